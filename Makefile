@@ -1,0 +1,108 @@
+# make         build the programs into build/bin; installs nothing
+# make demo    install missing packages, build, and run a job
+# make test    install missing packages, build, and run the tests
+# make bench   measure speed and memory, beside xargs and GNU parallel
+# make lint    check format, and run the static analysers
+# make man     render the manual into build/man
+# make p4      compile p4/falcon.spec again, with $(P4C)
+
+BUILD  ?= build
+CFLAGS ?= -O2 -g
+P4C    ?= p4c-dpdk
+JOBS   := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Ilib
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes \
+            -Wmissing-prototypes -Wvla -Wno-unused-parameter
+LIBS     := -Wl,--as-needed -ljansson -lsodium -lz -pthread
+
+# Lazy, because DPDK may be installed by this very run.
+DPDK_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libdpdk)) -DALLOW_EXPERIMENTAL_API
+DPDK_LIBS   = $(shell pkg-config --libs libdpdk)
+
+sources  = $(sort $(shell find $(1) -name '*.c'))
+objects  = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+PROGRAMS := $(patsubst %,$(BUILD)/%,$(wildcard bin/*))
+LIBRARY  := $(BUILD)/obj/internal.a
+SUPPORT  := $(BUILD)/obj/support.a
+C_TESTS  := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c tests/model/*_test.c))
+C_TOOLS  := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/net/*.c tests/bench/*.c))
+PAGES    := $(patsubst %.md,$(BUILD)/%,$(wildcard man/*.md))
+P4_FILES := $(sort $(wildcard p4/*.p4))
+
+.PHONY: all demo test bench lint man p4 clean tools libraries
+.SECONDEXPANSION:
+.SECONDARY:
+.DELETE_ON_ERROR:
+MAKEFLAGS += --no-print-directory
+
+all: $(PROGRAMS)
+
+libraries:
+	@CC='$(firstword $(CC))' .ci/packages check
+
+$(BUILD)/obj/%.o: %.c | libraries
+	@mkdir -p $(@D)
+	@echo '  CC  $<'
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(EXTRA) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(call objects,$(wildcard lib/switch/eal.c lib/switch/swx*.c)): EXTRA = $(DPDK_CFLAGS)
+$(call objects,lib/switch/spec_builtin.c): p4/falcon.spec
+$(BUILD)/obj/tests/%.o: EXTRA = -Itests
+
+$(LIBRARY): $(call objects,$(call sources,lib))
+$(SUPPORT): $(call objects,$(wildcard tests/support/*.c))
+$(LIBRARY) $(SUPPORT):
+	@rm -f $@ && $(AR) rcsP $@ $^
+
+$(BUILD)/bin/falcon-swctl: EXTRA_LIBS = $(DPDK_LIBS)
+$(BUILD)/tests/%: EXTRA_LIBS = $(DPDK_LIBS) -lcmocka
+
+define link
+@mkdir -p $(@D)
+@echo '  LD  $@'
+@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) $(EXTRA_LIBS) -o $@
+endef
+
+$(BUILD)/bin/%: $$(call objects,$$(call sources,bin/$$*)) $(LIBRARY)
+	$(link)
+
+$(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(SUPPORT) $(LIBRARY)
+	$(link)
+
+tools: all $(C_TESTS) $(C_TOOLS)
+
+demo:
+	@.ci/packages install build
+	@$(MAKE) $(JOBS) all
+	seq 100 | $(BUILD)/bin/falcon-submit --local -k --summary -- factor {}
+
+test:
+	@.ci/packages install build man test
+	@$(MAKE) $(JOBS) tools man
+	@tests/run $(BUILD)
+
+bench:
+	@.ci/packages install build test bench
+	@$(MAKE) $(JOBS) tools
+	@tests/bench/run $(BUILD)
+
+lint:
+	@.ci/packages install build test lint
+	@.ci/lint $(LANGUAGE) -Itests $$(pkg-config --cflags libdpdk | sed 's/-I/-isystem /g')
+
+man: $(PAGES)
+
+$(BUILD)/man/%: man/%.md
+	@mkdir -p $(@D)
+	lowdown -s -Tman -M title=$(basename $*) -M section=$(subst .,,$(suffix $*)) -M source=Falcon $< -o $@
+
+# The sums let a test tell, without the compiler, that the spec is current and unedited.
+p4:
+	$(P4C) --arch pna p4/falcon.p4 -o p4/falcon.spec
+	sha256sum $(P4_FILES) p4/falcon.spec > p4/falcon.sums
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

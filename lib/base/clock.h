@@ -1,0 +1,33 @@
+/* Time, in nanoseconds. */
+#pragma once
+
+#include <stdint.h>
+#include <time.h>
+
+#define MILLISECOND INT64_C(1000000)
+#define SECOND INT64_C(1000000000)
+#define NEVER INT64_MAX
+
+/* A clock that only goes forward. */
+static inline int64_t clock_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * SECOND + now.tv_nsec;
+}
+
+static inline double clock_seconds(int64_t ns)
+{
+    return (double)ns / (double)SECOND;
+}
+
+static inline int64_t clock_min(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+/* The wait before the next try: `first`, doubled for each failure, but at most `longest`. */
+static inline int64_t clock_backoff(int64_t first, unsigned failures, int64_t longest)
+{
+    return failures < 16 ? clock_min(first << failures, longest) : longest;
+}

@@ -1,0 +1,25 @@
+/* Any bytes, made safe for a shell, a terminal or JSON. Each function appends to `out`. */
+#pragma once
+
+#include "base/buf.h"
+
+/* One word for sh, quoted only if it must be. */
+void escape_shell(struct buf *out, struct span word);
+
+/* Text for a one-line message: control characters become \xNN, and it is cut after `limit` bytes.
+ */
+void escape_message(struct buf *out, struct span text, size_t limit);
+
+/* The inside of a JSON string. `text` may be any piece of valid UTF-8, even part of a character. */
+void escape_json(struct buf *out, struct span text);
+
+/* Checks a text for UTF-8 piece by piece. Start from {0}. */
+struct escape_utf8 {
+    uint8_t missing;   /* bytes that the current character still needs */
+    uint8_t low, high; /* the range of the next one */
+    bool broken;
+};
+
+void escape_utf8_feed(struct escape_utf8 *check, struct span piece);
+bool escape_utf8_valid(const struct escape_utf8 *check);
+bool escape_is_utf8(struct span text);

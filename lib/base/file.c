@@ -1,0 +1,111 @@
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/mem.h"
+
+void file_close(int *fd)
+{
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+}
+
+bool file_wait(int fd, short events, int64_t deadline)
+{
+    struct pollfd watch = {.fd = fd, .events = events};
+    int ready = 0;
+    do {
+        int64_t now = clock_now();
+        int64_t left = deadline > now ? deadline - now : 0;
+        struct timespec timeout = {left / SECOND, left % SECOND};
+        ready = ppoll(&watch, 1, deadline == NEVER ? NULL : &timeout, NULL);
+    } while (ready < 0 && errno == EINTR);
+    if (ready == 0)
+        errno = ETIMEDOUT;
+    return ready > 0;
+}
+
+bool file_write_all(int fd, struct span bytes)
+{
+    while (bytes.size) {
+        ssize_t written = write(fd, bytes.data, bytes.size);
+        if (written >= 0)
+            bytes = span_skip(bytes, (size_t)written);
+        else if (errno != EINTR && (errno != EAGAIN || !file_wait(fd, POLLOUT, NEVER)))
+            return false;
+    }
+    return true;
+}
+
+bool file_read_all(int fd, struct buf *out, int64_t deadline)
+{
+    enum { CHUNK = 4096 };
+    while (file_wait(fd, POLLIN, deadline)) {
+        ssize_t got = read(fd, buf_reserve(out, CHUNK), CHUNK);
+        if (got <= 0)
+            return got == 0;
+        out->size += (size_t)got;
+    }
+    return false;
+}
+
+bool file_make_directory(const char *path, struct error *error)
+{
+    bool made = true;
+    size_t size = strlen(path);
+    for (size_t end = 1; made && end <= size; end++) {
+        if (path[end] != '/' && path[end] != '\0')
+            continue;
+        char *part = mem_strndup(path, end);
+        if (mkdir(part, 0700) < 0 && errno != EEXIST)
+            made = error_errno(error, "cannot make the directory %s", part);
+        free(part);
+    }
+    return made;
+}
+
+static bool publish(const char *temporary, const char *path, enum file_conflict conflict)
+{
+    if (conflict == FILE_REPLACE)
+        return rename(temporary, path) == 0;
+    /* NFS has only the first way, and some other file systems only the second. */
+    return link(temporary, path) == 0 || errno == EEXIST ||
+           renameat2(AT_FDCWD, temporary, AT_FDCWD, path, RENAME_NOREPLACE) == 0 || errno == EEXIST;
+}
+
+bool file_store(const char *path, struct span content, enum file_conflict conflict,
+                struct error *error)
+{
+    char *temporary = mem_printf("%s.XXXXXX", path);
+    int fd = mkostemp(temporary, O_CLOEXEC);
+    bool stored = fd >= 0 && file_write_all(fd, content) && fsync(fd) == 0 &&
+                  publish(temporary, path, conflict);
+    if (!stored)
+        error_errno(error, "cannot write %s", path);
+    if (fd >= 0)
+        unlink(temporary);
+    file_close(&fd);
+    free(temporary);
+    return stored;
+}
+
+bool file_is_screen(int fd)
+{
+    const char *kind = getenv("TERM");
+    return isatty(fd) && !(kind && strcmp(kind, "dumb") == 0);
+}
+
+struct rlimit file_raise_limit(void)
+{
+    struct rlimit before = {0};
+    getrlimit(RLIMIT_NOFILE, &before);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){before.rlim_max, before.rlim_max});
+    return before;
+}

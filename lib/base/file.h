@@ -1,0 +1,35 @@
+/* Files and descriptors. */
+#pragma once
+
+#include <sys/resource.h>
+
+#include "base/buf.h"
+#include "base/error.h"
+
+/* Closes `*fd` unless it is -1, and sets it to -1. */
+void file_close(int *fd);
+
+/* Writes all of `bytes`, waiting if it must. False leaves errno set. */
+bool file_write_all(int fd, struct span bytes);
+
+/* Waits for poll() `events` until the clock reads `deadline`. False, with ETIMEDOUT, if none came.
+ */
+bool file_wait(int fd, short events, int64_t deadline);
+
+/* Appends what `fd` yields until it ends. False, with errno set, on an error or at `deadline`. */
+bool file_read_all(int fd, struct buf *out, int64_t deadline);
+
+/* Makes a directory and its parents. Those it makes are for the owner alone. */
+bool file_make_directory(const char *path, struct error *error);
+
+enum file_conflict { FILE_REPLACE, FILE_KEEP_EXISTING };
+
+/* Stores a file of mode 0600. It appears whole or not at all, even in a crash. */
+bool file_store(const char *path, struct span content, enum file_conflict conflict,
+                struct error *error);
+
+/* Whether `fd` is a terminal on which a line can be redrawn. */
+bool file_is_screen(int fd);
+
+/* Lets the process open as many files as it may. Returns the limits from before. */
+struct rlimit file_raise_limit(void);

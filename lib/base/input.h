@@ -1,0 +1,35 @@
+/* The bytes of a file or of stdin, gunzipped if they need it. Reading never blocks. */
+#pragma once
+
+#include "base/buf.h"
+#include "base/error.h"
+
+/* What asking a stream for its next item gave. */
+enum flow {
+    FLOW_ITEM,
+    FLOW_WAIT, /* nothing yet: ask again when its descriptor is readable */
+    FLOW_END,
+    FLOW_ERROR,
+};
+
+struct input;
+
+/* "-" is stdin. */
+struct input *input_open(const char *path, struct error *error);
+void input_close(struct input *input);
+
+/* What messages call the input: its path, or "stdin". */
+const char *input_name(const struct input *input);
+int input_fd(const struct input *input);
+
+/* Appends some bytes to `out`. */
+enum flow input_read(struct input *input, struct buf *out, struct error *error);
+
+/* The share of the file that has been read, or 0 if its size is unknown. */
+double input_share_read(const struct input *input);
+
+/* Reads all of a text file of at most `limit` bytes, waiting if it must. */
+bool input_read_text(const char *path, size_t limit, struct buf *out, struct error *error);
+
+/* Skips the byte order mark that may start a text. Refuses UTF-16. */
+bool input_skip_mark(struct span *text, struct error *error);

@@ -1,0 +1,113 @@
+#include "base/lines.h"
+
+#include <inttypes.h>
+
+#include "base/mem.h"
+
+/* Enough to see the end of some 100,000 piped file names. */
+enum { READ_AHEAD_MAX = 4 << 20 };
+
+struct lines {
+    struct input *input;
+    char delimiter;
+    struct buf data;
+    size_t start;    /* where the next line starts in `data` */
+    size_t searched; /* this much of it is known to hold no delimiter */
+    uint64_t number;
+    enum flow last; /* what the input said last; an end or an error is final */
+    struct error failure;
+};
+
+struct lines *lines_open(const char *path, char delimiter, struct error *error)
+{
+    struct input *input = input_open(path, error);
+    if (!input)
+        return NULL;
+    struct lines *lines = mem_new(struct lines);
+    lines->input = input;
+    lines->delimiter = delimiter;
+    return lines;
+}
+
+void lines_close(struct lines *lines)
+{
+    if (!lines)
+        return;
+    input_close(lines->input);
+    buf_free(&lines->data);
+    free(lines);
+}
+
+const struct input *lines_input(const struct lines *lines)
+{
+    return lines->input;
+}
+
+uint64_t lines_number(const struct lines *lines)
+{
+    return lines->number;
+}
+
+bool lines_blame(const struct lines *lines, struct error *error)
+{
+    return error_context(error, "%s:%" PRIu64, input_name(lines->input), lines->number);
+}
+
+static struct span unread(const struct lines *lines)
+{
+    return span_skip(buf_span(&lines->data), lines->start);
+}
+
+static bool read_more(struct lines *lines)
+{
+    if (lines->last == FLOW_END || lines->last == FLOW_ERROR)
+        return false;
+    buf_drop(&lines->data, lines->start);
+    lines->start = 0;
+    lines->last = input_read(lines->input, &lines->data, &lines->failure);
+    return lines->last == FLOW_ITEM;
+}
+
+/* Reads until a delimiter is found, at `searched`, or the line is too long to matter. */
+static bool find_end(struct lines *lines)
+{
+    do {
+        lines->searched += span_find(span_skip(unread(lines), lines->searched), lines->delimiter);
+        if (lines->searched < unread(lines).size || lines->searched > LINES_LENGTH_MAX)
+            return true;
+    } while (read_more(lines));
+    return lines->last == FLOW_END && lines->searched > 0;
+}
+
+enum flow lines_next(struct lines *lines, struct span *line, struct error *error)
+{
+    if (!find_end(lines)) {
+        if (lines->last == FLOW_ERROR)
+            *error = lines->failure;
+        return lines->last;
+    }
+    lines->number++;
+    if (lines->searched > LINES_LENGTH_MAX) {
+        error_input(error, "the line is longer than the limit of %d MiB", LINES_LENGTH_MAX >> 20);
+        lines_blame(lines, error);
+        return FLOW_ERROR;
+    }
+    struct span rest = unread(lines);
+    *line = (struct span){rest.data, lines->searched};
+    lines->start += line->size + (line->size < rest.size);
+    lines->searched = 0;
+    return FLOW_ITEM;
+}
+
+uint64_t lines_estimate(struct lines *lines)
+{
+    while (unread(lines).size < READ_AHEAD_MAX && read_more(lines))
+        continue;
+    uint64_t seen = lines->number;
+    for (struct span rest = unread(lines), line; span_split(&rest, lines->delimiter, &line);)
+        seen++;
+    if (lines->last == FLOW_END)
+        return seen;
+    double share = input_share_read(lines->input);
+    return share > 0 ? (uint64_t)((double)seen / share) : 0;
+}

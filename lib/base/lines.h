@@ -1,0 +1,27 @@
+/* The lines of an input, as they arrive, in bounded memory. */
+#pragma once
+
+#include "base/input.h"
+
+/* Twice what Linux lets a whole command line be, by default. */
+enum { LINES_LENGTH_MAX = 4 << 20 };
+
+struct lines;
+
+/* "-" is stdin. Lines end with `delimiter`, which the last one may lack. */
+struct lines *lines_open(const char *path, char delimiter, struct error *error);
+void lines_close(struct lines *lines);
+
+const struct input *lines_input(const struct lines *lines);
+
+/* Gives the next line, without its delimiter. It is valid until the next call of any kind. */
+enum flow lines_next(struct lines *lines, struct span *line, struct error *error);
+
+/* The number of the line last given, from 1. */
+uint64_t lines_number(const struct lines *lines);
+
+/* Puts the name of the input and the number of the last line before `error`. Returns false. */
+bool lines_blame(const struct lines *lines, struct error *error);
+
+/* How many lines there will be in all, or 0 if it is too early to say. Reads ahead to find out. */
+uint64_t lines_estimate(struct lines *lines);

@@ -1,0 +1,24 @@
+/* Allocation. Running out of memory ends the program with a message, so no caller checks. */
+#pragma once
+
+#include <stddef.h>
+#include <stdlib.h>
+
+#define ARRAY_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Zeroed memory. */
+void *mem_alloc(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
+void *mem_resize(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
+char *mem_strndup(const char *text, size_t size) __attribute__((malloc, returns_nonnull));
+char *mem_strdup(const char *text) __attribute__((malloc, returns_nonnull));
+char *mem_printf(const char *format, ...)
+    __attribute__((malloc, returns_nonnull, format(printf, 1, 2)));
+
+/* Makes room for element number `count`, in an array that only ever grew through this call. */
+void *mem_grow(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
+
+#define mem_new(type) ((type *)mem_alloc(1, sizeof(type)))
+
+/* Adds an element to `array`, which holds `count`, and yields a pointer to it. */
+#define mem_append(array, count)                                                                   \
+    ((array) = mem_grow(array, count, sizeof *(array)), &(array)[(count)++])

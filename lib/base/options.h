@@ -1,0 +1,34 @@
+/* Command lines: one table drives both parsing and --help. */
+#pragma once
+
+#include "base/error.h"
+
+/* Stores an option's `value`, which is NULL for a flag, in `target`. */
+typedef bool options_setter(void *target, const char *value, struct error *error);
+
+options_setter options_set_flag;  /* into a bool */
+options_setter options_set_text;  /* into a const char *, refusing an empty one */
+options_setter options_set_count; /* into a uint16_t, from 1 */
+
+struct options_entry {
+    const char *name;
+    char letter;          /* or 0 */
+    const char *argument; /* its name in --help, or NULL for a flag */
+    const char *help;
+    options_setter *set;
+    void *target;
+};
+
+struct options {
+    const char *intro;                   /* what --help prints above the options */
+    const struct options_entry *entries; /* up to one with no name */
+    bool stop_at_operand;                /* the first operand starts another program's words */
+};
+
+/* Applies the options in `argv`, and returns its operands, which end with NULL. Exits after
+ * --help, --version or bad usage. Long options may not be abbreviated: a new option would break
+ * the scripts that did. */
+char **options_parse(const struct options *options, int argc, char **argv);
+
+/* Reports bad usage, points to --help, and exits. */
+_Noreturn void options_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -1,0 +1,26 @@
+/* What every program does the same way: starting, reporting and ending. Only this module prints
+ * or exits on a program's behalf. */
+#pragma once
+
+#include "base/error.h"
+
+#define PROGRAM_VERSION "0.1.0"
+
+/* Call first. Plugs closed standard descriptors, so that no socket takes their place. */
+void program_start(const char *name);
+const char *program_name(void);
+
+/* Prints "program: text" on stderr. */
+void program_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* The same, for the library to call. */
+error_warner program_warner;
+
+/* Prints the error, and returns its status for main() to return. */
+enum status program_report(const struct error *error);
+
+/* Returns `status`, unless stdout could not be written. */
+enum status program_finish(enum status status);
+
+/* Ends the program as the default action of `signal_number` would. */
+_Noreturn void program_die_by(int signal_number);

@@ -1,0 +1,20 @@
+/* Lists of strings, such as arguments, kept in one buffer with a NUL after each. */
+#pragma once
+
+#include "base/buf.h"
+
+/* `word` must hold no NUL. */
+void words_add(struct buf *words, struct span word);
+
+/* Takes the next word off `rest`. Its data ends with a NUL. */
+bool words_next(struct span *rest, struct span *word);
+
+/* Whether bytes from elsewhere are such a list. */
+bool words_valid(struct span words);
+
+/* Pointers into `words`, and then NULL. The caller frees the array. */
+char **words_vector(struct span words);
+
+/* Adds `base`, with `changes` applied, to `out`. All are lists of NAME=VALUE. For each name the
+ * last change is kept. */
+void words_merge_environment(struct buf *out, struct span base, struct span changes);

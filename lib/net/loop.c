@@ -1,0 +1,169 @@
+#include "net/loop.h"
+
+#include <limits.h>
+#include <signal.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/mem.h"
+
+enum { EVENTS_MAX = 64 };
+
+struct loop {
+    int fd;
+    int refusal; /* the errno of a watch that could not be started */
+    struct epoll_event events[EVENTS_MAX];
+    int event_count;
+    LIST_HEAD(, loop_timer) timers; /* unsorted: few are set at a time */
+    struct loop_watch signals;
+    int signal_number;
+};
+
+struct loop *loop_create(struct error *error)
+{
+    int fd = epoll_create1(EPOLL_CLOEXEC);
+    if (fd < 0) {
+        error_errno(error, "cannot make an event loop");
+        return NULL;
+    }
+    struct loop *loop = mem_new(struct loop);
+    loop->fd = fd;
+    return loop;
+}
+
+void loop_destroy(struct loop *loop)
+{
+    if (!loop)
+        return;
+    if (loop->signals.events)
+        close(loop->signals.fd);
+    close(loop->fd);
+    free(loop);
+}
+
+void loop_watch(struct loop *loop, struct loop_watch *watch, int fd, uint32_t events,
+                loop_callback *callback, void *context)
+{
+    if (events == 0 || fd != watch->fd)
+        loop_unwatch(loop, watch);
+    struct epoll_event event = {.events = events, .data.ptr = watch};
+    if (events != watch->events &&
+        epoll_ctl(loop->fd, watch->events ? EPOLL_CTL_MOD : EPOLL_CTL_ADD, fd, &event) < 0)
+        loop->refusal = errno;
+    *watch = (struct loop_watch){fd, events, callback, context};
+}
+
+void loop_unwatch(struct loop *loop, struct loop_watch *watch)
+{
+    if (!watch->events)
+        return;
+    epoll_ctl(loop->fd, EPOLL_CTL_DEL, watch->fd, NULL);
+    watch->events = 0;
+    for (int i = 0; i < loop->event_count; i++)
+        if (loop->events[i].data.ptr == watch)
+            loop->events[i].data.ptr = NULL;
+}
+
+void loop_set_timer(struct loop *loop, struct loop_timer *timer, int64_t deadline,
+                    loop_callback *callback, void *context)
+{
+    if (!timer->callback)
+        LIST_INSERT_HEAD(&loop->timers, timer, link);
+    timer->deadline = deadline;
+    timer->callback = callback;
+    timer->context = context;
+}
+
+void loop_stop_timer(struct loop_timer *timer)
+{
+    if (timer->callback)
+        LIST_REMOVE(timer, link);
+    timer->callback = NULL;
+}
+
+static void on_signal(void *context)
+{
+    struct loop *loop = context;
+    struct signalfd_siginfo info;
+    if (read(loop->signals.fd, &info, sizeof info) == sizeof info)
+        loop->signal_number = (int)info.ssi_signo;
+}
+
+bool loop_catch_signals(struct loop *loop, struct error *error)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    struct sigaction hangup;
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
+        sigaddset(&signals, SIGHUP);
+    int fd = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
+    if (fd < 0)
+        return error_errno(error, "cannot catch signals");
+    sigaddset(&signals, SIGPIPE);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    loop_watch(loop, &loop->signals, fd, EPOLLIN, on_signal, loop);
+    return true;
+}
+
+int loop_take_signal(struct loop *loop)
+{
+    int signal_number = loop->signal_number;
+    loop->signal_number = 0;
+    return signal_number;
+}
+
+static struct loop_timer *first_timer(const struct loop *loop)
+{
+    struct loop_timer *first = LIST_FIRST(&loop->timers);
+    for (struct loop_timer *timer = first; timer; timer = LIST_NEXT(timer, link))
+        if (timer->deadline < first->deadline)
+            first = timer;
+    return first;
+}
+
+static int milliseconds_until(int64_t deadline)
+{
+    if (deadline == NEVER)
+        return -1;
+    int64_t left = deadline - clock_now();
+    return left <= 0 ? 0 : (int)clock_min((left + MILLISECOND - 1) / MILLISECOND, INT_MAX);
+}
+
+static void run_timers(const struct loop *loop)
+{
+    int64_t now = clock_now();
+    for (struct loop_timer *timer; (timer = first_timer(loop)) && timer->deadline <= now;) {
+        loop_callback *callback = timer->callback;
+        loop_stop_timer(timer);
+        callback(timer->context);
+    }
+}
+
+bool loop_step(struct loop *loop, int64_t deadline, struct error *error)
+{
+    errno = loop->refusal;
+    if (errno)
+        return error_errno(error, "cannot watch a descriptor");
+    const struct loop_timer *timer = first_timer(loop);
+    if (timer)
+        deadline = clock_min(deadline, timer->deadline);
+    /* A process that was suspended looks at what has arrived before any of its timers fire. */
+    do
+        loop->event_count =
+            epoll_wait(loop->fd, loop->events, EVENTS_MAX, milliseconds_until(deadline));
+    while (loop->event_count < 0 && errno == EINTR);
+    if (loop->event_count < 0)
+        return error_errno(error, "cannot wait for events");
+
+    for (int i = 0; i < loop->event_count; i++) {
+        const struct loop_watch *watch = loop->events[i].data.ptr;
+        if (watch)
+            watch->callback(watch->context);
+    }
+    loop->event_count = 0;
+    run_timers(loop);
+    return true;
+}

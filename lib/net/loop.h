@@ -1,0 +1,55 @@
+/* An event loop for one thread: descriptors, timers and signals.
+ *
+ * Watches and timers are embedded in their owners, and start as {0}. A callback may stop or free
+ * any of them. */
+#pragma once
+
+#include <stdint.h>
+#include <sys/epoll.h>
+#include <sys/queue.h>
+
+#include "base/error.h"
+
+typedef void loop_callback(void *context);
+
+struct loop_watch {
+    int fd;
+    uint32_t events; /* EPOLLIN and EPOLLOUT; 0 while stopped */
+    loop_callback *callback;
+    void *context;
+};
+
+struct loop_timer {
+    int64_t deadline;
+    loop_callback *callback; /* NULL while stopped */
+    void *context;
+    LIST_ENTRY(loop_timer) link;
+};
+
+struct loop;
+
+struct loop *loop_create(struct error *error);
+void loop_destroy(struct loop *loop);
+
+/* Calls back whenever `fd` is ready for `events`, has ended or has failed. Starts a watch, or
+ * changes it. Stop a watch before closing its descriptor. */
+void loop_watch(struct loop *loop, struct loop_watch *watch, int fd, uint32_t events,
+                loop_callback *callback, void *context);
+void loop_unwatch(struct loop *loop, struct loop_watch *watch);
+
+/* Calls back once, at `deadline`. With 0, that is after the events now being handled. */
+void loop_set_timer(struct loop *loop, struct loop_timer *timer, int64_t deadline,
+                    loop_callback *callback, void *context);
+void loop_stop_timer(struct loop_timer *timer);
+
+/* Blocks SIGINT, SIGTERM and, unless it is ignored, SIGHUP, so that they arrive through
+ * loop_take_signal(). Blocks SIGPIPE too, so that writes fail instead. Call before making threads.
+ */
+bool loop_catch_signals(struct loop *loop, struct error *error);
+
+/* A signal that has arrived since the last call, or 0. */
+int loop_take_signal(struct loop *loop);
+
+/* Sleeps until something happens or the clock reads `deadline`, and runs the callbacks that are
+ * due. Fails if the kernel has refused a watch. */
+bool loop_step(struct loop *loop, int64_t deadline, struct error *error);

@@ -1,0 +1,31 @@
+/* A UDP socket that moves datagrams in batches, and never blocks. */
+#pragma once
+
+#include "base/buf.h"
+#include "net/address.h"
+
+/* The payload of one Ethernet frame. */
+enum { UDP_PAYLOAD_MAX = 1472 };
+
+struct udp;
+
+/* Failure leaves errno set. */
+struct udp *udp_open(struct address local, struct error *error);
+void udp_close(struct udp *udp);
+
+int udp_fd(const struct udp *udp);
+
+/* Shows `receive` one batch of what has arrived. A longer datagram is cut to UDP_PAYLOAD_MAX. */
+typedef void udp_receiver(void *context, struct address from, struct span payload);
+void udp_receive(struct udp *udp, udp_receiver *receive, void *context);
+
+/* Copies a datagram into the batch, which leaves when it is full or flushed. What the kernel will
+ * not take is lost, as on the network. */
+void udp_send(struct udp *udp, struct address to, struct span payload);
+void udp_flush(struct udp *udp);
+
+/* The address that this host sends from to reach `remote`. Nothing is sent. */
+bool udp_source_for(struct address remote, struct address *source, struct error *error);
+
+/* Whether some socket here receives on `port` of every address of this host. */
+bool udp_port_is_wildcard(uint16_t port);
