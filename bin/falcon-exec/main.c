@@ -1,0 +1,71 @@
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/escape.h"
+#include "base/mem.h"
+#include "base/options.h"
+#include "base/program.h"
+#include "falcon/exec/process.h"
+#include "falcon/exec/worker.h"
+
+static struct worker_options worker = {.warn = program_warner};
+static const char *named_switch;
+
+static bool set_node(void *target, const char *value, struct error *error)
+{
+    if (!escape_is_utf8(span_of(value)) || strlen(value) > UINT8_MAX)
+        return error_input(error, "a name is at most %d bytes of UTF-8", UINT8_MAX);
+    return options_set_text(target, value, error);
+}
+
+static const struct options options = {
+    .intro = "Ask Falcon's switch for a task whenever a slot is free, and run it.\n\n"
+             "  falcon-exec --switch head:7411 --slots 8\n\n"
+             "Usage: falcon-exec [OPTION]...\n",
+    .entries =
+        (const struct options_entry[]){
+            {"slots", 0, "N", "run up to N tasks at once (default: one per core)",
+             options_set_count, &worker.slots},
+            {"node", 0, "NAME", "report results under NAME (default: the host's)", set_node,
+             &worker.node},
+            {"switch", 0, "HOST:PORT", "use this switch", options_set_text, &named_switch},
+            {"private", 0, NULL, "serve a parent program until stdin ends", options_set_flag,
+             &worker.private},
+            {0},
+        },
+};
+
+static bool find_switch_and_key(struct error *error)
+{
+    char *home = home_directory(error);
+    bool found = home && home_find_switch(home, named_switch, &worker.target, error) &&
+                 (worker.target.origin ||
+                  error_system(error, "no switch is known; run 'falcon-swctl start', or name one "
+                                      "with --switch HOST:PORT")) &&
+                 key_load(home, KEY_MUST_EXIST, &worker.key, error);
+    free(home);
+    return found;
+}
+
+int main(int argc, char **argv)
+{
+    program_start("falcon-exec");
+    worker.slots = process_cores();
+    worker.node = home_host();
+    char **operands = options_parse(&options, argc, argv);
+    if (*operands)
+        options_fail("unexpected argument '%s'", *operands);
+    /* What a private executor inherited is the submitter's, and passes on to its tasks. */
+    if (!worker.private)
+        close_range(STDERR_FILENO + 1, UINT_MAX, 0);
+
+    struct error error;
+    int signal_number = 0;
+    bool served = find_switch_and_key(&error) && worker_run(&worker, &signal_number, &error);
+    if (signal_number)
+        program_die_by(signal_number);
+    if (!served)
+        return program_report(&error);
+    return STATUS_DONE;
+}

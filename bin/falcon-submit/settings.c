@@ -1,0 +1,143 @@
+#include "settings.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/mem.h"
+#include "base/options.h"
+#include "base/program.h"
+#include "base/words.h"
+
+static struct settings settings;
+static struct feed_source *sources;
+static bool null_ends_values;
+static bool no_progress;
+
+static void add_source(struct feed_source source)
+{
+    *mem_append(sources, settings.feed.source_count) = source;
+    settings.feed.sources = sources;
+}
+
+static bool add_file(void *target, const char *value, struct error *error)
+{
+    add_source((struct feed_source){.kind = FEED_FILE, .text = value});
+    return true;
+}
+
+static bool add_range(void *target, const char *value, struct error *error)
+{
+    add_source((struct feed_source){.kind = FEED_RANGE, .text = value});
+    return true;
+}
+
+static bool set_tasks(void *target, const char *value, struct error *error)
+{
+    if (settings.feed.tasks_path)
+        return error_input(error, "only one file can be given; join them with cat");
+    return options_set_text(target, value, error);
+}
+
+/* Every variable is passed on anyway, so a bare NAME only needs checking. */
+static bool add_variable(void *target, const char *value, struct error *error)
+{
+    if (value[0] == '\0' || value[0] == '=')
+        return error_input(error, "expected NAME or NAME=VALUE");
+    if (strchr(value, '='))
+        words_add(target, span_of(value));
+    else if (!getenv(value))
+        program_warn("--env: %s is not set; export it, or give NAME=VALUE", value);
+    return true;
+}
+
+static const struct options options = {
+    .intro = "Run commands in parallel, through Falcon's P4 scheduler.\n\n"
+             "  seq 100 | falcon-submit -k -- factor {}\n\n"
+             "Usage: falcon-submit [OPTION]... [--] COMMAND [ARG]... [::: VALUE...]...\n\n"
+             "There is a task for each line of stdin if COMMAND holds {}, or for each value of\n"
+             "-a, --array or :::. Several sources give every combination.\n\n"
+             "  {}  the value      {.}   without extension   {/}   without directory\n"
+             "  {#} task number    {//}  its directory       {/.}  without either\n"
+             "  {1} the value from the first source; also {1.}, {2/} and so on\n",
+    .stop_at_operand = true,
+    .entries =
+        (const struct options_entry[]){
+            {"arg-file", 'a', "FILE", "take values from the lines of FILE", add_file, NULL},
+            {"array", 0, "1-100[:STEP]", "take values from a range", add_range, NULL},
+            {"tasks", 0, "FILE", "take whole tasks from JSON Lines", set_tasks,
+             &settings.feed.tasks_path},
+            {"null", '0', NULL, "values end with NUL, not newline", options_set_flag,
+             &null_ends_values},
+            {"shell", 0, NULL, "run COMMAND, or else each value, with /bin/sh", options_set_flag,
+             &settings.feed.command.shell},
+            {"no-replace", 0, NULL, "treat {} and ::: as plain text", options_set_flag,
+             &settings.feed.command.no_replace},
+            {"env", 0, "NAME[=VALUE]", "set a variable for every task", add_variable,
+             &settings.env_changes},
+            {"jobs", 'j', "N", "run at most N tasks at once", options_set_count,
+             &settings.job.dispatch.limit},
+            {"keep-order", 'k', NULL, "print output in the order of the input", options_set_flag,
+             &settings.job.output.keep_order},
+            {"tag", 0, NULL, "put the values before each line of output", options_set_flag,
+             &settings.job.output.tag},
+            {"line-buffer", 0, NULL, "print each line as it comes", options_set_flag,
+             &settings.job.output.line_buffer},
+            {"json", 0, NULL, "print a line of JSON for each task", options_set_flag,
+             &settings.json},
+            {"summary", 0, NULL, "print totals at the end; with --json, only those",
+             options_set_flag, &settings.summary},
+            {"no-progress", 0, NULL, "show no progress bar on a terminal", options_set_flag,
+             &no_progress},
+            {"dry-run", 0, NULL, "print the commands, and run nothing", options_set_flag,
+             &settings.dry_run},
+            {"switch", 0, "HOST:PORT", "use this switch", options_set_text, &settings.named_switch},
+            {"local", 0, NULL, "use a private switch and slots on this host", options_set_flag,
+             &settings.local},
+            {0},
+        },
+};
+
+static size_t count_until_separator(char *const *words)
+{
+    size_t count = 0;
+    while (words[count] && (settings.feed.command.no_replace || strcmp(words[count], ":::") != 0))
+        count++;
+    return count;
+}
+
+static void take_operands(char *const *words)
+{
+    settings.feed.command.words = words;
+    settings.feed.command.word_count = count_until_separator(words);
+    for (words += settings.feed.command.word_count; *words;) {
+        size_t count = count_until_separator(++words);
+        add_source((struct feed_source){.kind = FEED_WORDS, .words = words, .word_count = count});
+        words += count;
+    }
+}
+
+static void check_combination(void)
+{
+    const struct feed_options *feed = &settings.feed;
+    if (feed->tasks_path &&
+        (feed->command.word_count || feed->source_count || feed->command.shell || null_ends_values))
+        options_fail("--tasks gives whole tasks, and takes no COMMAND, values, --shell or -0");
+    if (!feed->tasks_path && !feed->command.word_count && !feed->command.shell)
+        options_fail("no COMMAND given; to run each line of stdin as a command, use --shell");
+    if (settings.json && (settings.job.output.tag || settings.job.output.line_buffer))
+        options_fail("--json prints whole tasks, and takes no --tag or --line-buffer");
+    if (settings.local && settings.named_switch)
+        options_fail("--local and --switch name different switches");
+}
+
+struct settings *settings_parse(int argc, char **argv)
+{
+    take_operands(options_parse(&options, argc, argv));
+    check_combination();
+    settings.feed.delimiter = null_ends_values ? '\0' : '\n';
+    settings.job.show_progress = !no_progress && file_is_screen(STDERR_FILENO);
+    if (settings.json)
+        settings.job.output.form = settings.summary ? COLLECT_NOTHING : COLLECT_JSON;
+    return &settings;
+}

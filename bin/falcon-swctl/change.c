@@ -1,0 +1,66 @@
+/* The subcommands that change a running switch: set and load. */
+
+#include <limits.h>
+
+#include "base/input.h"
+#include "base/words.h"
+#include "commands.h"
+#include "switch/control.h"
+#include "switch/spec.h"
+
+/* Frees `request`. */
+static bool ask(const char *home, struct buf *request, struct error *error)
+{
+    json_t *reply = control_call(home, buf_span(request), error);
+    bool done = reply != NULL;
+    json_decref(reply);
+    buf_free(request);
+    return done;
+}
+
+bool command_set(int argc, char **argv, const char *home, struct error *error)
+{
+    char **assignments = command_operands(argc, argv,
+                                          "Change the switch's settings: all of them, or none.\n\n"
+                                          "  falcon-swctl set queue-limit=1000\n\n"
+                                          "Usage: falcon-swctl set KEY=VALUE...\n\n"
+                                          "Keys: queue-limit (1 to 131072), policy (fifo)\n",
+                                          1, INT_MAX);
+    struct buf request = {0};
+    words_add(&request, span_of("set"));
+    for (; *assignments; assignments++)
+        words_add(&request, span_of(*assignments));
+    return ask(home, &request, error);
+}
+
+/* Parsing here too names the line of a NUL, which a request could not carry. */
+static bool read_program(const char *path, struct buf *text, struct error *error)
+{
+    if (!input_read_text(path, SPEC_SIZE_MAX, text, error))
+        return false;
+    struct spec *spec = spec_parse(path, buf_span(text), error);
+    bool parsed = spec != NULL;
+    spec_destroy(spec);
+    return parsed;
+}
+
+bool command_load(int argc, char **argv, const char *home, struct error *error)
+{
+    const char *path = *command_operands(
+        argc, argv,
+        "Replace the switch's P4 program. Jobs carry on, and the counters start again.\n\n"
+        "  falcon-swctl load p4/falcon.spec\n\n"
+        "Usage: falcon-swctl load SPEC\n",
+        1, 1);
+    struct buf text = {0};
+    bool loaded = read_program(path, &text, error);
+    if (loaded) {
+        struct buf request = {0};
+        words_add(&request, span_of("load"));
+        words_add(&request, span_of(path));
+        words_add(&request, buf_span(&text));
+        loaded = ask(home, &request, error);
+    }
+    buf_free(&text);
+    return loaded;
+}

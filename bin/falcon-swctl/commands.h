@@ -1,0 +1,18 @@
+/* The subcommands of falcon-swctl. Each gets the arguments from its own name on, and the state
+ * directory. */
+#pragma once
+
+#include "base/error.h"
+
+typedef bool command_function(int argc, char **argv, const char *home, struct error *error);
+
+command_function command_start;
+command_function command_stop;
+command_function command_status;
+command_function command_stats;
+command_function command_set;
+command_function command_load;
+command_function command_token;
+
+/* Parses the arguments of a subcommand that has no options, and from `least` to `most` operands. */
+char **command_operands(int argc, char **argv, const char *intro, int least, int most);

@@ -1,0 +1,112 @@
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/daemon.h"
+#include "base/input.h"
+#include "base/mem.h"
+#include "base/options.h"
+#include "base/program.h"
+#include "commands.h"
+#include "falcon/home.h"
+#include "falcon/key.h"
+#include "switch/server.h"
+
+static struct {
+    const char *listen;
+    const char *program;
+    const char *token_file;
+    const struct engine_kind *engine;
+    bool foreground;
+    bool private;
+} given = {.listen = "127.0.0.1:7411", .engine = &engine_swx};
+
+static bool set_engine(void *target, const char *value, struct error *error)
+{
+    if (strcmp(value, engine_swx.name) != 0)
+        return error_input(error, "the only engine of this version is %s", engine_swx.name);
+    *(const struct engine_kind **)target = &engine_swx;
+    return true;
+}
+
+static const struct options options = {
+    .intro = "Start the switch in the background, and print its address once it answers.\n\n"
+             "  falcon-swctl start --listen 0.0.0.0:7411\n\n"
+             "Usage: falcon-swctl start [OPTION]...\n",
+    .entries =
+        (const struct options_entry[]){
+            {"listen", 0, "HOST:PORT", "serve here, not on 127.0.0.1:7411; port 0 picks one",
+             options_set_text, &given.listen},
+            {"foreground", 0, NULL, "stay in the foreground", options_set_flag, &given.foreground},
+            {"program", 0, "SPEC", "run this compiled P4 program, not the built-in one",
+             options_set_text, &given.program},
+            {"engine", 0, "NAME", "what runs the program: swx", set_engine, &given.engine},
+            {"token-file", 0, "FILE", "use this token, and no key", options_set_text,
+             &given.token_file},
+            {"private", 0, NULL, "serve a parent program until stdin ends", options_set_flag,
+             &given.private},
+            {0},
+        },
+};
+
+static bool find_token(const char *home, uint64_t *token, struct error *error)
+{
+    if (given.token_file)
+        return key_read_token(given.token_file, token, error);
+    struct key key;
+    if (!key_load(home, KEY_MAKE_IF_MISSING, &key, error))
+        return false;
+    *token = key_token(&key);
+    return true;
+}
+
+static bool announce(const struct server *server, const char *home, struct daemon *daemon,
+                     struct error *error)
+{
+    /* A private switch whose parent has gone stops quietly, at the end of stdin. */
+    if (dprintf(STDOUT_FILENO, "%s\n", address_format(server_address(server)).text) < 0 &&
+        !given.private)
+        return error_errno(error, "cannot write to stdout");
+    if (!daemon)
+        return true;
+    char *log = home_switch_path(home, "log");
+    bool detached = daemon_detach(daemon, log, error);
+    free(log);
+    return detached;
+}
+
+static bool serve(const struct server_options *settings, struct error *error)
+{
+    struct daemon daemon;
+    bool background = !given.foreground && !given.private;
+    if (background && !daemon_fork(&daemon, error))
+        return false;
+    int signal_number = 0;
+    struct server *server = server_create(settings, error);
+    bool served = server && announce(server, settings->home, background ? &daemon : NULL, error) &&
+                  server_run(server, &signal_number, error);
+    server_destroy(server);
+    if (signal_number)
+        program_die_by(signal_number);
+    return served;
+}
+
+bool command_start(int argc, char **argv, const char *home, struct error *error)
+{
+    if (*options_parse(&options, argc, argv))
+        options_fail("too many arguments for start");
+    struct server_options settings = {
+        .engine = given.engine,
+        .program_name = given.program ? given.program : "built-in",
+        .home = given.private ? NULL : home,
+    };
+    struct buf text = {0};
+    bool ready = (address_parse(given.listen, &settings.listen, error) ||
+                  error_context(error, "--listen")) &&
+                 (!given.program || input_read_text(given.program, SPEC_SIZE_MAX, &text, error)) &&
+                 find_token(home, &settings.token, error);
+    settings.program = given.program ? buf_span(&text) : spec_builtin();
+    bool served = ready && serve(&settings, error);
+    buf_free(&text);
+    return served;
+}

@@ -1,0 +1,35 @@
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/program.h"
+#include "commands.h"
+#include "falcon/home.h"
+#include "switch/control.h"
+
+#define PATIENCE (10 * SECOND)
+
+static bool await_exit(const char *home, struct error *error)
+{
+    for (int64_t deadline = clock_now() + PATIENCE; control_is_held(home); usleep(1000))
+        if (clock_now() > deadline)
+            return error_system(error, "the switch has agreed to stop, and still runs");
+    return true;
+}
+
+bool command_stop(int argc, char **argv, const char *home, struct error *error)
+{
+    command_operands(argc, argv,
+                     "Stop the switch, or forget one that has died.\n\n"
+                     "Usage: falcon-swctl stop\n",
+                     0, 0);
+    if (!control_is_held(home)) {
+        program_warn("%s", home_has_switch(home) ? "the switch had already died"
+                                                 : "no switch was running");
+        home_forget_switch(home);
+        return true;
+    }
+    json_t *reply = control_call(home, (struct span){"stop", sizeof "stop"}, error);
+    bool agreed = reply != NULL;
+    json_decref(reply);
+    return agreed && await_exit(home, error);
+}

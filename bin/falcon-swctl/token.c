@@ -1,0 +1,19 @@
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "commands.h"
+#include "falcon/key.h"
+
+bool command_token(int argc, char **argv, const char *home, struct error *error)
+{
+    command_operands(argc, argv,
+                     "Print the token, which is all that a switch needs of the key.\n\n"
+                     "  falcon-swctl token | ssh head falcon-swctl start --token-file -\n\n"
+                     "Usage: falcon-swctl token\n",
+                     0, 0);
+    struct key key;
+    if (!key_load(home, KEY_MAKE_IF_MISSING, &key, error))
+        return false;
+    printf("%016" PRIx64 "\n", key_token(&key));
+    return true;
+}

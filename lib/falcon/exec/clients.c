@@ -1,0 +1,289 @@
+#include "falcon/exec/clients.h"
+
+#include <string.h>
+
+#include "base/mem.h"
+#include "falcon/exec/run.h"
+
+/* A submitter that is suspended or cut off may hold a slot this long. Until it is heard from again,
+ * its tasks are then turned away at once. */
+#define CLAIM_PATIENCE (3 * SECOND)
+#define HANDSHAKE_PATIENCE (30 * SECOND)
+
+/* A task that holds a slot. */
+struct claim {
+    struct client *client;
+    struct wire_task task;
+    struct run *run; /* NULL until it is granted */
+    TAILQ_ENTRY(claim) link;
+};
+
+TAILQ_HEAD(claim_list, claim);
+
+/* Lives until its stream has closed and its runs have ended. */
+struct client {
+    struct clients *clients;
+    uint64_t job_id;
+    struct address address;
+    struct stream *stream;
+    struct buf job_bytes;
+    struct message job; /* points into job_bytes */
+    struct claim_list asking;
+    struct claim_list running;
+    struct loop_timer patience;
+    bool stalled;
+    LIST_ENTRY(client) link;
+};
+
+struct clients {
+    struct clients_setup setup;
+    LIST_HEAD(, client) all;
+};
+
+struct clients *clients_create(const struct clients_setup *setup)
+{
+    struct clients *clients = mem_new(struct clients);
+    clients->setup = *setup;
+    return clients;
+}
+
+static void release(struct claim *claim, enum wire_status status)
+{
+    executor_release(claim->client->clients->setup.executor, &claim->task, status);
+    free(claim);
+}
+
+static enum wire_status refusal_by(const struct client *client)
+{
+    return client->stream && stream_is_ready(client->stream) ? WIRE_REFUSED : WIRE_UNREACHABLE;
+}
+
+static void give_up_asking(struct client *client)
+{
+    for (struct claim *claim = TAILQ_FIRST(&client->asking), *next = NULL; claim; claim = next) {
+        next = TAILQ_NEXT(claim, link);
+        release(claim, refusal_by(client));
+    }
+    TAILQ_INIT(&client->asking);
+    loop_stop_timer(&client->patience);
+}
+
+static void cancel(struct client *client)
+{
+    give_up_asking(client);
+    struct claim *claim = NULL;
+    TAILQ_FOREACH (claim, &client->running, link)
+        run_cancel(claim->run);
+}
+
+static void free_if_unused(struct client *client)
+{
+    if (client->stream || !TAILQ_EMPTY(&client->running))
+        return;
+    LIST_REMOVE(client, link);
+    buf_free(&client->job_bytes);
+    free(client);
+}
+
+static void hang_up(void *context)
+{
+    struct client *client = context;
+    cancel(client);
+    stream_destroy(client->stream);
+    client->stream = NULL;
+    free_if_unused(client);
+}
+
+static void complain(const struct client *client, const char *reason)
+{
+    char *text = mem_printf("cannot serve the submitter at %s: %s",
+                            address_format(client->address).text, reason);
+    client->clients->setup.warn(NULL, text);
+    free(text);
+}
+
+static void on_patience_over(void *context)
+{
+    struct client *client = context;
+    give_up_asking(client);
+    client->stalled = true;
+    if (!stream_is_ready(client->stream)) {
+        complain(client, "it does not answer; check that no firewall is in the way");
+        loop_set_timer(client->clients->setup.loop, &client->patience,
+                       clock_now() + HANDSHAKE_PATIENCE, hang_up, client);
+    }
+}
+
+static void renew_patience(struct client *client)
+{
+    client->stalled = false;
+    if (TAILQ_EMPTY(&client->asking))
+        loop_stop_timer(&client->patience);
+    else
+        loop_set_timer(client->clients->setup.loop, &client->patience, clock_now() + CLAIM_PATIENCE,
+                       on_patience_over, client);
+}
+
+static void send_serial(const struct client *client, enum message_type type, uint64_t serial)
+{
+    message_send(client->stream, &(struct message){.type = type, .serial = serial});
+}
+
+static void on_ready(void *context)
+{
+    struct client *client = context;
+    message_send(client->stream, &(struct message){.type = MESSAGE_NODE,
+                                                   .node = span_of(client->clients->setup.node)});
+    const struct claim *claim = NULL;
+    TAILQ_FOREACH (claim, &client->asking, link)
+        send_serial(client, MESSAGE_CLAIM, claim->task.serial);
+    renew_patience(client);
+}
+
+static void on_run_ended(void *context)
+{
+    struct claim *claim = context;
+    struct client *client = claim->client;
+    TAILQ_REMOVE(&client->running, claim, link);
+    release(claim, WIRE_RAN);
+    free_if_unused(client);
+}
+
+static struct claim *take_claim(struct client *client, uint64_t serial)
+{
+    struct claim *claim = TAILQ_FIRST(&client->asking);
+    while (claim && claim->task.serial != serial)
+        claim = TAILQ_NEXT(claim, link);
+    if (claim)
+        TAILQ_REMOVE(&client->asking, claim, link);
+    return claim;
+}
+
+static void on_grant(struct client *client, const struct message *grant)
+{
+    struct claim *claim = take_claim(client, grant->serial);
+    if (!claim) { /* it comes too late */
+        send_serial(client, MESSAGE_DECLINE, grant->serial);
+        return;
+    }
+    claim->run = run_start(client->clients->setup.loop, client->stream, &client->job, grant,
+                           on_run_ended, claim);
+    if (claim->run)
+        TAILQ_INSERT_TAIL(&client->running, claim, link);
+    else
+        release(claim, WIRE_RAN);
+}
+
+static bool on_message(void *context, struct span bytes, struct error *error)
+{
+    struct client *client = context;
+    struct message message;
+    if (!message_decode(bytes, &message, error))
+        return false;
+    if (message.type == MESSAGE_JOB) {
+        client->job_bytes.size = 0;
+        buf_add(&client->job_bytes, bytes);
+        return message_decode(buf_span(&client->job_bytes), &client->job, error);
+    }
+    if (message.type == MESSAGE_GRANT && client->job.type != MESSAGE_JOB)
+        return error_system(error, "it granted a task before describing the job");
+    if (message.type == MESSAGE_GRANT)
+        on_grant(client, &message);
+    struct claim *refused =
+        message.type == MESSAGE_REFUSE ? take_claim(client, message.serial) : NULL;
+    if (refused)
+        release(refused, WIRE_REFUSED);
+    renew_patience(client);
+    return true;
+}
+
+static void on_drained(void *context)
+{
+    const struct client *client = context;
+    const struct claim *claim = NULL;
+    TAILQ_FOREACH (claim, &client->running, link)
+        run_resume(claim->run);
+}
+
+static void on_closed(void *context, bool gone, const char *reason)
+{
+    if (!gone)
+        complain(context, reason);
+    hang_up(context);
+}
+
+static struct client *call(struct clients *clients, uint64_t job_id, struct address address)
+{
+    static const struct stream_handlers handlers = {on_ready, on_message, on_drained, on_closed};
+    struct client *client = mem_new(struct client);
+    *client = (struct client){.clients = clients, .job_id = job_id, .address = address};
+    int fd = stream_call(address);
+    if (fd < 0) {
+        if (errno != ECONNREFUSED)
+            complain(client, strerror(errno));
+        free(client);
+        return NULL;
+    }
+    TAILQ_INIT(&client->asking);
+    TAILQ_INIT(&client->running);
+    struct channel_terms terms = key_terms(clients->setup.key, job_id);
+    client->stream =
+        stream_create(clients->setup.loop, fd, CHANNEL_CALLER, &terms, &handlers, client);
+    LIST_INSERT_HEAD(&clients->all, client, link);
+    return client;
+}
+
+static struct client *find_or_call(struct clients *clients, uint64_t job_id, struct address address)
+{
+    struct client *client = NULL;
+    LIST_FOREACH (client, &clients->all, link)
+        if (client->stream && client->job_id == job_id && client->address.ip == address.ip &&
+            client->address.port == address.port)
+            return client;
+    return call(clients, job_id, address);
+}
+
+void clients_claim(struct clients *clients, const struct wire_task *task, struct address address)
+{
+    struct client *client = find_or_call(clients, task->job, address);
+    if (!client || client->stalled) {
+        executor_release(clients->setup.executor, task,
+                         client ? refusal_by(client) : WIRE_UNREACHABLE);
+        return;
+    }
+    struct claim *claim = mem_new(struct claim);
+    *claim = (struct claim){.client = client, .task = *task};
+    bool first = TAILQ_EMPTY(&client->asking);
+    TAILQ_INSERT_TAIL(&client->asking, claim, link);
+    if (first)
+        renew_patience(client);
+    if (stream_is_ready(client->stream))
+        send_serial(client, MESSAGE_CLAIM, task->serial);
+}
+
+void clients_cancel(struct clients *clients)
+{
+    struct client *client = NULL;
+    LIST_FOREACH (client, &clients->all, link)
+        cancel(client);
+}
+
+bool clients_are_sending(const struct clients *clients)
+{
+    const struct client *client = NULL;
+    LIST_FOREACH (client, &clients->all, link)
+        if (client->stream && stream_is_ready(client->stream) && stream_backlog(client->stream))
+            return true;
+    return false;
+}
+
+void clients_destroy(struct clients *clients)
+{
+    if (!clients)
+        return;
+    for (struct client *client = LIST_FIRST(&clients->all), *next = NULL; client; client = next) {
+        next = LIST_NEXT(client, link);
+        hang_up(client);
+    }
+    free(clients);
+}

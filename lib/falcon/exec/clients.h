@@ -1,0 +1,30 @@
+/* An executor's streams to submitters, one for each job, and the tasks claimed over them. */
+#pragma once
+
+#include "falcon/executor.h"
+#include "falcon/key.h"
+#include "net/loop.h"
+
+struct clients_setup {
+    struct loop *loop;
+    struct executor *executor; /* is told as each slot comes free */
+    const struct key *key;
+    const char *node;
+    error_warner *warn;
+};
+
+struct clients;
+
+struct clients *clients_create(const struct clients_setup *setup);
+
+/* Hangs up. A submitter then runs elsewhere what has sent no result. */
+void clients_destroy(struct clients *clients);
+
+/* Claims a task that holds a slot from the submitter at `address`, and runs it if it is granted. */
+void clients_claim(struct clients *clients, const struct wire_task *task, struct address address);
+
+/* Gives up every claim, and ends every task without a result. */
+void clients_cancel(struct clients *clients);
+
+/* Whether any output or result has still to leave. */
+bool clients_are_sending(const struct clients *clients);

@@ -1,0 +1,119 @@
+#include "falcon/exec/worker.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+#include "falcon/exec/clients.h"
+#include "falcon/exec/process.h"
+#include "falcon/exec/run.h"
+#include "falcon/link.h"
+
+/* For the streams to submitters, and the executor's own few. */
+enum { SPARE_DESCRIPTORS = 64 };
+
+struct worker {
+    const struct worker_options *options;
+    struct loop *loop;
+    struct link *link;
+    struct executor *executor;
+    struct clients *clients;
+    struct loop_watch parent;
+    enum { SERVING, DRAINING, CANCELLING } state;
+    bool switch_missed;
+};
+
+static void on_packet(void *context, const struct wire_packet *packet)
+{
+    struct worker *worker = context;
+    if (executor_receive(worker->executor, clock_now(), packet))
+        clients_claim(worker->clients, &packet->tasks[0],
+                      link_claim_address(worker->link, &packet->tasks[0]));
+}
+
+static void cancel(void *context)
+{
+    struct worker *worker = context;
+    worker->state = CANCELLING;
+    loop_unwatch(worker->loop, &worker->parent);
+    executor_leave(worker->executor);
+    clients_cancel(worker->clients);
+}
+
+static void on_signal(struct worker *worker, int signal_number)
+{
+    if (signal_number == SIGTERM && worker->state == SERVING) {
+        worker->state = DRAINING;
+        executor_leave(worker->executor);
+    } else {
+        cancel(worker);
+    }
+}
+
+/* A switch that has answered once is waited for, and its going and coming are noted. */
+static bool watch_switch(struct worker *worker, int64_t now, struct error *error)
+{
+    bool missed = executor_silence(worker->executor, now) > LINK_FIRST_ANSWER;
+    if (missed)
+        link_blame(worker->link, error);
+    if (missed && !link_has_answered(worker->link))
+        return false;
+    if (missed != worker->switch_missed && worker->state == SERVING)
+        worker->options->warn(NULL, missed ? error->text : "the switch answers again");
+    worker->switch_missed = missed;
+    return true;
+}
+
+static bool is_done(const struct worker *worker)
+{
+    return worker->state != SERVING && executor_busy_slots(worker->executor) == 0 &&
+           (worker->state == CANCELLING || !clients_are_sending(worker->clients));
+}
+
+static bool serve(struct worker *worker, int *signal_number, struct error *error)
+{
+    for (;;) {
+        int64_t now = clock_now();
+        for (struct wire_packet packet; executor_poll(worker->executor, now, &packet);)
+            link_send(worker->link, &packet);
+        link_flush(worker->link);
+        if (is_done(worker))
+            return true;
+        if (!watch_switch(worker, now, error) ||
+            !loop_step(worker->loop, executor_deadline(worker->executor), error))
+            return false;
+        int caught = loop_take_signal(worker->loop);
+        if (caught) {
+            *signal_number = caught;
+            on_signal(worker, caught);
+        }
+    }
+}
+
+static bool start(struct worker *worker, struct error *error)
+{
+    const struct worker_options *options = worker->options;
+    if (!process_prepare((size_t)options->slots * RUN_DESCRIPTORS + SPARE_DESCRIPTORS, error))
+        return false;
+    worker->loop = loop_create(error);
+    if (!worker->loop || !loop_catch_signals(worker->loop, error))
+        return false;
+    if (options->private)
+        loop_watch(worker->loop, &worker->parent, STDIN_FILENO, EPOLLIN, cancel, worker);
+    worker->executor = executor_create(options->slots, (uint32_t)key_random());
+    worker->clients = clients_create(&(struct clients_setup){
+        worker->loop, worker->executor, &options->key, options->node, options->warn});
+    worker->link = link_open(worker->loop, options->target, key_token(&options->key), on_packet,
+                             worker, error);
+    return worker->link != NULL;
+}
+
+bool worker_run(const struct worker_options *options, int *signal_number, struct error *error)
+{
+    struct worker worker = {.options = options};
+    bool served = start(&worker, error) && serve(&worker, signal_number, error);
+    clients_destroy(worker.clients);
+    executor_destroy(worker.executor);
+    link_close(worker.link);
+    loop_destroy(worker.loop);
+    return served;
+}

@@ -1,0 +1,18 @@
+/* A whole executor: slots that take tasks from the switch and run them. */
+#pragma once
+
+#include "falcon/home.h"
+#include "falcon/key.h"
+
+struct worker_options {
+    struct home_switch target;
+    struct key key;
+    uint16_t slots;
+    const char *node;
+    bool private; /* stop when stdin ends */
+    error_warner *warn;
+};
+
+/* Serves until a signal, which it leaves in `*signal_number`. At a first SIGTERM the running tasks
+ * may finish; any other signal ends them. Fails if the switch never answers. */
+bool worker_run(const struct worker_options *options, int *signal_number, struct error *error);

@@ -1,0 +1,231 @@
+#include "falcon/executor.h"
+
+#include <sys/param.h>
+#include <sys/queue.h>
+
+#include "base/idmap.h"
+#include "base/mem.h"
+
+#define RESEND_FIRST (50 * MILLISECOND)
+#define RESEND_LONGEST SECOND
+
+/* A parked request that even a sweep has not answered is lost. */
+#define PARKED_LONGEST (WIRE_SWEEP_PERIOD + SECOND / 2)
+
+/* A deep queue answers a request all at once, which must fit a socket's default buffer. */
+enum { UNANSWERED_MAX = 128 };
+
+struct request {
+    uint32_t ticket;
+    uint16_t wanted;
+    struct request_list *list;
+    int64_t deadline;
+    TAILQ_ENTRY(request) link;
+};
+
+/* Oldest first. */
+struct request_list {
+    TAILQ_HEAD(, request) requests;
+    size_t wanted;
+};
+
+struct completion {
+    struct wire_task task;
+    enum wire_status status;
+};
+
+struct executor {
+    size_t slots;
+    size_t busy;
+    enum { SERVING, LEAVING, LEFT } state;
+    uint32_t next_ticket;
+    struct idmap by_ticket;
+    struct request_list unanswered;
+    struct request_list parked;
+    struct completion *completions; /* still to be sent */
+    size_t completion_count;
+    unsigned timeouts;  /* in a row */
+    int64_t owed_since; /* NEVER if no answer is owed */
+};
+
+struct executor *executor_create(uint16_t slots, uint32_t first_ticket)
+{
+    struct executor *executor = mem_new(struct executor);
+    executor->slots = slots;
+    executor->next_ticket = first_ticket;
+    executor->owed_since = NEVER;
+    TAILQ_INIT(&executor->unanswered.requests);
+    TAILQ_INIT(&executor->parked.requests);
+    return executor;
+}
+
+static void enlist(struct request *request, struct request_list *list, int64_t deadline)
+{
+    request->list = list;
+    request->deadline = deadline;
+    TAILQ_INSERT_TAIL(&list->requests, request, link);
+    list->wanted += request->wanted;
+}
+
+static void delist(struct request *request)
+{
+    TAILQ_REMOVE(&request->list->requests, request, link);
+    request->list->wanted -= request->wanted;
+}
+
+static void forget(struct executor *executor, struct request *request)
+{
+    delist(request);
+    idmap_remove(&executor->by_ticket, request->ticket);
+    free(request);
+}
+
+static int64_t first_deadline(const struct request_list *list)
+{
+    return TAILQ_EMPTY(&list->requests) ? NEVER : TAILQ_FIRST(&list->requests)->deadline;
+}
+
+static bool forget_overdue(struct executor *executor, struct request_list *list, int64_t now)
+{
+    size_t before = list->wanted;
+    for (struct request *request = TAILQ_FIRST(&list->requests), *next = NULL;
+         request && request->deadline <= now; request = next) {
+        next = TAILQ_NEXT(request, link);
+        forget(executor, request);
+    }
+    return list->wanted < before;
+}
+
+static void forget_all(struct executor *executor)
+{
+    forget_overdue(executor, &executor->unanswered, NEVER);
+    forget_overdue(executor, &executor->parked, NEVER);
+    executor->owed_since = NEVER;
+}
+
+void executor_destroy(struct executor *executor)
+{
+    if (!executor)
+        return;
+    forget_all(executor);
+    idmap_free(&executor->by_ticket);
+    free(executor->completions);
+    free(executor);
+}
+
+static void complete(struct executor *executor, const struct wire_task *task,
+                     enum wire_status status)
+{
+    *mem_append(executor->completions, executor->completion_count) =
+        (struct completion){*task, status};
+}
+
+/* Each answer says how many tasks the request still wants, which makes up for any lost before. */
+static void note_answer(struct executor *executor, int64_t now, const struct wire_packet *packet)
+{
+    executor->owed_since = NEVER;
+    executor->timeouts = 0;
+    struct request *request = idmap_get(&executor->by_ticket, packet->ticket);
+    if (!request)
+        return;
+    uint16_t wanted = MIN(request->wanted, packet->count);
+    if (packet->op == WIRE_EXPIRED || wanted == 0) {
+        forget(executor, request);
+        return;
+    }
+    bool parked = packet->op == WIRE_PARKED || request->list == &executor->parked;
+    delist(request);
+    request->wanted = wanted;
+    if (parked)
+        enlist(request, &executor->parked, now + PARKED_LONGEST);
+    else
+        enlist(request, &executor->unanswered, now + RESEND_FIRST);
+}
+
+bool executor_receive(struct executor *executor, int64_t now, const struct wire_packet *packet)
+{
+    if (packet->op == WIRE_ASSIGN || packet->op == WIRE_PARKED || packet->op == WIRE_EXPIRED)
+        note_answer(executor, now, packet);
+    if (packet->op != WIRE_ASSIGN)
+        return false;
+    if (executor->state != SERVING || executor->busy == executor->slots) {
+        complete(executor, &packet->tasks[0], WIRE_NO_SLOT);
+        return false;
+    }
+    executor->busy++;
+    return true;
+}
+
+void executor_release(struct executor *executor, const struct wire_task *task,
+                      enum wire_status status)
+{
+    executor->busy--;
+    complete(executor, task, status);
+}
+
+void executor_leave(struct executor *executor)
+{
+    if (executor->state == SERVING)
+        executor->state = LEAVING;
+    forget_all(executor);
+}
+
+size_t executor_busy_slots(const struct executor *executor)
+{
+    return executor->busy;
+}
+
+static uint16_t tasks_to_ask_for(const struct executor *executor)
+{
+    size_t covered = executor->busy + executor->unanswered.wanted + executor->parked.wanted;
+    if (executor->state != SERVING || covered >= executor->slots)
+        return 0;
+    return (uint16_t)MIN(executor->slots - covered, UNANSWERED_MAX - executor->unanswered.wanted);
+}
+
+static uint32_t ask(struct executor *executor, int64_t now, uint16_t wanted)
+{
+    struct request *request = mem_new(struct request);
+    *request = (struct request){.ticket = executor->next_ticket++, .wanted = wanted};
+    idmap_put(&executor->by_ticket, request->ticket, request);
+    enlist(request, &executor->unanswered,
+           now + clock_backoff(RESEND_FIRST, executor->timeouts, RESEND_LONGEST));
+    executor->owed_since = clock_min(executor->owed_since, now);
+    return request->ticket;
+}
+
+bool executor_poll(struct executor *executor, int64_t now, struct wire_packet *packet)
+{
+    if (executor->state == LEAVING) {
+        executor->state = LEFT;
+        *packet = (struct wire_packet){.op = WIRE_LEAVE};
+        return true;
+    }
+    if (forget_overdue(executor, &executor->unanswered, now))
+        executor->timeouts++;
+    forget_overdue(executor, &executor->parked, now);
+
+    uint16_t wanted = tasks_to_ask_for(executor);
+    if (!wanted && !executor->completion_count)
+        return false;
+    *packet = (struct wire_packet){.op = WIRE_REQUEST, .count = wanted};
+    if (wanted)
+        packet->ticket = ask(executor, now, wanted);
+    if (executor->completion_count) { /* the request rides on it */
+        const struct completion *last = &executor->completions[--executor->completion_count];
+        packet->op = WIRE_COMPLETE;
+        packet->status = last->status;
+        packet->tasks[0] = last->task;
+    }
+    return true;
+}
+
+int64_t executor_deadline(const struct executor *executor)
+{
+    return clock_min(first_deadline(&executor->unanswered), first_deadline(&executor->parked));
+}
+
+int64_t executor_silence(const struct executor *executor, int64_t now)
+{
+    return executor->owed_since == NEVER ? 0 : now - executor->owed_since;
+}

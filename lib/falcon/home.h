@@ -1,0 +1,27 @@
+/* The state directory, and how programs find their switch. */
+#pragma once
+
+#include "net/address.h"
+
+/* $FALCON_DIR or its default, as an absolute path. The caller frees it. */
+char *home_directory(struct error *error);
+
+/* This host's name. */
+const char *home_host(void);
+
+/* The directory for this host's switch, or the file `name` in it. The caller frees the path. */
+char *home_switch_path(const char *home, const char *name);
+
+/* Notes that a switch was started on this host, or that it was stopped. */
+bool home_record_switch(const char *home, struct address address, struct error *error);
+void home_forget_switch(const char *home);
+bool home_has_switch(const char *home);
+
+struct home_switch {
+    struct address address;
+    const char *origin; /* what named it, for messages; NULL if nothing names a switch */
+};
+
+/* Takes the first of `option`, which may be NULL, $FALCON_SWITCH, config.json and the record. */
+bool home_find_switch(const char *home, const char *option, struct home_switch *found,
+                      struct error *error);

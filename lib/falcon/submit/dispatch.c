@@ -1,0 +1,161 @@
+#include "falcon/submit/dispatch.h"
+
+#include <sys/param.h>
+
+#include "base/file.h"
+#include "base/mem.h"
+#include "falcon/exec/process.h"
+#include "falcon/link.h"
+#include "falcon/submit/local.h"
+#include "falcon/submit/peers.h"
+
+/* Time to restart a switch by hand, or to reboot its host. */
+#define SWITCH_PATIENCE (300 * SECOND)
+#define EXECUTOR_PATIENCE (5 * SECOND)
+
+struct dispatch {
+    struct printer *printer;
+    size_t limit;
+    struct local *local;
+    struct link *link;
+    int listener;
+    struct submitter *submitter;
+    struct peers *peers;
+
+    /* Each is said once. */
+    bool said_silent;
+    bool said_idle;
+    bool said_unreachable;
+};
+
+static void say_once(const struct dispatch *dispatch, bool *said, const char *text)
+{
+    if (!*said)
+        printer_warn(dispatch->printer, text);
+    *said = true;
+}
+
+static void on_packet(void *context, const struct wire_packet *packet)
+{
+    struct dispatch *dispatch = context;
+    submitter_receive(dispatch->submitter, clock_now(), packet);
+    if (packet->op == WIRE_COMPLETED && packet->status == WIRE_UNREACHABLE &&
+        packet->tasks[0].claim_port == address_of(dispatch->listener).port) {
+        char *text =
+            mem_printf("an executor cannot call this submitter at TCP %s; its log says why",
+                       address_format(address_of(dispatch->listener)).text);
+        say_once(dispatch, &dispatch->said_unreachable, text);
+        free(text);
+    }
+}
+
+static bool start(struct dispatch *dispatch, const struct dispatch_options *options,
+                  struct loop *loop, struct collector *collector, struct error *error)
+{
+    struct home_switch target = options->target;
+    if (!target.origin) {
+        dispatch->local =
+            local_start(loop, options->limit ? options->limit : process_cores(), error);
+        if (!dispatch->local)
+            return false;
+        target = local_switch(dispatch->local);
+    }
+    /* Private slots are their own limit, and keep busier with tasks queued. One at a time is still
+     * enforced here, which keeps the order too. */
+    bool limited = options->limit == 1 || (options->limit && !dispatch->local);
+    dispatch->limit = limited ? options->limit : SIZE_MAX;
+
+    file_raise_limit(); /* only now, or private tasks would inherit it */
+    dispatch->link = link_open(loop, target, key_token(&options->key), on_packet, dispatch, error);
+    if (dispatch->link)
+        dispatch->listener = stream_listen(link_listen_address(dispatch->link), error);
+    if (dispatch->listener < 0)
+        return false;
+    uint64_t job_id = key_random();
+    dispatch->submitter = submitter_create(job_id, address_of(dispatch->listener).port);
+    dispatch->peers = peers_create(
+        &(struct peers_setup){loop, dispatch->listener, key_terms(&options->key, job_id),
+                              options->job, dispatch->submitter, collector, dispatch->printer});
+    return true;
+}
+
+struct dispatch *dispatch_create(const struct dispatch_options *options, struct loop *loop,
+                                 struct collector *collector, struct printer *printer,
+                                 struct error *error)
+{
+    struct dispatch *dispatch = mem_new(struct dispatch);
+    *dispatch = (struct dispatch){.printer = printer, .listener = -1};
+    if (start(dispatch, options, loop, collector, error))
+        return dispatch;
+    dispatch_destroy(dispatch);
+    return NULL;
+}
+
+void dispatch_destroy(struct dispatch *dispatch)
+{
+    if (!dispatch)
+        return;
+    peers_destroy(dispatch->peers);
+    file_close(&dispatch->listener);
+    submitter_destroy(dispatch->submitter);
+    link_close(dispatch->link);
+    local_stop(dispatch->local);
+    free(dispatch);
+}
+
+size_t dispatch_running(const struct dispatch *dispatch)
+{
+    return submitter_running(dispatch->submitter);
+}
+
+size_t dispatch_unfinished(const struct dispatch *dispatch)
+{
+    return submitter_waiting(dispatch->submitter) + submitter_running(dispatch->submitter);
+}
+
+size_t dispatch_room(const struct dispatch *dispatch)
+{
+    return MIN(submitter_room(dispatch->submitter),
+               dispatch->limit - dispatch_unfinished(dispatch));
+}
+
+void dispatch_add(struct dispatch *dispatch, struct task *task)
+{
+    task->submitted_at = clock_now();
+    submitter_add(dispatch->submitter, task->seq, task);
+}
+
+void dispatch_pause(struct dispatch *dispatch, bool paused)
+{
+    peers_pause(dispatch->peers, paused);
+}
+
+/* A switch that has answered once is waited for, and never given up on while tasks still run. */
+static bool watch_switch(struct dispatch *dispatch, int64_t now, struct error *error)
+{
+    int64_t silence = submitter_silence(dispatch->submitter, now);
+    if (silence > LINK_FIRST_ANSWER) {
+        link_blame(dispatch->link, error);
+        bool known = link_has_answered(dispatch->link) || peers_have_called(dispatch->peers);
+        if (!known || (silence > SWITCH_PATIENCE && !dispatch_running(dispatch)))
+            return false;
+        say_once(dispatch, &dispatch->said_silent, error->text);
+    } else if (!peers_have_called(dispatch->peers) &&
+               submitter_standstill(dispatch->submitter) > EXECUTOR_PATIENCE) {
+        say_once(dispatch, &dispatch->said_idle,
+                 "waiting for a slot: all executors are busy, or none is running (falcon-exec "
+                 "starts one)");
+    }
+    return true;
+}
+
+bool dispatch_advance(struct dispatch *dispatch, int64_t *deadline, struct error *error)
+{
+    int64_t now = clock_now();
+    for (struct wire_packet packet; submitter_poll(dispatch->submitter, now, &packet);)
+        link_send(dispatch->link, &packet);
+    link_flush(dispatch->link);
+    *deadline = submitter_deadline(dispatch->submitter);
+    return (!dispatch->local || local_check(dispatch->local, error)) &&
+           peers_check(dispatch->peers, error) && watch_switch(dispatch, now, error);
+}

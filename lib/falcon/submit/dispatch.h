@@ -1,0 +1,39 @@
+/* The network side of a job: gets tasks to executors through the switch, and their results to the
+ * collector. */
+#pragma once
+
+#include "falcon/home.h"
+#include "falcon/key.h"
+#include "falcon/submit/collector.h"
+
+struct dispatch_options {
+    struct home_switch target; /* with no origin, a private switch and executor are run */
+    struct key key;
+    uint16_t limit; /* on the tasks that run at once, or 0 */
+    struct message job;
+};
+
+struct dispatch;
+
+struct dispatch *dispatch_create(const struct dispatch_options *options, struct loop *loop,
+                                 struct collector *collector, struct printer *printer,
+                                 struct error *error);
+
+/* Ends the tasks that still run. */
+void dispatch_destroy(struct dispatch *dispatch);
+
+/* How many tasks to add now. */
+size_t dispatch_room(const struct dispatch *dispatch);
+
+/* The task must be in the collector. */
+void dispatch_add(struct dispatch *dispatch, struct task *task);
+
+size_t dispatch_running(const struct dispatch *dispatch);
+size_t dispatch_unfinished(const struct dispatch *dispatch);
+
+/* Stops taking in output, or goes on. */
+void dispatch_pause(struct dispatch *dispatch, bool paused);
+
+/* Sends what is due. Call it before each step of the loop, and by `*deadline`. Fails if the job
+ * cannot go on. */
+bool dispatch_advance(struct dispatch *dispatch, int64_t *deadline, struct error *error);

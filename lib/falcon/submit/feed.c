@@ -1,0 +1,208 @@
+#include "falcon/submit/feed.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/lines.h"
+#include "base/mem.h"
+#include "falcon/submit/taskline.h"
+#include "falcon/submit/values.h"
+
+enum { KEPT_LINES_MEMORY = 1 << 20 };
+
+struct feed {
+    struct feed_options options;
+    uint64_t count;
+    bool warned;
+
+    struct lines *task_lines;
+
+    /* Or else every combination of values, turned like an odometer: the last source fastest. */
+    struct template *template;
+    struct spool_pool *pool;
+    struct values **sources;
+    struct buf *values;
+    size_t source_count;
+    size_t turning; /* the source that must give a value next */
+};
+
+static struct values *open_source(const struct feed *feed, const struct feed_source *source,
+                                  struct error *error)
+{
+    if (source->kind == FEED_WORDS)
+        return values_of_words(source->words, source->word_count);
+    if (source->kind == FEED_RANGE)
+        return values_of_range(source->text, error);
+    bool rewound = feed->source_count > 0;
+    return values_of_lines(source->text, feed->options.delimiter, rewound ? feed->pool : NULL,
+                           error);
+}
+
+static bool open_sources(struct feed *feed, struct error *error)
+{
+    static const struct feed_source standard_input = {.kind = FEED_FILE, .text = "-"};
+    const struct feed_options *options = &feed->options;
+    bool implied = options->source_count == 0 &&
+                   (options->command.word_count == 0 || template_wants_values(&options->command));
+    const struct feed_source *sources = implied ? &standard_input : options->sources;
+    size_t count = implied ? 1 : options->source_count;
+
+    feed->pool = spool_pool_create(KEPT_LINES_MEMORY);
+    feed->sources = mem_alloc(count, sizeof(struct values *));
+    feed->values = mem_alloc(count, sizeof *feed->values);
+    size_t stdin_users = 0;
+    for (size_t i = 0; i < count; i++) {
+        stdin_users += sources[i].kind == FEED_FILE && strcmp(sources[i].text, "-") == 0;
+        if (stdin_users > 1)
+            return error_input(error, "only one source can be stdin");
+        feed->sources[i] = open_source(feed, &sources[i], error);
+        if (!feed->sources[i])
+            return false;
+        feed->source_count++;
+    }
+    feed->template = template_create(&options->command, count, error);
+    return feed->template != NULL;
+}
+
+struct feed *feed_create(const struct feed_options *options, struct error *error)
+{
+    struct feed *feed = mem_new(struct feed);
+    feed->options = *options;
+    if (options->tasks_path)
+        feed->task_lines = lines_open(options->tasks_path, '\n', error);
+    if (options->tasks_path ? feed->task_lines != NULL : open_sources(feed, error))
+        return feed;
+    feed_destroy(feed);
+    return NULL;
+}
+
+void feed_destroy(struct feed *feed)
+{
+    if (!feed)
+        return;
+    lines_close(feed->task_lines);
+    template_destroy(feed->template);
+    for (size_t i = 0; i < feed->source_count; i++) {
+        values_destroy(feed->sources[i]);
+        buf_free(&feed->values[i]);
+    }
+    spool_pool_destroy(feed->pool);
+    free(feed->sources);
+    free(feed->values);
+    free(feed);
+}
+
+static bool is_blank(struct span line)
+{
+    for (size_t i = 0; i < line.size; i++)
+        if (!isspace((unsigned char)line.data[i]))
+            return false;
+    return true;
+}
+
+static enum flow read_task_line(struct feed *feed, struct task *task, struct buf *warning,
+                                struct error *error)
+{
+    struct span line;
+    bool valid = true;
+    do {
+        enum flow flow = lines_next(feed->task_lines, &line, error);
+        if (flow != FLOW_ITEM)
+            return flow;
+        valid = input_skip_mark(&line, error);
+    } while (valid && is_blank(line));
+
+    const char *hint = NULL;
+    if (!valid || !taskline_parse(line, feed->options.directory, task, &hint, error)) {
+        lines_blame(feed->task_lines, error);
+        return FLOW_ERROR;
+    }
+    if (hint)
+        buf_printf(warning,
+                   "%s: \"%s\" has no effect, as tasks are served first come, first served",
+                   input_name(lines_input(feed->task_lines)), hint);
+    return FLOW_ITEM;
+}
+
+/* At FLOW_END before the first task, `turning` is the source that is empty. */
+static enum flow turn(struct feed *feed, struct error *error)
+{
+    if (feed->source_count == 0)
+        return feed->count == 0 ? FLOW_ITEM : FLOW_END;
+    for (;;) {
+        size_t i = feed->turning;
+        enum flow flow = values_next(feed->sources[i], &feed->values[i], error);
+        if (flow == FLOW_ITEM && i + 1 < feed->source_count) {
+            feed->turning++;
+        } else if (flow == FLOW_END && i > 0 && feed->count > 0) {
+            values_rewind(feed->sources[i]);
+            feed->turning--;
+        } else {
+            return flow;
+        }
+    }
+}
+
+static enum flow combine_values(struct feed *feed, struct task *task, struct buf *warning,
+                                struct error *error)
+{
+    enum flow flow = turn(feed, error);
+    if (flow != FLOW_ITEM)
+        return flow;
+    for (size_t i = 0; i < feed->source_count; i++) {
+        struct span value = buf_span(&feed->values[i]);
+        if (i > 0)
+            buf_add_byte(&task->tag, ' ');
+        buf_add(&task->tag, value);
+        if (value.size && value.data[value.size - 1] == '\r' && !warning->size)
+            buf_printf(warning,
+                       "%s: a value ends in CR, which is kept; if the lines end as on "
+                       "Windows, pass them through tr -d '\\r'",
+                       values_name(feed->sources[i]));
+    }
+    return template_fill(feed->template, feed->values, task, error) ? FLOW_ITEM : FLOW_ERROR;
+}
+
+enum flow feed_next(struct feed *feed, struct task **task, error_warner *warn, void *context,
+                    struct error *error)
+{
+    struct buf warning = {0};
+    struct task *made = task_create(feed->count + 1);
+    enum flow flow = feed->task_lines ? read_task_line(feed, made, &warning, error)
+                                      : combine_values(feed, made, &warning, error);
+    if (flow == FLOW_END && feed->count == 0)
+        buf_printf(&warning, "%s is empty, so there are no tasks",
+                   feed->task_lines ? input_name(lines_input(feed->task_lines))
+                                    : values_name(feed->sources[feed->turning]));
+    if (warning.size && !feed->warned) {
+        warn(context, buf_text(&warning));
+        feed->warned = true;
+    }
+    buf_free(&warning);
+    if (flow != FLOW_ITEM) {
+        task_destroy(made);
+        return flow;
+    }
+    if (feed->source_count == 0)
+        buf_printf(&made->tag, "%ju", (uintmax_t)made->seq);
+    feed->count++;
+    *task = made;
+    return FLOW_ITEM;
+}
+
+int feed_fd(const struct feed *feed)
+{
+    return feed->task_lines ? input_fd(lines_input(feed->task_lines))
+                            : values_fd(feed->sources[feed->turning]);
+}
+
+uint64_t feed_estimate(struct feed *feed)
+{
+    if (feed->task_lines)
+        return lines_estimate(feed->task_lines);
+    uint64_t total = 1;
+    for (size_t i = 0; i < feed->source_count; i++)
+        if (__builtin_mul_overflow(total, values_estimate(feed->sources[i]), &total))
+            return 0;
+    return total;
+}

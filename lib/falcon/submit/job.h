@@ -1,0 +1,24 @@
+/* A whole job: takes tasks from a feed, has them run, and prints what comes of them. */
+#pragma once
+
+#include "falcon/submit/dispatch.h"
+#include "falcon/submit/feed.h"
+
+struct job_options {
+    struct dispatch_options dispatch;
+    struct collector_options output;
+    bool show_progress; /* on stderr, which is a terminal */
+};
+
+struct job_outcome {
+    int signal_number; /* what ended the job early, and should end the program; or 0 */
+    uint64_t tasks;
+    uint64_t failed;
+    int64_t elapsed_ns;
+    int64_t wait_p50_ns;
+    int64_t wait_p99_ns;
+};
+
+/* Catches signals from here on. After bad input, the tasks before it still run to their end. */
+bool job_run(const struct job_options *options, struct feed *feed, struct job_outcome *outcome,
+             struct error *error);

@@ -1,0 +1,138 @@
+#include "falcon/submit/local.h"
+
+#include <libgen.h>
+#include <limits.h>
+#include <poll.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/mem.h"
+
+#define START_PATIENCE (60 * SECOND)
+
+/* `line` is the other end of the child's stdin and stdout. Each sees the other go when it ends. */
+struct child {
+    struct loop *loop;
+    pid_t pid;
+    int line;
+    struct loop_watch watch;
+    bool died;
+};
+
+struct local {
+    struct child scheduler;
+    struct child executor;
+    struct address address;
+};
+
+static void on_child_gone(void *context)
+{
+    struct child *child = context;
+    loop_unwatch(child->loop, &child->watch);
+    child->died = true;
+}
+
+/* In a group of its own, so that Ctrl-C reaches only the submitter, which ends things in order. */
+static int spawn(const char *path, char *const *argv, int line, pid_t *pid)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, line, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, line, STDOUT_FILENO);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    int cause = posix_spawn(pid, path, &actions, &attributes, argv, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return cause;
+}
+
+static bool start_child(struct child *child, char *const *argv, struct error *error)
+{
+    char own_path[PATH_MAX] = "";
+    int ends[2];
+    if (readlink("/proc/self/exe", own_path, sizeof own_path - 1) < 0 ||
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+        return error_errno(error, "cannot prepare to run %s", argv[0]);
+    char *path = mem_printf("%s/%s", dirname(own_path), argv[0]);
+    int cause = spawn(path, argv, ends[1], &child->pid);
+    if (cause)
+        error_format(error, STATUS_SURROUNDINGS, cause, "cannot run %s, which a local job needs",
+                     path);
+    free(path);
+    close(ends[1]);
+    child->line = ends[0];
+    loop_watch(child->loop, &child->watch, child->line, EPOLLIN, on_child_gone, child);
+    return cause == 0;
+}
+
+static bool read_address(struct local *local, struct error *error)
+{
+    struct address_text said = {""};
+    ssize_t got = file_wait(local->scheduler.line, POLLIN, clock_now() + START_PATIENCE)
+                      ? read(local->scheduler.line, said.text, sizeof said.text)
+                      : 0;
+    if (got <= 0)
+        return error_system(error, "the private switch did not start");
+    said.text[got - 1] = '\0';
+    return address_parse(said.text, &local->address, error);
+}
+
+static bool start_executor(struct local *local, uint16_t slots, struct error *error)
+{
+    struct address_text address = address_format(local->address);
+    char count[sizeof "65535"];
+    snprintf(count, sizeof count, "%u", (unsigned)slots);
+    return start_child(
+        &local->executor,
+        (char *[]){"falcon-exec", "--private", "--switch", address.text, "--slots", count, NULL},
+        error);
+}
+
+struct local *local_start(struct loop *loop, uint16_t slots, struct error *error)
+{
+    struct local *local = mem_new(struct local);
+    local->scheduler = local->executor = (struct child){.loop = loop, .line = -1};
+    if (start_child(
+            &local->scheduler,
+            (char *[]){"falcon-swctl", "start", "--private", "--listen", "127.0.0.1:0", NULL},
+            error) &&
+        read_address(local, error) && start_executor(local, slots, error))
+        return local;
+    local_stop(local);
+    return NULL;
+}
+
+void local_stop(struct local *local)
+{
+    if (!local)
+        return;
+    struct child *children[] = {&local->executor, &local->scheduler};
+    for (size_t i = 0; i < ARRAY_LENGTH(children); i++) {
+        loop_unwatch(children[i]->loop, &children[i]->watch);
+        file_close(&children[i]->line);
+    }
+    for (size_t i = 0; i < ARRAY_LENGTH(children); i++)
+        if (children[i]->pid > 0)
+            waitpid(children[i]->pid, NULL, 0);
+    free(local);
+}
+
+struct home_switch local_switch(const struct local *local)
+{
+    return (struct home_switch){local->address, "this job"};
+}
+
+bool local_check(const struct local *local, struct error *error)
+{
+    if (local->scheduler.died || local->executor.died)
+        return error_system(error, "the private %s has died",
+                            local->scheduler.died ? "switch" : "executor");
+    return true;
+}

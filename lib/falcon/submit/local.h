@@ -1,0 +1,19 @@
+/* A private switch and executor for one job: falcon-swctl and falcon-exec, run from the directory
+ * of this program. They stop when this program does, however it ends. */
+#pragma once
+
+#include "falcon/home.h"
+#include "net/loop.h"
+
+struct local;
+
+/* Returns once the switch answers. */
+struct local *local_start(struct loop *loop, uint16_t slots, struct error *error);
+
+/* Returns once both have gone, and the executor's tasks with them. */
+void local_stop(struct local *local);
+
+struct home_switch local_switch(const struct local *local);
+
+/* False once either has died. */
+bool local_check(const struct local *local, struct error *error);

@@ -1,0 +1,34 @@
+/* A submitter's streams from executors: it grants their claims, and takes in what comes of them. */
+#pragma once
+
+#include "falcon/submit/collector.h"
+#include "falcon/submitter.h"
+
+/* So that a task which kills its executor cannot kill them all. */
+enum { PEERS_ATTEMPTS_MAX = 3 };
+
+struct peers_setup {
+    struct loop *loop;
+    int listener; /* stays the caller's */
+    struct channel_terms terms;
+    struct message job; /* what it points to must last */
+    struct submitter *submitter;
+    struct collector *collector;
+    struct printer *printer;
+};
+
+struct peers;
+
+struct peers *peers_create(const struct peers_setup *setup);
+
+/* Hangs up, at which each executor ends this job's tasks. */
+void peers_destroy(struct peers *peers);
+
+/* Stops reading from the executors, or goes on. */
+void peers_pause(struct peers *peers, bool paused);
+
+/* Whether any executor has called. */
+bool peers_have_called(const struct peers *peers);
+
+/* False once something has gone wrong that ends the job, such as a full disk. */
+bool peers_check(const struct peers *peers, struct error *error);

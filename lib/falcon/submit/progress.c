@@ -1,0 +1,62 @@
+#include "falcon/submit/progress.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+
+#include "base/clock.h"
+
+enum { BAR_MIN = 10, BAR_MAX = 30, BAR_FRAME = 3 };
+
+static void write_duration(struct buf *out, double seconds)
+{
+    uint64_t whole = (uint64_t)MIN(seconds + 0.5, 1e15);
+    if (whole < 3600)
+        buf_printf(out, "%" PRIu64 ":%02" PRIu64, whole / 60, whole % 60);
+    else
+        buf_printf(out, "%" PRIu64 ":%02" PRIu64 ":%02" PRIu64, whole / 3600, whole / 60 % 60,
+                   whole % 60);
+}
+
+/* The most useful first, since a narrow terminal cuts the end. */
+static void write_figures(struct buf *out, const struct progress *progress, uint64_t total)
+{
+    double elapsed = clock_seconds(progress->elapsed_ns);
+    double rate = (double)progress->finished / elapsed;
+    buf_printf(out, "%" PRIu64, progress->finished);
+    if (total)
+        buf_printf(out, "/%" PRIu64, total);
+    buf_add_text(out, " done, ");
+    if (progress->failed)
+        buf_printf(out, "%" PRIu64 " failed, ", progress->failed);
+    bool foreseeable = total && progress->finished;
+    write_duration(out, foreseeable ? (double)(total - progress->finished) / rate : elapsed);
+    buf_printf(out, " %s, %" PRIu64 " running", foreseeable ? "left" : "so far", progress->running);
+    if (progress->finished)
+        buf_printf(out, ", %.*f/s", rate < 10 ? 2 : 0, rate);
+}
+
+static void write_bar(struct buf *out, double share, size_t width)
+{
+    buf_add_byte(out, '[');
+    for (size_t i = 0; i < width; i++)
+        buf_add_byte(out, i < (size_t)(share * (double)width) ? '#' : '.');
+    buf_add_text(out, "] ");
+}
+
+void progress_write(struct buf *out, const struct progress *progress, size_t columns)
+{
+    /* An estimate can fall short of what is already known. */
+    uint64_t total =
+        progress->total ? MAX(progress->total, progress->finished + progress->running) : 0;
+    struct buf figures = {0};
+    write_figures(&figures, progress, total);
+    size_t room = columns - 1;
+    /* The bar's width follows the terminal alone, so that it does not twitch. */
+    size_t width = MIN(columns / 5, BAR_MAX);
+    if (total && width >= BAR_MIN) {
+        write_bar(out, (double)progress->finished / (double)total, width);
+        room -= width + BAR_FRAME;
+    }
+    buf_add(out, (struct span){figures.data, MIN(figures.size, room)});
+    buf_free(&figures);
+}

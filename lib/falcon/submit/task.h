@@ -1,0 +1,62 @@
+/* A submitter's record of one task, from its source to its printed result. */
+#pragma once
+
+#include <sys/queue.h>
+
+#include "base/spool.h"
+#include "falcon/message.h"
+
+/* What a task has written to stdout or stderr, and is not yet printed. */
+struct task_output {
+    struct spool *ready;
+    struct spool *open_line; /* with --line-buffer, what follows the last newline */
+};
+
+struct task_result {
+    bool lost; /* with every executor that it ran on */
+    enum message_cause cause;
+    int exit;
+    int signal;
+    int64_t run_ns;
+};
+
+struct task {
+    uint64_t seq; /* from 1; also its serial on the wire */
+
+    /* From its source. */
+    struct buf argv; /* words */
+    struct buf env;  /* words: changes to the job's environment */
+    struct buf cwd;  /* empty for the job's directory */
+    struct buf tag;
+    int64_t timeout_ns; /* 0 for none */
+    bool is_script;     /* argv is a shell, and its last word the script */
+
+    /* From its last attempt. */
+    unsigned attempts;
+    struct peer *peer; /* the executor that runs it now */
+    char *node;
+    int64_t submitted_at;
+    int64_t wait_ns;
+    struct task_output outputs[2];
+    bool finished;
+    struct task_result result;
+
+    LIST_ENTRY(task) peer_link;
+    TAILQ_ENTRY(task) order_link;
+};
+
+struct task *task_create(uint64_t seq);
+void task_destroy(struct task *task);
+
+/* Makes the task run `script` in a shell. */
+void task_set_script(struct task *task, struct span script);
+
+void task_discard_output(struct task *task);
+
+/* Roughly the memory that the task holds, output aside. */
+size_t task_footprint(const struct task *task);
+
+bool task_failed(const struct task *task);
+
+/* Appends the command as one would type it into a shell. */
+void task_write_command(const struct task *task, struct buf *out);

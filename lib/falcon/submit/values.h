@@ -1,0 +1,34 @@
+/* A source of values: words of the command line, a range of numbers, or the lines of a file. */
+#pragma once
+
+#include "base/input.h"
+#include "base/spool.h"
+
+struct values;
+
+/* `words` must outlive the source. */
+struct values *values_of_words(char *const *words, size_t count);
+
+/* FIRST-LAST[:STEP], or one number. Leading zeros in FIRST give the width. */
+struct values *values_of_range(const char *range, struct error *error);
+
+/* With a `pool` the lines are kept there, so that the source can be rewound. */
+struct values *values_of_lines(const char *path, char delimiter, struct spool_pool *pool,
+                               struct error *error);
+
+void values_destroy(struct values *values);
+
+/* What messages call the source. */
+const char *values_name(const struct values *values);
+
+/* What to wait on after FLOW_WAIT. */
+int values_fd(const struct values *values);
+
+/* Replaces the contents of `value`. */
+enum flow values_next(struct values *values, struct buf *value, struct error *error);
+
+/* Starts again. Only after FLOW_END. */
+void values_rewind(struct values *values);
+
+/* How many values there are, or 0 if it is too early to say. */
+uint64_t values_estimate(struct values *values);

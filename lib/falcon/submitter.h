@@ -1,0 +1,43 @@
+/* A submitter's dealings with the switch: it sees that each task reaches an executor, whatever is
+ * lost on the way, and grants it to just one. Does no I/O and reads no clock.
+ *
+ * A task is waiting from submitter_add() until it is claimed, and then running. */
+#pragma once
+
+#include "falcon/wire.h"
+
+struct submitter;
+
+struct submitter *submitter_create(uint64_t job, uint16_t claim_port);
+void submitter_destroy(struct submitter *submitter);
+
+/* How many tasks to add now. Few wait at a time, which lets a small job pass a huge one. */
+size_t submitter_room(const struct submitter *submitter);
+size_t submitter_waiting(const struct submitter *submitter);
+size_t submitter_running(const struct submitter *submitter);
+
+/* `serial` is new to the job. `task` is the caller's own record of it. */
+void submitter_add(struct submitter *submitter, uint64_t serial, void *task);
+
+/* Returns the task, now running, or NULL if it was not waiting. */
+void *submitter_claim(struct submitter *submitter, uint64_t serial);
+
+/* Returns the task if it is running, or NULL. */
+void *submitter_find_running(const struct submitter *submitter, uint64_t serial);
+
+/* A running task waits again, or is forgotten. */
+void submitter_requeue(struct submitter *submitter, uint64_t serial);
+void submitter_finish(struct submitter *submitter, uint64_t serial);
+
+void submitter_receive(struct submitter *submitter, int64_t now, const struct wire_packet *packet);
+
+/* Gives the next packet for the switch. After any event, call it until it returns false, and then
+ * again at submitter_deadline(). */
+bool submitter_poll(struct submitter *submitter, int64_t now, struct wire_packet *packet);
+int64_t submitter_deadline(const struct submitter *submitter);
+
+/* For how long the switch has owed an answer. */
+int64_t submitter_silence(const struct submitter *submitter, int64_t now);
+
+/* For how long the switch has said that tasks wait, and handed out none of anyone's. */
+int64_t submitter_standstill(const struct submitter *submitter);

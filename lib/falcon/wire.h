@@ -1,0 +1,66 @@
+/* The datagrams that pass through the switch. See falcon-protocol(7) and p4/headers.p4. */
+#pragma once
+
+#include "base/buf.h"
+#include "base/clock.h"
+#include "net/address.h"
+
+enum {
+    WIRE_HEADER_SIZE = 40,
+    WIRE_TASK_SIZE = 32,
+    WIRE_LIST_MAX = 32,
+    WIRE_SIZE_MAX = WIRE_HEADER_SIZE + WIRE_LIST_MAX * WIRE_TASK_SIZE,
+    WIRE_QUEUE_SIZE = 131072,
+};
+
+/* The switch sends waiting requests away at least this often. */
+#define WIRE_SWEEP_PERIOD (2 * SECOND)
+
+enum wire_op {
+    WIRE_SUBMIT = 0x01,
+    WIRE_REQUEST = 0x02,
+    WIRE_COMPLETE = 0x03,
+    WIRE_LEAVE = 0x04,
+    WIRE_SWEEP = 0x05,
+
+    WIRE_ACK = 0x81,
+    WIRE_ASSIGN = 0x82,
+    WIRE_COMPLETED = 0x83,
+    WIRE_PARKED = 0x84,
+    WIRE_EXPIRED = 0x85,
+};
+
+/* Why an executor has finished with a task. */
+enum wire_status {
+    WIRE_RAN = 0,
+    WIRE_REFUSED = 1,     /* its submitter did not grant it, or is gone */
+    WIRE_NO_SLOT = 2,     /* it should be submitted again at once */
+    WIRE_UNREACHABLE = 3, /* its submitter could not be called */
+};
+
+struct wire_task {
+    uint64_t job;
+    uint64_t serial;
+    struct address home; /* the submitter, as the switch saw it */
+    uint16_t claim_port;
+};
+
+struct wire_packet {
+    enum wire_op op;
+    enum wire_status status;
+    uint16_t count; /* tasks in the list of a SUBMIT or an ACK; otherwise tasks wanted */
+    uint32_t ticket;
+    uint32_t epoch;
+    uint32_t add_ptr;
+    uint32_t retrieve_ptr;
+    struct wire_task tasks[WIRE_LIST_MAX];
+};
+
+/* How many of `tasks` the packet carries. */
+size_t wire_task_count(const struct wire_packet *packet);
+
+/* Writes the datagram into `room`, and returns it. */
+struct span wire_encode(const struct wire_packet *packet, uint64_t token, char room[WIRE_SIZE_MAX]);
+
+/* False unless the datagram is whole and bears `token`. */
+bool wire_decode(struct span datagram, uint64_t token, struct wire_packet *packet);

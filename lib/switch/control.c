@@ -1,0 +1,251 @@
+#include "switch/control.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/document.h"
+#include "base/file.h"
+#include "base/mem.h"
+#include "base/words.h"
+#include "falcon/home.h"
+#include "switch/spec.h"
+
+#define SOCKET_NAME "control"
+#define LOCK_NAME "lock"
+
+enum { REQUEST_MAX = 2 * SPEC_SIZE_MAX, READ_SIZE = 64 * 1024, PATIENCE_S = 10 };
+
+struct caller {
+    struct control *control;
+    int fd;
+    struct loop_watch watch;
+    struct loop_timer hang_up;
+    struct buf request;
+    LIST_ENTRY(caller) link;
+};
+
+struct control {
+    struct loop *loop;
+    int directory;
+    int lock;
+    int listener;
+    struct loop_watch watch;
+    control_handler *handle;
+    void *context;
+    LIST_HEAD(, caller) callers;
+};
+
+static int open_directory(const char *home)
+{
+    char *path = home_switch_path(home, NULL);
+    int fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    free(path);
+    return fd;
+}
+
+/* Named through the open directory, because a socket's path may have only 107 bytes. */
+static struct sockaddr_un socket_address(int directory)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/" SOCKET_NAME, directory);
+    return address;
+}
+
+static void hang_up(void *context)
+{
+    struct caller *caller = context;
+    loop_unwatch(caller->control->loop, &caller->watch);
+    loop_stop_timer(&caller->hang_up);
+    LIST_REMOVE(caller, link);
+    close(caller->fd);
+    buf_free(&caller->request);
+    free(caller);
+}
+
+/* A reply is a line: the exit status, a space, and a JSON object or else the error's text. */
+static void answer(const struct caller *caller)
+{
+    const struct control *control = caller->control;
+    char **words = words_vector(buf_span(&caller->request));
+    struct error error;
+    json_t *reply = control->handle(control->context, words, &error);
+    struct buf text = {0};
+    buf_printf(&text, "%d %s", reply ? STATUS_DONE : error.status, reply ? "" : error.text);
+    if (reply)
+        document_write(&text, reply);
+    send(caller->fd, text.data, text.size, MSG_NOSIGNAL);
+    buf_free(&text);
+    json_decref(reply);
+    free(words);
+}
+
+static void on_request(void *context)
+{
+    struct caller *caller = context;
+    struct buf *request = &caller->request;
+    ssize_t got = read(caller->fd, buf_reserve(request, READ_SIZE), READ_SIZE);
+    if (got < 0 && errno == EAGAIN)
+        return;
+    if (got > 0 && request->size < REQUEST_MAX) {
+        request->size += (size_t)got;
+        return;
+    }
+    if (got == 0 && request->size && words_valid(buf_span(request)))
+        answer(caller);
+    hang_up(caller);
+}
+
+static bool is_trusted(int fd)
+{
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+           (peer.uid == geteuid() || peer.uid == 0);
+}
+
+static void on_call(void *context)
+{
+    struct control *control = context;
+    int fd = accept4(control->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    if (fd < 0 || !is_trusted(fd)) {
+        file_close(&fd);
+        return;
+    }
+    struct caller *caller = mem_new(struct caller);
+    *caller = (struct caller){.control = control, .fd = fd};
+    LIST_INSERT_HEAD(&control->callers, caller, link);
+    loop_watch(control->loop, &caller->watch, fd, EPOLLIN, on_request, caller);
+    loop_set_timer(control->loop, &caller->hang_up, clock_now() + PATIENCE_S * SECOND, hang_up,
+                   caller);
+}
+
+/* A lock on the open file, not the process, so that asking about it never takes it. */
+static struct flock whole_file(void)
+{
+    return (struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET};
+}
+
+static bool take_lock(struct control *control, const char *home, struct error *error)
+{
+    control->directory = open_directory(home);
+    control->lock = openat(control->directory, LOCK_NAME, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    struct flock lock = whole_file();
+    if (control->lock >= 0 && fcntl(control->lock, F_OFD_SETLK, &lock) == 0)
+        return true;
+    if (errno != EAGAIN)
+        return error_errno(error, "cannot take the switch's lock in %s", home);
+    return error_system(error,
+                        "a switch already runs from %s on this host; see 'falcon-swctl status', "
+                        "or stop it with 'falcon-swctl stop'",
+                        home);
+}
+
+bool control_is_held(const char *home)
+{
+    char *path = home_switch_path(home, LOCK_NAME);
+    int fd = open(path, O_RDWR | O_CLOEXEC);
+    struct flock lock = whole_file();
+    bool held = fd >= 0 && fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+    file_close(&fd);
+    free(path);
+    return held;
+}
+
+static bool start_listening(struct control *control, struct error *error)
+{
+    struct sockaddr_un address = socket_address(control->directory);
+    unlinkat(control->directory, SOCKET_NAME, 0);
+    control->listener = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (control->listener < 0 ||
+        bind(control->listener, (const struct sockaddr *)&address, sizeof address) < 0 ||
+        listen(control->listener, SOMAXCONN) < 0)
+        return error_errno(error, "cannot make the control socket");
+    loop_watch(control->loop, &control->watch, control->listener, EPOLLIN, on_call, control);
+    return true;
+}
+
+struct control *control_open(struct loop *loop, const char *home, control_handler *handle,
+                             void *context, struct error *error)
+{
+    struct control *control = mem_new(struct control);
+    *control = (struct control){.loop = loop,
+                                .directory = -1,
+                                .lock = -1,
+                                .listener = -1,
+                                .handle = handle,
+                                .context = context};
+    char *path = home_switch_path(home, NULL);
+    bool open = file_make_directory(path, error) && take_lock(control, home, error) &&
+                start_listening(control, error);
+    free(path);
+    if (open)
+        return control;
+    control_close(control);
+    return NULL;
+}
+
+void control_close(struct control *control)
+{
+    if (!control)
+        return;
+    for (struct caller *caller = LIST_FIRST(&control->callers), *next = NULL; caller;
+         caller = next) {
+        next = LIST_NEXT(caller, link);
+        hang_up(caller);
+    }
+    loop_unwatch(control->loop, &control->watch);
+    if (control->listener >= 0)
+        unlinkat(control->directory, SOCKET_NAME, 0);
+    file_close(&control->listener);
+    file_close(&control->lock);
+    file_close(&control->directory);
+    free(control);
+}
+
+static bool exchange(const char *home, struct span request, struct buf *reply)
+{
+    int directory = open_directory(home);
+    struct sockaddr_un address = socket_address(directory);
+    const struct timeval patience = {.tv_sec = PATIENCE_S};
+    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    bool done =
+        fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience) == 0 &&
+        connect(fd, (const struct sockaddr *)&address, sizeof address) == 0 &&
+        send(fd, request.data, request.size, MSG_NOSIGNAL) == (ssize_t)request.size &&
+        shutdown(fd, SHUT_WR) == 0 && file_read_all(fd, reply, clock_now() + PATIENCE_S * SECOND);
+    file_close(&fd);
+    file_close(&directory);
+    return done && reply->size > 2;
+}
+
+static void explain_absence(const char *home, struct error *error)
+{
+    if (control_is_held(home))
+        error_system(error, "the switch that runs from %s does not answer", home);
+    else if (home_has_switch(home))
+        error_system(error,
+                     "the switch that was started from %s has died; run 'falcon-swctl start', "
+                     "or 'falcon-swctl stop' to forget it",
+                     home);
+    else
+        error_system(error, "no switch runs from %s on this host; run 'falcon-swctl start'", home);
+}
+
+json_t *control_call(const char *home, struct span words, struct error *error)
+{
+    struct buf text = {0};
+    json_t *reply = NULL;
+    int line = 0;
+    if (!exchange(home, words, &text))
+        explain_absence(home, error);
+    else if (text.data[0] != '0' + STATUS_DONE)
+        error_format(error, (enum status)(text.data[0] - '0'), 0, "%s", buf_text(&text) + 2);
+    else
+        reply = document_parse(span_skip(buf_span(&text), 2), &line, error);
+    buf_free(&text);
+    return reply;
+}

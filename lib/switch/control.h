@@ -1,0 +1,28 @@
+/* The control socket of the switch that runs from a state directory on this host.
+ *
+ * A request is a command and its arguments, as a list of words. The reply is a JSON object. Only
+ * the switch's own user and root are served. */
+#pragma once
+
+#include <jansson.h>
+
+#include "base/buf.h"
+#include "net/loop.h"
+
+struct control;
+
+/* `words` ends with NULL and has at least one. Returns the reply, or NULL and an error. */
+typedef json_t *control_handler(void *context, char *const *words, struct error *error);
+
+/* Takes the lock that keeps a second switch from starting, and listens. */
+struct control *control_open(struct loop *loop, const char *home, control_handler *handle,
+                             void *context, struct error *error);
+
+/* Gives up the lock. */
+void control_close(struct control *control);
+
+/* Whether a switch holds the lock. */
+bool control_is_held(const char *home);
+
+/* Returns the reply. The switch's own error becomes `error`. */
+json_t *control_call(const char *home, struct span words, struct error *error);

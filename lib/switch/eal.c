@@ -1,0 +1,48 @@
+#include "switch/eal.h"
+
+#include <rte_eal.h>
+#include <rte_errno.h>
+#include <rte_log.h>
+#include <sched.h>
+#include <stdio.h>
+
+#include "base/buf.h"
+#include "base/escape.h"
+#include "base/mem.h"
+
+/* Room for two programs, the one that runs and the one being loaded, with a tenfold margin. Pages
+ * that are never touched cost nothing. */
+#define MEMORY_MB "192"
+
+/* DPDK's remarks are kept, to be shown only if it fails. */
+static char remarks[512];
+
+static bool fail(struct error *error)
+{
+    struct buf said = {0};
+    escape_message(&said, span_of(remarks), sizeof remarks);
+    error_system(error, "cannot start DPDK: %s: %s", rte_strerror(rte_errno), buf_text(&said));
+    buf_free(&said);
+    return false;
+}
+
+bool eal_start(struct error *error)
+{
+    static bool started;
+    if (started)
+        return true;
+
+    /* One thread, this one. DPDK pins it to a core, which would make it queue behind tasks. */
+    cpu_set_t cores;
+    bool know_cores = sched_getaffinity(0, sizeof cores, &cores) == 0;
+    char lcores[32];
+    snprintf(lcores, sizeof lcores, "--lcores=0@%d", sched_getcpu());
+    char *arguments[] = {"falcon",         lcores, "--no-huge", "--no-pci",           "--no-shconf",
+                         "--no-telemetry", "-m",   MEMORY_MB,   "--log-level=*:error"};
+
+    rte_openlog_stream(fmemopen(remarks, sizeof remarks - 1, "w"));
+    started = rte_eal_init((int)ARRAY_LENGTH(arguments), arguments) >= 0;
+    if (know_cores)
+        sched_setaffinity(0, sizeof cores, &cores);
+    return started || fail(error);
+}

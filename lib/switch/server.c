@@ -1,0 +1,201 @@
+#include "switch/server.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/escape.h"
+#include "base/mem.h"
+#include "falcon/home.h"
+#include "falcon/wire.h"
+#include "switch/control.h"
+#include "switch/port.h"
+#include "switch/scheduler.h"
+
+struct server {
+    struct server_options options;
+    struct loop *loop;
+    struct control *control;
+    struct port *port;
+    struct engine *engine;
+    char *program_name;
+    struct scheduler_settings settings;
+    struct loop_watch arrivals;
+    struct loop_watch parent;
+    struct loop_timer sweep;
+    int64_t started_at;
+    bool recorded;
+    bool stopping;
+    bool stuck; /* the program keeps a packet for ever */
+};
+
+static void send_frame(void *context, struct span frame)
+{
+    struct port *port = context;
+    port->kind->send(port, frame);
+}
+
+static struct frame_sink to_port(const struct server *server)
+{
+    return (struct frame_sink){send_frame, server->port};
+}
+
+static void sweep(void *context)
+{
+    struct server *server = context;
+    server->stuck =
+        server->stuck || !scheduler_sweep(server->engine, server->port->address, to_port(server));
+    server->port->kind->flush(server->port);
+}
+
+static void process_frame(void *context, struct span frame)
+{
+    struct server *server = context;
+    server->stuck =
+        server->stuck || !server->engine->kind->process(server->engine, frame, to_port(server));
+}
+
+/* A sweep leaves nothing waiting, so the next is due only after more packets. */
+static void on_arrivals(void *context)
+{
+    struct server *server = context;
+    server->port->kind->receive(server->port, (struct frame_sink){process_frame, server});
+    server->port->kind->flush(server->port);
+    if (!server->sweep.callback)
+        loop_set_timer(server->loop, &server->sweep, clock_now() + WIRE_SWEEP_PERIOD, sweep,
+                       server);
+}
+
+static void on_parent_gone(void *context)
+{
+    ((struct server *)context)->stopping = true;
+}
+
+/* The old program stays unless the new one works. Its last sweep has the executors ask the new. */
+static bool load(struct server *server, const char *name, struct span text, struct error *error)
+{
+    struct engine *engine =
+        scheduler_boot(server->options.engine, name, text, server->options.token, error);
+    if (!engine)
+        return false;
+    scheduler_apply(engine, &server->settings);
+    if (server->engine) {
+        sweep(server);
+        server->engine->kind->destroy(server->engine);
+    }
+    server->engine = engine;
+    free(server->program_name);
+    server->program_name = mem_strdup(escape_is_utf8(span_of(name)) ? name : "(unprintable)");
+    return true;
+}
+
+static bool set(struct server *server, char *const *assignments, struct error *error)
+{
+    struct scheduler_settings settings = server->settings;
+    for (; *assignments; assignments++)
+        if (!scheduler_parse_setting(&settings, *assignments, error))
+            return false;
+    server->settings = settings;
+    scheduler_apply(server->engine, &settings);
+    return true;
+}
+
+static json_t *status(const struct server *server)
+{
+    return json_pack("{ss ss si sI ss ss ss sI}", "format", "falcon-status/1", "address",
+                     address_format(server->port->address).text, "pid", (int)getpid(), "uptime_s",
+                     (json_int_t)((clock_now() - server->started_at) / SECOND), "engine",
+                     server->engine->kind->name, "program", server->program_name, "policy", "fifo",
+                     "queue_limit", (json_int_t)scheduler_read(server->engine, "queue_limit"));
+}
+
+static json_t *stats(const struct server *server)
+{
+    json_t *reply = json_pack("{ss}", "format", "falcon-stats/1");
+    scheduler_read_stats(server->engine, reply);
+    return reply;
+}
+
+static json_t *handle(void *context, char *const *words, struct error *error)
+{
+    struct server *server = context;
+    bool done = true;
+    if (strcmp(words[0], "stats") == 0)
+        return stats(server);
+    if (strcmp(words[0], "set") == 0)
+        done = set(server, words + 1, error);
+    else if (strcmp(words[0], "load") == 0 && words[1] && words[2])
+        done = load(server, words[1], span_of(words[2]), error);
+    else if (strcmp(words[0], "stop") == 0)
+        server->stopping = true;
+    else if (strcmp(words[0], "status") != 0)
+        done = error_input(error, "the running switch does not know '%s'; restart it", words[0]);
+    return done ? status(server) : NULL;
+}
+
+static bool start(struct server *server, struct error *error)
+{
+    const struct server_options *options = &server->options;
+    server->loop = loop_create(error);
+    if (!server->loop || !loop_catch_signals(server->loop, error))
+        return false;
+    if (options->home) {
+        server->control = control_open(server->loop, options->home, handle, server, error);
+        if (!server->control)
+            return false;
+    } else {
+        loop_watch(server->loop, &server->parent, STDIN_FILENO, EPOLLIN, on_parent_gone, server);
+    }
+    server->port = port_open_socket(options->listen, error);
+    if (!server->port || !load(server, options->program_name, options->program, error))
+        return false;
+    loop_watch(server->loop, &server->arrivals, server->port->fd, EPOLLIN, on_arrivals, server);
+    server->recorded =
+        options->home && home_record_switch(options->home, server->port->address, error);
+    return server->recorded || !options->home;
+}
+
+struct server *server_create(const struct server_options *options, struct error *error)
+{
+    struct server *server = mem_new(struct server);
+    *server = (struct server){
+        .options = *options, .settings = scheduler_defaults, .started_at = clock_now()};
+    if (start(server, error))
+        return server;
+    server_destroy(server);
+    return NULL;
+}
+
+void server_destroy(struct server *server)
+{
+    if (!server)
+        return;
+    if (server->recorded && !server->stuck)
+        home_forget_switch(server->options.home);
+    if (server->port)
+        server->port->kind->close(server->port);
+    control_close(server->control); /* whoever waits for the lock finds the port free */
+    if (server->engine)
+        server->engine->kind->destroy(server->engine);
+    loop_destroy(server->loop);
+    free(server->program_name);
+    free(server);
+}
+
+struct address server_address(const struct server *server)
+{
+    return server->port->address;
+}
+
+bool server_run(struct server *server, int *signal_number, struct error *error)
+{
+    while (!server->stopping) {
+        if (!loop_step(server->loop, NEVER, error))
+            return false;
+        if (server->stuck)
+            return error_system(error, "%s recirculates a packet without end",
+                                server->program_name);
+        *signal_number = loop_take_signal(server->loop);
+        server->stopping = server->stopping || *signal_number;
+    }
+    return true;
+}
