@@ -309,6 +309,7 @@ apply {
 	mov m.MainControlT_tmp_23 m.local_metadata_total
 	add m.MainControlT_tmp_23 0x1
 	regwr completed 0x0 m.MainControlT_tmp_23
+	jmpeq LABEL_END_19 h.task.home_port 0x0
 	mov h.falcon.count 0x0
 	mov h.falcon.op 0x83
 	mov h.ipv4.dst h.task.home_addr
@@ -316,14 +317,14 @@ apply {
 	mov h.udp.dst h.task.home_port
 	mov h.udp.length 0x50
 	mov m.local_metadata_replying 0x1
-	mov h.loop.step 0x0
+	LABEL_END_19 :	mov h.loop.step 0x0
 	jmpeq LABEL_END_11 h.loop.wanted 0x0
 	mov h.loop.step 0x2
 	jmp LABEL_END_11
 	jmp LABEL_END_11
 	LABEL_FALSE_18 :	jmpeq LABEL_END_11 h.loop.step 0x0
 	regrd m.local_metadata_held waiters 0x0
-	jmpeq LABEL_END_21 m.local_metadata_held 0x0
+	jmpeq LABEL_END_22 m.local_metadata_held 0x0
 	mov m.MainControlT_tmp_24 m.local_metadata_held
 	add m.MainControlT_tmp_24 0xFFFFFFFF
 	regwr waiters 0x0 m.MainControlT_tmp_24
@@ -340,17 +341,17 @@ apply {
 	mov m.MainControlT_tmp_26 m.local_metadata_total
 	sub m.MainControlT_tmp_26 h.loop.wanted
 	regwr waiting_slots 0x0 m.MainControlT_tmp_26
-	LABEL_END_21 :	jmpneq LABEL_FALSE_22 m.local_metadata_held 0x0
+	LABEL_END_22 :	jmpneq LABEL_FALSE_23 m.local_metadata_held 0x0
 	mov h.loop.step 0x0
 	jmp LABEL_END_11
-	LABEL_FALSE_22 :	jmplt LABEL_TRUE_23 m.local_metadata_held h.loop.unvisited
-	jmp LABEL_END_23
-	LABEL_TRUE_23 :	mov h.loop.unvisited m.local_metadata_held
-	LABEL_END_23 :	add h.loop.unvisited 0xFFFFFFFF
+	LABEL_FALSE_23 :	jmplt LABEL_TRUE_24 m.local_metadata_held h.loop.unvisited
+	jmp LABEL_END_24
+	LABEL_TRUE_24 :	mov h.loop.unvisited m.local_metadata_held
+	LABEL_END_24 :	add h.loop.unvisited 0xFFFFFFFF
 	mov h.loop.resume 0x0
-	jmpeq LABEL_END_24 h.loop.unvisited 0x0
+	jmpeq LABEL_END_25 h.loop.unvisited 0x0
 	mov h.loop.resume h.loop.step
-	LABEL_END_24 :	jmpneq LABEL_FALSE_25 h.loop.step 0x5
+	LABEL_END_25 :	jmpneq LABEL_FALSE_26 h.loop.step 0x5
 	mov h.falcon.ticket h.loop.executor_ticket
 	mov h.falcon.count h.loop.wanted
 	mov h.falcon.op 0x85
@@ -361,14 +362,14 @@ apply {
 	mov m.local_metadata_replying 0x1
 	mov h.loop.step h.loop.resume
 	jmp LABEL_END_11
-	LABEL_FALSE_25 :	jmpneq LABEL_FALSE_26 h.loop.executor_addr h.loop.sender_addr
-	jmpneq LABEL_FALSE_26 h.loop.executor_port h.loop.sender_port
+	LABEL_FALSE_26 :	jmpneq LABEL_FALSE_27 h.loop.executor_addr h.loop.sender_addr
+	jmpneq LABEL_FALSE_27 h.loop.executor_port h.loop.sender_port
 	mov h.loop.step h.loop.resume
 	jmp LABEL_END_11
-	LABEL_FALSE_26 :	mov h.loop.step 0x3
+	LABEL_FALSE_27 :	mov h.loop.step 0x3
 	jmp LABEL_END_11
 	LABEL_TRUE_17 :	regrd m.local_metadata_held queued 0x0
-	jmpeq LABEL_END_27 m.local_metadata_held 0x0
+	jmpeq LABEL_END_28 m.local_metadata_held 0x0
 	mov m.MainControlT_tmp_16 m.local_metadata_held
 	add m.MainControlT_tmp_16 0xFFFFFFFF
 	regwr queued 0x0 m.MainControlT_tmp_16
@@ -383,7 +384,7 @@ apply {
 	regrd h.task.home_port task_home_port m.local_metadata_index
 	regrd h.task.claim_port task_claim_port m.local_metadata_index
 	regrd h.task.place task_place m.local_metadata_index
-	LABEL_END_27 :	jmpeq LABEL_FALSE_28 m.local_metadata_held 0x0
+	LABEL_END_28 :	jmpeq LABEL_FALSE_29 m.local_metadata_held 0x0
 	regrd m.local_metadata_total dispatched 0x0
 	mov m.MainControlT_tmp_18 m.local_metadata_total
 	add m.MainControlT_tmp_18 0x1
@@ -401,9 +402,9 @@ apply {
 	mov h.loop.step h.loop.resume
 	jmp LABEL_END_11
 	jmp LABEL_END_11
-	LABEL_FALSE_28 :	mov m.MainControlT_Serve_Park_parked 0
+	LABEL_FALSE_29 :	mov m.MainControlT_Serve_Park_parked 0
 	regrd m.local_metadata_held waiters 0x0
-	jmpeq LABEL_END_30 m.local_metadata_held 0x10000
+	jmpeq LABEL_END_31 m.local_metadata_held 0x10000
 	mov m.MainControlT_tmp_19 m.local_metadata_held
 	add m.MainControlT_tmp_19 0x1
 	regwr waiters 0x0 m.MainControlT_tmp_19
@@ -421,8 +422,8 @@ apply {
 	add m.MainControlT_tmp_21 h.loop.wanted
 	regwr waiting_slots 0x0 m.MainControlT_tmp_21
 	mov m.MainControlT_Serve_Park_parked 1
-	LABEL_END_30 :	jmpneq LABEL_FALSE_31 m.MainControlT_Serve_Park_parked 0x1
-	jmpneq LABEL_END_31 h.loop.step 0x2
+	LABEL_END_31 :	jmpneq LABEL_FALSE_32 m.MainControlT_Serve_Park_parked 0x1
+	jmpneq LABEL_END_32 h.loop.step 0x2
 	mov h.falcon.ticket h.loop.executor_ticket
 	mov h.falcon.count h.loop.wanted
 	mov h.falcon.op 0x84
@@ -431,26 +432,26 @@ apply {
 	mov h.udp.dst h.loop.executor_port
 	mov h.udp.length 0x30
 	mov m.local_metadata_replying 0x1
-	jmp LABEL_END_31
-	jmp LABEL_END_31
-	LABEL_FALSE_31 :	regrd m.local_metadata_total unparked 0x0
+	jmp LABEL_END_32
+	jmp LABEL_END_32
+	LABEL_FALSE_32 :	regrd m.local_metadata_total unparked 0x0
 	mov m.MainControlT_tmp_22 m.local_metadata_total
 	add m.MainControlT_tmp_22 0x1
 	regwr unparked 0x0 m.MainControlT_tmp_22
-	LABEL_END_31 :	mov h.loop.step h.loop.resume
+	LABEL_END_32 :	mov h.loop.step h.loop.resume
 	LABEL_END_11 :	mov m.pna_main_output_metadata_output_port 0x0
-	jmpeq LABEL_FALSE_33 h.loop.step 0x0
-	jmpneq LABEL_END_34 m.local_metadata_replying 0x1
+	jmpeq LABEL_FALSE_34 h.loop.step 0x0
+	jmpneq LABEL_END_35 m.local_metadata_replying 0x1
 	mov m.mirrorSlot 0x0
 	mov m.mirrorSession 0x1
 	mirror m.mirrorSlot m.mirrorSession
-	LABEL_END_34 :	recirculate
-	jmp LABEL_END_33
-	LABEL_FALSE_33 :	jmpneq LABEL_FALSE_35 m.local_metadata_replying 0x1
+	LABEL_END_35 :	recirculate
+	jmp LABEL_END_34
+	LABEL_FALSE_34 :	jmpneq LABEL_FALSE_36 m.local_metadata_replying 0x1
 	invalidate h.loop
-	jmp LABEL_END_33
-	LABEL_FALSE_35 :	drop
-	LABEL_END_33 :	emit h.ethernet
+	jmp LABEL_END_34
+	LABEL_FALSE_36 :	drop
+	LABEL_END_34 :	emit h.ethernet
 	emit h.ipv4
 	emit h.udp
 	emit h.falcon

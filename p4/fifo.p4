@@ -77,13 +77,15 @@ control Serve(inout headers_t hdr, inout metadata_t meta) {
     }
 }
 
-// STEP_FORWARD. A request may ride on the completion.
+// STEP_FORWARD. A completion with no home port is only counted. A request may ride on it.
 control Forward(inout headers_t hdr, inout metadata_t meta) {
     apply {
         COUNT(completed, 1);
-        hdr.falcon.count = 0;
-        Reply.apply(hdr, meta, OP_COMPLETED, hdr.task.home_addr, hdr.task.home_port,
-                    ONE_TASK_LENGTH);
+        if (hdr.task.home_port != 0) {
+            hdr.falcon.count = 0;
+            Reply.apply(hdr, meta, OP_COMPLETED, hdr.task.home_addr, hdr.task.home_port,
+                        ONE_TASK_LENGTH);
+        }
         hdr.loop.step = STEP_END;
         if (hdr.loop.wanted != 0) {
             hdr.loop.step = STEP_TAKE;

@@ -36,7 +36,11 @@ struct completion {
 
 struct executor {
     size_t slots;
+    size_t reserve;
     size_t busy;
+    struct wire_task *held; /* a ring of the tasks that are assigned and not yet taken */
+    size_t held_first;
+    size_t held_count;
     enum { SERVING, LEAVING, LEFT } state;
     uint32_t next_ticket;
     struct idmap by_ticket;
@@ -48,10 +52,17 @@ struct executor {
     int64_t owed_since; /* NEVER if no answer is owed */
 };
 
-struct executor *executor_create(uint16_t slots, uint32_t first_ticket)
+static size_t capacity(const struct executor *executor)
+{
+    return executor->slots + executor->reserve;
+}
+
+struct executor *executor_create(uint16_t slots, uint16_t reserve, uint32_t first_ticket)
 {
     struct executor *executor = mem_new(struct executor);
     executor->slots = slots;
+    executor->reserve = reserve;
+    executor->held = mem_alloc(capacity(executor), sizeof *executor->held);
     executor->next_ticket = first_ticket;
     executor->owed_since = NEVER;
     TAILQ_INIT(&executor->unanswered.requests);
@@ -109,6 +120,7 @@ void executor_destroy(struct executor *executor)
         return;
     forget_all(executor);
     idmap_free(&executor->by_ticket);
+    free(executor->held);
     free(executor->completions);
     free(executor);
 }
@@ -142,16 +154,32 @@ static void note_answer(struct executor *executor, int64_t now, const struct wir
         enlist(request, &executor->unanswered, now + RESEND_FIRST);
 }
 
-bool executor_receive(struct executor *executor, int64_t now, const struct wire_packet *packet)
+void executor_receive(struct executor *executor, int64_t now, const struct wire_packet *packet)
 {
     if (packet->op == WIRE_ASSIGN || packet->op == WIRE_PARKED || packet->op == WIRE_EXPIRED)
         note_answer(executor, now, packet);
     if (packet->op != WIRE_ASSIGN)
-        return false;
-    if (executor->state != SERVING || executor->busy == executor->slots) {
+        return;
+    if (executor->state != SERVING || executor->busy + executor->held_count == capacity(executor))
         complete(executor, &packet->tasks[0], WIRE_NO_SLOT);
+    else
+        executor->held[(executor->held_first + executor->held_count++) % capacity(executor)] =
+            packet->tasks[0];
+}
+
+static struct wire_task oldest_held(struct executor *executor)
+{
+    struct wire_task task = executor->held[executor->held_first];
+    executor->held_first = (executor->held_first + 1) % capacity(executor);
+    executor->held_count--;
+    return task;
+}
+
+bool executor_take(struct executor *executor, struct wire_task *task)
+{
+    if (!executor->held_count || executor->busy == executor->slots)
         return false;
-    }
+    *task = oldest_held(executor);
     executor->busy++;
     return true;
 }
@@ -159,14 +187,22 @@ bool executor_receive(struct executor *executor, int64_t now, const struct wire_
 void executor_release(struct executor *executor, const struct wire_task *task,
                       enum wire_status status)
 {
+    /* The submitter has had a result or given a refusal, and need not be woken to hear of it. */
+    struct wire_task done = *task;
+    if (status == WIRE_RAN || status == WIRE_REFUSED)
+        done.home.port = 0;
     executor->busy--;
-    complete(executor, task, status);
+    complete(executor, &done, status);
 }
 
 void executor_leave(struct executor *executor)
 {
     if (executor->state == SERVING)
         executor->state = LEAVING;
+    while (executor->held_count) {
+        struct wire_task task = oldest_held(executor);
+        complete(executor, &task, WIRE_NO_SLOT);
+    }
     forget_all(executor);
 }
 
@@ -177,10 +213,12 @@ size_t executor_busy_slots(const struct executor *executor)
 
 static uint16_t tasks_to_ask_for(const struct executor *executor)
 {
-    size_t covered = executor->busy + executor->unanswered.wanted + executor->parked.wanted;
-    if (executor->state != SERVING || covered >= executor->slots)
+    size_t covered = executor->busy + executor->held_count + executor->unanswered.wanted +
+                     executor->parked.wanted;
+    if (executor->state != SERVING || covered >= capacity(executor))
         return 0;
-    return (uint16_t)MIN(executor->slots - covered, UNANSWERED_MAX - executor->unanswered.wanted);
+    return (uint16_t)MIN(capacity(executor) - covered,
+                         UNANSWERED_MAX - executor->unanswered.wanted);
 }
 
 static uint32_t ask(struct executor *executor, int64_t now, uint16_t wanted)
@@ -205,6 +243,8 @@ bool executor_poll(struct executor *executor, int64_t now, struct wire_packet *p
         executor->timeouts++;
     forget_overdue(executor, &executor->parked, now);
 
+    if (executor->held_count > executor->reserve / 4) /* the reserve is refilled in batches */
+        return false;
     uint16_t wanted = tasks_to_ask_for(executor);
     if (!wanted && !executor->completion_count)
         return false;
@@ -223,6 +263,11 @@ bool executor_poll(struct executor *executor, int64_t now, struct wire_packet *p
 int64_t executor_deadline(const struct executor *executor)
 {
     return clock_min(first_deadline(&executor->unanswered), first_deadline(&executor->parked));
+}
+
+bool executor_is_asking(const struct executor *executor)
+{
+    return executor->unanswered.wanted > 0;
 }
 
 int64_t executor_silence(const struct executor *executor, int64_t now)

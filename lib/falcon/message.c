@@ -94,7 +94,9 @@ void message_send(struct stream *stream, const struct message *message)
 {
     struct buf bytes = {0};
     message_encode(message, &bytes);
-    stream_send(stream, buf_span(&bytes));
+    /* A result is mostly followed by its slot's next claim. Together they wake the submitter once.
+     */
+    (message->type == MESSAGE_RESULT ? stream_send_lazily : stream_send)(stream, buf_span(&bytes));
     buf_free(&bytes);
 }
 

@@ -132,9 +132,8 @@ static int milliseconds_until(int64_t deadline)
     return left <= 0 ? 0 : (int)clock_min((left + MILLISECOND - 1) / MILLISECOND, INT_MAX);
 }
 
-static void run_timers(const struct loop *loop)
+static void run_timers(const struct loop *loop, int64_t now)
 {
-    int64_t now = clock_now();
     for (struct loop_timer *timer; (timer = first_timer(loop)) && timer->deadline <= now;) {
         loop_callback *callback = timer->callback;
         loop_stop_timer(timer);
@@ -148,6 +147,10 @@ bool loop_step(struct loop *loop, int64_t deadline, struct error *error)
     if (errno)
         return error_errno(error, "cannot watch a descriptor");
     const struct loop_timer *timer = first_timer(loop);
+    if (timer && timer->deadline == 0) { /* set since the last step, to be done before sleeping */
+        run_timers(loop, 0);
+        return true;
+    }
     if (timer)
         deadline = clock_min(deadline, timer->deadline);
     /* A process that was suspended looks at what has arrived before any of its timers fire. */
@@ -164,6 +167,6 @@ bool loop_step(struct loop *loop, int64_t deadline, struct error *error)
             watch->callback(watch->context);
     }
     loop->event_count = 0;
-    run_timers(loop);
+    run_timers(loop, clock_now());
     return true;
 }

@@ -37,7 +37,7 @@ void loop_watch(struct loop *loop, struct loop_watch *watch, int fd, uint32_t ev
                 loop_callback *callback, void *context);
 void loop_unwatch(struct loop *loop, struct loop_watch *watch);
 
-/* Calls back once, at `deadline`. With 0, that is after the events now being handled. */
+/* Calls back once, at `deadline`. With 0, that is before the loop next sleeps. */
 void loop_set_timer(struct loop *loop, struct loop_timer *timer, int64_t deadline,
                     loop_callback *callback, void *context);
 void loop_stop_timer(struct loop_timer *timer);

@@ -5,8 +5,11 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/mem.h"
+
+#define LAZY_LONGEST (10 * MILLISECOND)
 
 enum {
     READ_SIZE = 256 * 1024,
@@ -113,7 +116,7 @@ static void flush(void *context)
         stream->handlers->drained(stream->context);
 }
 
-static void flush_soon(struct stream *stream)
+void stream_flush(struct stream *stream)
 {
     if (stream->out.size && !stream->blocked)
         loop_set_timer(stream->loop, &stream->flush, 0, flush, stream);
@@ -121,6 +124,7 @@ static void flush_soon(struct stream *stream)
 
 static bool deliver(struct stream *stream, struct error *error)
 {
+    bool shaking_hands = !stream_is_ready(stream);
     size_t offset = 0;
     struct span message;
     enum channel_event event = CHANNEL_HUNGRY;
@@ -134,7 +138,8 @@ static bool deliver(struct stream *stream, struct error *error)
     }
     buf_drop(&stream->in, offset);
     shrink_if_empty(&stream->in);
-    flush_soon(stream);
+    if (shaking_hands)
+        stream_flush(stream);
     return true;
 }
 
@@ -180,7 +185,7 @@ struct stream *stream_create(struct loop *loop, int fd, enum channel_role role,
     *stream = (struct stream){.loop = loop, .fd = fd, .handlers = handlers, .context = context};
     stream->channel = channel_create(role, terms, &stream->out);
     update_watch(stream);
-    flush_soon(stream);
+    stream_flush(stream);
     return stream;
 }
 
@@ -205,7 +210,14 @@ bool stream_is_ready(const struct stream *stream)
 void stream_send(struct stream *stream, struct span message)
 {
     channel_send(stream->channel, message);
-    flush_soon(stream);
+    stream_flush(stream);
+}
+
+void stream_send_lazily(struct stream *stream, struct span message)
+{
+    channel_send(stream->channel, message);
+    if (!stream->blocked && !stream->flush.callback)
+        loop_set_timer(stream->loop, &stream->flush, clock_now() + LAZY_LONGEST, flush, stream);
 }
 
 size_t stream_backlog(const struct stream *stream)

@@ -35,6 +35,10 @@ bool stream_is_ready(const struct stream *stream);
 /* Only once the stream is ready. Messages leave together, after the events now being handled. */
 void stream_send(struct stream *stream, struct span message);
 
+/* The same, but the message waits for the next one, for stream_flush(), or for 10 ms. */
+void stream_send_lazily(struct stream *stream, struct span message);
+void stream_flush(struct stream *stream);
+
 /* The bytes that have not left yet. */
 size_t stream_backlog(const struct stream *stream);
 

@@ -261,6 +261,14 @@ void clients_claim(struct clients *clients, const struct wire_task *task, struct
         send_serial(client, MESSAGE_CLAIM, task->serial);
 }
 
+void clients_flush(struct clients *clients)
+{
+    const struct client *client = NULL;
+    LIST_FOREACH (client, &clients->all, link)
+        if (client->stream)
+            stream_flush(client->stream);
+}
+
 void clients_cancel(struct clients *clients)
 {
     struct client *client = NULL;

@@ -23,6 +23,9 @@ void clients_destroy(struct clients *clients);
 /* Claims a task that holds a slot from the submitter at `address`, and runs it if it is granted. */
 void clients_claim(struct clients *clients, const struct wire_task *task, struct address address);
 
+/* Sends the results that were waiting to leave with a claim. */
+void clients_flush(struct clients *clients);
+
 /* Gives up every claim, and ends every task without a result. */
 void clients_cancel(struct clients *clients);
 

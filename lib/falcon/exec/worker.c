@@ -11,6 +11,9 @@
 /* For the streams to submitters, and the executor's own few. */
 enum { SPARE_DESCRIPTORS = 64 };
 
+/* Half of a submitter's least window, so that the other half is queued for the next refill. */
+enum { PRIVATE_RESERVE = WIRE_LIST_MAX / 2 };
+
 struct worker {
     const struct worker_options *options;
     struct loop *loop;
@@ -25,9 +28,18 @@ struct worker {
 static void on_packet(void *context, const struct wire_packet *packet)
 {
     struct worker *worker = context;
-    if (executor_receive(worker->executor, clock_now(), packet))
-        clients_claim(worker->clients, &packet->tasks[0],
-                      link_claim_address(worker->link, &packet->tasks[0]));
+    executor_receive(worker->executor, clock_now(), packet);
+}
+
+static void send_what_is_due(struct worker *worker, int64_t now)
+{
+    for (struct wire_task task; executor_take(worker->executor, &task);)
+        clients_claim(worker->clients, &task, link_claim_address(worker->link, &task));
+    for (struct wire_packet packet; executor_poll(worker->executor, now, &packet);)
+        link_send(worker->link, &packet);
+    link_flush(worker->link);
+    if (!executor_is_asking(worker->executor)) /* so no claim is about to follow */
+        clients_flush(worker->clients);
 }
 
 static void cancel(void *context)
@@ -73,9 +85,7 @@ static bool serve(struct worker *worker, int *signal_number, struct error *error
 {
     for (;;) {
         int64_t now = clock_now();
-        for (struct wire_packet packet; executor_poll(worker->executor, now, &packet);)
-            link_send(worker->link, &packet);
-        link_flush(worker->link);
+        send_what_is_due(worker, now);
         if (is_done(worker))
             return true;
         if (!watch_switch(worker, now, error) ||
@@ -99,7 +109,8 @@ static bool start(struct worker *worker, struct error *error)
         return false;
     if (options->private)
         loop_watch(worker->loop, &worker->parent, STDIN_FILENO, EPOLLIN, cancel, worker);
-    worker->executor = executor_create(options->slots, (uint32_t)key_random());
+    worker->executor = executor_create(options->slots, options->private ? PRIVATE_RESERVE : 0,
+                                       (uint32_t)key_random());
     worker->clients = clients_create(&(struct clients_setup){
         worker->loop, worker->executor, &options->key, options->node, options->warn});
     worker->link = link_open(worker->loop, options->target, key_token(&options->key), on_packet,

@@ -9,7 +9,7 @@ struct worker_options {
     struct key key;
     uint16_t slots;
     const char *node;
-    bool private; /* stop when stdin ends */
+    bool private; /* be the only executor of the switch, and stop when stdin ends */
     error_warner *warn;
 };
 
