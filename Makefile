@@ -83,7 +83,7 @@ test:
 	@tests/run $(BUILD)
 
 bench:
-	@.ci/packages install build test bench
+	@.ci/packages install build test
 	@$(MAKE) $(JOBS) tools
 	@tests/bench/run $(BUILD)
 

@@ -15,14 +15,11 @@ control ChooseStep(inout headers_t hdr) {
             if (hdr.falcon.count <= LIST_MAX) {
                 length = length + (hdr.falcon.count << TASK_LENGTH_LOG2);
                 hdr.loop.step = STEP_ADD;
-                hdr.loop.left = hdr.falcon.count;
             }
         } else if (hdr.falcon.op == OP_SWEEP) {
             hdr.loop.step = STEP_EXPIRE;
-            hdr.loop.unvisited = WAITERS_SIZE;
         } else if (hdr.falcon.op == OP_LEAVE) {
             hdr.loop.step = STEP_LEAVE;
-            hdr.loop.unvisited = WAITERS_SIZE;
         }
         if (hdr.udp.length != length) {
             hdr.loop.step = STEP_END;
@@ -34,6 +31,8 @@ control ChooseStep(inout headers_t hdr) {
 control TurnAround(inout headers_t hdr) {
     apply {
         hdr.loop.resume = STEP_END;
+        hdr.loop.left = hdr.falcon.count;
+        hdr.loop.unvisited = WAITERS_SIZE;
         hdr.loop.sender_addr = hdr.ipv4.src;
         hdr.loop.sender_port = hdr.udp.src;
         hdr.loop.sender_ticket = hdr.falcon.ticket;

@@ -28,12 +28,14 @@ control Falcon(inout headers_t hdr, inout metadata_t meta, in pna_main_input_met
         if (!hdr.loop.isValid()) {
             Admit.apply(hdr, meta);
         }
-        if (hdr.loop.step == STEP_ADD) {
+        if (hdr.loop.step == STEP_ADD && hdr.loop.left != 0) {
             Submit.apply(hdr, meta);
         } else if (hdr.loop.step == STEP_TAKE || hdr.loop.step == STEP_OFFER) {
             Serve.apply(hdr, meta);
         } else if (hdr.loop.step == STEP_FORWARD) {
             Forward.apply(hdr, meta);
+        } else if (hdr.loop.step == STEP_ADD || hdr.loop.step == STEP_REFUSE) {
+            Acknowledge.apply(hdr, meta);
         } else if (hdr.loop.step != STEP_END) {
             Sweep.apply(hdr, meta);
         }

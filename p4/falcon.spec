@@ -79,9 +79,9 @@ struct metadata_t {
 	bit<64> local_metadata_total
 	bit<32> pna_main_output_metadata_output_port
 	bit<16> MainControlT_tmp
-	bit<16> MainControlT_tmp_2
 	bit<16> MainControlT_tmp_3
 	bit<16> MainControlT_tmp_4
+	bit<16> MainControlT_tmp_5
 	bit<64> MainControlT_tmp_7
 	bit<64> MainControlT_tmp_8
 	bit<32> MainControlT_tmp_9
@@ -90,12 +90,12 @@ struct metadata_t {
 	bit<32> MainControlT_tmp_12
 	bit<64> MainControlT_tmp_13
 	bit<64> MainControlT_tmp_14
-	bit<64> MainControlT_tmp_15
+	bit<32> MainControlT_tmp_15
 	bit<32> MainControlT_tmp_16
-	bit<32> MainControlT_tmp_17
-	bit<64> MainControlT_tmp_18
+	bit<64> MainControlT_tmp_17
+	bit<32> MainControlT_tmp_18
 	bit<32> MainControlT_tmp_19
-	bit<32> MainControlT_tmp_20
+	bit<64> MainControlT_tmp_20
 	bit<64> MainControlT_tmp_21
 	bit<64> MainControlT_tmp_22
 	bit<64> MainControlT_tmp_23
@@ -189,16 +189,13 @@ apply {
 	mov m.MainControlT_Admit_ChooseStep_length 0x30
 	add m.MainControlT_Admit_ChooseStep_length m.MainControlT_tmp
 	mov h.loop.step 0x1
-	mov h.loop.left h.falcon.count
 	jmp LABEL_END_1
 	jmp LABEL_END_1
 	LABEL_FALSE_4 :	jmpneq LABEL_FALSE_6 h.falcon.op 0x5
 	mov h.loop.step 0x5
-	mov h.loop.unvisited 0x10000
 	jmp LABEL_END_1
 	LABEL_FALSE_6 :	jmpneq LABEL_END_1 h.falcon.op 0x4
 	mov h.loop.step 0x6
-	mov h.loop.unvisited 0x10000
 	LABEL_END_1 :	jmpeq LABEL_END_0 h.udp.length m.MainControlT_Admit_ChooseStep_length
 	mov h.loop.step 0x0
 	LABEL_END_0 :	jmpneq LABEL_FALSE_9 h.loop.step 0x0
@@ -215,6 +212,8 @@ apply {
 	regwr unauthorized 0x0 m.MainControlT_tmp_8
 	jmp LABEL_END
 	LABEL_FALSE_10 :	mov h.loop.resume 0x0
+	mov h.loop.left h.falcon.count
+	mov h.loop.unvisited 0x10000
 	mov h.loop.sender_addr h.ipv4.src
 	mov h.loop.sender_port h.udp.src
 	mov h.loop.sender_ticket h.falcon.ticket
@@ -226,13 +225,13 @@ apply {
 	mov h.udp.src h.udp.dst
 	validate h.task
 	LABEL_END :	jmpneq LABEL_FALSE_11 h.loop.step 0x1
+	jmpeq LABEL_FALSE_11 h.loop.left 0x0
 	mov m.MainControlT_Submit_added 0
-	jmpeq LABEL_END_12 h.loop.left 0x0
 	regrd m.MainControlT_Submit_QueueAdd_limit queue_limit 0x0
 	regrd m.local_metadata_held queued 0x0
-	jmplt LABEL_TRUE_13 m.local_metadata_held m.MainControlT_Submit_QueueAdd_limit
+	jmplt LABEL_TRUE_12 m.local_metadata_held m.MainControlT_Submit_QueueAdd_limit
 	jmp LABEL_END_12
-	LABEL_TRUE_13 :	mov m.MainControlT_tmp_9 m.local_metadata_held
+	LABEL_TRUE_12 :	mov m.MainControlT_tmp_9 m.local_metadata_held
 	add m.MainControlT_tmp_9 0x1
 	regwr queued 0x0 m.MainControlT_tmp_9
 	regrd m.local_metadata_index add_ptr 0x0
@@ -248,10 +247,10 @@ apply {
 	regwr task_place m.local_metadata_index h.head.place
 	invalidate h.head
 	mov m.MainControlT_Submit_added 1
-	LABEL_END_12 :	jmpneq LABEL_FALSE_14 m.MainControlT_Submit_added 0x1
+	LABEL_END_12 :	jmpneq LABEL_FALSE_13 m.MainControlT_Submit_added 0x1
 	add h.loop.left 0xFFFF
 	regrd m.local_metadata_held waiters 0x0
-	jmpeq LABEL_END_15 m.local_metadata_held 0x0
+	jmpeq LABEL_END_14 m.local_metadata_held 0x0
 	mov m.MainControlT_tmp_11 m.local_metadata_held
 	add m.MainControlT_tmp_11 0xFFFFFFFF
 	regwr waiters 0x0 m.MainControlT_tmp_11
@@ -268,48 +267,24 @@ apply {
 	mov m.MainControlT_tmp_13 m.local_metadata_total
 	sub m.MainControlT_tmp_13 h.loop.wanted
 	regwr waiting_slots 0x0 m.MainControlT_tmp_13
-	LABEL_END_15 :	jmpeq LABEL_END_16 m.local_metadata_held 0x0
+	LABEL_END_14 :	jmpeq LABEL_END_15 m.local_metadata_held 0x0
 	mov h.loop.step 0x3
 	mov h.loop.resume 0x1
-	LABEL_END_16 :	regrd m.local_metadata_total enqueued 0x0
+	LABEL_END_15 :	regrd m.local_metadata_total enqueued 0x0
 	mov m.MainControlT_tmp_14 m.local_metadata_total
 	add m.MainControlT_tmp_14 0x1
 	regwr enqueued 0x0 m.MainControlT_tmp_14
 	jmp LABEL_END_11
-	LABEL_FALSE_14 :	regrd h.falcon.add_ptr add_ptr 0x0
-	regrd h.falcon.retrieve_ptr retrieve_ptr 0x0
-	regrd h.falcon.epoch epoch 0x0
-	regrd m.local_metadata_total rejected 0x0
-	mov m.MainControlT_tmp_15 m.local_metadata_total
-	add m.MainControlT_tmp_15 h.loop.left
-	regwr rejected 0x0 m.MainControlT_tmp_15
-	mov h.falcon.ticket h.loop.sender_ticket
-	mov h.falcon.count h.loop.left
-	invalidate h.task
-	mov h.falcon.op 0x81
-	mov h.ipv4.dst h.loop.sender_addr
-	mov m.MainControlT_tmp_2 h.loop.left
-	shl m.MainControlT_tmp_2 0x5
-	mov m.MainControlT_tmp_3 m.MainControlT_tmp_2
-	add m.MainControlT_tmp_3 0x30
-	mov h.ipv4.length m.MainControlT_tmp_3
-	add h.ipv4.length 0x14
-	mov h.udp.dst h.loop.sender_port
-	mov m.MainControlT_tmp_4 h.loop.left
-	shl m.MainControlT_tmp_4 0x5
-	mov h.udp.length m.MainControlT_tmp_4
-	add h.udp.length 0x30
-	mov m.local_metadata_replying 0x1
-	mov h.loop.step 0x0
+	LABEL_FALSE_13 :	mov h.loop.step 0x7
 	jmp LABEL_END_11
-	LABEL_FALSE_11 :	jmpeq LABEL_TRUE_17 h.loop.step 0x2
-	jmpeq LABEL_TRUE_17 h.loop.step 0x3
-	jmpneq LABEL_FALSE_18 h.loop.step 0x4
+	LABEL_FALSE_11 :	jmpeq LABEL_TRUE_16 h.loop.step 0x2
+	jmpeq LABEL_TRUE_16 h.loop.step 0x3
+	jmpneq LABEL_FALSE_17 h.loop.step 0x4
 	regrd m.local_metadata_total completed 0x0
-	mov m.MainControlT_tmp_23 m.local_metadata_total
-	add m.MainControlT_tmp_23 0x1
-	regwr completed 0x0 m.MainControlT_tmp_23
-	jmpeq LABEL_END_19 h.task.home_port 0x0
+	mov m.MainControlT_tmp_22 m.local_metadata_total
+	add m.MainControlT_tmp_22 0x1
+	regwr completed 0x0 m.MainControlT_tmp_22
+	jmpeq LABEL_END_18 h.task.home_port 0x0
 	mov h.falcon.count 0x0
 	mov h.falcon.op 0x83
 	mov h.ipv4.dst h.task.home_addr
@@ -317,12 +292,14 @@ apply {
 	mov h.udp.dst h.task.home_port
 	mov h.udp.length 0x50
 	mov m.local_metadata_replying 0x1
-	LABEL_END_19 :	mov h.loop.step 0x0
+	LABEL_END_18 :	mov h.loop.step 0x0
 	jmpeq LABEL_END_11 h.loop.wanted 0x0
 	mov h.loop.step 0x2
 	jmp LABEL_END_11
 	jmp LABEL_END_11
-	LABEL_FALSE_18 :	jmpeq LABEL_END_11 h.loop.step 0x0
+	LABEL_FALSE_17 :	jmpeq LABEL_TRUE_20 h.loop.step 0x1
+	jmpeq LABEL_TRUE_20 h.loop.step 0x7
+	jmpeq LABEL_END_11 h.loop.step 0x0
 	regrd m.local_metadata_held waiters 0x0
 	jmpeq LABEL_END_22 m.local_metadata_held 0x0
 	mov m.MainControlT_tmp_24 m.local_metadata_held
@@ -368,15 +345,42 @@ apply {
 	jmp LABEL_END_11
 	LABEL_FALSE_27 :	mov h.loop.step 0x3
 	jmp LABEL_END_11
-	LABEL_TRUE_17 :	regrd m.local_metadata_held queued 0x0
+	jmp LABEL_END_11
+	LABEL_TRUE_20 :	regrd h.falcon.add_ptr add_ptr 0x0
+	regrd h.falcon.retrieve_ptr retrieve_ptr 0x0
+	regrd h.falcon.epoch epoch 0x0
+	regrd m.local_metadata_total rejected 0x0
+	mov m.MainControlT_tmp_23 m.local_metadata_total
+	add m.MainControlT_tmp_23 h.loop.left
+	regwr rejected 0x0 m.MainControlT_tmp_23
+	mov h.falcon.ticket h.loop.sender_ticket
+	mov h.falcon.count h.loop.left
+	invalidate h.task
+	mov h.falcon.op 0x81
+	mov h.ipv4.dst h.loop.sender_addr
+	mov m.MainControlT_tmp_3 h.loop.left
+	shl m.MainControlT_tmp_3 0x5
+	mov m.MainControlT_tmp_4 m.MainControlT_tmp_3
+	add m.MainControlT_tmp_4 0x30
+	mov h.ipv4.length m.MainControlT_tmp_4
+	add h.ipv4.length 0x14
+	mov h.udp.dst h.loop.sender_port
+	mov m.MainControlT_tmp_5 h.loop.left
+	shl m.MainControlT_tmp_5 0x5
+	mov h.udp.length m.MainControlT_tmp_5
+	add h.udp.length 0x30
+	mov m.local_metadata_replying 0x1
+	mov h.loop.step 0x0
+	jmp LABEL_END_11
+	LABEL_TRUE_16 :	regrd m.local_metadata_held queued 0x0
 	jmpeq LABEL_END_28 m.local_metadata_held 0x0
-	mov m.MainControlT_tmp_16 m.local_metadata_held
-	add m.MainControlT_tmp_16 0xFFFFFFFF
-	regwr queued 0x0 m.MainControlT_tmp_16
+	mov m.MainControlT_tmp_15 m.local_metadata_held
+	add m.MainControlT_tmp_15 0xFFFFFFFF
+	regwr queued 0x0 m.MainControlT_tmp_15
 	regrd m.local_metadata_index retrieve_ptr 0x0
-	mov m.MainControlT_tmp_17 m.local_metadata_index
-	add m.MainControlT_tmp_17 0x1
-	regwr retrieve_ptr 0x0 m.MainControlT_tmp_17
+	mov m.MainControlT_tmp_16 m.local_metadata_index
+	add m.MainControlT_tmp_16 0x1
+	regwr retrieve_ptr 0x0 m.MainControlT_tmp_16
 	and m.local_metadata_index 0x1FFFF
 	regrd h.task.job task_job m.local_metadata_index
 	regrd h.task.serial task_serial m.local_metadata_index
@@ -386,9 +390,9 @@ apply {
 	regrd h.task.place task_place m.local_metadata_index
 	LABEL_END_28 :	jmpeq LABEL_FALSE_29 m.local_metadata_held 0x0
 	regrd m.local_metadata_total dispatched 0x0
-	mov m.MainControlT_tmp_18 m.local_metadata_total
-	add m.MainControlT_tmp_18 0x1
-	regwr dispatched 0x0 m.MainControlT_tmp_18
+	mov m.MainControlT_tmp_17 m.local_metadata_total
+	add m.MainControlT_tmp_17 0x1
+	regwr dispatched 0x0 m.MainControlT_tmp_17
 	add h.loop.wanted 0xFFFF
 	mov h.falcon.ticket h.loop.executor_ticket
 	mov h.falcon.count h.loop.wanted
@@ -405,22 +409,22 @@ apply {
 	LABEL_FALSE_29 :	mov m.MainControlT_Serve_Park_parked 0
 	regrd m.local_metadata_held waiters 0x0
 	jmpeq LABEL_END_31 m.local_metadata_held 0x10000
-	mov m.MainControlT_tmp_19 m.local_metadata_held
-	add m.MainControlT_tmp_19 0x1
-	regwr waiters 0x0 m.MainControlT_tmp_19
+	mov m.MainControlT_tmp_18 m.local_metadata_held
+	add m.MainControlT_tmp_18 0x1
+	regwr waiters 0x0 m.MainControlT_tmp_18
 	regrd m.local_metadata_index waiter_add_ptr 0x0
-	mov m.MainControlT_tmp_20 m.local_metadata_index
-	add m.MainControlT_tmp_20 0x1
-	regwr waiter_add_ptr 0x0 m.MainControlT_tmp_20
+	mov m.MainControlT_tmp_19 m.local_metadata_index
+	add m.MainControlT_tmp_19 0x1
+	regwr waiter_add_ptr 0x0 m.MainControlT_tmp_19
 	and m.local_metadata_index 0xFFFF
 	regwr waiter_addr m.local_metadata_index h.loop.executor_addr
 	regwr waiter_port m.local_metadata_index h.loop.executor_port
 	regwr waiter_ticket m.local_metadata_index h.loop.executor_ticket
 	regwr waiter_wanted m.local_metadata_index h.loop.wanted
 	regrd m.local_metadata_total waiting_slots 0x0
-	mov m.MainControlT_tmp_21 m.local_metadata_total
-	add m.MainControlT_tmp_21 h.loop.wanted
-	regwr waiting_slots 0x0 m.MainControlT_tmp_21
+	mov m.MainControlT_tmp_20 m.local_metadata_total
+	add m.MainControlT_tmp_20 h.loop.wanted
+	regwr waiting_slots 0x0 m.MainControlT_tmp_20
 	mov m.MainControlT_Serve_Park_parked 1
 	LABEL_END_31 :	jmpneq LABEL_FALSE_32 m.MainControlT_Serve_Park_parked 0x1
 	jmpneq LABEL_END_32 h.loop.step 0x2
@@ -435,9 +439,9 @@ apply {
 	jmp LABEL_END_32
 	jmp LABEL_END_32
 	LABEL_FALSE_32 :	regrd m.local_metadata_total unparked 0x0
-	mov m.MainControlT_tmp_22 m.local_metadata_total
-	add m.MainControlT_tmp_22 0x1
-	regwr unparked 0x0 m.MainControlT_tmp_22
+	mov m.MainControlT_tmp_21 m.local_metadata_total
+	add m.MainControlT_tmp_21 0x1
+	regwr unparked 0x0 m.MainControlT_tmp_21
 	LABEL_END_32 :	mov h.loop.step h.loop.resume
 	LABEL_END_11 :	mov m.pna_main_output_metadata_output_port 0x0
 	jmpeq LABEL_FALSE_34 h.loop.step 0x0

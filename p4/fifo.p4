@@ -29,19 +29,17 @@ control WakeExecutor(inout headers_t hdr, inout metadata_t meta) {
     }
 }
 
-// STEP_ADD
+// STEP_ADD, with tasks left
 control Submit(inout headers_t hdr, inout metadata_t meta) {
     apply {
-        bool added = false;
-        if (hdr.loop.left != 0) {
-            QueueAdd.apply(hdr, meta, added);
-        }
+        bool added;
+        QueueAdd.apply(hdr, meta, added);
         if (added) {
             hdr.loop.left = hdr.loop.left - 1;
             WakeExecutor.apply(hdr, meta);
             COUNT(enqueued, 1);
         } else {
-            Acknowledge.apply(hdr, meta);
+            hdr.loop.step = STEP_REFUSE;
         }
     }
 }

@@ -30,12 +30,13 @@ const bit<8>  TASK_LENGTH_LOG2 = 5;
 
 // The work that a packet does in one pass.
 const bit<8> STEP_END = 0;
-const bit<8> STEP_ADD = 1;      // queue the next task of the list, or acknowledge the list
+const bit<8> STEP_ADD = 1;      // queue the next task of the list
 const bit<8> STEP_TAKE = 2;     // serve an executor that has just asked
 const bit<8> STEP_OFFER = 3;    // serve an executor that was waiting
 const bit<8> STEP_FORWARD = 4;  // pass a completion to its submitter
 const bit<8> STEP_EXPIRE = 5;   // send a waiting executor away, to ask again if it lives
 const bit<8> STEP_LEAVE = 6;    // forget a waiting executor if it sent this packet
+const bit<8> STEP_REFUSE = 7;   // return the rest of the list, as the queue is full
 
 header ethernet_t {
     bit<48> dst;

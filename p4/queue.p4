@@ -4,8 +4,9 @@ const bit<32> QUEUE_INDEX_MASK = QUEUE_SIZE - 1;
 
 // Moves the head of the packet's list into the queue, if there is room. The task's home is the
 // packet's source, whatever the list says.
-control QueueAdd(inout headers_t hdr, inout metadata_t meta, inout bool added) {
+control QueueAdd(inout headers_t hdr, inout metadata_t meta, out bool added) {
     apply {
+        added = false;
         bit<32> limit = queue_limit.read(0);
         meta.held = queued.read(0);
         if (meta.held < limit) {

@@ -20,10 +20,9 @@ void escape_shell(struct buf *out, struct span word)
     buf_add_byte(out, '\'');
     for (size_t i = 0; i < word.size; i++) {
         if (word.data[i] == '\'')
-            buf_add_text(out, "'\\'");
-        buf_add_byte(out, word.data[i]);
-        if (word.data[i] == '\'')
-            buf_add_byte(out, '\'');
+            buf_add_text(out, "'\\''");
+        else
+            buf_add_byte(out, word.data[i]);
     }
     buf_add_byte(out, '\'');
 }

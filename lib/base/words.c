@@ -41,6 +41,10 @@ static bool has_name_of(struct span entries, struct span entry)
 
 void words_merge_environment(struct buf *out, struct span base, struct span changes)
 {
+    if (changes.size == 0) {
+        buf_add(out, base);
+        return;
+    }
     struct span entry;
     while (words_next(&base, &entry))
         if (!has_name_of(changes, entry))

@@ -143,6 +143,8 @@ static void note_answer(struct executor *executor, int64_t now, const struct wir
     uint16_t wanted = MIN(request->wanted, packet->count);
     if (packet->op == WIRE_EXPIRED || wanted == 0) {
         forget(executor, request);
+        if (packet->op == WIRE_EXPIRED) /* a sweep takes them all, and one request replaces them */
+            forget_overdue(executor, &executor->parked, NEVER);
         return;
     }
     bool parked = packet->op == WIRE_PARKED || request->list == &executor->parked;

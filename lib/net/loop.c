@@ -1,14 +1,17 @@
 #include "net/loop.h"
 
 #include <limits.h>
+#include <linux/sched.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/signalfd.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/mem.h"
 
-enum { EVENTS_MAX = 64 };
+enum { EVENTS_MAX = 64, SHORTEST_SLICE_NS = 100000 };
 
 struct loop {
     int fd;
@@ -106,6 +109,25 @@ bool loop_catch_signals(struct loop *loop, struct error *error)
     sigprocmask(SIG_BLOCK, &signals, NULL);
     loop_watch(loop, &loop->signals, fd, EPOLLIN, on_signal, loop);
     return true;
+}
+
+void loop_prefer_latency(void)
+{
+    /* struct sched_attr, whose header cannot be included beside the C library's. */
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t runtime_ns, deadline_ns, period_ns;
+    } attributes = {0};
+    if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) < 0 ||
+        attributes.policy != SCHED_OTHER || attributes.nice < 0)
+        return;
+    attributes.runtime_ns = SHORTEST_SLICE_NS;
+    attributes.flags =
+        SCHED_FLAG_RESET_ON_FORK; /* children get ordinary turns, and keep their nice */
+    syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
 int loop_take_signal(struct loop *loop)

@@ -47,6 +47,10 @@ void loop_stop_timer(struct loop_timer *timer);
  */
 bool loop_catch_signals(struct loop *loop, struct error *error);
 
+/* Asks the kernel to run this thread as soon as it wakes, ahead of tasks that compute, in return
+ * for short turns. Its share of the processor is unchanged. Has no effect before Linux 6.12. */
+void loop_prefer_latency(void);
+
 /* A signal that has arrived since the last call, or 0. */
 int loop_take_signal(struct loop *loop);
 

@@ -10,9 +10,8 @@
 #include "base/escape.h"
 #include "base/mem.h"
 
-/* Room for two programs, the one that runs and the one being loaded, with a tenfold margin. Pages
- * that are never touched cost nothing. */
-#define MEMORY_MB "192"
+/* Room for two programs, the one that runs and the one being loaded, with a threefold margin. */
+#define MEMORY_MB "64"
 
 /* DPDK's remarks are kept, to be shown only if it fails. */
 static char remarks[512];

@@ -188,6 +188,7 @@ struct address server_address(const struct server *server)
 
 bool server_run(struct server *server, int *signal_number, struct error *error)
 {
+    loop_prefer_latency();
     while (!server->stopping) {
         if (!loop_step(server->loop, NEVER, error))
             return false;

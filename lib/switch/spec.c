@@ -22,6 +22,13 @@ bool spec_blame(const struct spec *spec, unsigned line, struct error *error)
     return error_context(error, "%s:%u", spec->name, line);
 }
 
+static bool not_a_spec(const struct parser *parser)
+{
+    return error_input(
+        parser->error,
+        "this is not the text of a compiled P4 program; give the .spec file that p4c-dpdk writes");
+}
+
 static bool is_comment(const char *word)
 {
     return word[0] == ';' || word[0] == '#' || strncmp(word, "//", 2) == 0;
@@ -33,9 +40,9 @@ static bool split_words(struct parser *parser, char *text)
     for (char *word; (word = strtok_r(text, " \t\r", &text)) && !is_comment(word);) {
         for (const char *at = word; *at; at++)
             if (!isgraph((unsigned char)*at))
-                return error_input(parser->error, "this is not the text of a compiled P4 program");
+                return not_a_spec(parser);
         if (parser->count == WORDS_MAX || strlen(word) > WORD_LENGTH_MAX)
-            return error_input(parser->error, "too many words, or one too long");
+            return not_a_spec(parser);
         parser->words[parser->count++] = word;
     }
     return true;
@@ -153,7 +160,7 @@ static bool parse_text(struct parser *parser, struct span text)
     for (struct span line; span_split(&text, '\n', &line);) {
         parser->line++;
         if (span_find(line, '\0') < line.size)
-            return error_input(parser->error, "this is not the text of a compiled P4 program");
+            return not_a_spec(parser);
         char *copy = mem_strndup(line.data, line.size);
         bool parsed = split_words(parser, copy) && parse_words(parser);
         free(copy);

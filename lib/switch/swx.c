@@ -17,7 +17,7 @@ enum {
     MARGIN = 64 * 256,
 
     BURST = 32,               /* instructions between looks at whether the frame is done */
-    BURSTS_MAX = 4 << 20,     /* about a second; ten times a sweep of a full ring */
+    BURSTS_MAX = 2 << 20,     /* under a second, and four times the longest sweep */
     MIRROR_SESSION_HOSTS = 1, /* session 0 is reserved */
 };
 

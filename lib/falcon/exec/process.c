@@ -5,24 +5,33 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/prctl.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/mem.h"
+#include "base/words.h"
+#include "falcon/exec/launch.h"
+
+struct process {
+    pid_t pid;
+    int fd;
+
+    /* What `launch` points to. */
+    struct buf paths;
+    struct buf argv; /* after an empty word, which makes room for argv[-1] */
+    struct buf environment;
+    struct buf directory;
+    char **argv_room;
+    struct launch launch;
+};
 
 /* Process-wide by nature. */
 static struct {
     struct rlimit file_limit;
-    sigset_t ignored;
+    uint64_t ignored_signals;
     int null_fd;
 } own;
-
-struct failure {
-    enum { NONE, IN_SETUP, IN_CHDIR, IN_EXEC } stage;
-    int cause;
-};
 
 /* A task that asked for a password would be stopped for ever, as it is not in the foreground. With
  * no terminal it fails instead. */
@@ -42,89 +51,14 @@ bool process_prepare(size_t descriptors, struct error *error)
                             "the slots need %zu open files, and 'ulimit -Hn' allows %zu; raise it, "
                             "or use fewer slots",
                             descriptors, (size_t)own.file_limit.rlim_max);
-    sigemptyset(&own.ignored);
-    for (int number = 1; number < NSIG; number++) {
+    for (int bit = 0; bit < 64; bit++) {
         struct sigaction action;
-        if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
-            sigaddset(&own.ignored, number);
+        if (sigaction(bit + 1, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
+            own.ignored_signals |= UINT64_C(1) << bit;
     }
     leave_terminal();
     own.null_fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
     return own.null_fd >= 0 || error_errno(error, "cannot open /dev/null");
-}
-
-static bool set_up_child(const struct process_setup *setup)
-{
-    for (int number = 1; number < NSIG; number++)
-        if (sigismember(&own.ignored, number) == 1)
-            signal(number, SIG_DFL);
-    sigset_t none;
-    sigemptyset(&none);
-    umask(setup->umask);
-    return setpgid(0, 0) == 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 &&
-           dup2(own.null_fd, STDIN_FILENO) >= 0 && dup2(setup->outputs[0], STDOUT_FILENO) >= 0 &&
-           dup2(setup->outputs[1], STDERR_FILENO) >= 0 &&
-           setrlimit(RLIMIT_NOFILE, &own.file_limit) == 0 &&
-           sigprocmask(SIG_SETMASK, &none, NULL) == 0;
-}
-
-static _Noreturn void run_child(const struct process_setup *setup, volatile struct failure *failure)
-{
-    if (!set_up_child(setup)) {
-        failure->stage = IN_SETUP;
-    } else if (chdir(setup->directory) < 0) {
-        failure->stage = IN_CHDIR;
-    } else {
-        execvp(setup->argv[0], setup->argv);
-        failure->stage = IN_EXEC;
-    }
-    failure->cause = errno;
-    _exit(PROCESS_CANNOT_RUN);
-}
-
-/* Making the process is most of what a short task costs. vfork() takes a tenth less time than
- * posix_spawn(), which could not set the umask, the limit or the death signal either. */
-static pid_t spawn(const struct process_setup *setup, volatile struct failure *failure)
-{
-    pid_t pid = vfork(); // NOLINT(clang-analyzer-security.insecureAPI.vfork)
-    if (pid == 0)
-        run_child(setup, failure); // NOLINT(clang-analyzer-unix.Vfork)
-    if (pid < 0)
-        *failure = (struct failure){IN_SETUP, errno};
-    return pid;
-}
-
-static int explain(const struct process_setup *setup, struct failure failure, struct error *error)
-{
-    const char *program = setup->argv[0];
-    errno = failure.cause;
-    if (failure.stage == IN_SETUP)
-        error_errno(error, "cannot start a process");
-    else if (failure.stage == IN_CHDIR)
-        error_errno(error, "cannot enter the directory %.900s", setup->directory);
-    else if (failure.cause != ENOENT)
-        error_errno(error, "%.900s", program);
-    else if (strchr(program, ' '))
-        error_system(error, "%.900s: command not found (a command line needs --shell)", program);
-    else
-        error_system(error, "%.900s: command not found", program);
-    bool missing = failure.stage == IN_EXEC && failure.cause == ENOENT;
-    return missing ? PROCESS_NOT_FOUND : PROCESS_CANNOT_RUN;
-}
-
-pid_t process_start(const struct process_setup *setup, int *exit_status, struct error *error)
-{
-    volatile struct failure failure = {NONE, 0};
-    char **own_environment = environ;
-    environ = setup->environment; /* execvp() takes PATH from here */
-    pid_t pid = spawn(setup, &failure);
-    environ = own_environment;
-    if (failure.stage == NONE)
-        return pid;
-    if (pid > 0)
-        waitpid(pid, NULL, 0);
-    *exit_status = explain(setup, failure, error);
-    return -1;
 }
 
 uint16_t process_cores(void)
@@ -132,4 +66,115 @@ uint16_t process_cores(void)
     cpu_set_t cores;
     bool known = sched_getaffinity(0, sizeof cores, &cores) == 0;
     return (uint16_t)(known ? CPU_COUNT(&cores) : sysconf(_SC_NPROCESSORS_ONLN));
+}
+
+static const char *search_path(struct span environment)
+{
+    for (struct span entry; words_next(&environment, &entry);)
+        if (span_starts_with(entry, "PATH="))
+            return entry.data + strlen("PATH=");
+    return "/bin:/usr/bin";
+}
+
+/* An empty entry in PATH is the current directory. */
+static void list_paths(struct buf *paths, const char *program, struct span environment)
+{
+    const char *entry = !*program || strchr(program, '/') ? "" : search_path(environment);
+    for (bool more = true; more;) {
+        size_t size = strcspn(entry, ":");
+        buf_add(paths, (struct span){entry, size});
+        buf_add_text(paths, size ? "/" : "");
+        words_add(paths, span_of(program));
+        more = entry[size] == ':';
+        entry += size + 1;
+    }
+}
+
+static void destroy(struct process *process)
+{
+    file_close(&process->fd);
+    free(process->launch.paths);
+    free(process->launch.environment);
+    free(process->argv_room);
+    buf_free(&process->paths);
+    buf_free(&process->argv);
+    buf_free(&process->environment);
+    buf_free(&process->directory);
+    free(process);
+}
+
+struct process *process_start(const struct message *job, const struct message *grant, int out_fd,
+                              int err_fd, struct error *error)
+{
+    struct process *process = mem_new(struct process);
+    words_add(&process->argv, span_of(""));
+    buf_add(&process->argv, grant->argv);
+    words_merge_environment(&process->environment, job->env, grant->env);
+    buf_add(&process->directory, grant->cwd.size ? grant->cwd : job->cwd);
+    list_paths(&process->paths, grant->argv.data, buf_span(&process->environment));
+    process->argv_room = words_vector(buf_span(&process->argv));
+    process->launch = (struct launch){
+        .paths = words_vector(buf_span(&process->paths)),
+        .argv = process->argv_room + 1,
+        .environment = words_vector(buf_span(&process->environment)),
+        .directory = buf_text(&process->directory),
+        .umask = (mode_t)job->umask,
+        .standard_fds = {own.null_fd, out_fd, err_fd},
+        .file_limit = {own.file_limit.rlim_cur, own.file_limit.rlim_max},
+        .ignored_signals = own.ignored_signals,
+    };
+    process->pid = launch_start(&process->launch, &process->fd);
+    if (process->pid > 0)
+        return process;
+    error_errno(error, "cannot start a process");
+    process->fd = -1;
+    destroy(process);
+    return NULL;
+}
+
+int process_fd(const struct process *process)
+{
+    return process->fd;
+}
+
+void process_signal(const struct process *process, int signal_number)
+{
+    /* The process may not have made its group yet, or may have moved to another. */
+    if (getpgid(process->pid) != process->pid)
+        kill(process->pid, signal_number);
+    kill(-process->pid, signal_number);
+}
+
+static uint64_t explain(const struct process *process, struct error *error)
+{
+    const struct launch *launch = &process->launch;
+    const char *program = process->argv.data + 1;
+    bool missing = launch->stage == LAUNCH_EXEC && launch->failure == ENOENT;
+    errno = launch->failure;
+    if (missing)
+        error_system(error, "%.900s: command not found%s", program,
+                     strchr(program, ' ') ? " (a command line needs --shell)" : "");
+    else if (launch->stage == LAUNCH_CHDIR)
+        error_errno(error, "cannot enter the directory %.900s", launch->directory);
+    else
+        error_errno(error, "%.900s", program);
+    return missing ? PROCESS_NOT_FOUND : PROCESS_CANNOT_RUN;
+}
+
+void process_reap(struct process *process, struct message *result, struct error *error)
+{
+    int status = 0;
+    waitpid(process->pid, &status, 0);
+    if (process->launch.failure) {
+        result->cause = CAUSE_NOT_STARTED;
+        result->exit = explain(process, error);
+    } else if (WIFSIGNALED(status)) {
+        result->cause = CAUSE_SIGNALED;
+        result->signal = (uint64_t)WTERMSIG(status);
+        result->exit = PROCESS_SIGNALED + result->signal;
+    } else {
+        result->cause = CAUSE_EXITED;
+        result->exit = (uint64_t)WEXITSTATUS(status);
+    }
+    destroy(process);
 }

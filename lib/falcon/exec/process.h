@@ -1,29 +1,31 @@
-/* Starting the process of a task. For programs with one thread and no signal handlers. */
+/* The process group of a task. */
 #pragma once
 
-#include <sys/types.h>
-
-#include "base/buf.h"
-#include "base/error.h"
+#include "falcon/message.h"
 
 /* As a shell reports them. */
-enum { PROCESS_CANNOT_RUN = 126, PROCESS_NOT_FOUND = 127 };
+enum { PROCESS_CANNOT_RUN = 126, PROCESS_NOT_FOUND = 127, PROCESS_SIGNALED = 128 };
 
-struct process_setup {
-    char **argv;
-    char **environment; /* its PATH finds the program */
-    const char *directory;
-    mode_t umask;
-    int outputs[2]; /* stdout and stderr */
-};
+struct process;
 
 /* Call once. Prepares this program to hold `descriptors` open, and notes what of its own state the
  * tasks must not inherit. */
 bool process_prepare(size_t descriptors, struct error *error);
 
-/* Starts a process in a group of its own, with /dev/null as stdin. It is killed if this program
- * dies. Failure returns -1, and says why in `error` and `*exit_status`. */
-pid_t process_start(const struct process_setup *setup, int *exit_status, struct error *error);
-
 /* The cores that this program may use. */
 uint16_t process_cores(void);
+
+/* Starts the command of `grant`, within `job`, whose PATH finds it. Its stdin is /dev/null. A
+ * program that cannot be run shows only in process_reap(). */
+struct process *process_start(const struct message *job, const struct message *grant, int out_fd,
+                              int err_fd, struct error *error);
+
+/* Readable once the process has exited. */
+int process_fd(const struct process *process);
+
+/* Signals the whole group. Until process_reap(), no other group can have its number. */
+void process_signal(const struct process *process, int signal_number);
+
+/* Frees a process that has exited, and fills in the cause, exit and signal of `result`. With
+ * CAUSE_NOT_STARTED, `error` says why. */
+void process_reap(struct process *process, struct message *result, struct error *error);

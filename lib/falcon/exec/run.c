@@ -2,15 +2,12 @@
 
 #include <fcntl.h>
 #include <signal.h>
-#include <sys/pidfd.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/mem.h"
 #include "base/program.h"
-#include "base/words.h"
 #include "falcon/exec/process.h"
 
 /* From SIGTERM to SIGKILL: time to remove a temporary file, yet Ctrl-C feels prompt. */
@@ -33,8 +30,8 @@ struct run {
     loop_callback *ended;
     void *context;
 
-    pid_t pid; /* reaped last, so that it names this process group for as long as the run lasts */
-    int pidfd; /* -1 once the process has exited */
+    struct process *process;
+    bool exited;
     struct loop_watch exit_watch;
     struct pipe pipes[2];
     int64_t started_at;
@@ -51,17 +48,19 @@ static void send_output(const struct run *run, int fd, struct span data)
                                                     .data = data});
 }
 
-static void send_result(const struct run *run, enum message_cause cause, int exit_status,
-                        int signal_number)
+/* A task that could not start says why on its stderr, as it would under a shell. */
+static void send_result(const struct run *run, struct message result, const struct error *why)
 {
+    if (result.cause == CAUSE_NOT_STARTED) {
+        char *complaint = mem_printf("%s: %s\n", program_name(), why->text);
+        send_output(run, STDERR_FILENO, span_of(complaint));
+        free(complaint);
+    }
+    result.type = MESSAGE_RESULT;
+    result.serial = run->serial;
+    result.run_ns = (uint64_t)(clock_now() - run->started_at);
     if (run->stream)
-        message_send(run->stream,
-                     &(struct message){.type = MESSAGE_RESULT,
-                                       .serial = run->serial,
-                                       .cause = cause,
-                                       .exit = (uint64_t)exit_status,
-                                       .signal = (uint64_t)signal_number,
-                                       .run_ns = (uint64_t)(clock_now() - run->started_at)});
+        message_send(run->stream, &result);
 }
 
 static void close_pipe(struct pipe *pipe)
@@ -84,20 +83,20 @@ static void destroy(struct run *run)
 static void end_if_over(struct run *run)
 {
     bool pipes_open = run->pipes[0].ends[0] >= 0 || run->pipes[1].ends[0] >= 0;
-    if (run->pidfd >= 0 || (pipes_open && run->state != KILLED))
+    if (!run->exited || (pipes_open && run->state != KILLED))
         return;
     if (run->state != RUNNING)
-        kill(-run->pid, SIGKILL);
-    int status = 0;
-    waitpid(run->pid, &status, 0);
-    int signal_number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    enum message_cause cause = signal_number ? CAUSE_SIGNALED : CAUSE_EXITED;
-    if (run->state != RUNNING) {
-        cause = CAUSE_TIMED_OUT; /* a cancelled run sends nothing */
-        signal_number = signal_number ? signal_number : SIGTERM;
+        process_signal(run->process, SIGKILL);
+    struct message result = {0};
+    struct error why;
+    process_reap(run->process, &result, &why);
+    if (run->state !=
+        RUNNING) { /* it has failed, however it took that; a cancelled run sends nothing */
+        result.cause = CAUSE_TIMED_OUT;
+        result.signal = result.signal ? result.signal : SIGTERM;
+        result.exit = PROCESS_SIGNALED + result.signal;
     }
-    send_result(run, cause, signal_number ? 128 + signal_number : WEXITSTATUS(status),
-                signal_number);
+    send_result(run, result, &why);
 
     loop_callback *ended = run->ended;
     void *context = run->context;
@@ -135,7 +134,7 @@ static void on_process_exit(void *context)
 {
     struct run *run = context;
     loop_unwatch(run->loop, &run->exit_watch);
-    file_close(&run->pidfd);
+    run->exited = true;
     for (size_t i = 0; i < ARRAY_LENGTH(run->pipes); i++) {
         file_close(&run->pipes[i].ends[1]);
         read_pipe(&run->pipes[i]);
@@ -154,9 +153,7 @@ static void kill_group(void *context)
 {
     struct run *run = context;
     run->state = KILLED;
-    kill(-run->pid, SIGKILL);
-    if (run->pidfd >= 0)
-        kill(run->pid, SIGKILL); /* in case it has joined another group */
+    process_signal(run->process, SIGKILL);
     end_if_over(run);
 }
 
@@ -164,7 +161,7 @@ static void terminate_group(void *context)
 {
     struct run *run = context;
     run->state = TERMINATED;
-    kill(-run->pid, SIGTERM);
+    process_signal(run->process, SIGTERM);
     loop_set_timer(run->loop, &run->timer, clock_now() + GRACE, kill_group, run);
 }
 
@@ -185,43 +182,6 @@ static bool open_pipes(struct run *run, struct error *error)
     return true;
 }
 
-static pid_t start_process(const struct run *run, const struct message *job,
-                           const struct message *grant, int *exit_status, struct error *error)
-{
-    struct buf merged = {0};
-    if (grant->env.size)
-        words_merge_environment(&merged, job->env, grant->env);
-    struct span cwd = grant->cwd.size ? grant->cwd : job->cwd;
-    char *directory = mem_strndup(cwd.data, cwd.size);
-    struct process_setup setup = {
-        .argv = words_vector(grant->argv),
-        .environment = words_vector(grant->env.size ? buf_span(&merged) : job->env),
-        .directory = directory,
-        .umask = (mode_t)job->umask,
-        .outputs = {run->pipes[0].ends[1], run->pipes[1].ends[1]},
-    };
-    pid_t pid = process_start(&setup, exit_status, error);
-    free(setup.argv);
-    free(setup.environment);
-    free(directory);
-    buf_free(&merged);
-    return pid;
-}
-
-static bool watch_process(struct run *run, struct error *error)
-{
-    run->pidfd = pidfd_open(run->pid, 0);
-    if (run->pidfd < 0) {
-        error_errno(error, "cannot watch a process");
-        kill(-run->pid, SIGKILL);
-        waitpid(run->pid, NULL, 0);
-        return false;
-    }
-    loop_watch(run->loop, &run->exit_watch, run->pidfd, EPOLLIN, on_process_exit, run);
-    run_resume(run);
-    return true;
-}
-
 struct run *run_start(struct loop *loop, struct stream *stream, const struct message *job,
                       const struct message *grant, loop_callback *ended, void *context)
 {
@@ -234,18 +194,19 @@ struct run *run_start(struct loop *loop, struct stream *stream, const struct mes
                         .started_at = clock_now(),
                         .pipes = {{.run = run, .ends = {-1, -1}}, {.run = run, .ends = {-1, -1}}}};
     struct error error;
-    int exit_status = PROCESS_CANNOT_RUN;
-    run->pid = open_pipes(run, &error) ? start_process(run, job, grant, &exit_status, &error) : -1;
-    if (run->pid > 0 && watch_process(run, &error)) {
-        if (grant->timeout_ns)
-            loop_set_timer(loop, &run->timer, run->started_at + (int64_t)grant->timeout_ns,
-                           terminate_group, run);
-        return run;
+    if (open_pipes(run, &error))
+        run->process =
+            process_start(job, grant, run->pipes[0].ends[1], run->pipes[1].ends[1], &error);
+    if (!run->process) {
+        send_result(run, (struct message){.cause = CAUSE_NOT_STARTED, .exit = PROCESS_CANNOT_RUN},
+                    &error);
+        destroy(run);
+        return NULL;
     }
-    char *complaint = mem_printf("%s: %s\n", program_name(), error.text);
-    send_output(run, STDERR_FILENO, span_of(complaint));
-    send_result(run, CAUSE_NOT_STARTED, exit_status, 0);
-    free(complaint);
-    destroy(run);
-    return NULL;
+    loop_watch(loop, &run->exit_watch, process_fd(run->process), EPOLLIN, on_process_exit, run);
+    run_resume(run);
+    if (grant->timeout_ns)
+        loop_set_timer(loop, &run->timer, run->started_at + (int64_t)grant->timeout_ns,
+                       terminate_group, run);
+    return run;
 }

@@ -83,6 +83,7 @@ static bool is_done(const struct worker *worker)
 
 static bool serve(struct worker *worker, int *signal_number, struct error *error)
 {
+    loop_prefer_latency();
     for (;;) {
         int64_t now = clock_now();
         send_what_is_due(worker, now);

@@ -95,6 +95,7 @@ static bool step(struct job *job, int64_t deadline, struct error *error)
 /* While the reader lags, no task is added. Output that is printed as it comes is held up too. */
 static bool run_tasks(struct job *job, struct error *error)
 {
+    loop_prefer_latency();
     for (;;) {
         bool lagging = printer_is_behind(job->printer, PRINTER_BACKLOG_MAX);
         dispatch_pause(job->dispatch, lagging && job->options->output.line_buffer);

@@ -3,6 +3,7 @@
 #include <libgen.h>
 #include <limits.h>
 #include <poll.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <sys/socket.h>
@@ -113,6 +114,8 @@ void local_stop(struct local *local)
 {
     if (!local)
         return;
+    if (local->scheduler.pid > 0) /* it has nothing to save, and DPDK is slow to tidy up */
+        kill(local->scheduler.pid, SIGKILL);
     struct child *children[] = {&local->executor, &local->scheduler};
     for (size_t i = 0; i < ARRAY_LENGTH(children); i++) {
         loop_unwatch(children[i]->loop, &children[i]->watch);

@@ -1,0 +1,104 @@
+#include "falcon/exec/launch.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* The sanitizers' own bookkeeping is the executor's too. */
+#define IN_CHILD __attribute__((no_sanitize("address", "undefined")))
+
+/* A system call that returns its error, negated. Elsewhere than on x86-64 it goes through errno,
+ * so the executor has to wait after all. */
+#ifdef __x86_64__
+enum { CLONE_FLAGS = CLONE_VM };
+
+IN_CHILD static long call(long number, long a, long b, long c, long d)
+{
+    register long fourth __asm__("r10") = d;
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(a), "S"(b), "d"(c), "r"(fourth)
+                     : "rcx", "r11", "memory");
+    return number;
+}
+#else
+enum { CLONE_FLAGS = CLONE_VM | CLONE_VFORK };
+
+IN_CHILD static long call(long number, long a, long b, long c, long d)
+{
+    long result = syscall(number, a, b, c, d);
+    return result < 0 ? -errno : result;
+}
+#endif
+
+IN_CHILD static long set_up(const struct launch *launch)
+{
+    /* To the kernel, zeros are both the default action and the empty set. */
+    static const uint64_t zeros[4];
+    for (long bit = 0; bit < 64; bit++)
+        if (launch->ignored_signals >> bit & 1)
+            call(SYS_rt_sigaction, bit + 1, (long)zeros, 0, sizeof zeros[0]);
+    call(SYS_setpgid, 0, 0, 0, 0);
+    call(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL, 0, 0);
+    call(SYS_umask, launch->umask, 0, 0, 0);
+    for (long fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        long result = call(SYS_dup3, launch->standard_fds[fd], fd, 0, 0);
+        if (result < 0)
+            return result;
+    }
+    call(SYS_prlimit64, 0, RLIMIT_NOFILE, (long)&launch->file_limit, 0);
+    return call(SYS_rt_sigprocmask, SIG_SETMASK, (long)zeros, 0, sizeof zeros[0]);
+}
+
+IN_CHILD static long execute(const struct launch *launch, char *path)
+{
+    long result = call(SYS_execve, (long)path, (long)launch->argv, (long)launch->environment, 0);
+    if (result != -ENOEXEC)
+        return result;
+    char **script = launch->argv - 1;
+    script[0] = "/bin/sh";
+    script[1] = path;
+    return call(SYS_execve, (long)script[0], (long)script, (long)launch->environment, 0);
+}
+
+/* As execvp() does, it looks past a file that it may not run, and reports that if nothing follows.
+ */
+IN_CHILD static long search(const struct launch *launch)
+{
+    long verdict = -ENOENT;
+    for (char **path = launch->paths; *path; path++) {
+        long result = execute(launch, *path);
+        if (result == -EACCES)
+            verdict = result;
+        else if (result != -ENOENT && result != -ENOTDIR && result != -ESTALE && result != -ENODEV)
+            return result;
+    }
+    return verdict;
+}
+
+IN_CHILD static int run_child(void *context)
+{
+    struct launch *launch = context;
+    launch->stage = LAUNCH_SETUP;
+    long result = set_up(launch);
+    if (result == 0) {
+        launch->stage = LAUNCH_CHDIR;
+        result = call(SYS_chdir, (long)launch->directory, 0, 0, 0);
+    }
+    if (result == 0) {
+        launch->stage = LAUNCH_EXEC;
+        result = search(launch);
+    }
+    launch->failure = (int)-result;
+    return 1;
+}
+
+pid_t launch_start(struct launch *launch, int *pidfd)
+{
+    launch->failure = 0;
+    return clone(run_child, launch->stack + sizeof launch->stack,
+                 CLONE_FLAGS | CLONE_PIDFD | SIGCHLD, launch, pidfd);
+}
