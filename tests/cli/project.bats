@@ -1,0 +1,54 @@
+#!/usr/bin/env bats
+# The project's own files agree with each other.
+
+load ../support/common
+
+@test "falcon.spec is what the compiler made of the present P4 source" {
+    cd "$ROOT"
+    LC_ALL=C
+    sha256sum p4/*.p4 p4/falcon.spec | diff - p4/falcon.sums
+}
+
+options_in() {
+    grep -Eo -- "$1" | grep -Eo -- '--[a-z-]+' | sort -u
+}
+
+help_of() {
+    "$1" --help
+    [ "$1" = falcon-swctl ] || return 0
+    for command in $("$1" --help | sed -n 's/^  \([a-z]*\)  .*/\1/p'); do "$1" "$command" --help; done
+}
+
+@test "each manual page lists the options that --help does" {
+    for program in "$BUILD"/bin/*; do
+        name=${program##*/}
+        same "$(options_in '^(\*\*-.\*\*, )?\*\*--[a-z-]+' <"$ROOT/man/$name.1.md")" \
+            "$(help_of "$name" | options_in '^  (-.,|   ) --[a-z-]+')"
+        has "$(cat "$BUILD/man/$name.1")" ".TH \"$name\" \"1\""
+    done
+}
+
+@test "--version is one line, and fails if it cannot be written" {
+    for program in "$BUILD"/bin/*; do
+        [[ $("$program" --version) =~ ^${program##*/}\ [0-9.]+$ ]]
+        fails 3 'cannot write' sh -c "'$program' --version >/dev/full"
+    done
+}
+
+@test "only the switch links DPDK" {
+    same "$(cd "$BUILD/bin" && grep -l librte_ -- *)" falcon-swctl
+}
+
+@test "a build without its libraries names them, and installs nothing" {
+    PKG_CONFIG_LIBDIR=/no/such fails 2 'The build needs: libdpdk-dev libjansson-dev' make -C "$ROOT" BUILD="$PWD/build"
+    [ ! -e build ]
+}
+
+@test "the examples run" {
+    mkdir -p 'in/a dir'
+    echo one >"in/it's"
+    echo two >'in/a dir/b'
+    "$ROOT/examples/checksums.sh" in >sums
+    same "$(sha256sum -c sums | grep -c OK)" 2
+    has "$("$ROOT/examples/cluster.sh" | xargs)" 'left 10 right 10'
+}

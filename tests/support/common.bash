@@ -1,0 +1,124 @@
+# What the shell tests share. Each test has its own directory and state, and ends what it starts.
+
+bats_require_minimum_version 1.5.0
+
+ROOT=$(realpath "$BATS_TEST_DIRNAME/../..")
+BUILD=${BUILD:-$ROOT/build}
+PATH=$BUILD/bin:$PATH:/usr/sbin
+export BATS_TEST_TIMEOUT=120
+
+setup() {
+    unset FALCON_SWITCH
+    export FALCON_DIR=$BATS_TEST_TMPDIR/state
+    mkdir "$BATS_TEST_TMPDIR/work"
+    cd "$BATS_TEST_TMPDIR/work" || return
+    started=()
+}
+
+end_started() {
+    local pid
+    for pid in "${started[@]}"; do
+        kill -KILL "$pid" 2>/dev/null || continue
+        wait "$pid" 2>/dev/null || true
+    done
+    falcon-swctl stop 2>/dev/null || true
+}
+
+teardown() {
+    end_started
+}
+
+# Runs a command in the background, and leaves its id in $pid.
+background() {
+    "$@" 3>&- <&0 &
+    pid=$!
+    started+=("$pid")
+}
+
+# Waits for a background command, and leaves its exit status in $status.
+finish() {
+    local other left=()
+    status=0
+    wait "$1" || status=$?
+    for other in "${started[@]}"; do
+        [ "$other" = "$1" ] || left+=("$other")
+    done
+    started=("${left[@]}")
+}
+
+# Retries a command for up to 20 seconds.
+eventually() {
+    local try
+    for ((try = 0; try < 400; try++)); do
+        "$@" && return
+        sleep 0.05
+    done
+    echo "never held: $*" >&2
+    return 1
+}
+
+same() {
+    [ "$1" = "$2" ] && return
+    printf 'got:      %q\nexpected: %q\n' "$1" "$2" >&2
+    return 1
+}
+
+has() {
+    [[ $1 == *"$2"* ]] && return
+    printf '%q\nlacks %q\n' "$1" "$2" >&2
+    return 1
+}
+
+# fails STATUS TEXT COMMAND...: the command exits with STATUS, and has TEXT on stderr.
+fails() {
+    local got=0
+    "${@:3}" >"$BATS_TEST_TMPDIR/stdout" 2>"$BATS_TEST_TMPDIR/stderr" || got=$?
+    has "$(cat "$BATS_TEST_TMPDIR/stderr")" "$2" && same "$got" "$1"
+}
+
+# What the last `fails` printed on stdout.
+printed() {
+    cat "$BATS_TEST_TMPDIR/stdout"
+}
+
+lines() {
+    printf '%s\n' "$@"
+}
+
+is_gone() {
+    [[ $(ps -o stat= -p "$1") != [^Z]* ]]
+}
+
+counter() {
+    falcon-swctl stats --json | jq ".$1"
+}
+
+counter_is() {
+    [ "$(counter "$1")" = "$2" ]
+}
+
+counter_reaches() {
+    [ "$(counter "$1")" -ge "$2" ]
+}
+
+switch_pid() {
+    falcon-swctl status --json | jq .pid
+}
+
+# Leaves the switch's address in $address.
+start_switch() {
+    address=$(falcon-swctl start --listen 127.0.0.1:0 "$@")
+    [ -n "$address" ]
+}
+
+# start_executor SLOTS [OPTION]...: returns once the slots wait. Leaves its id in $pid.
+start_executor() {
+    local before
+    before=$(counter waiting_slots)
+    background falcon-exec --slots "$@" 2>>"$BATS_TEST_TMPDIR/executors.log"
+    eventually counter_reaches waiting_slots $((before + $1))
+}
+
+# A script for a task: waits until the file named by $1 exists, for at most 30 seconds.
+# shellcheck disable=SC2016,SC2034 # expanded by the task's shell, in the tests that load this
+AWAIT='await() { n=0; until [ -e "$1" ] || [ $((n += 1)) -gt 1500 ]; do sleep 0.02; done; [ -e "$1" ]; };'

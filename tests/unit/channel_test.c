@@ -1,0 +1,168 @@
+#include "support/test.h"
+
+#include "net/channel.h"
+
+struct end {
+    struct channel *channel;
+    struct buf out;
+    struct buf in;
+    struct buf heard;
+    bool broken;
+    struct error error;
+};
+
+static const struct channel_terms terms = {.secret = {1, 2, 3}, .subject = 42};
+
+static void open_end(struct end *end, enum channel_role role, const struct channel_terms *own)
+{
+    *end = (struct end){0};
+    end->channel = channel_create(role, own, &end->out);
+}
+
+static void close_end(struct end *end)
+{
+    channel_destroy(end->channel);
+    buf_free(&end->out);
+    buf_free(&end->in);
+    buf_free(&end->heard);
+}
+
+/* One byte at a time, as TCP may deliver them. */
+static void feed(struct end *end, struct span bytes)
+{
+    for (size_t i = 0; i < bytes.size && !end->broken; i++) {
+        buf_add_byte(&end->in, bytes.data[i]);
+        size_t offset = 0;
+        struct span message;
+        enum channel_event event =
+            channel_receive(end->channel, &end->in, &offset, &message, &end->error);
+        if (event == CHANNEL_MESSAGE)
+            buf_add(&end->heard, message);
+        end->broken = event == CHANNEL_BROKEN;
+        buf_drop(&end->in, offset);
+    }
+}
+
+static void carry(struct end *from, struct end *to, struct buf *recording)
+{
+    if (recording)
+        buf_add(recording, buf_span(&from->out));
+    feed(to, buf_span(&from->out));
+    from->out.size = 0;
+}
+
+static void shake_hands(struct end *caller, struct end *listener,
+                        const struct channel_terms *callers, struct buf *recording)
+{
+    open_end(caller, CHANNEL_CALLER, callers);
+    open_end(listener, CHANNEL_LISTENER, &terms);
+    carry(caller, listener, recording);
+    carry(listener, caller, NULL);
+    carry(caller, listener, recording);
+}
+
+static struct end caller;
+static struct end listener;
+
+static void close_both(void)
+{
+    close_end(&caller);
+    close_end(&listener);
+}
+
+TEST(messages_pass_both_ways_unreadably)
+{
+    shake_hands(&caller, &listener, &terms, NULL);
+    channel_send(caller.channel, span_of("password"));
+    channel_send(caller.channel, span_of("s"));
+    channel_send(listener.channel, span_of("reply"));
+    assert_null(memmem(caller.out.data, caller.out.size, "password", 8));
+    carry(&caller, &listener, NULL);
+    carry(&listener, &caller, NULL);
+    assert_span_equal(buf_span(&listener.heard), span_of("passwords"));
+    assert_span_equal(buf_span(&caller.heard), span_of("reply"));
+    close_both();
+}
+
+TEST(another_key_is_refused_by_both_ends)
+{
+    shake_hands(&caller, &listener, &(struct channel_terms){.secret = {9}, .subject = 42}, NULL);
+    assert_true(caller.broken && listener.broken);
+    assert_false(channel_is_ready(caller.channel) || channel_is_ready(listener.channel));
+    assert_contains(caller.error.text, "another key");
+    close_both();
+}
+
+TEST(a_caller_for_another_job_is_told_nothing)
+{
+    open_end(&caller, CHANNEL_CALLER, &(struct channel_terms){.secret = {1, 2, 3}, .subject = 43});
+    open_end(&listener, CHANNEL_LISTENER, &terms);
+    carry(&caller, &listener, NULL);
+    assert_true(listener.broken);
+    assert_int_equal(listener.out.size, 0);
+    close_both();
+}
+
+TEST(a_recorded_call_is_refused)
+{
+    struct buf recording = {0};
+    shake_hands(&caller, &listener, &terms, &recording);
+    close_end(&listener);
+    open_end(&listener, CHANNEL_LISTENER, &terms);
+    feed(&listener, buf_span(&recording));
+    assert_true(listener.broken);
+    buf_free(&recording);
+    close_both();
+}
+
+TEST(a_callers_own_bytes_do_not_convince_it)
+{
+    struct buf echo = {0};
+    open_end(&caller, CHANNEL_CALLER, &terms);
+    for (int round = 0; round < 2; round++) {
+        echo.size = 0;
+        buf_add(&echo, buf_span(&caller.out));
+        caller.out.size = 0;
+        feed(&caller, buf_span(&echo));
+    }
+    assert_true(caller.broken);
+    buf_free(&echo);
+    close_end(&caller);
+}
+
+TEST(an_altered_or_repeated_message_is_not_heard)
+{
+    for (size_t at = 0; at < 4 + 2 + 16; at++) {
+        shake_hands(&caller, &listener, &terms, NULL);
+        channel_send(caller.channel, span_of("rm"));
+        caller.out.data[at] ^= 1;
+        carry(&caller, &listener, NULL);
+        assert_int_equal(listener.heard.size, 0);
+        close_both();
+    }
+    shake_hands(&caller, &listener, &terms, NULL);
+    channel_send(caller.channel, span_of("rm"));
+    feed(&listener, buf_span(&caller.out));
+    feed(&listener, buf_span(&caller.out));
+    assert_span_equal(buf_span(&listener.heard), span_of("rm"));
+    assert_true(listener.broken);
+    close_both();
+}
+
+TEST(a_stranger_cannot_announce_a_large_frame)
+{
+    open_end(&caller, CHANNEL_CALLER, &terms);
+    open_end(&listener, CHANNEL_LISTENER, &terms);
+    carry(&caller, &listener, NULL);
+    feed(&listener, BYTES("\0\1\0\0"));
+    assert_true(listener.broken);
+    close_both();
+}
+
+RUN_TESTS(cmocka_unit_test(messages_pass_both_ways_unreadably),
+          cmocka_unit_test(another_key_is_refused_by_both_ends),
+          cmocka_unit_test(a_caller_for_another_job_is_told_nothing),
+          cmocka_unit_test(a_recorded_call_is_refused),
+          cmocka_unit_test(a_callers_own_bytes_do_not_convince_it),
+          cmocka_unit_test(an_altered_or_repeated_message_is_not_heard),
+          cmocka_unit_test(a_stranger_cannot_announce_a_large_frame))

@@ -1,0 +1,106 @@
+#include "support/test.h"
+
+#include "falcon/executor.h"
+
+static struct wire_packet sent;
+
+static void expect_sent(struct executor *executor, int64_t now, enum wire_op op, uint16_t wanted)
+{
+    assert_true(executor_poll(executor, now, &sent));
+    assert_int_equal(sent.op, op);
+    assert_int_equal(sent.count, wanted);
+}
+
+static void expect_quiet(struct executor *executor, int64_t now)
+{
+    struct wire_packet packet;
+    assert_false(executor_poll(executor, now, &packet));
+}
+
+static void answer(struct executor *executor, enum wire_op op, uint16_t wanted, uint64_t serial)
+{
+    executor_receive(executor, 0,
+                     &(struct wire_packet){.op = op,
+                                           .count = wanted,
+                                           .ticket = sent.ticket,
+                                           .tasks = {{.serial = serial, .home = {1, 2}}}});
+}
+
+TEST(a_parked_request_stands_until_it_expires)
+{
+    struct executor *executor = executor_create(4, 0, 9);
+    expect_sent(executor, 0, WIRE_REQUEST, 4);
+    answer(executor, WIRE_PARKED, 4, 0);
+    expect_quiet(executor, WIRE_SWEEP_PERIOD);
+    answer(executor, WIRE_EXPIRED, 4, 0);
+    expect_sent(executor, WIRE_SWEEP_PERIOD, WIRE_REQUEST, 4);
+    executor_destroy(executor);
+}
+
+TEST(a_lost_request_or_answer_is_made_good)
+{
+    struct executor *executor = executor_create(4, 0, 9);
+    expect_sent(executor, 0, WIRE_REQUEST, 4);
+    assert_int_equal(executor_deadline(executor), 50 * MILLISECOND);
+    expect_sent(executor, 50 * MILLISECOND, WIRE_REQUEST, 4);
+    answer(executor, WIRE_PARKED, 1, 0); /* so three assignments were lost */
+    expect_sent(executor, 0, WIRE_REQUEST, 3);
+    answer(executor, WIRE_PARKED, 3, 0);
+    expect_sent(executor, executor_deadline(executor), WIRE_REQUEST, 4); /* no sweep came */
+    executor_destroy(executor);
+}
+
+TEST(a_request_rides_on_a_completion_and_a_surplus_task_goes_back)
+{
+    struct executor *executor = executor_create(1, 0, 9);
+    struct wire_task task;
+    expect_sent(executor, 0, WIRE_REQUEST, 1);
+    answer(executor, WIRE_ASSIGN, 0, 1);
+    answer(executor, WIRE_ASSIGN, 0, 2);
+    assert_true(executor_take(executor, &task));
+    expect_sent(executor, 0, WIRE_COMPLETE, 0);
+    assert_int_equal(sent.status, WIRE_NO_SLOT);
+    assert_int_equal(sent.tasks[0].serial, 2);
+    assert_int_equal(sent.tasks[0].home.port, 2);
+    executor_release(executor, &task, WIRE_RAN);
+    expect_sent(executor, 0, WIRE_COMPLETE, 1);
+    assert_int_equal(sent.tasks[0].serial, 1);
+    expect_quiet(executor, 0);
+    executor_destroy(executor);
+}
+
+TEST(many_slots_are_asked_for_in_portions)
+{
+    struct executor *executor = executor_create(200, 0, 9);
+    expect_sent(executor, 0, WIRE_REQUEST, 128);
+    expect_quiet(executor, 0);
+    answer(executor, WIRE_PARKED, 128, 0);
+    expect_sent(executor, 0, WIRE_REQUEST, 72);
+    executor_destroy(executor);
+}
+
+TEST(a_reserve_is_taken_in_order_and_handed_back_on_leaving)
+{
+    struct executor *executor = executor_create(1, 2, 9);
+    struct wire_task task;
+    expect_sent(executor, 0, WIRE_REQUEST, 3);
+    for (uint16_t serial = 1; serial <= 3; serial++)
+        answer(executor, WIRE_ASSIGN, (uint16_t)(3 - serial), serial);
+    assert_true(executor_take(executor, &task));
+    assert_int_equal(task.serial, 1);
+    assert_false(executor_take(executor, &task));
+    executor_leave(executor);
+    expect_sent(executor, 0, WIRE_LEAVE, 0);
+    for (int i = 0; i < 2; i++) {
+        expect_sent(executor, 0, WIRE_COMPLETE, 0);
+        assert_int_equal(sent.status, WIRE_NO_SLOT);
+    }
+    expect_quiet(executor, 100 * SECOND);
+    executor_destroy(executor);
+}
+
+RUN_TESTS(cmocka_unit_test(a_parked_request_stands_until_it_expires),
+          cmocka_unit_test(a_lost_request_or_answer_is_made_good),
+          cmocka_unit_test(a_request_rides_on_a_completion_and_a_surplus_task_goes_back),
+          cmocka_unit_test(many_slots_are_asked_for_in_portions),
+          cmocka_unit_test(a_reserve_is_taken_in_order_and_handed_back_on_leaving))

@@ -1,0 +1,118 @@
+/* On every path through the compiled program, a pass touches each register at most once, and in the
+ * order of their declaration. A read and then a write of the same cell count as one touch. */
+
+#include "support/test.h"
+
+#include "switch/spec.h"
+
+struct walk {
+    const struct spec *spec;
+    bool *seen; /* by instruction, last touch and whether its index has changed */
+    size_t touches;
+};
+
+static bool is_op(const struct spec_instruction *instruction, const char *op)
+{
+    return strcmp(instruction->op, op) == 0;
+}
+
+/* The register's name, which its index follows, or NULL. */
+static char *const *touched(const struct spec_instruction *instruction)
+{
+    if (!span_starts_with(span_of(instruction->op), "reg"))
+        return NULL;
+    return instruction->operands + is_op(instruction, "regrd");
+}
+
+static size_t rank(const struct spec *spec, const char *name)
+{
+    size_t i = 0;
+    while (strcmp(spec->registers[i].name, name) != 0)
+        i++;
+    return i;
+}
+
+static bool may_follow(const struct spec *spec, const struct spec_instruction *last,
+                       const struct spec_instruction *next, bool index_changed)
+{
+    size_t last_rank = rank(spec, touched(last)[0]);
+    size_t next_rank = rank(spec, touched(next)[0]);
+    if (last_rank != next_rank)
+        return last_rank < next_rank;
+    return is_op(last, "regrd") && is_op(next, "regwr") && !index_changed &&
+           strcmp(touched(last)[1], touched(next)[1]) == 0;
+}
+
+/* Returns the line of a breach, or 0. `last` is 0 before any touch. */
+static unsigned follow(struct walk *walk, size_t at, size_t last, bool index_changed)
+{
+    const struct spec *spec = walk->spec;
+    bool *seen = &walk->seen[(at * spec->instruction_count + last) * 2 + index_changed];
+    const struct spec_instruction *here = &spec->instructions[at];
+    if (*seen || is_op(here, "tx") || is_op(here, "drop"))
+        return 0;
+    *seen = true;
+    if (touched(here)) {
+        walk->touches++;
+        if (last && !may_follow(spec, &spec->instructions[last], here, index_changed))
+            return here->line;
+        last = at;
+        index_changed = false;
+    }
+    if (last && here->operand_count &&
+        strcmp(here->operands[0], touched(&spec->instructions[last])[1]) == 0)
+        index_changed = true;
+    unsigned breach = here->target ? follow(walk, here->target, last, index_changed) : 0;
+    return breach || is_op(here, "jmp") ? breach : follow(walk, at + 1, last, index_changed);
+}
+
+static unsigned find_breach(struct span text, size_t *touches)
+{
+    struct error error;
+    struct spec *spec = spec_parse("spec", text, &error);
+    assert_non_null(spec);
+    struct walk walk = {spec, mem_alloc(spec->instruction_count * spec->instruction_count, 2), 0};
+    unsigned breach = follow(&walk, 0, 0, false);
+    *touches = walk.touches;
+    free(walk.seen);
+    spec_destroy(spec);
+    return breach;
+}
+
+TEST(the_compiled_program_keeps_the_rule)
+{
+    size_t touches = 0;
+    assert_int_equal(find_breach(spec_builtin(), &touches), 0);
+    assert_true(touches > 50);
+}
+
+TEST(each_kind_of_breach_is_found)
+{
+    static const struct {
+        const char *body; /* from line 6 */
+        unsigned breach;
+    } cases[] = {
+        {"regrd m.x a m.i\nregwr a m.i m.x\nregrd m.x b 0", 0},
+        {"jmpeq B m.x 0\nregrd m.x b 0\njmp END\nB : regrd m.x a 0", 0},
+        {"regrd m.x a 0\nregrd m.x a 0", 7},
+        {"regwr a 0 m.x\nregrd m.x a 0", 7},
+        {"regrd m.x a 0\nregwr a 0 m.x\nregwr a 0 m.x", 8},
+        {"regrd m.x a 0\nregwr a 1 m.x", 7},
+        {"regrd m.x a m.i\nadd m.i 1\nregwr a m.i m.x", 8},
+        {"regadd b m.i 1\nregrd m.x a 0", 7},
+        {"jmpeq A m.x 0\nregrd m.x b 0\nA : regrd m.x a 0", 8},
+        {"regrd m.x b 0\njmpeq A m.x 0\ndrop\nA : regrd m.x a 0", 9},
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
+        char *text =
+            mem_printf("metadata instanceof m\nregarray a size 2 initval 0\n"
+                       "regarray b size 2 initval 0\napply {\nrx m.port\n%s\nEND : drop\n}\n",
+                       cases[i].body);
+        size_t touches = 0;
+        assert_int_equal(find_breach(span_of(text), &touches), cases[i].breach);
+        free(text);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(the_compiled_program_keeps_the_rule),
+          cmocka_unit_test(each_kind_of_breach_is_found))

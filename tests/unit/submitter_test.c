@@ -1,0 +1,157 @@
+#include "support/test.h"
+
+#include "falcon/submitter.h"
+
+enum { JOB = 77, EPOCH = 5 };
+static const int64_t start = 1000 * SECOND;
+static int marker;
+
+static struct submitter *with_tasks(uint64_t count, struct wire_packet *sent)
+{
+    struct submitter *submitter = submitter_create(JOB, 4000);
+    for (uint64_t serial = 1; serial <= count; serial++)
+        submitter_add(submitter, serial, &marker);
+    assert_true(submitter_poll(submitter, start, sent));
+    assert_int_equal(sent->count, count);
+    return submitter;
+}
+
+static void acknowledge(struct submitter *submitter, int64_t now, uint32_t ticket, uint32_t epoch,
+                        uint32_t add_ptr, uint32_t retrieve_ptr)
+{
+    submitter_receive(submitter, now,
+                      &(struct wire_packet){.op = WIRE_ACK,
+                                            .ticket = ticket,
+                                            .epoch = epoch,
+                                            .add_ptr = add_ptr,
+                                            .retrieve_ptr = retrieve_ptr});
+}
+
+static int64_t next_packet(struct submitter *submitter, struct wire_packet *sent)
+{
+    for (int tries = 0; tries < 3; tries++) {
+        int64_t now = submitter_deadline(submitter);
+        if (submitter_poll(submitter, now, sent))
+            return now;
+    }
+    fail_msg("nothing is sent");
+    return 0;
+}
+
+TEST(a_task_is_granted_once)
+{
+    struct wire_packet sent;
+    struct submitter *submitter = with_tasks(1, &sent);
+    assert_null(submitter_claim(submitter, 2));
+    assert_ptr_equal(submitter_claim(submitter, 1), &marker);
+    assert_null(submitter_claim(submitter, 1));
+    submitter_finish(submitter, 1);
+    assert_null(submitter_claim(submitter, 1));
+    submitter_destroy(submitter);
+}
+
+TEST(an_unanswered_list_is_resent_ever_more_slowly)
+{
+    struct wire_packet sent;
+    struct submitter *submitter = with_tasks(3, &sent);
+    const int64_t expected_ms[] = {50, 150, 350, 750, 1550, 2550, 3550};
+    for (size_t i = 0; i < ARRAY_LENGTH(expected_ms); i++) {
+        int64_t now = next_packet(submitter, &sent);
+        assert_int_equal(now - start, expected_ms[i] * MILLISECOND);
+        assert_int_equal(submitter_silence(submitter, now), now - start);
+        assert_int_equal(sent.count, 3);
+    }
+    submitter_destroy(submitter);
+}
+
+TEST(a_task_that_waits_its_turn_is_never_resent_even_across_the_wrap)
+{
+    struct wire_packet sent;
+    struct submitter *submitter = with_tasks(2, &sent);
+    for (int64_t now = start; now < start + 3600 * SECOND;) {
+        acknowledge(submitter, now, sent.ticket, EPOCH, 1, UINT32_MAX - 9);
+        now = next_packet(submitter, &sent);
+        assert_int_equal(sent.count, 0);
+    }
+    assert_true(submitter_standstill(submitter) > 3590 * SECOND);
+    submitter_destroy(submitter);
+}
+
+TEST(a_task_that_is_handed_out_and_not_claimed_is_resent)
+{
+    struct wire_packet sent;
+    struct submitter *submitter = with_tasks(2, &sent);
+    acknowledge(submitter, start, sent.ticket, EPOCH, 12, 12);
+    submitter_claim(submitter, 1);
+    next_packet(submitter, &sent);
+    assert_int_equal(sent.count, 1);
+    assert_int_equal(sent.tasks[0].serial, 2);
+    submitter_destroy(submitter);
+}
+
+TEST(a_new_epoch_resends_all_that_was_queued)
+{
+    struct wire_packet sent;
+    struct submitter *submitter = with_tasks(2, &sent);
+    acknowledge(submitter, start, sent.ticket, EPOCH, 2, 0);
+    int64_t now = next_packet(submitter, &sent);
+    acknowledge(submitter, now, sent.ticket, EPOCH + 1, 0, 0);
+    assert_true(submitter_poll(submitter, now, &sent));
+    assert_int_equal(sent.count, 2);
+    submitter_destroy(submitter);
+}
+
+TEST(refused_tasks_go_first_after_a_pause)
+{
+    struct wire_packet sent;
+    struct submitter *submitter = with_tasks(2, &sent);
+    submitter_add(submitter, 3, &marker);
+    submitter_receive(submitter, start,
+                      &(struct wire_packet){.op = WIRE_ACK,
+                                            .ticket = sent.ticket,
+                                            .count = 1,
+                                            .add_ptr = 1,
+                                            .tasks = {sent.tasks[1]}});
+    assert_false(submitter_poll(submitter, start, &sent));
+    next_packet(submitter, &sent);
+    assert_int_equal(sent.count, 2);
+    assert_int_equal(sent.tasks[0].serial, 2);
+    submitter_destroy(submitter);
+}
+
+TEST(a_task_handed_back_is_resent_at_once)
+{
+    struct wire_packet sent;
+    struct submitter *submitter = with_tasks(1, &sent);
+    struct wire_packet back = {
+        .op = WIRE_COMPLETED, .status = WIRE_NO_SLOT, .tasks = {{.job = JOB + 1, .serial = 1}}};
+    submitter_receive(submitter, start, &back);
+    assert_false(submitter_poll(submitter, start, &sent));
+    back.tasks[0].job = JOB;
+    submitter_receive(submitter, start, &back);
+    assert_true(submitter_poll(submitter, start, &sent));
+    submitter_destroy(submitter);
+}
+
+TEST(the_window_grows_with_the_tasks_that_run_up_to_a_limit)
+{
+    struct submitter *submitter = submitter_create(JOB, 4000);
+    assert_int_equal(submitter_room(submitter), 32);
+    for (uint64_t serial = 1; serial <= 1000; serial++) {
+        submitter_add(submitter, serial, &marker);
+        submitter_claim(submitter, serial);
+        if (serial == 100)
+            assert_int_equal(submitter_room(submitter), 82);
+    }
+    assert_int_equal(submitter_room(submitter), 256);
+    submitter_destroy(submitter);
+}
+
+RUN_TESTS(cmocka_unit_test(a_task_is_granted_once),
+          cmocka_unit_test(an_unanswered_list_is_resent_ever_more_slowly),
+          cmocka_unit_test(a_task_that_waits_its_turn_is_never_resent_even_across_the_wrap),
+          cmocka_unit_test(a_task_that_is_handed_out_and_not_claimed_is_resent),
+          cmocka_unit_test(a_new_epoch_resends_all_that_was_queued),
+          cmocka_unit_test(refused_tasks_go_first_after_a_pause),
+          cmocka_unit_test(a_task_handed_back_is_resent_at_once),
+          cmocka_unit_test(the_window_grows_with_the_tasks_that_run_up_to_a_limit))
