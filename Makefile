@@ -16,9 +16,11 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes \
             -Wmissing-prototypes -Wvla -Wno-unused-parameter
 LIBS     := -Wl,--as-needed -ljansson -lsodium -lz -pthread
 
-# Lazy, because DPDK may be installed by this very run.
+# Lazy, because DPDK may be installed by this very run. It is linked statically: the shared library
+# loads some 200 drivers at each start, which would add a third to the start of a local job.
 DPDK_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libdpdk)) -DALLOW_EXPERIMENTAL_API
-DPDK_LIBS   = $(shell pkg-config --libs libdpdk)
+DPDK_LIBS   = -Wl,--start-group $(patsubst -lrte_%,-l:librte_%.a,$(shell pkg-config --libs libdpdk)) \
+              -Wl,--end-group -lnuma -lpcap -lfdt -lm
 
 sources  = $(sort $(shell find $(1) -name '*.c'))
 objects  = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
@@ -95,7 +97,7 @@ man: $(PAGES)
 
 $(BUILD)/man/%: man/%.md
 	@mkdir -p $(@D)
-	lowdown -s -Tman -M title=$(basename $*) -M section=$(subst .,,$(suffix $*)) -M source=Falcon $< -o $@
+	lowdown -s -Tman --out-no-smarty -M title=$(basename $*) -M section=$(subst .,,$(suffix $*)) -M source=Falcon $< -o $@
 
 # The sums let a test tell, without the compiler, that the spec is current and unedited.
 p4:

@@ -49,8 +49,6 @@ static char **parse_own_options(int argc, char **argv)
 
 static const struct command *find_command(const char *name)
 {
-    if (!name)
-        options_fail("no command given");
     for (size_t i = 0; i < ARRAY_LENGTH(commands); i++)
         if (strcmp(name, commands[i].name) == 0)
             return &commands[i];
@@ -61,6 +59,8 @@ int main(int argc, char **argv)
 {
     program_start("falcon-swctl");
     char **rest = parse_own_options(argc, argv);
+    if (!rest[0])
+        options_fail("no command given");
     const struct command *command = find_command(rest[0]);
     struct error error;
     char *home = home_directory(&error);

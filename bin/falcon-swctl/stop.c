@@ -1,4 +1,4 @@
-#include <unistd.h>
+#include <poll.h>
 
 #include "base/clock.h"
 #include "base/program.h"
@@ -10,7 +10,7 @@
 
 static bool await_exit(const char *home, struct error *error)
 {
-    for (int64_t deadline = clock_now() + PATIENCE; control_is_held(home); usleep(1000))
+    for (int64_t deadline = clock_now() + PATIENCE; control_is_held(home); poll(NULL, 0, 1))
         if (clock_now() > deadline)
             return error_system(error, "the switch has agreed to stop, and still runs");
     return true;

@@ -101,8 +101,8 @@ enum flow lines_next(struct lines *lines, struct span *line, struct error *error
 
 uint64_t lines_estimate(struct lines *lines)
 {
-    while (unread(lines).size < READ_AHEAD_MAX && read_more(lines))
-        continue;
+    for (bool more = true; more && unread(lines).size < READ_AHEAD_MAX;)
+        more = read_more(lines);
     uint64_t seen = lines->number;
     for (struct span rest = unread(lines), line; span_split(&rest, lines->delimiter, &line);)
         seen++;

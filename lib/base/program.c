@@ -64,7 +64,7 @@ void program_die_by(int signal_number)
     sigemptyset(&only);
     sigaddset(&only, signal_number);
     signal(signal_number, SIG_DFL);
-    raise(signal_number);
+    kill(getpid(), signal_number);
     sigprocmask(SIG_UNBLOCK, &only, NULL);
     _exit(128 + signal_number); /* the first process of a container cannot die by its own signal */
 }

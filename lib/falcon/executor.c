@@ -25,7 +25,7 @@ struct request {
 
 /* Oldest first. */
 struct request_list {
-    TAILQ_HEAD(, request) requests;
+    TAILQ_HEAD(request_queue, request) requests;
     size_t wanted;
 };
 

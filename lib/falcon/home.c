@@ -31,6 +31,7 @@ char *home_directory(struct error *error)
         return NULL;
     }
     const char *user_home = setting("HOME");
+    // cppcheck-suppress getpwuidCalled ; no thread has been started
     const struct passwd *user = user_home ? NULL : getpwuid(geteuid());
     if (user_home || user)
         return mem_printf("%s/.local/state/falcon", user_home ? user_home : user->pw_dir);

@@ -61,9 +61,12 @@ struct submitter {
     int64_t next_probe;
 };
 
-#define FOR_EACH(entry, list)                                                                      \
-    for (struct entry *entry = TAILQ_FIRST(list), *following = NULL;                               \
-         (entry) && (following = TAILQ_NEXT(entry, link), true); (entry) = following)
+/* The body may move or free the entry. */
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define FOR_EACH(name, list)                                                                       \
+    for (struct entry *name = TAILQ_FIRST(list), *following = NULL;                                \
+         (name) && (following = TAILQ_NEXT(name, link), true); (name) = following)
+// NOLINTEND(bugprone-macro-parentheses)
 
 struct submitter *submitter_create(uint64_t job, uint16_t claim_port)
 {

@@ -18,7 +18,7 @@ struct loop {
     int refusal; /* the errno of a watch that could not be started */
     struct epoll_event events[EVENTS_MAX];
     int event_count;
-    LIST_HEAD(, loop_timer) timers; /* unsorted: few are set at a time */
+    LIST_HEAD(timer_list, loop_timer) timers; /* unsorted: few are set at a time */
     struct loop_watch signals;
     int signal_number;
 };
@@ -158,8 +158,10 @@ static void run_timers(const struct loop *loop, int64_t now)
 {
     for (struct loop_timer *timer; (timer = first_timer(loop)) && timer->deadline <= now;) {
         loop_callback *callback = timer->callback;
-        loop_stop_timer(timer);
-        callback(timer->context);
+        LIST_REMOVE(timer, link);
+        timer->callback = NULL;
+        callback(
+            timer->context); // NOLINT(clang-analyzer-core.CallAndMessage): a listed timer has one
     }
 }
 

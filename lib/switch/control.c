@@ -36,7 +36,7 @@ struct control {
     struct loop_watch watch;
     control_handler *handle;
     void *context;
-    LIST_HEAD(, caller) callers;
+    LIST_HEAD(caller_list, caller) callers;
 };
 
 static int open_directory(const char *home)

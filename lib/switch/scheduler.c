@@ -15,26 +15,25 @@ static const char *const stats_registers[] = {
     "waiting_slots", "unparked",   "malformed", "unauthorized",
 };
 
-static const char *value_of(const char *assignment, const char *prefix)
+static bool has_key(const char *assignment, const char *key)
 {
-    return span_starts_with(span_of(assignment), prefix) ? assignment + strlen(prefix) : NULL;
+    return span_starts_with(span_of(assignment), key) && assignment[strlen(key)] == '=';
 }
 
 bool scheduler_parse_setting(struct scheduler_settings *settings, const char *assignment,
                              struct error *error)
 {
-    const char *limit = value_of(assignment, "queue-limit=");
-    if (limit) {
+    if (has_key(assignment, "queue-limit")) {
         uint64_t tasks = 0;
-        if (!number_parse(limit, 1, WIRE_QUEUE_SIZE, &tasks, error))
+        if (!number_parse(strchr(assignment, '=') + 1, 1, WIRE_QUEUE_SIZE, &tasks, error))
             return error_context(error, "queue-limit");
         settings->queue_limit = (uint32_t)tasks;
         return true;
     }
     if (strcmp(assignment, "policy=fifo") == 0)
         return true;
-    if (value_of(assignment, "policy=") || value_of(assignment, "node-limit=") ||
-        value_of(assignment, "rack-limit="))
+    if (has_key(assignment, "policy") || has_key(assignment, "node-limit") ||
+        has_key(assignment, "rack-limit"))
         return error_input(error, "%s: the only policy of this version is fifo", assignment);
     return error_input(error, "%s: expected queue-limit=N or policy=fifo", assignment);
 }

@@ -36,7 +36,7 @@ help_of() {
 }
 
 @test "only the switch links DPDK" {
-    same "$(cd "$BUILD/bin" && grep -l librte_ -- *)" falcon-swctl
+    same "$(cd "$BUILD/bin" && grep -l rte_eal_init -- *)" falcon-swctl
 }
 
 @test "a build without its libraries names them, and installs nothing" {

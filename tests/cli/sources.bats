@@ -44,7 +44,8 @@ commands() {
 
 @test "values arrive byte for byte" {
     printf 'a b\0it'\''s\0"$HOME"\0*\0two\nlines\0\377\376\0\0-n\0back\\slash\0 pad \0' >values
-    falcon-submit -0 -k printf '%s\0' {} <values | cmp - values
+    falcon-submit -0 -k printf '%s\0' {} <values >out
+    cmp out values
     same "$(printf 'no newline' | falcon-submit echo {})" 'no newline'
 }
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # falcon-swctl, and how the other programs find and keep their switch.
 # shellcheck disable=SC2016,SC2154 # text for the tasks' shells; variables set by common.bash
+# shellcheck disable=SC2030,SC2031 # each test has a FALCON_DIR of its own
 
 load ../support/common
 

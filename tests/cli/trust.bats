@@ -42,8 +42,8 @@ load ../support/common
 }
 
 @test "a switch needs only the token" {
-    FALCON_DIR=user falcon-swctl token >token
-    start_switch --token-file - <token
+    FALCON_DIR=user falcon-swctl token >overheard
+    start_switch --token-file - <overheard
     [ ! -e "$FALCON_DIR/key" ]
     FALCON_DIR=user background falcon-exec --switch "$address"
     same "$(FALCON_DIR=user falcon-submit --switch "$address" echo served)" served
@@ -63,18 +63,18 @@ load ../support/common
 @test "the token without the key runs no command" {
     start_switch
     start_executor 1
-    falcon-swctl token >token
-    has "$("$BUILD/tests/net/impostor" submit "$address" token)" refused:
+    falcon-swctl token >overheard
+    has "$("$BUILD/tests/net/impostor" submit "$address" overheard)" refused:
     eventually grep -q 'it holds another key' ../executors.log
     same "$(falcon-submit echo served)" served
 }
 
 @test "the token without the key reads no command, and loses no task" {
     start_switch
-    falcon-swctl token >token
+    falcon-swctl token >overheard
     background falcon-submit echo secret >out
     job=$pid
-    same "$("$BUILD/tests/net/impostor" execute "$address" token)" 'refused: it holds another key'
+    same "$("$BUILD/tests/net/impostor" execute "$address" overheard)" 'refused: it holds another key'
     background falcon-exec
     finish "$job"
     same "$(cat out)" secret

@@ -36,6 +36,7 @@ background() {
 }
 
 # Waits for a background command, and leaves its exit status in $status.
+# shellcheck disable=SC2034 # read by the tests
 finish() {
     local other left=()
     status=0

@@ -42,7 +42,7 @@ static struct spec_instruction *find_read(const struct spec *spec, const char *n
                                           const char *next_op)
 {
     struct spec_instruction *at = spec->instructions;
-    while (strcmp(at->op, "regrd") != 0 || strcmp(at->operands[1], name) != 0 ||
+    while (!at->operands[1] || strcmp(at->op, "regrd") != 0 || strcmp(at->operands[1], name) != 0 ||
            strcmp(at[1].op, next_op) != 0)
         assert_true(++at < spec->instructions + spec->instruction_count - 1);
     return at;

@@ -102,8 +102,8 @@ TEST(senseless_messages_are_refused_and_unknown_ones_pass)
 TEST(the_token_and_the_secret_derive_from_the_key_as_documented)
 {
     struct key key;
-    for (uint8_t i = 0; i < KEY_SIZE; i++)
-        key.bytes[i] = i;
+    for (size_t i = 0; i < KEY_SIZE; i++)
+        key.bytes[i] = (uint8_t)i;
     assert_int_equal(key_token(&key), 0xe050e93516bbe2ba);
     char hex[2 * CHANNEL_SECRET_SIZE + 1];
     sodium_bin2hex(hex, sizeof hex, key_terms(&key, 0).secret, CHANNEL_SECRET_SIZE);

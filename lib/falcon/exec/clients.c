@@ -37,7 +37,7 @@ struct client {
 
 struct clients {
     struct clients_setup setup;
-    LIST_HEAD(, client) all;
+    LIST_HEAD(client_list, client) all;
 };
 
 struct clients *clients_create(const struct clients_setup *setup)

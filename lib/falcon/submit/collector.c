@@ -11,7 +11,7 @@ struct collector {
     struct collector_options options;
     struct printer *printer;
     struct spool_pool *pool;
-    TAILQ_HEAD(, task) tasks;
+    TAILQ_HEAD(task_queue, task) tasks;
     size_t held_bytes;
     struct collector_totals totals;
 };

@@ -13,7 +13,7 @@ struct peer {
     struct peers *peers;
     struct stream *stream;
     char *node;
-    LIST_HEAD(, task) tasks;
+    LIST_HEAD(task_list, task) tasks;
     TAILQ_ENTRY(peer) link;
 };
 

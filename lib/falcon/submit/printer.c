@@ -24,7 +24,7 @@ struct item {
 
 /* Items, and the line to show below them. */
 struct batch {
-    STAILQ_HEAD(, item) items;
+    STAILQ_HEAD(item_queue, item) items;
     uint64_t weight; /* about the memory and disk that it holds; 0 if there is nothing to do */
     char *status;    /* NULL if it has not changed */
 };
