@@ -96,15 +96,13 @@ static int64_t first_deadline(const struct request_list *list)
     return TAILQ_EMPTY(&list->requests) ? NEVER : TAILQ_FIRST(&list->requests)->deadline;
 }
 
-static bool forget_overdue(struct executor *executor, struct request_list *list, int64_t now)
+static void forget_overdue(struct executor *executor, struct request_list *list, int64_t now)
 {
-    size_t before = list->wanted;
     for (struct request *request = TAILQ_FIRST(&list->requests), *next = NULL;
          request && request->deadline <= now; request = next) {
         next = TAILQ_NEXT(request, link);
         forget(executor, request);
     }
-    return list->wanted < before;
 }
 
 static void forget_all(struct executor *executor)
@@ -241,8 +239,9 @@ bool executor_poll(struct executor *executor, int64_t now, struct wire_packet *p
         *packet = (struct wire_packet){.op = WIRE_LEAVE};
         return true;
     }
-    if (forget_overdue(executor, &executor->unanswered, now))
+    if (first_deadline(&executor->unanswered) <= now)
         executor->timeouts++;
+    forget_overdue(executor, &executor->unanswered, now);
     forget_overdue(executor, &executor->parked, now);
 
     if (executor->held_count > executor->reserve / 4) /* the reserve is refilled in batches */

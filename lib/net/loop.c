@@ -2,7 +2,7 @@
 
 #include <limits.h>
 #include <linux/sched.h>
-#include <sched.h>
+#include <linux/sched/types.h>
 #include <signal.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
@@ -113,19 +113,12 @@ bool loop_catch_signals(struct loop *loop, struct error *error)
 
 void loop_prefer_latency(void)
 {
-    /* struct sched_attr, whose header cannot be included beside the C library's. */
-    struct {
-        uint32_t size, policy;
-        uint64_t flags;
-        int32_t nice;
-        uint32_t priority;
-        uint64_t runtime_ns, deadline_ns, period_ns;
-    } attributes = {0};
+    struct sched_attr attributes = {0};
     if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) < 0 ||
-        attributes.policy != SCHED_OTHER || attributes.nice < 0)
+        attributes.sched_policy != SCHED_NORMAL || attributes.sched_nice < 0)
         return;
-    attributes.runtime_ns = SHORTEST_SLICE_NS;
-    attributes.flags =
+    attributes.sched_runtime = SHORTEST_SLICE_NS;
+    attributes.sched_flags =
         SCHED_FLAG_RESET_ON_FORK; /* children get ordinary turns, and keep their nice */
     syscall(SYS_sched_setattr, 0, &attributes, 0);
 }

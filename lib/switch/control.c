@@ -110,6 +110,7 @@ static bool is_trusted(int fd)
 static void on_call(void *context)
 {
     struct control *control = context;
+    // cppcheck-suppress nullPointer ; accept4() may be given no address
     int fd = accept4(control->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
     if (fd < 0 || !is_trusted(fd)) {
         file_close(&fd);

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -52,8 +53,10 @@ bool process_prepare(size_t descriptors, struct error *error)
                             "or use fewer slots",
                             descriptors, (size_t)own.file_limit.rlim_max);
     for (int bit = 0; bit < 64; bit++) {
-        struct sigaction action;
-        if (sigaction(bit + 1, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
+        /* sigaction() hides the C library's own two signals, which posix_spawn() leaves ignored. */
+        sighandler_t action[4] = {SIG_DFL};
+        syscall(SYS_rt_sigaction, bit + 1, NULL, action, sizeof own.ignored_signals);
+        if (action[0] == SIG_IGN)
             own.ignored_signals |= UINT64_C(1) << bit;
     }
     leave_terminal();

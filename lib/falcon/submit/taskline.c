@@ -69,7 +69,8 @@ static bool read_timeout(struct reading *reading, json_t *value)
 {
     double seconds = json_number_value(value);
     if (seconds <= 0 || seconds > TIMEOUT_MAX_S)
-        return error_input(reading->error, "expected a number of seconds above 0, up to %d",
+        return error_input(reading->error,
+                           "expected a number of seconds, without quotes, above 0 and up to %d",
                            TIMEOUT_MAX_S);
     reading->task->timeout_ns = (int64_t)(seconds * (double)SECOND) + 1;
     return true;
@@ -152,7 +153,7 @@ bool taskline_parse(struct span line, const char *directory, struct task *task, 
     int ignored = 0;
     json_t *object = document_parse(line, &ignored, error);
     if (!object)
-        return error_context(error, "each line must be one task");
+        return error_context(error, "each line must be one task, as 'jq -c' writes it");
     struct reading reading = {directory, task, NULL, error};
     bool valid = read_object(&reading, object);
     json_decref(object);
