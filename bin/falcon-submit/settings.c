@@ -101,8 +101,15 @@ static const struct options options = {
 static size_t count_until_separator(char *const *words)
 {
     size_t count = 0;
-    while (words[count] && (settings.feed.command.no_replace || strcmp(words[count], ":::") != 0))
-        count++;
+    for (; words[count]; count++) {
+        const char *word = settings.feed.command.no_replace ? "" : words[count];
+        if (strcmp(word, ":::") == 0)
+            break;
+        if (strcmp(word, "::::") == 0 || strcmp(word, ":::+") == 0 || strcmp(word, "::::+") == 0)
+            options_fail(
+                "%s is not supported; use -a FILE or --tasks, or --no-replace for plain text",
+                word);
+    }
     return count;
 }
 

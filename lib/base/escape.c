@@ -13,10 +13,14 @@ static bool is_plain_word(struct span word)
 
 void escape_shell(struct buf *out, struct span word)
 {
-    if (is_plain_word(word)) {
+    if (is_plain_word(word))
         buf_add(out, word);
-        return;
-    }
+    else
+        escape_shell_quoted(out, word);
+}
+
+void escape_shell_quoted(struct buf *out, struct span word)
+{
     buf_add_byte(out, '\'');
     for (size_t i = 0; i < word.size; i++) {
         if (word.data[i] == '\'')

@@ -3,8 +3,9 @@
 
 #include "base/buf.h"
 
-/* One word for sh, quoted only if it must be. */
+/* One word for sh: quoted only if it must be, or always. */
 void escape_shell(struct buf *out, struct span word);
+void escape_shell_quoted(struct buf *out, struct span word);
 
 /* Text for a one-line message: control characters become \xNN, and it is cut after `limit` bytes.
  */

@@ -3,7 +3,7 @@
 
 #include "base/buf.h"
 
-/* `word` must hold no NUL. */
+/* A NUL within `word` makes it several. */
 void words_add(struct buf *words, struct span word);
 
 /* Takes the next word off `rest`. Its data ends with a NUL. */

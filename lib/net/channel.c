@@ -109,9 +109,14 @@ static bool receive_hello(struct channel *channel, const char *bytes, struct err
     unsigned version = (unsigned)bytes_get(hello->version, sizeof hello->version);
     if (memcmp(hello->magic, magic, sizeof magic) != 0)
         return error_system(error, "it does not speak Falcon's protocol");
-    if (version != VERSION)
+    if (version != VERSION) {
+        if (channel->role == CHANNEL_LISTENER) {
+            channel->terms.subject = 0; /* a stranger learns only our version */
+            send_hello(channel);
+        }
         return error_system(error, "it speaks version %u of the protocol, not %d", version,
                             VERSION);
+    }
     if (bytes_get(hello->subject, sizeof hello->subject) != channel->terms.subject)
         return error_system(error, "it speaks of another job");
     if (channel->role == CHANNEL_LISTENER)

@@ -151,10 +151,9 @@ static void run_timers(const struct loop *loop, int64_t now)
 {
     for (struct loop_timer *timer; (timer = first_timer(loop)) && timer->deadline <= now;) {
         loop_callback *callback = timer->callback;
-        LIST_REMOVE(timer, link);
-        timer->callback = NULL;
-        callback(
-            timer->context); // NOLINT(clang-analyzer-core.CallAndMessage): a listed timer has one
+        loop_stop_timer(timer);
+        // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): a listed timer has a callback
+        callback(timer->context);
     }
 }
 

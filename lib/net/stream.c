@@ -1,7 +1,9 @@
 #include "net/stream.h"
 
+#include <linux/sockios.h>
 #include <netinet/tcp.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -159,6 +161,8 @@ static bool receive(struct stream *stream)
         buf_add(&stream->in, (struct span){bytes, (size_t)got});
         if (deliver(stream, &error))
             return true;
+        if (!stream_is_ready(stream) && stream->out.size) /* it lets the peer tell what is wrong */
+            send(stream->fd, stream->out.data, stream->out.size, MSG_NOSIGNAL);
         stream->handlers->closed(stream->context, false, error.text);
     }
     return false;
@@ -223,6 +227,13 @@ void stream_send_lazily(struct stream *stream, struct span message)
 size_t stream_backlog(const struct stream *stream)
 {
     return stream->out.size;
+}
+
+bool stream_is_delivered(const struct stream *stream)
+{
+    int unacknowledged = 0;
+    ioctl(stream->fd, SIOCOUTQ, &unacknowledged);
+    return stream->out.size == 0 && unacknowledged == 0;
 }
 
 void stream_pause(struct stream *stream, bool paused)

@@ -13,7 +13,7 @@ struct stream_handlers {
     bool (*message)(void *context, struct span message, struct error *error);
     /* All that was sent has left. May be NULL. */
     void (*drained)(void *context);
-    /* `gone` says that the peer hung up or was not listening, and that nothing else went wrong. */
+    /* `gone` says that the peer hung up or was not listening, and nothing else went wrong. */
     void (*closed)(void *context, bool gone, const char *reason);
 };
 
@@ -41,6 +41,9 @@ void stream_flush(struct stream *stream);
 
 /* The bytes that have not left yet. */
 size_t stream_backlog(const struct stream *stream);
+
+/* Whether the peer's host has all that was sent, so that closing can lose none of it. */
+bool stream_is_delivered(const struct stream *stream);
 
 /* Stops reading, so that the peer comes to wait, or goes on again. */
 void stream_pause(struct stream *stream, bool paused);

@@ -62,8 +62,8 @@ static bool inject(struct engine *engine, enum wire_op op, struct address own,
 {
     char datagram[WIRE_SIZE_MAX];
     char frame[FRAME_SIZE_MAX];
-    struct span payload =
-        wire_encode(&(struct wire_packet){.op = op}, scheduler_read(engine, "token"), datagram);
+    struct span payload = wire_encode(&(struct wire_packet){.op = op, .count = op == WIRE_REQUEST},
+                                      scheduler_read(engine, "token"), datagram);
     return engine->kind->process(engine, frame_wrap(own, own, payload, frame), out);
 }
 
@@ -74,7 +74,7 @@ bool scheduler_sweep(struct engine *engine, struct address own, struct frame_sin
 
 struct probe {
     uint64_t token;
-    bool answered;
+    enum wire_op answer; /* or 0 */
 };
 
 static void on_probe_reply(void *context, struct span frame)
@@ -83,8 +83,33 @@ static void on_probe_reply(void *context, struct span frame)
     struct address to;
     struct span payload;
     struct wire_packet packet;
-    probe->answered = frame_unwrap(frame, &to, &payload) &&
-                      wire_decode(payload, probe->token, &packet) && packet.op == WIRE_ACK;
+    if (frame_unwrap(frame, &to, &payload) && wire_decode(payload, probe->token, &packet))
+        probe->answer = packet.op;
+}
+
+/* An exchange that leaves the queue and the counters as they were. */
+static bool answers_probes(struct engine *engine, uint64_t token, struct error *error)
+{
+    static const struct {
+        const char *name;
+        enum wire_op op, answer;
+    } steps[] = {
+        {"SUBMIT", WIRE_SUBMIT, WIRE_ACK},
+        {"REQUEST", WIRE_REQUEST, WIRE_PARKED},
+        {"LEAVE", WIRE_LEAVE, 0},
+        {"REQUEST", WIRE_REQUEST, WIRE_PARKED},
+        {"SWEEP", WIRE_SWEEP, WIRE_EXPIRED},
+        {"SWEEP", WIRE_SWEEP, 0},
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(steps); i++) {
+        struct probe probe = {.token = token};
+        if (!inject(engine, steps[i].op, (struct address){INADDR_LOOPBACK, 1},
+                    (struct frame_sink){on_probe_reply, &probe}) ||
+            probe.answer != steps[i].answer)
+            return error_input(error, "the program does not answer %s as falcon-protocol(7) says",
+                               steps[i].name);
+    }
+    return true;
 }
 
 static bool has_registers(struct engine *engine, const char *const *names, size_t count,
@@ -104,12 +129,7 @@ static bool prepare(struct engine *engine, uint64_t token, struct error *error)
         return false;
     engine->kind->write(engine, "token", 0, token);
     engine->kind->write(engine, "epoch", 0, (uint32_t)key_random());
-    struct probe probe = {.token = token};
-    if (!inject(engine, WIRE_SUBMIT, (struct address){INADDR_LOOPBACK, 1},
-                (struct frame_sink){on_probe_reply, &probe}) ||
-        !probe.answered)
-        return error_input(error, "the program does not answer an empty job as Falcon's would");
-    return true;
+    return answers_probes(engine, token, error);
 }
 
 struct engine *scheduler_boot(const struct engine_kind *kind, const char *name, struct span text,

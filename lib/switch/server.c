@@ -83,6 +83,7 @@ static bool load(struct server *server, const char *name, struct span text, stru
         server->engine->kind->destroy(server->engine);
     }
     server->engine = engine;
+    server->stuck = false;
     free(server->program_name);
     server->program_name = mem_strdup(escape_is_utf8(span_of(name)) ? name : "(unprintable)");
     return true;

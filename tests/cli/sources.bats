@@ -53,16 +53,30 @@ commands() {
     printf '%s\0' 'a  b' "it's" '"' '$(touch hit)' '`touch hit`' "'; touch hit; '" '"; touch hit; "' "\\" '*' '~' $'x\ny' ')' >values
     for script in 'printf "%s\0" {}' 'printf "%s\0" "{}"' "printf '%s\\0' '{}'" 'printf "%s\0"' \
         'printf "%s\0" "$(printf %s {})"' 'printf "%s\0" "$(printf %s "{}")"' \
-        ": \\' \"it's\" \$((1 << 2)) \${HOME}; (v={}; printf '%s\\0' \"\$v\") # it's"; do
+        ": \\' \"it's\" \$((1 << 2)) \${HOME}; (v={}; printf '%s\\0' \"\$v\") # it's" \
+        'printf "%s\0" "`printf %s {}`"' 'printf "%s\0" "${unset:-{}}"' 'p=; printf "%s\0" $p{}' \
+        'printf "%s\0" "$(case {} in *) printf %s {};; esac)"' "printf '%s\\0' \"\$(printf %s '{}')\""; do
         falcon-submit -0 -k --shell -a values "$script" | cmp - values
     done
     [ ! -e hit ]
 }
 
-@test "--shell refuses a place where no quoting is safe" {
-    for script in 'echo `echo {}`' 'echo ${x:-{}}' 'echo # {}' 'echo \{}' $'cat <<E\n{}\nE'; do
-        fails 2 'cannot be quoted safely' falcon-submit --shell "$script" ::: x
+@test "--shell never runs a value, even where it cannot follow the script" {
+    printf '%s\0' '$(touch hit)' '`touch hit`' $'\ntouch hit\n#' "'; touch hit; '" >values
+    for script in 'echo $(( {} + 1 ))' 'echo "$(( {} ))"' '(true)# {}' $'echo a \\\n# {}' 'echo "$$({})"' 'true # {}' "echo \$'{}'"; do
+        run falcon-submit -0 --shell -a values "$script"
+        [ "$status" -le 1 ]
     done
+    [ ! -e hit ]
+    for script in 'echo \{}' $'cat <<E\n{}\nE'; do
+        fails 2 '{} cannot be put after' falcon-submit --shell "$script" ::: x
+    done
+}
+
+@test "--shell keeps a plain value apart from its neighbours" {
+    same "$(falcon-submit --shell 'p=out_; echo $p{} $(({} * 2)); echo {}>file' ::: 2) $(cat file)" 'out_2 4 2'
+    same "$(falcon-submit --shell 'echo {}>file; cat file' ::: 2)" 2
+    same "$(commands --shell 'gzip {} >{.}.gz' ::: a.txt)" "gzip a.txt >'a'.gz"
 }
 
 @test "--shell with no command runs each line" {
@@ -83,11 +97,12 @@ commands() {
     cat >tasks <<'END'
 {"argv": ["printenv", "A", "B"], "env": {"A": "task"}}
 
+{"argv": ["printenv", "PWD"], "cwd": "/usr"}
 {"shell": "pwd -P", "cwd": "sub", "timeout_s": null, "priority": 0}
 {"shell": "trap '' TERM; echo begun; sleep 60", "timeout_s": 0.5}
 END
-    fails 1 'task 3 failed' falcon-submit -k --env A=job --env B=job --tasks tasks
-    same "$(printed)" "$(lines task job "$(pwd -P)/sub" begun)"
+    fails 1 'task 4 failed' falcon-submit -k --env A=job --env B=job --tasks tasks
+    same "$(printed)" "$(lines task job /usr "$(pwd -P)/sub" begun)"
     has "$(cat ../stderr)" 'timed out'
 }
 
@@ -165,6 +180,7 @@ END
     fails 2 'Is a directory' falcon-submit -a . true
     fails 2 'only one source can be stdin' falcon-submit -a - -a - true
     fails 2 'takes no COMMAND' falcon-submit --tasks - true
+    fails 2 ':::+ is not supported' falcon-submit echo ::: a :::+ b
     fails 2 'takes no --tag' falcon-submit --json --tag true
     for range in 5-1 1-5:0 a-b 1- -3 1-2-3 ''; do
         fails 2 'expected FIRST-LAST' falcon-submit --array "$range" true

@@ -105,6 +105,32 @@ tree_is_gone() {
     same "$(falcon-submit echo next)" next
 }
 
+@test "a process that holds none of the task's output still has its time to tidy up" {
+    echo 'trap "sleep 0.2; touch tidied; exit" TERM; sleep 60 & wait' >child
+    fails 1 'timed out' falcon-submit --tasks - <<<'{"shell": "sh child >log 2>&1; true", "timeout_s": 0.5}'
+    [ -e tidied ]
+}
+
+@test "an executor that drains waits until a suspended submitter has its results" {
+    start_switch
+    start_executor 2
+    executor=$pid
+    background falcon-submit --shell "$AWAIT"' echo {} >>ran; touch begun.{}; await go.{}; [ {} != 2 ] || head -c 2000000 /dev/zero' ::: 1 2 3 >out 2>err
+    job=$pid
+    eventually test -e begun.2
+    kill -STOP "$job"
+    touch go.1 go.3
+    eventually counter_reaches dispatched 3
+    kill -TERM "$executor"
+    touch go.2
+    sleep 4 # by when the claim of task 3 has been given up
+    kill -CONT "$job"
+    finish "$executor"
+    background falcon-exec
+    finish "$job"
+    same "$status $(sort ran | xargs) $(wc -c <out) $(cat err)" '0 1 2 3 2000000 '
+}
+
 @test "at SIGTERM an executor finishes what runs, and takes no more" {
     start_switch
     start_executor 2

@@ -52,13 +52,21 @@ filter() {
     same "$(on "$head" nft list ruleset | grep -c 'packets [1-9]')" 2
 }
 
-@test "a firewall in front of the submitter is pointed out at both ends" {
+meet_firewall() {
     make_cluster 10.0.0.1
-    filter 'add rule ip test in meta l4proto tcp drop'
+    filter "add rule ip test in meta l4proto tcp $1"
     background nsenter --target "$head" --net falcon-submit echo through >out 2>err
     eventually grep -q 'an executor cannot call this submitter' err
     has "$(cat executor.log)" firewall
     on "$head" nft flush ruleset
     finish "$pid"
     same "$(cat out)" through
+}
+
+@test "a firewall that drops calls to the submitter is pointed out at both ends" {
+    meet_firewall drop
+}
+
+@test "so is one that rejects them" {
+    meet_firewall 'reject with tcp reset'
 }

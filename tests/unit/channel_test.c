@@ -103,6 +103,18 @@ TEST(a_caller_for_another_job_is_told_nothing)
     close_both();
 }
 
+TEST(a_caller_of_another_version_is_told_only_ours)
+{
+    open_end(&caller, CHANNEL_CALLER, &terms);
+    open_end(&listener, CHANNEL_LISTENER, &terms);
+    caller.out.data[7] = 2;
+    carry(&caller, &listener, NULL);
+    assert_contains(listener.error.text, "version 2");
+    assert_int_equal(listener.out.size, 48);
+    assert_memory_equal(listener.out.data, "FALCON\0\1\0\0\0\0\0\0\0\0", 16);
+    close_both();
+}
+
 TEST(a_recorded_call_is_refused)
 {
     struct buf recording = {0};
@@ -162,6 +174,7 @@ TEST(a_stranger_cannot_announce_a_large_frame)
 RUN_TESTS(cmocka_unit_test(messages_pass_both_ways_unreadably),
           cmocka_unit_test(another_key_is_refused_by_both_ends),
           cmocka_unit_test(a_caller_for_another_job_is_told_nothing),
+          cmocka_unit_test(a_caller_of_another_version_is_told_only_ours),
           cmocka_unit_test(a_recorded_call_is_refused),
           cmocka_unit_test(a_callers_own_bytes_do_not_convince_it),
           cmocka_unit_test(an_altered_or_repeated_message_is_not_heard),

@@ -52,21 +52,22 @@ TEST(each_fault_is_blamed_on_its_line)
         expect_refusal(span_of(cases[i][0]), cases[i][1]);
 }
 
-static void expect_no_answer_with(const char *first_instructions)
+static void expect_no_answer_with(const char *instructions, const char *message)
 {
     const char *text = spec_builtin().data;
-    const char *rest = strstr(text, "\textract h.ethernet");
-    char *changed = mem_printf("%.*s%s%s", (int)(rest - text), text, first_instructions, rest);
+    const char *rest = strstr(text, "\trecircid");
+    char *changed = mem_printf("%.*s%s%s", (int)(rest - text), text, instructions, rest);
     struct error error;
     assert_null(scheduler_boot(&engine_swx, "f", span_of(changed), 1, &error));
-    assert_contains(error.text, "does not answer");
+    assert_contains(error.text, message);
     free(changed);
 }
 
 TEST(a_program_that_is_silent_or_never_lets_go_is_refused)
 {
-    expect_no_answer_with("drop\n");
-    expect_no_answer_with("recirculate\ntx 0\n");
+    expect_no_answer_with("drop\n", "does not answer SUBMIT");
+    expect_no_answer_with("jmpneq ON h.falcon.op 5\nrecirculate\ntx 0\nON :",
+                          "does not answer SWEEP");
 }
 
 TEST(no_cut_of_the_real_program_loads)

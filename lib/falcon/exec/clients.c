@@ -32,12 +32,14 @@ struct client {
     struct claim_list running;
     struct loop_timer patience;
     bool stalled;
+    size_t unanswered; /* claims that were sent, given up ones too */
     LIST_ENTRY(client) link;
 };
 
 struct clients {
     struct clients_setup setup;
     LIST_HEAD(client_list, client) all;
+    uint64_t last_complaint; /* the job that it was of */
 };
 
 struct clients *clients_create(const struct clients_setup *setup)
@@ -96,10 +98,20 @@ static void hang_up(void *context)
 
 static void complain(const struct client *client, const char *reason)
 {
+    if (client->clients->last_complaint ==
+        client->job_id) /* each of its tasks would bring another */
+        return;
+    client->clients->last_complaint = client->job_id;
     char *text = mem_printf("cannot serve the submitter at %s: %s",
                             address_format(client->address).text, reason);
     client->clients->setup.warn(NULL, text);
     free(text);
+}
+
+static void complain_of_absence(const struct client *client)
+{
+    if (!client->clients->setup.private)
+        complain(client, "the call was refused; its job has ended, or a firewall is in the way");
 }
 
 static void on_patience_over(void *context)
@@ -129,6 +141,12 @@ static void send_serial(const struct client *client, enum message_type type, uin
     message_send(client->stream, &(struct message){.type = type, .serial = serial});
 }
 
+static void send_claim(struct client *client, uint64_t serial)
+{
+    send_serial(client, MESSAGE_CLAIM, serial);
+    client->unanswered++;
+}
+
 static void on_ready(void *context)
 {
     struct client *client = context;
@@ -136,7 +154,7 @@ static void on_ready(void *context)
                                                    .node = span_of(client->clients->setup.node)});
     const struct claim *claim = NULL;
     TAILQ_FOREACH (claim, &client->asking, link)
-        send_serial(client, MESSAGE_CLAIM, claim->task.serial);
+        send_claim(client, claim->task.serial);
     renew_patience(client);
 }
 
@@ -187,6 +205,8 @@ static bool on_message(void *context, struct span bytes, struct error *error)
     }
     if (message.type == MESSAGE_GRANT && client->job.type != MESSAGE_JOB)
         return error_system(error, "it granted a task before describing the job");
+    if (message.type == MESSAGE_GRANT || message.type == MESSAGE_REFUSE)
+        client->unanswered--;
     if (message.type == MESSAGE_GRANT)
         on_grant(client, &message);
     struct claim *refused =
@@ -207,8 +227,11 @@ static void on_drained(void *context)
 
 static void on_closed(void *context, bool gone, const char *reason)
 {
+    const struct client *client = context;
     if (!gone)
-        complain(context, reason);
+        complain(client, reason);
+    else if (!stream_is_ready(client->stream))
+        complain_of_absence(client);
     hang_up(context);
 }
 
@@ -219,7 +242,9 @@ static struct client *call(struct clients *clients, uint64_t job_id, struct addr
     *client = (struct client){.clients = clients, .job_id = job_id, .address = address};
     int fd = stream_call(address);
     if (fd < 0) {
-        if (errno != ECONNREFUSED)
+        if (errno == ECONNREFUSED)
+            complain_of_absence(client);
+        else
             complain(client, strerror(errno));
         free(client);
         return NULL;
@@ -258,7 +283,7 @@ void clients_claim(struct clients *clients, const struct wire_task *task, struct
     if (first)
         renew_patience(client);
     if (stream_is_ready(client->stream))
-        send_serial(client, MESSAGE_CLAIM, task->serial);
+        send_claim(client, task->serial);
 }
 
 void clients_flush(struct clients *clients)
@@ -276,11 +301,12 @@ void clients_cancel(struct clients *clients)
         cancel(client);
 }
 
-bool clients_are_sending(const struct clients *clients)
+bool clients_have_business(const struct clients *clients)
 {
     const struct client *client = NULL;
     LIST_FOREACH (client, &clients->all, link)
-        if (client->stream && stream_is_ready(client->stream) && stream_backlog(client->stream))
+        if (client->stream && stream_is_ready(client->stream) &&
+            (client->unanswered || !stream_is_delivered(client->stream)))
             return true;
     return false;
 }

@@ -10,6 +10,7 @@ struct clients_setup {
     struct executor *executor; /* is told as each slot comes free */
     const struct key *key;
     const char *node;
+    bool private; /* the one submitter is the parent, whose going is no news */
     error_warner *warn;
 };
 
@@ -29,5 +30,5 @@ void clients_flush(struct clients *clients);
 /* Gives up every claim, and ends every task without a result. */
 void clients_cancel(struct clients *clients);
 
-/* Whether any output or result has still to leave. */
-bool clients_are_sending(const struct clients *clients);
+/* Whether hanging up now could lose a result, or leave a granted task that was never declined. */
+bool clients_have_business(const struct clients *clients);

@@ -15,8 +15,10 @@
 #include "falcon/exec/launch.h"
 
 struct process {
-    pid_t pid;
+    pid_t pid; /* reaped as late as can be, so that no other group gets its number */
     int fd;
+    bool reaped;
+    int status;
 
     /* What `launch` points to. */
     struct buf paths;
@@ -93,6 +95,18 @@ static void list_paths(struct buf *paths, const char *program, struct span envir
     }
 }
 
+/* PWD follows a task into a directory of its own. */
+static void make_environment(struct buf *out, const struct message *job,
+                             const struct message *grant)
+{
+    struct buf changes = {0};
+    if (grant->cwd.size)
+        buf_printf(&changes, "PWD=%.*s%c", (int)grant->cwd.size, grant->cwd.data, '\0');
+    buf_add(&changes, grant->env);
+    words_merge_environment(out, job->env, buf_span(&changes));
+    buf_free(&changes);
+}
+
 static void destroy(struct process *process)
 {
     file_close(&process->fd);
@@ -112,7 +126,7 @@ struct process *process_start(const struct message *job, const struct message *g
     struct process *process = mem_new(struct process);
     words_add(&process->argv, span_of(""));
     buf_add(&process->argv, grant->argv);
-    words_merge_environment(&process->environment, job->env, grant->env);
+    make_environment(&process->environment, job, grant);
     buf_add(&process->directory, grant->cwd.size ? grant->cwd : job->cwd);
     list_paths(&process->paths, grant->argv.data, buf_span(&process->environment));
     process->argv_room = words_vector(buf_span(&process->argv));
@@ -143,7 +157,7 @@ int process_fd(const struct process *process)
 void process_signal(const struct process *process, int signal_number)
 {
     /* The process may not have made its group yet, or may have moved to another. */
-    if (getpgid(process->pid) != process->pid)
+    if (!process->reaped && getpgid(process->pid) != process->pid)
         kill(process->pid, signal_number);
     kill(-process->pid, signal_number);
 }
@@ -164,10 +178,23 @@ static uint64_t explain(const struct process *process, struct error *error)
     return missing ? PROCESS_NOT_FOUND : PROCESS_CANNOT_RUN;
 }
 
-void process_reap(struct process *process, struct message *result, struct error *error)
+static int reap(struct process *process)
 {
-    int status = 0;
-    waitpid(process->pid, &status, 0);
+    if (!process->reaped)
+        waitpid(process->pid, &process->status, 0);
+    process->reaped = true;
+    return process->status;
+}
+
+bool process_group_lives(struct process *process)
+{
+    reap(process);
+    return kill(-process->pid, 0) == 0;
+}
+
+void process_finish(struct process *process, struct message *result, struct error *error)
+{
+    int status = reap(process);
     if (process->launch.failure) {
         result->cause = CAUSE_NOT_STARTED;
         result->exit = explain(process, error);

@@ -16,16 +16,19 @@ bool process_prepare(size_t descriptors, struct error *error);
 uint16_t process_cores(void);
 
 /* Starts the command of `grant`, within `job`, whose PATH finds it. Its stdin is /dev/null. A
- * program that cannot be run shows only in process_reap(). */
+ * program that cannot be run shows only in process_finish(). */
 struct process *process_start(const struct message *job, const struct message *grant, int out_fd,
                               int err_fd, struct error *error);
 
 /* Readable once the process has exited. */
 int process_fd(const struct process *process);
 
-/* Signals the whole group. Until process_reap(), no other group can have its number. */
+/* Signals the whole group. */
 void process_signal(const struct process *process, int signal_number);
+
+/* Whether anything is left of the group of a process that has exited. */
+bool process_group_lives(struct process *process);
 
 /* Frees a process that has exited, and fills in the cause, exit and signal of `result`. With
  * CAUSE_NOT_STARTED, `error` says why. */
-void process_reap(struct process *process, struct message *result, struct error *error);
+void process_finish(struct process *process, struct message *result, struct error *error);

@@ -12,6 +12,7 @@
 
 /* From SIGTERM to SIGKILL: time to remove a temporary file, yet Ctrl-C feels prompt. */
 #define GRACE SECOND
+#define LOOK_PERIOD (10 * MILLISECOND)
 
 enum { READ_SIZE = 64 * 1024, BACKLOG_MAX = 256 * 1024 };
 
@@ -37,6 +38,7 @@ struct run {
     int64_t started_at;
     enum { RUNNING, TERMINATED, KILLED } state;
     struct loop_timer timer;
+    struct loop_timer next_look;
 };
 
 static void send_output(const struct run *run, int fd, struct span data)
@@ -75,23 +77,34 @@ static void destroy(struct run *run)
     close_pipe(&run->pipes[0]);
     close_pipe(&run->pipes[1]);
     loop_stop_timer(&run->timer);
+    loop_stop_timer(&run->next_look);
     free(run);
 }
 
-/* After SIGKILL only a process that has left the group can hold a pipe, and it is not waited for.
- */
-static void end_if_over(struct run *run)
+static loop_callback end_if_over;
+
+/* A group that was told to end keeps its grace while any of it lives. No event tells when that
+ * ends. */
+static bool still_tidying(struct run *run)
 {
+    if (run->state != TERMINATED || !process_group_lives(run->process))
+        return false;
+    loop_set_timer(run->loop, &run->next_look, clock_now() + LOOK_PERIOD, end_if_over, run);
+    return true;
+}
+
+/* After SIGKILL, a pipe can be held only from outside the group, and is not waited for. */
+static void end_if_over(void *context)
+{
+    struct run *run = context;
     bool pipes_open = run->pipes[0].ends[0] >= 0 || run->pipes[1].ends[0] >= 0;
-    if (!run->exited || (pipes_open && run->state != KILLED))
+    if (!run->exited || (pipes_open && run->state != KILLED) || still_tidying(run))
         return;
-    if (run->state != RUNNING)
-        process_signal(run->process, SIGKILL);
     struct message result = {0};
     struct error why;
-    process_reap(run->process, &result, &why);
-    if (run->state !=
-        RUNNING) { /* it has failed, however it took that; a cancelled run sends nothing */
+    process_finish(run->process, &result, &why);
+    /* It has failed, however it took the signal. A cancelled run sends nothing. */
+    if (run->state != RUNNING) {
         result.cause = CAUSE_TIMED_OUT;
         result.signal = result.signal ? result.signal : SIGTERM;
         result.exit = PROCESS_SIGNALED + result.signal;
@@ -99,9 +112,9 @@ static void end_if_over(struct run *run)
     send_result(run, result, &why);
 
     loop_callback *ended = run->ended;
-    void *context = run->context;
+    void *owner = run->context;
     destroy(run);
-    ended(context);
+    ended(owner);
 }
 
 static void read_pipe(struct pipe *pipe)

@@ -14,6 +14,9 @@ enum { SPARE_DESCRIPTORS = 64 };
 /* Half of a submitter's least window, so that the other half is queued for the next refill. */
 enum { PRIVATE_RESERVE = WIRE_LIST_MAX / 2 };
 
+/* No event tells that the last result has been delivered. */
+#define DRAIN_LOOK_PERIOD (50 * MILLISECOND)
+
 struct worker {
     const struct worker_options *options;
     struct loop *loop;
@@ -78,7 +81,7 @@ static bool watch_switch(struct worker *worker, int64_t now, struct error *error
 static bool is_done(const struct worker *worker)
 {
     return worker->state != SERVING && executor_busy_slots(worker->executor) == 0 &&
-           (worker->state == CANCELLING || !clients_are_sending(worker->clients));
+           (worker->state == CANCELLING || !clients_have_business(worker->clients));
 }
 
 static bool serve(struct worker *worker, int *signal_number, struct error *error)
@@ -89,8 +92,9 @@ static bool serve(struct worker *worker, int *signal_number, struct error *error
         send_what_is_due(worker, now);
         if (is_done(worker))
             return true;
-        if (!watch_switch(worker, now, error) ||
-            !loop_step(worker->loop, executor_deadline(worker->executor), error))
+        int64_t deadline = worker->state == DRAINING ? now + DRAIN_LOOK_PERIOD
+                                                     : executor_deadline(worker->executor);
+        if (!watch_switch(worker, now, error) || !loop_step(worker->loop, deadline, error))
             return false;
         int caught = loop_take_signal(worker->loop);
         if (caught) {
@@ -112,8 +116,9 @@ static bool start(struct worker *worker, struct error *error)
         loop_watch(worker->loop, &worker->parent, STDIN_FILENO, EPOLLIN, cancel, worker);
     worker->executor = executor_create(options->slots, options->private ? PRIVATE_RESERVE : 0,
                                        (uint32_t)key_random());
-    worker->clients = clients_create(&(struct clients_setup){
-        worker->loop, worker->executor, &options->key, options->node, options->warn});
+    worker->clients =
+        clients_create(&(struct clients_setup){worker->loop, worker->executor, &options->key,
+                                               options->node, options->private, options->warn});
     worker->link = link_open(worker->loop, options->target, key_token(&options->key), on_packet,
                              worker, error);
     return worker->link != NULL;

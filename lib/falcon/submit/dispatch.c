@@ -140,7 +140,7 @@ static bool watch_switch(struct dispatch *dispatch, int64_t now, struct error *e
         if (!known || (silence > SWITCH_PATIENCE && !dispatch_running(dispatch)))
             return false;
         say_once(dispatch, &dispatch->said_silent, error->text);
-    } else if (!peers_have_called(dispatch->peers) &&
+    } else if (!peers_are_present(dispatch->peers) && submitter_waiting(dispatch->submitter) &&
                submitter_standstill(dispatch->submitter) > EXECUTOR_PATIENCE) {
         say_once(dispatch, &dispatch->said_idle,
                  "waiting for a slot: all executors are busy, or none is running (falcon-exec "

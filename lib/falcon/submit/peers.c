@@ -154,8 +154,9 @@ static void on_closed(void *context, bool gone, const char *reason)
             finish(peer, task, (struct task_result){.lost = true, .exit = -1});
             continue;
         }
-        char *text = mem_printf("task %" PRIu64 " lost its executor on %s (%s), and will run again",
-                                task->seq, peer->node, reason);
+        char *text =
+            mem_printf("task %" PRIu64 " lost its executor on %s (%s), and is queued again",
+                       task->seq, peer->node, reason);
         printer_warn(peer->peers->setup.printer, text);
         free(text);
         requeue(peer->peers, task);
@@ -222,6 +223,11 @@ void peers_pause(struct peers *peers, bool paused)
     const struct peer *peer = NULL;
     TAILQ_FOREACH (peer, &peers->executors, link)
         stream_pause(peer->stream, paused);
+}
+
+bool peers_are_present(const struct peers *peers)
+{
+    return !TAILQ_EMPTY(&peers->executors);
 }
 
 bool peers_have_called(const struct peers *peers)

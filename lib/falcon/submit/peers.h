@@ -27,7 +27,8 @@ void peers_destroy(struct peers *peers);
 /* Stops reading from the executors, or goes on. */
 void peers_pause(struct peers *peers, bool paused);
 
-/* Whether any executor has called. */
+/* Whether any executor has ever called, and whether one is on the line now. */
+bool peers_are_present(const struct peers *peers);
 bool peers_have_called(const struct peers *peers);
 
 /* False once something has gone wrong that ends the job, such as a full disk. */

@@ -7,6 +7,9 @@
 /* Closers that are not the character itself. */
 enum { ARITHMETIC = 'a', COMMENT = '\n' };
 
+/* Stands for a character that has no meaning to the shell. */
+enum { ORDINARY = 'x' };
+
 static char innermost(const struct quoting *quoting)
 {
     return quoting->depth ? quoting->closers[quoting->depth - 1] : '\0';
@@ -31,11 +34,16 @@ static char closer_for(const struct quoting *quoting, char byte)
         return quoted ? '\0' : ARITHMETIC;
     if (byte == '(' && (previous == '$' || !quoted))
         return ')';
-    if (byte == '{' && previous == '$')
-        return '}';
     if (byte == '#' && !quoted && strchr(" \t\n;&|(", previous))
         return COMMENT;
     return '\0';
+}
+
+static bool is_intricate(const struct quoting *quoting, char byte)
+{
+    if (quoting->previous == '$' && strchr("({['\"", byte))
+        return true;
+    return strchr(innermost(quoting) == '"' ? "`" : "`(#[\n", byte) != NULL;
 }
 
 static void follow_byte(struct quoting *quoting, char byte)
@@ -43,12 +51,14 @@ static void follow_byte(struct quoting *quoting, char byte)
     char closer = innermost(quoting);
     bool literal = closer == '\'' || closer == COMMENT;
     if (quoting->previous == '\\' && !literal) {
-        quoting->previous = 'x';
+        quoting->intricate = quoting->intricate || byte == '\n';
+        quoting->previous = ORDINARY;
         return;
     }
+    quoting->intricate = quoting->intricate || (!literal && is_intricate(quoting, byte));
     if (byte == (closer == ARITHMETIC ? ')' : closer))
         quoting->depth--;
-    else if (!literal && closer != '`' && closer_for(quoting, byte))
+    else if (!literal && closer_for(quoting, byte))
         open_with(quoting, closer_for(quoting, byte));
     else if (byte == '<' && quoting->previous == '<' && !literal && closer != '"' &&
              closer != ARITHMETIC)
@@ -64,36 +74,54 @@ void quoting_follow(struct quoting *quoting, struct span text)
 
 const char *quoting_hazard(const struct quoting *quoting)
 {
-    if (quoting->lost)
-        return quoting->lost;
-    if (memchr(quoting->closers, '`', quoting->depth))
-        return "within backquotes";
-    if (memchr(quoting->closers, '}', quoting->depth))
-        return "within ${...}";
-    if (innermost(quoting) == COMMENT)
-        return "in a comment";
     if (quoting->previous == '\\' && innermost(quoting) != '\'')
         return "after a backslash";
-    return NULL;
+    return quoting->lost;
 }
 
-char quoting_open_quote(const struct quoting *quoting)
+struct quoting_place quoting_pass_value(struct quoting *quoting, struct span next)
 {
     char closer = innermost(quoting);
-    return closer == '\'' || closer == '"' ? closer : '\0';
+    struct quoting_place place = {
+        .quote = closer == '\'' || closer == '"' ? closer : '\0',
+        .alone = !closer && strchr(" ", quoting->previous) && span_starts_with(next, " "),
+        .by_variable = quoting->intricate,
+    };
+    quoting->previous = ORDINARY;
+    return place;
 }
 
-void quoting_pass_value(struct quoting *quoting)
+/* This form of reference gives the value as one word, within double quotes or outside them. */
+static void add_variable(struct quoting_script *script, bool single_quoted, struct span value)
 {
-    quoting->previous = 'x';
+    unsigned number = ++script->variables;
+    const char *quote = single_quoted ? "'" : "";
+    buf_printf(&script->assignments, "falcon_%u=", number);
+    escape_shell(&script->assignments, value);
+    buf_add_text(&script->assignments, "; ");
+    buf_printf(&script->body, "%s${falcon_%u+\"$falcon_%u\"}%s", quote, number, number, quote);
 }
 
-/* The quote is closed around the value, which is then quoted on its own. */
-void quoting_write(struct buf *script, char quote, struct span value)
+/* In place, an open quote is closed around the value. Even a plain one is quoted unless it stands
+ * alone, or it would join a variable's name or a redirection. */
+void quoting_add_value(struct quoting_script *script, struct quoting_place place, struct span value)
 {
-    if (quote)
-        buf_add_byte(script, quote);
-    escape_shell(script, value);
-    if (quote)
-        buf_add_byte(script, quote);
+    struct span quote = {&place.quote, place.quote ? 1 : 0};
+    if (place.by_variable) {
+        add_variable(script, place.quote == '\'', value);
+    } else if (place.alone) {
+        escape_shell(&script->body, value);
+    } else {
+        buf_add(&script->body, quote);
+        escape_shell_quoted(&script->body, value);
+        buf_add(&script->body, quote);
+    }
+}
+
+struct buf quoting_finish(struct quoting_script *script)
+{
+    struct buf text = script->assignments;
+    buf_add(&text, buf_span(&script->body));
+    buf_free(&script->body);
+    return text;
 }

@@ -1,4 +1,9 @@
-/* Putting values into a shell script, so that they arrive as they are, wherever they are put. */
+/* Putting values into a shell script, so that they arrive as they are, wherever they are put.
+ *
+ * While a script has used nothing but quotes and backslashes, its state is known exactly, and a
+ * value is quoted in place. Beyond that only a shell can parse it. The value is then assigned to a
+ * variable at the very start, so that a wrong guess about its place cannot have it run as a
+ * command. */
 #pragma once
 
 #include "base/buf.h"
@@ -10,20 +15,35 @@ struct quoting {
     char closers[QUOTING_DEPTH_MAX]; /* what would end each open quote or bracket */
     size_t depth;
     char previous;
-    const char *lost; /* why the place can no longer be told */
+    bool intricate;   /* from here on, the place is a guess */
+    const char *lost; /* why not even that */
+};
+
+/* How to write a value at one place. */
+struct quoting_place {
+    char quote; /* the one that is open, or 0 */
+    bool alone; /* it is a word of its own */
+    bool by_variable;
+};
+
+/* A script in the making. Start from {0}, and add its own text to `body`. */
+struct quoting_script {
+    struct buf assignments;
+    struct buf body;
+    unsigned variables;
 };
 
 /* Follows more of the script's own text. */
 void quoting_follow(struct quoting *quoting, struct span text);
 
-/* NULL if a value can be put here safely. Otherwise says where "here" is. */
+/* NULL if a value can be put here. Otherwise says where "here" is. */
 const char *quoting_hazard(const struct quoting *quoting);
 
-/* The quote that is open here, or 0. */
-char quoting_open_quote(const struct quoting *quoting);
+/* Passes over a value, which the text `next` follows. */
+struct quoting_place quoting_pass_value(struct quoting *quoting, struct span next);
 
-/* Notes that a value was put here. */
-void quoting_pass_value(struct quoting *quoting);
+void quoting_add_value(struct quoting_script *script, struct quoting_place place,
+                       struct span value);
 
-/* Appends `value`, for a place where `quote` is open. */
-void quoting_write(struct buf *script, char quote, struct span value);
+/* Returns the whole text, which the caller frees, and frees the parts. */
+struct buf quoting_finish(struct quoting_script *script);

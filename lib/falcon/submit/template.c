@@ -17,7 +17,7 @@ struct piece {
     struct span text;
     size_t source; /* from 1, or 0 for all */
     modifier *modify;
-    char quote; /* the one that is open in the script here */
+    struct quoting_place place; /* in a script */
 };
 
 struct template
@@ -90,8 +90,10 @@ static bool parse_replacement(const char *word, const char *at, struct piece *pi
     for (size_t i = 0; i < ARRAY_LENGTH(forms); i++) {
         size_t size = strlen(forms[i].ending);
         if (strncmp(end, forms[i].ending, size) == 0) {
-            *piece =
-                (struct piece){VALUE, {at, (size_t)(end - at) + size}, source, forms[i].modify, 0};
+            *piece = (struct piece){.kind = VALUE,
+                                    .text = {at, (size_t)(end - at) + size},
+                                    .source = source,
+                                    .modify = forms[i].modify};
             return true;
         }
     }
@@ -141,20 +143,28 @@ static bool check_sources(const struct template *template, struct error *error)
     return true;
 }
 
-static bool find_quotes(struct template *template, struct error *error)
+/* The text that follows a replacement string, which is always a TEXT piece. The end counts as a
+ * space. */
+static struct span text_after(const struct template *template, size_t i)
+{
+    struct span text = template->pieces[i + 1].text;
+    bool ends_word = i + 2 == template->piece_count || template->pieces[i + 2].kind == END_OF_WORD;
+    return text.size == 0 && ends_word ? span_of(" ") : text;
+}
+
+static bool find_places(struct template *template, struct error *error)
 {
     struct quoting quoting = {0};
     for (size_t i = 0; i < template->piece_count; i++) {
         struct piece *piece = &template->pieces[i];
         if (piece->kind == VALUE && quoting_hazard(&quoting))
             return error_input(error,
-                               "%.*s cannot be quoted safely %s; start the script with v=%.*s; and "
+                               "%.*s cannot be put %s; start the script with v=%.*s; and "
                                "use \"$v\" there",
                                (int)piece->text.size, piece->text.data, quoting_hazard(&quoting),
                                (int)piece->text.size, piece->text.data);
-        piece->quote = quoting_open_quote(&quoting);
         if (piece->kind == VALUE || piece->kind == SEQ)
-            quoting_pass_value(&quoting);
+            piece->place = quoting_pass_value(&quoting, text_after(template, i));
         else
             quoting_follow(&quoting, piece->text);
     }
@@ -177,7 +187,7 @@ struct template *template_create(const struct template_options *options, size_t 
         else
             add_word(template, "{}", true);
     }
-    if (check_sources(template, error) && (!template->quote_values || find_quotes(template, error)))
+    if (check_sources(template, error) && (!template->quote_values || find_places(template, error)))
         return template;
     template_destroy(template);
     return NULL;
@@ -197,42 +207,44 @@ static void end_word(const struct template *template, struct buf *out)
 }
 
 static void write_values(const struct template *template, const struct piece *piece,
-                         const struct buf *values, struct buf *out)
+                         const struct buf *values, struct quoting_script *out)
 {
     size_t first = piece->source ? piece->source - 1 : 0;
     size_t end = piece->source ? piece->source : template->source_count;
     for (size_t i = first; i < end; i++) {
         struct span value = piece->modify(buf_span(&values[i]));
         if (i > first)
-            end_word(template, out);
+            end_word(template, &out->body);
         if (template->quote_values)
-            quoting_write(out, piece->quote, value);
+            quoting_add_value(out, piece->place, value);
         else
-            buf_add(out, value);
+            buf_add(&out->body, value);
     }
 }
 
 bool template_fill(const struct template *template, const struct buf *values, struct task *task,
                    struct error *error)
 {
-    struct buf script = {0};
-    struct buf *out = template->shell ? &script : &task->argv;
-    for (size_t i = 0; i < template->piece_count && out->size <= COMMAND_SIZE_MAX; i++) {
+    struct quoting_script out = {0};
+    for (size_t i = 0;
+         i < template->piece_count && out.assignments.size + out.body.size <= COMMAND_SIZE_MAX;
+         i++) {
         const struct piece *piece = &template->pieces[i];
         if (piece->kind == TEXT)
-            buf_add(out, piece->text);
+            buf_add(&out.body, piece->text);
         else if (piece->kind == END_OF_WORD)
-            end_word(template, out);
+            end_word(template, &out.body);
         else if (piece->kind == SEQ)
-            buf_printf(out, "%" PRIu64, task->seq);
+            buf_printf(&out.body, "%" PRIu64, task->seq);
         else
-            write_values(template, piece, values, out);
+            write_values(template, piece, values, &out);
     }
+    struct buf text = quoting_finish(&out);
     if (template->shell)
-        task_set_script(task, buf_span(&script));
+        task_set_script(task, buf_span(&text));
     else
-        end_word(template, out);
-    buf_free(&script);
+        words_add(&task->argv, buf_span(&text));
+    buf_free(&text);
     if (task->argv.size > COMMAND_SIZE_MAX)
         return error_input(error,
                            "the command of task %" PRIu64 " is longer than the limit of %d MiB",
