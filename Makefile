@@ -17,7 +17,7 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes \
 LIBS     := -Wl,--as-needed -ljansson -lsodium -lz -pthread
 
 # Lazy, because DPDK may be installed by this very run. It is linked statically: the shared library
-# loads some 200 drivers at each start, which would add a third to the start of a local job.
+# loads some 200 drivers at each start, which takes several times as long as all else.
 DPDK_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libdpdk)) -DALLOW_EXPERIMENTAL_API
 DPDK_LIBS   = -Wl,--start-group $(patsubst -lrte_%,-l:librte_%.a,$(shell pkg-config --libs libdpdk)) \
               -Wl,--end-group -lnuma -lpcap -lfdt -lm

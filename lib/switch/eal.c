@@ -4,7 +4,9 @@
 #include <rte_errno.h>
 #include <rte_log.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
+#include <sys/time.h>
 
 #include "base/buf.h"
 #include "base/escape.h"
@@ -25,6 +27,28 @@ static bool fail(struct error *error)
     return false;
 }
 
+static void on_alarm(int signal_number)
+{
+}
+
+/* Where the processor does not state its clock rate, DPDK sleeps for 0.1 s to measure it, which is
+ * most of the start of a local job. It divides by the time that really passed, so a signal may cut
+ * the sleep short. The rate is then less exact, but nothing here uses it. Other system calls are
+ * restarted. */
+static int init_without_sleep(int count, char **arguments)
+{
+    const struct timeval period = {.tv_usec = 2000};
+    struct sigaction before;
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm, .sa_flags = SA_RESTART},
+              &before);
+    setitimer(ITIMER_REAL, &(struct itimerval){period, period}, NULL);
+    int result = rte_eal_init(count, arguments);
+    setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+    signal(SIGALRM, SIG_IGN); /* discards one that is pending */
+    sigaction(SIGALRM, &before, NULL);
+    return result;
+}
+
 bool eal_start(struct error *error)
 {
     static bool started;
@@ -40,7 +64,7 @@ bool eal_start(struct error *error)
                          "--no-telemetry", "-m",   MEMORY_MB,   "--log-level=*:error"};
 
     rte_openlog_stream(fmemopen(remarks, sizeof remarks - 1, "w"));
-    started = rte_eal_init((int)ARRAY_LENGTH(arguments), arguments) >= 0;
+    started = init_without_sleep((int)ARRAY_LENGTH(arguments), arguments) >= 0;
     if (know_cores)
         sched_setaffinity(0, sizeof cores, &cores);
     return started || fail(error);
