@@ -5,18 +5,7 @@
 #include "base/input.h"
 #include "base/words.h"
 #include "commands.h"
-#include "switch/control.h"
 #include "switch/spec.h"
-
-/* Frees `request`. */
-static bool ask(const char *home, struct buf *request, struct error *error)
-{
-    json_t *reply = control_call(home, buf_span(request), error);
-    bool done = reply != NULL;
-    json_decref(reply);
-    buf_free(request);
-    return done;
-}
 
 bool command_set(int argc, char **argv, const char *home, struct error *error)
 {
@@ -30,7 +19,7 @@ bool command_set(int argc, char **argv, const char *home, struct error *error)
     words_add(&request, span_of("set"));
     for (; *assignments; assignments++)
         words_add(&request, span_of(*assignments));
-    return ask(home, &request, error);
+    return command_send(home, &request, error);
 }
 
 /* Parsing here too names the line of a NUL, which a request could not carry. */
@@ -59,7 +48,7 @@ bool command_load(int argc, char **argv, const char *home, struct error *error)
         words_add(&request, span_of("load"));
         words_add(&request, span_of(path));
         words_add(&request, buf_span(&text));
-        loaded = ask(home, &request, error);
+        loaded = command_send(home, &request, error);
     }
     buf_free(&text);
     return loaded;

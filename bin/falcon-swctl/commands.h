@@ -2,6 +2,7 @@
  * directory. */
 #pragma once
 
+#include "base/buf.h"
 #include "base/error.h"
 
 typedef bool command_function(int argc, char **argv, const char *home, struct error *error);
@@ -16,3 +17,6 @@ command_function command_token;
 
 /* Parses the arguments of a subcommand that has no options, and from `least` to `most` operands. */
 char **command_operands(int argc, char **argv, const char *intro, int least, int most);
+
+/* Has the running switch carry out `request`, a list of words, which it frees. */
+bool command_send(const char *home, struct buf *request, struct error *error);

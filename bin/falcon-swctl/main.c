@@ -6,6 +6,7 @@
 #include "base/program.h"
 #include "commands.h"
 #include "falcon/home.h"
+#include "switch/control.h"
 
 static const struct command {
     const char *name;
@@ -30,6 +31,15 @@ char **command_operands(int argc, char **argv, const char *intro, int least, int
     if (count < least || count > most)
         options_fail("too %s arguments for %s", count < least ? "few" : "many", argv[0]);
     return operands;
+}
+
+bool command_send(const char *home, struct buf *request, struct error *error)
+{
+    json_t *reply = control_call(home, buf_span(request), error);
+    bool done = reply != NULL;
+    json_decref(reply);
+    buf_free(request);
+    return done;
 }
 
 static char **parse_own_options(int argc, char **argv)

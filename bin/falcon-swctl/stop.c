@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/program.h"
+#include "base/words.h"
 #include "commands.h"
 #include "falcon/home.h"
 #include "switch/control.h"
@@ -28,8 +29,7 @@ bool command_stop(int argc, char **argv, const char *home, struct error *error)
         home_forget_switch(home);
         return true;
     }
-    json_t *reply = control_call(home, (struct span){"stop", sizeof "stop"}, error);
-    bool agreed = reply != NULL;
-    json_decref(reply);
-    return agreed && await_exit(home, error);
+    struct buf request = {0};
+    words_add(&request, span_of("stop"));
+    return command_send(home, &request, error) && await_exit(home, error);
 }

@@ -118,8 +118,8 @@ void loop_prefer_latency(void)
         attributes.sched_policy != SCHED_NORMAL || attributes.sched_nice < 0)
         return;
     attributes.sched_runtime = SHORTEST_SLICE_NS;
-    attributes.sched_flags =
-        SCHED_FLAG_RESET_ON_FORK; /* children get ordinary turns, and keep their nice */
+    /* Children get ordinary turns, and keep their nice value. */
+    attributes.sched_flags = SCHED_FLAG_RESET_ON_FORK;
     syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 

@@ -55,9 +55,14 @@ static void release(struct claim *claim, enum wire_status status)
     free(claim);
 }
 
+static bool is_ready(const struct client *client)
+{
+    return client->stream && stream_is_ready(client->stream);
+}
+
 static enum wire_status refusal_by(const struct client *client)
 {
-    return client->stream && stream_is_ready(client->stream) ? WIRE_REFUSED : WIRE_UNREACHABLE;
+    return is_ready(client) ? WIRE_REFUSED : WIRE_UNREACHABLE;
 }
 
 static void give_up_asking(struct client *client)
@@ -96,10 +101,10 @@ static void hang_up(void *context)
     free_if_unused(client);
 }
 
+/* Once for a job, though each of its tasks meets the same trouble. */
 static void complain(const struct client *client, const char *reason)
 {
-    if (client->clients->last_complaint ==
-        client->job_id) /* each of its tasks would bring another */
+    if (client->clients->last_complaint == client->job_id)
         return;
     client->clients->last_complaint = client->job_id;
     char *text = mem_printf("cannot serve the submitter at %s: %s",
@@ -167,8 +172,10 @@ static void on_run_ended(void *context)
     free_if_unused(client);
 }
 
-static struct claim *take_claim(struct client *client, uint64_t serial)
+/* Notes a claim's answer. Returns the claim, unless it was given up. */
+static struct claim *take_answered(struct client *client, uint64_t serial)
 {
+    client->unanswered--;
     struct claim *claim = TAILQ_FIRST(&client->asking);
     while (claim && claim->task.serial != serial)
         claim = TAILQ_NEXT(claim, link);
@@ -177,9 +184,16 @@ static struct claim *take_claim(struct client *client, uint64_t serial)
     return claim;
 }
 
+static void on_refusal(struct client *client, uint64_t serial)
+{
+    struct claim *claim = take_answered(client, serial);
+    if (claim)
+        release(claim, WIRE_REFUSED);
+}
+
 static void on_grant(struct client *client, const struct message *grant)
 {
-    struct claim *claim = take_claim(client, grant->serial);
+    struct claim *claim = take_answered(client, grant->serial);
     if (!claim) { /* it comes too late */
         send_serial(client, MESSAGE_DECLINE, grant->serial);
         return;
@@ -205,14 +219,10 @@ static bool on_message(void *context, struct span bytes, struct error *error)
     }
     if (message.type == MESSAGE_GRANT && client->job.type != MESSAGE_JOB)
         return error_system(error, "it granted a task before describing the job");
-    if (message.type == MESSAGE_GRANT || message.type == MESSAGE_REFUSE)
-        client->unanswered--;
     if (message.type == MESSAGE_GRANT)
         on_grant(client, &message);
-    struct claim *refused =
-        message.type == MESSAGE_REFUSE ? take_claim(client, message.serial) : NULL;
-    if (refused)
-        release(refused, WIRE_REFUSED);
+    else if (message.type == MESSAGE_REFUSE)
+        on_refusal(client, message.serial);
     renew_patience(client);
     return true;
 }
@@ -305,8 +315,7 @@ bool clients_have_business(const struct clients *clients)
 {
     const struct client *client = NULL;
     LIST_FOREACH (client, &clients->all, link)
-        if (client->stream && stream_is_ready(client->stream) &&
-            (client->unanswered || !stream_is_delivered(client->stream)))
+        if (is_ready(client) && (client->unanswered || !stream_is_delivered(client->stream)))
             return true;
     return false;
 }

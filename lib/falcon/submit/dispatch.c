@@ -4,7 +4,6 @@
 
 #include "base/file.h"
 #include "base/mem.h"
-#include "falcon/exec/process.h"
 #include "falcon/link.h"
 #include "falcon/submit/local.h"
 #include "falcon/submit/peers.h"
@@ -54,8 +53,7 @@ static bool start(struct dispatch *dispatch, const struct dispatch_options *opti
 {
     struct home_switch target = options->target;
     if (!target.origin) {
-        dispatch->local =
-            local_start(loop, options->limit ? options->limit : process_cores(), error);
+        dispatch->local = local_start(loop, options->limit, error);
         if (!dispatch->local)
             return false;
         target = local_switch(dispatch->local);

@@ -12,7 +12,7 @@
 /* After a signal, the time that finished output has to reach a reader. */
 #define PARTING_GRACE (500 * MILLISECOND)
 
-/* With the collector's share, and room for buffers to be half empty, these stay within 64 MB. */
+/* With the collector's share these stay well within 64 MB, unless commands run to megabytes. */
 enum { OUTPUT_MEMORY = 8 << 20, PRINTER_BACKLOG_MAX = 4 << 20 };
 
 struct job {
@@ -32,7 +32,6 @@ struct job {
     struct loop_timer progress_timer;
 };
 
-/* The estimate may read ahead, and so take what the loop was waiting for. */
 static void resume_input(void *context)
 {
     struct job *job = context;
@@ -54,7 +53,7 @@ static void draw_progress(void *context)
     bool reading = job->input == FLOW_ITEM || job->input == FLOW_WAIT;
     progress.total =
         reading ? feed_estimate(job->feed) : totals->finished + dispatch_unfinished(job->dispatch);
-    resume_input(job);
+    resume_input(job); /* the estimate may have read what the loop was waiting for */
 
     struct winsize size = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
@@ -170,8 +169,8 @@ bool job_run(const struct job_options *options, struct feed *feed, struct job_ou
         .wait_p99_ns = (int64_t)histogram_percentile(&totals->wait_ns, 99),
     };
     collector_destroy(job.collector);
-    if (!job.signal_number) { /* else the printer may be stuck in a write, and the program is ending
-                               */
+    /* After a signal the printer may be stuck in a write, and the program is ending. */
+    if (!job.signal_number) {
         printer_destroy(job.printer);
         spool_pool_destroy(job.pool);
     }

@@ -90,10 +90,9 @@ static bool start_executor(struct local *local, uint16_t slots, struct error *er
     struct address_text address = address_format(local->address);
     char count[sizeof "65535"];
     snprintf(count, sizeof count, "%u", (unsigned)slots);
-    return start_child(
-        &local->executor,
-        (char *[]){"falcon-exec", "--private", "--switch", address.text, "--slots", count, NULL},
-        error);
+    char *argv[] = {"falcon-exec", "--private", "--switch", address.text, slots ? "--slots" : NULL,
+                    count,         NULL};
+    return start_child(&local->executor, argv, error);
 }
 
 struct local *local_start(struct loop *loop, uint16_t slots, struct error *error)

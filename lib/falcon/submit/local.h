@@ -7,7 +7,7 @@
 
 struct local;
 
-/* Returns once the switch answers. */
+/* Returns once the switch answers. With 0 `slots`, the executor has its default number. */
 struct local *local_start(struct loop *loop, uint16_t slots, struct error *error);
 
 /* Returns once both have gone, and the executor's tasks with them. */
