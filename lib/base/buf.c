@@ -22,6 +22,17 @@ bool span_starts_with(struct span span, const char *prefix)
     return span.size >= size && memcmp(span.data, prefix, size) == 0;
 }
 
+bool span_is(struct span span, const char *text)
+{
+    return span.size == strlen(text) && span_starts_with(span, text);
+}
+
+size_t span_search(struct span span, const char *text)
+{
+    const char *found = span.size ? memmem(span.data, span.size, text, strlen(text)) : NULL;
+    return found ? (size_t)(found - span.data) : span.size;
+}
+
 size_t span_find(struct span span, char byte)
 {
     const char *found = span.size ? memchr(span.data, byte, span.size) : NULL;

@@ -10,13 +10,18 @@ struct span {
     size_t size;
 };
 
+/* The arguments for "%.*s" in a message, which quotes only the start of a long text. */
+#define SPAN_BRIEF(span) ((span).size < 100 ? (int)(span).size : 100), (span).data
+
 struct span span_of(const char *text);
 struct span span_skip(struct span span, size_t count);
 bool span_starts_with(struct span span, const char *prefix);
+bool span_is(struct span span, const char *text);
 
-/* The offset of the first or last `byte`, or span.size if there is none. */
+/* The offset of the first or last `byte`, or the first `text`, or span.size if there is none. */
 size_t span_find(struct span span, char byte);
 size_t span_find_last(struct span span, char byte);
+size_t span_search(struct span span, const char *text);
 
 /* Takes what precedes the next `delimiter` off `rest`. False once `rest` is empty. */
 bool span_split(struct span *rest, char delimiter, struct span *piece);

@@ -27,7 +27,7 @@ json_t *document_parse(struct span text, int *line, struct error *error)
     return NULL;
 }
 
-static bool check_format(const json_t *document, const char *format, struct error *error)
+bool document_check_format(const json_t *document, const char *format, struct error *error)
 {
     const json_t *member = json_object_get(document, "format");
     const char *stated = json_is_string(member) ? json_string_value(member) : "";
@@ -50,7 +50,7 @@ json_t *document_read(const char *path, const char *format, struct error *error)
             error_context(error, "%s:%d", path, line);
     }
     buf_free(&text);
-    if (document && !check_format(document, format, error)) {
+    if (document && !document_check_format(document, format, error)) {
         error_context(error, "%s", path);
         json_decref(document);
         return NULL;

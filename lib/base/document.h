@@ -9,6 +9,9 @@
 /* Parses one object, in which no key may repeat. On failure `*line` is the line at fault. */
 json_t *document_parse(struct span text, int *line, struct error *error);
 
+/* If the document states a format, that must be `format`. */
+bool document_check_format(const json_t *document, const char *format, struct error *error);
+
 /* Reads a small document. If it states a format, that must be `format`. */
 json_t *document_read(const char *path, const char *format, struct error *error);
 

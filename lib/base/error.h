@@ -6,7 +6,7 @@
 
 enum status {
     STATUS_DONE = 0,
-    STATUS_NO = 1,           /* the answer is no: a task failed */
+    STATUS_NO = 1,           /* the answer is no: a task failed, no plan exists */
     STATUS_BAD_INPUT = 2,    /* bad usage or bad input */
     STATUS_SURROUNDINGS = 3, /* the switch is unreachable, the disk is full */
 };
@@ -33,6 +33,7 @@ void error_add_context(struct error *error, const char *format, ...)
         call;                                                                                      \
         false;                                                                                     \
     })
+#define error_no(e, ...) ERROR_FALSE(error_format(e, STATUS_NO, 0, __VA_ARGS__))
 #define error_input(e, ...) ERROR_FALSE(error_format(e, STATUS_BAD_INPUT, 0, __VA_ARGS__))
 #define error_input_errno(e, ...) ERROR_FALSE(error_format(e, STATUS_BAD_INPUT, errno, __VA_ARGS__))
 #define error_system(e, ...) ERROR_FALSE(error_format(e, STATUS_SURROUNDINGS, 0, __VA_ARGS__))

@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/mem.h"
+
 static bool is_plain_word(struct span word)
 {
     for (size_t i = 0; i < word.size; i++)
@@ -71,6 +73,28 @@ void escape_json(struct buf *out, struct span text)
     out->size += (size_t)(end - start);
 }
 
+void escape_csv(struct buf *out, const char *field)
+{
+    if (!strpbrk(field, ",\"\r\n")) {
+        buf_add_text(out, field);
+        return;
+    }
+    buf_add_byte(out, '"');
+    for (; *field; field++)
+        buf_add(out, *field == '"' ? span_of("\"\"") : (struct span){field, 1});
+    buf_add_byte(out, '"');
+}
+
+void escape_xml(struct buf *out, const char *text)
+{
+    for (; *text; text++) {
+        if (strchr("<>&\"", *text))
+            buf_printf(out, "&#%d;", *text);
+        else
+            buf_add_byte(out, *text);
+    }
+}
+
 /* The narrow ranges rule out overlong forms, surrogates and code points above U+10FFFF. */
 static struct escape_utf8 start_character(uint8_t byte)
 {
@@ -107,4 +131,15 @@ bool escape_is_utf8(struct span text)
     struct escape_utf8 check = {0};
     escape_utf8_feed(&check, text);
     return escape_utf8_valid(&check);
+}
+
+char *escape_to_name(struct span text)
+{
+    bool is_utf8 = escape_is_utf8(text);
+    char *name = mem_alloc(text.size + 1, 1);
+    for (size_t i = 0; i < text.size; i++) {
+        uint8_t byte = (uint8_t)text.data[i];
+        name[i] = iscntrl(byte) || (byte >= 0x80 && !is_utf8) ? (char)'?' : text.data[i];
+    }
+    return name;
 }

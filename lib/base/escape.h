@@ -1,4 +1,5 @@
-/* Any bytes, made safe for a shell, a terminal or JSON. Each function appends to `out`. */
+/* Any bytes, made safe for a shell, a terminal, JSON, CSV or XML. What takes `out` appends to it.
+ */
 #pragma once
 
 #include "base/buf.h"
@@ -14,6 +15,12 @@ void escape_message(struct buf *out, struct span text, size_t limit);
 /* The inside of a JSON string. `text` may be any piece of valid UTF-8, even part of a character. */
 void escape_json(struct buf *out, struct span text);
 
+/* A field of CSV, quoted if it must be. */
+void escape_csv(struct buf *out, const char *field);
+
+/* Text, or an attribute's value, in XML. `text` is UTF-8 without control characters. */
+void escape_xml(struct buf *out, const char *text);
+
 /* Checks a text for UTF-8 piece by piece. Start from {0}. */
 struct escape_utf8 {
     uint8_t missing;   /* bytes that the current character still needs */
@@ -24,3 +31,6 @@ struct escape_utf8 {
 void escape_utf8_feed(struct escape_utf8 *check, struct span piece);
 bool escape_utf8_valid(const struct escape_utf8 *check);
 bool escape_is_utf8(struct span text);
+
+/* A copy of `text` that is UTF-8 on one line: '?' stands for each byte that would not be. */
+char *escape_to_name(struct span text);

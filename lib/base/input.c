@@ -27,6 +27,11 @@ struct input {
     off_t position;
 };
 
+const char *input_name_of(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "stdin" : path;
+}
+
 struct input *input_open(const char *path, struct error *error)
 {
     bool is_stdin = strcmp(path, "-") == 0;
@@ -36,7 +41,7 @@ struct input *input_open(const char *path, struct error *error)
         return NULL;
     }
     struct input *input = mem_new(struct input);
-    input->name = mem_strdup(is_stdin ? "stdin" : path);
+    input->name = mem_strdup(input_name_of(path));
     input->fd = fd;
     struct stat status;
     if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))

@@ -19,6 +19,7 @@ struct input *input_open(const char *path, struct error *error);
 void input_close(struct input *input);
 
 /* What messages call the input: its path, or "stdin". */
+const char *input_name_of(const char *path);
 const char *input_name(const struct input *input);
 int input_fd(const struct input *input);
 

@@ -1,7 +1,10 @@
 #include "base/lines.h"
 
 #include <inttypes.h>
+#include <poll.h>
 
+#include "base/clock.h"
+#include "base/file.h"
 #include "base/mem.h"
 
 /* Enough to see the end of some 100,000 piped file names. */
@@ -10,6 +13,7 @@ enum { READ_AHEAD_MAX = 4 << 20 };
 struct lines {
     struct input *input;
     char delimiter;
+    size_t limit;
     struct buf data;
     size_t start;    /* where the next line starts in `data` */
     size_t searched; /* this much of it is known to hold no delimiter */
@@ -26,6 +30,7 @@ struct lines *lines_open(const char *path, char delimiter, struct error *error)
     struct lines *lines = mem_new(struct lines);
     lines->input = input;
     lines->delimiter = delimiter;
+    lines->limit = LINES_LENGTH_MAX;
     return lines;
 }
 
@@ -73,7 +78,7 @@ static bool find_end(struct lines *lines)
 {
     do {
         lines->searched += span_find(span_skip(unread(lines), lines->searched), lines->delimiter);
-        if (lines->searched < unread(lines).size || lines->searched > LINES_LENGTH_MAX)
+        if (lines->searched < unread(lines).size || lines->searched > lines->limit)
             return true;
     } while (read_more(lines));
     return lines->last == FLOW_END && lines->searched > 0;
@@ -87,8 +92,8 @@ enum flow lines_next(struct lines *lines, struct span *line, struct error *error
         return lines->last;
     }
     lines->number++;
-    if (lines->searched > LINES_LENGTH_MAX) {
-        error_input(error, "the line is longer than the limit of %d MiB", LINES_LENGTH_MAX >> 20);
+    if (lines->searched > lines->limit) {
+        error_input(error, "the line is longer than the limit of %zu MiB", lines->limit >> 20);
         lines_blame(lines, error);
         return FLOW_ERROR;
     }
@@ -97,6 +102,19 @@ enum flow lines_next(struct lines *lines, struct span *line, struct error *error
     lines->start += line->size + (line->size < rest.size);
     lines->searched = 0;
     return FLOW_ITEM;
+}
+
+enum flow lines_await(struct lines *lines, struct span *line, struct error *error)
+{
+    enum flow flow = FLOW_WAIT;
+    while ((flow = lines_next(lines, line, error)) == FLOW_WAIT)
+        file_wait(input_fd(lines->input), POLLIN, NEVER);
+    return flow;
+}
+
+void lines_set_limit(struct lines *lines, size_t length)
+{
+    lines->limit = length;
 }
 
 uint64_t lines_estimate(struct lines *lines)

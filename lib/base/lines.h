@@ -17,6 +17,12 @@ const struct input *lines_input(const struct lines *lines);
 /* Gives the next line, without its delimiter. It is valid until the next call of any kind. */
 enum flow lines_next(struct lines *lines, struct span *line, struct error *error);
 
+/* The same, but it waits and never yields FLOW_WAIT. */
+enum flow lines_await(struct lines *lines, struct span *line, struct error *error);
+
+/* Allows lines of up to `length` bytes, and not LINES_LENGTH_MAX. */
+void lines_set_limit(struct lines *lines, size_t length);
+
 /* The number of the line last given, from 1. */
 uint64_t lines_number(const struct lines *lines);
 

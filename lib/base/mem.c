@@ -3,27 +3,26 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/program.h"
 
-static void *checked(void *memory)
+void *mem_check(void *memory)
 {
     if (!memory) {
         program_warn("out of memory");
-        _exit(STATUS_SURROUNDINGS);
+        quick_exit(STATUS_SURROUNDINGS);
     }
     return memory;
 }
 
 void *mem_alloc(size_t count, size_t size)
 {
-    return checked(calloc(count ? count : 1, size));
+    return mem_check(calloc(count ? count : 1, size));
 }
 
 void *mem_resize(void *memory, size_t count, size_t size)
 {
-    return checked(reallocarray(memory, count ? count : 1, size));
+    return mem_check(reallocarray(memory, count ? count : 1, size));
 }
 
 void *mem_grow(void *array, size_t count, size_t size)
@@ -34,12 +33,12 @@ void *mem_grow(void *array, size_t count, size_t size)
 
 char *mem_strndup(const char *text, size_t size)
 {
-    return checked(strndup(size ? text : "", size));
+    return mem_check(strndup(size ? text : "", size));
 }
 
 char *mem_strdup(const char *text)
 {
-    return checked(strdup(text));
+    return mem_check(strdup(text));
 }
 
 char *mem_printf(const char *format, ...)
@@ -49,5 +48,5 @@ char *mem_printf(const char *format, ...)
     va_start(args, format);
     int size = vasprintf(&text, format, args);
     va_end(args);
-    return checked(size < 0 ? NULL : text);
+    return mem_check(size < 0 ? NULL : text);
 }

@@ -6,6 +6,9 @@
 
 #define ARRAY_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
+/* Returns what another allocator gave, unless that is NULL. */
+void *mem_check(void *memory) __attribute__((returns_nonnull));
+
 /* Zeroed memory. */
 void *mem_alloc(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
 void *mem_resize(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
@@ -18,6 +21,7 @@ char *mem_printf(const char *format, ...)
 void *mem_grow(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
 
 #define mem_new(type) ((type *)mem_alloc(1, sizeof(type)))
+#define mem_array(type, count) ((type *)mem_alloc(count, sizeof(type)))
 
 /* Adds an element to `array`, which holds `count`, and yields a pointer to it. */
 #define mem_append(array, count)                                                                   \

@@ -3,6 +3,9 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
+
+#include "base/mem.h"
 
 bool number_parse(const char *text, uint64_t min, uint64_t max, uint64_t *value,
                   struct error *error)
@@ -15,4 +18,25 @@ bool number_parse(const char *text, uint64_t min, uint64_t max, uint64_t *value,
                            min, max);
     *value = number;
     return true;
+}
+
+bool number_parse_duration(const char *text, int64_t *ns, struct error *error)
+{
+    static const struct {
+        const char *name;
+        double ns;
+    } units[] = {{"ns", 1},  {"us", 1e3}, {"ms", 1e6},   {"", 1e9},
+                 {"s", 1e9}, {"m", 6e10}, {"h", 3.6e12}, {"d", 8.64e13}};
+    /* Some 30 years, so that adding it to a clock cannot overflow. */
+    const double longest = 1e18;
+    char *unit = NULL;
+    double amount = strtod(text, &unit);
+    bool plain = unit > text && unit == text + strspn(text, "0123456789.");
+    for (size_t i = 0; plain && i < ARRAY_LENGTH(units); i++) {
+        if (strcmp(unit, units[i].name) == 0 && amount * units[i].ns <= longest) {
+            *ns = (int64_t)(amount * units[i].ns + 0.5);
+            return true;
+        }
+    }
+    return error_input(error, "'%s' is not a duration, such as 500ms, 30s or 2m", text);
 }

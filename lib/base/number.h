@@ -8,3 +8,6 @@
 /* Reads all of `text` as a decimal whole number from `min` to `max`. */
 bool number_parse(const char *text, uint64_t min, uint64_t max, uint64_t *value,
                   struct error *error);
+
+/* Reads a duration such as 250us, 1.5ms or 2m, into nanoseconds. A bare number is seconds. */
+bool number_parse_duration(const char *text, int64_t *ns, struct error *error);

@@ -45,6 +45,16 @@ bool options_set_count(void *target, const char *value, struct error *error)
     return true;
 }
 
+bool options_set_seed(void *target, const char *value, struct error *error)
+{
+    return number_parse(value, 0, UINT64_MAX, target, error);
+}
+
+bool options_set_duration(void *target, const char *value, struct error *error)
+{
+    return number_parse_duration(value, target, error);
+}
+
 void options_fail(const char *format, ...)
 {
     char text[sizeof(struct error)];
@@ -139,4 +149,31 @@ char **options_parse(const struct options *options, int argc, char **argv)
     free(parser.longs);
     buf_free(&parser.letters);
     return argv + optind;
+}
+
+static const struct options_command *command_at(const void *table, size_t index, size_t size)
+{
+    return (const void *)((const char *)table + index * size);
+}
+
+size_t options_pick_command(const char *intro, const void *table, size_t count, size_t size,
+                            int *argc, char ***argv)
+{
+    static const struct options_entry none[] = {{0}};
+    struct buf help = {0};
+    buf_printf(&help, "%s\nUsage: %s COMMAND [OPTION]...\n\nCommands, each with its own --help:\n",
+               intro, program_name());
+    for (size_t i = 0; i < count; i++)
+        buf_printf(&help, "  %-7s  %s\n", command_at(table, i, size)->name,
+                   command_at(table, i, size)->help);
+    char **rest = options_parse(&(struct options){buf_text(&help), none, true}, *argc, *argv);
+    buf_free(&help);
+    if (!rest[0])
+        options_fail("no command given");
+    *argc -= (int)(rest - *argv);
+    *argv = rest;
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(rest[0], command_at(table, i, size)->name) == 0)
+            return i;
+    options_fail("unknown command '%s'", rest[0]);
 }

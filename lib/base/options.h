@@ -1,14 +1,18 @@
 /* Command lines: one table drives both parsing and --help. */
 #pragma once
 
+#include <stddef.h>
+
 #include "base/error.h"
 
 /* Stores an option's `value`, which is NULL for a flag, in `target`. */
 typedef bool options_setter(void *target, const char *value, struct error *error);
 
-options_setter options_set_flag;  /* into a bool */
-options_setter options_set_text;  /* into a const char *, refusing an empty one */
-options_setter options_set_count; /* into a uint16_t, from 1 */
+options_setter options_set_flag;     /* into a bool */
+options_setter options_set_text;     /* into a const char *, refusing an empty one */
+options_setter options_set_count;    /* into a uint16_t, from 1 */
+options_setter options_set_seed;     /* into a uint64_t */
+options_setter options_set_duration; /* into an int64_t, as nanoseconds */
 
 struct options_entry {
     const char *name;
@@ -29,6 +33,17 @@ struct options {
  * --help, --version or bad usage. Long options may not be abbreviated: a new option would break
  * the scripts that did. */
 char **options_parse(const struct options *options, int argc, char **argv);
+
+/* A subcommand. A program's own table may give each one more members, after this one. */
+struct options_command {
+    const char *name;
+    const char *help;
+};
+
+/* For a program with subcommands, whose table has `count` elements of `size` bytes. Returns the
+ * index of the one that is named, and moves `argc` and `argv` on to its name. */
+size_t options_pick_command(const char *intro, const void *table, size_t count, size_t size,
+                            int *argc, char ***argv);
 
 /* Reports bad usage, points to --help, and exits. */
 _Noreturn void options_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));

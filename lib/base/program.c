@@ -1,12 +1,17 @@
 #include "base/program.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+#include "base/file.h"
+
 static const char *own_name = "falcon";
+static bool progress_shown;
 
 void program_start(const char *name)
 {
@@ -33,7 +38,30 @@ void program_warn(const char *format, ...)
     va_start(args, format);
     vsnprintf(text, sizeof text, format, args);
     va_end(args);
+    program_progress_end();
     fprintf(stderr, "%s: %s\n", own_name, text);
+}
+
+void program_progress(const char *stage, uint64_t done, uint64_t total)
+{
+    static int64_t due;
+    if (!due) /* short work shows nothing */
+        due = file_is_screen(STDERR_FILENO) ? clock_now() + 500 * MILLISECOND : NEVER;
+    if (due == NEVER || clock_now() < due)
+        return;
+    due = clock_now() + 100 * MILLISECOND;
+    progress_shown = true;
+    if (total)
+        fprintf(stderr, "\r%s: %s, %" PRIu64 "%%\033[K", own_name, stage, 100 * done / total);
+    else
+        fprintf(stderr, "\r%s: %s\033[K", own_name, stage);
+}
+
+void program_progress_end(void)
+{
+    if (progress_shown)
+        fputs("\r\033[K", stderr);
+    progress_shown = false;
 }
 
 void program_warner(void *context, const char *text)

@@ -2,6 +2,8 @@
  * or exits on a program's behalf. */
 #pragma once
 
+#include <stdint.h>
+
 #include "base/error.h"
 
 #define PROGRAM_VERSION "0.1.0"
@@ -15,6 +17,11 @@ void program_warn(const char *format, ...) __attribute__((format(printf, 1, 2)))
 
 /* The same, for the library to call. */
 error_warner program_warner;
+
+/* Shows how far long work has come, if stderr is a terminal. Cheap enough to call often. `total` is
+ * 0 if it is unknown. The line goes with the next warning, or at program_progress_end(). */
+void program_progress(const char *stage, uint64_t done, uint64_t total);
+void program_progress_end(void);
 
 /* Prints the error, and returns its status for main() to return. */
 enum status program_report(const struct error *error);

@@ -1,0 +1,20 @@
+/* Where a program's data goes: stdout, or a file that is replaced whole or not at all. */
+#pragma once
+
+#include "base/buf.h"
+#include "base/error.h"
+
+struct output;
+
+/* `path` is NULL or "-" for stdout. A file keeps its mode and owner, a symbolic link is followed,
+ * and a device or pipe is written in place. If the program ends first,
+ * even by a signal, the old file stays and nothing is left beside it. */
+struct output *output_open(const char *path, struct error *error);
+
+/* The buffer to append to. Each call first writes out what has gathered, if that is much, so
+ * call it again for each record. A failure is kept for output_finish(). */
+struct buf *output_buffer(struct output *output);
+
+/* Puts the data in place if `complete`, and drops it if not. Frees `output`, which may be NULL if
+ * not `complete`. Returns whether the data is in place. */
+bool output_finish(struct output *output, bool complete, struct error *error);
