@@ -1,0 +1,31 @@
+/* The cables at each switch. An arc is a cable in one direction: twice its index, plus the end that
+ * it starts from. So arc ^ 1 is the way back. */
+#pragma once
+
+#include "fabric/fabric.h"
+
+struct adjacency_step {
+    uint32_t arc;
+    uint32_t to;
+};
+
+/* The steps from switch S are steps[starts[S]] up to steps[starts[S + 1]], in order of `to`. */
+struct adjacency {
+    uint32_t *starts;
+    struct adjacency_step *steps;
+};
+
+#define FOR_EACH_STEP(step, adjacency, from)                                                       \
+    for (const struct adjacency_step *step = &(adjacency)->steps[(adjacency)->starts[from]];       \
+         step < &(adjacency)->steps[(adjacency)->starts[(from) + 1]]; step++)
+
+enum adjacency_scope { ADJACENCY_LIVE, ADJACENCY_AS_BUILT };
+
+/* Leaves out a cable from a switch to itself. */
+struct adjacency adjacency_create(const struct fabric *fabric, enum adjacency_scope scope);
+void adjacency_free(struct adjacency *adjacency);
+
+/* Breadth first from the `count` switches at the start of `order`, which it fills with all that it
+ * reaches. Gives those their `hops`, which must be FABRIC_NONE before, and returns their number. */
+uint32_t adjacency_spread(const struct adjacency *adjacency, uint32_t *order, uint32_t count,
+                          uint32_t *hops);

@@ -1,0 +1,91 @@
+/* A network: switches, the cables between them, and the hosts on them. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/buf.h"
+#include "base/error.h"
+
+enum {
+    FABRIC_HOSTS_MAX = 8192,     /* that take part: 67 million flows, and a plan of some 700 MB */
+    FABRIC_LID_MAX = 49151,      /* InfiniBand's unicast addresses, which also limit adapters */
+    FABRIC_SWITCHES_MAX = 32767, /* their levels fit an int16_t */
+    FABRIC_LINKS_MAX = 1 << 20,
+    FABRIC_LMC_MAX = 7,
+    FABRIC_NO_LMC = 255,
+};
+
+#define FABRIC_NONE UINT32_MAX
+
+/* Throughout, a GUID, LID, port or rate of 0 is unknown. */
+
+struct fabric_switch {
+    char *name;
+    uint64_t guid;
+    uint16_t lid;
+    uint16_t level; /* 1 for a leaf; a cable goes up to a higher one */
+    bool up;
+};
+
+/* One port of an adapter, with its cable. */
+struct fabric_host {
+    char *name;
+    uint32_t home; /* the switch */
+    uint16_t port; /* on the switch */
+    uint16_t adapter_port;
+    uint16_t lid;
+    uint8_t lmc; /* it has 2^lmc LIDs */
+    uint64_t guid;
+    uint64_t node_guid; /* which the ports of one adapter share */
+    uint64_t rate_bps;
+    bool service; /* no computer: an aggregation node or a router */
+    bool up;
+};
+
+/* A cable between switches. */
+struct fabric_link {
+    uint32_t ends[2];
+    uint16_t ports[2];
+    uint64_t rate_bps;
+    bool up;
+};
+
+struct fabric {
+    struct fabric_switch *switches;
+    struct fabric_link *links;
+    struct fabric_host *hosts; /* those that take part, in rank order, and then the others */
+    uint32_t switch_count;
+    uint32_t link_count;
+    uint32_t host_count;
+    uint32_t rank_count; /* how many take part */
+};
+
+struct fabric *fabric_copy(const struct fabric *fabric);
+void fabric_destroy(struct fabric *fabric);
+
+/* Each adds something that is up, and takes over `name`. The result is valid until the next. */
+struct fabric_switch *fabric_add_switch(struct fabric *fabric, char *name);
+struct fabric_host *fabric_add_host(struct fabric *fabric, char *name, uint32_t home);
+struct fabric_link *fabric_add_link(struct fabric *fabric, uint32_t a, uint32_t b);
+
+/* Lets just these hosts take part, in this order. Every host's index may change. */
+void fabric_set_ranks(struct fabric *fabric, const uint32_t *hosts, uint32_t count);
+
+/* Takes the hosts that are down, and the services, out of the ranks. */
+void fabric_close_ranks(struct fabric *fabric);
+
+/* Takes a switch down, with its cables. Its hosts stay up, and are cut off. */
+void fabric_fail_switch(struct fabric *fabric, uint32_t index);
+
+/* Whether a cable is up and joins two different switches. */
+bool fabric_link_is_usable(const struct fabric_link *link);
+
+/* Which end of the cable is the lower, or 0 if they are level. */
+unsigned fabric_lower_end(const struct fabric *fabric, const struct fabric_link *link);
+
+/* Appends a cable's ends for a message, as in: leaf0[17] - spine0[1]. It starts at end `first`. */
+void fabric_describe_link(struct buf *out, const struct fabric *fabric,
+                          const struct fabric_link *link, unsigned first, const char *between);
+
+/* Appends the names of the hosts for which `chosen` holds, up to what fits a message. */
+void fabric_describe_hosts(struct buf *out, const struct fabric *fabric, const bool *chosen);

@@ -1,0 +1,315 @@
+#include "fabric/failures.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/input.h"
+#include "base/mem.h"
+#include "base/scan.h"
+#include "fabric/names.h"
+#include "fabric/readers.h"
+
+enum { FILE_SIZE_MAX = 16 << 20 };
+
+/* In the order in which they are applied, so that A:B never takes a cable that another names. */
+enum kind { PORT, PAIR, NODE };
+
+struct target {
+    enum kind kind;
+    struct nodes nodes[2];
+    uint32_t port;
+};
+
+void failures_free(struct failures *failures)
+{
+    for (size_t i = 0; i < failures->count; i++) {
+        free(failures->items[i].text);
+        free(failures->items[i].origin);
+    }
+    free(failures->items);
+    *failures = (struct failures){0};
+}
+
+void failures_add(struct failures *failures, const char *text)
+{
+    *mem_append(failures->items, failures->count) =
+        (struct failure){mem_strdup(text), mem_strdup("--fail")};
+}
+
+bool failures_read(struct failures *failures, const char *path, struct error *error)
+{
+    struct buf text = {0};
+    bool done = input_read_text(path, FILE_SIZE_MAX, &text, error);
+    struct reading reading = {.rest = buf_span(&text)};
+    for (struct span line; done && reading_next(&reading, &line);)
+        *mem_append(failures->items, failures->count) =
+            (struct failure){mem_strndup(line.data, line.size),
+                             mem_printf("%s:%u", input_name_of(path), reading.line)};
+    buf_free(&text);
+    return done;
+}
+
+static bool split_port(struct span text, struct span *name, uint32_t *port)
+{
+    *name = scan_trim((struct span){text.data, span_find_last(text, '[')});
+    struct span rest = span_skip(text, name->size);
+    return scan_text(&rest, "[") && scan_number(&rest, UINT16_MAX, port) && scan_text(&rest, "]") &&
+           !rest.size;
+}
+
+static void split_pair(struct span text, size_t colon, struct span halves[2])
+{
+    halves[0] = scan_trim((struct span){text.data, colon});
+    halves[1] = scan_trim(span_skip(text, colon + 1));
+}
+
+/* Returns in how many ways `text` is two nodes, and gives the last of them. */
+static unsigned find_pairs(const struct fabric *fabric, struct span text, struct span names[2])
+{
+    unsigned ways = 0;
+    for (size_t colon = 0; colon < text.size; colon++) {
+        struct span halves[2];
+        split_pair(text, colon, halves);
+        if (text.data[colon] == ':' && names_exist(fabric, halves[0]) &&
+            names_exist(fabric, halves[1])) {
+            memcpy(names, halves, sizeof halves);
+            ways++;
+        }
+    }
+    return ways;
+}
+
+/* The part of `text` that was most likely meant as a name, and is none. */
+static struct span unknown_part(const struct fabric *fabric, struct span text)
+{
+    struct span halves[2];
+    uint32_t port = 0;
+    if (split_port(text, &halves[0], &port))
+        return halves[0];
+    for (size_t colon = 0; colon < text.size; colon++) {
+        split_pair(text, colon, halves);
+        for (unsigned side = 0; side < 2 && text.data[colon] == ':'; side++)
+            if (names_exist(fabric, halves[side]))
+                return halves[!side];
+    }
+    size_t first = span_find(text, ':');
+    bool names_have_colons = strchr(fabric->switches[0].name, ':');
+    return names_have_colons ? text : (struct span){text.data, first};
+}
+
+static bool resolve(const struct fabric *fabric, struct span text, struct target *target,
+                    struct error *error)
+{
+    struct span names[2];
+    target->kind = NODE;
+    if (names_find(fabric, text, &target->nodes[0]))
+        return true;
+    target->kind = PORT;
+    if (split_port(text, &names[0], &target->port) &&
+        names_find(fabric, names[0], &target->nodes[0]))
+        return true;
+    target->kind = PAIR;
+    unsigned ways = find_pairs(fabric, text, names);
+    if (ways == 1)
+        return names_find(fabric, names[0], &target->nodes[0]) &&
+               names_find(fabric, names[1], &target->nodes[1]);
+    if (ways > 1)
+        return error_input(error,
+                           "'%.*s' splits into two nodes in more than one way; use GUIDs, "
+                           "or NODE[PORT]",
+                           SPAN_BRIEF(text));
+    size_t comment = span_search(text, " # ");
+    if (comment < text.size)
+        return resolve(fabric, scan_trim((struct span){text.data, comment}), target, error);
+    struct span unknown = unknown_part(fabric, text);
+    struct buf nearest = {0};
+    names_suggest(&nearest, fabric, unknown, true);
+    error_input(error, "there is no node '%.*s'; the nearest names are %s", SPAN_BRIEF(unknown),
+                buf_text(&nearest));
+    buf_free(&nearest);
+    return false;
+}
+
+static void fail_nodes(struct fabric *fabric, const struct nodes *nodes)
+{
+    if (nodes->switch_index != FABRIC_NONE)
+        fabric_fail_switch(fabric, nodes->switch_index);
+    for (uint32_t i = 0; i < nodes->host_count; i++)
+        fabric->hosts[nodes->hosts[i]].up = false;
+}
+
+static bool fail_port(struct fabric *fabric, const struct nodes *nodes, uint32_t port)
+{
+    bool found = false;
+    for (uint32_t i = 0; i < nodes->host_count; i++) {
+        struct fabric_host *host = &fabric->hosts[nodes->hosts[i]];
+        if (port == (host->adapter_port ? host->adapter_port : 1U)) {
+            host->up = false;
+            found = true;
+        }
+    }
+    for (uint32_t i = 0; port && i < fabric->host_count; i++) {
+        if (fabric->hosts[i].home == nodes->switch_index && fabric->hosts[i].port == port) {
+            fabric->hosts[i].up = false;
+            return true;
+        }
+    }
+    for (uint32_t arc = 0; port && arc < 2 * fabric->link_count; arc++) {
+        struct fabric_link *link = &fabric->links[arc / 2];
+        if (link->ends[arc % 2] == nodes->switch_index && link->ports[arc % 2] == port) {
+            link->up = false;
+            return true;
+        }
+    }
+    return found;
+}
+
+static bool fail_host_cables(struct fabric *fabric, const struct nodes *hosts, uint32_t home)
+{
+    bool found = false;
+    for (uint32_t i = 0; i < hosts->host_count; i++) {
+        struct fabric_host *host = &fabric->hosts[hosts->hosts[i]];
+        found |= host->home == home;
+        host->up &= host->home != home;
+    }
+    return found;
+}
+
+static bool joins(const uint32_t ends[2], const struct target *pair)
+{
+    uint32_t a = pair->nodes[0].switch_index;
+    uint32_t b = pair->nodes[1].switch_index;
+    return (ends[0] == a && ends[1] == b) || (ends[0] == b && ends[1] == a);
+}
+
+struct application {
+    struct fabric *fabric;
+    struct target *targets;
+    size_t count;
+    enum failures_bundle bundle;
+    struct error *error;
+};
+
+static bool ask_for_port(const struct application *work, const struct target *pair)
+{
+    const struct fabric *fabric = work->fabric;
+    struct buf choices = {0};
+    bool numbered = true;
+    for (uint32_t i = 0; i < fabric->link_count; i++) {
+        if (!fabric->links[i].up || !joins(fabric->links[i].ends, pair))
+            continue;
+        numbered &= fabric->links[i].ports[0] || fabric->links[i].ports[1];
+        buf_add_text(&choices, choices.size ? ", '" : "'");
+        failures_write_link(&choices, fabric, &fabric->links[i]);
+        buf_add_byte(&choices, '\'');
+    }
+    if (numbered)
+        error_input(work->error,
+                    "several cables join them, and the answer depends on which; name "
+                    "its port: %s",
+                    buf_text(&choices));
+    else
+        error_input(work->error, "several cables join them, and no port is known to tell which; "
+                                 "give a topology in which that one has \"up\":false");
+    buf_free(&choices);
+    return false;
+}
+
+/* Takes as many cables as there are failures that name the pair, at the first of them. */
+static bool fail_pair(const struct application *work, size_t index)
+{
+    struct fabric *fabric = work->fabric;
+    const struct target *pair = &work->targets[index];
+    const uint32_t ends[] = {pair->nodes[0].switch_index, pair->nodes[1].switch_index};
+    if (ends[0] == FABRIC_NONE || ends[1] == FABRIC_NONE)
+        return fail_host_cables(fabric, &pair->nodes[0], ends[1]) ||
+               fail_host_cables(fabric, &pair->nodes[1], ends[0]) ||
+               error_input(work->error, "no cable joins them");
+    uint32_t named = 0;
+    for (size_t i = 0; i < work->count; i++) {
+        if (work->targets[i].kind != PAIR || !joins(ends, &work->targets[i]))
+            continue;
+        if (i < index)
+            return true;
+        named++;
+    }
+    uint32_t built = 0;
+    uint32_t live = 0;
+    for (uint32_t i = 0; i < fabric->link_count; i++) {
+        built += joins(fabric->links[i].ends, pair);
+        live += joins(fabric->links[i].ends, pair) && fabric->links[i].up;
+    }
+    if (!built)
+        return error_input(work->error, "no cable joins them");
+    if (named > built)
+        return error_input(work->error, "it is given %u times, and only %u %s them", named, built,
+                           built == 1 ? "cable joins" : "cables join");
+    if (named < live && work->bundle == FAILURES_NEED_PORT)
+        return ask_for_port(work, pair);
+    for (uint32_t i = fabric->link_count; named && i-- > 0;) {
+        if (joins(fabric->links[i].ends, pair) && fabric->links[i].up) {
+            fabric->links[i].up = false;
+            named--;
+        }
+    }
+    return true;
+}
+
+static bool apply(const struct application *work, size_t index)
+{
+    const struct target *target = &work->targets[index];
+    if (target->kind == PAIR)
+        return fail_pair(work, index);
+    if (target->kind == PORT)
+        return fail_port(work->fabric, &target->nodes[0], target->port) ||
+               error_input(work->error, "no cable is known to be in that port; 'a2a-plan topo' "
+                                        "lists them");
+    fail_nodes(work->fabric, &target->nodes[0]);
+    return true;
+}
+
+bool failures_apply(const struct failures *failures, struct fabric *fabric,
+                    enum failures_bundle bundle, struct error *error)
+{
+    const struct failure *items = failures->items;
+    struct application work = {fabric, mem_array(struct target, failures->count), failures->count,
+                               bundle, error};
+    bool valid = true;
+    for (size_t i = 0; valid && i < work.count; i++)
+        valid = resolve(fabric, scan_trim(span_of(items[i].text)), &work.targets[i], error) ||
+                error_context(error, "%s", items[i].origin);
+    for (enum kind kind = PORT; kind <= NODE; kind++)
+        for (size_t i = 0; valid && i < work.count; i++)
+            valid = work.targets[i].kind != kind || apply(&work, i) ||
+                    error_context(error, "%s: '%s'", items[i].origin, items[i].text);
+    for (size_t i = 0; i < work.count; i++) {
+        free(work.targets[i].nodes[0].hosts);
+        free(work.targets[i].nodes[1].hosts);
+    }
+    free(work.targets);
+    return valid;
+}
+
+void failures_write_node(struct buf *out, const char *name, uint64_t guid)
+{
+    if (guid && (name[0] == '#' || scan_trim(span_of(name)).size != strlen(name)))
+        buf_printf(out, "0x%016" PRIx64, guid);
+    else
+        buf_add_text(out, name);
+}
+
+void failures_write_link(struct buf *out, const struct fabric *fabric,
+                         const struct fabric_link *link)
+{
+    unsigned end = fabric_lower_end(fabric, link);
+    end ^= !link->ports[end] && link->ports[!end];
+    const struct fabric_switch *near = &fabric->switches[link->ends[end]];
+    const struct fabric_switch *far = &fabric->switches[link->ends[!end]];
+    failures_write_node(out, near->name, near->guid);
+    if (link->ports[end]) {
+        buf_printf(out, "[%u]", link->ports[end]);
+    } else {
+        buf_add_byte(out, ':');
+        failures_write_node(out, far->name, far->guid);
+    }
+}

@@ -1,0 +1,268 @@
+/* Levels follow from the leaves: a switch is as high as it is far from them. What is hard is to say
+ * which of the switches with hosts are leaves, so three guesses are tried and scored. Any levels at
+ * all keep up-down routes free of deadlock; good ones leave every pair many such routes. */
+#include "fabric/levels.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/mem.h"
+#include "fabric/adjacency.h"
+
+struct layout {
+    struct adjacency cables;
+    uint32_t count;  /* of switches */
+    uint32_t *hosts; /* on each */
+    size_t words;    /* in a set of switches */
+};
+
+struct guess {
+    uint16_t *levels;
+    uint64_t unrouted; /* pairs of hosts without an up-down route */
+    uint32_t sideways; /* cables within a level */
+};
+
+static uint64_t *sets_create(const struct layout *layout)
+{
+    return mem_array(uint64_t, layout->count * layout->words);
+}
+
+static uint64_t *set_of(const struct layout *layout, uint64_t *sets, uint32_t index)
+{
+    return &sets[index * layout->words];
+}
+
+static bool set_has(const uint64_t *set, uint32_t index)
+{
+    return set[index / 64] >> index % 64 & 1;
+}
+
+/* Returns whether that added any. */
+static bool set_add_all(const struct layout *layout, uint64_t *set, const uint64_t *more)
+{
+    uint64_t added = 0;
+    for (size_t i = 0; i < layout->words; i++) {
+        added |= more[i] & ~set[i];
+        set[i] |= more[i];
+    }
+    return added;
+}
+
+/* Whether two of the leaves in `below` have no switch in common yet. */
+static bool joins_any(const struct layout *layout, const uint64_t *below, uint64_t *joined)
+{
+    for (uint32_t leaf = 0; leaf < layout->count; leaf++)
+        for (size_t i = 0; set_has(below, leaf) && i < layout->words; i++)
+            if (below[i] & ~set_of(layout, joined, leaf)[i])
+                return true;
+    return false;
+}
+
+struct climb {
+    uint32_t *order;
+    uint32_t *hops;
+    uint64_t *below;  /* for each switch, the leaves under it */
+    uint64_t *joined; /* for each leaf, those under the same switch of a finished level */
+};
+
+/* Above level 2, a switch that joins no new leaves is not above at all: an empty leaf, say. */
+static uint16_t place(const struct layout *layout, const struct climb *climb, uint32_t node,
+                      const uint16_t *levels)
+{
+    uint32_t hops = climb->hops[node];
+    uint64_t *below = set_of(layout, climb->below, node);
+    uint16_t parent = 0;
+    below[node / 64] |= (uint64_t)(hops == 0) << node % 64;
+    FOR_EACH_STEP (step, &layout->cables, node) {
+        if (climb->hops[step->to] + 1 != hops)
+            continue;
+        set_add_all(layout, below, set_of(layout, climb->below, step->to));
+        parent = MAX(parent, levels[step->to]);
+    }
+    if (hops < 2 || joins_any(layout, below, climb->joined))
+        return (uint16_t)(hops + 1);
+    memset(below, 0, layout->words * sizeof *below);
+    return parent > 1 ? parent - 1 : 2;
+}
+
+static void join_below(const struct layout *layout, const struct climb *climb, uint32_t node)
+{
+    const uint64_t *below = set_of(layout, climb->below, node);
+    for (uint32_t leaf = 0; leaf < layout->count; leaf++)
+        if (set_has(below, leaf))
+            set_add_all(layout, set_of(layout, climb->joined, leaf), below);
+}
+
+static uint16_t *climb_from(const struct layout *layout, const bool *is_leaf)
+{
+    uint16_t *levels = mem_array(uint16_t, layout->count);
+    struct climb climb = {mem_array(uint32_t, layout->count), mem_array(uint32_t, layout->count),
+                          sets_create(layout), sets_create(layout)};
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < layout->count; i++) {
+        levels[i] = 1;
+        climb.hops[i] = FABRIC_NONE;
+        if (is_leaf[i])
+            climb.order[count++] = i;
+    }
+    count = adjacency_spread(&layout->cables, climb.order, count, climb.hops);
+    for (uint32_t i = 0, finished = 0; i < count; i++) {
+        while (climb.hops[climb.order[finished]] < climb.hops[climb.order[i]])
+            join_below(layout, &climb, climb.order[finished++]);
+        levels[climb.order[i]] = place(layout, &climb, climb.order[i], levels);
+    }
+    free(climb.order);
+    free(climb.hops);
+    free(climb.below);
+    free(climb.joined);
+    return levels;
+}
+
+/* Adds to the set of each switch those of its neighbours that are `rise` (-1, 0 or 1) from it. */
+static void gather(const struct layout *layout, const uint16_t *levels, int rise, uint64_t *sets,
+                   uint64_t *from)
+{
+    for (bool grown = true; grown;) {
+        grown = false;
+        for (uint32_t node = 0; node < layout->count; node++)
+            FOR_EACH_STEP (step, &layout->cables, node)
+                if ((levels[step->to] > levels[node]) - (levels[step->to] < levels[node]) == rise)
+                    grown |= set_add_all(layout, set_of(layout, sets, node),
+                                         set_of(layout, from, step->to));
+    }
+}
+
+static struct guess score(const struct layout *layout, const bool *is_leaf)
+{
+    struct guess guess = {.levels = climb_from(layout, is_leaf)};
+    uint64_t *down = sets_create(layout);
+    uint64_t *reach = sets_create(layout);
+    for (uint32_t i = 0; i < layout->count; i++)
+        set_of(layout, down, i)[i / 64] = UINT64_C(1) << i % 64;
+    gather(layout, guess.levels, -1, down, down);
+    memcpy(reach, down, layout->count * layout->words * sizeof *reach);
+    gather(layout, guess.levels, 0, reach, down);
+    gather(layout, guess.levels, 1, reach, reach);
+    for (uint32_t a = 0; a < layout->count; a++) {
+        for (uint32_t b = 0; layout->hosts[a] && b < layout->count; b++)
+            if (!set_has(set_of(layout, reach, a), b))
+                guess.unrouted += (uint64_t)layout->hosts[a] * layout->hosts[b];
+        FOR_EACH_STEP (step, &layout->cables, a)
+            guess.sideways += a < step->to && guess.levels[a] == guess.levels[step->to];
+    }
+    free(down);
+    free(reach);
+    return guess;
+}
+
+/* Leaves are those from which the farthest host is as far as any. */
+static void keep_outermost(const struct layout *layout, bool *is_leaf)
+{
+    uint32_t *order = mem_array(uint32_t, layout->count);
+    uint32_t *hops = mem_array(uint32_t, layout->count);
+    uint32_t *farthest = mem_array(uint32_t, layout->count);
+    uint32_t diameter = 0;
+    for (uint32_t node = 0; node < layout->count; node++) {
+        if (!is_leaf[node])
+            continue;
+        memset(hops, 0xff, layout->count * sizeof *hops);
+        order[0] = node;
+        uint32_t count = adjacency_spread(&layout->cables, order, 1, hops);
+        while (!layout->hosts[order[count - 1]])
+            count--;
+        farthest[node] = hops[order[count - 1]];
+        diameter = MAX(diameter, farthest[node]);
+    }
+    for (uint32_t node = 0; node < layout->count; node++)
+        is_leaf[node] = is_leaf[node] && farthest[node] == diameter;
+    free(order);
+    free(hops);
+    free(farthest);
+}
+
+/* Leaves are not cabled mostly to other leaves. The worst offender goes first. */
+static void drop_hubs(const struct layout *layout, bool *is_leaf)
+{
+    for (;;) {
+        uint32_t hub = FABRIC_NONE;
+        int most = 0;
+        for (uint32_t node = 0; node < layout->count; node++) {
+            int excess = 0;
+            uint32_t last = FABRIC_NONE;
+            FOR_EACH_STEP (step, &layout->cables, node) {
+                excess += (step->to != last) * (is_leaf[step->to] ? 1 : -1);
+                last = step->to;
+            }
+            bool smaller = hub != FABRIC_NONE && layout->hosts[node] < layout->hosts[hub];
+            if (is_leaf[node] && excess + smaller > most) {
+                most = excess;
+                hub = node;
+            }
+        }
+        if (hub == FABRIC_NONE)
+            return;
+        is_leaf[hub] = false;
+    }
+}
+
+static bool is_better(const struct guess *guess, const struct guess *best)
+{
+    if (best->sideways == 0 && best->unrouted) /* a proper tree, with failed cables left out */
+        return false;
+    if (guess->unrouted != best->unrouted)
+        return guess->unrouted < best->unrouted;
+    return guess->sideways < best->sideways;
+}
+
+static uint16_t *guess_levels(const struct layout *layout)
+{
+    static void (*const narrow[])(const struct layout *, bool *) = {NULL, keep_outermost,
+                                                                    drop_hubs};
+    bool *is_leaf = mem_array(bool, layout->count);
+    struct guess best = {0};
+    for (size_t i = 0; i < ARRAY_LENGTH(narrow); i++) {
+        for (uint32_t node = 0; node < layout->count; node++)
+            is_leaf[node] = layout->hosts[node] > 0;
+        if (narrow[i])
+            narrow[i](layout, is_leaf);
+        struct guess guess = score(layout, is_leaf);
+        /* Hosts on a third-level spine leave no sideways cable, even if it is taken for a leaf. */
+        bool flawless =
+            narrow[i] == keep_outermost && !guess.unrouted && !guess.sideways && !best.unrouted;
+        if (!best.levels || flawless || is_better(&guess, &best)) {
+            free(best.levels);
+            best = guess;
+        } else {
+            free(guess.levels);
+        }
+    }
+    free(is_leaf);
+    return best.levels;
+}
+
+bool levels_settle(struct fabric *fabric, struct error *error)
+{
+    if (fabric->host_count > FABRIC_LID_MAX)
+        return error_input(error, "there are %u hosts, and at most 8,192 can take part",
+                           fabric->host_count);
+    if (fabric->switch_count > FABRIC_SWITCHES_MAX || fabric->link_count > FABRIC_LINKS_MAX)
+        return error_input(error, "there are %u switches and %u cables; the limits are %d and %d",
+                           fabric->switch_count, fabric->link_count, FABRIC_SWITCHES_MAX,
+                           FABRIC_LINKS_MAX);
+    if (!fabric->host_count)
+        return error_input(error, "no host is cabled to a switch; is the file cut off?");
+    if (fabric->switches[0].level)
+        return true;
+    struct layout layout = {adjacency_create(fabric, ADJACENCY_AS_BUILT), fabric->switch_count,
+                            mem_array(uint32_t, fabric->switch_count),
+                            (fabric->switch_count + 63) / 64};
+    for (uint32_t i = 0; i < fabric->host_count; i++)
+        layout.hosts[fabric->hosts[i].home] += !fabric->hosts[i].service;
+    uint16_t *levels = guess_levels(&layout);
+    for (uint32_t i = 0; i < fabric->switch_count; i++)
+        fabric->switches[i].level = levels[i];
+    free(levels);
+    free(layout.hosts);
+    adjacency_free(&layout.cables);
+    return true;
+}

@@ -1,0 +1,203 @@
+#include "fabric/ranks.h"
+
+#include <fnmatch.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/input.h"
+#include "base/mem.h"
+#include "base/scan.h"
+#include "base/words.h"
+#include "fabric/adjacency.h"
+#include "fabric/hostlist.h"
+#include "fabric/names.h"
+#include "fabric/readers.h"
+
+enum { FILE_SIZE_MAX = 16 << 20 };
+
+struct picking {
+    const struct fabric *fabric;
+    const struct ranks_options *options;
+    uint32_t *order;
+    uint32_t count;
+    bool *picked;
+    struct error *error;
+};
+
+/* A host that is named again keeps its first place, so that patterns may overlap. */
+static bool pick(struct picking *picking, uint32_t host)
+{
+    if (picking->fabric->hosts[host].service)
+        return false;
+    if (!picking->picked[host])
+        picking->order[picking->count++] = host;
+    picking->picked[host] = true;
+    return true;
+}
+
+static bool pick_named(struct picking *picking, struct span name)
+{
+    struct nodes nodes;
+    bool found = false;
+    names_find(picking->fabric, name, &nodes);
+    for (uint32_t i = 0; i < nodes.host_count; i++)
+        found |= pick(picking, nodes.hosts[i]);
+    free(nodes.hosts);
+    return found;
+}
+
+static bool pick_matching(struct picking *picking, const char *pattern)
+{
+    bool found = false;
+    for (uint32_t i = 0; strpbrk(pattern, "*?[") && i < picking->fabric->host_count; i++) {
+        const struct fabric_host *host = &picking->fabric->hosts[i];
+        char *host_name = mem_strndup(host->name, names_host_name(host).size);
+        if (fnmatch(pattern, host->name, 0) == 0 || fnmatch(pattern, host_name, 0) == 0)
+            found |= pick(picking, i);
+        free(host_name);
+    }
+    return found;
+}
+
+static bool pick_word(struct picking *picking, struct span word)
+{
+    if (pick_named(picking, word) || pick_matching(picking, word.data))
+        return true;
+    struct buf text = {0};
+    buf_printf(&text, "no host matches '%.*s'", SPAN_BRIEF(word));
+    if (picking->options->drop_unreachable) {
+        buf_add_text(&text, "; going on without it");
+        picking->options->warn(NULL, buf_text(&text));
+    } else {
+        buf_add_text(&text, "; the nearest names are ");
+        names_suggest(&text, picking->fabric, word, false);
+        error_input(picking->error, "%s", buf_text(&text));
+    }
+    buf_free(&text);
+    return picking->options->drop_unreachable;
+}
+
+static bool pick_item(struct picking *picking, struct span item)
+{
+    if (!item.size || pick_named(picking, item))
+        return true;
+    struct buf words = {0};
+    bool valid = hostlist_expand(item, &words, picking->error);
+    if (!valid) { /* the brackets may be a pattern's */
+        words.size = 0;
+        words_add(&words, item);
+        valid = pick_matching(picking, words.data);
+        words.size = 0;
+    }
+    for (struct span rest = buf_span(&words), word; valid && words_next(&rest, &word);)
+        valid = pick_word(picking, word);
+    buf_free(&words);
+    return valid;
+}
+
+static bool pick_line(struct picking *picking, struct span line)
+{
+    if (pick_named(picking, line))
+        return true;
+    line.size = span_search(line, " # ");
+    line.size = span_search(line, " slots="); /* as in an MPI host file */
+    bool valid = true;
+    for (struct span item; valid && hostlist_split(&line, &item);)
+        valid = pick_item(picking, item);
+    return valid;
+}
+
+static bool pick_from_file(struct picking *picking, const char *path)
+{
+    struct buf text = {0};
+    bool valid = input_read_text(path, FILE_SIZE_MAX, &text, picking->error);
+    struct reading reading = {.rest = buf_span(&text)};
+    for (struct span line; valid && reading_next(&reading, &line);)
+        valid = pick_line(picking, line) ||
+                error_context(picking->error, "%s:%u", input_name_of(path), reading.line);
+    buf_free(&text);
+    return valid;
+}
+
+bool ranks_pick(struct fabric *fabric, const char *choice, const struct ranks_options *options,
+                struct error *error)
+{
+    struct picking picking = {fabric, options, mem_array(uint32_t, fabric->host_count),
+                              .picked = mem_array(bool, fabric->host_count), .error = error};
+    bool is_file = strcmp(choice, "-") == 0 || access(choice, F_OK) == 0 || errno == EACCES;
+    bool valid = is_file ? pick_from_file(&picking, choice) : pick_line(&picking, span_of(choice));
+    if (valid && !picking.count)
+        valid = error_input(error, "--hosts: '%s' picks no host", choice);
+    else if (!valid && !is_file)
+        error_add_context(error, "--hosts: there is no such file, and as a list");
+    if (valid)
+        fabric_set_ranks(fabric, picking.order, picking.count);
+    free(picking.order);
+    free(picking.picked);
+    return valid;
+}
+
+uint32_t ranks_find_cut_off(const struct fabric *fabric, bool *cut_off)
+{
+    struct adjacency live = adjacency_create(fabric, ADJACENCY_LIVE);
+    uint32_t *order = mem_array(uint32_t, fabric->switch_count);
+    uint32_t *hops = mem_array(uint32_t, fabric->switch_count);
+    uint32_t *part = mem_array(uint32_t, fabric->switch_count); /* its first rank */
+    uint32_t *sizes = mem_array(uint32_t, fabric->rank_count);
+    memset(hops, 0xff, fabric->switch_count * sizeof *hops);
+    for (uint32_t rank = 0; rank < fabric->rank_count; rank++) {
+        uint32_t home = order[0] = fabric->hosts[rank].home;
+        uint32_t count = hops[home] == FABRIC_NONE ? adjacency_spread(&live, order, 1, hops) : 0;
+        for (uint32_t i = 0; i < count; i++)
+            part[order[i]] = rank;
+        sizes[part[home]] += fabric->switches[home].up;
+    }
+    uint32_t largest = 0;
+    for (uint32_t rank = 0; rank < fabric->rank_count; rank++)
+        largest = sizes[rank] > sizes[largest] ? rank : largest;
+    for (uint32_t rank = 0; rank < fabric->rank_count; rank++)
+        cut_off[rank] = part[fabric->hosts[rank].home] != largest || !sizes[largest];
+    uint32_t count = fabric->rank_count - sizes[largest];
+    free(order);
+    free(hops);
+    free(part);
+    free(sizes);
+    adjacency_free(&live);
+    return count;
+}
+
+static void drop(struct fabric *fabric, const bool *dropped)
+{
+    uint32_t *kept = mem_array(uint32_t, fabric->rank_count);
+    uint32_t count = 0;
+    for (uint32_t rank = 0; rank < fabric->rank_count; rank++)
+        if (!dropped[rank])
+            kept[count++] = rank;
+    fabric_set_ranks(fabric, kept, count);
+    free(kept);
+}
+
+bool ranks_require_joined(struct fabric *fabric, const struct ranks_options *options,
+                          struct error *error)
+{
+    bool *cut_off = mem_array(bool, fabric->rank_count);
+    uint32_t count = ranks_find_cut_off(fabric, cut_off);
+    struct buf text = {0};
+    buf_printf(&text, "%u %s cut off: ", count, count == 1 ? "host is" : "hosts are");
+    fabric_describe_hosts(&text, fabric, cut_off);
+    bool joined = true;
+    if (count == fabric->rank_count) {
+        joined = error_no(error, "no host is left to take part");
+    } else if (count && !options->drop_unreachable) {
+        joined =
+            error_no(error, "the fabric is split, and %s; --drop-unreachable plans for the rest",
+                     buf_text(&text));
+    } else if (count) {
+        buf_add_text(&text, "; going on with the rest");
+        options->warn(NULL, buf_text(&text));
+        drop(fabric, cut_off);
+    }
+    buf_free(&text);
+    free(cut_off);
+    return joined;
+}

@@ -1,0 +1,190 @@
+/* The output of iblinkinfo, which knows a peer only by its LID and description:
+ *
+ *     Switch: 0x0002c90200400098 leaf0:
+ *           3  1[  ] ==( 4X 10.0 Gbps Active/  LinkUp)==>  7  1[  ] "h0" ( )
+ *           3  2[  ] ==(                Down/ Polling)==>      [  ] "" ( )
+ *     CA: h0:
+ *           0x0002c90300a0b0c1  7  1[  ] ==( 4X 10.0 Gbps Active/  LinkUp)==>  3  1[  ] "leaf0" ( )
+ *
+ * With -l there are no headings, each line starts with its node, and peers have GUIDs. */
+#include "base/mem.h"
+#include "base/scan.h"
+#include "fabric/survey.h"
+
+struct linkinfo {
+    struct survey survey;
+    struct survey_node heading;
+    struct span heading_key;
+    bool headed;
+    uint32_t *peer_lids; /* for each end */
+};
+
+static uint64_t rate_of(struct span state)
+{
+    static const char *const speeds[][2] = {{"2.5", "SDR"},   {"5.0", "DDR"},  {"10.0", "QDR"},
+                                            {"14.0", "FDR"},  {"25.7", "EDR"}, {"53.1", "HDR"},
+                                            {"106.2", "NDR"}, {"212.5", "XDR"}};
+    uint32_t lanes = 0;
+    if (!scan_number(&state, UINT8_MAX, &lanes) || !scan_text(&state, "X"))
+        return 0;
+    if (span_search(state, "FDR10") < state.size)
+        return survey_rate(lanes, span_of("FDR10"));
+    for (size_t i = 0; i < ARRAY_LENGTH(speeds); i++)
+        if (scan_text(&state, speeds[i][0]))
+            return survey_rate(lanes, span_of(speeds[i][1]));
+    return 0;
+}
+
+static bool scan_guid(struct span *rest, struct span *text, uint64_t *guid)
+{
+    scan_blanks(rest);
+    if (!span_starts_with(*rest, "0x") || !scan_word(rest, text))
+        return false;
+    struct span digits = *text;
+    return scan_hex(&digits, guid);
+}
+
+/* LID PORT[EXTERNAL-PORT] */
+static bool scan_address(struct span *rest, uint32_t *lid, uint32_t *port)
+{
+    struct span skipped;
+    return scan_number(rest, UINT16_MAX, lid) && scan_number(rest, UINT8_MAX, port) &&
+           scan_text(rest, "[") && scan_until(rest, "]", &skipped);
+}
+
+static bool read_heading(struct linkinfo *info, struct span rest)
+{
+    info->heading = (struct survey_node){.kind = SURVEY_ADAPTER};
+    if (!scan_text(&rest, "CA:")) {
+        info->heading.kind = SURVEY_SWITCH;
+        if (!scan_text(&rest, "Switch:") ||
+            !scan_guid(&rest, &info->heading_key, &info->heading.guid))
+            return false;
+    }
+    info->headed = true;
+    info->heading.description = scan_trim((struct span){rest.data, span_find_last(rest, ':')});
+    return rest.size && rest.data[rest.size - 1] == ':';
+}
+
+/* What precedes the arrow. Without a heading, only a second port shows a node to be a switch. */
+static bool read_own_side(struct linkinfo *info, struct span own, struct survey_end *end)
+{
+    struct survey_node node = info->heading;
+    struct span key = info->heading_key;
+    uint32_t lid = 0;
+    if (node.kind != SURVEY_SWITCH && !scan_guid(&own, &key, &end->guid))
+        return false;
+    if (!info->headed && !scan_quoted_to_last(&own, &node.description))
+        return false;
+    if (!scan_address(&own, &lid, &end->port))
+        return false;
+    node.description = scan_trim(node.description);
+    node.lid = end->lid = lid <= FABRIC_LID_MAX ? (uint16_t)lid : 0;
+    uint32_t known = info->survey.node_count;
+    end->node = survey_node(&info->survey, key, node);
+    if (!info->headed && end->node < known) {
+        info->survey.nodes[end->node].kind = SURVEY_SWITCH;
+        info->survey.nodes[end->node].guid = end->guid;
+    }
+    return true;
+}
+
+static bool read_port(struct linkinfo *info, struct span rest, uint32_t line)
+{
+    struct survey_end end = {.line = line, .lmc = FABRIC_NO_LMC};
+    struct span own;
+    struct span state;
+    struct span description;
+    uint64_t peer_guid = 0;
+    uint32_t peer_lid = 0;
+    if (!scan_until(&rest, "==(", &own) || !scan_until(&rest, "==>", &state) ||
+        !read_own_side(info, own, &end))
+        return false;
+    if (scan_text(&rest, "[")) /* no peer */
+        return true;
+    if ((!info->headed && !scan_guid(&rest, &end.peer_label, &peer_guid)) ||
+        !scan_address(&rest, &peer_lid, &end.peer_port) ||
+        !scan_quoted_to_last(&rest, &description))
+        return false;
+    if (info->headed)
+        end.peer_label = scan_trim(description);
+    end.rate_bps = rate_of(state);
+    uint32_t count = info->survey.end_count;
+    *mem_append(info->peer_lids, count) = peer_lid;
+    *mem_append(info->survey.ends, info->survey.end_count) = end;
+    return true;
+}
+
+/* Both ends of a cable write the same text for it, from end `i`'s side or from the other. */
+static struct span describe_cable(struct buf *text, const struct linkinfo *info, uint32_t i,
+                                  bool reversed)
+{
+    const struct survey_end *end = &info->survey.ends[i];
+    struct span names[] = {info->survey.nodes[end->node].description, end->peer_label};
+    const uint32_t lids[] = {end->lid,
+                             info->peer_lids[i] <= FABRIC_LID_MAX ? info->peer_lids[i] : 0};
+    const uint32_t ports[] = {end->port, end->peer_port};
+    text->size = 0;
+    for (unsigned side = reversed, n = 0; n < 2; side ^= 1, n++) {
+        buf_printf(text, "%u %u ", lids[side], ports[side]);
+        buf_add(text, lids[side] ? span_of("") : names[side]);
+        buf_add_byte(text, '\n');
+    }
+    return buf_span(text);
+}
+
+static uint32_t node_with_lid(const struct survey *survey, uint32_t lid)
+{
+    for (uint32_t i = 0; lid && i < survey->node_count; i++)
+        if (survey->nodes[i].lid == lid)
+            return i;
+    return FABRIC_NONE;
+}
+
+static bool find_peers(struct linkinfo *info, struct reading *reading)
+{
+    struct survey *survey = &info->survey;
+    struct strmap cables = {0};
+    struct buf text = {0};
+    bool clear = true;
+    for (uint32_t i = 0; clear && i < survey->end_count; i++) {
+        const struct survey_end *twin =
+            &survey->ends[*strmap_add(&cables, describe_cable(&text, info, i, false), i)];
+        if (twin->node != survey->ends[i].node)
+            clear = reading_blame(reading, survey->ends[i].line,
+                                  error_input(reading->error,
+                                              "neither LIDs nor names tell this cable from the one "
+                                              "on line %u; use iblinkinfo -l, or ibnetdiscover",
+                                              twin->line));
+    }
+    for (uint32_t i = 0; clear && i < survey->end_count; i++) {
+        const uint32_t *far = strmap_get(&cables, describe_cable(&text, info, i, true));
+        survey->ends[i].peer =
+            far ? survey->ends[*far].node : node_with_lid(survey, info->peer_lids[i]);
+    }
+    strmap_free(&cables);
+    buf_free(&text);
+    return clear;
+}
+
+bool read_linkinfo(struct reading *reading)
+{
+    struct linkinfo info = {.heading.kind = SURVEY_ADAPTER};
+    bool complete = true;
+    for (struct span line; complete && reading_next(reading, &line);) {
+        bool is_heading = span_starts_with(line, "Switch:") || span_starts_with(line, "CA:");
+        complete =
+            reading_is_noise(line) ||
+            (is_heading ? read_heading(&info, line) : read_port(&info, line, reading->line)) ||
+            error_input(reading->error,
+                        "expected a node or a port as iblinkinfo lists them, not '%.*s'; is "
+                        "the dump cut off?",
+                        SPAN_BRIEF(line));
+    }
+    if (info.headed)
+        complete = complete && find_peers(&info, reading);
+    else
+        survey_find_peers(&info.survey);
+    free(info.peer_lids);
+    return survey_finish(&info.survey, complete, reading);
+}
