@@ -14,7 +14,7 @@ JOBS   := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Ilib
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes \
             -Wmissing-prototypes -Wvla -Wno-unused-parameter
-LIBS     := -Wl,--as-needed -ljansson -lsodium -lz -pthread
+LIBS     := -Wl,--as-needed -ljansson -lsodium -lz -lglpk -lm -pthread
 
 # Lazy, because DPDK may be installed by this very run. It is linked statically: the shared library
 # loads some 200 drivers at each start, which takes several times as long as all else.

@@ -1,0 +1,148 @@
+#include "graph/lp.h"
+
+#include <glpk.h>
+#include <limits.h>
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/mem.h"
+
+struct lp {
+    glp_prob *problem;
+    bool has_integers;
+    /* The next column. GLPK counts from 1, so the first element of each is unused. */
+    int *rows;
+    double *values;
+    int count;
+    int capacity;
+};
+
+struct lp *lp_create(void)
+{
+    glp_term_out(GLP_OFF);
+    struct lp *lp = mem_new(struct lp);
+    lp->problem = glp_create_prob();
+    return lp;
+}
+
+void lp_destroy(struct lp *lp)
+{
+    if (!lp)
+        return;
+    glp_delete_prob(lp->problem);
+    free(lp->rows);
+    free(lp->values);
+    free(lp);
+}
+
+static int kind_of_limits(double low, double high)
+{
+    if (isinf(low))
+        return isinf(high) ? GLP_FR : GLP_UP;
+    if (isinf(high))
+        return GLP_LO;
+    return low < high ? GLP_DB : GLP_FX;
+}
+
+void lp_set_row(struct lp *lp, uint32_t row, double low, double high)
+{
+    glp_set_row_bnds(lp->problem, (int)row + 1, kind_of_limits(low, high), low, high);
+}
+
+uint32_t lp_add_row(struct lp *lp, double low, double high)
+{
+    uint32_t row = (uint32_t)glp_add_rows(lp->problem, 1) - 1;
+    lp_set_row(lp, row, low, high);
+    return row;
+}
+
+void lp_put(struct lp *lp, uint32_t row, double value)
+{
+    for (int i = 1; i <= lp->count; i++) {
+        if (lp->rows[i] == (int)row + 1) {
+            lp->values[i] += value;
+            return;
+        }
+    }
+    if (++lp->count >= lp->capacity) {
+        lp->capacity = 2 * lp->count;
+        lp->rows = mem_resize(lp->rows, (size_t)lp->capacity, sizeof *lp->rows);
+        lp->values = mem_resize(lp->values, (size_t)lp->capacity, sizeof *lp->values);
+    }
+    lp->rows[lp->count] = (int)row + 1;
+    lp->values[lp->count] = value;
+}
+
+uint32_t lp_add_column(struct lp *lp, enum lp_kind kind, double cost, double high)
+{
+    int column = glp_add_cols(lp->problem, 1);
+    glp_set_col_bnds(lp->problem, column, kind_of_limits(0, high), 0, high);
+    glp_set_obj_coef(lp->problem, column, cost);
+    glp_set_mat_col(lp->problem, column, lp->count, lp->rows, lp->values);
+    lp->count = 0;
+    if (kind == LP_INTEGER) {
+        glp_set_col_kind(lp->problem, column, GLP_IV);
+        lp->has_integers = true;
+    }
+    return (uint32_t)column - 1;
+}
+
+static int milliseconds_until(int64_t deadline)
+{
+    int64_t left = (deadline - clock_now()) / MILLISECOND;
+    return left < 0 ? 0 : (int)clock_min(left, INT_MAX);
+}
+
+static enum lp_result result_of(int status)
+{
+    if (status == GLP_OPT)
+        return LP_SOLVED;
+    return status == GLP_NOFEAS ? LP_INFEASIBLE : LP_UNDECIDED;
+}
+
+static enum lp_result solve_relaxed(struct lp *lp, int64_t deadline)
+{
+    glp_smcp settings;
+    glp_init_smcp(&settings);
+    settings.tm_lim = milliseconds_until(deadline);
+    int failure = glp_simplex(lp->problem, &settings);
+    if (failure && failure != GLP_ETMLIM) { /* the last basis has gone bad */
+        glp_std_basis(lp->problem);
+        settings.tm_lim = milliseconds_until(deadline);
+        failure = glp_simplex(lp->problem, &settings);
+    }
+    return failure ? LP_UNDECIDED : result_of(glp_get_status(lp->problem));
+}
+
+enum lp_result lp_solve(struct lp *lp, int64_t deadline)
+{
+    if (clock_now() >= deadline)
+        return LP_UNDECIDED;
+    enum lp_result result = solve_relaxed(lp, deadline);
+    if (result != LP_SOLVED || !lp->has_integers)
+        return result;
+    glp_iocp settings;
+    glp_init_iocp(&settings);
+    settings.tm_lim = milliseconds_until(deadline);
+    /* Our programs ask only for a point that fits, which diving finds soonest. */
+    settings.bt_tech = GLP_BT_DFS;
+    settings.br_tech = GLP_BR_MFV;
+    return glp_intopt(lp->problem, &settings) ? LP_UNDECIDED
+                                              : result_of(glp_mip_status(lp->problem));
+}
+
+double lp_objective(const struct lp *lp)
+{
+    return lp->has_integers ? glp_mip_obj_val(lp->problem) : glp_get_obj_val(lp->problem);
+}
+
+double lp_value(const struct lp *lp, uint32_t column)
+{
+    return lp->has_integers ? glp_mip_col_val(lp->problem, (int)column + 1)
+                            : glp_get_col_prim(lp->problem, (int)column + 1);
+}
+
+double lp_price(const struct lp *lp, uint32_t row)
+{
+    return -glp_get_row_dual(lp->problem, (int)row + 1);
+}
