@@ -1,0 +1,116 @@
+#include "a2a/check.h"
+#include "base/escape.h"
+#include "base/input.h"
+#include "base/mem.h"
+#include "base/program.h"
+#include "commands.h"
+#include "fabric/speeds.h"
+
+struct verdict {
+    struct plan *plan;
+    struct fabric *planned; /* the plan's own fabric */
+    bool valid;
+    bool holds;
+    struct match_changes changes;
+};
+
+static bool make_present_fabric(struct request *request, const char *path,
+                                const struct fabric *planned, struct error *error)
+{
+    if (!path && !request->tree.levels)
+        request->fabric = fabric_copy(planned);
+    else if (!request_read_fabric(request, path, error))
+        return false;
+    if (!failures_apply(&request->failures, request->fabric, FAILURES_NEED_PORT, error))
+        return false;
+    if (request->fail_slow || path)
+        speeds_review(request->fabric, request->fail_slow, program_warner);
+    return true;
+}
+
+static bool judge_changes(struct match_changes changes, bool strict, struct error *error)
+{
+    if (changes.readdressed)
+        error_no(error, "nodes with another address or port: %u; exported tables are out of date",
+                 changes.readdressed);
+    else if (changes.links_gained || changes.hosts_gained)
+        error_no(error, "the fabric has gained cables (%u) or hosts (%u); a new plan may be better",
+                 changes.links_gained, changes.hosts_gained);
+    else
+        return true;
+    if (!strict)
+        program_warn("%s", error->text);
+    return !strict;
+}
+
+static bool judge(struct verdict *verdict, const struct fabric *now, bool strict,
+                  struct error *error)
+{
+    verdict->valid = check_plan(verdict->plan, verdict->planned, error);
+    if (!verdict->valid)
+        return error_context(error, "the plan is invalid");
+    struct match match = match_fabrics(verdict->planned, now);
+    verdict->changes = match_count_changes(&match, verdict->planned, now);
+    verdict->holds = check_still_holds(verdict->plan, verdict->planned, &match, error);
+    match_free(&match);
+    if (!verdict->holds)
+        return error_context(error, "the plan no longer holds");
+    return judge_changes(verdict->changes, strict, error);
+}
+
+static bool print(struct request *request, const struct verdict *verdict, const char *fault,
+                  struct error *error)
+{
+    const struct plan *plan = verdict->plan;
+    if (!request_open_output(request, error))
+        return false;
+    if (!request->json) {
+        buf_printf(output_buffer(request->output),
+                   "the plan holds: %u hosts in %u phases, on %s%s\n", verdict->planned->rank_count,
+                   plan->phase_count, plan->detours ? "detours" : "up-down routes",
+                   plan->optimal && plan->proof.kind != PROOF_NONE && !verdict->changes.links_gained
+                       ? ", which is optimal"
+                       : "");
+        return request_finish_output(request, error);
+    }
+    char *reason = fault ? escape_to_name(span_of(fault)) : NULL;
+    json_t *document = json_pack("{ss sb sb ss?}", "format", "a2a-check/1", "valid", verdict->valid,
+                                 "holds", verdict->holds, "reason", reason);
+    free(reason);
+    if (verdict->valid)
+        json_object_update_new(
+            document, json_pack("{si si si si si}", "hosts", verdict->planned->rank_count, "phases",
+                                plan->phase_count, "links_gained", verdict->changes.links_gained,
+                                "hosts_gained", verdict->changes.hosts_gained, "readdressed",
+                                verdict->changes.readdressed));
+    return request_finish_with_json(request, document, error);
+}
+
+bool command_check(int argc, char **argv, struct request *request, struct error *error)
+{
+    bool strict = false;
+    const struct options_entry own[] = {
+        {"strict", 0, NULL, "also fail if addresses changed, or the fabric grew", options_set_flag,
+         &strict},
+        {0},
+    };
+    request_parse(
+        request,
+        "Verify a plan. Given a newer fabric or further failures, say whether it still holds.\n\n"
+        "  ibnetdiscover | a2a-plan check plan.jsonl - || echo replan\n\n"
+        "Usage: a2a-plan check PLAN [FABRIC] [OPTION]...\n",
+        own, REQUEST_FABRIC | REQUEST_JSON, argc, argv);
+    const char *plan_path = request_take_operand(request, "PLAN");
+    const char *fabric_path = request_take_operand(request, NULL);
+    request_end_operands(request);
+    struct verdict verdict = {0};
+    verdict.plan = plan_read(plan_path, &verdict.planned, error);
+    bool yes = verdict.plan && make_present_fabric(request, fabric_path, verdict.planned, error) &&
+               (judge(&verdict, request->fabric, strict, error) ||
+                error_context(error, "%s", input_name_of(plan_path)));
+    if (yes || (error->status == STATUS_NO && request->json))
+        yes = print(request, &verdict, yes ? NULL : error->text, error) && yes;
+    plan_destroy(verdict.plan);
+    fabric_destroy(verdict.planned);
+    return yes;
+}

@@ -1,0 +1,167 @@
+#include "a2a/export.h"
+
+#include <string.h>
+
+#include "a2a/check.h"
+#include "base/input.h"
+#include "base/mem.h"
+#include "base/number.h"
+#include "base/program.h"
+#include "commands.h"
+
+struct job {
+    struct request *request;
+    const struct form *form;
+    uint32_t lmc;
+    uint32_t rank; /* or FABRIC_NONE for all */
+    bool no_lids;
+    struct plan *plan;
+};
+
+static bool as_csv(const struct job *job, struct error *error)
+{
+    if (!request_open_output(job->request, error))
+        return false;
+    export_csv(job->request->output, job->plan, job->request->fabric);
+    return request_finish_output(job->request, error);
+}
+
+static bool as_svg(const struct job *job, struct error *error)
+{
+    if (!request_open_output(job->request, error))
+        return false;
+    export_svg(output_buffer(job->request->output), job->plan, job->request->fabric);
+    return request_finish_output(job->request, error);
+}
+
+static void tell_lmc(const struct job *job, const struct lids *lids)
+{
+    uint32_t recorded = lids->fabric->hosts[0].lmc;
+    if (recorded != FABRIC_NO_LMC && job->lmc < recorded)
+        program_warn("--lmc is %u, and the fabric had LMC %u when it was discovered", job->lmc,
+                     recorded);
+    program_warn("the plan needs LMC %u", lids->needed);
+}
+
+static bool as_lft(const struct job *job, struct error *error)
+{
+    struct lids lids = lids_assign(job->plan, job->request->fabric);
+    bool done = lids_fit(&lids, job->lmc, error) &&
+                (export_can_forward(lids.fabric, error) ||
+                 error_context(error, "the plan needs LMC %u, but", lids.needed)) &&
+                request_open_output(job->request, error);
+    if (done) {
+        export_lft(job->request->output, job->plan, &lids);
+        done = request_finish_output(job->request, error);
+    }
+    if (done)
+        tell_lmc(job, &lids);
+    lids_free(&lids);
+    return done;
+}
+
+/* To one file, or if its name holds {} to one for each rank. */
+static bool write_ranks(const struct job *job, const struct export_ranks *ranks,
+                        struct error *error)
+{
+    const char *pattern = job->request->output_path;
+    const char *mark = pattern ? strstr(pattern, "{}") : NULL;
+    uint32_t first = job->rank == FABRIC_NONE ? 0 : job->rank;
+    uint32_t end = job->rank == FABRIC_NONE ? job->request->fabric->rank_count : first + 1;
+    uint32_t count = mark ? 1 : end - first;
+    bool done = true;
+    for (uint32_t rank = first; done && rank < end; rank += count) {
+        program_progress("writing tables", rank, end);
+        char *path =
+            mark ? mem_printf("%.*s%u%s", (int)(mark - pattern), pattern, rank, mark + 2) : NULL;
+        struct output *output = output_open(path ? path : pattern, error);
+        if (output)
+            export_ranks_write(output, ranks, rank, count);
+        done = output && output_finish(output, true, error);
+        free(path);
+    }
+    return done;
+}
+
+static bool as_rank(const struct job *job, struct error *error)
+{
+    const struct fabric *fabric = job->request->fabric;
+    if (job->rank != FABRIC_NONE && job->rank >= fabric->rank_count)
+        return error_input(error, "--rank: the plan has ranks 0 to %u", fabric->rank_count - 1);
+    struct lids lids = job->no_lids ? (struct lids){0} : lids_assign(job->plan, fabric);
+    struct export_ranks *ranks =
+        export_ranks_create(job->plan, fabric, job->no_lids ? NULL : &lids);
+    bool done = (job->no_lids || lids_fit(&lids, job->lmc, error) ||
+                 error_context(error, "without --no-lids")) &&
+                write_ranks(job, ranks, error);
+    if (done && !job->no_lids)
+        tell_lmc(job, &lids);
+    export_ranks_destroy(ranks);
+    lids_free(&lids);
+    return done;
+}
+
+static const struct form {
+    const char *name;
+    bool (*write)(const struct job *job, struct error *error);
+} forms[] = {{"csv", as_csv}, {"rank", as_rank}, {"lft", as_lft}, {"svg", as_svg}};
+
+static bool set_form(void *target, const char *value, struct error *error)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(forms); i++) {
+        if (strcmp(value, forms[i].name) == 0) {
+            *(const struct form **)target = &forms[i];
+            return true;
+        }
+    }
+    return error_input(error, "'%s' is not csv, rank, lft or svg", value);
+}
+
+static bool set_at_most(uint32_t *target, const char *value, uint32_t max, struct error *error)
+{
+    uint64_t number = 0;
+    bool valid = number_parse(value, 0, max, &number, error);
+    *target = (uint32_t)number;
+    return valid;
+}
+
+static bool set_lmc(void *target, const char *value, struct error *error)
+{
+    return set_at_most(target, value, FABRIC_LMC_MAX, error);
+}
+
+static bool set_rank(void *target, const char *value, struct error *error)
+{
+    return set_at_most(target, value, FABRIC_HOSTS_MAX - 1, error);
+}
+
+bool command_export(int argc, char **argv, struct request *request, struct error *error)
+{
+    struct job job = {.request = request, .lmc = FABRIC_NO_LMC, .rank = FABRIC_NONE};
+    const struct options_entry own[] = {
+        {"as", 0, "FORM", "csv, rank, lft (for OpenSM) or svg", set_form, &job.form},
+        {"lmc", 0, "N", "the fabric's LMC (default: as it was discovered)", set_lmc, &job.lmc},
+        {"rank", 0, "N", "only this rank's table", set_rank, &job.rank},
+        {"no-lids", 0, NULL, "rank tables without LIDs, whatever the LMC", options_set_flag,
+         &job.no_lids},
+        {0},
+    };
+    request_parse(request,
+                  "Turn a plan into CSV, a table for each rank, forwarding tables or a picture.\n\n"
+                  "  a2a-plan export plan.jsonl --as rank -o 'rank-{}.csv'\n\n"
+                  "Usage: a2a-plan export PLAN --as FORM [OPTION]...\n",
+                  own, 0, argc, argv);
+    const char *path = request_take_operand(request, "PLAN");
+    request_end_operands(request);
+    if (!job.form)
+        options_fail("--as must say which form: csv, rank, lft or svg");
+    if (job.form->write != as_rank && (job.rank != FABRIC_NONE || job.no_lids))
+        options_fail("--rank and --no-lids go with --as rank");
+    job.plan = plan_read(path, &request->fabric, error);
+    bool done = job.plan &&
+                (check_plan(job.plan, request->fabric, error) ||
+                 error_context(error, "%s: the plan is invalid", input_name_of(path))) &&
+                job.form->write(&job, error);
+    plan_destroy(job.plan);
+    return done;
+}

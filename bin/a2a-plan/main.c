@@ -1,0 +1,33 @@
+#include "base/mem.h"
+#include "base/program.h"
+#include "commands.h"
+
+static const struct command {
+    struct options_command about;
+    command_function *run;
+} commands[] = {
+    {{"plan", "make a plan: its phases, and a route for every flow"}, command_plan},
+    {{"check", "verify a plan, and say whether it still holds"}, command_check},
+    {{"export", "turn a plan into CSV, rank tables, forwarding tables or a picture"},
+     command_export},
+    {{"topo", "print a fabric as JSON, or what has failed between two dumps"}, command_topo},
+    {{"bound", "show the fewest phases that a plan can have, and why"}, command_bound},
+    {{"compare", "show the phases of every method"}, command_compare},
+    {{"whatif", "show what each possible next failure would cost"}, command_whatif},
+};
+
+int main(int argc, char **argv)
+{
+    program_start("a2a-plan");
+    size_t index = options_pick_command(
+        "Plan a congestion-free all-to-all exchange on a fat tree with failed links.\n\n"
+        "  ibnetdiscover | a2a-plan plan - -o plan.jsonl\n"
+        "  a2a-plan compare --sft 2,16,32 --fail leaf0:spine0\n",
+        commands, ARRAY_LENGTH(commands), sizeof commands[0], &argc, &argv);
+    struct error error;
+    struct request request = request_create();
+    bool done = commands[index].run(argc, argv, &request, &error);
+    request_free(&request);
+    program_progress_end();
+    return program_finish(done ? STATUS_DONE : program_report(&error));
+}

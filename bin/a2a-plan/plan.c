@@ -1,0 +1,61 @@
+#include <string.h>
+#include <unistd.h>
+
+#include "a2a/planner.h"
+#include "base/program.h"
+#include "commands.h"
+
+static bool set_method(void *target, const char *value, struct error *error)
+{
+    for (enum method method = METHOD_OPTIMAL; method < METHOD_COUNT; method++) {
+        if (strcmp(value, method_names[method]) == 0) {
+            *(enum method *)target = method;
+            return true;
+        }
+    }
+    return error_input(error, "'%s' is not optimal, fas, shift, xor or bo", value);
+}
+
+/* Under cron, only what is less than was asked for is worth a mail. */
+static void report(const struct plan *plan, enum method method, uint32_t hosts)
+{
+    if (plan->ilp && strcmp(plan->ilp, "solved") != 0 && strcmp(plan->ilp, "not needed") != 0)
+        program_warn(
+            "the ILP gave no answer (%s), so the extra phases were dealt by edge colouring",
+            plan->ilp);
+    if (plan->detours)
+        program_warn("the plan takes detours, which can deadlock a lossless fabric");
+    if (plan->optimal && isatty(STDERR_FILENO))
+        program_warn("%u hosts in %u phases, which is optimal", hosts, plan->phase_count);
+    else if (!plan->optimal && (method == METHOD_OPTIMAL || isatty(STDERR_FILENO)))
+        program_warn("%u hosts in %u phases, which is %.2f%% above the lower bound of %u", hosts,
+                     plan->phase_count,
+                     100.0 * (plan->phase_count - plan->proof.phases) / plan->proof.phases,
+                     plan->proof.phases);
+}
+
+bool command_plan(int argc, char **argv, struct request *request, struct error *error)
+{
+    enum method method = METHOD_OPTIMAL;
+    const struct options_entry own[] = {
+        {"method", 0, "NAME", "optimal (the default), fas, shift, xor or bo", set_method, &method},
+        {0},
+    };
+    request_parse(request,
+                  "Make a plan: its phases, and a route for every flow.\n\n"
+                  "  ibnetdiscover | a2a-plan plan - -o plan.jsonl\n\n"
+                  "Usage: a2a-plan plan FABRIC [OPTION]...\n",
+                  own, REQUEST_PLANNING, argc, argv);
+    if (!request_make_network(request, error))
+        return false;
+    struct plan *plan = planner_run(request->network, method, request->effort, error);
+    if (!plan)
+        return false;
+    program_progress("writing", 0, 0);
+    plan_write(plan, request->fabric, request->output);
+    bool done = request_finish_output(request, error);
+    if (done)
+        report(plan, method, request->fabric->rank_count);
+    plan_destroy(plan);
+    return done;
+}

@@ -1,0 +1,180 @@
+#include "request.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/document.h"
+#include "base/mem.h"
+#include "base/program.h"
+#include "fabric/ranks.h"
+#include "fabric/read.h"
+#include "fabric/speeds.h"
+
+struct request request_create(void)
+{
+    return (struct request){.effort = {{1}, 20 * SECOND, program_warner, program_progress}};
+}
+
+void request_free(struct request *request)
+{
+    output_finish(request->output, false, NULL);
+    network_destroy(request->network);
+    fabric_destroy(request->fabric);
+    failures_free(&request->failures);
+}
+
+static void note_input(struct request *request, const char *path)
+{
+    if (path && strcmp(path, "-") == 0 && request->stdin_uses++)
+        options_fail("only one input can be stdin");
+}
+
+static bool set_tree(void *target, const char *value, struct error *error)
+{
+    return tree_parse(value, target, error);
+}
+
+static bool add_failure(void *target, const char *value, struct error *error)
+{
+    failures_add(target, value);
+    return *value || error_input(error, "the value is empty");
+}
+
+static bool read_failures(void *target, const char *value, struct error *error)
+{
+    struct request *request = target;
+    note_input(request, value);
+    return failures_read(&request->failures, value, error);
+}
+
+static bool set_hosts(void *target, const char *value, struct error *error)
+{
+    struct request *request = target;
+    note_input(request, value);
+    if (request->hosts)
+        return error_input(error, "it is given twice; join the lists with a comma");
+    return options_set_text(&request->hosts, value, error);
+}
+
+void request_parse(struct request *request, const char *intro, const struct options_entry *own,
+                   enum request_options shared, int argc, char **argv)
+{
+    const struct {
+        enum request_options group;
+        struct options_entry entry;
+    } common[] = {
+        {REQUEST_FABRIC,
+         {"sft", 0, "L,K,TOP", "use a generated fat tree as the FABRIC", set_tree, &request->tree}},
+        {REQUEST_FABRIC,
+         {"fail", 0, "FAILURE", "fail a cable A:B, a port A[PORT], or a NODE", add_failure,
+          &request->failures}},
+        {REQUEST_FABRIC,
+         {"failures", 0, "FILE", "fail what each line of FILE names", read_failures, request}},
+        {REQUEST_FABRIC,
+         {"fail-slow", 0, NULL, "fail the cables that are slower than host links", options_set_flag,
+          &request->fail_slow}},
+        {REQUEST_RANKS,
+         {"hosts", 0, "FILE|LIST", "who takes part, in rank order: names or patterns", set_hosts,
+          request}},
+        {REQUEST_RANKS,
+         {"drop-unreachable", 0, NULL, "go on without hosts that are cut off or missing",
+          options_set_flag, &request->drop_unreachable}},
+        {REQUEST_SOLVER,
+         {"detours", 0, NULL, "allow any route, if some hosts have no up-down one",
+          options_set_flag, &request->detours}},
+        {REQUEST_SOLVER,
+         {"time-limit", 0, "T", "stop each run of GLPK after T (default 20s)", options_set_duration,
+          &request->effort.time_limit_ns}},
+        {REQUEST_SOLVER,
+         {"seed", 0, "N", "seed the random choices (default 1)", options_set_seed,
+          &request->effort.random.state}},
+        {REQUEST_JSON, {"json", 0, NULL, "print JSON", options_set_flag, &request->json}},
+        {0,
+         {"output", 'o', "FILE", "write to FILE, replacing it only on success", options_set_text,
+          &request->output_path}},
+    };
+    struct options_entry *entries = NULL;
+    size_t count = 0;
+    for (; own && own->name; own++)
+        *mem_append(entries, count) = *own;
+    for (size_t i = 0; i < ARRAY_LENGTH(common); i++)
+        if ((common[i].group & shared) == common[i].group)
+            *mem_append(entries, count) = common[i].entry;
+    *mem_append(entries, count) = (struct options_entry){0};
+    request->operands = options_parse(&(struct options){intro, entries, false}, argc, argv);
+    free(entries);
+}
+
+const char *request_take_operand(struct request *request, const char *what)
+{
+    const char *operand = *request->operands;
+    if (!operand && what)
+        options_fail("no %s is given", what);
+    request->operands += operand != NULL;
+    note_input(request, operand);
+    return operand;
+}
+
+void request_end_operands(const struct request *request)
+{
+    if (*request->operands)
+        options_fail("'%s' is one argument too many", *request->operands);
+}
+
+bool request_read_fabric(struct request *request, const char *path, struct error *error)
+{
+    if (path && request->tree.levels)
+        options_fail("both '%s' and --sft are given as the fabric", path);
+    request->fabric = path ? fabric_read(path, program_warner, error) : tree_create(request->tree);
+    return request->fabric != NULL;
+}
+
+bool request_make_fabric(struct request *request, struct error *error)
+{
+    const char *path = request_take_operand(
+        request, request->tree.levels ? NULL : "FABRIC, as a file or by --sft,");
+    request_end_operands(request);
+    if (!request_read_fabric(request, path, error))
+        return false;
+    struct fabric *fabric = request->fabric;
+    struct ranks_options options = {request->drop_unreachable, program_warner};
+    if ((request->hosts && !ranks_pick(fabric, request->hosts, &options, error)) ||
+        !failures_apply(&request->failures, fabric, FAILURES_TAKE_LAST, error))
+        return false;
+    fabric_close_ranks(fabric);
+    if (fabric->rank_count > FABRIC_HOSTS_MAX)
+        return error_input(error,
+                           "there are %u hosts, and the limit is 8,192; pick some with --hosts",
+                           fabric->rank_count);
+    speeds_review(fabric, request->fail_slow, program_warner);
+    return !request->drop_unreachable || ranks_require_joined(fabric, &options, error);
+}
+
+bool request_make_network(struct request *request, struct error *error)
+{
+    if (!request_make_fabric(request, error) ||
+        !ranks_require_joined(request->fabric, &(struct ranks_options){0}, error))
+        return false;
+    request->network = network_create(request->fabric, request->detours, error);
+    return request->network && request_open_output(request, error);
+}
+
+bool request_open_output(struct request *request, struct error *error)
+{
+    request->output = output_open(request->output_path, error);
+    return request->output != NULL;
+}
+
+bool request_finish_output(struct request *request, struct error *error)
+{
+    struct output *output = request->output;
+    request->output = NULL;
+    return output_finish(output, true, error);
+}
+
+bool request_finish_with_json(struct request *request, json_t *document, struct error *error)
+{
+    document_write(output_buffer(request->output), document);
+    json_decref(document);
+    return request_finish_output(request, error);
+}

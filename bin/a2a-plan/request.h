@@ -1,0 +1,67 @@
+/* What the subcommands share: the options that describe a fabric, and what is made of them. */
+#pragma once
+
+#include <jansson.h>
+
+#include "a2a/effort.h"
+#include "a2a/network.h"
+#include "base/options.h"
+#include "base/output.h"
+#include "fabric/failures.h"
+#include "fabric/tree.h"
+
+/* Which of the shared options a subcommand has, beside -o. */
+enum request_options {
+    REQUEST_FABRIC = 1, /* --sft and failures */
+    REQUEST_RANKS = 2,
+    REQUEST_SOLVER = 4,
+    REQUEST_JSON = 8,
+    REQUEST_PLANNING = REQUEST_FABRIC | REQUEST_RANKS | REQUEST_SOLVER,
+};
+
+struct request {
+    char **operands;
+    struct tree_shape tree; /* all 0 without --sft */
+    struct failures failures;
+    bool fail_slow;
+    const char *hosts;
+    bool drop_unreachable;
+    bool detours;
+    struct effort effort;
+    bool json;
+    const char *output_path;
+    unsigned stdin_uses;
+
+    struct fabric *fabric;
+    struct network *network;
+    struct output *output;
+};
+
+struct request request_create(void);
+
+/* Frees all that it holds. Output that was not finished is dropped. */
+void request_free(struct request *request);
+
+/* `own` ends with an entry without a name, or is NULL. Exits on bad usage. */
+void request_parse(struct request *request, const char *intro, const struct options_entry *own,
+                   enum request_options shared, int argc, char **argv);
+
+/* Takes the next operand, or exits with a word on `what` is missing. That may be NULL if it need
+ * not be there. */
+const char *request_take_operand(struct request *request, const char *what);
+void request_end_operands(const struct request *request);
+
+/* Makes `fabric`: from `path`, or if that is NULL from --sft. Applies nothing to it. */
+bool request_read_fabric(struct request *request, const char *path, struct error *error);
+
+/* Makes `fabric` from the last operand, with its failures and ranks. */
+bool request_make_fabric(struct request *request, struct error *error);
+
+/* The same, and then `network` and `output`. */
+bool request_make_network(struct request *request, struct error *error);
+
+bool request_open_output(struct request *request, struct error *error);
+bool request_finish_output(struct request *request, struct error *error);
+
+/* Writes a document as the whole output, and frees it. */
+bool request_finish_with_json(struct request *request, json_t *document, struct error *error);

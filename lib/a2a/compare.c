@@ -1,0 +1,84 @@
+#include "a2a/compare.h"
+
+#include "a2a/pattern.h"
+#include "base/mem.h"
+#include "plot/chart.h"
+
+static bool add_row(struct sweep *sweep, const struct network *network, struct effort effort,
+                    struct error *error)
+{
+    struct comparison row = {0};
+    for (enum method method = METHOD_OPTIMAL; method < METHOD_COUNT; method++) {
+        struct plan *plan = planner_run(network, method, effort, error);
+        if (!plan)
+            return false;
+        row.phases[method] = plan->phase_count;
+        if (method == METHOD_OPTIMAL)
+            row.lower_bound = plan->proof.phases;
+        plan_destroy(plan);
+    }
+    row.counted[METHOD_SHIFT] = pattern_count_phases(PATTERN_SHIFT, network);
+    row.counted[METHOD_XOR] = pattern_count_phases(PATTERN_XOR, network);
+    row.counted[METHOD_BO] = pattern_count_phases(PATTERN_BO, network);
+    *mem_append(sweep->rows, sweep->count) = row;
+    return true;
+}
+
+bool compare_methods(const struct network *network, bool further, struct effort effort,
+                     struct sweep *sweep, struct error *error)
+{
+    const struct site *leaf = network->sites;
+    for (uint32_t i = 0; i < network->site_count; i++)
+        if (network->sites[i].size > leaf->size)
+            leaf = &network->sites[i];
+    *sweep = (struct sweep){network->fabric->rank_count, network->fabric->switches[leaf->home].name,
+                            NULL, 0};
+    bool done = add_row(sweep, network, effort, error);
+    struct fabric *fabric = fabric_copy(network->fabric);
+    const uint32_t *starts = &network->cables.starts[leaf->home];
+    for (uint32_t i = 0; done && further && i < (starts[1] - starts[0]) / 2; i++) {
+        fabric->links[network->cables.steps[starts[0] + i].arc / 2].up = false;
+        struct network *damaged = network_create(fabric, false, error);
+        further = damaged != NULL; /* the sweep ends where up-down routes do */
+        done = !damaged || add_row(sweep, damaged, effort, error);
+        network_destroy(damaged);
+    }
+    fabric_destroy(fabric);
+    return done;
+}
+
+double compare_slowdown(const struct sweep *sweep, uint32_t row, enum method method)
+{
+    return (double)sweep->rows[row].phases[method] / sweep->hosts;
+}
+
+double compare_speedup(const struct sweep *sweep, uint32_t row, enum method method)
+{
+    return (double)sweep->rows[row].phases[METHOD_SHIFT] / sweep->rows[row].phases[method];
+}
+
+void compare_draw(struct buf *out, const struct sweep *sweep)
+{
+    enum { SERIES = METHOD_COUNT + 2 };
+    struct chart_series series[SERIES] = {
+        [METHOD_COUNT + METHOD_OPTIMAL] = {.name = "speed-up of optimal", .is_line = true},
+        [METHOD_COUNT + METHOD_FAS] = {.name = "speed-up of fas", .is_line = true},
+    };
+    double *values = mem_array(double, SERIES * sweep->count);
+    for (uint32_t i = 0; i < SERIES; i++) {
+        enum method method = i % METHOD_COUNT;
+        series[i].values = &values[i * sweep->count];
+        if (!series[i].is_line)
+            series[i].name = method_names[method];
+        for (uint32_t row = 0; row < sweep->count; row++)
+            values[i * sweep->count + row] =
+                (series[i].is_line ? compare_speedup : compare_slowdown)(sweep, row, method);
+    }
+    char *title = mem_printf("All-to-all among %u hosts, as a leaf loses uplinks", sweep->hosts);
+    char *x_label = mem_printf("further uplinks down on %s", sweep->leaf);
+    chart_draw(out, &(struct chart){title, x_label, "slowdown (bars): phases per host",
+                                    "speed-up over shift (lines)", series, SERIES, sweep->count});
+    free(title);
+    free(x_label);
+    free(values);
+}

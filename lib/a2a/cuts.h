@@ -1,0 +1,53 @@
+/* Groups of switches, and the cables that leave them: what equation 1 counts.
+ *
+ * Groups come in layers, and in each layer every switch is in one. In the first it is alone. In the
+ * next ones a group is what hangs together up to some level, such as a pod. */
+#pragma once
+
+#include "a2a/network.h"
+
+struct cut {
+    uint32_t hosts;
+    uint32_t cables; /* live, to switches outside */
+};
+
+struct cuts {
+    const struct network *network;
+    uint32_t layer_count;
+    uint32_t count;
+    uint32_t *groups; /* by layer and switch: an index into `items` */
+    struct cut *items;
+};
+
+struct cuts cuts_create(const struct network *network);
+void cuts_free(struct cuts *cuts);
+
+static inline uint32_t cuts_of_switch(const struct cuts *cuts, uint32_t layer, uint32_t node)
+{
+    return cuts->groups[layer * cuts->network->fabric->switch_count + node];
+}
+
+static inline uint32_t cuts_of_rank(const struct cuts *cuts, uint32_t layer, uint32_t rank)
+{
+    return cuts_of_switch(cuts, layer, cuts->network->fabric->hosts[rank].home);
+}
+
+static inline bool cuts_contains(const struct cuts *cuts, uint32_t cut, uint32_t node)
+{
+    return cuts_of_switch(cuts, cut / cuts->network->fabric->switch_count, node) == cut;
+}
+
+/* The phases in which a group's flows to the other hosts can just pass its cables. */
+uint32_t cuts_phases(const struct cuts *cuts, uint32_t cut);
+
+/* Flows, counted where they leave and enter groups: twice the cut, plus 1 for entering. */
+enum { CUTS_LAYERS_MAX = 6, CUTS_CROSSINGS_MAX = 2 * CUTS_LAYERS_MAX };
+
+/* Lists those of a flow between two ranks, leaving and entering in turn. Returns how many. */
+uint32_t cuts_crossings(const struct cuts *cuts, uint32_t from, uint32_t to,
+                        uint32_t crossings[CUTS_CROSSINGS_MAX]);
+
+struct plan_flow;
+
+/* The fewest phases that these flows between ranks need, going by hosts and cuts alone. */
+uint32_t cuts_time(const struct cuts *cuts, const struct plan_flow *flows, uint32_t count);

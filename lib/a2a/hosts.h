@@ -1,0 +1,10 @@
+/* From flows between sites to flows between hosts. */
+#pragma once
+
+#include "a2a/effort.h"
+#include "a2a/network.h"
+#include "a2a/plan.h"
+
+/* Turns each flow's sites into ranks, so that every pair of ranks occurs once, and none sends or
+ * receives twice in a phase. That is always possible, if no site has more flows than hosts. */
+void hosts_assign(struct plan *plan, const struct network *network, struct effort *effort);

@@ -1,0 +1,144 @@
+#include "a2a/network.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/mem.h"
+
+/* In order of their first ranks. */
+static void list_sites(struct network *network)
+{
+    const struct fabric *fabric = network->fabric;
+    uint32_t *numbers = mem_array(uint32_t, fabric->switch_count); /* from 1 */
+    network->site_of = mem_array(uint16_t, fabric->rank_count);
+    network->members = mem_array(uint16_t, fabric->rank_count);
+    network->sites = mem_array(struct site, fabric->rank_count);
+    for (uint32_t rank = 0; rank < fabric->rank_count; rank++) {
+        uint32_t home = fabric->hosts[rank].home;
+        if (!numbers[home])
+            numbers[home] = ++network->site_count;
+        network->site_of[rank] = (uint16_t)(numbers[home] - 1);
+        network->sites[numbers[home] - 1].home = home;
+        network->sites[numbers[home] - 1].size++;
+    }
+    for (uint32_t i = 0, end = 0; i < network->site_count; i++)
+        network->sites[i].first = end += network->sites[i].size;
+    for (uint32_t rank = fabric->rank_count; rank-- > 0;)
+        network->members[--network->sites[network->site_of[rank]].first] = (uint16_t)rank;
+    free(numbers);
+}
+
+static void find_slopes(struct network *network)
+{
+    const struct fabric *fabric = network->fabric;
+    network->slopes = mem_array(uint8_t, network->arc_count);
+    for (uint32_t arc = 0; arc < network->arc_count; arc++) {
+        uint16_t from = fabric->switches[network_tail(network, arc)].level;
+        uint16_t to = fabric->switches[network_head(network, arc)].level;
+        network->slopes[arc] = (uint8_t)((from >= to) + (from > to));
+        network->height = MAX(network->height, to);
+        network->has_level_cables |= from == to && fabric_link_is_usable(&fabric->links[arc / 2]);
+    }
+}
+
+static void forget_hops(struct network *network)
+{
+    for (uint32_t i = 0; i < network->fabric->switch_count; i++) {
+        free(network->hops[i]);
+        network->hops[i] = NULL;
+    }
+}
+
+static bool require_routes(const struct network *network, struct error *error)
+{
+    uint64_t pairs = 0;
+    const struct site *example[2] = {0};
+    for (uint32_t a = 0; a < network->site_count; a++) {
+        const uint16_t *hops = network_hops(network, network->sites[a].home);
+        for (uint32_t b = a + 1; b < network->site_count; b++) {
+            if (hops[2 * network->sites[b].home] != NETWORK_FAR)
+                continue;
+            if (!pairs)
+                memcpy(example, (const struct site *[]){&network->sites[a], &network->sites[b]},
+                       sizeof example);
+            pairs += network_demand(network, a, b);
+        }
+    }
+    if (!pairs)
+        return true;
+    const struct fabric *fabric = network->fabric;
+    return error_no(
+        error,
+        "there is no up-down route between '%s' on '%s' and '%s' on '%s' (pairs without "
+        "one: %ju); --detours allows other routes, which can deadlock a lossless fabric",
+        fabric->hosts[network->members[example[0]->first]].name,
+        fabric->switches[example[0]->home].name,
+        fabric->hosts[network->members[example[1]->first]].name,
+        fabric->switches[example[1]->home].name, (uintmax_t)pairs);
+}
+
+static bool settle_routing(struct network *network, bool allow_detours, struct error *error)
+{
+    if (network->site_count > NETWORK_SITES_MAX)
+        return error_input(error, "the hosts are on %u switches, and the limit is %d",
+                           network->site_count, NETWORK_SITES_MAX);
+    if (require_routes(network, error))
+        return true;
+    network->detours = true;
+    memset(network->slopes, SLOPE_UP, network->arc_count);
+    forget_hops(network);
+    return allow_detours;
+}
+
+struct network *network_create(const struct fabric *fabric, bool allow_detours, struct error *error)
+{
+    struct network *network = mem_new(struct network);
+    network->fabric = fabric;
+    network->cables = adjacency_create(fabric, ADJACENCY_LIVE);
+    network->arc_count = 2 * fabric->link_count;
+    network->hops = mem_array(uint16_t *, fabric->switch_count);
+    list_sites(network);
+    find_slopes(network);
+    if (settle_routing(network, allow_detours, error))
+        return network;
+    network_destroy(network);
+    return NULL;
+}
+
+void network_destroy(struct network *network)
+{
+    if (!network)
+        return;
+    forget_hops(network);
+    adjacency_free(&network->cables);
+    free(network->hops);
+    free(network->slopes);
+    free(network->sites);
+    free(network->members);
+    free(network->site_of);
+    free(network);
+}
+
+const uint16_t *network_hops(const struct network *network, uint32_t target)
+{
+    if (network->hops[target])
+        return network->hops[target];
+    size_t states = 2 * (size_t)network->fabric->switch_count;
+    uint16_t *hops = network->hops[target] = mem_array(uint16_t, states);
+    uint32_t *queue = mem_array(uint32_t, states);
+    memset(hops, 0xff, states * sizeof *hops);
+    size_t count = 0;
+    for (uint32_t state = 2 * target; state < 2 * target + 2; state++)
+        hops[queue[count++] = state] = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t node = queue[i] / 2;
+        FOR_EACH_STEP (back, &network->cables, node) {
+            for (uint32_t state = 2 * back->to; state < 2 * back->to + 2; state++)
+                if (hops[state] == NETWORK_FAR &&
+                    network_advance(network, state, back->arc ^ 1, node) == queue[i])
+                    hops[queue[count++] = state] = hops[queue[i]] + 1;
+        }
+    }
+    free(queue);
+    return hops;
+}

@@ -1,0 +1,69 @@
+/* A fabric as the planners see it: sites, which are the switches whose hosts take part, and the
+ * ways between them.
+ *
+ * A route may climb, then cross one cable within a level, and then only descend. So it has a state:
+ * twice its switch, plus 1 once it may no longer climb. With detours it always may. */
+#pragma once
+
+#include "fabric/adjacency.h"
+
+/* Much is kept for each pair of sites. No real fabric of 8,192 hosts has a quarter as many. */
+enum { NETWORK_SITES_MAX = 2048, NETWORK_FAR = UINT16_MAX };
+
+struct site {
+    uint32_t home;  /* the switch */
+    uint32_t first; /* its hosts are members[first] and on */
+    uint32_t size;
+};
+
+enum slope { SLOPE_UP, SLOPE_LEVEL, SLOPE_DOWN };
+
+struct network {
+    const struct fabric *fabric;
+    struct adjacency cables;
+    uint32_t arc_count;
+    uint8_t *slopes; /* of each arc */
+    struct site *sites;
+    uint32_t site_count;
+    uint16_t *members; /* ranks, site by site */
+    uint16_t *site_of; /* each rank */
+    uint16_t **hops;
+    uint16_t height; /* the highest level */
+    bool has_level_cables;
+    bool detours;
+};
+
+/* The hosts must be joined by live cables. Detours are taken only if allowed and some two hosts
+ * have no up-down route; if not allowed, that is an error that names them. */
+struct network *network_create(const struct fabric *fabric, bool allow_detours,
+                               struct error *error);
+void network_destroy(struct network *network);
+
+/* The fewest cables from each state to switch `target`, or NETWORK_FAR. */
+const uint16_t *network_hops(const struct network *network, uint32_t target);
+
+/* The state after taking `arc` to switch `to`, or FABRIC_NONE if a route may not. */
+static inline uint32_t network_advance(const struct network *network, uint32_t state, uint32_t arc,
+                                       uint32_t to)
+{
+    enum slope slope = network->slopes[arc];
+    if (state % 2 && slope != SLOPE_DOWN)
+        return FABRIC_NONE;
+    return 2 * to + (slope != SLOPE_UP);
+}
+
+static inline uint32_t network_tail(const struct network *network, uint32_t arc)
+{
+    return network->fabric->links[arc / 2].ends[arc % 2];
+}
+
+static inline uint32_t network_head(const struct network *network, uint32_t arc)
+{
+    return network_tail(network, arc ^ 1);
+}
+
+/* The number of flows from one site to another. */
+static inline uint32_t network_demand(const struct network *network, uint32_t from, uint32_t to)
+{
+    return network->sites[from].size * network->sites[to].size;
+}

@@ -1,0 +1,48 @@
+/* A plan in memory, and in its file. a2a-formats(5) describes a2a-plan/1. */
+#pragma once
+
+#include "a2a/proof.h"
+#include "base/output.h"
+#include "fabric/fabric.h"
+
+struct plan_flow {
+    uint16_t from; /* ranks */
+    uint16_t to;
+    uint32_t route;
+};
+
+struct plan {
+    char *method;
+    const char *ilp; /* what became of the paper's ILP, or NULL */
+    bool detours;
+    bool optimal;
+    struct proof proof;
+    uint32_t phase_count;
+    uint32_t *phase_ends; /* in `flows` */
+    struct plan_flow *flows;
+    uint32_t flow_count;
+    uint32_t route_count;
+    uint32_t *route_ends; /* in `links` */
+    uint32_t *links;
+};
+
+void plan_destroy(struct plan *plan);
+
+/* Makes a phase of the flows that were added since the last. */
+void plan_end_phase(struct plan *plan);
+
+static inline uint32_t plan_phase_start(const struct plan *plan, uint32_t phase)
+{
+    return phase ? plan->phase_ends[phase - 1] : 0;
+}
+
+static inline uint32_t plan_route_start(const struct plan *plan, uint32_t route)
+{
+    return route ? plan->route_ends[route - 1] : 0;
+}
+
+void plan_write(const struct plan *plan, const struct fabric *fabric, struct output *output);
+
+/* Gives a plan whose indexes are all in range, and its fabric. What is not JSON of the right shape
+ * is bad input; what is, and cannot be a plan, is STATUS_NO. */
+struct plan *plan_read(const char *path, struct fabric **fabric, struct error *error);

@@ -1,0 +1,258 @@
+#include "a2a/plan.h"
+
+#include <string.h>
+
+#include "base/document.h"
+#include "base/escape.h"
+#include "base/lines.h"
+#include "base/mem.h"
+#include "base/scan.h"
+#include "fabric/json.h"
+
+/* The head of the largest plan, with a route for nearly every flow. */
+static const size_t line_length_max = (size_t)2 << 30;
+
+struct reader {
+    struct plan *plan;
+    struct fabric *fabric;
+    uint32_t phases; /* as the head has it */
+    int32_t *to;     /* of the line */
+    int32_t *routes;
+    struct error *error;
+};
+
+static bool is_within(const json_t *value, json_int_t low, json_int_t limit)
+{
+    return json_is_integer(value) && json_integer_value(value) >= low &&
+           json_integer_value(value) < limit;
+}
+
+static bool read_routes(const struct reader *reader, const json_t *routes)
+{
+    struct plan *plan = reader->plan;
+    uint32_t link_count = 0;
+    for (size_t i = 0; i < json_array_size(routes); i++) {
+        const json_t *route = json_array_get(routes, i);
+        if (!json_is_array(route))
+            return error_input(reader->error, "route %zu is not an array", i);
+        for (size_t n = 0; n < json_array_size(route); n++) {
+            const json_t *link = json_array_get(route, n);
+            if (!is_within(link, 0, reader->fabric->link_count))
+                return error_no(reader->error, "route %zu has a link that the topology lacks", i);
+            *mem_append(plan->links, link_count) = (uint32_t)json_integer_value(link);
+        }
+        *mem_append(plan->route_ends, plan->route_count) = link_count;
+    }
+    return json_is_array(routes) || error_input(reader->error, "\"routes\" must be an array");
+}
+
+static bool read_proof(const struct reader *reader, const json_t *given)
+{
+    struct proof *proof = &reader->plan->proof;
+    const char *kind = json_string_value(json_object_get(given, "by"));
+    if (kind && strcmp(kind, "hosts") == 0)
+        proof->kind = PROOF_HOSTS;
+    if (kind && strcmp(kind, "search") == 0)
+        proof->kind = PROOF_SEARCH;
+    if (!kind || strcmp(kind, "tolls") != 0)
+        return true;
+    proof->kind = PROOF_TOLLS;
+    proof->tolls = mem_array(uint32_t, 2 * reader->fabric->link_count);
+    const json_t *tolls = json_object_get(given, "tolls");
+    for (size_t i = 0; i < json_array_size(tolls); i++) {
+        const json_t *toll = json_array_get(tolls, i);
+        for (size_t end = 0; end < 2; end++) {
+            if (!is_within(json_array_get(toll, 0), 0, reader->fabric->link_count) ||
+                !is_within(json_array_get(toll, end + 1), 0, INT32_MAX))
+                return error_no(reader->error, "toll %zu of the proof is not [LINK, TOLL, TOLL]",
+                                i);
+            size_t link = (size_t)json_integer_value(json_array_get(toll, 0));
+            proof->tolls[2 * link + end] =
+                (uint32_t)json_integer_value(json_array_get(toll, end + 1));
+        }
+    }
+    return true;
+}
+
+static bool read_claims(struct reader *reader, json_t *head)
+{
+    const char *method = "";
+    const char *routing = "up-down";
+    json_int_t phases = 0;
+    json_int_t bound = 0;
+    int optimal = 0;
+    json_error_t fault;
+    if (json_unpack_ex(head, &fault, 0, "{sI s?s s?s s?I s?b}", "phases", &phases, "method",
+                       &method, "routing", &routing, "lower_bound", &bound, "optimal",
+                       &optimal) < 0)
+        return error_input(reader->error, "this is not the head of a plan: %s", fault.text);
+    if (phases < 0 || phases > INT32_MAX || bound < 0 || bound > INT32_MAX)
+        return error_no(reader->error, "\"phases\" or \"lower_bound\" is out of range");
+    reader->plan->detours = strcmp(routing, "detours") == 0;
+    if (!reader->plan->detours && strcmp(routing, "up-down") != 0)
+        return error_input(reader->error, "\"routing\" must be \"up-down\" or \"detours\"");
+    reader->phases = (uint32_t)phases;
+    reader->plan->method = escape_to_name(span_of(method));
+    reader->plan->proof.phases = (uint32_t)bound;
+    reader->plan->optimal = optimal;
+    return true;
+}
+
+static bool read_topology(struct reader *reader, const json_t *topology)
+{
+    reader->fabric = fabric_from_json(topology, reader->error);
+    if (!reader->fabric)
+        return error_context(reader->error, "topology");
+    uint32_t hosts = reader->fabric->rank_count;
+    if (!hosts || hosts > FABRIC_HOSTS_MAX)
+        return error_input(reader->error, "the plan has %u hosts, and must have 1 to 8,192", hosts);
+    reader->to = mem_array(int32_t, 2 * hosts);
+    reader->routes = reader->to + hosts;
+    return true;
+}
+
+static bool read_head(struct reader *reader, struct span line)
+{
+    int number = 0;
+    if (!input_skip_mark(&line, reader->error))
+        return false;
+    json_t *head = document_parse(line, &number, reader->error);
+    if (!head)
+        return error_context(reader->error, "this is not the head of a plan, which is one line");
+    bool valid = document_check_format(head, "a2a-plan/1", reader->error) &&
+                 read_claims(reader, head) &&
+                 read_topology(reader, json_object_get(head, "topology")) &&
+                 read_routes(reader, json_object_get(head, "routes")) &&
+                 read_proof(reader, json_object_get(head, "proof"));
+    json_decref(head);
+    return valid;
+}
+
+/* Takes `count` numbers and their commas. A byte that is no digit must follow within `rest`. */
+static bool scan_array(struct span *rest, int32_t *values, uint32_t count)
+{
+    const char *next = rest->data;
+    for (uint32_t i = 0; i < count; i++) {
+        bool negative = *next == '-';
+        const char *digits = next += negative;
+        uint32_t value = 0;
+        while ((unsigned char)(*next - '0') < 10)
+            value = 10 * value + (uint32_t)(*next++ - '0');
+        if (next == digits || next - digits > 9 || (*digits == '0' && next - digits > 1) ||
+            *next++ != (i + 1 < count ? ',' : ']'))
+            return false;
+        values[i] = negative ? -(int32_t)value : (int32_t)value;
+    }
+    *rest = span_skip(*rest, (size_t)(next - rest->data));
+    return true;
+}
+
+/* A line just as we write it, ten times as fast as jansson reads it. */
+static bool scan_phase(const struct reader *reader, struct span rest, uint32_t *phase)
+{
+    uint32_t hosts = reader->fabric->rank_count;
+    return rest.data[rest.size - 1] == '}' && scan_text(&rest, "{\"phase\":") &&
+           scan_number(&rest, INT32_MAX, phase) && scan_text(&rest, ",\"to\":[") &&
+           scan_array(&rest, reader->to, hosts) && scan_text(&rest, ",\"route\":[") &&
+           scan_array(&rest, reader->routes, hosts) && span_is(rest, "}");
+}
+
+static bool parse_array(const struct reader *reader, const json_t *line, const char *key,
+                        int32_t *values)
+{
+    const json_t *array = json_object_get(line, key);
+    if (!json_is_array(array))
+        return error_input(reader->error, "a phase needs the array \"%s\"", key);
+    if (json_array_size(array) != reader->fabric->rank_count)
+        return error_no(reader->error, "\"%s\" has %zu elements, for %u hosts", key,
+                        json_array_size(array), reader->fabric->rank_count);
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        if (!is_within(json_array_get(array, i), INT32_MIN, INT32_MAX))
+            return error_no(reader->error, "%s[%zu] is not an index", key, i);
+        values[i] = (int32_t)json_integer_value(json_array_get(array, i));
+    }
+    return true;
+}
+
+static bool parse_phase(const struct reader *reader, struct span text, uint32_t *phase)
+{
+    int number = 0;
+    json_t *line = document_parse(text, &number, reader->error);
+    const json_t *stated = json_object_get(line, "phase");
+    *phase = (uint32_t)json_integer_value(stated);
+    bool valid = line &&
+                 (is_within(stated, 0, INT32_MAX) ||
+                  error_input(reader->error, "a phase needs its number, as \"phase\"")) &&
+                 parse_array(reader, line, "to", reader->to) &&
+                 parse_array(reader, line, "route", reader->routes);
+    json_decref(line);
+    return valid;
+}
+
+static bool read_phase(const struct reader *reader, struct span line)
+{
+    struct plan *plan = reader->plan;
+    uint32_t hosts = reader->fabric->rank_count;
+    uint32_t phase = 0;
+    if (!scan_phase(reader, line, &phase) && !parse_phase(reader, line, &phase))
+        return false;
+    if (phase != plan->phase_count)
+        return error_no(reader->error, "this is phase %u, where %u is due", phase,
+                        plan->phase_count);
+    if (phase >= reader->phases)
+        return error_no(reader->error, "there are more phases than the %u that the head states",
+                        reader->phases);
+    /* Beyond all pairs and one phase more, what is kept is enough to show a pair that repeats. */
+    for (uint32_t host = 0; host < hosts && plan_phase_start(plan, phase) <= hosts * hosts;
+         host++) {
+        int32_t to = reader->to[host];
+        int32_t route = reader->routes[host];
+        if (to == -1 && route == -1)
+            continue;
+        if ((uint32_t)to >= hosts || (uint32_t)route >= plan->route_count)
+            return error_no(
+                reader->error,
+                "phase %u: '%s' sends to host %d by route %d, and the head has no such %s", phase,
+                reader->fabric->hosts[host].name, to, route,
+                (uint32_t)to >= hosts ? "host" : "route");
+        *mem_append(plan->flows, plan->flow_count) =
+            (struct plan_flow){(uint16_t)host, (uint16_t)to, (uint32_t)route};
+    }
+    plan_end_phase(plan);
+    return true;
+}
+
+static bool read_lines(struct reader *reader, struct lines *lines)
+{
+    const char *name = input_name(lines_input(lines));
+    lines_set_limit(lines, line_length_max);
+    struct span line;
+    for (enum flow flow; (flow = lines_await(lines, &line, reader->error)) != FLOW_END;) {
+        if (flow == FLOW_ERROR)
+            return false;
+        line = scan_trim(line);
+        if (line.size && !(reader->fabric ? read_phase(reader, line) : read_head(reader, line)))
+            return lines_blame(lines, reader->error);
+    }
+    if (!reader->fabric)
+        return error_input(reader->error, "%s: it is empty, and no plan", name);
+    return reader->plan->phase_count == reader->phases ||
+           error_no(reader->error, "%s: the plan is cut off: it has %u of its %u phases", name,
+                    reader->plan->phase_count, reader->phases);
+}
+
+struct plan *plan_read(const char *path, struct fabric **fabric, struct error *error)
+{
+    struct reader reader = {.plan = mem_new(struct plan), .error = error};
+    struct lines *lines = lines_open(path, '\n', error);
+    if (!lines || !read_lines(&reader, lines)) {
+        plan_destroy(reader.plan);
+        fabric_destroy(reader.fabric);
+        reader.plan = NULL;
+        reader.fabric = NULL;
+    }
+    lines_close(lines);
+    free(reader.to);
+    *fabric = reader.fabric;
+    return reader.plan;
+}

@@ -1,0 +1,57 @@
+/* The routes between sites that the planners choose from. They are found when first asked for, and
+ * known by their index. */
+#pragma once
+
+#include "a2a/network.h"
+#include "base/random.h"
+
+struct routes_range {
+    uint32_t first;
+    uint32_t count;
+};
+
+struct route {
+    uint32_t start; /* in `arcs` */
+    uint16_t length;
+    uint16_t from; /* sites */
+    uint16_t to;
+    struct routes_range variants; /* once they are known */
+};
+
+/* Each call that adds routes may move `items` and `arcs`. */
+struct routes {
+    const struct network *network;
+    struct route *items;
+    uint32_t count;
+    uint32_t *arcs;
+    uint32_t arc_count;
+    struct routes_range *between; /* for each pair of sites */
+    bool partial;                 /* some allowed route may have been left out */
+    struct random random;
+    struct routes_search *search;
+};
+
+struct routes *routes_create(const struct network *network, uint64_t seed);
+void routes_destroy(struct routes *routes);
+
+uint32_t routes_add(struct routes *routes, uint32_t from, uint32_t to, const uint32_t *arcs,
+                    uint32_t length);
+
+/* The short routes from one site to another, or a sample if they are many. There is at least one.
+ * Within a site it is empty. */
+struct routes_range routes_between(struct routes *routes, uint32_t from, uint32_t to);
+
+/* Likewise, those with the same first and last cable as `route`. */
+struct routes_range routes_variants(struct routes *routes, uint32_t route);
+
+bool routes_equal(const struct routes *routes, uint32_t a, uint32_t b);
+
+static inline const uint32_t *routes_arcs(const struct routes *routes, uint32_t route)
+{
+    return &routes->arcs[routes->items[route].start];
+}
+
+static inline uint32_t routes_pair(const struct routes *routes, uint32_t route)
+{
+    return routes->items[route].from * routes->network->site_count + routes->items[route].to;
+}
