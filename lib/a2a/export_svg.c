@@ -90,11 +90,16 @@ static void lay_out(struct picture *picture)
     free(rows);
 }
 
-/* From pale to deep blue. */
+/* From grey through green to deep blue. */
 static void write_shade(struct buf *out, double share)
 {
-    buf_printf(out, "#%02x%02x%02x", (unsigned)(222 - 190 * share), (unsigned)(230 - 130 * share),
-               (unsigned)(238 - 70 * share));
+    static const double stops[][3] = {{205, 205, 205}, {80, 190, 140}, {25, 55, 150}};
+    const double *from = stops[share > 0.5];
+    const double *to = stops[(share > 0.5) + 1];
+    double along = share > 0.5 ? 2 * share - 1 : 2 * share;
+    buf_add_byte(out, '#');
+    for (int i = 0; i < 3; i++)
+        buf_printf(out, "%02x", (unsigned)(from[i] + (to[i] - from[i]) * along));
 }
 
 enum layer { ORDINARY, BOTTLENECK, FAILED };
@@ -117,7 +122,7 @@ static void write_stroke(struct buf *out, enum layer layer, double share)
     } else {
         buf_add_text(out, " stroke=\"");
         write_shade(out, share);
-        buf_add_text(out, "\" stroke-opacity=\"0.75\"");
+        buf_add_text(out, "\" stroke-width=\"1.2\" stroke-opacity=\"0.8\"");
     }
 }
 
@@ -192,6 +197,9 @@ static void draw_switch(const struct picture *picture, uint32_t index)
                      "font-family=\"monospace\" font-size=\"10\"", buf_text(&text));
     buf_free(&text);
     double below = box->top + box->height + 14;
+    if (box->hosts && node->level > 1) /* cables pass there */
+        buf_printf(out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"8\" fill=\"white\"/>\n", box->x,
+                   below - 4);
     if (box->hosts)
         svg_text(out, box->x, below, "text-anchor=\"middle\" font-size=\"11\" font-weight=\"bold\"",
                  "%u", box->hosts);
@@ -203,7 +211,7 @@ static void draw_switch(const struct picture *picture, uint32_t index)
 
 static double draw_key(struct buf *out, double x, enum layer layer, double share, const char *label)
 {
-    buf_printf(out, "<path d=\"M%.1f 52h25\"", x);
+    buf_printf(out, "<path d=\"M%.1f 52.5h25\"", x);
     write_stroke(out, layer, share);
     buf_add_text(out, "/>\n");
     svg_text(out, x + 30, 56, "", "%s", label);
@@ -233,8 +241,8 @@ void export_svg(struct buf *out, const struct plan *plan, const struct fabric *f
     count_loads(&picture, plan);
     lay_out(&picture);
     char *title =
-        mem_printf("%u hosts in %u phases by method %s; the lower bound is %u", fabric->rank_count,
-                   plan->phase_count, plan->method, plan->proof.phases);
+        mem_printf("%u hosts in %u phases, against a lower bound of %u (method: %s)",
+                   fabric->rank_count, plan->phase_count, plan->proof.phases, plan->method);
     svg_begin(out, picture.width, picture.height, title);
     free(title);
     draw_legend(&picture);

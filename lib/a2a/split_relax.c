@@ -44,10 +44,9 @@ static void open_row(struct relaxation *work, uint32_t arc)
         return;
     uint32_t row = lp_add_row(work->lp, -INFINITY, room(work->split, arc));
     work->arc_rows[arc] = row + 1;
-    if (room(work->split, arc) < 0) {
-        lp_put(work->lp, row, -1);
-        lp_add_column(work->lp, LP_REAL, 1, INFINITY);
-    }
+    /* Its overload. That costs 1, so no price is higher. */
+    lp_put(work->lp, row, -1);
+    lp_add_column(work->lp, LP_REAL, 1, INFINITY);
 }
 
 static void add_shift(struct relaxation *work, uint32_t share, uint32_t route)

@@ -13,11 +13,14 @@ struct span names_host_name(const struct fabric_host *host)
     return (struct span){host->name, strcspn(host->name, " @")};
 }
 
-/* Also as ibnetdiscover writes it, after S- or H-. */
+/* Also after S- or H-, as ibnetdiscover writes it, or after an @: a name that needed its GUID in
+ * one dump may not in the next. */
 static uint64_t guid_in(struct span name)
 {
     uint64_t guid = 0;
-    if (!scan_text(&name, "S-"))
+    if (span_search(name, "@0x") < name.size)
+        name = span_skip(name, span_find_last(name, '@') + 1);
+    else if (!scan_text(&name, "S-"))
         scan_text(&name, "H-");
     return scan_hex(&name, &guid) && !name.size ? guid : 0;
 }
