@@ -1,7 +1,7 @@
 # make         build the programs into build/bin; installs nothing
 # make demo    install missing packages, build, and run a job
 # make test    install missing packages, build, and run the tests
-# make bench   measure speed and memory, beside xargs and GNU parallel
+# make bench   measure speed and memory, beside peers; PARTS=falcon or a2a picks one
 # make lint    check format, and run the static analysers
 # make man     render the manual into build/man
 # make p4      compile p4/falcon.spec again, with $(P4C)
@@ -87,11 +87,11 @@ test:
 bench:
 	@.ci/packages install build test
 	@$(MAKE) $(JOBS) tools
-	@tests/bench/run $(BUILD)
+	@tests/bench/run $(BUILD) $(PARTS)
 
 lint:
 	@.ci/packages install build test lint
-	@.ci/lint $(LANGUAGE) -Itests $$(pkg-config --cflags libdpdk | sed 's/-I/-isystem /g')
+	@.ci/lint $(LANGUAGE) -Itests $$(pkg-config --cflags libdpdk ompi-c | sed 's/-I/-isystem /g')
 
 man: $(PAGES)
 

@@ -15,8 +15,7 @@ options_in() {
 
 help_of() {
     "$1" --help
-    [ "$1" = falcon-swctl ] || return 0
-    for command in $("$1" --help | sed -n 's/^  \([a-z]*\)  .*/\1/p'); do "$1" "$command" --help; done
+    for command in $("$1" --help | sed -n '/^Commands/,/^$/s/^  \([a-z]*\)  .*/\1/p'); do "$1" "$command" --help; done
 }
 
 @test "each manual page lists the options that --help does" {
@@ -35,7 +34,8 @@ help_of() {
     done
 }
 
-@test "only the switch links DPDK" {
+@test "only the switch links DPDK, and only the planner GLPK" {
+    same "$(cd "$BUILD/bin" && grep -l libglpk -- *)" a2a-plan
     same "$(cd "$BUILD/bin" && grep -l rte_eal_init -- *)" falcon-swctl
 }
 

@@ -19,6 +19,18 @@ TEST(numbers_are_read_whole_or_not_at_all)
         assert_false(number_parse(bad[i], 1, 10, &value, &error));
 }
 
+TEST(durations_take_units)
+{
+    int64_t ns = 0;
+    struct error error;
+    assert_true(number_parse_duration("1.5ms", &ns, &error) && ns == 1500000);
+    assert_true(number_parse_duration("2", &ns, &error) && ns == 2000000000);
+    assert_true(number_parse_duration("2m", &ns, &error) && ns == 120000000000);
+    const char *bad[] = {"", "s", "-1s", "1 s", "1e3", "0x1", "nan", "1.2.3", "1x", "99999999999d"};
+    for (size_t i = 0; i < ARRAY_LENGTH(bad); i++)
+        assert_false(number_parse_duration(bad[i], &ns, &error));
+}
+
 TEST(utf8_is_told_from_other_bytes_however_it_is_cut)
 {
     static const struct {
@@ -138,6 +150,7 @@ TEST(spools_that_share_a_file_keep_their_own_bytes)
 }
 
 RUN_TESTS(cmocka_unit_test(numbers_are_read_whole_or_not_at_all),
+          cmocka_unit_test(durations_take_units),
           cmocka_unit_test(utf8_is_told_from_other_bytes_however_it_is_cut),
           cmocka_unit_test(text_is_escaped_for_each_place),
           cmocka_unit_test(percentiles_are_within_their_stated_error),

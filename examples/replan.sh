@@ -1,0 +1,36 @@
+#!/bin/sh
+# Keeps DIR/current up to date with the fabric: a plan, OpenSM's tables, and a table for each rank.
+# It is silent while the plan holds. In a crontab:
+#
+#     */5 * * * *  replan.sh /var/lib/a2a /etc/a2a/hosts
+#
+# Run OpenSM with `-l LMC -R file -U DIR/current/opensm.lft`, and send it SIGHUP after a change.
+# A job should resolve the link `current` once, and read all its files from there. The last few
+# plans stay for the jobs that still use them. A run that fails changes nothing.
+set -eu
+dir=${1:?usage: replan.sh DIR [HOSTS-FILE]}
+hosts=${2:-*}
+mkdir -p "$dir"
+exec 9>"$dir/lock"
+flock -n 9 || exit 0 # the last run is still at it
+
+next=$(mktemp -d "$dir/plan-$(date -u +%Y%m%dT%H%M%S)-XXXX")
+trap 'rm -rf "$next"' EXIT
+trap 'exit 1' HUP INT TERM
+chmod 755 "$next"
+ibnetdiscover >"$next/fabric.dump"
+if reason=$(a2a-plan check "$dir/current/plan.jsonl" "$next/fabric.dump" --strict --fail-slow 2>&1); then
+    exit 0
+fi
+
+a2a-plan plan "$next/fabric.dump" --hosts "$hosts" --fail-slow --drop-unreachable -o "$next/plan.jsonl"
+a2a-plan export "$next/plan.jsonl" --as lft -o "$next/opensm.lft"
+a2a-plan export "$next/plan.jsonl" --as rank -o "$next/rank-{}.csv"
+[ ! -e "$dir/current" ] || echo "$reason"
+ln -sfn "${next##*/}" "$dir/current.new"
+trap - EXIT
+mv -T "$dir/current.new" "$dir/current"
+echo "$dir/current is new; $(a2a-plan check "$dir/current/plan.jsonl")"
+
+find "$dir" -maxdepth 1 -name 'plan-*' ! -name "${next##*/}" | sort | head -n -3 |
+    while read -r old; do rm -r "$old"; done

@@ -1,0 +1,156 @@
+#!/usr/bin/env bats
+# Reading fabrics, failures and host lists.
+
+load ../support/common
+load ../support/a2a
+
+topo() {
+    a2a-plan topo "${@:2}" 2>/dev/null | jq -c "$1"
+}
+
+down() {
+    topo '[.links[] | select(.up | not) | "\(.a)[\(.a_port)]"]' "$@"
+}
+
+@test "a dump's oddities are read as what they are" {
+    same "$(topo '[.hosts, .switches, .links, .others | length]' "$ODD.ibnetdiscover")" '[14,7,20,1]'
+    same "$(topo '[.switches[] | [.name, .level]]' "$ODD.ibnetdiscover")" \
+        '[["MF0;leaf 1:SX/U1",1],["MF0;leaf 2:SX/U1",1],["MF0;spine 1:SX/U1",2],["MF0;spine 2:SX/U1",2],["SwitchX@0x0000000000001030",1],["SwitchX@0x0000000000001040",1],["rack #3 leaf",1]]'
+    same "$(topo '.hosts[13] | [.name, .port, .adapter_port, .lid, .lmc, .rate_bps]' "$ODD.ibnetdiscover")" \
+        '["store mlx4_0@0x0000000000001122",2,2,24,2,32000000000]'
+    same "$(planned '[.phases,.optimal]' "$ODD.ibnetdiscover")" '[14,true]'
+}
+
+@test "every format gives the same fabric, however it was saved" {
+    common='del(.. | .lmc?, .node_guid?)'
+    expected=$(topo "$common" "$ODD.ibnetdiscover")
+    sed 's/^switchguid.*/&\t# Line 1/; s/^\[5\]/[5][ext 2]/; 5a Chassis 1 (guid 0x1000)\n\nNon-Chassis Nodes' "$ODD.ibnetdiscover" >grouped
+    sed '1i DR path slid 0; dlid 0; 0 -> new Switch {0000000000001000} portnum 0 lid 0-0 ""' "$ODD.ports" >noisy
+    a2a-plan topo "$ODD.ibnetdiscover" | jq . >json
+    for file in "$ODD".* grouped noisy json; do
+        same "$(topo "$common" "$file")" "$expected"
+        same "$({ printf '\xef\xbb\xbf' && sed 's/$/\r/' "$file"; } | gzip | topo "$common" -)" "$expected"
+    done
+}
+
+@test "an ibsim net file, with its link widths" {
+    cat >net <<'END'
+# two switches
+Switch 8 "a"
+[1] "one"[1]
+[2] "b"[2]  w=1
+[3] "b"[3]
+
+Switch 8 "b"
+[1] "one"[2]
+[2] "a"[2]
+[3] "a"[3]
+
+Hca 2 "one"
+[1] "a"[1]
+[2] "b"[1]
+END
+    same "$(topo '[.hosts[].name, .links[].rate_bps]' net)" '["one@1","one@2",2000000000,8000000000]'
+    fails 2 "stdin:15: ibsim's commands" a2a-plan topo - < <(cat net && echo 'do Unlink "a"[3]')
+}
+
+@test "Slurm's topology.conf, with its liberties" {
+    printf '%s\n' '# comment' 'switchname=a NODES=n[01-02,9] linkspeed=1 # more' "SwitchName = b \\" '  Nodes="m1,m2" Switches=top' \
+        'SwitchName=top Switches=a,b' >conf
+    same "$(topo '[.hosts[].name, (.links | length), .switches[].level]' conf)" '["n01","n02","n9","m1","m2",2,1,1,2]'
+    fails 0 "stdin:6: nodes such as 'm1' are on several switches" a2a-plan topo - < <(cat conf && echo 'SwitchName=c Nodes=m1')
+    fails 2 "stdin:3: switch 'top' is not defined" a2a-plan topo - < <(sed '$d' conf)
+    fails 2 "stdin:6: switch 'a' was already defined on line 2" a2a-plan topo - < <(cat conf && echo SwitchName=a)
+    fails 2 "stdin:1: unknown key 'Node'" a2a-plan topo - <<<'SwitchName=a Node=n1'
+}
+
+@test "a dump that is cut off, or disagrees with itself, is named by line" {
+    head -n 60 "$ODD.ibnetdiscover" >part
+    fails 2 'part:11: port 1 of' a2a-plan plan part
+    fails 2 'cut off' a2a-plan plan part
+    for format in ports iblinkinfo; do
+        head -n 40 "$ODD.$format" >part
+        fails 2 'cut off' a2a-plan plan part
+        [[ $(cat "$BATS_TEST_TMPDIR/stderr") =~ part:[0-9]+: ]]
+    done
+    line=$(grep -nF '"S-0000000000001050"[2]' "$ODD.ibnetdiscover" | cut -d: -f1)
+    sed "${line}s/\"\[2\]/\"[3]/" "$ODD.ibnetdiscover" >crossed
+    fails 2 'the two ends of a cable disagree' a2a-plan plan crossed
+    [[ $(cat "$BATS_TEST_TMPDIR/stderr") =~ (crossed:|line\ )${line}[:\ ] ]]
+}
+
+@test "what is no fabric is refused" {
+    fails 2 'stdin: it is empty' a2a-plan topo - </dev/null
+    fails 2 'this is no fabric' a2a-plan topo - <<<hello
+    fails 2 'missing: cannot open' a2a-plan topo missing
+    fails 2 'this is a plan' a2a-plan topo "$ROOT/schedules/uneven.jsonl"
+    fails 2 'no FABRIC' a2a-plan plan
+    fails 2 'both' a2a-plan plan "$ODD.ports" --sft 2,2,2
+    fails 2 '2 or 3 levels' a2a-plan plan --sft 4,2,2
+    fails 2 'only one input' a2a-plan plan - --failures - </dev/null
+    a2a-plan topo --sft 2,2,2 -o json
+    while IFS='|' read -r change message; do
+        fails 2 "$message" a2a-plan topo - < <(jq "$change" json)
+    done <<'END'
+.format = "a2a-topology/2"|the format is a2a-topology/2
+.hosts[1].name = "leaf0"|hosts[1]: the name 'leaf0' is already taken
+.links[2].b = "h0"|links[2]: 'h0' is not among the switches
+.links[0].up = "no"|"up" must be true or false
+.links[1].a_port = 3|port 3 of 'leaf0' already has a cable
+del(.switches[1].level)|either every switch
+del(.links)|"links" must be an array
+.hosts = []|no host
+END
+}
+
+@test "cables, ports, switches and hosts fail, by name or GUID" {
+    bundle='MF0;leaf 1:SX/U1:MF0;spine 1:SX/U1'
+    same "$(down "$ODD.ports" --fail "$bundle")" '["MF0;leaf 1:SX/U1[6]"]'
+    same "$(down "$ODD.ports" --fail "$bundle" --fail 0x1050:0x1000)" '["MF0;leaf 1:SX/U1[5]","MF0;leaf 1:SX/U1[6]"]'
+    same "$(down "$ODD.ports" --fail "$bundle" --fail 'S-0000000000001000[6]' | jq length)" 2
+    same "$(down "$ODD.ports" --fail 'MF0;spine 2:SX/U1' | jq length)" 9
+    lines '# a comment' '' ' rack #3 leaf[1] # the host' n02 'store mlx4_0' 'n03 mlx5_0:0x1000' >failed
+    same "$(topo '[.others[] | select(.up == false) | .lid] | sort' "$ODD.ports" --failures failed)" '[20,24,52,56,76]'
+    same "$(topo '[.others[] | select(.up == false) | .lid]' "$ODD.ibnetdiscover" --fail '0x1120[2]')" '[24]'
+}
+
+@test "a failure that names nothing is refused, with the nearest names" {
+    fails 2 "there is no node 'laef3'; the nearest names are 'leaf3'" a2a-plan plan --sft 2,4,8 --fail laef3:spine0
+    fails 2 "there is no node 'spine 2'; the nearest names are 'MF0;spine 2:SX/U1'" a2a-plan plan "$ODD.ports" --fail 'spine 2[1]'
+    fails 2 'stdin:2: there is no node' a2a-plan plan --sft 2,4,8 --failures - < <(lines leaf0 h99)
+    fails 2 'no cable joins them' a2a-plan plan --sft 2,4,8 --fail leaf0:leaf1
+    fails 2 'given 2 times' a2a-plan plan --sft 2,4,8 --fail leaf0:spine0 --fail spine0:leaf0
+    fails 2 'no cable is known' a2a-plan plan --sft 2,4,8 --fail 'leaf0[9]'
+    lines 'SwitchName=a Nodes=n Switches=b:c' 'SwitchName=b:c' 'SwitchName=a:b' 'SwitchName=c' >conf
+    fails 2 'more than one way' a2a-plan plan conf --fail a:b:c
+}
+
+@test "--hosts picks who takes part, and in what order" {
+    ranks='[.hosts[].name] | join(",")'
+    same "$(topo "$ranks" --sft 2,4,4 --hosts 'h[9-10],h1?,h0')" '"h9,h10,h11,h12,h13,h14,h15,h0"'
+    lines '# ranks' 'n03 slots=8' 0x1071 'n0[8-9]' 'n0[!1-6] *' >hosts
+    same "$(topo "$ranks" "$ODD.ports" --hosts hosts --fail n09)" '"n03 mlx5_0,n01 mlx5_0,n08 mlx5_0,n07 mlx5_0"'
+    same "$(topo '.hosts | length' "$ODD.ports" --hosts '*')" 14
+    same "$(planned '[.phases, (.topology.hosts | length)]' --sft 3,4,8 --hosts 'h[127,0-15]')" '[17,17]'
+    fails 2 "stdin:1: no host matches 'h16'; the nearest" a2a-plan plan --sft 2,4,4 --hosts - <<<'h[15-16]'
+    fails 0 "no host matches 'h16'; going on" a2a-plan plan --sft 2,4,4 --hosts 'h[15-16]' --drop-unreachable
+    fails 2 'there is no such file' a2a-plan plan --sft 2,4,4 --hosts hosts.txt
+}
+
+@test "a slow cable gets a warning, and --fail-slow plans without it" {
+    for dump in "$ODD".*; do
+        fails 0 'MF0;leaf 2:SX/U1[7] - MF0;spine 2:SX/U1[5] runs at 8 Gbit/s, and the host links at 32' a2a-plan plan "$dump"
+        same "$(planned '[.topology.links[] | select(.up | not) | .a_port]' "$dump" --fail-slow 2>&1)" '[7]'
+    done
+}
+
+@test "--diff prints what has failed, as failures that make the old fabric the new" {
+    lines 'SwitchX@0x0000000000001040' 'rack #3 leaf[6]' 'n05 mlx5_0' >failed
+    a2a-plan topo "$ODD.iblinkinfo" --failures failed |
+        jq 'del(.links[], .switches[], .others[] | select(.up == false)) | .switches[0].name as $old
+            | walk(if . == $old then "renamed" else . end) | .links |= reverse' >new
+    a2a-plan topo --diff "$ODD.ibnetdiscover" new | diff - failed
+    same "$(a2a-plan topo --diff "$ODD.ibnetdiscover" "$ODD.ports")" ''
+    a2a-plan topo --sft 2,2,2 | jq 'del(.links[] | .a_port, .b_port) | .links += .links' >doubled
+    same "$(jq 'del(.links[1])' doubled | a2a-plan topo --diff doubled -)" leaf0:spine1
+}

@@ -1,0 +1,35 @@
+#!/usr/bin/env bats
+# Published dumps of real fabrics, from the folder that FALCON_TEST_DATA names.
+
+load ../support/common
+load ../support/a2a
+
+# real FILE EXPECTED: its hosts, leaves, switches, cables and phases, and whether that is optimal.
+real() {
+    [ -n "${FALCON_TEST_DATA:-}" ] || skip "FALCON_TEST_DATA is not set"
+    same "$(planned '[(.topology | .hosts, (.switches | map(select(.level == 1))), .switches, .links | length), .phases, .optimal]' \
+        "$FALCON_TEST_DATA/fabrics/$1")" "$2"
+}
+
+@test "ibnetdiscover of a fabric with aggregation nodes and missing cables" {
+    real topograph.ibnetdiscover '[542,31,40,532,629,true]'
+    same "$(head_of '.topology.others | map(select(.service)) | length')" 40
+    fails 1 'and the fabric has LMC 0' a2a-plan export plan --as lft
+}
+
+@test "ibnetdiscover -p of a chassis switch" {
+    real avakas.ibnetdiscover-p '[281,16,25,288,281,true]'
+}
+
+@test "ibnetdiscover of a fabric with hosts on a spine" {
+    real loginoff.ibnetdiscover '[145,6,8,47,415,true]'
+    same "$(head_of '.topology | (.switches | map(select(.level == 2).name)) as $spines | [.hosts[] | select(.switch | IN($spines[]))] | length')" 3
+}
+
+@test "a topology.conf whose root and children list each other" {
+    real azure-sharp.topology.conf '[128,40,49,48,1792,true]'
+}
+
+@test "a small topology.conf" {
+    real tara.topology.conf '[10,4,5,4,24,true]'
+}
