@@ -58,32 +58,32 @@ static bool judge(struct verdict *verdict, const struct fabric *now, bool strict
     return judge_changes(verdict->changes, strict, error);
 }
 
-static bool print(struct request *request, const struct verdict *verdict, const char *fault,
-                  struct error *error)
+static bool print_line(struct request *request, const struct verdict *verdict, struct error *error)
 {
     const struct plan *plan = verdict->plan;
-    if (!request_open_output(request, error))
-        return false;
-    if (!request->json) {
-        buf_printf(output_buffer(request->output),
-                   "the plan holds: %u hosts in %u phases, on %s%s\n", verdict->planned->rank_count,
-                   plan->phase_count, plan->detours ? "detours" : "up-down routes",
-                   plan->optimal && plan->proof.kind != PROOF_NONE && !verdict->changes.links_gained
-                       ? ", which is optimal"
-                       : "");
-        return request_finish_output(request, error);
-    }
+    bool is_optimal =
+        plan->optimal && plan->proof.kind != PROOF_NONE && !verdict->changes.links_gained;
+    buf_printf(output_buffer(request->output), "the plan holds: %u hosts in %u phases, on %s%s\n",
+               verdict->planned->rank_count, plan->phase_count,
+               plan->detours ? "detours" : "up-down routes",
+               is_optimal ? ", which is optimal" : "");
+    return request_finish_output(request, error);
+}
+
+static json_t *to_json(const struct verdict *verdict, const char *fault)
+{
     char *reason = fault ? escape_to_name(span_of(fault)) : NULL;
     json_t *document = json_pack("{ss sb sb ss?}", "format", "a2a-check/1", "valid", verdict->valid,
                                  "holds", verdict->holds, "reason", reason);
     free(reason);
-    if (verdict->valid)
-        json_object_update_new(
-            document, json_pack("{si si si si si}", "hosts", verdict->planned->rank_count, "phases",
-                                plan->phase_count, "links_gained", verdict->changes.links_gained,
-                                "hosts_gained", verdict->changes.hosts_gained, "readdressed",
-                                verdict->changes.readdressed));
-    return request_finish_with_json(request, document, error);
+    if (verdict->plan && verdict->valid)
+        json_object_update_new(document,
+                               json_pack("{si si si si si}", "hosts", verdict->planned->rank_count,
+                                         "phases", verdict->plan->phase_count, "links_gained",
+                                         verdict->changes.links_gained, "hosts_gained",
+                                         verdict->changes.hosts_gained, "readdressed",
+                                         verdict->changes.readdressed));
+    return document;
 }
 
 bool command_check(int argc, char **argv, struct request *request, struct error *error)
@@ -108,8 +108,13 @@ bool command_check(int argc, char **argv, struct request *request, struct error 
     bool yes = verdict.plan && make_present_fabric(request, fabric_path, verdict.planned, error) &&
                (judge(&verdict, request->fabric, strict, error) ||
                 error_context(error, "%s", input_name_of(plan_path)));
-    if (yes || (error->status == STATUS_NO && request->json))
-        yes = print(request, &verdict, yes ? NULL : error->text, error) && yes;
+    if (request->json && (yes || error->status == STATUS_NO))
+        yes =
+            request_open_output(request, error) &&
+            request_finish_with_json(request, to_json(&verdict, yes ? NULL : error->text), error) &&
+            yes;
+    else if (yes)
+        yes = request_open_output(request, error) && print_line(request, &verdict, error);
     plan_destroy(verdict.plan);
     fabric_destroy(verdict.planned);
     return yes;

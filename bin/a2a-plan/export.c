@@ -46,10 +46,10 @@ static void tell_lmc(const struct job *job, const struct lids *lids)
 static bool as_lft(const struct job *job, struct error *error)
 {
     struct lids lids = lids_assign(job->plan, job->request->fabric);
-    bool done = lids_fit(&lids, job->lmc, error) &&
-                (export_can_forward(lids.fabric, error) ||
-                 error_context(error, "the plan needs LMC %u, but", lids.needed)) &&
-                request_open_output(job->request, error);
+    bool done =
+        (export_can_forward(lids.fabric, error) ||
+         error_context(error, "the plan needs LMC %u, and cannot be exported", lids.needed)) &&
+        lids_fit(&lids, job->lmc, error) && request_open_output(job->request, error);
     if (done) {
         export_lft(job->request->output, job->plan, &lids);
         done = request_finish_output(job->request, error);
@@ -83,17 +83,25 @@ static bool write_ranks(const struct job *job, const struct export_ranks *ranks,
     return done;
 }
 
+static bool fit_or_hint(struct lids *lids, uint32_t lmc, struct error *error)
+{
+    struct error misfit;
+    return lids_fit(lids, lmc, &misfit) ||
+           error_no(error, "%s; or leave the routes out, with --no-lids", misfit.text);
+}
+
 static bool as_rank(const struct job *job, struct error *error)
 {
     const struct fabric *fabric = job->request->fabric;
     if (job->rank != FABRIC_NONE && job->rank >= fabric->rank_count)
         return error_input(error, "--rank: the plan has ranks 0 to %u", fabric->rank_count - 1);
-    struct lids lids = job->no_lids ? (struct lids){0} : lids_assign(job->plan, fabric);
+    struct lids lids = {0};
+    if (!job->no_lids)
+        lids = lids_assign(job->plan, fabric);
     struct export_ranks *ranks =
         export_ranks_create(job->plan, fabric, job->no_lids ? NULL : &lids);
-    bool done = (job->no_lids || lids_fit(&lids, job->lmc, error) ||
-                 error_context(error, "without --no-lids")) &&
-                write_ranks(job, ranks, error);
+    bool done =
+        (job->no_lids || fit_or_hint(&lids, job->lmc, error)) && write_ranks(job, ranks, error);
     if (done && !job->no_lids)
         tell_lmc(job, &lids);
     export_ranks_destroy(ranks);
@@ -155,7 +163,7 @@ bool command_export(int argc, char **argv, struct request *request, struct error
     request_end_operands(request);
     if (!job.form)
         options_fail("--as must say which form: csv, rank, lft or svg");
-    if (job.form->write != as_rank && (job.rank != FABRIC_NONE || job.no_lids))
+    else if (job.form->write != as_rank && (job.rank != FABRIC_NONE || job.no_lids))
         options_fail("--rank and --no-lids go with --as rank");
     job.plan = plan_read(path, &request->fabric, error);
     bool done = job.plan &&

@@ -1,3 +1,4 @@
+#include "base/escape.h"
 #include "base/mem.h"
 #include "base/program.h"
 #include "commands.h"
@@ -29,5 +30,11 @@ int main(int argc, char **argv)
     bool done = commands[index].run(argc, argv, &request, &error);
     request_free(&request);
     program_progress_end();
-    return program_finish(done ? STATUS_DONE : program_report(&error));
+    if (done)
+        return program_finish(STATUS_DONE);
+    /* It may quote any bytes of the input. */
+    char *line = escape_to_name(span_of(error.text));
+    program_warn("%s", line);
+    free(line);
+    return program_finish(error.status);
 }

@@ -29,7 +29,7 @@ void board_add_phases(struct board *board, uint32_t count);
 void board_put(struct board *board, uint32_t phase, uint32_t route);
 void board_take(struct board *board, uint32_t phase, uint32_t route);
 
-struct board_chances board_look(const struct board *board, uint32_t word, uint32_t route);
+struct board_chances board_look(const struct board *board, uint32_t word, uint32_t index);
 
 #define BOARD_NOBODY UINT32_MAX
 #define BOARD_SEVERAL (UINT32_MAX - 1)
@@ -38,13 +38,13 @@ struct board_chances board_look(const struct board *board, uint32_t word, uint32
 uint32_t board_holder(const struct board *board, uint32_t phase, uint32_t arc);
 
 /* The one flow that holds arcs of the route, BOARD_NOBODY or BOARD_SEVERAL. */
-uint32_t board_crossing(const struct board *board, uint32_t phase, uint32_t route);
+uint32_t board_crossing(const struct board *board, uint32_t phase, uint32_t index);
 
 enum { BOARD_OBSTACLES_MAX = 2 };
 
 /* Lists flows whose leaving would give the route room, at its sites too. Returns how many, or one
  * more than BOARD_OBSTACLES_MAX if they are more. */
-uint32_t board_obstacles(struct board *board, uint32_t phase, uint32_t route,
+uint32_t board_obstacles(struct board *board, uint32_t phase, uint32_t index,
                          uint32_t obstacles[BOARD_OBSTACLES_MAX + 1], struct random *random);
 
 /* Lists the flows of a phase, and returns how many. */

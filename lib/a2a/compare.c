@@ -35,9 +35,10 @@ bool compare_methods(const struct network *network, bool further, struct effort 
                             NULL, 0};
     bool done = add_row(sweep, network, effort, error);
     struct fabric *fabric = fabric_copy(network->fabric);
-    const uint32_t *starts = &network->cables.starts[leaf->home];
-    for (uint32_t i = 0; done && further && i < (starts[1] - starts[0]) / 2; i++) {
-        fabric->links[network->cables.steps[starts[0] + i].arc / 2].up = false;
+    const struct adjacency_step *uplinks = adjacency_first(&network->cables, leaf->home);
+    for (uint32_t i = 0; done && further && i < adjacency_count(&network->cables, leaf->home) / 2;
+         i++) {
+        fabric->links[uplinks[i].arc / 2].up = false;
         struct network *damaged = network_create(fabric, false, error);
         further = damaged != NULL; /* the sweep ends where up-down routes do */
         done = !damaged || add_row(sweep, damaged, effort, error);

@@ -89,9 +89,10 @@ static void grow(struct tables *tables, uint32_t turn)
 {
     for (enum joint joint = DOWNWARD; joint <= ANY; joint++) {
         for (uint32_t i = 0; i < tables->size && tables->size < tables->fabric->switch_count; i++) {
-            const uint32_t *starts = &tables->cables.starts[tables->queue[i]];
-            for (uint32_t n = 0, count = starts[1] - starts[0]; n < count; n++) {
-                struct adjacency_step step = tables->cables.steps[starts[0] + (n + turn) % count];
+            const struct adjacency_step *steps = adjacency_first(&tables->cables, tables->queue[i]);
+            uint32_t count = adjacency_count(&tables->cables, tables->queue[i]);
+            for (uint32_t n = 0; n < count; n++) {
+                struct adjacency_step step = steps[(n + turn) % count];
                 if (tables->column[step.to] == NO_PORT &&
                     joint_of(tables, tables->queue[i], step) <= joint)
                     attach(tables, step.to, step.arc ^ 1);

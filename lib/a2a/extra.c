@@ -81,10 +81,11 @@ uint32_t extra_by_colouring(struct step moved, uint32_t phases, const struct cut
         rounds_add_items(rounds, hosts[2 * moved.flows[i].from + ROUNDS_LEAVING],
                          hosts[2 * moved.flows[i].to + ROUNDS_ARRIVING], 1);
     phases = rounds_start(rounds, phases);
+    struct plan_flow *flows = moved.flows;
     for (uint32_t phase = 0; phase < phases; phase++) {
         const struct rounds_share *shares = NULL;
         for (uint32_t i = rounds_next(rounds, &shares); i-- > 0;)
-            moved.flows[shares[i].kind].route = phase;
+            flows[shares[i].kind].route = phase;
     }
     rounds_destroy(rounds);
     free(hosts);

@@ -45,16 +45,16 @@ static void add_kind(struct dealer *dealer, uint32_t index, uint32_t count)
         arriving = cable_resource(dealer, ROUNDS_ARRIVING, arcs[route->length - 1], route->to);
     dealer->may_clash |= route->length > 2;
     rounds_add_items(dealer->rounds, leaving, arriving, count);
-    *mem_append(dealer->kinds, dealer->kind_count) =
-        (struct plan_flow){route->from, route->to, index};
+    dealer->kinds[dealer->kind_count++] = (struct plan_flow){route->from, route->to, index};
 }
 
 static struct dealer dealer_create(const struct split *split)
 {
     const struct network *network = split->routes->network;
-    struct dealer dealer = {split->routes, rounds_create(),
-                            mem_array(uint32_t, 2 * network->site_count),
-                            .cables = mem_array(uint32_t, 2 * network->arc_count)};
+    struct dealer dealer = {
+        split->routes, rounds_create(), mem_array(uint32_t, 2 * network->site_count),
+        .cables = mem_array(uint32_t, 2 * network->arc_count),
+        .kinds = mem_array(struct plan_flow, network->site_count + split->share_count)};
     for (uint32_t site = 0; site < network->site_count; site++) {
         for (enum rounds_side side = ROUNDS_LEAVING; side <= ROUNDS_ARRIVING; side++)
             dealer.sites[2 * site + side] =

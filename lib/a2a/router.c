@@ -47,8 +47,7 @@ static uint32_t usual_route(struct routes *routes, struct plan_flow flow)
     const struct network *network = routes->network;
     uint32_t from = network->site_of[flow.from];
     struct routes_range range = routes_between(routes, from, network->site_of[flow.to]);
-    const uint32_t *starts = &network->cables.starts[network->sites[from].home];
-    uint32_t uplinks = starts[1] - starts[0];
+    uint32_t uplinks = adjacency_count(&network->cables, network->sites[from].home);
     if (!uplinks || range.count % uplinks)
         return range.first + flow.to % range.count;
     uint32_t each = range.count / uplinks;

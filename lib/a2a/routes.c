@@ -81,8 +81,8 @@ bool routes_equal(const struct routes *routes, uint32_t a, uint32_t b)
 static const struct adjacency_step *first_step_to(const struct adjacency *cables, uint32_t from,
                                                   uint32_t to)
 {
-    const struct adjacency_step *step = &cables->steps[cables->starts[from]];
-    for (size_t count = cables->starts[from + 1] - cables->starts[from]; count;) {
+    const struct adjacency_step *step = adjacency_first(cables, from);
+    for (size_t count = adjacency_count(cables, from); count;) {
         size_t half = count / 2;
         bool before = step[half].to < to;
         step += before ? count - half : 0;
@@ -97,7 +97,7 @@ static uint32_t list_steps(const struct routes *routes, uint32_t state, uint32_t
 {
     const struct routes_search *search = routes->search;
     const struct adjacency *cables = &routes->network->cables;
-    const struct adjacency_step *end = &cables->steps[cables->starts[state / 2 + 1]];
+    const struct adjacency_step *end = adjacency_first(cables, state / 2 + 1);
     uint32_t count = 0;
     for (const struct adjacency_step *step =
              first_step_to(cables, state / 2, budget == 1 ? search->target : 0);
@@ -173,7 +173,7 @@ struct routes_range routes_variants(struct routes *routes, uint32_t route)
     if (known.length > 2 &&
         (network->detours || network->slopes[arcs[known.length - 1]] == SLOPE_DOWN)) {
         struct routes_search *search = routes->search;
-        uint32_t ends[] = {network->sites[known.from].home, network->sites[known.to].home};
+        const uint32_t ends[] = {network->sites[known.from].home, network->sites[known.to].home};
         search->from = known.from;
         search->to = known.to;
         search->path[0] = arcs[0];

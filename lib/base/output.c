@@ -36,7 +36,7 @@ static void remove_drafts(void)
 static void remove_drafts_and_die(int signal_number)
 {
     remove_drafts();
-    program_die_by(signal_number);
+    program_die_by(signal_number); // NOLINT(bugprone-signal-handler): it is safe
 }
 
 static void guard_drafts(void)

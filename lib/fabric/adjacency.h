@@ -16,8 +16,19 @@ struct adjacency {
 };
 
 #define FOR_EACH_STEP(step, adjacency, from)                                                       \
-    for (const struct adjacency_step *step = &(adjacency)->steps[(adjacency)->starts[from]];       \
-         step < &(adjacency)->steps[(adjacency)->starts[(from) + 1]]; step++)
+    for (const struct adjacency_step *(step) = adjacency_first(adjacency, from);                   \
+         (step) < adjacency_first(adjacency, (from) + 1); (step)++)
+
+static inline const struct adjacency_step *adjacency_first(const struct adjacency *adjacency,
+                                                           uint32_t from)
+{
+    return &adjacency->steps[adjacency->starts[from]];
+}
+
+static inline uint32_t adjacency_count(const struct adjacency *adjacency, uint32_t from)
+{
+    return adjacency->starts[from + 1] - adjacency->starts[from];
+}
 
 enum adjacency_scope { ADJACENCY_LIVE, ADJACENCY_AS_BUILT };
 

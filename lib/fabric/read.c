@@ -14,9 +14,14 @@ enum { TEXT_SIZE_MAX = 256 << 20 };
 
 bool reading_next(struct reading *reading, struct span *line)
 {
-    while (span_split(&reading->rest, '\n', line)) {
+    while (reading->rest.size) {
+        struct span rest = reading->rest;
+        size_t size = 0;
+        while (size < rest.size && rest.data[size] != '\n' && rest.data[size] != '\r')
+            size++;
+        reading->rest = span_skip(rest, size + 1 + span_starts_with(span_skip(rest, size), "\r\n"));
         reading->line++;
-        *line = scan_trim(*line);
+        *line = scan_trim((struct span){rest.data, size});
         if (line->size && line->data[0] != '#')
             return true;
     }
@@ -61,6 +66,8 @@ static reader *reader_for(struct span line)
 /* By the first line that tells. The reader then objects to any before it that it does not know. */
 static bool read_any(struct reading *reading)
 {
+    if (span_find(reading->rest, '\0') < reading->rest.size)
+        return error_input(reading->error, "it holds NUL bytes, so it is damaged or no text");
     struct reading ahead = *reading;
     bool empty = true;
     for (struct span line; reading_next(&ahead, &line); empty = false) {

@@ -71,7 +71,8 @@ static bool read_statement(struct slurm *slurm, struct span rest, uint32_t line)
         struct span value;
         struct span whole = scan_trim(rest);
         if (!scan_until(&rest, "=", &key) ||
-            !(scan_quoted(&rest, &value) || scan_word(&rest, &value)))
+            !(scan_quoted(&rest, &value) || scan_word(&rest, &value)) ||
+            span_find(value, '=') < value.size)
             return error_input(error, "expected KEY=VALUE, not '%.*s'", SPAN_BRIEF(whole));
         key = scan_trim(key);
         if (key_is(key, "BlockName"))

@@ -30,6 +30,7 @@ down() {
     for file in "$ODD".* grouped noisy json; do
         same "$(topo "$common" "$file")" "$expected"
         same "$({ printf '\xef\xbb\xbf' && sed 's/$/\r/' "$file"; } | gzip | topo "$common" -)" "$expected"
+        same "$(tr '\n' '\r' <"$file" | topo "$common" -)" "$expected"
     done
 }
 
@@ -61,6 +62,7 @@ END
     fails 0 "stdin:6: nodes such as 'm1' are on several switches" a2a-plan topo - < <(cat conf && echo 'SwitchName=c Nodes=m1')
     fails 2 "stdin:3: switch 'top' is not defined" a2a-plan topo - < <(sed '$d' conf)
     fails 2 "stdin:6: switch 'a' was already defined on line 2" a2a-plan topo - < <(cat conf && echo SwitchName=a)
+    fails 2 'expected KEY=VALUE' a2a-plan topo - <<<'SwitchName=a Nodes= LinkSpeed=1'
     fails 2 "stdin:1: unknown key 'Node'" a2a-plan topo - <<<'SwitchName=a Node=n1'
 }
 
@@ -81,6 +83,7 @@ END
 
 @test "what is no fabric is refused" {
     fails 2 'stdin: it is empty' a2a-plan topo - </dev/null
+    fails 2 'NUL bytes' a2a-plan topo - < <(printf 'SwitchName=s Nodes=a\0\0')
     fails 2 'this is no fabric' a2a-plan topo - <<<hello
     fails 2 'missing: cannot open' a2a-plan topo missing
     fails 2 'this is a plan' a2a-plan topo "$ROOT/schedules/uneven.jsonl"

@@ -43,8 +43,8 @@ load ../support/a2a
 @test "where equation 1 says 38, the optimum is 56, and bound names the cables" {
     beyond_equation_1 >failed
     same "$(planned '[.phases,.optimal]' --sft 2,4,8 --failures failed)" '[56,true]'
-    a2a-plan bound --sft 2,4,8 --failures failed --json >bound
-    same "$(jq -c '[.equation1, .lower_bound, [.links[] | .a + ":" + .b]]' bound)" '[38,56,["leaf0:spine2","leaf0:spine3"]]'
+    a2a-plan bound --sft 2,4,8 --failures failed --json >report
+    same "$(jq -c '[.equation1, .lower_bound, [.links[] | .a + ":" + .b]]' report)" '[38,56,["leaf0:spine2","leaf0:spine3"]]'
     has "$(a2a-plan bound --sft 2,4,8 --failures failed)" 'leaf0[7] - spine2[1]'
     [ "$(planned .phases --sft 2,4,8 --failures failed --method fas)" -ge 56 ]
 }

@@ -23,7 +23,7 @@ real() {
 
 @test "ibnetdiscover of a fabric with hosts on a spine" {
     real loginoff.ibnetdiscover '[145,6,8,47,415,true]'
-    same "$(head_of '.topology | (.switches | map(select(.level == 2).name)) as $spines | [.hosts[] | select(.switch | IN($spines[]))] | length')" 3
+    same "$(head_of '.topology | [(.switches[] | select(.level == 2).name) == .hosts[].switch] | indices(true) | length')" 3
 }
 
 @test "a topology.conf whose root and children list each other" {
