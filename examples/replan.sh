@@ -8,8 +8,15 @@
 # A job should resolve the link `current` once, and read all its files from there. The last few
 # plans stay for the jobs that still use them. A run that fails changes nothing.
 set -eu
-dir=${1:?usage: replan.sh DIR [HOSTS-FILE]}
-hosts=${2:-*}
+
+# It names the LMC even when all is well.
+export_as() {
+    said=$(a2a-plan export "$next/plan.jsonl" --as "$1" -o "$next/$2" 2>&1) || { echo "$said" >&2 && exit 1; }
+}
+
+dir=${1:?usage: replan.sh DIR [HOSTS-FILE [--fail-slow | --failures FILE]...]}
+hosts=${2:-}
+shift $(($# > 1 ? 2 : 1))
 mkdir -p "$dir"
 exec 9>"$dir/lock"
 flock -n 9 || exit 0 # the last run is still at it
@@ -19,13 +26,16 @@ trap 'rm -rf "$next"' EXIT
 trap 'exit 1' HUP INT TERM
 chmod 755 "$next"
 ibnetdiscover >"$next/fabric.dump"
-if reason=$(a2a-plan check "$dir/current/plan.jsonl" "$next/fabric.dump" --strict --fail-slow 2>&1); then
+if [ -n "$hosts" ]; then cat "$hosts"; else echo '*'; fi >"$next/hosts"
+if ! cmp -s "$next/hosts" "$dir/current/hosts"; then
+    reason="the list of hosts has changed"
+elif reason=$(a2a-plan check "$dir/current/plan.jsonl" "$next/fabric.dump" --strict "$@" 2>&1); then
     exit 0
 fi
 
-a2a-plan plan "$next/fabric.dump" --hosts "$hosts" --fail-slow --drop-unreachable -o "$next/plan.jsonl"
-a2a-plan export "$next/plan.jsonl" --as lft -o "$next/opensm.lft"
-a2a-plan export "$next/plan.jsonl" --as rank -o "$next/rank-{}.csv"
+a2a-plan plan "$next/fabric.dump" --hosts "$next/hosts" --drop-unreachable "$@" -o "$next/plan.jsonl"
+export_as lft opensm.lft
+export_as rank 'rank-{}.csv'
 [ ! -e "$dir/current" ] || echo "$reason"
 ln -sfn "${next##*/}" "$dir/current.new"
 trap - EXIT

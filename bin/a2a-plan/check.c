@@ -24,7 +24,8 @@ static bool make_present_fabric(struct request *request, const char *path,
     if (!failures_apply(&request->failures, request->fabric, FAILURES_NEED_PORT, error))
         return false;
     if (request->fail_slow || path)
-        speeds_review(request->fabric, request->fail_slow, program_warner);
+        speeds_review(request->fabric, speeds_of_hosts(planned), request->fail_slow,
+                      program_warner);
     return true;
 }
 
@@ -33,6 +34,11 @@ static bool judge_changes(struct match_changes changes, bool strict, struct erro
     if (changes.readdressed)
         error_no(error, "nodes with another address or port: %u; exported tables are out of date",
                  changes.readdressed);
+    else if (changes.links_lost)
+        error_no(error,
+                 "cables that have failed, and carry no planned flow: %u; exported forwarding "
+                 "tables may use them",
+                 changes.links_lost);
     else if (changes.links_gained || changes.hosts_gained)
         error_no(error, "the fabric has gained cables (%u) or hosts (%u); a new plan may be better",
                  changes.links_gained, changes.hosts_gained);
@@ -58,15 +64,21 @@ static bool judge(struct verdict *verdict, const struct fabric *now, bool strict
     return judge_changes(verdict->changes, strict, error);
 }
 
+/* A proof by search cannot be verified, and a cable that is back may allow a shorter plan. */
+static bool is_proved_optimal(const struct verdict *verdict)
+{
+    enum proof_kind kind = verdict->plan->proof.kind;
+    return verdict->plan->optimal && (kind == PROOF_HOSTS || kind == PROOF_TOLLS) &&
+           !verdict->changes.links_gained;
+}
+
 static bool print_line(struct request *request, const struct verdict *verdict, struct error *error)
 {
     const struct plan *plan = verdict->plan;
-    bool is_optimal =
-        plan->optimal && plan->proof.kind != PROOF_NONE && !verdict->changes.links_gained;
     buf_printf(output_buffer(request->output), "the plan holds: %u hosts in %u phases, on %s%s\n",
                verdict->planned->rank_count, plan->phase_count,
                plan->detours ? "detours" : "up-down routes",
-               is_optimal ? ", which is optimal" : "");
+               is_proved_optimal(verdict) ? ", which is optimal" : "");
     return request_finish_output(request, error);
 }
 
@@ -77,12 +89,13 @@ static json_t *to_json(const struct verdict *verdict, const char *fault)
                                  "holds", verdict->holds, "reason", reason);
     free(reason);
     if (verdict->plan && verdict->valid)
-        json_object_update_new(document,
-                               json_pack("{si si si si si}", "hosts", verdict->planned->rank_count,
-                                         "phases", verdict->plan->phase_count, "links_gained",
-                                         verdict->changes.links_gained, "hosts_gained",
-                                         verdict->changes.hosts_gained, "readdressed",
-                                         verdict->changes.readdressed));
+        json_object_update_new(
+            document,
+            json_pack("{si si sb si si si si}", "hosts", verdict->planned->rank_count, "phases",
+                      verdict->plan->phase_count, "proved_optimal", is_proved_optimal(verdict),
+                      "links_lost", verdict->changes.links_lost, "links_gained",
+                      verdict->changes.links_gained, "hosts_gained", verdict->changes.hosts_gained,
+                      "readdressed", verdict->changes.readdressed));
     return document;
 }
 
@@ -90,7 +103,7 @@ bool command_check(int argc, char **argv, struct request *request, struct error 
 {
     bool strict = false;
     const struct options_entry own[] = {
-        {"strict", 0, NULL, "also fail if addresses changed, or the fabric grew", options_set_flag,
+        {"strict", 0, NULL, "also fail if exported tables may be out of date", options_set_flag,
          &strict},
         {0},
     };

@@ -1,6 +1,7 @@
 #include "request.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/clock.h"
 #include "base/document.h"
@@ -105,12 +106,23 @@ void request_parse(struct request *request, const char *intro, const struct opti
     free(entries);
 }
 
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
 const char *request_take_operand(struct request *request, const char *what)
 {
     const char *operand = *request->operands;
     if (!operand && what)
         options_fail("no %s is given", what);
     request->operands += operand != NULL;
+    if (operand && request->output_path && !request->may_edit_in_place &&
+        is_same_file(operand, request->output_path))
+        options_fail("-o would replace '%s', which is an input", operand);
     note_input(request, operand);
     return operand;
 }
@@ -146,7 +158,7 @@ bool request_make_fabric(struct request *request, struct error *error)
         return error_input(error,
                            "there are %u hosts, and the limit is 8,192; pick some with --hosts",
                            fabric->rank_count);
-    speeds_review(fabric, request->fail_slow, program_warner);
+    speeds_review(fabric, speeds_of_hosts(fabric), request->fail_slow, program_warner);
     return !request->drop_unreachable || ranks_require_joined(fabric, &options, error);
 }
 

@@ -30,6 +30,7 @@ struct request {
     struct effort effort;
     bool json;
     const char *output_path;
+    bool may_edit_in_place; /* the output is of the same kind as the input */
     unsigned stdin_uses;
 
     struct fabric *fabric;

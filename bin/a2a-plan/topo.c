@@ -19,7 +19,7 @@ static bool print_difference(struct request *request, struct error *error)
     struct fabric *new = fabric_read(new_path, program_warner, error);
     bool done = new &&request_open_output(request, error);
     if (done) {
-        speeds_review(new, request->fail_slow, program_warner);
+        speeds_review(new, speeds_of_hosts(request->fabric), request->fail_slow, program_warner);
         match_write_failures(output_buffer(request->output), request->fabric, new);
     }
     fabric_destroy(new);
@@ -44,6 +44,7 @@ bool command_topo(int argc, char **argv, struct request *request, struct error *
         options_fail("--diff prints a file of failures, which is not JSON");
     if (diff)
         return print_difference(request, error);
+    request->may_edit_in_place = true;
     return request_make_fabric(request, error) && request_open_output(request, error) &&
            request_finish_with_json(request, fabric_to_json(request->fabric), error);
 }

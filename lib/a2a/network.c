@@ -67,14 +67,17 @@ static bool require_routes(const struct network *network, struct error *error)
     if (!pairs)
         return true;
     const struct fabric *fabric = network->fabric;
+    const struct fabric_switch *homes[] = {&fabric->switches[example[0]->home],
+                                           &fabric->switches[example[1]->home]};
     return error_no(
         error,
         "there is no up-down route between '%s' on '%s' and '%s' on '%s' (pairs without "
-        "one: %ju); --detours allows other routes, which can deadlock a lossless fabric",
-        fabric->hosts[network->members[example[0]->first]].name,
-        fabric->switches[example[0]->home].name,
-        fabric->hosts[network->members[example[1]->first]].name,
-        fabric->switches[example[1]->home].name, (uintmax_t)pairs);
+        "one: %ju); %s--detours allows other routes, which can deadlock a lossless fabric",
+        fabric->hosts[network->members[example[0]->first]].name, homes[0]->name,
+        fabric->hosts[network->members[example[1]->first]].name, homes[1]->name, (uintmax_t)pairs,
+        homes[0]->level > 1 || homes[1]->level > 1
+            ? "a host above the leaves has few routes, so try leaving it out with --fail, or "
+            : "");
 }
 
 static bool settle_routing(struct network *network, bool allow_detours, struct error *error)

@@ -1,6 +1,6 @@
 /* Levels follow from the leaves: a switch is as high as it is far from them. What is hard is to say
- * which of the switches with hosts are leaves, so three guesses are tried and scored. Any levels at
- * all keep up-down routes free of deadlock; good ones leave every pair many such routes. */
+ * which of the switches with hosts are leaves, so several guesses are tried and scored. Any levels
+ * at all keep up-down routes free of deadlock; good ones leave every pair many such routes. */
 #include "fabric/levels.h"
 
 #include <string.h>
@@ -20,6 +20,7 @@ struct guess {
     uint16_t *levels;
     uint64_t unrouted; /* pairs of hosts without an up-down route */
     uint32_t sideways; /* cables within a level */
+    uint32_t raised;   /* hosts above the leaves */
 };
 
 static uint64_t *sets_create(const struct layout *layout)
@@ -147,6 +148,7 @@ static struct guess score(const struct layout *layout, const bool *is_leaf)
         for (uint32_t b = 0; layout->hosts[a] && b < layout->count; b++)
             if (!set_has(set_of(layout, reach, a), b))
                 guess.unrouted += (uint64_t)layout->hosts[a] * layout->hosts[b];
+        guess.raised += guess.levels[a] > 1 ? layout->hosts[a] : 0;
         FOR_EACH_STEP (step, &layout->cables, a)
             guess.sideways += a < step->to && guess.levels[a] == guess.levels[step->to];
     }
@@ -180,29 +182,46 @@ static void keep_outermost(const struct layout *layout, bool *is_leaf)
     free(farthest);
 }
 
-/* Leaves are not cabled mostly to other leaves. The worst offender goes first. */
-static void drop_hubs(const struct layout *layout, bool *is_leaf)
+/* How many more of a switch's neighbours are leaves than are not. */
+static int leaf_excess(const struct layout *layout, const bool *is_leaf, uint32_t node)
 {
-    for (;;) {
-        uint32_t hub = FABRIC_NONE;
-        int most = 0;
+    int excess = 0;
+    uint32_t last = FABRIC_NONE;
+    FOR_EACH_STEP (step, &layout->cables, node) {
+        excess += (step->to != last) * (is_leaf[step->to] ? 1 : -1);
+        last = step->to;
+    }
+    return excess;
+}
+
+/* Leaves are not cabled mostly to other leaves. Such hubs go one by one, the heaviest first. */
+static void drop_hubs(const struct layout *layout, bool *is_leaf, int64_t per_neighbour,
+                      int64_t per_host)
+{
+    for (uint32_t hub = 0; hub != FABRIC_NONE;) {
+        hub = FABRIC_NONE;
+        int64_t heaviest = INT64_MIN;
         for (uint32_t node = 0; node < layout->count; node++) {
-            int excess = 0;
-            uint32_t last = FABRIC_NONE;
-            FOR_EACH_STEP (step, &layout->cables, node) {
-                excess += (step->to != last) * (is_leaf[step->to] ? 1 : -1);
-                last = step->to;
-            }
-            bool smaller = hub != FABRIC_NONE && layout->hosts[node] < layout->hosts[hub];
-            if (is_leaf[node] && excess + smaller > most) {
-                most = excess;
+            int excess = is_leaf[node] ? leaf_excess(layout, is_leaf, node) : 0;
+            int64_t weight = per_neighbour * excess - per_host * layout->hosts[node];
+            if (excess > 0 && weight > heaviest) {
+                heaviest = weight;
                 hub = node;
             }
         }
-        if (hub == FABRIC_NONE)
-            return;
-        is_leaf[hub] = false;
+        if (hub != FABRIC_NONE)
+            is_leaf[hub] = false;
     }
+}
+
+static void drop_largest_hubs(const struct layout *layout, bool *is_leaf)
+{
+    drop_hubs(layout, is_leaf, FABRIC_LID_MAX + 1, 1);
+}
+
+static void drop_emptiest_hubs(const struct layout *layout, bool *is_leaf)
+{
+    drop_hubs(layout, is_leaf, 1, FABRIC_SWITCHES_MAX + 1);
 }
 
 static bool is_better(const struct guess *guess, const struct guess *best)
@@ -211,13 +230,15 @@ static bool is_better(const struct guess *guess, const struct guess *best)
         return false;
     if (guess->unrouted != best->unrouted)
         return guess->unrouted < best->unrouted;
-    return guess->sideways < best->sideways;
+    if (guess->sideways != best->sideways)
+        return guess->sideways < best->sideways;
+    return guess->sideways && guess->raised < best->raised;
 }
 
 static uint16_t *guess_levels(const struct layout *layout)
 {
-    static void (*const narrow[])(const struct layout *, bool *) = {NULL, keep_outermost,
-                                                                    drop_hubs};
+    static void (*const narrow[])(const struct layout *, bool *) = {
+        NULL, keep_outermost, drop_largest_hubs, drop_emptiest_hubs};
     bool *is_leaf = mem_array(bool, layout->count);
     struct guess best = {0};
     for (size_t i = 0; i < ARRAY_LENGTH(narrow); i++) {

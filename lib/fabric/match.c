@@ -182,34 +182,47 @@ static bool differ(uint64_t old, uint64_t new)
     return old && new &&old != new;
 }
 
-static bool is_readdressed(const struct fabric_host *old, const struct fabric_host *new)
+/* In a fabric with LIDs, a node without one has not been given it yet, which is no unknown. */
+static bool has_lids(const struct fabric *fabric)
 {
-    return differ(old->guid, new->guid) || differ(old->lid, new->lid) ||
-           differ(old->port, new->port) || differ((uint8_t)(old->lmc + 1), (uint8_t)(new->lmc + 1));
+    for (uint32_t i = 0; i < fabric->switch_count; i++)
+        if (fabric->switches[i].lid)
+            return true;
+    return false;
+}
+
+static bool is_readdressed(const struct fabric_host *old, const struct fabric_host *new, bool lids)
+{
+    return differ(old->guid, new->guid) || (lids && old->lid != new->lid) ||
+           differ(old->lid, new->lid) || differ(old->port, new->port) ||
+           differ((uint8_t)(old->lmc + 1), (uint8_t)(new->lmc + 1));
 }
 
 struct match_changes match_count_changes(const struct match *match, const struct fabric *old,
                                          const struct fabric *new)
 {
     struct match_changes changes = {0};
+    bool lids = has_lids(old) && has_lids(new);
     for (uint32_t i = 0; i < new->link_count; i++)
         changes.links_gained += new->links[i].up;
-    for (uint32_t i = 0; i < old->link_count; i++)
+    for (uint32_t i = 0; i < old->link_count; i++) {
         changes.links_gained -= old->links[i].up && match->links[i] != FABRIC_NONE;
+        changes.links_lost += old->links[i].up && match->links[i] == FABRIC_NONE;
+    }
     for (uint32_t i = 0; i < new->host_count; i++)
         changes.hosts_gained += new->hosts[i].up;
     for (uint32_t i = 0; i < old->host_count; i++) {
         if (!old->hosts[i].up || match->hosts[i] == FABRIC_NONE)
             continue;
         changes.hosts_gained--;
-        changes.readdressed += is_readdressed(&old->hosts[i], &new->hosts[match->hosts[i]]);
+        changes.readdressed += is_readdressed(&old->hosts[i], &new->hosts[match->hosts[i]], lids);
     }
     for (uint32_t i = 0; i < old->switch_count; i++) {
         if (match->switches[i] == FABRIC_NONE)
             continue;
         const struct fabric_switch *node = &new->switches[match->switches[i]];
-        changes.readdressed +=
-            differ(old->switches[i].guid, node->guid) || differ(old->switches[i].lid, node->lid);
+        changes.readdressed += differ(old->switches[i].guid, node->guid) ||
+                               (lids && old->switches[i].lid != node->lid);
     }
     return changes;
 }

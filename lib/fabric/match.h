@@ -18,8 +18,9 @@ void match_free(struct match *match);
 /* Appends what was up in `old` and is not in `new`, as a file of failures of `old`. */
 void match_write_failures(struct buf *out, const struct fabric *old, const struct fabric *new);
 
-/* How the new fabric differs, other than by failures. */
+/* How the new fabric differs. */
 struct match_changes {
+    uint32_t links_lost;
     uint32_t links_gained;
     uint32_t hosts_gained;
     uint32_t readdressed; /* nodes with another GUID, LID, LMC or port */

@@ -95,12 +95,28 @@ static bool pick_item(struct picking *picking, struct span item)
     return valid;
 }
 
+/* MPI host files have "NAME KEY=VALUE..." or "NAME:SLOTS". */
+static struct span without_slots(const struct fabric *fabric, struct span line)
+{
+    struct span rest = line;
+    struct span name;
+    struct span word;
+    if (scan_word(&rest, &name) && scan_word(&rest, &word) && span_find(word, '=') < word.size)
+        line = name;
+    name = (struct span){line.data, span_find_last(line, ':')};
+    rest = span_skip(line, name.size + 1);
+    uint32_t slots = 0;
+    return scan_number(&rest, UINT32_MAX, &slots) && !rest.size && !names_exist(fabric, line)
+               ? name
+               : line;
+}
+
 static bool pick_line(struct picking *picking, struct span line)
 {
     if (pick_named(picking, line))
         return true;
     line.size = span_search(line, " # ");
-    line.size = span_search(line, " slots="); /* as in an MPI host file */
+    line = without_slots(picking->fabric, line);
     bool valid = true;
     for (struct span item; valid && hostlist_split(&line, &item);)
         valid = pick_item(picking, item);

@@ -16,6 +16,7 @@ struct linkinfo {
     struct survey_node heading;
     struct span heading_key;
     bool headed;
+    bool is_managed;     /* some port is active, so a subnet manager runs */
     uint32_t *peer_lids; /* for each end */
 };
 
@@ -109,6 +110,8 @@ static bool read_port(struct linkinfo *info, struct span rest, uint32_t line)
     if (info->headed)
         end.peer_label = scan_trim(description);
     end.rate_bps = rate_of(state);
+    end.is_down = span_search(state, "Active") == state.size;
+    info->is_managed |= !end.is_down;
     uint32_t count = info->survey.end_count;
     *mem_append(info->peer_lids, count) = peer_lid;
     *mem_append(info->survey.ends, info->survey.end_count) = end;
@@ -181,6 +184,8 @@ bool read_linkinfo(struct reading *reading)
                         "the dump cut off?",
                         SPAN_BRIEF(line));
     }
+    for (uint32_t i = 0; i < info.survey.end_count; i++)
+        info.survey.ends[i].is_down &= info.is_managed;
     if (info.headed)
         complete = complete && find_peers(&info, reading);
     else

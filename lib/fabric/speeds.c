@@ -11,8 +11,7 @@ static int by_value(const void *a, const void *b)
            (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
-/* The median, or the faster of the middle two. */
-static uint64_t host_rate(const struct fabric *fabric)
+uint64_t speeds_of_hosts(const struct fabric *fabric)
 {
     uint64_t *rates = mem_array(uint64_t, fabric->rank_count);
     size_t count = 0;
@@ -41,19 +40,17 @@ static void report(struct review *review, uint64_t rate, const char *remedy)
     review->cable.size = 0;
 }
 
-void speeds_review(struct fabric *fabric, bool fail, error_warner *warn)
+void speeds_review(struct fabric *fabric, uint64_t usual, bool fail, error_warner *warn)
 {
-    struct review review = {.usual = host_rate(fabric), .warn = warn};
+    struct review review = {.usual = usual, .warn = warn};
     for (uint32_t i = 0; i < fabric->link_count; i++) {
         struct fabric_link *link = &fabric->links[i];
         if (!fabric_link_is_usable(link) || !link->rate_bps || link->rate_bps >= review.usual)
             continue;
         link->up = !fail;
-        if (fail)
-            continue;
         buf_add_text(&review.cable, "slow cable: ");
         fabric_describe_link(&review.cable, fabric, link, fabric_lower_end(fabric, link), " - ");
-        report(&review, link->rate_bps, "--fail-slow plans without it");
+        report(&review, link->rate_bps, fail ? "it is left out" : "--fail-slow plans without it");
     }
     for (uint32_t i = 0; i < fabric->rank_count; i++) {
         const struct fabric_host *host = &fabric->hosts[i];

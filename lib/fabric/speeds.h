@@ -3,6 +3,9 @@
 
 #include "fabric/fabric.h"
 
-/* Warns of each live cable that is slower than most host links. With `fail`, those between switches
- * are taken down instead. */
-void speeds_review(struct fabric *fabric, bool fail, error_warner *warn);
+/* The median rate of the hosts that take part, or the faster of the middle two; 0 if unknown. */
+uint64_t speeds_of_hosts(const struct fabric *fabric);
+
+/* Warns of each live cable that is slower than `usual`. With `fail`, those between switches are
+ * also taken down. */
+void speeds_review(struct fabric *fabric, uint64_t usual, bool fail, error_warner *warn);

@@ -156,6 +156,7 @@ static void add_host(struct fabric *fabric, const struct survey_node *node,
     host->lid = member->end->lid;
     host->lmc = member->end->lmc;
     host->rate_bps = member->end->rate_bps;
+    host->up = !member->end->is_down;
     host->service = node->kind == SURVEY_ROUTER || strstr(host->name, "Aggregation Node");
 }
 
@@ -180,12 +181,13 @@ static void add_links(const struct survey *survey, const struct idmap *ends,
         uint32_t b = switch_of[end->peer];
         if (place_of(a, end->port) > place_of(b, end->peer_port))
             continue;
-        uint64_t far_rate =
-            ((struct survey_end *)idmap_get(ends, place_of(end->peer, end->peer_port)))->rate_bps;
+        const struct survey_end *far = idmap_get(ends, place_of(end->peer, end->peer_port));
+        uint64_t far_rate = far->rate_bps;
         struct fabric_link *link = fabric_add_link(fabric, a, b);
         link->ports[0] = (uint16_t)end->port;
         link->ports[1] = (uint16_t)end->peer_port;
         bool far_is_slower = far_rate && (far_rate < end->rate_bps || !end->rate_bps);
+        link->up = !end->is_down && !far->is_down;
         link->rate_bps = far_is_slower ? far_rate : end->rate_bps;
     }
     if (fabric->link_count)

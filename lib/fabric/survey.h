@@ -23,6 +23,7 @@ struct survey_end {
     uint32_t peer_port;
     struct span peer_label; /* what the line calls it */
     uint64_t rate_bps;
+    bool is_down;  /* the cable is there, and carries no data */
     uint64_t guid; /* these three are of an adapter's port */
     uint16_t lid;
     uint8_t lmc;

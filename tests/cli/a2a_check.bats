@@ -77,6 +77,9 @@ END
     beyond_equation_1 >failed
     a2a-plan plan --sft 2,4,8 --failures failed --method shift -o plan
     fails 1 '"lower_bound" is 57, and its proof shows only 56' a2a-plan check - < <(sed '1s/"lower_bound":56/"lower_bound":57/' plan)
+    jq -c 'if .format then .lower_bound = .phases | .optimal = true | .proof = {by: "search"} else . end' plan >claimed
+    [[ $(a2a-plan check claimed) == *'on up-down routes' ]]
+    same "$(a2a-plan check claimed --json | jq .proved_optimal)" false
     fails 1 'its proof shows only' a2a-plan check - < <(jq -c 'del(.proof.tolls[0]?)' plan)
 }
 
@@ -84,6 +87,7 @@ END
     a2a-plan plan --sft 2,2,3 --hosts 'h[0-3]' --fail leaf0:spine0 -o plan
     a2a-plan check plan --fail leaf0:spine0 --fail leaf2 --fail spine0 --fail h5
     a2a-plan check plan --sft 2,2,3 --fail leaf0:spine0 --strict
+    fails 1 'forwarding tables may use them' a2a-plan check plan --fail leaf2:spine1 --strict
     fails 1 "needs what has failed: the cable" a2a-plan check plan --fail leaf1:spine1
     fails 1 "host 'h3' is no longer up on 'leaf1'" a2a-plan check plan --fail h3
     fails 1 'no longer holds' a2a-plan check plan --fail spine1 --json
@@ -107,8 +111,15 @@ END
     jq '(.hosts, .switches, .links) |= reverse | .hosts[].name += "!"' now | a2a-plan check plan - --strict
     fails 0 'exported tables are out of date' a2a-plan check plan - < <(jq '.hosts[0].lid = 400' now)
     fails 1 'exported tables are out of date' a2a-plan check plan - --strict < <(jq '.hosts[0].lid = 400' now)
+    fails 1 'out of date' a2a-plan check plan - --strict < <(jq 'del(.others[0].lid)' now)
     fails 1 'is no longer up on' a2a-plan check plan - < <(jq '.hosts[3] += {switch: "rack #3 leaf", port: 12}' now)
     fails 1 'needs what has failed' a2a-plan check plan - < <(jq '.links[0].a_port = 12' now)
+}
+
+@test "slow means slower than the plan's own hosts" {
+    a2a-plan topo --sft 2,2,4 | jq '.links[].rate_bps = 1 | .hosts[].rate_bps = 2 | .hosts[1,2].rate_bps = 1' >now
+    a2a-plan plan now --hosts h1,h2 --fail-slow -o plan
+    a2a-plan check plan now --fail-slow --strict
 }
 
 @test "a plan stored in format 1 is still read whole" {

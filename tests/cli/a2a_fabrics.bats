@@ -34,6 +34,11 @@ down() {
     done
 }
 
+@test "a port that is not active is down, unless no subnet manager has run" {
+    same "$(sed -E '/^ +16 +5\[/s/Active/Initialize/' "$ODD.iblinkinfo" | topo '[.links[] | select(.up | not) | .b_port]' -)" '[5]'
+    same "$(sed s/Active/Initialize/ "$ODD.iblinkinfo" | down -)" '[]'
+}
+
 @test "an ibsim net file, with its link widths" {
     cat >net <<'END'
 # two switches
@@ -134,6 +139,7 @@ END
     lines '# ranks' 'n03 slots=8' 0x1071 'n0[8-9]' 'n0[!1-6] *' >hosts
     same "$(topo "$ranks" "$ODD.ports" --hosts hosts --fail n09)" '"n03 mlx5_0,n01 mlx5_0,n08 mlx5_0,n07 mlx5_0"'
     same "$(topo '.hosts | length' "$ODD.ports" --hosts '*')" 14
+    same "$(printf 'h3\tslots=4\nh2 max_slots=4\nh1:4\n' | topo "$ranks" --sft 2,4,4 --hosts -)" '"h3,h2,h1"'
     same "$(planned '[.phases, (.topology.hosts | length)]' --sft 3,4,8 --hosts 'h[127,0-15]')" '[17,17]'
     fails 2 "stdin:1: no host matches 'h16'; the nearest" a2a-plan plan --sft 2,4,4 --hosts - <<<'h[15-16]'
     fails 0 "no host matches 'h16'; going on" a2a-plan plan --sft 2,4,4 --hosts 'h[15-16]' --drop-unreachable
@@ -143,7 +149,8 @@ END
 @test "a slow cable gets a warning, and --fail-slow plans without it" {
     for dump in "$ODD".*; do
         fails 0 'MF0;leaf 2:SX/U1[7] - MF0;spine 2:SX/U1[5] runs at 8 Gbit/s, and the host links at 32' a2a-plan plan "$dump"
-        same "$(planned '[.topology.links[] | select(.up | not) | .a_port]' "$dump" --fail-slow 2>&1)" '[7]'
+        same "$(planned '[.topology.links[] | select(.up | not) | .a_port]' "$dump" --fail-slow 2>said)" '[7]'
+        has "$(cat said)" 'it is left out'
     done
 }
 

@@ -73,6 +73,8 @@ load ../support/a2a
     fails 1 "between 'h0' on 'leaf0' and 'h2' on 'leaf1'" a2a-plan plan "${fabric[@]}"
     same "$(planned .routing "${fabric[@]}" --detours)" '"detours"'
     same "$(planned .routing --sft 2,2,4 --detours)" '"up-down"'
+    a2a-plan topo --sft 2,4,8 | jq '.hosts += [{name: "head", switch: "spine0"}]' >headed
+    fails 1 'try leaving it out' a2a-plan plan headed --fail leaf1:spine0
 }
 
 @test "a split fabric names the hosts cut off, or plans for the rest" {
@@ -118,6 +120,7 @@ has_draft() {
     kill "$pid"
     finish "$pid"
     same "$status $(ls -A) $(cat plan)" '143 plan old'
+    fails 2 'which is an input' a2a-plan export plan --as csv -o ./plan
     fails 3 'cannot write no/plan' a2a-plan plan --sft 2,2,4 -o no/plan
     fails 3 'cannot write to stdout' sh -c 'a2a-plan plan --sft 2,2,4 >/dev/full'
 }

@@ -96,7 +96,7 @@ net_file() {
 }
 
 replan() {
-    PATH=$PWD/bin:$PATH "$ROOT/examples/replan.sh" state
+    PATH=$PWD/bin:$PATH "$ROOT/examples/replan.sh" state "$@"
 }
 
 @test "the cron example replans when it must, and only then" {
@@ -112,6 +112,8 @@ replan() {
     same "$(head_of .phases state/current/plan.jsonl) $(find state/current/ -name 'rank-*' | wc -l)" '38 32'
     change 'ReLink "leaf1"[6]' 32
     has "$(replan)" '32 hosts in 32 phases'
+    echo 'h[0-7]' >hosts
+    has "$(replan hosts --fail-slow)" '8 hosts in 8 phases'
     before=$(ls state; readlink state/current)
     lines '#!/bin/sh' "head -n 50 '$ODD.ibnetdiscover'" >bin/ibnetdiscover
     fails 2 'cut off' replan

@@ -37,6 +37,7 @@ TEST(levels_are_found_wherever_hosts_hang)
         {"a2 b2 c2 d2 m-ab n-ab o-cd p-cd s-mo t-np m1", "1111222233"},
         {"a2 b2 c2 d2 m-ab n-ab o-cd p-cd s-mo t-np x4 x-st", "11112222332"}, /* a leaf on spines */
         {"a2 b2 c2 d2 m-ab n-ab o-cd p-cd s-mo t-np e-mn", "11112222331"},
+        {"a9 b9 e0 s1 s-abe a-b", "1112"},
         {"a1 b4 c1 b-ac", "121"},
         {"a1 b1 c1 d1 b-ac c-d", "1221"},
     };
