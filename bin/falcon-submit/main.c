@@ -10,6 +10,7 @@
 #include "base/mem.h"
 #include "base/program.h"
 #include "base/words.h"
+#include "falcon/unique.h"
 #include "settings.h"
 
 static void print_command(const struct task *task, bool as_json)
@@ -39,15 +40,17 @@ static enum status dry_run(const struct settings *settings, struct feed *feed)
     return flow == FLOW_ERROR ? program_report(&error) : STATUS_DONE;
 }
 
-static bool find_switch_and_key(const struct settings *settings, struct dispatch_options *dispatch,
-                                struct error *error)
+/* The name, if there is one, is held until the program ends. */
+static bool prepare(const struct settings *settings, struct dispatch_options *dispatch,
+                    struct error *error)
 {
     char *home = home_directory(error);
     bool found = home &&
                  (settings->local ||
                   home_find_switch(home, settings->named_switch, &dispatch->target, error)) &&
                  key_load(home, dispatch->target.origin ? KEY_MUST_EXIST : KEY_MAKE_IF_MISSING,
-                          &dispatch->key, error);
+                          &dispatch->key, error) &&
+                 (!settings->unique_name || unique_take(home, settings->unique_name, error) >= 0);
     free(home);
     return found;
 }
@@ -82,9 +85,10 @@ static void print_summary(const struct job_outcome *outcome, bool as_json)
         return;
     }
     json_t *summary =
-        json_pack("{ss sI sI sf sf s{sf sf}}", "format", "falcon-summary/1", "tasks",
-                  (json_int_t)outcome->tasks, "failed", (json_int_t)outcome->failed, "elapsed_s",
-                  elapsed, "tasks_per_s", rate, "wait_s", "p50", p50, "p99", p99);
+        json_pack("{ss sI sI sI sf sf s{sf sf}}", "format", "falcon-summary/1", "tasks",
+                  (json_int_t)outcome->tasks, "failed", (json_int_t)outcome->failed, "skipped",
+                  (json_int_t)outcome->skipped, "elapsed_s", elapsed, "tasks_per_s", rate, "wait_s",
+                  "p50", p50, "p99", p99);
     document_print(summary, true);
     json_decref(summary);
 }
@@ -92,7 +96,7 @@ static void print_summary(const struct job_outcome *outcome, bool as_json)
 static enum status run(struct settings *settings, struct feed *feed)
 {
     struct error error;
-    if (!find_switch_and_key(settings, &settings->job.dispatch, &error))
+    if (!prepare(settings, &settings->job.dispatch, &error))
         return program_report(&error);
     struct buf environment = {0};
     settings->job.dispatch.job = describe_job(settings, &environment);
@@ -106,7 +110,11 @@ static enum status run(struct settings *settings, struct feed *feed)
         print_summary(&outcome, settings->json);
     if (!done)
         return program_report(&error);
-    return outcome.failed ? STATUS_NO : STATUS_DONE;
+    if (outcome.skipped_failures)
+        program_warn("%" PRIu64
+                     " of the tasks that were skipped had failed; --resume-failed runs them again",
+                     outcome.skipped_failures);
+    return outcome.failed || outcome.skipped_failures ? STATUS_NO : STATUS_DONE;
 }
 
 int main(int argc, char **argv)

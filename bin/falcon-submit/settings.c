@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/mem.h"
+#include "base/number.h"
 #include "base/options.h"
 #include "base/program.h"
 #include "base/words.h"
@@ -13,6 +14,8 @@ static struct settings settings;
 static struct feed_source *sources;
 static bool null_ends_values;
 static bool no_progress;
+static bool resume;
+static bool resume_failed;
 
 static void add_source(struct feed_source source)
 {
@@ -51,6 +54,27 @@ static bool add_variable(void *target, const char *value, struct error *error)
     return true;
 }
 
+static bool set_retries(void *target, const char *value, struct error *error)
+{
+    uint64_t count = 0;
+    bool valid = number_parse(value, 0, UINT16_MAX, &count, error);
+    *(uint16_t *)target = (uint16_t)count;
+    return valid;
+}
+
+static bool set_halt(void *target, const char *value, struct error *error)
+{
+    return halt_parse(value, target, error);
+}
+
+static bool set_log(void *target, const char *value, struct error *error)
+{
+    settings.job.log_mode = value[0] == '+' ? JOBLOG_APPEND : JOBLOG_REPLACE;
+    if (strcmp(value, "-") == 0)
+        return error_input(error, "stdout is for the tasks' output; give a file, or use --json");
+    return options_set_text(target, value + (value[0] == '+'), error);
+}
+
 static const struct options options = {
     .intro = "Run commands in parallel, through Falcon's P4 scheduler.\n\n"
              "  seq 100 | falcon-submit -k -- factor {}\n\n"
@@ -87,11 +111,31 @@ static const struct options options = {
              &settings.json},
             {"summary", 0, NULL, "print totals at the end; with --json, only those",
              options_set_flag, &settings.summary},
+            {"retries", 0, "N", "start a task that fails up to N more times", set_retries,
+             &settings.job.dispatch.rules.retries},
+            {"timeout", 0, "T", "end a task that has run for T", options_set_timeout,
+             &settings.job.timeout_ns},
+            {"halt", 0, "WHEN,fail=N[%]", "stop now, or soon, once so many tasks have failed",
+             set_halt, &settings.job.halt},
+            {"at-most-once", 0, NULL, "report a task as lost with its executor; never rerun it",
+             options_set_flag, &settings.job.dispatch.rules.at_most_once},
+            {"queue-timeout", 0, "T", "give up if tasks wait, and none runs, for T",
+             options_set_timeout, &settings.job.dispatch.queue_timeout_ns},
+            {"unique", 0, "NAME", "do not start while another job of this NAME runs",
+             options_set_text, &settings.unique_name},
+            {"joblog", 0, "[+]FILE", "log each result, in GNU parallel's columns", set_log,
+             &settings.job.log_path},
+            {"resume", 0, NULL, "skip the tasks that the log lists", options_set_flag, &resume},
+            {"resume-failed", 0, NULL, "skip those that it lists as successes", options_set_flag,
+             &resume_failed},
+            {"results", 0, "DIR", "keep each task's output and result in DIR", options_set_text,
+             &settings.job.results_directory},
             {"no-progress", 0, NULL, "show no progress bar on a terminal", options_set_flag,
              &no_progress},
             {"dry-run", 0, NULL, "print the commands, and run nothing", options_set_flag,
              &settings.dry_run},
-            {"switch", 0, "HOST:PORT", "use this switch", options_set_text, &settings.named_switch},
+            {"switch", 0, "HOST:PORT,...", "use the first of these switches that answers",
+             options_set_text, &settings.named_switch},
             {"local", 0, NULL, "use a private switch and slots on this host", options_set_flag,
              &settings.local},
             {0},
@@ -134,6 +178,12 @@ static void check_combination(void)
         options_fail("no COMMAND given; to run each line of stdin as a command, use --shell");
     if (settings.json && (settings.job.output.tag || settings.job.output.line_buffer))
         options_fail("--json prints whole tasks, and takes no --tag or --line-buffer");
+    if ((resume || resume_failed) && !settings.job.log_path)
+        options_fail("there is nothing to resume from without --joblog FILE");
+    if ((resume || resume_failed) && settings.dry_run)
+        options_fail("--dry-run lists every task, and does not read the log; leave out --resume");
+    if (settings.job.dispatch.rules.at_most_once && settings.job.dispatch.rules.retries)
+        options_fail("--at-most-once and --retries contradict each other");
     if (settings.local && settings.named_switch)
         options_fail("--local and --switch name different switches");
 }
@@ -144,6 +194,8 @@ struct settings *settings_parse(int argc, char **argv)
     check_combination();
     settings.feed.delimiter = null_ends_values ? '\0' : '\n';
     settings.job.show_progress = !no_progress && file_is_screen(STDERR_FILENO);
+    if (resume || resume_failed)
+        settings.job.log_mode = resume_failed ? JOBLOG_RESUME_FAILED : JOBLOG_RESUME;
     if (settings.json)
         settings.job.output.form = settings.summary ? COLLECT_NOTHING : COLLECT_JSON;
     return &settings;

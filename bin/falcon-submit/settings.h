@@ -8,6 +8,7 @@ struct settings {
     struct job_options job;
     struct buf env_changes; /* words */
     const char *named_switch;
+    const char *unique_name;
     bool local;
     bool dry_run;
     bool json;

@@ -16,6 +16,14 @@ static inline int64_t clock_now(void)
     return now.tv_sec * SECOND + now.tv_nsec;
 }
 
+/* Since 1970. */
+static inline int64_t clock_date(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return now.tv_sec * SECOND + now.tv_nsec;
+}
+
 static inline double clock_seconds(int64_t ns)
 {
     return (double)ns / (double)SECOND;

@@ -56,7 +56,7 @@ bool file_read_all(int fd, struct buf *out, int64_t deadline)
     return false;
 }
 
-bool file_make_directory(const char *path, struct error *error)
+bool file_make_directory(const char *path, mode_t mode, struct error *error)
 {
     bool made = true;
     size_t size = strlen(path);
@@ -64,7 +64,7 @@ bool file_make_directory(const char *path, struct error *error)
         if (path[end] != '/' && path[end] != '\0')
             continue;
         char *part = mem_strndup(path, end);
-        if (mkdir(part, 0700) < 0 && errno != EEXIST)
+        if (mkdir(part, mode) < 0 && errno != EEXIST)
             made = error_errno(error, "cannot make the directory %s", part);
         free(part);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sys/resource.h>
+#include <sys/types.h>
 
 #include "base/buf.h"
 #include "base/error.h"
@@ -19,8 +20,8 @@ bool file_wait(int fd, short events, int64_t deadline);
 /* Appends what `fd` yields until it ends. False, with errno set, on an error or at `deadline`. */
 bool file_read_all(int fd, struct buf *out, int64_t deadline);
 
-/* Makes a directory and its parents. Those it makes are for the owner alone. */
-bool file_make_directory(const char *path, struct error *error);
+/* Makes a directory and its parents. Those it makes have `mode`, less the umask. */
+bool file_make_directory(const char *path, mode_t mode, struct error *error);
 
 enum file_conflict { FILE_REPLACE, FILE_KEEP_EXISTING };
 

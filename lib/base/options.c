@@ -55,6 +55,13 @@ bool options_set_duration(void *target, const char *value, struct error *error)
     return number_parse_duration(value, target, error);
 }
 
+bool options_set_timeout(void *target, const char *value, struct error *error)
+{
+    return number_parse_duration(value, target, error) &&
+           (*(int64_t *)target > 0 ||
+            error_input(error, "it must be above 0; leave it out to have no limit"));
+}
+
 void options_fail(const char *format, ...)
 {
     char text[sizeof(struct error)];
@@ -75,9 +82,9 @@ static bool show_help(void *target, const char *value, struct error *error)
         char form[64];
         snprintf(form, sizeof form, "--%s %s", entry->name, entry->argument ? entry->argument : "");
         if (entry->letter)
-            printf("  -%c, %-22s%s\n", entry->letter, form, entry->help);
+            printf("  -%c, %-23s %s\n", entry->letter, form, entry->help);
         else
-            printf("      %-22s%s\n", form, entry->help);
+            printf("      %-23s %s\n", form, entry->help);
     }
     exit(program_finish(STATUS_DONE));
 }

@@ -13,6 +13,7 @@ options_setter options_set_text;     /* into a const char *, refusing an empty o
 options_setter options_set_count;    /* into a uint16_t, from 1 */
 options_setter options_set_seed;     /* into a uint64_t */
 options_setter options_set_duration; /* into an int64_t, as nanoseconds */
+options_setter options_set_timeout;  /* likewise, refusing 0 */
 
 struct options_entry {
     const char *name;

@@ -8,6 +8,7 @@
 #include "base/document.h"
 #include "base/file.h"
 #include "base/mem.h"
+#include "base/scan.h"
 
 static const char record_name[] = "switch.json";
 static const char record_format[] = "falcon-switch/1";
@@ -86,17 +87,32 @@ bool home_has_switch(const char *home)
     return recorded;
 }
 
+static bool parse_address(struct span text, struct address *address, struct error *error)
+{
+    char *copy = mem_strndup(text.data, text.size);
+    bool valid = address_parse(copy, address, error);
+    free(copy);
+    if (valid && address->port == 0)
+        return error_input(error, "no switch has port 0; 'falcon-swctl status' shows its port");
+    if (valid && address->ip == INADDR_ANY)
+        address->ip = INADDR_LOOPBACK;
+    return valid;
+}
+
 static bool parse_switch(const char *text, const char *origin, struct home_switch *found,
                          struct error *error)
 {
-    if (!address_parse(text, &found->address, error))
-        return false;
-    if (found->address.port == 0)
-        return error_input(error, "no switch has port 0; 'falcon-swctl status' shows its port");
-    if (found->address.ip == INADDR_ANY)
-        found->address.ip = INADDR_LOOPBACK;
-    found->origin = origin;
-    return true;
+    struct span rest = span_of(text);
+    struct span item = rest;
+    span_split(&rest, ',', &item);
+    bool valid = parse_address(item, &found->address, error);
+    for (found->standby_count = 0; valid && span_split(&rest, ',', &item); found->standby_count++) {
+        if (found->standby_count == ARRAY_LENGTH(found->standbys))
+            return error_input(error, "at most %d switches can be given", STANDBY_SWITCHES_MAX);
+        valid = parse_address(scan_trim(item), &found->standbys[found->standby_count], error);
+    }
+    found->origin = valid ? origin : NULL;
+    return valid;
 }
 
 /* A misspelt key is refused, because ignoring it would run a cluster's job on one host. */

@@ -1,6 +1,7 @@
 /* The state directory, and how programs find their switch. */
 #pragma once
 
+#include "falcon/standby.h"
 #include "net/address.h"
 
 /* $FALCON_DIR or its default, as an absolute path. The caller frees it. */
@@ -20,6 +21,8 @@ bool home_has_switch(const char *home);
 struct home_switch {
     struct address address;
     const char *origin; /* what named it, for messages; NULL if nothing names a switch */
+    struct address standbys[STANDBY_SWITCHES_MAX - 1];
+    size_t standby_count;
 };
 
 /* Takes the first of `option`, which may be NULL, $FALCON_SWITCH, config.json and the record. */

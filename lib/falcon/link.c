@@ -3,50 +3,103 @@
 #include "base/mem.h"
 #include "net/udp.h"
 
-struct link {
-    struct loop *loop;
+/* A client's own lists have other tickets. */
+enum { PROBE_TICKET = 0 };
+
+/* Each switch has a socket of its own, as one with several addresses may answer from any. */
+struct line {
+    struct link *link;
+    struct address address;
     struct udp *udp;
     struct loop_watch watch;
-    struct home_switch target;
+};
+
+struct link {
+    struct loop *loop;
+    struct line lines[STANDBY_SWITCHES_MAX];
+    struct standby standby;
+    struct loop_timer probe;
+    const char *origin;
     uint64_t token;
     link_receiver *receive;
     void *context;
     bool answered;
 };
 
-/* The source is not checked: a switch with several addresses may answer from any of them. */
+static const struct line *current(const struct link *link)
+{
+    return &link->lines[link->standby.current];
+}
+
 static void on_datagram(void *context, struct address from, struct span payload)
 {
-    struct link *link = context;
+    const struct line *line = context;
+    struct link *link = line->link;
     struct wire_packet packet;
-    if (wire_decode(payload, link->token, &packet)) {
-        link->answered = true;
+    if (!wire_decode(payload, link->token, &packet))
+        return;
+    link->answered = true;
+    standby_hear(&link->standby, (size_t)(line - link->lines));
+    bool answers_probe =
+        link->standby.count > 1 && packet.op == WIRE_ACK && packet.ticket == PROBE_TICKET;
+    if (line == current(link) && !answers_probe)
         link->receive(link->context, &packet);
-    }
 }
 
 static void on_readable(void *context)
 {
+    struct line *line = context;
+    udp_receive(line->udp, on_datagram, line);
+}
+
+static void send_on(const struct line *line, const struct wire_packet *packet)
+{
+    char room[WIRE_SIZE_MAX];
+    udp_send(line->udp, line->address, wire_encode(packet, line->link->token, room));
+}
+
+static void probe(void *context)
+{
     struct link *link = context;
-    udp_receive(link->udp, on_datagram, link);
+    standby_tick(&link->standby);
+    for (size_t i = 0; i < link->standby.count; i++) {
+        send_on(&link->lines[i], &(struct wire_packet){.op = WIRE_SUBMIT, .ticket = PROBE_TICKET});
+        udp_flush(link->lines[i].udp);
+    }
+    loop_set_timer(link->loop, &link->probe, clock_now() + STANDBY_PROBE_PERIOD, probe, link);
+}
+
+/* A switch to which there is no route now may have one later. */
+static bool open_line(struct link *link, struct line *line, struct address address,
+                      struct error *error)
+{
+    struct address source = {INADDR_ANY, 0};
+    *line = (struct line){.link = link, .address = address};
+    if (udp_source_for(address, &source, error) || link->standby.count > 1)
+        line->udp = udp_open(source, error);
+    if (line->udp)
+        loop_watch(link->loop, &line->watch, udp_fd(line->udp), EPOLLIN, on_readable, line);
+    return line->udp != NULL;
 }
 
 struct link *link_open(struct loop *loop, struct home_switch target, uint64_t token,
                        link_receiver *receive, void *context, struct error *error)
 {
-    struct address source;
-    struct udp *udp =
-        udp_source_for(target.address, &source, error) ? udp_open(source, error) : NULL;
-    if (!udp)
-        return NULL;
     struct link *link = mem_new(struct link);
     *link = (struct link){.loop = loop,
-                          .udp = udp,
-                          .target = target,
+                          .standby = standby_create(1 + target.standby_count),
+                          .origin = target.origin,
                           .token = token,
                           .receive = receive,
                           .context = context};
-    loop_watch(loop, &link->watch, udp_fd(udp), EPOLLIN, on_readable, link);
+    for (size_t i = 0; i < link->standby.count; i++) {
+        if (!open_line(link, &link->lines[i], i ? target.standbys[i - 1] : target.address, error)) {
+            link_close(link);
+            return NULL;
+        }
+    }
+    if (target.standby_count)
+        probe(link);
     return link;
 }
 
@@ -54,20 +107,22 @@ void link_close(struct link *link)
 {
     if (!link)
         return;
-    loop_unwatch(link->loop, &link->watch);
-    udp_close(link->udp);
+    loop_stop_timer(&link->probe);
+    for (size_t i = 0; i < link->standby.count; i++) {
+        loop_unwatch(link->loop, &link->lines[i].watch);
+        udp_close(link->lines[i].udp);
+    }
     free(link);
 }
 
 void link_send(struct link *link, const struct wire_packet *packet)
 {
-    char room[WIRE_SIZE_MAX];
-    udp_send(link->udp, link->target.address, wire_encode(packet, link->token, room));
+    send_on(current(link), packet);
 }
 
 void link_flush(struct link *link)
 {
-    udp_flush(link->udp);
+    udp_flush(current(link)->udp);
 }
 
 bool link_has_answered(const struct link *link)
@@ -75,28 +130,41 @@ bool link_has_answered(const struct link *link)
     return link->answered;
 }
 
+int64_t link_patience(const struct link *link)
+{
+    return link->standby.count > 1 && link->answered ? 2 * LINK_FIRST_ANSWER : LINK_FIRST_ANSWER;
+}
+
 bool link_blame(const struct link *link, struct error *error)
 {
     return error_system(error,
-                        "the switch at %s (from %s) does not answer; check that it runs "
+                        "the switch at %s (from %s) does not answer%s; check that it runs "
                         "('falcon-swctl status' on its host), and that it has the same key",
-                        address_format(link->target.address).text, link->target.origin);
+                        address_format(current(link)->address).text, link->origin,
+                        link->standby.count > 1 ? ", nor does any other" : "");
 }
 
 /* A submitter that reaches the switch over loopback is on the switch's host. If the switch serves
  * other hosts too, their executors call that submitter where they find the switch. */
 
+static uint32_t listen_ip(const struct line *line)
+{
+    struct address source = address_of(udp_fd(line->udp));
+    return address_is_loopback(source) && udp_port_is_wildcard(line->address.port) ? INADDR_ANY
+                                                                                   : source.ip;
+}
+
 struct address link_listen_address(const struct link *link)
 {
-    struct address source = address_of(udp_fd(link->udp));
-    bool shared = address_is_loopback(source) && udp_port_is_wildcard(link->target.address.port);
-    return (struct address){shared ? INADDR_ANY : source.ip, 0};
+    uint32_t ip = listen_ip(link->lines);
+    for (size_t i = 1; i < link->standby.count; i++)
+        ip = listen_ip(&link->lines[i]) == ip ? ip : INADDR_ANY;
+    return (struct address){ip, 0};
 }
 
 struct address link_claim_address(const struct link *link, const struct wire_task *task)
 {
-    bool beside_switch =
-        address_is_loopback(task->home) && !address_is_loopback(link->target.address);
-    return (struct address){beside_switch ? link->target.address.ip : task->home.ip,
-                            task->claim_port};
+    struct address target = current(link)->address;
+    bool beside_switch = address_is_loopback(task->home) && !address_is_loopback(target);
+    return (struct address){beside_switch ? target.ip : task->home.ip, task->claim_port};
 }

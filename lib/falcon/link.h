@@ -1,4 +1,4 @@
-/* A client's socket to the switch. */
+/* A client's way to the switch, or to the first of several that answers. */
 #pragma once
 
 #include "falcon/home.h"
@@ -23,6 +23,9 @@ void link_flush(struct link *link);
 
 /* Whether the switch has ever answered. */
 bool link_has_answered(const struct link *link);
+
+/* The silence after which to speak of it. It allows for going over to a standby. */
+int64_t link_patience(const struct link *link);
 
 /* Says that the switch does not answer, and what to check. Returns false. */
 bool link_blame(const struct link *link, struct error *error);

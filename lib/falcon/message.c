@@ -81,6 +81,8 @@ static void fields(struct codec *codec, struct message *message)
         number(codec, 1, &message->signal);
         number(codec, 8, &message->run_ns);
         break;
+    case MESSAGE_ALIVE:
+        break;
     }
 }
 

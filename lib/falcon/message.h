@@ -11,12 +11,16 @@ enum message_type {
     MESSAGE_OUTPUT = 0x03,  /* serial, fd, data */
     MESSAGE_RESULT = 0x04,  /* serial, cause, exit, signal, run_ns */
     MESSAGE_DECLINE = 0x05, /* serial: it was granted, and has not been started */
+    MESSAGE_ALIVE = 0x06,   /* a heartbeat */
 
     /* From the submitter. */
     MESSAGE_JOB = 0x81,    /* features, umask, cwd, env */
     MESSAGE_GRANT = 0x82,  /* serial, timeout_ns, argv, cwd, env */
     MESSAGE_REFUSE = 0x83, /* serial */
 };
+
+/* An executor with this feature sends heartbeats, as falcon/lease.h has them. */
+enum { MESSAGE_FEATURE_HEARTBEAT = 1 };
 
 /* How a task ended. */
 enum message_cause { CAUSE_EXITED, CAUSE_SIGNALED, CAUSE_NOT_STARTED, CAUSE_TIMED_OUT };
@@ -25,7 +29,7 @@ enum message_cause { CAUSE_EXITED, CAUSE_SIGNALED, CAUSE_NOT_STARTED, CAUSE_TIME
 struct message {
     enum message_type type;
     uint64_t serial;
-    uint64_t features; /* none are defined */
+    uint64_t features;
     uint64_t umask;
     uint64_t timeout_ns; /* 0 for none */
     uint64_t fd;         /* 1 or 2 */

@@ -44,6 +44,7 @@ struct submitter {
     struct idmap entries;
     struct entry_list lists[STATE_COUNT];
     size_t running;
+    bool closed;
     uint32_t last_ticket;
     int64_t next_resend; /* no entry's deadline is earlier */
 
@@ -160,19 +161,41 @@ void *submitter_find_running(const struct submitter *submitter, uint64_t serial)
     return entry && entry->state == RUNNING ? entry->task : NULL;
 }
 
+static void forget(struct submitter *submitter, struct entry *entry)
+{
+    idmap_remove(&submitter->entries, entry->serial);
+    TAILQ_REMOVE(&submitter->lists[entry->state], entry, link);
+    free(entry);
+}
+
 void submitter_requeue(struct submitter *submitter, uint64_t serial)
 {
-    move(submitter, idmap_get(&submitter->entries, serial), UNSENT);
+    struct entry *entry = idmap_get(&submitter->entries, serial);
+    if (submitter->closed)
+        forget(submitter, entry);
+    else
+        move(submitter, entry, UNSENT);
     submitter->running--;
 }
 
 void submitter_finish(struct submitter *submitter, uint64_t serial)
 {
-    struct entry *entry = idmap_get(&submitter->entries, serial);
-    idmap_remove(&submitter->entries, serial);
-    TAILQ_REMOVE(&submitter->lists[RUNNING], entry, link);
-    free(entry);
+    forget(submitter, idmap_get(&submitter->entries, serial));
     submitter->running--;
+}
+
+void submitter_close(struct submitter *submitter)
+{
+    submitter->closed = true;
+    submitter->owed_since = NEVER;
+    for (enum state state = UNSENT; state < RUNNING; state++)
+        FOR_EACH (entry, &submitter->lists[state])
+            forget(submitter, entry);
+}
+
+bool submitter_is_closed(const struct submitter *submitter)
+{
+    return submitter->closed;
 }
 
 static struct entry *entry_of(const struct submitter *submitter, const struct wire_task *task)

@@ -29,6 +29,10 @@ void *submitter_find_running(const struct submitter *submitter, uint64_t serial)
 void submitter_requeue(struct submitter *submitter, uint64_t serial);
 void submitter_finish(struct submitter *submitter, uint64_t serial);
 
+/* Forgets the tasks that wait, and any that would wait again. */
+void submitter_close(struct submitter *submitter);
+bool submitter_is_closed(const struct submitter *submitter);
+
 void submitter_receive(struct submitter *submitter, int64_t now, const struct wire_packet *packet);
 
 /* Gives the next packet for the switch. After any event, call it until it returns false, and then

@@ -1,7 +1,7 @@
 #include "net/stream.h"
 
 #include <linux/sockios.h>
-#include <netinet/tcp.h>
+#include <linux/tcp.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
@@ -234,6 +234,16 @@ bool stream_is_delivered(const struct stream *stream)
     int unacknowledged = 0;
     ioctl(stream->fd, SIOCOUTQ, &unacknowledged);
     return stream->out.size == 0 && unacknowledged == 0;
+}
+
+bool stream_is_unheard(const struct stream *stream, int64_t ns)
+{
+    struct tcp_info info = {0};
+    socklen_t size = sizeof info;
+    getsockopt(stream->fd, IPPROTO_TCP, TCP_INFO, &info, &size);
+    bool has_room = info.tcpi_snd_wnd >= info.tcpi_snd_mss;
+    return !stream_is_delivered(stream) && (has_room || info.tcpi_probes > 1) &&
+           info.tcpi_last_ack_recv * MILLISECOND > ns;
 }
 
 void stream_pause(struct stream *stream, bool paused)

@@ -45,5 +45,9 @@ size_t stream_backlog(const struct stream *stream);
 /* Whether the peer's host has all that was sent, so that closing can lose none of it. */
 bool stream_is_delivered(const struct stream *stream);
 
+/* Whether the peer's host owes an acknowledgement, and has sent none for `ns`. A peer that merely
+ * does not read is not such. */
+bool stream_is_unheard(const struct stream *stream, int64_t ns);
+
 /* Stops reading, so that the peer comes to wait, or goes on again. */
 void stream_pause(struct stream *stream, bool paused);

@@ -180,7 +180,7 @@ struct control *control_open(struct loop *loop, const char *home, control_handle
                                 .handle = handle,
                                 .context = context};
     char *path = home_switch_path(home, NULL);
-    bool open = file_make_directory(path, error) && take_lock(control, home, error) &&
+    bool open = file_make_directory(path, 0700, error) && take_lock(control, home, error) &&
                 start_listening(control, error);
     free(path);
     if (open)

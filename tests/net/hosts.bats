@@ -70,3 +70,50 @@ meet_firewall() {
 @test "so is one that rejects them" {
     meet_firewall 'reject with tcp reset'
 }
+
+# add_node N: a host on the bridge, with an executor. Leaves the host in $node and that in $pid.
+add_node() {
+    make_host && node=$pid
+    on "$head" ip link add "port$1" master bridge up type veth peer name wire netns "$node"
+    on "$node" sh -c "ip address add 10.0.0.$1/24 dev wire && ip link set wire up"
+    on "$node" nft 'add table ip test; add chain ip test in { type filter hook input priority 0; }
+        add rule ip test in iif wire numgen random mod 10 0 drop'
+    [ "$1" -eq 2 ] || background nsenter --target "$node" --net falcon-exec --switch 10.0.0.1:7411 --slots 3 --node "n$1" 2>"n$1.log"
+}
+
+has_started_on() {
+    grep -qs "^$1\$" started.*
+}
+
+@test "a job outlasts 10% loss, a partition, and the death of the switch and an executor" {
+    unshare --net true 2>/dev/null || skip "making a network namespace takes root"
+    make_host && head=$pid
+    on "$head" sh -c 'ip link add bridge up type bridge && ip address add 10.0.0.1/24 dev bridge'
+    on "$head" falcon-swctl start --listen 0.0.0.0:7411
+    add_node 2 && desk=$node
+    add_node 3 && killed=$pid
+    add_node 4 && parted=$pid && island=$node
+    add_node 5
+    # A task on either doomed executor stays for good, so that it must be ended from outside.
+    cat >task <<END
+echo \$PPID >>started.\$1
+case \$PPID in $killed | $parted) echo \$\$ >>stuck; exec sleep 100 ;; esac
+[ ! -e stuck ] || [ "\$(wc -l <started.\$1)" = 1 ] || ! ps -o stat= -p "\$(xargs <stuck)" | grep -qv Z || touch overlap.\$1
+sleep 0.05
+echo \$1
+END
+    background nsenter --target "$desk" --net falcon-submit --switch 10.0.0.1:7411 -k --joblog log --array 1-90 sh task >out 2>said
+    submitter=$pid
+    eventually has_started_on "$killed"
+    eventually has_started_on "$parted"
+    on "$island" nft 'add rule ip test in drop; add chain ip test out { type filter hook output priority 0; policy drop; }'
+    kill -KILL "$(switch_pid)"
+    eventually grep -q 'its host does not answer' n4.log
+    kill -KILL "$killed"
+    eventually on "$head" falcon-swctl start --listen 0.0.0.0:7411
+    finish "$submitter"
+    same "$status $(cat out)" "0 $(seq 90)"
+    same "$(sed 1d log | cut -f1 | sort -n)" "$(seq 90)"
+    has "$(cat said)" 'on n4 (it has hung, or is cut off)'
+    same "$(cat started.* | grep -cvxE "$killed|$parted") $(echo overlap.*)" '90 overlap.*'
+}

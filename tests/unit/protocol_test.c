@@ -54,6 +54,9 @@ TEST(messages_have_their_documented_layouts)
 {
     check_message((struct message){.type = MESSAGE_NODE, .node = span_of("n")},
                   BYTES("\1\0\0\0\0\0\0\0\1n"));
+    check_message((struct message){.type = MESSAGE_ALIVE}, BYTES("\6"));
+    check_message((struct message){.type = MESSAGE_NODE, .features = MESSAGE_FEATURE_HEARTBEAT},
+                  BYTES("\1\0\0\0\1\0\0\0\0"));
     check_message((struct message){.type = MESSAGE_CLAIM, .serial = 7}, BYTES("\2" SERIAL_7));
     check_message(
         (struct message){.type = MESSAGE_OUTPUT, .serial = 7, .fd = 2, .data = span_of("hi")},

@@ -4,6 +4,7 @@
 
 #include "base/mem.h"
 #include "falcon/exec/run.h"
+#include "falcon/lease.h"
 
 /* A submitter that is suspended or cut off may hold a slot this long. Until it is heard from again,
  * its tasks are then turned away at once. */
@@ -32,6 +33,7 @@ struct client {
     struct claim_list running;
     struct loop_timer patience;
     bool stalled;
+    struct lease lease;
     size_t unanswered; /* claims that were sent, given up ones too */
     LIST_ENTRY(client) link;
 };
@@ -39,6 +41,7 @@ struct client {
 struct clients {
     struct clients_setup setup;
     LIST_HEAD(client_list, client) all;
+    struct loop_timer beat;
     uint64_t last_complaint; /* the job that it was of */
 };
 
@@ -146,8 +149,41 @@ static void send_serial(const struct client *client, enum message_type type, uin
     message_send(client->stream, &(struct message){.type = type, .serial = serial});
 }
 
+static loop_callback on_beat;
+
+/* A private executor is not given up: its submitter sees it die, and has no other. */
+static void keep_beating(struct clients *clients)
+{
+    if (!clients->beat.callback && !clients->setup.private)
+        loop_set_timer(clients->setup.loop, &clients->beat, clock_now() + LEASE_BEAT, on_beat,
+                       clients);
+}
+
+static void on_beat(void *context)
+{
+    struct clients *clients = context;
+    for (struct client *client = LIST_FIRST(&clients->all), *next = NULL; client; client = next) {
+        next = LIST_NEXT(client, link);
+        if (!is_ready(client))
+            continue;
+        if (!stream_is_unheard(client->stream, LEASE_BEAT / 2))
+            lease_renew(&client->lease);
+        if (lease_beat(&client->lease, LEASE_EXECUTOR_BEATS)) {
+            complain(client, "its host does not answer, so its tasks are ended");
+            hang_up(client);
+            continue;
+        }
+        bool holds_tasks = client->unanswered || !TAILQ_EMPTY(&client->running);
+        if (holds_tasks && !stream_backlog(client->stream))
+            message_send(client->stream, &(struct message){.type = MESSAGE_ALIVE});
+        if (holds_tasks || !stream_is_delivered(client->stream))
+            keep_beating(clients);
+    }
+}
+
 static void send_claim(struct client *client, uint64_t serial)
 {
+    keep_beating(client->clients);
     send_serial(client, MESSAGE_CLAIM, serial);
     client->unanswered++;
 }
@@ -156,6 +192,9 @@ static void on_ready(void *context)
 {
     struct client *client = context;
     message_send(client->stream, &(struct message){.type = MESSAGE_NODE,
+                                                   .features = client->clients->setup.private
+                                                                   ? 0
+                                                                   : MESSAGE_FEATURE_HEARTBEAT,
                                                    .node = span_of(client->clients->setup.node)});
     const struct claim *claim = NULL;
     TAILQ_FOREACH (claim, &client->asking, link)
@@ -328,5 +367,6 @@ void clients_destroy(struct clients *clients)
         next = LIST_NEXT(client, link);
         hang_up(client);
     }
+    loop_stop_timer(&clients->beat);
     free(clients);
 }

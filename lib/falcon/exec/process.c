@@ -12,11 +12,13 @@
 #include "base/file.h"
 #include "base/mem.h"
 #include "base/words.h"
+#include "falcon/exec/guard.h"
 #include "falcon/exec/launch.h"
 
 struct process {
     pid_t pid; /* reaped as late as can be, so that no other group gets its number */
     int fd;
+    size_t guarded;
     bool reaped;
     int status;
 
@@ -141,8 +143,10 @@ struct process *process_start(const struct message *job, const struct message *g
         .ignored_signals = own.ignored_signals,
     };
     process->pid = launch_start(&process->launch, &process->fd);
-    if (process->pid > 0)
+    if (process->pid > 0) {
+        process->guarded = guard_watch(process->pid);
         return process;
+    }
     error_errno(error, "cannot start a process");
     process->fd = -1;
     destroy(process);
@@ -194,6 +198,7 @@ bool process_group_lives(struct process *process)
 
 void process_finish(struct process *process, struct message *result, struct error *error)
 {
+    guard_forget(process->guarded);
     int status = reap(process);
     if (process->launch.failure) {
         result->cause = CAUSE_NOT_STARTED;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "falcon/exec/clients.h"
+#include "falcon/exec/guard.h"
 #include "falcon/exec/process.h"
 #include "falcon/exec/run.h"
 #include "falcon/link.h"
@@ -26,6 +27,7 @@ struct worker {
     struct loop_watch parent;
     enum { SERVING, DRAINING, CANCELLING } state;
     bool switch_missed;
+    int64_t idle_since; /* NEVER while a slot is busy */
 };
 
 static void on_packet(void *context, const struct wire_packet *packet)
@@ -54,20 +56,38 @@ static void cancel(void *context)
     clients_cancel(worker->clients);
 }
 
+static void drain(struct worker *worker)
+{
+    worker->state = DRAINING;
+    executor_leave(worker->executor);
+}
+
 static void on_signal(struct worker *worker, int signal_number)
 {
-    if (signal_number == SIGTERM && worker->state == SERVING) {
-        worker->state = DRAINING;
-        executor_leave(worker->executor);
-    } else {
+    if (signal_number == SIGTERM && worker->state == SERVING)
+        drain(worker);
+    else
         cancel(worker);
-    }
+}
+
+/* Returns when to look again. */
+static int64_t watch_idleness(struct worker *worker, int64_t now)
+{
+    worker->idle_since =
+        executor_busy_slots(worker->executor) ? NEVER : clock_min(worker->idle_since, now);
+    if (!worker->options->idle_timeout_ns || worker->idle_since == NEVER ||
+        worker->state != SERVING)
+        return NEVER;
+    int64_t limit = worker->idle_since + worker->options->idle_timeout_ns;
+    if (now >= limit && link_has_answered(worker->link)) /* a switch that never does is an error */
+        drain(worker);
+    return limit > now || worker->state != SERVING ? limit : NEVER;
 }
 
 /* A switch that has answered once is waited for, and its going and coming are noted. */
 static bool watch_switch(struct worker *worker, int64_t now, struct error *error)
 {
-    bool missed = executor_silence(worker->executor, now) > LINK_FIRST_ANSWER;
+    bool missed = executor_silence(worker->executor, now) > link_patience(worker->link);
     if (missed)
         link_blame(worker->link, error);
     if (missed && !link_has_answered(worker->link))
@@ -94,6 +114,7 @@ static bool serve(struct worker *worker, int *signal_number, struct error *error
             return true;
         int64_t deadline = worker->state == DRAINING ? now + DRAIN_LOOK_PERIOD
                                                      : executor_deadline(worker->executor);
+        deadline = clock_min(deadline, watch_idleness(worker, now));
         if (!watch_switch(worker, now, error) || !loop_step(worker->loop, deadline, error))
             return false;
         int caught = loop_take_signal(worker->loop);
@@ -107,7 +128,8 @@ static bool serve(struct worker *worker, int *signal_number, struct error *error
 static bool start(struct worker *worker, struct error *error)
 {
     const struct worker_options *options = worker->options;
-    if (!process_prepare((size_t)options->slots * RUN_DESCRIPTORS + SPARE_DESCRIPTORS, error))
+    if (!process_prepare((size_t)options->slots * RUN_DESCRIPTORS + SPARE_DESCRIPTORS, error) ||
+        !guard_start(options->slots, error))
         return false;
     worker->loop = loop_create(error);
     if (!worker->loop || !loop_catch_signals(worker->loop, error))
@@ -126,11 +148,12 @@ static bool start(struct worker *worker, struct error *error)
 
 bool worker_run(const struct worker_options *options, int *signal_number, struct error *error)
 {
-    struct worker worker = {.options = options};
+    struct worker worker = {.options = options, .idle_since = NEVER};
     bool served = start(&worker, error) && serve(&worker, signal_number, error);
     clients_destroy(worker.clients);
     executor_destroy(worker.executor);
     link_close(worker.link);
     loop_destroy(worker.loop);
+    guard_stop();
     return served;
 }

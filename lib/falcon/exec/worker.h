@@ -9,10 +9,12 @@ struct worker_options {
     struct key key;
     uint16_t slots;
     const char *node;
-    bool private; /* be the only executor of the switch, and stop when stdin ends */
+    int64_t idle_timeout_ns; /* after so long without a task it stops; 0 for never */
+    bool private;            /* be the only executor of the switch, and stop when stdin ends */
     error_warner *warn;
 };
 
-/* Serves until a signal, which it leaves in `*signal_number`. At a first SIGTERM the running tasks
- * may finish; any other signal ends them. Fails if the switch never answers. */
+/* Serves until it has been idle too long, or until a signal, which it leaves in `*signal_number`.
+ * At a first SIGTERM the running tasks may finish; any other signal ends them. Fails if the switch
+ * never answers. */
 bool worker_run(const struct worker_options *options, int *signal_number, struct error *error);

@@ -6,7 +6,6 @@
 #include "base/mem.h"
 #include "falcon/link.h"
 #include "falcon/submit/local.h"
-#include "falcon/submit/peers.h"
 
 /* Time to restart a switch by hand, or to reboot its host. */
 #define SWITCH_PATIENCE (300 * SECOND)
@@ -20,6 +19,8 @@ struct dispatch {
     int listener;
     struct submitter *submitter;
     struct peers *peers;
+    int64_t queue_timeout_ns;
+    int64_t waiting_since; /* when a task was last added to none */
 
     /* Each is said once. */
     bool said_silent;
@@ -49,7 +50,8 @@ static void on_packet(void *context, const struct wire_packet *packet)
 }
 
 static bool start(struct dispatch *dispatch, const struct dispatch_options *options,
-                  struct loop *loop, struct collector *collector, struct error *error)
+                  struct loop *loop, struct collector *collector, struct peers_observer observer,
+                  struct error *error)
 {
     struct home_switch target = options->target;
     if (!target.origin) {
@@ -71,19 +73,20 @@ static bool start(struct dispatch *dispatch, const struct dispatch_options *opti
         return false;
     uint64_t job_id = key_random();
     dispatch->submitter = submitter_create(job_id, address_of(dispatch->listener).port);
-    dispatch->peers = peers_create(
-        &(struct peers_setup){loop, dispatch->listener, key_terms(&options->key, job_id),
-                              options->job, dispatch->submitter, collector, dispatch->printer});
+    dispatch->peers = peers_create(&(struct peers_setup){
+        loop, dispatch->listener, key_terms(&options->key, job_id), options->job,
+        dispatch->submitter, collector, dispatch->printer, options->rules, observer});
     return true;
 }
 
 struct dispatch *dispatch_create(const struct dispatch_options *options, struct loop *loop,
                                  struct collector *collector, struct printer *printer,
-                                 struct error *error)
+                                 struct peers_observer observer, struct error *error)
 {
     struct dispatch *dispatch = mem_new(struct dispatch);
-    *dispatch = (struct dispatch){.printer = printer, .listener = -1};
-    if (start(dispatch, options, loop, collector, error))
+    *dispatch = (struct dispatch){
+        .printer = printer, .listener = -1, .queue_timeout_ns = options->queue_timeout_ns};
+    if (start(dispatch, options, loop, collector, observer, error))
         return dispatch;
     dispatch_destroy(dispatch);
     return NULL;
@@ -120,7 +123,14 @@ size_t dispatch_room(const struct dispatch *dispatch)
 void dispatch_add(struct dispatch *dispatch, struct task *task)
 {
     task->submitted_at = clock_now();
+    if (!dispatch_unfinished(dispatch))
+        dispatch->waiting_since = task->submitted_at;
     submitter_add(dispatch->submitter, task->seq, task);
+}
+
+void dispatch_close(struct dispatch *dispatch)
+{
+    submitter_close(dispatch->submitter);
 }
 
 void dispatch_pause(struct dispatch *dispatch, bool paused)
@@ -132,7 +142,7 @@ void dispatch_pause(struct dispatch *dispatch, bool paused)
 static bool watch_switch(struct dispatch *dispatch, int64_t now, struct error *error)
 {
     int64_t silence = submitter_silence(dispatch->submitter, now);
-    if (silence > LINK_FIRST_ANSWER) {
+    if (silence > link_patience(dispatch->link)) {
         link_blame(dispatch->link, error);
         bool known = link_has_answered(dispatch->link) || peers_have_called(dispatch->peers);
         if (!known || (silence > SWITCH_PATIENCE && !dispatch_running(dispatch)))
@@ -147,6 +157,25 @@ static bool watch_switch(struct dispatch *dispatch, int64_t now, struct error *e
     return true;
 }
 
+static bool watch_queue(const struct dispatch *dispatch, int64_t now, int64_t *deadline,
+                        struct error *error)
+{
+    if (!dispatch->queue_timeout_ns || dispatch_running(dispatch) || !dispatch_unfinished(dispatch))
+        return true;
+    int64_t limit = MAX(dispatch->waiting_since, peers_last_activity(dispatch->peers)) +
+                    dispatch->queue_timeout_ns;
+    *deadline = clock_min(*deadline, limit);
+    return now < limit || error_system(error,
+                                       "no task has got a slot for %g s (--queue-timeout): all "
+                                       "executors are busy, or none is running",
+                                       clock_seconds(dispatch->queue_timeout_ns));
+}
+
+bool dispatch_check(const struct dispatch *dispatch, struct error *error)
+{
+    return peers_check(dispatch->peers, error);
+}
+
 bool dispatch_advance(struct dispatch *dispatch, int64_t *deadline, struct error *error)
 {
     int64_t now = clock_now();
@@ -155,5 +184,5 @@ bool dispatch_advance(struct dispatch *dispatch, int64_t *deadline, struct error
     link_flush(dispatch->link);
     *deadline = submitter_deadline(dispatch->submitter);
     return (!dispatch->local || local_check(dispatch->local, error)) &&
-           peers_check(dispatch->peers, error) && watch_switch(dispatch, now, error);
+           watch_switch(dispatch, now, error) && watch_queue(dispatch, now, deadline, error);
 }

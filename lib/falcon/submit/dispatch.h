@@ -4,20 +4,22 @@
 
 #include "falcon/home.h"
 #include "falcon/key.h"
-#include "falcon/submit/collector.h"
+#include "falcon/submit/peers.h"
 
 struct dispatch_options {
     struct home_switch target; /* with no origin, a private switch and executor are run */
     struct key key;
     uint16_t limit; /* on the tasks that run at once, or 0 */
     struct message job;
+    struct peers_rules rules;
+    int64_t queue_timeout_ns; /* for which tasks may wait while none runs, or 0 */
 };
 
 struct dispatch;
 
 struct dispatch *dispatch_create(const struct dispatch_options *options, struct loop *loop,
                                  struct collector *collector, struct printer *printer,
-                                 struct error *error);
+                                 struct peers_observer observer, struct error *error);
 
 /* Ends the tasks that still run. */
 void dispatch_destroy(struct dispatch *dispatch);
@@ -28,11 +30,17 @@ size_t dispatch_room(const struct dispatch *dispatch);
 /* The task must be in the collector. */
 void dispatch_add(struct dispatch *dispatch, struct task *task);
 
+/* Starts no more tasks. Those that wait no longer count as unfinished. */
+void dispatch_close(struct dispatch *dispatch);
+
 size_t dispatch_running(const struct dispatch *dispatch);
 size_t dispatch_unfinished(const struct dispatch *dispatch);
 
 /* Stops taking in output, or goes on. */
 void dispatch_pause(struct dispatch *dispatch, bool paused);
+
+/* False once a result could not be kept. */
+bool dispatch_check(const struct dispatch *dispatch, struct error *error);
 
 /* Sends what is due. Call it before each step of the loop, and by `*deadline`. Fails if the job
  * cannot go on. */

@@ -1,10 +1,14 @@
 #include "falcon/submit/job.h"
 
+#include <inttypes.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/mem.h"
+#include "falcon/submit/intake.h"
 #include "falcon/submit/progress.h"
+#include "falcon/submit/results.h"
 
 #define PROGRESS_DELAY (500 * MILLISECOND)
 #define PROGRESS_PERIOD (200 * MILLISECOND)
@@ -17,7 +21,7 @@ enum { OUTPUT_MEMORY = 8 << 20, PRINTER_BACKLOG_MAX = 4 << 20 };
 
 struct job {
     const struct job_options *options;
-    struct feed *feed;
+    struct intake intake;
     struct loop *loop;
     struct spool_pool *pool;
     struct printer *printer;
@@ -25,10 +29,13 @@ struct job {
     struct dispatch *dispatch;
     int64_t started_at;
     int signal_number;
+    bool halted;
+    uint64_t tasks_expected; /* the last estimate */
 
     enum flow input; /* what the feed said last */
     struct error input_error;
     struct loop_watch input_watch;
+    struct loop_timer input_timer;
     struct loop_timer progress_timer;
 };
 
@@ -38,6 +45,16 @@ static void resume_input(void *context)
     loop_unwatch(job->loop, &job->input_watch);
     if (job->input == FLOW_WAIT)
         job->input = FLOW_ITEM;
+}
+
+/* The number of tasks, or 0 if it is too early to say. */
+static uint64_t estimate_tasks(struct job *job)
+{
+    if (job->input != FLOW_ITEM && job->input != FLOW_WAIT)
+        return job->intake.read - job->intake.skipped;
+    uint64_t total = intake_estimate(&job->intake);
+    resume_input(job); /* that may have read what the loop was waiting for */
+    return total;
 }
 
 static void draw_progress(void *context)
@@ -50,10 +67,7 @@ static void draw_progress(void *context)
         .running = dispatch_running(job->dispatch),
         .elapsed_ns = clock_now() - job->started_at,
     };
-    bool reading = job->input == FLOW_ITEM || job->input == FLOW_WAIT;
-    progress.total =
-        reading ? feed_estimate(job->feed) : totals->finished + dispatch_unfinished(job->dispatch);
-    resume_input(job); /* the estimate may have read what the loop was waiting for */
+    progress.total = estimate_tasks(job);
 
     struct winsize size = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
@@ -71,15 +85,66 @@ static void admit_tasks(struct job *job)
     for (size_t room = dispatch_room(job->dispatch);
          room && job->input == FLOW_ITEM && !collector_is_full(job->collector); room--) {
         struct task *task = NULL;
-        job->input = feed_next(job->feed, &task, printer_warn, job->printer, &job->input_error);
-        if (job->input == FLOW_WAIT)
-            loop_watch(job->loop, &job->input_watch, feed_fd(job->feed), EPOLLIN, resume_input,
-                       job);
+        job->input =
+            intake_next(&job->intake, &task, printer_warn, job->printer, &job->input_error);
+        if (job->input == FLOW_WAIT && job->intake.is_busy)
+            loop_set_timer(job->loop, &job->input_timer, clock_now() + 1, resume_input, job);
+        else if (job->input == FLOW_WAIT)
+            loop_watch(job->loop, &job->input_watch, feed_fd(job->intake.feed), EPOLLIN,
+                       resume_input, job);
         if (job->input == FLOW_ITEM) {
+            task->timeout_ns = task->timeout_ns ? task->timeout_ns : job->options->timeout_ns;
             collector_enter(job->collector, task);
             dispatch_add(job->dispatch, task);
         }
     }
+}
+
+static bool on_started(void *context, const struct task *task, struct error *error)
+{
+    const char *directory = ((struct job *)context)->options->results_directory;
+    return !directory || results_start(directory, task, error);
+}
+
+static bool on_output(void *context, const struct task *task, int fd, struct span data,
+                      struct error *error)
+{
+    const char *directory = ((struct job *)context)->options->results_directory;
+    return !directory || results_add_output(directory, task, fd, data, error);
+}
+
+/* At a failure that the totals do not count yet. An estimate is slow, so the last is tried first.
+ */
+static void consider_halting(struct job *job)
+{
+    const struct halt *halt = &job->options->halt;
+    const struct collector_totals *totals = collector_totals(job->collector);
+    if (halt->is_percent &&
+        (job->tasks_expected ? halt_is_due(halt, totals->failed + 1, 0, job->tasks_expected)
+                             : totals->failed < 100 || totals->failed % 100 == 0))
+        job->tasks_expected = estimate_tasks(job);
+    job->halted = halt_is_due(halt, totals->failed + 1, totals->finished + 1, job->tasks_expected);
+    if (job->halted)
+        dispatch_close(job->dispatch);
+}
+
+/* The log comes last, so that a task which it lists has its results. */
+static bool on_finished(void *context, const struct task *task, struct error *error)
+{
+    struct job *job = context;
+    const char *directory = job->options->results_directory;
+    if (task_failed(task) && !job->halted)
+        consider_halting(job);
+    return (!directory || results_finish(directory, task, error)) &&
+           (!job->intake.log || joblog_add(job->intake.log, task, error));
+}
+
+static bool is_over(const struct job *job)
+{
+    if (job->halted)
+        return job->options->halt.when == HALT_NOW || !dispatch_running(job->dispatch);
+    return (job->input == FLOW_END || job->input == FLOW_ERROR) &&
+           !dispatch_unfinished(job->dispatch);
 }
 
 static bool step(struct job *job, int64_t deadline, struct error *error)
@@ -98,27 +163,41 @@ static bool run_tasks(struct job *job, struct error *error)
     for (;;) {
         bool lagging = printer_is_behind(job->printer, PRINTER_BACKLOG_MAX);
         dispatch_pause(job->dispatch, lagging && job->options->output.line_buffer);
-        if (!lagging)
+        if (!lagging && !job->halted)
             admit_tasks(job);
-        if ((job->input == FLOW_END || job->input == FLOW_ERROR) &&
-            !dispatch_unfinished(job->dispatch))
-            break;
         int64_t deadline = NEVER;
+        if (!dispatch_check(job->dispatch, error))
+            return false;
+        if (is_over(job))
+            break;
         if (!dispatch_advance(job->dispatch, &deadline, error) || !step(job, deadline, error))
             return false;
     }
     if (job->input == FLOW_ERROR)
         *error = job->input_error;
-    return job->input == FLOW_END;
+    return job->input != FLOW_ERROR;
+}
+
+static void report_halt(const struct job *job)
+{
+    const struct collector_totals *totals = collector_totals(job->collector);
+    char *text = mem_printf("halted, with %" PRIu64 " of %" PRIu64
+                            " finished tasks failed and %zu ended unfinished; no more were started",
+                            totals->failed, totals->finished, dispatch_running(job->dispatch));
+    printer_warn(job->printer, text);
+    free(text);
 }
 
 static void stop_tasks(struct job *job)
 {
     loop_unwatch(job->loop, &job->input_watch);
+    loop_stop_timer(&job->input_timer);
     loop_stop_timer(&job->progress_timer);
     if (job->options->show_progress)
         printer_set_status(job->printer, "");
     collector_print_held(job->collector);
+    if (job->halted)
+        report_halt(job);
     printer_flush(job->printer);
     dispatch_destroy(job->dispatch);
 }
@@ -136,8 +215,9 @@ static bool finish_printing(struct job *job, struct error *error)
 
 static bool run(struct job *job, struct error *error)
 {
-    job->dispatch =
-        dispatch_create(&job->options->dispatch, job->loop, job->collector, job->printer, error);
+    struct peers_observer observer = {on_started, on_output, on_finished, job};
+    job->dispatch = dispatch_create(&job->options->dispatch, job->loop, job->collector,
+                                    job->printer, observer, error);
     if (!job->dispatch)
         return false;
     if (job->options->show_progress)
@@ -148,22 +228,39 @@ static bool run(struct job *job, struct error *error)
     return finish_printing(job, error) && ran;
 }
 
+static bool open_records(struct job *job, struct error *error)
+{
+    const struct job_options *options = job->options;
+    if (options->results_directory && !results_prepare(options->results_directory, error))
+        return false;
+    if (options->log_path)
+        job->intake.log = joblog_open(options->log_path, options->log_mode, error);
+    return job->intake.log || !options->log_path;
+}
+
 bool job_run(const struct job_options *options, struct feed *feed, struct job_outcome *outcome,
              struct error *error)
 {
-    struct job job = {
-        .options = options, .feed = feed, .started_at = clock_now(), .loop = loop_create(error)};
-    if (job.loop && loop_catch_signals(job.loop, error))
+    struct job job = {.options = options,
+                      .intake.feed = feed,
+                      .started_at = clock_now(),
+                      .loop = loop_create(error)};
+    if (job.loop && open_records(&job, error) && loop_catch_signals(job.loop, error))
         job.printer = printer_create(job.loop, error);
     job.pool = spool_pool_create(OUTPUT_MEMORY);
     job.collector = collector_create(&options->output, job.printer, job.pool);
     bool done = job.printer && run(&job, error);
+    struct error ignored;
+    done = joblog_close(job.intake.log, done ? error : &ignored) && done;
+    intake_free(&job.intake);
 
     const struct collector_totals *totals = collector_totals(job.collector);
     *outcome = (struct job_outcome){
         .signal_number = job.signal_number,
         .tasks = totals->finished,
         .failed = totals->failed,
+        .skipped = job.intake.skipped,
+        .skipped_failures = job.intake.skipped_failures,
         .elapsed_ns = clock_now() - job.started_at,
         .wait_p50_ns = (int64_t)histogram_percentile(&totals->wait_ns, 50),
         .wait_p99_ns = (int64_t)histogram_percentile(&totals->wait_ns, 99),

@@ -3,17 +3,26 @@
 
 #include "falcon/submit/dispatch.h"
 #include "falcon/submit/feed.h"
+#include "falcon/submit/halt.h"
+#include "falcon/submit/joblog.h"
 
 struct job_options {
     struct dispatch_options dispatch;
     struct collector_options output;
-    bool show_progress; /* on stderr, which is a terminal */
+    struct halt halt;
+    int64_t timeout_ns;   /* for a task without its own, or 0 */
+    const char *log_path; /* or NULL */
+    enum joblog_mode log_mode;
+    const char *results_directory; /* or NULL */
+    bool show_progress;            /* on stderr, which is a terminal */
 };
 
 struct job_outcome {
     int signal_number; /* what ended the job early, and should end the program; or 0 */
     uint64_t tasks;
     uint64_t failed;
+    uint64_t skipped; /* as the log has them already */
+    uint64_t skipped_failures;
     int64_t elapsed_ns;
     int64_t wait_p50_ns;
     int64_t wait_p99_ns;

@@ -128,7 +128,7 @@ void local_stop(struct local *local)
 
 struct home_switch local_switch(const struct local *local)
 {
-    return (struct home_switch){local->address, "this job"};
+    return (struct home_switch){.address = local->address, .origin = "this job"};
 }
 
 bool local_check(const struct local *local, struct error *error)

@@ -4,6 +4,7 @@
 
 #include "base/escape.h"
 #include "base/mem.h"
+#include "falcon/lease.h"
 
 /* Callers that have not proved themselves. The oldest makes way, so idle strangers starve nobody.
  */
@@ -13,6 +14,8 @@ struct peer {
     struct peers *peers;
     struct stream *stream;
     char *node;
+    bool sends_heartbeats;
+    struct lease lease;
     LIST_HEAD(task_list, task) tasks;
     TAILQ_ENTRY(peer) link;
 };
@@ -22,11 +25,13 @@ TAILQ_HEAD(peer_list, peer);
 struct peers {
     struct peers_setup setup;
     struct loop_watch watch;
+    struct loop_timer beat;
     struct peer_list strangers;
     size_t stranger_count;
     struct peer_list executors;
     bool paused;
     bool called;
+    int64_t last_activity;
     bool failed;
     struct error failure;
 };
@@ -54,6 +59,14 @@ static void on_ready(void *context)
     stream_pause(peer->stream, peers->paused);
 }
 
+static loop_callback on_beat;
+
+static void keep_beating(struct peers *peers)
+{
+    if (!peers->beat.callback && submitter_running(peers->setup.submitter))
+        loop_set_timer(peers->setup.loop, &peers->beat, clock_now() + LEASE_BEAT, on_beat, peers);
+}
+
 static void on_claim(struct peer *peer, uint64_t serial)
 {
     struct task *task = submitter_claim(peer->peers->setup.submitter, serial);
@@ -61,10 +74,19 @@ static void on_claim(struct peer *peer, uint64_t serial)
         message_send(peer->stream, &(struct message){.type = MESSAGE_REFUSE, .serial = serial});
         return;
     }
+    struct peers *peers = peer->peers;
+    peers->last_activity = clock_now();
     task->attempts++;
-    task->wait_ns = clock_now() - task->submitted_at;
+    task->wait_ns = peers->last_activity - task->submitted_at;
+    task->started_at = clock_date();
+    task->output_bytes = 0;
     task->peer = peer;
     LIST_INSERT_HEAD(&peer->tasks, task, peer_link);
+    keep_beating(peers);
+    peers->failed =
+        !peers->setup.observer.started(peers->setup.observer.context, task, &peers->failure);
+    if (peers->failed)
+        return;
     message_send(peer->stream, &(struct message){.type = MESSAGE_GRANT,
                                                  .serial = serial,
                                                  .timeout_ns = (uint64_t)task->timeout_ns,
@@ -75,6 +97,7 @@ static void on_claim(struct peer *peer, uint64_t serial)
 
 static void take_from_peer(struct task *task)
 {
+    task->peer->peers->last_activity = clock_now();
     LIST_REMOVE(task, peer_link);
     task->peer = NULL;
 }
@@ -92,14 +115,27 @@ static void finish(const struct peer *peer, struct task *task, struct task_resul
     take_from_peer(task);
     task->node = mem_strdup(peer->node);
     task->result = result;
-    submitter_finish(peer->peers->setup.submitter, task->seq);
-    collector_finish(peer->peers->setup.collector, task);
+    struct peers *peers = peer->peers;
+    submitter_finish(peers->setup.submitter, task->seq);
+    peers->failed = peers->failed || !peers->setup.observer.finished(peers->setup.observer.context,
+                                                                     task, &peers->failure);
+    collector_finish(peers->setup.collector, task);
+}
+
+static bool may_retry(const struct peers *peers, const struct task *task)
+{
+    return task->attempts - task->losses <= peers->setup.rules.retries &&
+           !submitter_is_closed(peers->setup.submitter);
 }
 
 static void on_output(struct peers *peers, struct task *task, const struct message *message)
 {
-    peers->failed = !collector_add_output(peers->setup.collector, task, (int)message->fd,
-                                          message->data, &peers->failure);
+    const struct peers_observer *observer = &peers->setup.observer;
+    int fd = (int)message->fd;
+    task->output_bytes += message->data.size;
+    peers->failed =
+        !observer->wrote(observer->context, task, fd, message->data, &peers->failure) ||
+        !collector_add_output(peers->setup.collector, task, fd, message->data, &peers->failure);
 }
 
 static bool on_task_message(struct peer *peer, const struct message *message, struct error *error)
@@ -111,6 +147,8 @@ static bool on_task_message(struct peer *peer, const struct message *message, st
         on_output(peer->peers, task, message);
     } else if (message->type == MESSAGE_DECLINE) {
         task->attempts--;
+        requeue(peer->peers, task);
+    } else if (message->exit && may_retry(peer->peers, task)) {
         requeue(peer->peers, task);
     } else {
         finish(peer, task,
@@ -131,6 +169,9 @@ static bool on_message(void *context, struct span bytes, struct error *error)
         return true;
     if (!message_decode(bytes, &message, error))
         return false;
+    lease_renew(&peer->lease);
+    if (message.type == MESSAGE_NODE)
+        peer->sends_heartbeats = message.features & MESSAGE_FEATURE_HEARTBEAT;
     if (message.type == MESSAGE_OUTPUT || message.type == MESSAGE_RESULT ||
         message.type == MESSAGE_DECLINE)
         return on_task_message(peer, &message, error);
@@ -148,20 +189,35 @@ static bool on_message(void *context, struct span bytes, struct error *error)
 static void on_closed(void *context, bool gone, const char *reason)
 {
     struct peer *peer = context;
+    const struct peers_setup *setup = &peer->peers->setup;
     for (struct task *task = LIST_FIRST(&peer->tasks), *next = NULL; task; task = next) {
         next = LIST_NEXT(task, peer_link);
-        if (task->attempts == PEERS_ATTEMPTS_MAX) {
+        if (++task->losses == PEERS_LOSSES_MAX || setup->rules.at_most_once ||
+            submitter_is_closed(setup->submitter)) {
             finish(peer, task, (struct task_result){.lost = true, .exit = -1});
             continue;
         }
         char *text =
             mem_printf("task %" PRIu64 " lost its executor on %s (%s), and is queued again",
                        task->seq, peer->node, reason);
-        printer_warn(peer->peers->setup.printer, text);
+        printer_warn(setup->printer, text);
         free(text);
         requeue(peer->peers, task);
     }
     free_peer(peer);
+}
+
+static void on_beat(void *context)
+{
+    struct peers *peers = context;
+    for (struct peer *peer = TAILQ_FIRST(&peers->executors), *next = NULL; peer; peer = next) {
+        next = TAILQ_NEXT(peer, link);
+        if (peers->paused || !peer->sends_heartbeats || LIST_EMPTY(&peer->tasks))
+            lease_renew(&peer->lease);
+        else if (lease_beat(&peer->lease, LEASE_SUBMITTER_BEATS))
+            on_closed(peer, false, "it has hung, or is cut off");
+    }
+    keep_beating(peers);
 }
 
 static void on_call(void *context)
@@ -210,6 +266,7 @@ void peers_destroy(struct peers *peers)
     if (!peers)
         return;
     loop_unwatch(peers->setup.loop, &peers->watch);
+    loop_stop_timer(&peers->beat);
     free_list(&peers->strangers);
     free_list(&peers->executors);
     free(peers);
@@ -223,6 +280,11 @@ void peers_pause(struct peers *peers, bool paused)
     const struct peer *peer = NULL;
     TAILQ_FOREACH (peer, &peers->executors, link)
         stream_pause(peer->stream, paused);
+}
+
+int64_t peers_last_activity(const struct peers *peers)
+{
+    return peers->last_activity;
 }
 
 bool peers_are_present(const struct peers *peers)

@@ -5,7 +5,22 @@
 #include "falcon/submitter.h"
 
 /* So that a task which kills its executor cannot kill them all. */
-enum { PEERS_ATTEMPTS_MAX = 3 };
+enum { PEERS_LOSSES_MAX = 3 };
+
+/* When a task is started again. */
+struct peers_rules {
+    uint16_t retries;  /* after it fails */
+    bool at_most_once; /* not even after its executor is lost */
+};
+
+/* Hears of each task before anything else follows from it. A failure ends the job. */
+struct peers_observer {
+    bool (*started)(void *context, const struct task *task, struct error *error);
+    bool (*wrote)(void *context, const struct task *task, int fd, struct span data,
+                  struct error *error);
+    bool (*finished)(void *context, const struct task *task, struct error *error);
+    void *context;
+};
 
 struct peers_setup {
     struct loop *loop;
@@ -15,6 +30,8 @@ struct peers_setup {
     struct submitter *submitter;
     struct collector *collector;
     struct printer *printer;
+    struct peers_rules rules;
+    struct peers_observer observer;
 };
 
 struct peers;
@@ -26,6 +43,9 @@ void peers_destroy(struct peers *peers);
 
 /* Stops reading from the executors, or goes on. */
 void peers_pause(struct peers *peers, bool paused);
+
+/* When a task last started or ended, or 0. */
+int64_t peers_last_activity(const struct peers *peers);
 
 /* Whether any executor has ever called, and whether one is on the line now. */
 bool peers_are_present(const struct peers *peers);

@@ -31,12 +31,16 @@ struct task {
     int64_t timeout_ns; /* 0 for none */
     bool is_script;     /* argv is a shell, and its last word the script */
 
-    /* From its last attempt. */
     unsigned attempts;
+    unsigned losses; /* of them, those whose executor was lost */
+
+    /* From its last attempt. */
     struct peer *peer; /* the executor that runs it now */
     char *node;
     int64_t submitted_at;
     int64_t wait_ns;
+    int64_t started_at; /* by the calendar */
+    uint64_t output_bytes;
     struct task_output outputs[2];
     bool finished;
     struct task_result result;

@@ -1,0 +1,18 @@
+/* When failed tasks end a job early. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/error.h"
+
+struct halt {
+    enum { HALT_NEVER, HALT_SOON, HALT_NOW } when; /* soon lets the running tasks finish */
+    uint32_t failures;
+    bool is_percent;
+};
+
+/* Reads now,fail=N or soon,fail=N%, as GNU parallel writes them; or never. */
+bool halt_parse(const char *text, struct halt *halt, struct error *error);
+
+/* `total` is the number of the job's tasks, or 0 if it is not known. */
+bool halt_is_due(const struct halt *halt, uint64_t failed, uint64_t finished, uint64_t total);

@@ -1,0 +1,76 @@
+#include "falcon/submit/history.h"
+
+#include <string.h>
+
+#include "base/mem.h"
+#include "base/scan.h"
+
+enum column { SEQ, EXITVAL = 6, SIGNAL, COMMAND };
+
+/* FNV-1a. It guards against mistakes, not against an enemy. */
+static uint64_t mix(uint64_t digest, unsigned symbol)
+{
+    return (digest ^ symbol) * UINT64_C(0x100000001b3);
+}
+
+uint64_t history_digest(struct span command)
+{
+    enum { WORD_BREAK = 256 };
+    uint64_t digest = UINT64_C(0xcbf29ce484222325);
+    char quote = 0;
+    for (size_t i = 0; i < command.size; i++) {
+        char byte = command.data[i];
+        bool escapes = byte == '\\' && quote != '\'' && i + 1 < command.size &&
+                       (!quote || strchr("\"\\$`", command.data[i + 1]));
+        if (escapes)
+            byte = command.data[++i];
+        if (!escapes && (quote ? byte == quote : byte == '\'' || byte == '"'))
+            quote = quote ? (char)0 : byte;
+        else if (!escapes && !quote && byte == ' ')
+            digest = mix(digest, WORD_BREAK);
+        else /* a log has NUL for a newline */
+            digest = mix(digest, byte ? (unsigned char)byte : '\n');
+    }
+    return digest >> 1;
+}
+
+static bool read_number(struct span field, bool may_be_negative, uint32_t *value)
+{
+    if (may_be_negative)
+        scan_text(&field, "-");
+    return scan_number(&field, UINT32_MAX, value) && !field.size;
+}
+
+bool history_add_line(struct history *history, struct span line, struct error *error)
+{
+    if (span_is(scan_trim(line), HISTORY_HEADING) || !scan_trim(line).size)
+        return true;
+    struct span fields[COMMAND];
+    uint32_t seq = 0;
+    uint32_t exit = 0;
+    uint32_t signal = 0;
+    bool valid = true;
+    for (size_t i = 0; valid && i < COMMAND; i++)
+        valid = span_find(line, '\t') < line.size && span_split(&line, '\t', &fields[i]);
+    if (!valid || !read_number(fields[SEQ], false, &seq) || !seq ||
+        !read_number(fields[EXITVAL], true, &exit) || !read_number(fields[SIGNAL], false, &signal))
+        return error_input(error,
+                           "this is not a line of a job log; remove it to run that task again");
+    struct history_entry entry = {.seq = seq, .succeeded = !exit && !signal};
+    entry.command = history_digest(line) & INT64_MAX;
+    *mem_append(history->entries, history->count) = entry;
+    return true;
+}
+
+static int by_seq(const void *left, const void *right)
+{
+    const struct history_entry *a = left;
+    const struct history_entry *b = right;
+    return (a->seq > b->seq) - (a->seq < b->seq);
+}
+
+void history_sort(struct history *history)
+{
+    if (history->count)
+        qsort(history->entries, history->count, sizeof *history->entries, by_seq);
+}

@@ -1,0 +1,64 @@
+#include "falcon/submit/intake.h"
+
+#include "base/mem.h"
+
+/* A few milliseconds' worth, after which the executors need an answer again. */
+enum { READS_AT_ONCE = 4096, HELD_BYTES_MAX = 16 << 20 };
+
+void intake_free(struct intake *intake)
+{
+    for (size_t i = intake->held_given; i < intake->held_count; i++)
+        task_destroy(intake->held[i]);
+    free(intake->held);
+    intake->held = NULL;
+    intake->held_count = intake->held_given = intake->held_bytes = 0;
+}
+
+static enum flow read_task(struct intake *intake, error_warner *warn, void *context,
+                           struct error *error)
+{
+    struct task *task = NULL;
+    enum flow flow = feed_next(intake->feed, &task, warn, context, error);
+    if (flow == FLOW_END && intake->log && !joblog_is_passed(intake->log, error))
+        return FLOW_ERROR;
+    if (flow != FLOW_ITEM)
+        return flow;
+    intake->read++;
+    enum joblog_advice advice = intake->log ? joblog_advise(intake->log, task, error) : JOBLOG_RUN;
+    if (advice == JOBLOG_RUN) {
+        *mem_append(intake->held, intake->held_count) = task;
+        intake->held_bytes += task_footprint(task);
+        return FLOW_ITEM;
+    }
+    intake->skipped++;
+    intake->skipped_failures += advice == JOBLOG_SKIP_FAILED;
+    task_destroy(task);
+    return advice == JOBLOG_CHANGED ? FLOW_ERROR : FLOW_ITEM;
+}
+
+static bool may_give(const struct intake *intake)
+{
+    return intake->held_count && (!intake->log || joblog_is_passed(intake->log, NULL) ||
+                                  intake->held_bytes > HELD_BYTES_MAX);
+}
+
+enum flow intake_next(struct intake *intake, struct task **task, error_warner *warn, void *context,
+                      struct error *error)
+{
+    for (unsigned reads = 0; !may_give(intake); reads++) {
+        intake->is_busy = reads == READS_AT_ONCE;
+        enum flow flow = intake->is_busy ? FLOW_WAIT : read_task(intake, warn, context, error);
+        if (flow != FLOW_ITEM)
+            return flow;
+    }
+    *task = intake->held[intake->held_given++];
+    if (intake->held_given == intake->held_count)
+        intake_free(intake);
+    return FLOW_ITEM;
+}
+
+uint64_t intake_estimate(const struct intake *intake)
+{
+    uint64_t total = feed_estimate(intake->feed);
+    return total > intake->skipped ? total - intake->skipped : 0;
+}

@@ -1,0 +1,31 @@
+/* The tasks that a job is to run: those of its feed, less those that its log has done.
+ *
+ * While the log still lists later tasks, those to run are held back, so that changed input is
+ * noticed before anything has run. */
+#pragma once
+
+#include "falcon/submit/feed.h"
+#include "falcon/submit/joblog.h"
+
+/* Start from the feed, and the log if there is one. */
+struct intake {
+    struct feed *feed;
+    struct joblog *log;
+    uint64_t read;
+    uint64_t skipped;
+    uint64_t skipped_failures;
+    bool is_busy; /* the last FLOW_WAIT was only a pause for other work, and not for input */
+    struct task **held;
+    size_t held_count;
+    size_t held_given;
+    size_t held_bytes;
+};
+
+void intake_free(struct intake *intake);
+
+/* As feed_next(). */
+enum flow intake_next(struct intake *intake, struct task **task, error_warner *warn, void *context,
+                      struct error *error);
+
+/* How many tasks this run will have, or 0 if it is too early to say. */
+uint64_t intake_estimate(const struct intake *intake);

@@ -1,0 +1,191 @@
+#include "falcon/submit/joblog.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/escape.h"
+#include "base/file.h"
+#include "base/mem.h"
+#include "falcon/submit/history.h"
+
+enum { READ_SIZE = 256 * 1024, COMMAND_SHOWN_MAX = 200 };
+
+static const char heading[] = HISTORY_HEADING "\n";
+
+struct joblog {
+    char *path;
+    int fd;
+    enum joblog_mode mode;
+    bool is_regular;
+    off_t size; /* of its whole lines */
+    struct history history;
+    size_t next; /* the first entry that has not been asked of */
+    uint64_t last_seq;
+    struct buf line;
+};
+
+static bool append(struct joblog *log, struct span line, struct error *error)
+{
+    if (file_write_all(log->fd, line)) {
+        log->size += (off_t)line.size;
+        return true;
+    }
+    error_errno(error, "cannot write the job log %s", log->path);
+    if (log->is_regular && ftruncate(log->fd, log->size) < 0)
+        error_add_context(error, "its last line is torn");
+    return false;
+}
+
+/* Takes the whole lines off `text`. */
+static bool read_lines(struct joblog *log, struct buf *text, uint64_t *number, struct error *error)
+{
+    struct span rest = buf_span(text);
+    for (struct span line; span_find(rest, '\n') < rest.size && span_split(&rest, '\n', &line);) {
+        ++*number;
+        if (!history_add_line(&log->history, line, error))
+            return error_context(error, "%s:%" PRIu64, log->path, *number);
+        log->size += (off_t)line.size + 1;
+    }
+    buf_drop(text, text->size - rest.size);
+    return true;
+}
+
+static bool read_history(struct joblog *log, struct error *error)
+{
+    struct buf text = {0};
+    uint64_t number = 0;
+    bool valid = true;
+    for (ssize_t got = 1; valid && got > 0;) {
+        got = read(log->fd, buf_reserve(&text, READ_SIZE), READ_SIZE);
+        text.size += got > 0 ? (size_t)got : 0;
+        valid = got >= 0 ? read_lines(log, &text, &number, error)
+                         : error_errno(error, "cannot read the job log %s", log->path);
+    }
+    /* What follows the last newline is torn, unless this is some other file altogether. */
+    if (valid && !number && !span_starts_with(span_of(heading), buf_text(&text)))
+        valid = error_input(error, "%s: this is not a job log", log->path);
+    buf_free(&text);
+    history_sort(&log->history);
+    if (log->mode == JOBLOG_APPEND)
+        log->history.count = 0;
+    return valid;
+}
+
+static bool prepare(struct joblog *log, struct error *error)
+{
+    int access = log->mode == JOBLOG_REPLACE ? O_WRONLY : O_RDWR;
+    log->fd = open(log->path, access | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    struct stat status;
+    if (log->fd < 0 || fstat(log->fd, &status) < 0)
+        return error_errno(error, "cannot write the job log %s", log->path);
+    log->is_regular = S_ISREG(status.st_mode);
+    if (!log->is_regular && log->mode >= JOBLOG_RESUME)
+        return error_input(error, "%s: only a regular file can be resumed", log->path);
+    /* A file system without locks is no reason to refuse the job. */
+    if (log->is_regular && flock(log->fd, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK)
+        return error_system(error, "another job is writing the job log %s", log->path);
+    if (log->is_regular && log->mode != JOBLOG_REPLACE && !read_history(log, error))
+        return false;
+    if (log->is_regular && status.st_size > log->size && ftruncate(log->fd, log->size) < 0)
+        return error_errno(error, "cannot write the job log %s", log->path);
+    return log->size > 0 || append(log, span_of(heading), error);
+}
+
+static void destroy(struct joblog *log)
+{
+    file_close(&log->fd);
+    free(log->history.entries);
+    buf_free(&log->line);
+    free(log->path);
+    free(log);
+}
+
+struct joblog *joblog_open(const char *path, enum joblog_mode mode, struct error *error)
+{
+    struct joblog *log = mem_new(struct joblog);
+    *log = (struct joblog){.path = mem_strdup(path), .mode = mode};
+    if (prepare(log, error))
+        return log;
+    destroy(log);
+    return NULL;
+}
+
+bool joblog_close(struct joblog *log, struct error *error)
+{
+    if (!log)
+        return true;
+    bool stored = !log->is_regular || fdatasync(log->fd) == 0 ||
+                  error_errno(error, "cannot write the job log %s", log->path);
+    destroy(log);
+    return stored;
+}
+
+bool joblog_add(struct joblog *log, const struct task *task, struct error *error)
+{
+    struct buf *line = &log->line;
+    const struct task_result *result = &task->result;
+    line->size = 0;
+    buf_printf(line, "%" PRIu64 "\t%s\t%.3f\t%10.3f\t0\t%" PRIu64 "\t%d\t%d\t", task->seq,
+               *task->node ? task->node : ":", clock_seconds(task->started_at),
+               clock_seconds(result->run_ns), task->output_bytes, result->exit, result->signal);
+    size_t start = line->size;
+    task_write_command(task, line);
+    for (size_t i = start; i < line->size; i++)
+        if (line->data[i] == '\n')
+            line->data[i] = '\0';
+    buf_add_byte(line, '\n');
+    return append(log, buf_span(line), error);
+}
+
+static void blame_change(const struct joblog *log, uint64_t seq, struct span command,
+                         struct error *error)
+{
+    struct buf shown = {0};
+    escape_message(&shown, command, COMMAND_SHOWN_MAX);
+    error_input(error,
+                "%s: the input has changed, as the log has another command for task %" PRIu64
+                " than: %s; restore the input, or start a new log",
+                log->path, seq, buf_text(&shown));
+    buf_free(&shown);
+}
+
+enum joblog_advice joblog_advise(struct joblog *log, const struct task *task, struct error *error)
+{
+    const struct history *history = &log->history;
+    log->last_seq = task->seq;
+    if (log->next == history->count || history->entries[log->next].seq != task->seq)
+        return JOBLOG_RUN;
+    log->line.size = 0;
+    task_write_command(task, &log->line);
+    uint64_t digest = history_digest(buf_span(&log->line));
+    bool matched = false;
+    bool succeeded = false;
+    for (; log->next < history->count && history->entries[log->next].seq == task->seq;
+         log->next++) {
+        matched |= history->entries[log->next].command == digest;
+        succeeded |=
+            history->entries[log->next].command == digest && history->entries[log->next].succeeded;
+    }
+    if (!matched) {
+        blame_change(log, task->seq, buf_span(&log->line), error);
+        return JOBLOG_CHANGED;
+    }
+    if (succeeded)
+        return JOBLOG_SKIP;
+    return log->mode == JOBLOG_RESUME_FAILED ? JOBLOG_RUN : JOBLOG_SKIP_FAILED;
+}
+
+bool joblog_is_passed(const struct joblog *log, struct error *error)
+{
+    if (log->next < log->history.count && error)
+        error_input(error,
+                    "%s: the input has changed, as it has %" PRIu64
+                    " tasks and the log lists task %" PRIu64
+                    "; restore the input, or start a new log",
+                    log->path, log->last_seq, log->history.entries[log->next].seq);
+    return log->next == log->history.count;
+}

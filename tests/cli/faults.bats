@@ -1,0 +1,91 @@
+#!/usr/bin/env bats
+# Executors and switches that die or hang.
+# shellcheck disable=SC2016,SC2154 # expanded by the tasks' shells; variables set by common.bash
+
+load ../support/common
+
+@test "no task outlives an executor that is killed outright" {
+    start_switch
+    start_executor 2
+    executor=$pid
+    falcon-submit --array 1-20 true
+    background falcon-submit --at-most-once --json --array 1-2 --shell 'trap "" TERM HUP; sleep 60 & echo $! >new{}; mv new{} child{}; wait' >out 2>&1
+    eventually test -e child1 -a -e child2
+    guard=$(pgrep -P "$executor" falcon-guard)
+    kill -KILL "$executor"
+    for process in "$(cat child1)" "$(cat child2)" "$guard"; do eventually is_gone "$process"; done
+    finish "$pid"
+    same "$status $(grep -c '"attempts":1,.*its executor was lost' out)" '1 2'
+}
+
+@test "a hung executor loses its lease, and a quiet task or a suspended submitter does not" {
+    start_switch
+    start_executor 2
+    background falcon-submit --json sh -c 'touch quiet; sleep 14' >quiet.json
+    quiet=$pid
+    background falcon-submit --json sh -c 'touch loud; sleep 1; head -c 20000000 /dev/zero | tr "\0" x' >loud.json
+    suspended=$pid
+    eventually test -e quiet -a -e loud
+    kill -STOP "$suspended"
+    start_executor 1 --node hung
+    hung=$pid
+    background falcon-submit --json sh -c 'mkdir once 2>/dev/null && kill -STOP $PPID; true' >hung.json 2>said
+    moved=$pid
+    finish "$quiet"
+    kill -CONT "$suspended"
+    finish "$suspended"
+    finish "$moved"
+    same "$(jq -c '[.attempts, .exit, (.stdout | length)]' quiet.json loud.json hung.json | xargs)" '[1,0,0] [1,0,20000000] [2,0,0]'
+    has "$(cat said)" 'lost its executor on hung (it has hung, or is cut off)'
+    kill -CONT "$hung"
+    eventually counter_reaches waiting_slots 3
+}
+
+@test "a job goes over to a standby switch, and back" {
+    start_switch
+    first=$address
+    mkdir standby && cp -p "$FALCON_DIR/key" standby
+    FALCON_DIR=standby background falcon-swctl start --foreground --listen 127.0.0.1:0 >second
+    eventually test -s second
+    export FALCON_SWITCH
+    FALCON_SWITCH=$first,$(cat second)
+    start_executor 2
+    background falcon-submit -k --array 1-200 --shell 'echo {} | tee -a ran; sleep 0.02' >out 2>&1
+    eventually grep -qs 20 ran
+    kill -KILL "$(switch_pid)"
+    finish "$pid"
+    same "$status $(cat out)" "0 $(seq 200)"
+    same "$(sort -n ran)" "$(seq 200)"
+    [ "$(FALCON_DIR=standby counter dispatched)" -gt 50 ]
+    same "$(falcon-submit echo late)" late
+    falcon-swctl start --listen "$first"
+    same "$(falcon-submit echo back) $(counter_reaches dispatched 1 && echo there)" 'back there'
+}
+
+@test "a list of switches is refused if it is too long, or none answers" {
+    start_switch
+    falcon-swctl stop
+    fails 3 'nor does any other' falcon-submit --switch "$address,$address" true
+    fails 2 'at most 4' falcon-submit --switch "$address,$address,$address,$address,$address" true
+}
+
+@test "an executor with --idle-timeout leaves once it has had no task for that long" {
+    start_switch
+    start_executor 1 --idle-timeout 2
+    falcon-submit sleep 2.5
+    same "$(falcon-submit echo still)" still
+    finish "$pid"
+    same "$status $(counter waiting_slots)" '0 0'
+    falcon-swctl stop
+    fails 3 'does not answer' falcon-exec --switch "$address" --idle-timeout 1ms
+}
+
+@test "a small job behind 100,000 short tasks waits for only a window of them" {
+    start_switch
+    start_executor 2
+    background falcon-submit --joblog log --array 1-100000 true
+    eventually counter_reaches completed 500
+    same "$(falcon-submit echo small)" small
+    [ "$(wc -l <log)" -lt 50000 ]
+    [ "$(counter queued)" -le 64 ]
+}
