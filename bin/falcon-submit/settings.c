@@ -75,6 +75,24 @@ static bool set_log(void *target, const char *value, struct error *error)
     return options_set_text(target, value + (value[0] == '+'), error);
 }
 
+/* The target is the action. */
+static bool set_action(void *target, const char *value, struct error *error)
+{
+    if (settings.action != ACTION_RUN)
+        return error_input(error, "only one of --detach and the options for its jobs can be given");
+    settings.action = *(enum action *)target;
+    if (settings.action == ACTION_PRUNE)
+        return options_set_duration(&settings.prune_age_ns, value, error);
+    settings.job_id = value;
+    return true;
+}
+
+static bool add_word(void *target, const char *value, struct error *error)
+{
+    words_add(target, span_of(value));
+    return true;
+}
+
 static const struct options options = {
     .intro = "Run commands in parallel, through Falcon's P4 scheduler.\n\n"
              "  seq 100 | falcon-submit -k -- factor {}\n\n"
@@ -130,6 +148,21 @@ static const struct options options = {
              &resume_failed},
             {"results", 0, "DIR", "keep each task's output and result in DIR", options_set_text,
              &settings.job.results_directory},
+            {"detach", 0, NULL, "run in the background, and print the job's id", set_action,
+             &(enum action){ACTION_DETACH}},
+            {"after", 0, "JOB", "start once that detached job has succeeded", add_word,
+             &settings.after},
+            {"list", 0, NULL, "list the detached jobs", set_action, &(enum action){ACTION_LIST}},
+            {"status", 0, "JOB", "show how a job stands", set_action,
+             &(enum action){ACTION_STATUS}},
+            {"wait", 0, "JOB", "wait for a job; print its output, and exit as it did", set_action,
+             &(enum action){ACTION_WAIT}},
+            {"cancel", 0, "JOB", "end a job and its tasks", set_action,
+             &(enum action){ACTION_CANCEL}},
+            {"continue", 0, "JOB", "run the rest of a job that was interrupted", set_action,
+             &(enum action){ACTION_CONTINUE}},
+            {"prune", 0, "T", "remove the jobs that ended at least T ago", set_action,
+             &(enum action){ACTION_PRUNE}},
             {"no-progress", 0, NULL, "show no progress bar on a terminal", options_set_flag,
              &no_progress},
             {"dry-run", 0, NULL, "print the commands, and run nothing", options_set_flag,
@@ -184,14 +217,41 @@ static void check_combination(void)
         options_fail("--dry-run lists every task, and does not read the log; leave out --resume");
     if (settings.job.dispatch.rules.at_most_once && settings.job.dispatch.rules.retries)
         options_fail("--at-most-once and --retries contradict each other");
+    if (settings.action == ACTION_DETACH && (settings.dry_run || settings.job.output.line_buffer))
+        options_fail(
+            "--detach keeps whole tasks for --wait, and takes no --dry-run or --line-buffer");
     if (settings.local && settings.named_switch)
         options_fail("--local and --switch name different switches");
 }
 
+/* A job keeps the options that it was started with. */
+static void check_action_stands_alone(int argc, char **argv)
+{
+    int expected = 2 + settings.json;
+    for (int i = 1; i + 1 < argc; i++)
+        expected += argv[i + 1] == settings.job_id || strcmp(argv[i], "--prune") == 0;
+    if (argc != expected ||
+        (settings.json && settings.action != ACTION_LIST && settings.action != ACTION_STATUS))
+        options_fail("the options for detached jobs take no command and no other option, but "
+                     "--list and --status take --json");
+}
+
+static void start_afresh(void)
+{
+    buf_free(&settings.arguments);
+    settings = (struct settings){0};
+}
+
 struct settings *settings_parse(int argc, char **argv)
 {
+    start_afresh();
+    for (int i = 0; i < argc; i++)
+        words_add(&settings.arguments, span_of(argv[i]));
     take_operands(options_parse(&options, argc, argv));
-    check_combination();
+    if (settings.action > ACTION_DETACH)
+        check_action_stands_alone(argc, argv);
+    else
+        check_combination();
     settings.feed.delimiter = null_ends_values ? '\0' : '\n';
     settings.job.show_progress = !no_progress && file_is_screen(STDERR_FILENO);
     if (resume || resume_failed)

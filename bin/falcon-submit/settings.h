@@ -3,7 +3,23 @@
 
 #include "falcon/submit/job.h"
 
+enum action {
+    ACTION_RUN,
+    ACTION_DETACH,
+    ACTION_CONTINUE,
+    ACTION_LIST,
+    ACTION_STATUS,
+    ACTION_WAIT,
+    ACTION_CANCEL,
+    ACTION_PRUNE
+};
+
 struct settings {
+    enum action action;
+    const char *job_id; /* that the action is for, or NULL */
+    int64_t prune_age_ns;
+    struct buf arguments; /* words: the command line */
+    struct buf after;     /* words: the ids of jobs */
     struct feed_options feed;
     struct job_options job;
     struct buf env_changes; /* words */
@@ -15,5 +31,5 @@ struct settings {
     bool summary;
 };
 
-/* Exits on bad usage. The settings last as long as the program. */
+/* Exits on bad usage. The settings last until the next call. */
 struct settings *settings_parse(int argc, char **argv);

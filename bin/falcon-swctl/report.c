@@ -1,43 +1,165 @@
 /* The subcommands that only report: status and stats. */
 
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "base/clock.h"
 #include "base/document.h"
 #include "base/options.h"
+#include "base/table.h"
 #include "commands.h"
 #include "switch/control.h"
 
-static bool report(int argc, char **argv, const char *intro, const char *home, struct error *error)
+static json_t *ask(const char *home, const char *request, struct error *error)
+{
+    return control_call(home, (struct span){request, strlen(request) + 1}, error);
+}
+
+static json_int_t number_in(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+static void print_executors(const json_t *executors)
+{
+    struct table table = {.layout = "llrrrl"};
+    table_add(&table, "node\taddress\tslots\tbusy\theard");
+    for (size_t i = 0; i < json_array_size(executors); i++) {
+        const json_t *executor = json_array_get(executors, i);
+        table_add(&table, "%s\t%s\t%lld\t%lld\t%lld s ago\t%s",
+                  json_string_value(json_object_get(executor, "node")),
+                  json_string_value(json_object_get(executor, "address")),
+                  number_in(executor, "slots"), number_in(executor, "busy_slots"),
+                  number_in(executor, "heard_s"),
+                  json_is_true(json_object_get(executor, "draining")) ? "draining" : "");
+    }
+    struct buf text = {0};
+    table_finish(&table, &text);
+    printf("\n%s", buf_text(&text));
+    buf_free(&text);
+}
+
+bool command_status(int argc, char **argv, const char *home, struct error *error)
 {
     bool as_json = false;
     const struct options_entry entries[] = {
         {"json", 0, NULL, "print JSON, not a table", options_set_flag, &as_json},
         {0},
     };
+    const char *intro = "Show the switch's address, process and settings, and its executors.\n\n"
+                        "  falcon-swctl status --json | jq -r .address\n\n"
+                        "Usage: falcon-swctl status [OPTION]...\n";
     if (*options_parse(&(struct options){intro, entries, false}, argc, argv))
-        options_fail("too many arguments for %s", argv[0]);
-    json_t *reply = control_call(home, (struct span){argv[0], strlen(argv[0]) + 1}, error);
+        options_fail("too many arguments for status");
+    json_t *reply = ask(home, "status", error);
     if (!reply)
         return false;
+    json_t *executors = as_json ? NULL : json_incref(json_object_get(reply, "executors"));
+    if (executors)
+        json_object_set_new(reply, "executors",
+                            json_integer((json_int_t)json_array_size(executors)));
     document_print(reply, as_json);
+    if (json_array_size(executors))
+        print_executors(executors);
+    json_decref(executors);
     json_decref(reply);
     return true;
 }
 
-bool command_status(int argc, char **argv, const char *home, struct error *error)
+/* The others only ever grow. */
+static bool is_gauge(const char *key)
 {
-    return report(argc, argv,
-                  "Show the switch's address, process and settings.\n\n"
-                  "  falcon-swctl status --json | jq -r .address\n\n"
-                  "Usage: falcon-swctl status [OPTION]...\n",
-                  home, error);
+    return strcmp(key, "queued") == 0 || strcmp(key, "waiting_slots") == 0;
+}
+
+static bool print_for_prometheus(const char *home, json_t *stats, struct error *error)
+{
+    json_t *status = ask(home, "status", error);
+    if (!status)
+        return false;
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (stats, key, value) {
+        const char *suffix = is_gauge(key) ? "" : "_total";
+        if (json_is_integer(value))
+            printf("# TYPE falcon_%s%s %s\nfalcon_%s%s %lld\n", key, suffix,
+                   is_gauge(key) ? "gauge" : "counter", key, suffix, json_integer_value(value));
+    }
+    printf("# TYPE falcon_executors gauge\nfalcon_executors %zu\n",
+           json_array_size(json_object_get(status, "executors")));
+    printf("# TYPE falcon_slots gauge\nfalcon_slots %lld\n", number_in(status, "slots"));
+    printf("# TYPE falcon_busy_slots gauge\nfalcon_busy_slots %lld\n",
+           number_in(status, "busy_slots"));
+    json_decref(status);
+    return true;
+}
+
+/* Counters as their growth in a second. One that has fallen was started again. */
+static void print_row(json_t *stats, const json_t *before, double seconds, bool heading)
+{
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_del(stats, "format");
+    json_object_foreach (stats, key, value)
+        if (heading)
+            printf(" %9s%s", key, is_gauge(key) ? "" : "/s");
+    fputs(heading ? "\n" : "", stdout);
+    json_object_foreach (stats, key, value) {
+        json_int_t now = json_integer_value(value);
+        double growth =
+            (double)(now < number_in(before, key) ? now : now - number_in(before, key)) / seconds;
+        int width = (strlen(key) > 9 ? (int)strlen(key) : 9) + (is_gauge(key) ? 0 : 2);
+        printf(" %*.0f", width, is_gauge(key) ? (double)now : growth);
+    }
+    putchar('\n');
+}
+
+/* Until a signal, or until the switch or the reader goes. Frees `stats`. */
+static bool watch(const char *home, json_t *stats, bool as_json, struct error *error)
+{
+    enum { ROWS_PER_HEADING = 20 };
+    for (unsigned row = 0; stats && fflush(stdout) == 0; row++) {
+        json_t *before = stats;
+        int64_t start = clock_now();
+        sleep(1);
+        stats = ask(home, "stats", error);
+        if (stats && as_json)
+            document_print(stats, true);
+        else if (stats)
+            print_row(stats, before, clock_seconds(clock_now() - start),
+                      row % ROWS_PER_HEADING == 0);
+        json_decref(before);
+    }
+    bool answered = stats != NULL;
+    json_decref(stats);
+    return answered;
 }
 
 bool command_stats(int argc, char **argv, const char *home, struct error *error)
 {
-    return report(argc, argv,
-                  "Show the counters in the P4 program's registers.\n\n"
-                  "  falcon-swctl stats --json | jq .queued\n\n"
-                  "Usage: falcon-swctl stats [OPTION]...\n",
-                  home, error);
+    bool as_json = false;
+    bool watching = false;
+    bool prometheus = false;
+    const struct options_entry entries[] = {
+        {"json", 0, NULL, "print JSON, not a table", options_set_flag, &as_json},
+        {"watch", 0, NULL, "print a line each second", options_set_flag, &watching},
+        {"prometheus", 0, NULL, "print Prometheus's text format", options_set_flag, &prometheus},
+        {0},
+    };
+    const char *intro = "Show the counters in the P4 program's registers.\n\n"
+                        "  falcon-swctl stats --json | jq .queued\n\n"
+                        "Usage: falcon-swctl stats [OPTION]...\n";
+    if (*options_parse(&(struct options){intro, entries, false}, argc, argv))
+        options_fail("too many arguments for stats");
+    if (prometheus && (as_json || watching))
+        options_fail("--prometheus takes no --json or --watch");
+    json_t *stats = ask(home, "stats", error);
+    if (!stats || watching)
+        return stats && watch(home, stats, as_json, error);
+    bool printed = !prometheus || print_for_prometheus(home, stats, error);
+    if (!prometheus)
+        document_print(stats, as_json);
+    json_decref(stats);
+    return printed;
 }

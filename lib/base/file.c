@@ -56,6 +56,19 @@ bool file_read_all(int fd, struct buf *out, int64_t deadline)
     return false;
 }
 
+bool file_copy(int from, int to)
+{
+    char chunk[64 * 1024];
+    while (file_wait(from, POLLIN, NEVER)) {
+        ssize_t got = read(from, chunk, sizeof chunk);
+        if (got <= 0)
+            return got == 0;
+        if (!file_write_all(to, (struct span){chunk, (size_t)got}))
+            break;
+    }
+    return false;
+}
+
 bool file_make_directory(const char *path, mode_t mode, struct error *error)
 {
     bool made = true;

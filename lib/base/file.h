@@ -20,6 +20,9 @@ bool file_wait(int fd, short events, int64_t deadline);
 /* Appends what `fd` yields until it ends. False, with errno set, on an error or at `deadline`. */
 bool file_read_all(int fd, struct buf *out, int64_t deadline);
 
+/* Writes to `to` all that `from` yields. False leaves errno set. */
+bool file_copy(int from, int to);
+
 /* Makes a directory and its parents. Those it makes have `mode`, less the umask. */
 bool file_make_directory(const char *path, mode_t mode, struct error *error);
 

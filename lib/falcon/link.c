@@ -125,6 +125,16 @@ void link_flush(struct link *link)
     udp_flush(current(link)->udp);
 }
 
+void link_announce(struct link *link, const struct wire_announcement *announcement)
+{
+    char room[WIRE_SIZE_MAX];
+    for (const struct line *line = link->lines; line < link->lines + link->standby.count; line++) {
+        udp_send(line->udp, line->address,
+                 wire_encode_announcement(announcement, link->token, room));
+        udp_flush(line->udp);
+    }
+}
+
 bool link_has_answered(const struct link *link)
 {
     return link->answered;

@@ -21,6 +21,9 @@ void link_close(struct link *link);
 void link_send(struct link *link, const struct wire_packet *packet);
 void link_flush(struct link *link);
 
+/* To every switch, at once. */
+void link_announce(struct link *link, const struct wire_announcement *announcement);
+
 /* Whether the switch has ever answered. */
 bool link_has_answered(const struct link *link);
 

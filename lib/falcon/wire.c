@@ -86,3 +86,30 @@ bool wire_decode(struct span datagram, uint64_t token, struct wire_packet *packe
         packet->tasks[i] = decode_task(at + WIRE_HEADER_SIZE + i * WIRE_TASK_SIZE);
     return true;
 }
+
+struct span wire_encode_announcement(const struct wire_announcement *announcement, uint64_t token,
+                                     char room[WIRE_SIZE_MAX])
+{
+    wire_encode(&(struct wire_packet){.op = WIRE_ANNOUNCE,
+                                      .count = announcement->slots,
+                                      .ticket = announcement->busy},
+                token, room);
+    bytes_put(room + AT_STATUS, 1, announcement->draining);
+    bytes_put(room + WIRE_HEADER_SIZE, 1, announcement->node.size);
+    memcpy(room + WIRE_HEADER_SIZE + 1, announcement->node.data, announcement->node.size);
+    return (struct span){room, WIRE_HEADER_SIZE + 1 + announcement->node.size};
+}
+
+bool wire_decode_announcement(struct span datagram, uint64_t token,
+                              struct wire_announcement *announcement)
+{
+    struct wire_packet packet;
+    if (datagram.size <= WIRE_HEADER_SIZE || datagram.data[AT_OP] != WIRE_ANNOUNCE ||
+        !wire_decode(datagram, token, &packet))
+        return false;
+    struct span node = {datagram.data + WIRE_HEADER_SIZE + 1,
+                        bytes_get(datagram.data + WIRE_HEADER_SIZE, 1)};
+    *announcement =
+        (struct wire_announcement){packet.count, packet.ticket, packet.status & 1, node};
+    return datagram.size > WIRE_HEADER_SIZE + node.size;
+}

@@ -16,12 +16,15 @@ enum {
 /* The switch sends waiting requests away at least this often. */
 #define WIRE_SWEEP_PERIOD (2 * SECOND)
 
+#define WIRE_ANNOUNCE_PERIOD (5 * SECOND)
+
 enum wire_op {
     WIRE_SUBMIT = 0x01,
     WIRE_REQUEST = 0x02,
     WIRE_COMPLETE = 0x03,
     WIRE_LEAVE = 0x04,
     WIRE_SWEEP = 0x05,
+    WIRE_ANNOUNCE = 0x06,
 
     WIRE_ACK = 0x81,
     WIRE_ASSIGN = 0x82,
@@ -64,3 +67,18 @@ struct span wire_encode(const struct wire_packet *packet, uint64_t token, char r
 
 /* False unless the datagram is whole and bears `token`. */
 bool wire_decode(struct span datagram, uint64_t token, struct wire_packet *packet);
+
+/* What an executor tells the switch's operator. */
+struct wire_announcement {
+    uint16_t slots; /* 0 as it exits */
+    uint32_t busy;
+    bool draining;
+    struct span node; /* at most 255 bytes */
+};
+
+struct span wire_encode_announcement(const struct wire_announcement *announcement, uint64_t token,
+                                     char room[WIRE_SIZE_MAX]);
+
+/* The name points into `datagram`. */
+bool wire_decode_announcement(struct span datagram, uint64_t token,
+                              struct wire_announcement *announcement);

@@ -49,3 +49,10 @@ bool frame_unwrap(struct span frame, struct address *to, struct span *payload)
     *payload = (struct span){frame.data + sizeof headers, udp_length - sizeof headers.udp};
     return true;
 }
+
+struct address frame_source(struct span frame)
+{
+    struct headers headers;
+    memcpy(&headers, frame.data, sizeof headers);
+    return (struct address){ntohl(headers.ip.saddr), ntohs(headers.udp.source)};
+}

@@ -22,3 +22,6 @@ struct span frame_wrap(struct address from, struct address to, struct span paylo
 
 /* Finds the datagram in a frame. Bytes beyond its UDP length are padding. */
 bool frame_unwrap(struct span frame, struct address *to, struct span *payload);
+
+/* Of a frame that unwraps. */
+struct address frame_source(struct span frame);

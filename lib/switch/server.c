@@ -9,6 +9,7 @@
 #include "falcon/wire.h"
 #include "switch/control.h"
 #include "switch/port.h"
+#include "switch/roster.h"
 #include "switch/scheduler.h"
 
 struct server {
@@ -19,6 +20,8 @@ struct server {
     struct engine *engine;
     char *program_name;
     struct scheduler_settings settings;
+    struct roster roster;
+    int64_t now; /* as the last frames arrived */
     struct loop_watch arrivals;
     struct loop_watch parent;
     struct loop_timer sweep;
@@ -50,6 +53,8 @@ static void sweep(void *context)
 static void process_frame(void *context, struct span frame)
 {
     struct server *server = context;
+    if (roster_take(&server->roster, frame, server->options.token, server->now))
+        return;
     server->stuck =
         server->stuck || !server->engine->kind->process(server->engine, frame, to_port(server));
 }
@@ -58,10 +63,11 @@ static void process_frame(void *context, struct span frame)
 static void on_arrivals(void *context)
 {
     struct server *server = context;
+    server->now = clock_now();
     server->port->kind->receive(server->port, (struct frame_sink){process_frame, server});
     server->port->kind->flush(server->port);
     if (!server->sweep.callback)
-        loop_set_timer(server->loop, &server->sweep, clock_now() + WIRE_SWEEP_PERIOD, sweep,
+        loop_set_timer(server->loop, &server->sweep, server->now + WIRE_SWEEP_PERIOD, sweep,
                        server);
 }
 
@@ -100,13 +106,16 @@ static bool set(struct server *server, char *const *assignments, struct error *e
     return true;
 }
 
-static json_t *status(const struct server *server)
+static json_t *status(struct server *server)
 {
-    return json_pack("{ss ss si sI ss ss ss sI}", "format", "falcon-status/1", "address",
-                     address_format(server->port->address).text, "pid", (int)getpid(), "uptime_s",
-                     (json_int_t)((clock_now() - server->started_at) / SECOND), "engine",
-                     server->engine->kind->name, "program", server->program_name, "policy", "fifo",
-                     "queue_limit", (json_int_t)scheduler_read(server->engine, "queue_limit"));
+    json_t *reply =
+        json_pack("{ss ss si sI ss ss ss sI}", "format", "falcon-status/1", "address",
+                  address_format(server->port->address).text, "pid", (int)getpid(), "uptime_s",
+                  (json_int_t)((clock_now() - server->started_at) / SECOND), "engine",
+                  server->engine->kind->name, "program", server->program_name, "policy", "fifo",
+                  "queue_limit", (json_int_t)scheduler_read(server->engine, "queue_limit"));
+    roster_describe(&server->roster, reply, clock_now());
+    return reply;
 }
 
 static json_t *stats(const struct server *server)
@@ -178,6 +187,7 @@ void server_destroy(struct server *server)
     if (server->engine)
         server->engine->kind->destroy(server->engine);
     loop_destroy(server->loop);
+    roster_free(&server->roster);
     free(server->program_name);
     free(server);
 }

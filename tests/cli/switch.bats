@@ -165,3 +165,36 @@ load ../support/common
     background falcon-submit true 2>err
     eventually grep -q 'waiting for a slot' err
 }
+
+status_has() {
+    [ "$(falcon-swctl status --json | jq -c "$1")" = "$2" ]
+}
+
+@test "status lists the executors and their slots, until they leave" {
+    start_switch
+    start_executor 3 --node n10
+    start_executor 1 --node n9
+    leaving=$pid
+    status_has '[.slots, .busy_slots, .executors[].node]' '[4,0,"n9","n10"]'
+    background falcon-submit --array 1-4 --shell "$AWAIT await go #"
+    eventually status_has '[.executors[].busy_slots]' '[1,3]'
+    kill "$leaving"
+    eventually status_has '[.executors[].draining]' '[true,false]'
+    falcon-swctl status | grep -E '^n9 +127.0.0.1:[0-9]+ +1 +1 +[0-9] s ago  draining$'
+    touch go
+    finish "$leaving"
+    status_has '[.slots, .executors[].node]' '[3,"n10"]'
+    same "$(counter malformed)" 0
+}
+
+@test "stats can be watched, and scraped" {
+    start_switch
+    start_executor 2
+    falcon-submit --array 1-5 true
+    falcon-swctl stats --prometheus >metrics
+    same "$(grep -B1 -E '^falcon_(enqueued_total|slots) ' metrics | grep -v ^--)" \
+        "$(lines '# TYPE falcon_enqueued_total counter' "falcon_enqueued_total $(counter enqueued)" '# TYPE falcon_slots gauge' 'falcon_slots 2')"
+    falcon-swctl stats --watch | head -n2 >rows
+    same "$(awk '{ print $1, NF }' rows | xargs)" 'enqueued/s 9 0 9'
+    same "$(falcon-swctl stats --watch --json | head -n1 | jq .enqueued)" "$(counter enqueued)"
+}

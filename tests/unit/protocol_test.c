@@ -8,6 +8,24 @@
 #include "falcon/message.h"
 #include "falcon/wire.h"
 
+TEST(an_announcement_keeps_its_bytes)
+{
+    char room[WIRE_SIZE_MAX];
+    struct wire_announcement heard;
+    struct span bytes =
+        wire_encode_announcement(&(struct wire_announcement){3, 2, true, span_of("n1")}, 9, room);
+    assert_span_equal(bytes, BYTES("Fa\1\6\0\1\0\3"
+                                   "\0\0\0\0\0\0\0\11"
+                                   "\0\0\0\2\0\0\0\0"
+                                   "\0\0\0\0\0\0\0\0"
+                                   "\0\0\0\0\0\0\0\0"
+                                   "\2n1"));
+    assert_true(wire_decode_announcement(bytes, 9, &heard) && heard.slots == 3 && heard.busy == 2 &&
+                heard.draining);
+    assert_false(wire_decode_announcement(bytes, 8, &heard));
+    assert_false(wire_decode_announcement((struct span){bytes.data, bytes.size - 1}, 9, &heard));
+}
+
 TEST(a_datagram_has_its_documented_layout)
 {
     const struct wire_packet packet = {
@@ -113,7 +131,8 @@ TEST(the_token_and_the_secret_derive_from_the_key_as_documented)
     assert_string_equal(hex, "e0e4a0b2ae464a6b1c66d8e2d64a6a7f61799bb0970602251ed98abf387e6203");
 }
 
-RUN_TESTS(cmocka_unit_test(a_datagram_has_its_documented_layout),
+RUN_TESTS(cmocka_unit_test(an_announcement_keeps_its_bytes),
+          cmocka_unit_test(a_datagram_has_its_documented_layout),
           cmocka_unit_test(messages_have_their_documented_layouts),
           cmocka_unit_test(senseless_messages_are_refused_and_unknown_ones_pass),
           cmocka_unit_test(the_token_and_the_secret_derive_from_the_key_as_documented))

@@ -27,6 +27,8 @@ struct worker {
     struct loop_watch parent;
     enum { SERVING, DRAINING, CANCELLING } state;
     bool switch_missed;
+    int64_t announced_at;
+    struct wire_announcement announced;
     int64_t idle_since; /* NEVER while a slot is busy */
 };
 
@@ -45,6 +47,28 @@ static void send_what_is_due(struct worker *worker, int64_t now)
     link_flush(worker->link);
     if (!executor_is_asking(worker->executor)) /* so no claim is about to follow */
         clients_flush(worker->clients);
+}
+
+/* An idle executor is woken by every sweep, and announces itself then, which saves waking the
+ * switch again. A change is told sooner. Returns when to look again. */
+static int64_t announce(struct worker *worker, int64_t now)
+{
+    const struct worker_options *options = worker->options;
+    struct wire_announcement news = {options->slots,
+                                     (uint32_t)executor_busy_slots(worker->executor),
+                                     worker->state != SERVING, span_of(options->node)};
+    if (options->private)
+        return NEVER;
+    bool changed =
+        news.busy != worker->announced.busy || news.draining != worker->announced.draining;
+    if (!worker->announced.slots ||
+        now - worker->announced_at >= (changed ? SECOND : WIRE_SWEEP_PERIOD * 3 / 2)) {
+        link_announce(worker->link, &news);
+        worker->announced = news;
+        worker->announced_at = now;
+        changed = false;
+    }
+    return worker->announced_at + (changed ? SECOND : WIRE_ANNOUNCE_PERIOD);
 }
 
 static void cancel(void *context)
@@ -109,12 +133,15 @@ static bool serve(struct worker *worker, int *signal_number, struct error *error
     loop_prefer_latency();
     for (;;) {
         int64_t now = clock_now();
+        if (!worker->announced.slots) /* so that whoever sees its slots wait finds it listed */
+            announce(worker, now);
         send_what_is_due(worker, now);
         if (is_done(worker))
             return true;
         int64_t deadline = worker->state == DRAINING ? now + DRAIN_LOOK_PERIOD
                                                      : executor_deadline(worker->executor);
-        deadline = clock_min(deadline, watch_idleness(worker, now));
+        deadline =
+            clock_min(deadline, clock_min(watch_idleness(worker, now), announce(worker, now)));
         if (!watch_switch(worker, now, error) || !loop_step(worker->loop, deadline, error))
             return false;
         int caught = loop_take_signal(worker->loop);
@@ -150,6 +177,8 @@ bool worker_run(const struct worker_options *options, int *signal_number, struct
 {
     struct worker worker = {.options = options, .idle_since = NEVER};
     bool served = start(&worker, error) && serve(&worker, signal_number, error);
+    if (worker.announced.slots)
+        link_announce(worker.link, &(struct wire_announcement){.node = span_of("")});
     clients_destroy(worker.clients);
     executor_destroy(worker.executor);
     link_close(worker.link);

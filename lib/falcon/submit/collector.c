@@ -85,8 +85,10 @@ static void print_json(const struct collector *collector, struct task *task)
     printer_add(collector->printer, STDOUT_FILENO, RENDER_PLAIN, span_of("}\n"), NULL);
 }
 
-static void print_and_free(struct collector *collector, struct task *task)
+static void print_task(const struct collector *collector, struct task *task)
 {
+    if (collector->options.form == COLLECT_NOTHING)
+        task_discard_output(task);
     if (collector->options.form == COLLECT_JSON)
         print_json(collector, task);
     print_ready(collector, task);
@@ -98,6 +100,12 @@ static void print_and_free(struct collector *collector, struct task *task)
         printer_warn(collector->printer, buf_text(&failure));
         buf_free(&failure);
     }
+}
+
+static void print_and_free(struct collector *collector, struct task *task)
+{
+    if (collector->options.form != COLLECT_SILENTLY)
+        print_task(collector, task);
     TAILQ_REMOVE(&collector->tasks, task, order_link);
     collector->held_bytes -= task_footprint(task);
     task_destroy(task);

@@ -5,7 +5,12 @@
 #include "falcon/submit/printer.h"
 
 struct collector_options {
-    enum { COLLECT_TEXT, COLLECT_JSON, COLLECT_NOTHING } form;
+    enum {
+        COLLECT_TEXT,
+        COLLECT_JSON,
+        COLLECT_NOTHING,  /* output is dropped, and only failures are named */
+        COLLECT_SILENTLY, /* it is kept until the task finishes, and nothing is printed */
+    } form;
     bool keep_order;
     bool line_buffer;
     bool tag;

@@ -38,12 +38,32 @@ static struct values *open_source(const struct feed *feed, const struct feed_sou
                            error);
 }
 
+static bool implies_stdin(const struct feed_options *options)
+{
+    return options->source_count == 0 &&
+           (options->command.word_count == 0 || template_wants_values(&options->command));
+}
+
+static bool is_stdin(const struct feed_source *source)
+{
+    return source->kind == FEED_FILE && strcmp(source->text, "-") == 0;
+}
+
+bool feed_reads_stdin(const struct feed_options *options)
+{
+    if (options->tasks_path)
+        return strcmp(options->tasks_path, "-") == 0;
+    for (size_t i = 0; i < options->source_count; i++)
+        if (is_stdin(&options->sources[i]))
+            return true;
+    return implies_stdin(options);
+}
+
 static bool open_sources(struct feed *feed, struct error *error)
 {
     static const struct feed_source standard_input = {.kind = FEED_FILE, .text = "-"};
     const struct feed_options *options = &feed->options;
-    bool implied = options->source_count == 0 &&
-                   (options->command.word_count == 0 || template_wants_values(&options->command));
+    bool implied = implies_stdin(options);
     const struct feed_source *sources = implied ? &standard_input : options->sources;
     size_t count = implied ? 1 : options->source_count;
 
@@ -52,7 +72,7 @@ static bool open_sources(struct feed *feed, struct error *error)
     feed->values = mem_alloc(count, sizeof *feed->values);
     size_t stdin_users = 0;
     for (size_t i = 0; i < count; i++) {
-        stdin_users += sources[i].kind == FEED_FILE && strcmp(sources[i].text, "-") == 0;
+        stdin_users += is_stdin(&sources[i]);
         if (stdin_users > 1)
             return error_input(error, "only one source can be stdin");
         feed->sources[i] = open_source(feed, &sources[i], error);

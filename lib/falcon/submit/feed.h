@@ -23,6 +23,8 @@ struct feed_options {
 
 struct feed;
 
+bool feed_reads_stdin(const struct feed_options *options);
+
 struct feed *feed_create(const struct feed_options *options, struct error *error);
 void feed_destroy(struct feed *feed);
 

@@ -1,11 +1,14 @@
 #include "falcon/submit/history.h"
 
+#include <inttypes.h>
 #include <string.h>
 
+#include "base/escape.h"
 #include "base/mem.h"
 #include "base/scan.h"
 
 enum column { SEQ, EXITVAL = 6, SIGNAL, COMMAND };
+enum { COMMAND_SHOWN_MAX = 200 };
 
 /* FNV-1a. It guards against mistakes, not against an enemy. */
 static uint64_t mix(uint64_t digest, unsigned symbol)
@@ -13,7 +16,7 @@ static uint64_t mix(uint64_t digest, unsigned symbol)
     return (digest ^ symbol) * UINT64_C(0x100000001b3);
 }
 
-uint64_t history_digest(struct span command)
+static uint64_t digest_of(struct span command)
 {
     enum { WORD_BREAK = 256 };
     uint64_t digest = UINT64_C(0xcbf29ce484222325);
@@ -57,7 +60,7 @@ bool history_add_line(struct history *history, struct span line, struct error *e
         return error_input(error,
                            "this is not a line of a job log; remove it to run that task again");
     struct history_entry entry = {.seq = seq, .succeeded = !exit && !signal};
-    entry.command = history_digest(line) & INT64_MAX;
+    entry.command = digest_of(line) & INT64_MAX;
     *mem_append(history->entries, history->count) = entry;
     return true;
 }
@@ -73,4 +76,69 @@ void history_sort(struct history *history)
 {
     if (history->count)
         qsort(history->entries, history->count, sizeof *history->entries, by_seq);
+}
+
+static uint64_t digest_of_task(const struct task *task)
+{
+    struct buf command = {0};
+    task_write_command(task, &command);
+    uint64_t digest = digest_of(buf_span(&command));
+    buf_free(&command);
+    return digest;
+}
+
+void history_add_task(struct history *history, const struct task *task)
+{
+    struct history_entry entry = {.seq = task->seq, .succeeded = !task_failed(task)};
+    entry.command = digest_of_task(task) & INT64_MAX;
+    *mem_append(history->entries, history->count) = entry;
+}
+
+static void blame_change(const struct history *history, const struct task *task,
+                         struct error *error)
+{
+    struct buf command = {0};
+    struct buf shown = {0};
+    task_write_command(task, &command);
+    escape_message(&shown, buf_span(&command), COMMAND_SHOWN_MAX);
+    error_input(error,
+                "%s: the input has changed, as the log has another command for task %" PRIu64
+                " than: %s; restore the input, or start anew",
+                history->name, task->seq, buf_text(&shown));
+    buf_free(&command);
+    buf_free(&shown);
+}
+
+enum history_advice history_advise(struct history *history, const struct task *task,
+                                   struct error *error)
+{
+    const struct history_entry *entries = history->entries;
+    history->last_seq = task->seq;
+    if (history->next == history->count || entries[history->next].seq != task->seq)
+        return HISTORY_RUN;
+    uint64_t digest = digest_of_task(task);
+    bool matched = false;
+    bool succeeded = false;
+    for (; history->next < history->count && entries[history->next].seq == task->seq;
+         history->next++) {
+        matched |= entries[history->next].command == digest;
+        succeeded |= entries[history->next].command == digest && entries[history->next].succeeded;
+    }
+    if (!matched) {
+        blame_change(history, task, error);
+        return HISTORY_CHANGED;
+    }
+    if (succeeded)
+        return HISTORY_SKIP;
+    return history->reruns_failures ? HISTORY_RUN : HISTORY_SKIP_FAILED;
+}
+
+bool history_is_passed(const struct history *history, struct error *error)
+{
+    if (history->next < history->count && error)
+        error_input(error,
+                    "%s: the input has changed, as it has %" PRIu64
+                    " tasks and the log lists task %" PRIu64 "; restore the input, or start anew",
+                    history->name, history->last_seq, history->entries[history->next].seq);
+    return history->next == history->count;
 }

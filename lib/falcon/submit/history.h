@@ -1,8 +1,7 @@
-/* What a job log says of each task. Does no I/O. */
+/* What a job log or a journal says of each task. Does no I/O. */
 #pragma once
 
-#include "base/buf.h"
-#include "base/error.h"
+#include "falcon/submit/task.h"
 
 #define HISTORY_HEADING "Seq\tHost\tStarttime\tJobRuntime\tSend\tReceive\tExitval\tSignal\tCommand"
 
@@ -12,11 +11,17 @@ struct history_entry {
     uint64_t succeeded : 1;
 };
 
-/* Start from {0}. */
+/* Start from {.name = what messages call it}. */
 struct history {
+    const char *name;
+    bool reruns_failures;
     struct history_entry *entries;
     size_t count;
+    size_t next; /* the first entry that has not been asked of */
+    uint64_t last_seq;
 };
+
+void history_add_task(struct history *history, const struct task *task);
 
 /* Takes a whole line without its newline. A heading may come anywhere, as logs are appended to. */
 bool history_add_line(struct history *history, struct span line, struct error *error);
@@ -24,5 +29,19 @@ bool history_add_line(struct history *history, struct span line, struct error *e
 /* Puts the entries in order of seq. */
 void history_sort(struct history *history);
 
-/* The same for two commands that differ only in how they are quoted, as the two tools' do. */
-uint64_t history_digest(struct span command);
+/* The later, the more it weighs. */
+enum history_advice {
+    HISTORY_RUN,
+    HISTORY_SKIP,
+    HISTORY_SKIP_FAILED,
+    HISTORY_CHANGED, /* it has another command for this number; `error` says so */
+};
+
+/* Ask of every task, in order. Commands that differ only in how they are quoted are the same, as
+ * GNU parallel quotes in its own way. */
+enum history_advice history_advise(struct history *history, const struct task *task,
+                                   struct error *error);
+
+/* Whether it lists no task beyond those that were asked of. If it does and `error` is not NULL,
+ * that says the input has become shorter. */
+bool history_is_passed(const struct history *history, struct error *error);

@@ -5,12 +5,13 @@
 #pragma once
 
 #include "falcon/submit/feed.h"
-#include "falcon/submit/joblog.h"
+#include "falcon/submit/history.h"
 
-/* Start from the feed, and the log if there is one. */
+/* Start from the feed. */
 struct intake {
     struct feed *feed;
-    struct joblog *log;
+    struct history logged;
+    struct history journaled;
     uint64_t read;
     uint64_t skipped;
     uint64_t skipped_failures;

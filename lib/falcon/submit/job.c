@@ -6,12 +6,15 @@
 
 #include "base/clock.h"
 #include "base/mem.h"
+#include "falcon/batch/journal.h"
 #include "falcon/submit/intake.h"
 #include "falcon/submit/progress.h"
 #include "falcon/submit/results.h"
 
 #define PROGRESS_DELAY (500 * MILLISECOND)
 #define PROGRESS_PERIOD (200 * MILLISECOND)
+
+#define CANCEL_LOOK_PERIOD (200 * MILLISECOND)
 
 /* After a signal, the time that finished output has to reach a reader. */
 #define PARTING_GRACE (500 * MILLISECOND)
@@ -22,6 +25,8 @@ enum { OUTPUT_MEMORY = 8 << 20, PRINTER_BACKLOG_MAX = 4 << 20 };
 struct job {
     const struct job_options *options;
     struct intake intake;
+    struct joblog *log;
+    struct journal *journal;
     struct loop *loop;
     struct spool_pool *pool;
     struct printer *printer;
@@ -30,6 +35,8 @@ struct job {
     int64_t started_at;
     int signal_number;
     bool halted;
+    bool cancelled;
+    struct loop_timer cancel_timer;
     uint64_t tasks_expected; /* the last estimate */
 
     enum flow input; /* what the feed said last */
@@ -136,11 +143,22 @@ static bool on_finished(void *context, const struct task *task, struct error *er
     if (task_failed(task) && !job->halted)
         consider_halting(job);
     return (!directory || results_finish(directory, task, error)) &&
-           (!job->intake.log || joblog_add(job->intake.log, task, error));
+           (!job->journal || journal_add(job->journal, task, error)) &&
+           (!job->log || joblog_add(job->log, task, error));
+}
+
+static void look_for_cancel(void *context)
+{
+    struct job *job = context;
+    job->cancelled = access(job->options->cancel_path, F_OK) == 0;
+    loop_set_timer(job->loop, &job->cancel_timer, clock_now() + CANCEL_LOOK_PERIOD, look_for_cancel,
+                   job);
 }
 
 static bool is_over(const struct job *job)
 {
+    if (job->cancelled)
+        return true;
     if (job->halted)
         return job->options->halt.when == HALT_NOW || !dispatch_running(job->dispatch);
     return (job->input == FLOW_END || job->input == FLOW_ERROR) &&
@@ -192,6 +210,7 @@ static void stop_tasks(struct job *job)
 {
     loop_unwatch(job->loop, &job->input_watch);
     loop_stop_timer(&job->input_timer);
+    loop_stop_timer(&job->cancel_timer);
     loop_stop_timer(&job->progress_timer);
     if (job->options->show_progress)
         printer_set_status(job->printer, "");
@@ -223,6 +242,8 @@ static bool run(struct job *job, struct error *error)
     if (job->options->show_progress)
         loop_set_timer(job->loop, &job->progress_timer, clock_now() + PROGRESS_DELAY, draw_progress,
                        job);
+    if (job->options->cancel_path)
+        look_for_cancel(job);
     bool ran = run_tasks(job, error);
     stop_tasks(job);
     return finish_printing(job, error) && ran;
@@ -233,9 +254,13 @@ static bool open_records(struct job *job, struct error *error)
     const struct job_options *options = job->options;
     if (options->results_directory && !results_prepare(options->results_directory, error))
         return false;
-    if (options->log_path)
-        job->intake.log = joblog_open(options->log_path, options->log_mode, error);
-    return job->intake.log || !options->log_path;
+    job->intake.logged.name = options->log_path;
+    job->intake.journaled.name = options->journal_path;
+    if (options->journal_path &&
+        !(job->journal = journal_open(options->journal_path, &job->intake.journaled, error)))
+        return false;
+    return !options->log_path || (job->log = joblog_open(options->log_path, options->log_mode,
+                                                         &job->intake.logged, error));
 }
 
 bool job_run(const struct job_options *options, struct feed *feed, struct job_outcome *outcome,
@@ -251,12 +276,14 @@ bool job_run(const struct job_options *options, struct feed *feed, struct job_ou
     job.collector = collector_create(&options->output, job.printer, job.pool);
     bool done = job.printer && run(&job, error);
     struct error ignored;
-    done = joblog_close(job.intake.log, done ? error : &ignored) && done;
+    done = joblog_close(job.log, done ? error : &ignored) && done;
+    done = journal_close(job.journal, done ? error : &ignored) && done;
     intake_free(&job.intake);
 
     const struct collector_totals *totals = collector_totals(job.collector);
     *outcome = (struct job_outcome){
         .signal_number = job.signal_number,
+        .cancelled = job.cancelled,
         .tasks = totals->finished,
         .failed = totals->failed,
         .skipped = job.intake.skipped,

@@ -14,11 +14,14 @@ struct job_options {
     const char *log_path; /* or NULL */
     enum joblog_mode log_mode;
     const char *results_directory; /* or NULL */
+    const char *journal_path;      /* or NULL */
+    const char *cancel_path;       /* the job ends once this file exists; or NULL */
     bool show_progress;            /* on stderr, which is a terminal */
 };
 
 struct job_outcome {
     int signal_number; /* what ended the job early, and should end the program; or 0 */
+    bool cancelled;
     uint64_t tasks;
     uint64_t failed;
     uint64_t skipped; /* as the log has them already */

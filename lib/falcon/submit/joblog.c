@@ -7,12 +7,10 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/escape.h"
 #include "base/file.h"
 #include "base/mem.h"
-#include "falcon/submit/history.h"
 
-enum { READ_SIZE = 256 * 1024, COMMAND_SHOWN_MAX = 200 };
+enum { READ_SIZE = 256 * 1024 };
 
 static const char heading[] = HISTORY_HEADING "\n";
 
@@ -20,11 +18,10 @@ struct joblog {
     char *path;
     int fd;
     enum joblog_mode mode;
+    struct history *history;
     bool is_regular;
     off_t size; /* of its whole lines */
-    struct history history;
-    size_t next; /* the first entry that has not been asked of */
-    uint64_t last_seq;
+
     struct buf line;
 };
 
@@ -46,7 +43,7 @@ static bool read_lines(struct joblog *log, struct buf *text, uint64_t *number, s
     struct span rest = buf_span(text);
     for (struct span line; span_find(rest, '\n') < rest.size && span_split(&rest, '\n', &line);) {
         ++*number;
-        if (!history_add_line(&log->history, line, error))
+        if (!history_add_line(log->history, line, error))
             return error_context(error, "%s:%" PRIu64, log->path, *number);
         log->size += (off_t)line.size + 1;
     }
@@ -69,9 +66,9 @@ static bool read_history(struct joblog *log, struct error *error)
     if (valid && !number && !span_starts_with(span_of(heading), buf_text(&text)))
         valid = error_input(error, "%s: this is not a job log", log->path);
     buf_free(&text);
-    history_sort(&log->history);
+    history_sort(log->history);
     if (log->mode == JOBLOG_APPEND)
-        log->history.count = 0;
+        log->history->count = 0;
     return valid;
 }
 
@@ -98,16 +95,18 @@ static bool prepare(struct joblog *log, struct error *error)
 static void destroy(struct joblog *log)
 {
     file_close(&log->fd);
-    free(log->history.entries);
+
     buf_free(&log->line);
     free(log->path);
     free(log);
 }
 
-struct joblog *joblog_open(const char *path, enum joblog_mode mode, struct error *error)
+struct joblog *joblog_open(const char *path, enum joblog_mode mode, struct history *history,
+                           struct error *error)
 {
     struct joblog *log = mem_new(struct joblog);
-    *log = (struct joblog){.path = mem_strdup(path), .mode = mode};
+    *log = (struct joblog){.path = mem_strdup(path), .mode = mode, .history = history};
+    history->reruns_failures = mode == JOBLOG_RESUME_FAILED;
     if (prepare(log, error))
         return log;
     destroy(log);
@@ -139,53 +138,4 @@ bool joblog_add(struct joblog *log, const struct task *task, struct error *error
             line->data[i] = '\0';
     buf_add_byte(line, '\n');
     return append(log, buf_span(line), error);
-}
-
-static void blame_change(const struct joblog *log, uint64_t seq, struct span command,
-                         struct error *error)
-{
-    struct buf shown = {0};
-    escape_message(&shown, command, COMMAND_SHOWN_MAX);
-    error_input(error,
-                "%s: the input has changed, as the log has another command for task %" PRIu64
-                " than: %s; restore the input, or start a new log",
-                log->path, seq, buf_text(&shown));
-    buf_free(&shown);
-}
-
-enum joblog_advice joblog_advise(struct joblog *log, const struct task *task, struct error *error)
-{
-    const struct history *history = &log->history;
-    log->last_seq = task->seq;
-    if (log->next == history->count || history->entries[log->next].seq != task->seq)
-        return JOBLOG_RUN;
-    log->line.size = 0;
-    task_write_command(task, &log->line);
-    uint64_t digest = history_digest(buf_span(&log->line));
-    bool matched = false;
-    bool succeeded = false;
-    for (; log->next < history->count && history->entries[log->next].seq == task->seq;
-         log->next++) {
-        matched |= history->entries[log->next].command == digest;
-        succeeded |=
-            history->entries[log->next].command == digest && history->entries[log->next].succeeded;
-    }
-    if (!matched) {
-        blame_change(log, task->seq, buf_span(&log->line), error);
-        return JOBLOG_CHANGED;
-    }
-    if (succeeded)
-        return JOBLOG_SKIP;
-    return log->mode == JOBLOG_RESUME_FAILED ? JOBLOG_RUN : JOBLOG_SKIP_FAILED;
-}
-
-bool joblog_is_passed(const struct joblog *log, struct error *error)
-{
-    if (log->next < log->history.count && error)
-        error_input(error,
-                    "%s: the input has changed, as it has %" PRIu64
-                    " tasks and the log lists task %" PRIu64
-                    "; restore the input, or start a new log",
-                    log->path, log->last_seq, log->history.entries[log->next].seq);
-    return log->next == log->history.count;
 }

@@ -54,6 +54,12 @@ bool task_failed(const struct task *task)
     return task->result.exit != 0;
 }
 
+bool task_is_well_formed(const struct task *task)
+{
+    return task->argv.size > (task->is_script ? sizeof shell_words : 0) &&
+           words_valid(buf_span(&task->argv)) && words_valid(buf_span(&task->env));
+}
+
 static void write_words(struct span words, struct buf *out)
 {
     for (struct span word; words_next(&words, &word);) {

@@ -62,5 +62,8 @@ size_t task_footprint(const struct task *task);
 
 bool task_failed(const struct task *task);
 
+/* For a task that was read from elsewhere: whether its command is one that can be written. */
+bool task_is_well_formed(const struct task *task);
+
 /* Appends the command as one would type it into a shell. */
 void task_write_command(const struct task *task, struct buf *out);

@@ -1,0 +1,141 @@
+#include "run.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/document.h"
+#include "base/program.h"
+#include "base/words.h"
+#include "falcon/batch/store.h"
+#include "falcon/unique.h"
+
+static bool jobs_exist(const char *home, struct span ids, struct error *error)
+{
+    bool found = true;
+    for (struct span id; found && words_next(&ids, &id);) {
+        struct stored_job job;
+        found = store_find(home, id.data, &job, error) || error_context(error, "--after");
+        store_release(&job);
+    }
+    return found;
+}
+
+/* The name, if there is one, is held until the program ends. */
+static bool prepare_to_dispatch(struct run *run, struct error *error)
+{
+    struct settings *settings = run->settings;
+    struct dispatch_options *dispatch = &settings->job.dispatch;
+    run->home = home_directory(error);
+    return run->home &&
+           (settings->local ||
+            home_find_switch(run->home, settings->named_switch, &dispatch->target, error)) &&
+           key_load(run->home, dispatch->target.origin ? KEY_MUST_EXIST : KEY_MAKE_IF_MISSING,
+                    &dispatch->key, error) &&
+           jobs_exist(run->home, buf_span(&settings->after), error) &&
+           (!settings->unique_name || unique_take(run->home, settings->unique_name, error) >= 0);
+}
+
+bool run_prepare(struct run *run, struct error *error)
+{
+    run->directory = get_current_dir_name();
+    if (!run->directory)
+        return error_errno(error, "cannot tell the current directory, in which tasks would run");
+    run->settings->feed.directory = run->directory;
+    run->feed = feed_create(&run->settings->feed, error);
+    return run->feed && (run->settings->dry_run || prepare_to_dispatch(run, error));
+}
+
+void run_free(struct run *run)
+{
+    feed_destroy(run->feed);
+    free(run->directory);
+    free(run->home);
+}
+
+/* A detached job that is cancelled meanwhile does not go on waiting. */
+static bool await_success(struct run *run, const char *id, struct error *error)
+{
+    const char *cancel_path = run->settings->job.cancel_path;
+    struct stored_job job;
+    struct store_report report = {0};
+    bool known = store_find(run->home, id, &job, error);
+    while (known && store_is_running(&job) && !run->outcome.cancelled) {
+        store_pause();
+        run->outcome.cancelled = cancel_path && access(cancel_path, F_OK) == 0;
+    }
+    bool succeeded = known && !run->outcome.cancelled && store_read_report(&job, &report, error) &&
+                     (report.state == STORE_SUCCEEDED ||
+                      error_no(error, "nothing was run, as job %s has not succeeded (%s)", id,
+                               store_state_names[report.state]));
+    store_free_report(&report);
+    store_release(&job);
+    return succeeded;
+}
+
+/* What every task inherits. The message points into `environment`. */
+static struct message describe_job(const struct settings *settings, struct buf *environment)
+{
+    struct buf own = {0};
+    for (char **entry = environ; *entry; entry++)
+        words_add(&own, span_of(*entry));
+    words_merge_environment(environment, buf_span(&own), buf_span(&settings->env_changes));
+    buf_free(&own);
+    mode_t mask = umask(0);
+    umask(mask);
+    return (struct message){.type = MESSAGE_JOB,
+                            .umask = mask,
+                            .cwd = span_of(settings->feed.directory),
+                            .env = buf_span(environment)};
+}
+
+static void print_summary(const struct job_outcome *outcome, bool as_json)
+{
+    double elapsed = clock_seconds(outcome->elapsed_ns);
+    double rate = (double)outcome->tasks / elapsed;
+    double p50 = clock_seconds(outcome->wait_p50_ns);
+    double p99 = clock_seconds(outcome->wait_p99_ns);
+    if (!as_json) {
+        program_warn("%" PRIu64 " task%s, %" PRIu64 " failed, in %.3f s (%.1f a second); "
+                     "wait %.3f ms at p50, %.3f ms at p99",
+                     outcome->tasks, outcome->tasks == 1 ? "" : "s", outcome->failed, elapsed, rate,
+                     p50 * 1000, p99 * 1000);
+        return;
+    }
+    json_t *summary =
+        json_pack("{ss sI sI sI sf sf s{sf sf}}", "format", "falcon-summary/1", "tasks",
+                  (json_int_t)outcome->tasks, "failed", (json_int_t)outcome->failed, "skipped",
+                  (json_int_t)outcome->skipped, "elapsed_s", elapsed, "tasks_per_s", rate, "wait_s",
+                  "p50", p50, "p99", p99);
+    document_print(summary, true);
+    json_decref(summary);
+}
+
+enum status run_tasks(struct run *run)
+{
+    struct settings *settings = run->settings;
+    const struct job_outcome *outcome = &run->outcome;
+    struct error error;
+    bool done = true;
+    for (struct span ids = buf_span(&settings->after), id; done && words_next(&ids, &id);)
+        done = await_success(run, id.data, &error);
+    struct buf environment = {0};
+    settings->job.dispatch.job = describe_job(settings, &environment);
+    done = done && job_run(&settings->job, run->feed, &run->outcome, &error);
+    buf_free(&environment);
+
+    if (outcome->signal_number)
+        program_die_by(outcome->signal_number);
+    if (settings->summary && (done || outcome->tasks))
+        print_summary(outcome, settings->json);
+    if (outcome->cancelled)
+        return STATUS_NO;
+    if (!done)
+        return program_report(&error);
+    if (outcome->skipped_failures && !settings->job.journal_path)
+        program_warn("%" PRIu64
+                     " of the tasks that were skipped had failed; --resume-failed runs them again",
+                     outcome->skipped_failures);
+    return outcome->failed || outcome->skipped_failures ? STATUS_NO : STATUS_DONE;
+}

@@ -1,0 +1,24 @@
+/* The executors that have announced themselves. The P4 program knows only of waiting requests, so
+ * this is kept beside it, for people to read. It plays no part in scheduling. */
+#pragma once
+
+#include <jansson.h>
+
+#include "base/idmap.h"
+#include "falcon/wire.h"
+
+/* Start from {0}. */
+struct roster {
+    struct idmap by_address;
+    struct roster_entry **entries;
+    size_t count;
+    int64_t tidied_at;
+};
+
+void roster_free(struct roster *roster);
+
+/* Returns whether the frame was an announcement, which the P4 program then need not see. */
+bool roster_take(struct roster *roster, struct span frame, uint64_t token, int64_t now);
+
+/* Adds `slots`, `busy_slots` and `executors` to a JSON object. */
+void roster_describe(struct roster *roster, json_t *status, int64_t now);
