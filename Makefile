@@ -1,14 +1,17 @@
-# make         build the programs into build/bin; installs nothing
-# make demo    install missing packages, build, and run a job
-# make test    install missing packages, build, and run the tests
-# make bench   measure speed and memory, beside peers; PARTS=falcon or a2a picks one
-# make lint    check format, and run the static analysers
-# make man     render the manual into build/man
-# make p4      compile p4/falcon.spec again, with $(P4C)
+# make           build the programs into build/bin; installs nothing
+# make demo      install missing packages, build, and run a job
+# make test      install missing packages, build, and run the tests
+# make bench     measure speed and memory, beside peers; PARTS=falcon or a2a picks one
+# make simulate  run 10,000 schedules of faults in virtual time; make test runs 400
+# make fuzz      run each fuzzer for $(FUZZ_SECONDS)
+# make lint      check format, and run the static analysers
+# make man       render the manual into build/man
+# make p4        compile p4/falcon.spec again, with $(P4C)
 
 BUILD  ?= build
 CFLAGS ?= -O2 -g
 P4C    ?= p4c-dpdk
+FUZZ_SECONDS ?= 60
 JOBS   := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Ilib
@@ -29,10 +32,11 @@ LIBRARY  := $(BUILD)/obj/internal.a
 SUPPORT  := $(BUILD)/obj/support.a
 C_TESTS  := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c tests/model/*_test.c))
 C_TOOLS  := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/net/*.c tests/bench/*.c))
+FUZZERS  := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
 PAGES    := $(patsubst %.md,$(BUILD)/%,$(wildcard man/*.md))
 P4_FILES := $(sort $(wildcard p4/*.p4))
 
-.PHONY: all demo test bench lint man p4 clean tools libraries
+.PHONY: all demo test bench simulate fuzz fuzzers lint man p4 clean tools libraries
 .SECONDEXPANSION:
 .SECONDARY:
 .DELETE_ON_ERROR:
@@ -88,6 +92,23 @@ bench:
 	@.ci/packages install build test
 	@$(MAKE) $(JOBS) tools
 	@tests/bench/run $(BUILD) $(PARTS)
+
+simulate:
+	@.ci/packages install build test
+	@$(MAKE) $(JOBS) $(BUILD)/tests/model/faults_test
+	SCHEDULES=10000 $(BUILD)/tests/model/faults_test
+
+$(FUZZERS): EXTRA_LIBS = -fsanitize=fuzzer
+$(FUZZERS): $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(LIBRARY)
+	$(link)
+
+fuzzers: $(FUZZERS)
+
+fuzz:
+	@.ci/packages install build fuzz
+	@$(MAKE) $(JOBS) BUILD=$(BUILD)/fuzz CC=clang WARNINGS=-w \
+	    CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all' fuzzers
+	@tests/fuzz/run $(BUILD)/fuzz $(FUZZ_SECONDS)
 
 lint:
 	@.ci/packages install build test lint

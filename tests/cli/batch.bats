@@ -131,3 +131,15 @@ NOTE_RUNNER='ps -o ppid= -p $PPID >new.$$; mv new.$$ runner;'
     same "$(cd "$FALCON_DIR/jobs" && echo *)" '1 last'
     same "$(falcon-submit --detach true)" 3
 }
+
+@test "a job and a log that were stored in format 1 are still read whole" {
+    mkdir -p "$FALCON_DIR/jobs" && cp -r "$ROOT/tests/cli/stored/job-1" "$FALCON_DIR/jobs/1" && cp "$ROOT/tests/cli/stored/joblog" .
+    fails 1 'task 2 failed on node1 (exit 3)' falcon-submit --wait 1
+    same "$(printed) $(of_job 1 '[.state, .finished, .failed]')" "$(printf '0\tout\n3\tout') [\"failed\",2,1]"
+    fails 1 'skipped had failed' falcon-submit --joblog joblog --resume --shell 'echo out; exit {}' ::: 0 3
+    # As if its runner had died at the very end.
+    rm "$FALCON_DIR/jobs/1/end.json"
+    printf 'FALCON_DIR=%s\0' "$FALCON_DIR" >>"$FALCON_DIR/jobs/1/environment"
+    falcon-submit --continue 1
+    fails 1 'task 2 failed on node1' falcon-submit --wait 1
+}

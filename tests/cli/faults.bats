@@ -89,3 +89,35 @@ load ../support/common
     [ "$(wc -l <log)" -lt 50000 ]
     [ "$(counter queued)" -le 64 ]
 }
+
+# Leaves in ./tree the ids of processes in other groups and sessions, some deaf to SIGTERM.
+ESCAPE='note="echo \$\$ >>tree; exec sleep 60"
+    timeout 60 sh -c "$note" &
+    (setsid sh -c "trap \"\" TERM; $note" &)
+    timeout 60 setsid sh -c "trap \"\" TERM; exec >/dev/null 2>&1; $note" &
+    wait'
+
+tree_is_grown() {
+    [ "$(wc -l <tree)" = 3 ]
+}
+
+@test "processes that leave a task's group are ended with it, however it ends" {
+    start_switch
+    start_executor 1
+    executor=$pid
+    for victim in submitter executor; do
+        : >tree
+        background falcon-submit --at-most-once --shell --no-replace "$ESCAPE"
+        eventually tree_is_grown
+        if [ $victim = submitter ]; then kill -KILL "$pid"; else kill -KILL "$executor"; fi
+        while read -r process; do eventually is_gone "$process"; done <tree
+    done
+}
+
+@test "a directory that is missing on a host fails the task there, by name" {
+    start_switch
+    start_executor 1 --node bare
+    fails 1 'task 1 failed on bare (could not start, exit 126)' falcon-submit --joblog log --tasks - <<<'{"argv":["true"],"cwd":"/no/such"}'
+    has "$(cat "$BATS_TEST_TMPDIR/stderr")" 'cannot enter the directory /no/such'
+    same "$(tail -n1 log | cut -f2,7)" $'bare\t126'
+}

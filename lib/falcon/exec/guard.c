@@ -13,7 +13,7 @@
 
 /* Process-wide by nature. */
 static struct {
-    pid_t *groups; /* shared; a free place holds the next free one, negated, or 0 */
+    struct tree_root *roots; /* shared; a free one has the next as its group, negated, or 0 */
     size_t used;
     size_t free; /* plus 1 */
     pid_t pid;
@@ -42,18 +42,21 @@ static _Noreturn void keep_watch(int line, size_t capacity)
     char byte = 0;
     while (read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR) {
     }
-    for (size_t i = 0; i < capacity; i++)
-        if (guard.groups[i] > 1)
-            kill(-guard.groups[i], SIGKILL);
+    for (size_t i = 0; i < capacity; i++) {
+        struct tree tree = {.root = guard.roots[i]};
+        if (tree.root.group > 1)
+            tree_signal(&tree, SIGKILL);
+        tree_free(&tree);
+    }
     _exit(0);
 }
 
 bool guard_start(size_t capacity, struct error *error)
 {
     int ends[2];
-    guard.groups = mmap(NULL, capacity * sizeof *guard.groups, PROT_READ | PROT_WRITE,
-                        MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (guard.groups == MAP_FAILED || pipe2(ends, O_CLOEXEC) < 0 || (guard.pid = fork()) < 0)
+    guard.roots = mmap(NULL, capacity * sizeof *guard.roots, PROT_READ | PROT_WRITE,
+                       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (guard.roots == MAP_FAILED || pipe2(ends, O_CLOEXEC) < 0 || (guard.pid = fork()) < 0)
         return error_errno(error, "cannot start the process that guards the tasks");
     if (guard.pid == 0)
         keep_watch(ends[0], capacity);
@@ -69,16 +72,16 @@ void guard_stop(void)
         waitpid(guard.pid, NULL, 0);
 }
 
-size_t guard_watch(pid_t group)
+size_t guard_watch(struct tree_root root)
 {
     size_t place = guard.free ? guard.free - 1 : guard.used++;
-    guard.free = (size_t)-guard.groups[place];
-    guard.groups[place] = group;
+    guard.free = (size_t)-guard.roots[place].group;
+    guard.roots[place] = root;
     return place;
 }
 
 void guard_forget(size_t place)
 {
-    guard.groups[place] = -(pid_t)guard.free;
+    guard.roots[place].group = -(pid_t)guard.free;
     guard.free = place + 1;
 }

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -18,6 +19,7 @@
 struct process {
     pid_t pid; /* reaped as late as can be, so that no other group gets its number */
     int fd;
+    struct tree tree;
     size_t guarded;
     bool reaped;
     int status;
@@ -109,8 +111,15 @@ static void make_environment(struct buf *out, const struct message *job,
     buf_free(&changes);
 }
 
+static ino_t inode_of(int fd)
+{
+    struct stat status;
+    return fstat(fd, &status) == 0 ? status.st_ino : 0;
+}
+
 static void destroy(struct process *process)
 {
+    tree_free(&process->tree);
     file_close(&process->fd);
     free(process->launch.paths);
     free(process->launch.environment);
@@ -144,7 +153,8 @@ struct process *process_start(const struct message *job, const struct message *g
     };
     process->pid = launch_start(&process->launch, &process->fd);
     if (process->pid > 0) {
-        process->guarded = guard_watch(process->pid);
+        process->tree.root = (struct tree_root){process->pid, {inode_of(out_fd), inode_of(err_fd)}};
+        process->guarded = guard_watch(process->tree.root);
         return process;
     }
     error_errno(error, "cannot start a process");
@@ -158,12 +168,13 @@ int process_fd(const struct process *process)
     return process->fd;
 }
 
-void process_signal(const struct process *process, int signal_number)
+void process_signal(struct process *process, int signal_number)
 {
-    /* The process may not have made its group yet, or may have moved to another. */
-    if (!process->reaped && getpgid(process->pid) != process->pid)
+    /* The process may not have made its group yet. */
+    bool apart = !process->reaped && getpgid(process->pid) != process->pid;
+    tree_signal(&process->tree, signal_number);
+    if (apart)
         kill(process->pid, signal_number);
-    kill(-process->pid, signal_number);
 }
 
 static uint64_t explain(const struct process *process, struct error *error)
@@ -190,10 +201,10 @@ static int reap(struct process *process)
     return process->status;
 }
 
-bool process_group_lives(struct process *process)
+bool process_tree_lives(struct process *process)
 {
     reap(process);
-    return kill(-process->pid, 0) == 0;
+    return tree_lives(&process->tree);
 }
 
 void process_finish(struct process *process, struct message *result, struct error *error)

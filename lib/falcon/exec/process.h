@@ -1,4 +1,4 @@
-/* The process group of a task. */
+/* The processes of a task. */
 #pragma once
 
 #include "falcon/message.h"
@@ -23,11 +23,11 @@ struct process *process_start(const struct message *job, const struct message *g
 /* Readable once the process has exited. */
 int process_fd(const struct process *process);
 
-/* Signals the whole group. */
-void process_signal(const struct process *process, int signal_number);
+/* Signals the whole tree, as falcon/exec/tree.h has it. */
+void process_signal(struct process *process, int signal_number);
 
-/* Whether anything is left of the group of a process that has exited. */
-bool process_group_lives(struct process *process);
+/* Whether anything is left of the tree of a process that has exited. */
+bool process_tree_lives(struct process *process);
 
 /* Frees a process that has exited, and fills in the cause, exit and signal of `result`. With
  * CAUSE_NOT_STARTED, `error` says why. */

@@ -83,17 +83,17 @@ static void destroy(struct run *run)
 
 static loop_callback end_if_over;
 
-/* A group that was told to end keeps its grace while any of it lives. No event tells when that
+/* A tree that was told to end keeps its grace while any of it lives. No event tells when that
  * ends. */
 static bool still_tidying(struct run *run)
 {
-    if (run->state != TERMINATED || !process_group_lives(run->process))
+    if (run->state != TERMINATED || !process_tree_lives(run->process))
         return false;
     loop_set_timer(run->loop, &run->next_look, clock_now() + LOOK_PERIOD, end_if_over, run);
     return true;
 }
 
-/* After SIGKILL, a pipe can be held only from outside the group, and is not waited for. */
+/* After SIGKILL, a pipe can be held only from outside the tree, and is not waited for. */
 static void end_if_over(void *context)
 {
     struct run *run = context;
@@ -162,7 +162,7 @@ void run_resume(struct run *run)
             loop_watch(run->loop, &pipe->watch, pipe->ends[0], EPOLLIN, on_output, pipe);
 }
 
-static void kill_group(void *context)
+static void kill_tree(void *context)
 {
     struct run *run = context;
     run->state = KILLED;
@@ -170,12 +170,12 @@ static void kill_group(void *context)
     end_if_over(run);
 }
 
-static void terminate_group(void *context)
+static void terminate_tree(void *context)
 {
     struct run *run = context;
     run->state = TERMINATED;
     process_signal(run->process, SIGTERM);
-    loop_set_timer(run->loop, &run->timer, clock_now() + GRACE, kill_group, run);
+    loop_set_timer(run->loop, &run->timer, clock_now() + GRACE, kill_tree, run);
 }
 
 void run_cancel(struct run *run)
@@ -183,7 +183,7 @@ void run_cancel(struct run *run)
     run->stream = NULL;
     run_resume(run);
     if (run->state == RUNNING)
-        terminate_group(run);
+        terminate_tree(run);
 }
 
 static bool open_pipes(struct run *run, struct error *error)
@@ -220,6 +220,6 @@ struct run *run_start(struct loop *loop, struct stream *stream, const struct mes
     run_resume(run);
     if (grant->timeout_ns)
         loop_set_timer(loop, &run->timer, run->started_at + (int64_t)grant->timeout_ns,
-                       terminate_group, run);
+                       terminate_tree, run);
     return run;
 }

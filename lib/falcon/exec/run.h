@@ -18,5 +18,5 @@ struct run *run_start(struct loop *loop, struct stream *stream, const struct mes
 /* A run stops reading its output while the stream is behind. This has it go on. */
 void run_resume(struct run *run);
 
-/* Ends the process group, and makes no further use of the stream. */
+/* Ends the process tree, and makes no further use of the stream. */
 void run_cancel(struct run *run);

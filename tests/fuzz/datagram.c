@@ -1,0 +1,61 @@
+/* Datagrams that bear the token, to a submitter, an executor and the switch's roster. */
+#include "fuzz.h"
+
+#include <string.h>
+
+#include "base/bytes.h"
+#include "falcon/executor.h"
+#include "falcon/submitter.h"
+#include "switch/frame.h"
+#include "switch/roster.h"
+
+static void poll_both(struct submitter *submitter, struct executor *executor, int64_t now)
+{
+    char room[WIRE_SIZE_MAX];
+    struct wire_packet packet;
+    for (struct wire_task task; executor_take(executor, &task);)
+        executor_release(executor, &task,
+                         submitter_claim(submitter, task.serial) ? WIRE_RAN : WIRE_REFUSED);
+    while (submitter_poll(submitter, now, &packet) || executor_poll(executor, now, &packet))
+        REQUIRE(wire_decode(wire_encode(&packet, 0, room), 0, &packet));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct submitter *submitter = submitter_create(0, 1);
+    struct executor *executor = executor_create(2, 4, 0);
+    struct roster roster = {0};
+    for (uint64_t serial = 0; serial < 40; serial++)
+        submitter_add(submitter, serial, submitter);
+    int64_t now = 0;
+    /* Each is a byte for its length, in fours. */
+    for (struct span rest = {(const char *)data, size}; rest.size; now += 30 * MILLISECOND) {
+        poll_both(submitter, executor, now);
+        size_t length = 4 * (size_t)(uint8_t)rest.data[0];
+        rest = span_skip(rest, 1);
+        length = length < rest.size ? length : rest.size;
+        char *bytes = memcpy(mem_alloc(length, 1), rest.data, length);
+        rest = span_skip(rest, length);
+        uint64_t token = length >= 16 ? bytes_get(bytes + 8, 8) : 0;
+        struct wire_packet packet;
+        char room[FRAME_SIZE_MAX];
+        if (wire_decode((struct span){bytes, length}, token, &packet)) {
+            submitter_receive(submitter, now, &packet);
+            executor_receive(executor, now, &packet);
+        }
+        roster_take(&roster,
+                    frame_wrap((struct address){1, (uint16_t)length}, (struct address){0},
+                               (struct span){bytes, length}, room),
+                    token, now);
+        free(bytes);
+    }
+    REQUIRE(submitter_waiting(submitter) + submitter_running(submitter) == 40);
+    json_t *status = json_object();
+    roster_describe(&roster, status, now);
+    REQUIRE(json_array_size(json_object_get(status, "executors")) == roster.count);
+    json_decref(status);
+    roster_free(&roster);
+    executor_destroy(executor);
+    submitter_destroy(submitter);
+    return 0;
+}

@@ -1,0 +1,25 @@
+/* Any file as a fabric. One that is accepted can be written and read again. */
+#include "fuzz.h"
+
+#include "fabric/json.h"
+#include "fabric/read.h"
+
+static void ignore_warning(void *context, const char *text)
+{
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct error error;
+    struct fabric *fabric =
+        fabric_parse((struct span){(const char *)data, size}, "x", ignore_warning, &error);
+    if (!fabric)
+        return 0;
+    json_t *document = fabric_to_json(fabric);
+    struct fabric *again = fabric_from_json(document, &error);
+    REQUIRE(again);
+    fabric_destroy(again);
+    json_decref(document);
+    fabric_destroy(fabric);
+    return 0;
+}

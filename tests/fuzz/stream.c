@@ -1,0 +1,47 @@
+/* A stream's bytes, from a stranger and from a holder of the key. */
+#include "fuzz.h"
+
+#include <sodium.h>
+
+#include "falcon/message.h"
+
+static const struct channel_terms terms = {.secret = {1}};
+
+/* Whatever a stranger sends, it is never taken for a peer. */
+static void from_stranger(enum channel_role role, struct span bytes)
+{
+    struct buf in = {0};
+    struct buf out = {0};
+    struct channel *channel = channel_create(role, &terms, &out);
+    size_t offset = 0;
+    struct span message;
+    struct error error;
+    buf_add(&in, bytes);
+    enum channel_event event = channel_receive(channel, &in, &offset, &message, &error);
+    REQUIRE((event == CHANNEL_HUNGRY || event == CHANNEL_BROKEN) && !channel_is_ready(channel));
+    channel_destroy(channel);
+    buf_free(&in);
+    buf_free(&out);
+}
+
+/* What is decoded is written back as it came, but for fields of a later version. */
+static void from_peer(struct span bytes)
+{
+    struct message message;
+    struct error error;
+    struct buf again = {0};
+    if (message_decode(bytes, &message, &error)) {
+        message_encode(&message, &again);
+        REQUIRE(again.size <= bytes.size && sodium_memcmp(again.data, bytes.data, again.size) == 0);
+    }
+    buf_free(&again);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct span bytes = {(const char *)data, size};
+    REQUIRE(sodium_init() >= 0);
+    from_stranger(size % 2 ? CHANNEL_CALLER : CHANNEL_LISTENER, bytes);
+    from_peer(bytes);
+    return 0;
+}
