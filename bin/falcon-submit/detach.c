@@ -85,8 +85,8 @@ static bool begin_again(struct run *run, const char *home, struct error *error)
     while (own.argv[argc])
         argc++;
     run->settings = settings_parse(argc, own.argv);
-    if (run->settings->job.log_mode == JOBLOG_REPLACE)
-        run->settings->job.log_mode = JOBLOG_APPEND;
+    if (run->settings->job.records.log_mode == JOBLOG_REPLACE)
+        run->settings->job.records.log_mode = JOBLOG_APPEND;
     if (store_has(&own.job, "journal")) /* it has had its wait, and those jobs may be gone */
         run->settings->after.size = 0;
     return (!store_has(&own.job, "stdin") || open_as(STDIN_FILENO, "stdin", O_RDONLY, error)) &&
@@ -113,7 +113,7 @@ static enum status run_to_the_end(struct run *run)
     struct job_options *options = &run->settings->job;
     options->output = (struct collector_options){.form = COLLECT_SILENTLY};
     options->show_progress = false;
-    options->journal_path = store_path(&own.job, "journal");
+    options->records.journal_path = store_path(&own.job, "journal");
     options->cancel_path = store_path(&own.job, "cancel");
     enum status status = program_finish(run_tasks(run));
     enum store_state state = run->outcome.cancelled ? STORE_CANCELLED : states[status];

@@ -133,7 +133,7 @@ enum status run_tasks(struct run *run)
         return STATUS_NO;
     if (!done)
         return program_report(&error);
-    if (outcome->skipped_failures && !settings->job.journal_path)
+    if (outcome->skipped_failures && !settings->job.records.journal_path)
         program_warn("%" PRIu64
                      " of the tasks that were skipped had failed; --resume-failed runs them again",
                      outcome->skipped_failures);

@@ -69,7 +69,7 @@ static bool set_halt(void *target, const char *value, struct error *error)
 
 static bool set_log(void *target, const char *value, struct error *error)
 {
-    settings.job.log_mode = value[0] == '+' ? JOBLOG_APPEND : JOBLOG_REPLACE;
+    settings.job.records.log_mode = value[0] == '+' ? JOBLOG_APPEND : JOBLOG_REPLACE;
     if (strcmp(value, "-") == 0)
         return error_input(error, "stdout is for the tasks' output; give a file, or use --json");
     return options_set_text(target, value + (value[0] == '+'), error);
@@ -142,12 +142,12 @@ static const struct options options = {
             {"unique", 0, "NAME", "do not start while another job of this NAME runs",
              options_set_text, &settings.unique_name},
             {"joblog", 0, "[+]FILE", "log each result, in GNU parallel's columns", set_log,
-             &settings.job.log_path},
+             &settings.job.records.log_path},
             {"resume", 0, NULL, "skip the tasks that the log lists", options_set_flag, &resume},
             {"resume-failed", 0, NULL, "skip those that it lists as successes", options_set_flag,
              &resume_failed},
             {"results", 0, "DIR", "keep each task's output and result in DIR", options_set_text,
-             &settings.job.results_directory},
+             &settings.job.records.results_directory},
             {"detach", 0, NULL, "run in the background, and print the job's id", set_action,
              &(enum action){ACTION_DETACH}},
             {"after", 0, "JOB", "start once that detached job has succeeded", add_word,
@@ -211,7 +211,7 @@ static void check_combination(void)
         options_fail("no COMMAND given; to run each line of stdin as a command, use --shell");
     if (settings.json && (settings.job.output.tag || settings.job.output.line_buffer))
         options_fail("--json prints whole tasks, and takes no --tag or --line-buffer");
-    if ((resume || resume_failed) && !settings.job.log_path)
+    if ((resume || resume_failed) && !settings.job.records.log_path)
         options_fail("there is nothing to resume from without --joblog FILE");
     if ((resume || resume_failed) && settings.dry_run)
         options_fail("--dry-run lists every task, and does not read the log; leave out --resume");
@@ -255,7 +255,7 @@ struct settings *settings_parse(int argc, char **argv)
     settings.feed.delimiter = null_ends_values ? '\0' : '\n';
     settings.job.show_progress = !no_progress && file_is_screen(STDERR_FILENO);
     if (resume || resume_failed)
-        settings.job.log_mode = resume_failed ? JOBLOG_RESUME_FAILED : JOBLOG_RESUME;
+        settings.job.records.log_mode = resume_failed ? JOBLOG_RESUME_FAILED : JOBLOG_RESUME;
     if (settings.json)
         settings.job.output.form = settings.summary ? COLLECT_NOTHING : COLLECT_JSON;
     return &settings;

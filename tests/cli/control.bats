@@ -47,6 +47,7 @@ load ../support/common
     fails 3 'no task has got a slot for 0.3 s' falcon-submit --queue-timeout 300ms touch ran
     start_executor 1
     falcon-submit --queue-timeout 1 sleep ::: 1.5 0
+    same "$(falcon-submit --queue-timeout 1 --line-buffer head -c 5000000 ::: /dev/zero{,,} | { sleep 2 && wc -c; })" 15000000
     [ ! -e ran ]
 }
 

@@ -32,7 +32,9 @@ bool store_has(const struct stored_job *job, const char *name)
 
 static void name_job(const char *home, uint64_t id, struct stored_job *job)
 {
-    *job = (struct stored_job){id, mem_printf("%s/jobs/%" PRIu64, home, id), -1};
+    job->id = id;
+    job->directory = mem_printf("%s/jobs/%" PRIu64, home, id);
+    job->lock = -1;
 }
 
 void store_release(struct stored_job *job)

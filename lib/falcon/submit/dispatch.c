@@ -19,6 +19,7 @@ struct dispatch {
     int listener;
     struct submitter *submitter;
     struct peers *peers;
+    bool paused;
     int64_t queue_timeout_ns;
     int64_t waiting_since; /* when a task was last added to none */
 
@@ -135,6 +136,10 @@ void dispatch_close(struct dispatch *dispatch)
 
 void dispatch_pause(struct dispatch *dispatch, bool paused)
 {
+    if (paused ||
+        dispatch->paused) /* no claim is read meanwhile, which is not the cluster's fault */
+        dispatch->waiting_since = clock_now();
+    dispatch->paused = paused;
     peers_pause(dispatch->peers, paused);
 }
 
@@ -160,7 +165,8 @@ static bool watch_switch(struct dispatch *dispatch, int64_t now, struct error *e
 static bool watch_queue(const struct dispatch *dispatch, int64_t now, int64_t *deadline,
                         struct error *error)
 {
-    if (!dispatch->queue_timeout_ns || dispatch_running(dispatch) || !dispatch_unfinished(dispatch))
+    if (!dispatch->queue_timeout_ns || dispatch->paused || dispatch_running(dispatch) ||
+        !dispatch_unfinished(dispatch))
         return true;
     int64_t limit = MAX(dispatch->waiting_since, peers_last_activity(dispatch->peers)) +
                     dispatch->queue_timeout_ns;

@@ -43,7 +43,8 @@ static enum flow read_task(struct intake *intake, error_warner *warn, void *cont
     enum history_advice journaled = history_advise(&intake->journaled, task, error);
     enum history_advice advice = MAX(logged, journaled);
     if (advice == HISTORY_RUN) {
-        *mem_append(intake->held, intake->held_count) = task;
+        intake->held = mem_grow(intake->held, intake->held_count, sizeof(struct task *));
+        intake->held[intake->held_count++] = task;
         intake->held_bytes += task_footprint(task);
         return FLOW_ITEM;
     }

@@ -6,10 +6,8 @@
 
 #include "base/clock.h"
 #include "base/mem.h"
-#include "falcon/batch/journal.h"
 #include "falcon/submit/intake.h"
 #include "falcon/submit/progress.h"
-#include "falcon/submit/results.h"
 
 #define PROGRESS_DELAY (500 * MILLISECOND)
 #define PROGRESS_PERIOD (200 * MILLISECOND)
@@ -25,8 +23,7 @@ enum { OUTPUT_MEMORY = 8 << 20, PRINTER_BACKLOG_MAX = 4 << 20 };
 struct job {
     const struct job_options *options;
     struct intake intake;
-    struct joblog *log;
-    struct journal *journal;
+    struct records records;
     struct loop *loop;
     struct spool_pool *pool;
     struct printer *printer;
@@ -109,42 +106,38 @@ static void admit_tasks(struct job *job)
 
 static bool on_started(void *context, const struct task *task, struct error *error)
 {
-    const char *directory = ((struct job *)context)->options->results_directory;
-    return !directory || results_start(directory, task, error);
+    return records_start(&((struct job *)context)->records, task, error);
 }
 
 static bool on_output(void *context, const struct task *task, int fd, struct span data,
                       struct error *error)
 {
-    const char *directory = ((struct job *)context)->options->results_directory;
-    return !directory || results_add_output(directory, task, fd, data, error);
+    return records_add_output(&((struct job *)context)->records, task, fd, data, error);
 }
 
-/* At a failure that the totals do not count yet. An estimate is slow, so the last is tried first.
- */
+/* At a failure that the totals do not count yet. An estimate can take a millisecond, so it is made
+ * only when the last would halt the job, or now and then while there is none. */
 static void consider_halting(struct job *job)
 {
+    enum { ESTIMATE_EVERY = 100 };
     const struct halt *halt = &job->options->halt;
-    const struct collector_totals *totals = collector_totals(job->collector);
+    uint64_t failed = collector_totals(job->collector)->failed + 1;
+    uint64_t finished = collector_totals(job->collector)->finished + 1;
     if (halt->is_percent &&
-        (job->tasks_expected ? halt_is_due(halt, totals->failed + 1, 0, job->tasks_expected)
-                             : totals->failed < 100 || totals->failed % 100 == 0))
+        (halt_is_due(halt, failed, finished, job->tasks_expected) ||
+         (!job->tasks_expected && (failed < ESTIMATE_EVERY || failed % ESTIMATE_EVERY == 0))))
         job->tasks_expected = estimate_tasks(job);
-    job->halted = halt_is_due(halt, totals->failed + 1, totals->finished + 1, job->tasks_expected);
+    job->halted = halt_is_due(halt, failed, finished, job->tasks_expected);
     if (job->halted)
         dispatch_close(job->dispatch);
 }
 
-/* The log comes last, so that a task which it lists has its results. */
 static bool on_finished(void *context, const struct task *task, struct error *error)
 {
     struct job *job = context;
-    const char *directory = job->options->results_directory;
     if (task_failed(task) && !job->halted)
         consider_halting(job);
-    return (!directory || results_finish(directory, task, error)) &&
-           (!job->journal || journal_add(job->journal, task, error)) &&
-           (!job->log || joblog_add(job->log, task, error));
+    return records_finish(&job->records, task, error);
 }
 
 static void look_for_cancel(void *context)
@@ -249,35 +242,22 @@ static bool run(struct job *job, struct error *error)
     return finish_printing(job, error) && ran;
 }
 
-static bool open_records(struct job *job, struct error *error)
-{
-    const struct job_options *options = job->options;
-    if (options->results_directory && !results_prepare(options->results_directory, error))
-        return false;
-    job->intake.logged.name = options->log_path;
-    job->intake.journaled.name = options->journal_path;
-    if (options->journal_path &&
-        !(job->journal = journal_open(options->journal_path, &job->intake.journaled, error)))
-        return false;
-    return !options->log_path || (job->log = joblog_open(options->log_path, options->log_mode,
-                                                         &job->intake.logged, error));
-}
-
 bool job_run(const struct job_options *options, struct feed *feed, struct job_outcome *outcome,
              struct error *error)
 {
     struct job job = {.options = options,
                       .intake.feed = feed,
+                      .records.options = &options->records,
                       .started_at = clock_now(),
                       .loop = loop_create(error)};
-    if (job.loop && open_records(&job, error) && loop_catch_signals(job.loop, error))
+    if (job.loop && records_open(&job.records, &job.intake.journaled, &job.intake.logged, error) &&
+        loop_catch_signals(job.loop, error))
         job.printer = printer_create(job.loop, error);
     job.pool = spool_pool_create(OUTPUT_MEMORY);
     job.collector = collector_create(&options->output, job.printer, job.pool);
     bool done = job.printer && run(&job, error);
     struct error ignored;
-    done = joblog_close(job.log, done ? error : &ignored) && done;
-    done = journal_close(job.journal, done ? error : &ignored) && done;
+    done = records_close(&job.records, done ? error : &ignored) && done;
     intake_free(&job.intake);
 
     const struct collector_totals *totals = collector_totals(job.collector);

@@ -4,19 +4,16 @@
 #include "falcon/submit/dispatch.h"
 #include "falcon/submit/feed.h"
 #include "falcon/submit/halt.h"
-#include "falcon/submit/joblog.h"
+#include "falcon/submit/records.h"
 
 struct job_options {
     struct dispatch_options dispatch;
     struct collector_options output;
     struct halt halt;
-    int64_t timeout_ns;   /* for a task without its own, or 0 */
-    const char *log_path; /* or NULL */
-    enum joblog_mode log_mode;
-    const char *results_directory; /* or NULL */
-    const char *journal_path;      /* or NULL */
-    const char *cancel_path;       /* the job ends once this file exists; or NULL */
-    bool show_progress;            /* on stderr, which is a terminal */
+    int64_t timeout_ns; /* for a task without its own, or 0 */
+    struct records_options records;
+    const char *cancel_path; /* the job ends once this file exists; or NULL */
+    bool show_progress;      /* on stderr, which is a terminal */
 };
 
 struct job_outcome {
