@@ -1,10 +1,10 @@
 #include "request.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/clock.h"
 #include "base/document.h"
+#include "base/file.h"
 #include "base/mem.h"
 #include "base/program.h"
 #include "fabric/ranks.h"
@@ -106,14 +106,6 @@ void request_parse(struct request *request, const char *intro, const struct opti
     free(entries);
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first;
-    struct stat second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
 const char *request_take_operand(struct request *request, const char *what)
 {
     const char *operand = *request->operands;
@@ -121,7 +113,7 @@ const char *request_take_operand(struct request *request, const char *what)
         options_fail("no %s is given", what);
     request->operands += operand != NULL;
     if (operand && request->output_path && !request->may_edit_in_place &&
-        is_same_file(operand, request->output_path))
+        file_paths_are_same(operand, request->output_path))
         options_fail("-o would replace '%s', which is an input", operand);
     note_input(request, operand);
     return operand;

@@ -45,8 +45,8 @@ static bool keep_stdin(struct error *error)
 static bool begin(struct run *run, const char *home, struct error *error)
 {
     struct settings *settings = run->settings;
-    if (!store_create(home, &own.job, error) ||
-        (feed_reads_stdin(&settings->feed) && !keep_stdin(error)) || !run_prepare(run, error))
+    if (!store_create(home, &own.job, error) || (settings->reads_stdin && !keep_stdin(error)) ||
+        !run_prepare(run, error))
         return false;
     own.recipe.output = settings->job.output;
     own.recipe.umask = umask(0);
@@ -85,8 +85,6 @@ static bool begin_again(struct run *run, const char *home, struct error *error)
     while (own.argv[argc])
         argc++;
     run->settings = settings_parse(argc, own.argv);
-    if (run->settings->job.records.log_mode == JOBLOG_REPLACE)
-        run->settings->job.records.log_mode = JOBLOG_APPEND;
     if (store_has(&own.job, "journal")) /* it has had its wait, and those jobs may be gone */
         run->settings->after.size = 0;
     return (!store_has(&own.job, "stdin") || open_as(STDIN_FILENO, "stdin", O_RDONLY, error)) &&
@@ -114,6 +112,7 @@ static enum status run_to_the_end(struct run *run)
     options->output = (struct collector_options){.form = COLLECT_SILENTLY};
     options->show_progress = false;
     options->records.journal_path = store_path(&own.job, "journal");
+    options->records.log_start_path = store_path(&own.job, "log-start.json");
     options->cancel_path = store_path(&own.job, "cancel");
     enum status status = program_finish(run_tasks(run));
     enum store_state state = run->outcome.cancelled ? STORE_CANCELLED : states[status];

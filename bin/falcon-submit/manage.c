@@ -99,7 +99,7 @@ static bool cancel(struct visit *visit, struct error *error)
     return store_ask_to_cancel(&visit->job, error) &&
            await_runner(visit, clock_now() + CANCEL_PATIENCE, error) &&
            (has_ended(&visit->report) ||
-            (store_take(&visit->job, error) &&
+            (store_take(&visit->job, error) && store_mend_journal(&visit->job, error) &&
              store_end(&visit->job, STORE_CANCELLED, STATUS_NO, error)));
 }
 

@@ -34,7 +34,8 @@ static bool prepare_to_dispatch(struct run *run, struct error *error)
            key_load(run->home, dispatch->target.origin ? KEY_MUST_EXIST : KEY_MAKE_IF_MISSING,
                     &dispatch->key, error) &&
            jobs_exist(run->home, buf_span(&settings->after), error) &&
-           (!settings->unique_name || unique_take(run->home, settings->unique_name, error) >= 0);
+           (!settings->unique_name || unique_take(run->home, settings->unique_name, error) >= 0) &&
+           records_check(&settings->job.records, error);
 }
 
 bool run_prepare(struct run *run, struct error *error)
@@ -54,24 +55,42 @@ void run_free(struct run *run)
     free(run->home);
 }
 
-/* A detached job that is cancelled meanwhile does not go on waiting. */
-static bool await_success(struct run *run, const char *id, struct error *error)
+/* Adds the job to `pending` if it still runs. False if it has ended without success. */
+static bool look_at_job(const char *home, struct span id, struct buf *pending, struct error *error)
 {
-    const char *cancel_path = run->settings->job.cancel_path;
     struct stored_job job;
     struct store_report report = {0};
-    bool known = store_find(run->home, id, &job, error);
-    while (known && store_is_running(&job) && !run->outcome.cancelled) {
-        store_pause();
-        run->outcome.cancelled = cancel_path && access(cancel_path, F_OK) == 0;
-    }
-    bool succeeded = known && !run->outcome.cancelled && store_read_report(&job, &report, error) &&
-                     (report.state == STORE_SUCCEEDED ||
-                      error_no(error, "nothing was run, as job %s has not succeeded (%s)", id,
-                               store_state_names[report.state]));
+    bool fine = store_find(home, id.data, &job, error);
+    if (fine && store_is_running(&job))
+        words_add(pending, id);
+    else
+        fine = fine && store_read_report(&job, &report, error) &&
+               (report.state == STORE_SUCCEEDED ||
+                error_no(error, "nothing was run, as job %s has not succeeded (%s)", id.data,
+                         store_state_names[report.state]));
     store_free_report(&report);
     store_release(&job);
-    return succeeded;
+    return fine;
+}
+
+/* All at once, as one that has succeeded may be pruned while another runs. */
+static bool await_jobs(struct run *run, struct error *error)
+{
+    const char *cancel_path = run->settings->job.cancel_path;
+    struct buf *after = &run->settings->after;
+    bool fine = true;
+    while (fine && after->size) {
+        struct buf pending = {0};
+        for (struct span ids = buf_span(after), id; fine && words_next(&ids, &id);)
+            fine = look_at_job(run->home, id, &pending, error);
+        buf_free(after);
+        *after = pending;
+        if (fine && after->size)
+            store_pause();
+        run->outcome.cancelled = cancel_path && access(cancel_path, F_OK) == 0;
+        fine = fine && !run->outcome.cancelled;
+    }
+    return fine;
 }
 
 /* What every task inherits. The message points into `environment`. */
@@ -117,9 +136,7 @@ enum status run_tasks(struct run *run)
     struct settings *settings = run->settings;
     const struct job_outcome *outcome = &run->outcome;
     struct error error;
-    bool done = true;
-    for (struct span ids = buf_span(&settings->after), id; done && words_next(&ids, &id);)
-        done = await_success(run, id.data, &error);
+    bool done = await_jobs(run, &error);
     struct buf environment = {0};
     settings->job.dispatch.job = describe_job(settings, &environment);
     done = done && job_run(&settings->job, run->feed, &run->outcome, &error);
@@ -133,7 +150,7 @@ enum status run_tasks(struct run *run)
         return STATUS_NO;
     if (!done)
         return program_report(&error);
-    if (outcome->skipped_failures && !settings->job.records.journal_path)
+    if (outcome->skipped_failures)
         program_warn("%" PRIu64
                      " of the tasks that were skipped had failed; --resume-failed runs them again",
                      outcome->skipped_failures);

@@ -1,6 +1,7 @@
 #include "settings.h"
 
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -224,6 +225,27 @@ static void check_combination(void)
         options_fail("--local and --switch name different switches");
 }
 
+static void check_inputs(void)
+{
+    const char *log = settings.job.records.log_path;
+    const char *path = NULL;
+    for (size_t i = 0; (path = feed_path(&settings.feed, i)); i++) {
+        bool is_stdin = strcmp(path, "-") == 0;
+        struct stat status;
+        settings.reads_stdin |= is_stdin;
+        if (log && file_paths_are_same(log, is_stdin ? "/dev/stdin" : path))
+            options_fail("the job log %s is also an input", log);
+        bool passing = span_starts_with(span_of(path), "/dev/fd/") ||
+                       span_starts_with(span_of(path), "/proc/") ||
+                       strcmp(path, "/dev/stdin") == 0 ||
+                       (!is_stdin && stat(path, &status) == 0 && !S_ISREG(status.st_mode));
+        if (settings.action == ACTION_DETACH && passing)
+            options_fail(
+                "a detached job could not read %s again; give a regular file, or '-' for stdin",
+                path);
+    }
+}
+
 /* A job keeps the options that it was started with. */
 static void check_action_stands_alone(int argc, char **argv)
 {
@@ -252,6 +274,8 @@ struct settings *settings_parse(int argc, char **argv)
         check_action_stands_alone(argc, argv);
     else
         check_combination();
+    check_inputs();
+    settings.job.outlasts_tasks = settings.unique_name || settings.action == ACTION_DETACH;
     settings.feed.delimiter = null_ends_values ? '\0' : '\n';
     settings.job.show_progress = !no_progress && file_is_screen(STDERR_FILENO);
     if (resume || resume_failed)

@@ -25,6 +25,7 @@ struct settings {
     struct buf env_changes; /* words */
     const char *named_switch;
     const char *unique_name;
+    bool reads_stdin;
     bool local;
     bool dry_run;
     bool json;

@@ -109,6 +109,23 @@ bool file_store(const char *path, struct span content, enum file_conflict confli
     return stored;
 }
 
+static bool are_same(const struct stat *a, const struct stat *b)
+{
+    return S_ISREG(a->st_mode) && a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+bool file_is_same(int a, int b)
+{
+    struct stat both[2];
+    return fstat(a, &both[0]) == 0 && fstat(b, &both[1]) == 0 && are_same(&both[0], &both[1]);
+}
+
+bool file_paths_are_same(const char *a, const char *b)
+{
+    struct stat both[2];
+    return stat(a, &both[0]) == 0 && stat(b, &both[1]) == 0 && are_same(&both[0], &both[1]);
+}
+
 bool file_is_screen(int fd)
 {
     const char *kind = getenv("TERM");

@@ -32,6 +32,10 @@ enum file_conflict { FILE_REPLACE, FILE_KEEP_EXISTING };
 bool file_store(const char *path, struct span content, enum file_conflict conflict,
                 struct error *error);
 
+/* Whether two descriptors, or two paths, lead to one regular file. */
+bool file_is_same(int a, int b);
+bool file_paths_are_same(const char *a, const char *b);
+
 /* Whether `fd` is a terminal on which a line can be redrawn. */
 bool file_is_screen(int fd);
 

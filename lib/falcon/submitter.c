@@ -13,9 +13,12 @@
 #define FULL_QUEUE_FIRST MILLISECOND
 #define FULL_QUEUE_LONGEST (100 * MILLISECOND)
 
+/* Claims are counted over the last one to two of these. */
+#define PACE_PERIOD (125 * MILLISECOND)
+
 /* The window grows with the tasks that run, to fill a large cluster quickly. Its limit keeps a
  * burst of assignments within the default buffer of an executor's socket. */
-enum { WINDOW_MIN = WIRE_LIST_MAX, WINDOW_MAX = 256 };
+enum { WINDOW_MIN = WIRE_LIST_MAX, WINDOW_MAX = 256, PACE_MIN = 2 };
 
 enum state {
     UNSENT,
@@ -47,6 +50,10 @@ struct submitter {
     bool closed;
     uint32_t last_ticket;
     int64_t next_resend; /* no entry's deadline is earlier */
+
+    bool ever_claimed;
+    int64_t period;
+    size_t claims[2]; /* in that period, and in the one before */
 
     unsigned refusals; /* in a row, by a full queue */
     int64_t held_until;
@@ -108,6 +115,21 @@ size_t submitter_room(const struct submitter *submitter)
     return waiting <= window / 2 ? window - waiting : 0; /* by halves, so that lists are long */
 }
 
+size_t submitter_fair_room(struct submitter *submitter, int64_t now)
+{
+    int64_t period = now / PACE_PERIOD;
+    if (period != submitter->period) {
+        submitter->claims[1] = period == submitter->period + 1 ? submitter->claims[0] : 0;
+        submitter->claims[0] = 0;
+        submitter->period = period;
+    }
+    if (!submitter->ever_claimed && submitter_standstill(submitter) > 2 * PACE_PERIOD)
+        return submitter_room(submitter);
+    size_t window = PACE_MIN + submitter->claims[0] + submitter->claims[1];
+    size_t waiting = submitter_waiting(submitter);
+    return MIN(submitter_room(submitter), window - MIN(waiting, window));
+}
+
 /* Unsent tasks are kept in order of serial, so a resent one keeps what place it can. */
 static void enter(struct submitter *submitter, struct entry *entry, enum state state)
 {
@@ -151,6 +173,8 @@ void *submitter_claim(struct submitter *submitter, uint64_t serial)
         return NULL;
     move(submitter, entry, RUNNING);
     submitter->running++;
+    submitter->claims[0]++;
+    submitter->ever_claimed = true;
     submitter->owed_since = NEVER;
     return entry->task;
 }

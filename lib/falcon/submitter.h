@@ -13,6 +13,11 @@ void submitter_destroy(struct submitter *submitter);
 
 /* How many tasks to add now. Few wait at a time, which lets a small job pass a huge one. */
 size_t submitter_room(const struct submitter *submitter);
+/* The same, on a switch that others share. No more wait than were claimed in the last moments, so
+ * that another job's wait behind them is short, however long the tasks are. A job that finds the
+ * queue standing still has no pace yet, and fills its window for the executors to come. */
+size_t submitter_fair_room(struct submitter *submitter, int64_t now);
+
 size_t submitter_waiting(const struct submitter *submitter);
 size_t submitter_running(const struct submitter *submitter);
 

@@ -49,6 +49,9 @@ NOTE_RUNNER='ps -o ppid= -p $PPID >new.$$; mv new.$$ runner;'
     fails 2 "there is no job '../1'" falcon-submit --wait ../1
     fails 2 'take no command' falcon-submit --list echo
     fails 2 'take no command' falcon-submit --wait 1 -k
+    fails 2 'could not read /dev/stdin again' falcon-submit --detach -a /dev/stdin echo <<<a
+    fails 2 'could not read' falcon-submit --detach --tasks <(true)
+    fails 3 'cannot write the job log' falcon-submit --detach --joblog no/log true
     fails 2 'only one of' falcon-submit --list --detach
     same "$(falcon-submit --list)$(ls "$FALCON_DIR/jobs")" last
     falcon-submit --detach --unique name sleep 60
@@ -97,6 +100,43 @@ NOTE_RUNNER='ps -o ppid= -p $PPID >new.$$; mv new.$$ runner;'
     same "$(xargs <place/ran)" '1 2 3 4 3 4 5 6'
     same "$(sed 1d place/log | cut -f1 | uniq | xargs)" '1 2 3 4 5 6'
     fails 2 'has succeeded, and is over' falcon-submit --continue "$job"
+}
+
+@test "on a cluster too, a job keeps its name until its tasks are gone" {
+    start_switch
+    start_executor 2
+    job=$(falcon-submit --detach --unique name --shell 'trap "" TERM; echo $$ >new; mv new deaf; sleep 60')
+    eventually test -e deaf
+    falcon-submit --cancel "$job"
+    is_gone "$(cat deaf)"
+}
+
+@test "after a crash the journal decides, the log is mended, and totals are the whole job's" {
+    falcon-submit --joblog log --shell ::: 'echo old'
+    job=$(falcon-submit --detach -j1 --joblog log --resume --summary --halt now,fail=2 --shell ::: 'echo old' false 'echo kept' \
+        'echo torn' "$NOTE_RUNNER $AWAIT await go; false" 'touch never')
+    eventually test -e runner
+    kill -KILL "$(cat runner)"
+    eventually job_has "$job" .state '"interrupted"'
+    truncate -s -8 "$FALCON_DIR/jobs/$job/journal" && truncate -s +8 "$FALCON_DIR/jobs/$job/journal"
+    sed -i /kept/d log
+    falcon-submit --cancel "$job"
+    fails 1 'was cancelled' falcon-submit --wait "$job"
+    touch go
+    falcon-submit --continue "$job"
+    fails 1 '4 tasks, 2 failed' falcon-submit --wait "$job"
+    same "$(printed | xargs) $(cut -f1 log | xargs) $(echo never*)" 'kept torn Seq 1 2 4 3 4 5 never*'
+}
+
+@test "a job that has been waited for may be pruned" {
+    slow=$(falcon-submit --detach --shell "$AWAIT await go")
+    quick=$(falcon-submit --detach true)
+    falcon-submit --wait "$quick"
+    last=$(falcon-submit --detach --after "$slow" --after "$quick" echo ran)
+    sleep 0.5
+    falcon-submit --prune 0
+    touch go
+    same "$(falcon-submit --wait "$last")" ran
 }
 
 @test "a job does not continue on changed input" {

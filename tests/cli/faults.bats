@@ -80,14 +80,13 @@ load ../support/common
     fails 3 'does not answer' falcon-exec --switch "$address" --idle-timeout 1ms
 }
 
-@test "a small job behind 100,000 short tasks waits for only a window of them" {
+@test "a small job passes one of 100,000 tasks, of which only a few wait" {
     start_switch
     start_executor 2
-    background falcon-submit --joblog log --array 1-100000 true
-    eventually counter_reaches completed 500
+    background falcon-submit --array 1-100000 --shell 'echo {} >>begun; sleep 0.2'
+    eventually grep -qsx 6 begun
+    [ "$(counter queued)" -le 6 ]
     same "$(falcon-submit echo small)" small
-    [ "$(wc -l <log)" -lt 50000 ]
-    [ "$(counter queued)" -le 64 ]
 }
 
 # Leaves in ./tree the ids of processes in other groups and sessions, some deaf to SIGTERM.

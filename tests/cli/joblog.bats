@@ -95,6 +95,23 @@ gnu() {
     same "$(falcon-submit --joblog log --resume --array 1-100 echo | wc -l)" $((100 - logged))
 }
 
+@test "a task's last line counts" {
+    touch ok
+    falcon-submit --joblog +log ls ::: ok
+    rm ok
+    fails 1 failed falcon-submit --joblog +log ls ::: ok
+    touch ok
+    same "$(falcon-submit --joblog log --resume-failed ls ::: ok)" ok
+}
+
+@test "a log never empties an input, or what stderr leads to" {
+    echo precious >kept
+    fails 2 'is also an input' falcon-submit --joblog kept -a ./kept echo
+    fails 2 'is also an input' sh -c 'falcon-submit --joblog kept echo {} <kept'
+    falcon-submit --joblog /dev/stderr true 2>>kept
+    same "$(cut -f1 kept | xargs)" 'precious Seq 1'
+}
+
 @test "two jobs do not share a log" {
     background falcon-submit -j1 --joblog log --shell ::: true 'touch begun; sleep 60'
     eventually test -e begun

@@ -44,6 +44,12 @@ static size_t replay(int fd, struct journal *journal)
     return count;
 }
 
+static bool count_task(void *count, const struct task *task, struct error *error)
+{
+    ++*(size_t *)count;
+    return true;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     int fd = -1;
@@ -51,14 +57,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (size % 2)
         mend_checks(fd, data, (off_t)size);
     struct error error;
-    struct history history = {0};
-    struct journal *journal = journal_open(path, &history, &error);
+    size_t count = 0;
+    struct journal *journal = journal_open(path, count_task, &count, &error);
     if (journal) {
-        REQUIRE(replay(fd, journal) == history.count);
-        REQUIRE(replay(fd, journal) == 2 * history.count);
+        REQUIRE(replay(fd, journal) == count);
+        REQUIRE(replay(fd, journal) == 2 * count);
     }
     journal_close(journal, &error);
-    free(history.entries);
     free(path);
     file_close(&fd);
     return 0;

@@ -251,8 +251,9 @@ static int64_t poll_executor(struct world *world, size_t index)
 static int64_t poll_submitter(struct world *world, size_t host)
 {
     struct submitter *submitter = world->submitters[host];
-    for (size_t room = submitter_room(submitter); room && world->added[host] < WORLD_TASKS;
-         room--) {
+    for (size_t room = host ? submitter_room(submitter)
+                            : submitter_fair_room(submitter, world->now);
+         room && world->added[host] < WORLD_TASKS; room--) {
         uint64_t serial = world->added[host]++;
         submitter_add(submitter, serial, &world->tasks[host][serial]);
     }

@@ -147,6 +147,20 @@ TEST(the_window_grows_with_the_tasks_that_run_up_to_a_limit)
     submitter_destroy(submitter);
 }
 
+TEST(on_a_shared_switch_no_more_wait_than_were_just_claimed)
+{
+    struct submitter *submitter = submitter_create(1, 1);
+    assert_int_equal(submitter_fair_room(submitter, SECOND), 2);
+    for (uint64_t serial = 0; serial < 10; serial++) {
+        submitter_add(submitter, serial, submitter);
+        assert_non_null(submitter_claim(submitter, serial));
+    }
+    assert_int_equal(submitter_fair_room(submitter, SECOND + 130 * MILLISECOND), 12);
+    submitter_add(submitter, 10, submitter);
+    assert_int_equal(submitter_fair_room(submitter, SECOND + 260 * MILLISECOND), 1);
+    submitter_destroy(submitter);
+}
+
 RUN_TESTS(cmocka_unit_test(a_task_is_granted_once),
           cmocka_unit_test(an_unanswered_list_is_resent_ever_more_slowly),
           cmocka_unit_test(a_task_that_waits_its_turn_is_never_resent_even_across_the_wrap),
@@ -154,4 +168,5 @@ RUN_TESTS(cmocka_unit_test(a_task_is_granted_once),
           cmocka_unit_test(a_new_epoch_resends_all_that_was_queued),
           cmocka_unit_test(refused_tasks_go_first_after_a_pause),
           cmocka_unit_test(a_task_handed_back_is_resent_at_once),
-          cmocka_unit_test(the_window_grows_with_the_tasks_that_run_up_to_a_limit))
+          cmocka_unit_test(the_window_grows_with_the_tasks_that_run_up_to_a_limit),
+          cmocka_unit_test(on_a_shared_switch_no_more_wait_than_were_just_claimed))

@@ -1,6 +1,7 @@
 #include "falcon/batch/journal.h"
 
 #include <fcntl.h>
+#include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -14,7 +15,7 @@
 static const char start[] = KIND "1\n";
 
 /* A head is these numbers, of 8 bytes each. The parts follow, and then a CRC-32 of it all. */
-enum field { SEQ, ATTEMPTS, FLAGS, CAUSE, EXIT, SIGNAL, WAIT_NS, RUN_NS, SIZES };
+enum field { SEQ, ATTEMPTS, FLAGS, CAUSE, EXIT, SIGNAL, WAIT_NS, RUN_NS, STARTED_AT, SIZES };
 enum part { NODE, ARGV, ENV, CWD, TAG, STDOUT, STDERR, PARTS };
 enum { FLAG_LOST = 1, FLAG_SCRIPT = 2 };
 enum { FIELDS = SIZES + PARTS, HEAD_SIZE = 8 * FIELDS, CHECK_SIZE = 4, CHUNK = 64 * 1024 };
@@ -126,6 +127,8 @@ struct task *journal_read(int fd, off_t offset, struct spool_pool *pool, struct 
     struct task *task = task_create(head[SEQ]);
     task->attempts = (unsigned)head[ATTEMPTS];
     task->is_script = head[FLAGS] & FLAG_SCRIPT;
+    task->started_at = (int64_t)head[STARTED_AT];
+    task->output_bytes = head[SIZES + STDOUT] + head[SIZES + STDERR];
     task->wait_ns = (int64_t)head[WAIT_NS];
     task->result = (struct task_result){head[FLAGS] & FLAG_LOST, (enum message_cause)head[CAUSE],
                                         (int)head[EXIT], (int)head[SIGNAL], (int64_t)head[RUN_NS]};
@@ -150,7 +153,8 @@ bool journal_check_start(int fd, off_t *offset, struct error *error)
     return error_input(error, "this is not a journal");
 }
 
-static bool recover(struct journal *journal, struct history *history, struct error *error)
+static bool recover(struct journal *journal, journal_visitor *visit, void *context,
+                    struct error *error)
 {
     struct stat status;
     if (journal->fd < 0 || fstat(journal->fd, &status) < 0)
@@ -165,10 +169,11 @@ static bool recover(struct journal *journal, struct history *history, struct err
             return false;
         if (!task)
             break;
-        history_add_task(history, task);
+        bool visited = !visit || visit(context, task, error);
         task_destroy(task);
+        if (!visited)
+            return false;
     }
-    history_sort(history);
     /* Its start may be torn too. */
     return (pwrite(journal->fd, start, strlen(start), 0) == (ssize_t)strlen(start) &&
             ftruncate(journal->fd, journal->size) == 0 && lseek(journal->fd, 0, SEEK_END) >= 0) ||
@@ -183,12 +188,13 @@ static void destroy(struct journal *journal)
     free(journal);
 }
 
-struct journal *journal_open(const char *path, struct history *history, struct error *error)
+struct journal *journal_open(const char *path, journal_visitor *visit, void *context,
+                             struct error *error)
 {
     struct journal *journal = mem_new(struct journal);
     journal->path = mem_strdup(path);
     journal->fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (recover(journal, history, error))
+    if (recover(journal, visit, context, error))
         return journal;
     error_add_context(error, "%s", path);
     destroy(journal);
@@ -222,7 +228,8 @@ static bool put_record(struct journal *journal, const struct task *task, struct 
                              (uint64_t)result->exit,
                              (uint64_t)result->signal,
                              (uint64_t)task->wait_ns,
-                             (uint64_t)result->run_ns};
+                             (uint64_t)result->run_ns,
+                             (uint64_t)task->started_at};
     for (enum part part = NODE; part < PARTS; part++)
         head[SIZES + part] =
             part < STDOUT ? texts[part].size : spool_size(task->outputs[part - STDOUT].ready);

@@ -4,14 +4,16 @@
 
 #include <sys/types.h>
 
-#include "falcon/submit/history.h"
 #include "falcon/submit/task.h"
 
 struct journal;
 
-/* Opens it for adding, or makes it. Notes the tasks that it has in `history`, and drops all from
- * the first record that is not whole, which a crash may have left. */
-struct journal *journal_open(const char *path, struct history *history, struct error *error);
+typedef bool journal_visitor(void *context, const struct task *task, struct error *error);
+
+/* Opens it for adding, or makes it. Drops all from the first record that is not whole, which a
+ * crash may have left. `visit`, unless NULL, sees the tasks before that, without their output. */
+struct journal *journal_open(const char *path, journal_visitor *visit, void *context,
+                             struct error *error);
 
 /* The record is with the kernel on return. On failure the file is as it was. */
 bool journal_add(struct journal *journal, const struct task *task, struct error *error);

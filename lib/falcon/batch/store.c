@@ -154,7 +154,8 @@ static bool remove_file(const struct stored_job *job, const char *name, struct e
 
 bool store_reopen(const struct stored_job *job, struct error *error)
 {
-    return remove_file(job, "cancel", error) && remove_file(job, "end.json", error);
+    return remove_file(job, "cancel", error) && remove_file(job, "stderr", error) &&
+           remove_file(job, "end.json", error);
 }
 
 /* It stops being listed first. */

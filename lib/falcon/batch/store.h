@@ -81,6 +81,7 @@ bool store_take(struct stored_job *job, struct error *error);
 /* These need the lock. */
 bool store_end(const struct stored_job *job, enum store_state state, enum status status,
                struct error *error);
+bool store_mend_journal(const struct stored_job *job, struct error *error);
 bool store_reopen(const struct stored_job *job, struct error *error);
 bool store_remove(const struct stored_job *job, struct error *error);
 

@@ -153,6 +153,16 @@ static bool count_tasks(const struct stored_job *job, struct store_report *repor
     return counted;
 }
 
+bool store_mend_journal(const struct stored_job *job, struct error *error)
+{
+    if (!store_has(job, "journal"))
+        return true;
+    char *path = store_path(job, "journal");
+    struct journal *journal = journal_open(path, NULL, NULL, error);
+    free(path);
+    return journal && journal_close(journal, error);
+}
+
 bool store_end(const struct stored_job *job, enum store_state state, enum status status,
                struct error *error)
 {

@@ -179,6 +179,12 @@ void collector_finish(struct collector *collector, struct task *task)
         print_ready(collector, task);
 }
 
+void collector_recall(struct collector *collector, uint64_t finished, uint64_t failed)
+{
+    collector->totals.finished += finished;
+    collector->totals.failed += failed;
+}
+
 void collector_print_held(struct collector *collector)
 {
     for (struct task *task = TAILQ_FIRST(&collector->tasks), *next = NULL; task; task = next) {

@@ -40,6 +40,9 @@ bool collector_add_output(struct collector *collector, struct task *task, int fd
 /* The task has its result. It may be freed at once. */
 void collector_finish(struct collector *collector, struct task *task);
 
+/* Adds to the totals the tasks that an earlier run of the job has finished. */
+void collector_recall(struct collector *collector, uint64_t finished, uint64_t failed);
+
 /* Prints the finished tasks that still wait for their turn, when the job ends early. */
 void collector_print_held(struct collector *collector);
 

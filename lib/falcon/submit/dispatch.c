@@ -117,8 +117,9 @@ size_t dispatch_unfinished(const struct dispatch *dispatch)
 
 size_t dispatch_room(const struct dispatch *dispatch)
 {
-    return MIN(submitter_room(dispatch->submitter),
-               dispatch->limit - dispatch_unfinished(dispatch));
+    size_t room = dispatch->local ? submitter_room(dispatch->submitter)
+                                  : submitter_fair_room(dispatch->submitter, clock_now());
+    return MIN(room, dispatch->limit - dispatch_unfinished(dispatch));
 }
 
 void dispatch_add(struct dispatch *dispatch, struct task *task)

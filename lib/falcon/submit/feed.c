@@ -49,14 +49,14 @@ static bool is_stdin(const struct feed_source *source)
     return source->kind == FEED_FILE && strcmp(source->text, "-") == 0;
 }
 
-bool feed_reads_stdin(const struct feed_options *options)
+const char *feed_path(const struct feed_options *options, size_t index)
 {
-    if (options->tasks_path)
-        return strcmp(options->tasks_path, "-") == 0;
+    if (options->tasks_path || implies_stdin(options))
+        return index ? NULL : options->tasks_path ? options->tasks_path : "-";
     for (size_t i = 0; i < options->source_count; i++)
-        if (is_stdin(&options->sources[i]))
-            return true;
-    return implies_stdin(options);
+        if (options->sources[i].kind == FEED_FILE && index-- == 0)
+            return options->sources[i].text;
+    return NULL;
 }
 
 static bool open_sources(struct feed *feed, struct error *error)

@@ -23,7 +23,8 @@ struct feed_options {
 
 struct feed;
 
-bool feed_reads_stdin(const struct feed_options *options);
+/* The path of the `index`-th file that it reads, "-" for stdin, or NULL after the last. */
+const char *feed_path(const struct feed_options *options, size_t index);
 
 struct feed *feed_create(const struct feed_options *options, struct error *error);
 void feed_destroy(struct feed *feed);

@@ -44,7 +44,8 @@ static bool read_number(struct span field, bool may_be_negative, uint32_t *value
     return scan_number(&field, UINT32_MAX, value) && !field.size;
 }
 
-bool history_add_line(struct history *history, struct span line, struct error *error)
+bool history_add_line(struct history *history, struct span line, uint64_t place,
+                      struct error *error)
 {
     if (span_is(scan_trim(line), HISTORY_HEADING) || !scan_trim(line).size)
         return true;
@@ -59,7 +60,7 @@ bool history_add_line(struct history *history, struct span line, struct error *e
         !read_number(fields[EXITVAL], true, &exit) || !read_number(fields[SIGNAL], false, &signal))
         return error_input(error,
                            "this is not a line of a job log; remove it to run that task again");
-    struct history_entry entry = {.seq = seq, .succeeded = !exit && !signal};
+    struct history_entry entry = {.seq = seq, .place = place, .succeeded = !exit && !signal};
     entry.command = digest_of(line) & INT64_MAX;
     *mem_append(history->entries, history->count) = entry;
     return true;
@@ -69,13 +70,46 @@ static int by_seq(const void *left, const void *right)
 {
     const struct history_entry *a = left;
     const struct history_entry *b = right;
-    return (a->seq > b->seq) - (a->seq < b->seq);
+    if (a->seq != b->seq)
+        return a->seq < b->seq ? -1 : 1;
+    return (a->place > b->place) - (a->place < b->place);
 }
 
 void history_sort(struct history *history)
 {
     if (history->count)
         qsort(history->entries, history->count, sizeof *history->entries, by_seq);
+}
+
+bool history_lists(const struct history *history, uint64_t seq, uint64_t place)
+{
+    const struct history_entry wanted = {.seq = seq, .place = place};
+    size_t low = 0;
+    for (size_t high = history->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (by_seq(&history->entries[middle], &wanted) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < history->count && history->entries[low].seq == seq;
+}
+
+void history_forget_from(struct history *history, uint64_t place)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < history->count; i++)
+        if (history->entries[i].place < place)
+            history->entries[kept++] = history->entries[i];
+    history->count = kept;
+}
+
+uint64_t history_count_failures(const struct history *history)
+{
+    uint64_t failures = 0;
+    for (size_t i = 0; i < history->count; i++)
+        failures += !history->entries[i].succeeded;
+    return failures;
 }
 
 static uint64_t digest_of_task(const struct task *task)
@@ -89,7 +123,8 @@ static uint64_t digest_of_task(const struct task *task)
 
 void history_add_task(struct history *history, const struct task *task)
 {
-    struct history_entry entry = {.seq = task->seq, .succeeded = !task_failed(task)};
+    struct history_entry entry = {
+        .seq = task->seq, .place = history->count, .succeeded = !task_failed(task)};
     entry.command = digest_of_task(task) & INT64_MAX;
     *mem_append(history->entries, history->count) = entry;
 }
@@ -121,8 +156,10 @@ enum history_advice history_advise(struct history *history, const struct task *t
     bool succeeded = false;
     for (; history->next < history->count && entries[history->next].seq == task->seq;
          history->next++) {
-        matched |= entries[history->next].command == digest;
-        succeeded |= entries[history->next].command == digest && entries[history->next].succeeded;
+        if (entries[history->next].command != digest)
+            continue;
+        matched = true;
+        succeeded = entries[history->next].succeeded;
     }
     if (!matched) {
         blame_change(history, task, error);

@@ -48,8 +48,8 @@ static enum flow read_task(struct intake *intake, error_warner *warn, void *cont
         intake->held_bytes += task_footprint(task);
         return FLOW_ITEM;
     }
-    intake->skipped++;
-    intake->skipped_failures += advice == HISTORY_SKIP_FAILED;
+    intake->skipped += journaled == HISTORY_RUN;
+    intake->skipped_failures += journaled == HISTORY_RUN && logged == HISTORY_SKIP_FAILED;
     task_destroy(task);
     return advice == HISTORY_CHANGED ? FLOW_ERROR : FLOW_ITEM;
 }

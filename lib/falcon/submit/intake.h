@@ -13,7 +13,7 @@ struct intake {
     struct history logged;
     struct history journaled;
     uint64_t read;
-    uint64_t skipped;
+    uint64_t skipped; /* for the log alone */
     uint64_t skipped_failures;
     bool is_busy; /* the last FLOW_WAIT was only a pause for other work, and not for input */
     struct task **held;
@@ -28,5 +28,5 @@ void intake_free(struct intake *intake);
 enum flow intake_next(struct intake *intake, struct task **task, error_warner *warn, void *context,
                       struct error *error);
 
-/* How many tasks this run will have, or 0 if it is too early to say. */
+/* How many tasks the job has, with those of its journal, or 0 if it is too early to say. */
 uint64_t intake_estimate(const struct intake *intake);

@@ -14,6 +14,9 @@
 
 #define CANCEL_LOOK_PERIOD (200 * MILLISECOND)
 
+/* An executor's second between SIGTERM and SIGKILL, and a margin. */
+#define TASKS_GONE_AFTER (1300 * MILLISECOND)
+
 /* After a signal, the time that finished output has to reach a reader. */
 #define PARTING_GRACE (500 * MILLISECOND)
 
@@ -211,7 +214,12 @@ static void stop_tasks(struct job *job)
     if (job->halted)
         report_halt(job);
     printer_flush(job->printer);
+    /* A private executor is waited for. Nothing tells when the others have ended their tasks. */
+    bool lingers = job->options->outlasts_tasks && job->options->dispatch.target.origin &&
+                   dispatch_running(job->dispatch);
     dispatch_destroy(job->dispatch);
+    if (lingers)
+        nanosleep(&(struct timespec){TASKS_GONE_AFTER / SECOND, TASKS_GONE_AFTER % SECOND}, NULL);
 }
 
 static bool finish_printing(struct job *job, struct error *error)
@@ -255,6 +263,8 @@ bool job_run(const struct job_options *options, struct feed *feed, struct job_ou
         job.printer = printer_create(job.loop, error);
     job.pool = spool_pool_create(OUTPUT_MEMORY);
     job.collector = collector_create(&options->output, job.printer, job.pool);
+    collector_recall(job.collector, job.intake.journaled.count,
+                     history_count_failures(&job.intake.journaled));
     bool done = job.printer && run(&job, error);
     struct error ignored;
     done = records_close(&job.records, done ? error : &ignored) && done;

@@ -13,6 +13,7 @@ struct job_options {
     int64_t timeout_ns; /* for a task without its own, or 0 */
     struct records_options records;
     const char *cancel_path; /* the job ends once this file exists; or NULL */
+    bool outlasts_tasks;     /* even when it is cut short, as it holds a lock for them */
     bool show_progress;      /* on stderr, which is a terminal */
 };
 

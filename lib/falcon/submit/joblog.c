@@ -43,7 +43,7 @@ static bool read_lines(struct joblog *log, struct buf *text, uint64_t *number, s
     struct span rest = buf_span(text);
     for (struct span line; span_find(rest, '\n') < rest.size && span_split(&rest, '\n', &line);) {
         ++*number;
-        if (!history_add_line(log->history, line, error))
+        if (!history_add_line(log->history, line, (uint64_t)log->size, error))
             return error_context(error, "%s:%" PRIu64, log->path, *number);
         log->size += (off_t)line.size + 1;
     }
@@ -67,8 +67,6 @@ static bool read_history(struct joblog *log, struct error *error)
         valid = error_input(error, "%s: this is not a job log", log->path);
     buf_free(&text);
     history_sort(log->history);
-    if (log->mode == JOBLOG_APPEND)
-        log->history->count = 0;
     return valid;
 }
 
@@ -79,7 +77,9 @@ static bool prepare(struct joblog *log, struct error *error)
     struct stat status;
     if (log->fd < 0 || fstat(log->fd, &status) < 0)
         return error_errno(error, "cannot write the job log %s", log->path);
-    log->is_regular = S_ISREG(status.st_mode);
+    /* As /dev/stderr, it holds what others wrote, and is only added to. */
+    log->is_regular = S_ISREG(status.st_mode) && !file_is_same(log->fd, STDOUT_FILENO) &&
+                      !file_is_same(log->fd, STDERR_FILENO);
     if (!log->is_regular && log->mode >= JOBLOG_RESUME)
         return error_input(error, "%s: only a regular file can be resumed", log->path);
     /* A file system without locks is no reason to refuse the job. */
@@ -111,6 +111,11 @@ struct joblog *joblog_open(const char *path, enum joblog_mode mode, struct histo
         return log;
     destroy(log);
     return NULL;
+}
+
+uint64_t joblog_size(const struct joblog *log)
+{
+    return (uint64_t)log->size;
 }
 
 bool joblog_close(struct joblog *log, struct error *error)

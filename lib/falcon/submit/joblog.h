@@ -13,9 +13,12 @@ enum joblog_mode {
 
 struct joblog;
 
-/* Locks the file, and drops a last line that is torn. To resume, it fills `history`. */
+/* Locks the file, and drops a last line that is torn. Unless it replaces the file, it fills
+ * `history`. */
 struct joblog *joblog_open(const char *path, enum joblog_mode mode, struct history *history,
                            struct error *error);
+
+uint64_t joblog_size(const struct joblog *log);
 
 /* Frees the log, which may be NULL. False if it could not be brought to the disk. */
 bool joblog_close(struct joblog *log, struct error *error);

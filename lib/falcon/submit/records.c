@@ -1,21 +1,86 @@
 #include "falcon/submit/records.h"
 
+#include <fcntl.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/document.h"
+#include "base/file.h"
 #include "falcon/batch/journal.h"
 #include "falcon/submit/results.h"
+
+bool records_check(const struct records_options *options, struct error *error)
+{
+    if (options->results_directory && !results_prepare(options->results_directory, error))
+        return false;
+    const char *path = options->log_path;
+    if (!path || faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) == 0)
+        return true;
+    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    bool made = fd >= 0 || error_errno(error, "cannot write the job log %s", path);
+    file_close(&fd);
+    return made;
+}
+
+struct recovery {
+    struct records *records;
+    struct history *journaled;
+    struct history *logged;
+    uint64_t log_start;
+};
+
+static bool recall(void *context, const struct task *task, struct error *error)
+{
+    const struct recovery *recovery = context;
+    struct joblog *log = recovery->records->log;
+    history_add_task(recovery->journaled, task);
+    return !log || history_lists(recovery->logged, task->seq, recovery->log_start) ||
+           joblog_add(log, task, error);
+}
+
+static bool save_log_start(const char *path, uint64_t start, struct error *error)
+{
+    struct buf text = {0};
+    buf_printf(&text, "{\"format\":\"falcon-log-start/1\",\"start_bytes\":%" PRIu64 "}\n", start);
+    bool saved = file_store(path, buf_span(&text), FILE_REPLACE, error);
+    buf_free(&text);
+    return saved;
+}
+
+static bool open_log(struct recovery *recovery, struct error *error)
+{
+    const struct records_options *options = recovery->records->options;
+    bool again = options->log_start_path && access(options->log_start_path, F_OK) == 0;
+    enum joblog_mode mode =
+        again && options->log_mode == JOBLOG_REPLACE ? JOBLOG_APPEND : options->log_mode;
+    recovery->records->log = joblog_open(options->log_path, mode, recovery->logged, error);
+    if (!recovery->records->log)
+        return false;
+    recovery->log_start = joblog_size(recovery->records->log);
+    if (!again)
+        return !options->log_start_path ||
+               save_log_start(options->log_start_path, recovery->log_start, error);
+    json_t *saved = document_read(options->log_start_path, "falcon-log-start/1", error);
+    bool loaded = saved != NULL;
+    recovery->log_start = (uint64_t)json_integer_value(json_object_get(saved, "start_bytes"));
+    json_decref(saved);
+    return loaded;
+}
 
 bool records_open(struct records *records, struct history *journaled, struct history *logged,
                   struct error *error)
 {
     const struct records_options *options = records->options;
+    struct recovery recovery = {records, journaled, logged, 0};
     journaled->name = options->journal_path;
     logged->name = options->log_path;
-    if (options->results_directory && !results_prepare(options->results_directory, error))
+    if (options->log_path && !open_log(&recovery, error))
         return false;
-    if (options->journal_path &&
-        !(records->journal = journal_open(options->journal_path, journaled, error)))
-        return false;
-    return !options->log_path ||
-           (records->log = joblog_open(options->log_path, options->log_mode, logged, error));
+    if (options->journal_path)
+        records->journal = journal_open(options->journal_path, recall, &recovery, error);
+    history_sort(journaled);
+    history_forget_from(logged, options->log_mode >= JOBLOG_RESUME ? recovery.log_start : 0);
+    return records->journal || !options->journal_path;
 }
 
 bool records_close(struct records *records, struct error *error)

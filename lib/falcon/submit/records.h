@@ -8,6 +8,7 @@
 struct records_options {
     const char *results_directory;
     const char *journal_path;
+    const char *log_start_path; /* with a journal: keeps where this job's lines in the log start */
     const char *log_path;
     enum joblog_mode log_mode;
 };
@@ -19,7 +20,12 @@ struct records {
     struct joblog *log;
 };
 
-/* Fills the two histories with the tasks that are done already. */
+/* Whether the log and the results could be written, as far as can be told without disturbing them.
+ */
+bool records_check(const struct records_options *options, struct error *error);
+
+/* Fills the two histories with the tasks that are done already. Of a job's own tasks the journal is
+ * the judge, and the log gets any line that it lacks. */
 bool records_open(struct records *records, struct history *journaled, struct history *logged,
                   struct error *error);
 
