@@ -95,6 +95,12 @@ gnu() {
     same "$(falcon-submit --joblog log --resume --array 1-100 echo | wc -l)" $((100 - logged))
 }
 
+@test "a script that goes on over a line end, within quotes, is known again" {
+    script=$'echo "a\\\nb"'
+    same "$(falcon-submit --joblog log --shell "$script")" ab
+    same "$(falcon-submit --joblog log --resume --shell "$script" 2>&1)" ''
+}
+
 @test "a task's last line counts" {
     touch ok
     falcon-submit --joblog +log ls ::: ok

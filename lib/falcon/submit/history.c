@@ -24,7 +24,7 @@ static uint64_t digest_of(struct span command)
     for (size_t i = 0; i < command.size; i++) {
         char byte = command.data[i];
         bool escapes = byte == '\\' && quote != '\'' && i + 1 < command.size &&
-                       (!quote || strchr("\"\\$`", command.data[i + 1]));
+                       (!quote || (command.data[i + 1] && strchr("\"\\$`", command.data[i + 1])));
         if (escapes)
             byte = command.data[++i];
         if (!escapes && (quote ? byte == quote : byte == '\'' || byte == '"'))
