@@ -41,12 +41,17 @@ char *mem_strdup(const char *text)
     return mem_check(strdup(text));
 }
 
-char *mem_printf(const char *format, ...)
+char *mem_vprintf(const char *format, va_list args)
 {
     char *text = NULL;
+    return mem_check(vasprintf(&text, format, args) < 0 ? NULL : text);
+}
+
+char *mem_printf(const char *format, ...)
+{
     va_list args;
     va_start(args, format);
-    int size = vasprintf(&text, format, args);
+    char *text = mem_vprintf(format, args);
     va_end(args);
-    return mem_check(size < 0 ? NULL : text);
+    return text;
 }

@@ -1,6 +1,7 @@
 /* Allocation. Running out of memory ends the program with a message, so no caller checks. */
 #pragma once
 
+#include <stdarg.h>
 #include <stddef.h>
 #include <stdlib.h>
 
@@ -16,6 +17,9 @@ char *mem_strndup(const char *text, size_t size) __attribute__((malloc, returns_
 char *mem_strdup(const char *text) __attribute__((malloc, returns_nonnull));
 char *mem_printf(const char *format, ...)
     __attribute__((malloc, returns_nonnull, format(printf, 1, 2)));
+
+char *mem_vprintf(const char *format, va_list args)
+    __attribute__((malloc, returns_nonnull, format(printf, 1, 0)));
 
 /* Makes room for element number `count`, in an array that only ever grew through this call. */
 void *mem_grow(void *array, size_t count, size_t size) __attribute__((returns_nonnull));

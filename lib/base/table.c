@@ -1,7 +1,6 @@
 #include "base/table.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -9,12 +8,11 @@
 
 void table_add(struct table *table, const char *format, ...)
 {
-    char *row = NULL;
     va_list args;
     va_start(args, format);
-    int size = vasprintf(&row, format, args);
+    char *row = mem_vprintf(format, args);
     va_end(args);
-    struct span rest = span_of(mem_check(size < 0 ? NULL : row));
+    struct span rest = span_of(row);
     for (const char *column = table->layout; *column; column++) {
         struct span cell = span_of("");
         span_split(&rest, '\t', &cell);

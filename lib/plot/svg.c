@@ -1,7 +1,6 @@
 #include "plot/svg.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 
 #include "base/escape.h"
 #include "base/mem.h"
@@ -25,13 +24,12 @@ void svg_end(struct buf *out)
 
 void svg_text(struct buf *out, double x, double y, const char *attributes, const char *format, ...)
 {
-    char *text = NULL;
     va_list args;
     va_start(args, format);
-    int size = vasprintf(&text, format, args);
+    char *text = mem_vprintf(format, args);
     va_end(args);
     buf_printf(out, "<text x=\"%.1f\" y=\"%.1f\"%s%s>", x, y, *attributes ? " " : "", attributes);
-    escape_xml(out, mem_check(size < 0 ? NULL : text));
+    escape_xml(out, text);
     buf_add_text(out, "</text>\n");
     free(text);
 }
