@@ -17,10 +17,12 @@ JOBS   := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Ilib
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes \
             -Wmissing-prototypes -Wvla -Wno-unused-parameter
-LIBS     := -Wl,--as-needed -ljansson -lsodium -lz -lglpk -lm -pthread
+# The same objects go into programs and shared libraries.
+CODE     := -fPIC -fvisibility=hidden
+LIBS     := -Wl,--as-needed -ljansson -lsodium -lz -lglpk -lpcap -lm -pthread
 
-# Lazy, because DPDK may be installed by this very run. It is linked statically: the shared library
-# loads some 200 drivers at each start, which takes several times as long as all else.
+# Lazy, because DPDK may be installed by this very run. The switch links it statically: the shared
+# library loads some 200 drivers at each start. Only the module for DPDK ports wants those.
 DPDK_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libdpdk)) -DALLOW_EXPERIMENTAL_API
 DPDK_LIBS   = -Wl,--start-group $(patsubst -lrte_%,-l:librte_%.a,$(shell pkg-config --libs libdpdk)) \
               -Wl,--end-group -lnuma -lpcap -lfdt -lm
@@ -29,6 +31,8 @@ sources  = $(sort $(shell find $(1) -name '*.c'))
 objects  = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 PROGRAMS := $(patsubst %,$(BUILD)/%,$(wildcard bin/*))
 LIBRARY  := $(BUILD)/obj/internal.a
+DPDK_MODULE  := $(BUILD)/lib/falcon-dpdk.so
+DPDK_SOURCES := $(wildcard lib/net/dpdk/*.c)
 SUPPORT  := $(BUILD)/obj/support.a
 C_TESTS  := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c tests/model/*_test.c))
 C_TOOLS  := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/net/*.c tests/bench/*.c))
@@ -42,7 +46,7 @@ P4_FILES := $(sort $(wildcard p4/*.p4))
 .DELETE_ON_ERROR:
 MAKEFLAGS += --no-print-directory
 
-all: $(PROGRAMS)
+all: $(PROGRAMS) $(if $(DPDK_SOURCES),$(DPDK_MODULE))
 
 libraries:
 	@CC='$(firstword $(CC))' .ci/packages check
@@ -50,13 +54,13 @@ libraries:
 $(BUILD)/obj/%.o: %.c | libraries
 	@mkdir -p $(@D)
 	@echo '  CC  $<'
-	@$(CC) $(LANGUAGE) $(WARNINGS) $(EXTRA) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+	@$(CC) $(LANGUAGE) $(CODE) $(WARNINGS) $(EXTRA) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
-$(call objects,$(wildcard lib/switch/eal.c lib/switch/swx*.c)): EXTRA = $(DPDK_CFLAGS)
+$(call objects,$(wildcard lib/switch/eal.c lib/switch/swx*.c) $(DPDK_SOURCES)): EXTRA = $(DPDK_CFLAGS)
 $(call objects,lib/switch/spec_builtin.c): p4/falcon.spec
 $(BUILD)/obj/tests/%.o: EXTRA = -Itests
 
-$(LIBRARY): $(call objects,$(call sources,lib))
+$(LIBRARY): $(call objects,$(filter-out $(DPDK_SOURCES),$(call sources,lib)))
 $(SUPPORT): $(call objects,$(wildcard tests/support/*.c))
 $(LIBRARY) $(SUPPORT):
 	@rm -f $@ && $(AR) rcsP $@ $^
@@ -71,6 +75,10 @@ define link
 endef
 
 $(BUILD)/bin/%: $$(call objects,$$(call sources,bin/$$*)) $(LIBRARY)
+	$(link)
+
+$(DPDK_MODULE): EXTRA_LIBS = -shared $(shell pkg-config --libs libdpdk)
+$(DPDK_MODULE): $(call objects,$(DPDK_SOURCES)) $(LIBRARY)
 	$(link)
 
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(SUPPORT) $(LIBRARY)
