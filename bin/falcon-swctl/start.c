@@ -10,6 +10,7 @@
 #include "commands.h"
 #include "falcon/home.h"
 #include "falcon/key.h"
+#include "net/cpu.h"
 #include "switch/server.h"
 
 static struct {
@@ -17,9 +18,11 @@ static struct {
     const char *program;
     const char *token_file;
     const struct engine_kind *engine;
+    int64_t busy_poll_ns;
+    int cpu;
     bool foreground;
     bool private;
-} given = {.listen = "127.0.0.1:7411", .engine = &engine_swx};
+} given = {.listen = "127.0.0.1:7411", .engine = &engine_swx, .cpu = CPU_ANY};
 
 static bool set_engine(void *target, const char *value, struct error *error)
 {
@@ -43,6 +46,9 @@ static const struct options options = {
             {"engine", 0, "NAME", "what runs the program: swx", set_engine, &given.engine},
             {"token-file", 0, "FILE", "use this token, and no key", options_set_text,
              &given.token_file},
+            {"busy-poll", 0, "T", "spin for this long after each packet, and only then sleep",
+             options_set_duration, &given.busy_poll_ns},
+            {"pin", 0, "CPU", "run on this processor only", cpu_set_option, &given.cpu},
             {"private", 0, NULL, "serve a parent program until stdin ends", options_set_flag,
              &given.private},
             {0},
@@ -83,7 +89,8 @@ static bool serve(const struct server_options *settings, struct error *error)
         return false;
     int signal_number = 0;
     struct server *server = server_create(settings, error);
-    bool served = server && announce(server, settings->home, background ? &daemon : NULL, error) &&
+    bool served = server && cpu_pin(given.cpu, error) &&
+                  announce(server, settings->home, background ? &daemon : NULL, error) &&
                   server_run(server, &signal_number, error);
     server_destroy(server);
     if (signal_number)
@@ -98,6 +105,7 @@ bool command_start(int argc, char **argv, const char *home, struct error *error)
     struct server_options settings = {
         .engine = given.engine,
         .program_name = given.program ? given.program : "built-in",
+        .busy_poll_ns = given.busy_poll_ns,
         .home = given.private ? NULL : home,
     };
     struct buf text = {0};

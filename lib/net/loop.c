@@ -1,17 +1,22 @@
 #include "net/loop.h"
 
-#include <limits.h>
 #include <linux/sched.h>
 #include <linux/sched/types.h>
 #include <signal.h>
+#include <sys/param.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/mem.h"
+#include "net/waiter.h"
 
 enum { EVENTS_MAX = 64, SHORTEST_SLICE_NS = 100000 };
+
+/* With pollers. The spin outlasts a round trip to a peer that is awake. A nap adds at most a
+ * quarter to the wait so far, and the longest leave an idle process about 1% of a core. */
+enum { POLLER_SPIN_NS = 200000, NAP_SHARE = 4, NAP_MAX_NS = 1000000 };
 
 struct loop {
     int fd;
@@ -19,6 +24,10 @@ struct loop {
     struct epoll_event events[EVENTS_MAX];
     int event_count;
     LIST_HEAD(timer_list, loop_timer) timers; /* unsorted: few are set at a time */
+    LIST_HEAD(poller_list, loop_poller) pollers;
+    struct loop_poller *next_poller; /* of the round that is being made */
+    int64_t busy_poll_ns;
+    struct waiter waiter;
     struct loop_watch signals;
     int signal_number;
 };
@@ -32,6 +41,7 @@ struct loop *loop_create(struct error *error)
     }
     struct loop *loop = mem_new(struct loop);
     loop->fd = fd;
+    loop->waiter = waiter_create(fd);
     return loop;
 }
 
@@ -83,6 +93,30 @@ void loop_stop_timer(struct loop_timer *timer)
     if (timer->callback)
         LIST_REMOVE(timer, link);
     timer->callback = NULL;
+}
+
+void loop_start_poller(struct loop *loop, struct loop_poller *poller, loop_poll *poll,
+                       void *context)
+{
+    if (!poller->poll)
+        LIST_INSERT_HEAD(&loop->pollers, poller, link);
+    poller->poll = poll;
+    poller->context = context;
+}
+
+void loop_stop_poller(struct loop *loop, struct loop_poller *poller)
+{
+    if (!poller->poll)
+        return;
+    if (loop->next_poller == poller)
+        loop->next_poller = LIST_NEXT(poller, link);
+    LIST_REMOVE(poller, link);
+    poller->poll = NULL;
+}
+
+void loop_set_busy_poll(struct loop *loop, int64_t ns)
+{
+    loop->busy_poll_ns = ns;
 }
 
 static void on_signal(void *context)
@@ -139,14 +173,6 @@ static struct loop_timer *first_timer(const struct loop *loop)
     return first;
 }
 
-static int milliseconds_until(int64_t deadline)
-{
-    if (deadline == NEVER)
-        return -1;
-    int64_t left = deadline - clock_now();
-    return left <= 0 ? 0 : (int)clock_min((left + MILLISECOND - 1) / MILLISECOND, INT_MAX);
-}
-
 static void run_timers(const struct loop *loop, int64_t now)
 {
     for (struct loop_timer *timer; (timer = first_timer(loop)) && timer->deadline <= now;) {
@@ -154,6 +180,37 @@ static void run_timers(const struct loop *loop, int64_t now)
         loop_stop_timer(timer);
         // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): a listed timer has a callback
         callback(timer->context);
+    }
+}
+
+static bool run_pollers(struct loop *loop)
+{
+    bool found = false;
+    for (const struct loop_poller *poller = LIST_FIRST(&loop->pollers); poller;
+         poller = loop->next_poller) {
+        loop->next_poller = LIST_NEXT(poller, link);
+        found = poller->poll(poller->context) || found;
+    }
+    return found;
+}
+
+/* The last look comes after the deadline, so that a process that was suspended sees what has
+ * arrived before any of its timers fire. Returns what epoll_wait() does. */
+static int await_events(struct loop *loop, int64_t deadline)
+{
+    bool polling = !LIST_EMPTY(&loop->pollers);
+    int64_t spin = MAX(loop->busy_poll_ns, polling ? POLLER_SPIN_NS : 0);
+    for (int64_t start = clock_now(), now = start;; now = clock_now()) {
+        bool last = run_pollers(loop) || now >= deadline;
+        bool spinning = now - start < spin;
+        int64_t nap = polling ? clock_min((now - start) / NAP_SHARE, NAP_MAX_NS) : NEVER;
+        int64_t left = deadline == NEVER ? NEVER : MAX(deadline, now) - now;
+        int count = waiter_wait(&loop->waiter, loop->events, EVENTS_MAX,
+                                last || spinning ? 0 : clock_min(nap, left), left <= nap);
+        if (count < 0 ? errno != EINTR : count > 0 || last)
+            return count;
+        if (spinning)
+            syscall(SYS_sched_yield); /* <sched.h> clashes with the kernel's headers */
     }
 }
 
@@ -169,11 +226,7 @@ bool loop_step(struct loop *loop, int64_t deadline, struct error *error)
     }
     if (timer)
         deadline = clock_min(deadline, timer->deadline);
-    /* A process that was suspended looks at what has arrived before any of its timers fire. */
-    do
-        loop->event_count =
-            epoll_wait(loop->fd, loop->events, EVENTS_MAX, milliseconds_until(deadline));
-    while (loop->event_count < 0 && errno == EINTR);
+    loop->event_count = await_events(loop, deadline);
     if (loop->event_count < 0)
         return error_errno(error, "cannot wait for events");
 

@@ -1,7 +1,7 @@
-/* An event loop for one thread: descriptors, timers and signals.
+/* An event loop for one thread: descriptors, timers, signals, and sources that must be polled.
  *
- * Watches and timers are embedded in their owners, and start as {0}. A callback may stop or free
- * any of them. */
+ * Watches, timers and pollers are embedded in their owners, and start as {0}. A callback may stop
+ * or free any of them. */
 #pragma once
 
 #include <stdint.h>
@@ -26,6 +26,15 @@ struct loop_timer {
     LIST_ENTRY(loop_timer) link;
 };
 
+/* Deals with what has arrived, without blocking. Returns whether there was anything. */
+typedef bool loop_poll(void *context);
+
+struct loop_poller {
+    loop_poll *poll; /* NULL while stopped */
+    void *context;
+    LIST_ENTRY(loop_poller) link;
+};
+
 struct loop;
 
 struct loop *loop_create(struct error *error);
@@ -42,6 +51,16 @@ void loop_set_timer(struct loop *loop, struct loop_timer *timer, int64_t deadlin
                     loop_callback *callback, void *context);
 void loop_stop_timer(struct loop_timer *timer);
 
+/* For a source that has no descriptor. The loop then spins for a moment in each step, and after
+ * that sleeps in naps, which grow to a millisecond. */
+void loop_start_poller(struct loop *loop, struct loop_poller *poller, loop_poll *poll,
+                       void *context);
+void loop_stop_poller(struct loop *loop, struct loop_poller *poller);
+
+/* Has each step spin for `ns` before it sleeps, which saves the time of waking. It yields the
+ * processor meanwhile to whatever else can run. */
+void loop_set_busy_poll(struct loop *loop, int64_t ns);
+
 /* Blocks SIGINT, SIGTERM and, unless it is ignored, SIGHUP, so that they arrive through
  * loop_take_signal(). Blocks SIGPIPE too, so that writes fail instead. Call before making threads.
  */
@@ -55,5 +74,6 @@ void loop_prefer_latency(void);
 int loop_take_signal(struct loop *loop);
 
 /* Sleeps until something happens or the clock reads `deadline`, and runs the callbacks that are
- * due. Fails if the kernel has refused a watch. */
+ * due. Deadlines count to the microsecond. With one that has passed, it looks once and never
+ * blocks. Fails if the kernel has refused a watch. */
 bool loop_step(struct loop *loop, int64_t deadline, struct error *error);

@@ -19,8 +19,9 @@ int udp_fd(const struct udp *udp);
 typedef void udp_receiver(void *context, struct address from, struct span payload);
 void udp_receive(struct udp *udp, udp_receiver *receive, void *context);
 
-/* Copies a datagram into the batch, which leaves when it is full or flushed. What the kernel will
- * not take is lost, as on the network. */
+/* Copies a datagram into the batch, which leaves when it is full or flushed. Datagrams to one
+ * destination keep their order, and runs of one size go through the kernel as one packet. What the
+ * kernel will not take is lost, as on the network. */
 void udp_send(struct udp *udp, struct address to, struct span payload);
 void udp_flush(struct udp *udp);
 

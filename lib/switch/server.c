@@ -148,6 +148,7 @@ static bool start(struct server *server, struct error *error)
     server->loop = loop_create(error);
     if (!server->loop || !loop_catch_signals(server->loop, error))
         return false;
+    loop_set_busy_poll(server->loop, options->busy_poll_ns);
     if (options->home) {
         server->control = control_open(server->loop, options->home, handle, server, error);
         if (!server->control)

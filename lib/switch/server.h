@@ -9,6 +9,7 @@ struct server_options {
     const struct engine_kind *engine;
     const char *program_name;
     struct span program;
+    int64_t busy_poll_ns;
 
     /* The state directory. With NULL the switch is private: it has no control socket and leaves no
      * record, and it stops when stdin ends. */

@@ -1,0 +1,18 @@
+/* Which processor a thread runs on. */
+#pragma once
+
+#include <sched.h>
+
+#include "base/options.h"
+
+enum { CPU_ANY = -1 };
+
+/* Reads the number of a processor into an int, which should start as CPU_ANY. */
+options_setter cpu_set_option;
+
+/* Keeps the calling thread on one processor. Does nothing for CPU_ANY. */
+bool cpu_pin(int cpu, struct error *error);
+
+/* The processors that the thread had before cpu_pin(), or NULL if it is not pinned. A new process
+ * inherits the pin, unless it is given these. */
+const cpu_set_t *cpu_unpinned(void);

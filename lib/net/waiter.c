@@ -1,0 +1,50 @@
+#include "net/waiter.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <linux/time_types.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+
+/* The kernel lets a wait run over by the timer slack, or by up to a 200th of its length. */
+enum { SHORT_WAIT_NS = 3000000, OVERRUN_SHARE = 128, EXACT_SLACK_NS = 1 };
+
+struct waiter waiter_create(int epoll_fd)
+{
+    return (struct waiter){.fd = epoll_fd, .slack_ns = prctl(PR_GET_TIMERSLACK)};
+}
+
+/* epoll_pwait2() came with Linux 5.11, and some containers forbid it. */
+static int wait_briefly(struct waiter *waiter, struct epoll_event *events, int room, int64_t ns)
+{
+    if (!waiter->lacks_pwait2) {
+        int count = (int)syscall(SYS_epoll_pwait2, waiter->fd, events, room,
+                                 &(struct __kernel_timespec){.tv_nsec = ns}, NULL, 0);
+        waiter->lacks_pwait2 = count < 0 && (errno == ENOSYS || errno == EPERM);
+        if (!waiter->lacks_pwait2)
+            return count;
+    }
+    int ready = ppoll(&(struct pollfd){.fd = waiter->fd, .events = POLLIN}, 1,
+                      &(struct timespec){.tv_nsec = ns}, NULL);
+    return ready > 0 ? epoll_wait(waiter->fd, events, room, 0) : ready;
+}
+
+int waiter_wait(struct waiter *waiter, struct epoll_event *events, int room, int64_t ns, bool exact)
+{
+    if (ns == 0 || ns == NEVER)
+        return epoll_wait(waiter->fd, events, room, ns ? -1 : 0);
+    if (ns > SHORT_WAIT_NS)
+        return epoll_wait(waiter->fd, events, room,
+                          (int)clock_min((ns - ns / OVERRUN_SHARE) / MILLISECOND - 1, INT_MAX));
+    if (!exact || waiter->slack_ns <= EXACT_SLACK_NS)
+        return wait_briefly(waiter, events, room, ns);
+    /* Only for the wait, because every process that this thread starts would inherit it. */
+    prctl(PR_SET_TIMERSLACK, (unsigned long)EXACT_SLACK_NS);
+    int count = wait_briefly(waiter, events, room, ns);
+    prctl(PR_SET_TIMERSLACK, (unsigned long)waiter->slack_ns);
+    return count;
+}
