@@ -1,7 +1,9 @@
 #include "switch/control.h"
 
 #include <fcntl.h>
+#include <stdalign.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -25,6 +27,8 @@ struct caller {
     struct loop_watch watch;
     struct loop_timer hang_up;
     struct buf request;
+    int enclosed; /* a descriptor, or -1 */
+    struct buf reply;
     LIST_ENTRY(caller) link;
 };
 
@@ -37,6 +41,11 @@ struct control {
     control_handler *handle;
     void *context;
     LIST_HEAD(caller_list, caller) callers;
+    struct caller *answering;
+};
+
+struct enclosure {
+    alignas(struct cmsghdr) char bytes[CMSG_LEN(sizeof(int))];
 };
 
 static int open_directory(const char *home)
@@ -62,41 +71,79 @@ static void hang_up(void *context)
     loop_stop_timer(&caller->hang_up);
     LIST_REMOVE(caller, link);
     close(caller->fd);
+    file_close(&caller->enclosed);
     buf_free(&caller->request);
+    buf_free(&caller->reply);
     free(caller);
 }
 
-/* A reply is a line: the exit status, a space, and a JSON object or else the error's text. */
-static void answer(const struct caller *caller)
+static void send_reply(void *context)
 {
-    const struct control *control = caller->control;
+    struct caller *caller = context;
+    ssize_t sent = send(caller->fd, caller->reply.data, caller->reply.size, MSG_NOSIGNAL);
+    if (sent > 0)
+        buf_drop(&caller->reply, (size_t)sent);
+    if (caller->reply.size && (sent > 0 || errno == EAGAIN))
+        loop_watch(caller->control->loop, &caller->watch, caller->fd, EPOLLOUT, send_reply, caller);
+    else
+        hang_up(caller);
+}
+
+/* A reply is a line: the exit status, a space, and a JSON object or else the error's text. */
+static void answer(struct caller *caller)
+{
+    struct control *control = caller->control;
     char **words = words_vector(buf_span(&caller->request));
     struct error error;
+    control->answering = caller;
     json_t *reply = control->handle(control->context, words, &error);
-    struct buf text = {0};
-    buf_printf(&text, "%d %s", reply ? STATUS_DONE : error.status, reply ? "" : error.text);
+    control->answering = NULL;
+    buf_printf(&caller->reply, "%d %s", reply ? STATUS_DONE : error.status,
+               reply ? "" : error.text);
     if (reply)
-        document_write(&text, reply);
-    send(caller->fd, text.data, text.size, MSG_NOSIGNAL);
-    buf_free(&text);
+        document_write(&caller->reply, reply);
     json_decref(reply);
     free(words);
+    send_reply(caller);
+}
+
+int control_take_descriptor(struct control *control)
+{
+    int fd = control->answering->enclosed;
+    control->answering->enclosed = -1;
+    return fd;
+}
+
+static ssize_t receive(struct caller *caller)
+{
+    struct enclosure enclosure;
+    struct msghdr message = {
+        .msg_iov = &(struct iovec){buf_reserve(&caller->request, READ_SIZE), READ_SIZE},
+        .msg_iovlen = 1,
+        .msg_control = enclosure.bytes,
+        .msg_controllen = sizeof enclosure.bytes};
+    ssize_t got = recvmsg(caller->fd, &message, MSG_CMSG_CLOEXEC);
+    const struct cmsghdr *note = got > 0 ? CMSG_FIRSTHDR(&message) : NULL;
+    if (note && note->cmsg_type == SCM_RIGHTS && note->cmsg_len == sizeof enclosure.bytes) {
+        file_close(&caller->enclosed);
+        memcpy(&caller->enclosed, CMSG_DATA(note), sizeof caller->enclosed);
+    }
+    return got;
 }
 
 static void on_request(void *context)
 {
     struct caller *caller = context;
     struct buf *request = &caller->request;
-    ssize_t got = read(caller->fd, buf_reserve(request, READ_SIZE), READ_SIZE);
+    ssize_t got = receive(caller);
     if (got < 0 && errno == EAGAIN)
         return;
-    if (got > 0 && request->size < REQUEST_MAX) {
+    if (got > 0 && request->size < REQUEST_MAX)
         request->size += (size_t)got;
-        return;
-    }
-    if (got == 0 && request->size && words_valid(buf_span(request)))
+    else if (got == 0 && request->size && words_valid(buf_span(request)))
         answer(caller);
-    hang_up(caller);
+    else
+        hang_up(caller);
 }
 
 static bool is_trusted(int fd)
@@ -117,7 +164,7 @@ static void on_call(void *context)
         return;
     }
     struct caller *caller = mem_new(struct caller);
-    *caller = (struct caller){.control = control, .fd = fd};
+    *caller = (struct caller){.control = control, .fd = fd, .enclosed = -1};
     LIST_INSERT_HEAD(&control->callers, caller, link);
     loop_watch(control->loop, &caller->watch, fd, EPOLLIN, on_request, caller);
     loop_set_timer(control->loop, &caller->hang_up, clock_now() + PATIENCE_S * SECOND, hang_up,
@@ -207,17 +254,33 @@ void control_close(struct control *control)
     free(control);
 }
 
-static bool exchange(const char *home, struct span request, struct buf *reply)
+static bool send_request(int fd, struct span request, int enclosed)
+{
+    struct enclosure enclosure;
+    struct msghdr message = {.msg_iov = &(struct iovec){(void *)request.data, request.size},
+                             .msg_iovlen = 1,
+                             .msg_control = enclosure.bytes,
+                             .msg_controllen = enclosed < 0 ? 0 : sizeof enclosure.bytes};
+    struct cmsghdr *note = CMSG_FIRSTHDR(&message);
+    if (note) {
+        *note = (struct cmsghdr){
+            .cmsg_len = sizeof enclosure.bytes, .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+        memcpy(CMSG_DATA(note), &enclosed, sizeof enclosed);
+    }
+    return sendmsg(fd, &message, MSG_NOSIGNAL) == (ssize_t)request.size;
+}
+
+static bool exchange(const char *home, struct span request, int enclosed, struct buf *reply)
 {
     int directory = open_directory(home);
     struct sockaddr_un address = socket_address(directory);
     const struct timeval patience = {.tv_sec = PATIENCE_S};
     int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    bool done =
-        fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience) == 0 &&
-        connect(fd, (const struct sockaddr *)&address, sizeof address) == 0 &&
-        send(fd, request.data, request.size, MSG_NOSIGNAL) == (ssize_t)request.size &&
-        shutdown(fd, SHUT_WR) == 0 && file_read_all(fd, reply, clock_now() + PATIENCE_S * SECOND);
+    bool done = fd >= 0 &&
+                setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience) == 0 &&
+                connect(fd, (const struct sockaddr *)&address, sizeof address) == 0 &&
+                send_request(fd, request, enclosed) && shutdown(fd, SHUT_WR) == 0 &&
+                file_read_all(fd, reply, clock_now() + PATIENCE_S * SECOND);
     file_close(&fd);
     file_close(&directory);
     return done && reply->size > 2;
@@ -238,10 +301,15 @@ static void explain_absence(const char *home, struct error *error)
 
 json_t *control_call(const char *home, struct span words, struct error *error)
 {
+    return control_call_with(home, words, -1, error);
+}
+
+json_t *control_call_with(const char *home, struct span words, int fd, struct error *error)
+{
     struct buf text = {0};
     json_t *reply = NULL;
     int line = 0;
-    if (!exchange(home, words, &text))
+    if (!exchange(home, words, fd, &text))
         explain_absence(home, error);
     else if (text.data[0] != '0' + STATUS_DONE)
         error_format(error, (enum status)(text.data[0] - '0'), 0, "%s", buf_text(&text) + 2);

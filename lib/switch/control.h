@@ -21,8 +21,15 @@ struct control *control_open(struct loop *loop, const char *home, control_handle
 /* Gives up the lock. */
 void control_close(struct control *control);
 
+/* During a handler: the descriptor that came with the request, now the handler's to close; or -1.
+ */
+int control_take_descriptor(struct control *control);
+
 /* Whether a switch holds the lock. */
 bool control_is_held(const char *home);
 
 /* Returns the reply. The switch's own error becomes `error`. */
 json_t *control_call(const char *home, struct span words, struct error *error);
+
+/* The same, and gives the switch a copy of `fd`. */
+json_t *control_call_with(const char *home, struct span words, int fd, struct error *error);
