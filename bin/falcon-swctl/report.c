@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/document.h"
+#include "base/mem.h"
 #include "base/options.h"
 #include "base/table.h"
 #include "commands.h"
@@ -21,23 +22,82 @@ static json_int_t number_in(const json_t *object, const char *key)
     return json_integer_value(json_object_get(object, key));
 }
 
+static const char *text_in(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+static void print_table(struct table *table)
+{
+    struct buf text = {0};
+    table_finish(table, &text);
+    printf("\n%s", buf_text(&text));
+    buf_free(&text);
+}
+
+static void print_ports(const json_t *ports)
+{
+    struct table table = {.layout = "llrrrrrrrr"};
+    table_add(&table, "port\tlink\treceived\tsent\tfalcon\tbridged\tdamaged\toversize\tmissed\t"
+                      "unsent");
+    for (size_t i = 0; i < json_array_size(ports); i++) {
+        const json_t *port = json_array_get(ports, i);
+        table_add(&table, "%s\t%s\t%lld\t%lld\t%lld\t%lld\t%lld\t%lld\t%lld\t%lld",
+                  text_in(port, "name"), json_is_true(json_object_get(port, "up")) ? "up" : "down",
+                  number_in(port, "received"), number_in(port, "sent"), number_in(port, "falcon"),
+                  number_in(port, "bridged"), number_in(port, "damaged"),
+                  number_in(port, "oversize"), number_in(port, "missed"),
+                  number_in(port, "unsent"));
+    }
+    print_table(&table);
+}
+
+static void print_forwarding(const json_t *stations)
+{
+    struct table table = {.layout = "llr"};
+    table_add(&table, "mac\tport\theard");
+    for (size_t i = 0; i < json_array_size(stations); i++) {
+        const json_t *station = json_array_get(stations, i);
+        table_add(&table, "%s\t%s\t%lld s ago", text_in(station, "mac"), text_in(station, "port"),
+                  number_in(station, "heard_s"));
+    }
+    print_table(&table);
+}
+
 static void print_executors(const json_t *executors)
 {
     struct table table = {.layout = "llrrrl"};
     table_add(&table, "node\taddress\tslots\tbusy\theard");
     for (size_t i = 0; i < json_array_size(executors); i++) {
         const json_t *executor = json_array_get(executors, i);
-        table_add(&table, "%s\t%s\t%lld\t%lld\t%lld s ago\t%s",
-                  json_string_value(json_object_get(executor, "node")),
-                  json_string_value(json_object_get(executor, "address")),
-                  number_in(executor, "slots"), number_in(executor, "busy_slots"),
-                  number_in(executor, "heard_s"),
+        table_add(&table, "%s\t%s\t%lld\t%lld\t%lld s ago\t%s", text_in(executor, "node"),
+                  text_in(executor, "address"), number_in(executor, "slots"),
+                  number_in(executor, "busy_slots"), number_in(executor, "heard_s"),
                   json_is_true(json_object_get(executor, "draining")) ? "draining" : "");
     }
-    struct buf text = {0};
-    table_finish(&table, &text);
-    printf("\n%s", buf_text(&text));
-    buf_free(&text);
+    print_table(&table);
+}
+
+/* Each list is counted among the settings, and then has a table of its own. */
+static void print_status(json_t *status)
+{
+    static const struct {
+        const char *key;
+        void (*print)(const json_t *list);
+    } lists[] = {
+        {"executors", print_executors}, {"ports", print_ports}, {"forwarding", print_forwarding}};
+    json_t *summary = json_copy(status);
+    for (size_t i = 0; i < ARRAY_LENGTH(lists); i++) {
+        const json_t *list = json_object_get(status, lists[i].key);
+        if (list)
+            json_object_set_new(summary, lists[i].key,
+                                json_integer((json_int_t)json_array_size(list)));
+    }
+    document_print(summary, false);
+    json_decref(summary);
+    for (size_t i = 0; i < ARRAY_LENGTH(lists); i++)
+        if (json_array_size(json_object_get(status, lists[i].key)))
+            lists[i].print(json_object_get(status, lists[i].key));
 }
 
 bool command_status(int argc, char **argv, const char *home, struct error *error)
@@ -55,14 +115,10 @@ bool command_status(int argc, char **argv, const char *home, struct error *error
     json_t *reply = ask(home, "status", error);
     if (!reply)
         return false;
-    json_t *executors = as_json ? NULL : json_incref(json_object_get(reply, "executors"));
-    if (executors)
-        json_object_set_new(reply, "executors",
-                            json_integer((json_int_t)json_array_size(executors)));
-    document_print(reply, as_json);
-    if (json_array_size(executors))
-        print_executors(executors);
-    json_decref(executors);
+    if (as_json)
+        document_print(reply, true);
+    else
+        print_status(reply);
     json_decref(reply);
     return true;
 }

@@ -11,6 +11,8 @@
 #include "falcon/home.h"
 #include "falcon/key.h"
 #include "net/cpu.h"
+#include "net/devargs.h"
+#include "net/ethdev.h"
 #include "switch/server.h"
 
 static struct {
@@ -20,6 +22,8 @@ static struct {
     const struct engine_kind *engine;
     int64_t busy_poll_ns;
     int cpu;
+    const char *dpdk_ports[ETHDEV_DEVICES_MAX];
+    size_t dpdk_port_count;
     bool foreground;
     bool private;
 } given = {.listen = "127.0.0.1:7411", .engine = &engine_swx, .cpu = CPU_ANY};
@@ -30,6 +34,13 @@ static bool set_engine(void *target, const char *value, struct error *error)
         return error_input(error, "the only engine of this version is %s", engine_swx.name);
     *(const struct engine_kind **)target = &engine_swx;
     return true;
+}
+
+static bool add_dpdk_port(void *target, const char *value, struct error *error)
+{
+    if (given.dpdk_port_count == ETHDEV_DEVICES_MAX)
+        return error_input(error, "a switch has at most %d", ETHDEV_DEVICES_MAX);
+    return devargs_set_option(&given.dpdk_ports[given.dpdk_port_count++], value, error);
 }
 
 static const struct options options = {
@@ -46,6 +57,8 @@ static const struct options options = {
             {"engine", 0, "NAME", "what runs the program: swx", set_engine, &given.engine},
             {"token-file", 0, "FILE", "use this token, and no key", options_set_text,
              &given.token_file},
+            {"dpdk-port", 0, "DEVICE", "serve on this DPDK device; repeat it to bridge several",
+             add_dpdk_port, NULL},
             {"busy-poll", 0, "T", "spin for this long after each packet, and only then sleep",
              options_set_duration, &given.busy_poll_ns},
             {"pin", 0, "CPU", "run on this processor only", cpu_set_option, &given.cpu},
@@ -106,6 +119,8 @@ bool command_start(int argc, char **argv, const char *home, struct error *error)
         .engine = given.engine,
         .program_name = given.program ? given.program : "built-in",
         .busy_poll_ns = given.busy_poll_ns,
+        .dpdk_ports = given.dpdk_ports,
+        .dpdk_port_count = given.dpdk_port_count,
         .home = given.private ? NULL : home,
     };
     struct buf text = {0};

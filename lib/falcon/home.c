@@ -1,5 +1,6 @@
 #include "falcon/home.h"
 
+#include <arpa/inet.h>
 #include <limits.h>
 #include <pwd.h>
 #include <string.h>
@@ -9,6 +10,7 @@
 #include "base/file.h"
 #include "base/mem.h"
 #include "base/scan.h"
+#include "net/devargs.h"
 
 static const char record_name[] = "switch.json";
 static const char record_format[] = "falcon-switch/1";
@@ -148,10 +150,24 @@ static bool find_in_file(const char *path, const char *format, const char *origi
     return valid;
 }
 
+static bool find_transport(struct home_switch *found, struct error *error)
+{
+    const char *source = setting("FALCON_DPDK_SOURCE");
+    struct in_addr ip = {INADDR_ANY};
+    if (source && inet_pton(AF_INET, source, &ip) != 1)
+        return error_input(error, "FALCON_DPDK_SOURCE: '%s' is not an IPv4 address", source);
+    found->dpdk_source = ntohl(ip.s_addr);
+    found->dpdk_port = setting("FALCON_DPDK_PORT");
+    return !found->dpdk_port || devargs_check(found->dpdk_port, error) ||
+           error_context(error, "FALCON_DPDK_PORT");
+}
+
 bool home_find_switch(const char *home, const char *option, struct home_switch *found,
                       struct error *error)
 {
     found->origin = NULL;
+    if (!find_transport(found, error))
+        return false;
     const char *named = option ? option : setting("FALCON_SWITCH");
     if (named) {
         const char *origin = option ? "--switch" : "FALCON_SWITCH";

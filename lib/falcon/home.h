@@ -23,8 +23,12 @@ struct home_switch {
     const char *origin; /* what named it, for messages; NULL if nothing names a switch */
     struct address standbys[STANDBY_SWITCHES_MAX - 1];
     size_t standby_count;
+
+    const char *dpdk_port; /* the device that leads there, or NULL for the kernel's sockets */
+    uint32_t dpdk_source;  /* this host's IP address on it; 0 leaves the choice to the kernel */
 };
 
-/* Takes the first of `option`, which may be NULL, $FALCON_SWITCH, config.json and the record. */
+/* Takes the first of `option`, which may be NULL, $FALCON_SWITCH, config.json and the record. The
+ * way there is from $FALCON_DPDK_PORT and $FALCON_DPDK_SOURCE. */
 bool home_find_switch(const char *home, const char *option, struct home_switch *found,
                       struct error *error);

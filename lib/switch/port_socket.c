@@ -46,7 +46,10 @@ static void socket_flush(struct port *port)
 
 struct port *port_open_socket(struct address address, struct error *error)
 {
-    static const struct port_kind kind = {socket_close, socket_receive, socket_send, socket_flush};
+    static const struct port_kind kind = {.close = socket_close,
+                                          .receive = socket_receive,
+                                          .send = socket_send,
+                                          .flush = socket_flush};
     struct udp *udp = udp_open(address, error);
     if (!udp) {
         if (errno == EADDRINUSE)

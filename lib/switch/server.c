@@ -23,6 +23,7 @@ struct server {
     struct roster roster;
     int64_t now; /* as the last frames arrived */
     struct loop_watch arrivals;
+    struct loop_poller poller;
     struct loop_watch parent;
     struct loop_timer sweep;
     int64_t started_at;
@@ -60,15 +61,31 @@ static void process_frame(void *context, struct span frame)
 }
 
 /* A sweep leaves nothing waiting, so the next is due only after more packets. */
+static void plan_sweep(struct server *server)
+{
+    if (!server->sweep.callback)
+        loop_set_timer(server->loop, &server->sweep, server->now + WIRE_SWEEP_PERIOD, sweep,
+                       server);
+}
+
 static void on_arrivals(void *context)
 {
     struct server *server = context;
     server->now = clock_now();
     server->port->kind->receive(server->port, (struct frame_sink){process_frame, server});
     server->port->kind->flush(server->port);
-    if (!server->sweep.callback)
-        loop_set_timer(server->loop, &server->sweep, server->now + WIRE_SWEEP_PERIOD, sweep,
-                       server);
+    plan_sweep(server);
+}
+
+static bool poll_port(void *context)
+{
+    struct server *server = context;
+    server->now = clock_now();
+    bool active = server->port->kind->poll(server->port, (struct frame_sink){process_frame, server},
+                                           server->now);
+    if (active)
+        plan_sweep(server);
+    return active;
 }
 
 static void on_parent_gone(void *context)
@@ -115,6 +132,8 @@ static json_t *status(struct server *server)
                   server->engine->kind->name, "program", server->program_name, "policy", "fifo",
                   "queue_limit", (json_int_t)scheduler_read(server->engine, "queue_limit"));
     roster_describe(&server->roster, reply, clock_now());
+    if (server->port->kind->describe)
+        server->port->kind->describe(server->port, reply, clock_now());
     return reply;
 }
 
@@ -142,6 +161,22 @@ static json_t *handle(void *context, char *const *words, struct error *error)
     return done ? status(server) : NULL;
 }
 
+static bool open_port(struct server *server, struct error *error)
+{
+    const struct server_options *options = &server->options;
+    server->port = options->dpdk_port_count
+                       ? port_open_dpdk(options->listen, options->token, options->dpdk_ports,
+                                        options->dpdk_port_count, error)
+                       : port_open_socket(options->listen, error);
+    if (!server->port)
+        return false;
+    if (server->port->fd >= 0)
+        loop_watch(server->loop, &server->arrivals, server->port->fd, EPOLLIN, on_arrivals, server);
+    if (server->port->kind->poll)
+        loop_start_poller(server->loop, &server->poller, poll_port, server);
+    return true;
+}
+
 static bool start(struct server *server, struct error *error)
 {
     const struct server_options *options = &server->options;
@@ -156,10 +191,8 @@ static bool start(struct server *server, struct error *error)
     } else {
         loop_watch(server->loop, &server->parent, STDIN_FILENO, EPOLLIN, on_parent_gone, server);
     }
-    server->port = port_open_socket(options->listen, error);
-    if (!server->port || !load(server, options->program_name, options->program, error))
+    if (!open_port(server, error) || !load(server, options->program_name, options->program, error))
         return false;
-    loop_watch(server->loop, &server->arrivals, server->port->fd, EPOLLIN, on_arrivals, server);
     server->recorded =
         options->home && home_record_switch(options->home, server->port->address, error);
     return server->recorded || !options->home;

@@ -11,6 +11,10 @@ struct server_options {
     struct span program;
     int64_t busy_poll_ns;
 
+    /* With none, a socket is the only port. */
+    const char *const *dpdk_ports;
+    size_t dpdk_port_count;
+
     /* The state directory. With NULL the switch is private: it has no control socket and leaves no
      * record, and it stops when stdin ends. */
     const char *home;

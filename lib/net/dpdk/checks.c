@@ -1,0 +1,95 @@
+#include "net/dpdk/checks.h"
+
+#include <net/if.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/mem.h"
+#include "net/devargs.h"
+
+static bool check_card(const char *device, struct error *error)
+{
+    struct span name = devargs_name(device);
+    char *path = mem_printf("/sys/bus/pci/devices/%s%.*s",
+                            name.size == strlen("00:00.0") ? "0000:" : "", SPAN_BRIEF(name));
+    for (char *at = path + strlen("/sys/bus/pci/devices/"); *at; at++)
+        *at = (char)(*at >= 'A' ? *at | 0x20 : *at);
+    bool present = access(path, F_OK) == 0;
+    free(path);
+    return present || error_system(error, "this host has no such PCI device; see 'lspci -D'");
+}
+
+static bool check_interface(const char *device, struct error *error)
+{
+    char *name = devargs_value(device, "iface", "");
+    bool present = if_nametoindex(name) ||
+                   error_system(error, "there is no interface %s; see 'ip link'", name);
+    free(name);
+    if (!present)
+        return false;
+    int fd = socket(devargs_has_driver(device, "net_af_xdp") ? AF_XDP : AF_PACKET,
+                    SOCK_RAW | SOCK_CLOEXEC, 0);
+    bool allowed =
+        fd >= 0 || error_errno(error, "it takes a raw socket, and so root or CAP_NET_RAW");
+    file_close(&fd);
+    return allowed;
+}
+
+static bool argument_has(const char *device, const char *key, const char *text)
+{
+    char *value = devargs_value(device, key, "");
+    bool found = strstr(value, text) != NULL;
+    free(value);
+    return found;
+}
+
+bool checks_is_memif_client(const char *device)
+{
+    return devargs_has_driver(device, "net_memif") && !argument_has(device, "role", "server") &&
+           !argument_has(device, "role", "master");
+}
+
+/* A call of the wrong type fails either way, and a live server never hears of it. */
+static void remove_if_stale(const char *path)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "%s", path);
+    struct stat status;
+    int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    if (fd >= 0 && lstat(address.sun_path, &status) == 0 && S_ISSOCK(status.st_mode) &&
+        connect(fd, (const struct sockaddr *)&address, sizeof address) < 0 && errno == ECONNREFUSED)
+        unlink(address.sun_path);
+    file_close(&fd);
+}
+
+/* The path is used again after the process has changed its directory. */
+static bool check_memif(const char *device, struct error *error)
+{
+    if (!argument_has(device, "socket-abstract", "no"))
+        return true;
+    char *path = devargs_value(device, "socket", "/run/memif.sock");
+    bool absolute = path[0] == '/';
+    if (absolute && !checks_is_memif_client(device))
+        remove_if_stale(path);
+    free(path);
+    return absolute || error_input(error, "its socket must be an absolute path");
+}
+
+bool checks_pass(const char *device, struct error *error)
+{
+    if (devargs_is_pci(device))
+        return check_card(device, error);
+    if (devargs_has_driver(device, "net_af_"))
+        return check_interface(device, error);
+    return !devargs_has_driver(device, "net_memif") || check_memif(device, error);
+}
+
+bool checks_blame(const char *device, struct error *error)
+{
+    return error_context(error, "cannot open %.*s", SPAN_BRIEF(devargs_name(device)));
+}

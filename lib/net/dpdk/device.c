@@ -1,0 +1,194 @@
+#include "net/dpdk/device.h"
+
+#include <rte_dev.h>
+
+#include "base/bytes.h"
+#include "base/clock.h"
+#include "base/mem.h"
+#include "net/devargs.h"
+#include "net/dpdk/checks.h"
+#include "net/dpdk/gate.h"
+#include "net/dpdk/hush.h"
+#include "net/dpdk/runtime.h"
+
+/* The pool covers the backlog, or the larger rings that AF_XDP makes for itself. */
+enum { RING_SIZE = 1024, POOL_SIZE = 8191, POOL_CACHE = 256 };
+
+/* A memif handshake takes six turns at each end. */
+#define TURN_PERIOD (20 * MILLISECOND)
+#define HANDSHAKE_TURN_PERIOD (2 * MILLISECOND)
+#define CALL_PERIOD (100 * MILLISECOND)
+#define LOOK_PERIOD (250 * MILLISECOND) /* asking a card about its link is slow */
+
+static LIST_HEAD(ethdev_list, ethdev) devices;
+static int64_t tend_at;
+
+/* A card with several ports gives its first. */
+static bool probe(struct ethdev *ethdev, const char *device, struct error *error)
+{
+    bool known[RTE_MAX_ETHPORTS];
+    for (uint16_t id = 0; id < RTE_MAX_ETHPORTS; id++)
+        known[id] = rte_eth_dev_is_valid_port(id);
+    bool probed = rte_dev_probe(device) == 0;
+    for (uint16_t id = 0; probed && id < RTE_MAX_ETHPORTS; id++) {
+        struct rte_eth_dev_info info;
+        if (!known[id] && rte_eth_dev_is_valid_port(id) && rte_eth_dev_info_get(id, &info) == 0) {
+            ethdev->id = id;
+            ethdev->hardware = info.device;
+            return true;
+        }
+    }
+    const char *reason = "DPDK has no such driver, or it refuses the arguments";
+    if (devargs_is_pci(device))
+        reason = "no network driver of DPDK takes it; see 'dpdk-devbind.py --status'";
+    else if (ethdev->is_memif)
+        reason = "its socket is in use or cannot be made, or an argument is wrong";
+    return error_system(error, "%s; " HUSH_ADVICE, reason);
+}
+
+static bool configure(struct ethdev *ethdev, struct error *error)
+{
+    static unsigned pools;
+    char name[RTE_MEMPOOL_NAMESIZE];
+    snprintf(name, sizeof name, "falcon%u", pools++);
+    ethdev->pool = rte_pktmbuf_pool_create(name, POOL_SIZE, POOL_CACHE, 0,
+                                           RTE_MBUF_DEFAULT_BUF_SIZE, SOCKET_ID_ANY);
+    if (!ethdev->pool)
+        return error_system(error, "DPDK has no memory for its buffers");
+    uint16_t id = ethdev->id;
+    uint16_t in = RING_SIZE;
+    uint16_t out = RING_SIZE;
+    unsigned node = (unsigned)SOCKET_ID_ANY;
+    struct rte_ether_addr mac;
+    if (rte_eth_dev_configure(id, 1, 1, &(struct rte_eth_conf){0}) < 0 ||
+        rte_eth_dev_adjust_nb_rx_tx_desc(id, &in, &out) < 0 ||
+        rte_eth_rx_queue_setup(id, 0, in, node, NULL, ethdev->pool) < 0 ||
+        rte_eth_tx_queue_setup(id, 0, out, node, NULL) < 0 || rte_eth_macaddr_get(id, &mac) < 0)
+        return error_system(error, "its driver cannot set up its queues; " HUSH_ADVICE);
+    ethdev->state.mac = bytes_get(mac.addr_bytes, sizeof mac.addr_bytes);
+    return true;
+}
+
+static bool start(struct ethdev *ethdev)
+{
+    ethdev->hangups = hush_hangups();
+    ethdev->call_at = clock_now() + CALL_PERIOD;
+    ethdev->calling = rte_eth_dev_start(ethdev->id) == 0;
+    return ethdev->calling;
+}
+
+static bool set_up(struct ethdev *ethdev, const char *device, struct error *error)
+{
+    if (!probe(ethdev, device, error) || !configure(ethdev, error) ||
+        (ethdev->is_memif && !gate_prepare(error)))
+        return false;
+    if (ethdev->calls)
+        rte_log_set_level_pattern("pmd.net.memif", RTE_LOG_DEBUG); /* for hush_hangups() */
+    if (start(ethdev))
+        return true;
+    if (ethdev->calls)
+        return error_system(error, "nothing listens on its socket; one end needs role=server, and "
+                                   "must start first");
+    return error_system(error, "its driver cannot start it; " HUSH_ADVICE);
+}
+
+static void destroy(struct ethdev *ethdev)
+{
+    hush_begin();
+    if (ethdev->hardware) {
+        rte_eth_dev_stop(ethdev->id);
+        rte_eth_dev_close(ethdev->id);
+        rte_dev_remove(ethdev->hardware);
+    }
+    rte_mempool_free(ethdev->pool);
+    hush_end();
+    free(ethdev);
+}
+
+static struct ethdev *device_open(const char *device, bool promiscuous, struct error *error)
+{
+    struct ethdev *ethdev = mem_new(struct ethdev);
+    ethdev->is_memif = devargs_has_driver(device, "net_memif");
+    ethdev->calls = checks_is_memif_client(device);
+    hush_begin();
+    bool ready = set_up(ethdev, device, error);
+    if (ready && promiscuous) /* without it, a device still serves the switch's own address */
+        rte_eth_promiscuous_enable(ethdev->id);
+    hush_end();
+    if (!ready) {
+        checks_blame(device, error);
+        destroy(ethdev);
+        return NULL;
+    }
+    LIST_INSERT_HEAD(&devices, ethdev, link);
+    tend_at = 0;
+    return ethdev;
+}
+
+static void device_close(struct ethdev *ethdev)
+{
+    LIST_REMOVE(ethdev, link);
+    destroy(ethdev);
+}
+
+/* A call that is not yet answered is never given up: a server of DPDK 22.11 that accepts a call
+ * whose caller has gone aborts. */
+static void call_again(struct ethdev *ethdev, int64_t now)
+{
+    if (now < ethdev->call_at || (ethdev->calling && ethdev->hangups == hush_hangups()))
+        return;
+    hush_note_descriptors();
+    rte_eth_dev_stop(ethdev->id);
+    start(ethdev);
+    hush_descriptors();
+}
+
+static void look(struct ethdev *ethdev, int64_t now)
+{
+    struct rte_eth_link link;
+    bool up = rte_eth_link_get_nowait(ethdev->id, &link) < 0 || link.link_status;
+    if (up && !ethdev->state.up && ethdev->calls)
+        hush_descriptors(); /* those of the handshake */
+    ethdev->state.up = up;
+    ethdev->look_at = ethdev->is_memif ? 0 : now + LOOK_PERIOD;
+    if (!up)
+        burst_discard(ethdev);
+    if (!up && ethdev->calls)
+        call_again(ethdev, now);
+}
+
+static void tend(int64_t now)
+{
+    if (now < tend_at)
+        return;
+    tend_at = now + TURN_PERIOD;
+    gate_turn();
+    struct ethdev *ethdev = NULL;
+    LIST_FOREACH (ethdev, &devices, link) {
+        if (now >= ethdev->look_at)
+            look(ethdev, now);
+        if (ethdev->is_memif && !ethdev->state.up)
+            tend_at = now + HANDSHAKE_TURN_PERIOD;
+    }
+}
+
+static struct ethdev_state device_state(const struct ethdev *ethdev)
+{
+    struct ethdev_state state = ethdev->state;
+    struct rte_eth_stats stats;
+    if (!ethdev->is_memif && rte_eth_stats_get(ethdev->id, &stats) == 0) /* its sender waits */
+        state.missed = stats.imissed + stats.rx_nombuf;
+    return state;
+}
+
+__attribute__((visibility("default"))) const struct ethdev_driver falcon_ethdev_driver = {
+    .version = ETHDEV_VERSION,
+    .start = runtime_start,
+    .open = device_open,
+    .close = device_close,
+    .tend = tend,
+    .receive = burst_receive,
+    .reserve = burst_reserve,
+    .flush = burst_flush,
+    .state = device_state,
+};

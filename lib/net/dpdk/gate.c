@@ -1,0 +1,59 @@
+#include "net/dpdk/gate.h"
+
+#include <rte_interrupts.h>
+#include <sched.h>
+#include <semaphore.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+static struct {
+    struct rte_intr_handle *handle;
+    int fd; /* once written, it stays readable, so that each round of the thread ends in hold() */
+    bool closed;
+    sem_t held;
+    sem_t released;
+} gate;
+
+static void await(sem_t *semaphore)
+{
+    while (sem_wait(semaphore) < 0)
+        continue;
+}
+
+/* DPDK keeps the thread off the core that is free while the other waits. */
+static void hold(void *context)
+{
+    cpu_set_t cores;
+    if (!gate.closed && sched_getaffinity(getpid(), sizeof cores, &cores) == 0)
+        sched_setaffinity(0, sizeof cores, &cores);
+    gate.closed = true;
+    sem_post(&gate.held);
+    await(&gate.released);
+}
+
+bool gate_prepare(struct error *error)
+{
+    if (gate.handle)
+        return true;
+    sem_init(&gate.held, 0, 0);
+    sem_init(&gate.released, 0, 0);
+    gate.fd = eventfd(0, EFD_CLOEXEC);
+    struct rte_intr_handle *handle = rte_intr_instance_alloc(RTE_INTR_INSTANCE_F_PRIVATE);
+    if (gate.fd < 0 || !handle || rte_intr_fd_set(handle, gate.fd) < 0 ||
+        rte_intr_type_set(handle, RTE_INTR_HANDLE_EXT) < 0 ||
+        rte_intr_callback_register(handle, hold, NULL) < 0)
+        return error_system(error, "cannot take turns with DPDK's interrupt thread");
+    gate.handle = handle;
+    return true;
+}
+
+void gate_turn(void)
+{
+    if (!gate.handle)
+        return;
+    if (gate.closed)
+        sem_post(&gate.released);
+    else
+        eventfd_write(gate.fd, 1);
+    await(&gate.held);
+}

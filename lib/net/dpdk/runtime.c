@@ -1,0 +1,96 @@
+#include "net/dpdk/runtime.h"
+
+#include <pthread.h>
+#include <rte_eal.h>
+#include <rte_errno.h>
+#include <signal.h>
+#include <stdio.h>
+
+#include "base/mem.h"
+#include "base/words.h"
+#include "net/devargs.h"
+#include "net/dpdk/checks.h"
+#include "net/dpdk/hush.h"
+
+/* Addresses only: memory is taken as it is used. A device's buffers are 20 MB. */
+enum { MEMORY_BASE_MB = 64, MEMORY_PER_DEVICE_MB = 32 };
+
+static void add_words(struct buf *words, const char *text)
+{
+    for (struct span rest = span_of(text), word; span_split(&rest, ' ', &word);)
+        if (word.size)
+            words_add(words, word);
+}
+
+static bool asks_for_huge_pages(const char *extra)
+{
+    return strstr(extra, "--in-memory") || strstr(extra, "--huge-") ||
+           strstr(extra, "--socket-mem") || strstr(extra, "--single-file-segments");
+}
+
+/* No device is probed at the start, so that each can be blamed by itself. To allow an address that
+ * no card has is the only way to say so, and still have the PCI bus. */
+static char **make_arguments(struct buf *words, size_t count, bool pci, const char *extra)
+{
+    struct buf own = {0};
+    buf_printf(&own, "falcon --lcores=0@%d --no-telemetry %s", sched_getcpu(),
+               pci ? "-a 0000:00:00.0" : "--no-pci");
+    if (pci || asks_for_huge_pages(extra))
+        buf_add_text(&own, " --in-memory");
+    else
+        buf_printf(&own, " --no-huge --no-shconf -m %zu",
+                   MEMORY_BASE_MB + count * MEMORY_PER_DEVICE_MB);
+    add_words(words, buf_text(&own));
+    add_words(words, extra);
+    buf_free(&own);
+    return words_vector(buf_span(words));
+}
+
+/* DPDK pins the caller to a core, which is undone. Its threads must get none of our signals. */
+static bool init(char **arguments)
+{
+    int count = 0;
+    while (arguments[count])
+        count++;
+    cpu_set_t cores;
+    bool know_cores = sched_getaffinity(0, sizeof cores, &cores) == 0;
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    hush_begin();
+    bool started = rte_eal_init(count, arguments) >= 0;
+    hush_end();
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (know_cores)
+        sched_setaffinity(0, sizeof cores, &cores);
+    return started;
+}
+
+bool runtime_start(const char *const *devices, size_t count, struct error *error)
+{
+    static bool started;
+    static struct buf words; /* DPDK keeps pointers into its arguments */
+    bool pci = false;
+    for (size_t i = 0; i < count; i++) {
+        if (!checks_pass(devices[i], error))
+            return checks_blame(devices[i], error);
+        pci = pci || devargs_is_pci(devices[i]);
+    }
+    if (started)
+        return true;
+    const char *extra = getenv("FALCON_DPDK_ARGS");
+    extra = extra ? extra : "";
+    hush_take_log(strstr(extra, "--log-level") != NULL);
+    char **arguments = make_arguments(&words, count, pci, extra);
+    started = init(arguments);
+    free(arguments);
+    if (started)
+        return true;
+    if (rte_errno == EINVAL && *extra)
+        return error_input(error, "FALCON_DPDK_ARGS: DPDK does not accept '%s'", extra);
+    return error_system(error, "cannot start DPDK: %s; %s", rte_strerror(rte_errno),
+                        pci || asks_for_huge_pages(extra)
+                            ? "check that huge pages are free, and that this user may have them"
+                            : HUSH_ADVICE);
+}

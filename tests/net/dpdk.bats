@@ -1,0 +1,234 @@
+#!/usr/bin/env bats
+# DPDK ports: memif between processes, and AF_PACKET and AF_XDP between network namespaces.
+# shellcheck disable=SC2154 # variables set by common.bash
+
+load ../support/common
+
+port_has() {
+    falcon-swctl status --json | jq -e "if $1 then true else error(.ports | tojson) end" >/dev/null
+}
+
+# memif ID [ARGUMENTS]: a device on this test's own socket.
+memif() {
+    echo "net_memif$1,id=$1,socket=$BATS_TEST_TMPDIR/memif${2:+,$2}"
+}
+
+# start_memif_switch ADDRESS [ARGUMENTS]: port 0 is for an executor, and 1 for submitters.
+start_memif_switch() {
+    address=$(falcon-swctl start --listen "$1" --dpdk-port "$(memif 0 "role=server${2:+,$2}")" \
+        --dpdk-port "$(memif 1 "role=server${2:+,$2}")")
+    [ -n "$address" ]
+}
+
+@test "a job runs with both clients on memif, beside the swx engine" {
+    address=$(falcon-swctl start --listen 127.0.0.1:0 --engine swx \
+        --dpdk-port "$(memif 0 role=server)" --dpdk-port "$(memif 1 role=server)")
+    FALCON_DPDK_PORT=$(memif 0) start_executor 2
+    FALCON_DPDK_PORT=$(memif 1) falcon-submit -k --array 1-300 echo >out 2>err
+    seq 300 | cmp - out
+    same "$(cat err "$BATS_TEST_TMPDIR/executors.log" | grep -ciE 'eal|memif')" 0
+    port_has '[.ports[] | .falcon > 0 and .sent > 0 and .damaged == 0] == [true, true]'
+    port_has '[.forwarding[].port] | unique == ["net_memif0", "net_memif1"]'
+    falcon-swctl status | grep -E '^net_memif0 +up +[0-9]+ '
+    falcon-swctl status | grep -E '^([0-9a-f]{2}:){5}[0-9a-f]{2} +net_memif1 +[0-9]+ s ago$'
+}
+
+@test "clients on memif and on sockets serve each other, and tasks get no descriptor of DPDK's" {
+    start_memif_switch 127.0.0.1:0
+    FALCON_DPDK_PORT=$(memif 0) start_executor 1 --node fast
+    executor=$pid
+    falcon-submit ls -l /proc/self/fd >out
+    same "$(grep -cE 'socket:|memif|eventfd|eventpoll|nohuge' out)" 0
+    kill "$executor"
+    finish "$executor"
+    start_executor 1 --node plain
+    same "$(FALCON_DPDK_PORT=$(memif 1) falcon-submit --json true | jq -r .node)" plain
+}
+
+@test "a memif port serves one client after another, even if they are killed in full flow" {
+    start_memif_switch 127.0.0.1:0
+    start_executor 2
+    for round in 1 2 3; do
+        before=$(counter completed)
+        FALCON_DPDK_PORT=$(memif 1) background falcon-submit --array 1-100000 true
+        eventually counter_reaches completed $((before + 20))
+        kill -KILL "$pid"
+        finish "$pid"
+        same "$(FALCON_DPDK_PORT=$(memif 1) falcon-submit echo "$round")" "$round"
+    done
+}
+
+@test "a job on memif outlasts the death of the switch, which leaves its socket file behind" {
+    start_memif_switch 127.0.0.1:0 socket-abstract=no
+    FALCON_DPDK_PORT=$(memif 0 socket-abstract=no) start_executor 1
+    FALCON_DPDK_PORT=$(memif 1 socket-abstract=no) background \
+        falcon-submit -k --array 1-5 --shell "touch begun; $AWAIT await go; echo {}" >out
+    eventually test -e begun
+    switch=$(switch_pid)
+    kill -KILL "$switch"
+    eventually is_gone "$switch"
+    [ -S "$BATS_TEST_TMPDIR/memif" ]
+    eventually start_memif_switch "$address" socket-abstract=no
+    touch go
+    finish "$pid"
+    same "$status $(xargs <out)" '0 1 2 3 4 5'
+    port_has '.ports[0].up and .ports[0].falcon > 0'
+}
+
+@test "a client on memif goes over to a standby on the same device" {
+    start_memif_switch 127.0.0.1:0
+    start_executor 1
+    same "$(FALCON_DPDK_PORT=$(memif 1) falcon-submit --switch "127.0.0.2:7411,$address" echo a)" a
+}
+
+# fails_plainly STATUS TEXT COMMAND...: as `fails`, with one line and nothing on stdout.
+fails_plainly() {
+    fails "$@"
+    same "$(wc -l <"$BATS_TEST_TMPDIR/stderr") $(printed)" '1 '
+}
+
+@test "a device that cannot be opened gets one plain line" {
+    start=(falcon-swctl start --listen 127.0.0.1:0 --dpdk-port)
+    fails_plainly 3 'cannot open ffff:ff:1f.7: this host has no such PCI device' "${start[@]}" ffff:ff:1f.7
+    fails_plainly 3 'cannot open net_af_packet0: there is no interface absent0' "${start[@]}" net_af_packet0,iface=absent0
+    fails_plainly 3 'cannot open net_nonesuch0: DPDK has no such driver' "${start[@]}" net_nonesuch0
+    fails_plainly 3 'cannot open net_memif0: nothing listens' "${start[@]}" "$(memif 0)"
+    fails_plainly 3 'an argument is wrong' "${start[@]}" "$(memif 0 role=server,rsize=99)"
+    fails 3 'no switch runs' falcon-swctl status
+
+    start_memif_switch 127.0.0.1:0 socket-abstract=no
+    FALCON_DIR=other fails_plainly 3 'its socket is in use' "${start[@]}" "$(memif 0 role=server,socket-abstract=no)"
+    FALCON_DPDK_PORT=$(memif 7 socket-abstract=no) fails_plainly 3 'net_memif7 has no link' falcon-submit true
+    FALCON_DPDK_PORT=net_nonesuch0 fails_plainly 3 'no such driver' falcon-exec
+}
+
+@test "bad names and addresses are bad usage" {
+    start=(falcon-swctl start --listen 127.0.0.1:0 --dpdk-port)
+    fails_plainly 2 "'eth0' is neither a PCI address" "${start[@]}" eth0
+    fails_plainly 2 'has no name' "${start[@]}" net_memif0,,id=1
+    fails_plainly 2 'needs iface=NAME' "${start[@]}" net_af_xdp0
+    fails_plainly 2 'at most 2048' "${start[@]}" net_af_packet0,iface=absent0,framesz=4096
+    fails_plainly 2 'given twice' "${start[@]}" net_null0 --dpdk-port net_null0,size=1
+    fails_plainly 2 'absolute path' "${start[@]}" net_memif0,socket=here,socket-abstract=no
+    fails_plainly 2 'one address of its own' falcon-swctl start --listen 0.0.0.0:0 --dpdk-port net_null0
+    FALCON_DPDK_ARGS=--nonesuch fails_plainly 2 'FALCON_DPDK_ARGS' "${start[@]}" net_null0
+    FALCON_DPDK_PORT=eth0 fails_plainly 2 FALCON_DPDK_PORT falcon-exec
+    FALCON_DPDK_SOURCE=here fails_plainly 2 FALCON_DPDK_SOURCE falcon-exec
+}
+
+@test "the module is loaded only when it is asked for" {
+    mkdir bin
+    cp "$BUILD/bin/falcon-swctl" bin
+    fails_plainly 3 'need falcon-dpdk.so' bin/falcon-swctl start --listen 127.0.0.1:0 --dpdk-port net_null0
+    LD_LIBRARY_PATH=$BUILD/lib bin/falcon-swctl start --listen 127.0.0.1:0 --dpdk-port "$(memif 0 role=server)"
+    falcon-swctl stop
+    start_switch
+    start_executor 1
+    same "$(cat "/proc/$pid/maps" "/proc/$(switch_pid)/maps" | grep -c 'librte\|falcon-dpdk')" 0
+}
+
+@test "a switch that polls busily on one processor runs a job" {
+    cpu=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
+    start_switch --busy-poll 200us --pin "$cpu"
+    same "$(awk '/^Cpus_allowed_list/ { print $2 }' "/proc/$(switch_pid)/status")" "$cpu"
+    start_executor 1
+    same "$(falcon-submit echo a)" a
+    FALCON_DIR=other fails_plainly 2 'there is no CPU 1023' falcon-swctl start --listen 127.0.0.1:0 --pin 1023
+}
+
+inside() {
+    nsenter --net="/proc/${hosts[$1]}/ns/net" "${@:2}"
+}
+
+is_apart() {
+    [ ! "/proc/$1/ns/net" -ef /proc/self/ns/net ]
+}
+
+# Host 0 is the switch's, and has no address. Hosts 1 to 3 are 10.0.0.N, on its portN. They leave
+# checksums to their devices, which never fill them in.
+make_star() {
+    unshare --net true 2>/dev/null || skip "making a network namespace takes root"
+    local n
+    for n in 0 1 2 3; do
+        background unshare --net sleep 300
+        hosts[n]=$pid
+        eventually is_apart "$pid"
+        inside "$n" ip link set lo up
+    done
+    for n in 1 2 3; do
+        inside 0 ip link add "port$n" up type veth peer name wire netns "${hosts[n]}"
+        inside "$n" sh -ec "ip address add 10.0.0.$n/24 dev wire; ip link set wire up
+            ethtool -K wire tso off tx-udp-segmentation off >/dev/null"
+    done
+    export FALCON_SWITCH=10.0.0.100:7411
+}
+
+start_star_switch() {
+    inside 0 falcon-swctl start --listen "$FALCON_SWITCH" --dpdk-port "net_${1}1,iface=port1" \
+        --dpdk-port "net_${1}2,iface=port2" --dpdk-port "net_${1}3,iface=port3"
+}
+
+start_executor_inside() {
+    background nsenter --target "${hosts[$1]}" --net falcon-exec --slots 2 --node "n$1" 2>>executors.log
+    eventually port_has "any(.executors[]; .node == \"n$1\")"
+}
+
+run_across() {
+    inside 1 ping -c 1 -w 20 10.0.0.2
+    inside 2 ping -c 1 -w 20 -s 1471 10.0.0.100
+    inside 3 ping -c 1 -w 20 -s 1472 10.0.0.1
+    start_executor_inside 2
+    start_executor_inside 3
+    inside 1 falcon-submit -k --array 1-200 echo | cmp - <(seq 200)
+    inside 1 falcon-submit seq 300000 | cmp - <(seq 300000)
+    port_has '.socket == false and all(.ports[]; .falcon > 0 and .damaged + .oversize == 0)'
+    port_has '.ports[0].bridged > 0'
+    same "$(counter malformed)" 0
+}
+
+@test "a job runs across namespaces through AF_PACKET ports, and every checksum is right" {
+    make_star
+    start_star_switch af_packet
+    background nsenter --target "${hosts[1]}" --net tcpdump -Z root -Q in -i wire --immediate-mode -U -w seen 2>said
+    watcher=$pid
+    eventually grep -q listening said
+    run_across
+    kill "$watcher"
+    finish "$watcher"
+    tcpdump -nn -vv -r - <seen >text
+    grep -q '10.0.0.100.7411 > .*udp sum ok' text
+    grep -q 'cksum 0x.... (correct)' text
+    same "$(grep -cE 'bad |incorrect|wrong|no cksum' text)" 0
+    mac=$(inside 2 ip -j link show wire | jq -r '.[0].address')
+    port_has ".forwarding[] | select(.mac == \"$mac\") | .port == \"net_af_packet2\""
+}
+
+@test "so it does through AF_XDP ports" {
+    make_star
+    unshare --net sh -c "ip link add name one type veth && ip link set one up &&
+        : | falcon-swctl start --private --listen $FALCON_SWITCH --dpdk-port net_af_xdp0,iface=one" ||
+        skip "the kernel does not allow AF_XDP"
+    start_star_switch af_xdp
+    run_across
+}
+
+@test "a client on a device of its own is called through its kernel" {
+    make_star
+    start_star_switch af_packet
+    start_executor_inside 2
+    export FALCON_DPDK_PORT=net_af_packet0,iface=wire
+    same "$(inside 1 falcon-submit echo a)" a
+    FALCON_DPDK_SOURCE=10.0.0.9 fails_plainly 3 FALCON_DPDK_SOURCE inside 1 falcon-submit true
+    inside 1 ip address add 10.0.0.9/24 dev wire
+    same "$(FALCON_DPDK_SOURCE=10.0.0.9 inside 1 falcon-submit echo b)" b
+    fails_plainly 3 'set FALCON_DPDK_SOURCE' inside 1 falcon-submit --switch 10.1.0.1:7411 true
+}
+
+@test "frames that a host has not cut to size are counted" {
+    make_star
+    inside 2 ethtool -K wire tso on
+    start_star_switch af_packet
+    start_executor_inside 2
+    background nsenter --target "${hosts[1]}" --net falcon-submit seq 100000 >/dev/null
+    eventually port_has '.ports[1].oversize > 0'
+}
