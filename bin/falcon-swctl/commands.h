@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/buf.h"
-#include "base/error.h"
+#include "base/options.h"
 
 typedef bool command_function(int argc, char **argv, const char *home, struct error *error);
 
@@ -14,6 +14,12 @@ command_function command_stats;
 command_function command_set;
 command_function command_load;
 command_function command_token;
+command_function command_capture;
+command_function command_decode;
+command_function command_replay;
+
+/* Into a const struct engine_kind *. */
+options_setter command_set_engine;
 
 /* Parses the arguments of a subcommand that has no options, and from `least` to `most` operands. */
 char **command_operands(int argc, char **argv, const char *intro, int least, int most);

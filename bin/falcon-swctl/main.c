@@ -17,6 +17,9 @@ static const struct command {
     {{"set", "change its settings"}, command_set},
     {{"load", "replace its P4 program"}, command_load},
     {{"token", "print the token, for a switch on a host without the key"}, command_token},
+    {{"capture", "write its packets to a file"}, command_capture},
+    {{"decode", "print a capture as JSON Lines"}, command_decode},
+    {{"replay", "run a capture through the pipeline, offline"}, command_replay},
 };
 
 static const struct options_entry no_options[] = {{0}};

@@ -28,7 +28,7 @@ static struct {
     bool private;
 } given = {.listen = "127.0.0.1:7411", .engine = &engine_swx, .cpu = CPU_ANY};
 
-static bool set_engine(void *target, const char *value, struct error *error)
+bool command_set_engine(void *target, const char *value, struct error *error)
 {
     if (strcmp(value, engine_swx.name) != 0)
         return error_input(error, "the only engine of this version is %s", engine_swx.name);
@@ -54,7 +54,7 @@ static const struct options options = {
             {"foreground", 0, NULL, "stay in the foreground", options_set_flag, &given.foreground},
             {"program", 0, "SPEC", "run this compiled P4 program, not the built-in one",
              options_set_text, &given.program},
-            {"engine", 0, "NAME", "what runs the program: swx", set_engine, &given.engine},
+            {"engine", 0, "NAME", "what runs the program: swx", command_set_engine, &given.engine},
             {"token-file", 0, "FILE", "use this token, and no key", options_set_text,
              &given.token_file},
             {"dpdk-port", 0, "DEVICE", "serve on this DPDK device; repeat it to bridge several",

@@ -71,6 +71,11 @@ int input_fd(const struct input *input)
     return input->fd;
 }
 
+bool input_has_ended(const struct input *input)
+{
+    return input->ended;
+}
+
 double input_share_read(const struct input *input)
 {
     if (input->size <= 0 || input->position > input->size)

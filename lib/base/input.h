@@ -26,6 +26,9 @@ int input_fd(const struct input *input);
 /* Appends some bytes to `out`. */
 enum flow input_read(struct input *input, struct buf *out, struct error *error);
 
+/* Whether the end of the file was reached. An error is then one of gzip data that is cut short. */
+bool input_has_ended(const struct input *input);
+
 /* The share of the file that has been read, or 0 if its size is unknown. */
 double input_share_read(const struct input *input);
 

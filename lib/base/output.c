@@ -120,6 +120,12 @@ struct output *output_open(const char *path, struct error *error)
     return NULL;
 }
 
+void output_make_private(struct output *output)
+{
+    if (output->target && fchmod(output->fd, 0600) < 0)
+        output->failure = errno;
+}
+
 static void flush(struct output *output)
 {
     if (!output->failure && !file_write_all(output->fd, buf_span(&output->waiting)))

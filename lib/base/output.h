@@ -11,6 +11,9 @@ struct output;
  * even by a signal, the old file stays and nothing is left beside it. */
 struct output *output_open(const char *path, struct error *error);
 
+/* Gives the file mode 0600, whatever the old one had. */
+void output_make_private(struct output *output);
+
 /* The buffer to append to. Each call first writes out what has gathered, if that is much, so
  * call it again for each record. A failure is kept for output_finish(). */
 struct buf *output_buffer(struct output *output);

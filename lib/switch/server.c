@@ -11,13 +11,15 @@
 #include "switch/port.h"
 #include "switch/roster.h"
 #include "switch/scheduler.h"
+#include "switch/tap.h"
 
 struct server {
     struct server_options options;
     struct loop *loop;
     struct control *control;
     struct port *port;
-    struct engine *engine;
+    struct engine *engine; /* the tap stands in for it during a capture */
+    struct tap *tap;
     char *program_name;
     struct scheduler_settings settings;
     struct roster roster;
@@ -27,6 +29,7 @@ struct server {
     struct loop_watch parent;
     struct loop_timer sweep;
     int64_t started_at;
+    bool tuned; /* a setting has been changed */
     bool recorded;
     bool stopping;
     bool stuck; /* the program keeps a packet for ever */
@@ -54,8 +57,10 @@ static void sweep(void *context)
 static void process_frame(void *context, struct span frame)
 {
     struct server *server = context;
-    if (roster_take(&server->roster, frame, server->options.token, server->now))
+    if (roster_take(&server->roster, frame, server->options.token, server->now)) {
+        tap_copy(server->tap, frame);
         return;
+    }
     server->stuck =
         server->stuck || !server->engine->kind->process(server->engine, frame, to_port(server));
 }
@@ -93,6 +98,23 @@ static void on_parent_gone(void *context)
     ((struct server *)context)->stopping = true;
 }
 
+/* A replay starts from the defaults. */
+static void tell_captures_of_settings(const struct server *server)
+{
+    if (server->tuned && tap_listener(server->tap))
+        scheduler_apply(tap_listener(server->tap), &server->settings);
+}
+
+static bool capture(const struct server *server, const char *version, struct error *error)
+{
+    if (!version || strcmp(version, TAP_VERSION) != 0)
+        return error_input(error, "the running switch is of another version; restart it");
+    if (!tap_add_reader(server->tap, control_take_descriptor(server->control), error))
+        return false;
+    tell_captures_of_settings(server);
+    return true;
+}
+
 /* The old program stays unless the new one works. Its last sweep has the executors ask the new. */
 static bool load(struct server *server, const char *name, struct span text, struct error *error)
 {
@@ -106,6 +128,8 @@ static bool load(struct server *server, const char *name, struct span text, stru
         server->engine->kind->destroy(server->engine);
     }
     server->engine = engine;
+    tap_follow_load(server->tap);
+    tell_captures_of_settings(server);
     server->stuck = false;
     free(server->program_name);
     server->program_name = mem_strdup(escape_is_utf8(span_of(name)) ? name : "(unprintable)");
@@ -119,6 +143,7 @@ static bool set(struct server *server, char *const *assignments, struct error *e
         if (!scheduler_parse_setting(&settings, *assignments, error))
             return false;
     server->settings = settings;
+    server->tuned = true;
     scheduler_apply(server->engine, &settings);
     return true;
 }
@@ -154,6 +179,8 @@ static json_t *handle(void *context, char *const *words, struct error *error)
         done = set(server, words + 1, error);
     else if (strcmp(words[0], "load") == 0 && words[1] && words[2])
         done = load(server, words[1], span_of(words[2]), error);
+    else if (strcmp(words[0], "capture") == 0)
+        done = capture(server, words[1], error);
     else if (strcmp(words[0], "stop") == 0)
         server->stopping = true;
     else if (strcmp(words[0], "status") != 0)
@@ -170,6 +197,7 @@ static bool open_port(struct server *server, struct error *error)
                        : port_open_socket(options->listen, error);
     if (!server->port)
         return false;
+    server->tap = tap_create(server->loop, &server->engine, server->port->address);
     if (server->port->fd >= 0)
         loop_watch(server->loop, &server->arrivals, server->port->fd, EPOLLIN, on_arrivals, server);
     if (server->port->kind->poll)
@@ -215,6 +243,7 @@ void server_destroy(struct server *server)
         return;
     if (server->recorded && !server->stuck)
         home_forget_switch(server->options.home);
+    tap_destroy(server->tap);
     if (server->port)
         server->port->kind->close(server->port);
     control_close(server->control); /* whoever waits for the lock finds the port free */

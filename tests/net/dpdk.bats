@@ -33,6 +33,13 @@ start_memif_switch() {
     falcon-swctl status | grep -E '^([0-9a-f]{2}:){5}[0-9a-f]{2} +net_memif1 +[0-9]+ s ago$'
 }
 
+@test "frames wait their turn when a ring is full" {
+    start_memif_switch 127.0.0.1:0
+    FALCON_DPDK_PORT=$(memif 0 rsize=1) start_executor 32
+    FALCON_DPDK_PORT=$(memif 1 rsize=1) falcon-submit -k --array 1-200 echo | cmp - <(seq 200)
+    port_has '.ports[0] | .sent >= 200 and .unsent == 0'
+}
+
 @test "clients on memif and on sockets serve each other, and tasks get no descriptor of DPDK's" {
     start_memif_switch 127.0.0.1:0
     FALCON_DPDK_PORT=$(memif 0) start_executor 1 --node fast

@@ -1,0 +1,168 @@
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/mem.h"
+#include "base/number.h"
+#include "base/options.h"
+#include "base/program.h"
+#include "base/words.h"
+#include "commands.h"
+#include "switch/control.h"
+#include "switch/dissect.h"
+#include "switch/tap.h"
+
+enum { READ_SIZE = 256 * 1024, PATIENCE_S = 5 };
+
+struct recording {
+    const char *path;
+    uint64_t wanted;
+    int fd;
+    struct capture_writer *writer;
+    struct buf records;
+    struct buf packets;
+    uint64_t count;
+    uint64_t dropped;
+    bool ended;
+};
+
+static int from_switch = -1;
+static volatile sig_atomic_t caught;
+
+/* The switch sends what it still holds, and then the end. If that or the output is stuck, the alarm
+ * or a second signal ends the program. */
+static void on_signal(int signal_number)
+{
+    if (caught)
+        program_die_by(caught); // NOLINT(bugprone-signal-handler): it is safe
+    caught = signal_number;
+    shutdown(from_switch, SHUT_WR);
+    signal(SIGALRM, on_signal);
+    alarm(PATIENCE_S);
+}
+
+static bool attach(const char *home, struct error *error)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+        return error_errno(error, "cannot make a socket");
+    from_switch = ends[0];
+    signal(SIGINT, on_signal);
+    signal(SIGTERM, on_signal);
+    struct buf request = {0};
+    words_add(&request, span_of("capture"));
+    words_add(&request, span_of(TAP_VERSION));
+    json_t *reply = control_call_with(home, buf_span(&request), ends[1], error);
+    bool attached = reply != NULL;
+    json_decref(reply);
+    buf_free(&request);
+    close(ends[1]);
+    return attached;
+}
+
+static bool is_stdout(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+static bool blame_file(const struct recording *recording, struct error *error)
+{
+    if (errno == EPIPE)
+        program_die_by(SIGPIPE);
+    return error_errno(error, "cannot write %s",
+                       is_stdout(recording->path) ? "to stdout" : recording->path);
+}
+
+/* Written in place, so that it can be read as it grows. */
+static bool open_file(struct recording *recording, struct error *error)
+{
+    if (is_stdout(recording->path)) {
+        recording->fd = dup(STDOUT_FILENO);
+        return recording->fd >= 0 || blame_file(recording, error);
+    }
+    int fd = open(recording->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    struct stat status;
+    recording->fd = fd;
+    return (fd >= 0 && fstat(fd, &status) == 0 &&
+            (!S_ISREG(status.st_mode) || (fchmod(fd, 0600) == 0 && ftruncate(fd, 0) == 0))) ||
+           blame_file(recording, error);
+}
+
+static void convert(struct recording *recording)
+{
+    struct span rest = buf_span(&recording->records);
+    for (struct tap_record record; !recording->ended && rest.size >= sizeof record;) {
+        memcpy(&record, rest.data, sizeof record);
+        if (rest.size < sizeof record + record.size)
+            break;
+        const struct packet_udp datagram = {{record.from_ip, record.from_port},
+                                            {record.to_ip, record.to_port},
+                                            {rest.data + sizeof record, record.size}};
+        rest = span_skip(rest, sizeof record + record.size);
+        if (!record.is_end)
+            dissect_record(recording->writer, record.date, &datagram, &recording->packets);
+        recording->count += !record.is_end;
+        recording->dropped = record.dropped;
+        recording->ended = record.is_end || recording->count == recording->wanted;
+    }
+    buf_drop(&recording->records, recording->records.size - rest.size);
+}
+
+static bool record_all(struct recording *recording, struct error *error)
+{
+    for (;;) {
+        if (!file_write_all(recording->fd, buf_span(&recording->packets)))
+            return blame_file(recording, error);
+        recording->packets.size = 0;
+        if (recording->ended)
+            return true;
+        ssize_t got = read(from_switch, buf_reserve(&recording->records, READ_SIZE), READ_SIZE);
+        if (got <= 0)
+            return error_system(error,
+                                "the switch has gone; the capture may lack its last packets");
+        recording->records.size += (size_t)got;
+        convert(recording);
+    }
+}
+
+static bool set_wanted(void *target, const char *value, struct error *error)
+{
+    return number_parse(value, 1, UINT64_MAX, target, error);
+}
+
+bool command_capture(int argc, char **argv, const char *home, struct error *error)
+{
+    struct recording recording = {.fd = -1};
+    const struct options_entry entries[] = {
+        {"write", 'w', "FILE", "write to this file, or to stdout for -", options_set_text,
+         &recording.path},
+        {"count", 'c', "N", "stop after N packets", set_wanted, &recording.wanted},
+        {0},
+    };
+    const char *intro =
+        "Write the packets that enter and leave the pipeline, until interrupted.\n\n"
+        "  falcon-swctl capture -w - | tcpdump -nr -\n\n"
+        "Usage: falcon-swctl capture -w FILE [OPTION]...\n";
+    if (*options_parse(&(struct options){intro, entries, false}, argc, argv) || !recording.path)
+        options_fail("capture takes its file as -w FILE");
+    if (is_stdout(recording.path) && isatty(STDOUT_FILENO))
+        options_fail("a capture is not text; pipe it to 'falcon-swctl decode -'");
+    recording.writer = capture_writer_create(&recording.packets);
+    bool done =
+        attach(home, error) && open_file(&recording, error) && record_all(&recording, error);
+    if (recording.dropped)
+        program_warn("%" PRIu64 " packets were dropped, and %" PRIu64
+                     " written: the output was too slow",
+                     recording.dropped, recording.count);
+    capture_writer_destroy(recording.writer);
+    buf_free(&recording.records);
+    buf_free(&recording.packets);
+    file_close(&recording.fd);
+    if (done && caught)
+        program_die_by(caught);
+    return done;
+}

@@ -1,0 +1,30 @@
+#include <stdio.h>
+
+#include "base/document.h"
+#include "base/program.h"
+#include "commands.h"
+#include "switch/dissect.h"
+
+bool command_decode(int argc, char **argv, const char *home, struct error *error)
+{
+    const char *path = *command_operands(argc, argv,
+                                         "Print a capture as JSON Lines, a packet on each.\n\n"
+                                         "  falcon-swctl decode job.pcap | jq -r .op\n\n"
+                                         "Usage: falcon-swctl decode FILE\n",
+                                         1, 1);
+    if (strcmp(path, "-") == 0) /* it may be live */
+        setlinebuf(stdout);
+    struct capture_reader *reader = capture_open(path, program_warner, NULL, error);
+    if (!reader)
+        return false;
+    struct capture_packet packet;
+    enum flow flow = FLOW_ITEM;
+    for (uint64_t number = 1;
+         !ferror(stdout) && (flow = capture_read(reader, &packet, error)) == FLOW_ITEM; number++) {
+        json_t *line = dissect_describe(&packet, number);
+        document_print(line, true);
+        json_decref(line);
+    }
+    capture_close(reader);
+    return flow != FLOW_ERROR;
+}

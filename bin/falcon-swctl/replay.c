@@ -1,0 +1,95 @@
+#include <unistd.h>
+
+#include "base/output.h"
+#include "base/program.h"
+#include "commands.h"
+#include "falcon/key.h"
+#include "switch/dissect.h"
+#include "switch/playback.h"
+
+struct destination {
+    struct output *output;
+    struct capture_writer *writer;
+};
+
+static void write_reply(void *context, int64_t date, const struct packet_udp *reply)
+{
+    const struct destination *destination = context;
+    dissect_record(destination->writer, date, reply, output_buffer(destination->output));
+}
+
+static bool play(struct capture_reader *reader, struct playback *playback, struct error *error)
+{
+    struct capture_packet packet;
+    struct packet_udp datagram;
+    for (enum flow flow; (flow = capture_read(reader, &packet, error)) != FLOW_END;)
+        if (flow == FLOW_ERROR || (dissect_udp(&packet, &datagram) &&
+                                   !playback_add(playback, packet.date, &datagram, error)))
+            return false;
+    return playback_finish(playback, error);
+}
+
+static bool replay(const char *in, const char *out, struct playback_options options,
+                   struct error *error)
+{
+    struct capture_reader *reader = capture_open(in, program_warner, NULL, error);
+    struct destination destination = {.output = reader ? output_open(out, error) : NULL};
+    bool played = false;
+    if (destination.output) {
+        output_make_private(destination.output);
+        destination.writer = capture_writer_create(output_buffer(destination.output));
+        options.take = write_reply;
+        options.context = &destination;
+        struct playback *playback = playback_create(&options);
+        played = play(reader, playback, error);
+        if (played && !playback_count(playback))
+            program_warn("%s has no packets for a Falcon switch", input_name_of(in));
+        playback_destroy(playback);
+        capture_writer_destroy(destination.writer);
+    }
+    capture_close(reader);
+    return output_finish(destination.output, played, error);
+}
+
+static bool add_setting(void *target, const char *value, struct error *error)
+{
+    static struct scheduler_settings settings;
+    struct playback_options *options = target;
+    if (!options->settings)
+        settings = scheduler_defaults;
+    options->settings = &settings;
+    return scheduler_parse_setting(&settings, value, error);
+}
+
+bool command_replay(int argc, char **argv, const char *home, struct error *error)
+{
+    struct playback_options options = {.engine = &engine_swx};
+    const char *program = NULL;
+    const struct options_entry entries[] = {
+        {"program", 0, "SPEC", "run this compiled P4 program, not the built-in one",
+         options_set_text, &program},
+        {"engine", 0, "NAME", "what runs the program, as for start", command_set_engine,
+         &options.engine},
+        {"set", 0, "KEY=VALUE", "use this setting, and none from the capture", add_setting,
+         &options},
+        {0},
+    };
+    const char *intro = "Run a capture through a fresh pipeline, and write its replies as one.\n\n"
+                        "  falcon-swctl replay --set queue-limit=8 job.pcap replies.pcap\n\n"
+                        "Usage: falcon-swctl replay [OPTION]... IN OUT\n";
+    char **files = options_parse(&(struct options){intro, entries, false}, argc, argv);
+    if (!files[0] || !files[1] || files[2])
+        options_fail("replay takes two files, IN and OUT");
+    if (strcmp(files[1], "-") == 0 && isatty(STDOUT_FILENO))
+        options_fail("a capture is not text; pipe it to 'falcon-swctl decode -'");
+    struct key key;
+    if (key_load(home, KEY_MUST_EXIST, &key, error))
+        options.key_token = key_token(&key);
+    struct buf text = {0};
+    bool ready = !program || input_read_text(program, SPEC_SIZE_MAX, &text, error);
+    options.program_name = program ? program : "built-in";
+    options.program = program ? buf_span(&text) : spec_builtin();
+    bool done = ready && replay(files[0], files[1], options, error);
+    buf_free(&text);
+    return done;
+}

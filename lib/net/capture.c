@@ -1,0 +1,198 @@
+#include "net/capture.h"
+
+#include <inttypes.h>
+#include <net/ethernet.h>
+#include <pcap/pcap.h>
+#include <poll.h>
+#include <sys/param.h>
+
+#include "base/bytes.h"
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/mem.h"
+
+enum { SNAP_LENGTH = 65535, VLAN_SIZE = 4, VLAN_ID_MASK = 0xfff, NO_TYPE = -1 };
+
+static const struct link_layout {
+    int link;
+    int type_at;
+    size_t size;
+} layouts[] = {
+    {DLT_EN10MB, 12, 14},   {DLT_LINUX_SLL, 14, 16}, {DLT_LINUX_SLL2, 0, 20},
+    {DLT_RAW, NO_TYPE, 0},  {DLT_IPV4, NO_TYPE, 0},  {DLT_IPV6, NO_TYPE, 0},
+    {DLT_NULL, NO_TYPE, 4}, {DLT_LOOP, NO_TYPE, 4},
+};
+
+struct capture_reader {
+    struct input *input;
+    struct buf chunk;
+    size_t used;    /* of the chunk */
+    enum flow flow; /* of the input, when last asked */
+    struct error failure;
+    pcap_t *pcap;
+    const struct link_layout *layout;
+    uint64_t count;
+    error_warner *warn;
+    void *context;
+};
+
+static ssize_t read_input(void *cookie, char *room, size_t size)
+{
+    struct capture_reader *reader = cookie;
+    while (reader->used == reader->chunk.size) {
+        if (reader->flow == FLOW_END || reader->flow == FLOW_ERROR)
+            return reader->flow == FLOW_END ? 0 : -1;
+        if (reader->flow == FLOW_WAIT)
+            file_wait(input_fd(reader->input), POLLIN, NEVER);
+        reader->used = reader->chunk.size = 0;
+        reader->flow = input_read(reader->input, &reader->chunk, &reader->failure);
+    }
+    size = MIN(size, reader->chunk.size - reader->used);
+    memcpy(room, reader->chunk.data + reader->used, size);
+    reader->used += size;
+    return (ssize_t)size;
+}
+
+static bool read_head(struct capture_reader *reader, struct error *error)
+{
+    const char *name = input_name(reader->input);
+    char reason[PCAP_ERRBUF_SIZE];
+    FILE *stream = mem_check(fopencookie(reader, "r", (cookie_io_functions_t){.read = read_input}));
+    reader->pcap =
+        pcap_fopen_offline_with_tstamp_precision(stream, PCAP_TSTAMP_PRECISION_NANO, reason);
+    if (!reader->pcap) {
+        fclose(stream);
+        *error = reader->failure;
+        return reader->flow != FLOW_ERROR &&
+               error_input(error, "%s: not a pcap or pcapng capture: %s", name, reason);
+    }
+    int link = pcap_datalink(reader->pcap);
+    for (size_t i = 0; i < ARRAY_LENGTH(layouts); i++)
+        if (layouts[i].link == link)
+            reader->layout = &layouts[i];
+    return reader->layout ||
+           error_input(error, "%s: its link is %s; Ethernet, Linux cooked and raw IP can be read",
+                       name, pcap_datalink_val_to_description_or_dlt(link));
+}
+
+struct capture_reader *capture_open(const char *path, error_warner *warn, void *context,
+                                    struct error *error)
+{
+    struct capture_reader *reader = mem_new(struct capture_reader);
+    *reader =
+        (struct capture_reader){.input = input_open(path, error), .warn = warn, .context = context};
+    if (reader->input && read_head(reader, error))
+        return reader;
+    capture_close(reader);
+    return NULL;
+}
+
+void capture_close(struct capture_reader *reader)
+{
+    if (!reader)
+        return;
+    if (reader->pcap)
+        pcap_close(reader->pcap);
+    input_close(reader->input);
+    buf_free(&reader->chunk);
+    free(reader);
+}
+
+static void strip_link(const struct link_layout *layout, struct span frame,
+                       struct capture_packet *packet)
+{
+    if (frame.size <= layout->size)
+        return;
+    packet->body = span_skip(frame, layout->size);
+    if (layout->type_at == NO_TYPE) {
+        int version = (uint8_t)packet->body.data[0] >> 4;
+        packet->type = version == 4 ? ETHERTYPE_IP : version == 6 ? ETHERTYPE_IPV6 : 0;
+        return;
+    }
+    uint64_t type = bytes_get(frame.data + layout->type_at, 2);
+    while ((type == ETH_P_8021Q || type == ETH_P_8021AD) && packet->body.size >= VLAN_SIZE) {
+        if (packet->vlan < 0)
+            packet->vlan = (int)(bytes_get(packet->body.data, 2) & VLAN_ID_MASK);
+        type = bytes_get(packet->body.data + 2, 2);
+        packet->body = span_skip(packet->body, VLAN_SIZE);
+    }
+    packet->type = type < ETH_P_802_3_MIN ? 0 : (uint16_t)type;
+}
+
+static enum flow explain_stop(const struct capture_reader *reader, struct error *error)
+{
+    const char *name = input_name(reader->input);
+    if (input_has_ended(reader->input) && reader->flow != FLOW_ITEM) {
+        char *text = mem_printf("%s: the capture is cut short after %" PRIu64 " whole packets",
+                                name, reader->count);
+        reader->warn(reader->context, text);
+        free(text);
+        return FLOW_END;
+    }
+    if (reader->flow == FLOW_ERROR)
+        *error = reader->failure;
+    else
+        error_input(error, "%s: packet %" PRIu64 ": %s", name, reader->count + 1,
+                    pcap_geterr(reader->pcap));
+    return FLOW_ERROR;
+}
+
+enum flow capture_read(struct capture_reader *reader, struct capture_packet *packet,
+                       struct error *error)
+{
+    struct pcap_pkthdr *header = NULL;
+    const u_char *bytes = NULL;
+    int result = pcap_next_ex(reader->pcap, &header, &bytes);
+    if (result != 1)
+        return result == PCAP_ERROR_BREAK ? FLOW_END : explain_stop(reader, error);
+    reader->count++;
+    /* Unsigned, because a damaged file may give any time at all. */
+    uint64_t date = (uint64_t)header->ts.tv_sec * SECOND + (uint64_t)header->ts.tv_usec;
+    *packet = (struct capture_packet){
+        .date = (int64_t)(date & INT64_MAX), .wire_size = header->len, .vlan = -1};
+    strip_link(reader->layout, (struct span){(const char *)bytes, header->caplen}, packet);
+    return FLOW_ITEM;
+}
+
+struct capture_writer {
+    pcap_t *pcap;
+    pcap_dumper_t *dumper;
+    struct buf *out; /* of the call in progress */
+};
+
+static ssize_t append(void *cookie, const char *bytes, size_t size)
+{
+    buf_add(((struct capture_writer *)cookie)->out, (struct span){bytes, size});
+    return (ssize_t)size;
+}
+
+struct capture_writer *capture_writer_create(struct buf *out)
+{
+    struct capture_writer *writer = mem_new(struct capture_writer);
+    FILE *stream = mem_check(fopencookie(writer, "w", (cookie_io_functions_t){.write = append}));
+    writer->out = out;
+    writer->pcap = mem_check(
+        pcap_open_dead_with_tstamp_precision(DLT_EN10MB, SNAP_LENGTH, PCAP_TSTAMP_PRECISION_NANO));
+    writer->dumper = mem_check(pcap_dump_fopen(writer->pcap, stream));
+    pcap_dump_flush(writer->dumper);
+    return writer;
+}
+
+void capture_writer_destroy(struct capture_writer *writer)
+{
+    if (!writer)
+        return;
+    pcap_dump_close(writer->dumper);
+    pcap_close(writer->pcap);
+    free(writer);
+}
+
+void capture_write(struct capture_writer *writer, int64_t date, struct span frame, struct buf *out)
+{
+    const struct pcap_pkthdr header = {{date / SECOND, date % SECOND},
+                                       (bpf_u_int32)MIN(frame.size, SNAP_LENGTH),
+                                       (bpf_u_int32)frame.size};
+    writer->out = out;
+    pcap_dump((u_char *)writer->dumper, &header, (const u_char *)frame.data);
+    pcap_dump_flush(writer->dumper);
+}

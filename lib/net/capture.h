@@ -1,0 +1,31 @@
+/* Capture files, through libpcap: pcap and pcapng are read, and pcap is written. */
+#pragma once
+
+#include "base/input.h"
+
+struct capture_packet {
+    int64_t date;     /* nanoseconds since 1970 */
+    size_t wire_size; /* of the whole frame; less may have been captured */
+    uint16_t type;    /* the EtherType after any VLAN tags; 0 if the frame does not give one */
+    int vlan;         /* the outer tag's id, or -1 */
+    struct span body; /* what follows the link's headers; valid until the next read */
+};
+
+struct capture_reader;
+
+/* "-" is stdin, and the file may be gzipped. Its link is Ethernet, Linux cooked, or raw IP. `warn`
+ * hears if it stops within a packet, which then counts as its end. */
+struct capture_reader *capture_open(const char *path, error_warner *warn, void *context,
+                                    struct error *error);
+void capture_close(struct capture_reader *reader);
+
+/* Waits if it must, so never gives FLOW_WAIT. */
+enum flow capture_read(struct capture_reader *reader, struct capture_packet *packet,
+                       struct error *error);
+
+/* Makes the bytes of a file of Ethernet frames, and appends them to `out`. Does no I/O. */
+struct capture_writer;
+
+struct capture_writer *capture_writer_create(struct buf *out);
+void capture_writer_destroy(struct capture_writer *writer);
+void capture_write(struct capture_writer *writer, int64_t date, struct span frame, struct buf *out);

@@ -1,0 +1,15 @@
+/* Falcon's datagrams, for an onlooker who does not know the token. */
+#pragma once
+
+#include <jansson.h>
+
+#include "falcon/wire.h"
+
+/* As wire_decode(), with whatever token the datagram bears. */
+bool datagram_open(struct span payload, uint64_t *token, struct wire_packet *packet);
+
+/* Whether the switch sends packets of this kind, rather than takes them. */
+bool datagram_is_reply(const struct wire_packet *packet);
+
+/* Its fields, but for the token. NULL if it is not Falcon's. */
+json_t *datagram_describe(struct span payload);

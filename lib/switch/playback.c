@@ -1,0 +1,169 @@
+#include "switch/playback.h"
+
+#include <sys/param.h>
+
+#include "base/mem.h"
+#include "switch/datagram.h"
+#include "switch/note.h"
+
+/* A capture in which no reply states the epoch is not held whole. */
+enum { HELD_MAX = 64 << 20, DEFAULT_EPOCH = 1 };
+
+/* Its payload follows it. */
+struct held {
+    int64_t date;
+    struct packet_udp datagram;
+};
+
+struct playback {
+    struct playback_options options;
+    enum { BY_NOTHING, BY_REQUEST, BY_KEY, BY_REPLY } known;
+    struct address address;
+    uint64_t token;
+    uint64_t epoch; /* 0 until it is known */
+    struct buf held;
+    struct engine *engine;
+    int64_t date;
+    uint64_t count;
+};
+
+struct playback *playback_create(const struct playback_options *options)
+{
+    struct playback *playback = mem_new(struct playback);
+    playback->options = *options;
+    return playback;
+}
+
+static void drop_engine(struct playback *playback)
+{
+    if (playback->engine)
+        playback->engine->kind->destroy(playback->engine);
+}
+
+void playback_destroy(struct playback *playback)
+{
+    if (!playback)
+        return;
+    drop_engine(playback);
+    buf_free(&playback->held);
+    free(playback);
+}
+
+static bool boot(struct playback *playback, uint64_t epoch, struct error *error)
+{
+    const struct playback_options *options = &playback->options;
+    drop_engine(playback);
+    struct engine *engine = scheduler_boot(options->engine, options->program_name, options->program,
+                                           playback->token, error);
+    playback->engine = engine;
+    if (!engine)
+        return false;
+    engine->kind->write(engine, "epoch", 0, epoch);
+    scheduler_apply(engine, options->settings ? options->settings : &scheduler_defaults);
+    return true;
+}
+
+static bool is_switch(const struct playback *playback, struct address address)
+{
+    return playback->known != BY_NOTHING && address.ip == playback->address.ip &&
+           address.port == playback->address.port;
+}
+
+static void on_reply(void *context, struct span frame)
+{
+    const struct playback *playback = context;
+    struct packet_udp reply;
+    if (!frame_unwrap(frame, &reply.to, &reply.payload))
+        return;
+    reply.from = frame_source(frame);
+    reply.payload.size = MIN(reply.payload.size, UDP_PAYLOAD_MAX);
+    playback->options.take(playback->options.context, playback->date, &reply);
+}
+
+static bool follow_note(struct playback *playback, json_t *note, struct error *error)
+{
+    uint64_t epoch = 0;
+    bool followed = !note_is_load(note, &epoch) || boot(playback, epoch, error);
+    if (followed && !playback->options.settings)
+        note_apply(note, playback->engine);
+    json_decref(note);
+    return followed;
+}
+
+static bool run(struct playback *playback, int64_t date, const struct packet_udp *datagram,
+                struct error *error)
+{
+    json_t *note = is_switch(playback, datagram->from) ? note_read(datagram) : NULL;
+    if (note)
+        return follow_note(playback, note, error);
+    if (!is_switch(playback, datagram->to))
+        return true;
+    playback->count++;
+    playback->date = date;
+    struct span payload = {datagram->payload.data, MIN(datagram->payload.size, UDP_PAYLOAD_MAX)};
+    struct wire_announcement announcement;
+    char room[FRAME_SIZE_MAX];
+    return wire_decode_announcement(payload, playback->token, &announcement) ||
+           playback->engine->kind->process(playback->engine,
+                                           frame_wrap(datagram->from, datagram->to, payload, room),
+                                           (struct frame_sink){on_reply, playback}) ||
+           error_input(error, "%s recirculates a packet without end",
+                       playback->options.program_name);
+}
+
+static void learn(struct playback *playback, const struct packet_udp *datagram)
+{
+    uint64_t token = 0;
+    struct wire_packet packet;
+    if (!datagram_open(datagram->payload, &token, &packet))
+        return;
+    bool is_reply = datagram_is_reply(&packet);
+    unsigned proof = is_reply                               ? BY_REPLY
+                     : token == playback->options.key_token ? BY_KEY
+                                                            : BY_REQUEST;
+    if (proof > playback->known) {
+        playback->known = proof;
+        playback->address = is_reply ? datagram->from : datagram->to;
+        playback->token = token;
+    }
+    if (is_reply && is_switch(playback, datagram->from))
+        playback->epoch = packet.epoch;
+}
+
+static bool run_held(struct playback *playback, struct error *error)
+{
+    bool going = boot(playback, playback->epoch ? playback->epoch : DEFAULT_EPOCH, error);
+    for (size_t at = 0; going && at < playback->held.size;) {
+        struct held held;
+        memcpy(&held, playback->held.data + at, sizeof held);
+        held.datagram.payload.data = playback->held.data + at + sizeof held;
+        at += sizeof held + held.datagram.payload.size;
+        going = run(playback, held.date, &held.datagram, error);
+    }
+    buf_free(&playback->held);
+    return going;
+}
+
+bool playback_add(struct playback *playback, int64_t date, const struct packet_udp *datagram,
+                  struct error *error)
+{
+    if (playback->engine)
+        return run(playback, date, datagram, error);
+    learn(playback, datagram);
+    const struct held held = {date, *datagram};
+    buf_add(&playback->held, (struct span){(const char *)&held, sizeof held});
+    buf_add(&playback->held, datagram->payload);
+    if (playback->held.size > HELD_MAX && playback->known == BY_NOTHING)
+        playback->held.size = 0;
+    return (!playback->epoch && playback->held.size <= HELD_MAX) || run_held(playback, error);
+}
+
+bool playback_finish(struct playback *playback, struct error *error)
+{
+    return playback->engine || run_held(playback, error);
+}
+
+uint64_t playback_count(const struct playback *playback)
+{
+    return playback->count;
+}
