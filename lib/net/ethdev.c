@@ -38,7 +38,8 @@ static char *find_module(void)
 static const struct ethdev_driver *load_module(struct error *error)
 {
     char *path = find_module();
-    void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    static void *module;
+    module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     const struct ethdev_driver *driver = module ? dlsym(module, "falcon_ethdev_driver") : NULL;
     bool usable = driver && strcmp(driver->version, ETHDEV_VERSION) == 0;
     if (!driver)

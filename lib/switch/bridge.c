@@ -119,10 +119,11 @@ static bool answer_arp(const struct bridge *bridge, const struct station *sender
         !packet_read_arp(span_skip(frame, PACKET_ETHERNET_SIZE), &asked) || asked.is_reply ||
         asked.target_ip != bridge->setup.address.ip)
         return false;
+    const struct packet_arp told = {true, bridge->setup.mac, asked.target_ip, sender->mac,
+                                    asked.sender_ip};
     char *reply = reserve(bridge, sender->port, PACKET_ARP_SIZE);
     if (reply)
-        packet_write_arp(reply, &(struct packet_arp){true, bridge->setup.mac, asked.target_ip,
-                                                     sender->mac, asked.sender_ip});
+        packet_write_arp(reply, &told);
     return true;
 }
 
@@ -149,8 +150,9 @@ static void forward(struct bridge *bridge, const struct station *sender, struct 
 
 bool bridge_receive(struct bridge *bridge, uint8_t port, struct span *frame, int64_t now)
 {
-    struct packet_macs macs =
-        frame->size < PACKET_ETHERNET_SIZE ? (struct packet_macs){0} : packet_macs_of(*frame);
+    struct packet_macs macs = {0};
+    if (frame->size >= PACKET_ETHERNET_SIZE)
+        macs = packet_macs_of(*frame);
     if (frame->size > PACKET_SIZE_MAX) {
         bridge->counters[port].oversize++;
         return false;

@@ -211,11 +211,11 @@ struct tap *tap_create(struct loop *loop, struct engine **engine, struct address
 void tap_destroy(struct tap *tap)
 {
     int64_t deadline = clock_now() + LAST_PATIENCE;
-    while (tap && tap->reader_count) {
-        struct reader *reader = tap->readers[0];
+    for (size_t i = tap ? tap->reader_count : 0; i-- > 0;) {
+        struct reader *reader = tap->readers[i];
         end(reader);
-        while (send_some(reader) && file_wait(reader->fd, POLLOUT, deadline))
-            continue;
+        for (bool owed = true; owed;)
+            owed = send_some(reader) && file_wait(reader->fd, POLLOUT, deadline);
         remove_reader(reader);
     }
     free(tap);

@@ -80,10 +80,11 @@ send_junk() {
     mkfifo pipe
     background sh -c 'exec falcon-swctl decode - <pipe >lines'
     background sh -c 'exec falcon-swctl capture -w - >pipe'
-    capture=$pid
+    writer=$pid
     start_executor 1
     eventually sh -c 'falcon-submit true && grep -q assign lines'
-    end_capture KILL
+    kill -KILL "$writer"
+    finish "$writer"
     same "$(falcon-submit echo a)" a
 }
 
@@ -168,10 +169,10 @@ send_junk() {
 @test "a capture that is cut short is used as far as it goes, and a damaged one is refused" {
     capture_job
     falcon-swctl decode job.pcap >whole
-    head -c -7 job.pcap >cut
-    fails 0 'cut: the capture is cut short' falcon-swctl decode cut
+    head -c -7 job.pcap >short
+    fails 0 'short: the capture is cut short' falcon-swctl decode short
     same "$(printed)" "$(sed '$d' whole)"
-    fails 0 'cut short' falcon-swctl replay cut out
+    fails 0 'cut short' falcon-swctl replay short out
     gzip <job.pcap | head -c -200 >cut.gz
     fails 0 'cut short' falcon-swctl decode cut.gz
     same "$(printed | head -n 3)" "$(head -n 3 whole)"

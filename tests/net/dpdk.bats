@@ -21,8 +21,7 @@ start_memif_switch() {
 }
 
 @test "a job runs with both clients on memif, beside the swx engine" {
-    address=$(falcon-swctl start --listen 127.0.0.1:0 --engine swx \
-        --dpdk-port "$(memif 0 role=server)" --dpdk-port "$(memif 1 role=server)")
+    start_switch --engine swx --dpdk-port "$(memif 0 role=server)" --dpdk-port "$(memif 1 role=server)"
     FALCON_DPDK_PORT=$(memif 0) start_executor 2
     FALCON_DPDK_PORT=$(memif 1) falcon-submit -k --array 1-300 echo >out 2>err
     seq 300 | cmp - out
@@ -107,6 +106,7 @@ fails_plainly() {
     FALCON_DIR=other fails_plainly 3 'its socket is in use' "${start[@]}" "$(memif 0 role=server,socket-abstract=no)"
     FALCON_DPDK_PORT=$(memif 7 socket-abstract=no) fails_plainly 3 'net_memif7 has no link' falcon-submit true
     FALCON_DPDK_PORT=net_nonesuch0 fails_plainly 3 'no such driver' falcon-exec
+    port_has 'all(.ports[]; .up == false)'
 }
 
 @test "bad names and addresses are bad usage" {
@@ -212,10 +212,11 @@ run_across() {
 
 @test "so it does through AF_XDP ports" {
     make_star
-    unshare --net sh -c "ip link add name one type veth && ip link set one up &&
-        : | falcon-swctl start --private --listen $FALCON_SWITCH --dpdk-port net_af_xdp0,iface=one" ||
+    echo leak:xsk_umem__create >leaks # libxdp's own, as a device is closed
+    export LSAN_OPTIONS=suppressions=$PWD/leaks:print_suppressions=0
+    start_star_switch af_xdp 2>said || ! grep -E 'raw socket|set up its queues' said ||
         skip "the kernel does not allow AF_XDP"
-    start_star_switch af_xdp
+    same "$(cat said)" ''
     run_across
 }
 

@@ -1,5 +1,6 @@
 #include "net/dpdk/device.h"
 
+#include <poll.h>
 #include <rte_dev.h>
 
 #include "base/bytes.h"
@@ -125,17 +126,26 @@ static struct ethdev *device_open(const char *device, bool promiscuous, struct e
     return ethdev;
 }
 
+/* A call must not be given up before it is answered: a server of DPDK 22.11 aborts if it accepts a
+ * call whose caller has gone. */
+static bool awaits_answer(const struct ethdev *ethdev)
+{
+    return ethdev->calls && ethdev->calling && !ethdev->state.up &&
+           ethdev->hangups == hush_hangups();
+}
+
 static void device_close(struct ethdev *ethdev)
 {
+    for (int64_t deadline = clock_now() + CALL_PERIOD;
+         awaits_answer(ethdev) && clock_now() < deadline; poll(NULL, 0, 1))
+        gate_turn();
     LIST_REMOVE(ethdev, link);
     destroy(ethdev);
 }
 
-/* A call that is not yet answered is never given up: a server of DPDK 22.11 that accepts a call
- * whose caller has gone aborts. */
 static void call_again(struct ethdev *ethdev, int64_t now)
 {
-    if (now < ethdev->call_at || (ethdev->calling && ethdev->hangups == hush_hangups()))
+    if (now < ethdev->call_at || awaits_answer(ethdev))
         return;
     hush_note_descriptors();
     rte_eth_dev_stop(ethdev->id);

@@ -16,8 +16,8 @@ static struct {
 
 static void await(sem_t *semaphore)
 {
-    while (sem_wait(semaphore) < 0)
-        continue;
+    for (bool interrupted = true; interrupted;)
+        interrupted = sem_wait(semaphore) < 0;
 }
 
 /* DPDK keeps the thread off the core that is free while the other waits. */
