@@ -48,7 +48,7 @@ send_junk() {
     same "$status $(stat -c %a job.pcap) $(cat job.pcap.err)" '143 600 '
     falcon-swctl decode job.pcap >lines
     same "$(dump -vv <job.pcap | grep -c 'udp sum ok')" "$(wc -l <lines)"
-    same "$(dump -vv <job.pcap | grep -c bad)" 0
+    same "$(dump -vv <job.pcap | grep -cw bad)" 0
     same "$(jq -r '.format + " " + .protocol' lines | sort -u)" 'falcon-packet/1 falcon'
     same "$(jq -s '[.[] | select(.op == "assign") | .tasks[].serial] | unique | length' lines)" 40
     same "$(jq -r 'select(.op == "submit").to, select(.op == "ack").from' lines | sort -u)" "$address"

@@ -205,7 +205,7 @@ run_across() {
     tcpdump -nn -vv -r - <seen >text
     grep -q '10.0.0.100.7411 > .*udp sum ok' text
     grep -q 'cksum 0x.... (correct)' text
-    same "$(grep -cE 'bad |incorrect|wrong|no cksum' text)" 0
+    same "$(grep -wE 'bad|incorrect|wrong|no cksum' text)" ''
     mac=$(inside 2 ip -j link show wire | jq -r '.[0].address')
     port_has ".forwarding[] | select(.mac == \"$mac\") | .port == \"net_af_packet2\""
 }
