@@ -1,7 +1,7 @@
 # make           build the programs into build/bin; installs nothing
 # make demo      install missing packages, build, and run a job
 # make test      install missing packages, build, and run the tests
-# make bench     measure speed and memory, beside peers; PARTS=falcon or a2a picks one
+# make bench     measure speed and memory, beside peers; PARTS=calls, falcon or a2a picks one
 # make simulate  run 10,000 schedules of faults in virtual time; make test runs 400
 # make fuzz      run each fuzzer for $(FUZZ_SECONDS)
 # make lint      check format, and run the static analysers
@@ -33,20 +33,26 @@ PROGRAMS := $(patsubst %,$(BUILD)/%,$(wildcard bin/*))
 LIBRARY  := $(BUILD)/obj/internal.a
 DPDK_MODULE  := $(BUILD)/lib/falcon-dpdk.so
 DPDK_SOURCES := $(wildcard lib/net/dpdk/*.c)
+PUBLIC       := $(BUILD)/include/falcon.h $(BUILD)/lib/libfalcon.so
+TRANSLATOR   := $(BUILD)/obj/translate
+NATIVE       := $(BUILD)/obj/falcon_spec
 SUPPORT  := $(BUILD)/obj/support.a
 C_TESTS  := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c tests/model/*_test.c))
-C_TOOLS  := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/net/*.c tests/bench/*.c))
+C_TOOLS  := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/net/*.c))
+PLUGINS  := $(BUILD)/examples/primes.so $(BUILD)/tests/cli/plugin.so
+CALLERS  := $(BUILD)/examples/count_primes $(BUILD)/tests/cli/library_user
+BENCHERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
 FUZZERS  := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
 PAGES    := $(patsubst %.md,$(BUILD)/%,$(wildcard man/*.md))
 P4_FILES := $(sort $(wildcard p4/*.p4))
 
-.PHONY: all demo test bench simulate fuzz fuzzers lint man p4 clean tools libraries
+.PHONY: all demo test bench simulate fuzz fuzzers benchers lint man p4 clean tools libraries
 .SECONDEXPANSION:
 .SECONDARY:
 .DELETE_ON_ERROR:
 MAKEFLAGS += --no-print-directory
 
-all: $(PROGRAMS) $(if $(DPDK_SOURCES),$(DPDK_MODULE))
+all: $(PROGRAMS) $(if $(DPDK_SOURCES),$(DPDK_MODULE)) $(PUBLIC)
 
 libraries:
 	@CC='$(firstword $(CC))' .ci/packages check
@@ -60,13 +66,23 @@ $(call objects,$(wildcard lib/switch/eal.c lib/switch/swx*.c) $(DPDK_SOURCES)): 
 $(call objects,lib/switch/spec_builtin.c): p4/falcon.spec
 $(BUILD)/obj/tests/%.o: EXTRA = -Itests
 
-$(LIBRARY): $(call objects,$(filter-out $(DPDK_SOURCES),$(call sources,lib)))
+# The native engine is p4/falcon.spec, translated by a tool that is built first.
+$(TRANSLATOR): $(call objects,lib/switch/spec.c $(wildcard lib/switch/translate*.c lib/base/*.c))
+	$(link)
+$(NATIVE).c: p4/falcon.spec $(TRANSLATOR)
+	@$(TRANSLATOR) $< > $@
+$(NATIVE).o: $(NATIVE).c
+	@echo '  CC  $<'
+	@$(CC) $(LANGUAGE) $(CODE) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(LIBRARY): $(call objects,$(filter-out $(DPDK_SOURCES) %_main.c,$(call sources,lib))) $(NATIVE).o
 $(SUPPORT): $(call objects,$(wildcard tests/support/*.c))
 $(LIBRARY) $(SUPPORT):
 	@rm -f $@ && $(AR) rcsP $@ $^
 
 $(BUILD)/bin/falcon-swctl: EXTRA_LIBS = $(DPDK_LIBS)
 $(BUILD)/tests/%: EXTRA_LIBS = $(DPDK_LIBS) -lcmocka
+$(BUILD)/tests/bench/peer_load: EXTRA_LIBS = -lgearman
 
 define link
 @mkdir -p $(@D)
@@ -77,6 +93,14 @@ endef
 $(BUILD)/bin/%: $$(call objects,$$(call sources,bin/$$*)) $(LIBRARY)
 	$(link)
 
+$(BUILD)/include/falcon.h: lib/falcon/falcon.h
+	@install -D -m 644 $< $@
+$(BUILD)/lib/libfalcon.so: $(BUILD)/lib/libfalcon.so.1
+	@ln -sf $(<F) $@
+$(BUILD)/lib/libfalcon.so.1: EXTRA_LIBS = -shared -Wl,-soname,$(@F)
+$(BUILD)/lib/libfalcon.so.1: $(call objects,lib/falcon/library.c) $(LIBRARY)
+	$(link)
+
 $(DPDK_MODULE): EXTRA_LIBS = -shared $(shell pkg-config --libs libdpdk)
 $(DPDK_MODULE): $(call objects,$(DPDK_SOURCES)) $(LIBRARY)
 	$(link)
@@ -84,7 +108,20 @@ $(DPDK_MODULE): $(call objects,$(DPDK_SOURCES)) $(LIBRARY)
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(SUPPORT) $(LIBRARY)
 	$(link)
 
-tools: all $(C_TESTS) $(C_TOOLS)
+$(BUILD)/tests/bench/call_load: EXTRA_LIBS = -Wl,-rpath,$(abspath $(BUILD)/lib)
+$(BUILD)/tests/bench/call_load: %/tests/bench/call_load: %/obj/tests/bench/call_load.o %/lib/libfalcon.so $(LIBRARY)
+	$(link)
+
+# These are built as a user's would be, from the public header and library alone.
+$(PLUGINS): $(BUILD)/%.so: %.c $(PUBLIC)
+	@mkdir -p $(@D)
+	@$(CC) $(WARNINGS) $(CFLAGS) -I$(BUILD)/include -shared -fPIC $< -o $@
+$(CALLERS): $(BUILD)/%: %.c $(PUBLIC)
+	@mkdir -p $(@D)
+	@$(CC) $(WARNINGS) $(CFLAGS) -I$(BUILD)/include $< -L$(BUILD)/lib -lfalcon -Wl,-rpath,$(abspath $(BUILD)/lib) -o $@
+
+tools: all $(C_TESTS) $(C_TOOLS) $(PLUGINS) $(CALLERS)
+benchers: all $(BENCHERS)
 
 demo:
 	@.ci/packages install build
@@ -97,8 +134,8 @@ test:
 	@tests/run $(BUILD)
 
 bench:
-	@.ci/packages install build test
-	@$(MAKE) $(JOBS) tools
+	@.ci/packages install build test bench
+	@$(MAKE) $(JOBS) benchers
 	@tests/bench/run $(BUILD) $(PARTS)
 
 simulate:
@@ -120,7 +157,7 @@ fuzz:
 
 lint:
 	@.ci/packages install build test lint
-	@.ci/lint $(LANGUAGE) -Itests $$(pkg-config --cflags libdpdk ompi-c | sed 's/-I/-isystem /g')
+	@.ci/lint $(LANGUAGE) -Itests -idirafter lib/falcon $$(pkg-config --cflags libdpdk ompi-c | sed 's/-I/-isystem /g')
 
 man: $(PAGES)
 

@@ -13,7 +13,12 @@
 #include "reply.p4"
 #include "waiters.p4"
 
-#include "fifo.p4"
+#include "locality.p4"
+#include "tags.p4"
+
+#include "complete.p4"
+#include "serve.p4"
+#include "submit.p4"
 #include "sweep.p4"
 
 control FalconPre(in headers_t hdr, inout metadata_t meta, in pna_pre_input_metadata_t istd,
@@ -24,18 +29,32 @@ control FalconPre(in headers_t hdr, inout metadata_t meta, in pna_pre_input_meta
 control Falcon(inout headers_t hdr, inout metadata_t meta, in pna_main_input_metadata_t istd,
                inout pna_main_output_metadata_t ostd) {
     apply {
+        meta.port = (PortIdUint_t)istd.input_port;
         meta.replying = 0;
+        meta.found = 0;
         if (!hdr.loop.isValid()) {
             Admit.apply(hdr, meta);
         }
-        if (hdr.loop.step == STEP_ADD && hdr.loop.left != 0) {
+        if (hdr.loop.step == STEP_ADD) {
             Submit.apply(hdr, meta);
-        } else if (hdr.loop.step == STEP_TAKE || hdr.loop.step == STEP_OFFER) {
+        } else if (hdr.loop.step == STEP_TAKE || hdr.loop.step == STEP_SWAP) {
             Serve.apply(hdr, meta);
+        } else if (hdr.loop.step == STEP_LEARN) {
+            LearnRack.apply(hdr);
+        } else if (hdr.loop.step == STEP_ACKNOWLEDGE) {
+            Acknowledge.apply(hdr, meta);
+        } else if (hdr.loop.step == STEP_RELAY) {
+            Relay.apply(hdr, meta);
         } else if (hdr.loop.step == STEP_FORWARD) {
             Forward.apply(hdr, meta);
-        } else if (hdr.loop.step == STEP_ADD || hdr.loop.step == STEP_REFUSE) {
-            Acknowledge.apply(hdr, meta);
+        } else if (hdr.loop.step == STEP_PUT_BACK) {
+            PutBack.apply(hdr, meta);
+        } else if (hdr.loop.step == STEP_WAKE) {
+            Wake.apply(hdr, meta);
+        } else if (hdr.loop.step == STEP_INSPECT) {
+            Inspect.apply(hdr, meta);
+        } else if (hdr.loop.step == STEP_EVICT) {
+            Evict.apply(hdr, meta);
         } else if (hdr.loop.step != STEP_END) {
             Sweep.apply(hdr, meta);
         }

@@ -21,31 +21,50 @@ parser FalconParser(packet_in pkt, out headers_t hdr, inout metadata_t meta,
         }
     }
     state completion {
+        transition select(hdr.falcon.kind) {
+            KIND_BRIEF: completed_task;
+            default: brief_head;
+        }
+    }
+    state completed_task {
         pkt.extract(hdr.task);
         transition accept;
     }
     state submission {
         transition select(hdr.falcon.count) {
             0: accept;
-            default: list_head;
+            default: list;
+        }
+    }
+    state list {
+        transition select(hdr.falcon.kind) {
+            KIND_BRIEF: brief_head;
+            default: full_head;
         }
     }
     state recirculated {
         pkt.extract(hdr.task);
+        pkt.extract(hdr.detail);
         pkt.extract(hdr.loop);
         transition select(hdr.loop.step) {
             STEP_ADD: rest_of_list;
+            STEP_RELAY: brief_head;
             default: accept;
         }
     }
     state rest_of_list {
-        transition select(hdr.loop.left) {
-            0: accept;
-            default: list_head;
+        transition select(hdr.loop.sender_kind) {
+            KIND_BRIEF: brief_head;
+            default: full_head;
         }
     }
-    state list_head {
+    state brief_head {
         pkt.extract(hdr.head);
+        transition accept;
+    }
+    state full_head {
+        pkt.extract(hdr.head);
+        pkt.extract(hdr.head_detail);
         transition accept;
     }
 }
@@ -58,7 +77,9 @@ control FalconDeparser(packet_out pkt, in headers_t hdr, in metadata_t meta,
         pkt.emit(hdr.udp);
         pkt.emit(hdr.falcon);
         pkt.emit(hdr.task);
+        pkt.emit(hdr.detail);
         pkt.emit(hdr.loop);
         pkt.emit(hdr.head);
+        pkt.emit(hdr.head_detail);
     }
 }

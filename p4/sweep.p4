@@ -1,36 +1,34 @@
-// STEP_EXPIRE and STEP_LEAVE: visit each waiting request once, to be rid of executors that are gone.
+// STEP_EXPIRE and STEP_LEAVE: visit each waiting request once, to be rid of executors that are
+// gone. A LEAVE offers the queues to all who stay, so falcon-swctl sends one of its own while
+// skipped tasks wait.
 
-// Chooses whether another request is visited after this one. The count only ever falls, so
-// requests parked meanwhile cannot keep a sweep going.
-control CountVisit(inout headers_t hdr, in metadata_t meta) {
+control EndTour(inout headers_t hdr) {
     apply {
-        if (meta.held < hdr.loop.unvisited) {
-            hdr.loop.unvisited = meta.held;
-        }
-        hdr.loop.unvisited = hdr.loop.unvisited - 1;
         hdr.loop.resume = STEP_END;
-        if (hdr.loop.unvisited != 0) {
-            hdr.loop.resume = hdr.loop.step;
+        if (hdr.loop.step == STEP_EXPIRE) {
+            hdr.loop.open = PRIORITIES;
+            hdr.loop.resume = STEP_INSPECT;
         }
     }
 }
 
 control Sweep(inout headers_t hdr, inout metadata_t meta) {
     apply {
-        WaitersRetrieve.apply(hdr, meta);
-        if (meta.held == 0) {
-            hdr.loop.step = STEP_END;
+        WaitersVisit.apply(hdr, meta);
+        hdr.loop.resume = hdr.loop.step;
+        if (meta.found == 0 || hdr.loop.unvisited == 0) {
+            EndTour.apply(hdr);
+        }
+        if (meta.found == 0) {
+            hdr.loop.step = hdr.loop.resume;
+        } else if (hdr.loop.step == STEP_EXPIRE) {
+            ReplyToExecutor.apply(hdr, meta, OP_EXPIRED, KIND_BRIEF, BARE_LENGTH);
+            hdr.loop.step = hdr.loop.resume;
+        } else if (hdr.loop.executor_addr == hdr.loop.sender_addr &&
+                   hdr.loop.executor_port == hdr.loop.sender_port) {
+            hdr.loop.step = hdr.loop.resume;
         } else {
-            CountVisit.apply(hdr, meta);
-            if (hdr.loop.step == STEP_EXPIRE) {
-                ReplyToExecutor.apply(hdr, meta, OP_EXPIRED, BARE_LENGTH);
-                hdr.loop.step = hdr.loop.resume;
-            } else if (hdr.loop.executor_addr == hdr.loop.sender_addr &&
-                       hdr.loop.executor_port == hdr.loop.sender_port) {
-                hdr.loop.step = hdr.loop.resume;
-            } else {
-                hdr.loop.step = STEP_OFFER;
-            }
+            hdr.loop.step = STEP_TAKE;
         }
     }
 }

@@ -8,8 +8,12 @@
 #include "base/program.h"
 #include "falcon/exec/process.h"
 #include "falcon/exec/worker.h"
+#include "falcon/placement.h"
+#include "net/cpu.h"
+#include "net/devargs.h"
 
-static struct worker_options worker = {.warn = program_warner};
+static struct worker_options worker = {.cpu = CPU_ANY, .warn = program_warner};
+static const char *dpdk_port;
 static const char *named_switch;
 
 static bool set_node(void *target, const char *value, struct error *error)
@@ -27,12 +31,23 @@ static const struct options options = {
         (const struct options_entry[]){
             {"slots", 0, "N", "run up to N tasks at once (default: one per core)",
              options_set_count, &worker.slots},
-            {"node", 0, "NAME", "report results under NAME (default: the host's)", set_node,
-             &worker.node},
+            {"node", 0, "NAME", "the name that results and --prefer use (default: the host's)",
+             set_node, &worker.node},
+            {"rack", 0, "NAME", "the rack that this node is in", set_node, &worker.rack},
+            {"provide", 0, "NAME", "also take tasks that require this tag", placement_set_tag,
+             &worker.provided},
+            {"plugin", 0, "FILE", "add the functions of this shared object", options_add_word,
+             &worker.plugins},
             {"idle-timeout", 0, "T", "exit after T without a task", options_set_timeout,
              &worker.idle_timeout_ns},
             {"switch", 0, "HOST:PORT,...", "use the first of these switches that answers",
              options_set_text, &named_switch},
+            {"dpdk-port", 0, "DEVICE", "reach the switch through this DPDK device",
+             devargs_set_option, &dpdk_port},
+            {"busy-poll", 0, "T", "spin for T before each sleep", options_set_duration,
+             &worker.busy_poll_ns},
+            {"pin", 0, "CPU", "keep the executor, but not its tasks, on this processor",
+             cpu_set_option, &worker.cpu},
             {"private", 0, NULL, "serve a parent program until stdin ends", options_set_flag,
              &worker.private},
             {0},
@@ -47,6 +62,8 @@ static bool find_switch_and_key(struct error *error)
                   error_system(error, "no switch is known; run 'falcon-swctl start', or name one "
                                       "with --switch HOST:PORT")) &&
                  key_load(home, KEY_MUST_EXIST, &worker.key, error);
+    if (dpdk_port || worker.private)
+        worker.target.dpdk_port = dpdk_port;
     free(home);
     return found;
 }

@@ -31,6 +31,12 @@ static bool prepare_to_dispatch(struct run *run, struct error *error)
     return run->home &&
            (settings->local ||
             home_find_switch(run->home, settings->named_switch, &dispatch->target, error)) &&
+           (!dispatch->plugins.size || !dispatch->target.origin ||
+            error_input(
+                error,
+                "--plugin is for a local job; add --local, or give it to each falcon-exec")) &&
+           (!dispatch->dpdk_port || dispatch->target.origin ||
+            error_input(error, "--dpdk-port leads to a running switch, and none is in use")) &&
            key_load(run->home, dispatch->target.origin ? KEY_MUST_EXIST : KEY_MAKE_IF_MISSING,
                     &dispatch->key, error) &&
            jobs_exist(run->home, buf_span(&settings->after), error) &&

@@ -10,9 +10,12 @@
 #include "base/options.h"
 #include "base/program.h"
 #include "base/words.h"
+#include "net/cpu.h"
+#include "net/devargs.h"
 
 static struct settings settings;
 static struct feed_source *sources;
+static char *function_words[2];
 static bool null_ends_values;
 static bool no_progress;
 static bool resume;
@@ -55,12 +58,39 @@ static bool add_variable(void *target, const char *value, struct error *error)
     return true;
 }
 
-static bool set_retries(void *target, const char *value, struct error *error)
+static bool set_function(void *target, const char *value, struct error *error)
 {
-    uint64_t count = 0;
-    bool valid = number_parse(value, 0, UINT16_MAX, &count, error);
-    *(uint16_t *)target = (uint16_t)count;
+    size_t colon = strcspn(value, ":");
+    if (settings.feed.is_function)
+        return error_input(error, "only one function can be given; --tasks mixes them");
+    if (!colon)
+        return error_input(error, "expected NAME or NAME:ARGUMENT, such as spin:100us");
+    settings.feed.is_function = true;
+    function_words[0] = mem_strndup(value, colon);
+    function_words[1] = value[colon] ? (char *)value + colon + 1 : NULL;
+    return true;
+}
+
+static bool set_repeats(void *target, const char *value, struct error *error)
+{
+    return number_parse(value, 1, INT64_MAX, target, error);
+}
+
+static bool set_priority(void *target, const char *value, struct error *error)
+{
+    uint64_t priority = 0;
+    bool valid = number_parse(value, 0, WIRE_PRIORITIES - 1, &priority, error);
+    *(uint8_t *)target = (uint8_t)priority;
     return valid;
+}
+
+static bool add_node(void *target, const char *value, struct error *error)
+{
+    if (!*value)
+        return error_input(error, "expected the name of a node");
+    for (struct span rest = span_of(value), node; span_split(&rest, ',', &node);)
+        placement_prefer(target, node);
+    return true;
 }
 
 static bool set_halt(void *target, const char *value, struct error *error)
@@ -88,12 +118,6 @@ static bool set_action(void *target, const char *value, struct error *error)
     return true;
 }
 
-static bool add_word(void *target, const char *value, struct error *error)
-{
-    words_add(target, span_of(value));
-    return true;
-}
-
 static const struct options options = {
     .intro = "Run commands in parallel, through Falcon's P4 scheduler.\n\n"
              "  seq 100 | falcon-submit -k -- factor {}\n\n"
@@ -110,6 +134,18 @@ static const struct options options = {
             {"array", 0, "1-100[:STEP]", "take values from a range", add_range, NULL},
             {"tasks", 0, "FILE", "take whole tasks from JSON Lines", set_tasks,
              &settings.feed.tasks_path},
+            {"function", 0, "NAME[:ARG]", "call a function, such as noop, spin:500us or sleep:1ms",
+             set_function, NULL},
+            {"count", 0, "N", "make N tasks of the function or COMMAND", set_repeats,
+             &settings.feed.repeats},
+            {"plugin", 0, "FILE", "add these functions to a local job's executor", options_add_word,
+             &settings.job.dispatch.plugins},
+            {"priority", 0, "0-3", "go before tasks of a lower priority", set_priority,
+             &settings.feed.placement.priority},
+            {"prefer", 0, "NODE,...", "run on or near a node that holds the data", add_node,
+             &settings.feed.placement},
+            {"require", 0, "NAME", "run only on an executor that provides this tag",
+             placement_set_tag, &settings.feed.required},
             {"null", '0', NULL, "values end with NUL, not newline", options_set_flag,
              &null_ends_values},
             {"shell", 0, NULL, "run COMMAND, or else each value, with /bin/sh", options_set_flag,
@@ -130,10 +166,10 @@ static const struct options options = {
              &settings.json},
             {"summary", 0, NULL, "print totals at the end; with --json, only those",
              options_set_flag, &settings.summary},
-            {"retries", 0, "N", "start a task that fails up to N more times", set_retries,
+            {"retries", 0, "N", "start a task that fails up to N more times", options_set_amount,
              &settings.job.dispatch.rules.retries},
             {"timeout", 0, "T", "end a task that has run for T", options_set_timeout,
-             &settings.job.timeout_ns},
+             &settings.job.dispatch.timeout_ns},
             {"halt", 0, "WHEN,fail=N[%]", "stop now, or soon, once so many tasks have failed",
              set_halt, &settings.job.halt},
             {"at-most-once", 0, NULL, "report a task as lost with its executor; never rerun it",
@@ -151,7 +187,7 @@ static const struct options options = {
              &settings.job.records.results_directory},
             {"detach", 0, NULL, "run in the background, and print the job's id", set_action,
              &(enum action){ACTION_DETACH}},
-            {"after", 0, "JOB", "start once that detached job has succeeded", add_word,
+            {"after", 0, "JOB", "start once that detached job has succeeded", options_add_word,
              &settings.after},
             {"list", 0, NULL, "list the detached jobs", set_action, &(enum action){ACTION_LIST}},
             {"status", 0, "JOB", "show how a job stands", set_action,
@@ -170,6 +206,12 @@ static const struct options options = {
              &settings.dry_run},
             {"switch", 0, "HOST:PORT,...", "use the first of these switches that answers",
              options_set_text, &settings.named_switch},
+            {"dpdk-port", 0, "DEVICE", "reach the switch through this DPDK device",
+             devargs_set_option, &settings.job.dispatch.dpdk_port},
+            {"busy-poll", 0, "T", "spin for T before each sleep", options_set_duration,
+             &settings.job.dispatch.busy_poll_ns},
+            {"pin", 0, "CPU", "keep the submitter on this processor", cpu_set_option,
+             &settings.job.cpu},
             {"local", 0, NULL, "use a private switch and slots on this host", options_set_flag,
              &settings.local},
             {0},
@@ -200,6 +242,12 @@ static void take_operands(char *const *words)
         add_source((struct feed_source){.kind = FEED_WORDS, .words = words, .word_count = count});
         words += count;
     }
+    if (!settings.feed.is_function)
+        return;
+    if (settings.feed.command.word_count || settings.feed.command.shell || settings.feed.tasks_path)
+        options_fail("--function takes no COMMAND, --shell or --tasks; give values after :::");
+    settings.feed.command.words = function_words;
+    settings.feed.command.word_count = function_words[1] ? 2 : 1;
 }
 
 static void check_combination(void)
@@ -210,6 +258,8 @@ static void check_combination(void)
         options_fail("--tasks gives whole tasks, and takes no COMMAND, values, --shell or -0");
     if (!feed->tasks_path && !feed->command.word_count && !feed->command.shell)
         options_fail("no COMMAND given; to run each line of stdin as a command, use --shell");
+    if (feed->repeats && (feed->source_count || feed->tasks_path || !feed->command.word_count))
+        options_fail("--count repeats one task, and takes no values or --tasks");
     if (settings.json && (settings.job.output.tag || settings.job.output.line_buffer))
         options_fail("--json prints whole tasks, and takes no --tag or --line-buffer");
     if ((resume || resume_failed) && !settings.job.records.log_path)
@@ -261,7 +311,9 @@ static void check_action_stands_alone(int argc, char **argv)
 static void start_afresh(void)
 {
     buf_free(&settings.arguments);
-    settings = (struct settings){0};
+    free(function_words[0]);
+    function_words[0] = NULL;
+    settings = (struct settings){.job.cpu = CPU_ANY};
 }
 
 struct settings *settings_parse(int argc, char **argv)
@@ -276,6 +328,7 @@ struct settings *settings_parse(int argc, char **argv)
         check_combination();
     check_inputs();
     settings.job.outlasts_tasks = settings.unique_name || settings.action == ACTION_DETACH;
+    settings.job.dispatch.may_close = settings.job.halt.when != HALT_NEVER;
     settings.feed.delimiter = null_ends_values ? '\0' : '\n';
     settings.job.show_progress = !no_progress && file_is_screen(STDERR_FILENO);
     if (resume || resume_failed)

@@ -9,12 +9,14 @@
 
 bool command_set(int argc, char **argv, const char *home, struct error *error)
 {
-    char **assignments = command_operands(argc, argv,
-                                          "Change the switch's settings: all of them, or none.\n\n"
-                                          "  falcon-swctl set queue-limit=1000\n\n"
-                                          "Usage: falcon-swctl set KEY=VALUE...\n\n"
-                                          "Keys: queue-limit (1 to 131072), policy (fifo)\n",
-                                          1, INT_MAX);
+    char **assignments =
+        command_operands(argc, argv,
+                         "Change the switch's settings: all of them, or none.\n\n"
+                         "  falcon-swctl set policy=locality node-limit=3 rack-limit=9\n\n"
+                         "Usage: falcon-swctl set KEY=VALUE...\n\n"
+                         "Keys: policy (fifo, locality), node-limit and rack-limit (0 to 65535),\n"
+                         "queue-limit (1 to 131072)\n",
+                         1, INT_MAX);
     struct buf request = {0};
     words_add(&request, span_of("set"));
     for (; *assignments; assignments++)

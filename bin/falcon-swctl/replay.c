@@ -2,6 +2,7 @@
 
 #include "base/output.h"
 #include "base/program.h"
+#include "base/words.h"
 #include "commands.h"
 #include "falcon/key.h"
 #include "switch/dissect.h"
@@ -51,27 +52,30 @@ static bool replay(const char *in, const char *out, struct playback_options opti
     return output_finish(destination.output, played, error);
 }
 
-static bool add_setting(void *target, const char *value, struct error *error)
+/* All are read together, as one limit may depend on another. */
+static bool read_settings(struct buf *assignments, struct scheduler_settings *settings,
+                          struct error *error)
 {
-    static struct scheduler_settings settings;
-    struct playback_options *options = target;
-    if (!options->settings)
-        settings = scheduler_defaults;
-    options->settings = &settings;
-    return scheduler_parse_setting(&settings, value, error);
+    char **words = words_vector(buf_span(assignments));
+    bool valid = scheduler_parse_settings(settings, words, error) || error_context(error, "--set");
+    free(words);
+    buf_free(assignments);
+    return valid;
 }
 
 bool command_replay(int argc, char **argv, const char *home, struct error *error)
 {
-    struct playback_options options = {.engine = &engine_swx};
+    struct playback_options options = {0};
+    struct scheduler_settings settings = scheduler_defaults;
+    struct buf assignments = {0};
     const char *program = NULL;
     const struct options_entry entries[] = {
         {"program", 0, "SPEC", "run this compiled P4 program, not the built-in one",
          options_set_text, &program},
         {"engine", 0, "NAME", "what runs the program, as for start", command_set_engine,
          &options.engine},
-        {"set", 0, "KEY=VALUE", "use this setting, and none from the capture", add_setting,
-         &options},
+        {"set", 0, "KEY=VALUE", "use this setting, and none from the capture", options_add_word,
+         &assignments},
         {0},
     };
     const char *intro = "Run a capture through a fresh pipeline, and write its replies as one.\n\n"
@@ -82,6 +86,9 @@ bool command_replay(int argc, char **argv, const char *home, struct error *error
         options_fail("replay takes two files, IN and OUT");
     if (strcmp(files[1], "-") == 0 && isatty(STDOUT_FILENO))
         options_fail("a capture is not text; pipe it to 'falcon-swctl decode -'");
+    options.settings = assignments.size ? &settings : NULL;
+    if (!read_settings(&assignments, &settings, error))
+        return false;
     struct key key;
     if (key_load(home, KEY_MUST_EXIST, &key, error))
         options.key_token = key_token(&key);

@@ -26,13 +26,15 @@ static struct {
     size_t dpdk_port_count;
     bool foreground;
     bool private;
-} given = {.listen = "127.0.0.1:7411", .engine = &engine_swx, .cpu = CPU_ANY};
+} given = {.listen = "127.0.0.1:7411", .cpu = CPU_ANY};
 
 bool command_set_engine(void *target, const char *value, struct error *error)
 {
-    if (strcmp(value, engine_swx.name) != 0)
-        return error_input(error, "the only engine of this version is %s", engine_swx.name);
-    *(const struct engine_kind **)target = &engine_swx;
+    const struct engine_kind *kind =
+        strcmp(value, engine_swx.name) == 0 ? &engine_swx : &engine_native;
+    if (strcmp(value, kind->name) != 0)
+        return error_input(error, "expected %s or %s", engine_native.name, engine_swx.name);
+    *(const struct engine_kind **)target = kind;
     return true;
 }
 
@@ -54,7 +56,8 @@ static const struct options options = {
             {"foreground", 0, NULL, "stay in the foreground", options_set_flag, &given.foreground},
             {"program", 0, "SPEC", "run this compiled P4 program, not the built-in one",
              options_set_text, &given.program},
-            {"engine", 0, "NAME", "what runs the program: swx", command_set_engine, &given.engine},
+            {"engine", 0, "NAME", "what runs the program: native (the built-in one only) or swx",
+             command_set_engine, &given.engine},
             {"token-file", 0, "FILE", "use this token, and no key", options_set_text,
              &given.token_file},
             {"dpdk-port", 0, "DEVICE", "serve on this DPDK device; repeat it to bridge several",

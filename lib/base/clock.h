@@ -4,6 +4,7 @@
 #include <stdint.h>
 #include <time.h>
 
+#define MICROSECOND INT64_C(1000)
 #define MILLISECOND INT64_C(1000000)
 #define SECOND INT64_C(1000000000)
 #define NEVER INT64_MAX

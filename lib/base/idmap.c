@@ -52,12 +52,13 @@ void *idmap_get(const struct idmap *map, uint64_t id)
     return map->count ? map->slots[find(map, id)].value : NULL;
 }
 
-void idmap_remove(struct idmap *map, uint64_t id)
+void *idmap_remove(struct idmap *map, uint64_t id)
 {
-    if (!idmap_get(map, id))
-        return;
+    size_t hole = map->count ? find(map, id) : 0;
+    void *value = map->count ? map->slots[hole].value : NULL;
+    if (!value)
+        return NULL;
     size_t mask = map->capacity - 1;
-    size_t hole = find(map, id);
     /* Move back each entry whose probe passed through the hole. */
     for (size_t at = (hole + 1) & mask; map->slots[at].value; at = (at + 1) & mask) {
         if (((at - home_of(map, map->slots[at].id)) & mask) >= ((at - hole) & mask)) {
@@ -67,4 +68,5 @@ void idmap_remove(struct idmap *map, uint64_t id)
     }
     map->slots[hole].value = NULL;
     map->count--;
+    return value;
 }

@@ -16,4 +16,6 @@ void idmap_free(struct idmap *map);
 /* `id` must be new to the map, and `value` not NULL. */
 void idmap_put(struct idmap *map, uint64_t id, void *value);
 void *idmap_get(const struct idmap *map, uint64_t id);
-void idmap_remove(struct idmap *map, uint64_t id);
+
+/* Returns the value that it had, or NULL. */
+void *idmap_remove(struct idmap *map, uint64_t id);

@@ -9,6 +9,7 @@
 #include "base/mem.h"
 #include "base/number.h"
 #include "base/program.h"
+#include "base/words.h"
 
 /* What getopt_long() returns for a long option is this plus its index. */
 enum { FIRST_LONG_CODE = 256 };
@@ -36,6 +37,12 @@ bool options_set_text(void *target, const char *value, struct error *error)
     return true;
 }
 
+bool options_add_word(void *target, const char *value, struct error *error)
+{
+    words_add(target, span_of(value));
+    return true;
+}
+
 bool options_set_count(void *target, const char *value, struct error *error)
 {
     uint64_t count = 0;
@@ -43,6 +50,14 @@ bool options_set_count(void *target, const char *value, struct error *error)
         return false;
     *(uint16_t *)target = (uint16_t)count;
     return true;
+}
+
+bool options_set_amount(void *target, const char *value, struct error *error)
+{
+    uint64_t amount = 0;
+    bool valid = number_parse(value, 0, UINT16_MAX, &amount, error);
+    *(uint16_t *)target = (uint16_t)amount;
+    return valid;
 }
 
 bool options_set_seed(void *target, const char *value, struct error *error)

@@ -10,7 +10,9 @@ typedef bool options_setter(void *target, const char *value, struct error *error
 
 options_setter options_set_flag;     /* into a bool */
 options_setter options_set_text;     /* into a const char *, refusing an empty one */
+options_setter options_add_word;     /* to a struct buf of words */
 options_setter options_set_count;    /* into a uint16_t, from 1 */
+options_setter options_set_amount;   /* likewise, from 0 */
 options_setter options_set_seed;     /* into a uint64_t */
 options_setter options_set_duration; /* into an int64_t, as nanoseconds */
 options_setter options_set_timeout;  /* likewise, refusing 0 */

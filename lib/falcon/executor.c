@@ -34,11 +34,19 @@ struct completion {
     enum wire_status status;
 };
 
+struct assignment {
+    struct wire_task task;
+    bool full;
+    struct wire_detail detail;
+};
+
 struct executor {
+    struct wire_place place;
     size_t slots;
     size_t reserve;
     size_t busy;
-    struct wire_task *held; /* a ring of the tasks that are assigned and not yet taken */
+    struct assignment *held; /* a ring of the tasks that are assigned and not yet taken */
+    const struct assignment *taken;
     size_t held_first;
     size_t held_count;
     enum { SERVING, LEAVING, LEFT } state;
@@ -68,6 +76,11 @@ struct executor *executor_create(uint16_t slots, uint16_t reserve, uint32_t firs
     TAILQ_INIT(&executor->unanswered.requests);
     TAILQ_INIT(&executor->parked.requests);
     return executor;
+}
+
+void executor_set_place(struct executor *executor, struct wire_place place)
+{
+    executor->place = place;
 }
 
 static void enlist(struct request *request, struct request_list *list, int64_t deadline)
@@ -160,19 +173,26 @@ void executor_receive(struct executor *executor, int64_t now, const struct wire_
         note_answer(executor, now, packet);
     if (packet->op != WIRE_ASSIGN)
         return;
-    if (executor->state != SERVING || executor->busy + executor->held_count == capacity(executor))
+    if (executor->state != SERVING || executor->busy + executor->held_count == capacity(executor)) {
         complete(executor, &packet->tasks[0], WIRE_NO_SLOT);
-    else
-        executor->held[(executor->held_first + executor->held_count++) % capacity(executor)] =
-            packet->tasks[0];
+        return;
+    }
+    struct assignment *last =
+        &executor->held[(executor->held_first + executor->held_count++) % capacity(executor)];
+    last->task = packet->tasks[0];
+    last->full = packet->full;
+    if (packet->full)
+        last->detail = packet->details[0];
 }
 
 static struct wire_task oldest_held(struct executor *executor)
 {
-    struct wire_task task = executor->held[executor->held_first];
-    executor->held_first = (executor->held_first + 1) % capacity(executor);
+    executor->taken = &executor->held[executor->held_first];
     executor->held_count--;
-    return task;
+    /* An empty ring starts over, and so stays in the cache. */
+    executor->held_first =
+        executor->held_count ? (executor->held_first + 1) % capacity(executor) : 0;
+    return executor->taken->task;
 }
 
 bool executor_take(struct executor *executor, struct wire_task *task)
@@ -182,6 +202,16 @@ bool executor_take(struct executor *executor, struct wire_task *task)
     *task = oldest_held(executor);
     executor->busy++;
     return true;
+}
+
+const struct wire_detail *executor_detail(const struct executor *executor)
+{
+    return executor->taken->full ? &executor->taken->detail : NULL;
+}
+
+void executor_vacate(struct executor *executor)
+{
+    executor->busy--;
 }
 
 void executor_release(struct executor *executor, const struct wire_task *task,
@@ -232,11 +262,19 @@ static uint32_t ask(struct executor *executor, int64_t now, uint16_t wanted)
     return request->ticket;
 }
 
+void executor_add_request(struct executor *executor, int64_t now, struct wire_packet *completion)
+{
+    completion->count = tasks_to_ask_for(executor);
+    completion->place = executor->place;
+    if (completion->count)
+        completion->ticket = ask(executor, now, completion->count);
+}
+
 bool executor_poll(struct executor *executor, int64_t now, struct wire_packet *packet)
 {
     if (executor->state == LEAVING) {
         executor->state = LEFT;
-        *packet = (struct wire_packet){.op = WIRE_LEAVE};
+        wire_clear(packet, WIRE_LEAVE);
         return true;
     }
     if (first_deadline(&executor->unanswered) <= now)
@@ -246,12 +284,10 @@ bool executor_poll(struct executor *executor, int64_t now, struct wire_packet *p
 
     if (executor->held_count > executor->reserve / 4) /* the reserve is refilled in batches */
         return false;
-    uint16_t wanted = tasks_to_ask_for(executor);
-    if (!wanted && !executor->completion_count)
+    if (!tasks_to_ask_for(executor) && !executor->completion_count)
         return false;
-    *packet = (struct wire_packet){.op = WIRE_REQUEST, .count = wanted};
-    if (wanted)
-        packet->ticket = ask(executor, now, wanted);
+    wire_clear(packet, WIRE_REQUEST);
+    executor_add_request(executor, now, packet);
     if (executor->completion_count) { /* the request rides on it */
         const struct completion *last = &executor->completions[--executor->completion_count];
         packet->op = WIRE_COMPLETE;

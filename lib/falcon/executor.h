@@ -13,12 +13,23 @@ struct executor;
 struct executor *executor_create(uint16_t slots, uint16_t reserve, uint32_t first_ticket);
 void executor_destroy(struct executor *executor);
 
+void executor_set_place(struct executor *executor, struct wire_place place);
+
 void executor_receive(struct executor *executor, int64_t now, const struct wire_packet *packet);
 
 /* Gives the next task that has a slot, which it holds until executor_release(). */
 bool executor_take(struct executor *executor, struct wire_task *task);
 void executor_release(struct executor *executor, const struct wire_task *task,
                       enum wire_status status);
+
+/* Of the task last taken, until the next executor_receive(). NULL if it has none. */
+const struct wire_detail *executor_detail(const struct executor *executor);
+
+/* Frees a slot whose completion the caller sends itself, after executor_add_request(). */
+void executor_vacate(struct executor *executor);
+
+/* Has a request for the slots that are free ride on a completion. */
+void executor_add_request(struct executor *executor, int64_t now, struct wire_packet *completion);
 
 /* Withdraws the standing requests, and takes no more tasks. */
 void executor_leave(struct executor *executor);

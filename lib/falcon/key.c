@@ -12,7 +12,7 @@
 enum { HEX_FILE_MAX = 4096 };
 
 /* What is derived from the key. These numbers are part of the protocol. */
-enum purpose { PURPOSE_TOKEN = 1, PURPOSE_STREAMS = 2 };
+enum purpose { PURPOSE_TOKEN = 1, PURPOSE_STREAMS = 2, PURPOSE_CALLS = 3 };
 
 static void derive(const struct key *key, enum purpose purpose, uint8_t out[KEY_SIZE])
 {
@@ -31,6 +31,18 @@ struct channel_terms key_terms(const struct key *key, uint64_t job)
     struct channel_terms terms = {.subject = job};
     derive(key, PURPOSE_STREAMS, terms.secret);
     return terms;
+}
+
+struct call_keys key_for_calls(const struct key *key, uint64_t job)
+{
+    uint8_t secret[KEY_SIZE];
+    uint8_t subject[sizeof job];
+    struct call_keys keys;
+    derive(key, PURPOSE_CALLS, secret);
+    bytes_put(subject, sizeof subject, job);
+    crypto_generichash((uint8_t *)&keys, sizeof keys, subject, sizeof subject, secret,
+                       sizeof secret);
+    return keys;
 }
 
 uint64_t key_random(void)

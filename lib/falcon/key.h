@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buf.h"
+#include "falcon/call.h"
 #include "net/channel.h"
 
 enum { KEY_SIZE = 32 };
@@ -23,6 +24,9 @@ bool key_read_token(const char *path, uint64_t *token, struct error *error);
 
 /* The terms of the streams of one job. */
 struct channel_terms key_terms(const struct key *key, uint64_t job);
+
+/* The keys of one job's function calls. */
+struct call_keys key_for_calls(const struct key *key, uint64_t job);
 
 /* A number that nobody can guess. */
 uint64_t key_random(void);

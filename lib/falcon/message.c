@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "base/words.h"
+#include "falcon/falcon.h"
 
 enum { LENGTH_SIZE = 4 };
 
@@ -41,6 +42,27 @@ static void string(struct codec *codec, struct span *value)
     }
 }
 
+static void call_fields(struct codec *codec, struct message *message)
+{
+    if (message->type == MESSAGE_PROVIDE) {
+        string(codec, &message->tags);
+    } else if (message->type == MESSAGE_CLOCK) {
+        number(codec, 8, &message->time_ns);
+    } else if (message->type == MESSAGE_CALL) {
+        number(codec, 8, &message->serial);
+        number(codec, 8, &message->timeout_ns);
+        string(codec, &message->name);
+        string(codec, &message->data);
+    } else if (message->type == MESSAGE_RETURN) {
+        number(codec, 8, &message->serial);
+        number(codec, 1, &message->cause);
+        number(codec, 1, &message->exit);
+        number(codec, 8, &message->time_ns);
+        number(codec, 8, &message->run_ns);
+        string(codec, &message->data);
+    }
+}
+
 static void fields(struct codec *codec, struct message *message)
 {
     uint64_t type = message->type;
@@ -59,6 +81,7 @@ static void fields(struct codec *codec, struct message *message)
         break;
     case MESSAGE_CLAIM:
     case MESSAGE_DECLINE:
+    case MESSAGE_HOLD:
     case MESSAGE_REFUSE:
         number(codec, 8, &message->serial);
         break;
@@ -81,7 +104,8 @@ static void fields(struct codec *codec, struct message *message)
         number(codec, 1, &message->signal);
         number(codec, 8, &message->run_ns);
         break;
-    case MESSAGE_ALIVE:
+    default:
+        call_fields(codec, message);
         break;
     }
 }
@@ -109,7 +133,10 @@ static bool makes_sense(const struct message *message)
     if (message->type == MESSAGE_OUTPUT && message->fd != STDOUT_FILENO &&
         message->fd != STDERR_FILENO)
         return false;
-    return words_valid(message->argv) && words_valid(message->env) &&
+    if (message->type == MESSAGE_CALL && message->data.size > FALCON_ARGUMENT_MAX)
+        return false;
+    return words_valid(message->tags) && message->time_ns <= INT64_MAX / 2 &&
+           words_valid(message->argv) && words_valid(message->env) &&
            message->timeout_ns <= INT64_MAX / 2 && message->run_ns <= INT64_MAX;
 }
 

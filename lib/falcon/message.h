@@ -12,20 +12,29 @@ enum message_type {
     MESSAGE_RESULT = 0x04,  /* serial, cause, exit, signal, run_ns */
     MESSAGE_DECLINE = 0x05, /* serial: it was granted, and has not been started */
     MESSAGE_ALIVE = 0x06,   /* a heartbeat */
+    MESSAGE_PROVIDE = 0x07, /* tags */
+    MESSAGE_ASK_CLOCK = 0x08,
+    MESSAGE_HOLD = 0x09,   /* serial: a call that started unclaimed still runs */
+    MESSAGE_RETURN = 0x0a, /* serial, cause, exit, time_ns of its start, run_ns, data */
 
     /* From the submitter. */
     MESSAGE_JOB = 0x81,    /* features, umask, cwd, env */
     MESSAGE_GRANT = 0x82,  /* serial, timeout_ns, argv, cwd, env */
     MESSAGE_REFUSE = 0x83, /* serial */
+    MESSAGE_CALL = 0x84,   /* serial, timeout_ns, name, data: grants a function task */
+    MESSAGE_CLOCK = 0x85,  /* time_ns */
 };
 
-/* An executor with this feature sends heartbeats, as falcon/lease.h has them. */
-enum { MESSAGE_FEATURE_HEARTBEAT = 1 };
+/* What an executor does. */
+enum {
+    MESSAGE_FEATURE_HEARTBEAT = 1, /* sends heartbeats, as falcon/lease.h has them */
+    MESSAGE_FEATURE_CALLS = 2,     /* runs functions */
+};
 
 /* How a task ended. */
 enum message_cause { CAUSE_EXITED, CAUSE_SIGNALED, CAUSE_NOT_STARTED, CAUSE_TIMED_OUT };
 
-/* A message uses the fields that its type lists. `argv` and `env` are lists of words. */
+/* A message uses the fields that its type lists. `argv`, `env` and `tags` are lists of words. */
 struct message {
     enum message_type type;
     uint64_t serial;
@@ -37,11 +46,14 @@ struct message {
     uint64_t exit;
     uint64_t signal;
     uint64_t run_ns;
+    uint64_t time_ns;
     struct span node;
     struct span data;
     struct span argv;
     struct span cwd;
     struct span env;
+    struct span name;
+    struct span tags;
 };
 
 void message_encode(const struct message *message, struct buf *out);

@@ -1,15 +1,21 @@
 /* A submitter's dealings with the switch: it sees that each task reaches an executor, whatever is
  * lost on the way, and grants it to just one. Does no I/O and reads no clock.
  *
- * A task is waiting from submitter_add() until it is claimed, and then running. */
+ * A task is waiting from submitter_add() until it is claimed, and then running. A function's
+ * call may leave with its task, and start unclaimed. The task is then loose, and still waiting. */
 #pragma once
 
-#include "falcon/wire.h"
+#include "falcon/placement.h"
 
 struct submitter;
 
 struct submitter *submitter_create(uint64_t job, uint16_t claim_port);
 void submitter_destroy(struct submitter *submitter);
+
+/* Hears of each task as it first leaves. It may seal a call into `detail`, unless that is NULL, and
+ * returns whether it has. */
+typedef bool submitter_sender(void *context, void *task, int64_t now, struct wire_detail *detail);
+void submitter_set_sender(struct submitter *submitter, submitter_sender *send, void *context);
 
 /* How many tasks to add now. Few wait at a time, which lets a small job pass a huge one. */
 size_t submitter_room(const struct submitter *submitter);
@@ -23,9 +29,17 @@ size_t submitter_running(const struct submitter *submitter);
 
 /* `serial` is new to the job. `task` is the caller's own record of it. */
 void submitter_add(struct submitter *submitter, uint64_t serial, void *task);
+void submitter_add_placed(struct submitter *submitter, int64_t now, uint64_t serial, void *task,
+                          const struct placement *placement);
 
 /* Returns the task, now running, or NULL if it was not waiting. */
 void *submitter_claim(struct submitter *submitter, uint64_t serial);
+
+/* The same, for an executor that has run it unclaimed. NULL unless it was loose. */
+void *submitter_claim_loose(struct submitter *submitter, uint64_t serial);
+
+/* Returns the task if it is waiting, or NULL. `*vanished` says that it is loose, and overdue. */
+void *submitter_find_waiting(const struct submitter *submitter, uint64_t serial, bool *vanished);
 
 /* Returns the task if it is running, or NULL. */
 void *submitter_find_running(const struct submitter *submitter, uint64_t serial);

@@ -1,10 +1,12 @@
 #include "switch/datagram.h"
 
 #include <inttypes.h>
+#include <sodium.h>
 
 #include "base/bytes.h"
 #include "base/escape.h"
 #include "base/mem.h"
+#include "falcon/call.h"
 
 enum { AT_TOKEN = 8, REPLY_BIT = 0x80 };
 
@@ -16,10 +18,9 @@ static const char *const op_names[] = {
 };
 
 static const char *const status_names[] = {
-    [WIRE_RAN] = "ran",
-    [WIRE_REFUSED] = "refused",
-    [WIRE_NO_SLOT] = "no-slot",
-    [WIRE_UNREACHABLE] = "unreachable",
+    [WIRE_RAN] = "ran",           [WIRE_REFUSED] = "refused",
+    [WIRE_NO_SLOT] = "no-slot",   [WIRE_UNREACHABLE] = "unreachable",
+    [WIRE_UNSUITED] = "unsuited",
 };
 
 bool datagram_open(struct span payload, uint64_t *token, struct wire_packet *packet)
@@ -40,27 +41,91 @@ static json_t *name_of(unsigned code, const char *const *names, size_t count)
     return code < count && names[code] ? json_string(names[code]) : json_sprintf("0x%02x", code);
 }
 
-/* A job's id is text, because most readers of JSON would round it. */
-static json_t *describe_task(const struct wire_task *task)
+/* As text, because most readers of JSON would round it. */
+static json_t *wide(uint64_t number)
 {
-    return json_pack("{so sI ss si}", "job", json_sprintf("%016" PRIx64, task->job), "serial",
-                     (json_int_t)task->serial, "home", address_format(task->home).text,
-                     "claim_port", task->claim_port);
+    return json_sprintf("%016" PRIx64, number);
+}
+
+static void add_bytes(json_t *object, const char *key, struct span bytes)
+{
+    char hex[2 * FALCON_RESULT_MAX + 1];
+    bool is_text = escape_is_utf8(bytes) && span_find(bytes, '\0') == bytes.size;
+    char *name = mem_printf("%s%s", key, is_text ? "" : "_hex");
+    json_object_set_new(object, name,
+                        is_text ? json_stringn(bytes.data, bytes.size)
+                                : json_string(sodium_bin2hex(
+                                      hex, sizeof hex, (const uint8_t *)bytes.data, bytes.size)));
+    free(name);
+}
+
+static json_t *describe_task(const struct wire_task *task, const struct wire_detail *detail)
+{
+    json_t *fields =
+        json_pack("{so sI ss si}", "job", wide(task->job), "serial", (json_int_t)task->serial,
+                  "home", address_format(task->home).text, "claim_port", task->claim_port);
+    if (task->nodes[0])
+        json_object_update_new(fields,
+                               json_pack("{s[iii] si}", "prefer", task->nodes[0], task->nodes[1],
+                                         task->nodes[2], "skips", task->skips));
+    if (detail)
+        json_object_set_new(fields, "tags", wide(detail->tags));
+    struct call call;
+    if (detail && call_is_present(detail) && call_peek(detail, &call)) {
+        json_object_set_new(fields, "function", wide(call.function));
+        add_bytes(fields, "argument", call.argument);
+    }
+    return fields;
+}
+
+static json_t *describe_results(const struct wire_packet *packet)
+{
+    struct span node = span_of("");
+    struct span rest = {0};
+    json_t *results = json_array();
+    call_results_peek(packet, &node, &rest);
+    for (struct call_result result; call_results_next(&rest, &result);) {
+        json_t *fields = json_pack("{sI si sI}", "serial", (json_int_t)result.serial, "exit",
+                                   result.exit, "run_ns", (json_int_t)result.run_ns);
+        add_bytes(fields, "node", node);
+        add_bytes(fields, "result", result.data);
+        json_array_append_new(results, fields);
+    }
+    return results;
+}
+
+/* The fields that only its opcode has. */
+static json_t *describe_own_fields(const struct wire_packet *packet)
+{
+    if (packet->op == WIRE_SUBMIT)
+        return json_pack("{sI}", "priority", (json_int_t)packet->priority);
+    if (packet->op == WIRE_ACK)
+        return json_pack("{sI sI sI sI}", "epoch", (json_int_t)packet->epoch, "add_ptr",
+                         (json_int_t)packet->add_ptr, "retrieve_ptr",
+                         (json_int_t)packet->retrieve_ptr, "oldest", (json_int_t)packet->oldest);
+    if (packet->op == WIRE_REQUEST || packet->op == WIRE_COMPLETE)
+        return json_pack("{si si so}", "node_id", packet->place.node, "rack_id", packet->place.rack,
+                         "tags", wide(packet->place.tags));
+    return json_object();
 }
 
 static json_t *describe_packet(const struct wire_packet *packet)
 {
+    bool has_details = packet->full && !wire_has_results(packet);
     json_t *tasks = json_array();
     for (size_t i = 0; i < wire_task_count(packet); i++)
-        json_array_append_new(tasks, describe_task(&packet->tasks[i]));
-    json_t *fields = json_pack("{so si sI sI sI sI so}", "op",
-                               name_of(packet->op, op_names, ARRAY_LENGTH(op_names)), "count",
-                               packet->count, "ticket", (json_int_t)packet->ticket, "epoch",
-                               (json_int_t)packet->epoch, "add_ptr", (json_int_t)packet->add_ptr,
-                               "retrieve_ptr", (json_int_t)packet->retrieve_ptr, "tasks", tasks);
+        json_array_append_new(
+            tasks, describe_task(&packet->tasks[i], has_details ? &packet->details[i] : NULL));
+    json_t *fields =
+        json_pack("{so si sI}", "op", name_of(packet->op, op_names, ARRAY_LENGTH(op_names)),
+                  "count", packet->count, "ticket", (json_int_t)packet->ticket);
+    json_object_update_new(fields, describe_own_fields(packet));
+    json_object_set_new(fields, "tasks", tasks);
     if (packet->op == WIRE_COMPLETE || packet->op == WIRE_COMPLETED)
         json_object_set_new(fields, "status",
                             name_of(packet->status, status_names, ARRAY_LENGTH(status_names)));
+    if (wire_has_results(packet))
+        json_object_set_new(fields, "results", describe_results(packet));
     return fields;
 }
 

@@ -12,8 +12,9 @@
 #include "base/escape.h"
 #include "base/mem.h"
 
-/* Room for two programs, the one that runs and the one being loaded, with a threefold margin. */
-#define MEMORY_MB "64"
+/* Room for two programs, the one that runs and the one being loaded, with a margin. Only what is
+ * used is resident. */
+#define MEMORY_MB "512"
 
 /* DPDK's remarks are kept, to be shown only if it fails. */
 static char remarks[512];

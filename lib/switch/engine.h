@@ -5,6 +5,14 @@
 #include "switch/frame.h"
 #include "switch/spec.h"
 
+enum {
+    /* A program extracts and emits without a look at the buffer. This is twice the most that one
+     * pass of 64 headers can move either end of a frame. */
+    ENGINE_MARGIN = 2 * 64 * 256,
+
+    ENGINE_PASSES_MAX = 4 << 20, /* four times the most that a packet of Falcon's takes */
+};
+
 /* Each kind of engine starts its own state with this. */
 struct engine {
     const struct engine_kind *kind;
@@ -28,3 +36,6 @@ struct engine_kind {
 
 /* DPDK's software switch pipeline, rte_swx. */
 extern const struct engine_kind engine_swx;
+
+/* The built-in program, translated to C by the build. It refuses any other. */
+extern const struct engine_kind engine_native;

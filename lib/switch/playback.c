@@ -59,8 +59,8 @@ static bool boot(struct playback *playback, uint64_t epoch, struct error *error)
     if (!engine)
         return false;
     engine->kind->write(engine, "epoch", 0, epoch);
-    scheduler_apply(engine, options->settings ? options->settings : &scheduler_defaults);
-    return true;
+    return scheduler_apply(engine, options->settings ? options->settings : &scheduler_defaults,
+                           error);
 }
 
 static bool is_switch(const struct playback *playback, struct address address)

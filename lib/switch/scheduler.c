@@ -7,7 +7,8 @@
 #include "falcon/key.h"
 #include "falcon/wire.h"
 
-const struct scheduler_settings scheduler_defaults = {.queue_limit = WIRE_QUEUE_SIZE};
+const struct scheduler_settings scheduler_defaults = {
+    .queue_limit = WIRE_QUEUE_SIZE, .node_limit = 3, .rack_limit = 9};
 
 static const char *const settings_registers[] = {"token", "epoch", "queue_limit"};
 static const char *const stats_registers[] = {
@@ -15,27 +16,56 @@ static const char *const stats_registers[] = {
     "waiting_slots", "unparked",   "malformed", "unauthorized",
 };
 
-static bool has_key(const char *assignment, const char *key)
+/* A program that has only FIFO lacks these, and they then read as 0. */
+static const char *const placement_registers[] = {"placed_node", "placed_rack", "placed_remote",
+                                                  "skipped", "returned"};
+static const char *const queue_registers[] = {"queued", "queued_1", "queued_2", "queued_3"};
+
+/* Reads the value if the assignment has the key. */
+static bool parse_limit(const char *assignment, const char *key, uint64_t least, uint64_t most,
+                        uint64_t *value, bool *known, struct error *error)
 {
-    return span_starts_with(span_of(assignment), key) && assignment[strlen(key)] == '=';
+    if (!span_starts_with(span_of(assignment), key) || assignment[strlen(key)] != '=')
+        return true;
+    *known = true;
+    return number_parse(assignment + strlen(key) + 1, least, most, value, error) ||
+           error_context(error, "%s", key);
 }
 
-bool scheduler_parse_setting(struct scheduler_settings *settings, const char *assignment,
-                             struct error *error)
+bool scheduler_parse_settings(struct scheduler_settings *settings, char *const *assignments,
+                              struct error *error)
 {
-    if (has_key(assignment, "queue-limit")) {
-        uint64_t tasks = 0;
-        if (!number_parse(strchr(assignment, '=') + 1, 1, WIRE_QUEUE_SIZE, &tasks, error))
-            return error_context(error, "queue-limit");
-        settings->queue_limit = (uint32_t)tasks;
-        return true;
+    uint64_t queue = settings->queue_limit;
+    uint64_t node = settings->node_limit;
+    uint64_t rack = settings->rack_limit;
+    bool locality = settings->locality;
+    for (char *const *each = assignments; *each; each++) {
+        bool known = strcmp(*each, "policy=fifo") == 0 || strcmp(*each, "policy=locality") == 0;
+        locality = known ? strcmp(*each, "policy=locality") == 0 : locality;
+        if (!parse_limit(*each, "queue-limit", 1, WIRE_QUEUE_SIZE, &queue, &known, error) ||
+            !parse_limit(*each, "node-limit", 0, UINT16_MAX, &node, &known, error) ||
+            !parse_limit(*each, "rack-limit", 0, UINT16_MAX, &rack, &known, error))
+            return false;
+        if (!known)
+            return error_input(error,
+                               "%s: expected policy=fifo, policy=locality, node-limit=N, "
+                               "rack-limit=N or queue-limit=N",
+                               *each);
     }
-    if (strcmp(assignment, "policy=fifo") == 0)
-        return true;
-    if (has_key(assignment, "policy") || has_key(assignment, "node-limit") ||
-        has_key(assignment, "rack-limit"))
-        return error_input(error, "%s: the only policy of this version is fifo", assignment);
-    return error_input(error, "%s: expected queue-limit=N or policy=fifo", assignment);
+    if (node > rack)
+        return error_input(error, "node-limit (%ju) cannot be above rack-limit (%ju); set both",
+                           (uintmax_t)node, (uintmax_t)rack);
+    *settings =
+        (struct scheduler_settings){(uint32_t)queue, locality, (uint16_t)node, (uint16_t)rack};
+    return true;
+}
+
+void scheduler_describe_settings(const struct scheduler_settings *settings, json_t *status)
+{
+    json_object_update_new(
+        status, json_pack("{ss si si si}", "policy", settings->locality ? "locality" : "fifo",
+                          "queue_limit", (int)settings->queue_limit, "node_limit",
+                          settings->node_limit, "rack_limit", settings->rack_limit));
 }
 
 uint64_t scheduler_read(struct engine *engine, const char *name)
@@ -45,16 +75,40 @@ uint64_t scheduler_read(struct engine *engine, const char *name)
     return value;
 }
 
-void scheduler_read_stats(struct engine *engine, json_t *stats)
+static uint64_t tasks_queued(struct engine *engine)
 {
-    for (size_t i = 0; i < ARRAY_LENGTH(stats_registers); i++)
-        json_object_set_new(stats, stats_registers[i],
-                            json_integer((json_int_t)scheduler_read(engine, stats_registers[i])));
+    uint64_t total = 0;
+    for (size_t i = 0; i < ARRAY_LENGTH(queue_registers); i++)
+        total += scheduler_read(engine, queue_registers[i]);
+    return total;
 }
 
-void scheduler_apply(struct engine *engine, const struct scheduler_settings *settings)
+static void read_counters(struct engine *engine, const char *const *names, size_t count,
+                          json_t *stats)
 {
+    for (size_t i = 0; i < count; i++)
+        json_object_set_new(stats, names[i],
+                            json_integer((json_int_t)scheduler_read(engine, names[i])));
+}
+
+void scheduler_read_stats(struct engine *engine, json_t *stats)
+{
+    read_counters(engine, stats_registers, ARRAY_LENGTH(stats_registers), stats);
+    read_counters(engine, placement_registers, ARRAY_LENGTH(placement_registers), stats);
+    json_object_set_new(stats, "queued", json_integer((json_int_t)tasks_queued(engine)));
+}
+
+bool scheduler_apply(struct engine *engine, const struct scheduler_settings *settings,
+                     struct error *error)
+{
+    bool locality = settings->locality;
+    if (!engine->kind->write(engine, "rack_limit", 0, locality ? settings->rack_limit : 0) &&
+        locality)
+        return error_input(error, "the program has no locality policy, which needs the register "
+                                  "'rack_limit'; set policy=fifo");
+    engine->kind->write(engine, "node_limit", 0, locality ? settings->node_limit : 0);
     engine->kind->write(engine, "queue_limit", 0, settings->queue_limit);
+    return true;
 }
 
 static bool inject(struct engine *engine, enum wire_op op, struct address own,
@@ -70,6 +124,18 @@ static bool inject(struct engine *engine, enum wire_op op, struct address own,
 bool scheduler_sweep(struct engine *engine, struct address own, struct frame_sink out)
 {
     return inject(engine, WIRE_SWEEP, own, out);
+}
+
+bool scheduler_wants_offer(struct engine *engine, uint64_t skipped_before)
+{
+    return scheduler_read(engine, "skipped") != skipped_before &&
+           scheduler_read(engine, "waiting_slots") && tasks_queued(engine);
+}
+
+/* No executor has the switch's own address, so all of them stay. */
+bool scheduler_offer(struct engine *engine, struct address own, struct frame_sink out)
+{
+    return inject(engine, WIRE_LEAVE, own, out);
 }
 
 struct probe {
@@ -136,6 +202,8 @@ struct engine *scheduler_boot(const struct engine_kind *kind, const char *name, 
                               uint64_t token, struct error *error)
 {
     struct spec *spec = spec_parse(name, text, error);
+    if (spec && !kind)
+        kind = spec_is_builtin(spec) ? &engine_native : &engine_swx;
     struct engine *engine = spec ? kind->create(spec, error) : NULL;
     if (engine && !prepare(engine, token, error)) {
         spec_blame(spec, spec->apply_line, error);

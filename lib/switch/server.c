@@ -28,6 +28,8 @@ struct server {
     struct loop_poller poller;
     struct loop_watch parent;
     struct loop_timer sweep;
+    struct loop_timer offer;
+    uint64_t skipped; /* the counter, as the last offer began */
     int64_t started_at;
     bool tuned; /* a setting has been changed */
     bool recorded;
@@ -65,9 +67,30 @@ static void process_frame(void *context, struct span frame)
         server->stuck || !server->engine->kind->process(server->engine, frame, to_port(server));
 }
 
-/* A sweep leaves nothing waiting, so the next is due only after more packets. */
-static void plan_sweep(struct server *server)
+static loop_callback offer;
+
+static void plan_offer(struct server *server)
 {
+    if (server->settings.locality && !server->offer.callback &&
+        scheduler_wants_offer(server->engine, server->skipped))
+        loop_set_timer(server->loop, &server->offer, clock_now() + SCHEDULER_OFFER_PERIOD, offer,
+                       server);
+}
+
+static void offer(void *context)
+{
+    struct server *server = context;
+    server->skipped = scheduler_read(server->engine, "skipped");
+    server->stuck =
+        server->stuck || !scheduler_offer(server->engine, server->port->address, to_port(server));
+    server->port->kind->flush(server->port);
+    plan_offer(server);
+}
+
+/* A sweep leaves nothing waiting, so the next is due only after more packets. */
+static void plan_upkeep(struct server *server)
+{
+    plan_offer(server);
     if (!server->sweep.callback)
         loop_set_timer(server->loop, &server->sweep, server->now + WIRE_SWEEP_PERIOD, sweep,
                        server);
@@ -79,7 +102,7 @@ static void on_arrivals(void *context)
     server->now = clock_now();
     server->port->kind->receive(server->port, (struct frame_sink){process_frame, server});
     server->port->kind->flush(server->port);
-    plan_sweep(server);
+    plan_upkeep(server);
 }
 
 static bool poll_port(void *context)
@@ -89,7 +112,7 @@ static bool poll_port(void *context)
     bool active = server->port->kind->poll(server->port, (struct frame_sink){process_frame, server},
                                            server->now);
     if (active)
-        plan_sweep(server);
+        plan_upkeep(server);
     return active;
 }
 
@@ -102,7 +125,7 @@ static void on_parent_gone(void *context)
 static void tell_captures_of_settings(const struct server *server)
 {
     if (server->tuned && tap_listener(server->tap))
-        scheduler_apply(tap_listener(server->tap), &server->settings);
+        scheduler_apply(tap_listener(server->tap), &server->settings, &(struct error){0});
 }
 
 static bool capture(const struct server *server, const char *version, struct error *error)
@@ -122,7 +145,10 @@ static bool load(struct server *server, const char *name, struct span text, stru
         scheduler_boot(server->options.engine, name, text, server->options.token, error);
     if (!engine)
         return false;
-    scheduler_apply(engine, &server->settings);
+    if (!scheduler_apply(engine, &server->settings, error)) {
+        engine->kind->destroy(engine);
+        return error_context(error, "%s", name);
+    }
     if (server->engine) {
         sweep(server);
         server->engine->kind->destroy(server->engine);
@@ -139,23 +165,24 @@ static bool load(struct server *server, const char *name, struct span text, stru
 static bool set(struct server *server, char *const *assignments, struct error *error)
 {
     struct scheduler_settings settings = server->settings;
-    for (; *assignments; assignments++)
-        if (!scheduler_parse_setting(&settings, *assignments, error))
-            return false;
+    if (!scheduler_parse_settings(&settings, assignments, error) ||
+        !scheduler_apply(server->engine, &settings, error))
+        return false;
+    if (server->settings.locality && !server->offer.callback) /* lower limits may free a task */
+        loop_set_timer(server->loop, &server->offer, 0, offer, server);
     server->settings = settings;
     server->tuned = true;
-    scheduler_apply(server->engine, &settings);
     return true;
 }
 
 static json_t *status(struct server *server)
 {
     json_t *reply =
-        json_pack("{ss ss si sI ss ss ss sI}", "format", "falcon-status/1", "address",
+        json_pack("{ss ss si sI ss ss}", "format", "falcon-status/1", "address",
                   address_format(server->port->address).text, "pid", (int)getpid(), "uptime_s",
                   (json_int_t)((clock_now() - server->started_at) / SECOND), "engine",
-                  server->engine->kind->name, "program", server->program_name, "policy", "fifo",
-                  "queue_limit", (json_int_t)scheduler_read(server->engine, "queue_limit"));
+                  server->engine->kind->name, "program", server->program_name);
+    scheduler_describe_settings(&server->settings, reply);
     roster_describe(&server->roster, reply, clock_now());
     if (server->port->kind->describe)
         server->port->kind->describe(server->port, reply, clock_now());

@@ -6,7 +6,7 @@
 struct server_options {
     struct address listen;
     uint64_t token;
-    const struct engine_kind *engine;
+    const struct engine_kind *engine; /* NULL for the fastest that can run the program */
     const char *program_name;
     struct span program;
     int64_t busy_poll_ns;

@@ -60,7 +60,7 @@ static bool matches(const struct parser *parser, const char *pattern)
     return i == parser->count;
 }
 
-static bool parse_constant(const char *word, uint64_t *value)
+bool spec_parse_constant(const char *word, uint64_t *value)
 {
     char *end = NULL;
     errno = 0;
@@ -72,8 +72,8 @@ static bool parse_register(const struct parser *parser)
 {
     uint64_t size = 0;
     uint64_t initial = 0;
-    if (!parse_constant(parser->words[3], &size) || size == 0 || size > INT32_MAX ||
-        !parse_constant(parser->words[5], &initial))
+    if (!spec_parse_constant(parser->words[3], &size) || size == 0 || size > INT32_MAX ||
+        !spec_parse_constant(parser->words[5], &initial))
         return error_input(parser->error, "bad size or initial value");
     *mem_append(parser->spec->registers, parser->spec->register_count) =
         (struct spec_register){parser->line, mem_strdup(parser->words[1]), (uint32_t)size, initial};
@@ -202,6 +202,7 @@ struct spec *spec_parse(const char *name, struct span text, struct error *error)
 {
     struct spec *spec = mem_new(struct spec);
     spec->name = mem_strdup(name);
+    spec->text = mem_strndup(text.data, text.size);
     struct parser parser = {.spec = spec, .error = error};
     bool valid =
         parse_text(&parser, text) || spec_blame(spec, parser.line ? parser.line : 1, error);
@@ -253,6 +254,7 @@ void spec_destroy(struct spec *spec)
     free(spec->headers);
     free(spec->registers);
     free(spec->instructions);
+    free(spec->text);
     free(spec->name);
     free(spec);
 }

@@ -45,6 +45,7 @@ struct spec_instruction {
 
 struct spec {
     char *name;
+    char *text;
     struct spec_struct *structs;
     size_t struct_count;
     struct spec_instance *headers;
@@ -57,7 +58,7 @@ struct spec {
     unsigned apply_line;
 };
 
-enum { SPEC_SIZE_MAX = 1 << 20 }; /* fifty times Falcon's own */
+enum { SPEC_SIZE_MAX = 1 << 20 }; /* twenty times Falcon's own */
 
 /* `name` is what messages call the text. */
 struct spec *spec_parse(const char *name, struct span text, struct error *error);
@@ -66,5 +67,9 @@ void spec_destroy(struct spec *spec);
 /* Puts the spec's name and `line` before `error`. Returns false. */
 bool spec_blame(const struct spec *spec, unsigned line, struct error *error);
 
+/* Whether an operand is a number. */
+bool spec_parse_constant(const char *word, uint64_t *value);
+
 /* The text of p4/falcon.spec, as it was when the program was built. */
 struct span spec_builtin(void);
+bool spec_is_builtin(const struct spec *spec);

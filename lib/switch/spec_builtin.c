@@ -12,3 +12,8 @@ struct span spec_builtin(void)
 {
     return span_of(builtin_text);
 }
+
+bool spec_is_builtin(const struct spec *spec)
+{
+    return span_is(spec_builtin(), spec->text);
+}

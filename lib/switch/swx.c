@@ -12,12 +12,8 @@
 #include "switch/swx_config.h"
 
 enum {
-    /* DPDK extracts and emits without a look at the buffer. This is the most that one pass of 64
-     * headers can move either end of a frame. */
-    MARGIN = 64 * 256,
-
     BURST = 32,               /* instructions between looks at whether the frame is done */
-    BURSTS_MAX = 2 << 20,     /* under a second, and four times the longest sweep */
+    BURSTS_MAX = 8 << 20,     /* a few seconds, and enough for a search of every full queue */
     MIRROR_SESSION_HOSTS = 1, /* session 0 is reserved */
 };
 
@@ -27,7 +23,7 @@ struct swx {
     enum { IDLE, OFFERED, IN_FLIGHT } state;
     uint32_t length;
     struct frame_sink out;
-    uint8_t buffer[MARGIN + FRAME_SIZE_MAX + MARGIN];
+    uint8_t buffer[ENGINE_MARGIN + FRAME_SIZE_MAX + ENGINE_MARGIN];
 };
 
 static void *port_create(void *swx)
@@ -44,7 +40,8 @@ static int port_receive(void *port, struct rte_swx_pkt *packet)
     struct swx *swx = port;
     if (swx->state != OFFERED)
         return 0;
-    *packet = (struct rte_swx_pkt){.pkt = swx->buffer, .offset = MARGIN, .length = swx->length};
+    *packet =
+        (struct rte_swx_pkt){.pkt = swx->buffer, .offset = ENGINE_MARGIN, .length = swx->length};
     swx->state = IN_FLIGHT;
     return 1;
 }
@@ -145,7 +142,7 @@ static bool swx_process(struct engine *engine, struct span frame, struct frame_s
 {
     struct swx *swx = (struct swx *)engine;
     swx->length = (uint32_t)RTE_MIN(frame.size, (size_t)FRAME_SIZE_MAX);
-    memcpy(swx->buffer + MARGIN, frame.data, swx->length);
+    memcpy(swx->buffer + ENGINE_MARGIN, frame.data, swx->length);
     swx->out = out;
     swx->state = OFFERED;
     for (size_t bursts = 0; swx->state != IDLE && bursts < BURSTS_MAX; bursts++)

@@ -133,8 +133,10 @@ END
 {"argv":["a"],"timeout_s":"5"}|number of seconds
 {"argv":["a"],"priority":4}|from 0 to 3
 {"argv":["a"],"prefer":[1]}|name of a node
-{"argv":["a"],"require":["gpu"]}|tags
-{"function":"noop"}|only commands
+{"argv":["a"],"require":[1]}|name of a tag
+{"argv":["a"],"require":"a b"}|no comma or space
+{"function":["noop"]}|expected a string
+{"function":"noop","argv":["a"]}|either "argv" or "shell"
 END
 }
 

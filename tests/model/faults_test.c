@@ -43,8 +43,10 @@ TEST(every_task_is_reported_once_and_reruns_only_after_a_loss)
     uint32_t schedules = wanted ? (uint32_t)strtoul(wanted, NULL, 10) : 400;
     struct rig rigs[WORLD_SWITCHES];
     size_t leases_ended = 0;
+    size_t holds = 0;
+    size_t ended_loose = 0;
     for (size_t i = 0; i < WORLD_SWITCHES; i++)
-        rig_start(&rigs[i]);
+        rig_start_on(&rigs[i], &engine_native);
     for (uint32_t seed = 0; seed < schedules; seed++) {
         struct world world = {.seed = seed,
                               .loss_percent = 5 + seed % 4 * 10,
@@ -52,20 +54,25 @@ TEST(every_task_is_reported_once_and_reruns_only_after_a_loss)
                               .switch_count = 1 + seed / 4 % 2,
                               .reserve = seed % 5 == 4 ? 8 : 0,
                               .longest_task = seed / 8 % 2 ? 30 * SECOND : SECOND / 2,
+                              .calling = seed / 16 % 2,
+                              .placing = seed / 32 % 2,
                               .rigs = rigs};
         world_open(&world);
         bool troubled = plan_faults(&world);
         run_jobs(&world);
         for (size_t i = 0; i < (size_t)WORLD_SUBMITTERS * WORLD_TASKS; i++) {
             const struct world_task *task = &world.tasks[i / WORLD_TASKS][i % WORLD_TASKS];
-            if (task->results != 1 || task->starts != 1 + task->losses ||
+            ended_loose += task->ended_loose;
+            if (task->results != 1 || task->starts + task->ended_loose != 1 + task->losses ||
                 (task->losses && !troubled))
                 fail_msg("seed %u: %u results, %u starts, %u losses", seed, task->results,
                          task->starts, task->losses);
         }
         leases_ended += world.leases_ended;
+        holds += world.holds;
         world_close(&world);
     }
+    assert_true(holds > schedules && ended_loose > schedules);
     assert_true(leases_ended > schedules / 10);
     for (size_t i = 0; i < WORLD_SWITCHES; i++)
         rig_stop(&rigs[i]);

@@ -8,7 +8,7 @@ PATH=$BUILD/bin:$PATH:/usr/sbin
 export BATS_TEST_TIMEOUT=120
 
 setup() {
-    unset FALCON_SWITCH
+    unset FALCON_SWITCH FALCON_DPDK_PORT FALCON_DPDK_SOURCE FALCON_DPDK_ARGS
     export FALCON_DIR=$BATS_TEST_TMPDIR/state
     mkdir "$BATS_TEST_TMPDIR/work"
     cd "$BATS_TEST_TMPDIR/work" || return

@@ -2,25 +2,28 @@
 
 #include "support/test.h"
 
-static const struct address own_address = {0x0a000001, 7411};
-
 struct address rig_host(uint8_t n)
 {
     return (struct address){0xc0a80100 + n, (uint16_t)(40000 + n)};
 }
 
-void rig_start(struct rig *rig)
+void rig_start_on(struct rig *rig, const struct engine_kind *kind)
 {
     struct error error;
-    *rig = (struct rig){scheduler_boot(&engine_swx, "built-in", spec_builtin(), RIG_TOKEN, &error),
-                        NULL, 0};
+    *rig =
+        (struct rig){scheduler_boot(kind, "built-in", spec_builtin(), RIG_TOKEN, &error), NULL, 0};
     if (!rig->engine)
         fail_msg("%s", error.text);
 }
 
+void rig_start(struct rig *rig)
+{
+    rig_start_on(rig, &engine_swx);
+}
+
 void rig_stop(struct rig *rig)
 {
-    engine_swx.destroy(rig->engine);
+    rig->engine->kind->destroy(rig->engine);
     free(rig->replies);
 }
 
@@ -28,7 +31,7 @@ struct span rig_frame(struct address from, const struct wire_packet *packet,
                       char room[FRAME_SIZE_MAX])
 {
     char datagram[WIRE_SIZE_MAX];
-    return frame_wrap(from, own_address, wire_encode(packet, RIG_TOKEN, datagram), room);
+    return frame_wrap(from, RIG_ADDRESS, wire_encode(packet, RIG_TOKEN, datagram), room);
 }
 
 struct rig_reply rig_read_reply(struct span frame)
@@ -37,12 +40,11 @@ struct rig_reply rig_read_reply(struct span frame)
     struct span payload = {0};
     assert_true(frame_unwrap(frame, &reply.to, &payload));
     assert_true(wire_decode(payload, RIG_TOKEN, &reply.packet));
-    assert_int_equal(payload.size,
-                     WIRE_HEADER_SIZE + wire_task_count(&reply.packet) * WIRE_TASK_SIZE);
+    char expected[FRAME_SIZE_MAX];
+    assert_int_equal(payload.size, wire_encode(&reply.packet, RIG_TOKEN, expected).size);
 
     /* Its headers are those of a datagram from the switch. */
-    char expected[FRAME_SIZE_MAX];
-    frame_wrap(own_address, reply.to, payload, expected);
+    frame_wrap(RIG_ADDRESS, reply.to, payload, expected);
     assert_memory_equal(frame.data, expected, FRAME_HEADERS_SIZE);
     return reply;
 }
@@ -56,7 +58,8 @@ static void keep_reply(void *context, struct span frame)
 void rig_send_frame(struct rig *rig, struct span frame)
 {
     rig->reply_count = 0;
-    assert_true(engine_swx.process(rig->engine, frame, (struct frame_sink){keep_reply, rig}));
+    assert_true(
+        rig->engine->kind->process(rig->engine, frame, (struct frame_sink){keep_reply, rig}));
 }
 
 void rig_send(struct rig *rig, struct address from, const struct wire_packet *packet)
@@ -67,5 +70,5 @@ void rig_send(struct rig *rig, struct address from, const struct wire_packet *pa
 
 void rig_set(const struct rig *rig, const char *name, uint64_t value)
 {
-    assert_true(engine_swx.write(rig->engine, name, 0, value));
+    assert_true(rig->engine->kind->write(rig->engine, name, 0, value));
 }

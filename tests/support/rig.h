@@ -1,10 +1,11 @@
-/* The compiled P4 program on DPDK, with no network: packets go in, and its replies are kept. */
+/* The compiled P4 program, with no network: packets go in, and its replies are kept. */
 #pragma once
 
 #include "falcon/wire.h"
 #include "switch/scheduler.h"
 
 #define RIG_TOKEN UINT64_C(0x0123456789abcdef)
+#define RIG_ADDRESS ((struct address){0x0a000001, 7411})
 
 struct rig_reply {
     struct address to;
@@ -20,7 +21,9 @@ struct rig {
 /* Host number `n` has an address and a port that no other has. */
 struct address rig_host(uint8_t n);
 
+/* On the reference engine, or on another. */
 void rig_start(struct rig *rig);
+void rig_start_on(struct rig *rig, const struct engine_kind *kind);
 void rig_stop(struct rig *rig);
 
 /* The frame in which a host would send a packet. */

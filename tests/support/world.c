@@ -5,6 +5,8 @@
 /* As an executor gives a task between SIGTERM and SIGKILL. */
 #define GRACE SECOND
 
+static const struct call_keys keys = {"calls", "results"};
+
 struct world_event {
     int64_t time;
     enum { DATAGRAM, SWEEP, PROBE, BEAT, SWITCH_DOWN, SWITCH_UP, TROUBLE } kind;
@@ -51,14 +53,36 @@ static void through_switch(struct world *world, size_t from, size_t to,
 
 static void start_switch(struct world *world, size_t index)
 {
-    const char *zeroed[] = {"queued",        "add_ptr",        "retrieve_ptr",
+    const char *zeroed[] = {"queued",        "queued_1",       "queued_2",
+                            "queued_3",      "add_ptr",        "retrieve_ptr",
                             "waiters",       "waiter_add_ptr", "waiter_retrieve_ptr",
                             "waiting_slots", "enqueued"};
+    struct engine *engine = world->rigs[index].engine;
     for (size_t i = 0; i < ARRAY_LENGTH(zeroed); i++)
-        rig_set(&world->rigs[index], zeroed[i], 0);
+        for (uint32_t cell = 0; engine->kind->write(engine, zeroed[i], cell, 0); cell++)
+            continue;
+    rig_set(&world->rigs[index], "node_limit", world->placing ? 1 : 0);
+    rig_set(&world->rigs[index], "rack_limit", world->placing ? 3 : 0);
     rig_set(&world->rigs[index], "epoch", 1 + test_random(&world->seed, UINT32_MAX));
     rig_set(&world->rigs[index], "queue_limit", world->queue_limit);
     world->switch_down[index] = false;
+}
+
+static void take_results(struct world *world, size_t host, const struct wire_packet *packet)
+{
+    struct span node;
+    struct span results;
+    assert_true(call_results_open(&keys, packet, &node, &results));
+    for (struct call_result result; call_results_next(&results, &result);) {
+        struct world_task *record = submitter_claim_loose(world->submitters[host], result.serial);
+        if (!record)
+            continue;
+        assert_span_equal(result.data, (struct span){(char *)&record, sizeof(void *)});
+        submitter_finish(world->submitters[host], result.serial);
+        record->results++;
+        record->ended_loose = true;
+        world->finished++;
+    }
 }
 
 static void deliver(struct world *world, const struct world_event *event)
@@ -74,7 +98,9 @@ static void deliver(struct world *world, const struct world_event *event)
     if (standby->current != event->from - WORLD_CLIENTS ||
         (event->packet.op == WIRE_ACK && !event->packet.ticket))
         return;
-    if (event->to < WORLD_SUBMITTERS)
+    if (event->to < WORLD_SUBMITTERS && wire_has_results(&event->packet))
+        take_results(world, event->to, &event->packet);
+    else if (event->to < WORLD_SUBMITTERS)
         submitter_receive(world->submitters[event->to], world->now, &event->packet);
     else
         executor_receive(world->executors[event->to - WORLD_SUBMITTERS].machine, world->now,
@@ -88,7 +114,7 @@ static struct world_task *record_of(struct world *world, const struct world_run 
 
 static void end_process(struct world *world, struct world_run *run)
 {
-    record_of(world, run)->processes -= run->is_alive;
+    record_of(world, run)->processes -= run->is_alive && !run->is_call;
     run->is_alive = false;
 }
 
@@ -111,7 +137,7 @@ static void beat(struct world *world, struct world_executor *executor, size_t jo
         return;
     for (struct world_run *run = executor->runs; run && run < executor->runs + executor->run_count;
          run++) {
-        if (run->task.job != job)
+        if (run->task.job != job || (at_submitter && run->is_loose))
             continue;
         world->leases_ended += at_submitter && run->is_granted;
         if (at_submitter && executor->trouble == WORLD_HUNG) /* nobody can end it */
@@ -124,10 +150,22 @@ static void beat(struct world *world, struct world_executor *executor, size_t jo
     }
 }
 
+/* All but the first provide the tag. */
+static struct wire_place place_of(size_t executor)
+{
+    return (struct wire_place){(uint16_t)(1 + executor), (uint16_t)(1 + executor / 2),
+                               PLACEMENT_FUNCTIONS | (executor ? WORLD_TAG : 0)};
+}
+
 static void start_executor(struct world *world, size_t index)
 {
     world->executors[index].machine =
         executor_create(WORLD_SLOTS, world->reserve, UINT32_MAX - test_random(&world->seed, 1000));
+    executor_set_place(world->executors[index].machine, place_of(index));
+    world->executors[index].ledger = (struct ledger){0};
+    ledger_set_clock(&world->executors[index].ledger, world->now, world->now);
+    for (size_t serial = 0; serial < WORLD_TASKS; serial++)
+        world->tasks[WORLD_CALLER][serial].loose_runs[index] = 0;
     world->standbys[WORLD_SUBMITTERS + index] = standby_create(world->switch_count);
 }
 
@@ -186,15 +224,50 @@ static void handle(struct world *world, const struct world_event *event)
     }
 }
 
+static void return_by_switch(struct world *world, struct world_executor *executor,
+                             const struct world_run *run)
+{
+    size_t host = WORLD_SUBMITTERS + (size_t)(executor - world->executors);
+    struct wire_packet packet;
+    call_results_start(&packet, &run->task, span_of("node"));
+    call_results_add(&packet, &(struct call_result){.serial = run->task.serial,
+                                                    .data = {run->argument, sizeof run->argument}});
+    call_results_seal(&keys, &packet);
+    executor_vacate(executor->machine);
+    executor_add_request(executor->machine, world->now, &packet);
+    transmit(world, host, WORLD_CLIENTS + world->standbys[host].current, &packet);
+}
+
+/* A hold waits in the stream while the executor is in trouble. */
+static void hold(struct world *world, struct world_executor *executor, struct world_run *run)
+{
+    run->is_loose = false;
+    run->is_granted = submitter_claim_loose(world->submitters[run->task.job], run->task.serial);
+    if (!run->is_granted)
+        return;
+    assert_int_equal(record_of(world, run)->starts++, record_of(world, run)->losses);
+    lease_renew(&executor->leases_at[run->task.job]);
+    world->holds++;
+}
+
 /* Returns when the run next needs a look. */
 static int64_t advance_run(struct world *world, struct world_executor *executor,
                            struct world_run *run)
 {
+    bool may_hold = run->is_loose && !run->is_dropped && executor->trouble == WORLD_WELL &&
+                    run->hold_at < run->ends_at;
+    if (may_hold && run->hold_at > world->now)
+        return run->hold_at;
+    if (may_hold)
+        hold(world, executor, run);
     if (run->ends_at > world->now)
         return run->ends_at;
     end_process(world, run);
     if (run->holds_slot && executor->trouble != WORLD_HUNG) {
-        executor_release(executor->machine, &run->task, WIRE_RAN);
+        if (run->is_loose && !run->is_dropped)
+            return_by_switch(world, executor, run);
+        else
+            executor_release(executor->machine, &run->task, WIRE_RAN);
         run->holds_slot = false;
     }
     if (executor->trouble == WORLD_WELL && run->is_dropped) /* the stream's end gets through */
@@ -208,9 +281,44 @@ static int64_t advance_run(struct world *world, struct world_executor *executor,
     return NEVER;
 }
 
+static struct world_run *start_run(struct world *world, struct world_executor *executor,
+                                   struct wire_task task)
+{
+    size_t index = (size_t)(executor - world->executors);
+    assert_false(world->tasks[task.job][task.serial].placement.tags & ~place_of(index).tags);
+    int64_t share = 1 + test_random(&world->seed, test_random(&world->seed, 10) ? 20 : 1000);
+    struct world_run *run = mem_append(executor->runs, executor->run_count);
+    *run = (struct world_run){.task = task,
+                              .ends_at = world->now + world->longest_task / 1000 * share,
+                              .holds_slot = true,
+                              .is_alive = true};
+    return run;
+}
+
+/* However often the network repeats a call, an executor runs it once. */
+static bool start_loose(struct world *world, struct world_executor *executor, struct wire_task task)
+{
+    const struct wire_detail *detail = executor_detail(executor->machine);
+    struct call call;
+    if (!detail || !call_is_present(detail))
+        return false;
+    assert_true(call_open(&keys, task.serial, detail, &call));
+    if (!ledger_admit(&executor->ledger, world->now, task.serial, call.issued_at, detail->tags))
+        return false;
+    assert_int_equal(world->tasks[task.job][task.serial].loose_runs[executor - world->executors]++,
+                     0);
+    struct world_run *run = start_run(world, executor, task);
+    run->is_call = run->is_loose = true;
+    run->hold_at = world->now + CALL_HOLD_AFTER;
+    memcpy(run->argument, call.argument.data, sizeof run->argument);
+    return true;
+}
+
 static void claim(struct world *world, struct world_executor *executor, struct wire_task task)
 {
     assert_in_range(executor_busy_slots(executor->machine), 1, WORLD_SLOTS);
+    if (start_loose(world, executor, task))
+        return;
     bool reached = executor->trouble == WORLD_WELL;
     struct world_task *record =
         reached ? submitter_claim(world->submitters[task.job], task.serial) : NULL;
@@ -221,9 +329,9 @@ static void claim(struct world *world, struct world_executor *executor, struct w
     assert_int_equal(record->starts++, record->losses);
     assert_int_equal(record->processes++, 0);
     lease_renew(&executor->leases_at[task.job]);
-    int64_t share = 1 + test_random(&world->seed, test_random(&world->seed, 10) ? 20 : 1000);
-    *mem_append(executor->runs, executor->run_count) = (struct world_run){
-        task, world->now + world->longest_task / 1000 * share, true, true, true, false};
+    if (record->placement.tags & PLACEMENT_FUNCTIONS)
+        ledger_note_grant(&executor->ledger, task.serial, record->placement.tags);
+    start_run(world, executor, task)->is_granted = true;
 }
 
 static int64_t poll_executor(struct world *world, size_t index)
@@ -248,6 +356,31 @@ static int64_t poll_executor(struct world *world, size_t index)
     return deadline;
 }
 
+/* A call's argument is the address of its record. */
+static bool seal(void *context, void *task, int64_t now, struct wire_detail *detail)
+{
+    const struct world *world = context;
+    const struct world_task *record = task;
+    if (!detail || !(record->placement.tags & PLACEMENT_FUNCTIONS))
+        return false;
+    call_seal(&keys, (uint64_t)(record - world->tasks[WORLD_CALLER]),
+              &(struct call){1, now, {(char *)&task, sizeof task}}, detail);
+    return true;
+}
+
+static struct placement choose_placement(struct world *world, size_t host)
+{
+    struct placement placement = {
+        .tags = world->calling && host == WORLD_CALLER ? PLACEMENT_FUNCTIONS : 0};
+    if (!world->placing)
+        return placement;
+    uint16_t node = (uint16_t)test_random(&world->seed, WORLD_EXECUTORS + 2);
+    placement.nodes[0] = placement.nodes[1] = placement.nodes[2] = node;
+    placement.priority = (uint8_t)test_random(&world->seed, WIRE_PRIORITIES);
+    placement.tags |= test_random(&world->seed, 3) ? 0 : WORLD_TAG;
+    return placement;
+}
+
 static int64_t poll_submitter(struct world *world, size_t host)
 {
     struct submitter *submitter = world->submitters[host];
@@ -255,7 +388,9 @@ static int64_t poll_submitter(struct world *world, size_t host)
                             : submitter_fair_room(submitter, world->now);
          room && world->added[host] < WORLD_TASKS; room--) {
         uint64_t serial = world->added[host]++;
-        submitter_add(submitter, serial, &world->tasks[host][serial]);
+        struct world_task *record = &world->tasks[host][serial];
+        record->placement = choose_placement(world, host);
+        submitter_add_placed(submitter, world->now, serial, record, &record->placement);
     }
     for (struct wire_packet packet; submitter_poll(submitter, world->now, &packet);)
         transmit(world, host, WORLD_CLIENTS + world->standbys[host].current, &packet);
@@ -292,6 +427,7 @@ void world_open(struct world *world)
     }
     for (size_t i = 0; i < WORLD_SUBMITTERS; i++) {
         world->submitters[i] = submitter_create(i, 1);
+        submitter_set_sender(world->submitters[i], seal, world);
         world->standbys[i] = standby_create(world->switch_count);
     }
     for (size_t i = 0; i < WORLD_EXECUTORS; i++)

@@ -1,10 +1,12 @@
-/* A cluster in virtual time: the real submitter, executor, lease and standby state machines, and
- * the compiled program, on a network that drops, doubles, delays and reorders datagrams. A stream
- * is a direct call, which gets through unless the executor is in trouble. */
+/* A cluster in virtual time: the real submitter, executor, ledger, lease and standby state
+ * machines, and the compiled program, on a network that drops, doubles, delays and reorders
+ * datagrams. A stream is a direct call, which gets through unless the executor is in trouble. */
 #pragma once
 
+#include "falcon/call.h"
 #include "falcon/executor.h"
 #include "falcon/lease.h"
+#include "falcon/ledger.h"
 #include "falcon/standby.h"
 #include "falcon/submitter.h"
 #include "support/rig.h"
@@ -16,12 +18,17 @@ enum {
     WORLD_SWITCHES = 2,
     WORLD_SLOTS = 3,
     WORLD_TASKS = 60,
+    WORLD_CALLER = 1, /* the submitter whose tasks may be functions */
+    WORLD_TAG = 8,
 };
 
 enum world_trouble { WORLD_WELL, WORLD_KILLED, WORLD_HUNG, WORLD_CUT_OFF };
 
 struct world_task {
-    unsigned starts;
+    struct placement placement;
+    unsigned loose_runs[WORLD_EXECUTORS]; /* since each last started */
+    bool ended_loose;
+    unsigned starts; /* that its submitter knew of */
     unsigned losses;
     unsigned results;
     unsigned processes; /* alive, and not under an executor that hangs */
@@ -35,11 +42,16 @@ struct world_run {
     bool is_alive;
     bool is_granted; /* as its submitter sees it */
     bool is_dropped; /* by its executor, so that no result comes */
+    bool is_call;    /* it started unclaimed */
+    bool is_loose;   /* and is not yet held */
+    int64_t hold_at;
+    char argument[sizeof(void *)];
 };
 
 struct world_executor {
     struct executor *machine;
     enum world_trouble trouble;
+    struct ledger ledger;
     struct world_run *runs;
     size_t run_count;
     struct lease own_leases[WORLD_SUBMITTERS];
@@ -54,6 +66,8 @@ struct world {
     size_t switch_count;
     uint16_t reserve;
     int64_t longest_task;
+    bool calling;     /* one job is of functions */
+    bool placing;     /* tasks have priorities, nodes and tags */
     struct rig *rigs; /* one for each switch, which may have served another world */
 
     int64_t now;
@@ -68,6 +82,7 @@ struct world {
     size_t finished;
     size_t datagrams;
     size_t leases_ended;
+    size_t holds;
 };
 
 void world_open(struct world *world);

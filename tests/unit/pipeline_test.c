@@ -43,7 +43,8 @@ static struct wire_packet list(uint64_t first, uint16_t count)
 {
     struct wire_packet packet = {.op = WIRE_SUBMIT, .count = count, .ticket = TICKET};
     for (size_t i = 0; i < count; i++)
-        packet.tasks[i] = (struct wire_task){job, first + i, {0, 0}, CLAIM_PORT};
+        packet.tasks[i] =
+            (struct wire_task){.job = job, .serial = first + i, .claim_port = CLAIM_PORT};
     return packet;
 }
 
@@ -190,9 +191,10 @@ TEST(the_rest_of_a_request_is_parked)
 TEST(a_completion_is_forwarded_and_may_carry_a_request)
 {
     submit(7, 1);
-    struct wire_packet done = {.op = WIRE_COMPLETE,
-                               .status = WIRE_NO_SLOT,
-                               .tasks = {{job, 6, rig_host(OTHER_SUBMITTER), CLAIM_PORT}}};
+    struct wire_packet done = {
+        .op = WIRE_COMPLETE,
+        .status = WIRE_NO_SLOT,
+        .tasks = {{.job = job, .serial = 6, .home = rig_host(OTHER_SUBMITTER)}}};
     rig_send(&rig, rig_host(EXECUTOR), &done);
     assert_int_equal(rig.reply_count, 1);
     assert_int_equal(reply(0, WIRE_COMPLETED, OTHER_SUBMITTER)->status, WIRE_NO_SLOT);

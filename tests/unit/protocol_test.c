@@ -29,10 +29,14 @@ TEST(an_announcement_keeps_its_bytes)
 TEST(a_datagram_has_its_documented_layout)
 {
     const struct wire_packet packet = {
-        WIRE_ACK,   WIRE_NO_SLOT,
-        1,          0x11121314,
-        0x21222324, 0x31323334,
-        0x41424344, {{0x5152535455565758, 0x6162636465666768, {0x71727374, 0x7576}, 0x7778}}};
+        .op = WIRE_ACK,
+        .status = WIRE_NO_SLOT,
+        .count = 1,
+        .ticket = 0x11121314,
+        .epoch = 0x21222324,
+        .add_ptr = 0x31323334,
+        .retrieve_ptr = 0x41424344,
+        .tasks = {{0x5152535455565758, 0x6162636465666768, {0x71727374, 0x7576}, 0x7778, {0}, 0}}};
     const struct span bytes =
         BYTES("Fa\x01\x81\x00\x02\x00\x01TOKEN..!\x11\x12\x13\x14!\"#$1234ABCD\0\0\0\0\0\0\0\0"
               "QRSTUVWXabcdefghqrstuvwx\0\0\0\0\0\0\0\0");
@@ -100,6 +104,29 @@ TEST(messages_have_their_documented_layouts)
     check_message((struct message){.type = MESSAGE_REFUSE, .serial = 7}, BYTES("\x83" SERIAL_7));
 }
 
+TEST(the_messages_for_functions_have_their_documented_layouts)
+{
+    check_message((struct message){.type = MESSAGE_PROVIDE, .tags = BYTES("gpu\0")},
+                  BYTES("\7\0\0\0\4gpu\0"));
+    check_message((struct message){.type = MESSAGE_ASK_CLOCK}, BYTES("\x08"));
+    check_message((struct message){.type = MESSAGE_HOLD, .serial = 7}, BYTES("\x09" SERIAL_7));
+    check_message((struct message){.type = MESSAGE_RETURN,
+                                   .serial = 7,
+                                   .cause = CAUSE_NOT_STARTED,
+                                   .exit = 127,
+                                   .time_ns = 7,
+                                   .run_ns = 7,
+                                   .data = span_of("hi")},
+                  BYTES("\x0a" SERIAL_7 "\2\x7f" SERIAL_7 SERIAL_7 "\0\0\0\2hi"));
+    check_message((struct message){.type = MESSAGE_CALL,
+                                   .serial = 7,
+                                   .timeout_ns = 7,
+                                   .name = span_of("go"),
+                                   .data = span_of("x")},
+                  BYTES("\x84" SERIAL_7 SERIAL_7 "\0\0\0\2go\0\0\0\1x"));
+    check_message((struct message){.type = MESSAGE_CLOCK, .time_ns = 7}, BYTES("\x85" SERIAL_7));
+}
+
 TEST(senseless_messages_are_refused_and_unknown_ones_pass)
 {
     const struct message senseless[] = {
@@ -107,6 +134,8 @@ TEST(senseless_messages_are_refused_and_unknown_ones_pass)
         {.type = MESSAGE_GRANT, .argv = BYTES("unended")},
         {.type = MESSAGE_JOB, .env = BYTES("A=unended")},
         {.type = MESSAGE_OUTPUT, .fd = 3},
+        {.type = MESSAGE_CALL,
+         .data = {(char[FALCON_ARGUMENT_MAX + 1]){0}, FALCON_ARGUMENT_MAX + 1}},
     };
     struct message message;
     struct error error;
@@ -134,5 +163,6 @@ TEST(the_token_and_the_secret_derive_from_the_key_as_documented)
 RUN_TESTS(cmocka_unit_test(an_announcement_keeps_its_bytes),
           cmocka_unit_test(a_datagram_has_its_documented_layout),
           cmocka_unit_test(messages_have_their_documented_layouts),
+          cmocka_unit_test(the_messages_for_functions_have_their_documented_layouts),
           cmocka_unit_test(senseless_messages_are_refused_and_unknown_ones_pass),
           cmocka_unit_test(the_token_and_the_secret_derive_from_the_key_as_documented))

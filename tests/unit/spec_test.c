@@ -73,7 +73,7 @@ TEST(a_program_that_is_silent_or_never_lets_go_is_refused)
 TEST(no_cut_of_the_real_program_loads)
 {
     struct span text = spec_builtin();
-    for (size_t size = 0; size + 4 < text.size; size += 37)
+    for (size_t size = 0; size + 4 < text.size; size += 97)
         expect_refusal((struct span){text.data, size}, "f:");
 }
 

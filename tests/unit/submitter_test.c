@@ -161,7 +161,85 @@ TEST(on_a_shared_switch_no_more_wait_than_were_just_claimed)
     submitter_destroy(submitter);
 }
 
-RUN_TESTS(cmocka_unit_test(a_task_is_granted_once),
+static bool send_call(void *context, void *task, int64_t now, struct wire_detail *detail)
+{
+    if (detail)
+        memset(detail->call, 1, sizeof detail->call);
+    return detail;
+}
+
+static struct submitter *with_placed(uint64_t count, uint64_t tags, struct wire_packet *sent)
+{
+    struct submitter *submitter = submitter_create(JOB, 4000);
+    submitter_set_sender(submitter, send_call, NULL);
+    for (uint64_t serial = 1; serial <= count; serial++)
+        submitter_add_placed(submitter, start, serial, &marker, &(struct placement){.tags = tags});
+    assert_true(submitter_poll(submitter, start, sent) && sent->full);
+    return submitter;
+}
+
+static void answer_placing(struct submitter *submitter, int64_t now, uint32_t ticket,
+                           uint32_t retrieve_ptr, uint32_t oldest)
+{
+    submitter_receive(submitter, now,
+                      &(struct wire_packet){.op = WIRE_ACK,
+                                            .status = (enum wire_status)WIRE_PLACES,
+                                            .ticket = ticket,
+                                            .add_ptr = 2,
+                                            .retrieve_ptr = retrieve_ptr,
+                                            .oldest = oldest});
+}
+
+TEST(a_call_leaves_once_and_its_result_counts_once)
+{
+    struct wire_packet sent;
+    struct submitter *submitter = with_placed(2, PLACEMENT_FUNCTIONS, &sent);
+    assert_int_equal(sent.details[1].call[0], 1);
+    answer_placing(submitter, start, sent.ticket, 2, 2);
+    assert_non_null(submitter_claim_loose(submitter, 1));
+    submitter_requeue(submitter, 1); /* to be tried again */
+    assert_null(submitter_claim_loose(submitter, 1));
+    assert_true(submitter_poll(submitter, start, &sent) && submitter_claim(submitter, 1));
+    while (next_packet(submitter, &sent) && !sent.count)
+        continue;
+    bool vanished = false;
+    assert_true(sent.tasks[0].serial == 2 && sent.details[0].call[0] == 0);
+    assert_true(submitter_find_waiting(submitter, 2, &vanished) && vanished);
+    submitter_destroy(submitter);
+}
+
+TEST(a_task_that_is_passed_over_is_not_taken_for_lost_and_holds_up_no_other)
+{
+    struct wire_packet sent;
+    struct submitter *submitter = with_placed(32, 6, &sent);
+    assert_int_equal(submitter_room(submitter), 0);
+    int64_t now = start;
+    size_t sent_count = sent.count;
+    for (uint32_t passed = 2; now < start + 60 * SECOND; passed++) {
+        answer_placing(submitter, now, sent.ticket, passed, 0);
+        now = next_packet(submitter, &sent);
+        sent_count += sent.count;
+    }
+    assert_int_equal(sent_count, 4);
+    assert_int_equal(submitter_room(submitter), 32);
+    submitter_destroy(submitter);
+}
+
+TEST(a_switch_that_drops_full_tasks_is_found_out_and_sent_brief_ones)
+{
+    struct wire_packet sent;
+    struct submitter *submitter = with_placed(1, PLACEMENT_FUNCTIONS, &sent);
+    int64_t now = next_packet(submitter, &sent);
+    assert_true(!sent.full && !sent.count);
+    acknowledge(submitter, now, sent.ticket, EPOCH, 0, 0);
+    assert_true(submitter_poll(submitter, now, &sent) && !sent.full && sent.count == 1);
+    submitter_destroy(submitter);
+}
+
+RUN_TESTS(cmocka_unit_test(a_call_leaves_once_and_its_result_counts_once),
+          cmocka_unit_test(a_task_that_is_passed_over_is_not_taken_for_lost_and_holds_up_no_other),
+          cmocka_unit_test(a_switch_that_drops_full_tasks_is_found_out_and_sent_brief_ones),
+          cmocka_unit_test(a_task_is_granted_once),
           cmocka_unit_test(an_unanswered_list_is_resent_ever_more_slowly),
           cmocka_unit_test(a_task_that_waits_its_turn_is_never_resent_even_across_the_wrap),
           cmocka_unit_test(a_task_that_is_handed_out_and_not_claimed_is_resent),

@@ -17,7 +17,7 @@ static const char start[] = KIND "1\n";
 /* A head is these numbers, of 8 bytes each. The parts follow, and then a CRC-32 of it all. */
 enum field { SEQ, ATTEMPTS, FLAGS, CAUSE, EXIT, SIGNAL, WAIT_NS, RUN_NS, STARTED_AT, SIZES };
 enum part { NODE, ARGV, ENV, CWD, TAG, STDOUT, STDERR, PARTS };
-enum { FLAG_LOST = 1, FLAG_SCRIPT = 2 };
+enum { FLAG_LOST = 1, FLAG_SCRIPT = 2, FLAG_FUNCTION = 4 };
 enum { FIELDS = SIZES + PARTS, HEAD_SIZE = 8 * FIELDS, CHECK_SIZE = 4, CHUNK = 64 * 1024 };
 
 /* Above what a stream can carry, so that a damaged size cannot ask for all memory. */
@@ -127,6 +127,7 @@ struct task *journal_read(int fd, off_t offset, struct spool_pool *pool, struct 
     struct task *task = task_create(head[SEQ]);
     task->attempts = (unsigned)head[ATTEMPTS];
     task->is_script = head[FLAGS] & FLAG_SCRIPT;
+    task->is_function = head[FLAGS] & FLAG_FUNCTION;
     task->started_at = (int64_t)head[STARTED_AT];
     task->output_bytes = head[SIZES + STDOUT] + head[SIZES + STDERR];
     task->wait_ns = (int64_t)head[WAIT_NS];
@@ -223,7 +224,9 @@ static bool put_record(struct journal *journal, const struct task *task, struct 
                                  buf_span(&task->cwd), buf_span(&task->tag)};
     uint64_t head[FIELDS] = {task->seq,
                              task->attempts,
-                             (result->lost ? FLAG_LOST : 0U) | (task->is_script ? FLAG_SCRIPT : 0U),
+                             (result->lost ? FLAG_LOST : 0U) |
+                                 (task->is_script ? FLAG_SCRIPT : 0U) |
+                                 (task->is_function ? FLAG_FUNCTION : 0U),
                              result->cause,
                              (uint64_t)result->exit,
                              (uint64_t)result->signal,

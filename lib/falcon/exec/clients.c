@@ -15,6 +15,7 @@
 struct claim {
     struct client *client;
     struct wire_task task;
+    uint64_t tags;
     struct run *run; /* NULL until it is granted */
     TAILQ_ENTRY(claim) link;
 };
@@ -27,6 +28,7 @@ struct client {
     uint64_t job_id;
     struct address address;
     struct stream *stream;
+    struct calls *calls; /* from when the stream is ready, until the tasks are cancelled */
     struct buf job_bytes;
     struct message job; /* points into job_bytes */
     struct claim_list asking;
@@ -54,7 +56,7 @@ struct clients *clients_create(const struct clients_setup *setup)
 
 static void release(struct claim *claim, enum wire_status status)
 {
-    executor_release(claim->client->clients->setup.executor, &claim->task, status);
+    executor_release(claim->client->clients->setup.shared.executor, &claim->task, status);
     free(claim);
 }
 
@@ -81,6 +83,8 @@ static void give_up_asking(struct client *client)
 static void cancel(struct client *client)
 {
     give_up_asking(client);
+    calls_destroy(client->calls);
+    client->calls = NULL;
     struct claim *claim = NULL;
     TAILQ_FOREACH (claim, &client->running, link)
         run_cancel(claim->run);
@@ -129,7 +133,7 @@ static void on_patience_over(void *context)
     client->stalled = true;
     if (!stream_is_ready(client->stream)) {
         complain(client, "it does not answer; check that no firewall is in the way");
-        loop_set_timer(client->clients->setup.loop, &client->patience,
+        loop_set_timer(client->clients->setup.shared.loop, &client->patience,
                        clock_now() + HANDSHAKE_PATIENCE, hang_up, client);
     }
 }
@@ -140,8 +144,8 @@ static void renew_patience(struct client *client)
     if (TAILQ_EMPTY(&client->asking))
         loop_stop_timer(&client->patience);
     else
-        loop_set_timer(client->clients->setup.loop, &client->patience, clock_now() + CLAIM_PATIENCE,
-                       on_patience_over, client);
+        loop_set_timer(client->clients->setup.shared.loop, &client->patience,
+                       clock_now() + CLAIM_PATIENCE, on_patience_over, client);
 }
 
 static void send_serial(const struct client *client, enum message_type type, uint64_t serial)
@@ -155,8 +159,8 @@ static loop_callback on_beat;
 static void keep_beating(struct clients *clients)
 {
     if (!clients->beat.callback && !clients->setup.private)
-        loop_set_timer(clients->setup.loop, &clients->beat, clock_now() + LEASE_BEAT, on_beat,
-                       clients);
+        loop_set_timer(clients->setup.shared.loop, &clients->beat, clock_now() + LEASE_BEAT,
+                       on_beat, clients);
 }
 
 static void on_beat(void *context)
@@ -173,7 +177,8 @@ static void on_beat(void *context)
             hang_up(client);
             continue;
         }
-        bool holds_tasks = client->unanswered || !TAILQ_EMPTY(&client->running);
+        bool holds_tasks = client->unanswered || !TAILQ_EMPTY(&client->running) ||
+                           (client->calls && calls_are_running(client->calls));
         if (holds_tasks && !stream_backlog(client->stream))
             message_send(client->stream, &(struct message){.type = MESSAGE_ALIVE});
         if (holds_tasks || !stream_is_delivered(client->stream))
@@ -191,11 +196,16 @@ static void send_claim(struct client *client, uint64_t serial)
 static void on_ready(void *context)
 {
     struct client *client = context;
-    message_send(client->stream, &(struct message){.type = MESSAGE_NODE,
-                                                   .features = client->clients->setup.private
-                                                                   ? 0
-                                                                   : MESSAGE_FEATURE_HEARTBEAT,
-                                                   .node = span_of(client->clients->setup.node)});
+    const struct clients_setup *setup = &client->clients->setup;
+    message_send(client->stream,
+                 &(struct message){.type = MESSAGE_NODE,
+                                   .features = MESSAGE_FEATURE_CALLS |
+                                               (setup->private ? 0 : MESSAGE_FEATURE_HEARTBEAT),
+                                   .node = span_of(setup->shared.node)});
+    if (setup->provided.size)
+        message_send(client->stream,
+                     &(struct message){.type = MESSAGE_PROVIDE, .tags = setup->provided});
+    client->calls = calls_create(&setup->shared, client->job_id, client->stream);
     const struct claim *claim = NULL;
     TAILQ_FOREACH (claim, &client->asking, link)
         send_claim(client, claim->task.serial);
@@ -237,7 +247,12 @@ static void on_grant(struct client *client, const struct message *grant)
         send_serial(client, MESSAGE_DECLINE, grant->serial);
         return;
     }
-    claim->run = run_start(client->clients->setup.loop, client->stream, &client->job, grant,
+    if (grant->type == MESSAGE_CALL) {
+        calls_start_granted(client->calls, &claim->task, claim->tags, grant);
+        free(claim);
+        return;
+    }
+    claim->run = run_start(client->clients->setup.shared.loop, client->stream, &client->job, grant,
                            on_run_ended, claim);
     if (claim->run)
         TAILQ_INSERT_TAIL(&client->running, claim, link);
@@ -258,7 +273,9 @@ static bool on_message(void *context, struct span bytes, struct error *error)
     }
     if (message.type == MESSAGE_GRANT && client->job.type != MESSAGE_JOB)
         return error_system(error, "it granted a task before describing the job");
-    if (message.type == MESSAGE_GRANT)
+    if (message.type == MESSAGE_CLOCK && client->calls)
+        calls_take_clock(client->calls, &message);
+    else if (message.type == MESSAGE_GRANT || message.type == MESSAGE_CALL)
         on_grant(client, &message);
     else if (message.type == MESSAGE_REFUSE)
         on_refusal(client, message.serial);
@@ -300,9 +317,9 @@ static struct client *call(struct clients *clients, uint64_t job_id, struct addr
     }
     TAILQ_INIT(&client->asking);
     TAILQ_INIT(&client->running);
-    struct channel_terms terms = key_terms(clients->setup.key, job_id);
+    struct channel_terms terms = key_terms(clients->setup.shared.key, job_id);
     client->stream =
-        stream_create(clients->setup.loop, fd, CHANNEL_CALLER, &terms, &handlers, client);
+        stream_create(clients->setup.shared.loop, fd, CHANNEL_CALLER, &terms, &handlers, client);
     LIST_INSERT_HEAD(&clients->all, client, link);
     return client;
 }
@@ -317,22 +334,35 @@ static struct client *find_or_call(struct clients *clients, uint64_t job_id, str
     return call(clients, job_id, address);
 }
 
-void clients_claim(struct clients *clients, const struct wire_task *task, struct address address)
+void clients_serve(struct clients *clients, const struct wire_task *task,
+                   const struct wire_detail *detail, struct address address, int64_t *now)
 {
     struct client *client = find_or_call(clients, task->job, address);
+    if (detail && client && client->calls && calls_start(client->calls, task, detail, now)) {
+        keep_beating(clients);
+        return;
+    }
     if (!client || client->stalled) {
-        executor_release(clients->setup.executor, task,
+        executor_release(clients->setup.shared.executor, task,
                          client ? refusal_by(client) : WIRE_UNREACHABLE);
         return;
     }
     struct claim *claim = mem_new(struct claim);
-    *claim = (struct claim){.client = client, .task = *task};
+    *claim = (struct claim){.client = client, .task = *task, .tags = detail ? detail->tags : 0};
     bool first = TAILQ_EMPTY(&client->asking);
     TAILQ_INSERT_TAIL(&client->asking, claim, link);
     if (first)
         renew_patience(client);
     if (stream_is_ready(client->stream))
         send_claim(client, task->serial);
+}
+
+void clients_report(struct clients *clients)
+{
+    const struct client *client = NULL;
+    LIST_FOREACH (client, &clients->all, link)
+        if (client->calls)
+            calls_flush(client->calls);
 }
 
 void clients_flush(struct clients *clients)
@@ -348,6 +378,15 @@ void clients_cancel(struct clients *clients)
     struct client *client = NULL;
     LIST_FOREACH (client, &clients->all, link)
         cancel(client);
+}
+
+bool clients_have_processes(const struct clients *clients)
+{
+    const struct client *client = NULL;
+    LIST_FOREACH (client, &clients->all, link)
+        if (!TAILQ_EMPTY(&client->running))
+            return true;
+    return false;
 }
 
 bool clients_have_business(const struct clients *clients)

@@ -49,6 +49,8 @@ IN_CHILD static long set_up(const struct launch *launch)
         if (result < 0)
             return result;
     }
+    if (launch->cpus)
+        call(SYS_sched_setaffinity, 0, sizeof *launch->cpus, (long)launch->cpus, 0);
     call(SYS_prlimit64, 0, RLIMIT_NOFILE, (long)&launch->file_limit, 0);
     return call(SYS_rt_sigprocmask, SIG_SETMASK, (long)zeros, 0, sizeof zeros[0]);
 }

@@ -6,6 +6,7 @@
  * calls no library function, and does not even set errno. */
 #pragma once
 
+#include <sched.h>
 #include <stdint.h>
 #include <sys/resource.h>
 #include <sys/types.h>
@@ -20,6 +21,7 @@ struct launch {
     const char *directory;
     mode_t umask;
     int standard_fds[3];
+    const cpu_set_t *cpus; /* or NULL, to keep the executor's */
     struct rlimit64 file_limit;
     uint64_t ignored_signals; /* bit N - 1 for signal N, which gets its default action back */
 

@@ -15,6 +15,7 @@
 #include "base/words.h"
 #include "falcon/exec/guard.h"
 #include "falcon/exec/launch.h"
+#include "net/cpu.h"
 
 struct process {
     pid_t pid; /* reaped as late as can be, so that no other group gets its number */
@@ -148,6 +149,7 @@ struct process *process_start(const struct message *job, const struct message *g
         .directory = buf_text(&process->directory),
         .umask = (mode_t)job->umask,
         .standard_fds = {own.null_fd, out_fd, err_fd},
+        .cpus = cpu_unpinned(),
         .file_limit = {own.file_limit.rlim_cur, own.file_limit.rlim_max},
         .ignored_signals = own.ignored_signals,
     };

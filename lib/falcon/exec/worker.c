@@ -8,6 +8,8 @@
 #include "falcon/exec/process.h"
 #include "falcon/exec/run.h"
 #include "falcon/link.h"
+#include "falcon/placement.h"
+#include "net/cpu.h"
 
 /* For the streams to submitters, and the executor's own few. */
 enum { SPARE_DESCRIPTORS = 64 };
@@ -24,6 +26,9 @@ struct worker {
     struct link *link;
     struct executor *executor;
     struct clients *clients;
+    struct functions functions;
+    struct pool *pool;
+    int64_t now; /* 0 from a sleep until the first packet */
     struct loop_watch parent;
     enum { SERVING, DRAINING, CANCELLING } state;
     bool switch_missed;
@@ -35,13 +40,23 @@ struct worker {
 static void on_packet(void *context, const struct wire_packet *packet)
 {
     struct worker *worker = context;
-    executor_receive(worker->executor, clock_now(), packet);
+    worker->now = worker->now ? worker->now : clock_now();
+    executor_receive(worker->executor, worker->now, packet);
+}
+
+static void send_results(void *context, struct wire_packet *completion)
+{
+    struct worker *worker = context;
+    executor_add_request(worker->executor, clock_now(), completion);
+    link_send(worker->link, completion);
 }
 
 static void send_what_is_due(struct worker *worker, int64_t now)
 {
     for (struct wire_task task; executor_take(worker->executor, &task);)
-        clients_claim(worker->clients, &task, link_claim_address(worker->link, &task));
+        clients_serve(worker->clients, &task, executor_detail(worker->executor),
+                      link_claim_address(worker->link, &task), &now);
+    clients_report(worker->clients);
     for (struct wire_packet packet; executor_poll(worker->executor, now, &packet);)
         link_send(worker->link, &packet);
     link_flush(worker->link);
@@ -124,8 +139,10 @@ static bool watch_switch(struct worker *worker, int64_t now, struct error *error
 
 static bool is_done(const struct worker *worker)
 {
-    return worker->state != SERVING && executor_busy_slots(worker->executor) == 0 &&
-           (worker->state == CANCELLING || !clients_have_business(worker->clients));
+    if (worker->state == CANCELLING) /* a function cannot be made to return, and ends with us */
+        return !clients_have_processes(worker->clients);
+    return worker->state == DRAINING && executor_busy_slots(worker->executor) == 0 &&
+           !clients_have_business(worker->clients);
 }
 
 static bool serve(struct worker *worker, int *signal_number, struct error *error)
@@ -142,6 +159,7 @@ static bool serve(struct worker *worker, int *signal_number, struct error *error
                                                      : executor_deadline(worker->executor);
         deadline =
             clock_min(deadline, clock_min(watch_idleness(worker, now), announce(worker, now)));
+        worker->now = 0;
         if (!watch_switch(worker, now, error) || !loop_step(worker->loop, deadline, error))
             return false;
         int caught = loop_take_signal(worker->loop);
@@ -165,12 +183,24 @@ static bool start(struct worker *worker, struct error *error)
         loop_watch(worker->loop, &worker->parent, STDIN_FILENO, EPOLLIN, cancel, worker);
     worker->executor = executor_create(options->slots, options->private ? PRIVATE_RESERVE : 0,
                                        (uint32_t)key_random());
-    worker->clients =
-        clients_create(&(struct clients_setup){worker->loop, worker->executor, &options->key,
-                                               options->node, options->private, options->warn});
+    executor_set_place(
+        worker->executor,
+        (struct wire_place){placement_id(span_of(options->node)),
+                            options->rack ? placement_id(span_of(options->rack)) : 0,
+                            PLACEMENT_FUNCTIONS | placement_tags(buf_span(&options->provided))});
+    worker->pool = pool_create(worker->loop, error);
+    if (!worker->pool || !functions_load(&worker->functions, buf_span(&options->plugins), error))
+        return false;
+    worker->clients = clients_create(
+        &(struct clients_setup){{worker->loop, worker->executor, &options->key, options->node,
+                                 &worker->functions, worker->pool, send_results, worker},
+                                buf_span(&options->provided),
+                                options->private,
+                                options->warn});
     worker->link = link_open(worker->loop, options->target, key_token(&options->key), on_packet,
                              worker, error);
-    return worker->link != NULL;
+    loop_set_busy_poll(worker->loop, options->busy_poll_ns);
+    return worker->link && cpu_pin(options->cpu, error);
 }
 
 bool worker_run(const struct worker_options *options, int *signal_number, struct error *error)
@@ -180,6 +210,8 @@ bool worker_run(const struct worker_options *options, int *signal_number, struct
     if (worker.announced.slots)
         link_announce(worker.link, &(struct wire_announcement){.node = span_of("")});
     clients_destroy(worker.clients);
+    pool_destroy(worker.pool);
+    functions_free(&worker.functions);
     executor_destroy(worker.executor);
     link_close(worker.link);
     loop_destroy(worker.loop);

@@ -9,6 +9,11 @@ struct worker_options {
     struct key key;
     uint16_t slots;
     const char *node;
+    const char *rack;    /* or NULL */
+    struct buf provided; /* words: tags */
+    struct buf plugins;  /* words: paths */
+    int64_t busy_poll_ns;
+    int cpu;                 /* for the thread that talks to the switch, or CPU_ANY */
     int64_t idle_timeout_ns; /* after so long without a task it stops; 0 for never */
     bool private;            /* be the only executor of the switch, and stop when stdin ends */
     error_warner *warn;

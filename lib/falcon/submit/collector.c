@@ -87,7 +87,7 @@ static void print_json(const struct collector *collector, struct task *task)
 
 static void print_task(const struct collector *collector, struct task *task)
 {
-    if (collector->options.form == COLLECT_NOTHING)
+    if (collector->options.form == COLLECT_NOTHING) /* a task from a journal comes with its own */
         task_discard_output(task);
     if (collector->options.form == COLLECT_JSON)
         print_json(collector, task);

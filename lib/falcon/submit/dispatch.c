@@ -1,5 +1,6 @@
 #include "falcon/submit/dispatch.h"
 
+#include <string.h>
 #include <sys/param.h>
 
 #include "base/file.h"
@@ -12,36 +13,56 @@
 #define EXECUTOR_PATIENCE (5 * SECOND)
 
 struct dispatch {
-    struct printer *printer;
+    const struct dispatch_options *options;
     size_t limit;
     struct local *local;
     struct link *link;
     int listener;
+    uint64_t job_id;
+    struct call_keys keys;
     struct submitter *submitter;
+    struct attempts attempts;
     struct peers *peers;
     bool paused;
-    int64_t queue_timeout_ns;
     int64_t waiting_since; /* when a task was last added to none */
+    bool has_preferences;
+    bool has_priorities;
+    char last_name[FALCON_NAME_MAX + 1]; /* the function that was last called, and its id */
+    uint64_t last_function;
 
     /* Each is said once. */
     bool said_silent;
     bool said_idle;
     bool said_unreachable;
+    bool said_fifo;
+    bool said_plain;
 };
 
 static void say_once(const struct dispatch *dispatch, bool *said, const char *text)
 {
     if (!*said)
-        printer_warn(dispatch->printer, text);
+        dispatch->attempts.observer.warn(dispatch->attempts.observer.context, text);
     *said = true;
 }
 
-static void on_packet(void *context, const struct wire_packet *packet)
+static void check_policy(struct dispatch *dispatch, const struct wire_packet *ack)
 {
-    struct dispatch *dispatch = context;
-    submitter_receive(dispatch->submitter, clock_now(), packet);
-    if (packet->op == WIRE_COMPLETED && packet->status == WIRE_UNREACHABLE &&
-        packet->tasks[0].claim_port == address_of(dispatch->listener).port) {
+    if (dispatch->has_preferences && !(ack->status & WIRE_LOCALITY))
+        say_once(dispatch, &dispatch->said_fifo,
+                 "\"prefer\" has no effect, as the switch's policy is fifo; see 'falcon-swctl set "
+                 "policy=locality'");
+    if (dispatch->has_priorities && !(ack->status & WIRE_PLACES))
+        say_once(dispatch, &dispatch->said_plain,
+                 "\"priority\" has no effect, as the switch's program knows none; upgrade it");
+}
+
+static void on_returned(struct dispatch *dispatch, const struct wire_packet *packet)
+{
+    const struct task *task =
+        submitter_find_waiting(dispatch->submitter, packet->tasks[0].serial, &(bool){false});
+    if (packet->status == WIRE_UNSUITED && task && task->placement.tags)
+        attempts_explain_wait(&dispatch->attempts, task);
+    if (packet->status == WIRE_UNREACHABLE) {
         char *text =
             mem_printf("an executor cannot call this submitter at TCP %s; its log says why",
                        address_format(address_of(dispatch->listener)).text);
@@ -50,13 +71,47 @@ static void on_packet(void *context, const struct wire_packet *packet)
     }
 }
 
-static bool start(struct dispatch *dispatch, const struct dispatch_options *options,
-                  struct loop *loop, struct collector *collector, struct peers_observer observer,
-                  struct error *error)
+static void on_packet(void *context, const struct wire_packet *packet)
 {
+    struct dispatch *dispatch = context;
+    int64_t now = clock_now();
+    submitter_receive(dispatch->submitter, now, packet);
+    if (packet->op == WIRE_ACK)
+        check_policy(dispatch, packet);
+    else if (packet->op == WIRE_COMPLETED && packet->full)
+        attempts_take_results(&dispatch->attempts, &dispatch->keys, packet, now);
+    else if (packet->op == WIRE_COMPLETED && packet->tasks[0].job == dispatch->job_id)
+        on_returned(dispatch, packet);
+}
+
+/* A call that must be timed, or must not start without leave, stays here to be claimed. */
+static bool on_first_sending(void *context, void *sent, int64_t now, struct wire_detail *detail)
+{
+    struct dispatch *dispatch = context;
+    struct task *task = sent;
+    const struct dispatch_options *options = dispatch->options;
+    task->submitted_at = task->submitted_at ? task->submitted_at : now;
+    if (!detail || !task->is_function || task->timeout_ns || options->rules.at_most_once ||
+        options->may_close)
+        return false;
+    if (!dispatch->last_function || strcmp(dispatch->last_name, task->argv.data) != 0) {
+        struct span name = task_function_name(task);
+        memcpy(dispatch->last_name, name.data, name.size + 1);
+        dispatch->last_function = call_function_id(name);
+    }
+    call_seal(&dispatch->keys, task->seq,
+              &(struct call){dispatch->last_function, now, task_function_argument(task)}, detail);
+    return true;
+}
+
+static bool start(struct dispatch *dispatch, struct loop *loop, struct error *error)
+{
+    const struct dispatch_options *options = dispatch->options;
     struct home_switch target = options->target;
+    target.dpdk_port = options->dpdk_port ? options->dpdk_port : target.dpdk_port;
+    loop_set_busy_poll(loop, options->busy_poll_ns);
     if (!target.origin) {
-        dispatch->local = local_start(loop, options->limit, error);
+        dispatch->local = local_start(loop, options->limit, buf_span(&options->plugins), error);
         if (!dispatch->local)
             return false;
         target = local_switch(dispatch->local);
@@ -66,28 +121,30 @@ static bool start(struct dispatch *dispatch, const struct dispatch_options *opti
     bool limited = options->limit == 1 || (options->limit && !dispatch->local);
     dispatch->limit = limited ? options->limit : SIZE_MAX;
 
-    file_raise_limit(); /* only now, or private tasks would inherit it */
     dispatch->link = link_open(loop, target, key_token(&options->key), on_packet, dispatch, error);
     if (dispatch->link)
         dispatch->listener = stream_listen(link_listen_address(dispatch->link), error);
     if (dispatch->listener < 0)
         return false;
-    uint64_t job_id = key_random();
-    dispatch->submitter = submitter_create(job_id, address_of(dispatch->listener).port);
-    dispatch->peers = peers_create(&(struct peers_setup){
-        loop, dispatch->listener, key_terms(&options->key, job_id), options->job,
-        dispatch->submitter, collector, dispatch->printer, options->rules, observer});
+    dispatch->job_id = key_random();
+    dispatch->keys = key_for_calls(&options->key, dispatch->job_id);
+    dispatch->submitter = submitter_create(dispatch->job_id, address_of(dispatch->listener).port);
+    submitter_set_sender(dispatch->submitter, on_first_sending, dispatch);
+    dispatch->attempts.submitter = dispatch->submitter;
+    dispatch->peers = peers_create(&(struct peers_setup){loop, dispatch->listener,
+                                                         key_terms(&options->key, dispatch->job_id),
+                                                         options->job, &dispatch->attempts});
     return true;
 }
 
 struct dispatch *dispatch_create(const struct dispatch_options *options, struct loop *loop,
-                                 struct collector *collector, struct printer *printer,
-                                 struct peers_observer observer, struct error *error)
+                                 struct attempts_observer observer, struct error *error)
 {
     struct dispatch *dispatch = mem_new(struct dispatch);
-    *dispatch = (struct dispatch){
-        .printer = printer, .listener = -1, .queue_timeout_ns = options->queue_timeout_ns};
-    if (start(dispatch, options, loop, collector, observer, error))
+    *dispatch = (struct dispatch){.options = options,
+                                  .listener = -1,
+                                  .attempts = {.rules = options->rules, .observer = observer}};
+    if (start(dispatch, loop, error))
         return dispatch;
     dispatch_destroy(dispatch);
     return NULL;
@@ -122,12 +179,36 @@ size_t dispatch_room(const struct dispatch *dispatch)
     return MIN(room, dispatch->limit - dispatch_unfinished(dispatch));
 }
 
-void dispatch_add(struct dispatch *dispatch, struct task *task)
+static bool can_run(const struct dispatch *dispatch, const struct task *task, struct error *error)
 {
-    task->submitted_at = clock_now();
+    if (dispatch->local && task->required.size)
+        return error_input(error, "the task requires '%s', and a local job's executor has no tags",
+                           task->required.data);
+    if (!task->is_function || (task->argv.data[0] && task->argv.size <= FALCON_NAME_MAX))
+        return true;
+    struct span name = task_function_name(task);
+    if (!name.size || name.size > FALCON_NAME_MAX)
+        return error_input(error, "a function's name has 1 to %d bytes", FALCON_NAME_MAX);
+    size_t size = task_function_argument(task).size;
+    return size <= FALCON_ARGUMENT_MAX ||
+           error_input(error, "the argument of '%s' has %zu bytes, and the limit is %d", name.data,
+                       size, FALCON_ARGUMENT_MAX);
+}
+
+void dispatch_add(struct dispatch *dispatch, struct task *task, int64_t now)
+{
+    struct error why;
+    task->timeout_ns = task->timeout_ns ? task->timeout_ns : dispatch->options->timeout_ns;
+    if (!can_run(dispatch, task, &why)) {
+        task->submitted_at = now;
+        attempts_refuse(&dispatch->attempts, task, why.text);
+        return;
+    }
     if (!dispatch_unfinished(dispatch))
-        dispatch->waiting_since = task->submitted_at;
-    submitter_add(dispatch->submitter, task->seq, task);
+        dispatch->waiting_since = now;
+    dispatch->has_preferences |= task->placement.nodes[0] != 0;
+    dispatch->has_priorities |= task->placement.priority != 0;
+    submitter_add_placed(dispatch->submitter, now, task->seq, task, &task->placement);
 }
 
 void dispatch_close(struct dispatch *dispatch)
@@ -166,21 +247,23 @@ static bool watch_switch(struct dispatch *dispatch, int64_t now, struct error *e
 static bool watch_queue(const struct dispatch *dispatch, int64_t now, int64_t *deadline,
                         struct error *error)
 {
-    if (!dispatch->queue_timeout_ns || dispatch->paused || dispatch_running(dispatch) ||
+    if (!dispatch->options->queue_timeout_ns || dispatch->paused || dispatch_running(dispatch) ||
         !dispatch_unfinished(dispatch))
         return true;
-    int64_t limit = MAX(dispatch->waiting_since, peers_last_activity(dispatch->peers)) +
-                    dispatch->queue_timeout_ns;
+    int64_t limit = MAX(dispatch->waiting_since, dispatch->attempts.last_activity) +
+                    dispatch->options->queue_timeout_ns;
     *deadline = clock_min(*deadline, limit);
     return now < limit || error_system(error,
                                        "no task has got a slot for %g s (--queue-timeout): all "
                                        "executors are busy, or none is running",
-                                       clock_seconds(dispatch->queue_timeout_ns));
+                                       clock_seconds(dispatch->options->queue_timeout_ns));
 }
 
 bool dispatch_check(const struct dispatch *dispatch, struct error *error)
 {
-    return peers_check(dispatch->peers, error);
+    if (dispatch->attempts.failed)
+        *error = dispatch->attempts.failure;
+    return !dispatch->attempts.failed;
 }
 
 bool dispatch_advance(struct dispatch *dispatch, int64_t *deadline, struct error *error)

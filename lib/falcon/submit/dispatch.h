@@ -1,5 +1,5 @@
-/* The network side of a job: gets tasks to executors through the switch, and their results to the
- * collector. */
+/* The network side of a job: gets tasks to executors through the switch, and their results to an
+ * observer. */
 #pragma once
 
 #include "falcon/home.h"
@@ -11,15 +11,20 @@ struct dispatch_options {
     struct key key;
     uint16_t limit; /* on the tasks that run at once, or 0 */
     struct message job;
-    struct peers_rules rules;
+    const char *dpdk_port; /* in place of the target's own, or NULL */
+    int64_t busy_poll_ns;
+    struct attempts_rules rules;
+    bool may_close;           /* so every function is claimed, or it could start all the same */
+    struct buf plugins;       /* words: paths, for a private executor */
+    int64_t timeout_ns;       /* for a task without its own, or 0 */
     int64_t queue_timeout_ns; /* for which tasks may wait while none runs, or 0 */
 };
 
 struct dispatch;
 
+/* `options` must outlive it. */
 struct dispatch *dispatch_create(const struct dispatch_options *options, struct loop *loop,
-                                 struct collector *collector, struct printer *printer,
-                                 struct peers_observer observer, struct error *error);
+                                 struct attempts_observer observer, struct error *error);
 
 /* Ends the tasks that still run. */
 void dispatch_destroy(struct dispatch *dispatch);
@@ -27,8 +32,8 @@ void dispatch_destroy(struct dispatch *dispatch);
 /* How many tasks to add now. */
 size_t dispatch_room(const struct dispatch *dispatch);
 
-/* The task must be in the collector. */
-void dispatch_add(struct dispatch *dispatch, struct task *task);
+/* One that cannot run, as its argument is too long, is finished at once. */
+void dispatch_add(struct dispatch *dispatch, struct task *task, int64_t now);
 
 /* Starts no more tasks. Those that wait no longer count as unfinished. */
 void dispatch_close(struct dispatch *dispatch);

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/lines.h"
 #include "base/mem.h"
@@ -40,7 +41,7 @@ static struct values *open_source(const struct feed *feed, const struct feed_sou
 
 static bool implies_stdin(const struct feed_options *options)
 {
-    return options->source_count == 0 &&
+    return options->source_count == 0 && !options->repeats &&
            (options->command.word_count == 0 || template_wants_values(&options->command));
 }
 
@@ -120,8 +121,7 @@ static bool is_blank(struct span line)
     return true;
 }
 
-static enum flow read_task_line(struct feed *feed, struct task *task, struct buf *warning,
-                                struct error *error)
+static enum flow read_task_line(struct feed *feed, struct task *task, struct error *error)
 {
     struct span line;
     bool valid = true;
@@ -132,15 +132,10 @@ static enum flow read_task_line(struct feed *feed, struct task *task, struct buf
         valid = input_skip_mark(&line, error);
     } while (valid && is_blank(line));
 
-    const char *hint = NULL;
-    if (!valid || !taskline_parse(line, feed->options.directory, task, &hint, error)) {
+    if (!valid || !taskline_parse(line, feed->options.directory, task, error)) {
         lines_blame(feed->task_lines, error);
         return FLOW_ERROR;
     }
-    if (hint)
-        buf_printf(warning,
-                   "%s: \"%s\" has no effect, as tasks are served first come, first served",
-                   input_name(lines_input(feed->task_lines)), hint);
     return FLOW_ITEM;
 }
 
@@ -148,7 +143,7 @@ static enum flow read_task_line(struct feed *feed, struct task *task, struct buf
 static enum flow turn(struct feed *feed, struct error *error)
 {
     if (feed->source_count == 0)
-        return feed->count == 0 ? FLOW_ITEM : FLOW_END;
+        return feed->count < MAX(feed->options.repeats, 1) ? FLOW_ITEM : FLOW_END;
     for (;;) {
         size_t i = feed->turning;
         enum flow flow = values_next(feed->sources[i], &feed->values[i], error);
@@ -188,7 +183,9 @@ enum flow feed_next(struct feed *feed, struct task **task, error_warner *warn, v
 {
     struct buf warning = {0};
     struct task *made = task_create(feed->count + 1);
-    enum flow flow = feed->task_lines ? read_task_line(feed, made, &warning, error)
+    made->placement = feed->options.placement;
+    buf_add(&made->required, buf_span(&feed->options.required));
+    enum flow flow = feed->task_lines ? read_task_line(feed, made, error)
                                       : combine_values(feed, made, &warning, error);
     if (flow == FLOW_END && feed->count == 0)
         buf_printf(&warning, "%s is empty, so there are no tasks",
@@ -203,6 +200,9 @@ enum flow feed_next(struct feed *feed, struct task **task, error_warner *warn, v
         task_destroy(made);
         return flow;
     }
+    made->is_function |= feed->options.is_function;
+    made->placement.tags =
+        placement_tags(buf_span(&made->required)) | (made->is_function ? PLACEMENT_FUNCTIONS : 0);
     if (feed->source_count == 0)
         buf_printf(&made->tag, "%ju", (uintmax_t)made->seq);
     feed->count++;
@@ -220,7 +220,7 @@ uint64_t feed_estimate(struct feed *feed)
 {
     if (feed->task_lines)
         return lines_estimate(feed->task_lines);
-    uint64_t total = 1;
+    uint64_t total = MAX(feed->options.repeats, 1);
     for (size_t i = 0; i < feed->source_count; i++)
         if (__builtin_mul_overflow(total, values_estimate(feed->sources[i]), &total))
             return 0;

@@ -19,6 +19,12 @@ struct feed_options {
     size_t source_count;
     char delimiter;
     const char *directory;
+    bool is_function; /* the command's words are a function's name and argument */
+    uint64_t repeats; /* of a command with no sources; 0 is 1 */
+
+    /* A line of a task file may set others, and adds to the tags. */
+    struct placement placement;
+    struct buf required; /* words */
 };
 
 struct feed;

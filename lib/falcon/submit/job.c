@@ -5,9 +5,11 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/mem.h"
 #include "falcon/submit/intake.h"
 #include "falcon/submit/progress.h"
+#include "net/cpu.h"
 
 #define PROGRESS_DELAY (500 * MILLISECOND)
 #define PROGRESS_PERIOD (200 * MILLISECOND)
@@ -90,7 +92,8 @@ static void draw_progress(void *context)
 static void admit_tasks(struct job *job)
 {
     for (size_t room = dispatch_room(job->dispatch);
-         room && job->input == FLOW_ITEM && !collector_is_full(job->collector); room--) {
+         room && job->input == FLOW_ITEM && !collector_is_full(job->collector) && !job->halted;
+         room--) {
         struct task *task = NULL;
         job->input =
             intake_next(&job->intake, &task, printer_warn, job->printer, &job->input_error);
@@ -100,9 +103,8 @@ static void admit_tasks(struct job *job)
             loop_watch(job->loop, &job->input_watch, feed_fd(job->intake.feed), EPOLLIN,
                        resume_input, job);
         if (job->input == FLOW_ITEM) {
-            task->timeout_ns = task->timeout_ns ? task->timeout_ns : job->options->timeout_ns;
             collector_enter(job->collector, task);
-            dispatch_add(job->dispatch, task);
+            dispatch_add(job->dispatch, task, clock_now());
         }
     }
 }
@@ -112,10 +114,17 @@ static bool on_started(void *context, const struct task *task, struct error *err
     return records_start(&((struct job *)context)->records, task, error);
 }
 
-static bool on_output(void *context, const struct task *task, int fd, struct span data,
+static bool on_output(void *context, struct task *task, int fd, struct span data,
                       struct error *error)
 {
-    return records_add_output(&((struct job *)context)->records, task, fd, data, error);
+    const struct job *job = context;
+    return records_add_output(&job->records, task, fd, data, error) &&
+           collector_add_output(job->collector, task, fd, data, error);
+}
+
+static void on_warning(void *context, const char *text)
+{
+    printer_warn(((struct job *)context)->printer, text);
 }
 
 /* At a failure that the totals do not count yet. An estimate can take a millisecond, so it is made
@@ -135,12 +144,14 @@ static void consider_halting(struct job *job)
         dispatch_close(job->dispatch);
 }
 
-static bool on_finished(void *context, const struct task *task, struct error *error)
+static bool on_finished(void *context, struct task *task, struct error *error)
 {
     struct job *job = context;
     if (task_failed(task) && !job->halted)
         consider_halting(job);
-    return records_finish(&job->records, task, error);
+    bool recorded = records_finish(&job->records, task, error);
+    collector_finish(job->collector, task);
+    return recorded;
 }
 
 static void look_for_cancel(void *context)
@@ -184,7 +195,12 @@ static bool run_tasks(struct job *job, struct error *error)
             return false;
         if (is_over(job))
             break;
-        if (!dispatch_advance(job->dispatch, &deadline, error) || !step(job, deadline, error))
+        if (!dispatch_advance(job->dispatch, &deadline, error))
+            return false;
+        /* Tasks that were refused leave room, and no event follows from them. */
+        bool may_admit = !lagging && !job->halted && job->input == FLOW_ITEM &&
+                         !collector_is_full(job->collector) && dispatch_room(job->dispatch);
+        if (!step(job, may_admit ? 0 : deadline, error))
             return false;
     }
     if (job->input == FLOW_ERROR)
@@ -235,17 +251,17 @@ static bool finish_printing(struct job *job, struct error *error)
 
 static bool run(struct job *job, struct error *error)
 {
-    struct peers_observer observer = {on_started, on_output, on_finished, job};
-    job->dispatch = dispatch_create(&job->options->dispatch, job->loop, job->collector,
-                                    job->printer, observer, error);
+    struct attempts_observer observer = {on_started, on_output, on_finished, on_warning, job};
+    job->dispatch = dispatch_create(&job->options->dispatch, job->loop, observer, error);
     if (!job->dispatch)
         return false;
+    file_raise_limit(); /* only now, or private tasks would inherit it */
     if (job->options->show_progress)
         loop_set_timer(job->loop, &job->progress_timer, clock_now() + PROGRESS_DELAY, draw_progress,
                        job);
     if (job->options->cancel_path)
         look_for_cancel(job);
-    bool ran = run_tasks(job, error);
+    bool ran = cpu_pin(job->options->cpu, error) && run_tasks(job, error);
     stop_tasks(job);
     return finish_printing(job, error) && ran;
 }

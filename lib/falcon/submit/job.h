@@ -1,6 +1,7 @@
 /* A whole job: takes tasks from a feed, has them run, and prints what comes of them. */
 #pragma once
 
+#include "falcon/submit/collector.h"
 #include "falcon/submit/dispatch.h"
 #include "falcon/submit/feed.h"
 #include "falcon/submit/halt.h"
@@ -10,10 +11,10 @@ struct job_options {
     struct dispatch_options dispatch;
     struct collector_options output;
     struct halt halt;
-    int64_t timeout_ns; /* for a task without its own, or 0 */
     struct records_options records;
     const char *cancel_path; /* the job ends once this file exists; or NULL */
     bool outlasts_tasks;     /* even when it is cut short, as it holds a lock for them */
+    int cpu;                 /* for the thread that talks to the switch, or CPU_ANY */
     bool show_progress;      /* on stderr, which is a terminal */
 };
 

@@ -13,6 +13,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/mem.h"
+#include "base/words.h"
 
 #define START_PATIENCE (60 * SECOND)
 
@@ -85,17 +86,25 @@ static bool read_address(struct local *local, struct error *error)
     return address_parse(said.text, &local->address, error);
 }
 
-static bool start_executor(struct local *local, uint16_t slots, struct error *error)
+static bool start_executor(struct local *local, uint16_t slots, struct span plugins,
+                           struct error *error)
 {
-    struct address_text address = address_format(local->address);
-    char count[sizeof "65535"];
-    snprintf(count, sizeof count, "%u", (unsigned)slots);
-    char *argv[] = {"falcon-exec", "--private", "--switch", address.text, slots ? "--slots" : NULL,
-                    count,         NULL};
-    return start_child(&local->executor, argv, error);
+    struct buf words = {0};
+    buf_printf(&words, "falcon-exec%c--private%c--switch=%s%c", 0, 0,
+               address_format(local->address).text, 0);
+    if (slots)
+        buf_printf(&words, "--slots=%u%c", (unsigned)slots, 0);
+    for (struct span path; words_next(&plugins, &path);)
+        buf_printf(&words, "--plugin=%s%c", path.data, 0);
+    char **argv = words_vector(buf_span(&words));
+    bool started = start_child(&local->executor, argv, error);
+    free(argv);
+    buf_free(&words);
+    return started;
 }
 
-struct local *local_start(struct loop *loop, uint16_t slots, struct error *error)
+struct local *local_start(struct loop *loop, uint16_t slots, struct span plugins,
+                          struct error *error)
 {
     struct local *local = mem_new(struct local);
     local->scheduler = local->executor = (struct child){.loop = loop, .line = -1};
@@ -103,7 +112,7 @@ struct local *local_start(struct loop *loop, uint16_t slots, struct error *error
             &local->scheduler,
             (char *[]){"falcon-swctl", "start", "--private", "--listen", "127.0.0.1:0", NULL},
             error) &&
-        read_address(local, error) && start_executor(local, slots, error))
+        read_address(local, error) && start_executor(local, slots, plugins, error))
         return local;
     local_stop(local);
     return NULL;
@@ -113,7 +122,7 @@ void local_stop(struct local *local)
 {
     if (!local)
         return;
-    if (local->scheduler.pid > 0) /* it has nothing to save, and DPDK is slow to tidy up */
+    if (local->scheduler.pid > 0) /* it has nothing to save */
         kill(local->scheduler.pid, SIGKILL);
     struct child *children[] = {&local->executor, &local->scheduler};
     for (size_t i = 0; i < ARRAY_LENGTH(children); i++) {

@@ -2,13 +2,16 @@
  * of this program. They stop when this program does, however it ends. */
 #pragma once
 
+#include "base/buf.h"
 #include "falcon/home.h"
 #include "net/loop.h"
 
 struct local;
 
-/* Returns once the switch answers. With 0 `slots`, the executor has its default number. */
-struct local *local_start(struct loop *loop, uint16_t slots, struct error *error);
+/* Returns once the switch answers. With 0 `slots`, the executor has its default number.
+ * `plugins` is a list of words. */
+struct local *local_start(struct loop *loop, uint16_t slots, struct span plugins,
+                          struct error *error);
 
 /* Returns once both have gone, and the executor's tasks with them. */
 void local_stop(struct local *local);

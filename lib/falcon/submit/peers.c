@@ -1,7 +1,5 @@
 #include "falcon/submit/peers.h"
 
-#include <inttypes.h>
-
 #include "base/escape.h"
 #include "base/mem.h"
 #include "falcon/lease.h"
@@ -14,7 +12,8 @@ struct peer {
     struct peers *peers;
     struct stream *stream;
     char *node;
-    bool sends_heartbeats;
+    uint64_t features;
+    struct buf provided; /* words */
     struct lease lease;
     LIST_HEAD(task_list, task) tasks;
     TAILQ_ENTRY(peer) link;
@@ -31,9 +30,6 @@ struct peers {
     struct peer_list executors;
     bool paused;
     bool called;
-    int64_t last_activity;
-    bool failed;
-    struct error failure;
 };
 
 static void free_peer(struct peer *peer)
@@ -44,6 +40,7 @@ static void free_peer(struct peer *peer)
     peers->stranger_count -= stranger;
     stream_destroy(peer->stream);
     free(peer->node);
+    buf_free(&peer->provided);
     free(peer);
 }
 
@@ -63,146 +60,147 @@ static loop_callback on_beat;
 
 static void keep_beating(struct peers *peers)
 {
-    if (!peers->beat.callback && submitter_running(peers->setup.submitter))
+    if (!peers->beat.callback && submitter_running(peers->setup.attempts->submitter))
         loop_set_timer(peers->setup.loop, &peers->beat, clock_now() + LEASE_BEAT, on_beat, peers);
 }
 
-static void on_claim(struct peer *peer, uint64_t serial)
+static void give_to_peer(struct peer *peer, struct task *task, bool vanished)
 {
-    struct task *task = submitter_claim(peer->peers->setup.submitter, serial);
-    if (!task) {
-        message_send(peer->stream, &(struct message){.type = MESSAGE_REFUSE, .serial = serial});
-        return;
-    }
-    struct peers *peers = peer->peers;
-    peers->last_activity = clock_now();
-    task->attempts++;
-    task->wait_ns = peers->last_activity - task->submitted_at;
-    task->started_at = clock_date();
-    task->output_bytes = 0;
     task->peer = peer;
     LIST_INSERT_HEAD(&peer->tasks, task, peer_link);
-    keep_beating(peers);
-    peers->failed =
-        !peers->setup.observer.started(peers->setup.observer.context, task, &peers->failure);
-    if (peers->failed)
-        return;
-    message_send(peer->stream, &(struct message){.type = MESSAGE_GRANT,
-                                                 .serial = serial,
-                                                 .timeout_ns = (uint64_t)task->timeout_ns,
-                                                 .argv = buf_span(&task->argv),
-                                                 .cwd = buf_span(&task->cwd),
-                                                 .env = buf_span(&task->env)});
+    keep_beating(peer->peers);
+    attempts_start(peer->peers->setup.attempts, task, vanished);
 }
 
 static void take_from_peer(struct task *task)
 {
-    task->peer->peers->last_activity = clock_now();
     LIST_REMOVE(task, peer_link);
     task->peer = NULL;
 }
 
-static void requeue(const struct peers *peers, struct task *task)
+/* The switch goes by hashes, and an old one by nothing. */
+static bool suits(const struct peer *peer, const struct task *task)
 {
-    take_from_peer(task);
-    task_discard_output(task);
-    submitter_requeue(peers->setup.submitter, task->seq);
+    return (!task->is_function || peer->features & MESSAGE_FEATURE_CALLS) &&
+           placement_is_met(buf_span(&task->required), buf_span(&peer->provided));
 }
 
-/* Every result passes through here, once, and before its executor's next claim is read. */
-static void finish(const struct peer *peer, struct task *task, struct task_result result)
+static struct message grant_of(const struct task *task)
 {
-    take_from_peer(task);
-    task->node = mem_strdup(peer->node);
-    task->result = result;
-    struct peers *peers = peer->peers;
-    submitter_finish(peers->setup.submitter, task->seq);
-    peers->failed = peers->failed || !peers->setup.observer.finished(peers->setup.observer.context,
-                                                                     task, &peers->failure);
-    collector_finish(peers->setup.collector, task);
-}
-
-static bool may_retry(const struct peers *peers, const struct task *task)
-{
-    return task->attempts - task->losses <= peers->setup.rules.retries &&
-           !submitter_is_closed(peers->setup.submitter);
-}
-
-static void on_output(struct peers *peers, struct task *task, const struct message *message)
-{
-    const struct peers_observer *observer = &peers->setup.observer;
-    int fd = (int)message->fd;
-    task->output_bytes += message->data.size;
-    peers->failed =
-        !observer->wrote(observer->context, task, fd, message->data, &peers->failure) ||
-        !collector_add_output(peers->setup.collector, task, fd, message->data, &peers->failure);
-}
-
-static bool on_task_message(struct peer *peer, const struct message *message, struct error *error)
-{
-    struct task *task = submitter_find_running(peer->peers->setup.submitter, message->serial);
-    if (!task || task->peer != peer)
-        return error_system(error, "it spoke of a task that it was not granted");
-    if (message->type == MESSAGE_OUTPUT) {
-        on_output(peer->peers, task, message);
-    } else if (message->type == MESSAGE_DECLINE) {
-        task->attempts--;
-        requeue(peer->peers, task);
-    } else if (message->exit && may_retry(peer->peers, task)) {
-        requeue(peer->peers, task);
-    } else {
-        finish(peer, task,
-               (struct task_result){.cause = (enum message_cause)message->cause,
-                                    .exit = (int)message->exit,
-                                    .signal = (int)message->signal,
-                                    .run_ns = (int64_t)message->run_ns});
+    struct message grant = {.type = task->is_function ? MESSAGE_CALL : MESSAGE_GRANT,
+                            .serial = task->seq,
+                            .timeout_ns = (uint64_t)task->timeout_ns,
+                            .argv = buf_span(&task->argv),
+                            .cwd = buf_span(&task->cwd),
+                            .env = buf_span(&task->env)};
+    if (task->is_function) {
+        grant.name = task_function_name(task);
+        grant.data = task_function_argument(task);
     }
+    return grant;
+}
+
+static void on_claim(struct peer *peer, uint64_t serial)
+{
+    struct attempts *attempts = peer->peers->setup.attempts;
+    bool vanished = false;
+    struct task *task = submitter_find_waiting(attempts->submitter, serial, &vanished);
+    if (!task || !suits(peer, task)) {
+        message_send(peer->stream, &(struct message){.type = MESSAGE_REFUSE, .serial = serial});
+        if (task)
+            attempts_explain_wait(attempts, task);
+        return;
+    }
+    give_to_peer(peer, submitter_claim(attempts->submitter, serial), vanished);
+    struct message grant = grant_of(task);
+    if (!attempts->failed)
+        message_send(peer->stream, &grant);
+}
+
+static void on_hold(struct peer *peer, uint64_t serial)
+{
+    struct task *task = submitter_claim_loose(peer->peers->setup.attempts->submitter, serial);
+    if (task)
+        give_to_peer(peer, task, false);
+}
+
+static bool on_task_message(const struct peer *peer, const struct message *message,
+                            struct error *error)
+{
+    struct attempts *attempts = peer->peers->setup.attempts;
+    struct task *task = submitter_find_running(attempts->submitter, message->serial);
+    if (!task || task->peer != peer) /* a call may have been held too late, when another had it */
+        return message->type == MESSAGE_RETURN ||
+               error_system(error, "it spoke of a task that it was not granted");
+    if (message->type == MESSAGE_OUTPUT) {
+        attempts_add_output(attempts, task, (int)message->fd, message->data);
+        return true;
+    }
+    take_from_peer(task);
+    enum message_cause cause = (enum message_cause)message->cause;
+    if (message->type == MESSAGE_DECLINE)
+        attempts_decline(attempts, task);
+    else if (message->type == MESSAGE_RETURN)
+        attempts_end_call(attempts, task, peer->node, cause,
+                          &(struct call_result){message->serial, (uint8_t)message->exit,
+                                                (int64_t)message->time_ns, (int64_t)message->run_ns,
+                                                message->data});
+    else
+        attempts_end(attempts, task, peer->node,
+                     (struct task_result){.cause = cause,
+                                          .exit = (int)message->exit,
+                                          .signal = (int)message->signal,
+                                          .run_ns = (int64_t)message->run_ns});
     return true;
+}
+
+static void on_node(struct peer *peer, const struct message *message)
+{
+    peer->features = message->features;
+    if (!escape_is_utf8(message->node))
+        return;
+    struct buf name = {0};
+    escape_message(&name, message->node, NODE_LENGTH_MAX);
+    free(peer->node);
+    peer->node = buf_text(&name);
 }
 
 static bool on_message(void *context, struct span bytes, struct error *error)
 {
     struct peer *peer = context;
     struct message message;
-    if (peer->peers
-            ->failed) /* a task that has lost output must not be printed as if it were whole */
+    if (peer->peers->setup.attempts->failed)
         return true;
     if (!message_decode(bytes, &message, error))
         return false;
     lease_renew(&peer->lease);
-    if (message.type == MESSAGE_NODE)
-        peer->sends_heartbeats = message.features & MESSAGE_FEATURE_HEARTBEAT;
     if (message.type == MESSAGE_OUTPUT || message.type == MESSAGE_RESULT ||
-        message.type == MESSAGE_DECLINE)
+        message.type == MESSAGE_RETURN || message.type == MESSAGE_DECLINE)
         return on_task_message(peer, &message, error);
     if (message.type == MESSAGE_CLAIM)
         on_claim(peer, message.serial);
-    if (message.type == MESSAGE_NODE && escape_is_utf8(message.node)) {
-        struct buf name = {0};
-        escape_message(&name, message.node, NODE_LENGTH_MAX);
-        free(peer->node);
-        peer->node = buf_text(&name);
-    }
+    else if (message.type == MESSAGE_HOLD)
+        on_hold(peer, message.serial);
+    else if (message.type == MESSAGE_NODE)
+        on_node(peer, &message);
+    else if (message.type == MESSAGE_PROVIDE)
+        buf_add(&peer->provided, message.tags);
+    else if (message.type == MESSAGE_ASK_CLOCK)
+        message_send(peer->stream,
+                     &(struct message){.type = MESSAGE_CLOCK, .time_ns = (uint64_t)clock_now()});
     return true;
 }
 
 static void on_closed(void *context, bool gone, const char *reason)
 {
     struct peer *peer = context;
-    const struct peers_setup *setup = &peer->peers->setup;
+    struct attempts *attempts = peer->peers->setup.attempts;
+    if (stream_is_ready(peer->stream))
+        attempts->last_hang_up = clock_now();
     for (struct task *task = LIST_FIRST(&peer->tasks), *next = NULL; task; task = next) {
         next = LIST_NEXT(task, peer_link);
-        if (++task->losses == PEERS_LOSSES_MAX || setup->rules.at_most_once ||
-            submitter_is_closed(setup->submitter)) {
-            finish(peer, task, (struct task_result){.lost = true, .exit = -1});
-            continue;
-        }
-        char *text =
-            mem_printf("task %" PRIu64 " lost its executor on %s (%s), and is queued again",
-                       task->seq, peer->node, reason);
-        printer_warn(setup->printer, text);
-        free(text);
-        requeue(peer->peers, task);
+        take_from_peer(task);
+        attempts_lose(attempts, task, peer->node, reason);
     }
     free_peer(peer);
 }
@@ -212,7 +210,8 @@ static void on_beat(void *context)
     struct peers *peers = context;
     for (struct peer *peer = TAILQ_FIRST(&peers->executors), *next = NULL; peer; peer = next) {
         next = TAILQ_NEXT(peer, link);
-        if (peers->paused || !peer->sends_heartbeats || LIST_EMPTY(&peer->tasks))
+        if (peers->paused || !(peer->features & MESSAGE_FEATURE_HEARTBEAT) ||
+            LIST_EMPTY(&peer->tasks))
             lease_renew(&peer->lease);
         else if (lease_beat(&peer->lease, LEASE_SUBMITTER_BEATS))
             on_closed(peer, false, "it has hung, or is cut off");
@@ -228,8 +227,8 @@ static void on_call(void *context)
     int fd = stream_accept(peers->setup.listener, &remote);
     bool no_room = fd < 0 && (errno == EMFILE || errno == ENFILE);
     if (no_room && peers->stranger_count == 0)
-        peers->failed =
-            !error_errno(&peers->failure, "cannot take an executor's call; raise 'ulimit -Hn'");
+        peers->setup.attempts->failed = !error_errno(
+            &peers->setup.attempts->failure, "cannot take an executor's call; raise 'ulimit -Hn'");
     else if (no_room || peers->stranger_count == STRANGERS_MAX)
         free_peer(TAILQ_FIRST(&peers->strangers));
     if (fd < 0)
@@ -282,11 +281,6 @@ void peers_pause(struct peers *peers, bool paused)
         stream_pause(peer->stream, paused);
 }
 
-int64_t peers_last_activity(const struct peers *peers)
-{
-    return peers->last_activity;
-}
-
 bool peers_are_present(const struct peers *peers)
 {
     return !TAILQ_EMPTY(&peers->executors);
@@ -295,11 +289,4 @@ bool peers_are_present(const struct peers *peers)
 bool peers_have_called(const struct peers *peers)
 {
     return peers->called;
-}
-
-bool peers_check(const struct peers *peers, struct error *error)
-{
-    if (peers->failed)
-        *error = peers->failure;
-    return !peers->failed;
 }

@@ -111,7 +111,8 @@ void render_json_command(struct buf *out, const struct task *task)
 {
     struct span words = buf_span(&task->argv);
     bool is_text = escape_is_utf8(words);
-    buf_printf(out, "{\"seq\":%" PRIu64 ",\"argv%s\":[", task->seq, is_text ? "" : "_base64");
+    buf_printf(out, "{\"seq\":%" PRIu64 ",%s\"argv%s\":[", task->seq,
+               task->is_function ? "\"function\":true," : "", is_text ? "" : "_base64");
     for (struct span word; words_next(&words, &word);) {
         buf_add_byte(out, '"');
         (is_text ? escape_json : encode_base64)(out, word);

@@ -1,5 +1,8 @@
 #include "falcon/submit/task.h"
 
+#include <string.h>
+#include <sys/param.h>
+
 #include "base/escape.h"
 #include "base/mem.h"
 #include "base/words.h"
@@ -31,6 +34,7 @@ void task_destroy(struct task *task)
     buf_free(&task->env);
     buf_free(&task->cwd);
     buf_free(&task->tag);
+    buf_free(&task->required);
     free(task->node);
     free(task);
 }
@@ -42,11 +46,40 @@ void task_set_script(struct task *task, struct span script)
     task->is_script = true;
 }
 
+void task_set_function(struct task *task, struct span name, struct span argument)
+{
+    char *at = buf_reserve(&task->argv, name.size + argument.size + 2);
+    memcpy(at, name.data, name.size);
+    at[name.size] = '\0';
+    task->argv.size = name.size + 1;
+    if (argument.size)
+        words_add(&task->argv, argument);
+    task->is_function = true;
+}
+
+void task_parse_function(struct task *task, struct span text)
+{
+    size_t colon = span_find(text, ':');
+    task_set_function(task, (struct span){text.data, colon}, span_skip(text, colon + 1));
+}
+
+struct span task_function_name(const struct task *task)
+{
+    return span_of(task->argv.data);
+}
+
+struct span task_function_argument(const struct task *task)
+{
+    size_t start = strlen(task->argv.data) + 1;
+    return (struct span){task->argv.data + start,
+                         task->argv.size - MIN(start + 1, task->argv.size)};
+}
+
 size_t task_footprint(const struct task *task)
 {
     enum { SMALL_ALLOCATIONS = 384 };
     return sizeof *task + SMALL_ALLOCATIONS + task->argv.capacity + task->env.capacity +
-           task->cwd.capacity + task->tag.capacity;
+           task->cwd.capacity + task->tag.capacity + task->required.capacity;
 }
 
 bool task_failed(const struct task *task)
@@ -69,8 +102,25 @@ static void write_words(struct span words, struct buf *out)
     }
 }
 
+/* The argument is written as values, which may be several, and hold any replacement string. */
+static void write_function(const struct task *task, struct buf *out)
+{
+    struct span name = task_function_name(task);
+    struct span values = span_skip(buf_span(&task->argv), name.size + 1);
+    buf_add_text(out, "falcon-submit --function ");
+    escape_shell(out, name);
+    for (struct span value; words_next(&values, &value);) {
+        buf_add_text(out, " ::: ");
+        escape_shell(out, value);
+    }
+}
+
 void task_write_command(const struct task *task, struct buf *out)
 {
+    if (task->is_function) {
+        write_function(task, out);
+        return;
+    }
     if (task->is_script && !task->cwd.size && !task->env.size) {
         buf_add_text(out, task->argv.data + sizeof shell_words);
         return;

@@ -5,6 +5,7 @@
 
 #include "base/spool.h"
 #include "falcon/message.h"
+#include "falcon/placement.h"
 
 /* What a task has written to stdout or stderr, and is not yet printed. */
 struct task_output {
@@ -30,6 +31,9 @@ struct task {
     struct buf tag;
     int64_t timeout_ns; /* 0 for none */
     bool is_script;     /* argv is a shell, and its last word the script */
+    bool is_function;   /* argv is a function's name, and then its argument */
+    struct placement placement;
+    struct buf required; /* words: tags */
 
     unsigned attempts;
     unsigned losses; /* of them, those whose executor was lost */
@@ -37,7 +41,7 @@ struct task {
     /* From its last attempt. */
     struct peer *peer; /* the executor that runs it now */
     char *node;
-    int64_t submitted_at;
+    int64_t submitted_at; /* if it is 0, set as the task first leaves */
     int64_t wait_ns;
     int64_t started_at; /* by the calendar */
     uint64_t output_bytes;
@@ -54,6 +58,15 @@ void task_destroy(struct task *task);
 
 /* Makes the task run `script` in a shell. */
 void task_set_script(struct task *task, struct span script);
+
+/* Makes the task a call of a function. The argument may hold any bytes. */
+void task_set_function(struct task *task, struct span name, struct span argument);
+
+/* The same, from NAME or NAME:ARGUMENT. */
+void task_parse_function(struct task *task, struct span text);
+
+struct span task_function_name(const struct task *task);
+struct span task_function_argument(const struct task *task);
 
 void task_discard_output(struct task *task);
 

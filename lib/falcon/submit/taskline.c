@@ -7,12 +7,11 @@
 #include "base/mem.h"
 #include "base/words.h"
 
-enum { PRIORITY_MAX = 3, TIMEOUT_MAX_S = 1000000000 };
+enum { PRIORITY_MAX = WIRE_PRIORITIES - 1, TIMEOUT_MAX_S = 1000000000 };
 
 struct reading {
     const char *directory;
     struct task *task;
-    const char *hint;
     struct error *error;
 };
 
@@ -81,34 +80,50 @@ static bool read_priority(struct reading *reading, json_t *value)
     json_int_t priority = json_is_integer(value) ? json_integer_value(value) : -1;
     if (priority < 0 || priority > PRIORITY_MAX)
         return error_input(reading->error, "expected a whole number from 0 to %d", PRIORITY_MAX);
-    if (priority > 0)
-        reading->hint = "priority";
+    reading->task->placement.priority = (uint8_t)priority;
     return true;
+}
+
+/* The `index`-th of a name or a list of them. NULL after the last, and for anything else. */
+static const char *name_in(const json_t *value, size_t index)
+{
+    return json_string_value(json_is_array(value) ? json_array_get(value, index)
+                             : index              ? NULL
+                                                  : value);
+}
+
+static bool are_names(const json_t *value, const char *what, struct error *error)
+{
+    size_t count = 0;
+    while (name_in(value, count))
+        count++;
+    return count == (json_is_array(value) ? json_array_size(value) : 1) ||
+           error_input(error, "expected the name of a %s, or a list of them", what);
 }
 
 static bool read_prefer(struct reading *reading, json_t *value)
 {
-    bool valid = json_is_string(value) || json_is_array(value);
-    for (size_t i = 0; valid && i < json_array_size(value); i++)
-        valid = json_is_string(json_array_get(value, i));
-    if (!valid)
-        return error_input(reading->error, "expected the name of a node, or a list of them");
-    if (json_is_string(value) || json_array_size(value))
-        reading->hint = "prefer";
-    return true;
+    struct placement *placement = &reading->task->placement;
+    memset(placement->nodes, 0, sizeof placement->nodes);
+    for (size_t i = 0; name_in(value, i); i++)
+        placement_prefer(placement, span_of(name_in(value, i)));
+    return are_names(value, "node", reading->error);
 }
 
-/* Unlike a preference, a requirement cannot be passed over. */
 static bool read_require(struct reading *reading, json_t *value)
 {
-    return (json_is_array(value) && json_array_size(value) == 0) ||
-           error_input(reading->error, "this version cannot choose executors by their tags");
+    bool valid = are_names(value, "tag", reading->error);
+    for (size_t i = 0; valid && name_in(value, i); i++)
+        valid = placement_add_tag(&reading->task->required, name_in(value, i), reading->error);
+    return valid;
 }
 
 static bool read_function(struct reading *reading, json_t *value)
 {
-    return error_input(reading->error,
-                       "this version runs only commands; use \"argv\" or \"shell\"");
+    if (!json_is_string(value))
+        return error_input(reading->error, "expected a string, such as \"spin:100us\"");
+    task_parse_function(reading->task, span_of(json_string_value(value)));
+    return true;
 }
 
 static bool read_member(struct reading *reading, const char *key, json_t *value)
@@ -127,7 +142,9 @@ static bool read_member(struct reading *reading, const char *key, json_t *value)
                    error_context(reading->error, "\"%s\"", key);
     return error_input(
         reading->error,
-        "unknown key \"%s\"; a task has argv or shell, and may have env, cwd and timeout_s", key);
+        "unknown key \"%s\"; a task has argv, shell or function, and may have env, cwd, "
+        "timeout_s, priority, prefer and require",
+        key);
 }
 
 static bool has(const json_t *object, const char *key)
@@ -142,21 +159,22 @@ static bool read_object(struct reading *reading, json_t *object)
     json_object_foreach (object, key, value)
         if (!read_member(reading, key, value))
             return false;
-    if (has(object, "argv") == has(object, "shell"))
-        return error_input(reading->error, "a task needs either \"argv\" or \"shell\"");
+    if (has(object, "argv") + has(object, "shell") + has(object, "function") != 1)
+        return error_input(reading->error,
+                           "a task needs either \"argv\" or \"shell\" or \"function\"");
+    if (has(object, "function") && (has(object, "env") || has(object, "cwd")))
+        return error_input(reading->error, "a function has no \"env\" or \"cwd\"");
     return true;
 }
 
-bool taskline_parse(struct span line, const char *directory, struct task *task, const char **hint,
-                    struct error *error)
+bool taskline_parse(struct span line, const char *directory, struct task *task, struct error *error)
 {
     int ignored = 0;
     json_t *object = document_parse(line, &ignored, error);
     if (!object)
         return error_context(error, "each line must be one task, as 'jq -c' writes it");
-    struct reading reading = {directory, task, NULL, error};
+    struct reading reading = {directory, task, error};
     bool valid = read_object(&reading, object);
     json_decref(object);
-    *hint = reading.hint;
     return valid;
 }

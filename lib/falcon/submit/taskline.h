@@ -3,7 +3,6 @@
 
 #include "falcon/submit/task.h"
 
-/* Fills in `task`. A relative "cwd" starts from `directory`. `*hint` is set to the name of a key
- * that is valid but has no effect, if there is one. */
-bool taskline_parse(struct span line, const char *directory, struct task *task, const char **hint,
+/* Fills in `task`. A relative "cwd" starts from `directory`. */
+bool taskline_parse(struct span line, const char *directory, struct task *task,
                     struct error *error);

@@ -135,6 +135,10 @@ static bool check_sources(const struct template *template, struct error *error)
 {
     for (size_t i = 0; i < template->piece_count; i++) {
         const struct piece *piece = &template->pieces[i];
+        if (piece->modify && !piece->source && !template->source_count)
+            return error_input(error,
+                               "%.*s asks for a value, and there is none; {#} is the task's number",
+                               (int)piece->text.size, piece->text.data);
         if (piece->source > template->source_count)
             return error_input(
                 error, "%.*s asks for source %zu, of %zu; use --no-replace if it is plain text",

@@ -1,0 +1,23 @@
+/* The functions that an executor can run: the built-in ones, and those of its plug-ins. */
+#pragma once
+
+#include "base/buf.h"
+#include "base/error.h"
+#include "base/idmap.h"
+#include "falcon/falcon.h"
+
+/* Start from {0}. */
+struct functions {
+    struct idmap by_id;
+};
+
+/* Adds the built-in functions, and those of each of `paths`, a list of words. A plug-in stays
+ * loaded until the program ends. */
+bool functions_load(struct functions *functions, struct span paths, struct error *error);
+void functions_free(struct functions *functions);
+
+/* By call_function_id(). NULL if there is none. */
+const struct falcon_function *functions_find(const struct functions *functions, uint64_t id);
+
+/* Whether this is `sleep`, whose `run` only checks the argument. The waiting is left to a timer. */
+bool functions_is_sleep(const struct falcon_function *function);

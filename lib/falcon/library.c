@@ -1,0 +1,277 @@
+/* libfalcon: a job of function tasks, whose loop turns only within the caller's calls. */
+
+#include <string.h>
+
+#include "base/mem.h"
+#include "base/options.h"
+#include "base/words.h"
+#include "falcon/falcon.h"
+#include "falcon/submit/dispatch.h"
+#include "net/devargs.h"
+
+struct request {
+    struct task task; /* first, so that one leads to the other */
+    uint64_t id;
+    size_t size;
+    char data[FALCON_RESULT_MAX + 1];
+};
+
+TAILQ_HEAD(request_list, task);
+
+struct falcon {
+    struct dispatch_options options;
+    struct loop *loop;
+    struct dispatch *dispatch;
+    uint64_t submitted;
+    struct placement placement;
+    struct buf required;
+    struct request_list unfinished;
+    struct request_list finished;
+    struct request_list spare;
+    struct falcon_result result;
+    char data[FALCON_RESULT_MAX + 1];
+    struct buf node;
+    struct buf notice;
+    bool has_notice;
+};
+
+/* What falcon_open() is told, beside what a dispatch takes. */
+struct choices {
+    const char *home;
+    const char *named_switch;
+};
+
+static _Thread_local struct error last_error;
+
+const char *falcon_error(void)
+{
+    return last_error.text;
+}
+
+static struct request *request_of(struct task *task)
+{
+    return (struct request *)task;
+}
+
+static bool on_output(void *context, struct task *task, int fd, struct span data,
+                      struct error *error)
+{
+    struct request *request = request_of(task);
+    request->size = data.size < FALCON_RESULT_MAX ? data.size : FALCON_RESULT_MAX;
+    memcpy(request->data, data.data, request->size);
+    return true;
+}
+
+static bool on_finished(void *context, struct task *task, struct error *error)
+{
+    struct falcon *job = context;
+    TAILQ_REMOVE(&job->unfinished, task, order_link);
+    TAILQ_INSERT_TAIL(&job->finished, task, order_link);
+    return true;
+}
+
+static void on_warning(void *context, const char *text)
+{
+    struct falcon *job = context;
+    job->notice.size = 0;
+    buf_add_text(&job->notice, text);
+    job->has_notice = true;
+}
+
+const char *falcon_notice(struct falcon *job)
+{
+    bool is_news = job->has_notice;
+    job->has_notice = false;
+    return is_news ? buf_text(&job->notice) : NULL;
+}
+
+static bool set_option(struct dispatch_options *options, struct choices *choices, const char *text,
+                       struct error *error)
+{
+    const struct options_entry entries[] = {
+        {.name = "dir=", .set = options_set_text, .target = &choices->home},
+        {.name = "switch=", .set = options_set_text, .target = &choices->named_switch},
+        {.name = "dpdk-port=", .set = devargs_set_option, .target = &options->dpdk_port},
+        {.name = "busy-poll=", .set = options_set_duration, .target = &options->busy_poll_ns},
+        {.name = "retries=", .set = options_set_amount, .target = &options->rules.retries},
+        {.name = "timeout=", .set = options_set_timeout, .target = &options->timeout_ns},
+        {.name = "queue-timeout=",
+         .set = options_set_timeout,
+         .target = &options->queue_timeout_ns},
+    };
+    if (strcmp(text, "at-most-once") == 0)
+        return options->rules.at_most_once = true;
+    for (const struct options_entry *each = entries; each < entries + ARRAY_LENGTH(entries); each++)
+        if (span_starts_with(span_of(text), each->name))
+            return each->set(each->target, text + strlen(each->name), error) ||
+                   error_context(error, "%s", text);
+    return error_input(error, "unknown option '%s'; falcon(3) lists them", text);
+}
+
+static bool find_switch(struct dispatch_options *options, const struct choices *choices,
+                        struct error *error)
+{
+    char *home = choices->home ? mem_strdup(choices->home) : home_directory(error);
+    bool found = home && home_find_switch(home, choices->named_switch, &options->target, error) &&
+                 (options->target.origin ||
+                  error_system(error, "no switch is known; run 'falcon-swctl start', or name one "
+                                      "in FALCON_SWITCH")) &&
+                 key_load(home, KEY_MUST_EXIST, &options->key, error);
+    free(home);
+    return found;
+}
+
+static bool start(struct falcon *job, const char *const *options, struct error *error)
+{
+    struct choices choices = {0};
+    for (; options && *options; options++)
+        if (!set_option(&job->options, &choices, *options, error))
+            return false;
+    if (job->options.rules.at_most_once && job->options.rules.retries)
+        return error_input(error, "at-most-once and retries contradict each other");
+    if (!find_switch(&job->options, &choices, error))
+        return false;
+    job->loop = loop_create(error);
+    if (!job->loop)
+        return false;
+    job->options.job.type = MESSAGE_JOB;
+    job->dispatch = dispatch_create(
+        &job->options, job->loop,
+        (struct attempts_observer){NULL, on_output, on_finished, on_warning, job}, error);
+    return job->dispatch != NULL;
+}
+
+struct falcon *falcon_open(const char *const *options)
+{
+    struct falcon *job = mem_new(struct falcon);
+    TAILQ_INIT(&job->unfinished);
+    TAILQ_INIT(&job->finished);
+    TAILQ_INIT(&job->spare);
+    job->placement.tags = PLACEMENT_FUNCTIONS;
+    if (start(job, options, &last_error))
+        return job;
+    falcon_close(job);
+    return NULL;
+}
+
+static void free_requests(const struct request_list *list)
+{
+    for (struct task *task = TAILQ_FIRST(list), *next = NULL; task; task = next) {
+        next = TAILQ_NEXT(task, order_link);
+        task_destroy(task);
+    }
+}
+
+void falcon_close(struct falcon *job)
+{
+    if (!job)
+        return;
+    dispatch_destroy(job->dispatch);
+    loop_destroy(job->loop);
+    free_requests(&job->unfinished);
+    free_requests(&job->finished);
+    free_requests(&job->spare);
+    buf_free(&job->required);
+    buf_free(&job->node);
+    buf_free(&job->notice);
+    free(job);
+}
+
+int falcon_place(struct falcon *job, int priority, const char *const *prefer,
+                 const char *const *require)
+{
+    struct buf required = {0};
+    bool valid = (priority >= 0 && priority < WIRE_PRIORITIES) ||
+                 error_input(&last_error, "a priority is from 0 to %d", WIRE_PRIORITIES - 1);
+    for (; valid && require && *require; require++)
+        valid = placement_add_tag(&required, *require, &last_error);
+    buf_free(valid ? &job->required : &required);
+    if (!valid)
+        return -1;
+    job->required = required;
+    job->placement =
+        (struct placement){.tags = PLACEMENT_FUNCTIONS | placement_tags(buf_span(&required)),
+                           .priority = (uint8_t)priority};
+    for (; prefer && *prefer; prefer++)
+        placement_prefer(&job->placement, span_of(*prefer));
+    return 0;
+}
+
+/* A spare one keeps its buffers. */
+static struct request *make_request(struct falcon *job)
+{
+    struct task *task = TAILQ_FIRST(&job->spare);
+    if (!task)
+        return mem_new(struct request);
+    TAILQ_REMOVE(&job->spare, task, order_link);
+    task->argv.size = task->required.size = 0;
+    task->attempts = task->losses = 0;
+    return request_of(task);
+}
+
+int falcon_submit(struct falcon *job, uint64_t id, const char *function, const void *argument,
+                  size_t size)
+{
+    struct request *request = make_request(job);
+    struct task *task = &request->task;
+    request->id = id;
+    task->seq = ++job->submitted;
+    task->placement = job->placement;
+    task->timeout_ns = 0;
+    if (job->required.size)
+        buf_add(&task->required, buf_span(&job->required));
+    task_set_function(task, span_of(function), (struct span){argument, size});
+    TAILQ_INSERT_TAIL(&job->unfinished, task, order_link);
+    task->submitted_at = clock_now();
+    dispatch_add(job->dispatch, task, task->submitted_at);
+    return 0;
+}
+
+int falcon_flush(struct falcon *job)
+{
+    return dispatch_advance(job->dispatch, &(int64_t){0}, &last_error) ? 0 : -1;
+}
+
+/* The caller may submit while it holds the result, so the result is copied out of its request. */
+static const struct falcon_result *take_result(struct falcon *job)
+{
+    struct task *task = TAILQ_FIRST(&job->finished);
+    const struct request *request = request_of(task);
+    TAILQ_REMOVE(&job->finished, task, order_link);
+    TAILQ_INSERT_HEAD(&job->spare, task, order_link);
+    size_t size = task->output_bytes ? request->size : 0;
+    if (size)
+        memcpy(job->data, request->data, size);
+    job->data[size] = '\0';
+    if (!job->node.size || strcmp(job->node.data, task->node) != 0) {
+        job->node.size = 0;
+        words_add(&job->node, span_of(task->node));
+    }
+    job->result = (struct falcon_result){request->id,   task->result.exit,  job->data,
+                                         size,          job->node.data,     task->attempts,
+                                         task->wait_ns, task->result.run_ns};
+    return &job->result;
+}
+
+static bool await_result(struct falcon *job, int64_t timeout_ns, struct error *error)
+{
+    int64_t limit = timeout_ns < 0 || timeout_ns > NEVER / 2 ? NEVER : clock_now() + timeout_ns;
+    while (TAILQ_EMPTY(&job->finished) && (limit != NEVER || !TAILQ_EMPTY(&job->unfinished))) {
+        int64_t deadline = NEVER;
+        if (!dispatch_advance(job->dispatch, &deadline, error) ||
+            !loop_step(job->loop, clock_min(deadline, limit), error) ||
+            !dispatch_check(job->dispatch, error))
+            return false;
+        if (limit != NEVER && clock_now() >= limit)
+            break;
+    }
+    return true;
+}
+
+int falcon_next(struct falcon *job, int64_t timeout_ns, const struct falcon_result **result)
+{
+    if (TAILQ_EMPTY(&job->finished) && !await_result(job, timeout_ns, &last_error))
+        return -1;
+    *result = TAILQ_EMPTY(&job->finished) ? NULL : take_result(job);
+    return *result != NULL;
+}

@@ -1,0 +1,154 @@
+#!/usr/bin/env bats
+# Function tasks: built in, from plug-ins, and through libfalcon.
+# shellcheck disable=SC2154 # variables set by common.bash
+
+load ../support/common
+
+PLUGIN=$BUILD/tests/cli/plugin.so
+
+# Once an executor knows the job, calls start unclaimed. So FUNCTION comes after some that warm up.
+after_warming() {
+    jq -nc --args '(range(300) | {function: "noop"}), ($ARGS.positional[] | {function: .})' "$@"
+}
+
+@test "built-in functions run with nothing set up" {
+    same "$(falcon-submit --function noop --count 20000 --summary --json | jq -c '[.tasks, .failed]')" '[20000,0]'
+    for name in spin sleep; do
+        same "$(falcon-submit --function "$name:20ms" --json | jq -c '[.function, .argv, .exit, .run_s >= 0.02]')" \
+            "[true,[\"$name\",\"20ms\"],0,true]"
+    done
+    fails 1 "'soon' is not a duration" falcon-submit --function sleep:soon
+    same "$(falcon-submit --count 3 -k echo '{#}')" "$(seq 3)"
+}
+
+@test "arguments and results arrive byte for byte, through the switch" {
+    start_switch
+    start_executor 64 --plugin "$PLUGIN"
+    seq -f 'a b "%g"' 5000 >values
+    falcon-submit -k --function 'echo:{}' <values | cmp - values
+    longest=$(printf '\377%.0s' {1..64})
+    same "$(falcon-submit --function echo ::: "$longest")" "$longest"
+    eventually counter_reaches completed 5001
+    same "$(counter malformed)" 0
+}
+
+@test "an unknown function and an oversized argument each fail their task by name" {
+    start_switch
+    start_executor 2 --plugin "$PLUGIN"
+    after_warming nosuch "echo:$(printf 'x%.0s' {1..65})" overrun "$(printf 'y%.0s' {1..64})" echo:fine >tasks
+    fails 1 "task 301 failed on $(hostname) (could not start, exit 127): falcon-submit --function nosuch" falcon-submit --tasks tasks
+    same "$(printed)" fine
+    fails 1 '' falcon-submit --json -k --tasks tasks
+    same "$(printed | tail -n5 | jq -j '"\(.exit) \(.stderr)"')" "$(lines \
+        "127 falcon-exec: there is no function 'nosuch' here; falcon-exec --plugin adds functions" \
+        "126 falcon-submit: the argument of 'echo' has 65 bytes, and the limit is 64" \
+        '255 overrun: the result is longer than FALCON_RESULT_MAX' \
+        "126 falcon-submit: a function's name has 1 to 63 bytes" '0 ')"
+    fails 1 '' falcon-submit --summary --json --count 500 --function "noop:$(printf 'x%.0s' {1..65})"
+    same "$(printed | jq .failed)" 500
+}
+
+@test "bad plug-ins and bad usage are explained" {
+    start_switch
+    echo text >text.so
+    echo 'int x;' | cc -shared -xc - -o empty.so
+    fails 2 'cannot load the plug-in ./missing.so: cannot open' falcon-exec --plugin missing.so
+    fails 2 'cannot load the plug-in ./text.so' falcon-exec --plugin text.so
+    fails 2 'empty.so: not a plug-in' falcon-exec --plugin empty.so
+    fails 2 "there is a function 'echo' already" falcon-exec --plugin "$PLUGIN" --plugin "$PLUGIN"
+    fails 2 '--plugin is for a local job' falcon-submit --plugin "$PLUGIN" --function noop
+    fails 2 'takes no COMMAND' falcon-submit --function noop true
+    fails 2 'takes no values' falcon-submit --function noop --count 2 ::: a
+    fails 2 '{} asks for a value' falcon-submit --function 'spin:{}' --count 2
+    fails 2 'expected NAME' falcon-submit --function :x
+    fails 2 'no "env" or "cwd"' falcon-submit --tasks - <<<'{"function": "noop", "cwd": "/"}'
+}
+
+# Keeps an executor of one slot running, as a service manager would, and counts its deaths.
+supervise() {
+    for _ in $(seq 9); do
+        falcon-exec --slots 1 --plugin "$PLUGIN" --idle-timeout 3 2>/dev/null && return
+        echo died >>deaths
+    done
+}
+
+@test "a plug-in that crashes costs three executors and its own task" {
+    start_switch
+    background supervise 2>/dev/null
+    after_warming crash echo:a echo:b >tasks
+    fails 1 'task 301 failed' falcon-submit --json --tasks tasks
+    same "$(printed | jq -sc '[length, (.[] | select(.exit != 0) | .error, .attempts)]')" '[303,"its executor was lost",3]'
+    finish "$pid"
+    same "$(wc -l <deaths)" 3
+}
+
+@test "a long function runs once, and again only if its executor is lost" {
+    start_switch
+    start_executor 1 --plugin "$PLUGIN" --node first
+    first=$pid
+    after_warming sleep:1.5s "await:$PWD/go" >tasks
+    background falcon-submit --json --tasks tasks >out 2>err
+    job=$pid
+    eventually counter_reaches dispatched 302
+    sleep 0.5
+    same "$(counter enqueued)" 302
+    kill -KILL "$first"
+    eventually grep -q 'task 302 lost its executor on first' err
+    touch go
+    background falcon-exec --plugin "$PLUGIN" --node second
+    finish "$job"
+    same "$(tail -n2 out | jq -r '"\(.node) \(.attempts) \(.exit)"')" "$(lines 'first 1 0' 'second 2 0')"
+}
+
+@test "no task waits behind a busy slot while another is free" {
+    start_switch
+    start_executor 2 --plugin "$PLUGIN"
+    start_executor 1 --plugin "$PLUGIN"
+    { after_warming "await:$PWD/go" "await:$PWD/go" && after_warming spin:1us && echo '{"argv": ["touch", "go"]}'; } >tasks
+    same "$(falcon-submit --json --tasks tasks | jq -s '[.[-3:][].seq] | add')" $((301 + 302 + 604))
+}
+
+@test "retries, timeouts, logs and detached jobs serve functions too" {
+    start_switch
+    start_executor 2 --plugin "$PLUGIN"
+    same "$(after_warming "third-time:$PWD/n" | falcon-submit --retries 5 --json --tasks - | jq 'select(.seq == 301).attempts')" 3
+    fails 1 'timed out' falcon-submit --timeout 50ms --function sleep:1h
+    eventually counter_is waiting_slots 2
+    falcon-submit --joblog log -k --function echo ::: a b
+    same "$(falcon-submit --joblog log --resume --function echo ::: a b c)" c
+    fails 2 'the input has changed' falcon-submit --joblog log --resume --function echo ::: a x c
+    same "$(falcon-submit --wait "$(falcon-submit --detach --json --function echo:z)" | jq -c '[.function, .stdout]')" '[true,"z\n"]'
+}
+
+@test "functions end with their job, and one that will not does not hold up its executor's end" {
+    start_switch
+    start_executor 3 --plugin "$PLUGIN"
+    executor=$pid
+    after_warming sleep:1h spin:1h "await:$PWD/never" >tasks
+    background falcon-submit --tasks tasks
+    eventually counter_reaches dispatched 303
+    kill "$pid"
+    eventually counter_is waiting_slots 2
+    kill -HUP "$executor"
+    finish "$executor"
+    same "$status" 129
+}
+
+@test "a program submits through libfalcon, which exports nothing else" {
+    start_switch
+    start_executor 1 --plugin "$PLUGIN" --node g --provide gpu
+    same "$("$BUILD/tests/cli/library_user" busy-poll=10us retries=1)" "$(lines nothing '11 0 g 6 hello' \
+        "12 126 $(hostname) 65 falcon: the argument of 'echo' has 65 bytes, and the limit is 64" \
+        'a priority is from 0 to 3' '13 0 g 6 there' 'task 4 waits, as no free executor has --provide tpu')"
+    fails 1 "unknown option 'colour=red'" "$BUILD/tests/cli/library_user" colour=red
+    fails 1 'no switch is known' "$BUILD/tests/cli/library_user" dir=elsewhere
+    same "$(nm -D --defined-only "$BUILD/lib/libfalcon.so" | awk '$2 == "T" { print $3 }' | xargs)" \
+        'falcon_close falcon_error falcon_flush falcon_next falcon_notice falcon_open falcon_place falcon_submit'
+}
+
+@test "the example counts the primes below ten million" {
+    same "$(falcon-submit --plugin "$BUILD/examples/primes.so" -k --function primes ::: 0-1000 1000-2000)" "$(lines 168 135)"
+    start_switch
+    start_executor 4 --plugin "$BUILD/examples/primes.so"
+    same "$("$BUILD/examples/count_primes")" 664579
+}

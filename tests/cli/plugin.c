@@ -1,0 +1,50 @@
+/* Functions for the tests, some of which misbehave. */
+
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <falcon.h>
+
+static int echo(struct falcon_call *call)
+{
+    memcpy(call->result, call->argument, call->argument_size);
+    call->result[call->argument_size] = '\n';
+    call->result_size = call->argument_size + 1;
+    return 0;
+}
+
+/* Adds a byte to the file that it names, and fails until that has three. */
+static int third_time(struct falcon_call *call)
+{
+    int fd = open(call->argument, O_WRONLY | O_CREAT | O_APPEND, 0600);
+    int status = write(fd, "x", 1) == 1 && lseek(fd, 0, SEEK_END) >= 3 ? 0 : 7;
+    close(fd);
+    return status;
+}
+
+/* Waits for the file that it names, for at most 30 seconds, and heeds no cancelling. */
+static int await(struct falcon_call *call)
+{
+    for (int tries = 0; tries < 3000 && access(call->argument, F_OK) != 0; tries++)
+        usleep(10000);
+    return access(call->argument, F_OK) != 0;
+}
+
+/* By a signal that no sanitizer reports. */
+static int crash(struct falcon_call *call)
+{
+    return raise(SIGKILL);
+}
+
+static int overrun(struct falcon_call *call)
+{
+    call->result_size = FALCON_RESULT_MAX + 1;
+    return 0;
+}
+
+const struct falcon_function falcon_functions[] = {
+    {"echo", echo, FALCON_QUICK}, {"third-time", third_time, 0}, {"await", await, 0},
+    {"crash", crash, 0},          {"overrun", overrun, 0},       {0},
+};

@@ -1,0 +1,83 @@
+/* Every interleaving of tasks with priorities, preferred nodes and required tags. */
+
+#include "support/search.h"
+#include "support/test.h"
+
+enum { GPU = 2, SSD = 4 };
+
+static const struct search_scenario two_priorities = {
+    .lists = {{.count = 2}, {.count = 2, .priority = 1}},
+    .executors = {{.slots = 1}, {.slots = 1}}};
+
+/* No executor is on node 3. */
+static const struct search_scenario far_from_home = {.lists = {{.count = 2, .node = 3}},
+                                                     .executors = {{1, {1, 1, 0}}},
+                                                     .node_limit = 1,
+                                                     .rack_limit = 3};
+
+static const struct search_scenario crossed_swaps = {
+    .lists = {{.count = 1, .node = 1}, {.count = 2, .node = 2}},
+    .executors = {{1, {1, 1, 0}}, {1, {2, 1, 0}}},
+    .ring = 4,
+    .node_limit = 1,
+    .rack_limit = 2};
+
+static void expect(struct search_scenario scenario, enum stepper_fault fault, const char *verdict)
+{
+    scenario.sought = fault == FAULT_NONE ? NULL : verdict;
+    assert_string_equal(search_check(scenario, fault), verdict);
+}
+
+TEST(a_higher_priority_goes_first)
+{
+    expect(two_priorities, FAULT_NONE, "sound");
+    expect(two_priorities, FAULT_NO_PRIORITY, "a task passed one of a higher priority");
+}
+
+TEST(a_skipped_task_is_placed_in_the_end)
+{
+    expect(far_from_home, FAULT_NONE, "sound");
+    expect(far_from_home, FAULT_NO_SKIP_COUNT, "a task was never placed");
+}
+
+TEST(swaps_that_cross_lose_nothing)
+{
+    expect(crossed_swaps, FAULT_NONE, "sound");
+    expect(crossed_swaps, FAULT_NO_CURSOR_GUARD, "a task was doubled");
+}
+
+TEST(a_ring_that_fills_during_a_search_loses_nothing)
+{
+    expect((struct search_scenario){.lists = {{.count = 1, .node = 3}, {.count = 2}},
+                                    .executors = {{1, {1, 1, 0}}},
+                                    .node_limit = 2,
+                                    .rack_limit = 2},
+           FAULT_NONE, "sound");
+}
+
+TEST(a_search_goes_on_through_the_priorities)
+{
+    expect((struct search_scenario){.lists = {{.count = 1, .priority = 1, .tags = GPU},
+                                              {.count = 1, .node = 2}},
+                                    .executors = {{1, {1, 1, 0}}, {1, {2, 2, GPU}}},
+                                    .node_limit = 1,
+                                    .rack_limit = 1},
+           FAULT_NONE, "sound");
+}
+
+TEST(a_task_that_nobody_can_take_blocks_nobody_and_is_swept_home)
+{
+    expect((struct search_scenario){.lists = {{.count = 1, .priority = 1, .tags = SSD},
+                                              {.count = 1, .tags = SSD},
+                                              {.count = 1}},
+                                    .executors = {{1, {1, 1, GPU}}},
+                                    .sweep = true},
+           FAULT_NONE, "sound");
+}
+
+RUN_TESTS(cmocka_unit_test(a_higher_priority_goes_first),
+          cmocka_unit_test(a_skipped_task_is_placed_in_the_end),
+          cmocka_unit_test(swaps_that_cross_lose_nothing),
+          cmocka_unit_test(a_ring_that_fills_during_a_search_loses_nothing),
+          cmocka_unit_test(a_search_goes_on_through_the_priorities),
+          cmocka_unit_test(a_task_that_nobody_can_take_blocks_nobody_and_is_swept_home))

@@ -1,0 +1,276 @@
+#include "support/search.h"
+
+#include "support/test.h"
+
+#include <sodium.h>
+#include <stdio.h>
+
+#include "base/idmap.h"
+
+enum { TASKS_MAX = 8, FLYING_MAX = 12, FIRST_EXECUTOR = 10, LEAVER = 20, CONTROL = 30 };
+
+struct state {
+    struct stepper_registers registers;
+    uint8_t assigned[TASKS_MAX];
+    uint8_t completed[TASKS_MAX];
+    uint8_t returned[TASKS_MAX];
+    uint32_t offers;
+    uint32_t flying_count;
+    struct stepper_packet flying[FLYING_MAX]; /* sorted */
+};
+
+struct search {
+    const struct search_scenario *scenario;
+    struct stepper *stepper;
+    struct idmap seen; /* by a 64-bit hash */
+    uint8_t owners[TASKS_MAX];
+    size_t task_count;
+    uint64_t slot_count;
+    bool placing;
+    size_t ends;
+    const char *verdict;
+};
+
+static int compare_packets(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(struct stepper_packet));
+}
+
+static void let_fly(struct state *state, const struct stepper_packet *packet)
+{
+    assert_true(state->flying_count < FLYING_MAX);
+    state->flying[state->flying_count++] = *packet;
+    qsort(state->flying, state->flying_count, sizeof *packet, compare_packets);
+}
+
+static void send_from(struct state *state, struct address from, const struct wire_packet *packet)
+{
+    char room[FRAME_SIZE_MAX];
+    struct span frame = rig_frame(from, packet, room);
+    struct stepper_packet sent = {.size = (uint16_t)frame.size};
+    memcpy(sent.frame, frame.data, frame.size);
+    let_fly(state, &sent);
+}
+
+static const struct search_list *list_of(const struct search *search, uint64_t serial)
+{
+    return &search->scenario->lists[search->owners[serial]];
+}
+
+static void add_task(const struct search *search, struct wire_packet *packet, uint64_t serial)
+{
+    const struct search_list *list = list_of(search, serial);
+    packet->op = WIRE_SUBMIT;
+    packet->priority = list->priority;
+    packet->full = list->tags;
+    packet->details[packet->count].tags = list->tags;
+    packet->tasks[packet->count++] =
+        (struct wire_task){.serial = serial, .nodes = {list->node, list->node, list->node}};
+}
+
+static bool can_be_placed(const struct search *search, uint64_t serial)
+{
+    bool can = false;
+    for (const struct search_executor *at = search->scenario->executors;
+         at < search->scenario->executors + 3; at++)
+        can |= at->slots && !(list_of(search, serial)->tags & ~at->place.tags);
+    return can;
+}
+
+static uint16_t rack_of(const struct search *search, uint16_t node)
+{
+    for (size_t i = 0; i < 3; i++)
+        if (search->scenario->executors[i].place.node == node)
+            return search->scenario->executors[i].place.rack;
+    return 0;
+}
+
+static const char *check_assignment(const struct search *search, struct state *state,
+                                    const struct wire_task *task, struct wire_place place)
+{
+    if (task->serial == 0 || task->serial > search->task_count)
+        return "a task was invented";
+    if (state->assigned[task->serial]++)
+        return "a task was doubled";
+    const struct search_list *list = list_of(search, task->serial);
+    if (list->tags & ~place.tags)
+        return "a task went to an executor without its tag";
+    bool in_rack = place.rack && place.rack == rack_of(search, list->node);
+    if (list->node && list->node != place.node &&
+        task->skips < (in_rack ? search->scenario->node_limit : search->scenario->rack_limit))
+        return "a task left its data too soon";
+    if (!search->placing && !list->priority && scheduler_read(search->stepper->engine, "queued_1"))
+        return "a task passed one of a higher priority";
+    return NULL;
+}
+
+static const char *react(const struct search *search, struct state *state,
+                         const struct rig_reply *reply)
+{
+    const struct wire_packet *packet = &reply->packet;
+    uint64_t serial = packet->tasks[0].serial;
+    size_t executor = (size_t)(reply->to.port - rig_host(FIRST_EXECUTOR).port);
+    bool stays = executor < 3;
+    struct wire_packet answer = {.place = stays ? search->scenario->executors[executor].place
+                                                : (struct wire_place){0}};
+    const char *verdict = NULL;
+    if (packet->op == WIRE_ASSIGN) {
+        verdict = check_assignment(search, state, packet->tasks, answer.place);
+        answer.op = WIRE_COMPLETE;
+        answer.count = stays;
+        answer.tasks[0] = (struct wire_task){.serial = serial, .home = packet->tasks[0].home};
+    } else if (packet->op == WIRE_COMPLETED) {
+        if (reply->to.port != rig_host(search->owners[serial]).port ||
+            (packet->status == WIRE_RAN && state->completed[serial]++))
+            return "a completion went astray";
+        if (packet->status == WIRE_UNSUITED && !can_be_placed(search, serial))
+            state->returned[serial]++;
+        else if (packet->status != WIRE_RAN)
+            add_task(search, &answer, serial);
+    } else if (packet->op == WIRE_ACK) {
+        for (size_t i = 0; i < packet->count; i++)
+            add_task(search, &answer, packet->tasks[i].serial);
+    } else if (packet->op == WIRE_EXPIRED && stays) {
+        answer.op = WIRE_REQUEST;
+        answer.count = packet->count;
+    }
+    if (answer.op)
+        send_from(state, reply->to, &answer);
+    return verdict;
+}
+
+static uint64_t tasks_queued(const struct search *search)
+{
+    return scheduler_read(search->stepper->engine, "queued") +
+           scheduler_read(search->stepper->engine, "queued_1");
+}
+
+/* Between recirculations, every slot is either waiting or about to ask, and no task waits while a
+ * slot does, unless it may be passed over. So a queue that is not empty always drains. The engine
+ * holds the state's registers. */
+static const char *check_always(const struct search *search, const struct state *state)
+{
+    uint64_t waiting = scheduler_read(search->stepper->engine, "waiting_slots");
+    uint64_t slots = waiting;
+    for (const struct stepper_packet *at = state->flying; at < state->flying + state->flying_count;
+         at++) {
+        struct wire_packet packet;
+        if (at->recirculated)
+            return NULL;
+        assert_true(wire_decode(span_skip((struct span){at->frame, at->size}, FRAME_HEADERS_SIZE),
+                                RIG_TOKEN, &packet));
+        slots += packet.op == WIRE_SUBMIT ? 0 : packet.count;
+    }
+    if (waiting && !search->placing && tasks_queued(search))
+        return "a task was stranded";
+    if (slots < search->slot_count || slots > search->slot_count + search->scenario->leaver)
+        return "a slot was lost or doubled";
+    return NULL;
+}
+
+/* Each offer adds a skip to every task that it does not place, so few are needed. */
+static const char *check_end(struct search *search, struct state *state)
+{
+    uint64_t unplaceable = 0;
+    bool unfinished = false;
+    for (size_t serial = 1; serial <= search->task_count; serial++) {
+        unplaceable += !can_be_placed(search, serial) && !state->returned[serial];
+        unfinished |= can_be_placed(search, serial) && !state->completed[serial];
+    }
+    if (unfinished && tasks_queued(search) > unplaceable) {
+        send_from(state, rig_host(CONTROL), &(struct wire_packet){.op = WIRE_LEAVE});
+        return state->offers++ > search->scenario->rack_limit ? "a task was never placed" : NULL;
+    }
+    search->ends++;
+    return unfinished || tasks_queued(search) != unplaceable ? "a task was lost" : NULL;
+}
+
+static uint64_t hash_of(const struct state *state)
+{
+    static const uint8_t key[crypto_shorthash_KEYBYTES];
+    uint64_t hash = 0;
+    crypto_shorthash((uint8_t *)&hash, (const uint8_t *)state,
+                     offsetof(struct state, flying) + state->flying_count * sizeof *state->flying,
+                     key);
+    return hash;
+}
+
+static const char *advance(struct search *search, struct state *state, size_t chosen)
+{
+    struct stepper_result result;
+    stepper_restore(search->stepper, &state->registers);
+    stepper_pass(search->stepper, &state->flying[chosen], &result);
+    stepper_save(search->stepper, &state->registers);
+    memmove(&state->flying[chosen], &state->flying[chosen + 1],
+            (--state->flying_count - chosen) * sizeof *state->flying);
+    if (result.again.size)
+        let_fly(state, &result.again);
+    const char *verdict = result.replied ? react(search, state, &result.reply) : NULL;
+    verdict = verdict ? verdict : check_always(search, state);
+    return verdict || state->flying_count ? verdict : check_end(search, state);
+}
+
+static void explore(struct search *search, const struct state *state, uint64_t own_hash)
+{
+    idmap_put(&search->seen, own_hash, search);
+    for (size_t i = 0; i < state->flying_count && !search->verdict; i++) {
+        struct state next = *state;
+        const char *verdict = advance(search, &next, i);
+        const char *sought = search->scenario->sought;
+        if (verdict && (!sought || strcmp(verdict, sought) == 0))
+            search->verdict = verdict;
+        uint64_t hash = hash_of(&next);
+        if (!verdict && !idmap_get(&search->seen, hash))
+            explore(search, &next, hash);
+    }
+}
+
+static void set_stage(struct search *search, struct state *state)
+{
+    const struct search_scenario *scenario = search->scenario;
+    for (uint8_t i = 0; i < 3; i++) {
+        struct wire_packet list = {0};
+        while (list.count < scenario->lists[i].count) {
+            search->owners[++search->task_count] = i;
+            add_task(search, &list, search->task_count);
+        }
+        if (list.count)
+            send_from(state, rig_host(i), &list);
+        const struct search_executor *executor = &scenario->executors[i];
+        if (executor->slots)
+            send_from(state, rig_host(FIRST_EXECUTOR + i),
+                      &(struct wire_packet){
+                          .op = WIRE_REQUEST, .count = executor->slots, .place = executor->place});
+        stepper_set_rack(search->stepper, executor->place.node, executor->place.rack);
+        search->slot_count += executor->slots;
+    }
+    if (scenario->sweep)
+        send_from(state, rig_host(CONTROL), &(struct wire_packet){.op = WIRE_SWEEP});
+    if (scenario->leaver) {
+        send_from(state, rig_host(LEAVER), &(struct wire_packet){.op = WIRE_REQUEST, .count = 1});
+        send_from(state, rig_host(LEAVER), &(struct wire_packet){.op = WIRE_LEAVE});
+    }
+    struct rig rig = {.engine = search->stepper->engine};
+    rig_set(&rig, "node_limit", scenario->node_limit);
+    rig_set(&rig, "rack_limit", scenario->rack_limit);
+    stepper_save(search->stepper, &state->registers);
+}
+
+const char *search_check(struct search_scenario scenario, enum stepper_fault fault)
+{
+    struct stepper_shape shape = {scenario.ring ? scenario.ring : 2, 1, false, fault};
+    for (size_t i = 0; i < 3; i++) {
+        shape.placing |= scenario.lists[i].node || scenario.lists[i].tags;
+        shape.levels = scenario.lists[i].priority ? 2 : shape.levels;
+    }
+    struct search search = {
+        .scenario = &scenario, .stepper = stepper_create(&shape), .placing = shape.placing};
+    struct state state = {0};
+    set_stage(&search, &state);
+    explore(&search, &state, hash_of(&state));
+    const char *verdict = search.verdict ? search.verdict : search.ends ? "sound" : "endless";
+    printf("%zu states: %s\n", search.seen.count, verdict);
+    idmap_free(&search.seen);
+    stepper_destroy(search.stepper);
+    return verdict;
+}
