@@ -11,11 +11,12 @@ median() {
     sort -g | awk '{ all[NR] = $1 } END { print all[int((NR + 1) / 2)] }'
 }
 
-# row LABEL FIGURE UNIT [LIMIT]
+# row LABEL FIGURE UNIT [LIMIT]: a limit is the most, or after a + the least.
 row() {
     awk -v label="$1" -v figure="$2" -v unit="$3" -v limit="${4:-}" 'BEGIN {
         printf "  %-46s %9.3f %s", label, figure, unit
-        if (limit != "") printf "   (limit %s: %s)", limit, figure + 0 <= limit + 0 ? "met" : "MISSED"
+        if (limit ~ /^\+/) printf "   (at least %s: %s)", limit + 0, (figure + 0 >= limit + 0) ? "met" : "MISSED"
+        else if (limit != "") printf "   (limit %s: %s)", limit, figure + 0 <= limit + 0 ? "met" : "MISSED"
         print ""
     }'
 }
