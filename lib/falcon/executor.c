@@ -12,8 +12,9 @@
 /* A parked request that even a sweep has not answered is lost. */
 #define PARKED_LONGEST (WIRE_SWEEP_PERIOD + SECOND / 2)
 
-/* A deep queue answers a request all at once, which must fit a socket's default buffer. */
-enum { UNANSWERED_MAX = 128 };
+/* A deep queue answers a request all at once. The least fits a socket's default buffer, and more
+ * than the most gains nothing. */
+enum { BURST_MIN = 128, BURST_MAX = 512 };
 
 struct request {
     uint32_t ticket;
@@ -44,6 +45,7 @@ struct executor {
     struct wire_place place;
     size_t slots;
     size_t reserve;
+    size_t burst; /* the tasks that may be asked for, and not yet answered */
     size_t busy;
     struct assignment *held; /* a ring of the tasks that are assigned and not yet taken */
     const struct assignment *taken;
@@ -70,6 +72,7 @@ struct executor *executor_create(uint16_t slots, uint16_t reserve, uint32_t firs
     struct executor *executor = mem_new(struct executor);
     executor->slots = slots;
     executor->reserve = reserve;
+    executor->burst = BURST_MIN;
     executor->held = mem_alloc(capacity(executor), sizeof *executor->held);
     executor->next_ticket = first_ticket;
     executor->owed_since = NEVER;
@@ -81,6 +84,11 @@ struct executor *executor_create(uint16_t slots, uint16_t reserve, uint32_t firs
 void executor_set_place(struct executor *executor, struct wire_place place)
 {
     executor->place = place;
+}
+
+void executor_set_buffer(struct executor *executor, size_t packets)
+{
+    executor->burst = MIN(MAX(packets, BURST_MIN), BURST_MAX);
 }
 
 static void enlist(struct request *request, struct request_list *list, int64_t deadline)
@@ -248,7 +256,7 @@ static uint16_t tasks_to_ask_for(const struct executor *executor)
     if (executor->state != SERVING || covered >= capacity(executor))
         return 0;
     return (uint16_t)MIN(capacity(executor) - covered,
-                         UNANSWERED_MAX - executor->unanswered.wanted);
+                         executor->burst - executor->unanswered.wanted);
 }
 
 static uint32_t ask(struct executor *executor, int64_t now, uint16_t wanted)

@@ -15,6 +15,9 @@ void executor_destroy(struct executor *executor);
 
 void executor_set_place(struct executor *executor, struct wire_place place);
 
+/* Says how many packets can arrive at once without loss. Call it before the first poll. */
+void executor_set_buffer(struct executor *executor, size_t packets);
+
 void executor_receive(struct executor *executor, int64_t now, const struct wire_packet *packet);
 
 /* Gives the next task that has a slot, which it holds until executor_release(). */

@@ -61,8 +61,8 @@ void falcon_close(struct falcon *job);
 int falcon_place(struct falcon *job, int priority, const char *const *prefer,
                  const char *const *require);
 
-/* Adds a task, whose result will have `id`. It leaves at the next falcon_next() that has no result
- * ready, or falcon_flush(). */
+/* Adds a task, whose result will have `id`. Tasks leave in batches: at the latest at a
+ * falcon_next() that has no result ready, or at falcon_flush(). */
 int falcon_submit(struct falcon *job, uint64_t id, const char *function, const void *argument,
                   size_t size);
 int falcon_flush(struct falcon *job);

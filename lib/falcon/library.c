@@ -4,14 +4,18 @@
 
 #include "base/mem.h"
 #include "base/options.h"
-#include "base/words.h"
+#include "base/strmap.h"
 #include "falcon/falcon.h"
 #include "falcon/submit/dispatch.h"
 #include "net/devargs.h"
 
+/* So that the cluster works on some tasks while the caller makes more. */
+enum { FLUSH_EVERY = 16 * WIRE_FULL_LIST_MAX };
+
 struct request {
     struct task task; /* first, so that one leads to the other */
     uint64_t id;
+    const char *node;
     size_t size;
     char data[FALCON_RESULT_MAX + 1];
 };
@@ -30,7 +34,10 @@ struct falcon {
     struct request_list spare;
     struct falcon_result result;
     char data[FALCON_RESULT_MAX + 1];
-    struct buf node;
+    struct strmap node_numbers;
+    char **nodes; /* each name that a result has had */
+    uint32_t node_count;
+    const char *last_node;
     struct buf notice;
     bool has_notice;
 };
@@ -62,9 +69,20 @@ static bool on_output(void *context, struct task *task, int fd, struct span data
     return true;
 }
 
-static bool on_finished(void *context, struct task *task, struct error *error)
+static const char *keep_name(struct falcon *job, const char *node)
+{
+    if (job->last_node && strcmp(job->last_node, node) == 0)
+        return job->last_node;
+    uint32_t number = *strmap_add(&job->node_numbers, span_of(node), job->node_count);
+    if (number == job->node_count)
+        *mem_append(job->nodes, job->node_count) = mem_strdup(node);
+    return job->last_node = job->nodes[number];
+}
+
+static bool on_finished(void *context, struct task *task, const char *node, struct error *error)
 {
     struct falcon *job = context;
+    request_of(task)->node = keep_name(job, node);
     TAILQ_REMOVE(&job->unfinished, task, order_link);
     TAILQ_INSERT_TAIL(&job->finished, task, order_link);
     return true;
@@ -172,7 +190,10 @@ void falcon_close(struct falcon *job)
     free_requests(&job->finished);
     free_requests(&job->spare);
     buf_free(&job->required);
-    buf_free(&job->node);
+    for (uint32_t i = 0; i < job->node_count; i++)
+        free(job->nodes[i]);
+    free(job->nodes);
+    strmap_free(&job->node_numbers);
     buf_free(&job->notice);
     free(job);
 }
@@ -224,7 +245,7 @@ int falcon_submit(struct falcon *job, uint64_t id, const char *function, const v
     TAILQ_INSERT_TAIL(&job->unfinished, task, order_link);
     task->submitted_at = clock_now();
     dispatch_add(job->dispatch, task, task->submitted_at);
-    return 0;
+    return job->submitted % FLUSH_EVERY ? 0 : falcon_flush(job);
 }
 
 int falcon_flush(struct falcon *job)
@@ -243,12 +264,8 @@ static const struct falcon_result *take_result(struct falcon *job)
     if (size)
         memcpy(job->data, request->data, size);
     job->data[size] = '\0';
-    if (!job->node.size || strcmp(job->node.data, task->node) != 0) {
-        job->node.size = 0;
-        words_add(&job->node, span_of(task->node));
-    }
     job->result = (struct falcon_result){request->id,   task->result.exit,  job->data,
-                                         size,          job->node.data,     task->attempts,
+                                         size,          request->node,     task->attempts,
                                          task->wait_ns, task->result.run_ns};
     return &job->result;
 }

@@ -195,6 +195,12 @@ void link_announce(struct link *link, const struct wire_announcement *announceme
     }
 }
 
+/* What a device cannot take waits in the switch. */
+size_t link_buffer(const struct link *link)
+{
+    return link->device ? SIZE_MAX : udp_buffer(link->lines[0].udp);
+}
+
 bool link_has_answered(const struct link *link)
 {
     return link->answered;

@@ -24,6 +24,9 @@ void link_flush(struct link *link);
 /* To every switch, at once. */
 void link_announce(struct link *link, const struct wire_announcement *announcement);
 
+/* How many small packets can arrive at once without loss. */
+size_t link_buffer(const struct link *link);
+
 /* Whether the switch has ever answered. */
 bool link_has_answered(const struct link *link);
 

@@ -101,6 +101,14 @@ int udp_fd(const struct udp *udp)
     return udp->fd;
 }
 
+size_t udp_buffer(const struct udp *udp)
+{
+    enum { CHARGE = 4096 }; /* a driver may give each a page */
+    int bytes = 0;
+    getsockopt(udp->fd, SOL_SOCKET, SO_RCVBUF, &bytes, &(socklen_t){sizeof bytes});
+    return (size_t)bytes / CHARGE;
+}
+
 /* The size of the datagrams in a train of `size` bytes that has arrived. */
 static size_t step_of(const struct msghdr *header, size_t size)
 {

@@ -15,6 +15,9 @@ void udp_close(struct udp *udp);
 
 int udp_fd(const struct udp *udp);
 
+/* How many small datagrams the kernel will hold for it. */
+size_t udp_buffer(const struct udp *udp);
+
 /* Shows `receive` one batch of what has arrived. A longer datagram is cut to UDP_PAYLOAD_MAX. */
 typedef void udp_receiver(void *context, struct address from, struct span payload);
 void udp_receive(struct udp *udp, udp_receiver *receive, void *context);

@@ -32,6 +32,7 @@ static struct engine *native_create(const struct spec *spec, struct error *error
         error_errno(error, "cannot make the switch's registers");
         return NULL;
     }
+    madvise(registers, native_program.registers_size, MADV_HUGEPAGE); /* a ring outgrows the TLB */
     struct native *native = mem_new(struct native);
     native->engine.kind = &engine_native;
     native->registers = registers;

@@ -199,8 +199,11 @@ static bool start(struct worker *worker, struct error *error)
                                 options->warn});
     worker->link = link_open(worker->loop, options->target, key_token(&options->key), on_packet,
                              worker, error);
+    if (!worker->link)
+        return false;
+    executor_set_buffer(worker->executor, link_buffer(worker->link));
     loop_set_busy_poll(worker->loop, options->busy_poll_ns);
-    return worker->link && cpu_pin(options->cpu, error);
+    return cpu_pin(options->cpu, error);
 }
 
 bool worker_run(const struct worker_options *options, int *signal_number, struct error *error)

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -54,13 +53,9 @@ static void report(struct attempts *attempts, struct task *task, const char *nod
                    struct task_result result)
 {
     const struct attempts_observer *observer = &attempts->observer;
-    if (!task->node || strcmp(task->node, node) != 0) {
-        free(task->node);
-        task->node = mem_strdup(node);
-    }
     task->result = result;
     if (!attempts->failed)
-        attempts->failed = !observer->finished(observer->context, task, &attempts->failure);
+        attempts->failed = !observer->finished(observer->context, task, node, &attempts->failure);
 }
 
 static void conclude(struct attempts *attempts, struct task *task, const char *node,

@@ -19,7 +19,7 @@ struct attempts_observer {
     bool (*started)(void *context, const struct task *task, struct error *error); /* may be NULL */
     bool (*wrote)(void *context, struct task *task, int fd, struct span data, struct error *error);
     /* Once for each task, before its executor's next claim is read. It may free the task. */
-    bool (*finished)(void *context, struct task *task, struct error *error);
+    bool (*finished)(void *context, struct task *task, const char *node, struct error *error);
     error_warner *warn;
     void *context;
 };

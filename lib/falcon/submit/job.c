@@ -144,9 +144,10 @@ static void consider_halting(struct job *job)
         dispatch_close(job->dispatch);
 }
 
-static bool on_finished(void *context, struct task *task, struct error *error)
+static bool on_finished(void *context, struct task *task, const char *node, struct error *error)
 {
     struct job *job = context;
+    task->node = mem_strdup(node);
     if (task_failed(task) && !job->halted)
         consider_halting(job);
     bool recorded = records_finish(&job->records, task, error);

@@ -21,36 +21,38 @@ struct task_result {
     int64_t run_ns;
 };
 
+/* What every call touches comes first, to share few cache lines. */
 struct task {
     uint64_t seq; /* from 1; also its serial on the wire */
+    TAILQ_ENTRY(task) order_link;
 
     /* From its source. */
-    struct buf argv; /* words */
-    struct buf env;  /* words: changes to the job's environment */
-    struct buf cwd;  /* empty for the job's directory */
-    struct buf tag;
+    struct buf argv;    /* words */
     int64_t timeout_ns; /* 0 for none */
-    bool is_script;     /* argv is a shell, and its last word the script */
-    bool is_function;   /* argv is a function's name, and then its argument */
     struct placement placement;
     struct buf required; /* words: tags */
+    bool is_script;      /* argv is a shell, and its last word the script */
+    bool is_function;    /* argv is a function's name, and then its argument */
 
+    bool finished;
     unsigned attempts;
-    unsigned losses; /* of them, those whose executor was lost */
+    unsigned losses;      /* of them, those whose executor was lost */
+    int64_t submitted_at; /* if it is 0, set as the task first leaves */
 
     /* From its last attempt. */
-    struct peer *peer; /* the executor that runs it now */
-    char *node;
-    int64_t submitted_at; /* if it is 0, set as the task first leaves */
     int64_t wait_ns;
     int64_t started_at; /* by the calendar */
     uint64_t output_bytes;
-    struct task_output outputs[2];
-    bool finished;
     struct task_result result;
-
+    char *node;
+    struct task_output outputs[2];
+    struct peer *peer; /* the executor that runs it now */
     LIST_ENTRY(task) peer_link;
-    TAILQ_ENTRY(task) order_link;
+
+    /* From its source too. */
+    struct buf env; /* words: changes to the job's environment */
+    struct buf cwd; /* empty for the job's directory */
+    struct buf tag;
 };
 
 struct task *task_create(uint64_t seq);

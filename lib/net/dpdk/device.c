@@ -25,12 +25,23 @@ static LIST_HEAD(ethdev_list, ethdev) devices;
 static int64_t tend_at;
 
 /* A card with several ports gives its first. */
+/* A memif client lays out the rings. DPDK's own layout, 1,024 buffers of 2 KiB, falls on few cache
+ * sets and is much slower. */
+static char *with_defaults(const char *device)
+{
+    bool memif = devargs_has_driver(device, "net_memif") && !strstr(device, ",role=server");
+    return mem_printf("%s%s%s", device, memif && !strstr(device, ",bsize=") ? ",bsize=1600" : "",
+                      memif && !strstr(device, ",rsize=") ? ",rsize=8" : "");
+}
+
 static bool probe(struct ethdev *ethdev, const char *device, struct error *error)
 {
     bool known[RTE_MAX_ETHPORTS];
     for (uint16_t id = 0; id < RTE_MAX_ETHPORTS; id++)
         known[id] = rte_eth_dev_is_valid_port(id);
-    bool probed = rte_dev_probe(device) == 0;
+    char *arguments = with_defaults(device);
+    bool probed = rte_dev_probe(arguments) == 0;
+    free(arguments);
     for (uint16_t id = 0; probed && id < RTE_MAX_ETHPORTS; id++) {
         struct rte_eth_dev_info info;
         if (!known[id] && rte_eth_dev_is_valid_port(id) && rte_eth_dev_info_get(id, &info) == 0) {
