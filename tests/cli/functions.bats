@@ -152,3 +152,50 @@ supervise() {
     start_executor 4 --plugin "$BUILD/examples/primes.so"
     same "$("$BUILD/examples/count_primes")" 664579
 }
+
+@test "a call runs unclaimed and answers through the switch, and its recording runs nothing" {
+    start_switch
+    start_executor 4 --plugin "$PLUGIN"
+    mkfifo tasks
+    background falcon-submit --json --tasks tasks >out 2>/dev/null
+    exec 5>tasks
+    after_warming >&5
+    eventually counter_reaches completed 300
+    background falcon-swctl capture -w call.pcap --count 5 5>&-
+    eventually test -s call.pcap
+    echo '{"function": "third-time:'"$BATS_TEST_TMPDIR"'/n"}' >&5
+    finish "$pid"
+    for _ in while-it-lives after-its-end; do
+        before=$(counter completed)
+        sent=$("$BUILD/tests/net/repeater" call.pcap)
+        same "$sent" 2
+        eventually counter_reaches completed $((before + sent))
+        same "$(cat "$BATS_TEST_TMPDIR/n")" x
+        exec 5>&-
+    done
+}
+
+@test "decode shows a call and its result" {
+    start_switch
+    start_executor 1 --plugin "$PLUGIN" --node here
+    background falcon-swctl capture -w job.pcap
+    eventually test -s job.pcap
+    after_warming echo:hi | falcon-submit --priority 2 --tasks - >/dev/null
+    kill "$pid"
+    finish "$pid"
+    falcon-swctl decode job.pcap >lines
+    same "$(jq -c 'select(.op == "submit") | [.priority, (.tasks[] | select(.serial == 301).argument)] | select(.[1])' lines)" '[2,"hi"]'
+    same "$(jq -c 'select(.op == "completed").results[]? | select(.serial == 301) | [.node, .exit, .result]' lines)" '["here",0,"hi\n"]'
+}
+
+@test "a pinned executor's tasks are not pinned" {
+    start_switch --busy-poll 50us
+    cpus=$(taskset -cp $$ | cut -d: -f2)
+    cpu=$((${cpus%%[-,]*}))
+    start_executor 1 --pin "$cpu" --busy-poll 50us
+    same "$(taskset -cp "$pid" | cut -d: -f2)" " $cpu"
+    # shellcheck disable=SC2016 # for the task's shell
+    same "$(falcon-submit --pin "$cpu" --shell 'taskset -cp $$' | cut -d: -f2)" "$cpus"
+    fails 2 'there is no CPU 1000' falcon-exec --pin 1000
+    fails 2 'there is no CPU 1000' falcon-submit --pin 1000 true
+}

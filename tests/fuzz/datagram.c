@@ -1,4 +1,4 @@
-/* Datagrams that bear the token, to a submitter, an executor and the switch's roster. */
+/* Datagrams that bear the token, to a submitter, an executor, the roster and decode. */
 #include "fuzz.h"
 
 #include <string.h>
@@ -6,6 +6,7 @@
 #include "base/bytes.h"
 #include "falcon/executor.h"
 #include "falcon/submitter.h"
+#include "switch/datagram.h"
 #include "switch/frame.h"
 #include "switch/roster.h"
 
@@ -26,7 +27,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct executor *executor = executor_create(2, 4, 0);
     struct roster roster = {0};
     for (uint64_t serial = 0; serial < 40; serial++)
-        submitter_add(submitter, serial, submitter);
+        submitter_add_placed(submitter, 0, serial, submitter,
+                             &(struct placement){.tags = serial % 3, .priority = serial % 2});
     int64_t now = 0;
     /* Each is a byte for its length, in fours. */
     for (struct span rest = {(const char *)data, size}; rest.size; now += 30 * MILLISECOND) {
@@ -42,6 +44,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         if (wire_decode((struct span){bytes, length}, token, &packet)) {
             submitter_receive(submitter, now, &packet);
             executor_receive(executor, now, &packet);
+            json_decref(datagram_describe((struct span){bytes, length}));
         }
         roster_take(&roster,
                     frame_wrap((struct address){1, (uint16_t)length}, (struct address){0},

@@ -240,3 +240,13 @@ run_across() {
     background nsenter --target "${hosts[1]}" --net falcon-submit seq 100000 >/dev/null
     eventually port_has '.ports[1].oversize > 0'
 }
+
+@test "functions run over memif, from the program and from the library" {
+    start_memif_switch 127.0.0.1:0
+    start_executor 64 --dpdk-port "$(memif 0)" --plugin "$BUILD/examples/primes.so"
+    same "$(falcon-submit --dpdk-port "$(memif 1)" --function noop --count 50000 --summary --json | jq -c '[.tasks, .failed]')" '[50000,0]'
+    same "$(FALCON_DPDK_PORT=$(memif 1) "$BUILD/examples/count_primes")" 664579
+    port_has '[.ports[] | .falcon > 1000] == [true, true]'
+    same "$(FALCON_DPDK_PORT=$(memif 1) falcon-submit --local echo unaffected)" unaffected
+    fails 2 '--dpdk-port leads to a running switch' falcon-submit --local --dpdk-port "$(memif 1)" true
+}
