@@ -17,7 +17,8 @@ void idmap_free(struct idmap *map)
 /* Ids often come in a row, and four of them then share a cache line. */
 static size_t home_of(const struct idmap *map, uint64_t id)
 {
-    return (size_t)((id / 4 * UINT64_C(0x9e3779b97f4a7c15) >> 32) * 4 + id % 4) & (map->capacity - 1);
+    return (size_t)((id / 4 * UINT64_C(0x9e3779b97f4a7c15) >> 32) * 4 + id % 4) &
+           (map->capacity - 1);
 }
 
 /* The slot that holds `id`, or else the free one where it belongs. */

@@ -265,7 +265,7 @@ static const struct falcon_result *take_result(struct falcon *job)
         memcpy(job->data, request->data, size);
     job->data[size] = '\0';
     job->result = (struct falcon_result){request->id,   task->result.exit,  job->data,
-                                         size,          request->node,     task->attempts,
+                                         size,          request->node,      task->attempts,
                                          task->wait_ns, task->result.run_ns};
     return &job->result;
 }

@@ -65,9 +65,10 @@ struct submitter {
     int64_t owed_since; /* NEVER if no answer is owed */
 };
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses)
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define FOR_EACH_LANE(name)                                                                        \
     for (struct lane *name = LIST_FIRST(&submitter->lanes); name; name = LIST_NEXT(name, link))
+// NOLINTEND(bugprone-macro-parentheses)
 
 struct submitter *submitter_create(uint64_t job, uint16_t claim_port)
 {

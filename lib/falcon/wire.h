@@ -76,6 +76,7 @@ struct wire_place {
     uint64_t tags;
 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): 13 bytes in 2,500
 struct wire_packet {
     enum wire_op op;
     enum wire_status status;

@@ -33,8 +33,8 @@ static double y_of(const struct frame *frame, double y)
 
 static struct frame frame_around(struct buf *out, const struct curves *curves)
 {
-    double least = INFINITY;
-    double most = 0;
+    double least = curves->lines[0].points[0].y;
+    double most = least;
     for (const struct curves_line *line = curves->lines; line < curves->lines + curves->line_count;
          line++) {
         for (size_t i = 0; i < line->count; i++) {

@@ -23,5 +23,5 @@ struct curves {
     size_t line_count;
 };
 
-/* Appends them as SVG. There must be a point. */
+/* Appends them as SVG. The first line must have a point. */
 void curves_draw(struct buf *out, const struct curves *curves);

@@ -32,11 +32,13 @@ static inline uint64_t native_cut(size_t bytes, uint64_t value)
     return value & UINT64_MAX >> (64 - 8 * bytes);
 }
 
-#define NATIVE_REGISTER(name, rows, size, initial)                                                 \
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define NATIVE_REGISTER(id, rows, count, value)                                                    \
     {                                                                                              \
-#name, offsetof(struct registers, rows[0].r_##name),                                       \
-            sizeof((struct registers *)NULL)->rows[0], size, initial                               \
+        .name = #id, .offset = offsetof(struct registers, rows[0].r_##id),                         \
+        .stride = sizeof((struct registers *)NULL)->rows[0], .size = count, .initial = value       \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define NATIVE_RUN static bool run(void *state, char *frame, size_t size, struct frame_sink out)
 

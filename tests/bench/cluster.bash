@@ -7,7 +7,7 @@ work=$(mktemp -d)
 export FALCON_DIR=$work/state PARALLEL_HOME=$work
 unset FALCON_SWITCH FALCON_DPDK_PORT
 executors=()
-cd "$work"
+cd "$work" || exit
 
 stop_executors() {
     [ ${#executors[@]} -eq 0 ] || kill "${executors[@]}" 2>/dev/null || true

@@ -25,7 +25,8 @@ after_warming() {
     start_switch
     start_executor 64 --plugin "$PLUGIN"
     seq -f 'a b "%g"' 5000 >values
-    falcon-submit -k --function 'echo:{}' <values | cmp - values
+    falcon-submit -k --function 'echo:{}' <values >out
+    cmp out values
     longest=$(printf '\377%.0s' {1..64})
     same "$(falcon-submit --function echo ::: "$longest")" "$longest"
     eventually counter_reaches completed 5001
@@ -56,6 +57,7 @@ after_warming() {
     fails 2 'cannot load the plug-in ./text.so' falcon-exec --plugin text.so
     fails 2 'empty.so: not a plug-in' falcon-exec --plugin empty.so
     fails 2 "there is a function 'echo' already" falcon-exec --plugin "$PLUGIN" --plugin "$PLUGIN"
+    fails 2 'empty.so: not a plug-in' falcon-submit --local --plugin empty.so --function noop
     fails 2 '--plugin is for a local job' falcon-submit --plugin "$PLUGIN" --function noop
     fails 2 'takes no COMMAND' falcon-submit --function noop true
     fails 2 'takes no values' falcon-submit --function noop --count 2 ::: a

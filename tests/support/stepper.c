@@ -29,10 +29,12 @@ static const char *const kept_for_placing[] = {
 static void rewrite(struct spec_instruction *instruction, const char *const *words)
 {
     struct spec_instruction old = *instruction;
+    // NOLINTBEGIN(clang-analyzer-unix.Malloc): it takes the next instruction's operands for these
     *instruction =
         (struct spec_instruction){old.line, old.label, mem_strdup(words[0]), {0}, 0, old.target};
     while (*++words)
         instruction->operands[instruction->operand_count++] = mem_strdup(*words);
+    // NOLINTEND(clang-analyzer-unix.Malloc)
     free(old.op);
     for (size_t i = 0; i < old.operand_count; i++)
         free(old.operands[i]);

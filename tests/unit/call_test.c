@@ -79,7 +79,7 @@ TEST(a_call_opens_only_unaltered_and_in_its_own_job_and_task)
     const struct call_keys others = keys_of(JOB + 1);
     char argument[FALCON_ARGUMENT_MAX] = "a\0b";
     struct wire_detail detail = sealed((struct span){argument, sizeof argument});
-    struct call call;
+    struct call call = {0};
     assert_true(call_is_present(&detail) && call_open(&keys, SERIAL, &detail, &call));
     assert_span_equal(call.argument, (struct span){argument, sizeof argument});
     assert_int_equal(call.issued_at, 3 * SECOND);
@@ -99,7 +99,7 @@ TEST(results_open_only_whole_and_in_their_own_job)
     const struct wire_packet packet = with_results();
     struct span node;
     struct span rest;
-    struct call_result result;
+    struct call_result result = {0};
     assert_true(call_results_open(&keys, &packet, &node, &rest) &&
                 call_results_next(&rest, &result));
     assert_true(result.serial == SERIAL && result.exit == 3 && result.started_at == 0x0102 &&

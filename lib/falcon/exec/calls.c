@@ -263,13 +263,21 @@ bool calls_are_running(const struct calls *calls)
     return !TAILQ_EMPTY(&calls->unheld) || !TAILQ_EMPTY(&calls->held);
 }
 
+static void abandon_all(const struct running_list *list)
+{
+    for (struct running *each = TAILQ_FIRST(list), *next = NULL; each; each = next) {
+        next = TAILQ_NEXT(each, link);
+        abandon(each);
+    }
+}
+
 void calls_destroy(struct calls *calls)
 {
     if (!calls)
         return;
     calls_flush(calls);
-    while (calls_are_running(calls))
-        abandon(TAILQ_FIRST(TAILQ_EMPTY(&calls->held) ? &calls->unheld : &calls->held));
+    abandon_all(&calls->unheld);
+    abandon_all(&calls->held);
     loop_stop_timer(&calls->hold);
     free(calls);
 }

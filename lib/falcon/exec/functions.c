@@ -30,7 +30,7 @@ static int run_spin(struct falcon_call *call)
     int64_t ns = 0;
     int status = read_duration(call, &ns);
     while (clock_now() - start < ns && !*call->cancelled)
-        continue;
+        ;
     return status;
 }
 
@@ -70,11 +70,12 @@ static bool add_table(struct functions *functions, const struct falcon_function 
 static bool add_plugin(struct functions *functions, const char *path, struct error *error)
 {
     char *file = mem_printf("%s%s", strchr(path, '/') ? "" : "./", path);
-    void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
+    void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
     free(file);
     if (!library)
         return error_input(error, "cannot load the plug-in %s", dlerror());
     const struct falcon_function *table = dlsym(library, "falcon_functions");
+    dlclose(library); /* it stays loaded */
     if (!table)
         return error_input(error, "%s: not a plug-in, as it lacks falcon_functions; see falcon(3)",
                            path);

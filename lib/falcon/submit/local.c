@@ -140,8 +140,17 @@ struct home_switch local_switch(const struct local *local)
     return (struct home_switch){.address = local->address, .origin = "this job"};
 }
 
+static bool has_refused_input(const struct child *child)
+{
+    siginfo_t end = {0};
+    return child->died && waitid(P_PID, (id_t)child->pid, &end, WEXITED | WNOWAIT) == 0 &&
+           end.si_code == CLD_EXITED && end.si_status == STATUS_BAD_INPUT;
+}
+
 bool local_check(const struct local *local, struct error *error)
 {
+    if (has_refused_input(&local->executor))
+        return error_input(error, "the private executor did not start");
     if (local->scheduler.died || local->executor.died)
         return error_system(error, "the private %s has died",
                             local->scheduler.died ? "switch" : "executor");
