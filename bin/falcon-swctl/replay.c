@@ -1,3 +1,4 @@
+#include <net/ethernet.h>
 #include <unistd.h>
 
 #include "base/output.h"
@@ -23,10 +24,19 @@ static bool play(struct capture_reader *reader, struct playback *playback, struc
 {
     struct capture_packet packet;
     struct packet_udp datagram;
-    for (enum flow flow; (flow = capture_read(reader, &packet, error)) != FLOW_END;)
+    uint64_t cut = 0;
+    for (enum flow flow; (flow = capture_read(reader, &packet, error)) != FLOW_END;) {
         if (flow == FLOW_ERROR || (dissect_udp(&packet, &datagram) &&
                                    !playback_add(playback, packet.date, &datagram, error)))
             return false;
+        struct packet_ip ip;
+        cut += packet.type == ETHERTYPE_IP && packet_read_ip(packet.body, &ip) && ip.cut &&
+               ip.protocol == IPPROTO_UDP;
+    }
+    if (cut)
+        program_warn(
+            "%ju datagrams are left out, as only their start was captured; use 'tcpdump -s 0'",
+            (uintmax_t)cut);
     return playback_finish(playback, error);
 }
 
@@ -58,6 +68,11 @@ static bool read_settings(struct buf *assignments, struct scheduler_settings *se
 {
     char **words = words_vector(buf_span(assignments));
     bool valid = scheduler_parse_settings(settings, words, error) || error_context(error, "--set");
+    if (valid && !settings->locality &&
+        (settings->node_limit != scheduler_defaults.node_limit ||
+         settings->rack_limit != scheduler_defaults.rack_limit))
+        valid = error_input(error, "--set replaces all of the capture's settings, so these limits "
+                                   "need --set policy=locality");
     free(words);
     buf_free(assignments);
     return valid;

@@ -1,7 +1,9 @@
 #include "falcon/link.h"
 
 #include "base/mem.h"
+#include "net/devargs.h"
 #include "net/ethdev_udp.h"
+#include "net/interface.h"
 
 /* A client's own lists have other tickets. */
 enum { PROBE_TICKET = 0 };
@@ -74,10 +76,12 @@ static void put(const struct line *line, struct span payload)
 
 static void flush(const struct line *line)
 {
-    if (line->link->device)
+    if (line->link->device) {
         ethdev_udp_flush(line->link->device);
-    else
+    } else {
+        udp_doubt_trains(line->udp);
         udp_flush(line->udp);
+    }
 }
 
 static void send_on(const struct line *line, const struct wire_packet *packet)
@@ -116,6 +120,19 @@ static bool open_sockets(struct link *link, struct error *error)
     return true;
 }
 
+static bool leaves_kernel_a_way(const char *device, uint32_t source, struct error *error)
+{
+    char *name = devargs_value(device, "iface", "");
+    bool leaves =
+        !devargs_has_driver(device, "net_af_xdp") || !interface_has_address(name, source) ||
+        error_input(error,
+                    "AF_XDP would take all of %s from the kernel, which needs it for the streams "
+                    "between executors and submitters; use net_af_packet, or a second interface",
+                    name);
+    free(name);
+    return leaves;
+}
+
 /* Executors call a submitter at the source of its datagrams, so that must be the kernel's. */
 static bool open_device(struct link *link, const struct home_switch *target, struct error *error)
 {
@@ -125,6 +142,8 @@ static bool open_device(struct link *link, const struct home_switch *target, str
                             "the kernel has no route to %s, and so no address to use on the DPDK "
                             "port; set FALCON_DPDK_SOURCE to an address of this host",
                             address_format(target->address).text);
+    if (!leaves_kernel_a_way(target->dpdk_port, source.ip, error))
+        return false;
     link->lines[0].udp = udp_open(source, error);
     if (!link->lines[0].udp)
         return target->dpdk_source && error_context(error, "FALCON_DPDK_SOURCE");

@@ -146,10 +146,11 @@ static bool connect_device(struct ethdev_udp *udp, const char *device, struct er
     udp->mac = udp->driver->state(udp->ethdev).mac;
     bool memif = devargs_has_driver(device, "net_memif");
     if (!await(udp, is_up, memif ? MEMIF_PATIENCE : LINK_PATIENCE))
-        return error_system(error, "%.*s has no link; %s", SPAN_BRIEF(devargs_name(device)),
-                            memif ? "the switch needs a port of the same id and secret, which no "
-                                    "other program uses"
-                                  : "check its cable");
+        return error_system(
+            error, "%.*s has no link; %s", SPAN_BRIEF(devargs_name(device)),
+            memif ? "the switch must be running, with a port of the same id and secret that no "
+                    "other program uses"
+                  : "check its cable");
     await(udp, knows_first_peer, PEER_PATIENCE);
     return true;
 }

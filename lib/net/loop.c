@@ -26,6 +26,7 @@ struct loop {
     LIST_HEAD(timer_list, loop_timer) timers; /* unsorted: few are set at a time */
     LIST_HEAD(poller_list, loop_poller) pollers;
     struct loop_poller *next_poller; /* of the round that is being made */
+    bool was_idle;                   /* the last step found nothing to do */
     int64_t busy_poll_ns;
     struct waiter waiter;
     struct loop_watch signals;
@@ -191,6 +192,7 @@ static bool run_pollers(struct loop *loop)
         loop->next_poller = LIST_NEXT(poller, link);
         found = poller->poll(poller->context) || found;
     }
+    loop->was_idle &= !found;
     return found;
 }
 
@@ -220,7 +222,8 @@ bool loop_step(struct loop *loop, int64_t deadline, struct error *error)
     if (errno)
         return error_errno(error, "cannot watch a descriptor");
     const struct loop_timer *timer = first_timer(loop);
-    if (timer && timer->deadline == 0) { /* set since the last step, to be done before sleeping */
+    loop->was_idle = !timer || timer->deadline;
+    if (!loop->was_idle) { /* set since the last step, to be done before sleeping */
         run_timers(loop, 0);
         return true;
     }
@@ -235,7 +238,17 @@ bool loop_step(struct loop *loop, int64_t deadline, struct error *error)
         if (watch)
             watch->callback(watch->context);
     }
+    loop->was_idle &= !loop->event_count;
     loop->event_count = 0;
     run_timers(loop, clock_now());
     return true;
+}
+
+bool loop_catch_up(struct loop *loop, struct error *error)
+{
+    enum { STEPS_MAX = 256 }; /* more than a full socket takes */
+    bool stepped = loop_step(loop, 0, error);
+    for (int steps = 1; stepped && !loop->was_idle && steps < STEPS_MAX; steps++)
+        stepped = loop_step(loop, 0, error);
+    return stepped;
 }

@@ -77,3 +77,6 @@ int loop_take_signal(struct loop *loop);
  * due. Deadlines count to the microsecond. With one that has passed, it looks once and never
  * blocks. Fails if the kernel has refused a watch. */
 bool loop_step(struct loop *loop, int64_t deadline, struct error *error);
+
+/* Steps until nothing more has arrived, and never blocks. */
+bool loop_catch_up(struct loop *loop, struct error *error);

@@ -7,6 +7,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/mem.h"
 
@@ -20,6 +21,9 @@ enum {
     UNSENT_MAX = 256 << 10,   /* bytes, so that the receiver can start on a long burst */
     SOCKET_BUFFER = 4 << 20,  /* a burst of 5,000 datagrams; the kernel's rmem_max may cut it */
 };
+
+#define TRAIN_PATIENCE (100 * MILLISECOND)
+#define SINGLY_FOR (30 * SECOND)
 
 struct train {
     struct sockaddr_in address;
@@ -38,6 +42,8 @@ struct batch {
 struct udp {
     int fd;
     bool segmenting;
+    int64_t unanswered_since; /* a train left then, and nothing has arrived since; or 0 */
+    int64_t singly_until;     /* or 0 */
     unsigned unsent;
     size_t unsent_bytes;
     struct batch in;
@@ -123,6 +129,7 @@ void udp_receive(struct udp *udp, udp_receiver *receive, void *context)
 {
     struct batch *in = &udp->in;
     int count = recvmmsg(udp->fd, in->headers, BATCH, 0, NULL);
+    udp->unanswered_since = count > 0 ? 0 : udp->unanswered_since;
     for (int i = 0; i < count; i++) {
         const struct train *train = &in->trains[i];
         struct address from = address_from_socket(&train->address);
@@ -159,7 +166,8 @@ void udp_send(struct udp *udp, struct address to, struct span payload)
 {
     struct sockaddr_in address = address_to_socket(to);
     size_t size = MIN(payload.size, UDP_PAYLOAD_MAX);
-    struct train *train = udp->segmenting ? train_to_join(udp, &address, size) : NULL;
+    struct train *train =
+        udp->segmenting && !udp->singly_until ? train_to_join(udp, &address, size) : NULL;
     if (!train) {
         train = &udp->out.trains[udp->unsent++];
         train->address = address;
@@ -199,6 +207,20 @@ static void recover(struct udp *udp, const struct train *train, int cause)
                    (const struct sockaddr *)&train->address, sizeof train->address) < 0)
             return;
         udp->segmenting = false;
+    }
+}
+
+/* A virtual link may carry a train uncut to a peer that reads raw frames, and drops it. */
+void udp_doubt_trains(struct udp *udp)
+{
+    int64_t now = clock_now();
+    for (unsigned i = 0; i < udp->unsent && !udp->unanswered_since; i++)
+        udp->unanswered_since = udp->out.trains[i].length > 1 ? now : 0;
+    if (udp->unanswered_since && now - udp->unanswered_since > TRAIN_PATIENCE) {
+        udp->singly_until = now + SINGLY_FOR;
+        udp->unanswered_since = 0;
+    } else if (now > udp->singly_until) {
+        udp->singly_until = 0;
     }
 }
 

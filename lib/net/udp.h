@@ -28,6 +28,10 @@ void udp_receive(struct udp *udp, udp_receiver *receive, void *context);
 void udp_send(struct udp *udp, struct address to, struct span payload);
 void udp_flush(struct udp *udp);
 
+/* Call it before a flush to a peer that answers. While datagrams that were sent together get no
+ * answer, they are then sent singly for a time. */
+void udp_doubt_trains(struct udp *udp);
+
 /* The address that this host sends from to reach `remote`. Nothing is sent. */
 bool udp_source_for(struct address remote, struct address *source, struct error *error);
 

@@ -224,3 +224,9 @@ summary() {
         same "$(falcon-swctl decode out)" ''
     done
 }
+
+@test "replay refuses limits that would do nothing" {
+    capture_job
+    fails 2 'need --set policy=locality' falcon-swctl replay --set node-limit=1 job.pcap out
+    falcon-swctl replay --set rack-limit=1 --set node-limit=1 --set policy=locality job.pcap out
+}

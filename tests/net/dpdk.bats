@@ -188,6 +188,7 @@ run_across() {
     start_executor_inside 3
     inside 1 falcon-submit -k --array 1-200 echo | cmp - <(seq 200)
     inside 1 falcon-submit seq 300000 | cmp - <(seq 300000)
+    same "$(inside 1 falcon-submit --function noop --count 3000 --json | jq -r .node | sort -u | xargs)" 'n2 n3'
     port_has '.socket == false and all(.ports[]; .falcon > 0 and .damaged + .oversize == 0)'
     port_has '.ports[0].bridged > 0'
     same "$(counter malformed)" 0
@@ -214,8 +215,7 @@ run_across() {
     make_star
     echo leak:xsk_umem__create >leaks # libxdp's own, as a device is closed
     export LSAN_OPTIONS=suppressions=$PWD/leaks:print_suppressions=0
-    start_star_switch af_xdp 2>said || ! grep -E 'raw socket|set up its queues' said ||
-        skip "the kernel does not allow AF_XDP"
+    start_star_switch af_xdp 2>said || ! grep 'raw socket' said || skip "the kernel has no AF_XDP"
     same "$(cat said)" ''
     run_across
 }
@@ -230,6 +230,47 @@ run_across() {
     inside 1 ip address add 10.0.0.9/24 dev wire
     same "$(FALCON_DPDK_SOURCE=10.0.0.9 inside 1 falcon-submit echo b)" b
     fails_plainly 3 'set FALCON_DPDK_SOURCE' inside 1 falcon-submit --switch 10.1.0.1:7411 true
+}
+
+@test "devices that would lose packets are refused" {
+    make_star
+    inside 0 ip link add wide numrxqueues 2 numtxqueues 2 type veth peer name other
+    start=(inside 0 falcon-swctl start --listen "$FALCON_SWITCH" --dpdk-port)
+    fails_plainly 3 "run 'ethtool -L wide combined 1'" "${start[@]}" net_af_xdp0,iface=wide
+    fails_plainly 2 'a port has one queue' "${start[@]}" net_af_packet0,iface=port1,qpairs=2
+    fails_plainly 2 'would take all of wire' inside 1 falcon-submit --dpdk-port net_af_xdp0,iface=wire true
+}
+
+@test "a port follows its interface, and leaves it as it was" {
+    make_star
+    inside 0 ip link set port1 promisc on
+    start_star_switch af_packet
+    inside 0 ip link set port3 down
+    eventually port_has '[.ports[].up] == [true, true, false]'
+    falcon-swctl stop
+    same "$(inside 0 ip -j link | jq -r '.[] | select(.flags | index("PROMISC")).ifname')" port1
+}
+
+@test "socket clients get through though their device leaves datagrams uncut" {
+    make_star
+    for n in 1 2; do inside "$n" ethtool -K wire tx-udp-segmentation on; done
+    start_star_switch af_packet
+    start_executor_inside 2
+    inside 1 falcon-submit -k --array 1-200 echo | cmp - <(seq 200)
+    same "$(inside 1 falcon-submit --function noop --count 3000 --summary --json | jq .tasks)" 3000
+}
+
+@test "a switch that stands still outlives a memif client that gives up, and then stops quietly" {
+    start_memif_switch 127.0.0.1:0
+    switch=$(switch_pid)
+    kill -STOP "$switch"
+    fails_plainly 3 'has no link' falcon-submit --switch "$address" --dpdk-port "$(memif 1)" true
+    kill -CONT "$switch"
+    start_executor 1 --dpdk-port "$(memif 0)"
+    same "$(falcon-submit --dpdk-port "$(memif 1)" echo alive)" alive
+    falcon-swctl stop
+    eventually grep -q 'does not answer' "$BATS_TEST_TMPDIR/executors.log"
+    same "$(grep -vc '^falcon-exec: ' "$BATS_TEST_TMPDIR/executors.log")" 0
 }
 
 @test "frames that a host has not cut to size are counted" {

@@ -5,7 +5,8 @@ size_t burst_receive(struct ethdev *ethdev, struct span frames[ETHDEV_BURST])
 {
     if (ethdev->arrived_count)
         rte_pktmbuf_free_bulk(ethdev->arrived, ethdev->arrived_count);
-    uint16_t count = rte_eth_rx_burst(ethdev->id, 0, ethdev->arrived, ETHDEV_BURST);
+    bool stopped = ethdev->calls && !ethdev->calling;
+    uint16_t count = stopped ? 0 : rte_eth_rx_burst(ethdev->id, 0, ethdev->arrived, ETHDEV_BURST);
     for (uint16_t i = 0; i < count; i++) {
         const struct rte_mbuf *buffer = ethdev->arrived[i];
         frames[i] = (struct span){rte_pktmbuf_mtod(buffer, const char *), buffer->data_len};

@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "base/mem.h"
 #include "net/devargs.h"
+#include "net/interface.h"
 
 static bool check_card(const char *device, struct error *error)
 {
@@ -24,18 +25,36 @@ static bool check_card(const char *device, struct error *error)
     return present || error_system(error, "this host has no such PCI device; see 'lspci -D'");
 }
 
+/* Only the first queue is served, and what arrived on any other would be lost without a word. */
+static bool check_queues(const char *device, const char *name, struct error *error)
+{
+    bool is_xdp = devargs_has_driver(device, "net_af_xdp");
+    char *count = devargs_value(device, is_xdp ? "queue_count" : "qpairs", "1");
+    bool single = strcmp(count, "1") == 0;
+    free(count);
+    if (!single)
+        return error_input(error, "a port has one queue");
+    return !is_xdp || interface_queues(name) == 1 ||
+           error_system(
+               error,
+               "%s receives on %u queues, and a port has one; run 'ethtool -L %s combined 1'", name,
+               interface_queues(name), name);
+}
+
 static bool check_interface(const char *device, struct error *error)
 {
     char *name = devargs_value(device, "iface", "");
     bool present = if_nametoindex(name) ||
                    error_system(error, "there is no interface %s; see 'ip link'", name);
+    present = present && check_queues(device, name, error);
     free(name);
     if (!present)
         return false;
     int fd = socket(devargs_has_driver(device, "net_af_xdp") ? AF_XDP : AF_PACKET,
                     SOCK_RAW | SOCK_CLOEXEC, 0);
     bool allowed =
-        fd >= 0 || error_errno(error, "it takes a raw socket, and so root or CAP_NET_RAW");
+        fd >= 0 ||
+        error_errno(error, "it takes a raw socket, and so root, or CAP_NET_RAW and CAP_NET_ADMIN");
     file_close(&fd);
     return allowed;
 }

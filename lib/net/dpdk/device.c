@@ -11,6 +11,7 @@
 #include "net/dpdk/gate.h"
 #include "net/dpdk/hush.h"
 #include "net/dpdk/runtime.h"
+#include "net/interface.h"
 
 /* The pool covers the backlog, or the larger rings that AF_XDP makes for itself. */
 enum { RING_SIZE = 1024, POOL_SIZE = 8191, POOL_CACHE = 256 };
@@ -23,8 +24,8 @@ enum { RING_SIZE = 1024, POOL_SIZE = 8191, POOL_CACHE = 256 };
 
 static LIST_HEAD(ethdev_list, ethdev) devices;
 static int64_t tend_at;
+static bool serves_memif;
 
-/* A card with several ports gives its first. */
 /* A memif client lays out the rings. DPDK's own layout, 1,024 buffers of 2 KiB, falls on few cache
  * sets and is much slower. */
 static char *with_defaults(const char *device)
@@ -34,6 +35,7 @@ static char *with_defaults(const char *device)
                       memif && !strstr(device, ",rsize=") ? ",rsize=8" : "");
 }
 
+/* A card with several ports gives its first. */
 static bool probe(struct ethdev *ethdev, const char *device, struct error *error)
 {
     bool known[RTE_MAX_ETHPORTS];
@@ -114,6 +116,9 @@ static void destroy(struct ethdev *ethdev)
     }
     rte_mempool_free(ethdev->pool);
     hush_end();
+    if (ethdev->interface)
+        interface_set_promiscuous(ethdev->interface, ethdev->was_promiscuous);
+    free(ethdev->interface);
     free(ethdev);
 }
 
@@ -122,9 +127,15 @@ static struct ethdev *device_open(const char *device, bool promiscuous, struct e
     struct ethdev *ethdev = mem_new(struct ethdev);
     ethdev->is_memif = devargs_has_driver(device, "net_memif");
     ethdev->calls = checks_is_memif_client(device);
+    if (devargs_has_driver(device, "net_af_")) {
+        ethdev->interface = devargs_value(device, "iface", "");
+        ethdev->was_promiscuous = interface_is_promiscuous(ethdev->interface);
+    }
     hush_begin();
     bool ready = set_up(ethdev, device, error);
-    if (ready && promiscuous) /* without it, a device still serves the switch's own address */
+    if (ready &&
+        (promiscuous ||
+         ethdev->was_promiscuous)) /* without it, a device still serves the switch's own address */
         rte_eth_promiscuous_enable(ethdev->id);
     hush_end();
     if (!ready) {
@@ -133,6 +144,7 @@ static struct ethdev *device_open(const char *device, bool promiscuous, struct e
         return NULL;
     }
     LIST_INSERT_HEAD(&devices, ethdev, link);
+    serves_memif |= ethdev->is_memif && !ethdev->calls;
     tend_at = 0;
     return ethdev;
 }
@@ -167,7 +179,9 @@ static void call_again(struct ethdev *ethdev, int64_t now)
 static void look(struct ethdev *ethdev, int64_t now)
 {
     struct rte_eth_link link;
-    bool up = rte_eth_link_get_nowait(ethdev->id, &link) < 0 || link.link_status;
+    bool up =
+        ethdev->interface ? interface_is_running(ethdev->interface)
+                          : rte_eth_link_get_nowait(ethdev->id, &link) < 0 || link.link_status;
     if (up && !ethdev->state.up && ethdev->calls)
         hush_descriptors(); /* those of the handshake */
     ethdev->state.up = up;
@@ -182,6 +196,8 @@ static void tend(int64_t now)
 {
     if (now < tend_at)
         return;
+    if (serves_memif && tend_at && now > tend_at + CALL_PERIOD)
+        gate_turn_callers_away();
     tend_at = now + TURN_PERIOD;
     gate_turn();
     struct ethdev *ethdev = NULL;

@@ -16,6 +16,9 @@ struct ethdev {
     struct ethdev_state state;
     LIST_ENTRY(ethdev) link;
 
+    char *interface; /* the kernel's, whose state the driver does not follow; or NULL */
+    bool was_promiscuous;
+
     bool is_memif;
     bool calls;       /* it is a memif client */
     bool calling;     /* and its last call got through */

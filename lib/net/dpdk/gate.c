@@ -1,9 +1,11 @@
 #include "net/dpdk/gate.h"
 
+#include <fcntl.h>
 #include <rte_interrupts.h>
 #include <sched.h>
 #include <semaphore.h>
 #include <sys/eventfd.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 static struct {
@@ -56,4 +58,24 @@ void gate_turn(void)
     else
         eventfd_write(gate.fd, 1);
     await(&gate.held);
+}
+
+static bool has_option(int fd, int option, int expected)
+{
+    int value = 0;
+    return getsockopt(fd, SOL_SOCKET, option, &value, &(socklen_t){sizeof value}) == 0 &&
+           value == expected;
+}
+
+/* DPDK does not tell its descriptors, but no other listener is of their type. */
+void gate_turn_callers_away(void)
+{
+    enum { DESCRIPTORS_MAX = 1024 }; /* they are opened at the start */
+    for (int fd = 0; gate.handle && fd < DESCRIPTORS_MAX; fd++) {
+        if (!has_option(fd, SO_TYPE, SOCK_SEQPACKET) || !has_option(fd, SO_ACCEPTCONN, 1))
+            continue;
+        fcntl(fd, F_SETFL, O_NONBLOCK); /* DPDK may have been told of a caller already */
+        for (int caller; (caller = accept(fd, NULL, NULL)) >= 0;)
+            close(caller);
+    }
 }

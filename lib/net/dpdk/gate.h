@@ -13,3 +13,7 @@ bool gate_prepare(struct error *error);
 /* Lets the thread deal with what has happened, and returns once it is held. Does nothing
  * before gate_prepare(). */
 void gate_turn(void);
+
+/* Hangs up on all who wait at a memif socket, after this process has stood still. DPDK would abort
+ * at one who has given up meanwhile, and the others call again. */
+void gate_turn_callers_away(void);

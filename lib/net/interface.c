@@ -1,0 +1,66 @@
+#include "net/interface.h"
+
+#include <ifaddrs.h>
+#include <linux/ethtool.h>
+#include <linux/sockios.h>
+#include <net/if.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+
+#include "base/file.h"
+#include "net/address.h"
+
+static bool ask(const char *name, unsigned long request, struct ifreq *subject)
+{
+    snprintf(subject->ifr_name, sizeof subject->ifr_name, "%s", name);
+    int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    bool answered = fd >= 0 && ioctl(fd, request, subject) == 0;
+    file_close(&fd);
+    return answered;
+}
+
+static int flags_of(const char *name)
+{
+    struct ifreq subject = {0};
+    return ask(name, SIOCGIFFLAGS, &subject) ? subject.ifr_flags : 0;
+}
+
+bool interface_is_running(const char *name)
+{
+    return flags_of(name) & IFF_RUNNING;
+}
+
+bool interface_is_promiscuous(const char *name)
+{
+    return flags_of(name) & IFF_PROMISC;
+}
+
+void interface_set_promiscuous(const char *name, bool on)
+{
+    if (interface_is_promiscuous(name) != on)
+        ask(name, SIOCSIFFLAGS,
+            &(struct ifreq){.ifr_flags = (short)(flags_of(name) ^ IFF_PROMISC)});
+}
+
+unsigned interface_queues(const char *name)
+{
+    struct ethtool_channels channels = {.cmd = ETHTOOL_GCHANNELS};
+    ask(name, SIOCETHTOOL, &(struct ifreq){.ifr_data = (char *)&channels});
+    return channels.rx_count + channels.combined_count ? channels.rx_count + channels.combined_count
+                                                       : 1;
+}
+
+bool interface_has_address(const char *name, uint32_t ip)
+{
+    struct ifaddrs *all = NULL;
+    if (getifaddrs(&all) < 0)
+        return false;
+    bool has = false;
+    for (const struct ifaddrs *each = all; each; each = each->ifa_next)
+        has |= each->ifa_addr && each->ifa_addr->sa_family == AF_INET &&
+               strcmp(each->ifa_name, name) == 0 &&
+               address_from_socket((const struct sockaddr_in *)(void *)each->ifa_addr).ip == ip;
+    freeifaddrs(all);
+    return has;
+}

@@ -1,0 +1,16 @@
+/* The kernel's network interfaces, by name. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* False too if it is gone. */
+bool interface_is_running(const char *name);
+
+bool interface_is_promiscuous(const char *name);
+void interface_set_promiscuous(const char *name, bool on);
+
+/* The queues that it receives on; 1 if its driver does not say. */
+unsigned interface_queues(const char *name);
+
+bool interface_has_address(const char *name, uint32_t ip);
