@@ -40,7 +40,7 @@ SUPPORT  := $(BUILD)/obj/support.a
 C_TESTS  := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c tests/model/*_test.c))
 C_TOOLS  := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/net/*.c))
 PLUGINS  := $(BUILD)/examples/primes.so $(BUILD)/tests/cli/plugin.so
-CALLERS  := $(BUILD)/examples/count_primes $(BUILD)/tests/cli/library_user
+CALLERS  := $(BUILD)/examples/count_primes $(patsubst %.c,$(BUILD)/%,$(wildcard tests/cli/library_*.c))
 BENCHERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
 FUZZERS  := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
 PAGES    := $(patsubst %.md,$(BUILD)/%,$(wildcard man/*.md))
@@ -80,9 +80,9 @@ $(SUPPORT): $(call objects,$(wildcard tests/support/*.c))
 $(LIBRARY) $(SUPPORT):
 	@rm -f $@ && $(AR) rcsP $@ $^
 
-$(BUILD)/bin/falcon-swctl: EXTRA_LIBS = $(DPDK_LIBS)
-$(BUILD)/tests/%: EXTRA_LIBS = $(DPDK_LIBS) -lcmocka
-$(BUILD)/tests/bench/peer_load: EXTRA_LIBS = -lgearman
+$(BUILD)/bin/falcon-swctl: private EXTRA_LIBS = $(DPDK_LIBS)
+$(BUILD)/tests/%: private EXTRA_LIBS = $(DPDK_LIBS) -lcmocka
+$(BUILD)/tests/bench/peer_load: private EXTRA_LIBS = -lgearman
 
 define link
 @mkdir -p $(@D)
@@ -97,18 +97,18 @@ $(BUILD)/include/falcon.h: lib/falcon/falcon.h
 	@install -D -m 644 $< $@
 $(BUILD)/lib/libfalcon.so: $(BUILD)/lib/libfalcon.so.1
 	@ln -sf $(<F) $@
-$(BUILD)/lib/libfalcon.so.1: EXTRA_LIBS = -shared -Wl,-soname,$(@F)
+$(BUILD)/lib/libfalcon.so.1: private EXTRA_LIBS = -shared -Wl,-soname,$(@F)
 $(BUILD)/lib/libfalcon.so.1: $(call objects,lib/falcon/library.c) $(LIBRARY)
 	$(link)
 
-$(DPDK_MODULE): EXTRA_LIBS = -shared $(shell pkg-config --libs libdpdk)
+$(DPDK_MODULE): private EXTRA_LIBS = -shared $(shell pkg-config --libs libdpdk)
 $(DPDK_MODULE): $(call objects,$(DPDK_SOURCES)) $(LIBRARY)
 	$(link)
 
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(SUPPORT) $(LIBRARY)
 	$(link)
 
-$(BUILD)/tests/bench/call_load: EXTRA_LIBS = -Wl,-rpath,$(abspath $(BUILD)/lib)
+$(BUILD)/tests/bench/call_load: private EXTRA_LIBS = -Wl,-rpath,$(abspath $(BUILD)/lib)
 $(BUILD)/tests/bench/call_load: %/tests/bench/call_load: %/obj/tests/bench/call_load.o %/lib/libfalcon.so $(LIBRARY)
 	$(link)
 
@@ -143,7 +143,7 @@ simulate:
 	@$(MAKE) $(JOBS) $(BUILD)/tests/model/faults_test
 	SCHEDULES=10000 $(BUILD)/tests/model/faults_test
 
-$(FUZZERS): EXTRA_LIBS = -fsanitize=fuzzer
+$(FUZZERS): private EXTRA_LIBS = -fsanitize=fuzzer
 $(FUZZERS): $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(LIBRARY)
 	$(link)
 

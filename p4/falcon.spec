@@ -90,6 +90,8 @@ struct loop_t {
 	bit<32> level
 	bit<32> cursor
 	bit<32> swaps
+	bit<32> passed
+	bit<32> seen
 	bit<32> origin
 	bit<8> mark
 }
@@ -441,6 +443,8 @@ apply {
 	regwr waiting_slots 0x0 m.local_metadata_word32
 	mov h.loop.asking 0x0
 	mov h.loop.open 0x4
+	mov h.loop.passed 0x0
+	mov h.loop.seen 0x0
 	jmplt LABEL_TRUE_33 m.local_metadata_held 0x10000
 	jmp LABEL_END_33
 	LABEL_TRUE_33 :	mov h.loop.unvisited m.local_metadata_held
@@ -493,6 +497,8 @@ apply {
 	regwr rack_of_node1 h.loop.node h.loop.rack
 	regwr rack_of_node2 h.loop.node h.loop.rack
 	mov h.loop.open 0x4
+	mov h.loop.passed 0x0
+	mov h.loop.seen 0x0
 	mov h.loop.step 0x2
 	jmp LABEL_END_19
 	LABEL_FALSE_40 :	jmpneq LABEL_FALSE_41 h.loop.step 0x6
@@ -682,6 +688,8 @@ apply {
 	regwr waiting_slots 0x0 m.local_metadata_word32
 	mov h.loop.asking 0x0
 	mov h.loop.open 0x4
+	mov h.loop.passed 0x0
+	mov h.loop.seen 0x0
 	jmplt LABEL_TRUE_63 m.local_metadata_held h.loop.unvisited
 	jmp LABEL_END_63
 	LABEL_TRUE_63 :	mov h.loop.unvisited m.local_metadata_held
@@ -849,6 +857,8 @@ apply {
 	regwr waiting_slots 0x0 m.local_metadata_word32
 	mov h.loop.asking 0x0
 	mov h.loop.open 0x4
+	mov h.loop.passed 0x0
+	mov h.loop.seen 0x0
 	jmplt LABEL_TRUE_88 m.local_metadata_held h.loop.unvisited
 	jmp LABEL_END_88
 	LABEL_TRUE_88 :	mov h.loop.unvisited m.local_metadata_held
@@ -1084,13 +1094,14 @@ apply {
 	jmp LABEL_END_109
 	LABEL_FALSE_119 :	regadd placed_remote m.local_metadata_port 0x1
 	jmp LABEL_END_109
-	LABEL_TRUE_117 :	add h.task.skips 0x1
-	mov m.local_metadata_found 0x0
+	LABEL_TRUE_117 :	mov m.local_metadata_found 0x0
+	jmplt LABEL_END_109 h.loop.passed h.loop.seen
+	add h.task.skips 0x1
 	regadd skipped m.local_metadata_port 0x1
-	LABEL_END_109 :	jmpneq LABEL_FALSE_120 m.local_metadata_found 0x1
+	LABEL_END_109 :	jmpneq LABEL_FALSE_121 m.local_metadata_found 0x1
 	regadd dispatched m.local_metadata_port 0x1
 	add h.loop.wanted 0xFFFF
-	jmpneq LABEL_FALSE_121 h.loop.mark 0x0
+	jmpneq LABEL_FALSE_122 h.loop.mark 0x0
 	mov h.falcon.ticket h.loop.executor_ticket
 	mov h.falcon.count h.loop.wanted
 	mov h.falcon.op 0x82
@@ -1099,8 +1110,8 @@ apply {
 	mov h.udp.dst h.loop.executor_port
 	mov h.udp.length 0x50
 	mov m.local_metadata_replying 0x1
-	jmp LABEL_END_121
-	LABEL_FALSE_121 :	mov h.falcon.ticket h.loop.executor_ticket
+	jmp LABEL_END_122
+	LABEL_FALSE_122 :	mov h.falcon.ticket h.loop.executor_ticket
 	mov h.falcon.count h.loop.wanted
 	mov h.falcon.op 0x82
 	mov h.falcon.kind 0x1
@@ -1108,31 +1119,34 @@ apply {
 	mov h.udp.dst h.loop.executor_port
 	mov h.udp.length 0xB0
 	mov m.local_metadata_replying 0x1
-	LABEL_END_121 :	jmpneq LABEL_END_122 h.loop.resume 0x9
+	LABEL_END_122 :	jmpneq LABEL_END_123 h.loop.resume 0x9
 	mov h.loop.resume 0x1
-	jmpneq LABEL_END_122 h.loop.left 0x0
+	jmpneq LABEL_END_123 h.loop.left 0x0
 	mov h.loop.resume 0x6
-	LABEL_END_122 :	mov h.loop.open 0x4
+	LABEL_END_123 :	mov h.loop.open 0x4
+	mov h.loop.seen h.loop.passed
+	mov h.loop.passed 0x0
 	mov h.loop.step 0x2
 	jmpneq LABEL_END_19 h.loop.wanted 0x0
 	mov h.loop.step h.loop.resume
 	jmp LABEL_END_19
 	jmp LABEL_END_19
-	LABEL_FALSE_120 :	add h.loop.swaps 0x1
+	LABEL_FALSE_121 :	add h.loop.swaps 0x1
+	add h.loop.passed 0x1
 	mov h.loop.step 0x3
 	jmp LABEL_END_19
-	LABEL_FALSE_107 :	jmpneq LABEL_FALSE_125 h.loop.step 0x3
+	LABEL_FALSE_107 :	jmpneq LABEL_FALSE_126 h.loop.step 0x3
 	mov h.loop.step 0x4
 	jmp LABEL_END_19
-	LABEL_FALSE_125 :	mov m.local_metadata_limit 0x10000
+	LABEL_FALSE_126 :	mov m.local_metadata_limit 0x10000
 	regrd m.local_metadata_held waiters 0x0
-	jmplt LABEL_TRUE_126 m.local_metadata_held 0x10000
-	jmp LABEL_END_126
-	LABEL_TRUE_126 :	mov m.local_metadata_word32 m.local_metadata_held
+	jmplt LABEL_TRUE_127 m.local_metadata_held 0x10000
+	jmp LABEL_END_127
+	LABEL_TRUE_127 :	mov m.local_metadata_word32 m.local_metadata_held
 	add m.local_metadata_word32 0x1
 	regwr waiters 0x0 m.local_metadata_word32
 	mov m.local_metadata_found 0x1
-	LABEL_END_126 :	jmpneq LABEL_END_127 m.local_metadata_found 0x1
+	LABEL_END_127 :	jmpneq LABEL_END_128 m.local_metadata_found 0x1
 	regrd m.local_metadata_pointer waiter_add_ptr 0x0
 	mov m.local_metadata_word32 m.local_metadata_pointer
 	add m.local_metadata_word32 0x1
@@ -1149,10 +1163,10 @@ apply {
 	regrd m.local_metadata_word32 waiting_slots 0x0
 	add m.local_metadata_word32 h.loop.wanted
 	regwr waiting_slots 0x0 m.local_metadata_word32
-	LABEL_END_127 :	jmpneq LABEL_FALSE_128 m.local_metadata_found 0x0
+	LABEL_END_128 :	jmpneq LABEL_FALSE_129 m.local_metadata_found 0x0
 	regadd unparked m.local_metadata_port 0x1
-	jmp LABEL_END_128
-	LABEL_FALSE_128 :	jmpneq LABEL_END_128 h.loop.asking 0x1
+	jmp LABEL_END_129
+	LABEL_FALSE_129 :	jmpneq LABEL_END_129 h.loop.asking 0x1
 	mov h.falcon.ticket h.loop.executor_ticket
 	mov h.falcon.count h.loop.wanted
 	mov h.falcon.op 0x84
@@ -1161,22 +1175,22 @@ apply {
 	mov h.udp.dst h.loop.executor_port
 	mov h.udp.length 0x30
 	mov m.local_metadata_replying 0x1
-	LABEL_END_128 :	mov h.loop.step h.loop.resume
+	LABEL_END_129 :	mov h.loop.step h.loop.resume
 	LABEL_END_19 :	mov m.pna_main_output_metadata_output_port 0x0
 	mov h.ipv4.length h.udp.length
 	add h.ipv4.length 0x14
-	jmpeq LABEL_FALSE_130 h.loop.step 0x0
-	jmpneq LABEL_END_131 m.local_metadata_replying 0x1
+	jmpeq LABEL_FALSE_131 h.loop.step 0x0
+	jmpneq LABEL_END_132 m.local_metadata_replying 0x1
 	mov m.mirrorSlot 0x0
 	mov m.mirrorSession 0x1
 	mirror m.mirrorSlot m.mirrorSession
-	LABEL_END_131 :	recirculate
-	jmp LABEL_END_130
-	LABEL_FALSE_130 :	jmpneq LABEL_FALSE_132 m.local_metadata_replying 0x1
+	LABEL_END_132 :	recirculate
+	jmp LABEL_END_131
+	LABEL_FALSE_131 :	jmpneq LABEL_FALSE_133 m.local_metadata_replying 0x1
 	invalidate h.loop
-	jmp LABEL_END_130
-	LABEL_FALSE_132 :	drop
-	LABEL_END_130 :	emit h.ethernet
+	jmp LABEL_END_131
+	LABEL_FALSE_133 :	drop
+	LABEL_END_131 :	emit h.ethernet
 	emit h.ipv4
 	emit h.udp
 	emit h.falcon

@@ -164,6 +164,8 @@ header loop_t {
     bit<32> level;   // the priority of the task in hand
     bit<32> cursor;  // the pointer to swap at
     bit<32> swaps;   // made by this packet
+    bit<32> passed;  // tasks passed over in this search
+    bit<32> seen;    // and in the search for the executor's last slot
     bit<32> origin;  // the add pointer at which the task in hand was first queued
     bit<8>  mark;
 }

@@ -19,7 +19,7 @@ control LearnRack(inout headers_t hdr) {
         rack_of_node0.write(hdr.loop.node, hdr.loop.rack);
         rack_of_node1.write(hdr.loop.node, hdr.loop.rack);
         rack_of_node2.write(hdr.loop.node, hdr.loop.rack);
-        hdr.loop.open = PRIORITIES;
+        START_SERVING
         hdr.loop.step = STEP_TAKE;
     }
 }
@@ -45,7 +45,8 @@ control MeasureReach(in headers_t hdr, inout metadata_t meta) {
     }
 }
 
-// Clears meta.found if the task in hand should wait for a nearer executor.
+// Clears meta.found if the task in hand should wait for a nearer executor. A request for several
+// slots comes by it once for each, and is only one chance.
 control JudgeLocality(inout headers_t hdr, inout metadata_t meta) {
     apply {
         MeasureReach.apply(hdr, meta);
@@ -56,9 +57,11 @@ control JudgeLocality(inout headers_t hdr, inout metadata_t meta) {
             meta.word16 = rack_limit.read(0);
         }
         if (hdr.task.skips < meta.word16) {
-            hdr.task.skips = hdr.task.skips + 1;
             meta.found = 0;
-            COUNT(skipped, 1);
+            if (hdr.loop.passed >= hdr.loop.seen) {
+                hdr.task.skips = hdr.task.skips + 1;
+                COUNT(skipped, 1);
+            }
         } else if (meta.reach == REACH_NODE) {
             COUNT(placed_node, 1);
         } else if (meta.reach == REACH_RACK) {

@@ -31,6 +31,8 @@ control Assign(inout headers_t hdr, inout metadata_t meta) {
             GO_ON_WITH_LIST(hdr.loop.resume)
         }
         hdr.loop.open = PRIORITIES;
+        hdr.loop.seen = hdr.loop.passed;
+        hdr.loop.passed = 0;
         hdr.loop.step = STEP_TAKE;
         if (hdr.loop.wanted == 0) {
             hdr.loop.step = hdr.loop.resume;
@@ -49,6 +51,7 @@ control Judge(inout headers_t hdr, inout metadata_t meta) {
             Assign.apply(hdr, meta);
         } else {
             hdr.loop.swaps = hdr.loop.swaps + 1;
+            hdr.loop.passed = hdr.loop.passed + 1;
             hdr.loop.step = STEP_SWAP;
         }
     }

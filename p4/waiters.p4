@@ -2,6 +2,11 @@
 
 const bit<32> WAITERS_INDEX_MASK = WAITERS_SIZE - 1;
 
+#define START_SERVING            \
+    hdr.loop.open = PRIORITIES;  \
+    hdr.loop.passed = 0;         \
+    hdr.loop.seen = 0;
+
 // Stores the request of the packet's executor, if there is room.
 control WaitersAdd(in headers_t hdr, inout metadata_t meta) {
     apply {
@@ -30,7 +35,7 @@ control WaitersVisit(inout headers_t hdr, inout metadata_t meta) {
             meta.word32 = waiting_slots.read(0);
             WRITE(waiting_slots, 0, meta.word32 - (bit<32>)hdr.loop.wanted);
             hdr.loop.asking = 0;
-            hdr.loop.open = PRIORITIES;
+            START_SERVING
             if (meta.held < hdr.loop.unvisited) {
                 hdr.loop.unvisited = meta.held;
             }

@@ -6,6 +6,7 @@
 #include "base/mem.h"
 #include "base/options.h"
 #include "base/program.h"
+#include "falcon/exec/apart.h"
 #include "falcon/exec/process.h"
 #include "falcon/exec/worker.h"
 #include "falcon/placement.h"
@@ -14,6 +15,7 @@
 
 static struct worker_options worker = {.cpu = CPU_ANY, .warn = program_warner};
 static const char *dpdk_port;
+static const char *single_call;
 static const char *named_switch;
 
 static bool set_node(void *target, const char *value, struct error *error)
@@ -48,6 +50,8 @@ static const struct options options = {
              &worker.busy_poll_ns},
             {"pin", 0, "CPU", "keep the executor, but not its tasks, on this processor",
              cpu_set_option, &worker.cpu},
+            {APART_OPTION, 0, "NAME:HEX", "run one function here, print its result, and exit",
+             options_set_text, &single_call},
             {"private", 0, NULL, "serve a parent program until stdin ends", options_set_flag,
              &worker.private},
             {0},
@@ -76,11 +80,15 @@ int main(int argc, char **argv)
     char **operands = options_parse(&options, argc, argv);
     if (*operands)
         options_fail("unexpected argument '%s'", *operands);
+    struct error error;
+    if (single_call) {
+        int status = apart_run(buf_span(&worker.plugins), single_call, &error);
+        return status < 0 ? (int)program_report(&error) : status;
+    }
     /* What a private executor inherited is the submitter's, and passes on to its tasks. */
     if (!worker.private)
         close_range(STDERR_FILENO + 1, UINT_MAX, 0);
 
-    struct error error;
     int signal_number = 0;
     bool served = find_switch_and_key(&error) && worker_run(&worker, &signal_number, &error);
     if (signal_number)

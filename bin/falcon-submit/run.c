@@ -37,6 +37,10 @@ static bool prepare_to_dispatch(struct run *run, struct error *error)
                 "--plugin is for a local job; add --local, or give it to each falcon-exec")) &&
            (!dispatch->dpdk_port || dispatch->target.origin ||
             error_input(error, "--dpdk-port leads to a running switch, and none is in use")) &&
+           (!settings->feed.required.size || dispatch->target.origin ||
+            error_input(
+                error,
+                "--require needs a running switch, as a local job's executor has no tags")) &&
            key_load(run->home, dispatch->target.origin ? KEY_MUST_EXIST : KEY_MAKE_IF_MISSING,
                     &dispatch->key, error) &&
            jobs_exist(run->home, buf_span(&settings->after), error) &&

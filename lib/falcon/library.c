@@ -1,6 +1,7 @@
 /* libfalcon: a job of function tasks, whose loop turns only within the caller's calls. */
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/mem.h"
 #include "base/options.h"
@@ -11,6 +12,9 @@
 
 /* So that the cluster works on some tasks while the caller makes more. */
 enum { FLUSH_EVERY = 16 * WIRE_FULL_LIST_MAX };
+
+/* After so long in the caller's own code, much may have arrived. */
+#define LONG_ABSENCE MILLISECOND
 
 struct request {
     struct task task; /* first, so that one leads to the other */
@@ -26,6 +30,7 @@ struct falcon {
     struct dispatch_options options;
     struct loop *loop;
     struct dispatch *dispatch;
+    int64_t left_at; /* when the loop last turned */
     uint64_t submitted;
     struct placement placement;
     struct buf required;
@@ -64,8 +69,9 @@ static bool on_output(void *context, struct task *task, int fd, struct span data
                       struct error *error)
 {
     struct request *request = request_of(task);
-    request->size = data.size < FALCON_RESULT_MAX ? data.size : FALCON_RESULT_MAX;
-    memcpy(request->data, data.data, request->size);
+    size_t before = MIN(task->output_bytes - data.size, FALCON_RESULT_MAX);
+    request->size = MIN(task->output_bytes, FALCON_RESULT_MAX);
+    memcpy(request->data + before, data.data, request->size - before);
     return true;
 }
 
@@ -152,6 +158,7 @@ static bool start(struct falcon *job, const char *const *options, struct error *
     job->loop = loop_create(error);
     if (!job->loop)
         return false;
+    job->left_at = clock_now();
     job->options.job.type = MESSAGE_JOB;
     job->dispatch = dispatch_create(
         &job->options, job->loop,
@@ -248,9 +255,20 @@ int falcon_submit(struct falcon *job, uint64_t id, const char *function, const v
     return job->submitted % FLUSH_EVERY ? 0 : falcon_flush(job);
 }
 
+/* What has arrived is read before anything is judged overdue. */
+static bool catch_up(struct falcon *job, int64_t now, struct error *error)
+{
+    dispatch_excuse(job->dispatch, now - job->left_at);
+    job->left_at = now;
+    return loop_catch_up(job->loop, error) && dispatch_check(job->dispatch, error);
+}
+
 int falcon_flush(struct falcon *job)
 {
-    return dispatch_advance(job->dispatch, &(int64_t){0}, &last_error) ? 0 : -1;
+    return catch_up(job, clock_now(), &last_error) &&
+                   dispatch_advance(job->dispatch, &(int64_t){0}, &last_error)
+               ? 0
+               : -1;
 }
 
 /* The caller may submit while it holds the result, so the result is copied out of its request. */
@@ -272,16 +290,21 @@ static const struct falcon_result *take_result(struct falcon *job)
 
 static bool await_result(struct falcon *job, int64_t timeout_ns, struct error *error)
 {
-    int64_t limit = timeout_ns < 0 || timeout_ns > NEVER / 2 ? NEVER : clock_now() + timeout_ns;
-    while (TAILQ_EMPTY(&job->finished) && (limit != NEVER || !TAILQ_EMPTY(&job->unfinished))) {
+    int64_t now = clock_now();
+    int64_t limit = timeout_ns < 0 || timeout_ns > NEVER / 2 ? NEVER : now + timeout_ns;
+    if (now - job->left_at > LONG_ABSENCE && !catch_up(job, now, error))
+        return false;
+    do {
         int64_t deadline = NEVER;
-        if (!dispatch_advance(job->dispatch, &deadline, error) ||
-            !loop_step(job->loop, clock_min(deadline, limit), error) ||
+        if (!dispatch_advance(job->dispatch, &deadline, error))
+            return false;
+        if (!TAILQ_EMPTY(&job->finished) || (limit == NEVER && TAILQ_EMPTY(&job->unfinished)))
+            break;
+        if (!loop_step(job->loop, clock_min(deadline, limit), error) ||
             !dispatch_check(job->dispatch, error))
             return false;
-        if (limit != NEVER && clock_now() >= limit)
-            break;
-    }
+        job->left_at = clock_now();
+    } while (TAILQ_EMPTY(&job->finished) && job->left_at < limit);
     return true;
 }
 

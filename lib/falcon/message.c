@@ -51,6 +51,7 @@ static void call_fields(struct codec *codec, struct message *message)
     } else if (message->type == MESSAGE_CALL) {
         number(codec, 8, &message->serial);
         number(codec, 8, &message->timeout_ns);
+        number(codec, 1, &message->apart);
         string(codec, &message->name);
         string(codec, &message->data);
     } else if (message->type == MESSAGE_RETURN) {

@@ -21,7 +21,7 @@ enum message_type {
     MESSAGE_JOB = 0x81,    /* features, umask, cwd, env */
     MESSAGE_GRANT = 0x82,  /* serial, timeout_ns, argv, cwd, env */
     MESSAGE_REFUSE = 0x83, /* serial */
-    MESSAGE_CALL = 0x84,   /* serial, timeout_ns, name, data: grants a function task */
+    MESSAGE_CALL = 0x84,   /* serial, timeout_ns, apart, name, data: grants a function task */
     MESSAGE_CLOCK = 0x85,  /* time_ns */
 };
 
@@ -47,6 +47,7 @@ struct message {
     uint64_t signal;
     uint64_t run_ns;
     uint64_t time_ns;
+    uint64_t apart; /* 1 to run the function in a process of its own */
     struct span node;
     struct span data;
     struct span argv;

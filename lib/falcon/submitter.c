@@ -137,6 +137,15 @@ static size_t pace(const struct submitter *submitter)
     return PACE_MIN + submitter->starts[0] + submitter->starts[1];
 }
 
+/* Slots may come free many at once, and a queue that runs dry loses the rest to a lower priority.
+ * So a lane above the lowest keeps a task queued for each that it has running. */
+static size_t lane_window(const struct submitter *submitter, const struct lane *lane)
+{
+    size_t running = lane->counts[LANE_HANDED_OUT] + lane->counts[LANE_RUNNING];
+    return MIN(MAX(pace(submitter), lane->priority ? 2 * (WINDOW_MIN + running) : 0),
+               lane_has_calls(lane) ? CALL_WINDOW_MAX : WINDOW_MAX);
+}
+
 static size_t room_within(const struct submitter *submitter, size_t limit)
 {
     size_t window = MIN(WINDOW_MIN + submitter->running / 2, WINDOW_MAX);
@@ -145,7 +154,9 @@ static size_t room_within(const struct submitter *submitter, size_t limit)
     FOR_EACH_LANE (lane) {
         backlog += lane_backlog(lane, submitter->now);
         lanes += lane->total > lane->counts[LANE_RUNNING];
-        window = lane_has_calls(lane) ? MAX(window, MIN(pace(submitter), CALL_WINDOW_MAX)) : window;
+        if (lane_has_calls(lane) || lane->priority)
+            window = MAX(window, lane_window(submitter, lane));
+        limit = MAX(limit, lane_window(submitter, lane));
     }
     if (backlog > window / 2 || lanes >= LANES_MAX) /* by halves, so that lists are long */
         return 0;
@@ -236,7 +247,7 @@ void *submitter_claim_loose(struct submitter *submitter, uint64_t serial)
         return NULL;
     const struct lane *lane = entry->lane;
     if (entry->state == LANE_HANDED_OUT && !lane->counts[LANE_SENT] &&
-        lane->counts[LANE_QUEUED] > MIN(pace(submitter), CALL_WINDOW_MAX) / 2)
+        lane->counts[LANE_QUEUED] > lane_window(submitter, lane) / 2)
         submitter->queues[lane->priority].next_probe = 0;
     return start(submitter, entry);
 }
@@ -405,10 +416,9 @@ static void resend_overdue(struct submitter *submitter, struct lane *lane, enum 
 /* How many of a lane's tasks may leave now. Plain commands are limited as they are added. */
 static size_t sendable(const struct submitter *submitter, const struct lane *lane)
 {
-    size_t window = !lane->tags ? SIZE_MAX
-                    : lane_is_stalled(lane, submitter->now)
-                        ? STALLED_WINDOW
-                        : MIN(pace(submitter), lane_has_calls(lane) ? CALL_WINDOW_MAX : WINDOW_MAX);
+    size_t window = !lane->tags                             ? SIZE_MAX
+                    : lane_is_stalled(lane, submitter->now) ? STALLED_WINDOW
+                                                            : lane_window(submitter, lane);
     return MIN(lane->counts[LANE_UNSENT], window - MIN(window, lane_in_switch(lane)));
 }
 

@@ -66,22 +66,43 @@ after_warming() {
     fails 2 'no "env" or "cwd"' falcon-submit --tasks - <<<'{"function": "noop", "cwd": "/"}'
 }
 
-# Keeps an executor of one slot running, as a service manager would, and counts its deaths.
+# Keeps an executor running, as a service manager would, and counts its deaths.
 supervise() {
     for _ in $(seq 9); do
-        falcon-exec --slots 1 --plugin "$PLUGIN" --idle-timeout 3 2>/dev/null && return
+        falcon-exec --slots 8 --plugin "$PLUGIN" --idle-timeout 2 2>/dev/null && return
         echo died >>deaths
     done
 }
 
-@test "a plug-in that crashes costs three executors and its own task" {
+crash_among_others() {
+    after_warming sleep:20ms sleep:20ms crash echo:{1..20} >tasks
+    fails 1 'task 303 failed' falcon-submit --json -k --tasks tasks "$@"
+    same "$(printed | jq -sc '[length, (.[] | select(.exit != 0) | .seq, .signal, .attempts)]')" '[323,303,9,2]'
+    same "$(printed | jq -j .stdout)" "$(seq 20)"
+}
+
+@test "a plug-in that crashes costs one executor, and no task but its own" {
     start_switch
     background supervise 2>/dev/null
-    after_warming crash echo:a echo:b >tasks
-    fails 1 'task 301 failed' falcon-submit --json --tasks tasks
-    same "$(printed | jq -sc '[length, (.[] | select(.exit != 0) | .error, .attempts)]')" '[303,"its executor was lost",3]'
+    crash_among_others
     finish "$pid"
-    same "$(wc -l <deaths)" 3
+    same "$(wc -l <deaths)" 1
+}
+
+@test "a local job outlives a plug-in that crashes" {
+    crash_among_others --plugin "$PLUGIN" -j8
+}
+
+@test "a function can be run alone" {
+    same "$(falcon-exec --plugin "$PLUGIN" --call echo:6869)" hi
+    fails 2 "'' is not a duration" falcon-exec --call spin
+    fails 2 'expected a known function' falcon-exec --call echo:6869
+}
+
+@test "a program that is slow to call the library loses nothing, and runs nothing twice" {
+    start_switch
+    start_executor 4 --plugin "$PLUGIN"
+    same "$("$BUILD/tests/cli/library_idler")" '40 before the first wait, 40 results, 40 runs'
 }
 
 @test "a long function runs once, and again only if its executor is lost" {

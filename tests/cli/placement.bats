@@ -58,6 +58,17 @@ holds() {
     fails 2 'from 0 to 3' falcon-submit --priority 4 true
 }
 
+@test "a higher priority gets all of many slots that come free at once" {
+    start_switch
+    background falcon-submit --count 3000 touch low
+    background falcon-submit --priority 3 --count 60 --function sleep:1h
+    eventually counter_reaches queued 62
+    background falcon-exec --slots 60
+    eventually counter_reaches dispatched 60
+    sleep 0.3
+    [ ! -e low ]
+}
+
 @test "a task runs only where all its tags are provided" {
     start_switch
     start_executor 4 --node plain
@@ -67,7 +78,8 @@ holds() {
     same "$(falcon-submit --json --require ssd --count 3000 --function noop | jq -r .node | uniq)" both
     same "$(falcon-submit --json --require gpu --count 300 --function sleep:1ms | jq -r .node | sort -u | xargs)" 'both half'
     fails 2 'no comma or space' falcon-submit --require gpu,ssd true
-    fails 1 "the task requires 'gpu', and a local job's executor has no tags" falcon-submit --local --require gpu true
+    fails 2 '--require needs a running switch' falcon-submit --local --require gpu true
+    fails 1 "the task requires 'gpu'" falcon-submit --local --tasks - <<<'{"argv": ["true"], "require": "gpu"}'
 }
 
 has_lines() {

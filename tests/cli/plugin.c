@@ -24,6 +24,13 @@ static int third_time(struct falcon_call *call)
     return status;
 }
 
+/* Adds a byte to the file that it names, and takes a while. */
+static int mark(struct falcon_call *call)
+{
+    third_time(call);
+    return usleep(70000);
+}
+
 /* Waits for the file that it names, for at most 30 seconds, and heeds no cancelling. */
 static int await(struct falcon_call *call)
 {
@@ -45,6 +52,11 @@ static int overrun(struct falcon_call *call)
 }
 
 const struct falcon_function falcon_functions[] = {
-    {"echo", echo, FALCON_QUICK}, {"third-time", third_time, 0}, {"await", await, 0},
-    {"crash", crash, 0},          {"overrun", overrun, 0},       {0},
+    {"echo", echo, FALCON_QUICK},
+    {"third-time", third_time, 0},
+    {"await", await, 0},
+    {"crash", crash, 0},
+    {"overrun", overrun, 0},
+    {"mark", mark, 0},
+    {0},
 };

@@ -117,3 +117,26 @@ END
     has "$(cat said)" 'on n4 (it has hung, or is cut off)'
     same "$(cat started.* | grep -cvxE "$killed|$parted") $(echo overlap.*)" '90 overlap.*'
 }
+
+@test "a recorded call does not run again over a second stream to its job" {
+    unshare --net true 2>/dev/null || skip "making a network namespace takes root"
+    make_host && host=$pid
+    on "$host" falcon-swctl start --listen 0.0.0.0:7411
+    background nsenter --target "$host" --net falcon-exec --slots 4 --plugin "$BUILD/tests/cli/plugin.so"
+    mkfifo tasks
+    background nsenter --target "$host" --net falcon-submit --tasks tasks 2>/dev/null
+    exec 5>tasks
+    echo '{"function": "noop"}' >&5
+    eventually counter_reaches completed 1
+    for round in 1 2; do
+        background falcon-swctl capture -w "$round.pcap" --count 5 5>&-
+        eventually test -s "$round.pcap"
+        echo '{"function": "third-time:'"$round"'"}' >&5
+        finish "$pid"
+        before=$(counter completed)
+        same "$(on "$host" "$BUILD/tests/net/repeater" "$round.pcap" 2)" 2
+        eventually counter_reaches completed $((before + 2))
+        same "$(cat "$round")" x
+    done
+    exec 5>&-
+}

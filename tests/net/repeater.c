@@ -1,7 +1,9 @@
-/* repeater CAPTURE: an eavesdropper, who sends the lists of a capture to its switch on loopback
- * again, each as it was and once as another task. Prints how many it has sent. */
+/* repeater CAPTURE [N]: an eavesdropper, who sends the lists of a capture to its switch on loopback
+ * again, each as it was and once as another task. It sends from 127.0.0.N. Prints how many it has
+ * sent. */
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/program.h"
 #include "net/udp.h"
@@ -12,9 +14,10 @@ int main(int argc, char **argv)
 {
     program_start("repeater");
     struct error error;
-    struct udp *udp = udp_open((struct address){INADDR_LOOPBACK, 0}, &error);
+    uint32_t source = INADDR_LOOPBACK - 1 + (argc > 2 ? (uint8_t)strtoul(argv[2], NULL, 10) : 1U);
+    struct udp *udp = udp_open((struct address){source, 0}, &error);
     struct capture_reader *reader =
-        udp && argc == 2 ? capture_open(argv[1], program_warner, NULL, &error) : NULL;
+        udp && argc >= 2 ? capture_open(argv[1], program_warner, NULL, &error) : NULL;
     if (!reader)
         return program_report(&error);
     size_t sent = 0;
@@ -23,10 +26,10 @@ int main(int argc, char **argv)
         struct wire_packet list;
         uint64_t token = 0;
         char room[WIRE_SIZE_MAX];
-        if (!dissect_udp(&captured, &datagram) || !address_is_loopback(datagram.to) ||
-            !datagram_open(datagram.payload, &token, &list) || list.op != WIRE_SUBMIT ||
-            !list.full || !list.count)
+        if (!dissect_udp(&captured, &datagram) || !datagram_open(datagram.payload, &token, &list) ||
+            list.op != WIRE_SUBMIT || !list.full || !list.count)
             continue;
+        datagram.to.ip = INADDR_LOOPBACK;
         udp_send(udp, datagram.to, datagram.payload);
         list.tasks[list.count - 1].serial += 1000;
         udp_send(udp, datagram.to, wire_encode(&list, token, room));

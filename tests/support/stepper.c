@@ -210,11 +210,10 @@ static void clear_leftovers(struct stepper *stepper, char *frame)
         clear_fields(stepper->spec, mask, waking ? "" : " needs ");
         clear_fields(stepper->spec, mask, in_hand ? "" : " level cursor mark ");
         clear_fields(stepper->spec, mask, serving || loop[0] >= STEP_INSPECT ? "" : " open ");
-        clear_fields(
-            stepper->spec, mask,
-            serving
-                ? ""
-                : " asking executor_addr executor_port executor_ticket wanted node rack lacks ");
+        clear_fields(stepper->spec, mask,
+                     serving ? ""
+                             : " passed seen asking executor_addr executor_port executor_ticket "
+                               "wanted node rack lacks ");
     }
     for (size_t i = 0; i < STEPPER_LOOP_MAX; i++)
         loop[i] = (char)(loop[i] & mask[i]);

@@ -120,6 +120,14 @@ TEST(a_task_opens_to_its_rack_at_node_limit_and_to_all_at_rack_limit)
     assert_int_equal(reg("skipped"), 12);
 }
 
+TEST(a_request_for_many_slots_skips_a_task_once)
+{
+    for (uint64_t serial = 1; serial <= 6; serial++)
+        submit(serial, on(serial == 1 || serial == 4 ? 21 : 11));
+    assert_int_equal(ask_and_leave(11, 0, 16), 2356);
+    assert_int_equal(reg("skipped"), 2);
+}
+
 TEST(any_of_three_nodes_and_their_racks_will_do)
 {
     rig_set(&rig, "node_limit", 0);
@@ -227,6 +235,7 @@ RUN_TESTS(ON_RIG(priorities_go_from_3_to_0_and_each_in_order),
           ON_RIG(a_full_queue_turns_away_no_other_priority),
           ON_RIG(tasks_that_are_passed_over_keep_their_order),
           ON_RIG(a_task_opens_to_its_rack_at_node_limit_and_to_all_at_rack_limit),
+          ON_RIG(a_request_for_many_slots_skips_a_task_once),
           ON_RIG(any_of_three_nodes_and_their_racks_will_do),
           ON_RIG(a_new_task_finds_the_parked_executor_that_suits_it),
           ON_RIG(offers_place_a_skipped_task_and_then_stop),

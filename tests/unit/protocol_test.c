@@ -121,9 +121,10 @@ TEST(the_messages_for_functions_have_their_documented_layouts)
     check_message((struct message){.type = MESSAGE_CALL,
                                    .serial = 7,
                                    .timeout_ns = 7,
+                                   .apart = 1,
                                    .name = span_of("go"),
                                    .data = span_of("x")},
-                  BYTES("\x84" SERIAL_7 SERIAL_7 "\0\0\0\2go\0\0\0\1x"));
+                  BYTES("\x84" SERIAL_7 SERIAL_7 "\1\0\0\0\2go\0\0\0\1x"));
     check_message((struct message){.type = MESSAGE_CLOCK, .time_ns = 7}, BYTES("\x85" SERIAL_7));
 }
 

@@ -58,11 +58,13 @@ void calls_take_clock(struct calls *calls, const struct message *clock)
     calls->clock_is_owed = false;
 }
 
-struct calls *calls_create(const struct calls_setup *setup, uint64_t job, struct stream *stream)
+struct calls *calls_create(const struct calls_setup *setup, uint64_t job, struct stream *stream,
+                           bool unclaimed)
 {
     struct calls *calls = mem_new(struct calls);
     calls->setup = setup;
     calls->stream = stream;
+    calls->clock_asked_at = unclaimed ? 0 : NEVER; /* no call is fresh without the clock */
     calls->keys = key_for_calls(setup->key, job);
     TAILQ_INIT(&calls->unheld);
     TAILQ_INIT(&calls->held);

@@ -25,8 +25,9 @@ struct calls_setup {
 
 struct calls;
 
-/* For a stream that is ready. */
-struct calls *calls_create(const struct calls_setup *setup, uint64_t job, struct stream *stream);
+/* For a stream that is ready. Without `unclaimed`, every call must be claimed. */
+struct calls *calls_create(const struct calls_setup *setup, uint64_t job, struct stream *stream,
+                           bool unclaimed);
 
 /* Cancels what runs. Each keeps its slot until it returns, and sends nothing. */
 void calls_destroy(struct calls *calls);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/mem.h"
+#include "falcon/exec/apart.h"
 #include "falcon/exec/run.h"
 #include "falcon/lease.h"
 
@@ -193,6 +194,17 @@ static void send_claim(struct client *client, uint64_t serial)
     client->unanswered++;
 }
 
+/* Whoever has the token can have a job called at another address. A second ledger would then admit
+ * again what the first has run. */
+static bool is_only_stream(const struct client *client)
+{
+    const struct client *other = NULL;
+    LIST_FOREACH (other, &client->clients->all, link)
+        if (other->calls && other->job_id == client->job_id)
+            return false;
+    return true;
+}
+
 static void on_ready(void *context)
 {
     struct client *client = context;
@@ -205,7 +217,8 @@ static void on_ready(void *context)
     if (setup->provided.size)
         message_send(client->stream,
                      &(struct message){.type = MESSAGE_PROVIDE, .tags = setup->provided});
-    client->calls = calls_create(&setup->shared, client->job_id, client->stream);
+    client->calls =
+        calls_create(&setup->shared, client->job_id, client->stream, is_only_stream(client));
     const struct claim *claim = NULL;
     TAILQ_FOREACH (claim, &client->asking, link)
         send_claim(client, claim->task.serial);
@@ -240,6 +253,14 @@ static void on_refusal(struct client *client, uint64_t serial)
         release(claim, WIRE_REFUSED);
 }
 
+static bool runs_apart(const struct clients *clients, const struct message *call)
+{
+    const struct falcon_function *function =
+        call->apart ? functions_find(clients->setup.shared.functions, call_function_id(call->name))
+                    : NULL;
+    return function && !functions_is_built_in(function);
+}
+
 static void on_grant(struct client *client, const struct message *grant)
 {
     struct claim *claim = take_answered(client, grant->serial);
@@ -247,13 +268,19 @@ static void on_grant(struct client *client, const struct message *grant)
         send_serial(client, MESSAGE_DECLINE, grant->serial);
         return;
     }
-    if (grant->type == MESSAGE_CALL) {
+    bool is_call = grant->type == MESSAGE_CALL;
+    if (is_call && !runs_apart(client->clients, grant)) {
         calls_start_granted(client->calls, &claim->task, claim->tags, grant);
         free(claim);
         return;
     }
-    claim->run = run_start(client->clients->setup.shared.loop, client->stream, &client->job, grant,
+    struct apart apart = {0};
+    if (is_call)
+        apart_prepare(&apart, client->clients->setup.plugins, grant);
+    claim->run = run_start(client->clients->setup.shared.loop, client->stream,
+                           is_call ? &apart.job : &client->job, is_call ? &apart.grant : grant,
                            on_run_ended, claim);
+    apart_free(&apart);
     if (claim->run)
         TAILQ_INSERT_TAIL(&client->running, claim, link);
     else

@@ -6,6 +6,7 @@
 struct clients_setup {
     struct calls_setup shared;
     struct span provided; /* words: its tags */
+    struct span plugins;  /* words: paths */
     bool private;         /* the one submitter is the parent, whose going is no news */
     error_warner *warn;
 };

@@ -100,6 +100,11 @@ const struct falcon_function *functions_find(const struct functions *functions, 
     return idmap_get(&functions->by_id, id);
 }
 
+bool functions_is_built_in(const struct falcon_function *function)
+{
+    return function->run == run_noop || function->run == run_spin || function->run == run_sleep;
+}
+
 bool functions_is_sleep(const struct falcon_function *function)
 {
     return function->run == run_sleep;

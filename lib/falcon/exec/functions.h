@@ -19,5 +19,7 @@ void functions_free(struct functions *functions);
 /* By call_function_id(). NULL if there is none. */
 const struct falcon_function *functions_find(const struct functions *functions, uint64_t id);
 
+bool functions_is_built_in(const struct falcon_function *function);
+
 /* Whether this is `sleep`, whose `run` only checks the argument. The waiting is left to a timer. */
 bool functions_is_sleep(const struct falcon_function *function);

@@ -195,6 +195,7 @@ static bool start(struct worker *worker, struct error *error)
         &(struct clients_setup){{worker->loop, worker->executor, &options->key, options->node,
                                  &worker->functions, worker->pool, send_results, worker},
                                 buf_span(&options->provided),
+                                buf_span(&options->plugins),
                                 options->private,
                                 options->warn});
     worker->link = link_open(worker->loop, options->target, key_token(&options->key), on_packet,

@@ -225,6 +225,12 @@ void dispatch_pause(struct dispatch *dispatch, bool paused)
     peers_pause(dispatch->peers, paused);
 }
 
+void dispatch_excuse(struct dispatch *dispatch, int64_t ns)
+{
+    dispatch->waiting_since =
+        MIN(MAX(dispatch->waiting_since, dispatch->attempts.last_activity) + ns, clock_now());
+}
+
 /* A switch that has answered once is waited for, and never given up on while tasks still run. */
 static bool watch_switch(struct dispatch *dispatch, int64_t now, struct error *error)
 {
@@ -273,6 +279,7 @@ bool dispatch_advance(struct dispatch *dispatch, int64_t *deadline, struct error
         link_send(dispatch->link, &packet);
     link_flush(dispatch->link);
     *deadline = submitter_deadline(dispatch->submitter);
-    return (!dispatch->local || local_check(dispatch->local, error)) &&
+    return (!dispatch->local ||
+            local_check(dispatch->local, dispatch->attempts.last_activity, error)) &&
            watch_switch(dispatch, now, error) && watch_queue(dispatch, now, deadline, error);
 }

@@ -30,6 +30,9 @@ struct local {
     struct child scheduler;
     struct child executor;
     struct address address;
+    uint16_t slots;
+    struct span plugins;
+    int64_t executor_started_at;
 };
 
 static void on_child_gone(void *context)
@@ -86,15 +89,15 @@ static bool read_address(struct local *local, struct error *error)
     return address_parse(said.text, &local->address, error);
 }
 
-static bool start_executor(struct local *local, uint16_t slots, struct span plugins,
-                           struct error *error)
+static bool start_executor(struct local *local, struct error *error)
 {
+    local->executor_started_at = clock_now();
     struct buf words = {0};
     buf_printf(&words, "falcon-exec%c--private%c--switch=%s%c", 0, 0,
                address_format(local->address).text, 0);
-    if (slots)
-        buf_printf(&words, "--slots=%u%c", (unsigned)slots, 0);
-    for (struct span path; words_next(&plugins, &path);)
+    if (local->slots)
+        buf_printf(&words, "--slots=%u%c", (unsigned)local->slots, 0);
+    for (struct span rest = local->plugins, path; words_next(&rest, &path);)
         buf_printf(&words, "--plugin=%s%c", path.data, 0);
     char **argv = words_vector(buf_span(&words));
     bool started = start_child(&local->executor, argv, error);
@@ -107,12 +110,14 @@ struct local *local_start(struct loop *loop, uint16_t slots, struct span plugins
                           struct error *error)
 {
     struct local *local = mem_new(struct local);
+    local->slots = slots;
+    local->plugins = plugins;
     local->scheduler = local->executor = (struct child){.loop = loop, .line = -1};
     if (start_child(
             &local->scheduler,
             (char *[]){"falcon-swctl", "start", "--private", "--listen", "127.0.0.1:0", NULL},
             error) &&
-        read_address(local, error) && start_executor(local, slots, plugins, error))
+        read_address(local, error) && start_executor(local, error))
         return local;
     local_stop(local);
     return NULL;
@@ -147,9 +152,16 @@ static bool has_refused_input(const struct child *child)
            end.si_code == CLD_EXITED && end.si_status == STATUS_BAD_INPUT;
 }
 
-bool local_check(const struct local *local, struct error *error)
+bool local_check(struct local *local, int64_t last_start, struct error *error)
 {
-    if (has_refused_input(&local->executor))
+    struct child *executor = &local->executor;
+    if (executor->died && local->plugins.size && last_start > local->executor_started_at) {
+        file_close(&executor->line);
+        waitpid(executor->pid, NULL, 0);
+        *executor = (struct child){.loop = executor->loop, .line = -1};
+        return start_executor(local, error);
+    }
+    if (has_refused_input(executor))
         return error_input(error, "the private executor did not start");
     if (local->scheduler.died || local->executor.died)
         return error_system(error, "the private %s has died",

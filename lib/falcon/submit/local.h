@@ -9,7 +9,7 @@
 struct local;
 
 /* Returns once the switch answers. With 0 `slots`, the executor has its default number.
- * `plugins` is a list of words. */
+ * `plugins` is a list of words, and must last. */
 struct local *local_start(struct loop *loop, uint16_t slots, struct span plugins,
                           struct error *error);
 
@@ -18,5 +18,6 @@ void local_stop(struct local *local);
 
 struct home_switch local_switch(const struct local *local);
 
-/* False once either has died. */
-bool local_check(const struct local *local, struct error *error);
+/* False once either has died. But an executor with plug-ins, which may crash it, is started again
+ * if it has lived until `last_start`, when a task last started. */
+bool local_check(struct local *local, int64_t last_start, struct error *error);

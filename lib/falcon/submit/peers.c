@@ -94,6 +94,7 @@ static struct message grant_of(const struct task *task)
                             .cwd = buf_span(&task->cwd),
                             .env = buf_span(&task->env)};
     if (task->is_function) {
+        grant.apart = task->losses > 0; /* it may be what killed its executor */
         grant.name = task_function_name(task);
         grant.data = task_function_argument(task);
     }

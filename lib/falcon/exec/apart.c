@@ -1,0 +1,82 @@
+#include "falcon/exec/apart.h"
+
+#include <fcntl.h>
+#include <sodium.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/words.h"
+#include "falcon/call.h"
+#include "falcon/exec/functions.h"
+#include "falcon/exec/pool.h"
+
+/* Its surroundings are the executor's, as they are for any function. */
+void apart_prepare(struct apart *apart, struct span plugins, const struct message *call)
+{
+    for (char **entry = environ; *entry; entry++)
+        words_add(&apart->environment, span_of(*entry));
+    mode_t mask = umask(0);
+    umask(mask);
+    apart->job = (struct message){
+        .umask = mask, .cwd = span_of("/proc/self/cwd"), .env = buf_span(&apart->environment)};
+
+    char hex[2 * FALCON_ARGUMENT_MAX + 1];
+    sodium_bin2hex(hex, sizeof hex, (const uint8_t *)call->data.data, call->data.size);
+    words_add(&apart->argv, span_of("/proc/self/exe"));
+    for (struct span path; words_next(&plugins, &path);)
+        buf_printf(&apart->argv, "--plugin=%s%c", path.data, 0);
+    buf_printf(&apart->argv, "--" APART_OPTION "=%.*s:%s%c", (int)call->name.size, call->name.data,
+               hex, 0);
+    apart->grant = (struct message){
+        .serial = call->serial, .timeout_ns = call->timeout_ns, .argv = buf_span(&apart->argv)};
+}
+
+void apart_free(struct apart *apart)
+{
+    buf_free(&apart->environment);
+    buf_free(&apart->argv);
+}
+
+/* Keeps stdout and stderr for the result, so that nothing which the function prints gets into it.
+ */
+static void set_aside(int kept[2])
+{
+    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
+        kept[fd - STDOUT_FILENO] = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        dup2(nowhere, fd);
+    }
+    file_close(&nowhere);
+}
+
+int apart_run(struct span plugins, const char *call, struct error *error)
+{
+    struct span name = {call, strcspn(call, ":")};
+    struct span hex = span_skip(span_of(call), name.size + 1);
+    char argument[FALCON_ARGUMENT_MAX];
+    size_t size = 0;
+    int kept[2];
+    set_aside(kept);
+    struct functions functions = {0};
+    bool loaded = functions_load(&functions, plugins, error);
+    const struct falcon_function *function = functions_find(&functions, call_function_id(name));
+    functions_free(&functions);
+    if (!loaded || !function ||
+        sodium_hex2bin((uint8_t *)argument, sizeof argument, hex.data, hex.size, NULL, &size,
+                       NULL) < 0) {
+        dup2(kept[1], STDERR_FILENO);
+        if (loaded)
+            error_input(error,
+                        "--" APART_OPTION
+                        ": expected a known function, a colon, and its argument in hexadecimal");
+        return -1;
+    }
+    struct invocation invocation;
+    invocation_prepare(&invocation, function, (struct span){argument, size});
+    invocation_run(&invocation);
+    file_write_all(kept[invocation.exit != 0],
+                   (struct span){invocation.result, invocation.call.result_size});
+    return invocation.exit;
+}
