@@ -145,8 +145,8 @@ static void draw_curves(const char *function, double slots, const char *title)
         lines[w] = (struct curves_line){workloads[w].name, points[w], ARRAY_LENGTH(loads)};
         fprintf(stderr, "  %-24s", workloads[w].name);
         for (size_t i = 0; i < ARRAY_LENGTH(loads); i++) {
-            run_open_loop(function, &workloads[w], loads[i] / 100 * slots * 1e6 / workloads[w].mean,
-                          1);
+            double rate = loads[i] / 100 * slots * 1e6 / workloads[w].mean;
+            run_open_loop(function, &workloads[w], rate, fmax(1, 1250 / rate)); /* 1,000 count */
             points[w][i] = (struct curves_point){loads[i], microseconds(&first, 99)};
             fprintf(stderr, " %7.0f", points[w][i].y);
         }
