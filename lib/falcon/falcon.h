@@ -22,7 +22,7 @@ struct falcon_call {
     const volatile int *cancelled; /* not 0 once nobody waits for the result */
 };
 
-/* The function never blocks, and returns within a few microseconds. It then runs without a thread
+/* The function never blocks, and returns within microseconds. It then runs without a thread
  * of its own. */
 enum { FALCON_QUICK = 1 };
 

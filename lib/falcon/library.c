@@ -13,6 +13,10 @@
 /* So that the cluster works on some tasks while the caller makes more. */
 enum { FLUSH_EVERY = 16 * WIRE_FULL_LIST_MAX };
 
+/* Waking takes longer than a short call's whole way. So a caller whose last result came within
+ * this time spins for the next, and one whose tasks are longer does not. */
+#define QUICK_WAIT (200 * MICROSECOND)
+
 /* After so long in the caller's own code, much may have arrived. */
 #define LONG_ABSENCE MILLISECOND
 
@@ -30,7 +34,8 @@ struct falcon {
     struct dispatch_options options;
     struct loop *loop;
     struct dispatch *dispatch;
-    int64_t left_at; /* when the loop last turned */
+    int64_t left_at;      /* when the loop last turned */
+    bool spins_by_choice; /* no busy-poll was given */
     uint64_t submitted;
     struct placement placement;
     struct buf required;
@@ -148,6 +153,7 @@ static bool find_switch(struct dispatch_options *options, const struct choices *
 static bool start(struct falcon *job, const char *const *options, struct error *error)
 {
     struct choices choices = {0};
+    job->options.busy_poll_ns = -1;
     for (; options && *options; options++)
         if (!set_option(&job->options, &choices, *options, error))
             return false;
@@ -158,6 +164,8 @@ static bool start(struct falcon *job, const char *const *options, struct error *
     job->loop = loop_create(error);
     if (!job->loop)
         return false;
+    job->spins_by_choice = job->options.busy_poll_ns < 0;
+    job->options.busy_poll_ns = MAX(job->options.busy_poll_ns, 0);
     job->left_at = clock_now();
     job->options.job.type = MESSAGE_JOB;
     job->dispatch = dispatch_create(
@@ -305,6 +313,10 @@ static bool await_result(struct falcon *job, int64_t timeout_ns, struct error *e
             return false;
         job->left_at = clock_now();
     } while (TAILQ_EMPTY(&job->finished) && job->left_at < limit);
+    bool was_quick = !TAILQ_EMPTY(&job->finished) &&
+                     job->left_at - TAILQ_FIRST(&job->finished)->submitted_at < QUICK_WAIT;
+    if (job->spins_by_choice)
+        loop_set_busy_poll(job->loop, was_quick ? QUICK_WAIT : 0);
     return true;
 }
 

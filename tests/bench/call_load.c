@@ -136,6 +136,18 @@ static double run_open_loop(const char *function, const struct workload *work, d
     return results / arrivals;
 }
 
+/* The median of three runs, as one stall of the machine decides a run's p99. Each counts at least
+ * 500 tasks. */
+static double tail_delay(const char *function, const struct workload *work, double rate)
+{
+    double runs[3];
+    for (size_t i = 0; i < ARRAY_LENGTH(runs); i++) {
+        run_open_loop(function, work, rate, fmax(0.35, 625 / rate));
+        runs[i] = microseconds(&first, 99);
+    }
+    return fmax(fmin(runs[0], runs[1]), fmin(fmax(runs[0], runs[1]), runs[2]));
+}
+
 static void draw_curves(const char *function, double slots, const char *title)
 {
     static const double loads[] = {10, 20, 30, 40, 50, 60, 70, 80, 90};
@@ -146,8 +158,8 @@ static void draw_curves(const char *function, double slots, const char *title)
         fprintf(stderr, "  %-24s", workloads[w].name);
         for (size_t i = 0; i < ARRAY_LENGTH(loads); i++) {
             double rate = loads[i] / 100 * slots * 1e6 / workloads[w].mean;
-            run_open_loop(function, &workloads[w], rate, fmax(1, 1250 / rate)); /* 1,000 count */
-            points[w][i] = (struct curves_point){loads[i], microseconds(&first, 99)};
+            points[w][i] =
+                (struct curves_point){loads[i], tail_delay(function, &workloads[w], rate)};
             fprintf(stderr, " %7.0f", points[w][i].y);
         }
         fputc('\n', stderr);

@@ -207,7 +207,7 @@ bool calls_start(struct calls *calls, const struct wire_task *task,
     if (!function ||
         !ledger_admit(&calls->ledger, *now, task->serial, call.issued_at, detail->tags))
         return false;
-    if (function->flags & FALCON_QUICK) {
+    if (functions_is_quick(function, call.argument, calls->setup->has_one_slot)) {
         struct invocation invocation;
         run_here(&invocation, function, call.argument, now);
         return_by_switch(calls, task, &invocation);

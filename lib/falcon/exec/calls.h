@@ -21,6 +21,7 @@ struct calls_setup {
     struct pool *pool;
     void (*send)(void *context, struct wire_packet *completion);
     void *context;
+    bool has_one_slot;
 };
 
 struct calls;

@@ -100,6 +100,17 @@ const struct falcon_function *functions_find(const struct functions *functions, 
     return idmap_get(&functions->by_id, id);
 }
 
+bool functions_is_quick(const struct falcon_function *function, struct span argument, bool alone)
+{
+    if (!alone || function->run != run_spin)
+        return function->flags & FALCON_QUICK;
+    char text[FALCON_ARGUMENT_MAX + 1];
+    snprintf(text, sizeof text, "%.*s", (int)argument.size, argument.data);
+    int64_t ns = 0;
+    struct error error;
+    return number_parse_duration(text, &ns, &error) && ns <= CALL_HOLD_AFTER / 10;
+}
+
 bool functions_is_built_in(const struct falcon_function *function)
 {
     return function->run == run_noop || function->run == run_spin || function->run == run_sleep;

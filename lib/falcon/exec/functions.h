@@ -19,6 +19,10 @@ void functions_free(struct functions *functions);
 /* By call_function_id(). NULL if there is none. */
 const struct falcon_function *functions_find(const struct functions *functions, uint64_t id);
 
+/* Whether a call can run on the executor's own thread. `alone` says that no other slot would wait
+ * for it. */
+bool functions_is_quick(const struct falcon_function *function, struct span argument, bool alone);
+
 bool functions_is_built_in(const struct falcon_function *function);
 
 /* Whether this is `sleep`, whose `run` only checks the argument. The waiting is left to a timer. */

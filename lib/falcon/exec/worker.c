@@ -191,13 +191,13 @@ static bool start(struct worker *worker, struct error *error)
     worker->pool = pool_create(worker->loop, error);
     if (!worker->pool || !functions_load(&worker->functions, buf_span(&options->plugins), error))
         return false;
-    worker->clients = clients_create(
-        &(struct clients_setup){{worker->loop, worker->executor, &options->key, options->node,
-                                 &worker->functions, worker->pool, send_results, worker},
-                                buf_span(&options->provided),
-                                buf_span(&options->plugins),
-                                options->private,
-                                options->warn});
+    worker->clients = clients_create(&(struct clients_setup){
+        {worker->loop, worker->executor, &options->key, options->node, &worker->functions,
+         worker->pool, send_results, worker, options->slots == 1 && !options->private},
+        buf_span(&options->provided),
+        buf_span(&options->plugins),
+        options->private,
+        options->warn});
     worker->link = link_open(worker->loop, options->target, key_token(&options->key), on_packet,
                              worker, error);
     if (!worker->link)
