@@ -14,9 +14,9 @@
 
 enum { EVENTS_MAX = 64, SHORTEST_SLICE_NS = 100000 };
 
-/* With pollers. The spin outlasts a round trip to a peer that is awake. A nap adds at most a
+/* With pollers. The spin outlasts a peer's wait for a core that it shares. A nap adds at most a
  * quarter to the wait so far, and an idle process wakes a thousand times a second. */
-enum { POLLER_SPIN_NS = 200000, NAP_SHARE = 4, NAP_MAX_NS = 1000000 };
+enum { POLLER_SPIN_NS = 2000000, NAP_SHARE = 4, NAP_MAX_NS = 1000000 };
 
 struct loop {
     int fd;
