@@ -1,10 +1,12 @@
 #include "falcon/executor.h"
 
+#include <string.h>
 #include <sys/param.h>
 #include <sys/queue.h>
 
 #include "base/idmap.h"
 #include "base/mem.h"
+#include "falcon/call.h"
 
 #define RESEND_FIRST (50 * MILLISECOND)
 #define RESEND_LONGEST SECOND
@@ -37,6 +39,7 @@ struct completion {
 
 struct assignment {
     struct wire_task task;
+    int64_t came_at;
     bool full;
     struct wire_detail detail;
 };
@@ -48,7 +51,7 @@ struct executor {
     size_t burst; /* the tasks that may be asked for, and not yet answered */
     size_t busy;
     struct assignment *held; /* a ring of the tasks that are assigned and not yet taken */
-    const struct assignment *taken;
+    struct assignment *taken;
     size_t held_first;
     size_t held_count;
     enum { SERVING, LEAVING, LEFT } state;
@@ -188,6 +191,7 @@ void executor_receive(struct executor *executor, int64_t now, const struct wire_
     struct assignment *last =
         &executor->held[(executor->held_first + executor->held_count++) % capacity(executor)];
     last->task = packet->tasks[0];
+    last->came_at = now;
     last->full = packet->full;
     if (packet->full)
         last->detail = packet->details[0];
@@ -212,8 +216,10 @@ bool executor_take(struct executor *executor, struct wire_task *task)
     return true;
 }
 
-const struct wire_detail *executor_detail(const struct executor *executor)
+const struct wire_detail *executor_detail(struct executor *executor, int64_t now)
 {
+    if (now - executor->taken->came_at > CALL_HOLD_AFTER)
+        memset(executor->taken->detail.call, 0, WIRE_CALL_SIZE);
     return executor->taken->full ? &executor->taken->detail : NULL;
 }
 

@@ -25,8 +25,9 @@ bool executor_take(struct executor *executor, struct wire_task *task);
 void executor_release(struct executor *executor, const struct wire_task *task,
                       enum wire_status status);
 
-/* Of the task last taken, until the next executor_receive(). NULL if it has none. */
-const struct wire_detail *executor_detail(const struct executor *executor);
+/* Of the task last taken, until the next executor_receive(). NULL if it has none. A call that has
+ * waited long in the reserve is left out, as its submitter is about to send the task again. */
+const struct wire_detail *executor_detail(struct executor *executor, int64_t now);
 
 /* Frees a slot whose completion the caller sends itself, after executor_add_request(). */
 void executor_vacate(struct executor *executor);

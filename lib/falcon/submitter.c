@@ -9,7 +9,8 @@
 #include "falcon/lane.h"
 
 /* An answer or a claim takes well under a millisecond, but a busy host can be this late. A
- * needless resend costs only a refused claim, or a second run of a function. */
+ * needless resend costs only a refused claim. For a call it may cost a second run, so that waits
+ * longer. */
 #define RESEND_FIRST (50 * MILLISECOND)
 #define RESEND_CALL (3 * CALL_HOLD_AFTER)
 #define RESEND_LONGEST SECOND
@@ -306,7 +307,7 @@ static void move_with_deadline(struct submitter *submitter, struct lane_entry *e
 {
     lane_move(entry, state);
     entry->deadline =
-        submitter->now + (entry->is_loose && state == LANE_HANDED_OUT
+        submitter->now + (entry->is_loose && !entry->resends
                               ? RESEND_CALL
                               : clock_backoff(RESEND_FIRST, entry->resends, RESEND_LONGEST));
     submitter->next_resend = clock_min(submitter->next_resend, entry->deadline);

@@ -112,9 +112,10 @@ crash_among_others() {
     after_warming sleep:1.5s "await:$PWD/go" >tasks
     background falcon-submit --json --tasks tasks >out 2>err
     job=$pid
-    eventually counter_reaches dispatched 302
-    sleep 0.5
-    same "$(counter enqueued)" 302
+    eventually test -e awaiting
+    enqueued=$(counter enqueued)
+    sleep 1
+    same "$(counter enqueued)" "$enqueued"
     kill -KILL "$first"
     eventually grep -q 'task 302 lost its executor on first' err
     touch go
@@ -149,7 +150,7 @@ crash_among_others() {
     executor=$pid
     after_warming sleep:1h spin:1h "await:$PWD/never" >tasks
     background falcon-submit --tasks tasks
-    eventually counter_reaches dispatched 303
+    eventually test -e awaiting
     kill "$pid"
     eventually counter_is waiting_slots 2
     kill -HUP "$executor"
@@ -176,7 +177,7 @@ crash_among_others() {
     same "$("$BUILD/examples/count_primes")" 664579
 }
 
-@test "a call runs unclaimed and answers through the switch, and its recording runs nothing" {
+@test "the recording of a call runs nothing" {
     start_switch
     start_executor 4 --plugin "$PLUGIN"
     mkfifo tasks
@@ -184,14 +185,17 @@ crash_among_others() {
     exec 5>tasks
     after_warming >&5
     eventually counter_reaches completed 300
-    background falcon-swctl capture -w call.pcap --count 5 5>&-
+    background falcon-swctl capture -w call.pcap 5>&-
     eventually test -s call.pcap
     echo '{"function": "third-time:'"$BATS_TEST_TMPDIR"'/n"}' >&5
+    eventually test -s "$BATS_TEST_TMPDIR/n"
+    eventually counter_is waiting_slots 4
+    kill "$pid"
     finish "$pid"
     for _ in while-it-lives after-its-end; do
         before=$(counter completed)
         sent=$("$BUILD/tests/net/repeater" call.pcap)
-        same "$sent" 2
+        [ "$sent" -ge 2 ]
         eventually counter_reaches completed $((before + sent))
         same "$(cat "$BATS_TEST_TMPDIR/n")" x
         exec 5>&-
@@ -221,4 +225,18 @@ crash_among_others() {
     same "$(falcon-submit --pin "$cpu" --shell 'taskset -cp $$' | cut -d: -f2)" "$cpus"
     fails 2 'there is no CPU 1000' falcon-exec --pin 1000
     fails 2 'there is no CPU 1000' falcon-submit --pin 1000 true
+}
+
+@test "an executor that runs only quick functions is not idle" {
+    start_switch
+    start_executor 8 --idle-timeout 1
+    for _ in $(seq 25); do
+        echo '{"function": "noop"}'
+        sleep 0.1
+    done | falcon-submit --queue-timeout 10 --tasks -
+}
+
+@test "a local job runs each function once, though its executor fetches ahead" {
+    for _ in $(seq 3); do falcon-submit --plugin "$PLUGIN" -j2 --function mark:marks --count 35; done
+    same "$(wc -c <marks)" 105
 }

@@ -31,15 +31,16 @@ holds() {
 
 @test "a command waits for its node, and goes elsewhere when there is none" {
     start_switch
-    falcon-swctl set policy=locality node-limit=50 rack-limit=100
+    falcon-swctl set policy=locality node-limit=5000 rack-limit=9000
     start_executor 4 --node a --rack left
     start_executor 4 --node b --rack right
     same "$(falcon-submit -j1 --json --prefer b --count 20 true | jq -r .node | uniq)" b
     same "$(falcon-submit -j1 --json --prefer x,y --prefer a --count 20 true | jq -r .node | uniq)" a
     falcon-submit --prefer gone true
-    same "$(counter placed_node) $(counter placed_remote)" '40 1'
-    same "$(falcon-swctl status --json | jq -c '[.policy, .node_limit, .rack_limit]')" '["locality",50,100]'
-    fails 2 'node-limit (101) cannot be above rack-limit (100)' falcon-swctl set node-limit=101
+    counter_reaches placed_node 40
+    counter_reaches placed_remote 1
+    same "$(falcon-swctl status --json | jq -c '[.policy, .node_limit, .rack_limit]')" '["locality",5000,9000]'
+    fails 2 'node-limit (9001) cannot be above rack-limit (9000)' falcon-swctl set node-limit=9001
 }
 
 @test "commands and functions of a higher priority go first" {

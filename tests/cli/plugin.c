@@ -34,6 +34,7 @@ static int mark(struct falcon_call *call)
 /* Waits for the file that it names, for at most 30 seconds, and heeds no cancelling. */
 static int await(struct falcon_call *call)
 {
+    close(creat("awaiting", 0600));
     for (int tries = 0; tries < 3000 && access(call->argument, F_OK) != 0; tries++)
         usleep(10000);
     return access(call->argument, F_OK) != 0;

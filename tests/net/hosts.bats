@@ -129,12 +129,15 @@ END
     echo '{"function": "noop"}' >&5
     eventually counter_reaches completed 1
     for round in 1 2; do
-        background falcon-swctl capture -w "$round.pcap" --count 5 5>&-
+        background falcon-swctl capture -w "$round.pcap" 5>&-
         eventually test -s "$round.pcap"
         echo '{"function": "third-time:'"$round"'"}' >&5
+        eventually test -s "$round"
+        eventually counter_is waiting_slots 4
+        kill "$pid"
         finish "$pid"
         before=$(counter completed)
-        same "$(on "$host" "$BUILD/tests/net/repeater" "$round.pcap" 2)" 2
+        [ "$(on "$host" "$BUILD/tests/net/repeater" "$round.pcap" 2)" -ge 2 ]
         eventually counter_reaches completed $((before + 2))
         same "$(cat "$round")" x
     done

@@ -298,7 +298,7 @@ static struct world_run *start_run(struct world *world, struct world_executor *e
 /* However often the network repeats a call, an executor runs it once. */
 static bool start_loose(struct world *world, struct world_executor *executor, struct wire_task task)
 {
-    const struct wire_detail *detail = executor_detail(executor->machine);
+    const struct wire_detail *detail = executor_detail(executor->machine, world->now);
     struct call call;
     if (!detail || !call_is_present(detail))
         return false;

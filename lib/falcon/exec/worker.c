@@ -53,9 +53,11 @@ static void send_results(void *context, struct wire_packet *completion)
 
 static void send_what_is_due(struct worker *worker, int64_t now)
 {
-    for (struct wire_task task; executor_take(worker->executor, &task);)
-        clients_serve(worker->clients, &task, executor_detail(worker->executor),
+    for (struct wire_task task; executor_take(worker->executor, &task);) {
+        worker->idle_since = NEVER; /* a quick function is over before its slot is seen busy */
+        clients_serve(worker->clients, &task, executor_detail(worker->executor, now),
                       link_claim_address(worker->link, &task), &now);
+    }
     clients_report(worker->clients);
     for (struct wire_packet packet; executor_poll(worker->executor, now, &packet);)
         link_send(worker->link, &packet);
