@@ -47,8 +47,8 @@ unsigned interface_queues(const char *name)
 {
     struct ethtool_channels channels = {.cmd = ETHTOOL_GCHANNELS};
     ask(name, SIOCETHTOOL, &(struct ifreq){.ifr_data = (char *)&channels});
-    return channels.rx_count + channels.combined_count ? channels.rx_count + channels.combined_count
-                                                       : 1;
+    unsigned queues = channels.rx_count + channels.combined_count;
+    return queues ? queues : 1;
 }
 
 bool interface_has_address(const char *name, uint32_t ip)
