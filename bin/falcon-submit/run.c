@@ -22,6 +22,21 @@ static bool jobs_exist(const char *home, struct span ids, struct error *error)
     return found;
 }
 
+static bool options_suit_switch(const struct settings *settings, struct error *error)
+{
+    const struct dispatch_options *dispatch = &settings->job.dispatch;
+    bool is_local = !dispatch->target.origin;
+    if (!is_local && dispatch->plugins.size)
+        return error_input(
+            error, "--plugin is for a local job; add --local, or give it to each falcon-exec");
+    if (is_local && dispatch->dpdk_port)
+        return error_input(error, "--dpdk-port leads to a running switch, and none is in use");
+    if (is_local && settings->feed.required.size)
+        return error_input(
+            error, "--require needs a running switch, as a local job's executor has no tags");
+    return true;
+}
+
 /* The name, if there is one, is held until the program ends. */
 static bool prepare_to_dispatch(struct run *run, struct error *error)
 {
@@ -31,16 +46,7 @@ static bool prepare_to_dispatch(struct run *run, struct error *error)
     return run->home &&
            (settings->local ||
             home_find_switch(run->home, settings->named_switch, &dispatch->target, error)) &&
-           (!dispatch->plugins.size || !dispatch->target.origin ||
-            error_input(
-                error,
-                "--plugin is for a local job; add --local, or give it to each falcon-exec")) &&
-           (!dispatch->dpdk_port || dispatch->target.origin ||
-            error_input(error, "--dpdk-port leads to a running switch, and none is in use")) &&
-           (!settings->feed.required.size || dispatch->target.origin ||
-            error_input(
-                error,
-                "--require needs a running switch, as a local job's executor has no tags")) &&
+           options_suit_switch(settings, error) &&
            key_load(run->home, dispatch->target.origin ? KEY_MUST_EXIST : KEY_MAKE_IF_MISSING,
                     &dispatch->key, error) &&
            jobs_exist(run->home, buf_span(&settings->after), error) &&

@@ -21,6 +21,11 @@ struct address_text address_format(struct address address);
 
 bool address_is_loopback(struct address address);
 
+static inline bool address_is_same(struct address a, struct address b)
+{
+    return a.ip == b.ip && a.port == b.port;
+}
+
 struct sockaddr_in address_to_socket(struct address address);
 struct address address_from_socket(const struct sockaddr_in *socket_address);
 

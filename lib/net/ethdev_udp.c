@@ -53,21 +53,16 @@ static void take_arp(struct ethdev_udp *udp, struct span bytes)
             hear(udp, &udp->peers[i], arp.sender_mac);
 }
 
-static bool is_same(struct address a, struct address b)
-{
-    return a.ip == b.ip && a.port == b.port;
-}
-
 static void take_ip(struct ethdev_udp *udp, struct span bytes)
 {
     struct packet_ip ip;
     struct packet_udp datagram;
     if (!packet_read_ip(bytes, &ip) || !packet_read_udp(&ip, &datagram) ||
-        !is_same(datagram.to, udp->options.local) || datagram.payload.size > UDP_PAYLOAD_MAX ||
-        !packet_udp_is_intact(&ip, &datagram))
+        !address_is_same(datagram.to, udp->options.local) ||
+        datagram.payload.size > UDP_PAYLOAD_MAX || !packet_udp_is_intact(&ip, &datagram))
         return;
     for (size_t i = 0; i < udp->options.peer_count; i++) {
-        if (!is_same(datagram.from, udp->peers[i].address))
+        if (!address_is_same(datagram.from, udp->peers[i].address))
             continue;
         hear(udp, &udp->peers[i], udp->peers[i].mac);
         if (udp->poller.poll) /* the owner is not ready while this is being opened */

@@ -65,8 +65,7 @@ static bool boot(struct playback *playback, uint64_t epoch, struct error *error)
 
 static bool is_switch(const struct playback *playback, struct address address)
 {
-    return playback->known != BY_NOTHING && address.ip == playback->address.ip &&
-           address.port == playback->address.port;
+    return playback->known != BY_NOTHING && address_is_same(address, playback->address);
 }
 
 static void on_reply(void *context, struct span frame)

@@ -89,9 +89,8 @@ static void return_by_switch(struct calls *calls, const struct wire_task *task,
                                  ended->started_at + calls->calendar_lead,
                                  ended->ended_at - ended->started_at,
                                  {ended->result, ended->call.result_size}};
-    const struct address home = calls->results.tasks[0].home;
     executor_vacate(calls->setup->executor);
-    if (calls->has_results && home.port == task->home.port && home.ip == task->home.ip &&
+    if (calls->has_results && address_is_same(calls->results.tasks[0].home, task->home) &&
         call_results_add(&calls->results, &result))
         return;
     calls_flush(calls);
@@ -111,6 +110,13 @@ static void return_by_stream(const struct calls *calls, uint64_t serial, int64_t
     message_send(calls->stream, &result);
 }
 
+static void return_ended(const struct calls *calls, uint64_t serial, const struct invocation *ended)
+{
+    return_by_stream(
+        calls, serial, ended->started_at, ended->ended_at,
+        (struct message){.exit = ended->exit, .data = {ended->result, ended->call.result_size}});
+}
+
 static void let_go(struct running *running)
 {
     struct calls *calls = running->calls;
@@ -124,9 +130,7 @@ static void on_ended(struct invocation *ended)
     struct running *running = (struct running *)ended;
     struct calls *calls = running->calls;
     if (calls && running->is_held)
-        return_by_stream(calls, running->task.serial, ended->started_at, ended->ended_at,
-                         (struct message){.exit = ended->exit,
-                                          .data = {ended->result, ended->call.result_size}});
+        return_ended(calls, running->task.serial, ended);
     if (calls && !running->is_held)
         return_by_switch(calls, &running->task, ended);
     else
@@ -251,9 +255,7 @@ void calls_start_granted(struct calls *calls, const struct wire_task *task, uint
     struct invocation ended;
     if (function) {
         run_here(&ended, function, grant->data, &now);
-        return_by_stream(
-            calls, task->serial, ended.started_at, ended.ended_at,
-            (struct message){.exit = ended.exit, .data = {ended.result, ended.call.result_size}});
+        return_ended(calls, task->serial, &ended);
     } else {
         report_unknown(calls, task->serial, grant->name, now);
     }

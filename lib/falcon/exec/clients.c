@@ -355,8 +355,7 @@ static struct client *find_or_call(struct clients *clients, uint64_t job_id, str
 {
     struct client *client = NULL;
     LIST_FOREACH (client, &clients->all, link)
-        if (client->stream && client->job_id == job_id && client->address.ip == address.ip &&
-            client->address.port == address.port)
+        if (client->stream && client->job_id == job_id && address_is_same(client->address, address))
             return client;
     return call(clients, job_id, address);
 }
