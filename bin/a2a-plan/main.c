@@ -1,4 +1,3 @@
-#include "base/escape.h"
 #include "base/mem.h"
 #include "base/program.h"
 #include "commands.h"
@@ -29,12 +28,5 @@ int main(int argc, char **argv)
     struct request request = request_create();
     bool done = commands[index].run(argc, argv, &request, &error);
     request_free(&request);
-    program_progress_end();
-    if (done)
-        return program_finish(STATUS_DONE);
-    /* It may quote any bytes of the input. */
-    char *line = escape_to_name(span_of(error.text));
-    program_warn("%s", line);
-    free(line);
-    return program_finish(error.status);
+    return program_conclude(done, &error);
 }

@@ -1,28 +1,41 @@
 #include "base/histogram.h"
 
-#include <stddef.h>
+#include <math.h>
+#include <sys/param.h>
 
-/* A bucket holds the values that share their length and their leading bits. */
-enum { BITS = HISTOGRAM_PRECISION_BITS };
+static uint64_t least_of(size_t bucket)
+{
+    size_t shift = MAX(bucket >> HISTOGRAM_BITS, 1) - 1;
+    return (uint64_t)(bucket - (shift << HISTOGRAM_BITS)) << shift;
+}
 
 void histogram_add(struct histogram *histogram, uint64_t value)
 {
-    int shift = value >> BITS ? 63 - BITS - __builtin_clzll(value) : 0;
-    histogram->counts[((size_t)shift << BITS) + (value >> shift)]++;
+    size_t bucket = histogram_bucket_of(value);
+    histogram->buckets[bucket].count++;
+    histogram->buckets[bucket].excess += (double)(int64_t)(value - least_of(bucket));
     histogram->total++;
+    histogram->max = MAX(histogram->max, value);
 }
 
-static uint64_t middle_of(size_t bucket)
+uint64_t histogram_percentile(const struct histogram *histogram, double percent)
 {
-    size_t shift = bucket >> BITS ? (bucket >> BITS) - 1 : 0;
-    return ((uint64_t)(bucket - (shift << BITS)) << shift) + (UINT64_C(1) << shift) / 2;
-}
-
-uint64_t histogram_percentile(const struct histogram *histogram, unsigned percent)
-{
-    uint64_t rank = (histogram->total * percent + 99) / 100;
+    /* 99.9% of 1,000 is a hair over 999 in binary. */
+    double rank = fmax(1, ceil((double)histogram->total * percent / 100 * (1 - 1e-14)));
+    if (rank >= (double)histogram->total)
+        return histogram->max;
     size_t bucket = 0;
-    for (uint64_t seen = histogram->counts[0]; seen < rank; seen += histogram->counts[bucket])
+    for (uint64_t seen = 0; (double)(seen += histogram->buckets[bucket].count) < rank;)
         bucket++;
-    return middle_of(bucket);
+    double excess = histogram->buckets[bucket].excess / (double)histogram->buckets[bucket].count;
+    return least_of(bucket) + MIN((uint64_t)(excess + 0.5), histogram->max - least_of(bucket));
+}
+
+double histogram_mean(const struct histogram *histogram)
+{
+    double sum = 0;
+    for (size_t i = 0; i <= histogram_bucket_of(histogram->max); i++)
+        sum += (double)histogram->buckets[i].count * (double)least_of(i) +
+               histogram->buckets[i].excess;
+    return histogram->total ? sum / (double)histogram->total : 0;
 }

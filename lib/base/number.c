@@ -20,6 +20,26 @@ bool number_parse(const char *text, uint64_t min, uint64_t max, uint64_t *value,
     return true;
 }
 
+bool number_parse_real(const char *text, double *value, struct error *error)
+{
+    static const struct {
+        const char *name;
+        double times, over;
+    } units[] = {{"", 1, 1},    {"%", 1, 100}, {"k", 1e3, 1}, {"K", 1e3, 1},
+                 {"M", 1e6, 1}, {"G", 1e9, 1}, {"T", 1e12, 1}};
+    char *unit = NULL;
+    double amount = strtod(text, &unit);
+    bool plain = unit > text && strspn(text, "0123456789.") > 0 &&
+                 unit <= text + strspn(text, "0123456789.eE+-");
+    for (size_t i = 0; plain && i < ARRAY_LENGTH(units); i++) {
+        if (strcmp(unit, units[i].name) == 0 && amount * units[i].times <= 1e18) {
+            *value = amount * units[i].times / units[i].over;
+            return true;
+        }
+    }
+    return error_input(error, "'%s' is not a number from 0 up, such as 0.5, 80%% or 10G", text);
+}
+
 bool number_parse_duration(const char *text, int64_t *ns, struct error *error)
 {
     static const struct {

@@ -1,6 +1,7 @@
 #include "base/options.h"
 
 #include <getopt.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -60,6 +61,42 @@ bool options_set_amount(void *target, const char *value, struct error *error)
     return valid;
 }
 
+static bool parse_whole(const char *text, double max, uint64_t *value, struct error *error)
+{
+    double real = 0;
+    if (!number_parse_real(text, &real, error) || real < 1 || real > max ||
+        fabs(real - round(real)) > real * 1e-15)
+        return error_input(error, "'%s' is not a whole number from 1 to %.0f", text, max);
+    *value = (uint64_t)round(real);
+    return true;
+}
+
+bool options_set_number(void *target, const char *value, struct error *error)
+{
+    uint64_t number = 0;
+    bool valid = parse_whole(value, 1e9, &number, error);
+    *(uint32_t *)target = (uint32_t)number;
+    return valid;
+}
+
+bool options_set_total(void *target, const char *value, struct error *error)
+{
+    return parse_whole(value, 1e12, target, error);
+}
+
+bool options_set_positive(void *target, const char *value, struct error *error)
+{
+    return number_parse_real(value, target, error) &&
+           (*(double *)target > 0 || error_input(error, "it must be above 0"));
+}
+
+bool options_set_share(void *target, const char *value, struct error *error)
+{
+    return options_set_positive(target, value, error) &&
+           (*(double *)target <= 1 ||
+            error_input(error, "'%s' is over 1; write a share as in 0.8 or 80%%", value));
+}
+
 bool options_set_seed(void *target, const char *value, struct error *error)
 {
     return number_parse(value, 0, UINT64_MAX, target, error);
@@ -75,6 +112,14 @@ bool options_set_timeout(void *target, const char *value, struct error *error)
     return number_parse_duration(value, target, error) &&
            (*(int64_t *)target > 0 ||
             error_input(error, "it must be above 0; leave it out to have no limit"));
+}
+
+void options_list_add(struct options_list *list, const struct options_entry *entries)
+{
+    for (; entries->name; entries++)
+        *mem_append(list->entries, list->count) = *entries;
+    list->entries = mem_grow(list->entries, list->count, sizeof *list->entries);
+    list->entries[list->count] = (struct options_entry){0};
 }
 
 void options_fail(const char *format, ...)

@@ -13,6 +13,10 @@ options_setter options_set_text;     /* into a const char *, refusing an empty o
 options_setter options_add_word;     /* to a struct buf of words */
 options_setter options_set_count;    /* into a uint16_t, from 1 */
 options_setter options_set_amount;   /* likewise, from 0 */
+options_setter options_set_number;   /* into a uint32_t, from 1, as in 2.3M */
+options_setter options_set_total;    /* likewise into a uint64_t */
+options_setter options_set_positive; /* into a double above 0, as in 0.5 or 4.7G */
+options_setter options_set_share;    /* likewise, up to 1, as in 0.8 or 80% */
 options_setter options_set_seed;     /* into a uint64_t */
 options_setter options_set_duration; /* into an int64_t, as nanoseconds */
 options_setter options_set_timeout;  /* likewise, refusing 0 */
@@ -25,6 +29,14 @@ struct options_entry {
     options_setter *set;
     void *target;
 };
+
+/* Entries put together from several tables. Start from {0}, and free `entries`. */
+struct options_list {
+    struct options_entry *entries; /* up to one with no name */
+    size_t count;
+};
+
+void options_list_add(struct options_list *list, const struct options_entry *entries);
 
 struct options {
     const char *intro;                   /* what --help prints above the options */

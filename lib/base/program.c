@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/escape.h"
 #include "base/file.h"
 
 static const char *own_name = "falcon";
@@ -84,6 +85,17 @@ enum status program_finish(enum status status)
     struct error error;
     error_errno(&error, "cannot write to stdout");
     return program_report(&error);
+}
+
+enum status program_conclude(bool done, const struct error *error)
+{
+    program_progress_end();
+    if (done)
+        return program_finish(STATUS_DONE);
+    char *line = escape_to_name(span_of(error->text));
+    program_warn("%s", line);
+    free(line);
+    return program_finish(error->status);
 }
 
 void program_die_by(int signal_number)

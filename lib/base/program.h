@@ -29,5 +29,9 @@ enum status program_report(const struct error *error);
 /* Returns `status`, unless stdout could not be written. */
 enum status program_finish(enum status status);
 
+/* What main() returns after a command. An error is printed as one line of UTF-8, as it may quote
+ * any bytes of the input. */
+enum status program_conclude(bool done, const struct error *error);
+
 /* Ends the program as the default action of `signal_number` would. */
 _Noreturn void program_die_by(int signal_number);

@@ -7,12 +7,23 @@ struct random {
     uint64_t state; /* the seed, at first */
 };
 
-static inline uint64_t random_next(struct random *random)
+/* Scrambles the bits. No two numbers give the same. */
+static inline uint64_t random_mix(uint64_t bits)
 {
-    uint64_t bits = random->state += UINT64_C(0x9e3779b97f4a7c15);
     bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
     bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
     return bits ^ bits >> 31;
+}
+
+static inline uint64_t random_next(struct random *random)
+{
+    return random_mix(random->state += UINT64_C(0x9e3779b97f4a7c15));
+}
+
+/* Above 0 and below 1. */
+static inline double random_unit(struct random *random)
+{
+    return (double)(int64_t)(random_next(random) >> 11 | 1) * 0x1p-53;
 }
 
 /* A number below `limit`, which is at most 2^32. */
