@@ -80,6 +80,9 @@ $(SUPPORT): $(call objects,$(wildcard tests/support/*.c))
 $(LIBRARY) $(SUPPORT):
 	@rm -f $@ && $(AR) rcsP $@ $^
 
+# Nothing refers to a simulated scheduler, so an archive would leave it out. Each enrols itself.
+$(BUILD)/bin/trace-replay $(filter $(BUILD)/tests/unit/sim%,$(C_TESTS)): $(call objects,$(wildcard lib/sim/schedulers/*.c))
+
 $(BUILD)/bin/falcon-swctl: private EXTRA_LIBS = $(DPDK_LIBS)
 $(BUILD)/tests/%: private EXTRA_LIBS = $(DPDK_LIBS) -lcmocka
 $(BUILD)/tests/bench/peer_load: private EXTRA_LIBS = -lgearman
@@ -87,7 +90,7 @@ $(BUILD)/tests/bench/peer_load: private EXTRA_LIBS = -lgearman
 define link
 @mkdir -p $(@D)
 @echo '  LD  $@'
-@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) $(EXTRA_LIBS) -o $@
+@$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(filter-out %.o,$^) $(LIBS) $(EXTRA_LIBS) -o $@
 endef
 
 $(BUILD)/bin/%: $$(call objects,$$(call sources,bin/$$*)) $(LIBRARY)

@@ -1,0 +1,21 @@
+#include "base/mem.h"
+#include "base/options.h"
+#include "base/program.h"
+#include "commands.h"
+
+static const struct command {
+    struct options_command about;
+    command_function *run;
+} commands[] = {};
+
+int main(int argc, char **argv)
+{
+    program_start("trace-replay");
+    size_t index = options_pick_command(
+        "Replay a workload against simulated schedulers, or a live switch.\n\n"
+        "  trace-replay sim jobs.swf.gz --scheduler falcon --nodes 16 --slots 8\n"
+        "  trace-replay sweep jobs.swf.gz --html report.html\n",
+        commands, ARRAY_LENGTH(commands), sizeof commands[0], &argc, &argv);
+    struct error error;
+    return program_conclude(commands[index].run(argc, argv, &error), &error);
+}

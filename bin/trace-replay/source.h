@@ -1,0 +1,22 @@
+/* Where a command's trace comes from: a file in any format, or the generator. */
+#pragma once
+
+#include "base/options.h"
+#include "trace/trace.h"
+
+struct source;
+
+/* Adds the options for reading and generating to `list`. --seed is among them. */
+struct source *source_create(struct options_list *list);
+void source_destroy(struct source *source);
+
+uint64_t source_seed(const struct source *source);
+
+/* Whether --tasks asks for a generated trace. */
+bool source_is_generated(const struct source *source);
+
+/* Opens the file `path`, or the generator if that is NULL. Exits if the usage is bad. Tells on
+ * stderr of the rows that were left out. `paced` means that the caller will set the rate of
+ * arrivals, so that --rate need not be given. */
+struct trace *source_open(const struct source *source, const char *path, bool paced,
+                          struct error *error);

@@ -1,0 +1,75 @@
+/* What to simulate: a cluster, its scheduler, and how a trace is put to it. See trace-replay(1). */
+#pragma once
+
+#include <jansson.h>
+
+#include "base/options.h"
+#include "base/output.h"
+#include "trace/trace.h"
+
+enum scenario_cpus { CPUS_GANG, CPUS_SPLIT, CPUS_ONE };
+enum scenario_migration { MIGRATE_NEVER, MIGRATE_GLOBAL, MIGRATE_TASK, MIGRATE_STEAL };
+
+/* Times are nanoseconds. */
+struct scenario {
+    const struct scheduler *scheduler;
+    uint64_t seed;
+
+    uint32_t nodes; /* 0 if not given */
+    uint32_t slots;
+    uint32_t racks;
+    double utilization; /* to size the cluster for, or 0 */
+    double load;        /* to pace the arrivals for, or 0 */
+    enum scenario_cpus cpus;
+    bool warmup;
+    int64_t floor; /* of a run time in a slowdown, or 0 to let the trace decide */
+    uint32_t backlog;
+
+    int64_t grow_at;   /* after the first submission, or 0 */
+    double grow_share; /* or else so far through the arrivals, or 0 */
+    uint32_t grow_to;
+    double surge;
+
+    int64_t net_delay;
+    int64_t rack_fetch;
+    int64_t remote_fetch;
+    double rack_bandwidth;
+    double remote_bandwidth;
+    uint32_t cache;
+    const char *storage;
+
+    double packet_rate; /* 0 for the scheduler's own */
+    int64_t poll;       /* 0 if requests are parked */
+    int64_t pass_time;
+    uint16_t node_limit;
+    uint16_t rack_limit;
+    uint32_t schedulers; /* 0 for the scheduler's own */
+    uint16_t probes;
+    uint16_t queue_depth;
+
+    bool two_choices;
+    bool steal;
+    enum scenario_migration migrate;
+    int64_t rebalance;
+};
+
+/* Gives `scenario` its defaults, and adds the options that change them to `list`. The seed is left
+ * to the caller. A flag's setter also takes "yes" and "no". */
+void scenario_start(struct scenario *scenario, struct options_list *list);
+
+/* The name of each scheduler in turn, and then NULL. */
+const char *scenario_scheduler_name(size_t index);
+
+/* Whether the scenario makes sense. Fails with STATUS_NO if it is only that this scheduler cannot
+ * do what it or the trace asks, or that the cluster is smaller than a task or lacks a node it
+ * names. */
+bool scenario_check(const struct scenario *scenario, const struct trace_shape *shape,
+                    struct error *error);
+
+/* The options that differ from their defaults, as a result's `settings` has them. */
+json_t *scenario_settings(const struct scenario *scenario);
+
+/* Checks and simulates, and returns a result as trace-results(5) describes. `task_log` may be NULL.
+ */
+json_t *scenario_run(const struct scenario *scenario, struct trace *trace, struct output *task_log,
+                     struct error *error);

@@ -1,0 +1,13 @@
+/* Distributions of durations, as in "exp:250us". See trace-replay(1). */
+#pragma once
+
+#include "base/error.h"
+#include "base/random.h"
+
+struct spread;
+
+struct spread *spread_parse(const char *text, struct error *error);
+void spread_destroy(struct spread *spread);
+
+/* In nanoseconds. */
+int64_t spread_draw(const struct spread *spread, struct random *random);

@@ -1,0 +1,70 @@
+/* A trace: tasks in order of submission, which can be gone through any number of times. */
+#pragma once
+
+#include "base/buf.h"
+#include "base/error.h"
+
+/* Times are nanoseconds, from 0 to this, so that the sum of two cannot overflow. */
+#define TRACE_TIME_MAX INT64_C(4000000000000000000)
+
+/* A task's `after` is resolved into gates, numbered from 1. A gate opens once all the tasks that
+ * count towards it have finished. No task waits for itself, by any path. */
+enum { TRACE_GATES_OF_TASK = 2 };
+
+struct trace_task {
+    int64_t submit;
+    int64_t duration;
+    /* Hashes of the names, the same in every version. The last two are 0 if there is none. */
+    uint64_t job;
+    uint64_t user;
+    uint64_t object;
+    uint64_t input_bytes;
+    double memory;
+    uint32_t cpus; /* the row's, rounded up, and at least 1 */
+    int32_t priority;
+    uint32_t counts_toward[TRACE_GATES_OF_TASK]; /* or 0 */
+    uint32_t wait_count;
+    uint32_t prefer_count;
+    const uint32_t *waits_for; /* gates, each once */
+    const uint32_t *prefer;    /* 7 for "n7" */
+};
+
+/* What is known of a trace before it is gone through. */
+struct trace_shape {
+    uint64_t tasks;
+    uint32_t cpus_max;
+    uint32_t nodes_named; /* the highest number in any `prefer`, plus one */
+    uint32_t gate_count;
+    const uint32_t *gate_sizes; /* by number: how many tasks count towards it, at least one */
+    int64_t zero_stand_in;      /* if some duration is 0, the shortest that is not; or else 0 */
+};
+
+struct trace_extent {
+    int64_t first_submit;
+    int64_t last_submit;
+    int64_t last_end;  /* if no task waited */
+    double duration_s; /* of all tasks */
+    double work_s;     /* likewise, each times its cpus */
+};
+
+struct trace;
+
+void trace_close(struct trace *trace);
+
+/* What results call it: its path, "stdin" or "generated". */
+const char *trace_name(const struct trace *trace);
+
+const struct trace_shape *trace_shape(const struct trace *trace);
+
+/* The first call may go through the trace, and leaves it rewound. */
+const struct trace_extent *trace_extent(struct trace *trace);
+
+/* Goes back to the first task. After fork(), each process can go through the trace by itself. */
+void trace_rewind(struct trace *trace);
+
+/* The next task, valid until the next call; or NULL at the end, or if trace_check() now fails. */
+const struct trace_task *trace_next(struct trace *trace);
+bool trace_check(const struct trace *trace, struct error *error);
+
+/* The names of the task last given, as UTF-8. `task` is empty if it has none. */
+void trace_names(struct trace *trace, struct span *job, struct span *task);
