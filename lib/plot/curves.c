@@ -1,102 +1,208 @@
 #include "plot/curves.h"
 
 #include <math.h>
+#include <string.h>
+#include <sys/param.h>
 
 #include "base/mem.h"
+#include "plot/panel.h"
+#include "plot/pen.h"
 #include "plot/svg.h"
 
-enum { LEFT = 84, TOP = 56, WIDTH = 560, HEIGHT = 360, KEY = 200, BOTTOM = 56, X_TICKS = 5 };
-
-/* Okabe and Ito's colours, with a dash each for pages in grey. */
-static const struct {
-    const char *colour;
-    const char *dashes;
-} pens[] = {{"#0072b2", "none"}, {"#d55e00", "none"}, {"#009e73", "none"},
-            {"#cc79a7", "7 3"},  {"#e69f00", "7 3"},  {"#222", "2 3"}};
-
-struct frame {
-    struct buf *out;
-    const struct curves *curves;
-    int lowest; /* powers of ten */
-    int highest;
+enum {
+    MARGIN = 24,
+    TITLE_HEIGHT = 44,
+    LINE_HEIGHT = 19,
+    SAMPLE_WIDTH = 36,
+    PANEL_HEIGHT = 330,
+    LONE_PANEL_WIDTH = 720,
+    PAGE_WIDTH = 1140,
+    COLUMNS_MAX = 3, /* that fit PAGE_WIDTH */
 };
 
-static double x_of(const struct frame *frame, double x)
+struct curves {
+    char *title;
+    struct panel *panels;
+    size_t panel_count;
+    char **series;
+    size_t series_count;
+    char **notes;
+    size_t note_count;
+};
+
+/* What the legend shows of a series. */
+struct key {
+    bool line;
+    bool marker;
+};
+
+static char *copy(const char *text)
 {
-    return LEFT + WIDTH * x / frame->curves->x_max;
+    return mem_strdup(text ? text : "");
 }
 
-static double y_of(const struct frame *frame, double y)
+/* The index of `name` in a list, to which it is added if it is new. */
+static size_t intern(char ***names, size_t *count, const char *name)
 {
-    return TOP + HEIGHT * (frame->highest - log10(y)) / (frame->highest - frame->lowest);
+    for (size_t i = 0; i < *count; i++)
+        if (strcmp((*names)[i], name) == 0)
+            return i;
+    *mem_append(*names, *count) = mem_strdup(name);
+    return *count - 1;
 }
 
-static struct frame frame_around(struct buf *out, const struct curves *curves)
+static void free_names(char **names, size_t count)
 {
-    double least = curves->lines[0].points[0].y;
-    double most = least;
-    for (const struct curves_line *line = curves->lines; line < curves->lines + curves->line_count;
-         line++) {
-        for (size_t i = 0; i < line->count; i++) {
-            least = fmin(least, line->points[i].y);
-            most = fmax(most, line->points[i].y);
+    for (size_t i = 0; i < count; i++)
+        free(names[i]);
+    free(names);
+}
+
+struct curves *curves_create(const char *title)
+{
+    struct curves *curves = mem_new(struct curves);
+    curves->title = copy(title);
+    return curves;
+}
+
+static void free_panel(const struct panel *panel)
+{
+    free((char *)panel->about.title);
+    free((char *)panel->about.x.label);
+    free((char *)panel->about.y.label);
+    free_names(panel->names, panel->name_count);
+    free(panel->dots);
+}
+
+static void drop_last_if_empty(struct curves *curves)
+{
+    if (curves->panel_count && !curves->panels[curves->panel_count - 1].dot_count)
+        free_panel(&curves->panels[--curves->panel_count]);
+}
+
+void curves_add_panel(struct curves *curves, const struct curves_panel *panel)
+{
+    drop_last_if_empty(curves);
+    struct curves_panel about = *panel;
+    about.title = copy(panel->title);
+    about.x.label = copy(panel->x.label);
+    about.y.label = copy(panel->y.label);
+    *mem_append(curves->panels, curves->panel_count) = (struct panel){.about = about};
+}
+
+void curves_add_series(struct curves *curves, const char *name)
+{
+    intern(&curves->series, &curves->series_count, name);
+}
+
+void curves_add_point(struct curves *curves, const char *series, struct curves_point point)
+{
+    if (!isfinite(point.x) || !isfinite(point.y))
+        return;
+    if (!isfinite(point.low) || !isfinite(point.high))
+        point.low = point.high = 0;
+    struct panel *panel = &curves->panels[curves->panel_count - 1];
+    *mem_append(panel->dots, panel->dot_count) =
+        (struct panel_dot){intern(&curves->series, &curves->series_count, series), point};
+}
+
+double curves_place(struct curves *curves, const char *name)
+{
+    struct panel *panel = &curves->panels[curves->panel_count - 1];
+    return (double)intern(&panel->names, &panel->name_count, name);
+}
+
+void curves_add_note(struct curves *curves, const char *note)
+{
+    intern(&curves->notes, &curves->note_count, note);
+}
+
+static struct key *list_keys(const struct curves *curves)
+{
+    struct key *keys = mem_array(struct key, curves->series_count);
+    for (size_t p = 0; p < curves->panel_count; p++) {
+        const struct panel *panel = &curves->panels[p];
+        for (size_t i = 0; i < panel->dot_count; i++) {
+            keys[panel->dots[i].series].line |= panel->about.style != CURVES_POINTS;
+            keys[panel->dots[i].series].marker |= panel->about.style != CURVES_STEPS;
         }
     }
-    return (struct frame){out, curves, (int)floor(log10(least)), (int)floor(log10(most)) + 1};
+    return keys;
 }
 
-static void draw_axes(const struct frame *frame)
+static void draw_key(struct buf *out, size_t series, struct key key, const char *name,
+                     struct panel_box box)
 {
-    struct buf *out = frame->out;
-    for (int power = frame->lowest; power <= frame->highest; power++) {
-        double value = pow(10, power);
-        for (int step = 1; step < (power < frame->highest ? 10 : 2); step++)
-            buf_printf(out, "<path d=\"M%d %.1fh%d\" stroke=\"%s\"/>\n", LEFT,
-                       y_of(frame, value * step), WIDTH,
-                       step > 1                ? "#eee"
-                       : power > frame->lowest ? "#bbb"
-                                               : "#222");
-        svg_text(out, LEFT - 8, y_of(frame, value) + 4, "text-anchor=\"end\"", "%.10g", value);
+    if (key.line) {
+        pen_begin_line(out, series);
+        buf_printf(out, "M%.1f %.1fh%d\"/>\n", box.left, box.top + 8, SAMPLE_WIDTH);
     }
-    for (int tick = 0; tick <= X_TICKS; tick++) {
-        double x = frame->curves->x_max * tick / X_TICKS;
-        svg_text(out, x_of(frame, x), TOP + HEIGHT + 18, "text-anchor=\"middle\"", "%g", x);
-    }
-    svg_text(out, LEFT + WIDTH / 2.0, TOP + HEIGHT + 42, "text-anchor=\"middle\"", "%s",
-             frame->curves->x_label);
-    svg_upright_text(out, 22, TOP + HEIGHT / 2.0, "", frame->curves->y_label);
+    if (key.marker)
+        pen_draw_marker(out, series, box.left + SAMPLE_WIDTH / 2.0, box.top + 8, false, name);
+    svg_fitted_text(out, box.left + SAMPLE_WIDTH + 6, box.top + 12, box.width - SAMPLE_WIDTH - 6,
+                    "", name);
 }
 
-static void draw_line(const struct frame *frame, size_t index)
+/* Draws the legend and the notes from `top` down, and returns where they end. */
+static double draw_legend(struct buf *out, const struct curves *curves, double top, double width)
 {
-    struct buf *out = frame->out;
-    const struct curves_line *line = &frame->curves->lines[index];
-    const char *colour = pens[index % ARRAY_LENGTH(pens)].colour;
-    double key_y = TOP + 12 + 22 * (double)index;
-    buf_printf(out,
-               "<path fill=\"none\" stroke=\"%s\" stroke-width=\"2\" stroke-dasharray=\"%s\" "
-               "d=\"M%d %.1fh28",
-               colour, pens[index % ARRAY_LENGTH(pens)].dashes, LEFT + WIDTH + 16, key_y);
-    for (size_t i = 0; i < line->count; i++)
-        buf_printf(out, "%c%.1f %.1f", i ? 'L' : 'M', x_of(frame, line->points[i].x),
-                   y_of(frame, line->points[i].y));
-    buf_add_text(out, "\"/>\n");
-    for (const struct curves_point *at = line->points; at < line->points + line->count; at++) {
-        char *tip = mem_printf("%s at %g: %g", line->name, at->x, at->y);
-        buf_printf(out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"3\" fill=\"%s\"", x_of(frame, at->x),
-                   y_of(frame, at->y), colour);
-        svg_end_with_tip(out, "circle", tip);
-        free(tip);
+    struct key *keys = list_keys(curves);
+    double room = width - 2 * MARGIN;
+    double widest = 0;
+    for (size_t i = 0; i < curves->series_count; i++)
+        widest = fmax(widest, fmin(room, SAMPLE_WIDTH + 20 + svg_text_width(curves->series[i])));
+    struct panel_box box = {width, top - LINE_HEIGHT, widest, LINE_HEIGHT};
+    for (size_t i = 0; i < curves->series_count; i++) {
+        if (!(keys[i].line || keys[i].marker) || !*curves->series[i])
+            continue;
+        box.left += widest;
+        if (box.left + widest > width - MARGIN)
+            box = (struct panel_box){MARGIN, box.top + LINE_HEIGHT, widest, LINE_HEIGHT};
+        draw_key(out, i, keys[i], curves->series[i], box);
     }
-    svg_text(out, LEFT + WIDTH + 50, key_y + 4, "", "%s", line->name);
+    for (size_t i = 0; i < curves->note_count; i++) {
+        box.top += LINE_HEIGHT;
+        svg_fitted_text(out, MARGIN, box.top + 12, room, "fill=\"#666\"", curves->notes[i]);
+    }
+    free(keys);
+    return box.top + LINE_HEIGHT;
 }
 
-void curves_draw(struct buf *out, const struct curves *curves)
+static void draw(const struct curves *curves, size_t columns, struct buf *out)
 {
-    struct frame frame = frame_around(out, curves);
-    svg_begin(out, LEFT + WIDTH + KEY, TOP + HEIGHT + BOTTOM, curves->title);
-    draw_axes(&frame);
-    for (size_t i = 0; i < curves->line_count; i++)
-        draw_line(&frame, i);
+    size_t count = curves->panel_count;
+    columns = MIN(count, columns ? columns : count == 4 ? 2 : COLUMNS_MAX);
+    double width = columns == 1 ? LONE_PANEL_WIDTH : PAGE_WIDTH / (double)MIN(columns, COLUMNS_MAX);
+    /* A bold title is a half wider than plain text. */
+    double total = fmax(width * (double)columns,
+                        fmin(PAGE_WIDTH, 2 * MARGIN + 1.5 * svg_text_width(curves->title)));
+    struct buf body = {0};
+    struct panel_box box = {.width = total / (double)columns, .height = PANEL_HEIGHT};
+    double top = draw_legend(&body, curves, TITLE_HEIGHT, total);
+    for (size_t i = 0; i < count; i++) {
+        size_t row = i / columns;
+        box.left = box.width * (double)(i % columns);
+        box.top = top + PANEL_HEIGHT * (double)row;
+        panel_draw(&body, &curves->panels[i], box, curves->series, curves->series_count);
+    }
+    svg_begin(out, total, box.top + PANEL_HEIGHT + 6, curves->title);
+    buf_add(out, buf_span(&body));
     svg_end(out);
+    buf_free(&body);
+}
+
+bool curves_finish(struct curves *curves, size_t columns, struct buf *out)
+{
+    drop_last_if_empty(curves);
+    bool has_points = curves->panel_count > 0;
+    if (has_points)
+        draw(curves, columns, out);
+    for (size_t i = 0; i < curves->panel_count; i++)
+        free_panel(&curves->panels[i]);
+    free(curves->panels);
+    free_names(curves->series, curves->series_count);
+    free_names(curves->notes, curves->note_count);
+    free(curves->title);
+    free(curves);
+    return has_points;
 }

@@ -1,9 +1,12 @@
 #include "plot/svg.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 #include "base/escape.h"
 #include "base/mem.h"
+
+#define LETTER_WIDTH 6.8
 
 void svg_begin(struct buf *out, double width, double height, const char *title)
 {
@@ -32,6 +35,30 @@ void svg_text(struct buf *out, double x, double y, const char *attributes, const
     escape_xml(out, text);
     buf_add_text(out, "</text>\n");
     free(text);
+}
+
+double svg_text_width(const char *text)
+{
+    return LETTER_WIDTH * (double)strlen(text);
+}
+
+static const char *start_of_character(const char *at)
+{
+    while (((unsigned char)*at & 0xc0) == 0x80)
+        at++;
+    return at;
+}
+
+void svg_fitted_text(struct buf *out, double x, double y, double room, const char *attributes,
+                     const char *text)
+{
+    if (svg_text_width(text) > room) {
+        size_t half = (size_t)(room / LETTER_WIDTH / 2);
+        svg_text(out, x, y, attributes, "%.*s…%s", (int)(start_of_character(text + half) - text),
+                 text, start_of_character(text + strlen(text) - half));
+    } else if (*text) {
+        svg_text(out, x, y, attributes, "%s", text);
+    }
 }
 
 void svg_upright_text(struct buf *out, double x, double y, const char *attributes, const char *text)

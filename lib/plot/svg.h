@@ -11,6 +11,13 @@ void svg_end(struct buf *out);
 void svg_text(struct buf *out, double x, double y, const char *attributes, const char *format, ...)
     __attribute__((format(printf, 5, 6)));
 
+/* A generous guess, as the font is the viewer's. */
+double svg_text_width(const char *text);
+
+/* Draws nothing of an empty text, and leaves out the middle of one that is wider than `room`. */
+void svg_fitted_text(struct buf *out, double x, double y, double room, const char *attributes,
+                     const char *text);
+
 /* Centred on the point, and read from the bottom up. */
 void svg_upright_text(struct buf *out, double x, double y, const char *attributes,
                       const char *text);

@@ -151,23 +151,23 @@ static double tail_delay(const char *function, const struct workload *work, doub
 static void draw_curves(const char *function, double slots, const char *title)
 {
     static const double loads[] = {10, 20, 30, 40, 50, 60, 70, 80, 90};
-    struct curves_point points[ARRAY_LENGTH(workloads)][ARRAY_LENGTH(loads)];
-    struct curves_line lines[ARRAY_LENGTH(workloads)];
+    struct curves *curves = curves_create(title);
+    curves_add_panel(curves, &(struct curves_panel){
+                                 .x = {"load, as a share of the slots' time", UNIT_SHARE},
+                                 .y = {"p99 of submission to start", UNIT_SECONDS, AXIS_LOG}});
     for (size_t w = 0; w < ARRAY_LENGTH(workloads); w++) {
-        lines[w] = (struct curves_line){workloads[w].name, points[w], ARRAY_LENGTH(loads)};
         fprintf(stderr, "  %-24s", workloads[w].name);
         for (size_t i = 0; i < ARRAY_LENGTH(loads); i++) {
             double rate = loads[i] / 100 * slots * 1e6 / workloads[w].mean;
-            points[w][i] =
-                (struct curves_point){loads[i], tail_delay(function, &workloads[w], rate)};
-            fprintf(stderr, " %7.0f", points[w][i].y);
+            double delay = tail_delay(function, &workloads[w], rate);
+            curves_add_point(curves, workloads[w].name,
+                             (struct curves_point){.x = loads[i] / 100, .y = delay / 1e6});
+            fprintf(stderr, " %7.0f", delay);
         }
         fputc('\n', stderr);
     }
     struct buf svg = {0};
-    curves_draw(&svg, &(struct curves){title, "load, in percent of the slots' time",
-                                       "p99 of submission to start, in µs", 100, lines,
-                                       ARRAY_LENGTH(lines)});
+    curves_finish(curves, 1, &svg);
     fputs(buf_text(&svg), stdout);
     buf_free(&svg);
 }

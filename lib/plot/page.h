@@ -1,0 +1,16 @@
+/* A page of HTML that needs no script and no other file. Each function appends to `out`, and an SVG
+ * can be appended between any two. Texts are UTF-8 without control characters, and stay text. */
+#pragma once
+
+#include "base/table.h"
+
+void page_begin(struct buf *out, const char *title);
+void page_end(struct buf *out);
+
+enum page_style { PAGE_HEADING, PAGE_TEXT, PAGE_ANSWER, PAGE_WARNING };
+
+void page_add(struct buf *out, enum page_style style, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* As table_finish() does, this frees the cells. */
+void page_add_table(struct buf *out, struct table *table);

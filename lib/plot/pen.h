@@ -1,0 +1,14 @@
+/* How a series looks. Its number picks a colour, a dash and a marker, which together differ for the
+ * first 280 series; any two of the first 14 differ in at least two of the three. */
+#pragma once
+
+#include "base/buf.h"
+
+/* Opens a <path>, up to where its outline starts. The caller adds that, and `"/>`. */
+void pen_begin_line(struct buf *out, size_t series);
+
+void pen_draw_whisker(struct buf *out, size_t series, double x, double y_low, double y_high);
+
+/* `tip` shows when the marker is pointed at. */
+void pen_draw_marker(struct buf *out, size_t series, double x, double y, bool hollow,
+                     const char *tip);
