@@ -20,3 +20,11 @@ bool source_is_generated(const struct source *source);
  * arrivals, so that --rate need not be given. */
 struct trace *source_open(const struct source *source, const char *path, bool paced,
                           struct error *error);
+
+/* For a command with one trace: the path among its operands, or NULL for the generator. Exits if
+ * the usage is bad. */
+const char *source_path(const struct source *source, char **operands);
+
+/* Fails if writing `output`, which may be NULL, would replace `path` or a file of durations. */
+bool source_check_output(const struct source *source, const char *path, const char *output,
+                         struct error *error);

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/csv.h"
 #include "base/mem.h"
 
 static bool is_plain_word(struct span word)
@@ -75,14 +76,7 @@ void escape_json(struct buf *out, struct span text)
 
 void escape_csv(struct buf *out, const char *field)
 {
-    if (!strpbrk(field, ",\"\r\n")) {
-        buf_add_text(out, field);
-        return;
-    }
-    buf_add_byte(out, '"');
-    for (; *field; field++)
-        buf_add(out, *field == '"' ? span_of("\"\"") : (struct span){field, 1});
-    buf_add_byte(out, '"');
+    csv_write_cell(out, span_of(field));
 }
 
 void escape_xml(struct buf *out, const char *text)

@@ -11,3 +11,6 @@ void spread_destroy(struct spread *spread);
 
 /* In nanoseconds. */
 int64_t spread_draw(const struct spread *spread, struct random *random);
+
+/* Only a duration that is listed can be 0. One from a curve is at least a nanosecond. */
+bool spread_can_be_zero(const struct spread *spread);

@@ -3,6 +3,8 @@
 
 #include "base/buf.h"
 #include "base/error.h"
+#include "trace/row.h"
+#include "trace/tally.h"
 
 /* Times are nanoseconds, from 0 to this, so that the sum of two cannot overflow. */
 #define TRACE_TIME_MAX INT64_C(4000000000000000000)
@@ -47,6 +49,19 @@ struct trace_extent {
     double work_s;     /* likewise, each times its cpus */
 };
 
+/* Where a trace came from, and what was lost on the way. */
+struct trace_origin {
+    char *name;
+    const char *format;     /* as --from takes it, or "generated" */
+    bool starts_at_zero;    /* as its times were moved */
+    struct tally left_out;  /* rows */
+    struct tally unmatched; /* names in `after` */
+};
+
+/* Hears how far long work has come, once in each step of rows. `total` is 0 if it is unknown. */
+typedef void trace_progress(const char *stage, uint64_t done, uint64_t total);
+enum { TRACE_PROGRESS_STEP = 1 << 16 };
+
 struct trace;
 
 void trace_close(struct trace *trace);
@@ -54,6 +69,7 @@ void trace_close(struct trace *trace);
 /* What results call it: its path, "stdin" or "generated". */
 const char *trace_name(const struct trace *trace);
 
+const struct trace_origin *trace_origin(const struct trace *trace);
 const struct trace_shape *trace_shape(const struct trace *trace);
 
 /* The first call may go through the trace, and leaves it rewound. */
@@ -68,3 +84,6 @@ bool trace_check(const struct trace *trace, struct error *error);
 
 /* The names of the task last given, as UTF-8. `task` is empty if it has none. */
 void trace_names(struct trace *trace, struct span *job, struct span *task);
+
+/* All of the task last given. Its `after` has one name for each of `waits_for`, in that order. */
+const struct row *trace_row(struct trace *trace);

@@ -1,0 +1,79 @@
+/* `convert` and `gen`, which differ only in where the tasks come from. */
+#include <string.h>
+
+#include "base/mem.h"
+#include "base/program.h"
+#include "commands.h"
+#include "source.h"
+#include "trace/write.h"
+
+struct request {
+    struct source *source;
+    const char *path; /* or NULL */
+    const char *output;
+    enum write_form form;
+};
+
+static bool set_form(void *target, const char *value, struct error *error)
+{
+    bool is_csv = strcmp(value, "csv") == 0;
+    *(enum write_form *)target = is_csv ? WRITE_CSV : WRITE_JSONL;
+    return is_csv || strcmp(value, "jsonl") == 0 ||
+           error_input(error, "'%s' is not jsonl or csv", value);
+}
+
+static void parse(struct request *request, const char *intro, int argc, char **argv)
+{
+    const struct options_entry own[] = {
+        {"as", 0, "FORM", "jsonl (the default) or csv", set_form, &request->form},
+        {"output", 'o', "FILE", "replace FILE, and print nothing", options_set_text,
+         &request->output},
+        {0},
+    };
+    struct options_list list = {0};
+    options_list_add(&list, own);
+    request->source = source_create(&list);
+    char **operands = options_parse(&(struct options){intro, list.entries, false}, argc, argv);
+    free(list.entries);
+    request->path = source_path(request->source, operands);
+}
+
+static bool run(struct request *request, struct error *error)
+{
+    struct output *output = NULL;
+    struct trace *trace = NULL;
+    bool done = source_check_output(request->source, request->path, request->output, error) &&
+                (output = output_open(request->output, error)) &&
+                (trace = source_open(request->source, request->path, false, error)) &&
+                write_trace(trace, request->form, output, program_progress, error);
+    program_progress_end();
+    trace_close(trace);
+    source_destroy(request->source);
+    return output_finish(output, done, error);
+}
+
+bool command_convert(int argc, char **argv, struct error *error)
+{
+    struct request request = {0};
+    parse(&request,
+          "Write a trace of any format as JSON Lines or CSV, sampled, cut or sped up.\n\n"
+          "  trace-replay convert task_events.csv.gz --sample 0.01 --median 5ms -o small.jsonl\n\n"
+          "Usage: trace-replay convert TRACE [OPTION]...\n",
+          argc, argv);
+    return run(&request, error);
+}
+
+bool command_gen(int argc, char **argv, struct error *error)
+{
+    struct request request = {0};
+    parse(&request,
+          "Generate a trace, whose jobs arrive at random.\n\n"
+          "  trace-replay gen --tasks 1M --duration exp:250us --rate 200k -o load.jsonl\n\n"
+          "Usage: trace-replay gen --tasks N --duration DIST --rate R [OPTION]...\n",
+          argc, argv);
+    if (request.path)
+        options_fail("gen reads no trace; to change '%s', use convert", request.path);
+    if (!source_is_generated(request.source))
+        options_fail("gen needs --tasks, --duration and --rate");
+    return run(&request, error);
+}

@@ -1,0 +1,188 @@
+#include "source.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/escape.h"
+#include "base/file.h"
+#include "base/mem.h"
+#include "base/number.h"
+#include "base/program.h"
+#include "trace/cut.h"
+#include "trace/generator.h"
+#include "trace/read.h"
+
+/* For a caller that sets the rate: slow enough that whole nanoseconds keep the gaps' proportions.
+ */
+static const double paced_rate = 1000;
+
+struct source {
+    struct read_options reading;
+    struct cut cut;
+    struct generator_options generating; /* `zipf` is -1 until it is given */
+    uint64_t seed;
+};
+
+static bool set_real(void *target, const char *value, struct error *error)
+{
+    return number_parse_real(value, target, error);
+}
+
+static bool set_median(void *target, const char *value, struct error *error)
+{
+    return options_set_duration(target, value, error) &&
+           (*(int64_t *)target > 0 || error_input(error, "it must be above 0"));
+}
+
+struct source *source_create(struct options_list *list)
+{
+    struct source *source = mem_new(struct source);
+    struct read_options *reading = &source->reading;
+    struct cut *cut = &source->cut;
+    struct generator_options *made = &source->generating;
+    *source =
+        (struct source){.reading.progress = program_progress, .generating.zipf = -1, .seed = 1};
+    const struct options_entry entries[] = {
+        {"from", 0, "FORMAT", "the trace's format, if it is not recognised", options_set_text,
+         &reading->format},
+        {"columns", 0, "NAME,...", "the columns of a sacct log that has no header",
+         options_set_text, &reading->columns},
+        {"strict", 0, NULL, "refuse a trace with rows that cannot be used", options_set_flag,
+         &reading->strict},
+        {"sample", 0, "SHARE", "keep this share of the tasks, such as 0.01", options_set_share,
+         &cut->sample},
+        {"head", 0, "N", "keep the first N tasks", options_set_total, &cut->head},
+        {"speedup", 0, "X", "divide submit times and durations by X", options_set_positive,
+         &cut->speedup},
+        {"median", 0, "TIME", "speed up until the median duration is TIME", set_median,
+         &cut->median},
+        {"tasks", 0, "N", "generate N tasks, in place of reading a trace", options_set_total,
+         &made->tasks},
+        {"duration", 0, "DIST", "their durations, such as 1ms, exp:250us or bimodal",
+         options_set_text, &made->duration},
+        {"rate", 0, "R", "how many arrive in a second", options_set_positive, &made->rate},
+        {"job-size", 0, "M", "how many arrive together, as a job (1)", options_set_number,
+         &made->job_size},
+        {"objects", 0, "N", "give each task one of N objects to read", options_set_total,
+         &made->objects},
+        {"zipf", 0, "S", "the skew of the objects' popularity (0: none)", set_real, &made->zipf},
+        {"data-nodes", 0, "N", "make each task prefer some of N nodes", options_set_number,
+         &made->data_nodes},
+        {"replicas", 0, "K", "how many nodes it prefers (1)", options_set_number, &made->replicas},
+        {"seed", 0, "N", "the seed of all random choices (1)", options_set_seed, &source->seed},
+        {0},
+    };
+    options_list_add(list, entries);
+    return source;
+}
+
+void source_destroy(struct source *source)
+{
+    free(source);
+}
+
+uint64_t source_seed(const struct source *source)
+{
+    return source->seed;
+}
+
+bool source_is_generated(const struct source *source)
+{
+    return source->generating.tasks > 0;
+}
+
+const char *source_path(const struct source *source, char **operands)
+{
+    if (operands[0] && operands[1])
+        options_fail("give one trace; '%s' is a second", operands[1]);
+    return operands[0];
+}
+
+bool source_check_output(const struct source *source, const char *path, const char *output,
+                         struct error *error)
+{
+    const char *duration = source->generating.duration ?: "";
+    if (!path && span_starts_with(span_of(duration), "file:"))
+        path = duration + strlen("file:");
+    if (!path || !output || strcmp(output, "-") == 0 ||
+        !file_paths_are_same(strcmp(path, "-") == 0 ? "/dev/stdin" : path, output))
+        return true;
+    return error_input(error, "%s is the input too; write to another file", output);
+}
+
+static struct trace *generate(const struct source *source, bool paced, struct error *error)
+{
+    struct generator_options options = source->generating;
+    if (!options.tasks)
+        options_fail("no trace given: name a file, or - for stdin, or generate one with --tasks");
+    if (source->reading.format || source->reading.columns)
+        options_fail("--from and --columns are for a file, and --tasks generates the trace");
+    if (!options.duration)
+        options_fail("--tasks needs --duration, such as 1ms or exp:250us");
+    if (options.rate == 0 && !paced)
+        options_fail("--tasks needs --rate, in tasks a second");
+    if (options.zipf >= 0 && !options.objects)
+        options_fail("--zipf needs --objects");
+    if (options.replicas > options.data_nodes || options.replicas > GENERATOR_REPLICAS_MAX)
+        options_fail("--replicas needs as many --data-nodes, and is at most %d",
+                     GENERATOR_REPLICAS_MAX);
+    options.rate = options.rate > 0 ? options.rate : paced_rate;
+    options.zipf = options.zipf > 0 ? options.zipf : 0;
+    options.job_size = options.job_size ?: 1;
+    options.replicas = options.replicas ?: 1;
+    options.seed = source->seed;
+    return generator_open(&options, error);
+}
+
+static void tell(const char *name, const struct tally *tally, const char *verb, const char *noun)
+{
+    for (const struct tally_entry *entry = tally->entries;
+         entry && entry < tally->entries + tally->count; entry++) {
+        char *lead = mem_printf("%s %" PRIu64 " %s%s: ", verb, entry->count, noun,
+                                entry->count == 1 ? "" : "s, from here on");
+        struct error note;
+        tally_explain(entry, name, lead, "", &note);
+        char *line = escape_to_name(span_of(note.text));
+        program_warn("%s", line);
+        free(line);
+        free(lead);
+    }
+}
+
+static struct trace *read_file(const struct source *source, const char *path, struct error *error)
+{
+    const struct generator_options *made = &source->generating;
+    const char *format = source->reading.format;
+    if (made->tasks)
+        options_fail("give a trace or --tasks, and not both; --head N takes a trace's first tasks");
+    if (made->duration || made->rate > 0 || made->job_size || made->objects || made->zipf >= 0 ||
+        made->data_nodes || made->replicas)
+        options_fail("--duration, --rate, --job-size, --objects, --zipf, --data-nodes and "
+                     "--replicas go with --tasks, and not with a file");
+    if (source->reading.columns && format && strcmp(format, "sacct") != 0)
+        options_fail("--columns is only for sacct");
+    struct trace *trace = read_trace(path, &source->reading, error);
+    program_progress_end();
+    if (trace) {
+        tell(trace_name(trace), &trace_origin(trace)->left_out, "left out", "row");
+        tell(trace_name(trace), &trace_origin(trace)->unmatched, "ignored", "name");
+    }
+    return trace;
+}
+
+struct trace *source_open(const struct source *source, const char *path, bool paced,
+                          struct error *error)
+{
+    struct cut cut = source->cut;
+    cut.seed = source->seed;
+    if (cut.speedup > 0 && cut.median)
+        options_fail("give --speedup or --median, and not both");
+    struct trace *trace = path ? read_file(source, path, error) : generate(source, paced, error);
+    if (!trace)
+        return NULL;
+    bool had_tasks = trace_shape(trace)->tasks > 0;
+    trace = cut_trace(trace, &cut, error);
+    if (trace && had_tasks && !trace_shape(trace)->tasks)
+        program_warn("%s: --sample kept no task; raise it", trace_name(trace));
+    return trace;
+}

@@ -1,0 +1,46 @@
+/* Delimited text, as RFC 4180 has it and as people type it: a cell may be quoted, and blanks around
+ * it do not count. The caller reads the lines. */
+#pragma once
+
+#include "base/buf.h"
+
+/* Start from {.separator = ...}. */
+struct csv {
+    char separator;
+    bool ignores_quotes; /* for the output of programs that never quote */
+    struct span *cells;  /* valid as long as the line, or until the next call */
+    size_t count;
+
+    size_t capacity;
+    struct buf unquoted;
+    struct buf unfinished; /* the lines so far of a row that ends within quotes */
+};
+
+void csv_free(struct csv *csv);
+
+/* Whichever of comma, semicolon, tab and bar occurs most in `line`, outside quotes. */
+char csv_guess_separator(struct span line);
+
+/* Fills `cells`. False if the line ends within quotes; the last cell then has the rest. */
+bool csv_split(struct csv *csv, struct span line);
+
+/* The same for a row whose cells may hold newlines. False asks for its next line. */
+bool csv_feed(struct csv *csv, struct span line);
+
+/* The cell of that number, or an empty one if the row is shorter. */
+static inline struct span csv_cell(const struct csv *csv, size_t column)
+{
+    return column < csv->count ? csv->cells[column] : (struct span){"", 0};
+}
+
+/* The number of cells, less the empty ones at the end. */
+size_t csv_width(const struct csv *csv);
+
+#define CSV_ABSENT SIZE_MAX
+
+/* The first column from `start` on that a header calls `name`, or CSV_ABSENT. Case does not count,
+ * and a space or a hyphen does for an underscore. */
+size_t csv_find(const struct csv *csv, const char *name, size_t start);
+
+/* Appends a cell of a row with commas, in quotes if it would not read back without. */
+void csv_write_cell(struct buf *out, struct span cell);

@@ -1,0 +1,21 @@
+/* Numbers as data files spell them, such as 12, -0.5 and 1.5e-3. Each parser reads all of `text`,
+ * which need not end with a NUL. */
+#pragma once
+
+#include "base/buf.h"
+
+/* Reads the number times 10^`scale`, rounded: a scale of 9 makes nanoseconds of seconds, exactly.
+ * False also if that does not fit. */
+bool decimal_parse(struct span text, int scale, int64_t *value);
+
+/* False also if the number has a fraction. */
+bool decimal_parse_whole(struct span text, int64_t *value);
+
+/* False also if the number is beyond a double. */
+bool decimal_parse_real(struct span text, double *value);
+
+/* Appends `value` over 10^`scale`, with no needless zero. `scale` is from 0 to 18. */
+void decimal_write(struct buf *out, int64_t value, int scale);
+
+/* Appends a finite number, so that it reads back the same. */
+void decimal_write_real(struct buf *out, double value);

@@ -1,0 +1,21 @@
+/* Synthetic traces, made as they are gone through. */
+#pragma once
+
+#include "trace/trace.h"
+
+/* Drawing a task's nodes takes the square of their number. */
+enum { GENERATOR_REPLICAS_MAX = 64 };
+
+struct generator_options {
+    uint64_t tasks;
+    const char *duration; /* as spread_parse() takes it */
+    double rate;          /* tasks a second. Jobs arrive as a Poisson process, the first at 0 */
+    uint32_t job_size;
+    uint64_t objects; /* or 0 */
+    double zipf;
+    uint32_t data_nodes; /* or 0 */
+    uint32_t replicas;   /* from 1 to `data_nodes` */
+    uint64_t seed;
+};
+
+struct trace *generator_open(const struct generator_options *options, struct error *error);

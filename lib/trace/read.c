@@ -1,0 +1,150 @@
+#include "trace/read.h"
+
+#include <string.h>
+
+#include "base/escape.h"
+#include "base/mem.h"
+#include "base/scan.h"
+#include "trace/misfits.h"
+#include "trace/reader.h"
+
+/* How many lines, such as a title, may come before the first that is recognised. */
+enum { PRELUDE_MAX = 20 };
+
+static const struct format *const formats[] = {
+    &format_jsonl,
+    &format_csv,
+};
+
+static const struct format *find_format(const char *name)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(formats); i++)
+        if (strcmp(formats[i]->name, name) == 0)
+            return formats[i];
+    return NULL;
+}
+
+static char *list_formats(void)
+{
+    struct buf list = {0};
+    for (size_t i = 0; i < ARRAY_LENGTH(formats); i++)
+        buf_printf(&list, "%s%s", i ? ", " : "", formats[i]->name);
+    return buf_text(&list);
+}
+
+static bool is_comment(const struct reader *reader)
+{
+    struct span text = scan_trim(reader->text);
+    /* A spreadsheet may say "sep=;" first, and pads an empty row with separators. */
+    return span_starts_with(text, "#") || span_starts_with(text, "sep=") ||
+           !csv_width(&reader->csv);
+}
+
+/* Moves to the next line that could tell the format, and splits it. */
+static bool next_clue(struct reader *reader)
+{
+    while (reader_next_line(reader)) {
+        reader->csv.separator = csv_guess_separator(reader->text);
+        csv_split(&reader->csv, reader->text);
+        if (!is_comment(reader))
+            return true;
+    }
+    return false;
+}
+
+static const struct format *recognise_line(const struct reader *reader)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(formats); i++)
+        if (formats[i]->recognise(reader))
+            return formats[i];
+    return NULL;
+}
+
+/* Takes lines up to the first that is of some format. NULL if the file is empty, or on failure. */
+static const struct format *recognise(struct reader *reader, const struct format *wanted)
+{
+    uint64_t first = 0;
+    uint64_t passed = 0;
+    for (; passed < PRELUDE_MAX && next_clue(reader); passed++) {
+        first = first ?: reader->line;
+        const struct format *format = recognise_line(reader);
+        const char *misfit = format ? NULL : misfits_name(reader);
+        if (misfit) {
+            reader_fail(reader, "%s", misfit);
+        } else if (wanted || format) {
+            if (passed)
+                tally_add(&reader->origin.left_out, "it comes before the header or the first task",
+                          first, passed);
+            reader->is_put_back = true;
+            return wanted ?: format;
+        }
+    }
+    if (passed && !reader->failed) {
+        char *list = list_formats();
+        reader->line = first;
+        reader_fail(reader, "unknown format; if it is one of %s, say which with --from", list);
+        free(list);
+    }
+    return NULL;
+}
+
+static bool check_losses(const struct trace *trace, bool strict, struct error *error)
+{
+    const struct trace_origin *origin = trace_origin(trace);
+    if (strict && origin->left_out.count)
+        return tally_explain(tally_first(&origin->left_out), origin->name, "",
+                             "; without --strict, such rows are left out", error);
+    if (strict && origin->unmatched.count)
+        return tally_explain(tally_first(&origin->unmatched), origin->name, "",
+                             "; without --strict, such names are ignored", error);
+    if (trace_shape(trace)->tasks || !origin->left_out.count)
+        return true;
+    char *lead = mem_printf("read as %s, no row is usable: ", origin->format);
+    tally_explain(tally_first(&origin->left_out), origin->name, lead, "", error);
+    free(lead);
+    return false;
+}
+
+static struct trace *read_lines(struct reader *reader, const struct format *wanted)
+{
+    const struct format *format = recognise(reader, wanted);
+    if (format)
+        format->read(reader);
+    if (reader->failed) {
+        store_destroy(reader->store);
+        return NULL;
+    }
+    format = format ?: wanted ?: &format_jsonl;
+    reader->origin.format = format->name;
+    struct trace *trace =
+        store_finish(reader->store, &reader->origin, format->rules, reader->error);
+    if (!trace || check_losses(trace, reader->options->strict, reader->error))
+        return trace;
+    trace_close(trace);
+    return NULL;
+}
+
+struct trace *read_trace(const char *path, const struct read_options *options, struct error *error)
+{
+    const char *name = options->format ?: options->columns ? "sacct" : NULL;
+    const struct format *wanted = name ? find_format(name) : NULL;
+    if (name && !wanted) {
+        char *list = list_formats();
+        error_input(error, "--from: '%s' is not one of %s", name, list);
+        free(list);
+        return NULL;
+    }
+    struct reader reader = {.options = options, .error = error};
+    reader.lines = lines_open(path, '\n', error);
+    if (!reader.lines)
+        return NULL;
+    reader.store = store_create();
+    reader.origin.name = escape_to_name(span_of(input_name_of(path)));
+    struct trace *trace = read_lines(&reader, wanted);
+    free(reader.origin.name);
+    tally_free(&reader.origin.left_out);
+    buf_free(&reader.mended);
+    csv_free(&reader.csv);
+    lines_close(reader.lines);
+    return trace;
+}

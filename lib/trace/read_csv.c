@@ -1,0 +1,121 @@
+/* Our own format, as CSV. */
+#include "base/mem.h"
+#include "trace/jsonline.h"
+#include "trace/native.h"
+
+struct parser {
+    struct native native;
+    struct {
+        enum row_key key;
+        size_t column;
+    } known[ROW_KEY_COUNT];
+    size_t known_count;
+    size_t width;
+    struct buf numbers[ROW_KEY_COUNT]; /* with a point for the comma */
+};
+
+static size_t find_column(const struct reader *reader, enum row_key key)
+{
+    return csv_find(&reader->csv, row_keys[key].data, 0);
+}
+
+/* Half a header is enough, so that the message can name what it lacks. */
+static bool recognise(const struct reader *reader)
+{
+    return find_column(reader, ROW_SUBMIT) != CSV_ABSENT ||
+           find_column(reader, ROW_DURATION) != CSV_ABSENT ||
+           (find_column(reader, ROW_JOB) != CSV_ABSENT && reader->csv.count > 2);
+}
+
+static bool read_header(struct parser *parser, struct reader *reader)
+{
+    parser->width = reader->csv.count;
+    for (enum row_key key = 0; key < ROW_KEY_COUNT; key++) {
+        size_t column = find_column(reader, key);
+        if (column == CSV_ABSENT && (key == ROW_SUBMIT || key == ROW_DURATION))
+            return reader_fail(reader, "no column is called %s; a trace needs a header such as %s",
+                               row_keys[key].data, "job,submit_s,duration_s");
+        if (column == CSV_ABSENT)
+            continue;
+        if (csv_find(&reader->csv, row_keys[key].data, column + 1) != CSV_ABSENT)
+            return reader_fail(reader, "two columns are called %s; rename one", row_keys[key].data);
+        parser->known[parser->known_count].key = key;
+        parser->known[parser->known_count++].column = column;
+    }
+    return true;
+}
+
+/* Where semicolons separate cells, it is because the comma is the decimal mark. */
+static void replace_commas(struct parser *parser)
+{
+    static const enum row_key keys[] = {ROW_SUBMIT, ROW_DURATION, ROW_CPUS, ROW_MEMORY};
+    for (size_t i = 0; i < ARRAY_LENGTH(keys); i++) {
+        struct span *value = &parser->native.values[keys[i]];
+        struct buf *number = &parser->numbers[keys[i]];
+        size_t comma = span_find(*value, ',');
+        if (comma == value->size || span_find(*value, '.') < value->size)
+            continue;
+        number->size = 0;
+        buf_add(number, *value);
+        number->data[comma] = '.';
+        *value = buf_span(number);
+    }
+}
+
+static bool read_list(struct buf *words, struct span cell)
+{
+    words->size = 0;
+    if (!cell.size)
+        return true;
+    if (cell.data[0] != '[') {
+        native_split(words, cell);
+        return true;
+    }
+    struct jsonline json = {0};
+    jsonline_start(&json, cell);
+    bool valid = jsonline_take_list(&json, words) && json.at == json.end;
+    jsonline_free(&json);
+    return valid;
+}
+
+/* As between two files that were joined. */
+static bool repeats_header(const struct parser *parser, const struct reader *reader)
+{
+    for (size_t i = 0; i < parser->known_count; i++)
+        if (find_column(reader, parser->known[i].key) != parser->known[i].column)
+            return false;
+    return true;
+}
+
+static void read_row(struct parser *parser, struct reader *reader)
+{
+    struct native *native = &parser->native;
+    for (size_t i = 0; i < parser->known_count; i++)
+        native->values[parser->known[i].key] = csv_cell(&reader->csv, parser->known[i].column);
+    struct span submit = native->values[ROW_SUBMIT];
+    if ((!submit.size && reader->text.data[0] == '#') ||
+        (submit.size && submit.data[0] > '9' && repeats_header(parser, reader)))
+        return;
+    if (reader->csv.separator == ';')
+        replace_commas(parser);
+    if (reader->csv.count > parser->width && csv_width(&reader->csv) > parser->width)
+        reader_skip(reader, "the row has more cells than the header");
+    else if (!read_list(&native->prefer, native->values[ROW_PREFER]) ||
+             !read_list(&native->after, native->values[ROW_AFTER]))
+        reader_skip(reader, "`prefer` or `after` is not a list of names");
+    else
+        native_add(native, reader);
+}
+
+static void read_all(struct reader *reader)
+{
+    struct parser parser = {0};
+    if (reader_next_cells(reader) && read_header(&parser, reader))
+        while (reader_next_cells(reader))
+            read_row(&parser, reader);
+    for (size_t i = 0; i < ROW_KEY_COUNT; i++)
+        buf_free(&parser.numbers[i]);
+    native_free(&parser.native);
+}
+
+const struct format format_csv = {"csv", recognise, read_all, {0}};

@@ -1,0 +1,199 @@
+#include "trace/reader.h"
+
+#include <inttypes.h>
+
+#include "base/decimal.h"
+#include "base/escape.h"
+#include "base/mem.h"
+#include "base/scan.h"
+
+enum {
+    CELL_LINES_MAX = 1000, /* more is taken for a stray quote */
+    EXAMPLE_MAX = 40,
+};
+
+static void show_progress(const struct reader *reader)
+{
+    double share = input_share_read(lines_input(reader->lines));
+    if (reader->options->progress)
+        reader->options->progress("reading", (uint64_t)(share * 100), share > 0 ? 100 : 0);
+}
+
+static inline bool take_line(struct reader *reader)
+{
+    struct span *text = &reader->text;
+    enum flow flow = lines_await(reader->lines, text, reader->error);
+    if (flow != FLOW_ITEM) {
+        reader->failed = flow == FLOW_ERROR;
+        return false;
+    }
+    /* Files that were joined have a mark on later lines too. */
+    if (text->size && (uint8_t)text->data[0] >= 0xef && !input_skip_mark(text, reader->error)) {
+        reader->failed = true;
+        return lines_blame(reader->lines, reader->error);
+    }
+    text->size -= text->size && text->data[text->size - 1] == '\r';
+    return true;
+}
+
+bool reader_next_line(struct reader *reader)
+{
+    if (reader->failed || (reader->options->strict && reader->origin.left_out.count))
+        return false;
+    if (reader->is_put_back) {
+        reader->is_put_back = false;
+        return true;
+    }
+    while (take_line(reader)) {
+        reader->line = lines_number(reader->lines);
+        if (reader->line % TRACE_PROGRESS_STEP == 0)
+            show_progress(reader);
+        if (reader->text.size && (reader->text.data[0] > ' ' || scan_trim(reader->text).size))
+            return true;
+    }
+    return false;
+}
+
+static bool finish_row(struct reader *reader)
+{
+    for (size_t count = 0; !csv_feed(&reader->csv, reader->text); count++)
+        if (count == CELL_LINES_MAX || reader->csv.unfinished.size > LINES_LENGTH_MAX ||
+            !take_line(reader))
+            return !reader->failed && reader_fail(reader, "a quote is never closed");
+    return true;
+}
+
+bool reader_next_cells(struct reader *reader)
+{
+    while (reader_next_line(reader) && finish_row(reader))
+        if (reader->csv.cells[0].size || csv_width(&reader->csv))
+            return true;
+    return false;
+}
+
+bool reader_skip(struct reader *reader, const char *reason)
+{
+    tally_add(&reader->origin.left_out, reason, reader->line, 1);
+    return false;
+}
+
+bool reader_skip_value(struct reader *reader, const char *reason, struct span value)
+{
+    struct tally_entry *entry = tally_add(&reader->origin.left_out, reason, reader->line, 1);
+    if (!entry->example) {
+        struct buf brief = {0};
+        escape_message(&brief, value, EXAMPLE_MAX);
+        char *name = escape_to_name(buf_span(&brief));
+        entry->example = mem_printf("'%s'", name);
+        free(name);
+        buf_free(&brief);
+    }
+    return false;
+}
+
+bool reader_fail(struct reader *reader, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    char *text = mem_vprintf(format, args);
+    va_end(args);
+    error_input(reader->error, "%s:%" PRIu64 ": %s", reader->origin.name, reader->line, text);
+    free(text);
+    reader->failed = true;
+    return false;
+}
+
+bool reader_time(struct reader *reader, struct span text, int scale, int64_t *ns)
+{
+    if (decimal_parse(text, scale, ns) && llabs(*ns) <= TRACE_TIME_MAX)
+        return true;
+    if (!text.size)
+        return reader_skip(reader, "a time is missing");
+    return reader_skip_value(
+        reader, reader_is_number(text) ? "a time is over 126 years" : "a time is not a number",
+        text);
+}
+
+bool reader_amount(struct reader *reader, struct span text, double *amount)
+{
+    *amount = 0;
+    return !text.size || (decimal_parse_real(text, amount) && *amount >= 0) ||
+           reader_skip_value(reader, "an amount of cpus or memory is not a number from 0 up", text);
+}
+
+size_t reader_words(struct span text, struct span *words, size_t limit)
+{
+    size_t count = 0;
+    for (struct span word; scan_word(&text, &word); count++)
+        if (count < limit)
+            words[count] = word;
+    return count;
+}
+
+bool reader_is_whole(struct span text)
+{
+    int64_t value = 0;
+    return decimal_parse_whole(text, &value);
+}
+
+bool reader_is_number(struct span text)
+{
+    double value = 0;
+    return decimal_parse_real(text, &value);
+}
+
+static inline bool is_ascii(struct span text)
+{
+    char bits = 0;
+    for (size_t i = 0; i < text.size; i++)
+        bits |= text.data[i];
+    return !(bits & 0x80);
+}
+
+/* Spells the high bytes of a name that is not UTF-8 as %XX, so that names stay apart. */
+static void mend(struct buf *out, struct span *name)
+{
+    if (escape_is_utf8(*name))
+        return;
+    size_t start = out->size;
+    for (size_t i = 0; i < name->size; i++)
+        buf_printf(out, name->data[i] & 0x80 ? "%%%02X" : "%c", (uint8_t)name->data[i]);
+    *name = span_skip(buf_span(out), start);
+}
+
+static void mend_names(struct buf *out, struct row *row)
+{
+    struct span *names[] = {&row->job, &row->task, &row->user, &row->object, &row->after};
+    size_t size = 0;
+    for (size_t i = 0; i < ARRAY_LENGTH(names); i++)
+        size += names[i]->size;
+    out->size = 0;
+    buf_reserve(out, 3 * size + 1); /* so that it does not move */
+    for (size_t i = 0; i < ARRAY_LENGTH(names); i++)
+        mend(out, names[i]);
+}
+
+static const char *fault_of(const struct row *row)
+{
+    if (row->duration < 0)
+        return "the duration is negative";
+    if (row->duration > TRACE_TIME_MAX || llabs(row->submit) > TRACE_TIME_MAX)
+        return "a time is over 126 years";
+    if (row->cpus > ROW_COUNT_MAX)
+        return "the task has over a billion cpus";
+    return row->job.size ? NULL : "the job has no name";
+}
+
+void reader_add(struct reader *reader, struct row *row)
+{
+    const char *fault = fault_of(row);
+    if (fault) {
+        reader_skip(reader, fault);
+        return;
+    }
+    if (!is_ascii(row->job) || !is_ascii(row->task) || !is_ascii(row->user) ||
+        !is_ascii(row->object) || !is_ascii(row->after))
+        mend_names(&reader->mended, row);
+    row->line = reader->line;
+    store_add(reader->store, row);
+}

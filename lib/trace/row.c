@@ -1,0 +1,117 @@
+#include "trace/row.h"
+
+#include <string.h>
+
+#include "base/varint.h"
+
+#define KEY(text)                                                                                  \
+    {                                                                                              \
+        text, sizeof(text) - 1                                                                     \
+    }
+
+const struct span row_keys[ROW_KEY_COUNT] = {
+    KEY("job"),  KEY("task"),   KEY("submit_s"), KEY("duration_s"),  KEY("user"),   KEY("priority"),
+    KEY("cpus"), KEY("memory"), KEY("object"),   KEY("input_bytes"), KEY("prefer"), KEY("after"),
+};
+
+/* A record has the duration and the job. If the row has more, a mask and those parts follow. */
+enum {
+    HAS_NAMES = 1,
+    HAS_LISTS = 2,
+    HAS_COUNTS = 4,
+    HAS_CPUS = 8,
+    HAS_MEMORY = 16,
+    NUMBERS_SIZE_MAX = 16 * VARINT_SIZE_MAX,
+};
+
+static uint64_t hash_text(struct span name)
+{
+    uint64_t hash = UINT64_C(0xcbf29ce484222325); /* FNV-1a */
+    for (size_t i = 0; i < name.size; i++)
+        hash = (hash ^ (uint8_t)name.data[i]) * UINT64_C(0x100000001b3);
+    return random_mix(hash) ?: 1;
+}
+
+uint64_t row_hash(struct span name)
+{
+    if (!name.size)
+        return 0;
+    if (name.size > 18 || (name.size > 1 && name.data[0] == '0'))
+        return hash_text(name);
+    uint64_t number = 0;
+    for (size_t i = 0; i < name.size; i++) {
+        uint8_t digit = (uint8_t)(name.data[i] - '0');
+        if (digit > 9)
+            return hash_text(name);
+        number = number * 10 + digit;
+    }
+    return row_hash_number(number);
+}
+
+static inline char *put_span(char *at, struct span span)
+{
+    at = varint_put(at, span.size);
+    return span.size ? mempcpy(at, span.data, span.size) : at;
+}
+
+static inline struct span take_span(const char **at)
+{
+    size_t size = varint_take(at);
+    *at += size;
+    return (struct span){*at - size, size};
+}
+
+static double take_real(const char **at)
+{
+    double real = 0;
+    memcpy(&real, *at, sizeof real);
+    *at += sizeof real;
+    return real;
+}
+
+void row_encode(const struct row *row, struct buf *out)
+{
+    size_t names = row->task.size + row->user.size + row->object.size;
+    size_t lists = row->prefer.size + row->after.size;
+    int parts = (names ? HAS_NAMES : 0) | (lists ? HAS_LISTS : 0) |
+                (row->input_bytes || row->priority || row->repeats ? HAS_COUNTS : 0) |
+                (row->cpus > 0 ? HAS_CPUS : 0) | (row->memory > 0 ? HAS_MEMORY : 0);
+    out->size = 0;
+    char *at = buf_reserve(out, NUMBERS_SIZE_MAX + row->job.size + names + lists);
+    at = put_span(varint_put(at, (uint64_t)row->duration), row->job);
+    if (parts)
+        *at++ = (char)parts;
+    if (parts & HAS_NAMES)
+        at = put_span(put_span(put_span(at, row->task), row->user), row->object);
+    if (parts & HAS_LISTS)
+        at = varint_put(put_span(put_span(at, row->prefer), row->after), row->line);
+    if (parts & HAS_COUNTS) {
+        at = varint_put(varint_put(at, row->input_bytes), (uint32_t)row->priority);
+        at = varint_put(at, row->repeats);
+    }
+    if (parts & HAS_CPUS)
+        at = mempcpy(at, &row->cpus, sizeof row->cpus);
+    if (parts & HAS_MEMORY)
+        at = mempcpy(at, &row->memory, sizeof row->memory);
+    out->size = (size_t)(at - out->data);
+}
+
+void row_decode(struct span record, struct row *row)
+{
+    const struct span none = {"", 0};
+    const char *at = record.data;
+    row->duration = (int64_t)varint_take(&at);
+    row->job = take_span(&at);
+    int parts = at < record.data + record.size ? (uint8_t)*at++ : 0;
+    row->task = parts & HAS_NAMES ? take_span(&at) : none;
+    row->user = parts & HAS_NAMES ? take_span(&at) : none;
+    row->object = parts & HAS_NAMES ? take_span(&at) : none;
+    row->prefer = parts & HAS_LISTS ? take_span(&at) : none;
+    row->after = parts & HAS_LISTS ? take_span(&at) : none;
+    row->line = parts & HAS_LISTS ? varint_take(&at) : 0;
+    row->input_bytes = parts & HAS_COUNTS ? varint_take(&at) : 0;
+    row->priority = parts & HAS_COUNTS ? (int32_t)varint_take(&at) : 0;
+    row->repeats = parts & HAS_COUNTS ? (uint32_t)varint_take(&at) : 0;
+    row->cpus = parts & HAS_CPUS ? take_real(&at) : 0;
+    row->memory = parts & HAS_MEMORY ? take_real(&at) : 0;
+}

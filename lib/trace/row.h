@@ -1,0 +1,60 @@
+/* A task as a file has it: with names, where a struct trace_task has hashes and gates. */
+#pragma once
+
+#include "base/buf.h"
+#include "base/random.h"
+
+/* What is absent is 0 or empty. */
+struct row {
+    int64_t submit;
+    int64_t duration;
+    struct span job;
+    struct span task;
+    struct span user;
+    struct span object;
+    struct span prefer; /* the bytes of an array of uint32_t */
+    struct span after;  /* words, as in base/words.h */
+    uint64_t input_bytes;
+    double cpus;
+    double memory;
+    int32_t priority;
+    uint32_t repeats; /* how many more tasks the row stands for */
+    uint64_t line;    /* stored only with an `after`, whose faults are found later */
+};
+
+/* The keys of our own format, in the order in which they are written. */
+enum row_key {
+    ROW_JOB,
+    ROW_TASK,
+    ROW_SUBMIT,
+    ROW_DURATION,
+    ROW_USER,
+    ROW_PRIORITY,
+    ROW_CPUS,
+    ROW_MEMORY,
+    ROW_OBJECT,
+    ROW_INPUT_BYTES,
+    ROW_PREFER,
+    ROW_AFTER,
+    ROW_KEY_COUNT,
+};
+
+extern const struct span row_keys[ROW_KEY_COUNT];
+
+/* Bounds `cpus`, `repeats` and the number of a node. */
+enum { ROW_COUNT_MAX = 1000000000 };
+
+/* Never 0, unless the name is empty. */
+uint64_t row_hash(struct span name);
+
+/* The hash of a number's digits, without spelling them out. `number` is below 10^18. */
+static inline uint64_t row_hash_number(uint64_t number)
+{
+    return random_mix(number + 1);
+}
+
+/* Replaces the contents of `out` with all of the row but `submit`. */
+void row_encode(const struct row *row, struct buf *out);
+
+/* The spans point into `record`. Leaves `submit` alone. */
+void row_decode(struct span record, struct row *row);

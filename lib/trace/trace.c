@@ -1,0 +1,87 @@
+#include "trace/kind.h"
+
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "base/mem.h"
+
+void trace_close(struct trace *trace)
+{
+    if (!trace)
+        return;
+    free(trace->origin.name);
+    tally_free(&trace->origin.left_out);
+    tally_free(&trace->origin.unmatched);
+    trace->kind->destroy(trace);
+}
+
+const char *trace_name(const struct trace *trace)
+{
+    return trace->origin.name;
+}
+
+const struct trace_origin *trace_origin(const struct trace *trace)
+{
+    return &trace->origin;
+}
+
+const struct trace_shape *trace_shape(const struct trace *trace)
+{
+    return &trace->shape;
+}
+
+static struct trace_extent measure(struct trace *trace)
+{
+    struct trace_extent extent = {0};
+    long double duration = 0;
+    long double work = 0;
+    const struct trace_task *task = trace_next(trace);
+    extent.first_submit = task ? task->submit : 0;
+    for (; task; task = trace_next(trace)) {
+        extent.last_submit = task->submit;
+        extent.last_end = MAX(extent.last_end, task->submit + task->duration);
+        duration += (long double)task->duration;
+        work += (long double)task->duration * task->cpus;
+    }
+    extent.duration_s = (double)(duration / SECOND);
+    extent.work_s = (double)(work / SECOND);
+    return extent;
+}
+
+const struct trace_extent *trace_extent(struct trace *trace)
+{
+    if (!trace->has_extent) {
+        trace_rewind(trace);
+        trace->extent = measure(trace);
+        trace->has_extent = true;
+        trace_rewind(trace);
+    }
+    return &trace->extent;
+}
+
+void trace_rewind(struct trace *trace)
+{
+    trace->kind->rewind(trace);
+}
+
+const struct trace_task *trace_next(struct trace *trace)
+{
+    return trace->kind->next(trace);
+}
+
+bool trace_check(const struct trace *trace, struct error *error)
+{
+    return !trace->kind->check || trace->kind->check(trace, error);
+}
+
+const struct row *trace_row(struct trace *trace)
+{
+    return trace->kind->row(trace);
+}
+
+void trace_names(struct trace *trace, struct span *job, struct span *task)
+{
+    const struct row *row = trace_row(trace);
+    *job = row->job;
+    *task = row->task;
+}

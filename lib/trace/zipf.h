@@ -1,0 +1,16 @@
+/* Zipf's law: of `count` things, the k-th is drawn in proportion to 1 / k^`skew`. */
+#pragma once
+
+#include "base/random.h"
+
+struct zipf {
+    double count;
+    double skew;
+    double low, first_end, high; /* areas under the curve */
+};
+
+/* `count` is at least 1, and `skew` at least 0. */
+struct zipf zipf_make(uint64_t count, double skew);
+
+/* From 1 to `count`, in constant expected time. */
+uint64_t zipf_draw(const struct zipf *zipf, struct random *random);
