@@ -1,7 +1,7 @@
 # make           build the programs into build/bin; installs nothing
 # make demo      install missing packages, build, and run a job
 # make test      install missing packages, build, and run the tests
-# make bench     measure speed and memory, beside peers; PARTS=calls, falcon or a2a picks one
+# make bench     measure speed and memory, beside peers; PARTS=calls, falcon, a2a or sim picks one
 # make simulate  run 10,000 schedules of faults in virtual time; make test runs 400
 # make fuzz      run each fuzzer for $(FUZZ_SECONDS)
 # make lint      check format, and run the static analysers
@@ -41,6 +41,7 @@ C_TESTS  := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c tests/model/*_te
 C_TOOLS  := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/net/*.c))
 PLUGINS  := $(BUILD)/examples/primes.so $(BUILD)/tests/cli/plugin.so
 CALLERS  := $(BUILD)/examples/count_primes $(patsubst %.c,$(BUILD)/%,$(wildcard tests/cli/library_*.c))
+EXTENDED := $(BUILD)/examples/trace-replay
 BENCHERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
 FUZZERS  := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
 PAGES    := $(patsubst %.md,$(BUILD)/%,$(wildcard man/*.md))
@@ -83,9 +84,14 @@ $(LIBRARY) $(SUPPORT):
 # Nothing refers to a simulated scheduler, so an archive would leave it out. Each enrols itself.
 $(BUILD)/bin/trace-replay $(filter $(BUILD)/tests/unit/sim%,$(C_TESTS)): $(call objects,$(wildcard lib/sim/schedulers/*.c))
 
+# For a test that the manual's scheduler needs no more than its one file.
+$(EXTENDED): $(call objects,examples/shortest_first.c $(call sources,bin/trace-replay lib/sim/schedulers)) $(LIBRARY)
+	$(link)
+
 $(BUILD)/bin/falcon-swctl: private EXTRA_LIBS = $(DPDK_LIBS)
 $(BUILD)/tests/%: private EXTRA_LIBS = $(DPDK_LIBS) -lcmocka
 $(BUILD)/tests/bench/peer_load: private EXTRA_LIBS = -lgearman
+$(BUILD)/tests/bench/simgrid_queue: private EXTRA_LIBS = -lsimgrid
 
 define link
 @mkdir -p $(@D)
@@ -123,7 +129,7 @@ $(CALLERS): $(BUILD)/%: %.c $(PUBLIC)
 	@mkdir -p $(@D)
 	@$(CC) $(WARNINGS) $(CFLAGS) -I$(BUILD)/include $< -L$(BUILD)/lib -lfalcon -Wl,-rpath,$(abspath $(BUILD)/lib) -o $@
 
-tools: all $(C_TESTS) $(C_TOOLS) $(PLUGINS) $(CALLERS)
+tools: all $(C_TESTS) $(C_TOOLS) $(PLUGINS) $(CALLERS) $(EXTENDED)
 benchers: all $(BENCHERS)
 
 demo:

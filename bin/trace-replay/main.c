@@ -6,7 +6,12 @@
 static const struct command {
     struct options_command about;
     command_function *run;
-} commands[] = {};
+} commands[] = {
+    {{"sim", "simulate a trace under one scheduler"}, command_sim},
+    {{"live", "replay a trace against a running switch"}, command_live},
+    {{"convert", "turn a trace of any format into ours, sampled, sped up or cut"}, command_convert},
+    {{"gen", "make a synthetic trace"}, command_gen},
+};
 
 int main(int argc, char **argv)
 {

@@ -114,6 +114,20 @@ bool options_set_timeout(void *target, const char *value, struct error *error)
             error_input(error, "it must be above 0; leave it out to have no limit"));
 }
 
+bool options_choose(const char *const *names, const char *value, unsigned *choice,
+                    struct error *error)
+{
+    for (*choice = 0; names[*choice]; ++*choice)
+        if (strcmp(names[*choice], value) == 0)
+            return true;
+    struct buf all = {0};
+    for (size_t i = 0; names[i]; i++)
+        buf_printf(&all, "%s%s", !i ? "" : names[i + 1] ? ", " : " or ", names[i]);
+    error_input(error, "'%s' is not %s", value, buf_text(&all));
+    buf_free(&all);
+    return false;
+}
+
 void options_list_add(struct options_list *list, const struct options_entry *entries)
 {
     for (; entries->name; entries++)

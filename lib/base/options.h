@@ -21,6 +21,10 @@ options_setter options_set_seed;     /* into a uint64_t */
 options_setter options_set_duration; /* into an int64_t, as nanoseconds */
 options_setter options_set_timeout;  /* likewise, refusing 0 */
 
+/* For a setter: the index of `value` among `names`, which end with NULL. */
+bool options_choose(const char *const *names, const char *value, unsigned *choice,
+                    struct error *error);
+
 struct options_entry {
     const char *name;
     char letter;          /* or 0 */

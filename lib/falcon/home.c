@@ -181,3 +181,16 @@ bool home_find_switch(const char *home, const char *option, struct home_switch *
     free(record);
     return valid;
 }
+
+bool home_finds_own_switch(const char *home, const char *option)
+{
+    struct error unused;
+    struct home_switch found = {0};
+    struct home_switch own = {0};
+    char *record = home_switch_path(home, record_name);
+    bool same = home_find_switch(home, option, &found, &unused) &&
+                find_in_file(record, record_format, "", &own, &unused) && own.origin &&
+                address_is_same(found.address, own.address);
+    free(record);
+    return same;
+}

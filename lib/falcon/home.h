@@ -32,3 +32,6 @@ struct home_switch {
  * way there is from $FALCON_DPDK_PORT and $FALCON_DPDK_SOURCE. */
 bool home_find_switch(const char *home, const char *option, struct home_switch *found,
                       struct error *error);
+
+/* Whether that finds the switch that was started on this host. */
+bool home_finds_own_switch(const char *home, const char *option);

@@ -7,6 +7,9 @@
 #include "base/output.h"
 #include "trace/trace.h"
 
+/* The default size, and the most slots in all: forty times the largest cluster of the thesis. */
+enum { SCENARIO_NODES = 20, SCENARIO_SLOTS_MAX = 100000000 };
+
 enum scenario_cpus { CPUS_GANG, CPUS_SPLIT, CPUS_ONE };
 enum scenario_migration { MIGRATE_NEVER, MIGRATE_GLOBAL, MIGRATE_TASK, MIGRATE_STEAL };
 
@@ -66,8 +69,18 @@ const char *scenario_scheduler_name(size_t index);
 bool scenario_check(const struct scenario *scenario, const struct trace_shape *shape,
                     struct error *error);
 
+/* The smallest cluster that has room for each task, every node that is named, and every rack. */
+uint32_t scenario_least_nodes(const struct scenario *scenario, const struct trace_shape *shape);
+
 /* The options that differ from their defaults, as a result's `settings` has them. */
 json_t *scenario_settings(const struct scenario *scenario);
+
+/* Every key that `settings` can have, with its default. */
+json_t *scenario_defaults(void);
+
+/* A result, with its members from `format` to `seed`. */
+json_t *scenario_result_head(const struct scenario *scenario, const char *source,
+                             const char *scheduler, const char *trace);
 
 /* Checks and simulates, and returns a result as trace-results(5) describes. `task_log` may be NULL.
  */

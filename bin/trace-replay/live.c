@@ -1,0 +1,67 @@
+#include "sim/live.h"
+
+#include <string.h>
+
+#include "base/mem.h"
+#include "base/program.h"
+#include "commands.h"
+#include "single.h"
+
+static bool set_function(void *target, const char *value, struct error *error)
+{
+    static const char *const names[] = {"sleep", "spin", NULL};
+    *(const char **)target = value;
+    return options_choose(names, value, &(unsigned){0}, error);
+}
+
+/* The rest of a scenario is the cluster's own affair. */
+static void add_scenario_options(struct single *single)
+{
+    static const struct {
+        const char *name;
+        const char *help; /* if it differs */
+    } heeded[] = {{"nodes", "the size of the cluster (default: ask a switch on this host)"},
+                  {"slots", NULL},
+                  {"racks", NULL},
+                  {"load", NULL},
+                  {"cpus", "run a task of several split, or on one"},
+                  {"floor", NULL},
+                  {"backlog", NULL}};
+    struct options_list all = {0};
+    scenario_start(&single->scenario, &all);
+    for (size_t i = 0; i < ARRAY_LENGTH(heeded); i++) {
+        struct options_entry *entry = all.entries;
+        while (strcmp(entry->name, heeded[i].name) != 0)
+            entry++;
+        entry->help = heeded[i].help ?: entry->help;
+        options_list_add(&single->options, (struct options_entry[]){*entry, {0}});
+    }
+    free(all.entries);
+}
+
+bool command_live(int argc, char **argv, struct error *error)
+{
+    struct single single = {0};
+    struct live_options options = {.function = "sleep", .warn = program_warner};
+    const struct options_entry own[] = {
+        {"function", 0, "NAME", "what a task does for its duration: sleep (default) or spin",
+         set_function, &options.function},
+        {"switch", 0, "HOST:PORT", "the switch to use", options_set_text, &options.named_switch},
+        {"queue-timeout", 0, "T", "give up if no task starts for T", options_set_timeout,
+         &options.queue_timeout},
+        {0},
+    };
+    options_list_add(&single.options, own);
+    add_scenario_options(&single);
+    single_parse(&single,
+                 "Replay a trace against a running switch, each task at its own time.\n\n"
+                 "  trace-replay live jobs.jsonl --speedup 1000 --function spin\n\n"
+                 "Usage: trace-replay live TRACE [OPTION]...\n",
+                 argc, argv);
+    json_t *result = single_open(&single, error)
+                         ? live_run(&single.scenario, &options, single.trace, error)
+                         : NULL;
+    json_int_t failed = json_integer_value(json_object_get(result, "failed"));
+    return single_finish(&single, result, error) &&
+           (!failed || error_no(error, "%lld tasks failed, and are not counted", failed));
+}

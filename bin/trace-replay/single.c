@@ -1,0 +1,62 @@
+#include "single.h"
+
+#include <stdlib.h>
+
+#include "base/document.h"
+#include "base/program.h"
+#include "sim/study/typed.h"
+#include "sim/summary.h"
+
+void single_parse(struct single *single, const char *intro, int argc, char **argv)
+{
+    const struct options_entry entries[] = {
+        {"json", 0, NULL, "print JSON", options_set_flag, &single->json},
+        {"output", 'o', "FILE", "write to FILE, replacing it only on success", options_set_text,
+         &single->output_path},
+        {0},
+    };
+    size_t first = single->options.count;
+    single->source = source_create(&single->options);
+    single->typed = typed_watch(&single->options, first);
+    options_list_add(&single->options, entries);
+    char **operands =
+        options_parse(&(struct options){intro, single->options.entries, false}, argc, argv);
+    single->trace_path = source_path(single->source, operands);
+    single->scenario.seed = source_seed(single->source);
+}
+
+struct output *single_open_output(const struct single *single, const char *path,
+                                  struct error *error)
+{
+    return source_check_output(single->source, single->trace_path, path, error)
+               ? output_open(path, error)
+               : NULL;
+}
+
+bool single_open(struct single *single, struct error *error)
+{
+    single->output = single_open_output(single, single->output_path, error);
+    if (single->output)
+        single->trace =
+            source_open(single->source, single->trace_path, single->scenario.load > 0, error);
+    return single->trace != NULL;
+}
+
+bool single_finish(struct single *single, json_t *result, struct error *error)
+{
+    if (result) {
+        typed_stamp(single->typed, result);
+        (single->json ? document_write : summary_write)(output_buffer(single->output), result);
+    }
+    bool done = output_finish(single->output, result != NULL, error);
+    if (done && json_is_true(json_object_get(result, "overloaded")))
+        program_warn("%s: overloaded: tasks came faster than they were started, so a longer trace "
+                     "would wait longer still",
+                     trace_name(single->trace));
+    json_decref(result);
+    trace_close(single->trace);
+    typed_destroy(single->typed);
+    source_destroy(single->source);
+    free(single->options.entries);
+    return done;
+}

@@ -1,0 +1,49 @@
+/* A scheduler for trace-replay: one queue, from which a free slot takes the shortest task. Copy
+ * this file into lib/sim/schedulers, and run make. */
+
+#include "base/fifo.h"
+#include "base/heap.h"
+#include "base/mem.h"
+#include "sim/frame.h"
+
+struct shortest_first {
+    struct heap tasks;
+    struct fifo slots; /* the nodes of those that are free */
+};
+
+static void match(struct sim *sim)
+{
+    struct shortest_first *self = sim->state;
+    if (self->tasks.count && self->slots.count)
+        sim_start(sim, heap_pop(&self->tasks), fifo_pop(&self->slots, uint32_t), 0);
+}
+
+static void offer(struct sim *sim, struct task *task)
+{
+    struct shortest_first *self = sim->state;
+    heap_push(&self->tasks, task->duration, task);
+    match(sim);
+}
+
+static void next(struct sim *sim, uint32_t node, const struct task *finished)
+{
+    struct shortest_first *self = sim->state;
+    fifo_push(&self->slots, uint32_t, node);
+    match(sim);
+}
+
+static void *create(struct sim *sim)
+{
+    return mem_new(struct shortest_first);
+}
+
+static void destroy(struct sim *sim)
+{
+    struct shortest_first *self = sim->state;
+    heap_free(&self->tasks);
+    fifo_free(&self->slots);
+    free(self);
+}
+
+SCHEDULER(.name = "shortest-first", .create = create, .destroy = destroy, .offer = offer,
+          .next = next)

@@ -1,0 +1,230 @@
+#include "sim/live.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "base/mem.h"
+#include "base/number.h"
+#include "base/program.h"
+#include "falcon/falcon.h"
+#include "falcon/home.h"
+#include "sim/feed.h"
+#include "sim/meter.h"
+#include "sim/storage.h"
+#include "switch/control.h"
+
+enum { PREFERRED_MAX = 3, PRIORITY_MAX = 3 };
+
+struct live {
+    struct scenario scenario;
+    const struct live_options *options;
+    const char *policy;
+    struct falcon *job;
+    struct feed *feed;
+    struct meter *meter;
+    struct histogram lateness;
+    uint64_t out; /* tasks that have no result yet */
+    uint64_t failed;
+    uint64_t backlog; /* tasks that started after the last submission */
+    int64_t last_submit;
+    bool held_back;
+};
+
+static bool falcon_failed(struct error *error)
+{
+    return error_system(error, "%s", falcon_error());
+}
+
+/* Only a switch that was started here can be asked; of others, the size stays unknown. */
+static void ask_switch(struct live *live)
+{
+    struct error unused;
+    char *home = home_directory(&unused);
+    if (home && home_finds_own_switch(home, live->options->named_switch)) {
+        json_t *stats = control_call(home, (struct span){"stats", sizeof "stats"}, &unused);
+        json_t *status = control_call(home, (struct span){"status", sizeof "status"}, &unused);
+        json_int_t slots = json_integer_value(json_object_get(stats, "waiting_slots"));
+        const char *policy = json_string_value(json_object_get(status, "policy"));
+        if (!live->scenario.nodes && slots) {
+            live->scenario.nodes = 1;
+            live->scenario.slots = (uint32_t)slots;
+        }
+        if (policy && span_is(span_of(policy), "locality"))
+            live->policy = "falcon-locality";
+        json_decref(stats);
+        json_decref(status);
+    }
+    free(home);
+}
+
+/* The first task of a job also pays for finding the switch, so one goes ahead uncounted. */
+static bool open_job(struct live *live, struct error *error)
+{
+    const struct live_options *options = live->options;
+    char *words[3] = {0};
+    char **word = words;
+    if (options->named_switch)
+        *word++ = mem_printf("switch=%s", options->named_switch);
+    if (options->queue_timeout)
+        *word = mem_printf("queue-timeout=%" PRId64 "ns", options->queue_timeout);
+    live->job = falcon_open((const char *const *)words);
+    free(words[0]);
+    free(words[1]);
+    return (live->job && falcon_submit(live->job, 0, "noop", NULL, 0) == 0) || falcon_failed(error);
+}
+
+static bool submit(struct live *live, struct task *task, struct error *error)
+{
+    char names[PREFERRED_MAX][16];
+    const char *prefer[PREFERRED_MAX + 1] = {0};
+    for (uint32_t i = 0; i < MIN(task->prefer_count, PREFERRED_MAX); i++) {
+        snprintf(names[i], sizeof names[i], "n%u", task->prefer[i]);
+        prefer[i] = names[i];
+    }
+    char argument[32];
+    int size = snprintf(argument, sizeof argument, "%" PRId64 "ns", task->duration);
+    task->queued = clock_now();
+    histogram_add(&live->lateness, (uint64_t)(task->queued - task->ready));
+    live->out++;
+    return (falcon_place(live->job, MAX(0, MIN(task->priority, PRIORITY_MAX)), prefer, NULL) == 0 &&
+            falcon_submit(live->job, (uintptr_t)task, live->options->function, argument,
+                          (size_t)size) == 0) ||
+           falcon_failed(error);
+}
+
+/* A node that is not named as in a trace holds no task's data. */
+static enum distance distance_of(const struct live *live, const struct task *task, const char *name)
+{
+    struct error unused;
+    uint64_t node = 0;
+    if (!task->prefer_count)
+        return DISTANCE_NO_DATA;
+    if (name[0] != 'n' || !number_parse(name + 1, 0, UINT32_MAX, &node, &unused))
+        return DISTANCE_REMOTE;
+    return storage_distance(&live->scenario, (uint32_t)node, task->prefer, task->prefer_count);
+}
+
+static bool take_result(struct live *live, const struct falcon_result *result, struct error *error)
+{
+    struct task *task = (struct task *)(uintptr_t)result->id; // NOLINT(performance-no-int-to-ptr)
+    task->start = task->taken = task->queued + result->wait_ns;
+    task->duration = result->run_ns;
+    task->storage = 0;
+    task->distance = distance_of(live, task, result->node);
+    live->out--;
+    live->failed += result->status != 0;
+    live->backlog += feed_due(live->feed) == NEVER && task->start > live->last_submit;
+    if (result->status == 0)
+        meter_add(live->meter, task);
+    feed_finish(live->feed, task, clock_min(task_end(task), clock_now()));
+    while ((task = feed_take_released(live->feed)))
+        if (!submit(live, task, error))
+            return false;
+    return true;
+}
+
+/* Leaves `*result` NULL if none comes by `deadline`, or within a second. */
+static bool await(struct live *live, int64_t deadline, const struct falcon_result **result,
+                  struct error *error)
+{
+    int64_t timeout = MAX(0, clock_min(deadline - clock_now(), SECOND));
+    if (falcon_next(live->job, timeout, result) < 0)
+        return falcon_failed(error);
+    const char *notice = falcon_notice(live->job);
+    if (notice)
+        live->options->warn(NULL, notice);
+    return true;
+}
+
+static bool is_full(const struct live *live)
+{
+    return live->out && live->out + feed_blocked(live->feed) >= live->scenario.backlog;
+}
+
+static bool submit_due(struct live *live, struct error *error)
+{
+    for (int64_t now = clock_now(); feed_due(live->feed) <= now;) {
+        if (is_full(live))
+            return live->held_back = true;
+        live->last_submit = feed_due(live->feed);
+        struct task *task = feed_take(live->feed);
+        if (task && !submit(live, task, error))
+            return false;
+    }
+    return true;
+}
+
+static bool replay(struct live *live, struct trace *trace, double stretch, struct error *error)
+{
+    const struct falcon_result *result = NULL;
+    while (!result)
+        if (!await(live, NEVER, &result, error))
+            return false;
+    int64_t origin = clock_now();
+    live->meter = meter_create(origin, live->scenario.floor ?: meter_floor_for(trace_shape(trace)));
+    live->feed = feed_create(
+        trace, &(struct feed_settings){origin, stretch, NEVER, 1, live->scenario.cpus, false});
+    while (live->out || feed_due(live->feed) != NEVER) {
+        if (!submit_due(live, error) ||
+            !await(live, is_full(live) ? NEVER : feed_due(live->feed), &result, error) ||
+            (result && !take_result(live, result, error)))
+            return false;
+        program_progress("replaying", meter_totals(live->meter)->tasks, trace_shape(trace)->tasks);
+    }
+    return trace_check(trace, error);
+}
+
+static bool prepare(struct live *live, struct trace *trace, double *stretch, struct error *error)
+{
+    struct scenario *scenario = &live->scenario;
+    if (scenario->cpus == CPUS_GANG && trace_shape(trace)->cpus_max > 1)
+        return error_input(error,
+                           "%s: the switch cannot run a task of several cpus; pass --cpus "
+                           "split, or --cpus one",
+                           trace_name(trace));
+    if (scenario->racks > MAX(scenario->nodes, 1))
+        return error_input(error, "--racks needs --nodes, and at least as many");
+    ask_switch(live);
+    if (scenario->load && !scenario->nodes)
+        return error_input(error, "--load needs the cluster's size; pass --nodes and --slots");
+    return !scenario->load ||
+           feed_stretch_for(trace, scenario->cpus, scenario->load,
+                            (double)scenario->nodes * scenario->slots, stretch, error);
+}
+
+static json_t *to_json(const struct live *live, const struct trace *trace)
+{
+    const struct scenario *scenario = &live->scenario;
+    json_t *result = scenario_result_head(scenario, "live", live->policy, trace_name(trace));
+    json_object_set_new(json_object_get(result, "settings"), "function",
+                        json_string(live->options->function));
+    json_object_update_new(result, scenario->nodes ? json_pack("{si si}", "nodes", scenario->nodes,
+                                                               "slots", scenario->slots)
+                                                   : json_pack("{sn sn}", "nodes", "slots"));
+    meter_write(live->meter, (double)scenario->nodes * scenario->slots,
+                live->held_back || meter_is_overloaded(live->meter, live->backlog, 0), result);
+    json_object_update_new(result, json_pack("{s{} so sI}", "counters", "late_s",
+                                             meter_distribution(&live->lateness), "failed",
+                                             (json_int_t)live->failed));
+    return result;
+}
+
+json_t *live_run(const struct scenario *scenario, const struct live_options *options,
+                 struct trace *trace, struct error *error)
+{
+    struct live *live = mem_new(struct live);
+    live->scenario = *scenario;
+    live->options = options;
+    live->policy = "falcon";
+    double stretch = 1;
+    bool done = prepare(live, trace, &stretch, error) && open_job(live, error) &&
+                replay(live, trace, stretch, error);
+    json_t *result = done ? to_json(live, trace) : NULL;
+    falcon_close(live->job);
+    feed_destroy(live->feed);
+    meter_destroy(live->meter);
+    free(live);
+    return result;
+}

@@ -1,0 +1,18 @@
+/* A trace put to a running switch, in open loop: each task is submitted at its time, whatever has
+ * become of the others. */
+#pragma once
+
+#include "sim/scenario.h"
+
+struct live_options {
+    const char *function;     /* sleep or spin */
+    const char *named_switch; /* or NULL */
+    int64_t queue_timeout;    /* or 0 */
+    error_warner *warn;
+};
+
+/* Of the scenario it heeds the cluster's shape, `load`, `cpus`, `floor` and `backlog`. If `nodes`
+ * is 0, the slots are those that are free at a switch that runs on this host. Returns a result as
+ * trace-results(5) describes. */
+json_t *live_run(const struct scenario *scenario, const struct live_options *options,
+                 struct trace *trace, struct error *error);

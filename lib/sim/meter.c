@@ -1,0 +1,184 @@
+#include "sim/meter.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "base/mem.h"
+
+enum step { STEP_DEPEND, STEP_SUBMIT, STEP_QUEUE, STEP_FETCH, STEP_COUNT };
+
+/* A slowdown is kept as the millionths that it has above 1. */
+#define MILLIONTHS 1e6
+
+static const double cdf_percents[] = {0,  1,  2,  5,  10, 15, 20,   25,   30,    35,
+                                      40, 45, 50, 55, 60, 65, 70,   75,   80,    85,
+                                      90, 93, 95, 97, 98, 99, 99.5, 99.9, 99.99, 100};
+
+struct delays {
+    double wait;
+    double storage;
+};
+
+struct meter {
+    int64_t origin;
+    int64_t floor;
+    struct meter_totals totals;
+    uint64_t distances[DISTANCE_NO_DATA + 1];
+    struct histogram wait;
+    struct histogram response;
+    struct histogram slowdown;
+    struct histogram steps[STEP_COUNT];
+    struct delays by_slowdown[HISTOGRAM_BUCKETS]; /* sums */
+};
+
+struct meter *meter_create(int64_t origin, int64_t floor)
+{
+    struct meter *meter = mem_new(struct meter);
+    meter->origin = origin;
+    meter->floor = floor;
+    return meter;
+}
+
+void meter_destroy(struct meter *meter)
+{
+    free(meter);
+}
+
+int64_t meter_floor_for(const struct trace_shape *shape)
+{
+    return MAX(shape->zero_stand_in, MICROSECOND);
+}
+
+static void add_to_totals(struct meter *meter, const struct task *task)
+{
+    struct meter_totals *totals = &meter->totals;
+    totals->tasks++;
+    totals->last_submit = MAX(totals->last_submit, task->submit - meter->origin);
+    totals->last_start = MAX(totals->last_start, task->start - meter->origin);
+    totals->last_end = MAX(totals->last_end, task_end(task) - meter->origin);
+    totals->ideal_end = MAX(totals->ideal_end, task->submit + task->duration - meter->origin);
+    totals->work += (double)task->duration * task->cpus;
+    totals->busy += (double)(task->duration + task->storage) * task->cpus;
+}
+
+void meter_add(struct meter *meter, const struct task *task)
+{
+    int64_t wait = task->start - task->submit;
+    double above =
+        MILLIONTHS * (double)(wait + task->storage) / (double)MAX(task->duration, meter->floor);
+    uint64_t slowdown = (uint64_t)(int64_t)MIN(above + 0.5, 9e18);
+    add_to_totals(meter, task);
+    meter->distances[task->distance]++;
+    histogram_add(&meter->wait, (uint64_t)wait);
+    histogram_add(&meter->response, (uint64_t)(task_end(task) - task->submit));
+    histogram_add(&meter->slowdown, slowdown);
+    histogram_add(&meter->steps[STEP_DEPEND], (uint64_t)(task->ready - task->submit));
+    histogram_add(&meter->steps[STEP_SUBMIT], (uint64_t)(task->queued - task->ready));
+    histogram_add(&meter->steps[STEP_QUEUE], (uint64_t)(task->taken - task->queued));
+    histogram_add(&meter->steps[STEP_FETCH], (uint64_t)(task->start - task->taken));
+    struct delays *delays = &meter->by_slowdown[histogram_bucket_of(slowdown)];
+    delays->wait += (double)wait;
+    delays->storage += (double)task->storage;
+}
+
+const struct meter_totals *meter_totals(const struct meter *meter)
+{
+    return &meter->totals;
+}
+
+/* At a load of exactly 1, chance alone leaves a backlog of about the root of the tasks. */
+bool meter_is_overloaded(const struct meter *meter, uint64_t backlog, int64_t transit)
+{
+    const struct meter_totals *totals = &meter->totals;
+    double tasks = (double)totals->tasks;
+    return totals->last_submit > 0 && (double)backlog > fmax(tasks / 100, 3 * sqrt(tasks)) &&
+           totals->last_start - totals->last_submit > totals->last_submit / 100 + transit;
+}
+
+/* Each figure is `base`, plus the histogram's over `unit`. */
+static json_t *distribution(const struct histogram *histogram, double base, double unit)
+{
+    json_t *cdf = json_array();
+    for (size_t i = 0; i < ARRAY_LENGTH(cdf_percents); i++)
+        json_array_append_new(
+            cdf, json_real(base + (double)histogram_percentile(histogram, cdf_percents[i]) / unit));
+    return json_pack("{sf sf sf sf sf so}", "mean", base + histogram_mean(histogram) / unit, "p50",
+                     base + (double)histogram_percentile(histogram, 50) / unit, "p90",
+                     base + (double)histogram_percentile(histogram, 90) / unit, "p99",
+                     base + (double)histogram_percentile(histogram, 99) / unit, "max",
+                     base + (double)histogram->max / unit, "cdf", cdf);
+}
+
+json_t *meter_distribution(const struct histogram *histogram)
+{
+    return distribution(histogram, 0, SECOND);
+}
+
+/* The mean delays of the tasks whose slowdown ranks between two shares of all. */
+static json_t *band(const struct meter *meter, double from, double to)
+{
+    double tasks = (double)meter->totals.tasks;
+    double below = 0;
+    struct delays sums = {0};
+    for (size_t i = 0; below < to * tasks; i++) {
+        double count = (double)meter->slowdown.buckets[i].count;
+        double inside = fmin(below + count, to * tasks) - fmax(below, from * tasks);
+        if (inside > 0) {
+            sums.wait += meter->by_slowdown[i].wait * inside / count;
+            sums.storage += meter->by_slowdown[i].storage * inside / count;
+        }
+        below += count;
+    }
+    double unit = fmax(tasks, 1) * (to - from) * SECOND;
+    return json_pack("{sf sf}", "wait_s", sums.wait / unit, "storage_s", sums.storage / unit);
+}
+
+static json_t *locality(const struct meter *meter)
+{
+    const uint64_t *counts = meter->distances;
+    double all = fmax(1, (double)(meter->totals.tasks - counts[DISTANCE_NO_DATA]));
+    return json_pack("{sf sf sf}", "node", (double)counts[DISTANCE_NODE] / all, "rack",
+                     (double)counts[DISTANCE_RACK] / all, "remote",
+                     (double)counts[DISTANCE_REMOTE] / all);
+}
+
+static json_t *ratio(double above, double below)
+{
+    return below > 0 ? json_real(above / below) : json_null();
+}
+
+static void write_rates(const struct meter_totals *totals, double slots, json_t *result)
+{
+    double tasks = (double)totals->tasks;
+    double makespan = (double)MAX(totals->last_end, 1);
+    json_object_update_new(
+        result, json_pack("{sI sf sf so so so}", "tasks", (json_int_t)totals->tasks, "makespan_s",
+                          clock_seconds(totals->last_end), "tasks_per_s",
+                          totals->last_end ? tasks * SECOND / makespan : 0, "utilization",
+                          ratio(totals->busy, slots * makespan), "arrivals_per_s",
+                          ratio(tasks, clock_seconds(totals->last_submit)), "offered_load",
+                          ratio(totals->work, slots * (double)totals->last_submit)));
+}
+
+void meter_write(const struct meter *meter, double slots, bool overloaded, json_t *result)
+{
+    static const char *const step_names[] = {"depend", "submit", "queue", "fetch"};
+    json_t *steps = json_object();
+    for (enum step step = 0; step < STEP_COUNT; step++)
+        json_object_set_new(steps, step_names[step], meter_distribution(&meter->steps[step]));
+    json_t *quartiles = json_pack("{so so so so so}", "q1", band(meter, 0, 0.25), "q2",
+                                  band(meter, 0.25, 0.5), "q3", band(meter, 0.5, 0.75), "q4",
+                                  band(meter, 0.75, 1), "tail", band(meter, 0.99, 1));
+    json_t *percents = json_array();
+    for (size_t i = 0; i < ARRAY_LENGTH(cdf_percents); i++)
+        json_array_append_new(percents, json_real(cdf_percents[i]));
+    write_rates(&meter->totals, slots, result);
+    json_object_update_new(
+        result, json_pack("{sb so so so sf so so so so}", "overloaded", overloaded, "wait_s",
+                          meter_distribution(&meter->wait), "response_s",
+                          meter_distribution(&meter->response), "slowdown",
+                          distribution(&meter->slowdown, 1, MILLIONTHS), "slowdown_floor_s",
+                          clock_seconds(meter->floor), "steps_s", steps, "quartiles", quartiles,
+                          "locality", locality(meter), "cdf_percent", percents));
+}

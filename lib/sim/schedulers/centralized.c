@@ -1,0 +1,12 @@
+/* ExDe's centralized frame: one placer, for all nodes. */
+
+#include "sim/placers.h"
+
+static void *create(struct sim *sim)
+{
+    return placers_create(sim, 1);
+}
+
+SCHEDULER(.name = "centralized", .abilities = CAN_GANG | CAN_STEAL | CAN_MIGRATE, .create = create,
+          .destroy = placers_destroy, .offer = placers_offer, .next = queues_next,
+          .grow = placers_grow)

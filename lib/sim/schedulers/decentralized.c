@@ -1,0 +1,95 @@
+/* ExDe's decentralized frame: a consistent hash takes each object to its node. Placers share no
+ * state, so their number does not matter. */
+
+#include <sys/param.h>
+
+#include "base/mem.h"
+#include "sim/queues.h"
+
+/* With this many points on the ring, nodes' shares differ by about a tenth. A huge cluster gets
+ * fewer, to bound the ring's memory. */
+enum { POINTS_OF_NODE = 100, POINTS_MAX = 4000000 };
+
+struct point {
+    uint64_t place;
+    uint32_t node;
+};
+
+struct decentralized {
+    struct queues queues;
+    struct point *ring;
+    size_t point_count;
+};
+
+static int by_place(const void *left, const void *right)
+{
+    uint64_t a = ((const struct point *)left)->place;
+    uint64_t b = ((const struct point *)right)->place;
+    return (a > b) - (a < b);
+}
+
+static void make_ring(struct sim *sim)
+{
+    struct decentralized *self = sim->state;
+    uint32_t each = MAX(1, MIN(POINTS_OF_NODE, POINTS_MAX / sim->nodes_max));
+    self->point_count = (size_t)sim->nodes * each;
+    self->ring = mem_resize(self->ring, self->point_count, sizeof *self->ring);
+    struct random places = {random_mix(sim->scenario->seed + 1)};
+    for (size_t i = 0; i < self->point_count; i++)
+        self->ring[i] = (struct point){random_next(&places), (uint32_t)(i / each)};
+    qsort(self->ring, self->point_count, sizeof *self->ring, by_place);
+}
+
+/* That of the first point from `hash` on. */
+static uint32_t node_at(const struct decentralized *self, uint64_t hash)
+{
+    const struct point *low = self->ring;
+    for (size_t left = self->point_count; left > 1; left -= left / 2)
+        low += low[left / 2 - 1].place < hash ? left / 2 : 0;
+    return low->place < hash ? self->ring->node : low->node;
+}
+
+/* A task of several cpus fills its node, and goes on to the next. */
+static void on_task(struct sim *sim, void *item, uint32_t number)
+{
+    const struct decentralized *self = sim->state;
+    struct task *task = item;
+    uint32_t node = node_at(self, queues_hash(task));
+    if (sim->scenario->two_choices) {
+        uint32_t other = node_at(self, random_mix(queues_hash(task)));
+        node = self->queues.nodes[other].load < self->queues.nodes[node].load ? other : node;
+    }
+    for (uint32_t i = 0; i < task->cpus; i++)
+        queues_send(sim, task, (node + i / sim->scenario->slots) % sim->nodes);
+}
+
+static void offer(struct sim *sim, struct task *task)
+{
+    sim_send(sim, on_task, task, 0);
+}
+
+static uint32_t pick_victim(struct sim *sim, uint32_t thief)
+{
+    uint32_t first = random_below(&sim->random, sim->nodes);
+    return queues_longer(sim->state, first, random_below(&sim->random, sim->nodes));
+}
+
+static void *create(struct sim *sim)
+{
+    struct decentralized *self = sim->state = mem_new(struct decentralized);
+    self->queues.pick_victim = pick_victim;
+    queues_start(sim, &self->queues);
+    make_ring(sim);
+    return self;
+}
+
+static void destroy(struct sim *sim)
+{
+    struct decentralized *self = sim->state;
+    queues_free(&self->queues);
+    free(self->ring);
+    free(self);
+}
+
+SCHEDULER(.name = "decentralized", .abilities = CAN_GANG | CAN_STEAL, .create = create,
+          .destroy = destroy, .offer = offer, .next = queues_next, .grow = make_ring)

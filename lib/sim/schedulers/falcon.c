@@ -1,0 +1,12 @@
+/* Falcon: the queue is in the switch, and a free slot takes its head. */
+
+#include "sim/pull.h"
+#include "sim/server.h"
+
+static void *create(struct sim *sim)
+{
+    return pull_create(sim, SERVER_SWITCH_RATE, NULL);
+}
+
+SCHEDULER(.name = "falcon", .abilities = CAN_GANG, .create = create, .destroy = pull_destroy,
+          .offer = pull_offer, .next = pull_next)

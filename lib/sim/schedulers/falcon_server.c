@@ -1,0 +1,14 @@
+/* Falcon's queue in a process on a server, which answers far fewer requests than a switch. */
+
+#include "sim/pull.h"
+
+/* A second, as the thesis measured it. */
+#define REQUEST_RATE 1.1e6
+
+static void *create(struct sim *sim)
+{
+    return pull_create(sim, REQUEST_RATE, NULL);
+}
+
+SCHEDULER(.name = "falcon-server", .abilities = CAN_GANG, .create = create, .destroy = pull_destroy,
+          .offer = pull_offer, .next = pull_next)

@@ -1,0 +1,122 @@
+/* R2P2: join the bounded shortest queue. The switch counts each executor's tasks. One pass looks
+ * for the first executor with none, the next for one with one, and so on up to the bound. If all
+ * are full, the task goes round until one has room. */
+
+#include <sys/param.h>
+
+#include "base/fifo.h"
+#include "base/mem.h"
+#include "sim/ranking.h"
+#include "sim/server.h"
+
+struct executor {
+    struct fifo tasks;
+    bool busy;
+};
+
+struct r2p2 {
+    struct server server;
+    struct ranking counts;
+    struct executor *executors; /* one for each slot */
+    uint32_t *joined;           /* by node: how many of them */
+    struct fifo circling;
+    uint64_t *recirculations;
+};
+
+/* A task's scratch is its executor. */
+static void work(struct sim *sim, uint32_t number)
+{
+    struct executor *executor = &((struct r2p2 *)sim->state)->executors[number];
+    if (executor->busy || !executor->tasks.count)
+        return;
+    struct task *task = fifo_pop(&executor->tasks, struct task *);
+    task->scratch = number;
+    executor->busy = sim_start(sim, task, number / sim->scenario->slots, 0);
+}
+
+static void on_delivery(struct sim *sim, void *item, uint32_t number)
+{
+    struct r2p2 *self = sim->state;
+    struct task *task = item;
+    task->queued = sim->now;
+    fifo_push(&self->executors[number].tasks, struct task *, task);
+    work(sim, number);
+}
+
+/* Until it is delivered, a task's `queued` is when it reached the switch. */
+static void forward(struct sim *sim)
+{
+    struct r2p2 *self = sim->state;
+    const struct scenario *scenario = sim->scenario;
+    while (self->circling.count && ranking_first_key(&self->counts) < scenario->queue_depth) {
+        struct task *task = fifo_pop(&self->circling, struct task *);
+        uint32_t executor = ranking_first(&self->counts);
+        int32_t passes = ranking_first_key(&self->counts);
+        uint64_t rounds = (uint64_t)((sim->now - task->queued) / scenario->pass_time + passes);
+        *self->recirculations += MIN(rounds, INT64_MAX - *self->recirculations);
+        ranking_set(&self->counts, executor, passes + 1);
+        sim_after(sim,
+                  server_take(&self->server, sim->now, 1 + (uint64_t)passes) +
+                      passes * scenario->pass_time + scenario->net_delay,
+                  on_delivery, task, executor);
+    }
+}
+
+static void on_task(struct sim *sim, void *item, uint32_t number)
+{
+    struct task *task = item;
+    task->queued = sim->now;
+    fifo_push(&((struct r2p2 *)sim->state)->circling, struct task *, task);
+    forward(sim);
+}
+
+static void on_feedback(struct sim *sim, void *item, uint32_t executor)
+{
+    struct r2p2 *self = sim->state;
+    ranking_set(&self->counts, executor, ranking_key(&self->counts, executor) - 1);
+    forward(sim);
+}
+
+static void offer(struct sim *sim, struct task *task)
+{
+    sim_send(sim, on_task, task, 0);
+}
+
+static void next(struct sim *sim, uint32_t node, const struct task *finished)
+{
+    struct r2p2 *self = sim->state;
+    if (finished) {
+        self->executors[finished->scratch].busy = false;
+        sim_send(sim, on_feedback, NULL, finished->scratch);
+        work(sim, finished->scratch);
+    } else {
+        uint32_t executor = node * sim->scenario->slots + self->joined[node]++;
+        ranking_set(&self->counts, executor, 1);
+        on_feedback(sim, NULL, executor);
+    }
+}
+
+static void *create(struct sim *sim)
+{
+    struct r2p2 *self = mem_new(struct r2p2);
+    self->server = server_create(sim, SERVER_SWITCH_RATE);
+    self->counts = ranking_create(sim->nodes_max * sim->scenario->slots);
+    self->executors = mem_array(struct executor, self->counts.count);
+    self->joined = mem_array(uint32_t, sim->nodes_max);
+    self->recirculations = sim_counter(sim, "recirculations");
+    return self;
+}
+
+static void destroy(struct sim *sim)
+{
+    struct r2p2 *self = sim->state;
+    for (uint32_t i = 0; i < self->counts.count; i++)
+        fifo_free(&self->executors[i].tasks);
+    fifo_free(&self->circling);
+    ranking_free(&self->counts);
+    free(self->executors);
+    free(self->joined);
+    free(self);
+}
+
+SCHEDULER(.name = "r2p2", .create = create, .destroy = destroy, .offer = offer, .next = next)

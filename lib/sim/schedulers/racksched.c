@@ -1,0 +1,66 @@
+/* RackSched: the switch samples a few nodes, and forwards a task to the one with the fewest. There
+ * it waits for any slot. The switch learns that a task has ended when its reply passes through. */
+
+#include "base/mem.h"
+#include "sim/queues.h"
+#include "sim/server.h"
+
+struct racksched {
+    struct queues queues;
+    struct server server;
+    uint32_t *loads; /* as the switch knows them */
+};
+
+static void forward(struct sim *sim, void *task, uint32_t number)
+{
+    struct racksched *self = sim->state;
+    uint32_t best = random_below(&sim->random, sim->nodes);
+    for (uint32_t i = 1; i < sim->scenario->probes; i++) {
+        uint32_t node = random_below(&sim->random, sim->nodes);
+        best = self->loads[node] < self->loads[best] ? node : best;
+    }
+    self->loads[best]++;
+    queues_send(sim, task, best);
+}
+
+static void on_task(struct sim *sim, void *task, uint32_t number)
+{
+    struct racksched *self = sim->state;
+    sim_after(sim, server_take(&self->server, sim->now, 1), forward, task, 0);
+}
+
+static void on_reply(struct sim *sim, void *item, uint32_t node)
+{
+    ((struct racksched *)sim->state)->loads[node]--;
+}
+
+static void offer(struct sim *sim, struct task *task)
+{
+    sim_send(sim, on_task, task, 0);
+}
+
+static void next(struct sim *sim, uint32_t node, const struct task *finished)
+{
+    if (finished)
+        sim_send(sim, on_reply, NULL, node);
+    queues_next(sim, node, finished);
+}
+
+static void *create(struct sim *sim)
+{
+    struct racksched *self = mem_new(struct racksched);
+    queues_start(sim, &self->queues);
+    self->server = server_create(sim, SERVER_SWITCH_RATE);
+    self->loads = mem_array(uint32_t, sim->nodes_max);
+    return self;
+}
+
+static void destroy(struct sim *sim)
+{
+    struct racksched *self = sim->state;
+    queues_free(&self->queues);
+    free(self->loads);
+    free(self);
+}
+
+SCHEDULER(.name = "racksched", .create = create, .destroy = destroy, .offer = offer, .next = next)

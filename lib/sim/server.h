@@ -1,0 +1,31 @@
+/* A switch or a process that handles so many packets a second, in turn. */
+#pragma once
+
+#include "base/clock.h"
+#include "sim/frame.h"
+
+/* What a Tofino's data sheet gives, in packets a second. */
+#define SERVER_SWITCH_RATE 4.7e9
+
+struct server {
+    double cost;     /* nanoseconds for a packet, which may be less than one */
+    int64_t free_at; /* and `fraction` of a nanosecond more */
+    double fraction;
+};
+
+/* `rate` holds unless the scenario has another. */
+static inline struct server server_create(const struct sim *sim, double rate)
+{
+    return (struct server){.cost = SECOND / (sim->scenario->packet_rate ?: rate)};
+}
+
+/* Takes on so many packets. Returns how long it is until they, and all before them, are handled. */
+static inline int64_t server_take(struct server *server, int64_t now, uint64_t packets)
+{
+    if (server->free_at < now)
+        *server = (struct server){server->cost, now, 0};
+    double busy = server->fraction + server->cost * (double)(int64_t)packets;
+    server->free_at = clock_min(server->free_at + (int64_t)busy, TRACE_TIME_MAX);
+    server->fraction = busy - (double)(int64_t)busy;
+    return server->free_at - now;
+}

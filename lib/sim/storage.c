@@ -1,0 +1,102 @@
+#include "sim/storage.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/mem.h"
+#include "sim/lru.h"
+#include "trace/spread.h"
+
+struct storage {
+    const struct scenario *scenario;
+    uint32_t nodes_max;
+    struct spread *delays;
+    struct lru *caches; /* made for the first object */
+};
+
+struct storage *storage_create(const struct scenario *scenario, uint32_t nodes_max,
+                               struct error *error)
+{
+    struct spread *delays = spread_parse(scenario->storage, error);
+    if (!delays) {
+        error_context(error, "--storage");
+        return NULL;
+    }
+    struct storage *storage = mem_new(struct storage);
+    *storage = (struct storage){scenario, nodes_max, delays, NULL};
+    return storage;
+}
+
+void storage_destroy(struct storage *storage)
+{
+    if (!storage)
+        return;
+    spread_destroy(storage->delays);
+    lru_destroy(storage->caches);
+    free(storage);
+}
+
+/* Racks hold runs of nodes, the last racks the longer ones. Nodes that join are dealt out. */
+static uint32_t rack_of(const struct scenario *scenario, uint32_t node)
+{
+    if (node >= scenario->nodes)
+        return node % scenario->racks;
+    return (uint32_t)((((uint64_t)node + 1) * scenario->racks - 1) / scenario->nodes);
+}
+
+enum distance storage_distance(const struct scenario *scenario, uint32_t node,
+                               const uint32_t *others, uint32_t count)
+{
+    enum distance distance = count ? DISTANCE_REMOTE : DISTANCE_NO_DATA;
+    for (uint32_t i = 0; i < count; i++) {
+        if (others[i] == node)
+            return DISTANCE_NODE;
+        if (rack_of(scenario, others[i]) == rack_of(scenario, node))
+            distance = DISTANCE_RACK;
+    }
+    return distance;
+}
+
+static int64_t transfer_time(const struct scenario *scenario, const struct task *task)
+{
+    if (task->distance == DISTANCE_NODE || task->distance == DISTANCE_NO_DATA)
+        return 0;
+    bool near = task->distance == DISTANCE_RACK;
+    double bandwidth = near ? scenario->rack_bandwidth : scenario->remote_bandwidth;
+    double time = (double)(near ? scenario->rack_fetch : scenario->remote_fetch) +
+                  8 * (double)task->input_bytes * SECOND / bandwidth;
+    return (int64_t)fmin(time + 0.5, (double)TRACE_TIME_MAX);
+}
+
+/* Either way, the object is in the cache afterwards. */
+static bool is_cached(struct storage *storage, uint64_t object, uint32_t node)
+{
+    if (!storage->scenario->cache)
+        return false;
+    if (!storage->caches)
+        storage->caches = lru_create(storage->nodes_max, storage->scenario->cache);
+    uint64_t key = random_mix(object) + node;
+    struct lru_entry *entry = lru_find(storage->caches, key);
+    if (entry)
+        lru_move(storage->caches, entry, node);
+    else
+        lru_add(storage->caches, key, node);
+    return entry != NULL;
+}
+
+void storage_read(struct storage *storage, struct task *task)
+{
+    const struct scenario *scenario = storage->scenario;
+    task->distance = storage_distance(scenario, task->node, task->prefer, task->prefer_count);
+    task->storage = transfer_time(scenario, task);
+    if (!task->object)
+        return;
+    bool hit = is_cached(storage, task->object, task->node);
+    if (task->distance == DISTANCE_NO_DATA)
+        task->distance = hit ? DISTANCE_NODE : DISTANCE_REMOTE;
+    /* A task's miss costs the same under every scheduler, so that they are compared on equal luck.
+     */
+    struct random luck = {random_mix(random_mix(~scenario->seed) + task->number)};
+    if (!hit)
+        task->storage += spread_draw(storage->delays, &luck);
+}

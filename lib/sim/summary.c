@@ -1,0 +1,108 @@
+#include "sim/summary.h"
+
+#include <math.h>
+
+#include "base/mem.h"
+#include "base/table.h"
+#include "plot/unit.h"
+
+static double number_at(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+static struct unit_text text_at(const json_t *object, const char *key, enum unit unit)
+{
+    return unit_format(number_at(object, key), unit);
+}
+
+static void add_cluster(struct table *table, const json_t *result)
+{
+    const json_t *growth = json_object_get(result, "growth");
+    if (json_is_integer(json_object_get(result, "nodes")))
+        table_add(table, "cluster\t%.0f x %.0f slots", number_at(result, "nodes"),
+                  number_at(result, "slots"));
+    if (growth)
+        table_add(table, "\t%.0f nodes after %s", number_at(growth, "nodes"),
+                  text_at(growth, "at_s", UNIT_SECONDS).text);
+}
+
+static void write_facts(struct buf *out, const json_t *result)
+{
+    struct table table = {.layout = "ll"};
+    table_add(&table, "scheduler\t%s", json_string_value(json_object_get(result, "scheduler")));
+    add_cluster(&table, result);
+    table_add(&table, "tasks\t%.0f", number_at(result, "tasks"));
+    if (number_at(result, "failed") > 0)
+        table_add(&table, "failed\t%.0f", number_at(result, "failed"));
+    table_add(&table, "makespan\t%s", text_at(result, "makespan_s", UNIT_SECONDS).text);
+    table_add(&table, "throughput\t%s a second", text_at(result, "tasks_per_s", UNIT_PLAIN).text);
+    table_add(&table, "utilization\t%s", text_at(result, "utilization", UNIT_SHARE).text);
+    table_add(&table, "offered load\t%s%s", text_at(result, "offered_load", UNIT_SHARE).text,
+              json_is_true(json_object_get(result, "overloaded")) ? ", overloaded" : "");
+    const json_t *places = json_object_get(result, "locality");
+    if (number_at(places, "node") + number_at(places, "rack") + number_at(places, "remote") > 0)
+        table_add(&table, "locality\t%s on the node, %s in the rack, %s remote",
+                  text_at(places, "node", UNIT_SHARE).text,
+                  text_at(places, "rack", UNIT_SHARE).text,
+                  text_at(places, "remote", UNIT_SHARE).text);
+    const char *name = NULL;
+    const json_t *count = NULL;
+    json_object_foreach (json_object_get(result, "counters"), name, count)
+        table_add(&table, "%s\t%lld", name, json_integer_value(count));
+    table_finish(&table, out);
+}
+
+static void add_distribution(struct table *table, const char *label, const json_t *figures,
+                             enum unit unit)
+{
+    if (figures)
+        table_add(table, "%s\t%s\t%s\t%s\t%s\t%s", label, text_at(figures, "mean", unit).text,
+                  text_at(figures, "p50", unit).text, text_at(figures, "p90", unit).text,
+                  text_at(figures, "p99", unit).text, text_at(figures, "max", unit).text);
+}
+
+static void write_distributions(struct buf *out, const json_t *result)
+{
+    struct table table = {.layout = "lrrrrr"};
+    table_add(&table, "\tmean\tp50\tp90\tp99\tmax");
+    add_distribution(&table, "wait", json_object_get(result, "wait_s"), UNIT_SECONDS);
+    const char *name = NULL;
+    const json_t *step = NULL;
+    json_object_foreach (json_object_get(result, "steps_s"), name, step) {
+        char *label = mem_printf("  %s", name);
+        add_distribution(&table, label, number_at(step, "max") > 0 ? step : NULL, UNIT_SECONDS);
+        free(label);
+    }
+    add_distribution(&table, "response", json_object_get(result, "response_s"), UNIT_SECONDS);
+    add_distribution(&table, "slowdown", json_object_get(result, "slowdown"), UNIT_PLAIN);
+    const json_t *growth = json_object_get(result, "growth");
+    add_distribution(&table, "  before growth",
+                     json_object_get(json_object_get(growth, "before"), "slowdown"), UNIT_PLAIN);
+    add_distribution(&table, "  after",
+                     json_object_get(json_object_get(growth, "after"), "slowdown"), UNIT_PLAIN);
+    add_distribution(&table, "submitted late", json_object_get(result, "late_s"), UNIT_SECONDS);
+    table_finish(&table, out);
+}
+
+static void write_quartiles(struct buf *out, const json_t *result)
+{
+    struct table table = {.layout = "lrr"};
+    table_add(&table, "by slowdown\tmean wait\tmean storage");
+    const char *name = NULL;
+    const json_t *band = NULL;
+    json_object_foreach (json_object_get(result, "quartiles"), name, band)
+        table_add(&table, "%s\t%s\t%s", name, text_at(band, "wait_s", UNIT_SECONDS).text,
+                  text_at(band, "storage_s", UNIT_SECONDS).text);
+    table_finish(&table, out);
+}
+
+void summary_write(struct buf *out, const json_t *result)
+{
+    write_facts(out, result);
+    buf_add_byte(out, '\n');
+    write_distributions(out, result);
+    buf_add_byte(out, '\n');
+    write_quartiles(out, result);
+}

@@ -1,0 +1,41 @@
+/* A task on its way through a cluster. Times are nanoseconds on the run's clock. */
+#pragma once
+
+#include "trace/trace.h"
+
+/* Where a task runs, as seen from its data. */
+enum distance { DISTANCE_NODE, DISTANCE_RACK, DISTANCE_REMOTE, DISTANCE_NO_DATA };
+
+struct task {
+    uint64_t number; /* in order of submission */
+    uint64_t job;
+    uint64_t object; /* or 0 */
+    uint64_t input_bytes;
+    int64_t duration;
+    uint32_t cpus;
+    int32_t priority;
+    uint32_t *prefer;
+    uint32_t prefer_count;
+    uint32_t scratch; /* the scheduler's own, and 0 at first */
+
+    /* The ends of the steps in trace-results(5). */
+    int64_t submit;
+    int64_t ready;
+    int64_t queued;
+    int64_t taken;
+    int64_t start;
+    int64_t storage; /* how long it then reads its data */
+    enum distance distance;
+
+    uint32_t held;    /* slots, so far */
+    uint32_t node;    /* of the first */
+    uint32_t unmet;   /* gates that it still waits for */
+    uint32_t *others; /* the nodes of its other slots */
+    uint32_t counts_toward[TRACE_GATES_OF_TASK];
+    char *names; /* for the task log, as members of a JSON object */
+};
+
+static inline int64_t task_end(const struct task *task)
+{
+    return task->start + task->storage + task->duration;
+}
