@@ -139,7 +139,7 @@ static void fit_log(struct axis *axis, size_t room)
         count = mirror_marks(axis, marks, least, &anchor);
     } else {
         count = list_marks(marks, least, axis->high, axis->unit, true);
-        if (count > room)
+        if (4 * count > 3 * room) /* as twice a value lies close to it */
             count = list_marks(marks, least, axis->high, axis->unit, false);
     }
     axis->low = marks[0];

@@ -1,5 +1,4 @@
-/* How a series looks. Its number picks a colour, a dash and a marker, which together differ for the
- * first 280 series; any two of the first 14 differ in at least two of the three. */
+/* How a series looks. Its number picks a colour, a dash and a marker; no two of the first 440 share all three. */
 #pragma once
 
 #include "base/buf.h"
