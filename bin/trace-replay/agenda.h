@@ -1,0 +1,47 @@
+/* The runs of a sweep: each trace in each scenario that can run it, in the order of the grid. */
+#pragma once
+
+#include "base/strmap.h"
+#include "sim/scenario.h"
+#include "sim/study/archive.h"
+#include "sim/study/grid.h"
+
+struct agenda_run {
+    struct agenda_input *input;
+    size_t source_cell;
+    size_t scenario_cell;
+    struct scenario scenario;
+    char id[ARCHIVE_ID_SIZE + 1];
+};
+
+/* Start from {0}. */
+struct agenda {
+    struct agenda_run *runs;
+    size_t run_count;
+    struct buf refusals; /* words: why combinations were left out, each reason once */
+
+    struct grid *scenarios;
+    struct grid *sources;
+    struct scenario trial_scenario; /* what the grids try their values on */
+    struct source *trial_source;
+    struct agenda_input *inputs; /* a list */
+    struct strmap ids;
+    struct strmap reasons;
+};
+
+/* Adds the options of a scenario and of a trace to `list`, parses `argv`, and returns the traces.
+ */
+char **agenda_parse(struct agenda *agenda, struct options_list *list, const char *intro, int argc,
+                    char **argv);
+void agenda_free(struct agenda *agenda);
+
+/* Loads the traces, or the generator if there is none, and lists the runs. Fails if none is left.
+ */
+bool agenda_plan(struct agenda *agenda, char **paths, struct error *error);
+
+/* For a worker. Appends the result as a line. */
+bool agenda_simulate(const struct agenda_run *run, struct buf *out, struct error *error);
+
+/* Appends the `sim` command that gives the same result. */
+void agenda_write_command(struct buf *out, const struct agenda *agenda,
+                          const struct agenda_run *run);

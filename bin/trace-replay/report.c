@@ -1,0 +1,161 @@
+#include <string.h>
+
+#include "base/input.h"
+#include "base/mem.h"
+#include "base/words.h"
+#include "commands.h"
+#include "sim/study/choose.h"
+#include "sim/study/figure.h"
+#include "verdict.h"
+
+struct request {
+    struct verdict verdict;
+    bool json;
+    const char *output_path;
+    const char *svg_path;
+    struct figure figure;
+    /* Lists of words. */
+    struct buf conditions;
+    struct buf ys;
+    struct buf cdfs;
+    struct buf series;
+    struct buf panels;
+};
+
+static bool add_condition(void *target, const char *value, struct error *error)
+{
+    return strchr(value, '=')
+               ? options_add_word(target, value, error)
+               : error_input(error, "'%s' is not like scheduler=falcon,sparrow", value);
+}
+
+static bool set_log(void *target, const char *value, struct error *error)
+{
+    static const char *const names[] = {"none", "x", "y", "xy", NULL};
+    struct figure *figure = target;
+    unsigned axes = 0;
+    bool valid = options_choose(names, value, &axes, error);
+    figure->x_scale = axes & 1 ? AXIS_LOG : AXIS_LINEAR;
+    figure->y_scale = axes & 2 ? AXIS_LOG : AXIS_LINEAR;
+    return valid;
+}
+
+static char **parse(struct request *request, int argc, char **argv)
+{
+    struct figure *figure = &request->figure;
+    const struct options_entry entries[] = {
+        {"json", 0, NULL, "print JSON", options_set_flag, &request->json},
+        {"output", 'o', "FILE", "print to FILE, replacing it only on success", options_set_text,
+         &request->output_path},
+        {"where", 0, "SETTING=A,B", "keep only the runs with one of these values", add_condition,
+         &request->conditions},
+        {"svg", 0, "FILE", "draw one chart, as the options below say", options_set_text,
+         &request->svg_path},
+        {"x", 0, "VALUE", "a setting such as nodes, or a value such as tasks_per_s",
+         options_set_text, &figure->x},
+        {"y", 0, "VALUE", "such as wait_s.p99; repeat it for more panels", options_add_word,
+         &request->ys},
+        {"cdf", 0, "VALUE", "a distribution such as wait_s; repeat it for more lines",
+         options_add_word, &request->cdfs},
+        {"by", 0, "SETTING,...", "what tells series apart (default: all that is left)",
+         options_add_word, &request->series},
+        {"panel", 0, "SETTING,...", "what tells panels apart", options_add_word, &request->panels},
+        {"log", 0, "AXES", "x, y, xy or none (default: by the values)", set_log, figure},
+        {"scatter", 0, NULL, "do not join the points", options_set_flag, &figure->is_scatter},
+        {"title", 0, "TEXT", "of the chart", options_set_text, &figure->title},
+        {0},
+    };
+    struct options_list list = {0};
+    verdict_add_options(&request->verdict, &list);
+    options_list_add(&list, entries);
+    const char *intro =
+        "Turn results into tables, an answer and charts.\n\n"
+        "  trace-replay report results.jsonl --goal wait=10m --html report.html\n"
+        "  trace-replay report results.jsonl --svg size.svg --x nodes --y wait_s.p99\n\n"
+        "Usage: trace-replay report RESULTS... [OPTION]...\n";
+    char **paths = options_parse(&(struct options){intro, list.entries, false}, argc, argv);
+    free(list.entries);
+    return paths;
+}
+
+static void check_usage(const struct request *request, char **paths)
+{
+    const struct figure *figure = &request->figure;
+    if (!*paths)
+        options_fail("no results given: name a file, or - for stdin");
+    if (request->svg_path && !request->ys.size == !request->cdfs.size)
+        options_fail("--svg needs either --y or --cdf");
+    if (figure->x && request->cdfs.size)
+        options_fail("--x goes with --y, and not with --cdf");
+    if (!request->svg_path &&
+        (figure->x || figure->title || figure->x_scale || figure->is_scatter || request->ys.size ||
+         request->cdfs.size || request->series.size || request->panels.size))
+        options_fail("a chart needs --svg FILE");
+    const char *outputs[] = {request->verdict.html_path, request->svg_path,
+                             request->json && !request->output_path ? "-" : request->output_path};
+    verdict_guard_paths(outputs, ARRAY_LENGTH(outputs), paths);
+}
+
+static struct study *load(char **paths, struct span conditions, struct error *error)
+{
+    json_t *results = json_array();
+    bool valid = true;
+    for (char **path = paths; valid && *path; path++)
+        valid = outcome_read(*path, results, error);
+    if (valid && !json_array_size(results))
+        valid = error_input(error, "%s: there are no results", input_name_of(*paths));
+    struct study *study = valid ? verdict_study(results, error) : NULL;
+    json_decref(results);
+    if (!study || !conditions.size)
+        return study;
+    struct study *narrowed = choose_runs(study, conditions, error);
+    study_destroy(study);
+    return narrowed;
+}
+
+static bool draw(const struct request *request, const struct study *study, struct error *error)
+{
+    struct figure figure = request->figure;
+    if (!choose_settings(study, buf_span(&request->series), &figure.series, error) ||
+        !choose_settings(study, buf_span(&request->panels), &figure.panels, error))
+        return false;
+    if (!request->series.size)
+        figure.series = study->varying & ~(figure.panels | study->roles[STUDY_SEED]) &
+                        ~figure_on_x(study, &figure);
+    figure.is_cdf = request->cdfs.size > 0;
+    char **values = words_vector(buf_span(figure.is_cdf ? &request->cdfs : &request->ys));
+    figure.values = (const char *const *)values;
+    figure.values_are_series = figure.is_cdf && values[1];
+    figure.title = figure.title ? figure.title : "";
+    struct output *output = output_open(request->svg_path, error);
+    bool drawn = output && figure_draw(output_buffer(output), study, &study->all, &figure, error);
+    free(values);
+    return output_finish(output, drawn, error);
+}
+
+/* Who asks for a chart alone wants no table. */
+static enum verdict_form form_of(const struct request *request)
+{
+    if (request->json)
+        return VERDICT_JSON;
+    bool is_unwanted = request->svg_path || verdict_is_stdout(request->verdict.html_path);
+    return is_unwanted && !request->output_path ? VERDICT_UNSAID : VERDICT_TABLES;
+}
+
+bool command_report(int argc, char **argv, struct error *error)
+{
+    struct request request = {0};
+    char **paths = parse(&request, argc, argv);
+    check_usage(&request, paths);
+    struct study *study = load(paths, buf_span(&request.conditions), error);
+    bool done = study && (!request.svg_path || draw(&request, study, error)) &&
+                verdict_give(&request.verdict, study, (struct span){0}, form_of(&request),
+                             request.output_path, error);
+    study_destroy(study);
+    buf_free(&request.conditions);
+    buf_free(&request.ys);
+    buf_free(&request.cdfs);
+    buf_free(&request.series);
+    buf_free(&request.panels);
+    return done;
+}

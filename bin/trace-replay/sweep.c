@@ -1,0 +1,257 @@
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "agenda.h"
+#include "base/escape.h"
+#include "base/file.h"
+#include "base/mem.h"
+#include "base/program.h"
+#include "commands.h"
+#include "falcon/exec/process.h"
+#include "sim/study/workers.h"
+#include "verdict.h"
+
+/* One cause often fails many runs. */
+enum { FAILURES_TOLD_MAX = 10 };
+
+struct sweep {
+    struct agenda agenda;
+    struct verdict verdict;
+    const char *output_path;
+    bool json;
+    bool resume;
+    bool commands;
+    uint16_t jobs;
+
+    struct archive *archive; /* or NULL */
+    char **lines;            /* by run: NULL until it ends, and empty if it failed */
+    size_t *pending;         /* by job: its run */
+    size_t printed;
+    size_t ended;
+    size_t failures;
+    enum status status; /* of the last failure */
+};
+
+static char **parse(struct sweep *sweep, int argc, char **argv)
+{
+    const struct options_entry entries[] = {
+        {"output", 'o', "FILE", "write the results to FILE", options_set_text, &sweep->output_path},
+        {"resume", 0, NULL, "run only what FILE and FILE.part lack", options_set_flag,
+         &sweep->resume},
+        {"json", 0, NULL, "print the results, and no table", options_set_flag, &sweep->json},
+        {"jobs", 'j', "N", "runs at once (default: one for each core)", options_set_count,
+         &sweep->jobs},
+        {"commands", 0, NULL, "print a command for each run, and run none", options_set_flag,
+         &sweep->commands},
+        {0},
+    };
+    struct options_list list = {0};
+    verdict_add_options(&sweep->verdict, &list);
+    options_list_add(&list, entries);
+    char **paths = agenda_parse(
+        &sweep->agenda, &list,
+        "Simulate each combination of the options, and say which serves the trace best.\n\n"
+        "  trace-replay sweep jobs.swf.gz --html report.html\n"
+        "  trace-replay sweep jobs.csv --nodes 10:100:10 --steal yes,no -o results.jsonl\n\n"
+        "Usage: trace-replay sweep TRACE... [OPTION]...\n\n"
+        "From --scheduler on, an option takes a list such as 4,8 or a range such as 10:100:10 or\n"
+        "1:64:x2. One that takes a DIST is repeated instead. Unless told, a sweep tries every\n"
+        "scheduler, and sizes of cluster that suit the trace.\n",
+        argc, argv);
+    free(list.entries);
+    return paths;
+}
+
+static bool is_file(const char *path)
+{
+    struct stat status;
+    return path && !verdict_is_stdout(path) && (stat(path, &status) < 0 || S_ISREG(status.st_mode));
+}
+
+static void guard_distributions(const struct grid *grid, const char *option,
+                                const char *const *outputs, size_t count)
+{
+    const char *value = NULL;
+    for (size_t i = 0; (value = grid_value(grid, option, i)); i++)
+        if (span_starts_with(span_of(value), "file:"))
+            verdict_guard_paths(outputs, count, (char *[]){strchr(value, ':') + 1, NULL});
+}
+
+static void settle_usage(struct sweep *sweep, char **paths)
+{
+    const struct verdict *verdict = &sweep->verdict;
+    bool wants_answer = verdict->html_path || *verdict->goal.path;
+    if (sweep->commands && (wants_answer || sweep->resume || sweep->json))
+        options_fail("--commands runs nothing, so it excludes --html, --goal, --resume and --json");
+    for (char **path = paths; sweep->commands && *path; path++)
+        if (strcmp(*path, "-") == 0)
+            options_fail("--commands needs each trace in a file");
+    if (sweep->resume && !is_file(sweep->output_path))
+        options_fail("--resume needs -o FILE");
+    if (verdict_is_stdout(sweep->output_path)) {
+        sweep->output_path = NULL;
+        sweep->json = true;
+    }
+    sweep->json |= !sweep->output_path && !wants_answer && !isatty(STDOUT_FILENO);
+    const char *outputs[] = {sweep->output_path, verdict->html_path, sweep->json ? "-" : NULL};
+    verdict_guard_paths(outputs, ARRAY_LENGTH(outputs), paths);
+    guard_distributions(sweep->agenda.sources, "duration", outputs, ARRAY_LENGTH(outputs));
+    guard_distributions(sweep->agenda.scenarios, "storage", outputs, ARRAY_LENGTH(outputs));
+}
+
+static bool write_commands(const struct sweep *sweep, struct error *error)
+{
+    struct output *output = output_open(sweep->output_path, error);
+    bool valid = output;
+    for (size_t i = 0; valid && i < sweep->agenda.run_count; i++) {
+        struct buf *out = output_buffer(output);
+        size_t start = out->size;
+        agenda_write_command(out, &sweep->agenda, &sweep->agenda.runs[i]);
+        if (memchr(out->data + start, '\n', out->size - start))
+            valid = error_input(error, "a name holds a newline, and a command must be one line");
+        buf_add_byte(out, '\n');
+    }
+    return output_finish(output, valid, error);
+}
+
+/* Prints the results that no longer wait for an earlier one. */
+static bool print_ready(struct sweep *sweep, struct error *error)
+{
+    while (sweep->json && sweep->printed < sweep->agenda.run_count &&
+           sweep->lines[sweep->printed]) {
+        program_progress_end();
+        if (file_write_all(STDOUT_FILENO, span_of(sweep->lines[sweep->printed++])))
+            continue;
+        if (errno == EPIPE)
+            program_die_by(SIGPIPE);
+        return error_errno(error, "cannot write to stdout");
+    }
+    program_progress("simulating", sweep->ended, sweep->agenda.run_count);
+    return true;
+}
+
+static bool work(void *context, size_t job, struct buf *out, struct error *error)
+{
+    const struct sweep *sweep = context;
+    return agenda_simulate(&sweep->agenda.runs[sweep->pending[job]], out, error);
+}
+
+static void tell_failure(struct sweep *sweep, size_t run, const struct error *failure)
+{
+    sweep->status = failure->status;
+    if (++sweep->failures > FAILURES_TOLD_MAX)
+        return;
+    struct buf text = {0};
+    buf_printf(&text, "%s, in: ", failure->text);
+    agenda_write_command(&text, &sweep->agenda, &sweep->agenda.runs[run]);
+    char *line = escape_to_name(buf_span(&text));
+    program_warn("%s", line);
+    free(line);
+    buf_free(&text);
+}
+
+static bool take(void *context, size_t job, struct span product, const struct error *failure,
+                 struct error *error)
+{
+    struct sweep *sweep = context;
+    size_t run = sweep->pending[job];
+    sweep->ended++;
+    sweep->lines[run] = mem_strndup(product.data, failure ? 0 : product.size);
+    if (failure)
+        tell_failure(sweep, run, failure);
+    else if (sweep->archive && !archive_add(sweep->archive, product, error))
+        return false;
+    return print_ready(sweep, error);
+}
+
+static bool simulate(struct sweep *sweep, struct error *error)
+{
+    size_t count = sweep->agenda.run_count;
+    struct workers workers = {0, sweep->jobs ? sweep->jobs : process_cores(), sweep, work, take};
+    for (size_t i = 0; i < count; i++) {
+        const char *line =
+            sweep->archive ? archive_claim(sweep->archive, sweep->agenda.runs[i].id) : NULL;
+        if (line)
+            sweep->lines[i] = mem_strdup(line);
+        else
+            sweep->pending[workers.job_count++] = i;
+    }
+    sweep->ended = count - workers.job_count;
+    if (!print_ready(sweep, error) || !workers_run(&workers, error))
+        return false;
+    if (sweep->failures)
+        error_format(error, sweep->status, 0, "%zu of %zu runs failed%s", sweep->failures, count,
+                     sweep->archive ? "; --resume tries only those again" : "");
+    return !sweep->failures;
+}
+
+static bool publish(const struct sweep *sweep, struct error *error)
+{
+    struct output *output = output_open(sweep->output_path, error);
+    bool ready = output && (!sweep->archive ||
+                            archive_keep_others(sweep->archive, output_buffer(output), error));
+    for (size_t i = 0; ready && i < sweep->agenda.run_count; i++)
+        buf_add_text(output_buffer(output), sweep->lines[i]);
+    return output_finish(output, ready, error);
+}
+
+static bool conclude(const struct sweep *sweep, struct error *error)
+{
+    const struct verdict *verdict = &sweep->verdict;
+    if (sweep->json && !verdict->html_path && !*verdict->goal.path)
+        return true;
+    json_t *results = json_array();
+    bool valid = true;
+    for (size_t i = 0; valid && i < sweep->agenda.run_count; i++)
+        valid = json_array_append_new(results, outcome_parse(span_of(sweep->lines[i]), error)) == 0;
+    struct study *study = valid ? verdict_study(results, error) : NULL;
+    bool is_stdout_taken = sweep->json || verdict_is_stdout(verdict->html_path);
+    bool done =
+        study && verdict_give(verdict, study, buf_span(&sweep->agenda.refusals),
+                              is_stdout_taken ? VERDICT_UNSAID : VERDICT_TABLES, NULL, error);
+    study_destroy(study);
+    json_decref(results);
+    return done;
+}
+
+/* A bad path must not cost the whole sweep. */
+static bool can_write(const char *path, struct error *error)
+{
+    if (!is_file(path))
+        return true;
+    struct output *output = output_open(path, error);
+    bool opened = output;
+    output_finish(output, false, error);
+    return opened;
+}
+
+static bool run(struct sweep *sweep, struct error *error)
+{
+    if (is_file(sweep->output_path) &&
+        !(sweep->archive = archive_open(sweep->output_path, sweep->resume, program_warner, error)))
+        return false;
+    sweep->lines = mem_array(char *, sweep->agenda.run_count);
+    sweep->pending = mem_array(size_t, sweep->agenda.run_count);
+    bool done = simulate(sweep, error) && (!sweep->output_path || publish(sweep, error));
+    archive_close(sweep->archive, done);
+    done = done && conclude(sweep, error);
+    for (size_t i = 0; i < sweep->agenda.run_count; i++)
+        free(sweep->lines[i]);
+    free(sweep->lines);
+    free(sweep->pending);
+    return done;
+}
+
+bool command_sweep(int argc, char **argv, struct error *error)
+{
+    struct sweep sweep = {0};
+    char **paths = parse(&sweep, argc, argv);
+    settle_usage(&sweep, paths);
+    bool done = can_write(sweep.output_path, error) && can_write(sweep.verdict.html_path, error) &&
+                agenda_plan(&sweep.agenda, paths, error) &&
+                (sweep.commands ? write_commands(&sweep, error) : run(&sweep, error));
+    agenda_free(&sweep.agenda);
+    return done;
+}

@@ -1,0 +1,219 @@
+#include "sim/study/advice.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/mem.h"
+#include "base/number.h"
+
+static bool is_among(struct span word, const char *words)
+{
+    for (struct span rest = span_of(words), one; span_split(&rest, ' ', &one);)
+        if (one.size == word.size && memcmp(one.data, word.data, one.size) == 0)
+            return true;
+    return false;
+}
+
+bool advice_set_goal(void *target, const char *value, struct error *error)
+{
+    struct advice_goal *goal = target;
+    const char *equals = strchrnul(value, '=');
+    struct span statistic = {value, (size_t)(equals - value)};
+    struct span measure = statistic;
+    span_split(&statistic, '.', &measure);
+    statistic = statistic.size ? statistic : span_of("p99");
+    if (!*equals || !is_among(measure, "wait wait_s response response_s slowdown") ||
+        !is_among(statistic, "mean p50 p90 p99 max"))
+        return error_input(error, "'%s' is not a goal, such as wait=10m or slowdown.p90=2", value);
+    goal->unit = span_is(measure, "slowdown") ? UNIT_PLAIN : UNIT_SECONDS;
+    snprintf(goal->path, sizeof goal->path, "%.*s%s.%.*s", (int)span_find(measure, '_'), value,
+             goal->unit == UNIT_SECONDS ? "_s" : "", (int)statistic.size, statistic.data);
+    if (goal->unit == UNIT_PLAIN)
+        return number_parse_real(equals + 1, &goal->limit, error) &&
+               (goal->limit >= 1 || error_input(error, "a slowdown is at least 1"));
+    int64_t ns = 0;
+    bool valid = number_parse_duration(equals + 1, &ns, error);
+    goal->limit = clock_seconds(ns);
+    return valid;
+}
+
+bool advice_is_about_size(const struct advice *advice)
+{
+    return advice->axis == study_find(advice->study, span_of("nodes"));
+}
+
+/* A load that is a share means the same for every trace, so those are pooled. A size does not. */
+static void assign_settings(struct advice *advice)
+{
+    static const char *const axes[] = {"utilization", "load", "nodes", "rate", "speedup"};
+    const struct study *study = advice->study;
+    for (size_t i = 0; !advice->axis && i < ARRAY_LENGTH(axes); i++)
+        advice->axis = study->varying & study_find(study, span_of(axes[i]));
+    advice->choices = study->varying & study->roles[STUDY_CHOICE];
+    advice->apart = study->varying & study->roles[STUDY_LOAD] & ~advice->axis;
+    if (advice->axis && study_setting(study, advice->axis)->unit != UNIT_SHARE)
+        advice->apart |= study->varying & study->roles[STUDY_TRACE];
+}
+
+static struct advice_pick judge(const struct advice *advice, const struct study_group *runs)
+{
+    struct advice_pick pick = {.run = runs->runs[0],
+                               .run_count = runs->count,
+                               .value = cohort_measure(runs, advice->goal.path).p50,
+                               .overloaded = 2 * cohort_overloaded(runs) >= runs->count};
+    pick.met = pick.value <= advice->goal.limit && !pick.overloaded;
+    if (advice_is_about_size(advice))
+        pick.cost = outcome_value(pick.run->result, "nodes") *
+                    fmax(1, outcome_value(pick.run->result, "slots"));
+    else if (advice->axis)
+        pick.cost = -study_value(pick.run, advice->axis)->number;
+    return pick;
+}
+
+/* What is no number comes last. */
+static int compare_numbers(double a, double b)
+{
+    return isnan(a) || isnan(b) ? !!isnan(a) - !!isnan(b) : (a > b) - (a < b);
+}
+
+static int compare_picks(const void *first, const void *second)
+{
+    const struct advice_pick *a = first;
+    const struct advice_pick *b = second;
+    int by_cost = compare_numbers(a->cost, b->cost);
+    const int orders[] = {b->met - a->met, a->met ? by_cost : a->overloaded - b->overloaded,
+                          compare_numbers(a->value, b->value), by_cost,
+                          (a->run > b->run) - (a->run < b->run)};
+    for (size_t i = 0; i < ARRAY_LENGTH(orders); i++)
+        if (orders[i])
+            return orders[i];
+    return 0;
+}
+
+static struct advice_pick best_of(const struct advice *advice, const struct study_group *runs)
+{
+    struct cohorts steps = cohort_split(runs, advice->axis);
+    struct advice_pick best = judge(advice, &steps.groups[0]);
+    for (size_t i = 1; i < steps.count; i++) {
+        struct advice_pick pick = judge(advice, &steps.groups[i]);
+        if (compare_picks(&pick, &best) < 0)
+            best = pick;
+    }
+    cohort_free(&steps);
+    return best;
+}
+
+char *advice_name_pick(const struct advice *advice, const struct advice_pick *pick)
+{
+    study_set scheduler = study_find(advice->study, span_of("scheduler"));
+    return study_label(advice->study, pick->run, advice->choices | scheduler);
+}
+
+static void write_pick(struct buf *out, const struct advice *advice, const struct advice_pick *pick)
+{
+    char *name = advice_name_pick(advice, pick);
+    buf_add_text(out, name);
+    free(name);
+    double nodes = outcome_value(pick->run->result, "nodes");
+    double slots = outcome_value(pick->run->result, "slots");
+    if (advice_is_about_size(advice)) {
+        buf_printf(out, " on %.0f node%s of %.0f slot%s", nodes, nodes == 1 ? "" : "s", slots,
+                   slots == 1 ? "" : "s");
+    } else if (advice->axis) {
+        char *load = study_label(advice->study, pick->run, advice->axis);
+        buf_printf(out, " at %s", load);
+        free(load);
+    }
+}
+
+static void write_equals(struct buf *out, const struct advice *advice,
+                         const struct advice_case *one)
+{
+    size_t others = 0;
+    for (size_t i = 1; i < one->pick_count; i++)
+        others += one->picks[i].met && one->picks[i].cost == one->picks[0].cost;
+    if (others)
+        buf_printf(out, " %zu other%s the goal%s too.", others, others == 1 ? " meets" : "s meet",
+                   advice->axis ? " there" : "");
+}
+
+static char *answer(const struct advice *advice, const struct advice_case *one)
+{
+    const struct advice_pick *best = &one->picks[0];
+    struct unit_text limit = unit_format_to(advice->goal.limit, advice->goal.unit, 6);
+    struct buf out = {0};
+    if (*one->name)
+        buf_printf(&out, "%s: ", one->name);
+    if (best->met) {
+        buf_add_text(&out, "Use ");
+        write_pick(&out, advice, best);
+        buf_printf(&out, "%s keeps %s within %s. It has ",
+                   advice_is_about_size(advice) ? ", the smallest cluster tried that"
+                   : advice->axis               ? ", the highest tried that"
+                                                : ", which",
+                   advice->goal_name, limit.text);
+    } else {
+        buf_printf(&out, "Nothing tried keeps %s within %s%s. The nearest is ", advice->goal_name,
+                   limit.text, best->overloaded ? " without overload" : "");
+        write_pick(&out, advice, best);
+        buf_add_text(&out, ", with ");
+    }
+    buf_add_text(&out, unit_format(best->value, advice->goal.unit).text);
+    if (best->run_count > 1)
+        buf_printf(&out, ", as the median of %zu runs", best->run_count);
+    buf_add_byte(&out, '.');
+    if (best->met)
+        write_equals(&out, advice, one);
+    else
+        buf_add_text(&out, " Try more nodes, or another --goal, such as wait=10m.");
+    return buf_text(&out);
+}
+
+static struct advice_case weigh(const struct advice *advice, const struct study_group *runs)
+{
+    struct cohorts candidates = cohort_split(runs, advice->choices);
+    struct advice_case one = {.runs = runs,
+                              .name = study_label(advice->study, runs->runs[0], advice->apart),
+                              .picks = mem_array(struct advice_pick, candidates.count),
+                              .pick_count = candidates.count};
+    for (size_t i = 0; i < candidates.count; i++)
+        one.picks[i] = best_of(advice, &candidates.groups[i]);
+    qsort(one.picks, one.pick_count, sizeof *one.picks, compare_picks);
+    one.answer = answer(advice, &one);
+    cohort_free(&candidates);
+    return one;
+}
+
+struct advice *advice_create(const struct study *study, const struct advice_goal *goal)
+{
+    struct advice *advice = mem_new(struct advice);
+    advice->study = study;
+    advice->goal = *goal->path ? *goal : (struct advice_goal){"slowdown.p99", 2, UNIT_PLAIN};
+    advice->goal_name = outcome_name(advice->goal.path, ' ');
+    assign_settings(advice);
+    advice->cohorts = cohort_split(&study->all, advice->apart);
+    advice->cases = mem_array(struct advice_case, advice->cohorts.count);
+    advice->met = true;
+    for (size_t i = 0; i < advice->cohorts.count; i++) {
+        advice->cases[i] = weigh(advice, &advice->cohorts.groups[i]);
+        advice->met &= advice->cases[i].picks[0].met;
+    }
+    return advice;
+}
+
+void advice_destroy(struct advice *advice)
+{
+    if (!advice)
+        return;
+    for (size_t i = 0; i < advice->cohorts.count; i++) {
+        free(advice->cases[i].name);
+        free(advice->cases[i].picks);
+        free(advice->cases[i].answer);
+    }
+    free(advice->cases);
+    cohort_free(&advice->cohorts);
+    free(advice->goal_name);
+    free(advice);
+}

@@ -1,0 +1,54 @@
+/* Which scheduler, and how large a cluster or how high a load, meets a goal. */
+#pragma once
+
+#include "base/options.h"
+#include "sim/study/cohort.h"
+
+struct advice_goal {
+    char path[64]; /* in a result; empty for the default, a p99 slowdown of 2 */
+    double limit;
+    enum unit unit;
+};
+
+/* Reads "wait=10m" or "slowdown.p90=1.5" into a struct advice_goal. */
+options_setter advice_set_goal;
+
+/* The best that one candidate does. */
+struct advice_pick {
+    const struct study_run *run;
+    size_t run_count; /* `value` is their median */
+    double value;
+    double cost; /* the slots, or less for a higher load */
+    bool overloaded;
+    bool met;
+};
+
+/* Runs that can be compared, such as those of one trace. */
+struct advice_case {
+    const struct study_group *runs;
+    char *name;                /* empty if it is the only one */
+    struct advice_pick *picks; /* the best first */
+    size_t pick_count;
+    char *answer;
+};
+
+struct advice {
+    const struct study *study;
+    struct advice_goal goal;
+    char *goal_name;
+    study_set axis;    /* the setting that presses the cluster harder or less, or 0 */
+    study_set choices; /* those that tell candidates apart */
+    study_set apart;   /* those that tell cases apart */
+    struct cohorts cohorts;
+    struct advice_case *cases; /* one for each cohort */
+    bool met;                  /* in every case */
+};
+
+struct advice *advice_create(const struct study *study, const struct advice_goal *goal);
+void advice_destroy(struct advice *advice);
+
+/* Whether the axis is the number of nodes. */
+bool advice_is_about_size(const struct advice *advice);
+
+/* The caller frees it. */
+char *advice_name_pick(const struct advice *advice, const struct advice_pick *pick);

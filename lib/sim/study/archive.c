@@ -1,0 +1,229 @@
+#include "sim/study/archive.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/input.h"
+#include "base/mem.h"
+#include "base/scan.h"
+#include "base/strmap.h"
+#include "sim/study/outcome.h"
+
+struct record {
+    char *line;
+    char id[ARCHIVE_ID_SIZE + 1]; /* empty if it is not from a sweep */
+    bool claimed;
+};
+
+struct archive {
+    const char *path;
+    char *part_path;
+    int part;
+    error_warner *warn;
+    struct record *records;
+    size_t count;
+    struct strmap by_id;
+    struct strmap traces; /* has the first hash, and the first two, of each id claimed */
+};
+
+#define WARN(archive, ...)                                                                         \
+    do {                                                                                           \
+        char *warning = mem_printf(__VA_ARGS__);                                                   \
+        (archive)->warn(NULL, warning);                                                            \
+        free(warning);                                                                             \
+    } while (0)
+
+static bool add_record(struct archive *archive, struct span line, struct error *error)
+{
+    json_t *result = outcome_parse(line, error);
+    if (!result)
+        return false;
+    struct record record = {0};
+    const json_t *id = json_object_get(result, "id");
+    if (json_string_length(id) == ARCHIVE_ID_SIZE)
+        memcpy(record.id, json_string_value(id), ARCHIVE_ID_SIZE);
+    json_decref(result);
+    record.line = mem_printf("%.*s\n", (int)line.size, line.data);
+    uint32_t first = *strmap_add(&archive->by_id, span_of(record.id), (uint32_t)archive->count);
+    if (*record.id && first < archive->count && !strcmp(archive->records[first].line, record.line))
+        free(record.line);
+    else
+        *mem_append(archive->records, archive->count) = record;
+    return true;
+}
+
+/* Whether a last line that has no newline is the start of a result, and not all of one. */
+static bool is_torn(struct span line)
+{
+    static const char start[] = "{\"format\":\"trace-result/1\"";
+    json_t *whole = json_loadb(line.data, line.size, 0, NULL);
+    json_decref(whole);
+    return !whole &&
+           memcmp(line.data, start, line.size < strlen(start) ? line.size : strlen(start)) == 0;
+}
+
+/* Shortens `text` by a torn line. */
+static bool add_records(struct archive *archive, const char *path, struct span *text,
+                        struct error *error)
+{
+    const char *end = text->data + text->size;
+    size_t number = 1;
+    for (struct span rest = *text, line; span_split(&rest, '\n', &line); number++) {
+        if (line.data + line.size == end && is_torn(line)) {
+            WARN(archive, "%s:%zu: dropped a result that was cut short", path, number);
+            text->size -= line.size;
+        } else if (scan_trim(line).size && !add_record(archive, scan_trim(line), error)) {
+            return error_context(error, "%s:%zu", path, number);
+        }
+    }
+    return true;
+}
+
+static bool read_published(struct archive *archive, struct error *error)
+{
+    if (access(archive->path, F_OK) < 0 && errno == ENOENT)
+        return true;
+    struct buf text = {0};
+    bool valid =
+        input_read_text(archive->path, SIZE_MAX, &text, error) &&
+        add_records(archive, archive->path, &(struct span){buf_text(&text), text.size}, error);
+    buf_free(&text);
+    return valid;
+}
+
+/* A lock of this kind does not pass to the workers. The file may be gone by the time it is had. */
+static bool lock_part(struct archive *archive, struct error *error)
+{
+    int fd = open(archive->part_path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return error_errno(error, "cannot write %s", archive->part_path);
+    struct stat status;
+    bool taken = fcntl(fd, F_SETLK, &(struct flock){.l_type = F_WRLCK}) < 0 &&
+                 (errno == EAGAIN || errno == EACCES);
+    if (taken || (fstat(fd, &status) == 0 && !status.st_nlink)) {
+        close(fd);
+        return error_system(error, "%s: another sweep is writing it", archive->path);
+    }
+    archive->part = fd;
+    return true;
+}
+
+static void forget(struct archive *archive)
+{
+    while (archive->count)
+        free(archive->records[--archive->count].line);
+    strmap_free(&archive->by_id);
+    archive->by_id = (struct strmap){0};
+}
+
+/* What it holds stays in it until FILE is replaced, in case --resume was only forgotten. */
+static bool read_part(struct archive *archive, struct error *error)
+{
+    struct buf text = {0};
+    bool valid = file_read_all(archive->part, &text, NEVER) ||
+                 error_errno(error, "cannot read %s", archive->part_path);
+    struct span whole = {buf_text(&text), text.size};
+    valid = valid && add_records(archive, archive->part_path, &whole, error);
+    if (valid && whole.size < text.size && ftruncate(archive->part, (off_t)whole.size) < 0)
+        valid = error_errno(error, "cannot write %s", archive->part_path);
+    if (valid && whole.size && whole.data[whole.size - 1] != '\n')
+        valid = archive_add(archive, span_of("\n"), error);
+    buf_free(&text);
+    return valid;
+}
+
+struct archive *archive_open(const char *path, bool resume, error_warner *warn, struct error *error)
+{
+    struct archive *archive = mem_new(struct archive);
+    *archive = (struct archive){
+        .path = path, .part_path = mem_printf("%s.part", path), .part = -1, .warn = warn};
+    if (!lock_part(archive, error) || (resume && !read_published(archive, error)) ||
+        !read_part(archive, error)) {
+        archive_close(archive, false);
+        return NULL;
+    }
+    if (!resume && archive->count) {
+        WARN(archive, "%s: starting afresh; --resume would use the results there",
+             archive->part_path);
+        forget(archive);
+    }
+    return archive;
+}
+
+static struct span hashes_of(const char *id, size_t count)
+{
+    return (struct span){id, strnlen(id, count * (ARCHIVE_HASH_SIZE + 1))};
+}
+
+const char *archive_claim(struct archive *archive, const char *id)
+{
+    strmap_add(&archive->traces, hashes_of(id, 1), 0);
+    strmap_add(&archive->traces, hashes_of(id, 2), 0);
+    const uint32_t *index = strmap_get(&archive->by_id, span_of(id));
+    if (!index)
+        return NULL;
+    archive->records[*index].claimed = true;
+    return archive->records[*index].line;
+}
+
+bool archive_add(struct archive *archive, struct span line, struct error *error)
+{
+    return file_write_all(archive->part, line) ||
+           error_errno(error, "cannot write %s", archive->part_path);
+}
+
+static bool set_aside(const struct archive *archive, struct span lines, size_t count,
+                      struct error *error)
+{
+    char *path = mem_printf("%s.old", archive->path);
+    int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    bool done = (fd >= 0 && file_write_all(fd, lines) && fsync(fd) == 0) ||
+                error_errno(error, "cannot write %s", path);
+    if (done)
+        WARN(archive, "%s: the trace has changed; moved %zu of its results to %s", archive->path,
+             count, path);
+    file_close(&fd);
+    free(path);
+    return done;
+}
+
+bool archive_keep_others(struct archive *archive, struct buf *out, struct error *error)
+{
+    struct buf stale = {0};
+    size_t stale_count = 0;
+    size_t kept_count = 0;
+    for (size_t i = 0; i < archive->count; i++) {
+        const struct record *record = &archive->records[i];
+        if (record->claimed)
+            continue;
+        bool is_stale = strmap_get(&archive->traces, hashes_of(record->id, 1)) &&
+                        !strmap_get(&archive->traces, hashes_of(record->id, 2));
+        buf_add_text(is_stale ? &stale : out, record->line);
+        stale_count += is_stale;
+        kept_count += !is_stale;
+    }
+    if (kept_count)
+        WARN(archive, "%s: kept %zu result%s from outside this grid", archive->path, kept_count,
+             kept_count == 1 ? "" : "s");
+    bool done = !stale_count || set_aside(archive, buf_span(&stale), stale_count, error);
+    buf_free(&stale);
+    return done;
+}
+
+void archive_close(struct archive *archive, bool published)
+{
+    if (!archive)
+        return;
+    if (archive->part >= 0 && (published || lseek(archive->part, 0, SEEK_END) == 0))
+        unlink(archive->part_path);
+    file_close(&archive->part);
+    forget(archive);
+    free(archive->records);
+    strmap_free(&archive->traces);
+    free(archive->part_path);
+    free(archive);
+}

@@ -1,0 +1,73 @@
+#include "sim/study/digest.h"
+
+#include <string.h>
+
+#include "base/input.h"
+#include "base/mem.h"
+#include "trace/spread.h"
+
+static void add(uint64_t *digest, uint64_t value)
+{
+    *digest = random_next(&(struct random){*digest ^ value});
+}
+
+void digest_text(uint64_t *digest, struct span text)
+{
+    add(digest, text.size);
+    for (size_t i = 0; i < text.size; i++)
+        add(digest, (uint8_t)text.data[i]);
+}
+
+void digest_json(uint64_t *digest, const json_t *document)
+{
+    char *text = mem_check(json_dumps(document, JSON_COMPACT | JSON_SORT_KEYS));
+    digest_text(digest, span_of(text));
+    free(text);
+}
+
+static void add_task(uint64_t *digest, const struct trace_task *task)
+{
+    uint64_t memory = 0;
+    memcpy(&memory, &task->memory, sizeof memory);
+    const uint64_t fields[] = {(uint64_t)task->submit,
+                               (uint64_t)task->duration,
+                               task->job,
+                               task->user,
+                               task->object,
+                               task->input_bytes,
+                               memory,
+                               (uint64_t)task->cpus << 32 | (uint32_t)task->priority,
+                               (uint64_t)task->counts_toward[0] << 32 | task->counts_toward[1],
+                               (uint64_t)task->wait_count << 32 | task->prefer_count};
+    for (size_t i = 0; i < ARRAY_LENGTH(fields); i++)
+        add(digest, fields[i]);
+    for (uint32_t i = 0; i < task->wait_count; i++)
+        add(digest, task->waits_for[i]);
+    for (uint32_t i = 0; i < task->prefer_count; i++)
+        add(digest, task->prefer[i]);
+}
+
+bool digest_trace(uint64_t *digest, struct trace *trace, uint64_t tasks_max, struct error *error)
+{
+    trace_rewind(trace);
+    for (const struct trace_task *task; tasks_max && (task = trace_next(trace)); tasks_max--)
+        add_task(digest, task);
+    bool intact = trace_check(trace, error);
+    trace_rewind(trace);
+    return intact;
+}
+
+bool digest_spread(uint64_t *digest, const char *text, struct error *error)
+{
+    static const char file[] = "file:";
+    struct spread *spread = spread_parse(text, error);
+    if (!spread)
+        return false;
+    spread_destroy(spread);
+    struct buf content = {0};
+    bool valid = !span_starts_with(span_of(text), file) ||
+                 input_read_text(text + strlen(file), SIZE_MAX, &content, error);
+    digest_text(digest, buf_span(&content));
+    buf_free(&content);
+    return valid;
+}

@@ -1,0 +1,14 @@
+/* Hashes that tell whether a result is of the same input. They resist chance, and no adversary. */
+#pragma once
+
+#include <jansson.h>
+
+#include "trace/trace.h"
+
+/* Each adds to `*digest`, which may start as any number. */
+void digest_text(uint64_t *digest, struct span text);
+void digest_json(uint64_t *digest, const json_t *document);
+bool digest_trace(uint64_t *digest, struct trace *trace, uint64_t tasks_max, struct error *error);
+
+/* Of a distribution. If that is in a file, it is of what the file holds. */
+bool digest_spread(uint64_t *digest, const char *text, struct error *error);

@@ -1,0 +1,20 @@
+/* The sizes of cluster that are worth trying for a trace. */
+#pragma once
+
+#include "trace/trace.h"
+
+/* The slots that would be busy if no task waited. */
+struct ladder_demand {
+    double mean;
+    double peak;
+};
+
+/* Goes through the trace. With `one_cpu`, each task counts as one slot. */
+struct ladder_demand ladder_measure(struct trace *trace, bool one_cpu);
+
+enum { LADDER_RUNGS_MAX = 12 };
+
+/* Fills `nodes` with rising sizes from `least` to `most`, and returns how many. They go from the
+ * mean demand to the peak, and on to twice that for the schedulers that leave slots idle. */
+size_t ladder_make(struct ladder_demand demand, uint32_t slots, uint32_t least, uint32_t most,
+                   uint32_t nodes[LADDER_RUNGS_MAX]);

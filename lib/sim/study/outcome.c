@@ -1,0 +1,139 @@
+#include "sim/study/outcome.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/document.h"
+#include "base/lines.h"
+#include "base/mem.h"
+#include "base/scan.h"
+
+static bool ends_with(struct span text, const char *end)
+{
+    return text.size >= strlen(end) && span_is(span_skip(text, text.size - strlen(end)), end);
+}
+
+enum unit outcome_unit(struct span key)
+{
+    static const char *const shares[] = {"utilization", "load", "offered_load", "locality"};
+    for (size_t i = 0; i < ARRAY_LENGTH(shares); i++)
+        if (span_is(key, shares[i]))
+            return UNIT_SHARE;
+    return ends_with(key, "_s") && !ends_with(key, "_per_s") ? UNIT_SECONDS : UNIT_PLAIN;
+}
+
+char *outcome_name(const char *path, char separator)
+{
+    struct buf name = {0};
+    for (struct span rest = span_of(path), key; span_split(&rest, '.', &key);) {
+        if (span_is(key, "*"))
+            continue;
+        key.size -= outcome_unit(key) == UNIT_SECONDS ? 2 : ends_with(key, "_bps") ? 4 : 0;
+        if (name.size)
+            buf_add_byte(&name, separator);
+        for (size_t i = 0; i < key.size; i++)
+            buf_add_byte(&name, key.data[i] == '_' ? separator : key.data[i]);
+    }
+    return buf_text(&name);
+}
+
+json_t *outcome_find(json_t *result, const char *path, enum unit *unit)
+{
+    enum unit implied = UNIT_PLAIN;
+    for (struct span rest = span_of(path), key; result && span_split(&rest, '.', &key);) {
+        char *name = mem_printf("%.*s_s", (int)key.size, key.data);
+        if (json_object_getn(result, key.data, key.size))
+            name[key.size] = '\0';
+        result = json_object_get(result, name);
+        if (outcome_unit(span_of(name)) != UNIT_PLAIN)
+            implied = outcome_unit(span_of(name));
+        free(name);
+    }
+    if (result && unit)
+        *unit = implied;
+    return result;
+}
+
+double outcome_value(json_t *result, const char *path)
+{
+    const json_t *value = outcome_find(result, path, NULL);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+/* Only what every report relies on is required. Any other value that is missing shows as such. */
+static bool check_members(json_t *result, struct error *error)
+{
+    enum { TEXT = 1 << JSON_STRING, NUMBER = 1 << JSON_INTEGER | 1 << JSON_REAL };
+    enum { ABSENT = 1 << JSON_NULL, OBJECT = 1 << JSON_OBJECT };
+    static const struct {
+        const char *path;
+        unsigned types;
+        const char *expected;
+    } members[] = {
+        {"format", TEXT, "\"trace-result/1\""},
+        {"trace", TEXT, "a string"},
+        {"scheduler", TEXT, "a string"},
+        {"tasks", NUMBER, "a number"},
+        {"wait_s.p50", NUMBER, "a number"},
+        {"wait_s.p99", NUMBER, "a number"},
+        {"slowdown.p50", NUMBER, "a number"},
+        {"slowdown.p99", NUMBER, "a number"},
+        {"nodes", NUMBER | ABSENT, "a number"},
+        {"slots", NUMBER | ABSENT, "a number"},
+        {"utilization", NUMBER | ABSENT, "a number"},
+        {"overloaded", 1 << JSON_TRUE | 1 << JSON_FALSE | ABSENT, "true or false"},
+        {"settings", OBJECT | ABSENT, "an object"},
+        {"trace_options", OBJECT | ABSENT, "an object"},
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(members); i++) {
+        const json_t *member = outcome_find(result, members[i].path, NULL);
+        if (!(members[i].types & (member ? 1U << json_typeof(member) : ABSENT)))
+            return error_input(error, "`%s` must be %s", members[i].path, members[i].expected);
+    }
+    return true;
+}
+
+json_t *outcome_parse(struct span line, struct error *error)
+{
+    int number = 0;
+    json_t *result = document_parse(line, &number, error);
+    if (result && !document_check_format(result, "trace-result/1", error)) {
+        json_decref(result);
+        return NULL;
+    }
+    if (result && check_members(result, error))
+        return result;
+    struct error cause = *error;
+    error_input(error, "%s; each line must be a result of `sweep`, `sim --json` or `live --json`",
+                cause.text);
+    json_decref(result);
+    return NULL;
+}
+
+static bool add_line(const struct lines *lines, struct span line, json_t *results,
+                     struct error *error)
+{
+    if (lines_number(lines) == 1 && !input_skip_mark(&line, error))
+        return false;
+    if (!scan_trim(line).size)
+        return true;
+    json_t *result = outcome_parse(line, error);
+    return result && json_array_append_new(results, result) == 0;
+}
+
+bool outcome_read(const char *path, json_t *results, struct error *error)
+{
+    struct lines *lines = lines_open(path, '\n', error);
+    if (!lines)
+        return false;
+    struct span line;
+    enum flow flow = FLOW_ITEM;
+    while ((flow = lines_await(lines, &line, error)) == FLOW_ITEM) {
+        if (!add_line(lines, line, results, error)) {
+            lines_blame(lines, error);
+            break;
+        }
+    }
+    lines_close(lines);
+    return flow == FLOW_END;
+}

@@ -1,0 +1,77 @@
+#include "sim/study/range.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/mem.h"
+#include "base/number.h"
+
+/* A longer range is a slip, such as a step in the wrong unit. */
+enum { VALUES_MAX = 10000 };
+
+/* Up to here, a double holds every whole number. */
+#define END_MAX 1e15
+
+/* Rounding must not lose the end of 0.1:0.3:0.1. It is a share of the step. */
+#define SLACK 1e-6
+
+bool range_parse_amount(const char *text, double *value)
+{
+    struct error ignored;
+    int64_t ns = 0;
+    if (number_parse_real(text, value, &ignored))
+        return *value <= END_MAX;
+    bool valid = number_parse_duration(text, &ns, &ignored);
+    *value = clock_seconds(ns);
+    return valid;
+}
+
+static void add_value(struct buf *words, double value, const char *unit)
+{
+    buf_printf(words, "%.9f", value);
+    while (words->data[words->size - 1] == '0')
+        words->size--;
+    words->size -= words->data[words->size - 1] == '.';
+    buf_add(words, (struct span){unit, strlen(unit) + 1});
+}
+
+static bool expand(char *const parts[3], struct buf *words, struct error *error)
+{
+    const char *unit = parts[1] + strspn(parts[1], "0123456789.eE+-");
+    char *one = mem_printf("1%s", unit);
+    bool multiplies = parts[2][0] == 'x';
+    double first = 0, last = 0, step = 0, scale = 1;
+    bool valid = range_parse_amount(parts[0], &first) && range_parse_amount(parts[1], &last) &&
+                 range_parse_amount(one, &scale) &&
+                 range_parse_amount(*parts[2] ? parts[2] + multiplies : one, &step);
+    free(one);
+    if (!valid)
+        return error_input(error, "a range is FIRST:LAST[:STEP], as in 10:100:10 or 1:64:x2");
+    if (last < first || step <= (multiplies ? 1 : 0) || (multiplies && first == 0))
+        return error_input(error, "a range must rise");
+    double steps =
+        floor((multiplies ? log(last / first) / log(step) : (last - first) / step) + SLACK);
+    if (!*parts[2] && steps == 0 && last > first)
+        return error_input(error, "it needs a step, as in 0.5:0.9:0.1");
+    if (steps >= VALUES_MAX)
+        return error_input(error, "it has over %d values", VALUES_MAX);
+    for (int i = 0; i <= (int)steps; i++)
+        add_value(words, (multiplies ? first * pow(step, i) : first + i * step) / scale, unit);
+    return true;
+}
+
+bool range_expand(struct span range, struct buf *words, struct error *error)
+{
+    struct span rest = range;
+    struct span first = rest;
+    struct span last = span_of("");
+    span_split(&rest, ':', &first);
+    span_split(&rest, ':', &last);
+    char *const parts[] = {mem_strndup(first.data, first.size), mem_strndup(last.data, last.size),
+                           mem_strndup(rest.data, rest.size)};
+    bool valid = expand(parts, words, error) || error_context(error, "'%.*s'", SPAN_BRIEF(range));
+    for (size_t i = 0; i < ARRAY_LENGTH(parts); i++)
+        free(parts[i]);
+    return valid;
+}

@@ -1,0 +1,12 @@
+/* Ranges as users type them: 1:8, 10:100:10, 50%:90%:5%, 0:1ms:250us, or with a factor 1:1024:x2.
+ */
+#pragma once
+
+#include "base/buf.h"
+#include "base/error.h"
+
+/* Reads a number, or a duration as seconds. */
+bool range_parse_amount(const char *text, double *value);
+
+/* Adds each value to the list `words`, in the unit of the range's end. */
+bool range_expand(struct span range, struct buf *words, struct error *error);

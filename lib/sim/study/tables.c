@@ -1,0 +1,242 @@
+#include "sim/study/tables.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/mem.h"
+
+static const struct {
+    const char *heading;
+    const char *path;
+    enum unit unit;
+} measures[] = {
+    {"tasks/s", "tasks_per_s", UNIT_PLAIN},       {"busy", "utilization", UNIT_SHARE},
+    {"wait p50", "wait_s.p50", UNIT_SECONDS},     {"wait p99", "wait_s.p99", UNIT_SECONDS},
+    {"slowdown p50", "slowdown.p50", UNIT_PLAIN}, {"slowdown p99", "slowdown.p99", UNIT_PLAIN},
+};
+
+/* A single run would otherwise have no name. */
+static study_set or_scheduler(const struct study *study, study_set settings)
+{
+    return settings ? settings : study_find(study, span_of("scheduler"));
+}
+
+/* Starts the table, and its heading in `row`. `layout` is that of the columns that will follow. */
+static void begin(struct tables_sheet *sheet, struct buf *row, const struct study *study,
+                  study_set settings, const char *layout)
+{
+    char *end = sheet->layout;
+    for (study_set one; (one = study_next(&settings));) {
+        *end++ = isnan(study_value(study->runs, one)->number) ? 'l' : 'r';
+        buf_printf(row, "%s\t", study_setting(study, one)->name);
+    }
+    memcpy(end, layout, strlen(layout) + 1);
+    sheet->table = (struct table){.layout = sheet->layout};
+}
+
+static void add_settings(struct buf *row, const struct study_run *run, study_set settings)
+{
+    for (study_set one; (one = study_next(&settings));)
+        buf_printf(row, "%s\t", *study_value(run, one)->text ? study_value(run, one)->text : "-");
+}
+
+static void end_row(struct tables_sheet *sheet, struct buf *row)
+{
+    table_add(&sheet->table, "%s", buf_text(row));
+    buf_free(row);
+}
+
+void tables_of_runs(struct tables_sheet *sheet, const struct study *study)
+{
+    study_set settings = or_scheduler(study, study->varying);
+    bool sized = study_find(study, span_of("utilization"));
+    if (sized)
+        settings &= ~study_find(study, span_of("nodes"));
+    struct buf row = {0};
+    begin(sheet, &row, study, settings, sized ? "rrrrrrrl" : "rrrrrrl");
+    buf_add_text(&row, sized ? "nodes\t" : "");
+    for (size_t i = 0; i < ARRAY_LENGTH(measures); i++)
+        buf_printf(&row, "%s\t", measures[i].heading);
+    end_row(sheet, &row);
+    for (const struct study_run *run = study->runs; run < study->runs + study->all.count; run++) {
+        add_settings(&row, run, settings);
+        if (sized)
+            buf_printf(&row, "%.0f\t", outcome_value(run->result, "nodes"));
+        for (size_t i = 0; i < ARRAY_LENGTH(measures); i++) {
+            double value = outcome_value(run->result, measures[i].path);
+            buf_printf(&row, "%s\t", unit_format(value, measures[i].unit).text);
+        }
+        buf_add_text(&row, run->overloaded ? "overloaded" : "");
+        end_row(sheet, &row);
+    }
+}
+
+static study_set of_scenario(const struct study *study)
+{
+    return study->varying & ~(study->roles[STUDY_TRACE] | study->roles[STUDY_SEED]);
+}
+
+/* Where each trace has its own sizes of cluster, those that coincide do so by chance. */
+static struct cohorts split_by_scenario(const struct study *study)
+{
+    if (of_scenario(study) == study->varying)
+        return (struct cohorts){0};
+    struct cohorts cohorts = cohort_split(&study->all, of_scenario(study));
+    bool sizes_vary = study->varying & study_find(study, span_of("nodes"));
+    for (size_t i = 0; sizes_vary && i < cohorts.count; i++) {
+        if (cohorts.groups[i].count == 1) {
+            cohort_free(&cohorts);
+            return (struct cohorts){0};
+        }
+    }
+    return cohorts;
+}
+
+static void add_spread(struct buf *row, struct cohort_spread spread)
+{
+    buf_printf(row, "%s\t%s to %s\t", unit_format(spread.p50, UNIT_PLAIN).text,
+               unit_format(spread.p25, UNIT_PLAIN).text, unit_format(spread.p75, UNIT_PLAIN).text);
+}
+
+bool tables_over_traces(struct tables_sheet *sheet, const struct study *study)
+{
+    struct cohorts cohorts = split_by_scenario(study);
+    if (!cohorts.count)
+        return false;
+    study_set settings = or_scheduler(study, of_scenario(study));
+    struct buf row = {0};
+    begin(sheet, &row, study, settings, "rrrrrl");
+    buf_add_text(&row, "traces\ttracemed\tquartiles\ttracetail\tquartiles");
+    end_row(sheet, &row);
+    for (size_t i = 0; i < cohorts.count; i++) {
+        const struct study_group *runs = &cohorts.groups[i];
+        add_settings(&row, runs->runs[0], settings);
+        buf_printf(&row, "%zu\t", runs->count);
+        add_spread(&row, cohort_measure(runs, "slowdown.p50"));
+        add_spread(&row, cohort_measure(runs, "slowdown.p99"));
+        if (cohort_overloaded(runs))
+            buf_printf(&row, "%zu overloaded", cohort_overloaded(runs));
+        end_row(sheet, &row);
+    }
+    cohort_free(&cohorts);
+    return true;
+}
+
+bool tables_of_picks(struct tables_sheet *sheet, const struct advice *advice,
+                     const struct advice_case *one)
+{
+    if (!advice->axis || !advice->choices)
+        return false;
+    study_set settings = advice->choices | advice->axis;
+    struct buf row = {0};
+    begin(sheet, &row, advice->study, settings, "rl");
+    buf_printf(&row, "%s\tgoal", advice->goal_name);
+    end_row(sheet, &row);
+    for (const struct advice_pick *pick = one->picks; pick < one->picks + one->pick_count; pick++) {
+        add_settings(&row, pick->run, settings);
+        buf_printf(&row, "%s\t%s", unit_format(pick->value, advice->goal.unit).text,
+                   pick->met          ? "met"
+                   : pick->overloaded ? "missed, overloaded"
+                                      : "missed");
+        end_row(sheet, &row);
+    }
+    return true;
+}
+
+void tables_write(struct buf *out, const struct advice *advice)
+{
+    struct tables_sheet sheet;
+    tables_of_runs(&sheet, advice->study);
+    table_finish(&sheet.table, out);
+    if (tables_over_traces(&sheet, advice->study)) {
+        buf_add_text(out, "\nSlowdown over traces and seeds:\n");
+        table_finish(&sheet.table, out);
+    }
+    for (size_t i = 0; i < advice->cohorts.count; i++) {
+        const struct advice_case *one = &advice->cases[i];
+        if (tables_of_picks(&sheet, advice, one)) {
+            buf_printf(out, "\nThe best of each%s%s:\n", *one->name ? ", for " : "", one->name);
+            table_finish(&sheet.table, out);
+        }
+    }
+    buf_add_byte(out, '\n');
+    for (size_t i = 0; i < advice->cohorts.count; i++)
+        buf_printf(out, "%s\n", advice->cases[i].answer);
+}
+
+static json_t *settings_to_json(const struct study *study, const struct study_run *run,
+                                study_set settings)
+{
+    json_t *object = json_object();
+    for (study_set one; (one = study_next(&settings));) {
+        json_t *value = study_value(run, one)->json;
+        json_object_set(object, study_setting(study, one)->key, value ? value : json_null());
+    }
+    return object;
+}
+
+static json_t *run_to_json(const struct study *study, const struct study_run *run)
+{
+    static const char *const keys[] = {"nodes",       "slots",  "tasks",   "tasks_per_s",
+                                       "utilization", "wait_s", "slowdown"};
+    json_t *row = json_pack("{so sb}", "settings", settings_to_json(study, run, study->varying),
+                            "overloaded", run->overloaded);
+    for (size_t i = 0; i < ARRAY_LENGTH(keys); i++) {
+        json_t *value = json_copy(json_object_get(run->result, keys[i]));
+        json_object_del(value, "cdf");
+        json_object_set_new(row, keys[i], value ? value : json_null());
+    }
+    return row;
+}
+
+static json_t *spread_to_json(struct cohort_spread spread)
+{
+    return json_pack("{so? so? so?}", "p25", json_real(spread.p25), "p50", json_real(spread.p50),
+                     "p75", json_real(spread.p75));
+}
+
+static json_t *traces_to_json(const struct study *study)
+{
+    json_t *rows = json_array();
+    struct cohorts cohorts = split_by_scenario(study);
+    for (size_t i = 0; i < cohorts.count; i++) {
+        const struct study_group *runs = &cohorts.groups[i];
+        json_array_append_new(
+            rows,
+            json_pack("{so sI sI so so}", "settings",
+                      settings_to_json(study, runs->runs[0], of_scenario(study)), "traces",
+                      (json_int_t)runs->count, "overloaded", (json_int_t)cohort_overloaded(runs),
+                      "tracemed", spread_to_json(cohort_measure(runs, "slowdown.p50")), "tracetail",
+                      spread_to_json(cohort_measure(runs, "slowdown.p99"))));
+    }
+    cohort_free(&cohorts);
+    return rows;
+}
+
+static json_t *case_to_json(const struct advice *advice, const struct advice_case *one)
+{
+    json_t *picks = json_array();
+    for (const struct advice_pick *pick = one->picks; pick < one->picks + one->pick_count; pick++)
+        json_array_append_new(picks, json_pack("{so so? sb}", "settings",
+                                               settings_to_json(advice->study, pick->run,
+                                                                advice->choices | advice->axis),
+                                               "value", json_real(pick->value), "met", pick->met));
+    return json_pack("{so ss so}", "settings",
+                     settings_to_json(advice->study, one->runs->runs[0], advice->apart), "answer",
+                     one->answer, "best", picks);
+}
+
+json_t *tables_to_json(const struct advice *advice)
+{
+    const struct study *study = advice->study;
+    json_t *runs = json_array();
+    for (size_t i = 0; i < study->all.count; i++)
+        json_array_append_new(runs, run_to_json(study, &study->runs[i]));
+    json_t *cases = json_array();
+    for (size_t i = 0; i < advice->cohorts.count; i++)
+        json_array_append_new(cases, case_to_json(advice, &advice->cases[i]));
+    return json_pack("{ss so so so s{ss sf sb} so}", "format", "trace-report/1", "common",
+                     settings_to_json(study, study->runs, study_common(study)), "runs", runs,
+                     "over_traces", traces_to_json(study), "goal", "value", advice->goal.path,
+                     "limit", advice->goal.limit, "met", advice->met, "advice", cases);
+}
