@@ -9,7 +9,7 @@
     "this is the " table " table of Azure's 2019 trace, which has no single invocations; use the " \
     "2021 trace"
 
-/* A letter for each cell: w is a whole number, n a number or nothing, t no number, * anything. */
+/* Known by the kinds of their cells, as reader_matches() takes them. */
 static const struct table {
     const char *start;
     const char *cells;
@@ -52,27 +52,11 @@ static const struct signature {
     {"[{", "this is a JSON array; make JSON Lines of it with jq -c '.[]'"},
 };
 
-static bool is_table(const struct reader *reader, const struct table *table)
-{
-    const struct csv *csv = &reader->csv;
-    if (csv->count != span_of(table->cells).size || !span_starts_with(reader->text, table->start))
-        return false;
-    for (size_t i = 0; i < csv->count; i++) {
-        struct span cell = csv->cells[i];
-        bool is_text = cell.size && !reader_is_number(cell);
-        char wanted = table->cells[i];
-        if ((wanted == 'w' && !reader_is_whole(cell)) || (wanted == 'n' && is_text) ||
-            (wanted == 't' && !is_text))
-            return false;
-    }
-    return true;
-}
-
 const char *misfits_name(const struct reader *reader)
 {
     struct span text = scan_trim(reader->text);
     for (size_t i = 0; i < ARRAY_LENGTH(tables); i++)
-        if (is_table(reader, &tables[i]))
+        if (span_starts_with(text, tables[i].start) && reader_matches(reader, tables[i].cells))
             return tables[i].message;
     for (size_t i = 0; i < ARRAY_LENGTH(headings); i++)
         if (csv_find(&reader->csv, headings[i].column, 0) != CSV_ABSENT)

@@ -11,7 +11,6 @@ void native_free(struct native *native)
     buf_free(&native->prefer);
     buf_free(&native->after);
     buf_free(&native->nodes);
-    buf_free(&native->job);
 }
 
 static size_t first_item_size(struct span text)
@@ -80,17 +79,6 @@ static bool read_times(struct native *native, struct reader *reader)
            (native->row.submit >= 0 || reader_skip(reader, "`submit_s` is negative"));
 }
 
-/* A task with no job is a job of its own. */
-static struct span name_job(struct native *native, const struct reader *reader)
-{
-    if (native->values[ROW_TASK].size)
-        return native->values[ROW_TASK];
-    native->job.size = 0;
-    buf_add_text(&native->job, "line");
-    decimal_write(&native->job, (int64_t)reader->line, 0);
-    return buf_span(&native->job);
-}
-
 void native_add(struct native *native, struct reader *reader)
 {
     const struct span *values = native->values;
@@ -101,7 +89,9 @@ void native_add(struct native *native, struct reader *reader)
         !reader_amount(reader, values[ROW_MEMORY], &row->memory) ||
         (native->prefer.size && !read_nodes(native, reader)))
         return;
-    row->job = values[ROW_JOB].size ? values[ROW_JOB] : name_job(native, reader);
+    row->job = values[ROW_JOB];
+    if (!row->job.size) /* the task is then a job of its own */
+        row->job = values[ROW_TASK].size ? values[ROW_TASK] : reader_name_by_line(reader, "line");
     row->task = values[ROW_TASK];
     row->user = values[ROW_USER];
     row->object = values[ROW_OBJECT];

@@ -11,7 +11,6 @@ struct native {
 
     struct row row;
     struct buf nodes;
-    struct buf job;
 };
 
 void native_free(struct native *native);

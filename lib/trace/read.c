@@ -11,9 +11,10 @@
 /* How many lines, such as a title, may come before the first that is recognised. */
 enum { PRELUDE_MAX = 20 };
 
+/* In the order in which they are tried. A Hawk job of 15 tasks has as many fields as SWF. */
 static const struct format *const formats[] = {
-    &format_jsonl,
-    &format_csv,
+    &format_jsonl,     &format_sacct,   &format_csv,  &format_google2011, &format_alibaba2018,
+    &format_azure2021, &format_ibm_cos, &format_hawk, &format_swf,        &format_joblog,
 };
 
 static const struct format *find_format(const char *name)
@@ -143,6 +144,7 @@ struct trace *read_trace(const char *path, const struct read_options *options, s
     struct trace *trace = read_lines(&reader, wanted);
     free(reader.origin.name);
     tally_free(&reader.origin.left_out);
+    buf_free(&reader.number);
     buf_free(&reader.mended);
     csv_free(&reader.csv);
     lines_close(reader.lines);

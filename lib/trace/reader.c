@@ -130,6 +130,28 @@ size_t reader_words(struct span text, struct span *words, size_t limit)
     return count;
 }
 
+struct span reader_name_by_line(struct reader *reader, const char *prefix)
+{
+    reader->number.size = 0;
+    buf_add_text(&reader->number, prefix);
+    decimal_write(&reader->number, (int64_t)reader->line, 0);
+    return buf_span(&reader->number);
+}
+
+bool reader_matches(const struct reader *reader, const char *pattern)
+{
+    if (reader->csv.count != span_of(pattern).size)
+        return false;
+    for (size_t i = 0; pattern[i]; i++) {
+        struct span cell = reader->csv.cells[i];
+        bool is_text = cell.size && !reader_is_number(cell);
+        if ((pattern[i] == 'w' && !reader_is_whole(cell)) || (pattern[i] == 'n' && is_text) ||
+            (pattern[i] == 't' && !is_text))
+            return false;
+    }
+    return true;
+}
+
 bool reader_is_whole(struct span text)
 {
     int64_t value = 0;
@@ -179,6 +201,8 @@ static const char *fault_of(const struct row *row)
         return "the duration is negative";
     if (row->duration > TRACE_TIME_MAX || llabs(row->submit) > TRACE_TIME_MAX)
         return "a time is over 126 years";
+    if (row->memory > 1e300)
+        return "the memory is beyond any machine";
     if (row->cpus > ROW_COUNT_MAX)
         return "the task has over a billion cpus";
     return row->job.size ? NULL : "the job has no name";

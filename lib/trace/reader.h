@@ -18,6 +18,7 @@ struct reader {
     uint64_t line;    /* the number of the line on which the current row starts */
     bool is_put_back;
     struct csv csv;
+    struct buf number; /* as a name */
     struct buf mended; /* names that were not UTF-8 */
 };
 
@@ -59,6 +60,14 @@ bool reader_amount(struct reader *reader, struct span text, double *amount);
 
 /* Splits `text` at runs of blanks. Returns how many words it has, and keeps the first `limit`. */
 size_t reader_words(struct span text, struct span *words, size_t limit);
+
+/* A name for a job that has none: `prefix`, and the number of its line. Valid until the next call.
+ */
+struct span reader_name_by_line(struct reader *reader, const char *prefix);
+
+/* Whether the current row has a cell for each letter of `pattern`, and of that kind: w is a whole
+ * number, n a number or nothing, t a text that is no number, and * anything. */
+bool reader_matches(const struct reader *reader, const char *pattern);
 
 bool reader_is_whole(struct span text);
 bool reader_is_number(struct span text);

@@ -1,0 +1,178 @@
+#include <jansson.h>
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "base/mem.h"
+#include "base/program.h"
+#include "base/table.h"
+#include "commands.h"
+#include "source.h"
+#include "trace/census.h"
+
+static json_t *count_of(uint64_t count)
+{
+    return json_integer((json_int_t)count);
+}
+
+/* null if there is nothing to divide by. */
+static json_t *ratio_of(double amount, double whole)
+{
+    return whole > 0 ? json_real(amount / whole) : json_null();
+}
+
+static json_t *describe_durations(const struct census *census, double total_s)
+{
+    static const struct {
+        const char *key;
+        double percent;
+    } points[] = {{"p50", 50}, {"p90", 90}, {"p99", 99}, {"max", 100}};
+    json_t *object = json_pack("{sf so sf}", "total", total_s, "mean",
+                               ratio_of(total_s, (double)census->durations.total), "min",
+                               clock_seconds(census->shortest));
+    for (size_t i = 0; i < ARRAY_LENGTH(points); i++) {
+        int64_t ns = (int64_t)histogram_percentile(&census->durations, points[i].percent);
+        json_object_set_new(object, points[i].key, json_real(clock_seconds(ns)));
+    }
+    return object;
+}
+
+static json_t *describe_losses(const struct tally *tally, uint64_t *total)
+{
+    json_t *reasons = json_array();
+    for (size_t i = 0; i < tally->count; i++) {
+        const struct tally_entry *entry = &tally->entries[i];
+        *total += entry->count;
+        json_array_append_new(reasons, json_pack("{ss so so}", "reason", entry->reason, "rows",
+                                                 count_of(entry->count), "first_line",
+                                                 count_of(entry->line)));
+    }
+    return reasons;
+}
+
+static json_t *describe(struct trace *trace, const struct census *census)
+{
+    const struct trace_origin *origin = trace_origin(trace);
+    const struct trace_shape *shape = trace_shape(trace);
+    const struct trace_extent *extent = trace_extent(trace);
+    double span_s = clock_seconds(extent->last_submit - extent->first_submit);
+    double busy_s = clock_seconds(extent->last_end - extent->first_submit);
+    uint64_t rows_left_out = 0;
+    json_t *losses = describe_losses(&origin->left_out, &rows_left_out);
+    const struct {
+        const char *key;
+        json_t *value;
+    } members[] = {
+        {"format", json_string("trace-stats/1")},
+        {"trace", json_string(origin->name)},
+        {"from", json_string(origin->format)},
+        {"tasks", count_of(shape->tasks)},
+        {"jobs", count_of(census->jobs)},
+        {"users", count_of(census->users)},
+        {"span_s", json_real(span_s)},
+        {"tasks_per_s", ratio_of((double)shape->tasks, span_s)},
+        {"duration_s", describe_durations(census, extent->duration_s)},
+        {"work_s", json_real(extent->work_s)},
+        {"cpus", json_pack("{so so}", "mean", ratio_of(census->cpus, (double)shape->tasks), "max",
+                           count_of(shape->cpus_max))},
+        {"slots", json_pack("{so so}", "mean", ratio_of(extent->work_s, busy_s), "peak",
+                            count_of(census->peak_slots))},
+        {"objects", count_of(census->objects)},
+        {"top_objects_share", ratio_of((double)census->top_accesses, (double)census->accesses)},
+        {"input_bytes", json_real(census->input_bytes)},
+        {"tasks_with_prefer", count_of(census->preferring)},
+        {"tasks_with_after", count_of(census->waiting)},
+        {"dependencies", count_of(census->dependencies)},
+        {"names_ignored", count_of(origin->unmatched.count ? origin->unmatched.entries->count : 0)},
+        {"rows_left_out", count_of(rows_left_out)},
+        {"left_out", losses},
+    };
+    json_t *document = json_object();
+    for (size_t i = 0; i < ARRAY_LENGTH(members); i++)
+        json_object_set_new(document, members[i].key, members[i].value);
+    return document;
+}
+
+static void write_value(struct buf *out, const json_t *value)
+{
+    double number = json_number_value(value);
+    if (json_is_string(value))
+        buf_add_text(out, json_string_value(value));
+    else if (json_is_null(value))
+        buf_add_text(out, "-");
+    else
+        buf_printf(out, number >= 1e6 ? "%.0f" : "%.7g", number);
+}
+
+static void write_parts(struct buf *out, json_t *object)
+{
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (object, key, value) {
+        buf_printf(out, "%s%s ", out->size ? ", " : "", key);
+        write_value(out, value);
+    }
+}
+
+/* The reasons why rows were left out are on stderr already. */
+static void print_table(json_t *document)
+{
+    struct table table = {.layout = "ll"};
+    struct buf text = {0};
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_del(document, "format");
+    json_object_del(document, "left_out");
+    json_object_foreach (document, key, value) {
+        if (json_is_object(value))
+            write_parts(&text, value);
+        else
+            write_value(&text, value);
+        table_add(&table, "%s\t%s", key, buf_text(&text));
+        text.size = 0;
+    }
+    table_finish(&table, &text);
+    fputs(buf_text(&text), stdout);
+    buf_free(&text);
+}
+
+static bool report(struct trace *trace, bool as_json, struct error *error)
+{
+    struct census *census = census_take(trace, program_progress, error);
+    json_t *document = census ? describe(trace, census) : NULL;
+    bool done = census && trace_check(trace, error);
+    program_progress_end();
+    if (done && as_json) {
+        /* Totals need more digits than other documents' nine. */
+        json_dumpf(document, stdout, JSON_COMPACT | JSON_REAL_PRECISION(15));
+        putchar('\n');
+    } else if (done) {
+        print_table(document);
+    }
+    json_decref(document);
+    free(census);
+    return done;
+}
+
+bool command_stats(int argc, char **argv, struct error *error)
+{
+    bool as_json = false;
+    const struct options_entry own[] = {
+        {"json", 0, NULL, "print JSON, and not a table", options_set_flag, &as_json},
+        {0},
+    };
+    struct options_list list = {0};
+    options_list_add(&list, own);
+    struct source *source = source_create(&list);
+    const struct options options = {
+        "Describe a trace: its size, its durations, and the slots that it needs.\n\n"
+        "  sacct -aXP -S 2024-03-01 -o JobID,User,Submit,Start,End,NCPUS | trace-replay stats -\n\n"
+        "Usage: trace-replay stats TRACE [OPTION]...\n",
+        list.entries, false};
+    const char *path = source_path(source, options_parse(&options, argc, argv));
+    struct trace *trace = source_open(source, path, false, error);
+    bool done = trace && report(trace, as_json, error);
+    trace_close(trace);
+    source_destroy(source);
+    free(list.entries);
+    return done;
+}
