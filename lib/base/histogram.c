@@ -9,15 +9,6 @@ static uint64_t least_of(size_t bucket)
     return (uint64_t)(bucket - (shift << HISTOGRAM_BITS)) << shift;
 }
 
-void histogram_add(struct histogram *histogram, uint64_t value)
-{
-    size_t bucket = histogram_bucket_of(value);
-    histogram->buckets[bucket].count++;
-    histogram->buckets[bucket].excess += (double)(int64_t)(value - least_of(bucket));
-    histogram->total++;
-    histogram->max = MAX(histogram->max, value);
-}
-
 uint64_t histogram_percentile(const struct histogram *histogram, double percent)
 {
     /* 99.9% of 1,000 is a hair over 999 in binary. */
@@ -34,7 +25,7 @@ uint64_t histogram_percentile(const struct histogram *histogram, double percent)
 double histogram_mean(const struct histogram *histogram)
 {
     double sum = 0;
-    for (size_t i = 0; i <= histogram_bucket_of(histogram->max); i++)
+    for (size_t i = 0; i < HISTOGRAM_BUCKETS; i++)
         sum += (double)histogram->buckets[i].count * (double)least_of(i) +
                histogram->buckets[i].excess;
     return histogram->total ? sum / (double)histogram->total : 0;

@@ -17,13 +17,17 @@ struct histogram {
     } buckets[HISTOGRAM_BUCKETS];
 };
 
-static inline size_t histogram_bucket_of(uint64_t value)
+/* Returns the value's bucket. */
+static inline size_t histogram_add(struct histogram *histogram, uint64_t value)
 {
     int shift = 63 - HISTOGRAM_BITS - __builtin_clzll(value | 1 << HISTOGRAM_BITS);
-    return ((size_t)shift << HISTOGRAM_BITS) + (value >> shift);
+    size_t bucket = ((size_t)shift << HISTOGRAM_BITS) + (value >> shift);
+    histogram->buckets[bucket].count++;
+    histogram->buckets[bucket].excess += (double)(int64_t)(value - (value >> shift << shift));
+    histogram->total++;
+    histogram->max = value > histogram->max ? value : histogram->max;
+    return bucket;
 }
-
-void histogram_add(struct histogram *histogram, uint64_t value);
 
 /* The least value that `percent` of all are at or below. This and the mean are 0 if there are none.
  */

@@ -45,16 +45,23 @@ static int64_t time_after(struct core *core, int64_t time, int64_t delay)
     return TRACE_TIME_MAX;
 }
 
+static void plan_call(struct event *event, sim_handler *handler, void *item, uint32_t number)
+{
+    event->handler = handler;
+    event->item = item;
+    event->number = number;
+}
+
 void sim_after(struct sim *sim, int64_t delay, sim_handler *handler, void *item, uint32_t number)
 {
     int64_t time = time_after(core_of(sim), sim->now, delay);
-    events_add(&core_of(sim)->events, (struct event){time, 0, handler, item, number});
+    plan_call(events_add(&core_of(sim)->events, time), handler, item, number);
 }
 
 void sim_send(struct sim *sim, sim_handler *handler, void *item, uint32_t number)
 {
     int64_t time = time_after(core_of(sim), sim->now, sim->scenario->net_delay);
-    events_add_in_turn(&core_of(sim)->events, (struct event){time, 0, handler, item, number});
+    plan_call(events_add_in_turn(&core_of(sim)->events, time), handler, item, number);
 }
 
 enum distance sim_distance(const struct sim *sim, uint32_t node, const uint32_t *others,
@@ -130,7 +137,7 @@ bool sim_start(struct sim *sim, struct task *task, uint32_t node, int64_t delay)
     task->start = time_after(core, sim->now, delay);
     storage_read(core->storage, task);
     int64_t end = time_after(core, time_after(core, task->start, task->storage), task->duration);
-    events_add(&core->events, (struct event){end, 0, finish, task, task->node});
+    plan_call(events_add(&core->events, end), finish, task, task->node);
     return true;
 }
 
@@ -152,11 +159,11 @@ static void grow(struct sim *sim, void *item, uint32_t nodes_before)
 
 static bool step(struct core *core, int64_t limit)
 {
-    struct event event;
-    if (!events_take(&core->events, limit, &event))
+    const struct event *event = events_take(&core->events, limit);
+    if (!event)
         return false;
-    core->sim.now = event.time;
-    event.handler(&core->sim, event.item, event.number);
+    core->sim.now = event->time;
+    event->handler(&core->sim, event->item, event->number);
     return true;
 }
 

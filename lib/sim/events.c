@@ -2,61 +2,79 @@
 
 #include "base/mem.h"
 
+typedef unsigned __int128 key;
+
+/* That leaves the order 34 bits. When they wrap, a few events of one instant may change places. */
+enum { PLACE_BITS = 30 };
+
 void events_free(struct events *events)
 {
     free(events->heap);
+    free(events->pool);
     fifo_free(&events->lane);
 }
 
-/* As one number, so that comparing takes no branch. */
-static unsigned __int128 key_of(const struct event *event)
+static key key_of(const struct event *event)
 {
-    return (unsigned __int128)(uint64_t)event->time << 64 | event->order;
+    return (key)(uint64_t)event->time << 64 | event->order << PLACE_BITS;
 }
 
-static void rise(struct event *heap, size_t at, const struct event *event)
+static size_t place_of(key of)
 {
-    for (; at && key_of(event) < key_of(&heap[(at - 1) / 2]); at = (at - 1) / 2)
+    return (size_t)of & ((1U << PLACE_BITS) - 1);
+}
+
+static void rise(key *heap, size_t at, key rising)
+{
+    for (; at && rising < heap[(at - 1) / 2]; at = (at - 1) / 2)
         heap[at] = heap[(at - 1) / 2];
-    heap[at] = *event;
+    heap[at] = rising;
 }
 
-void events_add(struct events *events, struct event event)
+static void grow(struct events *events)
 {
-    if (events->count == events->capacity) {
-        events->capacity = events->capacity ? 2 * events->capacity : 64;
-        events->heap = mem_resize(events->heap, events->capacity, sizeof event);
-    }
-    event.order = events->added++;
-    rise(events->heap, events->count++, &event);
+    events->capacity += events->capacity / 2 + 64;
+    mem_check(events->capacity >> PLACE_BITS ? NULL : events);
+    events->heap = mem_resize(events->heap, events->capacity, sizeof(key));
+    events->pool = mem_resize(events->pool, events->capacity, sizeof(struct event));
+    for (size_t place = events->count; place < events->capacity; place++)
+        events->heap[place] = place;
 }
 
-/* The hole sinks all the way, as the event that fills it most likely belongs at the bottom. */
-static void drop_first(struct events *events)
+struct event *events_add(struct events *events, int64_t time)
 {
-    struct event *heap = events->heap;
+    if (events->count == events->capacity)
+        grow(events);
+    size_t place = place_of(events->heap[events->count]);
+    struct event *event = &events->pool[place];
+    event->time = time;
+    event->order = events->added++;
+    rise(events->heap, events->count++, key_of(event) | place);
+    return event;
+}
+
+/* The hole sinks all the way, as the key that fills it most likely belongs at the bottom. */
+static const struct event *take_from_heap(struct events *events)
+{
+    key *heap = events->heap;
+    size_t place = place_of(heap[0]);
     size_t count = --events->count;
     size_t at = 0;
     for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
-        child += key_of(&heap[child + 1]) < key_of(&heap[child]);
+        child += heap[child + 1] < heap[child];
         heap[at] = heap[child];
     }
     if (at < count)
-        rise(heap, at, &heap[count]);
+        rise(heap, at, heap[count]);
+    heap[count] = place;
+    return &events->pool[place];
 }
 
-bool events_take(struct events *events, int64_t limit, struct event *event)
+const struct event *events_take(struct events *events, int64_t limit)
 {
-    const struct event *turn = events->lane.count ? &fifo_at(&events->lane, struct event, 0) : NULL;
-    if (turn && (!events->count || key_of(turn) < key_of(events->heap))) {
-        if (turn->time > limit)
-            return false;
-        *event = fifo_pop(&events->lane, struct event);
-        return true;
-    }
-    if (!events->count || events->heap->time > limit)
-        return false;
-    *event = *events->heap;
-    drop_first(events);
-    return true;
+    key beyond = ((key)(uint64_t)limit + 1) << 64;
+    key first = events->count && events->heap[0] < beyond ? events->heap[0] : beyond;
+    if (events->lane.count && key_of(&fifo_at(&events->lane, struct event, 0)) < first)
+        return &fifo_pop(&events->lane, struct event);
+    return first < beyond ? take_from_heap(events) : NULL;
 }

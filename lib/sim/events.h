@@ -15,7 +15,10 @@ struct event {
 };
 
 struct events {
-    struct event *heap;
+    /* Each key is an event's time, order and place in `pool`, so that comparing takes no branch.
+     * The keys after the first `count` hold the places that are free. */
+    unsigned __int128 *heap;
+    struct event *pool;
     size_t count;
     size_t capacity;
     struct fifo lane; /* events that were added in order of time, and need no sorting */
@@ -24,14 +27,17 @@ struct events {
 
 void events_free(struct events *events);
 
-void events_add(struct events *events, struct event event);
-
-/* Faster, for an event that is no earlier than any other that came this way. */
-static inline void events_add_in_turn(struct events *events, struct event event)
+/* Each returns the new event, for the caller to say what happens. The second is faster, for an
+ * event that is no earlier than any other that came that way. */
+struct event *events_add(struct events *events, int64_t time);
+static inline struct event *events_add_in_turn(struct events *events, int64_t time)
 {
-    event.order = events->added++;
-    fifo_push(&events->lane, struct event, event);
+    struct event *event = fifo_add_cell(&events->lane, sizeof *event);
+    event->time = time;
+    event->order = events->added++;
+    return event;
 }
 
-/* Takes the first event, unless there is none or it is after `limit`. */
-bool events_take(struct events *events, int64_t limit, struct event *event);
+/* Takes the first event, unless there is none or it is after `limit`. It is valid until the next is
+ * added. */
+const struct event *events_take(struct events *events, int64_t limit);

@@ -72,12 +72,11 @@ void meter_add(struct meter *meter, const struct task *task)
     meter->distances[task->distance]++;
     histogram_add(&meter->wait, (uint64_t)wait);
     histogram_add(&meter->response, (uint64_t)(task_end(task) - task->submit));
-    histogram_add(&meter->slowdown, slowdown);
     histogram_add(&meter->steps[STEP_DEPEND], (uint64_t)(task->ready - task->submit));
     histogram_add(&meter->steps[STEP_SUBMIT], (uint64_t)(task->queued - task->ready));
     histogram_add(&meter->steps[STEP_QUEUE], (uint64_t)(task->taken - task->queued));
     histogram_add(&meter->steps[STEP_FETCH], (uint64_t)(task->start - task->taken));
-    struct delays *delays = &meter->by_slowdown[histogram_bucket_of(slowdown)];
+    struct delays *delays = &meter->by_slowdown[histogram_add(&meter->slowdown, slowdown)];
     delays->wait += (double)wait;
     delays->storage += (double)task->storage;
 }

@@ -7,18 +7,7 @@
 #include "sim/core.h"
 #include "sim/feed.h"
 #include "sim/frame.h"
-
-/* Storage delays fill slots too, and depend on the size. They settle within two or three runs. */
-enum { SIZINGS_MAX = 5 };
-
-/* The nodes that `busy` nanoseconds of a slot fill to the utilization in `time`. */
-static uint32_t nodes_for(const struct scenario *scenario, double busy, int64_t time,
-                          uint32_t least)
-{
-    double slots = busy / (scenario->utilization * (double)MAX(time, 1));
-    double nodes = fmin(round(slots / scenario->slots), SCENARIO_SLOTS_MAX / scenario->slots);
-    return MAX((uint32_t)nodes, least);
-}
+#include "sim/sizing.h"
 
 static bool make_plan(const struct scenario *asked, struct trace *trace, struct core_plan *plan,
                       struct error *error)
@@ -31,37 +20,13 @@ static bool make_plan(const struct scenario *asked, struct trace *trace, struct 
         !feed_stretch_for(trace, asked->cpus, asked->load, (double)scenario->nodes * asked->slots,
                           &plan->stretch, error))
         return false;
-    if (!asked->utilization && !asked->grow_share)
-        return true;
-    const struct trace_extent *extent = trace_extent(trace);
-    double span = (double)(extent->last_submit - extent->first_submit) * plan->stretch;
-    if (asked->grow_share)
+    if (asked->grow_share) {
+        const struct trace_extent *extent = trace_extent(trace);
+        double span = (double)(extent->last_submit - extent->first_submit) * plan->stretch;
         scenario->grow_at =
             (int64_t)fmax(1, fmin(span * asked->grow_share, (double)TRACE_TIME_MAX));
-    if (asked->utilization)
-        scenario->nodes = nodes_for(
-            asked, SECOND * (asked->cpus == CPUS_ONE ? extent->duration_s : extent->work_s),
-            extent->last_end - extent->first_submit,
-            scenario_least_nodes(asked, trace_shape(trace)));
-    if (asked->utilization && scenario->grow_at)
-        scenario->grow_to = (uint32_t)fmin(round(scenario->nodes * fmax(asked->surge, 1)),
-                                           SCENARIO_SLOTS_MAX / asked->slots);
-    return true;
-}
-
-/* Sizes the cluster by what a run kept busy. Returns whether that changed it. */
-static bool resize(struct scenario *scenario, const struct core_outcome *outcome, uint32_t least)
-{
-    const struct scenario before = *scenario;
-    const struct meter_totals *first = meter_totals(outcome->phases[0] ?: outcome->all);
-    int64_t time = meter_totals(outcome->all)->ideal_end;
-    scenario->nodes =
-        nodes_for(scenario, first->busy, MIN(scenario->grow_at ?: NEVER, time), least);
-    if (scenario->grow_at) {
-        const struct meter_totals *second = meter_totals(outcome->phases[1]);
-        scenario->grow_to = nodes_for(scenario, second->busy, second->ideal_end, scenario->nodes);
     }
-    return scenario->nodes != before.nodes || scenario->grow_to != before.grow_to;
+    return !asked->utilization || sizing_find(plan, trace, error);
 }
 
 static json_t *phase_to_json(const struct meter *meter, double slots, int64_t time)
@@ -105,18 +70,10 @@ json_t *scenario_run(const struct scenario *scenario, struct trace *trace, struc
     if (!scenario_check(scenario, trace_shape(trace), error) ||
         !make_plan(scenario, trace, &plan, error))
         return NULL;
-    uint32_t least = scenario_least_nodes(scenario, trace_shape(trace));
-    bool sizing = scenario->utilization > 0;
-    for (int runs = 1;; runs++) {
-        struct core_outcome outcome;
-        bool done = core_run(&plan, trace, sizing ? NULL : task_log, &outcome, error);
-        bool resized =
-            done && sizing && runs < SIZINGS_MAX && resize(&plan.scenario, &outcome, least);
-        bool again = resized || (done && sizing && task_log);
-        json_t *result = done && !again ? to_json(scenario, &plan.scenario, trace, &outcome) : NULL;
-        core_outcome_free(&outcome);
-        if (!again)
-            return result;
-        sizing = resized;
-    }
+    struct core_outcome outcome;
+    json_t *result = core_run(&plan, trace, task_log, &outcome, error)
+                         ? to_json(scenario, &plan.scenario, trace, &outcome)
+                         : NULL;
+    core_outcome_free(&outcome);
+    return result;
 }
