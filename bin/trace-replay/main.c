@@ -8,9 +8,12 @@ static const struct command {
     command_function *run;
 } commands[] = {
     {{"sim", "simulate a trace under one scheduler"}, command_sim},
+    {{"sweep", "simulate a grid of scenarios, and say which serves best"}, command_sweep},
+    {{"report", "turn results into tables and charts"}, command_report},
     {{"live", "replay a trace against a running switch"}, command_live},
     {{"convert", "turn a trace of any format into ours, sampled, sped up or cut"}, command_convert},
     {{"gen", "make a synthetic trace"}, command_gen},
+    {{"stats", "describe a trace"}, command_stats},
 };
 
 int main(int argc, char **argv)

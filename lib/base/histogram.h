@@ -20,11 +20,15 @@ struct histogram {
 /* Returns the value's bucket. */
 static inline size_t histogram_add(struct histogram *histogram, uint64_t value)
 {
+    histogram->total++;
+    if (value == 0) { /* as most of some delays are */
+        histogram->buckets[0].count++;
+        return 0;
+    }
     int shift = 63 - HISTOGRAM_BITS - __builtin_clzll(value | 1 << HISTOGRAM_BITS);
     size_t bucket = ((size_t)shift << HISTOGRAM_BITS) + (value >> shift);
     histogram->buckets[bucket].count++;
     histogram->buckets[bucket].excess += (double)(int64_t)(value - (value >> shift << shift));
-    histogram->total++;
     histogram->max = value > histogram->max ? value : histogram->max;
     return bucket;
 }

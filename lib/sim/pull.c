@@ -16,6 +16,7 @@ struct pull {
     pull_filter *suits;
     uint64_t *recirculations;
     struct fifo queues[PRIORITIES];
+    size_t priorities; /* no task has used a later queue */
     uint64_t queued;
     struct task *gathering; /* has some of its slots, and gets each that comes until it has all */
     struct fifo idle;       /* the nodes of the slots that found no task, the longest idle first */
@@ -67,7 +68,7 @@ static bool serve(struct sim *sim, uint32_t node)
         return false;
     struct task *task = pull->gathering;
     uint64_t passed = 0;
-    for (size_t priority = PRIORITIES; !task && priority-- > 0;)
+    for (size_t priority = pull->priorities; !task && priority-- > 0;)
         task = take_task(sim, &pull->queues[priority], node, &passed);
     int64_t delay = sim->scenario->net_delay;
     if (passed) {
@@ -165,7 +166,9 @@ static void handle_task(struct sim *sim, void *item, uint32_t number)
     struct pull *pull = sim->state;
     struct task *task = item;
     task->queued = sim->now;
-    fifo_push(&pull->queues[MAX(0, MIN(task->priority, PRIORITIES - 1))], struct task *, task);
+    size_t priority = (size_t)MAX(0, MIN(task->priority, PRIORITIES - 1));
+    pull->priorities = MAX(pull->priorities, priority + 1);
+    fifo_push(&pull->queues[priority], struct task *, task);
     pull->queued++;
     if (!sim->scenario->poll)
         offer_to_parked(sim);
@@ -180,30 +183,39 @@ static void handle_request(struct sim *sim, void *item, uint32_t node)
     arm(sim);
 }
 
-/* A request is a packet. Tasks come in long lists, so they only wait their turn. */
-static void on_packet(struct sim *sim, void *task, uint32_t node)
+static inline void pass_server(struct sim *sim, uint64_t packets, sim_handler *handle, void *item,
+                               uint32_t node)
 {
     struct pull *pull = sim->state;
-    int64_t wait = server_take(&pull->server, sim->now, !task);
+    int64_t wait = server_take(&pull->server, sim->now, packets);
     if (sim->scenario->poll)
         wait += poll_congestion(sim);
     if (wait)
-        sim_after(sim, wait, task ? handle_task : handle_request, task, node);
-    else if (task)
-        handle_task(sim, task, node);
+        sim_after(sim, wait, handle, item, node);
     else
-        handle_request(sim, task, node);
+        handle(sim, item, node);
+}
+
+/* Tasks come in long lists, so they only wait their turn. */
+static void on_task(struct sim *sim, void *task, uint32_t number)
+{
+    pass_server(sim, 0, handle_task, task, 0);
+}
+
+static void on_request(struct sim *sim, void *item, uint32_t node)
+{
+    pass_server(sim, 1, handle_request, NULL, node);
 }
 
 void pull_offer(struct sim *sim, struct task *task)
 {
-    sim_send(sim, on_packet, task, 0);
+    sim_send(sim, on_task, task, 0);
 }
 
 void pull_next(struct sim *sim, uint32_t node, const struct task *finished)
 {
     if (finished)
-        sim_send(sim, on_packet, NULL, node);
+        sim_send(sim, on_request, NULL, node);
     else
         handle_request(sim, NULL, node);
 }

@@ -22,8 +22,12 @@ static inline struct server server_create(const struct sim *sim, double rate)
 /* Takes on so many packets. Returns how long it is until they, and all before them, are handled. */
 static inline int64_t server_take(struct server *server, int64_t now, uint64_t packets)
 {
-    if (server->free_at < now)
-        *server = (struct server){server->cost, now, 0};
+    if (server->free_at < now) {
+        server->free_at = now;
+        server->fraction = 0;
+    }
+    if (!packets)
+        return server->free_at - now;
     double busy = server->fraction + server->cost * (double)(int64_t)packets;
     server->free_at = clock_min(server->free_at + (int64_t)busy, TRACE_TIME_MAX);
     server->fraction = busy - (double)(int64_t)busy;

@@ -59,7 +59,7 @@ enum distance storage_distance(const struct scenario *scenario, uint32_t node,
 
 static int64_t transfer_time(const struct scenario *scenario, const struct task *task)
 {
-    if (task->distance == DISTANCE_NODE || task->distance == DISTANCE_NO_DATA)
+    if (task->distance == DISTANCE_NODE)
         return 0;
     bool near = task->distance == DISTANCE_RACK;
     double bandwidth = near ? scenario->rack_bandwidth : scenario->remote_bandwidth;
@@ -88,7 +88,7 @@ void storage_read(struct storage *storage, struct task *task)
 {
     const struct scenario *scenario = storage->scenario;
     task->distance = storage_distance(scenario, task->node, task->prefer, task->prefer_count);
-    task->storage = transfer_time(scenario, task);
+    task->storage = task->prefer_count ? transfer_time(scenario, task) : 0;
     if (!task->object)
         return;
     bool hit = is_cached(storage, task->object, task->node);
