@@ -167,6 +167,12 @@ static bool step(struct core *core, int64_t limit)
     return true;
 }
 
+static void run_until(struct core *core, int64_t limit)
+{
+    for (bool more = true; more;)
+        more = step(core, limit);
+}
+
 static bool is_full(const struct core *core)
 {
     return core->waiting + feed_blocked(core->feed) >= core->sim.scenario->backlog;
@@ -179,8 +185,8 @@ static bool submit_all(struct core *core, uint64_t total)
     bool held_back = false;
     uint64_t taken = 0;
     for (int64_t due, last = -1; (due = feed_due(core->feed)) != NEVER; last = due) {
-        while (due != last && step(core, due))
-            continue;
+        if (due != last)
+            run_until(core, due);
         core->sim.now = MAX(core->sim.now, due);
         while (is_full(core) && step(core, NEVER))
             held_back = true;
@@ -204,8 +210,7 @@ static bool run_pass(struct core *core, const struct core_plan *plan, struct tra
                                                             core->task_log != NULL});
     bool held_back = submit_all(core, scenario->cpus == CPUS_SPLIT ? 0 : trace_shape(trace)->tasks);
     uint64_t backlog = core->waiting;
-    while (step(core, NEVER))
-        continue;
+    run_until(core, NEVER);
     feed_destroy(core->feed);
     if (core->outcome)
         core->outcome->overloaded =
@@ -252,8 +257,7 @@ bool core_run(const struct core_plan *plan, struct trace *trace, struct output *
         return false;
     core.sim.state = core.scheduler->create(&core.sim);
     add_slots(&core.sim, 0);
-    while (step(&core, NEVER))
-        continue;
+    run_until(&core, NEVER);
     bool done = !scenario->warmup || run_pass(&core, plan, trace, error);
     start_counting(&core, outcome, task_log);
     done = done && run_pass(&core, plan, trace, error);

@@ -98,7 +98,7 @@ void placers_grow(struct sim *sim)
 {
     struct placers *placers = sim->state;
     for (; placers->nodes_dealt < sim->nodes; placers->nodes_dealt++)
-        assign(sim, placers->nodes_dealt, placers->nodes_dealt % placers->count);
+        assign(sim, placers->nodes_dealt, placers->nodes_dealt % MAX(placers->count, 1));
 }
 
 void placers_hand_over(struct sim *sim, uint32_t node, uint32_t placer)

@@ -64,9 +64,11 @@ static bool steal(struct sim *sim, uint32_t thief)
     return sim_start(sim, task, thief, sim->scenario->net_delay);
 }
 
+static sim_handler on_asking;
+
 /* A slot of `node` is free, or `asking` another node for a task. It goes on asking, a round trip
  * each time, for as long as any task waits. */
-static void find_work(struct sim *sim, void *asking, uint32_t node)
+static void find_work(struct sim *sim, uint32_t node, bool asking)
 {
     struct queues *queues = sim->state;
     struct task *task = take(queues, node);
@@ -75,10 +77,15 @@ static void find_work(struct sim *sim, void *asking, uint32_t node)
     else if (!queues->steals || !queues->queued)
         set_free(queues, node, queues->nodes[node].free + 1);
     else if (!asking)
-        sim_send(sim, find_work, queues, node);
+        sim_send(sim, on_asking, NULL, node);
     else if (!steal(sim, node))
-        sim_after(sim, 2 * sim->scenario->net_delay, find_work, queues, node);
+        sim_after(sim, 2 * sim->scenario->net_delay, on_asking, NULL, node);
     tell_of_change(sim, node);
+}
+
+static void on_asking(struct sim *sim, void *item, uint32_t node)
+{
+    find_work(sim, node, true);
 }
 
 static void on_task(struct sim *sim, void *item, uint32_t node)
@@ -94,7 +101,7 @@ static void on_task(struct sim *sim, void *item, uint32_t node)
     }
     if (queues->nodes[node].free) {
         set_free(queues, node, queues->nodes[node].free - 1);
-        find_work(sim, NULL, node);
+        find_work(sim, node, false);
     }
 }
 
@@ -108,5 +115,5 @@ void queues_send(struct sim *sim, struct task *task, uint32_t node)
 void queues_next(struct sim *sim, uint32_t node, const struct task *finished)
 {
     ((struct queues *)sim->state)->nodes[node].load -= finished != NULL;
-    find_work(sim, NULL, node);
+    find_work(sim, node, false);
 }

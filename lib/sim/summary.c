@@ -49,8 +49,9 @@ static void write_facts(struct buf *out, const json_t *result)
                   text_at(places, "remote", UNIT_SHARE).text);
     const char *name = NULL;
     const json_t *count = NULL;
-    json_object_foreach (json_object_get(result, "counters"), name, count)
+    json_object_foreach (json_object_get(result, "counters"), name, count) {
         table_add(&table, "%s\t%lld", name, json_integer_value(count));
+    }
     table_finish(&table, out);
 }
 
@@ -92,9 +93,10 @@ static void write_quartiles(struct buf *out, const json_t *result)
     table_add(&table, "by slowdown\tmean wait\tmean storage");
     const char *name = NULL;
     const json_t *band = NULL;
-    json_object_foreach (json_object_get(result, "quartiles"), name, band)
+    json_object_foreach (json_object_get(result, "quartiles"), name, band) {
         table_add(&table, "%s\t%s\t%s", name, text_at(band, "wait_s", UNIT_SECONDS).text,
                   text_at(band, "storage_s", UNIT_SECONDS).text);
+    }
     table_finish(&table, out);
 }
 
