@@ -93,8 +93,35 @@ static inline bool round_to_whole(struct decimal number, int64_t *value)
     return true;
 }
 
+static inline const char *take_few_digits(const char *at, const char *end, uint64_t *digits)
+{
+    for (uint64_t digit; at < end && (digit = (uint8_t)*at - (uint64_t)'0') <= 9; at++)
+        *digits = *digits * 10 + digit;
+    return at;
+}
+
+const char *decimal_take_plain(const char *at, const char *end, int scale, int64_t *value)
+{
+    uint64_t digits = 0;
+    const char *point = take_few_digits(at, end, &digits);
+    const char *stop = point;
+    int64_t places = 0;
+    if (point < end && *point == '.') {
+        stop = take_few_digits(point + 1, end, &digits);
+        places = stop - point - 1;
+    }
+    if (point == at || places > scale || point - at + scale > DIGITS_MAX)
+        return NULL;
+    digits *= powers[scale - places];
+    *value = (int64_t)digits;
+    return digits <= INT64_MAX ? stop : NULL;
+}
+
 bool decimal_parse(struct span text, int scale, int64_t *value)
 {
+    if (text.size &&
+        decimal_take_plain(text.data, text.data + text.size, scale, value) == text.data + text.size)
+        return true;
     struct decimal number;
     if (!take_apart(text, &number))
         return false;

@@ -8,6 +8,10 @@
  * False also if that does not fit. */
 bool decimal_parse(struct span text, int scale, int64_t *value);
 
+/* The quick way, for a number that is only digits and a point, and needs no rounding. Reads one
+ * from `at` on, and returns where it ends; or NULL, if decimal_parse() must decide. */
+const char *decimal_take_plain(const char *at, const char *end, int scale, int64_t *value);
+
 /* False also if the number has a fraction. */
 bool decimal_parse_whole(struct span text, int64_t *value);
 

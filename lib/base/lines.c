@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <poll.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -104,8 +105,25 @@ enum flow lines_next(struct lines *lines, struct span *line, struct error *error
     return FLOW_ITEM;
 }
 
+/* Most lines are in the buffer already. */
+static inline bool take_buffered(struct lines *lines, struct span *line)
+{
+    if (lines->start == lines->data.size || lines->searched)
+        return false;
+    const char *start = lines->data.data + lines->start;
+    const char *end = memchr(start, lines->delimiter, lines->data.size - lines->start);
+    if (!end || (size_t)(end - start) > lines->limit)
+        return false;
+    *line = (struct span){start, (size_t)(end - start)};
+    lines->start += line->size + 1;
+    lines->number++;
+    return true;
+}
+
 enum flow lines_await(struct lines *lines, struct span *line, struct error *error)
 {
+    if (take_buffered(lines, line))
+        return FLOW_ITEM;
     enum flow flow = FLOW_WAIT;
     while ((flow = lines_next(lines, line, error)) == FLOW_WAIT)
         file_wait(input_fd(lines->input), POLLIN, NEVER);

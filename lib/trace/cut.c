@@ -4,7 +4,7 @@
 #include "base/mem.h"
 #include "base/words.h"
 #include "trace/kind.h"
-#include "trace/store.h"
+#include "trace/stored.h"
 
 /* Goes through the tasks that are kept. */
 struct sieve {
@@ -108,7 +108,8 @@ static struct span prune(struct buf *names, struct span after, const uint32_t *g
     return buf_span(names);
 }
 
-static bool copy(struct sieve *sieve, long double speedup, struct store *store, struct error *error)
+static bool copy(struct sieve *sieve, long double speedup, struct stored *store,
+                 struct error *error)
 {
     bool *kept = find_kept_gates(sieve);
     struct buf names = {0};
@@ -119,7 +120,7 @@ static bool copy(struct sieve *sieve, long double speedup, struct store *store, 
         row.repeats = 0;
         row.after = prune(&names, row.after, task->waits_for, kept);
         fits = divide(&row.submit, speedup) && divide(&row.duration, speedup);
-        store_add(store, &row);
+        stored_add(store, &row);
     }
     buf_free(&names);
     free(kept);
@@ -135,14 +136,14 @@ struct trace *cut_trace(struct trace *trace, const struct cut *cut, struct error
     struct sieve sieve = {.trace = trace, .cut = cut, .salt = random_mix(~cut->seed)};
     sieve.keeps_jobs_whole = cut->sample > 0 && trace_shape(trace)->gate_count;
     sieve.giant = sieve.keeps_jobs_whole ? find_giant(trace) : 0;
-    struct store *store = store_create();
+    struct stored *store = stored_create();
     struct trace *result = NULL;
     long double speedup = 1;
     if (find_speedup(&sieve, &speedup, error) && copy(&sieve, speedup, store, error)) {
-        struct store_rules rules = {.starts_at_zero = trace->origin.starts_at_zero};
-        result = store_finish(store, &trace->origin, rules, error);
+        struct stored_rules rules = {.starts_at_zero = trace->origin.starts_at_zero};
+        result = stored_finish(store, &trace->origin, rules, error);
     } else {
-        store_destroy(store);
+        stored_destroy(store);
     }
     trace_close(trace);
     return result;

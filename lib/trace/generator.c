@@ -23,7 +23,7 @@ struct generator {
     struct random streams[STREAM_COUNT];
     uint64_t tasks_left;
     uint32_t left_in_job;
-    double fraction; /* of a nanosecond, by which the job came after task.submit */
+    uint32_t fraction; /* of a nanosecond, over 2^32, by which the job came after task.submit */
     uint64_t job;
     uint64_t object;
     uint32_t nodes[GENERATOR_REPLICAS_MAX];
@@ -64,10 +64,10 @@ static void start_job(struct generator *generator)
     struct trace_task *task = &generator->task;
     if (generator->job++) {
         double gap = -log(random_unit(&generator->streams[ARRIVALS])) * generator->mean_gap;
-        double ahead = MIN(generator->fraction + gap, (double)TRACE_TIME_MAX);
-        int64_t whole = (int64_t)ahead;
-        generator->fraction = ahead - (double)whole;
-        task->submit = MIN(task->submit + whole, TRACE_TIME_MAX);
+        int64_t whole = (int64_t)MIN(gap, (double)TRACE_TIME_MAX);
+        uint32_t part = (uint32_t)(MIN(gap - (double)whole, 1 - 0x1p-32) * 0x1p32);
+        generator->fraction += part;
+        task->submit = MIN(task->submit + whole + (generator->fraction < part), TRACE_TIME_MAX);
     }
     task->job = row_hash_number(generator->job);
     generator->left_in_job = generator->options.job_size;

@@ -112,13 +112,13 @@ static struct trace *read_lines(struct reader *reader, const struct format *want
     if (format)
         format->read(reader);
     if (reader->failed) {
-        store_destroy(reader->store);
+        stored_destroy(reader->store);
         return NULL;
     }
     format = format ?: wanted ?: &format_jsonl;
     reader->origin.format = format->name;
     struct trace *trace =
-        store_finish(reader->store, &reader->origin, format->rules, reader->error);
+        stored_finish(reader->store, &reader->origin, format->rules, reader->error);
     if (!trace || check_losses(trace, reader->options->strict, reader->error))
         return trace;
     trace_close(trace);
@@ -139,7 +139,7 @@ struct trace *read_trace(const char *path, const struct read_options *options, s
     reader.lines = lines_open(path, '\n', error);
     if (!reader.lines)
         return NULL;
-    reader.store = store_create();
+    reader.store = stored_create();
     reader.origin.name = escape_to_name(span_of(input_name_of(path)));
     struct trace *trace = read_lines(&reader, wanted);
     free(reader.origin.name);

@@ -1,4 +1,5 @@
 /* Our own format, as CSV. */
+#include "base/decimal.h"
 #include "base/mem.h"
 #include "trace/jsonline.h"
 #include "trace/native.h"
@@ -107,12 +108,47 @@ static void read_row(struct parser *parser, struct reader *reader)
         native_add(native, reader);
 }
 
+/* Whether the header is job,submit_s,duration_s and no more, as that of most large traces. */
+static bool is_plain_header(const struct reader *reader)
+{
+    return reader->csv.separator == ',' && reader->csv.count == 3 &&
+           find_column(reader, ROW_JOB) == 0 && find_column(reader, ROW_SUBMIT) == 1;
+}
+
+/* Under such a header, reads a line with nothing odd in it in one pass, which is twice as fast.
+ * False leaves the line to read_row(). */
+static bool take_plain_row(struct span line, struct row *row)
+{
+    const char *end = line.data + line.size;
+    const char *at = line.data;
+    while (at < end && (signed char)*at > ',') /* not a blank, a quote or a high byte */
+        at++;
+    row->job = (struct span){line.data, (size_t)(at - line.data)};
+    if (!row->job.size || at == end || *at != ',')
+        return false;
+    at = decimal_take_plain(at + 1, end, 9, &row->submit);
+    return at && at < end && *at == ',' &&
+           decimal_take_plain(at + 1, end, 9, &row->duration) == end &&
+           row->submit <= TRACE_TIME_MAX && row->duration <= TRACE_TIME_MAX;
+}
+
+static void read_rows(struct parser *parser, struct reader *reader)
+{
+    bool is_plain = is_plain_header(reader);
+    struct row plain = {0};
+    while (reader_next_line(reader)) {
+        if (is_plain && take_plain_row(reader->text, &plain))
+            stored_add(reader->store, &plain);
+        else if (reader_split(reader))
+            read_row(parser, reader);
+    }
+}
+
 static void read_all(struct reader *reader)
 {
     struct parser parser = {0};
     if (reader_next_cells(reader) && read_header(&parser, reader))
-        while (reader_next_cells(reader))
-            read_row(&parser, reader);
+        read_rows(&parser, reader);
     for (size_t i = 0; i < ROW_KEY_COUNT; i++)
         buf_free(&parser.numbers[i]);
     native_free(&parser.native);

@@ -54,19 +54,19 @@ bool reader_next_line(struct reader *reader)
     return false;
 }
 
-static bool finish_row(struct reader *reader)
+bool reader_split(struct reader *reader)
 {
     for (size_t count = 0; !csv_feed(&reader->csv, reader->text); count++)
         if (count == CELL_LINES_MAX || reader->csv.unfinished.size > LINES_LENGTH_MAX ||
             !take_line(reader))
             return !reader->failed && reader_fail(reader, "a quote is never closed");
-    return true;
+    return reader->csv.cells[0].size || csv_width(&reader->csv);
 }
 
 bool reader_next_cells(struct reader *reader)
 {
-    while (reader_next_line(reader) && finish_row(reader))
-        if (reader->csv.cells[0].size || csv_width(&reader->csv))
+    while (reader_next_line(reader))
+        if (reader_split(reader))
             return true;
     return false;
 }
@@ -219,5 +219,5 @@ void reader_add(struct reader *reader, struct row *row)
         !is_ascii(row->object) || !is_ascii(row->after))
         mend_names(&reader->mended, row);
     row->line = reader->line;
-    store_add(reader->store, row);
+    stored_add(reader->store, row);
 }

@@ -4,12 +4,12 @@
 #include "base/csv.h"
 #include "base/lines.h"
 #include "trace/read.h"
-#include "trace/store.h"
+#include "trace/stored.h"
 
 struct reader {
     const struct read_options *options;
     struct lines *lines;
-    struct store *store;
+    struct stored *store;
     struct trace_origin origin;
     struct error *error;
     bool failed;
@@ -28,7 +28,7 @@ struct format {
     bool (*recognise)(const struct reader *reader);
     /* Takes the lines, from that one on. */
     void (*read)(struct reader *reader);
-    struct store_rules rules;
+    struct stored_rules rules;
 };
 
 extern const struct format format_jsonl, format_csv, format_google2011, format_ibm_cos,
@@ -36,6 +36,9 @@ extern const struct format format_jsonl, format_csv, format_google2011, format_i
 
 /* Moves `text` to the next line that is not blank. False at the end, or after a failure. */
 bool reader_next_line(struct reader *reader);
+
+/* Fills `csv` with the row that starts on the current line. False if it is empty, or on failure. */
+bool reader_split(struct reader *reader);
 
 /* Fills `csv` with the next row that is not empty. */
 bool reader_next_cells(struct reader *reader);

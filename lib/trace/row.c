@@ -96,6 +96,29 @@ void row_encode(const struct row *row, struct buf *out)
     out->size = (size_t)(at - out->data);
 }
 
+static void take_parts(const char *at, int parts, struct row *row)
+{
+    if (parts & HAS_NAMES) {
+        row->task = take_span(&at);
+        row->user = take_span(&at);
+        row->object = take_span(&at);
+    }
+    if (parts & HAS_LISTS) {
+        row->prefer = take_span(&at);
+        row->after = take_span(&at);
+        row->line = varint_take(&at);
+    }
+    if (parts & HAS_COUNTS) {
+        row->input_bytes = varint_take(&at);
+        row->priority = (int32_t)varint_take(&at);
+        row->repeats = (uint32_t)varint_take(&at);
+    }
+    if (parts & HAS_CPUS)
+        row->cpus = take_real(&at);
+    if (parts & HAS_MEMORY)
+        row->memory = take_real(&at);
+}
+
 void row_decode(struct span record, struct row *row)
 {
     const struct span none = {"", 0};
@@ -103,15 +126,11 @@ void row_decode(struct span record, struct row *row)
     row->duration = (int64_t)varint_take(&at);
     row->job = take_span(&at);
     int parts = at < record.data + record.size ? (uint8_t)*at++ : 0;
-    row->task = parts & HAS_NAMES ? take_span(&at) : none;
-    row->user = parts & HAS_NAMES ? take_span(&at) : none;
-    row->object = parts & HAS_NAMES ? take_span(&at) : none;
-    row->prefer = parts & HAS_LISTS ? take_span(&at) : none;
-    row->after = parts & HAS_LISTS ? take_span(&at) : none;
-    row->line = parts & HAS_LISTS ? varint_take(&at) : 0;
-    row->input_bytes = parts & HAS_COUNTS ? varint_take(&at) : 0;
-    row->priority = parts & HAS_COUNTS ? (int32_t)varint_take(&at) : 0;
-    row->repeats = parts & HAS_COUNTS ? (uint32_t)varint_take(&at) : 0;
-    row->cpus = parts & HAS_CPUS ? take_real(&at) : 0;
-    row->memory = parts & HAS_MEMORY ? take_real(&at) : 0;
+    row->task = row->user = row->object = row->prefer = row->after = none;
+    row->line = row->input_bytes = 0;
+    row->priority = 0;
+    row->repeats = 0;
+    row->cpus = row->memory = 0;
+    if (parts)
+        take_parts(at, parts, row);
 }

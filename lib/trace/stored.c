@@ -1,4 +1,4 @@
-#include "trace/store.h"
+#include "trace/stored.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -9,7 +9,7 @@
 #include "trace/gates.h"
 #include "trace/kind.h"
 
-struct store {
+struct stored {
     struct trace trace;
     struct sorter *rows;
     struct gates *gates; /* or NULL */
@@ -33,14 +33,14 @@ static uint32_t whole_cpus(const struct row *row)
 
 static void restart(struct trace *trace)
 {
-    struct store *store = (struct store *)trace;
+    struct stored *store = (struct stored *)trace;
     sorter_rewind(store->rows);
     store->row.repeats = 0;
 }
 
 static const struct trace_task *next(struct trace *trace)
 {
-    struct store *store = (struct store *)trace;
+    struct stored *store = (struct stored *)trace;
     struct row *row = &store->row;
     struct trace_task *task = &store->task;
     if (row->repeats) {
@@ -70,27 +70,27 @@ static const struct trace_task *next(struct trace *trace)
 
 static const struct row *current_row(struct trace *trace)
 {
-    return &((struct store *)trace)->row;
+    return &((struct stored *)trace)->row;
 }
 
 static bool check(const struct trace *trace, struct error *error)
 {
-    return sorter_check(((const struct store *)trace)->rows, error);
+    return sorter_check(((const struct stored *)trace)->rows, error);
 }
 
 static void destroy(struct trace *trace)
 {
-    struct store *store = (struct store *)trace;
+    struct stored *store = (struct stored *)trace;
     sorter_destroy(store->rows);
     gates_destroy(store->gates);
     buf_free(&store->scratch);
     free(store);
 }
 
-struct store *store_create(void)
+struct stored *stored_create(void)
 {
     static const struct trace_kind kind = {destroy, restart, next, current_row, check};
-    struct store *store = mem_new(struct store);
+    struct stored *store = mem_new(struct stored);
     store->trace.kind = &kind;
     store->rows = sorter_create(SORTER_BATCH);
     store->earliest = store->shortest = INT64_MAX;
@@ -98,13 +98,13 @@ struct store *store_create(void)
     return store;
 }
 
-void store_destroy(struct store *store)
+void stored_destroy(struct stored *store)
 {
     if (store)
         trace_close(&store->trace);
 }
 
-void store_add(struct store *store, const struct row *row)
+void stored_add(struct stored *store, const struct row *row)
 {
     struct trace_shape *shape = &store->trace.shape;
     shape->tasks += row->repeats + 1;
@@ -124,7 +124,7 @@ void store_add(struct store *store, const struct row *row)
 }
 
 /* Sorts the rows, and finds their gates. */
-static bool arrange(struct store *store, struct trace_origin *origin, struct error *error)
+static bool arrange(struct stored *store, struct trace_origin *origin, struct error *error)
 {
     if (!sorter_finish(store->rows, error))
         return false;
@@ -137,15 +137,15 @@ static bool arrange(struct store *store, struct trace_origin *origin, struct err
 }
 
 /* Replaces the store with one that lacks the jobs with cycles. */
-static bool drop_stuck_jobs(struct store **store, struct trace_origin *origin, const char *cycle,
+static bool drop_stuck_jobs(struct stored **store, struct trace_origin *origin, const char *cycle,
                             struct error *error)
 {
-    struct store *old = *store;
+    struct stored *old = *store;
     struct row row;
-    *store = store_create();
+    *store = stored_create();
     for (sorter_rewind(old->rows); rows_next(old->rows, &row);) {
         if (!gates_job_is_stuck(old->gates, row.job)) {
-            store_add(*store, &row);
+            stored_add(*store, &row);
             continue;
         }
         struct tally_entry *entry =
@@ -153,12 +153,12 @@ static bool drop_stuck_jobs(struct store **store, struct trace_origin *origin, c
         entry->example = entry->example ?: mem_strdup(cycle);
     }
     bool copied = sorter_check(old->rows, error);
-    store_destroy(old);
+    stored_destroy(old);
     tally_free(&origin->unmatched);
     return copied && arrange(*store, origin, error);
 }
 
-static bool settle_cycles(struct store **store, struct trace_origin *origin, bool may_drop,
+static bool settle_cycles(struct stored **store, struct trace_origin *origin, bool may_drop,
                           struct error *error)
 {
     struct buf cycle = {0};
@@ -173,7 +173,7 @@ static bool settle_cycles(struct store **store, struct trace_origin *origin, boo
     return settled;
 }
 
-static bool settle_times(struct store *store, const char *name, bool starts_at_zero,
+static bool settle_times(struct stored *store, const char *name, bool starts_at_zero,
                          struct error *error)
 {
     if (!store->trace.shape.tasks)
@@ -185,8 +185,8 @@ static bool settle_times(struct store *store, const char *name, bool starts_at_z
            error_input(error, "%s: the trace spans over 126 years; check its times", name);
 }
 
-struct trace *store_finish(struct store *store, struct trace_origin *origin,
-                           struct store_rules rules, struct error *error)
+struct trace *stored_finish(struct stored *store, struct trace_origin *origin,
+                            struct stored_rules rules, struct error *error)
 {
     bool done = arrange(store, origin, error) &&
                 settle_cycles(&store, origin, rules.drops_cycles, error) &&
@@ -195,7 +195,7 @@ struct trace *store_finish(struct store *store, struct trace_origin *origin,
     store->trace.origin.starts_at_zero = rules.starts_at_zero;
     *origin = (struct trace_origin){0};
     if (!done) {
-        store_destroy(store);
+        stored_destroy(store);
         return NULL;
     }
     restart(&store->trace);

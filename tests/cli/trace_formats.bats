@@ -1,0 +1,128 @@
+#!/usr/bin/env bats
+# The published traces and batch logs, and their traps.
+
+load ../support/common
+
+TRACES=$ROOT/tests/cli/traces
+
+# reads FILE ROW...: the file gives this CSV. Leaves its stderr in ./notes.
+reads() {
+    same "$(trace-replay convert "$TRACES/$1" --as csv 2>notes)" "$(lines "${@:2}")"
+}
+
+# noted LINE COUNT REASON
+noted() {
+    grep -qE ":$1: left out $2 (row|rows, from here on): $3" notes || { cat notes && false; }
+}
+
+# real FILE JQ-FILTER
+real() {
+    trace-replay stats "$FALCON_TEST_DATA/traces/$1" --json | jq -c "$2"
+}
+
+@test "each format is recognised: plain, gzipped on stdin, and as Windows saves it" {
+    for file in "$TRACES"/*; do
+        format=$(basename "${file%.*}")
+        same "$(trace-replay stats "$file" --json | jq -r .from)" "$format"
+        trace-replay convert "$file" --from "$format" >expected
+        gzip <"$file" | trace-replay convert - | cmp - expected
+        { printf '\xef\xbb\xbf' && sed 's/$/\r/' "$file" && echo; } | trace-replay convert - | cmp - expected
+        trace-replay convert expected --strict | cmp - expected
+    done
+}
+
+@test "google2011: a task is the attempt that finishes, and every other event is counted" {
+    reads google2011.csv job,task,submit_s,duration_s,user,priority,cpus,memory \
+        11,0,0,2.5,bob,9,0.125,0.0625 11,1,2.000005,1,bob,9,,
+    noted 1 4 'the task was submitted before'
+    noted 4 3 'the attempt was evicted'
+    noted 7 1 'the event only updates'
+    noted 15 3 'the task has not finished'
+    same "$(tac "$TRACES/google2011.csv" | trace-replay convert -)" "$(trace-replay convert "$TRACES/google2011.csv")"
+}
+
+@test "ibm-cos: a range includes its last byte, and a request takes 10 ms and 100 MB/s" {
+    reads ibm-cos.txt job,submit_s,duration_s,object,input_bytes \
+        1,0,0.03,0a1b,2000000 2,0.25,0.01001,0a1b,1000 3,0.5,0.01,0c2d, 4,0.75,0.01,0a1b, 5,1,0.01,0a1b,
+    [ ! -s notes ]
+    fails 2 'range of bytes is not valid' trace-replay stats - <<<'1 REST.GET.OBJECT a 10 5 2'
+}
+
+@test "azure2021: submission is end less duration, and a function belongs to its application" {
+    reads azure2021.csv job,submit_s,duration_s,user,object \
+        3,0,2.5,blog,blog/main 2,1.499999999,0.25,shop,shop/main 4,3.499999999,0,shop,shop/main
+}
+
+@test "alibaba2018: instances, dependencies in names, unfinished rows and cycles" {
+    reads alibaba2018.csv job,task,submit_s,duration_s,cpus,memory,after \
+        j_1,1,0,10,1,0.005, j_1,1,0,10,1,0.005, j_1,2,11,4,0.5,0.0025,1 'j_1,10,20,1,2.5,,1 2' j_2,task_NDg2,30,5,,,
+    noted 5 1 'the task has not finished'
+    noted 6 3 "the job has a dependency cycle .task '1' of job 'j_4' waits for task '2'"
+    grep -v Running "$TRACES/alibaba2018.csv" >cyclic
+    fails 2 'cyclic:5: the job has a dependency cycle' trace-replay stats cyclic --strict
+}
+
+@test "swf: -1 is unknown, 0 is a run time, and the header is not believed" {
+    reads swf.txt job,submit_s,duration_s,user,cpus,memory 1,0,60,7,4,4194304 2,10,0,,8,16777216 4,30,30,8,1,
+    noted 6 1 'the run time is unknown'
+    noted 8 1 'the line is one part'
+    same "$(grep -v '^;' "$TRACES/swf.txt" | trace-replay stats - --json | jq -c '[.from, .tasks]')" '["swf",3]'
+}
+
+@test "sacct: days, steps, arrays, jobs that have not run, and a bar in a name" {
+    reads sacct.txt job,task,submit_s,duration_s,user,cpus,memory 100,,0,93605,ann,16,1610612736 123,4,90000,7,bob,1536,
+    noted 3 1 'the row is a step'
+    noted 5 2 'the job never started'
+    noted 7 1 'the job has not finished'
+}
+
+@test "sacct: the columns are the user's, with a header or with --columns" {
+    trace-replay convert "$TRACES/sacct.txt" >expected
+    columns=$(head -n 1 "$TRACES/sacct.txt" | tr '|' , | sed 's/JobName/jobname%30/')
+    sed 1d "$TRACES/sacct.txt" >bare
+    fails 2 'bare:1: this sacct log has no header' trace-replay convert bare
+    trace-replay convert bare --columns "$columns" | cmp - expected
+    sed 's/$/|/' bare | trace-replay convert - --columns "$columns" | cmp - expected
+    sed 's/$/|/' "$TRACES/sacct.txt" | trace-replay convert - | cmp - expected
+    same "$(trace-replay convert - --columns End,Start,Submit <<<'2024-03-01T00:00:01|2024-02-28T23:59:59|2024-02-28T00:00:00')" \
+        '{"job":"1","submit_s":0,"duration_s":86402}'
+    fails 2 'a sacct log needs Submit' trace-replay convert - <<<'JobID|JobName|Partition|State'
+    fails 2 'run sacct with -P' trace-replay convert - <<<'JobID           JobName  Partition'
+}
+
+@test "hawk: runs of spaces, long lines, and a job with as many fields as SWF" {
+    reads hawk.txt job,submit_s,duration_s 1,0,1 1,0,2 2,1.5,0.25
+    { echo "0 15 8 $(seq -s ' ' 15)" && echo "1 20000 1 $(seq -s ' ' 20000)" && echo '2 3 1 1 1'; } >long
+    same "$(trace-replay stats long --json | jq -c '[.from, .tasks, .duration_s.total, .rows_left_out]')" '["hawk",20015,200010120,1]'
+}
+
+@test "joblog: tabs and quotes in a command, and our own log" {
+    reads joblog.txt job,submit_s,duration_s 1,0,2 2,0.25,0.125
+    same "$(trace-replay stats "$ROOT/tests/cli/stored/joblog" --json | jq -c '[.tasks, .duration_s.total]')" '[2,0.003]'
+}
+
+@test "the wrong table, and a file of no known format, are named" {
+    fails 2 'stdin:1: this is the job_events table' trace-replay stats - <<<'0,,3418309,0,dXNlcg==,3,bmFtZQ==,bG9n'
+    fails 2 job_events trace-replay stats - --from google2011 <<<'0,,3418309,0,dXNlcg==,3,bmFtZQ==,bG9n'
+    fails 2 machine_events trace-replay stats - <<<'0,5,0,cGxhdA==,0.5,0.25'
+    fails 2 task_usage trace-replay stats - <<<'600,900,34,0,41,0.1,0.1,0.1,0,0,0.1,0,0,0.1,0,2.4,0.01,0,1,0'
+    fails 2 batch_instance trace-replay stats - <<<'ins_7,M1,j_1,1,Terminated,10,12,m_3,1,1,13,16,0.69,0.7'
+    fails 2 machine_usage trace-replay stats - <<<'m_19,386640,41,92,,,43.04,33.08,5'
+    fails 2 "Azure's 2019" trace-replay stats - <<<'HashOwner,HashApp,HashFunction,Trigger,1,2'
+    fails 2 'this is a2a-plan/1' trace-replay stats "$ROOT/tests/cli/stored/plan-1.jsonl"
+    fails 2 'stdin:1: unknown format' trace-replay stats - <<<'Dear diary'
+    fails 2 'read as swf, no row is usable' trace-replay stats "$TRACES/hawk.txt" --from swf
+    fails 2 "'xml' is not one of jsonl" trace-replay stats "$TRACES/hawk.txt" --from xml
+    gzip <"$TRACES/swf.txt" | head -c 60 >torn
+    fails 2 'cut short' trace-replay stats torn
+}
+
+@test "real traces give their right answers" {
+    [ -n "${FALCON_TEST_DATA:-}" ] || skip "FALCON_TEST_DATA is not set"
+    same "$(real google2011-task-events.csv.gz '[.tasks, 3 * .tasks + .rows_left_out]')" '[1466,70000]'
+    same "$(real azure2021.csv '[.tasks, .duration_s.total]')" '[199,10599.17]'
+    same "$(real nasa-ipsc.swf.gz '[.tasks, .duration_s.total]')" '[18239,13950781]'
+    work=$(jq -Rs '[split("\n")[:-1][] | split("|") | ([.[13, 12] + "Z" | fromdate] | .[0] - .[1]) * (.[18] | tonumber)] | add' \
+        "$FALCON_TEST_DATA/traces/sacct.txt")
+    same "$(real sacct.txt '[.tasks, .work_s]')" "[400,$work]"
+}

@@ -1,0 +1,141 @@
+#!/usr/bin/env bats
+# Our own trace formats, and convert, gen and stats.
+# shellcheck disable=SC2016 # messages quote keys in backticks
+
+load ../support/common
+
+STORED=$ROOT/tests/cli/stored/trace-1
+
+# figures JQ-FILTER ARGUMENT...
+figures() {
+    trace-replay stats --json "${@:2}" | jq -c "$1"
+}
+
+as_csv() {
+    trace-replay convert - --as csv "$@"
+}
+
+# chains JOBS LENGTH: in each job, a task waits for the next one in the file.
+chains() {
+    awk -v jobs="$1" -v size="$2" 'BEGIN {
+        print "job,task,submit_s,duration_s,after"
+        for (j = 1; j <= jobs; j++)
+            for (t = 1; t <= size; t++)
+                print "j" j "," t "," j ",1," (t < size ? t + 1 : "")
+    }'
+}
+
+@test "a stored trace reads back the same in both forms, to the nanosecond" {
+    for form in jsonl csv; do
+        trace-replay convert "$STORED.$form" --strict | cmp - "$STORED.jsonl"
+        trace-replay convert "$STORED.$form" --as csv | cmp - "$STORED.csv"
+    done
+}
+
+@test "a trace may be as people and spreadsheets write it" {
+    expected=$(lines job,submit_s,duration_s,prefer,after '7,0.5,1500,n1 n2,' 'b,2,0.001,,7')
+    same "$(printf '\xef\xbb\xbfsep=;\r\nDuration_S;note;Job;Submit s;prefer;After\r\n\r\n1,5E+03;"x;\r\ny";7;0,5;"n1;n2";\r\n;;;;;\r\n.001;;"b";2;;7' | as_csv --strict)" "$expected"
+    same "$(printf '# mine\njob\tsubmit_s\tduration_s\tprefer\tafter\n 7 \t+0.50\t1500\t["n1","n2"]\nb\t2\t1e-3\t\t7\n' | as_csv --strict)" "$expected"
+    same "$(lines '{ "duration_s": "1500", "job": 7, "submit_s": 5e-1, "prefer": "n1,n2", "x": {"y": [1, "}"]}, "user": null }' \
+        '{"j\u006fb":"\u0062","submit_s":2,"duration_s":0.001,"after":7}' | as_csv --strict)" "$expected"
+    same "$(printf 'job,submit_s,duration_s\nM\xfcller,0,1\n' | as_csv | tail -n 1)" M%FCller,0,1
+}
+
+@test "rows are sorted, and those of one instant keep their order" {
+    same "$(lines job,submit_s,duration_s c,2,1 b,1,1 d,2,1 a,1,1 | as_csv | cut -d, -f1 | xargs)" 'job b a c d'
+}
+
+@test "unusable rows are counted by reason, and --strict refuses the first" {
+    lines job,submit_s,duration_s a,0,1 b,0,-1 c,soon,1 d,0,-2 e,0 f,-1,1 g,0,1,5 h,1e30,1 >rows
+    fails 0 'rows:3: left out 2 rows, from here on: the duration is negative' trace-replay convert rows
+    same "$(printed)" '{"job":"a","submit_s":0,"duration_s":1}'
+    same "$(figures '[.rows_left_out, [.left_out[] | .first_line]]' rows)" '[7,[3,4,6,7,8,9]]'
+    fails 0 "rows:4: left out 1 row: a time is not a number ('soon')" trace-replay stats rows
+    fails 2 'rows:3: the duration is negative' trace-replay convert rows --strict
+    same "$(printed)" ''
+    lines '{"job":"a","submit_s":0,"duration_s":1}' '{"job":"b","submit_s":0,"durat' '{"submit_s":0,"duration_s":1,"prefer":["rome"]}' >rows
+    same "$(figures '[.tasks, .rows_left_out]' rows)" '[1,2]'
+}
+
+@test "a file with no usable row is refused, and an empty one has no tasks" {
+    fails 2 'no row is usable: `duration_s` is missing' trace-replay stats - <<<'{"job":"a","submit_s":0}'
+    fails 2 'stdin:1: no column is called submit_s' trace-replay stats - <<<'job,start,duration_s'
+    fails 2 'stdin:2: a quote is never closed' trace-replay stats - <<<$'job,submit_s,duration_s\n"a,0,1\nb,0,1'
+    same "$(figures '[.tasks, .tasks_per_s]' /dev/null)" '[0,null]'
+    same "$(figures .tasks - <<<job,submit_s,duration_s)" 0
+}
+
+@test "a name in after that means nothing is told of, and a cycle is named" {
+    lines job,task,submit_s,duration_s,after j,a,0,1, 'j,b,0,1,a typo' >rows
+    fails 0 "rows:3: ignored 1 name: \`after\` names no task of the job, and no job ('typo')" trace-replay convert rows
+    same "$(printed | jq -c .after | xargs)" 'null [a]'
+    fails 2 "'typo'" trace-replay convert rows --strict
+    lines job,task,submit_s,duration_s,after j,tail,0,1,a j,a,0,1,k k,,0,1,l l,,0,1,j >rows
+    fails 2 "a dependency cycle: task 'tail' of job 'j' waits for task 'a' of job 'j', which waits for job 'k', which waits for job 'l', which" \
+        trace-replay stats rows
+    fails 2 "stdin:2: a dependency cycle: job 'j' waits for itself" trace-replay stats - <<<$'job,submit_s,duration_s,after\nj,0,1,j'
+    same "$(chains 1 200000 | figures .dependencies -)" 199999
+}
+
+@test "--sample keeps whole jobs, unless one job is the trace" {
+    chains 1000 3 | trace-replay convert - --sample 20% >some
+    same "$(figures '[.tasks == 3 * .jobs, .jobs > 160, .jobs < 240]' some --strict)" '[true,true,true]'
+    chains 1000 3 | trace-replay convert - --sample 20% | cmp - some
+    chains 1000 3 | trace-replay convert - --sample 20% --seed 2 >other
+    run ! cmp -s some other
+    chains 1 3000 | trace-replay convert - --sample 0.2 >some
+    same "$(figures '[.tasks > 520, .tasks < 680, .dependencies > 0]' some --strict)" '[true,true,true]'
+}
+
+@test "--head, --speedup and --median" {
+    lines job,submit_s,duration_s,after c,30,9, a,10,1,c b,20,4,a >rows
+    same "$(as_csv --head 2 --speedup 1k <rows | xargs)" 'job,submit_s,duration_s,after a,0.01,0.001, b,0.02,0.004,a'
+    same "$(as_csv --median 5ms <rows | tail -n 2 | xargs)" 'b,0.025,0.005,a c,0.0375,0.01125,'
+    fails 2 'over 126 years' trace-replay convert rows --speedup 1e-9
+}
+
+@test "-o replaces a file whole, and never the input" {
+    cp "$STORED.csv" in
+    fails 2 'is the input too' trace-replay convert in -o ./in
+    # shellcheck disable=SC2094 # the mistake under test
+    fails 2 'is the input too' trace-replay convert - -o in <in
+    fails 2 'unknown format' trace-replay convert - -o in <<<nonsense
+    cmp in "$STORED.csv"
+    fails 3 'cannot write' trace-replay convert in -o /dev/full
+}
+
+@test "gen gives the same bytes for a seed, and the tasks that other commands generate" {
+    options=(--tasks 1000 --duration trimodal --rate 1k --job-size 3 --objects 50 --zipf 1 --data-nodes 10 --replicas 3)
+    trace-replay gen "${options[@]}" -o one
+    trace-replay gen "${options[@]}" --seed 1 | cmp - one
+    trace-replay gen "${options[@]}" --seed 2 -o two
+    run ! cmp -s one two
+    same "$(figures 'del(.trace, .from)' one)" "$(figures 'del(.trace, .from)' "${options[@]}")"
+    same "$(jq -sc '[(map(.duration_s), map(.prefer | unique | length) | unique), (map(.job), map([.object, .prefer]), map(.object) | unique | length)]' one)" \
+        '[[0.0001,0.00025,0.0005],[3],334,50,50]'
+}
+
+@test "the generator's options are checked" {
+    fails 2 'needs --rate' trace-replay gen --tasks 1 --duration 1
+    fails 2 'needs --duration' trace-replay gen --tasks 1 --rate 1
+    fails 2 '--zipf needs --objects' trace-replay gen --tasks 1 --rate 1 --duration 1 --zipf 1
+    fails 2 '--replicas needs' trace-replay gen --tasks 1 --rate 1 --duration 1 --data-nodes 2 --replicas 3
+    fails 2 'go with --tasks' trace-replay stats "$STORED.csv" --rate 5
+    lines '# measured' '1ms 3' '2ms,0' >durations
+    same "$(figures '[.duration_s | .min, .max]' --tasks 99 --rate 1 --duration file:durations)" '[0.001,0.001]'
+    echo long >>durations
+    fails 2 "durations:4: 'long' is not a duration" trace-replay gen --tasks 1 --rate 1 --duration file:durations
+}
+
+@test "stats gives each figure" {
+    lines job,submit_s,duration_s,cpus,user,object,after a,0,4,2,ann,x, b,1,1,0.5,bob,x,a a,2,2,3,ann,y, c,4,1,4,,x,a d,4,0,9,,, >rows
+    same "$(figures '[.format, .from, .tasks, .jobs, .users, .span_s, .tasks_per_s, .work_s, .objects, .top_objects_share, .dependencies]' rows)" \
+        '["trace-stats/1","csv",5,4,2,4,1.25,19,2,0.75,2]'
+    same "$(figures '[(.duration_s | .total, .p50, .max), .cpus.max, .slots[]]' rows)" '[8,1,4,9,3.8,5]'
+    has "$(trace-replay stats rows | tr -s ' ')" 'slots mean 3.8, peak 5'
+}
+
+@test "a temporary directory that cannot be written is a failure of the surroundings" {
+    trace-replay gen --tasks 50k --duration 1 --rate 1 -o large
+    TMPDIR=/no/such fails 3 'TMPDIR can name another' trace-replay convert large
+}

@@ -1,0 +1,64 @@
+/* Any file as a trace. One that is accepted keeps the promises of trace.h, and reads back the same
+ * from both of our own forms. */
+#include "fuzz.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "trace/read.h"
+#include "trace/write.h"
+
+/* A row of Alibaba's can stand for a billion. */
+enum { TASKS_MAX = 10000 };
+
+static void compare(struct trace *trace, struct trace *again)
+{
+    const struct trace_shape *shape = trace_shape(trace);
+    REQUIRE(again && trace_shape(again)->tasks == shape->tasks);
+    REQUIRE(trace_shape(again)->gate_count == shape->gate_count);
+    int64_t last = 0;
+    trace_rewind(trace);
+    for (const struct trace_task *task; (task = trace_next(trace)); last = task->submit) {
+        REQUIRE(task->submit >= last && task->submit <= TRACE_TIME_MAX);
+        REQUIRE(task->duration >= 0 && task->duration <= TRACE_TIME_MAX);
+        REQUIRE(task->cpus >= 1 && task->cpus <= shape->cpus_max);
+        for (uint32_t i = 0; i < task->wait_count; i++)
+            REQUIRE(task->waits_for[i] && shape->gate_sizes[task->waits_for[i]]);
+        const struct trace_task *other = trace_next(again);
+        REQUIRE(other && task->memory == other->memory);
+        REQUIRE(memcmp(task, other, offsetof(struct trace_task, memory)) == 0);
+        REQUIRE(task->cpus == other->cpus && task->priority == other->priority);
+        REQUIRE(task->wait_count == other->wait_count && task->prefer_count == other->prefer_count);
+    }
+}
+
+static void write_and_read(struct trace *trace, enum write_form form)
+{
+    struct error error;
+    char path[] = "/tmp/fuzz-trace.XXXXXX";
+    int fd = mkstemp(path);
+    struct output *output = output_open(path, &error);
+    REQUIRE(output &&
+            output_finish(output, write_trace(trace, form, output, NULL, &error), &error));
+    struct trace *again = read_trace(path, &(struct read_options){.strict = true}, &error);
+    unlink(path);
+    compare(trace, again);
+    trace_close(again);
+    file_close(&fd);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct error error;
+    int fd = -1;
+    char *path = fuzz_file((struct span){(const char *)data, size}, &fd);
+    struct trace *trace = read_trace(path, &(struct read_options){0}, &error);
+    if (trace && trace_shape(trace)->tasks <= TASKS_MAX) {
+        write_and_read(trace, WRITE_JSONL);
+        write_and_read(trace, WRITE_CSV);
+    }
+    trace_close(trace);
+    file_close(&fd);
+    free(path);
+    return 0;
+}
