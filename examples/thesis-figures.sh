@@ -5,9 +5,9 @@
 #     thesis-figures.sh [--small] DIR [TRACE]
 set -euo pipefail
 
-tasks=200k loads=10%:90%:10%,95% many=20M slots=1000 switch=4.7G
+tasks=200k loads=10%:90%:10%,95% sleeps=2000 many=3M slots=100 switch=470M
 if [ "${1:-}" = --small ]; then
-    tasks=2000 loads=30%,90% many=20k slots=1 switch=4.7M
+    tasks=2000 loads=30%,90% sleeps=40 many=20k slots=1 switch=4.7M
     shift
 fi
 dir=${1:?usage: thesis-figures.sh [--small] DIR [TRACE]}
@@ -24,6 +24,24 @@ sweep_rivals() {
     sweep --scheduler falcon,falcon-server,r2p2,sparrow "$@"
     sweep --scheduler sparrow --schedulers 2 "$@"
 }
+
+# On 1 to 4 nodes, behind a switch of its own.
+replay_live() (
+    unset FALCON_SWITCH
+    FALCON_DIR=$(mktemp -d)
+    export FALCON_DIR
+    executors=()
+    trap 'kill "${executors[@]}"; wait; falcon-swctl stop; rm -r "$FALCON_DIR"' EXIT
+    falcon-swctl start --listen 127.0.0.1:0 >/dev/null
+    for nodes in 1 2 3 4; do
+        falcon-exec --node "n$nodes" --slots 4 >&2 &
+        executors+=($!)
+        until falcon-swctl stats --json | jq -e ".waiting_slots == 4 * $nodes" >/dev/null; do
+            kill -0 $! && sleep 0.05 || exit
+        done
+        trace-replay live --json --nodes "$nodes" "$@"
+    done
+)
 
 # draw NUMBER TITLE OPTION...: keeps the results on stdin, and draws them.
 draw() {
@@ -45,12 +63,16 @@ sweep --scheduler falcon,r2p2,racksched "${workers[@]}" --tasks "$tasks" --load 
 sweep_rivals --nodes 1:13:2 --slots 16 --tasks "$tasks" --duration 0 --rate 1G |
     draw 8 'Throughput of empty tasks' --x 'nodes=nodes of 16 executors' "${throughput[@]}" --log y
 
-sweep --scheduler falcon --nodes 1:13:2 --slots 16 --tasks "$tasks" --duration 500us --rate 1G |
-    draw 9a 'Throughput of 500 us tasks' --x 'nodes=nodes of 16 executors' "${throughput[@]}"
+{
+    sweep --scheduler falcon --nodes 1:4 --slots 4 --tasks "$sleeps" --duration 5ms --rate 1M
+    replay_live --slots 4 --tasks "$sleeps" --duration 5ms --rate 1M
+} | draw 9a 'Simulated and live throughput of 5 ms sleeps' --x 'nodes=nodes of 4 executors' \
+    "${throughput[@]}" --by source
 
+# Fewer executors behind a switch that is as much slower saturate at the same number of nodes.
 sweep --scheduler falcon --nodes 500:3500:500 --slots "$slots" --packet-rate "$switch" \
     --tasks "$many" --duration 500us --rate 100G |
-    draw 9b 'Throughput of 500 us tasks at scale' --x "nodes=nodes of $slots executors" "${throughput[@]}"
+    draw 9b "Throughput of 500 us tasks, at $switch packets a second" --x "nodes=nodes of $slots executors" "${throughput[@]}"
 
 replay=(--nodes 11 --load 70% --poll 50us)
 sweep_rivals "${replay[@]}" --slots 16,200 "${trace[@]}" |

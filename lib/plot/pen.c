@@ -4,7 +4,9 @@
 #include "plot/svg.h"
 
 /* The first seven are Okabe and Ito's, which the colour-blind can tell apart too. */
-static const char *const colours[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#222", "#882255", "#8a8a1f", "#7048e8", "#888"};
+static const char *const colours[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
+                                      "#e69f00", "#56b4e9", "#222",    "#882255",
+                                      "#8a8a1f", "#7048e8", "#888"};
 
 /* Where two lines coincide, the earlier shows through the gaps of the later. */
 static const char *const dashes[] = {"none", "9 3", "5 4", "2 3", "9 3 2 3"};

@@ -1,4 +1,5 @@
-/* How a series looks. Its number picks a colour, a dash and a marker; no two of the first 440 share all three. */
+/* How a series looks. Its number picks a colour, a dash and a marker; no two of the first 440 share
+ * all three. */
 #pragma once
 
 #include "base/buf.h"

@@ -57,18 +57,21 @@ static void assign_settings(struct advice *advice)
         advice->apart |= study->varying & study->roles[STUDY_TRACE];
 }
 
+static double cost_of(const struct advice *advice, const struct study_run *run)
+{
+    if (advice_is_about_size(advice))
+        return outcome_value(run->result, "nodes") * fmax(1, outcome_value(run->result, "slots"));
+    return advice->axis ? -study_value(run, advice->axis)->number : 0;
+}
+
 static struct advice_pick judge(const struct advice *advice, const struct study_group *runs)
 {
     struct advice_pick pick = {.run = runs->runs[0],
                                .run_count = runs->count,
+                               .cost = cost_of(advice, runs->runs[0]),
                                .value = cohort_measure(runs, advice->goal.path).p50,
                                .overloaded = 2 * cohort_overloaded(runs) >= runs->count};
     pick.met = pick.value <= advice->goal.limit && !pick.overloaded;
-    if (advice_is_about_size(advice))
-        pick.cost = outcome_value(pick.run->result, "nodes") *
-                    fmax(1, outcome_value(pick.run->result, "slots"));
-    else if (advice->axis)
-        pick.cost = -study_value(pick.run, advice->axis)->number;
     return pick;
 }
 
@@ -139,6 +142,14 @@ static void write_equals(struct buf *out, const struct advice *advice,
                    advice->axis ? " there" : "");
 }
 
+static bool is_at_the_edge(const struct advice *advice, const struct advice_case *one)
+{
+    for (size_t i = 0; i < one->runs->count; i++)
+        if (cost_of(advice, one->runs->runs[i]) < one->picks[0].cost)
+            return false;
+    return advice->axis;
+}
+
 static char *answer(const struct advice *advice, const struct advice_case *one)
 {
     const struct advice_pick *best = &one->picks[0];
@@ -150,8 +161,8 @@ static char *answer(const struct advice *advice, const struct advice_case *one)
         buf_add_text(&out, "Use ");
         write_pick(&out, advice, best);
         buf_printf(&out, "%s keeps %s within %s. It has ",
-                   advice_is_about_size(advice) ? ", the smallest cluster tried that"
-                   : advice->axis               ? ", the highest tried that"
+                   advice_is_about_size(advice) ? ", the smallest cluster in the grid that"
+                   : advice->axis               ? ", the highest in the grid that"
                                                 : ", which",
                    advice->goal_name, limit.text);
     } else {
@@ -164,6 +175,9 @@ static char *answer(const struct advice *advice, const struct advice_case *one)
     if (best->run_count > 1)
         buf_printf(&out, ", as the median of %zu runs", best->run_count);
     buf_add_byte(&out, '.');
+    if (best->met && is_at_the_edge(advice, one))
+        buf_printf(&out, " Nothing %s was tried.",
+                   advice_is_about_size(advice) ? "smaller" : "higher");
     if (best->met)
         write_equals(&out, advice, one);
     else

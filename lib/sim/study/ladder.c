@@ -44,16 +44,16 @@ static double to_two_digits(double nodes)
 size_t ladder_make(struct ladder_demand demand, uint32_t slots, uint32_t least, uint32_t most,
                    uint32_t nodes[LADDER_RUNGS_MAX])
 {
-    enum { BELOW_PEAK = LADDER_RUNGS_MAX - 3 };
+    enum { STEPS = LADDER_RUNGS_MAX - 4 }; /* from the mean to the peak */
     double bottom = fmax(least, ceil(demand.mean / slots));
     double peak = fmax(bottom, ceil(demand.peak / slots));
-    double ratio = fmax(RATIO_MIN, pow(peak / bottom, 1.0 / BELOW_PEAK));
-    double sizes[LADDER_RUNGS_MAX] = {bottom};
-    for (int i = 1; i < BELOW_PEAK; i++)
-        sizes[i] = fmin(peak, to_two_digits(bottom * pow(ratio, i)));
-    sizes[BELOW_PEAK] = peak;
-    sizes[BELOW_PEAK + 1] = to_two_digits(1.4 * peak);
-    sizes[BELOW_PEAK + 2] = to_two_digits(2 * peak);
+    double ratio = fmax(RATIO_MIN, pow(peak / bottom, 1.0 / STEPS));
+    double sizes[LADDER_RUNGS_MAX] = {ceil(bottom / 2), bottom};
+    for (int i = 1; i < STEPS; i++)
+        sizes[i + 1] = fmin(peak, to_two_digits(bottom * pow(ratio, i)));
+    sizes[STEPS + 1] = peak;
+    sizes[STEPS + 2] = to_two_digits(1.4 * peak);
+    sizes[STEPS + 3] = to_two_digits(2 * peak);
     size_t count = 0;
     for (size_t i = 0; i < LADDER_RUNGS_MAX; i++) {
         uint32_t size = (uint32_t)fmax(least, fmin(sizes[i], most));

@@ -12,9 +12,10 @@ struct ladder_demand {
 /* Goes through the trace. With `one_cpu`, each task counts as one slot. */
 struct ladder_demand ladder_measure(struct trace *trace, bool one_cpu);
 
-enum { LADDER_RUNGS_MAX = 12 };
+enum { LADDER_RUNGS_MAX = 13 };
 
-/* Fills `nodes` with rising sizes from `least` to `most`, and returns how many. They go from the
- * mean demand to the peak, and on to twice that for the schedulers that leave slots idle. */
+/* Fills `nodes` with rising sizes from `least` to `most`, and returns how many. Most lie between
+ * the mean demand and the peak. Half the mean can do for a short burst, and twice the peak is for
+ * the schedulers that leave slots idle. */
 size_t ladder_make(struct ladder_demand demand, uint32_t slots, uint32_t least, uint32_t most,
                    uint32_t nodes[LADDER_RUNGS_MAX]);
