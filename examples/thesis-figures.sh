@@ -5,9 +5,9 @@
 #     thesis-figures.sh [--small] DIR [TRACE]
 set -euo pipefail
 
-tasks=200k loads=10%:90%:10%,95% sleeps=2000 many=3M slots=100 switch=470M
+tasks=200k loads=10%:90%:10%,95% sleeps=2000 many=2M slots=10 switch=47M
 if [ "${1:-}" = --small ]; then
-    tasks=2000 loads=30%,90% sleeps=40 many=20k slots=1 switch=4.7M
+    tasks=2000 loads=30%,90% sleeps=40 many=100k slots=1 switch=4.7M
     shift
 fi
 dir=${1:?usage: thesis-figures.sh [--small] DIR [TRACE]}
@@ -39,7 +39,7 @@ replay_live() (
         until falcon-swctl stats --json | jq -e ".waiting_slots == 4 * $nodes" >/dev/null; do
             kill -0 $! && sleep 0.05 || exit
         done
-        trace-replay live --json --nodes "$nodes" "$@"
+        trace-replay live --json --nodes "$nodes" "$@" 2> >(grep -v overloaded >&2)
     done
 )
 

@@ -10,25 +10,6 @@
 #include "base/words.h"
 #include "sim/frame.h"
 #include "sim/study/digest.h"
-#include "sim/study/ladder.h"
-#include "sim/study/typed.h"
-#include "source.h"
-
-/* The options of a generated trace say the rest. This only notices a change in the generator. */
-enum { GENERATED_TASKS_DIGESTED = 1000 };
-
-struct agenda_input {
-    struct agenda_input *next;
-    const char *path; /* NULL for the generator */
-    struct source *source;
-    json_t *stamp;       /* its options, to add to a result */
-    struct trace *trace; /* a generator is quick to make and may be large, so it is not kept */
-    uint64_t family;     /* a hash of the path and the options */
-    uint64_t name;       /* and of the seed, if the trace depends on that */
-    uint64_t content;
-    struct agenda_input *eldest;     /* of the family, whose sizes of cluster all share */
-    struct ladder_demand demands[2]; /* by whether a task takes one slot; 0 until measured */
-};
 
 char **agenda_parse(struct agenda *agenda, struct options_list *list, const char *intro, int argc,
                     char **argv)
@@ -49,103 +30,51 @@ char **agenda_parse(struct agenda *agenda, struct options_list *list, const char
     return paths;
 }
 
-static void free_input(struct agenda_input *input)
-{
-    trace_close(input->trace);
-    source_destroy(input->source);
-    json_decref(input->stamp);
-    free(input);
-}
-
 void agenda_free(struct agenda *agenda)
 {
-    for (struct agenda_input *input = agenda->inputs, *next; input; input = next) {
-        next = input->next;
-        free_input(input);
-    }
+    workload_free_all(agenda->workloads);
     free(agenda->runs);
-    buf_free(&agenda->refusals);
+    buf_free(&agenda->warnings);
     grid_destroy(agenda->scenarios);
     grid_destroy(agenda->sources);
     source_destroy(agenda->trial_source);
     strmap_free(&agenda->ids);
-    strmap_free(&agenda->reasons);
+    json_decref(agenda->reasons);
 }
 
-static const char *option_of(const struct agenda_input *input, const char *name)
+/* The schedulers that have one reason share a line. */
+static void refuse(struct agenda *agenda, const struct agenda_run *run, const char *reason)
 {
-    return json_string_value(json_object_get(json_object_get(input->stamp, "trace_options"), name));
+    const char *name = run->scenario.scheduler->name;
+    bool is_its_own = span_starts_with(span_of(reason), name);
+    char *key = mem_printf("%s: left out: \n%s", run->workload->label,
+                           reason + (is_its_own ? strlen(name) : 0));
+    if (!json_object_get(agenda->reasons, key))
+        json_object_set_new_nocheck(agenda->reasons, key, json_object());
+    if (is_its_own)
+        json_object_set(json_object_get(agenda->reasons, key), name, json_null());
+    free(key);
 }
 
-static struct agenda_input *describe_input(const struct agenda *agenda, const char *path,
-                                           size_t cell)
+static void tell_refusals(struct agenda *agenda)
 {
-    struct options_list list = {0};
-    struct agenda_input *input = mem_new(struct agenda_input);
-    *input = (struct agenda_input){
-        .path = path, .source = source_create(&list), .stamp = json_object(), .eldest = input};
-    struct typed *typed = typed_watch(&list, 0);
-    grid_apply(agenda->sources, cell, list.entries);
-    typed_stamp(typed, input->stamp);
-    typed_destroy(typed);
-    free(list.entries);
-    digest_text(&input->family, span_of(path ? path : ""));
-    digest_json(&input->family, input->stamp);
-    bool is_seeded = !path || option_of(input, "sample");
-    input->name = input->family + (is_seeded ? source_seed(input->source) : 0);
-    return input;
-}
-
-static bool is_stdin(const struct agenda_input *input)
-{
-    return input->path && strcmp(input->path, "-") == 0;
-}
-
-static bool load(const struct agenda *agenda, struct agenda_input *input, struct error *error)
-{
-    for (const struct agenda_input *other = input->next; other; other = other->next)
-        if (is_stdin(input) && is_stdin(other))
-            return error_input(error, "stdin can be read in one way only; give a file");
-    input->trace =
-        source_open(input->source, input->path, grid_value(agenda->scenarios, "load", 0), error);
-    if (!input->trace)
-        return false;
-    if (!trace_shape(input->trace)->tasks)
-        return error_input(error, "%s: it has no tasks", trace_name(input->trace));
-    digest_text(&input->content, span_of(PROGRAM_VERSION));
-    const char *duration = option_of(input, "duration");
-    return (!duration || digest_spread(&input->content, duration, error)) &&
-           digest_trace(&input->content, input->trace,
-                        input->path ? UINT64_MAX : GENERATED_TASKS_DIGESTED, error);
-}
-
-/* Takes `fresh`, and returns it or the same input from before. */
-static struct agenda_input *admit(struct agenda *agenda, struct agenda_input *fresh,
-                                  struct error *error)
-{
-    for (struct agenda_input *input = agenda->inputs; input; input = input->next) {
-        if (input->family == fresh->family && input->name == fresh->name && input->trace) {
-            free_input(fresh);
-            return input;
-        }
-        if (input->family == fresh->family)
-            fresh->eldest = input->eldest;
+    const char *key = NULL;
+    json_t *names = NULL;
+    json_object_foreach (agenda->reasons, key, names) {
+        const char *gap = strchr(key, '\n');
+        struct buf line = {0};
+        buf_add(&line, (struct span){key, (size_t)(gap - key)});
+        size_t left = json_object_size(names);
+        for (void *at = json_object_iter(names); at; at = json_object_iter_next(names, at), left--)
+            buf_printf(&line, "%s%s", json_object_iter_key(at),
+                       left > 2   ? ", "
+                       : left > 1 ? " and "
+                                  : "");
+        buf_add_text(&line, gap + 1);
+        program_warn("%s", buf_text(&line));
+        words_add(&agenda->warnings, buf_span(&line));
+        buf_free(&line);
     }
-    fresh->next = agenda->inputs;
-    agenda->inputs = fresh;
-    return load(agenda, fresh, error) ? fresh : NULL;
-}
-
-static void refuse(struct agenda *agenda, const struct agenda_input *input, const char *reason)
-{
-    char *text = mem_printf("%s: left out: %s", trace_name(input->trace), reason);
-    char *line = escape_to_name(span_of(text));
-    if (!strmap_get(&agenda->reasons, span_of(line))) {
-        strmap_add(&agenda->reasons, span_of(line), 0);
-        words_add(&agenda->refusals, span_of(line));
-    }
-    free(line);
-    free(text);
 }
 
 /* `digest` is of what the scenario's own members do not show. */
@@ -153,9 +82,9 @@ static bool add_run(struct agenda *agenda, struct agenda_run run, uint64_t diges
                     struct error *error)
 {
     const struct scenario *scenario = &run.scenario;
-    if (!scenario_check(scenario, trace_shape(run.input->trace), error)) {
+    if (!scenario_check(scenario, trace_shape(run.workload->trace), error)) {
         if (error->status == STATUS_NO)
-            refuse(agenda, run.input, error->text);
+            refuse(agenda, &run, error->text);
         return error->status == STATUS_NO;
     }
     json_t *head = scenario_result_head(scenario, "sim", scenario->scheduler->name, "");
@@ -163,8 +92,8 @@ static bool add_run(struct agenda *agenda, struct agenda_run run, uint64_t diges
         head, json_pack("{si si}", "nodes", scenario->nodes, "slots", scenario->slots));
     digest_json(&digest, head);
     json_decref(head);
-    snprintf(run.id, sizeof run.id, "%016" PRIx64 "-%016" PRIx64 "-%016" PRIx64, run.input->name,
-             run.input->content, digest);
+    snprintf(run.id, sizeof run.id, "%016" PRIx64 "-%016" PRIx64 "-%016" PRIx64, run.workload->name,
+             run.workload->content, digest);
     uint32_t count = (uint32_t)agenda->run_count;
     if (*strmap_add(&agenda->ids, span_of(run.id), count) == count)
         *mem_append(agenda->runs, agenda->run_count) = run;
@@ -178,15 +107,15 @@ static size_t choose_sizes(const struct agenda_run *run, uint32_t nodes[LADDER_R
     nodes[0] = scenario->nodes;
     if (scenario->nodes || scenario->utilization > 0 || scenario->grow_to)
         return 1;
-    uint32_t least = scenario_least_nodes(scenario, trace_shape(run->input->trace));
+    uint32_t least = scenario_least_nodes(scenario, trace_shape(run->workload->trace));
     if (scenario->load > 0) {
         nodes[0] = least > SCENARIO_NODES ? least : 0;
         return 1;
     }
     bool one_cpu = scenario->cpus == CPUS_ONE;
-    struct ladder_demand *demand = &run->input->eldest->demands[one_cpu];
+    struct ladder_demand *demand = &run->workload->eldest->demands[one_cpu];
     if (demand->peak == 0)
-        *demand = ladder_measure(run->input->trace, one_cpu);
+        *demand = ladder_measure(run->workload->trace, one_cpu);
     return ladder_make(*demand, scenario->slots, least, SCENARIO_SLOTS_MAX / scenario->slots,
                        nodes);
 }
@@ -211,18 +140,33 @@ static bool add_scenario(struct agenda *agenda, struct agenda_run run, uint64_t 
     return valid;
 }
 
+/* The terminal has been told why. Who reads only the page must still know that they are missing. */
+static void note_lost_rows(struct agenda *agenda, const struct workload *workload)
+{
+    const struct tally *left_out = &trace_origin(workload->trace)->left_out;
+    uint64_t rows = 0;
+    for (size_t i = 0; i < left_out->count; i++)
+        rows += left_out->entries[i].count;
+    if (rows)
+        buf_printf(&agenda->warnings,
+                   "%s: %" PRIu64 " of its rows could not be used; `trace-replay stats` says why%c",
+                   workload->label, rows, 0);
+}
+
 static bool add_source(struct agenda *agenda, const char *path, size_t cell, struct error *error)
 {
-    struct agenda_input *fresh = describe_input(agenda, path, cell);
+    struct workload *fresh = workload_describe(path, agenda->sources, cell);
     uint64_t seed = source_seed(fresh->source);
-    struct agenda_run run = {.input = admit(agenda, fresh, error), .source_cell = cell};
-    bool valid = run.input;
+    bool paced = grid_value(agenda->scenarios, "load", 0);
+    struct agenda_run run = {workload_load(&agenda->workloads, fresh, paced, error),
+                             .source_cell = cell};
+    bool valid = run.workload;
+    if (valid && cell == 0)
+        note_lost_rows(agenda, run.workload);
     for (; valid && run.scenario_cell < grid_size(agenda->scenarios); run.scenario_cell++)
         valid = add_scenario(agenda, run, seed, error);
-    if (valid && !path) {
-        trace_close(run.input->trace);
-        run.input->trace = NULL;
-    }
+    if (valid)
+        workload_rest(run.workload);
     return valid;
 }
 
@@ -230,27 +174,27 @@ bool agenda_plan(struct agenda *agenda, char **paths, struct error *error)
 {
     if (grid_size(agenda->sources) * grid_size(agenda->scenarios) > GRID_CELLS_MAX)
         return error_input(error, "there are over %d runs", GRID_CELLS_MAX);
+    agenda->reasons = json_object();
     do {
         for (size_t cell = 0; cell < grid_size(agenda->sources); cell++)
             if (!add_source(agenda, *paths, cell, error))
                 return false;
     } while (*paths && *++paths);
-    for (struct span rest = buf_span(&agenda->refusals), line; words_next(&rest, &line);)
-        program_warn("%s", line.data);
+    tell_refusals(agenda);
     return agenda->run_count || error_no(error, "nothing is left to run");
 }
 
 bool agenda_simulate(const struct agenda_run *run, struct buf *out, struct error *error)
 {
-    const struct agenda_input *input = run->input;
+    const struct workload *workload = run->workload;
     struct trace *trace =
-        input->trace ? input->trace : source_open(input->source, NULL, true, error);
+        workload->trace ? workload->trace : source_open(workload->source, NULL, true, error);
     json_t *result = trace ? scenario_run(&run->scenario, trace, NULL, error) : NULL;
-    if (trace != input->trace)
+    if (trace != workload->trace)
         trace_close(trace);
     if (!result)
         return false;
-    json_object_update(result, input->stamp);
+    json_object_update(result, workload->stamp);
     json_object_set_new(result, "id", json_string(run->id));
     document_write(out, result);
     json_decref(result);
@@ -260,7 +204,7 @@ bool agenda_simulate(const struct agenda_run *run, struct buf *out, struct error
 void agenda_write_command(struct buf *out, const struct agenda *agenda,
                           const struct agenda_run *run)
 {
-    const char *path = run->input->path;
+    const char *path = run->workload->path;
     buf_printf(out, "%s sim", program_name());
     grid_write(out, agenda->sources, run->source_cell);
     grid_write(out, agenda->scenarios, run->scenario_cell);

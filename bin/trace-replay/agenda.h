@@ -4,10 +4,10 @@
 #include "base/strmap.h"
 #include "sim/scenario.h"
 #include "sim/study/archive.h"
-#include "sim/study/grid.h"
+#include "workload.h"
 
 struct agenda_run {
-    struct agenda_input *input;
+    struct workload *workload;
     size_t source_cell;
     size_t scenario_cell;
     struct scenario scenario;
@@ -18,15 +18,15 @@ struct agenda_run {
 struct agenda {
     struct agenda_run *runs;
     size_t run_count;
-    struct buf refusals; /* words: why combinations were left out, each reason once */
+    struct buf warnings; /* words: the rows and the runs that were left out */
 
     struct grid *scenarios;
     struct grid *sources;
     struct scenario trial_scenario; /* what the grids try their values on */
     struct source *trial_source;
-    struct agenda_input *inputs; /* a list */
+    struct workload *workloads;
     struct strmap ids;
-    struct strmap reasons;
+    json_t *reasons; /* for each refusal, the schedulers that it is about */
 };
 
 /* Adds the options of a scenario and of a trace to `list`, parses `argv`, and returns the traces.

@@ -209,7 +209,7 @@ static bool conclude(const struct sweep *sweep, struct error *error)
     struct study *study = valid ? verdict_study(results, error) : NULL;
     bool is_stdout_taken = sweep->json || verdict_is_stdout(verdict->html_path);
     bool done =
-        study && verdict_give(verdict, study, buf_span(&sweep->agenda.refusals),
+        study && verdict_give(verdict, study, buf_span(&sweep->agenda.warnings),
                               is_stdout_taken ? VERDICT_UNSAID : VERDICT_TABLES, NULL, error);
     study_destroy(study);
     json_decref(results);
@@ -227,7 +227,7 @@ static bool can_write(const char *path, struct error *error)
     return opened;
 }
 
-static bool run(struct sweep *sweep, struct error *error)
+static bool carry_out(struct sweep *sweep, struct error *error)
 {
     if (is_file(sweep->output_path) &&
         !(sweep->archive = archive_open(sweep->output_path, sweep->resume, program_warner, error)))
@@ -251,7 +251,7 @@ bool command_sweep(int argc, char **argv, struct error *error)
     settle_usage(&sweep, paths);
     bool done = can_write(sweep.output_path, error) && can_write(sweep.verdict.html_path, error) &&
                 agenda_plan(&sweep.agenda, paths, error) &&
-                (sweep.commands ? write_commands(&sweep, error) : run(&sweep, error));
+                (sweep.commands ? write_commands(&sweep, error) : carry_out(&sweep, error));
     agenda_free(&sweep.agenda);
     return done;
 }

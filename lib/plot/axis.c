@@ -9,7 +9,7 @@
 
 enum {
     WIDE_RATIO = 20,
-    DECADES_MAX = 12, /* what is smaller still falls in the linear piece */
+    DECADES_MAX = 8, /* what is smaller still falls in the linear piece */
     MARKS_MAX = 64,
 };
 
@@ -131,7 +131,7 @@ static size_t mirror_marks(struct axis *axis, double *marks, double least, size_
 
 static void fit_log(struct axis *axis, size_t room)
 {
-    double marks[MARKS_MAX];
+    double marks[MARKS_MAX] = {0};
     double least = fmax(axis->least, reach(axis) / pow(10, DECADES_MAX));
     size_t anchor = 0;
     size_t count = 0;

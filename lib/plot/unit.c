@@ -47,8 +47,8 @@ struct unit_text unit_format_like(double value, double like, enum unit unit, int
 {
     if (!isfinite(value))
         return (struct unit_text){"-"};
-    if (value == 0)
-        return unit == UNIT_SHARE ? (struct unit_text){"0%"} : (struct unit_text){"0"};
+    if (value == 0 && unit != UNIT_SHARE)
+        return (struct unit_text){"0"};
     const struct multiple *multiple = multiple_of(like, unit, digits);
     struct unit_text result;
     snprintf(result.text, sizeof result.text, "%.10g%s", rounded(value / multiple->size, digits),

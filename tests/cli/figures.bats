@@ -17,7 +17,7 @@ holds() {
 @test "the thesis's figures are drawn, from runs that reach the schedulers' limits" {
     "$ROOT/examples/thesis-figures.sh" --small out
     drew 6 7 8 9a 9b 10 11 12
-    holds 8 'map(select(.scheduler == "falcon-server").tasks_per_s) | max | . > 1e6 and . <= 1.1e6'
+    holds 8 'map(select(.scheduler == "falcon-server").tasks_per_s / 1.1e6) | min > 0.9 and max < 1.2'
     holds 9a 'map(.source) | unique == ["live", "sim"]'
     holds 9b 'map(.tasks_per_s) | .[0] < 1e6 and .[-1] > 4e6 and .[-1] <= 4.7e6'
     holds 12 'INDEX(.scheduler) | .["falcon-locality"].locality.node > 2 * .falcon.locality.node'

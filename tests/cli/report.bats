@@ -39,7 +39,7 @@ texts() {
 
 @test "the answer is the smallest cluster that meets the goal without overload" {
     two_ladders >results
-    has "$(trace-replay report results | tail -n 1)" 'Use falcon on 8 nodes of 4 slots'
+    [[ $(trace-replay report results) == *'Use falcon on 8 nodes of 4 slots'*'it is 1.2. On 4 nodes it is 3.' ]]
     same "$(trace-replay report results --goal wait=5m --json | jq -c '.advice[0].best | map([.settings[], .met])')" \
         '[["falcon",4,true],["sparrow",8,true]]'
     fails 1 'the goal is not met' trace-replay report results --goal slowdown=1.05
@@ -120,7 +120,8 @@ texts() {
 }
 
 @test "results of the first format still give their answer, and a page with every chart" {
-    has "$(trace-replay report "$STORED" --goal wait=1s --html page.html)" 'Use centralized on 3 nodes'
+    has "$(trace-replay report "$STORED" --html page.html)" \
+        'Use falcon on 2 nodes of 4 slots, the smallest cluster in the grid that keeps wait p99 within 100 ms'
     for title in 'As the cluster grows' 'How the tasks fare' 'step by step' 'mean storage delay' 'Where tasks ran'; do
         grep -q "$title" page.html
     done

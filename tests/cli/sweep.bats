@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # trace-replay sweep: the grid, its workers, and resuming.
+# shellcheck disable=SC2154 # background and run set $pid and $stderr
 
 load ../support/common
 
@@ -69,8 +70,7 @@ start_slow_sweep() {
 @test "alone, a trace gets every scheduler that can run it, on clusters that hold its widest task" {
     lines job,submit_s,duration_s,cpus a,0,10,12 b,1,10,8 c,100,1,1 >wide.csv
     run --separate-stderr -0 trace-replay sweep wide.csv --html page.html -o out --goal wait=1s
-    # shellcheck disable=SC2154 # set by run
-    has "$stderr" 'wide.csv: left out: sparrow cannot run a task of several cpus'
+    [[ $stderr == *'wide.csv: left out: '*'r2p2, '*' and sparrow cannot run a task of several cpus'* ]]
     has "$stderr" '--cpus split'
     same "$(grep -c 'sparrow cannot' <<<"$stderr")" 1
     has "$(cat page.html)" 'sparrow cannot'

@@ -8,6 +8,8 @@
 #include "base/mem.h"
 #include "base/number.h"
 
+enum { EQUALS_NAMED_MAX = 3 };
+
 static bool is_among(struct span word, const char *words)
 {
     for (struct span rest = span_of(words), one; span_split(&rest, ' ', &one);)
@@ -131,23 +133,48 @@ static void write_pick(struct buf *out, const struct advice *advice, const struc
     }
 }
 
+/* Those that meet the goal at the same cost follow the best. */
 static void write_equals(struct buf *out, const struct advice *advice,
                          const struct advice_case *one)
 {
-    size_t others = 0;
-    for (size_t i = 1; i < one->pick_count; i++)
-        others += one->picks[i].met && one->picks[i].cost == one->picks[0].cost;
-    if (others)
-        buf_printf(out, " %zu other%s the goal%s too.", others, others == 1 ? " meets" : "s meet",
-                   advice->axis ? " there" : "");
+    size_t end = 1;
+    while (end < one->pick_count && one->picks[end].met &&
+           one->picks[end].cost == one->picks[0].cost)
+        end++;
+    if (end == 1)
+        return;
+    buf_printf(out, " The goal is also met%s", advice->axis ? " there" : "");
+    for (size_t i = 1; i < end && i <= EQUALS_NAMED_MAX; i++) {
+        char *name = advice_name_pick(advice, &one->picks[i]);
+        buf_printf(out, "%s by %s", i == 1 ? "" : i + 1 == end ? " and" : ",", name);
+        free(name);
+    }
+    if (end > EQUALS_NAMED_MAX + 1)
+        buf_printf(out, " and by %zu more", end - EQUALS_NAMED_MAX - 1);
+    buf_add_byte(out, '.');
 }
 
-static bool is_at_the_edge(const struct advice *advice, const struct advice_case *one)
+/* Tells how the best candidate fares one step further, which is where it misses the goal. */
+static void write_brink(struct buf *out, const struct advice *advice, const struct advice_case *one)
 {
-    for (size_t i = 0; i < one->runs->count; i++)
-        if (cost_of(advice, one->runs->runs[i]) < one->picks[0].cost)
-            return false;
-    return advice->axis;
+    struct study_group runs = cohort_like(one->runs, one->picks[0].run, advice->choices);
+    struct cohorts steps = cohort_split(&runs, advice->axis);
+    struct advice_pick next = {.cost = -INFINITY};
+    for (size_t i = 0; i < steps.count; i++) {
+        struct advice_pick pick = judge(advice, &steps.groups[i]);
+        if (pick.cost < one->picks[0].cost && pick.cost > next.cost)
+            next = pick;
+    }
+    bool by_size = advice_is_about_size(advice);
+    if (next.run)
+        buf_printf(out, " %s %s%s it is %s.", by_size ? "On" : "At",
+                   study_value(next.run, advice->axis)->text, by_size ? " nodes" : "",
+                   next.overloaded ? "overloaded"
+                                   : unit_format(next.value, advice->goal.unit).text);
+    else
+        buf_printf(out, " Nothing %s was tried.", by_size ? "smaller" : "higher");
+    cohort_free(&steps);
+    free(runs.runs);
 }
 
 static char *answer(const struct advice *advice, const struct advice_case *one)
@@ -160,7 +187,7 @@ static char *answer(const struct advice *advice, const struct advice_case *one)
     if (best->met) {
         buf_add_text(&out, "Use ");
         write_pick(&out, advice, best);
-        buf_printf(&out, "%s keeps %s within %s. It has ",
+        buf_printf(&out, "%s keeps %s within %s: it is ",
                    advice_is_about_size(advice) ? ", the smallest cluster in the grid that"
                    : advice->axis               ? ", the highest in the grid that"
                                                 : ", which",
@@ -175,13 +202,12 @@ static char *answer(const struct advice *advice, const struct advice_case *one)
     if (best->run_count > 1)
         buf_printf(&out, ", as the median of %zu runs", best->run_count);
     buf_add_byte(&out, '.');
-    if (best->met && is_at_the_edge(advice, one))
-        buf_printf(&out, " Nothing %s was tried.",
-                   advice_is_about_size(advice) ? "smaller" : "higher");
+    if (best->met && advice->axis)
+        write_brink(&out, advice, one);
     if (best->met)
         write_equals(&out, advice, one);
     else
-        buf_add_text(&out, " Try more nodes, or another --goal, such as wait=10m.");
+        buf_add_text(&out, " Try more nodes, or another --goal.");
     return buf_text(&out);
 }
 
@@ -200,11 +226,11 @@ static struct advice_case weigh(const struct advice *advice, const struct study_
     return one;
 }
 
-struct advice *advice_create(const struct study *study, const struct advice_goal *goal)
+static struct advice *pursue(const struct study *study, struct advice_goal goal)
 {
     struct advice *advice = mem_new(struct advice);
     advice->study = study;
-    advice->goal = *goal->path ? *goal : (struct advice_goal){"slowdown.p99", 2, UNIT_PLAIN};
+    advice->goal = goal;
     advice->goal_name = outcome_name(advice->goal.path, ' ');
     assign_settings(advice);
     advice->cohorts = cohort_split(&study->all, advice->apart);
@@ -215,6 +241,32 @@ struct advice *advice_create(const struct study *study, const struct advice_goal
         advice->met &= advice->cases[i].picks[0].met;
     }
     return advice;
+}
+
+/* The least mean time for which a task holds its slots, to one digit. */
+static double service_time(const struct study *study)
+{
+    double least = NAN;
+    for (size_t i = 0; i < study->all.count; i++)
+        least = fmin(least, outcome_value(study->runs[i].result, "response_s.mean") -
+                                outcome_value(study->runs[i].result, "wait_s.mean"));
+    double multiple = unit_multiple(least, UNIT_SECONDS);
+    double digit = multiple * pow(10, floor(log10(least / multiple)));
+    return digit * round(least / digit);
+}
+
+struct advice *advice_create(const struct study *study, const struct advice_goal *goal)
+{
+    if (*goal->path)
+        return pursue(study, *goal);
+    struct advice *advice = pursue(study, (struct advice_goal){"slowdown.p99", 2, UNIT_PLAIN});
+    /* No number of nodes makes up for the storage delay of a short task. */
+    bool reads = cohort_measure(&study->all, "quartiles.tail.storage_s").p75 > 0;
+    double limit = service_time(study);
+    if (advice->met || !reads || !isfinite(limit))
+        return advice;
+    advice_destroy(advice);
+    return pursue(study, (struct advice_goal){"wait_s.p99", limit, UNIT_SECONDS});
 }
 
 void advice_destroy(struct advice *advice)

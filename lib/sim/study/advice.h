@@ -5,7 +5,7 @@
 #include "sim/study/cohort.h"
 
 struct advice_goal {
-    char path[64]; /* in a result; empty for the default, a p99 slowdown of 2 */
+    char path[64]; /* in a result; empty if none was given */
     double limit;
     enum unit unit;
 };
@@ -44,6 +44,8 @@ struct advice {
     bool met;                  /* in every case */
 };
 
+/* The default goal is a p99 slowdown of 2. If that is missed and tasks read from storage, it is a
+ * p99 wait as long as the mean task. */
 struct advice *advice_create(const struct study *study, const struct advice_goal *goal);
 void advice_destroy(struct advice *advice);
 

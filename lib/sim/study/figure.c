@@ -274,7 +274,7 @@ bool figure_draw(struct buf *out, const struct study *study, const struct study_
     }
     valid = valid && ((drawing.terms && draw(&drawing, out)) ||
                       error_input(error, "no result has all that the chart needs"));
-    for (size_t i = 0; i < drawing.term_count; i++)
+    for (size_t i = 0; drawing.terms && i < drawing.term_count; i++)
         free_term(&drawing.terms[i]);
     free(drawing.terms);
     free_term(&drawing.x);

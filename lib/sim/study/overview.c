@@ -110,7 +110,7 @@ static void add_case(struct buf *out, const struct advice *advice, size_t index)
 {
     const struct advice_case *one = &advice->cases[index];
     page_add(out, PAGE_HEADING, "%s", *one->name ? one->name : "Comparison");
-    struct tables_sheet sheet;
+    struct tables_sheet sheet = {0};
     if (tables_of_picks(&sheet, advice, one)) {
         page_add(out, PAGE_TEXT, "The %s at which each meets the goal, or else comes nearest:",
                  advice_is_about_size(advice) ? "smallest cluster" : "highest load");
@@ -124,7 +124,7 @@ static void add_case(struct buf *out, const struct advice *advice, size_t index)
 
 static void add_tables(struct buf *out, const struct study *study)
 {
-    struct tables_sheet sheet;
+    struct tables_sheet sheet = {0};
     if (tables_over_traces(&sheet, study)) {
         page_add(out, PAGE_HEADING, "Over traces and seeds");
         page_add(out, PAGE_TEXT,

@@ -206,10 +206,10 @@ static void add_words(struct buf *label, const char *name, const struct study_va
 
 char *study_label(const struct study *study, const struct study_run *run, study_set settings)
 {
-    /* A default goes without saying, unless it is a number or all there is to say. */
+    /* A default goes without saying, unless it is a number above 0, or all there is to say. */
     study_set said = 0;
     for (study_set rest = settings, one; (one = study_next(&rest));)
-        if (!study_value(run, one)->is_default || !isnan(study_value(run, one)->number))
+        if (!study_value(run, one)->is_default || study_value(run, one)->number > 0)
             said |= one;
     struct buf label = {0};
     for (study_set rest = said ? said : settings, one; (one = study_next(&rest));)

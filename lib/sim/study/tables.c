@@ -145,7 +145,7 @@ bool tables_of_picks(struct tables_sheet *sheet, const struct advice *advice,
 
 void tables_write(struct buf *out, const struct advice *advice)
 {
-    struct tables_sheet sheet;
+    struct tables_sheet sheet = {0};
     tables_of_runs(&sheet, advice->study);
     table_finish(&sheet.table, out);
     if (tables_over_traces(&sheet, advice->study)) {

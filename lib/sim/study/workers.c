@@ -63,8 +63,7 @@ static int dismiss(struct crew *crew, size_t index)
 {
     int status = 0;
     file_close(&crew->pipes[index].fd);
-    while (waitpid(crew->hands[index].pid, &status, 0) < 0 && errno == EINTR)
-        continue;
+    (void)TEMP_FAILURE_RETRY(waitpid(crew->hands[index].pid, &status, 0));
     crew->count--;
     crew->hands[index] = crew->hands[crew->count];
     crew->pipes[index] = crew->pipes[crew->count];

@@ -1,0 +1,34 @@
+/* The traces of a sweep. A file is loaded once for each way of reading it, whatever the runs. */
+#pragma once
+
+#include <jansson.h>
+
+#include "sim/study/grid.h"
+#include "sim/study/ladder.h"
+#include "source.h"
+
+struct workload {
+    struct workload *next;
+    const char *path; /* NULL for the generator */
+    char *label;      /* for messages */
+    struct source *source;
+    json_t *stamp;       /* its options, to add to a result */
+    struct trace *trace; /* or NULL, after workload_rest() */
+    uint64_t family;     /* a hash of the path and the options */
+    uint64_t name;       /* and of the seed, if the trace depends on that */
+    uint64_t content;
+    struct workload *eldest;         /* of the family, whose sizes of cluster all share */
+    struct ladder_demand demands[2]; /* by whether a task takes one slot; 0 until measured */
+};
+
+/* `sources` is a grid of the options of source_create(). */
+struct workload *workload_describe(const char *path, const struct grid *sources, size_t cell);
+
+/* Takes `fresh`. Returns its equal in `*list`, or else adds it there and opens its trace. */
+struct workload *workload_load(struct workload **list, struct workload *fresh, bool paced,
+                               struct error *error);
+
+/* Closes a generator, which is quick to make again and may be large. */
+void workload_rest(struct workload *workload);
+
+void workload_free_all(struct workload *list);
