@@ -21,6 +21,7 @@ struct drawing {
     struct curves *curves;
     struct term x;
     study_set x_setting;
+    study_set series;
     bool x_is_name;
     struct term *terms;
     size_t term_count;
@@ -193,7 +194,7 @@ static void add_cdf(const struct drawing *drawing, const char *series,
 static char *name_series(const struct drawing *drawing, const struct study_run *run,
                          const struct term *term)
 {
-    char *label = study_label(drawing->study, run, drawing->figure->series);
+    char *label = study_label(drawing->study, run, drawing->series);
     if (!drawing->figure->values_are_series)
         return label;
     char *both = mem_printf("%s%s%s", label, *label ? ": " : "", term->label);
@@ -204,7 +205,7 @@ static char *name_series(const struct drawing *drawing, const struct study_run *
 static void add_term(const struct drawing *drawing, const struct study_group *runs,
                      const struct term *term)
 {
-    struct cohorts series = cohort_split(runs, drawing->figure->series);
+    struct cohorts series = cohort_split(runs, drawing->series);
     for (size_t i = 0; i < series.count; i++) {
         char *name = name_series(drawing, series.groups[i].runs[0], term);
         (drawing->figure->is_cdf ? add_cdf
@@ -243,7 +244,7 @@ static bool draw(struct drawing *drawing, struct buf *out)
     drawing->curves = curves_create(title);
     free(title);
     /* Named for the whole study, a series looks the same in every chart of it. */
-    struct cohorts series = cohort_split(&drawing->study->all, figure->series);
+    struct cohorts series = cohort_split(&drawing->study->all, drawing->series);
     for (size_t i = 0; i < series.count; i++) {
         char *name = name_series(drawing, series.groups[i].runs[0], drawing->terms);
         curves_add_series(drawing->curves, name);
@@ -265,6 +266,7 @@ bool figure_draw(struct buf *out, const struct study *study, const struct study_
 {
     struct drawing drawing = {.study = study, .runs = runs, .figure = figure};
     bool valid = find_x(&drawing, error);
+    drawing.series = figure->series & ~drawing.x_setting;
     for (const char *const *value = figure->values; valid && *value; value++) {
         struct term *term = mem_append(drawing.terms, drawing.term_count);
         *term = term_of(*value);
