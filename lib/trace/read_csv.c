@@ -12,6 +12,7 @@ struct parser {
     } known[ROW_KEY_COUNT];
     size_t known_count;
     size_t width;
+    bool has_decimal_commas;
     struct buf numbers[ROW_KEY_COUNT]; /* with a point for the comma */
 };
 
@@ -46,21 +47,27 @@ static bool read_header(struct parser *parser, struct reader *reader)
     return true;
 }
 
-/* Where semicolons separate cells, it is because the comma is the decimal mark. */
-static void replace_commas(struct parser *parser)
+/* Where semicolons separate cells, it is because the comma is the decimal mark. Once it has been
+ * seen, a point may well be for thousands. */
+static bool replace_commas(struct parser *parser, struct reader *reader)
 {
     static const enum row_key keys[] = {ROW_SUBMIT, ROW_DURATION, ROW_CPUS, ROW_MEMORY};
     for (size_t i = 0; i < ARRAY_LENGTH(keys); i++) {
         struct span *value = &parser->native.values[keys[i]];
         struct buf *number = &parser->numbers[keys[i]];
         size_t comma = span_find(*value, ',');
-        if (comma == value->size || span_find(*value, '.') < value->size)
+        parser->has_decimal_commas |= comma < value->size;
+        if (parser->has_decimal_commas && span_find(*value, '.') < value->size)
+            return reader_skip_value(reader, "a number has a point, where others have a comma",
+                                     *value);
+        if (comma == value->size)
             continue;
         number->size = 0;
         buf_add(number, *value);
         number->data[comma] = '.';
         *value = buf_span(number);
     }
+    return true;
 }
 
 static bool read_list(struct buf *words, struct span cell)
@@ -97,8 +104,8 @@ static void read_row(struct parser *parser, struct reader *reader)
     if ((!submit.size && reader->text.data[0] == '#') ||
         (submit.size && submit.data[0] > '9' && repeats_header(parser, reader)))
         return;
-    if (reader->csv.separator == ';')
-        replace_commas(parser);
+    if (reader->csv.separator == ';' && !replace_commas(parser, reader))
+        return;
     if (reader->csv.count > parser->width && csv_width(&reader->csv) > parser->width)
         reader_skip(reader, "the row has more cells than the header");
     else if (!read_list(&native->prefer, native->values[ROW_PREFER]) ||
@@ -137,7 +144,8 @@ static void read_rows(struct parser *parser, struct reader *reader)
     bool is_plain = is_plain_header(reader);
     struct row plain = {0};
     while (reader_next_line(reader)) {
-        if (is_plain && take_plain_row(reader->text, &plain))
+        if (is_plain && take_plain_row(reader->text, &plain) &&
+            !stored_is_total(reader->store, plain.duration))
             stored_add(reader->store, &plain);
         else if (reader_split(reader))
             read_row(parser, reader);

@@ -81,8 +81,8 @@ static bool parse(struct reader *reader, struct event *event, struct row *row)
 static void gather(struct reader *reader, struct sorter *events)
 {
     struct buf record = {0};
-    struct event event;
-    struct row row;
+    struct event event = {0};
+    struct row row = {0};
     while (reader_next_cells(reader)) {
         if (!parse(reader, &event, &row))
             continue;

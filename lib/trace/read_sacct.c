@@ -192,7 +192,7 @@ static bool read_resources(struct reader *reader, const struct span *fields, str
 
 static void read_row(struct reader *reader, const struct layout *layout)
 {
-    struct span fields[FIELD_COUNT];
+    struct span fields[FIELD_COUNT] = {0};
     struct row row = {0};
     if (!pick_fields(reader, layout, fields) || !has_run(reader, fields) ||
         !read_date(reader, fields[SUBMIT], &row.submit) ||

@@ -140,7 +140,8 @@ struct span reader_name_by_line(struct reader *reader, const char *prefix)
 
 bool reader_matches(const struct reader *reader, const char *pattern)
 {
-    if (reader->csv.count != span_of(pattern).size)
+    size_t width = span_of(pattern).size;
+    if (reader->csv.count < width || csv_width(&reader->csv) > width)
         return false;
     for (size_t i = 0; pattern[i]; i++) {
         struct span cell = reader->csv.cells[i];
@@ -208,9 +209,22 @@ static const char *fault_of(const struct row *row)
     return row->job.size ? NULL : "the job has no name";
 }
 
+static bool says_total(struct span name)
+{
+    return span_is(name, "Total") || span_is(name, "TOTAL") || span_is(name, "Sum");
+}
+
+/* As a spreadsheet has at its foot. */
+static bool is_total(const struct reader *reader, const struct row *row)
+{
+    return stored_is_total(reader->store, row->duration) &&
+           (says_total(row->job) || says_total(row->user));
+}
+
 void reader_add(struct reader *reader, struct row *row)
 {
-    const char *fault = fault_of(row);
+    const char *fault =
+        is_total(reader, row) ? "the row is the total of the others" : fault_of(row);
     if (fault) {
         reader_skip(reader, fault);
         return;

@@ -59,7 +59,7 @@ bool slurm_parse_amount(struct span text, double unit, double *amount)
 {
     static const char prefixes[] = "KMGTP";
     const char *prefix =
-        text.size ? memchr(prefixes, text.data[text.size - 1], strlen(prefixes)) : NULL;
+        text.size ? memchr(prefixes, text.data[text.size - 1], sizeof prefixes - 1) : NULL;
     text.size -= prefix != NULL;
     if (!decimal_parse_real(text, amount) || *amount < 0)
         return false;

@@ -18,6 +18,7 @@ struct stored {
     /* Of the rows that were added. */
     int64_t earliest, latest;
     int64_t shortest; /* duration above 0 */
+    uint64_t total;   /* of the durations; it may wrap */
     bool has_zero;
     bool has_after;
 
@@ -117,10 +118,16 @@ void stored_add(struct stored *store, const struct row *row)
     store->earliest = MIN(store->earliest, row->submit);
     store->latest = MAX(store->latest, row->submit);
     store->shortest = MIN(store->shortest, row->duration ?: INT64_MAX);
+    store->total += (uint64_t)row->duration;
     store->has_zero |= !row->duration;
     store->has_after |= row->after.size > 0;
     row_encode(row, &store->scratch);
     sorter_add(store->rows, row->submit, (struct span){store->scratch.data, store->scratch.size});
+}
+
+bool stored_is_total(const struct stored *store, int64_t duration)
+{
+    return (uint64_t)duration == store->total && store->trace.shape.tasks > 1;
 }
 
 /* Sorts the rows, and finds their gates. */

@@ -17,6 +17,9 @@ void stored_destroy(struct stored *store);
 /* The row must be valid. Only with `starts_at_zero` may its `submit` be negative. */
 void stored_add(struct stored *store, const struct row *row);
 
+/* Whether `duration` is the sum of those of the rows so far, which are several. */
+bool stored_is_total(const struct stored *store, int64_t duration);
+
 /* Makes the store a trace, or destroys it. Either way it takes over what `origin` owns, and leaves
  * that empty. */
 struct trace *stored_finish(struct stored *store, struct trace_origin *origin,

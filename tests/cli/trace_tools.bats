@@ -34,11 +34,18 @@ chains() {
 
 @test "a trace may be as people and spreadsheets write it" {
     expected=$(lines job,submit_s,duration_s,prefer,after '7,0.5,1500,n1 n2,' 'b,2,0.001,,7')
-    same "$(printf '\xef\xbb\xbfsep=;\r\nDuration_S;note;Job;Submit s;prefer;After\r\n\r\n1,5E+03;"x;\r\ny";7;0,5;"n1;n2";\r\n;;;;;\r\n.001;;"b";2;;7' | as_csv --strict)" "$expected"
+    same "$(printf '\xef\xbb\xbfsep=;\r\nDuration_S;note;Job;Submit s;prefer;After\r\n\r\n1,5E+03;"x;\r\ny";7;0,5;"n1;n2";\r\n;;;;;\r\n0,001;;"b";2;;7' | as_csv --strict)" "$expected"
     same "$(printf '# mine\njob\tsubmit_s\tduration_s\tprefer\tafter\n 7 \t+0.50\t1500\t["n1","n2"]\nb\t2\t1e-3\t\t7\n' | as_csv --strict)" "$expected"
     same "$(lines '{ "duration_s": "1500", "job": 7, "submit_s": 5e-1, "prefer": "n1,n2", "x": {"y": [1, "}"]}, "user": null }' \
         '{"j\u006fb":"\u0062","submit_s":2,"duration_s":0.001,"after":7}' | as_csv --strict)" "$expected"
     same "$(printf 'job,submit_s,duration_s\nM\xfcller,0,1\n' | as_csv | tail -n 1)" M%FCller,0,1
+}
+
+@test "what a spreadsheet would have misread is told of" {
+    fails 2 'stdin:1: lines end with CR alone' trace-replay stats - <<<$'job,submit_s,duration_s\ra,0,1\r'
+    fails 2 "stdin:3: a number has a point, where others have a comma ('2.500')" as_csv --strict <<<$'job;submit_s;duration_s\na;0,5;1\nb;2.500;1'
+    lines job,submit_s,duration_s a,0,1 Total,1,2 Total,1,3 >rows
+    fails 0 'rows:4: left out 1 row: the row is the total' trace-replay stats rows
 }
 
 @test "rows are sorted, and those of one instant keep their order" {
