@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/decimal.h"
 #include "base/mem.h"
+#include "trace/exponential.h"
 #include "trace/kind.h"
 #include "trace/spread.h"
 #include "trace/zipf.h"
@@ -63,7 +64,7 @@ static void start_job(struct generator *generator)
 {
     struct trace_task *task = &generator->task;
     if (generator->job++) {
-        double gap = -log(random_unit(&generator->streams[ARRIVALS])) * generator->mean_gap;
+        double gap = exponential_draw(&generator->streams[ARRIVALS]) * generator->mean_gap;
         int64_t whole = (int64_t)MIN(gap, (double)TRACE_TIME_MAX);
         uint32_t part = (uint32_t)(MIN(gap - (double)whole, 1 - 0x1p-32) * 0x1p32);
         generator->fraction += part;

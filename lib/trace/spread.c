@@ -8,6 +8,7 @@
 #include "base/mem.h"
 #include "base/number.h"
 #include "base/scan.h"
+#include "trace/exponential.h"
 
 enum { FILE_SIZE_MAX = 256 << 20 };
 
@@ -190,10 +191,9 @@ static int64_t choose(const struct spread *spread, double unit)
 
 int64_t spread_draw(const struct spread *spread, struct random *random)
 {
-    double unit = random_unit(random);
     if (spread->curve == LISTED)
-        return choose(spread, unit);
-    double draw = -log(unit);
+        return choose(spread, random_unit(random));
+    double draw = exponential_draw(random);
     if (spread->curve == PARETO)
         draw = exp(draw / spread->shape);
     else if (spread->curve == LOGNORMAL) /* by Box and Muller's transform */

@@ -8,6 +8,7 @@
 #include "base/decimal.h"
 #include "base/file.h"
 #include "base/sorter.h"
+#include "trace/exponential.h"
 #include "trace/generator.h"
 #include "trace/read.h"
 #include "trace/spread.h"
@@ -129,6 +130,20 @@ TEST(each_distribution_has_its_mean_and_its_tail)
         assert_null(spread_parse(bad[i], &error));
 }
 
+TEST(exponential_numbers_follow_the_curve_into_its_tail)
+{
+    enum { COUNT = 4000000, BINS = 48 };
+    const double width = 0.25;
+    double counts[BINS + 1] = {0};
+    struct random random = {1};
+    for (size_t i = 0; i < COUNT; i++)
+        counts[(int)fmin(exponential_draw(&random) / width, BINS)]++;
+    for (int bin = 0; bin < BINS; bin++) {
+        double expected = COUNT * (exp(-bin * width) - exp(-(bin + 1) * width));
+        assert_near(counts[bin], expected, 4 * sqrt(expected));
+    }
+}
+
 TEST(popularity_follows_zipfs_law)
 {
     enum { COUNT = 12 };
@@ -247,6 +262,7 @@ TEST(a_name_means_tasks_of_the_job_and_else_a_job)
 RUN_TESTS(cmocka_unit_test(decimals_are_exact_to_the_nanosecond),
           cmocka_unit_test(records_are_sorted_stably_across_runs),
           cmocka_unit_test(each_distribution_has_its_mean_and_its_tail),
+          cmocka_unit_test(exponential_numbers_follow_the_curve_into_its_tail),
           cmocka_unit_test(popularity_follows_zipfs_law),
           cmocka_unit_test(arrivals_keep_their_rate_at_less_than_a_nanosecond_apart),
           cmocka_unit_test(a_stored_copy_has_the_generators_hashes_in_each_process),
