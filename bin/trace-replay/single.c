@@ -1,5 +1,6 @@
 #include "single.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/document.h"
@@ -42,6 +43,28 @@ bool single_open(struct single *single, struct error *error)
     return single->trace != NULL;
 }
 
+static void warn_of(const json_t *result, const struct single *single)
+{
+    const char *name = trace_name(single->trace);
+    double wanted = single->scenario.utilization;
+    double got = json_number_value(json_object_get(result, "utilization"));
+    if (json_is_true(json_object_get(result, "overloaded")))
+        program_warn("%s: overloaded: tasks came faster than they were started, so a longer trace "
+                     "would wait longer still",
+                     name);
+    if (json_is_true(json_object_get(result, "held_back")))
+        program_warn("%s: %u tasks waited at once, and the scheduler saw later ones only as those "
+                     "started; --backlog raises that limit",
+                     name, single->scenario.backlog);
+    if (wanted && fabs(got / wanted - 1) > 0.1)
+        program_warn("%s: the utilization is %.0f%%, not %.0f%%, as %s", name, 100 * got,
+                     100 * wanted,
+                     json_integer_value(json_object_get(result, "nodes")) ==
+                             scenario_least_nodes(&single->scenario, trace_shape(single->trace))
+                         ? "no smaller cluster fits the trace"
+                         : "nodes are whole, or waiting tasks drew out the run");
+}
+
 bool single_finish(struct single *single, json_t *result, struct error *error)
 {
     if (result) {
@@ -49,10 +72,8 @@ bool single_finish(struct single *single, json_t *result, struct error *error)
         (single->json ? document_write : summary_write)(output_buffer(single->output), result);
     }
     bool done = output_finish(single->output, result != NULL, error);
-    if (done && json_is_true(json_object_get(result, "overloaded")))
-        program_warn("%s: overloaded: tasks came faster than they were started, so a longer trace "
-                     "would wait longer still",
-                     trace_name(single->trace));
+    if (done)
+        warn_of(result, single);
     json_decref(result);
     trace_close(single->trace);
     typed_destroy(single->typed);

@@ -21,6 +21,7 @@ struct core {
     struct storage *storage;
     struct feed *feed;
     uint64_t waiting; /* tasks that the scheduler has, and has not started */
+    uint64_t free_slots;
     bool out_of_time;
     struct counter **counters;
     size_t counter_count;
@@ -116,6 +117,7 @@ static void finish(struct sim *sim, void *item, uint32_t node)
     struct task *task = item;
     if (core->outcome && !core->out_of_time)
         record(core, task);
+    core->free_slots += task->cpus;
     core->scheduler->next(sim, node, task);
     for (uint32_t i = 1; i < task->cpus; i++)
         core->scheduler->next(sim, task->others[i], task);
@@ -127,6 +129,7 @@ static void finish(struct sim *sim, void *item, uint32_t node)
 bool sim_start(struct sim *sim, struct task *task, uint32_t node, int64_t delay)
 {
     struct core *core = core_of(sim);
+    core->free_slots--;
     if (task->held == 1)
         task->others = mem_array(uint32_t, task->cpus);
     *(task->held ? &task->others[task->held] : &task->node) = node;
@@ -144,6 +147,7 @@ bool sim_start(struct sim *sim, struct task *task, uint32_t node, int64_t delay)
 /* Every node's first slot comes before any second one. */
 static void add_slots(struct sim *sim, uint32_t first_node)
 {
+    core_of(sim)->free_slots += (uint64_t)(sim->nodes - first_node) * sim->scenario->slots;
     for (uint32_t slot = 0; slot < sim->scenario->slots; slot++)
         for (uint32_t node = first_node; node < sim->nodes; node++)
             core_of(sim)->scheduler->next(sim, node, NULL);
@@ -175,7 +179,8 @@ static void run_until(struct core *core, int64_t limit)
 
 static bool is_full(const struct core *core)
 {
-    return core->waiting + feed_blocked(core->feed) >= core->sim.scenario->backlog;
+    return core->waiting + feed_blocked(core->feed) >=
+           core->sim.scenario->backlog + core->free_slots;
 }
 
 /* Submits every task. While too many wait, the rest stay in the trace; they lose no time by that
@@ -209,12 +214,10 @@ static bool run_pass(struct core *core, const struct core_plan *plan, struct tra
                                                             scenario->surge, scenario->cpus,
                                                             core->task_log != NULL});
     bool held_back = submit_all(core, scenario->cpus == CPUS_SPLIT ? 0 : trace_shape(trace)->tasks);
-    uint64_t backlog = core->waiting;
     run_until(core, NEVER);
     feed_destroy(core->feed);
     if (core->outcome)
-        core->outcome->overloaded =
-            held_back || meter_is_overloaded(core->outcome->all, backlog, 5 * scenario->net_delay);
+        core->outcome->held_back = held_back;
     if (core->out_of_time)
         return error_input(error, "%s: the run would last over 126 years; give it more nodes",
                            trace_name(trace));

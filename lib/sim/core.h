@@ -14,7 +14,7 @@ struct core_plan {
 struct core_outcome {
     struct meter *all;
     struct meter *phases[2]; /* the tasks submitted before and after `grow_at`, or NULL */
-    bool overloaded;
+    bool held_back;
     json_t *counters;
 };
 

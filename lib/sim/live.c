@@ -27,8 +27,6 @@ struct live {
     struct histogram lateness;
     uint64_t out; /* tasks that have no result yet */
     uint64_t failed;
-    uint64_t backlog; /* tasks that started after the last submission */
-    int64_t last_submit;
     bool held_back;
 };
 
@@ -115,7 +113,6 @@ static bool take_result(struct live *live, const struct falcon_result *result, s
     task->distance = distance_of(live, task, result->node);
     live->out--;
     live->failed += result->status != 0;
-    live->backlog += feed_due(live->feed) == NEVER && task->start > live->last_submit;
     if (result->status == 0)
         meter_add(live->meter, task);
     feed_finish(live->feed, task, clock_min(task_end(task), clock_now()));
@@ -148,7 +145,6 @@ static bool submit_due(struct live *live, struct error *error)
     for (int64_t now = clock_now(); feed_due(live->feed) <= now;) {
         if (is_full(live))
             return live->held_back = true;
-        live->last_submit = feed_due(live->feed);
         struct task *task = feed_take(live->feed);
         if (task && !submit(live, task, error))
             return false;
@@ -203,8 +199,7 @@ static json_t *to_json(const struct live *live, const struct trace *trace)
     json_object_update_new(result, scenario->nodes ? json_pack("{si si}", "nodes", scenario->nodes,
                                                                "slots", scenario->slots)
                                                    : json_pack("{sn sn}", "nodes", "slots"));
-    meter_write(live->meter, (double)scenario->nodes * scenario->slots,
-                live->held_back || meter_is_overloaded(live->meter, live->backlog, 0), result);
+    meter_write(live->meter, (double)scenario->nodes * scenario->slots, live->held_back, result);
     json_object_update_new(result, json_pack("{s{} so sI}", "counters", "late_s",
                                              meter_distribution(&live->lateness), "failed",
                                              (json_int_t)live->failed));

@@ -1,6 +1,7 @@
 #include "sim/meter.h"
 
 #include <math.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "base/clock.h"
@@ -20,10 +21,21 @@ struct delays {
     double storage;
 };
 
+/* The tasks in order of submission, in 8 to 16 parts of one length. */
+enum { PARTS = 16 };
+
+struct part {
+    double tasks;
+    double wait;
+    double ready_wait; /* without the wait for other tasks */
+};
+
 struct meter {
     int64_t origin;
     int64_t floor;
     struct meter_totals totals;
+    struct part parts[PARTS];
+    unsigned part_bits; /* of that length */
     uint64_t distances[DISTANCE_NO_DATA + 1];
     struct histogram wait;
     struct histogram response;
@@ -55,11 +67,27 @@ static void add_to_totals(struct meter *meter, const struct task *task)
     struct meter_totals *totals = &meter->totals;
     totals->tasks++;
     totals->last_submit = MAX(totals->last_submit, task->submit - meter->origin);
-    totals->last_start = MAX(totals->last_start, task->start - meter->origin);
     totals->last_end = MAX(totals->last_end, task_end(task) - meter->origin);
     totals->ideal_end = MAX(totals->ideal_end, task->submit + task->duration - meter->origin);
     totals->work += (double)task->duration * task->cpus;
     totals->busy += (double)(task->duration + task->storage) * task->cpus;
+}
+
+static void add_to_parts(struct meter *meter, const struct task *task)
+{
+    for (; task->number >> meter->part_bits >= PARTS; meter->part_bits++) {
+        struct part merged[PARTS] = {0};
+        for (size_t i = 0; i < PARTS; i++) {
+            merged[i / 2].tasks += meter->parts[i].tasks;
+            merged[i / 2].wait += meter->parts[i].wait;
+            merged[i / 2].ready_wait += meter->parts[i].ready_wait;
+        }
+        memcpy(meter->parts, merged, sizeof merged);
+    }
+    struct part *part = &meter->parts[task->number >> meter->part_bits];
+    part->tasks++;
+    part->wait += (double)(task->start - task->submit);
+    part->ready_wait += (double)(task->start - task->ready);
 }
 
 void meter_add(struct meter *meter, const struct task *task)
@@ -69,6 +97,7 @@ void meter_add(struct meter *meter, const struct task *task)
         MILLIONTHS * (double)(wait + task->storage) / (double)MAX(task->duration, meter->floor);
     uint64_t slowdown = (uint64_t)(int64_t)MIN(above + 0.5, 9e18);
     add_to_totals(meter, task);
+    add_to_parts(meter, task);
     meter->distances[task->distance]++;
     histogram_add(&meter->wait, (uint64_t)wait);
     histogram_add(&meter->response, (uint64_t)(task_end(task) - task->submit));
@@ -86,13 +115,23 @@ const struct meter_totals *meter_totals(const struct meter *meter)
     return &meter->totals;
 }
 
-/* At a load of exactly 1, chance alone leaves a backlog of about the root of the tasks. */
-bool meter_is_overloaded(const struct meter *meter, uint64_t backlog, int64_t transit)
+/* By the rule in trace-results(5). A last part that is mostly empty has no say. */
+static bool is_overloaded(const struct meter *meter, double slots)
 {
     const struct meter_totals *totals = &meter->totals;
-    double tasks = (double)totals->tasks;
-    return totals->last_submit > 0 && (double)backlog > fmax(tasks / 100, 3 * sqrt(tasks)) &&
-           totals->last_start - totals->last_submit > totals->last_submit / 100 + transit;
+    const struct part *parts = meter->parts;
+    if (totals->tasks < 100 || totals->last_submit == 0)
+        return false;
+    size_t last = PARTS - 1;
+    while (last && parts[last].tasks <= parts[0].tasks / 2)
+        last--;
+    bool rising = true;
+    for (size_t i = 2; i <= last; i++)
+        rising &=
+            parts[i].ready_wait * parts[i - 2].tasks > parts[i - 2].ready_wait * parts[i].tasks;
+    bool too_much = slots > 0 && totals->busy > slots * (double)totals->last_submit;
+    double rise = parts[last].wait / parts[last].tasks - parts[0].wait / parts[0].tasks;
+    return (rising || too_much) && rise > (double)totals->last_submit / 100;
 }
 
 /* Each figure is `base`, plus the histogram's over `unit`. */
@@ -160,7 +199,7 @@ static void write_rates(const struct meter_totals *totals, double slots, json_t 
                           ratio(totals->work, slots * (double)totals->last_submit)));
 }
 
-void meter_write(const struct meter *meter, double slots, bool overloaded, json_t *result)
+void meter_write(const struct meter *meter, double slots, bool held_back, json_t *result)
 {
     static const char *const step_names[] = {"depend", "submit", "queue", "fetch"};
     json_t *steps = json_object();
@@ -174,10 +213,11 @@ void meter_write(const struct meter *meter, double slots, bool overloaded, json_
         json_array_append_new(percents, json_real(cdf_percents[i]));
     write_rates(&meter->totals, slots, result);
     json_object_update_new(
-        result, json_pack("{sb so so so sf so so so so}", "overloaded", overloaded, "wait_s",
-                          meter_distribution(&meter->wait), "response_s",
-                          meter_distribution(&meter->response), "slowdown",
-                          distribution(&meter->slowdown, 1, MILLIONTHS), "slowdown_floor_s",
-                          clock_seconds(meter->floor), "steps_s", steps, "quartiles", quartiles,
-                          "locality", locality(meter), "cdf_percent", percents));
+        result,
+        json_pack("{sb sb so so so sf so so so so}", "overloaded", is_overloaded(meter, slots),
+                  "held_back", held_back, "wait_s", meter_distribution(&meter->wait), "response_s",
+                  meter_distribution(&meter->response), "slowdown",
+                  distribution(&meter->slowdown, 1, MILLIONTHS), "slowdown_floor_s",
+                  clock_seconds(meter->floor), "steps_s", steps, "quartiles", quartiles, "locality",
+                  locality(meter), "cdf_percent", percents));
 }

@@ -9,7 +9,6 @@
 struct meter_totals {
     uint64_t tasks;
     int64_t last_submit;
-    int64_t last_start;
     int64_t last_end;
     int64_t ideal_end; /* if no task had waited */
     double work;       /* nanoseconds of a slot */
@@ -30,12 +29,8 @@ void meter_add(struct meter *meter, const struct task *task);
 /* Its times count from the origin. */
 const struct meter_totals *meter_totals(const struct meter *meter);
 
-/* Whether tasks came faster than they started, if `backlog` of them waited at the last submission.
- * The network alone can delay a task by `transit`. */
-bool meter_is_overloaded(const struct meter *meter, uint64_t backlog, int64_t transit);
-
 /* Adds the members from `tasks` to `cdf_percent`. `slots` is their mean number, or 0 if unknown. */
-void meter_write(const struct meter *meter, double slots, bool overloaded, json_t *result);
+void meter_write(const struct meter *meter, double slots, bool held_back, json_t *result);
 
 /* A histogram of nanoseconds, as a distribution of seconds. */
 json_t *meter_distribution(const struct histogram *histogram);

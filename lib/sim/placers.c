@@ -10,9 +10,10 @@ static void rank_node(struct sim *sim, uint32_t node)
     struct placer *placer = &placers->each[placers->owners[node]];
     const struct node_queue *queue = &placers->queues.nodes[node];
     bool has_room = placers->pieces[node] < sim->scenario->slots;
-    ranking_set(&placer->lightest, node, has_room ? (int32_t)queue->load : RANKING_LAST);
+    int64_t key = (int64_t)queue->load << 32 | placers->turns[node];
+    ranking_set(&placer->lightest, node, has_room ? key : RANKING_LAST);
     if (sim->scenario->steal)
-        ranking_set(&placer->busiest, node, -(int32_t)queue->tasks.count);
+        ranking_set(&placer->busiest, node, -(int64_t)queue->tasks.count);
 }
 
 /* The thief asks its own placer, and two more. */
@@ -61,6 +62,7 @@ void *placers_create(struct sim *sim, uint32_t count)
             placers->each[i].busiest = ranking_create(sim->nodes_max);
     }
     placers->owners = mem_array(uint32_t, sim->nodes_max);
+    placers->turns = mem_array(uint32_t, sim->nodes_max);
     placers->pieces = mem_array(uint32_t, sim->nodes_max);
     placers->directory = lru_create(sim->nodes_max, MAX(scenario->cache, 1));
     placers->period_end = scenario->rebalance;
@@ -82,6 +84,7 @@ void placers_destroy(struct sim *sim)
     lru_destroy(placers->directory);
     free(placers->each);
     free(placers->owners);
+    free(placers->turns);
     free(placers->pieces);
     free(placers);
 }
@@ -125,6 +128,7 @@ static uint32_t choose_node(struct sim *sim, const struct task *task, uint32_t p
     struct lru_entry *object = lru_find(placers->directory, task->object);
     if (!object) {
         object = lru_add(placers->directory, task->object, lightest);
+        placers->turns[lightest] = ++placers->turn;
         object->since = sim->now;
     } else if (placers->owners[object->shelf] != placer) {
         lru_move(placers->directory, object, lightest);
@@ -136,7 +140,7 @@ static uint32_t choose_node(struct sim *sim, const struct task *task, uint32_t p
     } else {
         lru_move(placers->directory, object, object->shelf);
     }
-    object->uses += object->uses < INT32_MAX;
+    object->uses += object->uses < UINT32_MAX;
     return object->shelf;
 }
 

@@ -19,6 +19,9 @@ struct placers {
     uint32_t *owners;      /* by node */
     struct lru *directory; /* objects, on the shelf of their node, and as many as its cache holds */
     uint32_t *pieces;      /* by node, of the task in hand */
+    uint32_t
+        *turns; /* by node: when it last got a new object, so that equals fill their caches alike */
+    uint32_t turn;
     uint32_t nodes_dealt;
     int64_t period_end;
     uint64_t *migrations;

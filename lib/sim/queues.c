@@ -36,7 +36,7 @@ static void set_free(struct queues *queues, uint32_t node, uint32_t free_slots)
 {
     queues->nodes[node].free = free_slots;
     if (queues->steals)
-        ranking_set(&queues->idlest, node, -(int32_t)free_slots);
+        ranking_set(&queues->idlest, node, -(int64_t)free_slots);
 }
 
 static struct task *take(struct queues *queues, uint32_t node)

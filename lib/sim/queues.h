@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/fifo.h"
+#include "base/ranking.h"
 #include "sim/frame.h"
-#include "sim/ranking.h"
 
 struct node_queue {
     struct fifo tasks; /* one of several cpus stands here once for each slot that it is to get */

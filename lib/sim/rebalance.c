@@ -33,7 +33,7 @@ static void share_out_nodes(struct sim *sim)
 
 struct use {
     uint64_t object;
-    int32_t count;
+    uint32_t count;
 };
 
 static int by_popularity(const void *left, const void *right)
@@ -57,11 +57,11 @@ static struct use *take_uses(const struct sim *sim, uint32_t placer, struct rank
         int64_t heat = 0;
         for (struct lru_entry *object = lru_newest(placers->directory, node);
              object && object->uses; object = lru_older(object)) {
-            *mem_append(uses, *count) = (struct use){object->key, (int32_t)object->uses};
+            *mem_append(uses, *count) = (struct use){object->key, object->uses};
             heat += object->uses;
             object->uses = 0;
         }
-        ranking_set(coolest, node, (int32_t)MIN(heat, RANKING_LAST - 1));
+        ranking_set(coolest, node, heat);
     }
     return uses;
 }
@@ -81,8 +81,8 @@ static void spread_objects(struct sim *sim, uint32_t placer)
         qsort(uses, count, sizeof *uses, by_popularity);
     for (const struct use *use = uses; count--; use++) {
         struct lru_entry *object = lru_find(placers->directory, use->object);
-        int32_t heat = object ? ranking_key(&coolest, object->shelf) : 0;
-        int32_t least = ranking_first_key(&coolest);
+        int64_t heat = object ? ranking_key(&coolest, object->shelf) : 0;
+        int64_t least = ranking_first_key(&coolest);
         uint32_t target = ranking_first(&coolest);
         if (!object || heat <= share || use->count >= heat - least)
             continue;

@@ -51,7 +51,7 @@ static json_t *to_json(const struct scenario *asked, const struct scenario *run,
     int64_t makespan = MAX(meter_totals(outcome->all)->last_end, 1);
     int64_t time_grown = MAX(makespan - run->grow_at, 0);
     meter_write(outcome->all, slots + (grown - slots) * (double)time_grown / (double)makespan,
-                outcome->overloaded, result);
+                outcome->held_back, result);
     json_object_set(result, "counters", outcome->counters);
     if (run->grow_at)
         json_object_set_new(result, "growth",

@@ -43,5 +43,6 @@ load ../support/sim
     fails 3 'no switch is known' trace-replay live t
     start_switch
     fails 3 'queue-timeout' trace-replay live t --queue-timeout 200ms
+    fails 2 '--slots needs --nodes' trace-replay live t --slots 2
     fails 2 "'nap' is not sleep or spin" trace-replay live t --function nap
 }

@@ -92,8 +92,9 @@ load ../support/sim
     same "$(logged node "${work[@]}" --migrate task --rebalance 0.5)" '["n0","n1","n1"]'
     same "$(logged node "${work[@]}" --migrate task --rebalance 5)" '["n0","n0","n0"]'
 
-    rows job,submit_s,duration_s,object a,0,0.1,x b,1,0.1,y c,2,0.1,x d,11,0.1,x e,12,0.1,y
-    same "$(logged node "${work[@]}" --migrate global --rebalance 10)" '["n0","n0","n0","n1","n0"]'
+    rows job,submit_s,duration_s,object a,0,0.1,x b,1,0.1,z c,2,0.1,y d,3,0.1,x e,4,0.1,y f,11,0.1,x g,12,0.1,y
+    same "$(logged node "${work[@]}")" '["n0","n1","n0","n0","n0","n0","n0"]'
+    same "$(logged node "${work[@]}" --migrate global --rebalance 10)" '["n0","n1","n0","n0","n0","n1","n0"]'
     fails 2 'decentralized cannot migrate objects; centralized and delegated can' \
         trace-replay sim t --scheduler decentralized --migrate global
     fails 2 'falcon cannot steal work' trace-replay sim t --steal
@@ -124,6 +125,7 @@ load ../support/sim
     result=$(sim . "${work[@]}" --grow-at 50% --surge 2 --task-log log)
     same "$(jq -c '[.nodes, .growth.nodes]' <<<"$result") $(wc -l <log)" '[20,40] 100000'
     for part in '' .growth.before .growth.after; do near "$result$part.utilization" 0.8 0.02; done
+    fails 0 'the utilization is 10%, not 80%, as no smaller cluster fits' trace-replay sim "${work[@]}" --racks 160
     fails 2 'so it excludes --nodes' trace-replay sim "${work[@]}" --nodes 3
 }
 
@@ -141,7 +143,9 @@ load ../support/sim
             # shellcheck disable=SC2206 # they are several words
             command=(trace-replay sim t --nodes 5 --slots 3 --racks 2 --cache 4 --rebalance 7 --json --scheduler $run $extra)
             echo "${command[*]}"
-            cmp <("${command[@]}" --task-log log) <("${command[@]}")
+            "${command[@]}" --task-log log >first
+            "${command[@]}" >second
+            cmp first second
             jq -r '[.job, .node, .cpus, .submit_s, .start_s, .end_s] | @tsv' log >ran
             awk -F '[,\t]' 'NR == FNR { after[$1] = $8; next } $1 in start || $5 < $4 { exit 1 } { start[$1] = $5; end[$1] = $6 }
                 END { for (job in start) if (after[job] && start[job] < end[after[job]]) exit 1; if (FNR != 1500) exit 1 }' t ran
@@ -170,6 +174,19 @@ load ../support/sim
     kilobytes() { /usr/bin/time -f %M trace-replay sim --tasks "$1" --duration 1s --load 9 --backlog 1000 2>&1 >/dev/null | tail -n 1; }
     holds "$(kilobytes 2M) < 1.5 * $(kilobytes 100k)"
     fails 2 'would last over 126 years' trace-replay sim --tasks 100k --duration 1d --rate 1 --nodes 1 --slots 1
+}
+
+@test "overload is a lasting rise in the waits, and not a burst, a chain or the network" {
+    chain() { awk -v back="$1" 'BEGIN { print "job,submit_s,duration_s,after"
+        for (i = 0; i < 20000; i++) print i "," i / 160 ",1," (i >= back ? i - back : "") }'; }
+    same "$(sim .overloaded <(chain 200)) $(sim .overloaded <(chain 10) --nodes 50)" 'true false'
+    same "$(sim .overloaded <(chain 20000 && echo z,300,1,))" true
+    for seed in 1 2 3 4 5 6; do
+        same "$(sim .overloaded --tasks 100k --job-size 2000 --duration 1s --load 0.3 --seed $seed)" false
+    done
+    work=(--tasks 30k --duration 2ms --rate 6M --nodes 400 --slots 100 --net-delay 1ms --backlog 100)
+    same "$(sim '[.overloaded, .held_back, .wait_s.max]' "${work[@]}")" '[false,false,0.002]'
+    fails 0 '100 tasks waited at once' trace-replay sim "${work[@]}" --nodes 1
 }
 
 @test "the manual's scheduler is added by its one file" {

@@ -5,7 +5,10 @@ SCHEDULERS=(centralized decentralized delegated falcon falcon-locality falcon-se
 
 # sim FILTER ARGUMENT...: what jq makes of a result.
 sim() {
-    trace-replay sim --json "${@:2}" 2>>"$BATS_TEST_TMPDIR/warnings" | jq -c "$1"
+    local result
+    # No two failures may pass for the same result.
+    result=$(trace-replay sim --json "${@:2}" 2>>"$BATS_TEST_TMPDIR/warnings") || result="failed in $BASHPID"
+    jq -c "$1" <<<"$result" || echo "$result"
 }
 
 # holds EXPRESSION, in jq.
@@ -27,6 +30,6 @@ rows() {
 
 # logged KEY ARGUMENT...: that of each task, in order of job.
 logged() {
-    trace-replay sim "${@:2}" --task-log log >/dev/null
+    trace-replay sim "${@:2}" --task-log log >/dev/null || return
     jq -sc "sort_by(.job) | map(.$1)" log
 }

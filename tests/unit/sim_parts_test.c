@@ -2,9 +2,9 @@
 #include "support/test.h"
 
 #include "base/histogram.h"
+#include "base/ranking.h"
 #include "sim/events.h"
 #include "sim/lru.h"
-#include "sim/ranking.h"
 #include "sim/server.h"
 
 TEST(a_fifo_keeps_its_order_as_it_wraps_and_grows)
@@ -57,7 +57,7 @@ TEST(a_ranking_finds_the_lowest_number_with_the_least_key)
 {
     uint64_t seed = 3;
     for (uint32_t count = 1; count <= 20; count++) {
-        int32_t keys[20];
+        int64_t keys[20];
         struct ranking ranking = ranking_create(count);
         for (uint32_t i = 0; i < count; i++)
             keys[i] = RANKING_LAST;

@@ -6,7 +6,7 @@
 
 #include "base/fifo.h"
 #include "base/mem.h"
-#include "sim/ranking.h"
+#include "base/ranking.h"
 #include "sim/server.h"
 
 struct executor {
@@ -51,7 +51,7 @@ static void forward(struct sim *sim)
     while (self->circling.count && ranking_first_key(&self->counts) < scenario->queue_depth) {
         struct task *task = fifo_pop(&self->circling, struct task *);
         uint32_t executor = ranking_first(&self->counts);
-        int32_t passes = ranking_first_key(&self->counts);
+        int64_t passes = ranking_first_key(&self->counts);
         uint64_t rounds = (uint64_t)((sim->now - task->queued) / scenario->pass_time + passes);
         *self->recirculations += MIN(rounds, INT64_MAX - *self->recirculations);
         ranking_set(&self->counts, executor, passes + 1);

@@ -1,17 +1,17 @@
-#include "sim/ranking.h"
+#include "base/ranking.h"
 
 #include <sys/param.h>
 
 #include "base/mem.h"
 
-static int64_t entrant(uint32_t number, int32_t key)
+static __int128 entrant(uint32_t number, int64_t key)
 {
-    return key * (INT64_C(1) << 32) + number;
+    return key * ((__int128)1 << 64) + number;
 }
 
 struct ranking ranking_create(uint32_t count)
 {
-    int64_t *tree = mem_array(int64_t, 2 * (size_t)count);
+    __int128 *tree = mem_array(__int128, 2 * (size_t)count);
     for (uint32_t number = 0; number < count; number++)
         tree[(size_t)count + number] = entrant(number, RANKING_LAST);
     for (size_t at = count - 1; at > 0; at--)
@@ -25,9 +25,9 @@ void ranking_free(struct ranking *ranking)
     *ranking = (struct ranking){0};
 }
 
-void ranking_set(struct ranking *ranking, uint32_t number, int32_t key)
+void ranking_set(struct ranking *ranking, uint32_t number, int64_t key)
 {
-    int64_t *tree = ranking->tree;
+    __int128 *tree = ranking->tree;
     size_t at = (size_t)ranking->count + number;
     for (tree[at] = entrant(number, key); at > 1; at /= 2)
         tree[at / 2] = MIN(tree[at], tree[at ^ 1]);
