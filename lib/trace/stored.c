@@ -37,6 +37,7 @@ static void restart(struct trace *trace)
     struct stored *store = (struct stored *)trace;
     sorter_rewind(store->rows);
     store->row.repeats = 0;
+    store->scratch.size = 0;
 }
 
 static const struct trace_task *next(struct trace *trace)
