@@ -5,8 +5,8 @@
 
 #include "base/mem.h"
 #include "base/program.h"
+#include "sim/arrivals.h"
 #include "sim/events.h"
-#include "sim/feed.h"
 #include "sim/storage.h"
 
 struct counter {
@@ -19,7 +19,7 @@ struct core {
     const struct scheduler *scheduler;
     struct events events;
     struct storage *storage;
-    struct feed *feed;
+    struct arrivals *arrivals;
     uint64_t waiting; /* tasks that the scheduler has, and has not started */
     uint64_t free_slots;
     bool out_of_time;
@@ -121,8 +121,8 @@ static void finish(struct sim *sim, void *item, uint32_t node)
     core->scheduler->next(sim, node, task);
     for (uint32_t i = 1; i < task->cpus; i++)
         core->scheduler->next(sim, task->others[i], task);
-    feed_finish(core->feed, task, sim->now);
-    while ((task = feed_take_released(core->feed)))
+    arrivals_finish(core->arrivals, task, sim->now);
+    while ((task = arrivals_take_released(core->arrivals)))
         offer(core, task);
 }
 
@@ -179,7 +179,7 @@ static void run_until(struct core *core, int64_t limit)
 
 static bool is_full(const struct core *core)
 {
-    return core->waiting + feed_blocked(core->feed) >=
+    return core->waiting + arrivals_blocked(core->arrivals) >=
            core->sim.scenario->backlog + core->free_slots;
 }
 
@@ -189,13 +189,13 @@ static bool submit_all(struct core *core, uint64_t total)
 {
     bool held_back = false;
     uint64_t taken = 0;
-    for (int64_t due, last = -1; (due = feed_due(core->feed)) != NEVER; last = due) {
+    for (int64_t due, last = -1; (due = arrivals_due(core->arrivals)) != NEVER; last = due) {
         if (due != last)
             run_until(core, due);
         core->sim.now = MAX(core->sim.now, due);
         while (is_full(core) && step(core, NEVER))
             held_back = true;
-        struct task *task = feed_take(core->feed);
+        struct task *task = arrivals_take(core->arrivals);
         if (task)
             offer(core, task);
         if (++taken % 65536 == 0)
@@ -209,13 +209,13 @@ static bool run_pass(struct core *core, const struct core_plan *plan, struct tra
 {
     const struct scenario *scenario = &plan->scenario;
     bool surges = core->outcome && scenario->grow_at;
-    core->feed = feed_create(trace, &(struct feed_settings){core->sim.now, plan->stretch,
-                                                            surges ? scenario->grow_at : NEVER,
-                                                            scenario->surge, scenario->cpus,
-                                                            core->task_log != NULL});
+    core->arrivals =
+        arrivals_create(trace, &(struct arrivals_settings){
+                                   core->sim.now, plan->stretch, surges ? scenario->grow_at : NEVER,
+                                   scenario->surge, scenario->cpus, core->task_log != NULL});
     bool held_back = submit_all(core, scenario->cpus == CPUS_SPLIT ? 0 : trace_shape(trace)->tasks);
     run_until(core, NEVER);
-    feed_destroy(core->feed);
+    arrivals_destroy(core->arrivals);
     if (core->outcome)
         core->outcome->held_back = held_back;
     if (core->out_of_time)

@@ -10,7 +10,7 @@
 #include "base/program.h"
 #include "falcon/falcon.h"
 #include "falcon/home.h"
-#include "sim/feed.h"
+#include "sim/arrivals.h"
 #include "sim/meter.h"
 #include "sim/storage.h"
 #include "switch/control.h"
@@ -22,7 +22,7 @@ struct live {
     const struct live_options *options;
     const char *policy;
     struct falcon *job;
-    struct feed *feed;
+    struct arrivals *arrivals;
     struct meter *meter;
     struct histogram lateness;
     uint64_t out; /* tasks that have no result yet */
@@ -115,8 +115,8 @@ static bool take_result(struct live *live, const struct falcon_result *result, s
     live->failed += result->status != 0;
     if (result->status == 0)
         meter_add(live->meter, task);
-    feed_finish(live->feed, task, clock_min(task_end(task), clock_now()));
-    while ((task = feed_take_released(live->feed)))
+    arrivals_finish(live->arrivals, task, clock_min(task_end(task), clock_now()));
+    while ((task = arrivals_take_released(live->arrivals)))
         if (!submit(live, task, error))
             return false;
     return true;
@@ -137,15 +137,15 @@ static bool await(struct live *live, int64_t deadline, const struct falcon_resul
 
 static bool is_full(const struct live *live)
 {
-    return live->out && live->out + feed_blocked(live->feed) >= live->scenario.backlog;
+    return live->out && live->out + arrivals_blocked(live->arrivals) >= live->scenario.backlog;
 }
 
 static bool submit_due(struct live *live, struct error *error)
 {
-    for (int64_t now = clock_now(); feed_due(live->feed) <= now;) {
+    for (int64_t now = clock_now(); arrivals_due(live->arrivals) <= now;) {
         if (is_full(live))
             return live->held_back = true;
-        struct task *task = feed_take(live->feed);
+        struct task *task = arrivals_take(live->arrivals);
         if (task && !submit(live, task, error))
             return false;
     }
@@ -160,11 +160,11 @@ static bool replay(struct live *live, struct trace *trace, double stretch, struc
             return false;
     int64_t origin = clock_now();
     live->meter = meter_create(origin, live->scenario.floor ?: meter_floor_for(trace_shape(trace)));
-    live->feed = feed_create(
-        trace, &(struct feed_settings){origin, stretch, NEVER, 1, live->scenario.cpus, false});
-    while (live->out || feed_due(live->feed) != NEVER) {
+    live->arrivals = arrivals_create(
+        trace, &(struct arrivals_settings){origin, stretch, NEVER, 1, live->scenario.cpus, false});
+    while (live->out || arrivals_due(live->arrivals) != NEVER) {
         if (!submit_due(live, error) ||
-            !await(live, is_full(live) ? NEVER : feed_due(live->feed), &result, error) ||
+            !await(live, is_full(live) ? NEVER : arrivals_due(live->arrivals), &result, error) ||
             (result && !take_result(live, result, error)))
             return false;
         program_progress("replaying", meter_totals(live->meter)->tasks, trace_shape(trace)->tasks);
@@ -186,8 +186,8 @@ static bool prepare(struct live *live, struct trace *trace, double *stretch, str
     if (scenario->load && !scenario->nodes)
         return error_input(error, "--load needs the cluster's size; pass --nodes and --slots");
     return !scenario->load ||
-           feed_stretch_for(trace, scenario->cpus, scenario->load,
-                            (double)scenario->nodes * scenario->slots, stretch, error);
+           arrivals_stretch_for(trace, scenario->cpus, scenario->load,
+                                (double)scenario->nodes * scenario->slots, stretch, error);
 }
 
 static json_t *to_json(const struct live *live, const struct trace *trace)
@@ -218,7 +218,7 @@ json_t *live_run(const struct scenario *scenario, const struct live_options *opt
                 replay(live, trace, stretch, error);
     json_t *result = done ? to_json(live, trace) : NULL;
     falcon_close(live->job);
-    feed_destroy(live->feed);
+    arrivals_destroy(live->arrivals);
     meter_destroy(live->meter);
     free(live);
     return result;

@@ -4,8 +4,8 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
+#include "sim/arrivals.h"
 #include "sim/core.h"
-#include "sim/feed.h"
 #include "sim/frame.h"
 #include "sim/sizing.h"
 
@@ -17,8 +17,8 @@ static bool make_plan(const struct scenario *asked, struct trace *trace, struct 
     scenario->floor = asked->floor ?: meter_floor_for(trace_shape(trace));
     scenario->nodes = asked->nodes ?: SCENARIO_NODES;
     if (asked->load &&
-        !feed_stretch_for(trace, asked->cpus, asked->load, (double)scenario->nodes * asked->slots,
-                          &plan->stretch, error))
+        !arrivals_stretch_for(trace, asked->cpus, asked->load,
+                              (double)scenario->nodes * asked->slots, &plan->stretch, error))
         return false;
     if (asked->grow_share) {
         const struct trace_extent *extent = trace_extent(trace);

@@ -39,6 +39,12 @@ help_of() {
     same "$(cd "$BUILD/bin" && grep -l rte_eal_init -- *)" falcon-swctl
 }
 
+@test "no two modules define one name, of which a program could link the wrong one" {
+    nm --defined-only --extern-only "$BUILD/obj/internal.a" >names
+    grep -q ' T error_format$' names
+    same "$(awk '$2 ~ /^[TDRB]$/ { print $3 }' names | sort | uniq -d)" ''
+}
+
 @test "a build without its libraries names them, and installs nothing" {
     PKG_CONFIG_LIBDIR=/no/such fails 2 'The build needs: libdpdk-dev libjansson-dev' make -C "$ROOT" BUILD="$PWD/build"
     [ ! -e build ]

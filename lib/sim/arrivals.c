@@ -1,0 +1,210 @@
+#include "sim/arrivals.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/escape.h"
+#include "base/fifo.h"
+#include "base/mem.h"
+
+struct gate {
+    uint32_t unfinished;
+    uint32_t waiter_count;
+    struct task **waiters;
+};
+
+struct arrivals {
+    struct arrivals_settings settings;
+    struct trace *trace;
+    const struct trace_task *row; /* the next, or NULL */
+    uint32_t pieces_left;         /* of the tasks that it makes */
+    int64_t first_submit;
+    int64_t due;
+    uint64_t taken;
+    struct gate *gates;
+    uint64_t blocked;
+    struct fifo released;
+    struct task **tasks; /* all that were ever made */
+    size_t task_count;
+    struct task **spares; /* the last to be freed is still in the cache */
+    size_t spare_count;
+};
+
+bool arrivals_stretch_for(struct trace *trace, enum scenario_cpus cpus, double load, double slots,
+                          double *stretch, struct error *error)
+{
+    const struct trace_extent *extent = trace_extent(trace);
+    double span = clock_seconds(extent->last_submit - extent->first_submit);
+    double work = cpus == CPUS_ONE ? extent->duration_s : extent->work_s;
+    if (span <= 0 || work <= 0)
+        return error_input(error, "%s: --load cannot pace it, as %s", trace_name(trace),
+                           span > 0 ? "its tasks take no time" : "its tasks all come at once");
+    *stretch = work / (load * slots * span);
+    return true;
+}
+
+static int64_t scaled(int64_t time, double factor)
+{
+    return factor == 1 ? time : (int64_t)fmin((double)time * factor + 0.5, (double)TRACE_TIME_MAX);
+}
+
+static void pace_row(struct arrivals *arrivals)
+{
+    const struct arrivals_settings *settings = &arrivals->settings;
+    if (!arrivals->row) {
+        arrivals->due = NEVER;
+        return;
+    }
+    int64_t time = scaled(arrivals->row->submit - arrivals->first_submit, settings->stretch);
+    if (time > settings->surge_at)
+        time = settings->surge_at + scaled(time - settings->surge_at, 1 / settings->surge);
+    arrivals->due = clock_min(settings->origin + clock_min(time, TRACE_TIME_MAX), TRACE_TIME_MAX);
+    arrivals->pieces_left = settings->cpus == CPUS_SPLIT ? arrivals->row->cpus : 1;
+    for (size_t i = 0; arrivals->pieces_left > 1 && i < TRACE_GATES_OF_TASK; i++)
+        arrivals->gates[arrivals->row->counts_toward[i]].unfinished += arrivals->pieces_left - 1;
+}
+
+struct arrivals *arrivals_create(struct trace *trace, const struct arrivals_settings *settings)
+{
+    const struct trace_shape *shape = trace_shape(trace);
+    struct arrivals *arrivals = mem_new(struct arrivals);
+    arrivals->settings = *settings;
+    arrivals->trace = trace;
+    arrivals->gates = mem_array(struct gate, (size_t)shape->gate_count + 1);
+    for (uint32_t gate = 1; gate <= shape->gate_count; gate++)
+        arrivals->gates[gate].unfinished = shape->gate_sizes[gate];
+    trace_rewind(trace);
+    arrivals->row = trace_next(trace);
+    arrivals->first_submit = arrivals->row ? arrivals->row->submit : 0;
+    pace_row(arrivals);
+    return arrivals;
+}
+
+static void free_lists(struct task *task)
+{
+    if (task->prefer || task->others || task->names) {
+        free(task->prefer);
+        free(task->others);
+        free(task->names);
+        task->prefer = task->others = NULL;
+        task->names = NULL;
+    }
+}
+
+static void open_gate(struct arrivals *arrivals, struct gate *gate, int64_t now)
+{
+    for (uint32_t i = 0; i < gate->waiter_count; i++) {
+        struct task *task = gate->waiters[i];
+        if (--task->unmet == 0) {
+            task->ready = now > task->submit ? now : task->submit;
+            fifo_push(&arrivals->released, struct task *, task);
+            arrivals->blocked--;
+        }
+    }
+    free(gate->waiters);
+    *gate = (struct gate){0};
+}
+
+void arrivals_destroy(struct arrivals *arrivals)
+{
+    if (!arrivals)
+        return;
+    for (uint32_t gate = 1; gate <= trace_shape(arrivals->trace)->gate_count; gate++)
+        free(arrivals->gates[gate].waiters);
+    for (size_t i = 0; i < arrivals->task_count; i++) {
+        free_lists(arrivals->tasks[i]);
+        free(arrivals->tasks[i]);
+    }
+    free(arrivals->tasks);
+    free(arrivals->spares);
+    fifo_free(&arrivals->released);
+    free(arrivals->gates);
+    free(arrivals);
+}
+
+int64_t arrivals_due(const struct arrivals *arrivals)
+{
+    return arrivals->due;
+}
+
+static char *names_of(struct trace *trace)
+{
+    struct span job, task;
+    struct buf names = {0};
+    trace_names(trace, &job, &task);
+    buf_add_text(&names, "\"job\":\"");
+    escape_json(&names, job);
+    buf_add_text(&names, task.size ? "\",\"task\":\"" : "");
+    escape_json(&names, task);
+    buf_add_byte(&names, '"');
+    return buf_text(&names);
+}
+
+static struct task *make_task(struct arrivals *arrivals)
+{
+    const struct trace_task *row = arrivals->row;
+    if (!arrivals->spare_count) {
+        arrivals->spares = mem_grow(arrivals->spares, arrivals->task_count, sizeof(struct task *));
+        arrivals->tasks = mem_grow(arrivals->tasks, arrivals->task_count, sizeof(struct task *));
+        arrivals->spares[arrivals->spare_count++] = arrivals->tasks[arrivals->task_count++] =
+            mem_new(struct task);
+    }
+    struct task *task = arrivals->spares[--arrivals->spare_count];
+    task->number = arrivals->taken++;
+    task->job = row->job;
+    task->object = row->object;
+    task->input_bytes = row->input_bytes;
+    task->duration = row->duration;
+    task->cpus = arrivals->settings.cpus == CPUS_GANG ? row->cpus : 1;
+    task->priority = row->priority;
+    task->prefer_count = row->prefer_count;
+    task->submit = task->ready = task->queued = arrivals->due;
+    task->scratch = task->held = task->unmet = 0;
+    task->names = arrivals->settings.named ? names_of(arrivals->trace) : NULL;
+    memcpy(task->counts_toward, row->counts_toward, sizeof task->counts_toward);
+    if (row->prefer_count)
+        task->prefer = memcpy(mem_array(uint32_t, row->prefer_count), row->prefer,
+                              row->prefer_count * sizeof *row->prefer);
+    return task;
+}
+
+struct task *arrivals_take(struct arrivals *arrivals)
+{
+    struct task *task = make_task(arrivals);
+    for (uint32_t i = 0; i < arrivals->row->wait_count; i++) {
+        struct gate *gate = &arrivals->gates[arrivals->row->waits_for[i]];
+        if (gate->unfinished) {
+            gate->waiters = mem_grow(gate->waiters, gate->waiter_count, sizeof(struct task *));
+            gate->waiters[gate->waiter_count++] = task;
+            task->unmet++;
+        }
+    }
+    if (--arrivals->pieces_left == 0) {
+        arrivals->row = trace_next(arrivals->trace);
+        pace_row(arrivals);
+    }
+    arrivals->blocked += task->unmet > 0;
+    return task->unmet ? NULL : task;
+}
+
+void arrivals_finish(struct arrivals *arrivals, struct task *task, int64_t now)
+{
+    for (size_t i = 0; i < TRACE_GATES_OF_TASK; i++) {
+        struct gate *gate = &arrivals->gates[task->counts_toward[i]];
+        if (task->counts_toward[i] && --gate->unfinished == 0)
+            open_gate(arrivals, gate, now);
+    }
+    free_lists(task);
+    arrivals->spares[arrivals->spare_count++] = task;
+}
+
+struct task *arrivals_take_released(struct arrivals *arrivals)
+{
+    return arrivals->released.count ? fifo_pop(&arrivals->released, struct task *) : NULL;
+}
+
+uint64_t arrivals_blocked(const struct arrivals *arrivals)
+{
+    return arrivals->blocked;
+}
