@@ -1,4 +1,5 @@
 #include <string.h>
+#include <unistd.h>
 
 #include "base/input.h"
 #include "base/mem.h"
@@ -75,7 +76,8 @@ static char **parse(struct request *request, int argc, char **argv)
         "Usage: trace-replay report RESULTS... [OPTION]...\n";
     char **paths = options_parse(&(struct options){intro, list.entries, false}, argc, argv);
     free(list.entries);
-    return paths;
+    static char *only_stdin[] = {"-", NULL};
+    return *paths || isatty(STDIN_FILENO) ? paths : only_stdin;
 }
 
 static void check_usage(const struct request *request, char **paths)

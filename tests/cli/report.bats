@@ -76,7 +76,7 @@ texts() {
     two_ladders >all
     head -n 2 all | gzip >first
     { printf '\xef\xbb\xbf' && sed -n '3,4s/$/\r\n/p' all; } >second
-    same "$(tail -n 2 all | trace-replay report first second -)" "$(trace-replay report all)"
+    same "$(tail -n 2 all | trace-replay report first second -)" "$(trace-replay report <all)"
 }
 
 @test "a bad line is named, and nothing is written" {

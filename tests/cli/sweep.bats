@@ -161,6 +161,14 @@ start_slow_sweep() {
     [ ! -e out ]
 }
 
+@test "a terminal gets a table, and the progress of the whole sweep alone" {
+    make_trace
+    has "$(script -qec 'trace-replay sweep four.csv' /dev/null)" 'The best of each'
+    TERM=xterm script -qc 'timeout --foreground 1.2 trace-replay sweep --scheduler falcon --duration 1ms --load 0.5 \
+        --tasks 1G --warmup' /dev/null >screen
+    run -1 grep 'warming up' screen
+}
+
 @test "bad usage is refused before anything runs" {
     make_trace
     fails 2 "--nodes: 'x' is not a whole number" sweep_four --nodes 1,x

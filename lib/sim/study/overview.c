@@ -41,11 +41,14 @@ static void add_curves(const struct section *section)
 {
     const struct advice *advice = section->advice;
     bool by_size = advice_is_about_size(advice);
+    const char *axis = study_setting(advice->study, advice->axis)->name;
+    const char *fourth = by_size                                 ? "utilization=busy"
+                         : span_is(span_of(axis), "utilization") ? "slowdown.p50"
+                                                                 : "tasks_per_s=tasks/s";
     add_chart(section, (struct figure){
                            .title = by_size ? "As the cluster grows" : "As the load grows",
-                           .x = study_setting(advice->study, advice->axis)->name,
-                           .values = VALUES("wait_s.p99", "slowdown.p99", "wait_s.mean",
-                                            by_size ? "utilization=busy" : "tasks_per_s=tasks/s"),
+                           .x = axis,
+                           .values = VALUES("wait_s.p99", "slowdown.p99", "wait_s.mean", fourth),
                        });
 }
 

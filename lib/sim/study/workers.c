@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
@@ -30,6 +31,9 @@ struct crew {
 static _Noreturn void be_worker(const struct workers *workers, size_t job, pid_t parent, int fd)
 {
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent)
+        _exit(STATUS_SURROUNDINGS);
+    /* Its progress would overwrite the caller's. */
+    if (file_is_screen(STDERR_FILENO) && !freopen("/dev/null", "w", stderr))
         _exit(STATUS_SURROUNDINGS);
     struct buf out = {0};
     struct error error;
@@ -72,12 +76,12 @@ static int dismiss(struct crew *crew, size_t index)
 
 static void explain(int status, struct span said, struct error *failure)
 {
+    static const char advice[] = "; if memory ran out, lower -j";
     if (WIFSIGNALED(status))
         error_system(failure, "the worker died of signal %d (%s)%s", WTERMSIG(status),
-                     strsignal(WTERMSIG(status)),
-                     WTERMSIG(status) == SIGKILL ? "; if memory ran out, lower -j" : "");
+                     strsignal(WTERMSIG(status)), WTERMSIG(status) == SIGKILL ? advice : "");
     else if (!said.size || WEXITSTATUS(status) > STATUS_SURROUNDINGS)
-        error_system(failure, "the worker exited with status %d", WEXITSTATUS(status));
+        error_system(failure, "the worker exited with status %d%s", WEXITSTATUS(status), advice);
     else
         error_format(failure, (enum status)WEXITSTATUS(status), 0, "%.*s", (int)said.size,
                      said.data);
