@@ -164,8 +164,8 @@ start_slow_sweep() {
 @test "a terminal gets a table, and the progress of the whole sweep alone" {
     make_trace
     has "$(script -qec 'trace-replay sweep four.csv' /dev/null)" 'The best of each'
-    TERM=xterm script -qc 'timeout --foreground 1.2 trace-replay sweep --scheduler falcon --duration 1ms --load 0.5 \
-        --tasks 1G --warmup' /dev/null >screen
+    TERM=xterm script -qc 'timeout --foreground 1.2 trace-replay sweep --scheduler falcon --duration 1ms --rate 1k \
+        --nodes 1 --tasks 1G --warmup' /dev/null >screen
     run -1 grep 'warming up' screen
 }
 
