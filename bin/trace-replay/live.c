@@ -49,6 +49,8 @@ bool command_live(int argc, char **argv, struct error *error)
         {"switch", 0, "HOST:PORT", "the switch to use", options_set_text, &options.named_switch},
         {"queue-timeout", 0, "T", "give up if no task starts for T", options_set_timeout,
          &options.queue_timeout},
+        {"busy-poll", 0, "T", "spin for T before each sleep, to submit on time",
+         options_set_duration, &options.busy_poll},
         {0},
     };
     options_list_add(&single.options, own);

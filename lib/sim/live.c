@@ -61,15 +61,17 @@ static void ask_switch(struct live *live)
 static bool open_job(struct live *live, struct error *error)
 {
     const struct live_options *options = live->options;
-    char *words[3] = {0};
+    char *words[4] = {0};
     char **word = words;
     if (options->named_switch)
         *word++ = mem_printf("switch=%s", options->named_switch);
     if (options->queue_timeout)
-        *word = mem_printf("queue-timeout=%" PRId64 "ns", options->queue_timeout);
+        *word++ = mem_printf("queue-timeout=%" PRId64 "ns", options->queue_timeout);
+    if (options->busy_poll)
+        *word = mem_printf("busy-poll=%" PRId64 "ns", options->busy_poll);
     live->job = falcon_open((const char *const *)words);
-    free(words[0]);
-    free(words[1]);
+    for (word = words; *word; word++)
+        free(*word);
     return (live->job && falcon_submit(live->job, 0, "noop", NULL, 0) == 0) || falcon_failed(error);
 }
 

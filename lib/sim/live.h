@@ -8,6 +8,7 @@ struct live_options {
     const char *function;     /* sleep or spin */
     const char *named_switch; /* or NULL */
     int64_t queue_timeout;    /* or 0 */
+    int64_t busy_poll;        /* or 0, to leave it to the library */
     error_warner *warn;
 };
 
