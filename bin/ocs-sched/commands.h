@@ -1,0 +1,16 @@
+/* The subcommands. Each gets its own name as argv[0], and exits if the usage is bad. */
+#pragma once
+
+#include "base/error.h"
+
+typedef bool command_function(int argc, char **argv, struct error *error);
+
+command_function command_demand;
+command_function command_gen;
+command_function command_plan;
+command_function command_check;
+command_function command_compare;
+command_function command_plot;
+command_function command_sim;
+command_function command_model;
+command_function command_emulate;

@@ -1,0 +1,45 @@
+#include "hardware.h"
+
+#include "base/number.h"
+
+static bool set_rate(void *target, const char *value, struct error *error)
+{
+    const double *rate = target;
+    return options_set_positive(target, value, error) &&
+           ((*rate >= 1 && *rate <= 1e15) ||
+            error_input(error, "it must be from 1 to 1000T bits a second"));
+}
+
+static bool set_packet_rate(void *target, const char *value, struct error *error)
+{
+    return number_parse_real(value, target, error) &&
+           (*(double *)target == 0 || set_rate(target, value, error));
+}
+
+static bool set_night(void *target, const char *value, struct error *error)
+{
+    return number_parse_duration(value, target, error) &&
+           (*(int64_t *)target <= 3600 * SECOND ||
+            error_input(error, "it must be at most an hour"));
+}
+
+static bool set_day(void *target, const char *value, struct error *error)
+{
+    return set_night(target, value, error) &&
+           (*(int64_t *)target > 0 || error_input(error, "it must be above 0"));
+}
+
+void hardware_add_options(struct optics *optics, struct options_list *list)
+{
+    const struct options_entry entries[] = {
+        {"rate", 0, "R", "of a circuit, in bits a second (default 10G)", set_rate, &optics->rate},
+        {"night", 0, "T", "how long it takes to change a circuit (default 10us)", set_night,
+         &optics->night},
+        {"day", 0, "T", "how long a circuit stays (default: nine nights)", set_day, &optics->day},
+        {"packet-rate", 0, "R", "of each port on a packet switch alongside", set_packet_rate,
+         &optics->packet_rate},
+        {0},
+    };
+    *optics = (struct optics){.rate = 10e9, .night = 10 * MICROSECOND};
+    options_list_add(list, entries);
+}

@@ -1,0 +1,21 @@
+#include "base/mem.h"
+#include "base/options.h"
+#include "base/program.h"
+#include "commands.h"
+
+static const struct command {
+    struct options_command about;
+    command_function *run;
+} commands[] = {};
+
+int main(int argc, char **argv)
+{
+    program_start("ocs-sched");
+    size_t index = options_pick_command(
+        "Plan, simulate and emulate an optical circuit switch.\n\n"
+        "  ocs-sched plan matrix.csv --rate 10G --night 10us -o schedule.json\n"
+        "  ocs-sched sim flows.csv --algo fcft --rate 10G --night 35us --day 70us\n",
+        commands, ARRAY_LENGTH(commands), sizeof commands[0], &argc, &argv);
+    struct error error;
+    return program_conclude(commands[index].run(argc, argv, &error), &error);
+}

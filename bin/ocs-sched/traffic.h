@@ -1,0 +1,26 @@
+/* Where a command's traffic comes from: a file of any kind, read as a matrix or as flows. */
+#pragma once
+
+#include "base/options.h"
+#include "base/output.h"
+#include "ocs/demand.h"
+#include "ocs/flows.h"
+
+struct traffic;
+
+/* Adds the options for reading to `list`. */
+struct traffic *traffic_create(struct options_list *list);
+void traffic_destroy(struct traffic *traffic);
+
+/* Each tells on stderr of what was left out. A matrix is a flow for each entry, and flows are
+ * summed.
+ */
+struct demand *traffic_read_demand(const struct traffic *traffic, const char *path,
+                                   struct error *error);
+struct flows *traffic_read_flows(const struct traffic *traffic, const char *path,
+                                 struct error *error);
+
+/* Opens `output`, which may be NULL for stdout, unless that would replace `path` or another input.
+ */
+struct output *traffic_open_output(const struct traffic *traffic, const char *path,
+                                   const char *output, struct error *error);

@@ -1,0 +1,22 @@
+/* A circuit schedule: days, each after a night. See ocs-formats(5). */
+#pragma once
+
+#include <stddef.h>
+
+#include "ocs/optics.h"
+
+struct schedule_day {
+    int64_t duration;
+    int16_t *from; /* by receiver: the sender that it listens to, or -1 */
+};
+
+struct schedule {
+    uint32_t ports;
+    struct optics optics;
+    int64_t total;
+    int64_t lower_bound;
+    size_t day_count;
+    struct schedule_day *days;
+};
+
+void schedule_destroy(struct schedule *schedule);
