@@ -60,3 +60,23 @@ bool number_parse_duration(const char *text, int64_t *ns, struct error *error)
     }
     return error_input(error, "'%s' is not a duration, such as 500ms, 30s or 2m", text);
 }
+
+bool number_parse_size(const char *text, uint64_t *bytes, struct error *error)
+{
+    static const struct {
+        const char *name;
+        double bytes;
+    } units[] = {{"", 1},         {"B", 1},        {"kB", 1e3},    {"KB", 1e3},
+                 {"MB", 1e6},     {"GB", 1e9},     {"TB", 1e12},   {"KiB", 0x1p10},
+                 {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40}};
+    char *unit = NULL;
+    double amount = strtod(text, &unit);
+    bool plain = unit > text && unit == text + strspn(text, "0123456789.");
+    for (size_t i = 0; plain && i < ARRAY_LENGTH(units); i++) {
+        if (strcmp(unit, units[i].name) == 0 && amount * units[i].bytes <= 1e18) {
+            *bytes = (uint64_t)(amount * units[i].bytes + 0.5);
+            return true;
+        }
+    }
+    return error_input(error, "'%s' is not a size, such as 1500, 64KB or 1MiB", text);
+}

@@ -12,5 +12,8 @@ bool number_parse(const char *text, uint64_t min, uint64_t max, uint64_t *value,
 /* Reads a number from 0 to 10^18, such as 0.5, 1e6, 80%, 500k, 2.3M or 4.7G. */
 bool number_parse_real(const char *text, double *value, struct error *error);
 
+/* Reads a size such as 1500, 64KB (of 1,000) or 64KiB, into bytes. */
+bool number_parse_size(const char *text, uint64_t *bytes, struct error *error);
+
 /* Reads a duration such as 250us, 1.5ms or 2m, into nanoseconds. A bare number is seconds. */
 bool number_parse_duration(const char *text, int64_t *ns, struct error *error);

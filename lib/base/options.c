@@ -97,6 +97,11 @@ bool options_set_share(void *target, const char *value, struct error *error)
             error_input(error, "'%s' is over 1; write a share as in 0.8 or 80%%", value));
 }
 
+bool options_set_size(void *target, const char *value, struct error *error)
+{
+    return number_parse_size(value, target, error);
+}
+
 bool options_set_seed(void *target, const char *value, struct error *error)
 {
     return number_parse(value, 0, UINT64_MAX, target, error);

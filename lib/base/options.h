@@ -17,6 +17,7 @@ options_setter options_set_number;   /* into a uint32_t, from 1, as in 2.3M */
 options_setter options_set_total;    /* likewise into a uint64_t */
 options_setter options_set_positive; /* into a double above 0, as in 0.5 or 4.7G */
 options_setter options_set_share;    /* likewise, up to 1, as in 0.8 or 80% */
+options_setter options_set_size;     /* into a uint64_t, as bytes */
 options_setter options_set_seed;     /* into a uint64_t */
 options_setter options_set_duration; /* into an int64_t, as nanoseconds */
 options_setter options_set_timeout;  /* likewise, refusing 0 */

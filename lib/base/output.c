@@ -120,6 +120,11 @@ struct output *output_open(const char *path, struct error *error)
     return NULL;
 }
 
+bool output_paths_clash(const char *a, const char *b)
+{
+    return a && b && (strcmp(a, b) == 0 || file_paths_are_same(a, b));
+}
+
 void output_make_private(struct output *output)
 {
     if (output->target && fchmod(output->fd, 0600) < 0)

@@ -11,6 +11,9 @@ struct output;
  * even by a signal, the old file stays and nothing is left beside it. */
 struct output *output_open(const char *path, struct error *error);
 
+/* Whether two outputs would replace one file. Either path may be NULL. */
+bool output_paths_clash(const char *a, const char *b);
+
 /* Gives the file mode 0600, whatever the old one had. */
 void output_make_private(struct output *output);
 

@@ -26,8 +26,8 @@ struct arbiter_kind {
     /* A queue has got data, or has run dry. `backlogs` already says so. */
     void (*note)(struct arbiter *arbiter, uint32_t src, uint32_t dst, bool has_data, int64_t now);
 
-    /* Opens and closes queues, once all that happens at `now` is noted. Returns when it must be called
-     * next, unless something is noted before; or NEVER. */
+    /* Opens and closes queues, once all that happens at `now` is noted. Returns when it must be
+     * called next, unless something is noted before; or NEVER. */
     int64_t (*advance)(struct arbiter *arbiter, int64_t now);
 
     /* Whether the circuit is up, so that a queue which has just got data opens. */

@@ -49,7 +49,8 @@ struct exchange *exchange_create(const struct online_settings *settings, uint32_
     struct exchange *exchange = mem_new(struct exchange);
     *exchange = (struct exchange){settings, receive, context, .kind = kinds[settings->algo]};
     ports = MAX(ports, 2);
-    double packet_rate = exchange->kind ? optics->packet_rate : optics->rate / settings->oversubscription;
+    double packet_rate =
+        exchange->kind ? optics->packet_rate : optics->rate / settings->oversubscription;
     if (packet_rate > 0)
         exchange->packets = fluid_create(FLUID_PACKETS, ports, packet_rate,
                                          (struct fluid_observer){receive, NULL, context});

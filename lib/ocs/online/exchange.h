@@ -1,6 +1,6 @@
-/* A whole switch: its circuits and their arbiter, a packet switch, or both. Its driver goes from one
- * instant to the next. At each it calls exchange_deliver(), exchange_add() for what has come, and
- * exchange_settle(). It must not pass the time that the last of those returned. */
+/* A whole switch: its circuits and their arbiter, a packet switch, or both. Its driver goes from
+ * one instant to the next. At each it calls exchange_deliver(), exchange_add() for what has come,
+ * and exchange_settle(). It must not pass the time that the last of those returned. */
 #pragma once
 
 #include "ocs/online/fluid.h"

@@ -1,6 +1,6 @@
-/* Flexible circuits, flexible sequence. A sender asks, and each receiver grants the senders in turn,
- * by itself. A circuit lasts until its queue is empty, or for a day if another sender waits. Only a
- * receiver that changes its sender has a night. */
+/* Flexible circuits, flexible sequence. A sender asks, and each receiver grants the senders in
+ * turn, by itself. A circuit lasts until its queue is empty, or for a day if another sender waits.
+ * Only a receiver that changes its sender has a night. */
 
 #include "base/mem.h"
 #include "base/ranking.h"
@@ -104,4 +104,5 @@ static bool is_lit(const struct arbiter *arbiter, uint32_t src, uint32_t dst)
     return false;
 }
 
-const struct arbiter_kind arbiter_fcft = {sizeof(struct fcft), start, free_fcft, note, advance, is_lit};
+const struct arbiter_kind arbiter_fcft = {
+    sizeof(struct fcft), start, free_fcft, note, advance, is_lit};

@@ -78,7 +78,8 @@ static struct queue *open_queue(const struct fluid *fluid, uint32_t src, uint32_
     return (struct queue *)fluid->share.ends[src].pairs[index];
 }
 
-/* Takes what was sent off a sender's open queues. It must come before any of their rates changes. */
+/* Takes what was sent off a sender's open queues. It must come before any of their rates changes.
+ */
 static void count_to(struct fluid *fluid, uint32_t src, int64_t now)
 {
     double time = (double)(now - fluid->senders[src].counted_to);

@@ -1,5 +1,6 @@
 /* The data plane: a first-come queue for each sender and receiver, drained as a fluid while it is
- * open. Open queues share each port's rate max-min fairly. Times are nanoseconds, and never go back.
+ * open. Open queues share each port's rate max-min fairly. Times are nanoseconds, and never go
+ * back.
  */
 #pragma once
 

@@ -1,5 +1,5 @@
-/* No flow is ready before it would be if each had a switch to itself. From then on, it needs its two
- * ports, and neither can do better than to serve its flows as they come. */
+/* No flow is ready before it would be if each had a switch to itself. From then on, it needs its
+ * two ports, and neither can do better than to serve its flows as they come. */
 #include "ocs/online/ideal.h"
 
 #include <math.h>
@@ -16,7 +16,8 @@ static int by_time(const void *left, const void *right)
 {
     const struct release *a = left;
     const struct release *b = right;
-    return a->ready != b->ready ? (a->ready > b->ready ? 1 : -1) : (a->flow > b->flow) - (a->flow < b->flow);
+    return a->ready != b->ready ? (a->ready > b->ready ? 1 : -1)
+                                : (a->flow > b->flow) - (a->flow < b->flow);
 }
 
 static double time_of(const struct transfer *flow, double rate)
@@ -32,7 +33,8 @@ double ideal_end(const struct flows *flows, const uint32_t *order, double rate)
         double ready = (double)flow->start;
         for (uint32_t k = 0; k < flow->after_count; k++) {
             uint32_t other = flows->after[flow->first_after + k];
-            ready = fmax(ready, releases[other].ready + time_of(&flows->each[other], rate) + (double)flow->compute);
+            ready = fmax(ready, releases[other].ready + time_of(&flows->each[other], rate) +
+                                    (double)flow->compute);
         }
         releases[order[i]] = (struct release){ready, flow};
     }

@@ -14,7 +14,7 @@ struct planned {
     int64_t until;
 
     /* The planner sees only the ports that have a queue. */
-    uint32_t *port_of;  /* by its number */
+    uint32_t *port_of;   /* by its number */
     uint32_t *number_of; /* by port, or ABSENT */
 };
 
@@ -78,7 +78,8 @@ static void begin_day(struct planned *self, int64_t now)
     const struct schedule_day *day = &self->schedule->days[self->day];
     for (uint32_t dst = 0; dst < self->schedule->ports; dst++)
         if (day->from[dst] >= 0)
-            fluid_open(self->arbiter.circuits, self->port_of[day->from[dst]], self->port_of[dst], now);
+            fluid_open(self->arbiter.circuits, self->port_of[day->from[dst]], self->port_of[dst],
+                       now);
     self->is_light = true;
     self->until = now + day->duration;
 }
@@ -112,7 +113,9 @@ static bool is_lit(const struct arbiter *arbiter, uint32_t src, uint32_t dst)
 {
     const struct planned *self = (const struct planned *)arbiter;
     return self->is_light && self->number_of[src] != ABSENT && self->number_of[dst] != ABSENT &&
-           self->schedule->days[self->day].from[self->number_of[dst]] == (int16_t)self->number_of[src];
+           self->schedule->days[self->day].from[self->number_of[dst]] ==
+               (int16_t)self->number_of[src];
 }
 
-const struct arbiter_kind arbiter_planned = {sizeof(struct planned), start, free_planned, note, advance, is_lit};
+const struct arbiter_kind arbiter_planned = {
+    sizeof(struct planned), start, free_planned, note, advance, is_lit};

@@ -10,6 +10,7 @@
 #include "base/program.h"
 #include "ocs/online/exchange.h"
 #include "ocs/online/ideal.h"
+#include "ocs/online/result.h"
 
 struct runner {
     struct parcel parcel; /* first */
@@ -69,7 +70,8 @@ static void log_flow(const struct replay *replay, uint32_t index, int64_t now)
     flows_write_id(&id, replay->flows, index);
     buf_add_text(out, "{\"id\":\"");
     escape_json(out, buf_span(&id));
-    buf_printf(out, "\",\"src\":%u,\"dst\":%u,\"bytes\":%ju", flow->src, flow->dst, (uintmax_t)flow->bytes);
+    buf_printf(out, "\",\"src\":%u,\"dst\":%u,\"bytes\":%ju", flow->src, flow->dst,
+               (uintmax_t)flow->bytes);
     log_time(out, "ready_s", replay->runners[index].ready);
     log_time(out, "began_s", replay->runners[index].parcel.began);
     log_time(out, "end_s", now);
@@ -108,7 +110,8 @@ static int64_t next_due(const struct replay *replay)
 }
 
 /* The flows of one instant join their queues in the order of their file. */
-static void release(struct replay *replay, struct exchange *exchange, struct heap *batch, int64_t now)
+static void release(struct replay *replay, struct exchange *exchange, struct heap *batch,
+                    int64_t now)
 {
     while (next_due(replay) <= now) {
         struct runner *runner = heap_pop(&replay->due);
@@ -134,7 +137,8 @@ static bool run(struct replay *replay, struct exchange *exchange, struct error *
     replay->first_ready = replay->last_end = replay->flows->count ? next_due(replay) : 0;
     for (int64_t next = NEVER, steps = 1; going && replay->ended < replay->flows->count; steps++) {
         int64_t now = clock_min(next, next_due(replay));
-        going = now <= 2 * OPTICS_TIME_MAX || error_input(error, "the flows would take over 60 years");
+        going =
+            now <= 2 * OPTICS_TIME_MAX || error_input(error, "the flows would take over 60 years");
         if (going) {
             exchange_deliver(exchange, now);
             release(replay, exchange, &batch, now);
@@ -145,11 +149,6 @@ static bool run(struct replay *replay, struct exchange *exchange, struct error *
     }
     heap_free(&batch);
     return going;
-}
-
-static double percentile_s(const struct histogram *times, double percent)
-{
-    return clock_seconds((int64_t)histogram_percentile(times, percent));
 }
 
 static json_t *to_json(const struct replay *replay, const struct online_settings *settings,
@@ -164,15 +163,16 @@ static json_t *to_json(const struct replay *replay, const struct online_settings
     json_t *result = online_settings_to_json(settings, "ocs-sim/1", flows->ports);
     json_object_update_new(
         result,
-        json_pack("{sI sI sI sI sI sf sf sf sf s{sf sf sf sf} sf sf}", "flows", (json_int_t)flows->count,
+        json_pack("{sI sI sI sI sI sf sf sf sf so sf sf}", "flows", (json_int_t)flows->count,
                   "local_flows", (json_int_t)(flows->count - times->total), "packet_flows",
-                  (json_int_t)totals.packet_parcels, "bytes", (json_int_t)MIN(replay->bytes, 9e18), "packet_bytes",
-                  (json_int_t)MIN(totals.packet_bytes, 9e18), "makespan_s", makespan / SECOND, "ideal_s",
-                  ideal / SECOND, "efficiency", makespan > 0 ? ideal / makespan : 1, "utilization",
+                  (json_int_t)totals.packet_parcels, "bytes", (json_int_t)MIN(replay->bytes, 9e18),
+                  "packet_bytes", (json_int_t)MIN(totals.packet_bytes, 9e18), "makespan_s",
+                  makespan / SECOND, "ideal_s", ideal / SECOND, "efficiency",
+                  makespan > 0 ? ideal / makespan : 1, "utilization",
                   makespan > 0 ? optics_time_for(carried, rate) / (flows->ports * makespan) : 0,
-                  "fct_s", "mean", histogram_mean(times) / SECOND, "p50", percentile_s(times, 50), "p99",
-                  percentile_s(times, 99), "max", percentile_s(times, 100), "longest_wait_s",
-                  clock_seconds(replay->longest_wait), "longest_gap_s", clock_seconds(totals.longest_gap)));
+                  "fct_s", online_times_to_json(times), "longest_wait_s",
+                  clock_seconds(replay->longest_wait), "longest_gap_s",
+                  clock_seconds(totals.longest_gap)));
     return result;
 }
 
@@ -186,7 +186,8 @@ json_t *online_replay(const struct flows *flows, const struct online_settings *s
     replay->order = mem_array(uint32_t, flows->count);
     list_waiters(replay);
     struct exchange *exchange = exchange_create(settings, flows->ports, on_delivered, replay);
-    json_t *result = run(replay, exchange, error) ? to_json(replay, settings, exchange_totals(exchange)) : NULL;
+    json_t *result =
+        run(replay, exchange, error) ? to_json(replay, settings, exchange_totals(exchange)) : NULL;
     exchange_destroy(exchange);
     heap_free(&replay->due);
     free(replay->runners);

@@ -1,6 +1,6 @@
 /* Static circuits, flexible sequence. As each night falls, a controller turns every receiver to the
- * next sender that has announced data for it. Several may so listen to one sender. If too many queues
- * have data, it runs SCST for as many days as there are ports. */
+ * next sender that has announced data for it. Several may so listen to one sender. If too many
+ * queues have data, it runs SCST for as many days as there are ports. */
 
 #include "base/mem.h"
 #include "ocs/online/arbiter.h"
@@ -93,4 +93,5 @@ static bool is_lit(const struct arbiter *arbiter, uint32_t src, uint32_t dst)
     return self->lit_day >= 0 && sender_of(self, dst, self->lit_day) == src;
 }
 
-const struct arbiter_kind arbiter_scft = {sizeof(struct scft), start, free_scft, note, advance, is_lit};
+const struct arbiter_kind arbiter_scft = {
+    sizeof(struct scft), start, free_scft, note, advance, is_lit};

@@ -27,7 +27,8 @@ static uint32_t shift_between(const struct arbiter *arbiter, uint32_t src, uint3
 
 static void note(struct arbiter *arbiter, uint32_t src, uint32_t dst, bool has_data, int64_t now)
 {
-    bitmaps_set(&((struct scst *)arbiter)->by_shift, shift_between(arbiter, src, dst), src, has_data);
+    bitmaps_set(&((struct scst *)arbiter)->by_shift, shift_between(arbiter, src, dst), src,
+                has_data);
 }
 
 /* The days that nobody can use are slept through. */
@@ -60,4 +61,5 @@ static bool is_lit(const struct arbiter *arbiter, uint32_t src, uint32_t dst)
     return day >= 0 && arbiter_shift_of(arbiter, day) == shift_between(arbiter, src, dst);
 }
 
-const struct arbiter_kind arbiter_scst = {sizeof(struct scst), start, free_scst, note, advance, is_lit};
+const struct arbiter_kind arbiter_scst = {
+    sizeof(struct scst), start, free_scst, note, advance, is_lit};

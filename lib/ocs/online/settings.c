@@ -18,14 +18,3 @@ const char *online_algo_name(const struct online_settings *settings)
     static const char *const names[] = {"packet", "scst", "scft", "fcft"};
     return settings->algo == ONLINE_PLANNED ? algo_names[settings->planner] : names[settings->algo];
 }
-
-json_t *online_settings_to_json(const struct online_settings *settings, const char *format, uint32_t ports)
-{
-    const struct optics *optics = &settings->optics;
-    return json_pack("{ss ss si sI sI sI sI sf sf sI sI}", "format", format, "algo",
-                     online_algo_name(settings), "ports", ports, "rate_bps", llround(optics->rate),
-                     "night_ns", (json_int_t)optics->night, "day_ns", (json_int_t)optics_day(optics),
-                     "control_delay_ns", (json_int_t)settings->control_delay, "beta", settings->beta,
-                     "oversubscription", settings->oversubscription, "packet_rate_bps",
-                     llround(optics->packet_rate), "small_bytes", (json_int_t)settings->small);
-}

@@ -1,8 +1,6 @@
 /* How a switch is run while its traffic comes. */
 #pragma once
 
-#include <jansson.h>
-
 #include "ocs/optics.h"
 #include "ocs/plan/algos.h"
 
@@ -22,7 +20,3 @@ struct online_settings {
 struct online_settings online_settings_for(const struct optics *optics, enum online_algo algo);
 
 const char *online_algo_name(const struct online_settings *settings);
-
-/* The start of a result of that format. */
-json_t *online_settings_to_json(const struct online_settings *settings, const char *format,
-                                uint32_t ports);

@@ -5,8 +5,9 @@
 #include "base/heap.h"
 #include "base/mem.h"
 
-/* A packet switch shares out anew only once a port has lost this much of its rate to pairs that left.
- * That takes a port with over 50 pairs, and saves going through thousands at the end of each. */
+/* A packet switch shares out anew only once a port has lost this much of its rate to pairs that
+ * left. That takes a port with over 50 pairs, and saves going through thousands at the end of each.
+ */
 #define UNUSED_MAX 0.02
 
 struct share share_create(uint32_t ports, double rate, bool senders_only)

@@ -1,0 +1,192 @@
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/pidfd.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/mem.h"
+#include "base/program.h"
+#include "commands.h"
+#include "ocs/online/emulator.h"
+#include "operation.h"
+
+/* An acknowledgement, with room for TCP's options. */
+enum { SMALL_FRAME = 128 };
+
+struct session {
+    struct operation operation;
+    struct emulator_options options;
+    const char *capture_path;
+    int64_t length;
+    int64_t busy_poll;
+    char **command;
+
+    struct loop *loop;
+    pid_t child; /* while it runs */
+    int child_fd;
+    struct loop_watch child_watch;
+    int child_status;
+    int signal_number;
+};
+
+static void parse(struct session *session, int argc, char **argv)
+{
+    struct emulator_options *options = &session->options;
+    const struct options_entry own[] = {
+        {"ports", 0, "N", "how many hosts (default 4)", options_set_number, &options->ports},
+        {"prefix", 0, "NAME", "of their namespaces (default ocs: ocs0, ocs1 and so on)",
+         options_set_text, &options->prefix},
+        {"buffer", 0, "SIZE", "of each queue (default 1MB)", options_set_size, &options->buffer},
+        {"mtu", 0, "N", "of the hosts' devices (default 1500)", options_set_number, &options->mtu},
+        {"write", 'w', "FILE", "capture the frames as they are delivered", options_set_text,
+         &session->capture_path},
+        {"for", 0, "T", "stop after T", options_set_timeout, &session->length},
+        {"busy-poll", 0, "T", "spin for T before each sleep, to keep better time",
+         options_set_duration, &session->busy_poll},
+        {0},
+    };
+    struct options_list list = {0};
+    options_list_add(&list, own);
+    operation_add_options(&session->operation, &list);
+    session->command = options_parse(
+        &(struct options){
+            "Join hosts in network namespaces through an emulated switch. It takes root.\n\n"
+            "  ocs-sched emulate --algo scst --rate 100M --night 1ms -- ip netns exec ocs0 ping "
+            "-c3 10.77.0.2\n\n"
+            "Usage: ocs-sched emulate [OPTION]... [--] [COMMAND [ARG]...]\n",
+            list.entries, true},
+        argc, argv);
+    free(list.entries);
+    struct online_settings *settings = &session->operation.settings;
+    if (settings->optics.packet_rate && settings->small == OPERATION_NO_SIZE)
+        settings->small = SMALL_FRAME;
+    operation_resolve(&session->operation, false);
+}
+
+static void check_usage(const struct session *session)
+{
+    const struct emulator_options *options = &session->options;
+    const struct optics *optics = &session->operation.settings.optics;
+    if (options->ports < 2 || options->ports > EMULATOR_PORTS_MAX)
+        options_fail("--ports must be from 2 to %d", EMULATOR_PORTS_MAX);
+    if (options->mtu < 576 || options->mtu > 65000)
+        options_fail("--mtu must be from 576 to 65000");
+    if (options->buffer < options->mtu + 14)
+        options_fail("--buffer must hold a frame of %u bytes", options->mtu + 14);
+    if (strchr(options->prefix, '/') || strlen(options->prefix) > 100)
+        options_fail("--prefix must be a short name without a slash");
+    if (optics->night + optics_day(optics) < 10 * MICROSECOND)
+        options_fail(
+            "a night and a day must last 10us together, or they cannot be run in real time");
+    if (output_paths_clash(session->capture_path, session->operation.output_path))
+        options_fail("--write and -o name one file");
+}
+
+static void on_child_end(void *context)
+{
+    struct session *session = context;
+    waitpid(session->child, &session->child_status, 0);
+    session->child = 0;
+    loop_unwatch(session->loop, &session->child_watch);
+    file_close(&session->child_fd);
+}
+
+/* The command must not inherit the signals that the loop has blocked. */
+static bool start_command(struct session *session, struct error *error)
+{
+    posix_spawnattr_t attributes;
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    errno = posix_spawnp(&session->child, session->command[0], NULL, &attributes, session->command,
+                         environ);
+    posix_spawnattr_destroy(&attributes);
+    if (errno) {
+        session->child = 0;
+        return error_input_errno(error, "cannot run %s", session->command[0]);
+    }
+    session->child_fd = pidfd_open(session->child, 0);
+    if (session->child_fd < 0)
+        return error_errno(error, "cannot watch %s", session->command[0]);
+    loop_watch(session->loop, &session->child_watch, session->child_fd, EPOLLIN, on_child_end,
+               session);
+    return true;
+}
+
+/* The network stays up meanwhile, so that it can close its connections. */
+static void end_command(struct session *session)
+{
+    struct error unused;
+    int64_t deadline = clock_now() + 2 * SECOND;
+    kill(session->child, SIGTERM);
+    for (bool going = true; going && session->child && clock_now() < deadline;)
+        going = loop_step(session->loop, deadline, &unused);
+    if (session->child) {
+        kill(session->child, SIGKILL);
+        on_child_end(session);
+    }
+    session->child_status = 0;
+}
+
+static bool carry(struct session *session, struct error *error)
+{
+    const struct emulator_options *options = &session->options;
+    bool going = !session->command[0] || start_command(session, error);
+    if (!session->command[0])
+        program_warn("ready: %1$s0 to %1$s%2$u are 10.77.0.1 to 10.77.0.%3$u", options->prefix,
+                     options->ports - 1, options->ports);
+    prctl(PR_SET_TIMERSLACK, 1);
+    loop_prefer_latency();
+    loop_set_busy_poll(session->loop, session->busy_poll);
+    int64_t end = session->length ? clock_now() + session->length : NEVER;
+    while (going && (session->child || !session->command[0]) && clock_now() < end &&
+           !session->signal_number) {
+        going = loop_step(session->loop, end, error);
+        session->signal_number = loop_take_signal(session->loop);
+    }
+    if (session->child)
+        end_command(session);
+    return going;
+}
+
+static json_t *emulate(struct session *session, struct error *error)
+{
+    struct output **capture = &session->options.capture;
+    if (session->capture_path && !(*capture = output_open(session->capture_path, error)))
+        return NULL;
+    session->loop = loop_create(error);
+    struct emulator *emulator =
+        session->loop && loop_catch_signals(session->loop, error)
+            ? emulator_create(session->loop, &session->operation.settings, &session->options, error)
+            : NULL;
+    json_t *report = emulator && carry(session, error) ? emulator_report(emulator) : NULL;
+    emulator_destroy(emulator);
+    loop_destroy(session->loop);
+    if (!*capture || output_finish(*capture, report != NULL, error))
+        return report;
+    json_decref(report);
+    return NULL;
+}
+
+bool command_emulate(int argc, char **argv, struct error *error)
+{
+    struct session session = {
+        .options = {.ports = 4, .prefix = "ocs", .buffer = 1000000, .mtu = 1500}};
+    parse(&session, argc, argv);
+    check_usage(&session);
+    struct output *output = output_open(session.operation.output_path, error);
+    if (!output || !operation_finish(&session.operation, output, emulate(&session, error), error))
+        return false;
+    if (session.signal_number)
+        program_die_by(session.signal_number);
+    if (WIFSIGNALED(session.child_status))
+        return error_no(error, "%s was killed by signal %d", session.command[0],
+                        WTERMSIG(session.child_status));
+    return !session.child_status || error_no(error, "%s exited with %d", session.command[0],
+                                             WEXITSTATUS(session.child_status));
+}

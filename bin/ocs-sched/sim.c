@@ -1,0 +1,54 @@
+#include <stdlib.h>
+
+#include "commands.h"
+#include "ocs/online/replay.h"
+#include "operation.h"
+#include "traffic.h"
+
+static json_t *simulate(const struct traffic *traffic, const char *path,
+                        const struct online_settings *settings, const char *log_path,
+                        struct error *error)
+{
+    struct output *log = log_path ? traffic_open_output(traffic, path, log_path, error) : NULL;
+    struct flows *flows = log || !log_path ? traffic_read_flows(traffic, path, error) : NULL;
+    json_t *result = flows ? online_replay(flows, settings, log, error) : NULL;
+    flows_destroy(flows);
+    if (!log || output_finish(log, result != NULL, error))
+        return result;
+    json_decref(result);
+    return NULL;
+}
+
+bool command_sim(int argc, char **argv, struct error *error)
+{
+    struct options_list list = {0};
+    struct operation operation;
+    const char *log_path = NULL;
+    operation_add_options(&operation, &list);
+    options_list_add(&list, (struct options_entry[]){{"flow-log", 0, "FILE",
+                                                      "write when each flow began and ended",
+                                                      options_set_text, &log_path},
+                                                     {0}});
+    struct traffic *traffic = traffic_create(&list);
+    char **operands = options_parse(
+        &(struct options){
+            "Simulate flows as they come, through circuits or a packet switch.\n\n"
+            "  ocs-sched sim flows.csv --algo fcft --rate 10G --night 35us --day 70us\n"
+            "  ocs-sched sim flows.csv --algo packet --oversubscription 40\n\n"
+            "Usage: ocs-sched sim FLOWS [OPTION]...\n",
+            list.entries, false},
+        argc, argv);
+    if (!operands[0])
+        options_fail("no FLOWS are given");
+    if (operands[1])
+        options_fail("'%s' is one argument too many", operands[1]);
+    if (output_paths_clash(log_path, operation.output_path))
+        options_fail("--flow-log and -o name one file");
+    operation_resolve(&operation, true);
+    struct output *output = traffic_open_output(traffic, operands[0], operation.output_path, error);
+    json_t *result =
+        output ? simulate(traffic, operands[0], &operation.settings, log_path, error) : NULL;
+    traffic_destroy(traffic);
+    free(list.entries);
+    return operation_finish(&operation, output, result, error);
+}
