@@ -1,7 +1,7 @@
 # make           build the programs into build/bin; installs nothing
 # make demo      install missing packages, build, and run a job
 # make test      install missing packages, build, and run the tests
-# make bench     measure speed and memory, beside peers; PARTS=calls, falcon, a2a or sim picks one
+# make bench     measure speed and memory, beside peers; PARTS=calls, falcon, a2a, sim or ocs picks one
 # make simulate  run 10,000 schedules of faults in virtual time; make test runs 400
 # make fuzz      run each fuzzer for $(FUZZ_SECONDS)
 # make lint      check format, and run the static analysers

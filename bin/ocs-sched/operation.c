@@ -28,7 +28,8 @@ void operation_add_options(struct operation *operation, struct options_list *lis
          &operation->output_path},
         {0},
     };
-    *operation = (struct operation){online_settings_for(&(struct optics){0}, ONLINE_FCFT), "fcft"};
+    *operation = (struct operation){
+        .settings = online_settings_for(&(struct optics){0}, ONLINE_FCFT), .algo = "fcft"};
     settings->small = OPERATION_NO_SIZE;
     options_list_add(list, first);
     hardware_add_options(&settings->optics, list);

@@ -1,6 +1,8 @@
 /* The switch in real time: hosts in network namespaces, whose frames wait for their circuits. */
 #pragma once
 
+#include <jansson.h>
+
 #include "base/output.h"
 #include "net/loop.h"
 #include "ocs/online/settings.h"
