@@ -33,9 +33,7 @@ bool command_sim(int argc, char **argv, struct error *error)
         "  trace-replay sim --tasks 1M --duration exp:250us --load 0.8 --scheduler sparrow\n\n"
         "Usage: trace-replay sim TRACE [OPTION]...\n",
         argc, argv);
-    if (log_path && single.output_path &&
-        (span_is(span_of(log_path), single.output_path) ||
-         file_paths_are_same(log_path, single.output_path)))
+    if (file_outputs_clash(log_path, single.output_path))
         options_fail("--task-log and -o name one file");
     return single_finish(&single, simulate(&single, log_path, error), error);
 }

@@ -166,6 +166,8 @@ static struct trace *read_file(const struct source *source, const char *path, st
     if (trace) {
         tell(trace_name(trace), &trace_origin(trace)->left_out, "left out", "row");
         tell(trace_name(trace), &trace_origin(trace)->unmatched, "ignored", "name");
+        if (trace_origin(trace)->caveat)
+            program_warn("%s: %s", trace_name(trace), trace_origin(trace)->caveat);
     }
     return trace;
 }

@@ -76,8 +76,7 @@ void verdict_guard_paths(const char *const *outputs, size_t count, char **inputs
             if (file_paths_are_same(outputs[i], strcmp(*input, "-") ? *input : "/dev/stdin"))
                 options_fail("'%s' is an input; write to another file", outputs[i]);
         for (size_t n = 0; n < i; n++)
-            if (outputs[n] &&
-                (!strcmp(outputs[i], outputs[n]) || file_paths_are_same(outputs[i], outputs[n])))
+            if (file_outputs_clash(outputs[i], outputs[n]))
                 options_fail("two outputs go to '%s'", outputs[i]);
     }
 }

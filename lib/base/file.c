@@ -120,10 +120,28 @@ bool file_is_same(int a, int b)
     return fstat(a, &both[0]) == 0 && fstat(b, &both[1]) == 0 && are_same(&both[0], &both[1]);
 }
 
+static bool stat_directory(const char *path, struct stat *status)
+{
+    char *directory = mem_printf("%.*s.", (int)(basename(path) - path), path);
+    bool found = stat(directory, status) == 0;
+    free(directory);
+    return found;
+}
+
 bool file_paths_are_same(const char *a, const char *b)
 {
     struct stat both[2];
     return stat(a, &both[0]) == 0 && stat(b, &both[1]) == 0 && are_same(&both[0], &both[1]);
+}
+
+bool file_outputs_clash(const char *a, const char *b)
+{
+    struct stat both[2];
+    return a && b &&
+           (file_paths_are_same(a, b) ||
+            (strcmp(basename(a), basename(b)) == 0 && strcmp(a, "/dev/null") != 0 &&
+             stat_directory(a, &both[0]) && stat_directory(b, &both[1]) &&
+             both[0].st_dev == both[1].st_dev && both[0].st_ino == both[1].st_ino));
 }
 
 bool file_is_screen(int fd)

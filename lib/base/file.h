@@ -36,6 +36,9 @@ bool file_store(const char *path, struct span content, enum file_conflict confli
 bool file_is_same(int a, int b);
 bool file_paths_are_same(const char *a, const char *b);
 
+/* Whether two outputs would go to one file, which need not exist yet. Either may be NULL. */
+bool file_outputs_clash(const char *a, const char *b);
+
 /* Whether `fd` is a terminal on which a line can be redrawn. */
 bool file_is_screen(int fd);
 

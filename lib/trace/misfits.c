@@ -66,8 +66,6 @@ const char *misfits_name(const struct reader *reader)
             return signatures[i].message;
     if (span_is(text, "[") || span_is(text, "{"))
         return "this JSON is spread over many lines; put a task on each line, as jq -c does";
-    if (span_starts_with(span_skip(reader->text, 257), "ustar"))
-        return "this is a tar archive; unpack it, or pipe it through tar -xzO";
     if (span_starts_with(text, "JobID "))
         return "this is a table that sacct aligned for reading; run sacct with -P";
     return NULL;

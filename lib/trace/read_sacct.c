@@ -1,27 +1,16 @@
 /* Slurm's accounting, as `sacct -P` prints it, with whichever columns the user chose. */
+#include <string.h>
+
 #include "base/decimal.h"
+#include "base/mem.h"
 #include "trace/reader.h"
 #include "trace/slurm.h"
 
-enum field {
-    ID,
-    NAME,
-    SUBMIT,
-    START,
-    END,
-    ELAPSED,
-    STATE,
-    USER,
-    PRIORITY,
-    CPUS,
-    RESOURCES,
-    FIELD_COUNT
-};
+enum field { ID, SUBMIT, START, END, ELAPSED, STATE, USER, PRIORITY, CPUS, RESOURCES, FIELD_COUNT };
 
 /* The columns that can give each field, the best first. */
 static const char *const headings[FIELD_COUNT][4] = {
     [ID] = {"JobID", "JobIDRaw"},
-    [NAME] = {"JobName"},
     [SUBMIT] = {"Submit", "Eligible"},
     [START] = {"Start"},
     [END] = {"End"},
@@ -33,6 +22,11 @@ static const char *const headings[FIELD_COUNT][4] = {
     [RESOURCES] = {"AllocTRES", "ReqTRES"},
 };
 
+/* Users write these, so they may hold bars. */
+static const char *const free_texts[] = {"JobName",       "Comment",     "AdminComment",
+                                         "SystemComment", "Constraints", "SubmitLine",
+                                         "WorkDir",       "Extra"};
+
 /* What Open XDMoD has sites export, with no header. */
 static const char xdmod_columns[] =
     "JobID,JobIDRaw,Cluster,Partition,QOS,Account,Group,GID,User,UID,Submit,Eligible,Start,End,"
@@ -42,6 +36,7 @@ enum { XDMOD_SUBMIT = 10, XDMOD_ELAPSED = 14, XDMOD_EXIT_CODE, XDMOD_COLUMN_COUN
 
 struct layout {
     size_t columns[FIELD_COUNT];
+    size_t free_texts[ARRAY_LENGTH(free_texts)];
     size_t width;
 };
 
@@ -90,6 +85,11 @@ static bool lay_out(struct reader *reader, const struct csv *header, struct layo
     layout->width = header->count;
     for (enum field field = 0; field < FIELD_COUNT; field++)
         layout->columns[field] = find_column(header, field);
+    for (size_t i = 0; i < ARRAY_LENGTH(free_texts); i++)
+        layout->free_texts[i] = csv_find(header, free_texts[i], 0);
+    if (columns[CPUS] == CSV_ABSENT && columns[RESOURCES] == CSV_ABSENT)
+        reader->origin.caveat =
+            "the log has no NCPUS, AllocCPUS or AllocTRES, so each job is given one cpu";
     return (columns[SUBMIT] != CSV_ABSENT &&
             (columns[ELAPSED] != CSV_ABSENT ||
              (columns[START] != CSV_ABSENT && columns[END] != CSV_ABSENT))) ||
@@ -118,19 +118,44 @@ static bool lay_out_unheaded(struct reader *reader, struct layout *layout)
     return valid;
 }
 
-/* Cells beyond the header's are taken for bars in the job's name. */
+/* As if the cells beyond the header's came from bars in the column `split`. */
+static void fields_around(const struct csv *csv, const struct layout *layout, size_t split,
+                          struct span *fields)
+{
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        size_t column = layout->columns[field];
+        bool is_shifted = column != CSV_ABSENT && column > split;
+        fields[field] = csv_cell(csv, is_shifted ? column + csv->count - layout->width : column);
+    }
+}
+
+static bool is_plausible(const struct span *fields)
+{
+    int64_t time = 0;
+    double cpus = 0;
+    return slurm_parse_date(fields[SUBMIT], &time) &&
+           (!fields[ELAPSED].size || slurm_parse_elapsed(fields[ELAPSED], &time) ||
+            reader_is_whole(fields[ELAPSED])) &&
+           (!fields[CPUS].size || slurm_parse_amount(fields[CPUS], 1, &cpus));
+}
+
+/* A row with too many cells is taken only if there is just one way to make sense of it. */
 static bool pick_fields(struct reader *reader, const struct layout *layout, struct span *fields)
 {
     const struct csv *csv = &reader->csv;
-    size_t extra = csv->count - layout->width;
-    if (csv->count < layout->width || (extra && layout->columns[NAME] == CSV_ABSENT))
-        return reader_skip(reader, "the row does not have a cell for each column");
-    for (enum field field = 0; field < FIELD_COUNT; field++) {
-        size_t column = layout->columns[field];
-        bool is_shifted = column != CSV_ABSENT && column > layout->columns[NAME];
-        fields[field] = csv_cell(csv, is_shifted ? column + extra : column);
+    bool found = csv->count == layout->width;
+    fields_around(csv, layout, CSV_ABSENT, fields);
+    for (size_t i = 0; csv->count > layout->width && i < ARRAY_LENGTH(free_texts); i++) {
+        struct span way[FIELD_COUNT];
+        fields_around(csv, layout, layout->free_texts[i], way);
+        if (layout->free_texts[i] == CSV_ABSENT || !is_plausible(way))
+            continue;
+        if (found && memcmp(way, fields, sizeof way) != 0)
+            return reader_skip(reader, "a bar in one of its texts makes the row ambiguous");
+        memcpy(fields, way, sizeof way);
+        found = true;
     }
-    return true;
+    return found || reader_skip(reader, "the row does not have a cell for each column");
 }
 
 static bool is_unset(struct span text)
@@ -198,6 +223,10 @@ static void read_row(struct reader *reader, const struct layout *layout)
         !read_date(reader, fields[SUBMIT], &row.submit) ||
         !read_duration(reader, fields, &row.duration) || !read_resources(reader, fields, &row))
         return;
+    if (row.duration == 0 && span_starts_with(fields[STATE], "CANCELLED")) {
+        reader_skip(reader, "the job never started");
+        return;
+    }
     /* 123_4 is task 4 of the array 123. */
     row.task = fields[ID];
     if (!span_split(&row.task, '_', &row.job))

@@ -57,6 +57,8 @@ static bool parse(struct reader *reader, struct row *row)
     struct span status = fields[STATUS];
     if (span_is(status, "2") || span_is(status, "3") || span_is(status, "4"))
         return reader_skip(reader, "the line is one part of a job that was swapped out");
+    if (span_is(status, "5") && row->duration == 0)
+        return reader_skip(reader, "the job was cancelled before it started");
     if (!reader_is_number(fields[CPUS]))
         return reader_skip_value(reader, "the processors are not a number", fields[CPUS]);
     row->job = fields[JOB];

@@ -54,12 +54,27 @@ bool reader_next_line(struct reader *reader)
     return false;
 }
 
+static size_t count_separators(const struct reader *reader)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < reader->text.size; i++)
+        count += reader->text.data[i] == reader->csv.separator;
+    return count;
+}
+
 bool reader_split(struct reader *reader)
 {
-    for (size_t count = 0; !csv_feed(&reader->csv, reader->text); count++)
+    for (size_t count = 0, first = 0; !csv_feed(&reader->csv, reader->text); count++) {
+        first = count ? first : count_separators(reader);
         if (count == CELL_LINES_MAX || reader->csv.unfinished.size > LINES_LENGTH_MAX ||
             !take_line(reader))
             return !reader->failed && reader_fail(reader, "a quote is never closed");
+        if (first > 1 && count_separators(reader) == first &&
+            span_find(reader->text, '"') == reader->text.size)
+            return reader_fail(
+                reader,
+                "a quote is never closed on its line, and what follows looks like another row");
+    }
     return reader->csv.cells[0].size || csv_width(&reader->csv);
 }
 

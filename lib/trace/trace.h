@@ -56,6 +56,7 @@ struct trace_origin {
     bool starts_at_zero;    /* as its times were moved */
     struct tally left_out;  /* rows */
     struct tally unmatched; /* names in `after` */
+    const char *caveat;     /* what had to be assumed, or NULL */
 };
 
 /* Hears how far long work has come, once in each step of rows. `total` is 0 if it is unknown. */

@@ -192,3 +192,18 @@ start_slow_sweep() {
     has "$(tail -n 1 table)" 'Use '
     same "$(jq -sc '[(map(.nodes * .slots) | min), (map(.tasks) | unique)]' out)" '[128,[18239]]'
 }
+
+@test "an answer holds for each trace and each assumption, and names what was really run" {
+    make_trace
+    lines job,submit_s,duration_s,cpus a,0,1,2 b,9,1,2 >wide.csv
+    fails 1 '' sweep_four wide.csv --nodes 2 --goal wait=1s
+    has "$(printed)" 'wide.csv: Use falcon'
+    has "$(printed)" 'four.csv: Nothing tried'
+    said=$(trace-replay sweep four.csv wide.csv --scheduler falcon,sparrow --nodes 1 --slots 4 --load 0.01,0.02 --goal wait=1s)
+    has "$said" 'Use falcon at load 2%'
+    [[ $said != *'by sparrow'* ]]
+    same "$(trace-replay sweep wide.csv --scheduler falcon --cpus gang,one --goal wait=1s | grep -c 'Use falcon')" 2
+    has "$(trace-replay sweep wide.csv --scheduler falcon --utilization 0.5,0.9 --goal wait=1s)" 'utilization 90% (which came out as 10%)'
+    has "$(trace-replay sweep four.csv --scheduler falcon --nodes 1 --slots 2,4,8 --goal wait=1s)" 'on 1 node of 4 slots'
+    fails 2 'two outputs' sweep_four --html page -o ./page
+}

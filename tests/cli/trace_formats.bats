@@ -126,3 +126,28 @@ real() {
         "$FALCON_TEST_DATA/traces/sacct.txt")
     same "$(real sacct.txt '[.tasks, .work_s]')" "[400,$work]"
 }
+
+@test "a bar in any free text of sacct shifts no field, and an ambiguous row is left out" {
+    at=2024-03-01T09:00:00
+    lines 'JobID|JobName|Submit|Elapsed|NCPUS|NNodes|Constraints' "1|n|$at|00:09:00|64|2|intel|amd" "2|a|b|$at|00:01:00|8|1|x" >log
+    same "$(trace-replay convert log --strict | jq -c '[.duration_s, .cpus]' | xargs)" '[540,64] [60,8]'
+    lines 'JobID|Submit|Elapsed|JobName|NCPUS|NNodes|Comment' "1|$at|00:09:00|n|64|2|a|b" >log
+    fails 2 'makes the row ambiguous' trace-replay convert log
+    lines 'JobID|Submit|Elapsed|NNodes' "1|$at|00:09:00|2" >log
+    fails 0 'each job is given one cpu' trace-replay convert log
+}
+
+@test "a job that was cancelled in the queue is no task" {
+    lines 'JobID|Submit|Elapsed|NCPUS|State' '1|2024-03-01T09:00:00|00:00:00|512|CANCELLED by 5' \
+        '2|2024-03-01T09:00:00|00:00:00|4|COMPLETED' >log
+    same "$(trace-replay convert log | jq .cpus)" 4
+    lines '1 0 -1 0 4 -1 -1 4 -1 -1 1 1 1 -1 1 -1 -1 -1' '2 5 10 0 -1 -1 -1 512 -1 -1 5 1 1 -1 1 -1 -1 -1' >log
+    same "$(trace-replay convert log | jq .cpus)" 4
+}
+
+@test "an archive, and a stray quote that would swallow rows, are refused" {
+    tar -czf archive -C "$TRACES" alibaba2018.csv
+    fails 2 'this is a tar archive' trace-replay convert archive
+    lines job,submit_s,duration_s,command '1,0,5,"my prog' 2,1,5,x '3,2,5,echo "hi"' >log
+    fails 2 'log:2: a quote is never closed on its line' trace-replay convert log
+}

@@ -43,19 +43,20 @@ bool advice_set_goal(void *target, const char *value, struct error *error)
 
 bool advice_is_about_size(const struct advice *advice)
 {
-    return advice->axis == study_find(advice->study, span_of("nodes"));
+    return advice->axis & (study_find(advice->study, span_of("nodes")) |
+                           study_find(advice->study, span_of("slots")));
 }
 
 /* A load that is a share means the same for every trace, so those are pooled. A size does not. */
 static void assign_settings(struct advice *advice)
 {
-    static const char *const axes[] = {"utilization", "load", "nodes", "rate", "speedup"};
+    static const char *const axes[] = {"utilization", "load", "nodes", "rate", "speedup", "slots"};
     const struct study *study = advice->study;
     for (size_t i = 0; !advice->axis && i < ARRAY_LENGTH(axes); i++)
         advice->axis = study->varying & study_find(study, span_of(axes[i]));
-    advice->choices = study->varying & study->roles[STUDY_CHOICE];
+    advice->choices = study->varying & study->roles[STUDY_CHOICE] & ~advice->axis;
     advice->apart = study->varying & study->roles[STUDY_LOAD] & ~advice->axis;
-    if (advice->axis && study_setting(study, advice->axis)->unit != UNIT_SHARE)
+    if (!advice->axis || study_setting(study, advice->axis)->unit != UNIT_SHARE)
         advice->apart |= study->varying & study->roles[STUDY_TRACE];
 }
 
@@ -130,6 +131,10 @@ static void write_pick(struct buf *out, const struct advice *advice, const struc
         char *load = study_label(advice->study, pick->run, advice->axis);
         buf_printf(out, " at %s", load);
         free(load);
+        double busy = outcome_value(pick->run->result, "utilization");
+        if (advice->axis == study_find(advice->study, span_of("utilization")) &&
+            fabs(busy / study_value(pick->run, advice->axis)->number - 1) > 0.1)
+            buf_printf(out, " (which came out as %s)", unit_format(busy, UNIT_SHARE).text);
     }
 }
 
@@ -167,8 +172,9 @@ static void write_brink(struct buf *out, const struct advice *advice, const stru
     }
     bool by_size = advice_is_about_size(advice);
     if (next.run)
-        buf_printf(out, " %s %s%s it is %s.", by_size ? "On" : "At",
-                   study_value(next.run, advice->axis)->text, by_size ? " nodes" : "",
+        buf_printf(out, " %s %s%s%s it is %s.", by_size ? "On" : "At",
+                   study_value(next.run, advice->axis)->text, by_size ? " " : "",
+                   by_size ? study_setting(advice->study, advice->axis)->name : "",
                    next.overloaded ? "overloaded"
                                    : unit_format(next.value, advice->goal.unit).text);
     else
@@ -211,6 +217,14 @@ static char *answer(const struct advice *advice, const struct advice_case *one)
     return buf_text(&out);
 }
 
+static size_t count_traces(const struct advice *advice, const struct study_group *runs)
+{
+    struct cohorts traces = cohort_split(runs, advice->study->roles[STUDY_TRACE]);
+    size_t count = traces.count;
+    cohort_free(&traces);
+    return count;
+}
+
 static struct advice_case weigh(const struct advice *advice, const struct study_group *runs)
 {
     struct cohorts candidates = cohort_split(runs, advice->choices);
@@ -218,8 +232,14 @@ static struct advice_case weigh(const struct advice *advice, const struct study_
                               .name = study_label(advice->study, runs->runs[0], advice->apart),
                               .picks = mem_array(struct advice_pick, candidates.count),
                               .pick_count = candidates.count};
-    for (size_t i = 0; i < candidates.count; i++)
+    for (size_t i = 0; i < candidates.count; i++) {
         one.picks[i] = best_of(advice, &candidates.groups[i]);
+        /* One that could not run the hard traces must not win by that. */
+        if (count_traces(advice, &candidates.groups[i]) < count_traces(advice, runs)) {
+            one.picks[i].met = false;
+            one.picks[i].value = NAN;
+        }
+    }
     qsort(one.picks, one.pick_count, sizeof *one.picks, compare_picks);
     one.answer = answer(advice, &one);
     cohort_free(&candidates);

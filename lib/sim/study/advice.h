@@ -49,7 +49,7 @@ struct advice {
 struct advice *advice_create(const struct study *study, const struct advice_goal *goal);
 void advice_destroy(struct advice *advice);
 
-/* Whether the axis is the number of nodes. */
+/* Whether the axis is the number of nodes, or of their slots. */
 bool advice_is_about_size(const struct advice *advice);
 
 /* The caller frees it. */

@@ -43,7 +43,22 @@ study_set study_common(const struct study *study)
 
 static enum study_role role_of(const char *key, bool is_option_of_trace)
 {
-    static const char *const loads[] = {"nodes", "utilization", "load", "rate", "speedup"};
+    static const char *const loads[] = {"nodes",
+                                        "utilization",
+                                        "load",
+                                        "rate",
+                                        "speedup",
+                                        "surge",
+                                        "cpus",
+                                        "storage",
+                                        "warmup",
+                                        "floor_s",
+                                        "backlog",
+                                        "net_delay_s",
+                                        "rack_fetch_s",
+                                        "remote_fetch_s",
+                                        "rack_bandwidth_bps",
+                                        "remote_bandwidth_bps"};
     for (size_t i = 0; i < ARRAY_LENGTH(loads); i++)
         if (strcmp(key, loads[i]) == 0)
             return STUDY_LOAD;

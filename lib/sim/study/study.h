@@ -10,7 +10,7 @@ enum { STUDY_SETTINGS_MAX = 64 };
 enum study_role {
     STUDY_TRACE,  /* which workload it is */
     STUDY_CHOICE, /* a candidate, such as the scheduler */
-    STUDY_LOAD,   /* how hard the cluster is pressed */
+    STUDY_LOAD,   /* how hard the cluster is pressed, or what is assumed of it */
     STUDY_SEED,
     STUDY_ROLES,
 };
