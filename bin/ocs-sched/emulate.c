@@ -81,7 +81,7 @@ static void check_usage(const struct session *session)
     if (optics->night + optics_day(optics) < 10 * MICROSECOND)
         options_fail(
             "a night and a day must last 10us together, or they cannot be run in real time");
-    if (output_paths_clash(session->capture_path, session->operation.output_path))
+    if (file_outputs_clash(session->capture_path, session->operation.output_path))
         options_fail("--write and -o name one file");
 }
 

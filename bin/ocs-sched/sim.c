@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "base/file.h"
 #include "commands.h"
 #include "ocs/online/replay.h"
 #include "operation.h"
@@ -42,7 +43,7 @@ bool command_sim(int argc, char **argv, struct error *error)
         options_fail("no FLOWS are given");
     if (operands[1])
         options_fail("'%s' is one argument too many", operands[1]);
-    if (output_paths_clash(log_path, operation.output_path))
+    if (file_outputs_clash(log_path, operation.output_path))
         options_fail("--flow-log and -o name one file");
     operation_resolve(&operation, true);
     struct output *output = traffic_open_output(traffic, operands[0], operation.output_path, error);
