@@ -100,6 +100,23 @@ static bool add_run(struct agenda *agenda, struct agenda_run run, uint64_t diges
     return count < GRID_CELLS_MAX || error_input(error, "there are over %d runs", GRID_CELLS_MAX);
 }
 
+/* The scenario's storage delays have been found valid. */
+static struct ladder_demand demand_of(const struct agenda_run *run)
+{
+    struct workload *eldest = run->workload->eldest;
+    bool one_cpu = run->scenario.cpus == CPUS_ONE;
+    uint64_t key = random_mix(row_hash(span_of(run->scenario.storage)) + one_cpu) | 1;
+    struct error unused;
+    struct spread *misses =
+        eldest->demand_key == key ? NULL : spread_parse(run->scenario.storage, &unused);
+    if (misses) {
+        eldest->demand = ladder_measure(run->workload->trace, one_cpu, misses);
+        eldest->demand_key = key;
+    }
+    spread_destroy(misses);
+    return eldest->demand;
+}
+
 /* A load is relative to the cluster, and to grow it, one must know its size. */
 static size_t choose_sizes(const struct agenda_run *run, uint32_t nodes[LADDER_RUNGS_MAX])
 {
@@ -112,11 +129,7 @@ static size_t choose_sizes(const struct agenda_run *run, uint32_t nodes[LADDER_R
         nodes[0] = least > SCENARIO_NODES ? least : 0;
         return 1;
     }
-    bool one_cpu = scenario->cpus == CPUS_ONE;
-    struct ladder_demand *demand = &run->workload->eldest->demands[one_cpu];
-    if (demand->peak == 0)
-        *demand = ladder_measure(run->workload->trace, one_cpu);
-    return ladder_make(*demand, scenario->slots, least, SCENARIO_SLOTS_MAX / scenario->slots,
+    return ladder_make(demand_of(run), scenario->slots, least, SCENARIO_SLOTS_MAX / scenario->slots,
                        nodes);
 }
 
@@ -132,7 +145,7 @@ static bool add_scenario(struct agenda *agenda, struct agenda_run run, uint64_t 
     bool valid =
         digest_spread(&storage, run.scenario.storage, error) || error_context(error, "--storage");
     uint32_t nodes[LADDER_RUNGS_MAX];
-    size_t count = choose_sizes(&run, nodes);
+    size_t count = valid ? choose_sizes(&run, nodes) : 0;
     for (size_t i = 0; valid && i < count; i++) {
         run.scenario.nodes = nodes[i];
         valid = add_run(agenda, run, storage, error);

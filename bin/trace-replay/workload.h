@@ -17,8 +17,9 @@ struct workload {
     uint64_t family;     /* a hash of the path and the options */
     uint64_t name;       /* and of the seed, if the trace depends on that */
     uint64_t content;
-    struct workload *eldest;         /* of the family, whose sizes of cluster all share */
-    struct ladder_demand demands[2]; /* by whether a task takes one slot; 0 until measured */
+    struct workload *eldest;     /* of the family, whose sizes of cluster all share */
+    struct ladder_demand demand; /* as last measured, */
+    uint64_t demand_key;         /* for this hash of --storage and --cpus; or 0 */
 };
 
 /* `sources` is a grid of the options of source_create(). */

@@ -31,3 +31,15 @@ compare() {
     row "$1" "$(scaled "$(median <"$2")" 1000)" ms
     [ "$2" = "$3" ] || row "  as a ratio to $3" "$(paste "$2" "$3" | awk 'NF == 2 { print $1 / $2 }' | median)" x "${4:-}"
 }
+
+ticks() {
+    awk '/^cpu / { print $9, $2 + $3 + $4 + $7 + $8 + $9 }' /proc/stat
+}
+
+# beside_host COMMAND...: a virtual machine's host may take its cores away, which shows most in the tails.
+beside_host() {
+    local before
+    before=$(ticks)
+    "$@"
+    row "taken by this machine's host meanwhile" "$(echo "$before $(ticks)" | awk '{ print 100 * ($3 - $1) / ($4 - $2) }')" '% of the busy time'
+}

@@ -143,3 +143,8 @@ texts() {
     run -1 grep -P '[\t\e]' table
     has "$(trace-replay report results --svg - --cdf wait | texts)" 'falcon&lt;script&gt;&amp;"??'
 }
+
+@test "a difference too small to print does not choose the scheduler" {
+    has "$({ result falcon 4 1.500001 && result sparrow 4 1.5; } | trace-replay report -)" 'Use falcon'
+    has "$({ result falcon 4 1.51 && result sparrow 4 1.5; } | trace-replay report -)" 'Use sparrow'
+}

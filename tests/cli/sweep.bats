@@ -207,3 +207,11 @@ start_slow_sweep() {
     has "$(trace-replay sweep four.csv --scheduler falcon --nodes 1 --slots 2,4,8 --goal wait=1s)" 'on 1 node of 4 slots'
     fails 2 'two outputs' sweep_four --html page -o ./page
 }
+
+@test "the sizes that are tried allow for storage delays" {
+    # Each task holds its slot for a second, nearly all of it to read. So 100 are busy at once.
+    trace-replay gen --tasks 2000 --duration 1ms --rate 100 --objects 1M --zipf 0 >reads
+    has "$(trace-replay sweep reads --scheduler falcon --slots 1 --storage 1s --goal wait=1ms)" 'Use falcon on 1'
+    same "$(trace-replay sweep reads --scheduler falcon --slots 1 --storage 1s --storage 1ms --json |
+        jq -sc 'group_by(.settings.storage) | map(map(.nodes) | max > 100)')" '[false,true]'
+}

@@ -50,7 +50,7 @@ bool advice_is_about_size(const struct advice *advice)
 /* A load that is a share means the same for every trace, so those are pooled. A size does not. */
 static void assign_settings(struct advice *advice)
 {
-    static const char *const axes[] = {"utilization", "load", "nodes", "rate", "speedup", "slots"};
+    static const char *const axes[] = {"utilization", "load", "nodes", "rate", "slots"};
     const struct study *study = advice->study;
     for (size_t i = 0; !advice->axis && i < ARRAY_LENGTH(axes); i++)
         advice->axis = study->varying & study_find(study, span_of(axes[i]));
@@ -84,13 +84,20 @@ static int compare_numbers(double a, double b)
     return isnan(a) || isnan(b) ? !!isnan(a) - !!isnan(b) : (a > b) - (a < b);
 }
 
+/* To three digits, as it is printed. A few nanoseconds must not choose a scheduler. */
+static double coarse(double value)
+{
+    double unit = value > 0 ? pow(10, floor(log10(value)) - 2) : 1;
+    return unit * round(value / unit);
+}
+
 static int compare_picks(const void *first, const void *second)
 {
     const struct advice_pick *a = first;
     const struct advice_pick *b = second;
     int by_cost = compare_numbers(a->cost, b->cost);
     const int orders[] = {b->met - a->met, a->met ? by_cost : a->overloaded - b->overloaded,
-                          compare_numbers(a->value, b->value), by_cost,
+                          compare_numbers(coarse(a->value), coarse(b->value)), by_cost,
                           (a->run > b->run) - (a->run < b->run)};
     for (size_t i = 0; i < ARRAY_LENGTH(orders); i++)
         if (orders[i])

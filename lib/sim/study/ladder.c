@@ -8,8 +8,9 @@
 /* Sizes that are nearer than this tell nothing new. */
 #define RATIO_MIN 1.05
 
-struct ladder_demand ladder_measure(struct trace *trace, bool one_cpu)
+struct ladder_demand ladder_measure(struct trace *trace, bool one_cpu, const struct spread *misses)
 {
+    struct random luck = {0};
     struct heap ends = {0}; /* each item is a number of slots */
     struct ladder_demand demand = {0};
     double work = 0;
@@ -21,8 +22,9 @@ struct ladder_demand ladder_measure(struct trace *trace, bool one_cpu)
         while (ends.count && ends.entries[0].key <= task->submit)
             busy -= (uintptr_t)heap_pop(&ends);
         uintptr_t slots = one_cpu ? 1 : task->cpus;
+        int64_t held = task->duration + (task->object ? spread_draw(misses, &luck) : 0);
         // NOLINTNEXTLINE(performance-no-int-to-ptr): it is never followed
-        heap_push(&ends, task->submit + task->duration, (void *)slots);
+        heap_push(&ends, task->submit + MIN(held, TRACE_TIME_MAX), (void *)slots);
         busy += slots;
         work += (double)slots * (double)task->duration;
         demand.peak = fmax(demand.peak, (double)busy);

@@ -1,16 +1,17 @@
 /* The sizes of cluster that are worth trying for a trace. */
 #pragma once
 
+#include "trace/spread.h"
 #include "trace/trace.h"
 
 /* The slots that would be busy if no task waited. */
 struct ladder_demand {
-    double mean;
-    double peak;
+    double mean; /* if every object were in a cache */
+    double peak; /* if none were */
 };
 
 /* Goes through the trace. With `one_cpu`, each task counts as one slot. */
-struct ladder_demand ladder_measure(struct trace *trace, bool one_cpu);
+struct ladder_demand ladder_measure(struct trace *trace, bool one_cpu, const struct spread *misses);
 
 enum { LADDER_RUNGS_MAX = 13 };
 
