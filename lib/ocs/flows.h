@@ -1,7 +1,7 @@
 /* Transfers between ports, which may wait for each other. Times are nanoseconds. */
 #pragma once
 
-#include "base/buf.h"
+#include "base/intern.h"
 
 /* It is ready at `start`, or `compute` after the last of those that it waits for has ended,
  * whichever is later. It may have no bytes, or end on the port where it starts, and then takes no
@@ -16,6 +16,11 @@ struct transfer {
     uint32_t after_count;
 };
 
+struct flow_ids {
+    struct intern texts;
+    uint32_t *of_flow; /* a number in `texts`, or INTERN_ABSENT */
+};
+
 /* In the order of their file. None waits for itself, by any path. */
 struct flows {
     uint32_t ports;
@@ -23,10 +28,20 @@ struct flows {
     struct transfer *each;
     uint32_t *after; /* indexes into `each` */
     char **labels;   /* of the ports, in UTF-8; or NULL if they have only numbers */
-    struct flow_ids *ids;
+    struct flow_ids *ids; /* or NULL, if no flow has one */
 };
 
+/* Empty, and without labels or ids. */
+struct flows *flows_create(uint32_t ports);
 void flows_destroy(struct flows *flows);
+
+/* Appends a flow that waits for none, and returns its index. */
+uint32_t flows_add(struct flows *flows, struct transfer flow);
+
+/* Makes the last flow wait for the one at `index`. */
+void flows_add_after(struct flows *flows, uint32_t index);
+
+bool flows_has_id(const struct flows *flows, uint32_t index);
 
 /* Appends a flow's `id`, in UTF-8; or if it has none, its number from 1. */
 void flows_write_id(struct buf *out, const struct flows *flows, uint32_t index);

@@ -1,0 +1,65 @@
+#include "ocs/flows.h"
+
+#include "base/decimal.h"
+#include "base/mem.h"
+
+struct flows *flows_create(uint32_t ports)
+{
+    struct flows *flows = mem_new(struct flows);
+    flows->ports = ports;
+    return flows;
+}
+
+void flows_destroy(struct flows *flows)
+{
+    if (!flows)
+        return;
+    for (uint32_t port = 0; flows->labels && port < flows->ports; port++)
+        free(flows->labels[port]);
+    if (flows->ids) {
+        intern_free(&flows->ids->texts);
+        free(flows->ids->of_flow);
+    }
+    free(flows->ids);
+    free(flows->labels);
+    free(flows->after);
+    free(flows->each);
+    free(flows);
+}
+
+static uint32_t count_after(const struct flows *flows)
+{
+    if (!flows->count)
+        return 0;
+    const struct transfer *last = &flows->each[flows->count - 1];
+    return last->first_after + last->after_count;
+}
+
+uint32_t flows_add(struct flows *flows, struct transfer flow)
+{
+    flow.first_after = count_after(flows);
+    flow.after_count = 0;
+    *mem_append(flows->each, flows->count) = flow;
+    return flows->count - 1;
+}
+
+void flows_add_after(struct flows *flows, uint32_t index)
+{
+    uint32_t count = count_after(flows);
+    flows->after = mem_grow(flows->after, count, sizeof *flows->after);
+    flows->after[count] = index;
+    flows->each[flows->count - 1].after_count++;
+}
+
+bool flows_has_id(const struct flows *flows, uint32_t index)
+{
+    return flows->ids && flows->ids->of_flow[index] != INTERN_ABSENT;
+}
+
+void flows_write_id(struct buf *out, const struct flows *flows, uint32_t index)
+{
+    if (flows_has_id(flows, index))
+        buf_add(out, intern_text(&flows->ids->texts, flows->ids->of_flow[index]));
+    else
+        decimal_write(out, (int64_t)index + 1, 0);
+}

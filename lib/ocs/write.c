@@ -1,0 +1,167 @@
+#include "ocs/write.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/csv.h"
+#include "base/decimal.h"
+#include "base/escape.h"
+#include "base/mem.h"
+
+/* More is taken for a slip of the interval's unit, which would fill a disk with zeros. */
+enum { SERIES_MAX = 1000000 };
+
+static void write_string(struct buf *out, struct span text)
+{
+    buf_add_byte(out, '"');
+    escape_json(out, text);
+    buf_add_byte(out, '"');
+}
+
+static void write_row(struct buf *out, const struct demand *demand, uint32_t sender)
+{
+    for (uint32_t receiver = 0; receiver < demand->ports; receiver++) {
+        if (receiver)
+            buf_add_byte(out, ',');
+        decimal_write(out, (int64_t)*demand_at(demand, sender, receiver), 0);
+    }
+}
+
+void demand_write_json(struct output *output, const struct demand *demand)
+{
+    struct buf *out = output_buffer(output);
+    buf_printf(out, "{\"format\":\"" DEMAND_FORMAT "\",\"ports\":%" PRIu32, demand->ports);
+    for (uint32_t port = 0; demand->labels && port < demand->ports; port++) {
+        buf_add_text(out, port ? "," : ",\"labels\":[");
+        write_string(out, span_of(demand->labels[port]));
+        buf_add_text(out, port + 1 < demand->ports ? "" : "]");
+    }
+    buf_add_text(out, ",\"bytes\":[");
+    for (uint32_t sender = 0; sender < demand->ports; sender++) {
+        out = output_buffer(output);
+        buf_add_text(out, sender ? ",\n[" : "\n[");
+        write_row(out, demand, sender);
+        buf_add_byte(out, ']');
+    }
+    buf_add_text(out, "]}\n");
+}
+
+/* Bare, a label with one of these marks could pass for a comment, or for several cells. */
+static void write_label(struct buf *out, const char *label)
+{
+    if (strpbrk(label, "#;|") && !strchr(label, '"'))
+        buf_printf(out, "\"%s\"", label);
+    else
+        csv_write_cell(out, span_of(label));
+}
+
+void demand_write_csv(struct output *output, const struct demand *demand)
+{
+    struct buf *out = output_buffer(output);
+    for (uint32_t port = 0; demand->labels && port < demand->ports; port++) {
+        buf_add_byte(out, ',');
+        write_label(out, demand->labels[port]);
+        buf_add_text(out, port + 1 < demand->ports ? "" : "\n");
+    }
+    for (uint32_t sender = 0; sender < demand->ports; sender++) {
+        out = output_buffer(output);
+        if (demand->labels) {
+            write_label(out, demand->labels[sender]);
+            buf_add_byte(out, ',');
+        }
+        write_row(out, demand, sender);
+        buf_add_byte(out, '\n');
+    }
+}
+
+static void write_id(struct buf *out, const struct flows *flows, uint32_t index)
+{
+    if (flows_has_id(flows, index))
+        write_string(out, intern_text(&flows->ids->texts, flows->ids->of_flow[index]));
+    else
+        flows_write_id(out, flows, index);
+}
+
+static void write_port(struct buf *out, const char *key, const struct flows *flows, uint32_t port)
+{
+    buf_add_text(out, key);
+    if (flows->labels)
+        write_string(out, span_of(flows->labels[port]));
+    else
+        decimal_write(out, port, 0);
+}
+
+static void write_time(struct buf *out, const char *key, int64_t time)
+{
+    if (!time)
+        return;
+    buf_add_text(out, key);
+    decimal_write(out, time, 9);
+}
+
+static void write_flow(struct buf *out, const struct flows *flows, uint32_t index)
+{
+    const struct transfer *flow = &flows->each[index];
+    buf_add_byte(out, '{');
+    if (flows_has_id(flows, index)) {
+        buf_add_text(out, "\"id\":");
+        write_id(out, flows, index);
+        buf_add_byte(out, ',');
+    }
+    write_port(out, "\"src\":", flows, flow->src);
+    write_port(out, ",\"dst\":", flows, flow->dst);
+    buf_add_text(out, ",\"bytes\":");
+    decimal_write(out, (int64_t)flow->bytes, 0);
+    write_time(out, ",\"start_s\":", flow->start);
+    write_time(out, ",\"compute_s\":", flow->compute);
+    for (uint32_t k = 0; k < flow->after_count; k++) {
+        buf_add_text(out, k ? "," : ",\"after\":[");
+        write_id(out, flows, flows->after[flow->first_after + k]);
+    }
+    buf_add_text(out, flow->after_count ? "]}\n" : "}\n");
+}
+
+void flows_write(struct output *output, const struct flows *flows)
+{
+    for (uint32_t i = 0; i < flows->count; i++)
+        write_flow(output_buffer(output), flows, i);
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+    const struct transfer *a = *(const struct transfer *const *)left;
+    const struct transfer *b = *(const struct transfer *const *)right;
+    return (a->start > b->start) - (a->start < b->start);
+}
+
+bool flows_write_series(struct output *output, const struct flows *flows, int64_t interval,
+                        demand_writer *write, struct error *error)
+{
+    int64_t last = 0;
+    for (uint32_t i = 0; i < flows->count; i++)
+        last = MAX(last, flows->each[i].start / interval);
+    if (last >= SERIES_MAX)
+        return error_input(error,
+                           "the series would have %" PRId64
+                           " matrices, and the limit is %d; give a longer --interval",
+                           last + 1, SERIES_MAX);
+    const struct transfer **order = mem_array(const struct transfer *, flows->count);
+    for (uint32_t i = 0; i < flows->count; i++)
+        order[i] = &flows->each[i];
+    qsort(order, flows->count, sizeof(const struct transfer *), compare_starts);
+    for (int64_t member = 0, next = 0; member <= last; member++) {
+        struct demand *demand = demand_create(flows->ports);
+        for (; next < flows->count && order[next]->start / interval == member; next++)
+            if (order[next]->src != order[next]->dst)
+                *demand_at(demand, order[next]->src, order[next]->dst) += order[next]->bytes;
+        if (member && write == demand_write_csv)
+            buf_add_byte(output_buffer(output), '\n');
+        demand->labels = flows->labels;
+        write(output, demand);
+        demand->labels = NULL;
+        demand_destroy(demand);
+    }
+    free(order);
+    return true;
+}

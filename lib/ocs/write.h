@@ -1,0 +1,19 @@
+/* Writes demands and flows, in forms that lib/ocs/read takes back. See ocs-formats(5). */
+#pragma once
+
+#include "base/output.h"
+#include "ocs/demand.h"
+#include "ocs/flows.h"
+
+#define DEMAND_FORMAT "ocs-demand/1"
+
+typedef void demand_writer(struct output *output, const struct demand *demand);
+demand_writer demand_write_json;
+demand_writer demand_write_csv;
+
+/* As JSON Lines. */
+void flows_write(struct output *output, const struct flows *flows);
+
+/* A matrix for each `interval` from time 0, of the flows that start in it. */
+bool flows_write_series(struct output *output, const struct flows *flows, int64_t interval,
+                        demand_writer *write, struct error *error);
