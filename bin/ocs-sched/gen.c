@@ -1,0 +1,187 @@
+#include <string.h>
+
+#include "base/mem.h"
+#include "base/number.h"
+#include "commands.h"
+#include "hardware.h"
+#include "ocs/gen/benchmark.h"
+#include "ocs/gen/patterns.h"
+#include "ocs/write.h"
+
+static const char intro[] =
+    "Generate a benchmark demand, or flows that wait for each other.\n\n"
+    "  ocs-sched gen skewed --ports 64 | ocs-sched compare -\n"
+    "  ocs-sched gen graph --ports 20 | ocs-sched sim - --night 35us --day 70us\n\n"
+    "Usage: ocs-sched gen KIND [OPTION]...\n\n"
+    "Kinds, with their own options and the defaults of those:\n"
+    "  skewed      a demand of 4 large and 12 small permutations: --rate 10G\n"
+    "  lognormal   a demand of 12 permutations with log-normal entries: --rate 10G\n"
+    "  all-to-all  every port to every other: --size 100KB --rounds 4 --compute 1ms\n"
+    "  ring        an all-reduce of SIZE: --size 10MB --rounds 4 --compute 1ms\n"
+    "  stencil     to the neighbours on a torus: --size 100KB --rounds 10 --compute 1ms\n"
+    "  fanout      port 0 asks, and all others answer: --size 10KB --request-size 1500\n"
+    "              --rounds 10 --compute 50us --degree PORTS-1\n"
+    "  graph       a tree of tasks, with skewed sizes: --size 1MB --rounds 4 --compute 1ms\n"
+    "              --degree 4 --tasks 4.25*PORTS\n"
+    "  coflows     independent shuffles: --size 1MB --flows 10000 --span 1h\n";
+
+/* The options that only some kinds have. In a kind, 0 means that it lacks one. In a request, it
+ * means that one was not given; but a time may be 0, and so has NO_TIME. */
+struct knobs {
+    struct pattern pattern;
+    double rate;
+};
+
+enum { NO_TIME = -1 };
+
+/* A default that follows from the number of ports. */
+#define BY_PORTS UINT64_MAX
+
+static const struct kind {
+    const char *name;
+    struct demand *(*make_demand)(uint32_t ports, double rate, uint64_t seed);
+    pattern_function *emit;
+    struct knobs usual;
+} kinds[] = {
+    {"skewed", benchmark_skewed, .usual.rate = 10e9},
+    {"lognormal", benchmark_lognormal, .usual.rate = 10e9},
+    {"all-to-all", .emit = pattern_all_to_all,
+     .usual.pattern = {.size = 100000, .rounds = 4, .compute = MILLISECOND}},
+    {"ring", .emit = pattern_ring,
+     .usual.pattern = {.size = 10000000, .rounds = 4, .compute = MILLISECOND}},
+    {"stencil", .emit = pattern_stencil,
+     .usual.pattern = {.size = 100000, .rounds = 10, .compute = MILLISECOND}},
+    {"fanout", .emit = pattern_fanout,
+     .usual.pattern = {.size = 10000,
+                       .request_size = 1500,
+                       .rounds = 10,
+                       .compute = 50 * MICROSECOND,
+                       .degree = BY_PORTS}},
+    {"graph", .emit = pattern_graph,
+     .usual.pattern =
+         {.size = 1000000, .rounds = 4, .compute = MILLISECOND, .degree = 4, .tasks = BY_PORTS}},
+    {"coflows", .emit = pattern_coflows,
+     .usual.pattern = {.size = 1000000, .flows = 10000, .span = 3600 * SECOND}},
+};
+
+static bool set_ports(void *target, const char *value, struct error *error)
+{
+    uint64_t ports = 0;
+    bool valid = number_parse(value, 2, OPTICS_PORTS_MAX, &ports, error);
+    *(uint32_t *)target = (uint32_t)ports;
+    return valid;
+}
+
+static bool set_size(void *target, const char *value, struct error *error)
+{
+    const uint64_t *bytes = target;
+    return options_set_size(target, value, error) &&
+           ((*bytes >= 1 && *bytes <= UINT64_C(1000000000000)) ||
+            error_input(error, "it must be from 1 byte to 1TB"));
+}
+
+static bool set_degree(void *target, const char *value, struct error *error)
+{
+    return number_parse(value, 1, UINT16_MAX, target, error);
+}
+
+static bool set_tasks(void *target, const char *value, struct error *error)
+{
+    return number_parse(value, 2, UINT16_MAX, target, error);
+}
+
+static const struct kind *find_kind(char **operands)
+{
+    const char *names[ARRAY_LENGTH(kinds) + 1] = {0};
+    for (size_t i = 0; i < ARRAY_LENGTH(kinds); i++)
+        names[i] = kinds[i].name;
+    if (!operands[0])
+        options_fail("no KIND is given");
+    if (operands[1])
+        options_fail("'%s' is one argument too many", operands[1]);
+    unsigned choice = 0;
+    struct error error;
+    if (!options_choose(names, operands[0], &choice, &error))
+        options_fail("%s", error.text);
+    return &kinds[choice];
+}
+
+/* Gives a knob its default, or refuses it if the kind has no use for it. */
+#define SETTLE(member, option, absent)                                                             \
+    do {                                                                                           \
+        if (knobs->member == (absent))                                                             \
+            knobs->member = kind->usual.member;                                                    \
+        else if (!kind->usual.member)                                                              \
+            options_fail("%s has no use for --%s", kind->name, option);                            \
+    } while (0)
+
+static void settle(struct knobs *knobs, const struct kind *kind)
+{
+    SETTLE(rate, "rate", 0);
+    SETTLE(pattern.size, "size", 0);
+    SETTLE(pattern.request_size, "request-size", 0);
+    SETTLE(pattern.rounds, "rounds", 0);
+    SETTLE(pattern.degree, "degree", 0);
+    SETTLE(pattern.tasks, "tasks", 0);
+    SETTLE(pattern.flows, "flows", 0);
+    SETTLE(pattern.compute, "compute", NO_TIME);
+    SETTLE(pattern.span, "span", NO_TIME);
+}
+
+static void fit_to_ports(struct pattern *pattern, const struct kind *kind)
+{
+    /* The paper runs DT as 85 processes on 20 servers. */
+    if (pattern->tasks == BY_PORTS)
+        pattern->tasks = pattern->ports * 85 / 20;
+    if (pattern->degree == BY_PORTS)
+        pattern->degree = pattern->ports - 1;
+    if (kind->emit == pattern_fanout && pattern->degree >= pattern->ports)
+        options_fail("--degree must be below --ports, which is %u", pattern->ports);
+}
+
+static void generate(struct output *output, const struct kind *kind, const struct knobs *knobs)
+{
+    const struct pattern *pattern = &knobs->pattern;
+    if (kind->emit) {
+        struct emitter emitter = {.output = output};
+        kind->emit(&emitter, pattern);
+        emitter_free(&emitter);
+    } else {
+        struct demand *demand = kind->make_demand(pattern->ports, knobs->rate, pattern->seed);
+        demand_write_json(output, demand);
+        demand_destroy(demand);
+    }
+}
+
+bool command_gen(int argc, char **argv, struct error *error)
+{
+    struct knobs knobs = {.pattern = {.ports = 20, .seed = 1, .compute = NO_TIME, .span = NO_TIME}};
+    struct pattern *pattern = &knobs.pattern;
+    const char *path = NULL;
+    const struct options_entry entries[] = {
+        {"ports", 0, "N", "from 2 to 4096 (default 20)", set_ports, &pattern->ports},
+        {"seed", 0, "N", "of the random numbers (default 1)", options_set_seed, &pattern->seed},
+        {"rate", 0, "R", "that turns a demand's times into bytes", options_set_positive,
+         &knobs.rate},
+        {"size", 0, "SIZE", "of a flow; the median in graph and coflows", set_size, &pattern->size},
+        {"request-size", 0, "SIZE", "of a request", set_size, &pattern->request_size},
+        {"rounds", 0, "N", "how often the pattern repeats", options_set_total, &pattern->rounds},
+        {"compute", 0, "T", "from receiving to sending", hardware_set_delay, &pattern->compute},
+        {"degree", 0, "N", "the ports that are asked, or the inputs of a task", set_degree,
+         &pattern->degree},
+        {"tasks", 0, "N", "in the tree", set_tasks, &pattern->tasks},
+        {"flows", 0, "N", "in all shuffles together", options_set_total, &pattern->flows},
+        {"span", 0, "T", "within which the shuffles arrive", options_set_duration, &pattern->span},
+        {"output", 'o', "FILE", "write to FILE, replacing it only on success", options_set_text,
+         &path},
+        {0},
+    };
+    const struct kind *kind =
+        find_kind(options_parse(&(struct options){intro, entries, false}, argc, argv));
+    settle(&knobs, kind);
+    fit_to_ports(pattern, kind);
+    struct output *output = output_open(path, error);
+    if (output)
+        generate(output, kind, &knobs);
+    return output_finish(output, output != NULL, error);
+}
