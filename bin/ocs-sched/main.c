@@ -6,7 +6,10 @@
 static const struct command {
     struct options_command about;
     command_function *run;
-} commands[] = {};
+} commands[] = {
+    {{"gen", "generate a benchmark demand, or flows that wait for each other"}, command_gen},
+    {{"model", "work out when circuits keep up, and what energy they save"}, command_model},
+};
 
 int main(int argc, char **argv)
 {
