@@ -4,9 +4,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/range.h"
 #include "base/words.h"
 #include "sim/study/ladder.h"
-#include "sim/study/range.h"
 #include "sim/study/workers.h"
 
 static void assert_range(const char *range, const char *expected)

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/mem.h"
+#include "base/range.h"
 #include "base/words.h"
-#include "sim/study/range.h"
 
 static bool find_setting(const struct study *study, struct span name, study_set *set,
                          struct error *error)

@@ -5,8 +5,8 @@
 
 #include "base/escape.h"
 #include "base/mem.h"
+#include "base/range.h"
 #include "base/words.h"
-#include "sim/study/range.h"
 
 struct dimension {
     struct options_entry entry;

@@ -6,7 +6,7 @@
 #include "base/document.h"
 #include "base/escape.h"
 #include "base/mem.h"
-#include "sim/study/range.h"
+#include "base/range.h"
 
 study_set study_next(study_set *rest)
 {

@@ -1,4 +1,4 @@
-#include "sim/study/range.h"
+#include "base/range.h"
 
 #include <math.h>
 #include <string.h>
