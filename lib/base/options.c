@@ -141,6 +141,14 @@ void options_list_add(struct options_list *list, const struct options_entry *ent
     list->entries[list->count] = (struct options_entry){0};
 }
 
+struct options_entry *options_list_find(const struct options_list *list, const char *name)
+{
+    struct options_entry *entry = list->entries;
+    while (strcmp(entry->name, name) != 0)
+        entry++;
+    return entry;
+}
+
 void options_fail(const char *format, ...)
 {
     char text[sizeof(struct error)];

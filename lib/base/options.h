@@ -43,6 +43,9 @@ struct options_list {
 
 void options_list_add(struct options_list *list, const struct options_entry *entries);
 
+/* For a command that borrows an option, or changes it. The list must have one of that name. */
+struct options_entry *options_list_find(const struct options_list *list, const char *name);
+
 struct options {
     const char *intro;                   /* what --help prints above the options */
     const struct options_entry *entries; /* up to one with no name */

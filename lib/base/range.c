@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/mem.h"
 #include "base/number.h"
+#include "base/words.h"
 
 /* A longer range is a slip, such as a step in the wrong unit. */
 enum { VALUES_MAX = 10000 };
@@ -74,4 +75,15 @@ bool range_expand(struct span range, struct buf *words, struct error *error)
     for (size_t i = 0; i < ARRAY_LENGTH(parts); i++)
         free(parts[i]);
     return valid;
+}
+
+bool range_expand_list(struct span list, struct buf *words, struct error *error)
+{
+    for (struct span item; span_split(&list, ',', &item);) {
+        if (span_find(item, ':') == item.size)
+            words_add(words, item);
+        else if (!range_expand(item, words, error))
+            return false;
+    }
+    return true;
 }

@@ -10,3 +10,6 @@ bool range_parse_amount(const char *text, double *value);
 
 /* Adds each value to the list `words`, in the unit of the range's end. */
 bool range_expand(struct span range, struct buf *words, struct error *error);
+
+/* The same for values and ranges with commas between them. */
+bool range_expand_list(struct span list, struct buf *words, struct error *error);

@@ -49,13 +49,7 @@ static bool collect(void *target, const char *value, struct error *error)
     if (!*value || !takes_lists(&dimension->entry))
         return add_value(dimension, value, error);
     struct buf words = {0};
-    bool valid = true;
-    for (struct span rest = span_of(value), item; valid && span_split(&rest, ',', &item);) {
-        if (span_find(item, ':') < item.size)
-            valid = range_expand(item, &words, error);
-        else
-            words_add(&words, item);
-    }
+    bool valid = range_expand_list(span_of(value), &words, error);
     for (struct span rest = buf_span(&words), word; valid && words_next(&rest, &word);)
         valid = add_value(dimension, word.data, error);
     buf_free(&words);

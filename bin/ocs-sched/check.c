@@ -1,0 +1,141 @@
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "base/document.h"
+#include "base/escape.h"
+#include "base/input.h"
+#include "base/program.h"
+#include "base/table.h"
+#include "commands.h"
+#include "ocs/check/audit.h"
+#include "pair.h"
+#include "plot/unit.h"
+
+static double ratio_of(const struct schedule *schedule, const struct audit *audit)
+{
+    return (double)MAX(schedule->total, 1) / (double)MAX(audit->bound, 1);
+}
+
+static json_t *faults_to_json(const struct audit *audit)
+{
+    json_t *faults = json_array();
+    for (enum audit_kind kind = 0; kind < AUDIT_KINDS; kind++) {
+        const struct audit_fault *fault = &audit->faults[kind];
+        char *first = escape_to_name(span_of(fault->first));
+        if (fault->count)
+            json_array_append_new(faults,
+                                  json_pack("{ss sI ss}", "kind", audit_kind_names[kind], "count",
+                                            (json_int_t)fault->count, "first", first));
+        free(first);
+    }
+    return faults;
+}
+
+static void write_json(struct buf *out, const struct schedule *schedule, const struct audit *audit,
+                       bool valid)
+{
+    json_t *document = json_pack("{ss sb so}", "format", "ocs-check/1", "valid", valid, "faults",
+                                 faults_to_json(audit));
+    if (valid)
+        json_object_update_new(
+            document,
+            json_pack("{si sI sI sI sf sf sf sI sI}", "ports", schedule->ports, "day_count",
+                      (json_int_t)schedule->day_count, "total_ns", (json_int_t)schedule->total,
+                      "lower_bound_ns", (json_int_t)audit->bound, "ratio",
+                      ratio_of(schedule, audit), "duty_cycle", audit->duty_cycle, "utilization",
+                      audit->utilization, "bytes", (json_int_t)MIN(audit->bytes, 9e18),
+                      "packet_bytes", (json_int_t)MIN(audit->packet_bytes + 0.5, 9e18)));
+    document_write(out, document);
+    json_decref(document);
+}
+
+static void write_figures(struct buf *out, const struct schedule *schedule,
+                          const struct audit *audit)
+{
+    struct table table = {.layout = "ll"};
+    table_add(&table, "schedule\tvalid");
+    table_add(&table, "ports\t%u", schedule->ports);
+    table_add(&table, "days\t%zu", schedule->day_count);
+    table_add(&table, "total\t%s",
+              unit_format_to(clock_seconds(schedule->total), UNIT_SECONDS, 4).text);
+    table_add(&table, "lower bound\t%s",
+              unit_format_to(clock_seconds(audit->bound), UNIT_SECONDS, 4).text);
+    table_add(&table, "ratio\t%.3f", ratio_of(schedule, audit));
+    table_add(&table, "duty cycle\t%s", unit_format(audit->duty_cycle, UNIT_SHARE).text);
+    table_add(&table, "utilization\t%s", unit_format(audit->utilization, UNIT_SHARE).text);
+    table_add(&table, "bytes\t%.0f", audit->bytes);
+    if (schedule->optics.packet_rate)
+        table_add(&table, "  by packet\t%.0f", audit->packet_bytes);
+    table_finish(&table, out);
+}
+
+static void tell_faults(const struct audit *audit, const char *name)
+{
+    for (const struct audit_fault *fault = audit->faults; fault < audit->faults + AUDIT_KINDS;
+         fault++) {
+        char *first = escape_to_name(span_of(fault->first));
+        if (fault->count > 1)
+            program_warn("%s: %s (and %ju more like it)", name, first, (uintmax_t)fault->count - 1);
+        else if (fault->count)
+            program_warn("%s: %s", name, first);
+        free(first);
+    }
+}
+
+static bool judge(const struct timetable *timetable, const struct demand *demand, const char *name,
+                  bool as_json, struct output *output, struct error *error)
+{
+    const struct schedule *schedule = timetable->schedule;
+    struct audit audit;
+    bool valid = audit_schedule(schedule, timetable->labels, demand, &audit, error);
+    tell_faults(&audit, name);
+    if (valid && schedule->lower_bound > audit.bound)
+        program_warn("%s: lower_bound_ns is %jd, and only %jd can be confirmed", name,
+                     (intmax_t)schedule->lower_bound, (intmax_t)audit.bound);
+    if (as_json)
+        write_json(output_buffer(output), schedule, &audit, valid);
+    else if (valid)
+        write_figures(output_buffer(output), schedule, &audit);
+    else
+        buf_add_text(output_buffer(output), "schedule  invalid\n");
+    return output_finish(output, true, error) &&
+           (valid || error_no(error, "%s: the schedule is invalid", name));
+}
+
+bool command_check(int argc, char **argv, struct error *error)
+{
+    struct options_list list = {0};
+    struct optics given;
+    bool as_json = false;
+    const char *output_path = NULL;
+    const struct options_entry own[] = {
+        {"json", 0, NULL, "print JSON", options_set_flag, &as_json},
+        {"output", 'o', "FILE", "write to FILE, replacing it whole", options_set_text,
+         &output_path},
+        {0},
+    };
+    pair_add_options(&given, &list);
+    options_list_add(&list, own);
+    struct traffic *traffic = traffic_create(&list);
+    char **operands = options_parse(
+        &(struct options){"Verify that a schedule serves a demand, or name its faults.\n\n"
+                          "  ocs-sched plan matrix.csv | ocs-sched check - matrix.csv\n\n"
+                          "Usage: ocs-sched check SCHEDULE DEMAND [OPTION]...\n",
+                          list.entries, false},
+        argc, argv);
+    if (!operands[0] || !operands[1])
+        options_fail("it needs a SCHEDULE and a DEMAND");
+    if (operands[2])
+        options_fail("'%s' is one argument too many", operands[2]);
+    struct output *output = pair_open_output(traffic, operands[0], operands[1], output_path, error);
+    struct timetable *timetable = output ? pair_read_schedule(operands[0], &given, error) : NULL;
+    struct demand *demand = timetable ? traffic_read_demand(traffic, operands[1], error) : NULL;
+    bool valid = demand
+                     ? judge(timetable, demand, input_name_of(operands[0]), as_json, output, error)
+                     : output_finish(output, false, error);
+    demand_destroy(demand);
+    timetable_destroy(timetable);
+    traffic_destroy(traffic);
+    free(list.entries);
+    return valid;
+}

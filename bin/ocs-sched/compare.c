@@ -1,0 +1,215 @@
+#include <string.h>
+
+#include "base/document.h"
+#include "base/file.h"
+#include "base/mem.h"
+#include "base/program.h"
+#include "base/range.h"
+#include "base/words.h"
+#include "commands.h"
+#include "ocs/report/contest.h"
+#include "ocs/report/standings.h"
+#include "operation.h"
+#include "traffic.h"
+
+struct sweep {
+    options_setter *set_day; /* the other commands' --day */
+    int64_t *days;           /* rising */
+    size_t count;
+};
+
+struct request {
+    struct operation operation;
+    struct sweep sweep;
+    bool simulates;
+    const char *svg_path;
+    const char *path;
+    struct traffic *traffic;
+    struct online_settings *entrants;
+    size_t count;
+};
+
+static bool add_day(struct sweep *sweep, const char *text, struct error *error)
+{
+    int64_t day = 0;
+    if (!sweep->set_day(&day, text, error))
+        return false;
+    size_t at = 0;
+    while (at < sweep->count && sweep->days[at] < day)
+        at++;
+    if (at < sweep->count && sweep->days[at] == day)
+        return true;
+    sweep->days = mem_grow(sweep->days, sweep->count, sizeof day);
+    memmove(&sweep->days[at + 1], &sweep->days[at], (sweep->count++ - at) * sizeof day);
+    sweep->days[at] = day;
+    return true;
+}
+
+static bool add_days(void *sweep, const char *value, struct error *error)
+{
+    struct buf words = {0};
+    bool valid = range_expand_list(span_of(value), &words, error) &&
+                 (words.size || error_input(error, "it needs a day, such as 70us"));
+    for (struct span rest = buf_span(&words), word; valid && words_next(&rest, &word);)
+        valid = add_day(sweep, word.data, error);
+    buf_free(&words);
+    return valid;
+}
+
+static bool add_algos(void *names, const char *value, struct error *error)
+{
+    for (struct span rest = span_of(value), name; span_split(&rest, ',', &name);)
+        words_add(names, name);
+    return *value || error_input(error, "it needs a name, such as best");
+}
+
+/* What is small follows the day, so each entrant is resolved by itself. */
+static struct online_settings settings_for(const struct request *request, const char *algo,
+                                           int64_t day)
+{
+    struct operation operation = request->operation;
+    struct online_settings *settings = &operation.settings;
+    operation.algo = algo;
+    settings->optics.day = day;
+    if (request->simulates) {
+        operation_resolve(&operation, true);
+        return *settings;
+    }
+    struct error error;
+    unsigned planner = 0;
+    if (!options_choose(algo_names, algo, &planner, &error))
+        options_fail("--algo: %s; sim's algorithms need --sim", error.text);
+    settings->algo = ONLINE_PLANNED;
+    settings->planner = planner;
+    return *settings;
+}
+
+static void enter(struct request *request, const char *algo)
+{
+    for (size_t i = 0; i < request->count; i++)
+        if (strcmp(online_algo_name(&request->entrants[i]), algo) == 0)
+            return;
+    size_t days = strcmp(algo, "packet") == 0 ? 0 : request->sweep.count;
+    for (size_t i = 0; i < (days ?: 1); i++) {
+        struct online_settings settings =
+            settings_for(request, algo, days ? request->sweep.days[i] : 0);
+        *mem_append(request->entrants, request->count) = settings;
+    }
+}
+
+static void enter_all(struct request *request, struct span names)
+{
+    struct online_settings online = {.algo = ONLINE_PACKET};
+    enum online_algo end = names.size ? ONLINE_PACKET + 1 : ONLINE_PLANNED;
+    for (; request->simulates && online.algo < end; online.algo++)
+        enter(request, online_algo_name(&online));
+    for (enum algo planner = 0; !names.size && planner < ALGO_COUNT; planner++)
+        enter(request, algo_names[planner]);
+    for (struct span name; words_next(&names, &name);)
+        enter(request, name.data);
+}
+
+static void refuse_idle_options(const struct request *request, const struct online_settings *usual)
+{
+    const struct online_settings *given = &request->operation.settings;
+    if (request->simulates && given->optics.multicast)
+        options_fail("--multicast is for plans; with --sim, scft multicasts by itself");
+    if (!request->simulates &&
+        (given->small != usual->small || given->control_delay != usual->control_delay ||
+         given->beta != usual->beta || given->oversubscription != usual->oversubscription))
+        options_fail("--small, --control-delay, --beta and --oversubscription need --sim");
+}
+
+static void parse(struct request *request, int argc, char **argv)
+{
+    struct options_list list = {0};
+    struct buf names = {0};
+    const struct options_entry own[] = {
+        {"sim", 0, NULL, "simulate, with the packet switch as the baseline", options_set_flag,
+         &request->simulates},
+        {"multicast", 0, NULL, "let receivers share a sender in plans", options_set_flag,
+         &request->operation.settings.optics.multicast},
+        {"svg", 0, "FILE", "also draw the results", options_set_text, &request->svg_path},
+        {0},
+    };
+    options_list_add(&list, own);
+    operation_add_options(&request->operation, &list);
+    struct online_settings usual = request->operation.settings;
+    request->sweep.set_day = options_list_find(&list, "day")->set;
+    *options_list_find(&list, "day") = (struct options_entry){
+        "day", 0, "LIST", "days to try, as in 60us,90us or 20us:320us:x2", add_days,
+        &request->sweep};
+    *options_list_find(&list, "algo") = (struct options_entry){
+        "algo", 0, "LIST", "only these, as in best,eclipse", add_algos, &names};
+    request->traffic = traffic_create(&list);
+    char **operands = options_parse(
+        &(struct options){
+            "Put one traffic through every planner, or with --sim through every scheduler.\n\n"
+            "  ocs-sched compare matrix.csv --rate 10G --night 10us\n"
+            "  ocs-sched compare flows.csv --sim --oversubscription 40 --day 60us:300us:60us\n\n"
+            "Usage: ocs-sched compare TRAFFIC [OPTION]...\n",
+            list.entries, false},
+        argc, argv);
+    request->path = operands[0];
+    if (!request->path)
+        options_fail("no TRAFFIC is given");
+    if (operands[1])
+        options_fail("'%s' is one argument too many", operands[1]);
+    if (request->svg_path &&
+        file_outputs_clash(request->svg_path, request->operation.output_path ?: "-"))
+        options_fail("--svg and the results go to one file");
+    refuse_idle_options(request, &usual);
+    enter_all(request, buf_span(&names));
+    buf_free(&names);
+    free(list.entries);
+}
+
+static json_t *run(const struct request *request, struct error *error)
+{
+    json_t *comparison = NULL;
+    if (request->simulates) {
+        struct flows *flows = traffic_read_flows(request->traffic, request->path, error);
+        if (flows)
+            comparison =
+                contest_simulate(flows, request->entrants, request->count, program_warner, error);
+        flows_destroy(flows);
+    } else {
+        struct demand *demand = traffic_read_demand(request->traffic, request->path, error);
+        if (demand)
+            comparison =
+                contest_plan(demand, request->entrants, request->count, program_warner, error);
+        demand_destroy(demand);
+    }
+    program_progress_end();
+    return comparison;
+}
+
+static bool run_and_print(const struct request *request, struct buf *out, struct error *error)
+{
+    struct output *svg = NULL;
+    if (request->svg_path &&
+        !(svg = traffic_open_output(request->traffic, request->path, request->svg_path, error)))
+        return false;
+    json_t *comparison = run(request, error);
+    bool done = comparison != NULL;
+    if (done)
+        (request->operation.json ? document_write : standings_write)(out, comparison);
+    if (done && svg)
+        standings_draw(output_buffer(svg), comparison);
+    json_decref(comparison);
+    return svg ? output_finish(svg, done, error) : done;
+}
+
+bool command_compare(int argc, char **argv, struct error *error)
+{
+    struct request request = {0};
+    parse(&request, argc, argv);
+    struct output *output =
+        traffic_open_output(request.traffic, request.path, request.operation.output_path, error);
+    bool done = output_finish(
+        output, output && run_and_print(&request, output_buffer(output), error), error);
+    traffic_destroy(request.traffic);
+    free(request.entrants);
+    free(request.sweep.days);
+    return done;
+}

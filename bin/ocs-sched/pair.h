@@ -1,0 +1,16 @@
+/* What check and plot share: a schedule and a demand, each in its file. */
+#pragma once
+
+#include "ocs/check/timetable.h"
+#include "traffic.h"
+
+/* Opens `output`, unless that would replace an input. Exits if both inputs are stdin. */
+struct output *pair_open_output(const struct traffic *traffic, const char *schedule,
+                                const char *demand, const char *output, struct error *error);
+
+/* Adds --multicast and --packet-rate, for a schedule that does not state them. */
+void pair_add_options(struct optics *given, struct options_list *list);
+
+/* Reads a schedule, and completes it with those options. */
+struct timetable *pair_read_schedule(const char *path, const struct optics *given,
+                                     struct error *error);
