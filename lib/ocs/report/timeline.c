@@ -1,0 +1,273 @@
+#include "ocs/report/timeline.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+#include "base/mem.h"
+#include "ocs/check/ledger.h"
+#include "ocs/report/ports.h"
+#include "plot/axis.h"
+#include "plot/heat.h"
+#include "plot/svg.h"
+
+/* Beyond these, a circuit would be thinner than a pixel or two, or the file large. Circuits are
+ * then summed into a heat map. */
+enum { DAYS_MAX = 400, ROWS_MAX = 1024, CIRCUITS_MAX = 32768 };
+
+enum { SLICES = 200, MARGIN = 24, LINE_HEIGHT = 20, SWATCH = 12 };
+
+/* Light enough for black text, and neighbours differ. */
+static const char *const colours[TILES_COLOURS_MAX] = {
+    "#56a9e3", "#f0a12e", "#3dbf94", "#d98cb8", "#e3d23c", "#ee7350", "#a08cf0", "#93c94e",
+    "#3ccbd9", "#c29a6b", "#f2789b", "#7391c2", "#a8a84a", "#cf7be0", "#6fa889", "#ffb3a1"};
+
+#define NIGHT_COLOUR "#50555e"
+#define PALE "fill-opacity=\"0.25\""
+
+struct canvas {
+    const struct timeline *timeline;
+    struct ports rows;
+    struct tiles_box box;
+    double start;  /* the time at the left edge */
+    double length; /* of the time shown */
+    double lit;    /* how much of that the nights and days take */
+
+    struct tiles nights;
+    struct tiles idle;
+    struct tiles used;
+    struct buf names;
+    double *shares; /* for the heat map, by row and slice; or NULL */
+};
+
+static double time_of(const struct schedule *schedule, size_t first, size_t end)
+{
+    double time = 0;
+    for (size_t day = first; day < end; day++)
+        time += (double)schedule->optics.night + (double)schedule->days[day].duration;
+    return time;
+}
+
+static struct canvas lay_out(const struct timeline *timeline, double top)
+{
+    const struct schedule *schedule = timeline->schedule;
+    uint32_t rows = (uint32_t)(timeline->receivers.end - timeline->receivers.first);
+    size_t days = timeline->days.end - timeline->days.first;
+    struct canvas canvas = {
+        .timeline = timeline,
+        .rows = {timeline->labels, (uint32_t)timeline->receivers.first, rows},
+        .start = time_of(schedule, 0, timeline->days.first),
+        .lit = time_of(schedule, timeline->days.first, timeline->days.end),
+    };
+    bool shows_end = timeline->days.end == schedule->day_count;
+    canvas.length = fmax(fmax(canvas.lit, shows_end ? (double)schedule->total - canvas.start : 0), 1);
+    double left = MARGIN + ports_margin(canvas.rows);
+    double row_height = fmax(1, fmin(floor(900.0 / MAX(rows, 1)), 28));
+    canvas.box = (struct tiles_box){left, top, TIMELINE_WIDTH - left - 2 * MARGIN,
+                                    MAX(rows, 1) * row_height};
+    if (days > DAYS_MAX || rows > ROWS_MAX || days * rows > CIRCUITS_MAX) {
+        canvas.shares = mem_array(double, (size_t)ports_cells(rows) * SLICES);
+        canvas.box.width -= HEAT_KEY_WIDTH - MARGIN;
+        canvas.box.height = fmax(160, fmin(canvas.box.height, 512));
+    }
+    return canvas;
+}
+
+static double x_of(const struct canvas *canvas, double time)
+{
+    return canvas->box.left + time / canvas->length * canvas->box.width;
+}
+
+static struct tiles_box column_at(const struct canvas *canvas, double time, int64_t duration)
+{
+    return (struct tiles_box){x_of(canvas, time), canvas->box.top,
+                              (double)duration / canvas->length * canvas->box.width,
+                              canvas->box.height};
+}
+
+/* With more senders than colours, neighbours share one. */
+static uint32_t senders_per_colour(const struct canvas *canvas)
+{
+    return (canvas->timeline->schedule->ports + TILES_COLOURS_MAX - 1) / TILES_COLOURS_MAX;
+}
+
+/* If its label does not fit, nothing is written: a number might pass for another's label. */
+static void name_sender(struct canvas *canvas, uint32_t sender, struct tiles_box box)
+{
+    char *name = ports_name(canvas->rows.labels, sender);
+    if (box.height >= 11 && fmin(svg_text_width(name), PORTS_NAME_ROOM) + 2 <= box.width)
+        svg_fitted_text(&canvas->names, box.left + box.width / 2, box.top + box.height / 2 + 4,
+                        PORTS_NAME_ROOM, "", name);
+    free(name);
+}
+
+static void add_circuit(struct canvas *canvas, uint32_t row, uint32_t sender, double time,
+                        int64_t duration, int64_t busy)
+{
+    struct tiles_box box = column_at(canvas, time, duration);
+    double pitch = box.height / canvas->rows.count;
+    double gap = pitch >= 20 ? 1 : pitch >= 6 ? 0.5 : 0;
+    box.top += row * pitch + gap;
+    box.height = pitch - 2 * gap;
+    name_sender(canvas, sender, box);
+    size_t colour = sender / senders_per_colour(canvas);
+    if (busy < duration)
+        tiles_add(&canvas->idle, colour, box);
+    box.width = column_at(canvas, time, busy).width;
+    if (busy)
+        tiles_add(&canvas->used, colour, box);
+}
+
+static void add_share(struct canvas *canvas, uint32_t row, double time, int64_t busy)
+{
+    uint32_t per_cell = ports_per_cell(canvas->rows.count);
+    uint32_t sharers = MIN(per_cell, canvas->rows.count - row / per_cell * per_cell);
+    double *shares = &canvas->shares[(size_t)(row / per_cell) * SLICES];
+    double from = time / canvas->length * SLICES;
+    double to = fmin((time + (double)busy) / canvas->length * SLICES, SLICES);
+    for (int slice = (int)from; slice < to; slice++)
+        shares[slice] += (fmin(to, slice + 1) - fmax(from, slice)) / sharers;
+}
+
+/* `time` is when its night starts, and `busy` is NULL if the demand is unknown. */
+static void add_day(struct canvas *canvas, const struct schedule_day *day, double time,
+                    const int64_t *busy)
+{
+    int64_t night = canvas->timeline->schedule->optics.night;
+    if (night && !canvas->shares)
+        tiles_add(&canvas->nights, 0, column_at(canvas, time, night));
+    time += (double)night;
+    for (uint32_t row = 0; row < canvas->rows.count; row++) {
+        uint32_t receiver = canvas->rows.first + row;
+        int64_t used = busy ? busy[receiver] : day->duration;
+        if (day->from[receiver] < 0)
+            continue;
+        if (canvas->shares)
+            add_share(canvas, row, time, used);
+        else
+            add_circuit(canvas, row, (uint32_t)day->from[receiver], time, day->duration, used);
+    }
+}
+
+/* The days before the first that is shown run too, for what they leave. */
+static void add_days(struct canvas *canvas)
+{
+    const struct timeline *timeline = canvas->timeline;
+    const struct schedule *schedule = timeline->schedule;
+    struct ledger *ledger =
+        timeline->demand ? ledger_create(timeline->demand, &schedule->optics) : NULL;
+    double time = 0;
+    for (size_t day = 0; day < timeline->days.end; day++) {
+        const int64_t *busy = ledger ? ledger_run_day(ledger, &schedule->days[day]) : NULL;
+        if (day < timeline->days.first)
+            continue;
+        add_day(canvas, &schedule->days[day], time, busy);
+        time += time_of(schedule, day, day + 1);
+    }
+    ledger_destroy(ledger);
+}
+
+static void draw_circuits(struct buf *out, struct canvas *canvas)
+{
+    tiles_finish(&canvas->idle, colours, PALE, out);
+    tiles_finish(&canvas->used, colours, "", out);
+    tiles_finish(&canvas->nights, (const char *[]){NIGHT_COLOUR}, "", out);
+    buf_printf(out, "<g text-anchor=\"middle\" font-size=\"11\">\n%s</g>\n",
+               buf_text(&canvas->names));
+    buf_free(&canvas->names);
+    tiles_draw_one(out, canvas->box, "none", "stroke=\"#888\"");
+    static const char tail[] = "packet switch only";
+    if (canvas->timeline->schedule->optics.packet_rate &&
+        x_of(canvas, canvas->length) - x_of(canvas, canvas->lit) > svg_text_width(tail))
+        svg_text(out, x_of(canvas, (canvas->lit + canvas->length) / 2),
+                 canvas->box.top + canvas->box.height / 2 + 4, "text-anchor=\"middle\"", tail);
+}
+
+static void draw_shares(struct buf *out, struct canvas *canvas)
+{
+    size_t rows = ports_cells(canvas->rows.count);
+    for (size_t i = 0; i < rows * SLICES; i++) /* rounding must not stretch the key */
+        canvas->shares[i] = fmin(canvas->shares[i], 1);
+    heat_draw(out,
+              &(struct heat){rows, SLICES, canvas->shares, UNIT_SHARE,
+                             canvas->timeline->demand ? "time with traffic" : "time with a circuit"},
+              canvas->box);
+}
+
+static double draw_time_axis(struct buf *out, const struct canvas *canvas)
+{
+    double bottom = canvas->box.top + canvas->box.height;
+    struct axis axis = {.unit = UNIT_SECONDS, .scale = AXIS_LINEAR};
+    axis_include(&axis, 0);
+    axis_include(&axis, canvas->length / SECOND);
+    axis_fit(&axis, AXIS_TICKS_MAX);
+    for (const struct axis_tick *tick = axis.ticks; tick < axis.ticks + axis.tick_count; tick++) {
+        double x = x_of(canvas, tick->value * SECOND);
+        if (x > x_of(canvas, canvas->length) + 0.5)
+            break;
+        buf_printf(out, "<path stroke=\"#888\" d=\"M%.1f %.1fv5\"/>\n", x, bottom);
+        svg_text(out, x, bottom + 18, "text-anchor=\"middle\"", "%s", tick->label.text);
+    }
+    if (!canvas->timeline->days.first)
+        return bottom + 18;
+    svg_text(out, x_of(canvas, canvas->length / 2), bottom + 36, "text-anchor=\"middle\"",
+             "time since the night before day %zu began, at %s", canvas->timeline->days.first,
+             unit_format_to(canvas->start / SECOND, UNIT_SECONDS, 6).text);
+    return bottom + 36;
+}
+
+struct cursor {
+    double left;
+    double x;
+    double y;
+};
+
+static void draw_entry(struct buf *out, struct cursor *at, const char *colour,
+                       const char *attributes, const char *text)
+{
+    double room = 2 * PORTS_NAME_ROOM;
+    double width = SWATCH + 5 + fmin(svg_text_width(text), room);
+    if (at->x + width > TIMELINE_WIDTH - MARGIN)
+        *at = (struct cursor){at->left, at->left, at->y + LINE_HEIGHT};
+    tiles_draw_one(out, (struct tiles_box){at->x, at->y - 10, SWATCH, SWATCH}, colour, attributes);
+    svg_fitted_text(out, at->x + SWATCH + 5, at->y, room, "", text);
+    at->x += width + 14;
+}
+
+static double draw_legend(struct buf *out, const struct canvas *canvas, double y)
+{
+    uint32_t ports = canvas->timeline->schedule->ports;
+    uint32_t step = senders_per_colour(canvas);
+    struct cursor at = {canvas->box.left + 56, canvas->box.left + 56, y};
+    svg_text(out, canvas->box.left, y, "", "sender");
+    for (uint32_t port = 0; port < ports; port += step) {
+        uint32_t end = MIN(port + step, ports);
+        char *first = ports_name(canvas->rows.labels, port);
+        char *last = ports_name(canvas->rows.labels, end - 1);
+        char *both = mem_printf("%s – %s", first, last);
+        draw_entry(out, &at, colours[port / step], "", end - port > 1 ? both : first);
+        free(first);
+        free(last);
+        free(both);
+    }
+    at = (struct cursor){at.left, at.left, at.y + LINE_HEIGHT};
+    draw_entry(out, &at, NIGHT_COLOUR, "", "night");
+    if (canvas->timeline->demand)
+        draw_entry(out, &at, colours[0], PALE, "pale: a circuit without traffic");
+    return at.y;
+}
+
+double timeline_draw(struct buf *out, const struct timeline *timeline, double top)
+{
+    struct canvas canvas = lay_out(timeline, top);
+    add_days(&canvas);
+    (canvas.shares ? draw_shares : draw_circuits)(out, &canvas);
+    ports_draw_rows(out, canvas.rows, "receiver", canvas.box);
+    double y = draw_time_axis(out, &canvas) + 28;
+    if (!canvas.shares)
+        return draw_legend(out, &canvas, y);
+    svg_text(out, canvas.box.left, y, "",
+             "There are too many circuits to draw each. Pick fewer days or receivers to see their "
+             "senders.");
+    free(canvas.shares);
+    return y;
+}
