@@ -1,0 +1,42 @@
+/* Any file as a schedule. One that is accepted can be audited and drawn, and no valid one beats the
+ * checker's bound. */
+#include "fuzz.h"
+
+#include "ocs/check/audit.h"
+#include "ocs/check/timetable.h"
+#include "ocs/report/picture.h"
+
+/* More would only slow the fuzzer down. */
+enum { PORTS_MAX = 40 };
+
+static void use(const struct timetable *timetable, uint64_t bytes)
+{
+    const struct schedule *schedule = timetable->schedule;
+    struct demand *demand = demand_create(schedule->ports);
+    for (uint32_t port = 1; port < schedule->ports; port++)
+        *demand_at(demand, port / 2, port) = bytes / port;
+    struct audit audit;
+    struct error error;
+    if (audit_schedule(schedule, timetable->labels, demand, &audit, &error))
+        REQUIRE(schedule->optics.multicast || audit.bound <= schedule->total);
+    struct buf out = {0};
+    picture_draw_schedule(
+        &out,
+        &(struct timeline){
+            schedule, demand, timetable->labels, {0, schedule->day_count}, {0, schedule->ports}},
+        timetable->algo);
+    buf_free(&out);
+    demand_destroy(demand);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct span text = {(const char *)data, size};
+    struct error error;
+    timetable_recognise(text);
+    struct timetable *timetable = timetable_parse(text, "x", &error);
+    if (timetable && timetable->schedule->ports <= PORTS_MAX)
+        use(timetable, UINT64_MAX >> size % 64);
+    timetable_destroy(timetable);
+    return 0;
+}
