@@ -137,7 +137,7 @@ static void parse(struct request *request, int argc, char **argv)
     struct online_settings usual = request->operation.settings;
     request->sweep.set_day = options_list_find(&list, "day")->set;
     *options_list_find(&list, "day") = (struct options_entry){
-        "day", 0, "LIST", "days to try, as in 60us,90us or 20us:320us:x2", add_days,
+        "day",          0, "LIST", "days to try, as in 60us,90us or 20us:320us:x2", add_days,
         &request->sweep};
     *options_list_find(&list, "algo") = (struct options_entry){
         "algo", 0, "LIST", "only these, as in best,eclipse", add_algos, &names};

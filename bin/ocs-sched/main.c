@@ -8,6 +8,9 @@ static const struct command {
     command_function *run;
 } commands[] = {
     {{"gen", "generate a benchmark demand, or flows that wait for each other"}, command_gen},
+    {{"check", "verify that a schedule serves a demand"}, command_check},
+    {{"compare", "put one traffic through every algorithm"}, command_compare},
+    {{"plot", "draw a schedule or a demand as SVG"}, command_plot},
     {{"model", "work out when circuits keep up, and what energy they save"}, command_model},
 };
 

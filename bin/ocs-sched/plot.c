@@ -70,8 +70,10 @@ static bool plot_schedule(const struct request *request, const char *path, const
     struct demand *demand =
         demand_path ? traffic_read_demand(request->traffic, demand_path, error) : NULL;
     struct timeline timeline = {timetable->schedule, demand,
-                                timetable->labels ?: demand ? demand->labels : NULL, request->days,
-                                request->receivers};
+                                timetable->labels
+                                    ?: demand ? demand->labels
+                                              : NULL,
+                                request->days, request->receivers};
     bool done = (!demand_path || (demand && review(timetable, demand, error))) &&
                 fit_range(&timeline.days, timeline.schedule->day_count, "days", error) &&
                 fit_range(&timeline.receivers, timeline.schedule->ports, "receivers", error);
@@ -175,8 +177,9 @@ bool command_plot(int argc, char **argv, struct error *error)
     if (operands[1] && operands[2])
         options_fail("'%s' is one argument too many", operands[2]);
     struct output *output =
-        operands[1] ? pair_open_output(request.traffic, operands[0], operands[1], output_path, error)
-                    : traffic_open_output(request.traffic, operands[0], output_path, error);
+        operands[1]
+            ? pair_open_output(request.traffic, operands[0], operands[1], output_path, error)
+            : traffic_open_output(request.traffic, operands[0], output_path, error);
     bool done = output_finish(
         output, output && plot(&request, operands[0], operands[1], output_buffer(output), error),
         error);

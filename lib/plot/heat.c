@@ -83,8 +83,9 @@ static void draw_key(struct buf *out, const char *label, const struct axis *axis
     double bottom = box.top + box.height;
     double step = box.height / SHADES;
     for (size_t shade = 0; shade < SHADES; shade++)
-        tiles_add(&tiles, shade,
-                  (struct tiles_box){box.left, bottom - (double)(shade + 1) * step, box.width, step});
+        tiles_add(
+            &tiles, shade,
+            (struct tiles_box){box.left, bottom - (double)(shade + 1) * step, box.width, step});
     tiles_finish(&tiles, shades, CRISP, out);
     for (const struct axis_tick *tick = axis->ticks; tick < axis->ticks + axis->tick_count; tick++)
         svg_text(out, box.left + box.width + 5,
@@ -98,6 +99,7 @@ void heat_draw(struct buf *out, const struct heat *heat, struct tiles_box box)
     struct axis axis = fit_axis(heat);
     draw_cells(out, heat, &axis, box);
     draw_values(out, heat, &axis, box);
-    draw_key(out, heat->label, &axis,
-             (struct tiles_box){box.left + box.width + 16, box.top, 14, fmin(box.height, KEY_HEIGHT)});
+    draw_key(
+        out, heat->label, &axis,
+        (struct tiles_box){box.left + box.width + 16, box.top, 14, fmin(box.height, KEY_HEIGHT)});
 }

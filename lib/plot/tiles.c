@@ -2,7 +2,8 @@
 
 void tiles_add(struct tiles *tiles, size_t colour, struct tiles_box box)
 {
-    buf_printf(&tiles->outlines[colour], "M%.5g %.5gh%.4gv%.4gH%.5gz", box.left, box.top, box.width, box.height, box.left);
+    buf_printf(&tiles->outlines[colour], "M%.5g %.5gh%.4gv%.4gH%.5gz", box.left, box.top, box.width,
+               box.height, box.left);
 }
 
 void tiles_finish(struct tiles *tiles, const char *const *colours, const char *attributes,

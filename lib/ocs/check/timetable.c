@@ -105,15 +105,15 @@ static const json_t *get_optional(const json_t *object, const char *key)
 static bool read_numbers(struct schedule *schedule, const json_t *head, struct error *error)
 {
     int64_t ports = 0, rate = 0, packet_rate = 0;
-    bool valid = get_whole(head, "ports", 0, OPTICS_PORTS_MAX, &ports, error) &&
-                 get_whole(head, "rate_bps", 1, RATE_MAX, &rate, error) &&
-                 get_whole(head, "night_ns", 0, OPTICS_TIME_MAX, &schedule->optics.night, error) &&
-                 get_whole(head, "total_ns", 0, OPTICS_TIME_MAX, &schedule->total, error) &&
-                 (!get_optional(head, "lower_bound_ns") ||
-                  get_whole(head, "lower_bound_ns", 0, OPTICS_TIME_MAX, &schedule->lower_bound,
-                            error)) &&
-                 (!get_optional(head, "packet_rate_bps") ||
-                  get_whole(head, "packet_rate_bps", 0, RATE_MAX, &packet_rate, error));
+    bool valid =
+        get_whole(head, "ports", 0, OPTICS_PORTS_MAX, &ports, error) &&
+        get_whole(head, "rate_bps", 1, RATE_MAX, &rate, error) &&
+        get_whole(head, "night_ns", 0, OPTICS_TIME_MAX, &schedule->optics.night, error) &&
+        get_whole(head, "total_ns", 0, OPTICS_TIME_MAX, &schedule->total, error) &&
+        (!get_optional(head, "lower_bound_ns") ||
+         get_whole(head, "lower_bound_ns", 0, OPTICS_TIME_MAX, &schedule->lower_bound, error)) &&
+        (!get_optional(head, "packet_rate_bps") ||
+         get_whole(head, "packet_rate_bps", 0, RATE_MAX, &packet_rate, error));
     schedule->ports = valid ? (uint32_t)ports : 0;
     schedule->optics.rate = (double)rate;
     schedule->optics.packet_rate = (double)packet_rate;

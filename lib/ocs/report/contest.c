@@ -39,7 +39,8 @@ static json_t *conclude(const char *mode, uint32_t ports, const struct optics *o
 {
     size_t i = 0;
     const json_t *result = NULL;
-    json_array_foreach (results, i, result) {
+    json_array_foreach(results, i, result)
+    {
         const char *reason = json_string_value(json_object_get(result, "error"));
         if (!reason)
             continue;
@@ -62,12 +63,11 @@ static json_t *plan_one(const struct demand *demand, const struct online_setting
     json_t *figures = NULL;
     if (schedule && (audit_schedule(schedule, NULL, demand, &audit, error) ||
                      error_context(error, "its schedule is invalid")))
-        figures =
-            json_pack("{sI sI sf sI sf sf}", "total_ns", (json_int_t)schedule->total,
-                      "lower_bound_ns", (json_int_t)schedule->lower_bound, "ratio",
-                      (double)MAX(schedule->total, 1) / (double)MAX(schedule->lower_bound, 1),
-                      "day_count", (json_int_t)schedule->day_count, "duty_cycle", audit.duty_cycle,
-                      "utilization", audit.utilization);
+        figures = json_pack("{sI sI sf sI sf sf}", "total_ns", (json_int_t)schedule->total,
+                            "lower_bound_ns", (json_int_t)schedule->lower_bound, "ratio",
+                            (double)MAX(schedule->total, 1) / (double)MAX(schedule->lower_bound, 1),
+                            "day_count", (json_int_t)schedule->day_count, "duty_cycle",
+                            audit.duty_cycle, "utilization", audit.utilization);
     schedule_destroy(schedule);
     return figures;
 }

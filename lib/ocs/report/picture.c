@@ -25,7 +25,7 @@ static struct tiles_box draw_matrix(struct buf *out, const struct demand *demand
 {
     uint32_t per_cell = ports_per_cell(demand->ports);
     size_t cells = ports_cells(demand->ports);
-    double *sums = mem_array(double, cells * cells);
+    double *sums = mem_array(double, cells *cells);
     for (uint32_t sender = 0; sender < demand->ports; sender++)
         for (uint32_t receiver = 0; receiver < demand->ports; receiver++)
             sums[sender / per_cell * cells + receiver / per_cell] +=
@@ -34,8 +34,8 @@ static struct tiles_box draw_matrix(struct buf *out, const struct demand *demand
     double side = cells ? (double)cells * fmin(56, floor(700 / (double)cells)) : 112;
     double margin = ports_margin(ports);
     struct tiles_box box = {MARGIN + margin, top + margin, side, side};
-    char *label = mem_printf(per_cell > 1 ? "bytes in a block of %u by %u ports" : "bytes", per_cell,
-                             per_cell);
+    char *label = mem_printf(per_cell > 1 ? "bytes in a block of %u by %u ports" : "bytes",
+                             per_cell, per_cell);
     heat_draw(out, &(struct heat){cells, cells, sums, UNIT_PLAIN, label}, box);
     ports_draw_rows(out, ports, "sender", box);
     ports_draw_columns(out, ports, "receiver", box);
@@ -93,7 +93,8 @@ static void draw_subtitle(struct buf *out, const struct timeline *timeline, cons
     if (schedule->lower_bound)
         buf_printf(&text, "; lower bound %s", time_text(schedule->lower_bound).text);
     if (timeline->days.end - timeline->days.first < schedule->day_count)
-        buf_printf(&text, "; showing days %zu to %zu", timeline->days.first, timeline->days.end - 1);
+        buf_printf(&text, "; showing days %zu to %zu", timeline->days.first,
+                   timeline->days.end - 1);
     svg_fitted_text(out, MARGIN, SUBTITLE_Y, TIMELINE_WIDTH - 2 * MARGIN, "fill=\"#555\"",
                     buf_text(&text));
     buf_free(&text);
@@ -107,7 +108,8 @@ void picture_draw_schedule(struct buf *out, const struct timeline *timeline, con
     double bottom = timeline_draw(&body, timeline, BODY_Y);
     if (timeline->demand) {
         char *heading = describe_demand(timeline->demand);
-        svg_text(&body, MARGIN, bottom + 44, "font-size=\"16\" font-weight=\"bold\"", "%s", heading);
+        svg_text(&body, MARGIN, bottom + 44, "font-size=\"16\" font-weight=\"bold\"", "%s",
+                 heading);
         free(heading);
         struct tiles_box box = draw_matrix(&body, timeline->demand, timeline->labels, bottom + 64);
         bottom = box.top + box.height;

@@ -125,9 +125,10 @@ static void draw_panel(struct curves *curves, const json_t *results, const struc
     double first = 0, last = 0;
     find_days(results, &first, &last);
     bool sweeps = first < last;
-    curves_add_panel(curves, &(struct curves_panel){.x = {sweeps ? "day" : NULL, UNIT_SECONDS},
-                                                    .y = {column->heading, column->unit},
-                                                    .style = sweeps ? CURVES_LINES : CURVES_POINTS});
+    curves_add_panel(curves,
+                     &(struct curves_panel){.x = {sweeps ? "day" : NULL, UNIT_SECONDS},
+                                            .y = {column->heading, column->unit},
+                                            .style = sweeps ? CURVES_LINES : CURVES_POINTS});
     for (size_t i = 0; i < json_array_size(results); i++) {
         const json_t *result = json_array_get(results, i);
         char *name = name_of(result);
@@ -149,10 +150,10 @@ void standings_draw(struct buf *out, const json_t *comparison)
 {
     double night = json_number_value(json_object_get(comparison, "night_ns")) / SECOND;
     double rate = json_number_value(json_object_get(comparison, "rate_bps"));
-    char *title = mem_printf("%lld ports at %sb/s, with nights of %s",
-                             json_integer_value(json_object_get(comparison, "ports")),
-                             unit_format(rate, UNIT_PLAIN).text,
-                             unit_format(night, UNIT_SECONDS).text);
+    char *title =
+        mem_printf("%lld ports at %sb/s, with nights of %s",
+                   json_integer_value(json_object_get(comparison, "ports")),
+                   unit_format(rate, UNIT_PLAIN).text, unit_format(night, UNIT_SECONDS).text);
     struct curves *curves = curves_create(title);
     for (const struct column *column = columns_of(comparison); column->key; column++)
         if (column->is_drawn)

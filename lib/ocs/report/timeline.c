@@ -59,7 +59,8 @@ static struct canvas lay_out(const struct timeline *timeline, double top)
         .lit = time_of(schedule, timeline->days.first, timeline->days.end),
     };
     bool shows_end = timeline->days.end == schedule->day_count;
-    canvas.length = fmax(fmax(canvas.lit, shows_end ? (double)schedule->total - canvas.start : 0), 1);
+    canvas.length =
+        fmax(fmax(canvas.lit, shows_end ? (double)schedule->total - canvas.start : 0), 1);
     double left = MARGIN + ports_margin(canvas.rows);
     double row_height = fmax(1, fmin(floor(900.0 / MAX(rows, 1)), 28));
     canvas.box = (struct tiles_box){left, top, TIMELINE_WIDTH - left - 2 * MARGIN,
@@ -187,10 +188,11 @@ static void draw_shares(struct buf *out, struct canvas *canvas)
     size_t rows = ports_cells(canvas->rows.count);
     for (size_t i = 0; i < rows * SLICES; i++) /* rounding must not stretch the key */
         canvas->shares[i] = fmin(canvas->shares[i], 1);
-    heat_draw(out,
-              &(struct heat){rows, SLICES, canvas->shares, UNIT_SHARE,
-                             canvas->timeline->demand ? "time with traffic" : "time with a circuit"},
-              canvas->box);
+    heat_draw(
+        out,
+        &(struct heat){rows, SLICES, canvas->shares, UNIT_SHARE,
+                       canvas->timeline->demand ? "time with traffic" : "time with a circuit"},
+        canvas->box);
 }
 
 static double draw_time_axis(struct buf *out, const struct canvas *canvas)
