@@ -1,0 +1,58 @@
+/* Each line is taken alone, as if its partners were always free. */
+#include "ocs/plan/bound.h"
+
+#include <sys/param.h>
+
+#include "base/mem.h"
+
+static int largest_first(const void *first, const void *second)
+{
+    const nanobits *a = first, *b = second;
+    return (*a < *b) - (*a > *b);
+}
+
+/* If k amounts get a circuit, the largest do best. Then k nights pass, the packet switch carries
+ * all other amounts, and the two switches together carry the sum. */
+static int64_t hybrid_bound(const struct problem *problem, nanobits *amounts, uint32_t count,
+                            nanobits sum)
+{
+    qsort(amounts, count, sizeof *amounts, largest_first);
+    int64_t least = nanobits_time(sum, problem->packet_rate), dark = 0;
+    nanobits others = sum;
+    for (uint32_t k = 0; k < count && dark < least; k++) {
+        dark += problem->optics.night;
+        others -= amounts[k];
+        int64_t apart = nanobits_time(others, problem->packet_rate);
+        int64_t together = nanobits_time(sum + (nanobits)dark * problem->rate,
+                                         problem->rate + problem->packet_rate);
+        least = MIN(least, MAX(dark, MAX(apart, together)));
+    }
+    return least;
+}
+
+static int64_t line_bound(const struct problem *problem, uint32_t line, nanobits *amounts)
+{
+    uint32_t count = problem_degree(problem, line);
+    nanobits sum = 0;
+    for (uint32_t i = 0; i < count; i++)
+        sum += amounts[i] =
+            nanobits_of(problem->entries[problem->by_line[problem->first[line] + i]].bytes);
+    if (problem->optics.multicast && line < problem->size && count) { /* one night may do */
+        amounts[0] = sum;
+        count = 1;
+    }
+    return problem->packet_rate ? hybrid_bound(problem, amounts, count, sum)
+                                : nanobits_time(sum, problem->rate) + count * problem->optics.night;
+}
+
+int64_t bound_find(const struct problem *problem)
+{
+    nanobits *amounts = mem_array(nanobits, problem->size);
+    int64_t bound = 0;
+    for (uint32_t line = 0; line < problem_lines(problem); line++) {
+        int64_t own = line_bound(problem, line, amounts);
+        bound = MAX(bound, own);
+    }
+    free(amounts);
+    return bound;
+}

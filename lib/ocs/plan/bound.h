@@ -1,0 +1,7 @@
+/* A time that no schedule beats. See ocs-methods(7). */
+#pragma once
+
+#include "ocs/plan/problem.h"
+
+/* It holds for days of any length. */
+int64_t bound_find(const struct problem *problem);
