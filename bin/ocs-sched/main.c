@@ -7,6 +7,7 @@ static const struct command {
     struct options_command about;
     command_function *run;
 } commands[] = {
+    {{"demand", "print the matrix of any traffic, or convert it"}, command_demand},
     {{"gen", "generate a benchmark demand, or flows that wait for each other"}, command_gen},
     {{"check", "verify that a schedule serves a demand"}, command_check},
     {{"compare", "put one traffic through every algorithm"}, command_compare},

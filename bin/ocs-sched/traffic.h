@@ -12,6 +12,9 @@ struct traffic;
 struct traffic *traffic_create(struct options_list *list);
 void traffic_destroy(struct traffic *traffic);
 
+/* --interval, or 0. */
+int64_t traffic_series_interval(const struct traffic *traffic);
+
 /* Each tells on stderr of what was left out. A matrix is a flow for each entry, and flows are
  * summed.
  */

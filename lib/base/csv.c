@@ -67,16 +67,21 @@ static const char *take_quoted(struct csv *csv, const char *at, const char *end,
     return at;
 }
 
+static inline struct span *add_cell(struct csv *csv)
+{
+    if (csv->count == csv->capacity) {
+        csv->capacity = 2 * csv->capacity + 16;
+        csv->cells = mem_resize(csv->cells, csv->capacity, sizeof *csv->cells);
+    }
+    return &csv->cells[csv->count++];
+}
+
 bool csv_split(struct csv *csv, struct span line)
 {
     const char *end = line.data + line.size;
     csv->count = csv->unquoted.size = 0;
     for (const char *at = line.data;; at++) {
-        if (csv->count == csv->capacity) {
-            csv->capacity = 2 * csv->capacity + 16;
-            csv->cells = mem_resize(csv->cells, csv->capacity, sizeof *csv->cells);
-        }
-        struct span *cell = &csv->cells[csv->count++];
+        struct span *cell = add_cell(csv);
         while (at < end && is_blank(*at) && *at != csv->separator)
             at++;
         if (at < end && *at == '"' && !csv->ignores_quotes)
@@ -86,6 +91,24 @@ bool csv_split(struct csv *csv, struct span line)
         if (!at || at == end)
             return at;
     }
+}
+
+bool csv_split_words(struct csv *csv, struct span line)
+{
+    const char *end = line.data + line.size;
+    csv->count = 0;
+    for (const char *at = line.data; at < end; at += at < end) {
+        if (is_blank(*at))
+            continue;
+        bool is_quoted = *at == '"';
+        const char *start = at += is_quoted;
+        while (at < end && (is_quoted ? *at != '"' : !is_blank(*at)))
+            at++;
+        *add_cell(csv) = (struct span){start, (size_t)(at - start)};
+        if (is_quoted && at == end)
+            return false;
+    }
+    return true;
 }
 
 bool csv_feed(struct csv *csv, struct span line)

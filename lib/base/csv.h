@@ -24,7 +24,10 @@ char csv_guess_separator(struct span line);
 /* Fills `cells`. False if the line ends within quotes; the last cell then has the rest. */
 bool csv_split(struct csv *csv, struct span line);
 
-/* The same for a row whose cells may hold newlines. False asks for its next line. */
+/* The same for cells that have any number of blanks between them, and no separator. */
+bool csv_split_words(struct csv *csv, struct span line);
+
+/* Like csv_split(), for a row whose cells may hold newlines. False asks for its next line. */
 bool csv_feed(struct csv *csv, struct span line);
 
 /* The cell of that number, or an empty one if the row is shorter. */

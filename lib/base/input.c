@@ -20,6 +20,7 @@ struct input {
     int fd;
     enum { CODING_UNKNOWN, CODING_PLAIN, CODING_GZIP } coding;
     struct buf raw; /* read, and not yet decoded */
+    struct buf peeked; /* decoded, and not yet given */
     bool ended;
     z_stream gzip;
     bool within_member;
@@ -57,6 +58,7 @@ void input_close(struct input *input)
         inflateEnd(&input->gzip);
     close(input->fd);
     buf_free(&input->raw);
+    buf_free(&input->peeked);
     free(input->name);
     free(input);
 }
@@ -147,7 +149,7 @@ static bool decode(struct input *input, struct buf *out, struct error *error)
     return true;
 }
 
-enum flow input_read(struct input *input, struct buf *out, struct error *error)
+static enum flow read_decoded(struct input *input, struct buf *out, struct error *error)
 {
     size_t before = out->size;
     while (decode(input, out, error)) {
@@ -164,6 +166,28 @@ enum flow input_read(struct input *input, struct buf *out, struct error *error)
             return flow;
     }
     return FLOW_ERROR;
+}
+
+enum flow input_read(struct input *input, struct buf *out, struct error *error)
+{
+    if (!input->peeked.size)
+        return read_decoded(input, out, error);
+    buf_add(out, buf_span(&input->peeked));
+    buf_free(&input->peeked);
+    return FLOW_ITEM;
+}
+
+struct span input_peek(struct input *input, size_t size)
+{
+    struct error later;
+    while (input->peeked.size < size) {
+        enum flow flow = read_decoded(input, &input->peeked, &later);
+        if (flow == FLOW_END || flow == FLOW_ERROR)
+            break;
+        if (flow == FLOW_WAIT)
+            file_wait(input->fd, POLLIN, NEVER);
+    }
+    return buf_span(&input->peeked);
 }
 
 bool input_skip_mark(struct span *text, struct error *error)

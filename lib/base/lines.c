@@ -26,8 +26,11 @@ struct lines {
 struct lines *lines_open(const char *path, char delimiter, struct error *error)
 {
     struct input *input = input_open(path, error);
-    if (!input)
-        return NULL;
+    return input ? lines_from(input, delimiter) : NULL;
+}
+
+struct lines *lines_from(struct input *input, char delimiter)
+{
     struct lines *lines = mem_new(struct lines);
     lines->input = input;
     lines->delimiter = delimiter;

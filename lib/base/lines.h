@@ -10,6 +10,9 @@ struct lines;
 
 /* "-" is stdin. Lines end with `delimiter`, which the last one may lack. */
 struct lines *lines_open(const char *path, char delimiter, struct error *error);
+
+/* The same for an input that is open, which it takes over. */
+struct lines *lines_from(struct input *input, char delimiter);
 void lines_close(struct lines *lines);
 
 const struct input *lines_input(const struct lines *lines);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <net/ethernet.h>
 #include <pcap/pcap.h>
+#include <pcap/sll.h>
 #include <poll.h>
 #include <sys/param.h>
 
@@ -35,6 +36,17 @@ struct capture_reader {
     error_warner *warn;
     void *context;
 };
+
+bool capture_recognise(struct span start)
+{
+    /* pcap in microseconds, in nanoseconds, and as patched for Linux; and pcapng. */
+    static const uint32_t magics[] = {0xa1b2c3d4, 0xa1b23c4d, 0xa1b2cd34, 0x0a0d0d0a};
+    uint32_t magic = start.size < sizeof magic ? 0 : (uint32_t)bytes_get(start.data, sizeof magic);
+    for (size_t i = 0; i < ARRAY_LENGTH(magics); i++)
+        if (magic == magics[i] || magic == __builtin_bswap32(magics[i]))
+            return true;
+    return false;
+}
 
 static ssize_t read_input(void *cookie, char *room, size_t size)
 {
@@ -78,10 +90,16 @@ static bool read_head(struct capture_reader *reader, struct error *error)
 struct capture_reader *capture_open(const char *path, error_warner *warn, void *context,
                                     struct error *error)
 {
+    struct input *input = input_open(path, error);
+    return input ? capture_from(input, warn, context, error) : NULL;
+}
+
+struct capture_reader *capture_from(struct input *input, error_warner *warn, void *context,
+                                    struct error *error)
+{
     struct capture_reader *reader = mem_new(struct capture_reader);
-    *reader =
-        (struct capture_reader){.input = input_open(path, error), .warn = warn, .context = context};
-    if (reader->input && read_head(reader, error))
+    *reader = (struct capture_reader){.input = input, .warn = warn, .context = context};
+    if (read_head(reader, error))
         return reader;
     capture_close(reader);
     return NULL;
@@ -98,12 +116,24 @@ void capture_close(struct capture_reader *reader)
     free(reader);
 }
 
+static bool is_to_group(int link, struct span frame)
+{
+    if (link != DLT_LINUX_SLL && link != DLT_LINUX_SLL2)
+        return link == DLT_EN10MB && frame.data[0] & 1;
+    uint64_t kind =
+        link == DLT_LINUX_SLL
+            ? bytes_get(frame.data + offsetof(struct sll_header, sll_pkttype), 2)
+            : bytes_get(frame.data + offsetof(struct sll2_header, sll2_pkttype), 1);
+    return kind == LINUX_SLL_BROADCAST || kind == LINUX_SLL_MULTICAST;
+}
+
 static void strip_link(const struct link_layout *layout, struct span frame,
                        struct capture_packet *packet)
 {
     if (frame.size <= layout->size)
         return;
     packet->body = span_skip(frame, layout->size);
+    packet->is_to_group = is_to_group(layout->link, frame);
     if (layout->type_at == NO_TYPE) {
         int version = (uint8_t)packet->body.data[0] >> 4;
         packet->type = version == 4 ? ETHERTYPE_IP : version == 6 ? ETHERTYPE_IPV6 : 0;

@@ -8,14 +8,22 @@ struct capture_packet {
     size_t wire_size; /* of the whole frame; less may have been captured */
     uint16_t type;    /* the EtherType after any VLAN tags; 0 if the frame does not give one */
     int vlan;         /* the outer tag's id, or -1 */
+    bool is_to_group; /* the link says that it is multicast or broadcast */
     struct span body; /* what follows the link's headers; valid until the next read */
 };
 
 struct capture_reader;
 
+/* Whether a file that starts so is a capture. */
+bool capture_recognise(struct span start);
+
 /* "-" is stdin, and the file may be gzipped. Its link is Ethernet, Linux cooked, or raw IP. `warn`
  * hears if it stops within a packet, which then counts as its end. */
 struct capture_reader *capture_open(const char *path, error_warner *warn, void *context,
+                                    struct error *error);
+
+/* The same for an input that is open, which it takes over even if it fails. */
+struct capture_reader *capture_from(struct input *input, error_warner *warn, void *context,
                                     struct error *error);
 void capture_close(struct capture_reader *reader);
 

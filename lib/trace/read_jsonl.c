@@ -3,7 +3,7 @@
 
 #include "base/scan.h"
 #include "base/words.h"
-#include "trace/jsonline.h"
+#include "base/jsonline.h"
 #include "trace/native.h"
 
 static const char not_json[] = "the line is not one JSON object";

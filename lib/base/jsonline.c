@@ -1,4 +1,4 @@
-#include "trace/jsonline.h"
+#include "base/jsonline.h"
 
 #include "base/words.h"
 

@@ -1,0 +1,168 @@
+/* Captures: the unicast IP packets, by their length on the wire. */
+#include "net/capture.h"
+
+#include <inttypes.h>
+#include <net/ethernet.h>
+#include <netinet/ip.h>
+#include <netinet/ip6.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/bytes.h"
+#include "base/mem.h"
+#include "ocs/optics.h"
+#include "ocs/read/reading.h"
+
+enum fate { USED, MULTICAST, NOT_IP, CLIPPED, UNMAPPED, FATE_COUNT };
+
+static const char *const fate_phrases[FATE_COUNT] = {
+    "used", "multicast or broadcast", "not IP", "cut before their addresses", "not in the map",
+};
+
+struct packets {
+    struct reading *reading;
+    struct amount {
+        uint64_t packets;
+        uint64_t bytes;
+    } all, by_fate[FATE_COUNT];
+    int64_t origin;   /* the date of the first */
+    uint32_t *latest; /* by pair of ports: its last flow, plus 1. Only pages in use take memory. */
+};
+
+static struct subnet address_at(struct span body, size_t offset, uint8_t size)
+{
+    struct subnet address = {size, (uint8_t)(8 * size), {0}};
+    memcpy(address.address, body.data + offset, size);
+    return address;
+}
+
+static bool is_group(struct subnet address)
+{
+    uint64_t start = bytes_get(address.address, 4);
+    return address.size == 4 ? IN_MULTICAST(start) || start == INADDR_BROADCAST
+                             : address.address[0] == 0xff;
+}
+
+static enum fate judge(const struct reading *reading, const struct capture_packet *packet,
+                       struct subnet *src, struct subnet *dst)
+{
+    bool is_ipv6 = packet->type == ETHERTYPE_IPV6;
+    size_t offset = is_ipv6 ? offsetof(struct ip6_hdr, ip6_src) : offsetof(struct ip, ip_src);
+    uint8_t size = is_ipv6 ? sizeof(struct in6_addr) : sizeof(struct in_addr);
+    if (!is_ipv6 && packet->type != ETHERTYPE_IP)
+        return NOT_IP;
+    if (packet->body.size < offset + size + size)
+        return CLIPPED;
+    *src = address_at(packet->body, offset, size);
+    *dst = address_at(packet->body, offset + size, size);
+    if (packet->is_to_group || is_group(*dst))
+        return MULTICAST;
+    const struct read_options *options = reading->source.options;
+    return subnets_cover(&reading->subnets, options, *src) &&
+                   subnets_cover(&reading->subnets, options, *dst)
+               ? USED
+               : UNMAPPED;
+}
+
+/* Negative for a packet that is out of order, and older than the first. */
+static int64_t start_of(const struct packets *packets, int64_t date)
+{
+    int64_t interval = packets->reading->source.options->interval ?: 1;
+    int64_t time = date - packets->origin;
+    return time - (time % interval + interval) % interval;
+}
+
+/* Packets of a pair that start together are one flow. */
+static bool add_flow(struct packets *packets, struct transfer flow)
+{
+    struct reading *reading = packets->reading;
+    uint32_t *latest = &packets->latest[flow.src * OPTICS_PORTS_MAX + flow.dst];
+    if (*latest && reading->flows->each[*latest - 1].start == flow.start) {
+        reading->flows->each[*latest - 1].bytes += flow.bytes;
+        return reading_count_bytes(reading, flow.bytes);
+    }
+    *latest = reading->flows->count + 1;
+    return reading_add_flow(reading, flow);
+}
+
+static void count(struct amount *amount, const struct capture_packet *packet)
+{
+    amount->packets++;
+    amount->bytes += packet->wire_size;
+}
+
+static bool add_packet(struct packets *packets, const struct capture_packet *packet)
+{
+    struct reading *reading = packets->reading;
+    struct source *source = &reading->source;
+    struct subnet src;
+    struct subnet dst;
+    enum fate fate = judge(reading, packet, &src, &dst);
+    count(&packets->all, packet);
+    count(&packets->by_fate[fate], packet);
+    if (fate != USED)
+        return true;
+    if (packets->by_fate[USED].packets == 1)
+        packets->origin = packet->date;
+    if (reading->wants_flows && llabs(packet->date - packets->origin) > OPTICS_TIME_MAX / 2)
+        return source_fail(source, "packet %" PRIu64 " is over 15 years from the first",
+                           packets->all.packets);
+    struct transfer flow = {.bytes = packet->wire_size,
+                            .start = reading->wants_flows ? start_of(packets, packet->date) : 0};
+    return subnets_find(&reading->subnets, &reading->ports, source, src, &flow.src) &&
+           subnets_find(&reading->subnets, &reading->ports, source, dst, &flow.dst) &&
+           add_flow(packets, flow);
+}
+
+static void start_from_zero(struct flows *flows)
+{
+    int64_t earliest = 0;
+    for (uint32_t i = 0; i < flows->count; i++)
+        earliest = MIN(earliest, flows->each[i].start);
+    for (uint32_t i = 0; i < flows->count; i++)
+        flows->each[i].start = MIN(flows->each[i].start - earliest, OPTICS_TIME_MAX);
+}
+
+static void report(const struct packets *packets)
+{
+    struct buf text = {0};
+    for (enum fate fate = USED; fate < FATE_COUNT; fate++) {
+        struct amount amount = packets->by_fate[fate];
+        if (amount.packets || fate == USED)
+            buf_printf(&text, "%s%" PRIu64 " %s (%" PRIu64 " bytes)", fate == USED ? "" : ", ",
+                       amount.packets, fate_phrases[fate], amount.bytes);
+    }
+    if (packets->by_fate[USED].packets < packets->all.packets)
+        source_warn(&packets->reading->source, "of %" PRIu64 " packet%s (%" PRIu64 " bytes): %s",
+                    packets->all.packets, plural(packets->all.packets), packets->all.bytes,
+                    buf_text(&text));
+    buf_free(&text);
+}
+
+static bool read_packets(struct packets *packets, struct capture_reader *reader)
+{
+    struct reading *reading = packets->reading;
+    struct capture_packet packet;
+    for (enum flow flow; (flow = capture_read(reader, &packet, reading->source.error)) != FLOW_END;)
+        if (flow == FLOW_ERROR || !add_packet(packets, &packet))
+            return false;
+    start_from_zero(reading->flows);
+    ports_settle(&reading->ports, &reading->source, reading->flows);
+    report(packets);
+    return true;
+}
+
+bool read_capture(struct reading *reading, struct input *input)
+{
+    const struct read_options *options = reading->source.options;
+    struct capture_reader *reader =
+        capture_from(input, options->warn, options->context, reading->source.error);
+    struct packets packets = {
+        .reading = reading,
+        .latest = mem_array(uint32_t, (size_t)OPTICS_PORTS_MAX * OPTICS_PORTS_MAX),
+    };
+    bool done = reader && reading_set_kind(reading, READ_CAPTURE) && read_packets(&packets, reader);
+    capture_close(reader);
+    free(packets.latest);
+    return done;
+}

@@ -1,0 +1,239 @@
+#include "ocs/read/list.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/decimal.h"
+#include "base/jsonline.h"
+#include "base/mem.h"
+#include "base/words.h"
+#include "ocs/optics.h"
+
+enum { IGNORED_MAX = 8 };
+
+const char *const list_key_names[] = {"src", "dst", "bytes", "start_s", "id", "compute_s", "after"};
+
+void list_free(struct list *list)
+{
+    buf_free(&list->after);
+    intern_free(&list->ids.texts);
+    intern_free(&list->ignored);
+    free(list->ids.of_flow);
+    free(list->owners);
+    free(list->lines);
+}
+
+enum list_key list_find_key(struct span name)
+{
+    static const struct {
+        const char *name;
+        enum list_key key;
+    } aliases[] = {{"source", LIST_SRC}, {"dest", LIST_DST}, {"destination", LIST_DST}};
+    const struct csv header = {.cells = &name, .count = 1};
+    for (enum list_key key = 0; key < LIST_KEY_COUNT; key++)
+        if (csv_find(&header, list_key_names[key], 0) != CSV_ABSENT)
+            return key;
+    for (size_t i = 0; i < ARRAY_LENGTH(aliases); i++)
+        if (csv_find(&header, aliases[i].name, 0) != CSV_ABSENT)
+            return aliases[i].key;
+    return LIST_KEY_COUNT;
+}
+
+/* Part of a header is enough, so that the message can name what it lacks. */
+bool list_is_header(const struct csv *row)
+{
+    size_t required = 0;
+    for (size_t i = 0; i < row->count; i++)
+        required += list_find_key(row->cells[i]) < LIST_START;
+    return required > 1;
+}
+
+void list_ignore(struct list *list, struct span name)
+{
+    if (name.size && list->ignored.count < IGNORED_MAX)
+        intern_add(&list->ignored, name);
+}
+
+bool list_split_after(struct list *list, struct span text)
+{
+    if (span_starts_with(text, "[")) {
+        struct jsonline json = {0};
+        jsonline_start(&json, text);
+        bool is_valid = jsonline_take_list(&json, &list->after) && json.at == json.end;
+        jsonline_free(&json);
+        return is_valid || source_fail(&list->reading->source,
+                                       "after: '%.*s' is not a list of ids, as in a;b or [\"a\"]",
+                                       SPAN_BRIEF(text));
+    }
+    for (size_t start = 0, end = 0; end <= text.size; end++) {
+        if (end < text.size && !strchr(" ,;|", text.data[end]))
+            continue;
+        if (end > start)
+            words_add(&list->after, (struct span){text.data + start, end - start});
+        start = end + 1;
+    }
+    return true;
+}
+
+static bool fail_value(struct list *list, enum list_key key, const char *fault)
+{
+    return source_fail(&list->reading->source, "%s: '%.*s' %s", list_key_names[key],
+                       SPAN_BRIEF(list->values[key]), fault);
+}
+
+static bool read_port(struct list *list, enum list_key key, uint32_t *port)
+{
+    struct reading *reading = list->reading;
+    const struct read_options *options = reading->source.options;
+    struct subnet address;
+    if (!options->map && !options->prefix.is_given)
+        return ports_add(&reading->ports, &reading->source, list->values[key], port);
+    if (!subnet_parse(list->values[key], &address))
+        return fail_value(list, key, "is not an IP address, as --map and --prefix need");
+    if (!subnets_cover(&reading->subnets, options, address))
+        return fail_value(list, key, "is not in the map; add it, or give --prefix for the rest");
+    return subnets_find(&reading->subnets, &reading->ports, &reading->source, address, port);
+}
+
+static bool read_bytes(struct list *list, uint64_t *bytes)
+{
+    const char *fault = reading_parse_bytes(list->reading, list->values[LIST_BYTES], 1, bytes);
+    return !fault || fail_value(list, LIST_BYTES, fault);
+}
+
+static bool read_time(struct list *list, enum list_key key, int64_t *time)
+{
+    const struct source *source = &list->reading->source;
+    struct span text = list->values[key];
+    if (!text.size ||
+        (source_parse_scaled(source, text, 9, time) && *time >= 0 && *time <= OPTICS_TIME_MAX))
+        return true;
+    double seconds = 0;
+    return fail_value(list, key,
+                      !source_parse_real(source, text, &seconds) ? "is not a number of seconds"
+                      : seconds < 0                              ? "is negative"
+                                    : "is over 30 years; count from the start of the trace");
+}
+
+static bool add_id(struct list *list, struct span id, uint32_t *text)
+{
+    uint32_t count = list->ids.texts.count;
+    *text = intern_add(&list->ids.texts, id);
+    if (*text < count)
+        return true;
+    list->owners = mem_grow(list->owners, count, sizeof *list->owners);
+    list->owners[count] = INTERN_ABSENT;
+    return source_check_name(&list->reading->source, id);
+}
+
+static bool read_id(struct list *list, uint32_t index)
+{
+    struct span id = list->values[LIST_ID];
+    list->ids.of_flow = mem_grow(list->ids.of_flow, index, sizeof *list->ids.of_flow);
+    uint32_t *text = &list->ids.of_flow[index];
+    *text = INTERN_ABSENT;
+    if (!id.size)
+        return true;
+    if (!add_id(list, id, text))
+        return false;
+    if (list->owners[*text] != INTERN_ABSENT)
+        return source_fail(&list->reading->source,
+                           "the id '%.*s' is already that of the flow on line %" PRIu64,
+                           SPAN_BRIEF(id), list->lines[list->owners[*text]]);
+    list->owners[*text] = index;
+    list->has_ids = true;
+    return true;
+}
+
+/* A flow may wait for a later one, so until the end `after` holds the numbers of texts. */
+static bool read_after(struct list *list)
+{
+    uint32_t text = 0;
+    for (struct span rest = buf_span(&list->after), id; words_next(&rest, &id);) {
+        if (!add_id(list, id, &text))
+            return false;
+        flows_add_after(list->reading->flows, text);
+    }
+    return true;
+}
+
+bool list_add(struct list *list)
+{
+    struct reading *reading = list->reading;
+    if (reading->kind != READ_FLOWS && !reading_set_kind(reading, READ_FLOWS))
+        return false;
+    for (enum list_key key = 0; key < LIST_START; key++)
+        if (!list->values[key].size)
+            return source_fail(&reading->source, "the flow has no %s; each needs src, dst and bytes",
+                               list_key_names[key]);
+    uint32_t index = reading->flows->count;
+    list->lines = mem_grow(list->lines, index, sizeof *list->lines);
+    list->lines[index] = reading->source.line;
+    struct transfer flow = {0};
+    return read_port(list, LIST_SRC, &flow.src) && read_port(list, LIST_DST, &flow.dst) &&
+           read_bytes(list, &flow.bytes) && read_time(list, LIST_START, &flow.start) &&
+           read_time(list, LIST_COMPUTE, &flow.compute) && reading_add_flow(reading, flow) &&
+           read_id(list, index) && read_after(list);
+}
+
+/* Where no flow has an id, each goes by its number from 1. */
+static uint32_t find_owner(const struct list *list, uint32_t text)
+{
+    int64_t number = 0;
+    if (list->has_ids)
+        return list->owners[text];
+    return decimal_parse_whole(intern_text(&list->ids.texts, text), &number) && number > 0 &&
+                   number <= list->reading->flows->count
+               ? (uint32_t)number - 1
+               : INTERN_ABSENT;
+}
+
+static bool resolve(struct list *list, uint32_t index)
+{
+    struct flows *flows = list->reading->flows;
+    struct source *source = &list->reading->source;
+    for (uint32_t k = 0; k < flows->each[index].after_count; k++) {
+        uint32_t *after = &flows->after[flows->each[index].first_after + k];
+        uint32_t text = *after;
+        *after = find_owner(list, text);
+        if (*after != INTERN_ABSENT)
+            continue;
+        source->line = list->lines[index];
+        return source_fail(source, "after: no flow has the id '%.*s'%s",
+                           SPAN_BRIEF(intern_text(&list->ids.texts, text)),
+                           list->has_ids ? "" : "; without ids, flows are numbered from 1");
+    }
+    return true;
+}
+
+static void report_ignored(const struct list *list)
+{
+    struct buf names = {0};
+    for (uint32_t i = 0; i < list->ignored.count; i++)
+        buf_printf(&names, "%s'%.*s'", i ? ", " : "", SPAN_BRIEF(intern_text(&list->ignored, i)));
+    if (names.size)
+        source_warn(&list->reading->source,
+                    "ignored %s; a flow has src, dst, bytes, id, start_s, after and compute_s",
+                    buf_text(&names));
+    buf_free(&names);
+}
+
+bool list_finish(struct list *list)
+{
+    struct reading *reading = list->reading;
+    struct flows *flows = reading->flows;
+    reading->source.line = 0;
+    for (uint32_t i = 0; i < flows->count; i++)
+        if (!resolve(list, i))
+            return false;
+    if (list->has_ids) {
+        flows->ids = mem_new(struct flow_ids);
+        *flows->ids = list->ids;
+        list->ids = (struct flow_ids){0};
+    }
+    if (flows->after && !list_check_cycles(&reading->source, flows, list->lines))
+        return false;
+    report_ignored(list);
+    ports_settle(&reading->ports, &reading->source, flows);
+    return true;
+}

@@ -1,0 +1,80 @@
+/* A depth-first search with its own stack, as a chain of flows may be millions long. */
+#include <inttypes.h>
+
+#include "base/mem.h"
+#include "ocs/read/list.h"
+
+enum { NAMED_MAX = 12 };
+
+enum mark { UNSEEN, ON_PATH, CLEARED };
+
+struct search {
+    const struct flows *flows;
+    uint8_t *marks;
+    struct step {
+        uint32_t flow;
+        uint32_t followed; /* how many of those that it waits for */
+    } *path;
+    uint32_t depth;
+};
+
+static void enter(struct search *search, uint32_t flow)
+{
+    search->marks[flow] = ON_PATH;
+    search->path[search->depth++] = (struct step){flow, 0};
+}
+
+/* Returns where on the path a cycle starts, which runs to its end; or NULL. */
+static const struct step *search_from(struct search *search, uint32_t root)
+{
+    for (enter(search, root); search->depth;) {
+        struct step *step = &search->path[search->depth - 1];
+        const struct transfer *flow = &search->flows->each[step->flow];
+        if (step->followed == flow->after_count) {
+            search->marks[step->flow] = CLEARED;
+            search->depth--;
+            continue;
+        }
+        uint32_t next = search->flows->after[flow->first_after + step->followed++];
+        if (search->marks[next] == ON_PATH) {
+            while (step->flow != next)
+                step--;
+            return step;
+        }
+        if (search->marks[next] == UNSEEN)
+            enter(search, next);
+    }
+    return NULL;
+}
+
+static void describe(struct buf *out, const struct search *search, const struct step *cycle)
+{
+    size_t length = (size_t)(search->path + search->depth - cycle);
+    for (size_t i = 0; i < length && i < NAMED_MAX; i++) {
+        flows_write_id(out, search->flows, cycle[i].flow);
+        buf_add_text(out, " after ");
+    }
+    if (length > NAMED_MAX)
+        buf_printf(out, "%zu more after ", length - NAMED_MAX);
+    flows_write_id(out, search->flows, cycle->flow);
+}
+
+bool list_check_cycles(struct source *source, const struct flows *flows, const uint64_t *lines)
+{
+    struct search search = {flows, mem_array(uint8_t, flows->count),
+                            mem_array(struct step, flows->count), 0};
+    const struct step *cycle = NULL;
+    for (uint32_t i = 0; i < flows->count && !cycle; i++)
+        if (search.marks[i] == UNSEEN)
+            cycle = search_from(&search, i);
+    if (cycle) {
+        struct buf text = {0};
+        describe(&text, &search, cycle);
+        source->line = lines[cycle->flow];
+        source_fail(source, "flows wait in a cycle, so none can start: %s", buf_text(&text));
+        buf_free(&text);
+    }
+    free(search.marks);
+    free(search.path);
+    return !cycle;
+}

@@ -1,0 +1,73 @@
+/* A flow list as a table. */
+#include "ocs/read/list.h"
+
+struct table_reader {
+    struct list list;
+    size_t columns[LIST_KEY_COUNT];
+    size_t width;
+};
+
+static bool read_header(struct table_reader *table, struct source *source)
+{
+    const struct csv *row = &source->row;
+    table->width = row->count;
+    for (enum list_key key = 0; key < LIST_KEY_COUNT; key++)
+        table->columns[key] = CSV_ABSENT;
+    for (size_t column = 0; column < row->count; column++) {
+        enum list_key key = list_find_key(row->cells[column]);
+        if (key == LIST_KEY_COUNT)
+            list_ignore(&table->list, row->cells[column]);
+        else if (table->columns[key] == CSV_ABSENT)
+            table->columns[key] = column;
+        else
+            return source_fail(source, "two columns are for %s; rename one", list_key_names[key]);
+    }
+    for (enum list_key key = 0; key < LIST_START; key++)
+        if (table->columns[key] == CSV_ABSENT)
+            return source_fail(source, "no column is called %s; flows need src, dst and bytes",
+                               list_key_names[key]);
+    return true;
+}
+
+static void assume_header(struct table_reader *table)
+{
+    table->width = LIST_START + 1;
+    for (enum list_key key = 0; key < LIST_KEY_COUNT; key++)
+        table->columns[key] = key < table->width ? key : CSV_ABSENT;
+}
+
+static bool read_row(struct table_reader *table, struct source *source)
+{
+    struct list *list = &table->list;
+    const struct csv *row = &source->row;
+    if (csv_width(row) > table->width)
+        return source_fail(source, "the row has %zu cells, and there are only %zu columns",
+                           csv_width(row), table->width);
+    for (enum list_key key = 0; key < LIST_AFTER; key++)
+        list->values[key] = csv_cell(row, table->columns[key]);
+    list->after.size = 0;
+    return list_split_after(list, csv_cell(row, table->columns[LIST_AFTER])) && list_add(list);
+}
+
+/* Files that were joined have a header on later lines too. */
+static bool is_header(const struct table_reader *table, const struct csv *row, bool is_first)
+{
+    struct span bytes = csv_cell(row, table->columns[LIST_BYTES]);
+    return (is_first || (bytes.size && bytes.data[0] > '9')) && list_is_header(row);
+}
+
+bool read_list_text(struct reading *reading)
+{
+    struct source *source = &reading->source;
+    struct table_reader table = {.list = {.reading = reading}};
+    assume_header(&table);
+    for (bool is_first = true; source_next_row(source); is_first = false) {
+        if (is_header(&table, &source->row, is_first))
+            read_header(&table, source);
+        else
+            read_row(&table, source);
+    }
+    bool done = !source->failed && list_finish(&table.list);
+    list_free(&table.list);
+    return done;
+}

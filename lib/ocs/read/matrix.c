@@ -1,0 +1,176 @@
+/* Matrices as text, with labels above the columns, before the rows, both or neither. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/mem.h"
+#include "ocs/read/grid.h"
+
+struct matrix {
+    struct source *source;
+    struct grid grid;
+    struct buf header; /* the line, if there is one */
+    bool has_row_labels;
+    bool rows_match_columns; /* by label, in any order */
+    struct intern columns;
+    struct intern rows;
+};
+
+static bool is_number(const struct source *source, struct span cell)
+{
+    double value = 0;
+    return source_parse_real(source, cell, &value);
+}
+
+static bool is_name(const struct source *source, struct span cell)
+{
+    return !is_number(source, cell) && !grid_is_dash(cell);
+}
+
+static bool is_same(struct span a, struct span b)
+{
+    return a.size == b.size && (!a.size || memcmp(a.data, b.data, a.size) == 0);
+}
+
+static bool has_cell(const struct csv *row, size_t start, struct span cell)
+{
+    for (size_t i = start; i < row->count; i++)
+        if (is_same(row->cells[i], cell))
+            return true;
+    return false;
+}
+
+/* `second` has no cells if there is no such row. */
+static bool is_header(const struct source *source, const struct csv *first,
+                      const struct csv *second)
+{
+    size_t width = csv_width(first);
+    size_t names = 0;
+    size_t numbers = 0;
+    for (size_t i = 1; i < width; i++) {
+        names += is_name(source, first->cells[i]);
+        numbers += is_number(source, first->cells[i]);
+    }
+    struct span corner = first->cells[0];
+    if (is_number(source, corner))
+        return false;
+    if (width == 1)
+        return is_name(source, corner) && second->count;
+    if (!numbers || (names && !corner.size))
+        return true;
+    /* Numbers are labels if the next row starts with one of them, unless dashes run on down. */
+    return has_cell(first, 1, csv_cell(second, 0)) &&
+           (is_name(source, corner) || !grid_is_dash(csv_cell(second, 1)) ||
+            grid_cells_count(first->cells + 1, width - 1));
+}
+
+static bool read_header(struct matrix *matrix, const struct csv *first, const struct csv *second)
+{
+    size_t width = csv_width(first);
+    struct span label = csv_cell(second, 0);
+    matrix->has_row_labels =
+        !first->cells[0].size || is_name(matrix->source, label) || has_cell(first, 0, label);
+    /* R leaves out the corner. */
+    bool has_corner = matrix->has_row_labels &&
+                      (!first->cells[0].size || (csv_width(second) != width + 1 && width > 1 &&
+                                                 !is_same(first->cells[0], label)));
+    matrix->rows_match_columns = matrix->has_row_labels && has_cell(first, has_corner, label);
+    matrix->grid.is_labelled = true;
+    matrix->grid.allows_blanks = matrix->has_row_labels;
+    if (!grid_set_width(&matrix->grid, width - has_corner))
+        return false;
+    for (size_t i = has_corner; i < width; i++)
+        if (!grid_add_label(matrix->source, &matrix->columns, first->cells[i]))
+            return false;
+    return true;
+}
+
+/* Gives the row's sender, if its label decides that. */
+static bool read_label(struct matrix *matrix, struct span label, uint32_t *sender)
+{
+    uint32_t column = intern_find(&matrix->columns, label);
+    if (!grid_add_label(matrix->source, &matrix->rows, label))
+        return false;
+    if (matrix->rows_match_columns && column == INTERN_ABSENT)
+        return source_fail(matrix->source, "row %" PRIu32 " is for '%.*s', which has no column",
+                           matrix->rows.count, SPAN_BRIEF(label));
+    if (!matrix->rows_match_columns && column != INTERN_ABSENT)
+        return source_fail(matrix->source, "row 1 is for '%s', which has no column",
+                           intern_text(&matrix->rows, 0).data);
+    *sender = matrix->rows_match_columns ? column : GRID_NEXT;
+    return true;
+}
+
+static bool end_labelled(struct matrix *matrix)
+{
+    struct grid *grid = &matrix->grid;
+    struct grid next = {grid->reading, true, grid->allows_blanks, .width = grid->width};
+    bool goes_by_rows = matrix->has_row_labels && !matrix->rows_match_columns;
+    bool done = grid_finish(grid) &&
+                reading_set_labels(grid->reading, goes_by_rows ? &matrix->rows : &matrix->columns);
+    intern_free(&matrix->rows);
+    *grid = next;
+    return done;
+}
+
+static bool add_row(struct matrix *matrix, const struct csv *row, bool follows_gap)
+{
+    struct grid *grid = &matrix->grid;
+    size_t skip = matrix->has_row_labels;
+    uint32_t sender = GRID_NEXT;
+    if (grid->is_labelled && follows_gap && grid->rows && grid->rows == grid->width &&
+        !end_labelled(matrix))
+        return false;
+    if (skip && !read_label(matrix, row->cells[0], &sender))
+        return false;
+    /* Empty cells at the end count only if the row needs them. */
+    size_t count = csv_width(row) - skip;
+    if (count < grid->width && row->count - skip >= grid->width)
+        count = grid->width;
+    return grid_add_row(grid, row->cells + skip, count, sender, follows_gap);
+}
+
+/* Whether there is a header can show only on the second row, so this reads two. */
+static bool read_first_rows(struct matrix *matrix, struct csv *first)
+{
+    struct source *source = matrix->source;
+    uint64_t first_line = source->line;
+    buf_add(&matrix->header, source->text);
+    source_split(first, buf_span(&matrix->header));
+    bool has_second = source_next_row(source);
+    const struct csv *second = has_second ? &source->row : &(struct csv){0};
+    if (source->failed)
+        return false;
+    uint64_t second_line = source->line;
+    source->line = first_line;
+    if (is_header(source, first, second)) {
+        read_header(matrix, first, second);
+    } else {
+        matrix->has_row_labels = is_name(source, first->cells[0]) &&
+                                 !is_number(source, csv_cell(second, 0));
+        matrix->grid.is_labelled = matrix->has_row_labels;
+        add_row(matrix, first, false);
+        matrix->header.size = 0;
+    }
+    source->line = second_line;
+    return !source->failed && (!has_second || add_row(matrix, second, source->follows_gap));
+}
+
+bool read_matrix_text(struct reading *reading)
+{
+    struct source *source = &reading->source;
+    struct matrix matrix = {.source = source, .grid = {.reading = reading}};
+    struct csv first = {.separator = source->row.separator};
+    if (source_next_row(source))
+        read_first_rows(&matrix, &first);
+    while (source_next_row(source)) {
+        if (is_same(source->text, buf_span(&matrix.header)))
+            end_labelled(&matrix);
+        else
+            add_row(&matrix, &source->row, source->follows_gap);
+    }
+    bool done = matrix.grid.is_labelled ? end_labelled(&matrix) : grid_finish(&matrix.grid);
+    csv_free(&first);
+    buf_free(&matrix.header);
+    intern_free(&matrix.columns);
+    return done;
+}

@@ -1,0 +1,161 @@
+/* Tells what a file is from its start, and hands it to that kind's reader. */
+#include "ocs/read/read.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/scan.h"
+#include "net/capture.h"
+#include "ocs/read/list.h"
+
+enum {
+    GLANCE_SIZE = 64 * 1024,
+    TITLES_MAX = 5, /* lines of words above a table */
+};
+
+const char *const read_kind_names[] = {"matrix", "flat", "flows", "coflow", "capture", NULL};
+
+struct layout {
+    bool (*read)(struct reading *reading);
+    char separator;
+    size_t titles;
+};
+
+static bool is_json(struct span line)
+{
+    return scan_text(&line, "{") || scan_text(&line, "[");
+}
+
+/* Two numbers, and then a line with a reducer, unless there are to be none. */
+static bool is_coflow(struct span rest)
+{
+    struct span line;
+    uint32_t ports = 0;
+    uint32_t count = 0;
+    if (!source_glance(&rest, &line) || !scan_number(&line, UINT32_MAX, &ports) ||
+        !scan_number(&line, UINT32_MAX, &count) || scan_trim(line).size)
+        return false;
+    return source_glance(&rest, &line) ? span_find(line, ':') < line.size : ports && !count;
+}
+
+static bool starts_with_letter(struct span line)
+{
+    scan_text(&line, "\"");
+    return line.size && (isalpha((unsigned char)line.data[0]) || (uint8_t)line.data[0] >= 0x80);
+}
+
+/* A table starts at the header of a flow list, or else at the first line that has separators. */
+static struct layout find_table(struct span rest)
+{
+    struct layout layout = {read_matrix_text, SOURCE_BLANKS, 0};
+    struct csv row = {0};
+    struct span line;
+    for (size_t titles = 0; titles <= TITLES_MAX && source_glance(&rest, &line); titles++) {
+        row.separator = source_guess_separator(line);
+        source_split(&row, line);
+        if (list_is_header(&row)) {
+            layout = (struct layout){read_list_text, row.separator, titles};
+            break;
+        }
+        if (layout.separator == SOURCE_BLANKS && row.separator != SOURCE_BLANKS &&
+            csv_width(&row) > 1)
+            layout = (struct layout){read_matrix_text, row.separator, titles};
+        if (!starts_with_letter(line) && csv_width(&row))
+            break;
+    }
+    csv_free(&row);
+    return layout;
+}
+
+static struct layout recognise(struct span start, enum read_kind kind)
+{
+    struct span rest = start;
+    struct span line;
+    if (kind == READ_COFLOW || (kind == READ_ANY && is_coflow(start)))
+        return (struct layout){read_coflows, SOURCE_BLANKS, 0};
+    if (source_glance(&rest, &line) && is_json(line))
+        return (struct layout){read_json, SOURCE_BLANKS, 0};
+    struct layout layout = find_table(start);
+    if (kind != READ_ANY)
+        layout.read = kind == READ_FLOWS ? read_list_text : read_matrix_text;
+    return layout;
+}
+
+static bool check_is_text(struct source *source, struct span start)
+{
+    if (!input_skip_mark(&start, source->error))
+        return source_blame(source);
+    return span_find(start, '\0') == start.size ||
+           source_fail(source, "this is neither text nor a capture; of compressed files, "
+                               "only gzip is read");
+}
+
+static bool read_text(struct reading *reading, struct input *input, struct span start)
+{
+    struct source *source = &reading->source;
+    struct layout layout = recognise(start, source->options->kind);
+    check_is_text(source, start);
+    source_start(source, input);
+    source->row.separator = layout.separator;
+    for (size_t i = 0; i < layout.titles && source_next_line(source); i++)
+        if (starts_with_letter(source->text))
+            source_warn(source, "took this line for a title, and skipped it");
+    return !source->failed && layout.read(reading);
+}
+
+static bool read_any(struct reading *reading, const char *path)
+{
+    const struct read_options *options = reading->source.options;
+    struct error *error = reading->source.error;
+    if (options->map && strcmp(options->map, "-") == 0 && strcmp(path, "-") == 0)
+        return error_input(error, "stdin cannot be both the map and the traffic");
+    if (options->map && !subnets_read_map(&reading->subnets, &reading->ports, options, error))
+        return false;
+    struct input *input = input_open(path, error);
+    if (!input)
+        return false;
+    struct span start = input_peek(input, GLANCE_SIZE);
+    bool is_capture =
+        options->kind == READ_ANY ? capture_recognise(start) : options->kind == READ_CAPTURE;
+    bool done = is_capture && start.size ? read_capture(reading, input)
+                                         : read_text(reading, input, start);
+    reading->source.line = 0;
+    return done;
+}
+
+static struct reading begin(const char *path, const struct read_options *options,
+                            struct error *error)
+{
+    return (struct reading){
+        .source = {.name = input_name_of(path), .options = options, .error = error},
+        .kind = READ_ANY,
+        .flows = flows_create(0),
+    };
+}
+
+static void end(struct reading *reading)
+{
+    source_free(&reading->source);
+    ports_free(&reading->ports);
+    subnets_free(&reading->subnets);
+    flows_destroy(reading->flows);
+    demand_destroy(reading->sum);
+}
+
+struct demand *read_demand(const char *path, const struct read_options *options,
+                           struct error *error)
+{
+    struct reading reading = begin(path, options, error);
+    struct demand *demand = read_any(&reading, path) ? reading_take_demand(&reading) : NULL;
+    end(&reading);
+    return demand;
+}
+
+struct flows *read_flows(const char *path, const struct read_options *options, struct error *error)
+{
+    struct reading reading = begin(path, options, error);
+    reading.wants_flows = true;
+    struct flows *flows = read_any(&reading, path) ? reading_take_flows(&reading) : NULL;
+    end(&reading);
+    return flows;
+}

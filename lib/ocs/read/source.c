@@ -1,0 +1,201 @@
+#include "ocs/read/source.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/decimal.h"
+#include "base/escape.h"
+#include "base/mem.h"
+#include "base/scan.h"
+#include "ocs/optics.h"
+
+enum {
+    CELLS_MAX = OPTICS_PORTS_MAX * OPTICS_PORTS_MAX, /* a line may hold a whole matrix */
+    LINE_LENGTH_MAX = CELLS_MAX * 32,
+    NUMBER_LENGTH_MAX = 64,
+};
+
+/* Some spreadsheets still end lines as old Macs did. */
+static char find_line_end(struct span start)
+{
+    bool has_only_returns =
+        span_find(start, '\n') == start.size && span_find(start, '\r') + 1 < start.size;
+    return has_only_returns ? '\r' : '\n';
+}
+
+void source_start(struct source *source, struct input *input)
+{
+    source->lines = lines_from(input, find_line_end(input_peek(input, 1)));
+    lines_set_limit(source->lines, LINE_LENGTH_MAX);
+}
+
+void source_free(struct source *source)
+{
+    lines_close(source->lines);
+    csv_free(&source->row);
+}
+
+static bool has_content(struct span line)
+{
+    scan_blanks(&line);
+    return line.size && line.data[0] != '#';
+}
+
+bool source_next_line(struct source *source)
+{
+    struct span *text = &source->text;
+    for (source->follows_gap = false; !source->failed; source->follows_gap = true) {
+        enum flow flow = lines_await(source->lines, text, source->error);
+        if (flow != FLOW_ITEM) {
+            source->failed = flow == FLOW_ERROR;
+            break;
+        }
+        source->line = lines_number(source->lines);
+        /* Files that were joined have a mark on later lines too. */
+        if (text->size && (uint8_t)text->data[0] >= 0xef && !input_skip_mark(text, source->error))
+            return source_blame(source);
+        text->size -= text->size && text->data[text->size - 1] == '\r';
+        if (has_content(*text))
+            return true;
+    }
+    return false;
+}
+
+bool source_glance(struct span *rest, struct span *line)
+{
+    struct error later;
+    while (span_split(rest, find_line_end(*rest), line))
+        if (input_skip_mark(line, &later) && has_content(*line))
+            return true;
+    return false;
+}
+
+static bool has_letters(struct span line)
+{
+    for (size_t i = 0; i < line.size; i++)
+        if (isalpha((unsigned char)line.data[i]) && tolower(line.data[i]) != 'e')
+            return true;
+    return false;
+}
+
+char source_guess_separator(struct span line)
+{
+    /* Decimal commas can outnumber the semicolons between them. */
+    if (span_find(line, ';') < line.size && line.data[0] != ',' && !has_letters(line))
+        return ';';
+    char separator = csv_guess_separator(line);
+    return span_find(line, separator) < line.size ? separator : SOURCE_BLANKS;
+}
+
+bool source_split(struct csv *row, struct span line)
+{
+    return row->separator == SOURCE_BLANKS ? csv_split_words(row, line) : csv_split(row, line);
+}
+
+/* Counts first, as each cell takes memory. */
+static bool has_too_many_cells(struct span line, char separator)
+{
+    size_t count = 0;
+    for (size_t i = 1; line.size > CELLS_MAX && i < line.size; i++)
+        count += separator == SOURCE_BLANKS ? line.data[i] <= ' ' && line.data[i - 1] > ' '
+                                            : line.data[i] == separator;
+    return count > CELLS_MAX;
+}
+
+bool source_next_row(struct source *source)
+{
+    for (bool has_skipped = false; source_next_line(source); has_skipped = true) {
+        if (has_too_many_cells(source->text, source->row.separator))
+            return source_fail(source, "the line has more cells than a matrix of %d ports",
+                               OPTICS_PORTS_MAX);
+        if (!source_split(&source->row, source->text))
+            return source_fail(source, "a quote is not closed on its line");
+        source->follows_gap |= has_skipped;
+        if (csv_width(&source->row))
+            return true;
+    }
+    return false;
+}
+
+static struct span with_point(const struct source *source, struct span text,
+                              char room[NUMBER_LENGTH_MAX])
+{
+    size_t comma = source->row.separator == ';' ? span_find(text, ',') : text.size;
+    if (comma == text.size || text.size > NUMBER_LENGTH_MAX)
+        return text;
+    memcpy(room, text.data, text.size);
+    room[comma] = '.';
+    return (struct span){room, text.size};
+}
+
+bool source_parse_scaled(const struct source *source, struct span text, int scale, int64_t *value)
+{
+    char room[NUMBER_LENGTH_MAX];
+    return decimal_parse(with_point(source, text, room), scale, value);
+}
+
+bool source_parse_real(const struct source *source, struct span text, double *value)
+{
+    char room[NUMBER_LENGTH_MAX];
+    return decimal_parse_real(with_point(source, text, room), value);
+}
+
+bool source_check_name(struct source *source, struct span name)
+{
+    for (size_t i = 0; i < name.size; i++)
+        if (iscntrl((unsigned char)name.data[i]))
+            return source_fail(source, "the name '%.*s' has a control character", SPAN_BRIEF(name));
+    return escape_is_utf8(name) ||
+           source_fail(source, "the name '%.*s' is not UTF-8; convert the file with iconv",
+                       SPAN_BRIEF(name));
+}
+
+static void locate(const struct source *source, struct error *error)
+{
+    if (source->line)
+        error_add_context(error, "%s:%" PRIu64, source->name, source->line);
+    else
+        error_add_context(error, "%s", source->name);
+}
+
+static void compose(struct error *message, const char *format, va_list args)
+    __attribute__((format(printf, 2, 0)));
+
+static void compose(struct error *message, const char *format, va_list args)
+{
+    char *text = mem_vprintf(format, args);
+    error_input(message, "%s", text);
+    free(text);
+}
+
+bool source_blame(struct source *source)
+{
+    locate(source, source->error);
+    source->failed = true;
+    return false;
+}
+
+bool source_fail(struct source *source, const char *format, ...)
+{
+    if (source->failed) /* the first fault is the cause of the rest */
+        return false;
+    va_list args;
+    va_start(args, format);
+    compose(source->error, format, args);
+    va_end(args);
+    return source_blame(source);
+}
+
+void source_warn(const struct source *source, const char *format, ...)
+{
+    struct error message;
+    va_list args;
+    va_start(args, format);
+    compose(&message, format, args);
+    va_end(args);
+    locate(source, &message);
+    char *text = escape_to_name(span_of(message.text));
+    source->options->warn(source->options->context, text);
+    free(text);
+}

@@ -1,0 +1,57 @@
+/* A file that is being read: its lines, their cells, and messages that say where. */
+#pragma once
+
+#include "base/csv.h"
+#include "base/lines.h"
+#include "ocs/read/read.h"
+
+/* The separator of cells that have only blanks between them. */
+#define SOURCE_BLANKS ' '
+
+struct source {
+    const char *name;
+    const struct read_options *options;
+    struct error *error;
+    bool failed;
+
+    struct lines *lines; /* or NULL for a capture */
+    uint64_t line;       /* the one that messages name, or 0 for none */
+    struct span text;    /* of that line */
+    bool follows_gap;    /* a blank line or a comment came before it */
+    struct csv row;
+};
+
+/* Takes over `input`, to read it as text. */
+void source_start(struct source *source, struct input *input);
+void source_free(struct source *source);
+
+/* These skip blank lines and comments. False at the end, or if the source has now `failed`. */
+bool source_next_line(struct source *source);
+bool source_next_row(struct source *source);
+
+/* For a look at the first lines, before any is read: takes the next one off `rest`. */
+bool source_glance(struct span *rest, struct span *line);
+
+char source_guess_separator(struct span line);
+bool source_split(struct csv *row, struct span line);
+
+/* Reads a decimal number, as decimal_parse() does. Where semicolons separate cells, the decimal
+ * mark may be a comma. */
+bool source_parse_scaled(const struct source *source, struct span text, int scale, int64_t *value);
+bool source_parse_real(const struct source *source, struct span text, double *value);
+
+/* Fails unless `name` is UTF-8 without control characters. */
+bool source_check_name(struct source *source, struct span name);
+
+/* These put the file and line before the text. All but the last return false. */
+bool source_fail(struct source *source, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+bool source_blame(struct source *source);
+void source_warn(const struct source *source, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* For messages, as in "%d row%s". */
+static inline const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}

@@ -1,0 +1,170 @@
+#include "ocs/read/subnets.h"
+
+#include <arpa/inet.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/mem.h"
+#include "base/scan.h"
+
+enum { NAME_SIZE = INET6_ADDRSTRLEN + sizeof "/128" };
+
+void subnets_free(struct subnets *subnets)
+{
+    intern_free(&subnets->blocks);
+    free(subnets->ports);
+}
+
+static struct span key_of(const struct subnet *subnet)
+{
+    return (struct span){(const char *)subnet, offsetof(struct subnet, address) + subnet->size};
+}
+
+/* The block of `bits` that holds `subnet`. */
+static struct subnet widen(struct subnet subnet, uint32_t bits)
+{
+    subnet.bits = (uint8_t)MIN(bits, subnet.bits);
+    for (uint32_t i = subnet.bits / 8U, kept = subnet.bits % 8U; i < subnet.size; i++, kept = 0)
+        subnet.address[i] &= (uint8_t)(0xff00 >> kept);
+    return subnet;
+}
+
+bool subnet_parse(struct span text, struct subnet *subnet)
+{
+    char address[INET6_ADDRSTRLEN] = "";
+    size_t slash = span_find(text, '/');
+    if (!slash || slash >= sizeof address)
+        return false;
+    memcpy(address, text.data, slash);
+    bool is_ipv6 = strchr(address, ':');
+    uint32_t bits = is_ipv6 ? 128 : 32;
+    *subnet = (struct subnet){(uint8_t)(bits / 8), (uint8_t)bits, {0}};
+    struct span rest = span_skip(text, slash);
+    if (inet_pton(is_ipv6 ? AF_INET6 : AF_INET, address, subnet->address) != 1 ||
+        (scan_text(&rest, "/") && !scan_number(&rest, bits, &bits)) || rest.size)
+        return false;
+    *subnet = widen(*subnet, bits);
+    return true;
+}
+
+static struct span name_of(struct subnet subnet, char name[NAME_SIZE])
+{
+    inet_ntop(subnet.size == 4 ? AF_INET : AF_INET6, subnet.address, name, NAME_SIZE);
+    size_t size = strlen(name);
+    if (subnet.bits < 8 * subnet.size)
+        snprintf(name + size, NAME_SIZE - size, "/%d", subnet.bits);
+    return span_of(name);
+}
+
+/* Returns the port that the block has, which is an earlier one if it is not new. */
+static uint32_t add_block(struct subnets *subnets, struct subnet block, uint32_t port)
+{
+    uint32_t count = subnets->blocks.count;
+    uint32_t number = intern_add(&subnets->blocks, key_of(&block));
+    if (number == count) {
+        subnets->ports = mem_grow(subnets->ports, count, sizeof *subnets->ports);
+        subnets->ports[number] = port;
+    }
+    return subnets->ports[number];
+}
+
+static bool is_header(const struct csv *row)
+{
+    for (size_t i = 0; i < row->count; i++)
+        if (span_find(row->cells[i], '.') < row->cells[i].size ||
+            span_find(row->cells[i], ':') < row->cells[i].size)
+            return false;
+    return row->count > 1;
+}
+
+static bool read_entry(struct subnets *subnets, struct ports *ports, struct source *map)
+{
+    struct span first = csv_cell(&map->row, 0);
+    struct span name = csv_cell(&map->row, 1);
+    struct subnet block;
+    uint32_t port = 0;
+    if (csv_width(&map->row) != 2 || !first.size)
+        return source_fail(map, "expected an address or block and a port, as in 10.0.1.0/24 rack1");
+    if (!subnet_parse(first, &block)) {
+        if (!subnet_parse(name, &block))
+            return source_fail(map, "'%.*s' is not an address, or a block such as 10.0.1.0/24",
+                               SPAN_BRIEF(first));
+        name = first;
+    }
+    if (!ports_add(ports, map, name, &port))
+        return false;
+    subnets->map_has_bits[block.bits] = true;
+    uint32_t earlier = add_block(subnets, block, port);
+    return earlier == port ||
+           source_fail(map, "%s is already on port '%s'", name_of(block, (char[NAME_SIZE]){0}).data,
+                       intern_text(&ports->names, earlier).data);
+}
+
+bool subnets_read_map(struct subnets *subnets, struct ports *ports,
+                      const struct read_options *options, struct error *error)
+{
+    struct input *input = input_open(options->map, error);
+    if (!input)
+        return false;
+    struct source map = {.name = input_name_of(options->map), .options = options, .error = error};
+    source_start(&map, input);
+    for (bool is_first = true; source_next_line(&map); is_first = false) {
+        map.text.size = MIN(span_search(map.text, " #"), span_search(map.text, "\t#"));
+        map.row.separator = source_guess_separator(map.text);
+        if (map.row.separator == '\t' && span_search(map.text, "\t\t") < map.text.size)
+            map.row.separator = SOURCE_BLANKS;
+        if (!source_split(&map.row, map.text))
+            source_fail(&map, "a quote is not closed on its line");
+        else if (csv_width(&map.row) && !(is_first && is_header(&map.row)))
+            read_entry(subnets, ports, &map);
+    }
+    subnets->mapped = subnets->blocks.count;
+    ports->listed = ports->names.count;
+    source_free(&map);
+    return !map.failed;
+}
+
+static uint32_t look_up(const struct subnets *subnets, struct subnet block)
+{
+    uint32_t number = intern_find(&subnets->blocks, key_of(&block));
+    return number == INTERN_ABSENT ? number : subnets->ports[number];
+}
+
+static uint32_t look_up_in_map(const struct subnets *subnets, struct subnet address)
+{
+    for (int bits = address.bits; bits >= 0; bits--) {
+        if (!subnets->map_has_bits[bits])
+            continue;
+        struct subnet block = widen(address, (uint32_t)bits);
+        uint32_t number = intern_find(&subnets->blocks, key_of(&block));
+        if (number < subnets->mapped)
+            return subnets->ports[number];
+    }
+    return INTERN_ABSENT;
+}
+
+bool subnets_cover(const struct subnets *subnets, const struct read_options *options,
+                   struct subnet address)
+{
+    return !options->map || options->prefix.is_given ||
+           look_up_in_map(subnets, address) != INTERN_ABSENT;
+}
+
+bool subnets_find(struct subnets *subnets, struct ports *ports, struct source *source,
+                  struct subnet address, uint32_t *port)
+{
+    const struct read_prefix *prefix = &source->options->prefix;
+    *port = source->options->map ? look_up_in_map(subnets, address) : INTERN_ABSENT;
+    if (*port != INTERN_ABSENT)
+        return true;
+    if (prefix->is_given)
+        address = widen(address, address.size == 4 ? prefix->ipv4 : prefix->ipv6);
+    *port = look_up(subnets, address);
+    if (*port != INTERN_ABSENT)
+        return true;
+    if (!ports_add(ports, source, name_of(address, (char[NAME_SIZE]){0}), port))
+        return false;
+    add_block(subnets, address, *port);
+    return true;
+}
