@@ -128,8 +128,8 @@ static bool holds_schedule(const char *path)
     struct error ignored;
     struct buf start = {0};
     struct input *input = input_open(path, &ignored);
-    while (input && start.size < PEEK_SIZE && input_read(input, &start, &ignored) == FLOW_ITEM)
-        continue;
+    for (bool more = input != NULL; more && start.size < PEEK_SIZE;)
+        more = input_read(input, &start, &ignored) == FLOW_ITEM;
     input_close(input);
     if (strcmp(path, "-") == 0)
         lseek(STDIN_FILENO, 0, SEEK_SET);

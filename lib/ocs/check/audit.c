@@ -196,7 +196,7 @@ static void sum_up(const struct books *books)
 bool audit_schedule(const struct schedule *schedule, char *const *labels,
                     const struct demand *demand, struct audit *audit, struct error *error)
 {
-    struct audit unwanted;
+    struct audit unwanted = {0};
     struct books books = {.schedule = schedule, .demand = demand, .audit = audit ?: &unwanted};
     *books.audit = (struct audit){0};
     if (check_ports(&books, labels) && check_ranges(&books)) {

@@ -55,7 +55,9 @@ nanobits ledger_left(const struct ledger *ledger, uint32_t sender, uint32_t rece
 static int by_sender_then_need(const void *left, const void *right)
 {
     const struct listener *a = left, *b = right;
-    return (int)a->sender - (int)b->sender ?: (a->left > b->left) - (a->left < b->left);
+    if (a->sender != b->sender)
+        return a->sender < b->sender ? -1 : 1;
+    return (a->left > b->left) - (a->left < b->left);
 }
 
 /* The least needy come first, so that what one cannot use goes to the others. */
