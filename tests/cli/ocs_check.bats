@@ -99,6 +99,7 @@ END
     sed 's/"days"/"d\\u0061ys"/' schedule | ocs-sched check - demand
     fails 2 'stdin:17: bad JSON: no comma after day 0' ocs-sched check - demand < <(jq . schedule | sed '16s/,//')
     fails 2 'bad JSON' ocs-sched check - demand < <(head -c -9 schedule)
+    fails 2 'stdin:1: day 1: bad JSON' ocs-sched check - demand < <(sed 's/}]}/},]}/; s/,{.duration_ns.:90000,.from.:.1,2,0.}//' schedule)
     fails 2 'demand: this is no schedule' ocs-sched check demand schedule
     fails 2 'it is empty' ocs-sched check /dev/null demand
     fails 2 'missing: cannot open' ocs-sched check schedule missing

@@ -42,7 +42,7 @@ static struct span find_days(struct span text)
         if (byte == '"') {
             struct span rest = span_skip(text, at);
             if (depth == 1 && take_days_key(&rest))
-                start = rest.data;
+                start = text.data + text.size - rest.size;
             at = closing_quote(text, at);
         } else if (byte == '[' || byte == '{') {
             depth++;
@@ -50,7 +50,7 @@ static struct span find_days(struct span text)
             return (struct span){start, (size_t)(text.data + at - start)};
         }
     }
-    return span_skip(text, text.size);
+    return (struct span){text.data + text.size, 0};
 }
 
 static int count_newlines(const char *start, const char *end)
@@ -202,9 +202,10 @@ static bool read_days(struct reader *reader, const json_t *uncut, struct span cu
     for (size_t i = 0; i < json_array_size(uncut); i++) /* the key was spelt with an escape */
         if (!add_day(schedule, json_array_get(uncut, i), error))
             return false;
-    for (cut = scan_trim(cut); cut.size;) {
+    const char *end = cut.data + cut.size;
+    for (scan_blanks(&cut); cut.size; scan_blanks(&cut)) {
         if (!take_day(schedule, &cut, error)) {
-            reader->line = 1 + count_newlines(reader->text.data, cut.data);
+            reader->line = 1 + count_newlines(reader->text.data, end - cut.size);
             return false;
         }
     }
