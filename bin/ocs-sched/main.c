@@ -9,10 +9,12 @@ static const struct command {
 } commands[] = {
     {{"demand", "print the matrix of any traffic, or convert it"}, command_demand},
     {{"gen", "generate a benchmark demand, or flows that wait for each other"}, command_gen},
+    {{"sim", "simulate flows as they come"}, command_sim},
     {{"check", "verify that a schedule serves a demand"}, command_check},
     {{"compare", "put one traffic through every algorithm"}, command_compare},
     {{"plot", "draw a schedule or a demand as SVG"}, command_plot},
     {{"model", "work out when circuits keep up, and what energy they save"}, command_model},
+    {{"emulate", "run real programs across an emulated switch"}, command_emulate},
 };
 
 int main(int argc, char **argv)
