@@ -152,7 +152,7 @@ static bool read_packets(struct packets *packets, struct capture_reader *reader)
     return true;
 }
 
-bool read_capture(struct reading *reading, struct input *input)
+bool reading_from_capture(struct reading *reading, struct input *input)
 {
     const struct read_options *options = reading->source.options;
     struct capture_reader *reader =

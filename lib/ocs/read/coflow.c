@@ -73,7 +73,7 @@ static bool read_coflow(struct reading *reading)
     return true;
 }
 
-bool read_coflows(struct reading *reading)
+bool reading_from_coflows(struct reading *reading)
 {
     struct source *source = &reading->source;
     int64_t ports = 0;

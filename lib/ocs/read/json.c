@@ -314,7 +314,7 @@ static void free_parser(struct parser *parser)
     free(parser->cells);
 }
 
-bool read_json(struct reading *reading)
+bool reading_from_json(struct reading *reading)
 {
     struct parser parser = {
         .source = &reading->source, .grid = {.reading = reading}, .list = {.reading = reading}};

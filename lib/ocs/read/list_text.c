@@ -56,7 +56,7 @@ static bool is_header(const struct table_reader *table, const struct csv *row, b
     return (is_first || (bytes.size && bytes.data[0] > '9')) && list_is_header(row);
 }
 
-bool read_list_text(struct reading *reading)
+bool reading_from_list_text(struct reading *reading)
 {
     struct source *source = &reading->source;
     struct table_reader table = {.list = {.reading = reading}};

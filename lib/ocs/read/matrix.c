@@ -155,7 +155,7 @@ static bool read_first_rows(struct matrix *matrix, struct csv *first)
     return !source->failed && (!has_second || add_row(matrix, second, source->follows_gap));
 }
 
-bool read_matrix_text(struct reading *reading)
+bool reading_from_matrix_text(struct reading *reading)
 {
     struct source *source = &reading->source;
     struct matrix matrix = {.source = source, .grid = {.reading = reading}};

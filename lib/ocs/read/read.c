@@ -47,19 +47,19 @@ static bool starts_with_letter(struct span line)
 /* A table starts at the header of a flow list, or else at the first line that has separators. */
 static struct layout find_table(struct span rest)
 {
-    struct layout layout = {read_matrix_text, SOURCE_BLANKS, 0};
+    struct layout layout = {reading_from_matrix_text, SOURCE_BLANKS, 0};
     struct csv row = {0};
     struct span line;
     for (size_t titles = 0; titles <= TITLES_MAX && source_glance(&rest, &line); titles++) {
         row.separator = source_guess_separator(line);
         source_split(&row, line);
         if (list_is_header(&row)) {
-            layout = (struct layout){read_list_text, row.separator, titles};
+            layout = (struct layout){reading_from_list_text, row.separator, titles};
             break;
         }
         if (layout.separator == SOURCE_BLANKS && row.separator != SOURCE_BLANKS &&
             csv_width(&row) > 1)
-            layout = (struct layout){read_matrix_text, row.separator, titles};
+            layout = (struct layout){reading_from_matrix_text, row.separator, titles};
         if (!starts_with_letter(line) && csv_width(&row))
             break;
     }
@@ -72,12 +72,12 @@ static struct layout recognise(struct span start, enum read_kind kind)
     struct span rest = start;
     struct span line;
     if (kind == READ_COFLOW || (kind == READ_ANY && is_coflow(start)))
-        return (struct layout){read_coflows, SOURCE_BLANKS, 0};
+        return (struct layout){reading_from_coflows, SOURCE_BLANKS, 0};
     if (source_glance(&rest, &line) && is_json(line))
-        return (struct layout){read_json, SOURCE_BLANKS, 0};
+        return (struct layout){reading_from_json, SOURCE_BLANKS, 0};
     struct layout layout = find_table(start);
     if (kind != READ_ANY)
-        layout.read = kind == READ_FLOWS ? read_list_text : read_matrix_text;
+        layout.read = kind == READ_FLOWS ? reading_from_list_text : reading_from_matrix_text;
     return layout;
 }
 
@@ -117,7 +117,7 @@ static bool read_any(struct reading *reading, const char *path)
     struct span start = input_peek(input, GLANCE_SIZE);
     bool is_capture =
         options->kind == READ_ANY ? capture_recognise(start) : options->kind == READ_CAPTURE;
-    bool done = is_capture && start.size ? read_capture(reading, input)
+    bool done = is_capture && start.size ? reading_from_capture(reading, input)
                                          : read_text(reading, input, start);
     reading->source.line = 0;
     return done;

@@ -49,8 +49,8 @@ struct demand *reading_take_demand(struct reading *reading);
 struct flows *reading_take_flows(struct reading *reading);
 
 /* The readers. The source has had its titles skipped. */
-bool read_matrix_text(struct reading *reading);
-bool read_list_text(struct reading *reading);
-bool read_coflows(struct reading *reading);
-bool read_json(struct reading *reading);
-bool read_capture(struct reading *reading, struct input *input);
+bool reading_from_matrix_text(struct reading *reading);
+bool reading_from_list_text(struct reading *reading);
+bool reading_from_coflows(struct reading *reading);
+bool reading_from_json(struct reading *reading);
+bool reading_from_capture(struct reading *reading, struct input *input);

@@ -1,0 +1,317 @@
+#!/usr/bin/env bats
+# ocs-sched demand, and through it the readers that every command shares.
+
+load ../support/common
+load ../support/sim
+
+SAMPLES=$BATS_TEST_DIRNAME/traffic
+MATRIX='[[0,1500,20],[300,0,4000],[50,60000,0]]'
+
+# demand FILTER ARGUMENT...: what jq makes of each matrix. Warnings go to the file `said`.
+demand() {
+    ocs-sched demand "${@:2}" >result 2>said || cat said
+    jq -c "$1" result
+}
+
+# reads TEXT EXPECTED [OPTION]...: as a printf format, and as labels, if any, and bytes.
+reads() {
+    printf '%b' "$1" >t
+    same "$(demand '.labels // empty, .bytes' t "${@:3}" | paste -sd' ')" "$2"
+}
+
+refuses() {
+    printf '%b' "$1" >t
+    fails 2 "$2" ocs-sched demand t "${@:3}"
+    same "$(printed)" ''
+}
+
+said() {
+    has "$(cat said)" "$1"
+}
+
+unhex() {
+    # shellcheck disable=SC2001 # the shell cannot refer back to a match
+    printf '%b' "$(sed 's/ //g; s/../\\x&/g' <<<"$*")"
+}
+
+pcap() {
+    unhex a1b2c3d4 0002 0004 00000000 00000000 0000ffff "$(printf %08x "${1:-1}")"
+}
+
+# packet MICROSECONDS WIRE_LENGTH HEX...
+packet() {
+    local frame=${*:3}
+    frame=${frame// /}
+    unhex "$(printf %08x 1700000000 "$1" $((${#frame} / 2)) "$2")" "$frame"
+}
+
+MACS=020000000002020000000001
+IPV4=450000140000000040110000
+IPV6=6000000000001140
+SITE=20010db8000000
+
+racks() {
+    pcap
+    packet 500 1514 $MACS 0800 $IPV4 0a000101 0a000201
+    packet 100 100 $MACS 8100 0007 0800 $IPV4 0a000102 0a000201
+    packet 2700 60 $MACS 0800 $IPV4 0a000201 0a000101
+    packet 2800 70 $MACS 0800 $IPV4 0a000101 0a000102
+    packet 2900 900 $MACS 86dd $IPV6 ${SITE}01 0000000000000001 ${SITE}02 0000000000000001
+    packet 3000 42 $MACS 0806 0001
+    packet 3000 80 $MACS 0800 $IPV4 0a000101 e0000005
+    packet 3000 90 ffffffffffff 020000000001 0800 $IPV4 0a000101 0a0001ff
+    packet 3000 200 $MACS 0800 4500
+}
+
+@test "a matrix is the same in every spelling" {
+    for text in '0,1500,20\n300,0,4000\n50,60000,0' \
+        '\xef\xbb\xbf0;1500,0;20,0\r\n\r\n300;0;"4000"\r\n;;\r\n50;6e4;0\r\n' \
+        '# bytes\n   0  1500    20\n 300     0  4000\n  50 60000     0\n' \
+        '-\t1500\t20\t\r300\t-\t4000\t\r50\t60000\t-\t\r' \
+        ',1500,20\n300,,4000\n50,60000,\n' \
+        ',0,1,2\n0,0,1500,20\n1,300,0,4000\n2,50,60000,0\n' \
+        '0,1,2\n0,1500,20\n300,0,4000\n50,60000,0\n' \
+        "$MATRIX" "$(jq . <<<"$MATRIX")" "$(jq -c '.[]' <<<"$MATRIX")" "{\"matrix\":$MATRIX,\"x\":[{}]}" \
+        '0 1500 20 300 0 4000 50 60000 0'; do
+        reads "$text" "$MATRIX"
+    done
+    same "$(gzip <"$SAMPLES/plain.csv" | demand .bytes -)" "$MATRIX"
+    same "$(cat said)" ''
+}
+
+@test "labels may be above, beside or both, and rows are matched by them" {
+    for text in 'a,b,c\n0,1500,20\n300,0,4000\n50,60000,0' 'a 0 1500 20\nb 300 0 4000\nc 50 60000 0' \
+        'Monday\nsrc,a,b,c\nc,50,60000,\na,,1500,20\nb,300,,4000' \
+        '"a" "b" "c"\n"a" 0 1500 20\n"b" 300 0 4000\n"c" 50 60000 0' \
+        ',to a,to b,to c\na,0,1500,20\nb,300,0,4000\nc,50,60000,0' \
+        "{\"bytes\":$MATRIX,\"labels\":[\"a\",\"b\",\"c\"]}"; do
+        reads "$text" "[\"a\",\"b\",\"c\"] $MATRIX"
+    done
+    reads 'rack,10,20\n20,1,\n10,,2' '["10","20"] [[0,2],[1,0]]'
+    reads ',5,3\n5,,1\n3,1,' '[[0,5,3],[5,0,1],[3,1,0]]'
+    refuses ',a,b\na,0,1\nc,1,0' "t:3: row 2 is for 'c', which has no column"
+    refuses ',a,b\nc,0,1\nb,1,0' "row 1 is for 'c', which has no column"
+    refuses ',a,a\na,0,1\na,1,0' "t:1: the label 'a' occurs twice"
+    refuses 'a,\xe9\n0,1\n1,0' 'not UTF-8'
+    refuses '{"labels":["a"],"bytes":[[0,1],[1,0]]}' '1 labels for 2 ports'
+}
+
+@test "what demand prints is read back unchanged" {
+    same "$(ocs-sched demand "$SAMPLES/labelled.csv")" "$(cat "$SAMPLES/demand.json")"
+    rows '{"labels":["#1","a;b;c;d;e;f","x,\"y\"","é","7"],"bytes":[[0,999999999999999999,0,0,0],' \
+        '[0,0,0,0,0],[0,0,0,0,0],[0,0,0,0,0],[1,0,0,0,0]]}'
+    ocs-sched demand t -o first
+    has "$(cat first)" '[0,999999999999999999,'
+    for form in json csv; do
+        ocs-sched demand first --as $form | ocs-sched demand - | cmp - first
+    done
+}
+
+@test "a bad matrix is named by row and column" {
+    refuses '0,1,2\n\n3,0\n4,5,0' 't:3: row 2, column 3 is missing'
+    refuses '0,1\n3,0,7' 't:2: row 2, column 3 is one too many'
+    refuses '0,1,2\n3,0,-4\n4,5,0' "t:2: row 2, column 3: '-4' is negative"
+    refuses '[[0,1],\n[-2,0]]' "t:2: row 2, column 1: '-2' is negative"
+    refuses '0,l,2\n3,0,4\n4,5,0' "row 1, column 2: 'l' is not a number"
+    refuses 'O,1,2\n3,0,4\n4,5,0' "row 1, column 1: 'O' is not a number"
+    refuses '0,,2\n3,0,4\n4,5,0' 'write 0 for no traffic'
+    refuses '0,nan\ninf,0' "'nan' is not a number"
+    refuses '0,1,2\n3,0,4' 'row 3 is missing'
+    refuses '0,1\n2,0\n3,4' 't:3: row 3 is one too many'
+    refuses '0,1,1,1\n1,0,1,1\n1,1,0,1' 'row 4 is missing'
+    refuses '[[0,1],[2,0]' 'cut short'
+    refuses '[[0,1],\n[2 0]]' "t:2: expected ',' or ']', and found '0]]'"
+    refuses '{"format":"ocs-demand/2"}' 'the format is ocs-demand/2'
+    refuses '{"format":"ocs-schedule/1","ports":3}' 'where ocs-demand/1 was expected'
+    refuses '{"ports":3,"bytes":[[0]]}' 'ports is 3, but the matrix has 1'
+    refuses '\xff\xfe0\0' 'UTF-16'
+    refuses 'PK\3\4\0\0' 'neither text nor a capture'
+}
+
+@test "a diagonal and fractions are told of, and --unit scales" {
+    reads '7,1.5\n0.4,2' '[[0,2],[0,0]]'
+    said 'left out 9 bytes from a port to itself'
+    said 'rounded 2 amounts to whole bytes'
+    reads '0,1.5\n0.4,0' '[[0,1500000],[400000,0]]' --unit MB
+    same "$(cat said)" ''
+    reads '0,80\n16,0' '[[0,10],[2,0]]' --unit bit
+    reads 'src,dst,bytes\n0,1,2' '[[0,8192],[0,0]]' --unit 4KiB
+    refuses '' "'Mbps' is not a size" --unit Mbps
+}
+
+@test "a series is summed, picked from, or spread over time" {
+    for text in '0,1\n2,0\n\n0,30\n0,0' '0 1 2 0\n0 30 0 0' '[[[0,1],[2,0]],[[0,30],[0,0]]]' \
+        '[[0,1,2,0],[0,30,0,0]]' '{"bytes":[[0,1],[2,0]]}\n{"bytes":[[0,30],[0,0]]}'; do
+        reads "$text" '[[0,31],[2,0]]'
+        said 'summed 2 matrices of 2 ports'
+        reads "$text" '[[0,30],[0,0]]' --pick 2
+        same "$(demand '[.bytes, .start_s]' t --as flows --interval 5ms | xargs)" '[1,null] [2,null] [30,0.005]'
+    done
+    refuses '0 1 2 0' 'beyond the last matrix, number 1' --pick 2
+    refuses '[[[0,1],[2,0]],[[0]]]' 'matrix 2 has 1 ports, and the first has 2'
+    refuses 'a,b\n0,1\n1,0\n\na,c\n0,1\n1,0' 'not a number'
+    same "$(demand .bytes "$SAMPLES/flat.txt")" "$MATRIX"
+}
+
+@test "rows that could be a matrix or a series go by the diagonal, or by --from" {
+    reads '0 1 2 0\n0 1 2 0\n0 1 2 0\n0 1 2 0' '[[0,4],[8,0]]'
+    reads '0 1 2 0\n0 1 2 0\n0 1 2 0\n0 1 2 0' '[[0,1,2,0],[0,0,2,0],[0,1,0,0],[0,1,2,0]]' --from matrix
+    reads '0 1 2 3\n1 0 2 3\n1 2 0 3\n1 2 3 0' '[[0,5],[7,0]]' --from flat
+    refuses '0 1 2' 'not n x n' --from flat
+    { printf '0 7' && printf ' 0%.0s' {3..4225}; } >t
+    same "$(demand '[.ports, .bytes[0][1]]' t)" '[65,7]'
+}
+
+@test "--interval makes a series that reads back" {
+    for form in json csv; do
+        ocs-sched demand "$SAMPLES/flows.csv" --interval 400ms --as $form >series
+        same "$(demand '.bytes | flatten | add' series --interval 1s | xargs)" '4000 1500 0 60000'
+        same "$(demand .labels series --pick 3)" '["east","north","west"]'
+    done
+    fails 2 'give a longer --interval' ocs-sched demand "$SAMPLES/flows.csv" --interval 1ns
+}
+
+@test "a flow list is the same in every spelling" {
+    jq -s . "$SAMPLES/flows.jsonl" >list
+    jq -S '{flows: .}' list >wrapped
+    jq . "$SAMPLES/flows.jsonl" >pretty
+    printf '%s\r\n' 'Run 7' 'Bytes;Destination;SRC;Start s;ID;Compute-s;After;note' '1500;north;east;0,5;load;;;x' \
+        '4000;west;north;;sort;2e-6;load' '60000;"north";west;1,25;send;;"[""load"",""sort""]"' >t
+    for file in "$SAMPLES"/flows.{csv,jsonl} list wrapped pretty t; do
+        ocs-sched demand "$file" --as flows 2>said | cmp - "$SAMPLES/flows.jsonl"
+    done
+    said 't:1: took this line for a title'
+    said "ignored 'note'"
+}
+
+@test "ports are numbers or sorted names, and --ports adds idle ones" {
+    reads 'src dst bytes\n2 0 5\n02 0.0 6' '[[0,0,0],[0,0,0],[11,0,0]]'
+    reads 'src,dst,bytes\nh10,h9,5\ndst,src,bytes\nh10,h9,6' '["h9","h10"] [[0,6],[5,0]]'
+    reads 'src,dst,bytes\n1,O,5' '["1","O"] [[0,5],[0,0]]'
+    said 'numbers are names too'
+    reads '0,1,5\n1,0,6' '[[0,5],[6,0]]' --from flows
+    reads '0,1\n2,0' '[[0,1,0],[2,0,0],[0,0,0]]' --ports 3
+    reads 'src,dst,bytes\na,spare0,1' '["a","spare0","spare1"] [[0,1,0],[0,0,0],[0,0,0]]' --ports 3
+    refuses '0,1\n2,0' 'it has 2 ports, more than --ports 1' --ports 1
+}
+
+@test "a bad flow is named" {
+    head='id,src,dst,bytes,after\n'
+    refuses "${head}z,0,1,1,b\na,0,1,1,c\nb,0,1,1,a\nc,0,1,1,b" 't:4: flows wait in a cycle, so none can start: b after a after c after b'
+    refuses "${head}a,0,1,1,a" 'a after a'
+    refuses "${head}a,0,1,1,\nb,0,1,1,a;q" "t:3: after: no flow has the id 'q'"
+    refuses "${head}a,0,1,1,\na,0,1,1," "t:3: the id 'a' is already that of the flow on line 2"
+    refuses 'src,dst,bytes,after\n0,1,1,\n0,1,1,0' 'flows are numbered from 1'
+    refuses "${head}a,0,1,-1," "t:2: bytes: '-1' is negative"
+    refuses "${head}a,-1,1,1," 'port -1 is not'
+    refuses "${head}a,0,,1," 'the flow has no dst'
+    refuses 'src,dst,bytes\n0,1,1,000' 'the row has 4 cells'
+    refuses 'src,dst,size\n0,1,1' 'no column is called bytes'
+    refuses 'src,dst,bytes,start_s\n0,1,1,1.7e9' 'count from the start of the trace'
+    refuses '{"src":0,"dst":1,"bytes":1}\n{"src":0,"dst":1}' 't:2: the flow has no bytes'
+    refuses '{"src":0,"dst":1,"bytes":1,"src":2}' 'src twice'
+    refuses '{"src":0,"dst":1,"bytes":1}\n[[0]]' 'a matrix, where a flow list was expected'
+}
+
+@test "a long chain of flows needs no stack, and a long cycle is named in brief" {
+    seq 100000 | awk 'BEGIN { print "src,dst,bytes,after" } { print "0,1,1," $1 + 1 }' >t
+    same "$(cat t - <<<1,0,1, | demand .bytes -)" '[[0,100000],[1,0]]'
+    echo 1,0,1,1 >>t
+    fails 2 '11 after 12 after 99989 more after 1' ocs-sched demand t
+}
+
+@test "too many ports are refused before memory is taken, and too many bytes before they overflow" {
+    ulimit -v 100000
+    refuses 'src,dst,bytes\n0,4096,1' 'the limit is 4096 ports'
+    refuses '4097 1\n1 0 1 0 1 1:1' 't:1: 4097 ports are more than the limit of 4096'
+    refuses '{"ports":1e9' 'more than the limit of 4096'
+    refuses "$(seq -s, 5000)" 't:1: 5000 ports are more'
+    refuses "src,dst,bytes\n$(seq -f 'h%g,h1,1' 4097)" "t:4098: 'h4097' is one port more"
+    refuses '' 'from 1 to 4096' --ports 4097
+    refuses '0,18446744073709551617\n0,0' 'row 1, column 2'
+    refuses '0,2e6\n0,0' 'more than the limit of 10^18' --unit TB
+    refuses '0,1e18\n1,0' 'add up to more'
+    refuses 'src,dst,bytes\n0,1,1e18\n0,1,1e18' 't:3: the bytes add up to more'
+}
+
+@test "a file with no traffic is an empty demand" {
+    for text in '' '\n \n' '# none\n' '[]' 'src,dst,bytes\n' '{"format":"ocs-demand/1","ports":0,"bytes":[]}'; do
+        reads "$text" '[]'
+    done
+    reads '' '[[0,0],[0,0]]' --ports 2 --from capture
+    reads '2 0\n' '[[0,0],[0,0]]'
+}
+
+@test "a reducer's bytes come equally from its mappers" {
+    same "$(demand .bytes "$SAMPLES/coflows.txt")" '[[0,0,0,333334],[0,0,0,333333],[0,0,0,333333],[500000,0,0,0]]'
+    said 'left out 2000000 bytes from a port to itself'
+    same "$(demand '[.src, .dst, .start_s]' "$SAMPLES/coflows.txt" --as flows | tail -n 2 | xargs)" '[3,0,0.0105] [3,3,0.0105]'
+    reads '2 5\n1 0 1 0 1 1:1' '[[0,1048576],[0,0]]' --unit MiB
+    said 'read 1 coflow, though the first line says 5'
+    refuses '2 1\n1 0 1 2 1 1:1' "t:2: '2' is not a port"
+    refuses '2 1\n1 0 1 0 2 1:1' 'the counts do not fit'
+    refuses '2 1\n1 0 1 0 1 1:-1' 'is negative'
+}
+
+@test "a capture counts wire length, and accounts for every packet" {
+    racks >t
+    same "$(gzip <t | demand '.labels, .bytes' - --prefix 24 | xargs)" \
+        '[10.0.1.0/24,10.0.2.0/24,2001:db8:0:1::/64,2001:db8:0:2::/64] [[0,1614,0,0],[60,0,0,0],[0,0,0,900],[0,0,0,0]]'
+    said 'stdin: of 9 packets (3056 bytes): 5 used (2644 bytes), 2 multicast or broadcast (170 bytes), 1 not IP (42 bytes), 1 cut before their addresses (200 bytes)'
+    said 'left out 70 bytes from a port to itself'
+    same "$(demand .labels t --prefix 15,32)" '["10.0.0.0/15","2001:db8::/32"]'
+    same "$(demand .ports t)" 5
+    same "$(demand '.start_s // 0' t --as flows | xargs)" '0.0004 0 0.0026 0.0027 0.0028'
+    same "$(demand '.bytes | flatten | add' t --prefix 24 --interval 2ms | xargs)" '100 1514 960'
+    { pcap 101 && packet 0 40 $IPV4 0a000101 0a000201; } >raw
+    same "$(demand .bytes raw)" '[[0,40],[0,0]]'
+}
+
+@test "a capture that is cut off is used as far as it goes" {
+    racks | head -c 150 >t
+    same "$(demand '.bytes | flatten | add' t)" 1614
+    said 'cut short after 2 whole packets'
+    same "$(racks | gzip | head -c -4 | demand .ports -)" 5
+    said 'cut short after 9 whole packets'
+}
+
+@test "a map gives each address the port of its longest block" {
+    racks >t
+    lines address,rack '10.0.0.0/8 west # the rest' 10.0.1.0/24,east 'idle 192.0.2.1' >map
+    same "$(demand '.labels, .bytes' t --map map | xargs)" '[west,east,idle] [[0,60,0],[1614,0,0],[0,0,0]]'
+    said '1 not in the map (900 bytes)'
+    same "$(demand .labels t --map map --prefix 24,32)" '["west","east","idle","2001:db8::/32"]'
+    lines '10.0.1.0/24 2' '::/0 0' >map
+    reads 'src,dst,bytes\n10.0.1.9,fe80::1,5' '[[0,0,0],[0,0,0],[5,0,0]]' --map map
+    refuses 'src,dst,bytes\n10.0.2.9,::1,5' "t:2: src: '10.0.2.9' is not in the map" --map map
+    refuses '0,1\n1,0' 'a matrix has no addresses for --map' --map map
+    refuses '' 'would replace an input' --map map -o map
+    refuses '' "'33' is not the bits" --prefix 33
+    lines '10.0.1.0/24 a' '10.0.1.7/24 b' >map
+    refuses '' "map:2: 10.0.1.0/24 is already on port 'a'" --map map
+    lines '10.0.1.0/33 a' >map
+    refuses '' "map:1: '10.0.1.0/33' is not an address" --map map
+}
+
+@test "real captures" {
+    [ -n "${FALCON_TEST_DATA:-}" ] || skip 'FALCON_TEST_DATA is not set'
+    same "$(demand .ports "$FALCON_TEST_DATA/captures/vrrp.pcap")" 0
+    said 'of 165 packets (13680 bytes): 0 used (0 bytes), 165 multicast'
+    demand . "$FALCON_TEST_DATA/captures/babel.pcap"
+    said 'of 25 packets (2896 bytes)'
+    total=$(demand '.bytes | flatten | add' "$FALCON_TEST_DATA/captures/OSPFv2_Capture_FINAL.pcapng")
+    said 'of 30 packets (5364 bytes)'
+    said "used ($total bytes)"
+    said "broadcast ($((5364 - total)) bytes)"
+}
+
+@test "-o never replaces the input, and keeps the old file on failure" {
+    refuses '0,1\n1,0' 'would replace an input' -o ./t
+    # shellcheck disable=SC2094 # which is the mistake to catch
+    fails 2 'would replace an input' ocs-sched demand - -o t <t
+    echo old >out
+    refuses '0,1\n1' 'row 2' -o out
+    same "$(cat out)" old
+    fails 2 'cannot open' ocs-sched demand absent
+    fails 2 'cannot read' ocs-sched demand .
+}
