@@ -1,0 +1,104 @@
+#!/usr/bin/env bats
+# ocs-sched sim, on cases that are worked by hand. At 10G, 1,250 bytes take a microsecond.
+
+load ../support/common
+load ../support/sim
+
+# ends ARGUMENT...: when each flow of the file t ends, in microseconds, in order of id.
+ends() {
+    ocs-sched sim t --rate 10G --night 10us --day 90us --flow-log log "$@" >/dev/null || return
+    jq -sc 'sort_by(.id) | map(.end_s * 1e9 | round / 1e3)' log
+}
+
+result() {
+    ocs-sched sim --json "${@:2}" | jq -ce "$1"
+}
+
+@test "one sender with a day's data for each of two" {
+    rows id,src,dst,bytes a,0,1,112500 b,0,2,112500
+    same "$(ends --algo scst)" '[100,200]'
+    # Both listen at once, and get half. SCFT still has its second night, and FCFT none.
+    same "$(ends --algo scft)" '[200,200]'
+    same "$(ends --algo fcft)" '[190,190]'
+    same "$(ends --algo packet)" '[180,180]'
+    same "$(ends --algo packet --oversubscription 40:1)" '[7200,7200]'
+    same "$(ends --algo best | jq -c sort)" '[100,200]'
+    same "$(result '[.flows, .makespan_s, .ideal_s, .efficiency, .utilization, .fct_s.mean, .fct_s.p50, .fct_s.p99, .longest_wait_s]' t --algo scst)" \
+        '[2,0.0002,0.00018,0.9,0.3,0.00015,0.0001,0.0002,0.00011]'
+    has "$(ocs-sched sim t --algo scst | xargs)" 'makespan 200 us at best 180 us efficiency 90%'
+}
+
+@test "two senders take turns at one receiver" {
+    rows id,src,dst,bytes a,1,0,125000 b,2,0,12500
+    same "$(ends --algo scst)" '[320,20]'
+    same "$(ends --algo scft)" '[220,120]'
+    same "$(ends --algo fcft)" '[140,120]'
+    same "$(ends --algo packet)" '[110,20]'
+    # A request, and then a grant before each night.
+    same "$(ends --algo fcft --control-delay 2us)" '[148,126]'
+    # The first night falls before the controller has heard, and the fourth is for a queue gone dry.
+    same "$(ends --algo scft --control-delay 2us)" '[320,220]'
+}
+
+@test "under SCST the last of ten receivers waits nine days and ten nights" {
+    rows src,dst,bytes 0,{1..10},1
+    same "$(result .longest_wait_s t --algo scst --night 10us --day 90us)" 0.00091
+}
+
+@test "SCFT falls back to SCST above beta" {
+    # Receivers 1 and 2 first listen to sender 3 together, unless it does.
+    rows id,src,dst,bytes a,3,1,1250 b,3,2,1250
+    same "$(ends --algo scft)" '[12,12]'
+    same "$(ends --algo scft --beta 0.16)" '[111,211]'
+}
+
+@test "a flow waits for its start, for those it is after, and for its computing" {
+    rows '{"id":"a","src":0,"dst":1,"bytes":12500}' '{"id":"b","src":1,"dst":1,"bytes":999,"after":["a"],"compute_s":5e-6}' \
+        '{"id":"c","src":1,"dst":0,"bytes":1250,"after":["b"]}' '{"id":"d","src":1,"dst":0,"bytes":1250,"after":["a"],"start_s":0.001}'
+    same "$(ends --algo packet)" '[10,15,16,1001]'
+    # Receiver 0 still listens to sender 1 when d comes.
+    same "$(ends --algo fcft)" '[20,25,36,1001]'
+    same "$(result '[.flows, .local_flows, .bytes, .efficiency]' t --algo packet)" '[4,1,15000,1]'
+}
+
+@test "a hybrid steers small flows to its packet switch" {
+    rows id,src,dst,bytes a,0,2,1250 b,0,2,25000
+    same "$(ends --algo scst)" '[111,131]'
+    same "$(ends --algo scst --packet-rate 1G)" '[10,130]'
+    same "$(ends --algo scst --packet-rate 1G --small 25KB)" '[10,210]'
+    same "$(result '[.small_bytes, .packet_flows, .packet_bytes]' t --packet-rate 1G)" '[12500,1,1250]'
+}
+
+@test "a planner's schedule takes in sim what plan says, or less" {
+    ocs-sched gen lognormal --ports 12 >t
+    for algo in best solstice eclipse bvn; do
+        planned=$(ocs-sched plan t --algo $algo | jq -c '[.lower_bound_ns, .total_ns]')
+        holds "$(result '.makespan_s * 1e9 | round' t --algo $algo) as \$t | $planned | .[0] <= \$t and \$t <= .[1]"
+    done
+}
+
+@test "idle days cost nothing" {
+    rows src,dst,bytes,start_s 0,1,1250,0 1,2,1250,1e8
+    for algo in scst scft fcft best packet; do
+        holds "$(result .fct_s.max t --algo $algo --night 1ns --day 1us --control-delay 1us) < 1e-5"
+    done
+}
+
+@test "on the skewed task graph, FCFT beats SCFT, and SCFT beats SCST" {
+    for seed in 1 2 3 4 5; do
+        ocs-sched gen graph --ports 20 --seed $seed >t
+        times=$(for algo in packet fcft scft scst; do result .makespan_s t --algo $algo --night 35us --day 70us; done | jq -sc .)
+        holds "$times | length == 4 and . == unique"
+    done
+}
+
+@test "no flows give an empty result, and bad usage is named" {
+    : >t
+    same "$(result '[.flows, .makespan_s, .utilization]' t)" '[0,0,0]'
+    fails 2 "'tdma' is not packet, scst" ocs-sched sim t --algo tdma
+    fails 2 '--small needs --packet-rate' ocs-sched sim t --small 1KB
+    fails 2 'no FLOWS' ocs-sched sim
+    rows src,dst,bytes 0,1,1000000000000
+    fails 2 'over 60 years' ocs-sched sim t --algo packet --rate 1
+    fails 3 'cannot write' ocs-sched sim t -o /dev/full
+}
