@@ -111,7 +111,7 @@ static void run_days(struct books *books)
         int64_t longest = 0;
         for (uint32_t receiver = 0; receiver < schedule->ports; receiver++)
             longest = MAX(longest, busy[receiver]);
-        books->days += (nanobits)schedule->days[day].duration;
+        books->days += (uint64_t)schedule->days[day].duration;
         books->trimmed += longest ? (nanobits)schedule->optics.night + (nanobits)longest : 0;
     }
     free(heard_by);
