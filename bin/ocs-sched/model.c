@@ -180,9 +180,12 @@ static void parse(struct inquiry *inquiry, int argc, char **argv)
 
 static void check_paths(const struct inquiry *inquiry)
 {
+    const char *input = inquiry->sim_path;
+    if (input && strcmp(input, "-") == 0)
+        input = "/dev/stdin";
     for (size_t i = 0; i < TO_COUNT; i++) {
         const char *path = inquiry->paths[i];
-        if (path && inquiry->sim_path && file_paths_are_same(path, inquiry->sim_path))
+        if (path && input && file_paths_are_same(path, input))
             options_fail("writing %s would replace the input", path);
         for (size_t k = 0; k < i; k++)
             if (file_outputs_clash(path, inquiry->paths[k]))
@@ -232,6 +235,8 @@ bool command_model(int argc, char **argv, struct error *error)
     energy->packet_rate = inquiry.request.packet_rate;
     energy->server_rate = energy->server_rate ?: energy->packet_rate;
     energy->efficiency = energy->efficiency ?: usual_efficiency;
+    if (energy_of_packet_core(energy).total_power < least)
+        options_fail("the servers and the packet core take no power, so there is none to save");
     if (inquiry.sim_path && !read_efficiency(inquiry.sim_path, &energy->efficiency, error))
         return false;
     return write_all(&inquiry, error);

@@ -70,9 +70,9 @@ makespan() {
     # shellcheck disable=SC2016 # jq's variables
     holds "$(jq -s '. as $all | all(.src as $port | .after // [] | all($all[. - 1].dst == $port))' t)"
     same "$(flows 'map(.after)' graph --tasks 4 --degree 2 --rounds 2)" '[null,null,[1],[3,2],[4],[4],[5],[7,6]]'
-    sizes=$(flows 'map(.bytes) | sort | [.[2500], .[4207]]' graph --tasks 5000 --rounds 1 --size 1KB)
-    near "${sizes}[0]" 1000 0.1
-    near "${sizes}[1]" '1000 * (1 | exp)' 0.1
+    quantiles=$(flows 'map(.bytes) | sort | [.[2500], .[4207]]' graph --tasks 5000 --rounds 1 --size 1KB)
+    near "${quantiles}[0]" 1000 0.1
+    near "${quantiles}[1]" '1000 * (1 | exp)' 0.1
 }
 
 @test "coflows are just as many as asked, in order of arrival, and heavy-tailed" {

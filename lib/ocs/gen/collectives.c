@@ -76,15 +76,16 @@ void pattern_stencil(struct emitter *emitter, const struct pattern *pattern)
         if (pattern->ports % side == 0)
             rows = side;
     struct shift shifts[4] = {{0, 1}};
-    struct torus torus = {rows, pattern->ports / rows, shifts, 1};
+    uint32_t columns = pattern->ports / rows;
+    uint32_t degree = 1;
     /* Along a side of 2, both ways lead to one neighbour. */
-    if (torus.columns > 2)
-        shifts[torus.degree++] = (struct shift){0, torus.columns - 1};
+    if (columns > 2)
+        shifts[degree++] = (struct shift){0, columns - 1};
     if (rows > 1)
-        shifts[torus.degree++] = (struct shift){1, 0};
+        shifts[degree++] = (struct shift){1, 0};
     if (rows > 2)
-        shifts[torus.degree++] = (struct shift){rows - 1, 0};
-    exchange(emitter, pattern, &torus);
+        shifts[degree++] = (struct shift){rows - 1, 0};
+    exchange(emitter, pattern, &(struct torus){rows, columns, shifts, degree});
 }
 
 /* Each port passes on the piece that it got in the step before. */

@@ -35,27 +35,33 @@ void pattern_fanout(struct emitter *emitter, const struct pattern *pattern)
     free(ports);
 }
 
-/* Tasks are numbered as in a heap, and written from the last to the root, so that a flow comes
- * after those that it waits for. Returns the root's id. */
+/* Tasks are numbered as in a heap, and task k's flow has the id `root` - k. False if it is a leaf.
+ */
+static bool wait_for_children(struct emitter *emitter, const struct pattern *pattern, uint64_t task,
+                              uint64_t root)
+{
+    uint64_t first = task * pattern->degree + 1;
+    for (uint64_t k = first; k < first + pattern->degree && k < pattern->tasks; k++)
+        emitter_wait_for(emitter, root - k);
+    return first < pattern->tasks;
+}
+
+/* Writes one round, from the leaves up. Returns the root's id. */
 static uint64_t gather(struct emitter *emitter, const struct pattern *pattern,
                        const uint32_t *port_of, uint64_t last_root, struct random *random)
 {
     uint64_t root = emitter->count + pattern->tasks;
-    for (uint64_t task = pattern->tasks; task--;) {
-        uint64_t first = task * pattern->degree + 1;
-        bool is_leaf = first >= pattern->tasks;
-        for (uint64_t k = first; k < first + pattern->degree && k < pattern->tasks; k++)
-            emitter_wait_for(emitter, root - k);
+    for (uint64_t task = pattern->tasks - 1; task > 0; task--) {
+        uint64_t parent = (task - 1) / pattern->degree;
+        bool is_leaf = !wait_for_children(emitter, pattern, task, root);
         if (is_leaf)
             emitter_wait_for(emitter, last_root);
-        if (task)
-            emitter_add(emitter, (struct emitter_flow){
-                                     .src = port_of[task],
-                                     .dst = port_of[(task - 1) / pattern->degree],
-                                     .bytes = draw_size(random, pattern->size, 1),
-                                     .compute = is_leaf ? 0 : pattern->compute,
-                                 });
+        emitter_add(emitter, (struct emitter_flow){.src = port_of[task],
+                                                   .dst = port_of[parent],
+                                                   .bytes = draw_size(random, pattern->size, 1),
+                                                   .compute = is_leaf ? 0 : pattern->compute});
     }
+    wait_for_children(emitter, pattern, 0, root);
     return emitter_join(emitter, port_of[0], pattern->compute);
 }
 

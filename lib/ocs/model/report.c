@@ -124,11 +124,11 @@ void model_write_json(struct buf *out, const struct request_model *request,
                       const struct energy_model *energy)
 {
     json_t *document = json_pack(
-        "{ss so so so sf sf so so}", "format", "ocs-model/1", "request", request_to_json(request),
+        "{ss so so so sf sf sf so}", "format", "ocs-model/1", "request", request_to_json(request),
         "packet", bill_to_json(energy_of_packet_core(energy)), "hybrid",
         bill_to_json(energy_of_hybrid_core(energy)), "network_share", energy->network_share,
-        "efficiency", energy->efficiency, "saving", real_or_null(energy_saving(energy)),
-        "break_even_efficiency", real_or_null(energy_break_even(energy)));
+        "efficiency", energy->efficiency, "saving", energy_saving(energy), "break_even_efficiency",
+        real_or_null(energy_break_even(energy)));
     document_write(out, document);
     json_decref(document);
 }
