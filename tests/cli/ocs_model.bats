@@ -47,7 +47,7 @@ SMALL=(--servers 100 --server-power 4 --packet-port-power 8W --circuit-port-powe
     same "$(model '.saving | fabs < 1e-9' "${SMALL[@]}" --network-share 25% --efficiency 20%)" true
     has "$(ocs-sched model "${SMALL[@]}" --network-share 1 --efficiency 25% | tr -s ' ')" 'energy it adds 100%'
     same "$(model .break_even_efficiency "${SMALL[@]}" --circuit-port-power 1kW)" null
-    same "$(model .saving --server-power 0 --packet-port-power 0 --transceiver-power 0)" null
+    fails 2 'take no power' ocs-sched model --server-power 0 --packet-port-power 0 --transceiver-power 0
 }
 
 @test "the efficiency comes from sim" {
@@ -58,6 +58,8 @@ SMALL=(--servers 100 --server-power 4 --packet-port-power 8W --circuit-port-powe
     same "$(ocs-sched model --sim result)" "$(ocs-sched model --efficiency 80%)"
     fails 2 'not both' ocs-sched model --sim result --efficiency 1
     fails 2 'would replace the input' ocs-sched model --sim result --energy-svg ./result
+    # shellcheck disable=SC2094 # which is the mistake
+    fails 2 'would replace the input' ocs-sched model --sim - -o result <result
     echo '{"format":"ocs-sim/2"}' >result
     fails 2 'result: the format is ocs-sim/2' ocs-sched model --sim result
     echo '{"format":"ocs-sim/1","efficiency":"high"}' >result
@@ -82,4 +84,13 @@ SMALL=(--servers 100 --server-power 4 --packet-port-power 8W --circuit-port-powe
     fails 2 'is not a power' ocs-sched model --server-power -3
     fails 2 '--fragment-size: it must be above 0' ocs-sched model --fragment-size 0
     fails 2 'goes after --sim' ocs-sched model result.json
+}
+
+@test "the paper's figures are drawn, for each workload" {
+    "$ROOT/examples/optical-figures.sh" --small out
+    same "$(find out -name '*.svg' | wc -l)" 12
+    xmllint --noout out/figure-{3,6}.svg out/figure-{14,15}-{all-to-all,ring,stencil,fanout,graph}.svg
+    holds "$(jq '.packet.total_w / 1e6 | . > 18.2 and . < 18.3' out/figure-3.json)"
+    holds "$(jq '.results | map(select(.algo == "scst").day_ns) == [61000, 300000]' out/figure-14-graph.json)"
+    holds "$(jq '.results | map(.speedup) | length == 4 and .[0] == 1 and . == unique' out/figure-15-graph.json)"
 }
