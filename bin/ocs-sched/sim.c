@@ -13,8 +13,9 @@ static json_t *simulate(const struct traffic *traffic, const char *path,
     struct output *log = log_path ? traffic_open_output(traffic, path, log_path, error) : NULL;
     struct flows *flows = log || !log_path ? traffic_read_flows(traffic, path, error) : NULL;
     json_t *result = flows ? online_replay(flows, settings, log, error) : NULL;
+    bool done = result && online_add_baseline(result, flows, settings, error);
     flows_destroy(flows);
-    if (!log || output_finish(log, result != NULL, error))
+    if (log ? output_finish(log, done, error) : done)
         return result;
     json_decref(result);
     return NULL;

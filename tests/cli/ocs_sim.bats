@@ -25,7 +25,7 @@ result() {
     same "$(ends --algo best | jq -c sort)" '[100,200]'
     same "$(result '[.flows, .makespan_s, .ideal_s, .efficiency, .utilization, .fct_s.mean, .fct_s.p50, .fct_s.p99, .longest_wait_s]' t --algo scst)" \
         '[2,0.0002,0.00018,0.9,0.3,0.00015,0.0001,0.0002,0.00011]'
-    has "$(ocs-sched sim t --algo scst | xargs)" 'makespan 200 us at best 180 us efficiency 90%'
+    has "$(ocs-sched sim t --algo scst | xargs)" 'makespan 200 us at best 180 us by packet, 1:1 180 us efficiency 90%'
 }
 
 @test "two senders take turns at one receiver" {

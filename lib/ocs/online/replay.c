@@ -163,12 +163,11 @@ static json_t *to_json(const struct replay *replay, const struct online_settings
     json_t *result = online_settings_to_json(settings, "ocs-sim/1", flows->ports);
     json_object_update_new(
         result,
-        json_pack("{sI sI sI sI sI sf sf sf sf so sf sf}", "flows", (json_int_t)flows->count,
+        json_pack("{sI sI sI sI sI sf sf sf so sf sf}", "flows", (json_int_t)flows->count,
                   "local_flows", (json_int_t)(flows->count - times->total), "packet_flows",
                   (json_int_t)totals.packet_parcels, "bytes", (json_int_t)MIN(replay->bytes, 9e18),
                   "packet_bytes", (json_int_t)MIN(totals.packet_bytes, 9e18), "makespan_s",
-                  makespan / SECOND, "ideal_s", ideal / SECOND, "efficiency",
-                  makespan > 0 ? ideal / makespan : 1, "utilization",
+                  makespan / SECOND, "ideal_s", ideal / SECOND, "utilization",
                   makespan > 0 ? optics_time_for(carried, rate) / (flows->ports * makespan) : 0,
                   "fct_s", online_times_to_json(times), "longest_wait_s",
                   clock_seconds(replay->longest_wait), "longest_gap_s",
@@ -195,4 +194,20 @@ json_t *online_replay(const struct flows *flows, const struct online_settings *s
     free(replay->order);
     free(replay);
     return result;
+}
+
+bool online_add_baseline(json_t *result, const struct flows *flows,
+                         const struct online_settings *settings, struct error *error)
+{
+    struct online_settings plain = online_settings_for(&settings->optics, ONLINE_PACKET);
+    bool is_same = settings->algo == ONLINE_PACKET && settings->oversubscription == 1;
+    json_t *baseline = is_same ? json_incref(result) : online_replay(flows, &plain, NULL, error);
+    if (!baseline)
+        return false;
+    double theirs = json_number_value(json_object_get(baseline, "makespan_s"));
+    double ours = json_number_value(json_object_get(result, "makespan_s"));
+    json_object_update_new(result, json_pack("{sf sf}", "baseline_s", theirs, "efficiency",
+                                             ours > 0 ? theirs / ours : 1));
+    json_decref(baseline);
+    return true;
 }

@@ -10,3 +10,8 @@
 /* Returns a result as ocs-formats(5) describes it. `flow_log` may be NULL. */
 json_t *online_replay(const struct flows *flows, const struct online_settings *settings,
                       struct output *flow_log, struct error *error);
+
+/* Runs the flows through a packet switch of the full rate too, and adds to `result` how it
+ * compares. */
+bool online_add_baseline(json_t *result, const struct flows *flows,
+                         const struct online_settings *settings, struct error *error);

@@ -71,6 +71,7 @@ void online_write_result(struct buf *out, const json_t *result)
         {"bytes", "bytes", UNIT_PLAIN, false},
         {"makespan_s", "makespan", UNIT_SECONDS, false},
         {"ideal_s", "  at best", UNIT_SECONDS, false},
+        {"baseline_s", "  by packet, 1:1", UNIT_SECONDS, false},
         {"efficiency", "efficiency", UNIT_SHARE, false},
         {"utilization", "utilization", UNIT_SHARE, false},
         {"fct_s", "completion time", UNIT_SECONDS, false},
