@@ -41,13 +41,20 @@ widths() {
     write_rotation
     same "$(compared '[.results[].algo]' demand --sim)" '["packet","scst","scft","fcft","best","bvn","solstice","eclipse"]'
     # A port's 180 us of bytes take 7.2 ms at 40:1, and 200 us in two days.
-    same "$(compared '[.results[] | [.algo, .day_ns, .makespan_s, .speedup]]' demand --sim --oversubscription 40 --algo best)" \
+    same "$(compared '[.results[] | [.algo, .day_ns, .makespan_s, .speedup]]' demand --sim --oversubscription 40 --algo best --day 1us,2us)" \
         '[["packet",null,0.0072,1],["best",null,0.0002,36]]'
     for day in 20us 70us; do
         options=(--algo fcft --packet-rate 1G --control-delay 1us)
         ocs-sched sim demand --json "${options[@]}" --day $day | jq -Sc 'del(.format)'
     done >expected
     compared '.results[1:][] | del(.speedup)' demand --sim "${options[@]}" --day 20us,70us | jq -Sc . | diff - expected
+}
+
+@test "an algorithm that fails leaves a reason, and the others their rows" {
+    lines '0 1000000000000' '0 0' >demand
+    fails 0 'scst has no result' ocs-sched compare demand --algo scst,bvn --json
+    same "$(printed | jq -c '[.results[] | [has("error"), .day_count]]')" '[[true,null],[false,1]]'
+    fails 2 'scst needs over' ocs-sched compare demand --algo scst
 }
 
 @test "the same input gives the same table and chart" {
