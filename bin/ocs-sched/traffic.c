@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "base/input.h"
 #include "base/mem.h"
 #include "base/number.h"
 #include "base/program.h"
@@ -70,7 +69,8 @@ struct traffic *traffic_create(struct options_list *list)
 {
     struct traffic *traffic = mem_new(struct traffic);
     struct read_options *options = &traffic->options;
-    *options = (struct read_options){.kind = READ_ANY, .warn = program_warner};
+    *options = (struct read_options){
+        .kind = READ_ANY, .warn = program_warner, .progress = program_progress};
     options_list_add(
         list,
         (struct options_entry[]){
@@ -104,13 +104,17 @@ int64_t traffic_series_interval(const struct traffic *traffic)
 struct demand *traffic_read_demand(const struct traffic *traffic, const char *path,
                                    struct error *error)
 {
-    return read_demand(path, &traffic->options, error);
+    struct demand *demand = read_demand(path, &traffic->options, error);
+    program_progress_end();
+    return demand;
 }
 
 struct flows *traffic_read_flows(const struct traffic *traffic, const char *path,
                                  struct error *error)
 {
-    return read_flows(path, &traffic->options, error);
+    struct flows *flows = read_flows(path, &traffic->options, error);
+    program_progress_end();
+    return flows;
 }
 
 static bool would_replace(const char *output, const char *input)

@@ -19,7 +19,7 @@ struct input {
     char *name;
     int fd;
     enum { CODING_UNKNOWN, CODING_PLAIN, CODING_GZIP } coding;
-    struct buf raw; /* read, and not yet decoded */
+    struct buf raw;    /* read, and not yet decoded */
     struct buf peeked; /* decoded, and not yet given */
     bool ended;
     z_stream gzip;

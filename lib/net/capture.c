@@ -120,10 +120,9 @@ static bool is_to_group(int link, struct span frame)
 {
     if (link != DLT_LINUX_SLL && link != DLT_LINUX_SLL2)
         return link == DLT_EN10MB && frame.data[0] & 1;
-    uint64_t kind =
-        link == DLT_LINUX_SLL
-            ? bytes_get(frame.data + offsetof(struct sll_header, sll_pkttype), 2)
-            : bytes_get(frame.data + offsetof(struct sll2_header, sll2_pkttype), 1);
+    uint64_t kind = link == DLT_LINUX_SLL
+                        ? bytes_get(frame.data + offsetof(struct sll_header, sll_pkttype), 2)
+                        : bytes_get(frame.data + offsetof(struct sll2_header, sll2_pkttype), 1);
     return kind == LINUX_SLL_BROADCAST || kind == LINUX_SLL_MULTICAST;
 }
 

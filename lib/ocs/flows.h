@@ -26,8 +26,8 @@ struct flows {
     uint32_t ports;
     uint32_t count;
     struct transfer *each;
-    uint32_t *after; /* indexes into `each` */
-    char **labels;   /* of the ports, in UTF-8; or NULL if they have only numbers */
+    uint32_t *after;      /* indexes into `each` */
+    char **labels;        /* of the ports, in UTF-8; or NULL if they have only numbers */
     struct flow_ids *ids; /* or NULL, if no flow has one */
 };
 

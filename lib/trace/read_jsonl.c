@@ -1,9 +1,9 @@
 /* Our own format, as JSON Lines. */
 #include <string.h>
 
+#include "base/jsonline.h"
 #include "base/scan.h"
 #include "base/words.h"
-#include "base/jsonline.h"
 #include "trace/native.h"
 
 static const char not_json[] = "the line is not one JSON object";

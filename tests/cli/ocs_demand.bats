@@ -13,7 +13,7 @@ demand() {
     jq -c "$1" result
 }
 
-# reads TEXT EXPECTED [OPTION]...: as a printf format, and as labels, if any, and bytes.
+# reads TEXT EXPECTED [OPTION]...: TEXT has escapes. EXPECTED is the labels, if any, and the bytes.
 reads() {
     printf '%b' "$1" >t
     same "$(demand '.labels // empty, .bytes' t "${@:3}" | paste -sd' ')" "$2"
@@ -126,6 +126,20 @@ racks() {
     refuses '{"ports":3,"bytes":[[0]]}' 'ports is 3, but the matrix has 1'
     refuses '\xff\xfe0\0' 'UTF-16'
     refuses 'PK\3\4\0\0' 'neither text nor a capture'
+}
+
+@test "what could be misread is refused, or told of" {
+    refuses '0;1.000\n2;0' "'1.000' may have a mark for thousands"
+    reads '0;1,500\n0.250;0' '[[0,1500],[250,0]]' --unit KB
+    refuses 'from,to,size\n0,1,5\n1,2,3\n2,0,4' 'no column is called bytes'
+    refuses 'Dear all,\nplease find attached' 't:1: this starts no matrix'
+    reads 'id,src,dst,bytes\n#7,0,1,5\n"#8",1,0,6' '[[0,0],[6,0]]'
+    said 't:2: skipped this line'
+    reads ',a,Total\na,0,1\nTotal,1,0' '["a","Total"] [[0,1],[1,0]]'
+    said "took 'Total' for a port"
+    reads '{"unit":"MB","bytes":[[0]]}' '[[0]]'
+    said "ignored 'unit'"
+    reads '0,1\n0,0\n\n0,0\n3,0' '[[0,1],[3,0]]'
 }
 
 @test "a diagonal and fractions are told of, and --unit scales" {

@@ -21,12 +21,13 @@ static const char *const fate_phrases[FATE_COUNT] = {
 
 struct packets {
     struct reading *reading;
+    const struct input *input;
     struct amount {
         uint64_t packets;
         uint64_t bytes;
     } all, by_fate[FATE_COUNT];
-    int64_t origin;   /* the date of the first */
-    uint32_t *latest; /* by pair of ports: its last flow, plus 1. Only pages in use take memory. */
+    int64_t origin;                     /* the date of the first */
+    uint32_t *latest[OPTICS_PORTS_MAX]; /* by sender and receiver: the last flow, plus 1 */
 };
 
 static struct subnet address_at(struct span body, size_t offset, uint8_t size)
@@ -76,7 +77,9 @@ static int64_t start_of(const struct packets *packets, int64_t date)
 static bool add_flow(struct packets *packets, struct transfer flow)
 {
     struct reading *reading = packets->reading;
-    uint32_t *latest = &packets->latest[flow.src * OPTICS_PORTS_MAX + flow.dst];
+    if (!packets->latest[flow.src])
+        packets->latest[flow.src] = mem_array(uint32_t, OPTICS_PORTS_MAX);
+    uint32_t *latest = &packets->latest[flow.src][flow.dst];
     if (*latest && reading->flows->each[*latest - 1].start == flow.start) {
         reading->flows->each[*latest - 1].bytes += flow.bytes;
         return reading_count_bytes(reading, flow.bytes);
@@ -100,6 +103,7 @@ static bool add_packet(struct packets *packets, const struct capture_packet *pac
     enum fate fate = judge(reading, packet, &src, &dst);
     count(&packets->all, packet);
     count(&packets->by_fate[fate], packet);
+    source_show_progress(source, packets->input, packets->all.packets);
     if (fate != USED)
         return true;
     if (packets->by_fate[USED].packets == 1)
@@ -157,12 +161,10 @@ bool reading_from_capture(struct reading *reading, struct input *input)
     const struct read_options *options = reading->source.options;
     struct capture_reader *reader =
         capture_from(input, options->warn, options->context, reading->source.error);
-    struct packets packets = {
-        .reading = reading,
-        .latest = mem_array(uint32_t, (size_t)OPTICS_PORTS_MAX * OPTICS_PORTS_MAX),
-    };
+    struct packets packets = {.reading = reading, .input = input};
     bool done = reader && reading_set_kind(reading, READ_CAPTURE) && read_packets(&packets, reader);
     capture_close(reader);
-    free(packets.latest);
+    for (size_t i = 0; i < ARRAY_LENGTH(packets.latest); i++)
+        free(packets.latest[i]);
     return done;
 }

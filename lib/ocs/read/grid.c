@@ -132,18 +132,22 @@ static bool must_be_flat(const struct grid *grid)
            (may_be_flat(grid) && flat_ports(grid) > 2 && (grid->has_diagonal || grid->rows == 1));
 }
 
+static const char *hint_for(const struct grid *grid, uint64_t rows)
+{
+    if (may_be_flat(grid))
+        return "; if each row is a whole matrix, give --from flat";
+    if (grid->width == 3 && !grid->is_stacked && !grid->allows_blanks)
+        return "; if these are flows, they need the header src,dst,bytes";
+    return rows > grid->width ? "; a series needs a blank line after each matrix" : "";
+}
+
 static bool fail_shape(struct grid *grid, uint64_t rows)
 {
     struct source *source = &grid->reading->source;
-    const char *hint = may_be_flat(grid) ? "; if each row is a whole matrix, give --from flat"
-                       : grid->is_labelled || grid->is_stacked ? ""
-                       : grid->width == 3 ? "; if these are flows, add the header src,dst,bytes"
-                       : rows > grid->width ? "; a series needs a blank line after each matrix"
-                                            : "";
     return source_fail(source,
                        "row %" PRIu64 " is %s: a matrix with %zu column%s must have as many rows%s",
                        grid->rows + 1, rows > grid->width ? "one too many" : "missing", grid->width,
-                       plural(grid->width), hint);
+                       plural(grid->width), hint_for(grid, rows));
 }
 
 static bool end_matrix(struct grid *grid)
@@ -162,7 +166,7 @@ static bool began_with_header(const struct grid *grid)
     for (uint32_t row = 1; row < grid->rows; row++)
         if (*demand_at(grid->block, row, row - 1))
             return false;
-    return grid->first_row_counts && !grid->is_labelled;
+    return grid->first_row_counts && !grid->is_labelled && !grid->is_stacked;
 }
 
 static void drop_first_row(struct grid *grid)
@@ -179,7 +183,7 @@ static bool make_room(struct grid *grid, const struct span *cells, bool follows_
 {
     double last = 0;
     source_parse_real(&grid->reading->source, cells[grid->width - 1], &last);
-    if (began_with_header(grid) && last == 0) {
+    if (!follows_gap && began_with_header(grid) && last == 0) {
         drop_first_row(grid);
         return true;
     }
@@ -202,7 +206,8 @@ bool grid_add_row(struct grid *grid, const struct span *cells, size_t count, uin
                   bool follows_gap)
 {
     if (!count)
-        return source_fail(&grid->reading->source, "row %" PRIu64 " has no numbers", grid->rows + 1);
+        return source_fail(&grid->reading->source, "row %" PRIu64 " has no numbers",
+                           grid->rows + 1);
     if ((!grid->width && !grid_set_width(grid, count)) || !check_width(grid, count))
         return false;
     if (!grid->is_flat && grid->rows == grid->width && !make_room(grid, cells, follows_gap))

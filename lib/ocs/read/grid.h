@@ -7,10 +7,10 @@
 
 struct grid {
     struct reading *reading;
-    bool is_labelled;     /* so it is not flat */
-    bool allows_blanks;   /* for 0, as in a pivot table */
-    bool is_flat;         /* each row is a matrix */
-    bool is_stacked;      /* a matrix has ended at a gap */
+    bool is_labelled;      /* so it is not flat */
+    bool allows_blanks;    /* for 0, as in a pivot table */
+    bool is_flat;          /* each row is a matrix */
+    bool is_stacked;       /* a matrix has ended at a gap */
     bool first_row_counts; /* 0, 1, 2 and so on, so it may be a header */
     size_t width;
     uint64_t rows;        /* of this matrix; or in all, if flat */

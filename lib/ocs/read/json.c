@@ -1,5 +1,5 @@
-/* JSON: any run of matrices or of flows, bare or in lists, however it is broken into lines. No token
- * spans two lines, so it is read a line at a time, and a large file never becomes a tree. */
+/* JSON: any run of matrices or of flows, bare or in lists, however it is broken into lines. No
+ * token spans two lines, so it is read a line at a time, and a large file never becomes a tree. */
 #include <inttypes.h>
 
 #include "base/decimal.h"
@@ -58,7 +58,8 @@ static bool fail_syntax(struct parser *parser, const char *expected)
 {
     struct span rest = {parser->json.at, (size_t)(parser->json.end - parser->json.at)};
     if (!rest.size)
-        return source_fail(parser->source, "the JSON is cut short, where %s was expected", expected);
+        return source_fail(parser->source, "the JSON is cut short, where %s was expected",
+                           expected);
     return source_fail(parser->source, "expected %s, and found '%.*s'", expected,
                        rest.size < 20 ? (int)rest.size : 20, rest.data);
 }
@@ -68,6 +69,7 @@ static bool take_text(struct parser *parser, struct span *text)
 {
     char first = peek(parser);
     const char *start = parser->json.at;
+    *text = (struct span){"", 0};
     if (first && first != '[' && first != '{' &&
         jsonline_take_value(&parser->json, text) == JSONLINE_TEXT)
         return true;
@@ -266,7 +268,7 @@ static bool end_flow(struct parser *parser, const struct object *object)
                                            "nor a demand, with a list of rows in bytes");
     for (enum list_key key = 0; key < LIST_AFTER; key++)
         list->values[key] =
-            object->keys & 1U << key ? buf_span(&parser->values[key]) : (struct span){"", 0};
+            (object->keys & 1U << key) ? buf_span(&parser->values[key]) : (struct span){"", 0};
     if (!(object->keys & 1U << LIST_AFTER))
         list->after.size = 0;
     return list_add(list);
@@ -292,13 +294,13 @@ static bool end_document(struct parser *parser, const struct object *object)
 
 static bool read_object(struct parser *parser)
 {
-    struct source *source = parser->source;
-    struct object object = {.line = source->line, .ports = -1};
+    struct object object = {.line = parser->source->line, .ports = -1};
     bool done = read_items(parser, '}', read_member, &object);
-    uint64_t last_line = source->line;
-    source->line = object.line;
-    done = done && (object.has_traffic ? end_document : end_flow)(parser, &object);
-    source->line = last_line;
+    uint64_t last_line = parser->source->line;
+    parser->source->line = object.line;
+    if (done)
+        done = object.has_traffic ? end_document(parser, &object) : end_flow(parser, &object);
+    parser->source->line = last_line;
     intern_free(&object.labels);
     return done;
 }
@@ -322,6 +324,9 @@ bool reading_from_json(struct reading *reading)
         read_traffic(&parser, NULL);
     bool done =
         grid_finish(&parser.grid) && (reading->kind != READ_FLOWS || list_finish(&parser.list));
+    reading->source.line = 0;
+    if (done && reading->kind != READ_FLOWS)
+        list_report_ignored(&parser.list);
     free_parser(&parser);
     return done;
 }

@@ -28,7 +28,10 @@ enum list_key list_find_key(struct span name)
     static const struct {
         const char *name;
         enum list_key key;
-    } aliases[] = {{"source", LIST_SRC}, {"dest", LIST_DST}, {"destination", LIST_DST}};
+    } aliases[] = {
+        {"source", LIST_SRC}, {"from", LIST_SRC}, {"sender", LIST_SRC},   {"destination", LIST_DST},
+        {"dest", LIST_DST},   {"to", LIST_DST},   {"receiver", LIST_DST}, {"target", LIST_DST},
+    };
     const struct csv header = {.cells = &name, .count = 1};
     for (enum list_key key = 0; key < LIST_KEY_COUNT; key++)
         if (csv_find(&header, list_key_names[key], 0) != CSV_ABSENT)
@@ -164,7 +167,8 @@ bool list_add(struct list *list)
         return false;
     for (enum list_key key = 0; key < LIST_START; key++)
         if (!list->values[key].size)
-            return source_fail(&reading->source, "the flow has no %s; each needs src, dst and bytes",
+            return source_fail(&reading->source,
+                               "the flow has no %s; each needs src, dst and bytes",
                                list_key_names[key]);
     uint32_t index = reading->flows->count;
     list->lines = mem_grow(list->lines, index, sizeof *list->lines);
@@ -206,15 +210,16 @@ static bool resolve(struct list *list, uint32_t index)
     return true;
 }
 
-static void report_ignored(const struct list *list)
+void list_report_ignored(const struct list *list)
 {
     struct buf names = {0};
     for (uint32_t i = 0; i < list->ignored.count; i++)
         buf_printf(&names, "%s'%.*s'", i ? ", " : "", SPAN_BRIEF(intern_text(&list->ignored, i)));
     if (names.size)
-        source_warn(&list->reading->source,
-                    "ignored %s; a flow has src, dst, bytes, id, start_s, after and compute_s",
-                    buf_text(&names));
+        source_warn(&list->reading->source, "ignored %s; %s", buf_text(&names),
+                    list->reading->kind == READ_FLOWS
+                        ? "a flow has src, dst, bytes, id, start_s, after and compute_s"
+                        : "a demand has format, ports, labels and bytes");
     buf_free(&names);
 }
 
@@ -233,7 +238,7 @@ bool list_finish(struct list *list)
     }
     if (flows->after && !list_check_cycles(&reading->source, flows, list->lines))
         return false;
-    report_ignored(list);
+    list_report_ignored(list);
     ports_settle(&reading->ports, &reading->source, flows);
     return true;
 }

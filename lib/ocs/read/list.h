@@ -38,6 +38,7 @@ bool list_is_header(const struct csv *row);
 
 /* Notes a name that is no key, for a warning. */
 void list_ignore(struct list *list, struct span name);
+void list_report_ignored(const struct list *list);
 
 /* Adds to `after` the ids in `text`: a JSON list, or ids with blanks, commas, semicolons or bars
  * between them. */

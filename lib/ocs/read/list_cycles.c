@@ -14,7 +14,7 @@ struct search {
     struct step {
         uint32_t flow;
         uint32_t followed; /* how many of those that it waits for */
-    } *path;
+    } * path;
     uint32_t depth;
 };
 

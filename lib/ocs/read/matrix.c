@@ -54,13 +54,23 @@ static bool is_header(const struct source *source, const struct csv *first,
     if (is_number(source, corner))
         return false;
     if (width == 1)
-        return is_name(source, corner) && second->count;
+        return is_name(source, corner) && is_number(source, csv_cell(second, 0));
     if (!numbers || (names && !corner.size))
         return true;
     /* Numbers are labels if the next row starts with one of them, unless dashes run on down. */
     return has_cell(first, 1, csv_cell(second, 0)) &&
            (is_name(source, corner) || !grid_is_dash(csv_cell(second, 1)) ||
             grid_cells_count(first->cells + 1, width - 1));
+}
+
+/* The margin of a pivot table would pass for the busiest port. */
+static bool ends_with_total(const struct csv *header)
+{
+    static const char *const names[] = {"total", "grand_total", "sum", "all"};
+    for (size_t i = 0; i < ARRAY_LENGTH(names); i++)
+        if (csv_find(header, names[i], csv_width(header) - 1) != CSV_ABSENT)
+            return true;
+    return false;
 }
 
 static bool read_header(struct matrix *matrix, const struct csv *first, const struct csv *second)
@@ -76,6 +86,9 @@ static bool read_header(struct matrix *matrix, const struct csv *first, const st
     matrix->rows_match_columns = matrix->has_row_labels && has_cell(first, has_corner, label);
     matrix->grid.is_labelled = true;
     matrix->grid.allows_blanks = matrix->has_row_labels;
+    if (ends_with_total(first))
+        source_warn(matrix->source, "took '%.*s' for a port; if it is a total, remove it",
+                    SPAN_BRIEF(first->cells[width - 1]));
     if (!grid_set_width(&matrix->grid, width - has_corner))
         return false;
     for (size_t i = has_corner; i < width; i++)
@@ -129,6 +142,14 @@ static bool add_row(struct matrix *matrix, const struct csv *row, bool follows_g
     return grid_add_row(grid, row->cells + skip, count, sender, follows_gap);
 }
 
+static bool has_number(const struct source *source, const struct csv *row)
+{
+    for (size_t i = 0; i < row->count; i++)
+        if (is_number(source, row->cells[i]))
+            return true;
+    return false;
+}
+
 /* Whether there is a header can show only on the second row, so this reads two. */
 static bool read_first_rows(struct matrix *matrix, struct csv *first)
 {
@@ -142,11 +163,15 @@ static bool read_first_rows(struct matrix *matrix, struct csv *first)
         return false;
     uint64_t second_line = source->line;
     source->line = first_line;
+    if (!has_number(source, first) && !has_number(source, second) &&
+        (!has_second || is_name(source, csv_cell(second, 1)) || csv_width(first) == 1))
+        return source_fail(source, "this starts no matrix, coflow trace or flow list; "
+                                   "flows need a header with src, dst and bytes");
     if (is_header(source, first, second)) {
         read_header(matrix, first, second);
     } else {
-        matrix->has_row_labels = is_name(source, first->cells[0]) &&
-                                 !is_number(source, csv_cell(second, 0));
+        matrix->has_row_labels =
+            is_name(source, first->cells[0]) && !is_number(source, csv_cell(second, 0));
         matrix->grid.is_labelled = matrix->has_row_labels;
         add_row(matrix, first, false);
         matrix->header.size = 0;

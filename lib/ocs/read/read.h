@@ -35,6 +35,7 @@ struct read_options {
     struct read_prefix prefix;
     error_warner *warn; /* hears of what is left out, rounded or guessed */
     void *context;
+    void (*progress)(const char *stage, uint64_t done, uint64_t total);
 };
 
 /* "-" is stdin. There are at most OPTICS_PORTS_MAX ports, and 10^18 bytes in all. */

@@ -38,11 +38,29 @@ bool reading_set_kind(struct reading *reading, enum read_kind kind)
            source_fail(source, "a capture is in bytes, and takes no --unit");
 }
 
+/* Where semicolons separate cells, a point before three digits may be for thousands. So may a
+ * comma, in a count of bytes. */
+static bool may_be_grouped(const struct source *source, struct span text, double unit)
+{
+    if (source->row.separator != ';' || text.size < strlen("1.000") ||
+        text.size > strlen("100.000") || text.data[0] == '0')
+        return false;
+    char mark = text.data[text.size - strlen(".000")];
+    int64_t digits = 0;
+    return (mark == '.' || (mark == ',' && unit == 1)) &&
+           decimal_take_plain(text.data + text.size - 3, text.data + text.size, 0, &digits) ==
+               text.data + text.size;
+}
+
 const char *reading_parse_bytes(struct reading *reading, struct span text, double unit,
                                 uint64_t *bytes)
 {
     static const char too_large[] = "is more than the limit of 10^18 bytes";
-    unit = reading->source.options->unit ?: unit;
+    if (reading->source.options->unit > 0)
+        unit = reading->source.options->unit;
+    if (may_be_grouped(&reading->source, text, unit))
+        return "may have a mark for thousands; save the numbers without, or with commas between "
+               "cells";
     int64_t whole = 0;
     /* A double would lose the last digits of a large count. */
     if (unit == 1 && decimal_parse_whole(text, &whole) && whole >= 0) {

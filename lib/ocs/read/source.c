@@ -14,6 +14,7 @@ enum {
     CELLS_MAX = OPTICS_PORTS_MAX * OPTICS_PORTS_MAX, /* a line may hold a whole matrix */
     LINE_LENGTH_MAX = CELLS_MAX * 32,
     NUMBER_LENGTH_MAX = 64,
+    PROGRESS_STEP = 256,
 };
 
 /* Some spreadsheets still end lines as old Macs did. */
@@ -42,6 +43,23 @@ static bool has_content(struct span line)
     return line.size && line.data[0] != '#';
 }
 
+/* Such as a flow with the id #7, or a spreadsheet's #REF!. */
+static bool looks_like_row(const struct source *source)
+{
+    struct span text = source->text;
+    return source->row.count && source->row.separator != SOURCE_BLANKS && text.size > 1 &&
+           isalnum((unsigned char)text.data[1]) &&
+           span_find(text, source->row.separator) < text.size;
+}
+
+void source_show_progress(const struct source *source, const struct input *input, uint64_t items)
+{
+    if (items % PROGRESS_STEP || !source->options->progress)
+        return;
+    double share = input_share_read(input);
+    source->options->progress("reading", (uint64_t)(share * 100), share > 0 ? 100 : 0);
+}
+
 bool source_next_line(struct source *source)
 {
     struct span *text = &source->text;
@@ -52,12 +70,16 @@ bool source_next_line(struct source *source)
             break;
         }
         source->line = lines_number(source->lines);
+        source_show_progress(source, lines_input(source->lines), source->line);
         /* Files that were joined have a mark on later lines too. */
         if (text->size && (uint8_t)text->data[0] >= 0xef && !input_skip_mark(text, source->error))
             return source_blame(source);
         text->size -= text->size && text->data[text->size - 1] == '\r';
         if (has_content(*text))
             return true;
+        if (looks_like_row(source) && !source->hidden_rows++)
+            source_warn(source, "skipped this line and any like it as comments; "
+                                "quote a cell that starts with #");
     }
     return false;
 }

@@ -19,6 +19,7 @@ struct source {
     struct span text;    /* of that line */
     bool follows_gap;    /* a blank line or a comment came before it */
     struct csv row;
+    uint64_t hidden_rows; /* comments that may have been meant as rows */
 };
 
 /* Takes over `input`, to read it as text. */
@@ -28,6 +29,9 @@ void source_free(struct source *source);
 /* These skip blank lines and comments. False at the end, or if the source has now `failed`. */
 bool source_next_line(struct source *source);
 bool source_next_row(struct source *source);
+
+/* Call after each line or packet, with their count. */
+void source_show_progress(const struct source *source, const struct input *input, uint64_t items);
 
 /* For a look at the first lines, before any is read: takes the next one off `rest`. */
 bool source_glance(struct span *rest, struct span *line);

@@ -16,7 +16,7 @@ struct subnet {
 struct subnets {
     struct intern blocks; /* those of the map, and then those that have been met */
     uint32_t *ports;      /* by block */
-    uint32_t mapped; /* how many are the map's */
+    uint32_t mapped;      /* how many are the map's */
     bool map_has_bits[SUBNET_BITS_MAX + 1];
 };
 
