@@ -24,14 +24,14 @@ static bool needs_too_many_days(const struct problem *problem, int64_t bound)
     if (!problem->optics.day)
         return false;
     size_t days = (size_t)(bound / (problem->optics.day + problem->optics.night));
-    return days > draft_days_max(problem) && problem->packet_rate < problem->rate;
+    return days > draft_days_max(problem);
 }
 
 static struct draft *run(enum algo algo, const struct problem *problem, int64_t bound)
 {
     bool is_hopeless = needs_too_many_days(problem, bound);
     if (algo == ALGO_BEST && problem->count && !is_hopeless)
-        return plan_best(problem, bound);
+        return plan_best(problem);
     struct draft *draft = draft_create(problem, NEVER);
     if (is_hopeless)
         draft->state = DRAFT_TOO_MANY_DAYS;
@@ -95,7 +95,7 @@ struct schedule *algo_plan(enum algo algo, const struct demand *demand, const st
     struct problem *problem = problem_create(demand, optics, error);
     if (!problem)
         return NULL;
-    int64_t bound = bound_find(problem);
+    int64_t bound = bound_find(problem, optics->multicast);
     struct draft *draft = run(algo, problem, bound);
     struct schedule *schedule = draft->state == DRAFT_DONE ? publish(algo, draft, bound) : NULL;
     if (!schedule)

@@ -30,14 +30,15 @@ static int64_t hybrid_bound(const struct problem *problem, nanobits *amounts, ui
     return least;
 }
 
-static int64_t line_bound(const struct problem *problem, uint32_t line, nanobits *amounts)
+static int64_t line_bound(const struct problem *problem, uint32_t line, bool multicast,
+ nanobits *amounts)
 {
     uint32_t count = problem_degree(problem, line);
     nanobits sum = 0;
     for (uint32_t i = 0; i < count; i++)
         sum += amounts[i] =
             nanobits_of(problem->entries[problem->by_line[problem->first[line] + i]].bytes);
-    if (problem->optics.multicast && line < problem->size && count) { /* one night may do */
+    if (multicast && line < problem->size && count) { /* one night may do */
         amounts[0] = sum;
         count = 1;
     }
@@ -45,12 +46,12 @@ static int64_t line_bound(const struct problem *problem, uint32_t line, nanobits
                                 : nanobits_time(sum, problem->rate) + count * problem->optics.night;
 }
 
-int64_t bound_find(const struct problem *problem)
+int64_t bound_find(const struct problem *problem, bool multicast)
 {
     nanobits *amounts = mem_array(nanobits, problem->size);
     int64_t bound = 0;
     for (uint32_t line = 0; line < problem_lines(problem); line++) {
-        int64_t own = line_bound(problem, line, amounts);
+        int64_t own = line_bound(problem, line, multicast, amounts);
         bound = MAX(bound, own);
     }
     free(amounts);

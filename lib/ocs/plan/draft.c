@@ -90,13 +90,19 @@ static int64_t packet_time(const struct draft *draft)
     return nanobits_time(largest_amount(draft), draft->problem->packet_rate);
 }
 
+int64_t draft_earliest_dusk(const struct draft *draft)
+{
+    const struct problem *problem = draft->problem;
+    nanobits missed = (nanobits)(draft->total + problem->optics.night) * problem->rate;
+    return nanobits_time(largest_amount(draft) + missed, problem->rate + problem->packet_rate);
+}
+
 /* No later than any schedule that starts with these days, and has no multicast after them. */
 static int64_t earliest_end(const struct draft *draft)
 {
     const struct problem *problem = draft->problem;
     if (problem->packet_rate)
-        return nanobits_time(largest_amount(draft) + (nanobits)draft->total * problem->rate,
-                             problem->rate + problem->packet_rate);
+        return clock_min(packet_time(draft), draft_earliest_dusk(draft));
     int64_t longest = 0;
     for (uint32_t line = 0; line < problem_lines(problem); line++) {
         const struct backlog *backlog = &draft->backlogs[line];
@@ -189,4 +195,12 @@ void draft_add(struct draft *draft, const struct day *day)
         piece.duration = MIN(rest, draft->problem->longest_day);
         append(draft, &piece, 1);
     }
+}
+
+struct draft *draft_keep_better(struct draft *holder, struct draft *rival)
+{
+    bool wins = !holder || (rival->state == DRAFT_DONE &&
+                            (holder->state != DRAFT_DONE || rival->total < holder->total));
+    draft_destroy(wins ? holder : rival);
+    return wins ? rival : holder;
 }

@@ -52,5 +52,13 @@ void draft_add(struct draft *draft, const struct day *day);
 /* Adds the day at its full length, even if it is idle, or else not at all. */
 void draft_add_whole(struct draft *draft, const struct day *day);
 
+/* With a packet switch: when a next day would end, if it and that switch were to empty the fullest
+ * line together. */
+int64_t draft_earliest_dusk(const struct draft *draft);
+
 /* Leaves the rest to the packet switch, if there is one. */
 void draft_close(struct draft *draft);
+
+/* Destroys one of the two, and returns the other: `rival` if it is done and shorter, or if the
+ * holder is NULL. */
+struct draft *draft_keep_better(struct draft *holder, struct draft *rival);

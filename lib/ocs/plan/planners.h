@@ -10,13 +10,8 @@ planner plan_bvn;
 planner plan_solstice;
 planner plan_eclipse;
 
-/* The first drafts of `best`. The second lets receivers share a sender. */
-planner plan_urgent;
-planner plan_urgent_multicast;
-
-/* The shortest that it finds, or else a draft that says why there is none. `bound` tells it when to
- * stop. */
-struct draft *plan_best(const struct problem *problem, int64_t bound);
+/* The shortest that it finds, or else a draft that says why there is none. */
+struct draft *plan_best(const struct problem *problem);
 
 /* How far ahead of its sender each receiver is, on a day of scst. There are two ports or more. */
 static inline uint32_t scst_shift_of(size_t day, uint32_t ports)

@@ -1,0 +1,52 @@
+/* Offers are taken one by one, the cheapest for its length first. Before each, every way to end with
+ * one more is tried. */
+#include "ocs/plan/cover.h"
+
+#include <math.h>
+#include <stddef.h>
+#include <sys/param.h>
+
+static double cost_of_rest(const struct cover_need *need, int64_t rest)
+{
+    if (rest <= need->spill_max)
+        return (double)MAX(rest, 0) * need->spill_cost;
+    int64_t stretch = rest - need->spill_max;
+    return stretch > need->stretch_max
+               ? INFINITY
+               : (double)need->spill_max * need->spill_cost + (double)stretch;
+}
+
+int cover_choose(struct cover_offer *offers, uint32_t count, const struct cover_need *need,
+                 uint32_t *taken)
+{
+    int64_t rest = need->time;
+    double spent = 0, least = rest <= need->spill_max ? cost_of_rest(need, rest) : INFINITY;
+    int best_count = rest <= need->spill_max ? 0 : -1;
+    uint32_t best_last = 0;
+    for (int depth = 0; spent < least; depth++) {
+        struct cover_offer *next = NULL;
+        for (struct cover_offer *offer = offers; offer < offers + count; offer++) {
+            if (spent + offer->cost >= least)
+                continue;
+            double cost = spent + offer->cost + cost_of_rest(need, rest - offer->duration);
+            if (cost < least) {
+                least = cost;
+                best_count = depth + 1;
+                best_last = offer->day;
+            }
+            if (offer->duration < rest &&
+                (!next ||
+                 offer->cost * (double)next->duration < next->cost * (double)offer->duration))
+                next = offer;
+        }
+        if (!next)
+            break;
+        taken[depth] = next->day;
+        spent += next->cost;
+        rest -= next->duration;
+        *next = offers[--count];
+    }
+    if (best_count > 0)
+        taken[best_count - 1] = best_last;
+    return best_count;
+}
