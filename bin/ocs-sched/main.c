@@ -7,6 +7,7 @@ static const struct command {
     struct options_command about;
     command_function *run;
 } commands[] = {
+    {{"plan", "schedule circuits for a demand that is known in advance"}, command_plan},
     {{"demand", "print the matrix of any traffic, or convert it"}, command_demand},
     {{"gen", "generate a benchmark demand, or flows that wait for each other"}, command_gen},
     {{"sim", "simulate flows as they come"}, command_sim},

@@ -1,0 +1,62 @@
+#include <stdlib.h>
+
+#include "base/program.h"
+#include "commands.h"
+#include "hardware.h"
+#include "ocs/plan/algos.h"
+#include "ocs/plan/writer.h"
+#include "traffic.h"
+
+static bool set_algo(void *target, const char *value, struct error *error)
+{
+    return options_choose(algo_names, value, target, error);
+}
+
+static bool plan(struct output *output, enum algo algo, const struct demand *demand,
+                 const struct optics *optics, struct error *error)
+{
+    struct schedule *schedule = algo_plan(algo, demand, optics, error);
+    program_progress_end();
+    if (!schedule)
+        return false;
+    writer_put_schedule(output, schedule, algo_names[algo], demand->labels);
+    schedule_destroy(schedule);
+    return true;
+}
+
+bool command_plan(int argc, char **argv, struct error *error)
+{
+    struct options_list list = {0};
+    struct optics optics;
+    unsigned algo = ALGO_BEST;
+    const char *output_path = NULL;
+    const struct options_entry entries[] = {
+        {"algo", 0, "NAME", "best (default), scst, bvn, solstice or eclipse", set_algo, &algo},
+        {"multicast", 0, NULL, "several receivers may listen to one sender", options_set_flag,
+         &optics.multicast},
+        {"output", 'o', "FILE", "write the schedule there", options_set_text, &output_path},
+        {0},
+    };
+    options_list_add(&list, entries);
+    hardware_add_options(&optics, &list);
+    struct traffic *traffic = traffic_create(&list);
+    char **operands = options_parse(
+        &(struct options){"Schedule circuits for a demand that is known in advance.\n\n"
+                          "  ocs-sched plan matrix.csv --rate 10G --night 10us -o schedule.json\n\n"
+                          "Usage: ocs-sched plan DEMAND [OPTION]...\n\n"
+                          "Only scst has a fixed day. For the others --day is the longest, and has "
+                          "no default.\n",
+                          list.entries, false},
+        argc, argv);
+    if (!operands[0])
+        options_fail("no DEMAND is given");
+    if (operands[1])
+        options_fail("'%s' is one argument too many", operands[1]);
+    struct output *output = traffic_open_output(traffic, operands[0], output_path, error);
+    struct demand *demand = output ? traffic_read_demand(traffic, operands[0], error) : NULL;
+    bool planned = demand && plan(output, algo, demand, &optics, error);
+    demand_destroy(demand);
+    traffic_destroy(traffic);
+    free(list.entries);
+    return output_finish(output, planned, error);
+}
