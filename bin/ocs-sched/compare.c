@@ -89,7 +89,8 @@ static bool minds_day(const struct request *request, const char *algo)
 {
     struct online_settings settings = settings_for(request, algo, 0);
     if (request->simulates && settings.algo == ONLINE_PLANNED)
-        return settings.optics.packet_rate && request->operation.settings.small == OPERATION_NO_SIZE;
+        return settings.optics.packet_rate &&
+               request->operation.settings.small == OPERATION_NO_SIZE;
     return settings.algo != ONLINE_PACKET;
 }
 

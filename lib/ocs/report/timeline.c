@@ -268,7 +268,8 @@ double timeline_draw(struct buf *out, const struct timeline *timeline, double to
     if (!canvas.shares)
         return draw_legend(out, &canvas, y);
     svg_text(out, canvas.box.left, y, "",
-             "There are too many circuits to draw each. Pick fewer days or receivers to see their "
+             "There are too many circuits to draw each. Pick some with --days or --receivers to "
+             "see their "
              "senders.");
     free(canvas.shares);
     return y;
