@@ -91,7 +91,6 @@ static uint32_t senders_per_colour(const struct canvas *canvas)
     return (canvas->timeline->schedule->ports + TILES_COLOURS_MAX - 1) / TILES_COLOURS_MAX;
 }
 
-/* If its label does not fit, nothing is written: a number might pass for another's label. */
 static void name_sender(struct canvas *canvas, uint32_t sender, struct tiles_box box)
 {
     char *name = ports_name(canvas->rows.labels, sender);
@@ -245,7 +244,9 @@ static double draw_legend(struct buf *out, const struct canvas *canvas, double y
         uint32_t end = MIN(port + step, ports);
         char *first = ports_name(canvas->rows.labels, port);
         char *last = ports_name(canvas->rows.labels, end - 1);
-        char *both = mem_printf("%s – %s", first, last);
+        char *both = svg_text_width(first) + svg_text_width(last) < 1.8 * PORTS_NAME_ROOM
+                         ? mem_printf("%s – %s", first, last)
+                         : mem_printf("%s and the next %u", first, end - port - 1);
         draw_entry(out, &at, colours[port / step], "", end - port > 1 ? both : first);
         free(first);
         free(last);
