@@ -126,3 +126,15 @@ END
         ocs-sched check "$stored.json" <(sed s/db/sql/ "$stored.csv")
     has "$(ocs-sched plot "$stored.json")" 'sample; circuits of 10Gb/s'
 }
+
+@test "the worked schedules are current" {
+    "$ROOT/schedules/update" .
+    cmp "$ROOT/schedules/skewed.svg" skewed.svg
+    for schedule in "$ROOT"/schedules/*.json; do
+        name=${schedule##*/}
+        cmp "$schedule" "$name"
+        ocs-sched check "$schedule" "$ROOT/schedules/${name%%[-.]*}.csv"
+    done
+    same "$(jq -sc 'map([(.days | length), .total_ns])' rotation.json scatter.json)" '[[2,200000],[1,42000]]'
+    [ "$(jq .total_ns skewed-hybrid.json)" -lt "$(jq .lower_bound_ns skewed.json)" ]
+}
