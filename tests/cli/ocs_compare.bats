@@ -45,7 +45,7 @@ widths() {
         '[["packet",null,0.0072,1],["best",null,0.0002,36]]'
     for day in 20us 70us; do
         options=(--algo fcft --packet-rate 1G --control-delay 1us)
-        ocs-sched sim demand --json "${options[@]}" --day $day | jq -Sc 'del(.format)'
+        ocs-sched sim demand --json "${options[@]}" --day $day | jq -Sc 'del(.format, .baseline_s, .efficiency)'
     done >expected
     compared '.results[1:][] | del(.speedup)' demand --sim "${options[@]}" --day 20us,70us | jq -Sc . | diff - expected
 }
