@@ -81,9 +81,12 @@ void escape_csv(struct buf *out, const char *field)
 
 void escape_xml(struct buf *out, const char *text)
 {
-    for (; *text; text++) {
+    for (const char *start = text; *text; text++) {
         if (strchr("<>&\"", *text))
             buf_printf(out, "&#%d;", *text);
+        else if (text - start >= 2 && (*text & 0xfe) == 0xbe &&
+                 memcmp(text - 2, "\xef\xbf", 2) == 0)
+            buf_add_byte(out, '\xbd'); /* U+FFFE and U+FFFF are not XML, and become U+FFFD */
         else
             buf_add_byte(out, *text);
     }

@@ -34,8 +34,8 @@ help_of() {
     done
 }
 
-@test "only the switch links DPDK, and only the planner GLPK" {
-    same "$(cd "$BUILD/bin" && grep -l libglpk -- *)" a2a-plan
+@test "only the switch links DPDK, and only the planners GLPK" {
+    same "$(cd "$BUILD/bin" && grep -l libglpk -- * | xargs)" 'a2a-plan ocs-sched'
     same "$(cd "$BUILD/bin" && grep -l rte_eal_init -- *)" falcon-swctl
 }
 

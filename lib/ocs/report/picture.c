@@ -59,19 +59,10 @@ static char *describe_demand(const struct demand *demand)
                       plural(demand->ports));
 }
 
-/* A label may hold U+FFFE or U+FFFF, which are UTF-8 but not XML. They become U+FFFD. */
-static void replace_noncharacters(char *text)
-{
-    for (char *at = text; (at = strstr(at, "\xef\xbf")); at += 2)
-        if (at[2] == '\xbe' || at[2] == '\xbf')
-            at[2] = '\xbd';
-}
-
 /* Frees the title and the body. */
 static void finish(struct buf *out, char *title, struct buf *body, double width, double bottom)
 {
     svg_begin(out, width, bottom + MARGIN, title);
-    replace_noncharacters(buf_text(body));
     buf_add(out, buf_span(body));
     svg_end(out);
     buf_free(body);
