@@ -96,7 +96,8 @@ static struct peeler *peeler_of(const struct square *square, enum peeler_rule ru
     for (uint16_t left = 0; left < square->nodes; left++)
         for (uint16_t right = 0; right < square->nodes; right++)
             if (square->weight[left][right])
-                arcs[count++] = (struct peeler_arc){square->weight[left][right], left, right, right};
+                arcs[count++] =
+                    (struct peeler_arc){square->weight[left][right], left, right, right};
     return peeler_create(square->nodes, arcs, count, rule);
 }
 

@@ -241,7 +241,8 @@ TEST(the_most_ports_are_planned_if_few_talk)
     struct random random = {1};
     struct demand *demand = demand_create(OPTICS_PORTS_MAX);
     for (uint32_t sender = 1; sender < OPTICS_PORTS_MAX; sender++)
-        *demand_at(demand, sender, random_below(&random, sender)) = 1 + random_below(&random, 99999);
+        *demand_at(demand, sender, random_below(&random, sender)) =
+            1 + random_below(&random, 99999);
     const struct optics optics = {.rate = 10e9, .night = 10 * MICROSECOND};
     assert_true(excess_of(outcome_of(ALGO_BEST, demand, &optics)) < 1.1);
     demand_destroy(demand);

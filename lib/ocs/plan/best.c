@@ -1,5 +1,5 @@
 /* Our own planner: greedy drafts, of which the shortest is squeezed. Then the other planners get
- * their chance, so that none is ever better. Each is stopped once it cannot win, which is soon. */
+ * their chance to do better. Each is stopped once it cannot, which is usually soon. */
 #include <sys/param.h>
 
 #include "base/mem.h"
@@ -13,8 +13,8 @@ enum {
     VARIED_ENTRIES_MIN = 40,
     VARIED_ENTRIES_MAX = 1400,
 
-    /* About the most days that bvn takes, for each entry of the longest line. */
-    BVN_DAYS_PER_ENTRY = 16,
+    /* With more, eclipse can take many seconds to lose to a schedule that is all but perfect. */
+    CLOSE_RACE_ENTRIES_MAX = 4096,
 };
 
 static const struct urgent_temper tempers[] = {
@@ -42,19 +42,10 @@ static struct draft *challenge(struct draft *holder, const struct problem *probl
     return draft_keep_better(holder, rival);
 }
 
-/* Then bvn, which wastes nothing but nights, is all but perfect. */
-static bool are_nights_negligible(const struct problem *problem, int64_t bound)
-{
-    int64_t most = 0;
-    for (uint32_t line = 0; line < problem_lines(problem); line++)
-        most = MAX(most, problem_degree(problem, line));
-    return squeeze_is_near(bound + most * BVN_DAYS_PER_ENTRY * problem->optics.night, bound);
-}
-
 static struct draft *first_draft(const struct problem *problem, int64_t bound)
 {
     struct draft *best = NULL;
-    if (are_nights_negligible(problem, bound))
+    if (!problem->optics.night) /* bvn wastes nothing but nights */
         best = challenge(best, problem, plan_bvn);
     bool is_varied = problem->count >= VARIED_ENTRIES_MIN && problem->count <= VARIED_ENTRIES_MAX;
     size_t count = is_varied ? ARRAY_LENGTH(tempers) : 1;
@@ -71,12 +62,18 @@ static struct draft *polish(struct draft *draft, int64_t bound)
     return draft->state == DRAFT_DONE ? squeeze(draft, bound) : draft;
 }
 
+static bool is_settled(const struct draft *best, int64_t bound)
+{
+    return total_of(best) == bound || (best->problem->count > CLOSE_RACE_ENTRIES_MAX &&
+                                       squeeze_is_near(total_of(best), bound));
+}
+
 static struct draft *plan_unicast(const struct problem *problem, int64_t bound)
 {
     planner *const rivals[] = {plan_bvn, plan_solstice, plan_scst, plan_eclipse};
     struct draft *best = polish(first_draft(problem, bound), bound);
     int64_t own = total_of(best);
-    for (size_t i = 0; i < ARRAY_LENGTH(rivals) && total_of(best) > bound; i++)
+    for (size_t i = 0; i < ARRAY_LENGTH(rivals) && !is_settled(best, bound); i++)
         best = challenge(best, problem, rivals[i]);
     return total_of(best) < own ? polish(best, bound) : best;
 }

@@ -31,7 +31,7 @@ static int64_t hybrid_bound(const struct problem *problem, nanobits *amounts, ui
 }
 
 static int64_t line_bound(const struct problem *problem, uint32_t line, bool multicast,
- nanobits *amounts)
+                          nanobits *amounts)
 {
     uint32_t count = problem_degree(problem, line);
     nanobits sum = 0;

@@ -1,5 +1,5 @@
-/* Offers are taken one by one, the cheapest for its length first. Before each, every way to end with
- * one more is tried. */
+/* Offers are taken one by one, the cheapest for its length first. Before each, every way to end
+ * with one more is tried. */
 #include "ocs/plan/cover.h"
 
 #include <math.h>
@@ -34,9 +34,8 @@ int cover_choose(struct cover_offer *offers, uint32_t count, const struct cover_
                 best_count = depth + 1;
                 best_last = offer->day;
             }
-            if (offer->duration < rest &&
-                (!next ||
-                 offer->cost * (double)next->duration < next->cost * (double)offer->duration))
+            if (offer->duration < rest && (!next || offer->cost * (double)next->duration <
+                                                        next->cost * (double)offer->duration))
                 next = offer;
         }
         if (!next)

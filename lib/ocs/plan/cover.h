@@ -17,6 +17,7 @@ struct cover_need {
     int64_t stretch_max; /* by which one of the days may grow, at a cost of as much */
 };
 
-/* Returns how many days it put into `taken`; or -1, if they cannot meet the need. Spoils `offers`. */
+/* Returns how many days it put into `taken`; or -1, if they cannot meet the need. Spoils `offers`.
+ */
 int cover_choose(struct cover_offer *offers, uint32_t count, const struct cover_need *need,
                  uint32_t *taken);

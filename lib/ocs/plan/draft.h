@@ -43,6 +43,7 @@ struct draft {
 struct draft *draft_create(const struct problem *problem, int64_t to_beat);
 void draft_destroy(struct draft *draft);
 
+/* The most that a schedule of that many ports may have. */
 size_t draft_days_max(const struct problem *problem);
 
 /* Adds as much of the day as is of use, in pieces if it is over the longest. Among its entries may

@@ -157,7 +157,8 @@ static void try_shared(struct greedy *greedy, int64_t duration)
 static bool probe(struct greedy *greedy, double duration)
 {
     double before = greedy->yield;
-    int64_t whole = duration < (double)greedy->longest ? MAX(1, (int64_t)duration) : greedy->longest;
+    int64_t whole =
+        duration < (double)greedy->longest ? MAX(1, (int64_t)duration) : greedy->longest;
     (greedy->may_share ? try_shared : try_around)(greedy, whole);
     return !greedy_is_as_good(before, greedy->yield);
 }
@@ -169,8 +170,8 @@ void greedy_survey(struct greedy *greedy)
     for (uint32_t i = 0; i < list->count; i++) {
         const struct candidate *arc = &list->arcs[i];
         shortest = MIN(shortest, arc->left);
-        longest = MAX(longest, greedy->may_share ? greedy->draft->backlogs[arc->line[ROW]].time
-                                                 : arc->left);
+        longest = MAX(longest,
+                      greedy->may_share ? greedy->draft->backlogs[arc->line[ROW]].time : arc->left);
     }
     /* No day yields more than if all lines were busy throughout. */
     double all_busy = 0;
@@ -179,8 +180,8 @@ void greedy_survey(struct greedy *greedy)
     for (int64_t duration = MIN(longest, greedy->longest);;
          duration = (int64_t)((double)duration / survey_step)) {
         probe(greedy, (double)duration);
-        double most = all_busy * (double)(duration + greedy->bonus[COLUMN]) /
-                      span_of_day(greedy, duration);
+        double most =
+            all_busy * (double)(duration + greedy->bonus[COLUMN]) / span_of_day(greedy, duration);
         if (duration <= shortest || greedy_is_as_good(greedy->yield, most))
             return;
     }

@@ -116,7 +116,8 @@ static uint32_t gather_offers(struct haggle *self, uint32_t entry)
         if (row[day] == entry)
             roster_seat(roster, entry, day, NO_ENTRY);
         double cost = cost_of_seat(self, row[day], duration) +
-                      cost_of_seat(self, column[day], duration) + seat_cost + time_cost * (double)duration + chance_cost * random_unit(&random);
+                      cost_of_seat(self, column[day], duration) + seat_cost +
+                      time_cost * (double)duration + chance_cost * random_unit(&random);
         self->offers[count] = (struct cover_offer){duration, cost * self->terms->price, day};
         count += duration > 0;
     }
@@ -167,7 +168,8 @@ static bool move(struct haggle *self, uint32_t entry)
 {
     struct roster *roster = self->roster;
     struct cover_need need = {roster->problem->entries[entry].time, room_to_spill(self, entry),
-                              mean_day_spill_cost * self->terms->price / self->mean_day, self->reserve};
+                              mean_day_spill_cost * self->terms->price / self->mean_day,
+                              self->reserve};
     int count = cover_choose(self->offers, gather_offers(self, entry), &need, self->taken);
     if (count < 0)
         return false;
@@ -209,7 +211,8 @@ bool haggle_mend(struct haggle *self, struct roster *roster, const struct haggle
     bool is_possible = self->reserve >= 0;
     size_t crowd = self->waiting.count * 4 / 3 + CROWD;
     while (is_possible && self->waiting.count)
-        is_possible = self->work < terms->work_max && self->waiting.count < crowd && move(self, take_waiting(self));
+        is_possible = self->work < terms->work_max && self->waiting.count < crowd &&
+                      move(self, take_waiting(self));
     while (self->waiting.count)
         take_waiting(self);
     *work += self->work;

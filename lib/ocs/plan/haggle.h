@@ -8,7 +8,7 @@
 
 struct haggle_terms {
     int64_t total_max;
-    double price;       /* of turning an entry out for the first time, in nanoseconds */
+    double price; /* of turning an entry out for the first time, in nanoseconds */
     uint64_t work_max;
 };
 

@@ -1,6 +1,6 @@
 /* The program has a variable for each day and one for the total. Of its constraints, one for each
- * entry, only a few bind. So GLPK solves the dual, which has a row for each variable; its prices are
- * the durations, and a constraint joins as a column once they violate it.
+ * entry, only a few bind. So GLPK solves the dual, which has a row for each variable; its prices
+ * are the durations, and a constraint joins as a column once they violate it.
  *
  * With a packet switch a constraint is about a set of one line's entries: what their days leave of
  * them must fit into the total. The most violated set is that of the entries that fall short. */
@@ -148,9 +148,9 @@ static void make_up(struct roster *roster, uint32_t entry)
     const uint32_t *seats = roster_seats(roster, roster->problem->entries[entry].line[ROW]);
     for (uint32_t day = 0; day < roster->days && roster->surplus[entry] < 0; day++)
         if (seats[day] == entry)
-            roster_set_duration(roster, day,
-                                MIN(roster->durations[day] - roster->surplus[entry],
-                                    roster->problem->longest_day));
+            roster_set_duration(
+                roster, day,
+                MIN(roster->durations[day] - roster->surplus[entry], roster->problem->longest_day));
 }
 
 static void adopt(const struct refit *self)

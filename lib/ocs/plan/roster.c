@@ -96,7 +96,8 @@ void roster_set_duration(struct roster *roster, uint32_t day, int64_t duration)
 
 void roster_settle_spills(struct roster *roster)
 {
-    for (uint32_t entry = 0; roster->problem->packet_rate && entry < roster->problem->count; entry++)
+    for (uint32_t entry = 0; roster->problem->packet_rate && entry < roster->problem->count;
+         entry++)
         roster_set_spill(roster, entry, MAX(0, roster->spill[entry] - roster->surplus[entry]));
 }
 
@@ -139,7 +140,8 @@ int64_t roster_total(const struct roster *roster)
     int64_t most = 0;
     for (uint32_t line = 0; problem->packet_rate && line < problem_lines(problem); line++)
         most = MAX(most, roster->line_spill[line]);
-    int64_t packets = most ? nanobits_time((nanobits)most * problem->rate, problem->packet_rate) : 0;
+    int64_t packets =
+        most ? nanobits_time((nanobits)most * problem->rate, problem->packet_rate) : 0;
     int64_t circuits = roster_circuit_time(roster);
     return MAX(circuits, packets);
 }

@@ -88,7 +88,8 @@ static void try_cut(struct search *self)
     roster_copy(trial, self->best);
     self->work += (uint64_t)problem->size * trial->days_max / 4 + 20;
     double excess = (double)(self->total - self->bound) / trial->days;
-    double freed = random_unit(&self->random) < drop_chance ? drop_day(self) : cut_day(self, excess);
+    double freed =
+        random_unit(&self->random) < drop_chance ? drop_day(self) : cut_day(self, excess);
     /* The packet switch fills whatever time it is given, so it must be given markedly less. */
     int64_t gain = 1 + (problem->packet_rate ? (int64_t)(excess / 4) : 0);
     struct haggle_terms terms = {.total_max = self->total - gain,
@@ -118,7 +119,8 @@ static void run(struct search *self)
 {
     uint64_t entries = self->best->problem->count;
     uint64_t per_entry = self->best->problem->packet_rate ? HYBRID_WORK_PER_ENTRY : WORK_PER_ENTRY;
-    uint64_t budget = MIN(WORK_MAX, entries * per_entry * MIN(entries, SMALL_ENTRIES) / SMALL_ENTRIES);
+    uint64_t budget =
+        MIN(WORK_MAX, entries * per_entry * MIN(entries, SMALL_ENTRIES) / SMALL_ENTRIES);
     for (uint64_t round = 1; round <= ROUNDS; round++) {
         if (budget >= REFIT_WORK && (round == 1 || !self->best->problem->packet_rate))
             try_refit(self);
@@ -133,10 +135,8 @@ struct draft *squeeze(struct draft *draft, int64_t bound)
     if (squeeze_is_near(draft->total, bound) ||
         draft->day_count * problem_lines(draft->problem) > SEATS_MAX)
         return draft;
-    struct search self = {.best = roster_create(draft),
-                          .trial = roster_create(draft),
-                          .random = {1},
-                          .bound = bound};
+    struct search self = {
+        .best = roster_create(draft), .trial = roster_create(draft), .random = {1}, .bound = bound};
     self.total = roster_total(self.best);
     if (self.total != NEVER) {
         self.haggle = haggle_create(self.trial, &self.random);

@@ -23,7 +23,7 @@ static void weigh_lines(struct greedy *greedy, double patience)
     for (uint32_t line = 0; line < lines; line++) {
         heaviest = MAX(heaviest, load_of(greedy, line));
         if (!greedy->may_share || line >= greedy->draft->problem->size)
-        most_entries = MAX(most_entries, greedy->draft->backlogs[line].count);
+            most_entries = MAX(most_entries, greedy->draft->backlogs[line].count);
     }
     double scale = patience * (double)heaviest / most_entries;
     for (uint32_t line = 0; line < lines; line++) {
