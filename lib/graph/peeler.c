@@ -36,9 +36,10 @@ static int by_left_then_weight(const void *first, const void *second)
     const struct peeler_arc *a = first, *b = second;
     if (a->left != b->left)
         return a->left - b->left;
+    if (a->weight != b->weight)
+        return a->weight < b->weight ? 1 : -1;
     /* Equals start from the diagonal, so that nodes do not all want the same partner. */
-    return (a->weight < b->weight) - (a->weight > b->weight)
-               ?: (uint16_t)(a->right - a->left) - (uint16_t)(b->right - b->left);
+    return (uint16_t)(a->right - a->left) - (uint16_t)(b->right - b->left);
 }
 
 struct peeler *peeler_create(uint32_t nodes, const struct peeler_arc *arcs, size_t count,

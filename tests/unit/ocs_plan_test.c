@@ -66,6 +66,7 @@ static struct schedule *planned(enum algo algo, const struct demand *demand,
     struct schedule *schedule = algo_plan(algo, demand, optics, &error);
     if (!schedule || !audit_schedule(schedule, NULL, demand, &audit, &error))
         fail_msg("%s at %u ports: %s", algo_names[algo], demand->ports, error.text);
+    schedule = mem_check(schedule); /* the analyser takes fail_msg() to return */
     if (!optics->multicast && !optics->packet_rate)
         assert_int_equal(schedule->lower_bound, audit.bound);
     for (size_t day = 0; day < schedule->day_count; day++) {

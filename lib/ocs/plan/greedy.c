@@ -194,11 +194,10 @@ void greedy_climb(struct greedy *greedy)
     if (greedy->draft->unfinished > CROWDED * greedy->draft->problem->size &&
         greedy->draft->day_count % CROWDED_CLIMB_PERIOD)
         return;
-    bool has_risen = false;
-    while (probe(greedy, (double)greedy->day.duration * climb_step))
-        has_risen = true;
-    while (!has_risen && probe(greedy, (double)greedy->day.duration / climb_step))
-        continue;
+    double step =
+        probe(greedy, (double)greedy->day.duration * climb_step) ? climb_step : 1 / climb_step;
+    for (bool gains = true; gains;)
+        gains = probe(greedy, (double)greedy->day.duration * step);
 }
 
 /* Until an entry is finished, the same matching would be chosen again. */

@@ -16,9 +16,9 @@ struct haggle;
 
 /* For rosters of this one's size. */
 struct haggle *haggle_create(const struct roster *roster, struct random *random);
-void haggle_destroy(struct haggle *haggle);
+void haggle_destroy(struct haggle *self);
 
 /* Returns whether every entry is served again, on those terms. Adds to `work` the number of seats
  * that it looked at. */
-bool haggle_mend(struct haggle *haggle, struct roster *roster, const struct haggle_terms *terms,
+bool haggle_mend(struct haggle *self, struct roster *roster, const struct haggle_terms *terms,
                  uint64_t *work);

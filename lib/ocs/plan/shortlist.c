@@ -16,8 +16,9 @@ static int largest_first(const void *first, const void *second, void *context)
     const int size = (int)*(const uint32_t *)context;
     if (a->left != b->left)
         return a->left < b->left ? 1 : -1;
-    return (a->line[COLUMN] - a->line[ROW]) % size - (b->line[COLUMN] - b->line[ROW]) % size
-               ?: a->line[ROW] - b->line[ROW];
+    int by_diagonal =
+        (a->line[COLUMN] - a->line[ROW]) % size - (b->line[COLUMN] - b->line[ROW]) % size;
+    return by_diagonal ?: a->line[ROW] - b->line[ROW];
 }
 
 struct shortlist *shortlist_create(const struct draft *draft, uint32_t width)
