@@ -129,7 +129,8 @@ bool command_check(int argc, char **argv, struct error *error)
         options_fail("'%s' is one argument too many", operands[2]);
     struct output *output = pair_open_output(traffic, operands[0], operands[1], output_path, error);
     struct timetable *timetable = output ? pair_read_schedule(operands[0], &given, error) : NULL;
-    struct demand *demand = timetable ? traffic_read_demand(traffic, operands[1], error) : NULL;
+    struct demand *demand =
+        timetable ? pair_read_demand(traffic, operands[1], timetable, error) : NULL;
     bool valid = demand
                      ? judge(timetable, demand, input_name_of(operands[0]), as_json, output, error)
                      : output_finish(output, false, error);

@@ -84,22 +84,12 @@ static struct online_settings settings_for(const struct request *request, const 
     return *settings;
 }
 
-/* A simulated planner picks its own days. The given one only says which flows are small. */
-static bool minds_day(const struct request *request, const char *algo)
-{
-    struct online_settings settings = settings_for(request, algo, 0);
-    if (request->simulates && settings.algo == ONLINE_PLANNED)
-        return settings.optics.packet_rate &&
-               request->operation.settings.small == OPERATION_NO_SIZE;
-    return settings.algo != ONLINE_PACKET;
-}
-
 static void enter(struct request *request, const char *algo)
 {
     for (size_t i = 0; i < request->count; i++)
         if (strcmp(online_algo_name(&request->entrants[i]), algo) == 0)
             return;
-    size_t days = minds_day(request, algo) ? request->sweep.count : 0;
+    size_t days = strcmp(algo, "packet") == 0 ? 0 : request->sweep.count;
     for (size_t i = 0; i < (days ?: 1); i++) {
         struct online_settings settings =
             settings_for(request, algo, days ? request->sweep.days[i] : 0);

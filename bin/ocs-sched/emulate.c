@@ -25,12 +25,28 @@ struct session {
     char **command;
 
     struct loop *loop;
-    pid_t child; /* while it runs */
+    struct emulator *emulator;
+    pid_t child;    /* while it runs */
+    bool has_group; /* of processes, which it leads */
+    bool was_cut_off;
     int child_fd;
     struct loop_watch child_watch;
     int child_status;
     int signal_number;
 };
+
+/* For abandon(). */
+static const struct session *running;
+
+static bool is_stdout(const char *path)
+{
+    return !path || strcmp(path, "-") == 0 || file_paths_are_same(path, "/dev/stdout");
+}
+
+static bool captures_to_stdout(const struct session *session)
+{
+    return session->capture_path && is_stdout(session->capture_path);
+}
 
 static void parse(struct session *session, int argc, char **argv)
 {
@@ -83,18 +99,34 @@ static void check_usage(const struct session *session)
             "a night and a day must last 10us together, or they cannot be run in real time");
     if (file_outputs_clash(session->capture_path, session->operation.output_path))
         options_fail("--write and -o name one file");
+    if (captures_to_stdout(session) && is_stdout(session->operation.output_path))
+        options_fail("the capture goes to stdout, so the report needs -o");
+}
+
+static void signal_command(const struct session *session, int signal_number)
+{
+    if (session->child)
+        kill(session->has_group ? -session->child : session->child, signal_number);
+}
+
+static void abandon(void)
+{
+    signal_command(running, SIGTERM);
+    emulator_remove_names(running->emulator);
 }
 
 static void on_child_end(void *context)
 {
     struct session *session = context;
+    signal_command(session, SIGTERM); /* for what it has left running */
     waitpid(session->child, &session->child_status, 0);
     session->child = 0;
     loop_unwatch(session->loop, &session->child_watch);
     file_close(&session->child_fd);
 }
 
-/* The command must not inherit the signals that the loop has blocked. */
+/* The command must not inherit the signals that the loop has blocked. At a terminal it stays in
+ * our process group, so that it can be a shell. */
 static bool start_command(struct session *session, struct error *error)
 {
     posix_spawnattr_t attributes;
@@ -102,11 +134,21 @@ static bool start_command(struct session *session, struct error *error)
     sigemptyset(&none);
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    errno = posix_spawnp(&session->child, session->command[0], NULL, &attributes, session->command,
-                         environ);
+    session->has_group = !isatty(STDIN_FILENO);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK |
+                                              (session->has_group ? POSIX_SPAWN_SETPGROUP : 0));
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    if (captures_to_stdout(session) ||
+        (session->operation.json && is_stdout(session->operation.output_path)))
+        posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    errno = posix_spawnp(&session->child, session->command[0], &actions, &attributes,
+                         session->command, environ);
+    int failure = errno;
+    posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
-    if (errno) {
+    if (failure) {
+        errno = failure;
         session->child = 0;
         return error_input_errno(error, "cannot run %s", session->command[0]);
     }
@@ -123,14 +165,14 @@ static void end_command(struct session *session)
 {
     struct error unused;
     int64_t deadline = clock_now() + 2 * SECOND;
-    kill(session->child, SIGTERM);
+    signal_command(session, SIGTERM);
     for (bool going = true; going && session->child && clock_now() < deadline;)
         going = loop_step(session->loop, deadline, &unused);
     if (session->child) {
-        kill(session->child, SIGKILL);
+        signal_command(session, SIGKILL);
         on_child_end(session);
     }
-    session->child_status = 0;
+    session->was_cut_off = true;
 }
 
 static bool carry(struct session *session, struct error *error)
@@ -164,7 +206,12 @@ static json_t *emulate(struct session *session, struct error *error)
         session->loop && loop_catch_signals(session->loop, error)
             ? emulator_create(session->loop, &session->operation.settings, &session->options, error)
             : NULL;
+    session->emulator = emulator;
+    running = session;
+    output_at_death(emulator ? abandon : NULL);
     json_t *report = emulator && carry(session, error) ? emulator_report(emulator) : NULL;
+    output_at_death(NULL);
+    running = NULL;
     emulator_destroy(emulator);
     loop_destroy(session->loop);
     if (!*capture || output_finish(*capture, report != NULL, error))
@@ -184,6 +231,8 @@ bool command_emulate(int argc, char **argv, struct error *error)
         return false;
     if (session.signal_number)
         program_die_by(session.signal_number);
+    if (session.was_cut_off)
+        return error_no(error, "%s did not end within --for", session.command[0]);
     if (WIFSIGNALED(session.child_status))
         return error_no(error, "%s was killed by signal %d", session.command[0],
                         WTERMSIG(session.child_status));

@@ -51,3 +51,12 @@ struct timetable *pair_read_schedule(const char *path, const struct optics *give
     timetable_destroy(timetable);
     return NULL;
 }
+
+struct demand *pair_read_demand(const struct traffic *traffic, const char *path,
+                                const struct timetable *timetable, struct error *error)
+{
+    struct demand *demand = traffic_read_demand(traffic, path, error);
+    if (demand)
+        demand_reorder(demand, timetable->labels, timetable->schedule->ports);
+    return demand;
+}

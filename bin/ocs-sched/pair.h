@@ -14,3 +14,7 @@ void pair_add_options(struct optics *given, struct options_list *list);
 /* Reads a schedule, and completes it with those options. */
 struct timetable *pair_read_schedule(const char *path, const struct optics *given,
                                      struct error *error);
+
+/* Reads a demand. If both have labels, its ports are matched to the schedule's by them. */
+struct demand *pair_read_demand(const struct traffic *traffic, const char *path,
+                                const struct timetable *timetable, struct error *error);

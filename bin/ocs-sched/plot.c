@@ -68,7 +68,7 @@ static bool plot_schedule(const struct request *request, const char *path, const
     if (!timetable)
         return false;
     struct demand *demand =
-        demand_path ? traffic_read_demand(request->traffic, demand_path, error) : NULL;
+        demand_path ? pair_read_demand(request->traffic, demand_path, timetable, error) : NULL;
     struct timeline timeline = {timetable->schedule, demand,
                                 timetable->labels
                                     ?: demand ? demand->labels

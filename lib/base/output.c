@@ -26,8 +26,12 @@ struct output {
 
 static struct output *volatile open_outputs;
 
+static void (*volatile last_rites)(void);
+
 static void remove_drafts(void)
 {
+    if (last_rites)
+        last_rites();
     for (const struct output *output = open_outputs; output; output = output->next)
         if (output->draft[0])
             unlink(output->draft);
@@ -51,6 +55,12 @@ static void guard_drafts(void)
         if (sigaction(fatal[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
             signal(fatal[i], remove_drafts_and_die);
     }
+}
+
+void output_at_death(void (*clean_up)(void))
+{
+    last_rites = clean_up;
+    guard_drafts();
 }
 
 static int directory_size(const char *path)

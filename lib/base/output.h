@@ -21,3 +21,7 @@ struct buf *output_buffer(struct output *output);
 /* Puts the data in place if `complete`, and drops it if not. Frees `output`, which may be NULL if
  * not `complete`. Returns whether the data is in place. */
 bool output_finish(struct output *output, bool complete, struct error *error);
+
+/* Has `clean_up` called wherever drafts would be removed: at a closed pipe, a fatal signal or an
+ * exit. It must be safe in a signal handler. NULL takes it back. */
+void output_at_death(void (*clean_up)(void));

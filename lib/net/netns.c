@@ -2,6 +2,7 @@
 
 #include <arpa/inet.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <linux/if_tun.h>
 #include <net/if.h>
 #include <net/if_arp.h>
@@ -141,8 +142,8 @@ int netns_create(const struct netns_wiring *wiring, struct error *error)
 
 void netns_remove(const char *name)
 {
-    char *path = mem_printf(DIRECTORY "/%s", name);
+    char path[sizeof DIRECTORY + NAME_MAX + 1] = DIRECTORY "/";
+    strncat(path, name, NAME_MAX);
     umount2(path, MNT_DETACH);
     unlink(path);
-    free(path);
 }

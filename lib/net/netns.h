@@ -19,5 +19,5 @@ struct netns_wiring {
  * device's other side, which does not block; or -1. A name that is taken is refused. */
 int netns_create(const struct netns_wiring *wiring, struct error *error);
 
-/* Takes the name away. The namespace goes with its last process. */
+/* Takes the name away. The namespace goes with its last process. Safe in a signal handler. */
 void netns_remove(const char *name);

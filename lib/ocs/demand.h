@@ -18,3 +18,6 @@ static inline uint64_t *demand_at(const struct demand *demand, uint32_t sender, 
 {
     return &demand->bytes[(size_t)sender * demand->ports + receiver];
 }
+
+/* If the ports have just these labels, in any order, puts them in this one. */
+void demand_reorder(struct demand *demand, char *const *labels, uint32_t count);

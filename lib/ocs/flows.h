@@ -16,6 +16,12 @@ struct transfer {
     uint32_t after_count;
 };
 
+/* One that waits for none computes from its `start`. */
+static inline int64_t flows_earliest(const struct transfer *flow)
+{
+    return flow->start + (flow->after_count ? 0 : flow->compute);
+}
+
 struct flow_ids {
     struct intern texts;
     uint32_t *of_flow; /* a number in `texts`, or INTERN_ABSENT */

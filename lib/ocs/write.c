@@ -92,6 +92,14 @@ static void write_port(struct buf *out, const char *key, const struct flows *flo
         decimal_write(out, port, 0);
 }
 
+void flows_write_ends(struct buf *out, const struct flows *flows, const struct transfer *flow)
+{
+    write_port(out, "\"src\":", flows, flow->src);
+    write_port(out, ",\"dst\":", flows, flow->dst);
+    buf_add_text(out, ",\"bytes\":");
+    decimal_write(out, (int64_t)flow->bytes, 0);
+}
+
 static void write_time(struct buf *out, const char *key, int64_t time)
 {
     if (!time)
@@ -109,10 +117,7 @@ static void write_flow(struct buf *out, const struct flows *flows, uint32_t inde
         write_id(out, flows, index);
         buf_add_byte(out, ',');
     }
-    write_port(out, "\"src\":", flows, flow->src);
-    write_port(out, ",\"dst\":", flows, flow->dst);
-    buf_add_text(out, ",\"bytes\":");
-    decimal_write(out, (int64_t)flow->bytes, 0);
+    flows_write_ends(out, flows, flow);
     write_time(out, ",\"start_s\":", flow->start);
     write_time(out, ",\"compute_s\":", flow->compute);
     for (uint32_t k = 0; k < flow->after_count; k++) {

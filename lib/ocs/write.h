@@ -11,6 +11,9 @@ typedef void demand_writer(struct output *output, const struct demand *demand);
 demand_writer demand_write_json;
 demand_writer demand_write_csv;
 
+/* The members `src`, `dst` and `bytes` of one. */
+void flows_write_ends(struct buf *out, const struct flows *flows, const struct transfer *flow);
+
 /* As JSON Lines. */
 void flows_write(struct output *output, const struct flows *flows);
 

@@ -138,3 +138,11 @@ END
     same "$(jq -sc 'map([(.days | length), .total_ns])' rotation.json scatter.json)" '[[2,200000],[1,42000]]'
     [ "$(jq .total_ns skewed-hybrid.json)" -lt "$(jq .lower_bound_ns skewed.json)" ]
 }
+
+@test "ports are matched by their labels" {
+    printf '%s\n' ,b,a,c b,0,1e6,0 a,0,0,5e5 c,1e5,0,0 >demand
+    ocs-sched plan demand >schedule
+    ocs-sched demand demand --as flows | ocs-sched check schedule -
+    printf '%s\n' src,dst,bytes a,b,1 c,b,1 >other
+    fails 1 'invalid' ocs-sched check schedule other
+}

@@ -41,7 +41,7 @@ widths() {
     write_rotation
     same "$(compared '[.results[].algo]' demand --sim)" '["packet","scst","scft","fcft","best","bvn","solstice","eclipse"]'
     # A port's 180 us of bytes take 7.2 ms at 40:1, and 200 us in two days.
-    same "$(compared '[.results[] | [.algo, .day_ns, .makespan_s, .speedup]]' demand --sim --oversubscription 40 --algo best --day 1us,2us)" \
+    same "$(compared '[.results[] | [.algo, .day_ns, .makespan_s, .speedup]]' demand --sim --oversubscription 40 --algo best)" \
         '[["packet",null,0.0072,1],["best",null,0.0002,36]]'
     for day in 20us 70us; do
         options=(--algo fcft --packet-rate 1G --control-delay 1us)

@@ -102,3 +102,20 @@ result() {
     fails 2 'over 60 years' ocs-sched sim t --algo packet --rate 1
     fails 3 'cannot write' ocs-sched sim t -o /dev/full
 }
+
+@test "a planner keeps to the longest day, if there is one" {
+    rows src,dst,bytes 0,1,125000
+    same "$(result '[.day_ns, .makespan_s]' t --algo best)" '[null,0.00011]'
+    same "$(result '[.day_ns, .makespan_s]' t --algo best --day 50us)" '[50000,0.00012]'
+}
+
+@test "the bound counts a packet switch alongside" {
+    rows src,dst,bytes 0,1,125000 0,2,12500
+    same "$(result '[.ideal_s, .makespan_s]' t --night 0 --packet-rate 1G --small 12500)" '[0.0001,0.0001]'
+}
+
+@test "a flow that waits for none still computes, and the log has the ports' names" {
+    rows src_ip,dst_ip,bytes,start_s,compute_s web,db,1250,1,0.5
+    ocs-sched sim t --algo packet --flow-log log
+    same "$(jq -c '[.src, .dst, .ready_s, .end_s]' log)" '["web","db",1.5,1.500001]'
+}

@@ -63,7 +63,23 @@ none_is_left() {
     none_is_left
     fails 1 'sh exited with 7' "${emulate[@]}" sh -c 'exit 7'
     fails 2 'cannot run no-such-program' "${emulate[@]}" no-such-program
-    "${emulate[@]}" --for 100ms sleep 100
+    fails 1 'did not end within --for' "${emulate[@]}" --for 500ms sh -c 'sleep 100 & echo $! >pid; wait' </dev/null
+    eventually is_gone "$(<pid)"
+    none_is_left
+}
+
+is_gone() {
+    ! grep -qs 'State:.[RS]' "/proc/$1/status"
+}
+
+@test "stdout carries one thing, and when it closes the hosts go" {
+    need_root
+    ping=(ip netns exec "${HOST}0" ping -c 1 -w 20 10.77.0.2)
+    same "$("${emulate[@]}" -w - "${ping[@]}" | ocs-sched demand - | jq -c .bytes)" '[[0,98],[98,0]]'
+    same "$("${emulate[@]}" -o - "${ping[@]}" | jq .frames)" 3
+    fails 2 'the report needs -o' ocs-sched emulate --prefix "$HOST" -w - true
+    fails 141 '' bash -o pipefail -c '"$@" | head -c 1' - "${emulate[@]}" --algo packet -w - \
+        ip netns exec "${HOST}0" ping -q -f -s 1400 -w 20 10.77.0.2
     none_is_left
 }
 

@@ -222,15 +222,21 @@ struct emulator *emulator_create(struct loop *loop, const struct online_settings
     return emulator;
 }
 
+void emulator_remove_names(const struct emulator *emulator)
+{
+    for (uint32_t i = 0; i < emulator->host_count; i++)
+        netns_remove(emulator->hosts[i].name);
+}
+
 void emulator_destroy(struct emulator *emulator)
 {
     if (!emulator)
         return;
+    emulator_remove_names(emulator);
     for (struct host *host = emulator->hosts; host < emulator->hosts + emulator->host_count;
          host++) {
         loop_unwatch(emulator->loop, &host->watch);
         close(host->tap);
-        netns_remove(host->name);
         free(host->name);
         free(host->queued);
     }

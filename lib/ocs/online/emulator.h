@@ -24,7 +24,10 @@ struct emulator;
 struct emulator *emulator_create(struct loop *loop, const struct online_settings *settings,
                                  const struct emulator_options *options, struct error *error);
 
-/* Takes the hosts' names and devices away. */
+/* Takes the hosts' names away. Safe in a signal handler. */
+void emulator_remove_names(const struct emulator *emulator);
+
+/* And their devices too. */
 void emulator_destroy(struct emulator *emulator);
 
 /* As ocs-formats(5) describes it. */

@@ -30,7 +30,7 @@ double ideal_end(const struct flows *flows, const uint32_t *order, double rate)
     struct release *releases = mem_array(struct release, flows->count);
     for (uint32_t i = 0; i < flows->count; i++) {
         const struct transfer *flow = &flows->each[order[i]];
-        double ready = (double)flow->start;
+        double ready = (double)flows_earliest(flow);
         for (uint32_t k = 0; k < flow->after_count; k++) {
             uint32_t other = flows->after[flow->first_after + k];
             ready = fmax(ready, releases[other].ready + time_of(&flows->each[other], rate) +

@@ -65,7 +65,9 @@ static bool plan(struct planned *self, int64_t now)
         FOR_EACH_COLUMN (src, &arbiter->backlogs, dst)
             *demand_at(demand, self->number_of[src], self->number_of[dst]) =
                 fluid_backlog(arbiter->circuits, src, dst);
-    const struct optics circuits = {.rate = settings->optics.rate, .night = settings->optics.night};
+    const struct optics circuits = {.rate = settings->optics.rate,
+                                    .night = settings->optics.night,
+                                    .day = settings->optics.day};
     self->schedule = algo_plan(settings->planner, demand, &circuits, arbiter->error);
     demand_destroy(demand);
     self->day = 0;

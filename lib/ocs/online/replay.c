@@ -11,6 +11,7 @@
 #include "ocs/online/exchange.h"
 #include "ocs/online/ideal.h"
 #include "ocs/online/result.h"
+#include "ocs/write.h"
 
 struct runner {
     struct parcel parcel; /* first */
@@ -52,7 +53,7 @@ static void list_waiters(struct replay *replay)
             replay->waiters[--runners[flows->after[flow->first_after + k]].first_waiter] = i;
         runners[i].unmet = flow->after_count;
         if (!flow->after_count)
-            heap_push(&replay->due, flow->start, &runners[i]);
+            heap_push(&replay->due, flows_earliest(flow), &runners[i]);
     }
 }
 
@@ -70,8 +71,8 @@ static void log_flow(const struct replay *replay, uint32_t index, int64_t now)
     flows_write_id(&id, replay->flows, index);
     buf_add_text(out, "{\"id\":\"");
     escape_json(out, buf_span(&id));
-    buf_printf(out, "\",\"src\":%u,\"dst\":%u,\"bytes\":%ju", flow->src, flow->dst,
-               (uintmax_t)flow->bytes);
+    buf_add_text(out, "\",");
+    flows_write_ends(out, replay->flows, flow);
     log_time(out, "ready_s", replay->runners[index].ready);
     log_time(out, "began_s", replay->runners[index].parcel.began);
     log_time(out, "end_s", now);
@@ -157,8 +158,9 @@ static json_t *to_json(const struct replay *replay, const struct online_settings
     const struct flows *flows = replay->flows;
     const struct histogram *times = &replay->times;
     double rate = settings->optics.rate;
+    double alongside = settings->algo == ONLINE_PACKET ? 0 : settings->optics.packet_rate;
     double makespan = (double)(replay->last_end - replay->first_ready);
-    double ideal = ideal_end(flows, replay->order, rate) - (double)replay->first_ready;
+    double ideal = ideal_end(flows, replay->order, rate + alongside) - (double)replay->first_ready;
     double carried = replay->bytes - (settings->algo == ONLINE_PACKET ? 0 : totals.packet_bytes);
     json_t *result = online_settings_to_json(settings, "ocs-sim/1", flows->ports);
     json_object_update_new(

@@ -10,13 +10,15 @@ json_t *online_settings_to_json(const struct online_settings *settings, const ch
                                 uint32_t ports)
 {
     const struct optics *optics = &settings->optics;
-    return json_pack("{ss ss si sI sI sI sI sf sf sI sI}", "format", format, "algo",
-                     online_algo_name(settings), "ports", ports, "rate_bps", llround(optics->rate),
-                     "night_ns", (json_int_t)optics->night, "day_ns",
-                     (json_int_t)optics_day(optics), "control_delay_ns",
-                     (json_int_t)settings->control_delay, "beta", settings->beta,
-                     "oversubscription", settings->oversubscription, "packet_rate_bps",
-                     llround(optics->packet_rate), "small_bytes", (json_int_t)settings->small);
+    return json_pack(
+        "{ss ss si sI sI so sI sf sf sI sI}", "format", format, "algo", online_algo_name(settings),
+        "ports", ports, "rate_bps", llround(optics->rate), "night_ns", (json_int_t)optics->night,
+        "day_ns",
+        settings->algo == ONLINE_PLANNED && !optics->day ? json_null()
+                                                         : json_integer(optics_day(optics)),
+        "control_delay_ns", (json_int_t)settings->control_delay, "beta", settings->beta,
+        "oversubscription", settings->oversubscription, "packet_rate_bps",
+        llround(optics->packet_rate), "small_bytes", (json_int_t)settings->small);
 }
 
 static double percentile_s(const struct histogram *times, double percent)

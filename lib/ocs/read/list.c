@@ -29,8 +29,10 @@ enum list_key list_find_key(struct span name)
         const char *name;
         enum list_key key;
     } aliases[] = {
-        {"source", LIST_SRC}, {"from", LIST_SRC}, {"sender", LIST_SRC},   {"destination", LIST_DST},
-        {"dest", LIST_DST},   {"to", LIST_DST},   {"receiver", LIST_DST}, {"target", LIST_DST},
+        {"source", LIST_SRC},      {"from", LIST_SRC},   {"sender", LIST_SRC},
+        {"destination", LIST_DST}, {"dest", LIST_DST},   {"to", LIST_DST},
+        {"receiver", LIST_DST},    {"target", LIST_DST}, {"src_ip", LIST_SRC},
+        {"dst_ip", LIST_DST},
     };
     const struct csv header = {.cells = &name, .count = 1};
     for (enum list_key key = 0; key < LIST_KEY_COUNT; key++)
