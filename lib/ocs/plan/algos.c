@@ -95,7 +95,7 @@ struct schedule *algo_plan(enum algo algo, const struct demand *demand, const st
     struct problem *problem = problem_create(demand, optics, error);
     if (!problem)
         return NULL;
-    int64_t bound = bound_find(problem, optics->multicast);
+    int64_t bound = bound_of_problem(problem, optics->multicast);
     struct draft *draft = run(algo, problem, bound);
     struct schedule *schedule = draft->state == DRAFT_DONE ? publish(algo, draft, bound) : NULL;
     if (!schedule)

@@ -92,7 +92,7 @@ static struct draft *plan_multicast(const struct problem *problem)
 
 struct draft *plan_best(const struct problem *problem)
 {
-    int64_t unicast_bound = bound_find(problem, false);
+    int64_t unicast_bound = bound_of_problem(problem, false);
     if (!problem->optics.multicast)
         return plan_unicast(problem, unicast_bound);
     struct draft *shared = plan_multicast(problem);

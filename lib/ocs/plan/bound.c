@@ -46,7 +46,7 @@ static int64_t line_bound(const struct problem *problem, uint32_t line, bool mul
                                 : nanobits_time(sum, problem->rate) + count * problem->optics.night;
 }
 
-int64_t bound_find(const struct problem *problem, bool multicast)
+int64_t bound_of_problem(const struct problem *problem, bool multicast)
 {
     nanobits *amounts = mem_array(nanobits, problem->size);
     int64_t bound = 0;

@@ -4,4 +4,4 @@
 #include "ocs/plan/problem.h"
 
 /* It holds for days of any length. */
-int64_t bound_find(const struct problem *problem, bool multicast);
+int64_t bound_of_problem(const struct problem *problem, bool multicast);
