@@ -122,7 +122,7 @@ static size_t choose_sizes(const struct agenda_run *run, uint32_t nodes[LADDER_R
 {
     const struct scenario *scenario = &run->scenario;
     nodes[0] = scenario->nodes;
-    if (scenario->nodes || scenario->utilization > 0 || scenario->grow_to)
+    if (scenario->site || scenario->nodes || scenario->utilization > 0 || scenario->grow_to)
         return 1;
     uint32_t least = scenario_least_nodes(scenario, trace_shape(run->workload->trace));
     if (scenario->load > 0) {
@@ -141,14 +141,17 @@ static bool add_scenario(struct agenda *agenda, struct agenda_run run, uint64_t 
     grid_apply(agenda->scenarios, run.scenario_cell, list.entries);
     free(list.entries);
     run.scenario.seed = seed;
-    uint64_t storage = 0;
+    uint64_t contents = 0;
     bool valid =
-        digest_spread(&storage, run.scenario.storage, error) || error_context(error, "--storage");
+        digest_spread(&contents, run.scenario.storage, error) || error_context(error, "--storage");
+    const char *const files[] = {run.scenario.cluster, run.scenario.utilities, run.scenario.usage};
+    for (size_t i = 0; valid && i < ARRAY_LENGTH(files); i++)
+        valid = !files[i] || digest_file(&contents, files[i], error);
     uint32_t nodes[LADDER_RUNGS_MAX];
     size_t count = valid ? choose_sizes(&run, nodes) : 0;
     for (size_t i = 0; valid && i < count; i++) {
         run.scenario.nodes = nodes[i];
-        valid = add_run(agenda, run, storage, error);
+        valid = add_run(agenda, run, contents, error);
     }
     return valid;
 }

@@ -41,10 +41,15 @@ bool document_check_format(const json_t *document, const char *format, struct er
 
 json_t *document_read(const char *path, const char *format, struct error *error)
 {
+    return document_read_up_to(path, format, DOCUMENT_SIZE_MAX, error);
+}
+
+json_t *document_read_up_to(const char *path, const char *format, size_t size, struct error *error)
+{
     struct buf text = {0};
     json_t *document = NULL;
     int line = 0;
-    if (input_read_text(path, DOCUMENT_SIZE_MAX, &text, error)) {
+    if (input_read_text(path, size, &text, error)) {
         document = document_parse(buf_span(&text), &line, error);
         if (!document)
             error_context(error, "%s:%d", path, line);

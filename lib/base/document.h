@@ -14,6 +14,7 @@ bool document_check_format(const json_t *document, const char *format, struct er
 
 /* Reads a small document. If it states a format, that must be `format`. */
 json_t *document_read(const char *path, const char *format, struct error *error);
+json_t *document_read_up_to(const char *path, const char *format, size_t size, struct error *error);
 
 /* Appends the document as one line. */
 void document_write(struct buf *out, const json_t *document);

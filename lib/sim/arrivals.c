@@ -161,7 +161,13 @@ static struct task *make_task(struct arrivals *arrivals)
     task->prefer_count = row->prefer_count;
     task->submit = task->ready = task->queued = arrivals->due;
     task->scratch = task->held = task->unmet = 0;
-    task->names = arrivals->settings.named ? names_of(arrivals->trace) : NULL;
+    task->is_packed = false;
+    task->user = row->user;
+    task->memory = arrivals->settings.cpus == CPUS_SPLIT ? row->memory / row->cpus : row->memory;
+    if (arrivals->settings.named) {
+        task->names = names_of(arrivals->trace);
+        task->request = fmin(trace_row(arrivals->trace)->cpus ?: 1, task->cpus);
+    }
     memcpy(task->counts_toward, row->counts_toward, sizeof task->counts_toward);
     if (row->prefer_count)
         task->prefer = memcpy(mem_array(uint32_t, row->prefer_count), row->prefer,

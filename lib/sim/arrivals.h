@@ -11,7 +11,7 @@ struct arrivals_settings {
     int64_t surge_at;
     double surge;
     enum scenario_cpus cpus;
-    bool named; /* tasks are to have their `names` */
+    bool named; /* tasks are to have their `names` and `request` */
 };
 
 /* The stretch at which the trace offers `slots` that `load`. */

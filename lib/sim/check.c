@@ -21,12 +21,28 @@ static bool check_growth(const struct scenario *scenario, uint32_t nodes, struct
     return true;
 }
 
+static bool check_cluster(const struct scenario *scenario, struct error *error)
+{
+    const char *clash = scenario->nodes                     ? "--nodes"
+                        : scenario->slots != SCENARIO_SLOTS ? "--slots"
+                        : scenario->racks != 1              ? "--racks"
+                        : scenario->utilization             ? "--utilization"
+                        : scenario->grow_to                 ? "--grow-to"
+                                                            : NULL;
+    return !scenario->site || !clash ||
+           error_input(error, "the cluster is described, which excludes %s", clash);
+}
+
 static bool check_options(const struct scenario *scenario, uint32_t nodes, struct error *error)
 {
+    if ((scenario->cap_from || scenario->cap_for) && !scenario->power_cap)
+        return error_input(error, "--cap-from and --cap-for need --power-cap");
     if (scenario->utilization && (scenario->nodes || scenario->load))
         return error_input(error, "--utilization finds the cluster's size, so it excludes %s",
                            scenario->nodes ? "--nodes" : "--load");
-    if ((uint64_t)MAX(nodes, scenario->grow_to) * scenario->slots > SCENARIO_SLOTS_MAX)
+    if ((scenario->site
+             ? scenario->site->slots
+             : (uint64_t)MAX(nodes, scenario->grow_to) * scenario->slots) > SCENARIO_SLOTS_MAX)
         return error_input(error, "the cluster has more than the limit of 100 million slots");
     if (scenario->schedulers > SCHEDULERS_MAX)
         return error_input(error, "--schedulers is over the limit of 10,000");
@@ -60,6 +76,9 @@ static bool check_scheduler(const struct scenario *scenario, const struct trace_
     bool gangs = widest(scenario, shape) > 1;
     return (!scenario->steal || require(scenario, CAN_STEAL, "steal work", "", error)) &&
            (!scenario->migrate || require(scenario, CAN_MIGRATE, "migrate objects", "", error)) &&
+           (!scenario->fair || require(scenario, CAN_SHARE, "take --fair", "", error)) &&
+           (!scenario->preempt || require(scenario, CAN_SHARE, "take --preempt", "", error)) &&
+           (!scenario->power_cap || require(scenario, CAN_CAP, "keep to a power cap", "", error)) &&
            (!gangs || require(scenario, CAN_GANG, "run a task of several cpus",
                               ", or pass --cpus split", error)) &&
            (!gangs || !scenario->steal ||
@@ -72,7 +91,11 @@ static bool check_size(const struct scenario *scenario, uint32_t nodes,
 {
     if (scenario->racks > nodes)
         return error_no(error, "there are %u racks, and only %u nodes", scenario->racks, nodes);
-    if (widest(scenario, shape) > nodes * scenario->slots)
+    if (scenario->site && widest(scenario, shape) > scenario->site->slots)
+        return error_no(error,
+                        "a task has %u cpus, and the cluster only %ju slots; pass --cpus split",
+                        shape->cpus_max, (uintmax_t)scenario->site->slots);
+    if (!scenario->site && widest(scenario, shape) > nodes * scenario->slots)
         return error_no(error,
                         "a task has %u cpus, and the cluster only %u slots; give it --nodes %u, or "
                         "pass --cpus split",
@@ -94,7 +117,7 @@ bool scenario_check(const struct scenario *scenario, const struct trace_shape *s
                     struct error *error)
 {
     uint32_t nodes = scenario->utilization ? scenario_least_nodes(scenario, shape)
-                                           : (scenario->nodes ?: SCENARIO_NODES);
-    return check_options(scenario, nodes, error) && check_scheduler(scenario, shape, error) &&
-           check_size(scenario, nodes, shape, error);
+                                           : scenario_settled(scenario).nodes;
+    return check_cluster(scenario, error) && check_options(scenario, nodes, error) &&
+           check_scheduler(scenario, shape, error) && check_size(scenario, nodes, shape, error);
 }

@@ -15,7 +15,7 @@ struct core_outcome {
     struct meter *all;
     struct meter *phases[2]; /* the tasks submitted before and after `grow_at`, or NULL */
     bool held_back;
-    json_t *counters;
+    json_t *figures; /* of the cluster and the scheduler */
 };
 
 /* Free the outcome, even after a failure. */

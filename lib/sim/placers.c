@@ -9,7 +9,7 @@ static void rank_node(struct sim *sim, uint32_t node)
     struct placers *placers = sim->state;
     struct placer *placer = &placers->each[placers->owners[node]];
     const struct node_queue *queue = &placers->queues.nodes[node];
-    bool has_room = placers->pieces[node] < sim->scenario->slots;
+    bool has_room = placers->pieces[node] < sim_slots(sim, node);
     int64_t key = (int64_t)queue->load << 32 | placers->turns[node];
     ranking_set(&placer->lightest, node, has_room ? key : RANKING_LAST);
     if (sim->scenario->steal)

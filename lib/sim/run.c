@@ -13,12 +13,11 @@ static bool make_plan(const struct scenario *asked, struct trace *trace, struct 
                       struct error *error)
 {
     struct scenario *scenario = &plan->scenario;
-    *plan = (struct core_plan){*asked, 1};
+    *plan = (struct core_plan){scenario_settled(asked), 1};
     scenario->floor = asked->floor ?: meter_floor_for(trace_shape(trace));
-    scenario->nodes = asked->nodes ?: SCENARIO_NODES;
     if (asked->load &&
-        !arrivals_stretch_for(trace, asked->cpus, asked->load,
-                              (double)scenario->nodes * asked->slots, &plan->stretch, error))
+        !arrivals_stretch_for(trace, asked->cpus, asked->load, (double)scenario_slots(scenario),
+                              &plan->stretch, error))
         return false;
     if (asked->grow_share) {
         const struct trace_extent *extent = trace_extent(trace);
@@ -45,14 +44,15 @@ static json_t *to_json(const struct scenario *asked, const struct scenario *run,
                        const struct trace *trace, const struct core_outcome *outcome)
 {
     json_t *result = scenario_result_head(asked, "sim", run->scheduler->name, trace_name(trace));
-    json_object_update_new(result, json_pack("{si si}", "nodes", run->nodes, "slots", run->slots));
-    double slots = (double)run->nodes * run->slots;
-    double grown = (double)MAX(run->nodes, run->grow_to) * run->slots;
+    json_object_update_new(result, json_pack("{si si sI}", "nodes", run->nodes, "slots", run->slots,
+                                             "total_slots", (json_int_t)scenario_slots(run)));
+    double slots = (double)scenario_slots(run);
+    double grown = fmax(slots, (double)run->grow_to * run->slots);
     int64_t makespan = MAX(meter_totals(outcome->all)->last_end, 1);
     int64_t time_grown = MAX(makespan - run->grow_at, 0);
     meter_write(outcome->all, slots + (grown - slots) * (double)time_grown / (double)makespan,
                 outcome->held_back, result);
-    json_object_set(result, "counters", outcome->counters);
+    json_object_update(result, outcome->figures);
     if (run->grow_at)
         json_object_set_new(result, "growth",
                             json_pack("{sf si so so}", "at_s", clock_seconds(run->grow_at), "nodes",

@@ -11,12 +11,10 @@
 
 static const struct scenario defaults = {
     .seed = 1,
-    .slots = 4,
+    .slots = SCENARIO_SLOTS,
     .racks = 1,
     .backlog = 500000,
     .surge = 1,
-    .rack_bandwidth = 1e9,
-    .remote_bandwidth = 250e6,
     .cache = 1000,
     /* Reads from an object store, as ExDe has them. */
     .storage = "13ms=50000,21ms=40000,45ms=5000,1256ms=4000,2280ms=1000,2884ms=100,3556ms=10",
@@ -26,10 +24,15 @@ static const struct scenario defaults = {
     .probes = 2,
     .queue_depth = 3,
     .rebalance = 300 * SECOND,
+    .wait_cost = 0.5,
+    .kill_cost = 1,
+    .target = 0.7,
+    .tolerance = 0.01,
 };
 
 static const char *const cpus_names[] = {"gang", "split", "one", NULL};
 static const char *const migration_names[] = {"never", "global", "task", "steal", NULL};
+static const char *const fit_names[] = {"best", "worst", NULL};
 static const char *const flag_names[] = {"no", "yes", NULL};
 
 static bool set_scheduler(void *target, const char *value, struct error *error)
@@ -77,6 +80,41 @@ static bool set_rate(void *target, const char *value, struct error *error)
            (*(double *)target >= 1 || error_input(error, "it must be at least 1"));
 }
 
+static bool set_fit(void *target, const char *value, struct error *error)
+{
+    return options_choose(fit_names, value, target, error);
+}
+
+static bool set_weight(void *target, const char *value, struct error *error)
+{
+    return number_parse_real(value, target, error) &&
+           (*(double *)target <= 1e6 || error_input(error, "it must be at most a million"));
+}
+
+static bool set_chance(void *target, const char *value, struct error *error)
+{
+    *(double *)target = 0;
+    return strcmp(value, "0") == 0 || strcmp(value, "0%") == 0 ||
+           options_set_share(target, value, error);
+}
+
+static bool set_watts(void *target, const char *value, struct error *error)
+{
+    size_t length = strlen(value);
+    char *number = mem_strndup(value, length - (length && value[length - 1] == 'W'));
+    bool valid = options_set_positive(target, number, error);
+    free(number);
+    return valid;
+}
+
+/* Its target is the scenario's `cluster`. */
+static bool set_cluster(void *target, const char *value, struct error *error)
+{
+    struct scenario *scenario = (void *)((char *)target - offsetof(struct scenario, cluster));
+    scenario->cluster = value;
+    return (scenario->site = site_load(value, error)) != NULL;
+}
+
 /* Its target is the scenario's `grow_at`. */
 static bool set_moment(void *target, const char *value, struct error *error)
 {
@@ -88,7 +126,7 @@ static bool set_moment(void *target, const char *value, struct error *error)
 }
 
 /* How a setting stands in a result. */
-enum form { ELSEWHERE, FLAG, SHORT, WHOLE, REAL, RATE, TIME, TEXT, CPUS, MIGRATION };
+enum form { ELSEWHERE, FLAG, SHORT, WHOLE, REAL, RATE, WATTS, TIME, TEXT, CPUS, MIGRATION, FIT };
 
 #define AT(member) offsetof(struct scenario, member)
 
@@ -102,6 +140,8 @@ static const struct setting {
 } settings[] = {
     {"scheduler", "NAME", "see trace-schedulers(7) (default falcon)", set_scheduler, AT(scheduler),
      ELSEWHERE},
+    {"cluster", "FILE", "its racks, nodes, power and heat, in JSON", set_cluster, AT(cluster),
+     TEXT},
     {"nodes", "N", "the size of the cluster (default 20)", options_set_number, AT(nodes),
      ELSEWHERE},
     {"slots", "K", "of each node (default 4)", options_set_number, AT(slots), ELSEWHERE},
@@ -156,6 +196,29 @@ static const struct setting {
      MIGRATION},
     {"rebalance", "T", "the period of the broker and of migration (default 300s)", set_period,
      AT(rebalance), TIME},
+    {"fair", NULL, "greedy and quincy hold jobs to their fair share", set_flag, AT(fair), FLAG},
+    {"preempt", NULL, "and may kill tasks", set_flag, AT(preempt), FLAG},
+    {"job-nodes", "N", "the most nodes that coarse gives a job", options_set_number, AT(job_nodes),
+     WHOLE},
+    {"node-skips", "N", "delay's skips before a job takes its rack", options_set_number,
+     AT(node_skips), WHOLE},
+    {"rack-skips", "N", "and further ones before it takes any node", options_set_number,
+     AT(rack_skips), WHOLE},
+    {"epoch", "T", "how often a scheduler looks again by itself", set_period, AT(epoch), TIME},
+    {"wait-cost", "X", "to quincy, of a second's wait, in seconds of transfer (0.5)", set_weight,
+     AT(wait_cost), REAL},
+    {"kill-cost", "X", "and of a second's lost work (default 1)", set_weight, AT(kill_cost), REAL},
+    {"target", "F", "how busy muse keeps the nodes that are awake (70%)", options_set_share,
+     AT(target), REAL},
+    {"power-cap", "W", "the most that muse lets all nodes draw", set_watts, AT(power_cap), WATTS},
+    {"cap-from", "T", "when the cap begins (default 0)", options_set_duration, AT(cap_from), TIME},
+    {"cap-for", "T", "how long it lasts (default: to the end)", set_period, AT(cap_for), TIME},
+    {"utilities", "FILE", "what slots are worth to each user, for muse", options_set_text,
+     AT(utilities), TEXT},
+    {"usage", "FILE", "what tasks really use, for overbook", options_set_text, AT(usage), TEXT},
+    {"tolerance", "F", "the chance of overload that it accepts (default 1%)", set_chance,
+     AT(tolerance), REAL},
+    {"fit", "HOW", "it takes the node that fits best (default) or worst", set_fit, AT(fit), FIT},
 };
 
 void scenario_start(struct scenario *scenario, struct options_list *list)
@@ -169,9 +232,29 @@ void scenario_start(struct scenario *scenario, struct options_list *list)
                                                         {0}});
 }
 
+struct scenario scenario_settled(const struct scenario *asked)
+{
+    struct scenario scenario = *asked;
+    const struct site *site = asked->site;
+    scenario.nodes = site ? site->count : asked->nodes ?: SCENARIO_NODES;
+    scenario.slots = site ? site->most.slots : asked->slots;
+    scenario.racks = site ? site->rack_count : asked->racks;
+    scenario.rack_bandwidth = asked->rack_bandwidth
+                                  ?: site ? site->rack_bandwidth
+                                          : SITE_RACK_BANDWIDTH;
+    scenario.remote_bandwidth = asked->remote_bandwidth
+                                    ?: site ? site->remote_bandwidth
+                                            : SITE_REMOTE_BANDWIDTH;
+    return scenario;
+}
+
+/* Those that decide for the whole cluster answer other questions, and some are slow. */
 const char *scenario_scheduler_name(size_t index)
 {
-    return roll_at(index) ? roll_at(index)->name : NULL;
+    for (size_t i = 0; roll_at(i); i++)
+        if (!roll_at(i)->decide && index-- == 0)
+            return roll_at(i)->name;
+    return NULL;
 }
 
 static json_t *name_to_json(const char *text)
@@ -194,15 +277,18 @@ static json_t *value_of(const struct scenario *scenario, const struct setting *s
         return json_integer(*(const uint32_t *)at);
     case REAL:
     case RATE:
+    case WATTS:
         return json_real(*(const double *)at);
     case TIME:
         return json_real(clock_seconds(*(const int64_t *)at));
     case TEXT:
-        return name_to_json(*(const char *const *)at);
+        return name_to_json(*(const char *const *)at ?: "");
     case CPUS:
         return json_string(cpus_names[scenario->cpus]);
     case MIGRATION:
         return json_string(migration_names[scenario->migrate]);
+    case FIT:
+        return json_string(fit_names[scenario->fit]);
     default:
         return json_null();
     }
@@ -213,9 +299,10 @@ static json_t *all_settings(const struct scenario *scenario)
     json_t *all = json_object();
     for (const struct setting *at = settings; at < settings + ARRAY_LENGTH(settings); at++) {
         char *key = mem_printf("%s%s", at->name,
-                               at->form == TIME   ? "_s"
-                               : at->form == RATE ? "_bps"
-                                                  : "");
+                               at->form == TIME    ? "_s"
+                               : at->form == RATE  ? "_bps"
+                               : at->form == WATTS ? "_w"
+                                                   : "");
         for (char *dash = key; (dash = strchr(dash, '-'));)
             *dash = '_';
         if (at->form != ELSEWHERE)

@@ -5,20 +5,24 @@
 
 #include "base/options.h"
 #include "base/output.h"
+#include "sim/site/site.h"
 #include "trace/trace.h"
 
 /* The default size, and the most slots in all: forty times the largest cluster of the thesis. */
-enum { SCENARIO_NODES = 20, SCENARIO_SLOTS_MAX = 100000000 };
+enum { SCENARIO_NODES = 20, SCENARIO_SLOTS = 4, SCENARIO_SLOTS_MAX = 100000000 };
 
 enum scenario_cpus { CPUS_GANG, CPUS_SPLIT, CPUS_ONE };
 enum scenario_migration { MIGRATE_NEVER, MIGRATE_GLOBAL, MIGRATE_TASK, MIGRATE_STEAL };
+enum scenario_fit { FIT_BEST, FIT_WORST };
 
 /* Times are nanoseconds. */
 struct scenario {
     const struct scheduler *scheduler;
     uint64_t seed;
 
-    uint32_t nodes; /* 0 if not given */
+    const char *cluster;     /* the path of a description, or NULL */
+    const struct site *site; /* what it says */
+    uint32_t nodes;          /* 0 if not given */
     uint32_t slots;
     uint32_t racks;
     double utilization; /* to size the cluster for, or 0 */
@@ -36,7 +40,7 @@ struct scenario {
     int64_t net_delay;
     int64_t rack_fetch;
     int64_t remote_fetch;
-    double rack_bandwidth;
+    double rack_bandwidth; /* 0 for the cluster's own, as is the next */
     double remote_bandwidth;
     uint32_t cache;
     const char *storage;
@@ -54,13 +58,40 @@ struct scenario {
     bool steal;
     enum scenario_migration migrate;
     int64_t rebalance;
+
+    bool fair;
+    bool preempt;
+    uint32_t job_nodes; /* 0 for the scheduler's own, as are the next three */
+    uint32_t node_skips;
+    uint32_t rack_skips;
+    int64_t epoch;
+    double wait_cost;
+    double kill_cost;
+
+    double target;
+    double power_cap;      /* watts, or 0 */
+    int64_t cap_from;      /* after the first submission */
+    int64_t cap_for;       /* or 0, for ever */
+    const char *utilities; /* a path, or NULL, as is the next */
+    const char *usage;
+    double tolerance;
+    enum scenario_fit fit;
 };
 
 /* Gives `scenario` its defaults, and adds the options that change them to `list`. The seed is left
  * to the caller. A flag's setter also takes "yes" and "no". */
 void scenario_start(struct scenario *scenario, struct options_list *list);
 
-/* The name of each scheduler in turn, and then NULL. */
+/* With the size and the bandwidths that its description or the defaults give. */
+struct scenario scenario_settled(const struct scenario *asked);
+
+/* Of all nodes, at the start of a settled scenario. */
+static inline uint64_t scenario_slots(const struct scenario *scenario)
+{
+    return scenario->site ? scenario->site->slots : (uint64_t)scenario->nodes * scenario->slots;
+}
+
+/* The name of each scheduler that a sweep tries unless it is told which, and then NULL. */
 const char *scenario_scheduler_name(size_t index);
 
 /* Whether the scenario makes sense. Fails with STATUS_NO if it is only that this scheduler cannot

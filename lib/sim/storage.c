@@ -36,12 +36,10 @@ void storage_destroy(struct storage *storage)
     free(storage);
 }
 
-/* Racks hold runs of nodes, the last racks the longer ones. Nodes that join are dealt out. */
 static uint32_t rack_of(const struct scenario *scenario, uint32_t node)
 {
-    if (node >= scenario->nodes)
-        return node % scenario->racks;
-    return (uint32_t)((((uint64_t)node + 1) * scenario->racks - 1) / scenario->nodes);
+    return scenario->site ? scenario->site->rack_of[node]
+                          : site_usual_rack(node, scenario->nodes, scenario->racks);
 }
 
 enum distance storage_distance(const struct scenario *scenario, uint32_t node,
@@ -57,11 +55,12 @@ enum distance storage_distance(const struct scenario *scenario, uint32_t node,
     return distance;
 }
 
-static int64_t transfer_time(const struct scenario *scenario, const struct task *task)
+int64_t storage_transfer_time(const struct scenario *scenario, const struct task *task,
+                              enum distance distance)
 {
-    if (task->distance == DISTANCE_NODE)
+    if (!task->prefer_count || distance == DISTANCE_NODE)
         return 0;
-    bool near = task->distance == DISTANCE_RACK;
+    bool near = distance == DISTANCE_RACK;
     double bandwidth = near ? scenario->rack_bandwidth : scenario->remote_bandwidth;
     double time = (double)(near ? scenario->rack_fetch : scenario->remote_fetch) +
                   8 * (double)task->input_bytes * SECOND / bandwidth;
@@ -88,7 +87,7 @@ void storage_read(struct storage *storage, struct task *task)
 {
     const struct scenario *scenario = storage->scenario;
     task->distance = storage_distance(scenario, task->node, task->prefer, task->prefer_count);
-    task->storage = task->prefer_count ? transfer_time(scenario, task) : 0;
+    task->storage = storage_transfer_time(scenario, task, task->distance);
     if (!task->object)
         return;
     bool hit = is_cached(storage, task->object, task->node);

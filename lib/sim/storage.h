@@ -15,5 +15,9 @@ void storage_destroy(struct storage *storage);
 enum distance storage_distance(const struct scenario *scenario, uint32_t node,
                                const uint32_t *others, uint32_t count);
 
+/* How long a task takes to fetch its data from that far. */
+int64_t storage_transfer_time(const struct scenario *scenario, const struct task *task,
+                              enum distance distance);
+
 /* Sets the `distance` and `storage` of a task that starts on its `node`. */
 void storage_read(struct storage *storage, struct task *task);

@@ -1,6 +1,8 @@
 /* A task on its way through a cluster. Times are nanoseconds on the run's clock. */
 #pragma once
 
+#include <sys/queue.h>
+
 #include "trace/trace.h"
 
 /* Where a task runs, as seen from its data. */
@@ -32,7 +34,17 @@ struct task {
     uint32_t unmet;   /* gates that it still waits for */
     uint32_t *others; /* the nodes of its other slots */
     uint32_t counts_toward[TRACE_GATES_OF_TASK];
-    char *names; /* for the task log, as members of a JSON object */
+    char *names; /* for the task log and for messages, as members of a JSON object */
+
+    uint32_t life; /* rises with each kill */
+    bool is_packed;
+    uint64_t user;     /* or 0 */
+    double memory;     /* as the trace has it; see sim_memory() */
+    struct job *owner; /* while it is ready or runs */
+
+    /* Only under a scheduler that has decide(). */
+    double request; /* its cpus, not rounded */
+    TAILQ_ENTRY(task) link;
 };
 
 static inline int64_t task_end(const struct task *task)

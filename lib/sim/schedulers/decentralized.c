@@ -59,8 +59,9 @@ static void on_task(struct sim *sim, void *item, uint32_t number)
         uint32_t other = node_at(self, random_mix(queues_hash(task)));
         node = self->queues.nodes[other].load < self->queues.nodes[node].load ? other : node;
     }
-    for (uint32_t i = 0; i < task->cpus; i++)
-        queues_send(sim, task, (node + i / sim->scenario->slots) % sim->nodes);
+    for (uint32_t left = task->cpus; left; node = (node + 1) % sim->nodes)
+        for (uint32_t slot = 0; left && slot < sim_slots(sim, node); slot++, left--)
+            queues_send(sim, task, node);
 }
 
 static void offer(struct sim *sim, struct task *task)

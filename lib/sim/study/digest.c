@@ -1,6 +1,7 @@
 #include "sim/study/digest.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/input.h"
 #include "base/mem.h"
@@ -64,9 +65,20 @@ bool digest_spread(uint64_t *digest, const char *text, struct error *error)
     if (!spread)
         return false;
     spread_destroy(spread);
+    if (span_starts_with(span_of(text), file))
+        return digest_file(digest, text + strlen(file), error);
+    digest_text(digest, span_of(""));
+    return true;
+}
+
+bool digest_file(uint64_t *digest, const char *path, struct error *error)
+{
+    struct stat status;
+    if (strcmp(path, "-") == 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
+        return error_input(error, "%s: each run of a sweep reads it, so it must be a file",
+                           input_name_of(path));
     struct buf content = {0};
-    bool valid = !span_starts_with(span_of(text), file) ||
-                 input_read_text(text + strlen(file), SIZE_MAX, &content, error);
+    bool valid = input_read_text(path, SIZE_MAX, &content, error);
     digest_text(digest, buf_span(&content));
     buf_free(&content);
     return valid;

@@ -12,3 +12,6 @@ bool digest_trace(uint64_t *digest, struct trace *trace, uint64_t tasks_max, str
 
 /* Of a distribution. If that is in a file, it is of what the file holds. */
 bool digest_spread(uint64_t *digest, const char *text, struct error *error);
+
+/* Of what a file holds. It must be one that can be read again. */
+bool digest_file(uint64_t *digest, const char *path, struct error *error);

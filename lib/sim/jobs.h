@@ -1,0 +1,30 @@
+/* The jobs that have tasks ready or running, and how fairly they are served. */
+#pragma once
+
+#include "base/idmap.h"
+#include "sim/fairness.h"
+#include "sim/frame.h"
+
+struct jobs {
+    struct sim *sim;
+    bool keeps_lists;
+    size_t own_size; /* of a job's `own` */
+    struct idmap by_id;
+    struct job **made;
+    size_t made_count;
+    struct job_list spares;
+    struct fairness fairness;
+    int64_t changed;
+};
+
+void jobs_start(struct jobs *jobs, struct sim *sim, bool keeps_lists, size_t own_size);
+void jobs_free(struct jobs *jobs);
+
+/* A task is ready; has its slots; has lost them; or has finished, and is about to be freed. */
+void jobs_add(struct jobs *jobs, struct task *task);
+void jobs_note_start(struct jobs *jobs, struct task *task);
+void jobs_note_kill(struct jobs *jobs, struct task *task);
+void jobs_remove(struct jobs *jobs, struct task *task);
+
+/* Call before the cluster's slots change. */
+void jobs_catch_up(struct jobs *jobs);

@@ -1,0 +1,127 @@
+/* The engine's nodes: what fits on them, what they draw, and their sleep. */
+
+#include <sys/param.h>
+
+#include "sim/engine.h"
+#include "sim/storage.h"
+
+double sim_watts_with(const struct sim *sim, uint32_t node, uint32_t more)
+{
+    const struct site_node *built = site_node(sim->site, node);
+    const struct sim_node *state = &sim->node_states[node];
+    double load = (double)(built->slots - state->free + more) / built->slots;
+    if (state->usage > 0)
+        load += state->usage / built->cpus;
+    return built->idle_w + (built->busy_w - built->idle_w) * MIN(load, 1);
+}
+
+void engine_meter_node(struct engine *engine, uint32_t node)
+{
+    const struct sim *sim = &engine->sim;
+    bool sleeps = sim->node_states[node].mode == NODE_ASLEEP;
+    power_set(engine->power, node,
+              sleeps ? site_node(sim->site, node)->sleep_w : sim_watts_with(sim, node, 0),
+              sim->now);
+}
+
+const double *sim_watts(const struct sim *sim)
+{
+    return power_watts(((const struct engine *)sim)->power);
+}
+
+double sim_total_watts(const struct sim *sim)
+{
+    return power_total(((const struct engine *)sim)->power);
+}
+
+void sim_set_usage(struct sim *sim, uint32_t node, double cpus)
+{
+    sim->node_states[node].usage = cpus;
+    engine_meter_node(engine_of(sim), node);
+}
+
+void sim_sleep(struct sim *sim, uint32_t node)
+{
+    sim->node_states[node].mode = NODE_ASLEEP;
+    engine_meter_node(engine_of(sim), node);
+}
+
+static void come_awake(struct sim *sim, void *item, uint32_t node)
+{
+    sim->node_states[node].mode = NODE_AWAKE;
+    sim_reconsider(sim);
+}
+
+void sim_wake(struct sim *sim, uint32_t node)
+{
+    sim->node_states[node].mode = NODE_WAKING;
+    engine_meter_node(engine_of(sim), node);
+    sim_after(sim, sim->is_snapshot ? 0 : site_node(sim->site, node)->wake, come_awake, NULL, node);
+}
+
+double sim_memory(const struct sim *sim, const struct task *task)
+{
+    return sim->site->most.memory > 0 ? site_memory(sim->site, task->memory) / task->cpus : 0;
+}
+
+/* Shares of a node must add up to it, though they were rounded. */
+static bool holds(const struct sim *sim, uint32_t node, double memory)
+{
+    return memory <= site_node(sim->site, node)->memory * (1 + 1e-9);
+}
+
+bool sim_suits(const struct sim *sim, const struct task *task, uint32_t node)
+{
+    return holds(sim, node, sim_memory(sim, task));
+}
+
+bool sim_fits(const struct sim *sim, const struct task *task, uint32_t node)
+{
+    const struct sim_node *state = &sim->node_states[node];
+    return state->mode == NODE_AWAKE && state->free &&
+           holds(sim, node, state->memory + sim_memory(sim, task));
+}
+
+int64_t sim_transfer_time(const struct sim *sim, const struct task *task, enum distance distance)
+{
+    return storage_transfer_time(sim->scenario, task, distance);
+}
+
+/* How many of a task's slots the empty cluster has room for, up to all. */
+static uint64_t room_for(const struct sim *sim, const struct task *task)
+{
+    double each = sim_memory(sim, task);
+    uint64_t room = 0;
+    for (uint32_t node = 0; node < sim->nodes_max && room < task->cpus; node++) {
+        const struct site_node *built = site_node(sim->site, node);
+        room += each > 0 ? (uint64_t)MIN(built->memory * (1 + 1e-9) / each, built->slots)
+                         : built->slots;
+    }
+    return room;
+}
+
+static bool has_node_for(const struct sim *sim, const struct task *task)
+{
+    for (uint32_t node = 0; node < sim->nodes_max; node++)
+        if (task->request <= site_node(sim->site, node)->cpus &&
+            holds(sim, node, sim_memory(sim, task) * task->cpus))
+            return true;
+    return false;
+}
+
+bool engine_admit(const struct engine *engine, const struct task *task, struct error *error)
+{
+    const struct sim *sim = &engine->sim;
+    bool packs = engine->scheduler->abilities & CAN_PACK;
+    if (packs ? has_node_for(sim, task) : room_for(sim, task) >= task->cpus)
+        return true;
+    double cpus = packs ? task->request : task->cpus;
+    double memory = sim_memory(sim, task) * task->cpus;
+    if (memory > 0)
+        return error_no(error,
+                        "the task {%s} fits no node: it needs %g cpus and %.0f bytes, and the most "
+                        "are %g and %.0f",
+                        task->names, cpus, memory, sim->site->most.cpus, sim->site->most.memory);
+    return error_no(error, "the task {%s} fits no node: it needs %g cpus, and the most is %g",
+                    task->names, cpus, sim->site->most.cpus);
+}

@@ -1,0 +1,223 @@
+/* Reads the description of a cluster. */
+
+#include <math.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/document.h"
+#include "base/input.h"
+#include "base/mem.h"
+#include "base/members.h"
+#include "base/strmap.h"
+#include "sim/site/site.h"
+
+/* A matrix for 2,500 nodes has some 50 MB of text. */
+enum { NODES_MAX = 1000000, SLOTS_MAX = 1000000, TEXT_MAX = 128 << 20 };
+
+struct description {
+    struct site *site;
+    struct strmap names;
+    struct strmap rack_names;
+    struct error *error;
+};
+
+/* `node` has the values that it inherits, with `cpus` 0 if they are to follow its slots. The
+ * object may also have two keys that the caller reads. */
+static bool read_node(json_t *object, struct site_node *node, struct member first,
+                      struct member second, struct error *error)
+{
+    double slots = node->slots;
+    double wake_s = clock_seconds(node->wake);
+    const struct member members[] = {
+        {"slots", &slots, 1, SLOTS_MAX, true},
+        {"cpus", &node->cpus, 0.001, SLOTS_MAX, false},
+        {"memory_bytes", &node->memory, 2, 1e18, false},
+        {"idle_w", &node->idle_w, 0, 1e6, false},
+        {"busy_w", &node->busy_w, 0, 1e6, false},
+        {"sleep_w", &node->sleep_w, 0, 1e6, false},
+        {"wake_s", &wake_s, 0, 1e6, false},
+        {"outlet_c_per_w", &node->outlet, 1e-6, 100, false},
+        first,
+        second,
+        {0},
+    };
+    bool valid = members_read(object, members, error);
+    node->slots = (uint32_t)slots;
+    node->wake = llround(wake_s * SECOND);
+    return valid;
+}
+
+static char *take_name(struct strmap *taken, const json_t *given, char letter, uint32_t number,
+                       struct error *error)
+{
+    size_t length = json_string_length(given);
+    if (given && (!length || length > SITE_NAME_MAX)) {
+        error_input(error, "name must be a text of 1 to %d bytes", SITE_NAME_MAX);
+        return NULL;
+    }
+    char *name = given ? mem_strdup(json_string_value(given)) : mem_printf("%c%u", letter, number);
+    if (*strmap_add(taken, span_of(name), number) == number)
+        return name;
+    error_input(error, "the name '%s' is used twice", name);
+    free(name);
+    return NULL;
+}
+
+static bool add_nodes(struct description *self, struct site_node node, const json_t *name,
+                      double count)
+{
+    struct site *site = self->site;
+    if (node.sleep_w > node.idle_w || node.idle_w > node.busy_w)
+        return error_input(self->error,
+                           "sleep_w, idle_w and busy_w are %g, %g and %g, and must not fall",
+                           node.sleep_w, node.idle_w, node.busy_w);
+    if (site->count + count > NODES_MAX)
+        return error_input(self->error, "there are over a million nodes");
+    if (name && count > 1)
+        return error_input(self->error, "a name is for one node, so it excludes count");
+    node.cpus = node.cpus ?: node.slots;
+    for (uint32_t end = site->count + (uint32_t)count; site->count < end; site->count++) {
+        char *own = take_name(&self->names, name, 'n', site->count, self->error);
+        if (!own)
+            return false;
+        site->names = mem_grow(site->names, site->count, sizeof *site->names);
+        site->nodes = mem_grow(site->nodes, site->count, sizeof *site->nodes);
+        site->rack_of = mem_grow(site->rack_of, site->count, sizeof *site->rack_of);
+        site->names[site->count] = own;
+        site->nodes[site->count] = node;
+        site->rack_of[site->count] = site->rack_count - 1;
+    }
+    return true;
+}
+
+/* It is a name, or an object. */
+static bool read_entry(struct description *self, json_t *entry, struct site_node node)
+{
+    double count = 1;
+    if (json_is_string(entry))
+        return add_nodes(self, node, entry, 1);
+    return read_node(entry, &node, (struct member){.key = "name"},
+                     (struct member){"count", &count, 1, NODES_MAX, true}, self->error) &&
+           add_nodes(self, node, json_object_get(entry, "name"), count);
+}
+
+static bool read_rack(struct description *self, json_t *rack, struct site_node node)
+{
+    struct site *site = self->site;
+    if (!read_node(rack, &node, (struct member){.key = "name"}, (struct member){.key = "nodes"},
+                   self->error))
+        return false;
+    char *name = take_name(&self->rack_names, json_object_get(rack, "name"), 'r', site->rack_count,
+                           self->error);
+    if (!name)
+        return false;
+    *mem_append(site->rack_names, site->rack_count) = name;
+    const json_t *nodes = json_object_get(rack, "nodes");
+    if (json_integer_value(nodes) > 0)
+        return add_nodes(self, node, NULL, json_number_value(nodes));
+    for (size_t i = 0; i < json_array_size(nodes); i++)
+        if (!read_entry(self, json_array_get(nodes, i), node))
+            return error_context(self->error, "nodes[%zu]", i);
+    return json_array_size(nodes) ||
+           error_input(self->error, "nodes must be a count, or a list of at least one");
+}
+
+static bool read_racks(struct description *self, const json_t *object)
+{
+    struct site_node node = self->site->usual;
+    node.cpus = 0;
+    json_t *defaults = json_object_get(object, "node");
+    if (defaults &&
+        !read_node(defaults, &node, (struct member){0}, (struct member){0}, self->error))
+        return error_context(self->error, "node");
+    const json_t *racks = json_object_get(object, "racks");
+    for (size_t i = 0; i < json_array_size(racks); i++)
+        if (!read_rack(self, json_array_get(racks, i), node))
+            return error_context(self->error, "racks[%zu]", i);
+    return json_array_size(racks) ||
+           error_input(self->error, "racks must be a list, as in [{\"nodes\":10}]");
+}
+
+static bool read_matrix(struct site *site, const json_t *rows, struct error *error)
+{
+    if (json_array_size(rows) != site->count)
+        return error_input(error, "it has %zu rows, and there are %u nodes", json_array_size(rows),
+                           site->count);
+    for (uint32_t i = 0; i < site->count; i++)
+        if (json_array_size(json_array_get(rows, i)) != site->count)
+            return error_input(error, "the row of %s has %zu numbers, and there are %u nodes",
+                               site->names[i], json_array_size(json_array_get(rows, i)),
+                               site->count);
+    double *cell = site->recirculation = mem_array(double, (size_t)site->count * site->count);
+    for (uint32_t i = 0; i < site->count; i++) {
+        for (uint32_t j = 0; j < site->count; j++, cell++) {
+            const json_t *value = json_array_get(json_array_get(rows, i), j);
+            *cell = json_number_value(value);
+            if (!json_is_number(value) || *cell < 0 || *cell > 100)
+                return error_input(error, "the row of %s, at %s, must have a number from 0 to 100",
+                                   site->names[i], site->names[j]);
+        }
+    }
+    return true;
+}
+
+/* Else a share of the largest node's would mean nothing. */
+static bool check_memory(const struct site *site, struct error *error)
+{
+    for (uint32_t i = 0; i < site->count; i++)
+        if (!site->nodes[i].memory != !site->nodes[0].memory)
+            return error_input(error, "of %s and %s, only one has memory_bytes; give all or none",
+                               site->names[0], site->names[i]);
+    return true;
+}
+
+struct site *site_from_json(json_t *description, struct error *error)
+{
+    struct site *site = site_create_empty(4);
+    struct description self = {.site = site, .error = error};
+    const struct member members[] = {
+        {.key = "format"},
+        {.key = "node"},
+        {.key = "racks"},
+        {"rack_bandwidth_bps", &site->rack_bandwidth, 1, 1e15, false},
+        {"remote_bandwidth_bps", &site->remote_bandwidth, 1, 1e15, false},
+        {"supply_c", &site->supply, 0, 100, false},
+        {"redline_c", &site->redline, 0, 100, false},
+        {.key = "recirculation_c_per_w"},
+        {0},
+    };
+    const json_t *matrix = json_object_get(description, "recirculation_c_per_w");
+    bool valid = document_check_format(description, SITE_FORMAT, error) &&
+                 members_read(description, members, error) && read_racks(&self, description) &&
+                 check_memory(site, error) &&
+                 (!matrix || read_matrix(site, matrix, error) ||
+                  error_context(error, "recirculation_c_per_w"));
+    strmap_free(&self.names);
+    strmap_free(&self.rack_names);
+    if (valid) {
+        site_complete(site);
+        return site;
+    }
+    site_destroy(site);
+    return NULL;
+}
+
+const struct site *site_load(const char *path, struct error *error)
+{
+    static struct strmap paths;
+    static struct site **sites;
+    static uint32_t count;
+    const uint32_t *known = strmap_get(&paths, span_of(path));
+    if (known)
+        return sites[*known];
+    json_t *description = document_read_up_to(path, SITE_FORMAT, TEXT_MAX, error);
+    struct site *site = description ? site_from_json(description, error) : NULL;
+    if (site) {
+        strmap_add(&paths, span_of(path), count);
+        *mem_append(sites, count) = site;
+    } else if (description) {
+        error_context(error, "%s", input_name_of(path));
+    }
+    json_decref(description);
+    return site;
+}

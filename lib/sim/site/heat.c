@@ -1,0 +1,71 @@
+#include "sim/site/heat.h"
+
+#include <sys/param.h>
+
+#include "base/mem.h"
+
+/* Without a matrix: degrees for each watt that the mean node of the rack draws, and of the room. At
+ * full power, the usual cluster's top nodes then come near its redline. */
+#define FROM_RACK 0.02
+#define FROM_ROOM 0.01
+
+/* Exhaust rises. So low nodes give the most of it, and high ones get the most. */
+static double gives(const struct site *site, uint32_t node)
+{
+    return FROM_RACK * (1.5 - site->heights[node]) / site->rack_sizes[site->rack_of[node]];
+}
+
+static double gets(const struct site *site, uint32_t node)
+{
+    return 0.5 + site->heights[node];
+}
+
+double heat_between(const struct site *site, uint32_t node, uint32_t source)
+{
+    if (site->recirculation)
+        return site->recirculation[(size_t)node * site->count + source];
+    bool near = site->rack_of[node] == site->rack_of[source];
+    return FROM_ROOM / site->count + (near ? gets(site, node) * gives(site, source) : 0);
+}
+
+static void rises_by_matrix(const struct site *site, const double *watts, double *rises)
+{
+    const double *cell = site->recirculation;
+    for (uint32_t node = 0; node < site->count; node++) {
+        double rise = 0;
+        for (uint32_t source = 0; source < site->count; source++)
+            rise += *cell++ * watts[source];
+        rises[node] = rise;
+    }
+}
+
+static void rises_by_rack(const struct site *site, const double *watts, double *rises)
+{
+    double *given = mem_array(double, site->rack_count);
+    double total = 0;
+    for (uint32_t node = 0; node < site->count; node++) {
+        given[site->rack_of[node]] += gives(site, node) * watts[node];
+        total += watts[node];
+    }
+    double from_room = FROM_ROOM * total / site->count;
+    for (uint32_t node = 0; node < site->count; node++)
+        rises[node] = from_room + gets(site, node) * given[site->rack_of[node]];
+    free(given);
+}
+
+double heat_rises(const struct site *site, const double *watts, double *rises)
+{
+    (site->recirculation ? rises_by_matrix : rises_by_rack)(site, watts, rises);
+    double most = 0;
+    for (uint32_t node = 0; node < site->count; node++)
+        most = MAX(most, rises[node]);
+    return most;
+}
+
+/* The coefficient of performance is that of Moore and others (USENIX 2005). Below freezing, their
+ * curve would rise again. */
+double heat_cooling(const struct site *site, double watts, double rise)
+{
+    double supply = MAX(site->redline - rise, 0);
+    return watts / (0.0068 * supply * supply + 0.0008 * supply + 0.458);
+}

@@ -1,0 +1,129 @@
+#include "sim/site/power.h"
+
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "base/mem.h"
+#include "sim/site/heat.h"
+
+/* The air of a room follows the mean power of so long. */
+#define PERIOD (60 * SECOND)
+
+struct power {
+    const struct site *site;
+    double *watts;
+    double total;
+    int64_t changed;
+
+    /* In this period: for each change, its watts times the nanoseconds before it. */
+    double *late;
+    int64_t period_start;
+    int64_t period_end; /* NEVER while nothing counts */
+    double *rises;
+
+    double peak;
+    double peak_rise;
+    double computing; /* joules */
+    double cooling;
+};
+
+struct power *power_create(const struct site *site)
+{
+    struct power *power = mem_new(struct power);
+    *power = (struct power){.site = site,
+                            .watts = mem_array(double, site->count),
+                            .late = mem_array(double, site->count),
+                            .rises = mem_array(double, site->count),
+                            .period_end = NEVER};
+    return power;
+}
+
+void power_destroy(struct power *power)
+{
+    if (!power)
+        return;
+    free(power->watts);
+    free(power->late);
+    free(power->rises);
+    free(power);
+}
+
+static void open_period(struct power *power, int64_t start)
+{
+    power->period_start = start;
+    power->period_end = start + PERIOD;
+    for (uint32_t node = 0; node < power->site->count; node++)
+        power->late[node] = 0;
+}
+
+static void close_period(struct power *power, int64_t end)
+{
+    int64_t length = end - power->period_start;
+    double *means = power->late;
+    double total = 0;
+    for (uint32_t node = 0; node < power->site->count; node++) {
+        means[node] = power->watts[node] - power->late[node] / (double)MAX(length, 1);
+        total += means[node];
+    }
+    double rise = heat_rises(power->site, means, power->rises);
+    power->peak_rise = MAX(power->peak_rise, rise);
+    power->computing += total * clock_seconds(length);
+    power->cooling += heat_cooling(power->site, total, rise) * clock_seconds(length);
+    open_period(power, end);
+}
+
+/* Periods in which nothing changed are taken as one. A power that lasts no time is no peak. */
+static void advance(struct power *power, int64_t now)
+{
+    if (now > power->changed && power->period_end != NEVER)
+        power->peak = MAX(power->peak, power->total);
+    power->changed = now;
+    if (now >= power->period_end)
+        close_period(power, power->period_end);
+    if (now >= power->period_end)
+        close_period(power, now - (now - power->period_start) % PERIOD);
+}
+
+void power_set(struct power *power, uint32_t node, double watts, int64_t now)
+{
+    advance(power, now);
+    double change = watts - power->watts[node];
+    power->watts[node] = watts;
+    power->total += change;
+    power->late[node] += change * (double)(now - power->period_start);
+}
+
+const double *power_watts(const struct power *power)
+{
+    return power->watts;
+}
+
+double power_total(const struct power *power)
+{
+    return power->total;
+}
+
+void power_begin(struct power *power, int64_t now)
+{
+    power->changed = now;
+    open_period(power, now);
+}
+
+void power_end(struct power *power, int64_t now)
+{
+    if (power->period_end == NEVER)
+        return;
+    advance(power, now);
+    if (now > power->period_start)
+        close_period(power, now);
+    power->period_end = NEVER;
+}
+
+void power_write(const struct power *power, json_t *result)
+{
+    json_object_update_new(result,
+                           json_pack("{s{sf sf sf} sf sf}", "energy", "computing_j",
+                                     power->computing, "cooling_j", power->cooling, "total_j",
+                                     power->computing + power->cooling, "peak_w", power->peak,
+                                     "peak_inlet_c", power->site->supply + power->peak_rise));
+}
