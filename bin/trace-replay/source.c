@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/escape.h"
 #include "base/file.h"
 #include "base/mem.h"
@@ -16,6 +17,8 @@
  */
 static const double paced_rate = 1000;
 
+static const int64_t day = 86400 * SECOND;
+
 struct source {
     struct read_options reading;
     struct cut cut;
@@ -28,7 +31,7 @@ static bool set_real(void *target, const char *value, struct error *error)
     return number_parse_real(value, target, error);
 }
 
-static bool set_median(void *target, const char *value, struct error *error)
+static bool set_span(void *target, const char *value, struct error *error)
 {
     return options_set_duration(target, value, error) &&
            (*(int64_t *)target > 0 || error_input(error, "it must be above 0"));
@@ -54,15 +57,21 @@ struct source *source_create(struct options_list *list)
         {"head", 0, "N", "keep the first N tasks", options_set_total, &cut->head},
         {"speedup", 0, "X", "divide submit times and durations by X", options_set_positive,
          &cut->speedup},
-        {"median", 0, "TIME", "speed up until the median duration is TIME", set_median,
-         &cut->median},
+        {"median", 0, "TIME", "speed up until the median duration is TIME", set_span, &cut->median},
         {"tasks", 0, "N", "generate N tasks, in place of reading a trace", options_set_total,
          &made->tasks},
         {"duration", 0, "DIST", "their durations, such as 1ms, exp:250us or bimodal",
          options_set_text, &made->duration},
         {"rate", 0, "R", "how many arrive in a second", options_set_positive, &made->rate},
+        {"swing", 0, "SHARE", "by which that rate rises and falls, as a sine", options_set_share,
+         &made->swing},
+        {"period", 0, "TIME", "of that sine (a day)", set_span, &made->period},
         {"job-size", 0, "M", "how many arrive together, as a job (1)", options_set_number,
          &made->job_size},
+        {"users", 0, "N", "deal the jobs to N users: u0, u1 and so on", options_set_number,
+         &made->users},
+        {"input-bytes", 0, "SIZE", "how much data each task reads, such as 64MB", options_set_size,
+         &made->input_bytes},
         {"objects", 0, "N", "give each task one of N objects to read", options_set_total,
          &made->objects},
         {"zipf", 0, "S", "the skew of the objects' popularity (0: none)", set_real, &made->zipf},
@@ -121,6 +130,10 @@ static struct trace *generate(const struct source *source, bool paced, struct er
         options_fail("--tasks needs --duration, such as 1ms or exp:250us");
     if (options.rate == 0 && !paced)
         options_fail("--tasks needs --rate, in tasks a second");
+    if (options.period && options.swing == 0)
+        options_fail("--period needs --swing");
+    if (options.swing > 0 && options.rate == 0)
+        options_fail("--swing needs --rate, in tasks a second");
     if (options.zipf >= 0 && !options.objects)
         options_fail("--zipf needs --objects");
     if (options.replicas > options.data_nodes || options.replicas > GENERATOR_REPLICAS_MAX)
@@ -128,6 +141,7 @@ static struct trace *generate(const struct source *source, bool paced, struct er
                      GENERATOR_REPLICAS_MAX);
     options.rate = options.rate > 0 ? options.rate : paced_rate;
     options.zipf = options.zipf > 0 ? options.zipf : 0;
+    options.period = options.period ?: day;
     options.job_size = options.job_size ?: 1;
     options.replicas = options.replicas ?: 1;
     options.seed = source->seed;
@@ -159,6 +173,9 @@ static struct trace *read_file(const struct source *source, const char *path, st
         made->data_nodes || made->replicas)
         options_fail("--duration, --rate, --job-size, --objects, --zipf, --data-nodes and "
                      "--replicas go with --tasks, and not with a file");
+    if (made->swing > 0 || made->period || made->users || made->input_bytes)
+        options_fail(
+            "--swing, --period, --users and --input-bytes go with --tasks, and not with a file");
     if (source->reading.columns && format && strcmp(format, "sacct") != 0)
         options_fail("--columns is only for sacct");
     struct trace *trace = read_trace(path, &source->reading, error);

@@ -12,14 +12,14 @@
 #include "trace/zipf.h"
 
 /* Each has its own random numbers, so that an option for one leaves the others as they were. */
-enum stream { ARRIVALS, DURATIONS, OBJECTS, PLACES, STREAM_COUNT };
+enum stream { ARRIVALS, DURATIONS, OBJECTS, PLACES, THINNING, STREAM_COUNT };
 
 struct generator {
     struct trace trace;
     struct generator_options options;
     struct spread *spread;
     struct zipf zipf;
-    double mean_gap; /* between jobs */
+    double mean_gap; /* between jobs, when the rate is at its highest */
 
     struct random streams[STREAM_COUNT];
     uint64_t tasks_left;
@@ -31,6 +31,7 @@ struct generator {
     struct trace_task task;
     struct row row;
     struct buf job_name;
+    struct buf user_name;
     struct buf object_name;
 };
 
@@ -39,6 +40,7 @@ static void destroy(struct trace *trace)
     struct generator *generator = (struct generator *)trace;
     spread_destroy(generator->spread);
     buf_free(&generator->job_name);
+    buf_free(&generator->user_name);
     buf_free(&generator->object_name);
     free(generator);
 }
@@ -56,21 +58,50 @@ static void restart(struct trace *trace)
     generator->job = 0;
     generator->task =
         (struct trace_task){.cpus = 1,
+                            .input_bytes = options->input_bytes,
                             .prefer = generator->nodes,
                             .prefer_count = options->data_nodes ? options->replicas : 0};
 }
 
-static void start_job(struct generator *generator)
+static void pass_gap(struct generator *generator)
 {
     struct trace_task *task = &generator->task;
+    double gap = exponential_draw(&generator->streams[ARRIVALS]) * generator->mean_gap;
+    int64_t whole = (int64_t)MIN(gap, (double)TRACE_TIME_MAX);
+    uint32_t part = (uint32_t)(MIN(gap - (double)whole, 1 - 0x1p-32) * 0x1p32);
+    generator->fraction += part;
+    task->submit = MIN(task->submit + whole + (generator->fraction < part), TRACE_TIME_MAX);
+}
+
+/* Arrivals are drawn at the highest rate, and thinned to the rate of the moment. */
+static bool is_thinned_out(struct generator *generator)
+{
+    const struct generator_options *options = &generator->options;
+    int64_t now = generator->task.submit;
+    double phase = (double)(now % options->period) / (double)options->period;
+    double draw = random_unit(&generator->streams[THINNING]) * (1 + options->swing);
+    return draw > 1 + options->swing * sin(2 * M_PI * phase) && now < TRACE_TIME_MAX;
+}
+
+static void deal_to_user(struct generator *generator)
+{
+    struct buf *name = &generator->user_name;
+    name->size = 0;
+    buf_add(name, span_of("u"));
+    decimal_write(name, (int64_t)((generator->job - 1) % generator->options.users), 0);
+    generator->task.user = row_hash(buf_span(name));
+}
+
+static void start_job(struct generator *generator)
+{
     if (generator->job++) {
-        double gap = exponential_draw(&generator->streams[ARRIVALS]) * generator->mean_gap;
-        int64_t whole = (int64_t)MIN(gap, (double)TRACE_TIME_MAX);
-        uint32_t part = (uint32_t)(MIN(gap - (double)whole, 1 - 0x1p-32) * 0x1p32);
-        generator->fraction += part;
-        task->submit = MIN(task->submit + whole + (generator->fraction < part), TRACE_TIME_MAX);
+        do
+            pass_gap(generator);
+        while (generator->options.swing > 0 && is_thinned_out(generator));
     }
-    task->job = row_hash_number(generator->job);
+    if (generator->options.users)
+        deal_to_user(generator);
+    generator->task.job = row_hash_number(generator->job);
     generator->left_in_job = generator->options.job_size;
 }
 
@@ -132,6 +163,8 @@ static const struct row *current_row(struct trace *trace)
         .duration = task->duration,
         .job = spell(&generator->job_name, generator->job),
         .task = span_of(""),
+        .user = buf_span(&generator->user_name),
+        .input_bytes = task->input_bytes,
         .object = spell(&generator->object_name, generator->object),
         .prefer = {(const char *)task->prefer, task->prefer_count * sizeof *task->prefer},
     };
@@ -181,7 +214,7 @@ struct trace *generator_open(const struct generator_options *options, struct err
     generator->options = *options;
     generator->spread = spread;
     generator->zipf = zipf_make(MAX(options->objects, 1), options->zipf);
-    generator->mean_gap = mean_gap;
+    generator->mean_gap = mean_gap / (1 + options->swing);
     survey(generator);
     return &generator->trace;
 }

@@ -10,7 +10,11 @@ struct generator_options {
     uint64_t tasks;
     const char *duration; /* as spread_parse() takes it */
     double rate;          /* tasks a second. Jobs arrive as a Poisson process, the first at 0 */
+    double swing;         /* the share by which the rate rises and falls, as a sine; or 0 */
+    int64_t period;       /* of that sine */
     uint32_t job_size;
+    uint32_t users; /* or 0 */
+    uint64_t input_bytes;
     uint64_t objects; /* or 0 */
     double zipf;
     uint32_t data_nodes; /* or 0 */

@@ -122,7 +122,24 @@ chains() {
         '[[0.0001,0.00025,0.0005],[3],334,50,50]'
 }
 
+@test "gen deals jobs to users, and gives each task its input" {
+    options=(--tasks 8 --duration exp:1 --rate 1 --job-size 2)
+    trace-replay gen "${options[@]}" --users 3 --input-bytes 64MB -o dealt
+    same "$(jq -sc '[map(.user), (map(.input_bytes) | unique)]' dealt)" '[["u0","u0","u1","u1","u2","u2","u0","u0"],[64000000]]'
+    same "$(jq -c 'del(.user, .input_bytes)' dealt)" "$(trace-replay gen "${options[@]}" | jq -c .)"
+    same "$(figures '[.users, .input_bytes]' "${options[@]}" --users 3 --input-bytes 1KB)" '[3,8000]'
+}
+
+@test "gen's rate swings about its mean" {
+    # Over half a turn, a sine's mean is 2 / pi: 1/2 + 0.8 / pi of the tasks come in the first half.
+    trace-replay gen --tasks 20k --duration 1 --rate 10 --swing 80% --period 100 -o swung
+    jq -se '(map(select(.submit_s % 100 < 50)) | length / 20000 - 0.755 | fabs < 0.015) and (last.submit_s - 2000 | fabs < 60)' swung
+}
+
 @test "the generator's options are checked" {
+    fails 2 '--period needs --swing' trace-replay gen --tasks 1 --rate 1 --duration 1 --period 1h
+    fails 2 'over 1' trace-replay gen --tasks 1 --rate 1 --duration 1 --swing 2
+    fails 2 'go with --tasks' trace-replay stats "$STORED.csv" --users 5
     fails 2 'needs --rate' trace-replay gen --tasks 1 --duration 1
     fails 2 'needs --duration' trace-replay gen --tasks 1 --rate 1
     fails 2 '--zipf needs --objects' trace-replay gen --tasks 1 --rate 1 --duration 1 --zipf 1
