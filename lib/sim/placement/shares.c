@@ -1,0 +1,41 @@
+#include "sim/placement/shares.h"
+
+#include <sys/param.h>
+
+static uint64_t demand(const struct job *job)
+{
+    return job->waiting + job->running;
+}
+
+/* Each pass pours what the small jobs leave over the others. */
+struct shares shares_divide(const struct sim *sim, uint64_t slots)
+{
+    for (uint64_t level = sim->job_count ? slots / sim->job_count : 0;;) {
+        uint64_t left = slots;
+        uint64_t hungry = 0;
+        uint64_t ahead = 0;
+        const struct job *job = NULL;
+        TAILQ_FOREACH (job, &sim->jobs, link) {
+            left -= MIN(demand(job), level);
+            hungry += demand(job) > level;
+            ahead += job->running > level;
+        }
+        if (!hungry)
+            return (struct shares){.level = level};
+        if (left < hungry)
+            return (struct shares){.level = level, .spare = left, .ahead = MIN(ahead, left)};
+        level += left / hungry;
+    }
+}
+
+uint64_t shares_take(struct shares *shares, const struct job *job)
+{
+    if (demand(job) <= shares->level)
+        return demand(job);
+    if (job->running > shares->level && shares->ahead)
+        shares->ahead--;
+    else if (shares->spare == shares->ahead)
+        return shares->level;
+    shares->spare--;
+    return shares->level + 1;
+}
