@@ -142,11 +142,7 @@ static bool add_scenario(struct agenda *agenda, struct agenda_run run, uint64_t 
     free(list.entries);
     run.scenario.seed = seed;
     uint64_t contents = 0;
-    bool valid =
-        digest_spread(&contents, run.scenario.storage, error) || error_context(error, "--storage");
-    const char *const files[] = {run.scenario.cluster, run.scenario.utilities, run.scenario.usage};
-    for (size_t i = 0; valid && i < ARRAY_LENGTH(files); i++)
-        valid = !files[i] || digest_file(&contents, files[i], error);
+    bool valid = digest_files(&contents, &run.scenario, error);
     uint32_t nodes[LADDER_RUNGS_MAX];
     size_t count = valid ? choose_sizes(&run, nodes) : 0;
     for (size_t i = 0; valid && i < count; i++) {

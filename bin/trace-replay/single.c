@@ -29,7 +29,8 @@ void single_parse(struct single *single, const char *intro, int argc, char **arg
 struct output *single_open_output(const struct single *single, const char *path,
                                   struct error *error)
 {
-    return source_check_output(single->source, single->trace_path, path, error)
+    return source_check_output(single->source, single->trace_path, path, error) &&
+                   scenario_check_output(&single->scenario, path, error)
                ? output_open(path, error)
                : NULL;
 }

@@ -12,6 +12,7 @@
 #include "trace/cut.h"
 #include "trace/generator.h"
 #include "trace/read.h"
+#include "trace/spread.h"
 
 /* For a caller that sets the rate: slow enough that whole nanoseconds keep the gaps' proportions.
  */
@@ -110,9 +111,7 @@ const char *source_path(const struct source *source, char **operands)
 bool source_check_output(const struct source *source, const char *path, const char *output,
                          struct error *error)
 {
-    const char *duration = source->generating.duration ?: "";
-    if (!path && span_starts_with(span_of(duration), "file:"))
-        path = duration + strlen("file:");
+    path = path ?: spread_path(source->generating.duration ?: "");
     if (!path || !output || strcmp(output, "-") == 0 ||
         !file_paths_are_same(strcmp(path, "-") == 0 ? "/dev/stdin" : path, output))
         return true;

@@ -244,13 +244,24 @@ static bool carry_out(struct sweep *sweep, struct error *error)
     return done;
 }
 
+static bool spares_inputs(const struct sweep *sweep, struct error *error)
+{
+    bool spares = true;
+    for (size_t i = 0; spares && i < sweep->agenda.run_count; i++) {
+        const struct scenario *scenario = &sweep->agenda.runs[i].scenario;
+        spares = scenario_check_output(scenario, sweep->output_path, error) &&
+                 scenario_check_output(scenario, sweep->verdict.html_path, error);
+    }
+    return spares;
+}
+
 bool command_sweep(int argc, char **argv, struct error *error)
 {
     struct sweep sweep = {0};
     char **paths = parse(&sweep, argc, argv);
     settle_usage(&sweep, paths);
     bool done = can_write(sweep.output_path, error) && can_write(sweep.verdict.html_path, error) &&
-                agenda_plan(&sweep.agenda, paths, error) &&
+                agenda_plan(&sweep.agenda, paths, error) && spares_inputs(&sweep, error) &&
                 (sweep.commands ? write_commands(&sweep, error) : carry_out(&sweep, error));
     agenda_free(&sweep.agenda);
     return done;

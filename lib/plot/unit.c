@@ -20,6 +20,11 @@ static const struct multiple multiples[][8] = {
                       {1e-6, " us"},
                       {1e-9, " ns"}},
     [UNIT_SHARE] = {{0.01, "%"}},
+    [UNIT_BYTES] =
+        {{1e15, " PB"}, {1e12, " TB"}, {1e9, " GB"}, {1e6, " MB"}, {1e3, " KB"}, {1, " B"}},
+    [UNIT_WATTS] = {{1e6, " MW"}, {1e3, " kW"}, {1, " W"}},
+    [UNIT_JOULES] = {{3.6e12, " GWh"}, {3.6e9, " MWh"}, {3.6e6, " kWh"}, {3600, " Wh"}, {1, " J"}},
+    [UNIT_CELSIUS] = {{1, " C"}},
 };
 
 static double rounded(double value, int digits)

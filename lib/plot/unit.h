@@ -1,7 +1,15 @@
 /* Numbers as people read them: 250 us, 1.5 h, 2.3M, 80%. */
 #pragma once
 
-enum unit { UNIT_PLAIN, UNIT_SECONDS, UNIT_SHARE };
+enum unit {
+    UNIT_PLAIN,
+    UNIT_SECONDS,
+    UNIT_SHARE,
+    UNIT_BYTES,
+    UNIT_WATTS,
+    UNIT_JOULES,
+    UNIT_CELSIUS
+};
 
 /* Returned by value, so that `unit_format(...).text` can be an argument. */
 struct unit_text {

@@ -42,11 +42,12 @@ static void count(struct jobs *jobs, struct job *job, uint64_t waiting, uint64_t
 static struct job *open_job(struct jobs *jobs, const struct task *task)
 {
     struct job *job = TAILQ_FIRST(&jobs->spares);
-    if (job)
+    if (job) {
         TAILQ_REMOVE(&jobs->spares, job, link);
-    else
-        job = *mem_append(jobs->made, jobs->made_count) =
-            mem_alloc(1, sizeof *job + jobs->own_size);
+    } else {
+        jobs->made = mem_grow(jobs->made, jobs->made_count, sizeof(struct job *));
+        job = jobs->made[jobs->made_count++] = mem_alloc(1, sizeof *job + jobs->own_size);
+    }
     idmap_put(&jobs->by_id, task->job, job);
     jobs->sim->job_count++;
     if (jobs->keeps_lists) {

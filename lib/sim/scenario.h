@@ -91,6 +91,17 @@ static inline uint64_t scenario_slots(const struct scenario *scenario)
     return scenario->site ? scenario->site->slots : (uint64_t)scenario->nodes * scenario->slots;
 }
 
+/* The paths that it reads, and then NULL. */
+struct scenario_files {
+    const char *paths[5];
+};
+
+struct scenario_files scenario_files(const struct scenario *scenario);
+
+/* Fails if writing `output`, which may be NULL, would replace one of them. */
+bool scenario_check_output(const struct scenario *scenario, const char *output,
+                           struct error *error);
+
 /* The name of each scheduler that a sweep tries unless it is told which, and then NULL. */
 const char *scenario_scheduler_name(size_t index);
 

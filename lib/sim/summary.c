@@ -20,12 +20,38 @@ static struct unit_text text_at(const json_t *object, const char *key, enum unit
 static void add_cluster(struct table *table, const json_t *result)
 {
     const json_t *growth = json_object_get(result, "growth");
-    if (json_is_integer(json_object_get(result, "nodes")))
+    double total = number_at(result, "total_slots");
+    if (total < number_at(result, "nodes") * number_at(result, "slots"))
+        table_add(table, "cluster\t%.0f nodes, %.0f slots in all", number_at(result, "nodes"),
+                  total);
+    else if (json_is_integer(json_object_get(result, "nodes")))
         table_add(table, "cluster\t%.0f x %.0f slots", number_at(result, "nodes"),
                   number_at(result, "slots"));
     if (growth)
         table_add(table, "\t%.0f nodes after %s", number_at(growth, "nodes"),
                   text_at(growth, "at_s", UNIT_SECONDS).text);
+}
+
+/* A live run has none of these. */
+static void add_costs(struct table *table, const json_t *result)
+{
+    const json_t *preemption = json_object_get(result, "preemption");
+    const json_t *energy = json_object_get(result, "energy");
+    if (!energy)
+        return;
+    if (number_at(result, "cross_rack_bytes") > 0)
+        table_add(table, "across racks\t%s", text_at(result, "cross_rack_bytes", UNIT_BYTES).text);
+    table_add(table, "fairness\t%s", text_at(result, "fairness", UNIT_SHARE).text);
+    if (number_at(preemption, "kills") > 0)
+        table_add(table, "work lost\t%s, in %.0f kills",
+                  text_at(preemption, "lost_s", UNIT_SECONDS).text, number_at(preemption, "kills"));
+    table_add(table, "energy\t%s computing, %s cooling",
+              text_at(energy, "computing_j", UNIT_JOULES).text,
+              text_at(energy, "cooling_j", UNIT_JOULES).text);
+    table_add(table, "peak power\t%s", text_at(result, "peak_w", UNIT_WATTS).text);
+    table_add(table, "peak inlet\t%s", text_at(result, "peak_inlet_c", UNIT_CELSIUS).text);
+    if (json_object_get(result, "overload"))
+        table_add(table, "overload\t%s of the time", text_at(result, "overload", UNIT_SHARE).text);
 }
 
 static void write_facts(struct buf *out, const json_t *result)
@@ -47,6 +73,7 @@ static void write_facts(struct buf *out, const json_t *result)
                   text_at(places, "node", UNIT_SHARE).text,
                   text_at(places, "rack", UNIT_SHARE).text,
                   text_at(places, "remote", UNIT_SHARE).text);
+    add_costs(&table, result);
     const char *name = NULL;
     const json_t *count = NULL;
     json_object_foreach (json_object_get(result, "counters"), name, count) {

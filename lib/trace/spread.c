@@ -209,3 +209,8 @@ bool spread_can_be_zero(const struct spread *spread)
             return true;
     return false;
 }
+
+const char *spread_path(const char *text)
+{
+    return span_starts_with(span_of(text), "file:") ? text + strlen("file:") : NULL;
+}

@@ -9,6 +9,9 @@ struct spread;
 struct spread *spread_parse(const char *text, struct error *error);
 void spread_destroy(struct spread *spread);
 
+/* The file that `text` names, or NULL. */
+const char *spread_path(const char *text);
+
 /* In nanoseconds. */
 int64_t spread_draw(const struct spread *spread, struct random *random);
 

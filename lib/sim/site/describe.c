@@ -23,8 +23,8 @@ struct description {
 
 /* `node` has the values that it inherits, with `cpus` 0 if they are to follow its slots. The
  * object may also have two keys that the caller reads. */
-static bool read_node(json_t *object, struct site_node *node, struct member first,
-                      struct member second, struct error *error)
+static bool read_node(json_t *object, struct site_node *node, const struct member own[2],
+                      struct error *error)
 {
     double slots = node->slots;
     double wake_s = clock_seconds(node->wake);
@@ -37,8 +37,8 @@ static bool read_node(json_t *object, struct site_node *node, struct member firs
         {"sleep_w", &node->sleep_w, 0, 1e6, false},
         {"wake_s", &wake_s, 0, 1e6, false},
         {"outlet_c_per_w", &node->outlet, 1e-6, 100, false},
-        first,
-        second,
+        own[0],
+        own[1],
         {0},
     };
     bool valid = members_read(object, members, error);
@@ -96,16 +96,16 @@ static bool read_entry(struct description *self, json_t *entry, struct site_node
     double count = 1;
     if (json_is_string(entry))
         return add_nodes(self, node, entry, 1);
-    return read_node(entry, &node, (struct member){.key = "name"},
-                     (struct member){"count", &count, 1, NODES_MAX, true}, self->error) &&
+    const struct member own[] = {{.key = "name"}, {"count", &count, 1, NODES_MAX, true}};
+    return read_node(entry, &node, own, self->error) &&
            add_nodes(self, node, json_object_get(entry, "name"), count);
 }
 
 static bool read_rack(struct description *self, json_t *rack, struct site_node node)
 {
     struct site *site = self->site;
-    if (!read_node(rack, &node, (struct member){.key = "name"}, (struct member){.key = "nodes"},
-                   self->error))
+    const struct member own[] = {{.key = "name"}, {.key = "nodes"}};
+    if (!read_node(rack, &node, own, self->error))
         return false;
     char *name = take_name(&self->rack_names, json_object_get(rack, "name"), 'r', site->rack_count,
                            self->error);
@@ -127,8 +127,7 @@ static bool read_racks(struct description *self, const json_t *object)
     struct site_node node = self->site->usual;
     node.cpus = 0;
     json_t *defaults = json_object_get(object, "node");
-    if (defaults &&
-        !read_node(defaults, &node, (struct member){0}, (struct member){0}, self->error))
+    if (defaults && !read_node(defaults, &node, (struct member[2]){0}, self->error))
         return error_context(self->error, "node");
     const json_t *racks = json_object_get(object, "racks");
     for (size_t i = 0; i < json_array_size(racks); i++)
@@ -204,17 +203,20 @@ struct site *site_from_json(json_t *description, struct error *error)
 
 const struct site *site_load(const char *path, struct error *error)
 {
-    static struct strmap paths;
-    static struct site **sites;
-    static uint32_t count;
-    const uint32_t *known = strmap_get(&paths, span_of(path));
-    if (known)
-        return sites[*known];
+    static struct loaded {
+        struct loaded *next;
+        char *path;
+        struct site *site;
+    } * all;
+    for (const struct loaded *one = all; one; one = one->next)
+        if (strcmp(one->path, path) == 0)
+            return one->site;
     json_t *description = document_read_up_to(path, SITE_FORMAT, TEXT_MAX, error);
     struct site *site = description ? site_from_json(description, error) : NULL;
     if (site) {
-        strmap_add(&paths, span_of(path), count);
-        *mem_append(sites, count) = site;
+        struct loaded *one = mem_new(struct loaded);
+        *one = (struct loaded){all, mem_strdup(path), site};
+        all = one;
     } else if (description) {
         error_context(error, "%s", input_name_of(path));
     }

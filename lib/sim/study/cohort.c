@@ -100,3 +100,11 @@ json_t *cohort_find(const struct study_group *runs, const char *path, enum unit 
     }
     return NULL;
 }
+
+bool cohort_any_above(const struct study_group *runs, const char *path, double least)
+{
+    for (size_t i = 0; i < runs->count; i++)
+        if (outcome_value(runs->runs[i]->result, path) > least)
+            return true;
+    return false;
+}

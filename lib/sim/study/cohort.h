@@ -33,3 +33,6 @@ struct cohort_spread cohort_measure(const struct study_group *runs, const char *
 
 /* What `path` leads to in the first result that has it, or NULL. */
 json_t *cohort_find(const struct study_group *runs, const char *path, enum unit *unit);
+
+/* Whether the value at `path` is above `least` in any of them. */
+bool cohort_any_above(const struct study_group *runs, const char *path, double least);

@@ -58,20 +58,7 @@ bool digest_trace(uint64_t *digest, struct trace *trace, uint64_t tasks_max, str
     return intact;
 }
 
-bool digest_spread(uint64_t *digest, const char *text, struct error *error)
-{
-    static const char file[] = "file:";
-    struct spread *spread = spread_parse(text, error);
-    if (!spread)
-        return false;
-    spread_destroy(spread);
-    if (span_starts_with(span_of(text), file))
-        return digest_file(digest, text + strlen(file), error);
-    digest_text(digest, span_of(""));
-    return true;
-}
-
-bool digest_file(uint64_t *digest, const char *path, struct error *error)
+static bool digest_file(uint64_t *digest, const char *path, struct error *error)
 {
     struct stat status;
     if (strcmp(path, "-") == 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
@@ -81,5 +68,28 @@ bool digest_file(uint64_t *digest, const char *path, struct error *error)
     bool valid = input_read_text(path, SIZE_MAX, &content, error);
     digest_text(digest, buf_span(&content));
     buf_free(&content);
+    return valid;
+}
+
+static bool is_spread(const char *text, struct error *error)
+{
+    struct spread *spread = spread_parse(text, error);
+    bool valid = spread != NULL;
+    spread_destroy(spread);
+    return valid;
+}
+
+bool digest_spread(uint64_t *digest, const char *text, struct error *error)
+{
+    return is_spread(text, error) &&
+           (!spread_path(text) || digest_file(digest, spread_path(text), error));
+}
+
+bool digest_files(uint64_t *digest, const struct scenario *scenario, struct error *error)
+{
+    bool valid = is_spread(scenario->storage, error) || error_context(error, "--storage");
+    struct scenario_files files = scenario_files(scenario);
+    for (const char **path = files.paths; valid && *path; path++)
+        valid = digest_file(digest, *path, error);
     return valid;
 }

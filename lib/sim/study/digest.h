@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "trace/trace.h"
+#include "sim/scenario.h"
 
 /* Each adds to `*digest`, which may start as any number. */
 void digest_text(uint64_t *digest, struct span text);
@@ -13,5 +13,6 @@ bool digest_trace(uint64_t *digest, struct trace *trace, uint64_t tasks_max, str
 /* Of a distribution. If that is in a file, it is of what the file holds. */
 bool digest_spread(uint64_t *digest, const char *text, struct error *error);
 
-/* Of what a file holds. It must be one that can be read again. */
-bool digest_file(uint64_t *digest, const char *path, struct error *error);
+/* Of what the files of a scenario hold, each of which must be one that can be read again. Fails too
+ * if its storage delays are bad. */
+bool digest_files(uint64_t *digest, const struct scenario *scenario, struct error *error);

@@ -13,13 +13,32 @@ static bool ends_with(struct span text, const char *end)
     return text.size >= strlen(end) && span_is(span_skip(text, text.size - strlen(end)), end);
 }
 
+static const struct suffix {
+    const char *text;
+    enum unit unit;
+    bool is_said; /* in a name */
+} suffixes[] = {
+    {"_per_s", UNIT_PLAIN, true}, {"_s", UNIT_SECONDS, false}, {"_bps", UNIT_PLAIN, false},
+    {"_w", UNIT_WATTS, false},    {"_j", UNIT_JOULES, false},  {"_c", UNIT_CELSIUS, false},
+    {"_bytes", UNIT_BYTES, true}, {"", UNIT_PLAIN, true},
+};
+
+static const struct suffix *suffix_of(struct span key)
+{
+    const struct suffix *suffix = suffixes;
+    while (*suffix->text && !ends_with(key, suffix->text))
+        suffix++;
+    return suffix;
+}
+
 enum unit outcome_unit(struct span key)
 {
-    static const char *const shares[] = {"utilization", "load", "offered_load", "locality"};
+    static const char *const shares[] = {"utilization", "load",     "offered_load", "locality",
+                                         "fairness",    "overload", "target",       "tolerance"};
     for (size_t i = 0; i < ARRAY_LENGTH(shares); i++)
         if (span_is(key, shares[i]))
             return UNIT_SHARE;
-    return ends_with(key, "_s") && !ends_with(key, "_per_s") ? UNIT_SECONDS : UNIT_PLAIN;
+    return suffix_of(key)->unit;
 }
 
 char *outcome_name(const char *path, char separator)
@@ -28,7 +47,7 @@ char *outcome_name(const char *path, char separator)
     for (struct span rest = span_of(path), key; span_split(&rest, '.', &key);) {
         if (span_is(key, "*"))
             continue;
-        key.size -= outcome_unit(key) == UNIT_SECONDS ? 2 : ends_with(key, "_bps") ? 4 : 0;
+        key.size -= suffix_of(key)->is_said ? 0 : strlen(suffix_of(key)->text);
         if (name.size)
             buf_add_byte(&name, separator);
         for (size_t i = 0; i < key.size; i++)

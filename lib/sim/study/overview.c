@@ -31,10 +31,7 @@ static void add_chart(const struct section *section, struct figure figure)
 
 static bool any_above(const struct section *section, const char *path, double least)
 {
-    for (size_t i = 0; i < section->runs->count; i++)
-        if (outcome_value(section->runs->runs[i]->result, path) > least)
-            return true;
-    return false;
+    return cohort_any_above(section->runs, path, least);
 }
 
 static void add_curves(const struct section *section)
@@ -90,6 +87,12 @@ static void add_causes(const struct section *section)
                                            .values = VALUES("locality.*=share of tasks")});
 }
 
+static void add_energy(const struct section *section)
+{
+    if (any_above(section, "energy.total_j", 0))
+        add_chart(section, (struct figure){.title = "Energy", .values = VALUES("energy.*=energy")});
+}
+
 /* The details are those at the size or load of the answer. */
 static void add_charts(struct buf *out, const struct advice *advice, const struct advice_case *one)
 {
@@ -104,6 +107,7 @@ static void add_charts(struct buf *out, const struct advice *advice, const struc
     struct section section = {out, advice, &runs, where};
     add_distributions(&section);
     add_causes(&section);
+    add_energy(&section);
     free(where);
     free(label);
     free(runs.runs);
@@ -117,6 +121,13 @@ static void add_case(struct buf *out, const struct advice *advice, size_t index)
     if (tables_of_picks(&sheet, advice, one)) {
         page_add(out, PAGE_TEXT, "The %s at which each meets the goal, or else comes nearest:",
                  advice_is_about_size(advice) ? "smallest cluster" : "highest load");
+        page_add_table(out, &sheet.table);
+    }
+    if (tables_of_costs(&sheet, advice, one)) {
+        page_add(out, PAGE_TEXT,
+                 "Fairness and costs. Fairness is how much of their fair share jobs held while "
+                 "tasks waited. Energy and heat follow from the cluster's description, or from "
+                 "assumed figures if it has none.");
         page_add_table(out, &sheet.table);
     }
     if (index < CASES_MAX && one->pick_count <= SERIES_MAX)

@@ -5,7 +5,7 @@
 
 #include "base/mem.h"
 
-static const struct {
+static const struct measure {
     const char *heading;
     const char *path;
     enum unit unit;
@@ -13,6 +13,18 @@ static const struct {
     {"tasks/s", "tasks_per_s", UNIT_PLAIN},       {"busy", "utilization", UNIT_SHARE},
     {"wait p50", "wait_s.p50", UNIT_SECONDS},     {"wait p99", "wait_s.p99", UNIT_SECONDS},
     {"slowdown p50", "slowdown.p50", UNIT_PLAIN}, {"slowdown p99", "slowdown.p99", UNIT_PLAIN},
+};
+
+static const struct measure costs[] = {
+    {"fairness", "fairness", UNIT_SHARE},
+    {"on data", "locality.node", UNIT_SHARE},
+    {"across racks", "cross_rack_bytes", UNIT_BYTES},
+    {"work lost", "preemption.lost_s", UNIT_SECONDS},
+    {"computing", "energy.computing_j", UNIT_JOULES},
+    {"cooling", "energy.cooling_j", UNIT_JOULES},
+    {"peak power", "peak_w", UNIT_WATTS},
+    {"peak inlet", "peak_inlet_c", UNIT_CELSIUS},
+    {"overload", "overload", UNIT_SHARE},
 };
 
 /* A single run would otherwise have no name. */
@@ -69,6 +81,42 @@ void tables_of_runs(struct tables_sheet *sheet, const struct study *study)
         buf_add_text(&row, run->overloaded ? "overloaded" : "");
         end_row(sheet, &row);
     }
+}
+
+bool tables_of_costs(struct tables_sheet *sheet, const struct advice *advice,
+                     const struct advice_case *one)
+{
+    struct study_group runs = cohort_like(one->runs, one->picks[0].run, advice->axis);
+    const struct measure *shown[ARRAY_LENGTH(costs)];
+    char layout[ARRAY_LENGTH(costs) + 1] = "";
+    size_t count = 0;
+    for (const struct measure *cost = costs; cost < costs + ARRAY_LENGTH(costs); cost++) {
+        if (cohort_any_above(&runs, cost->path, 0)) {
+            layout[count] = 'r';
+            shown[count++] = cost;
+        }
+    }
+    study_set settings = or_scheduler(advice->study, advice->choices | advice->axis);
+    struct cohorts candidates = cohort_split(&runs, advice->choices);
+    struct buf row = {0};
+    for (size_t i = 0; count && i < candidates.count; i++) {
+        if (i == 0) {
+            begin(sheet, &row, advice->study, settings, layout);
+            for (size_t k = 0; k < count; k++)
+                buf_printf(&row, "%s\t", shown[k]->heading);
+            end_row(sheet, &row);
+        }
+        add_settings(&row, candidates.groups[i].runs[0], settings);
+        for (size_t k = 0; k < count; k++)
+            buf_printf(&row, "%s\t",
+                       unit_format(cohort_measure(&candidates.groups[i], shown[k]->path).p50,
+                                   shown[k]->unit)
+                           .text);
+        end_row(sheet, &row);
+    }
+    cohort_free(&candidates);
+    free(runs.runs);
+    return count > 0;
 }
 
 static study_set of_scenario(const struct study *study)
@@ -154,6 +202,10 @@ void tables_write(struct buf *out, const struct advice *advice)
     }
     for (size_t i = 0; i < advice->cohorts.count; i++) {
         const struct advice_case *one = &advice->cases[i];
+        if (tables_of_costs(&sheet, advice, one)) {
+            buf_printf(out, "\nFairness and costs%s%s:\n", *one->name ? ", for " : "", one->name);
+            table_finish(&sheet.table, out);
+        }
         if (tables_of_picks(&sheet, advice, one)) {
             buf_printf(out, "\nThe best of each%s%s:\n", *one->name ? ", for " : "", one->name);
             table_finish(&sheet.table, out);
@@ -177,8 +229,10 @@ static json_t *settings_to_json(const struct study *study, const struct study_ru
 
 static json_t *run_to_json(const struct study *study, const struct study_run *run)
 {
-    static const char *const keys[] = {"nodes",       "slots",  "tasks",   "tasks_per_s",
-                                       "utilization", "wait_s", "slowdown"};
+    static const char *const keys[] = {
+        "nodes",      "slots",    "tasks",    "tasks_per_s",  "utilization",
+        "wait_s",     "slowdown", "locality", "fairness",     "cross_rack_bytes",
+        "preemption", "energy",   "peak_w",   "peak_inlet_c", "overload"};
     json_t *row = json_pack("{so sb}", "settings", settings_to_json(study, run, study->varying),
                             "overloaded", run->overloaded);
     for (size_t i = 0; i < ARRAY_LENGTH(keys); i++) {

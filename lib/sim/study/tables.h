@@ -16,6 +16,11 @@ void tables_of_runs(struct tables_sheet *sheet, const struct study *study);
 /* The tracemed and tracetail of each scenario. False, and no table, unless traces share those. */
 bool tables_over_traces(struct tables_sheet *sheet, const struct study *study);
 
+/* Each candidate's fairness, energy and the like, at the answer's size or load. A column of zeros
+ * is left out. False, and no table, if all are. */
+bool tables_of_costs(struct tables_sheet *sheet, const struct advice *advice,
+                     const struct advice_case *one);
+
 /* The best of each candidate. False, and no table, unless there is an axis and a choice. */
 bool tables_of_picks(struct tables_sheet *sheet, const struct advice *advice,
                      const struct advice_case *one);
