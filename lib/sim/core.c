@@ -145,6 +145,8 @@ static bool run_passes(struct core *core, const struct core_plan *plan, struct t
                        struct output *task_log, struct core_outcome *outcome, struct error *error)
 {
     core->engine.finished = on_finished;
+    core->engine.jobs.are_tasks =
+        trace_shape(trace)->tasks_are_jobs && !core->engine.jobs.keeps_lists;
     engine_run_until(&core->engine, NEVER);
     if (plan->scenario.warmup && !run_pass(core, plan, trace, error))
         return false;

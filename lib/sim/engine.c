@@ -70,18 +70,19 @@ bool engine_check(const struct engine *engine, struct error *error)
 }
 
 /* Gives a node a slot's worth of a task, or with a `count` of -1 takes it back. */
-static void occupy(struct engine *engine, const struct task *task, uint32_t node, int count)
+static inline void occupy(struct engine *engine, const struct task *task, uint32_t node, int count)
 {
-    struct sim_node *state = &engine->sim.node_states[node];
+    struct sim *sim = &engine->sim;
+    struct sim_node *state = &sim->node_states[node];
     state->tasks += (uint32_t)count;
-    if (!task->is_packed) {
-        state->free -= (uint32_t)count;
-        engine->sim.free_slots -= (uint64_t)count;
-        if (task->memory > 0)
-            state->memory =
-                state->tasks ? state->memory + count * sim_memory(&engine->sim, task) : 0;
-    }
-    engine_meter_node(engine, node);
+    if (task->is_packed)
+        return;
+    state->free -= (uint32_t)count;
+    sim->free_slots -= (uint64_t)count;
+    if (task->memory > 0)
+        state->memory = state->tasks ? state->memory + count * sim_memory(sim, task) : 0;
+    const struct site_node *built = site_node(sim->site, node);
+    power_set(engine->power, node, site_watts(built, built->slots - state->free), sim->now);
 }
 
 static uint32_t node_of(const struct task *task, uint32_t piece)

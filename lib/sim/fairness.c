@@ -46,7 +46,5 @@ void fairness_pass(struct fairness *fairness, int64_t time, uint64_t slots, uint
         cut_at(&fairness->held, fairness->share, share);
         fairness->share = share;
     }
-    uint64_t owed = MIN(fairness->asked.sum, slots);
-    fairness->owed += (double)time * (double)(int64_t)owed;
-    fairness->got += (double)time * (double)(int64_t)MIN(fairness->held.sum, owed);
+    fairness_count(fairness, time, slots, fairness->asked.sum, fairness->held.sum);
 }

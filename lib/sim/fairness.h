@@ -38,7 +38,16 @@ static inline void fairness_move(const struct fairness *fairness, struct fairnes
     sum->sum += (to < share ? to : share) - (from < share ? from : share);
 }
 
-/* Counts a time in which tasks waited, and nothing changed. */
+/* Counts a time in which tasks waited, and nothing changed: from the two sums, or from the tables.
+ */
+static inline void fairness_count(struct fairness *fairness, int64_t time, uint64_t slots,
+                                  uint64_t asked, uint64_t held)
+{
+    uint64_t owed = asked < slots ? asked : slots;
+    fairness->owed += (double)time * (double)(int64_t)owed;
+    fairness->got += (double)time * (double)(int64_t)(held < owed ? held : owed);
+}
+
 void fairness_pass(struct fairness *fairness, int64_t time, uint64_t slots, uint64_t jobs);
 
 /* From 0 to 1. */

@@ -57,7 +57,7 @@ enum scheduler_ability {
     CAN_MIGRATE = 4, /* and --migrate */
     CAN_SHARE = 8,   /* and --fair and --preempt */
     CAN_CAP = 16,    /* and --power-cap */
-    CAN_PACK = 32,   /* it uses sim_pack(), and not slots */
+    CAN_PACK = 32,   /* it uses sim_pack(), and never sim_start() */
 };
 
 struct scheduler {

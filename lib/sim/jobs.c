@@ -23,9 +23,13 @@ void jobs_free(struct jobs *jobs)
 void jobs_catch_up(struct jobs *jobs)
 {
     const struct sim *sim = jobs->sim;
-    if (sim->waiting && sim->now > jobs->changed)
-        fairness_pass(&jobs->fairness, sim->now - jobs->changed, sim->slots, sim->job_count);
+    int64_t time = sim->now - jobs->changed;
     jobs->changed = sim->now;
+    if (jobs->are_tasks)
+        fairness_count(&jobs->fairness, sim->waiting ? time : 0, sim->slots, sim->job_count,
+                       sim->job_count - sim->waiting);
+    else if (sim->waiting && time)
+        fairness_pass(&jobs->fairness, time, sim->slots, sim->job_count);
 }
 
 static void count(struct jobs *jobs, struct job *job, uint64_t waiting, uint64_t running)
@@ -72,9 +76,13 @@ static void close_job(struct jobs *jobs, struct job *job, uint64_t id)
 void jobs_add(struct jobs *jobs, struct task *task)
 {
     jobs_catch_up(jobs);
+    jobs->sim->waiting++;
+    if (jobs->are_tasks) {
+        jobs->sim->job_count++;
+        return;
+    }
     struct job *job = task->owner = idmap_get(&jobs->by_id, task->job) ?: open_job(jobs, task);
     count(jobs, job, job->waiting + task->cpus, job->running);
-    jobs->sim->waiting++;
     if (jobs->keeps_lists)
         TAILQ_INSERT_TAIL(&job->waiters, task, link);
 }
@@ -83,8 +91,10 @@ void jobs_note_start(struct jobs *jobs, struct task *task)
 {
     struct job *job = task->owner;
     jobs_catch_up(jobs);
-    count(jobs, job, job->waiting - task->cpus, job->running + task->cpus);
     jobs->sim->waiting--;
+    if (jobs->are_tasks)
+        return;
+    count(jobs, job, job->waiting - task->cpus, job->running + task->cpus);
     if (jobs->keeps_lists) {
         TAILQ_REMOVE(&job->waiters, task, link);
         TAILQ_INSERT_TAIL(&job->runners, task, link);
@@ -107,6 +117,10 @@ void jobs_remove(struct jobs *jobs, struct task *task)
 {
     struct job *job = task->owner;
     jobs_catch_up(jobs);
+    if (jobs->are_tasks) {
+        jobs->sim->job_count--;
+        return;
+    }
     count(jobs, job, job->waiting, job->running - task->cpus);
     if (jobs->keeps_lists)
         TAILQ_REMOVE(&job->runners, task, link);

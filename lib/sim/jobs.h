@@ -8,6 +8,7 @@
 struct jobs {
     struct sim *sim;
     bool keeps_lists;
+    bool are_tasks;  /* each job is one task of one cpu, so that counting those is enough */
     size_t own_size; /* of a job's `own` */
     struct idmap by_id;
     struct job **made;

@@ -9,10 +9,8 @@ double sim_watts_with(const struct sim *sim, uint32_t node, uint32_t more)
 {
     const struct site_node *built = site_node(sim->site, node);
     const struct sim_node *state = &sim->node_states[node];
-    double load = (double)(built->slots - state->free + more) / built->slots;
-    if (state->usage > 0)
-        load += state->usage / built->cpus;
-    return built->idle_w + (built->busy_w - built->idle_w) * MIN(load, 1);
+    double watts = site_watts(built, built->slots - state->free + more);
+    return MIN(watts + (built->busy_w - built->idle_w) * state->usage / built->cpus, built->busy_w);
 }
 
 void engine_meter_node(struct engine *engine, uint32_t node)
@@ -26,12 +24,12 @@ void engine_meter_node(struct engine *engine, uint32_t node)
 
 const double *sim_watts(const struct sim *sim)
 {
-    return power_watts(((const struct engine *)sim)->power);
+    return ((const struct engine *)sim)->power->watts;
 }
 
 double sim_total_watts(const struct sim *sim)
 {
-    return power_total(((const struct engine *)sim)->power);
+    return ((const struct engine *)sim)->power->total;
 }
 
 void sim_set_usage(struct sim *sim, uint32_t node, double cpus)

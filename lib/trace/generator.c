@@ -176,7 +176,9 @@ static void survey(struct generator *generator)
 {
     struct trace *trace = &generator->trace;
     struct trace_shape *shape = &trace->shape;
-    *shape = (struct trace_shape){.tasks = generator->options.tasks, .cpus_max = 1};
+    *shape = (struct trace_shape){.tasks = generator->options.tasks,
+                                  .cpus_max = 1,
+                                  .tasks_are_jobs = generator->options.job_size == 1};
     bool can_be_zero = spread_can_be_zero(generator->spread);
     bool has_zero = false;
     int64_t shortest = 0;

@@ -36,6 +36,7 @@ struct trace_shape {
     uint64_t tasks;
     uint32_t cpus_max;
     uint32_t nodes_named; /* the highest number in any `prefer`, plus one */
+    bool tasks_are_jobs;  /* each is known to be a job of its own, of one cpu */
     uint32_t gate_count;
     const uint32_t *gate_sizes; /* by number: how many tasks count towards it, at least one */
     int64_t zero_stand_in;      /* if some duration is 0, the shortest that is not; or else 0 */

@@ -2,30 +2,11 @@
 
 #include <sys/param.h>
 
-#include "base/clock.h"
 #include "base/mem.h"
 #include "sim/site/heat.h"
 
 /* The air of a room follows the mean power of so long. */
 #define PERIOD (60 * SECOND)
-
-struct power {
-    const struct site *site;
-    double *watts;
-    double total;
-    int64_t changed;
-
-    /* In this period: for each change, its watts times the nanoseconds before it. */
-    double *late;
-    int64_t period_start;
-    int64_t period_end; /* NEVER while nothing counts */
-    double *rises;
-
-    double peak;
-    double peak_rise;
-    double computing; /* joules */
-    double cooling;
-};
 
 struct power *power_create(const struct site *site)
 {
@@ -72,35 +53,12 @@ static void close_period(struct power *power, int64_t end)
     open_period(power, end);
 }
 
-/* Periods in which nothing changed are taken as one. A power that lasts no time is no peak. */
-static void advance(struct power *power, int64_t now)
+/* Periods in which nothing changed are taken as one. */
+void power_close_periods(struct power *power, int64_t now)
 {
-    if (now > power->changed && power->period_end != NEVER)
-        power->peak = MAX(power->peak, power->total);
-    power->changed = now;
-    if (now >= power->period_end)
-        close_period(power, power->period_end);
+    close_period(power, power->period_end);
     if (now >= power->period_end)
         close_period(power, now - (now - power->period_start) % PERIOD);
-}
-
-void power_set(struct power *power, uint32_t node, double watts, int64_t now)
-{
-    advance(power, now);
-    double change = watts - power->watts[node];
-    power->watts[node] = watts;
-    power->total += change;
-    power->late[node] += change * (double)(now - power->period_start);
-}
-
-const double *power_watts(const struct power *power)
-{
-    return power->watts;
-}
-
-double power_total(const struct power *power)
-{
-    return power->total;
 }
 
 void power_begin(struct power *power, int64_t now)
@@ -113,7 +71,7 @@ void power_end(struct power *power, int64_t now)
 {
     if (power->period_end == NEVER)
         return;
-    advance(power, now);
+    power_advance(power, now);
     if (now > power->period_start)
         close_period(power, now);
     power->period_end = NEVER;

@@ -35,7 +35,8 @@ void site_complete(struct site *site)
     site->rack_sizes = mem_array(uint32_t, site->rack_count);
     site->heights = mem_array(float, site->count);
     for (uint32_t i = 0; i < site->count; i++) {
-        const struct site_node *node = site_node(site, i);
+        struct site_node *node = site->nodes ? &site->nodes[i] : &site->usual;
+        node->slot_w = (node->busy_w - node->idle_w) / node->slots;
         site->slots += node->slots;
         site->most.slots = MAX(site->most.slots, node->slots);
         site->most.cpus = MAX(site->most.cpus, node->cpus);

@@ -19,6 +19,7 @@ struct site_node {
     double sleep_w;
     int64_t wake;
     double outlet; /* degrees by which a watt warms the air that passes */
+    double slot_w; /* what a busy slot adds; site_complete() finds it */
 };
 
 struct site {
@@ -64,6 +65,12 @@ const struct site *site_load(const char *path, struct error *error);
 static inline const struct site_node *site_node(const struct site *site, uint32_t node)
 {
     return site->nodes ? &site->nodes[node] : &site->usual;
+}
+
+/* Of a node that is awake. */
+static inline double site_watts(const struct site_node *node, uint32_t busy_slots)
+{
+    return node->idle_w + node->slot_w * busy_slots;
 }
 
 enum { SITE_NAME_MAX = 127 };
