@@ -39,3 +39,29 @@ uint64_t shares_take(struct shares *shares, const struct job *job)
     shares->spare--;
     return shares->level + 1;
 }
+
+void shares_gauge_free(struct shares_gauge *gauge)
+{
+    fairness_free(&gauge->cut);
+}
+
+void shares_gauge_move(struct shares_gauge *gauge, uint64_t from, uint64_t to)
+{
+    if (from != to)
+        fairness_move(&gauge->cut, &gauge->cut.asked, from, to);
+}
+
+uint64_t shares_gauge_level(struct shares_gauge *gauge, uint64_t slots)
+{
+    struct fairness_sum *asked = &gauge->cut.asked;
+    uint64_t *level = &gauge->cut.share;
+    while (asked->sum > slots) {
+        asked->above += asked->jobs[(*level)--];
+        asked->sum -= asked->above;
+    }
+    while (asked->above && asked->sum + asked->above <= slots) {
+        asked->sum += asked->above;
+        asked->above -= asked->jobs[++*level];
+    }
+    return *level;
+}

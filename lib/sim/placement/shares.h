@@ -2,6 +2,7 @@
  * any other, to within one slot. */
 #pragma once
 
+#include "sim/fairness.h"
 #include "sim/frame.h"
 
 struct shares {
@@ -18,3 +19,17 @@ struct shares shares_divide(const struct sim *sim, uint64_t slots);
  * The slots that do not divide stay with jobs that have them, so that no task is killed only to
  * move one, and the rest go to the oldest jobs. */
 uint64_t shares_take(struct shares *shares, const struct job *job);
+
+/* Follows the level as demands change, for those who cannot afford a pass over the jobs each time.
+ * Start from {0}. */
+struct shares_gauge {
+    struct fairness cut; /* its `share` is the level */
+};
+
+void shares_gauge_free(struct shares_gauge *gauge);
+
+/* A job asked for `from` slots, and now asks for `to`. */
+void shares_gauge_move(struct shares_gauge *gauge, uint64_t from, uint64_t to);
+
+/* If all jobs can have what they ask for, it is at least the largest demand. */
+uint64_t shares_gauge_level(struct shares_gauge *gauge, uint64_t slots);

@@ -1,0 +1,16 @@
+/* The nodes that have a task's data. */
+#pragma once
+
+#include "sim/frame.h"
+
+static inline uint32_t homes_count(const struct task *task)
+{
+    return task->prefer_count ?: task->object != 0;
+}
+
+/* An object is given a home, so that one cache serves it. */
+static inline uint32_t homes_at(const struct sim *sim, const struct task *task, uint32_t index)
+{
+    return task->prefer_count ? task->prefer[index]
+                              : (uint32_t)(random_mix(task->object) % sim->nodes);
+}

@@ -1,0 +1,204 @@
+/* Delay scheduling: a slot is offered to the jobs that run the fewest tasks first, and a job lets it
+ * pass if it is far from its data, until it has been skipped often enough. */
+
+#include <math.h>
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "base/mem.h"
+#include "sim/placement/usher.h"
+#include "sim/placement/homes.h"
+
+/* Heartbeats in a typical run time. More would use up a job's skips before a slot comes free. */
+enum { BEATS_PER_TASK = 4 };
+
+struct delay_job {
+    struct usher_job usher; /* first */
+    uint32_t skips;            /* a task's scratch is what this was when it came */
+};
+
+struct delay {
+    struct usher usher; /* first */
+    uint64_t *skips;
+    enum distance reach; /* of a snapshot's round */
+
+    int64_t beat_due; /* or NEVER */
+    bool has_skipped; /* since the last heartbeat began */
+    double log_sum;   /* of the run times above 0 */
+    uint64_t log_count;
+};
+
+static struct delay_job *own(struct job *job)
+{
+    return (struct delay_job *)job->own;
+}
+
+static void *create(struct sim *sim)
+{
+    struct delay *self = mem_new(struct delay);
+    usher_start(&self->usher, sim, true);
+    self->skips = sim_counter(sim, "skips");
+    self->beat_due = NEVER;
+    return self;
+}
+
+static void offer(struct sim *sim, struct task *task)
+{
+    struct delay *self = sim->state;
+    task->scratch = own(task->owner)->skips;
+    if (task->duration) {
+        self->log_sum += log((double)task->duration);
+        self->log_count++;
+    }
+    usher_offer(sim, task);
+}
+
+/* How far from its data a task will go by now. */
+static enum distance reach_of(const struct sim *sim, const struct task *task)
+{
+    uint32_t skips = own(task->owner)->skips - task->scratch;
+    uint32_t for_node = sim->scenario->node_skips ?: sim->nodes;
+    uint32_t for_rack = sim->scenario->rack_skips ?: sim->nodes;
+    return skips < for_node ? DISTANCE_NODE : skips - for_node < for_rack ? DISTANCE_RACK : DISTANCE_REMOTE;
+}
+
+static struct task *local_task(const struct lanes *lanes, const struct job *job, uint32_t node)
+{
+    return lanes_of_job(lanes, job, node, DISTANCE_NODE)
+               ?: lanes_of_job(lanes, job, node, DISTANCE_NO_DATA);
+}
+
+/* `oldest` is the job's first task that fits the node, and so the most skipped. */
+static bool accept_slot(struct sim *sim, struct task *oldest, uint32_t node)
+{
+    const struct delay *self = sim->state;
+    struct task *task = local_task(self->usher.lanes, oldest->owner, node);
+    if (task) {
+        usher_run(sim, task, node);
+        return true;
+    }
+    enum distance reach = reach_of(sim, oldest);
+    if (reach == DISTANCE_NODE)
+        return false;
+    task = lanes_of_job(self->usher.lanes, oldest->owner, node, DISTANCE_RACK);
+    if (!task || reach_of(sim, task) == DISTANCE_NODE)
+        task = reach == DISTANCE_REMOTE ? oldest : NULL;
+    if (!task)
+        return false;
+    /* A nearer node may be about to ask in this very instant. */
+    enum distance nearer = task == oldest && reach == DISTANCE_REMOTE ? DISTANCE_RACK : DISTANCE_NODE;
+    uint32_t better = vacancies_find(self->usher.vacancies, task, nearer);
+    usher_run(sim, task, better == VACANCIES_NONE ? node : better);
+    return true;
+}
+
+static bool offer_slot(struct sim *sim, uint32_t node, bool counts)
+{
+    struct delay *self = sim->state;
+    uint64_t tries = lanes_lookahead(sim);
+    for (const struct league_entry *at = league_first(&self->usher.waiters); at && tries;
+         at = league_next(at)) {
+        struct task *oldest = lanes_of_job(self->usher.lanes, at->job, node, DISTANCE_REMOTE);
+        if (!oldest) {
+            tries--;
+        } else if (accept_slot(sim, oldest, node)) {
+            return true;
+        } else if (counts) {
+            own(at->job)->skips++;
+            ++*self->skips;
+            self->has_skipped = true;
+        }
+    }
+    return false;
+}
+
+static bool ask(struct sim *sim, uint32_t node)
+{
+    return offer_slot(sim, node, true);
+}
+
+/* An idle node that suits a new task need not wait for its heartbeat. That costs no job a skip, or
+ * skips would come the faster the more tasks arrive. */
+static void call_nodes_for(struct sim *sim, const struct task *task)
+{
+    const struct delay *self = sim->state;
+    enum distance reach = homes_count(task) ? DISTANCE_NODE : DISTANCE_REMOTE;
+    while (!task->held) {
+        uint32_t node = vacancies_find(self->usher.vacancies, task, reach);
+        if (node == VACANCIES_NONE || !offer_slot(sim, node, false))
+            return;
+    }
+}
+
+/* The geometric mean, as a few long tasks must not make all the short ones wait. */
+static int64_t epoch(const struct sim *sim)
+{
+    const struct delay *self = sim->state;
+    double typical = self->log_count ? exp(self->log_sum / (double)self->log_count) : MILLISECOND;
+    return sim->scenario->epoch ?: MAX(llround(typical / BEATS_PER_TASK), 1);
+}
+
+static sim_handler beat;
+
+static void plan_beat(struct sim *sim)
+{
+    struct delay *self = sim->state;
+    if (!sim->waiting || !vacancies_count(self->usher.vacancies))
+        return;
+    int64_t period = MIN(epoch(sim), TRACE_TIME_MAX);
+    /* The default falls when short tasks follow long ones. */
+    if (self->beat_due == NEVER || period < (self->beat_due - sim->now) / 2) {
+        self->beat_due = sim->now + period;
+        sim_after(sim, period, beat, NULL, 0);
+    }
+}
+
+/* One that skips no job has nothing to wait for: what is left does not fit, until a task ends. */
+static void beat(struct sim *sim, void *item, uint32_t number)
+{
+    struct delay *self = sim->state;
+    if (sim->now != self->beat_due)
+        return;
+    self->beat_due = NEVER;
+    self->has_skipped = false;
+    usher_ask_all(sim, ask);
+    if (self->has_skipped)
+        plan_beat(sim);
+}
+
+static bool ask_within_reach(struct sim *sim, uint32_t node)
+{
+    const struct delay *self = sim->state;
+    const struct lanes *lanes = self->usher.lanes;
+    if (self->reach != DISTANCE_REMOTE && lanes_are_empty(lanes, node, self->reach))
+        return false;
+    for (const struct league_entry *at = league_first(&self->usher.waiters); at;
+         at = league_next(at)) {
+        struct task *task = lanes_of_job(lanes, at->job, node, self->reach);
+        if (task) {
+            usher_run(sim, task, node);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void decide(struct sim *sim)
+{
+    struct delay *self = sim->state;
+    usher_open(sim);
+    if (sim->is_snapshot) {
+        /* No better slot will come, so all jobs run out of skips together. */
+        for (self->reach = DISTANCE_NODE; self->reach <= DISTANCE_REMOTE; self->reach++)
+            usher_ask_all(sim, ask_within_reach);
+    } else {
+        usher_ask_freed(sim, ask);
+        for (size_t i = 0; i < self->usher.fresh.count; i++)
+            call_nodes_for(sim, fifo_at(&self->usher.fresh, struct task *, i));
+        plan_beat(sim);
+    }
+    usher_close(sim);
+}
+
+SCHEDULER(.name = "delay", .create = create, .destroy = usher_destroy, .offer = offer,
+          .next = usher_next, .decide = decide, .job_size = sizeof(struct delay_job))
