@@ -9,13 +9,18 @@
 #define FROM_RACK 0.02
 #define FROM_ROOM 0.01
 
+double heat_from_room(const struct site *site)
+{
+    return FROM_ROOM / site->count;
+}
+
 /* Exhaust rises. So low nodes give the most of it, and high ones get the most. */
-static double gives(const struct site *site, uint32_t node)
+double heat_gives(const struct site *site, uint32_t node)
 {
     return FROM_RACK * (1.5 - site->heights[node]) / site->rack_sizes[site->rack_of[node]];
 }
 
-static double gets(const struct site *site, uint32_t node)
+double heat_gets(const struct site *site, uint32_t node)
 {
     return 0.5 + site->heights[node];
 }
@@ -25,7 +30,7 @@ double heat_between(const struct site *site, uint32_t node, uint32_t source)
     if (site->recirculation)
         return site->recirculation[(size_t)node * site->count + source];
     bool near = site->rack_of[node] == site->rack_of[source];
-    return FROM_ROOM / site->count + (near ? gets(site, node) * gives(site, source) : 0);
+    return heat_from_room(site) + (near ? heat_gets(site, node) * heat_gives(site, source) : 0);
 }
 
 static void rises_by_matrix(const struct site *site, const double *watts, double *rises)
@@ -44,12 +49,12 @@ static void rises_by_rack(const struct site *site, const double *watts, double *
     double *given = mem_array(double, site->rack_count);
     double total = 0;
     for (uint32_t node = 0; node < site->count; node++) {
-        given[site->rack_of[node]] += gives(site, node) * watts[node];
+        given[site->rack_of[node]] += heat_gives(site, node) * watts[node];
         total += watts[node];
     }
     double from_room = FROM_ROOM * total / site->count;
     for (uint32_t node = 0; node < site->count; node++)
-        rises[node] = from_room + gets(site, node) * given[site->rack_of[node]];
+        rises[node] = from_room + heat_gets(site, node) * given[site->rack_of[node]];
     free(given);
 }
 
