@@ -131,6 +131,32 @@ enum lp_result lp_solve(struct lp *lp, int64_t deadline)
                                               : result_of(glp_mip_status(lp->problem));
 }
 
+static void count_branch(glp_tree *tree, void *data)
+{
+    uint32_t *left = data;
+    if (glp_ios_reason(tree) == GLP_IPREPRO && (*left)-- == 0)
+        glp_ios_terminate(tree);
+}
+
+enum lp_result lp_search(struct lp *lp, uint32_t branches)
+{
+    enum lp_result result = solve_relaxed(lp, NEVER);
+    if (result != LP_SOLVED)
+        return result;
+    glp_iocp settings;
+    glp_init_iocp(&settings);
+    settings.cb_func = count_branch;
+    settings.cb_info = &branches;
+    return glp_intopt(lp->problem, &settings) ? LP_UNDECIDED
+                                              : result_of(glp_mip_status(lp->problem));
+}
+
+bool lp_has_point(const struct lp *lp)
+{
+    int status = lp->has_integers ? glp_mip_status(lp->problem) : glp_get_status(lp->problem);
+    return status == GLP_OPT || status == GLP_FEAS;
+}
+
 double lp_objective(const struct lp *lp)
 {
     return lp->has_integers ? glp_mip_obj_val(lp->problem) : glp_get_obj_val(lp->problem);

@@ -26,6 +26,11 @@ uint32_t lp_add_column(struct lp *lp, enum lp_kind kind, double cost, double hig
  * `deadline` first. */
 enum lp_result lp_solve(struct lp *lp, int64_t deadline);
 
+/* For a program with integers, where a result must not depend on the clock. It is undecided after
+ * `branches` subproblems, and may then still have a point: the best so far. */
+enum lp_result lp_search(struct lp *lp, uint32_t branches);
+bool lp_has_point(const struct lp *lp);
+
 /* Of the solution. Only a program without integers has prices: what one more unit of a row's upper
  * limit would save. */
 double lp_objective(const struct lp *lp);
