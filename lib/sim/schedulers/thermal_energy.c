@@ -1,0 +1,56 @@
+/* Minimum computing energy: tasks are packed on few nodes, coolest inlet first. The rest sleep. */
+
+#include <sys/param.h>
+
+#include "sim/placement/thermal.h"
+
+/* Wakes nodes until those with power have room for `wanted` pieces, or no other would help. */
+static void provide(struct thermal *self, double memory, uint64_t wanted)
+{
+    const struct sim *sim = self->sim;
+    struct sketch *sketch = &self->sketch;
+    uint64_t room = 0;
+    for (uint32_t node = 0; node < sim->nodes; node++)
+        if (sim->node_states[node].mode != NODE_ASLEEP)
+            room += sketch_room(sketch, node, memory);
+    while (room < wanted) {
+        uint32_t node = thermal_best_empty(sketch, true, memory, wanted - room);
+        if (node == SKETCH_NOWHERE)
+            return;
+        thermal_wake(self, node);
+        air_set(&sketch->air, node, sim_watts(sim)[node]);
+        room += sketch_room(sketch, node, memory);
+    }
+}
+
+/* The first task must get room. The rest count by their mean, as a queue can be very long. */
+static void wake_for_queue(struct thermal *self)
+{
+    const struct task *first = fifo_at(&self->queue, struct task *, 0);
+    sketch_begin(&self->sketch, self->slots);
+    provide(self, sim_memory(self->sim, first), first->cpus);
+    provide(self, MAX(self->memory, 0) / (double)self->slots, self->slots);
+}
+
+static void sleep_empty_nodes(struct sim *sim)
+{
+    for (uint32_t node = 0; node < sim->nodes; node++)
+        if (sim->node_states[node].mode == NODE_AWAKE && !sim->node_states[node].tasks)
+            sim_sleep(sim, node);
+}
+
+static void decide(struct sim *sim)
+{
+    struct thermal *self = sim->state;
+    uint64_t wakes = *self->wakes;
+    thermal_decide(self, thermal_pack, NULL);
+    if (!sim->free_slots || *self->wakes > wakes)
+        return;
+    if (self->slots && !sim->is_snapshot)
+        wake_for_queue(self);
+    else
+        sleep_empty_nodes(sim);
+}
+
+SCHEDULER(.name = "thermal-energy", .abilities = CAN_GANG, .create = thermal_create,
+          .destroy = thermal_destroy, .offer = thermal_offer, .decide = decide)

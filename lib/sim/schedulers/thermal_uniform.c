@@ -1,0 +1,11 @@
+/* Uniform task: every node gets as many tasks as any other. */
+
+#include "sim/placement/thermal.h"
+
+static void decide(struct sim *sim)
+{
+    thermal_decide(sim->state, thermal_level_tasks, NULL);
+}
+
+SCHEDULER(.name = "thermal-uniform", .abilities = CAN_GANG, .create = thermal_create,
+          .destroy = thermal_destroy, .offer = thermal_offer, .decide = decide)
