@@ -1,0 +1,153 @@
+#include "sim/placement/utility.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+#include "base/document.h"
+#include "base/idmap.h"
+#include "base/input.h"
+#include "base/mem.h"
+#include "base/members.h"
+#include "trace/row.h"
+
+enum { TEXT_MAX = 64 << 20 };
+
+struct corner {
+    double slots;
+    double value;
+    double slope; /* of the line that ends here */
+};
+
+struct utility {
+    struct corner *corners; /* or NULL, for the built-in function */
+    size_t count;
+};
+
+struct utilities {
+    struct utility usual;
+    struct utility *listed;
+    size_t count;
+    struct idmap by_user;
+};
+
+static bool read_corner(json_t *object, const struct corner *last, struct corner *corner,
+                        struct error *error)
+{
+    *corner = (struct corner){.slots = -1, .value = -1};
+    const struct member members[] = {
+        {"slots", &corner->slots, 1, 1e9, true},
+        {"utility_per_h", &corner->value, 0, 1e15, false},
+        {0},
+    };
+    if (!members_read(object, members, error))
+        return false;
+    if (corner->slots < 0 || corner->value < 0)
+        return error_input(error, "it needs both slots and utility_per_h");
+    if (corner->slots <= last->slots)
+        return error_input(error, "slots must rise from the %.0f before", last->slots);
+    if (corner->value < last->value)
+        return error_input(error, "utility_per_h must not fall from the %g before", last->value);
+    corner->slope = (corner->value - last->value) / (corner->slots - last->slots);
+    if (corner->slope > last->slope * (1 + 1e-9))
+        return error_input(error,
+                           "the function is not concave: a slot adds %g here, and only %g before",
+                           corner->slope, last->slope);
+    return true;
+}
+
+static bool read_function(const json_t *points, struct utility *utility, struct error *error)
+{
+    if (!json_array_size(points))
+        return error_input(error, "it must be a list of points, such as "
+                                  "[{\"slots\": 8, \"utility_per_h\": 20}]");
+    utility->count = json_array_size(points);
+    utility->corners = mem_array(struct corner, utility->count);
+    const struct corner origin = {.slope = INFINITY};
+    for (size_t i = 0; i < utility->count; i++)
+        if (!read_corner(json_array_get(points, i), i ? &utility->corners[i - 1] : &origin,
+                         &utility->corners[i], error))
+            return error_context(error, "point %zu", i + 1);
+    return true;
+}
+
+static bool read_users(json_t *users, struct utilities *utilities, struct error *error)
+{
+    if (!json_is_object(users))
+        return error_input(error, "users must be an object, with a function for each name");
+    utilities->listed = mem_array(struct utility, json_object_size(users));
+    const char *name = NULL;
+    const json_t *points = NULL;
+    json_object_foreach (users, name, points) {
+        struct utility *utility = &utilities->listed[utilities->count++];
+        uint64_t user = row_hash(span_of(name));
+        if (!read_function(points, utility, error))
+            return error_context(error, "user '%.60s'", name);
+        if (idmap_get(&utilities->by_user, user))
+            return error_input(error, "user '%.60s' has the hash of another's name", name);
+        idmap_put(&utilities->by_user, user, utility);
+    }
+    return true;
+}
+
+static bool read_all(json_t *document, struct utilities *utilities, struct error *error)
+{
+    const struct member members[] = {{.key = "format"}, {.key = "default"}, {.key = "users"}, {0}};
+    const json_t *usual = json_object_get(document, "default");
+    json_t *users = json_object_get(document, "users");
+    return members_read(document, members, error) &&
+           (!usual || read_function(usual, &utilities->usual, error) ||
+            error_context(error, "default")) &&
+           (!users || read_users(users, utilities, error));
+}
+
+struct utilities *utilities_read(const char *path, struct error *error)
+{
+    struct utilities *utilities = mem_new(struct utilities);
+    if (!path)
+        return utilities;
+    json_t *document = document_read_up_to(path, "trace-utilities/1", TEXT_MAX, error);
+    bool valid = document && (read_all(document, utilities, error) ||
+                              error_context(error, "%s", input_name_of(path)));
+    json_decref(document);
+    if (valid)
+        return utilities;
+    utilities_destroy(utilities);
+    return NULL;
+}
+
+void utilities_destroy(struct utilities *utilities)
+{
+    for (size_t i = 0; i < utilities->count; i++)
+        free(utilities->listed[i].corners);
+    free(utilities->listed);
+    free(utilities->usual.corners);
+    idmap_free(&utilities->by_user);
+    free(utilities);
+}
+
+const struct utility *utilities_find(const struct utilities *utilities, uint64_t user)
+{
+    return idmap_get(&utilities->by_user, user) ?: &utilities->usual;
+}
+
+double utility_of(const struct utility *utility, uint64_t slots)
+{
+    if (!utility->corners)
+        return log2(1 + (double)slots);
+    size_t low = 0;
+    for (size_t high = utility->count - 1; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (utility->corners[middle].slots < (double)slots)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const struct corner *corner = &utility->corners[low];
+    return slots ? corner->value - corner->slope * MAX(corner->slots - (double)slots, 0) : 0;
+}
+
+float utility_margin(const struct utility *utility, uint64_t held, uint32_t more)
+{
+    double gain = utility_of(utility, held + more) - utility_of(utility, held);
+    return gain > 0 ? (float)(gain / more) : 0;
+}

@@ -1,0 +1,25 @@
+/* What slots are worth to each user. See trace-cluster(5). */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/error.h"
+
+/* A concave function of slots, which is 0 for none and never falls. */
+struct utility;
+
+/* One for every user. */
+struct utilities;
+
+/* Without a `path`, every user has the built-in function. */
+struct utilities *utilities_read(const char *path, struct error *error);
+void utilities_destroy(struct utilities *utilities);
+
+/* `user` is the hash of a name, or 0. */
+const struct utility *utilities_find(const struct utilities *utilities, uint64_t user);
+
+/* Of holding so many slots for an hour. */
+double utility_of(const struct utility *utility, uint64_t slots);
+
+/* What each of `more` slots adds to `held`. It is rounded, so that equal slopes compare equal. */
+float utility_margin(const struct utility *utility, uint64_t held, uint32_t more);

@@ -1,0 +1,344 @@
+/* Muse: tasks crowd onto the most efficient nodes, the others sleep, and slots go to the users who
+ * gain most by them. See trace-placement(7). */
+
+#include <math.h>
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "base/mem.h"
+#include "sim/placement/berth.h"
+#include "sim/placement/browndown.h"
+#include "sim/placement/forecast.h"
+#include "sim/placement/market.h"
+
+/* Demand is counted in these parts of a slot, so that its sums are exact. */
+enum { PARTS = 1024 };
+
+/* In a task's `scratch`. */
+enum { FITS_THE_CAP = 1 };
+
+struct figures {
+    double utility;
+    double cap_peak; /* watts, or below 0 if the cap has not held */
+};
+
+struct muse {
+    struct market market;
+    struct fleet fleet;
+    struct berth berth;
+    struct forecast forecast;
+    struct fifo shelved; /* tasks that must wait for the cap to end */
+    double slot_memory;  /* the cluster's bytes for each of its slots */
+    uint32_t nodes;      /* that the fleet knows of */
+
+    int64_t origin; /* of the pass, or -1 before the first */
+    int64_t cap_start;
+    int64_t cap_end;
+    int64_t epoch;
+    int64_t next_look; /* or NEVER, while all is steady */
+
+    int64_t counted_to;
+    double capped_watts; /* drawn since then under the cap, or below 0 */
+    struct figures running;
+    struct figures final; /* as they stood when a task last ended, as are the counters */
+    uint64_t *sleeps;
+    uint64_t *wakeups;
+};
+
+static void destroy(struct sim *sim)
+{
+    struct muse *muse = sim->state;
+    market_close(&muse->market);
+    berth_free(&muse->berth);
+    fleet_free(&muse->fleet);
+    fifo_free(&muse->shelved);
+    free(muse);
+}
+
+static void *create(struct sim *sim)
+{
+    const struct scenario *scenario = sim->scenario;
+    struct error error;
+    struct utilities *utilities = utilities_read(scenario->utilities, &error);
+    if (!utilities) {
+        *sim_fail(sim) = error;
+        return NULL;
+    }
+    struct muse *muse = mem_new(struct muse);
+    *muse = (struct muse){.market = market_open(utilities),
+                          .origin = -1,
+                          .final.cap_peak = -1,
+                          .sleeps = sim_counter(sim, "sleeps"),
+                          .wakeups = sim_counter(sim, "wakeups")};
+    fleet_start(&muse->fleet, sim);
+    muse->berth = berth_create(&muse->fleet);
+    int64_t slowest = SECOND;
+    for (uint32_t node = 0; node < sim->nodes_max; node++) {
+        slowest = MAX(slowest, site_node(sim->site, node)->wake);
+        muse->slot_memory += site_node(sim->site, node)->memory / (double)sim->site->slots;
+    }
+    muse->epoch = scenario->epoch ?: slowest;
+    if (scenario->power_cap > 0 && scenario->power_cap < muse->fleet.least_watts)
+        error_no(sim_fail(sim), "--power-cap is %.10g W, and the nodes draw %.10g W when all sleep",
+                 scenario->power_cap, muse->fleet.least_watts);
+    return muse;
+}
+
+static void ring(struct sim *sim, void *item, uint32_t number)
+{
+    sim_reconsider(sim);
+}
+
+/* Has decide() called after `delay`, and returns when that is. */
+static int64_t set_alarm(struct sim *sim, int64_t delay)
+{
+    if (delay >= TRACE_TIME_MAX - sim->now)
+        return NEVER;
+    sim_after(sim, delay, ring, NULL, 0);
+    return sim->now + delay;
+}
+
+static void time_the_cap(struct sim *sim, struct muse *muse)
+{
+    const struct scenario *scenario = sim->scenario;
+    muse->cap_start = muse->cap_end = NEVER;
+    if (!scenario->power_cap || (sim->is_snapshot && scenario->cap_from))
+        return;
+    muse->cap_start = set_alarm(sim, scenario->cap_from);
+    if (scenario->cap_for && !sim->is_snapshot && muse->cap_start != NEVER)
+        muse->cap_end = set_alarm(sim, scenario->cap_from + MIN(scenario->cap_for, TRACE_TIME_MAX));
+}
+
+static void begin_pass(struct sim *sim, struct muse *muse)
+{
+    muse->origin = sim->origin;
+    muse->counted_to = sim->now;
+    muse->next_look = NEVER;
+    muse->capped_watts = -1;
+    muse->running = (struct figures){.cap_peak = -1};
+    muse->fleet.sleeps = muse->fleet.wakeups = 0;
+    muse->forecast = (struct forecast){.load = -1};
+    time_the_cap(sim, muse);
+}
+
+/* Accounts for the time since the last call, and must precede every change. */
+static void catch_up(struct sim *sim, struct muse *muse)
+{
+    if (muse->origin != sim->origin)
+        begin_pass(sim, muse);
+    int64_t passed = sim->now - muse->counted_to;
+    if (!passed)
+        return;
+    muse->counted_to = sim->now;
+    muse->running.utility += muse->market.income * clock_seconds(passed) / 3600;
+    muse->running.cap_peak = MAX(muse->running.cap_peak, muse->capped_watts);
+    if (muse->next_look == NEVER) {
+        muse->forecast.area = 0;
+        passed = (sim->now - sim->origin) % muse->epoch;
+    }
+    muse->forecast.area += muse->forecast.demand * (double)passed;
+}
+
+/* A slot that takes more than its share of memory leaves others useless, and counts for those. */
+static void add_demand(const struct sim *sim, struct muse *muse, const struct task *task,
+                       int64_t slots)
+{
+    double memory = sim_memory(sim, task);
+    double weight = memory > muse->slot_memory ? memory / muse->slot_memory : 1;
+    muse->forecast.demand += (double)slots * round(weight * PARTS) / PARTS;
+}
+
+static void offer(struct sim *sim, struct task *task)
+{
+    struct muse *muse = sim->state;
+    catch_up(sim, muse);
+    add_demand(sim, muse, task, task->cpus);
+    market_add(&muse->market, task);
+}
+
+/* Any task may be the last, and the sleeps that follow it are no part of the run. */
+static void publish(struct muse *muse)
+{
+    muse->final = muse->running;
+    *muse->sleeps += muse->fleet.sleeps;
+    *muse->wakeups += muse->fleet.wakeups;
+    muse->fleet.sleeps = muse->fleet.wakeups = 0;
+}
+
+static void next(struct sim *sim, uint32_t node, const struct task *finished)
+{
+    struct muse *muse = sim->state;
+    if (!finished)
+        return;
+    catch_up(sim, muse);
+    add_demand(sim, muse, finished, -1);
+    market_hold(&muse->market, finished->user, -1);
+    fleet_note(&muse->fleet, node);
+    publish(muse);
+}
+
+static void adopt_runners(struct sim *sim, struct muse *muse)
+{
+    const struct job *job = NULL;
+    const struct task *task = NULL;
+    TAILQ_FOREACH (job, &sim->jobs, link)
+        TAILQ_FOREACH (task, &job->runners, link) {
+            add_demand(sim, muse, task, task->cpus);
+            market_hold(&muse->market, task->user, task->cpus);
+        }
+}
+
+static bool is_capped(const struct muse *muse)
+{
+    return isfinite(muse->fleet.limit);
+}
+
+static void brown_down(struct sim *sim, struct muse *muse)
+{
+    struct fifo doomed = {0};
+    browndown_choose(&muse->fleet, muse->market.utilities, &doomed);
+    while (doomed.count) {
+        struct task *task = fifo_pop(&doomed, struct task *);
+        sim_kill(sim, task);
+        market_hold(&muse->market, task->user, -(int64_t)task->cpus);
+        market_add(&muse->market, task);
+    }
+    fifo_free(&doomed);
+    fleet_survey(&muse->fleet);
+    fleet_save(&muse->fleet, 0, NULL);
+}
+
+static void heed_the_cap(struct sim *sim, struct muse *muse)
+{
+    bool holds = sim->now >= muse->cap_start && sim->now < muse->cap_end;
+    muse->fleet.limit = holds ? sim->scenario->power_cap : INFINITY;
+    /* A wake-up cannot be called off, so one that the cap found under way might break it. */
+    muse->fleet.awake_by = sim->now < muse->cap_start ? muse->cap_start : NEVER;
+    if (!fleet_save(&muse->fleet, 0, NULL))
+        brown_down(sim, muse);
+    while (!holds && muse->shelved.count)
+        offer(sim, fifo_pop(&muse->shelved, struct task *));
+}
+
+/* A task that the cap has no room for, even alone, can only wait for it to end. */
+static bool must_outwait_cap(struct sim *sim, struct muse *muse, struct task *task)
+{
+    if (!is_capped(muse) || task->scratch == FITS_THE_CAP)
+        return false;
+    double watts = berth_find_thriftiest(&muse->berth, task);
+    if (fleet_allows(&muse->fleet, watts)) {
+        task->scratch = FITS_THE_CAP;
+        return false;
+    }
+    if (muse->cap_end == NEVER && !sim->is_snapshot)
+        error_no(
+            sim_fail(sim),
+            "the task {%s} can never run under a cap of %.10g W: with it alone, the nodes draw "
+            "%.10g W; raise --power-cap, or end it with --cap-for",
+            task->names, muse->fleet.limit, watts);
+    return true;
+}
+
+static bool try_to_start(const struct sim *sim, struct muse *muse, struct task *task)
+{
+    struct berth *berth = &muse->berth;
+    if (berth_find_awake(berth, task) && berth_prepare(berth))
+        return berth_start(berth, task);
+    if (sim->is_snapshot && berth_find_any(berth, task) && berth_prepare(berth))
+        return berth_start(berth, task);
+    /* With nothing left to wait for, it may be that the wrong nodes are awake. */
+    return is_capped(muse) && !muse->market.held && !muse->fleet.waking &&
+           fleet_allows(&muse->fleet, berth_find_thriftiest(berth, task)) && berth_prepare(berth) &&
+           berth_start(berth, task);
+}
+
+/* No task passes the best one while that waits, or a wide one would starve. */
+static void serve(struct sim *sim, struct muse *muse)
+{
+    for (struct task *task; (task = market_best(&muse->market));) {
+        if (try_to_start(sim, muse, task)) {
+            market_remove_best(&muse->market);
+            market_hold(&muse->market, task->user, task->cpus);
+        } else if (sim->is_snapshot ? !muse->fleet.waking : must_outwait_cap(sim, muse, task)) {
+            market_remove_best(&muse->market);
+            add_demand(sim, muse, task, -(int64_t)task->cpus);
+            if (!sim->is_snapshot)
+                fifo_push(&muse->shelved, struct task *, task);
+        } else {
+            return;
+        }
+    }
+}
+
+static void look(const struct sim *sim, struct muse *muse)
+{
+    struct fleet *fleet = &muse->fleet;
+    const struct task *waiter = market_best(&muse->market);
+    uint64_t wakeups = fleet->wakeups;
+    uint64_t need = forecast_look(&muse->forecast, muse->epoch, sim->scenario->target);
+    /* Under a cap, one berth could put to sleep the nodes of another that is being prepared. */
+    if (waiter && !(is_capped(muse) && fleet->waking) && berth_find_any(&muse->berth, waiter))
+        berth_prepare(&muse->berth);
+    if (forecast_outgrows(&muse->forecast, sim->slots - fleet->asleep, sim->scenario->target))
+        fleet_raise(fleet, need);
+    if (fleet->wakeups > wakeups)
+        forecast_insist(&muse->forecast, sim->slots - fleet->asleep);
+    fleet_lower(fleet, forecast_highest(&muse->forecast), waiter);
+}
+
+/* Looks come at whole epochs, and pause while they would change nothing. */
+static void look_if_due(struct sim *sim, struct muse *muse)
+{
+    if (sim->now == muse->next_look) {
+        look(sim, muse);
+        muse->next_look = NEVER;
+        if (forecast_is_steady(&muse->forecast, sim->scenario->target))
+            return;
+    }
+    if (muse->next_look == NEVER)
+        muse->next_look = set_alarm(sim, muse->epoch - (sim->now - sim->origin) % muse->epoch);
+}
+
+/* A snapshot has no past, so its load is what it holds once all is placed. */
+static void look_once(const struct sim *sim, struct muse *muse)
+{
+    if (market_best(&muse->market) || muse->forecast.load >= 0)
+        return;
+    muse->forecast.area = muse->forecast.demand * (double)muse->epoch;
+    look(sim, muse);
+    publish(muse);
+}
+
+static void decide(struct sim *sim)
+{
+    struct muse *muse = sim->state;
+    if (muse->origin < 0 && !sim->job_count && !sim->is_snapshot)
+        return;
+    catch_up(sim, muse);
+    if (!muse->nodes)
+        adopt_runners(sim, muse);
+    if (muse->nodes != sim->nodes)
+        fleet_survey(&muse->fleet);
+    muse->nodes = sim->nodes;
+    heed_the_cap(sim, muse);
+    serve(sim, muse);
+    if (sim->is_snapshot)
+        look_once(sim, muse);
+    else
+        look_if_due(sim, muse);
+    muse->capped_watts = is_capped(muse) ? sim_total_watts(sim) : -1;
+}
+
+static void report(struct sim *sim, json_t *result)
+{
+    const struct figures *figures = &((const struct muse *)sim->state)->final;
+    if (sim->is_snapshot) /* both figures need time to pass */
+        return;
+    json_object_set_new(
+        result, "muse",
+        json_pack("{sf so}", "utility", figures->utility, "cap_peak_w",
+                  figures->cap_peak < 0 ? json_null() : json_real(figures->cap_peak)));
+}
+
+SCHEDULER(.name = "muse", .abilities = CAN_GANG | CAN_CAP, .create = create, .destroy = destroy,
+          .offer = offer, .next = next, .decide = decide, .report = report)
