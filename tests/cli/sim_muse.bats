@@ -79,7 +79,7 @@ least_peak() {
     options=(t "${MUSE[@]}" --nodes 3 --slots 1 --utilities "$UTILITIES" --cap-from 30m --cap-for 1h)
     same "$(logged start_s "${options[@]}" --power-cap 505)" '[0,3600,0]'
     same "$(sim '[.muse[], .preemption[]]' "${options[@]}" --power-cap 505)" '[14.5,505,1,1800]'
-    same "$(logged start_s "${options[@]}" --power-cap 504)" '[3600,5520,0]'
+    same "$(logged start_s "${options[@]}" --power-cap 504)" '[3600,5400,0]'
 }
 
 @test "a browndown spares a task whose death would not be needed" {
