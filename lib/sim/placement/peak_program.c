@@ -8,8 +8,9 @@
 #include "base/clock.h"
 #include "base/mem.h"
 
-/* Limits on work, and not on time, so that results repeat. */
-enum { INTEGERS_MAX = 128, BRANCHES_MAX = 2000, COEFFICIENTS_MAX = 100000 };
+/* Limits on work, and not on time, so that results repeat. A branch costs about as much as the
+ * program has coefficients, so a search is limited by the product. */
+enum { INTEGERS_MAX = 128, COEFFICIENTS_MAX = 100000, SEARCH_MAX = 500000, BRANCHES_MAX = 2000 };
 
 /* What counts as cooler, in units of the program. GLPK cannot tell much less from 0. */
 #define GAIN 1e-6
@@ -29,7 +30,8 @@ struct program {
 
     struct candidate *candidates;
     size_t candidate_count;
-    size_t coefficients; /* of heat, for one class */
+    bool *can_peak;      /* by spot; the rows of the others stay empty */
+    size_t coefficients; /* of heat, for all classes */
     struct lp *lp;       /* whose first rows are the spots', and then the classes' */
     uint32_t cost_row;
 };
@@ -71,13 +73,33 @@ static void find_candidates(struct program *self)
             *above = (struct above){sketch->nodes[node].slot_w, 0};
         uint32_t most = above->room < self->pieces ? most_below_ceiling(self, node) : 0;
         above->room += sketch_room(sketch, node, self->classes[0].memory);
-        if (most) {
+        if (most)
             *mem_append(self->candidates, self->candidate_count) = (struct candidate){node, most};
-            self->coefficients +=
-                air_end_spot(&sketch->air, node) - air_first_spot(&sketch->air, node);
-        }
     }
     free(racks);
+}
+
+/* Most spots would stay below the hottest even if every piece went where it warms them most. */
+static void find_spots(struct program *self)
+{
+    const struct air *air = &self->sketch->air;
+    double *worst = mem_array(double, air->spot_count);
+    uint32_t *sources = mem_array(uint32_t, air->spot_count);
+    for (size_t i = 0; i < self->candidate_count; i++) {
+        uint32_t node = self->candidates[i].node;
+        for (uint32_t spot = air_first_spot(air, node); spot < air_end_spot(air, node); spot++) {
+            double each = air_per_watt(air, spot, node) * self->sketch->nodes[node].slot_w;
+            worst[spot] = MAX(worst[spot], each);
+            sources[spot] += each > 0;
+        }
+    }
+    self->can_peak = mem_array(bool, air->spot_count);
+    for (uint32_t spot = 0; spot < air->spot_count; spot++) {
+        self->can_peak[spot] = air->spots[spot] + worst[spot] * self->pieces > self->hottest;
+        self->coefficients += self->can_peak[spot] ? sources[spot] * self->class_count : 0;
+    }
+    free(worst);
+    free(sources);
 }
 
 static bool has_room_for_all(const struct program *self)
@@ -111,7 +133,8 @@ static void add_candidate(struct program *self, struct candidate candidate, enum
         uint32_t most = MIN(candidate.most, sketch_room(self->sketch, candidate.node, memory));
         for (uint32_t spot = air_first_spot(air, candidate.node);
              spot < air_end_spot(air, candidate.node); spot++)
-            lp_put(self->lp, spot, air_per_watt(air, spot, candidate.node) * watts);
+            if (self->can_peak[spot])
+                lp_put(self->lp, spot, air_per_watt(air, spot, candidate.node) * watts);
         lp_put(self->lp, air->spot_count + i, 1);
         lp_put(self->lp, self->cost_row, air->room_per_watt * watts);
         if (is_shared)
@@ -149,8 +172,9 @@ static struct peak_answer solve(struct program *self, enum lp_kind kind)
     for (size_t i = 0; i < self->candidate_count; i++)
         add_candidate(self, self->candidates[i], kind);
     add_excess(self);
+    uint32_t branches = (uint32_t)MIN(SEARCH_MAX / (self->coefficients + 1), BRANCHES_MAX);
     enum lp_result result =
-        kind == LP_INTEGER ? lp_search(self->lp, BRANCHES_MAX) : lp_solve(self->lp, NEVER);
+        kind == LP_INTEGER ? lp_search(self->lp, branches) : lp_solve(self->lp, NEVER);
     struct peak_answer answer = {result == LP_INFEASIBLE ||
                                      (result == LP_SOLVED && kind == LP_INTEGER),
                                  lp_has_point(self->lp) ? read_quotas(self) : NULL};
@@ -160,7 +184,7 @@ static struct peak_answer solve(struct program *self, enum lp_kind kind)
 
 static bool is_small(const struct program *self, enum lp_kind kind)
 {
-    return self->coefficients * self->class_count <= COEFFICIENTS_MAX &&
+    return self->coefficients <= COEFFICIENTS_MAX &&
            (kind == LP_REAL || self->candidate_count * self->class_count <= INTEGERS_MAX);
 }
 
@@ -175,9 +199,11 @@ struct peak_answer peak_solve(const struct sketch *sketch, const struct peak_cla
                            .headroom = ceiling - air_peak(&sketch->air)};
     if (self.headroom > AIR_TIE)
         find_candidates(&self);
+    find_spots(&self);
     struct peak_answer answer = {.is_final = !has_room_for_all(&self)};
     if (!answer.is_final && is_small(&self, kind))
         answer = solve(&self, kind);
     free(self.candidates);
+    free(self.can_peak);
     return answer;
 }
