@@ -127,6 +127,9 @@ void sim_reconsider(struct sim *sim);
 /* The bytes that each of a task's slots takes; 0 if the nodes have no limit. */
 double sim_memory(const struct sim *sim, const struct task *task);
 
+/* The most of those that `node` has left. */
+double sim_room(const struct sim *sim, uint32_t node);
+
 /* Whether a slot's worth of the task fits `node` now; and whether it would if that were empty. */
 bool sim_fits(const struct sim *sim, const struct task *task, uint32_t node);
 bool sim_suits(const struct sim *sim, const struct task *task, uint32_t node);

@@ -63,9 +63,19 @@ double sim_memory(const struct sim *sim, const struct task *task)
 }
 
 /* Shares of a node must add up to it, though they were rounded. */
+static double memory_of(const struct sim *sim, uint32_t node)
+{
+    return site_node(sim->site, node)->memory * (1 + 1e-9);
+}
+
 static bool holds(const struct sim *sim, uint32_t node, double memory)
 {
-    return memory <= site_node(sim->site, node)->memory * (1 + 1e-9);
+    return memory <= memory_of(sim, node);
+}
+
+double sim_room(const struct sim *sim, uint32_t node)
+{
+    return memory_of(sim, node) - sim->node_states[node].memory;
 }
 
 bool sim_suits(const struct sim *sim, const struct task *task, uint32_t node)
@@ -76,8 +86,7 @@ bool sim_suits(const struct sim *sim, const struct task *task, uint32_t node)
 bool sim_fits(const struct sim *sim, const struct task *task, uint32_t node)
 {
     const struct sim_node *state = &sim->node_states[node];
-    return state->mode == NODE_AWAKE && state->free &&
-           holds(sim, node, state->memory + sim_memory(sim, task));
+    return state->mode == NODE_AWAKE && state->free && sim_memory(sim, task) <= sim_room(sim, node);
 }
 
 int64_t sim_transfer_time(const struct sim *sim, const struct task *task, enum distance distance)
