@@ -1,0 +1,156 @@
+/* GLPK's out-of-kilter method starts from no flow and no prices, and goes over all arcs for each
+ * step. (Its other, RELAX-IV, aborts in GLPK 5.) So it is given only the changes that could pay, at
+ * costs from which the distances to a hub have been taken: then few arcs are out of kilter. */
+#include "graph/mincost.h"
+
+#include <glpk.h>
+#include <stddef.h>
+
+#include "base/mem.h"
+#include "graph/distances.h"
+
+/* Change number 2i adds to the flow of arc i, and 2i + 1 takes from it. */
+struct problem {
+    struct mincost *graph;
+    struct distances_arc *changes; /* those that there is room for */
+    uint32_t *numbers;
+    uint32_t count;
+    struct distances from_hub;
+    struct distances to_hub;
+};
+
+/* GLPK reads and writes doubles, though they must be whole. */
+struct glpk_arc {
+    double capacity;
+    double cost;
+    double flow;
+    uint32_t number;
+};
+
+void mincost_free(struct mincost *graph)
+{
+    free(graph->arcs);
+}
+
+void mincost_add(struct mincost *graph, struct mincost_arc arc)
+{
+    if (arc.capacity)
+        *mem_append(graph->arcs, graph->arc_count) = arc;
+}
+
+static uint32_t room_for(const struct mincost *graph, uint32_t number)
+{
+    const struct mincost_arc *arc = &graph->arcs[number / 2];
+    return number % 2 ? arc->flow : arc->capacity - arc->flow;
+}
+
+static void list_changes(struct problem *problem)
+{
+    const struct mincost *graph = problem->graph;
+    problem->changes = mem_resize(NULL, 2 * (size_t)graph->arc_count, sizeof *problem->changes);
+    problem->numbers = mem_resize(NULL, 2 * (size_t)graph->arc_count, sizeof *problem->numbers);
+    for (uint32_t number = 0; number < 2 * graph->arc_count; number++) {
+        const struct mincost_arc *arc = &graph->arcs[number / 2];
+        if (!room_for(graph, number))
+            continue;
+        problem->numbers[problem->count] = number;
+        problem->changes[problem->count++] =
+            number % 2 ? (struct distances_arc){{arc->to, arc->from}, -arc->cost}
+                       : (struct distances_arc){{arc->from, arc->to}, arc->cost};
+    }
+}
+
+/* The best flow differs from the given one by cycles that each save something. */
+static bool could_pay(const struct problem *problem, const struct distances_arc *change)
+{
+    int64_t before = problem->from_hub.lengths[change->ends[0]];
+    int64_t after = problem->to_hub.lengths[change->ends[1]];
+    return before != DISTANCES_NO_PATH && after != DISTANCES_NO_PATH &&
+           (!problem->from_hub.are_least || !problem->to_hub.are_least ||
+            before + change->length + after < 0);
+}
+
+static void drop_useless(struct problem *problem)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < problem->count; i++) {
+        if (could_pay(problem, &problem->changes[i])) {
+            problem->changes[kept] = problem->changes[i];
+            problem->numbers[kept++] = problem->numbers[i];
+        }
+    }
+    problem->count = kept;
+}
+
+static int64_t reduced_cost(const struct problem *problem, uint32_t i, bool backward)
+{
+    const struct distances_arc *change = &problem->changes[i];
+    const int64_t *prices = backward ? problem->to_hub.lengths : problem->from_hub.lengths;
+    return change->length + prices[change->ends[backward]] - prices[change->ends[!backward]];
+}
+
+static uint64_t out_of_kilter(const struct problem *problem, bool backward)
+{
+    uint64_t flow = 0;
+    for (uint32_t i = 0; i < problem->count; i++)
+        if (reduced_cost(problem, i, backward) < 0)
+            flow += room_for(problem->graph, problem->numbers[i]);
+    return flow;
+}
+
+static int glpk_vertex(glp_graph *glpk, int *known, uint32_t vertex)
+{
+    return known[vertex] ?: (known[vertex] = glp_add_vertices(glpk, 1));
+}
+
+/* With distances to the hub, all arcs are turned round. GLPK then searches from the hub either way,
+ * which keeps its prices from drifting upward. */
+static glp_graph *pose(const struct problem *problem)
+{
+    bool backward = out_of_kilter(problem, true) < out_of_kilter(problem, false);
+    glp_graph *glpk = glp_create_graph(0, sizeof(struct glpk_arc));
+    int *known = mem_array(int, problem->graph->vertex_count);
+    for (uint32_t i = 0; i < problem->count; i++) {
+        int from = glpk_vertex(glpk, known, problem->changes[i].ends[backward]);
+        int to = glpk_vertex(glpk, known, problem->changes[i].ends[!backward]);
+        *(struct glpk_arc *)glp_add_arc(glpk, from, to)->data =
+            (struct glpk_arc){.capacity = room_for(problem->graph, problem->numbers[i]),
+                              .cost = (double)reduced_cost(problem, i, backward),
+                              .number = problem->numbers[i]};
+    }
+    free(known);
+    return glpk;
+}
+
+static bool solve(const struct problem *problem)
+{
+    glp_graph *glpk = pose(problem);
+    bool solved = glp_mincost_okalg(glpk, -1, -1, offsetof(struct glpk_arc, capacity),
+                                    offsetof(struct glpk_arc, cost), NULL,
+                                    offsetof(struct glpk_arc, flow), -1) == 0;
+    for (int vertex = 1; solved && vertex <= glpk->nv; vertex++) {
+        for (const glp_arc *at = glpk->v[vertex]->out; at; at = at->t_next) {
+            const struct glpk_arc *arc = at->data;
+            uint32_t flow = (uint32_t)arc->flow;
+            problem->graph->arcs[arc->number / 2].flow += arc->number % 2 ? -flow : flow;
+        }
+    }
+    glp_delete_graph(glpk);
+    return solved;
+}
+
+bool mincost_improve(struct mincost *graph, uint32_t hub)
+{
+    struct problem problem = {.graph = graph};
+    list_changes(&problem);
+    struct distances_graph changes = {problem.changes, problem.count, graph->vertex_count};
+    problem.from_hub = distances_find(&changes, hub, false);
+    problem.to_hub = distances_find(&changes, hub, true);
+    drop_useless(&problem);
+    bool solved = !problem.count || solve(&problem);
+    free(problem.from_hub.lengths);
+    free(problem.to_hub.lengths);
+    free(problem.changes);
+    free(problem.numbers);
+    return solved;
+}
