@@ -1,0 +1,47 @@
+#include "sim/placement/quincy/backlog.h"
+
+#include "sim/placement/quincy/costs.h"
+
+typedef void lineup_change(struct lineup *lineup, const struct lineup_item *item);
+
+static double data_cost_at(const struct sim *sim, const struct task *task, uint32_t place)
+{
+    return quincy_data_cost(sim, task, quincy_distance(sim, place));
+}
+
+static void at_each_place(const struct sim *sim, struct lineup *backlog, struct task *task,
+                          lineup_change *change)
+{
+    struct lineup_item item = {.task = task, .memory = sim_memory(sim, task)};
+    for (uint32_t i = 0; i < quincy_place_count(task); i++) {
+        item.place = quincy_place(sim, task, i);
+        item.key =
+            sim->scenario->wait_cost * (double)task->ready + data_cost_at(sim, task, item.place);
+        change(backlog, &item);
+        if (sim->scenario->fair)
+            change(&quincy_job(task->owner)->waiters, &item);
+    }
+}
+
+void quincy_backlog_add(const struct sim *sim, struct lineup *backlog, struct task *task)
+{
+    at_each_place(sim, backlog, task, lineup_add);
+}
+
+void quincy_backlog_remove(const struct sim *sim, struct lineup *backlog, struct task *task)
+{
+    at_each_place(sim, backlog, task, lineup_remove);
+}
+
+void quincy_backlog_free(const struct sim *sim, struct lineup *backlog)
+{
+    struct job *job = NULL;
+    TAILQ_FOREACH (job, &sim->jobs, link)
+        lineup_free(&quincy_job(job)->waiters);
+    lineup_free(backlog);
+}
+
+double quincy_gain(const struct sim *sim, const struct lineup_item *item)
+{
+    return quincy_wait_cost(sim, item->task) - data_cost_at(sim, item->task, item->place);
+}

@@ -1,0 +1,45 @@
+/* Where Quincy can send a task, and what that costs, in nanoseconds of transfer. */
+#pragma once
+
+#include "sim/frame.h"
+
+/* A place is a node, a rack or the whole cluster. They are numbered in that order. */
+static inline uint32_t quincy_rack_place(const struct sim *sim, uint32_t node)
+{
+    return sim->nodes_max + sim->site->rack_of[node];
+}
+
+static inline uint32_t quincy_cluster_place(const struct sim *sim)
+{
+    return sim->nodes_max + sim->site->rack_count;
+}
+
+static inline enum distance quincy_distance(const struct sim *sim, uint32_t place)
+{
+    return place < sim->nodes_max              ? DISTANCE_NODE
+           : place < quincy_cluster_place(sim) ? DISTANCE_RACK
+                                               : DISTANCE_REMOTE;
+}
+
+/* A task's places are its nodes, their racks, which may repeat, and the cluster. */
+static inline uint32_t quincy_place_count(const struct task *task)
+{
+    return 2 * task->prefer_count + 1;
+}
+
+uint32_t quincy_place(const struct sim *sim, const struct task *task, uint32_t index);
+
+/* It never falls with the distance. */
+double quincy_data_cost(const struct sim *sim, const struct task *task, enum distance distance);
+
+/* Of leaving a task unscheduled. */
+static inline double quincy_wait_cost(const struct sim *sim, const struct task *task)
+{
+    return sim->scenario->wait_cost * (double)(sim->now - task->ready);
+}
+
+/* What taking a task off its node adds to either of those. */
+static inline double quincy_kill_cost(const struct sim *sim, const struct task *task)
+{
+    return sim->now > task->start ? sim->scenario->kill_cost * (double)(sim->now - task->start) : 0;
+}

@@ -1,0 +1,219 @@
+/* A unit flows from each task to the sink: through the cluster, a rack and a node, or a part of
+ * that way; or else through its job's vertex for the unscheduled. The first vertices are the doors.
+ * The flow starts as things are. */
+#include "sim/placement/quincy/flow.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+#include "base/mem.h"
+#include "graph/mincost.h"
+#include "sim/placement/quincy/backlog.h"
+#include "sim/placement/quincy/costs.h"
+
+/* The solver takes whole numbers. The dearest arc is scaled to so many steps, and the smaller
+ * amounts break ties: for the emptier node, then the nearer, for running over waiting, and for
+ * killing nothing. */
+enum {
+    FILL_LEVELS = 4,
+    PER_DISTANCE = FILL_LEVELS,
+    TO_WAIT = 3 * PER_DISTANCE,
+    TO_KILL = 3 * TO_WAIT,
+    MOST_STEPS = 1 << 24,
+    FEWEST_STEPS = 1 << 8,
+    BELOW_SHARE = 8, /* times the dearest arc: more than it costs to give a slot to another job */
+};
+
+struct flow {
+    struct quincy_plan *plan;
+    const struct sim *sim;
+    struct mincost graph;
+    int32_t steps;
+    uint32_t sink;
+    uint32_t first_task;
+    double urge;  /* what an eager plan adds to each wait */
+    double scale; /* steps for a nanosecond */
+};
+
+static bool is_running(const struct task *task)
+{
+    return task->held > 0;
+}
+
+static void find_scale(struct flow *flow)
+{
+    const struct quincy_plan *plan = flow->plan;
+    double data = 0;
+    double wait = 0;
+    for (uint32_t i = 0; i < plan->choice_count; i++) {
+        const struct task *task = plan->choices[i].task;
+        double kill = is_running(task) ? quincy_kill_cost(flow->sim, task) : 0;
+        data = MAX(data, quincy_data_cost(flow->sim, task, DISTANCE_REMOTE));
+        wait = MAX(wait, quincy_wait_cost(flow->sim, task) + kill);
+    }
+    flow->urge = plan->is_eager ? data : 0;
+    flow->scale = flow->steps / MAX(data + wait, 1);
+}
+
+static int32_t steps(const struct flow *flow, double cost)
+{
+    return (int32_t)ceil(cost * flow->scale);
+}
+
+static int32_t to_run(const struct flow *flow, const struct task *task, enum distance distance)
+{
+    return task->prefer_count ? steps(flow, quincy_data_cost(flow->sim, task, distance)) +
+                                    PER_DISTANCE * (int32_t)distance
+                              : 0;
+}
+
+static int32_t to_leave(const struct flow *flow, const struct task *task)
+{
+    return is_running(task) ? steps(flow, quincy_kill_cost(flow->sim, task)) + TO_KILL : 0;
+}
+
+static void add_arc(struct flow *flow, uint32_t from, uint32_t to, uint32_t capacity, int32_t cost,
+                    uint32_t units)
+{
+    mincost_add(&flow->graph, (struct mincost_arc){from, to, capacity, cost, units});
+}
+
+static void link_slots(struct flow *flow, uint32_t door, uint32_t node)
+{
+    uint32_t slots = sim_slots(flow->sim, node);
+    uint32_t busy = slots - flow->sim->node_states[node].free;
+    uint32_t filled = flow->plan->may_kill ? 0 : busy;
+    for (uint32_t level = 0; level < FILL_LEVELS; level++) {
+        uint32_t top = (slots * (level + 1) + FILL_LEVELS - 1) / FILL_LEVELS;
+        if (top > filled) {
+            add_arc(flow, door, flow->sink, top - filled, (int32_t)level,
+                    MIN(MAX(busy, filled), top) - filled);
+            filled = top;
+        }
+    }
+}
+
+static void link_door(struct flow *flow, uint32_t door)
+{
+    const struct doors *doors = &flow->plan->doors;
+    const struct door *at = &doors->all[door];
+    uint32_t all = flow->plan->choice_count;
+    enum distance distance = quincy_distance(flow->sim, at->place);
+    if (distance == DISTANCE_NODE)
+        link_slots(flow, door, at->place);
+    else if (doors_has_lower(doors, door))
+        add_arc(flow, door - 1, door, all, 0, 0);
+    if (distance != DISTANCE_REMOTE) {
+        uint32_t above = distance == DISTANCE_NODE ? quincy_rack_place(flow->sim, at->place)
+                                                   : quincy_cluster_place(flow->sim);
+        add_arc(flow, doors_find(doors, above, at->room), door, all, 0, 0);
+    }
+}
+
+/* So many tasks may stay unscheduled as leave the job its share. More can, at a price that is paid
+ * only if they must, so there is always a flow. */
+static void add_job(struct flow *flow, struct quincy_job *job)
+{
+    uint32_t owed = MIN(job->owed, job->tasks);
+    uint32_t spare = job->tasks - owed;
+    uint32_t excused = MIN(job->waiting, spare);
+    job->vertex = flow->graph.vertex_count++;
+    add_arc(flow, job->vertex, flow->sink, spare, 0, excused);
+    add_arc(flow, job->vertex, flow->sink, owed, BELOW_SHARE * flow->steps, job->waiting - excused);
+    job->tasks = job->waiting = 0;
+}
+
+static void add_jobs(struct flow *flow)
+{
+    const struct quincy_plan *plan = flow->plan;
+    for (uint32_t i = 0; i < plan->choice_count; i++) {
+        struct quincy_job *job = quincy_job(plan->choices[i].task->owner);
+        job->tasks++;
+        job->waiting += !is_running(plan->choices[i].task);
+    }
+    for (uint32_t i = 0; i < plan->choice_count; i++) {
+        struct quincy_job *job = quincy_job(plan->choices[i].task->owner);
+        if (job->tasks)
+            add_job(flow, job);
+    }
+}
+
+static void add_task(struct flow *flow, const struct task *task)
+{
+    const struct sim *sim = flow->sim;
+    uint32_t vertex = flow->graph.vertex_count++;
+    add_arc(flow, vertex, quincy_job(task->owner)->vertex, 1,
+            steps(flow, quincy_wait_cost(sim, task) + flow->urge) + TO_WAIT + to_leave(flow, task),
+            !is_running(task));
+    if (is_running(task))
+        add_arc(flow, vertex, flow->plan->doors.first[task->node], 1,
+                to_run(flow, task, sim_distance(sim, task->node, task->prefer, task->prefer_count)),
+                1);
+}
+
+static void add_offer(struct flow *flow, const struct quincy_offer *offer)
+{
+    const struct task *task = flow->plan->choices[offer->choice].task;
+    enum distance distance = quincy_distance(flow->sim, flow->plan->doors.all[offer->door].place);
+    add_arc(flow, flow->first_task + offer->choice, offer->door, 1,
+            to_run(flow, task, distance) + to_leave(flow, task), 0);
+}
+
+static void build(struct flow *flow)
+{
+    const struct quincy_plan *plan = flow->plan;
+    flow->sink = plan->doors.count;
+    flow->graph.vertex_count = flow->sink + 1;
+    for (uint32_t door = 0; door < plan->doors.count; door++)
+        link_door(flow, door);
+    add_jobs(flow);
+    flow->first_task = flow->graph.vertex_count;
+    for (uint32_t i = 0; i < plan->choice_count; i++)
+        add_task(flow, plan->choices[i].task);
+    for (size_t i = 0; i < plan->offer_count; i++)
+        add_offer(flow, &plan->offers[i]);
+}
+
+/* The tasks that reach a door are alike from there on, so any way of passing them on will do. */
+static void read_paths(struct flow *flow)
+{
+    struct quincy_plan *plan = flow->plan;
+    struct mincost_arc *arcs = flow->graph.arcs;
+    uint32_t *out = mem_array(uint32_t, flow->graph.vertex_count); /* lists of arcs with flow */
+    uint32_t *next = mem_array(uint32_t, flow->graph.arc_count);
+    for (uint32_t arc = 0; arc < flow->graph.arc_count; arc++) {
+        if (arcs[arc].flow) {
+            next[arc] = out[arcs[arc].from];
+            out[arcs[arc].from] = arc;
+        }
+    }
+    for (uint32_t i = 0; i < plan->choice_count; i++) {
+        uint32_t at = arcs[out[flow->first_task + i]].to;
+        while (at < plan->doors.count && plan->doors.all[at].place >= flow->sim->nodes) {
+            uint32_t arc = out[at];
+            if (--arcs[arc].flow == 0)
+                out[at] = next[arc];
+            at = arcs[arc].to;
+        }
+        plan->choices[i].node =
+            at < plan->doors.count ? plan->doors.all[at].place : QUINCY_UNSCHEDULED;
+    }
+    free(out);
+    free(next);
+}
+
+/* Should the solver's sums overflow, coarser costs make them smaller. */
+bool quincy_flow_solve(struct quincy_plan *plan)
+{
+    bool solved = false;
+    for (int32_t most = MOST_STEPS; !solved && most >= FEWEST_STEPS; most /= 16) {
+        struct flow flow = {.plan = plan, .sim = plan->sim, .steps = most};
+        find_scale(&flow);
+        build(&flow);
+        solved = mincost_improve(&flow.graph, flow.sink);
+        if (solved)
+            read_paths(&flow);
+        mincost_free(&flow.graph);
+    }
+    return solved;
+}

@@ -1,0 +1,172 @@
+/* Quincy: tasks go where a flow of least cost takes them. This file says when to solve, and carries
+ * the solution out. */
+
+#include <math.h>
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "base/mem.h"
+#include "sim/placement/quincy/backlog.h"
+#include "sim/placement/quincy/plan.h"
+
+struct quincy {
+    struct lineup backlog;
+    bool has_news; /* a task has come or ended since the last solution */
+    int64_t alarm; /* the earliest timer, if it is still to come */
+    uint64_t *solves;
+    uint64_t *moves;
+};
+
+static void *create(struct sim *sim)
+{
+    struct quincy *self = mem_new(struct quincy);
+    self->solves = sim_counter(sim, "solves");
+    self->moves = sim_counter(sim, "moves");
+    return self;
+}
+
+static void destroy(struct sim *sim)
+{
+    struct quincy *self = sim->state;
+    quincy_backlog_free(sim, &self->backlog);
+    free(self);
+}
+
+static void offer(struct sim *sim, struct task *task)
+{
+    struct quincy *self = sim->state;
+    quincy_backlog_add(sim, &self->backlog, task);
+    self->has_news = true;
+}
+
+static void next(struct sim *sim, uint32_t node, const struct task *finished)
+{
+    struct quincy *self = sim->state;
+    self->has_news = true;
+}
+
+static int oldest_first(const void *one, const void *other)
+{
+    const struct task *a = ((const struct quincy_choice *)one)->task;
+    const struct task *b = ((const struct quincy_choice *)other)->task;
+    if (a->ready != b->ready)
+        return a->ready < b->ready ? -1 : 1;
+    return (a->number > b->number) - (a->number < b->number);
+}
+
+/* Kills the tasks that are to leave their nodes, and keeps only the choices that start one. */
+static void make_way(struct sim *sim, struct quincy_plan *plan)
+{
+    struct quincy *self = sim->state;
+    uint32_t starts = 0;
+    for (uint32_t i = 0; i < plan->choice_count; i++) {
+        struct quincy_choice choice = plan->choices[i];
+        if (choice.task->held && choice.task->node != choice.node) {
+            sim_kill(sim, choice.task);
+            quincy_backlog_add(sim, &self->backlog, choice.task);
+            *self->moves += choice.node != QUINCY_UNSCHEDULED;
+        }
+        if (!choice.task->held && choice.node != QUINCY_UNSCHEDULED)
+            plan->choices[starts++] = choice;
+    }
+    plan->choice_count = starts;
+}
+
+/* Returns whether all could start. Tasks that each fit a node's memory may not fit it together. */
+static bool carry_out(struct sim *sim, struct quincy_plan *plan)
+{
+    struct quincy *self = sim->state;
+    make_way(sim, plan);
+    if (plan->choice_count)
+        qsort(plan->choices, plan->choice_count, sizeof *plan->choices, oldest_first);
+    uint32_t started = 0;
+    for (uint32_t i = 0; i < plan->choice_count; i++) {
+        struct quincy_choice choice = plan->choices[i];
+        if (sim_fits(sim, choice.task, choice.node)) {
+            quincy_backlog_remove(sim, &self->backlog, choice.task);
+            sim_start(sim, choice.task, choice.node, sim->scenario->net_delay);
+            started++;
+        }
+    }
+    return started == plan->choice_count;
+}
+
+/* A round without kills starts at least one task, if it plans any. */
+static bool settle(struct sim *sim, bool may_kill, bool is_eager)
+{
+    struct quincy *self = sim->state;
+    bool solved = true;
+    for (bool done = false; solved && !done; may_kill = false) {
+        struct quincy_plan plan = {
+            .sim = sim, .backlog = &self->backlog, .may_kill = may_kill, .is_eager = is_eager};
+        solved = quincy_plan_make(&plan);
+        done = solved && carry_out(sim, &plan);
+        *self->solves += plan.solves;
+        quincy_plan_free(&plan);
+    }
+    return solved || error_system(sim_fail(sim), "quincy's costs are too large for GLPK");
+}
+
+static bool note_first(void *context, const struct lineup_item *item)
+{
+    *(const struct lineup_item **)context = item;
+    return false;
+}
+
+/* How long it is until a task's wait costs as much as a free slot, or infinity. */
+static double patience_left(const struct sim *sim)
+{
+    const struct quincy *self = sim->state;
+    double gain = -INFINITY;
+    struct doors doors;
+    doors_open(&doors, sim, false);
+    for (uint32_t i = 0; i < doors.count; i++) {
+        const struct lineup_item *first = NULL;
+        if (!lineup_visit(&self->backlog, doors.all[i].place, doors.all[i].room, note_first,
+                          &first))
+            gain = fmax(gain, quincy_gain(sim, first));
+    }
+    doors_free(&doors);
+    return sim->scenario->wait_cost > 0 ? -gain / sim->scenario->wait_cost : INFINITY;
+}
+
+static void ring(struct sim *sim, void *item, uint32_t number)
+{
+    const struct quincy *self = sim->state;
+    if (sim->now == self->alarm)
+        sim_reconsider(sim);
+}
+
+/* Returns false if time alone will never start a task. */
+static bool set_alarm(struct sim *sim)
+{
+    struct quincy *self = sim->state;
+    double period = (double)(sim->scenario->epoch ?: 1);
+    double delay = fmax(ceil(patience_left(sim) / period), 1) * period;
+    if (delay >= (double)(TRACE_TIME_MAX - sim->now) / 2)
+        return false;
+    int64_t alarm = sim->now + (int64_t)delay;
+    if (self->alarm <= sim->now || alarm < self->alarm) {
+        self->alarm = alarm;
+        sim_after(sim, alarm - sim->now, ring, NULL, 0);
+    }
+    return true;
+}
+
+/* Only news can lead to kills. A trace has only so much, so they cannot go on for ever. */
+static void decide(struct sim *sim)
+{
+    struct quincy *self = sim->state;
+    bool may_kill = sim->scenario->preempt && self->has_news && sim->free_slots < sim->slots;
+    self->has_news = false;
+    if (!may_kill && !(sim->waiting && sim->free_slots))
+        return;
+    if (!settle(sim, may_kill, sim->is_snapshot) || sim->is_snapshot)
+        return;
+    /* In an idle cluster, no better node will come free. */
+    if (sim->waiting && sim->free_slots && !set_alarm(sim) && sim->free_slots == sim->slots)
+        settle(sim, false, true);
+}
+
+SCHEDULER(.name = "quincy", .abilities = CAN_SHARE, .create = create, .destroy = destroy,
+          .offer = offer, .next = next, .decide = decide, .job_size = sizeof(struct quincy_job))
