@@ -82,7 +82,8 @@ static inline void occupy(struct engine *engine, const struct task *task, uint32
     if (task->memory > 0)
         state->memory = state->tasks ? state->memory + count * sim_memory(sim, task) : 0;
     const struct site_node *built = site_node(sim->site, node);
-    power_set(engine->power, node, site_watts(built, built->slots - state->free), sim->now);
+    power_set(engine->power, node, site_watts(built, built->slots - state->free - state->held),
+              sim->now);
 }
 
 static uint32_t node_of(const struct task *task, uint32_t piece)
@@ -128,9 +129,16 @@ bool sim_start(struct sim *sim, struct task *task, uint32_t node, int64_t delay)
     if (task->held == 1 && !task->others)
         task->others = mem_array(uint32_t, task->cpus);
     *(task->held ? &task->others[task->held] : &task->node) = node;
+    /* One that has decide() starts a gang at one instant, and watches the power as it does. */
+    bool gathers = task->cpus > 1 && !engine_of(sim)->scheduler->decide;
+    sim->node_states[node].held += gathers;
     occupy(engine_of(sim), task, node, 1);
     if (++task->held < task->cpus)
         return false;
+    for (uint32_t i = 0; gathers && i < task->cpus; i++) {
+        sim->node_states[node_of(task, i)].held--;
+        engine_meter_node(engine_of(sim), node_of(task, i));
+    }
     run(engine_of(sim), task, delay);
     return true;
 }

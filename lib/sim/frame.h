@@ -24,6 +24,7 @@ TAILQ_HEAD(job_list, job);
 struct sim_node {
     uint32_t free;  /* slots */
     uint32_t tasks; /* a gang counts for each of its slots */
+    uint32_t held;  /* slots that stand idle while their gang gathers */
     enum { NODE_AWAKE, NODE_ASLEEP, NODE_WAKING } mode;
     double memory; /* that the tasks in its slots take */
     double usage;  /* the cpus that packed tasks keep busy */

@@ -9,7 +9,7 @@ double sim_watts_with(const struct sim *sim, uint32_t node, uint32_t more)
 {
     const struct site_node *built = site_node(sim->site, node);
     const struct sim_node *state = &sim->node_states[node];
-    double watts = site_watts(built, built->slots - state->free + more);
+    double watts = site_watts(built, built->slots - state->free - state->held + more);
     return MIN(watts + (built->busy_w - built->idle_w) * state->usage / built->cpus, built->busy_w);
 }
 

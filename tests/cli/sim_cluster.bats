@@ -16,6 +16,9 @@ described() {
     same "$(sim '[.energy.computing_j, .peak_w]' t --cluster c --warmup)" '[21000,300]'
     # A node that joins draws from then on.
     same "$(sim .energy.computing_j t --nodes 1 --slots 2 --grow-at 80 --grow-to 2)" $((100 * 100 + 75 * 110 + 100 * 20))
+    # The slot that a gang holds while it waits for the other is idle.
+    rows job,submit_s,duration_s,cpus a,0,100,1 b,0,10,2
+    same "$(sim .energy.computing_j t --cluster c)" $((100 * 110 + 100 * 120))
 }
 
 @test "heat goes by the matrix, and cooling by how warm the supply may be" {
