@@ -2,7 +2,8 @@
 
 #include "base/mem.h"
 
-/* The jobs of one count. Counts that differ add up fast, so N slots make under sqrt(2N) + 1 tiers. */
+/* The jobs of one count. Counts that differ add up fast, so N slots make under sqrt(2N) + 1 tiers.
+ */
 struct league_tier {
     TAILQ_ENTRY(league_tier) link;
     TAILQ_HEAD(league_entries, league_entry) entries;

@@ -1,5 +1,6 @@
 /* Jobs in order of how many tasks they run, the fewest first. Among equals, a job whose count has
- * fallen goes first, and any other last: a job that ends a task has the first claim on that slot. */
+ * fallen goes first, and any other last: a job that ends a task has the first claim on that slot.
+ */
 #pragma once
 
 #include "sim/frame.h"

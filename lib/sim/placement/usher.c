@@ -5,9 +5,9 @@
 void usher_start(struct usher *usher, const struct sim *sim, bool by_job)
 {
     *usher = (struct usher){.lanes = lanes_create(sim, by_job),
-                                  .vacancies = vacancies_create(sim),
-                                  .askers = mem_array(uint32_t, sim->nodes_max),
-                                  .is_freed = mem_array(bool, sim->nodes_max)};
+                            .vacancies = vacancies_create(sim),
+                            .askers = mem_array(uint32_t, sim->nodes_max),
+                            .is_freed = mem_array(bool, sim->nodes_max)};
     league_start(&usher->waiters);
     league_start(&usher->runners);
 }

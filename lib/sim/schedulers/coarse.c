@@ -1,5 +1,5 @@
-/* Coarse-grain sharing: jobs take turns to gather whole nodes, near their data if they can, and keep
- * them to themselves until they have no task left. */
+/* Coarse-grain sharing: jobs take turns to gather whole nodes, near their data if they can, and
+ * keep them to themselves until they have no task left. */
 
 #include <sys/param.h>
 
@@ -97,7 +97,8 @@ static void release(const struct sim *sim, struct tenant *tenant)
 {
     struct coarse *self = sim->state;
     struct holding *holding = NULL;
-    STAILQ_FOREACH (holding, &tenant->holdings, link) {
+    STAILQ_FOREACH(holding, &tenant->holdings, link)
+    {
         holding->tenant = NULL;
         vacancies_set(self->unheld, holding->node, !sim->node_states[holding->node].tasks);
     }
@@ -141,8 +142,8 @@ static uint64_t room_of(const struct sim *sim, const struct tenant *tenant, cons
 {
     uint64_t room = 0;
     const struct holding *holding = NULL;
-    STAILQ_FOREACH (holding, &tenant->holdings, link)
-        room += room_on(sim, task, holding->node);
+    STAILQ_FOREACH(holding, &tenant->holdings, link)
+    room += room_on(sim, task, holding->node);
     return room;
 }
 
@@ -190,7 +191,8 @@ static uint32_t most_nodes(const struct sim *sim)
     return sim->scenario->job_nodes ?: (sim->nodes - 1) / LARGE_JOBS + 1;
 }
 
-/* With `room` for tasks like its first. A gang may pass the limit, as it could never run otherwise. */
+/* With `room` for tasks like its first. A gang may pass the limit, as it could never run otherwise.
+ */
 static bool wants_node(const struct sim *sim, const struct tenant *tenant, uint64_t room)
 {
     const struct job *job = tenant->job;
@@ -247,7 +249,8 @@ static bool gather(struct sim *sim, struct tenant *tenant)
 static void serve_line(struct sim *sim)
 {
     struct coarse *self = sim->state;
-    for (struct tenant *tenant; vacancies_count(self->unheld) && (tenant = TAILQ_FIRST(&self->line));) {
+    for (struct tenant *tenant;
+         vacancies_count(self->unheld) && (tenant = TAILQ_FIRST(&self->line));) {
         if (gather(sim, tenant)) {
             fill(sim, tenant);
             set_in_line(self, tenant, wants_node(sim, tenant, 0));

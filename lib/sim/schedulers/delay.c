@@ -1,20 +1,20 @@
-/* Delay scheduling: a slot is offered to the jobs that run the fewest tasks first, and a job lets it
- * pass if it is far from its data, until it has been skipped often enough. */
+/* Delay scheduling: a slot is offered to the jobs that run the fewest tasks first, and a job lets
+ * it pass if it is far from its data, until it has been skipped often enough. */
 
 #include <math.h>
 #include <sys/param.h>
 
 #include "base/clock.h"
 #include "base/mem.h"
-#include "sim/placement/usher.h"
 #include "sim/placement/homes.h"
+#include "sim/placement/usher.h"
 
 /* Heartbeats in a typical run time. More would use up a job's skips before a slot comes free. */
 enum { BEATS_PER_TASK = 4 };
 
 struct delay_job {
     struct usher_job usher; /* first */
-    uint32_t skips;            /* a task's scratch is what this was when it came */
+    uint32_t skips;         /* a task's scratch is what this was when it came */
 };
 
 struct delay {
@@ -53,19 +53,31 @@ static void offer(struct sim *sim, struct task *task)
     usher_offer(sim, task);
 }
 
-/* How far from its data a task will go by now. */
+/* How far from its data a task will go by now. The chance that 2N random offers among N nodes miss
+ * all of three replicas is e^-6. */
 static enum distance reach_of(const struct sim *sim, const struct task *task)
 {
     uint32_t skips = own(task->owner)->skips - task->scratch;
-    uint32_t for_node = sim->scenario->node_skips ?: sim->nodes;
+    uint32_t for_node = sim->scenario->node_skips ?: 2 * sim->nodes;
     uint32_t for_rack = sim->scenario->rack_skips ?: sim->nodes;
-    return skips < for_node ? DISTANCE_NODE : skips - for_node < for_rack ? DISTANCE_RACK : DISTANCE_REMOTE;
+    return skips < for_node              ? DISTANCE_NODE
+           : skips - for_node < for_rack ? DISTANCE_RACK
+                                         : DISTANCE_REMOTE;
 }
 
 static struct task *local_task(const struct lanes *lanes, const struct job *job, uint32_t node)
 {
     return lanes_of_job(lanes, job, node, DISTANCE_NODE)
                ?: lanes_of_job(lanes, job, node, DISTANCE_NO_DATA);
+}
+
+/* Starts a task that has given up on its data, unless a node within `nearer` has room after all:
+ * that may be about to ask in this very instant. */
+static void settle(struct sim *sim, struct task *task, uint32_t node, enum distance nearer)
+{
+    const struct delay *self = sim->state;
+    uint32_t better = vacancies_find(self->usher.vacancies, task, nearer);
+    usher_run(sim, task, better == VACANCIES_NONE ? node : better);
 }
 
 /* `oldest` is the job's first task that fits the node, and so the most skipped. */
@@ -81,14 +93,12 @@ static bool accept_slot(struct sim *sim, struct task *oldest, uint32_t node)
     if (reach == DISTANCE_NODE)
         return false;
     task = lanes_of_job(self->usher.lanes, oldest->owner, node, DISTANCE_RACK);
-    if (!task || reach_of(sim, task) == DISTANCE_NODE)
-        task = reach == DISTANCE_REMOTE ? oldest : NULL;
-    if (!task)
+    if (task && reach_of(sim, task) != DISTANCE_NODE)
+        settle(sim, task, node, DISTANCE_NODE);
+    else if (reach == DISTANCE_REMOTE)
+        settle(sim, oldest, node, DISTANCE_RACK);
+    else
         return false;
-    /* A nearer node may be about to ask in this very instant. */
-    enum distance nearer = task == oldest && reach == DISTANCE_REMOTE ? DISTANCE_RACK : DISTANCE_NODE;
-    uint32_t better = vacancies_find(self->usher.vacancies, task, nearer);
-    usher_run(sim, task, better == VACANCIES_NONE ? node : better);
     return true;
 }
 
@@ -134,8 +144,10 @@ static void call_nodes_for(struct sim *sim, const struct task *task)
 static int64_t epoch(const struct sim *sim)
 {
     const struct delay *self = sim->state;
+    if (sim->scenario->epoch)
+        return sim->scenario->epoch;
     double typical = self->log_count ? exp(self->log_sum / (double)self->log_count) : MILLISECOND;
-    return sim->scenario->epoch ?: MAX(llround(typical / BEATS_PER_TASK), 1);
+    return MAX(llround(typical / BEATS_PER_TASK), 1);
 }
 
 static sim_handler beat;

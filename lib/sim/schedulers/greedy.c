@@ -1,5 +1,5 @@
-/* Quincy's baseline: a free slot takes a task from its node's queue, or else its rack's, or else the
- * cluster's. Jobs may be blocked at their fair share, and those above it may lose tasks. */
+/* Quincy's baseline: a free slot takes a task from its node's queue, or else its rack's, or else
+ * the cluster's. Jobs may be blocked at their fair share, and those above it may lose tasks. */
 
 #include <sys/param.h>
 
@@ -86,8 +86,8 @@ static bool fits_instead(const struct sim *sim, const struct task *task, const s
            sim->node_states[other->node].memory + more <= site_node(sim->site, other->node)->memory;
 }
 
-/* The newest task of `rich` whose end makes room for `task`. Its oldest is spared, so that every job
- * gets on. */
+/* The newest task of `rich` whose end makes room for `task`. Its oldest is spared, so that every
+ * job gets on. */
 static struct task *victim_for(const struct sim *sim, const struct job *rich,
                                const struct task *task)
 {
@@ -99,8 +99,8 @@ static struct task *victim_for(const struct sim *sim, const struct job *rich,
     return NULL;
 }
 
-/* Moves one slot from the job with the most to one that is short. The two must differ by at least 2,
- * so that each move leaves the jobs more even, and none is ever undone by another. */
+/* Moves one slot from the job with the most to one that is short. The two must differ by at least
+ * 2, so that each move leaves the jobs more even, and none is ever undone by another. */
 static bool preempt(struct sim *sim, uint64_t level)
 {
     const struct greedy *self = sim->state;
