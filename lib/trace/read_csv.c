@@ -26,7 +26,9 @@ static bool recognise(const struct reader *reader)
 {
     return find_column(reader, ROW_SUBMIT) != CSV_ABSENT ||
            find_column(reader, ROW_DURATION) != CSV_ABSENT ||
-           (find_column(reader, ROW_JOB) != CSV_ABSENT && reader->csv.count > 2);
+           (find_column(reader, ROW_JOB) != CSV_ABSENT && reader->csv.count > 2) ||
+           (reader->options->are_samples && (find_column(reader, ROW_CPUS) != CSV_ABSENT ||
+                                             find_column(reader, ROW_MEMORY) != CSV_ABSENT));
 }
 
 static bool read_header(struct parser *parser, struct reader *reader)
@@ -34,7 +36,8 @@ static bool read_header(struct parser *parser, struct reader *reader)
     parser->width = reader->csv.count;
     for (enum row_key key = 0; key < ROW_KEY_COUNT; key++) {
         size_t column = find_column(reader, key);
-        if (column == CSV_ABSENT && (key == ROW_SUBMIT || key == ROW_DURATION))
+        if (column == CSV_ABSENT && (key == ROW_SUBMIT || key == ROW_DURATION) &&
+            !reader->options->are_samples)
             return reader_fail(reader, "no column is called %s; a trace needs a header such as %s",
                                row_keys[key].data, "job,submit_s,duration_s");
         if (column == CSV_ABSENT)

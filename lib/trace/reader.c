@@ -211,7 +211,7 @@ static void mend_names(struct buf *out, struct row *row)
         mend(out, names[i]);
 }
 
-static const char *fault_of(const struct row *row)
+static const char *fault_of(const struct reader *reader, const struct row *row)
 {
     if (row->duration < 0)
         return "the duration is negative";
@@ -221,7 +221,7 @@ static const char *fault_of(const struct row *row)
         return "the memory is beyond any machine";
     if (row->cpus > ROW_COUNT_MAX)
         return "the task has over a billion cpus";
-    return row->job.size ? NULL : "the job has no name";
+    return row->job.size || reader->options->are_samples ? NULL : "the job has no name";
 }
 
 static bool says_total(struct span name)
@@ -239,7 +239,7 @@ static bool is_total(const struct reader *reader, const struct row *row)
 void reader_add(struct reader *reader, struct row *row)
 {
     const char *fault =
-        is_total(reader, row) ? "the row is the total of the others" : fault_of(row);
+        is_total(reader, row) ? "the row is the total of the others" : fault_of(reader, row);
     if (fault) {
         reader_skip(reader, fault);
         return;
