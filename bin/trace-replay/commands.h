@@ -8,6 +8,7 @@ typedef bool command_function(int argc, char **argv, struct error *error);
 command_function command_convert;
 command_function command_gen;
 command_function command_stats;
+command_function command_usage;
 command_function command_sim;
 command_function command_sweep;
 command_function command_report;

@@ -14,6 +14,7 @@ static const struct command {
     {{"convert", "turn a trace of any format into ours, sampled, sped up or cut"}, command_convert},
     {{"gen", "make a synthetic trace"}, command_gen},
     {{"stats", "describe a trace"}, command_stats},
+    {{"usage", "turn samples of what tasks use into distributions"}, command_usage},
 };
 
 int main(int argc, char **argv)

@@ -1,0 +1,93 @@
+/* `usage`: distributions of what tasks use, from samples. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/document.h"
+#include "base/file.h"
+#include "base/input.h"
+#include "base/mem.h"
+#include "base/options.h"
+#include "base/output.h"
+#include "base/program.h"
+#include "commands.h"
+#include "sim/placement/overbook/samples.h"
+
+struct request {
+    const char *path;
+    const char *output;
+    struct read_options reading;
+    enum samples_grouping grouping;
+};
+
+static bool set_grouping(void *target, const char *value, struct error *error)
+{
+    static const char *const names[] = {"job", "user", "all", NULL};
+    return options_choose(names, value, target, error);
+}
+
+static void parse(struct request *request, int argc, char **argv)
+{
+    static const char intro[] =
+        "Turn samples of what tasks use, or any trace, into distributions for overbook.\n\n"
+        "  trace-replay usage samples.csv -o usage.json\n"
+        "  trace-replay sim jobs.csv --scheduler overbook --usage usage.json\n\n"
+        "Usage: trace-replay usage SAMPLES [OPTION]...\n";
+    const struct options_entry entries[] = {
+        {"by", 0, "GROUP", "one for each job (the default) or user, or for all", set_grouping,
+         &request->grouping},
+        {"from", 0, "FORMAT", "the file's format, if it is not recognised", options_set_text,
+         &request->reading.format},
+        {"columns", 0, "NAME,...", "the columns of a sacct log that has no header",
+         options_set_text, &request->reading.columns},
+        {"strict", 0, NULL, "refuse a file with rows that cannot be used", options_set_flag,
+         &request->reading.strict},
+        {"output", 'o', "FILE", "replace FILE, and print nothing", options_set_text,
+         &request->output},
+        {0},
+    };
+    char **operands = options_parse(&(struct options){intro, entries, false}, argc, argv);
+    if (!operands[0] || operands[1])
+        options_fail("give one file of samples, or - for stdin");
+    request->path = operands[0];
+}
+
+static void tell_left_out(const char *name, const struct tally *tally)
+{
+    for (size_t i = 0; i < tally->count; i++) {
+        const struct tally_entry *entry = &tally->entries[i];
+        char *lead =
+            mem_printf("left out %" PRIu64 " row%s: ", entry->count, entry->count == 1 ? "" : "s");
+        struct error note;
+        tally_explain(entry, name, lead, "", &note);
+        program_warn("%s", note.text);
+        free(lead);
+    }
+}
+
+static bool convert(const struct request *request, struct output *output, struct error *error)
+{
+    struct tally left_out = {0};
+    json_t *document =
+        samples_read(request->path, request->reading, request->grouping, &left_out, error);
+    program_progress_end();
+    bool done = document;
+    if (done) {
+        tell_left_out(input_name_of(request->path), &left_out);
+        document_write(output_buffer(output), document);
+    }
+    json_decref(document);
+    tally_free(&left_out);
+    return done;
+}
+
+bool command_usage(int argc, char **argv, struct error *error)
+{
+    struct request request = {.reading.progress = program_progress};
+    parse(&request, argc, argv);
+    const char *input = strcmp(request.path, "-") == 0 ? "/dev/stdin" : request.path;
+    if (request.output && strcmp(request.output, "-") != 0 &&
+        file_paths_are_same(input, request.output))
+        return error_input(error, "%s is the input too; write to another file", request.output);
+    struct output *output = output_open(request.output, error);
+    return output_finish(output, output && convert(&request, output, error), error);
+}

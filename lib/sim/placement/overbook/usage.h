@@ -1,0 +1,79 @@
+/* What tasks really use, as distributions by job and by user. See trace-cluster(5). */
+#pragma once
+
+#include "sim/site/site.h"
+#include "sim/task.h"
+
+#define USAGE_FORMAT "trace-usage/1"
+
+enum usage_resource { USAGE_CPUS, USAGE_MEMORY, USAGE_RESOURCES };
+
+/* What a file calls each. */
+extern const char *const usage_keys[USAGE_RESOURCES];
+
+struct usage_point {
+    double amount;
+    double chance; /* above 0 */
+};
+
+struct usage_curve {
+    const struct usage_point *points; /* at least one, by rising amount */
+    size_t count;
+    double mean;
+    bool is_relative; /* to what a task asks for */
+};
+
+/* A task's need of one resource, in cpus or bytes: it uses the curve's amounts times `scale`. */
+struct usage_need {
+    const struct usage_curve *curve;
+    double scale;
+    double request;
+};
+
+struct usage_profile {
+    struct usage_need of[USAGE_RESOURCES];
+};
+
+struct usage;
+
+struct usage *usage_from_json(json_t *document, struct error *error);
+void usage_destroy(struct usage *usage);
+
+/* Reads each path once: a document, or else a file of samples. It lasts as long as the program. */
+const struct usage *usage_load(const char *path, struct error *error);
+
+/* Returns whether any of the profile comes from `usage`, which may be NULL. Where that is silent, a
+ * task uses what it asks for. */
+bool usage_find(const struct usage *usage, const struct site *site, const struct task *task,
+                struct usage_profile *profile);
+
+bool usage_is_same(const struct usage_profile *a, const struct usage_profile *b);
+
+double usage_draw(const struct usage_need *need, struct random *random);
+
+static inline double usage_least(const struct usage_need *need)
+{
+    return need->curve->points[0].amount * need->scale;
+}
+
+static inline double usage_mean(const struct usage_need *need)
+{
+    return need->curve->mean * need->scale;
+}
+
+static inline double usage_most(const struct usage_need *need)
+{
+    return need->curve->points[need->curve->count - 1].amount * need->scale;
+}
+
+/* A node with no limit has an infinite one. */
+static inline double usage_capacity(const struct site_node *node, enum usage_resource resource)
+{
+    return resource == USAGE_CPUS ? node->cpus : node->memory ?: __builtin_inf();
+}
+
+/* Shares of a node must add up to it, though they were rounded. */
+static inline bool usage_is_within(double amount, double limit)
+{
+    return amount <= limit * (1 + 1e-9);
+}

@@ -1,0 +1,83 @@
+/* The file of --usage, which holds either distributions or the samples to make them from. */
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/document.h"
+#include "base/idmap.h"
+#include "base/input.h"
+#include "base/mem.h"
+#include "base/scan.h"
+#include "sim/placement/overbook/samples.h"
+#include "sim/placement/overbook/usage.h"
+
+/* Enough for the distributions of a million jobs. */
+enum { TEXT_MAX = 256 << 20, PEEK_SIZE = 4096 };
+
+/* A row of JSON Lines is an object too, but has keys that a document has only further in. */
+static bool starts_with_row(struct span text)
+{
+    struct span line = {"", 0};
+    while ((!line.size || strchr("#/", line.data[0])) && span_split(&text, '\n', &line))
+        line = scan_trim(line);
+    if (!scan_text(&line, "{"))
+        return line.size;
+    static const char *const keys[] = {"\"cpus\"", "\"memory\"", "\"submit_s\""};
+    for (size_t i = 0; i < ARRAY_LENGTH(keys); i++)
+        if (span_search(line, keys[i]) < span_find(line, '{'))
+            return true;
+    return false;
+}
+
+/* What is read from a pipe is gone, so that has to be a document. */
+static bool holds_samples(const char *path)
+{
+    struct stat status;
+    struct error unused;
+    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    struct input *input = input_open(path, &unused);
+    if (!input)
+        return false;
+    struct span text = input_peek(input, PEEK_SIZE);
+    bool has_rows = input_skip_mark(&text, &unused) && starts_with_row(text);
+    input_close(input);
+    return has_rows;
+}
+
+/* A row that would be left out is an error, since the library cannot warn of it. */
+static json_t *read_samples(const char *path, struct error *error)
+{
+    struct tally left_out = {0};
+    json_t *document = samples_read(path, (struct read_options){0}, BY_JOB, &left_out, error);
+    if (document && left_out.count) {
+        tally_explain(tally_first(&left_out), path, "",
+                      "; to leave such rows out, pass the file through trace-replay usage", error);
+        json_decref(document);
+        document = NULL;
+    }
+    tally_free(&left_out);
+    return document;
+}
+
+static struct usage *read_usage(const char *path, struct error *error)
+{
+    json_t *document = holds_samples(path)
+                           ? read_samples(path, error)
+                           : document_read_up_to(path, USAGE_FORMAT, TEXT_MAX, error);
+    struct usage *usage = document ? usage_from_json(document, error) : NULL;
+    if (document && !usage)
+        error_add_context(error, "%s", input_name_of(path));
+    json_decref(document);
+    return usage;
+}
+
+const struct usage *usage_load(const char *path, struct error *error)
+{
+    static struct idmap loaded; /* by the hash of the path */
+    uint64_t key = row_hash(span_of(path));
+    struct usage *usage = idmap_get(&loaded, key);
+    if (!usage && (usage = read_usage(path, error)))
+        idmap_put(&loaded, key, usage);
+    return usage;
+}

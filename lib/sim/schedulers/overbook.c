@@ -1,0 +1,259 @@
+/* Packs tasks by what they are likely to use, as far as the chance of overload allows. */
+
+#include <sys/param.h>
+
+#include "base/idmap.h"
+#include "base/mem.h"
+#include "sim/placement/overbook/booking.h"
+#include "sim/placement/overbook/overload.h"
+#include "sim/placement/overbook/waitlist.h"
+
+enum {
+    /* Each start and each end costs a look at every kind in view. A snapshot has few of either. */
+    KINDS_IN_RUN = 128,
+    KINDS_IN_SNAPSHOT = 4096,
+
+    /* How many later tasks may start before the oldest. Holding a node for it wastes room. */
+    PATIENCE = 64,
+};
+
+#define NO_NODE UINT32_MAX
+
+struct overbook {
+    const struct usage *usage; /* or NULL */
+    struct booking *bookings;  /* by node */
+    struct waitlist waitlist;
+    struct overload *overload;
+    struct idmap tenants; /* by the task's address */
+
+    /* A node that takes no other kind, until the first task of this one has started. */
+    const struct waitlist_kind *overdue;
+    uint32_t held;
+
+    int64_t origin; /* of the figures */
+    double highest_chance;
+    uint64_t *overbooked;
+    uint64_t *without_usage;
+};
+
+static bool takes(void *context, const struct waitlist_kind *kind, uint32_t node)
+{
+    const struct sim *sim = context;
+    struct overbook *self = sim->state;
+    return node < sim->nodes && sim->node_states[node].mode == NODE_AWAKE &&
+           (node != self->held || kind == self->overdue) &&
+           booking_takes(&self->bookings[node], &kind->profile, sim->scenario->tolerance);
+}
+
+static void *create(struct sim *sim)
+{
+    const char *path = sim->scenario->usage;
+    struct error error;
+    const struct usage *usage = path ? usage_load(path, &error) : NULL;
+    if (path && !usage) {
+        *sim_fail(sim) = error;
+        return NULL;
+    }
+    struct overbook *self = mem_new(struct overbook);
+    self->usage = usage;
+    self->bookings = mem_array(struct booking, sim->nodes_max);
+    for (uint32_t node = 0; node < sim->nodes_max; node++)
+        self->bookings[node] = booking_empty(site_node(sim->site, node));
+    self->waitlist =
+        (struct waitlist){.takes = takes,
+                          .context = sim,
+                          .nodes = sim->nodes_max,
+                          .kinds_max = sim->is_snapshot ? KINDS_IN_SNAPSHOT : KINDS_IN_RUN};
+    self->overload = overload_create(sim);
+    self->held = NO_NODE;
+    self->overbooked = sim_counter(sim, "overbooked");
+    self->without_usage = sim_counter(sim, "without_usage");
+    return self;
+}
+
+static void destroy(struct sim *sim)
+{
+    struct overbook *self = sim->state;
+    for (uint32_t node = 0; node < sim->nodes_max; node++) {
+        struct booking *booking = &self->bookings[node];
+        for (size_t i = 0; i < booking->count; i++)
+            free((char *)booking->profiles[i] - offsetof(struct overload_tenant, profile));
+        booking_free(booking);
+    }
+    free(self->bookings);
+    idmap_free(&self->tenants);
+    waitlist_free(&self->waitlist);
+    overload_destroy(self->overload);
+    free(self);
+}
+
+static struct usage_profile profile_of(const struct sim *sim, const struct task *task)
+{
+    const struct overbook *self = sim->state;
+    struct usage_profile profile;
+    *self->without_usage += !usage_find(self->usage, sim->site, task, &profile);
+    return profile;
+}
+
+static void offer(struct sim *sim, struct task *task)
+{
+    struct overbook *self = sim->state;
+    if (self->origin != sim->origin) {
+        self->origin = sim->origin;
+        self->highest_chance = 0;
+        overload_reset(self->overload);
+    }
+    struct usage_profile profile = profile_of(sim, task);
+    waitlist_add(&self->waitlist, task, &profile);
+}
+
+/* Enters a task that is on its node. Returns the node's chance of overload. */
+static double book(struct overbook *self, const struct task *task, struct usage_profile profile)
+{
+    struct overload_tenant *tenant = mem_new(struct overload_tenant);
+    *tenant = (struct overload_tenant){.task = task, .profile = profile};
+    double chance = booking_chance(&self->bookings[task->node], &profile);
+    self->highest_chance = MAX(self->highest_chance, chance);
+    idmap_put(&self->tenants, (uintptr_t)task, tenant);
+    booking_add(&self->bookings[task->node], &tenant->profile);
+    overload_enter(self->overload, tenant);
+    waitlist_review(&self->waitlist, task->node);
+    return chance;
+}
+
+static void next(struct sim *sim, uint32_t node, const struct task *finished)
+{
+    struct overbook *self = sim->state;
+    struct overload_tenant *tenant = idmap_remove(&self->tenants, (uintptr_t)finished);
+    if (tenant) {
+        overload_leave(tenant);
+        booking_remove(&self->bookings[node], &tenant->profile);
+        free(tenant);
+    }
+    waitlist_review(&self->waitlist, node);
+}
+
+/* The tasks that a snapshot has running were never offered. */
+static void adopt_runners(struct sim *sim)
+{
+    struct overbook *self = sim->state;
+    const struct job *job = NULL;
+    const struct task *task = NULL;
+    TAILQ_FOREACH (job, &sim->jobs, link)
+        TAILQ_FOREACH (task, &job->runners, link)
+            if (!idmap_get(&self->tenants, (uintptr_t)task))
+                book(self, task, profile_of(sim, task));
+}
+
+static bool would_take_alone(const struct sim *sim, const struct waitlist_kind *kind, uint32_t node)
+{
+    struct booking empty = booking_empty(site_node(sim->site, node));
+    return booking_takes(&empty, &kind->profile, sim->scenario->tolerance);
+}
+
+/* Fails the run if the kind could never start. A snapshot leaves it waiting. */
+static bool check_kind(struct sim *sim, const struct waitlist_kind *kind)
+{
+    if (kind->taker_count || sim->is_snapshot)
+        return true;
+    for (uint32_t node = 0; node < sim->nodes_max; node++)
+        if (would_take_alone(sim, kind, node))
+            return true;
+    const struct usage_need *needs = kind->profile.of;
+    return error_no(
+        sim_fail(sim),
+        "the task {%s} fits no node within --tolerance, even alone: by --usage it takes "
+        "up to %g cpus and %.0f bytes",
+        waitlist_first(kind)->names, usage_most(&needs[USAGE_CPUS]),
+        usage_most(&needs[USAGE_MEMORY]));
+}
+
+/* Among the nodes that take the kind now; or if there are none, among those that would if empty. */
+static uint32_t choose_node(const struct sim *sim, const struct waitlist_kind *kind,
+                            enum scenario_fit fit)
+{
+    const struct overbook *self = sim->state;
+    uint32_t chosen = NO_NODE;
+    double best = 0;
+    for (uint32_t node = 0; node < sim->nodes; node++) {
+        if (kind->taker_count ? !kind->is_taken_by[node] : !would_take_alone(sim, kind, node))
+            continue;
+        double fullness = booking_fullness(&self->bookings[node], &kind->profile);
+        if (chosen == NO_NODE || (fit == FIT_BEST ? fullness > best : fullness < best)) {
+            chosen = node;
+            best = fullness;
+        }
+    }
+    return chosen;
+}
+
+/* With NULL and NO_NODE, it lets the held node go. */
+static void hold(struct overbook *self, const struct waitlist_kind *kind, uint32_t node)
+{
+    uint32_t changed = kind ? node : self->held;
+    self->overdue = kind;
+    self->held = node;
+    if (changed != NO_NODE)
+        waitlist_review(&self->waitlist, changed);
+}
+
+/* Tasks that come together are ordered by constraint alone: one is overdue only once it has waited.
+ */
+static struct waitlist_kind *choose_kind(struct sim *sim)
+{
+    struct overbook *self = sim->state;
+    uint64_t overtaken = 0;
+    struct waitlist_kind *oldest = waitlist_oldest(&self->waitlist, &overtaken);
+    if (overtaken >= PATIENCE && !sim->is_snapshot && waitlist_first(oldest)->queued < sim->now) {
+        if (oldest->taker_count)
+            return oldest;
+        if (!self->overdue)
+            hold(self, oldest, choose_node(sim, oldest, FIT_WORST));
+    }
+    return waitlist_most_constrained(&self->waitlist);
+}
+
+static void start_first(struct sim *sim, struct waitlist_kind *kind)
+{
+    struct overbook *self = sim->state;
+    struct task *task = waitlist_first(kind);
+    struct usage_profile profile = kind->profile;
+    sim_pack(sim, task, choose_node(sim, kind, sim->scenario->fit), sim->scenario->net_delay);
+    if (kind == self->overdue)
+        hold(self, NULL, NO_NODE);
+    waitlist_remove(&self->waitlist, kind);
+    *self->overbooked += book(self, task, profile) > 0;
+}
+
+static void decide(struct sim *sim)
+{
+    struct overbook *self = sim->state;
+    if (sim->is_snapshot)
+        adopt_runners(sim);
+    for (;;) {
+        struct waitlist_kind *kind = NULL;
+        while ((kind = waitlist_advance(&self->waitlist)))
+            if (!check_kind(sim, kind))
+                return;
+        if ((kind = choose_kind(sim)))
+            start_first(sim, kind);
+        /* No room will come free in a snapshot, so what is stuck makes way for the rest. */
+        else if (!sim->is_snapshot || !waitlist_drop_blocked(&self->waitlist))
+            return;
+    }
+}
+
+static void report(struct sim *sim, json_t *result)
+{
+    const struct overbook *self = sim->state;
+    json_t *own = json_pack("{sf}", "highest_chance", self->highest_chance);
+    if (!sim->is_snapshot) {
+        json_object_set_new(result, "overload", json_real(overload_share(self->overload)));
+        json_object_set_new(own, "worst_node_overload",
+                            json_real(overload_worst_share(self->overload)));
+    }
+    json_object_set_new(result, "overbook", own);
+}
+
+SCHEDULER(.name = "overbook", .abilities = CAN_PACK | CAN_GANG, .create = create,
+          .destroy = destroy, .offer = offer, .next = next, .decide = decide, .report = report)
