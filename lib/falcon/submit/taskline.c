@@ -152,18 +152,18 @@ static bool has(const json_t *object, const char *key)
     return json_object_get(object, key) && !json_is_null(json_object_get(object, key));
 }
 
-static bool read_object(struct reading *reading, json_t *object)
+bool taskline_read(json_t *object, const char *directory, struct task *task, struct error *error)
 {
+    struct reading reading = {directory, task, error};
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach (object, key, value)
-        if (!read_member(reading, key, value))
+        if (!read_member(&reading, key, value))
             return false;
     if (has(object, "argv") + has(object, "shell") + has(object, "function") != 1)
-        return error_input(reading->error,
-                           "a task needs either \"argv\" or \"shell\" or \"function\"");
+        return error_input(error, "a task needs either \"argv\" or \"shell\" or \"function\"");
     if (has(object, "function") && (has(object, "env") || has(object, "cwd")))
-        return error_input(reading->error, "a function has no \"env\" or \"cwd\"");
+        return error_input(error, "a function has no \"env\" or \"cwd\"");
     return true;
 }
 
@@ -173,8 +173,7 @@ bool taskline_parse(struct span line, const char *directory, struct task *task, 
     json_t *object = document_parse(line, &ignored, error);
     if (!object)
         return error_context(error, "each line must be one task, as 'jq -c' writes it");
-    struct reading reading = {directory, task, error};
-    bool valid = read_object(&reading, object);
+    bool valid = taskline_read(object, directory, task, error);
     json_decref(object);
     return valid;
 }
