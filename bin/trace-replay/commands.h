@@ -13,3 +13,4 @@ command_function command_sim;
 command_function command_sweep;
 command_function command_report;
 command_function command_live;
+command_function command_place;

@@ -11,6 +11,7 @@ static const struct command {
     {{"sweep", "simulate a grid of scenarios, and say which serves best"}, command_sweep},
     {{"report", "turn results into tables and charts"}, command_report},
     {{"live", "replay a trace against a running switch"}, command_live},
+    {{"place", "say where a scheduler would put the tasks that wait now"}, command_place},
     {{"convert", "turn a trace of any format into ours, sampled, sped up or cut"}, command_convert},
     {{"gen", "make a synthetic trace"}, command_gen},
     {{"stats", "describe a trace"}, command_stats},

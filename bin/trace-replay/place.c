@@ -1,0 +1,179 @@
+#include <string.h>
+
+#include "base/document.h"
+#include "base/file.h"
+#include "base/mem.h"
+#include "base/program.h"
+#include "commands.h"
+#include "sim/roll.h"
+#include "sim/snapshot/write.h"
+
+struct request {
+    struct scenario scenario;
+    const char *scheduler;
+    const char *path;
+    const char *output;
+    const char *rest;
+    bool json;
+};
+
+/* The others are about arrivals, messages and the passing of time. */
+static const char *const borrowed[] = {
+    "cluster",    "nodes",        "slots",          "racks",
+    "rack-fetch", "remote-fetch", "rack-bandwidth", "remote-bandwidth",
+    "fair",       "preempt",      "job-nodes",      "node-skips",
+    "rack-skips", "wait-cost",    "kill-cost",      "target",
+    "power-cap",  "utilities",    "usage",          "tolerance",
+    "fit",
+};
+
+/* A command cannot be split. */
+static bool set_cpus(void *target, const char *value, struct error *error)
+{
+    unsigned choice = 0;
+    bool valid = options_choose((const char *const[]){"gang", "one", NULL}, value, &choice, error);
+    *(enum scenario_cpus *)target = choice ? CPUS_ONE : CPUS_GANG;
+    return valid;
+}
+
+static void parse(struct request *request, int argc, char **argv)
+{
+    struct scenario *scenario = &request->scenario;
+    const struct options_entry own[] = {
+        {"scheduler", 0, "NAME", "see trace-placement(7) (default quincy)", options_set_text,
+         &request->scheduler},
+        {"json", 0, NULL, "print one document, with the placement's figures", options_set_flag,
+         &request->json},
+        {"output", 'o', "FILE", "write to FILE, replacing it whole", options_set_text,
+         &request->output},
+        {"rest", 0, "FILE", "write the tasks that are not placed to FILE", options_set_text,
+         &request->rest},
+        {"seed", 0, "S", "of the scheduler's choices (default 1)", options_set_seed,
+         &scenario->seed},
+        {"cpus", 0, "HOW", "give a task of several a gang of slots, or one", set_cpus,
+         &scenario->cpus},
+        {0},
+    };
+    struct options_list all = {0}, list = {0};
+    scenario_start(scenario, &all);
+    options_list_add(&list, own);
+    for (size_t i = 0; i < ARRAY_LENGTH(borrowed); i++)
+        options_list_add(&list,
+                         (struct options_entry[]){*options_list_find(&all, borrowed[i]), {0}});
+    const char *intro =
+        "Say where a scheduler would put the tasks that wait now, as tasks for falcon-submit.\n\n"
+        "  trace-replay place snapshot.json --fair | falcon-submit --tasks -\n"
+        "  trace-replay place tasks.jsonl --cluster cluster.json --scheduler thermal-lp --json\n\n"
+        "Usage: trace-replay place SNAPSHOT [OPTION]...\n";
+    char **operands = options_parse(&(struct options){intro, list.entries, false}, argc, argv);
+    free(all.entries);
+    free(list.entries);
+    if (!operands[0] || operands[1])
+        options_fail("place needs one snapshot, or - for stdin");
+    request->path = operands[0];
+}
+
+static bool find_scheduler(struct request *request, struct error *error)
+{
+    struct buf names = {0};
+    for (size_t i = 0; roll_at(i); i++) {
+        if (!roll_at(i)->decide)
+            continue;
+        buf_printf(&names, "%s%s", names.size ? ", " : "", roll_at(i)->name);
+        if (strcmp(roll_at(i)->name, request->scheduler) == 0)
+            request->scenario.scheduler = roll_at(i);
+    }
+    bool found = request->scenario.scheduler->decide ||
+                 error_input(error, "'%s' is none of the schedulers that can place: %s",
+                             request->scheduler, buf_text(&names));
+    buf_free(&names);
+    return found;
+}
+
+static bool is_standard(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+static struct output *open_output(const struct request *request, const char *path,
+                                  struct error *error)
+{
+    const struct scenario *scenario = &request->scenario;
+    const char *inputs[] = {request->path, scenario->cluster, scenario->utilities, scenario->usage};
+    for (size_t i = 0; !is_standard(path) && i < ARRAY_LENGTH(inputs); i++) {
+        if (inputs[i] &&
+            file_paths_are_same(is_standard(inputs[i]) ? "/dev/stdin" : inputs[i], path)) {
+            error_input(error, "%s is an input too; write to another file", path);
+            return NULL;
+        }
+    }
+    return output_open(path, error);
+}
+
+static bool check_commands(const struct request *request, const struct snapshot *snapshot,
+                           struct error *error)
+{
+    for (size_t i = 0; (!request->json || request->rest) && i < snapshot->count; i++)
+        if (!snapshot->tasks[i].was_running && !snapshot->tasks[i].command)
+            return error_input(error,
+                               "%s: %.200s: a task to submit needs argv, shell or function; to see "
+                               "only where it would go, pass --json%s",
+                               snapshot->name, snapshot->tasks[i].name,
+                               request->rest ? " and no --rest" : "");
+    return true;
+}
+
+static void write_answer(const struct request *request, const struct snapshot *snapshot,
+                         struct output *output, struct output *rest)
+{
+    if (request->json) {
+        json_t *document = snapshot_document(snapshot);
+        document_write(output_buffer(output), document);
+        json_decref(document);
+    } else {
+        snapshot_write_placed(snapshot, output);
+    }
+    if (rest)
+        snapshot_write_rest(snapshot, rest);
+}
+
+static bool conclude(const struct request *request, const struct snapshot *snapshot,
+                     struct error *error)
+{
+    size_t placed = 0, left = 0;
+    for (size_t i = 0; i < snapshot->count; i++) {
+        placed += snapshot->tasks[i].fate == FATE_PLACED;
+        left += snapshot_is_left(&snapshot->tasks[i]);
+    }
+    if (!request->json)
+        snapshot_tell(snapshot, program_warner, NULL);
+    return !left ||
+           error_no(error, "%s placed %zu of %zu task%s%s", request->scheduler, placed,
+                    placed + left, placed + left == 1 ? "" : "s",
+                    request->json || request->rest ? "" : "; --rest FILE keeps the others");
+}
+
+bool command_place(int argc, char **argv, struct error *error)
+{
+    struct request request = {.scheduler = "quincy", .output = "-"};
+    parse(&request, argc, argv);
+    if (request.rest && (strcmp(request.rest, request.output) == 0 ||
+                         file_outputs_clash(request.rest, request.output)))
+        options_fail("--rest and the placed tasks would go to one file");
+    struct output *output = NULL, *rest = NULL;
+    struct snapshot *snapshot = NULL;
+    bool done = find_scheduler(&request, error) &&
+                (output = open_output(&request, request.output, error)) &&
+                (!request.rest || (rest = open_output(&request, request.rest, error))) &&
+                (snapshot = snapshot_read(request.path, &request.scenario, error)) &&
+                check_commands(&request, snapshot, error) && snapshot_place(snapshot, error);
+    if (done)
+        write_answer(&request, snapshot, output, rest);
+    else if (error->status == STATUS_NO) /* That is kept for tasks that are left. */
+        error->status = STATUS_BAD_INPUT;
+    if (rest)
+        done = output_finish(rest, done, error);
+    done = output_finish(output, done, error) && snapshot && conclude(&request, snapshot, error);
+    snapshot_destroy(snapshot);
+    return done;
+}

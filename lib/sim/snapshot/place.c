@@ -1,0 +1,149 @@
+/* Puts a snapshot into the engine, whose clock stays at 0, and sees what has become of it. */
+
+#include "base/clock.h"
+#include "base/mem.h"
+#include "sim/engine.h"
+#include "sim/site/heat.h"
+#include "sim/snapshot/room.h"
+#include "sim/snapshot/snapshot.h"
+
+/* A snapshot does not say when a task will end, only that it is not now. */
+#define TIME_LEFT (3600 * SECOND)
+
+/* As they came: those that run, then those that wait, and of each the oldest first. */
+static int compare_arrivals(const void *first, const void *second)
+{
+    const struct snapshot_task *a = *(struct snapshot_task *const *)first;
+    const struct snapshot_task *b = *(struct snapshot_task *const *)second;
+    if (a->was_running != b->was_running)
+        return a->was_running ? -1 : 1;
+    return a->age != b->age ? (a->age > b->age ? -1 : 1) : (a > b) - (a < b);
+}
+
+static bool is_too_wide(const struct engine *engine, const struct task *task)
+{
+    return task->cpus > 1 && !(engine->scheduler->abilities & CAN_GANG);
+}
+
+static void start_running(struct engine *engine, struct snapshot_task *entry)
+{
+    struct task *task = &entry->task;
+    task->duration += entry->age;
+    jobs_add(&engine->jobs, task);
+    if (engine->scheduler->abilities & CAN_PACK)
+        sim_pack(&engine->sim, task, entry->old_node, -entry->age);
+    else
+        for (uint32_t i = 0; i < task->cpus; i++)
+            sim_start(&engine->sim, task, entry->old_node, -entry->age);
+    task->queued = task->taken = task->start;
+}
+
+static bool feed_running(struct engine *engine, struct snapshot_task *entry, struct room *room,
+                         struct error *error)
+{
+    if (engine->sim.scenario->preempt && is_too_wide(engine, &entry->task))
+        return error_input(error, "%s cannot preempt among tasks of several cpus; pass --cpus one",
+                           engine->scheduler->name);
+    if (!room_take(room, &entry->task, entry->old_node, error))
+        return false;
+    start_running(engine, entry);
+    return true;
+}
+
+static void feed_waiting(struct engine *engine, struct snapshot_task *entry)
+{
+    struct error too_large;
+    if (!engine_admit(engine, &entry->task, &too_large))
+        entry->fate = FATE_FITS_NO_NODE;
+    else if (is_too_wide(engine, &entry->task))
+        entry->fate = FATE_SEVERAL_CPUS;
+    else
+        engine_offer(engine, &entry->task);
+}
+
+static bool feed(struct engine *engine, struct snapshot *snapshot, struct error *error)
+{
+    for (uint32_t node = 0; node < engine->sim.nodes; node++)
+        if (snapshot->asleep[node])
+            sim_sleep(&engine->sim, node);
+    struct snapshot_task **order = mem_array(struct snapshot_task *, snapshot->count);
+    for (size_t i = 0; i < snapshot->count; i++)
+        order[i] = &snapshot->tasks[i];
+    qsort(order, snapshot->count, sizeof(struct snapshot_task *), compare_arrivals);
+    struct room room = room_create(&engine->sim);
+    bool valid = true;
+    for (size_t i = 0; valid && i < snapshot->count; i++) {
+        struct snapshot_task *entry = order[i];
+        entry->task.number = i;
+        entry->task.submit = entry->task.ready = -entry->age;
+        entry->task.duration = TIME_LEFT;
+        if (!entry->was_running)
+            feed_waiting(engine, entry);
+        else if (!feed_running(engine, entry, &room, error))
+            valid = error_context(error, "%.200s", entry->name);
+    }
+    room_free(&room);
+    free(order);
+    return valid;
+}
+
+static enum snapshot_fate fate_of(const struct snapshot_task *entry, const struct room *room)
+{
+    const struct task *task = &entry->task;
+    if (task->held)
+        return entry->was_running && !task->life ? FATE_RUNS_ON : FATE_PLACED;
+    return entry->was_running             ? FATE_KILLED
+           : !room_has(room, task, false) ? FATE_NO_ROOM
+           : !room_has(room, task, true)  ? FATE_ASLEEP
+                                          : FATE_HELD;
+}
+
+static void judge(const struct sim *sim, struct snapshot *snapshot)
+{
+    struct room room = room_create(sim);
+    for (size_t i = 0; i < snapshot->count; i++)
+        room_take_held(&room, &snapshot->tasks[i].task);
+    for (size_t i = 0; i < snapshot->count; i++)
+        if (!snapshot_is_left(&snapshot->tasks[i]))
+            snapshot->tasks[i].fate = fate_of(&snapshot->tasks[i], &room);
+    room_free(&room);
+    snapshot->asleep_after = mem_array(bool, sim->nodes);
+    for (uint32_t node = 0; node < sim->nodes; node++)
+        snapshot->asleep_after[node] = sim->node_states[node].mode == NODE_ASLEEP;
+}
+
+static json_t *figures_of(struct engine *engine)
+{
+    /* These are measured over time, or would count what the scheduler took back. */
+    static const char *const unfit[] = {"fairness", "cross_rack_bytes", "preemption", "energy",
+                                        "peak_w"};
+    const struct sim *sim = &engine->sim;
+    double *rises = mem_array(double, sim->nodes);
+    double rise = heat_rises(sim->site, sim_watts(sim), rises);
+    double watts = sim_total_watts(sim);
+    free(rises);
+    json_t *figures =
+        json_pack("{sf sf}", "power_w", watts, "cooling_w", heat_cooling(sim->site, watts, rise));
+    engine_write(engine, figures);
+    for (size_t i = 0; i < ARRAY_LENGTH(unfit); i++)
+        json_object_del(figures, unfit[i]);
+    json_object_set_new(figures, "peak_inlet_c", json_real(sim->site->supply + rise));
+    return figures;
+}
+
+bool snapshot_place(struct snapshot *snapshot, struct error *error)
+{
+    struct engine engine;
+    bool done = engine_start(&engine, &snapshot->scenario, true, error) &&
+                (feed(&engine, snapshot, error) || error_context(error, "%s", snapshot->name));
+    if (done) {
+        engine_run_until(&engine, 0);
+        done = engine_check(&engine, error);
+    }
+    if (done) {
+        judge(&engine.sim, snapshot);
+        snapshot->figures = figures_of(&engine);
+    }
+    engine_stop(&engine);
+    return done;
+}

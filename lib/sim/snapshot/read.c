@@ -1,0 +1,331 @@
+#include <math.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/document.h"
+#include "base/escape.h"
+#include "base/input.h"
+#include "base/intern.h"
+#include "base/mem.h"
+#include "base/members.h"
+#include "base/nearest.h"
+#include "base/random.h"
+#include "sim/snapshot/command.h"
+#include "sim/snapshot/snapshot.h"
+
+/* Room for a cluster's matrix, and for a million tasks. */
+enum { TEXT_MAX = 256 << 20 };
+
+static const struct member snapshot_members[] = {
+    {.key = "format"},  {.key = "cluster"}, {.key = "asleep"},
+    {.key = "running"}, {.key = "waiting"}, {0},
+};
+
+struct reader {
+    struct snapshot *snapshot;
+    struct intern nodes; /* if they are described */
+    struct error *error;
+};
+
+struct site_name snapshot_node_name(const struct snapshot *snapshot, uint32_t node)
+{
+    static const struct site unnamed;
+    return site_name(snapshot->scenario.site ?: &unnamed, node);
+}
+
+static bool refuse_node(const struct reader *self, const char *name)
+{
+    const struct scenario *scenario = &self->snapshot->scenario;
+    if (!scenario->site)
+        return error_input(self->error,
+                           "there is no node '%.130s'; they are n0 to n%u, unless a cluster is "
+                           "described",
+                           name, scenario->nodes - 1);
+    struct nearest nearest = {.wanted = span_of(name)};
+    struct buf names = {0};
+    for (uint32_t node = 0; node < scenario->nodes; node++)
+        nearest_consider(&nearest, scenario->site->names[node]);
+    nearest_write(&names, &nearest);
+    error_input(self->error, "there is no node '%.130s'; the nearest names are %s", name,
+                buf_text(&names));
+    buf_free(&names);
+    return false;
+}
+
+static bool read_node(const struct reader *self, const json_t *value, uint32_t *node)
+{
+    const struct snapshot *snapshot = self->snapshot;
+    const char *name = json_string_value(value);
+    if (!name)
+        return error_input(self->error, "expected the name of a node");
+    *node = snapshot->scenario.site ? intern_find(&self->nodes, span_of(name))
+                                    : (uint32_t)strtoul(name + (*name == 'n'), NULL, 10);
+    return (*node < snapshot->scenario.nodes &&
+            strcmp(snapshot_node_name(snapshot, *node).text, name) == 0) ||
+           refuse_node(self, name);
+}
+
+/* NULL for null. */
+static json_t *member_of(const json_t *object, const char *key)
+{
+    json_t *value = json_object_get(object, key);
+    return json_is_null(value) ? NULL : value;
+}
+
+static bool read_prefer(const struct reader *self, const json_t *value, struct task *task)
+{
+    bool is_list = json_is_array(value);
+    task->prefer_count = is_list ? (uint32_t)json_array_size(value) : value != NULL;
+    if (task->prefer_count)
+        task->prefer = mem_array(uint32_t, task->prefer_count);
+    for (uint32_t i = 0; i < task->prefer_count; i++)
+        if (!read_node(self, is_list ? json_array_get(value, i) : value, &task->prefer[i]))
+            return error_context(self->error, "prefer");
+    return true;
+}
+
+/* As in a trace, it may be written as a number. `*name` stays NULL if there is none. */
+static bool read_name(const json_t *given, const char *key, char **name, struct error *error)
+{
+    const json_t *value = member_of(given, key);
+    if (json_is_integer(value))
+        *name = mem_printf("%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    else if (json_string_length(value))
+        *name = mem_strdup(json_string_value(value));
+    return *name || !value || error_input(error, "%s must be a name or a whole number", key);
+}
+
+static void name_task(struct snapshot_task *entry, const char *job, const char *own,
+                      const char *position)
+{
+    char *name = job && own ? mem_printf("%s/%s", job, own)
+                 : job      ? mem_printf("%s (%s)", job, position)
+                            : mem_strdup(own ?: position);
+    entry->name = escape_to_name(span_of(name));
+    free(name);
+    struct buf member = {0};
+    buf_add_text(&member, "\"name\":\"");
+    escape_json(&member, span_of(entry->name));
+    buf_add_byte(&member, '"');
+    entry->task.names = buf_text(&member);
+}
+
+static bool read_names(const struct reader *self, struct snapshot_task *entry, const char *position)
+{
+    char *job = NULL, *own = NULL, *user = NULL;
+    bool valid = read_name(entry->given, "job", &job, self->error) &&
+                 read_name(entry->given, "task", &own, self->error) &&
+                 read_name(entry->given, "user", &user, self->error);
+    name_task(entry, job, own, position);
+    entry->task.job = job ? row_hash(span_of(job)) : random_mix(~self->snapshot->count);
+    entry->task.user = user ? row_hash(span_of(user)) : 0;
+    free(job);
+    free(own);
+    free(user);
+    return valid;
+}
+
+static bool read_numbers(const struct reader *self, struct snapshot_task *entry)
+{
+    struct task *task = &entry->task;
+    double cpus = 1, input_bytes = 0, priority = 0, age_s = 0;
+    const struct member members[] = {
+        {.key = "job"},
+        {.key = "task"},
+        {.key = "user"},
+        {"cpus", &cpus, 0, 1e6, false},
+        {"memory", &task->memory, 0, 1e18, false},
+        {"input_bytes", &input_bytes, 0, 1e18, true},
+        {.key = "prefer"},
+        {.key = "argv"},
+        {.key = "shell"},
+        {.key = "function"},
+        {.key = "env"},
+        {.key = "cwd"},
+        {.key = "timeout_s"},
+        {"priority", &priority, INT32_MIN, INT32_MAX, true},
+        {.key = "require"},
+        {entry->was_running ? "ran_s" : "waited_s", &age_s, 0, 1e9, false},
+        {.key = entry->was_running ? "node" : NULL},
+        {0},
+    };
+    if (!members_read(entry->given, members, self->error))
+        return false;
+    task->cpus = self->snapshot->scenario.cpus == CPUS_GANG ? (uint32_t)ceil(cpus ?: 1) : 1;
+    task->request = fmin(cpus ?: 1, task->cpus);
+    task->input_bytes = (uint64_t)input_bytes;
+    task->priority = (int32_t)priority;
+    entry->age = llround(age_s * SECOND);
+    return true;
+}
+
+static bool read_running(const struct reader *self, struct snapshot_task *entry)
+{
+    if (!read_node(self, json_object_get(entry->given, "node"), &entry->old_node))
+        return error_context(self->error, "node");
+    json_object_del(entry->given, "node");
+    json_object_del(entry->given, "ran_s");
+    return !self->snapshot->asleep[entry->old_node] ||
+           error_input(self->error, "it runs on %s, which is asleep",
+                       snapshot_node_name(self->snapshot, entry->old_node).text);
+}
+
+static bool read_task(const struct reader *self, json_t *given, bool runs, const char *position)
+{
+    struct snapshot_task *entry = mem_append(self->snapshot->tasks, self->snapshot->count);
+    *entry = (struct snapshot_task){.given = json_incref(given), .was_running = runs};
+    return (read_names(self, entry, position) && read_numbers(self, entry) &&
+            read_prefer(self, member_of(given, "prefer"), &entry->task) &&
+            snapshot_take_command(given, &entry->command, self->error) &&
+            (!runs || read_running(self, entry))) ||
+           error_context(self->error, "%.200s", entry->name);
+}
+
+static bool find_list(const json_t *document, const char *key, const json_t **list,
+                      struct error *error)
+{
+    *list = member_of(document, key);
+    return !*list || json_is_array(*list) || error_input(error, "%s must be a list", key);
+}
+
+static bool read_tasks(const struct reader *self, const json_t *document, bool run)
+{
+    const char *key = run ? "running" : "waiting";
+    const json_t *list = NULL;
+    bool valid = find_list(document, key, &list, self->error);
+    for (size_t i = 0; valid && i < json_array_size(list); i++) {
+        char *position = mem_printf("%s[%zu]", key, i);
+        valid = read_task(self, json_array_get(list, i), run, position);
+        free(position);
+    }
+    return valid;
+}
+
+static bool read_asleep(const struct reader *self, const json_t *document)
+{
+    const json_t *list = NULL;
+    bool valid = find_list(document, "asleep", &list, self->error);
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        uint32_t node = 0;
+        if (!read_node(self, json_array_get(list, i), &node))
+            return error_context(self->error, "asleep");
+        self->snapshot->asleep[node] = true;
+    }
+    return valid;
+}
+
+/* `cluster` may be NULL. */
+static bool settle(struct reader *self, json_t *cluster)
+{
+    struct snapshot *snapshot = self->snapshot;
+    struct scenario *scenario = &snapshot->scenario;
+    if (cluster && scenario->site)
+        return error_input(self->error, "it describes its cluster, which excludes --cluster");
+    if (cluster && !(scenario->site = snapshot->own_site = site_from_json(cluster, self->error)))
+        return error_context(self->error, "cluster");
+    if (!scenario_check(scenario, &(struct trace_shape){0}, self->error))
+        return false;
+    snapshot->settings = scenario_settings(scenario);
+    *scenario = scenario_settled(scenario);
+    snapshot->asleep = mem_array(bool, scenario->nodes);
+    for (uint32_t node = 0; scenario->site && node < scenario->nodes; node++)
+        intern_add(&self->nodes, span_of(scenario->site->names[node]));
+    return true;
+}
+
+static bool read_document(struct reader *self, struct span text)
+{
+    int line = 0;
+    json_t *document = document_parse(text, &line, self->error);
+    if (!document)
+        return error_context(self->error, "line %d", line);
+    bool valid = document_check_format(document, SNAPSHOT_FORMAT, self->error) &&
+                 members_read(document, snapshot_members, self->error) &&
+                 settle(self, member_of(document, "cluster")) && read_asleep(self, document) &&
+                 read_tasks(self, document, true) && read_tasks(self, document, false);
+    json_decref(document);
+    return valid;
+}
+
+/* Takes the next line that is not blank, and counts all. */
+static bool next_line(struct span *text, struct span *line, size_t *number)
+{
+    while (span_split(text, '\n', line)) {
+        ++*number;
+        for (size_t i = 0; i < line->size; i++)
+            if (line->data[i] != ' ' && line->data[i] != '\t' && line->data[i] != '\r')
+                return true;
+    }
+    return false;
+}
+
+static bool read_lines(struct reader *self, struct span text)
+{
+    bool valid = settle(self, NULL);
+    struct span line;
+    for (size_t number = 0; valid && next_line(&text, &line, &number);) {
+        int ignored = 0;
+        char *position = mem_printf("line %zu", number);
+        json_t *given = document_parse(line, &ignored, self->error);
+        valid = given ? read_task(self, given, false, position)
+                      : error_context(self->error, "%s", position);
+        json_decref(given);
+        free(position);
+    }
+    return valid;
+}
+
+/* They start with a whole object that has none of a snapshot's keys. */
+static bool are_lines(struct span text)
+{
+    struct span line;
+    size_t number = 0;
+    if (!next_line(&text, &line, &number))
+        return true;
+    json_t *first = json_loadb(line.data, line.size, 0, NULL);
+    bool is_task = json_is_object(first);
+    for (const struct member *member = snapshot_members; member->key; member++)
+        is_task = is_task && !json_object_get(first, member->key);
+    json_decref(first);
+    return is_task;
+}
+
+struct snapshot *snapshot_read(const char *path, const struct scenario *asked, struct error *error)
+{
+    struct snapshot *snapshot = mem_new(struct snapshot);
+    *snapshot = (struct snapshot){.name = input_name_of(path), .scenario = *asked};
+    struct reader self = {.snapshot = snapshot, .error = error};
+    struct buf text = {0};
+    bool valid =
+        input_read_text(path, TEXT_MAX, &text, error) &&
+        ((are_lines(buf_span(&text)) ? read_lines : read_document)(&self, buf_span(&text)) ||
+         error_context(error, "%s", snapshot->name));
+    buf_free(&text);
+    intern_free(&self.nodes);
+    if (valid)
+        return snapshot;
+    snapshot_destroy(snapshot);
+    return NULL;
+}
+
+void snapshot_destroy(struct snapshot *snapshot)
+{
+    if (!snapshot)
+        return;
+    for (size_t i = 0; i < snapshot->count; i++) {
+        struct snapshot_task *entry = &snapshot->tasks[i];
+        free(entry->task.prefer);
+        free(entry->task.others);
+        free(entry->task.names);
+        free(entry->name);
+        json_decref(entry->given);
+        json_decref(entry->command);
+    }
+    free(snapshot->tasks);
+    free(snapshot->asleep);
+    free(snapshot->asleep_after);
+    json_decref(snapshot->settings);
+    json_decref(snapshot->figures);
+    site_destroy(snapshot->own_site);
+    free(snapshot);
+}

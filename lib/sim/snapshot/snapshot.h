@@ -1,0 +1,65 @@
+/* A cluster at one instant, with its running and waiting tasks, and what a scheduler makes of that.
+ * See trace-cluster(5). */
+#pragma once
+
+#include "sim/scenario.h"
+#include "sim/task.h"
+
+#define SNAPSHOT_FORMAT "trace-snapshot/1"
+
+enum snapshot_fate {
+    FATE_RUNS_ON,
+    FATE_PLACED,
+    /* The rest are the reasons why a task waits. */
+    FATE_FITS_NO_NODE,
+    FATE_SEVERAL_CPUS,
+    FATE_NO_ROOM,
+    FATE_ASLEEP,
+    FATE_HELD,
+    FATE_KILLED,
+};
+
+struct snapshot_task {
+    struct task task;
+    char *name;      /* one line of UTF-8 */
+    json_t *given;   /* its object, less what says that it runs */
+    json_t *command; /* the part of that which falcon-submit takes, or NULL if nothing runs it */
+    bool was_running;
+    uint32_t old_node;
+    int64_t age; /* how long it has run, or else waited */
+    enum snapshot_fate fate;
+};
+
+struct snapshot {
+    const char *name;
+    struct scenario scenario; /* settled */
+    json_t *settings;         /* the options that were changed */
+    struct site *own_site;    /* if the snapshot describes it */
+    bool *asleep;             /* by node */
+    struct snapshot_task *tasks;
+    size_t count;
+
+    /* These, and each task's fate, are left by snapshot_place(). */
+    bool *asleep_after;
+    json_t *figures;
+};
+
+/* Reads a snapshot, or JSON Lines of waiting tasks. If it describes no cluster, `asked` does. */
+struct snapshot *snapshot_read(const char *path, const struct scenario *asked, struct error *error);
+void snapshot_destroy(struct snapshot *snapshot);
+
+struct site_name snapshot_node_name(const struct snapshot *snapshot, uint32_t node);
+
+/* Lets the scheduler decide, once. Tasks that it leaves waiting are no failure. */
+bool snapshot_place(struct snapshot *snapshot, struct error *error);
+
+/* It may have been placed anew. */
+static inline bool snapshot_is_killed(const struct snapshot_task *task)
+{
+    return task->was_running && task->fate != FATE_RUNS_ON;
+}
+
+static inline bool snapshot_is_left(const struct snapshot_task *task)
+{
+    return task->fate > FATE_PLACED;
+}
