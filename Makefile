@@ -82,7 +82,7 @@ $(LIBRARY) $(SUPPORT):
 	@rm -f $@ && $(AR) rcsP $@ $^
 
 # Nothing refers to a simulated scheduler, so an archive would leave it out. Each enrols itself.
-$(BUILD)/bin/trace-replay $(filter $(BUILD)/tests/unit/sim%,$(C_TESTS)): $(call objects,$(wildcard lib/sim/schedulers/*.c))
+$(BUILD)/bin/trace-replay $(BUILD)/tests/fuzz/snapshot $(filter $(BUILD)/tests/unit/sim%,$(C_TESTS)): $(call objects,$(wildcard lib/sim/schedulers/*.c))
 
 # For a test that the manual's scheduler needs no more than its one file.
 $(EXTENDED): $(call objects,examples/shortest_first.c $(call sources,bin/trace-replay lib/sim/schedulers)) $(LIBRARY)

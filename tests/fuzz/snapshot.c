@@ -1,0 +1,70 @@
+/* Any file as a snapshot, with the cluster that it describes. One that is accepted is placed by
+ * each scheduler that can, and no task goes to a node that sleeps or has no slot for it. */
+#include "fuzz.h"
+
+#include "base/document.h"
+#include "sim/roll.h"
+#include "sim/snapshot/write.h"
+
+/* A few bytes can describe a million nodes, of a million slots each. */
+enum { SLOTS_MAX = 1000 };
+
+static void check_slots(const struct snapshot *snapshot)
+{
+    const struct scenario *scenario = &snapshot->scenario;
+    uint32_t *taken = mem_array(uint32_t, scenario->nodes);
+    for (size_t i = 0; i < snapshot->count; i++) {
+        const struct task *task = &snapshot->tasks[i].task;
+        REQUIRE(snapshot_is_left(&snapshot->tasks[i]) == !task->held);
+        for (uint32_t piece = 0; piece < task->held; piece++) {
+            uint32_t node = piece ? task->others[piece] : task->node;
+            REQUIRE(node < scenario->nodes && !snapshot->asleep_after[node]);
+            uint32_t slots =
+                scenario->site ? site_node(scenario->site, node)->slots : scenario->slots;
+            REQUIRE(task->is_packed || ++taken[node] <= slots);
+        }
+    }
+    free(taken);
+}
+
+static void check_document(const struct snapshot *snapshot)
+{
+    struct buf text = {0};
+    json_t *document = snapshot_document(snapshot);
+    REQUIRE(document);
+    document_write(&text, document);
+    buf_free(&text);
+    json_decref(document);
+}
+
+/* Returns whether another scheduler is worth trying. */
+static bool try_scheduler(const char *path, const struct scheduler *scheduler, bool shares)
+{
+    struct error error;
+    struct scenario scenario;
+    struct options_list options = {0};
+    scenario_start(&scenario, &options);
+    free(options.entries);
+    scenario.scheduler = scheduler;
+    scenario.fair = scenario.preempt = shares && scheduler->abilities & CAN_SHARE;
+    struct snapshot *snapshot = snapshot_read(path, &scenario, &error);
+    bool is_fit = snapshot && scenario_slots(&snapshot->scenario) <= SLOTS_MAX;
+    if (is_fit && snapshot_place(snapshot, &error)) {
+        check_slots(snapshot);
+        check_document(snapshot);
+    }
+    snapshot_destroy(snapshot);
+    return is_fit;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    int fd = -1;
+    char *path = fuzz_file((struct span){(const char *)data, size}, &fd);
+    for (size_t i = 0; roll_at(i); i++)
+        if (roll_at(i)->decide && !try_scheduler(path, roll_at(i), size % 2))
+            break;
+    file_close(&fd);
+    free(path);
+    return 0;
+}
