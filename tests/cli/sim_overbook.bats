@@ -171,3 +171,11 @@ packed() {
         same "$(sim .overbook.highest_chance t --scheduler overbook --nodes 1 --slots 6 --usage $file)" 0.0037
     done
 }
+
+@test "place counts the tasks that run, and reports only the chance" {
+    echo "$SPIKY" >u
+    jq -n '{cluster: {racks: [{nodes: [{slots: 6, count: 2}]}]}, asleep: ["n1"],
+        running: [range(3) | {job: "r", node: "n0", ran_s: 5}], waiting: [range(3) | {job: "w"}]}' >s
+    fails 1 'placed 1 of 3' trace-replay place s --scheduler overbook --usage u --json
+    same "$(printed | jq -c '[.placed[].node, .overload, .overbook]')" '["n0",null,{"highest_chance":0.0037}]'
+}
