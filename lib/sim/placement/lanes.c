@@ -171,9 +171,9 @@ struct task *lanes_of_job(const struct lanes *lanes, const struct job *job, uint
 {
     if (reach == DISTANCE_REMOTE)
         return first_waiter(lanes->sim, job, node);
-    if (lanes_are_empty(lanes, node, reach))
-        return NULL;
-    const struct lane *lane = find_lane(lanes, job, place_of(lanes, node, reach));
+    uint32_t place = place_of(lanes, node, reach);
+    const struct lane *lane =
+        TAILQ_EMPTY(&lanes->places[place]) ? NULL : find_lane(lanes, job, place);
     return lane ? first_in_lane(lanes->sim, lane, node) : NULL;
 }
 
@@ -190,11 +190,6 @@ struct task *lanes_first(const struct lanes *lanes, uint32_t node, enum distance
             return task;
     }
     return NULL;
-}
-
-bool lanes_are_empty(const struct lanes *lanes, uint32_t node, enum distance reach)
-{
-    return TAILQ_EMPTY(&lanes->places[place_of(lanes, node, reach)]);
 }
 
 uint64_t lanes_length(const struct lanes *lanes, const struct job *job, uint32_t node)

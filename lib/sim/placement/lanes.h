@@ -18,9 +18,12 @@ void lanes_remove(struct lanes *lanes, const struct task *task);
 
 /* How many tasks or jobs a search passes over for want of memory, before it gives up. Without a
  * limit, each slot of a cluster that is short of memory would try the whole backlog. */
+enum { LANES_LOOKAHEAD = 32 };
+
+/* A snapshot is searched once, and must place all that has room. */
 static inline uint64_t lanes_lookahead(const struct sim *sim)
 {
-    return sim->is_snapshot ? UINT64_MAX : 32;
+    return sim->is_snapshot ? UINT64_MAX : LANES_LOOKAHEAD;
 }
 
 /* Each of these gives the oldest task at a place that fits `node` now, or NULL: of one job; or of
@@ -29,9 +32,6 @@ struct task *lanes_of_job(const struct lanes *lanes, const struct job *job, uint
                           enum distance reach);
 struct task *lanes_first(const struct lanes *lanes, uint32_t node, enum distance reach,
                          uint64_t limit);
-
-/* Whether no task stands at a place, other than in `waiters`. */
-bool lanes_are_empty(const struct lanes *lanes, uint32_t node, enum distance reach);
 
 /* How many of a job's waiting tasks have their data on `node`. */
 uint64_t lanes_length(const struct lanes *lanes, const struct job *job, uint32_t node);

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
+#include "base/heap.h"
 #include "base/mem.h"
 #include "sim/placement/homes.h"
 #include "sim/placement/usher.h"
@@ -15,12 +16,12 @@ enum { BEATS_PER_TASK = 4 };
 struct delay_job {
     struct usher_job usher; /* first */
     uint32_t skips;         /* a task's scratch is what this was when it came */
+    struct task *untried;   /* in a snapshot's round */
 };
 
 struct delay {
     struct usher usher; /* first */
     uint64_t *skips;
-    enum distance reach; /* of a snapshot's round */
 
     int64_t beat_due; /* or NEVER */
     bool has_skipped; /* since the last heartbeat began */
@@ -178,21 +179,42 @@ static void beat(struct sim *sim, void *item, uint32_t number)
         plan_beat(sim);
 }
 
-static bool ask_within_reach(struct sim *sim, uint32_t node)
+/* Starts the job's next task that has a node within `reach`. Room only shrinks, so a task that has
+ * none is not tried again. */
+static bool place_next(struct sim *sim, struct job *job, enum distance reach)
 {
     const struct delay *self = sim->state;
-    const struct lanes *lanes = self->usher.lanes;
-    if (self->reach != DISTANCE_REMOTE && lanes_are_empty(lanes, node, self->reach))
-        return false;
-    for (const struct league_entry *at = league_first(&self->usher.waiters); at;
-         at = league_next(at)) {
-        struct task *task = lanes_of_job(lanes, at->job, node, self->reach);
-        if (task) {
+    for (struct task *task; vacancies_count(self->usher.vacancies) && (task = own(job)->untried);) {
+        own(job)->untried = TAILQ_NEXT(task, link);
+        uint32_t node = vacancies_find(self->usher.vacancies, task, reach);
+        if (node != VACANCIES_NONE) {
             usher_run(sim, task, node);
             return true;
         }
     }
     return false;
+}
+
+static void take_turn(struct heap *turns, struct job *job)
+{
+    heap_push(turns, (int64_t)(job->running << 32 | job->number), job);
+}
+
+/* Jobs take turns, those that run the fewest tasks first, and of equals the oldest. */
+static void place_within(struct sim *sim, enum distance reach)
+{
+    struct heap turns = {0};
+    struct job *job = NULL;
+    TAILQ_FOREACH (job, &sim->jobs, link) {
+        own(job)->untried = TAILQ_FIRST(&job->waiters);
+        take_turn(&turns, job);
+    }
+    while (turns.count) {
+        job = heap_pop(&turns);
+        if (place_next(sim, job, reach))
+            take_turn(&turns, job);
+    }
+    heap_free(&turns);
 }
 
 static void decide(struct sim *sim)
@@ -201,8 +223,8 @@ static void decide(struct sim *sim)
     usher_open(sim);
     if (sim->is_snapshot) {
         /* No better slot will come, so all jobs run out of skips together. */
-        for (self->reach = DISTANCE_NODE; self->reach <= DISTANCE_REMOTE; self->reach++)
-            usher_ask_all(sim, ask_within_reach);
+        for (enum distance reach = DISTANCE_NODE; reach <= DISTANCE_REMOTE; reach++)
+            place_within(sim, reach);
     } else {
         usher_ask_freed(sim, ask);
         for (size_t i = 0; i < self->usher.fresh.count; i++)

@@ -91,7 +91,7 @@ static bool fits_instead(const struct sim *sim, const struct task *task, const s
 static struct task *victim_for(const struct sim *sim, const struct job *rich,
                                const struct task *task)
 {
-    uint64_t tries = MIN(lanes_lookahead(sim), rich->running - 1);
+    uint64_t tries = MIN(LANES_LOOKAHEAD, rich->running - 1);
     for (struct task *at = TAILQ_LAST(&rich->runners, task_list); tries--;
          at = TAILQ_PREV(at, task_list, link))
         if (fits_instead(sim, task, at))
@@ -107,7 +107,7 @@ static bool preempt(struct sim *sim, uint64_t level)
     const struct league_entry *rich = league_last(&self->usher.runners);
     if (!rich || rich->running <= level)
         return false;
-    uint64_t tries = lanes_lookahead(sim);
+    uint64_t tries = LANES_LOOKAHEAD;
     for (const struct league_entry *poor = league_first(&self->usher.waiters);
          poor && poor->running <= level && poor->running + 2 <= rich->running && tries--;
          poor = league_next(poor)) {
