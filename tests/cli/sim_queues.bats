@@ -143,3 +143,27 @@ starts() {
         same "$(logged start_s t --nodes 1 --slots 1 --grow-at 3 --grow-to 2 --warmup --scheduler $policy)" '[0,3,3]'
     done
 }
+
+# placed ARGUMENT...: where each task of the snapshot in s goes, and how many are killed.
+placed() {
+    trace-replay place s --json "$@" 2>/dev/null | jq -r '[(.placed | sort_by(.given.job, .node)[] | "\(.given.job):\(.node)"), (.kill | length)] | join(" ")'
+}
+
+@test "in a snapshot every task with room is placed, those on their data first" {
+    echo '{"cluster":{"node":{"slots":1},"racks":[{"nodes":2},{"nodes":3}]},"asleep":["n4"],
+        "running":[{"job":"a","node":"n0"}],
+        "waiting":[{"job":"b","prefer":["n0"]},{"job":"c","prefer":["n2"]},{"job":"d","prefer":["n1"]},{"job":"e"}]}' >s
+    same "$(placed --scheduler delay)" 'b:n3 c:n2 d:n1 0'
+    same "$(placed --scheduler greedy)" 'b:n3 c:n2 d:n1 0'
+}
+
+@test "in a snapshot the running tasks count toward a job's share, and hold its nodes" {
+    echo '{"cluster":{"node":{"slots":2},"racks":[{"nodes":2}]},
+        "running":[{"job":"a","node":"n0","ran_s":9},{"job":"a","node":"n0","ran_s":1},{"job":"a","node":"n1","ran_s":5}],
+        "waiting":[{"job":"a"},{"job":"b"},{"job":"b"}]}' >s
+    same "$(placed --scheduler greedy)" 'a:n1 0'
+    same "$(placed --scheduler greedy --fair)" 'b:n1 0'
+    same "$(placed --scheduler greedy --preempt)" 'b:n0 b:n1 1'
+    same "$(placed --scheduler delay)" 'b:n1 0'
+    same "$(placed --scheduler coarse)" 'a:n1 0'
+}
