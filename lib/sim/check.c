@@ -94,7 +94,8 @@ static bool check_size(const struct scenario *scenario, uint32_t nodes,
 {
     if (scenario->racks > nodes)
         return error_no(error, "there are %u racks, and only %u nodes", scenario->racks, nodes);
-    if (scenario->site && widest(scenario, shape) > scenario->site->slots)
+    bool packs = scenario->scheduler->abilities & CAN_PACK; /* by cpus, which it checks itself */
+    if (scenario->site && !packs && widest(scenario, shape) > scenario->site->slots)
         return error_no(error,
                         "a task has %u cpus, and the cluster only %ju slots; pass --cpus split",
                         shape->cpus_max, (uintmax_t)scenario->site->slots);

@@ -49,7 +49,12 @@ static void add_costs(struct table *table, const json_t *result)
               text_at(energy, "computing_j", UNIT_JOULES).text,
               text_at(energy, "cooling_j", UNIT_JOULES).text);
     table_add(table, "peak power\t%s", text_at(result, "peak_w", UNIT_WATTS).text);
+    const json_t *muse = json_object_get(result, "muse");
+    if (number_at(muse, "cap_peak_w") > 0)
+        table_add(table, "  under the cap\t%s", text_at(muse, "cap_peak_w", UNIT_WATTS).text);
     table_add(table, "peak inlet\t%s", text_at(result, "peak_inlet_c", UNIT_CELSIUS).text);
+    if (muse)
+        table_add(table, "utility\t%s", text_at(muse, "utility", UNIT_PLAIN).text);
     if (json_object_get(result, "overload"))
         table_add(table, "overload\t%s of the time", text_at(result, "overload", UNIT_SHARE).text);
 }
