@@ -174,11 +174,16 @@ static bool read_task(const struct reader *self, json_t *given, bool runs, const
 {
     struct snapshot_task *entry = mem_append(self->snapshot->tasks, self->snapshot->count);
     *entry = (struct snapshot_task){.given = json_incref(given), .was_running = runs};
-    return (read_names(self, entry, position) && read_numbers(self, entry) &&
-            read_prefer(self, member_of(given, "prefer"), &entry->task) &&
-            snapshot_take_command(given, &entry->command, self->error) &&
-            (!runs || read_running(self, entry))) ||
-           error_context(self->error, "%.200s", entry->name);
+    if (read_names(self, entry, position) && read_numbers(self, entry) &&
+        read_prefer(self, member_of(given, "prefer"), &entry->task) &&
+        snapshot_take_command(given, &entry->command, self->error) &&
+        (!runs || read_running(self, entry)))
+        return true;
+    error_context(self->error, "%.200s", entry->name);
+    /* Tasks may share a name. */
+    if (!strstr(entry->name, position))
+        error_context(self->error, "%s", position);
+    return false;
 }
 
 static bool find_list(const json_t *document, const char *key, const json_t **list,

@@ -13,7 +13,8 @@ static const struct reason {
     const char *words;
 } reasons[] = {
     [FATE_FITS_NO_NODE] = {"fits-no-node", "it fits no node"},
-    [FATE_SEVERAL_CPUS] = {"several-cpus", "this scheduler cannot give it several cpus; see --cpus"},
+    [FATE_SEVERAL_CPUS] = {"several-cpus",
+                           "this scheduler cannot give it several cpus; see --cpus"},
     [FATE_NO_ROOM] = {"no-room", "there is no room"},
     [FATE_ASLEEP] = {"asleep", "there is no room on the nodes that are awake"},
     [FATE_HELD] = {"held", "it is held by the policy"},
