@@ -153,7 +153,9 @@ static void add_members(const struct drawing *drawing, const char *series,
     json_t *value = NULL;
     json_object_foreach (term->members, member, value) {
         char *path = path_of_member(term, member);
-        char *name = escape_to_name(span_of(member));
+        char *words = outcome_name(member, ' ');
+        char *name = escape_to_name(span_of(words));
+        free(words);
         add_point(drawing, series, curves_place(drawing->curves, name), runs, path);
         free(name);
         free(path);
