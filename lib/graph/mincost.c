@@ -5,9 +5,14 @@
 
 #include <glpk.h>
 #include <stddef.h>
+#include <sys/param.h>
 
 #include "base/mem.h"
 #include "graph/distances.h"
+
+/* Each price that GLPK tries is a step, and coarse costs have fewer. So if much flow is to move, it
+ * is first moved at costs that lack their last bits. */
+enum { MUCH_FLOW = 500, BITS_A_ROUND = 6 };
 
 /* Change number 2i adds to the flow of arc i, and 2i + 1 takes from it. */
 struct problem {
@@ -17,6 +22,8 @@ struct problem {
     uint32_t count;
     struct distances from_hub;
     struct distances to_hub;
+    bool is_backward; /* the distances to the hub are the better prices */
+    uint64_t to_move; /* flow that is out of kilter at those */
 };
 
 /* GLPK reads and writes doubles, though they must be whole. */
@@ -44,7 +51,7 @@ static uint32_t room_for(const struct mincost *graph, uint32_t number)
     return number % 2 ? arc->flow : arc->capacity - arc->flow;
 }
 
-static void list_changes(struct problem *problem)
+static void list_changes(struct problem *problem, int shift)
 {
     const struct mincost *graph = problem->graph;
     problem->changes = mem_resize(NULL, 2 * (size_t)graph->arc_count, sizeof *problem->changes);
@@ -53,10 +60,11 @@ static void list_changes(struct problem *problem)
         const struct mincost_arc *arc = &graph->arcs[number / 2];
         if (!room_for(graph, number))
             continue;
+        int32_t cost = arc->cost / (1 << shift);
         problem->numbers[problem->count] = number;
         problem->changes[problem->count++] =
-            number % 2 ? (struct distances_arc){{arc->to, arc->from}, -arc->cost}
-                       : (struct distances_arc){{arc->from, arc->to}, arc->cost};
+            number % 2 ? (struct distances_arc){{arc->to, arc->from}, -cost}
+                       : (struct distances_arc){{arc->from, arc->to}, cost};
     }
 }
 
@@ -107,7 +115,7 @@ static int glpk_vertex(glp_graph *glpk, int *known, uint32_t vertex)
  * which keeps its prices from drifting upward. */
 static glp_graph *pose(const struct problem *problem)
 {
-    bool backward = out_of_kilter(problem, true) < out_of_kilter(problem, false);
+    bool backward = problem->is_backward;
     glp_graph *glpk = glp_create_graph(0, sizeof(struct glpk_arc));
     int *known = mem_array(int, problem->graph->vertex_count);
     for (uint32_t i = 0; i < problem->count; i++) {
@@ -139,18 +147,53 @@ static bool solve(const struct problem *problem)
     return solved;
 }
 
-bool mincost_improve(struct mincost *graph, uint32_t hub)
+static struct problem prepare(struct mincost *graph, uint32_t hub, int shift)
 {
     struct problem problem = {.graph = graph};
-    list_changes(&problem);
+    list_changes(&problem, shift);
     struct distances_graph changes = {problem.changes, problem.count, graph->vertex_count};
     problem.from_hub = distances_find(&changes, hub, false);
     problem.to_hub = distances_find(&changes, hub, true);
     drop_useless(&problem);
-    bool solved = !problem.count || solve(&problem);
-    free(problem.from_hub.lengths);
-    free(problem.to_hub.lengths);
-    free(problem.changes);
-    free(problem.numbers);
+    uint64_t forward = out_of_kilter(&problem, false);
+    uint64_t backward = out_of_kilter(&problem, true);
+    problem.is_backward = backward < forward;
+    problem.to_move = MIN(backward, forward);
+    return problem;
+}
+
+static void release(struct problem *problem)
+{
+    free(problem->from_hub.lengths);
+    free(problem->to_hub.lengths);
+    free(problem->changes);
+    free(problem->numbers);
+}
+
+static bool finish(struct problem problem)
+{
+    bool solved = !problem.to_move || solve(&problem);
+    release(&problem);
     return solved;
+}
+
+static int coarsest_shift(const struct mincost *graph)
+{
+    int shift = 0;
+    for (uint32_t i = 0; i < graph->arc_count; i++)
+        while (llabs(graph->arcs[i].cost) >> (shift + BITS_A_ROUND + 1))
+            shift += BITS_A_ROUND;
+    return shift;
+}
+
+bool mincost_improve(struct mincost *graph, uint32_t hub)
+{
+    struct problem problem = prepare(graph, hub, 0);
+    if (problem.to_move < MUCH_FLOW || !problem.from_hub.are_least)
+        return finish(problem);
+    release(&problem);
+    for (int shift = coarsest_shift(graph); shift >= 0; shift -= BITS_A_ROUND)
+        if (!finish(prepare(graph, hub, shift)))
+            return false;
+    return true;
 }
