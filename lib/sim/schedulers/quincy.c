@@ -1,6 +1,7 @@
 /* Quincy: tasks go where a flow of least cost takes them. This file says when to solve, and carries
  * the solution out. */
 
+#include <malloc.h>
 #include <math.h>
 #include <sys/param.h>
 
@@ -19,6 +20,9 @@ struct quincy {
 
 static void *create(struct sim *sim)
 {
+    /* Each graph is freed at once. Giving its pages back to the kernel would take a third of a run.
+     */
+    mallopt(M_TOP_PAD, 32 << 20);
     struct quincy *self = mem_new(struct quincy);
     self->solves = sim_counter(sim, "solves");
     self->moves = sim_counter(sim, "moves");
@@ -107,12 +111,6 @@ static bool settle(struct sim *sim, bool may_kill, bool is_eager)
     return solved || error_system(sim_fail(sim), "quincy's costs are too large for GLPK");
 }
 
-static bool note_first(void *context, const struct lineup_item *item)
-{
-    *(const struct lineup_item **)context = item;
-    return false;
-}
-
 /* How long it is until a task's wait costs as much as a free slot, or infinity. */
 static double patience_left(const struct sim *sim)
 {
@@ -121,9 +119,9 @@ static double patience_left(const struct sim *sim)
     struct doors doors;
     doors_open(&doors, sim, false);
     for (uint32_t i = 0; i < doors.count; i++) {
-        const struct lineup_item *first = NULL;
-        if (!lineup_visit(&self->backlog, doors.all[i].place, doors.all[i].room, note_first,
-                          &first))
+        const struct lineup_item *first =
+            lineup_first(&self->backlog, doors.all[i].place, doors.all[i].room);
+        if (first)
             gain = fmax(gain, quincy_gain(sim, first));
     }
     doors_free(&doors);

@@ -9,6 +9,12 @@ static double data_cost_at(const struct sim *sim, const struct task *task, uint3
     return quincy_data_cost(sim, task, quincy_distance(sim, place));
 }
 
+/* Not a place, but one more line of each job. */
+static uint32_t by_age(const struct sim *sim)
+{
+    return quincy_cluster_place(sim) + 1;
+}
+
 static void at_each_place(const struct sim *sim, struct lineup *backlog, struct task *task,
                           lineup_change *change)
 {
@@ -21,6 +27,9 @@ static void at_each_place(const struct sim *sim, struct lineup *backlog, struct 
         if (sim->scenario->fair)
             change(&quincy_job(task->owner)->waiters, &item);
     }
+    if (sim->scenario->fair && sim->scenario->preempt)
+        change(&quincy_job(task->owner)->waiters,
+               &(struct lineup_item){task, (double)task->ready, 0, by_age(sim)});
 }
 
 void quincy_backlog_add(const struct sim *sim, struct lineup *backlog, struct task *task)
@@ -39,6 +48,11 @@ void quincy_backlog_free(const struct sim *sim, struct lineup *backlog)
     TAILQ_FOREACH (job, &sim->jobs, link)
         lineup_free(&quincy_job(job)->waiters);
     lineup_free(backlog);
+}
+
+struct task *quincy_oldest(const struct sim *sim, struct job *job)
+{
+    return lineup_first(&quincy_job(job)->waiters, by_age(sim), 0)->task;
 }
 
 double quincy_gain(const struct sim *sim, const struct lineup_item *item)

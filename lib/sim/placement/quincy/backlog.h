@@ -10,6 +10,7 @@ struct quincy_job {
     struct lineup waiters; /* only under --fair */
 
     /* Of the plan that is being made. */
+    bool has_proxy;
     uint32_t owed;    /* how many of its tasks in the graph must run */
     uint32_t tasks;   /* in the graph */
     uint32_t waiting; /* of those */
@@ -24,6 +25,9 @@ static inline struct quincy_job *quincy_job(struct job *job)
 void quincy_backlog_add(const struct sim *sim, struct lineup *backlog, struct task *task);
 void quincy_backlog_remove(const struct sim *sim, struct lineup *backlog, struct task *task);
 void quincy_backlog_free(const struct sim *sim, struct lineup *backlog);
+
+/* Of a job's waiting tasks. Only under --fair with --preempt. */
+struct task *quincy_oldest(const struct sim *sim, struct job *job);
 
 /* How much less it costs to run the task at the item's place than to let it wait. */
 double quincy_gain(const struct sim *sim, const struct lineup_item *item);

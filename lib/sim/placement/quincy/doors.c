@@ -1,10 +1,10 @@
 #include "sim/placement/quincy/doors.h"
 
-#include <math.h>
 #include <sys/param.h>
 
 #include "base/mem.h"
 #include "sim/placement/quincy/costs.h"
+#include "sim/placement/quincy/tour.h"
 
 /* For each node, the memory that any one kill there would free. */
 static double *least_freed(const struct sim *sim)
@@ -12,12 +12,10 @@ static double *least_freed(const struct sim *sim)
     double *least = mem_array(double, sim->nodes);
     for (uint32_t node = 0; node < sim->nodes; node++)
         least[node] = sim->node_states[node].memory;
-    uint64_t unseen = sim->slots - sim->free_slots;
-    for (struct job *job = TAILQ_FIRST(&sim->jobs); job && unseen; job = TAILQ_NEXT(job, link)) {
+    for (struct quincy_tour tour = {.sim = sim}; quincy_tour_next(&tour);) {
         const struct task *task = NULL;
-        TAILQ_FOREACH (task, &job->runners, link)
+        TAILQ_FOREACH (task, &tour.job->runners, link)
             least[task->node] = MIN(least[task->node], sim_memory(sim, task));
-        unseen -= job->running;
     }
     return least;
 }
@@ -28,7 +26,7 @@ static void add_nodes(struct doors *doors, const struct sim *sim, bool may_kill)
     for (uint32_t node = 0; node < sim->nodes; node++) {
         const struct sim_node *state = &sim->node_states[node];
         if (state->mode == NODE_AWAKE && (state->free || may_kill))
-            *mem_append(doors->all, doors->count) = (struct door){
+            doors->all[doors->count++] = (struct door){
                 node, state->free, sim_room(sim, node) + (freed && !state->free ? freed[node] : 0)};
     }
     free(freed);
@@ -49,21 +47,20 @@ static void merge(struct doors *doors, struct door door)
     if (doors->count && compare_doors(&doors->all[doors->count - 1], &door) == 0)
         doors->all[doors->count - 1].free += door.free;
     else
-        *mem_append(doors->all, doors->count) = door;
+        doors->all[doors->count++] = door;
 }
 
 /* Gives a rack or the cluster doors for those from `first` on, which are of the level below. */
 static void add_level(struct doors *doors, const struct sim *sim, uint32_t first)
 {
-    struct doors level = {0};
+    struct doors level = {.all = mem_resize(NULL, doors->count - first, sizeof *level.all)};
     for (uint32_t i = first; i < doors->count; i++) {
         struct door door = doors->all[i];
         door.place = door.place < sim->nodes_max ? quincy_rack_place(sim, door.place)
                                                  : quincy_cluster_place(sim);
         merge(&level, door);
     }
-    if (level.count)
-        qsort(level.all, level.count, sizeof *level.all, compare_doors);
+    qsort(level.all, level.count, sizeof *level.all, compare_doors);
     for (uint32_t i = 0; i < level.count; i++)
         merge(doors, level.all[i]);
     doors_free(&level);
@@ -72,7 +69,8 @@ static void add_level(struct doors *doors, const struct sim *sim, uint32_t first
 void doors_open(struct doors *doors, const struct sim *sim, bool may_kill)
 {
     uint32_t places = quincy_cluster_place(sim) + 1;
-    *doors = (struct doors){.first = mem_array(uint32_t, (size_t)places + 1)};
+    *doors = (struct doors){.all = mem_resize(NULL, 3 * (size_t)sim->nodes, sizeof *doors->all),
+                            .first = mem_array(uint32_t, (size_t)places + 1)};
     add_nodes(doors, sim, may_kill);
     uint32_t first_rack = doors->count;
     add_level(doors, sim, 0);

@@ -24,10 +24,17 @@ enum {
     BELOW_SHARE = 8, /* times the dearest arc: more than it costs to give a slot to another job */
 };
 
+struct door_use {
+    bool is_needed;
+    uint32_t runners;           /* on a node, of those in the graph */
+    uint32_t kept[FILL_LEVELS]; /* nodes of a rack that are in the graph, and at most so full */
+};
+
 struct flow {
     struct quincy_plan *plan;
     const struct sim *sim;
     struct mincost graph;
+    struct door_use *uses;
     int32_t steps;
     uint32_t sink;
     uint32_t first_task;
@@ -78,13 +85,27 @@ static void add_arc(struct flow *flow, uint32_t from, uint32_t to, uint32_t capa
     mincost_add(&flow->graph, (struct mincost_arc){from, to, capacity, cost, units});
 }
 
-static void link_slots(struct flow *flow, uint32_t door, uint32_t node)
+/* The slots up to this one are at `level` or below. */
+static uint32_t top_of_level(uint32_t slots, uint32_t level)
 {
+    return (slots * (level + 1) + FILL_LEVELS - 1) / FILL_LEVELS;
+}
+
+static uint32_t level_of(const struct sim *sim, uint32_t node)
+{
+    uint32_t slots = sim_slots(sim, node);
+    return (slots - sim->node_states[node].free) * FILL_LEVELS / slots;
+}
+
+/* The slots of tasks that are not in the graph are not in it either. */
+static void link_node(struct flow *flow, uint32_t door)
+{
+    uint32_t node = flow->plan->doors.all[door].place;
     uint32_t slots = sim_slots(flow->sim, node);
     uint32_t busy = slots - flow->sim->node_states[node].free;
-    uint32_t filled = flow->plan->may_kill ? 0 : busy;
+    uint32_t filled = busy - flow->uses[door].runners;
     for (uint32_t level = 0; level < FILL_LEVELS; level++) {
-        uint32_t top = (slots * (level + 1) + FILL_LEVELS - 1) / FILL_LEVELS;
+        uint32_t top = top_of_level(slots, level);
         if (top > filled) {
             add_arc(flow, door, flow->sink, top - filled, (int32_t)level,
                     MIN(MAX(busy, filled), top) - filled);
@@ -93,21 +114,50 @@ static void link_slots(struct flow *flow, uint32_t door, uint32_t node)
     }
 }
 
+/* A task may use the door of a node, or of a rack, by way of the one above. */
+static uint32_t door_above(const struct flow *flow, uint32_t door)
+{
+    const struct door *at = &flow->plan->doors.all[door];
+    uint32_t place = at->place < flow->sim->nodes ? quincy_rack_place(flow->sim, at->place)
+                                                  : quincy_cluster_place(flow->sim);
+    return doors_find(&flow->plan->doors, place, at->room);
+}
+
+/* Of the nodes that no task asks for, a rack needs only the emptiest, one for each task. */
+static void choose_nodes(struct flow *flow)
+{
+    const struct quincy_plan *plan = flow->plan;
+    for (size_t i = 0; i < plan->offer_count; i++)
+        flow->uses[plan->offers[i].door].is_needed = true;
+    for (uint32_t i = 0; i < plan->choice_count; i++)
+        if (is_running(plan->choices[i].task))
+            flow->uses[plan->doors.first[plan->choices[i].task->node]].runners++;
+    for (uint32_t door = 0; door < plan->doors.first[flow->sim->nodes]; door++) {
+        struct door_use *use = &flow->uses[door];
+        use->is_needed |= use->runners > 0;
+        if (!plan->doors.all[door].free)
+            continue;
+        uint32_t *kept = flow->uses[door_above(flow, door)].kept;
+        uint32_t level = level_of(flow->sim, plan->doors.all[door].place);
+        use->is_needed |= kept[level] < plan->choice_count;
+        for (; use->is_needed && level < FILL_LEVELS; level++)
+            kept[level]++;
+    }
+}
+
 static void link_door(struct flow *flow, uint32_t door)
 {
     const struct doors *doors = &flow->plan->doors;
-    const struct door *at = &doors->all[door];
     uint32_t all = flow->plan->choice_count;
-    enum distance distance = quincy_distance(flow->sim, at->place);
+    enum distance distance = quincy_distance(flow->sim, doors->all[door].place);
+    if (distance == DISTANCE_NODE && !flow->uses[door].is_needed)
+        return;
     if (distance == DISTANCE_NODE)
-        link_slots(flow, door, at->place);
+        link_node(flow, door);
     else if (doors_has_lower(doors, door))
         add_arc(flow, door - 1, door, all, 0, 0);
-    if (distance != DISTANCE_REMOTE) {
-        uint32_t above = distance == DISTANCE_NODE ? quincy_rack_place(flow->sim, at->place)
-                                                   : quincy_cluster_place(flow->sim);
-        add_arc(flow, doors_find(doors, above, at->room), door, all, 0, 0);
-    }
+    if (distance != DISTANCE_REMOTE)
+        add_arc(flow, door_above(flow, door), door, all, 0, 0);
 }
 
 /* So many tasks may stay unscheduled as leave the job its share. More can, at a price that is paid
@@ -147,16 +197,17 @@ static void add_task(struct flow *flow, const struct task *task)
             !is_running(task));
     if (is_running(task))
         add_arc(flow, vertex, flow->plan->doors.first[task->node], 1,
-                to_run(flow, task, sim_distance(sim, task->node, task->prefer, task->prefer_count)),
-                1);
+                to_run(flow, task, task->distance), 1);
 }
 
 static void add_offer(struct flow *flow, const struct quincy_offer *offer)
 {
-    const struct task *task = flow->plan->choices[offer->choice].task;
+    const struct quincy_choice *choice = &flow->plan->choices[offer->choice];
     enum distance distance = quincy_distance(flow->sim, flow->plan->doors.all[offer->door].place);
     add_arc(flow, flow->first_task + offer->choice, offer->door, 1,
-            to_run(flow, task, distance) + to_leave(flow, task), 0);
+            choice->is_proxy ? 0
+                             : to_run(flow, choice->task, distance) + to_leave(flow, choice->task),
+            0);
 }
 
 static void build(struct flow *flow)
@@ -164,8 +215,11 @@ static void build(struct flow *flow)
     const struct quincy_plan *plan = flow->plan;
     flow->sink = plan->doors.count;
     flow->graph.vertex_count = flow->sink + 1;
+    flow->uses = mem_array(struct door_use, plan->doors.count);
+    choose_nodes(flow);
     for (uint32_t door = 0; door < plan->doors.count; door++)
         link_door(flow, door);
+    free(flow->uses);
     add_jobs(flow);
     flow->first_task = flow->graph.vertex_count;
     for (uint32_t i = 0; i < plan->choice_count; i++)

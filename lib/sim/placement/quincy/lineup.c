@@ -131,3 +131,16 @@ bool lineup_visit(const struct lineup *lineup, uint32_t place, double memory, li
 {
     return walk(lineup->root, place, memory, visit, context);
 }
+
+static bool note_first(void *context, const struct lineup_item *item)
+{
+    *(const struct lineup_item **)context = item;
+    return false;
+}
+
+const struct lineup_item *lineup_first(const struct lineup *lineup, uint32_t place, double memory)
+{
+    const struct lineup_item *first = NULL;
+    lineup_visit(lineup, place, memory, note_first, &first);
+    return first;
+}

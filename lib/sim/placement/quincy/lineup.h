@@ -31,3 +31,6 @@ uint32_t lineup_next_place(const struct lineup *lineup, uint32_t place);
 typedef bool lineup_visitor(void *context, const struct lineup_item *item);
 bool lineup_visit(const struct lineup *lineup, uint32_t place, double memory, lineup_visitor *visit,
                   void *context);
+
+/* The first of those, or NULL. */
+const struct lineup_item *lineup_first(const struct lineup *lineup, uint32_t place, double memory);

@@ -1,15 +1,24 @@
 /* Chooses the tasks that go into the graph. Each door is offered only the first few in its line. If
  * one of those stays unscheduled, none behind it, which would all gain less, could do better, and
- * the solution is that of the whole backlog. If not, the door is offered more. */
+ * the solution is that of the whole backlog. If not, the door is offered more.
+ *
+ * In the same way, a large job that has its share sends only a proxy, which is as good as any of
+ * its waiting tasks at any node. Its lines are looked at if the proxy is placed. */
 #include "sim/placement/quincy/plan.h"
 
+#include <math.h>
 #include <sys/param.h>
 
 #include "base/mem.h"
 #include "sim/placement/quincy/backlog.h"
 #include "sim/placement/quincy/costs.h"
 #include "sim/placement/quincy/flow.h"
+#include "sim/placement/quincy/tour.h"
 #include "sim/placement/shares.h"
+
+/* A job that has a waiting task for so many nodes has data on most, as its proxy pretends. The
+ * proxy of a smaller one is placed too often, and each time costs another solution. */
+enum { NODES_FOR_A_WAITER = 3 };
 
 /* The tasks that one line offered a door, when it had more. */
 struct cut {
@@ -17,11 +26,18 @@ struct cut {
     size_t end;
 };
 
+struct runner {
+    struct task *task;
+    double gain;
+};
+
 struct shortlist {
     struct quincy_plan *plan;
     struct job **owed; /* the jobs that must run some of their tasks in the graph */
     size_t owed_count;
-    uint64_t depth; /* how many more tasks a door is offered than it has free slots */
+    struct runner *runners; /* that may be killed */
+    size_t runner_count;
+    uint64_t depth; /* tasks that a door is offered, and as many for each of its free slots */
 
     uint32_t *listed; /* choices, line after line */
     size_t listed_count;
@@ -41,7 +57,7 @@ static uint32_t choice_of(struct quincy_plan *plan, struct task *task)
 {
     if (!task->scratch) {
         *mem_append(plan->choices, plan->choice_count) =
-            (struct quincy_choice){task, QUINCY_UNSCHEDULED};
+            (struct quincy_choice){task, QUINCY_UNSCHEDULED, false};
         task->scratch = plan->choice_count;
     }
     return task->scratch - 1;
@@ -72,7 +88,7 @@ static void list_line(struct shortlist *list, const struct lineup *lineup, uint3
                       bool takes_losers)
 {
     const struct door *at = &list->plan->doors.all[door];
-    struct line line = {list, door, at->free + list->depth, takes_losers};
+    struct line line = {list, door, ((uint64_t)at->free + 1) * list->depth, takes_losers};
     size_t first = list->listed_count;
     lineup_visit(lineup, at->place, at->room, take, &line);
     if (line.wanted)
@@ -94,6 +110,18 @@ static void list_waiters(struct shortlist *list, const struct lineup *lineup, bo
     }
 }
 
+static void list_job(struct shortlist *list, struct job *job)
+{
+    struct quincy_plan *plan = list->plan;
+    if (!quincy_job(job)->has_proxy) {
+        list_waiters(list, &quincy_job(job)->waiters, true);
+        return;
+    }
+    add_offer(plan, plan->choice_count, plan->doors.first[quincy_cluster_place(plan->sim)]);
+    *mem_append(plan->choices, plan->choice_count) =
+        (struct quincy_choice){quincy_oldest(plan->sim, job), QUINCY_UNSCHEDULED, true};
+}
+
 static void list_runner(struct quincy_plan *plan, struct task *task)
 {
     const struct sim *sim = plan->sim;
@@ -106,16 +134,47 @@ static void list_runner(struct quincy_plan *plan, struct task *task)
     }
 }
 
-static void list_runners(struct quincy_plan *plan)
+/* What a running task saves, at most, by leaving its node. It is mostly negative. */
+static double gain_of_leaving(const struct sim *sim, const struct task *task)
 {
+    return quincy_data_cost(sim, task, task->distance) - quincy_kill_cost(sim, task);
+}
+
+/* A task stays out of the graph if killing it costs more than all others together could gain. */
+static void list_runners(struct shortlist *list)
+{
+    struct quincy_plan *plan = list->plan;
     const struct sim *sim = plan->sim;
-    uint64_t unseen = sim->slots - sim->free_slots;
-    for (struct job *job = TAILQ_FIRST(&sim->jobs); job && unseen; job = TAILQ_NEXT(job, link)) {
+    double stake = list->owed_count || plan->is_eager ? INFINITY : 0;
+    for (uint32_t i = 0; i < plan->choice_count; i++)
+        stake += quincy_wait_cost(sim, plan->choices[i].task);
+    for (size_t i = 0; i < list->runner_count; i++)
+        stake += MAX(list->runners[i].gain, 0);
+    for (size_t i = 0; i < list->runner_count; i++)
+        if (stake + list->runners[i].gain > 0)
+            list_runner(plan, list->runners[i].task);
+}
+
+static void find_runners(struct shortlist *list)
+{
+    const struct sim *sim = list->plan->sim;
+    for (struct quincy_tour tour = {.sim = sim}; quincy_tour_next(&tour);) {
         struct task *task = NULL;
-        TAILQ_FOREACH (task, &job->runners, link)
-            list_runner(plan, task);
-        unseen -= job->running;
+        TAILQ_FOREACH (task, &tour.job->runners, link)
+            *mem_append(list->runners, list->runner_count) =
+                (struct runner){task, gain_of_leaving(sim, task)};
     }
+}
+
+/* With more jobs than slots, none gets two, and it takes no pass over a long backlog to know. */
+static struct shares divide(const struct sim *sim, uint64_t slots)
+{
+    if (sim->job_count <= slots)
+        return shares_divide(sim, slots);
+    struct shares shares = {.spare = slots};
+    for (struct quincy_tour tour = {.sim = sim}; quincy_tour_next(&tour);)
+        shares.ahead++;
+    return shares;
 }
 
 /* Shares bind only when the tasks would fill the cluster: until then no job keeps another out. */
@@ -128,13 +187,15 @@ static void find_owed(struct shortlist *list)
     if (!sim->scenario->fair || sim->waiting < free_slots)
         return;
     uint64_t left = sim->slots - sim->free_slots + free_slots;
-    struct shares shares = shares_divide(sim, left);
+    struct shares shares = divide(sim, left);
     for (struct job *job = TAILQ_FIRST(&sim->jobs); job && left; job = TAILQ_NEXT(job, link)) {
         uint64_t share = shares_take(&shares, job);
         uint64_t kept = plan->may_kill ? 0 : job->running;
         left -= share;
         if (share > kept) {
             quincy_job(job)->owed = (uint32_t)(share - kept);
+            quincy_job(job)->has_proxy =
+                job->running >= share && job->waiting > sim->nodes / NODES_FOR_A_WAITER;
             list->owed = mem_grow(list->owed, list->owed_count, sizeof(struct job *));
             list->owed[list->owed_count++] = job;
         }
@@ -148,9 +209,8 @@ static void list_all(struct shortlist *list)
     plan->offer_count = list->listed_count = list->cut_count = 0;
     list_waiters(list, plan->backlog, plan->is_eager);
     for (size_t i = 0; i < list->owed_count; i++)
-        list_waiters(list, &quincy_job(list->owed[i])->waiters, true);
-    if (plan->may_kill)
-        list_runners(plan);
+        list_job(list, list->owed[i]);
+    list_runners(list);
     for (uint32_t i = 0; i < plan->choice_count; i++)
         plan->choices[i].task->scratch = 0;
 }
@@ -167,16 +227,33 @@ static bool is_deep_enough(const struct shortlist *list)
     return true;
 }
 
+/* Returns whether any was placed. */
+static bool recall_proxies(const struct quincy_plan *plan)
+{
+    bool any = false;
+    for (uint32_t i = 0; i < plan->choice_count; i++) {
+        const struct quincy_choice *choice = &plan->choices[i];
+        if (choice->is_proxy && choice->node != QUINCY_UNSCHEDULED) {
+            quincy_job(choice->task->owner)->has_proxy = false;
+            any = true;
+        }
+    }
+    return any;
+}
+
 static bool deepen(struct shortlist *list)
 {
-    for (;; list->depth *= 4) {
+    for (;;) {
         list_all(list);
         if (!list->plan->choice_count)
             return true;
         list->plan->solves++;
         if (!quincy_flow_solve(list->plan))
             return false;
-        if (is_deep_enough(list))
+        bool recalled = recall_proxies(list->plan);
+        if (!is_deep_enough(list))
+            list->depth *= 4;
+        else if (!recalled)
             return true;
     }
 }
@@ -186,12 +263,15 @@ bool quincy_plan_make(struct quincy_plan *plan)
     doors_open(&plan->doors, plan->sim, plan->may_kill);
     if (!plan->doors.count)
         return true;
-    struct shortlist list = {.plan = plan, .depth = 2 + MIN(plan->sim->free_slots / 2, 4)};
+    struct shortlist list = {.plan = plan, .depth = 2 + MIN(plan->sim->free_slots / 4, 6)};
     find_owed(&list);
+    if (plan->may_kill)
+        find_runners(&list);
     bool solved = deepen(&list);
     for (size_t i = 0; i < list.owed_count; i++)
         quincy_job(list.owed[i])->owed = 0;
     free(list.owed);
+    free(list.runners);
     free(list.listed);
     free(list.cuts);
     return solved;

@@ -9,6 +9,7 @@
 struct quincy_choice {
     struct task *task;
     uint32_t node; /* or QUINCY_UNSCHEDULED */
+    bool is_proxy; /* for all that wait in its job: as if its data were everywhere */
 };
 
 /* An arc from a task to a door. */
