@@ -1,7 +1,7 @@
 # make           build the programs into build/bin; installs nothing
 # make demo      install missing packages, build, and run a job
 # make test      install missing packages, build, and run the tests
-# make bench     measure speed and memory, beside peers; PARTS=calls, falcon, a2a, sim or ocs picks one
+# make bench     measure speed and memory; PARTS=calls, falcon, a2a, sim, placement or ocs picks one
 # make simulate  run 10,000 schedules of faults in virtual time; make test runs 400
 # make fuzz      run each fuzzer for $(FUZZ_SECONDS)
 # make lint      check format, and run the static analysers
@@ -82,7 +82,8 @@ $(LIBRARY) $(SUPPORT):
 	@rm -f $@ && $(AR) rcsP $@ $^
 
 # Nothing refers to a simulated scheduler, so an archive would leave it out. Each enrols itself.
-$(BUILD)/bin/trace-replay $(BUILD)/tests/fuzz/snapshot $(filter $(BUILD)/tests/unit/sim%,$(C_TESTS)): $(call objects,$(wildcard lib/sim/schedulers/*.c))
+$(BUILD)/bin/trace-replay $(BUILD)/tests/fuzz/snapshot $(BUILD)/tests/bench/quincy_solve \
+    $(filter $(BUILD)/tests/unit/sim%,$(C_TESTS)): $(call objects,$(wildcard lib/sim/schedulers/*.c))
 
 # For a test that the manual's scheduler needs no more than its one file.
 $(EXTENDED): $(call objects,examples/shortest_first.c $(call sources,bin/trace-replay lib/sim/schedulers)) $(LIBRARY)
