@@ -19,11 +19,24 @@ struct request {
 
 /* The others are about arrivals, messages and the passing of time. */
 static const char *const borrowed[] = {
-    "cluster",    "nodes",        "slots",          "racks",
-    "rack-fetch", "remote-fetch", "rack-bandwidth", "remote-bandwidth",
-    "fair",       "preempt",      "job-nodes",      "node-skips",
-    "rack-skips", "wait-cost",    "kill-cost",      "target",
-    "power-cap",  "utilities",    "usage",          "tolerance",
+    "cluster",
+    "nodes",
+    "slots",
+    "racks",
+    "rack-fetch",
+    "remote-fetch",
+    "rack-bandwidth",
+    "remote-bandwidth",
+    "fair",
+    "preempt",
+    "job-nodes",
+    "wait-cost",
+    "kill-cost",
+    "target",
+    "power-cap",
+    "utilities",
+    "usage",
+    "tolerance",
     "fit",
 };
 
