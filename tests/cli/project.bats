@@ -35,7 +35,7 @@ help_of() {
 }
 
 @test "only the switch links DPDK, and only the planners GLPK" {
-    same "$(cd "$BUILD/bin" && grep -l libglpk -- * | xargs)" 'a2a-plan ocs-sched'
+    same "$(cd "$BUILD/bin" && grep -l libglpk -- * | xargs)" 'a2a-plan ocs-sched trace-replay'
     same "$(cd "$BUILD/bin" && grep -l rte_eal_init -- *)" falcon-swctl
 }
 
