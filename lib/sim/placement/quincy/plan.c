@@ -217,7 +217,8 @@ static void list_all(struct shortlist *list)
 
 static bool is_deep_enough(const struct shortlist *list)
 {
-    for (const struct cut *cut = list->cuts; cut < list->cuts + list->cut_count; cut++) {
+    for (size_t k = 0; k < list->cut_count; k++) {
+        const struct cut *cut = &list->cuts[k];
         size_t i = cut->first;
         while (i < cut->end && list->plan->choices[list->listed[i]].node != QUINCY_UNSCHEDULED)
             i++;
