@@ -103,6 +103,25 @@ static bool find_scheduler(struct request *request, struct error *error)
     return found;
 }
 
+/* A forgotten --scheduler would otherwise give a plausible answer to another question. */
+static bool check_tuning(const struct request *request, struct error *error)
+{
+    static const char *const owners[][3] = {
+        {"job_nodes", "job-nodes", "coarse"},   {"wait_cost", "wait-cost", "quincy"},
+        {"kill_cost", "kill-cost", "quincy"},   {"target", "target", "muse"},
+        {"utilities", "utilities", "muse"},     {"usage", "usage", "overbook"},
+        {"tolerance", "tolerance", "overbook"}, {"fit", "fit", "overbook"},
+    };
+    json_t *changed = scenario_settings(&request->scenario);
+    bool valid = true;
+    for (size_t i = 0; valid && i < ARRAY_LENGTH(owners); i++)
+        valid = !json_object_get(changed, owners[i][0]) ||
+                strcmp(request->scheduler, owners[i][2]) == 0 ||
+                error_input(error, "--%s is for --scheduler %s", owners[i][1], owners[i][2]);
+    json_decref(changed);
+    return valid;
+}
+
 static bool is_standard(const char *path)
 {
     return strcmp(path, "-") == 0;
@@ -111,16 +130,12 @@ static bool is_standard(const char *path)
 static struct output *open_output(const struct request *request, const char *path,
                                   struct error *error)
 {
-    const struct scenario *scenario = &request->scenario;
-    const char *inputs[] = {request->path, scenario->cluster, scenario->utilities, scenario->usage};
-    for (size_t i = 0; !is_standard(path) && i < ARRAY_LENGTH(inputs); i++) {
-        if (inputs[i] &&
-            file_paths_are_same(is_standard(inputs[i]) ? "/dev/stdin" : inputs[i], path)) {
-            error_input(error, "%s is an input too; write to another file", path);
-            return NULL;
-        }
+    if (!is_standard(path) &&
+        file_paths_are_same(is_standard(request->path) ? "/dev/stdin" : request->path, path)) {
+        error_input(error, "%s is an input too; write to another file", path);
+        return NULL;
     }
-    return output_open(path, error);
+    return scenario_check_output(&request->scenario, path, error) ? output_open(path, error) : NULL;
 }
 
 static bool check_commands(const struct request *request, const struct snapshot *snapshot,
@@ -175,7 +190,7 @@ bool command_place(int argc, char **argv, struct error *error)
         options_fail("--rest and the placed tasks would go to one file");
     struct output *output = NULL, *rest = NULL;
     struct snapshot *snapshot = NULL;
-    bool done = find_scheduler(&request, error) &&
+    bool done = find_scheduler(&request, error) && check_tuning(&request, error) &&
                 (output = open_output(&request, request.output, error)) &&
                 (!request.rest || (rest = open_output(&request, request.rest, error))) &&
                 (snapshot = snapshot_read(request.path, &request.scenario, error)) &&

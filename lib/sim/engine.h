@@ -50,6 +50,9 @@ bool engine_check(const struct engine *engine, struct error *error);
 /* Fails, naming the task, if it is too large for every node. */
 bool engine_admit(const struct engine *engine, const struct task *task, struct error *error);
 
+/* Whether some one node has all its cpus and memory. */
+bool engine_has_node_for(const struct engine *engine, const struct task *task);
+
 /* Gives the scheduler a task that is ready. */
 void engine_offer(struct engine *engine, struct task *task);
 

@@ -107,8 +107,9 @@ static uint64_t room_for(const struct sim *sim, const struct task *task)
     return room;
 }
 
-static bool has_node_for(const struct sim *sim, const struct task *task)
+bool engine_has_node_for(const struct engine *engine, const struct task *task)
 {
+    const struct sim *sim = &engine->sim;
     for (uint32_t node = 0; node < sim->nodes_max; node++)
         if (task->request <= site_node(sim->site, node)->cpus &&
             holds(sim, node, sim_memory(sim, task) * task->cpus))
@@ -120,7 +121,7 @@ bool engine_admit(const struct engine *engine, const struct task *task, struct e
 {
     const struct sim *sim = &engine->sim;
     bool packs = engine->scheduler->abilities & CAN_PACK;
-    if (packs ? has_node_for(sim, task) : room_for(sim, task) >= task->cpus)
+    if (packs ? engine_has_node_for(engine, task) : room_for(sim, task) >= task->cpus)
         return true;
     double cpus = packs ? task->request : task->cpus;
     double memory = sim_memory(sim, task) * task->cpus;

@@ -81,7 +81,7 @@ refused() {
         'trace-replay: huge is not placed: it fits no node' \
         'trace-replay: j/big is not placed: there is no room' \
         'trace-replay: j (waiting[3]) is not placed: there is no room on the nodes that are awake')"
-    same "$(cat rest)" "$(lines '{"shell":"echo huge"}' '{"shell":"echo big"}' '{"shell":"echo null","prefer":"b"}')"
+    same "$(cat rest)" "$(jq -c '.waiting | del(.[1])[]' s)"
     same "$(placed '[.unplaced[].reason]' s --scheduler greedy)" '["fits-no-node","no-room","asleep"]'
     same "$(jq -c '[.unplaced[].given]' document)" "$(jq -c '.waiting | del(.[1])' s)"
     snapshot '{waiting: [range(3) | {job: "j"}]}'
@@ -93,7 +93,7 @@ refused() {
                waiting: [{job: "meek", shell: "turn", waited_s: 5}]}'
     for scheduler in greedy quincy; do
         fails 1 'kill hog/new on n1' trace-replay place s --nodes 2 --slots 1 --scheduler "$scheduler" --fair --preempt --rest rest
-        same "$(printed) $(cat rest)" '{"shell":"turn","prefer":"n1"} {"shell":"again"}'
+        same "$(printed) $(cat rest)" '{"shell":"turn","prefer":"n1"} {"job":"hog","task":"new","shell":"again"}'
         same "$(placed '[.kill, .unplaced]' s --nodes 2 --slots 1 --scheduler "$scheduler" --fair --preempt)" \
             '[[{"name":"hog/new","node":"n1","lost_s":7}],[{"name":"hog/new","reason":"killed","given":{"job":"hog","task":"new","shell":"again"}}]]'
     done
@@ -167,4 +167,20 @@ refused() {
     fails 2 'one file' trace-replay place s --rest -
     fails 3 'No space left' trace-replay place s -o /dev/full
     cmp s "$EXAMPLE"
+}
+
+@test "data of no stated size is worth neither a kill nor a long wait" {
+    snapshot '{running: [{node: "n0", ran_s: 60, prefer: "n1"}]}'
+    same "$(placed .kill s --nodes 2 --preempt)" '[]'
+    snapshot '{running: [{node: "n1"}], waiting: [{task: "old", waited_s: 60, prefer: "n1"}, {task: "new"}]}'
+    same "$(placed '[.placed[].name]' s --nodes 2 --slots 1)" '["old"]'
+}
+
+@test "a command is never spread over nodes, nor a spread task killed in part" {
+    snapshot '{waiting: [{shell: "a", cpus: 4}, {shell: "b", cpus: 5}]}'
+    same "$(placed '[.unplaced[].reason]' s --scheduler thermal-uniform)" '["several-cpus","fits-no-node"]'
+    same "$(placed '[.unplaced[].reason]' s --scheduler overbook)" '["fits-no-node"]'
+    snapshot '{running: [{job: "x", task: 1, node: ("n0", "n1")}]}'
+    fails 2 'x/1 runs in several parts' trace-replay place s --nodes 2 --scheduler muse --power-cap 300
+    fails 2 '--tolerance is for --scheduler overbook' trace-replay place s --tolerance 5%
 }

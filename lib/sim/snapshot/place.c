@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/mem.h"
+#include "base/strmap.h"
 #include "sim/engine.h"
 #include "sim/site/heat.h"
 #include "sim/snapshot/room.h"
@@ -53,12 +54,33 @@ static bool feed_running(struct engine *engine, struct snapshot_task *entry, str
 static void feed_waiting(struct engine *engine, struct snapshot_task *entry)
 {
     struct error too_large;
-    if (!engine_admit(engine, &entry->task, &too_large))
+    /* A command runs on one node, and a gang's slots may be anywhere. */
+    bool is_whole =
+        entry->command && entry->task.cpus > 1 && !(engine->scheduler->abilities & CAN_PACK);
+    if (!engine_admit(engine, &entry->task, &too_large) ||
+        (is_whole && !engine_has_node_for(engine, &entry->task)))
         entry->fate = FATE_FITS_NO_NODE;
-    else if (is_too_wide(engine, &entry->task))
+    else if (is_whole || is_too_wide(engine, &entry->task))
         entry->fate = FATE_SEVERAL_CPUS;
     else
         engine_offer(engine, &entry->task);
+}
+
+static bool check_killable(const struct snapshot *snapshot, struct error *error)
+{
+    struct strmap names = {0};
+    bool valid = true;
+    bool kills = snapshot->scenario.preempt || snapshot->scenario.power_cap > 0;
+    for (uint32_t i = 0; kills && valid && i < snapshot->count; i++) {
+        const struct snapshot_task *entry = &snapshot->tasks[i];
+        valid = !entry->was_running || *strmap_add(&names, span_of(entry->name), i) == i ||
+                error_input(error,
+                            "%.200s runs in several parts, of which --preempt or --power-cap might "
+                            "kill only some",
+                            entry->name);
+    }
+    strmap_free(&names);
+    return valid;
 }
 
 static bool feed(struct engine *engine, struct snapshot *snapshot, struct error *error)
@@ -135,7 +157,8 @@ bool snapshot_place(struct snapshot *snapshot, struct error *error)
 {
     struct engine engine;
     bool done = engine_start(&engine, &snapshot->scenario, true, error) &&
-                (feed(&engine, snapshot, error) || error_context(error, "%s", snapshot->name));
+                ((check_killable(snapshot, error) && feed(&engine, snapshot, error)) ||
+                 error_context(error, "%s", snapshot->name));
     if (done) {
         engine_run_until(&engine, 0);
         done = engine_check(&engine, error);

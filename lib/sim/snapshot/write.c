@@ -14,7 +14,7 @@ static const struct reason {
 } reasons[] = {
     [FATE_FITS_NO_NODE] = {"fits-no-node", "it fits no node"},
     [FATE_SEVERAL_CPUS] = {"several-cpus",
-                           "this scheduler cannot give it several cpus; see --cpus"},
+                           "it needs several cpus of one node; try --cpus one, or overbook"},
     [FATE_NO_ROOM] = {"no-room", "there is no room"},
     [FATE_ASLEEP] = {"asleep", "there is no room on the nodes that are awake"},
     [FATE_HELD] = {"held", "it is held by the policy"},
@@ -45,7 +45,7 @@ void snapshot_write_rest(const struct snapshot *snapshot, struct output *output)
 {
     for (size_t i = 0; i < snapshot->count; i++)
         if (snapshot_is_left(&snapshot->tasks[i]) && snapshot->tasks[i].command)
-            document_write(output_buffer(output), snapshot->tasks[i].command);
+            document_write(output_buffer(output), snapshot->tasks[i].given);
 }
 
 static json_t *placed_to_json(const struct snapshot *snapshot, const struct snapshot_task *entry)
