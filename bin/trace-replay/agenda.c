@@ -33,6 +33,8 @@ char **agenda_parse(struct agenda *agenda, struct options_list *list, const char
 void agenda_free(struct agenda *agenda)
 {
     workload_free_all(agenda->workloads);
+    for (size_t i = 0; i < agenda->run_count; i++)
+        free(agenda->runs[i].refusal);
     free(agenda->runs);
     buf_free(&agenda->warnings);
     grid_destroy(agenda->scenarios);
@@ -75,6 +77,20 @@ static void tell_refusals(struct agenda *agenda)
         words_add(&agenda->warnings, buf_span(&line));
         buf_free(&line);
     }
+    json_object_clear(agenda->reasons);
+}
+
+void agenda_tell_late_refusals(struct agenda *agenda)
+{
+    for (size_t i = 0; i < agenda->run_count; i++) {
+        const struct agenda_run *run = &agenda->runs[i];
+        if (!run->refusal)
+            continue;
+        char *reason = mem_printf("%s, as %s", run->scenario.scheduler->name, run->refusal);
+        refuse(agenda, run, reason);
+        free(reason);
+    }
+    tell_refusals(agenda);
 }
 
 /* `digest` is of what the scenario's own members do not show. */

@@ -12,6 +12,7 @@ struct agenda_run {
     size_t scenario_cell;
     struct scenario scenario;
     char id[ARCHIVE_ID_SIZE + 1];
+    char *refusal; /* why it turned out to be impossible, or NULL */
 };
 
 /* Start from {0}. */
@@ -38,6 +39,9 @@ void agenda_free(struct agenda *agenda);
 /* Loads the traces, or the generator if there is none, and lists the runs. Fails if none is left.
  */
 bool agenda_plan(struct agenda *agenda, char **paths, struct error *error);
+
+/* Warns of the runs that have a `refusal`, and of each reason once. */
+void agenda_tell_late_refusals(struct agenda *agenda);
 
 /* For a worker. Appends the result as a line. */
 bool agenda_simulate(const struct agenda_run *run, struct buf *out, struct error *error);

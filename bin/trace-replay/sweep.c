@@ -70,11 +70,10 @@ static bool is_file(const char *path)
     return path && !verdict_is_stdout(path) && (stat(path, &status) < 0 || S_ISREG(status.st_mode));
 }
 
-static void guard_distributions(const struct grid *grid, const char *option,
-                                const char *const *outputs, size_t count)
+static void guard_durations(const struct grid *grid, const char *const *outputs, size_t count)
 {
     const char *value = NULL;
-    for (size_t i = 0; (value = grid_value(grid, option, i)); i++)
+    for (size_t i = 0; (value = grid_value(grid, "duration", i)); i++)
         if (span_starts_with(span_of(value), "file:"))
             verdict_guard_paths(outputs, count, (char *[]){strchr(value, ':') + 1, NULL});
 }
@@ -97,8 +96,7 @@ static void settle_usage(struct sweep *sweep, char **paths)
     sweep->json |= !sweep->output_path && !wants_answer && !isatty(STDOUT_FILENO);
     const char *outputs[] = {sweep->output_path, verdict->html_path, sweep->json ? "-" : NULL};
     verdict_guard_paths(outputs, ARRAY_LENGTH(outputs), paths);
-    guard_distributions(sweep->agenda.sources, "duration", outputs, ARRAY_LENGTH(outputs));
-    guard_distributions(sweep->agenda.scenarios, "storage", outputs, ARRAY_LENGTH(outputs));
+    guard_durations(sweep->agenda.sources, outputs, ARRAY_LENGTH(outputs));
 }
 
 static bool write_commands(const struct sweep *sweep, struct error *error)
@@ -159,7 +157,9 @@ static bool take(void *context, size_t job, struct span product, const struct er
     size_t run = sweep->pending[job];
     sweep->ended++;
     sweep->lines[run] = mem_strndup(product.data, failure ? 0 : product.size);
-    if (failure)
+    if (failure && failure->status == STATUS_NO)
+        sweep->agenda.runs[run].refusal = escape_to_name(span_of(failure->text));
+    else if (failure)
         tell_failure(sweep, run, failure);
     else if (sweep->archive && !archive_add(sweep->archive, product, error))
         return false;
@@ -181,6 +181,12 @@ static bool simulate(struct sweep *sweep, struct error *error)
     sweep->ended = count - workers.job_count;
     if (!print_ready(sweep, error) || !workers_run(&workers, error))
         return false;
+    agenda_tell_late_refusals(&sweep->agenda);
+    size_t first = 0;
+    while (first < count && !*sweep->lines[first])
+        first++;
+    if (first == count && !sweep->failures)
+        return error_no(error, "nothing could be run");
     if (sweep->failures)
         error_format(error, sweep->status, 0, "%zu of %zu runs failed%s", sweep->failures, count,
                      sweep->archive ? "; --resume tries only those again" : "");
@@ -205,7 +211,8 @@ static bool conclude(const struct sweep *sweep, struct error *error)
     json_t *results = json_array();
     bool valid = true;
     for (size_t i = 0; valid && i < sweep->agenda.run_count; i++)
-        valid = json_array_append_new(results, outcome_parse(span_of(sweep->lines[i]), error)) == 0;
+        valid = !*sweep->lines[i] ||
+                json_array_append_new(results, outcome_parse(span_of(sweep->lines[i]), error)) == 0;
     struct study *study = valid ? verdict_study(results, error) : NULL;
     bool is_stdout_taken = sweep->json || verdict_is_stdout(verdict->html_path);
     bool done =

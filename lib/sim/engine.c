@@ -195,7 +195,10 @@ void engine_grow(struct sim *sim, void *item, uint32_t number)
     struct engine *engine = engine_of(sim);
     uint32_t before = sim->nodes;
     jobs_catch_up(&engine->jobs);
+    power_cut_period(engine->power, sim->now);
     sim->nodes = sim->nodes_max;
+    if (engine->own_site)
+        site_install(engine->own_site, sim->nodes);
     if (engine->scheduler->grow)
         engine->scheduler->grow(sim);
     add_nodes(engine, before);

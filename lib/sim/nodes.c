@@ -127,9 +127,8 @@ bool engine_admit(const struct engine *engine, const struct task *task, struct e
     double memory = sim_memory(sim, task) * task->cpus;
     if (memory > 0)
         return error_no(error,
-                        "the task {%s} fits no node: it needs %g cpus and %.0f bytes, and the most "
-                        "are %g and %.0f",
-                        task->names, cpus, memory, sim->site->most.cpus, sim->site->most.memory);
+                        "the task {%s} fits no node: it needs %g cpus together with %.0f bytes",
+                        task->names, cpus, memory);
     return error_no(error, "the task {%s} fits no node: it needs %g cpus, and the most is %g",
                     task->names, cpus, sim->site->most.cpus);
 }

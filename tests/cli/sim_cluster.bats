@@ -108,3 +108,20 @@ END
     has "$(trace-replay sweep t --cluster c --scheduler falcon -o results --resume | xargs)" '238 Wh'
     same "$(trace-replay report results --json | jq '.runs[-1].energy.computing_j')" 855000
 }
+
+@test "nodes that have not come yet do not cool the room" {
+    work=(--tasks 500 --duration exp:10s --load 0.8 --racks 2)
+    for scheduler in falcon thermal-lp; do
+        same "$(sim '[.peak_inlet_c, .energy]' "${work[@]}" --scheduler $scheduler --grow-at 100h --grow-to 200)" \
+            "$(sim '[.peak_inlet_c, .energy]' "${work[@]}" --scheduler $scheduler)"
+    done
+}
+
+@test "a sweep leaves out a run that turns out to be impossible, and reports the others" {
+    rows job,submit_s,duration_s,cpus a,0,1,6
+    fails 0 'left out: overbook, as t: the task {"job":"a"} fits no node' \
+        trace-replay sweep t --nodes 2,3 --scheduler overbook,muse -o results --html page
+    same "$(jq -r .scheduler results | xargs)" 'muse muse'
+    same "$(grep -c 'fits no node' page)" 1
+    fails 1 'nothing could be run' trace-replay sweep t --nodes 2 --scheduler muse --power-cap 1,150
+}

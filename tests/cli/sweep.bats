@@ -117,7 +117,7 @@ start_slow_sweep() {
     trace-replay sweep "${grid[@]}" -o out >/dev/null
     echo 2s >delays
     same "$(trace-replay sweep "${grid[@]}" -o out --resume --json | each .slowdown.max)" 3
-    fails 2 "'delays' is an input" trace-replay sweep "${grid[@]}" -o delays
+    fails 2 'delays is an input' trace-replay sweep "${grid[@]}" -o delays
 }
 
 @test "files that are not a sweep's own are left alone" {

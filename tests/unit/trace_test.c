@@ -196,7 +196,9 @@ static bool are_alike(struct trace *one, struct trace *other)
 TEST(a_stored_copy_has_the_generators_hashes_in_each_process)
 {
     struct error error;
-    struct generator_options options = {DRAWS, "0=1,7us=5,3us=1", 1e6, 2, 1000, 0.9, 40, 2, 7};
+    struct generator_options options = {
+        DRAWS,       "0=1,7us=5,3us=1", .rate = 1e6,   .job_size = 2, .objects = 1000,
+        .zipf = 0.9, .data_nodes = 40,  .replicas = 2, .seed = 7};
     struct trace *made = generator_open(&options, &error);
     struct stored *store = stored_create();
     while (trace_next(made))

@@ -25,6 +25,7 @@ struct air air_create(const struct site *site)
 {
     uint32_t spot_count = site->recirculation ? site->count : site->rack_count;
     struct air air = {.site = site,
+                      .installed = site->installed,
                       .watts = mem_array(double, site->count),
                       .spots = mem_array(double, spot_count),
                       .spot_count = spot_count};

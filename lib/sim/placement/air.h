@@ -11,6 +11,7 @@
 
 struct air {
     const struct site *site;
+    uint32_t installed; /* as the site had them when this was made */
     double *watts;
     double room;
     double *spots;

@@ -27,6 +27,10 @@ void sketch_begin(struct sketch *sketch, uint64_t wanted)
 {
     const struct sim *sim = sketch->sim;
     const double *watts = sim_watts(sim);
+    if (sketch->air.installed != sim->site->installed) {
+        air_free(&sketch->air);
+        sketch->air = air_create(sim->site);
+    }
     for (uint32_t node = 0; node < sim->nodes; node++) {
         const struct site_node *built = site_node(sim->site, node);
         const struct sim_node *state = &sim->node_states[node];

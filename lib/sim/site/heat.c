@@ -11,7 +11,7 @@
 
 double heat_from_room(const struct site *site)
 {
-    return FROM_ROOM / site->count;
+    return FROM_ROOM / site->installed;
 }
 
 /* Exhaust rises. So low nodes give the most of it, and high ones get the most. */
@@ -52,7 +52,7 @@ static void rises_by_rack(const struct site *site, const double *watts, double *
         given[site->rack_of[node]] += heat_gives(site, node) * watts[node];
         total += watts[node];
     }
-    double from_room = FROM_ROOM * total / site->count;
+    double from_room = heat_from_room(site) * total;
     for (uint32_t node = 0; node < site->count; node++)
         rises[node] = from_room + heat_gets(site, node) * given[site->rack_of[node]];
     free(given);

@@ -67,13 +67,18 @@ void power_begin(struct power *power, int64_t now)
     open_period(power, now);
 }
 
-void power_end(struct power *power, int64_t now)
+void power_cut_period(struct power *power, int64_t now)
 {
     if (power->period_end == NEVER)
         return;
     power_advance(power, now);
     if (now > power->period_start)
         close_period(power, now);
+}
+
+void power_end(struct power *power, int64_t now)
+{
+    power_cut_period(power, now);
     power->period_end = NEVER;
 }
 

@@ -47,6 +47,9 @@ static inline void power_set(struct power *power, uint32_t node, double watts, i
     power->late[node] += change * (double)(now - power->period_start);
 }
 
+/* Call before the site changes. */
+void power_cut_period(struct power *power, int64_t now);
+
 /* Only what lies between these two counts. */
 void power_begin(struct power *power, int64_t now);
 void power_end(struct power *power, int64_t now);

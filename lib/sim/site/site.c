@@ -1,6 +1,7 @@
 #include "sim/site/site.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "base/clock.h"
@@ -41,10 +42,19 @@ void site_complete(struct site *site)
         site->most.slots = MAX(site->most.slots, node->slots);
         site->most.cpus = MAX(site->most.cpus, node->cpus);
         site->most.memory = MAX(site->most.memory, node->memory);
-        site->heights[i] = (float)site->rack_sizes[site->rack_of[i]]++ + 0.5F;
     }
+    site_install(site, site->count);
+}
+
+void site_install(struct site *site, uint32_t count)
+{
+    site->installed = count;
+    memset(site->rack_sizes, 0, site->rack_count * sizeof *site->rack_sizes);
+    for (uint32_t i = 0; i < count; i++)
+        site->heights[i] = (float)site->rack_sizes[site->rack_of[i]]++ + 0.5F;
     for (uint32_t i = 0; i < site->count; i++)
-        site->heights[i] /= (float)site->rack_sizes[site->rack_of[i]];
+        site->heights[i] =
+            i < count ? site->heights[i] / (float)site->rack_sizes[site->rack_of[i]] : 0;
 }
 
 struct site *site_create(uint32_t count, uint32_t first, uint32_t slots, uint32_t racks)
@@ -56,6 +66,7 @@ struct site *site_create(uint32_t count, uint32_t first, uint32_t slots, uint32_
     for (uint32_t node = 0; node < count; node++)
         site->rack_of[node] = site_usual_rack(node, first, racks);
     site_complete(site);
+    site_install(site, first);
     return site;
 }
 

@@ -41,6 +41,9 @@ struct site {
     /* These follow from the above, by site_complete(). */
     uint64_t slots;
     struct site_node most; /* the largest slots, cpus and memory of any node */
+
+    /* And these from the nodes that stand there so far, by site_install(). */
+    uint32_t installed;
     uint32_t *rack_sizes;
     float *heights; /* of each node in its rack, from 0 to 1 */
 };
@@ -56,6 +59,9 @@ void site_destroy(struct site *site);
 /* For a reader: a site with the usual values and no nodes, and what to call once it has them. */
 struct site *site_create_empty(uint32_t slots);
 void site_complete(struct site *site);
+
+/* The first `count` nodes stand in their racks. Any others have no part in the heat. */
+void site_install(struct site *site, uint32_t count);
 
 struct site *site_from_json(json_t *description, struct error *error);
 
