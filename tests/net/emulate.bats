@@ -68,10 +68,6 @@ none_is_left() {
     none_is_left
 }
 
-is_gone() {
-    ! grep -qs 'State:.[RS]' "/proc/$1/status"
-}
-
 @test "stdout carries one thing, and when it closes the hosts go" {
     need_root
     ping=(ip netns exec "${HOST}0" ping -c 1 -w 20 10.77.0.2)

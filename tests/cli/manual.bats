@@ -1,0 +1,139 @@
+#!/usr/bin/env bats
+# Runs the commands of the README and of the manual's examples, as they are printed. Other people's
+# programs are stand-ins, every host is this one, and the largest job is made smaller.
+# shellcheck disable=SC2016,SC2154 # scripts for other shells; variables set by common.bash
+
+load ../support/common
+
+stand_in() {
+    lines '#!/bin/sh' "$2" >"$1"
+    chmod +x "$1"
+}
+
+furnish() {
+    export HOME=$PWD/home PATH=$PWD/bin:$PATH
+    mkdir bin build home logs
+    ln -s "$BUILD/bin" build/bin
+    ln -s "$ROOT/examples" examples
+    stand_in bin/ssh 'shift && exec "$@"'
+    stand_in bin/scp 'cp -p "$FALCON_DIR/key" "$3"'
+    stand_in bin/sudo 'exec "$@"'
+    stand_in bin/convert 'cp "$1" "$2"'
+    stand_in bin/curl 'touch "${2##*/}"'
+    stand_in bin/ibnetdiscover 'cat fabric.dump'
+    stand_in bin/sacct 'echo "JobID|Submit|Start|End|NCPUS" && echo "7|2024-03-01T10:00:00|2024-03-01T10:01:00|2024-03-01T11:00:00|64"'
+    for program in simulate work trial; do stand_in $program 'echo "$@"'; done
+    touch a.log a.jpg
+    echo one | gzip >logs/a.gz
+    lines one two | tee inputs >urls
+}
+
+# commands PAGE [SECTION]
+commands() {
+    sed -n "/^# ${2:-}/,\$p" "$ROOT/$1" | sed -n '/^# SEE ALSO/q; s/^    \([^ ]\)/\1/p' |
+        sed 's/^\(head\|node\)\$ //; s/0\.0\.0\.0:7411/127.0.0.1:0/; s/ --switch head:7411//; s/1-100000/1-100/'
+}
+
+run_line() {
+    echo "$1"
+    case $1 in
+    make\ *) grep -q "^$(cut -d' ' -f2 <<<"$1"):" "$ROOT/Makefile" ;; # which is what runs this test
+    falcon-exec*) read -ra words <<<"$1" && start_executor 2 "${words[@]:1}" ;;
+    *ocs-sched\ emulate*)
+        unshare --net true 2>/dev/null && [ -w /dev/net/tun ] || return 0
+        line=${1/emulate/emulate --prefix falcon-manual-$$-}
+        bash -o pipefail -c "${line/ocs0/falcon-manual-$$-0}" >>printed
+        ;;
+    *) bash -o pipefail -c "$1" >>printed </dev/null ;;
+    esac
+}
+
+# run_all PAGE [SECTION]
+run_all() {
+    mapfile -t all < <(commands "$@")
+    [ ${#all[@]} -gt 1 ]
+    for command in "${all[@]}"; do run_line "$command"; done
+}
+
+# A fabric in ibnetdiscover's words: 64 hosts of four leaves, each cabled to two spines.
+fabric() {
+    for leaf in 0 1 2 3; do
+        printf '\nSwitch\t24 "S-%016x"\t\t# "leaf %d" enhanced port 0 lid %d lmc 0\n' $((0x100 + leaf)) $leaf $((1 + leaf))
+        for port in {1..16}; do printf '[%d]\t"H-%016x"[1]\n' "$port" $((0x1000 + 2 * (16 * leaf + port))); done
+        printf '[%d]\t"S-%016x"[%d]\n' 21 0x200 $((1 + leaf)) 22 0x201 $((1 + leaf))
+    done
+    for spine in 0 1; do
+        printf '\nSwitch\t24 "S-%016x"\t\t# "spine %d" enhanced port 0 lid %d lmc 0\n' $((0x200 + spine)) $spine $((5 + spine))
+        for leaf in 0 1 2 3; do printf '[%d]\t"S-%016x"[%d]\n' $((1 + leaf)) $((0x100 + leaf)) $((21 + spine)); done
+    done
+    for host in {1..64}; do
+        printf '\nCa\t1 "H-%016x"\t\t# "gpu%02d mlx5_0"\n' $((0x1000 + 2 * host)) "$host"
+        printf '[1](%x)\t"S-%016x"[%d]\t\t# lid %d lmc 2\n' $((0x1001 + 2 * host)) $((0x100 + (host - 1) / 16)) $((1 + (host - 1) % 16)) $((8 + 4 * host))
+    done
+}
+
+traces() {
+    gzip <"$ROOT/tests/cli/traces/swf.txt" >jobs.swf.gz
+    trace-replay gen --tasks 50 --duration 1s --rate 1 -o jobs.jsonl
+    trace-replay convert jobs.jsonl --as csv -o jobs.csv
+    cp examples/cluster.json .
+}
+
+@test "the README's commands run" {
+    furnish
+    traces
+    fabric >fabric.dump
+    cp "$BUILD/examples/primes.so" .
+    # One raw IPv4 packet of 1,500 bytes, from 10.0.1.1 to 10.0.2.1.
+    printf '\xd4\xc3\xb2\xa1\2\0\4\0\0\0\0\0\0\0\0\0\xff\xff\0\0\x65\0\0\0\0\0\0\0\0\0\0\0\x14\0\0\0\xdc\5\0\0' >racks.pcap
+    printf '\x45\0\5\xdc\0\0\0\0\x40\x11\0\0\x0a\0\1\1\x0a\0\2\1' >>racks.pcap
+    run_all README.md ''
+    has "$(<printed)" '100: 2 2 5 5'
+    ls a.log.gz opensm.lft schedule.json report.html
+}
+
+@test "falcon-submit's examples run" {
+    furnish
+    run_all man/falcon-submit.1.md EXAMPLES
+    same "$(cat a.count)" 1
+    ls a.png one two
+}
+
+@test "falcon-swctl's examples run" {
+    furnish
+    mapfile -t all < <(commands man/falcon-swctl.1.md EXAMPLES)
+    same ${#all[@]} 2
+    run_line "${all[0]}"
+    start_executor 1
+    background bash -c "${all[1]}" >assigned
+    assigns() { falcon-submit --function noop --count 100 >/dev/null && [ -s assigned ]; }
+    eventually assigns
+    falcon-swctl stop
+    finish "$pid"
+    same "$(jq -sc 'map(.op) | unique' assigned)" '["assign"]'
+}
+
+@test "a2a-plan's examples run" {
+    furnish
+    fabric >fabric.dump
+    run_all man/a2a-plan.1.md EXAMPLES
+    run -1 grep -x replan printed
+}
+
+@test "ocs-sched's examples run" {
+    furnish
+    run_all man/ocs-sched.1.md EXAMPLES
+    xmllint --noout days.svg
+}
+
+@test "trace-replay's examples run" {
+    furnish
+    traces
+    for task in {1..100}; do
+        for event in 0 1 4; do echo "$((task * 1000000 + event * 250000)),,$task,0,,$event,u,0,0,,,,"; done
+    done | gzip >task_events.csv.gz
+    start_switch
+    start_executor 2
+    run_all man/trace-replay.1.md EXAMPLES
+    has "$(<printed)" 'submitted late'
+}
