@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/mem.h"
+#include "graph/solver.h"
 
 struct lp {
     glp_prob *problem;
@@ -19,7 +20,7 @@ struct lp {
 
 struct lp *lp_create(void)
 {
-    glp_term_out(GLP_OFF);
+    solver_prepare();
     struct lp *lp = mem_new(struct lp);
     lp->problem = glp_create_prob();
     return lp;

@@ -9,6 +9,7 @@
 
 #include "base/mem.h"
 #include "graph/distances.h"
+#include "graph/solver.h"
 
 /* Each price that GLPK tries is a step, and coarse costs have fewer. So if much flow is to move, it
  * is first moved at costs that lack their last bits. */
@@ -116,6 +117,7 @@ static int glpk_vertex(glp_graph *glpk, int *known, uint32_t vertex)
 static glp_graph *pose(const struct problem *problem)
 {
     bool backward = problem->is_backward;
+    solver_prepare();
     glp_graph *glpk = glp_create_graph(0, sizeof(struct glpk_arc));
     int *known = mem_array(int, problem->graph->vertex_count);
     for (uint32_t i = 0; i < problem->count; i++) {

@@ -1,0 +1,27 @@
+#include "graph/solver.h"
+
+#include <glpk.h>
+#include <string.h>
+
+#include "base/mem.h"
+#include "base/program.h"
+
+enum { INIT_NO_MEMORY = 2 };
+
+/* GLPK turns its output back on for an error, whose first line is the cause. */
+static int give_up_on_error(void *context, const char *text)
+{
+    if (glp_at_error()) {
+        program_warn("GLPK cannot go on: %.*s", (int)strcspn(text, "\n"), text);
+        quick_exit(STATUS_SURROUNDINGS);
+    }
+    return 1; /* print nothing */
+}
+
+void solver_prepare(void)
+{
+    if (glp_init_env() == INIT_NO_MEMORY)
+        mem_check(NULL);
+    glp_term_out(GLP_OFF);
+    glp_term_hook(give_up_on_error, NULL);
+}
