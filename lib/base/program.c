@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <jansson.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -11,9 +12,15 @@
 #include "base/clock.h"
 #include "base/escape.h"
 #include "base/file.h"
+#include "base/mem.h"
 
 static const char *own_name = "falcon";
 static bool progress_shown;
+
+static void *allocate_for_json(size_t size)
+{
+    return mem_check(malloc(size ?: 1));
+}
 
 void program_start(const char *name)
 {
@@ -26,6 +33,8 @@ void program_start(const char *name)
     signal(SIGCHLD, SIG_DFL);
     /* A file size limit is then an error to report, as a full disk is. */
     signal(SIGXFSZ, SIG_IGN);
+    /* Short of memory, jansson would leave out parts of what it builds, and call good input bad. */
+    json_set_alloc_funcs(allocate_for_json, free);
 }
 
 const char *program_name(void)

@@ -166,6 +166,14 @@ static enum flow explain_stop(const struct capture_reader *reader, struct error 
     return FLOW_ERROR;
 }
 
+/* The seconds of a pcap file are 32 bits without a sign, which libpcap 1.10.3 may read with one.
+ * The sums are unsigned, because a damaged file may give any time at all. */
+static int64_t date_of(struct timeval stamp)
+{
+    uint64_t seconds = stamp.tv_sec < 0 ? (uint32_t)stamp.tv_sec : (uint64_t)stamp.tv_sec;
+    return (int64_t)((seconds * SECOND + (uint64_t)stamp.tv_usec) & INT64_MAX);
+}
+
 enum flow capture_read(struct capture_reader *reader, struct capture_packet *packet,
                        struct error *error)
 {
@@ -175,10 +183,8 @@ enum flow capture_read(struct capture_reader *reader, struct capture_packet *pac
     if (result != 1)
         return result == PCAP_ERROR_BREAK ? FLOW_END : explain_stop(reader, error);
     reader->count++;
-    /* Unsigned, because a damaged file may give any time at all. */
-    uint64_t date = (uint64_t)header->ts.tv_sec * SECOND + (uint64_t)header->ts.tv_usec;
-    *packet = (struct capture_packet){
-        .date = (int64_t)(date & INT64_MAX), .wire_size = header->len, .vlan = -1};
+    *packet =
+        (struct capture_packet){.date = date_of(header->ts), .wire_size = header->len, .vlan = -1};
     strip_link(reader->layout, (struct span){(const char *)bytes, header->caplen}, packet);
     return FLOW_ITEM;
 }
