@@ -7,13 +7,21 @@
 # make lint      check format, and run the static analysers
 # make man       render the manual into build/man
 # make p4        compile p4/falcon.spec again, with $(P4C)
+# make install   copy the build to $(DESTDIR)$(PREFIX); make uninstall removes it
+# make deb       install missing packages, build, and make a Debian package in build
+# make dist      pack the source into build
+#
+# DPDK=no builds and installs only a2a-plan, ocs-sched and trace-replay, which need no DPDK.
 
 BUILD  ?= build
 CFLAGS ?= -O2 -g
+PREFIX ?= /usr/local
+DPDK   ?= yes
 P4C    ?= p4c-dpdk
 FUZZ_SECONDS ?= 60
 JOBS   := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
+VERSION  := $(shell sed -n 's/.*PROGRAM_VERSION "\(.*\)"/\1/p' lib/base/program.h)
 LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Ilib
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes \
             -Wmissing-prototypes -Wvla -Wno-unused-parameter
@@ -33,6 +41,7 @@ PROGRAMS := $(patsubst %,$(BUILD)/%,$(wildcard bin/*))
 LIBRARY  := $(BUILD)/obj/internal.a
 DPDK_MODULE  := $(BUILD)/lib/falcon-dpdk.so
 DPDK_SOURCES := $(wildcard lib/net/dpdk/*.c)
+SWX_SOURCES  := $(wildcard lib/switch/eal.c lib/switch/swx*.c)
 PUBLIC       := $(BUILD)/include/falcon.h $(BUILD)/lib/libfalcon.so
 TRANSLATOR   := $(BUILD)/obj/translate
 NATIVE       := $(BUILD)/obj/falcon_spec
@@ -47,23 +56,36 @@ FUZZERS  := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
 PAGES    := $(patsubst %.md,$(BUILD)/%,$(wildcard man/*.md))
 P4_FILES := $(sort $(wildcard p4/*.p4))
 
-.PHONY: all demo test bench simulate fuzz fuzzers benchers lint man p4 clean tools libraries
+ifeq ($(DPDK),no)
+PROGRAMS := $(filter-out $(BUILD)/bin/falcon-%,$(PROGRAMS))
+LIBRARY  := $(BUILD)/obj/planners.a
+LEFT_OUT := $(SWX_SOURCES)
+PACKAGES := planners
+else
+SHARED   := $(DPDK_MODULE) $(PUBLIC)
+PACKAGES := build
+endif
+
+.PHONY: all demo test bench simulate fuzz fuzzers benchers lint man p4 clean tools libraries \
+        renderer install uninstall deb dist
 .SECONDEXPANSION:
 .SECONDARY:
 .DELETE_ON_ERROR:
 MAKEFLAGS += --no-print-directory
 
-all: $(PROGRAMS) $(if $(DPDK_SOURCES),$(DPDK_MODULE)) $(PUBLIC)
+all: $(PROGRAMS) $(SHARED)
 
 libraries:
-	@CC='$(firstword $(CC))' .ci/packages check
+	@CC='$(CC)' .ci/packages check $(PACKAGES)
+renderer:
+	@.ci/packages check man
 
 $(BUILD)/obj/%.o: %.c | libraries
 	@mkdir -p $(@D)
 	@echo '  CC  $<'
 	@$(CC) $(LANGUAGE) $(CODE) $(WARNINGS) $(EXTRA) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
-$(call objects,$(wildcard lib/switch/eal.c lib/switch/swx*.c) $(DPDK_SOURCES)): EXTRA = $(DPDK_CFLAGS)
+$(call objects,$(SWX_SOURCES) $(DPDK_SOURCES)): EXTRA = $(DPDK_CFLAGS)
 $(call objects,lib/switch/spec_builtin.c): p4/falcon.spec
 $(BUILD)/obj/tests/%.o: EXTRA = -Itests
 
@@ -76,7 +98,7 @@ $(NATIVE).o: $(NATIVE).c
 	@echo '  CC  $<'
 	@$(CC) $(LANGUAGE) $(CODE) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
-$(LIBRARY): $(call objects,$(filter-out $(DPDK_SOURCES) %_main.c,$(call sources,lib))) $(NATIVE).o
+$(LIBRARY): $(call objects,$(filter-out $(DPDK_SOURCES) $(LEFT_OUT) %_main.c,$(call sources,lib))) $(NATIVE).o
 $(SUPPORT): $(call objects,$(wildcard tests/support/*.c))
 $(LIBRARY) $(SUPPORT):
 	@rm -f $@ && $(AR) rcsP $@ $^
@@ -139,7 +161,7 @@ demo:
 	seq 100 | $(BUILD)/bin/falcon-submit --local -k --summary -- factor {}
 
 test:
-	@.ci/packages install build man test
+	@.ci/packages install build man deb test
 	@$(MAKE) $(JOBS) tools man
 	@tests/run $(BUILD)
 
@@ -171,7 +193,7 @@ lint:
 
 man: $(PAGES)
 
-$(BUILD)/man/%: man/%.md
+$(BUILD)/man/%: man/%.md | renderer
 	@mkdir -p $(@D)
 	lowdown -s -Tman --out-no-smarty -M title=$(basename $*) -M section=$(subst .,,$(suffix $*)) -M source=Falcon $< -o $@
 
@@ -179,6 +201,24 @@ $(BUILD)/man/%: man/%.md
 p4:
 	$(P4C) --arch pna p4/falcon.p4 -o p4/falcon.spec
 	sha256sum $(P4_FILES) p4/falcon.spec > p4/falcon.sums
+
+install uninstall: export PREFIX := $(PREFIX)
+install uninstall: export DESTDIR := $(DESTDIR)
+install: all man
+	.ci/install add $(BUILD) $(VERSION) $(notdir $(PROGRAMS))
+uninstall:
+	.ci/install remove $(BUILD) $(VERSION) $(notdir $(PROGRAMS))
+
+deb:
+	@.ci/packages install $(PACKAGES) man deb
+	@$(MAKE) $(JOBS) all man
+	@.ci/deb $(BUILD) $(BUILD) $(VERSION) $(notdir $(PROGRAMS))
+
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/falcon-tools-$(VERSION).tar.gz --transform 's,^,falcon-tools-$(VERSION)/,S' \
+	    --sort=name --owner=0 --group=0 --numeric-owner \
+	    Makefile README.md .ci .clang-format .clang-tidy .gitignore bin examples lib man p4 schedules tests
 
 clean:
 	rm -rf $(BUILD)
