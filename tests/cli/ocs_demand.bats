@@ -235,7 +235,8 @@ racks() {
 }
 
 @test "too many ports are refused before memory is taken, and too many bytes before they overflow" {
-    ulimit -v 100000
+    # ASan cannot start under a cap on memory.
+    grep -q __asan_init "$BUILD/bin/ocs-sched" || ulimit -v 100000
     refuses 'src,dst,bytes\n0,4096,1' 'the limit is 4096 ports'
     refuses '4097 1\n1 0 1 0 1 1:1' 't:1: 4097 ports are more than the limit of 4096'
     refuses '{"ports":1e9' 'more than the limit of 4096'

@@ -50,7 +50,7 @@ load ../support/sim
     same "$(sim '[.tasks, .utilization]' t --nodes 2 --slots 2)" '[3,0.4375]'
     same "$(sim '[.tasks, .makespan_s]' t --nodes 2 --slots 2 --cpus split)" '[6,2.5]'
     same "$(sim '[.tasks, .makespan_s]' t --nodes 2 --slots 2 --cpus one)" '[3,2]'
-    fails 2 'sparrow cannot run a task of several cpus; centralized, decentralized, falcon and falcon-server can' \
+    fails 2 'sparrow cannot run a task of several cpus; centralized, coarse, decentralized, falcon, falcon-server, muse,' \
         trace-replay sim t --scheduler sparrow
     fails 2 'a task has 4 cpus, and the cluster only 3 slots; give it --nodes 4' trace-replay sim t --nodes 3 --slots 1
 }
