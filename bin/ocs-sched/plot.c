@@ -10,6 +10,7 @@
 #include "base/mem.h"
 #include "base/program.h"
 #include "base/scan.h"
+#include "base/text.h"
 #include "commands.h"
 #include "ocs/check/audit.h"
 #include "ocs/report/picture.h"
@@ -127,14 +128,14 @@ static bool holds_schedule(const char *path)
 {
     struct error ignored;
     struct buf start = {0};
-    struct input *input = input_open(path, &ignored);
+    struct input *input = input_open_text(path, &ignored);
     for (bool more = input != NULL; more && start.size < PEEK_SIZE;)
         more = input_read(input, &start, &ignored) == FLOW_ITEM;
     input_close(input);
     if (strcmp(path, "-") == 0)
         lseek(STDIN_FILENO, 0, SEEK_SET);
-    struct span text = buf_span(&start);
-    bool is_schedule = input_skip_mark(&text, &ignored) && timetable_recognise(text);
+    text_blank_above_json(&start);
+    bool is_schedule = timetable_recognise(buf_span(&start));
     buf_free(&start);
     return is_schedule;
 }

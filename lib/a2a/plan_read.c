@@ -4,7 +4,8 @@
 
 #include "base/document.h"
 #include "base/escape.h"
-#include "base/lines.h"
+#include "base/input.h"
+#include "base/jsonseq.h"
 #include "base/mem.h"
 #include "base/scan.h"
 #include "fabric/json.h"
@@ -114,11 +115,9 @@ static bool read_topology(struct reader *reader, const json_t *topology)
 static bool read_head(struct reader *reader, struct span line)
 {
     int number = 0;
-    if (!input_skip_mark(&line, reader->error))
-        return false;
     json_t *head = document_parse(line, &number, reader->error);
     if (!head)
-        return error_context(reader->error, "this is not the head of a plan, which is one line");
+        return error_context(reader->error, "this is not the head of a plan");
     bool valid = document_check_format(head, "a2a-plan/1", reader->error) &&
                  read_claims(reader, head) &&
                  read_topology(reader, json_object_get(head, "topology")) &&
@@ -222,18 +221,18 @@ static bool read_phase(const struct reader *reader, struct span line)
     return true;
 }
 
-static bool read_lines(struct reader *reader, struct lines *lines)
+static bool read_object(void *context, struct span object, struct error *error)
 {
-    const char *name = input_name(lines_input(lines));
-    lines_set_limit(lines, line_length_max);
-    struct span line;
-    for (enum flow flow; (flow = lines_await(lines, &line, reader->error)) != FLOW_END;) {
-        if (flow == FLOW_ERROR)
-            return false;
-        line = scan_trim(line);
-        if (line.size && !(reader->fabric ? read_phase(reader, line) : read_head(reader, line)))
-            return lines_blame(lines, reader->error);
-    }
+    (void)error; /* the reader has it */
+    struct reader *reader = context;
+    return reader->fabric ? read_phase(reader, object) : read_head(reader, object);
+}
+
+static bool read_file(struct reader *reader, const char *path)
+{
+    const char *name = input_name_of(path);
+    if (!jsonseq_read(path, line_length_max, read_object, reader, reader->error))
+        return false;
     if (!reader->fabric)
         return error_input(reader->error, "%s: it is empty, and no plan", name);
     return reader->plan->phase_count == reader->phases ||
@@ -244,14 +243,12 @@ static bool read_lines(struct reader *reader, struct lines *lines)
 struct plan *plan_read(const char *path, struct fabric **fabric, struct error *error)
 {
     struct reader reader = {.plan = mem_new(struct plan), .error = error};
-    struct lines *lines = lines_open(path, '\n', error);
-    if (!lines || !read_lines(&reader, lines)) {
+    if (!read_file(&reader, path)) {
         plan_destroy(reader.plan);
         fabric_destroy(reader.fabric);
         reader.plan = NULL;
         reader.fabric = NULL;
     }
-    lines_close(lines);
     free(reader.to);
     *fabric = reader.fabric;
     return reader.plan;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/input.h"
+#include "base/text.h"
 
 enum { DOCUMENT_SIZE_MAX = 1 << 20 };
 
@@ -50,6 +51,7 @@ json_t *document_read_up_to(const char *path, const char *format, size_t size, s
     json_t *document = NULL;
     int line = 0;
     if (input_read_text(path, size, &text, error)) {
+        text_blank_above_json(&text);
         document = document_parse(buf_span(&text), &line, error);
         if (!document)
             error_context(error, "%s:%d", path, line);

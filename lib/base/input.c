@@ -1,6 +1,7 @@
 #include "base/input.h"
 
 #include <fcntl.h>
+#include <iconv.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -10,6 +11,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/mem.h"
+#include "base/text.h"
 
 enum { CHUNK = 64 * 1024, GZIP_WINDOW_BITS = 15 + 16 };
 
@@ -24,6 +26,9 @@ struct input {
     bool ended;
     z_stream gzip;
     bool within_member;
+    enum { CHARSET_AS_IS, CHARSET_UNKNOWN, CHARSET_UTF16 } charset;
+    struct buf foreign; /* decoded, and not yet known or made to be UTF-8 */
+    iconv_t converter;
     off_t size;
     off_t position;
 };
@@ -50,13 +55,31 @@ struct input *input_open(const char *path, struct error *error)
     return input;
 }
 
+void input_expect_text(struct input *input)
+{
+    input->charset = CHARSET_UNKNOWN;
+    input->foreign = input->peeked;
+    input->peeked = (struct buf){0};
+}
+
+struct input *input_open_text(const char *path, struct error *error)
+{
+    struct input *input = input_open(path, error);
+    if (input)
+        input_expect_text(input);
+    return input;
+}
+
 void input_close(struct input *input)
 {
     if (!input)
         return;
     if (input->coding == CODING_GZIP)
         inflateEnd(&input->gzip);
+    if (input->charset == CHARSET_UTF16)
+        iconv_close(input->converter);
     close(input->fd);
+    buf_free(&input->foreign);
     buf_free(&input->raw);
     buf_free(&input->peeked);
     free(input->name);
@@ -168,10 +191,77 @@ static enum flow read_decoded(struct input *input, struct buf *out, struct error
     return FLOW_ERROR;
 }
 
+/* Like recognise(), it waits only while the bytes so far could be the start of a mark. */
+static bool recognise_charset(struct input *input, struct error *error)
+{
+    struct span start = buf_span(&input->foreign);
+    if (span_starts_with(start, "\xff\xfe") || span_starts_with(start, "\xfe\xff")) {
+        input->converter = iconv_open("UTF-8", "UTF-16");
+        if ((intptr_t)input->converter == -1)
+            return error_errno(error, "%s: cannot convert from UTF-16", input->name);
+        input->charset = CHARSET_UTF16;
+    } else if (span_starts_with(start, TEXT_MARK)) {
+        buf_drop(&input->foreign, strlen(TEXT_MARK));
+        input->charset = CHARSET_AS_IS;
+    } else if (start.size >= strlen(TEXT_MARK) || (start.size && (uint8_t)start.data[0] < 0xef)) {
+        input->charset = CHARSET_AS_IS;
+    }
+    return true;
+}
+
+/* Half a character stays for the next call. So does a fault, until what precedes it is given. */
+static bool convert_utf16(struct input *input, struct buf *out, struct error *error)
+{
+    char *from = input->foreign.data;
+    size_t left = input->foreign.size;
+    size_t room = 2 * left;
+    char *start = buf_reserve(out, room);
+    char *to = start;
+    bool is_damaged =
+        iconv(input->converter, &from, &left, &to, &room) == SIZE_MAX && errno == EILSEQ;
+    out->size += (size_t)(to - start);
+    buf_drop(&input->foreign, input->foreign.size - left);
+    return !is_damaged || to > start ||
+           error_input(error, "%s: the UTF-16 text is damaged", input->name);
+}
+
+static bool convert(struct input *input, struct buf *out, struct error *error)
+{
+    if (input->charset == CHARSET_UNKNOWN && !recognise_charset(input, error))
+        return false;
+    if (input->charset == CHARSET_AS_IS) {
+        buf_add(out, buf_span(&input->foreign));
+        buf_free(&input->foreign);
+    }
+    return input->charset != CHARSET_UTF16 || convert_utf16(input, out, error);
+}
+
+static enum flow read_converted(struct input *input, struct buf *out, struct error *error)
+{
+    size_t before = out->size;
+    while (!input->foreign.size || convert(input, out, error)) {
+        if (out->size > before)
+            return FLOW_ITEM;
+        if (input->charset == CHARSET_AS_IS)
+            return read_decoded(input, out, error);
+        enum flow flow = read_decoded(input, &input->foreign, error);
+        if (flow == FLOW_END && input->foreign.size) {
+            if (input->charset == CHARSET_UTF16) {
+                error_input(error, "%s: the UTF-16 text is cut short", input->name);
+                break;
+            }
+            input->charset = CHARSET_AS_IS;
+        } else if (flow != FLOW_ITEM) {
+            return flow;
+        }
+    }
+    return FLOW_ERROR;
+}
+
 enum flow input_read(struct input *input, struct buf *out, struct error *error)
 {
     if (!input->peeked.size)
-        return read_decoded(input, out, error);
+        return read_converted(input, out, error);
     buf_add(out, buf_span(&input->peeked));
     buf_free(&input->peeked);
     return FLOW_ITEM;
@@ -181,22 +271,13 @@ struct span input_peek(struct input *input, size_t size)
 {
     struct error later;
     while (input->peeked.size < size) {
-        enum flow flow = read_decoded(input, &input->peeked, &later);
+        enum flow flow = read_converted(input, &input->peeked, &later);
         if (flow == FLOW_END || flow == FLOW_ERROR)
             break;
         if (flow == FLOW_WAIT)
             file_wait(input->fd, POLLIN, NEVER);
     }
     return buf_span(&input->peeked);
-}
-
-bool input_skip_mark(struct span *text, struct error *error)
-{
-    if (span_starts_with(*text, "\xff\xfe") || span_starts_with(*text, "\xfe\xff"))
-        return error_input(error, "the text is UTF-16; convert it with 'iconv -f UTF-16 -t UTF-8'");
-    if (span_starts_with(*text, "\xef\xbb\xbf"))
-        *text = span_skip(*text, 3);
-    return true;
 }
 
 static bool read_text(struct input *input, size_t limit, struct buf *out, struct error *error)
@@ -209,16 +290,12 @@ static bool read_text(struct input *input, size_t limit, struct buf *out, struct
         if (flow == FLOW_WAIT)
             file_wait(input->fd, POLLIN, NEVER);
     }
-    struct span text = buf_span(out);
-    if (!input_skip_mark(&text, error))
-        return error_context(error, "%s", input->name);
-    buf_drop(out, out->size - text.size);
     return true;
 }
 
 bool input_read_text(const char *path, size_t limit, struct buf *out, struct error *error)
 {
-    struct input *input = input_open(path, error);
+    struct input *input = input_open_text(path, error);
     bool done = input && read_text(input, limit, out, error);
     input_close(input);
     return done;

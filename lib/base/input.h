@@ -18,6 +18,11 @@ struct input;
 struct input *input_open(const char *path, struct error *error);
 void input_close(struct input *input);
 
+/* Makes the input yield UTF-8 without a byte order mark, also if that mark says UTF-16. Call it
+ * once, before anything is read; a peek may come first. */
+void input_expect_text(struct input *input);
+struct input *input_open_text(const char *path, struct error *error);
+
 /* What messages call the input: its path, or "stdin". */
 const char *input_name_of(const char *path);
 const char *input_name(const struct input *input);
@@ -38,6 +43,3 @@ double input_share_read(const struct input *input);
 
 /* Reads all of a text file of at most `limit` bytes, waiting if it must. */
 bool input_read_text(const char *path, size_t limit, struct buf *out, struct error *error);
-
-/* Skips the byte order mark that may start a text. Refuses UTF-16. */
-bool input_skip_mark(struct span *text, struct error *error);

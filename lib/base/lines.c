@@ -29,6 +29,12 @@ struct lines *lines_open(const char *path, char delimiter, struct error *error)
     return input ? lines_from(input, delimiter) : NULL;
 }
 
+struct lines *lines_open_text(const char *path, struct error *error)
+{
+    struct input *input = input_open_text(path, error);
+    return input ? lines_from(input, '\n') : NULL;
+}
+
 struct lines *lines_from(struct input *input, char delimiter)
 {
     struct lines *lines = mem_new(struct lines);

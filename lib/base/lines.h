@@ -11,6 +11,9 @@ struct lines;
 /* "-" is stdin. Lines end with `delimiter`, which the last one may lack. */
 struct lines *lines_open(const char *path, char delimiter, struct error *error);
 
+/* The same for lines of text, in the sense of input_expect_text(). */
+struct lines *lines_open_text(const char *path, struct error *error);
+
 /* The same for an input that is open, which it takes over. */
 struct lines *lines_from(struct input *input, char delimiter);
 void lines_close(struct lines *lines);

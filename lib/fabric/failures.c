@@ -6,6 +6,7 @@
 #include "base/input.h"
 #include "base/mem.h"
 #include "base/scan.h"
+#include "base/text.h"
 #include "fabric/names.h"
 #include "fabric/readers.h"
 
@@ -41,6 +42,7 @@ bool failures_read(struct failures *failures, const char *path, struct error *er
     struct buf text = {0};
     bool done = input_read_text(path, FILE_SIZE_MAX, &text, error);
     struct reading reading = {.rest = buf_span(&text)};
+    reading_skip_prompts(&reading);
     for (struct span line; done && reading_next(&reading, &line);)
         *mem_append(failures->items, failures->count) =
             (struct failure){mem_strndup(line.data, line.size),
@@ -118,6 +120,8 @@ static bool resolve(const struct fabric *fabric, struct span text, struct target
                            "'%.*s' splits into two nodes in more than one way; use GUIDs, "
                            "or NODE[PORT]",
                            SPAN_BRIEF(text));
+    if (text_unquote(text).size < text.size)
+        return resolve(fabric, text_unquote(text), target, error);
     size_t comment = span_search(text, " # ");
     if (comment < text.size)
         return resolve(fabric, scan_trim((struct span){text.data, comment}), target, error);

@@ -191,7 +191,7 @@ bool read_json(struct reading *reading)
                            "this is a plan; its fabric is what 'head -n1 | jq .topology' prints");
     int line = 0;
     json_t *document = document_parse(reading->rest, &line, reading->error);
-    reading->line = line > 0 ? (uint32_t)line : 0;
+    reading->line = line > 0 ? reading->line + (uint32_t)line : 0;
     bool valid = document && load(reading->fabric, document, reading->error);
     json_decref(document);
     return valid;

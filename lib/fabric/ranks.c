@@ -7,6 +7,7 @@
 #include "base/input.h"
 #include "base/mem.h"
 #include "base/scan.h"
+#include "base/text.h"
 #include "base/words.h"
 #include "fabric/adjacency.h"
 #include "fabric/hostlist.h"
@@ -95,6 +96,20 @@ static bool pick_item(struct picking *picking, struct span item)
     return valid;
 }
 
+/* A semicolon or a tab separates hosts as a comma does, unless it is part of a name. */
+static bool pick_cells(struct picking *picking, struct span item)
+{
+    if (!item.size || names_exist(picking->fabric, item))
+        return pick_item(picking, item);
+    char separator = span_find(item, '\t') < item.size ? '\t' : ';';
+    if (span_find(item, '*') < item.size && separator == ';') /* a pattern for such names */
+        return pick_item(picking, item);
+    bool valid = true;
+    for (struct span cell; valid && span_split(&item, separator, &cell);)
+        valid = !cell.size || pick_item(picking, text_unquote(cell));
+    return valid;
+}
+
 /* MPI host files have "NAME KEY=VALUE..." or "NAME:SLOTS". */
 static struct span without_slots(const struct fabric *fabric, struct span line)
 {
@@ -119,7 +134,7 @@ static bool pick_line(struct picking *picking, struct span line)
     line = without_slots(picking->fabric, line);
     bool valid = true;
     for (struct span item; valid && hostlist_split(&line, &item);)
-        valid = pick_item(picking, item);
+        valid = pick_cells(picking, item);
     return valid;
 }
 
@@ -128,6 +143,7 @@ static bool pick_from_file(struct picking *picking, const char *path)
     struct buf text = {0};
     bool valid = input_read_text(path, FILE_SIZE_MAX, &text, picking->error);
     struct reading reading = {.rest = buf_span(&text)};
+    reading_skip_prompts(&reading);
     for (struct span line; valid && reading_next(&reading, &line);)
         valid = pick_line(picking, line) ||
                 error_context(picking->error, "%s:%u", input_name_of(path), reading.line);

@@ -1,10 +1,12 @@
 #include "fabric/read.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/input.h"
 #include "base/mem.h"
 #include "base/scan.h"
+#include "base/text.h"
 #include "base/words.h"
 #include "fabric/levels.h"
 #include "fabric/readers.h"
@@ -26,6 +28,13 @@ bool reading_next(struct reading *reading, struct span *line)
             return true;
     }
     return false;
+}
+
+void reading_skip_prompts(struct reading *reading)
+{
+    struct reading ahead = *reading;
+    for (struct span line; reading_next(&ahead, &line) && text_is_prompt(line);)
+        *reading = ahead;
 }
 
 bool reading_is_noise(struct span line)
@@ -63,6 +72,26 @@ static reader *reader_for(struct span line)
     return span_is(word, "SW") || span_is(word, "CA") || span_is(word, "RT") ? read_ports : NULL;
 }
 
+/* Words, with none of the signs that a damaged line of a fabric would have. */
+static bool is_title(struct span line)
+{
+    for (const char *sign = "=[\"'{"; *sign; sign++)
+        if (span_find(line, *sign) < line.size)
+            return false;
+    return (isalpha((unsigned char)line.data[0]) || line.data[0] & 0x80) &&
+           !has_key(line, "Include") && !reader_for(line);
+}
+
+static void skip_titles(struct reading *reading)
+{
+    struct reading ahead = *reading;
+    struct span line;
+    for (int i = 0; i < TEXT_TITLES_MAX && reading_next(&ahead, &line) &&
+                    (text_is_prompt(line) || is_title(line));
+         i++)
+        *reading = ahead;
+}
+
 /* By the first line that tells. The reader then objects to any before it that it does not know. */
 static bool read_any(struct reading *reading)
 {
@@ -71,9 +100,11 @@ static bool read_any(struct reading *reading)
     struct reading ahead = *reading;
     bool empty = true;
     for (struct span line; reading_next(&ahead, &line); empty = false) {
-        reader *read = reader_for(line);
-        if (read)
+        reader *read = text_is_prompt(line) ? NULL : reader_for(line);
+        if (read) {
+            skip_titles(reading);
             return read(reading);
+        }
     }
     if (empty)
         return error_input(reading->error, "it is empty; did the command that made it fail?");

@@ -15,6 +15,9 @@ struct reading {
 /* Takes the next line that is neither blank nor a comment, trimmed. */
 bool reading_next(struct reading *reading, struct span *line);
 
+/* Passes the shell prompts that a list may start with. */
+void reading_skip_prompts(struct reading *reading);
+
 /* Blames `line` for what `failed`, a call that yields false, has put in the error. */
 #define reading_blame(reading, number, failed) ((reading)->line = (number), (failed))
 

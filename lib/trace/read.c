@@ -5,11 +5,9 @@
 #include "base/escape.h"
 #include "base/mem.h"
 #include "base/scan.h"
+#include "base/text.h"
 #include "trace/misfits.h"
 #include "trace/reader.h"
-
-/* How many lines, such as a title, may come before the first that is recognised. */
-enum { PRELUDE_MAX = 20 };
 
 /* In the order in which they are tried. A Hawk job of 15 tasks has as many fields as SWF. */
 static const struct format *const formats[] = {
@@ -38,7 +36,7 @@ static bool is_comment(const struct reader *reader)
     struct span text = scan_trim(reader->text);
     /* A spreadsheet may say "sep=;" first, and pads an empty row with separators. */
     return span_starts_with(text, "#") || span_starts_with(text, "sep=") ||
-           !csv_width(&reader->csv);
+           !csv_width(&reader->csv) || text_is_prompt(text);
 }
 
 /* Moves to the next line that could tell the format, and splits it. */
@@ -73,7 +71,7 @@ static const struct format *recognise(struct reader *reader, const struct format
 {
     uint64_t first = 0;
     uint64_t passed = 0;
-    for (; passed < PRELUDE_MAX && next_clue(reader); passed++) {
+    for (; passed < TEXT_TITLES_MAX && next_clue(reader); passed++) {
         first = first ?: reader->line;
         const struct format *format = recognise_line(reader);
         const char *misfit = format ? NULL : misfits_name(reader);
@@ -143,7 +141,7 @@ struct trace *read_trace(const char *path, const struct read_options *options, s
         return NULL;
     }
     struct reader reader = {.options = options, .error = error};
-    reader.lines = lines_open(path, '\n', error);
+    reader.lines = lines_open_text(path, error);
     if (!reader.lines)
         return NULL;
     reader.store = stored_create();

@@ -2,6 +2,7 @@
 #include "base/decimal.h"
 #include "base/jsonline.h"
 #include "base/mem.h"
+#include "base/text.h"
 #include "trace/native.h"
 
 struct parser {
@@ -51,7 +52,7 @@ static bool read_header(struct parser *parser, struct reader *reader)
 }
 
 /* Where semicolons separate cells, it is because the comma is the decimal mark. Once it has been
- * seen, a point may well be for thousands. */
+ * seen, a point may well be for thousands. Elsewhere the number itself must leave no doubt. */
 static bool replace_commas(struct parser *parser, struct reader *reader)
 {
     static const enum row_key keys[] = {ROW_SUBMIT, ROW_DURATION, ROW_CPUS, ROW_MEMORY};
@@ -59,7 +60,10 @@ static bool replace_commas(struct parser *parser, struct reader *reader)
         struct span *value = &parser->native.values[keys[i]];
         struct buf *number = &parser->numbers[keys[i]];
         size_t comma = span_find(*value, ',');
-        parser->has_decimal_commas |= comma < value->size;
+        if (reader->csv.separator != ';' && text_may_group_digits(*value))
+            return reader_skip_value(reader, "a comma may be for decimals or for thousands",
+                                     *value);
+        parser->has_decimal_commas |= reader->csv.separator == ';' && comma < value->size;
         if (parser->has_decimal_commas && span_find(*value, '.') < value->size)
             return reader_skip_value(reader, "a number has a point, where others have a comma",
                                      *value);
@@ -71,6 +75,13 @@ static bool replace_commas(struct parser *parser, struct reader *reader)
         *value = buf_span(number);
     }
     return true;
+}
+
+static bool may_have_commas(const struct reader *reader)
+{
+    if (reader->csv.separator == ',')
+        return reader->csv.unquoted.size;
+    return reader->csv.separator == ';' || span_find(reader->text, ',') < reader->text.size;
 }
 
 static bool read_list(struct buf *words, struct span cell)
@@ -107,7 +118,7 @@ static void read_row(struct parser *parser, struct reader *reader)
     if ((!submit.size && reader->text.data[0] == '#') ||
         (submit.size && submit.data[0] > '9' && repeats_header(parser, reader)))
         return;
-    if (reader->csv.separator == ';' && !replace_commas(parser, reader))
+    if (may_have_commas(reader) && !replace_commas(parser, reader))
         return;
     if (reader->csv.count > parser->width && csv_width(&reader->csv) > parser->width)
         reader_skip(reader, "the row has more cells than the header");

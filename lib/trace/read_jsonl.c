@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/jsonline.h"
+#include "base/jsonseq.h"
 #include "base/scan.h"
 #include "base/words.h"
 #include "trace/native.h"
@@ -18,7 +19,7 @@ struct parser {
 static bool recognise(const struct reader *reader)
 {
     struct span text = reader->text;
-    return scan_text(&text, "{") && scan_text(&text, "\"");
+    return jsonseq_opens(text) || (scan_text(&text, "{") && scan_text(&text, "\""));
 }
 
 static enum row_key find_key(struct span name)
@@ -86,19 +87,41 @@ static const char *take_object(struct parser *parser, struct span text)
                                                                                      : not_json;
 }
 
+static inline void add_object(struct parser *parser, struct reader *reader)
+{
+    if (parser->format.size && !(parser->seen & 1U << ROW_SUBMIT))
+        reader_fail(reader, "this is %.*s, which this version cannot read as a trace",
+                    SPAN_BRIEF(parser->format));
+    else
+        native_add(&parser->native, reader);
+}
+
+/* For a line that is not just one good object. */
+static void read_loosely(struct parser *parser, struct jsonseq *seq, struct reader *reader)
+{
+    jsonseq_feed(seq, reader->text);
+    for (struct span object; !reader->failed && jsonseq_next(seq, &object);) {
+        const char *fault = take_object(parser, object);
+        if (fault)
+            reader_skip(reader, fault);
+        else
+            add_object(parser, reader);
+    }
+}
+
 static void read_all(struct reader *reader)
 {
     struct parser parser = {0};
+    struct jsonseq seq = {.limit = LINES_LENGTH_MAX};
     while (reader_next_line(reader)) {
-        const char *fault = take_object(&parser, reader->text);
-        if (fault && reader->text.data[0] != '#')
-            reader_skip(reader, fault);
-        else if (!fault && parser.format.size && !(parser.seen & 1U << ROW_SUBMIT))
-            reader_fail(reader, "this is %.*s, which this version cannot read as a trace",
-                        SPAN_BRIEF(parser.format));
-        else if (!fault)
-            native_add(&parser.native, reader);
+        if (!seq.depth && !take_object(&parser, reader->text))
+            add_object(&parser, reader);
+        else if (reader->text.data[0] != '#')
+            read_loosely(&parser, &seq, reader);
     }
+    if (jsonseq_is_open(&seq))
+        reader_skip(reader, "the JSON is cut short");
+    jsonseq_free(&seq);
     jsonline_free(&parser.json);
     native_free(&parser.native);
 }

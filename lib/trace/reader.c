@@ -6,6 +6,7 @@
 #include "base/escape.h"
 #include "base/mem.h"
 #include "base/scan.h"
+#include "base/text.h"
 
 enum {
     CELL_LINES_MAX = 1000, /* more is taken for a stray quote */
@@ -27,12 +28,7 @@ static inline bool take_line(struct reader *reader)
         reader->failed = flow == FLOW_ERROR;
         return false;
     }
-    /* Files that were joined have a mark on later lines too. */
-    if (text->size && (uint8_t)text->data[0] >= 0xef && !input_skip_mark(text, reader->error)) {
-        reader->failed = true;
-        return lines_blame(reader->lines, reader->error);
-    }
-    text->size -= text->size && text->data[text->size - 1] == '\r';
+    *text = text_bare_line(*text);
     return true;
 }
 

@@ -8,6 +8,7 @@
 #include "base/mem.h"
 #include "base/number.h"
 #include "base/scan.h"
+#include "base/text.h"
 #include "trace/exponential.h"
 
 enum { FILE_SIZE_MAX = 256 << 20 };
@@ -89,12 +90,13 @@ static bool parse_modes(struct spread *spread, struct span list, size_t count, s
 static bool parse_line(struct spread *spread, struct span line, struct error *error)
 {
     line = scan_trim(line);
-    if (!line.size || line.data[0] == '#')
+    if (!line.size || line.data[0] == '#' || (!spread->count && text_is_prompt(line)))
         return true;
     size_t size = 0;
     while (size < line.size && !strchr(" \t,;=", line.data[size]))
         size++;
-    return add_choice(spread, (struct span){line.data, size}, span_skip(line, size + 1), error);
+    return add_choice(spread, text_unquote((struct span){line.data, size}),
+                      text_unquote(span_skip(line, size + 1)), error);
 }
 
 static bool parse_file(struct spread *spread, const char *path, struct error *error)

@@ -124,7 +124,7 @@ racks() {
     refuses '{"format":"ocs-demand/2"}' 'the format is ocs-demand/2'
     refuses '{"format":"ocs-schedule/1","ports":3}' 'where ocs-demand/1 was expected'
     refuses '{"ports":3,"bytes":[[0]]}' 'ports is 3, but the matrix has 1'
-    refuses '\xff\xfe0\0' 'UTF-16'
+    refuses '\xff\xfe0\0,' 'the UTF-16 text is cut short'
     refuses 'PK\3\4\0\0' 'neither text nor a capture'
 }
 

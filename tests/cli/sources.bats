@@ -140,12 +140,6 @@ END
 END
 }
 
-@test "a task file may have a byte order mark and CRLF, but UTF-16 is named" {
-    same "$(printf '\357\273\277{"argv":["a"]}\r\n\r\n{"shell":"b"}' | commands --tasks -)" "$(lines a b)"
-    echo '{"argv":["a"]}' | iconv -t UTF-16 >tasks
-    fails 2 'UTF-16' commands --tasks tasks
-}
-
 @test "gzipped input is recognised, and damage to it is an error" {
     (seq 50000 | gzip && echo last | gzip) >values
     commands -a values echo | cut -d' ' -f2 | cmp - <(seq 50000 && echo last)

@@ -1,9 +1,9 @@
 #include "falcon/submit/feed.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/jsonseq.h"
 #include "base/lines.h"
 #include "base/mem.h"
 #include "falcon/submit/taskline.h"
@@ -17,6 +17,8 @@ struct feed {
     bool warned;
 
     struct lines *task_lines;
+    struct buf task_line;
+    struct jsonseq task_objects;
 
     /* Or else every combination of values, turned like an odometer: the last source fastest. */
     struct template *template;
@@ -90,7 +92,8 @@ struct feed *feed_create(const struct feed_options *options, struct error *error
     struct feed *feed = mem_new(struct feed);
     feed->options = *options;
     if (options->tasks_path)
-        feed->task_lines = lines_open(options->tasks_path, '\n', error);
+        feed->task_lines = lines_open_text(options->tasks_path, error);
+    feed->task_objects.limit = LINES_LENGTH_MAX;
     if (options->tasks_path ? feed->task_lines != NULL : open_sources(feed, error))
         return feed;
     feed_destroy(feed);
@@ -102,6 +105,8 @@ void feed_destroy(struct feed *feed)
     if (!feed)
         return;
     lines_close(feed->task_lines);
+    buf_free(&feed->task_line);
+    jsonseq_free(&feed->task_objects);
     template_destroy(feed->template);
     for (size_t i = 0; i < feed->source_count; i++) {
         values_destroy(feed->sources[i]);
@@ -113,26 +118,24 @@ void feed_destroy(struct feed *feed)
     free(feed);
 }
 
-static bool is_blank(struct span line)
-{
-    for (size_t i = 0; i < line.size; i++)
-        if (!isspace((unsigned char)line.data[i]))
-            return false;
-    return true;
-}
-
 static enum flow read_task_line(struct feed *feed, struct task *task, struct error *error)
 {
-    struct span line;
-    bool valid = true;
-    do {
+    struct span object;
+    while (!jsonseq_next(&feed->task_objects, &object)) {
+        struct span line;
         enum flow flow = lines_next(feed->task_lines, &line, error);
+        if (flow == FLOW_END && !jsonseq_finish(&feed->task_objects, error)) {
+            lines_blame(feed->task_lines, error);
+            return FLOW_ERROR;
+        }
         if (flow != FLOW_ITEM)
             return flow;
-        valid = input_skip_mark(&line, error);
-    } while (valid && is_blank(line));
-
-    if (!valid || !taskline_parse(line, feed->options.directory, task, error)) {
+        /* The line must outlive a read ahead, as it may hold several tasks. */
+        feed->task_line.size = 0;
+        buf_add(&feed->task_line, line);
+        jsonseq_feed(&feed->task_objects, buf_span(&feed->task_line));
+    }
+    if (!taskline_parse(object, feed->options.directory, task, error)) {
         lines_blame(feed->task_lines, error);
         return FLOW_ERROR;
     }
@@ -218,8 +221,8 @@ int feed_fd(const struct feed *feed)
 
 uint64_t feed_estimate(struct feed *feed)
 {
-    if (feed->task_lines)
-        return lines_estimate(feed->task_lines);
+    if (feed->task_lines) /* once a task had to be gathered, lines are no count of tasks */
+        return feed->task_objects.object.capacity ? 0 : lines_estimate(feed->task_lines);
     uint64_t total = MAX(feed->options.repeats, 1);
     for (size_t i = 0; i < feed->source_count; i++)
         if (__builtin_mul_overflow(total, values_estimate(feed->sources[i]), &total))

@@ -10,6 +10,7 @@
 #include "base/input.h"
 #include "base/mem.h"
 #include "base/scan.h"
+#include "base/text.h"
 
 #define RATE_MAX INT64_C(1000000000000000)
 
@@ -245,8 +246,10 @@ struct timetable *timetable_read(const char *path, struct error *error)
 {
     struct buf text = {0};
     struct timetable *timetable = NULL;
-    if (input_read_text(path, TIMETABLE_SIZE_MAX, &text, error))
+    if (input_read_text(path, TIMETABLE_SIZE_MAX, &text, error)) {
+        text_blank_above_json(&text);
         timetable = timetable_parse(buf_span(&text), input_name_of(path), error);
+    }
     buf_free(&text);
     return timetable;
 }

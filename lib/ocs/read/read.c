@@ -4,7 +4,9 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/jsonseq.h"
 #include "base/scan.h"
+#include "base/text.h"
 #include "net/capture.h"
 #include "ocs/read/list.h"
 
@@ -67,14 +69,27 @@ static struct layout find_table(struct span rest)
     return layout;
 }
 
+/* Below words, which may be a header, a bracket alone proves nothing: it may start a name. */
+static bool is_surely_json(struct span line)
+{
+    line = scan_trim(line);
+    return jsonseq_opens(line) || span_starts_with(line, "{\"") || span_starts_with(line, "[[");
+}
+
 static struct layout recognise(struct span start, enum read_kind kind)
 {
     struct span rest = start;
     struct span line;
     if (kind == READ_COFLOW || (kind == READ_ANY && is_coflow(start)))
         return (struct layout){reading_from_coflows, SOURCE_BLANKS, 0};
-    if (source_glance(&rest, &line) && is_json(line))
-        return (struct layout){reading_from_json, SOURCE_BLANKS, 0};
+    for (size_t titles = 0; titles <= TITLES_MAX && source_glance(&rest, &line); titles++) {
+        if (titles ? is_surely_json(line) : is_json(line))
+            return (struct layout){reading_from_json, SOURCE_BLANKS, titles};
+        if (!starts_with_letter(line) || !text_is_above_json(line))
+            break;
+        if (kind == READ_ANY && is_coflow(rest))
+            return (struct layout){reading_from_coflows, SOURCE_BLANKS, titles + 1};
+    }
     struct layout layout = find_table(start);
     if (kind != READ_ANY)
         layout.read = kind == READ_FLOWS ? reading_from_list_text : reading_from_matrix_text;
@@ -83,15 +98,15 @@ static struct layout recognise(struct span start, enum read_kind kind)
 
 static bool check_is_text(struct source *source, struct span start)
 {
-    if (!input_skip_mark(&start, source->error))
-        return source_blame(source);
     return span_find(start, '\0') == start.size ||
            source_fail(source, "this is neither text nor a capture; of compressed files, "
                                "only gzip is read");
 }
 
-static bool read_text(struct reading *reading, struct input *input, struct span start)
+static bool read_text(struct reading *reading, struct input *input)
 {
+    input_expect_text(input);
+    struct span start = input_peek(input, GLANCE_SIZE);
     struct source *source = &reading->source;
     struct layout layout = recognise(start, source->options->kind);
     check_is_text(source, start);
@@ -117,8 +132,8 @@ static bool read_any(struct reading *reading, const char *path)
     struct span start = input_peek(input, GLANCE_SIZE);
     bool is_capture =
         options->kind == READ_ANY ? capture_recognise(start) : options->kind == READ_CAPTURE;
-    bool done = is_capture && start.size ? reading_from_capture(reading, input)
-                                         : read_text(reading, input, start);
+    bool done =
+        is_capture && start.size ? reading_from_capture(reading, input) : read_text(reading, input);
     reading->source.line = 0;
     return done;
 }

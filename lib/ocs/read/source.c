@@ -8,6 +8,7 @@
 #include "base/escape.h"
 #include "base/mem.h"
 #include "base/scan.h"
+#include "base/text.h"
 #include "ocs/optics.h"
 
 enum {
@@ -71,12 +72,13 @@ bool source_next_line(struct source *source)
         }
         source->line = lines_number(source->lines);
         source_show_progress(source, lines_input(source->lines), source->line);
-        /* Files that were joined have a mark on later lines too. */
-        if (text->size && (uint8_t)text->data[0] >= 0xef && !input_skip_mark(text, source->error))
-            return source_blame(source);
-        text->size -= text->size && text->data[text->size - 1] == '\r';
-        if (has_content(*text))
+        *text = text_bare_line(*text);
+        if (!source->has_begun && text_is_prompt(*text))
+            continue;
+        if (has_content(*text)) {
+            source->has_begun = true;
             return true;
+        }
         if (looks_like_row(source) && !source->hidden_rows++)
             source_warn(source, "skipped this line and any like it as comments; "
                                 "quote a cell that starts with #");
@@ -86,10 +88,11 @@ bool source_next_line(struct source *source)
 
 bool source_glance(struct span *rest, struct span *line)
 {
-    struct error later;
-    while (span_split(rest, find_line_end(*rest), line))
-        if (input_skip_mark(line, &later) && has_content(*line))
+    while (span_split(rest, find_line_end(*rest), line)) {
+        *line = text_bare_line(*line);
+        if (has_content(*line) && !text_is_prompt(*line))
             return true;
+    }
     return false;
 }
 
@@ -101,11 +104,33 @@ static bool has_letters(struct span line)
     return false;
 }
 
+/* Whether there are commas, and each is alone among digits in a cell between tabs. */
+static bool has_only_decimal_commas(struct span line)
+{
+    bool found = false;
+    line = scan_trim(line);
+    if (span_find(line, '\t') == line.size)
+        return false;
+    for (struct span cell; span_split(&line, '\t', &cell);) {
+        size_t comma = span_find(cell, ',');
+        if (comma == cell.size)
+            continue;
+        if (!comma || comma + 1 == cell.size || comma != span_find_last(cell, ',') ||
+            !isdigit((unsigned char)cell.data[comma - 1]) ||
+            !isdigit((unsigned char)cell.data[comma + 1]))
+            return false;
+        found = true;
+    }
+    return found;
+}
+
 char source_guess_separator(struct span line)
 {
     /* Decimal commas can outnumber the semicolons between them. */
     if (span_find(line, ';') < line.size && line.data[0] != ',' && !has_letters(line))
         return ';';
+    if (has_only_decimal_commas(line))
+        return '\t';
     char separator = csv_guess_separator(line);
     return span_find(line, separator) < line.size ? separator : SOURCE_BLANKS;
 }
@@ -143,8 +168,11 @@ bool source_next_row(struct source *source)
 static struct span with_point(const struct source *source, struct span text,
                               char room[NUMBER_LENGTH_MAX])
 {
-    size_t comma = source->row.separator == ';' ? span_find(text, ',') : text.size;
-    if (comma == text.size || text.size > NUMBER_LENGTH_MAX)
+    if (source->row.separator == ',' && !source->row.unquoted.size)
+        return text;
+    size_t comma = span_find(text, ',');
+    if (comma == text.size || text.size > NUMBER_LENGTH_MAX ||
+        (source->row.separator != ';' && text_may_group_digits(text)))
         return text;
     memcpy(room, text.data, text.size);
     room[comma] = '.';

@@ -18,6 +18,7 @@ struct source {
     uint64_t line;       /* the one that messages name, or 0 for none */
     struct span text;    /* of that line */
     bool follows_gap;    /* a blank line or a comment came before it */
+    bool has_begun;      /* a line was given, so no prompt can follow */
     struct csv row;
     uint64_t hidden_rows; /* comments that may have been meant as rows */
 };
@@ -39,8 +40,8 @@ bool source_glance(struct span *rest, struct span *line);
 char source_guess_separator(struct span line);
 bool source_split(struct csv *row, struct span line);
 
-/* Reads a decimal number, as decimal_parse() does. Where semicolons separate cells, the decimal
- * mark may be a comma. */
+/* Reads a decimal number, as decimal_parse() does. The decimal mark may be a comma: between
+ * semicolons, or where it cannot be for thousands. */
 bool source_parse_scaled(const struct source *source, struct span text, int scale, int64_t *value);
 bool source_parse_real(const struct source *source, struct span text, double *value);
 

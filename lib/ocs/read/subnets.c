@@ -104,7 +104,7 @@ static bool read_entry(struct subnets *subnets, struct ports *ports, struct sour
 bool subnets_read_map(struct subnets *subnets, struct ports *ports,
                       const struct read_options *options, struct error *error)
 {
-    struct input *input = input_open(options->map, error);
+    struct input *input = input_open_text(options->map, error);
     if (!input)
         return false;
     struct source map = {.name = input_name_of(options->map), .options = options, .error = error};

@@ -6,10 +6,13 @@
 #include "base/escape.h"
 #include "base/input.h"
 #include "base/intern.h"
+#include "base/jsonseq.h"
 #include "base/mem.h"
 #include "base/members.h"
 #include "base/nearest.h"
 #include "base/random.h"
+#include "base/scan.h"
+#include "base/text.h"
 #include "sim/snapshot/command.h"
 #include "sim/snapshot/snapshot.h"
 
@@ -252,46 +255,63 @@ static bool read_document(struct reader *self, struct span text)
     return valid;
 }
 
-/* Takes the next line that is not blank, and counts all. */
-static bool next_line(struct span *text, struct span *line, size_t *number)
+/* Takes the next object, and counts the lines. */
+static bool next_object(struct jsonseq *seq, struct span *text, struct span *object, size_t *number)
 {
-    while (span_split(text, '\n', line)) {
-        ++*number;
-        for (size_t i = 0; i < line->size; i++)
-            if (line->data[i] != ' ' && line->data[i] != '\t' && line->data[i] != '\r')
-                return true;
+    for (struct span line; !jsonseq_next(seq, object); ++*number) {
+        if (!span_split(text, '\n', &line))
+            return false;
+        jsonseq_feed(seq, line);
     }
-    return false;
+    return true;
 }
 
 static bool read_lines(struct reader *self, struct span text)
 {
     bool valid = settle(self, NULL);
-    struct span line;
-    for (size_t number = 0; valid && next_line(&text, &line, &number);) {
+    struct jsonseq seq = {.limit = TEXT_MAX};
+    struct span object;
+    for (size_t number = 0; valid && next_object(&seq, &text, &object, &number);) {
         int ignored = 0;
         char *position = mem_printf("line %zu", number);
-        json_t *given = document_parse(line, &ignored, self->error);
+        json_t *given = document_parse(object, &ignored, self->error);
         valid = given ? read_task(self, given, false, position)
                       : error_context(self->error, "%s", position);
         json_decref(given);
         free(position);
     }
+    valid = valid && jsonseq_finish(&seq, self->error);
+    jsonseq_free(&seq);
     return valid;
+}
+
+/* Most snapshots show what they are at once, and need not be parsed twice. */
+static bool starts_as_snapshot(struct span text)
+{
+    struct span key;
+    if (!scan_text(&text, "{") || !scan_quoted(&text, &key))
+        return false;
+    for (const struct member *member = snapshot_members; member->key; member++)
+        if (span_is(key, member->key))
+            return true;
+    return false;
 }
 
 /* They start with a whole object that has none of a snapshot's keys. */
 static bool are_lines(struct span text)
 {
-    struct span line;
+    if (starts_as_snapshot(text))
+        return false;
+    struct jsonseq seq = {.limit = TEXT_MAX};
+    struct span object;
     size_t number = 0;
-    if (!next_line(&text, &line, &number))
-        return true;
-    json_t *first = json_loadb(line.data, line.size, 0, NULL);
-    bool is_task = json_is_object(first);
+    bool found = next_object(&seq, &text, &object, &number);
+    json_t *first = found ? json_loadb(object.data, object.size, 0, NULL) : NULL;
+    bool is_task = found ? json_is_object(first) : !jsonseq_is_open(&seq);
     for (const struct member *member = snapshot_members; member->key; member++)
         is_task = is_task && !json_object_get(first, member->key);
     json_decref(first);
+    jsonseq_free(&seq);
     return is_task;
 }
 
@@ -301,10 +321,11 @@ struct snapshot *snapshot_read(const char *path, const struct scenario *asked, s
     *snapshot = (struct snapshot){.name = input_name_of(path), .scenario = *asked};
     struct reader self = {.snapshot = snapshot, .error = error};
     struct buf text = {0};
-    bool valid =
-        input_read_text(path, TEXT_MAX, &text, error) &&
-        ((are_lines(buf_span(&text)) ? read_lines : read_document)(&self, buf_span(&text)) ||
-         error_context(error, "%s", snapshot->name));
+    bool valid = input_read_text(path, TEXT_MAX, &text, error);
+    text_blank_above_json(&text);
+    valid = valid &&
+            ((are_lines(buf_span(&text)) ? read_lines : read_document)(&self, buf_span(&text)) ||
+             error_context(error, "%s", snapshot->name));
     buf_free(&text);
     intern_free(&self.nodes);
     if (valid)

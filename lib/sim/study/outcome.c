@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/document.h"
+#include "base/jsonseq.h"
 #include "base/lines.h"
 #include "base/mem.h"
-#include "base/scan.h"
 
 static bool ends_with(struct span text, const char *end)
 {
@@ -129,30 +129,13 @@ json_t *outcome_parse(struct span line, struct error *error)
     return NULL;
 }
 
-static bool add_line(const struct lines *lines, struct span line, json_t *results,
-                     struct error *error)
+static bool add_result(void *results, struct span object, struct error *error)
 {
-    if (lines_number(lines) == 1 && !input_skip_mark(&line, error))
-        return false;
-    if (!scan_trim(line).size)
-        return true;
-    json_t *result = outcome_parse(line, error);
+    json_t *result = outcome_parse(object, error);
     return result && json_array_append_new(results, result) == 0;
 }
 
 bool outcome_read(const char *path, json_t *results, struct error *error)
 {
-    struct lines *lines = lines_open(path, '\n', error);
-    if (!lines)
-        return false;
-    struct span line;
-    enum flow flow = FLOW_ITEM;
-    while ((flow = lines_await(lines, &line, error)) == FLOW_ITEM) {
-        if (!add_line(lines, line, results, error)) {
-            lines_blame(lines, error);
-            break;
-        }
-    }
-    lines_close(lines);
-    return flow == FLOW_END;
+    return jsonseq_read(path, LINES_LENGTH_MAX, add_result, results, error);
 }

@@ -8,6 +8,7 @@
 #include "base/input.h"
 #include "base/mem.h"
 #include "base/scan.h"
+#include "base/text.h"
 #include "sim/placement/overbook/samples.h"
 #include "sim/placement/overbook/usage.h"
 
@@ -22,6 +23,8 @@ static bool starts_with_row(struct span text)
         line = scan_trim(line);
     if (!scan_text(&line, "{"))
         return line.size;
+    if (!line.size) /* it is spread over lines */
+        line = (struct span){text.data, span_find(text, '}')};
     static const char *const keys[] = {"\"cpus\"", "\"memory\"", "\"submit_s\""};
     for (size_t i = 0; i < ARRAY_LENGTH(keys); i++)
         if (span_search(line, keys[i]) < span_find(line, '{'))
@@ -36,11 +39,14 @@ static bool holds_samples(const char *path)
     struct error unused;
     if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
-    struct input *input = input_open(path, &unused);
+    struct input *input = input_open_text(path, &unused);
     if (!input)
         return false;
-    struct span text = input_peek(input, PEEK_SIZE);
-    bool has_rows = input_skip_mark(&text, &unused) && starts_with_row(text);
+    struct buf start = {0};
+    buf_add(&start, input_peek(input, PEEK_SIZE));
+    text_blank_above_json(&start);
+    bool has_rows = starts_with_row(buf_span(&start));
+    buf_free(&start);
     input_close(input);
     return has_rows;
 }

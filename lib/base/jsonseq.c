@@ -1,0 +1,123 @@
+#include "base/jsonseq.h"
+
+#include "base/lines.h"
+#include "base/scan.h"
+#include "base/text.h"
+
+void jsonseq_free(struct jsonseq *seq)
+{
+    buf_free(&seq->object);
+}
+
+bool jsonseq_opens(struct span line)
+{
+    line = scan_trim(line);
+    return span_is(line, "{") || (scan_text(&line, "[") && (!line.size || scan_text(&line, "{")));
+}
+
+void jsonseq_feed(struct jsonseq *seq, struct span line)
+{
+    seq->rest = scan_trim(text_bare_line(line));
+}
+
+/* Passes the brackets and commas between objects. */
+static void skip_between(struct jsonseq *seq)
+{
+    if (!seq->in_array && jsonseq_opens(seq->rest))
+        seq->in_array = scan_text(&seq->rest, "[");
+    if (seq->in_array && !scan_text(&seq->rest, ","))
+        seq->in_array = !scan_text(&seq->rest, "]");
+    scan_blanks(&seq->rest);
+}
+
+/* Moves the line to the object, as far as that goes. True if it is then whole. */
+static bool gather(struct jsonseq *seq)
+{
+    struct span rest = seq->rest;
+    size_t size = 0;
+    bool quoted = false;
+    do {
+        char byte = rest.data[size++];
+        if (quoted && byte == '\\' && size < rest.size)
+            size++;
+        quoted ^= byte == '"';
+        seq->depth += !quoted && byte == '{';
+        seq->depth -= !quoted && byte == '}';
+    } while (seq->depth && size < rest.size);
+    buf_add(&seq->object, (struct span){rest.data, size});
+    seq->rest = span_skip(rest, size);
+    if (seq->depth)
+        buf_add_byte(&seq->object, '\t'); /* a blank, but none that a string may hold */
+    return !seq->depth;
+}
+
+/* A line of JSON Lines that was cut off after its brace must not swallow those that follow. */
+static bool is_stray_brace(const struct jsonseq *seq)
+{
+    return span_is(buf_span(&seq->object), "{\t") && span_starts_with(seq->rest, "{");
+}
+
+bool jsonseq_next(struct jsonseq *seq, struct span *object)
+{
+    if (!seq->depth) {
+        seq->object.size = 0;
+        skip_between(seq);
+    }
+    if (!seq->rest.size)
+        return false;
+    if (!seq->depth && !(seq->rest.data[0] == '{' && (seq->in_array || seq->rest.size == 1))) {
+        *object = seq->rest;
+        seq->rest.size = 0;
+        return true;
+    }
+    if (!is_stray_brace(seq) && !gather(seq) && seq->object.size <= seq->limit)
+        return false;
+    seq->depth = 0;
+    *object = buf_span(&seq->object);
+    return true;
+}
+
+bool jsonseq_finish(const struct jsonseq *seq, struct error *error)
+{
+    return !jsonseq_is_open(seq) || error_input(error, "the JSON is cut short: %s is never closed",
+                                                seq->depth ? "an object" : "the array");
+}
+
+/* Takes lines up to the first that is no title. */
+static enum flow skip_titles(struct lines *lines, struct span *line, struct error *error)
+{
+    size_t titles = 0;
+    enum flow flow = FLOW_ITEM;
+    while ((flow = lines_await(lines, line, error)) == FLOW_ITEM && text_is_above_json(*line))
+        if (scan_trim(*line).size && titles++ == TEXT_TITLES_MAX)
+            break;
+    if (flow != FLOW_END || !titles)
+        return flow;
+    error_input(error, "%s: no line holds a JSON object", input_name(lines_input(lines)));
+    return FLOW_ERROR;
+}
+
+bool jsonseq_read(const char *path, size_t limit, jsonseq_taker *take, void *context,
+                  struct error *error)
+{
+    struct lines *lines = lines_open_text(path, error);
+    if (!lines)
+        return false;
+    lines_set_limit(lines, limit);
+    struct jsonseq seq = {.limit = limit};
+    struct span line;
+    bool valid = true;
+    enum flow flow = skip_titles(lines, &line, error);
+    while (valid && flow == FLOW_ITEM) {
+        jsonseq_feed(&seq, line);
+        for (struct span object; valid && jsonseq_next(&seq, &object);)
+            valid = take(context, object, error);
+        if (valid)
+            flow = lines_await(lines, &line, error);
+    }
+    valid =
+        flow != FLOW_ERROR && ((valid && jsonseq_finish(&seq, error)) || lines_blame(lines, error));
+    jsonseq_free(&seq);
+    lines_close(lines);
+    return valid;
+}

@@ -1,0 +1,39 @@
+/* JSON Lines, and what pretty-printers make of it: objects that are spread over lines, or gathered
+ * in an array. This only finds each object's text. The caller parses it, and so meets any fault. */
+#pragma once
+
+#include "base/buf.h"
+#include "base/error.h"
+
+/* Start from {.limit = ...}. */
+struct jsonseq {
+    size_t limit;      /* an object that grows longer is given as it is */
+    struct span rest;  /* of the line */
+    struct buf object; /* so far */
+    size_t depth;
+    bool in_array;
+};
+
+void jsonseq_free(struct jsonseq *seq);
+
+/* Whether `line` starts an array of objects, or is the brace that starts a spread object. */
+bool jsonseq_opens(struct span line);
+
+/* Whether an object or the array is unfinished. */
+static inline bool jsonseq_is_open(const struct jsonseq *seq)
+{
+    return seq->depth || seq->in_array;
+}
+
+/* Feed a line, and then take objects until there is none. Each is valid until the next call. */
+void jsonseq_feed(struct jsonseq *seq, struct span line);
+bool jsonseq_next(struct jsonseq *seq, struct span *object);
+
+/* Fails if the text may not end here. */
+bool jsonseq_finish(const struct jsonseq *seq, struct error *error);
+
+typedef bool jsonseq_taker(void *context, struct span object, struct error *error);
+
+/* Gives each object in a file to `take`, until that fails. Titles above the first are skipped. */
+bool jsonseq_read(const char *path, size_t limit, jsonseq_taker *take, void *context,
+                  struct error *error);

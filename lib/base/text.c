@@ -1,0 +1,81 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/scan.h"
+
+static bool is_one_of(char byte, const char *bytes)
+{
+    return byte && strchr(bytes, byte);
+}
+
+static bool has(struct span text, const char *part)
+{
+    return span_search(text, part) < text.size;
+}
+
+/* What shells put before their sign: a user and a host, a directory, or their own name. */
+static bool is_prompt_head(struct span head)
+{
+    return has(head, "@") || has(head, "~") || has(head, ":\\") || has(head, ":/") ||
+           span_starts_with(head, "PS ") || span_starts_with(head, "bash-");
+}
+
+bool text_is_prompt(struct span line)
+{
+    line = scan_trim(line);
+    for (size_t i = 0; i < line.size && !is_one_of(line.data[i], ",;|\t\"{="); i++) {
+        if (line.data[i] == '#' && (!i || line.data[i - 1] == ' ')) /* a comment */
+            return false;
+        bool ends_word = i + 1 == line.size || line.data[i + 1] == ' ';
+        if (is_one_of(line.data[i], "$#%>") && (ends_word || (i && line.data[i] == '>')))
+            return !i || is_prompt_head((struct span){line.data, i});
+    }
+    return false;
+}
+
+bool text_is_above_json(struct span line)
+{
+    line = scan_trim(line);
+    if (!line.size || line.data[0] == '#' || text_is_prompt(line))
+        return true;
+    return !is_one_of(line.data[0], "[]\"") && !has(line, "{") && !has(line, "}");
+}
+
+void text_blank_above_json(struct buf *text)
+{
+    struct span rest = buf_span(text);
+    struct span line;
+    for (size_t titles = 0; titles <= TEXT_TITLES_MAX && span_split(&rest, '\n', &line);) {
+        if (text_is_above_json(line)) {
+            titles += scan_trim(line).size > 0;
+            continue;
+        }
+        line = scan_trim(line);
+        if (is_one_of(line.data[0], "{["))
+            for (char *at = text->data; at < line.data; at++)
+                *at = *at == '\n' ? '\n' : ' ';
+        return;
+    }
+}
+
+struct span text_unquote(struct span cell)
+{
+    cell = scan_trim(cell);
+    if (cell.size < 2 || cell.data[0] != '"')
+        return cell;
+    size_t size = span_find(span_skip(cell, 1), '"');
+    return size == cell.size - 2 ? (struct span){cell.data + 1, size} : cell;
+}
+
+bool text_may_group_digits(struct span number)
+{
+    if (!scan_text(&number, "-"))
+        scan_text(&number, "+");
+    size_t comma = span_find(number, ',');
+    size_t end = comma + 1;
+    while (end < number.size && isdigit((unsigned char)number.data[end]))
+        end++;
+    return comma >= 1 && comma <= 3 && end == comma + 4 && number.data[0] != '0';
+}

@@ -1,0 +1,153 @@
+#!/usr/bin/env bats
+# Each reader gives the same result for every form of a file that falcon-files(7) allows.
+# shellcheck disable=SC2016,SC2154 # a prompt has a dollar; start_switch sets $address
+
+load ../support/common
+
+CLI=$ROOT/tests/cli
+
+# The forms. Each rewrites stdin.
+mark() { printf '\xef\xbb\xbf' && cat; }
+crlf() { sed 's/$/\r/'; }
+utf16le() { mark | crlf | iconv -f UTF-8 -t UTF-16LE; }
+utf16be() { mark | iconv -f UTF-8 -t UTF-16BE; }
+utf16gz() { utf16le | gzip; }
+blanks() { echo && sed G; }
+unended() { head -c -1; }
+prompt() { echo 'ann@login:~/runs$ jq "{a, b}" input' && cat; }
+powershell() { { printf '%s\n' 'PS C:\Users\ann> type input' && cat; } | utf16le; }
+title() { lines 'Export of 3 March' '' && cat; }
+semicolons() { tr , ';'; }
+tabs() { tr , '\t'; }
+commas() { tr ,. ';,'; }
+tabs_commas() { tr ,. '\t,'; }
+quoted() { sed 's/[^,]*/"&"/g'; }
+quoted_commas() { quoted | tr . ,; }
+capitals() { sed '1s/.*/\U&/'; }
+reversed() { awk -F, '{ for (i = NF; i; i--) printf "%s%s", $i, (i > 1 ? "," : "\n") }'; }
+pretty() { jq .; }
+compact() { jq -c .; }
+array() { jq -s .; }
+array_line() { jq -sc .; }
+
+BYTES='mark crlf utf16le utf16be utf16gz blanks unended'
+LIST="$BYTES prompt powershell"
+TEXT="$LIST title"
+CELLS='semicolons tabs quoted'
+NUMBERS='commas tabs_commas quoted_commas'
+TABLE="$TEXT $CELLS $NUMBERS capitals reversed"
+DOCUMENT="$TEXT pretty compact"
+SPREAD='pretty array array_line'
+
+# alike FORMS SAMPLE COMMAND...: the command, which reads the file `in`, prints the same for each.
+alike() {
+    local form
+    cp "$2" in
+    "${@:3}" >expected
+    [ -s expected ]
+    for form in $1; do
+        "$form" <"$2" >in
+        "${@:3}" >got && cmp got expected && continue
+        echo "$2 is misread in the form $form" >&2
+        return 1
+    done
+}
+
+# Some formats name a job by the number of its line.
+nameless() {
+    trace-replay convert "$1" | sed 's/"job":"[^"]*"//'
+}
+
+# It echoes each task, whose numbers jq may have spelt anew.
+placed() {
+    trace-replay place "$@" --json | jq -c .
+}
+
+@test "topologies, lists of hosts and failures, and plans" {
+    lines h0,h1 h4 >hosts
+    lines leaf0:spine0 h5 >failures
+    a2a-plan topo --sft 2,2,3 -o topology
+    for sample in "$CLI"/fabrics/odd.* "$ROOT/schedules/uneven.topology.conf"; do
+        alike "$TEXT" "$sample" a2a-plan topo in
+    done
+    alike "$DOCUMENT" topology a2a-plan topo in
+    alike "$LIST $CELLS" hosts a2a-plan topo topology --hosts in
+    alike "$LIST quoted" failures a2a-plan topo topology --failures in
+    alike "$TEXT $SPREAD" "$CLI/stored/plan-1.jsonl" a2a-plan check in
+}
+
+@test "matrices, flows, address maps and schedules" {
+    lines 0,1.5,20.25 300,0,0.125 50,6,0 >matrix
+    lines src,dst,bytes,start_s 10.0.1.1,10.0.2.1,1500,0 >addressed
+    lines src,dst,bytes,start_s a,b,1500,0.5 b,c,40,1.25 >flows
+    lines 10.0.1.0/24,east 10.0.2.0/24,west >map
+    alike "$TEXT $CELLS tabs_commas quoted_commas commas" matrix ocs-sched demand in --unit 1MB
+    alike "$TABLE" flows ocs-sched sim in --json
+    alike "$TEXT $SPREAD" "$CLI/traffic/flows.jsonl" ocs-sched demand in
+    alike "$DOCUMENT" "$CLI/traffic/demand.json" ocs-sched demand in
+    alike "$TEXT" "$CLI/traffic/coflows.txt" ocs-sched demand in
+    alike "$LIST $CELLS reversed" map ocs-sched demand addressed --map in
+    alike "$DOCUMENT" "$ROOT/schedules/skewed.json" ocs-sched check in "$ROOT/schedules/skewed.csv"
+    alike 'utf16le title' "$ROOT/schedules/skewed.json" ocs-sched plot in
+}
+
+@test "traces, durations and results" {
+    lines job,submit_s,duration_s,user a,0.5,1.25,zoë b,2,0.125,😀 >trace
+    lines 1ms,3 2ms,1 >durations
+    trace-replay convert trace >trace.jsonl
+    alike "$TABLE" trace trace-replay convert in
+    alike "$TEXT $SPREAD" trace.jsonl trace-replay convert in
+    for sample in "$CLI"/traces/*; do
+        alike 'utf16le blanks prompt title' "$sample" nameless in
+    done
+    alike "$LIST $CELLS" durations trace-replay gen --tasks 9 --rate 1 --duration file:in
+    alike "$TEXT $SPREAD" "$CLI/stored/results-1.jsonl" trace-replay report in
+}
+
+@test "clusters, usage, utilities and snapshots" {
+    local sim=(trace-replay sim --tasks 40 --duration 1 --rate 20 --users 2 --json)
+    lines '{"job":"1","cpus":0.5}' '{"job":"1","cpus":0.25}' >samples
+    lines '{"job":"j","task":"a","memory":100e9}' '{"job":"j","task":"b"}' >tasks
+    alike "$DOCUMENT" "$ROOT/examples/cluster.json" "${sim[@]}" --cluster in
+    alike "$DOCUMENT" "$ROOT/examples/usage.json" "${sim[@]}" --nodes 2 --scheduler overbook --usage in
+    alike "$LIST $SPREAD" samples "${sim[@]}" --nodes 2 --scheduler overbook --usage in
+    alike "$DOCUMENT" "$ROOT/examples/utilities.json" "${sim[@]}" --nodes 2 --scheduler muse --utilities in
+    alike "$DOCUMENT" "$ROOT/examples/snapshot.json" placed in
+    alike "$TEXT $SPREAD" tasks placed in --cluster "$ROOT/examples/cluster.json"
+}
+
+@test "task files and settings" {
+    lines '{"argv":["a","}\"{"]}' '{"shell":"b"}' >tasks
+    alike "$BYTES $SPREAD" tasks falcon-submit --dry-run --tasks in
+    start_switch
+    jq -n --arg switch "$address" '{format: "falcon-config/1", $switch}' >settings
+    start_executor 1
+    ln -sf "$PWD/in" "$FALCON_DIR/config.json"
+    alike 'utf16le prompt' settings falcon-submit echo ran
+}
+
+@test "UTF-16 may come through a pipe a byte at a time, or span many reads" {
+    lines job,submit_s,duration_s 😀,0,1 >trace
+    same "$(utf16be <trace | dd bs=1 status=none | trace-replay convert -)" "$(trace-replay convert trace)"
+    seq -f '😀%g,0,1' 30000 >>trace
+    trace-replay convert trace >expected
+    utf16gz <trace | trace-replay convert - | cmp - expected
+}
+
+@test "what is damaged or ambiguous is named" {
+    fails 2 'the UTF-16 text is cut short' a2a-plan topo - < <(printf '\xff\xfea\0b')
+    fails 2 'the UTF-16 text is damaged' trace-replay stats - < <(printf '\xff\xfe\0\xdca\0')
+    fails 2 "for decimals or for thousands ('1,500')" trace-replay stats - <<<$'job\tsubmit_s\tduration_s\na\t0\t1,500'
+    fails 2 '1,500' ocs-sched demand - <<<$'0\t1,500\n2\t0'
+    fails 2 'stdin:2: the JSON is cut short' falcon-submit --dry-run --tasks - <<<$'{\n"shell": "a"'
+    fails 2 'stdin:1: each line must be one task' falcon-submit --dry-run --tasks - <<<$'echo a\n{"shell":"b"}'
+    fails 2 'stdin:1:' a2a-plan topo --sft 2,2,3 --hosts - <<<$'Hosts\nh0'
+    fails 0 'left out 1 row' trace-replay convert - <<<$'{\n{"job":"a","submit_s":0,"duration_s":1}'
+    has "$(printed)" '"job":"a"'
+}
+
+@test "the values of falcon-submit stay byte for byte, with one warning of CR" {
+    lines '$ a' b | crlf | mark >values
+    falcon-submit -k -a values printf '%s\n' 2>warnings | cmp - values
+    same "$(grep -c 'ends in CR' warnings)" 1
+}
