@@ -43,6 +43,8 @@ static bool gather(struct jsonseq *seq)
         quoted ^= byte == '"';
         seq->depth += !quoted && byte == '{';
         seq->depth -= !quoted && byte == '}';
+        seq->lists += !quoted && byte == '[';
+        seq->lists -= !quoted && byte == ']' && seq->lists;
     } while (seq->depth && size < rest.size);
     buf_add(&seq->object, (struct span){rest.data, size});
     seq->rest = span_skip(rest, size);
@@ -51,10 +53,13 @@ static bool gather(struct jsonseq *seq)
     return !seq->depth;
 }
 
-/* A line of JSON Lines that was cut off after its brace must not swallow those that follow. */
-static bool is_stray_brace(const struct jsonseq *seq)
+/* An object that was cut off must not swallow those that follow. Outside a list, a brace within it
+ * could only follow a colon. */
+static bool is_cut_off(const struct jsonseq *seq)
 {
-    return span_is(buf_span(&seq->object), "{\t") && span_starts_with(seq->rest, "{");
+    struct span so_far = scan_trim(buf_span(&seq->object));
+    return seq->depth && !seq->lists && seq->rest.data[0] == '{' &&
+           so_far.data[so_far.size - 1] != ':';
 }
 
 bool jsonseq_next(struct jsonseq *seq, struct span *object)
@@ -70,9 +75,9 @@ bool jsonseq_next(struct jsonseq *seq, struct span *object)
         seq->rest.size = 0;
         return true;
     }
-    if (!is_stray_brace(seq) && !gather(seq) && seq->object.size <= seq->limit)
+    if (!is_cut_off(seq) && !gather(seq) && seq->object.size <= seq->limit)
         return false;
-    seq->depth = 0;
+    seq->depth = seq->lists = 0;
     *object = buf_span(&seq->object);
     return true;
 }

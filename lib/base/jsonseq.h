@@ -11,6 +11,7 @@ struct jsonseq {
     struct span rest;  /* of the line */
     struct buf object; /* so far */
     size_t depth;
+    size_t lists; /* that are open within the object */
     bool in_array;
 };
 

@@ -22,6 +22,16 @@ static bool is_prompt_head(struct span head)
            span_starts_with(head, "PS ") || span_starts_with(head, "bash-");
 }
 
+/* Alone, another sign may start a heading, as in "% done", or a line that diff(1) printed. So may
+ * this one, as in "$ cost,job". */
+static bool is_bare_prompt(struct span line)
+{
+    size_t end = 2;
+    while (end < line.size && !is_one_of(line.data[end], " ,;|\t"))
+        end++;
+    return line.data[0] == '$' && (end >= line.size || line.data[end] == ' ');
+}
+
 bool text_is_prompt(struct span line)
 {
     line = scan_trim(line);
@@ -30,7 +40,7 @@ bool text_is_prompt(struct span line)
             return false;
         bool ends_word = i + 1 == line.size || line.data[i + 1] == ' ';
         if (is_one_of(line.data[i], "$#%>") && (ends_word || (i && line.data[i] == '>')))
-            return !i || is_prompt_head((struct span){line.data, i});
+            return i ? is_prompt_head((struct span){line.data, i}) : is_bare_prompt(line);
     }
     return false;
 }
@@ -69,13 +79,13 @@ struct span text_unquote(struct span cell)
     return size == cell.size - 2 ? (struct span){cell.data + 1, size} : cell;
 }
 
-bool text_may_group_digits(struct span number)
+bool text_may_group_digits(struct span number, char mark)
 {
     if (!scan_text(&number, "-"))
         scan_text(&number, "+");
-    size_t comma = span_find(number, ',');
-    size_t end = comma + 1;
+    size_t at = span_find(number, mark);
+    size_t end = at + 1;
     while (end < number.size && isdigit((unsigned char)number.data[end]))
         end++;
-    return comma >= 1 && comma <= 3 && end == comma + 4 && number.data[0] != '0';
+    return at >= 1 && at <= 3 && end == at + 4 && number.data[0] != '0';
 }

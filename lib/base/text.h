@@ -29,5 +29,5 @@ void text_blank_above_json(struct buf *text);
 /* `cell` without blanks at its ends, or double quotes around it. */
 struct span text_unquote(struct span cell);
 
-/* Whether the first comma in `number` could be a mark for thousands, as in 1,500 but not 0,500. */
-bool text_may_group_digits(struct span number);
+/* Whether the first `mark` in `number` could be for thousands, as in 1,500 but not 0,500. */
+bool text_may_group_digits(struct span number, char mark);

@@ -60,11 +60,13 @@ static bool replace_commas(struct parser *parser, struct reader *reader)
         struct span *value = &parser->native.values[keys[i]];
         struct buf *number = &parser->numbers[keys[i]];
         size_t comma = span_find(*value, ',');
-        if (reader->csv.separator != ';' && text_may_group_digits(*value))
+        if (reader->csv.separator != ';' && text_may_group_digits(*value, ','))
             return reader_skip_value(reader, "a comma may be for decimals or for thousands",
                                      *value);
-        parser->has_decimal_commas |= reader->csv.separator == ';' && comma < value->size;
-        if (parser->has_decimal_commas && span_find(*value, '.') < value->size)
+        parser->has_decimal_commas |= comma < value->size;
+        if (parser->has_decimal_commas &&
+            (reader->csv.separator == ';' ? span_find(*value, '.') < value->size
+                                          : text_may_group_digits(*value, '.')))
             return reader_skip_value(reader, "a number has a point, where others have a comma",
                                      *value);
         if (comma == value->size)
@@ -118,7 +120,7 @@ static void read_row(struct parser *parser, struct reader *reader)
     if ((!submit.size && reader->text.data[0] == '#') ||
         (submit.size && submit.data[0] > '9' && repeats_header(parser, reader)))
         return;
-    if (may_have_commas(reader) && !replace_commas(parser, reader))
+    if ((parser->has_decimal_commas || may_have_commas(reader)) && !replace_commas(parser, reader))
         return;
     if (reader->csv.count > parser->width && csv_width(&reader->csv) > parser->width)
         reader_skip(reader, "the row has more cells than the header");

@@ -119,7 +119,9 @@ static void read_all(struct reader *reader)
         else if (reader->text.data[0] != '#')
             read_loosely(&parser, &seq, reader);
     }
-    if (jsonseq_is_open(&seq))
+    if (seq.depth && seq.lists && !reader->failed)
+        reader_fail(reader, "a list is never closed, and may hide the tasks that follow it");
+    else if (jsonseq_is_open(&seq))
         reader_skip(reader, "the JSON is cut short");
     jsonseq_free(&seq);
     jsonline_free(&parser.json);

@@ -29,6 +29,12 @@ static inline bool take_line(struct reader *reader)
         return false;
     }
     *text = text_bare_line(*text);
+    if (text->size >= 2 && (uint8_t)text->data[0] >= 0xfe && (uint8_t)text->data[1] >= 0xfe) {
+        reader->failed = true;
+        error_input(reader->error,
+                    "the text turns to UTF-16 here; convert each part before joining them");
+        return lines_blame(reader->lines, reader->error);
+    }
     return true;
 }
 

@@ -39,7 +39,7 @@ compile() {
     same "$(find "$INSTALLED" ! -perm -444)" ''
     same "$(readelf -d "$INSTALLED"/bin/* "$INSTALLED"/lib/*.so | grep -cE 'RPATH|RUNPATH')" 0
     examples=$INSTALLED/share/falcon-tools/examples
-    grep -Fx "ExecStart=$INSTALLED/bin/falcon-exec" "$examples/falcon-exec.service"
+    grep -Fx "ExecStart=\"$INSTALLED/bin/falcon-exec\"" "$examples/falcon-exec.service"
     has "$(PATH=$INSTALLED/bin:$PATH "$examples/cluster.sh" | xargs)" 'left 10 right 10'
 }
 

@@ -151,3 +151,28 @@ placed() {
     falcon-submit -k -a values printf '%s\n' 2>warnings | cmp - values
     same "$(grep -c 'ends in CR' warnings)" 1
 }
+
+@test "a heading or a quoted line is no prompt, and a header is no title" {
+    for heading in '% done' '$ cost'; do
+        same "$(lines "$heading,src,dst,bytes" 1,0,1,100 1,1,0,7 | ocs-sched demand - | jq -c .bytes)" '[[0,100],[7,0]]'
+        same "$(lines "$heading,job,submit_s,duration_s" 5,a,0,1 | trace-replay convert - | jq -r .job)" a
+    done
+    fails 2 'stdin:1:' a2a-plan topo --sft 2,2,3 --failures - <<<$'> leaf0:spine0\nh1'
+    same "$(lines src,dst,bytes a,b,100 '[[x]],b,5' | ocs-sched demand - | jq .ports)" 3
+    fails 2 'stdin:3:' ocs-sched demand - <<<$'src,dst,bytes\na,b,100\n{"src":"a","dst":"c","bytes":5}'
+}
+
+@test "a damaged object takes no other with it" {
+    task() { echo "{\"job\":\"$1\",\"submit_s\":0,\"duration_s\":1}"; }
+    for damage in $'{\ngarbage' '[{"x":1' $'{\n  "job": "b",'; do
+        same "$({ task a && echo "$damage" && task d | jq . && task e; } | trace-replay convert - | jq -j .job)" ade
+    done
+    fails 2 'a list is never closed' trace-replay convert - < <(task a && lines '{' '"after": [' && task d)
+    fails 2 'stdin:3: the text turns to UTF-16' trace-replay convert - < <(lines job,submit_s,duration_s a,0,1 && echo b,0,1 | utf16le)
+}
+
+@test "after a decimal comma, a point may be for thousands" {
+    fails 2 'mark for thousands' ocs-sched demand - --unit 1MB <<<$'src\tdst\tbytes\na\tb\t1,5\nb\ta\t1.500'
+    fails 0 'left out 1 row' trace-replay convert - <<<$'job\tsubmit_s\tduration_s\na\t0\t1,5\nb\t0\t1.500\nc\t0\t2.5'
+    same "$(printed | jq -j .job)" ac
+}

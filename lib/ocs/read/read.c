@@ -82,7 +82,9 @@ static struct layout recognise(struct span start, enum read_kind kind)
     struct span line;
     if (kind == READ_COFLOW || (kind == READ_ANY && is_coflow(start)))
         return (struct layout){reading_from_coflows, SOURCE_BLANKS, 0};
-    for (size_t titles = 0; titles <= TITLES_MAX && source_glance(&rest, &line); titles++) {
+    struct layout layout = find_table(start);
+    size_t most = layout.read == reading_from_list_text ? layout.titles : TITLES_MAX;
+    for (size_t titles = 0; titles <= most && source_glance(&rest, &line); titles++) {
         if (titles ? is_surely_json(line) : is_json(line))
             return (struct layout){reading_from_json, SOURCE_BLANKS, titles};
         if (!starts_with_letter(line) || !text_is_above_json(line))
@@ -90,7 +92,6 @@ static struct layout recognise(struct span start, enum read_kind kind)
         if (kind == READ_ANY && is_coflow(rest))
             return (struct layout){reading_from_coflows, SOURCE_BLANKS, titles + 1};
     }
-    struct layout layout = find_table(start);
     if (kind != READ_ANY)
         layout.read = kind == READ_FLOWS ? reading_from_list_text : reading_from_matrix_text;
     return layout;

@@ -38,12 +38,12 @@ bool reading_set_kind(struct reading *reading, enum read_kind kind)
            source_fail(source, "a capture is in bytes, and takes no --unit");
 }
 
-/* Where semicolons separate cells, a point before three digits may be for thousands. So may a
+/* Where the decimal mark is a comma, a point before three digits may be for thousands. So may a
  * comma, in a count of bytes. */
 static bool may_be_grouped(const struct source *source, struct span text, double unit)
 {
-    if (source->row.separator != ';' || text.size < strlen("1.000") ||
-        text.size > strlen("100.000") || text.data[0] == '0')
+    if ((source->row.separator != ';' && !source->has_decimal_commas) ||
+        text.size < strlen("1.000") || text.size > strlen("100.000") || text.data[0] == '0')
         return false;
     char mark = text.data[text.size - strlen(".000")];
     int64_t digits = 0;

@@ -159,6 +159,8 @@ bool source_next_row(struct source *source)
         if (!source_split(&source->row, source->text))
             return source_fail(source, "a quote is not closed on its line");
         source->follows_gap |= has_skipped;
+        source->has_decimal_commas |=
+            source->row.separator == '\t' && has_only_decimal_commas(source->text);
         if (csv_width(&source->row))
             return true;
     }
@@ -172,7 +174,7 @@ static struct span with_point(const struct source *source, struct span text,
         return text;
     size_t comma = span_find(text, ',');
     if (comma == text.size || text.size > NUMBER_LENGTH_MAX ||
-        (source->row.separator != ';' && text_may_group_digits(text)))
+        (source->row.separator != ';' && text_may_group_digits(text, ',')))
         return text;
     memcpy(room, text.data, text.size);
     room[comma] = '.';

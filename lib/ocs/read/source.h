@@ -14,11 +14,12 @@ struct source {
     struct error *error;
     bool failed;
 
-    struct lines *lines; /* or NULL for a capture */
-    uint64_t line;       /* the one that messages name, or 0 for none */
-    struct span text;    /* of that line */
-    bool follows_gap;    /* a blank line or a comment came before it */
-    bool has_begun;      /* a line was given, so no prompt can follow */
+    struct lines *lines;     /* or NULL for a capture */
+    uint64_t line;           /* the one that messages name, or 0 for none */
+    struct span text;        /* of that line */
+    bool follows_gap;        /* a blank line or a comment came before it */
+    bool has_begun;          /* a line was given, so no prompt can follow */
+    bool has_decimal_commas; /* between tabs, in some row so far */
     struct csv row;
     uint64_t hidden_rows; /* comments that may have been meant as rows */
 };
