@@ -3,7 +3,7 @@
 # make test      install missing packages, build, and run the tests
 # make bench     measure speed and memory; PARTS=calls, falcon, a2a, sim, placement or ocs picks one
 # make simulate  run 10,000 schedules of faults in virtual time; make test runs 400
-# make fuzz      run each fuzzer for $(FUZZ_SECONDS)
+# make fuzz      run each fuzzer for $(FUZZ_SECONDS); PARTS names some
 # make lint      check format, and run the static analysers
 # make man       render the manual into build/man
 # make p4        compile p4/falcon.spec again, with $(P4C)
@@ -104,7 +104,7 @@ $(LIBRARY) $(SUPPORT):
 	@rm -f $@ && $(AR) rcsP $@ $^
 
 # Nothing refers to a simulated scheduler, so an archive would leave it out. Each enrols itself.
-$(BUILD)/bin/trace-replay $(BUILD)/tests/fuzz/snapshot $(BUILD)/tests/bench/quincy_solve \
+$(BUILD)/bin/trace-replay $(FUZZERS) $(BUILD)/tests/bench/quincy_solve \
     $(filter $(BUILD)/tests/unit/sim%,$(C_TESTS)): $(call objects,$(wildcard lib/sim/schedulers/*.c))
 
 # For a test that the manual's scheduler needs no more than its one file.
@@ -185,7 +185,7 @@ fuzz:
 	@.ci/packages install build fuzz
 	@$(MAKE) $(JOBS) BUILD=$(BUILD)/fuzz CC=clang WARNINGS=-w \
 	    CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all' fuzzers
-	@tests/fuzz/run $(BUILD)/fuzz $(FUZZ_SECONDS)
+	@tests/fuzz/run $(BUILD)/fuzz $(FUZZ_SECONDS) $(PARTS)
 
 lint:
 	@.ci/packages install build test lint
