@@ -134,7 +134,7 @@ size_t csv_width(const struct csv *csv)
     return width;
 }
 
-static bool is_called(struct span cell, const char *name)
+bool csv_is_called(struct span cell, const char *name)
 {
     if (cell.size != strlen(name))
         return false;
@@ -149,7 +149,7 @@ static bool is_called(struct span cell, const char *name)
 size_t csv_find(const struct csv *csv, const char *name, size_t start)
 {
     for (size_t column = start; column < csv->count; column++)
-        if (is_called(csv->cells[column], name))
+        if (csv_is_called(csv->cells[column], name))
             return column;
     return CSV_ABSENT;
 }

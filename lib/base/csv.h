@@ -41,8 +41,11 @@ size_t csv_width(const struct csv *csv);
 
 #define CSV_ABSENT SIZE_MAX
 
-/* The first column from `start` on that a header calls `name`, or CSV_ABSENT. Case does not count,
- * and a space or a hyphen does for an underscore. */
+/* Whether a heading says `name`. Case does not count, and a space or a hyphen does for an
+ * underscore. */
+bool csv_is_called(struct span cell, const char *name);
+
+/* The first column from `start` on that a header calls `name`, or CSV_ABSENT. */
 size_t csv_find(const struct csv *csv, const char *name, size_t start);
 
 /* Appends a cell of a row with commas, in quotes if it would not read back without. */

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/escape.h"
 #include "base/input.h"
 #include "base/text.h"
 
@@ -54,11 +55,11 @@ json_t *document_read_up_to(const char *path, const char *format, size_t size, s
         text_blank_above_json(&text);
         document = document_parse(buf_span(&text), &line, error);
         if (!document)
-            error_context(error, "%s:%d", path, line);
+            error_context(error, "%s:%d", input_name_of(path), line);
     }
     buf_free(&text);
     if (document && !document_check_format(document, format, error)) {
-        error_context(error, "%s", path);
+        error_context(error, "%s", input_name_of(path));
         json_decref(document);
         return NULL;
     }
@@ -89,10 +90,12 @@ static void write_table(struct buf *out, json_t *document)
         if (strcmp(key, "format") == 0)
             continue;
         buf_printf(out, "%-*s  ", width, key);
+        size_t start = out->size;
         if (json_is_string(value))
             buf_printf(out, "%s\n", json_string_value(value));
         else
             document_write(out, value);
+        escape_in_place(out->data + start, out->size - start - 1);
     }
 }
 

@@ -81,15 +81,16 @@ void escape_csv(struct buf *out, const char *field)
 
 void escape_xml(struct buf *out, const char *text)
 {
-    for (const char *start = text; *text; text++) {
-        if (strchr("<>&\"", *text))
-            buf_printf(out, "&#%d;", *text);
-        else if (text - start >= 2 && (*text & 0xfe) == 0xbe &&
-                 memcmp(text - 2, "\xef\xbf", 2) == 0)
+    char *name = escape_to_name(span_of(text));
+    for (const char *at = name; *at; at++) {
+        if (strchr("<>&\"", *at))
+            buf_printf(out, "&#%d;", *at);
+        else if (at - name >= 2 && (*at & 0xfe) == 0xbe && memcmp(at - 2, "\xef\xbf", 2) == 0)
             buf_add_byte(out, '\xbd'); /* U+FFFE and U+FFFF are not XML, and become U+FFFD */
         else
-            buf_add_byte(out, *text);
+            buf_add_byte(out, *at);
     }
+    free(name);
 }
 
 /* The narrow ranges rule out overlong forms, surrogates and code points above U+10FFFF. */
@@ -130,13 +131,31 @@ bool escape_is_utf8(struct span text)
     return escape_utf8_valid(&check);
 }
 
+/* The size of the character that `text` starts with, or 0 if that is broken or a control. */
+static size_t printable_size(struct span text)
+{
+    uint8_t first = (uint8_t)text.data[0];
+    if (first < 0x80)
+        return !iscntrl(first);
+    size_t size = 1U + start_character(first).missing;
+    if (size > text.size || !escape_is_utf8((struct span){text.data, size}))
+        return 0;
+    return first == 0xc2 && (uint8_t)text.data[1] < 0xa0 ? 0 : size;
+}
+
+void escape_in_place(char *text, size_t size)
+{
+    for (size_t at = 0, good = 0; at < size; at += good ?: 1) {
+        good = printable_size((struct span){text + at, size - at});
+        if (!good)
+            text[at] = '?';
+    }
+}
+
 char *escape_to_name(struct span text)
 {
-    bool is_utf8 = escape_is_utf8(text);
-    char *name = mem_alloc(text.size + 1, 1);
-    for (size_t i = 0; i < text.size; i++) {
-        uint8_t byte = (uint8_t)text.data[i];
-        name[i] = iscntrl(byte) || (byte >= 0x80 && !is_utf8) ? (char)'?' : text.data[i];
-    }
-    return name;
+    struct buf name = {0};
+    buf_add(&name, text);
+    escape_in_place(buf_text(&name), name.size);
+    return name.data;
 }

@@ -18,7 +18,7 @@ void escape_json(struct buf *out, struct span text);
 /* A field of CSV, quoted if it must be. */
 void escape_csv(struct buf *out, const char *field);
 
-/* Text, or an attribute's value, in XML. `text` is UTF-8 without control characters. */
+/* Text, or an attribute's value, in XML. It is made a name first, as below. */
 void escape_xml(struct buf *out, const char *text);
 
 /* Checks a text for UTF-8 piece by piece. Start from {0}. */
@@ -32,5 +32,7 @@ void escape_utf8_feed(struct escape_utf8 *check, struct span piece);
 bool escape_utf8_valid(const struct escape_utf8 *check);
 bool escape_is_utf8(struct span text);
 
-/* A copy of `text` that is UTF-8 on one line: '?' stands for each byte that would not be. */
+/* Makes a text UTF-8 on one line, which no terminal acts on: '?' stands for each byte that would
+ * not be. The second makes a copy. */
+void escape_in_place(char *text, size_t size);
 char *escape_to_name(struct span text);

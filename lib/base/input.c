@@ -1,7 +1,6 @@
 #include "base/input.h"
 
 #include <fcntl.h>
-#include <iconv.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -11,7 +10,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/mem.h"
-#include "base/text.h"
+#include "base/recoder.h"
 
 enum { CHUNK = 64 * 1024, GZIP_WINDOW_BITS = 15 + 16 };
 
@@ -26,9 +25,8 @@ struct input {
     bool ended;
     z_stream gzip;
     bool within_member;
-    enum { CHARSET_AS_IS, CHARSET_UNKNOWN, CHARSET_UTF16 } charset;
-    struct buf foreign; /* decoded, and not yet known or made to be UTF-8 */
-    iconv_t converter;
+    bool is_text;
+    struct recoder recoder;
     off_t size;
     off_t position;
 };
@@ -57,8 +55,8 @@ struct input *input_open(const char *path, struct error *error)
 
 void input_expect_text(struct input *input)
 {
-    input->charset = CHARSET_UNKNOWN;
-    input->foreign = input->peeked;
+    input->is_text = true;
+    input->recoder.in = input->peeked;
     input->peeked = (struct buf){0};
 }
 
@@ -76,10 +74,8 @@ void input_close(struct input *input)
         return;
     if (input->coding == CODING_GZIP)
         inflateEnd(&input->gzip);
-    if (input->charset == CHARSET_UTF16)
-        iconv_close(input->converter);
     close(input->fd);
-    buf_free(&input->foreign);
+    recoder_free(&input->recoder);
     buf_free(&input->raw);
     buf_free(&input->peeked);
     free(input->name);
@@ -191,70 +187,22 @@ static enum flow read_decoded(struct input *input, struct buf *out, struct error
     return FLOW_ERROR;
 }
 
-/* Like recognise(), it waits only while the bytes so far could be the start of a mark. */
-static bool recognise_charset(struct input *input, struct error *error)
-{
-    struct span start = buf_span(&input->foreign);
-    if (span_starts_with(start, "\xff\xfe") || span_starts_with(start, "\xfe\xff")) {
-        input->converter = iconv_open("UTF-8", "UTF-16");
-        if ((intptr_t)input->converter == -1)
-            return error_errno(error, "%s: cannot convert from UTF-16", input->name);
-        input->charset = CHARSET_UTF16;
-    } else if (span_starts_with(start, TEXT_MARK)) {
-        buf_drop(&input->foreign, strlen(TEXT_MARK));
-        input->charset = CHARSET_AS_IS;
-    } else if (start.size >= strlen(TEXT_MARK) || (start.size && (uint8_t)start.data[0] < 0xef)) {
-        input->charset = CHARSET_AS_IS;
-    }
-    return true;
-}
-
-/* Half a character stays for the next call. So does a fault, until what precedes it is given. */
-static bool convert_utf16(struct input *input, struct buf *out, struct error *error)
-{
-    char *from = input->foreign.data;
-    size_t left = input->foreign.size;
-    size_t room = 2 * left;
-    char *start = buf_reserve(out, room);
-    char *to = start;
-    bool is_damaged =
-        iconv(input->converter, &from, &left, &to, &room) == SIZE_MAX && errno == EILSEQ;
-    out->size += (size_t)(to - start);
-    buf_drop(&input->foreign, input->foreign.size - left);
-    return !is_damaged || to > start ||
-           error_input(error, "%s: the UTF-16 text is damaged", input->name);
-}
-
-static bool convert(struct input *input, struct buf *out, struct error *error)
-{
-    if (input->charset == CHARSET_UNKNOWN && !recognise_charset(input, error))
-        return false;
-    if (input->charset == CHARSET_AS_IS) {
-        buf_add(out, buf_span(&input->foreign));
-        buf_free(&input->foreign);
-    }
-    return input->charset != CHARSET_UTF16 || convert_utf16(input, out, error);
-}
-
 static enum flow read_converted(struct input *input, struct buf *out, struct error *error)
 {
+    if (!input->is_text || recoder_is_done(&input->recoder))
+        return read_decoded(input, out, error);
     size_t before = out->size;
-    while (!input->foreign.size || convert(input, out, error)) {
+    enum flow flow = FLOW_ITEM;
+    while (recoder_run(&input->recoder, flow == FLOW_END, out, error)) {
         if (out->size > before)
             return FLOW_ITEM;
-        if (input->charset == CHARSET_AS_IS)
-            return read_decoded(input, out, error);
-        enum flow flow = read_decoded(input, &input->foreign, error);
-        if (flow == FLOW_END && input->foreign.size) {
-            if (input->charset == CHARSET_UTF16) {
-                error_input(error, "%s: the UTF-16 text is cut short", input->name);
-                break;
-            }
-            input->charset = CHARSET_AS_IS;
-        } else if (flow != FLOW_ITEM) {
+        if (flow == FLOW_END)
             return flow;
-        }
+        flow = read_decoded(input, &input->recoder.in, error);
+        if (flow == FLOW_WAIT || flow == FLOW_ERROR)
+            return flow;
     }
+    error_context(error, "%s", input->name);
     return FLOW_ERROR;
 }
 

@@ -18,8 +18,8 @@ struct input;
 struct input *input_open(const char *path, struct error *error);
 void input_close(struct input *input);
 
-/* Makes the input yield UTF-8 without a byte order mark, also if that mark says UTF-16. Call it
- * once, before anything is read; a peek may come first. */
+/* Makes the input yield text as base/recoder.h has it. Call it once, before anything is read; a
+ * peek may come first. */
 void input_expect_text(struct input *input);
 struct input *input_open_text(const char *path, struct error *error);
 

@@ -7,6 +7,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -49,6 +50,7 @@ void program_warn(const char *format, ...)
     va_start(args, format);
     vsnprintf(text, sizeof text, format, args);
     va_end(args);
+    escape_in_place(text, strlen(text));
     program_progress_end();
     fprintf(stderr, "%s: %s\n", own_name, text);
 }
@@ -100,12 +102,7 @@ enum status program_finish(enum status status)
 enum status program_conclude(bool done, const struct error *error)
 {
     program_progress_end();
-    if (done)
-        return program_finish(STATUS_DONE);
-    char *line = escape_to_name(span_of(error->text));
-    program_warn("%s", line);
-    free(line);
-    return program_finish(error->status);
+    return program_finish(done ? STATUS_DONE : program_report(error));
 }
 
 void program_die_by(int signal_number)

@@ -12,7 +12,7 @@
 void program_start(const char *name);
 const char *program_name(void);
 
-/* Prints "program: text" on stderr. */
+/* Prints "program: text" on stderr, as one line of UTF-8: it may quote any bytes of the input. */
 void program_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* The same, for the library to call. */
@@ -29,8 +29,7 @@ enum status program_report(const struct error *error);
 /* Returns `status`, unless stdout could not be written. */
 enum status program_finish(enum status status);
 
-/* What main() returns after a command. An error is printed as one line of UTF-8, as it may quote
- * any bytes of the input. */
+/* What main() returns after a command, whose error is printed unless it is `done`. */
 enum status program_conclude(bool done, const struct error *error);
 
 /* Ends the program as the default action of `signal_number` would. */

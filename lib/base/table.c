@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/escape.h"
 #include "base/mem.h"
 
 void table_add(struct table *table, const char *format, ...)
@@ -16,7 +17,7 @@ void table_add(struct table *table, const char *format, ...)
     for (const char *column = table->layout; *column; column++) {
         struct span cell = span_of("");
         span_split(&rest, '\t', &cell);
-        *mem_append(table->cells, table->count) = mem_strndup(cell.data, cell.size);
+        *mem_append(table->cells, table->count) = escape_to_name(cell);
     }
     free(row);
 }

@@ -39,19 +39,6 @@ static const struct heading {
     {"AnonBlobName", "this is Azure's trace of blob accesses; use that of invocations, from 2021"},
 };
 
-static const struct signature {
-    const char *start;
-    const char *message;
-} signatures[] = {
-    {"PK\3\4", "this is a zip archive or a spreadsheet; unpack it, or save it as CSV"},
-    {"BZh91AY", "this is compressed with bzip2; pipe it through bzcat"},
-    {"\3757zXZ", "this is compressed with xz; pipe it through xzcat"},
-    {"\x28\xb5\x2f\xfd", "this is compressed with zstd; pipe it through zstdcat"},
-    {"Rar!", "this is a RAR archive; unpack it"},
-    {"PAR1", "this is Parquet; export it as CSV"},
-    {"[{", "this is a JSON array; make JSON Lines of it with jq -c '.[]'"},
-};
-
 const char *misfits_name(const struct reader *reader)
 {
     struct span text = scan_trim(reader->text);
@@ -61,11 +48,6 @@ const char *misfits_name(const struct reader *reader)
     for (size_t i = 0; i < ARRAY_LENGTH(headings); i++)
         if (csv_find(&reader->csv, headings[i].column, 0) != CSV_ABSENT)
             return headings[i].message;
-    for (size_t i = 0; i < ARRAY_LENGTH(signatures); i++)
-        if (span_starts_with(text, signatures[i].start))
-            return signatures[i].message;
-    if (span_is(text, "[") || span_is(text, "{"))
-        return "this JSON is spread over many lines; put a task on each line, as jq -c does";
     if (span_starts_with(text, "JobID "))
         return "this is a table that sacct aligned for reading; run sacct with -P";
     return NULL;

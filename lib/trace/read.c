@@ -45,11 +45,8 @@ static bool next_clue(struct reader *reader)
     while (reader_next_line(reader)) {
         struct span text = scan_trim(reader->text);
         if (span_find(text, '\r') < text.size && span_find(text, '\0') == text.size)
-            return reader_fail(reader, "lines end with CR alone; pipe it through tr '\\r' '\\n'");
-        /* What follows its header would pass for a row. */
-        if (span_starts_with(span_skip(reader->text, 257), "ustar"))
             return reader_fail(reader,
-                               "this is a tar archive; unpack it, or pipe it through tar -xzO");
+                               "only some lines end with CR alone; pipe it through tr '\\r' '\\n'");
         reader->csv.separator = csv_guess_separator(reader->text);
         csv_split(&reader->csv, reader->text);
         if (!is_comment(reader))

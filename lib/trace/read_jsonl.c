@@ -22,13 +22,21 @@ static bool recognise(const struct reader *reader)
     return jsonseq_opens(text) || (scan_text(&text, "{") && scan_text(&text, "\""));
 }
 
+static enum row_key find_key_in_any_case(struct span name)
+{
+    enum row_key key = 0;
+    while (key < ROW_KEY_COUNT && !csv_is_called(name, row_keys[key].data))
+        key++;
+    return key;
+}
+
 static enum row_key find_key(struct span name)
 {
     enum row_key key = 0;
     while (key < ROW_KEY_COUNT && (row_keys[key].size != name.size ||
                                    memcmp(row_keys[key].data, name.data, name.size) != 0))
         key++;
-    return key;
+    return key < ROW_KEY_COUNT ? key : find_key_in_any_case(name);
 }
 
 /* These return what is wrong with the line, or NULL. */

@@ -4,14 +4,11 @@
 #include <string.h>
 
 #include "base/decimal.h"
-#include "base/input.h"
 #include "base/mem.h"
 #include "base/number.h"
 #include "base/scan.h"
-#include "base/text.h"
 #include "trace/exponential.h"
-
-enum { FILE_SIZE_MAX = 256 << 20 };
+#include "trace/listing.h"
 
 /* As long as a duration that can be typed. */
 static const double longest = 1e18;
@@ -54,9 +51,10 @@ static bool parse_real(struct span text, double *value, struct error *error)
     return valid;
 }
 
-static bool add_choice(struct spread *spread, struct span duration, struct span weight_text,
+static bool add_choice(void *context, struct span duration, struct span weight_text,
                        struct error *error)
 {
+    struct spread *spread = context;
     struct choice choice = {.weight_so_far = total_weight(spread)};
     double weight = 1;
     if (!parse_duration(duration, &choice.duration, error) ||
@@ -85,31 +83,6 @@ static bool parse_modes(struct spread *spread, struct span list, size_t count, s
            (spread->count == count ||
             error_input(error, "expected %zu %s, and got %zu", count,
                         count == 1 ? "duration" : "durations with commas between", spread->count));
-}
-
-static bool parse_line(struct spread *spread, struct span line, struct error *error)
-{
-    line = scan_trim(line);
-    if (!line.size || line.data[0] == '#' || (!spread->count && text_is_prompt(line)))
-        return true;
-    size_t size = 0;
-    while (size < line.size && !strchr(" \t,;=", line.data[size]))
-        size++;
-    return add_choice(spread, text_unquote((struct span){line.data, size}),
-                      text_unquote(span_skip(line, size + 1)), error);
-}
-
-static bool parse_file(struct spread *spread, const char *path, struct error *error)
-{
-    struct buf text = {0};
-    bool valid = input_read_text(path, FILE_SIZE_MAX, &text, error);
-    size_t number = 1;
-    for (struct span rest = buf_span(&text), line; valid && span_split(&rest, '\n', &line);
-         number++)
-        valid = parse_line(spread, line, error) ||
-                error_context(error, "%s:%zu", input_name_of(path), number);
-    buf_free(&text);
-    return valid;
 }
 
 /* Reads MEAN[,SHAPE]. The shape stays as it is if none is given. */
@@ -148,7 +121,7 @@ static bool parse(struct spread *spread, const char *text, struct error *error)
     if (span_is(name, "trimodal"))
         return parse_modes(spread, rest.size ? rest : span_of("100us,250us,500us"), 3, error);
     if (span_is(name, "file") && rest.size)
-        return parse_file(spread, rest.data, error);
+        return listing_read(rest.data, add_choice, spread, error);
     if (span_is(name, "exp"))
         *spread = (struct spread){.curve = EXPONENTIAL};
     else if (span_is(name, "pareto"))

@@ -11,6 +11,10 @@ mark() { printf '\xef\xbb\xbf' && cat; }
 crlf() { sed 's/$/\r/'; }
 utf16le() { mark | crlf | iconv -f UTF-8 -t UTF-16LE; }
 utf16be() { mark | iconv -f UTF-8 -t UTF-16BE; }
+unmarked() { iconv -f UTF-8 -t UTF-16LE; }
+unmarked_be() { iconv -f UTF-8 -t UTF-16BE; }
+utf32() { mark | iconv -f UTF-8 -t UTF-32LE; }
+returns() { tr '\n' '\r'; }
 utf16gz() { utf16le | gzip; }
 blanks() { echo && sed G; }
 unended() { head -c -1; }
@@ -26,11 +30,12 @@ quoted_commas() { quoted | tr . ,; }
 capitals() { sed '1s/.*/\U&/'; }
 reversed() { awk -F, '{ for (i = NF; i; i--) printf "%s%s", $i, (i > 1 ? "," : "\n") }'; }
 pretty() { jq .; }
+capital_keys() { jq -c 'with_entries(.key |= ascii_upcase)'; }
 compact() { jq -c .; }
 array() { jq -s .; }
 array_line() { jq -sc .; }
 
-BYTES='mark crlf utf16le utf16be utf16gz blanks unended'
+BYTES='mark crlf returns utf16le utf16be unmarked utf16gz blanks unended'
 LIST="$BYTES prompt powershell"
 TEXT="$LIST title"
 CELLS='semicolons tabs quoted'
@@ -93,14 +98,14 @@ placed() {
 
 @test "traces, durations and results" {
     lines job,submit_s,duration_s,user a,0.5,1.25,zoë b,2,0.125,😀 >trace
-    lines 1ms,3 2ms,1 >durations
+    lines duration,weight 1.5ms,3 0.25,1.5 >durations
     trace-replay convert trace >trace.jsonl
     alike "$TABLE" trace trace-replay convert in
-    alike "$TEXT $SPREAD" trace.jsonl trace-replay convert in
+    alike "$TEXT $SPREAD capital_keys unmarked_be utf32" trace.jsonl trace-replay convert in
     for sample in "$CLI"/traces/*; do
         alike 'utf16le blanks prompt title' "$sample" nameless in
     done
-    alike "$LIST $CELLS" durations trace-replay gen --tasks 9 --rate 1 --duration file:in
+    alike "$TABLE" durations trace-replay gen --tasks 9 --rate 1 --duration file:in
     alike "$TEXT $SPREAD" "$CLI/stored/results-1.jsonl" trace-replay report in
 }
 
@@ -144,6 +149,31 @@ placed() {
     fails 2 'stdin:1:' a2a-plan topo --sft 2,2,3 --hosts - <<<$'Hosts\nh0'
     fails 0 'left out 1 row' trace-replay convert - <<<$'{\n{"job":"a","submit_s":0,"duration_s":1}'
     has "$(printed)" '"job":"a"'
+}
+
+@test "a spreadsheet, an archive or another compression is named by every reader" {
+    echo 0,1 >matrix
+    tar -czf archive matrix
+    printf 'PK\3\4\x14\0' >book
+    printf '\x28\xb5\x2f\xfd\x24\n' >packed
+    for reader in 'a2a-plan topo' 'a2a-plan check' 'ocs-sched demand' 'trace-replay report' 'falcon-submit --dry-run --tasks'; do
+        read -ra reader <<<"$reader"
+        fails 2 'archive: this is a tar archive' "${reader[@]}" archive
+        fails 2 'book: this is a zip archive or a spreadsheet' "${reader[@]}" book
+        fails 2 'pipe it through zstdcat' "${reader[@]}" packed
+    done
+}
+
+@test "a mistyped first duration is no title" {
+    fails 2 "stdin:1: 'l00ms' is not a duration" trace-replay gen --tasks 1 --rate 1 --duration file:- <<<$'l00ms\n2ms'
+    fails 2 'for decimals or for thousands' trace-replay gen --tasks 1 --rate 1 --duration file:- <<<$'1ms\t1,500'
+}
+
+@test "no message passes a file's control characters to the terminal" {
+    for program in 'a2a-plan topo' 'ocs-sched demand' 'trace-replay stats' 'falcon-submit --dry-run --tasks' 'falcon-swctl load'; do
+        read -ra program <<<"$program"
+        fails 2 'é?[2J???x' "${program[@]}" $'é\e[2J\n\xc2\x9bx'
+    done
 }
 
 @test "the values of falcon-submit stay byte for byte, with one warning of CR" {

@@ -42,7 +42,7 @@ chains() {
 }
 
 @test "what a spreadsheet would have misread is told of" {
-    fails 2 'stdin:1: lines end with CR alone' trace-replay stats - <<<$'job,submit_s,duration_s\ra,0,1\r'
+    fails 2 'stdin:1: only some lines end with CR' trace-replay stats - <<<$'job,submit_s,duration_s\ra,0,1\nb,0,1'
     fails 2 "stdin:3: a number has a point, where others have a comma ('2.500')" as_csv --strict <<<$'job;submit_s;duration_s\na;0,5;1\nb;2.500;1'
     lines job,submit_s,duration_s a,0,1 Total,1,2 Total,1,3 >rows
     fails 0 'rows:4: left out 1 row: the row is the total' trace-replay stats rows
