@@ -14,7 +14,7 @@ static void check_numbers(const char *text)
     uint64_t bytes = 0;
     REQUIRE(!number_parse_real(text, &real, &error) || (real >= 0 && real <= 1e18));
     REQUIRE(!number_parse_duration(text, &ns, &error) || ns >= 0);
-    REQUIRE(!number_parse_size(text, &bytes, &error) || bytes <= UINT64_C(1e18));
+    REQUIRE(!number_parse_size(text, &bytes, &error) || bytes <= (uint64_t)1e18);
     REQUIRE(!decimal_parse_real(span_of(text), &real) || real == strtod(text, NULL));
 
     struct buf written = {0};
