@@ -9,7 +9,7 @@
 #include "base/scan.h"
 #include "base/text.h"
 
-enum { FILE_SIZE_MAX = 256 << 20 };
+enum { FILE_SIZE_MAX = 64 << 20 };
 
 struct listing {
     listing_taker *take;

@@ -7,6 +7,9 @@
 
 enum { NAME, INSTANCES, JOB, STATUS = 4, START, END, CPU, MEMORY, COLUMN_COUNT };
 
+/* So that a damaged cell cannot make hours of work of one row. */
+enum { INSTANCES_MAX = 10000000 };
+
 static bool recognise(const struct reader *reader)
 {
     return reader_matches(reader, "tn**tnnnn");
@@ -51,8 +54,8 @@ static bool parse(struct reader *reader, struct row *row)
     if (!end || span_is(cells[STATUS], "Running") || span_is(cells[STATUS], "Waiting"))
         return reader_skip(reader, "the task has not finished");
     if (!decimal_parse_whole(cells[INSTANCES], &instances) || instances < 1 ||
-        instances > ROW_COUNT_MAX)
-        return reader_skip_value(reader, "the number of instances is not from 1 to a billion",
+        instances > INSTANCES_MAX)
+        return reader_skip_value(reader, "the number of instances is not from 1 to ten million",
                                  cells[INSTANCES]);
     row->job = cells[JOB];
     row->duration = end - row->submit;

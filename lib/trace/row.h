@@ -41,7 +41,7 @@ enum row_key {
 
 extern const struct span row_keys[ROW_KEY_COUNT];
 
-/* Bounds `cpus`, `repeats` and the number of a node. */
+/* Bounds `cpus` and the number of a node. */
 enum { ROW_COUNT_MAX = 1000000000 };
 
 /* Never 0, unless the name is empty. */

@@ -163,3 +163,10 @@ chains() {
     trace-replay gen --tasks 50k --duration 1 --rate 1 -o large
     TMPDIR=/no/such fails 3 'TMPDIR can name another' trace-replay convert large
 }
+
+@test "what is beyond the limits of a trace is refused" {
+    fails 2 'longer than the limit of 4 MiB' trace-replay stats /dev/zero
+    fails 2 'longer than the limit of 67108864 bytes' trace-replay gen --tasks 1 --rate 1 --duration file:/dev/zero
+    fails 2 'instances is not from 1 to ten million' trace-replay stats - <<<M1,10000001,j,1,Terminated,1,5,100,1
+    fails 2 'is not one JSON object' trace-replay stats - < <(printf '{"x":' && head -c 100000 /dev/zero | tr '\0' '[')
+}

@@ -8,7 +8,7 @@
 #include "trace/read.h"
 #include "trace/write.h"
 
-/* A row of Alibaba's can stand for a billion. */
+/* A row of Alibaba's can stand for ten million. */
 enum { TASKS_MAX = 10000 };
 
 static void compare(struct trace *trace, struct trace *again)
