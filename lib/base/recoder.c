@@ -45,7 +45,7 @@ static bool alternates(struct span start, size_t first)
     for (size_t i = 0; i < start.size && i < UNMARKED_SAMPLE; i++)
         if (!start.data[i] != (i % 2 == first))
             return false;
-    return start.size >= UNMARKED_SAMPLE / 2;
+    return true;
 }
 
 /* By iconv's name, or NULL for UTF-8. */
@@ -55,6 +55,8 @@ static const char *wide_charset_of(struct span start)
         return "UTF-32";
     if (span_starts_with(start, "\xff\xfe") || span_starts_with(start, "\xfe\xff"))
         return "UTF-16";
+    if (start.size < UNMARKED_SAMPLE / 2)
+        return NULL;
     if (alternates(start, 1))
         return "UTF-16LE";
     return alternates(start, 0) ? "UTF-16BE" : NULL;
@@ -63,9 +65,12 @@ static const char *wide_charset_of(struct span start)
 static bool recognise_charset(struct recoder *recoder, bool ended, struct error *error)
 {
     struct span start = buf_span(&recoder->in);
-    if (!ended && start.size < GLANCE_MAX && span_find(start, '\n') == start.size)
+    struct span line = {start.data, span_find(start, '\n')};
+    bool may_be_wide = alternates(start, 0) || alternates(start, 1);
+    if (!ended && ((line.size == start.size && start.size < GLANCE_MAX) ||
+                   (may_be_wide && start.size < UNMARKED_SAMPLE)))
         return true;
-    if (!check_is_text(start, error))
+    if (!check_is_text(line, error))
         return false;
     recoder->wide_name = wide_charset_of(start);
     if (recoder->wide_name) {

@@ -134,6 +134,7 @@ placed() {
 @test "UTF-16 may come through a pipe a byte at a time, or span many reads" {
     lines job,submit_s,duration_s 😀,0,1 >trace
     same "$(utf16be <trace | dd bs=1 status=none | trace-replay convert -)" "$(trace-replay convert trace)"
+    same "$(blanks <trace | unmarked | dd bs=1 status=none | trace-replay convert -)" "$(trace-replay convert trace)"
     seq -f '😀%g,0,1' 30000 >>trace
     trace-replay convert trace >expected
     utf16gz <trace | trace-replay convert - | cmp - expected
