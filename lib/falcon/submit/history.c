@@ -3,12 +3,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/escape.h"
 #include "base/mem.h"
 #include "base/scan.h"
 
 enum column { SEQ, EXITVAL = 6, SIGNAL, COMMAND };
-enum { COMMAND_SHOWN_MAX = 200 };
 
 /* FNV-1a. It guards against mistakes, not against an enemy. */
 static uint64_t mix(uint64_t digest, unsigned symbol)
@@ -132,15 +130,12 @@ void history_add_task(struct history *history, const struct task *task)
 static void blame_change(const struct history *history, const struct task *task,
                          struct error *error)
 {
-    struct buf command = {0};
     struct buf shown = {0};
-    task_write_command(task, &command);
-    escape_message(&shown, buf_span(&command), COMMAND_SHOWN_MAX);
+    task_show_command(task, &shown);
     error_input(error,
                 "%s: the input has changed, as the log has another command for task %" PRIu64
                 " than: %s; restore the input, or start anew",
                 history->name, task->seq, buf_text(&shown));
-    buf_free(&command);
     buf_free(&shown);
 }
 

@@ -8,7 +8,7 @@
 #include "base/escape.h"
 #include "base/words.h"
 
-enum { COMMAND_SHOWN_MAX = 200, TEXT_HELD_MAX = 64 * 1024 };
+enum { TEXT_HELD_MAX = 64 * 1024 };
 
 typedef void encoder(struct buf *out, struct span bytes);
 
@@ -162,8 +162,5 @@ void render_failure(struct buf *out, const struct task *task)
     buf_add_text(out, " (");
     render_cause(out, task);
     buf_add_text(out, "): ");
-    struct buf command = {0};
-    task_write_command(task, &command);
-    escape_message(out, buf_span(&command), COMMAND_SHOWN_MAX);
-    buf_free(&command);
+    task_show_command(task, out);
 }

@@ -139,3 +139,12 @@ void task_write_command(const struct task *task, struct buf *out)
     if (task->cwd.size)
         buf_add_byte(out, ')');
 }
+
+void task_show_command(const struct task *task, struct buf *out)
+{
+    enum { SHOWN_MAX = 200 };
+    struct buf command = {0};
+    task_write_command(task, &command);
+    escape_message(out, buf_span(&command), SHOWN_MAX);
+    buf_free(&command);
+}

@@ -1,0 +1,151 @@
+/* What falcon-submit's command line holds. The first line is tried as a value, a range, a function's
+ * argument and a --halt rule. The other lines are the words of a command. Nothing is run. */
+#include "fuzz.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/words.h"
+#include "falcon/exec/functions.h"
+#include "falcon/exec/pool.h"
+#include "falcon/call.h"
+#include "falcon/submit/halt.h"
+#include "falcon/submit/template.h"
+#include "falcon/submit/values.h"
+
+/* What could mean something to a shell: all but plain words and what is quoted to be literal. */
+static void add_syntax(struct buf *out, struct span script)
+{
+    char quote = 0;
+    for (size_t i = 0; i < script.size; i++) {
+        char byte = script.data[i];
+        if (byte == '\\' && quote != '\'')
+            i++;
+        else if (quote ? byte == quote : byte == '\'' || byte == '"')
+            quote = quote ? (char)0 : byte;
+        else if (quote != '\'' && !isalnum((unsigned char)byte) && !strchr("_-+./:@%", byte))
+            buf_add_byte(out, byte);
+    }
+}
+
+/* Both of two sources have the value. */
+static struct task *fill(const struct template *template, struct span value)
+{
+    struct error error;
+    struct buf values[2] = {{0}};
+    buf_add(&values[0], value);
+    values[1] = values[0];
+    struct task *task = task_create(1);
+    bool filled = template_fill(template, values, task, &error);
+    buf_free(&values[0]);
+    REQUIRE(!filled || task_is_well_formed(task));
+    if (filled)
+        return task;
+    task_destroy(task);
+    return NULL;
+}
+
+static void add_shape(struct buf *out, const struct task *task)
+{
+    struct buf script = {0};
+    if (task->is_script)
+        task_write_command(task, &script);
+    else
+        for (struct span rest = buf_span(&task->argv), word; words_next(&rest, &word);)
+            buf_add_byte(&script, ' ');
+    add_syntax(out, buf_span(&script));
+    buf_free(&script);
+}
+
+/* No value changes the syntax of a script, or the number of arguments. */
+static void try_template(const struct template_options *options, struct span value)
+{
+    struct error error;
+    struct template *template = template_create(options, 2, &error);
+    if (!template)
+        return;
+    struct task *tasks[] = {fill(template, value), fill(template, span_of("plain"))};
+    struct buf shapes[2] = {{0}};
+    for (size_t i = 0; i < 2 && tasks[0] && tasks[1]; i++)
+        add_shape(&shapes[i], tasks[i]);
+    REQUIRE(strcmp(buf_text(&shapes[0]), buf_text(&shapes[1])) == 0);
+    for (size_t i = 0; i < 2; i++) {
+        task_destroy(tasks[i]);
+        buf_free(&shapes[i]);
+    }
+    template_destroy(template);
+}
+
+/* A range rises from its first number, and ends when it said it would. */
+static void try_range(const char *text)
+{
+    enum { VALUES_TRIED = 20 };
+    struct error error;
+    struct values *values = values_of_range(text, &error);
+    if (!values)
+        return;
+    struct buf value = {0};
+    uint64_t count = 0;
+    for (uint64_t last = 0;
+         count < VALUES_TRIED && values_next(values, &value, &error) == FLOW_ITEM; count++) {
+        uint64_t number = strtoull(buf_text(&value), NULL, 10);
+        REQUIRE(count ? number > last : number == strtoull(text, NULL, 10));
+        last = number;
+    }
+    REQUIRE(count > 0 && (count == VALUES_TRIED || count == values_estimate(values)));
+    buf_free(&value);
+    values_destroy(values);
+}
+
+/* `sleep` only reads its argument, as `spin` does. It gives a reason if, and only if, it fails. */
+static void try_argument(struct span argument)
+{
+    struct error error;
+    struct functions functions = {0};
+    struct invocation invocation;
+    REQUIRE(functions_load(&functions, span_of(""), &error));
+    invocation_prepare(&invocation, functions_find(&functions, call_function_id(span_of("sleep"))),
+                       argument);
+    invocation_run(&invocation);
+    REQUIRE(invocation.exit == (invocation.call.result_size ? STATUS_BAD_INPUT : 0));
+    const struct falcon_function *spin =
+        functions_find(&functions, call_function_id(span_of("spin")));
+    REQUIRE(!invocation.exit || !functions_is_quick(spin, argument, true));
+    functions_free(&functions);
+}
+
+/* One failure among very many tasks is no share of them. */
+static void try_halt(const char *text)
+{
+    struct error error;
+    struct halt halt;
+    if (halt_parse(text, &halt, &error))
+        REQUIRE(halt_is_due(&halt, 1, 1, UINT64_C(1) << 63) ==
+                (halt.when && !halt.is_percent && halt.failures == 1));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    /* A form feed stands for a newline within a word. */
+    struct buf words = {0};
+    for (size_t i = 0; i < size; i++)
+        buf_add_byte(&words, (char)(data[i] == '\n' ? 0 : data[i] == '\f' ? '\n' : data[i]));
+    buf_add_byte(&words, '\0');
+    char **vector = words_vector(buf_span(&words));
+    struct span value = span_of(vector[0]);
+    struct template_options options = {.words = vector + 1};
+    while (options.words[options.word_count])
+        options.word_count++;
+
+    for (int shell = 0; shell < 2 && options.word_count; shell++) {
+        options.shell = shell;
+        try_template(&options, value);
+    }
+    try_range(value.data);
+    try_halt(value.data);
+    if (value.size <= FALCON_ARGUMENT_MAX)
+        try_argument(value);
+    free(vector);
+    buf_free(&words);
+    return 0;
+}

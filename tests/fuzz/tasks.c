@@ -1,0 +1,68 @@
+/* Any file as --tasks. Each task's JSON is valid, and has the arguments that would be run. */
+#include "fuzz.h"
+
+#include <jansson.h>
+#include <string.h>
+
+#include "base/words.h"
+#include "falcon/submit/feed.h"
+#include "falcon/submit/render.h"
+
+static void ignore(void *context, const char *text)
+{
+}
+
+static void check_json(const struct task *task)
+{
+    struct buf line = {0};
+    render_json_command(&line, task);
+    buf_add_byte(&line, '}');
+    json_t *object = json_loadb(line.data, line.size, 0, NULL);
+    const json_t *argv = json_object_get(object, "argv");
+    size_t count = 0;
+    for (struct span rest = buf_span(&task->argv), word; words_next(&rest, &word); count++)
+        REQUIRE(json_is_string(json_array_get(argv, count)) &&
+                span_is(word, json_string_value(json_array_get(argv, count))));
+    REQUIRE(count == json_array_size(argv));
+    json_decref(object);
+    buf_free(&line);
+}
+
+static void check(const struct task *task)
+{
+    REQUIRE(task_is_well_formed(task) && words_valid(buf_span(&task->required)));
+    REQUIRE(task->timeout_ns >= 0 && task->placement.priority < WIRE_PRIORITIES);
+    REQUIRE(!task->cwd.size || task->cwd.data[0] == '/');
+    REQUIRE(!task->is_function || task_function_argument(task).size < task->argv.size);
+    check_json(task);
+
+    struct buf shown = {0};
+    task_show_command(task, &shown);
+    REQUIRE(strlen(buf_text(&shown)) == shown.size && !strpbrk(shown.data, "\n\r\033"));
+    buf_free(&shown);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    int fd = -1;
+    char *path = fuzz_file((struct span){(const char *)data, size}, &fd);
+    struct error error = {0};
+    struct feed *feed =
+        feed_create(&(struct feed_options){.tasks_path = path, .directory = "/d"}, &error);
+    enum flow flow = feed ? FLOW_ITEM : FLOW_ERROR;
+    for (uint64_t seq = 1; flow == FLOW_ITEM; seq++) {
+        struct task *task = NULL;
+        flow = feed_next(feed, &task, ignore, NULL, &error);
+        if (flow == FLOW_ITEM) {
+            REQUIRE(task->seq == seq);
+            check(task);
+            feed_estimate(feed);
+        }
+        task_destroy(task);
+    }
+    REQUIRE(flow == FLOW_END || (flow == FLOW_ERROR && error.status == STATUS_BAD_INPUT));
+    feed_destroy(feed);
+    free(path);
+    file_close(&fd);
+    return 0;
+}
