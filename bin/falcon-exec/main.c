@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "base/escape.h"
-#include "base/mem.h"
 #include "base/options.h"
 #include "base/program.h"
 #include "falcon/exec/apart.h"
@@ -58,18 +57,14 @@ static const struct options options = {
         },
 };
 
-static bool find_switch_and_key(struct error *error)
+static bool serve(int *signal_number, struct error *error)
 {
-    char *home = home_directory(error);
-    bool found = home && home_find_switch(home, named_switch, &worker.target, error) &&
-                 (worker.target.origin ||
-                  error_system(error, "no switch is known; run 'falcon-swctl start', or name one "
-                                      "with --switch HOST:PORT")) &&
-                 key_load(home, KEY_MUST_EXIST, &worker.key, error);
+    if (!home_require_switch(NULL, named_switch, "with --switch HOST:PORT", &worker.target,
+                             &worker.key, error))
+        return false;
     if (dpdk_port || worker.private)
         worker.target.dpdk_port = dpdk_port;
-    free(home);
-    return found;
+    return worker_run(&worker, signal_number, error);
 }
 
 int main(int argc, char **argv)
@@ -90,7 +85,7 @@ int main(int argc, char **argv)
         close_range(STDERR_FILENO + 1, UINT_MAX, 0);
 
     int signal_number = 0;
-    bool served = find_switch_and_key(&error) && worker_run(&worker, &signal_number, &error);
+    bool served = serve(&signal_number, &error);
     if (signal_number)
         program_die_by(signal_number);
     if (!served)

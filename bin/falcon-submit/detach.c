@@ -11,6 +11,7 @@
 #include "base/words.h"
 #include "batch.h"
 #include "falcon/batch/store.h"
+#include "falcon/inherit.h"
 #include "run.h"
 
 /* It lasts as long as the program, whose arguments and environment may point into it. */
@@ -49,11 +50,9 @@ static bool begin(struct run *run, const char *home, struct error *error)
         !run_prepare(run, error))
         return false;
     own.recipe.output = settings->job.output;
-    own.recipe.umask = umask(0);
-    umask(own.recipe.umask);
+    own.recipe.umask = inherit_umask();
     buf_add(&own.recipe.arguments, buf_span(&settings->arguments));
-    for (char **entry = environ; *entry; entry++)
-        words_add(&own.recipe.environment, span_of(*entry));
+    inherit_environment(&own.recipe.environment);
     words_add(&own.recipe.directory, span_of(run->directory));
     return store_save_recipe(&own.job, &own.recipe, error);
 }

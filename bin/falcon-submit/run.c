@@ -1,7 +1,6 @@
 #include "run.h"
 
 #include <inttypes.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -9,6 +8,7 @@
 #include "base/program.h"
 #include "base/words.h"
 #include "falcon/batch/store.h"
+#include "falcon/inherit.h"
 #include "falcon/unique.h"
 
 static bool jobs_exist(const char *home, struct span ids, struct error *error)
@@ -113,14 +113,11 @@ static bool await_jobs(struct run *run, struct error *error)
 static struct message describe_job(const struct settings *settings, struct buf *environment)
 {
     struct buf own = {0};
-    for (char **entry = environ; *entry; entry++)
-        words_add(&own, span_of(*entry));
+    inherit_environment(&own);
     words_merge_environment(environment, buf_span(&own), buf_span(&settings->env_changes));
     buf_free(&own);
-    mode_t mask = umask(0);
-    umask(mask);
     return (struct message){.type = MESSAGE_JOB,
-                            .umask = mask,
+                            .umask = inherit_umask(),
                             .cwd = span_of(settings->feed.directory),
                             .env = buf_span(environment)};
 }

@@ -34,10 +34,14 @@ char *home_directory(struct error *error)
         return NULL;
     }
     const char *user_home = setting("HOME");
-    // cppcheck-suppress getpwuidCalled ; no thread has been started
-    const struct passwd *user = user_home ? NULL : getpwuid(geteuid());
-    if (user_home || user)
-        return mem_printf("%s/.local/state/falcon", user_home ? user_home : user->pw_dir);
+    struct passwd entry;
+    struct passwd *user = NULL;
+    char room[16384];
+    /* A program that uses libfalcon may have threads. */
+    if (!user_home && getpwuid_r(geteuid(), &entry, room, sizeof room, &user) == 0 && user)
+        user_home = user->pw_dir;
+    if (user_home)
+        return mem_printf("%s/.local/state/falcon", user_home);
     error_input(error, "this user has no home directory; set FALCON_DIR");
     return NULL;
 }
@@ -180,6 +184,20 @@ bool home_find_switch(const char *home, const char *option, struct home_switch *
     free(config);
     free(record);
     return valid;
+}
+
+bool home_require_switch(const char *home, const char *option, const char *advice,
+                         struct home_switch *found, struct key *key, struct error *error)
+{
+    char *directory = home ? mem_strdup(home) : home_directory(error);
+    bool ready =
+        directory && home_find_switch(directory, option, found, error) &&
+        (found->origin ||
+         error_system(error, "no switch is known; run 'falcon-swctl start', or name one %s",
+                      advice)) &&
+        key_load(directory, KEY_MUST_EXIST, key, error);
+    free(directory);
+    return ready;
 }
 
 bool home_finds_own_switch(const char *home, const char *option)

@@ -1,6 +1,7 @@
 /* The state directory, and how programs find their switch. */
 #pragma once
 
+#include "falcon/key.h"
 #include "falcon/standby.h"
 #include "net/address.h"
 
@@ -33,5 +34,10 @@ struct home_switch {
 bool home_find_switch(const char *home, const char *option, struct home_switch *found,
                       struct error *error);
 
-/* Whether that finds the switch that was started on this host. */
+/* The same with the key, for a client that cannot do without a switch. `home` is NULL for the usual
+ * one. `advice` says how else to name a switch, as in "with --switch". */
+bool home_require_switch(const char *home, const char *option, const char *advice,
+                         struct home_switch *found, struct key *key, struct error *error);
+
+/* Whether home_find_switch() finds the switch that was started on this host. */
 bool home_finds_own_switch(const char *home, const char *option);

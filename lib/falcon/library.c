@@ -137,19 +137,6 @@ static bool set_option(struct dispatch_options *options, struct choices *choices
     return error_input(error, "unknown option '%s'; falcon(3) lists them", text);
 }
 
-static bool find_switch(struct dispatch_options *options, const struct choices *choices,
-                        struct error *error)
-{
-    char *home = choices->home ? mem_strdup(choices->home) : home_directory(error);
-    bool found = home && home_find_switch(home, choices->named_switch, &options->target, error) &&
-                 (options->target.origin ||
-                  error_system(error, "no switch is known; run 'falcon-swctl start', or name one "
-                                      "in FALCON_SWITCH")) &&
-                 key_load(home, KEY_MUST_EXIST, &options->key, error);
-    free(home);
-    return found;
-}
-
 static bool start(struct falcon *job, const char *const *options, struct error *error)
 {
     struct choices choices = {0};
@@ -159,7 +146,8 @@ static bool start(struct falcon *job, const char *const *options, struct error *
             return false;
     if (job->options.rules.at_most_once && job->options.rules.retries)
         return error_input(error, "at-most-once and retries contradict each other");
-    if (!find_switch(&job->options, &choices, error))
+    if (!home_require_switch(choices.home, choices.named_switch, "in FALCON_SWITCH",
+                             &job->options.target, &job->options.key, error))
         return false;
     job->loop = loop_create(error);
     if (!job->loop)

@@ -205,11 +205,6 @@ void submitter_add_placed(struct submitter *submitter, int64_t now, uint64_t ser
     lane_enter(entry, LANE_UNSENT);
 }
 
-void submitter_add(struct submitter *submitter, uint64_t serial, void *task)
-{
-    submitter_add_placed(submitter, submitter->now, serial, task, &(struct placement){0});
-}
-
 static void count_start(struct submitter *submitter, struct lane_entry *entry)
 {
     submitter->starts[0] += !entry->is_paced;

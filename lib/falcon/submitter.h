@@ -1,7 +1,7 @@
 /* A submitter's dealings with the switch: it sees that each task reaches an executor, whatever is
  * lost on the way, and grants it to just one. Does no I/O and reads no clock.
  *
- * A task is waiting from submitter_add() until it is claimed, and then running. A function's
+ * A task is waiting from when it is added until it is claimed, and then running. A function's
  * call may leave with its task, and start unclaimed. The task is then loose, and still waiting. */
 #pragma once
 
@@ -28,7 +28,6 @@ size_t submitter_waiting(const struct submitter *submitter);
 size_t submitter_running(const struct submitter *submitter);
 
 /* `serial` is new to the job. `task` is the caller's own record of it. */
-void submitter_add(struct submitter *submitter, uint64_t serial, void *task);
 void submitter_add_placed(struct submitter *submitter, int64_t now, uint64_t serial, void *task,
                           const struct placement *placement);
 

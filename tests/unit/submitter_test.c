@@ -6,11 +6,16 @@ enum { JOB = 77, EPOCH = 5 };
 static const int64_t start = 1000 * SECOND;
 static int marker;
 
+static void add(struct submitter *submitter, uint64_t serial)
+{
+    submitter_add_placed(submitter, start, serial, &marker, &(struct placement){0});
+}
+
 static struct submitter *with_tasks(uint64_t count, struct wire_packet *sent)
 {
     struct submitter *submitter = submitter_create(JOB, 4000);
     for (uint64_t serial = 1; serial <= count; serial++)
-        submitter_add(submitter, serial, &marker);
+        add(submitter, serial);
     assert_true(submitter_poll(submitter, start, sent));
     assert_int_equal(sent->count, count);
     return submitter;
@@ -105,7 +110,7 @@ TEST(refused_tasks_go_first_after_a_pause)
 {
     struct wire_packet sent;
     struct submitter *submitter = with_tasks(2, &sent);
-    submitter_add(submitter, 3, &marker);
+    add(submitter, 3);
     submitter_receive(submitter, start,
                       &(struct wire_packet){.op = WIRE_ACK,
                                             .ticket = sent.ticket,
@@ -138,7 +143,7 @@ TEST(the_window_grows_with_the_tasks_that_run_up_to_a_limit)
     struct submitter *submitter = submitter_create(JOB, 4000);
     assert_int_equal(submitter_room(submitter), 32);
     for (uint64_t serial = 1; serial <= 1000; serial++) {
-        submitter_add(submitter, serial, &marker);
+        add(submitter, serial);
         submitter_claim(submitter, serial);
         if (serial == 100)
             assert_int_equal(submitter_room(submitter), 82);
@@ -152,11 +157,11 @@ TEST(on_a_shared_switch_no_more_wait_than_were_just_claimed)
     struct submitter *submitter = submitter_create(1, 1);
     assert_int_equal(submitter_fair_room(submitter, SECOND), 2);
     for (uint64_t serial = 0; serial < 10; serial++) {
-        submitter_add(submitter, serial, submitter);
+        add(submitter, serial);
         assert_non_null(submitter_claim(submitter, serial));
     }
     assert_int_equal(submitter_fair_room(submitter, SECOND + 130 * MILLISECOND), 12);
-    submitter_add(submitter, 10, submitter);
+    add(submitter, 10);
     assert_int_equal(submitter_fair_room(submitter, SECOND + 260 * MILLISECOND), 1);
     submitter_destroy(submitter);
 }

@@ -84,29 +84,21 @@ bool store_find(const char *home, const char *id, struct stored_job *job, struct
            error_input(error, "there is no job '%s'; --list shows them", id);
 }
 
-static int by_value(const void *a, const void *b)
-{
-    return (*(const uint64_t *)a > *(const uint64_t *)b) -
-           (*(const uint64_t *)a < *(const uint64_t *)b);
-}
-
 bool store_list(const char *home, uint64_t **ids, size_t *count, struct error *error)
 {
     char *jobs = mem_printf("%s/jobs", home);
-    DIR *directory = opendir(jobs);
-    bool listed = directory || errno == ENOENT || error_errno(error, "cannot read %s", jobs);
-    // cppcheck-suppress readdirCalled ; the stream is this call's own
-    for (const struct dirent *entry; directory && (entry = readdir(directory));) {
+    struct dirent **entries = NULL;
+    int found = scandir(jobs, &entries, NULL, versionsort);
+    bool listed = found >= 0 || errno == ENOENT || error_errno(error, "cannot read %s", jobs);
+    for (int i = 0; i < found; i++) {
         struct stored_job job;
         struct error ignored;
-        if (store_find(home, entry->d_name, &job, &ignored))
+        if (store_find(home, entries[i]->d_name, &job, &ignored))
             *mem_append(*ids, *count) = job.id;
         store_release(&job);
+        free(entries[i]);
     }
-    if (*count)
-        qsort(*ids, *count, sizeof **ids, by_value);
-    if (directory)
-        closedir(directory);
+    free(entries);
     free(jobs);
     return listed;
 }
@@ -170,12 +162,4 @@ bool store_remove(const struct stored_job *job, struct error *error)
         closedir(directory);
     rmdir(job->directory); /* on NFS the open lock may keep it, empty, which does no harm */
     return removed;
-}
-
-bool store_ask_to_cancel(const struct stored_job *job, struct error *error)
-{
-    char *path = store_path(job, "cancel");
-    bool asked = file_store(path, span_of(""), FILE_REPLACE, error);
-    free(path);
-    return asked;
 }

@@ -28,6 +28,11 @@ static bool save_bytes(const struct stored_job *job, const char *name, struct sp
     return saved;
 }
 
+bool store_ask_to_cancel(const struct stored_job *job, struct error *error)
+{
+    return save_bytes(job, "cancel", span_of(""), error);
+}
+
 /* Frees the document. */
 static bool save_document(const struct stored_job *job, const char *name, json_t *document,
                           struct error *error)

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <sodium.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -11,16 +10,15 @@
 #include "falcon/call.h"
 #include "falcon/exec/functions.h"
 #include "falcon/exec/pool.h"
+#include "falcon/inherit.h"
 
 /* Its surroundings are the executor's, as they are for any function. */
 void apart_prepare(struct apart *apart, struct span plugins, const struct message *call)
 {
-    for (char **entry = environ; *entry; entry++)
-        words_add(&apart->environment, span_of(*entry));
-    mode_t mask = umask(0);
-    umask(mask);
-    apart->job = (struct message){
-        .umask = mask, .cwd = span_of("/proc/self/cwd"), .env = buf_span(&apart->environment)};
+    inherit_environment(&apart->environment);
+    apart->job = (struct message){.umask = inherit_umask(),
+                                  .cwd = span_of("/proc/self/cwd"),
+                                  .env = buf_span(&apart->environment)};
 
     char hex[2 * FALCON_ARGUMENT_MAX + 1];
     sodium_bin2hex(hex, sizeof hex, (const uint8_t *)call->data.data, call->data.size);

@@ -95,7 +95,6 @@ static bool prepare(struct joblog *log, struct error *error)
 static void destroy(struct joblog *log)
 {
     file_close(&log->fd);
-
     buf_free(&log->line);
     free(log->path);
     free(log);
