@@ -2,9 +2,8 @@
 
 #include <signal.h>
 
-#include "base/escape.h"
 #include "base/mem.h"
-#include "base/program.h"
+#include "falcon/complaint.h"
 #include "falcon/exec/process.h"
 #include "falcon/ledger.h"
 
@@ -227,15 +226,15 @@ bool calls_start(struct calls *calls, const struct wire_task *task,
 static void report_unknown(const struct calls *calls, uint64_t serial, struct span name,
                            int64_t now)
 {
-    struct buf text = {0};
-    buf_printf(&text, "%s: there is no function '", program_name());
-    escape_message(&text, name, FALCON_NAME_MAX);
-    buf_add_text(&text, "' here; falcon-exec --plugin adds functions\n");
+    char *text = mem_printf("there is no function '%.*s' here; falcon-exec --plugin adds functions",
+                            SPAN_BRIEF(name));
+    char *line = complaint_line(text);
     return_by_stream(calls, serial, now, now,
                      (struct message){.cause = CAUSE_NOT_STARTED,
                                       .exit = PROCESS_NOT_FOUND,
-                                      .data = buf_span(&text)});
-    buf_free(&text);
+                                      .data = span_of(line)});
+    free(line);
+    free(text);
 }
 
 void calls_start_granted(struct calls *calls, const struct wire_task *task, uint64_t tags,

@@ -7,7 +7,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/mem.h"
-#include "base/program.h"
+#include "falcon/complaint.h"
 #include "falcon/exec/process.h"
 
 /* From SIGTERM to SIGKILL: time to remove a temporary file, yet Ctrl-C feels prompt. */
@@ -54,7 +54,7 @@ static void send_output(const struct run *run, int fd, struct span data)
 static void send_result(const struct run *run, struct message result, const struct error *why)
 {
     if (result.cause == CAUSE_NOT_STARTED) {
-        char *complaint = mem_printf("%s: %s\n", program_name(), why->text);
+        char *complaint = complaint_line(why->text);
         send_output(run, STDERR_FILENO, span_of(complaint));
         free(complaint);
     }

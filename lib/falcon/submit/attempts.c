@@ -7,8 +7,8 @@
 
 #include "base/escape.h"
 #include "base/mem.h"
-#include "base/program.h"
 #include "base/words.h"
+#include "falcon/complaint.h"
 #include "falcon/exec/process.h"
 #include "falcon/home.h"
 
@@ -149,7 +149,7 @@ void attempts_lose(struct attempts *attempts, struct task *task, const char *nod
 
 void attempts_refuse(struct attempts *attempts, struct task *task, const char *why)
 {
-    char *complaint = mem_printf("%s: %s\n", program_name(), why);
+    char *complaint = complaint_line(why);
     attempts_start(attempts, task, false);
     attempts_add_output(attempts, task, STDERR_FILENO, span_of(complaint));
     free(complaint);

@@ -1,12 +1,14 @@
 #include "falcon/submit/peers.h"
 
+#include <sys/param.h>
+
 #include "base/escape.h"
 #include "base/mem.h"
 #include "falcon/lease.h"
 
 /* Callers that have not proved themselves. The oldest makes way, so idle strangers starve nobody.
  */
-enum { STRANGERS_MAX = 512, NODE_LENGTH_MAX = 255 };
+enum { STRANGERS_MAX = 512 };
 
 struct peer {
     struct peers *peers;
@@ -158,12 +160,9 @@ static bool on_task_message(const struct peer *peer, const struct message *messa
 static void on_node(struct peer *peer, const struct message *message)
 {
     peer->features = message->features;
-    if (!escape_is_utf8(message->node))
-        return;
-    struct buf name = {0};
-    escape_message(&name, message->node, NODE_LENGTH_MAX);
     free(peer->node);
-    peer->node = buf_text(&name);
+    peer->node = escape_to_name(
+        (struct span){message->node.data, MIN(message->node.size, PLACEMENT_NAME_MAX)});
 }
 
 static bool on_message(void *context, struct span bytes, struct error *error)

@@ -8,7 +8,7 @@
 
 #include "base/file.h"
 #include "base/mem.h"
-#include "base/program.h"
+#include "falcon/complaint.h"
 
 enum { WRITE_SIZE = 64 * 1024, ITEM_OVERHEAD = 256 };
 
@@ -248,7 +248,7 @@ void printer_add(struct printer *printer, int fd, enum render_form form, struct 
 
 void printer_warn(void *printer, const char *text)
 {
-    char *line = mem_printf("%s: %s\n", program_name(), text);
+    char *line = complaint_line(text);
     printer_add(printer, STDERR_FILENO, RENDER_PLAIN, span_of(line), NULL);
     free(line);
 }

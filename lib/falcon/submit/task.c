@@ -115,6 +115,15 @@ static void write_function(const struct task *task, struct buf *out)
     }
 }
 
+/* env(1) would take a first name that starts with a dash for options, and a program with = in its
+ * path for one more variable. */
+static void write_environment(const struct task *task, struct buf *out)
+{
+    buf_add_text(out, task->env.data[0] == '-' ? "env -- " : "env ");
+    write_words(buf_span(&task->env), out);
+    buf_add_text(out, strchr(task->argv.data, '=') ? " /bin/sh -c 'exec \"$0\" \"$@\"' " : " ");
+}
+
 void task_write_command(const struct task *task, struct buf *out)
 {
     if (task->is_function) {
@@ -130,11 +139,8 @@ void task_write_command(const struct task *task, struct buf *out)
         escape_shell(out, buf_span(&task->cwd));
         buf_add_text(out, " && ");
     }
-    if (task->env.size) {
-        buf_add_text(out, "env ");
-        write_words(buf_span(&task->env), out);
-        buf_add_byte(out, ' ');
-    }
+    if (task->env.size)
+        write_environment(task, out);
     write_words(buf_span(&task->argv), out);
     if (task->cwd.size)
         buf_add_byte(out, ')');

@@ -1,0 +1,5 @@
+/* A message of this program's own that travels among the tasks' output. */
+#pragma once
+
+/* The line that program_warn() would print. The caller frees it. */
+char *complaint_line(const char *text);
