@@ -1,9 +1,10 @@
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdio.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/daemon.h"
 #include "base/file.h"
 #include "base/mem.h"
@@ -13,6 +14,9 @@
 #include "falcon/batch/store.h"
 #include "falcon/inherit.h"
 #include "run.h"
+
+/* Input that never ends must not fill the disk. */
+enum { STDIN_SIZE_MAX = 1 << 30 };
 
 /* It lasts as long as the program, whose arguments and environment may point into it. */
 static struct {
@@ -31,13 +35,33 @@ static bool open_as(int target, const char *name, int flags, struct error *error
     return opened;
 }
 
+static bool copy_stdin(int to, const char *path, struct error *error)
+{
+    struct stat status;
+    bool fits = fstat(STDIN_FILENO, &status) < 0 || status.st_size <= STDIN_SIZE_MAX;
+    char chunk[64 * 1024];
+    ssize_t got = -1;
+    for (size_t size = 0; fits && file_wait(STDIN_FILENO, POLLIN, NEVER);) {
+        got = read(STDIN_FILENO, chunk, sizeof chunk);
+        if (got <= 0 || !file_write_all(to, (struct span){chunk, (size_t)got}))
+            break;
+        size += (size_t)got;
+        fits = size <= STDIN_SIZE_MAX;
+    }
+    if (!fits)
+        return error_input(
+            error,
+            "stdin is over the limit of %d GiB for a detached job; give a file with -a or --tasks",
+            STDIN_SIZE_MAX >> 30);
+    return (got == 0 && fsync(to) == 0) || error_errno(error, "cannot copy stdin to %s", path);
+}
+
 /* All of it, so that the job can be continued, and whatever feeds it need not wait. */
 static bool keep_stdin(struct error *error)
 {
     char *path = store_path(&own.job, "stdin");
     int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-    bool kept = (fd >= 0 && file_copy(STDIN_FILENO, fd) && fsync(fd) == 0) ||
-                error_errno(error, "cannot copy stdin to %s", path);
+    bool kept = fd >= 0 ? copy_stdin(fd, path, error) : error_errno(error, "cannot write %s", path);
     file_close(&fd);
     free(path);
     return kept && open_as(STDIN_FILENO, "stdin", O_RDONLY, error);
@@ -93,11 +117,13 @@ static bool begin_again(struct run *run, const char *home, struct error *error)
 static bool let_go(struct daemon *daemon, const char *directory, struct error *error)
 {
     char *log = store_path(&own.job, "stderr");
-    bool gone = (dprintf(STDOUT_FILENO, "%" PRIu64 "\n", own.job.id) > 0 ||
+    char *id = mem_printf("%" PRIu64 "\n", own.job.id);
+    bool gone = (file_write_all(STDOUT_FILENO, span_of(id)) ||
                  error_errno(error, "cannot write to stdout")) &&
                 daemon_detach(daemon, log, error) &&
                 open_as(STDOUT_FILENO, "stdout", O_WRONLY | O_CREAT | O_TRUNC, error) &&
                 (chdir(directory) == 0 || error_errno(error, "cannot enter %s", directory));
+    free(id);
     free(log);
     return gone;
 }

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -40,13 +41,17 @@ int unique_take(const char *home, const char *name, struct error *error)
 {
     struct buf path = {0};
     buf_printf(&path, "%s/unique/", home);
-    int fd = -1;
-    if (file_make_directory(buf_text(&path), 0700, error)) {
-        add_file_name(&path, name);
-        fd = open(buf_text(&path), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-        if (!lock(fd, buf_text(&path), name, error))
-            file_close(&fd);
-    }
+    size_t start = path.size;
+    bool ready = file_make_directory(buf_text(&path), 0700, error);
+    add_file_name(&path, name);
+    if (path.size - start > NAME_MAX)
+        ready = error_input(error,
+                            "--unique: the name is over the limit of %d bytes, in which any but a "
+                            "letter, digit, - or _ counts as three",
+                            NAME_MAX);
+    int fd = ready ? open(buf_text(&path), O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
+    if (ready && !lock(fd, buf_text(&path), name, error))
+        file_close(&fd);
     buf_free(&path);
     return fd;
 }

@@ -1,14 +1,15 @@
-/* What falcon-submit's command line holds. The first line is tried as a value, a range, a function's
- * argument and a --halt rule. The other lines are the words of a command. Nothing is run. */
+/* What falcon-submit's command line holds. The first line is tried as a value, a range, a
+ * function's argument and a --halt rule. The other lines are the words of a command. Nothing is
+ * run. */
 #include "fuzz.h"
 
 #include <ctype.h>
 #include <string.h>
 
 #include "base/words.h"
+#include "falcon/call.h"
 #include "falcon/exec/functions.h"
 #include "falcon/exec/pool.h"
-#include "falcon/call.h"
 #include "falcon/submit/halt.h"
 #include "falcon/submit/template.h"
 #include "falcon/submit/values.h"

@@ -50,7 +50,9 @@ static bool make_directory(const char *home, int counter, struct stored_job *job
     char digits[24] = "";
     if (!set_lock(counter, F_OFD_SETLKW) || read(counter, digits, sizeof digits - 1) < 0)
         return false;
-    for (uint64_t id = strtoull(digits, NULL, 10) + 1;; id++) {
+    uint64_t last = strtoull(digits, NULL, 10);
+    /* A damaged count must not lead to a number that store_find() refuses. */
+    for (uint64_t id = last < INT64_MAX / 2 ? last + 1 : 1;; id++) {
         name_job(home, id, job);
         if (mkdir(job->directory, 0700) == 0)
             return lseek(counter, 0, SEEK_SET) == 0 && dprintf(counter, "%" PRIu64 "\n", id) > 0;

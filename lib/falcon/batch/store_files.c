@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -15,6 +16,9 @@
 #include "falcon/home.h"
 
 enum { COMMAND_SHOWN_MAX = 1000 };
+
+/* Linux gives no program over 6 MiB of arguments and environment. */
+enum { WORDS_SIZE_MAX = 8 << 20 };
 
 const char *const store_state_names[] = {"waiting", "running", "interrupted", "succeeded",
                                          "failed",  "aborted", "cancelled"};
@@ -45,14 +49,31 @@ static bool save_document(const struct stored_job *job, const char *name, json_t
     return saved;
 }
 
-static bool load_words(const struct stored_job *job, const char *name, struct buf *words,
-                       struct error *error)
+static bool blame_damage(const struct stored_job *job, const char *name, const char *fault,
+                         struct error *error)
+{
+    return error_input(error, "%s/%s is damaged: %s", job->directory, name, fault);
+}
+
+static bool read_words(int fd, const char *path, struct buf *words, struct error *error)
+{
+    struct stat status;
+    if (fd >= 0 && fstat(fd, &status) == 0 &&
+        (!S_ISREG(status.st_mode) || status.st_size > WORDS_SIZE_MAX))
+        return error_input(error, "%s is not a file within the limit of %d MiB", path,
+                           WORDS_SIZE_MAX >> 20);
+    return (fd >= 0 && file_read_all(fd, words, NEVER)) ||
+           error_errno(error, "cannot read %s", path);
+}
+
+static bool load_words(const struct stored_job *job, const char *name, bool may_be_empty,
+                       struct buf *words, struct error *error)
 {
     char *path = store_path(job, name);
     int fd = open(path, O_RDONLY | O_CLOEXEC);
-    bool loaded = ((fd >= 0 && file_read_all(fd, words, NEVER)) ||
-                   error_errno(error, "cannot read %s", path)) &&
-                  (words_valid(buf_span(words)) || error_input(error, "%s is damaged", path));
+    bool loaded = read_words(fd, path, words, error) &&
+                  ((words_valid(buf_span(words)) && (words->size || may_be_empty)) ||
+                   blame_damage(job, name, "it is cut short", error));
     file_close(&fd);
     free(path);
     return loaded;
@@ -68,7 +89,7 @@ static json_t *load_document(const struct stored_job *job, const char *name, con
     va_list args;
     va_start(args, shape);
     if (document && json_vunpack_ex(document, &fault, 0, shape, args) < 0) {
-        error_input(error, "%s is damaged: %s", path, fault.text);
+        blame_damage(job, name, fault.text, error);
         json_decref(document);
         document = NULL;
     }
@@ -118,20 +139,22 @@ bool store_load_recipe(const struct stored_job *job, struct store_recipe *recipe
                        struct error *error)
 {
     struct {
-        int umask, print, json, keep_order, tag;
+        json_int_t umask; /* "i" would cut a large number down without a word */
+        int print, json, keep_order, tag;
     } got = {0};
-    json_t *document = load_document(job, "job.json", "falcon-job/1", error, "{si sb sb sb sb}",
+    json_t *document = load_document(job, "job.json", "falcon-job/1", error, "{sI sb sb sb sb}",
                                      "umask", &got.umask, "print", &got.print, "json", &got.json,
                                      "keep_order", &got.keep_order, "tag", &got.tag);
-    bool loaded = document != NULL;
+    bool loaded = document && ((got.umask >= 0 && got.umask <= 0777) ||
+                               blame_damage(job, "job.json", "its umask is impossible", error));
     json_decref(document);
     *recipe = (struct store_recipe){.umask = (mode_t)got.umask,
                                     .output = {.keep_order = got.keep_order, .tag = got.tag}};
     if (got.json || !got.print)
         recipe->output.form = got.json ? COLLECT_JSON : COLLECT_NOTHING;
-    return loaded && load_words(job, "arguments", &recipe->arguments, error) &&
-           load_words(job, "environment", &recipe->environment, error) &&
-           load_words(job, "directory", &recipe->directory, error);
+    return loaded && load_words(job, "arguments", false, &recipe->arguments, error) &&
+           load_words(job, "environment", true, &recipe->environment, error) &&
+           load_words(job, "directory", false, &recipe->directory, error);
 }
 
 void store_free_recipe(struct store_recipe *recipe)
@@ -184,22 +207,26 @@ bool store_end(const struct stored_job *job, enum store_state state, enum status
 static bool read_end(const struct stored_job *job, struct store_report *report, struct error *error)
 {
     const char *state = "";
-    int status = 0;
-    json_int_t numbers[3] = {0};
-    json_t *document = load_document(job, "end.json", "falcon-job-end/1", error, "{ss si sI sI sI}",
-                                     "state", &state, "exit", &status, "finished", &numbers[0],
-                                     "failed", &numbers[1], "ended_s", &numbers[2]);
+    struct {
+        json_int_t status, finished, failed, ended_s;
+    } got = {0};
+    json_t *document = load_document(job, "end.json", "falcon-job-end/1", error, "{ss sI sI sI sI}",
+                                     "state", &state, "exit", &got.status, "finished",
+                                     &got.finished, "failed", &got.failed, "ended_s", &got.ended_s);
     if (!document)
         return false;
     report->state = STORE_ABORTED;
     for (enum store_state known = STORE_SUCCEEDED; known <= STORE_CANCELLED; known++)
         if (strcmp(state, store_state_names[known]) == 0)
             report->state = known;
-    report->status = (enum status)status;
-    report->finished = (uint64_t)numbers[0];
-    report->failed = (uint64_t)numbers[1];
-    report->ended_s = numbers[2];
     json_decref(document);
+    if (got.status < STATUS_DONE || got.status > STATUS_SURROUNDINGS || got.failed < 0 ||
+        got.finished < got.failed)
+        return blame_damage(job, "end.json", "its exit status or totals are impossible", error);
+    report->status = (enum status)got.status;
+    report->finished = (uint64_t)got.finished;
+    report->failed = (uint64_t)got.failed;
+    report->ended_s = got.ended_s;
     return true;
 }
 
@@ -214,8 +241,8 @@ bool store_read_report(const struct stored_job *job, struct store_report *report
     *report = (struct store_report){.submitted_s = submitted};
     if (!document)
         return false;
-    report->command = mem_strdup(command);
-    report->host = mem_strdup(host);
+    report->command = escape_to_name(span_of(command));
+    report->host = escape_to_name(span_of(host));
     json_decref(document);
     /* In this order, as a runner ends the job before it lets go. */
     bool running = store_is_running(job);

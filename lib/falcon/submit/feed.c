@@ -19,6 +19,7 @@ struct feed {
     struct lines *task_lines;
     struct buf task_line;
     struct jsonseq task_objects;
+    size_t gathered; /* the bytes of the lines since the last task */
 
     /* Or else every combination of values, turned like an odometer: the last source fastest. */
     struct template *template;
@@ -118,28 +119,36 @@ void feed_destroy(struct feed *feed)
     free(feed);
 }
 
+static enum flow refuse_task_line(const struct feed *feed, struct error *error)
+{
+    lines_blame(feed->task_lines, error);
+    return FLOW_ERROR;
+}
+
 static enum flow read_task_line(struct feed *feed, struct task *task, struct error *error)
 {
-    struct span object;
-    while (!jsonseq_next(&feed->task_objects, &object)) {
+    struct span object = {0};
+    while (!jsonseq_next(&feed->task_objects, &object) && feed->gathered <= LINES_LENGTH_MAX) {
         struct span line;
         enum flow flow = lines_next(feed->task_lines, &line, error);
-        if (flow == FLOW_END && !jsonseq_finish(&feed->task_objects, error)) {
-            lines_blame(feed->task_lines, error);
-            return FLOW_ERROR;
-        }
+        if (flow == FLOW_END && !jsonseq_finish(&feed->task_objects, error))
+            return refuse_task_line(feed, error);
         if (flow != FLOW_ITEM)
             return flow;
         /* The line must outlive a read ahead, as it may hold several tasks. */
         feed->task_line.size = 0;
         buf_add(&feed->task_line, line);
         jsonseq_feed(&feed->task_objects, buf_span(&feed->task_line));
+        feed->gathered += line.size + 1;
     }
-    if (!taskline_parse(object, feed->options.directory, task, error)) {
-        lines_blame(feed->task_lines, error);
-        return FLOW_ERROR;
+    feed->gathered = 0;
+    if (!object.size || object.size > LINES_LENGTH_MAX) {
+        error_input(error, "no task ends within the limit of %d MiB", LINES_LENGTH_MAX >> 20);
+        return refuse_task_line(feed, error);
     }
-    return FLOW_ITEM;
+    return taskline_parse(object, feed->options.directory, task, error)
+               ? FLOW_ITEM
+               : refuse_task_line(feed, error);
 }
 
 /* At FLOW_END before the first task, `turning` is the source that is empty. */

@@ -28,5 +28,5 @@ bool halt_is_due(const struct halt *halt, uint64_t failed, uint64_t finished, ui
     if (!halt->is_percent)
         return halt->when && failed >= halt->failures;
     return (total || finished >= SAMPLE_MIN) &&
-           100 * failed >= halt->failures * (total ? total : finished);
+           100 * (__int128)failed >= halt->failures * (__int128)(total ? total : finished);
 }

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,7 +11,8 @@
 #include "base/file.h"
 #include "base/mem.h"
 
-enum { READ_SIZE = 256 * 1024 };
+/* Quoting makes the longest command, of 8 MiB, at most four times as long. */
+enum { READ_SIZE = 256 * 1024, LINE_SIZE_MAX = 40 << 20 };
 
 static const char heading[] = HISTORY_HEADING "\n";
 
@@ -57,10 +59,17 @@ static bool read_history(struct joblog *log, struct error *error)
     uint64_t number = 0;
     bool valid = true;
     for (ssize_t got = 1; valid && got > 0;) {
-        got = read(log->fd, buf_reserve(&text, READ_SIZE), READ_SIZE);
+        char *room = buf_reserve(&text, READ_SIZE);
+        got = read(log->fd, room, READ_SIZE);
         text.size += got > 0 ? (size_t)got : 0;
-        valid = got >= 0 ? read_lines(log, &text, &number, error)
-                         : error_errno(error, "cannot read the job log %s", log->path);
+        if (got < 0)
+            valid = error_errno(error, "cannot read the job log %s", log->path);
+        else if (memchr(room, '\n', (size_t)got))
+            valid = read_lines(log, &text, &number, error);
+        else if (text.size > LINE_SIZE_MAX)
+            valid =
+                error_input(error, "%s:%" PRIu64 ": the line is longer than the limit of %d MiB",
+                            log->path, number + 1, LINE_SIZE_MAX >> 20);
     }
     /* What follows the last newline is torn, unless this is some other file altogether. */
     if (valid && !number && !span_starts_with(span_of(heading), buf_text(&text)))

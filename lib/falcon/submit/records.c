@@ -61,8 +61,11 @@ static bool open_log(struct recovery *recovery, struct error *error)
         return !options->log_start_path ||
                save_log_start(options->log_start_path, recovery->log_start, error);
     json_t *saved = document_read(options->log_start_path, "falcon-log-start/1", error);
-    bool loaded = saved != NULL;
-    recovery->log_start = (uint64_t)json_integer_value(json_object_get(saved, "start_bytes"));
+    const json_t *start = json_object_get(saved, "start_bytes");
+    bool loaded = saved && ((json_is_integer(start) && json_integer_value(start) >= 0) ||
+                            error_input(error, "%s is damaged: it has no size in start_bytes",
+                                        options->log_start_path));
+    recovery->log_start = (uint64_t)json_integer_value(start);
     json_decref(saved);
     return loaded;
 }

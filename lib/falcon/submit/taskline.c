@@ -9,6 +9,9 @@
 
 enum { PRIORITY_MAX = WIRE_PRIORITIES - 1, TIMEOUT_MAX_S = 1000000000 };
 
+/* An executor compares each variable with every other, and its other slots wait meanwhile. */
+enum { VARIABLES_MAX = 4096 };
+
 struct reading {
     const char *directory;
     struct task *task;
@@ -41,6 +44,9 @@ static bool read_env(struct reading *reading, json_t *value)
 {
     if (!json_is_object(value))
         return error_input(reading->error, "expected an object, such as {\"NAME\": \"value\"}");
+    if (json_object_size(value) > VARIABLES_MAX)
+        return error_input(reading->error, "%zu variables are over the limit of %d",
+                           json_object_size(value), VARIABLES_MAX);
     const char *name = NULL;
     json_t *text = NULL;
     json_object_foreach (value, name, text) {
@@ -77,8 +83,9 @@ static bool read_timeout(struct reading *reading, json_t *value)
 
 static bool read_priority(struct reading *reading, json_t *value)
 {
-    json_int_t priority = json_is_integer(value) ? json_integer_value(value) : -1;
-    if (priority < 0 || priority > PRIORITY_MAX)
+    /* A table's column of numbers with gaps is often written as 1.0 and null. */
+    double priority = json_is_number(value) ? json_number_value(value) : -1;
+    if (priority < 0 || priority > PRIORITY_MAX || priority != (uint8_t)priority)
         return error_input(reading->error, "expected a whole number from 0 to %d", PRIORITY_MAX);
     reading->task->placement.priority = (uint8_t)priority;
     return true;
