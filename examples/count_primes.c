@@ -1,7 +1,9 @@
 /* Counts the primes below ten million in 10,000 tasks, on executors that have primes.c's plug-in.
  *
- *   cc -O2 -Ibuild/include examples/count_primes.c -Lbuild/lib -lfalcon \
- *       -Wl,-rpath,"$PWD/build/lib" -o count_primes */
+ *   cc -O2 examples/count_primes.c $(pkg-config --cflags --libs falcon) -o count_primes
+ *
+ * In a clone that is not installed, the flags are
+ * -Ibuild/include -Lbuild/lib -lfalcon -Wl,-rpath,"$PWD/build/lib". */
 
 #include <stdio.h>
 #include <stdlib.h>

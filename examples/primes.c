@@ -1,7 +1,9 @@
 /* A plug-in: functions that an executor runs without starting a process.
  *
- *   cc -O2 -shared -fPIC -Ibuild/include examples/primes.c -o primes.so
- *   falcon-submit --local --plugin primes.so -k --function primes ::: 0-1000 1000-2000 */
+ *   cc -O2 -shared -fPIC $(pkg-config --cflags falcon) examples/primes.c -o primes.so
+ *   falcon-submit --local --plugin primes.so -k --function primes ::: 0-1000 1000-2000
+ *
+ * In a clone that is not installed, the flag is -Ibuild/include. */
 
 #include <stdio.h>
 #include <stdlib.h>
