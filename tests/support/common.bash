@@ -5,7 +5,6 @@ bats_require_minimum_version 1.5.0
 ROOT=$(realpath "$BATS_TEST_DIRNAME/../..")
 BUILD=${BUILD:-$ROOT/build}
 PATH=$BUILD/bin:$PATH:/usr/sbin
-export BATS_TEST_TIMEOUT=120
 
 setup() {
     unset FALCON_SWITCH FALCON_DPDK_PORT FALCON_DPDK_SOURCE FALCON_DPDK_ARGS
