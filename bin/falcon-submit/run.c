@@ -11,14 +11,25 @@
 #include "falcon/inherit.h"
 #include "falcon/unique.h"
 
-static bool jobs_exist(const char *home, struct span ids, struct error *error)
+/* Those that have succeeded are struck off now, as they may be pruned once --detach has returned.
+ */
+static bool find_jobs(const char *home, struct buf *after, struct error *error)
 {
+    struct buf pending = {0};
     bool found = true;
-    for (struct span id; found && words_next(&ids, &id);) {
+    for (struct span ids = buf_span(after), id; found && words_next(&ids, &id);) {
         struct stored_job job;
-        found = store_find(home, id.data, &job, error) || error_context(error, "--after");
+        struct store_report report = {0};
+        found =
+            (store_find(home, id.data, &job, error) && store_read_report(&job, &report, error)) ||
+            error_context(error, "--after");
+        if (report.state != STORE_SUCCEEDED)
+            words_add(&pending, id);
+        store_free_report(&report);
         store_release(&job);
     }
+    buf_free(after);
+    *after = pending;
     return found;
 }
 
@@ -49,7 +60,7 @@ static bool prepare_to_dispatch(struct run *run, struct error *error)
            options_suit_switch(settings, error) &&
            key_load(run->home, dispatch->target.origin ? KEY_MUST_EXIST : KEY_MAKE_IF_MISSING,
                     &dispatch->key, error) &&
-           jobs_exist(run->home, buf_span(&settings->after), error) &&
+           find_jobs(run->home, &settings->after, error) &&
            (!settings->unique_name || unique_take(run->home, settings->unique_name, error) >= 0) &&
            records_check(&settings->job.records, error);
 }

@@ -133,7 +133,6 @@ NOTE_RUNNER='ps -o ppid= -p $PPID >new.$$; mv new.$$ runner;'
     quick=$(falcon-submit --detach true)
     falcon-submit --wait "$quick"
     last=$(falcon-submit --detach --after "$slow" --after "$quick" echo ran)
-    sleep 0.5
     falcon-submit --prune 0
     touch go
     same "$(falcon-submit --wait "$last")" ran
