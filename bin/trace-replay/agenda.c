@@ -9,6 +9,7 @@
 #include "base/program.h"
 #include "base/words.h"
 #include "sim/frame.h"
+#include "sim/roll.h"
 #include "sim/study/digest.h"
 
 char **agenda_parse(struct agenda *agenda, struct options_list *list, const char *intro, int argc,
@@ -25,8 +26,10 @@ char **agenda_parse(struct agenda *agenda, struct options_list *list, const char
     char **paths = options_parse(&(struct options){intro, list->entries, false}, argc, argv);
     struct error none;
     bool chosen = grid_value(agenda->scenarios, "scheduler", 0);
-    for (size_t i = 0; !chosen && scenario_scheduler_name(i); i++)
-        grid_add(agenda->scenarios, "scheduler", scenario_scheduler_name(i), &none);
+    /* Those that decide for the whole cluster answer other questions, and some are slow. */
+    for (size_t i = 0; !chosen && roll_at(i); i++)
+        if (!roll_at(i)->decide)
+            grid_add(agenda->scenarios, "scheduler", roll_at(i)->name, &none);
     return paths;
 }
 

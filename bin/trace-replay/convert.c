@@ -1,5 +1,4 @@
 /* `convert` and `gen`, which differ only in where the tasks come from. */
-#include <string.h>
 
 #include "base/mem.h"
 #include "base/program.h"
@@ -16,10 +15,10 @@ struct request {
 
 static bool set_form(void *target, const char *value, struct error *error)
 {
-    bool is_csv = strcmp(value, "csv") == 0;
+    unsigned is_csv = 0;
+    bool valid = options_choose((const char *const[]){"jsonl", "csv", NULL}, value, &is_csv, error);
     *(enum write_form *)target = is_csv ? WRITE_CSV : WRITE_JSONL;
-    return is_csv || strcmp(value, "jsonl") == 0 ||
-           error_input(error, "'%s' is not jsonl or csv", value);
+    return valid;
 }
 
 static void parse(struct request *request, const char *intro, int argc, char **argv)

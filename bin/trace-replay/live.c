@@ -1,7 +1,5 @@
 #include "sim/live.h"
 
-#include <string.h>
-
 #include "base/mem.h"
 #include "base/program.h"
 #include "commands.h"
@@ -30,9 +28,7 @@ static void add_scenario_options(struct single *single)
     struct options_list all = {0};
     scenario_start(&single->scenario, &all);
     for (size_t i = 0; i < ARRAY_LENGTH(heeded); i++) {
-        struct options_entry *entry = all.entries;
-        while (strcmp(entry->name, heeded[i].name) != 0)
-            entry++;
+        struct options_entry *entry = options_list_find(&all, heeded[i].name);
         entry->help = heeded[i].help ?: entry->help;
         options_list_add(&single->options, (struct options_entry[]){*entry, {0}});
     }

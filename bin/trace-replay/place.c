@@ -5,6 +5,7 @@
 #include "base/mem.h"
 #include "base/program.h"
 #include "commands.h"
+#include "guard.h"
 #include "sim/roll.h"
 #include "sim/snapshot/write.h"
 
@@ -122,20 +123,13 @@ static bool check_tuning(const struct request *request, struct error *error)
     return valid;
 }
 
-static bool is_standard(const char *path)
-{
-    return strcmp(path, "-") == 0;
-}
-
 static struct output *open_output(const struct request *request, const char *path,
                                   struct error *error)
 {
-    if (!is_standard(path) &&
-        file_paths_are_same(is_standard(request->path) ? "/dev/stdin" : request->path, path)) {
-        error_input(error, "%s is an input too; write to another file", path);
-        return NULL;
-    }
-    return scenario_check_output(&request->scenario, path, error) ? output_open(path, error) : NULL;
+    return guard_input(request->path, path, error) &&
+                   guard_scenario(&request->scenario, path, error)
+               ? output_open(path, error)
+               : NULL;
 }
 
 static bool check_commands(const struct request *request, const struct snapshot *snapshot,

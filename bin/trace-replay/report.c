@@ -5,6 +5,7 @@
 #include "base/mem.h"
 #include "base/words.h"
 #include "commands.h"
+#include "guard.h"
 #include "sim/study/choose.h"
 #include "sim/study/figure.h"
 #include "verdict.h"
@@ -95,7 +96,7 @@ static void check_usage(const struct request *request, char **paths)
         options_fail("a chart needs --svg FILE");
     const char *outputs[] = {request->verdict.html_path, request->svg_path,
                              request->json && !request->output_path ? "-" : request->output_path};
-    verdict_guard_paths(outputs, ARRAY_LENGTH(outputs), paths);
+    guard_all(outputs, ARRAY_LENGTH(outputs), paths);
 }
 
 static struct study *load(char **paths, struct span conditions, struct error *error)

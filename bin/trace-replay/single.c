@@ -5,6 +5,7 @@
 
 #include "base/document.h"
 #include "base/program.h"
+#include "guard.h"
 #include "sim/study/typed.h"
 #include "sim/summary.h"
 
@@ -30,7 +31,7 @@ struct output *single_open_output(const struct single *single, const char *path,
                                   struct error *error)
 {
     return source_check_output(single->source, single->trace_path, path, error) &&
-                   scenario_check_output(&single->scenario, path, error)
+                   guard_scenario(&single->scenario, path, error)
                ? output_open(path, error)
                : NULL;
 }

@@ -5,10 +5,10 @@
 
 #include "base/clock.h"
 #include "base/escape.h"
-#include "base/file.h"
 #include "base/mem.h"
 #include "base/number.h"
 #include "base/program.h"
+#include "guard.h"
 #include "trace/cut.h"
 #include "trace/generator.h"
 #include "trace/read.h"
@@ -111,11 +111,7 @@ const char *source_path(const struct source *source, char **operands)
 bool source_check_output(const struct source *source, const char *path, const char *output,
                          struct error *error)
 {
-    path = path ?: spread_path(source->generating.duration ?: "");
-    if (!path || !output || strcmp(output, "-") == 0 ||
-        !file_paths_are_same(strcmp(path, "-") == 0 ? "/dev/stdin" : path, output))
-        return true;
-    return error_input(error, "%s is the input too; write to another file", output);
+    return guard_input(path ?: spread_path(source->generating.duration ?: ""), output, error);
 }
 
 static struct trace *generate(const struct source *source, bool paced, struct error *error)
@@ -147,12 +143,14 @@ static struct trace *generate(const struct source *source, bool paced, struct er
     return generator_open(&options, error);
 }
 
-static void tell(const char *name, const struct tally *tally, const char *verb, const char *noun)
+void source_tell(const char *name, const struct tally *tally, const char *verb, const char *noun)
 {
     for (const struct tally_entry *entry = tally->entries;
          entry && entry < tally->entries + tally->count; entry++) {
         char *lead = mem_printf("%s %" PRIu64 " %s%s: ", verb, entry->count, noun,
-                                entry->count == 1 ? "" : "s, from here on");
+                                entry->count == 1 ? ""
+                                : entry->line     ? "s, from here on"
+                                                  : "s");
         struct error note;
         tally_explain(entry, name, lead, "", &note);
         char *line = escape_to_name(span_of(note.text));
@@ -180,8 +178,8 @@ static struct trace *read_file(const struct source *source, const char *path, st
     struct trace *trace = read_trace(path, &source->reading, error);
     program_progress_end();
     if (trace) {
-        tell(trace_name(trace), &trace_origin(trace)->left_out, "left out", "row");
-        tell(trace_name(trace), &trace_origin(trace)->unmatched, "ignored", "name");
+        source_tell(trace_name(trace), &trace_origin(trace)->left_out, "left out", "row");
+        source_tell(trace_name(trace), &trace_origin(trace)->unmatched, "ignored", "name");
         if (trace_origin(trace)->caveat)
             program_warn("%s: %s", trace_name(trace), trace_origin(trace)->caveat);
     }

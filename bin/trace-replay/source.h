@@ -28,3 +28,6 @@ const char *source_path(const struct source *source, char **operands);
 /* Fails if writing `output`, which may be NULL, would replace `path` or a file of durations. */
 bool source_check_output(const struct source *source, const char *path, const char *output,
                          struct error *error);
+
+/* Warns of each reason in a tally, as in "left out 3 rows". */
+void source_tell(const char *name, const struct tally *tally, const char *verb, const char *noun);

@@ -10,7 +10,9 @@
 #include "base/program.h"
 #include "commands.h"
 #include "falcon/exec/process.h"
+#include "guard.h"
 #include "sim/study/workers.h"
+#include "trace/spread.h"
 #include "verdict.h"
 
 /* One cause often fails many runs. */
@@ -74,8 +76,7 @@ static void guard_durations(const struct grid *grid, const char *const *outputs,
 {
     const char *value = NULL;
     for (size_t i = 0; (value = grid_value(grid, "duration", i)); i++)
-        if (span_starts_with(span_of(value), "file:"))
-            verdict_guard_paths(outputs, count, (char *[]){strchr(value, ':') + 1, NULL});
+        guard_all(outputs, count, (char *[]){(char *)spread_path(value), NULL});
 }
 
 static void settle_usage(struct sweep *sweep, char **paths)
@@ -95,7 +96,7 @@ static void settle_usage(struct sweep *sweep, char **paths)
     }
     sweep->json |= !sweep->output_path && !wants_answer && !isatty(STDOUT_FILENO);
     const char *outputs[] = {sweep->output_path, verdict->html_path, sweep->json ? "-" : NULL};
-    verdict_guard_paths(outputs, ARRAY_LENGTH(outputs), paths);
+    guard_all(outputs, ARRAY_LENGTH(outputs), paths);
     guard_durations(sweep->agenda.sources, outputs, ARRAY_LENGTH(outputs));
 }
 
@@ -256,8 +257,8 @@ static bool spares_inputs(const struct sweep *sweep, struct error *error)
     bool spares = true;
     for (size_t i = 0; spares && i < sweep->agenda.run_count; i++) {
         const struct scenario *scenario = &sweep->agenda.runs[i].scenario;
-        spares = scenario_check_output(scenario, sweep->output_path, error) &&
-                 scenario_check_output(scenario, sweep->verdict.html_path, error);
+        spares = guard_scenario(scenario, sweep->output_path, error) &&
+                 guard_scenario(scenario, sweep->verdict.html_path, error);
     }
     return spares;
 }

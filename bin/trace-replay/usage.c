@@ -1,16 +1,14 @@
 /* `usage`: distributions of what tasks use, from samples. */
-#include <inttypes.h>
-#include <string.h>
 
 #include "base/document.h"
-#include "base/file.h"
 #include "base/input.h"
-#include "base/mem.h"
 #include "base/options.h"
 #include "base/output.h"
 #include "base/program.h"
 #include "commands.h"
+#include "guard.h"
 #include "sim/placement/overbook/samples.h"
+#include "source.h"
 
 struct request {
     const char *path;
@@ -51,19 +49,6 @@ static void parse(struct request *request, int argc, char **argv)
     request->path = operands[0];
 }
 
-static void tell_left_out(const char *name, const struct tally *tally)
-{
-    for (size_t i = 0; i < tally->count; i++) {
-        const struct tally_entry *entry = &tally->entries[i];
-        char *lead =
-            mem_printf("left out %" PRIu64 " row%s: ", entry->count, entry->count == 1 ? "" : "s");
-        struct error note;
-        tally_explain(entry, name, lead, "", &note);
-        program_warn("%s", note.text);
-        free(lead);
-    }
-}
-
 static bool convert(const struct request *request, struct output *output, struct error *error)
 {
     struct tally left_out = {0};
@@ -72,7 +57,7 @@ static bool convert(const struct request *request, struct output *output, struct
     program_progress_end();
     bool done = document;
     if (done) {
-        tell_left_out(input_name_of(request->path), &left_out);
+        source_tell(input_name_of(request->path), &left_out, "left out", "row");
         document_write(output_buffer(output), document);
     }
     json_decref(document);
@@ -84,10 +69,8 @@ bool command_usage(int argc, char **argv, struct error *error)
 {
     struct request request = {.reading.progress = program_progress};
     parse(&request, argc, argv);
-    const char *input = strcmp(request.path, "-") == 0 ? "/dev/stdin" : request.path;
-    if (request.output && strcmp(request.output, "-") != 0 &&
-        file_paths_are_same(input, request.output))
-        return error_input(error, "%s is the input too; write to another file", request.output);
+    if (!guard_input(request.path, request.output, error))
+        return false;
     struct output *output = output_open(request.output, error);
     return output_finish(output, output && convert(&request, output, error), error);
 }

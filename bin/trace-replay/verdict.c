@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/document.h"
-#include "base/file.h"
 #include "sim/scenario.h"
 #include "sim/study/overview.h"
 #include "sim/study/tables.h"
@@ -65,18 +64,4 @@ bool verdict_give(const struct verdict *verdict, const struct study *study, stru
 bool verdict_is_stdout(const char *path)
 {
     return path && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0);
-}
-
-void verdict_guard_paths(const char *const *outputs, size_t count, char **inputs)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (!outputs[i])
-            continue;
-        for (char **input = inputs; *input; input++)
-            if (file_paths_are_same(outputs[i], strcmp(*input, "-") ? *input : "/dev/stdin"))
-                options_fail("'%s' is an input; write to another file", outputs[i]);
-        for (size_t n = 0; n < i; n++)
-            if (file_outputs_clash(outputs[i], outputs[n]))
-                options_fail("two outputs go to '%s'", outputs[i]);
-    }
 }

@@ -24,6 +24,3 @@ bool verdict_give(const struct verdict *verdict, const struct study *study, stru
 
 /* Whether an output's `path` is given, and means stdout. */
 bool verdict_is_stdout(const char *path);
-
-/* Exits if an output would replace an input, or another output. NULL stands for no output. */
-void verdict_guard_paths(const char *const *outputs, size_t count, char **inputs);

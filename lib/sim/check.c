@@ -1,12 +1,9 @@
 /* Whether a scenario makes sense, and suits its trace. */
 
-#include <string.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
-#include "base/file.h"
-#include "base/mem.h"
 #include "sim/roll.h"
-#include "trace/spread.h"
 
 /* Each has a table of all nodes. */
 enum { SCHEDULERS_MAX = 10000 };
@@ -124,24 +121,4 @@ bool scenario_check(const struct scenario *scenario, const struct trace_shape *s
                                            : scenario_settled(scenario).nodes;
     return check_cluster(scenario, error) && check_options(scenario, nodes, error) &&
            check_scheduler(scenario, shape, error) && check_size(scenario, nodes, shape, error);
-}
-
-struct scenario_files scenario_files(const struct scenario *scenario)
-{
-    const char *const given[] = {spread_path(scenario->storage), scenario->cluster,
-                                 scenario->utilities, scenario->usage};
-    struct scenario_files files = {0};
-    for (size_t i = 0, count = 0; i < ARRAY_LENGTH(given); i++)
-        if (given[i])
-            files.paths[count++] = given[i];
-    return files;
-}
-
-bool scenario_check_output(const struct scenario *scenario, const char *output, struct error *error)
-{
-    struct scenario_files files = scenario_files(scenario);
-    for (const char **path = files.paths; output && strcmp(output, "-") != 0 && *path; path++)
-        if (file_paths_are_same(strcmp(*path, "-") == 0 ? "/dev/stdin" : *path, output))
-            return error_input(error, "%s is an input too; write to another file", output);
-    return true;
 }

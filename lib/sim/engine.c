@@ -86,15 +86,10 @@ static inline void occupy(struct engine *engine, const struct task *task, uint32
               sim->now);
 }
 
-static uint32_t node_of(const struct task *task, uint32_t piece)
-{
-    return piece ? task->others[piece] : task->node;
-}
-
 static void vacate(struct engine *engine, const struct task *task)
 {
     for (uint32_t i = 0; i < task->held; i++)
-        occupy(engine, task, node_of(task, i), -1);
+        occupy(engine, task, task_node(task, i), -1);
 }
 
 static void finish(struct sim *sim, void *item, uint32_t life)
@@ -106,7 +101,7 @@ static void finish(struct sim *sim, void *item, uint32_t life)
     vacate(engine, task);
     jobs_remove(&engine->jobs, task);
     for (uint32_t i = 0; engine->scheduler->next && i < task->held; i++)
-        engine->scheduler->next(sim, node_of(task, i), task);
+        engine->scheduler->next(sim, task_node(task, i), task);
     sim_reconsider(sim);
     engine->finished(engine, task);
 }
@@ -136,8 +131,8 @@ bool sim_start(struct sim *sim, struct task *task, uint32_t node, int64_t delay)
     if (++task->held < task->cpus)
         return false;
     for (uint32_t i = 0; gathers && i < task->cpus; i++) {
-        sim->node_states[node_of(task, i)].held--;
-        engine_meter_node(engine_of(sim), node_of(task, i));
+        sim->node_states[task_node(task, i)].held--;
+        engine_meter_node(engine_of(sim), task_node(task, i));
     }
     run(engine_of(sim), task, delay);
     return true;

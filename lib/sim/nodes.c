@@ -62,10 +62,9 @@ double sim_memory(const struct sim *sim, const struct task *task)
     return sim->site->most.memory > 0 ? site_memory(sim->site, task->memory) / task->cpus : 0;
 }
 
-/* Shares of a node must add up to it, though they were rounded. */
 static double memory_of(const struct sim *sim, uint32_t node)
 {
-    return site_node(sim->site, node)->memory * (1 + 1e-9);
+    return site_node(sim->site, node)->memory * SITE_SLACK;
 }
 
 static bool holds(const struct sim *sim, uint32_t node, double memory)
@@ -101,7 +100,7 @@ static uint64_t room_for(const struct sim *sim, const struct task *task)
     uint64_t room = 0;
     for (uint32_t node = 0; node < sim->nodes_max && room < task->cpus; node++) {
         const struct site_node *built = site_node(sim->site, node);
-        room += each > 0 ? (uint64_t)MIN(built->memory * (1 + 1e-9) / each, built->slots)
+        room += each > 0 ? (uint64_t)MIN(built->memory * SITE_SLACK / each, built->slots)
                          : built->slots;
     }
     return room;

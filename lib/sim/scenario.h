@@ -79,7 +79,7 @@ struct scenario {
 };
 
 /* Gives `scenario` its defaults, and adds the options that change them to `list`. The seed is left
- * to the caller. A flag's setter also takes "yes" and "no". */
+ * to the caller. */
 void scenario_start(struct scenario *scenario, struct options_list *list);
 
 /* With the size and the bandwidths that its description or the defaults give. */
@@ -97,13 +97,6 @@ struct scenario_files {
 };
 
 struct scenario_files scenario_files(const struct scenario *scenario);
-
-/* Fails if writing `output`, which may be NULL, would replace one of them. */
-bool scenario_check_output(const struct scenario *scenario, const char *output,
-                           struct error *error);
-
-/* The name of each scheduler that a sweep tries unless it is told which, and then NULL. */
-const char *scenario_scheduler_name(size_t index);
 
 /* Whether the scenario makes sense. Fails with STATUS_NO if it is only that this scheduler cannot
  * do what it or the trace asks, or that the cluster is smaller than a task or lacks a node it

@@ -47,6 +47,12 @@ struct task {
     TAILQ_ENTRY(task) link;
 };
 
+/* The node of one of the slots that it holds. */
+static inline uint32_t task_node(const struct task *task, uint32_t piece)
+{
+    return piece ? task->others[piece] : task->node;
+}
+
 static inline int64_t task_end(const struct task *task)
 {
     return task->start + task->storage + task->duration;

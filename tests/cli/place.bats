@@ -159,9 +159,9 @@ refused() {
     fails 2 'excludes --nodes' trace-replay place s --nodes 1 -o out --rest rest
     same "$(cat out) $(echo *)" 'old c out s'
     same "$(trace-replay place s -o out)$(cat out)" "$(trace-replay place s)"
-    fails 2 './s is an input too' trace-replay place s -o ./s
+    fails 2 './s is the input too' trace-replay place s -o ./s
     # shellcheck disable=SC2094 # the mistake that is tested
-    fails 2 's is an input too' trace-replay place - --rest s <s
+    fails 2 's is the input too' trace-replay place - --rest s <s
     fails 2 'c is an input too' trace-replay place /dev/null --cluster c -o c
     fails 2 'one file' trace-replay place s -o new --rest ./new
     fails 2 'one file' trace-replay place s --rest -

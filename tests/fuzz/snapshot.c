@@ -17,7 +17,7 @@ static void check_slots(const struct snapshot *snapshot)
         const struct task *task = &snapshot->tasks[i].task;
         REQUIRE(snapshot_is_left(&snapshot->tasks[i]) == !task->held);
         for (uint32_t piece = 0; piece < task->held; piece++) {
-            uint32_t node = piece ? task->others[piece] : task->node;
+            uint32_t node = task_node(task, piece);
             REQUIRE(node < scenario->nodes && !snapshot->asleep_after[node]);
             uint32_t slots =
                 scenario->site ? site_node(scenario->site, node)->slots : scenario->slots;

@@ -38,7 +38,7 @@ static uint32_t room_on(const struct berth *berth, const struct site_node *built
                         const struct sim_node *state, double memory)
 {
     uint32_t room = MIN(state->free, berth->lacking);
-    double left = MAX(built->memory * (1 + 1e-9) - state->memory, 0);
+    double left = MAX(built->memory * SITE_SLACK - state->memory, 0);
     return room * memory <= left ? room : (uint32_t)(left / memory);
 }
 

@@ -61,7 +61,7 @@ static double watts_of(const struct trial *trial, uint32_t node)
 static void move(struct trial *trial, const struct task *task, int step)
 {
     for (uint32_t i = 0; i < task->held; i++) {
-        uint32_t node = i ? task->others[i] : task->node;
+        uint32_t node = task_node(task, i);
         double before = watts_of(trial, node);
         trial->busy[node] += (uint32_t)step;
         trial->watts += watts_of(trial, node) - before;

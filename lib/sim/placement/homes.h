@@ -9,8 +9,12 @@ static inline uint32_t homes_count(const struct task *task)
 }
 
 /* An object is given a home, so that one cache serves it. */
+static inline uint32_t homes_of_object(const struct sim *sim, const struct task *task)
+{
+    return (uint32_t)(random_mix(task->object) % sim->nodes);
+}
+
 static inline uint32_t homes_at(const struct sim *sim, const struct task *task, uint32_t index)
 {
-    return task->prefer_count ? task->prefer[index]
-                              : (uint32_t)(random_mix(task->object) % sim->nodes);
+    return task->prefer_count ? task->prefer[index] : homes_of_object(sim, task);
 }

@@ -9,10 +9,8 @@ struct sketch sketch_create(const struct sim *sim)
     struct sketch sketch = {.sim = sim,
                             .air = air_create(sim->site),
                             .nodes = mem_array(struct sketch_node, sim->nodes_max)};
-    for (uint32_t node = 0; node < sim->nodes_max; node++) {
-        const struct site_node *built = site_node(sim->site, node);
-        sketch.nodes[node].slot_w = (built->busy_w - built->idle_w) / built->slots;
-    }
+    for (uint32_t node = 0; node < sim->nodes_max; node++)
+        sketch.nodes[node].slot_w = site_node(sim->site, node)->slot_w;
     return sketch;
 }
 
@@ -36,8 +34,7 @@ void sketch_begin(struct sketch *sketch, uint64_t wanted)
         const struct sim_node *state = &sim->node_states[node];
         sketch->nodes[node].busy = built->slots - state->free;
         sketch->nodes[node].free = state->free;
-        /* As lenient as sim_fits(). */
-        sketch->nodes[node].spare = MAX(built->memory * (1 + 1e-9) - state->memory, 0);
+        sketch->nodes[node].spare = MAX(built->memory * SITE_SLACK - state->memory, 0);
         if (watts[node] != sketch->air.watts[node])
             air_set(&sketch->air, node, watts[node]);
     }

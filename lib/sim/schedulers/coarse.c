@@ -134,8 +134,7 @@ static uint64_t room_on(const struct sim *sim, const struct task *task, uint32_t
         return 0;
     const struct sim_node *state = &sim->node_states[node];
     double each = sim_memory(sim, task);
-    double left = site_node(sim->site, node)->memory * (1 + 1e-9) - state->memory;
-    return each > 0 ? (uint64_t)MAX(MIN(left / each, state->free), 1) : state->free;
+    return each > 0 ? (uint64_t)MAX(MIN(sim_room(sim, node) / each, state->free), 1) : state->free;
 }
 
 static uint64_t room_of(const struct sim *sim, const struct tenant *tenant, const struct task *task)
@@ -271,7 +270,7 @@ static void adopt_snapshot(const struct sim *sim)
     TAILQ_FOREACH (job, &sim->jobs, link)
         TAILQ_FOREACH (task, &job->runners, link)
             for (uint32_t i = 0; i < task->held; i++) {
-                uint32_t node = i ? task->others[i] : task->node;
+                uint32_t node = task_node(task, i);
                 if (!self->holdings[node].tenant)
                     hold(self, tenant_of(job), node);
             }

@@ -1,13 +1,14 @@
 /* Falcon with locality: a task holds out for its nodes, and then for their racks, until it has been
  * skipped often enough. */
 
+#include "sim/placement/homes.h"
 #include "sim/pull.h"
 #include "sim/server.h"
 
-/* A task's scratch counts its skips. An object is given a home, so that one cache serves it. */
+/* A task's scratch counts its skips. */
 static bool suits(struct sim *sim, struct task *task, uint32_t node)
 {
-    uint32_t home = (uint32_t)(random_mix(task->object) % sim->nodes);
+    uint32_t home = homes_of_object(sim, task);
     enum distance distance = task->prefer_count
                                  ? sim_distance(sim, node, task->prefer, task->prefer_count)
                                  : sim_distance(sim, node, &home, task->object != 0);

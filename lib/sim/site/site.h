@@ -10,6 +10,9 @@
 #define SITE_RACK_BANDWIDTH 1e9
 #define SITE_REMOTE_BANDWIDTH 250e6
 
+/* Shares of a node must add up to it, though they were rounded. Its sizes count times this. */
+#define SITE_SLACK (1 + 1e-9)
+
 struct site_node {
     uint32_t slots;
     double cpus;

@@ -4,17 +4,14 @@
 
 #include "base/mem.h"
 
-/* Shares of a node must add up to it, though they were rounded. */
-#define SLACK (1 + 1e-9)
-
 struct room room_create(const struct sim *sim)
 {
     struct room room = {sim, sim->scenario->scheduler->abilities & CAN_PACK,
                         mem_array(struct room_left, sim->nodes)};
     for (uint32_t node = 0; node < sim->nodes; node++) {
         const struct site_node *built = site_node(sim->site, node);
-        room.left[node] = (struct room_left){room.packs ? built->cpus * SLACK : built->slots,
-                                             built->memory * SLACK};
+        room.left[node] = (struct room_left){room.packs ? built->cpus * SITE_SLACK : built->slots,
+                                             built->memory * SITE_SLACK};
     }
     return room;
 }
@@ -58,14 +55,14 @@ bool room_take(struct room *room, const struct task *task, uint32_t node, struct
     double memory = site_node(site, node)->memory;
     return room->left[node].memory >= 0 ||
            error_input(error, "with it, the tasks on %s take %.0f bytes, and that has %.0f",
-                       site_name(site, node).text, memory * SLACK - room->left[node].memory,
+                       site_name(site, node).text, memory * SITE_SLACK - room->left[node].memory,
                        memory);
 }
 
 void room_take_held(struct room *room, const struct task *task)
 {
     for (uint32_t i = 0; i < task->held; i++)
-        take(room, task, i ? task->others[i] : task->node, 1);
+        take(room, task, task_node(task, i), 1);
 }
 
 bool room_has(const struct room *room, const struct task *task, bool only_awake)

@@ -53,7 +53,7 @@ static json_t *placed_to_json(const struct snapshot *snapshot, const struct snap
     const struct task *task = &entry->task;
     json_t *slots = task->held > 1 ? json_array() : NULL;
     for (uint32_t i = 0; slots && i < task->held; i++)
-        json_array_append_new(slots, node_to_json(snapshot, i ? task->others[i] : task->node));
+        json_array_append_new(slots, node_to_json(snapshot, task_node(task, i)));
     return json_pack("{ss so so* ss* sO}", "name", entry->name, "node",
                      node_to_json(snapshot, task->node), "slots", slots, "locality",
                      distance_names[task->distance], "given", entry->given);

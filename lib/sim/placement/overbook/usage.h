@@ -72,8 +72,7 @@ static inline double usage_capacity(const struct site_node *node, enum usage_res
     return resource == USAGE_CPUS ? node->cpus : node->memory ?: __builtin_inf();
 }
 
-/* Shares of a node must add up to it, though they were rounded. */
 static inline bool usage_is_within(double amount, double limit)
 {
-    return amount <= limit * (1 + 1e-9);
+    return amount <= limit * SITE_SLACK;
 }
