@@ -169,6 +169,25 @@ void engine_offer(struct engine *engine, struct task *task)
 }
 
 /* Every node's first slot comes before any second one. */
+static void announce_slots(struct engine *engine, uint32_t first)
+{
+    struct sim *sim = &engine->sim;
+    uint32_t count = sim->nodes - first;
+    uint32_t *nodes = mem_array(uint32_t, count); /* that have slots left */
+    for (uint32_t i = 0; i < count; i++)
+        nodes[i] = first + i;
+    for (uint32_t slot = 1; count; slot++) {
+        uint32_t kept = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            engine->scheduler->next(sim, nodes[i], NULL);
+            if (slot < sim_slots(sim, nodes[i]))
+                nodes[kept++] = nodes[i];
+        }
+        count = kept;
+    }
+    free(nodes);
+}
+
 static void add_nodes(struct engine *engine, uint32_t first)
 {
     struct sim *sim = &engine->sim;
@@ -178,10 +197,8 @@ static void add_nodes(struct engine *engine, uint32_t first)
         sim->free_slots += sim_slots(sim, node);
         engine_meter_node(engine, node);
     }
-    for (uint32_t slot = 0; engine->scheduler->next && slot < sim->site->most.slots; slot++)
-        for (uint32_t node = first; node < sim->nodes; node++)
-            if (slot < sim_slots(sim, node))
-                engine->scheduler->next(sim, node, NULL);
+    if (engine->scheduler->next)
+        announce_slots(engine, first);
     sim_reconsider(sim);
 }
 

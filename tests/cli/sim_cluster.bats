@@ -125,3 +125,9 @@ END
     same "$(grep -c 'fits no node' page)" 1
     fails 1 'nothing could be run' trace-replay sweep t --nodes 2 --scheduler muse --power-cap 1,150
 }
+
+@test "one huge node among many small ones costs only its slots" {
+    echo '{"racks": [{"nodes": [{"slots": 100000}, {"count": 50000, "slots": 1}]}]}' >c
+    rows job,submit_s,duration_s a,0,1 b,0,1
+    same "$(sim '[.total_slots, .makespan_s < 1.1]' t --cluster c --scheduler r2p2)" '[150000,true]'
+}

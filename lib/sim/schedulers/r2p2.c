@@ -11,6 +11,7 @@
 
 struct executor {
     struct fifo tasks;
+    uint32_t node;
     bool busy;
 };
 
@@ -18,7 +19,7 @@ struct r2p2 {
     struct server server;
     struct ranking counts;
     struct executor *executors; /* one for each slot */
-    uint32_t *joined;           /* by node: how many of them */
+    uint32_t *joining;          /* by node: the next of its executors to come */
     struct fifo circling;
     uint64_t *recirculations;
 };
@@ -31,7 +32,7 @@ static void work(struct sim *sim, uint32_t number)
         return;
     struct task *task = fifo_pop(&executor->tasks, struct task *);
     task->scratch = number;
-    executor->busy = sim_start(sim, task, number / sim->scenario->slots, 0);
+    executor->busy = sim_start(sim, task, executor->node, 0);
 }
 
 static void on_delivery(struct sim *sim, void *item, uint32_t number)
@@ -90,7 +91,8 @@ static void next(struct sim *sim, uint32_t node, const struct task *finished)
         sim_send(sim, on_feedback, NULL, finished->scratch);
         work(sim, finished->scratch);
     } else {
-        uint32_t executor = node * sim->scenario->slots + self->joined[node]++;
+        uint32_t executor = self->joining[node]++;
+        self->executors[executor].node = node;
         ranking_set(&self->counts, executor, 1);
         on_feedback(sim, NULL, executor);
     }
@@ -100,9 +102,11 @@ static void *create(struct sim *sim)
 {
     struct r2p2 *self = mem_new(struct r2p2);
     self->server = server_create(sim, SERVER_SWITCH_RATE);
-    self->counts = ranking_create(sim->nodes_max * sim->scenario->slots);
+    self->joining = mem_array(uint32_t, sim->nodes_max);
+    for (uint32_t node = 1; node < sim->nodes_max; node++)
+        self->joining[node] = self->joining[node - 1] + sim_slots(sim, node - 1);
+    self->counts = ranking_create((uint32_t)sim->site->slots);
     self->executors = mem_array(struct executor, self->counts.count);
-    self->joined = mem_array(uint32_t, sim->nodes_max);
     self->recirculations = sim_counter(sim, "recirculations");
     return self;
 }
@@ -115,7 +119,7 @@ static void destroy(struct sim *sim)
     fifo_free(&self->circling);
     ranking_free(&self->counts);
     free(self->executors);
-    free(self->joined);
+    free(self->joining);
     free(self);
 }
 
