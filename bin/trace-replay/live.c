@@ -51,16 +51,13 @@ bool command_live(int argc, char **argv, struct error *error)
     };
     options_list_add(&single.options, own);
     add_scenario_options(&single);
-    uint32_t usual_slots = single.scenario.slots;
-    single.scenario.slots = 0;
     single_parse(&single,
                  "Replay a trace against a running switch, each task at its own time.\n\n"
                  "  trace-replay live jobs.jsonl --speedup 1000 --function spin\n\n"
                  "Usage: trace-replay live TRACE [OPTION]...\n",
                  argc, argv);
-    if (single.scenario.slots && !single.scenario.nodes)
+    if (single.scenario.has_slots && !single.scenario.nodes)
         options_fail("--slots needs --nodes");
-    single.scenario.slots = single.scenario.slots ?: usual_slots;
     json_t *result = single_open(&single, error)
                          ? live_run(&single.scenario, &options, single.trace, error)
                          : NULL;

@@ -23,12 +23,12 @@ static bool check_growth(const struct scenario *scenario, uint32_t nodes, struct
 
 static bool check_cluster(const struct scenario *scenario, struct error *error)
 {
-    const char *clash = scenario->nodes                     ? "--nodes"
-                        : scenario->slots != SCENARIO_SLOTS ? "--slots"
-                        : scenario->racks != 1              ? "--racks"
-                        : scenario->utilization             ? "--utilization"
-                        : scenario->grow_to                 ? "--grow-to"
-                                                            : NULL;
+    const char *clash = scenario->nodes         ? "--nodes"
+                        : scenario->has_slots   ? "--slots"
+                        : scenario->has_racks   ? "--racks"
+                        : scenario->utilization ? "--utilization"
+                        : scenario->grow_to     ? "--grow-to"
+                                                : NULL;
     return !scenario->site || !clash ||
            error_input(error, "the cluster is described, which excludes %s", clash);
 }

@@ -9,7 +9,7 @@
 #include "trace/trace.h"
 
 /* The default size, and the most slots in all: forty times the largest cluster of the thesis. */
-enum { SCENARIO_NODES = 20, SCENARIO_SLOTS = 4, SCENARIO_SLOTS_MAX = 100000000 };
+enum { SCENARIO_NODES = 20, SCENARIO_SLOTS_MAX = 100000000 };
 
 enum scenario_cpus { CPUS_GANG, CPUS_SPLIT, CPUS_ONE };
 enum scenario_migration { MIGRATE_NEVER, MIGRATE_GLOBAL, MIGRATE_TASK, MIGRATE_STEAL };
@@ -25,6 +25,8 @@ struct scenario {
     uint32_t nodes;          /* 0 if not given */
     uint32_t slots;
     uint32_t racks;
+    bool has_slots; /* they were given, if only as the default */
+    bool has_racks;
     double utilization; /* to size the cluster for, or 0 */
     double load;        /* to pace the arrivals for, or 0 */
     enum scenario_cpus cpus;

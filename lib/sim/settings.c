@@ -11,7 +11,7 @@
 
 static const struct scenario defaults = {
     .seed = 1,
-    .slots = SCENARIO_SLOTS,
+    .slots = 4,
     .racks = 1,
     .backlog = 500000,
     .surge = 1,
@@ -98,18 +98,33 @@ static bool set_watts(void *target, const char *value, struct error *error)
     return valid;
 }
 
-/* Its target is the scenario's `cluster`. */
+#define AT(member) offsetof(struct scenario, member)
+
+/* For a setter that changes more than its `target`, which is that `member`. */
+#define SCENARIO_OF(target, member) ((struct scenario *)(void *)((char *)(target)-AT(member)))
+
+static bool set_slots(void *target, const char *value, struct error *error)
+{
+    SCENARIO_OF(target, slots)->has_slots = true;
+    return options_set_number(target, value, error);
+}
+
+static bool set_racks(void *target, const char *value, struct error *error)
+{
+    SCENARIO_OF(target, racks)->has_racks = true;
+    return options_set_number(target, value, error);
+}
+
 static bool set_cluster(void *target, const char *value, struct error *error)
 {
-    struct scenario *scenario = (void *)((char *)target - offsetof(struct scenario, cluster));
+    struct scenario *scenario = SCENARIO_OF(target, cluster);
     scenario->cluster = value;
     return (scenario->site = site_load(value, error)) != NULL;
 }
 
-/* Its target is the scenario's `grow_at`. */
 static bool set_moment(void *target, const char *value, struct error *error)
 {
-    struct scenario *scenario = (void *)((char *)target - offsetof(struct scenario, grow_at));
+    struct scenario *scenario = SCENARIO_OF(target, grow_at);
     scenario->grow_at = 0;
     scenario->grow_share = 0;
     return strchr(value, '%') ? options_set_share(&scenario->grow_share, value, error)
@@ -118,8 +133,6 @@ static bool set_moment(void *target, const char *value, struct error *error)
 
 /* How a setting stands in a result. */
 enum form { ELSEWHERE, FLAG, SHORT, WHOLE, REAL, RATE, WATTS, TIME, TEXT, CPUS, MIGRATION, FIT };
-
-#define AT(member) offsetof(struct scenario, member)
 
 static const struct setting {
     const char *name;
@@ -135,8 +148,8 @@ static const struct setting {
      TEXT},
     {"nodes", "N", "the size of the cluster (default 20)", options_set_number, AT(nodes),
      ELSEWHERE},
-    {"slots", "K", "of each node (default 4)", options_set_number, AT(slots), ELSEWHERE},
-    {"racks", "R", "that the nodes stand in (default 1)", options_set_number, AT(racks), WHOLE},
+    {"slots", "K", "of each node (default 4)", set_slots, AT(slots), ELSEWHERE},
+    {"racks", "R", "that the nodes stand in (default 1)", set_racks, AT(racks), WHOLE},
     {"utilization", "F", "find the nodes that the trace keeps this busy", options_set_share,
      AT(utilization), REAL},
     {"load", "F", "pace the arrivals to offer the slots this load", options_set_positive, AT(load),

@@ -70,12 +70,22 @@ static bool search(struct core_plan *plan, struct trace *trace, bool grown, doub
     return true;
 }
 
+/* A guess leaves out the storage delays, so the answer would be no smaller. */
+static bool can_be_built(const struct scenario *scenario, double nodes, struct error *error)
+{
+    return nodes * scenario->slots <= SCENARIO_SLOTS_MAX ||
+           error_no(error, "--utilization %g would take %.3g slots, and the limit is 100 million",
+                    scenario->utilization, nodes * scenario->slots);
+}
+
 bool sizing_find(struct core_plan *plan, struct trace *trace, struct error *error)
 {
     struct scenario *scenario = &plan->scenario;
     const struct trace_extent *extent = trace_extent(trace);
     double work = SECOND * (scenario->cpus == CPUS_ONE ? extent->duration_s : extent->work_s);
     double guess = nodes_wanted(scenario, work, extent->last_end - extent->first_submit);
+    if (!can_be_built(scenario, guess, error))
+        return false;
     /* Until the first size is known, the cluster neither grows nor sees a surge. */
     struct core_plan steady = *plan;
     steady.scenario.surge = 1;

@@ -127,6 +127,7 @@ load ../support/sim
     for part in '' .growth.before .growth.after; do near "$result$part.utilization" 0.8 0.02; done
     fails 0 'the utilization is 10%, not 80%, as no smaller cluster fits' trace-replay sim "${work[@]}" --racks 160
     fails 2 'so it excludes --nodes' trace-replay sim "${work[@]}" --nodes 3
+    fails 2 'the limit is 100 million' trace-replay sim "${work[@]}" --utilization 1e-9
 }
 
 @test "no scheduler loses a task, overfills a node or breaks a dependency, and a seed gives the same bytes" {

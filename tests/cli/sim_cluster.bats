@@ -95,6 +95,8 @@ described() {
 END
     described '{"racks":[{"nodes":2}]}'
     fails 2 'excludes --nodes' trace-replay sim t --cluster c --nodes 3
+    fails 2 'excludes --slots' trace-replay sim t --cluster c --slots 4
+    fails 2 'excludes --racks' trace-replay sweep t --cluster c --racks 1
     fails 2 'is an input too' trace-replay sim t --cluster c -o c
     fails 2 'is an input too' trace-replay sweep t --cluster c --html c
     fails 2 'falcon cannot take --fair' trace-replay sim t --fair
@@ -130,4 +132,11 @@ END
     echo '{"racks": [{"nodes": [{"slots": 100000}, {"count": 50000, "slots": 1}]}]}' >c
     rows job,submit_s,duration_s a,0,1 b,0,1
     same "$(sim '[.total_slots, .makespan_s < 1.1]' t --cluster c --scheduler r2p2)" '[150000,true]'
+}
+
+@test "a count may have a point, and null leaves a key out" {
+    echo '{"node": null, "racks": [{"name": null, "nodes": 3.0}, {"nodes": [{"name": null}]}],
+        "recirculation_c_per_w": null}' >c
+    rows job,submit_s,duration_s a,0,1
+    same "$(sim .total_slots t --cluster c)" 16
 }

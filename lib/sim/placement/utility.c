@@ -8,6 +8,7 @@
 #include "base/input.h"
 #include "base/mem.h"
 #include "base/members.h"
+#include "sim/given.h"
 #include "trace/row.h"
 
 enum { TEXT_MAX = 64 << 20 };
@@ -92,8 +93,8 @@ static bool read_users(json_t *users, struct utilities *utilities, struct error 
 static bool read_all(json_t *document, struct utilities *utilities, struct error *error)
 {
     const struct member members[] = {{.key = "format"}, {.key = "default"}, {.key = "users"}, {0}};
-    const json_t *usual = json_object_get(document, "default");
-    json_t *users = json_object_get(document, "users");
+    const json_t *usual = given_member(document, "default");
+    json_t *users = given_member(document, "users");
     return members_read(document, members, error) &&
            (!usual || read_function(usual, &utilities->usual, error) ||
             error_context(error, "default")) &&

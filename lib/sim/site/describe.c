@@ -9,6 +9,7 @@
 #include "base/mem.h"
 #include "base/members.h"
 #include "base/strmap.h"
+#include "sim/given.h"
 #include "sim/site/site.h"
 
 /* A matrix for 2,500 nodes has some 50 MB of text. */
@@ -98,7 +99,7 @@ static bool read_entry(struct description *self, json_t *entry, struct site_node
         return add_nodes(self, node, entry, 1);
     const struct member own[] = {{.key = "name"}, {"count", &count, 1, NODES_MAX, true}};
     return read_node(entry, &node, own, self->error) &&
-           add_nodes(self, node, json_object_get(entry, "name"), count);
+           add_nodes(self, node, given_member(entry, "name"), count);
 }
 
 static bool read_rack(struct description *self, json_t *rack, struct site_node node)
@@ -107,14 +108,15 @@ static bool read_rack(struct description *self, json_t *rack, struct site_node n
     const struct member own[] = {{.key = "name"}, {.key = "nodes"}};
     if (!read_node(rack, &node, own, self->error))
         return false;
-    char *name = take_name(&self->rack_names, json_object_get(rack, "name"), 'r', site->rack_count,
+    char *name = take_name(&self->rack_names, given_member(rack, "name"), 'r', site->rack_count,
                            self->error);
     if (!name)
         return false;
     *mem_append(site->rack_names, site->rack_count) = name;
     const json_t *nodes = json_object_get(rack, "nodes");
-    if (json_integer_value(nodes) > 0)
-        return add_nodes(self, node, NULL, json_number_value(nodes));
+    double count = json_number_value(nodes);
+    if (count >= 1 && count == floor(count))
+        return add_nodes(self, node, NULL, count);
     for (size_t i = 0; i < json_array_size(nodes); i++)
         if (!read_entry(self, json_array_get(nodes, i), node))
             return error_context(self->error, "nodes[%zu]", i);
@@ -126,7 +128,7 @@ static bool read_racks(struct description *self, const json_t *object)
 {
     struct site_node node = self->site->usual;
     node.cpus = 0;
-    json_t *defaults = json_object_get(object, "node");
+    json_t *defaults = given_member(object, "node");
     if (defaults && !read_node(defaults, &node, (struct member[2]){0}, self->error))
         return error_context(self->error, "node");
     const json_t *racks = json_object_get(object, "racks");
@@ -185,7 +187,7 @@ struct site *site_from_json(json_t *description, struct error *error)
         {.key = "recirculation_c_per_w"},
         {0},
     };
-    const json_t *matrix = json_object_get(description, "recirculation_c_per_w");
+    const json_t *matrix = given_member(description, "recirculation_c_per_w");
     bool valid = document_check_format(description, SITE_FORMAT, error) &&
                  members_read(description, members, error) && read_racks(&self, description) &&
                  check_memory(site, error) &&

@@ -3,11 +3,12 @@
 
 #include "base/mem.h"
 #include "falcon/submit/taskline.h"
+#include "sim/given.h"
 
 static void copy_member(json_t *to, const json_t *from, const char *key)
 {
-    json_t *value = json_object_get(from, key);
-    if (value && !json_is_null(value))
+    json_t *value = given_member(from, key);
+    if (value)
         json_object_set(to, key, value);
 }
 

@@ -13,6 +13,7 @@
 #include "base/random.h"
 #include "base/scan.h"
 #include "base/text.h"
+#include "sim/given.h"
 #include "sim/snapshot/command.h"
 #include "sim/snapshot/snapshot.h"
 
@@ -68,13 +69,6 @@ static bool read_node(const struct reader *self, const json_t *value, uint32_t *
            refuse_node(self, name);
 }
 
-/* NULL for null. */
-static json_t *member_of(const json_t *object, const char *key)
-{
-    json_t *value = json_object_get(object, key);
-    return json_is_null(value) ? NULL : value;
-}
-
 static bool read_prefer(const struct reader *self, const json_t *value, struct task *task)
 {
     bool is_list = json_is_array(value);
@@ -90,7 +84,7 @@ static bool read_prefer(const struct reader *self, const json_t *value, struct t
 /* As in a trace, it may be written as a number. `*name` stays NULL if there is none. */
 static bool read_name(const json_t *given, const char *key, char **name, struct error *error)
 {
-    const json_t *value = member_of(given, key);
+    const json_t *value = given_member(given, key);
     if (json_is_integer(value))
         *name = mem_printf("%" JSON_INTEGER_FORMAT, json_integer_value(value));
     else if (json_string_length(value))
@@ -178,7 +172,7 @@ static bool read_task(const struct reader *self, json_t *given, bool runs, const
     struct snapshot_task *entry = mem_append(self->snapshot->tasks, self->snapshot->count);
     *entry = (struct snapshot_task){.given = json_incref(given), .was_running = runs};
     if (read_names(self, entry, position) && read_numbers(self, entry) &&
-        read_prefer(self, member_of(given, "prefer"), &entry->task) &&
+        read_prefer(self, given_member(given, "prefer"), &entry->task) &&
         snapshot_take_command(given, &entry->command, self->error) &&
         (!runs || read_running(self, entry)))
         return true;
@@ -192,7 +186,7 @@ static bool read_task(const struct reader *self, json_t *given, bool runs, const
 static bool find_list(const json_t *document, const char *key, const json_t **list,
                       struct error *error)
 {
-    *list = member_of(document, key);
+    *list = given_member(document, key);
     return !*list || json_is_array(*list) || error_input(error, "%s must be a list", key);
 }
 
@@ -249,7 +243,7 @@ static bool read_document(struct reader *self, struct span text)
         return error_context(self->error, "line %d", line);
     bool valid = document_check_format(document, SNAPSHOT_FORMAT, self->error) &&
                  members_read(document, snapshot_members, self->error) &&
-                 settle(self, member_of(document, "cluster")) && read_asleep(self, document) &&
+                 settle(self, given_member(document, "cluster")) && read_asleep(self, document) &&
                  read_tasks(self, document, true) && read_tasks(self, document, false);
     json_decref(document);
     return valid;

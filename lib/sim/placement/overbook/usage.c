@@ -3,6 +3,7 @@
 #include "base/idmap.h"
 #include "base/mem.h"
 #include "base/members.h"
+#include "sim/given.h"
 
 /* Each point costs time whenever a node's chance of overload is worked out. */
 enum { POINTS_MAX = 1000 };
@@ -36,12 +37,6 @@ void usage_destroy(struct usage *usage)
     idmap_free(&usage->jobs);
     idmap_free(&usage->users);
     free(usage);
-}
-
-static json_t *given(const json_t *object, const char *key)
-{
-    json_t *value = json_object_get(object, key);
-    return json_is_null(value) ? NULL : value;
 }
 
 static bool read_amount(const json_t *value, double *amount)
@@ -104,11 +99,11 @@ static bool read_curve(const json_t *value, struct usage_curve *curve, struct er
 static bool read_resource(const json_t *object, enum usage_resource r, struct usage_curve *curve,
                           struct error *error)
 {
-    curve->is_relative = given(object, relative_keys[r]);
-    if (curve->is_relative && given(object, usage_keys[r]))
+    curve->is_relative = given_member(object, relative_keys[r]);
+    if (curve->is_relative && given_member(object, usage_keys[r]))
         return error_input(error, "give %s or %s, and not both", usage_keys[r], relative_keys[r]);
     const char *key = curve->is_relative ? relative_keys[r] : usage_keys[r];
-    return !given(object, key) || read_curve(given(object, key), curve, error) ||
+    return !given_member(object, key) || read_curve(given_member(object, key), curve, error) ||
            error_context(error, "%s", key);
 }
 
@@ -151,10 +146,10 @@ struct usage *usage_from_json(json_t *document, struct error *error)
     static const struct member members[] = {
         {.key = "format"}, {.key = "jobs"}, {.key = "users"}, {.key = "default"}, {0}};
     struct usage *usage = mem_new(struct usage);
-    json_t *fallback = given(document, "default");
+    json_t *fallback = given_member(document, "default");
     if (members_read(document, members, error) &&
-        read_named(usage, given(document, "jobs"), "job", &usage->jobs, error) &&
-        read_named(usage, given(document, "users"), "user", &usage->users, error) &&
+        read_named(usage, given_member(document, "jobs"), "job", &usage->jobs, error) &&
+        read_named(usage, given_member(document, "users"), "user", &usage->users, error) &&
         (!fallback || (usage->fallback = read_entry(usage, fallback, error)) ||
          error_context(error, "default")))
         return usage;
