@@ -215,3 +215,10 @@ start_slow_sweep() {
     same "$(trace-replay sweep reads --scheduler falcon --slots 1 --storage 1s --storage 1ms --json |
         jq -sc 'group_by(.settings.storage) | map(map(.nodes) | max > 100)')" '[false,true]'
 }
+
+@test "a path with a colon is no range, and its command is quoted" {
+    make_trace
+    echo '{"racks": [{"nodes": 3}]}' >"12:30 \$(x);'.json"
+    trace-replay sweep four.csv --scheduler falcon --cluster 12:30* --commands >commands
+    same "$(sh commands | each '.settings.cluster, .nodes')" "12:30 \$(x);'.json 3"
+}

@@ -17,8 +17,8 @@
 #include "sim/snapshot/command.h"
 #include "sim/snapshot/snapshot.h"
 
-/* Room for a cluster's matrix, and for a million tasks. */
-enum { TEXT_MAX = 256 << 20 };
+/* The text has room for a cluster's matrix, and for that many tasks. */
+enum { TASKS_MAX = 1000000, TEXT_MAX = 256 << 20 };
 
 static const struct member snapshot_members[] = {
     {.key = "format"},  {.key = "cluster"}, {.key = "asleep"},
@@ -169,6 +169,8 @@ static bool read_running(const struct reader *self, struct snapshot_task *entry)
 
 static bool read_task(const struct reader *self, json_t *given, bool runs, const char *position)
 {
+    if (self->snapshot->count == TASKS_MAX)
+        return error_input(self->error, "there are more tasks than the limit of a million");
     struct snapshot_task *entry = mem_append(self->snapshot->tasks, self->snapshot->count);
     *entry = (struct snapshot_task){.given = json_incref(given), .was_running = runs};
     if (read_names(self, entry, position) && read_numbers(self, entry) &&

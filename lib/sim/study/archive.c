@@ -7,7 +7,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/input.h"
+#include "base/lines.h"
 #include "base/mem.h"
 #include "base/scan.h"
 #include "base/strmap.h"
@@ -30,16 +30,20 @@ struct archive {
     struct strmap traces; /* has the first hash, and the first two, of each id claimed */
 };
 
-#define WARN(archive, ...)                                                                         \
-    do {                                                                                           \
-        char *warning = mem_printf(__VA_ARGS__);                                                   \
-        (archive)->warn(NULL, warning);                                                            \
-        free(warning);                                                                             \
-    } while (0)
+static __attribute__((format(printf, 2, 3))) void say(const struct archive *archive,
+                                                      const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    char *text = mem_vprintf(format, args);
+    va_end(args);
+    archive->warn(NULL, text);
+    free(text);
+}
 
 static bool add_record(struct archive *archive, struct span line, struct error *error)
 {
-    json_t *result = outcome_parse(line, error);
+    json_t *result = outcome_check_room(archive->count, error) ? outcome_parse(line, error) : NULL;
     if (!result)
         return false;
     struct record record = {0};
@@ -56,7 +60,7 @@ static bool add_record(struct archive *archive, struct span line, struct error *
     return true;
 }
 
-/* Whether a last line that has no newline is the start of a result, and not all of one. */
+/* Whether a last line is the start of a result, and not all of one. */
 static bool is_torn(struct span line)
 {
     static const char start[] = "{\"format\":\"trace-result/1\"";
@@ -66,15 +70,20 @@ static bool is_torn(struct span line)
            memcmp(line.data, start, line.size < strlen(start) ? line.size : strlen(start)) == 0;
 }
 
-/* Shortens `text` by a torn line. */
-static bool add_records(struct archive *archive, const char *path, struct span *text,
-                        struct error *error)
+static void warn_of_torn(const struct archive *archive, const char *path, size_t line)
 {
+    say(archive, "%s:%zu: dropped a result that was cut short", path, line);
+}
+
+/* Shortens `text`, which FILE.part holds, by a torn line. */
+static bool add_records(struct archive *archive, struct span *text, struct error *error)
+{
+    const char *path = archive->part_path;
     const char *end = text->data + text->size;
     size_t number = 1;
     for (struct span rest = *text, line; span_split(&rest, '\n', &line); number++) {
         if (line.data + line.size == end && is_torn(line)) {
-            WARN(archive, "%s:%zu: dropped a result that was cut short", path, number);
+            warn_of_torn(archive, path, number);
             text->size -= line.size;
         } else if (scan_trim(line).size && !add_record(archive, scan_trim(line), error)) {
             return error_context(error, "%s:%zu", path, number);
@@ -83,15 +92,34 @@ static bool add_records(struct archive *archive, const char *path, struct span *
     return true;
 }
 
+/* A torn line is the last, or else an error. */
+static bool read_lines(struct archive *archive, struct lines *lines, struct error *error)
+{
+    struct span line;
+    enum flow flow = FLOW_ITEM;
+    while ((flow = lines_await(lines, &line, error)) == FLOW_ITEM) {
+        line = scan_trim(line);
+        if (!line.size || add_record(archive, line, error))
+            continue;
+        size_t number = lines_number(lines);
+        lines_blame(lines, error);
+        if (!is_torn(line) || lines_await(lines, &line, &(struct error){0}) != FLOW_END)
+            return false;
+        warn_of_torn(archive, archive->path, number);
+        return true;
+    }
+    return flow == FLOW_END;
+}
+
 static bool read_published(struct archive *archive, struct error *error)
 {
     if (access(archive->path, F_OK) < 0 && errno == ENOENT)
         return true;
-    struct buf text = {0};
-    bool valid =
-        input_read_text(archive->path, SIZE_MAX, &text, error) &&
-        add_records(archive, archive->path, &(struct span){buf_text(&text), text.size}, error);
-    buf_free(&text);
+    struct lines *lines = lines_open_text(archive->path, error);
+    if (!lines)
+        return false;
+    bool valid = read_lines(archive, lines, error);
+    lines_close(lines);
     return valid;
 }
 
@@ -127,7 +155,7 @@ static bool read_part(struct archive *archive, struct error *error)
     bool valid = file_read_all(archive->part, &text, NEVER) ||
                  error_errno(error, "cannot read %s", archive->part_path);
     struct span whole = {buf_text(&text), text.size};
-    valid = valid && add_records(archive, archive->part_path, &whole, error);
+    valid = valid && add_records(archive, &whole, error);
     if (valid && whole.size < text.size && ftruncate(archive->part, (off_t)whole.size) < 0)
         valid = error_errno(error, "cannot write %s", archive->part_path);
     if (valid && whole.size && whole.data[whole.size - 1] != '\n')
@@ -147,8 +175,8 @@ struct archive *archive_open(const char *path, bool resume, error_warner *warn, 
         return NULL;
     }
     if (!resume && archive->count) {
-        WARN(archive, "%s: starting afresh; --resume would use the results there",
-             archive->part_path);
+        say(archive, "%s: starting afresh; --resume would use the results there",
+            archive->part_path);
         forget(archive);
     }
     return archive;
@@ -184,8 +212,8 @@ static bool set_aside(const struct archive *archive, struct span lines, size_t c
     bool done = (fd >= 0 && file_write_all(fd, lines) && fsync(fd) == 0) ||
                 error_errno(error, "cannot write %s", path);
     if (done)
-        WARN(archive, "%s: the trace has changed; moved %zu of its results to %s", archive->path,
-             count, path);
+        say(archive, "%s: the trace has changed; moved %zu of its results to %s", archive->path,
+            count, path);
     file_close(&fd);
     free(path);
     return done;
@@ -207,8 +235,8 @@ bool archive_keep_others(struct archive *archive, struct buf *out, struct error 
         kept_count += !is_stale;
     }
     if (kept_count)
-        WARN(archive, "%s: kept %zu result%s from outside this grid", archive->path, kept_count,
-             kept_count == 1 ? "" : "s");
+        say(archive, "%s: kept %zu result%s from outside this grid", archive->path, kept_count,
+            kept_count == 1 ? "" : "s");
     bool done = !stale_count || set_aside(archive, buf_span(&stale), stale_count, error);
     buf_free(&stale);
     return done;

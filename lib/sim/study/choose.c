@@ -67,11 +67,13 @@ struct study *choose_runs(const struct study *study, struct span conditions, str
     bool valid = true;
     for (struct span condition; valid && words_next(&conditions, &condition);)
         valid = select_runs(study, condition, results, error);
-    for (size_t i = json_array_size(results); i--;)
-        if (json_is_null(json_array_get(results, i)))
-            json_array_remove(results, i);
-    valid = valid && (json_array_size(results) || error_input(error, "no run has those settings"));
-    struct study *narrowed = valid ? study_create(results, study->defaults, error) : NULL;
+    json_t *kept = json_array();
+    for (size_t i = 0; i < json_array_size(results); i++)
+        if (!json_is_null(json_array_get(results, i)))
+            json_array_append(kept, json_array_get(results, i));
+    valid = valid && (json_array_size(kept) || error_input(error, "no run has those settings"));
+    struct study *narrowed = valid ? study_create(kept, study->defaults, error) : NULL;
     json_decref(results);
+    json_decref(kept);
     return narrowed;
 }

@@ -1,8 +1,11 @@
 #include "sim/study/digest.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include "base/file.h"
 #include "base/input.h"
 #include "base/mem.h"
 #include "trace/spread.h"
@@ -12,11 +15,16 @@ static void add(uint64_t *digest, uint64_t value)
     *digest = random_next(&(struct random){*digest ^ value});
 }
 
+static void add_bytes(uint64_t *digest, struct span bytes)
+{
+    for (size_t i = 0; i < bytes.size; i++)
+        add(digest, (uint8_t)bytes.data[i]);
+}
+
 void digest_text(uint64_t *digest, struct span text)
 {
     add(digest, text.size);
-    for (size_t i = 0; i < text.size; i++)
-        add(digest, (uint8_t)text.data[i]);
+    add_bytes(digest, text);
 }
 
 void digest_json(uint64_t *digest, const json_t *document)
@@ -58,16 +66,22 @@ bool digest_trace(uint64_t *digest, struct trace *trace, uint64_t tasks_max, str
     return intact;
 }
 
+/* Of the bytes as they are stored, so that any size will do. Its reader has the limits. */
 static bool digest_file(uint64_t *digest, const char *path, struct error *error)
 {
     struct stat status;
     if (strcmp(path, "-") == 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
         return error_input(error, "%s: each run of a sweep reads it, so it must be a file",
                            input_name_of(path));
-    struct buf content = {0};
-    bool valid = input_read_text(path, SIZE_MAX, &content, error);
-    digest_text(digest, buf_span(&content));
-    buf_free(&content);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    char block[1 << 16];
+    ssize_t size = fd < 0 || fstat(fd, &status) < 0 ? -1 : 1;
+    if (size > 0)
+        add(digest, (uint64_t)status.st_size);
+    while (size > 0 && (size = TEMP_FAILURE_RETRY(read(fd, block, sizeof block))) > 0)
+        add_bytes(digest, (struct span){block, (size_t)size});
+    bool valid = size == 0 || error_input_errno(error, "%s", path);
+    file_close(&fd);
     return valid;
 }
 

@@ -6,6 +6,7 @@
 #include "base/escape.h"
 #include "base/mem.h"
 #include "base/range.h"
+#include "base/strmap.h"
 #include "base/words.h"
 
 struct dimension {
@@ -13,6 +14,7 @@ struct dimension {
     char *said_yes; /* "--name=yes", for a flag */
     char **values;
     size_t count;
+    struct strmap known;
 };
 
 struct grid {
@@ -27,13 +29,15 @@ static bool is_yes_or_no(struct span word)
 
 static bool add_value(struct dimension *dimension, const char *text, struct error *error)
 {
-    for (size_t i = 0; i < dimension->count; i++)
-        if (strcmp(dimension->values[i], text) == 0)
-            return true;
+    uint32_t count = (uint32_t)dimension->count;
+    if (*strmap_add(&dimension->known, span_of(text), count) < count)
+        return true;
     *mem_append(dimension->values, dimension->count) = mem_strdup(text);
+    if (dimension->count > GRID_CELLS_MAX)
+        return error_input(error, "there are over %d runs", GRID_CELLS_MAX);
     if (dimension->said_yes)
         return is_yes_or_no(span_of(text)) || error_input(error, "'%s' is not yes or no", text);
-    return dimension->entry.set(dimension->entry.target, text, error);
+    return dimension->entry.set(dimension->entry.target, dimension->values[count], error);
 }
 
 /* A distribution and a list of columns have commas of their own. */
@@ -43,17 +47,30 @@ static bool takes_lists(const struct options_entry *entry)
            (strcmp(entry->argument, "DIST") != 0 && !strchr(entry->argument, ','));
 }
 
+/* A path may have a colon. */
+static bool add_item(struct dimension *dimension, struct span item, struct error *error)
+{
+    struct buf words = {0};
+    bool is_path = dimension->entry.argument && strcmp(dimension->entry.argument, "FILE") == 0;
+    bool is_range = !is_path && span_find(item, ':') < item.size;
+    if (!is_range)
+        words_add(&words, item);
+    bool valid = !is_range || range_expand(item, &words, error);
+    for (struct span rest = buf_span(&words), word; valid && words_next(&rest, &word);)
+        valid = add_value(dimension, word.data, error);
+    buf_free(&words);
+    return valid;
+}
+
 static bool collect(void *target, const char *value, struct error *error)
 {
     struct dimension *dimension = target;
     if (!*value || !takes_lists(&dimension->entry))
         return add_value(dimension, value, error);
-    struct buf words = {0};
-    bool valid = range_expand_list(span_of(value), &words, error);
-    for (struct span rest = buf_span(&words), word; valid && words_next(&rest, &word);)
-        valid = add_value(dimension, word.data, error);
-    buf_free(&words);
-    return valid;
+    for (struct span rest = span_of(value), item; span_split(&rest, ',', &item);)
+        if (!add_item(dimension, item, error))
+            return false;
+    return true;
 }
 
 struct grid *grid_create(struct options_list *list, size_t first)
@@ -81,6 +98,7 @@ void grid_destroy(struct grid *grid)
         for (size_t n = 0; n < grid->dimensions[i].count; n++)
             free(grid->dimensions[i].values[n]);
         free(grid->dimensions[i].values);
+        strmap_free(&grid->dimensions[i].known);
         free(grid->dimensions[i].said_yes);
     }
     free(grid->dimensions);

@@ -8,6 +8,9 @@
 #include "base/lines.h"
 #include "base/mem.h"
 
+/* Twice the largest sweep. */
+enum { RESULTS_MAX = 200000 };
+
 static bool ends_with(struct span text, const char *end)
 {
     return text.size >= strlen(end) && span_is(span_skip(text, text.size - strlen(end)), end);
@@ -129,9 +132,16 @@ json_t *outcome_parse(struct span line, struct error *error)
     return NULL;
 }
 
+bool outcome_check_room(size_t count, struct error *error)
+{
+    return count < RESULTS_MAX ||
+           error_input(error, "there are more results than the limit of %d", RESULTS_MAX);
+}
+
 static bool add_result(void *results, struct span object, struct error *error)
 {
-    json_t *result = outcome_parse(object, error);
+    json_t *result =
+        outcome_check_room(json_array_size(results), error) ? outcome_parse(object, error) : NULL;
     return result && json_array_append_new(results, result) == 0;
 }
 

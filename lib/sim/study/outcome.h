@@ -10,6 +10,9 @@
 /* Parses and checks a line. */
 json_t *outcome_parse(struct span line, struct error *error);
 
+/* Fails if one who holds `count` results may read no more. */
+bool outcome_check_room(size_t count, struct error *error);
+
 /* Appends the results in a file, or "-", to the array `results`. */
 bool outcome_read(const char *path, json_t *results, struct error *error);
 
