@@ -1,12 +1,12 @@
 #include <string.h>
 
-#include "base/document.h"
 #include "base/file.h"
 #include "base/mem.h"
 #include "base/program.h"
 #include "commands.h"
 #include "guard.h"
 #include "sim/roll.h"
+#include "sim/snapshot/verbatim.h"
 #include "sim/snapshot/write.h"
 
 struct request {
@@ -150,7 +150,7 @@ static void write_answer(const struct request *request, const struct snapshot *s
 {
     if (request->json) {
         json_t *document = snapshot_document(snapshot);
-        document_write(output_buffer(output), document);
+        verbatim_write_within(output_buffer(output), document, "given");
         json_decref(document);
     } else {
         snapshot_write_placed(snapshot, output);

@@ -184,3 +184,20 @@ refused() {
     fails 2 'x/1 runs in several parts' trace-replay place s --nodes 2 --scheduler muse --power-cap 300
     fails 2 '--tolerance is for --scheduler overbook' trace-replay place s --tolerance 5%
 }
+
+@test "a task's numbers come out with all their digits" {
+    task='{"shell":"x","timeout_s":86400.000001,"input_bytes":1234567890123.0,"cpus":0.30000000000000004,"memory":0.1}'
+    lines "$task" "$task" >s
+    fails 1 'placed 1 of 2' trace-replay place s --nodes 1 --slots 1 --rest rest
+    same "$(printed)" '{"shell":"x","timeout_s":86400.000001,"prefer":"n0"}'
+    same "$(<rest)" "$task"
+    has "$(trace-replay place s --json)" "\"given\":$task"
+}
+
+@test "names stay text" {
+    snapshot '"$(x);<\"\u001b[2J\n" as $name | {cluster: {racks: [{nodes: [$name], slots: 1}]}, asleep: [$name],
+        waiting: [{job: $name, task: 1, argv: [$name]}, {job: $name, task: 2, shell: "x"}]}'
+    fails 1 'wake $(x);<"?[2J?' trace-replay place s --scheduler thermal-energy
+    has "$(<"$BATS_TEST_TMPDIR/stderr")" '$(x);<"?[2J?/2 is not placed'
+    same "$(printed)" '{"argv":["$(x);<\"\u001B[2J\n"],"prefer":"$(x);<\"\u001B[2J\n"}'
+}

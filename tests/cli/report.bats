@@ -148,3 +148,14 @@ texts() {
     has "$({ result falcon 4 1.500001 && result sparrow 4 1.5; } | trace-replay report -)" 'Use falcon'
     has "$({ result falcon 4 1.51 && result sparrow 4 1.5; } | trace-replay report -)" 'Use sparrow'
 }
+
+@test "a setting that is a list stays text" {
+    { result falcon 2 1 '.settings.tags = ["<b>\u007f"]' && result falcon 2 1; } >results
+    has "$(trace-replay report results --html page)" '["<b>?"]'
+    has "$(<page)" '&lt;b&gt;?'
+}
+
+@test "a page over slots does not call them nodes" {
+    { result falcon 2 3 '.slots = 1' && result falcon 2 1 '.slots = 8'; } >results
+    has "$(trace-replay report results --html -)" 'No task waits, on 8 slots.'
+}

@@ -3,10 +3,10 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "base/document.h"
 #include "base/escape.h"
 #include "base/mem.h"
 #include "sim/frame.h"
+#include "sim/snapshot/verbatim.h"
 
 static const struct reason {
     const char *key;
@@ -36,7 +36,7 @@ void snapshot_write_placed(const struct snapshot *snapshot, struct output *outpu
             continue;
         json_t *line = json_copy(entry->command);
         json_object_set_new(line, "prefer", node_to_json(snapshot, entry->task.node));
-        document_write(output_buffer(output), line);
+        verbatim_write(output_buffer(output), line);
         json_decref(line);
     }
 }
@@ -45,7 +45,7 @@ void snapshot_write_rest(const struct snapshot *snapshot, struct output *output)
 {
     for (size_t i = 0; i < snapshot->count; i++)
         if (snapshot_is_left(&snapshot->tasks[i]) && snapshot->tasks[i].command)
-            document_write(output_buffer(output), snapshot->tasks[i].given);
+            verbatim_write(output_buffer(output), snapshot->tasks[i].given);
 }
 
 static json_t *placed_to_json(const struct snapshot *snapshot, const struct snapshot_task *entry)

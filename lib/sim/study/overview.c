@@ -100,10 +100,10 @@ static void add_charts(struct buf *out, const struct advice *advice, const struc
         add_curves(&(struct section){out, advice, one->runs, ""});
     struct study_group runs = cohort_like(one->runs, one->picks[0].run, advice->axis);
     char *label = study_label(advice->study, one->picks[0].run, advice->axis);
-    char *where =
-        advice_is_about_size(advice)
-            ? mem_printf(", on %s nodes", study_value(one->picks[0].run, advice->axis)->text)
-            : mem_printf("%s%s", *label ? ", at " : "", label);
+    char *where = advice_is_about_size(advice)
+                      ? mem_printf(", on %s %s", study_value(one->picks[0].run, advice->axis)->text,
+                                   study_setting(advice->study, advice->axis)->name)
+                      : mem_printf("%s%s", *label ? ", at " : "", label);
     struct section section = {out, advice, &runs, where};
     add_distributions(&section);
     add_causes(&section);

@@ -125,8 +125,9 @@ static char *text_of(const json_t *json, enum unit unit)
         return mem_strdup(unit_format_to(json_number_value(json), unit, 9).text);
     struct buf text = {0};
     document_write(&text, json);
-    text.size--;
-    return buf_text(&text);
+    char *name = escape_to_name((struct span){text.data, text.size - 1});
+    buf_free(&text);
+    return name;
 }
 
 /* The options of a trace are kept as they were typed. */
