@@ -8,6 +8,7 @@
 #include "sim/roll.h"
 #include "sim/snapshot/verbatim.h"
 #include "sim/snapshot/write.h"
+#include "unmatched.h"
 
 struct request {
     struct scenario scenario;
@@ -167,8 +168,10 @@ static bool conclude(const struct request *request, const struct snapshot *snaps
         placed += snapshot->tasks[i].fate == FATE_PLACED;
         left += snapshot_is_left(&snapshot->tasks[i]);
     }
-    if (!request->json)
+    if (!request->json) {
+        unmatched_warn(&snapshot->scenario, snapshot->name, snapshot->figures, snapshot->count);
         snapshot_tell(snapshot, program_warner, NULL);
+    }
     return !left ||
            error_no(error, "%s placed %zu of %zu task%s%s", request->scheduler, placed,
                     placed + left, placed + left == 1 ? "" : "s",

@@ -8,6 +8,7 @@
 #include "guard.h"
 #include "sim/study/typed.h"
 #include "sim/summary.h"
+#include "unmatched.h"
 
 void single_parse(struct single *single, const char *intro, int argc, char **argv)
 {
@@ -58,10 +59,8 @@ static void warn_of(const json_t *result, const struct single *single)
         program_warn("%s: %u tasks waited at once, and the scheduler saw later ones only as those "
                      "started; --backlog raises that limit",
                      name, single->scenario.backlog);
-    const json_t *unknown = json_object_get(json_object_get(result, "counters"), "without_usage");
-    if (single->scenario.usage && json_integer_value(unknown) > 0 &&
-        json_equal(unknown, json_object_get(result, "tasks")))
-        program_warn("%s: --usage has a distribution for none of its tasks", name);
+    unmatched_warn(&single->scenario, name, result,
+                   (uint64_t)json_integer_value(json_object_get(result, "tasks")));
     if (wanted && fabs(got / wanted - 1) > 0.1)
         program_warn("%s: the utilization is %.0f%%, not %.0f%%, as %s", name, 100 * got,
                      100 * wanted,

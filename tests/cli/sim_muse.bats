@@ -137,3 +137,13 @@ least_peak() {
     refused "'user' is not one of" '{"user": {}}'
     refused 'trace-utilities/1' '{"format": "trace-cluster/1"}'
 }
+
+@test "utilities that name none of the users are told of" {
+    echo '{"users": {"ann": [{"slots": 1, "utility_per_h": 1}]}}' >u
+    rows job,submit_s,duration_s,user a,0,1,Ann b,0,1,bob
+    fails 0 't: --utilities names none of its users' trace-replay sim t --scheduler muse --utilities u
+    fails 0 'names none of its users' trace-replay place - --scheduler muse --utilities u <<<'{"shell": "x"}'
+    echo c,0,1,ann >>t
+    same "$(sim .counters.with_utility t --scheduler muse --utilities u)" 1
+    [ ! -s "$BATS_TEST_TMPDIR/warnings" ]
+}

@@ -179,3 +179,16 @@ packed() {
     fails 1 'placed 1 of 3' trace-replay place s --scheduler overbook --usage u --json
     same "$(printed | jq -c '[.placed[].node, .overload, .overbook]')" '["n0",null,{"highest_chance":0.0037}]'
 }
+
+@test "samples for --usage may have a title, and no damaged row in its place" {
+    rows job,submit_s,duration_s a,0,1
+    lines '"Export, March",' '' job,cpus a,0.5 >csv
+    lines 'Export of March' '{"job": "a", "cpus": 0.5}' >jsonl
+    for samples in csv jsonl; do
+        same "$(sim .counters.without_usage t --scheduler overbook --usage $samples)" 0
+    done
+    echo a,much >>csv
+    fails 2 'csv:5: ' trace-replay sim t --scheduler overbook --usage csv
+    sed -i '1a"job": "b", "cpus": 2}' jsonl
+    fails 2 'to leave such rows out' trace-replay sim t --scheduler overbook --usage jsonl
+}

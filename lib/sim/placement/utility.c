@@ -131,6 +131,16 @@ const struct utility *utilities_find(const struct utilities *utilities, uint64_t
     return idmap_get(&utilities->by_user, user) ?: &utilities->usual;
 }
 
+bool utilities_name_any(const struct utilities *utilities)
+{
+    return utilities->count > 0;
+}
+
+bool utilities_name(const struct utilities *utilities, uint64_t user)
+{
+    return idmap_get(&utilities->by_user, user);
+}
+
 double utility_of(const struct utility *utility, uint64_t slots)
 {
     if (!utility->corners)

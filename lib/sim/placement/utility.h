@@ -18,6 +18,10 @@ void utilities_destroy(struct utilities *utilities);
 /* `user` is the hash of a name, or 0. */
 const struct utility *utilities_find(const struct utilities *utilities, uint64_t user);
 
+/* Whether some user has a function of their own, and whether this one has. */
+bool utilities_name_any(const struct utilities *utilities);
+bool utilities_name(const struct utilities *utilities, uint64_t user);
+
 /* Of holding so many slots for an hour. */
 double utility_of(const struct utility *utility, uint64_t slots);
 

@@ -43,6 +43,7 @@ struct muse {
     struct figures final; /* as they stood when a task last ended, as are the counters */
     uint64_t *sleeps;
     uint64_t *wakeups;
+    uint64_t *with_utility; /* tasks of the users that --utilities names; NULL if it names none */
 };
 
 static void destroy(struct sim *sim)
@@ -70,6 +71,8 @@ static void *create(struct sim *sim)
                           .final.cap_peak = -1,
                           .sleeps = sim_counter(sim, "sleeps"),
                           .wakeups = sim_counter(sim, "wakeups")};
+    if (utilities_name_any(utilities))
+        muse->with_utility = sim_counter(sim, "with_utility");
     fleet_start(&muse->fleet, sim);
     muse->berth = berth_create(&muse->fleet);
     int64_t slowest = SECOND;
@@ -148,12 +151,23 @@ static void add_demand(const struct sim *sim, struct muse *muse, const struct ta
     muse->forecast.demand += (double)slots * round(weight * PARTS) / PARTS;
 }
 
-static void offer(struct sim *sim, struct task *task)
+static void count_user(struct muse *muse, const struct task *task)
 {
-    struct muse *muse = sim->state;
+    if (muse->with_utility)
+        *muse->with_utility += utilities_name(muse->market.utilities, task->user);
+}
+
+static void bid(struct sim *sim, struct muse *muse, struct task *task)
+{
     catch_up(sim, muse);
     add_demand(sim, muse, task, task->cpus);
     market_add(&muse->market, task);
+}
+
+static void offer(struct sim *sim, struct task *task)
+{
+    count_user(sim->state, task);
+    bid(sim, sim->state, task);
 }
 
 /* Any task may be the last, and the sleeps that follow it are no part of the run. */
@@ -183,6 +197,7 @@ static void adopt_runners(struct sim *sim, struct muse *muse)
     const struct task *task = NULL;
     TAILQ_FOREACH (job, &sim->jobs, link)
         TAILQ_FOREACH (task, &job->runners, link) {
+            count_user(muse, task);
             add_demand(sim, muse, task, task->cpus);
             market_hold(&muse->market, task->user, task->cpus);
         }
@@ -217,7 +232,7 @@ static void heed_the_cap(struct sim *sim, struct muse *muse)
     if (!fleet_save(&muse->fleet, 0, NULL))
         brown_down(sim, muse);
     while (!holds && muse->shelved.count)
-        offer(sim, fifo_pop(&muse->shelved, struct task *));
+        bid(sim, muse, fifo_pop(&muse->shelved, struct task *));
 }
 
 /* A task that the cap has no room for, even alone, can only wait for it to end. */

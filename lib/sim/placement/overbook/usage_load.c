@@ -3,9 +3,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/csv.h"
 #include "base/document.h"
 #include "base/idmap.h"
 #include "base/input.h"
+#include "base/jsonseq.h"
 #include "base/mem.h"
 #include "base/scan.h"
 #include "base/text.h"
@@ -32,8 +34,27 @@ static bool starts_with_row(struct span text)
     return false;
 }
 
+/* How many lines come before a header or an object, and cannot be damaged rows. */
+static uint64_t count_titles(struct span text)
+{
+    struct csv csv = {0};
+    uint64_t count = 0;
+    bool found = false, may_precede_json = true;
+    for (struct span line; !found && span_split(&text, '\n', &line); count += !found) {
+        line = scan_trim(line);
+        csv.separator = csv_guess_separator(line);
+        csv_split(&csv, line);
+        found = csv_find(&csv, "cpus", 0) != CSV_ABSENT ||
+                csv_find(&csv, "memory", 0) != CSV_ABSENT ||
+                (may_precede_json && (span_starts_with(line, "{") || jsonseq_opens(line)));
+        may_precede_json &= text_is_above_json(line);
+    }
+    csv_free(&csv);
+    return found ? count : 0;
+}
+
 /* What is read from a pipe is gone, so that has to be a document. */
-static bool holds_samples(const char *path)
+static bool holds_samples(const char *path, uint64_t *titles)
 {
     struct stat status;
     struct error unused;
@@ -44,6 +65,7 @@ static bool holds_samples(const char *path)
         return false;
     struct buf start = {0};
     buf_add(&start, input_peek(input, PEEK_SIZE));
+    *titles = count_titles(buf_span(&start));
     text_blank_above_json(&start);
     bool has_rows = starts_with_row(buf_span(&start));
     buf_free(&start);
@@ -52,12 +74,15 @@ static bool holds_samples(const char *path)
 }
 
 /* A row that would be left out is an error, since the library cannot warn of it. */
-static json_t *read_samples(const char *path, struct error *error)
+static json_t *read_samples(const char *path, uint64_t titles, struct error *error)
 {
     struct tally left_out = {0};
     json_t *document = samples_read(path, (struct read_options){0}, BY_JOB, &left_out, error);
-    if (document && left_out.count) {
-        tally_explain(tally_first(&left_out), path, "",
+    for (size_t i = 0; document && i < left_out.count; i++) {
+        const struct tally_entry *entry = &left_out.entries[i];
+        if (entry->line && entry->line <= titles && entry->count <= titles)
+            continue;
+        tally_explain(entry, path, "",
                       "; to leave such rows out, pass the file through trace-replay usage", error);
         json_decref(document);
         document = NULL;
@@ -68,8 +93,9 @@ static json_t *read_samples(const char *path, struct error *error)
 
 static struct usage *read_usage(const char *path, struct error *error)
 {
-    json_t *document = holds_samples(path)
-                           ? read_samples(path, error)
+    uint64_t titles = 0;
+    json_t *document = holds_samples(path, &titles)
+                           ? read_samples(path, titles, error)
                            : document_read_up_to(path, USAGE_FORMAT, TEXT_MAX, error);
     struct usage *usage = document ? usage_from_json(document, error) : NULL;
     if (document && !usage)
