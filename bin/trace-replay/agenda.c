@@ -8,6 +8,7 @@
 #include "base/mem.h"
 #include "base/program.h"
 #include "base/words.h"
+#include "sim/allocator.h"
 #include "sim/frame.h"
 #include "sim/roll.h"
 #include "sim/study/digest.h"
@@ -220,6 +221,7 @@ bool agenda_simulate(const struct agenda_run *run, struct buf *out, struct error
     const struct workload *workload = run->workload;
     struct trace *trace =
         workload->trace ? workload->trace : source_open(workload->source, NULL, true, error);
+    allocator_suit(run->scenario.scheduler);
     json_t *result = trace ? scenario_run(&run->scenario, trace, NULL, error) : NULL;
     if (trace != workload->trace)
         trace_close(trace);

@@ -1,11 +1,13 @@
 #include "base/file.h"
 #include "commands.h"
+#include "sim/allocator.h"
 #include "single.h"
 
 static json_t *simulate(struct single *single, const char *log_path, struct error *error)
 {
     struct output *log = log_path ? single_open_output(single, log_path, error) : NULL;
     bool ready = (log || !log_path) && single_open(single, error);
+    allocator_suit(single->scenario.scheduler);
     json_t *result = ready ? scenario_run(&single->scenario, single->trace, log, error) : NULL;
     /* Here the user asked for just this scenario. */
     if (!result && error->status == STATUS_NO)

@@ -81,6 +81,8 @@ struct scheduler {
      * next(). It is called after each instant in which a task came or ended, or a node woke. */
     void (*decide)(struct sim *sim);
     size_t job_size;
+    /* Optional: the bytes that a decision may allocate and free again, for malloc() to keep. */
+    int scratch_size;
 
     /* Optional: adds its own figures to a result. */
     void (*report)(struct sim *sim, json_t *result);

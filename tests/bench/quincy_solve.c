@@ -2,13 +2,14 @@
  * its graph, when a task of a full cluster ends or a job arrives. It prints the mean and the
  * longest time in microseconds, and then that for placing the first tasks, all at once.
  *
- * As in the lecture, a node runs one task. Jobs have 50 tasks, of one to ten minutes, that read 1
+ * As in Quincy, a node runs one task. Jobs have 50 tasks, of one to ten minutes, that read 1
  * GB from three replicas. A job comes whenever fewer tasks wait than there are nodes. */
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "base/mem.h"
+#include "sim/allocator.h"
 #include "sim/engine.h"
 #include "sim/roll.h"
 
@@ -84,6 +85,7 @@ int main(int argc, char **argv)
     uint32_t count = (uint32_t)strtoul(argv[2], NULL, 10);
     struct error error;
     quincy = roll_find("quincy", &error);
+    allocator_suit(quincy);
     struct scheduler timed = *quincy;
     timed.decide = timed_decide;
     struct scenario scenario = scenario_settled(&(struct scenario){.scheduler = &timed,

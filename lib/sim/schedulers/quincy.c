@@ -1,7 +1,6 @@
 /* Quincy: tasks go where a flow of least cost takes them. This file says when to solve, and carries
  * the solution out. */
 
-#include <malloc.h>
 #include <math.h>
 #include <sys/param.h>
 
@@ -20,9 +19,6 @@ struct quincy {
 
 static void *create(struct sim *sim)
 {
-    /* Each graph is freed at once. Giving its pages back to the kernel would take a third of a run.
-     */
-    mallopt(M_TOP_PAD, 32 << 20);
     struct quincy *self = mem_new(struct quincy);
     self->solves = sim_counter(sim, "solves");
     self->moves = sim_counter(sim, "moves");
@@ -166,5 +162,7 @@ static void decide(struct sim *sim)
         settle(sim, false, true);
 }
 
+/* Giving each graph's pages back to the kernel would take a third of a run. */
 SCHEDULER(.name = "quincy", .abilities = CAN_SHARE, .create = create, .destroy = destroy,
-          .offer = offer, .next = next, .decide = decide, .job_size = sizeof(struct quincy_job))
+          .offer = offer, .next = next, .decide = decide, .job_size = sizeof(struct quincy_job),
+          .scratch_size = 32 << 20)
