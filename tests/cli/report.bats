@@ -152,7 +152,7 @@ texts() {
 @test "a setting that is a list stays text" {
     { result falcon 2 1 '.settings.tags = ["<b>\u007f"]' && result falcon 2 1; } >results
     has "$(trace-replay report results --html page)" '["<b>?"]'
-    has "$(<page)" '&lt;b&gt;?'
+    has "$(<page)" '&#60;b&#62;?'
 }
 
 @test "a page over slots does not call them nodes" {

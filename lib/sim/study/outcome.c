@@ -63,13 +63,12 @@ json_t *outcome_find(json_t *result, const char *path, enum unit *unit)
 {
     enum unit implied = UNIT_PLAIN;
     for (struct span rest = span_of(path), key; result && span_split(&rest, '.', &key);) {
-        char *name = mem_printf("%.*s_s", (int)key.size, key.data);
-        if (json_object_getn(result, key.data, key.size))
-            name[key.size] = '\0';
-        result = json_object_get(result, name);
-        if (outcome_unit(span_of(name)) != UNIT_PLAIN)
-            implied = outcome_unit(span_of(name));
-        free(name);
+        json_t *member = json_object_getn(result, key.data, key.size);
+        char *longer = member ? NULL : mem_printf("%.*s_s", (int)key.size, key.data);
+        result = member ?: json_object_get(result, longer);
+        enum unit own = unit ? outcome_unit(member ? key : span_of(longer)) : UNIT_PLAIN;
+        implied = own == UNIT_PLAIN ? implied : own;
+        free(longer);
     }
     if (result && unit)
         *unit = implied;
