@@ -1,0 +1,59 @@
+/* Any file as the description of a cluster, and as utilities. Every scheduler can run tasks on a
+ * cluster that is accepted, and a utility neither falls nor steepens. */
+#include "simulate.h"
+
+#include "base/document.h"
+#include "sim/placement/utility.h"
+#include "sim/roll.h"
+
+static void try_cluster(struct span text, struct scenario scenario)
+{
+    struct error error;
+    int line = 0;
+    json_t *description = document_parse(text, &line, &error);
+    struct site *site = description ? site_from_json(description, &error) : NULL;
+    scenario.site = site;
+    for (size_t i = 0; site && (scenario.scheduler = roll_at(i)); i++)
+        simulate(&scenario);
+    site_destroy(site);
+    json_decref(description);
+}
+
+static void check_utility(const struct utility *utility)
+{
+    REQUIRE(utility_of(utility, 0) == 0);
+    double slack = 1e-6 * utility_of(utility, UINT32_MAX) + 1e-30;
+    for (uint64_t held = 1; held < UINT32_MAX; held += held / 4 + 1) {
+        REQUIRE(utility_of(utility, held) + slack >= utility_of(utility, held - 1));
+        REQUIRE(utility_margin(utility, held, 1) <= utility_margin(utility, held - 1, 1) + slack);
+    }
+}
+
+static void try_utilities(struct span text, struct scenario scenario)
+{
+    struct error error;
+    int fd = -1;
+    char *path = fuzz_file(text, &fd);
+    struct utilities *utilities = utilities_read(path, &error);
+    if (utilities) {
+        check_utility(utilities_find(utilities, 0));
+        check_utility(utilities_find(utilities, row_hash(span_of("u0"))));
+        utilities_destroy(utilities);
+        scenario.scheduler = roll_find("muse", &error);
+        scenario.utilities = path;
+        simulate(&scenario);
+    }
+    file_close(&fd);
+    free(path);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct scenario scenario;
+    struct options_list options = {0};
+    scenario_start(&scenario, &options);
+    free(options.entries);
+    try_cluster((struct span){(const char *)data, size}, scenario);
+    try_utilities((struct span){(const char *)data, size}, scenario);
+    return 0;
+}

@@ -1,0 +1,98 @@
+/* Any file as results, for a report and for a sweep that resumes. Whatever they name stays text,
+ * and resuming loses none of them. */
+#include "fuzz.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/escape.h"
+#include "sim/scenario.h"
+#include "sim/study/archive.h"
+#include "sim/study/choose.h"
+#include "sim/study/outcome.h"
+#include "sim/study/overview.h"
+#include "sim/study/tables.h"
+
+/* No page has a tag that starts with Z, and some seeds have it in their names. */
+static void check_text(struct buf *text, bool is_markup)
+{
+    REQUIRE(escape_is_utf8(buf_span(text)));
+    for (size_t i = 0; i < text->size; i++)
+        REQUIRE(text->data[i] == '\n' || ((uint8_t)text->data[i] >= ' ' && text->data[i] != 0x7f));
+    REQUIRE(!is_markup || !strstr(buf_text(text), "<Z"));
+    buf_free(text);
+}
+
+static void check_report(const struct study *study)
+{
+    struct advice *advice = advice_create(study, &(struct advice_goal){0});
+    struct buf text = {0};
+    tables_write(&text, advice);
+    check_text(&text, false);
+    overview_write(&text, advice, (struct span){0});
+    check_text(&text, true);
+    json_t *document = tables_to_json(advice);
+    REQUIRE(json_array_size(json_object_get(document, "runs")) == study->all.count);
+    REQUIRE(json_array_size(json_object_get(document, "advice")) == advice->cohorts.count);
+    json_decref(document);
+    advice_destroy(advice);
+}
+
+static void try_report(const char *path)
+{
+    struct error error;
+    json_t *results = json_array(), *defaults = scenario_defaults();
+    bool valid = outcome_read(path, results, &error) && json_array_size(results);
+    struct study *study = valid ? study_create(results, defaults, &error) : NULL;
+    if (study) {
+        check_report(study);
+        study_destroy(choose_runs(study, (struct span){"nodes=2,4", sizeof "nodes=2,4"}, &error));
+    }
+    study_destroy(study);
+    json_decref(results);
+    json_decref(defaults);
+}
+
+static void ignore(void *context, const char *text)
+{
+}
+
+/* What a sweep of no runs would make of `content`, as FILE or as FILE.part. */
+static bool resume(struct span content, const char *suffix, struct buf *kept)
+{
+    char directory[] = "/tmp/fuzz-results-XXXXXX";
+    REQUIRE(mkdtemp(directory));
+    char *path = mem_printf("%s/out", directory), *source = mem_printf("%s%s", path, suffix);
+    int fd = -1;
+    char *in_memory = fuzz_file(content, &fd);
+    REQUIRE(symlink(in_memory, source) == 0);
+    struct error error;
+    struct archive *archive = archive_open(path, true, ignore, &error);
+    bool valid = archive && archive_keep_others(archive, kept, &error);
+    archive_close(archive, true);
+    unlink(source);
+    REQUIRE(rmdir(directory) == 0);
+    file_close(&fd);
+    free(in_memory);
+    free(source);
+    free(path);
+    return valid;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct span content = {(const char *)data, size};
+    int fd = -1;
+    char *path = fuzz_file(content, &fd);
+    try_report(path);
+    file_close(&fd);
+    free(path);
+
+    struct buf first = {0}, second = {0};
+    if (resume(content, size % 2 ? "" : ".part", &first))
+        REQUIRE(resume(buf_span(&first), "", &second) &&
+                strcmp(buf_text(&first), buf_text(&second)) == 0);
+    buf_free(&first);
+    buf_free(&second);
+    return 0;
+}
