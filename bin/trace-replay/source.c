@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/escape.h"
 #include "base/mem.h"
 #include "base/number.h"
 #include "base/program.h"
@@ -153,9 +152,7 @@ void source_tell(const char *name, const struct tally *tally, const char *verb, 
                                                   : "s");
         struct error note;
         tally_explain(entry, name, lead, "", &note);
-        char *line = escape_to_name(span_of(note.text));
-        program_warn("%s", line);
-        free(line);
+        program_warn("%s", note.text);
         free(lead);
     }
 }

@@ -145,9 +145,7 @@ static void tell_failure(struct sweep *sweep, size_t run, const struct error *fa
     struct buf text = {0};
     buf_printf(&text, "%s, in: ", failure->text);
     agenda_write_command(&text, &sweep->agenda, &sweep->agenda.runs[run]);
-    char *line = escape_to_name(buf_span(&text));
-    program_warn("%s", line);
-    free(line);
+    program_warn("%s", buf_text(&text));
     buf_free(&text);
 }
 

@@ -159,3 +159,10 @@ texts() {
     { result falcon 2 3 '.slots = 1' && result falcon 2 1 '.slots = 8'; } >results
     has "$(trace-replay report results --html -)" 'No task waits, on 8 slots.'
 }
+
+@test "a size that the results do not tell is left unsaid" {
+    { result falcon 2 3 'del(.slots)' && result falcon 4 1 'del(.slots)'; } >results
+    has "$(trace-replay report results)" 'Use falcon on 4 nodes, the smallest'
+    result falcon null 1 '.settings.utilization = 0.5' >results
+    same "$(trace-replay report results | awk 'NR == 2 { print $1, $2 }')" 'falcon -'
+}

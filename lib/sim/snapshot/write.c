@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "base/escape.h"
 #include "base/mem.h"
 #include "sim/frame.h"
 #include "sim/snapshot/verbatim.h"
@@ -134,12 +133,10 @@ struct listener {
     void *context;
 };
 
-/* Frees `text`. A node's name may hold any character. */
+/* Frees `text`. */
 static void say(const struct listener *listener, char *text)
 {
-    char *line = escape_to_name(span_of(text));
-    listener->hear(listener->context, line);
-    free(line);
+    listener->hear(listener->context, text);
     free(text);
 }
 

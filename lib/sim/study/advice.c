@@ -124,6 +124,13 @@ char *advice_name_pick(const struct advice *advice, const struct advice_pick *pi
     return study_label(advice->study, pick->run, advice->choices | scheduler);
 }
 
+/* A result need not tell its cluster's size. */
+static void write_count(struct buf *out, const char *lead, double count, const char *noun)
+{
+    if (!isnan(count))
+        buf_printf(out, " %s %.0f %s%s", lead, count, noun, count == 1 ? "" : "s");
+}
+
 static void write_pick(struct buf *out, const struct advice *advice, const struct advice_pick *pick)
 {
     char *name = advice_name_pick(advice, pick);
@@ -132,8 +139,8 @@ static void write_pick(struct buf *out, const struct advice *advice, const struc
     double nodes = outcome_value(pick->run->result, "nodes");
     double slots = outcome_value(pick->run->result, "slots");
     if (advice_is_about_size(advice)) {
-        buf_printf(out, " on %.0f node%s of %.0f slot%s", nodes, nodes == 1 ? "" : "s", slots,
-                   slots == 1 ? "" : "s");
+        write_count(out, "on", nodes, "node");
+        write_count(out, isnan(nodes) ? "on nodes of" : "of", slots, "slot");
     } else if (advice->axis) {
         char *load = study_label(advice->study, pick->run, advice->axis);
         buf_printf(out, " at %s", load);

@@ -72,8 +72,9 @@ void tables_of_runs(struct tables_sheet *sheet, const struct study *study)
     end_row(sheet, &row);
     for (const struct study_run *run = study->runs; run < study->runs + study->all.count; run++) {
         add_settings(&row, run, settings);
+        double nodes = outcome_value(run->result, "nodes");
         if (sized)
-            buf_printf(&row, "%.0f\t", outcome_value(run->result, "nodes"));
+            buf_printf(&row, isnan(nodes) ? "-\t" : "%.0f\t", nodes);
         for (size_t i = 0; i < ARRAY_LENGTH(measures); i++) {
             double value = outcome_value(run->result, measures[i].path);
             buf_printf(&row, "%s\t", unit_format(value, measures[i].unit).text);
