@@ -1,22 +1,17 @@
 #include <fcntl.h>
 #include <inttypes.h>
-#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/daemon.h"
 #include "base/file.h"
+#include "base/inherit.h"
 #include "base/mem.h"
 #include "base/program.h"
 #include "base/words.h"
 #include "batch.h"
 #include "falcon/batch/store.h"
-#include "falcon/inherit.h"
 #include "run.h"
-
-/* Input that never ends must not fill the disk. */
-enum { STDIN_SIZE_MAX = 1 << 30 };
 
 /* It lasts as long as the program, whose arguments and environment may point into it. */
 static struct {
@@ -35,33 +30,13 @@ static bool open_as(int target, const char *name, int flags, struct error *error
     return opened;
 }
 
-static bool copy_stdin(int to, const char *path, struct error *error)
-{
-    struct stat status;
-    bool fits = fstat(STDIN_FILENO, &status) < 0 || status.st_size <= STDIN_SIZE_MAX;
-    char chunk[64 * 1024];
-    ssize_t got = -1;
-    for (size_t size = 0; fits && file_wait(STDIN_FILENO, POLLIN, NEVER);) {
-        got = read(STDIN_FILENO, chunk, sizeof chunk);
-        if (got <= 0 || !file_write_all(to, (struct span){chunk, (size_t)got}))
-            break;
-        size += (size_t)got;
-        fits = size <= STDIN_SIZE_MAX;
-    }
-    if (!fits)
-        return error_input(
-            error,
-            "stdin is over the limit of %d GiB for a detached job; give a file with -a or --tasks",
-            STDIN_SIZE_MAX >> 30);
-    return (got == 0 && fsync(to) == 0) || error_errno(error, "cannot copy stdin to %s", path);
-}
-
 /* All of it, so that the job can be continued, and whatever feeds it need not wait. */
 static bool keep_stdin(struct error *error)
 {
     char *path = store_path(&own.job, "stdin");
     int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-    bool kept = fd >= 0 ? copy_stdin(fd, path, error) : error_errno(error, "cannot write %s", path);
+    bool kept = (fd >= 0 && file_copy(STDIN_FILENO, fd) && fsync(fd) == 0) ||
+                error_errno(error, "cannot copy stdin to %s", path);
     file_close(&fd);
     free(path);
     return kept && open_as(STDIN_FILENO, "stdin", O_RDONLY, error);

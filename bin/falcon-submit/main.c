@@ -1,10 +1,8 @@
 #include <poll.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/mem.h"
 #include "base/program.h"
 #include "batch.h"
 #include "run.h"
@@ -47,22 +45,9 @@ static enum status run_here(struct settings *settings)
     return status;
 }
 
-static ssize_t write_patiently(void *fd, const char *bytes, size_t size)
-{
-    return file_write_all(*(int *)fd, (struct span){bytes, size}) ? (ssize_t)size : 0;
-}
-
-/* A parent may have left its pipe non-blocking, and stdio takes a full one for an error. */
-static void make_stdout_wait(void)
-{
-    static int fd = STDOUT_FILENO;
-    stdout = mem_check(fopencookie(&fd, "w", (cookie_io_functions_t){.write = write_patiently}));
-}
-
 int main(int argc, char **argv)
 {
     program_start("falcon-submit");
-    make_stdout_wait();
     struct settings *settings = settings_parse(argc, argv);
     if (settings->action == ACTION_RUN)
         return program_finish(run_here(settings));

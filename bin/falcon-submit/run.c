@@ -5,10 +5,10 @@
 
 #include "base/clock.h"
 #include "base/document.h"
+#include "base/inherit.h"
 #include "base/program.h"
 #include "base/words.h"
 #include "falcon/batch/store.h"
-#include "falcon/inherit.h"
 #include "falcon/unique.h"
 
 /* Those that have succeeded are struck off now, as they may be pruned once --detach has returned.

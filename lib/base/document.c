@@ -23,6 +23,9 @@ json_t *document_parse(struct span text, int *line, struct error *error)
         error_input(error, "expected a JSON object, in braces");
     else if (json_error_code(&fault) == json_error_null_character)
         error_input(error, "a string holds \\u0000, which is not allowed");
+    else if (json_error_code(&fault) == json_error_stack_overflow)
+        error_input(error, "the JSON is nested beyond the depth limit of %d",
+                    JSON_PARSER_MAX_DEPTH);
     else
         error_input(error, "bad JSON: %s", fault.text);
     json_decref(document);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/inherit.h"
 #include "base/mem.h"
 #include "base/program.h"
 
@@ -93,9 +94,7 @@ static int open_draft(char draft[PATH_MAX], const char *target, const struct sta
         draft[0] = '\0';
         return -1;
     }
-    mode_t mask = umask(0);
-    umask(mask);
-    mode_t mode = old ? old->st_mode & 0777 : 0666 & ~mask;
+    mode_t mode = old ? old->st_mode & 0777 : 0666 & ~inherit_umask();
     /* Only root can give a file away. Where even the group cannot stay, it gets others' rights. */
     if (old && fchown(fd, old->st_uid, old->st_gid) < 0 && fchown(fd, (uid_t)-1, old->st_gid) < 0)
         mode = (mode & 0707) | (mode & 07) << 3;

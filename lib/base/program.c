@@ -23,6 +23,19 @@ static void *allocate_for_json(size_t size)
     return mem_check(malloc(size ?: 1));
 }
 
+static ssize_t write_patiently(void *cookie, const char *bytes, size_t size)
+{
+    return file_write_all(STDOUT_FILENO, (struct span){bytes, size}) ? (ssize_t)size : 0;
+}
+
+/* A parent may have left its pipe non-blocking, and stdio takes a full one for an error. */
+static void make_stdout_wait(void)
+{
+    if (fcntl(STDOUT_FILENO, F_GETFL) & O_NONBLOCK)
+        stdout =
+            mem_check(fopencookie(NULL, "w", (cookie_io_functions_t){.write = write_patiently}));
+}
+
 void program_start(const char *name)
 {
     own_name = name;
@@ -30,6 +43,7 @@ void program_start(const char *name)
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) != fd)
             _exit(STATUS_SURROUNDINGS);
+    make_stdout_wait();
     /* A parent that ignores SIGCHLD would leave no exit status to wait for. */
     signal(SIGCHLD, SIG_DFL);
     /* A file size limit is then an error to report, as a full disk is. */

@@ -1,8 +1,7 @@
 #include "base/words.h"
 
-#include <string.h>
-
 #include "base/mem.h"
+#include "base/strmap.h"
 
 void words_add(struct buf *words, struct span word)
 {
@@ -30,13 +29,9 @@ char **words_vector(struct span words)
     return vector;
 }
 
-static bool has_name_of(struct span entries, struct span entry)
+static struct span name_of(struct span entry)
 {
-    size_t size = span_find(entry, '=');
-    for (struct span other; words_next(&entries, &other);)
-        if (span_find(other, '=') == size && memcmp(other.data, entry.data, size) == 0)
-            return true;
-    return false;
+    return (struct span){entry.data, span_find(entry, '=')};
 }
 
 void words_merge_environment(struct buf *out, struct span base, struct span changes)
@@ -45,11 +40,15 @@ void words_merge_environment(struct buf *out, struct span base, struct span chan
         buf_add(out, base);
         return;
     }
+    struct strmap changes_left = {0};
     struct span entry;
+    for (struct span rest = changes; words_next(&rest, &entry);)
+        ++*strmap_add(&changes_left, name_of(entry), 0);
     while (words_next(&base, &entry))
-        if (!has_name_of(changes, entry))
+        if (!strmap_get(&changes_left, name_of(entry)))
             words_add(out, entry);
     while (words_next(&changes, &entry))
-        if (!has_name_of(changes, entry))
+        if (!--*strmap_get(&changes_left, name_of(entry)))
             words_add(out, entry);
+    strmap_free(&changes_left);
 }

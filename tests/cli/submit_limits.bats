@@ -23,10 +23,9 @@ stored_job() {
     same "$(yes "{\"argv\":[\"$(printf %9999s "")\"]}" | head -n 500 | within_1_gb --dry-run --tasks - | wc -l)" 500
 }
 
-@test "a task sets up to 4,096 variables" {
-    with_variables() { printf '{"argv":["printenv","V4096"],"env":{%s}}' "$(seq -s, -f '"V%g":"x"' "$1")"; }
-    same "$(with_variables 4096 | falcon-submit --tasks -)" x
-    fails 2 '4097 variables are over the limit of 4096' falcon-submit --dry-run --tasks - < <(with_variables 4097)
+@test "a task sets any number of variables" {
+    printf '{"argv":["printenv","V30000"],"env":{%s}}' "$(seq -s, -f '"V%g":"x"' 30000)" >tasks
+    same "$(falcon-submit --tasks tasks)" x
 }
 
 @test "a priority may be written with a point, and no huge number is cut down to one" {
@@ -40,12 +39,6 @@ stored_job() {
     truncate -s 5G log
     fails 2 'log:1: the line is longer than the limit of 40 MiB' within_1_gb --joblog log --resume true
     same "$(stat -c %s log)" $((5 << 30))
-}
-
-@test "a huge stdin does not fill the disk for a detached job" {
-    truncate -s $((1 << 30 | 1)) values
-    fails 2 'stdin is over the limit of 1 GiB' within_1_gb --detach echo {} <values
-    same "$(ls "$FALCON_DIR/jobs")" last
 }
 
 @test "a name for --unique that no file can have is bad usage" {
@@ -99,6 +92,10 @@ stored_job() {
     lines '{"argv":["lr=0.1/printenv","A"],"env":{"A":"$(x);y"}}' '{"argv":["echo","b"],"env":{"-Stouch hit ":""}}' >tasks
     same "$(falcon-submit --dry-run --tasks tasks | sh)" "$(lines '$(x);y' b)"
     [ ! -e hit ]
+    falcon-submit --joblog log --tasks tasks
+    # Logs may also hold the commands without those guards.
+    sed -i "s/env -- /env /; s| /bin/sh -c '[^']*' | |" log
+    same "$(falcon-submit --joblog log --resume --tasks tasks; echo $?)" 0
 }
 
 @test "--dry-run waits for a stdout that does not block, and reports one that is full" {

@@ -110,10 +110,11 @@ uint64_t history_count_failures(const struct history *history)
     return failures;
 }
 
-static uint64_t digest_of_task(const struct task *task)
+static uint64_t digest_of_task(const struct task *task,
+                               void (*write)(const struct task *, struct buf *))
 {
     struct buf command = {0};
-    task_write_command(task, &command);
+    write(task, &command);
     uint64_t digest = digest_of(buf_span(&command));
     buf_free(&command);
     return digest;
@@ -123,7 +124,7 @@ void history_add_task(struct history *history, const struct task *task)
 {
     struct history_entry entry = {
         .seq = task->seq, .place = history->count, .succeeded = !task_failed(task)};
-    entry.command = digest_of_task(task) & INT64_MAX;
+    entry.command = digest_of_task(task, task_write_command) & INT64_MAX;
     *mem_append(history->entries, history->count) = entry;
 }
 
@@ -146,12 +147,13 @@ enum history_advice history_advise(struct history *history, const struct task *t
     history->last_seq = task->seq;
     if (history->next == history->count || entries[history->next].seq != task->seq)
         return HISTORY_RUN;
-    uint64_t digest = digest_of_task(task);
+    uint64_t digest = digest_of_task(task, task_write_command);
     bool matched = false;
     bool succeeded = false;
     for (; history->next < history->count && entries[history->next].seq == task->seq;
          history->next++) {
-        if (entries[history->next].command != digest)
+        if (entries[history->next].command != digest &&
+            entries[history->next].command != digest_of_task(task, task_write_unguarded))
             continue;
         matched = true;
         succeeded = entries[history->next].succeeded;

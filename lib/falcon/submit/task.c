@@ -117,14 +117,16 @@ static void write_function(const struct task *task, struct buf *out)
 
 /* env(1) would take a first name that starts with a dash for options, and a program with = in its
  * path for one more variable. */
-static void write_environment(const struct task *task, struct buf *out)
+static void write_environment(const struct task *task, bool is_guarded, struct buf *out)
 {
-    buf_add_text(out, task->env.data[0] == '-' ? "env -- " : "env ");
+    buf_add_text(out, is_guarded && task->env.data[0] == '-' ? "env -- " : "env ");
     write_words(buf_span(&task->env), out);
-    buf_add_text(out, strchr(task->argv.data, '=') ? " /bin/sh -c 'exec \"$0\" \"$@\"' " : " ");
+    buf_add_text(out, is_guarded && strchr(task->argv.data, '=')
+                          ? " /bin/sh -c 'exec \"$0\" \"$@\"' "
+                          : " ");
 }
 
-void task_write_command(const struct task *task, struct buf *out)
+static void write_command(const struct task *task, bool is_guarded, struct buf *out)
 {
     if (task->is_function) {
         write_function(task, out);
@@ -140,10 +142,20 @@ void task_write_command(const struct task *task, struct buf *out)
         buf_add_text(out, " && ");
     }
     if (task->env.size)
-        write_environment(task, out);
+        write_environment(task, is_guarded, out);
     write_words(buf_span(&task->argv), out);
     if (task->cwd.size)
         buf_add_byte(out, ')');
+}
+
+void task_write_command(const struct task *task, struct buf *out)
+{
+    write_command(task, true, out);
+}
+
+void task_write_unguarded(const struct task *task, struct buf *out)
+{
+    write_command(task, false, out);
 }
 
 void task_show_command(const struct task *task, struct buf *out)

@@ -83,5 +83,8 @@ bool task_is_well_formed(const struct task *task);
 /* Appends the command as one would type it into a shell. */
 void task_write_command(const struct task *task, struct buf *out);
 
-/* Appends the start of that, made safe for a line of a message. */
+/* The same without what keeps env(1) from misreading odd names. A job log may hold either. */
+void task_write_unguarded(const struct task *task, struct buf *out);
+
+/* Appends the start of the command, made safe for a line of a message. */
 void task_show_command(const struct task *task, struct buf *out);

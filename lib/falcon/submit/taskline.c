@@ -9,9 +9,6 @@
 
 enum { PRIORITY_MAX = WIRE_PRIORITIES - 1, TIMEOUT_MAX_S = 1000000000 };
 
-/* An executor compares each variable with every other, and its other slots wait meanwhile. */
-enum { VARIABLES_MAX = 4096 };
-
 struct reading {
     const char *directory;
     struct task *task;
@@ -44,9 +41,6 @@ static bool read_env(struct reading *reading, json_t *value)
 {
     if (!json_is_object(value))
         return error_input(reading->error, "expected an object, such as {\"NAME\": \"value\"}");
-    if (json_object_size(value) > VARIABLES_MAX)
-        return error_input(reading->error, "%zu variables are over the limit of %d",
-                           json_object_size(value), VARIABLES_MAX);
     const char *name = NULL;
     json_t *text = NULL;
     json_object_foreach (value, name, text) {

@@ -1,4 +1,4 @@
-#include "falcon/inherit.h"
+#include "base/inherit.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
