@@ -43,8 +43,8 @@ static void write_json(struct buf *out, const struct schedule *schedule, const s
                       (json_int_t)schedule->day_count, "total_ns", (json_int_t)schedule->total,
                       "lower_bound_ns", (json_int_t)audit->bound, "ratio",
                       ratio_of(schedule, audit), "duty_cycle", audit->duty_cycle, "utilization",
-                      audit->utilization, "bytes", (json_int_t)MIN(audit->bytes, 9e18),
-                      "packet_bytes", (json_int_t)MIN(audit->packet_bytes + 0.5, 9e18)));
+                      audit->utilization, "bytes", (json_int_t)audit->bytes, "packet_bytes",
+                      (json_int_t)audit->packet_bytes));
     document_write(out, document);
     json_decref(document);
 }
@@ -63,9 +63,9 @@ static void write_figures(struct buf *out, const struct schedule *schedule,
     table_add(&table, "ratio\t%.3f", ratio_of(schedule, audit));
     table_add(&table, "duty cycle\t%s", unit_format(audit->duty_cycle, UNIT_SHARE).text);
     table_add(&table, "utilization\t%s", unit_format(audit->utilization, UNIT_SHARE).text);
-    table_add(&table, "bytes\t%.0f", audit->bytes);
+    table_add(&table, "bytes\t%ju", (uintmax_t)audit->bytes);
     if (schedule->optics.packet_rate)
-        table_add(&table, "  by packet\t%.0f", audit->packet_bytes);
+        table_add(&table, "  by packet\t%ju", (uintmax_t)audit->packet_bytes);
     table_finish(&table, out);
 }
 
@@ -73,12 +73,11 @@ static void tell_faults(const struct audit *audit, const char *name)
 {
     for (const struct audit_fault *fault = audit->faults; fault < audit->faults + AUDIT_KINDS;
          fault++) {
-        char *first = escape_to_name(span_of(fault->first));
         if (fault->count > 1)
-            program_warn("%s: %s (and %ju more like it)", name, first, (uintmax_t)fault->count - 1);
+            program_warn("%s: %s (and %ju more like it)", name, fault->first,
+                         (uintmax_t)fault->count - 1);
         else if (fault->count)
-            program_warn("%s: %s", name, first);
-        free(first);
+            program_warn("%s: %s", name, fault->first);
     }
 }
 
@@ -128,7 +127,8 @@ bool command_check(int argc, char **argv, struct error *error)
     if (operands[2])
         options_fail("'%s' is one argument too many", operands[2]);
     struct output *output = pair_open_output(traffic, operands[0], operands[1], output_path, error);
-    struct timetable *timetable = output ? pair_read_schedule(operands[0], &given, error) : NULL;
+    struct input *input = output ? input_open_text(operands[0], error) : NULL;
+    struct timetable *timetable = pair_read_schedule(operands[0], input, &given, error);
     struct demand *demand =
         timetable ? pair_read_demand(traffic, operands[1], timetable, error) : NULL;
     bool valid = demand

@@ -7,14 +7,14 @@
 #include "base/range.h"
 #include "base/words.h"
 #include "commands.h"
+#include "hardware.h"
 #include "ocs/report/contest.h"
 #include "ocs/report/standings.h"
 #include "operation.h"
 #include "traffic.h"
 
 struct sweep {
-    options_setter *set_day; /* the other commands' --day */
-    int64_t *days;           /* rising */
+    int64_t *days; /* rising */
     size_t count;
 };
 
@@ -32,7 +32,7 @@ struct request {
 static bool add_day(struct sweep *sweep, const char *text, struct error *error)
 {
     int64_t day = 0;
-    if (!sweep->set_day(&day, text, error))
+    if (!hardware_set_day(&day, text, error))
         return false;
     size_t at = 0;
     while (at < sweep->count && sweep->days[at] < day)
@@ -135,7 +135,6 @@ static void parse(struct request *request, int argc, char **argv)
     options_list_add(&list, own);
     operation_add_options(&request->operation, &list);
     struct online_settings usual = request->operation.settings;
-    request->sweep.set_day = options_list_find(&list, "day")->set;
     *options_list_find(&list, "day") = (struct options_entry){
         "day",          0, "LIST", "days to try, as in 60us,90us or 20us:320us:x2", add_days,
         &request->sweep};

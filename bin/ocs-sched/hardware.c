@@ -1,8 +1,5 @@
 #include "hardware.h"
 
-#include <string.h>
-
-#include "base/mem.h"
 #include "base/number.h"
 
 static bool set_rate(void *target, const char *value, struct error *error)
@@ -13,7 +10,7 @@ static bool set_rate(void *target, const char *value, struct error *error)
             error_input(error, "it must be from 1 to 1000T bits a second"));
 }
 
-static bool set_packet_rate(void *target, const char *value, struct error *error)
+bool hardware_set_packet_rate(void *target, const char *value, struct error *error)
 {
     return number_parse_real(value, target, error) &&
            (*(double *)target == 0 || set_rate(target, value, error));
@@ -26,7 +23,7 @@ bool hardware_set_delay(void *target, const char *value, struct error *error)
             error_input(error, "it must be at most an hour"));
 }
 
-static bool set_day(void *target, const char *value, struct error *error)
+bool hardware_set_day(void *target, const char *value, struct error *error)
 {
     return hardware_set_delay(target, value, error) &&
            (*(int64_t *)target > 0 || error_input(error, "it must be above 0"));
@@ -38,23 +35,12 @@ void hardware_add_options(struct optics *optics, struct options_list *list)
         {"rate", 0, "R", "of a circuit, in bits a second (default 10G)", set_rate, &optics->rate},
         {"night", 0, "T", "how long it takes to change a circuit (default 10us)",
          hardware_set_delay, &optics->night},
-        {"day", 0, "T", "how long a circuit stays (default: nine nights)", set_day, &optics->day},
-        {"packet-rate", 0, "R", "of each port on a packet switch alongside", set_packet_rate,
-         &optics->packet_rate},
+        {"day", 0, "T", "how long a circuit stays (default: nine nights)", hardware_set_day,
+         &optics->day},
+        {"packet-rate", 0, "R", "of each port on a packet switch alongside",
+         hardware_set_packet_rate, &optics->packet_rate},
         {0},
     };
     *optics = (struct optics){.rate = 10e9, .night = 10 * MICROSECOND};
     options_list_add(list, entries);
-}
-
-bool hardware_set_ratio(void *target, const char *value, struct error *error)
-{
-    const double *ratio = target;
-    const char *colon = strchr(value, ':');
-    char *number = mem_strndup(value, colon && strcmp(colon, ":1") == 0 ? (size_t)(colon - value)
-                                                                        : strlen(value));
-    bool valid = number_parse_real(number, target, error) && *ratio >= 1 && *ratio <= 1e6;
-    free(number);
-    return valid ||
-           error_input(error, "'%s' is not a ratio from 1 to a million, such as 40 or 40:1", value);
 }

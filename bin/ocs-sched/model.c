@@ -1,15 +1,16 @@
-#include <string.h>
+#include <stdlib.h>
 
 #include "base/document.h"
 #include "base/file.h"
 #include "base/input.h"
-#include "base/mem.h"
 #include "base/number.h"
 #include "base/output.h"
 #include "commands.h"
 #include "hardware.h"
 #include "ocs/model/charts.h"
 #include "ocs/model/report.h"
+#include "ocs/values.h"
+#include "traffic.h"
 
 static const char intro[] =
     "Work out when circuits keep up with packets, and what energy a hybrid core saves.\n\n"
@@ -71,29 +72,10 @@ static bool set_efficiency(void *target, const char *value, struct error *error)
     return options_set_share(target, value, error) && set_factor(target, value, error);
 }
 
-static bool set_power(void *target, const char *value, struct error *error)
-{
-    size_t size = strlen(value);
-    bool has_unit = size > 1 && value[size - 1] == 'W';
-    bool is_milli = has_unit && value[size - 2] == 'm';
-    char *number = mem_strndup(value, size - has_unit - is_milli);
-    bool valid = !strchr(number, '%') && number_parse_real(number, target, error);
-    free(number);
-    if (is_milli)
-        *(double *)target /= 1000;
-    return valid || error_input(error, "'%s' is not a power, such as 12.5, 240mW or 1kW", value);
-}
-
 static bool set_fragment_size(void *target, const char *value, struct error *error)
 {
     return options_set_size(target, value, error) &&
            (*(uint64_t *)target > 0 || error_input(error, "it must be above 0"));
-}
-
-static bool set_runtime(void *target, const char *value, struct error *error)
-{
-    return options_set_duration(target, value, error) &&
-           (*(int64_t *)target > 0 || error_input(error, "it must be above 0"));
 }
 
 static void add_request_options(struct request_model *model, struct options_list *list)
@@ -129,18 +111,18 @@ static void add_energy_options(struct energy_model *model, struct options_list *
          &model->servers},
         {"server-rate", 0, "R", "of each (default: the packet rate)", set_factor,
          &model->server_rate},
-        {"server-power", 0, "W", "of each (default 210W)", set_power, &model->server_power},
-        {"packet-port-power", 0, "W", "of a packet switch's port (default 12.5W)", set_power,
+        {"server-power", 0, "W", "of each (default 210W)", values_set_power, &model->server_power},
+        {"packet-port-power", 0, "W", "of a packet switch's port (default 12.5W)", values_set_power,
          &model->packet_port_power},
-        {"circuit-port-power", 0, "W", "of a circuit switch's port (default 240mW)", set_power,
-         &model->circuit_port_power},
-        {"transceiver-power", 0, "W", "of a transceiver (default 1W)", set_power,
+        {"circuit-port-power", 0, "W", "of a circuit switch's port (default 240mW)",
+         values_set_power, &model->circuit_port_power},
+        {"transceiver-power", 0, "W", "of a transceiver (default 1W)", values_set_power,
          &model->transceiver_power},
         {"wavelengths", 0, "N", "on a circuit switch's port (default 8)", options_set_number,
          &model->wavelengths},
         {"circuit-share", 0, "SHARE", "of the hybrid core's bandwidth (default 90%)", set_share,
          &model->circuit_share},
-        {"runtime", 0, "T", "of the job, with a packet core (default 400s)", set_runtime,
+        {"runtime", 0, "T", "of the job, with a packet core (default 400s)", options_set_timeout,
          &model->runtime},
         {"network-share", 0, "SHARE", "of that time, spent on the network (default 10%)", set_share,
          &model->network_share},
@@ -180,12 +162,9 @@ static void parse(struct inquiry *inquiry, int argc, char **argv)
 
 static void check_paths(const struct inquiry *inquiry)
 {
-    const char *input = inquiry->sim_path;
-    if (input && strcmp(input, "-") == 0)
-        input = "/dev/stdin";
     for (size_t i = 0; i < TO_COUNT; i++) {
         const char *path = inquiry->paths[i];
-        if (path && input && file_paths_are_same(path, input))
+        if (traffic_would_replace(path, inquiry->sim_path))
             options_fail("writing %s would replace the input", path);
         for (size_t k = 0; k < i; k++)
             if (file_outputs_clash(path, inquiry->paths[k]))

@@ -5,6 +5,7 @@
 #include "base/document.h"
 #include "hardware.h"
 #include "ocs/online/result.h"
+#include "ocs/values.h"
 
 void operation_add_options(struct operation *operation, struct options_list *list)
 {
@@ -22,7 +23,7 @@ void operation_add_options(struct operation *operation, struct options_list *lis
         {"beta", 0, "SHARE", "of the queues, above which scft runs scst (default 63%)",
          options_set_share, &settings->beta},
         {"oversubscription", 0, "X", "packet's ports get the rate over X (default 1)",
-         hardware_set_ratio, &settings->oversubscription},
+         values_set_ratio, &settings->oversubscription},
         {"json", 0, NULL, "print JSON", options_set_flag, &operation->json},
         {"output", 'o', "FILE", "write to FILE, replacing it only on success", options_set_text,
          &operation->output_path},

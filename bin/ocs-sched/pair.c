@@ -1,11 +1,8 @@
 #include "pair.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
-#include "base/input.h"
 #include "hardware.h"
 
 struct output *pair_open_output(const struct traffic *traffic, const char *schedule,
@@ -13,30 +10,28 @@ struct output *pair_open_output(const struct traffic *traffic, const char *sched
 {
     if (strcmp(schedule, "-") == 0 && strcmp(demand, "-") == 0)
         options_fail("only one input can be stdin");
-    bool replaces_schedule =
-        output && file_paths_are_same(strcmp(schedule, "-") == 0 ? "/dev/stdin" : schedule, output);
-    return traffic_open_output(traffic, replaces_schedule ? schedule : demand, output, error);
+    return traffic_check_paths(traffic, schedule, output, error)
+               ? traffic_open_output(traffic, demand, output, error)
+               : NULL;
 }
 
 void pair_add_options(struct optics *given, struct options_list *list)
 {
-    struct options_list hardware = {0};
-    hardware_add_options(given, &hardware);
+    *given = (struct optics){0};
     const struct options_entry entries[] = {
         {"multicast", 0, NULL, "allow it, though the schedule does not say so", options_set_flag,
          &given->multicast},
         {"packet-rate", 0, "R", "of a packet switch alongside, if the schedule states none",
-         options_list_find(&hardware, "packet-rate")->set, &given->packet_rate},
+         hardware_set_packet_rate, &given->packet_rate},
         {0},
     };
     options_list_add(list, entries);
-    free(hardware.entries);
 }
 
-struct timetable *pair_read_schedule(const char *path, const struct optics *given,
-                                     struct error *error)
+struct timetable *pair_read_schedule(const char *path, struct input *input,
+                                     const struct optics *given, struct error *error)
 {
-    struct timetable *timetable = timetable_read(path, error);
+    struct timetable *timetable = input ? timetable_read(input, error) : NULL;
     if (!timetable)
         return NULL;
     struct optics *optics = &timetable->schedule->optics;

@@ -11,9 +11,10 @@ struct output *pair_open_output(const struct traffic *traffic, const char *sched
 /* Adds --multicast and --packet-rate, for a schedule that does not state them. */
 void pair_add_options(struct optics *given, struct options_list *list);
 
-/* Reads a schedule, and completes it with those options. */
-struct timetable *pair_read_schedule(const char *path, const struct optics *given,
-                                     struct error *error);
+/* Reads a schedule, and completes it with those options. Takes over `input`, which is `path` opened
+ * as text, or NULL if that failed. */
+struct timetable *pair_read_schedule(const char *path, struct input *input,
+                                     const struct optics *given, struct error *error);
 
 /* Reads a demand. If both have labels, its ports are matched to the schedule's by them. */
 struct demand *pair_read_demand(const struct traffic *traffic, const char *path,

@@ -4,7 +4,7 @@
 #include "commands.h"
 #include "hardware.h"
 #include "ocs/plan/algos.h"
-#include "ocs/plan/writer.h"
+#include "ocs/write.h"
 #include "traffic.h"
 
 static bool set_algo(void *target, const char *value, struct error *error)
@@ -19,7 +19,7 @@ static bool plan(struct output *output, enum algo algo, const struct demand *dem
     program_progress_end();
     if (!schedule)
         return false;
-    writer_put_schedule(output, schedule, algo_names[algo], demand->labels);
+    schedule_write(output, schedule, algo_names[algo], demand->labels);
     schedule_destroy(schedule);
     return true;
 }

@@ -1,23 +1,12 @@
-#include <fcntl.h>
-#include <stdio.h>
-#include <string.h>
+#include <stdlib.h>
 #include <sys/param.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/file.h"
-#include "base/input.h"
-#include "base/mem.h"
 #include "base/program.h"
-#include "base/scan.h"
-#include "base/text.h"
 #include "commands.h"
 #include "ocs/check/audit.h"
 #include "ocs/report/picture.h"
+#include "ocs/values.h"
 #include "pair.h"
-
-/* Enough to get past the labels of a schedule whose keys are in any order. */
-enum { PEEK_SIZE = 1 << 20 };
 
 struct request {
     struct optics given;
@@ -25,20 +14,6 @@ struct request {
     struct timeline_range receivers;
     struct traffic *traffic;
 };
-
-static bool set_range(void *target, const char *value, struct error *error)
-{
-    struct span rest = span_of(value);
-    uint32_t first = 0, last = 0;
-    bool valid = scan_number(&rest, INT32_MAX, &first);
-    if (!scan_text(&rest, ":"))
-        last = first;
-    else
-        valid = valid && scan_number(&rest, INT32_MAX, &last);
-    *(struct timeline_range *)target = (struct timeline_range){first, (size_t)last + 1};
-    return (valid && !rest.size && first <= last) ||
-           error_input(error, "'%s' is not FIRST:LAST, such as 0:49", value);
-}
 
 static bool fit_range(struct timeline_range *range, size_t count, const char *what,
                       struct error *error)
@@ -62,10 +37,10 @@ static bool review(const struct timetable *timetable, const struct demand *deman
     return true;
 }
 
-static bool plot_schedule(const struct request *request, const char *path, const char *demand_path,
-                          struct buf *out, struct error *error)
+static bool plot_schedule(const struct request *request, const char *path, struct input *input,
+                          const char *demand_path, struct buf *out, struct error *error)
 {
-    struct timetable *timetable = pair_read_schedule(path, &request->given, error);
+    struct timetable *timetable = pair_read_schedule(path, input, &request->given, error);
     if (!timetable)
         return false;
     struct demand *demand =
@@ -85,16 +60,19 @@ static bool plot_schedule(const struct request *request, const char *path, const
     return done;
 }
 
-static bool plot_demand(const struct request *request, const char *path, struct buf *out,
+static bool plot_demand(const struct request *request, struct input *input, struct buf *out,
                         struct error *error)
 {
     if (request->days.end || request->receivers.end || request->given.multicast ||
-        request->given.packet_rate)
-        return error_input(error,
-                           "%s is no schedule, which --days, --receivers, --multicast and "
-                           "--packet-rate need",
-                           input_name_of(path));
-    struct demand *demand = traffic_read_demand(request->traffic, path, error);
+        request->given.packet_rate) {
+        error_input(error,
+                    "%s is no schedule, which --days, --receivers, --multicast and "
+                    "--packet-rate need",
+                    input_name(input));
+        input_close(input);
+        return false;
+    }
+    struct demand *demand = traffic_take_demand(request->traffic, input, error);
     if (!demand)
         return false;
     picture_draw_demand(out, demand);
@@ -102,52 +80,16 @@ static bool plot_demand(const struct request *request, const char *path, struct 
     return true;
 }
 
-/* A pipe can be read only once. So it is copied to a file, which takes the place of stdin. */
-static bool make_rereadable(const char **path, struct error *error)
-{
-    bool is_stdin = strcmp(*path, "-") == 0;
-    struct stat about;
-    if (!is_stdin && (stat(*path, &about) != 0 || S_ISREG(about.st_mode) || S_ISDIR(about.st_mode)))
-        return true;
-    int from = is_stdin ? dup(STDIN_FILENO) : open(*path, O_RDONLY | O_CLOEXEC);
-    if (from < 0)
-        return error_input_errno(error, "%s: cannot open", *path);
-    FILE *copy = tmpfile();
-    bool done = (copy && file_copy(from, fileno(copy)) && dup2(fileno(copy), STDIN_FILENO) >= 0 &&
-                 lseek(STDIN_FILENO, 0, SEEK_SET) == 0) ||
-                error_errno(error, "%s: cannot keep a copy", input_name_of(*path));
-    file_close(&from);
-    if (copy)
-        fclose(copy);
-    *path = "-";
-    return done;
-}
-
-/* What cannot be read is left to the reader of demands to report. */
-static bool holds_schedule(const char *path)
-{
-    struct error ignored;
-    struct buf start = {0};
-    struct input *input = input_open_text(path, &ignored);
-    for (bool more = input != NULL; more && start.size < PEEK_SIZE;)
-        more = input_read(input, &start, &ignored) == FLOW_ITEM;
-    input_close(input);
-    if (strcmp(path, "-") == 0)
-        lseek(STDIN_FILENO, 0, SEEK_SET);
-    text_blank_above_json(&start);
-    bool is_schedule = timetable_recognise(buf_span(&start));
-    buf_free(&start);
-    return is_schedule;
-}
-
 static bool plot(const struct request *request, const char *path, const char *demand_path,
                  struct buf *out, struct error *error)
 {
-    if (!demand_path && !make_rereadable(&path, error))
+    struct input *input =
+        demand_path ? input_open_text(path, error) : traffic_open(request->traffic, path, error);
+    if (!input)
         return false;
-    return demand_path || holds_schedule(path)
-               ? plot_schedule(request, path, demand_path, out, error)
-               : plot_demand(request, path, out, error);
+    return demand_path || timetable_recognise(input)
+               ? plot_schedule(request, path, input, demand_path, out, error)
+               : plot_demand(request, input, out, error);
 }
 
 bool command_plot(int argc, char **argv, struct error *error)
@@ -156,8 +98,9 @@ bool command_plot(int argc, char **argv, struct error *error)
     struct request request = {0};
     const char *output_path = NULL;
     const struct options_entry own[] = {
-        {"days", 0, "FIRST:LAST", "draw only these, counted from 0", set_range, &request.days},
-        {"receivers", 0, "FIRST:LAST", "likewise", set_range, &request.receivers},
+        {"days", 0, "FIRST:LAST", "draw only these, counted from 0", values_set_range,
+         &request.days},
+        {"receivers", 0, "FIRST:LAST", "likewise", values_set_range, &request.receivers},
         {"output", 'o', "FILE", "write to FILE, replacing it only on success", options_set_text,
          &output_path},
         {0},

@@ -6,9 +6,9 @@
 #include "base/mem.h"
 #include "base/number.h"
 #include "base/program.h"
-#include "base/scan.h"
 #include "ocs/optics.h"
 #include "ocs/read/read.h"
+#include "ocs/values.h"
 
 struct traffic {
     struct read_options options;
@@ -32,39 +32,6 @@ static bool set_ports(void *target, const char *value, struct error *error)
     return true;
 }
 
-static bool set_unit(void *target, const char *value, struct error *error)
-{
-    char *name = NULL;
-    bool has_number = strspn(value, "0123456789.") > 0;
-    double amount = has_number ? strtod(value, &name) : 1;
-    const char *unit = has_number ? name : value;
-    char *one = mem_printf("1%s", unit);
-    uint64_t bytes = 0;
-    bool is_bit = strcmp(unit, "bit") == 0;
-    bool is_size = is_bit || (*value && *unit != '.' && number_parse_size(one, &bytes, error));
-    free(one);
-    *(double *)target = amount * (is_bit ? 0.125 : (double)bytes);
-    return (is_size && amount > 0 && *(double *)target <= 1e18) ||
-           error_input(error, "'%s' is not a size above 0, such as MB, 1500, 4KiB or bit", value);
-}
-
-static bool take_bits(struct span *rest, uint32_t max, uint32_t *bits)
-{
-    scan_text(rest, "/");
-    return scan_number(rest, max, bits);
-}
-
-static bool set_prefix(void *target, const char *value, struct error *error)
-{
-    struct read_prefix *prefix = target;
-    struct span rest = span_of(value);
-    *prefix = (struct read_prefix){.is_given = true, .ipv6 = 64};
-    return (take_bits(&rest, 32, &prefix->ipv4) &&
-            (!scan_text(&rest, ",") || take_bits(&rest, 128, &prefix->ipv6)) && !rest.size) ||
-           error_input(error, "'%s' is not the bits for IPv4, and perhaps IPv6, as in 24 or 32,48",
-                       value);
-}
-
 struct traffic *traffic_create(struct options_list *list)
 {
     struct traffic *traffic = mem_new(struct traffic);
@@ -77,16 +44,16 @@ struct traffic *traffic_create(struct options_list *list)
             {"from", 0, "KIND", "matrix, flat, flows, coflow or capture (default: by content)",
              set_kind, &options->kind},
             {"ports", 0, "N", "add idle ports, to make N", set_ports, &options->ports},
-            {"unit", 0, "SIZE", "what a 1 in the file stands for, such as MB or bit", set_unit,
-             &options->unit},
+            {"unit", 0, "SIZE", "what a 1 in the file stands for, such as MB or bit",
+             values_set_unit, &options->unit},
             {"pick", 0, "N", "take only matrix N of a series, from 1", options_set_number,
              &options->pick},
             {"interval", 0, "T", "the time that each matrix of a series covers",
              options_set_timeout, &options->interval},
             {"map", 0, "FILE", "an address or CIDR block, and its port, on each line",
              options_set_text, &options->map},
-            {"prefix", 0, "V4[,V6]", "a port for each prefix of so many bits (V6: 64)", set_prefix,
-             &options->prefix},
+            {"prefix", 0, "V4[,V6]", "a port for each prefix of so many bits (V6: 64)",
+             values_set_prefix, &options->prefix},
             {0}});
     return traffic;
 }
@@ -101,34 +68,57 @@ int64_t traffic_series_interval(const struct traffic *traffic)
     return traffic->options.interval;
 }
 
+struct input *traffic_open(const struct traffic *traffic, const char *path, struct error *error)
+{
+    return read_open(path, &traffic->options, error);
+}
+
+struct demand *traffic_take_demand(const struct traffic *traffic, struct input *input,
+                                   struct error *error)
+{
+    struct demand *demand = input ? read_demand(input, &traffic->options, error) : NULL;
+    program_progress_end();
+    return demand;
+}
+
 struct demand *traffic_read_demand(const struct traffic *traffic, const char *path,
                                    struct error *error)
 {
-    struct demand *demand = read_demand(path, &traffic->options, error);
-    program_progress_end();
-    return demand;
+    return traffic_take_demand(traffic, traffic_open(traffic, path, error), error);
 }
 
 struct flows *traffic_read_flows(const struct traffic *traffic, const char *path,
                                  struct error *error)
 {
-    struct flows *flows = read_flows(path, &traffic->options, error);
+    struct input *input = traffic_open(traffic, path, error);
+    struct flows *flows = input ? read_flows(input, &traffic->options, error) : NULL;
     program_progress_end();
     return flows;
 }
 
-static bool would_replace(const char *output, const char *input)
+static bool is_dash(const char *path)
 {
-    return input && file_paths_are_same(output, strcmp(input, "-") == 0 ? "/dev/stdin" : input);
+    return path && strcmp(path, "-") == 0;
+}
+
+bool traffic_would_replace(const char *output, const char *input)
+{
+    return output && !is_dash(output) && input &&
+           file_paths_are_same(output, is_dash(input) ? "/dev/stdin" : input);
+}
+
+bool traffic_check_paths(const struct traffic *traffic, const char *path, const char *output,
+                         struct error *error)
+{
+    const char *map = traffic->options.map;
+    if (is_dash(map) && is_dash(path))
+        return error_input(error, "stdin cannot be both the map and another input");
+    return !(traffic_would_replace(output, path) || traffic_would_replace(output, map)) ||
+           error_input(error, "%s: the output would replace an input; choose another file", output);
 }
 
 struct output *traffic_open_output(const struct traffic *traffic, const char *path,
                                    const char *output, struct error *error)
 {
-    if (output && strcmp(output, "-") != 0 &&
-        (would_replace(output, path) || would_replace(output, traffic->options.map))) {
-        error_input(error, "%s: the output would replace an input; choose another file", output);
-        return NULL;
-    }
-    return output_open(output, error);
+    return traffic_check_paths(traffic, path, output, error) ? output_open(output, error) : NULL;
 }

@@ -29,3 +29,9 @@ static inline double optics_time_for(double bytes, double rate)
 {
     return bytes * 8 * SECOND / rate;
 }
+
+/* How far ahead of its sender each receiver is, on a day of SCST. There are two ports or more. */
+static inline uint32_t optics_shift_of(int64_t day, uint32_t ports)
+{
+    return 1 + (uint32_t)(day % (ports - 1));
+}

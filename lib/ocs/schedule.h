@@ -5,6 +5,8 @@
 
 #include "ocs/optics.h"
 
+#define SCHEDULE_FORMAT "ocs-schedule/1"
+
 struct schedule_day {
     int64_t duration;
     int16_t *from; /* by receiver: the sender that it listens to, or -1 */

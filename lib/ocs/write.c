@@ -8,15 +8,26 @@
 #include "base/decimal.h"
 #include "base/escape.h"
 #include "base/mem.h"
+#include "base/text.h"
 
 /* More is taken for a slip of the interval's unit, which would fill a disk with zeros. */
 enum { SERIES_MAX = 1000000 };
+#define SERIES_CELLS_MAX INT64_C(10000000000)
 
 static void write_string(struct buf *out, struct span text)
 {
     buf_add_byte(out, '"');
     escape_json(out, text);
     buf_add_byte(out, '"');
+}
+
+static void write_labels(struct buf *out, char *const *labels, uint32_t ports)
+{
+    for (uint32_t port = 0; labels && port < ports; port++) {
+        buf_add_text(out, port ? "," : ",\"labels\":[");
+        write_string(out, span_of(labels[port]));
+        buf_add_text(out, port + 1 < ports ? "" : "]");
+    }
 }
 
 static void write_row(struct buf *out, const struct demand *demand, uint32_t sender)
@@ -32,11 +43,7 @@ void demand_write_json(struct output *output, const struct demand *demand)
 {
     struct buf *out = output_buffer(output);
     buf_printf(out, "{\"format\":\"" DEMAND_FORMAT "\",\"ports\":%" PRIu32, demand->ports);
-    for (uint32_t port = 0; demand->labels && port < demand->ports; port++) {
-        buf_add_text(out, port ? "," : ",\"labels\":[");
-        write_string(out, span_of(demand->labels[port]));
-        buf_add_text(out, port + 1 < demand->ports ? "" : "]");
-    }
+    write_labels(out, demand->labels, demand->ports);
     buf_add_text(out, ",\"bytes\":[");
     for (uint32_t sender = 0; sender < demand->ports; sender++) {
         out = output_buffer(output);
@@ -47,10 +54,12 @@ void demand_write_json(struct output *output, const struct demand *demand)
     buf_add_text(out, "]}\n");
 }
 
-/* Bare, a label with one of these marks could pass for a comment, or for several cells. */
+/* Bare, a label with one of these marks could pass for a comment or for several cells, or lose
+ * the byte order mark that it starts with. */
 static void write_label(struct buf *out, const char *label)
 {
-    if (strpbrk(label, "#;|") && !strchr(label, '"'))
+    if ((strpbrk(label, "#;|") || span_starts_with(span_of(label), TEXT_MARK)) &&
+        !strchr(label, '"'))
         buf_printf(out, "\"%s\"", label);
     else
         csv_write_cell(out, span_of(label));
@@ -146,11 +155,12 @@ bool flows_write_series(struct output *output, const struct flows *flows, int64_
     int64_t last = 0;
     for (uint32_t i = 0; i < flows->count; i++)
         last = MAX(last, flows->each[i].start / interval);
-    if (last >= SERIES_MAX)
+    int64_t most = MIN(SERIES_MAX, SERIES_CELLS_MAX / MAX(flows->ports * flows->ports, 1));
+    if (last >= most)
         return error_input(error,
-                           "the series would have %" PRId64
-                           " matrices, and the limit is %d; give a longer --interval",
-                           last + 1, SERIES_MAX);
+                           "the series would have %" PRId64 " matrices, and the limit is %" PRId64
+                           " for these ports; give a longer --interval",
+                           last + 1, most);
     const struct transfer **order = mem_array(const struct transfer *, flows->count);
     for (uint32_t i = 0; i < flows->count; i++)
         order[i] = &flows->each[i];
@@ -169,4 +179,41 @@ bool flows_write_series(struct output *output, const struct flows *flows, int64_
     }
     free(order);
     return true;
+}
+
+static void write_head(struct buf *out, const struct schedule *schedule, const char *algo)
+{
+    const struct optics *optics = &schedule->optics;
+    buf_printf(out,
+               "{\"format\":\"" SCHEDULE_FORMAT "\",\"algo\":\"%s\",\"ports\":%u,\"rate_bps\":%.0f,"
+               "\"night_ns\":%jd,\"packet_rate_bps\":%.0f,\"multicast\":%s,\"total_ns\":%jd,"
+               "\"lower_bound_ns\":%jd",
+               algo, schedule->ports, optics->rate, (intmax_t)optics->night, optics->packet_rate,
+               optics->multicast ? "true" : "false", (intmax_t)schedule->total,
+               (intmax_t)schedule->lower_bound);
+}
+
+static void write_day(struct buf *out, const struct schedule_day *day, uint32_t ports)
+{
+    buf_printf(out, "{\"duration_ns\":%jd,\"from\":[", (intmax_t)day->duration);
+    for (uint32_t receiver = 0; receiver < ports; receiver++) {
+        if (receiver)
+            buf_add_byte(out, ',');
+        decimal_write(out, day->from[receiver], 0);
+    }
+    buf_add_text(out, "]}");
+}
+
+/* With no tree of JSON, which would be ten times the size of the file. */
+void schedule_write(struct output *output, const struct schedule *schedule, const char *algo,
+                    char *const *labels)
+{
+    write_head(output_buffer(output), schedule, algo);
+    write_labels(output_buffer(output), labels, schedule->ports);
+    buf_add_text(output_buffer(output), ",\"days\":[");
+    for (size_t day = 0; day < schedule->day_count; day++) {
+        buf_add_text(output_buffer(output), day ? ",\n" : "\n");
+        write_day(output_buffer(output), &schedule->days[day], schedule->ports);
+    }
+    buf_add_text(output_buffer(output), "]}\n");
 }

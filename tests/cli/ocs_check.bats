@@ -110,6 +110,23 @@ END
     ocs-sched check schedule demand
 }
 
+@test "what is too long to be a schedule is refused" {
+    grep -q __asan_init "$BUILD/bin/ocs-sched" || ulimit -v 1000000
+    write_rotation
+    fails 2 'this is no schedule' ocs-sched check /dev/zero demand
+    fails 2 'the limit of 10 MiB' ocs-sched check - demand < <(echo '{"x":[' && yes '[],')
+    fails 2 'maximum parsing depth' ocs-sched check - demand < <(echo '{"days":' && yes [ | head -n 100000)
+    fails 2 'day 0 is longer than the limit of 1 MiB' ocs-sched check - demand \
+        < <(sed 's/"from".*/"from":[/' schedule && yes '      0,' | head -n 120000 && echo '0]}]}')
+}
+
+@test "bytes are counted exactly, beyond what a double holds" {
+    lines '0 9007199254740993' '0 0' >demand
+    ocs-sched plan demand -o schedule
+    has "$(ocs-sched check schedule demand --json)" '"bytes":9007199254740993,"packet_bytes":0'
+    has "$(ocs-sched sim demand --algo packet --json)" '"bytes":9007199254740993,"packet_bytes":9007199254740993'
+}
+
 @test "a week of 1,024 ports is read and judged" {
     write_week 1024
     lines src,dst,bytes 0,1023,1250 1023,0,1250 >demand

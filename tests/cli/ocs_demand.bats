@@ -71,7 +71,7 @@ racks() {
         ',1500,20\n300,,4000\n50,60000,\n' \
         ',0,1,2\n0,0,1500,20\n1,300,0,4000\n2,50,60000,0\n' \
         '0,1,2\n0,1500,20\n300,0,4000\n50,60000,0\n' \
-        "$MATRIX" "$(jq . <<<"$MATRIX")" "$(jq -c '.[]' <<<"$MATRIX")" "{\"matrix\":$MATRIX,\"x\":[{}]}" \
+        "// bytes, by sender\n$MATRIX" "$MATRIX" "$(jq . <<<"$MATRIX")" "$(jq -c '.[]' <<<"$MATRIX")" "{\"matrix\":$MATRIX,\"x\":[{}]}" \
         '0 1500 20 300 0 4000 50 60000 0'; do
         reads "$text" "$MATRIX"
     done
@@ -96,9 +96,27 @@ racks() {
     refuses '{"labels":["a"],"bytes":[[0,1],[1,0]]}' '1 labels for 2 ports'
 }
 
+@test "the labels' column may be any" {
+    for text in 'a,b,c,rack\n0,1500,20,a\n300,0,4000,b\n50,60000,0,c' 'a,,b,c\n50,c,60000,\n,a,1500,20\n300,b,,4000' \
+        '0 1500 20 a\n300 0 4000 b\n50 60000 0 c'; do
+        reads "$text" "[\"a\",\"b\",\"c\"] $MATRIX"
+    done
+    refuses 'a,b,c\n0,l,2\n3,0,4\n4,5,0' "t:2: row 1, column 2: 'l' is not a number"
+}
+
+@test "Unix times count from the earliest, to the nanosecond" {
+    rows src,dst,bytes,start_s 0,1,1,1700000002.000000001 0,1,1,1700000000.5 0,1,1,
+    same "$(demand '.start_s // 0' t --as flows | xargs)" '1.500000001 0 0'
+    said 'took start_s for Unix times'
+    head='src,dst,bytes,start_s\n0,1,1,'
+    refuses "${head}1700000000000" 'too large, even for a Unix time; give it in seconds'
+    refuses "${head}1.7e9\n0,1,1,5" "t:3: start_s: '5' mixes Unix times with seconds from 0"
+    refuses "${head}1.7e9\n0,1,1,3e9" 'span over 30 years'
+}
+
 @test "what demand prints is read back unchanged" {
     same "$(ocs-sched demand "$SAMPLES/labelled.csv")" "$(cat "$SAMPLES/demand.json")"
-    rows '{"labels":["#1","a;b;c;d;e;f","x,\"y\"","é","7"],"bytes":[[0,999999999999999999,0,0,0],' \
+    rows '{"labels":["#1","a;b;c;d;e;f","x,\"y\"","\ufeffé","7"],"bytes":[[0,999999999999999999,0,0,0],' \
         '[0,0,0,0,0],[0,0,0,0,0],[0,0,0,0,0],[1,0,0,0,0]]}'
     ocs-sched demand t -o first
     has "$(cat first)" '[0,999999999999999999,'
@@ -125,7 +143,7 @@ racks() {
     refuses '{"format":"ocs-schedule/1","ports":3}' 'where ocs-demand/1 was expected'
     refuses '{"ports":3,"bytes":[[0]]}' 'ports is 3, but the matrix has 1'
     refuses '\xff\xfe0\0,' 'the UTF-16 text is cut short'
-    refuses 'PK\3\4\0\0' 'neither text nor a capture'
+    refuses 'PK\3\4\0\0' 'a zip archive'
 }
 
 @test "what could be misread is refused, or told of" {
@@ -221,7 +239,8 @@ racks() {
     refuses "${head}a,0,,1," 'the flow has no dst'
     refuses 'src,dst,bytes\n0,1,1,000' 'the row has 4 cells'
     refuses 'src,dst,size\n0,1,1' 'no column is called bytes'
-    refuses 'src,dst,bytes,start_s\n0,1,1,1.7e9' 'count from the start of the trace'
+    refuses '{"src":0,"dst":1,"bytes":1,"after":"1\\u00002"}' 'has a control character'
+    refuses 'src,dst,bytes,after\n0,1,1,"[""1\\u00002""]"' 'has a control character'
     refuses '{"src":0,"dst":1,"bytes":1}\n{"src":0,"dst":1}' 't:2: the flow has no bytes'
     refuses '{"src":0,"dst":1,"bytes":1,"src":2}' 'src twice'
     refuses '{"src":0,"dst":1,"bytes":1}\n[[0]]' 'a matrix, where a flow list was expected'
@@ -247,6 +266,21 @@ racks() {
     refuses '0,2e6\n0,0' 'more than the limit of 10^18' --unit TB
     refuses '0,1e18\n1,0' 'add up to more'
     refuses 'src,dst,bytes\n0,1,1e18\n0,1,1e18' 't:3: the bytes add up to more'
+}
+
+@test "endless input, and a few bytes that stand for too many, are refused" {
+    grep -q __asan_init "$BUILD/bin/ocs-sched" || ulimit -v 1000000
+    rows src,dst,bytes 10.0.0.1,10.0.0.2,1
+    fails 2 'neither text nor a capture' ocs-sched plot /dev/zero
+    fails 2 'stdin:1: this starts no matrix' ocs-sched plot - < <(yes)
+    fails 2 'longer than the limit of 4 MiB' ocs-sched demand t --map /dev/zero
+    fails 2 'stdin:21: expected an address' ocs-sched demand t --map - < <(yes)
+    fails 2 'lines without traffic than the limit of 20000000' ocs-sched demand - < <(yes '')
+    fails 2 'longer than the limit of 448 MiB' ocs-sched demand - < <(seq -s, 20000 | head -c -1 && cat /dev/zero)
+    fails 2 'nested over 32 deep' ocs-sched demand - < <(yes [)
+    refuses "src,dst,bytes\n$(printf h%01000d 0),b,1" 'longer than the limit of 1000 bytes'
+    refuses "2 1\n1 0 8000 $(printf '0 %.0s' {1..8000}) 8000 $(printf '1:1 %.0s' {1..8000})" 't:2: the coflow has more flows than the limit'
+    refuses 'src,dst,bytes,start_s\n0,4095,1,596' '597 matrices, and the limit is 596' --interval 1s
 }
 
 @test "a file with no traffic is an empty demand" {
@@ -306,6 +340,30 @@ racks() {
     refuses '' "map:2: 10.0.1.0/24 is already on port 'a'" --map map
     lines '10.0.1.0/33 a' >map
     refuses '' "map:1: '10.0.1.0/33' is not an address" --map map
+}
+
+@test "a map may have a title, and a mistyped entry is none" {
+    flow='src,dst,bytes\n10.0.1.9,::1,5'
+    lines 'Racks, as of 01.02.2024 10:00:00, v1.2' 'Confidential' 'I.P. address;rack' '10.0.1.0/24;a' '::/0;b' >map
+    reads "$flow" '["a","b"] [[0,5],[0,0]]' --map map
+    said 'map:2: took this line for a title'
+    for entry in '10.0.1/24 a' '1O.0.1.0/24 a' 'a fe80::g'; do
+        lines "$entry" '::/0 b' >map
+        refuses "$flow" 'map:1: ' --map map
+    done
+    lines '10.0.1.0/24 a spare' >map
+    refuses "$flow" 'map:1: the line has 3 cells' --map map
+    lines 'Dear all' 'please find attached' >map
+    refuses "$flow" 'no line has an address' --map map
+    printf '10.0.1.0\0x a' >map
+    refuses "$flow" 'is not an address' --map map
+    fails 2 'stdin cannot be both the map and' ocs-sched check - t --map - </dev/null
+}
+
+@test "a capture's bytes are not taken for text" {
+    { pcap 101 && packet 13 13 $IPV4 0d0d0d01 0d0d0d02; } >t
+    same "$(demand .labels t)" '["13.13.13.1","13.13.13.2"]'
+    has "$(ocs-sched plot - <t)" '>13.13.13.2<'
 }
 
 @test "real captures" {

@@ -119,3 +119,18 @@ result() {
     ocs-sched sim t --algo packet --flow-log log
     same "$(jq -c '[.src, .dst, .ready_s, .end_s]' log)" '["web","db",1.5,1.500001]'
 }
+
+@test "a late start does not blur the ideal" {
+    rows src,dst,bytes,start_s 0,1,125,900000000
+    same "$(result '[.ideal_s, .makespan_s] | map(. * 1e9 | round)' t --algo packet)" '[100,100]'
+}
+
+@test "a flow that would take too many days to simulate is refused" {
+    rows src,dst,bytes 0,2,2e15
+    for algo in scst scft; do
+        fails 2 'more days than the limit of 10^10' ocs-sched sim t --algo $algo
+    done
+    same "$(result .makespan_s t --algo fcft)" 1600000
+    echo 1,2,2e15 >>t
+    fails 2 'more days than the limit of 10^10' ocs-sched sim t --algo fcft
+}

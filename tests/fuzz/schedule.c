@@ -31,12 +31,16 @@ static void use(const struct timetable *timetable, uint64_t bytes)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct span text = {(const char *)data, size};
+    int fd = -1;
+    char *path = fuzz_file((struct span){(const char *)data, size}, &fd);
     struct error error;
-    timetable_recognise(text);
-    struct timetable *timetable = timetable_parse(text, "x", &error);
+    struct input *input = input_open_text(path, &error);
+    timetable_recognise(input);
+    struct timetable *timetable = timetable_read(input, &error);
     if (timetable && timetable->schedule->ports <= PORTS_MAX)
-        use(timetable, UINT64_MAX >> size % 64);
+        use(timetable, UINT64_C(200000000000000000) >> size % 64);
     timetable_destroy(timetable);
+    file_close(&fd);
+    free(path);
     return 0;
 }

@@ -18,7 +18,8 @@ struct books {
     struct ledger *ledger;
     nanobits days;        /* their durations, added up */
     nanobits trimmed;     /* the nights and days, if each day ended with its traffic */
-    nanobits packet_time; /* for what the circuits leave */
+    nanobits left;        /* by the circuits */
+    nanobits packet_time; /* for that */
 };
 
 /* Only the first of a kind is put into words, as there may be millions. */
@@ -144,11 +145,11 @@ static void check_rest(struct books *books)
                       "%.12g of the %ju bytes from sender %s to receiver %s are unserved",
                       in_bytes(left), (uintmax_t)bytes, name_of(books, sender).text,
                       name_of(books, receiver).text);
-            books->audit->bytes += (double)bytes;
+            books->audit->bytes += bytes;
             row += left;
             columns[receiver] += left;
         }
-        books->audit->packet_bytes += in_bytes(row);
+        books->left += row;
         if (is_hybrid)
             check_packet_port(books, "sender", sender, row);
     }
@@ -189,16 +190,16 @@ static void sum_up(const struct books *books)
     struct audit *audit = books->audit;
     double room = in_bytes(ledger_volume(schedule->total, schedule->optics.rate)) * schedule->ports;
     audit->duty_cycle = schedule->total ? (double)books->days / (double)schedule->total : 0;
-    audit->utilization = room > 0 ? (audit->bytes - audit->packet_bytes) / room : 0;
+    audit->packet_bytes = (uint64_t)((books->left + LEDGER_BYTE / 2) / LEDGER_BYTE);
+    audit->utilization = room > 0 ? in_bytes(audit->bytes * LEDGER_BYTE - books->left) / room : 0;
     audit->bound = floor_find(books->demand, &schedule->optics);
 }
 
 bool audit_schedule(const struct schedule *schedule, char *const *labels,
                     const struct demand *demand, struct audit *audit, struct error *error)
 {
-    struct audit unwanted = {0};
-    struct books books = {.schedule = schedule, .demand = demand, .audit = audit ?: &unwanted};
-    *books.audit = (struct audit){0};
+    struct books books = {.schedule = schedule, .demand = demand, .audit = audit};
+    *audit = (struct audit){0};
     if (check_ports(&books, labels) && check_ranges(&books)) {
         books.ledger = ledger_create(demand, &schedule->optics);
         run_days(&books);
@@ -208,8 +209,8 @@ bool audit_schedule(const struct schedule *schedule, char *const *labels,
         check_bound(&books);
     }
     for (enum audit_kind kind = 0; kind < AUDIT_KINDS; kind++)
-        if (books.audit->faults[kind].count)
-            return error_no(error, "%s", books.audit->faults[kind].first);
+        if (audit->faults[kind].count)
+            return error_no(error, "%s", audit->faults[kind].first);
     sum_up(&books);
     return true;
 }

@@ -28,21 +28,14 @@ struct audit {
     struct audit_fault faults[AUDIT_KINDS];
 
     /* These mean something only if there is no fault. */
-    double bytes;
-    double packet_bytes; /* that the circuits leave */
-    double duty_cycle;   /* the share of the total time that is day */
-    double utilization;  /* of all ports' circuits, over the total time */
-    int64_t bound;       /* that no schedule beats, as found here */
+    uint64_t bytes;
+    uint64_t packet_bytes; /* that the circuits leave, rounded */
+    double duty_cycle;     /* the share of the total time that is day */
+    double utilization;    /* of all ports' circuits, over the total time */
+    int64_t bound;         /* that no schedule beats, as found here */
 };
 
-/* Fills `audit`, unless it is NULL. Fails with STATUS_NO and the first fault, if there is any.
+/* Fills `audit`. Fails with STATUS_NO and the first fault, if there is any.
  * `labels` are those of the schedule's ports, or NULL. */
 bool audit_schedule(const struct schedule *schedule, char *const *labels,
                     const struct demand *demand, struct audit *audit, struct error *error);
-
-/* The same, for one that has just been planned. */
-static inline bool audit_passes(const struct schedule *schedule, const struct demand *demand,
-                                struct error *error)
-{
-    return audit_schedule(schedule, NULL, demand, NULL, error);
-}

@@ -3,16 +3,24 @@
 #include "ocs/check/timetable.h"
 
 #include <math.h>
+#include <poll.h>
 #include <sys/param.h>
 
 #include "base/document.h"
 #include "base/escape.h"
-#include "base/input.h"
+#include "base/file.h"
 #include "base/mem.h"
 #include "base/scan.h"
 #include "base/text.h"
 
 #define RATE_MAX INT64_C(1000000000000000)
+
+enum {
+    TEXT_SIZE_MAX = 1 << 30,  /* `plan` writes up to two thirds of it */
+    HEAD_SIZE_MAX = 10 << 20, /* the longest labels take 8 MB */
+    DAY_SIZE_MAX = 1 << 20,
+    GLANCE_SIZE = 1 << 20, /* enough to get past the labels, if the keys are in any order */
+};
 
 struct reader {
     struct span text;
@@ -65,6 +73,11 @@ static int count_newlines(const char *start, const char *end)
 /* The newlines of the days stay, so that a later fault keeps its line. */
 static json_t *parse_head(struct reader *reader, struct span days, struct error *error)
 {
+    if (reader->text.size - days.size > HEAD_SIZE_MAX) {
+        error_input(error, "the days are cut short, or the rest is longer than the limit of %d MiB",
+                    HEAD_SIZE_MAX >> 20);
+        return NULL;
+    }
     size_t before = (size_t)(days.data - reader->text.data);
     struct buf text = {0};
     buf_add(&text, (struct span){reader->text.data, before});
@@ -184,8 +197,11 @@ static bool take_day(struct schedule *schedule, struct span *rest, struct error 
         return error_input(error, "bad JSON: no comma after day %zu", schedule->day_count - 1);
     scan_blanks(rest);
     json_error_t fault;
-    json_t *day =
-        json_loadb(rest->data, rest->size, JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &fault);
+    json_t *day = json_loadb(rest->data, MIN(rest->size, DAY_SIZE_MAX),
+                             JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &fault);
+    if (!day && fault.position >= DAY_SIZE_MAX)
+        return error_input(error, "day %zu is longer than the limit of %d MiB", schedule->day_count,
+                           DAY_SIZE_MAX >> 20);
     bool valid = day ? add_day(schedule, day, error)
                      : error_input(error, "day %zu: bad JSON: %s", schedule->day_count, fault.text);
     if (valid || !day)
@@ -220,7 +236,7 @@ static bool read_all(struct reader *reader, struct error *error)
         return error_input(error, "this is no schedule, which is a JSON object as `plan` writes");
     struct span days = find_days(reader->text);
     json_t *head = parse_head(reader, days, error);
-    bool valid = head && document_check_format(head, "ocs-schedule/1", error) &&
+    bool valid = head && document_check_format(head, SCHEDULE_FORMAT, error) &&
                  read_numbers(reader->timetable->schedule, head, error) &&
                  read_extras(reader->timetable, head, error) &&
                  read_days(reader, json_object_get(head, "days"), days, error);
@@ -228,7 +244,7 @@ static bool read_all(struct reader *reader, struct error *error)
     return valid;
 }
 
-struct timetable *timetable_parse(struct span text, const char *name, struct error *error)
+static struct timetable *parse(struct span text, const char *name, struct error *error)
 {
     struct reader reader = {text, mem_new(struct timetable), 0};
     reader.timetable->schedule = mem_new(struct schedule);
@@ -242,15 +258,42 @@ struct timetable *timetable_parse(struct span text, const char *name, struct err
     return NULL;
 }
 
-struct timetable *timetable_read(const char *path, struct error *error)
+static bool opens_object(struct buf *text)
+{
+    text_blank_above_json(text);
+    struct span start = buf_span(text);
+    return scan_text(&start, "{");
+}
+
+/* Stops early if no days begin in time, as the start is then enough for parse() to refuse. */
+static bool read_text(struct input *input, struct buf *text, struct error *error)
+{
+    bool has_begun = false;
+    for (enum flow flow; (flow = input_read(input, text, error)) != FLOW_END;) {
+        if (flow == FLOW_ERROR)
+            return false;
+        if (flow == FLOW_WAIT)
+            file_wait(input_fd(input), POLLIN, NEVER);
+        if (text->size > TEXT_SIZE_MAX)
+            return error_input(error, "%s: longer than the limit of %d GiB", input_name(input),
+                               TEXT_SIZE_MAX >> 30);
+        if (has_begun || text->size <= HEAD_SIZE_MAX)
+            continue;
+        has_begun = opens_object(text) && span_search(buf_span(text), "\"days\"") < text->size;
+        if (!has_begun)
+            return true;
+    }
+    text_blank_above_json(text);
+    return true;
+}
+
+struct timetable *timetable_read(struct input *input, struct error *error)
 {
     struct buf text = {0};
-    struct timetable *timetable = NULL;
-    if (input_read_text(path, TIMETABLE_SIZE_MAX, &text, error)) {
-        text_blank_above_json(&text);
-        timetable = timetable_parse(buf_span(&text), input_name_of(path), error);
-    }
+    struct timetable *timetable =
+        read_text(input, &text, error) ? parse(buf_span(&text), input_name(input), error) : NULL;
     buf_free(&text);
+    input_close(input);
     return timetable;
 }
 
@@ -266,10 +309,13 @@ void timetable_destroy(struct timetable *timetable)
     free(timetable);
 }
 
-bool timetable_recognise(struct span start)
+bool timetable_recognise(struct input *input)
 {
-    if (!scan_text(&start, "{"))
-        return false;
+    struct buf text = {0};
+    buf_add(&text, input_peek(input, GLANCE_SIZE));
+    struct span start = opens_object(&text) ? buf_span(&text) : span_of("");
     struct span days = span_skip(start, span_search(start, "\"days\""));
-    return span_search(start, "\"ocs-schedule/") < start.size || take_days_key(&days);
+    bool is_schedule = span_search(start, "\"ocs-schedule/") < start.size || take_days_key(&days);
+    buf_free(&text);
+    return is_schedule;
 }

@@ -1,12 +1,8 @@
 /* A schedule as its file states it, whoever wrote that. See ocs-formats(5). */
 #pragma once
 
-#include "base/buf.h"
-#include "base/error.h"
+#include "base/input.h"
 #include "ocs/schedule.h"
-
-/* 4,096 days of 4,096 ports are some 80 MB, or three times that if indented. */
-#define TIMETABLE_SIZE_MAX ((size_t)1 << 30)
 
 struct timetable {
     struct schedule *schedule; /* its rates are whole, and each sender is a port or -1 */
@@ -14,12 +10,10 @@ struct timetable {
     char **labels;             /* of the ports; or NULL */
 };
 
-/* Each refuses a wrong shape, and leaves it to audit_schedule() to judge what is said. Messages
- * call the text `name`. */
-struct timetable *timetable_parse(struct span text, const char *name, struct error *error);
-struct timetable *timetable_read(const char *path, struct error *error);
-
+/* Takes over `input`, which was opened as text. Refuses a wrong shape, and leaves it to
+ * audit_schedule() to judge what is said. */
+struct timetable *timetable_read(struct input *input, struct error *error);
 void timetable_destroy(struct timetable *timetable);
 
-/* Whether a file that starts so is meant as a schedule, sound or not. */
-bool timetable_recognise(struct span start);
+/* Whether the input is meant as a schedule, sound or not. It only peeks. */
+bool timetable_recognise(struct input *input);

@@ -73,9 +73,3 @@ static inline struct arbiter_moment arbiter_moment_at(const struct arbiter *arbi
     int64_t dawn = day * period + optics->night;
     return (struct arbiter_moment){day, dawn, (day + 1) * period, now >= dawn};
 }
-
-/* On that day of SCST, each sender reaches the port so many further on. */
-static inline uint32_t arbiter_shift_of(const struct arbiter *arbiter, int64_t day)
-{
-    return 1 + (uint32_t)(day % (arbiter->ports - 1));
-}

@@ -95,7 +95,7 @@ void exchange_add(struct exchange *exchange, uint32_t src, uint32_t dst, struct 
 {
     if (!exchange->arbiter || (exchange->packets && parcel->bytes <= exchange->settings->small)) {
         exchange->totals.packet_parcels++;
-        exchange->totals.packet_bytes += (double)parcel->bytes;
+        exchange->totals.packet_bytes += parcel->bytes;
         fluid_add(exchange->packets, src, dst, parcel, now);
     } else if (fluid_add(exchange->arbiter->circuits, src, dst, parcel, now)) {
         note(exchange, src, dst, true, now);

@@ -26,7 +26,7 @@ bool exchange_settle(struct exchange *exchange, int64_t now, int64_t *next, stru
 
 struct exchange_totals {
     uint64_t packet_parcels; /* that were given to the packet switch */
-    double packet_bytes;
+    uint64_t packet_bytes;
     int64_t longest_gap; /* in which a queue had data, and no circuit */
 };
 

@@ -25,12 +25,12 @@ static double time_of(const struct transfer *flow, double rate)
     return flow->src == flow->dst ? 0 : optics_time_for((double)flow->bytes, rate);
 }
 
-double ideal_end(const struct flows *flows, const uint32_t *order, double rate)
+double ideal_end(const struct flows *flows, const uint32_t *order, int64_t origin, double rate)
 {
     struct release *releases = mem_array(struct release, flows->count);
     for (uint32_t i = 0; i < flows->count; i++) {
         const struct transfer *flow = &flows->each[order[i]];
-        double ready = (double)flows_earliest(flow);
+        double ready = (double)(flows_earliest(flow) - origin);
         for (uint32_t k = 0; k < flow->after_count; k++) {
             uint32_t other = flows->after[flow->first_after + k];
             ready = fmax(ready, releases[other].ready + time_of(&flows->each[other], rate) +

@@ -3,6 +3,6 @@
 
 #include "ocs/flows.h"
 
-/* In nanoseconds from time 0, with ports of `rate`. `order` lists all flows, each after those that
- * it waits for. */
-double ideal_end(const struct flows *flows, const uint32_t *order, double rate);
+/* In nanoseconds from `origin`, when the first is ready, with ports of `rate`. `order` lists all
+ * flows, each after those that it waits for. */
+double ideal_end(const struct flows *flows, const uint32_t *order, int64_t origin, double rate);

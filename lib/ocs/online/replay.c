@@ -13,6 +13,9 @@
 #include "ocs/online/result.h"
 #include "ocs/write.h"
 
+/* Of one flow: a petabyte, with the usual day and rate. */
+#define DAYS_MAX 1e10
+
 struct runner {
     struct parcel parcel; /* first */
     int64_t ready;
@@ -32,7 +35,7 @@ struct replay {
     int64_t first_ready;
     int64_t last_end;
     int64_t longest_wait;
-    double bytes;
+    uint64_t bytes;
     struct histogram times; /* of the flows that cross the switch */
 };
 
@@ -99,7 +102,7 @@ static void on_delivered(void *context, struct parcel *parcel, int64_t now)
 {
     struct replay *replay = context;
     const struct runner *runner = (struct runner *)parcel;
-    replay->bytes += (double)parcel->bytes;
+    replay->bytes += parcel->bytes;
     replay->longest_wait = MAX(replay->longest_wait, parcel->began - runner->ready);
     histogram_add(&replay->times, (uint64_t)(now - runner->ready));
     end_flow(replay, runner, now);
@@ -160,16 +163,17 @@ static json_t *to_json(const struct replay *replay, const struct online_settings
     double rate = settings->optics.rate;
     double alongside = settings->algo == ONLINE_PACKET ? 0 : settings->optics.packet_rate;
     double makespan = (double)(replay->last_end - replay->first_ready);
-    double ideal = ideal_end(flows, replay->order, rate + alongside) - (double)replay->first_ready;
-    double carried = replay->bytes - (settings->algo == ONLINE_PACKET ? 0 : totals.packet_bytes);
+    double ideal = ideal_end(flows, replay->order, replay->first_ready, rate + alongside);
+    double carried =
+        (double)(replay->bytes - (settings->algo == ONLINE_PACKET ? 0 : totals.packet_bytes));
     json_t *result = online_settings_to_json(settings, "ocs-sim/1", flows->ports);
     json_object_update_new(
         result,
         json_pack("{sI sI sI sI sI sf sf sf so sf sf}", "flows", (json_int_t)flows->count,
                   "local_flows", (json_int_t)(flows->count - times->total), "packet_flows",
-                  (json_int_t)totals.packet_parcels, "bytes", (json_int_t)MIN(replay->bytes, 9e18),
-                  "packet_bytes", (json_int_t)MIN(totals.packet_bytes, 9e18), "makespan_s",
-                  makespan / SECOND, "ideal_s", ideal / SECOND, "utilization",
+                  (json_int_t)totals.packet_parcels, "bytes", (json_int_t)replay->bytes,
+                  "packet_bytes", (json_int_t)totals.packet_bytes, "makespan_s", makespan / SECOND,
+                  "ideal_s", ideal / SECOND, "utilization",
                   makespan > 0 ? optics_time_for(carried, rate) / (flows->ports * makespan) : 0,
                   "fct_s", online_times_to_json(times), "longest_wait_s",
                   clock_seconds(replay->longest_wait), "longest_gap_s",
@@ -177,9 +181,36 @@ static json_t *to_json(const struct replay *replay, const struct online_settings
     return result;
 }
 
+/* Each day that carries data is an event. Under FCFT, that is so only while another sender waits.
+ */
+static bool check_days(const struct flows *flows, const struct online_settings *settings,
+                       struct error *error)
+{
+    if (settings->algo == ONLINE_PACKET || settings->algo == ONLINE_PLANNED)
+        return true;
+    const struct optics *optics = &settings->optics;
+    double most = DAYS_MAX * (double)optics_day(optics) / optics_time_for(1, optics->rate);
+    if (optics->packet_rate)
+        most = MAX(most, (double)settings->small);
+    uint32_t *senders = mem_array(uint32_t, flows->ports); /* of such a flow, from 1, by receiver */
+    bool fits = true;
+    for (uint32_t i = 0; fits && i < flows->count; i++) {
+        const struct transfer *flow = &flows->each[i];
+        if ((double)flow->bytes <= most || flow->src == flow->dst)
+            continue;
+        senders[flow->dst] = senders[flow->dst] ?: flow->src + 1;
+        fits = settings->algo == ONLINE_FCFT && senders[flow->dst] == flow->src + 1;
+    }
+    free(senders);
+    return fits || error_input(error, "a flow needs more days than the limit of 10^10; check its "
+                                      "bytes and --rate, or give a longer --day");
+}
+
 json_t *online_replay(const struct flows *flows, const struct online_settings *settings,
                       struct output *flow_log, struct error *error)
 {
+    if (!check_days(flows, settings, error))
+        return NULL;
     struct replay *replay = mem_new(struct replay);
     replay->flows = flows;
     replay->log = flow_log;

@@ -40,7 +40,7 @@ static void note(struct arbiter *arbiter, uint32_t src, uint32_t dst, bool has_d
 
 static uint32_t sender_in_scst(const struct arbiter *arbiter, uint32_t dst, int64_t day)
 {
-    return (dst + arbiter->ports - arbiter_shift_of(arbiter, day)) % arbiter->ports;
+    return (dst + arbiter->ports - optics_shift_of(day, arbiter->ports)) % arbiter->ports;
 }
 
 static uint32_t sender_of(const struct scft *self, uint32_t dst, int64_t day)

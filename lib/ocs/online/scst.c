@@ -36,7 +36,7 @@ static int64_t advance(struct arbiter *arbiter, int64_t now)
 {
     struct scst *self = (struct scst *)arbiter;
     struct arbiter_moment moment = arbiter_moment_at(arbiter, now);
-    uint32_t shift = arbiter_shift_of(arbiter, moment.day);
+    uint32_t shift = optics_shift_of(moment.day, arbiter->ports);
     if (self->lit_day != moment.day) {
         fluid_close_all(arbiter->circuits, now);
         self->lit_day = moment.is_light ? moment.day : -1;
@@ -58,7 +58,7 @@ static int64_t advance(struct arbiter *arbiter, int64_t now)
 static bool is_lit(const struct arbiter *arbiter, uint32_t src, uint32_t dst)
 {
     int64_t day = ((const struct scst *)arbiter)->lit_day;
-    return day >= 0 && arbiter_shift_of(arbiter, day) == shift_between(arbiter, src, dst);
+    return day >= 0 && optics_shift_of(day, arbiter->ports) == shift_between(arbiter, src, dst);
 }
 
 const struct arbiter_kind arbiter_scst = {

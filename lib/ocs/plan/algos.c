@@ -73,8 +73,9 @@ static struct schedule *publish(enum algo algo, const struct draft *draft, int64
     for (size_t day = 0; day < draft->day_count; day++)
         schedule->days[day] = (struct schedule_day){
             draft->days[day].duration,
-            algo == ALGO_SCST ? wire_shift(problem->ports, scst_shift_of(day, problem->ports))
-                              : wire_entries(problem, &draft->days[day])};
+            algo == ALGO_SCST
+                ? wire_shift(problem->ports, optics_shift_of((int64_t)day, problem->ports))
+                : wire_entries(problem, &draft->days[day])};
     return schedule;
 }
 

@@ -12,9 +12,3 @@ planner plan_eclipse;
 
 /* The shortest that it finds, or else a draft that says why there is none. */
 struct draft *plan_best(const struct problem *problem);
-
-/* How far ahead of its sender each receiver is, on a day of scst. There are two ports or more. */
-static inline uint32_t scst_shift_of(size_t day, uint32_t ports)
-{
-    return 1 + (uint32_t)(day % (ports - 1));
-}

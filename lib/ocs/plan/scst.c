@@ -32,7 +32,7 @@ void plan_scst(struct draft *draft)
         *mem_append(day->entries, day->count) = i;
     }
     while (draft->state == DRAFT_OPEN) {
-        struct day *day = &by_shift[scst_shift_of(draft->day_count, ports)];
+        struct day *day = &by_shift[optics_shift_of((int64_t)draft->day_count, ports)];
         day->duration = duration;
         draft_add_whole(draft, day);
     }

@@ -6,7 +6,7 @@
 #include "ocs/optics.h"
 #include "ocs/read/reading.h"
 
-enum { ARRIVAL_COLUMN = 1, MAPPERS_COLUMN = 2 };
+enum { ARRIVAL_COLUMN = 1, MAPPERS_COLUMN = 2, COFLOWS_MAX = 10000000 };
 
 static bool parse_count(struct span text, int64_t *count)
 {
@@ -67,6 +67,9 @@ static bool read_coflow(struct reading *reading)
         (size_t)reducers != row->count - column - 1)
         return source_fail(source, "the counts do not fit the line, which must be "
                                    "ID ARRIVAL_MS M MAPPER... R REDUCER:MEGABYTES...");
+    if (mappers * reducers > READING_FLOWS_MAX)
+        return source_fail(source, "the coflow has more flows than the limit of %d",
+                           READING_FLOWS_MAX);
     while (++column < row->count)
         if (!read_reducer(reading, row->cells[column], (size_t)mappers, start))
             return false;
@@ -90,7 +93,8 @@ bool reading_from_coflows(struct reading *reading)
     if (!reading->wants_flows)
         reading->sum = demand_create((uint32_t)ports);
     while (source_next_row(source) && read_coflow(reading))
-        count++;
+        if (++count > COFLOWS_MAX)
+            source_fail(source, "there are more coflows than the limit of %d", COFLOWS_MAX);
     source->line = 0;
     if (!source->failed && count != promised)
         source_warn(source, "read %" PRId64 " coflow%s, though the first line says %" PRId64, count,

@@ -7,7 +7,6 @@
 #include "base/escape.h"
 #include "base/jsonline.h"
 #include "base/mem.h"
-#include "base/words.h"
 #include "ocs/optics.h"
 #include "ocs/read/grid.h"
 #include "ocs/read/list.h"
@@ -204,11 +203,7 @@ static bool read_format(struct parser *parser)
 static bool read_awaited(struct parser *parser, void *context)
 {
     struct span id;
-    if (!take_text(parser, &id))
-        return false;
-    if (id.size)
-        words_add(&parser->list.after, id);
-    return true;
+    return take_text(parser, &id) && list_await(&parser->list, id);
 }
 
 static bool read_flow_value(struct parser *parser, struct object *object, enum list_key key)

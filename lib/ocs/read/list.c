@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/decimal.h"
 #include "base/jsonline.h"
@@ -9,7 +10,10 @@
 #include "base/words.h"
 #include "ocs/optics.h"
 
-enum { IGNORED_MAX = 8 };
+enum { IGNORED_MAX = 8, AWAITED_MAX = 200000000 };
+
+/* A start above OPTICS_TIME_MAX, which is in 2001, can only be a Unix time. This is in 2096. */
+#define DATE_MAX (4 * OPTICS_TIME_MAX)
 
 const char *const list_key_names[] = {"src", "dst", "bytes", "start_s", "id", "compute_s", "after"};
 
@@ -34,12 +38,11 @@ enum list_key list_find_key(struct span name)
         {"receiver", LIST_DST},    {"target", LIST_DST}, {"src_ip", LIST_SRC},
         {"dst_ip", LIST_DST},
     };
-    const struct csv header = {.cells = &name, .count = 1};
     for (enum list_key key = 0; key < LIST_KEY_COUNT; key++)
-        if (csv_find(&header, list_key_names[key], 0) != CSV_ABSENT)
+        if (csv_is_called(name, list_key_names[key]))
             return key;
     for (size_t i = 0; i < ARRAY_LENGTH(aliases); i++)
-        if (csv_find(&header, aliases[i].name, 0) != CSV_ABSENT)
+        if (csv_is_called(name, aliases[i].name))
             return aliases[i].key;
     return LIST_KEY_COUNT;
 }
@@ -59,22 +62,46 @@ void list_ignore(struct list *list, struct span name)
         intern_add(&list->ignored, name);
 }
 
+bool list_await(struct list *list, struct span id)
+{
+    struct source *source = &list->reading->source;
+    if (!id.size)
+        return true;
+    if (++list->awaited > AWAITED_MAX)
+        return source_fail(source, "after: there are more ids than the limit of %d", AWAITED_MAX);
+    words_add(&list->after, id);
+    /* A NUL would make two ids of it. Other faults are found once for each id, in add_id(). */
+    return span_find(id, '\0') == id.size || source_check_name(source, id);
+}
+
+static bool await_json(struct list *list, struct span text)
+{
+    struct jsonline json = {0};
+    jsonline_start(&json, text);
+    bool is_valid = jsonline_take(&json, '[');
+    if (!jsonline_take(&json, ']')) {
+        struct span id;
+        do
+            is_valid = jsonline_take_value(&json, &id) == JSONLINE_TEXT && list_await(list, id);
+        while (is_valid && jsonline_take(&json, ','));
+        is_valid = is_valid && jsonline_take(&json, ']');
+    }
+    is_valid = is_valid && json.at == json.end;
+    jsonline_free(&json);
+    return is_valid || source_fail(&list->reading->source,
+                                   "after: '%.*s' is not a list of ids, as in a;b or [\"a\"]",
+                                   SPAN_BRIEF(text));
+}
+
 bool list_split_after(struct list *list, struct span text)
 {
-    if (span_starts_with(text, "[")) {
-        struct jsonline json = {0};
-        jsonline_start(&json, text);
-        bool is_valid = jsonline_take_list(&json, &list->after) && json.at == json.end;
-        jsonline_free(&json);
-        return is_valid || source_fail(&list->reading->source,
-                                       "after: '%.*s' is not a list of ids, as in a;b or [\"a\"]",
-                                       SPAN_BRIEF(text));
-    }
+    if (span_starts_with(text, "["))
+        return await_json(list, text);
     for (size_t start = 0, end = 0; end <= text.size; end++) {
-        if (end < text.size && !strchr(" ,;|", text.data[end]))
+        if (end < text.size && !(text.data[end] && strchr(" ,;|", text.data[end])))
             continue;
-        if (end > start)
-            words_add(&list->after, (struct span){text.data + start, end - start});
+        if (!list_await(list, (struct span){text.data + start, end - start}))
+            return false;
         start = end + 1;
     }
     return true;
@@ -106,18 +133,47 @@ static bool read_bytes(struct list *list, uint64_t *bytes)
     return !fault || fail_value(list, LIST_BYTES, fault);
 }
 
-static bool read_time(struct list *list, enum list_key key, int64_t *time)
+static bool read_time(struct list *list, enum list_key key, int64_t max, int64_t *time)
 {
     const struct source *source = &list->reading->source;
     struct span text = list->values[key];
-    if (!text.size ||
-        (source_parse_scaled(source, text, 9, time) && *time >= 0 && *time <= OPTICS_TIME_MAX))
+    if (!text.size || (source_parse_scaled(source, text, 9, time) && *time >= 0 && *time <= max))
         return true;
     double seconds = 0;
+    if (!source_parse_real(source, text, &seconds))
+        return fail_value(list, key, "is not a number of seconds");
     return fail_value(list, key,
-                      !source_parse_real(source, text, &seconds) ? "is not a number of seconds"
-                      : seconds < 0                              ? "is negative"
-                                    : "is over 30 years; count from the start of the trace");
+                      seconds < 0         ? "is negative"
+                      : key == LIST_START ? "is too large, even for a Unix time; give it in seconds"
+                                          : "is over 30 years");
+}
+
+static bool read_start(struct list *list, int64_t *start)
+{
+    if (!read_time(list, LIST_START, DATE_MAX, start))
+        return false;
+    list->has_dates |= *start > OPTICS_TIME_MAX;
+    list->has_offsets |= *start && *start <= OPTICS_TIME_MAX;
+    return !list->has_dates || !list->has_offsets ||
+           fail_value(
+               list, LIST_START,
+               "mixes Unix times with seconds from 0; count all from the start of the trace");
+}
+
+/* A flow with no start of its own stays at 0. */
+static bool count_from_earliest(struct flows *flows, struct source *source)
+{
+    int64_t earliest = DATE_MAX, latest = 0;
+    for (uint32_t i = 0; i < flows->count; i++) {
+        earliest = MIN(earliest, flows->each[i].start ?: DATE_MAX);
+        latest = MAX(latest, flows->each[i].start);
+    }
+    if (latest - earliest > OPTICS_TIME_MAX)
+        return source_fail(source, "the Unix times in start_s span over 30 years");
+    for (uint32_t i = 0; i < flows->count; i++)
+        flows->each[i].start = MAX(flows->each[i].start - earliest, 0);
+    source_warn(source, "took start_s for Unix times, and counted from the earliest");
+    return true;
 }
 
 static bool add_id(struct list *list, struct span id, uint32_t *text)
@@ -177,9 +233,9 @@ bool list_add(struct list *list)
     list->lines[index] = reading->source.line;
     struct transfer flow = {0};
     return read_port(list, LIST_SRC, &flow.src) && read_port(list, LIST_DST, &flow.dst) &&
-           read_bytes(list, &flow.bytes) && read_time(list, LIST_START, &flow.start) &&
-           read_time(list, LIST_COMPUTE, &flow.compute) && reading_add_flow(reading, flow) &&
-           read_id(list, index) && read_after(list);
+           read_bytes(list, &flow.bytes) && read_start(list, &flow.start) &&
+           read_time(list, LIST_COMPUTE, OPTICS_TIME_MAX, &flow.compute) &&
+           reading_add_flow(reading, flow) && read_id(list, index) && read_after(list);
 }
 
 /* Where no flow has an id, each goes by its number from 1. */
@@ -239,6 +295,8 @@ bool list_finish(struct list *list)
         list->ids = (struct flow_ids){0};
     }
     if (flows->after && !list_check_cycles(&reading->source, flows, list->lines))
+        return false;
+    if (list->has_dates && !count_from_earliest(flows, &reading->source))
         return false;
     list_report_ignored(list);
     ports_settle(&reading->ports, &reading->source, flows);

@@ -27,6 +27,9 @@ struct list {
     uint32_t *owners;    /* by text: the flow that has it, or INTERN_ABSENT */
     uint64_t *lines;     /* by flow */
     bool has_ids;
+    uint64_t awaited;      /* how many ids, by all flows */
+    bool has_dates;        /* the starts are Unix times */
+    bool has_offsets;      /* they count from 0 */
     struct intern ignored; /* the first few keys that mean nothing here */
 };
 
@@ -39,6 +42,9 @@ bool list_is_header(const struct csv *row);
 /* Notes a name that is no key, for a warning. */
 void list_ignore(struct list *list, struct span name);
 void list_report_ignored(const struct list *list);
+
+/* Adds an id to `after`, unless it is empty. */
+bool list_await(struct list *list, struct span id);
 
 /* Adds to `after` the ids in `text`: a JSON list, or ids with blanks, commas, semicolons or bars
  * between them. */

@@ -1,4 +1,4 @@
-/* Matrices as text, with labels above the columns, before the rows, both or neither. */
+/* Matrices as text, with labels above the columns, beside the rows, both or neither. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -10,6 +10,7 @@ struct matrix {
     struct grid grid;
     struct buf header; /* the line, if there is one */
     bool has_row_labels;
+    size_t label_column;
     bool rows_match_columns; /* by label, in any order */
     struct intern columns;
     struct intern rows;
@@ -150,6 +151,42 @@ static bool has_number(const struct source *source, const struct csv *row)
     return false;
 }
 
+/* The column of a row's only name; or 0. */
+static size_t find_lone_name(const struct source *source, const struct csv *row)
+{
+    size_t column = 0, names = 0;
+    for (size_t i = 0; i < row->count; i++) {
+        if (is_name(source, row->cells[i])) {
+            column = i;
+            names++;
+        }
+    }
+    return names == 1 ? column : 0;
+}
+
+/* Lest a mistyped number pass for a label, the first row must agree: by having its own label there,
+ * or as a header that has a corner there. */
+static size_t find_label_column(const struct source *source, const struct csv *first,
+                                const struct csv *second)
+{
+    size_t column = find_lone_name(source, second);
+    if (!column || column >= first->count)
+        return 0;
+    struct span above = first->cells[column], label = second->cells[column];
+    bool is_corner = above.size ? has_cell(first, 0, label) : is_name(source, first->cells[0]);
+    return !is_same(above, label) && (is_corner || find_lone_name(source, first) == column) ? column
+                                                                                            : 0;
+}
+
+static void move_to_front(struct csv *row, size_t column)
+{
+    if (!column || column >= row->count)
+        return;
+    struct span cell = row->cells[column];
+    memmove(row->cells + 1, row->cells, column * sizeof cell);
+    row->cells[0] = cell;
+}
+
 /* Whether there is a header can show only on the second row, so this reads two. */
 static bool read_first_rows(struct matrix *matrix, struct csv *first)
 {
@@ -167,6 +204,9 @@ static bool read_first_rows(struct matrix *matrix, struct csv *first)
         (!has_second || is_name(source, csv_cell(second, 1)) || csv_width(first) == 1))
         return source_fail(source, "this starts no matrix, coflow trace or flow list; "
                                    "flows need a header with src, dst and bytes");
+    matrix->label_column = find_label_column(source, first, second);
+    move_to_front(first, matrix->label_column);
+    move_to_front(&source->row, matrix->label_column);
     if (is_header(source, first, second)) {
         read_header(matrix, first, second);
     } else {
@@ -188,6 +228,7 @@ bool reading_from_matrix_text(struct reading *reading)
     if (source_next_row(source))
         read_first_rows(&matrix, &first);
     while (source_next_row(source)) {
+        move_to_front(&source->row, matrix.label_column);
         if (is_same(source->text, buf_span(&matrix.header)))
             end_labelled(&matrix);
         else

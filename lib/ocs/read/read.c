@@ -2,9 +2,9 @@
 #include "ocs/read/read.h"
 
 #include <ctype.h>
-#include <string.h>
 
 #include "base/jsonseq.h"
+#include "base/mem.h"
 #include "base/scan.h"
 #include "base/text.h"
 #include "net/capture.h"
@@ -40,8 +40,10 @@ static bool is_coflow(struct span rest)
     return source_glance(&rest, &line) ? span_find(line, ':') < line.size : ports && !count;
 }
 
-static bool starts_with_letter(struct span line)
+static bool may_be_title(struct span line)
 {
+    if (scan_text(&line, "//") || scan_text(&line, "```"))
+        return true;
     scan_text(&line, "\"");
     return line.size && (isalpha((unsigned char)line.data[0]) || (uint8_t)line.data[0] >= 0x80);
 }
@@ -62,7 +64,7 @@ static struct layout find_table(struct span rest)
         if (layout.separator == SOURCE_BLANKS && row.separator != SOURCE_BLANKS &&
             csv_width(&row) > 1)
             layout = (struct layout){reading_from_matrix_text, row.separator, titles};
-        if (!starts_with_letter(line) && csv_width(&row))
+        if (!may_be_title(line) && csv_width(&row))
             break;
     }
     csv_free(&row);
@@ -87,7 +89,7 @@ static struct layout recognise(struct span start, enum read_kind kind)
     for (size_t titles = 0; titles <= most && source_glance(&rest, &line); titles++) {
         if (titles ? is_surely_json(line) : is_json(line))
             return (struct layout){reading_from_json, SOURCE_BLANKS, titles};
-        if (!starts_with_letter(line) || !text_is_above_json(line))
+        if (!may_be_title(line) || !text_is_above_json(line))
             break;
         if (kind == READ_ANY && is_coflow(rest))
             return (struct layout){reading_from_coflows, SOURCE_BLANKS, titles + 1};
@@ -106,7 +108,6 @@ static bool check_is_text(struct source *source, struct span start)
 
 static bool read_text(struct reading *reading, struct input *input)
 {
-    input_expect_text(input);
     struct span start = input_peek(input, GLANCE_SIZE);
     struct source *source = &reading->source;
     struct layout layout = recognise(start, source->options->kind);
@@ -114,36 +115,44 @@ static bool read_text(struct reading *reading, struct input *input)
     source_start(source, input);
     source->row.separator = layout.separator;
     for (size_t i = 0; i < layout.titles && source_next_line(source); i++)
-        if (starts_with_letter(source->text))
+        if (may_be_title(source->text))
             source_warn(source, "took this line for a title, and skipped it");
     return !source->failed && layout.read(reading);
 }
 
-static bool read_any(struct reading *reading, const char *path)
+static bool is_capture(struct input *input, enum read_kind kind)
+{
+    struct span start = input_peek(input, GLANCE_SIZE);
+    return kind == READ_ANY ? capture_recognise(start) : kind == READ_CAPTURE && start.size;
+}
+
+struct input *read_open(const char *path, const struct read_options *options, struct error *error)
+{
+    struct input *input = input_open(path, error);
+    if (input && !is_capture(input, options->kind))
+        input_expect_text(input);
+    return input;
+}
+
+static bool read_any(struct reading *reading, struct input *input)
 {
     const struct read_options *options = reading->source.options;
-    struct error *error = reading->source.error;
-    if (options->map && strcmp(options->map, "-") == 0 && strcmp(path, "-") == 0)
-        return error_input(error, "stdin cannot be both the map and the traffic");
-    if (options->map && !subnets_read_map(&reading->subnets, &reading->ports, options, error))
+    if (options->map &&
+        !subnets_read_map(&reading->subnets, &reading->ports, options, reading->source.error)) {
+        input_close(input);
         return false;
-    struct input *input = input_open(path, error);
-    if (!input)
-        return false;
-    struct span start = input_peek(input, GLANCE_SIZE);
-    bool is_capture =
-        options->kind == READ_ANY ? capture_recognise(start) : options->kind == READ_CAPTURE;
-    bool done =
-        is_capture && start.size ? reading_from_capture(reading, input) : read_text(reading, input);
+    }
+    bool done = is_capture(input, options->kind) ? reading_from_capture(reading, input)
+                                                 : read_text(reading, input);
     reading->source.line = 0;
     return done;
 }
 
-static struct reading begin(const char *path, const struct read_options *options,
+static struct reading begin(const struct input *input, const struct read_options *options,
                             struct error *error)
 {
     return (struct reading){
-        .source = {.name = input_name_of(path), .options = options, .error = error},
+        .source = {.name = mem_strdup(input_name(input)), .options = options, .error = error},
         .kind = READ_ANY,
         .flows = flows_create(0),
     };
@@ -158,20 +167,21 @@ static void end(struct reading *reading)
     demand_destroy(reading->sum);
 }
 
-struct demand *read_demand(const char *path, const struct read_options *options,
+struct demand *read_demand(struct input *input, const struct read_options *options,
                            struct error *error)
 {
-    struct reading reading = begin(path, options, error);
-    struct demand *demand = read_any(&reading, path) ? reading_take_demand(&reading) : NULL;
+    struct reading reading = begin(input, options, error);
+    struct demand *demand = read_any(&reading, input) ? reading_take_demand(&reading) : NULL;
     end(&reading);
     return demand;
 }
 
-struct flows *read_flows(const char *path, const struct read_options *options, struct error *error)
+struct flows *read_flows(struct input *input, const struct read_options *options,
+                         struct error *error)
 {
-    struct reading reading = begin(path, options, error);
+    struct reading reading = begin(input, options, error);
     reading.wants_flows = true;
-    struct flows *flows = read_any(&reading, path) ? reading_take_flows(&reading) : NULL;
+    struct flows *flows = read_any(&reading, input) ? reading_take_flows(&reading) : NULL;
     end(&reading);
     return flows;
 }

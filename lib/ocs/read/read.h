@@ -1,7 +1,7 @@
 /* Reads traffic of any kind, as a matrix or as flows. See ocs-formats(5). */
 #pragma once
 
-#include "base/error.h"
+#include "base/input.h"
 #include "ocs/demand.h"
 #include "ocs/flows.h"
 
@@ -38,7 +38,12 @@ struct read_options {
     void (*progress)(const char *stage, uint64_t done, uint64_t total);
 };
 
-/* "-" is stdin. There are at most OPTICS_PORTS_MAX ports, and 10^18 bytes in all. */
-struct demand *read_demand(const char *path, const struct read_options *options,
+/* Opens a file as text, unless it is a capture. "-" is stdin. */
+struct input *read_open(const char *path, const struct read_options *options, struct error *error);
+
+/* Each takes over such an input. There are at most OPTICS_PORTS_MAX ports, and 10^18 bytes in all.
+ */
+struct demand *read_demand(struct input *input, const struct read_options *options,
                            struct error *error);
-struct flows *read_flows(const char *path, const struct read_options *options, struct error *error);
+struct flows *read_flows(struct input *input, const struct read_options *options,
+                         struct error *error);

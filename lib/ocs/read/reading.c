@@ -9,8 +9,7 @@
 #include "base/mem.h"
 #include "ocs/optics.h"
 
-/* They take 2 GB, and several times that to simulate. */
-enum { FLOWS_MAX = 50000000 };
+enum { MATRICES_MAX = 10000000 };
 
 static const char *const kind_phrases[] = {
     [READ_MATRIX] = "a matrix",       [READ_FLAT] = "a matrix",     [READ_FLOWS] = "a flow list",
@@ -56,6 +55,7 @@ const char *reading_parse_bytes(struct reading *reading, struct span text, doubl
                                 uint64_t *bytes)
 {
     static const char too_large[] = "is more than the limit of 10^18 bytes";
+    reading->source.idle_lines = 0;
     if (reading->source.options->unit > 0)
         unit = reading->source.options->unit;
     if (may_be_grouped(&reading->source, text, unit))
@@ -99,11 +99,12 @@ bool reading_add_flow(struct reading *reading, struct transfer flow)
 {
     if (reading->sum)
         add_to_sum(reading, flow);
-    else if (reading->flows->count < FLOWS_MAX)
+    else if (reading->flows->count < READING_FLOWS_MAX)
         flows_add(reading->flows, flow);
     else
         return source_fail(&reading->source, "there are more flows than the limit of %d%s",
-                           FLOWS_MAX, reading->kind == READ_CAPTURE ? "; give an --interval" : "");
+                           READING_FLOWS_MAX,
+                           reading->kind == READ_CAPTURE ? "; give an --interval" : "");
     return reading_count_bytes(reading, flow.bytes);
 }
 
@@ -147,6 +148,9 @@ static bool add_member(struct reading *reading, struct demand **matrix)
         return source_fail(&reading->source,
                            "matrix %" PRIu64 " has %" PRIu32 " ports, and the first has %" PRIu32,
                            reading->matrices, ports, reading->flows->ports);
+    if (reading->matrices > MATRICES_MAX)
+        return source_fail(&reading->source, "there are more matrices than the limit of %d",
+                           MATRICES_MAX);
     reading->flows->ports = ports;
     if (options->pick && options->pick != reading->matrices)
         return true;

@@ -7,6 +7,9 @@
 /* In all, so that no sum of bytes can overflow. */
 #define READING_BYTES_MAX UINT64_C(1000000000000000000)
 
+/* They take 2 GB, and several times that to simulate. */
+enum { READING_FLOWS_MAX = 50000000 };
+
 struct reading {
     struct source source;
     bool wants_flows;

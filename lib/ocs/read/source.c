@@ -13,27 +13,22 @@
 
 enum {
     CELLS_MAX = OPTICS_PORTS_MAX * OPTICS_PORTS_MAX, /* a line may hold a whole matrix */
-    LINE_LENGTH_MAX = CELLS_MAX * 32,
+    LINE_LENGTH_MAX = CELLS_MAX * 28,                /* numpy writes 25 bytes a cell */
+    IDLE_LINES_MAX = 20000000, /* a list in JSON may be a whole matrix, with a cell on each line */
+    NAME_LENGTH_MAX = 1000,
     NUMBER_LENGTH_MAX = 64,
     PROGRESS_STEP = 256,
 };
 
-/* Some spreadsheets still end lines as old Macs did. */
-static char find_line_end(struct span start)
-{
-    bool has_only_returns =
-        span_find(start, '\n') == start.size && span_find(start, '\r') + 1 < start.size;
-    return has_only_returns ? '\r' : '\n';
-}
-
 void source_start(struct source *source, struct input *input)
 {
-    source->lines = lines_from(input, find_line_end(input_peek(input, 1)));
+    source->lines = lines_from(input, '\n');
     lines_set_limit(source->lines, LINE_LENGTH_MAX);
 }
 
 void source_free(struct source *source)
 {
+    free(source->name);
     lines_close(source->lines);
     csv_free(&source->row);
 }
@@ -71,6 +66,9 @@ bool source_next_line(struct source *source)
             break;
         }
         source->line = lines_number(source->lines);
+        if (++source->idle_lines > IDLE_LINES_MAX)
+            return source_fail(source, "more lines without traffic than the limit of %d",
+                               IDLE_LINES_MAX);
         source_show_progress(source, lines_input(source->lines), source->line);
         *text = text_bare_line(*text);
         if (!source->has_begun && text_is_prompt(*text))
@@ -88,7 +86,7 @@ bool source_next_line(struct source *source)
 
 bool source_glance(struct span *rest, struct span *line)
 {
-    while (span_split(rest, find_line_end(*rest), line)) {
+    while (span_split(rest, '\n', line)) {
         *line = text_bare_line(*line);
         if (has_content(*line) && !text_is_prompt(*line))
             return true;
@@ -195,6 +193,9 @@ bool source_parse_real(const struct source *source, struct span text, double *va
 
 bool source_check_name(struct source *source, struct span name)
 {
+    if (name.size > NAME_LENGTH_MAX)
+        return source_fail(source, "the name '%.*s...' is longer than the limit of %d bytes",
+                           SPAN_BRIEF(name), NAME_LENGTH_MAX);
     for (size_t i = 0; i < name.size; i++)
         if (iscntrl((unsigned char)name.data[i]))
             return source_fail(source, "the name '%.*s' has a control character", SPAN_BRIEF(name));
@@ -247,7 +248,5 @@ void source_warn(const struct source *source, const char *format, ...)
     compose(&message, format, args);
     va_end(args);
     locate(source, &message);
-    char *text = escape_to_name(span_of(message.text));
-    source->options->warn(source->options->context, text);
-    free(text);
+    source->options->warn(source->options->context, message.text);
 }

@@ -3,13 +3,14 @@
 
 #include "base/csv.h"
 #include "base/lines.h"
+#include "ocs/plural.h"
 #include "ocs/read/read.h"
 
 /* The separator of cells that have only blanks between them. */
 #define SOURCE_BLANKS ' '
 
 struct source {
-    const char *name;
+    char *name;
     const struct read_options *options;
     struct error *error;
     bool failed;
@@ -20,6 +21,7 @@ struct source {
     bool follows_gap;        /* a blank line or a comment came before it */
     bool has_begun;          /* a line was given, so no prompt can follow */
     bool has_decimal_commas; /* between tabs, in some row so far */
+    uint64_t idle_lines;     /* since the last amount of traffic */
     struct csv row;
     uint64_t hidden_rows; /* comments that may have been meant as rows */
 };
@@ -46,7 +48,7 @@ bool source_split(struct csv *row, struct span line);
 bool source_parse_scaled(const struct source *source, struct span text, int scale, int64_t *value);
 bool source_parse_real(const struct source *source, struct span text, double *value);
 
-/* Fails unless `name` is UTF-8 without control characters. */
+/* Fails unless `name` is short, and UTF-8 without control characters. */
 bool source_check_name(struct source *source, struct span name);
 
 /* These put the file and line before the text. All but the last return false. */
@@ -55,9 +57,3 @@ bool source_fail(struct source *source, const char *format, ...)
 bool source_blame(struct source *source);
 void source_warn(const struct source *source, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
-
-/* For messages, as in "%d row%s". */
-static inline const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}

@@ -1,14 +1,16 @@
 #include "ocs/read/subnets.h"
 
 #include <arpa/inet.h>
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "base/mem.h"
 #include "base/scan.h"
+#include "base/text.h"
 
-enum { NAME_SIZE = INET6_ADDRSTRLEN + sizeof "/128" };
+enum { NAME_SIZE = INET6_ADDRSTRLEN + sizeof "/128", BLOCKS_MAX = 4000000 };
 
 void subnets_free(struct subnets *subnets)
 {
@@ -34,7 +36,7 @@ bool subnet_parse(struct span text, struct subnet *subnet)
 {
     char address[INET6_ADDRSTRLEN] = "";
     size_t slash = span_find(text, '/');
-    if (!slash || slash >= sizeof address)
+    if (!slash || slash >= sizeof address || span_find(text, '\0') < slash)
         return false;
     memcpy(address, text.data, slash);
     bool is_ipv6 = strchr(address, ':');
@@ -69,13 +71,26 @@ static uint32_t add_block(struct subnets *subnets, struct subnet block, uint32_t
     return subnets->ports[number];
 }
 
-static bool is_header(const struct csv *row)
+static size_t count_of(struct span text, char byte)
 {
-    for (size_t i = 0; i < row->count; i++)
-        if (span_find(row->cells[i], '.') < row->cells[i].size ||
-            span_find(row->cells[i], ':') < row->cells[i].size)
+    size_t count = 0;
+    for (size_t i = 0; i < text.size; i++)
+        count += text.data[i] == byte;
+    return count;
+}
+
+/* A title may hold a date or a time, and must not be a mistyped entry. */
+static bool is_title(const struct csv *row)
+{
+    bool is_pair = csv_width(row) <= 2;
+    for (size_t i = 0; i < row->count; i++) {
+        struct span cell = row->cells[i];
+        if (count_of(cell, '.') > 2 || count_of(cell, ':') > 2 ||
+            span_search(cell, "::") < cell.size ||
+            (is_pair && cell.size && isdigit((unsigned char)cell.data[0]) && count_of(cell, '.')))
             return false;
-    return row->count > 1;
+    }
+    return true;
 }
 
 static bool read_entry(struct subnets *subnets, struct ports *ports, struct source *map)
@@ -84,7 +99,10 @@ static bool read_entry(struct subnets *subnets, struct ports *ports, struct sour
     struct span name = csv_cell(&map->row, 1);
     struct subnet block;
     uint32_t port = 0;
-    if (csv_width(&map->row) != 2 || !first.size)
+    if (csv_width(&map->row) > 2)
+        return source_fail(map, "the line has %zu cells; keep only an address or block and a port",
+                           csv_width(&map->row));
+    if (!first.size || !name.size)
         return source_fail(map, "expected an address or block and a port, as in 10.0.1.0/24 rack1");
     if (!subnet_parse(first, &block)) {
         if (!subnet_parse(name, &block))
@@ -94,6 +112,8 @@ static bool read_entry(struct subnets *subnets, struct ports *ports, struct sour
     }
     if (!ports_add(ports, map, name, &port))
         return false;
+    if (subnets->blocks.count == BLOCKS_MAX)
+        return source_fail(map, "there are more blocks than the limit of %d", BLOCKS_MAX);
     subnets->map_has_bits[block.bits] = true;
     uint32_t earlier = add_block(subnets, block, port);
     return earlier == port ||
@@ -107,18 +127,26 @@ bool subnets_read_map(struct subnets *subnets, struct ports *ports,
     struct input *input = input_open_text(options->map, error);
     if (!input)
         return false;
-    struct source map = {.name = input_name_of(options->map), .options = options, .error = error};
+    struct source map = {.name = mem_strdup(input_name(input)), .options = options, .error = error};
     source_start(&map, input);
-    for (bool is_first = true; source_next_line(&map); is_first = false) {
+    lines_set_limit(map.lines, LINES_LENGTH_MAX);
+    size_t titles = 0;
+    while (source_next_line(&map)) {
         map.text.size = MIN(span_search(map.text, " #"), span_search(map.text, "\t#"));
         map.row.separator = source_guess_separator(map.text);
         if (map.row.separator == '\t' && span_search(map.text, "\t\t") < map.text.size)
             map.row.separator = SOURCE_BLANKS;
         if (!source_split(&map.row, map.text))
             source_fail(&map, "a quote is not closed on its line");
-        else if (csv_width(&map.row) && !(is_first && is_header(&map.row)))
+        else if (!csv_width(&map.row))
+            continue;
+        else if (subnets->blocks.count || !is_title(&map.row) || ++titles > TEXT_TITLES_MAX)
             read_entry(subnets, ports, &map);
+        else if (csv_width(&map.row) != 2) /* which is a header */
+            source_warn(&map, "took this line for a title, and skipped it");
     }
+    if (titles && !subnets->blocks.count && (titles > 1 || map.row.count < 2))
+        source_fail(&map, "no line has an address or block and a port, as in 10.0.1.0/24 rack1");
     subnets->mapped = subnets->blocks.count;
     ports->listed = ports->names.count;
     source_free(&map);

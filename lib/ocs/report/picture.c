@@ -4,7 +4,8 @@
 #include <string.h>
 
 #include "base/mem.h"
-#include "ocs/report/ports.h"
+#include "ocs/plural.h"
+#include "ocs/report/gutter.h"
 #include "plot/heat.h"
 #include "plot/svg.h"
 
@@ -15,31 +16,26 @@ static struct unit_text time_text(int64_t time)
     return unit_format_to(clock_seconds(time), UNIT_SECONDS, 4);
 }
 
-static const char *plural(size_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 /* Returns the grid's box. */
 static struct tiles_box draw_matrix(struct buf *out, const struct demand *demand,
                                     char *const *labels, double top)
 {
-    uint32_t per_cell = ports_per_cell(demand->ports);
-    size_t cells = ports_cells(demand->ports);
+    uint32_t per_cell = gutter_per_cell(demand->ports);
+    size_t cells = gutter_cells(demand->ports);
     double *sums = mem_array(double, cells *cells);
     for (uint32_t sender = 0; sender < demand->ports; sender++)
         for (uint32_t receiver = 0; receiver < demand->ports; receiver++)
             sums[sender / per_cell * cells + receiver / per_cell] +=
                 (double)*demand_at(demand, sender, receiver);
-    struct ports ports = {labels, 0, demand->ports};
+    struct gutter ports = {labels, 0, demand->ports};
     double side = cells ? (double)cells * fmin(56, floor(700 / (double)cells)) : 112;
-    double margin = ports_margin(ports);
+    double margin = gutter_margin(ports);
     struct tiles_box box = {MARGIN + margin, top + margin, side, side};
     char *label = mem_printf(per_cell > 1 ? "bytes in a block of %u by %u ports" : "bytes",
                              per_cell, per_cell);
     heat_draw(out, &(struct heat){cells, cells, sums, UNIT_PLAIN, label}, box);
-    ports_draw_rows(out, ports, "sender", box);
-    ports_draw_columns(out, ports, "receiver", box);
+    gutter_draw_rows(out, ports, "sender", box);
+    gutter_draw_columns(out, ports, "receiver", box);
     free(label);
     free(sums);
     return box;

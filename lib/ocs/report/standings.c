@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/mem.h"
 #include "base/table.h"
+#include "ocs/plural.h"
 #include "plot/curves.h"
 
 struct column {
@@ -150,10 +151,11 @@ void standings_draw(struct buf *out, const json_t *comparison)
 {
     double night = json_number_value(json_object_get(comparison, "night_ns")) / SECOND;
     double rate = json_number_value(json_object_get(comparison, "rate_bps"));
-    char *title =
-        mem_printf("%lld ports at %sb/s, with nights of %s",
-                   json_integer_value(json_object_get(comparison, "ports")),
-                   unit_format(rate, UNIT_PLAIN).text, unit_format(night, UNIT_SECONDS).text);
+    json_int_t ports = json_integer_value(json_object_get(comparison, "ports"));
+    char *title = mem_printf("%s compared on %lld port%s at %sb/s, with nights of %s",
+                             columns_of(comparison) == sim_columns ? "Schedulers" : "Planners",
+                             ports, plural((uint64_t)ports), unit_format(rate, UNIT_PLAIN).text,
+                             unit_format(night, UNIT_SECONDS).text);
     struct curves *curves = curves_create(title);
     for (const struct column *column = columns_of(comparison); column->key; column++)
         if (column->is_drawn)

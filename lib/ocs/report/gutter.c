@@ -1,4 +1,4 @@
-#include "ocs/report/ports.h"
+#include "ocs/report/gutter.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -8,29 +8,29 @@
 
 enum { LINE_HEIGHT = 13, HEADING_ROOM = 30, GAP = 6 };
 
-char *ports_name(char *const *labels, uint32_t port)
+char *gutter_name(char *const *labels, uint32_t port)
 {
     return labels ? mem_strdup(labels[port]) : mem_printf("%u", port);
 }
 
-static double widest_name(struct ports ports)
+static double widest_name(struct gutter ports)
 {
     double widest = 0;
     for (uint32_t i = 0; i < ports.count; i++) {
-        char *name = ports_name(ports.labels, ports.first + i);
+        char *name = gutter_name(ports.labels, ports.first + i);
         widest = fmax(widest, svg_text_width(name));
         free(name);
     }
-    return ceil(fmin(widest, PORTS_NAME_ROOM));
+    return ceil(fmin(widest, GUTTER_NAME_ROOM));
 }
 
-double ports_margin(struct ports ports)
+double gutter_margin(struct gutter ports)
 {
     return widest_name(ports) + HEADING_ROOM;
 }
 
 /* Names that would crowd each other are thinned to every second, fourth and so on. */
-static uint32_t stride_for(struct ports ports, double length)
+static uint32_t stride_for(struct gutter ports, double length)
 {
     double wanted = length / ports.count >= LINE_HEIGHT ? LINE_HEIGHT : 1.5 * LINE_HEIGHT;
     uint32_t stride = 1;
@@ -39,26 +39,27 @@ static uint32_t stride_for(struct ports ports, double length)
     return stride;
 }
 
-static void draw_name(struct buf *out, struct ports ports, uint32_t index, double x, double y,
+static void draw_name(struct buf *out, struct gutter ports, uint32_t index, double x, double y,
                       const char *attributes)
 {
-    char *name = ports_name(ports.labels, ports.first + index);
-    svg_fitted_text(out, x, y, PORTS_NAME_ROOM, attributes, name);
+    char *name = gutter_name(ports.labels, ports.first + index);
+    svg_fitted_text(out, x, y, GUTTER_NAME_ROOM, attributes, name);
     free(name);
 }
 
-void ports_draw_rows(struct buf *out, struct ports ports, const char *heading, struct tiles_box box)
+void gutter_draw_rows(struct buf *out, struct gutter ports, const char *heading,
+                      struct tiles_box box)
 {
     uint32_t stride = stride_for(ports, box.height);
     for (uint32_t i = 0; i < ports.count; i += stride)
         draw_name(out, ports, i, box.left - GAP, box.top + (i + 0.5) * box.height / ports.count + 4,
                   "text-anchor=\"end\"");
-    svg_upright_text(out, box.left - ports_margin(ports) + 12, box.top + box.height / 2, "",
+    svg_upright_text(out, box.left - gutter_margin(ports) + 12, box.top + box.height / 2, "",
                      heading);
 }
 
-void ports_draw_columns(struct buf *out, struct ports ports, const char *heading,
-                        struct tiles_box box)
+void gutter_draw_columns(struct buf *out, struct gutter ports, const char *heading,
+                         struct tiles_box box)
 {
     uint32_t stride = stride_for(ports, box.width);
     bool lies_flat = widest_name(ports) + GAP <= stride * box.width / ports.count;

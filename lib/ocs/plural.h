@@ -1,0 +1,9 @@
+/* For messages, as in "%d row%s". */
+#pragma once
+
+#include <stdint.h>
+
+static inline const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
