@@ -1,0 +1,61 @@
+/* Any bytes, as a switch and a few flows to simulate. All bytes must arrive, and no sooner than
+ * they could. */
+#include "circuits.h"
+
+#include "ocs/online/replay.h"
+
+/* More would only slow the fuzzer down. */
+enum { PORTS = 5, FLOWS_MAX = 24, DAYS_MAX = 20 };
+
+static struct flows *take_flows(struct span *rest, uint64_t bytes_max)
+{
+    struct flows *flows = flows_create(PORTS);
+    while (rest->size >= 2 && flows->count < FLOWS_MAX) {
+        uint32_t pair = (uint32_t)take_number(rest, PORTS * PORTS - 1);
+        struct transfer flow = {pair / PORTS, pair % PORTS, .bytes = take_number(rest, bytes_max)};
+        flow.start = (int64_t)take_number(rest, OPTICS_TIME_MAX);
+        flow.compute = (int64_t)take_number(rest, OPTICS_TIME_MAX);
+        uint32_t after = (uint32_t)take_number(rest, flows->count);
+        flows_add(flows, flow);
+        if (after)
+            flows_add_after(flows, after - 1);
+    }
+    return flows;
+}
+
+static double number_at(const json_t *result, const char *key)
+{
+    REQUIRE(json_is_number(json_object_get(result, key)));
+    return json_number_value(json_object_get(result, key));
+}
+
+static void check(const json_t *result, const struct flows *flows)
+{
+    json_int_t bytes = 0;
+    for (const struct transfer *flow = flows->each; flow < flows->each + flows->count; flow++)
+        bytes += flow->src != flow->dst ? (json_int_t)flow->bytes : 0;
+    REQUIRE(json_integer_value(json_object_get(result, "bytes")) == bytes);
+    /* Each flow may gain up to a nanosecond by rounding. */
+    REQUIRE(number_at(result, "ideal_s") <=
+            number_at(result, "makespan_s") * (1 + 1e-9) + FLOWS_MAX * 1e-9);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct span rest = {(const char *)data, size};
+    struct optics optics = take_optics(&rest);
+    struct online_settings settings =
+        online_settings_for(&optics, (enum online_algo)take_number(&rest, ONLINE_PLANNED));
+    settings.planner = (enum algo)take_number(&rest, ALGO_COUNT - 1);
+    int64_t days = DAYS_MAX * optics_day(&optics);
+    settings.control_delay = (int64_t)take_number(&rest, (uint64_t)clock_min(days, 3600 * SECOND));
+    double bytes_max = (double)days / optics_time_for(1, optics.rate);
+    struct flows *flows = take_flows(&rest, (uint64_t)(bytes_max < 1e16 ? bytes_max : 1e16));
+    struct error error;
+    json_t *result = flows->count ? online_replay(flows, &settings, NULL, &error) : NULL;
+    if (result)
+        check(result, flows);
+    json_decref(result);
+    flows_destroy(flows);
+    return 0;
+}

@@ -1,0 +1,66 @@
+/* Any bytes, as a switch and a small demand. Each planner's schedule must read back from its file
+ * and pass the checker, and none may beat `best`. */
+#include "circuits.h"
+
+#include <sys/param.h>
+
+#include "ocs/check/audit.h"
+#include "ocs/check/timetable.h"
+#include "ocs/plan/algos.h"
+#include "ocs/write.h"
+
+/* More would only slow the fuzzer down. */
+enum { PORTS_MAX = 9, DAYS_MAX = 50 };
+
+static void check_file(const struct schedule *schedule, const struct demand *demand)
+{
+    struct error error;
+    struct output *output = start_writing();
+    schedule_write(output, schedule, "any", NULL);
+    struct timetable *timetable = timetable_read(open_written(output), &error);
+    struct audit audit;
+    REQUIRE(timetable && audit_schedule(timetable->schedule, NULL, demand, &audit, &error));
+    REQUIRE(audit.bound <= schedule->lower_bound);
+    for (size_t day = 0; schedule->optics.day && day < schedule->day_count; day++)
+        REQUIRE(schedule->days[day].duration <= schedule->optics.day);
+    timetable_destroy(timetable);
+}
+
+static void plan(const struct demand *demand, const struct optics *optics, double longest)
+{
+    int64_t best = NEVER;
+    for (enum algo algo = ALGO_BEST; algo < ALGO_COUNT; algo++) {
+        if (algo == ALGO_SCST && longest > DAYS_MAX * (double)optics_day(optics))
+            continue;
+        struct error error;
+        struct schedule *schedule = algo_plan(algo, demand, optics, &error);
+        if (!schedule)
+            continue;
+        check_file(schedule, demand);
+        best = algo == ALGO_BEST ? schedule->total : best;
+        REQUIRE(best <= schedule->total);
+        schedule_destroy(schedule);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct span rest = {(const char *)data, size};
+    struct demand *demand = demand_create((uint32_t)take_number(&rest, PORTS_MAX));
+    struct optics optics = take_optics(&rest);
+    optics.multicast = take_number(&rest, 1);
+    uint64_t largest = 0;
+    for (uint32_t sender = 0; sender < demand->ports; sender++) {
+        for (uint32_t receiver = 0; receiver < demand->ports; receiver++) {
+            if (sender != receiver)
+                *demand_at(demand, sender, receiver) = take_number(&rest, 10000000000000000);
+            largest = MAX(largest, *demand_at(demand, sender, receiver));
+        }
+    }
+    double longest = optics_time_for((double)largest, optics.rate);
+    if (longest > DAYS_MAX * (double)optics.day)
+        optics.day = 0;
+    plan(demand, &optics, longest);
+    demand_destroy(demand);
+    return 0;
+}
