@@ -1,5 +1,4 @@
-/* Charts of lines, steps or points, in panels that share a legend. Texts are copied, and are UTF-8
- * without control characters. */
+/* Charts of lines, steps or points, in panels that share a legend. Texts are copied. */
 #pragma once
 
 #include "base/buf.h"

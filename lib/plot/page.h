@@ -1,5 +1,5 @@
 /* A page of HTML that needs no script and no other file. Each function appends to `out`, and an SVG
- * can be appended between any two. Texts are UTF-8 without control characters, and stay text. */
+ * can be appended between any two. Texts stay text. */
 #pragma once
 
 #include "base/table.h"

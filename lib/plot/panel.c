@@ -36,6 +36,15 @@ static double y_of(const struct frame *frame, double y)
     return frame->plot.top + (frame->plot.height - INSET) * (1 - axis_place(&frame->y, y));
 }
 
+static bool shares_a_place(const struct panel *panel)
+{
+    for (const struct panel_dot *a = panel->dots; a < panel->dots + panel->dot_count; a++)
+        for (const struct panel_dot *b = panel->dots; b < a; b++)
+            if (a->point.x == b->point.x && a->series != b->series)
+                return true;
+    return false;
+}
+
 static void fit_axes(struct frame *frame)
 {
     const struct panel *panel = frame->panel;
@@ -52,7 +61,9 @@ static void fit_axes(struct frame *frame)
         }
     }
     if (panel->name_count)
-        frame->spread = fmin(120, 0.7 * frame->plot.width / (double)panel->name_count);
+        frame->spread = shares_a_place(panel)
+                            ? fmin(120, 0.7 * frame->plot.width / (double)panel->name_count)
+                            : 0;
     axis_fit(&frame->x, MIN(AXIS_TICKS_MAX, (size_t)(frame->plot.width / TICK_WIDTH) + 1));
     axis_fit(&frame->y, AXIS_TICKS_MAX);
 }

@@ -66,6 +66,9 @@ widths() {
     has "$(texts <svg1)" '80 us'
     ocs-sched compare demand --svg svg
     has "$(texts <svg)" solstice
+    has "$(texts <svg)" 'Planners compared on 3 ports at 10Gb/s'
+    # A marker that has its place to itself stands above its name.
+    same "$(grep -m1 'bvn at bvn' svg | grep -Eo 'd="M[0-9.]+' | cut -c5-)" "$(grep -m1 'middle">bvn<' svg | cut -d'"' -f2)"
 }
 
 @test "compare refuses what it would have to ignore" {
