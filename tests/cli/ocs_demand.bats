@@ -87,6 +87,8 @@ racks() {
         "{\"bytes\":$MATRIX,\"labels\":[\"a\",\"b\",\"c\"]}"; do
         reads "$text" "[\"a\",\"b\",\"c\"] $MATRIX"
     done
+    reads ',sender,receiver\nsender,0,7\nreceiver,9,0' '["sender","receiver"] [[0,7],[9,0]]'
+    reads ',src,dst,bytes\n0,1,0,7' '[[0,0],[7,0]]'
     reads 'rack,10,20\n20,1,\n10,,2' '["10","20"] [[0,2],[1,0]]'
     reads ',5,3\n5,,1\n3,1,' '[[0,5,3],[5,0,1],[3,1,0]]'
     refuses ',a,b\na,0,1\nc,1,0' "t:3: row 2 is for 'c', which has no column"

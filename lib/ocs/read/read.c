@@ -2,6 +2,7 @@
 #include "ocs/read/read.h"
 
 #include <ctype.h>
+#include <string.h>
 
 #include "base/jsonseq.h"
 #include "base/mem.h"
@@ -48,6 +49,17 @@ static bool may_be_title(struct span line)
     return line.size && (isalpha((unsigned char)line.data[0]) || (uint8_t)line.data[0] >= 0x80);
 }
 
+/* A matrix may have ports called sender and receiver. The next row then starts with a label. */
+static bool heads_matrix(const struct csv *row, struct span rest)
+{
+    struct span label = csv_cell(row, 1);
+    struct span line;
+    if (csv_cell(row, 0).size || !label.size || !source_glance(&rest, &line))
+        return false;
+    scan_text(&line, "\"");
+    return line.size > label.size && memcmp(line.data, label.data, label.size) == 0;
+}
+
 /* A table starts at the header of a flow list, or else at the first line that has separators. */
 static struct layout find_table(struct span rest)
 {
@@ -57,7 +69,7 @@ static struct layout find_table(struct span rest)
     for (size_t titles = 0; titles <= TITLES_MAX && source_glance(&rest, &line); titles++) {
         row.separator = source_guess_separator(line);
         source_split(&row, line);
-        if (list_is_header(&row)) {
+        if (list_is_header(&row) && !heads_matrix(&row, rest)) {
             layout = (struct layout){reading_from_list_text, row.separator, titles};
             break;
         }
