@@ -5,8 +5,15 @@
 
 #include "base/mem.h"
 #include "base/number.h"
+#include "base/strmap.h"
 
 enum { WORDS_MAX = 3 + SPEC_OPERANDS_MAX, WORD_LENGTH_MAX = 63 };
+
+/* DPDK takes time by the square of these two. Falcon's program has 8, and under 1,000. */
+enum { STRUCTS_MAX = 256, INSTRUCTIONS_MAX = 10000 };
+
+/* DPDK keeps a header's validity in one bit of 64, and a register's number in one byte. */
+enum { HEADERS_MAX = 64, REGISTERS_MAX = 256 };
 
 struct parser {
     struct spec *spec;
@@ -41,8 +48,11 @@ static bool split_words(struct parser *parser, char *text)
         for (const char *at = word; *at; at++)
             if (!isgraph((unsigned char)*at))
                 return not_a_spec(parser);
-        if (parser->count == WORDS_MAX || strlen(word) > WORD_LENGTH_MAX)
+        if (parser->count == WORDS_MAX)
             return not_a_spec(parser);
+        if (strlen(word) > WORD_LENGTH_MAX)
+            return error_input(parser->error, "a name can have at most %d characters",
+                               WORD_LENGTH_MAX);
         parser->words[parser->count++] = word;
     }
     return true;
@@ -155,6 +165,19 @@ static bool parse_words(struct parser *parser)
     return parser->place == IN_STRUCT ? parse_field(parser) : parse_instruction(parser);
 }
 
+static bool is_within(size_t count, size_t limit, const char *things, struct error *error)
+{
+    return count <= limit || error_input(error, "a program can have at most %zu %s", limit, things);
+}
+
+static bool check_counts(const struct spec *spec, struct error *error)
+{
+    return is_within(spec->struct_count, STRUCTS_MAX, "structs", error) &&
+           is_within(spec->header_count, HEADERS_MAX, "headers", error) &&
+           is_within(spec->register_count, REGISTERS_MAX, "registers", error) &&
+           is_within(spec->instruction_count, INSTRUCTIONS_MAX, "instructions", error);
+}
+
 static bool parse_text(struct parser *parser, struct span text)
 {
     for (struct span line; span_split(&text, '\n', &line);) {
@@ -164,7 +187,7 @@ static bool parse_text(struct parser *parser, struct span text)
         char *copy = mem_strndup(line.data, line.size);
         bool parsed = split_words(parser, copy) && parse_words(parser);
         free(copy);
-        if (!parsed)
+        if (!parsed || !check_counts(parser->spec, parser->error))
             return false;
     }
     if (parser->place != TOP)
@@ -174,28 +197,27 @@ static bool parse_text(struct parser *parser, struct span text)
     return true;
 }
 
-static size_t find_label(const struct spec *spec, const char *label)
-{
-    size_t i = 0;
-    while (i < spec->instruction_count &&
-           !(spec->instructions[i].label && strcmp(spec->instructions[i].label, label) == 0))
-        i++;
-    return i;
-}
-
-/* P4 has no loops, and one would hang the switch. */
-static bool link_instruction(struct spec *spec, size_t index, struct error *error)
+/* P4 has no loops, and one would hang the switch. `below` has the labels further down. */
+static bool link_instruction(struct spec *spec, uint32_t index, struct strmap *below,
+                             struct error *error)
 {
     struct spec_instruction *instruction = &spec->instructions[index];
-    if (instruction->label && find_label(spec, instruction->label) != index)
-        return error_input(error, "the label %s is used twice", instruction->label);
-    if (!span_starts_with(span_of(instruction->op), "jmp"))
+    if (span_starts_with(span_of(instruction->op), "jmp")) {
+        const uint32_t *target = instruction->operand_count
+                                     ? strmap_get(below, span_of(instruction->operands[0]))
+                                     : NULL;
+        if (!target) {
+            error_input(error, "the jump names no label further down");
+            return spec_blame(spec, instruction->line, error);
+        }
+        instruction->target = *target;
+    }
+    uint32_t holder =
+        instruction->label ? *strmap_add(below, span_of(instruction->label), index) : index;
+    if (holder == index)
         return true;
-    instruction->target =
-        instruction->operand_count ? find_label(spec, instruction->operands[0]) : 0;
-    if (instruction->target <= index || instruction->target == spec->instruction_count)
-        return error_input(error, "the jump names no label further down");
-    return true;
+    error_input(error, "the label %s is used twice", instruction->label);
+    return spec_blame(spec, spec->instructions[holder].line, error);
 }
 
 struct spec *spec_parse(const char *name, struct span text, struct error *error)
@@ -206,13 +228,57 @@ struct spec *spec_parse(const char *name, struct span text, struct error *error)
     struct parser parser = {.spec = spec, .error = error};
     bool valid =
         parse_text(&parser, text) || spec_blame(spec, parser.line ? parser.line : 1, error);
-    for (size_t i = 0; valid && i < spec->instruction_count; i++)
-        valid =
-            link_instruction(spec, i, error) || spec_blame(spec, spec->instructions[i].line, error);
+    struct strmap labels = {0};
+    for (size_t i = spec->instruction_count; valid && i-- > 0;)
+        valid = link_instruction(spec, (uint32_t)i, &labels, error);
+    strmap_free(&labels);
     if (valid)
         return spec;
     spec_destroy(spec);
     return NULL;
+}
+
+const struct spec_struct *spec_find_struct(const struct spec *spec, const char *name)
+{
+    for (size_t i = 0; i < spec->struct_count; i++)
+        if (strcmp(spec->structs[i].name, name) == 0)
+            return &spec->structs[i];
+    return NULL;
+}
+
+uint32_t spec_size_of(const struct spec_struct *type)
+{
+    uint32_t bytes = 0;
+    for (size_t i = 0; i < type->field_count; i++)
+        bytes += type->fields[i].bits / 8;
+    return bytes;
+}
+
+const struct spec_instance *spec_find_header(const struct spec *spec, struct span operand)
+{
+    for (size_t i = 0; span_starts_with(operand, "h.") && i < spec->header_count; i++)
+        if (span_is(span_skip(operand, 2), spec->headers[i].name))
+            return &spec->headers[i];
+    return NULL;
+}
+
+bool spec_find_field(const struct spec *spec, const char *operand, struct spec_place *place)
+{
+    if (!operand || !operand[0] || operand[1] != '.')
+        return false;
+    const char *dot = operand[0] == 'm' ? operand + 1 : strchr(operand + 2, '.');
+    const struct spec_instance *header =
+        dot ? spec_find_header(spec, (struct span){operand, (size_t)(dot - operand)}) : NULL;
+    const struct spec_instance *owner = operand[0] == 'm' ? &spec->metadata : header;
+    const struct spec_struct *type = owner ? spec_find_struct(spec, owner->type) : NULL;
+    *place = (struct spec_place){.header = header ? header->name : NULL};
+    for (size_t i = 0; type && i < type->field_count; i++, place->offset += place->bytes) {
+        place->name = type->fields[i].name;
+        place->bytes = type->fields[i].bits / 8;
+        if (strcmp(place->name, dot + 1) == 0)
+            return true;
+    }
+    return false;
 }
 
 static void free_struct(struct spec_struct *type)

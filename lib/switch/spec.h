@@ -70,6 +70,24 @@ bool spec_blame(const struct spec *spec, unsigned line, struct error *error);
 /* Whether an operand is a number. */
 bool spec_parse_constant(const char *word, uint64_t *value);
 
+/* These give NULL if there is none. A header's operand is "h.NAME". */
+const struct spec_struct *spec_find_struct(const struct spec *spec, const char *name);
+const struct spec_instance *spec_find_header(const struct spec *spec, struct span operand);
+
+/* In bytes. */
+uint32_t spec_size_of(const struct spec_struct *type);
+
+/* Where a field lies. */
+struct spec_place {
+    const char *header; /* NULL for the metadata */
+    const char *name;
+    uint32_t offset;
+    uint32_t bytes;
+};
+
+/* Whether `operand`, which may be NULL, is an "m.FIELD" or "h.HEADER.FIELD" of the program. */
+bool spec_find_field(const struct spec *spec, const char *operand, struct spec_place *place);
+
 /* The text of p4/falcon.spec, as it was when the program was built. */
 struct span spec_builtin(void);
 bool spec_is_builtin(const struct spec *spec);

@@ -15,6 +15,10 @@ enum {
     BURST = 32,               /* instructions between looks at whether the frame is done */
     BURSTS_MAX = 8 << 20,     /* a few seconds, and enough for a search of every full queue */
     MIRROR_SESSION_HOSTS = 1, /* session 0 is reserved */
+
+    /* A frame may start up to ENGINE_MARGIN from where it did. Beyond that is room for one burst,
+     * in which an instruction extracts up to 8 headers. */
+    MARGIN = 2 * ENGINE_MARGIN + BURST * 8 * 256,
 };
 
 struct swx {
@@ -22,8 +26,9 @@ struct swx {
     struct rte_swx_pipeline *pipeline;
     enum { IDLE, OFFERED, IN_FLIGHT } state;
     uint32_t length;
+    const struct rte_swx_pkt *packet; /* DPDK's own record of the frame in flight */
     struct frame_sink out;
-    uint8_t buffer[ENGINE_MARGIN + FRAME_SIZE_MAX + ENGINE_MARGIN];
+    uint8_t buffer[MARGIN + FRAME_SIZE_MAX + MARGIN];
 };
 
 static void *port_create(void *swx)
@@ -40,8 +45,8 @@ static int port_receive(void *port, struct rte_swx_pkt *packet)
     struct swx *swx = port;
     if (swx->state != OFFERED)
         return 0;
-    *packet =
-        (struct rte_swx_pkt){.pkt = swx->buffer, .offset = ENGINE_MARGIN, .length = swx->length};
+    *packet = (struct rte_swx_pkt){.pkt = swx->buffer, .offset = MARGIN, .length = swx->length};
+    swx->packet = packet;
     swx->state = IN_FLIGHT;
     return 1;
 }
@@ -138,14 +143,22 @@ static struct engine *swx_create(const struct spec *spec, struct error *error)
     return NULL;
 }
 
+/* DPDK never looks, and a frame that grows or shrinks on each pass would leave the buffer. */
+static bool has_strayed(const struct swx *swx)
+{
+    return swx->state == IN_FLIGHT && (swx->packet->offset < MARGIN - ENGINE_MARGIN ||
+                                       swx->packet->offset > MARGIN + ENGINE_MARGIN);
+}
+
 static bool swx_process(struct engine *engine, struct span frame, struct frame_sink out)
 {
     struct swx *swx = (struct swx *)engine;
     swx->length = (uint32_t)RTE_MIN(frame.size, (size_t)FRAME_SIZE_MAX);
-    memcpy(swx->buffer + ENGINE_MARGIN, frame.data, swx->length);
+    memcpy(swx->buffer + MARGIN, frame.data, swx->length);
     swx->out = out;
     swx->state = OFFERED;
-    for (size_t bursts = 0; swx->state != IDLE && bursts < BURSTS_MAX; bursts++)
+    for (size_t bursts = 0; swx->state != IDLE && bursts < BURSTS_MAX && !has_strayed(swx);
+         bursts++)
         rte_swx_pipeline_run(swx->pipeline, BURST);
     return swx->state == IDLE;
 }

@@ -1,13 +1,13 @@
 #include "switch/swx_config.h"
 
-#include <ctype.h>
 #include <rte_swx_pipeline.h>
 #include <string.h>
 
 #include "base/mem.h"
 
-/* DPDK keeps a field's offset in one byte, and a header's validity in one bit of 64. */
-enum { STRUCT_BYTES_MAX = 256, HEADERS_MAX = 64 };
+/* DPDK keeps each of these in one byte: a field's offset, the bytes that an extract takes, and the
+ * bits that a mov copies. A hash has there the offset of its result, in bits. */
+enum { STRUCT_BYTES_MAX = 256, HEADER_BYTES_MAX = 255, MOVE_BYTES_MAX = 31, HASH_OFFSET_MAX = 31 };
 
 static bool refuse(const struct spec *spec, unsigned line, const char *why, struct error *error)
 {
@@ -18,21 +18,15 @@ static bool refuse(const struct spec *spec, unsigned line, const char *why, stru
 static bool declare_struct(struct rte_swx_pipeline *pipeline, const struct spec *spec,
                            const struct spec_struct *type, struct error *error)
 {
-    struct rte_swx_field_params *fields = mem_alloc(type->field_count, sizeof *fields);
-    size_t bits = 0;
-    for (size_t i = 0; i < type->field_count; i++) {
-        fields[i] = (struct rte_swx_field_params){type->fields[i].name, type->fields[i].bits};
-        bits += type->fields[i].bits;
-    }
-    int failure = rte_swx_pipeline_struct_type_register(pipeline, type->name, fields,
-                                                        (uint32_t)type->field_count, 0);
-    free(fields);
-    if (failure)
-        return refuse(spec, type->line, "the struct is empty, or repeats a name", error);
-    if (bits / 8 > STRUCT_BYTES_MAX)
+    if (spec_size_of(type) > STRUCT_BYTES_MAX)
         return refuse(spec, type->line, "the struct is over 256 bytes, more than DPDK can address",
                       error);
-    return true;
+    struct rte_swx_field_params fields[STRUCT_BYTES_MAX];
+    for (size_t i = 0; i < type->field_count; i++)
+        fields[i] = (struct rte_swx_field_params){type->fields[i].name, type->fields[i].bits};
+    return rte_swx_pipeline_struct_type_register(pipeline, type->name, fields,
+                                                 (uint32_t)type->field_count, 0) == 0 ||
+           refuse(spec, type->line, "the struct is empty, or repeats a name", error);
 }
 
 static bool declare(struct rte_swx_pipeline *pipeline, const struct spec *spec, struct error *error)
@@ -42,11 +36,12 @@ static bool declare(struct rte_swx_pipeline *pipeline, const struct spec *spec, 
             return false;
     for (size_t i = 0; i < spec->header_count; i++) {
         const struct spec_instance *header = &spec->headers[i];
-        if (i == HEADERS_MAX ||
-            rte_swx_pipeline_packet_header_register(pipeline, header->name, header->type))
-            return refuse(spec, header->line,
-                          "the header has an unknown type or a repeated name, or is one too many",
+        if (rte_swx_pipeline_packet_header_register(pipeline, header->name, header->type))
+            return refuse(spec, header->line, "the header has an unknown type or a repeated name",
                           error);
+        if (spec_size_of(spec_find_struct(spec, header->type)) > HEADER_BYTES_MAX)
+            return refuse(spec, header->line,
+                          "the header is over 255 bytes, more than DPDK can extract", error);
     }
     if (rte_swx_pipeline_packet_metadata_register(pipeline, spec->metadata.type))
         return refuse(spec, spec->metadata.line, "the metadata has an unknown type", error);
@@ -63,9 +58,10 @@ static bool is_op(const struct spec_instruction *instruction, const char *op)
     return strcmp(instruction->op, op) == 0;
 }
 
+/* DPDK reads one with strtoull(), which takes a sign. */
 static bool is_constant(const char *operand)
 {
-    return operand && isdigit((unsigned char)operand[0]);
+    return operand && strchr("+-0123456789", operand[0]);
 }
 
 static bool is_hosts_port(const char *operand)
@@ -73,95 +69,124 @@ static bool is_hosts_port(const char *operand)
     return is_constant(operand) && strtoull(operand, NULL, 0) == SWX_PORT_HOSTS;
 }
 
-static bool holds_output_port(const struct spec *spec, const char *field)
+/* Whether any of the first `count` instructions is `op`, with `operand` as its first. */
+static bool occurs(const struct spec *spec, size_t count, const char *op, const char *operand)
 {
-    for (size_t i = 0; i < spec->instruction_count; i++) {
+    for (size_t i = 0; operand && i < count; i++) {
         const struct spec_instruction *instruction = &spec->instructions[i];
-        if (is_op(instruction, "tx") && instruction->operand_count &&
-            strcmp(instruction->operands[0], field) == 0)
+        if (is_op(instruction, op) && instruction->operand_count &&
+            strcmp(instruction->operands[0], operand) == 0)
             return true;
     }
     return false;
 }
 
-/* What DPDK 22.11 accepts and then gets wrong, or NULL. */
-static const char *trap_in(const struct spec *spec, const struct spec_instruction *instruction)
+static bool may_choose_another_port(const struct spec *spec,
+                                    const struct spec_instruction *instruction)
 {
     char *const *operands = instruction->operands;
+    if (is_op(instruction, "tx"))
+        return is_constant(operands[0]) && !is_hosts_port(operands[0]);
+    if (is_op(instruction, "rx") || (is_op(instruction, "mov") && is_hosts_port(operands[1])))
+        return false;
+    return occurs(spec, spec->instruction_count, "tx", operands[is_op(instruction, "hash")]);
+}
+
+/* The operands are the function, the result, and the first and last of the fields. */
+static const char *trap_in_hash(const struct spec *spec, char *const *operands)
+{
+    struct spec_place result;
+    struct spec_place first;
+    struct spec_place last;
+    if (!spec_find_field(spec, operands[1], &result) ||
+        !spec_find_field(spec, operands[2], &first) || !spec_find_field(spec, operands[3], &last))
+        return NULL;
+    if (result.offset > HASH_OFFSET_MAX)
+        return "DPDK would put the hash in another field; use one in the metadata's first 32 bytes";
+    return last.offset < first.offset ? "the last field of the hash comes before its first" : NULL;
+}
+
+/* What DPDK 22.11 accepts and then gets wrong, or NULL. */
+static const char *trap_in(const struct spec *spec, size_t index)
+{
+    const struct spec_instruction *instruction = &spec->instructions[index];
+    char *const *operands = instruction->operands;
+    struct spec_place field;
     if ((is_op(instruction, "regwr") || is_op(instruction, "regadd")) && is_constant(operands[1]) &&
         is_constant(operands[2]))
         return "DPDK would change the wrong register; make the index or the value a field";
-    if (is_op(instruction, "rx") != (instruction == spec->instructions))
+    if (is_op(instruction, "rx") != (index == 0))
         return "rx must be the first instruction, and only that";
-    bool sets_port =
-        operands[0] && !is_op(instruction, "rx") && holds_output_port(spec, operands[0]);
-    if (is_op(instruction, "tx")
-            ? is_constant(operands[0]) && !is_hosts_port(operands[0])
-            : sets_port && !(is_op(instruction, "mov") && is_hosts_port(operands[1])))
+    if (may_choose_another_port(spec, instruction))
         return "the switch has only port 0 to send to";
-    return NULL;
+    if (is_op(instruction, "emit") && occurs(spec, index, "emit", operands[0]))
+        return "DPDK has room to emit each header once";
+    if (is_op(instruction, "mov") && spec_find_field(spec, operands[0], &field) &&
+        field.bytes > MOVE_BYTES_MAX)
+        return "DPDK would move only part of a field of 256 bits or more";
+    return is_op(instruction, "hash") ? trap_in_hash(spec, operands) : NULL;
 }
 
-static char *instruction_text(const struct spec_instruction *instruction, bool with_label)
+/* With an `end`, the instruction has no label, and any jump leads there. */
+static char *instruction_text(const struct spec_instruction *instruction, const char *end)
 {
     struct buf text = {0};
-    if (with_label && instruction->label)
+    if (!end && instruction->label)
         buf_printf(&text, "%s : ", instruction->label);
     if (is_op(instruction, "drop"))
         buf_printf(&text, "tx %d", SWX_PORT_DISCARD);
     else
         buf_add_text(&text, instruction->op);
     for (size_t i = 0; i < instruction->operand_count; i++)
-        buf_printf(&text, " %s", instruction->operands[i]);
+        buf_printf(&text, " %s",
+                   end && instruction->target && i == 0 ? end : instruction->operands[i]);
     return buf_text(&text);
 }
 
-/* DPDK does not say which instruction it refuses, so each is tried in a program of its own. */
-static bool works_alone(const struct spec *spec, size_t index)
+/* Gives DPDK the first `count` instructions. With an `end`, a drop of that label follows them. */
+static bool instruct(struct rte_swx_pipeline *pipeline, const struct spec *spec, size_t count,
+                     const char *end)
 {
-    const struct spec_instruction *instruction = &spec->instructions[index];
-    char *first = instruction_text(&spec->instructions[0], false);
-    char *tried = instruction_text(instruction, false);
-    char *last = mem_printf("%s : drop", instruction->target ? instruction->operands[0] : "END");
-    struct rte_swx_pipeline *pipeline = NULL;
-    struct error ignored;
-    bool works =
-        rte_swx_pipeline_config(&pipeline, NULL, 0) == 0 && declare(pipeline, spec, &ignored) &&
-        rte_swx_pipeline_instructions_config(pipeline, (const char *[]){first, tried, last}, 3) ==
-            0;
-    rte_swx_pipeline_free(pipeline);
-    free(first);
-    free(tried);
-    free(last);
-    return works;
-}
-
-static bool blame_instruction(const struct spec *spec, struct error *error)
-{
-    for (size_t i = 0; i < spec->instruction_count; i++) {
-        if (works_alone(spec, i))
-            continue;
-        char *text = instruction_text(&spec->instructions[i], false);
-        error_input(error, "DPDK refuses '%s'; check the instruction and the names in it", text);
-        free(text);
-        return spec_blame(spec, spec->instructions[i].line, error);
-    }
-    return refuse(spec, spec->instructions[spec->instruction_count - 1].line,
-                  "the last instruction must be tx or drop", error);
-}
-
-static bool instruct(struct rte_swx_pipeline *pipeline, const struct spec *spec,
-                     struct error *error)
-{
-    char **texts = mem_alloc(spec->instruction_count, sizeof *texts);
-    for (size_t i = 0; i < spec->instruction_count; i++)
-        texts[i] = instruction_text(&spec->instructions[i], true);
-    int failure = rte_swx_pipeline_instructions_config(pipeline, (const char **)texts,
-                                                       (uint32_t)spec->instruction_count);
-    for (size_t i = 0; i < spec->instruction_count; i++)
+    char **texts = mem_array(char *, count + 1);
+    for (size_t i = 0; i < count; i++)
+        texts[i] = instruction_text(&spec->instructions[i], end);
+    if (end)
+        texts[count++] = mem_printf("%s : drop", end);
+    int failure =
+        rte_swx_pipeline_instructions_config(pipeline, (const char **)texts, (uint32_t)count);
+    for (size_t i = 0; i < count; i++)
         free(texts[i]);
     free(texts);
-    return !failure || blame_instruction(spec, error);
+    return !failure;
+}
+
+static bool accepts_start(const struct spec *spec, size_t count)
+{
+    struct rte_swx_pipeline *pipeline = NULL;
+    struct error ignored;
+    bool accepted = rte_swx_pipeline_config(&pipeline, NULL, 0) == 0 &&
+                    declare(pipeline, spec, &ignored) && instruct(pipeline, spec, count, "END");
+    rte_swx_pipeline_free(pipeline);
+    return accepted;
+}
+
+/* DPDK does not say which instruction it refuses, so this seeks the longest start that it takes. */
+static bool blame_instruction(const struct spec *spec, struct error *error)
+{
+    size_t good = 0;
+    for (size_t bad = spec->instruction_count + 1; bad - good > 1;) {
+        size_t middle = good + (bad - good) / 2;
+        *(accepts_start(spec, middle) ? &good : &bad) = middle;
+    }
+    if (good == spec->instruction_count)
+        return refuse(spec, spec->instructions[good - 1].line,
+                      "the last instruction must be tx or drop", error);
+    struct spec_instruction refused = spec->instructions[good];
+    refused.label = NULL;
+    char *text = instruction_text(&refused, NULL);
+    error_input(error, "DPDK refuses '%s'; check the instruction and the names in it", text);
+    free(text);
+    return spec_blame(spec, refused.line, error);
 }
 
 bool swx_config(struct rte_swx_pipeline *pipeline, const struct spec *spec, struct error *error)
@@ -169,9 +194,10 @@ bool swx_config(struct rte_swx_pipeline *pipeline, const struct spec *spec, stru
     if (!declare(pipeline, spec, error))
         return false;
     for (size_t i = 0; i < spec->instruction_count; i++) {
-        const char *trap = trap_in(spec, &spec->instructions[i]);
+        const char *trap = trap_in(spec, i);
         if (trap)
             return refuse(spec, spec->instructions[i].line, trap, error);
     }
-    return instruct(pipeline, spec, error);
+    return instruct(pipeline, spec, spec->instruction_count, NULL) ||
+           blame_instruction(spec, error);
 }

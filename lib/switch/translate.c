@@ -14,54 +14,11 @@ struct translation {
     size_t index; /* of the instruction */
 };
 
-struct field {
-    const char *header; /* NULL for metadata */
-    const char *name;
-    uint32_t offset;
-    uint32_t bytes;
-};
-
-static const struct spec_struct *find_struct(const struct spec *spec, const char *name)
+static bool find_field(const struct translation *t, const char *operand, struct spec_place *field)
 {
-    for (size_t i = 0; i < spec->struct_count; i++)
-        if (strcmp(spec->structs[i].name, name) == 0)
-            return &spec->structs[i];
-    return NULL;
-}
-
-static uint32_t size_of(const struct spec_struct *type)
-{
-    uint32_t bytes = 0;
-    for (size_t i = 0; i < type->field_count; i++)
-        bytes += type->fields[i].bits / 8;
-    return bytes;
-}
-
-/* `path` is "h.NAME". */
-static const struct spec_instance *find_header(const struct spec *spec, struct span path)
-{
-    for (size_t i = 0; span_starts_with(path, "h.") && i < spec->header_count; i++)
-        if (span_is(span_skip(path, 2), spec->headers[i].name))
-            return &spec->headers[i];
-    return NULL;
-}
-
-static bool find_field(const struct translation *t, const char *operand, struct field *field)
-{
-    struct span owner = {operand, span_find_last(span_of(operand), '.')};
-    const struct spec_instance *header = find_header(t->spec, owner);
-    const struct spec_struct *type = header ? find_struct(t->spec, header->type)
-                                     : span_is(owner, "m") && operand[1]
-                                         ? find_struct(t->spec, t->spec->metadata.type)
-                                         : NULL;
-    *field = (struct field){.header = header ? header->name : NULL};
-    for (size_t i = 0; type && i < type->field_count; i++, field->offset += field->bytes) {
-        field->name = type->fields[i].name;
-        field->bytes = type->fields[i].bits / 8;
-        if (strcmp(field->name, operand + owner.size + 1) == 0)
-            return field->bytes <= 8 || error_input(t->error, "%s is over 64 bits wide", operand);
-    }
-    return error_input(t->error, "there is no field %s", operand);
+    if (!spec_find_field(t->spec, operand, field))
+        return error_input(t->error, "there is no field %s", operand);
+    return field->bytes <= 8 || error_input(t->error, "%s is over 64 bits wide", operand);
 }
 
 /* These write an operand, as the letters of a form name them. */
@@ -69,7 +26,7 @@ static bool find_field(const struct translation *t, const char *operand, struct 
 static bool write_value(const struct translation *t, const char *operand)
 {
     uint64_t constant = 0;
-    struct field field;
+    struct spec_place field;
     if (spec_parse_constant(operand, &constant))
         buf_printf(t->out, "UINT64_C(%#" PRIx64 ")", constant);
     else if (!find_field(t, operand, &field))
@@ -84,7 +41,7 @@ static bool write_value(const struct translation *t, const char *operand)
 /* Opens a call, which the form closes after the value. */
 static bool write_store(const struct translation *t, const char *operand)
 {
-    struct field field;
+    struct spec_place field;
     if (!find_field(t, operand, &field))
         return false;
     if (field.header)
@@ -96,7 +53,7 @@ static bool write_store(const struct translation *t, const char *operand)
 
 static bool write_header(const struct translation *t, const char *operand)
 {
-    const struct spec_instance *header = find_header(t->spec, span_of(operand));
+    const struct spec_instance *header = spec_find_header(t->spec, span_of(operand));
     if (header)
         buf_add_text(t->out, header->name);
     return header || error_input(t->error, "there is no header %s", operand);
@@ -233,9 +190,10 @@ static void write_emits(const struct spec *spec, const char *macro, struct buf *
 {
     for (size_t i = spec->instruction_count; i-- > 0;) {
         const struct spec_instruction *emit = &spec->instructions[i];
-        const struct spec_instance *header = strcmp(emit->op, "emit") == 0 && emit->operand_count
-                                                 ? find_header(spec, span_of(emit->operands[0]))
-                                                 : NULL;
+        const struct spec_instance *header =
+            strcmp(emit->op, "emit") == 0 && emit->operand_count
+                ? spec_find_header(spec, span_of(emit->operands[0]))
+                : NULL;
         if (header)
             buf_printf(out, "    %s(%zu, sizeof own_%s)\n", macro, i, header->name);
     }
@@ -244,12 +202,12 @@ static void write_emits(const struct spec *spec, const char *macro, struct buf *
 static void write_start(const struct spec *spec, struct buf *out)
 {
     buf_add_text(out, "NATIVE_RUN\n{\n    NATIVE_START_FRAME\n");
-    const struct spec_struct *metadata = find_struct(spec, spec->metadata.type);
+    const struct spec_struct *metadata = spec_find_struct(spec, spec->metadata.type);
     for (size_t i = 0; i < metadata->field_count; i++)
         buf_printf(out, "    uint64_t m_%s = 0;\n", metadata->fields[i].name);
     for (size_t i = 0; i < spec->header_count; i++)
         buf_printf(out, "    NATIVE_HEADER(%s, %u)\n", spec->headers[i].name,
-                   size_of(find_struct(spec, spec->headers[i].type)));
+                   spec_size_of(spec_find_struct(spec, spec->headers[i].type)));
     buf_add_text(out, "    NATIVE_START_PASS\n");
     for (size_t i = 0; i < spec->header_count; i++)
         buf_printf(out, "    bool valid_%s = false;\n", spec->headers[i].name);
@@ -269,7 +227,7 @@ static void write_end(const struct spec *spec, struct buf *out)
 static bool has_type(const struct spec *spec, const struct spec_instance *instance,
                      struct error *error)
 {
-    if (find_struct(spec, instance->type))
+    if (spec_find_struct(spec, instance->type))
         return true;
     error_input(error, "there is no struct %s", instance->type);
     return spec_blame(spec, instance->line, error);
