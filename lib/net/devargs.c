@@ -34,11 +34,28 @@ bool devargs_has_driver(const char *device, const char *driver)
     return span_starts_with(span_of(device), driver);
 }
 
+/* Takes the next argument off `rest`. A comma in square brackets is within a list. */
+static bool next_argument(struct span *rest, struct span *argument)
+{
+    size_t size = 0;
+    for (bool in_list = false; size < rest->size && (in_list || rest->data[size] != ','); size++)
+        in_list = rest->data[size] == '[' || (in_list && rest->data[size] != ']');
+    *argument = (struct span){rest->data, size};
+    bool found = rest->size > 0;
+    *rest = span_skip(*rest, size + 1);
+    return found;
+}
+
+static struct span arguments_of(const char *device)
+{
+    return span_skip(span_of(device), devargs_name(device).size + 1);
+}
+
 char *devargs_value(const char *device, const char *key, const char *fallback)
 {
     struct span value = span_of(fallback);
     size_t size = strlen(key);
-    for (struct span rest = span_of(device), argument; span_split(&rest, ',', &argument);)
+    for (struct span rest = arguments_of(device), argument; next_argument(&rest, &argument);)
         if (argument.size > size && span_starts_with(argument, key) && argument.data[size] == '=')
             value = span_skip(argument, size + 1);
     return mem_strndup(value.data, value.size);
@@ -68,6 +85,22 @@ static bool check_interface(const char *device, struct error *error)
     return fits || error_input(error, "framesz can be at most %d", AF_PACKET_FRAME_MAX);
 }
 
+/* DPDK 22.11 gives its drivers NULL for a missing value, and they crash. Only net_failsafe has
+ * arguments of another form, KEY(VALUE). */
+static bool check_arguments(const char *device, struct error *error)
+{
+    struct span name = devargs_name(device);
+    for (struct span rest = arguments_of(device), argument; next_argument(&rest, &argument);) {
+        if (argument.size == 0 || argument.data[0] == '=')
+            return error_input(error, "an argument of %.*s has no name", SPAN_BRIEF(name));
+        if (span_find(argument, '=') == argument.size &&
+            !devargs_has_driver(device, "net_failsafe"))
+            return error_input(error, "an argument of %.*s has no value; write KEY=VALUE",
+                               SPAN_BRIEF(name));
+    }
+    return true;
+}
+
 bool devargs_check(const char *device, struct error *error)
 {
     struct span name = devargs_name(device);
@@ -79,12 +112,8 @@ bool devargs_check(const char *device, struct error *error)
                            "'%.*s' is neither a PCI address, such as 0000:3b:00.0, nor a virtual "
                            "device, such as net_af_packet0,iface=eth0",
                            SPAN_BRIEF(name));
-    struct span rest = span_of(device);
-    span_split(&rest, ',', &name);
-    for (struct span argument; span_split(&rest, ',', &argument);)
-        if (argument.size == 0 || argument.data[0] == '=')
-            return error_input(error, "an argument of %.*s has no name", SPAN_BRIEF(name));
-    return !devargs_has_driver(device, "net_af_") || check_interface(device, error);
+    return check_arguments(device, error) &&
+           (!devargs_has_driver(device, "net_af_") || check_interface(device, error));
 }
 
 bool devargs_set_option(void *target, const char *value, struct error *error)

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154 # variables set by common.bash
 
 load ../support/common
+load ../support/hosts
 
 port_has() {
     falcon-swctl status --json | jq -e "if $1 then true else error(.ports | tojson) end" >/dev/null
@@ -113,6 +114,10 @@ fails_plainly() {
     start=(falcon-swctl start --listen 127.0.0.1:0 --dpdk-port)
     fails_plainly 2 "'eth0' is neither a PCI address" "${start[@]}" eth0
     fails_plainly 2 'has no name' "${start[@]}" net_memif0,,id=1
+    fails_plainly 2 'has no value' "${start[@]}" net_memif0,role
+    fails_plainly 2 'has no value' "${start[@]}" 'net_memif0,secret=[a,b],id'
+    fails_plainly 3 'no such PCI device' "${start[@]}" 'ffff:ff:1f.7,representor=[0,2]'
+    FALCON_DPDK_ARGS=--help fails_plainly 2 'FALCON_DPDK_ARGS' "${start[@]}" net_null0
     fails_plainly 2 'needs iface=NAME' "${start[@]}" net_af_xdp0
     fails_plainly 2 'at most 2048' "${start[@]}" net_af_packet0,iface=absent0,framesz=4096
     fails_plainly 2 'given twice' "${start[@]}" net_null0 --dpdk-port net_null0,size=1
@@ -144,23 +149,16 @@ fails_plainly() {
 }
 
 inside() {
-    nsenter --net="/proc/${hosts[$1]}/ns/net" "${@:2}"
-}
-
-is_apart() {
-    [ ! "/proc/$1/ns/net" -ef /proc/self/ns/net ]
+    on "${hosts[$1]}" "${@:2}"
 }
 
 # Host 0 is the switch's, and has no address. Hosts 1 to 3 are 10.0.0.N, on its portN. They leave
 # checksums to their devices, which never fill them in.
 make_star() {
-    unshare --net true 2>/dev/null || skip "making a network namespace takes root"
     local n
     for n in 0 1 2 3; do
-        background unshare --net sleep 300
+        make_host
         hosts[n]=$pid
-        eventually is_apart "$pid"
-        inside "$n" ip link set lo up
     done
     for n in 1 2 3; do
         inside 0 ip link add "port$n" up type veth peer name wire netns "${hosts[n]}"

@@ -3,26 +3,13 @@
 # shellcheck disable=SC2154 # variables set by common.bash
 
 load ../support/common
-
-on() {
-    nsenter --target "$1" --net -- "${@:2}"
-}
-
-has_own_network() {
-    [ "$(readlink "/proc/$1/ns/net")" != "$(readlink /proc/self/ns/net)" ]
-}
-
-# A namespace lasts as long as the process that holds it, whose id is left in $pid.
-make_host() {
-    background unshare --net sleep 300
-    eventually has_own_network "$pid"
-    on "$pid" ip link set lo up
-}
+load ../support/hosts
 
 make_cluster() {
-    unshare --net true 2>/dev/null || skip "making a network namespace takes root"
-    make_host && head=$pid
-    make_host && node=$pid
+    make_host
+    head=$pid
+    make_host
+    node=$pid
     on "$head" ip link add wire type veth peer name wire netns "$node"
     on "$head" sh -c 'ip address add 10.0.0.1/24 dev wire && ip address add 10.0.0.9/24 dev wire && ip link set wire up'
     on "$node" sh -c 'ip address add 10.0.0.2/24 dev wire && ip link set wire up'
@@ -73,7 +60,8 @@ meet_firewall() {
 
 # add_node N: a host on the bridge, with an executor. Leaves the host in $node and that in $pid.
 add_node() {
-    make_host && node=$pid
+    make_host
+    node=$pid
     on "$head" ip link add "port$1" master bridge up type veth peer name wire netns "$node"
     on "$node" sh -c "ip address add 10.0.0.$1/24 dev wire && ip link set wire up"
     on "$node" nft 'add table ip test; add chain ip test in { type filter hook input priority 0; }
@@ -86,8 +74,8 @@ has_started_on() {
 }
 
 @test "a job outlasts 10% loss, a partition, and the death of the switch and an executor" {
-    unshare --net true 2>/dev/null || skip "making a network namespace takes root"
-    make_host && head=$pid
+    make_host
+    head=$pid
     on "$head" sh -c 'ip link add bridge up type bridge && ip address add 10.0.0.1/24 dev bridge'
     on "$head" falcon-swctl start --listen 0.0.0.0:7411
     add_node 2 && desk=$node
@@ -119,8 +107,8 @@ END
 }
 
 @test "a recorded call does not run again over a second stream to its job" {
-    unshare --net true 2>/dev/null || skip "making a network namespace takes root"
-    make_host && host=$pid
+    make_host
+    host=$pid
     on "$host" falcon-swctl start --listen 0.0.0.0:7411
     background nsenter --target "$host" --net falcon-exec --slots 4 --plugin "$BUILD/tests/cli/plugin.so"
     mkfifo tasks

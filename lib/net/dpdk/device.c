@@ -28,11 +28,11 @@ static bool serves_memif;
 
 /* A memif client lays out the rings. DPDK's own layout, 1,024 buffers of 2 KiB, falls on few cache
  * sets and is much slower. */
-static char *with_defaults(const char *device)
+static char *with_defaults(const struct ethdev *ethdev, const char *device)
 {
-    bool memif = devargs_has_driver(device, "net_memif") && !strstr(device, ",role=server");
-    return mem_printf("%s%s%s", device, memif && !strstr(device, ",bsize=") ? ",bsize=1600" : "",
-                      memif && !strstr(device, ",rsize=") ? ",rsize=8" : "");
+    return mem_printf("%s%s%s", device,
+                      ethdev->calls && !strstr(device, ",bsize=") ? ",bsize=1600" : "",
+                      ethdev->calls && !strstr(device, ",rsize=") ? ",rsize=8" : "");
 }
 
 /* A card with several ports gives its first. */
@@ -41,7 +41,7 @@ static bool probe(struct ethdev *ethdev, const char *device, struct error *error
     bool known[RTE_MAX_ETHPORTS];
     for (uint16_t id = 0; id < RTE_MAX_ETHPORTS; id++)
         known[id] = rte_eth_dev_is_valid_port(id);
-    char *arguments = with_defaults(device);
+    char *arguments = with_defaults(ethdev, device);
     bool probed = rte_dev_probe(arguments) == 0;
     free(arguments);
     for (uint16_t id = 0; probed && id < RTE_MAX_ETHPORTS; id++) {
@@ -133,9 +133,8 @@ static struct ethdev *device_open(const char *device, bool promiscuous, struct e
     }
     hush_begin();
     bool ready = set_up(ethdev, device, error);
-    if (ready &&
-        (promiscuous ||
-         ethdev->was_promiscuous)) /* without it, a device still serves the switch's own address */
+    /* If this fails, the device still serves the switch's own address. */
+    if (ready && (promiscuous || ethdev->was_promiscuous))
         rte_eth_promiscuous_enable(ethdev->id);
     hush_end();
     if (!ready) {

@@ -46,6 +46,15 @@ static char **make_arguments(struct buf *words, size_t count, bool pci, const ch
     return words_vector(buf_span(words));
 }
 
+/* DPDK would print its help where nobody sees it, and end the process with status 0. */
+static bool asks_for_help(char *const *arguments)
+{
+    for (; *arguments; arguments++)
+        if (strcmp(*arguments, "-h") == 0 || span_starts_with(span_of(*arguments), "--he"))
+            return true;
+    return false;
+}
+
 /* DPDK pins the caller to a core, which is undone. Its threads must get none of our signals. */
 static bool init(char **arguments)
 {
@@ -83,11 +92,12 @@ bool runtime_start(const char *const *devices, size_t count, struct error *error
     extra = extra ? extra : "";
     hush_take_log(strstr(extra, "--log-level") != NULL);
     char **arguments = make_arguments(&words, count, pci, extra);
-    started = init(arguments);
+    bool refused = asks_for_help(arguments);
+    started = !refused && init(arguments);
     free(arguments);
     if (started)
         return true;
-    if (rte_errno == EINVAL && *extra)
+    if (refused || (rte_errno == EINVAL && *extra))
         return error_input(error, "FALCON_DPDK_ARGS: DPDK does not accept '%s'", extra);
     return error_system(error, "cannot start DPDK: %s; %s", rte_strerror(rte_errno),
                         pci || asks_for_huge_pages(extra)
