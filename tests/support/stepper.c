@@ -97,10 +97,6 @@ static void cut_down(struct spec *spec, const struct stepper_shape *shape)
                                                                       : STEPPER_WAITERS_SIZE;
         else if (at->size == WIRE_PRIORITIES)
             at->size = shape->levels;
-    *mem_append(spec->registers, spec->register_count) =
-        (struct spec_register){0, mem_strdup("pass"), 1, 0};
-    *mem_append(spec->registers, spec->register_count) =
-        (struct spec_register){0, mem_strdup("leaving"), 1, 0};
     const char *zero = spec->instructions[0].operands[0]; /* the input port */
     for (size_t i = 0; i < spec->instruction_count; i++) {
         struct spec_instruction *instruction = &spec->instructions[i];
@@ -126,6 +122,52 @@ static void keep(struct stepper *stepper, const char *const *names, size_t count
     }
 }
 
+static void add_register_in_front(struct spec *spec, const char *name, size_t size)
+{
+    spec->registers = mem_grow(spec->registers, spec->register_count, sizeof *spec->registers);
+    memmove(spec->registers + 1, spec->registers, spec->register_count++ * sizeof *spec->registers);
+    spec->registers[0] = (struct spec_register){0, mem_strdup(name), (uint32_t)size, 0};
+}
+
+static size_t place_of(const struct stepper *stepper, const char *name)
+{
+    size_t at = 0;
+    while (at < stepper->kept && strcmp(stepper->spec->registers[at].name, name) != 0)
+        at++;
+    return at;
+}
+
+/* DPDK seeks a register by its name at every read, which would be most of a search. So each write
+ * to one that is kept also spoils its cell in `marks`, and only those are read again. */
+static void mark_writes(struct stepper *stepper)
+{
+    struct spec *spec = stepper->spec;
+    struct spec_instruction *old = spec->instructions;
+    size_t count = spec->instruction_count;
+    spec->instructions = NULL;
+    spec->instruction_count = 0;
+    for (const struct spec_instruction *at = old; at < old + count; at++) {
+        *mem_append(spec->instructions, spec->instruction_count) = *at;
+        bool writes = strcmp(at->op, "regwr") == 0 || strcmp(at->op, "regadd") == 0;
+        size_t place = writes ? place_of(stepper, at->operands[0]) : stepper->kept;
+        if (place < stepper->kept)
+            *mem_append(spec->instructions, spec->instruction_count) = (struct spec_instruction){
+                .op = mem_strdup("regwr"),
+                .operands = {mem_strdup("marks"), mem_printf("%zu", place),
+                             mem_strdup(old->operands[0])},
+                .operand_count = 3};
+    }
+    free(old);
+}
+
+/* Whether a kept register may have changed since this was last asked. */
+static bool take_mark(const struct stepper *stepper, uint32_t place)
+{
+    uint64_t mark = 0;
+    engine_swx.read(stepper->engine, "marks", place, &mark);
+    return mark != UINT64_MAX && engine_swx.write(stepper->engine, "marks", place, UINT64_MAX);
+}
+
 struct stepper *stepper_create(const struct stepper_shape *shape)
 {
     struct error error;
@@ -139,6 +181,10 @@ struct stepper *stepper_create(const struct stepper_shape *shape)
     cut_down(spec, shape);
     keep(stepper, always_kept, ARRAY_LENGTH(always_kept));
     keep(stepper, kept_for_placing, shape->placing ? ARRAY_LENGTH(kept_for_placing) : 0);
+    mark_writes(stepper);
+    add_register_in_front(spec, "leaving", 1);
+    add_register_in_front(spec, "pass", 1);
+    add_register_in_front(spec, "marks", stepper->kept);
     struct rig rig = {.engine = stepper->engine = engine_swx.create(spec, &error)};
     if (!rig.engine)
         fail_msg("%s", error.text);
@@ -157,29 +203,38 @@ void stepper_destroy(struct stepper *stepper)
     free(stepper);
 }
 
+/* They follow the stepper's own three. */
+static const struct spec_register *kept_register(const struct stepper *stepper, uint32_t place)
+{
+    return &stepper->spec->registers[3 + place];
+}
+
 void stepper_save(struct stepper *stepper, struct stepper_registers *registers)
 {
     size_t cell = 0;
-    for (const struct spec_register *at = stepper->spec->registers;
-         at < stepper->spec->registers + stepper->kept; at++) {
+    for (uint32_t place = 0; place < stepper->kept; place++) {
+        const struct spec_register *at = kept_register(stepper, place);
         assert_true(cell + at->size <= STEPPER_CELLS_MAX);
-        for (uint32_t index = 0; index < at->size; index++) {
+        bool written = take_mark(stepper, place);
+        for (uint32_t index = 0; written && index < at->size; index++) {
             uint64_t value = 0;
             engine_swx.read(stepper->engine, at->name, index, &value);
-            registers->cells[cell++] = (uint32_t)value;
+            stepper->held.cells[cell + index] = (uint32_t)value;
         }
+        cell += at->size;
     }
-    stepper->held = *registers;
+    *registers = stepper->held;
 }
 
 void stepper_restore(struct stepper *stepper, const struct stepper_registers *wanted)
 {
     size_t cell = 0;
-    for (const struct spec_register *at = stepper->spec->registers;
-         at < stepper->spec->registers + stepper->kept; at++)
+    for (uint32_t place = 0; place < stepper->kept; place++) {
+        const struct spec_register *at = kept_register(stepper, place);
         for (uint32_t index = 0; index < at->size; index++, cell++)
             if (stepper->held.cells[cell] != wanted->cells[cell])
                 engine_swx.write(stepper->engine, at->name, index, wanted->cells[cell]);
+    }
     stepper->held = *wanted;
 }
 
