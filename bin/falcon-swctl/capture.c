@@ -149,8 +149,7 @@ bool command_capture(int argc, char **argv, const char *home, struct error *erro
         "Usage: falcon-swctl capture -w FILE [OPTION]...\n";
     if (*options_parse(&(struct options){intro, entries, false}, argc, argv) || !recording.path)
         options_fail("capture takes its file as -w FILE");
-    else if (is_stdout(recording.path) && isatty(STDOUT_FILENO))
-        options_fail("a capture is not text; pipe it to 'falcon-swctl decode -'");
+    command_spare_terminal(recording.path);
     recording.writer = capture_writer_create(&recording.packets);
     bool done =
         attach(home, error) && open_file(&recording, error) && record_all(&recording, error);

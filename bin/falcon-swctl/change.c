@@ -2,7 +2,6 @@
 
 #include <limits.h>
 
-#include "base/input.h"
 #include "base/words.h"
 #include "commands.h"
 #include "switch/spec.h"
@@ -25,9 +24,9 @@ bool command_set(int argc, char **argv, const char *home, struct error *error)
 }
 
 /* Parsing here too names the line of a NUL, which a request could not carry. */
-static bool read_program(const char *path, struct buf *text, struct error *error)
+static bool read_and_parse(const char *path, struct buf *text, struct error *error)
 {
-    if (!input_read_text(path, SPEC_SIZE_MAX, text, error))
+    if (!command_read_program(path, text, error))
         return false;
     struct spec *spec = spec_parse(path, buf_span(text), error);
     bool parsed = spec != NULL;
@@ -44,7 +43,7 @@ bool command_load(int argc, char **argv, const char *home, struct error *error)
         "Usage: falcon-swctl load SPEC\n",
         1, 1);
     struct buf text = {0};
-    bool loaded = read_program(path, &text, error);
+    bool loaded = read_and_parse(path, &text, error);
     if (loaded) {
         struct buf request = {0};
         words_add(&request, span_of("load"));

@@ -24,5 +24,11 @@ options_setter command_set_engine;
 /* Parses the arguments of a subcommand that has no options, and from `least` to `most` operands. */
 char **command_operands(int argc, char **argv, const char *intro, int least, int most);
 
+/* Ends the program if a capture written to `path` would go to a terminal. */
+void command_spare_terminal(const char *path);
+
+/* Appends the text of the P4 program at `path`, or of the built-in one for NULL. */
+bool command_read_program(const char *path, struct buf *text, struct error *error);
+
 /* Has the running switch carry out `request`, a list of words, which it frees. */
 bool command_send(const char *home, struct buf *request, struct error *error);

@@ -1,10 +1,8 @@
-#include "base/buf.h"
 #include "base/mem.h"
 #include "base/options.h"
 #include "base/program.h"
 #include "commands.h"
 #include "falcon/home.h"
-#include "switch/control.h"
 
 static const struct command {
     struct options_command about;
@@ -22,26 +20,6 @@ static const struct command {
     {{"replay", "run a capture through the pipeline, offline"}, command_replay},
 };
 
-static const struct options_entry no_options[] = {{0}};
-
-char **command_operands(int argc, char **argv, const char *intro, int least, int most)
-{
-    char **operands = options_parse(&(struct options){intro, no_options, false}, argc, argv);
-    int count = argc - (int)(operands - argv);
-    if (count < least || count > most)
-        options_fail("too %s arguments for %s", count < least ? "few" : "many", argv[0]);
-    return operands;
-}
-
-bool command_send(const char *home, struct buf *request, struct error *error)
-{
-    json_t *reply = control_call(home, buf_span(request), error);
-    bool done = reply != NULL;
-    json_decref(reply);
-    buf_free(request);
-    return done;
-}
-
 int main(int argc, char **argv)
 {
     program_start("falcon-swctl");
@@ -53,5 +31,5 @@ int main(int argc, char **argv)
     char *home = home_directory(&error);
     bool done = home && commands[index].run(argc, argv, home, &error);
     free(home);
-    return program_finish(done ? STATUS_DONE : program_report(&error));
+    return program_conclude(done, &error);
 }

@@ -1,5 +1,4 @@
 #include <net/ethernet.h>
-#include <unistd.h>
 
 #include "base/output.h"
 #include "base/program.h"
@@ -99,8 +98,7 @@ bool command_replay(int argc, char **argv, const char *home, struct error *error
     char **files = options_parse(&(struct options){intro, entries, false}, argc, argv);
     if (!files[0] || !files[1] || files[2])
         options_fail("replay takes two files, IN and OUT");
-    if (strcmp(files[1], "-") == 0 && isatty(STDOUT_FILENO))
-        options_fail("a capture is not text; pipe it to 'falcon-swctl decode -'");
+    command_spare_terminal(files[1]);
     options.settings = assignments.size ? &settings : NULL;
     if (!read_settings(&assignments, &settings, error))
         return false;
@@ -108,9 +106,9 @@ bool command_replay(int argc, char **argv, const char *home, struct error *error
     if (key_load(home, KEY_MUST_EXIST, &key, error))
         options.key_token = key_token(&key);
     struct buf text = {0};
-    bool ready = !program || input_read_text(program, SPEC_SIZE_MAX, &text, error);
+    bool ready = command_read_program(program, &text, error);
     options.program_name = program ? program : "built-in";
-    options.program = program ? buf_span(&text) : spec_builtin();
+    options.program = buf_span(&text);
     bool done = ready && replay(files[0], files[1], options, error);
     buf_free(&text);
     return done;

@@ -1,9 +1,7 @@
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/daemon.h"
-#include "base/input.h"
 #include "base/mem.h"
 #include "base/options.h"
 #include "base/program.h"
@@ -27,16 +25,6 @@ static struct {
     bool foreground;
     bool private;
 } given = {.listen = "127.0.0.1:7411", .cpu = CPU_ANY};
-
-bool command_set_engine(void *target, const char *value, struct error *error)
-{
-    const struct engine_kind *kind =
-        strcmp(value, engine_swx.name) == 0 ? &engine_swx : &engine_native;
-    if (strcmp(value, kind->name) != 0)
-        return error_input(error, "expected %s or %s", engine_native.name, engine_swx.name);
-    *(const struct engine_kind **)target = kind;
-    return true;
-}
 
 static bool add_dpdk_port(void *target, const char *value, struct error *error)
 {
@@ -129,9 +117,9 @@ bool command_start(int argc, char **argv, const char *home, struct error *error)
     struct buf text = {0};
     bool ready = (address_parse(given.listen, &settings.listen, error) ||
                   error_context(error, "--listen")) &&
-                 (!given.program || input_read_text(given.program, SPEC_SIZE_MAX, &text, error)) &&
+                 command_read_program(given.program, &text, error) &&
                  find_token(home, &settings.token, error);
-    settings.program = given.program ? buf_span(&text) : spec_builtin();
+    settings.program = buf_span(&text);
     bool served = ready && serve(&settings, error);
     buf_free(&text);
     return served;

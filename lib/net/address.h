@@ -26,6 +26,12 @@ static inline bool address_is_same(struct address a, struct address b)
     return a.ip == b.ip && a.port == b.port;
 }
 
+/* A number that no other address has, for tables. */
+static inline uint64_t address_key(struct address address)
+{
+    return (uint64_t)address.ip << 16 | address.port;
+}
+
 struct sockaddr_in address_to_socket(struct address address);
 struct address address_from_socket(const struct sockaddr_in *socket_address);
 

@@ -44,11 +44,6 @@ static char *reserve(const struct bridge *bridge, uint8_t port, size_t size)
     return bridge->setup.reserve(bridge->setup.context, port, size);
 }
 
-static uint64_t route_key(struct address address)
-{
-    return (uint64_t)address.ip << 16 | address.port;
-}
-
 static bool bears_token(const struct bridge *bridge, struct span payload)
 {
     struct wire_packet packet;
@@ -61,7 +56,7 @@ static bool bears_token(const struct bridge *bridge, struct span payload)
 static void learn_route(const struct bridge *bridge, struct station sender,
                         const struct packet_udp *datagram)
 {
-    sender.key = route_key(datagram->from);
+    sender.key = address_key(datagram->from);
     struct station *known = stations_find(&bridge->routes, sender.key);
     if (known && known->mac == sender.mac && known->port == sender.port)
         known->heard_at = sender.heard_at;
@@ -173,7 +168,7 @@ bool bridge_receive(struct bridge *bridge, uint8_t port, struct span *frame, int
 
 bool bridge_send(struct bridge *bridge, struct address to, struct span payload)
 {
-    const struct station *route = stations_find(&bridge->routes, route_key(to));
+    const struct station *route = stations_find(&bridge->routes, address_key(to));
     char *frame = route && payload.size <= UDP_PAYLOAD_MAX
                       ? reserve(bridge, route->port, PACKET_UDP_HEADERS_SIZE + payload.size)
                       : NULL;
@@ -185,7 +180,7 @@ bool bridge_send(struct bridge *bridge, struct address to, struct span payload)
 
 void bridge_hear_elsewhere(struct bridge *bridge, struct address from, struct span payload)
 {
-    struct station *route = stations_find(&bridge->routes, route_key(from));
+    struct station *route = stations_find(&bridge->routes, address_key(from));
     if (route && bears_token(bridge, payload))
         route->key = 0;
 }

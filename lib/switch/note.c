@@ -46,7 +46,8 @@ bool note_is_load(const json_t *note, uint64_t *epoch)
 void note_apply(const json_t *note, struct engine *engine)
 {
     const char *name = json_string_value(json_object_get(note, "register"));
-    if (name && says(note, "event", "write"))
-        engine->kind->write(engine, name, (uint32_t)number_of(note, "index"),
-                            number_of(note, "value"));
+    uint64_t index = number_of(note, "index");
+    if (name && says(note, "event", "write") && index <= UINT32_MAX &&
+        json_is_integer(json_object_get(note, "value")))
+        engine->kind->write(engine, name, (uint32_t)index, number_of(note, "value"));
 }

@@ -15,16 +15,11 @@ enum { ENTRIES_MAX = 65536 };
 struct roster_entry {
     struct address address;
     char *node;
-    uint32_t slots; /* 0 once it has left */
+    uint16_t slots; /* 0 once it has left */
     uint32_t busy;
     bool draining;
     int64_t heard_at;
 };
-
-static uint64_t key_of(struct address address)
-{
-    return (uint64_t)address.ip << 16 | address.port;
-}
 
 static void tidy(struct roster *roster, int64_t now)
 {
@@ -35,7 +30,7 @@ static void tidy(struct roster *roster, int64_t now)
             roster->entries[kept++] = entry;
             continue;
         }
-        idmap_remove(&roster->by_address, key_of(entry->address));
+        idmap_remove(&roster->by_address, address_key(entry->address));
         free(entry->node);
         free(entry);
     }
@@ -60,12 +55,12 @@ bool roster_take(struct roster *roster, struct span frame, uint64_t token, int64
     if (now - roster->tidied_at > FORGET_AFTER)
         tidy(roster, now);
     struct address from = frame_source(frame);
-    struct roster_entry *entry = idmap_get(&roster->by_address, key_of(from));
+    struct roster_entry *entry = idmap_get(&roster->by_address, address_key(from));
     if (!entry && roster->count == ENTRIES_MAX)
         return true;
     if (!entry) {
         entry = mem_new(struct roster_entry);
-        idmap_put(&roster->by_address, key_of(from), entry);
+        idmap_put(&roster->by_address, address_key(from), entry);
         roster->entries = mem_grow(roster->entries, roster->count, sizeof(struct roster_entry *));
         roster->entries[roster->count++] = entry;
     }
@@ -93,11 +88,11 @@ void roster_describe(struct roster *roster, json_t *status, int64_t now)
         const struct roster_entry *entry = roster->entries[i];
         slots += entry->slots;
         busy += entry->busy;
-        json_array_append_new(executors,
-                              json_pack("{ss ss si si sb si}", "node", entry->node, "address",
-                                        address_format(entry->address).text, "slots", entry->slots,
-                                        "busy_slots", entry->busy, "draining", entry->draining,
-                                        "heard_s", (int)((now - entry->heard_at) / SECOND)));
+        json_array_append_new(
+            executors, json_pack("{ss ss si sI sb si}", "node", entry->node, "address",
+                                 address_format(entry->address).text, "slots", entry->slots,
+                                 "busy_slots", (json_int_t)entry->busy, "draining", entry->draining,
+                                 "heard_s", (int)((now - entry->heard_at) / SECOND)));
     }
     json_object_update_new(status, json_pack("{sI sI so}", "slots", slots, "busy_slots", busy,
                                              "executors", executors));

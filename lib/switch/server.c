@@ -158,7 +158,7 @@ static bool load(struct server *server, const char *name, struct span text, stru
     tell_captures_of_settings(server);
     server->stuck = false;
     free(server->program_name);
-    server->program_name = mem_strdup(escape_is_utf8(span_of(name)) ? name : "(unprintable)");
+    server->program_name = escape_to_name(span_of(name));
     return true;
 }
 

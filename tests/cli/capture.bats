@@ -195,6 +195,12 @@ summary() {
     one_packet "$@" | falcon-swctl decode - | jq -r '[.vlan, .protocol, .from, .to | values] | join(" ")'
 }
 
+@test "a packet that claims to be huge is refused with the limit" {
+    one_packet 1 00 | head -c 32 >huge
+    printf '\177\377\377\377\177\377\377\377' >>huge
+    fails 2 'bigger than snaplen of 65535' falcon-swctl decode <(cat huge /dev/zero)
+}
+
 @test "decode knows Ethernet, VLANs, Linux cooked and raw links, and sums up other traffic" {
     macs=020000000001020000000002
     udp='4500001C 00000000 40110000 0A000001 0A000002 00350036 00080000'

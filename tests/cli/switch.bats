@@ -136,6 +136,25 @@ load ../support/common
     same "$(falcon-swctl status --json | jq -c '[.program, .queue_limit]')" '["other.spec",7]'
 }
 
+@test "the name of a program stays on its line, and cannot work the terminal" {
+    start_switch
+    name=$'a\e[2J\n<b>"\xff'
+    cp "$ROOT/p4/falcon.spec" "$name"
+    falcon-swctl load "$name"
+    same "$(falcon-swctl status | grep ^program)" 'program      a?[2J?<b>"?'
+    echo nonsense >"$name"
+    fails 2 'falcon-swctl: a?[2J?<b>"?:1: ' falcon-swctl load "$name"
+}
+
+@test "an endless program, token or capture is refused in little memory" {
+    # ASan cannot start under a cap on memory.
+    grep -q __asan_init "$BUILD/bin/falcon-swctl" || ulimit -v 100000
+    fails 2 'limit of 1048576 bytes' falcon-swctl load /dev/zero
+    fails 2 'limit of 1048576 bytes' falcon-swctl start --listen 127.0.0.1:0 --program <(yes | gzip)
+    fails 2 'limit of 4096 bytes' falcon-swctl start --listen 127.0.0.1:0 --token-file /dev/zero
+    fails 2 'not a pcap' falcon-swctl decode /dev/zero
+}
+
 @test "a job carries on through a load and a restart, and no command runs twice" {
     start_switch
     start_executor 2

@@ -1,0 +1,53 @@
+/* What several subcommands share. */
+
+#include "commands.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/input.h"
+#include "base/words.h"
+#include "switch/control.h"
+#include "switch/engine.h"
+
+bool command_set_engine(void *target, const char *value, struct error *error)
+{
+    const struct engine_kind *kind =
+        strcmp(value, engine_swx.name) == 0 ? &engine_swx : &engine_native;
+    if (strcmp(value, kind->name) != 0)
+        return error_input(error, "expected %s or %s", engine_native.name, engine_swx.name);
+    *(const struct engine_kind **)target = kind;
+    return true;
+}
+
+char **command_operands(int argc, char **argv, const char *intro, int least, int most)
+{
+    static const struct options_entry no_options[] = {{0}};
+    char **operands = options_parse(&(struct options){intro, no_options, false}, argc, argv);
+    int count = argc - (int)(operands - argv);
+    if (count < least || count > most)
+        options_fail("too %s arguments for %s", count < least ? "few" : "many", argv[0]);
+    return operands;
+}
+
+void command_spare_terminal(const char *path)
+{
+    if (strcmp(path, "-") == 0 && isatty(STDOUT_FILENO))
+        options_fail("a capture is not text; pipe it to 'falcon-swctl decode -'");
+}
+
+bool command_read_program(const char *path, struct buf *text, struct error *error)
+{
+    if (!path)
+        buf_add(text, spec_builtin());
+    return !path || input_read_text(path, SPEC_SIZE_MAX, text, error);
+}
+
+bool command_send(const char *home, struct buf *request, struct error *error)
+{
+    json_t *reply = control_call(home, buf_span(request), error);
+    bool done = reply != NULL;
+    json_decref(reply);
+    buf_free(request);
+    return done;
+}
