@@ -143,13 +143,17 @@ static char *instruction_text(const struct spec_instruction *instruction, const 
     return buf_text(&text);
 }
 
-/* Gives DPDK the first `count` instructions. With an `end`, a drop of that label follows them. */
-static bool instruct(struct rte_swx_pipeline *pipeline, const struct spec *spec, size_t count,
-                     const char *end)
+/* Gives DPDK the instructions from `from` up to `to`, after the rx that must lead. With an `end`, a
+ * drop of that label follows them. */
+static bool instruct(struct rte_swx_pipeline *pipeline, const struct spec *spec, size_t from,
+                     size_t to, const char *end)
 {
-    char **texts = mem_array(char *, count + 1);
-    for (size_t i = 0; i < count; i++)
-        texts[i] = instruction_text(&spec->instructions[i], end);
+    char **texts = mem_array(char *, to - from + 2);
+    size_t count = 0;
+    if (from > 0)
+        texts[count++] = instruction_text(spec->instructions, end);
+    for (size_t i = from; i < to; i++)
+        texts[count++] = instruction_text(&spec->instructions[i], end);
     if (end)
         texts[count++] = mem_printf("%s : drop", end);
     int failure =
@@ -160,23 +164,23 @@ static bool instruct(struct rte_swx_pipeline *pipeline, const struct spec *spec,
     return !failure;
 }
 
-static bool accepts_start(const struct spec *spec, size_t count)
+static bool accepts_part(const struct spec *spec, size_t from, size_t to)
 {
     struct rte_swx_pipeline *pipeline = NULL;
     struct error ignored;
     bool accepted = rte_swx_pipeline_config(&pipeline, NULL, 0) == 0 &&
-                    declare(pipeline, spec, &ignored) && instruct(pipeline, spec, count, "END");
+                    declare(pipeline, spec, &ignored) && instruct(pipeline, spec, from, to, "END");
     rte_swx_pipeline_free(pipeline);
     return accepted;
 }
 
-/* DPDK does not say which instruction it refuses, so this seeks the longest start that it takes. */
+/* DPDK does not say which instruction it refuses, so the first such is found by halving. */
 static bool blame_instruction(const struct spec *spec, struct error *error)
 {
     size_t good = 0;
     for (size_t bad = spec->instruction_count + 1; bad - good > 1;) {
         size_t middle = good + (bad - good) / 2;
-        *(accepts_start(spec, middle) ? &good : &bad) = middle;
+        *(accepts_part(spec, good, middle) ? &good : &bad) = middle;
     }
     if (good == spec->instruction_count)
         return refuse(spec, spec->instructions[good - 1].line,
@@ -198,6 +202,6 @@ bool swx_config(struct rte_swx_pipeline *pipeline, const struct spec *spec, stru
         if (trap)
             return refuse(spec, spec->instructions[i].line, trap, error);
     }
-    return instruct(pipeline, spec, spec->instruction_count, NULL) ||
+    return instruct(pipeline, spec, 0, spec->instruction_count, NULL) ||
            blame_instruction(spec, error);
 }
