@@ -1,4 +1,7 @@
-/* Linear and integer programs, minimised by GLPK. Rows and columns count from 0. */
+/* Linear and integer programs, minimised by GLPK. Rows and columns count from 0.
+ *
+ * Limits that leave no room make a program infeasible. One that was given a NaN, or an infinite
+ * cost or coefficient, stays undecided. */
 #pragma once
 
 #include <stdbool.h>
