@@ -2,15 +2,11 @@
 
 #include <string.h>
 
+#include "base/heap.h"
 #include "base/mem.h"
 
 /* A cost is the toll above this many bits, and the number of cables below. */
 enum { LENGTH_BITS = 16 };
-
-struct candidate {
-    uint64_t cost;
-    uint32_t state;
-};
 
 struct arrival {
     uint64_t cost;
@@ -21,8 +17,7 @@ struct arrival {
 struct tolls_tree {
     const struct network *network;
     struct arrival *states;
-    struct candidate *heap;
-    size_t heap_size;
+    struct heap frontier; /* states, by their cost */
     uint32_t *route;
 };
 
@@ -31,7 +26,6 @@ struct tolls_tree *tolls_tree_create(const struct network *network)
     struct tolls_tree *tree = mem_new(struct tolls_tree);
     tree->network = network;
     tree->states = mem_array(struct arrival, 2 * (size_t)network->fabric->switch_count);
-    tree->heap = mem_array(struct candidate, 2 * (size_t)network->arc_count + 1);
     tree->route = mem_array(uint32_t, network->fabric->switch_count);
     return tree;
 }
@@ -41,33 +35,9 @@ void tolls_tree_destroy(struct tolls_tree *tree)
     if (!tree)
         return;
     free(tree->states);
-    free(tree->heap);
+    heap_free(&tree->frontier);
     free(tree->route);
     free(tree);
-}
-
-static void heap_push(struct tolls_tree *tree, struct candidate candidate)
-{
-    size_t at = tree->heap_size++;
-    for (; at && tree->heap[(at - 1) / 2].cost > candidate.cost; at = (at - 1) / 2)
-        tree->heap[at] = tree->heap[(at - 1) / 2];
-    tree->heap[at] = candidate;
-}
-
-static struct candidate heap_pop(struct tolls_tree *tree)
-{
-    struct candidate *heap = tree->heap;
-    struct candidate least = heap[0];
-    struct candidate last = heap[--tree->heap_size];
-    size_t at = 0;
-    for (size_t child = 1; child < tree->heap_size; at = child, child = 2 * at + 1) {
-        child += child + 1 < tree->heap_size && heap[child + 1].cost < heap[child].cost;
-        if (heap[child].cost >= last.cost)
-            break;
-        heap[at] = heap[child];
-    }
-    heap[at] = last;
-    return least;
 }
 
 void tolls_tree_grow(struct tolls_tree *tree, const uint32_t *tolls, uint32_t from)
@@ -75,18 +45,20 @@ void tolls_tree_grow(struct tolls_tree *tree, const uint32_t *tolls, uint32_t fr
     const struct network *network = tree->network;
     memset(tree->states, 0xff, 2 * (size_t)network->fabric->switch_count * sizeof *tree->states);
     tree->states[2 * from].cost = 0;
-    heap_push(tree, (struct candidate){0, 2 * from});
-    while (tree->heap_size) {
-        struct candidate at = heap_pop(tree);
-        if (at.cost > tree->states[at.state].cost)
+    heap_push(&tree->frontier, 0, &tree->states[2 * from]);
+    while (tree->frontier.count) {
+        uint64_t so_far = (uint64_t)tree->frontier.entries[0].key;
+        const struct arrival *at = heap_pop(&tree->frontier);
+        uint32_t state = (uint32_t)(at - tree->states);
+        if (so_far > at->cost)
             continue;
-        FOR_EACH_STEP (step, &network->cables, at.state / 2) {
-            uint32_t next = network_advance(network, at.state, step->arc, step->to);
-            uint64_t cost = at.cost + ((uint64_t)tolls[step->arc] << LENGTH_BITS) + 1;
+        FOR_EACH_STEP (step, &network->cables, state / 2) {
+            uint32_t next = network_advance(network, state, step->arc, step->to);
+            uint64_t cost = so_far + ((uint64_t)tolls[step->arc] << LENGTH_BITS) + 1;
             if (next == FABRIC_NONE || cost >= tree->states[next].cost)
                 continue;
-            tree->states[next] = (struct arrival){cost, step->arc, at.state};
-            heap_push(tree, (struct candidate){cost, next});
+            tree->states[next] = (struct arrival){cost, step->arc, state};
+            heap_push(&tree->frontier, (int64_t)cost, &tree->states[next]);
         }
     }
 }
