@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/file.h"
 #include "base/mem.h"
 #include "base/table.h"
 #include "commands.h"
@@ -68,6 +69,7 @@ static void write_tables(struct buf *out, const struct sweep *sweep, bool swept)
 static bool run(struct request *request, const char *svg_path, bool swept, struct sweep *sweep,
                 struct error *error)
 {
+    request_spare_inputs(request, "--svg", svg_path);
     struct output *picture = svg_path ? output_open(svg_path, error) : NULL;
     if (svg_path && !picture)
         return false;
@@ -93,6 +95,8 @@ bool command_compare(int argc, char **argv, struct request *request, struct erro
         "  a2a-plan compare --sft 2,16,32 --svg figure.svg\n\n"
         "Usage: a2a-plan compare FABRIC [OPTION]...\n",
         own, REQUEST_PLANNING | REQUEST_JSON, argc, argv);
+    if (file_outputs_clash(svg_path, request->output_path))
+        options_fail("--svg and -o name the same file");
     swept |= svg_path != NULL;
     struct sweep sweep = {0};
     bool done =

@@ -7,13 +7,7 @@
 
 static bool set_method(void *target, const char *value, struct error *error)
 {
-    for (enum method method = METHOD_OPTIMAL; method < METHOD_COUNT; method++) {
-        if (strcmp(value, method_names[method]) == 0) {
-            *(enum method *)target = method;
-            return true;
-        }
-    }
-    return error_input(error, "'%s' is not optimal, fas, shift, xor or bo", value);
+    return options_choose(method_names, value, target, error);
 }
 
 /* Under cron, only what is less than was asked for is worth a mail. */
@@ -36,7 +30,7 @@ static void report(const struct plan *plan, enum method method, uint32_t hosts)
 
 bool command_plan(int argc, char **argv, struct request *request, struct error *error)
 {
-    enum method method = METHOD_OPTIMAL;
+    unsigned method = METHOD_OPTIMAL;
     const struct options_entry own[] = {
         {"method", 0, "NAME", "optimal (the default), fas, shift, xor or bo", set_method, &method},
         {0},

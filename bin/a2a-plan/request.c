@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/mem.h"
 #include "base/program.h"
+#include "base/words.h"
 #include "fabric/ranks.h"
 #include "fabric/read.h"
 #include "fabric/speeds.h"
@@ -22,12 +23,22 @@ void request_free(struct request *request)
     network_destroy(request->network);
     fabric_destroy(request->fabric);
     failures_free(&request->failures);
+    buf_free(&request->inputs);
 }
 
 static void note_input(struct request *request, const char *path)
 {
-    if (path && strcmp(path, "-") == 0 && request->stdin_uses++)
+    if (strcmp(path, "-") != 0)
+        words_add(&request->inputs, span_of(path));
+    else if (request->stdin_uses++)
         options_fail("only one input can be stdin");
+}
+
+void request_spare_inputs(const struct request *request, const char *option, const char *path)
+{
+    for (struct span rest = buf_span(&request->inputs), input; path && words_next(&rest, &input);)
+        if (file_paths_are_same(input.data, path))
+            options_fail("%s would replace '%s', which is an input", option, input.data);
 }
 
 static bool set_tree(void *target, const char *value, struct error *error)
@@ -60,50 +71,55 @@ static bool set_hosts(void *target, const char *value, struct error *error)
 void request_parse(struct request *request, const char *intro, const struct options_entry *own,
                    enum request_options shared, int argc, char **argv)
 {
-    const struct {
-        enum request_options group;
-        struct options_entry entry;
-    } common[] = {
-        {REQUEST_FABRIC,
-         {"sft", 0, "L,K,TOP", "use a generated fat tree as the FABRIC", set_tree, &request->tree}},
-        {REQUEST_FABRIC,
-         {"fail", 0, "FAILURE", "fail a cable A:B, a port A[PORT], or a NODE", add_failure,
-          &request->failures}},
-        {REQUEST_FABRIC,
-         {"failures", 0, "FILE", "fail what each line of FILE names", read_failures, request}},
-        {REQUEST_FABRIC,
-         {"fail-slow", 0, NULL, "fail the cables that are slower than host links", options_set_flag,
-          &request->fail_slow}},
-        {REQUEST_RANKS,
-         {"hosts", 0, "FILE|LIST", "who takes part, in rank order: names or patterns", set_hosts,
-          request}},
-        {REQUEST_RANKS,
-         {"drop-unreachable", 0, NULL, "go on without hosts that are cut off or missing",
-          options_set_flag, &request->drop_unreachable}},
-        {REQUEST_SOLVER,
-         {"detours", 0, NULL, "allow any route, if some hosts have no up-down one",
-          options_set_flag, &request->detours}},
-        {REQUEST_SOLVER,
-         {"time-limit", 0, "T", "stop each run of GLPK after T (default 20s)", options_set_duration,
-          &request->effort.time_limit_ns}},
-        {REQUEST_SOLVER,
-         {"seed", 0, "N", "seed the random choices (default 1)", options_set_seed,
-          &request->effort.random.state}},
-        {REQUEST_JSON, {"json", 0, NULL, "print JSON", options_set_flag, &request->json}},
-        {0,
-         {"output", 'o', "FILE", "write to FILE, replacing it only on success", options_set_text,
-          &request->output_path}},
+    const struct options_entry fabric[] = {
+        {"sft", 0, "L,K,TOP", "use a generated fat tree as the FABRIC", set_tree, &request->tree},
+        {"fail", 0, "FAILURE", "fail a cable A:B, a port A[PORT], or a NODE", add_failure,
+         &request->failures},
+        {"failures", 0, "FILE", "fail what each line of FILE names", read_failures, request},
+        {"fail-slow", 0, NULL, "fail the cables that are slower than host links", options_set_flag,
+         &request->fail_slow},
+        {0},
     };
-    struct options_entry *entries = NULL;
-    size_t count = 0;
-    for (; own && own->name; own++)
-        *mem_append(entries, count) = *own;
-    for (size_t i = 0; i < ARRAY_LENGTH(common); i++)
-        if ((common[i].group & shared) == common[i].group)
-            *mem_append(entries, count) = common[i].entry;
-    *mem_append(entries, count) = (struct options_entry){0};
-    request->operands = options_parse(&(struct options){intro, entries, false}, argc, argv);
-    free(entries);
+    const struct options_entry ranks[] = {
+        {"hosts", 0, "FILE|LIST", "who takes part, in rank order: names or patterns", set_hosts,
+         request},
+        {"drop-unreachable", 0, NULL, "go on without hosts that are cut off or missing",
+         options_set_flag, &request->drop_unreachable},
+        {0},
+    };
+    const struct options_entry solver[] = {
+        {"detours", 0, NULL, "allow any route, if some hosts have no up-down one", options_set_flag,
+         &request->detours},
+        {"time-limit", 0, "T", "stop each run of GLPK after T (default 20s)", options_set_duration,
+         &request->effort.time_limit_ns},
+        {"seed", 0, "N", "seed the random choices (default 1)", options_set_seed,
+         &request->effort.random.state},
+        {0},
+    };
+    const struct options_entry json[] = {
+        {"json", 0, NULL, "print JSON", options_set_flag, &request->json},
+        {0},
+    };
+    const struct options_entry output[] = {
+        {"output", 'o', "FILE", "write to FILE, replacing it only on success", options_set_text,
+         &request->output_path},
+        {0},
+    };
+    struct options_list list = {0};
+    if (own)
+        options_list_add(&list, own);
+    if (shared & REQUEST_FABRIC)
+        options_list_add(&list, fabric);
+    if (shared & REQUEST_RANKS)
+        options_list_add(&list, ranks);
+    if (shared & REQUEST_SOLVER)
+        options_list_add(&list, solver);
+    if (shared & REQUEST_JSON)
+        options_list_add(&list, json);
+    options_list_add(&list, output);
+    request->operands = options_parse(&(struct options){intro, list.entries, false}, argc, argv);
+    free(list.entries);
+    request_spare_inputs(request, "-o", request->output_path);
 }
 
 const char *request_take_operand(struct request *request, const char *what)
@@ -111,11 +127,12 @@ const char *request_take_operand(struct request *request, const char *what)
     const char *operand = *request->operands;
     if (!operand && what)
         options_fail("no %s is given", what);
-    request->operands += operand != NULL;
-    if (operand && request->output_path && !request->may_edit_in_place &&
-        file_paths_are_same(operand, request->output_path))
-        options_fail("-o would replace '%s', which is an input", operand);
+    if (!operand)
+        return NULL;
+    request->operands++;
     note_input(request, operand);
+    if (!request->may_edit_in_place)
+        request_spare_inputs(request, "-o", request->output_path);
     return operand;
 }
 
@@ -143,7 +160,7 @@ bool request_make_fabric(struct request *request, struct error *error)
     struct fabric *fabric = request->fabric;
     struct ranks_options options = {request->drop_unreachable, program_warner};
     if ((request->hosts && !ranks_pick(fabric, request->hosts, &options, error)) ||
-        !failures_apply(&request->failures, fabric, FAILURES_TAKE_LAST, error))
+        !failures_apply(&request->failures, fabric, FAILURES_TAKE_LAST, program_warner, error))
         return false;
     fabric_close_ranks(fabric);
     if (fabric->rank_count > FABRIC_HOSTS_MAX)

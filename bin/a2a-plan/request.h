@@ -31,6 +31,7 @@ struct request {
     bool json;
     const char *output_path;
     bool may_edit_in_place; /* the output is of the same kind as the input */
+    struct buf inputs;      /* their paths, as base/words.h has them */
     unsigned stdin_uses;
 
     struct fabric *fabric;
@@ -51,6 +52,9 @@ void request_parse(struct request *request, const char *intro, const struct opti
  * not be there. */
 const char *request_take_operand(struct request *request, const char *what);
 void request_end_operands(const struct request *request);
+
+/* Exits if `option` would write `path`, which may be NULL, over an input. */
+void request_spare_inputs(const struct request *request, const char *option, const char *path);
 
 /* Makes `fabric`: from `path`, or if that is NULL from --sft. Applies nothing to it. */
 bool request_read_fabric(struct request *request, const char *path, struct error *error);

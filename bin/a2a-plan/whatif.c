@@ -20,7 +20,7 @@ static const char *far_end(const struct fabric *fabric, const struct whatif_case
     if (failure->is_switch)
         return NULL;
     const struct fabric_link *link = &fabric->links[failure->index];
-    return fabric->switches[link->ends[!fabric_lower_end(fabric, link)]].name;
+    return fabric->switches[link->ends[!failures_near_end(fabric, link)]].name;
 }
 
 static double cost_of(const struct whatif *result, const struct whatif_case *failure)

@@ -1,6 +1,8 @@
 #include "a2a/plan.h"
 
 #include <string.h>
+#include <sys/param.h>
+#include <sys/resource.h>
 
 #include "base/document.h"
 #include "base/escape.h"
@@ -10,8 +12,8 @@
 #include "base/scan.h"
 #include "fabric/json.h"
 
-/* The head of the largest plan, with a route for nearly every flow. */
-static const size_t line_length_max = (size_t)2 << 30;
+/* Beyond this some phase is empty, even with the most hosts. */
+enum { PHASES_MAX = FABRIC_HOSTS_MAX * FABRIC_HOSTS_MAX };
 
 struct reader {
     struct plan *plan;
@@ -28,6 +30,45 @@ static bool is_within(const json_t *value, json_int_t low, json_int_t limit)
            json_integer_value(value) < limit;
 }
 
+static json_t *parse(const struct reader *reader, struct span text)
+{
+    int line = 0;
+    return fabric_json_fits(text, reader->error) ? document_parse(text, &line, reader->error)
+                                                 : NULL;
+}
+
+static bool scan_route(struct span *rest, struct plan *plan, uint32_t *link_count)
+{
+    if (!scan_text(rest, "["))
+        return false;
+    for (bool first = true; !scan_text(rest, "]"); first = false)
+        if ((!first && !scan_text(rest, ",")) ||
+            !scan_number(rest, UINT32_MAX, mem_append(plan->links, *link_count)))
+            return false;
+    *mem_append(plan->route_ends, plan->route_count) = *link_count;
+    return true;
+}
+
+/* A head may have millions of routes, for which jansson would take ten times their text. So they
+ * are read here if they come last, as we write them. Returns the size of what precedes them. */
+static size_t scan_routes(struct plan *plan, struct span head)
+{
+    struct span before = scan_trim((struct span){head.data, span_find_last(head, ':')});
+    size_t comma = span_find_last(before, ',');
+    struct span rest = span_skip(head, comma);
+    bool valid = scan_text(&rest, ",") && scan_text(&rest, "\"routes\"") && scan_text(&rest, ":") &&
+                 scan_text(&rest, "[");
+    uint32_t link_count = 0;
+    while (valid && !scan_text(&rest, "]"))
+        valid =
+            (!plan->route_count || scan_text(&rest, ",")) && scan_route(&rest, plan, &link_count);
+    if (valid && span_is(scan_trim(rest), "}"))
+        return comma;
+    plan->route_count = 0;
+    return head.size;
+}
+
+/* Adds those that scan_routes() did not take. */
 static bool read_routes(const struct reader *reader, const json_t *routes)
 {
     struct plan *plan = reader->plan;
@@ -38,13 +79,23 @@ static bool read_routes(const struct reader *reader, const json_t *routes)
             return error_input(reader->error, "route %zu is not an array", i);
         for (size_t n = 0; n < json_array_size(route); n++) {
             const json_t *link = json_array_get(route, n);
-            if (!is_within(link, 0, reader->fabric->link_count))
-                return error_no(reader->error, "route %zu has a link that the topology lacks", i);
-            *mem_append(plan->links, link_count) = (uint32_t)json_integer_value(link);
+            *mem_append(plan->links, link_count) =
+                is_within(link, 0, FABRIC_NONE) ? (uint32_t)json_integer_value(link) : FABRIC_NONE;
         }
         *mem_append(plan->route_ends, plan->route_count) = link_count;
     }
     return json_is_array(routes) || error_input(reader->error, "\"routes\" must be an array");
+}
+
+static bool check_links_exist(const struct reader *reader)
+{
+    const struct plan *plan = reader->plan;
+    for (uint32_t route = 0, i = 0; route < plan->route_count; route++)
+        for (; i < plan->route_ends[route]; i++)
+            if (plan->links[i] >= reader->fabric->link_count)
+                return error_no(reader->error, "route %u has a link that the topology lacks",
+                                route);
+    return true;
 }
 
 static bool read_proof(const struct reader *reader, const json_t *given)
@@ -82,13 +133,24 @@ static bool read_claims(struct reader *reader, json_t *head)
     json_int_t phases = 0;
     json_int_t bound = 0;
     int optimal = 0;
+    const struct {
+        const char *key;
+        const char *form;
+        void *target;
+    } members[] = {{"phases", "{sI}", &phases},
+                   {"method", "{s?s}", &method},
+                   {"routing", "{s?s}", &routing},
+                   {"lower_bound", "{s?I}", &bound},
+                   {"optimal", "{s?b}", &optimal}};
     json_error_t fault;
-    if (json_unpack_ex(head, &fault, 0, "{sI s?s s?s s?I s?b}", "phases", &phases, "method",
-                       &method, "routing", &routing, "lower_bound", &bound, "optimal",
-                       &optimal) < 0)
-        return error_input(reader->error, "this is not the head of a plan: %s", fault.text);
+    for (size_t i = 0; i < ARRAY_LENGTH(members); i++)
+        if (json_unpack_ex(head, &fault, 0, members[i].form, members[i].key, members[i].target) < 0)
+            return error_input(reader->error, "this is not the head of a plan: \"%s\": %s",
+                               members[i].key, fault.text);
     if (phases < 0 || phases > INT32_MAX || bound < 0 || bound > INT32_MAX)
         return error_no(reader->error, "\"phases\" or \"lower_bound\" is out of range");
+    if (phases > PHASES_MAX)
+        return error_input(reader->error, "there are more phases than the limit of %d", PHASES_MAX);
     reader->plan->detours = strcmp(routing, "detours") == 0;
     if (!reader->plan->detours && strcmp(routing, "up-down") != 0)
         return error_input(reader->error, "\"routing\" must be \"up-down\" or \"detours\"");
@@ -114,15 +176,18 @@ static bool read_topology(struct reader *reader, const json_t *topology)
 
 static bool read_head(struct reader *reader, struct span line)
 {
-    int number = 0;
-    json_t *head = document_parse(line, &number, reader->error);
+    struct buf text = {0};
+    buf_add(&text, (struct span){line.data, scan_routes(reader->plan, line)});
+    buf_add_text(&text, text.size < line.size ? ",\"routes\":[]}" : "");
+    json_t *head = parse(reader, buf_span(&text));
+    buf_free(&text);
     if (!head)
         return error_context(reader->error, "this is not the head of a plan");
     bool valid = document_check_format(head, "a2a-plan/1", reader->error) &&
                  read_claims(reader, head) &&
                  read_topology(reader, json_object_get(head, "topology")) &&
                  read_routes(reader, json_object_get(head, "routes")) &&
-                 read_proof(reader, json_object_get(head, "proof"));
+                 check_links_exist(reader) && read_proof(reader, json_object_get(head, "proof"));
     json_decref(head);
     return valid;
 }
@@ -175,8 +240,7 @@ static bool parse_array(const struct reader *reader, const json_t *line, const c
 
 static bool parse_phase(const struct reader *reader, struct span text, uint32_t *phase)
 {
-    int number = 0;
-    json_t *line = document_parse(text, &number, reader->error);
+    json_t *line = parse(reader, text);
     const json_t *stated = json_object_get(line, "phase");
     *phase = (uint32_t)json_integer_value(stated);
     bool valid = line &&
@@ -228,10 +292,19 @@ static bool read_object(void *context, struct span object, struct error *error)
     return reader->fabric ? read_phase(reader, object) : read_head(reader, object);
 }
 
+/* The head of the largest plan has a route for nearly every flow. Under a cap on memory, a line
+ * must leave room for what is made of it. */
+static size_t line_length_max(void)
+{
+    struct rlimit cap = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &cap);
+    return MIN((size_t)2 << 30, cap.rlim_cur / 4);
+}
+
 static bool read_file(struct reader *reader, const char *path)
 {
     const char *name = input_name_of(path);
-    if (!jsonseq_read(path, line_length_max, read_object, reader, reader->error))
+    if (!jsonseq_read(path, line_length_max(), read_object, reader, reader->error))
         return false;
     if (!reader->fabric)
         return error_input(reader->error, "%s: it is empty, and no plan", name);

@@ -10,7 +10,7 @@
 /* Phases times hosts, or cables if they are more. That is a file of over 3 GB. */
 enum { CELLS_MAX = 1 << 29 };
 
-const char *const method_names[METHOD_COUNT] = {"optimal", "fas", "shift", "xor", "bo"};
+const char *const method_names[METHOD_COUNT + 1] = {"optimal", "fas", "shift", "xor", "bo"};
 
 /* Gives the plan its own list of the routes that it uses, each once, the empty one first. */
 static void adopt_routes(struct plan *plan, const struct routes *routes)

@@ -57,6 +57,24 @@ struct fabric_link *fabric_add_link(struct fabric *fabric, uint32_t a, uint32_t 
     return link;
 }
 
+bool fabric_check_counts(const struct fabric *fabric, struct error *error)
+{
+    if (fabric->host_count > FABRIC_LID_MAX)
+        return error_input(error, "there are more hosts than the limit of 49,151, of which at most "
+                                  "8,192 can take part");
+    if (fabric->switch_count > FABRIC_SWITCHES_MAX)
+        return error_input(error, "there are more switches than the limit of 32,767");
+    return fabric->link_count <= FABRIC_LINKS_MAX ||
+           error_input(error, "there are more cables than the limit of 1,048,576");
+}
+
+bool fabric_check_name(struct span name, struct error *error)
+{
+    return name.size <= FABRIC_NAME_MAX ||
+           error_input(error, "the name '%.*s...' is longer than the limit of 512 bytes",
+                       SPAN_BRIEF(name));
+}
+
 void fabric_set_ranks(struct fabric *fabric, const uint32_t *hosts, uint32_t count)
 {
     struct fabric_host *old = mem_array(struct fabric_host, fabric->host_count);

@@ -11,6 +11,7 @@ enum {
     FABRIC_LID_MAX = 49151,      /* InfiniBand's unicast addresses, which also limit adapters */
     FABRIC_SWITCHES_MAX = 32767, /* their levels fit an int16_t */
     FABRIC_LINKS_MAX = 1 << 20,
+    FABRIC_NAME_MAX = 512, /* bytes; an InfiniBand description has 64 */
     FABRIC_LMC_MAX = 7,
     FABRIC_NO_LMC = 255,
 };
@@ -67,6 +68,10 @@ void fabric_destroy(struct fabric *fabric);
 struct fabric_switch *fabric_add_switch(struct fabric *fabric, char *name);
 struct fabric_host *fabric_add_host(struct fabric *fabric, char *name, uint32_t home);
 struct fabric_link *fabric_add_link(struct fabric *fabric, uint32_t a, uint32_t b);
+
+/* Refuses a fabric with too many hosts, switches or cables, or a name that is too long. */
+bool fabric_check_counts(const struct fabric *fabric, struct error *error);
+bool fabric_check_name(struct span name, struct error *error);
 
 /* Lets just these hosts take part, in this order. Every host's index may change. */
 void fabric_set_ranks(struct fabric *fabric, const uint32_t *hosts, uint32_t count);

@@ -7,48 +7,44 @@
 #include "base/mem.h"
 #include "base/scan.h"
 #include "base/text.h"
-#include "fabric/names.h"
-#include "fabric/readers.h"
+#include "fabric/list.h"
 
-enum { FILE_SIZE_MAX = 16 << 20 };
+enum { FAILURES_MAX = 65536, FAILURE_SIZE_MAX = 4096 };
 
 /* In the order in which they are applied, so that A:B never takes a cable that another names. */
 enum kind { PORT, PAIR, NODE };
 
 struct target {
     enum kind kind;
-    struct nodes nodes[2];
+    const struct nodes *nodes[2];
     uint32_t port;
+    struct span text; /* these three are for messages */
+    const char *file;
+    uint32_t line;
 };
 
 void failures_free(struct failures *failures)
 {
     for (size_t i = 0; i < failures->count; i++) {
-        free(failures->items[i].text);
-        free(failures->items[i].origin);
+        free(failures->sources[i].file);
+        buf_free(&failures->sources[i].text);
     }
-    free(failures->items);
+    free(failures->sources);
     *failures = (struct failures){0};
 }
 
 void failures_add(struct failures *failures, const char *text)
 {
-    *mem_append(failures->items, failures->count) =
-        (struct failure){mem_strdup(text), mem_strdup("--fail")};
+    struct failures_source *source = mem_append(failures->sources, failures->count);
+    *source = (struct failures_source){0};
+    buf_add_text(&source->text, text);
 }
 
 bool failures_read(struct failures *failures, const char *path, struct error *error)
 {
-    struct buf text = {0};
-    bool done = input_read_text(path, FILE_SIZE_MAX, &text, error);
-    struct reading reading = {.rest = buf_span(&text)};
-    reading_skip_prompts(&reading);
-    for (struct span line; done && reading_next(&reading, &line);)
-        *mem_append(failures->items, failures->count) =
-            (struct failure){mem_strndup(line.data, line.size),
-                             mem_printf("%s:%u", input_name_of(path), reading.line)};
-    buf_free(&text);
-    return done;
+    struct failures_source *source = mem_append(failures->sources, failures->count);
+    *source = (struct failures_source){.file = mem_strdup(input_name_of(path))};
+    return list_load(path, &source->text, error);
 }
 
 static bool split_port(struct span text, struct span *name, uint32_t *port)
@@ -66,15 +62,19 @@ static void split_pair(struct span text, size_t colon, struct span halves[2])
 }
 
 /* Returns in how many ways `text` is two nodes, and gives the last of them. */
-static unsigned find_pairs(const struct fabric *fabric, struct span text, struct span names[2])
+static unsigned find_pairs(const struct names *names, struct span text, const struct nodes *pair[2])
 {
     unsigned ways = 0;
     for (size_t colon = 0; colon < text.size; colon++) {
+        if (text.data[colon] != ':')
+            continue;
         struct span halves[2];
         split_pair(text, colon, halves);
-        if (text.data[colon] == ':' && names_exist(fabric, halves[0]) &&
-            names_exist(fabric, halves[1])) {
-            memcpy(names, halves, sizeof halves);
+        const struct nodes *first = names_find(names, halves[0]);
+        const struct nodes *second = first ? names_find(names, halves[1]) : NULL;
+        if (second) {
+            pair[0] = first;
+            pair[1] = second;
             ways++;
         }
     }
@@ -82,7 +82,7 @@ static unsigned find_pairs(const struct fabric *fabric, struct span text, struct
 }
 
 /* The part of `text` that was most likely meant as a name, and is none. */
-static struct span unknown_part(const struct fabric *fabric, struct span text)
+static struct span unknown_part(const struct names *names, struct span text)
 {
     struct span halves[2];
     uint32_t port = 0;
@@ -91,43 +91,43 @@ static struct span unknown_part(const struct fabric *fabric, struct span text)
     for (size_t colon = 0; colon < text.size; colon++) {
         split_pair(text, colon, halves);
         for (unsigned side = 0; side < 2 && text.data[colon] == ':'; side++)
-            if (names_exist(fabric, halves[side]))
+            if (names_find(names, halves[side]))
                 return halves[!side];
     }
     size_t first = span_find(text, ':');
-    bool names_have_colons = strchr(fabric->switches[0].name, ':');
+    bool names_have_colons = strchr(names->fabric->switches[0].name, ':');
     return names_have_colons ? text : (struct span){text.data, first};
 }
 
-static bool resolve(const struct fabric *fabric, struct span text, struct target *target,
+static bool resolve(const struct names *names, struct span text, struct target *target,
                     struct error *error)
 {
-    struct span names[2];
     target->kind = NODE;
-    if (names_find(fabric, text, &target->nodes[0]))
+    target->nodes[0] = names_find(names, text);
+    if (target->nodes[0])
         return true;
+    struct span name;
     target->kind = PORT;
-    if (split_port(text, &names[0], &target->port) &&
-        names_find(fabric, names[0], &target->nodes[0]))
+    target->nodes[0] = split_port(text, &name, &target->port) ? names_find(names, name) : NULL;
+    if (target->nodes[0])
         return true;
     target->kind = PAIR;
-    unsigned ways = find_pairs(fabric, text, names);
+    unsigned ways = find_pairs(names, text, target->nodes);
     if (ways == 1)
-        return names_find(fabric, names[0], &target->nodes[0]) &&
-               names_find(fabric, names[1], &target->nodes[1]);
+        return true;
     if (ways > 1)
         return error_input(error,
                            "'%.*s' splits into two nodes in more than one way; use GUIDs, "
                            "or NODE[PORT]",
                            SPAN_BRIEF(text));
     if (text_unquote(text).size < text.size)
-        return resolve(fabric, text_unquote(text), target, error);
+        return resolve(names, text_unquote(text), target, error);
     size_t comment = span_search(text, " # ");
     if (comment < text.size)
-        return resolve(fabric, scan_trim((struct span){text.data, comment}), target, error);
-    struct span unknown = unknown_part(fabric, text);
+        return resolve(names, scan_trim((struct span){text.data, comment}), target, error);
+    struct span unknown = unknown_part(names, text);
     struct buf nearest = {0};
-    names_suggest(&nearest, fabric, unknown, true);
+    names_suggest(&nearest, names->fabric, unknown, true);
     error_input(error, "there is no node '%.*s'; the nearest names are %s", SPAN_BRIEF(unknown),
                 buf_text(&nearest));
     buf_free(&nearest);
@@ -181,13 +181,15 @@ static bool fail_host_cables(struct fabric *fabric, const struct nodes *hosts, u
 
 static bool joins(const uint32_t ends[2], const struct target *pair)
 {
-    uint32_t a = pair->nodes[0].switch_index;
-    uint32_t b = pair->nodes[1].switch_index;
+    uint32_t a = pair->nodes[0]->switch_index;
+    uint32_t b = pair->nodes[1]->switch_index;
     return (ends[0] == a && ends[1] == b) || (ends[0] == b && ends[1] == a);
 }
 
 struct application {
     struct fabric *fabric;
+    struct names names;
+    const char *file; /* that is being read */
     struct target *targets;
     size_t count;
     enum failures_bundle bundle;
@@ -224,10 +226,10 @@ static bool fail_pair(const struct application *work, size_t index)
 {
     struct fabric *fabric = work->fabric;
     const struct target *pair = &work->targets[index];
-    const uint32_t ends[] = {pair->nodes[0].switch_index, pair->nodes[1].switch_index};
+    const uint32_t ends[] = {pair->nodes[0]->switch_index, pair->nodes[1]->switch_index};
     if (ends[0] == FABRIC_NONE || ends[1] == FABRIC_NONE)
-        return fail_host_cables(fabric, &pair->nodes[0], ends[1]) ||
-               fail_host_cables(fabric, &pair->nodes[1], ends[0]) ||
+        return fail_host_cables(fabric, pair->nodes[0], ends[1]) ||
+               fail_host_cables(fabric, pair->nodes[1], ends[0]) ||
                error_input(work->error, "no cable joins them");
     uint32_t named = 0;
     for (size_t i = 0; i < work->count; i++) {
@@ -265,55 +267,102 @@ static bool apply(const struct application *work, size_t index)
     if (target->kind == PAIR)
         return fail_pair(work, index);
     if (target->kind == PORT)
-        return fail_port(work->fabric, &target->nodes[0], target->port) ||
+        return fail_port(work->fabric, target->nodes[0], target->port) ||
                error_input(work->error, "no cable is known to be in that port; 'a2a-plan topo' "
                                         "lists them");
-    fail_nodes(work->fabric, &target->nodes[0]);
+    fail_nodes(work->fabric, target->nodes[0]);
     return true;
 }
 
-bool failures_apply(const struct failures *failures, struct fabric *fabric,
-                    enum failures_bundle bundle, struct error *error)
+static bool add_target(void *context, struct span text, uint32_t line)
 {
-    const struct failure *items = failures->items;
-    struct application work = {fabric, mem_array(struct target, failures->count), failures->count,
-                               bundle, error};
+    struct application *work = context;
+    if (work->count == FAILURES_MAX)
+        return error_input(work->error, "there are more failures than the limit of 65,536");
+    if (text.size > FAILURE_SIZE_MAX)
+        return error_input(work->error, "the failure is longer than the limit of 4,096 bytes");
+    struct target *target = mem_append(work->targets, work->count);
+    *target = (struct target){.text = text, .file = work->file, .line = line};
+    return resolve(&work->names, text, target, work->error);
+}
+
+static bool add_targets(struct application *work, const struct failures_source *source,
+                        error_warner *warn)
+{
+    struct list list = {source->file, buf_span(&source->text), &work->names, warn};
+    work->file = source->file;
+    if (source->file)
+        return list_each(&list, add_target, work, work->error);
+    return add_target(work, scan_trim(list.text), 0) || error_context(work->error, "--fail");
+}
+
+static bool blame(const struct target *target, struct error *error)
+{
+    error_add_context(error, "'%.*s'", (int)target->text.size, target->text.data);
+    return target->file ? error_context(error, "%s:%u", target->file, target->line)
+                        : error_context(error, "--fail");
+}
+
+bool failures_apply(const struct failures *failures, struct fabric *fabric,
+                    enum failures_bundle bundle, error_warner *warn, struct error *error)
+{
+    if (!failures->count)
+        return true;
+    struct application work = {fabric, names_create(fabric), .bundle = bundle, .error = error};
     bool valid = true;
-    for (size_t i = 0; valid && i < work.count; i++)
-        valid = resolve(fabric, scan_trim(span_of(items[i].text)), &work.targets[i], error) ||
-                error_context(error, "%s", items[i].origin);
+    for (size_t i = 0; valid && i < failures->count; i++)
+        valid = add_targets(&work, &failures->sources[i], warn);
     for (enum kind kind = PORT; kind <= NODE; kind++)
         for (size_t i = 0; valid && i < work.count; i++)
-            valid = work.targets[i].kind != kind || apply(&work, i) ||
-                    error_context(error, "%s: '%s'", items[i].origin, items[i].text);
-    for (size_t i = 0; i < work.count; i++) {
-        free(work.targets[i].nodes[0].hosts);
-        free(work.targets[i].nodes[1].hosts);
-    }
+            valid =
+                work.targets[i].kind != kind || apply(&work, i) || blame(&work.targets[i], error);
+    names_free(&work.names);
     free(work.targets);
     return valid;
 }
 
-void failures_write_node(struct buf *out, const char *name, uint64_t guid)
+/* Whether a line that starts so would be taken for a comment, or lose its blanks. */
+static bool would_be_misread(const char *name)
 {
-    if (guid && (name[0] == '#' || scan_trim(span_of(name)).size != strlen(name)))
+    return name[0] == '#' || scan_trim(span_of(name)).size != strlen(name);
+}
+
+static void write_name(struct buf *out, const char *name, uint64_t guid)
+{
+    if (guid && would_be_misread(name))
         buf_printf(out, "0x%016" PRIx64, guid);
     else
         buf_add_text(out, name);
 }
 
+void failures_write_node(struct buf *out, const char *name, uint64_t guid)
+{
+    const char *quote = !guid && would_be_misread(name) ? "\"" : "";
+    buf_add_text(out, quote);
+    write_name(out, name, guid);
+    buf_add_text(out, quote);
+}
+
+unsigned failures_near_end(const struct fabric *fabric, const struct fabric_link *link)
+{
+    unsigned end = fabric_lower_end(fabric, link);
+    return end ^ (!link->ports[end] && link->ports[!end]);
+}
+
 void failures_write_link(struct buf *out, const struct fabric *fabric,
                          const struct fabric_link *link)
 {
-    unsigned end = fabric_lower_end(fabric, link);
-    end ^= !link->ports[end] && link->ports[!end];
+    unsigned end = failures_near_end(fabric, link);
     const struct fabric_switch *near = &fabric->switches[link->ends[end]];
     const struct fabric_switch *far = &fabric->switches[link->ends[!end]];
-    failures_write_node(out, near->name, near->guid);
+    const char *quote = !near->guid && near->name[0] == '#' ? "\"" : "";
+    buf_add_text(out, quote);
+    write_name(out, near->name, near->guid);
     if (link->ports[end]) {
         buf_printf(out, "[%u]", link->ports[end]);
     } else {
         buf_add_byte(out, ':');
-        failures_write_node(out, far->name, far->guid);
+        write_name(out, far->name, far->guid);
     }
+    buf_add_text(out, quote);
 }

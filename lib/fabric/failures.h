@@ -3,14 +3,14 @@
 
 #include "fabric/fabric.h"
 
-struct failure {
-    char *text;
-    char *origin; /* for messages: an option, or a file and line */
+struct failures_source {
+    char *file; /* its name in messages, or NULL if the text is one failure */
+    struct buf text;
 };
 
 /* Start from {0}. */
 struct failures {
-    struct failure *items;
+    struct failures_source *sources;
     size_t count;
 };
 
@@ -25,11 +25,14 @@ enum failures_bundle { FAILURES_TAKE_LAST, FAILURES_NEED_PORT };
 
 /* Marks what has failed as down. A host that fails keeps its rank until fabric_close_ranks(). */
 bool failures_apply(const struct failures *failures, struct fabric *fabric,
-                    enum failures_bundle bundle, struct error *error);
+                    enum failures_bundle bundle, error_warner *warn, struct error *error);
 
 /* Appends a failure that names just this cable, if it has ports, or else one of its bundle. */
 void failures_write_link(struct buf *out, const struct fabric *fabric,
                          const struct fabric_link *link);
 
-/* Appends a failure that names a node: by its GUID, if its name would be misread. */
+/* The end of the cable that failures_write_link() starts with. */
+unsigned failures_near_end(const struct fabric *fabric, const struct fabric_link *link);
+
+/* Appends a failure that names a node: by its GUID or in quotes, if its name would be misread. */
 void failures_write_node(struct buf *out, const char *name, uint64_t guid);

@@ -1,5 +1,7 @@
 #include "fabric/hostlist.h"
 
+#include <ctype.h>
+
 #include "base/scan.h"
 #include "base/words.h"
 #include "fabric/fabric.h"
@@ -11,7 +13,15 @@ struct expansion {
     struct buf name; /* so far */
     uint32_t count;
     uint32_t depth;
+    size_t *total;
+    const char *refusal; /* why a list that is well formed is not taken */
 };
+
+static bool refuse(struct expansion *state, const char *why)
+{
+    state->refusal = why;
+    return false;
+}
 
 bool hostlist_split(struct span *rest, struct span *item)
 {
@@ -24,40 +34,69 @@ bool hostlist_split(struct span *rest, struct span *item)
     return found;
 }
 
+static bool scan_digits(struct span *rest, struct span *digits)
+{
+    scan_blanks(rest);
+    *digits = (struct span){rest->data, 0};
+    while (digits->size < rest->size && isdigit((unsigned char)rest->data[digits->size]))
+        digits->size++;
+    *rest = span_skip(*rest, digits->size);
+    return digits->size > 0;
+}
+
+static bool add_name(struct expansion *state)
+{
+    *state->total += state->name.size + 1;
+    if (state->name.size > FABRIC_NAME_MAX)
+        return refuse(state, "has a name longer than the limit of 512 bytes");
+    if (++state->count > FABRIC_LID_MAX)
+        return refuse(state,
+                      "has more names than the limit of 49,151; at most 8,192 hosts can take part");
+    if (*state->total > HOSTLIST_TOTAL_SIZE_MAX)
+        return refuse(state, "takes the file's names beyond the limit of 32 MiB");
+    words_add(state->words, buf_span(&state->name));
+    return true;
+}
+
 static bool expand(struct expansion *state, struct span rest);
 
 /* The first number's digits set the width of all. */
 static bool expand_range(struct expansion *state, struct span range, struct span rest)
 {
-    uint32_t first = 0;
     range = scan_trim(range);
-    size_t size = range.size;
-    if (!scan_number(&range, INT32_MAX, &first))
+    struct span low;
+    if (!scan_digits(&range, &low))
         return false;
-    int width = (int)(size - range.size);
-    uint32_t last = first;
-    if ((scan_text(&range, "-") && !scan_number(&range, INT32_MAX, &last)) || range.size)
+    struct span high = low;
+    if ((scan_text(&range, "-") && !scan_digits(&range, &high)) || range.size)
         return false;
+    size_t width = low.size;
+    uint32_t first = 0;
+    uint32_t last = 0;
+    if (!scan_number(&low, INT32_MAX, &first) || !scan_number(&high, INT32_MAX, &last))
+        return refuse(state, "has a number above the limit of 2,147,483,647");
+    if (first > last)
+        return refuse(state, "has a range that runs backward");
     size_t before = state->name.size;
     for (uint32_t number = first; number <= last; number++) {
-        buf_printf(&state->name, "%0*u", width, number);
+        buf_printf(&state->name, "%0*u", (int)width, number);
         if (!expand(state, rest))
             return false;
         state->name.size = before;
     }
-    return first <= last;
+    return true;
 }
 
 static bool expand(struct expansion *state, struct span rest)
 {
     struct span plain = {rest.data, span_find(rest, '[')};
-    if (span_find(plain, ']') < plain.size || state->depth > BRACKETS_MAX)
+    if (span_find(plain, ']') < plain.size)
         return false;
     buf_add(&state->name, plain);
-    if (plain.size == rest.size) {
-        words_add(state->words, buf_span(&state->name));
-        return ++state->count <= FABRIC_LID_MAX && state->words->size < 256 * FABRIC_LID_MAX;
-    }
+    if (plain.size == rest.size)
+        return add_name(state);
+    if (state->depth == BRACKETS_MAX)
+        return refuse(state, "has more pairs of brackets than the limit of 8");
     struct span ranges;
     rest = span_skip(rest, plain.size + 1);
     bool valid = scan_until(&rest, "]", &ranges) && ranges.size;
@@ -68,20 +107,19 @@ static bool expand(struct expansion *state, struct span rest)
     return valid;
 }
 
-bool hostlist_expand(struct span list, struct buf *words, struct error *error)
+enum hostlist_result hostlist_expand(struct span list, struct buf *words, size_t *total,
+                                     struct error *error)
 {
-    struct expansion state = {.words = words};
+    struct expansion state = {.words = words, .total = total};
     bool valid = true;
     for (struct span item; valid && hostlist_split(&list, &item);) {
         state.name.size = 0;
-        valid = !item.size || expand(&state, item);
-        if (!valid && state.count > FABRIC_LID_MAX)
-            error_input(error, "'%.*s' has too many names; at most 8,192 hosts can take part",
-                        SPAN_BRIEF(item));
-        else if (!valid)
-            error_input(error, "'%.*s' is not a list of names, such as n[01-04,9]",
-                        SPAN_BRIEF(item));
+        valid = !item.size || expand(&state, item) ||
+                error_input(error, "'%.*s' %s", SPAN_BRIEF(item),
+                            state.refusal ?: "is not a list of names, such as n[01-04,9]");
     }
     buf_free(&state.name);
-    return valid;
+    if (valid)
+        return HOSTLIST_DONE;
+    return state.refusal ? HOSTLIST_REFUSED : HOSTLIST_MALFORMED;
 }

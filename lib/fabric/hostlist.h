@@ -7,5 +7,16 @@
 /* Takes the next item off a list: what precedes a comma that is outside brackets. */
 bool hostlist_split(struct span *rest, struct span *item);
 
-/* Appends each name of `list` to `words`, as base/words.h has them. */
-bool hostlist_expand(struct span list, struct buf *words, struct error *error);
+/* For the names of all the lists in one file. Those of a full subnet take a few MiB. */
+enum { HOSTLIST_TOTAL_SIZE_MAX = 32 << 20 };
+
+enum hostlist_result {
+    HOSTLIST_DONE,
+    HOSTLIST_MALFORMED, /* its brackets hold no ranges of numbers */
+    HOSTLIST_REFUSED,   /* they do, but too many, or one that runs backward */
+};
+
+/* Appends each name of `list` to `words`, as base/words.h has them. Adds their size to `*total`,
+ * which starts from 0 for each file. */
+enum hostlist_result hostlist_expand(struct span list, struct buf *words, size_t *total,
+                                     struct error *error);

@@ -1,9 +1,10 @@
 #include "fabric/json.h"
 
-#include <ctype.h>
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/document.h"
+#include "base/escape.h"
 #include "base/mem.h"
 #include "base/scan.h"
 #include "base/strmap.h"
@@ -63,12 +64,13 @@ static uint64_t get_guid(struct loader *loader, const char *key)
 static const char *get_name(struct loader *loader, const char *key)
 {
     const char *name = json_string_value(member(loader, key));
-    bool printable = name && *name;
-    for (const char *next = name; printable && *next; next++)
-        printable = !iscntrl((unsigned char)*next);
-    if (!printable)
+    char *clean = name ? escape_to_name(span_of(name)) : NULL;
+    if (!name || !*name || strcmp(name, clean) != 0)
         refuse(loader, "\"%s\" must be a name: a string without control characters", key);
-    return printable ? name : "";
+    else
+        loader->valid = loader->valid && fabric_check_name(span_of(name), loader->error);
+    free(clean);
+    return loader->valid ? name : "";
 }
 
 static char *get_new_name(struct loader *loader, uint32_t index)
@@ -175,6 +177,17 @@ static bool load(struct fabric *fabric, const json_t *document, struct error *er
     return loader.valid;
 }
 
+bool fabric_json_fits(struct span text, struct error *error)
+{
+    /* Twice those of a full subnet. In jansson each takes up to 160 bytes. */
+    enum { VALUES_MAX = 4000000 };
+    size_t values = 0;
+    for (size_t i = 0; i < text.size; i++)
+        values += text.data[i] == ',' || text.data[i] == '{' || text.data[i] == '[';
+    return values <= VALUES_MAX ||
+           error_input(error, "there are more JSON values than the limit of 4,000,000");
+}
+
 struct fabric *fabric_from_json(const json_t *document, struct error *error)
 {
     struct fabric *fabric = mem_new(struct fabric);
@@ -189,6 +202,8 @@ bool read_json(struct reading *reading)
     if (span_starts_with(reading->rest, "{\"format\":\"a2a-plan/"))
         return error_input(reading->error,
                            "this is a plan; its fabric is what 'head -n1 | jq .topology' prints");
+    if (!fabric_json_fits(reading->rest, reading->error))
+        return reading_blame(reading, 0, false);
     int line = 0;
     json_t *document = document_parse(reading->rest, &line, reading->error);
     reading->line = line > 0 ? reading->line + (uint32_t)line : 0;

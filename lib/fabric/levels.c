@@ -9,6 +9,9 @@
 #include "base/mem.h"
 #include "fabric/adjacency.h"
 
+/* The work grows with the square of this. A full subnet of four levels has half as many. */
+enum { GUESSED_MAX = 16384 };
+
 struct layout {
     struct adjacency cables;
     uint32_t count;  /* of switches */
@@ -38,15 +41,10 @@ static bool set_has(const uint64_t *set, uint32_t index)
     return set[index / 64] >> index % 64 & 1;
 }
 
-/* Returns whether that added any. */
-static bool set_add_all(const struct layout *layout, uint64_t *set, const uint64_t *more)
+static void set_add_all(const struct layout *layout, uint64_t *set, const uint64_t *more)
 {
-    uint64_t added = 0;
-    for (size_t i = 0; i < layout->words; i++) {
-        added |= more[i] & ~set[i];
+    for (size_t i = 0; i < layout->words; i++)
         set[i] |= more[i];
-    }
-    return added;
 }
 
 /* Whether two of the leaves in `below` have no switch in common yet. */
@@ -119,18 +117,28 @@ static uint16_t *climb_from(const struct layout *layout, const bool *is_leaf)
     return levels;
 }
 
-/* Adds to the set of each switch those of its neighbours that are `rise` (-1, 0 or 1) from it. */
-static void gather(const struct layout *layout, const uint16_t *levels, int rise, uint64_t *sets,
+static int by_level(const void *a, const void *b, void *levels)
+{
+    return ((const uint16_t *)levels)[*(const uint32_t *)a] -
+           ((const uint16_t *)levels)[*(const uint32_t *)b];
+}
+
+/* Adds to the set of each switch those of its neighbours that are `rise` (-1, 0 or 1) from it. The
+ * neighbours have their turn first. */
+static void gather(const struct layout *layout, uint16_t *levels, int rise, uint64_t *sets,
                    uint64_t *from)
 {
-    for (bool grown = true; grown;) {
-        grown = false;
-        for (uint32_t node = 0; node < layout->count; node++)
-            FOR_EACH_STEP (step, &layout->cables, node)
-                if ((levels[step->to] > levels[node]) - (levels[step->to] < levels[node]) == rise)
-                    grown |= set_add_all(layout, set_of(layout, sets, node),
-                                         set_of(layout, from, step->to));
+    uint32_t *order = mem_array(uint32_t, layout->count);
+    for (uint32_t i = 0; i < layout->count; i++)
+        order[i] = i;
+    qsort_r(order, layout->count, sizeof *order, by_level, levels);
+    for (uint32_t i = 0; i < layout->count; i++) {
+        uint32_t node = order[rise > 0 ? layout->count - 1 - i : i];
+        FOR_EACH_STEP (step, &layout->cables, node)
+            if ((levels[step->to] > levels[node]) - (levels[step->to] < levels[node]) == rise)
+                set_add_all(layout, set_of(layout, sets, node), set_of(layout, from, step->to));
     }
+    free(order);
 }
 
 static struct guess score(const struct layout *layout, const bool *is_leaf)
@@ -263,17 +271,17 @@ static uint16_t *guess_levels(const struct layout *layout)
 
 bool levels_settle(struct fabric *fabric, struct error *error)
 {
-    if (fabric->host_count > FABRIC_LID_MAX)
-        return error_input(error, "there are %u hosts, and at most 8,192 can take part",
-                           fabric->host_count);
-    if (fabric->switch_count > FABRIC_SWITCHES_MAX || fabric->link_count > FABRIC_LINKS_MAX)
-        return error_input(error, "there are %u switches and %u cables; the limits are %d and %d",
-                           fabric->switch_count, fabric->link_count, FABRIC_SWITCHES_MAX,
-                           FABRIC_LINKS_MAX);
+    if (!fabric_check_counts(fabric, error))
+        return false;
     if (!fabric->host_count)
         return error_input(error, "no host is cabled to a switch; is the file cut off?");
     if (fabric->switches[0].level)
         return true;
+    if (fabric->switch_count > GUESSED_MAX)
+        return error_input(error,
+                           "there are %u switches, and the limit is 16,384 unless each has a "
+                           "\"level\", as in a2a-topology/1",
+                           fabric->switch_count);
     struct layout layout = {adjacency_create(fabric, ADJACENCY_AS_BUILT), fabric->switch_count,
                             mem_array(uint32_t, fabric->switch_count),
                             (fabric->switch_count + 63) / 64};

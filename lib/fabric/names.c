@@ -6,8 +6,6 @@
 #include "base/nearest.h"
 #include "base/scan.h"
 
-enum way { BY_NAME, BY_GUID, BY_HOST_NAME };
-
 struct span names_host_name(const struct fabric_host *host)
 {
     return (struct span){host->name, strcspn(host->name, " @")};
@@ -25,43 +23,67 @@ static uint64_t guid_in(struct span name)
     return scan_hex(&name, &guid) && !name.size ? guid : 0;
 }
 
-static bool host_matches(const struct fabric_host *host, enum way way, struct span name,
-                         uint64_t guid)
+static struct span key_of(const uint64_t *guid)
 {
-    if (way == BY_GUID)
-        return guid && (host->guid == guid || host->node_guid == guid);
-    if (way == BY_NAME)
-        return span_is(name, host->name);
-    /* Before an @ stands a description that several share. */
-    return strncmp(host->name, name.data, name.size) == 0 && strlen(host->name) > name.size &&
-           (name.size == names_host_name(host).size || host->name[name.size] == '@');
+    return (struct span){(const char *)guid, *guid ? sizeof *guid : 0};
 }
 
-bool names_find(const struct fabric *fabric, struct span name, struct nodes *nodes)
+/* What has this key so far. It is `switch_index` if nothing has. */
+static struct nodes *bearers(struct names *names, struct strmap *map, struct span key,
+                             uint32_t switch_index)
 {
-    *nodes = (struct nodes){.switch_index = FABRIC_NONE};
-    uint64_t guid = guid_in(name);
-    for (enum way way = BY_NAME; name.size && way <= BY_HOST_NAME && !nodes->host_count; way++) {
-        for (uint32_t i = 0; i < fabric->switch_count; i++) {
-            const struct fabric_switch *node = &fabric->switches[i];
-            if (way == BY_NAME ? span_is(name, node->name) : guid && node->guid == guid) {
-                nodes->switch_index = i;
-                return true;
-            }
-        }
-        for (uint32_t i = 0; i < fabric->host_count; i++)
-            if (host_matches(&fabric->hosts[i], way, name, guid))
-                *mem_append(nodes->hosts, nodes->host_count) = i;
+    uint32_t index = *strmap_add(map, key, names->count);
+    if (index == names->count)
+        *mem_append(names->items, names->count) = (struct nodes){.switch_index = switch_index};
+    return &names->items[index];
+}
+
+static void index_host(struct names *names, struct strmap *map, struct span key, uint32_t host)
+{
+    struct nodes *nodes = key.size ? bearers(names, map, key, FABRIC_NONE) : NULL;
+    if (nodes && nodes->switch_index == FABRIC_NONE &&
+        (!nodes->host_count || nodes->hosts[nodes->host_count - 1] != host))
+        *mem_append(nodes->hosts, nodes->host_count) = host;
+}
+
+struct names names_create(const struct fabric *fabric)
+{
+    struct names names = {.fabric = fabric};
+    for (uint32_t i = 0; i < fabric->switch_count; i++) {
+        bearers(&names, &names.by_name, span_of(fabric->switches[i].name), i);
+        if (fabric->switches[i].guid)
+            bearers(&names, &names.by_guid, key_of(&fabric->switches[i].guid), i);
     }
-    return nodes->host_count > 0;
+    for (uint32_t i = 0; i < fabric->host_count; i++) {
+        const struct fabric_host *host = &fabric->hosts[i];
+        struct span name = span_of(host->name);
+        index_host(&names, &names.by_name, name, i);
+        index_host(&names, &names.by_guid, key_of(&host->guid), i);
+        index_host(&names, &names.by_guid, key_of(&host->node_guid), i);
+        index_host(&names, &names.by_host_name, names_host_name(host), i);
+        name.size = span_find_last(name, '@'); /* a description that several share */
+        index_host(&names, &names.by_host_name, name, i);
+    }
+    return names;
 }
 
-bool names_exist(const struct fabric *fabric, struct span name)
+void names_free(struct names *names)
 {
-    struct nodes nodes;
-    bool found = names_find(fabric, name, &nodes);
-    free(nodes.hosts);
-    return found;
+    for (uint32_t i = 0; i < names->count; i++)
+        free(names->items[i].hosts);
+    free(names->items);
+    strmap_free(&names->by_name);
+    strmap_free(&names->by_guid);
+    strmap_free(&names->by_host_name);
+}
+
+const struct nodes *names_find(const struct names *names, struct span name)
+{
+    uint64_t guid = guid_in(name);
+    const uint32_t *index = strmap_get(&names->by_name, name);
+    index = index ?: strmap_get(&names->by_guid, key_of(&guid));
+    index = index ?: strmap_get(&names->by_host_name, name);
+    return index ? &names->items[*index] : NULL;
 }
 
 void names_suggest(struct buf *out, const struct fabric *fabric, struct span name,

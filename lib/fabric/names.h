@@ -2,6 +2,7 @@
  * which is the first word of theirs. */
 #pragma once
 
+#include "base/strmap.h"
 #include "fabric/fabric.h"
 
 /* A switch, or any number of hosts. */
@@ -11,10 +12,19 @@ struct nodes {
     uint32_t host_count;
 };
 
-/* False if nothing has that name. The caller frees `nodes->hosts`. */
-bool names_find(const struct fabric *fabric, struct span name, struct nodes *nodes);
+/* An index, which is valid until the fabric's hosts change places. */
+struct names {
+    const struct fabric *fabric;
+    struct strmap by_name, by_guid, by_host_name; /* each gives an index into `items` */
+    struct nodes *items;
+    uint32_t count;
+};
 
-bool names_exist(const struct fabric *fabric, struct span name);
+struct names names_create(const struct fabric *fabric);
+void names_free(struct names *names);
+
+/* NULL if nothing has that name. */
+const struct nodes *names_find(const struct names *names, struct span name);
 
 /* Appends the names that are nearest to an unknown one. */
 void names_suggest(struct buf *out, const struct fabric *fabric, struct span name,

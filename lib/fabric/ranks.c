@@ -11,10 +11,7 @@
 #include "base/words.h"
 #include "fabric/adjacency.h"
 #include "fabric/hostlist.h"
-#include "fabric/names.h"
-#include "fabric/readers.h"
-
-enum { FILE_SIZE_MAX = 16 << 20 };
+#include "fabric/list.h"
 
 struct picking {
     const struct fabric *fabric;
@@ -22,6 +19,10 @@ struct picking {
     uint32_t *order;
     uint32_t count;
     bool *picked;
+    struct names names;
+    size_t expanded; /* these three are held against limits */
+    uint32_t patterns;
+    uint32_t missing;
     struct error *error;
 };
 
@@ -38,20 +39,20 @@ static bool pick(struct picking *picking, uint32_t host)
 
 static bool pick_named(struct picking *picking, struct span name)
 {
-    struct nodes nodes;
+    const struct nodes *nodes = names_find(&picking->names, name);
     bool found = false;
-    names_find(picking->fabric, name, &nodes);
-    for (uint32_t i = 0; i < nodes.host_count; i++)
-        found |= pick(picking, nodes.hosts[i]);
-    free(nodes.hosts);
+    for (uint32_t i = 0; nodes && i < nodes->host_count; i++)
+        found |= pick(picking, nodes->hosts[i]);
     return found;
 }
 
 static bool pick_matching(struct picking *picking, const char *pattern)
 {
     bool found = false;
-    for (uint32_t i = 0; strpbrk(pattern, "*?[") && i < picking->fabric->host_count; i++) {
+    for (uint32_t i = 0; i < picking->fabric->host_count; i++) {
         const struct fabric_host *host = &picking->fabric->hosts[i];
+        if (found && picking->picked[i])
+            continue;
         char *host_name = mem_strndup(host->name, names_host_name(host).size);
         if (fnmatch(pattern, host->name, 0) == 0 || fnmatch(pattern, host_name, 0) == 0)
             found |= pick(picking, i);
@@ -60,10 +61,20 @@ static bool pick_matching(struct picking *picking, const char *pattern)
     return found;
 }
 
-static bool pick_word(struct picking *picking, struct span word)
+/* Each pattern is held against every host. */
+static bool admit_pattern(struct picking *picking, struct span pattern)
 {
-    if (pick_named(picking, word) || pick_matching(picking, word.data))
-        return true;
+    if (pattern.size > FABRIC_NAME_MAX)
+        return error_input(picking->error, "'%.*s' is longer than the limit of 512 bytes",
+                           SPAN_BRIEF(pattern));
+    return ++picking->patterns <= FABRIC_HOSTS_MAX ||
+           error_input(picking->error, "there are more patterns than the limit of 8,192");
+}
+
+static bool report_missing(struct picking *picking, struct span word)
+{
+    if (++picking->missing > FABRIC_LID_MAX)
+        return error_input(picking->error, "more hosts are missing than the limit of 49,151");
     struct buf text = {0};
     buf_printf(&text, "no host matches '%.*s'", SPAN_BRIEF(word));
     if (picking->options->drop_unreachable) {
@@ -78,20 +89,30 @@ static bool pick_word(struct picking *picking, struct span word)
     return picking->options->drop_unreachable;
 }
 
+static bool pick_word(struct picking *picking, struct span word)
+{
+    if (pick_named(picking, word))
+        return true;
+    if (!strpbrk(word.data, "*?["))
+        return report_missing(picking, word);
+    return admit_pattern(picking, word) &&
+           (pick_matching(picking, word.data) || report_missing(picking, word));
+}
+
 static bool pick_item(struct picking *picking, struct span item)
 {
     if (!item.size || pick_named(picking, item))
         return true;
     struct buf words = {0};
-    bool valid = hostlist_expand(item, &words, picking->error);
-    if (!valid) { /* the brackets may be a pattern's */
-        words.size = 0;
-        words_add(&words, item);
-        valid = pick_matching(picking, words.data);
-        words.size = 0;
-    }
+    enum hostlist_result result = hostlist_expand(item, &words, &picking->expanded, picking->error);
+    bool valid = result == HOSTLIST_DONE;
     for (struct span rest = buf_span(&words), word; valid && words_next(&rest, &word);)
         valid = pick_word(picking, word);
+    if (result == HOSTLIST_MALFORMED) { /* the brackets may be a pattern's */
+        words.size = 0;
+        buf_add(&words, item);
+        valid = admit_pattern(picking, item) && pick_matching(picking, buf_text(&words));
+    }
     buf_free(&words);
     return valid;
 }
@@ -99,7 +120,7 @@ static bool pick_item(struct picking *picking, struct span item)
 /* A semicolon or a tab separates hosts as a comma does, unless it is part of a name. */
 static bool pick_cells(struct picking *picking, struct span item)
 {
-    if (!item.size || names_exist(picking->fabric, item))
+    if (!item.size || names_find(&picking->names, item))
         return pick_item(picking, item);
     char separator = span_find(item, '\t') < item.size ? '\t' : ';';
     if (span_find(item, '*') < item.size && separator == ';') /* a pattern for such names */
@@ -111,7 +132,7 @@ static bool pick_cells(struct picking *picking, struct span item)
 }
 
 /* MPI host files have "NAME KEY=VALUE..." or "NAME:SLOTS". */
-static struct span without_slots(const struct fabric *fabric, struct span line)
+static struct span without_slots(const struct names *names, struct span line)
 {
     struct span rest = line;
     struct span name;
@@ -121,9 +142,8 @@ static struct span without_slots(const struct fabric *fabric, struct span line)
     name = (struct span){line.data, span_find_last(line, ':')};
     rest = span_skip(line, name.size + 1);
     uint32_t slots = 0;
-    return scan_number(&rest, UINT32_MAX, &slots) && !rest.size && !names_exist(fabric, line)
-               ? name
-               : line;
+    return scan_number(&rest, UINT32_MAX, &slots) && !rest.size && !names_find(names, line) ? name
+                                                                                            : line;
 }
 
 static bool pick_line(struct picking *picking, struct span line)
@@ -131,22 +151,25 @@ static bool pick_line(struct picking *picking, struct span line)
     if (pick_named(picking, line))
         return true;
     line.size = span_search(line, " # ");
-    line = without_slots(picking->fabric, line);
+    line = without_slots(&picking->names, line);
     bool valid = true;
     for (struct span item; valid && hostlist_split(&line, &item);)
         valid = pick_cells(picking, item);
     return valid;
 }
 
+static bool take_line(void *context, struct span line, uint32_t number)
+{
+    return pick_line(context, line);
+}
+
 static bool pick_from_file(struct picking *picking, const char *path)
 {
     struct buf text = {0};
-    bool valid = input_read_text(path, FILE_SIZE_MAX, &text, picking->error);
-    struct reading reading = {.rest = buf_span(&text)};
-    reading_skip_prompts(&reading);
-    for (struct span line; valid && reading_next(&reading, &line);)
-        valid = pick_line(picking, line) ||
-                error_context(picking->error, "%s:%u", input_name_of(path), reading.line);
+    bool valid = list_load(path, &text, picking->error);
+    struct list list = {input_name_of(path), buf_span(&text), &picking->names,
+                        picking->options->warn};
+    valid = valid && list_each(&list, take_line, picking, picking->error);
     buf_free(&text);
     return valid;
 }
@@ -154,8 +177,12 @@ static bool pick_from_file(struct picking *picking, const char *path)
 bool ranks_pick(struct fabric *fabric, const char *choice, const struct ranks_options *options,
                 struct error *error)
 {
-    struct picking picking = {fabric, options, mem_array(uint32_t, fabric->host_count),
-                              .picked = mem_array(bool, fabric->host_count), .error = error};
+    struct picking picking = {fabric,
+                              options,
+                              mem_array(uint32_t, fabric->host_count),
+                              .picked = mem_array(bool, fabric->host_count),
+                              .names = names_create(fabric),
+                              .error = error};
     bool is_file = strcmp(choice, "-") == 0 || access(choice, F_OK) == 0 || errno == EACCES;
     bool valid = is_file ? pick_from_file(&picking, choice) : pick_line(&picking, span_of(choice));
     if (valid && !picking.count)
@@ -164,6 +191,7 @@ bool ranks_pick(struct fabric *fabric, const char *choice, const struct ranks_op
         error_add_context(error, "--hosts: there is no such file, and as a list");
     if (valid)
         fabric_set_ranks(fabric, picking.order, picking.count);
+    names_free(&picking.names);
     free(picking.order);
     free(picking.picked);
     return valid;

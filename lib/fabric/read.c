@@ -30,11 +30,10 @@ bool reading_next(struct reading *reading, struct span *line)
     return false;
 }
 
-void reading_skip_prompts(struct reading *reading)
+bool reading_require_text(struct span text, struct error *error)
 {
-    struct reading ahead = *reading;
-    for (struct span line; reading_next(&ahead, &line) && text_is_prompt(line);)
-        *reading = ahead;
+    return span_find(text, '\0') == text.size ||
+           error_input(error, "it holds NUL bytes, so it is damaged or no text");
 }
 
 bool reading_is_noise(struct span line)
@@ -95,8 +94,8 @@ static void skip_titles(struct reading *reading)
 /* By the first line that tells. The reader then objects to any before it that it does not know. */
 static bool read_any(struct reading *reading)
 {
-    if (span_find(reading->rest, '\0') < reading->rest.size)
-        return error_input(reading->error, "it holds NUL bytes, so it is damaged or no text");
+    if (!reading_require_text(reading->rest, reading->error))
+        return false;
     struct reading ahead = *reading;
     bool empty = true;
     for (struct span line; reading_next(&ahead, &line); empty = false) {

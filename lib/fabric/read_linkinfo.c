@@ -7,6 +7,8 @@
  *           0x0002c90300a0b0c1  7  1[  ] ==( 4X 10.0 Gbps Active/  LinkUp)==>  3  1[  ] "leaf0" ( )
  *
  * With -l there are no headings, each line starts with its node, and peers have GUIDs. */
+#include <string.h>
+
 #include "base/mem.h"
 #include "base/scan.h"
 #include "fabric/survey.h"
@@ -136,12 +138,15 @@ static struct span describe_cable(struct buf *text, const struct linkinfo *info,
     return buf_span(text);
 }
 
-static uint32_t node_with_lid(const struct survey *survey, uint32_t lid)
+/* For each LID that a line can state, the first node that has it, or FABRIC_NONE. */
+static uint32_t *list_owners(const struct survey *survey)
 {
-    for (uint32_t i = 0; lid && i < survey->node_count; i++)
-        if (survey->nodes[i].lid == lid)
-            return i;
-    return FABRIC_NONE;
+    uint32_t *owners = mem_array(uint32_t, UINT16_MAX + 1);
+    memset(owners, 0xff, (UINT16_MAX + 1) * sizeof *owners);
+    for (uint32_t i = survey->node_count; i-- > 0;)
+        owners[survey->nodes[i].lid] = i;
+    owners[0] = FABRIC_NONE;
+    return owners;
 }
 
 static bool find_peers(struct linkinfo *info, struct reading *reading)
@@ -160,11 +165,12 @@ static bool find_peers(struct linkinfo *info, struct reading *reading)
                                               "on line %u; use iblinkinfo -l, or ibnetdiscover",
                                               twin->line));
     }
+    uint32_t *owners = list_owners(survey);
     for (uint32_t i = 0; clear && i < survey->end_count; i++) {
         const uint32_t *far = strmap_get(&cables, describe_cable(&text, info, i, true));
-        survey->ends[i].peer =
-            far ? survey->ends[*far].node : node_with_lid(survey, info->peer_lids[i]);
+        survey->ends[i].peer = far ? survey->ends[*far].node : owners[info->peer_lids[i]];
     }
+    free(owners);
     strmap_free(&cables);
     buf_free(&text);
     return clear;
@@ -183,6 +189,7 @@ bool read_linkinfo(struct reading *reading)
                         "expected a node or a port as iblinkinfo lists them, not '%.*s'; is "
                         "the dump cut off?",
                         SPAN_BRIEF(line));
+        complete = complete && survey_check_size(&info.survey, reading->error);
     }
     for (uint32_t i = 0; i < info.survey.end_count; i++)
         info.survey.ends[i].is_down &= info.is_managed;

@@ -72,12 +72,14 @@ bool read_ports(struct reading *reading)
 {
     struct survey survey = {0};
     bool complete = true;
-    for (struct span line; complete && reading_next(reading, &line);)
+    for (struct span line; complete && reading_next(reading, &line);) {
         complete = reading_is_noise(line) || read_line(&survey, line, reading->line) ||
                    error_input(reading->error,
                                "expected a port as ibnetdiscover -p lists it, not '%.*s'; is the "
                                "dump cut off?",
                                SPAN_BRIEF(line));
+        complete = complete && survey_check_size(&survey, reading->error);
+    }
     survey_find_peers(&survey);
     return survey_finish(&survey, complete, reading);
 }

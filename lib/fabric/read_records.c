@@ -165,7 +165,8 @@ bool read_records(struct reading *reading)
     bool terminated = span_find_last(reading->rest, '\n') + 1 == reading->rest.size;
     bool complete = true;
     for (struct span line; complete && reading_next(reading, &line);)
-        complete = read_line(&records, line, !terminated && !reading->rest.size);
+        complete = read_line(&records, line, !terminated && !reading->rest.size) &&
+                   survey_check_size(&records.survey, reading->error);
     survey_find_peers(&records.survey);
     return survey_finish(&records.survey, complete, reading);
 }

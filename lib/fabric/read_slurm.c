@@ -27,6 +27,7 @@ struct slurm {
     struct strmap switches;
     struct strmap hosts;
     struct strmap cables;
+    size_t expanded;
 };
 
 static bool key_is(struct span key, const char *name)
@@ -52,6 +53,8 @@ static bool next_statement(struct reading *reading, struct buf *statement, uint3
 
 static bool add_switch(struct slurm *slurm, struct span name, uint32_t line)
 {
+    if (!fabric_check_name(name, slurm->reading->error))
+        return false;
     char *clean = escape_to_name(name);
     uint32_t index = *strmap_add(&slurm->switches, span_of(clean), slurm->count);
     fabric_add_switch(slurm->reading->fabric, clean);
@@ -59,7 +62,12 @@ static bool add_switch(struct slurm *slurm, struct span name, uint32_t line)
         return error_input(slurm->reading->error, "switch '%s' was already defined on line %u",
                            clean, slurm->entries[index].line);
     *mem_append(slurm->entries, slurm->count) = (struct entry){.line = line};
-    return true;
+    return fabric_check_counts(slurm->reading->fabric, slurm->reading->error);
+}
+
+static bool expand(struct slurm *slurm, struct span list, struct buf *words)
+{
+    return hostlist_expand(list, words, &slurm->expanded, slurm->reading->error) == HOSTLIST_DONE;
 }
 
 static bool read_statement(struct slurm *slurm, struct span rest, uint32_t line)
@@ -84,9 +92,9 @@ static bool read_statement(struct slurm *slurm, struct span rest, uint32_t line)
         if (first)
             valid = add_switch(slurm, value, line);
         else if (key_is(key, "Nodes"))
-            valid = hostlist_expand(value, &slurm->entries[slurm->count - 1].nodes, error);
+            valid = expand(slurm, value, &slurm->entries[slurm->count - 1].nodes);
         else if (key_is(key, "Switches"))
-            valid = hostlist_expand(value, &slurm->entries[slurm->count - 1].switches, error);
+            valid = expand(slurm, value, &slurm->entries[slurm->count - 1].switches);
         else if (!key_is(key, "LinkSpeed"))
             return error_input(error, "unknown key '%.*s'; expected Nodes, Switches or LinkSpeed",
                                SPAN_BRIEF(key));
@@ -107,6 +115,8 @@ static bool add_hosts(struct slurm *slurm, uint32_t home)
             fabric_add_host(reading->fabric, name, home);
             if (strmap_get(&slurm->switches, span_of(name)))
                 return error_input(reading->error, "'%s' is both a node and a switch", name);
+            if (!fabric_check_counts(reading->fabric, reading->error))
+                return false;
             continue;
         }
         uint32_t first = reading->fabric->hosts[index].home;
@@ -128,7 +138,9 @@ static bool add_links(struct slurm *slurm, uint32_t parent)
     struct fabric *fabric = slurm->reading->fabric;
     struct span rest = buf_span(&slurm->entries[parent].switches);
     for (struct span name; words_next(&rest, &name);) {
-        const uint32_t *child = strmap_get(&slurm->switches, name);
+        char *clean = escape_to_name(name);
+        const uint32_t *child = strmap_get(&slurm->switches, span_of(clean));
+        free(clean);
         if (!child)
             return error_input(
                 slurm->reading->error,
@@ -140,7 +152,7 @@ static bool add_links(struct slurm *slurm, uint32_t parent)
         if (*strmap_add(&slurm->cables, key, fabric->link_count) == fabric->link_count)
             fabric_add_link(fabric, *child, parent);
     }
-    return true;
+    return fabric_check_counts(fabric, slurm->reading->error);
 }
 
 bool read_slurm(struct reading *reading)

@@ -15,8 +15,8 @@ struct reading {
 /* Takes the next line that is neither blank nor a comment, trimmed. */
 bool reading_next(struct reading *reading, struct span *line);
 
-/* Passes the shell prompts that a list may start with. */
-void reading_skip_prompts(struct reading *reading);
+/* Refuses NUL bytes, at which a name would end unseen. */
+bool reading_require_text(struct span text, struct error *error);
 
 /* Blames `line` for what `failed`, a call that yields false, has put in the error. */
 #define reading_blame(reading, number, failed) ((reading)->line = (number), (failed))

@@ -16,6 +16,18 @@ uint32_t survey_node(struct survey *survey, struct span key, struct survey_node 
     return index;
 }
 
+bool survey_check_size(const struct survey *survey, struct error *error)
+{
+    if (survey->node_count > FABRIC_LID_MAX + FABRIC_SWITCHES_MAX)
+        return error_input(error, "there are more nodes than the limits of 49,151 hosts and 32,767 "
+                                  "switches");
+    if (survey->end_count > 2 * (FABRIC_LID_MAX + FABRIC_LINKS_MAX))
+        return error_input(error, "there are more ports than the limits of 49,151 hosts and "
+                                  "1,048,576 cables");
+    return !survey->node_count ||
+           fabric_check_name(survey->nodes[survey->node_count - 1].description, error);
+}
+
 void survey_find_peers(struct survey *survey)
 {
     for (uint32_t i = 0; i < survey->end_count; i++) {
@@ -93,17 +105,18 @@ struct member {
     const struct survey_end *end; /* NULL for a switch */
 };
 
-static void add_suffix(struct member *member, uint64_t guid)
+static void add_suffix(struct member *member, uint64_t guid, uint32_t number)
 {
     char *old = member->name;
     if (guid)
         member->name = mem_printf("%s@0x%016" PRIx64, old, guid);
     else
-        member->name = mem_printf("%s@%u", old, member->end ? member->end->port : 0);
+        member->name = mem_printf("%s@%u", old, number);
     free(old);
 }
 
-/* Every bearer of a description that repeats gets its GUID, or else its port, after an @. */
+/* Every bearer of a description that repeats gets its GUID, or else its port, after an @. Those
+ * that are still alike are numbered. */
 static void make_names_unique(const struct survey *survey, struct member *members, uint32_t count)
 {
     struct strmap uses = {0};
@@ -113,9 +126,12 @@ static void make_names_unique(const struct survey *survey, struct member *member
         struct member *member = &members[i];
         if (*strmap_get(&uses, span_of(member->name)) == 1 && member->name[0])
             continue;
-        do
-            add_suffix(member, member->end ? member->end->guid : survey->nodes[member->node].guid);
-        while (++*strmap_add(&uses, span_of(member->name), 0) > 1);
+        if (member->end)
+            add_suffix(member, member->end->guid, member->end->port);
+        else
+            add_suffix(member, survey->nodes[member->node].guid, 0);
+        for (uint32_t use = 0; (use = ++*strmap_add(&uses, span_of(member->name), 0)) > 1;)
+            add_suffix(member, 0, use);
     }
     strmap_free(&uses);
 }
@@ -194,8 +210,9 @@ static void add_links(const struct survey *survey, const struct idmap *ends,
         qsort(fabric->links, fabric->link_count, sizeof *fabric->links, by_first_end);
 }
 
-static void build(const struct survey *survey, const struct idmap *ends, struct fabric *fabric)
+static bool build(const struct survey *survey, const struct idmap *ends, struct reading *reading)
 {
+    struct fabric *fabric = reading->fabric;
     uint32_t count = 0;
     struct member *members = list_members(survey, &count);
     uint32_t *switch_of = mem_array(uint32_t, survey->node_count);
@@ -212,8 +229,12 @@ static void build(const struct survey *survey, const struct idmap *ends, struct 
             add_host(fabric, &survey->nodes[members[i].node], &members[i],
                      switch_of[members[i].end->peer]);
     add_links(survey, ends, switch_of, fabric);
+    bool fits = true;
+    for (uint32_t i = 0; fits && i < count; i++)
+        fits = fabric_check_name(span_of(members[i].name), reading->error);
     free(switch_of);
     free(members);
+    return reading_blame(reading, 0, fits);
 }
 
 bool survey_finish(struct survey *survey, bool complete, struct reading *reading)
@@ -224,8 +245,7 @@ bool survey_finish(struct survey *survey, bool complete, struct reading *reading
         reading->line = survey->ends[i].line;
         agrees = check_end(survey, &ends, &survey->ends[i], reading->error);
     }
-    if (agrees)
-        build(survey, &ends, reading->fabric);
+    agrees = agrees && build(survey, &ends, reading);
     idmap_free(&ends);
     strmap_free(&survey->keys);
     free(survey->nodes);

@@ -40,6 +40,9 @@ struct survey {
 /* The node with this key, which is added as `node` if it is new. */
 uint32_t survey_node(struct survey *survey, struct span key, struct survey_node node);
 
+/* Refuses a survey that has outgrown any fabric, or whose last node's name is too long. */
+bool survey_check_size(const struct survey *survey, struct error *error);
+
 /* Sets each end's peer to the node whose key is its label. */
 void survey_find_peers(struct survey *survey);
 

@@ -40,6 +40,7 @@ END
 1|.[0].routes[5] = [2,2,2,4]|has a route that loops
 1|.[0].routes[5] = [3,1,0,4]|is not up-down, at the cable a -> s
 1|.[0].routes[5] = [2,6]|damaged:1: route 5 has a link that the topology lacks
+1|.[0].routes[5] = [2,-1]|damaged:1: route 5 has a link that the topology lacks
 1|.[2].route[2] = 7|damaged:3: phase 1: 'h2' sends to host 3 by route 7
 1|.[2].route[2] = -1|no such route
 1|.[2].to[2] = 4|no such host
@@ -55,6 +56,7 @@ END
 1|.[0].topology.hosts[1].up = false|'h1' takes part, and is down
 2|.[0].format = "a2a-plan/2"|the format is a2a-plan/2
 2|.[0].routing = "any"|"routing" must be
+2|.[0].lower_bound = "4"|"lower_bound": Expected integer
 2|del(.[0].topology)|topology
 2|del(.[2].route)|a phase needs the array "route"
 2|.[1:]|not the head of a plan

@@ -164,3 +164,55 @@ END
     a2a-plan topo --sft 2,2,2 | jq 'del(.links[] | .a_port, .b_port) | .links += .links' >doubled
     same "$(jq 'del(.links[1])' doubled | a2a-plan topo --diff doubled -)" leaf0:spine1
 }
+
+@test "a plain title above a list is skipped with a warning, and what may be an entry is not" {
+    for title in Hostname '"failed_links";;' $'Nodes:\n""' $'Down since 2026-03-01\n-----'; do
+        fails 0 'is skipped as a title' a2a-plan topo --sft 2,2,2 --hosts - < <(lines "$title" h3 h1)
+        same "$(printed | jq -c '[.hosts[].name]')" '["h3","h1"]'
+        same "$(lines "$title" leaf1:spine0 | down --sft 2,2,2 --failures -)" '["leaf1[3]"]'
+    done
+    for entry in laef0:spnie0 'dead spine' login node7 'host slots=4' switch:port; do
+        fails 2 'if the line is a title, put a # before it' a2a-plan topo --sft 2,2,2 --failures - < <(lines "$entry" h1)
+    done
+    fails 2 'stdin:1: there is no node' a2a-plan topo --sft 2,2,2 --failures - <<<'Permission denied'
+    fails 2 'stdin:2: no host' a2a-plan topo --sft 2,2,2 --hosts - < <(lines h0 Hosts h1)
+    a2a-plan topo --sft 2,2,2 | jq '.hosts[2].name = "host" | .hosts[3].name = "$ h"' >json
+    same "$(lines '$ h' host h0 | topo '[.hosts[].name]' json --hosts -)" '["$ h","host","h0"]'
+}
+
+@test "a range that is too long or runs backward is no pattern, and a NUL ends no name" {
+    fails 2 'the limit of 49,151' a2a-plan topo --sft 2,4,4 --hosts 'h[0-99999]'
+    fails 2 'runs backward' a2a-plan topo --sft 2,4,4 --hosts 'h[15-12]'
+    fails 2 'stdin: it holds NUL bytes' a2a-plan topo --sft 2,4,4 --failures - < <(printf 'leaf0\0:spine0\n')
+}
+
+@test "odd names stay names" {
+    same "$(printf 'SwitchName=caf\xe9 Nodes=a\nSwitchName=top Switches=caf\xe9\n' | topo '.links[0].a' -)" '"caf?"'
+    {
+        lines 'Switch 3 "s"' '[1] "a"[1]' '[2] "a"[2]' '[3] "a"[3]'
+        lines 'Hca 3 "a"' '[1](5) "s"[1]' '[2](5) "s"[2]' '[3](5) "s"[3]'
+    } >net
+    same "$(topo '[.hosts[].name[20:]]' net)" '["","@2","@3"]'
+    a2a-plan topo --sft 2,2,2 | sed 's/"leaf0/"#0/g; s/"h3/"#3/' >json
+    for control in '\u001b' '\u009b' '\n'; do
+        fails 2 'without control characters' a2a-plan topo - < <(jq ".hosts[0].name = \"$control\"" json)
+    done
+    lines '"#0[3]"' '"#3"' >failed
+    a2a-plan topo json --failures failed | a2a-plan topo --diff json - | diff - failed
+}
+
+@test "whatif names a cable's other end, whichever has the port" {
+    a2a-plan topo --sft 2,2,2 | jq 'del(.links[].a_port)' >json
+    same "$(a2a-plan whatif json --json | jq -r '.failures[] | select(.failure == "spine0[2]").to')" leaf1
+}
+
+@test "no output replaces an input, or the other output" {
+    a2a-plan topo --sft 2,2,2 -o json
+    echo h0 >list
+    fails 2 "-o would replace 'list'" a2a-plan plan json --failures list -o list
+    fails 2 "-o would replace 'list'" a2a-plan topo json --hosts list -o ./list
+    fails 2 "--svg would replace 'json'" a2a-plan compare json --svg json
+    fails 2 'the same file' a2a-plan compare json --svg new -o new
+    a2a-plan topo json --failures list -o json
+    same "$(cat list) $(jq -r '.others[].name' json)" 'h0 h0'
+}
