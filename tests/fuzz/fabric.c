@@ -1,4 +1,5 @@
-/* Any file as a fabric. One that is accepted can be written and read again. */
+/* Any file as a fabric. One that is accepted is the same after it has been written and read again.
+ */
 #include "fuzz.h"
 
 #include "fabric/json.h"
@@ -18,6 +19,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     json_t *document = fabric_to_json(fabric);
     struct fabric *again = fabric_from_json(document, &error);
     REQUIRE(again);
+    json_t *same = fabric_to_json(again);
+    REQUIRE(json_equal(document, same));
+    json_decref(same);
     fabric_destroy(again);
     json_decref(document);
     fabric_destroy(fabric);
