@@ -9,9 +9,11 @@
 #include "base/program.h"
 #include "commands.h"
 
+enum form { FORM_CSV, FORM_RANK, FORM_LFT, FORM_SVG, FORM_NONE };
+
 struct job {
     struct request *request;
-    const struct form *form;
+    unsigned form;
     uint32_t lmc;
     uint32_t rank; /* or FABRIC_NONE for all */
     bool no_lids;
@@ -109,20 +111,13 @@ static bool as_rank(const struct job *job, struct error *error)
     return done;
 }
 
-static const struct form {
-    const char *name;
-    bool (*write)(const struct job *job, struct error *error);
-} forms[] = {{"csv", as_csv}, {"rank", as_rank}, {"lft", as_lft}, {"svg", as_svg}};
+static bool (*const writers[])(const struct job *job, struct error *error) = {
+    [FORM_CSV] = as_csv, [FORM_RANK] = as_rank, [FORM_LFT] = as_lft, [FORM_SVG] = as_svg};
 
 static bool set_form(void *target, const char *value, struct error *error)
 {
-    for (size_t i = 0; i < ARRAY_LENGTH(forms); i++) {
-        if (strcmp(value, forms[i].name) == 0) {
-            *(const struct form **)target = &forms[i];
-            return true;
-        }
-    }
-    return error_input(error, "'%s' is not csv, rank, lft or svg", value);
+    static const char *const names[] = {"csv", "rank", "lft", "svg", NULL};
+    return options_choose(names, value, target, error);
 }
 
 static bool set_at_most(uint32_t *target, const char *value, uint32_t max, struct error *error)
@@ -145,7 +140,8 @@ static bool set_rank(void *target, const char *value, struct error *error)
 
 bool command_export(int argc, char **argv, struct request *request, struct error *error)
 {
-    struct job job = {.request = request, .lmc = FABRIC_NO_LMC, .rank = FABRIC_NONE};
+    struct job job = {
+        .request = request, .form = FORM_NONE, .lmc = FABRIC_NO_LMC, .rank = FABRIC_NONE};
     const struct options_entry own[] = {
         {"as", 0, "FORM", "csv, rank, lft (for OpenSM) or svg", set_form, &job.form},
         {"lmc", 0, "N", "the fabric's LMC (default: as it was discovered)", set_lmc, &job.lmc},
@@ -161,15 +157,15 @@ bool command_export(int argc, char **argv, struct request *request, struct error
                   own, 0, argc, argv);
     const char *path = request_take_operand(request, "PLAN");
     request_end_operands(request);
-    if (!job.form)
+    if (job.form == FORM_NONE)
         options_fail("--as must say which form: csv, rank, lft or svg");
-    else if (job.form->write != as_rank && (job.rank != FABRIC_NONE || job.no_lids))
+    else if (job.form != FORM_RANK && (job.rank != FABRIC_NONE || job.no_lids))
         options_fail("--rank and --no-lids go with --as rank");
     job.plan = plan_read(path, &request->fabric, error);
     bool done = job.plan &&
                 (check_plan(job.plan, request->fabric, error) ||
                  error_context(error, "%s: the plan is invalid", input_name_of(path))) &&
-                job.form->write(&job, error);
+                writers[job.form](&job, error);
     plan_destroy(job.plan);
     return done;
 }

@@ -61,7 +61,6 @@ load ../support/a2a
 }
 
 run_mpi() {
-
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 timeout 60 mpirun --oversubscribe --mca pml ob1 \
         --mca btl self,vader --mca oob_tcp_if_include lo --mca plm isolated --mca mpi_yield_when_idle 1 "$@"
 }
