@@ -26,7 +26,7 @@ repeat() {
     { echo '{"hosts":[' && repeat 2100000 '{},'; } | tr -d '\n' >values
     refused 'limit of 4,000,000' topo values
     refused 'limit of 4,000,000' check values
-    refused 'maximum parsing depth' topo - < <(echo '{"hosts":' && repeat 100000 '[')
+    refused 'depth limit of 2048' topo - < <(echo '{"hosts":' && repeat 100000 '[')
 }
 
 @test "so is a list" {
