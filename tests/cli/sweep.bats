@@ -222,3 +222,10 @@ start_slow_sweep() {
     trace-replay sweep four.csv --scheduler falcon --cluster 12:30* --commands >commands
     same "$(sh commands | each '.settings.cluster, .nodes')" "12:30 \$(x);'.json 3"
 }
+
+@test "--resume refuses a result with a NUL, and does not cut it short" {
+    make_trace
+    sweep_four --nodes 1 | sed 's/"tasks":4/&\x00/' | tee before >out
+    fails 2 'out:1: the line holds a NUL' sweep_four --nodes 1,2 -o out --resume
+    cmp out before
+}
