@@ -112,7 +112,8 @@ static bool read_rack(struct description *self, json_t *rack, struct site_node n
                            self->error);
     if (!name)
         return false;
-    *mem_append(site->rack_names, site->rack_count) = name;
+    free(name); /* it is only for the reader of the file */
+    site->rack_count++;
     const json_t *nodes = json_object_get(rack, "nodes");
     double count = json_number_value(nodes);
     if (count >= 1 && count == floor(count))

@@ -25,14 +25,6 @@ double heat_gets(const struct site *site, uint32_t node)
     return 0.5 + site->heights[node];
 }
 
-double heat_between(const struct site *site, uint32_t node, uint32_t source)
-{
-    if (site->recirculation)
-        return site->recirculation[(size_t)node * site->count + source];
-    bool near = site->rack_of[node] == site->rack_of[source];
-    return heat_from_room(site) + (near ? heat_gets(site, node) * heat_gives(site, source) : 0);
-}
-
 static void rises_by_matrix(const struct site *site, const double *watts, double *rises)
 {
     const double *cell = site->recirculation;

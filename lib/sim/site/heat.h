@@ -4,10 +4,8 @@
 
 #include "sim/site/site.h"
 
-/* The degrees by which a watt of `source` warms the inlet of `node`. */
-double heat_between(const struct site *site, uint32_t node, uint32_t source);
-
-/* Without a matrix, that is the first of these, plus within a rack the product of the others. */
+/* Without a matrix, a node's watt warms an inlet by the first of these, in degrees; and within its
+ * rack, also by what the node gives times what the inlet gets. */
 double heat_from_room(const struct site *site);
 double heat_gives(const struct site *site, uint32_t node);
 double heat_gets(const struct site *site, uint32_t node);

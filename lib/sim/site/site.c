@@ -70,19 +70,13 @@ struct site *site_create(uint32_t count, uint32_t first, uint32_t slots, uint32_
     return site;
 }
 
-static void free_names(char **names, uint32_t count)
-{
-    for (uint32_t i = 0; names && i < count; i++)
-        free(names[i]);
-    free(names);
-}
-
 void site_destroy(struct site *site)
 {
     if (!site)
         return;
-    free_names(site->names, site->count);
-    free_names(site->rack_names, site->rack_count);
+    for (uint32_t i = 0; site->names && i < site->count; i++)
+        free(site->names[i]);
+    free(site->names);
     free(site->nodes);
     free(site->rack_of);
     free(site->recirculation);
@@ -91,22 +85,12 @@ void site_destroy(struct site *site)
     free(site);
 }
 
-static struct site_name name_among(char *const *names, char letter, uint32_t number)
-{
-    struct site_name name;
-    if (names)
-        snprintf(name.text, sizeof name.text, "%s", names[number]);
-    else
-        snprintf(name.text, sizeof name.text, "%c%u", letter, number);
-    return name;
-}
-
 struct site_name site_name(const struct site *site, uint32_t node)
 {
-    return name_among(site->names, 'n', node);
-}
-
-struct site_name site_rack_name(const struct site *site, uint32_t rack)
-{
-    return name_among(site->rack_names, 'r', rack);
+    struct site_name name;
+    if (site->names)
+        snprintf(name.text, sizeof name.text, "%s", site->names[node]);
+    else
+        snprintf(name.text, sizeof name.text, "n%u", node);
+    return name;
 }

@@ -31,7 +31,6 @@ struct site {
     struct site_node usual;
     struct site_node *nodes; /* or NULL, if all are the usual one */
     char **names;            /* or NULL, for n0, n1 and so on */
-    char **rack_names;       /* or NULL, for r0, r1 and so on */
     uint32_t *rack_of;
 
     double rack_bandwidth;
@@ -89,7 +88,6 @@ struct site_name {
 };
 
 struct site_name site_name(const struct site *site, uint32_t node);
-struct site_name site_rack_name(const struct site *site, uint32_t rack);
 
 /* A task's `memory` in bytes. One of at most 1 is a share of the largest node's. */
 static inline double site_memory(const struct site *site, double memory)

@@ -118,7 +118,7 @@ static struct advice_pick best_of(const struct advice *advice, const struct stud
     return best;
 }
 
-char *advice_name_pick(const struct advice *advice, const struct advice_pick *pick)
+static char *name_pick(const struct advice *advice, const struct advice_pick *pick)
 {
     study_set scheduler = study_find(advice->study, span_of("scheduler"));
     return study_label(advice->study, pick->run, advice->choices | scheduler);
@@ -133,7 +133,7 @@ static void write_count(struct buf *out, const char *lead, double count, const c
 
 static void write_pick(struct buf *out, const struct advice *advice, const struct advice_pick *pick)
 {
-    char *name = advice_name_pick(advice, pick);
+    char *name = name_pick(advice, pick);
     buf_add_text(out, name);
     free(name);
     double nodes = outcome_value(pick->run->result, "nodes");
@@ -164,7 +164,7 @@ static void write_equals(struct buf *out, const struct advice *advice,
         return;
     buf_printf(out, " The goal is also met%s", advice->axis ? " there" : "");
     for (size_t i = 1; i < end && i <= EQUALS_NAMED_MAX; i++) {
-        char *name = advice_name_pick(advice, &one->picks[i]);
+        char *name = name_pick(advice, &one->picks[i]);
         buf_printf(out, "%s by %s", i == 1 ? "" : i + 1 == end ? " and" : ",", name);
         free(name);
     }

@@ -51,6 +51,3 @@ void advice_destroy(struct advice *advice);
 
 /* Whether the axis is the number of nodes, or of their slots. */
 bool advice_is_about_size(const struct advice *advice);
-
-/* The caller frees it. */
-char *advice_name_pick(const struct advice *advice, const struct advice_pick *pick);
