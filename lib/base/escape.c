@@ -81,7 +81,7 @@ void escape_csv(struct buf *out, const char *field)
 
 void escape_xml(struct buf *out, const char *text)
 {
-    char *name = escape_to_name(span_of(text));
+    char *name = escape_to_show(span_of(text));
     for (const char *at = name; *at; at++) {
         if (strchr("<>&\"", *at))
             buf_printf(out, "&#%d;", *at);
@@ -152,10 +152,21 @@ void escape_in_place(char *text, size_t size)
     }
 }
 
+char *escape_to_show(struct span text)
+{
+    struct buf copy = {0};
+    buf_add(&copy, text);
+    escape_in_place(buf_text(&copy), copy.size);
+    return copy.data;
+}
+
 char *escape_to_name(struct span text)
 {
-    struct buf name = {0};
-    buf_add(&name, text);
-    escape_in_place(buf_text(&name), name.size);
-    return name.data;
+    bool is_utf8 = escape_is_utf8(text);
+    char *name = mem_alloc(text.size + 1, 1);
+    for (size_t i = 0; i < text.size; i++) {
+        uint8_t byte = (uint8_t)text.data[i];
+        name[i] = iscntrl(byte) || (byte >= 0x80 && !is_utf8) ? (char)'?' : text.data[i];
+    }
+    return name;
 }

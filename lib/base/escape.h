@@ -18,7 +18,7 @@ void escape_json(struct buf *out, struct span text);
 /* A field of CSV, quoted if it must be. */
 void escape_csv(struct buf *out, const char *field);
 
-/* Text, or an attribute's value, in XML. It is made a name first, as below. */
+/* Text, or an attribute's value, in XML. It is made fit to show first, as below. */
 void escape_xml(struct buf *out, const char *text);
 
 /* Checks a text for UTF-8 piece by piece. Start from {0}. */
@@ -35,4 +35,8 @@ bool escape_is_utf8(struct span text);
 /* Makes a text UTF-8 on one line, which no terminal acts on: '?' stands for each byte that would
  * not be. The second makes a copy. */
 void escape_in_place(char *text, size_t size);
+char *escape_to_show(struct span text);
+
+/* A copy to keep as a name: '?' stands for ASCII's controls, and for all high bytes of what is not
+ * UTF-8. Stored topologies and plans have names that were made so, so the rule must stay. */
 char *escape_to_name(struct span text);

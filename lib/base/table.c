@@ -17,7 +17,7 @@ void table_add(struct table *table, const char *format, ...)
     for (const char *column = table->layout; *column; column++) {
         struct span cell = span_of("");
         span_split(&rest, '\t', &cell);
-        *mem_append(table->cells, table->count) = escape_to_name(cell);
+        *mem_append(table->cells, table->count) = escape_to_show(cell);
     }
     free(row);
 }

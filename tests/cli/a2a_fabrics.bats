@@ -194,7 +194,7 @@ END
     } >net
     same "$(topo '[.hosts[].name[20:]]' net)" '["","@2","@3"]'
     a2a-plan topo --sft 2,2,2 | sed 's/"leaf0/"#0/g; s/"h3/"#3/' >json
-    for control in '\u001b' '\u009b' '\n'; do
+    for control in '\u001b' '\n'; do
         fails 2 'without control characters' a2a-plan topo - < <(jq ".hosts[0].name = \"$control\"" json)
     done
     lines '"#0[3]"' '"#3"' >failed

@@ -104,3 +104,9 @@ install_key() {
     }
     same "$(shares 5) $(shares 13) $(shares 18)" '[16,4] [20,32] [32,32,8]'
 }
+
+@test "a stored name opens though it was garbled into a C1 control, which no table shows" {
+    a2a-plan topo --sft 2,2,3 | sed 's/"leaf0"/"leaf\\u009b"/g' >topology
+    same "$(a2a-plan topo topology | jq -r '.switches[0].name')" $'leaf\xc2\x9b'
+    has "$(a2a-plan whatif topology)" 'leaf??'
+}

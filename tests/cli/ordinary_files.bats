@@ -76,8 +76,8 @@ placed() {
         alike "$TEXT" "$sample" a2a-plan topo in
     done
     alike "$DOCUMENT" topology a2a-plan topo in
-    alike "$LIST $CELLS" hosts a2a-plan topo topology --hosts in
-    alike "$LIST quoted" failures a2a-plan topo topology --failures in
+    alike "$TEXT $CELLS" hosts a2a-plan topo topology --hosts in
+    alike "$TEXT quoted" failures a2a-plan topo topology --failures in
     alike "$TEXT $SPREAD" "$CLI/stored/plan-1.jsonl" a2a-plan check in
 }
 
@@ -91,7 +91,7 @@ placed() {
     alike "$TEXT $SPREAD" "$CLI/traffic/flows.jsonl" ocs-sched demand in
     alike "$DOCUMENT" "$CLI/traffic/demand.json" ocs-sched demand in
     alike "$TEXT" "$CLI/traffic/coflows.txt" ocs-sched demand in
-    alike "$LIST $CELLS reversed" map ocs-sched demand addressed --map in
+    alike "$TEXT $CELLS reversed" map ocs-sched demand addressed --map in
     alike "$DOCUMENT" "$ROOT/schedules/skewed.json" ocs-sched check in "$ROOT/schedules/skewed.csv"
     alike 'utf16le title' "$ROOT/schedules/skewed.json" ocs-sched plot in
 }
@@ -147,7 +147,7 @@ placed() {
     fails 2 '1,500' ocs-sched demand - <<<$'0\t1,500\n2\t0'
     fails 2 'stdin:2: the JSON is cut short' falcon-submit --dry-run --tasks - <<<$'{\n"shell": "a"'
     fails 2 'stdin:1: each line must be one task' falcon-submit --dry-run --tasks - <<<$'echo a\n{"shell":"b"}'
-    fails 2 'stdin:1:' a2a-plan topo --sft 2,2,3 --hosts - <<<$'Hosts\nh0'
+    fails 2 'put a # before it' a2a-plan topo --sft 2,2,3 --hosts - <<<$'login\nh0'
     fails 0 'left out 1 row' trace-replay convert - <<<$'{\n{"job":"a","submit_s":0,"duration_s":1}'
     has "$(printed)" '"job":"a"'
 }

@@ -54,7 +54,7 @@ static void check_cell(struct span bytes)
 
 static void check_name(struct span bytes)
 {
-    char *name = escape_to_name(bytes);
+    char *name = escape_to_show(bytes);
     REQUIRE(strlen(name) == bytes.size && escape_is_utf8(span_of(name)));
     REQUIRE(!strpbrk(name, "\n\r\t\033") && !strstr(name, "\xc2\x9b"));
     free(name);
