@@ -14,6 +14,14 @@ static const size_t dump_flags = JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PREC
 
 json_t *document_parse(struct span text, int *line, struct error *error)
 {
+    size_t nul = span_find(text, '\0');
+    if (nul < text.size) { /* jansson would pass over one that follows a number */
+        *line = 1;
+        for (size_t i = 0; i < nul; i++)
+            *line += text.data[i] == '\n';
+        error_input(error, "bad JSON: it holds a NUL byte");
+        return NULL;
+    }
     json_error_t fault;
     json_t *document = json_loadb(text.data, text.size, JSON_REJECT_DUPLICATES, &fault);
     if (json_is_object(document))

@@ -115,7 +115,7 @@ placed() {
     lines '{"job":"j","task":"a","memory":100e9}' '{"job":"j","task":"b"}' >tasks
     alike "$DOCUMENT" "$ROOT/examples/cluster.json" "${sim[@]}" --cluster in
     alike "$DOCUMENT" "$ROOT/examples/usage.json" "${sim[@]}" --nodes 2 --scheduler overbook --usage in
-    alike "$LIST $SPREAD" samples "${sim[@]}" --nodes 2 --scheduler overbook --usage in
+    alike "$TEXT $SPREAD" samples "${sim[@]}" --nodes 2 --scheduler overbook --usage in
     alike "$DOCUMENT" "$ROOT/examples/utilities.json" "${sim[@]}" --nodes 2 --scheduler muse --utilities in
     alike "$DOCUMENT" "$ROOT/examples/snapshot.json" placed in
     alike "$TEXT $SPREAD" tasks placed in --cluster "$ROOT/examples/cluster.json"
@@ -141,6 +141,7 @@ placed() {
 }
 
 @test "what is damaged or ambiguous is named" {
+    fails 2 'stdin:2: bad JSON: it holds a NUL' trace-replay sim --tasks 1 --duration 1 --rate 1 --cluster - < <(printf '{\n"nodes":2\0}')
     fails 2 'the UTF-16 text is cut short' a2a-plan topo - < <(printf '\xff\xfea\0b')
     fails 2 'the UTF-16 text is damaged' trace-replay stats - < <(printf '\xff\xfe\0\xdca\0')
     fails 2 "for decimals or for thousands ('1,500')" trace-replay stats - <<<$'job\tsubmit_s\tduration_s\na\t0\t1,500'
