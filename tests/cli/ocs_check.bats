@@ -115,7 +115,7 @@ END
     write_rotation
     fails 2 'this is no schedule' ocs-sched check /dev/zero demand
     fails 2 'the limit of 10 MiB' ocs-sched check - demand < <(echo '{"x":[' && yes '[],')
-    fails 2 'maximum parsing depth' ocs-sched check - demand < <(echo '{"days":' && yes [ | head -n 100000)
+    fails 2 'depth limit of 2048' ocs-sched check - demand < <(echo '{"days":' && yes [ | head -n 100000)
     fails 2 'day 0 is longer than the limit of 1 MiB' ocs-sched check - demand \
         < <(sed 's/"from".*/"from":[/' schedule && yes '      0,' | head -n 120000 && echo '0]}]}')
 }

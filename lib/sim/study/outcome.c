@@ -116,11 +116,6 @@ static bool check_members(json_t *result, struct error *error)
 
 json_t *outcome_parse(struct span line, struct error *error)
 {
-    /* jansson passes over one that follows a number, and a sweep keeps the line as a string. */
-    if (span_find(line, '\0') < line.size) {
-        error_input(error, "the line holds a NUL, and is no result");
-        return NULL;
-    }
     int number = 0;
     json_t *result = document_parse(line, &number, error);
     if (result && !document_check_format(result, "trace-result/1", error)) {
