@@ -73,10 +73,9 @@ static bool expand_range(struct expansion *state, struct span range, struct span
     size_t width = low.size;
     uint32_t first = 0;
     uint32_t last = 0;
-    if (!scan_number(&low, INT32_MAX, &first) || !scan_number(&high, INT32_MAX, &last))
-        return refuse(state, "has a number above the limit of 2,147,483,647");
-    if (first > last)
-        return refuse(state, "has a range that runs backward");
+    if (!scan_number(&low, INT32_MAX, &first) || !scan_number(&high, INT32_MAX, &last) ||
+        first > last)
+        return false;
     size_t before = state->name.size;
     for (uint32_t number = first; number <= last; number++) {
         buf_printf(&state->name, "%0*u", (int)width, number);

@@ -12,8 +12,8 @@ enum { HOSTLIST_TOTAL_SIZE_MAX = 32 << 20 };
 
 enum hostlist_result {
     HOSTLIST_DONE,
-    HOSTLIST_MALFORMED, /* its brackets hold no ranges of numbers */
-    HOSTLIST_REFUSED,   /* they do, but too many, or one that runs backward */
+    HOSTLIST_MALFORMED, /* its brackets hold no rising ranges of numbers */
+    HOSTLIST_REFUSED,   /* they do, but beyond a limit */
 };
 
 /* Appends each name of `list` to `words`, as base/words.h has them. Adds their size to `*total`,

@@ -67,8 +67,6 @@ static const char *get_name(struct loader *loader, const char *key)
     char *clean = name ? escape_to_name(span_of(name)) : NULL;
     if (!name || !*name || strcmp(name, clean) != 0)
         refuse(loader, "\"%s\" must be a name: a string without control characters", key);
-    else
-        loader->valid = loader->valid && fabric_check_name(span_of(name), loader->error);
     free(clean);
     return loader->valid ? name : "";
 }
@@ -179,13 +177,13 @@ static bool load(struct fabric *fabric, const json_t *document, struct error *er
 
 bool fabric_json_fits(struct span text, struct error *error)
 {
-    /* Twice those of a full subnet. In jansson each takes up to 160 bytes. */
-    enum { VALUES_MAX = 4000000 };
+    /* Enough for a fabric at all its limits. In jansson each takes up to 160 bytes. */
+    enum { VALUES_MAX = 8000000 };
     size_t values = 0;
     for (size_t i = 0; i < text.size; i++)
         values += text.data[i] == ',' || text.data[i] == '{' || text.data[i] == '[';
     return values <= VALUES_MAX ||
-           error_input(error, "there are more JSON values than the limit of 4,000,000");
+           error_input(error, "there are more JSON values than the limit of 8,000,000");
 }
 
 struct fabric *fabric_from_json(const json_t *document, struct error *error)

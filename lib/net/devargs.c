@@ -85,8 +85,8 @@ static bool check_interface(const char *device, struct error *error)
     return fits || error_input(error, "framesz can be at most %d", AF_PACKET_FRAME_MAX);
 }
 
-/* DPDK 22.11 gives its drivers NULL for a missing value, and they crash. Only net_failsafe has
- * arguments of another form, KEY(VALUE). */
+/* DPDK 22.11 gives its drivers NULL for a missing value, and those of memif, AF_PACKET and AF_XDP
+ * then crash. Some others have keys that take none. */
 static bool check_arguments(const char *device, struct error *error)
 {
     struct span name = devargs_name(device);
@@ -94,7 +94,7 @@ static bool check_arguments(const char *device, struct error *error)
         if (argument.size == 0 || argument.data[0] == '=')
             return error_input(error, "an argument of %.*s has no name", SPAN_BRIEF(name));
         if (span_find(argument, '=') == argument.size &&
-            !devargs_has_driver(device, "net_failsafe"))
+            (devargs_has_driver(device, "net_memif") || devargs_has_driver(device, "net_af_")))
             return error_input(error, "an argument of %.*s has no value; write KEY=VALUE",
                                SPAN_BRIEF(name));
     }

@@ -69,12 +69,12 @@ static bool is_hosts_port(const char *operand)
     return is_constant(operand) && strtoull(operand, NULL, 0) == SWX_PORT_HOSTS;
 }
 
-/* Whether any of the first `count` instructions is `op`, with `operand` as its first. */
-static bool occurs(const struct spec *spec, size_t count, const char *op, const char *operand)
+/* Whether some tx takes its port from `operand`. */
+static bool is_port(const struct spec *spec, const char *operand)
 {
-    for (size_t i = 0; operand && i < count; i++) {
+    for (size_t i = 0; operand && i < spec->instruction_count; i++) {
         const struct spec_instruction *instruction = &spec->instructions[i];
-        if (is_op(instruction, op) && instruction->operand_count &&
+        if (is_op(instruction, "tx") && instruction->operand_count &&
             strcmp(instruction->operands[0], operand) == 0)
             return true;
     }
@@ -89,7 +89,7 @@ static bool may_choose_another_port(const struct spec *spec,
         return is_constant(operands[0]) && !is_hosts_port(operands[0]);
     if (is_op(instruction, "rx") || (is_op(instruction, "mov") && is_hosts_port(operands[1])))
         return false;
-    return occurs(spec, spec->instruction_count, "tx", operands[is_op(instruction, "hash")]);
+    return is_port(spec, operands[is_op(instruction, "hash")]);
 }
 
 /* The operands are the function, the result, and the first and last of the fields. */
@@ -119,12 +119,33 @@ static const char *trap_in(const struct spec *spec, size_t index)
         return "rx must be the first instruction, and only that";
     if (may_choose_another_port(spec, instruction))
         return "the switch has only port 0 to send to";
-    if (is_op(instruction, "emit") && occurs(spec, index, "emit", operands[0]))
-        return "DPDK has room to emit each header once";
     if (is_op(instruction, "mov") && spec_find_field(spec, operands[0], &field) &&
         field.bytes > MOVE_BYTES_MAX)
         return "DPDK would move only part of a field of 256 bits or more";
     return is_op(instruction, "hash") ? trap_in_hash(spec, operands) : NULL;
+}
+
+/* The first instruction that emits a header which some path to it has emitted, or NULL. Jumps lead
+ * forward, so one pass finds what is emitted before each: a bit for each of the 64 headers. */
+static const struct spec_instruction *find_second_emit(const struct spec *spec)
+{
+    uint64_t *before = mem_array(uint64_t, spec->instruction_count + 1);
+    const struct spec_instruction *found = NULL;
+    for (size_t i = 0; !found && i < spec->instruction_count; i++) {
+        const struct spec_instruction *instruction = &spec->instructions[i];
+        const struct spec_instance *header =
+            is_op(instruction, "emit") && instruction->operand_count
+                ? spec_find_header(spec, span_of(instruction->operands[0]))
+                : NULL;
+        uint64_t bit = header ? UINT64_C(1) << (header - spec->headers) : 0;
+        found = (before[i] & bit) ? instruction : NULL;
+        if (instruction->target)
+            before[instruction->target] |= before[i];
+        if (!is_op(instruction, "jmp") && !is_op(instruction, "tx") && !is_op(instruction, "drop"))
+            before[i + 1] |= before[i] | bit;
+    }
+    free(before);
+    return found;
 }
 
 /* With an `end`, the instruction has no label, and any jump leads there. */
@@ -202,6 +223,9 @@ bool swx_config(struct rte_swx_pipeline *pipeline, const struct spec *spec, stru
         if (trap)
             return refuse(spec, spec->instructions[i].line, trap, error);
     }
+    const struct spec_instruction *again = find_second_emit(spec);
+    if (again)
+        return refuse(spec, again->line, "DPDK has room to emit each header once", error);
     return instruct(pipeline, spec, 0, spec->instruction_count, NULL) ||
            blame_instruction(spec, error);
 }

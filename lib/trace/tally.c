@@ -44,5 +44,6 @@ bool tally_explain(const struct tally_entry *entry, const char *name, const char
         error_input(error, "%s%s (%s)%s", lead, entry->reason, entry->example, advice);
     else
         error_input(error, "%s%s%s", lead, entry->reason, advice);
-    return entry->line ? error_context(error, "%s:%" PRIu64, name, entry->line) : error_context(error, "%s", name);
+    return entry->line ? error_context(error, "%s:%" PRIu64, name, entry->line)
+                       : error_context(error, "%s", name);
 }

@@ -180,9 +180,10 @@ END
     same "$(lines '$ h' host h0 | topo '[.hosts[].name]' json --hosts -)" '["$ h","host","h0"]'
 }
 
-@test "a range that is too long or runs backward is no pattern, and a NUL ends no name" {
+@test "a range that is too long is no pattern, one that runs backward is, and a NUL ends no name" {
     fails 2 'the limit of 49,151' a2a-plan topo --sft 2,4,4 --hosts 'h[0-99999]'
-    fails 2 'runs backward' a2a-plan topo --sft 2,4,4 --hosts 'h[15-12]'
+    same "$(topo '[.hosts[].name]' --sft 2,4,4 --hosts 'h[13-5]')" '["h1","h3","h4","h5"]'
+    same "$(topo '.hosts | length' --sft 2,4,4 --hosts 'h[9876543210]')" 10
     fails 2 'stdin: it holds NUL bytes' a2a-plan topo --sft 2,4,4 --failures - < <(printf 'leaf0\0:spine0\n')
 }
 

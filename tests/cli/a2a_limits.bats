@@ -20,12 +20,13 @@ repeat() {
     refused 'more switches than the limit of 32,767' topo - < <(seq -f SwitchName=s%g 40000)
     refused 'the limit is 16,384 unless' topo - < <(seq -f SwitchName=s%g 16384 && echo SwitchName=t Nodes=h)
     refused 'stdin:81919: there are more nodes than the limits' topo - < <(seq -f 'Hca 1 "%g"' 90000)
-    for text in "SwitchName=$long" "SwitchName=s Nodes=$long" "Switch 1 \"$long\"" "{\"switches\":[{\"name\":\"$long\"}]}"; do
+    for text in "SwitchName=$long" "SwitchName=s Nodes=$long" "Switch 1 \"$long\""; do
         refused 'limit of 512 bytes' topo - <<<"$text"
     done
-    { echo '{"hosts":[' && repeat 2100000 '{},'; } | tr -d '\n' >values
-    refused 'limit of 4,000,000' topo values
-    refused 'limit of 4,000,000' check values
+    a2a-plan topo --sft 2,2,2 | sed "s/leaf0/$long/g" | a2a-plan topo - | grep -q "$long"
+    { echo '{"hosts":[' && repeat 4100000 '{},'; } | tr -d '\n' >values
+    refused 'limit of 8,000,000' topo values
+    refused 'limit of 8,000,000' check values
     refused 'depth limit of 2048' topo - < <(echo '{"hosts":' && repeat 100000 '[')
 }
 

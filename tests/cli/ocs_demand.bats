@@ -87,6 +87,7 @@ racks() {
         "{\"bytes\":$MATRIX,\"labels\":[\"a\",\"b\",\"c\"]}"; do
         reads "$text" "[\"a\",\"b\",\"c\"] $MATRIX"
     done
+    reads ',src,dst,bytes\nsrc1,a,b,5\nsrc2,b,a,7' '["a","b"] [[0,5],[7,0]]'
     reads ',sender,receiver\nsender,0,7\nreceiver,9,0' '["sender","receiver"] [[0,7],[9,0]]'
     reads ',src,dst,bytes\n0,1,0,7' '[[0,0],[7,0]]'
     reads 'rack,10,20\n20,1,\n10,,2' '["10","20"] [[0,2],[1,0]]'

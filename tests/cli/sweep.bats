@@ -226,6 +226,6 @@ start_slow_sweep() {
 @test "--resume refuses a result with a NUL, and does not cut it short" {
     make_trace
     sweep_four --nodes 1 | sed 's/"tasks":4/&\x00/' | tee before >out
-    fails 2 'out:1: the line holds a NUL' sweep_four --nodes 1,2 -o out --resume
+    fails 2 'out:1: bad JSON: it holds a NUL' sweep_four --nodes 1,2 -o out --resume
     cmp out before
 }

@@ -56,8 +56,12 @@ static bool heads_matrix(const struct csv *row, struct span rest)
     struct span line;
     if (csv_cell(row, 0).size || !label.size || !source_glance(&rest, &line))
         return false;
-    scan_text(&line, "\"");
-    return line.size > label.size && memcmp(line.data, label.data, label.size) == 0;
+    struct csv next = {.separator = row->separator};
+    source_split(&next, line);
+    struct span first = csv_cell(&next, 0);
+    bool is_labelled = first.size == label.size && memcmp(first.data, label.data, label.size) == 0;
+    csv_free(&next);
+    return is_labelled;
 }
 
 /* A table starts at the header of a flow list, or else at the first line that has separators. */
