@@ -84,12 +84,11 @@ TEST(host_lists_expand_as_in_slurm)
     assert_int_equal(total, words.size);
     assert_span_equal(buf_span(&words),
                       BYTES("n08\0n09\0n10\0n9\0r1g0x\0r1g1x\0r2g0x\0r2g1x\0a\0"));
-    const char *bad[] = {"n[", "n]", "n[]", "n[a]", "n[1-]", "n[[1]]"};
+    const char *bad[] = {"n[", "n]", "n[]", "n[a]", "n[1-]", "n[[1]]", "n[2-1]", "n[0-9000000000]"};
     for (size_t i = 0; i < ARRAY_LENGTH(bad); i++)
         assert_int_equal(hostlist_expand(span_of(bad[i]), &words, &total, &error),
                          HOSTLIST_MALFORMED);
-    const char *refused[] = {"n[2-1]", "n[0-2000000000]", "n[0-9000000000]",
-                             "[1][1][1][1][1][1][1][1][1]"};
+    const char *refused[] = {"n[0-2000000000]", "[1][1][1][1][1][1][1][1][1]"};
     for (size_t i = 0; i < ARRAY_LENGTH(refused); i++)
         assert_int_equal(hostlist_expand(span_of(refused[i]), &words, &total, &error),
                          HOSTLIST_REFUSED);
