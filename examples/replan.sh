@@ -1,22 +1,31 @@
 #!/bin/sh
 # Keeps DIR/current up to date with the fabric: a plan, OpenSM's tables, and a table for each rank.
-# It is silent while the plan holds. In a crontab:
+# It is silent while the plan holds. A listed failure that the fabric lacks may be a cable that has
+# been pulled, or a slip of the pen, so that is told once. In a crontab:
 #
-#     */5 * * * *  replan.sh /var/lib/a2a /etc/a2a/hosts
+#     */5 * * * *  /usr/local/share/falcon-tools/examples/replan.sh /var/lib/a2a /etc/a2a/hosts
 #
 # Run OpenSM with `-l LMC -R file -U DIR/current/opensm.lft`, and send it SIGHUP after a change.
 # A job should resolve the link `current` once, and read all its files from there. The last few
 # plans stay for the jobs that still use them. A run that fails changes nothing.
 set -eu
+PATH=$PATH:/usr/local/bin:/usr/local/sbin:/usr/sbin # which cron leaves out
 
 # It names the LMC even when all is well.
 export_as() {
     said=$(a2a-plan export "$next/plan.jsonl" --as "$1" -o "$next/$2" 2>&1) || { echo "$said" >&2 && exit 1; }
 }
 
+tell_of_absent() {
+    a2a-plan topo "$next/fabric.dump" "$@" 2>&1 >/dev/null | grep 'gone already$' >"$dir/absent.new" || true
+    cmp -s "$dir/absent.new" "$dir/absent" || cat "$dir/absent.new"
+    mv "$dir/absent.new" "$dir/absent"
+}
+
 dir=${1:?usage: replan.sh DIR [HOSTS-FILE [--fail-slow | --failures FILE]...]}
 hosts=${2:-}
 shift $(($# > 1 ? 2 : 1))
+set -- --skip-absent "$@"
 mkdir -p "$dir"
 exec 9>"$dir/lock"
 flock -n 9 || exit 0 # the last run is still at it
@@ -30,10 +39,12 @@ if [ -n "$hosts" ]; then cat "$hosts"; else echo '*'; fi >"$next/hosts"
 if ! cmp -s "$next/hosts" "$dir/current/hosts"; then
     reason="the list of hosts has changed"
 elif reason=$(a2a-plan check "$dir/current/plan.jsonl" "$next/fabric.dump" --strict "$@" 2>&1); then
+    tell_of_absent "$@"
     exit 0
 fi
 
 a2a-plan plan "$next/fabric.dump" --hosts "$next/hosts" --drop-unreachable "$@" -o "$next/plan.jsonl"
+tell_of_absent "$@" >/dev/null # as planning has just done
 export_as lft opensm.lft
 export_as rank 'rank-{}.csv'
 [ ! -e "$dir/current" ] || echo "$reason"

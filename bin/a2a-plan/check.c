@@ -21,8 +21,9 @@ static bool make_present_fabric(struct request *request, const char *path,
         request->fabric = fabric_copy(planned);
     else if (!request_read_fabric(request, path, error))
         return false;
-    if (!failures_apply(&request->failures, request->fabric, FAILURES_NEED_PORT, program_warner,
-                        error))
+    struct failures_options failing = {
+        .needs_port = true, .skip_absent = request->skip_absent, .warn = program_warner};
+    if (!failures_apply(&request->failures, request->fabric, &failing, error))
         return false;
     if (request->fail_slow || path)
         speeds_review(request->fabric, speeds_of_hosts(planned), request->fail_slow,

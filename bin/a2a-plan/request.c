@@ -76,6 +76,8 @@ void request_parse(struct request *request, const char *intro, const struct opti
         {"fail", 0, "FAILURE", "fail a cable A:B, a port A[PORT], or a NODE", add_failure,
          &request->failures},
         {"failures", 0, "FILE", "fail what each line of FILE names", read_failures, request},
+        {"skip-absent", 0, NULL, "only warn of a failure that the fabric lacks", options_set_flag,
+         &request->skip_absent},
         {"fail-slow", 0, NULL, "fail the cables that are slower than host links", options_set_flag,
          &request->fail_slow},
         {0},
@@ -159,8 +161,9 @@ bool request_make_fabric(struct request *request, struct error *error)
         return false;
     struct fabric *fabric = request->fabric;
     struct ranks_options options = {request->drop_unreachable, program_warner};
+    struct failures_options failing = {.skip_absent = request->skip_absent, .warn = program_warner};
     if ((request->hosts && !ranks_pick(fabric, request->hosts, &options, error)) ||
-        !failures_apply(&request->failures, fabric, FAILURES_TAKE_LAST, program_warner, error))
+        !failures_apply(&request->failures, fabric, &failing, error))
         return false;
     fabric_close_ranks(fabric);
     if (fabric->rank_count > FABRIC_HOSTS_MAX)

@@ -23,6 +23,7 @@ struct request {
     char **operands;
     struct tree_shape tree; /* all 0 without --sft */
     struct failures failures;
+    bool skip_absent;
     bool fail_slow;
     const char *hosts;
     bool drop_unreachable;

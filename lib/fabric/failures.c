@@ -12,7 +12,7 @@
 enum { FAILURES_MAX = 65536, FAILURE_SIZE_MAX = 4096 };
 
 /* In the order in which they are applied, so that A:B never takes a cable that another names. */
-enum kind { PORT, PAIR, NODE };
+enum kind { PORT, PAIR, NODE, UNKNOWN };
 
 struct target {
     enum kind kind;
@@ -125,6 +125,7 @@ static bool resolve(const struct names *names, struct span text, struct target *
     size_t comment = span_search(text, " # ");
     if (comment < text.size)
         return resolve(names, scan_trim((struct span){text.data, comment}), target, error);
+    target->kind = UNKNOWN;
     struct span unknown = unknown_part(names, text);
     struct buf nearest = {0};
     names_suggest(&nearest, names->fabric, unknown, true);
@@ -192,9 +193,28 @@ struct application {
     const char *file; /* that is being read */
     struct target *targets;
     size_t count;
-    enum failures_bundle bundle;
+    const struct failures_options *options;
     struct error *error;
 };
+
+static bool blame(const struct target *target, struct error *error)
+{
+    error_add_context(error, "'%.*s'", (int)target->text.size, target->text.data);
+    return target->file ? error_context(error, "%s:%u", target->file, target->line)
+                        : error_context(error, "--fail");
+}
+
+/* The error says what the fabric lacks. Returns whether to go on, and then makes it a warning. */
+static bool excuse(const struct application *work, const struct target *target)
+{
+    if (!work->options->skip_absent)
+        return false;
+    blame(target, work->error);
+    char *text = mem_printf("%s; taken to be gone already", work->error->text);
+    work->options->warn(NULL, text);
+    free(text);
+    return true;
+}
 
 static bool ask_for_port(const struct application *work, const struct target *pair)
 {
@@ -230,7 +250,7 @@ static bool fail_pair(const struct application *work, size_t index)
     if (ends[0] == FABRIC_NONE || ends[1] == FABRIC_NONE)
         return fail_host_cables(fabric, pair->nodes[0], ends[1]) ||
                fail_host_cables(fabric, pair->nodes[1], ends[0]) ||
-               error_input(work->error, "no cable joins them");
+               error_input(work->error, "no cable joins them") || excuse(work, pair);
     uint32_t named = 0;
     for (size_t i = 0; i < work->count; i++) {
         if (work->targets[i].kind != PAIR || !joins(ends, &work->targets[i]))
@@ -246,11 +266,13 @@ static bool fail_pair(const struct application *work, size_t index)
         live += joins(fabric->links[i].ends, pair) && fabric->links[i].up;
     }
     if (!built)
-        return error_input(work->error, "no cable joins them");
-    if (named > built)
-        return error_input(work->error, "it is given %u times, and only %u %s them", named, built,
-                           built == 1 ? "cable joins" : "cables join");
-    if (named < live && work->bundle == FAILURES_NEED_PORT)
+        error_input(work->error, "no cable joins them");
+    else if (named > built)
+        error_input(work->error, "it is given %u times, and only %u %s them", named, built,
+                    built == 1 ? "cable joins" : "cables join");
+    if (named > built && !excuse(work, pair))
+        return false;
+    if (named < live && work->options->needs_port)
         return ask_for_port(work, pair);
     for (uint32_t i = fabric->link_count; named && i-- > 0;) {
         if (joins(fabric->links[i].ends, pair) && fabric->links[i].up) {
@@ -269,7 +291,8 @@ static bool apply(const struct application *work, size_t index)
     if (target->kind == PORT)
         return fail_port(work->fabric, target->nodes[0], target->port) ||
                error_input(work->error, "no cable is known to be in that port; 'a2a-plan topo' "
-                                        "lists them");
+                                        "lists them") ||
+               excuse(work, target);
     fail_nodes(work->fabric, target->nodes[0]);
     return true;
 }
@@ -283,35 +306,28 @@ static bool add_target(void *context, struct span text, uint32_t line)
         return error_input(work->error, "the failure is longer than the limit of 4,096 bytes");
     struct target *target = mem_append(work->targets, work->count);
     *target = (struct target){.text = text, .file = work->file, .line = line};
-    return resolve(&work->names, text, target, work->error);
+    return resolve(&work->names, text, target, work->error) ||
+           (target->kind == UNKNOWN && excuse(work, target));
 }
 
-static bool add_targets(struct application *work, const struct failures_source *source,
-                        error_warner *warn)
+static bool add_targets(struct application *work, const struct failures_source *source)
 {
-    struct list list = {source->file, buf_span(&source->text), &work->names, warn};
+    struct list list = {source->file, buf_span(&source->text), &work->names, work->options->warn};
     work->file = source->file;
     if (source->file)
         return list_each(&list, add_target, work, work->error);
     return add_target(work, scan_trim(list.text), 0) || error_context(work->error, "--fail");
 }
 
-static bool blame(const struct target *target, struct error *error)
-{
-    error_add_context(error, "'%.*s'", (int)target->text.size, target->text.data);
-    return target->file ? error_context(error, "%s:%u", target->file, target->line)
-                        : error_context(error, "--fail");
-}
-
 bool failures_apply(const struct failures *failures, struct fabric *fabric,
-                    enum failures_bundle bundle, error_warner *warn, struct error *error)
+                    const struct failures_options *options, struct error *error)
 {
     if (!failures->count)
         return true;
-    struct application work = {fabric, names_create(fabric), .bundle = bundle, .error = error};
+    struct application work = {fabric, names_create(fabric), .options = options, .error = error};
     bool valid = true;
     for (size_t i = 0; valid && i < failures->count; i++)
-        valid = add_targets(&work, &failures->sources[i], warn);
+        valid = add_targets(&work, &failures->sources[i]);
     for (enum kind kind = PORT; kind <= NODE; kind++)
         for (size_t i = 0; valid && i < work.count; i++)
             valid =

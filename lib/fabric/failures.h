@@ -20,12 +20,15 @@ void failures_add(struct failures *failures, const char *text);
 /* Adds one from each line of a file. */
 bool failures_read(struct failures *failures, const char *path, struct error *error);
 
-/* What A:B means where several cables are live. */
-enum failures_bundle { FAILURES_TAKE_LAST, FAILURES_NEED_PORT };
+struct failures_options {
+    bool needs_port; /* where several cables are live, A:B is refused, and does not take the last */
+    bool skip_absent; /* what the fabric lacks is taken to have failed already */
+    error_warner *warn;
+};
 
 /* Marks what has failed as down. A host that fails keeps its rank until fabric_close_ranks(). */
 bool failures_apply(const struct failures *failures, struct fabric *fabric,
-                    enum failures_bundle bundle, error_warner *warn, struct error *error);
+                    const struct failures_options *options, struct error *error);
 
 /* Appends a failure that names just this cable, if it has ports, or else one of its bundle. */
 void failures_write_link(struct buf *out, const struct fabric *fabric,

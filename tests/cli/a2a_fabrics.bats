@@ -133,6 +133,17 @@ END
     fails 2 'more than one way' a2a-plan plan conf --fail a:b:c
 }
 
+@test "--skip-absent takes what the fabric lacks to be gone, and fails the rest" {
+    lines leaf0:leaf1 'leaf0[9]' spine9 h0:leaf1 leaf1:spine0 spine0:leaf1 >failures
+    a2a-plan plan --sft 2,4,8 --failures failures --skip-absent -o plan 2>said
+    a2a-plan plan --sft 2,4,8 --fail leaf1:spine0 | cmp - plan
+    same "$(grep 'gone already$' said | cut -d: -f3 | sort | xargs)" '1 2 3 4 5'
+    fails 0 "'spine9': there is no node" a2a-plan check plan --fail spine9 --skip-absent
+    fails 1 'no longer holds' a2a-plan check plan --fail spine9 --fail spine1 --skip-absent
+    lines 'SwitchName=a Nodes=n Switches=b:c' 'SwitchName=b:c' 'SwitchName=a:b' 'SwitchName=c' >conf
+    fails 2 'more than one way' a2a-plan plan conf --fail a:b:c --skip-absent
+}
+
 @test "--hosts picks who takes part, and in what order" {
     ranks='[.hosts[].name] | join(",")'
     same "$(topo "$ranks" --sft 2,4,4 --hosts 'h[9-10],h1?,h0')" '"h9,h10,h11,h12,h13,h14,h15,h0"'

@@ -37,15 +37,16 @@ static struct fabric *make_fabric(void)
     return fabric;
 }
 
-static struct fabric *fail_by(struct span text)
+static struct fabric *fail_by(struct span text, bool skip_absent)
 {
     int fd = -1;
     char *path = fuzz_file(text, &fd);
     struct error error;
     struct failures failures = {0};
+    struct failures_options options = {.skip_absent = skip_absent, .warn = ignore_warning};
     struct fabric *fabric = make_fabric();
     if (!failures_read(&failures, path, &error) ||
-        !failures_apply(&failures, fabric, FAILURES_TAKE_LAST, ignore_warning, &error)) {
+        !failures_apply(&failures, fabric, &options, &error)) {
         REQUIRE(error.status == STATUS_BAD_INPUT);
         fabric_destroy(fabric);
         fabric = NULL;
@@ -58,13 +59,13 @@ static struct fabric *fail_by(struct span text)
 
 static void try_as_failures(struct span text)
 {
-    struct fabric *damaged = fail_by(text);
+    struct fabric *damaged = fail_by(text, text.size % 2);
     if (!damaged)
         return;
     struct fabric *whole = make_fabric();
     struct buf difference = {0};
     match_write_failures(&difference, whole, damaged);
-    struct fabric *again = fail_by(buf_span(&difference));
+    struct fabric *again = fail_by(buf_span(&difference), false);
     REQUIRE(again);
     for (uint32_t i = 0; i < whole->switch_count; i++)
         REQUIRE(again->switches[i].up == damaged->switches[i].up);

@@ -112,6 +112,12 @@ replan() {
     same "$(head_of .phases state/current/plan.jsonl) $(find state/current/ -name 'rank-*' | wc -l)" '38 32'
     change 'ReLink "leaf1"[6]' 32
     has "$(replan)" '32 hosts in 32 phases'
+    echo 'leaf1[6]' >flaky
+    has "$(replan '' --failures flaky)" '32 hosts in 38 phases'
+    change 'Unlink "leaf1"[6]' 31
+    has "$(replan '' --failures flaky 2>&1)" 'gone already'
+    same "$(replan '' --failures flaky 2>&1 | grep -v ^ibwarn)" ''
+    change 'ReLink "leaf1"[6]' 32
     echo 'h[0-7]' >hosts
     has "$(replan hosts --fail-slow)" '8 hosts in 8 phases'
     before=$(ls state; readlink state/current)
