@@ -27,5 +27,9 @@ wait "$capture" 2>/dev/null || [ $? -gt 128 ] # it dies by the signal
 trap - EXIT
 
 ocs-sched plan "$pcap" --rate "${RATE:-10G}" --night "${NIGHT:-10us}" -o "$dir/schedule.json"
+if [ "$(jq '.days | length' "$dir/schedule.json")" = 0 ]; then
+    echo "no packet went between two addresses; on one host, let the switch listen on 127.0.0.2" >&2
+    exit 1
+fi
 ocs-sched plot "$dir/schedule.json" "$pcap" -o "$dir/days.svg"
 ocs-sched check "$dir/schedule.json" "$pcap"

@@ -6,6 +6,7 @@
 set -eu
 
 : "${1:?usage: failure-study.sh FABRIC [OPTION]...}"
+[ "$1" != - ] || { echo "each task reads the fabric, so it must be a file" >&2 && exit 2; }
 work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
 trap 'exit 1' HUP INT TERM

@@ -7,6 +7,7 @@
 set -eu
 
 : "${2:?usage: plan-flows.sh PLAN BYTES}"
+case $2 in *[!0-9]*) echo "BYTES must be a whole number, and is '$2'" >&2 && exit 2 ;; esac
 table=$(mktemp)
 trap 'rm "$table"' EXIT
 trap 'exit 1' HUP INT TERM

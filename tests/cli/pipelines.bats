@@ -31,7 +31,8 @@ start_cluster() {
     grep -Fx '"MF0;spine 2:SX/U1",20,"optimal",20' study
     grep -Fx '"rack #3 leaf[5]",14,"optimal",14' study
     a2a-plan topo --sft 2,2,4 >fabric
-    fails 1 'failed' example failure-study - <fabric # a task has no stdin
+    fails 2 'must be a file' example failure-study - <fabric
+    fails 1 'failed' example failure-study /dev/stdin <fabric # a task has no stdin
     same "$(printed)" ''
 }
 
@@ -76,6 +77,7 @@ start_cluster() {
     start_switch
     run -7 example capture-circuits out sh -c 'exit 7'
     same "$(echo * out/*)" 'out out/traffic.pcap'
+    fails 1 'no packet went between two addresses' example capture-circuits out falcon-swctl status
 }
 
 @test "a plan's flows join every two hosts once, and never compete for a port" {
@@ -87,6 +89,7 @@ start_cluster() {
     # A shift is seven permutations, each a night and a day.
     a2a-plan plan --sft 2,2,4 --method shift | example plan-flows - 1000000 >flows
     same "$(ocs-sched sim flows --algo best --night 10us --json | jq .makespan_s)" 0.00567
+    fails 2 'must be a whole number' example plan-flows plan 1MB
     head -n 3 plan >torn
     run --separate-stderr ! example plan-flows torn 1
     same "$output" ''
