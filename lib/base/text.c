@@ -45,6 +45,36 @@ bool text_is_prompt(struct span line)
     return false;
 }
 
+static bool starts_with_letter(struct span text)
+{
+    return text.size && (isalpha((unsigned char)text.data[0]) || text.data[0] & 0x80);
+}
+
+bool text_is_dated(struct span line)
+{
+    static const char form[] = "9999-99-99 ";
+    size_t size = sizeof form - 1;
+    for (size_t i = 0; i < size; i++)
+        if (i == line.size ||
+            (form[i] == '9' ? !isdigit((unsigned char)line.data[i]) : line.data[i] != form[i]))
+            return false;
+    return starts_with_letter(span_skip(line, size));
+}
+
+bool text_starts_title(struct span line)
+{
+    return starts_with_letter(line) || text_is_dated(line);
+}
+
+bool text_is_underline(struct span line)
+{
+    line = scan_trim(line);
+    for (size_t i = 1; i < line.size; i++)
+        if (line.data[i] != line.data[0])
+            return false;
+    return line.size >= 3 && is_one_of(line.data[0], "=-");
+}
+
 bool text_is_above_json(struct span line)
 {
     line = scan_trim(line);

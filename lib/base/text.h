@@ -20,6 +20,15 @@ static inline struct span text_bare_line(struct span line)
 /* Whether `line` is a shell's prompt and a command, as in "ann@login:~$ cat hosts". */
 bool text_is_prompt(struct span line);
 
+/* Whether `line` starts with a date and a word, as in "2024-03-01 export". */
+bool text_is_dated(struct span line);
+
+/* Whether `line` starts as a title does: with a letter, or with a date and a word. */
+bool text_starts_title(struct span line);
+
+/* Whether `line` is three or more of one sign, as under a title. */
+bool text_is_underline(struct span line);
+
 /* Whether `line` may stand above JSON: a prompt, or words that cannot be a damaged part of it. */
 bool text_is_above_json(struct span line);
 

@@ -73,10 +73,11 @@ static bool is_in_a_name(const struct fabric *fabric, struct span word)
     return false;
 }
 
-/* Two words with just a space between them, and none that a mistyped name would have kept. */
+/* A date, or two words with just a space between them; and no word that a mistyped name would
+ * have kept. */
 static bool is_prose(const struct fabric *fabric, struct span line)
 {
-    bool spaced = false;
+    bool spaced = text_is_dated(line);
     for (struct span rest = line, word; next_word(&rest, &word);) {
         if (word.size > 1 && is_in_a_name(fabric, word))
             return false;
@@ -92,8 +93,8 @@ static bool is_heading(const struct names *names, struct span line)
     while (line.size && has_any_of(span_skip(line, line.size - 1), ",;\t"))
         line.size--; /* a spreadsheet's empty cells */
     line = text_unquote(line);
-    if (!line.size || line.size > HEADING_SIZE_MAX || !is_letter(line.data[0]) ||
-        has_any_of(line, "[*?=#") || names_find(names, line))
+    if (line.size > HEADING_SIZE_MAX || !text_starts_title(line) || has_any_of(line, "[*?=#") ||
+        names_find(names, line))
         return false;
     return is_prose(names->fabric, line) || is_column_name(names, line);
 }

@@ -1,6 +1,5 @@
 #include "fabric/read.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "base/input.h"
@@ -77,8 +76,7 @@ static bool is_title(struct span line)
     for (const char *sign = "=[\"'{"; *sign; sign++)
         if (span_find(line, *sign) < line.size)
             return false;
-    return (isalpha((unsigned char)line.data[0]) || line.data[0] & 0x80) &&
-           !has_key(line, "Include") && !reader_for(line);
+    return text_starts_title(line) && !has_key(line, "Include") && !reader_for(line);
 }
 
 static void skip_titles(struct reading *reading)
@@ -86,7 +84,7 @@ static void skip_titles(struct reading *reading)
     struct reading ahead = *reading;
     struct span line;
     for (int i = 0; i < TEXT_TITLES_MAX && reading_next(&ahead, &line) &&
-                    (text_is_prompt(line) || is_title(line));
+                    (text_is_prompt(line) || is_title(line) || text_is_underline(line));
          i++)
         *reading = ahead;
 }

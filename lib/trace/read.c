@@ -39,6 +39,16 @@ static bool is_comment(const struct reader *reader)
            !csv_width(&reader->csv) || text_is_prompt(text);
 }
 
+/* Words in one cell or two cannot be what is left of a task, unless the user chose the columns. */
+static bool is_title(const struct reader *reader)
+{
+    struct span text = scan_trim(reader->text);
+    if (reader->options->columns)
+        return false;
+    return text_is_underline(text) ||
+           (text_starts_title(text) && text_is_above_json(text) && csv_width(&reader->csv) <= 2);
+}
+
 /* Moves to the next line that could tell the format, and splits it. */
 static bool next_clue(struct reader *reader)
 {
@@ -68,23 +78,31 @@ static const struct format *recognise(struct reader *reader, const struct format
 {
     uint64_t first = 0;
     uint64_t passed = 0;
+    uint64_t lost = 0;
+    uint64_t first_lost = 0;
     for (; passed < TEXT_TITLES_MAX && next_clue(reader); passed++) {
         first = first ?: reader->line;
         const struct format *format = recognise_line(reader);
         const char *misfit = format ? NULL : misfits_name(reader);
         if (misfit) {
             reader_fail(reader, "%s", misfit);
-        } else if (wanted || format) {
-            if (passed)
+        } else if (format || (wanted && !is_title(reader))) {
+            if (lost)
                 tally_add(&reader->origin.left_out, "it comes before the header or the first task",
-                          first, passed);
+                          first_lost, lost);
             reader->is_put_back = true;
             return wanted ?: format;
+        } else if (!is_title(reader)) {
+            first_lost = lost++ ? first_lost : reader->line;
         }
     }
-    if (passed && !reader->failed) {
+    if (!passed || reader->failed)
+        return NULL;
+    reader->line = first;
+    if (wanted) {
+        reader_fail(reader, "these words are no header or row of %s", wanted->name);
+    } else {
         char *list = list_formats();
-        reader->line = first;
         reader_fail(reader, "unknown format; if it is one of %s, say which with --from", list);
         free(list);
     }
@@ -148,6 +166,7 @@ struct trace *read_trace(const char *path, const struct read_options *options, s
     tally_free(&reader.origin.left_out);
     buf_free(&reader.number);
     buf_free(&reader.mended);
+    marks_free(&reader.marks);
     csv_free(&reader.csv);
     lines_close(reader.lines);
     return trace;

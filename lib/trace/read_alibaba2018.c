@@ -48,7 +48,8 @@ static bool parse(struct reader *reader, struct row *row)
     int64_t end = 0;
     if (reader->csv.count < COLUMN_COUNT || csv_width(&reader->csv) > COLUMN_COUNT)
         return reader_skip(reader, "the row does not have 9 cells");
-    if (!reader_time(reader, cells[START], 9, &row->submit) ||
+    if (!marks_mend(reader, (const size_t[]){START, END, CPU, MEMORY}, 4) ||
+        !reader_time(reader, cells[START], 9, &row->submit) ||
         (cells[END].size && !reader_time(reader, cells[END], 9, &end)))
         return false;
     if (!end || span_is(cells[STATUS], "Running") || span_is(cells[STATUS], "Waiting"))

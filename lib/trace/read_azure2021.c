@@ -18,7 +18,8 @@ static void read_row(struct reader *reader, const size_t *columns, struct buf *o
     const struct csv *csv = &reader->csv;
     struct row row = {.user = csv_cell(csv, columns[APP])};
     int64_t end = 0;
-    if (!reader_time(reader, csv_cell(csv, columns[END]), 9, &end) ||
+    if (!marks_mend(reader, (const size_t[]){columns[END], columns[DURATION]}, 2) ||
+        !reader_time(reader, csv_cell(csv, columns[END]), 9, &end) ||
         !reader_time(reader, csv_cell(csv, columns[DURATION]), 9, &row.duration))
         return;
     /* A function's name is unique only within its application. */

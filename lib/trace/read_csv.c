@@ -2,7 +2,6 @@
 #include "base/decimal.h"
 #include "base/jsonline.h"
 #include "base/mem.h"
-#include "base/text.h"
 #include "trace/native.h"
 
 struct parser {
@@ -13,8 +12,8 @@ struct parser {
     } known[ROW_KEY_COUNT];
     size_t known_count;
     size_t width;
-    bool has_decimal_commas;
-    struct buf numbers[ROW_KEY_COUNT]; /* with a point for the comma */
+    size_t submit;
+    size_t numbers[MARKS_COLUMNS_MAX]; /* the columns that may have fractions */
 };
 
 static size_t find_column(const struct reader *reader, enum row_key key)
@@ -34,6 +33,10 @@ static bool recognise(const struct reader *reader)
 
 static bool read_header(struct parser *parser, struct reader *reader)
 {
+    static const enum row_key fractions[] = {ROW_SUBMIT, ROW_DURATION, ROW_CPUS, ROW_MEMORY};
+    for (size_t i = 0; i < ARRAY_LENGTH(fractions); i++)
+        parser->numbers[i] = find_column(reader, fractions[i]);
+    parser->submit = find_column(reader, ROW_SUBMIT);
     parser->width = reader->csv.count;
     for (enum row_key key = 0; key < ROW_KEY_COUNT; key++) {
         size_t column = find_column(reader, key);
@@ -49,41 +52,6 @@ static bool read_header(struct parser *parser, struct reader *reader)
         parser->known[parser->known_count++].column = column;
     }
     return true;
-}
-
-/* Where semicolons separate cells, it is because the comma is the decimal mark. Once it has been
- * seen, a point may well be for thousands. Elsewhere the number itself must leave no doubt. */
-static bool replace_commas(struct parser *parser, struct reader *reader)
-{
-    static const enum row_key keys[] = {ROW_SUBMIT, ROW_DURATION, ROW_CPUS, ROW_MEMORY};
-    for (size_t i = 0; i < ARRAY_LENGTH(keys); i++) {
-        struct span *value = &parser->native.values[keys[i]];
-        struct buf *number = &parser->numbers[keys[i]];
-        size_t comma = span_find(*value, ',');
-        if (reader->csv.separator != ';' && text_may_group_digits(*value, ','))
-            return reader_skip_value(reader, "a comma may be for decimals or for thousands",
-                                     *value);
-        parser->has_decimal_commas |= comma < value->size;
-        if (parser->has_decimal_commas &&
-            (reader->csv.separator == ';' ? span_find(*value, '.') < value->size
-                                          : text_may_group_digits(*value, '.')))
-            return reader_skip_value(reader, "a number has a point, where others have a comma",
-                                     *value);
-        if (comma == value->size)
-            continue;
-        number->size = 0;
-        buf_add(number, *value);
-        number->data[comma] = '.';
-        *value = buf_span(number);
-    }
-    return true;
-}
-
-static bool may_have_commas(const struct reader *reader)
-{
-    if (reader->csv.separator == ',')
-        return reader->csv.unquoted.size;
-    return reader->csv.separator == ';' || span_find(reader->text, ',') < reader->text.size;
 }
 
 static bool read_list(struct buf *words, struct span cell)
@@ -114,14 +82,13 @@ static bool repeats_header(const struct parser *parser, const struct reader *rea
 static void read_row(struct parser *parser, struct reader *reader)
 {
     struct native *native = &parser->native;
+    struct span submit = csv_cell(&reader->csv, parser->submit);
+    if ((!submit.size && reader->text.data[0] == '#') ||
+        (submit.size && submit.data[0] > '9' && repeats_header(parser, reader)) ||
+        !marks_mend(reader, parser->numbers, ARRAY_LENGTH(parser->numbers)))
+        return;
     for (size_t i = 0; i < parser->known_count; i++)
         native->values[parser->known[i].key] = csv_cell(&reader->csv, parser->known[i].column);
-    struct span submit = native->values[ROW_SUBMIT];
-    if ((!submit.size && reader->text.data[0] == '#') ||
-        (submit.size && submit.data[0] > '9' && repeats_header(parser, reader)))
-        return;
-    if ((parser->has_decimal_commas || may_have_commas(reader)) && !replace_commas(parser, reader))
-        return;
     if (reader->csv.count > parser->width && csv_width(&reader->csv) > parser->width)
         reader_skip(reader, "the row has more cells than the header");
     else if (!read_list(&native->prefer, native->values[ROW_PREFER]) ||
@@ -173,8 +140,6 @@ static void read_all(struct reader *reader)
     struct parser parser = {0};
     if (reader_next_cells(reader) && read_header(&parser, reader))
         read_rows(&parser, reader);
-    for (size_t i = 0; i < ROW_KEY_COUNT; i++)
-        buf_free(&parser.numbers[i]);
     native_free(&parser.native);
 }
 

@@ -73,7 +73,8 @@ static bool parse(struct reader *reader, struct event *event, struct row *row)
                         .task = cells[INDEX],
                         .user = cells[USER],
                         .priority = (int32_t)priority};
-    return reader_time(reader, cells[TIME], 3, &row->submit) &&
+    return marks_mend(reader, (const size_t[]){CPU, MEMORY}, 2) &&
+           reader_time(reader, cells[TIME], 3, &row->submit) &&
            reader_amount(reader, cells[CPU], &row->cpus) &&
            reader_amount(reader, cells[MEMORY], &row->memory);
 }

@@ -162,7 +162,7 @@ bool reader_matches(const struct reader *reader, const char *pattern)
         return false;
     for (size_t i = 0; pattern[i]; i++) {
         struct span cell = reader->csv.cells[i];
-        bool is_text = cell.size && !reader_is_number(cell);
+        bool is_text = cell.size && !marks_is_number(cell);
         if ((pattern[i] == 'w' && !reader_is_whole(cell)) || (pattern[i] == 'n' && is_text) ||
             (pattern[i] == 't' && !is_text))
             return false;

@@ -3,6 +3,7 @@
 
 #include "base/csv.h"
 #include "base/lines.h"
+#include "trace/marks.h"
 #include "trace/read.h"
 #include "trace/stored.h"
 
@@ -18,6 +19,7 @@ struct reader {
     uint64_t line;    /* the number of the line on which the current row starts */
     bool is_put_back;
     struct csv csv;
+    struct marks marks;
     struct buf number; /* as a name */
     struct buf mended; /* names that were not UTF-8 */
 };

@@ -21,6 +21,9 @@ unended() { head -c -1; }
 prompt() { echo 'ann@login:~/runs$ jq "{a, b}" input' && cat; }
 powershell() { { printf '%s\n' 'PS C:\Users\ann> type input' && cat; } | utf16le; }
 title() { lines 'Export of 3 March' '' && cat; }
+dated() { echo '2024-03-01 export' && cat; }
+underlined() { lines 'Weekly report, cluster B' ====== && cat; }
+bars() { tr , '|'; }
 semicolons() { tr , ';'; }
 tabs() { tr , '\t'; }
 commas() { tr ,. ';,'; }
@@ -37,10 +40,10 @@ array_line() { jq -sc .; }
 
 BYTES='mark crlf returns utf16le utf16be unmarked utf16gz blanks unended'
 LIST="$BYTES prompt powershell"
-TEXT="$LIST title"
+TEXT="$LIST title dated underlined"
 CELLS='semicolons tabs quoted'
 NUMBERS='commas tabs_commas quoted_commas'
-TABLE="$TEXT $CELLS $NUMBERS capitals reversed"
+TABLE="$TEXT $CELLS $NUMBERS bars capitals reversed"
 DOCUMENT="$TEXT pretty compact"
 SPREAD='pretty array array_line'
 
@@ -100,13 +103,34 @@ placed() {
     lines job,submit_s,duration_s,user a,0.5,1.25,zoë b,2,0.125,😀 >trace
     lines duration,weight 1.5ms,3 0.25,1.5 >durations
     trace-replay convert trace >trace.jsonl
-    alike "$TABLE" trace trace-replay convert in
+    alike "$TABLE" trace trace-replay convert in --strict
+    alike "$TEXT" trace trace-replay convert in --strict --from csv
     alike "$TEXT $SPREAD capital_keys unmarked_be utf32" trace.jsonl trace-replay convert in
     for sample in "$CLI"/traces/*; do
         alike 'utf16le blanks prompt title' "$sample" nameless in
     done
     alike "$TABLE" durations trace-replay gen --tasks 9 --rate 1 --duration file:in
     alike "$TEXT $SPREAD" "$CLI/stored/results-1.jsonl" trace-replay report in
+}
+
+@test "published tables of tasks, and job logs, as a spreadsheet saves them" {
+    lines app,func,end_timestamp,duration a,f,10.25,1.125 a,g,11.5,0.5 >azure
+    lines 1,,7,0,,0,u,1,9,0.125,0.25,0,0 5,,7,0,3,1,u,1,9,0.125,0.25,0,0 9,,7,0,3,4,u,1,9,0.125,0.25,0,0 >google
+    lines M1,2,j_1,1,Terminated,10,20,50.5,0.39 >alibaba
+    lines Seq,Host,Starttime,JobRuntime,Send,Receive,Exitval,Signal,Command \
+        '1,:,1700000000.125,    12.202,0,0,0,0,a' '2,:,1700000001.500,     0.202,0,0,0,0,b' >log
+    quoted_tabs() { quoted | tabs; }
+    alike "$TABLE" azure nameless in
+    alike "$TABLE quoted_tabs" log trace-replay convert in --strict
+    for sample in google alibaba; do
+        alike "$TEXT $CELLS $NUMBERS" "$sample" trace-replay convert in --strict
+    done
+}
+
+@test "what may be left of a task is no title" {
+    fails 2 'stdin:2: it comes before the header' trace-replay stats - --strict \
+        <<<$'Jobs\nTerminated,10,20,50,1\nM1,2,j_1,1,Terminated,10,20,50,1'
+    fails 2 'stdin:1: these words are no header or row of csv' trace-replay stats - --from csv <<<'No such file'
 }
 
 @test "clusters, usage, utilities and snapshots" {
@@ -169,9 +193,14 @@ placed() {
 @test "a header says which column has the durations, and in what unit; a mistyped entry is no title" {
     extremes() { trace-replay gen --tasks 99 --rate 1 --duration file:- | jq -sc 'map(.duration_s) | unique'; }
     for text in 'Count of tasks by duration\n1 10\n2 30' 'frequency,duration_s\n10,1\n30,2' 'Tasks;Delay (ms)\n1;1000\n1;2s' \
-        'p99_latency,weight\n1,1\n2,1' 'duration_us\n1000000\n2000000' 'Measured delays\n1s;5;\n2s;5;'; do
+        'p99_latency,weight\n1,1\n2,1' 'duration_us\n1000000\n2000000' 'Measured delays\n1s;5;\n2s;5;' \
+        'Delay (ms)\n1000\n2000' 'Task time in us\n1000000\n2000000' 'Task duration\n1\n2' 'Delays, cluster B\n1\n2' \
+        'Latency\n1s,5\n2s,5'; do
         same "$(printf '%b' "$text" | extremes)" '[1,2]'
     done
+    same "$(lines delay_ms 1,5 2,25 | extremes)" '[0.0015,0.00225]'
+    fails 2 'for decimals or for thousands' trace-replay gen --tasks 1 --rate 1 --duration file:- <<<$'delay_ms\n1,500'
+    fails 2 'does not say which column' trace-replay gen --tasks 1 --rate 1 --duration file:- <<<$'id duration\n1 2'
     fails 2 "stdin:1: 'l00ms' is not a duration" trace-replay gen --tasks 1 --rate 1 --duration file:- <<<$'l00ms\n2ms'
     fails 2 "stdin:1: 'lms' is not a duration" trace-replay gen --tasks 1 --rate 1 --duration file:- <<<$'lms 5\n2ms 1'
     fails 2 'does not say which column' trace-replay gen --tasks 1 --rate 1 --duration file:- <<<$'a,b\n1,2'
@@ -214,4 +243,10 @@ placed() {
     fails 2 'mark for thousands' ocs-sched demand - --unit 1MB <<<$'src\tdst\tbytes\na\tb\t1,5\nb\ta\t1.500'
     fails 0 'left out 1 row' trace-replay convert - <<<$'job\tsubmit_s\tduration_s\na\t0\t1,5\nb\t0\t1.500\nc\t0\t2.5'
     same "$(printed | jq -j .job)" ac
+}
+
+@test "a trace keeps to its first sure decimal mark, and is refused if that belies an earlier row" {
+    fails 2 "stdin:3: '2,5' has a decimal comma, so the point on line 2" trace-replay convert - <<<$'submit_s;duration_s\n0;1.500\n1;2,5'
+    fails 0 "others have a point ('1,500')" trace-replay convert - <<<$'submit_s;duration_s\n0;0.5\n1;2,5\n2;1.500\n3;1,500'
+    same "$(printed | jq .duration_s | xargs)" '0.5 2.5 1.5'
 }

@@ -1,7 +1,6 @@
 /* Tells what a file is from its start, and hands it to that kind's reader. */
 #include "ocs/read/read.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "base/jsonseq.h"
@@ -43,10 +42,10 @@ static bool is_coflow(struct span rest)
 
 static bool may_be_title(struct span line)
 {
-    if (scan_text(&line, "//") || scan_text(&line, "```"))
+    if (text_is_underline(line) || scan_text(&line, "//") || scan_text(&line, "```"))
         return true;
     scan_text(&line, "\"");
-    return line.size && (isalpha((unsigned char)line.data[0]) || (uint8_t)line.data[0] >= 0x80);
+    return text_starts_title(line);
 }
 
 /* A matrix may have ports called sender and receiver. The next row then starts with a label. */
@@ -64,13 +63,16 @@ static bool heads_matrix(const struct csv *row, struct span rest)
     return is_labelled;
 }
 
-/* A table starts at the header of a flow list, or else at the first line that has separators. */
+/* A table starts at the header of a flow list, or else at the first line that has separators and
+ * no underline below it. */
 static struct layout find_table(struct span rest)
 {
     struct layout layout = {reading_from_matrix_text, SOURCE_BLANKS, 0};
     struct csv row = {0};
     struct span line;
     for (size_t titles = 0; titles <= TITLES_MAX && source_glance(&rest, &line); titles++) {
+        if (text_is_underline(line))
+            layout = (struct layout){reading_from_matrix_text, SOURCE_BLANKS, titles + 1};
         row.separator = source_guess_separator(line);
         source_split(&row, line);
         if (list_is_header(&row) && !heads_matrix(&row, rest)) {
@@ -131,7 +133,7 @@ static bool read_text(struct reading *reading, struct input *input)
     source_start(source, input);
     source->row.separator = layout.separator;
     for (size_t i = 0; i < layout.titles && source_next_line(source); i++)
-        if (may_be_title(source->text))
+        if (may_be_title(source->text) && !text_is_underline(source->text))
             source_warn(source, "took this line for a title, and skipped it");
     return !source->failed && layout.read(reading);
 }
