@@ -207,7 +207,7 @@ install uninstall: export DESTDIR := $(DESTDIR)
 install: all man
 	.ci/install add $(BUILD) $(VERSION) $(notdir $(PROGRAMS))
 uninstall:
-	.ci/install remove $(BUILD) $(VERSION) $(notdir $(PROGRAMS))
+	.ci/install remove $(BUILD) $(VERSION) $(notdir $(wildcard bin/*))
 
 deb:
 	@.ci/packages install $(PACKAGES) man deb

@@ -36,6 +36,7 @@ compile() {
     same "$(ls "$INSTALLED/share/bash-completion/completions")" "$(ls "$ROOT/bin")"
     same "$(files_in "$INSTALLED/share/man" | sed 's|.*/\(.*\)|\1.md|' | LC_ALL=C sort)" "$(files_in "$ROOT/man")"
     [ -s "$INSTALLED/share/man/man3/falcon.3" ]
+    [ -s "$INSTALLED/share/doc/falcon-tools/schedules/skewed.svg" ] # the README's picture
     same "$(find "$INSTALLED" ! -perm -444)" ''
     same "$(readelf -d "$INSTALLED"/bin/* "$INSTALLED"/lib/*.so | grep -cE 'RPATH|RUNPATH')" 0
     examples=$INSTALLED/share/falcon-tools/examples
@@ -63,7 +64,7 @@ compile() {
     same "$(files_in stage/opt/f | grep -vx bin/other)" "$(files_in "$INSTALLED")"
     same "$(grep -rlF "$PWD" stage)" ''
     grep -x prefix=/opt/f stage/opt/f/lib/pkgconfig/falcon.pc
-    run_make uninstall DESTDIR="$PWD/stage" PREFIX=/opt/f BUILD="$PWD/none"
+    run_make uninstall DESTDIR="$PWD/stage" PREFIX=/opt/f BUILD="$PWD/none" DPDK=no
     same "$(files_in stage)$(find stage -name 'falcon*')" opt/f/bin/other
     fails 2 'PREFIX must be an absolute path' run_make install DESTDIR="$PWD/stage/" PREFIX=here
 }

@@ -137,3 +137,10 @@ traces() {
     run_all man/trace-replay.1.md EXAMPLES
     has "$(<printed)" 'submitted late'
 }
+
+@test "no underscore in the manual is taken for emphasis" {
+    for page in "$ROOT"/man/*.md; do
+        name=$(basename "$page" .md)
+        same "$name $(tr -cd _ <"$BUILD/man/$name")" "$name $(tr -cd _ <"$page")"
+    done
+}
