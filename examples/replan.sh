@@ -1,7 +1,7 @@
 #!/bin/sh
 # Keeps DIR/current up to date with the fabric: a plan, OpenSM's tables, and a table for each rank.
 # It is silent while the plan holds. A listed failure that the fabric lacks may be a cable that has
-# been pulled, or a slip of the pen, so that is told once. In a crontab:
+# been pulled, or a slip of the pen, so a change in those is told. In a crontab:
 #
 #     */5 * * * *  /usr/local/share/falcon-tools/examples/replan.sh /var/lib/a2a /etc/a2a/hosts
 #
@@ -11,13 +11,14 @@
 set -eu
 PATH=$PATH:/usr/local/bin:/usr/local/sbin:/usr/sbin # which cron leaves out
 
-# It names the LMC even when all is well.
-export_as() {
-    said=$(a2a-plan export "$next/plan.jsonl" --as "$1" -o "$next/$2" 2>&1) || { echo "$said" >&2 && exit 1; }
+# Runs a command, and shows what it said only if it fails.
+quietly() {
+    said=$("$@" 2>&1) || { echo "$said" >&2 && exit 1; }
 }
 
 tell_of_absent() {
-    a2a-plan topo "$next/fabric.dump" "$@" 2>&1 >/dev/null | grep 'gone already$' >"$dir/absent.new" || true
+    a2a-plan topo "$next/fabric.dump" "$@" 2>&1 >/dev/null |
+        sed -n "s/^[^']*\('.*': .*gone already\)\$/\1/p" >"$dir/absent.new"
     cmp -s "$dir/absent.new" "$dir/absent" || cat "$dir/absent.new"
     mv "$dir/absent.new" "$dir/absent"
 }
@@ -44,13 +45,15 @@ elif reason=$(a2a-plan check "$dir/current/plan.jsonl" "$next/fabric.dump" --str
 fi
 
 a2a-plan plan "$next/fabric.dump" --hosts "$next/hosts" --drop-unreachable "$@" -o "$next/plan.jsonl"
-tell_of_absent "$@" >/dev/null # as planning has just done
-export_as lft opensm.lft
-export_as rank 'rank-{}.csv'
-[ ! -e "$dir/current" ] || echo "$reason"
+# This refuses A:B where it does not say which of several cables has failed.
+quietly a2a-plan check "$next/plan.jsonl" "$next/fabric.dump" "$@"
+quietly a2a-plan export "$next/plan.jsonl" --as lft -o "$next/opensm.lft"
+quietly a2a-plan export "$next/plan.jsonl" --as rank -o "$next/rank-{}.csv"
+[ ! -e "$dir/current" ] || echo "$reason" | sed '/gone already$/d'
 ln -sfn "${next##*/}" "$dir/current.new"
 trap - EXIT
 mv -T "$dir/current.new" "$dir/current"
+tell_of_absent "$@" >/dev/null # as planning has done
 echo "$dir/current is new; $(a2a-plan check "$dir/current/plan.jsonl")"
 
 find "$dir" -maxdepth 1 -name 'plan-*' ! -name "${next##*/}" | sort | head -n -3 |

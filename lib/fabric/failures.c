@@ -126,6 +126,7 @@ static bool resolve(const struct names *names, struct span text, struct target *
     if (comment < text.size)
         return resolve(names, scan_trim((struct span){text.data, comment}), target, error);
     target->kind = UNKNOWN;
+    target->text = text; /* without its quotes or comment */
     struct span unknown = unknown_part(names, text);
     struct buf nearest = {0};
     names_suggest(&nearest, names->fabric, unknown, true);
@@ -297,6 +298,23 @@ static bool apply(const struct application *work, size_t index)
     return true;
 }
 
+/* Whether a text that names nothing has the form of one failure, and not of a list or a range. */
+static bool may_be_gone(const struct names *names, struct span text)
+{
+    struct span name;
+    struct target part = {0};
+    struct error ignored;
+    if (span_find(text, '[') < text.size && !split_port(text, &name, &part.port))
+        return false;
+    size_t at = 0;
+    while (at < text.size && !strchr(" ,;\t", text.data[at]))
+        at++;
+    if (at == text.size || !resolve(names, (struct span){text.data, at}, &part, &ignored))
+        return true;
+    /* An adapter's name is that of its computer, a space and more. */
+    return text.data[at] == ' ' && !resolve(names, scan_trim(span_skip(text, at)), &part, &ignored);
+}
+
 static bool add_target(void *context, struct span text, uint32_t line)
 {
     struct application *work = context;
@@ -307,7 +325,8 @@ static bool add_target(void *context, struct span text, uint32_t line)
     struct target *target = mem_append(work->targets, work->count);
     *target = (struct target){.text = text, .file = work->file, .line = line};
     return resolve(&work->names, text, target, work->error) ||
-           (target->kind == UNKNOWN && excuse(work, target));
+           (target->kind == UNKNOWN && work->options->skip_absent &&
+            may_be_gone(&work->names, target->text) && excuse(work, target));
 }
 
 static bool add_targets(struct application *work, const struct failures_source *source)

@@ -139,6 +139,10 @@ END
     a2a-plan plan --sft 2,4,8 --fail leaf1:spine0 | cmp - plan
     same "$(grep 'gone already$' said | cut -d: -f3 | sort | xargs)" '1 2 3 4 5'
     fails 0 "'spine9': there is no node" a2a-plan check plan --fail spine9 --skip-absent
+    for list in 'leaf0[5],leaf1[5]' 'leaf0[5];flaky' 'leaf0 spine0' 'h[0-3]'; do
+        fails 2 'there is no node' a2a-plan check plan --fail "$list" --skip-absent
+    done
+    fails 0 'gone already' a2a-plan check plan --fail 'spine9[1] # flaky' --fail 'h0 mlx5_1' --skip-absent
     fails 1 'no longer holds' a2a-plan check plan --fail spine9 --fail spine1 --skip-absent
     lines 'SwitchName=a Nodes=n Switches=b:c' 'SwitchName=b:c' 'SwitchName=a:b' 'SwitchName=c' >conf
     fails 2 'more than one way' a2a-plan plan conf --fail a:b:c --skip-absent
