@@ -70,7 +70,7 @@ bool text_is_underline(struct span line)
 {
     line = scan_trim(line);
     for (size_t i = 1; i < line.size; i++)
-        if (line.data[i] != line.data[0])
+        if (line.data[i] != line.data[0] && (i < 3 || line.data[i] != ' '))
             return false;
     return line.size >= 3 && is_one_of(line.data[0], "=-");
 }

@@ -26,7 +26,7 @@ bool text_is_dated(struct span line);
 /* Whether `line` starts as a title does: with a letter, or with a date and a word. */
 bool text_starts_title(struct span line);
 
-/* Whether `line` is three or more of one sign, as under a title. */
+/* Whether `line` is three or more of one sign, as under a title, or several such runs. */
 bool text_is_underline(struct span line);
 
 /* Whether `line` may stand above JSON: a prompt, or words that cannot be a damaged part of it. */

@@ -11,19 +11,19 @@
 
 enum { FILE_SIZE_MAX = 64 << 20 };
 
-struct header {
-    size_t duration_column;
-    const char *unit; /* of a bare number, or NULL */
-    bool has_one_column;
-    bool is_unclear; /* it has two columns, and either may be the duration */
-};
+/* What the comma in 1,5 does. */
+enum comma { COMMA_PARTS_CELLS, COMMA_IS_DECIMAL, COMMA_IN_DOUBT };
 
 struct listing {
     listing_taker *take;
     void *context;
     size_t titles;
     bool has_begun;
-    struct header header;
+    struct span heading; /* the last title, which may be a header */
+    bool is_underlined;
+    size_t duration_column;
+    const char *unit; /* of a bare number, if the header names one */
+    enum comma comma;
     struct csv row;
     struct buf numbers[2];
 };
@@ -47,6 +47,14 @@ static bool names_durations(struct span heading)
     return word_in(heading, names);
 }
 
+/* As a title may, though it names no column. */
+static bool speaks_of_time(struct span heading)
+{
+    static const char *const words[] = {"durations", "latencies", "delays", "times",
+                                        "runtimes",  "seconds",   NULL};
+    return names_durations(heading) || word_in(heading, words);
+}
+
 static bool names_weights(struct span heading)
 {
     static const char *const names[] = {"weight", "count", "frequency", "tasks", NULL};
@@ -59,6 +67,12 @@ static bool has_digit(struct span text)
         if (isdigit((unsigned char)text.data[i]))
             return true;
     return false;
+}
+
+static bool is_digits(struct span text)
+{
+    uint32_t number = 0;
+    return scan_number(&text, UINT32_MAX, &number) && !text.size;
 }
 
 /* An entry that was mistyped still has a digit, in a cell that is no column's name. */
@@ -74,51 +88,11 @@ static bool is_title(const struct csv *row, struct span line)
     return true;
 }
 
-static const char *unit_in(struct span heading)
+/* A comma is the decimal mark if something else parts the cells, or if it is in quotes. */
+static void split(struct csv *row, struct span line, enum comma comma)
 {
-    static const char *const units[] = {"ns", "us", "ms", NULL};
-    return word_in(heading, units);
-}
-
-/* A single heading is one word, or ends with its unit, as "Delay in ms". Other words are a title.
- */
-static struct header header_of(const struct csv *row, struct span line)
-{
-    size_t width = csv_width(row);
-    struct span first = csv_cell(row, 0);
-    struct span second = csv_cell(row, 1);
-    const char *unit = unit_in(csv_cell(row, width - 1));
-    if ((width == 1 || (row->separator == ' ' && unit && !names_weights(line))) &&
-        (unit || names_durations(line)))
-        return (struct header){.unit = unit, .has_one_column = true};
-    if (width > 2)
-        return (struct header){0};
-    bool is_straight = names_durations(first) || names_weights(second);
-    bool is_reversed = second.size && (names_durations(second) || names_weights(first));
-    struct header header = {.duration_column = is_reversed && !is_straight};
-    if (row->separator == ' ') /* "Task duration" may be one heading */
-        header.is_unclear = header.duration_column && !names_weights(first);
-    else
-        header.is_unclear = second.size && is_straight == is_reversed;
-    header.unit = unit_in(csv_cell(row, header.duration_column));
-    return header;
-}
-
-/* Whether a comma has a digit on either side, as in 1,5 but not in 1ms,5. */
-static bool has_inner_comma(struct span line)
-{
-    size_t at = span_find(line, ',');
-    return at && at + 1 < line.size && isdigit((unsigned char)line.data[at - 1]) &&
-           isdigit((unsigned char)line.data[at + 1]) && span_find(line, '.') == line.size;
-}
-
-/* A comma is the decimal mark if something else parts the cells, if it is in quotes, or if the
- * header has one column. */
-static void split(struct listing *listing, struct span line)
-{
-    struct csv *row = &listing->row;
-    bool is_decimal = listing->header.has_one_column && has_inner_comma(line);
-    for (const char *separator = is_decimal ? ";\t|=" : ";\t|,="; *separator; separator++) {
+    for (const char *separator = comma == COMMA_IS_DECIMAL ? ";\t|=" : ";\t|,="; *separator;
+         separator++) {
         row->separator = *separator;
         csv_split(row, line);
         if (row->count > 1)
@@ -126,6 +100,81 @@ static void split(struct listing *listing, struct span line)
     }
     row->separator = ' ';
     csv_split_words(row, line);
+}
+
+static const char *const units[] = {"ns", "us", "ms", "s", NULL};
+
+/* Among words, a unit is one of its own, as in "Delay (ms)" but not in "Delays of east-us". */
+static const char *unit_of_words(const struct csv *words)
+{
+    struct span last = csv_cell(words, words->count - 1);
+    if (words->count == 1)
+        return word_in(last, units);
+    if (last.size > 2 && (last.data[0] == '(' || last.data[0] == '['))
+        last = (struct span){last.data + 1, last.size - 2};
+    for (const char *const *unit = units; *unit; unit++)
+        if (span_is(last, *unit))
+            return *unit;
+    return NULL;
+}
+
+static void read_one_heading(struct listing *listing)
+{
+    struct csv *words = &listing->row;
+    struct span heading = listing->heading;
+    while (heading.size && words->separator != ' ' &&
+           heading.data[heading.size - 1] == words->separator)
+        heading.size--; /* a spreadsheet's empty cells */
+    csv_split_words(words, text_unquote(heading));
+    listing->unit = words->count ? unit_of_words(words) : NULL;
+    if (names_weights(listing->heading) || (!listing->unit && !speaks_of_time(listing->heading)))
+        return;
+    listing->comma = listing->unit && words->count <= 2 ? COMMA_IS_DECIMAL : COMMA_IN_DOUBT;
+}
+
+static bool read_two_headings(struct listing *listing, struct error *error)
+{
+    const struct csv *row = &listing->row;
+    bool is_straight = names_durations(row->cells[0]) || names_weights(row->cells[1]);
+    bool is_reversed = names_durations(row->cells[1]) || names_weights(row->cells[0]);
+    if (is_straight == is_reversed && row->separator != ' ' &&
+        (is_straight || !listing->is_underlined))
+        return error_input(error, "the header does not say which column is the duration; call "
+                                  "them duration and weight, or put a # before it");
+    listing->duration_column = is_reversed && !is_straight;
+    listing->unit = word_in(row->cells[listing->duration_column], units);
+    return true;
+}
+
+/* Whether two words head one column or two depends on the first entry, which `row` holds. */
+static bool read_header(struct listing *listing, struct error *error)
+{
+    struct csv *row = &listing->row;
+    bool has_weight = csv_width(row) > 1;
+    bool has_blanks = has_weight && row->separator == ' ';
+    split(row, listing->heading, COMMA_PARTS_CELLS);
+    bool is_pair = csv_width(row) == 2;
+    if (is_pair &&
+        (names_weights(listing->heading) || (row->separator == ' ' ? has_blanks : has_weight)))
+        return read_two_headings(listing, error);
+    if (is_pair && row->separator != ' ')
+        listing->unit = word_in(row->cells[0], units);
+    else
+        read_one_heading(listing);
+    return true;
+}
+
+/* An entry such as 1ms,5 or 0.5,5 settles it. */
+static bool check_comma(struct listing *listing, struct error *error)
+{
+    const struct csv *row = &listing->row;
+    if (listing->comma != COMMA_IN_DOUBT || csv_width(row) < 2)
+        return true;
+    listing->comma = COMMA_PARTS_CELLS;
+    return row->separator != ',' || row->unquoted.size || !is_digits(row->cells[0]) ||
+           !is_digits(row->cells[1]) ||
+           error_input(error, "the comma may be a decimal mark, or come before a weight; put "
+                              "duration_s or duration,weight on the line above the first entry");
 }
 
 /* Leaves the cell in `numbers`, with a point for its comma. */
@@ -140,23 +189,19 @@ static bool take_number(struct listing *listing, size_t column, struct error *er
     buf_add(number, cell);
     if (span_find(cell, ',') < cell.size)
         number->data[span_find(cell, ',')] = '.';
-    if (listing->header.unit && column == listing->header.duration_column && cell.size &&
+    if (listing->unit && column == listing->duration_column && cell.size &&
         isdigit((unsigned char)cell.data[cell.size - 1]))
-        buf_add_text(number, listing->header.unit);
+        buf_add_text(number, listing->unit);
     return true;
 }
 
 static bool take_entry(struct listing *listing, struct error *error)
 {
-    if (listing->header.is_unclear && csv_width(&listing->row) == 1)
-        listing->header = (struct header){0}; /* it was a title */
-    if (listing->header.is_unclear)
-        return error_input(error, "the header does not say which column is the duration; call "
-                                  "them duration and weight, or put a # before it");
     if (csv_width(&listing->row) > 2)
         return error_input(error, "a line has a duration and a weight, and no more");
-    size_t column = listing->header.duration_column;
-    return take_number(listing, 0, error) && take_number(listing, 1, error) &&
+    size_t column = listing->duration_column;
+    return check_comma(listing, error) && take_number(listing, 0, error) &&
+           take_number(listing, 1, error) &&
            listing->take(listing->context, buf_span(&listing->numbers[column]),
                          buf_span(&listing->numbers[!column]), error);
 }
@@ -164,19 +209,25 @@ static bool take_entry(struct listing *listing, struct error *error)
 static bool parse_line(struct listing *listing, struct span line, struct error *error)
 {
     line = scan_trim(line);
-    if (!line.size || line.data[0] == '#' ||
-        (!listing->has_begun && (text_is_prompt(line) || text_is_underline(line))))
+    if (!line.size || line.data[0] == '#' || (!listing->has_begun && text_is_prompt(line)))
         return true;
-    split(listing, line);
+    if (!listing->has_begun && text_is_underline(line)) {
+        listing->is_underlined = true;
+        return true;
+    }
+    split(&listing->row, line, listing->comma);
     if (!csv_width(&listing->row))
         return true;
-    if (!listing->has_begun && is_title(&listing->row, line) &&
-        listing->titles++ < TEXT_TITLES_MAX) {
-        listing->header = header_of(&listing->row, line); /* only the last title is the header */
+    if (listing->has_begun)
+        return take_entry(listing, error);
+    if (is_title(&listing->row, line) && listing->titles++ < TEXT_TITLES_MAX) {
+        listing->heading = line;
+        listing->is_underlined = false;
         return true;
     }
     listing->has_begun = true;
-    return take_entry(listing, error);
+    return (!listing->heading.size || read_header(listing, error)) &&
+           parse_line(listing, line, error);
 }
 
 bool listing_read(const char *path, listing_taker *take, void *context, struct error *error)

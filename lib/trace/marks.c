@@ -66,7 +66,7 @@ static bool check_mark(struct reader *reader, struct span cell)
 bool marks_mend(struct reader *reader, const size_t *columns, size_t count)
 {
     struct csv *csv = &reader->csv;
-    if (csv->separator == ',' && !csv->unquoted.size && reader->marks.decimal != ',')
+    if (csv->separator == ',' && !csv->unquoted.size && reader->marks.decimal == '.')
         return true;
     for (size_t i = 0; i < count; i++) {
         if (columns[i] >= csv->count)

@@ -20,5 +20,11 @@ void marks_free(struct marks *marks);
  * or on failure. */
 bool marks_mend(struct reader *reader, const size_t *columns, size_t count);
 
+/* Whether a line that has no decimal comma may be read without that. */
+static inline bool marks_are_plain(const struct marks *marks, struct span line)
+{
+    return marks->decimal == '.' || span_find(line, '.') == line.size;
+}
+
 /* With either mark. */
 bool marks_is_number(struct span text);

@@ -1,5 +1,6 @@
 #include "trace/read.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/escape.h"
@@ -39,14 +40,27 @@ static bool is_comment(const struct reader *reader)
            !csv_width(&reader->csv) || text_is_prompt(text);
 }
 
-/* Words in one cell or two cannot be what is left of a task, unless the user chose the columns. */
+static bool is_mostly_words(struct span text)
+{
+    int64_t lead = 0;
+    for (struct span word; scan_word(&text, &word);) {
+        bool has_digit = false;
+        for (size_t i = 0; i < word.size; i++)
+            has_digit |= isdigit((unsigned char)word.data[i]) != 0;
+        lead += has_digit ? -1 : 1;
+    }
+    return lead >= 0;
+}
+
+/* Prose cannot be what is left of a task, unless the user chose the columns. */
 static bool is_title(const struct reader *reader)
 {
     struct span text = scan_trim(reader->text);
-    if (reader->options->columns)
-        return false;
-    return text_is_underline(text) ||
-           (text_starts_title(text) && text_is_above_json(text) && csv_width(&reader->csv) <= 2);
+    bool has_cells = csv_width(&reader->csv) > 1 && span_search(text, ", ") == text.size;
+    if (text_is_underline(text))
+        return true;
+    return !reader->options->columns && !has_cells && text_starts_title(text) &&
+           text_is_above_json(text) && is_mostly_words(text);
 }
 
 /* Moves to the next line that could tell the format, and splits it. */

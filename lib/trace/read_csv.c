@@ -127,8 +127,8 @@ static void read_rows(struct parser *parser, struct reader *reader)
     bool is_plain = is_plain_header(reader);
     struct row plain = {0};
     while (reader_next_line(reader)) {
-        if (is_plain && take_plain_row(reader->text, &plain) &&
-            !stored_is_total(reader->store, plain.duration))
+        if (is_plain && marks_are_plain(&reader->marks, reader->text) &&
+            take_plain_row(reader->text, &plain) && !stored_is_total(reader->store, plain.duration))
             stored_add(reader->store, &plain);
         else if (reader_split(reader))
             read_row(parser, reader);

@@ -11,14 +11,17 @@ struct columns {
     size_t run_time;
 };
 
+static const struct columns usual = {0, 2, 3};
+
 static bool find_columns(const struct csv *csv, struct columns *columns)
 {
-    size_t seq = csv_find(csv, "Seq", 0);
-    if (seq == CSV_ABSENT)
+    struct columns found = {csv_find(csv, "Seq", 0), csv_find(csv, "Starttime", 0),
+                            csv_find(csv, "JobRuntime", 0)};
+    if (found.seq == CSV_ABSENT || found.run_time == CSV_ABSENT)
         return false;
-    struct columns found = {seq, csv_find(csv, "Starttime", 0), csv_find(csv, "JobRuntime", 0)};
-    if (found.start == CSV_ABSENT || found.run_time == CSV_ABSENT)
+    if (found.start == CSV_ABSENT && (found.seq != usual.seq || found.run_time != usual.run_time))
         return false;
+    found.start = found.start == CSV_ABSENT ? usual.start : found.start;
     *columns = found;
     return true;
 }
@@ -48,12 +51,12 @@ static void read_row(struct reader *reader, struct columns columns)
 static void read_all(struct reader *reader)
 {
     struct csv *csv = &reader->csv;
-    struct columns columns = {0, 2, 3};
+    struct columns columns = usual;
     bool has_header = recognise(reader);
     csv->separator = has_header ? csv->separator : (char)'\t';
     csv->ignores_quotes = csv->separator == '\t' && !(has_header && reader->text.data[0] == '"');
     while (reader_next_cells(reader))
-        if (!find_columns(csv, &columns))
+        if (reader_is_whole(csv_cell(csv, columns.seq)) || !find_columns(csv, &columns))
             read_row(reader, columns);
 }
 

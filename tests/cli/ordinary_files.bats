@@ -130,6 +130,10 @@ placed() {
 @test "what may be left of a task is no title" {
     fails 2 'stdin:2: it comes before the header' trace-replay stats - --strict \
         <<<$'Jobs\nTerminated,10,20,50,1\nM1,2,j_1,1,Terminated,10,20,50,1'
+    fails 2 'stdin:1: it comes before the header' trace-replay stats - --strict \
+        <<<$'REST.GET.OBJECT 8d4f 1056\n1219 REST.PUT.OBJECT 8d4f 1056'
+    fails 2 'stdin:1: no column is called' trace-replay stats - --from csv <<<$'start,runtime\n0,1'
+    fails 2 'stdin:3' ocs-sched demand - <<<$'a,0,1\nb,2,0\n---'
     fails 2 'stdin:1: these words are no header or row of csv' trace-replay stats - --from csv <<<'No such file'
 }
 
@@ -195,12 +199,17 @@ placed() {
     for text in 'Count of tasks by duration\n1 10\n2 30' 'frequency,duration_s\n10,1\n30,2' 'Tasks;Delay (ms)\n1;1000\n1;2s' \
         'p99_latency,weight\n1,1\n2,1' 'duration_us\n1000000\n2000000' 'Measured delays\n1s;5;\n2s;5;' \
         'Delay (ms)\n1000\n2000' 'Task time in us\n1000000\n2000000' 'Task duration\n1\n2' 'Delays, cluster B\n1\n2' \
-        'Latency\n1s,5\n2s,5'; do
+        'Latency\n1s,5\n2,5' 'samples latency_ms\n90 1000\n10 2000' 'n duration\n90 1\n10 2' \
+        'Measured in cluster us-east-1\n1\n2' 'Runtime of jobs in east-us\n1\n2' 'Delays by hour (ms)\n1000.0,9\n2000,9' \
+        'count  delay_ms\n-----  --------\n90 1000\n10 2000' 'Weekly report, cluster B\n=====\n1s,3\n2s,4' \
+        '"Delay (s)";\n1,0;\n2,0;' 'Delay (s)\n1,0\n2,0'; do
         same "$(printf '%b' "$text" | extremes)" '[1,2]'
     done
     same "$(lines delay_ms 1,5 2,25 | extremes)" '[0.0015,0.00225]'
     fails 2 'for decimals or for thousands' trace-replay gen --tasks 1 --rate 1 --duration file:- <<<$'delay_ms\n1,500'
-    fails 2 'does not say which column' trace-replay gen --tasks 1 --rate 1 --duration file:- <<<$'id duration\n1 2'
+    for heading in Latency durations 'Histogram of delays (ms)'; do
+        fails 2 'may be a decimal mark' trace-replay gen --tasks 1 --rate 1 --duration file:- < <(lines "$heading" 3 10,90)
+    done
     fails 2 "stdin:1: 'l00ms' is not a duration" trace-replay gen --tasks 1 --rate 1 --duration file:- <<<$'l00ms\n2ms'
     fails 2 "stdin:1: 'lms' is not a duration" trace-replay gen --tasks 1 --rate 1 --duration file:- <<<$'lms 5\n2ms 1'
     fails 2 'does not say which column' trace-replay gen --tasks 1 --rate 1 --duration file:- <<<$'a,b\n1,2'
@@ -247,6 +256,8 @@ placed() {
 
 @test "a trace keeps to its first sure decimal mark, and is refused if that belies an earlier row" {
     fails 2 "stdin:3: '2,5' has a decimal comma, so the point on line 2" trace-replay convert - <<<$'submit_s;duration_s\n0;1.500\n1;2,5'
+    fails 2 'so the point on line 2' trace-replay convert - <<<$'job,submit_s,duration_s\na,0,1.500\nb,1,"2,5"'
+    fails 0 'others have a point' trace-replay convert - <<<$'job,submit_s,duration_s\na,0.5,1\nb,1,"2,5"\nc,3,"1,500"'
     fails 0 "others have a point ('1,500')" trace-replay convert - <<<$'submit_s;duration_s\n0;0.5\n1;2,5\n2;1.500\n3;1,500'
     same "$(printed | jq .duration_s | xargs)" '0.5 2.5 1.5'
 }

@@ -1,6 +1,7 @@
 /* Tells what a file is from its start, and hands it to that kind's reader. */
 #include "ocs/read/read.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/jsonseq.h"
@@ -63,6 +64,14 @@ static bool heads_matrix(const struct csv *row, struct span rest)
     return is_labelled;
 }
 
+static bool is_labelled_row(const struct csv *row)
+{
+    size_t amounts = 0;
+    for (size_t i = 1; i < row->count; i++)
+        amounts += row->cells[i].size && isdigit((unsigned char)row->cells[i].data[0]);
+    return amounts > 1;
+}
+
 /* A table starts at the header of a flow list, or else at the first line that has separators and
  * no underline below it. */
 static struct layout find_table(struct span rest)
@@ -70,11 +79,14 @@ static struct layout find_table(struct span rest)
     struct layout layout = {reading_from_matrix_text, SOURCE_BLANKS, 0};
     struct csv row = {0};
     struct span line;
+    bool follows_row = false;
     for (size_t titles = 0; titles <= TITLES_MAX && source_glance(&rest, &line); titles++) {
-        if (text_is_underline(line))
+        if (text_is_underline(line) && !follows_row)
             layout = (struct layout){reading_from_matrix_text, SOURCE_BLANKS, titles + 1};
         row.separator = source_guess_separator(line);
         source_split(&row, line);
+        /* A first line of words may hold a date, as in "Traffic of 3 March 2024". */
+        follows_row |= is_labelled_row(&row) && (titles > 0 || row.separator != SOURCE_BLANKS);
         if (list_is_header(&row) && !heads_matrix(&row, rest)) {
             layout = (struct layout){reading_from_list_text, row.separator, titles};
             break;
