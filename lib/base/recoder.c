@@ -26,13 +26,14 @@ static bool check_is_text(struct span start, struct error *error)
     } signatures[] = {
         {0, BYTES("PK\3\4"), "a zip archive or a spreadsheet; unpack it, or save it as CSV"},
         {0, BYTES("\xd0\xcf\x11\xe0"), "an Office document; save it as CSV"},
-        {4, BYTES("1AY&SY"), "compressed with bzip2; pipe it through bzcat"},
         {0, BYTES("\3757zXZ"), "compressed with xz; pipe it through xzcat"},
         {0, BYTES("\x28\xb5\x2f\xfd"), "compressed with zstd; pipe it through zstdcat"},
         {0, BYTES("Rar!\x1a"), "a RAR archive; unpack it"},
         {0, BYTES("PAR1\x15"), "Parquet; export it as CSV"},
         {256, BYTES("\0ustar"), "a tar archive; unpack it, or pipe it through tar -xzO"},
     };
+    if (has_at(start, 0, BYTES("BZh")) && has_at(start, 4, BYTES("1AY&SY"))) /* around its level */
+        return error_input(error, "this is compressed with bzip2; pipe it through bzcat");
     for (size_t i = 0; i < ARRAY_LENGTH(signatures); i++)
         if (has_at(start, signatures[i].offset, signatures[i].bytes))
             return error_input(error, "this is %s", signatures[i].advice);

@@ -138,6 +138,7 @@ static void read_rows(struct parser *parser, struct reader *reader)
 static void read_all(struct reader *reader)
 {
     struct parser parser = {0};
+    reader->may_have_total = true;
     if (reader_next_cells(reader) && read_header(&parser, reader))
         read_rows(&parser, reader);
     native_free(&parser.native);

@@ -231,10 +231,10 @@ static bool says_total(struct span name)
     return span_is(name, "Total") || span_is(name, "TOTAL") || span_is(name, "Sum");
 }
 
-/* As a spreadsheet has at its foot. */
 static bool is_total(const struct reader *reader, const struct row *row)
 {
-    return stored_is_total(reader->store, row->duration) &&
+    return reader->may_have_total && row->duration &&
+           stored_is_total(reader->store, row->duration) &&
            (says_total(row->job) || says_total(row->user));
 }
 

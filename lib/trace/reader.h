@@ -18,6 +18,7 @@ struct reader {
     struct span text; /* the current line */
     uint64_t line;    /* the number of the line on which the current row starts */
     bool is_put_back;
+    bool may_have_total; /* a row that sums the others, as a spreadsheet has at its foot */
     struct csv csv;
     struct marks marks;
     struct buf number; /* as a name */

@@ -191,7 +191,9 @@ placed() {
         fails 2 'archive: this is a tar archive' "${reader[@]}" archive
         fails 2 'book: this is a zip archive or a spreadsheet' "${reader[@]}" book
         fails 2 'pipe it through zstdcat' "${reader[@]}" packed
+        fails 2 'pipe it through bzcat' "${reader[@]}" - <<<'BZh91AY&SY'
     done
+    same "$(lines ',abc1AY&SY,b' 'abc1AY&SY,0,1' b,2,0 | ocs-sched demand - | jq .ports)" 2
 }
 
 @test "a header says which column has the durations, and in what unit; a mistyped entry is no title" {

@@ -46,6 +46,8 @@ chains() {
     fails 2 "stdin:3: a number has a point, where others have a comma ('2.500')" as_csv --strict <<<$'job;submit_s;duration_s\na;0,5;1\nb;2.500;1'
     lines job,submit_s,duration_s a,0,1 Total,1,2 Total,1,3 >rows
     fails 0 'rows:4: left out 1 row: the row is the total' trace-replay stats rows
+    same "$(lines job,submit_s,duration_s a,0,0 b,0,0 Total,1,0 | figures .tasks -)" 3
+    same "$(printf '{"job":"%s","submit_s":0,"duration_s":%d}\n' a 1 b 1 Total 2 | figures .tasks -)" 3
 }
 
 @test "rows are sorted, and those of one instant keep their order" {
