@@ -69,10 +69,12 @@ bool text_starts_title(struct span line)
 bool text_is_underline(struct span line)
 {
     line = scan_trim(line);
+    if (!span_starts_with(line, "---") && !span_starts_with(line, "==="))
+        return false;
     for (size_t i = 1; i < line.size; i++)
-        if (line.data[i] != line.data[0] && (i < 3 || line.data[i] != ' '))
+        if (line.data[i] != line.data[0] && line.data[i] != ' ')
             return false;
-    return line.size >= 3 && is_one_of(line.data[0], "=-");
+    return true;
 }
 
 bool text_is_above_json(struct span line)
