@@ -225,7 +225,8 @@ struct span input_peek(struct input *input, size_t size)
         if (flow == FLOW_WAIT)
             file_wait(input->fd, POLLIN, NEVER);
     }
-    return buf_span(&input->peeked);
+    struct span start = buf_span(&input->peeked);
+    return (struct span){start.data, start.size < size ? start.size : size};
 }
 
 static bool read_text(struct input *input, size_t limit, struct buf *out, struct error *error)

@@ -31,8 +31,9 @@ int input_fd(const struct input *input);
 /* Appends some bytes to `out`. */
 enum flow input_read(struct input *input, struct buf *out, struct error *error);
 
-/* The next `size` bytes or more, which stay to be read. Waits if it must. There are fewer only
- * before the end or an error, which input_read() will then meet again. */
+/* The next `size` bytes, which stay to be read. Waits if it must. There are fewer only before the
+ * end or an error, which input_read() will then meet again. There are never more, or what is judged
+ * by them would depend on how a pipe's writer was scheduled. */
 struct span input_peek(struct input *input, size_t size);
 
 /* Whether the end of the file was reached. An error is then one of gzip data that is cut short. */

@@ -15,7 +15,7 @@
 #include "sim/placement/overbook/usage.h"
 
 /* Enough for the distributions of a million jobs. */
-enum { TEXT_MAX = 256 << 20, PEEK_SIZE = 4096 };
+enum { TEXT_MAX = 256 << 20, PEEK_SIZE = 64 * 1024 };
 
 /* A row of JSON Lines is an object too, but has keys that a document has only further in. */
 static bool starts_with_row(struct span text)
