@@ -4,6 +4,7 @@
 #include "graph/mincost.h"
 
 #include <glpk.h>
+#include <math.h>
 #include <stddef.h>
 #include <sys/param.h>
 
@@ -11,9 +12,9 @@
 #include "graph/distances.h"
 #include "graph/solver.h"
 
-/* Each price that GLPK tries is a step, and coarse costs have fewer. So if much flow is to move, it
- * is first moved at costs that lack their last bits. */
-enum { MUCH_FLOW = 500, BITS_A_ROUND = 6 };
+/* Each price that GLPK tries is a step, and coarse costs have fewer. So if much flow is to move, or
+ * the prices could overflow, it is first moved at costs that lack their last bits. */
+enum { MUCH_FLOW = 500, BITS_A_ROUND = 6, SHIFT_MAX = 30 };
 
 /* Change number 2i adds to the flow of arc i, and 2i + 1 takes from it. */
 struct problem {
@@ -107,6 +108,21 @@ static uint64_t out_of_kilter(const struct problem *problem, bool backward)
     return flow;
 }
 
+/* A bound on the sums that GLPK forms in 32 bits. Its own test for their overflow is one that
+ * compilers drop, and it then never returns. Each rise of its prices brings a negative cost that
+ * much nearer to 0, so no price passes the sum of those. */
+static double largest_sum(const struct problem *problem)
+{
+    double price = 0;
+    double dearest = 0;
+    for (uint32_t i = 0; i < problem->count; i++) {
+        double cost = (double)reduced_cost(problem, i, problem->is_backward);
+        price += MAX(-cost, 0);
+        dearest = MAX(dearest, fabs(cost));
+    }
+    return price + dearest;
+}
+
 static int glpk_vertex(glp_graph *glpk, int *known, uint32_t vertex)
 {
     return known[vertex] ?: (known[vertex] = glp_add_vertices(glpk, 1));
@@ -174,7 +190,7 @@ static void release(struct problem *problem)
 
 static bool finish(struct problem problem)
 {
-    bool solved = !problem.to_move || solve(&problem);
+    bool solved = !problem.to_move || (largest_sum(&problem) <= INT32_MAX && solve(&problem));
     release(&problem);
     return solved;
 }
@@ -188,13 +204,24 @@ static int coarsest_shift(const struct mincost *graph)
     return shift;
 }
 
+static int first_shift(const struct problem *problem)
+{
+    if (problem->to_move >= MUCH_FLOW && problem->from_hub.are_least)
+        return coarsest_shift(problem->graph);
+    int shift = 0;
+    for (double sum = largest_sum(problem); ldexp(sum, -shift) > INT32_MAX && shift < SHIFT_MAX;)
+        shift += BITS_A_ROUND;
+    return shift;
+}
+
 bool mincost_improve(struct mincost *graph, uint32_t hub)
 {
     struct problem problem = prepare(graph, hub, 0);
-    if (problem.to_move < MUCH_FLOW || !problem.from_hub.are_least)
+    int shift = first_shift(&problem);
+    if (!shift)
         return finish(problem);
     release(&problem);
-    for (int shift = coarsest_shift(graph); shift >= 0; shift -= BITS_A_ROUND)
+    for (; shift >= 0; shift -= BITS_A_ROUND)
         if (!finish(prepare(graph, hub, shift)))
             return false;
     return true;

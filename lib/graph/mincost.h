@@ -25,5 +25,5 @@ void mincost_add(struct mincost *graph, struct mincost_arc arc);
 
 /* Changes the flows to the cheapest with the same supplies. Every change that saves something must
  * be among vertices that can pass flow to `hub` and take flow from it. It is fastest if each passes
- * through the hub. Fails if GLPK's sums of costs outgrow 32 bits. */
+ * through the hub. Fails if GLPK's sums of costs could outgrow 32 bits. */
 bool mincost_improve(struct mincost *graph, uint32_t hub);

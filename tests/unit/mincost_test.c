@@ -54,30 +54,49 @@ static struct mincost random_graph(uint64_t *seed, uint32_t most, bool starts_em
     return graph;
 }
 
+/* Frees the graph. */
+static void expect_best(struct mincost graph)
+{
+    double before[VERTICES] = {0};
+    double after[VERTICES] = {0};
+    cost_of(&graph, before);
+    assert_true(mincost_improve(&graph, 0));
+    assert_true(fabs(cost_of(&graph, after) - least_cost(&graph, before)) < 0.5);
+    for (int vertex = 0; vertex < VERTICES; vertex++)
+        assert_true(before[vertex] == after[vertex]);
+    mincost_free(&graph);
+}
+
 TEST(small_and_large_flows_are_improved_to_the_best)
 {
     uint64_t seed = 1;
-    for (int round = 0; round < 600; round++) {
-        struct mincost graph = random_graph(&seed, round % 2 ? 3 : 3000, round % 3);
-        double before[VERTICES] = {0};
-        double after[VERTICES] = {0};
-        cost_of(&graph, before);
-        assert_true(mincost_improve(&graph, 0));
-        assert_true(fabs(cost_of(&graph, after) - least_cost(&graph, before)) < 0.5);
-        for (int vertex = 0; vertex < VERTICES; vertex++)
-            assert_true(before[vertex] == after[vertex]);
-        mincost_free(&graph);
+    for (int round = 0; round < 600; round++)
+        expect_best(random_graph(&seed, round % 2 ? 3 : 3000, round % 3));
+}
+
+/* Left to itself, GLPK never returns from some of these. */
+TEST(large_costs_do_not_overflow_the_prices)
+{
+    uint64_t seed = 1;
+    for (uint32_t round = 0; round < 3000; round++) {
+        struct mincost graph = random_graph(&seed, 3, round % 3);
+        for (uint32_t arc = 0; arc < graph.arc_count; arc++)
+            graph.arcs[arc].cost = (int32_t)test_random(&seed, (4 + round % 4) << 28);
+        expect_best(graph);
     }
 }
 
-TEST(costs_that_are_too_large_are_refused)
+TEST(a_saving_beyond_32_bits_is_found)
 {
     struct mincost graph = {.vertex_count = 3};
     for (uint32_t vertex = 0; vertex < 3; vertex++)
         mincost_add(&graph, (struct mincost_arc){vertex, (vertex + 1) % 3, 1, -INT32_MAX, 0});
-    assert_false(mincost_improve(&graph, 0));
+    assert_true(mincost_improve(&graph, 0));
+    for (uint32_t arc = 0; arc < 3; arc++)
+        assert_int_equal(graph.arcs[arc].flow, 1);
     mincost_free(&graph);
 }
 
 RUN_TESTS(cmocka_unit_test(small_and_large_flows_are_improved_to_the_best),
-          cmocka_unit_test(costs_that_are_too_large_are_refused))
+          cmocka_unit_test(large_costs_do_not_overflow_the_prices),
+          cmocka_unit_test(a_saving_beyond_32_bits_is_found))
