@@ -12,7 +12,7 @@
 #include "base/file.h"
 #include "base/mem.h"
 
-enum { SNAP_LENGTH = 65535, VLAN_SIZE = 4, VLAN_ID_MASK = 0xfff, NO_TYPE = -1 };
+enum { MAGIC_SIZE = 4, SNAP_LENGTH = 65535, VLAN_SIZE = 4, VLAN_ID_MASK = 0xfff, NO_TYPE = -1 };
 
 static const struct link_layout {
     int link;
@@ -37,15 +37,19 @@ struct capture_reader {
     void *context;
 };
 
-bool capture_recognise(struct span start)
+static bool is_magic(uint32_t magic)
 {
     /* pcap in microseconds, in nanoseconds, and as patched for Linux; and pcapng. */
     static const uint32_t magics[] = {0xa1b2c3d4, 0xa1b23c4d, 0xa1b2cd34, 0x0a0d0d0a};
-    uint32_t magic = start.size < sizeof magic ? 0 : (uint32_t)bytes_get(start.data, sizeof magic);
     for (size_t i = 0; i < ARRAY_LENGTH(magics); i++)
         if (magic == magics[i] || magic == __builtin_bswap32(magics[i]))
             return true;
     return false;
+}
+
+bool capture_recognise(struct span start)
+{
+    return start.size >= MAGIC_SIZE && is_magic((uint32_t)bytes_get(start.data, MAGIC_SIZE));
 }
 
 static ssize_t read_input(void *cookie, char *room, size_t size)
@@ -182,6 +186,14 @@ enum flow capture_read(struct capture_reader *reader, struct capture_packet *pac
     int result = pcap_next_ex(reader->pcap, &header, &bytes);
     if (result != 1)
         return result == PCAP_ERROR_BREAK ? FLOW_END : explain_stop(reader, error);
+    /* libpcap takes the header of a second pcap file for an empty packet, and loses its place. */
+    if (!header->len && is_magic((uint32_t)header->ts.tv_sec)) {
+        error_input(error,
+                    "%s: another capture starts after %" PRIu64
+                    " packets; join captures with mergecap, not cat",
+                    input_name(reader->input), reader->count);
+        return FLOW_ERROR;
+    }
     reader->count++;
     *packet =
         (struct capture_packet){.date = date_of(header->ts), .wire_size = header->len, .vlan = -1};

@@ -327,6 +327,10 @@ racks() {
     said 'cut short after 9 whole packets'
 }
 
+@test "captures that were joined with cat are named as such" {
+    fails 2 'another capture starts after 9 packets; join captures with mergecap' ocs-sched demand - < <(racks && racks)
+}
+
 @test "a map gives each address the port of its longest block" {
     racks >t
     lines address,rack '10.0.0.0/8 west # the rest' 10.0.1.0/24,east 'idle 192.0.2.1' >map
