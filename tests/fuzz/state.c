@@ -1,10 +1,8 @@
 /* Any bytes as each small file of the state directory, among others that are sound. */
-#include "fuzz.h"
+#include "home.h"
 
 #include <fcntl.h>
-#include <ftw.h>
 #include <netdb.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -12,8 +10,8 @@
 #include "falcon/batch/store.h"
 #include "falcon/home.h"
 #include "falcon/key.h"
+#include "falcon/submit/records.h"
 
-static char home[] = "/tmp/falcon-fuzz.XXXXXX";
 static struct stored_job job;
 
 /* These stand in for the C library's, so that no name from the input is looked up. */
@@ -28,16 +26,6 @@ int getaddrinfo(const char *name, const char *service, const struct addrinfo *re
 
 void freeaddrinfo(struct addrinfo *ai)
 {
-}
-
-static int remove_one(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    return remove(path);
-}
-
-static void remove_home(void)
-{
-    nftw(home, remove_one, 4, FTW_DEPTH | FTW_PHYS);
 }
 
 static void put(const char *directory, const char *name, struct span content)
@@ -106,12 +94,29 @@ static void try_job(struct span content)
     read_job();
 }
 
+static void try_log_start(struct span content)
+{
+    struct error error;
+    struct history journaled = {0};
+    struct history logged = {0};
+    char *path = store_path(&job, "log-start.json");
+    char *log = store_path(&job, "log");
+    const struct records_options options = {.log_start_path = path, .log_path = log};
+    struct records records = {.options = &options};
+    put(job.directory, "log-start.json", content);
+    REQUIRE(records_open(&records, &journaled, &logged, &error) ||
+            error.status == STATUS_BAD_INPUT);
+    REQUIRE(records_close(&records, &error));
+    free(log);
+    free(path);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct error error;
     if (!job.directory) {
-        REQUIRE(clearenv() == 0 && mkdtemp(home) && atexit(remove_home) == 0 &&
-                store_create(home, &job, &error));
+        make_home();
+        REQUIRE(clearenv() == 0 && store_create(home, &job, &error));
         put(job.directory, "environment", span_of(""));
         put(job.directory, "directory", (struct span){"/", 2});
     }
@@ -119,5 +124,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     try_key(content);
     try_config(content);
     try_job(content);
+    try_log_start(content);
     return 0;
 }
