@@ -16,8 +16,8 @@ load ../support/common
 
 @test "--timeout sends TERM and then KILL, unless a task has its own" {
     lines '{"shell":"trap \"echo tidied; exit\" TERM; sleep 60 & wait"}' '{"shell":"trap \"\" TERM; sleep 60"}' \
-        '{"shell":"sleep 1.5","timeout_s":60}' >tasks
-    fails 1 'timed out' falcon-submit -k -j3 --timeout 500ms --json --tasks tasks
+        '{"shell":"sleep 3","timeout_s":60}' >tasks
+    fails 1 'timed out' falcon-submit -k -j3 --timeout 2s --json --tasks tasks
     same "$(printed | jq -c '[.signal, .stdout]' | tr -d '\n')" '[15,"tidied\n"][9,""][0,""]'
     fails 2 'above 0' falcon-submit --timeout 0 true
 }

@@ -50,9 +50,10 @@ load ../support/common
     export FALCON_SWITCH
     FALCON_SWITCH=$first,$(cat second)
     start_executor 2
-    background falcon-submit -k --array 1-200 --shell 'echo {} | tee -a ran; sleep 0.02' >out 2>&1
+    background falcon-submit -k --array 1-200 --shell "$AWAIT"' echo {} | tee -a ran; sleep 0.02; [ {} -lt 100 ] || await killed' >out 2>&1
     eventually grep -qs 20 ran
     kill -KILL "$(switch_pid)"
+    touch killed
     finish "$pid"
     same "$status $(cat out)" "0 $(seq 200)"
     same "$(sort -n ran)" "$(seq 200)"

@@ -229,8 +229,8 @@ crash_among_others() {
 
 @test "an executor that runs only quick functions is not idle" {
     start_switch
-    start_executor 8 --idle-timeout 1
-    for _ in $(seq 25); do
+    background falcon-exec --slots 8 --idle-timeout 2
+    for _ in $(seq 40); do
         echo '{"function": "noop"}'
         sleep 0.1
     done | falcon-submit --queue-timeout 10 --tasks -

@@ -99,7 +99,7 @@ commands() {
 
 {"argv": ["printenv", "PWD"], "cwd": "/usr"}
 {"shell": "pwd -P", "cwd": "sub", "timeout_s": null, "priority": 0}
-{"shell": "trap '' TERM; echo begun; sleep 60", "timeout_s": 0.5}
+{"shell": "trap '' TERM; echo begun; sleep 60", "timeout_s": 2}
 END
     fails 1 'task 4 failed' falcon-submit -k --env A=job --env B=job --tasks tasks
     same "$(printed)" "$(lines task job /usr "$(pwd -P)/sub" begun)"

@@ -107,7 +107,7 @@ tree_is_gone() {
 
 @test "a process that holds none of the task's output still has its time to tidy up" {
     echo 'trap "sleep 0.2; touch tidied; exit" TERM; sleep 60 & wait' >child
-    fails 1 'timed out' falcon-submit --tasks - <<<'{"shell": "sh child >log 2>&1; true", "timeout_s": 0.5}'
+    fails 1 'timed out' falcon-submit --tasks - <<<'{"shell": "sh child >log 2>&1; true", "timeout_s": 2}'
     [ -e tidied ]
 }
 
