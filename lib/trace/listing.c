@@ -4,10 +4,12 @@
 #include <string.h>
 
 #include "base/csv.h"
+#include "base/decimal.h"
 #include "base/input.h"
 #include "base/mem.h"
 #include "base/scan.h"
 #include "base/text.h"
+#include "trace/heading.h"
 
 enum { FILE_SIZE_MAX = 64 << 20 };
 
@@ -22,44 +24,14 @@ struct listing {
     struct span heading; /* the last title, which may be a header */
     bool is_underlined;
     size_t duration_column;
-    const char *unit; /* of a bare number, if the header names one */
+    const char *unit;         /* of a bare number, if a title or the header names one */
+    struct buf doubtful_unit; /* what one of them has in its place */
     enum comma comma;
+    bool has_decimal_comma;
+    struct buf grouped; /* the first number such as 1.500 */
     struct csv row;
     struct buf numbers[2];
 };
-
-/* The first of `names` that is a run of letters in `heading`, in any case; or NULL. */
-static const char *word_in(struct span heading, const char *const *names)
-{
-    for (size_t size = 0; heading.size; heading = span_skip(heading, size + 1)) {
-        for (size = 0; size < heading.size && isalpha((unsigned char)heading.data[size]);)
-            size++;
-        for (const char *const *name = names; *name; name++)
-            if (csv_is_called((struct span){heading.data, size}, *name))
-                return *name;
-    }
-    return NULL;
-}
-
-static bool names_durations(struct span heading)
-{
-    static const char *const names[] = {"duration", "latency", "delay", "time", "runtime", NULL};
-    return word_in(heading, names);
-}
-
-/* As a title may, though it names no column. */
-static bool speaks_of_time(struct span heading)
-{
-    static const char *const words[] = {"durations", "latencies", "delays", "times",
-                                        "runtimes",  "seconds",   NULL};
-    return names_durations(heading) || word_in(heading, words);
-}
-
-static bool names_weights(struct span heading)
-{
-    static const char *const names[] = {"weight", "count", "frequency", "tasks", NULL};
-    return word_in(heading, names);
-}
 
 static bool has_digit(struct span text)
 {
@@ -75,6 +47,20 @@ static bool is_digits(struct span text)
     return scan_number(&text, UINT32_MAX, &number) && !text.size;
 }
 
+/* What programs write for want of a number, which is neither a title nor a comment. */
+static bool is_missing_value(struct span line)
+{
+    static const char *const marks[] = {"nan",  "inf",     "na",      "n/a",   "null",
+                                        "#n/a", "#value!", "#div/0!", "#num!", "#ref!"};
+    size_t size = 0;
+    while (size < line.size && !strchr(",;\t|", line.data[size]))
+        size++;
+    for (size_t i = 0; i < ARRAY_LENGTH(marks); i++)
+        if (csv_is_called((struct span){line.data, size}, marks[i]))
+            return true;
+    return false;
+}
+
 /* An entry that was mistyped still has a digit, in a cell that is no column's name. */
 static bool is_title(const struct csv *row, struct span line)
 {
@@ -83,7 +69,7 @@ static bool is_title(const struct csv *row, struct span line)
     if (row->separator == ' ' && row->count > 2)
         return isalpha((unsigned char)row->cells[0].data[0]);
     for (size_t i = 0; i < row->count; i++)
-        if (has_digit(row->cells[i]) && !names_durations(row->cells[i]))
+        if (has_digit(row->cells[i]) && !heading_names_durations(row->cells[i]))
             return false;
     return true;
 }
@@ -91,6 +77,8 @@ static bool is_title(const struct csv *row, struct span line)
 /* A comma is the decimal mark if something else parts the cells, or if it is in quotes. */
 static void split(struct csv *row, struct span line, enum comma comma)
 {
+    while (comma == COMMA_IS_DECIMAL && line.size && line.data[line.size - 1] == ',')
+        line.size--; /* an empty cell */
     for (const char *separator = comma == COMMA_IS_DECIMAL ? ";\t|=" : ";\t|,="; *separator;
          separator++) {
         row->separator = *separator;
@@ -102,20 +90,11 @@ static void split(struct csv *row, struct span line, enum comma comma)
     csv_split_words(row, line);
 }
 
-static const char *const units[] = {"ns", "us", "ms", "s", NULL};
-
-/* Among words, a unit is one of its own, as in "Delay (ms)" but not in "Delays of east-us". */
-static const char *unit_of_words(const struct csv *words)
+static void note_unit(struct listing *listing, struct span heading)
 {
-    struct span last = csv_cell(words, words->count - 1);
-    if (words->count == 1)
-        return word_in(last, units);
-    if (last.size > 2 && (last.data[0] == '(' || last.data[0] == '['))
-        last = (struct span){last.data + 1, last.size - 2};
-    for (const char *const *unit = units; *unit; unit++)
-        if (span_is(last, *unit))
-            return *unit;
-    return NULL;
+    listing->unit = heading_unit(heading) ?: listing->unit;
+    if (!listing->doubtful_unit.size)
+        buf_add(&listing->doubtful_unit, heading_doubtful_unit(heading));
 }
 
 static void read_one_heading(struct listing *listing)
@@ -125,25 +104,42 @@ static void read_one_heading(struct listing *listing)
     while (heading.size && words->separator != ' ' &&
            heading.data[heading.size - 1] == words->separator)
         heading.size--; /* a spreadsheet's empty cells */
-    csv_split_words(words, text_unquote(heading));
-    listing->unit = words->count ? unit_of_words(words) : NULL;
-    if (names_weights(listing->heading) || (!listing->unit && !speaks_of_time(listing->heading)))
-        return;
-    listing->comma = listing->unit && words->count <= 2 ? COMMA_IS_DECIMAL : COMMA_IN_DOUBT;
+    heading = text_unquote(heading);
+    csv_split_words(words, heading);
+    note_unit(listing, heading);
+    if (heading_unit(heading) && words->count <= 2)
+        listing->comma = COMMA_IS_DECIMAL;
+    else if (listing->unit || heading_speaks_of_time(heading))
+        listing->comma = COMMA_IN_DOUBT;
 }
 
 static bool read_two_headings(struct listing *listing, struct error *error)
 {
-    const struct csv *row = &listing->row;
-    bool is_straight = names_durations(row->cells[0]) || names_weights(row->cells[1]);
-    bool is_reversed = names_durations(row->cells[1]) || names_weights(row->cells[0]);
-    if (is_straight == is_reversed && row->separator != ' ' &&
-        (is_straight || !listing->is_underlined))
+    const struct span *cells = listing->row.cells;
+    bool is_straight = heading_names_durations(cells[0]) || heading_names_weights(cells[1]);
+    bool is_reversed = heading_names_durations(cells[1]) || heading_names_weights(cells[0]);
+    if (!is_straight && !is_reversed && (listing->row.separator == ' ' || listing->is_underlined)) {
+        note_unit(listing, listing->heading); /* it is a title */
+        return true;
+    }
+    if (is_straight == is_reversed)
         return error_input(error, "the header does not say which column is the duration; call "
                                   "them duration and weight, or put a # before it");
-    listing->duration_column = is_reversed && !is_straight;
-    listing->unit = word_in(row->cells[listing->duration_column], units);
+    if (!heading_names_weights(cells[is_straight]))
+        return error_input(error,
+                           "the column '%.*s' may not hold weights; call it weight or remove it, "
+                           "or put a # before the header",
+                           SPAN_BRIEF(cells[is_straight]));
+    listing->duration_column = is_reversed;
+    note_unit(listing, cells[is_reversed]);
     return true;
+}
+
+/* As in "Delay, ms" and "Tasks (ms)", but not in count,ms. */
+static bool is_name_and_unit(const struct span pair[2])
+{
+    return heading_is_unit(pair[1]) &&
+           (heading_speaks_of_time(pair[0]) || strchr("([", pair[1].data[0]));
 }
 
 /* Whether two words head one column or two depends on the first entry, which `row` holds. */
@@ -154,13 +150,17 @@ static bool read_header(struct listing *listing, struct error *error)
     bool has_blanks = has_weight && row->separator == ' ';
     split(row, listing->heading, COMMA_PARTS_CELLS);
     bool is_pair = csv_width(row) == 2;
-    if (is_pair &&
-        (names_weights(listing->heading) || (row->separator == ' ' ? has_blanks : has_weight)))
+    if (is_pair && is_name_and_unit(row->cells)) {
+        note_unit(listing, row->cells[1]);
+        listing->comma = COMMA_IS_DECIMAL;
+    } else if (is_pair && (heading_names_weights(listing->heading) ||
+                           (row->separator == ' ' ? has_blanks : has_weight))) {
         return read_two_headings(listing, error);
-    if (is_pair && row->separator != ' ')
-        listing->unit = word_in(row->cells[0], units);
-    else
+    } else {
+        if (is_pair && row->separator != ' ')
+            note_unit(listing, row->cells[0]);
         read_one_heading(listing);
+    }
     return true;
 }
 
@@ -177,22 +177,59 @@ static bool check_comma(struct listing *listing, struct error *error)
                               "duration_s or duration,weight on the line above the first entry");
 }
 
+/* Where the comma is the decimal mark, as semicolons suggest, a point may be for thousands. */
+static bool check_marks(struct listing *listing, struct span cell, bool is_weight,
+                        struct error *error)
+{
+    bool has_semicolons = listing->row.separator == ';';
+    if (!has_semicolons && text_may_group_digits(cell, ','))
+        return error_input(error, "the comma in '%.*s' may be for decimals or for thousands",
+                           SPAN_BRIEF(cell));
+    listing->has_decimal_comma |= span_find(cell, ',') < cell.size;
+    bool may_be_grouped = text_may_group_digits(cell, '.');
+    if (may_be_grouped && !listing->grouped.size)
+        buf_add(&listing->grouped, cell);
+    if (!(listing->grouped.size && listing->has_decimal_comma) &&
+        !(may_be_grouped && is_weight && has_semicolons))
+        return true;
+    return error_input(error, "the point in '%.*s' may be for decimals or for thousands",
+                       SPAN_BRIEF(may_be_grouped ? cell : buf_span(&listing->grouped)));
+}
+
+/* Gives a bare number its unit, and spells out an exponent, which a duration cannot have. */
+static bool complete_duration(struct listing *listing, struct buf *number, struct error *error)
+{
+    struct span text = buf_span(number);
+    double value = 0;
+    if ((span_find(text, 'e') < text.size || span_find(text, 'E') < text.size) &&
+        decimal_parse_real(text, &value)) {
+        number->size = 0;
+        buf_printf(number, "%.15f", value);
+    }
+    if (listing->unit)
+        buf_add_text(number, listing->unit);
+    return listing->unit || !listing->doubtful_unit.size ||
+           error_input(error,
+                       "it is not clear whether '%s' above is a unit; head the column as in "
+                       "duration_ms or duration_minutes",
+                       buf_text(&listing->doubtful_unit));
+}
+
 /* Leaves the cell in `numbers`, with a point for its comma. */
 static bool take_number(struct listing *listing, size_t column, struct error *error)
 {
     struct span cell = csv_cell(&listing->row, column);
     struct buf *number = &listing->numbers[column];
-    if (listing->row.separator != ';' && text_may_group_digits(cell, ','))
-        return error_input(error, "the comma in '%.*s' may be for decimals or for thousands",
-                           SPAN_BRIEF(cell));
+    bool is_weight = column != listing->duration_column;
+    if (!check_marks(listing, cell, is_weight, error))
+        return false;
     number->size = 0;
     buf_add(number, cell);
     if (span_find(cell, ',') < cell.size)
         number->data[span_find(cell, ',')] = '.';
-    if (listing->unit && column == listing->duration_column && cell.size &&
-        isdigit((unsigned char)cell.data[cell.size - 1]))
-        buf_add_text(number, listing->unit);
-    return true;
+    if (is_weight || !cell.size || !isdigit((unsigned char)cell.data[cell.size - 1]))
+        return true;
+    return complete_duration(listing, number, error);
 }
 
 static bool take_entry(struct listing *listing, struct error *error)
@@ -209,6 +246,8 @@ static bool take_entry(struct listing *listing, struct error *error)
 static bool parse_line(struct listing *listing, struct span line, struct error *error)
 {
     line = scan_trim(line);
+    if (is_missing_value(line))
+        return error_input(error, "'%.*s' has no number; remove the line", SPAN_BRIEF(line));
     if (!line.size || line.data[0] == '#' || (!listing->has_begun && text_is_prompt(line)))
         return true;
     if (!listing->has_begun && text_is_underline(line)) {
@@ -221,6 +260,7 @@ static bool parse_line(struct listing *listing, struct span line, struct error *
     if (listing->has_begun)
         return take_entry(listing, error);
     if (is_title(&listing->row, line) && listing->titles++ < TEXT_TITLES_MAX) {
+        note_unit(listing, listing->heading);
         listing->heading = line;
         listing->is_underlined = false;
         return true;
@@ -233,7 +273,7 @@ static bool parse_line(struct listing *listing, struct span line, struct error *
 bool listing_read(const char *path, listing_taker *take, void *context, struct error *error)
 {
     struct buf text = {0};
-    struct listing listing = {.take = take, .context = context};
+    struct listing listing = {.take = take, .context = context, .heading = span_of("")};
     bool valid = input_read_text(path, FILE_SIZE_MAX, &text, error);
     size_t number = 1;
     for (struct span rest = buf_span(&text), line; valid && span_split(&rest, '\n', &line);
@@ -242,6 +282,8 @@ bool listing_read(const char *path, listing_taker *take, void *context, struct e
                 error_context(error, "%s:%zu", input_name_of(path), number);
     for (size_t i = 0; i < ARRAY_LENGTH(listing.numbers); i++)
         buf_free(&listing.numbers[i]);
+    buf_free(&listing.doubtful_unit);
+    buf_free(&listing.grouped);
     csv_free(&listing.row);
     buf_free(&text);
     return valid;

@@ -78,3 +78,10 @@ bool marks_mend(struct reader *reader, const size_t *columns, size_t count)
     }
     return true;
 }
+
+bool marks_check_whole(struct reader *reader, size_t column)
+{
+    struct span cell = csv_cell(&reader->csv, column);
+    return reader->marks.decimal == '.' || !text_may_group_digits(cell, '.') ||
+           reader_skip_value(reader, "a point may be for decimals or for thousands", cell);
+}

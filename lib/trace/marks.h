@@ -20,6 +20,10 @@ void marks_free(struct marks *marks);
  * or on failure. */
 bool marks_mend(struct reader *reader, const size_t *columns, size_t count);
 
+/* After that, for a column of whole numbers, where 64.000 is 64 only if points are known to be
+ * decimal. False if the row is left out. */
+bool marks_check_whole(struct reader *reader, size_t column);
+
 /* Whether a line that has no decimal comma may be read without that. */
 static inline bool marks_are_plain(const struct marks *marks, struct span line)
 {

@@ -49,6 +49,7 @@ static bool parse(struct reader *reader, struct row *row)
     if (reader->csv.count < COLUMN_COUNT || csv_width(&reader->csv) > COLUMN_COUNT)
         return reader_skip(reader, "the row does not have 9 cells");
     if (!marks_mend(reader, (const size_t[]){START, END, CPU, MEMORY}, 4) ||
+        !marks_check_whole(reader, INSTANCES) ||
         !reader_time(reader, cells[START], 9, &row->submit) ||
         (cells[END].size && !reader_time(reader, cells[END], 9, &end)))
         return false;

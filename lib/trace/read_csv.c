@@ -13,6 +13,8 @@ struct parser {
     size_t known_count;
     size_t width;
     size_t submit;
+    size_t priority;
+    size_t bytes;
     size_t numbers[MARKS_COLUMNS_MAX]; /* the columns that may have fractions */
 };
 
@@ -37,6 +39,8 @@ static bool read_header(struct parser *parser, struct reader *reader)
     for (size_t i = 0; i < ARRAY_LENGTH(fractions); i++)
         parser->numbers[i] = find_column(reader, fractions[i]);
     parser->submit = find_column(reader, ROW_SUBMIT);
+    parser->priority = find_column(reader, ROW_PRIORITY);
+    parser->bytes = find_column(reader, ROW_INPUT_BYTES);
     parser->width = reader->csv.count;
     for (enum row_key key = 0; key < ROW_KEY_COUNT; key++) {
         size_t column = find_column(reader, key);
@@ -85,7 +89,8 @@ static void read_row(struct parser *parser, struct reader *reader)
     struct span submit = csv_cell(&reader->csv, parser->submit);
     if ((!submit.size && reader->text.data[0] == '#') ||
         (submit.size && submit.data[0] > '9' && repeats_header(parser, reader)) ||
-        !marks_mend(reader, parser->numbers, ARRAY_LENGTH(parser->numbers)))
+        !marks_mend(reader, parser->numbers, ARRAY_LENGTH(parser->numbers)) ||
+        !marks_check_whole(reader, parser->priority) || !marks_check_whole(reader, parser->bytes))
         return;
     for (size_t i = 0; i < parser->known_count; i++)
         native->values[parser->known[i].key] = csv_cell(&reader->csv, parser->known[i].column);

@@ -196,8 +196,17 @@ placed() {
     same "$(lines ',abc1AY&SY,b' 'abc1AY&SY,0,1' b,2,0 | ocs-sched demand - | jq .ports)" 2
 }
 
+# The durations that are drawn from the file on stdin.
+extremes() {
+    trace-replay gen --tasks 99 --rate 1 --duration file:- | jq -sc 'map(.duration_s) | unique'
+}
+
+# unclear TEXT MESSAGE: a file of durations that is refused. TEXT has escapes.
+unclear() {
+    fails 2 "$2" trace-replay gen --tasks 1 --rate 1 --duration file:- < <(printf '%b' "$1")
+}
+
 @test "a header says which column has the durations, and in what unit; a mistyped entry is no title" {
-    extremes() { trace-replay gen --tasks 99 --rate 1 --duration file:- | jq -sc 'map(.duration_s) | unique'; }
     for text in 'Count of tasks by duration\n1 10\n2 30' 'frequency,duration_s\n10,1\n30,2' 'Tasks;Delay (ms)\n1;1000\n1;2s' \
         'p99_latency,weight\n1,1\n2,1' 'duration_us\n1000000\n2000000' 'Measured delays\n1s;5;\n2s;5;' \
         'Delay (ms)\n1000\n2000' 'Task time in us\n1000000\n2000000' 'Task duration\n1\n2' 'Delays, cluster B\n1\n2' \
@@ -216,6 +225,44 @@ placed() {
     fails 2 "stdin:1: 'lms' is not a duration" trace-replay gen --tasks 1 --rate 1 --duration file:- <<<$'lms 5\n2ms 1'
     fails 2 'does not say which column' trace-replay gen --tasks 1 --rate 1 --duration file:- <<<$'a,b\n1,2'
     fails 2 'for decimals or for thousands' trace-replay gen --tasks 1 --rate 1 --duration file:- <<<$'1ms\t1,500'
+}
+
+@test "a unit above durations counts wherever it stands, and however it is spelt" {
+    for heading in 'Delay, ms' 'Delay;ms' 'Delay (ms):' 'Delay (MS)' 'Delay[ms]' 'Delay (ms)\nCluster B' 'Latency (msec)' \
+        latencyMs LATENCY_MS ms 'Delay (ms) by hour' 'Delay in milliseconds, cluster B' 'Export of latency_ms' 'Tasks (ms)'; do
+        same "$heading $(printf '%b\n15' "$heading" | extremes)" "$heading [0.015]"
+    done
+    for pair in 'Latency (µs)=0.00015' 'Runtime (min)=9000' duration_minutes=9000 duration_h=540000 'Time in days=12960000' \
+        'Delays of the last 24 hours=150' 'Delays in US=150' 'Delays over 100 ms=150' 'Latency (99th percentile)=150' min_latency=150; do
+        same "${pair%=*}=$(lines "${pair%=*}" 150 | extremes | tr -d '[]')" "$pair"
+    done
+    same "$(lines 'Delay (ms)' '15 90' | extremes)" '[0.015]'
+    same "$(lines count,ms 90,15 | extremes)" '[0.015]'
+    unclear 'Delay (ticks)\n15' "whether 'ticks' above is a unit"
+    unclear 'latency_min\n15' "whether 'min' above is a unit"
+    same "$(lines 'Delay (measured)' 15ms | extremes)" '[0.015]'
+}
+
+@test "no decimal, row number or other column passes for a weight" {
+    for heading in 'Delay, ms' 'Tasks (ms)'; do
+        same "$(lines "$heading" 1,5 | extremes)" '[0.0015]'
+    done
+    unclear 'Duration of tasks (s)\n0,5' 'may be a decimal mark'
+    unclear ',latency_ms\n0,900\n1,25' "the column '' may not hold weights"
+    unclear 'id,latency_ms\n1,900' "the column 'id' may not hold weights"
+    unclear 'latency_ms size\n900 7' "the column 'size' may not hold weights"
+    unclear 'id,ms\n1,900' 'does not say which column'
+    unclear 'delay_ms;count\n1;1.500' "the point in '1.500' may be for decimals or for thousands"
+    unclear 'delay_ms\n1.500\n2,5' "stdin:3: the point in '1.500'"
+    unclear 'delay_ms\n2,5\n1.500' "stdin:3: the point in '1.500'"
+    same "$(lines delay_s 1.500 2.5 | extremes)" '[1.5,2.5]'
+}
+
+@test "durations may have exponents and empty cells, and a missing one is never passed over" {
+    same "$(lines delay_ms 1.500000000000000000e+03 2,5E-01 3, | extremes)" '[0.00025,0.003,1.5]'
+    for missing in NaN n/a,3 '#VALUE!'; do
+        unclear "delay_ms\n$missing\n2" "stdin:2: '$missing' has no number"
+    done
 }
 
 @test "no message passes a file's control characters to the terminal" {
@@ -254,6 +301,16 @@ placed() {
     fails 2 'mark for thousands' ocs-sched demand - --unit 1MB <<<$'src\tdst\tbytes\na\tb\t1,5\nb\ta\t1.500'
     fails 0 'left out 1 row' trace-replay convert - <<<$'job\tsubmit_s\tduration_s\na\t0\t1,5\nb\t0\t1.500\nc\t0\t2.5'
     same "$(printed | jq -j .job)" ac
+}
+
+@test "a whole number such as 64.000 is read only where points are known to be decimal" {
+    for column in input_bytes priority; do
+        for duration in 1,5 2; do
+            fails 2 "for decimals or for thousands ('64.000')" trace-replay convert - < <(lines "submit_s;duration_s;$column" "0;$duration;64.000")
+        done
+        same "$(lines "submit_s;duration_s;$column" '0;1.5;64.000' | trace-replay convert - | jq ".$column")" 64
+    done
+    fails 2 "for decimals or for thousands ('2.000')" trace-replay convert --from alibaba2018 - <<<'M1;2.000;j_1;1;Terminated;10;20;100;0,5'
 }
 
 @test "a trace keeps to its first sure decimal mark, and is refused if that belies an earlier row" {
