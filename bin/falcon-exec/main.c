@@ -8,7 +8,7 @@
 #include "falcon/exec/apart.h"
 #include "falcon/exec/process.h"
 #include "falcon/exec/worker.h"
-#include "falcon/placement.h"
+#include "falcon/proto/placement.h"
 #include "net/cpu.h"
 #include "net/devargs.h"
 

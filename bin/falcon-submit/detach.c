@@ -10,7 +10,7 @@
 #include "base/program.h"
 #include "base/words.h"
 #include "batch.h"
-#include "falcon/batch/store.h"
+#include "falcon/submit/detached/store.h"
 #include "run.h"
 
 /* It lasts as long as the program, whose arguments and environment may point into it. */

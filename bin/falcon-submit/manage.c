@@ -7,7 +7,7 @@
 #include "base/program.h"
 #include "base/table.h"
 #include "batch.h"
-#include "falcon/batch/replay.h"
+#include "falcon/submit/detached/replay.h"
 
 /* Its tasks have a second to end, and its word may take a while to cross NFS. */
 #define CANCEL_PATIENCE (90 * SECOND)

@@ -8,8 +8,8 @@
 #include "base/inherit.h"
 #include "base/program.h"
 #include "base/words.h"
-#include "falcon/batch/store.h"
-#include "falcon/unique.h"
+#include "falcon/client/unique.h"
+#include "falcon/submit/detached/store.h"
 
 /* Those that have succeeded are struck off now, as they may be pruned once --detach has returned.
  */

@@ -2,7 +2,7 @@
 #include "base/options.h"
 #include "base/program.h"
 #include "commands.h"
-#include "falcon/home.h"
+#include "falcon/client/home.h"
 
 static const struct command {
     struct options_command about;

@@ -4,7 +4,7 @@
 #include "base/program.h"
 #include "base/words.h"
 #include "commands.h"
-#include "falcon/key.h"
+#include "falcon/proto/key.h"
 #include "switch/dissect.h"
 #include "switch/playback.h"
 

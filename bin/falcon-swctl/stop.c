@@ -4,7 +4,7 @@
 #include "base/program.h"
 #include "base/words.h"
 #include "commands.h"
-#include "falcon/home.h"
+#include "falcon/client/home.h"
 #include "switch/control.h"
 
 #define PATIENCE (10 * SECOND)

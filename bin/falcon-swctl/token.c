@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "commands.h"
-#include "falcon/key.h"
+#include "falcon/proto/key.h"
 
 bool command_token(int argc, char **argv, const char *home, struct error *error)
 {

@@ -3,7 +3,7 @@
 #include <net/ethernet.h>
 
 #include "base/mem.h"
-#include "falcon/wire.h"
+#include "falcon/proto/wire.h"
 #include "switch/frame.h"
 #include "switch/stations.h"
 

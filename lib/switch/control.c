@@ -13,7 +13,7 @@
 #include "base/file.h"
 #include "base/mem.h"
 #include "base/words.h"
-#include "falcon/home.h"
+#include "falcon/client/home.h"
 #include "switch/spec.h"
 
 #define SOCKET_NAME "control"

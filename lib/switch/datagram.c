@@ -6,7 +6,7 @@
 #include "base/bytes.h"
 #include "base/escape.h"
 #include "base/mem.h"
-#include "falcon/call.h"
+#include "falcon/proto/call.h"
 
 enum { AT_TOKEN = 8, REPLY_BIT = 0x80 };
 

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "falcon/wire.h"
+#include "falcon/proto/wire.h"
 
 /* As wire_decode(), with whatever token the datagram bears. */
 bool datagram_open(struct span payload, uint64_t *token, struct wire_packet *packet);

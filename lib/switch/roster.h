@@ -5,7 +5,7 @@
 #include <jansson.h>
 
 #include "base/idmap.h"
-#include "falcon/wire.h"
+#include "falcon/proto/wire.h"
 
 /* Start from {0}. */
 struct roster {

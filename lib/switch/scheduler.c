@@ -4,8 +4,8 @@
 
 #include "base/mem.h"
 #include "base/number.h"
-#include "falcon/key.h"
-#include "falcon/wire.h"
+#include "falcon/proto/key.h"
+#include "falcon/proto/wire.h"
 
 const struct scheduler_settings scheduler_defaults = {
     .queue_limit = WIRE_QUEUE_SIZE, .node_limit = 3, .rack_limit = 9};

@@ -5,8 +5,8 @@
 
 #include "base/escape.h"
 #include "base/mem.h"
-#include "falcon/home.h"
-#include "falcon/wire.h"
+#include "falcon/client/home.h"
+#include "falcon/proto/wire.h"
 #include "switch/control.h"
 #include "switch/port.h"
 #include "switch/roster.h"

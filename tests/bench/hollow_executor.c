@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include "base/program.h"
-#include "falcon/executor.h"
-#include "falcon/key.h"
-#include "falcon/link.h"
-#include "falcon/message.h"
+#include "falcon/client/link.h"
+#include "falcon/core/executor.h"
+#include "falcon/proto/key.h"
+#include "falcon/proto/message.h"
 
 enum { SLOTS = 256 };
 

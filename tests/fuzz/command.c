@@ -7,12 +7,12 @@
 #include <string.h>
 
 #include "base/words.h"
-#include "falcon/call.h"
 #include "falcon/exec/functions.h"
 #include "falcon/exec/pool.h"
+#include "falcon/proto/call.h"
 #include "falcon/submit/halt.h"
-#include "falcon/submit/template.h"
-#include "falcon/submit/values.h"
+#include "falcon/submit/input/template.h"
+#include "falcon/submit/input/values.h"
 
 /* What could mean something to a shell: all but plain words and what is quoted to be literal. */
 static void add_syntax(struct buf *out, struct span script)

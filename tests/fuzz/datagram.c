@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/bytes.h"
-#include "falcon/executor.h"
-#include "falcon/submitter.h"
+#include "falcon/core/executor.h"
+#include "falcon/core/submitter.h"
 #include "switch/datagram.h"
 #include "switch/frame.h"
 #include "switch/roster.h"

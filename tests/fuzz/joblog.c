@@ -1,7 +1,7 @@
 /* Any file as a job log. One that is accepted can be added to, and then resumed. */
 #include "fuzz.h"
 
-#include "falcon/submit/joblog.h"
+#include "falcon/submit/output/joblog.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

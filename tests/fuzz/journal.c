@@ -6,8 +6,8 @@
 #include <zlib.h>
 
 #include "base/bytes.h"
-#include "falcon/batch/journal.h"
-#include "falcon/submit/render.h"
+#include "falcon/submit/output/journal.h"
+#include "falcon/submit/output/render.h"
 
 static void mend_checks(int fd, const uint8_t *data, off_t size)
 {
@@ -38,7 +38,7 @@ static size_t replay(int fd, struct journal *journal)
         render_json_result(&text, task);
         render_failure(&text, task);
         buf_free(&text);
-        task_destroy(task);
+        task_output_destroy_task(task);
     }
     spool_pool_destroy(pool);
     return count;

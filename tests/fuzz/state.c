@@ -7,10 +7,10 @@
 #include <unistd.h>
 
 #include "base/words.h"
-#include "falcon/batch/store.h"
-#include "falcon/home.h"
-#include "falcon/key.h"
-#include "falcon/submit/records.h"
+#include "falcon/client/home.h"
+#include "falcon/proto/key.h"
+#include "falcon/submit/detached/store.h"
+#include "falcon/submit/output/records.h"
 
 static struct stored_job job;
 

@@ -3,7 +3,7 @@
 
 #include <sodium.h>
 
-#include "falcon/message.h"
+#include "falcon/proto/message.h"
 
 static const struct channel_terms terms = {.secret = {1}};
 

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/words.h"
-#include "falcon/submit/feed.h"
-#include "falcon/submit/render.h"
+#include "falcon/submit/input/feed.h"
+#include "falcon/submit/output/render.h"
 
 static void ignore(void *context, const char *text)
 {

@@ -10,8 +10,8 @@
 #include <string.h>
 
 #include "base/program.h"
-#include "falcon/key.h"
-#include "falcon/link.h"
+#include "falcon/client/link.h"
+#include "falcon/proto/key.h"
 #include "net/stream.h"
 
 static struct loop *loop;

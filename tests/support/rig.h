@@ -1,7 +1,7 @@
 /* The compiled P4 program, with no network: packets go in, and its replies are kept. */
 #pragma once
 
-#include "falcon/wire.h"
+#include "falcon/proto/wire.h"
 #include "switch/scheduler.h"
 
 #define RIG_TOKEN UINT64_C(0x0123456789abcdef)

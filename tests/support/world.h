@@ -3,12 +3,12 @@
  * datagrams. A stream is a direct call, which gets through unless the executor is in trouble. */
 #pragma once
 
-#include "falcon/call.h"
-#include "falcon/executor.h"
-#include "falcon/lease.h"
-#include "falcon/ledger.h"
-#include "falcon/standby.h"
-#include "falcon/submitter.h"
+#include "falcon/core/executor.h"
+#include "falcon/core/lease.h"
+#include "falcon/core/ledger.h"
+#include "falcon/core/standby.h"
+#include "falcon/core/submitter.h"
+#include "falcon/proto/call.h"
 #include "support/rig.h"
 
 enum {

@@ -3,7 +3,7 @@
 
 #include <net/ethernet.h>
 
-#include "falcon/wire.h"
+#include "falcon/proto/wire.h"
 #include "net/checksum.h"
 #include "switch/bridge.h"
 #include "switch/frame.h"

@@ -5,9 +5,9 @@
 #include <sodium.h>
 
 #include "base/heap.h"
-#include "falcon/key.h"
-#include "falcon/ledger.h"
-#include "falcon/placement.h"
+#include "falcon/core/ledger.h"
+#include "falcon/proto/key.h"
+#include "falcon/proto/placement.h"
 
 enum { JOB = 77, SERIAL = 5, GPU = 0x111 };
 

@@ -1,6 +1,6 @@
 #include "support/test.h"
 
-#include "falcon/executor.h"
+#include "falcon/core/executor.h"
 
 static struct wire_packet sent;
 

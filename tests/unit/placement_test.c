@@ -3,7 +3,7 @@
 #include "support/rig.h"
 #include "support/test.h"
 
-#include "falcon/placement.h"
+#include "falcon/proto/placement.h"
 
 enum { SUBMITTER = 1, GPU = 1 << 5, SSD = 1 << 9 };
 

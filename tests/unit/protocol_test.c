@@ -4,9 +4,9 @@
 
 #include <sodium.h>
 
-#include "falcon/key.h"
-#include "falcon/message.h"
-#include "falcon/wire.h"
+#include "falcon/proto/key.h"
+#include "falcon/proto/message.h"
+#include "falcon/proto/wire.h"
 
 TEST(an_announcement_keeps_its_bytes)
 {

@@ -1,6 +1,6 @@
 #include "support/test.h"
 
-#include "falcon/submitter.h"
+#include "falcon/core/submitter.h"
 
 enum { JOB = 77, EPOCH = 5 };
 static const int64_t start = 1000 * SECOND;

@@ -8,9 +8,9 @@
 #include "base/file.h"
 #include "base/inherit.h"
 #include "base/words.h"
-#include "falcon/call.h"
 #include "falcon/exec/functions.h"
 #include "falcon/exec/pool.h"
+#include "falcon/proto/call.h"
 
 /* Its surroundings are the executor's, as they are for any function. */
 void apart_prepare(struct apart *apart, struct span plugins, const struct message *call)

@@ -3,7 +3,7 @@
  * The process is this program again, with the same plug-ins, and is run as a command is. */
 #pragma once
 
-#include "falcon/message.h"
+#include "falcon/proto/message.h"
 
 /* The option, followed by NAME:ARGUMENT with the argument in hexadecimal. */
 #define APART_OPTION "call"

@@ -3,9 +3,9 @@
 #include <signal.h>
 
 #include "base/mem.h"
-#include "falcon/complaint.h"
+#include "falcon/core/ledger.h"
 #include "falcon/exec/process.h"
-#include "falcon/ledger.h"
+#include "falcon/proto/complaint.h"
 
 /* Calls are held in batches. */
 #define HOLD_PERIOD (10 * MILLISECOND)

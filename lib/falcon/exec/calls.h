@@ -5,11 +5,11 @@
  */
 #pragma once
 
+#include "falcon/core/executor.h"
 #include "falcon/exec/functions.h"
 #include "falcon/exec/pool.h"
-#include "falcon/executor.h"
-#include "falcon/key.h"
-#include "falcon/message.h"
+#include "falcon/proto/key.h"
+#include "falcon/proto/message.h"
 
 /* What all jobs share. It must outlive them and the pool. */
 struct calls_setup {

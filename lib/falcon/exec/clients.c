@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/mem.h"
+#include "falcon/core/lease.h"
 #include "falcon/exec/apart.h"
 #include "falcon/exec/run.h"
-#include "falcon/lease.h"
 
 /* A submitter that is suspended or cut off may hold a slot this long. Until it is heard from again,
  * its tasks are then turned away at once. */

@@ -7,7 +7,7 @@
 #include "base/mem.h"
 #include "base/number.h"
 #include "base/words.h"
-#include "falcon/call.h"
+#include "falcon/proto/call.h"
 
 static int run_noop(struct falcon_call *call)
 {

@@ -1,7 +1,7 @@
 /* The processes of a task. */
 #pragma once
 
-#include "falcon/message.h"
+#include "falcon/proto/message.h"
 
 /* As a shell reports them. */
 enum { PROCESS_CANNOT_RUN = 126, PROCESS_NOT_FOUND = 127, PROCESS_SIGNALED = 128 };

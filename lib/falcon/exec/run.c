@@ -7,8 +7,8 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/mem.h"
-#include "falcon/complaint.h"
 #include "falcon/exec/process.h"
+#include "falcon/proto/complaint.h"
 
 /* From SIGTERM to SIGKILL: time to remove a temporary file, yet Ctrl-C feels prompt. */
 #define GRACE SECOND

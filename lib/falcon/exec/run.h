@@ -3,7 +3,7 @@
  * A run ends when its process has exited and nothing else holds its stdout or stderr. */
 #pragma once
 
-#include "falcon/message.h"
+#include "falcon/proto/message.h"
 
 /* Both ends of two pipes, and the process. */
 enum { RUN_DESCRIPTORS = 5 };

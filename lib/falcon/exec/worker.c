@@ -3,12 +3,12 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "falcon/client/link.h"
 #include "falcon/exec/clients.h"
 #include "falcon/exec/guard.h"
 #include "falcon/exec/process.h"
 #include "falcon/exec/run.h"
-#include "falcon/link.h"
-#include "falcon/placement.h"
+#include "falcon/proto/placement.h"
 #include "net/cpu.h"
 
 /* For the streams to submitters, and the executor's own few. */

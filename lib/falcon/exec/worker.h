@@ -1,8 +1,8 @@
 /* A whole executor: slots that take tasks from the switch and run them. */
 #pragma once
 
-#include "falcon/home.h"
-#include "falcon/key.h"
+#include "falcon/client/home.h"
+#include "falcon/proto/key.h"
 
 struct worker_options {
     struct home_switch target;

@@ -7,7 +7,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/mem.h"
-#include "falcon/submit/intake.h"
+#include "falcon/submit/input/intake.h"
 #include "falcon/submit/progress.h"
 #include "net/cpu.h"
 
@@ -252,7 +252,8 @@ static bool finish_printing(struct job *job, struct error *error)
 
 static bool run(struct job *job, struct error *error)
 {
-    struct attempts_observer observer = {on_started, on_output, on_finished, on_warning, job};
+    struct attempts_observer observer = {on_started, on_output, on_finished,
+                                         on_warning, job,       task_output_discard};
     job->dispatch = dispatch_create(&job->options->dispatch, job->loop, observer, error);
     if (!job->dispatch)
         return false;

@@ -1,11 +1,11 @@
 /* A whole job: takes tasks from a feed, has them run, and prints what comes of them. */
 #pragma once
 
-#include "falcon/submit/collector.h"
-#include "falcon/submit/dispatch.h"
-#include "falcon/submit/feed.h"
+#include "falcon/client/dispatch.h"
 #include "falcon/submit/halt.h"
-#include "falcon/submit/records.h"
+#include "falcon/submit/input/feed.h"
+#include "falcon/submit/output/collector.h"
+#include "falcon/submit/output/records.h"
 
 struct job_options {
     struct dispatch_options dispatch;

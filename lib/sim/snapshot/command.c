@@ -2,7 +2,7 @@
 #include "sim/snapshot/command.h"
 
 #include "base/mem.h"
-#include "falcon/submit/taskline.h"
+#include "falcon/submit/input/taskline.h"
 #include "sim/given.h"
 
 static void copy_member(json_t *to, const json_t *from, const char *key)

@@ -1,0 +1,266 @@
+#include "falcon/client/link.h"
+
+#include "base/mem.h"
+#include "net/devargs.h"
+#include "net/ethdev_udp.h"
+#include "net/interface.h"
+
+/* A client's own lists have other tickets. */
+enum { PROBE_TICKET = 0 };
+
+/* Each switch has a socket of its own, as one with several addresses may answer from any. On a
+ * DPDK device they share the first, which only keeps others from taking its port. */
+struct line {
+    struct link *link;
+    struct address address;
+    struct udp *udp;
+    struct loop_watch watch;
+};
+
+struct link {
+    struct loop *loop;
+    struct line lines[STANDBY_SWITCHES_MAX];
+    struct ethdev_udp *device; /* or NULL */
+    struct standby standby;
+    struct loop_timer probe;
+    const char *origin;
+    uint64_t token;
+    link_receiver *receive;
+    void *context;
+    bool answered;
+};
+
+static const struct line *current(const struct link *link)
+{
+    return &link->lines[link->standby.current];
+}
+
+static void take(void *context, size_t index, struct span payload)
+{
+    struct link *link = context;
+    struct wire_packet packet;
+    if (!wire_decode(payload, link->token, &packet))
+        return;
+    link->answered = true;
+    standby_hear(&link->standby, index);
+    bool answers_probe =
+        link->standby.count > 1 && packet.op == WIRE_ACK && packet.ticket == PROBE_TICKET;
+    if (index == link->standby.current && !answers_probe)
+        link->receive(link->context, &packet);
+}
+
+static size_t index_of(const struct line *line)
+{
+    return (size_t)(line - line->link->lines);
+}
+
+static void on_datagram(void *context, struct address from, struct span payload)
+{
+    const struct line *line = context;
+    take(line->link, index_of(line), payload);
+}
+
+static void on_readable(void *context)
+{
+    struct line *line = context;
+    udp_receive(line->udp, on_datagram, line);
+}
+
+static void put(const struct line *line, struct span payload)
+{
+    if (line->link->device)
+        ethdev_udp_send(line->link->device, index_of(line), payload);
+    else
+        udp_send(line->udp, line->address, payload);
+}
+
+static void flush(const struct line *line)
+{
+    if (line->link->device) {
+        ethdev_udp_flush(line->link->device);
+    } else {
+        udp_doubt_trains(line->udp);
+        udp_flush(line->udp);
+    }
+}
+
+static void send_on(const struct line *line, const struct wire_packet *packet)
+{
+    char room[WIRE_SIZE_MAX];
+    put(line, wire_encode(packet, line->link->token, room));
+}
+
+static void probe(void *context)
+{
+    struct link *link = context;
+    standby_tick(&link->standby);
+    for (size_t i = 0; i < link->standby.count; i++) {
+        send_on(&link->lines[i], &(struct wire_packet){.op = WIRE_SUBMIT, .ticket = PROBE_TICKET});
+        flush(&link->lines[i]);
+    }
+    loop_set_timer(link->loop, &link->probe, clock_now() + STANDBY_PROBE_PERIOD, probe, link);
+}
+
+/* A switch to which there is no route now may have one later. */
+static bool open_line(struct link *link, struct line *line, struct error *error)
+{
+    struct address source = {INADDR_ANY, 0};
+    if (udp_source_for(line->address, &source, error) || link->standby.count > 1)
+        line->udp = udp_open(source, error);
+    if (line->udp)
+        loop_watch(link->loop, &line->watch, udp_fd(line->udp), EPOLLIN, on_readable, line);
+    return line->udp != NULL;
+}
+
+static bool open_sockets(struct link *link, struct error *error)
+{
+    for (size_t i = 0; i < link->standby.count; i++)
+        if (!open_line(link, &link->lines[i], error))
+            return false;
+    return true;
+}
+
+static bool leaves_kernel_a_way(const char *device, uint32_t source, struct error *error)
+{
+    char *name = devargs_value(device, "iface", "");
+    bool leaves =
+        !devargs_has_driver(device, "net_af_xdp") || !interface_has_address(name, source) ||
+        error_input(error,
+                    "AF_XDP would take all of %s from the kernel, which needs it for the streams "
+                    "between executors and submitters; use net_af_packet, or a second interface",
+                    name);
+    free(name);
+    return leaves;
+}
+
+/* Executors call a submitter at the source of its datagrams, so that must be the kernel's. */
+static bool open_device(struct link *link, const struct home_switch *target, struct error *error)
+{
+    struct address source = {target->dpdk_source, 0};
+    if (!source.ip && !udp_source_for(target->address, &source, error))
+        return error_system(error,
+                            "the kernel has no route to %s, and so no address to use on the DPDK "
+                            "port; set FALCON_DPDK_SOURCE to an address of this host",
+                            address_format(target->address).text);
+    if (!leaves_kernel_a_way(target->dpdk_port, source.ip, error))
+        return false;
+    link->lines[0].udp = udp_open(source, error);
+    if (!link->lines[0].udp)
+        return target->dpdk_source && error_context(error, "FALCON_DPDK_SOURCE");
+    struct address peers[STANDBY_SWITCHES_MAX];
+    for (size_t i = 0; i < link->standby.count; i++)
+        peers[i] = link->lines[i].address;
+    const struct ethdev_udp_options options = {target->dpdk_port,
+                                               address_of(udp_fd(link->lines[0].udp)),
+                                               peers,
+                                               link->standby.count,
+                                               take,
+                                               link};
+    link->device = ethdev_udp_open(link->loop, &options, error);
+    return link->device != NULL;
+}
+
+struct link *link_open(struct loop *loop, struct home_switch target, uint64_t token,
+                       link_receiver *receive, void *context, struct error *error)
+{
+    struct link *link = mem_new(struct link);
+    *link = (struct link){.loop = loop,
+                          .standby = standby_create(1 + target.standby_count),
+                          .origin = target.origin,
+                          .token = token,
+                          .receive = receive,
+                          .context = context};
+    for (size_t i = 0; i < link->standby.count; i++)
+        link->lines[i] =
+            (struct line){.link = link, .address = i ? target.standbys[i - 1] : target.address};
+    if (!(target.dpdk_port ? open_device(link, &target, error) : open_sockets(link, error))) {
+        link_close(link);
+        return NULL;
+    }
+    if (target.standby_count)
+        probe(link);
+    return link;
+}
+
+void link_close(struct link *link)
+{
+    if (!link)
+        return;
+    loop_stop_timer(&link->probe);
+    ethdev_udp_close(link->device);
+    for (size_t i = 0; i < link->standby.count; i++) {
+        loop_unwatch(link->loop, &link->lines[i].watch);
+        udp_close(link->lines[i].udp);
+    }
+    free(link);
+}
+
+void link_send(struct link *link, const struct wire_packet *packet)
+{
+    send_on(current(link), packet);
+}
+
+void link_flush(struct link *link)
+{
+    flush(current(link));
+}
+
+void link_announce(struct link *link, const struct wire_announcement *announcement)
+{
+    char room[WIRE_SIZE_MAX];
+    for (const struct line *line = link->lines; line < link->lines + link->standby.count; line++) {
+        put(line, wire_encode_announcement(announcement, link->token, room));
+        flush(line);
+    }
+}
+
+/* What a device cannot take waits in the switch. */
+size_t link_buffer(const struct link *link)
+{
+    return link->device ? SIZE_MAX : udp_buffer(link->lines[0].udp);
+}
+
+bool link_has_answered(const struct link *link)
+{
+    return link->answered;
+}
+
+int64_t link_patience(const struct link *link)
+{
+    return link->standby.count > 1 && link->answered ? 2 * LINK_FIRST_ANSWER : LINK_FIRST_ANSWER;
+}
+
+bool link_blame(const struct link *link, struct error *error)
+{
+    return error_system(error,
+                        "the switch at %s (from %s) does not answer%s%s; check that it runs "
+                        "('falcon-swctl status' on its host), and that it has the same key",
+                        address_format(current(link)->address).text, link->origin,
+                        link->device ? " on the DPDK port" : "",
+                        link->standby.count > 1 ? ", nor does any other" : "");
+}
+
+/* A submitter that reaches the switch over loopback is on the switch's host. If the switch serves
+ * other hosts too, their executors call that submitter where they find the switch. */
+
+static uint32_t listen_ip(const struct line *line)
+{
+    struct address source = address_of(udp_fd(line->udp));
+    return address_is_loopback(source) && udp_port_is_wildcard(line->address.port) ? INADDR_ANY
+                                                                                   : source.ip;
+}
+
+struct address link_listen_address(const struct link *link)
+{
+    uint32_t ip = listen_ip(link->lines);
+    for (size_t i = 1; i < link->standby.count && !link->device; i++)
+        ip = listen_ip(&link->lines[i]) == ip ? ip : INADDR_ANY;
+    return (struct address){ip, 0};
+}
+
+struct address link_claim_address(const struct link *link, const struct wire_task *task)
+{
+    struct address target = current(link)->address;
+    bool beside_switch = address_is_loopback(task->home) && !address_is_loopback(target);
+    return (struct address){beside_switch ? target.ip : task->home.ip, task->claim_port};
+}

@@ -1,0 +1,170 @@
+#include "falcon/client/local.h"
+
+#include <libgen.h>
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/mem.h"
+#include "base/words.h"
+
+#define START_PATIENCE (60 * SECOND)
+
+/* `line` is the other end of the child's stdin and stdout. Each sees the other go when it ends. */
+struct child {
+    struct loop *loop;
+    pid_t pid;
+    int line;
+    struct loop_watch watch;
+    bool died;
+};
+
+struct local {
+    struct child scheduler;
+    struct child executor;
+    struct address address;
+    uint16_t slots;
+    struct span plugins;
+    int64_t executor_started_at;
+};
+
+static void on_child_gone(void *context)
+{
+    struct child *child = context;
+    loop_unwatch(child->loop, &child->watch);
+    child->died = true;
+}
+
+/* In a group of its own, so that Ctrl-C reaches only the submitter, which ends things in order. */
+static int spawn(const char *path, char *const *argv, int line, pid_t *pid)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, line, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, line, STDOUT_FILENO);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    int cause = posix_spawn(pid, path, &actions, &attributes, argv, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return cause;
+}
+
+static bool start_child(struct child *child, char *const *argv, struct error *error)
+{
+    char own_path[PATH_MAX] = "";
+    int ends[2];
+    if (readlink("/proc/self/exe", own_path, sizeof own_path - 1) < 0 ||
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+        return error_errno(error, "cannot prepare to run %s", argv[0]);
+    char *path = mem_printf("%s/%s", dirname(own_path), argv[0]);
+    int cause = spawn(path, argv, ends[1], &child->pid);
+    if (cause)
+        error_format(error, STATUS_SURROUNDINGS, cause, "cannot run %s, which a local job needs",
+                     path);
+    free(path);
+    close(ends[1]);
+    child->line = ends[0];
+    loop_watch(child->loop, &child->watch, child->line, EPOLLIN, on_child_gone, child);
+    return cause == 0;
+}
+
+static bool read_address(struct local *local, struct error *error)
+{
+    struct address_text said = {""};
+    ssize_t got = file_wait(local->scheduler.line, POLLIN, clock_now() + START_PATIENCE)
+                      ? read(local->scheduler.line, said.text, sizeof said.text)
+                      : 0;
+    if (got <= 0)
+        return error_system(error, "the private switch did not start");
+    said.text[got - 1] = '\0';
+    return address_parse(said.text, &local->address, error);
+}
+
+static bool start_executor(struct local *local, struct error *error)
+{
+    local->executor_started_at = clock_now();
+    struct buf words = {0};
+    buf_printf(&words, "falcon-exec%c--private%c--switch=%s%c", 0, 0,
+               address_format(local->address).text, 0);
+    if (local->slots)
+        buf_printf(&words, "--slots=%u%c", (unsigned)local->slots, 0);
+    for (struct span rest = local->plugins, path; words_next(&rest, &path);)
+        buf_printf(&words, "--plugin=%s%c", path.data, 0);
+    char **argv = words_vector(buf_span(&words));
+    bool started = start_child(&local->executor, argv, error);
+    free(argv);
+    buf_free(&words);
+    return started;
+}
+
+struct local *local_start(struct loop *loop, uint16_t slots, struct span plugins,
+                          struct error *error)
+{
+    struct local *local = mem_new(struct local);
+    local->slots = slots;
+    local->plugins = plugins;
+    local->scheduler = local->executor = (struct child){.loop = loop, .line = -1};
+    if (start_child(
+            &local->scheduler,
+            (char *[]){"falcon-swctl", "start", "--private", "--listen", "127.0.0.1:0", NULL},
+            error) &&
+        read_address(local, error) && start_executor(local, error))
+        return local;
+    local_stop(local);
+    return NULL;
+}
+
+void local_stop(struct local *local)
+{
+    if (!local)
+        return;
+    if (local->scheduler.pid > 0) /* it has nothing to save */
+        kill(local->scheduler.pid, SIGKILL);
+    struct child *children[] = {&local->executor, &local->scheduler};
+    for (size_t i = 0; i < ARRAY_LENGTH(children); i++) {
+        loop_unwatch(children[i]->loop, &children[i]->watch);
+        file_close(&children[i]->line);
+    }
+    for (size_t i = 0; i < ARRAY_LENGTH(children); i++)
+        if (children[i]->pid > 0)
+            waitpid(children[i]->pid, NULL, 0);
+    free(local);
+}
+
+struct home_switch local_switch(const struct local *local)
+{
+    return (struct home_switch){.address = local->address, .origin = "this job"};
+}
+
+static bool has_refused_input(const struct child *child)
+{
+    siginfo_t end = {0};
+    return child->died && waitid(P_PID, (id_t)child->pid, &end, WEXITED | WNOWAIT) == 0 &&
+           end.si_code == CLD_EXITED && end.si_status == STATUS_BAD_INPUT;
+}
+
+bool local_check(struct local *local, int64_t last_start, struct error *error)
+{
+    struct child *executor = &local->executor;
+    if (executor->died && local->plugins.size && last_start > local->executor_started_at) {
+        file_close(&executor->line);
+        waitpid(executor->pid, NULL, 0);
+        *executor = (struct child){.loop = executor->loop, .line = -1};
+        return start_executor(local, error);
+    }
+    if (has_refused_input(executor))
+        return error_input(error, "the private executor did not start");
+    if (local->scheduler.died || local->executor.died)
+        return error_system(error, "the private %s has died",
+                            local->scheduler.died ? "switch" : "executor");
+    return true;
+}

@@ -1,0 +1,50 @@
+/* An executor's dealings with the switch: it keeps a request standing for every free slot, whatever
+ * is lost on the way. Does no I/O and reads no clock. */
+#pragma once
+
+#include "falcon/proto/wire.h"
+
+struct executor;
+
+/* `reserve` more tasks than `slots` are fetched, which hides the time that the switch takes. It
+ * must be 0 unless this is the switch's only executor, or a task could wait here while another is
+ * free. `first_ticket` should be random, so that answers meant for an earlier process are not
+ * mistaken. */
+struct executor *executor_create(uint16_t slots, uint16_t reserve, uint32_t first_ticket);
+void executor_destroy(struct executor *executor);
+
+void executor_set_place(struct executor *executor, struct wire_place place);
+
+/* Says how many packets can arrive at once without loss. Call it before the first poll. */
+void executor_set_buffer(struct executor *executor, size_t packets);
+
+void executor_receive(struct executor *executor, int64_t now, const struct wire_packet *packet);
+
+/* Gives the next task that has a slot, which it holds until executor_release(). */
+bool executor_take(struct executor *executor, struct wire_task *task);
+void executor_release(struct executor *executor, const struct wire_task *task,
+                      enum wire_status status);
+
+/* Of the task last taken, until the next executor_receive(). NULL if it has none. A call that has
+ * waited long in the reserve is left out, as its submitter is about to send the task again. */
+const struct wire_detail *executor_detail(struct executor *executor, int64_t now);
+
+/* Frees a slot whose completion the caller sends itself, after executor_add_request(). */
+void executor_vacate(struct executor *executor);
+
+/* Has a request for the slots that are free ride on a completion. */
+void executor_add_request(struct executor *executor, int64_t now, struct wire_packet *completion);
+
+/* Withdraws the standing requests, and takes no more tasks. */
+void executor_leave(struct executor *executor);
+
+size_t executor_busy_slots(const struct executor *executor);
+
+/* Gives the next packet for the switch. After any event and executor_take(), call it until it
+ * returns false, and then again at executor_deadline(). */
+bool executor_poll(struct executor *executor, int64_t now, struct wire_packet *packet);
+int64_t executor_deadline(const struct executor *executor);
+
+/* Whether a request is on its way, and for how long the switch has owed an answer. */
+bool executor_is_asking(const struct executor *executor);
+int64_t executor_silence(const struct executor *executor, int64_t now);

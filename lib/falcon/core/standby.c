@@ -1,0 +1,36 @@
+#include "falcon/core/standby.h"
+
+/* So many in a row are rarely lost by chance. One that has never answered gets fewer, which leaves
+ * the next time to answer before a client gives up on them all. */
+enum { MISSED_MAX = 6, MISSED_AT_FIRST = 3 };
+
+static void choose(struct standby *standby)
+{
+    for (size_t i = 0; i < standby->count; i++) {
+        if (standby->missed[i] < MISSED_MAX) {
+            standby->current = i;
+            return;
+        }
+    }
+}
+
+struct standby standby_create(size_t count)
+{
+    struct standby standby = {.count = count};
+    for (size_t i = 0; i < count; i++)
+        standby.missed[i] = MISSED_AT_FIRST;
+    return standby;
+}
+
+void standby_tick(struct standby *standby)
+{
+    for (size_t i = 0; i < standby->count; i++)
+        standby->missed[i] += standby->missed[i] < MISSED_MAX;
+    choose(standby);
+}
+
+void standby_hear(struct standby *standby, size_t index)
+{
+    standby->missed[index] = 0;
+    choose(standby);
+}

@@ -1,0 +1,531 @@
+#include "falcon/core/submitter.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/idmap.h"
+#include "base/mem.h"
+#include "falcon/core/lane.h"
+#include "falcon/proto/call.h"
+
+/* An answer or a claim takes well under a millisecond, but a busy host can be this late. A
+ * needless resend costs only a refused claim. For a call it may cost a second run, so that waits
+ * longer. */
+#define RESEND_FIRST (50 * MILLISECOND)
+#define RESEND_CALL (3 * CALL_HOLD_AFTER)
+#define RESEND_LONGEST SECOND
+#define FULL_QUEUE_FIRST MILLISECOND
+#define FULL_QUEUE_LONGEST (100 * MILLISECOND)
+
+/* Starts are counted over the last one to two of these. */
+#define PACE_PERIOD (125 * MILLISECOND)
+
+/* The window grows with the tasks that run, to fill a large cluster quickly. Its limit keeps a
+ * burst of assignments within the default buffer of an executor's socket. Calls get a wider one, as
+ * they take less time than a round trip. */
+enum { WINDOW_MIN = WIRE_LIST_MAX, WINDOW_MAX = 256, CALL_WINDOW_MAX = 1024, PACE_MIN = 2 };
+
+/* Every search passes over these few tasks of a stalled lane. No more are read for this many. */
+enum { STALLED_WINDOW = 4, LANES_MAX = 64 };
+
+/* What is known of the switch's queue for one priority. */
+struct queue {
+    uint32_t retrieve_ptr;
+    unsigned probes; /* since it last moved */
+    int64_t next_probe;
+};
+
+struct submitter {
+    struct wire_task identity; /* the job and the claim port */
+    submitter_sender *send;
+    void *context;
+    struct idmap entries;
+    LIST_HEAD(lane_set, lane) lanes;
+    struct lane_list spare; /* entries to use again */
+    size_t running;
+    bool closed;
+    uint32_t lists_sent;
+    int64_t now;         /* when it was last told */
+    int64_t next_resend; /* no entry's deadline is earlier */
+
+    bool ever_started;
+    int64_t period;
+    size_t starts[2]; /* in that period, and in the one before */
+
+    unsigned refusals; /* in a row, by a full queue */
+    int64_t held_until;
+
+    /* What the switch said last. */
+    uint32_t epoch;
+    bool is_plain; /* it knows only brief tasks, and drops others without a word */
+    struct queue queues[WIRE_PRIORITIES];
+    int64_t answered_at;
+    int64_t moved_at;
+
+    bool doubts_kind;   /* a list of full tasks has gone unanswered */
+    int64_t owed_since; /* NEVER if no answer is owed */
+};
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define FOR_EACH_LANE(name)                                                                        \
+    for (struct lane *name = LIST_FIRST(&submitter->lanes); name; name = LIST_NEXT(name, link))
+// NOLINTEND(bugprone-macro-parentheses)
+
+struct submitter *submitter_create(uint64_t job, uint16_t claim_port)
+{
+    struct submitter *submitter = mem_new(struct submitter);
+    submitter->identity = (struct wire_task){.job = job, .claim_port = claim_port};
+    submitter->next_resend = NEVER;
+    submitter->owed_since = NEVER;
+    TAILQ_INIT(&submitter->spare);
+    return submitter;
+}
+
+static void drop_lanes(struct submitter *submitter, bool only_empty)
+{
+    for (struct lane *lane = LIST_FIRST(&submitter->lanes), *next = NULL; lane; lane = next) {
+        next = LIST_NEXT(lane, link);
+        if (only_empty && lane->total)
+            continue;
+        LIST_REMOVE(lane, link);
+        lane_destroy(lane);
+    }
+}
+
+void submitter_destroy(struct submitter *submitter)
+{
+    if (!submitter)
+        return;
+    drop_lanes(submitter, false);
+    for (struct lane_entry *entry = TAILQ_FIRST(&submitter->spare), *next = NULL; entry;
+         entry = next) {
+        next = TAILQ_NEXT(entry, link);
+        free(entry);
+    }
+    idmap_free(&submitter->entries);
+    free(submitter);
+}
+
+void submitter_set_sender(struct submitter *submitter, submitter_sender *send, void *context)
+{
+    submitter->send = send;
+    submitter->context = context;
+}
+
+size_t submitter_waiting(const struct submitter *submitter)
+{
+    return submitter->entries.count - submitter->running;
+}
+
+size_t submitter_running(const struct submitter *submitter)
+{
+    return submitter->running;
+}
+
+static void set_time(struct submitter *submitter, int64_t now)
+{
+    int64_t period = now / PACE_PERIOD;
+    if (period != submitter->period) {
+        submitter->starts[1] = period == submitter->period + 1 ? submitter->starts[0] : 0;
+        submitter->starts[0] = 0;
+        submitter->period = period;
+    }
+    submitter->now = now;
+}
+
+static size_t pace(const struct submitter *submitter)
+{
+    return PACE_MIN + submitter->starts[0] + submitter->starts[1];
+}
+
+/* Slots may come free many at once, and a queue that runs dry loses the rest to a lower priority.
+ * So a lane above the lowest keeps a task queued for each that it has running. */
+static size_t lane_window(const struct submitter *submitter, const struct lane *lane)
+{
+    size_t running = lane->counts[LANE_HANDED_OUT] + lane->counts[LANE_RUNNING];
+    return MIN(MAX(pace(submitter), lane->priority ? 2 * (WINDOW_MIN + running) : 0),
+               lane_has_calls(lane) ? CALL_WINDOW_MAX : WINDOW_MAX);
+}
+
+static size_t room_within(const struct submitter *submitter, size_t limit)
+{
+    size_t window = MIN(WINDOW_MIN + submitter->running / 2, WINDOW_MAX);
+    size_t backlog = 0;
+    size_t lanes = 0;
+    FOR_EACH_LANE (lane) {
+        backlog += lane_backlog(lane, submitter->now);
+        lanes += lane->total > lane->counts[LANE_RUNNING];
+        if (lane_has_calls(lane) || lane->priority)
+            window = MAX(window, lane_window(submitter, lane));
+        limit = MAX(limit, lane_window(submitter, lane));
+    }
+    if (backlog > window / 2 || lanes >= LANES_MAX) /* by halves, so that lists are long */
+        return 0;
+    return MIN(window, MAX(limit, backlog)) - backlog;
+}
+
+size_t submitter_room(const struct submitter *submitter)
+{
+    return room_within(submitter, SIZE_MAX);
+}
+
+size_t submitter_fair_room(struct submitter *submitter, int64_t now)
+{
+    set_time(submitter, now);
+    bool has_no_pace =
+        !submitter->ever_started && submitter_standstill(submitter) > 2 * PACE_PERIOD;
+    return room_within(submitter, has_no_pace ? SIZE_MAX : pace(submitter));
+}
+
+static struct lane *lane_for(struct submitter *submitter, const struct placement *placement)
+{
+    FOR_EACH_LANE (lane)
+        if (lane->tags == placement->tags && lane->priority == placement->priority)
+            return lane;
+    drop_lanes(submitter, true);
+    struct lane *lane = lane_create(placement);
+    LIST_INSERT_HEAD(&submitter->lanes, lane, link);
+    return lane;
+}
+
+void submitter_add_placed(struct submitter *submitter, int64_t now, uint64_t serial, void *task,
+                          const struct placement *placement)
+{
+    struct lane_entry *entry = TAILQ_FIRST(&submitter->spare);
+    if (entry)
+        TAILQ_REMOVE(&submitter->spare, entry, link);
+    else
+        entry = mem_new(struct lane_entry);
+    struct lane *lane = lane_for(submitter, placement);
+    if (lane->total == lane->counts[LANE_RUNNING])
+        lane->moved_at = now;
+    *entry = (struct lane_entry){.serial = serial, .task = task, .lane = lane};
+    memcpy(entry->nodes, placement->nodes, sizeof entry->nodes);
+    idmap_put(&submitter->entries, serial, entry);
+    lane_enter(entry, LANE_UNSENT);
+}
+
+static void count_start(struct submitter *submitter, struct lane_entry *entry)
+{
+    submitter->starts[0] += !entry->is_paced;
+    submitter->ever_started = true;
+    entry->is_paced = true;
+}
+
+static struct lane_entry *find_waiting(const struct submitter *submitter, uint64_t serial)
+{
+    struct lane_entry *entry = idmap_get(&submitter->entries, serial);
+    return entry && entry->state != LANE_RUNNING ? entry : NULL;
+}
+
+static void *start(struct submitter *submitter, struct lane_entry *entry)
+{
+    lane_move(entry, LANE_RUNNING);
+    count_start(submitter, entry);
+    entry->is_loose = entry->is_paced = false;
+    entry->lane->moved_at = submitter->now;
+    submitter->running++;
+    submitter->owed_since = NEVER;
+    return entry->task;
+}
+
+void *submitter_claim(struct submitter *submitter, uint64_t serial)
+{
+    struct lane_entry *entry = find_waiting(submitter, serial);
+    return entry ? start(submitter, entry) : NULL;
+}
+
+/* Its slot has taken the next call, of which only a probe would tell. */
+void *submitter_claim_loose(struct submitter *submitter, uint64_t serial)
+{
+    struct lane_entry *entry = find_waiting(submitter, serial);
+    if (!entry || !entry->is_loose)
+        return NULL;
+    const struct lane *lane = entry->lane;
+    if (entry->state == LANE_HANDED_OUT && !lane->counts[LANE_SENT] &&
+        lane->counts[LANE_QUEUED] > lane_window(submitter, lane) / 2)
+        submitter->queues[lane->priority].next_probe = 0;
+    return start(submitter, entry);
+}
+
+void *submitter_find_waiting(const struct submitter *submitter, uint64_t serial, bool *vanished)
+{
+    const struct lane_entry *entry = find_waiting(submitter, serial);
+    *vanished = entry && entry->is_loose && entry->resends;
+    return entry ? entry->task : NULL;
+}
+
+void *submitter_find_running(const struct submitter *submitter, uint64_t serial)
+{
+    const struct lane_entry *entry = idmap_get(&submitter->entries, serial);
+    return entry && entry->state == LANE_RUNNING ? entry->task : NULL;
+}
+
+static void forget(struct submitter *submitter, struct lane_entry *entry)
+{
+    lane_leave(entry);
+    TAILQ_INSERT_HEAD(&submitter->spare, entry, link);
+}
+
+void submitter_requeue(struct submitter *submitter, uint64_t serial)
+{
+    if (submitter->closed)
+        forget(submitter, idmap_remove(&submitter->entries, serial));
+    else
+        lane_move(idmap_get(&submitter->entries, serial), LANE_UNSENT);
+    submitter->running--;
+}
+
+void submitter_finish(struct submitter *submitter, uint64_t serial)
+{
+    forget(submitter, idmap_remove(&submitter->entries, serial));
+    submitter->running--;
+}
+
+void submitter_close(struct submitter *submitter)
+{
+    submitter->closed = true;
+    submitter->owed_since = NEVER;
+    FOR_EACH_LANE (lane)
+        for (enum lane_state state = LANE_UNSENT; state < LANE_RUNNING; state++)
+            LANE_FOR_EACH (entry, lane, state)
+                forget(submitter, idmap_remove(&submitter->entries, entry->serial));
+}
+
+bool submitter_is_closed(const struct submitter *submitter)
+{
+    return submitter->closed;
+}
+
+static void move_with_deadline(struct submitter *submitter, struct lane_entry *entry,
+                               enum lane_state state)
+{
+    lane_move(entry, state);
+    entry->deadline =
+        submitter->now + (entry->is_loose && !entry->resends
+                              ? RESEND_CALL
+                              : clock_backoff(RESEND_FIRST, entry->resends, RESEND_LONGEST));
+    submitter->next_resend = clock_min(submitter->next_resend, entry->deadline);
+}
+
+static struct lane_entry *entry_of(const struct submitter *submitter, const struct wire_task *task)
+{
+    return task->job == submitter->identity.job ? find_waiting(submitter, task->serial) : NULL;
+}
+
+static void take_back_refused(struct submitter *submitter, const struct wire_packet *ack)
+{
+    for (size_t i = 0; i < ack->count; i++) {
+        struct lane_entry *entry = entry_of(submitter, &ack->tasks[i]);
+        if (entry && entry->state == LANE_SENT && entry->ticket == ack->ticket)
+            lane_move(entry, LANE_UNSENT);
+    }
+    if (ack->count)
+        submitter->held_until =
+            submitter->now +
+            clock_backoff(FULL_QUEUE_FIRST, submitter->refusals++, FULL_QUEUE_LONGEST);
+}
+
+static void plan_probe(const struct submitter *submitter, struct queue *queue)
+{
+    queue->next_probe = submitter->now + clock_backoff(RESEND_FIRST, queue->probes, RESEND_LONGEST);
+}
+
+static void note_answer(struct submitter *submitter, const struct wire_packet *ack)
+{
+    struct queue *queue = &submitter->queues[ack->ticket % WIRE_PRIORITIES];
+    if (ack->epoch != submitter->epoch || ack->retrieve_ptr != queue->retrieve_ptr ||
+        !submitter->answered_at) {
+        submitter->moved_at = submitter->now;
+        queue->probes = 0;
+    }
+    submitter->epoch = ack->epoch;
+    submitter->is_plain = !(ack->status & WIRE_PLACES);
+    submitter->answered_at = submitter->now;
+    submitter->owed_since = NEVER;
+    queue->retrieve_ptr = ack->retrieve_ptr;
+    plan_probe(submitter, queue);
+}
+
+/* Tasks are in the order of their tickets, and then of their positions. */
+static void follow_ack(struct submitter *submitter, struct lane *lane,
+                       const struct wire_packet *ack)
+{
+    LANE_FOR_EACH (entry, lane, LANE_SENT) {
+        if ((int32_t)(entry->ticket - ack->ticket) > 0)
+            break;
+        if (entry->ticket == ack->ticket) {
+            entry->position = ack->add_ptr;
+            lane_move(entry, LANE_QUEUED);
+            submitter->refusals = 0;
+        }
+    }
+    LANE_FOR_EACH (entry, lane, LANE_QUEUED) {
+        if (lane_is_still_queued(entry, ack))
+            break;
+        move_with_deadline(submitter, entry, LANE_HANDED_OUT);
+        if (lane_has_calls(lane))
+            count_start(submitter, entry);
+    }
+}
+
+static void receive_ack(struct submitter *submitter, const struct wire_packet *ack)
+{
+    if (ack->epoch != submitter->epoch) /* the switch has started again, empty */
+        FOR_EACH_LANE (lane)
+            LANE_FOR_EACH (entry, lane, LANE_QUEUED)
+                lane_move(entry, LANE_UNSENT);
+    note_answer(submitter, ack);
+    take_back_refused(submitter, ack);
+    FOR_EACH_LANE (lane)
+        if (lane->priority == ack->ticket % WIRE_PRIORITIES)
+            follow_ack(submitter, lane, ack);
+}
+
+void submitter_receive(struct submitter *submitter, int64_t now, const struct wire_packet *packet)
+{
+    set_time(submitter, now);
+    if (packet->op == WIRE_ACK)
+        receive_ack(submitter, packet);
+    bool returned = packet->op == WIRE_COMPLETED && !packet->full &&
+                    (packet->status == WIRE_NO_SLOT || packet->status == WIRE_UNSUITED);
+    struct lane_entry *entry = returned ? entry_of(submitter, &packet->tasks[0]) : NULL;
+    if (entry) {
+        entry->lane->was_returned |= packet->status == WIRE_UNSUITED;
+        lane_move(entry, LANE_UNSENT);
+    }
+}
+
+static void resend_overdue(struct submitter *submitter, struct lane *lane, enum lane_state state)
+{
+    LANE_FOR_EACH (entry, lane, state) {
+        if (entry->deadline <= submitter->now) {
+            submitter->doubts_kind |= state == LANE_SENT && lane->tags && !submitter->is_plain;
+            entry->resends++;
+            lane_move(entry, LANE_UNSENT);
+        } else {
+            submitter->next_resend = clock_min(submitter->next_resend, entry->deadline);
+        }
+    }
+}
+
+/* How many of a lane's tasks may leave now. Plain commands are limited as they are added. */
+static size_t sendable(const struct submitter *submitter, const struct lane *lane)
+{
+    size_t window = !lane->tags                             ? SIZE_MAX
+                    : lane_is_stalled(lane, submitter->now) ? STALLED_WINDOW
+                                                            : lane_window(submitter, lane);
+    return MIN(lane->counts[LANE_UNSENT], window - MIN(window, lane_in_switch(lane)));
+}
+
+static int64_t next_list(const struct submitter *submitter, const struct lane *lane)
+{
+    return sendable(submitter, lane) ? submitter->held_until : NEVER;
+}
+
+/* A probe is an empty list. Its answer tells a task that waits its turn from one that is lost. */
+static int64_t next_probe(const struct submitter *submitter, const struct lane *lane)
+{
+    return lane->counts[LANE_QUEUED] ? submitter->queues[lane->priority].next_probe : NEVER;
+}
+
+/* A ticket tells its list's priority. It is never 0, which a link keeps for itself. */
+static void start_list(struct submitter *submitter, uint8_t priority, struct wire_packet *packet)
+{
+    submitter->lists_sent = submitter->lists_sent % (UINT32_MAX / WIRE_PRIORITIES) + 1;
+    wire_clear(packet, WIRE_SUBMIT);
+    packet->ticket = submitter->lists_sent * WIRE_PRIORITIES + priority;
+    packet->priority = priority;
+    plan_probe(submitter, &submitter->queues[priority]);
+    submitter->owed_since = clock_min(submitter->owed_since, submitter->now);
+}
+
+/* Only a task's first sending carries its call. Any other must be claimed, and so is counted. */
+static void write_task(const struct submitter *submitter, struct lane_entry *entry,
+                       struct wire_packet *packet)
+{
+    struct wire_task *task = &packet->tasks[packet->count];
+    struct wire_detail *detail = packet->full ? &packet->details[packet->count] : NULL;
+    packet->count++;
+    *task = submitter->identity;
+    task->serial = entry->serial;
+    memcpy(task->nodes, entry->nodes, sizeof task->nodes);
+    if (detail)
+        detail->tags = entry->lane->tags;
+    bool has_call = !entry->was_sent && submitter->send &&
+                    submitter->send(submitter->context, entry->task, submitter->now, detail);
+    if (detail && !has_call)
+        memset(detail->call, 0, sizeof detail->call);
+    entry->is_loose |= has_call;
+    entry->was_sent = true;
+}
+
+static void fill_list(struct submitter *submitter, struct lane *lane, struct wire_packet *packet)
+{
+    start_list(submitter, lane->priority, packet);
+    packet->full = lane->tags && !submitter->is_plain;
+    size_t count =
+        MIN(sendable(submitter, lane), packet->full ? WIRE_FULL_LIST_MAX : WIRE_LIST_MAX);
+    while (packet->count < count) {
+        struct lane_entry *entry = TAILQ_FIRST(&lane->lists[LANE_UNSENT]);
+        write_task(submitter, entry, packet);
+        entry->ticket = packet->ticket;
+        move_with_deadline(submitter, entry, LANE_SENT);
+    }
+}
+
+/* The one of the highest priority that has a list to send, or else a probe. */
+static struct lane *due_lane(const struct submitter *submitter)
+{
+    struct lane *best = NULL;
+    FOR_EACH_LANE (lane)
+        if (next_list(submitter, lane) <= submitter->now &&
+            (!best || lane->priority >= best->priority))
+            best = lane;
+    FOR_EACH_LANE (lane)
+        if (!best && next_probe(submitter, lane) <= submitter->now)
+            best = lane;
+    return best;
+}
+
+bool submitter_poll(struct submitter *submitter, int64_t now, struct wire_packet *packet)
+{
+    set_time(submitter, now);
+    if (submitter->next_resend <= now) {
+        submitter->next_resend = NEVER;
+        FOR_EACH_LANE (lane) {
+            resend_overdue(submitter, lane, LANE_SENT);
+            resend_overdue(submitter, lane, LANE_HANDED_OUT);
+        }
+    }
+    struct lane *lane = due_lane(submitter);
+    if (!lane)
+        return false;
+    if (next_list(submitter, lane) <= now && !submitter->doubts_kind) {
+        fill_list(submitter, lane, packet);
+    } else {
+        submitter->doubts_kind = false;
+        submitter->queues[lane->priority].probes++;
+        start_list(submitter, lane->priority, packet);
+    }
+    return true;
+}
+
+int64_t submitter_deadline(const struct submitter *submitter)
+{
+    int64_t deadline = submitter->next_resend;
+    FOR_EACH_LANE (lane)
+        deadline =
+            clock_min(deadline, clock_min(next_list(submitter, lane), next_probe(submitter, lane)));
+    return deadline;
+}
+
+int64_t submitter_silence(const struct submitter *submitter, int64_t now)
+{
+    return submitter->owed_since == NEVER ? 0 : now - submitter->owed_since;
+}
+
+int64_t submitter_standstill(const struct submitter *submitter)
+{
+    return submitter->answered_at - submitter->moved_at;
+}

@@ -1,0 +1,158 @@
+#include "falcon/core/task.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/escape.h"
+#include "base/mem.h"
+#include "base/words.h"
+
+static const char shell_words[] = "/bin/sh\0-c";
+
+struct task *task_create(uint64_t seq)
+{
+    struct task *task = mem_new(struct task);
+    task->seq = seq;
+    return task;
+}
+
+void task_destroy(struct task *task)
+{
+    if (!task)
+        return;
+    buf_free(&task->argv);
+    buf_free(&task->env);
+    buf_free(&task->cwd);
+    buf_free(&task->tag);
+    buf_free(&task->required);
+    free(task->node);
+    free(task);
+}
+
+void task_set_script(struct task *task, struct span script)
+{
+    buf_add(&task->argv, (struct span){shell_words, sizeof shell_words});
+    words_add(&task->argv, script);
+    task->is_script = true;
+}
+
+void task_set_function(struct task *task, struct span name, struct span argument)
+{
+    char *at = buf_reserve(&task->argv, name.size + argument.size + 2);
+    memcpy(at, name.data, name.size);
+    at[name.size] = '\0';
+    task->argv.size = name.size + 1;
+    if (argument.size)
+        words_add(&task->argv, argument);
+    task->is_function = true;
+}
+
+void task_parse_function(struct task *task, struct span text)
+{
+    size_t colon = span_find(text, ':');
+    task_set_function(task, (struct span){text.data, colon}, span_skip(text, colon + 1));
+}
+
+struct span task_function_name(const struct task *task)
+{
+    return span_of(task->argv.data);
+}
+
+struct span task_function_argument(const struct task *task)
+{
+    size_t start = strlen(task->argv.data) + 1;
+    return (struct span){task->argv.data + start,
+                         task->argv.size - MIN(start + 1, task->argv.size)};
+}
+
+size_t task_footprint(const struct task *task)
+{
+    enum { SMALL_ALLOCATIONS = 384 };
+    return sizeof *task + SMALL_ALLOCATIONS + task->argv.capacity + task->env.capacity +
+           task->cwd.capacity + task->tag.capacity + task->required.capacity;
+}
+
+bool task_failed(const struct task *task)
+{
+    return task->result.exit != 0;
+}
+
+bool task_is_well_formed(const struct task *task)
+{
+    return task->argv.size > (task->is_script ? sizeof shell_words : 0) &&
+           words_valid(buf_span(&task->argv)) && words_valid(buf_span(&task->env));
+}
+
+static void write_words(struct span words, struct buf *out)
+{
+    for (struct span word; words_next(&words, &word);) {
+        escape_shell(out, word);
+        if (words.size)
+            buf_add_byte(out, ' ');
+    }
+}
+
+/* The argument is written as values, which may be several, and hold any replacement string. */
+static void write_function(const struct task *task, struct buf *out)
+{
+    struct span name = task_function_name(task);
+    struct span values = span_skip(buf_span(&task->argv), name.size + 1);
+    buf_add_text(out, "falcon-submit --function ");
+    escape_shell(out, name);
+    for (struct span value; words_next(&values, &value);) {
+        buf_add_text(out, " ::: ");
+        escape_shell(out, value);
+    }
+}
+
+/* env(1) would take a first name that starts with a dash for options, and a program with = in its
+ * path for one more variable. */
+static void write_environment(const struct task *task, bool is_guarded, struct buf *out)
+{
+    buf_add_text(out, is_guarded && task->env.data[0] == '-' ? "env -- " : "env ");
+    write_words(buf_span(&task->env), out);
+    buf_add_text(out, is_guarded && strchr(task->argv.data, '=')
+                          ? " /bin/sh -c 'exec \"$0\" \"$@\"' "
+                          : " ");
+}
+
+static void write_command(const struct task *task, bool is_guarded, struct buf *out)
+{
+    if (task->is_function) {
+        write_function(task, out);
+        return;
+    }
+    if (task->is_script && !task->cwd.size && !task->env.size) {
+        buf_add_text(out, task->argv.data + sizeof shell_words);
+        return;
+    }
+    if (task->cwd.size) {
+        buf_add_text(out, "(cd ");
+        escape_shell(out, buf_span(&task->cwd));
+        buf_add_text(out, " && ");
+    }
+    if (task->env.size)
+        write_environment(task, is_guarded, out);
+    write_words(buf_span(&task->argv), out);
+    if (task->cwd.size)
+        buf_add_byte(out, ')');
+}
+
+void task_write_command(const struct task *task, struct buf *out)
+{
+    write_command(task, true, out);
+}
+
+void task_write_unguarded(const struct task *task, struct buf *out)
+{
+    write_command(task, false, out);
+}
+
+void task_show_command(const struct task *task, struct buf *out)
+{
+    enum { SHOWN_MAX = 200 };
+    struct buf command = {0};
+    task_write_command(task, &command);
+    escape_message(out, buf_span(&command), SHOWN_MAX);
+    buf_free(&command);
+}

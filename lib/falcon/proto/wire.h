@@ -1,0 +1,128 @@
+/* The datagrams that pass through the switch. See falcon-protocol(7) and p4/headers.p4. */
+#pragma once
+
+#include "base/buf.h"
+#include "base/clock.h"
+#include "net/address.h"
+
+enum {
+    WIRE_HEADER_SIZE = 40,
+    WIRE_TASK_SIZE = 32,
+    WIRE_LIST_MAX = 32,
+    WIRE_CALL_SIZE = 88,
+    WIRE_FULL_TASK_SIZE = WIRE_TASK_SIZE + 8 + WIRE_CALL_SIZE,
+    WIRE_FULL_LIST_MAX = 11,
+    WIRE_SIZE_MAX = 1472,
+    WIRE_RESULTS_MAX = WIRE_SIZE_MAX - WIRE_HEADER_SIZE - WIRE_TASK_SIZE,
+    WIRE_QUEUE_SIZE = 131072, /* for each priority */
+    WIRE_PRIORITIES = 4,
+    WIRE_NODES_MAX = 3,
+};
+
+/* The switch sends waiting requests away at least this often. */
+#define WIRE_SWEEP_PERIOD (2 * SECOND)
+
+#define WIRE_ANNOUNCE_PERIOD (5 * SECOND)
+
+enum wire_op {
+    WIRE_SUBMIT = 0x01,
+    WIRE_REQUEST = 0x02,
+    WIRE_COMPLETE = 0x03,
+    WIRE_LEAVE = 0x04,
+    WIRE_SWEEP = 0x05,
+    WIRE_ANNOUNCE = 0x06,
+
+    WIRE_ACK = 0x81,
+    WIRE_ASSIGN = 0x82,
+    WIRE_COMPLETED = 0x83,
+    WIRE_PARKED = 0x84,
+    WIRE_EXPIRED = 0x85,
+};
+
+/* Why an executor, or the switch, has finished with a task. */
+enum wire_status {
+    WIRE_RAN = 0,
+    WIRE_REFUSED = 1,     /* its submitter did not grant it, or is gone */
+    WIRE_NO_SLOT = 2,     /* it should be submitted again at once */
+    WIRE_UNREACHABLE = 3, /* its submitter could not be called */
+    WIRE_UNSUITED = 4,    /* executors that lack its tags have passed it over */
+};
+
+/* The bits of an ACK's status. */
+enum {
+    WIRE_PLACES = 1,   /* the switch knows full tasks, priorities and tags */
+    WIRE_LOCALITY = 2, /* and heeds preferred nodes */
+};
+
+struct wire_task {
+    uint64_t job;
+    uint64_t serial;
+    struct address home; /* the submitter, as the switch saw it */
+    uint16_t claim_port;
+    uint16_t nodes[WIRE_NODES_MAX]; /* that it prefers, or all 0 */
+    uint16_t skips;                 /* counted by the switch */
+};
+
+/* What a full task has besides. */
+struct wire_detail {
+    uint64_t tags;
+    char call[WIRE_CALL_SIZE]; /* see falcon/proto/call.h */
+};
+
+/* What an executor says of itself when it asks for tasks. */
+struct wire_place {
+    uint16_t node;
+    uint16_t rack; /* 0 for none */
+    uint64_t tags;
+};
+
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): 13 bytes in 2,500
+struct wire_packet {
+    enum wire_op op;
+    enum wire_status status;
+    uint16_t count; /* tasks in the list of a SUBMIT or an ACK; otherwise tasks wanted */
+    uint32_t ticket;
+    uint32_t epoch;
+    uint32_t add_ptr;
+    uint32_t retrieve_ptr;
+    struct wire_task tasks[WIRE_LIST_MAX];
+
+    uint32_t oldest;         /* in an ACK: the add pointer at which the queue's head was added */
+    uint32_t priority;       /* of a SUBMIT */
+    struct wire_place place; /* in a REQUEST or a COMPLETE */
+    bool full;               /* tasks have details, and a completion has results */
+    size_t results_size;
+    union {
+        struct wire_detail details[WIRE_FULL_LIST_MAX];
+        char results[WIRE_RESULTS_MAX];
+    };
+};
+
+/* Sets all but the tasks, details and results, which is much less work. */
+void wire_clear(struct wire_packet *packet, enum wire_op op);
+
+bool wire_has_results(const struct wire_packet *packet);
+
+/* How many of `tasks` the packet carries. */
+size_t wire_task_count(const struct wire_packet *packet);
+
+/* Writes the datagram into `room`, and returns it. */
+struct span wire_encode(const struct wire_packet *packet, uint64_t token, char room[WIRE_SIZE_MAX]);
+
+/* False unless the datagram is whole and bears `token`. */
+bool wire_decode(struct span datagram, uint64_t token, struct wire_packet *packet);
+
+/* What an executor tells the switch's operator. */
+struct wire_announcement {
+    uint16_t slots; /* 0 as it exits */
+    uint32_t busy;
+    bool draining;
+    struct span node; /* at most 255 bytes */
+};
+
+struct span wire_encode_announcement(const struct wire_announcement *announcement, uint64_t token,
+                                     char room[WIRE_SIZE_MAX]);
+
+/* The name points into `datagram`. */
+bool wire_decode_announcement(struct span datagram, uint64_t token,
+                              struct wire_announcement *announcement);

@@ -1,0 +1,167 @@
+#include "falcon/submit/detached/store.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/mem.h"
+#include "base/number.h"
+
+static bool set_lock(int fd, int command)
+{
+    return fcntl(fd, command, &(struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET}) == 0;
+}
+
+char *store_path(const struct stored_job *job, const char *name)
+{
+    return mem_printf("%s/%s", job->directory, name);
+}
+
+bool store_has(const struct stored_job *job, const char *name)
+{
+    char *path = store_path(job, name);
+    bool exists = access(path, F_OK) == 0;
+    free(path);
+    return exists;
+}
+
+static void name_job(const char *home, uint64_t id, struct stored_job *job)
+{
+    job->id = id;
+    job->directory = mem_printf("%s/jobs/%" PRIu64, home, id);
+    job->lock = -1;
+}
+
+void store_release(struct stored_job *job)
+{
+    file_close(&job->lock);
+    free(job->directory);
+    job->directory = NULL;
+}
+
+/* The last number is kept, so that a job that was pruned does not pass its own on. */
+static bool make_directory(const char *home, int counter, struct stored_job *job)
+{
+    char digits[24] = "";
+    if (!set_lock(counter, F_OFD_SETLKW) || read(counter, digits, sizeof digits - 1) < 0)
+        return false;
+    uint64_t last = strtoull(digits, NULL, 10);
+    /* A damaged count must not lead to a number that store_find() refuses. */
+    for (uint64_t id = last < INT64_MAX / 2 ? last + 1 : 1;; id++) {
+        name_job(home, id, job);
+        if (mkdir(job->directory, 0700) == 0)
+            return lseek(counter, 0, SEEK_SET) == 0 && dprintf(counter, "%" PRIu64 "\n", id) > 0;
+        if (errno != EEXIST)
+            return false;
+        store_release(job);
+    }
+}
+
+bool store_create(const char *home, struct stored_job *job, struct error *error)
+{
+    *job = (struct stored_job){.lock = -1};
+    char *jobs = mem_printf("%s/jobs", home);
+    char *last = mem_printf("%s/last", jobs);
+    bool made = file_make_directory(jobs, 0700, error);
+    int counter = made ? open(last, O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
+    made = made && ((counter >= 0 && make_directory(home, counter, job)) ||
+                    error_errno(error, "cannot make a job in %s", jobs));
+    file_close(&counter);
+    free(jobs);
+    free(last);
+    return made && store_take(job, error);
+}
+
+bool store_find(const char *home, const char *id, struct stored_job *job, struct error *error)
+{
+    uint64_t number = 0;
+    bool is_number = number_parse(id, 1, INT64_MAX, &number, error);
+    name_job(home, number, job);
+    return (is_number && store_has(job, "job.json")) ||
+           error_input(error, "there is no job '%s'; --list shows them", id);
+}
+
+bool store_list(const char *home, uint64_t **ids, size_t *count, struct error *error)
+{
+    char *jobs = mem_printf("%s/jobs", home);
+    struct dirent **entries = NULL;
+    int found = scandir(jobs, &entries, NULL, versionsort);
+    bool listed = found >= 0 || errno == ENOENT || error_errno(error, "cannot read %s", jobs);
+    for (int i = 0; i < found; i++) {
+        struct stored_job job;
+        struct error ignored;
+        if (store_find(home, entries[i]->d_name, &job, &ignored))
+            *mem_append(*ids, *count) = job.id;
+        store_release(&job);
+        free(entries[i]);
+    }
+    free(entries);
+    free(jobs);
+    return listed;
+}
+
+/* It asks without taking the lock, which would keep a runner from it. */
+bool store_is_running(const struct stored_job *job)
+{
+    char *path = store_path(job, "lock");
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct flock holder = {.l_type = F_RDLCK, .l_whence = SEEK_SET};
+    bool running = fd >= 0 && fcntl(fd, F_OFD_GETLK, &holder) == 0 && holder.l_type != F_UNLCK;
+    file_close(&fd);
+    free(path);
+    return running;
+}
+
+void store_pause(void)
+{
+    nanosleep(&(struct timespec){.tv_nsec = 50 * MILLISECOND}, NULL);
+}
+
+bool store_take(struct stored_job *job, struct error *error)
+{
+    char *path = store_path(job, "lock");
+    job->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    bool taken = job->lock >= 0 && set_lock(job->lock, F_OFD_SETLK);
+    if (!taken && errno == EAGAIN)
+        error_system(error, "job %" PRIu64 " is running", job->id);
+    else if (!taken)
+        error_errno(error, "cannot lock %s", path);
+    if (!taken)
+        file_close(&job->lock);
+    free(path);
+    return taken;
+}
+
+static bool remove_file(const struct stored_job *job, const char *name, struct error *error)
+{
+    char *path = store_path(job, name);
+    bool removed =
+        unlink(path) == 0 || errno == ENOENT || error_errno(error, "cannot remove %s", path);
+    free(path);
+    return removed;
+}
+
+bool store_reopen(const struct stored_job *job, struct error *error)
+{
+    return remove_file(job, "cancel", error) && remove_file(job, "stderr", error) &&
+           remove_file(job, "end.json", error);
+}
+
+/* It stops being listed first. */
+bool store_remove(const struct stored_job *job, struct error *error)
+{
+    bool removed = remove_file(job, "job.json", error);
+    DIR *directory = opendir(job->directory);
+    // cppcheck-suppress readdirCalled ; the stream is this call's own
+    for (const struct dirent *entry; removed && directory && (entry = readdir(directory));)
+        removed = entry->d_name[0] == '.' || remove_file(job, entry->d_name, error);
+    if (directory)
+        closedir(directory);
+    rmdir(job->directory); /* on NFS the open lock may keep it, empty, which does no harm */
+    return removed;
+}

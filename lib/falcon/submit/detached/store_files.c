@@ -1,0 +1,261 @@
+/* The files that say what a job is, and what became of it. */
+#include "falcon/submit/detached/store.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/document.h"
+#include "base/escape.h"
+#include "base/file.h"
+#include "base/mem.h"
+#include "base/words.h"
+#include "falcon/client/home.h"
+#include "falcon/submit/output/journal.h"
+
+enum { COMMAND_SHOWN_MAX = 1000 };
+
+/* Linux gives no program over 6 MiB of arguments and environment. */
+enum { WORDS_SIZE_MAX = 8 << 20 };
+
+const char *const store_state_names[] = {"waiting", "running", "interrupted", "succeeded",
+                                         "failed",  "aborted", "cancelled"};
+
+static bool save_bytes(const struct stored_job *job, const char *name, struct span bytes,
+                       struct error *error)
+{
+    char *path = store_path(job, name);
+    bool saved = file_store(path, bytes, FILE_REPLACE, error);
+    free(path);
+    return saved;
+}
+
+bool store_ask_to_cancel(const struct stored_job *job, struct error *error)
+{
+    return save_bytes(job, "cancel", span_of(""), error);
+}
+
+/* Frees the document. */
+static bool save_document(const struct stored_job *job, const char *name, json_t *document,
+                          struct error *error)
+{
+    struct buf text = {0};
+    document_write(&text, document);
+    bool saved = save_bytes(job, name, buf_span(&text), error);
+    buf_free(&text);
+    json_decref(document);
+    return saved;
+}
+
+static bool blame_damage(const struct stored_job *job, const char *name, const char *fault,
+                         struct error *error)
+{
+    return error_input(error, "%s/%s is damaged: %s", job->directory, name, fault);
+}
+
+static bool read_words(int fd, const char *path, struct buf *words, struct error *error)
+{
+    struct stat status;
+    if (fd >= 0 && fstat(fd, &status) == 0 &&
+        (!S_ISREG(status.st_mode) || status.st_size > WORDS_SIZE_MAX))
+        return error_input(error, "%s is not a file within the limit of %d MiB", path,
+                           WORDS_SIZE_MAX >> 20);
+    return (fd >= 0 && file_read_all(fd, words, NEVER)) ||
+           error_errno(error, "cannot read %s", path);
+}
+
+static bool load_words(const struct stored_job *job, const char *name, bool may_be_empty,
+                       struct buf *words, struct error *error)
+{
+    char *path = store_path(job, name);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool loaded = read_words(fd, path, words, error) &&
+                  ((words_valid(buf_span(words)) && (words->size || may_be_empty)) ||
+                   blame_damage(job, name, "it is cut short", error));
+    file_close(&fd);
+    free(path);
+    return loaded;
+}
+
+/* Reads the members that `shape` names, as json_unpack() does. Strings live in the result. */
+static json_t *load_document(const struct stored_job *job, const char *name, const char *format,
+                             struct error *error, const char *shape, ...)
+{
+    char *path = store_path(job, name);
+    json_t *document = document_read(path, format, error);
+    json_error_t fault;
+    va_list args;
+    va_start(args, shape);
+    if (document && json_vunpack_ex(document, &fault, 0, shape, args) < 0) {
+        blame_damage(job, name, fault.text, error);
+        json_decref(document);
+        document = NULL;
+    }
+    va_end(args);
+    free(path);
+    return document;
+}
+
+static char *describe(struct span arguments)
+{
+    struct buf line = {0};
+    struct buf shown = {0};
+    struct span word;
+    for (words_next(&arguments, &word); words_next(&arguments, &word);) { /* past the program */
+        if (span_is(word, "--detach"))
+            continue;
+        buf_add_text(&line, line.size ? " " : "");
+        escape_shell(&line, word);
+    }
+    escape_message(&shown, buf_span(&line), COMMAND_SHOWN_MAX);
+    char *text = escape_to_name(buf_span(&shown));
+    buf_free(&line);
+    buf_free(&shown);
+    return text;
+}
+
+bool store_save_recipe(const struct stored_job *job, const struct store_recipe *recipe,
+                       struct error *error)
+{
+    if (!save_bytes(job, "arguments", buf_span(&recipe->arguments), error) ||
+        !save_bytes(job, "environment", buf_span(&recipe->environment), error) ||
+        !save_bytes(job, "directory", buf_span(&recipe->directory), error))
+        return false;
+    char *command = describe(buf_span(&recipe->arguments));
+    char *host = escape_to_name(span_of(home_host()));
+    json_t *document = json_pack(
+        "{ss ss ss sI si sb sb sb sb}", "format", "falcon-job/1", "command", command, "host", host,
+        "submitted_s", (json_int_t)(clock_date() / SECOND), "umask", (int)recipe->umask, "print",
+        recipe->output.form != COLLECT_NOTHING, "json", recipe->output.form == COLLECT_JSON,
+        "keep_order", recipe->output.keep_order, "tag", recipe->output.tag);
+    free(command);
+    free(host);
+    return save_document(job, "job.json", document, error);
+}
+
+bool store_load_recipe(const struct stored_job *job, struct store_recipe *recipe,
+                       struct error *error)
+{
+    struct {
+        json_int_t umask; /* "i" would cut a large number down without a word */
+        int print, json, keep_order, tag;
+    } got = {0};
+    json_t *document = load_document(job, "job.json", "falcon-job/1", error, "{sI sb sb sb sb}",
+                                     "umask", &got.umask, "print", &got.print, "json", &got.json,
+                                     "keep_order", &got.keep_order, "tag", &got.tag);
+    bool loaded = document && ((got.umask >= 0 && got.umask <= 0777) ||
+                               blame_damage(job, "job.json", "its umask is impossible", error));
+    json_decref(document);
+    *recipe = (struct store_recipe){.umask = (mode_t)got.umask,
+                                    .output = {.keep_order = got.keep_order, .tag = got.tag}};
+    if (got.json || !got.print)
+        recipe->output.form = got.json ? COLLECT_JSON : COLLECT_NOTHING;
+    return loaded && load_words(job, "arguments", false, &recipe->arguments, error) &&
+           load_words(job, "environment", true, &recipe->environment, error) &&
+           load_words(job, "directory", false, &recipe->directory, error);
+}
+
+void store_free_recipe(struct store_recipe *recipe)
+{
+    buf_free(&recipe->arguments);
+    buf_free(&recipe->environment);
+    buf_free(&recipe->directory);
+}
+
+static bool count_tasks(const struct stored_job *job, struct store_report *report,
+                        struct error *error)
+{
+    char *path = store_path(job, "journal");
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    off_t offset = 0;
+    bool counted = fd >= 0
+                       ? journal_check_start(fd, &offset, error) || error_context(error, "%s", path)
+                       : errno == ENOENT || error_errno(error, "cannot read %s", path);
+    off_t size = fd >= 0 && counted ? lseek(fd, 0, SEEK_END) : 0;
+    for (struct journal_entry entry; journal_skim(fd, size, &offset, &entry); report->finished++)
+        report->failed += entry.failed;
+    file_close(&fd);
+    free(path);
+    return counted;
+}
+
+bool store_mend_journal(const struct stored_job *job, struct error *error)
+{
+    if (!store_has(job, "journal"))
+        return true;
+    char *path = store_path(job, "journal");
+    struct journal *journal = journal_open(path, NULL, NULL, error);
+    free(path);
+    return journal && journal_close(journal, error);
+}
+
+bool store_end(const struct stored_job *job, enum store_state state, enum status status,
+               struct error *error)
+{
+    struct store_report counts = {0};
+    return count_tasks(job, &counts, error) &&
+           save_document(job, "end.json",
+                         json_pack("{ss ss si sI sI sI}", "format", "falcon-job-end/1", "state",
+                                   store_state_names[state], "exit", status, "finished",
+                                   (json_int_t)counts.finished, "failed", (json_int_t)counts.failed,
+                                   "ended_s", (json_int_t)(clock_date() / SECOND)),
+                         error);
+}
+
+static bool read_end(const struct stored_job *job, struct store_report *report, struct error *error)
+{
+    const char *state = "";
+    struct {
+        json_int_t status, finished, failed, ended_s;
+    } got = {0};
+    json_t *document = load_document(job, "end.json", "falcon-job-end/1", error, "{ss sI sI sI sI}",
+                                     "state", &state, "exit", &got.status, "finished",
+                                     &got.finished, "failed", &got.failed, "ended_s", &got.ended_s);
+    if (!document)
+        return false;
+    report->state = STORE_ABORTED;
+    for (enum store_state known = STORE_SUCCEEDED; known <= STORE_CANCELLED; known++)
+        if (strcmp(state, store_state_names[known]) == 0)
+            report->state = known;
+    json_decref(document);
+    if (got.status < STATUS_DONE || got.status > STATUS_SURROUNDINGS || got.failed < 0 ||
+        got.finished < got.failed)
+        return blame_damage(job, "end.json", "its exit status or totals are impossible", error);
+    report->status = (enum status)got.status;
+    report->finished = (uint64_t)got.finished;
+    report->failed = (uint64_t)got.failed;
+    report->ended_s = got.ended_s;
+    return true;
+}
+
+bool store_read_report(const struct stored_job *job, struct store_report *report,
+                       struct error *error)
+{
+    const char *command = "";
+    const char *host = "";
+    json_int_t submitted = 0;
+    json_t *document = load_document(job, "job.json", "falcon-job/1", error, "{ss ss sI}",
+                                     "command", &command, "host", &host, "submitted_s", &submitted);
+    *report = (struct store_report){.submitted_s = submitted};
+    if (!document)
+        return false;
+    report->command = escape_to_name(span_of(command));
+    report->host = escape_to_name(span_of(host));
+    json_decref(document);
+    /* In this order, as a runner ends the job before it lets go. */
+    bool running = store_is_running(job);
+    if (store_has(job, "end.json"))
+        return read_end(job, report, error);
+    report->state = STORE_INTERRUPTED;
+    if (running)
+        report->state = store_has(job, "journal") ? STORE_RUNNING : STORE_WAITING;
+    return count_tasks(job, report, error);
+}
+
+void store_free_report(struct store_report *report)
+{
+    free(report->host);
+    free(report->command);
+}

@@ -1,0 +1,47 @@
+/* The tasks of a job, made one at a time as their input arrives. */
+#pragma once
+
+#include "base/input.h"
+#include "falcon/submit/input/template.h"
+
+struct feed_source {
+    enum { FEED_FILE, FEED_RANGE, FEED_WORDS } kind;
+    const char *text; /* a path or a range */
+    char *const *words;
+    size_t word_count;
+};
+
+/* All of it must outlive the feed. */
+struct feed_options {
+    const char *tasks_path; /* JSON Lines, in place of a command and sources */
+    struct template_options command;
+    const struct feed_source *sources; /* stdin is added if the command needs one */
+    size_t source_count;
+    char delimiter;
+    const char *directory;
+    bool is_function; /* the command's words are a function's name and argument */
+    uint64_t repeats; /* of a command with no sources; 0 is 1 */
+
+    /* A line of a task file may set others, and adds to the tags. */
+    struct placement placement;
+    struct buf required; /* words */
+};
+
+struct feed;
+
+/* The path of the `index`-th file that it reads, "-" for stdin, or NULL after the last. */
+const char *feed_path(const struct feed_options *options, size_t index);
+
+struct feed *feed_create(const struct feed_options *options, struct error *error);
+void feed_destroy(struct feed *feed);
+
+/* The caller owns the task. `warn` hears of what is odd in the input, and of an input with no task.
+ */
+enum flow feed_next(struct feed *feed, struct task **task, error_warner *warn, void *context,
+                    struct error *error);
+
+/* What to wait on after FLOW_WAIT. */
+int feed_fd(const struct feed *feed);
+
+/* How many tasks there will be in all, or 0 if it is too early to say. */
+uint64_t feed_estimate(struct feed *feed);

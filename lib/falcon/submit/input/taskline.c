@@ -1,0 +1,180 @@
+#include "falcon/submit/input/taskline.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/document.h"
+#include "base/mem.h"
+#include "base/words.h"
+
+enum { PRIORITY_MAX = WIRE_PRIORITIES - 1, TIMEOUT_MAX_S = 1000000000 };
+
+struct reading {
+    const char *directory;
+    struct task *task;
+    struct error *error;
+};
+
+static bool read_argv(struct reading *reading, json_t *value)
+{
+    if (json_array_size(value) == 0)
+        return error_input(reading->error,
+                           "expected a list of strings, such as [\"echo\", \"hi\"]");
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        const char *word = json_string_value(json_array_get(value, i));
+        if (!word)
+            return error_input(reading->error, "item %zu is not a string; put it in quotes", i + 1);
+        words_add(&reading->task->argv, span_of(word));
+    }
+    return true;
+}
+
+static bool read_shell(struct reading *reading, json_t *value)
+{
+    if (!json_is_string(value))
+        return error_input(reading->error, "expected a string");
+    task_set_script(reading->task, span_of(json_string_value(value)));
+    return true;
+}
+
+static bool read_env(struct reading *reading, json_t *value)
+{
+    if (!json_is_object(value))
+        return error_input(reading->error, "expected an object, such as {\"NAME\": \"value\"}");
+    const char *name = NULL;
+    json_t *text = NULL;
+    json_object_foreach (value, name, text) {
+        if (!*name || strchr(name, '='))
+            return error_input(reading->error, "\"%s\" cannot name a variable", name);
+        if (!json_is_string(text))
+            return error_input(reading->error, "%s is not a string; put it in quotes", name);
+        buf_printf(&reading->task->env, "%s=%s%c", name, json_string_value(text), '\0');
+    }
+    return true;
+}
+
+static bool read_cwd(struct reading *reading, json_t *value)
+{
+    const char *path = json_string_value(value);
+    if (!path || !*path)
+        return error_input(reading->error, "expected the name of a directory");
+    if (path[0] != '/')
+        buf_printf(&reading->task->cwd, "%s/", reading->directory);
+    buf_add_text(&reading->task->cwd, path);
+    return true;
+}
+
+static bool read_timeout(struct reading *reading, json_t *value)
+{
+    double seconds = json_number_value(value);
+    if (seconds <= 0 || seconds > TIMEOUT_MAX_S)
+        return error_input(reading->error,
+                           "expected a number of seconds, without quotes, above 0 and up to %d",
+                           TIMEOUT_MAX_S);
+    reading->task->timeout_ns = (int64_t)(seconds * (double)SECOND) + 1;
+    return true;
+}
+
+static bool read_priority(struct reading *reading, json_t *value)
+{
+    /* A table's column of numbers with gaps is often written as 1.0 and null. */
+    double priority = json_is_number(value) ? json_number_value(value) : -1;
+    if (priority < 0 || priority > PRIORITY_MAX || priority != (uint8_t)priority)
+        return error_input(reading->error, "expected a whole number from 0 to %d", PRIORITY_MAX);
+    reading->task->placement.priority = (uint8_t)priority;
+    return true;
+}
+
+/* The `index`-th of a name or a list of them. NULL after the last, and for anything else. */
+static const char *name_in(const json_t *value, size_t index)
+{
+    return json_string_value(json_is_array(value) ? json_array_get(value, index)
+                             : index              ? NULL
+                                                  : value);
+}
+
+static bool are_names(const json_t *value, const char *what, struct error *error)
+{
+    size_t count = 0;
+    while (name_in(value, count))
+        count++;
+    return count == (json_is_array(value) ? json_array_size(value) : 1) ||
+           error_input(error, "expected the name of a %s, or a list of them", what);
+}
+
+static bool read_prefer(struct reading *reading, json_t *value)
+{
+    struct placement *placement = &reading->task->placement;
+    memset(placement->nodes, 0, sizeof placement->nodes);
+    for (size_t i = 0; name_in(value, i); i++)
+        placement_prefer(placement, span_of(name_in(value, i)));
+    return are_names(value, "node", reading->error);
+}
+
+static bool read_require(struct reading *reading, json_t *value)
+{
+    bool valid = are_names(value, "tag", reading->error);
+    for (size_t i = 0; valid && name_in(value, i); i++)
+        valid = placement_add_tag(&reading->task->required, name_in(value, i), reading->error);
+    return valid;
+}
+
+static bool read_function(struct reading *reading, json_t *value)
+{
+    if (!json_is_string(value))
+        return error_input(reading->error, "expected a string, such as \"spin:100us\"");
+    task_parse_function(reading->task, span_of(json_string_value(value)));
+    return true;
+}
+
+static bool read_member(struct reading *reading, const char *key, json_t *value)
+{
+    static const struct {
+        const char *key;
+        bool (*read)(struct reading *reading, json_t *value);
+    } members[] = {
+        {"argv", read_argv},         {"shell", read_shell},   {"function", read_function},
+        {"env", read_env},           {"cwd", read_cwd},       {"timeout_s", read_timeout},
+        {"priority", read_priority}, {"prefer", read_prefer}, {"require", read_require},
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(members); i++)
+        if (strcmp(key, members[i].key) == 0)
+            return json_is_null(value) || members[i].read(reading, value) ||
+                   error_context(reading->error, "\"%s\"", key);
+    return error_input(
+        reading->error,
+        "unknown key \"%s\"; a task has argv, shell or function, and may have env, cwd, "
+        "timeout_s, priority, prefer and require",
+        key);
+}
+
+static bool has(const json_t *object, const char *key)
+{
+    return json_object_get(object, key) && !json_is_null(json_object_get(object, key));
+}
+
+bool taskline_read(json_t *object, const char *directory, struct task *task, struct error *error)
+{
+    struct reading reading = {directory, task, error};
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (object, key, value)
+        if (!read_member(&reading, key, value))
+            return false;
+    if (has(object, "argv") + has(object, "shell") + has(object, "function") != 1)
+        return error_input(error, "a task needs either \"argv\" or \"shell\" or \"function\"");
+    if (has(object, "function") && (has(object, "env") || has(object, "cwd")))
+        return error_input(error, "a function has no \"env\" or \"cwd\"");
+    return true;
+}
+
+bool taskline_parse(struct span line, const char *directory, struct task *task, struct error *error)
+{
+    int ignored = 0;
+    json_t *object = document_parse(line, &ignored, error);
+    if (!object)
+        return error_context(error, "each line must be one task, as 'jq -c' writes it");
+    bool valid = taskline_read(object, directory, task, error);
+    json_decref(object);
+    return valid;
+}

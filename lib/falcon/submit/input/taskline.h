@@ -1,0 +1,13 @@
+/* One line of a --tasks file. */
+#pragma once
+
+#include <jansson.h>
+
+#include "falcon/core/task.h"
+
+/* Fills in `task`. A relative "cwd" starts from `directory`. */
+bool taskline_parse(struct span line, const char *directory, struct task *task,
+                    struct error *error);
+
+/* The same, for a line that is parsed already. */
+bool taskline_read(json_t *object, const char *directory, struct task *task, struct error *error);

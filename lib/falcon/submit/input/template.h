@@ -1,0 +1,26 @@
+/* A command with replacement strings, such as {} and {1/.}, from which tasks are made. */
+#pragma once
+
+#include "falcon/core/task.h"
+
+struct template_options {
+    char *const *words; /* must outlive the template */
+    size_t word_count;  /* with none, the values are the script */
+    bool shell;
+    bool no_replace;
+};
+
+struct template;
+
+/* Whether the words hold a replacement string. */
+bool template_wants_values(const struct template_options *options);
+
+/* Each task will have `source_count` values, which are appended if no replacement string asks for
+ * any. */
+struct template *template_create(const struct template_options *options, size_t source_count,
+                                 struct error *error);
+void template_destroy(struct template *template);
+
+/* Sets the task's command. Fails if that is far longer than any system would run. */
+bool template_fill(const struct template *template, const struct buf *values, struct task *task,
+                   struct error *error);

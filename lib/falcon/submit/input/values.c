@@ -1,0 +1,165 @@
+#include "falcon/submit/input/values.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/bytes.h"
+#include "base/lines.h"
+#include "base/mem.h"
+#include "base/number.h"
+
+enum { LENGTH_SIZE = 4 };
+
+struct values {
+    enum { WORDS, RANGE, LINES, KEPT_LINES } kind;
+    char *name;
+    uint64_t count; /* unknown for LINES */
+    uint64_t index;
+
+    char *const *words;
+
+    uint64_t first;
+    uint64_t step;
+    int width;
+
+    struct lines *lines;
+    struct spool *kept; /* each line after its length */
+    uint64_t kept_offset;
+};
+
+struct values *values_of_words(char *const *words, size_t count)
+{
+    struct values *values = mem_new(struct values);
+    *values = (struct values){
+        .kind = WORDS, .name = mem_strdup("the list after :::"), .count = count, .words = words};
+    return values;
+}
+
+static bool parse_range(char *text, struct values *values, struct error *error)
+{
+    char *step = text;
+    char *last = strsep(&step, ":");
+    const char *first = strsep(&last, "-");
+    uint64_t end = 0;
+    if (!number_parse(first, 0, INT64_MAX, &values->first, error) ||
+        !number_parse(last ? last : first, values->first, INT64_MAX, &end, error) ||
+        !number_parse(step ? step : "1", 1, INT64_MAX, &values->step, error))
+        return false;
+    values->count = (end - values->first) / values->step + 1;
+    values->width = first[0] == '0' ? (int)strlen(first) : 0;
+    return true;
+}
+
+struct values *values_of_range(const char *range, struct error *error)
+{
+    struct values *values = mem_new(struct values);
+    *values = (struct values){.kind = RANGE, .name = mem_printf("--array %s", range)};
+    char *text = mem_strdup(range);
+    bool valid = parse_range(text, values, error);
+    free(text);
+    if (valid)
+        return values;
+    error_input(error, "%s: expected FIRST-LAST[:STEP] in rising order, such as 1-100 or 0-90:10",
+                values->name);
+    values_destroy(values);
+    return NULL;
+}
+
+struct values *values_of_lines(const char *path, char delimiter, struct spool_pool *pool,
+                               struct error *error)
+{
+    struct lines *lines = lines_open(path, delimiter, error);
+    if (!lines)
+        return NULL;
+    struct values *values = mem_new(struct values);
+    *values = (struct values){.kind = LINES,
+                              .name = mem_strdup(input_name(lines_input(lines))),
+                              .lines = lines,
+                              .kept = pool ? spool_create(pool) : NULL};
+    return values;
+}
+
+void values_destroy(struct values *values)
+{
+    if (!values)
+        return;
+    lines_close(values->lines);
+    spool_destroy(values->kept);
+    free(values->name);
+    free(values);
+}
+
+const char *values_name(const struct values *values)
+{
+    return values->name;
+}
+
+int values_fd(const struct values *values)
+{
+    return input_fd(lines_input(values->lines));
+}
+
+static bool keep(struct spool *kept, struct span line, struct error *error)
+{
+    char length[LENGTH_SIZE];
+    bytes_put(length, sizeof length, line.size);
+    return spool_append(kept, (struct span){length, sizeof length}, error) &&
+           spool_append(kept, line, error);
+}
+
+static enum flow next_line(struct values *values, struct buf *value, struct error *error)
+{
+    struct span line;
+    enum flow flow = lines_next(values->lines, &line, error);
+    if (flow != FLOW_ITEM)
+        return flow;
+    if (span_find(line, '\0') < line.size) {
+        error_input(error, "no argument can hold a NUL; use -0 if it separates the values, or "
+                           "iconv if the text is UTF-16");
+        lines_blame(values->lines, error);
+        return FLOW_ERROR;
+    }
+    buf_add(value, line);
+    return !values->kept || keep(values->kept, line, error) ? FLOW_ITEM : FLOW_ERROR;
+}
+
+static bool next_kept_line(struct values *values, struct buf *value, struct error *error)
+{
+    if (!spool_read(values->kept, values->kept_offset, LENGTH_SIZE, value, error))
+        return false;
+    size_t size = bytes_get(value->data, LENGTH_SIZE);
+    values->kept_offset += LENGTH_SIZE + size;
+    return spool_read(values->kept, values->kept_offset - size, size, value, error);
+}
+
+enum flow values_next(struct values *values, struct buf *value, struct error *error)
+{
+    value->size = 0;
+    if (values->kind == LINES)
+        return next_line(values, value, error);
+    if (values->index == values->count)
+        return FLOW_END;
+    uint64_t index = values->index++;
+    if (values->kind == WORDS)
+        buf_add_text(value, values->words[index]);
+    else if (values->kind == RANGE)
+        buf_printf(value, "%0*" PRIu64, values->width, values->first + index * values->step);
+    else if (!next_kept_line(values, value, error))
+        return FLOW_ERROR;
+    return FLOW_ITEM;
+}
+
+void values_rewind(struct values *values)
+{
+    if (values->kind == LINES) {
+        values->kind = KEPT_LINES;
+        values->count = lines_number(values->lines);
+    }
+    values->index = 0;
+    values->kept_offset = 0;
+}
+
+uint64_t values_estimate(struct values *values)
+{
+    return values->kind == LINES ? lines_estimate(values->lines) : values->count;
+}

@@ -1,0 +1,195 @@
+#include "falcon/submit/output/collector.h"
+
+#include <unistd.h>
+
+#include "base/mem.h"
+
+/* With -k, some 25,000 short commands may finish ahead of a slow one. */
+enum { HELD_BYTES_MAX = 16 << 20 };
+
+struct collector {
+    struct collector_options options;
+    struct printer *printer;
+    struct spool_pool *pool;
+    TAILQ_HEAD(task_queue, task) tasks;
+    size_t held_bytes;
+    struct collector_totals totals;
+};
+
+struct collector *collector_create(const struct collector_options *options, struct printer *printer,
+                                   struct spool_pool *pool)
+{
+    struct collector *collector = mem_new(struct collector);
+    collector->options = *options;
+    collector->printer = printer;
+    collector->pool = pool;
+    TAILQ_INIT(&collector->tasks);
+    return collector;
+}
+
+void collector_destroy(struct collector *collector)
+{
+    if (!collector)
+        return;
+    for (struct task *task = TAILQ_FIRST(&collector->tasks), *next = NULL; task; task = next) {
+        next = TAILQ_NEXT(task, order_link);
+        task_output_destroy_task(task);
+    }
+    free(collector);
+}
+
+void collector_enter(struct collector *collector, struct task *task)
+{
+    TAILQ_INSERT_TAIL(&collector->tasks, task, order_link);
+    collector->held_bytes += task_footprint(task);
+}
+
+bool collector_is_full(const struct collector *collector)
+{
+    return collector->held_bytes > HELD_BYTES_MAX;
+}
+
+const struct collector_totals *collector_totals(const struct collector *collector)
+{
+    return &collector->totals;
+}
+
+static void print_spool(const struct collector *collector, const struct task *task, int fd,
+                        struct spool **spool)
+{
+    if (*spool && collector->options.tag)
+        printer_add(collector->printer, fd, RENDER_TAGGED, buf_span(&task->tag), *spool);
+    else if (*spool)
+        printer_add(collector->printer, fd, RENDER_PLAIN, span_of(""), *spool);
+    *spool = NULL;
+}
+
+static void print_ready(const struct collector *collector, struct task *task)
+{
+    print_spool(collector, task, STDOUT_FILENO, &task->outputs[0].ready);
+    print_spool(collector, task, STDERR_FILENO, &task->outputs[1].ready);
+}
+
+static void print_json(const struct collector *collector, struct task *task)
+{
+    struct buf head = {0};
+    render_json_command(&head, task);
+    render_json_result(&head, task);
+    printer_add(collector->printer, STDOUT_FILENO, RENDER_PLAIN, buf_span(&head), NULL);
+    buf_free(&head);
+    for (size_t i = 0; i < ARRAY_LENGTH(task->outputs); i++) {
+        printer_add(collector->printer, STDOUT_FILENO, RENDER_JSON,
+                    span_of(i ? "stderr" : "stdout"), task->outputs[i].ready);
+        task->outputs[i].ready = NULL;
+    }
+    printer_add(collector->printer, STDOUT_FILENO, RENDER_PLAIN, span_of("}\n"), NULL);
+}
+
+static void print_task(const struct collector *collector, struct task *task)
+{
+    if (collector->options.form == COLLECT_NOTHING) /* a task from a journal comes with its own */
+        task_output_discard(task);
+    if (collector->options.form == COLLECT_JSON)
+        print_json(collector, task);
+    print_ready(collector, task);
+    print_spool(collector, task, STDOUT_FILENO, &task->outputs[0].open_line);
+    print_spool(collector, task, STDERR_FILENO, &task->outputs[1].open_line);
+    if (task_failed(task)) {
+        struct buf failure = {0};
+        render_failure(&failure, task);
+        printer_warn(collector->printer, buf_text(&failure));
+        buf_free(&failure);
+    }
+}
+
+static void print_and_free(struct collector *collector, struct task *task)
+{
+    if (collector->options.form != COLLECT_SILENTLY)
+        print_task(collector, task);
+    TAILQ_REMOVE(&collector->tasks, task, order_link);
+    collector->held_bytes -= task_footprint(task);
+    task_output_destroy_task(task);
+}
+
+static bool has_turn(const struct collector *collector, const struct task *task)
+{
+    return !collector->options.keep_order || task == TAILQ_FIRST(&collector->tasks);
+}
+
+static bool append(const struct collector *collector, struct spool **spool, struct span data,
+                   struct error *error)
+{
+    if (data.size && !*spool)
+        *spool = spool_create(collector->pool);
+    return !data.size || spool_append(*spool, data, error);
+}
+
+static bool append_piece(void *spool, struct span piece, struct error *error)
+{
+    return spool_append(spool, piece, error);
+}
+
+static bool close_line(struct task_output *output, struct error *error)
+{
+    struct spool *line = output->open_line;
+    output->open_line = NULL;
+    if (!output->ready) {
+        output->ready = line;
+        return true;
+    }
+    bool copied = spool_each(line, append_piece, output->ready, error);
+    spool_destroy(line);
+    return copied;
+}
+
+bool collector_add_output(struct collector *collector, struct task *task, int fd, struct span data,
+                          struct error *error)
+{
+    struct task_output *output = &task->outputs[fd == STDERR_FILENO];
+    if (collector->options.form == COLLECT_NOTHING)
+        return true;
+    if (!collector->options.line_buffer)
+        return append(collector, &output->ready, data, error);
+    size_t newline = span_find_last(data, '\n');
+    if (newline < data.size) {
+        if (!close_line(output, error) ||
+            !append(collector, &output->ready, (struct span){data.data, newline + 1}, error))
+            return false;
+        data = span_skip(data, newline + 1);
+        if (has_turn(collector, task))
+            print_ready(collector, task);
+    }
+    return append(collector, &output->open_line, data, error);
+}
+
+void collector_finish(struct collector *collector, struct task *task)
+{
+    task->finished = true;
+    collector->totals.finished++;
+    collector->totals.failed += task_failed(task);
+    histogram_add(&collector->totals.wait_ns, (uint64_t)task->wait_ns);
+    if (!has_turn(collector, task))
+        return;
+    do {
+        struct task *next = collector->options.keep_order ? TAILQ_NEXT(task, order_link) : NULL;
+        print_and_free(collector, task);
+        task = next;
+    } while (task && task->finished);
+    if (task && collector->options.line_buffer)
+        print_ready(collector, task);
+}
+
+void collector_recall(struct collector *collector, uint64_t finished, uint64_t failed)
+{
+    collector->totals.finished += finished;
+    collector->totals.failed += failed;
+}
+
+void collector_print_held(struct collector *collector)
+{
+    for (struct task *task = TAILQ_FIRST(&collector->tasks), *next = NULL; task; task = next) {
+        next = TAILQ_NEXT(task, order_link);
+        if (task->finished)
+            print_and_free(collector, task);
+    }
+}

@@ -1,0 +1,49 @@
+/* Holds each task and its output until its turn to be printed, and keeps the job's totals. */
+#pragma once
+
+#include "base/histogram.h"
+#include "falcon/submit/output/printer.h"
+
+struct collector_options {
+    enum {
+        COLLECT_TEXT,
+        COLLECT_JSON,
+        COLLECT_NOTHING,  /* output is dropped, and only failures are named */
+        COLLECT_SILENTLY, /* it is kept until the task finishes, and nothing is printed */
+    } form;
+    bool keep_order;
+    bool line_buffer;
+    bool tag;
+};
+
+struct collector_totals {
+    uint64_t finished;
+    uint64_t failed;
+    struct histogram wait_ns;
+};
+
+struct collector;
+
+struct collector *collector_create(const struct collector_options *options, struct printer *printer,
+                                   struct spool_pool *pool);
+void collector_destroy(struct collector *collector);
+
+/* Takes over a task. Tasks are entered in order of seq. */
+void collector_enter(struct collector *collector, struct task *task);
+
+/* Whether so many tasks are held that no more should be entered. */
+bool collector_is_full(const struct collector *collector);
+
+bool collector_add_output(struct collector *collector, struct task *task, int fd, struct span data,
+                          struct error *error);
+
+/* The task has its result. It may be freed at once. */
+void collector_finish(struct collector *collector, struct task *task);
+
+/* Adds to the totals the tasks that an earlier run of the job has finished. */
+void collector_recall(struct collector *collector, uint64_t finished, uint64_t failed);
+
+/* Prints the finished tasks that still wait for their turn, when the job ends early. */
+void collector_print_held(struct collector *collector);
+
+const struct collector_totals *collector_totals(const struct collector *collector);

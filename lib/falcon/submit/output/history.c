@@ -1,0 +1,178 @@
+#include "falcon/submit/output/history.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/mem.h"
+#include "base/scan.h"
+
+enum column { SEQ, EXITVAL = 6, SIGNAL, COMMAND };
+
+/* FNV-1a. It guards against mistakes, not against an enemy. */
+static uint64_t mix(uint64_t digest, unsigned symbol)
+{
+    return (digest ^ symbol) * UINT64_C(0x100000001b3);
+}
+
+static uint64_t digest_of(struct span command)
+{
+    enum { WORD_BREAK = 256 };
+    uint64_t digest = UINT64_C(0xcbf29ce484222325);
+    char quote = 0;
+    for (size_t i = 0; i < command.size; i++) {
+        char byte = command.data[i];
+        bool escapes = byte == '\\' && quote != '\'' && i + 1 < command.size &&
+                       (!quote || (command.data[i + 1] && strchr("\"\\$`", command.data[i + 1])));
+        if (escapes)
+            byte = command.data[++i];
+        if (!escapes && (quote ? byte == quote : byte == '\'' || byte == '"'))
+            quote = quote ? (char)0 : byte;
+        else if (!escapes && !quote && byte == ' ')
+            digest = mix(digest, WORD_BREAK);
+        else /* a log has NUL for a newline */
+            digest = mix(digest, byte ? (unsigned char)byte : '\n');
+    }
+    return digest >> 1;
+}
+
+static bool read_number(struct span field, bool may_be_negative, uint32_t *value)
+{
+    if (may_be_negative)
+        scan_text(&field, "-");
+    return scan_number(&field, UINT32_MAX, value) && !field.size;
+}
+
+bool history_add_line(struct history *history, struct span line, uint64_t place,
+                      struct error *error)
+{
+    if (span_is(scan_trim(line), HISTORY_HEADING) || !scan_trim(line).size)
+        return true;
+    struct span fields[COMMAND];
+    uint32_t seq = 0;
+    uint32_t exit = 0;
+    uint32_t signal = 0;
+    bool valid = true;
+    for (size_t i = 0; valid && i < COMMAND; i++)
+        valid = span_find(line, '\t') < line.size && span_split(&line, '\t', &fields[i]);
+    if (!valid || !read_number(fields[SEQ], false, &seq) || !seq ||
+        !read_number(fields[EXITVAL], true, &exit) || !read_number(fields[SIGNAL], false, &signal))
+        return error_input(error,
+                           "this is not a line of a job log; remove it to run that task again");
+    struct history_entry entry = {.seq = seq, .place = place, .succeeded = !exit && !signal};
+    entry.command = digest_of(line) & INT64_MAX;
+    *mem_append(history->entries, history->count) = entry;
+    return true;
+}
+
+static int by_seq(const void *left, const void *right)
+{
+    const struct history_entry *a = left;
+    const struct history_entry *b = right;
+    if (a->seq != b->seq)
+        return a->seq < b->seq ? -1 : 1;
+    return (a->place > b->place) - (a->place < b->place);
+}
+
+void history_sort(struct history *history)
+{
+    if (history->count)
+        qsort(history->entries, history->count, sizeof *history->entries, by_seq);
+}
+
+bool history_lists(const struct history *history, uint64_t seq, uint64_t place)
+{
+    const struct history_entry wanted = {.seq = seq, .place = place};
+    size_t low = 0;
+    for (size_t high = history->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (by_seq(&history->entries[middle], &wanted) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < history->count && history->entries[low].seq == seq;
+}
+
+void history_forget_from(struct history *history, uint64_t place)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < history->count; i++)
+        if (history->entries[i].place < place)
+            history->entries[kept++] = history->entries[i];
+    history->count = kept;
+}
+
+uint64_t history_count_failures(const struct history *history)
+{
+    uint64_t failures = 0;
+    for (size_t i = 0; i < history->count; i++)
+        failures += !history->entries[i].succeeded;
+    return failures;
+}
+
+static uint64_t digest_of_task(const struct task *task,
+                               void (*write)(const struct task *, struct buf *))
+{
+    struct buf command = {0};
+    write(task, &command);
+    uint64_t digest = digest_of(buf_span(&command));
+    buf_free(&command);
+    return digest;
+}
+
+void history_add_task(struct history *history, const struct task *task)
+{
+    struct history_entry entry = {
+        .seq = task->seq, .place = history->count, .succeeded = !task_failed(task)};
+    entry.command = digest_of_task(task, task_write_command) & INT64_MAX;
+    *mem_append(history->entries, history->count) = entry;
+}
+
+static void blame_change(const struct history *history, const struct task *task,
+                         struct error *error)
+{
+    struct buf shown = {0};
+    task_show_command(task, &shown);
+    error_input(error,
+                "%s: the input has changed, as the log has another command for task %" PRIu64
+                " than: %s; restore the input, or start anew",
+                history->name, task->seq, buf_text(&shown));
+    buf_free(&shown);
+}
+
+enum history_advice history_advise(struct history *history, const struct task *task,
+                                   struct error *error)
+{
+    const struct history_entry *entries = history->entries;
+    history->last_seq = task->seq;
+    if (history->next == history->count || entries[history->next].seq != task->seq)
+        return HISTORY_RUN;
+    uint64_t digest = digest_of_task(task, task_write_command);
+    bool matched = false;
+    bool succeeded = false;
+    for (; history->next < history->count && entries[history->next].seq == task->seq;
+         history->next++) {
+        if (entries[history->next].command != digest &&
+            entries[history->next].command != digest_of_task(task, task_write_unguarded))
+            continue;
+        matched = true;
+        succeeded = entries[history->next].succeeded;
+    }
+    if (!matched) {
+        blame_change(history, task, error);
+        return HISTORY_CHANGED;
+    }
+    if (succeeded)
+        return HISTORY_SKIP;
+    return history->reruns_failures ? HISTORY_RUN : HISTORY_SKIP_FAILED;
+}
+
+bool history_is_passed(const struct history *history, struct error *error)
+{
+    if (history->next < history->count && error)
+        error_input(error,
+                    "%s: the input has changed, as it has %" PRIu64
+                    " tasks and the log lists task %" PRIu64 "; restore the input, or start anew",
+                    history->name, history->last_seq, history->entries[history->next].seq);
+    return history->next == history->count;
+}

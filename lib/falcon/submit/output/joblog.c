@@ -1,0 +1,154 @@
+#include "falcon/submit/output/joblog.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/mem.h"
+
+/* Quoting makes the longest command, of 8 MiB, at most four times as long. */
+enum { READ_SIZE = 256 * 1024, LINE_SIZE_MAX = 40 << 20 };
+
+static const char heading[] = HISTORY_HEADING "\n";
+
+struct joblog {
+    char *path;
+    int fd;
+    enum joblog_mode mode;
+    struct history *history;
+    bool is_regular;
+    off_t size; /* of its whole lines */
+
+    struct buf line;
+};
+
+static bool append(struct joblog *log, struct span line, struct error *error)
+{
+    if (file_write_all(log->fd, line)) {
+        log->size += (off_t)line.size;
+        return true;
+    }
+    error_errno(error, "cannot write the job log %s", log->path);
+    if (log->is_regular && ftruncate(log->fd, log->size) < 0)
+        error_add_context(error, "its last line is torn");
+    return false;
+}
+
+/* Takes the whole lines off `text`. */
+static bool read_lines(struct joblog *log, struct buf *text, uint64_t *number, struct error *error)
+{
+    struct span rest = buf_span(text);
+    for (struct span line; span_find(rest, '\n') < rest.size && span_split(&rest, '\n', &line);) {
+        ++*number;
+        if (!history_add_line(log->history, line, (uint64_t)log->size, error))
+            return error_context(error, "%s:%" PRIu64, log->path, *number);
+        log->size += (off_t)line.size + 1;
+    }
+    buf_drop(text, text->size - rest.size);
+    return true;
+}
+
+static bool read_history(struct joblog *log, struct error *error)
+{
+    struct buf text = {0};
+    uint64_t number = 0;
+    bool valid = true;
+    for (ssize_t got = 1; valid && got > 0;) {
+        char *room = buf_reserve(&text, READ_SIZE);
+        got = read(log->fd, room, READ_SIZE);
+        text.size += got > 0 ? (size_t)got : 0;
+        if (got < 0)
+            valid = error_errno(error, "cannot read the job log %s", log->path);
+        else if (memchr(room, '\n', (size_t)got))
+            valid = read_lines(log, &text, &number, error);
+        else if (text.size > LINE_SIZE_MAX)
+            valid =
+                error_input(error, "%s:%" PRIu64 ": the line is longer than the limit of %d MiB",
+                            log->path, number + 1, LINE_SIZE_MAX >> 20);
+    }
+    /* What follows the last newline is torn, unless this is some other file altogether. */
+    if (valid && !number && !span_starts_with(span_of(heading), buf_text(&text)))
+        valid = error_input(error, "%s: this is not a job log", log->path);
+    buf_free(&text);
+    history_sort(log->history);
+    return valid;
+}
+
+static bool prepare(struct joblog *log, struct error *error)
+{
+    int access = log->mode == JOBLOG_REPLACE ? O_WRONLY : O_RDWR;
+    log->fd = open(log->path, access | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    struct stat status;
+    if (log->fd < 0 || fstat(log->fd, &status) < 0)
+        return error_errno(error, "cannot write the job log %s", log->path);
+    /* As /dev/stderr, it holds what others wrote, and is only added to. */
+    log->is_regular = S_ISREG(status.st_mode) && !file_is_same(log->fd, STDOUT_FILENO) &&
+                      !file_is_same(log->fd, STDERR_FILENO);
+    if (!log->is_regular && log->mode >= JOBLOG_RESUME)
+        return error_input(error, "%s: only a regular file can be resumed", log->path);
+    /* A file system without locks is no reason to refuse the job. */
+    if (log->is_regular && flock(log->fd, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK)
+        return error_system(error, "another job is writing the job log %s", log->path);
+    if (log->is_regular && log->mode != JOBLOG_REPLACE && !read_history(log, error))
+        return false;
+    if (log->is_regular && status.st_size > log->size && ftruncate(log->fd, log->size) < 0)
+        return error_errno(error, "cannot write the job log %s", log->path);
+    return log->size > 0 || append(log, span_of(heading), error);
+}
+
+static void destroy(struct joblog *log)
+{
+    file_close(&log->fd);
+    buf_free(&log->line);
+    free(log->path);
+    free(log);
+}
+
+struct joblog *joblog_open(const char *path, enum joblog_mode mode, struct history *history,
+                           struct error *error)
+{
+    struct joblog *log = mem_new(struct joblog);
+    *log = (struct joblog){.path = mem_strdup(path), .mode = mode, .history = history};
+    history->reruns_failures = mode == JOBLOG_RESUME_FAILED;
+    if (prepare(log, error))
+        return log;
+    destroy(log);
+    return NULL;
+}
+
+uint64_t joblog_size(const struct joblog *log)
+{
+    return (uint64_t)log->size;
+}
+
+bool joblog_close(struct joblog *log, struct error *error)
+{
+    if (!log)
+        return true;
+    bool stored = !log->is_regular || fdatasync(log->fd) == 0 ||
+                  error_errno(error, "cannot write the job log %s", log->path);
+    destroy(log);
+    return stored;
+}
+
+bool joblog_add(struct joblog *log, const struct task *task, struct error *error)
+{
+    struct buf *line = &log->line;
+    const struct task_result *result = &task->result;
+    line->size = 0;
+    buf_printf(line, "%" PRIu64 "\t%s\t%.3f\t%10.3f\t0\t%" PRIu64 "\t%d\t%d\t", task->seq,
+               *task->node ? task->node : ":", clock_seconds(task->started_at),
+               clock_seconds(result->run_ns), task->output_bytes, result->exit, result->signal);
+    size_t start = line->size;
+    task_write_command(task, line);
+    for (size_t i = start; i < line->size; i++)
+        if (line->data[i] == '\n')
+            line->data[i] = '\0';
+    buf_add_byte(line, '\n');
+    return append(log, buf_span(line), error);
+}

@@ -1,0 +1,115 @@
+#include "falcon/submit/output/records.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/document.h"
+#include "base/file.h"
+#include "falcon/submit/output/journal.h"
+#include "falcon/submit/output/results.h"
+
+bool records_check(const struct records_options *options, struct error *error)
+{
+    if (options->results_directory && !results_prepare(options->results_directory, error))
+        return false;
+    const char *path = options->log_path;
+    if (!path || faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) == 0)
+        return true;
+    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    bool made = fd >= 0 || error_errno(error, "cannot write the job log %s", path);
+    file_close(&fd);
+    return made;
+}
+
+struct recovery {
+    struct records *records;
+    struct history *journaled;
+    struct history *logged;
+    uint64_t log_start;
+};
+
+static bool recall(void *context, const struct task *task, struct error *error)
+{
+    const struct recovery *recovery = context;
+    struct joblog *log = recovery->records->log;
+    history_add_task(recovery->journaled, task);
+    return !log || history_lists(recovery->logged, task->seq, recovery->log_start) ||
+           joblog_add(log, task, error);
+}
+
+static bool save_log_start(const char *path, uint64_t start, struct error *error)
+{
+    struct buf text = {0};
+    buf_printf(&text, "{\"format\":\"falcon-log-start/1\",\"start_bytes\":%" PRIu64 "}\n", start);
+    bool saved = file_store(path, buf_span(&text), FILE_REPLACE, error);
+    buf_free(&text);
+    return saved;
+}
+
+static bool open_log(struct recovery *recovery, struct error *error)
+{
+    const struct records_options *options = recovery->records->options;
+    bool again = options->log_start_path && access(options->log_start_path, F_OK) == 0;
+    enum joblog_mode mode =
+        again && options->log_mode == JOBLOG_REPLACE ? JOBLOG_APPEND : options->log_mode;
+    recovery->records->log = joblog_open(options->log_path, mode, recovery->logged, error);
+    if (!recovery->records->log)
+        return false;
+    recovery->log_start = joblog_size(recovery->records->log);
+    if (!again)
+        return !options->log_start_path ||
+               save_log_start(options->log_start_path, recovery->log_start, error);
+    json_t *saved = document_read(options->log_start_path, "falcon-log-start/1", error);
+    const json_t *start = json_object_get(saved, "start_bytes");
+    bool loaded = saved && ((json_is_integer(start) && json_integer_value(start) >= 0) ||
+                            error_input(error, "%s is damaged: it has no size in start_bytes",
+                                        options->log_start_path));
+    recovery->log_start = (uint64_t)json_integer_value(start);
+    json_decref(saved);
+    return loaded;
+}
+
+bool records_open(struct records *records, struct history *journaled, struct history *logged,
+                  struct error *error)
+{
+    const struct records_options *options = records->options;
+    struct recovery recovery = {records, journaled, logged, 0};
+    journaled->name = options->journal_path;
+    logged->name = options->log_path;
+    if (options->log_path && !open_log(&recovery, error))
+        return false;
+    if (options->journal_path)
+        records->journal = journal_open(options->journal_path, recall, &recovery, error);
+    history_sort(journaled);
+    history_forget_from(logged, options->log_mode >= JOBLOG_RESUME ? recovery.log_start : 0);
+    return records->journal || !options->journal_path;
+}
+
+bool records_close(struct records *records, struct error *error)
+{
+    bool logged = joblog_close(records->log, error);
+    return journal_close(records->journal, error) && logged;
+}
+
+bool records_start(const struct records *records, const struct task *task, struct error *error)
+{
+    const char *directory = records->options->results_directory;
+    return !directory || results_start(directory, task, error);
+}
+
+bool records_add_output(const struct records *records, const struct task *task, int fd,
+                        struct span data, struct error *error)
+{
+    const char *directory = records->options->results_directory;
+    return !directory || results_add_output(directory, task, fd, data, error);
+}
+
+/* The log comes last, so that a task which it lists is in the others. */
+bool records_finish(const struct records *records, const struct task *task, struct error *error)
+{
+    const char *directory = records->options->results_directory;
+    return (!directory || results_finish(directory, task, error)) &&
+           (!records->journal || journal_add(records->journal, task, error)) &&
+           (!records->log || joblog_add(records->log, task, error));
+}

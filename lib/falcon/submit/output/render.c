@@ -1,0 +1,166 @@
+#include "falcon/submit/output/render.h"
+
+#include <inttypes.h>
+#include <sodium.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/escape.h"
+#include "base/words.h"
+
+enum { TEXT_HELD_MAX = 64 * 1024 };
+
+typedef void encoder(struct buf *out, struct span bytes);
+
+struct rendering {
+    spool_visitor *write;
+    void *context;
+    struct buf text;
+    struct span tag;
+    bool within_line;
+    encoder *encode;
+};
+
+static void encode_base64(struct buf *out, struct span bytes)
+{
+    size_t room = sodium_base64_encoded_len(bytes.size, sodium_base64_VARIANT_ORIGINAL);
+    sodium_bin2base64(buf_reserve(out, room), room, (const uint8_t *)bytes.data, bytes.size,
+                      sodium_base64_VARIANT_ORIGINAL);
+    out->size += room - 1;
+}
+
+static bool write_text(struct rendering *rendering, struct error *error)
+{
+    struct span text = buf_span(&rendering->text);
+    rendering->text.size = 0;
+    return rendering->write(rendering->context, text, error);
+}
+
+static bool tag_piece(void *context, struct span piece, struct error *error)
+{
+    struct rendering *rendering = context;
+    while (piece.size) {
+        if (!rendering->within_line) {
+            buf_add(&rendering->text, rendering->tag);
+            buf_add_byte(&rendering->text, '\t');
+        }
+        size_t newline = span_find(piece, '\n');
+        rendering->within_line = newline == piece.size;
+        size_t size = rendering->within_line ? newline : newline + 1;
+        buf_add(&rendering->text, (struct span){piece.data, size});
+        piece = span_skip(piece, size);
+        if (rendering->text.size > TEXT_HELD_MAX && !write_text(rendering, error))
+            return false;
+    }
+    return true;
+}
+
+/* An open last line is ended, so that the next task's tag starts a line. */
+static bool render_tagged(struct rendering *rendering, const struct spool *bytes,
+                          struct error *error)
+{
+    if (!spool_each(bytes, tag_piece, rendering, error))
+        return false;
+    if (rendering->within_line)
+        buf_add_byte(&rendering->text, '\n');
+    return write_text(rendering, error);
+}
+
+static bool check_piece(void *check, struct span piece, struct error *error)
+{
+    escape_utf8_feed(check, piece);
+    return true;
+}
+
+static bool encode_piece(void *context, struct span piece, struct error *error)
+{
+    struct rendering *rendering = context;
+    rendering->encode(&rendering->text, piece);
+    return write_text(rendering, error);
+}
+
+static bool render_json(struct rendering *rendering, struct span name, const struct spool *bytes,
+                        struct error *error)
+{
+    struct escape_utf8 check = {0};
+    if (!spool_each(bytes, check_piece, &check, error))
+        return false;
+    bool is_text = escape_utf8_valid(&check);
+    rendering->encode = is_text ? escape_json : encode_base64;
+    buf_printf(&rendering->text, ",\"%.*s%s\":\"", (int)name.size, name.data,
+               is_text ? "" : "_base64");
+    if (!spool_each(bytes, encode_piece, rendering, error))
+        return false;
+    buf_add_byte(&rendering->text, '"');
+    return write_text(rendering, error);
+}
+
+bool render_spool(enum render_form form, struct span label, const struct spool *bytes,
+                  spool_visitor *write, void *context, struct error *error)
+{
+    if (form == RENDER_PLAIN)
+        return write(context, label, error) && spool_each(bytes, write, context, error);
+    struct rendering rendering = {.write = write, .context = context, .tag = label};
+    bool rendered = form == RENDER_TAGGED ? render_tagged(&rendering, bytes, error)
+                                          : render_json(&rendering, label, bytes, error);
+    buf_free(&rendering.text);
+    return rendered;
+}
+
+void render_json_command(struct buf *out, const struct task *task)
+{
+    struct span words = buf_span(&task->argv);
+    bool is_text = escape_is_utf8(words);
+    buf_printf(out, "{\"seq\":%" PRIu64 ",%s\"argv%s\":[", task->seq,
+               task->is_function ? "\"function\":true," : "", is_text ? "" : "_base64");
+    for (struct span word; words_next(&words, &word);) {
+        buf_add_byte(out, '"');
+        (is_text ? escape_json : encode_base64)(out, word);
+        buf_add_text(out, words.size ? "\"," : "\"]");
+    }
+}
+
+/* What the exit status and the signal do not tell, or NULL. */
+static const char *mishap_of(const struct task_result *result)
+{
+    if (result->lost)
+        return "its executor was lost";
+    if (result->cause == CAUSE_NOT_STARTED)
+        return "could not start";
+    return result->cause == CAUSE_TIMED_OUT ? "timed out" : NULL;
+}
+
+void render_json_result(struct buf *out, const struct task *task)
+{
+    const struct task_result *result = &task->result;
+    buf_add_text(out, ",\"node\":\"");
+    escape_json(out, span_of(task->node));
+    buf_printf(out, "\",\"exit\":%d,\"signal\":%d,\"attempts\":%u,\"wait_s\":%.6f,\"run_s\":%.6f",
+               result->exit, result->signal, task->attempts, clock_seconds(task->wait_ns),
+               clock_seconds(result->run_ns));
+    if (mishap_of(result))
+        buf_printf(out, ",\"error\":\"%s\"", mishap_of(result));
+}
+
+static void render_cause(struct buf *out, const struct task *task)
+{
+    const struct task_result *result = &task->result;
+    if (mishap_of(result))
+        buf_printf(out, "%s, ", mishap_of(result));
+    if (result->lost)
+        buf_printf(out, "attempt %u", task->attempts);
+    else if (result->signal)
+        buf_printf(out, "signal %d, %s", result->signal, strsignal(result->signal));
+    else
+        buf_printf(out, "exit %d", result->exit);
+}
+
+void render_failure(struct buf *out, const struct task *task)
+{
+    buf_printf(out, "task %" PRIu64 " failed on ", task->seq);
+    buf_add_text(out, task->node);
+    buf_add_text(out, " (");
+    render_cause(out, task);
+    buf_add_text(out, "): ");
+    task_show_command(task, out);
+}

@@ -1,0 +1,21 @@
+/* The forms in which a task and its output are printed. */
+#pragma once
+
+#include "falcon/submit/output/task_output.h"
+
+enum render_form {
+    RENDER_PLAIN,  /* the label, and then the bytes as they are */
+    RENDER_TAGGED, /* the label and a tab before each line */
+    RENDER_JSON,   /* ,"label":"text" or, if it is not UTF-8, ,"label_base64":"..." */
+};
+
+/* Gives `write` the form of `bytes`, which may be NULL, in pieces of bounded size. */
+bool render_spool(enum render_form form, struct span label, const struct spool *bytes,
+                  spool_visitor *write, void *context, struct error *error);
+
+/* These append the start of the task's JSON object, and the members that tell its result. */
+void render_json_command(struct buf *out, const struct task *task);
+void render_json_result(struct buf *out, const struct task *task);
+
+/* Appends a sentence on where and why the task failed. */
+void render_failure(struct buf *out, const struct task *task);

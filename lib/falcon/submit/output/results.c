@@ -1,0 +1,74 @@
+#include "falcon/submit/output/results.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/mem.h"
+#include "falcon/submit/output/render.h"
+
+static char *path_of(const char *directory, const struct task *task, const char *name)
+{
+    return mem_printf("%s/%" PRIu64 "/%s", directory, task->seq, name);
+}
+
+/* No file is kept open, as thousands of tasks may run. */
+static bool write_file(const char *directory, const struct task *task, const char *name, int flags,
+                       struct span data, struct error *error)
+{
+    char *path = path_of(directory, task, name);
+    int fd = open(path, O_WRONLY | O_CLOEXEC | flags, 0666);
+    bool written =
+        (fd >= 0 && file_write_all(fd, data)) || error_errno(error, "cannot write %s", path);
+    if (fd >= 0 && close(fd) < 0 && written) /* where NFS says that the disk is full */
+        written = error_errno(error, "cannot write %s", path);
+    free(path);
+    return written;
+}
+
+bool results_prepare(const char *directory, struct error *error)
+{
+    return file_make_directory(directory, 0777, error) &&
+           (faccessat(AT_FDCWD, directory, W_OK | X_OK, AT_EACCESS) == 0 ||
+            error_errno(error, "cannot write in %s", directory));
+}
+
+bool results_start(const char *directory, const struct task *task, struct error *error)
+{
+    char *own = path_of(directory, task, "");
+    char *result = path_of(directory, task, "result.json");
+    bool made = mkdir(own, 0777) == 0 ||
+                (errno == EEXIST && (unlink(result) == 0 || errno == ENOENT)) ||
+                error_errno(error, "cannot write in %s", own);
+    free(own);
+    free(result);
+    return made && write_file(directory, task, "stdout", O_CREAT | O_TRUNC, span_of(""), error) &&
+           write_file(directory, task, "stderr", O_CREAT | O_TRUNC, span_of(""), error);
+}
+
+bool results_add_output(const char *directory, const struct task *task, int fd, struct span data,
+                        struct error *error)
+{
+    return write_file(directory, task, fd == STDERR_FILENO ? "stderr" : "stdout", O_APPEND, data,
+                      error);
+}
+
+bool results_finish(const char *directory, const struct task *task, struct error *error)
+{
+    struct buf text = {0};
+    render_json_command(&text, task);
+    render_json_result(&text, task);
+    buf_add_text(&text, ",\"format\":\"falcon-result/1\"}\n");
+    char *draft = path_of(directory, task, ".result.json");
+    char *path = path_of(directory, task, "result.json");
+    bool written =
+        write_file(directory, task, ".result.json", O_CREAT | O_TRUNC, buf_span(&text), error) &&
+        (rename(draft, path) == 0 || error_errno(error, "cannot write %s", path));
+    free(draft);
+    free(path);
+    buf_free(&text);
+    return written;
+}

@@ -1,0 +1,10 @@
+/* The spools in which a task's output waits to be printed. */
+#pragma once
+
+#include "base/spool.h"
+#include "falcon/core/task.h"
+
+void task_output_discard(struct task *task);
+
+/* Frees a task, which may be NULL, together with its output. */
+void task_output_destroy_task(struct task *task);
