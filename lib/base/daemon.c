@@ -1,7 +1,6 @@
 #include "base/daemon.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -24,7 +23,7 @@ static _Noreturn void await_child(pid_t child, int pipe_fd)
 bool daemon_fork(struct daemon *daemon, struct error *error)
 {
     /* An inherited pipe or lock would be held for as long as the daemon lives. */
-    close_range(STDERR_FILENO + 1, UINT_MAX, 0);
+    file_close_from(STDERR_FILENO + 1);
     int ends[2];
     pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
     if (child < 0)

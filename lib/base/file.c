@@ -1,20 +1,77 @@
 #include "base/file.h"
 
+#include <dirent.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/mem.h"
+
+/* glibc knows this call from 2.31. It has one number on every architecture that DPDK runs on. */
+#ifndef SYS_close_range
+#define SYS_close_range 436
+#endif
+
+/* What getdents64 fills. It is called directly because opendir() allocates memory. */
+union directory_records {
+    struct dirent64 first;
+    char bytes[4096];
+};
 
 void file_close(int *fd)
 {
     if (*fd >= 0)
         close(*fd);
     *fd = -1;
+}
+
+/* The number that `name` spells, or -1. */
+static int descriptor_named(const char *name)
+{
+    int fd = 0;
+    for (; *name >= '0' && *name <= '9'; name++)
+        fd = fd * 10 + (*name - '0');
+    return *name ? -1 : fd;
+}
+
+static bool close_listed(int first_fd)
+{
+    int list = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (list < 0)
+        return false;
+    union directory_records records;
+    long size = 0;
+    while ((size = syscall(SYS_getdents64, list, records.bytes, sizeof records)) > 0) {
+        for (long at = 0; at < size;) {
+            const struct dirent64 *record = (const void *)(records.bytes + at);
+            int fd = descriptor_named(record->d_name);
+            if (fd >= first_fd && fd != list)
+                close(fd);
+            at += record->d_reclen;
+        }
+    }
+    close(list);
+    return size == 0;
+}
+
+void file_close_from(int first_fd)
+{
+    if (syscall(SYS_close_range, first_fd, UINT_MAX, 0) == 0 || close_listed(first_fd))
+        return;
+    /* A descriptor can lie above the soft limit. Some containers set the hard one to 2^30, which
+     * would take minutes to count to, so the kernel's usual ceiling bounds it. */
+    rlim_t end = 1 << 20;
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_max < end)
+        end = limit.rlim_max;
+    for (int fd = first_fd; fd < (int)end; fd++)
+        close(fd);
 }
 
 bool file_wait(int fd, short events, int64_t deadline)
@@ -69,7 +126,24 @@ bool file_copy(int from, int to)
     return false;
 }
 
-bool file_make_directory(const char *path, mode_t mode, struct error *error)
+bool file_sync_directory_of(const char *path)
+{
+    size_t size = strlen(path);
+    while (size > 1 && path[size - 1] == '/')
+        size--;
+    while (size > 0 && path[size - 1] != '/')
+        size--;
+    char *directory = mem_printf("%.*s.", (int)size, path);
+    int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    bool synced = fd < 0 ? errno == EACCES : fsync(fd) == 0 || errno == EINVAL || errno == ENOTSUP;
+    int failure = errno;
+    file_close(&fd);
+    free(directory);
+    errno = failure;
+    return synced;
+}
+
+static bool make_directories(const char *path, mode_t mode, bool sync, struct error *error)
 {
     bool made = true;
     size_t size = strlen(path);
@@ -77,11 +151,21 @@ bool file_make_directory(const char *path, mode_t mode, struct error *error)
         if (path[end] != '/' && path[end] != '\0')
             continue;
         char *part = mem_strndup(path, end);
-        if (mkdir(part, mode) < 0 && errno != EEXIST)
+        if (mkdir(part, mode) < 0 ? errno != EEXIST : sync && !file_sync_directory_of(part))
             made = error_errno(error, "cannot make the directory %s", part);
         free(part);
     }
     return made;
+}
+
+bool file_make_directory(const char *path, mode_t mode, struct error *error)
+{
+    return make_directories(path, mode, false, error);
+}
+
+bool file_make_synced_directory(const char *path, mode_t mode, struct error *error)
+{
+    return make_directories(path, mode, true, error);
 }
 
 static bool publish(const char *temporary, const char *path, enum file_conflict conflict)
@@ -99,7 +183,7 @@ bool file_store(const char *path, struct span content, enum file_conflict confli
     char *temporary = mem_printf("%s.XXXXXX", path);
     int fd = mkostemp(temporary, O_CLOEXEC);
     bool stored = fd >= 0 && file_write_all(fd, content) && fsync(fd) == 0 &&
-                  publish(temporary, path, conflict);
+                  publish(temporary, path, conflict) && file_sync_directory_of(path);
     if (!stored)
         error_errno(error, "cannot write %s", path);
     if (fd >= 0)

@@ -10,6 +10,10 @@
 /* Closes `*fd` unless it is -1, and sets it to -1. */
 void file_close(int *fd);
 
+/* Closes every descriptor from `first_fd` up, also where close_range() is missing (before Linux
+ * 5.9) or refused (in some containers). It is safe between fork() and exec(). */
+void file_close_from(int first_fd);
+
 /* Writes all of `bytes`, waiting if it must. False leaves errno set. */
 bool file_write_all(int fd, struct span bytes);
 
@@ -23,12 +27,21 @@ bool file_read_all(int fd, struct buf *out, int64_t deadline);
 /* Writes to `to` all that `from` yields. False leaves errno set. */
 bool file_copy(int from, int to);
 
+/* Syncs the directory that holds `path`, so that a name just made, renamed or removed there
+ * survives a power cut. A directory that cannot be synced, because it may not be read or its file
+ * system has no such call, counts as done. False leaves errno set. */
+bool file_sync_directory_of(const char *path);
+
 /* Makes a directory and its parents. Those it makes have `mode`, less the umask. */
 bool file_make_directory(const char *path, mode_t mode, struct error *error);
 
+/* The same, and the directories that it makes survive a power cut. */
+bool file_make_synced_directory(const char *path, mode_t mode, struct error *error);
+
 enum file_conflict { FILE_REPLACE, FILE_KEEP_EXISTING };
 
-/* Stores a file of mode 0600. It appears whole or not at all, even in a crash. */
+/* Stores a file of mode 0600. It appears whole or not at all, even in a crash, and is on the disk
+ * when this returns. */
 bool file_store(const char *path, struct span content, enum file_conflict conflict,
                 struct error *error);
 

@@ -160,7 +160,7 @@ static bool publish(struct output *output)
     if (fsync(output->fd) < 0 || rename(output->draft, output->target) < 0)
         return false;
     output->draft[0] = '\0';
-    return true;
+    return file_sync_directory_of(output->target);
 }
 
 bool output_finish(struct output *output, bool complete, struct error *error)

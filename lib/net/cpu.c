@@ -1,9 +1,31 @@
 #include "net/cpu.h"
 
+#include <unistd.h>
+
 #include "base/number.h"
+#include "net/cgroup.h"
 
 static cpu_set_t before;
 static bool pinned;
+
+static long affinity_count(void)
+{
+    if (pinned)
+        return CPU_COUNT(&before);
+    /* The kernel refuses a set that is smaller than its own, which has up to 8,192 bits. */
+    cpu_set_t sets[8192 / CPU_SETSIZE];
+    if (sched_getaffinity(0, sizeof sets, sets) == 0)
+        return CPU_COUNT_S(sizeof sets, sets);
+    return sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+unsigned cpu_count(void)
+{
+    long affinity = affinity_count();
+    unsigned count = affinity > 1 ? (unsigned)affinity : 1;
+    unsigned quota = cgroup_cpu_quota("/proc/self");
+    return quota < count ? quota : count;
+}
 
 bool cpu_set_option(void *target, const char *value, struct error *error)
 {

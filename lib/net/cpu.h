@@ -1,4 +1,4 @@
-/* Which processor a thread runs on. */
+/* How many processors a process has, and which one a thread runs on. */
 #pragma once
 
 #include <sched.h>
@@ -6,6 +6,10 @@
 #include "base/options.h"
 
 enum { CPU_ANY = -1 };
+
+/* How many processors the process can keep busy: those of its affinity before any cpu_pin(), or
+ * its cgroup's CPU quota if that is less. At least 1. */
+unsigned cpu_count(void);
 
 /* Reads the number of a processor into an int, which should start as CPU_ANY. */
 options_setter cpu_set_option;

@@ -1,0 +1,143 @@
+#include "net/cgroup.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/mem.h"
+
+/* The fields of a line of mountinfo that matter here. See proc(5). */
+struct mount {
+    struct span root; /* the cgroup that appears at `point` */
+    struct span point;
+    struct span type;
+    struct span options;
+};
+
+/* The contents of a file, or an empty string if it cannot be read. The caller frees it. */
+static char *read_text(const char *directory, const char *name)
+{
+    struct buf text = {0};
+    char *path = mem_printf("%s/%s", directory, name);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd >= 0 && !file_read_all(fd, &text, NEVER))
+        text.size = 0;
+    file_close(&fd);
+    free(path);
+    return buf_text(&text);
+}
+
+static bool lists_cpu(struct span list)
+{
+    for (struct span name; span_split(&list, ',', &name);)
+        if (span_is(name, "cpu"))
+            return true;
+    return false;
+}
+
+static struct mount parse_mount(struct span line)
+{
+    struct span head[5] = {{0}};
+    struct span tail[3] = {{0}};
+    size_t dash = span_search(line, " - ");
+    struct span rest = span_skip(line, dash < line.size ? dash + 3 : dash);
+    for (size_t i = 0; i < ARRAY_LENGTH(head); i++)
+        span_split(&line, ' ', &head[i]);
+    for (size_t i = 0; i < ARRAY_LENGTH(tail); i++)
+        span_split(&rest, ' ', &tail[i]);
+    return (struct mount){head[3], head[4], tail[0], tail[2]};
+}
+
+/* mountinfo writes a blank or a backslash in a path as a backslash and three octal digits. */
+static void add_unescaped(struct buf *out, struct span path)
+{
+    for (size_t i = 0; i < path.size; i++) {
+        const char *at = path.data + i;
+        if (*at == '\\' && i + 3 < path.size) {
+            buf_add_byte(out, (char)((at[1] & 7) << 6 | (at[2] & 7) << 3 | (at[3] & 7)));
+            i += 3;
+        } else {
+            buf_add_byte(out, *at);
+        }
+    }
+}
+
+/* Finds the process's cgroup in `memberships`, whose lines are ID:CONTROLLERS:PATH. */
+static bool find_group(struct span memberships, bool unified, struct span *group)
+{
+    struct span id;
+    struct span controllers;
+    while (span_split(&memberships, '\n', group))
+        if (span_split(group, ':', &id) && span_split(group, ':', &controllers) &&
+            (unified ? span_is(id, "0") : lists_cpu(controllers)))
+            return true;
+    return false;
+}
+
+/* Takes a mount's root off the front of `group`. False if the mount does not show that group. */
+static bool strip_root(struct span *group, struct span escaped_root)
+{
+    struct buf root = {0};
+    if (!span_is(escaped_root, "/"))
+        add_unescaped(&root, escaped_root);
+    bool shown = span_starts_with(*group, buf_text(&root)) &&
+                 (group->size == root.size || group->data[root.size] == '/');
+    if (shown)
+        *group = span_skip(*group, root.size);
+    buf_free(&root);
+    /* A group outside the cgroup namespace is written as a path that leads up out of it. */
+    return shown && !span_is(*group, "/..") && !span_starts_with(*group, "/../");
+}
+
+/* No quota is written "max" in version 2, and -1 in version 1. */
+static unsigned quota_of_directory(const char *directory, bool unified)
+{
+    char *first = read_text(directory, unified ? "cpu.max" : "cpu.cfs_quota_us");
+    char *second = unified ? NULL : read_text(directory, "cpu.cfs_period_us");
+    char *rest = NULL;
+    long long quota = strtoll(first, &rest, 10);
+    long long period = strtoll(second ? second : rest, NULL, 10);
+    free(first);
+    free(second);
+    if (quota <= 0 || period <= 0 || (quota - 1) / period >= UINT_MAX)
+        return UINT_MAX;
+    return (unsigned)((quota - 1) / period) + 1;
+}
+
+static unsigned quota_of_mount(struct mount mount, struct span memberships)
+{
+    bool unified = span_is(mount.type, "cgroup2");
+    struct span group;
+    if (!(unified || (span_is(mount.type, "cgroup") && lists_cpu(mount.options))) ||
+        !find_group(memberships, unified, &group) || !strip_root(&group, mount.root))
+        return UINT_MAX;
+    struct buf directory = {0};
+    add_unescaped(&directory, mount.point);
+    unsigned least = quota_of_directory(buf_text(&directory), unified);
+    for (struct span name; span_split(&group, '/', &name);) {
+        if (!name.size)
+            continue;
+        buf_add_byte(&directory, '/');
+        buf_add(&directory, name);
+        unsigned quota = quota_of_directory(buf_text(&directory), unified);
+        least = quota < least ? quota : least;
+    }
+    buf_free(&directory);
+    return least;
+}
+
+unsigned cgroup_cpu_quota(const char *process)
+{
+    char *memberships = read_text(process, "cgroup");
+    char *mounts = read_text(process, "mountinfo");
+    unsigned least = UINT_MAX;
+    for (struct span rest = span_of(mounts), line; span_split(&rest, '\n', &line);) {
+        unsigned quota = quota_of_mount(parse_mount(line), span_of(memberships));
+        least = quota < least ? quota : least;
+    }
+    free(memberships);
+    free(mounts);
+    return least;
+}
