@@ -1,13 +1,10 @@
 #!/usr/bin/env bats
-# DPDK ports: memif between processes, and AF_PACKET and AF_XDP between network namespaces.
+# DPDK ports: memif between processes, and AF_PACKET between network namespaces.
 # shellcheck disable=SC2154 # variables set by common.bash
 
 load ../support/common
 load ../support/hosts
-
-port_has() {
-    falcon-swctl status --json | jq -e "if $1 then true else error(.ports | tojson) end" >/dev/null
-}
+load ../support/dpdk
 
 # memif ID [ARGUMENTS]: a device on this test's own socket.
 memif() {
@@ -88,12 +85,6 @@ start_memif_switch() {
     same "$(FALCON_DPDK_PORT=$(memif 1) falcon-submit --switch "127.0.0.2:7411,$address" echo a)" a
 }
 
-# fails_plainly STATUS TEXT COMMAND...: as `fails`, with one line and nothing on stdout.
-fails_plainly() {
-    fails "$@"
-    same "$(wc -l <"$BATS_TEST_TMPDIR/stderr") $(printed)" '1 '
-}
-
 @test "a device that cannot be opened gets one plain line" {
     start=(falcon-swctl start --listen 127.0.0.1:0 --dpdk-port)
     fails_plainly 3 'cannot open ffff:ff:1f.7: this host has no such PCI device' "${start[@]}" ffff:ff:1f.7
@@ -148,50 +139,6 @@ fails_plainly() {
     FALCON_DIR=other fails_plainly 2 'there is no CPU 1023' falcon-swctl start --listen 127.0.0.1:0 --pin 1023
 }
 
-inside() {
-    on "${hosts[$1]}" "${@:2}"
-}
-
-# Host 0 is the switch's, and has no address. Hosts 1 to 3 are 10.0.0.N, on its portN. They leave
-# checksums to their devices, which never fill them in.
-make_star() {
-    local n
-    for n in 0 1 2 3; do
-        make_host
-        hosts[n]=$pid
-    done
-    for n in 1 2 3; do
-        inside 0 ip link add "port$n" up type veth peer name wire netns "${hosts[n]}"
-        inside "$n" sh -ec "ip address add 10.0.0.$n/24 dev wire; ip link set wire up
-            ethtool -K wire tso off tx-udp-segmentation off >/dev/null"
-    done
-    export FALCON_SWITCH=10.0.0.100:7411
-}
-
-start_star_switch() {
-    inside 0 falcon-swctl start --listen "$FALCON_SWITCH" --dpdk-port "net_${1}1,iface=port1" \
-        --dpdk-port "net_${1}2,iface=port2" --dpdk-port "net_${1}3,iface=port3"
-}
-
-start_executor_inside() {
-    background nsenter --target "${hosts[$1]}" --net falcon-exec --slots 2 --node "n$1" 2>>executors.log
-    eventually port_has "any(.executors[]; .node == \"n$1\")"
-}
-
-run_across() {
-    inside 1 ping -c 1 -w 20 10.0.0.2
-    inside 2 ping -c 1 -w 20 -s 1471 10.0.0.100
-    inside 3 ping -c 1 -w 20 -s 1472 10.0.0.1
-    start_executor_inside 2
-    start_executor_inside 3
-    inside 1 falcon-submit -k --array 1-200 echo | cmp - <(seq 200)
-    inside 1 falcon-submit seq 300000 | cmp - <(seq 300000)
-    same "$(inside 1 falcon-submit --function noop --count 3000 --json | jq -r .node | sort -u | xargs)" 'n2 n3'
-    port_has '.socket == false and all(.ports[]; .falcon > 0 and .damaged + .oversize == 0)'
-    port_has '.ports[0].bridged > 0'
-    same "$(counter malformed)" 0
-}
-
 @test "a job runs across namespaces through AF_PACKET ports, and every checksum is right" {
     make_star
     start_star_switch af_packet
@@ -209,15 +156,6 @@ run_across() {
     port_has ".forwarding[] | select(.mac == \"$mac\") | .port == \"net_af_packet2\""
 }
 
-@test "so it does through AF_XDP ports" {
-    make_star
-    echo leak:xsk_umem__create >leaks # libxdp's own, as a device is closed
-    export LSAN_OPTIONS=suppressions=$PWD/leaks:print_suppressions=0
-    start_star_switch af_xdp 2>said || ! grep 'raw socket' said || skip "the kernel has no AF_XDP"
-    same "$(cat said)" ''
-    run_across
-}
-
 @test "a client on a device of its own is called through its kernel" {
     make_star
     start_star_switch af_packet
@@ -230,13 +168,10 @@ run_across() {
     fails_plainly 3 'set FALCON_DPDK_SOURCE' inside 1 falcon-submit --switch 10.1.0.1:7411 true
 }
 
-@test "devices that would lose packets are refused" {
+@test "a port of several queues is refused" {
     make_star
-    inside 0 ip link add wide numrxqueues 2 numtxqueues 2 type veth peer name other
-    start=(inside 0 falcon-swctl start --listen "$FALCON_SWITCH" --dpdk-port)
-    fails_plainly 3 "run 'ethtool -L wide combined 1'" "${start[@]}" net_af_xdp0,iface=wide
-    fails_plainly 2 'a port has one queue' "${start[@]}" net_af_packet0,iface=port1,qpairs=2
-    fails_plainly 2 'would take all of wire' inside 1 falcon-submit --dpdk-port net_af_xdp0,iface=wire true
+    fails_plainly 2 'a port has one queue' inside 0 falcon-swctl start --listen "$FALCON_SWITCH" \
+        --dpdk-port net_af_packet0,iface=port1,qpairs=2
 }
 
 @test "a port follows its interface, and leaves it as it was" {

@@ -14,9 +14,33 @@ setup() {
     started=()
 }
 
+# As the builtin, but it refuses the ids 0, 1 and -1, and any that is no number. Tests read ids from
+# files and from ps, and the parent of an orphan is 1. At SIGINT or SIGTERM, init may reboot.
+kill() {
+    local target targets=("$@")
+    case ${1:-} in
+    -l) targets=() ;;
+    -s | -n) targets=("${@:3}") ;;
+    -*) targets=("${@:2}") ;;
+    esac
+    for target in "${targets[@]}"; do
+        [[ $target =~ ^(--|%.*|\ *-?([2-9]|[1-9][0-9]+))$ ]] && continue
+        echo "kill: '$target' is no process of this test" >&2
+        return 1
+    done
+    builtin kill "$@"
+}
+
+is_own_child() {
+    local self=$BASHPID
+    grep -qsx "PPid:.$self" "/proc/$1/status"
+}
+
+# The shell reaps a child as soon as it ends, so by now its id may be a stranger's.
 end_started() {
     local pid
     for pid in "${started[@]}"; do
+        is_own_child "$pid" || continue
         kill -KILL "$pid" 2>/dev/null || continue
         wait "$pid" 2>/dev/null || true
     done
