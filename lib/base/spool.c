@@ -44,7 +44,7 @@ static const char *directory(void)
     return path && *path ? path : "/tmp";
 }
 
-static bool file_failed(struct error *error)
+bool spool_blame_file(struct error *error)
 {
     return error_errno(error, "cannot keep data in %s (TMPDIR can name another directory)",
                        directory());
@@ -109,7 +109,7 @@ static bool take_memory(struct spool_pool *pool, size_t size)
     return granted;
 }
 
-static int open_unnamed_file(void)
+int spool_open_file(void)
 {
     char *path = mem_printf("%s/falcon.XXXXXX", directory());
     int fd = mkostemp(path, O_CLOEXEC);
@@ -124,7 +124,7 @@ static bool add_extent(struct spool *spool, uint64_t size)
     struct spool_pool *pool = spool->pool;
     pthread_mutex_lock(&pool->lock);
     if (pool->fd < 0)
-        pool->fd = open_unnamed_file();
+        pool->fd = spool_open_file();
     bool added = pool->fd >= 0;
     if (added) {
         *mem_append(spool->extents, spool->extent_count) = (struct extent){pool->file_end, size};
@@ -156,12 +156,12 @@ bool spool_append(struct spool *spool, struct span bytes, struct error *error)
     while (bytes.size) {
         bool full = spool->size == spool->head.size + spool->room;
         if (full && !add_extent(spool, MAX(spool->room, bytes.size)))
-            return file_failed(error);
+            return spool_blame_file(error);
         struct extent place = locate(spool, spool->size);
         ssize_t written =
             pwrite(spool->pool->fd, bytes.data, MIN(bytes.size, place.size), (off_t)place.offset);
         if (written < 0)
-            return file_failed(error);
+            return spool_blame_file(error);
         bytes = span_skip(bytes, (size_t)written);
         spool->size += (uint64_t)written;
     }
@@ -181,7 +181,7 @@ bool spool_read(const struct spool *spool, uint64_t offset, size_t count, struct
         errno = EIO; /* for a file that ends too soon */
         ssize_t got = pread(spool->pool->fd, buf_reserve(out, wanted), wanted, (off_t)place.offset);
         if (got <= 0)
-            return file_failed(error);
+            return spool_blame_file(error);
         out->size += (size_t)got;
     }
     return true;

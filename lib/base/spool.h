@@ -31,3 +31,9 @@ bool spool_read(const struct spool *spool, uint64_t offset, size_t count, struct
 typedef bool spool_visitor(void *context, struct span piece, struct error *error);
 bool spool_each(const struct spool *spool, spool_visitor *visit, void *context,
                 struct error *error);
+
+/* Opens an unnamed file in $TMPDIR, as a pool does. Returns -1 with errno set if it cannot. */
+int spool_open_file(void);
+
+/* Fills `error` from errno, for a failure of such a file. Returns false. */
+bool spool_blame_file(struct error *error);

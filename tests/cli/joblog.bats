@@ -91,7 +91,8 @@ gnu() {
     start_executor 1
     fails 3 'cannot write the job log log: File too large' prlimit --fsize=1000 falcon-submit --joblog log --array 1-100 echo
     logged=$(($(wc -l <log) - 1))
-    same "$(printed | wc -l) $(tail -c1 log | wc -l)" "$((logged + 1)) 1"
+    [ "$logged" -gt 10 ]
+    same "$(sed 1d log | cut -f1) $(tail -c1 log | wc -l)" "$(printed | head -n "$logged") 1"
     same "$(falcon-submit --joblog log --resume --array 1-100 echo | wc -l)" $((100 - logged))
 }
 

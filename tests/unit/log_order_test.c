@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "falcon/submit/output/log_order.h"
 
-TEST(an_entry_waits_for_its_output_and_a_silent_task_passes_it)
+TEST(an_entry_waits_for_its_output_and_keeps_its_place)
 {
     struct log_order order;
     struct log_order_entry printed = {.position = 10};
@@ -12,10 +12,10 @@ TEST(an_entry_waits_for_its_output_and_a_silent_task_passes_it)
     log_order_add(&order, &printed);
     log_order_add(&order, &silent);
     log_order_set_written(&order, 9);
-    assert_ptr_equal(log_order_take(&order), &silent);
     assert_null(log_order_take(&order));
     log_order_set_written(&order, 10);
     assert_ptr_equal(log_order_take(&order), &printed);
+    assert_ptr_equal(log_order_take(&order), &silent);
 }
 
 TEST(a_sync_covers_only_what_was_written_before_it)
@@ -85,7 +85,7 @@ TEST(a_backlog_or_the_end_of_the_job_brings_the_sync_forward)
     assert_true(log_order_start_sync(&order, 0));
 }
 
-RUN_TESTS(cmocka_unit_test(an_entry_waits_for_its_output_and_a_silent_task_passes_it),
+RUN_TESTS(cmocka_unit_test(an_entry_waits_for_its_output_and_keeps_its_place),
           cmocka_unit_test(a_sync_covers_only_what_was_written_before_it),
           cmocka_unit_test(the_log_is_synced_within_a_second_and_then_left_alone),
           cmocka_unit_test(a_steady_job_syncs_about_once_a_second),

@@ -1,6 +1,7 @@
 #include "falcon/submit/job.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -8,6 +9,7 @@
 #include "base/file.h"
 #include "base/mem.h"
 #include "falcon/submit/input/intake.h"
+#include "falcon/submit/output/commit.h"
 #include "falcon/submit/progress.h"
 #include "net/cpu.h"
 
@@ -33,8 +35,10 @@ struct job {
     struct spool_pool *pool;
     struct printer *printer;
     struct collector *collector;
+    struct commit *commit;
     struct dispatch *dispatch;
     int64_t started_at;
+    int64_t tasks_gone_at; /* if it must be waited for, or 0 */
     int signal_number;
     bool halted;
     bool cancelled;
@@ -150,9 +154,10 @@ static bool on_finished(void *context, struct task *task, const char *node, stru
     task->node = mem_strdup(node);
     if (task_failed(task) && !job->halted)
         consider_halting(job);
-    bool recorded = records_finish(&job->records, task, error);
+    if (!records_finish(&job->records, task, error))
+        return false;
     collector_finish(job->collector, task);
-    return recorded;
+    return commit_check(job->commit, error);
 }
 
 static void look_for_cancel(void *context)
@@ -173,10 +178,31 @@ static bool is_over(const struct job *job)
            !dispatch_unfinished(job->dispatch);
 }
 
+static bool is_lagging(const struct job *job)
+{
+    return printer_is_behind(job->printer, PRINTER_BACKLOG_MAX) || commit_is_full(job->commit);
+}
+
+/* Moves output on from the disk to the printer and from there to the log. It lowers `*deadline` to
+ * when it should be called again. */
+static bool advance_output(struct job *job, int64_t *deadline, struct error *error)
+{
+    if (collector_is_behind(job->collector) && !is_lagging(job)) {
+        if (!collector_advance(job->collector, error))
+            return false;
+        *deadline = 0;
+    }
+    printer_flush(job->printer);
+    bool was_full = commit_is_full(job->commit);
+    commit_advance(job->commit, deadline);
+    if (was_full && !commit_is_full(job->commit))
+        *deadline = 0;
+    return true;
+}
+
 static bool step(struct job *job, int64_t deadline, struct error *error)
 {
-    printer_flush(job->printer);
-    if (!loop_step(job->loop, deadline, error))
+    if (!advance_output(job, &deadline, error) || !loop_step(job->loop, deadline, error))
         return false;
     job->signal_number = loop_take_signal(job->loop);
     return !job->signal_number && !printer_has_failed(job->printer, &job->signal_number, error);
@@ -187,12 +213,12 @@ static bool run_tasks(struct job *job, struct error *error)
 {
     loop_prefer_latency();
     for (;;) {
-        bool lagging = printer_is_behind(job->printer, PRINTER_BACKLOG_MAX);
+        bool lagging = is_lagging(job);
         dispatch_pause(job->dispatch, lagging && job->options->output.line_buffer);
         if (!lagging && !job->halted)
             admit_tasks(job);
         int64_t deadline = NEVER;
-        if (!dispatch_check(job->dispatch, error))
+        if (!dispatch_check(job->dispatch, error) || !commit_check(job->commit, error))
             return false;
         if (is_over(job))
             break;
@@ -209,12 +235,12 @@ static bool run_tasks(struct job *job, struct error *error)
     return job->input != FLOW_ERROR;
 }
 
-static void report_halt(const struct job *job)
+static void report_halt(const struct job *job, size_t ended)
 {
     const struct collector_totals *totals = collector_totals(job->collector);
     char *text = mem_printf("halted, with %" PRIu64 " of %" PRIu64
                             " finished tasks failed and %zu ended unfinished; no more were started",
-                            totals->failed, totals->finished, dispatch_running(job->dispatch));
+                            totals->failed, totals->finished, ended);
     printer_warn(job->printer, text);
     free(text);
 }
@@ -227,27 +253,74 @@ static void stop_tasks(struct job *job)
     loop_stop_timer(&job->progress_timer);
     if (job->options->show_progress)
         printer_set_status(job->printer, "");
-    collector_print_held(job->collector);
-    if (job->halted)
-        report_halt(job);
     printer_flush(job->printer);
     /* A private executor is waited for. Nothing tells when the others have ended their tasks. */
     bool lingers = job->options->outlasts_tasks && job->options->dispatch.target.origin &&
                    dispatch_running(job->dispatch);
     dispatch_destroy(job->dispatch);
-    if (lingers)
-        nanosleep(&(struct timespec){TASKS_GONE_AFTER / SECOND, TASKS_GONE_AFTER % SECOND}, NULL);
+    job->tasks_gone_at = lingers ? clock_now() + TASKS_GONE_AFTER : 0;
+    collector_drop_unfinished(job->collector);
 }
 
-static bool finish_printing(struct job *job, struct error *error)
+static bool has_unwritten_output(const struct job *job)
 {
-    while (!job->signal_number && printer_is_behind(job->printer, 0))
-        if (!step(job, NEVER, error))
-            return false;
-    int64_t deadline = clock_now() + PARTING_GRACE;
-    while (printer_is_behind(job->printer, 0) && clock_now() < deadline)
-        loop_step(job->loop, deadline, error);
-    return !job->signal_number && !printer_has_failed(job->printer, &job->signal_number, error);
+    return collector_is_behind(job->collector) || printer_is_behind(job->printer, 0);
+}
+
+/* After a signal, output has a short time to reach its reader, and so the log. */
+static void part_from_reader(struct job *job)
+{
+    struct error ignored;
+    int signal_number = 0;
+    int64_t end = clock_now() + PARTING_GRACE;
+    while (clock_now() < end && !printer_has_failed(job->printer, &signal_number, &ignored)) {
+        int64_t deadline = end;
+        if (!advance_output(job, &deadline, &ignored) ||
+            (!has_unwritten_output(job) && !commit_awaits_output(job->commit)))
+            break;
+        loop_step(job->loop, deadline, &ignored);
+    }
+}
+
+/* `ended` is the number of tasks that were cut short. */
+static bool finish_printing(struct job *job, size_t ended, struct error *error)
+{
+    bool going = !job->signal_number;
+    while (going && collector_is_behind(job->collector))
+        going = step(job, NEVER, error);
+    if (job->halted)
+        report_halt(job, ended);
+    while (going && has_unwritten_output(job))
+        going = step(job, NEVER, error);
+    if (job->signal_number)
+        part_from_reader(job);
+    return going && !printer_has_failed(job->printer, &job->signal_number, error) &&
+           printer_check(job->printer, error);
+}
+
+/* Logs the tasks whose output has arrived. A job that has printed everything does not wait for a
+ * pipe to be read, as its reader may be waiting for the job to exit. */
+static bool finish_logging(struct job *job, bool has_printed_all, struct error *error)
+{
+    if (!commit_finish(job->commit, has_printed_all, error))
+        return false;
+    if (has_printed_all && commit_awaits_output(job->commit))
+        job->signal_number = SIGPIPE; /* the reader has gone, and left output unread */
+    return !job->signal_number;
+}
+
+static void outlast_tasks(const struct job *job)
+{
+    struct timespec until = {job->tasks_gone_at / SECOND, job->tasks_gone_at % SECOND};
+    if (job->tasks_gone_at)
+        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
+}
+
+static enum sink_mode sink_mode_of(const struct records *records)
+{
+    if (!records->log)
+        return SINK_UNLOGGED;
+    return joblog_is_resumed(records->log) ? SINK_RESUMED : SINK_LOGGED;
 }
 
 static bool run(struct job *job, struct error *error)
@@ -264,8 +337,13 @@ static bool run(struct job *job, struct error *error)
     if (job->options->cancel_path)
         look_for_cancel(job);
     bool ran = cpu_pin(job->options->cpu, error) && run_tasks(job, error);
+    size_t ended = dispatch_running(job->dispatch);
     stop_tasks(job);
-    return finish_printing(job, error) && ran;
+    struct error ignored;
+    bool printed = finish_printing(job, ended, error);
+    bool logged = finish_logging(job, printed, ran && printed ? error : &ignored);
+    outlast_tasks(job);
+    return ran && printed && logged;
 }
 
 bool job_run(const struct job_options *options, struct feed *feed, struct job_outcome *outcome,
@@ -278,12 +356,15 @@ bool job_run(const struct job_options *options, struct feed *feed, struct job_ou
                       .loop = loop_create(error)};
     if (job.loop && records_open(&job.records, &job.intake.journaled, &job.intake.logged, error) &&
         loop_catch_signals(job.loop, error))
-        job.printer = printer_create(job.loop, error);
+        job.printer = printer_create(job.loop, sink_mode_of(&job.records), error);
     job.pool = spool_pool_create(OUTPUT_MEMORY);
-    job.collector = collector_create(&options->output, job.printer, job.pool);
+    job.commit = commit_create(&job.records, job.printer);
+    job.collector =
+        collector_create(&options->output, job.printer, job.pool, commit_add, job.commit);
     collector_recall(job.collector, job.intake.journaled.count,
                      history_count_failures(&job.intake.journaled));
     bool done = job.printer && run(&job, error);
+    commit_destroy(job.commit);
     struct error ignored;
     done = records_close(&job.records, done ? error : &ignored) && done;
     intake_free(&job.intake);

@@ -65,9 +65,9 @@ static bool print_tasks(struct replay *replay, struct collector_options options,
                         struct error *error)
 {
     replay->loop = loop_create(error);
-    replay->printer = replay->loop ? printer_create(replay->loop, error) : NULL;
+    replay->printer = replay->loop ? printer_create(replay->loop, SINK_UNLOGGED, error) : NULL;
     replay->pool = spool_pool_create(OUTPUT_MEMORY);
-    replay->collector = collector_create(&options, replay->printer, replay->pool);
+    replay->collector = collector_create(&options, replay->printer, replay->pool, NULL, NULL);
     bool printed = replay->printer != NULL;
     for (size_t i = 0; printed && i < replay->count; i++) {
         struct task *task =
@@ -78,7 +78,7 @@ static bool print_tasks(struct replay *replay, struct collector_options options,
         }
         printed = task && catch_up(replay, BACKLOG_MAX, error);
     }
-    printed = printed && catch_up(replay, 0, error);
+    printed = printed && catch_up(replay, 0, error) && printer_check(replay->printer, error);
     collector_destroy(replay->collector);
     printer_destroy(replay->printer);
     spool_pool_destroy(replay->pool);

@@ -3,9 +3,14 @@
 #include <unistd.h>
 
 #include "base/mem.h"
+#include "falcon/submit/output/spill.h"
 
-/* With -k, some 25,000 short commands may finish ahead of a slow one. */
-enum { HELD_BYTES_MAX = 16 << 20 };
+/* Beyond the first size, which is some 12,000 short commands, tasks that finish before their turn
+ * go to the disk. They reach the second only if the disk has no room. */
+enum { HELD_BYTES_TO_SPILL = 8 << 20, HELD_BYTES_MAX = 16 << 20 };
+
+/* What is read back from the disk at a time, as the executors need an answer in between. */
+enum { ADVANCE_BYTES = 256 << 10 };
 
 struct collector {
     struct collector_options options;
@@ -13,16 +18,23 @@ struct collector {
     struct spool_pool *pool;
     TAILQ_HEAD(task_queue, task) tasks;
     size_t held_bytes;
+    struct spill *spill;
+    collector_receiver *receiver;
+    void *context;
     struct collector_totals totals;
 };
 
 struct collector *collector_create(const struct collector_options *options, struct printer *printer,
-                                   struct spool_pool *pool)
+                                   struct spool_pool *pool, collector_receiver *receiver,
+                                   void *context)
 {
     struct collector *collector = mem_new(struct collector);
     collector->options = *options;
     collector->printer = printer;
     collector->pool = pool;
+    collector->spill = spill_create();
+    collector->receiver = receiver;
+    collector->context = context;
     TAILQ_INIT(&collector->tasks);
     return collector;
 }
@@ -35,6 +47,7 @@ void collector_destroy(struct collector *collector)
         next = TAILQ_NEXT(task, order_link);
         task_output_destroy_task(task);
     }
+    spill_destroy(collector->spill);
     free(collector);
 }
 
@@ -44,9 +57,16 @@ void collector_enter(struct collector *collector, struct task *task)
     collector->held_bytes += task_footprint(task);
 }
 
+bool collector_is_behind(const struct collector *collector)
+{
+    const struct task *first = TAILQ_FIRST(&collector->tasks);
+    uint64_t spilled = spill_first(collector->spill);
+    return spilled && (!first || spilled < first->seq);
+}
+
 bool collector_is_full(const struct collector *collector)
 {
-    return collector->held_bytes > HELD_BYTES_MAX;
+    return collector->held_bytes > HELD_BYTES_MAX || collector_is_behind(collector);
 }
 
 const struct collector_totals *collector_totals(const struct collector *collector)
@@ -102,18 +122,51 @@ static void print_task(const struct collector *collector, struct task *task)
     }
 }
 
-static void print_and_free(struct collector *collector, struct task *task)
+static bool prints_anything(const struct collector *collector, const struct task *task)
 {
-    if (collector->options.form != COLLECT_SILENTLY)
+    if (collector->options.form == COLLECT_SILENTLY)
+        return false;
+    return collector->options.form == COLLECT_JSON || task_failed(task) ||
+           (collector->options.form == COLLECT_TEXT && task->output_bytes);
+}
+
+static void print_and_pass_on(const struct collector *collector, struct task *task)
+{
+    bool prints = prints_anything(collector, task);
+    if (prints)
         print_task(collector, task);
+    if (collector->receiver)
+        collector->receiver(collector->context, task, prints);
+    else
+        task_output_destroy_task(task);
+}
+
+static struct task *unlink_task(struct collector *collector, struct task *task)
+{
     TAILQ_REMOVE(&collector->tasks, task, order_link);
     collector->held_bytes -= task_footprint(task);
-    task_output_destroy_task(task);
+    return task;
 }
 
 static bool has_turn(const struct collector *collector, const struct task *task)
 {
-    return !collector->options.keep_order || task == TAILQ_FIRST(&collector->tasks);
+    return !collector->options.keep_order ||
+           (task == TAILQ_FIRST(&collector->tasks) && !collector_is_behind(collector));
+}
+
+/* Prints the tasks in memory whose turn has come. */
+static void print_due(struct collector *collector)
+{
+    struct task *task = TAILQ_FIRST(&collector->tasks);
+    if (!collector->options.keep_order)
+        return;
+    for (struct task *next = NULL; task && task->finished && has_turn(collector, task);
+         task = next) {
+        next = TAILQ_NEXT(task, order_link);
+        print_and_pass_on(collector, unlink_task(collector, task));
+    }
+    if (task && collector->options.line_buffer && has_turn(collector, task))
+        print_ready(collector, task);
 }
 
 static bool append(const struct collector *collector, struct spool **spool, struct span data,
@@ -168,15 +221,25 @@ void collector_finish(struct collector *collector, struct task *task)
     collector->totals.finished++;
     collector->totals.failed += task_failed(task);
     histogram_add(&collector->totals.wait_ns, (uint64_t)task->wait_ns);
-    if (!has_turn(collector, task))
-        return;
-    do {
-        struct task *next = collector->options.keep_order ? TAILQ_NEXT(task, order_link) : NULL;
-        print_and_free(collector, task);
-        task = next;
-    } while (task && task->finished);
-    if (task && collector->options.line_buffer)
-        print_ready(collector, task);
+    if (has_turn(collector, task) || !prints_anything(collector, task)) {
+        print_and_pass_on(collector, unlink_task(collector, task));
+        print_due(collector);
+    } else if (collector->held_bytes > HELD_BYTES_TO_SPILL && spill_add(collector->spill, task)) {
+        task_output_destroy_task(unlink_task(collector, task));
+    }
+}
+
+bool collector_advance(struct collector *collector, struct error *error)
+{
+    for (uint64_t bytes = 0; bytes < ADVANCE_BYTES && collector_is_behind(collector);) {
+        struct task *task = spill_take(collector->spill, collector->pool, error);
+        if (!task)
+            return false;
+        bytes += task_footprint(task) + task->output_bytes;
+        print_and_pass_on(collector, task);
+        print_due(collector);
+    }
+    return true;
 }
 
 void collector_recall(struct collector *collector, uint64_t finished, uint64_t failed)
@@ -185,11 +248,12 @@ void collector_recall(struct collector *collector, uint64_t finished, uint64_t f
     collector->totals.failed += failed;
 }
 
-void collector_print_held(struct collector *collector)
+void collector_drop_unfinished(struct collector *collector)
 {
     for (struct task *task = TAILQ_FIRST(&collector->tasks), *next = NULL; task; task = next) {
         next = TAILQ_NEXT(task, order_link);
-        if (task->finished)
-            print_and_free(collector, task);
+        if (!task->finished)
+            task_output_destroy_task(unlink_task(collector, task));
     }
+    print_due(collector);
 }

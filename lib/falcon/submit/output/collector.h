@@ -24,14 +24,19 @@ struct collector_totals {
 
 struct collector;
 
+/* Takes over a finished task. `has_printed` says that the printer was given something for it. */
+typedef void collector_receiver(void *context, struct task *task, bool has_printed);
+
+/* Without a `receiver`, tasks are freed once they are printed. */
 struct collector *collector_create(const struct collector_options *options, struct printer *printer,
-                                   struct spool_pool *pool);
+                                   struct spool_pool *pool, collector_receiver *receiver,
+                                   void *context);
 void collector_destroy(struct collector *collector);
 
 /* Takes over a task. Tasks are entered in order of seq. */
 void collector_enter(struct collector *collector, struct task *task);
 
-/* Whether so many tasks are held that no more should be entered. */
+/* Whether so many tasks are held, or are due to be printed, that no more should be entered. */
 bool collector_is_full(const struct collector *collector);
 
 bool collector_add_output(struct collector *collector, struct task *task, int fd, struct span data,
@@ -43,7 +48,11 @@ void collector_finish(struct collector *collector, struct task *task);
 /* Adds to the totals the tasks that an earlier run of the job has finished. */
 void collector_recall(struct collector *collector, uint64_t finished, uint64_t failed);
 
-/* Prints the finished tasks that still wait for their turn, when the job ends early. */
-void collector_print_held(struct collector *collector);
+/* Returns whether tasks whose turn has come wait on disk. collector_advance() prints some. */
+bool collector_is_behind(const struct collector *collector);
+bool collector_advance(struct collector *collector, struct error *error);
+
+/* Frees the unfinished tasks of a job that ends early, which gives the others their turn. */
+void collector_drop_unfinished(struct collector *collector);
 
 const struct collector_totals *collector_totals(const struct collector *collector);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -22,19 +23,29 @@ struct joblog {
     enum joblog_mode mode;
     struct history *history;
     bool is_regular;
+    bool is_resumed;
+    bool is_name_synced;
     off_t size; /* of its whole lines */
-
-    struct buf line;
 };
 
-static bool append(struct joblog *log, struct span line, struct error *error)
+/* After a failed write, keeps those of `lines` that have reached the file whole. */
+static bool cut_torn_line(struct joblog *log, struct span lines)
 {
-    if (file_write_all(log->fd, line)) {
-        log->size += (off_t)line.size;
+    off_t arrived = lseek(log->fd, 0, SEEK_END) - log->size;
+    lines.size = arrived > 0 ? MIN(lines.size, (size_t)arrived) : 0;
+    size_t newline = span_find_last(lines, '\n');
+    log->size += newline < lines.size ? (off_t)newline + 1 : 0;
+    return ftruncate(log->fd, log->size) == 0;
+}
+
+bool joblog_write(struct joblog *log, struct span lines, struct error *error)
+{
+    if (file_write_all(log->fd, lines)) {
+        log->size += (off_t)lines.size;
         return true;
     }
     error_errno(error, "cannot write the job log %s", log->path);
-    if (log->is_regular && ftruncate(log->fd, log->size) < 0)
+    if (log->is_regular && !cut_torn_line(log, lines))
         error_add_context(error, "its last line is torn");
     return false;
 }
@@ -96,15 +107,17 @@ static bool prepare(struct joblog *log, struct error *error)
         return error_system(error, "another job is writing the job log %s", log->path);
     if (log->is_regular && log->mode != JOBLOG_REPLACE && !read_history(log, error))
         return false;
-    if (log->is_regular && status.st_size > log->size && ftruncate(log->fd, log->size) < 0)
+    /* Synced now, or a power cut could bring back the lines of a job that this one replaces. */
+    if (log->is_regular && status.st_size > log->size &&
+        (ftruncate(log->fd, log->size) < 0 || fdatasync(log->fd) < 0))
         return error_errno(error, "cannot write the job log %s", log->path);
-    return log->size > 0 || append(log, span_of(heading), error);
+    log->is_resumed = log->mode >= JOBLOG_RESUME && log->size > 0;
+    return log->size > 0 || joblog_write(log, span_of(heading), error);
 }
 
 static void destroy(struct joblog *log)
 {
     file_close(&log->fd);
-    buf_free(&log->line);
     free(log->path);
     free(log);
 }
@@ -126,29 +139,51 @@ uint64_t joblog_size(const struct joblog *log)
     return (uint64_t)log->size;
 }
 
+bool joblog_is_resumed(const struct joblog *log)
+{
+    return log->is_resumed;
+}
+
+bool joblog_sync(struct joblog *log, struct error *error)
+{
+    if (!log->is_regular)
+        return true;
+    /* The result is ignored: a task may have moved the directory, and a log that is lost whole
+     * vouches for nothing. */
+    if (!log->is_name_synced)
+        file_sync_directory_of(log->path);
+    log->is_name_synced = true;
+    return fdatasync(log->fd) == 0 || error_errno(error, "cannot write the job log %s", log->path);
+}
+
 bool joblog_close(struct joblog *log, struct error *error)
 {
     if (!log)
         return true;
-    bool stored = !log->is_regular || fdatasync(log->fd) == 0 ||
-                  error_errno(error, "cannot write the job log %s", log->path);
+    bool stored = joblog_sync(log, error);
     destroy(log);
     return stored;
 }
 
-bool joblog_add(struct joblog *log, const struct task *task, struct error *error)
+void joblog_format(struct buf *out, const struct task *task)
 {
-    struct buf *line = &log->line;
     const struct task_result *result = &task->result;
-    line->size = 0;
-    buf_printf(line, "%" PRIu64 "\t%s\t%.3f\t%10.3f\t0\t%" PRIu64 "\t%d\t%d\t", task->seq,
+    buf_printf(out, "%" PRIu64 "\t%s\t%.3f\t%10.3f\t0\t%" PRIu64 "\t%d\t%d\t", task->seq,
                *task->node ? task->node : ":", clock_seconds(task->started_at),
                clock_seconds(result->run_ns), task->output_bytes, result->exit, result->signal);
-    size_t start = line->size;
-    task_write_command(task, line);
-    for (size_t i = start; i < line->size; i++)
-        if (line->data[i] == '\n')
-            line->data[i] = '\0';
-    buf_add_byte(line, '\n');
-    return append(log, buf_span(line), error);
+    size_t start = out->size;
+    task_write_command(task, out);
+    for (size_t i = start; i < out->size; i++)
+        if (out->data[i] == '\n')
+            out->data[i] = '\0';
+    buf_add_byte(out, '\n');
+}
+
+bool joblog_add(struct joblog *log, const struct task *task, struct error *error)
+{
+    struct buf line = {0};
+    joblog_format(&line, task);
+    bool written = joblog_write(log, buf_span(&line), error);
+    buf_free(&line);
+    return written;
 }

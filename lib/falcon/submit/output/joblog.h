@@ -20,8 +20,21 @@ struct joblog *joblog_open(const char *path, enum joblog_mode mode, struct histo
 
 uint64_t joblog_size(const struct joblog *log);
 
-/* Frees the log, which may be NULL. False if it could not be brought to the disk. */
-bool joblog_close(struct joblog *log, struct error *error);
+/* Returns whether the file was a log already, and is being resumed. */
+bool joblog_is_resumed(const struct joblog *log);
 
-/* The line is with the kernel on return. On failure the file is as it was. */
+/* Appends the task's line to `out`. */
+void joblog_format(struct buf *out, const struct task *task);
+
+/* Writes whole lines, which are with the kernel on return. A failure leaves no line half written.
+ */
+bool joblog_write(struct joblog *log, struct span lines, struct error *error);
+
+/* Formats and writes one line. */
 bool joblog_add(struct joblog *log, const struct task *task, struct error *error);
+
+/* Brings the lines to the disk. Another thread may write lines meanwhile. */
+bool joblog_sync(struct joblog *log, struct error *error);
+
+/* Syncs and frees the log, which may be NULL. */
+bool joblog_close(struct joblog *log, struct error *error);

@@ -160,6 +160,9 @@ static bool recover(struct journal *journal, journal_visitor *visit, void *conte
     struct stat status;
     if (journal->fd < 0 || fstat(journal->fd, &status) < 0)
         return error_errno(error, "cannot open");
+    /* A runner that was killed may have left records that are only in the page cache. */
+    if ((status.st_size && fdatasync(journal->fd) < 0) || !file_sync_directory_of(journal->path))
+        return error_errno(error, "cannot write");
     if (!journal_check_start(journal->fd, &journal->size, error))
         return false;
     struct journal_entry entry;
@@ -181,24 +184,38 @@ static bool recover(struct journal *journal, journal_visitor *visit, void *conte
            error_errno(error, "cannot write");
 }
 
-static void destroy(struct journal *journal)
+void journal_destroy(struct journal *journal)
 {
+    if (!journal)
+        return;
     file_close(&journal->fd);
     buf_free(&journal->unwritten);
     free(journal->path);
     free(journal);
 }
 
+struct journal *journal_from(int fd, const char *name)
+{
+    struct journal *journal = mem_new(struct journal);
+    journal->path = mem_strdup(name);
+    journal->fd = fd;
+    return journal;
+}
+
+off_t journal_size(const struct journal *journal)
+{
+    return journal->size;
+}
+
 struct journal *journal_open(const char *path, journal_visitor *visit, void *context,
                              struct error *error)
 {
-    struct journal *journal = mem_new(struct journal);
-    journal->path = mem_strdup(path);
+    struct journal *journal = journal_from(-1, path);
     journal->fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (recover(journal, visit, context, error))
         return journal;
     error_add_context(error, "%s", path);
-    destroy(journal);
+    journal_destroy(journal);
     return NULL;
 }
 
@@ -215,6 +232,18 @@ static bool put(void *context, struct span piece, struct error *error)
     journal->check = crc32(journal->check, (const uint8_t *)piece.data, (uInt)piece.size);
     buf_add(&journal->unwritten, piece);
     return journal->unwritten.size < CHUNK || flush(journal, error);
+}
+
+static uint64_t size_of_output(const struct task_output *output)
+{
+    return spool_size(output->ready) + spool_size(output->open_line);
+}
+
+static bool put_output(struct journal *journal, const struct task_output *output,
+                       struct error *error)
+{
+    return spool_each(output->ready, put, journal, error) &&
+           spool_each(output->open_line, put, journal, error);
 }
 
 static bool put_record(struct journal *journal, const struct task *task, struct error *error)
@@ -235,16 +264,15 @@ static bool put_record(struct journal *journal, const struct task *task, struct 
                              (uint64_t)task->started_at};
     for (enum part part = NODE; part < PARTS; part++)
         head[SIZES + part] =
-            part < STDOUT ? texts[part].size : spool_size(task->outputs[part - STDOUT].ready);
+            part < STDOUT ? texts[part].size : size_of_output(&task->outputs[part - STDOUT]);
     char bytes[HEAD_SIZE];
     for (size_t i = 0; i < FIELDS; i++)
         bytes_put(bytes + 8 * i, 8, head[i]);
     journal->check = 0;
     bool written = put(journal, (struct span){bytes, sizeof bytes}, error);
     for (enum part part = NODE; written && part < PARTS; part++)
-        written = part < STDOUT
-                      ? put(journal, texts[part], error)
-                      : spool_each(task->outputs[part - STDOUT].ready, put, journal, error);
+        written = part < STDOUT ? put(journal, texts[part], error)
+                                : put_output(journal, &task->outputs[part - STDOUT], error);
     bytes_put(bytes, CHECK_SIZE, journal->check);
     return written && put(journal, (struct span){bytes, CHECK_SIZE}, error) &&
            flush(journal, error);
@@ -262,12 +290,14 @@ bool journal_add(struct journal *journal, const struct task *task, struct error 
     return true;
 }
 
+bool journal_sync(const struct journal *journal, struct error *error)
+{
+    return fdatasync(journal->fd) == 0 || error_errno(error, "cannot write %s", journal->path);
+}
+
 bool journal_close(struct journal *journal, struct error *error)
 {
-    if (!journal)
-        return true;
-    bool stored =
-        fdatasync(journal->fd) == 0 || error_errno(error, "cannot write %s", journal->path);
-    destroy(journal);
+    bool stored = !journal || journal_sync(journal, error);
+    journal_destroy(journal);
     return stored;
 }

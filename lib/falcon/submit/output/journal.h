@@ -11,15 +11,27 @@ struct journal;
 typedef bool journal_visitor(void *context, const struct task *task, struct error *error);
 
 /* Opens it for adding, or makes it. Drops all from the first record that is not whole, which a
- * crash may have left. `visit`, unless NULL, sees the tasks before that, without their output. */
+ * crash may have left. `visit`, unless NULL, sees the tasks before that, without their output. They
+ * are on the disk by then. */
 struct journal *journal_open(const char *path, journal_visitor *visit, void *context,
                              struct error *error);
+
+/* Makes a journal with no first line in an empty file, and takes the descriptor over. */
+struct journal *journal_from(int fd, const char *name);
+
+/* Returns the offset of the next record. */
+off_t journal_size(const struct journal *journal);
 
 /* The record is with the kernel on return. On failure the file is as it was. */
 bool journal_add(struct journal *journal, const struct task *task, struct error *error);
 
-/* Frees the journal, which may be NULL. False if it could not be brought to the disk. */
+/* Brings the records to the disk. Another thread may add records meanwhile. */
+bool journal_sync(const struct journal *journal, struct error *error);
+
+/* These free the journal, which may be NULL. The first syncs it, and returns false if that fails.
+ */
 bool journal_close(struct journal *journal, struct error *error);
+void journal_destroy(struct journal *journal);
 
 /* Whether the file starts as a journal of a version that this reads, or is too short to tell.
  * Gives where its first record is. */

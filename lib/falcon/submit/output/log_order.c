@@ -27,21 +27,22 @@ static struct log_order_entry *pop(struct log_order_queue *queue)
     return entry;
 }
 
-/* This is the ordering of output and log. */
-static void enqueue(struct log_order *order, struct log_order_entry *entry)
+/* An entry that needs no sync still stays behind those that do. */
+static void pass_written(struct log_order *order, struct log_order_entry *entry)
 {
     struct log_order_queue *queue = &order->ready;
-    if (entry->position > order->written)
-        queue = &order->unwritten;
-    else if (entry->needs_sync)
+    if (entry->needs_sync || !STAILQ_EMPTY(&order->unsynced))
         queue = &order->unsynced;
+    else if (!STAILQ_EMPTY(&order->syncing))
+        queue = &order->syncing;
     STAILQ_INSERT_TAIL(queue, entry, link);
 }
 
 void log_order_add(struct log_order *order, struct log_order_entry *entry)
 {
     order->size += entry->size;
-    enqueue(order, entry);
+    STAILQ_INSERT_TAIL(&order->unwritten, entry, link);
+    log_order_set_written(order, order->written);
 }
 
 void log_order_set_written(struct log_order *order, uint64_t position)
@@ -50,7 +51,7 @@ void log_order_set_written(struct log_order *order, uint64_t position)
         order->written = position;
     while (log_order_awaits_output(order) &&
            STAILQ_FIRST(&order->unwritten)->position <= order->written)
-        enqueue(order, pop(&order->unwritten));
+        pass_written(order, pop(&order->unwritten));
 }
 
 int64_t log_order_deadline(const struct log_order *order)

@@ -36,7 +36,7 @@ struct log_order {
 
 void log_order_init(struct log_order *order, int64_t now);
 
-/* Adds an entry. Positions other than 0 must not decrease from one entry to the next. */
+/* Adds an entry. Entries are logged in the order in which they are added. */
 void log_order_add(struct log_order *order, struct log_order_entry *entry);
 
 /* Reports that all output up to `position` has been written. */

@@ -6,6 +6,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "base/fifo.h"
 #include "base/file.h"
 #include "base/mem.h"
 #include "falcon/proto/complaint.h"
@@ -14,8 +15,10 @@ enum { WRITE_SIZE = 64 * 1024, ITEM_OVERHEAD = 256 };
 
 #define ERASE_LINE "\033[K"
 
+enum { MARK_FD = -1 };
+
 struct item {
-    int fd;
+    int fd; /* or MARK_FD, for an item that only stands for a position */
     enum render_form form;
     struct buf label;
     struct spool *bytes;
@@ -29,8 +32,15 @@ struct batch {
     char *status;    /* NULL if it has not changed */
 };
 
-/* What only the thread touches. */
+/* A position, as the bytes of stdout and stderr that come before it. */
+struct mark {
+    uint64_t bytes[2];
+};
+
+/* What only the thread changes. */
 struct writer {
+    struct sink sinks[2];
+    struct mark rendered;
     int fd;
     struct buf unwritten;
     bool line_open[2]; /* stdout or stderr has stopped within a line */
@@ -45,12 +55,15 @@ struct printer {
     struct loop_watch watch;
     int wake_fd;
     struct batch added;
+    uint64_t marked;
+    uint64_t delivered;
     pthread_t thread;
     struct writer writer;
 
     pthread_mutex_t lock; /* for all below */
     pthread_cond_t changed;
     struct batch queued;
+    struct fifo marks;   /* of the positions after `delivered` that the thread has reached */
     uint64_t unfinished; /* the weight of what is queued or being written */
     bool wake_wanted;
     bool closing;
@@ -90,27 +103,38 @@ static void show_status(struct writer *writer)
     free(line);
 }
 
-static bool write_out(struct writer *writer, struct error *error)
+static bool write_start(struct writer *writer, size_t size, struct error *error)
 {
-    struct span bytes = buf_span(&writer->unwritten);
-    if (!bytes.size)
+    struct span bytes = {writer->unwritten.data, size};
+    bool is_stderr = writer->fd == STDERR_FILENO;
+    if (!size)
         return true;
-    if (writer->fd == STDERR_FILENO || writer->stdout_shown)
+    if (is_stderr || writer->stdout_shown)
         hide_status(writer);
-    writer->unwritten.size = 0;
-    writer->line_open[writer->fd == STDERR_FILENO] = bytes.data[bytes.size - 1] != '\n';
-    if (file_write_all(writer->fd, bytes))
-        return true;
-    writer->pipe_closed = errno == EPIPE;
-    return error_errno(error, "cannot write to %s",
-                       writer->fd == STDOUT_FILENO ? "stdout" : "stderr");
+    writer->line_open[is_stderr] = bytes.data[size - 1] != '\n';
+    bool written = sink_write(&writer->sinks[is_stderr], bytes, error);
+    if (!written)
+        writer->pipe_closed = errno == EPIPE;
+    buf_drop(&writer->unwritten, size);
+    return written;
 }
 
+static bool write_out(struct writer *writer, struct error *error)
+{
+    return write_start(writer, writer->unwritten.size, error);
+}
+
+/* A write ends with a line where it can, as the process may be killed before the next one. */
 static bool write_piece(void *context, struct span piece, struct error *error)
 {
     struct writer *writer = context;
     buf_add(&writer->unwritten, piece);
-    return writer->unwritten.size < WRITE_SIZE || write_out(writer, error);
+    writer->rendered.bytes[writer->fd == STDERR_FILENO] += piece.size;
+    size_t size = writer->unwritten.size;
+    if (size < WRITE_SIZE)
+        return true;
+    size_t newline = span_find_last(buf_span(&writer->unwritten), '\n');
+    return write_start(writer, newline < size ? newline + 1 : size, error);
 }
 
 static bool write_item(struct writer *writer, const struct item *item, struct error *error)
@@ -122,19 +146,31 @@ static bool write_item(struct writer *writer, const struct item *item, struct er
     if (item->fd == STDERR_FILENO && !item->bytes) {
         if (!write_out(writer, error))
             return false;
-        if (writer->line_open[1])
-            buf_add_byte(&writer->unwritten, '\n');
+        if (writer->line_open[1] && !write_piece(writer, span_of("\n"), error))
+            return false;
     }
     return render_spool(item->form, buf_span(&item->label), item->bytes, write_piece, writer,
                         error);
 }
 
-/* Frees the items, whether or not it is `going` well enough to write them. */
-static bool write_batch(struct writer *writer, struct batch *batch, bool going, struct error *error)
+static void reach_mark(struct printer *printer)
 {
+    pthread_mutex_lock(&printer->lock);
+    fifo_push(&printer->marks, struct mark, printer->writer.rendered);
+    pthread_mutex_unlock(&printer->lock);
+}
+
+/* Frees the items, whether or not it is `going` well enough to write them. */
+static bool write_batch(struct printer *printer, struct batch *batch, bool going,
+                        struct error *error)
+{
+    struct writer *writer = &printer->writer;
     for (struct item *item = STAILQ_FIRST(&batch->items), *next = NULL; item; item = next) {
         next = STAILQ_NEXT(item, link);
-        going = going && write_item(writer, item, error);
+        if (going && item->fd == MARK_FD)
+            reach_mark(printer);
+        else if (going)
+            going = write_item(writer, item, error);
         spool_destroy(item->bytes);
         buf_free(&item->label);
         free(item);
@@ -162,7 +198,7 @@ static void *run(void *context)
         struct batch batch = {.items = STAILQ_HEAD_INITIALIZER(batch.items)};
         batch_move(&batch, &printer->queued);
         pthread_mutex_unlock(&printer->lock);
-        going = write_batch(&printer->writer, &batch, going, &error);
+        going = write_batch(printer, &batch, going, &error);
         pthread_mutex_lock(&printer->lock);
         printer->unfinished -= batch.weight;
         if (!going && !printer->failed) {
@@ -184,10 +220,12 @@ static void on_wake(void *context)
     eventfd_read(printer->wake_fd, &count);
 }
 
-struct printer *printer_create(struct loop *loop, struct error *error)
+struct printer *printer_create(struct loop *loop, enum sink_mode mode, struct error *error)
 {
     struct printer *printer = mem_new(struct printer);
     printer->loop = loop;
+    sink_init(&printer->writer.sinks[0], STDOUT_FILENO, mode);
+    sink_init(&printer->writer.sinks[1], STDERR_FILENO, mode);
     printer->writer.stdout_shown = isatty(STDOUT_FILENO) || lseek(STDOUT_FILENO, 0, SEEK_CUR) < 0;
     STAILQ_INIT(&printer->added.items);
     STAILQ_INIT(&printer->queued.items);
@@ -233,6 +271,7 @@ void printer_destroy(struct printer *printer)
     close(printer->wake_fd);
     buf_free(&printer->writer.unwritten);
     free(printer->writer.status);
+    fifo_free(&printer->marks);
     free(printer);
 }
 
@@ -244,6 +283,45 @@ void printer_add(struct printer *printer, int fd, enum render_form form, struct 
     buf_add(&item->label, label);
     STAILQ_INSERT_TAIL(&printer->added.items, item, link);
     printer->added.weight += ITEM_OVERHEAD + label.size + spool_size(bytes);
+}
+
+uint64_t printer_mark(struct printer *printer)
+{
+    printer_add(printer, MARK_FD, RENDER_PLAIN, span_of(""), NULL);
+    return ++printer->marked;
+}
+
+uint64_t printer_delivered(struct printer *printer, bool trusts_reader)
+{
+    const struct sink *sinks = printer->writer.sinks;
+    uint64_t out = sink_delivered(&sinks[0], trusts_reader);
+    uint64_t err = sink_delivered(&sinks[1], trusts_reader);
+    pthread_mutex_lock(&printer->lock);
+    for (; printer->marks.count; printer->delivered++) {
+        const struct mark *mark = &fifo_at(&printer->marks, struct mark, 0);
+        if (mark->bytes[0] > out || mark->bytes[1] > err)
+            break;
+        fifo_take_cell(&printer->marks, sizeof *mark);
+    }
+    pthread_mutex_unlock(&printer->lock);
+    return printer->delivered;
+}
+
+bool printer_has_file(const struct printer *printer)
+{
+    return printer->writer.sinks[0].is_file || printer->writer.sinks[1].is_file;
+}
+
+bool printer_sync(const struct printer *printer, bool is_first, struct error *error)
+{
+    return sink_sync(&printer->writer.sinks[0], is_first, error) &&
+           sink_sync(&printer->writer.sinks[1], is_first, error);
+}
+
+bool printer_check(const struct printer *printer, struct error *error)
+{
+    return sink_check(&printer->writer.sinks[0], error) &&
+           sink_check(&printer->writer.sinks[1], error);
 }
 
 void printer_warn(void *printer, const char *text)

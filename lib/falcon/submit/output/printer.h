@@ -3,12 +3,13 @@
 #pragma once
 
 #include "falcon/submit/output/render.h"
+#include "falcon/submit/output/sink.h"
 #include "net/loop.h"
 
 struct printer;
 
 /* Wakes `loop` when it has caught up or has failed. */
-struct printer *printer_create(struct loop *loop, struct error *error);
+struct printer *printer_create(struct loop *loop, enum sink_mode mode, struct error *error);
 
 /* Waits for all to be written. */
 void printer_destroy(struct printer *printer);
@@ -16,6 +17,19 @@ void printer_destroy(struct printer *printer);
 /* Takes over `bytes`, which may be NULL. See render_spool(). */
 void printer_add(struct printer *printer, int fd, enum render_form form, struct span label,
                  struct spool *bytes);
+
+/* Returns a position that stands for all that has been added so far. Positions count from 1. */
+uint64_t printer_mark(struct printer *printer);
+
+/* Returns the last position up to which all has arrived, in the sense of sink_delivered(). */
+uint64_t printer_delivered(struct printer *printer, bool trusts_reader);
+
+/* Returns whether stdout or stderr is a regular file. */
+bool printer_has_file(const struct printer *printer);
+
+/* These call sink_sync() and sink_check() for stdout and stderr. Any thread may call them. */
+bool printer_sync(const struct printer *printer, bool is_first, struct error *error);
+bool printer_check(const struct printer *printer, struct error *error);
 
 /* Adds "program: text" for stderr. */
 error_warner printer_warn;

@@ -105,11 +105,8 @@ bool records_add_output(const struct records *records, const struct task *task, 
     return !directory || results_add_output(directory, task, fd, data, error);
 }
 
-/* The log comes last, so that a task which it lists is in the others. */
 bool records_finish(const struct records *records, const struct task *task, struct error *error)
 {
     const char *directory = records->options->results_directory;
-    return (!directory || results_finish(directory, task, error)) &&
-           (!records->journal || journal_add(records->journal, task, error)) &&
-           (!records->log || joblog_add(records->log, task, error));
+    return !directory || results_finish(directory, task, error);
 }

@@ -35,4 +35,7 @@ bool records_close(struct records *records, struct error *error);
 bool records_start(const struct records *records, const struct task *task, struct error *error);
 bool records_add_output(const struct records *records, const struct task *task, int fd,
                         struct span data, struct error *error);
+
+/* Writes the task's result. Its record in the journal and its line in the log come from
+ * commit_add(). */
 bool records_finish(const struct records *records, const struct task *task, struct error *error);

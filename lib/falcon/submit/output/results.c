@@ -31,7 +31,7 @@ static bool write_file(const char *directory, const struct task *task, const cha
 
 bool results_prepare(const char *directory, struct error *error)
 {
-    return file_make_directory(directory, 0777, error) &&
+    return file_make_synced_directory(directory, 0777, error) &&
            (faccessat(AT_FDCWD, directory, W_OK | X_OK, AT_EACCESS) == 0 ||
             error_errno(error, "cannot write in %s", directory));
 }
@@ -71,4 +71,41 @@ bool results_finish(const char *directory, const struct task *task, struct error
     free(path);
     buf_free(&text);
     return written;
+}
+
+void results_add_to_batch(struct results_batch *batch, const struct task *task)
+{
+    if (batch->count < ARRAY_LENGTH(batch->seqs))
+        batch->seqs[batch->count] = task->seq;
+    batch->count++;
+}
+
+/* A file that its user has removed already, or that the umask has made unreadable, is passed over.
+ */
+static bool sync_path(const char *path, int (*sync)(int fd), struct error *error)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool synced =
+        (fd < 0 ? errno == ENOENT || errno == EACCES : sync(fd) == 0 || errno == EINVAL) ||
+        error_errno(error, "cannot write %s", path);
+    file_close(&fd);
+    return synced;
+}
+
+/* Each task takes four calls of fsync(), which cannot keep up with short tasks. One syncfs() can,
+ * but it also waits for what other programs have written, so it is kept for large batches. */
+bool results_sync(const char *directory, const struct results_batch *batch, struct error *error)
+{
+    static const char *const names[] = {"stdout", "stderr", "result.json", "."};
+    if (batch->count > ARRAY_LENGTH(batch->seqs))
+        return sync_path(directory, syncfs, error);
+    bool synced = true;
+    for (size_t i = 0; synced && i < batch->count * ARRAY_LENGTH(names); i++) {
+        char *path =
+            mem_printf("%s/%" PRIu64 "/%s", directory, batch->seqs[i / ARRAY_LENGTH(names)],
+                       names[i % ARRAY_LENGTH(names)]);
+        synced = sync_path(path, fsync, error);
+        free(path);
+    }
+    return synced && (!batch->count || sync_path(directory, fsync, error));
 }
