@@ -50,7 +50,7 @@ static void follow_byte(struct quoting *quoting, char byte)
 {
     char closer = innermost(quoting);
     bool literal = closer == '\'' || closer == COMMENT;
-    if (quoting->previous == '\\' && !literal) {
+    if (quoting_escapes(quoting)) {
         quoting->intricate = quoting->intricate || byte == '\n';
         quoting->previous = ORDINARY;
         return;
@@ -72,6 +72,22 @@ void quoting_follow(struct quoting *quoting, struct span text)
         follow_byte(quoting, text.data[i]);
 }
 
+char quoting_open_quote(const struct quoting *quoting)
+{
+    char closer = innermost(quoting);
+    return closer == '\'' || closer == '"' ? closer : '\0';
+}
+
+bool quoting_escapes(const struct quoting *quoting)
+{
+    return quoting->previous == '\\' && innermost(quoting) != '\'' && innermost(quoting) != COMMENT;
+}
+
+bool quoting_in_arithmetic(const struct quoting *quoting)
+{
+    return innermost(quoting) == ARITHMETIC;
+}
+
 const char *quoting_hazard(const struct quoting *quoting)
 {
     if (quoting->previous == '\\' && innermost(quoting) != '\'')
@@ -83,7 +99,7 @@ struct quoting_place quoting_pass_value(struct quoting *quoting, struct span nex
 {
     char closer = innermost(quoting);
     struct quoting_place place = {
-        .quote = closer == '\'' || closer == '"' ? closer : '\0',
+        .quote = quoting_open_quote(quoting),
         .alone = !closer && strchr(" ", quoting->previous) && span_starts_with(next, " "),
         .by_variable = quoting->intricate,
     };
@@ -118,9 +134,10 @@ void quoting_add_value(struct quoting_script *script, struct quoting_place place
     }
 }
 
-struct buf quoting_finish(struct quoting_script *script)
+struct buf quoting_finish(struct quoting_script *script, const char *guard)
 {
     struct buf text = script->assignments;
+    buf_add_text(&text, guard);
     buf_add(&text, buf_span(&script->body));
     buf_free(&script->body);
     return text;

@@ -36,6 +36,14 @@ struct quoting_script {
 /* Follows more of the script's own text. */
 void quoting_follow(struct quoting *quoting, struct span text);
 
+/* The quote that is open, or 0. */
+char quoting_open_quote(const struct quoting *quoting);
+
+/* Whether a backslash escapes what comes next. */
+bool quoting_escapes(const struct quoting *quoting);
+
+bool quoting_in_arithmetic(const struct quoting *quoting);
+
 /* NULL if a value can be put here. Otherwise says where "here" is. */
 const char *quoting_hazard(const struct quoting *quoting);
 
@@ -45,5 +53,6 @@ struct quoting_place quoting_pass_value(struct quoting *quoting, struct span nex
 void quoting_add_value(struct quoting_script *script, struct quoting_place place,
                        struct span value);
 
-/* Returns the whole text, which the caller frees, and frees the parts. */
-struct buf quoting_finish(struct quoting_script *script);
+/* Returns the assignments, `guard` and the body as one text, which the caller frees. Frees the
+ * parts. */
+struct buf quoting_finish(struct quoting_script *script, const char *guard);

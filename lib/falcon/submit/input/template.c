@@ -6,6 +6,7 @@
 
 #include "base/mem.h"
 #include "base/words.h"
+#include "falcon/submit/input/evaluation.h"
 #include "falcon/submit/input/quoting.h"
 
 enum { COMMAND_SIZE_MAX = CHANNEL_MESSAGE_MAX / 2, SOURCE_DIGITS_MAX = 4 };
@@ -27,6 +28,7 @@ struct template
     size_t source_count;
     bool shell;
     bool quote_values;
+    struct evaluation evaluation;
 };
 
 static struct span whole(struct span value)
@@ -175,6 +177,24 @@ static bool find_places(struct template *template, struct error *error)
     return true;
 }
 
+static struct evaluation find_evaluation(const struct template *template)
+{
+    struct buf script = {0};
+    for (size_t i = 0; i < template->piece_count; i++) {
+        const struct piece *piece = &template->pieces[i];
+        if (piece->kind != VALUE) {
+            buf_add(&script, piece->kind == SEQ ? span_of("1") : piece->text);
+            continue;
+        }
+        buf_add_byte(&script, '\0');
+        for (size_t source = 1; !piece->source && source < template->source_count; source++)
+            buf_add(&script, (struct span){" \0", 2});
+    }
+    struct evaluation evaluation = evaluation_of(buf_span(&script));
+    buf_free(&script);
+    return evaluation;
+}
+
 struct template *template_create(const struct template_options *options, size_t source_count,
                                  struct error *error)
 {
@@ -191,6 +211,8 @@ struct template *template_create(const struct template_options *options, size_t 
         else
             add_word(template, "{}", true);
     }
+    if (template->quote_values)
+        template->evaluation = find_evaluation(template);
     if (check_sources(template, error) && (!template->quote_values || find_places(template, error)))
         return template;
     template_destroy(template);
@@ -211,7 +233,8 @@ static void end_word(const struct template *template, struct buf *out)
 }
 
 static void write_values(const struct template *template, const struct piece *piece,
-                         const struct buf *values, struct quoting_script *out)
+                         const struct buf *values, struct quoting_script *out,
+                         struct evaluation_values *held)
 {
     size_t first = piece->source ? piece->source - 1 : 0;
     size_t end = piece->source ? piece->source : template->source_count;
@@ -219,6 +242,8 @@ static void write_values(const struct template *template, const struct piece *pi
         struct span value = piece->modify(buf_span(&values[i]));
         if (i > first)
             end_word(template, &out->body);
+        if (template->evaluation.possible)
+            evaluation_add_value(held, value);
         if (template->quote_values)
             quoting_add_value(out, piece->place, value);
         else
@@ -230,6 +255,7 @@ bool template_fill(const struct template *template, const struct buf *values, st
                    struct error *error)
 {
     struct quoting_script out = {0};
+    struct evaluation_values held = {0};
     for (size_t i = 0;
          i < template->piece_count && out.assignments.size + out.body.size <= COMMAND_SIZE_MAX;
          i++) {
@@ -241,9 +267,9 @@ bool template_fill(const struct template *template, const struct buf *values, st
         else if (piece->kind == SEQ)
             buf_printf(&out.body, "%" PRIu64, task->seq);
         else
-            write_values(template, piece, values, &out);
+            write_values(template, piece, values, &out, &held);
     }
-    struct buf text = quoting_finish(&out);
+    struct buf text = quoting_finish(&out, evaluation_guard(template->evaluation, &held));
     if (template->shell)
         task_set_script(task, buf_span(&text));
     else

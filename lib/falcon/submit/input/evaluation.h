@@ -1,0 +1,34 @@
+/* Where a shell would evaluate a value, however well it is quoted.
+ *
+ * Arithmetic can assign to variables in any shell. bash also expands an array's subscript, and so
+ * runs the command in a[$(command)], wherever it takes text as arithmetic or as a variable's name.
+ * Values get there through variables, functions and pipes too. The script is therefore searched
+ * once for such places, and a task whose values could act in them gets a guard that ends it first.
+ * Where the search is unsure, it takes a place to be reached. */
+#pragma once
+
+#include "base/buf.h"
+
+/* What a script may do with its values. */
+struct evaluation {
+    bool possible;       /* bash may evaluate some of them */
+    uint64_t arithmetic; /* a bit for each value that is an operand, by its place in the script */
+};
+
+/* What one task's values hold. Start from {0}. */
+struct evaluation_values {
+    unsigned count;
+    bool has_sigil;   /* as $ is in $( */
+    bool has_bracket; /* as ( is */
+    bool has_assignment;
+    uint64_t with_names; /* by place, as above */
+};
+
+/* `script` has a NUL in the place of each value. */
+struct evaluation evaluation_of(struct span script);
+
+/* Takes the values in the order of their places. */
+void evaluation_add_value(struct evaluation_values *values, struct span value);
+
+/* What to put before the script, which for most values is nothing. */
+const char *evaluation_guard(struct evaluation evaluation, const struct evaluation_values *values);

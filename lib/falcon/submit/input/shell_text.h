@@ -1,0 +1,55 @@
+/* A shell script as text to search: its quotes and backslashes are taken out, and each byte that is
+ * left knows how it was quoted. A NUL stands for a value. This is no parser; see `doubtful`. */
+#pragma once
+
+#include "base/buf.h"
+
+struct shell_byte {
+    char quote;      /* the one that is open, or 0; an escaped byte counts as single-quoted */
+    bool arithmetic; /* it is within (( )) */
+};
+
+struct shell_text {
+    char *bytes; /* with blanks before the first and after the last, so that neighbours exist */
+    struct shell_byte *about;
+    size_t size;
+    bool doubtful; /* what looks quoted may yet be run as part of the script */
+};
+
+/* The bytes from `start` up to `end`. */
+struct shell_range {
+    size_t start;
+    size_t end;
+};
+
+struct shell_text shell_text_read(struct span script);
+void shell_text_free(struct shell_text *text);
+
+struct span shell_text_span(const struct shell_text *text, struct shell_range range);
+
+/* Whether the text goes on with `prefix` at `at`. */
+bool shell_text_has(const struct shell_text *text, size_t at, const char *prefix);
+
+/* Whether the byte at `at` is one of `set`. A value never is. */
+bool shell_text_among(const struct shell_text *text, size_t at, const char *set);
+
+/* Whether `word` is one of `list`, which has a space after each. */
+bool shell_text_is_listed(struct span word, const char *list);
+
+/* Whether some run of letters, digits and underscores is one of `list`. */
+bool shell_text_mentions(const struct shell_text *text, const char *list);
+
+/* The end of the run of letters, digits and underscores at `at`, which may be empty. */
+size_t shell_text_name_end(const struct shell_text *text, size_t at);
+
+/* Where the bracket or backquote at `at` is closed, or the size of the text if it never is. */
+size_t shell_text_closer(const struct shell_text *text, size_t at);
+
+/* The end of the word at `at`. A word holds whole substitutions and array assignments. */
+size_t shell_text_word_end(const struct shell_text *text, size_t at);
+
+/* Moves `word` on to the next word, or to the next byte of an operator. False at the end. */
+bool shell_text_next_word(const struct shell_text *text, struct shell_range *word);
+
+/* Moves `word` on to its command's next argument, past any redirections. False after the last. */
+bool shell_text_next_argument(const struct shell_text *text, struct shell_range *word);

@@ -1,0 +1,195 @@
+#!/usr/bin/env bats
+# --shell never runs a value, whichever shell /bin/sh is. Each task's script comes from --dry-run,
+# and is given to bash under the name sh.
+# shellcheck disable=SC2016,SC2154 # scripts for other shells; variables set by common.bash
+
+load ../support/common
+
+# in_shell SHELL SCRIPT VALUE...: runs the task that has one value from each source.
+in_shell() {
+    local value sources=() script
+    for value in "${@:3}"; do sources+=(::: "$value"); done
+    script=$(falcon-submit --dry-run --json --shell "$2" "${sources[@]}" | jq -er '.argv[2]') || return 99
+    (exec -a sh "$1" -c "$script" </dev/null)
+}
+
+# stopped VALUE...: reads scripts, in which a line may end with \n. Each must run a command from the
+# values when they are merely quoted, which proves the case, and must not as a task.
+stopped() {
+    local line script
+    while IFS= read -r line; do
+        script=${line//\\n/$'\n'}
+        echo "$line"
+        merely_quoted=${script//'{}'/'{1}'}
+        merely_quoted=${merely_quoted//'{1}'/'${ONE+"$ONE"}'}
+        (ONE=$1 TWO=${2:-} exec -a sh bash -c "${merely_quoted//'{2}'/'${TWO+"$TWO"}'}" </dev/null >/dev/null 2>&1) || true
+        rm hit
+        fails 2 'not run' in_shell bash "$script" "$@"
+        [ ! -e hit ]
+    done
+}
+
+@test "bash does not evaluate a value as arithmetic" {
+    stopped 'a[$(touch hit)]' <<'END'
+echo $(({}+1))
+echo "$(( (1 + {}) * 2 ))"
+echo $[{}]
+(({} > 1)) && echo big
+for ((i = 0; i < {}; i++)); do :; done
+[[ {} -eq 1 ]]
+[[ -n x && ( 1 -lt {} ) ]]
+[[ -n x &&\n{} -ge 1 ]]
+let x={}
+command let x={}
+"let" 2>&1 x={}
+b=(1 2); echo ${b[{}]}
+b=(1 2); echo "${#b[{}]}"
+b[{}]=1
+b=([{}]=1)
+s=abc; echo ${s:{}}
+s=abc; echo "${s:0:{}}"
+set -- a; echo "${@:{}}"
+echo ${$:{}}
+c=let; $c {}
+declare -i n={}
+typeset -i n; n={}
+f() { local -i n={}; }; f
+RANDOM={}
+OPTIND={}
+for RANDOM in {}; do :; done
+END
+}
+
+@test "nor one that gets there through variables, functions, pipes or files" {
+    stopped 'a[$(touch hit)]' <<'END'
+n={}; echo $((n + 1))
+n={}; m=$n; k="${m}"; echo $(($k))
+n={}; m=n; echo $((m))
+n=1; n+=+{}; echo $((n))
+export n={}; [[ n -gt 0 ]]
+: "${n:={}}"; echo $((n))
+n={}; echo $((${n%.txt}))
+for n in 1 {}; do echo $((n)); done
+f() { echo $(($1)); }; f {}
+f() { echo $((n)); }; n={} f
+set -- {}; echo $(($*))
+: {}; echo $((_))
+echo {} | { read -r n; echo $((n)); }
+echo {} | { read -r; echo $((REPLY)); }
+echo {} >file; echo $(($(cat file)))
+echo {} >file; n=`cat file`; echo $((n))
+printf -v n %s {}; echo $((n))
+b=({}); echo $((b[0]))
+b[1]={}; echo $((b[1]))
+[[ {} =~ .* ]]; echo $((BASH_REMATCH))
+n={}; cat <<E\nit's $((n))\nE
+n={}; trap 'echo $((n))' EXIT
+n={}; echo $'\'' $((n)) $'\''
+n={}; echo "$(case x in x) let n;; esac)"
+n={}; echo ${n%% #*} >/dev/null; let 'n + 1'
+END
+}
+
+@test "nor one that is taken as a variable's name" {
+    stopped 'a[$(touch hit)]' <<'END'
+read -r {}
+a=(1); unset {}
+a=(1); n={}; unset 'a[n]'
+printf -v {} x
+test -v {}
+[ ! -v {} ]
+[[ -v {} ]]
+declare {}=1
+f() { local {}=1; }; f
+n={}; echo ${!n}
+declare -n r={}; echo $r
+true & wait -p {} -n
+END
+    stopped '-va[$(touch hit)]' <<<'printf {} x'
+    stopped -v 'a[$(touch hit)]' <<<'[ {1} {2} ]'
+    stopped '-v a[$(>hit)]' <<<'v={}; [ $v ]'
+}
+
+@test "nor one that bash expands a second time" {
+    stopped '$(touch hit)' <<'END'
+echo x >&{}
+compgen -W {}
+v={}; echo "${v@P}"
+PS4={}; set -x; :
+END
+    stopped '\044(touch hit)' <<<'v={}; echo "${v@P}"'
+    stopped '($(touch hit))' <<'END'
+declare -a b={}
+b=(); declare b={}
+END
+}
+
+@test "a command is found however the values spell it" {
+    stopped 'a[`touch hit`]' <<<'echo $(({}))'
+    stopped 'a[$' '(touch hit)]' <<<'echo $(({1}{2}))'
+    fails 2 'not run' in_shell bash 'echo $(({1})) {2}' falcon_2 'a[$(touch hit)]'
+    fails 2 'not run' in_shell bash 'echo $(({/}))' 'dir/a[$(touch hit)]'
+    fails 2 'not run' in_shell bash "$(printf ': %17000s;' '')"' echo $(({}))' 'a[$(touch hit)]'
+    [ ! -e hit ]
+}
+
+@test "in no shell does a value assign to a variable" {
+    for shell in bash /bin/sh; do
+        for script in 'echo $(({}))' 'n={}; echo $(($n + 1))' 'for n in {}; do echo $(($n)); done'; do
+            for value in PATH=0 'x += 1' x++; do
+                fails 2 'no number' in_shell $shell "$script" "$value"
+            done
+        done
+    done
+    fails 2 'no number' in_shell bash '[[ {} -eq 0 ]]' PATH=0
+    fails 2 'no number' in_shell bash 'echo $(({1})) {2}' falcon_2 PATH=0
+}
+
+@test "numbers and ordinary names still go through arithmetic" {
+    for shell in bash /bin/sh; do
+        for pair in 41:42 -3:-2 0x10:17 '2 * (3 + 4):15' '1 == 1:0'; do
+            same "$(in_shell $shell 'echo $(({}+1))' "${pair%:*}")" "${pair#*:}"
+        done
+        same "$(in_shell $shell 'echo $(({1} * 2)) {2}' 4 --lr=0.1)" '8 --lr=0.1'
+        for name in 'Outer$1.class' 'photo (1) [2].jpg' year=2020; do
+            lines a b >"$name"
+            same "$(in_shell $shell 'f={}; n=$(wc -l <"$f"); echo $((n + $(wc -l <{}))) {}' "$name")" "4 $name"
+        done
+    done
+    same "$(in_shell bash 'declare -A m; m[{}]=1; echo "${m[{}]}"' a=b)" 1
+}
+
+@test "any value arrives whole in a script that does not evaluate it" {
+    value='n=a[$(touch hit)] `touch hit`'
+    while IFS= read -r script; do
+        echo "$script"
+        same "$(in_shell bash "$script" "$value")" "$value"
+    done <<'END'
+printf '%s\n' {}
+: $((1 << 2)) $(({#} * 2)) $((RANDOM % 5 + FALCON_SLOT)); echo {}
+i=0; i=$((i + 1)); v={}; : $((i * ${#v})); echo "$v"
+for ((i = 0; i < 1; i++)); do echo {}; done
+[ -f {} ] || [ {} = x ] || [ $? -eq 0 ] || echo {}
+[[ {} == n* && $? -eq 0 ]] && echo {}
+v={}; [ -n "$v" ] && echo "${v:0:100}"
+export V={}; printenv V
+f() { local v="$1"; echo "${v:-none}"; }; f {}
+echo {} | while IFS= read -r line; do echo "$line"; done 2>&1
+echo {} | awk '{ seen[$0] = 1; print (($0)) }'
+echo "let us read {}" >&2; echo {}
+sleep 0 & wait $!; unset v; echo {}
+END
+    [ ! -e hit ]
+}
+
+@test "a task that is stopped fails alone, and only bash stops it" {
+    [ ! /bin/sh -ef /bin/bash ] || skip "/bin/sh is bash"
+    script='n=$(echo {} | wc -c); echo $((n - 1))'
+    same "$(falcon-submit -k --shell "$script" ::: ab '$(touch hit)' | xargs)" '2 12'
+    unshare --mount true 2>/dev/null || skip "making a mount namespace takes root"
+    fails 1 'task 2 failed' unshare --mount bash -c 'mount --bind /bin/bash "$(readlink -f /bin/sh)" && "$@"' - \
+        falcon-submit -k --shell "$script" ::: ab '$(touch hit)' abc
+    same "$(printed | xargs)" '2 3'
+    has "$(<../stderr)" '/bin/sh is bash'
+    [ ! -e hit ]
+}
