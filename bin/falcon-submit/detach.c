@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -10,7 +11,8 @@
 #include "base/program.h"
 #include "base/words.h"
 #include "batch.h"
-#include "falcon/submit/detached/store.h"
+#include "falcon/submit/detached/inputs.h"
+#include "net/cpu.h"
 #include "run.h"
 
 /* It lasts as long as the program, whose arguments and environment may point into it. */
@@ -18,6 +20,7 @@ static struct {
     struct stored_job job;
     struct store_recipe recipe;
     char **argv;
+    char *cores_path;
 } own = {.job.lock = -1};
 
 static bool open_as(int target, const char *name, int flags, struct error *error)
@@ -30,23 +33,11 @@ static bool open_as(int target, const char *name, int flags, struct error *error
     return opened;
 }
 
-/* All of it, so that the job can be continued, and whatever feeds it need not wait. */
-static bool keep_stdin(struct error *error)
-{
-    char *path = store_path(&own.job, "stdin");
-    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-    bool kept = (fd >= 0 && file_copy(STDIN_FILENO, fd) && fsync(fd) == 0) ||
-                error_errno(error, "cannot copy stdin to %s", path);
-    file_close(&fd);
-    free(path);
-    return kept && open_as(STDIN_FILENO, "stdin", O_RDONLY, error);
-}
-
 static bool begin(struct run *run, const char *home, struct error *error)
 {
     struct settings *settings = run->settings;
-    if (!store_create(home, &own.job, error) || (settings->reads_stdin && !keep_stdin(error)) ||
-        !run_prepare(run, error))
+    if (!store_create(home, &own.job, error) ||
+        (settings->reads_stdin && !inputs_store_stdin(&own.job, error)) || !run_prepare(run, error))
         return false;
     own.recipe.output = settings->job.output;
     own.recipe.umask = inherit_umask();
@@ -56,13 +47,18 @@ static bool begin(struct run *run, const char *home, struct error *error)
     return store_save_recipe(&own.job, &own.recipe, error);
 }
 
-static bool may_continue(struct error *error)
+static bool may_continue(bool reruns_failures, struct error *error)
 {
     struct store_report report;
-    bool may = store_read_report(&own.job, &report, error) &&
-               ((report.state != STORE_SUCCEEDED && report.state != STORE_FAILED) ||
-                error_input(error, "job %" PRIu64 " has %s, and is over", own.job.id,
-                            store_state_names[report.state]));
+    uint64_t id = own.job.id;
+    bool may = store_read_report(&own.job, &report, error);
+    if (may && report.state == STORE_SUCCEEDED)
+        may = error_input(error, "job %" PRIu64 " has succeeded, and is over", id);
+    if (may && report.state == STORE_FAILED && !reruns_failures)
+        may = error_input(error,
+                          "job %" PRIu64 " has failed, and is over; add --resume-failed to run its "
+                          "failed tasks again",
+                          id);
     store_free_report(&report);
     return may;
 }
@@ -70,8 +66,9 @@ static bool may_continue(struct error *error)
 /* Becomes the command that started the job. */
 static bool begin_again(struct run *run, const char *home, struct error *error)
 {
+    bool reruns_failures = run->settings->job.records.log_mode == JOBLOG_RESUME_FAILED;
     if (!store_find(home, run->settings->job_id, &own.job, error) || !store_take(&own.job, error) ||
-        !may_continue(error) || !store_load_recipe(&own.job, &own.recipe, error))
+        !may_continue(reruns_failures, error) || !store_load_recipe(&own.job, &own.recipe, error))
         return false;
     if (chdir(buf_text(&own.recipe.directory)) < 0)
         return error_errno(error, "cannot enter the job's directory, %s",
@@ -83,10 +80,36 @@ static bool begin_again(struct run *run, const char *home, struct error *error)
     while (own.argv[argc])
         argc++;
     run->settings = settings_parse(argc, own.argv);
-    if (store_has(&own.job, "journal")) /* it has had its wait, and those jobs may be gone */
+    if (inputs_are_taken(&own.job,
+                         &run->settings->feed)) /* its wait is over, and those jobs may be gone */
         run->settings->after.size = 0;
-    return (!store_has(&own.job, "stdin") || open_as(STDIN_FILENO, "stdin", O_RDONLY, error)) &&
-           run_prepare(run, error) && store_reopen(&own.job, error);
+    if (reruns_failures && run->settings->job.records.log_mode == JOBLOG_RESUME)
+        run->settings->job.records.log_mode = JOBLOG_RESUME_FAILED;
+    return run_prepare(run, error) && store_reopen(&own.job, error) &&
+           (!reruns_failures || store_forget_failures(&own.job, error));
+}
+
+static bool is_within_task(void)
+{
+    return getenv("FALCON_JOB") != NULL;
+}
+
+/* A job does not share the cores if -j asks for more than the host has. Nor does one that a task
+ * has started, because that task may hold a core while it waits for the job. */
+static bool share_cores(const struct run *run, struct error *error)
+{
+    struct job_options *options = &run->settings->job;
+    unsigned total = MIN(cpu_count(), UINT16_MAX);
+    if (options->dispatch.target.origin || options->dispatch.limit > total || is_within_task())
+        return true;
+    if (!options->dispatch.limit)
+        options->dispatch.limit = (uint16_t)total;
+    own.cores_path = home_switch_path(run->home, "cores");
+    options->cores = (struct cores_options){own.cores_path, total, options->dispatch.limit};
+    char *directory = home_switch_path(run->home, NULL);
+    bool made = file_make_directory(directory, 0700, error);
+    free(directory);
+    return made;
 }
 
 static bool let_go(struct daemon *daemon, const char *directory, struct error *error)
@@ -119,6 +142,8 @@ static enum status run_to_the_end(struct run *run)
     if (state == STORE_FAILED &&
         !store_has(&own.job, "journal")) /* another job has, and may be mended */
         state = STORE_ABORTED;
+    fdatasync(STDOUT_FILENO); /* these hold the summary and the cause of an error */
+    fdatasync(STDERR_FILENO);
     struct error error;
     return store_end(&own.job, state, status, &error) ? status : program_report(&error);
 }
@@ -127,11 +152,13 @@ enum status batch_detach(struct settings *settings)
 {
     struct error error;
     struct daemon daemon;
-    struct run run = {.settings = settings};
+    struct run run = {.settings = settings, .job = &own.job};
     bool is_new = settings->action == ACTION_DETACH;
+    bool is_nested = is_within_task(); /* asked before --continue replaces the environment */
     char *home = home_directory(&error);
     bool started = home && daemon_fork(&daemon, &error) &&
                    (is_new ? begin : begin_again)(&run, home, &error) &&
+                   (is_nested || share_cores(&run, &error)) &&
                    let_go(&daemon, run.directory, &error);
     enum status status = started ? run_to_the_end(&run) : program_report(&error);
     if (!started && is_new && own.job.lock >= 0)

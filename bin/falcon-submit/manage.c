@@ -60,13 +60,17 @@ static bool add_row(struct visit *visit, struct error *error)
 
 static bool await_runner(struct visit *visit, int64_t deadline, struct error *error)
 {
-    while (store_is_running(&visit->job)) {
-        if (clock_now() > deadline)
-            return error_system(error,
-                                "job %" PRIu64 " has been asked to stop, and still runs on %s",
-                                visit->job.id, visit->report.host);
-        store_pause();
-    }
+    struct waiting waiting;
+    waiting_start(&waiting);
+    bool is_running = store_is_running(&visit->job);
+    if (is_running)
+        store_watch(&visit->job, &waiting);
+    for (; is_running && clock_now() < deadline; is_running = store_is_running(&visit->job))
+        waiting_pause(&waiting, deadline);
+    waiting_end(&waiting);
+    if (is_running)
+        return error_system(error, "job %" PRIu64 " has been asked to stop, and still runs on %s",
+                            visit->job.id, visit->report.host);
     store_free_report(&visit->report);
     return store_read_report(&visit->job, &visit->report, error);
 }

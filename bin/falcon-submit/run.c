@@ -8,8 +8,9 @@
 #include "base/inherit.h"
 #include "base/program.h"
 #include "base/words.h"
-#include "falcon/client/unique.h"
-#include "falcon/submit/detached/store.h"
+#include "falcon/submit/detached/inputs.h"
+#include "falcon/submit/input/snapshot.h"
+#include "falcon/submit/unique.h"
 
 /* Those that have succeeded are struck off now, as they may be pruned once --detach has returned.
  */
@@ -65,14 +66,39 @@ static bool prepare_to_dispatch(struct run *run, struct error *error)
            records_check(&settings->job.records, error);
 }
 
+static struct input *open_snapshot(const void *context, size_t index, const char *path,
+                                   struct error *error)
+{
+    return snapshot_open(path, error);
+}
+
+/* From here on, changes to the input files do not affect the job. */
+static bool take_input(struct run *run, struct error *error)
+{
+    struct feed_options *options = &run->settings->feed;
+    if (run->feed)
+        return true;
+    if (run->job && !inputs_take(run->job, options, error))
+        return false;
+    if (!run->settings->dry_run)
+        options->open = run->job ? inputs_open : open_snapshot;
+    options->open_context = run->job;
+    run->feed = feed_create(options, error);
+    return run->feed != NULL;
+}
+
 bool run_prepare(struct run *run, struct error *error)
 {
     run->directory = get_current_dir_name();
     if (!run->directory)
         return error_errno(error, "cannot tell the current directory, in which tasks would run");
-    run->settings->feed.directory = run->directory;
-    run->feed = feed_create(&run->settings->feed, error);
-    return run->feed && (run->settings->dry_run || prepare_to_dispatch(run, error));
+    struct settings *settings = run->settings;
+    settings->feed.directory = run->directory;
+    if (settings->dry_run)
+        return take_input(run, error);
+    /* Bad input is found before the log is made, if it can be. Preparing may empty `after`. */
+    return feed_check(&settings->feed, error) && (settings->after.size || take_input(run, error)) &&
+           prepare_to_dispatch(run, error) && (settings->after.size || take_input(run, error));
 }
 
 void run_free(struct run *run)
@@ -100,11 +126,27 @@ static bool look_at_job(const char *home, struct span id, struct buf *pending, s
     return fine;
 }
 
+static void watch_jobs(const struct run *run, struct waiting *waiting)
+{
+    for (struct span ids = buf_span(&run->settings->after), id; words_next(&ids, &id);) {
+        struct stored_job job;
+        struct error ignored;
+        if (store_find(run->home, id.data, &job, &ignored))
+            store_watch(&job, waiting);
+        store_release(&job);
+    }
+}
+
 /* All at once, as one that has succeeded may be pruned while another runs. */
 static bool await_jobs(struct run *run, struct error *error)
 {
     const char *cancel_path = run->settings->job.cancel_path;
     struct buf *after = &run->settings->after;
+    if (!after->size)
+        return true;
+    struct waiting waiting;
+    waiting_start(&waiting);
+    watch_jobs(run, &waiting);
     bool fine = true;
     while (fine && after->size) {
         struct buf pending = {0};
@@ -113,10 +155,11 @@ static bool await_jobs(struct run *run, struct error *error)
         buf_free(after);
         *after = pending;
         if (fine && after->size)
-            store_pause();
+            waiting_pause(&waiting, NEVER);
         run->outcome.cancelled = cancel_path && access(cancel_path, F_OK) == 0;
         fine = fine && !run->outcome.cancelled;
     }
+    waiting_end(&waiting);
     return fine;
 }
 
@@ -160,7 +203,7 @@ enum status run_tasks(struct run *run)
     struct settings *settings = run->settings;
     const struct job_outcome *outcome = &run->outcome;
     struct error error;
-    bool done = await_jobs(run, &error);
+    bool done = await_jobs(run, &error) && take_input(run, &error);
     struct buf environment = {0};
     settings->job.dispatch.job = describe_job(settings, &environment);
     done = done && job_run(&settings->job, run->feed, &run->outcome, &error);

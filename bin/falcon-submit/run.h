@@ -1,21 +1,23 @@
 /* Running a job in this process, in the foreground or not. */
 #pragma once
 
+#include "falcon/submit/detached/store.h"
 #include "settings.h"
 
 struct run {
     struct settings *settings;
+    const struct stored_job *job; /* NULL in the foreground */
     char *home;
     char *directory;
     struct feed *feed;
     struct job_outcome outcome;
 };
 
-/* Does what can fail before any task: opens the input, finds the switch and the key, takes the
- * --unique name, and sees that the jobs of --after exist. */
+/* Does what can fail before any task: finds the switch and the key, takes the --unique name, and
+ * sees that the jobs of --after exist. It takes the input unless one of them must be waited for. */
 bool run_prepare(struct run *run, struct error *error);
 void run_free(struct run *run);
 
-/* Waits for the jobs of --after, and runs the tasks. Reports any error, and returns the exit
- * status. After a signal, it dies by that. */
+/* Waits for the jobs of --after, takes the input, and runs the tasks. Reports any error, and
+ * returns the exit status. After a signal, it dies by that. */
 enum status run_tasks(struct run *run);

@@ -181,8 +181,8 @@ static const struct options options = {
             {"joblog", 0, "[+]FILE", "log each result, in GNU parallel's columns", set_log,
              &settings.job.records.log_path},
             {"resume", 0, NULL, "skip the tasks that the log lists", options_set_flag, &resume},
-            {"resume-failed", 0, NULL, "skip those that it lists as successes", options_set_flag,
-             &resume_failed},
+            {"resume-failed", 0, NULL, "also run the tasks that failed; with --continue too",
+             options_set_flag, &resume_failed},
             {"results", 0, "DIR", "keep each task's output and result in DIR", options_set_text,
              &settings.job.records.results_directory},
             {"detach", 0, NULL, "run in the background, and print the job's id", set_action,
@@ -299,13 +299,13 @@ static void check_inputs(void)
 /* A job keeps the options that it was started with. */
 static void check_action_stands_alone(int argc, char **argv)
 {
-    int expected = 2 + settings.json;
+    int expected = 2 + settings.json + (resume_failed && settings.action == ACTION_CONTINUE);
     for (int i = 1; i + 1 < argc; i++)
         expected += argv[i + 1] == settings.job_id || strcmp(argv[i], "--prune") == 0;
     if (argc != expected ||
         (settings.json && settings.action != ACTION_LIST && settings.action != ACTION_STATUS))
         options_fail("the options for detached jobs take no command and no other option, but "
-                     "--list and --status take --json");
+                     "--list and --status take --json, and --continue takes --resume-failed");
 }
 
 static void start_afresh(void)
@@ -313,6 +313,7 @@ static void start_afresh(void)
     buf_free(&settings.arguments);
     free(function_words[0]);
     function_words[0] = NULL;
+    resume_failed = false;
     settings = (struct settings){.job.cpu = CPU_ANY};
 }
 

@@ -36,16 +36,25 @@ const char *input_name_of(const char *path)
     return strcmp(path, "-") == 0 ? "stdin" : path;
 }
 
-struct input *input_open(const char *path, struct error *error)
+int input_open_fd(const char *path, struct error *error)
 {
     bool is_stdin = strcmp(path, "-") == 0;
     int fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0) {
+    if (fd < 0)
         error_input_errno(error, "%s: cannot open", path);
-        return NULL;
-    }
+    return fd;
+}
+
+struct input *input_open(const char *path, struct error *error)
+{
+    int fd = input_open_fd(path, error);
+    return fd >= 0 ? input_from(fd, input_name_of(path)) : NULL;
+}
+
+struct input *input_from(int fd, const char *name)
+{
     struct input *input = mem_new(struct input);
-    input->name = mem_strdup(input_name_of(path));
+    input->name = mem_strdup(name);
     input->fd = fd;
     struct stat status;
     if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
@@ -95,6 +104,11 @@ int input_fd(const struct input *input)
 bool input_has_ended(const struct input *input)
 {
     return input->ended;
+}
+
+bool input_is_gzipped(const struct input *input)
+{
+    return input->coding == CODING_GZIP;
 }
 
 double input_share_read(const struct input *input)

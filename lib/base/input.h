@@ -18,6 +18,10 @@ struct input;
 struct input *input_open(const char *path, struct error *error);
 void input_close(struct input *input);
 
+/* The two halves of input_open(). The first returns a descriptor or -1, and the second takes it. */
+int input_open_fd(const char *path, struct error *error);
+struct input *input_from(int fd, const char *name);
+
 /* Makes the input yield text as base/recoder.h has it. Call it once, before anything is read; a
  * peek may come first. */
 void input_expect_text(struct input *input);
@@ -38,6 +42,9 @@ struct span input_peek(struct input *input, size_t size);
 
 /* Whether the end of the file was reached. An error is then one of gzip data that is cut short. */
 bool input_has_ended(const struct input *input);
+
+/* Whether the bytes read so far were gzipped. */
+bool input_is_gzipped(const struct input *input);
 
 /* The share of the file that has been read, or 0 if its size is unknown. */
 double input_share_read(const struct input *input);

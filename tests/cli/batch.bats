@@ -3,22 +3,7 @@
 # shellcheck disable=SC2016,SC2154 # expanded by the tasks' shells; variables set by common.bash
 
 load ../support/common
-
-teardown() {
-    for job in $(falcon-submit --list --json 2>/dev/null | jq 'select(.exit == null).id'); do falcon-submit --cancel "$job"; done
-    end_started
-}
-
-of_job() {
-    falcon-submit --status "$1" --json | jq -c "$2"
-}
-
-job_has() {
-    [ "$(of_job "$1" "$2")" = "$3" ]
-}
-
-# A task writes the id of its executor's parent, which in a local job is the runner.
-NOTE_RUNNER='ps -o ppid= -p $PPID >new.$$; mv new.$$ runner;'
+load ../support/jobs
 
 @test "--detach prints an id at once, and --wait replays the output and the status" {
     job=$(seq 3 | falcon-submit --detach -k -j3 --tag --shell "$AWAIT"' await go; sleep 0.$((3 - {})); echo out; echo err >&2; [ {} != 2 ]')
@@ -116,6 +101,7 @@ NOTE_RUNNER='ps -o ppid= -p $PPID >new.$$; mv new.$$ runner;'
     job=$(falcon-submit --detach -j1 --joblog log --resume --summary --halt now,fail=2 --shell ::: 'echo old' false 'echo kept' \
         'echo torn' "$NOTE_RUNNER $AWAIT await go; false" 'touch never')
     eventually test -e runner
+    eventually grep -q torn log
     kill -KILL "$(cat runner)"
     eventually job_has "$job" .state '"interrupted"'
     truncate -s -8 "$FALCON_DIR/jobs/$job/journal" && truncate -s +8 "$FALCON_DIR/jobs/$job/journal"
@@ -136,18 +122,6 @@ NOTE_RUNNER='ps -o ppid= -p $PPID >new.$$; mv new.$$ runner;'
     falcon-submit --prune 0
     touch go
     same "$(falcon-submit --wait "$last")" ran
-}
-
-@test "a job does not continue on changed input" {
-    lines a b >values
-    job=$(falcon-submit --detach -j1 -a values --shell "$NOTE_RUNNER"' [ {} = a ] || sleep 60')
-    eventually job_has "$job" .finished 1
-    kill "$(cat runner)"
-    fails 3 interrupted falcon-submit --wait "$job"
-    lines c a >values
-    falcon-submit --continue "$job"
-    fails 2 'the input has changed' falcon-submit --wait "$job"
-    same "$(of_job "$job" .state)" '"aborted"'
 }
 
 @test "a damaged or newer job is named, and hides no other" {

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -11,6 +12,7 @@
 #include "falcon/submit/input/intake.h"
 #include "falcon/submit/output/commit.h"
 #include "falcon/submit/progress.h"
+#include "falcon/submit/waiting.h"
 #include "net/cpu.h"
 
 #define PROGRESS_DELAY (500 * MILLISECOND)
@@ -37,12 +39,14 @@ struct job {
     struct collector *collector;
     struct commit *commit;
     struct dispatch *dispatch;
+    struct cores *cores; /* NULL unless it shares them */
     int64_t started_at;
     int64_t tasks_gone_at; /* if it must be waited for, or 0 */
     int signal_number;
     bool halted;
     bool cancelled;
     struct loop_timer cancel_timer;
+    int64_t active_at;       /* when a task was last seen to run */
     uint64_t tasks_expected; /* the last estimate */
 
     enum flow input; /* what the feed said last */
@@ -93,9 +97,23 @@ static void draw_progress(void *context)
                    job);
 }
 
+/* Returns how many tasks the job may add, and lowers `*deadline` to when that may change. */
+static size_t find_room(struct job *job, int64_t *deadline)
+{
+    size_t room = dispatch_room(job->dispatch);
+    if (!job->cores)
+        return room;
+    struct cores_demand demand = {.unfinished = dispatch_unfinished(job->dispatch),
+                                  .finished = collector_totals(job->collector)->finished,
+                                  .has_more = !job->halted &&
+                                              (job->input == FLOW_ITEM || job->input == FLOW_WAIT)};
+    size_t shared_room = cores_adjust(job->cores, demand, deadline);
+    return MIN(room, shared_room);
+}
+
 static void admit_tasks(struct job *job)
 {
-    for (size_t room = dispatch_room(job->dispatch);
+    for (size_t room = find_room(job, &(int64_t){NEVER});
          room && job->input == FLOW_ITEM && !collector_is_full(job->collector) && !job->halted;
          room--) {
         struct task *task = NULL;
@@ -160,12 +178,17 @@ static bool on_finished(void *context, struct task *task, const char *node, stru
     return commit_check(job->commit, error);
 }
 
+/* A job whose tasks only wait looks less and less often, as there may be thousands of such jobs. */
 static void look_for_cancel(void *context)
 {
     struct job *job = context;
+    int64_t now = clock_now();
+    if (!job->active_at || dispatch_running(job->dispatch))
+        job->active_at = now;
     job->cancelled = access(job->options->cancel_path, F_OK) == 0;
-    loop_set_timer(job->loop, &job->cancel_timer, clock_now() + CANCEL_LOOK_PERIOD, look_for_cancel,
-                   job);
+    loop_set_timer(job->loop, &job->cancel_timer,
+                   now + MAX(CANCEL_LOOK_PERIOD, waiting_period(now - job->active_at)),
+                   look_for_cancel, job);
 }
 
 static bool is_over(const struct job *job)
@@ -225,8 +248,8 @@ static bool run_tasks(struct job *job, struct error *error)
         if (!dispatch_advance(job->dispatch, &deadline, error))
             return false;
         /* Tasks that were refused leave room, and no event follows from them. */
-        bool may_admit = !lagging && !job->halted && job->input == FLOW_ITEM &&
-                         !collector_is_full(job->collector) && dispatch_room(job->dispatch);
+        bool may_admit = find_room(job, &deadline) && !lagging && !job->halted &&
+                         job->input == FLOW_ITEM && !collector_is_full(job->collector);
         if (!step(job, may_admit ? 0 : deadline, error))
             return false;
     }
@@ -258,6 +281,8 @@ static void stop_tasks(struct job *job)
     bool lingers = job->options->outlasts_tasks && job->options->dispatch.target.origin &&
                    dispatch_running(job->dispatch);
     dispatch_destroy(job->dispatch);
+    cores_leave(job->cores);
+    job->cores = NULL;
     job->tasks_gone_at = lingers ? clock_now() + TASKS_GONE_AFTER : 0;
     collector_drop_unfinished(job->collector);
 }
@@ -346,6 +371,16 @@ static bool run(struct job *job, struct error *error)
     return ran && printed && logged;
 }
 
+/* The private switch and executor start only after this, so a job in the queue is one process. */
+static bool await_core(struct job *job, struct error *error)
+{
+    const struct job_options *options = job->options;
+    if (options->cores.path)
+        job->cores = cores_join(&options->cores, options->cancel_path,
+                                options->dispatch.queue_timeout_ns, &job->cancelled, error);
+    return job->cores || !options->cores.path;
+}
+
 bool job_run(const struct job_options *options, struct feed *feed, struct job_outcome *outcome,
              struct error *error)
 {
@@ -355,7 +390,7 @@ bool job_run(const struct job_options *options, struct feed *feed, struct job_ou
                       .started_at = clock_now(),
                       .loop = loop_create(error)};
     if (job.loop && records_open(&job.records, &job.intake.journaled, &job.intake.logged, error) &&
-        loop_catch_signals(job.loop, error))
+        await_core(&job, error) && loop_catch_signals(job.loop, error))
         job.printer = printer_create(job.loop, sink_mode_of(&job.records), error);
     job.pool = spool_pool_create(OUTPUT_MEMORY);
     job.commit = commit_create(&job.records, job.printer);
@@ -364,6 +399,7 @@ bool job_run(const struct job_options *options, struct feed *feed, struct job_ou
     collector_recall(job.collector, job.intake.journaled.count,
                      history_count_failures(&job.intake.journaled));
     bool done = job.printer && run(&job, error);
+    cores_leave(job.cores);
     commit_destroy(job.commit);
     struct error ignored;
     done = records_close(&job.records, done ? error : &ignored) && done;

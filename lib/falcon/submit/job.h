@@ -2,6 +2,7 @@
 #pragma once
 
 #include "falcon/client/dispatch.h"
+#include "falcon/submit/cores.h"
 #include "falcon/submit/halt.h"
 #include "falcon/submit/input/feed.h"
 #include "falcon/submit/output/collector.h"
@@ -11,6 +12,7 @@ struct job_options {
     struct dispatch_options dispatch;
     struct collector_options output;
     struct halt halt;
+    struct cores_options cores; /* sharing needs a `cancel_path` */
     struct records_options records;
     const char *cancel_path; /* the job ends once this file exists; or NULL */
     bool outlasts_tasks;     /* even when it is cut short, as it holds a lock for them */

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -11,21 +12,45 @@
 #include "base/file.h"
 #include "base/mem.h"
 #include "base/number.h"
+#include "falcon/submit/lock.h"
 
-static bool set_lock(int fd, int command)
-{
-    return fcntl(fd, command, &(struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET}) == 0;
-}
+/* Waiters hold a read lock for an instant as they wake, so a runner tries again after this time. */
+#define TAKE_PAUSE (10 * MILLISECOND)
+
+enum { TAKE_TRIES = 500 };
 
 char *store_path(const struct stored_job *job, const char *name)
 {
     return mem_printf("%s/%s", job->directory, name);
 }
 
+/* NFS remembers for up to a minute that a name was missing. Opening its directory makes the client
+ * ask the server again. */
+static bool revalidate(const char *directory)
+{
+    int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    bool opened = fd >= 0;
+    file_close(&fd);
+    return opened;
+}
+
+static void revalidate_job(const struct stored_job *job)
+{
+    if (revalidate(job->directory))
+        return;
+    char *jobs = mem_strdup(job->directory);
+    revalidate(dirname(jobs));
+    free(jobs);
+}
+
 bool store_has(const struct stored_job *job, const char *name)
 {
     char *path = store_path(job, name);
     bool exists = access(path, F_OK) == 0;
+    if (!exists) {
+        revalidate_job(job);
+        exists = access(path, F_OK) == 0;
+    }
     free(path);
     return exists;
 }
@@ -48,7 +73,7 @@ void store_release(struct stored_job *job)
 static bool make_directory(const char *home, int counter, struct stored_job *job)
 {
     char digits[24] = "";
-    if (!set_lock(counter, F_OFD_SETLKW) || read(counter, digits, sizeof digits - 1) < 0)
+    if (read(counter, digits, sizeof digits - 1) < 0)
         return false;
     uint64_t last = strtoull(digits, NULL, 10);
     /* A damaged count must not lead to a number that store_find() refuses. */
@@ -67,10 +92,14 @@ bool store_create(const char *home, struct stored_job *job, struct error *error)
     *job = (struct stored_job){.lock = -1};
     char *jobs = mem_printf("%s/jobs", home);
     char *last = mem_printf("%s/last", jobs);
-    bool made = file_make_directory(jobs, 0700, error);
+    bool made = file_make_synced_directory(jobs, 0700, error);
     int counter = made ? open(last, O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
-    made = made && ((counter >= 0 && make_directory(home, counter, job)) ||
-                    error_errno(error, "cannot make a job in %s", jobs));
+    made = made && (counter < 0 || lock_wait(counter, F_WRLCK, 0) || lock_blame(last, error));
+    /* Other submitters need not wait for the disk too. */
+    made = made &&
+           ((counter >= 0 && make_directory(home, counter, job) && lock_try(counter, F_UNLCK, 0) &&
+             fdatasync(counter) == 0 && file_sync_directory_of(last)) ||
+            error_errno(error, "cannot make a job in %s", jobs));
     file_close(&counter);
     free(jobs);
     free(last);
@@ -106,31 +135,58 @@ bool store_list(const char *home, uint64_t **ids, size_t *count, struct error *e
 }
 
 /* It asks without taking the lock, which would keep a runner from it. */
-bool store_is_running(const struct stored_job *job)
+bool store_probe(const struct stored_job *job, bool *is_running, struct error *error)
 {
     char *path = store_path(job, "lock");
     int fd = open(path, O_RDONLY | O_CLOEXEC);
-    struct flock holder = {.l_type = F_RDLCK, .l_whence = SEEK_SET};
-    bool running = fd >= 0 && fcntl(fd, F_OFD_GETLK, &holder) == 0 && holder.l_type != F_UNLCK;
+    *is_running = false;
+    bool known = (fd < 0 ? errno == ENOENT : lock_probe(fd, F_RDLCK, 0, is_running)) ||
+                 lock_blame(path, error);
     file_close(&fd);
     free(path);
-    return running;
+    return known;
 }
 
-void store_pause(void)
+bool store_is_running(const struct stored_job *job)
 {
-    nanosleep(&(struct timespec){.tv_nsec = 50 * MILLISECOND}, NULL);
+    struct error ignored;
+    bool is_running = false;
+    return store_probe(job, &is_running, &ignored) && is_running;
+}
+
+void store_watch(const struct stored_job *job, struct waiting *waiting)
+{
+    char *path = store_path(job, "lock");
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd >= 0)
+        waiting_watch_lock(waiting, fd, F_RDLCK, 0);
+    file_close(&fd);
+    free(path);
+}
+
+static bool take_lock(int fd)
+{
+    for (int tries = 1; !lock_try(fd, F_WRLCK, 0); tries++) {
+        bool has_runner = false;
+        if (errno != EAGAIN || !lock_probe(fd, F_RDLCK, 0, &has_runner))
+            return false;
+        errno = EAGAIN;
+        if (has_runner || tries == TAKE_TRIES)
+            return false;
+        nanosleep(&(struct timespec){.tv_nsec = TAKE_PAUSE}, NULL);
+    }
+    return true;
 }
 
 bool store_take(struct stored_job *job, struct error *error)
 {
     char *path = store_path(job, "lock");
     job->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    bool taken = job->lock >= 0 && set_lock(job->lock, F_OFD_SETLK);
+    bool taken = job->lock >= 0 && take_lock(job->lock);
     if (!taken && errno == EAGAIN)
         error_system(error, "job %" PRIu64 " is running", job->id);
     else if (!taken)
-        error_errno(error, "cannot lock %s", path);
+        lock_blame(path, error);
     if (!taken)
         file_close(&job->lock);
     free(path);
@@ -148,8 +204,12 @@ static bool remove_file(const struct stored_job *job, const char *name, struct e
 
 bool store_reopen(const struct stored_job *job, struct error *error)
 {
-    return remove_file(job, "cancel", error) && remove_file(job, "stderr", error) &&
-           remove_file(job, "end.json", error);
+    char *end = store_path(job, "end.json");
+    bool reopened = remove_file(job, "cancel", error) && remove_file(job, "stderr", error) &&
+                    remove_file(job, "end.json", error) &&
+                    (file_sync_directory_of(end) || error_errno(error, "cannot remove %s", end));
+    free(end);
+    return reopened;
 }
 
 /* It stops being listed first. */

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "falcon/submit/output/collector.h"
+#include "falcon/submit/waiting.h"
 
 enum store_state {
     STORE_WAITING, /* for other jobs */
@@ -70,10 +71,12 @@ bool store_load_recipe(const struct stored_job *job, struct store_recipe *recipe
 bool store_read_report(const struct stored_job *job, struct store_report *report,
                        struct error *error);
 
+/* Tells whether a runner holds the job's lock. The second returns false if that cannot be told. */
+bool store_probe(const struct stored_job *job, bool *is_running, struct error *error);
 bool store_is_running(const struct stored_job *job);
 
-/* Sleeps between two looks at a job. No event could tell of what another host does. */
-void store_pause(void);
+/* Makes a pause end when the job's runner does. */
+void store_watch(const struct stored_job *job, struct waiting *waiting);
 
 /* Takes the lock of a job that does not run. */
 bool store_take(struct stored_job *job, struct error *error);
@@ -82,6 +85,7 @@ bool store_take(struct stored_job *job, struct error *error);
 bool store_end(const struct stored_job *job, enum store_state state, enum status status,
                struct error *error);
 bool store_mend_journal(const struct stored_job *job, struct error *error);
+bool store_forget_failures(const struct stored_job *job, struct error *error);
 bool store_reopen(const struct stored_job *job, struct error *error);
 bool store_remove(const struct stored_job *job, struct error *error);
 

@@ -191,6 +191,16 @@ bool store_mend_journal(const struct stored_job *job, struct error *error)
     return journal && journal_close(journal, error);
 }
 
+bool store_forget_failures(const struct stored_job *job, struct error *error)
+{
+    if (!store_has(job, "journal"))
+        return true;
+    char *path = store_path(job, "journal");
+    bool dropped = journal_drop_failures(path, error);
+    free(path);
+    return dropped;
+}
+
 bool store_end(const struct stored_job *job, enum store_state state, enum status status,
                struct error *error)
 {
@@ -245,9 +255,12 @@ bool store_read_report(const struct stored_job *job, struct store_report *report
     report->host = escape_to_name(span_of(host));
     json_decref(document);
     /* In this order, as a runner ends the job before it lets go. */
-    bool running = store_is_running(job);
+    bool running = false;
+    bool is_known = store_probe(job, &running, error);
     if (store_has(job, "end.json"))
         return read_end(job, report, error);
+    if (!is_known)
+        return false;
     report->state = STORE_INTERRUPTED;
     if (running)
         report->state = store_has(job, "journal") ? STORE_RUNNING : STORE_WAITING;

@@ -15,6 +15,7 @@ struct feed {
     struct feed_options options;
     uint64_t count;
     bool warned;
+    size_t file_count;
 
     struct lines *task_lines;
     struct buf task_line;
@@ -30,7 +31,14 @@ struct feed {
     size_t turning; /* the source that must give a value next */
 };
 
-static struct values *open_source(const struct feed *feed, const struct feed_source *source,
+static struct input *open_file(struct feed *feed, const char *path, struct error *error)
+{
+    const struct feed_options *options = &feed->options;
+    return options->open ? options->open(options->open_context, feed->file_count++, path, error)
+                         : input_open(path, error);
+}
+
+static struct values *open_source(struct feed *feed, const struct feed_source *source,
                                   struct error *error)
 {
     if (source->kind == FEED_WORDS)
@@ -38,8 +46,9 @@ static struct values *open_source(const struct feed *feed, const struct feed_sou
     if (source->kind == FEED_RANGE)
         return values_of_range(source->text, error);
     bool rewound = feed->source_count > 0;
-    return values_of_lines(source->text, feed->options.delimiter, rewound ? feed->pool : NULL,
-                           error);
+    struct input *input = open_file(feed, source->text, error);
+    return input ? values_of_lines(input, feed->options.delimiter, rewound ? feed->pool : NULL)
+                 : NULL;
 }
 
 static bool implies_stdin(const struct feed_options *options)
@@ -88,17 +97,41 @@ static bool open_sources(struct feed *feed, struct error *error)
     return feed->template != NULL;
 }
 
+static bool open_tasks(struct feed *feed, struct error *error)
+{
+    struct input *input = open_file(feed, feed->options.tasks_path, error);
+    if (!input)
+        return false;
+    input_expect_text(input);
+    feed->task_lines = lines_from(input, '\n');
+    return true;
+}
+
 struct feed *feed_create(const struct feed_options *options, struct error *error)
 {
     struct feed *feed = mem_new(struct feed);
     feed->options = *options;
-    if (options->tasks_path)
-        feed->task_lines = lines_open_text(options->tasks_path, error);
     feed->task_objects.limit = LINES_LENGTH_MAX;
-    if (options->tasks_path ? feed->task_lines != NULL : open_sources(feed, error))
+    if (options->tasks_path ? open_tasks(feed, error) : open_sources(feed, error))
         return feed;
     feed_destroy(feed);
     return NULL;
+}
+
+static struct input *open_nothing(const void *context, size_t index, const char *path,
+                                  struct error *error)
+{
+    return input_open("/dev/null", error);
+}
+
+bool feed_check(const struct feed_options *options, struct error *error)
+{
+    struct feed_options without_files = *options;
+    without_files.open = open_nothing;
+    struct feed *feed = feed_create(&without_files, error);
+    bool valid = feed != NULL;
+    feed_destroy(feed);
+    return valid;
 }
 
 void feed_destroy(struct feed *feed)

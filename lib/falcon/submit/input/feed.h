@@ -11,6 +11,10 @@ struct feed_source {
     size_t word_count;
 };
 
+/* Opens the `index`-th file that a feed reads, whose `path` is as feed_path() gives it. */
+typedef struct input *feed_opener(const void *context, size_t index, const char *path,
+                                  struct error *error);
+
 /* All of it must outlive the feed. */
 struct feed_options {
     const char *tasks_path; /* JSON Lines, in place of a command and sources */
@@ -22,6 +26,9 @@ struct feed_options {
     bool is_function; /* the command's words are a function's name and argument */
     uint64_t repeats; /* of a command with no sources; 0 is 1 */
 
+    feed_opener *open; /* NULL for input_open() */
+    const void *open_context;
+
     /* A line of a task file may set others, and adds to the tags. */
     struct placement placement;
     struct buf required; /* words */
@@ -31,6 +38,9 @@ struct feed;
 
 /* The path of the `index`-th file that it reads, "-" for stdin, or NULL after the last. */
 const char *feed_path(const struct feed_options *options, size_t index);
+
+/* Finds what feed_create() would refuse in the options, and opens no file. */
+bool feed_check(const struct feed_options *options, struct error *error);
 
 struct feed *feed_create(const struct feed_options *options, struct error *error);
 void feed_destroy(struct feed *feed);

@@ -65,12 +65,9 @@ struct values *values_of_range(const char *range, struct error *error)
     return NULL;
 }
 
-struct values *values_of_lines(const char *path, char delimiter, struct spool_pool *pool,
-                               struct error *error)
+struct values *values_of_lines(struct input *input, char delimiter, struct spool_pool *pool)
 {
-    struct lines *lines = lines_open(path, delimiter, error);
-    if (!lines)
-        return NULL;
+    struct lines *lines = lines_from(input, delimiter);
     struct values *values = mem_new(struct values);
     *values = (struct values){.kind = LINES,
                               .name = mem_strdup(input_name(lines_input(lines))),

@@ -79,9 +79,9 @@ void history_sort(struct history *history)
         qsort(history->entries, history->count, sizeof *history->entries, by_seq);
 }
 
-bool history_lists(const struct history *history, uint64_t seq, uint64_t place)
+bool history_lists(const struct history *history, const struct task *task, uint64_t place)
 {
-    const struct history_entry wanted = {.seq = seq, .place = place};
+    const struct history_entry wanted = {.seq = task->seq, .place = UINT64_MAX};
     size_t low = 0;
     for (size_t high = history->count; low < high;) {
         size_t middle = low + (high - low) / 2;
@@ -90,7 +90,9 @@ bool history_lists(const struct history *history, uint64_t seq, uint64_t place)
         else
             high = middle;
     }
-    return low < history->count && history->entries[low].seq == seq;
+    const struct history_entry *last = low ? &history->entries[low - 1] : NULL;
+    return last && last->seq == task->seq && last->place >= place &&
+           last->succeeded != task_failed(task);
 }
 
 void history_forget_from(struct history *history, uint64_t place)

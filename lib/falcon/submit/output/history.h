@@ -31,8 +31,8 @@ bool history_add_line(struct history *history, struct span line, uint64_t place,
 /* Puts the entries in order of seq, as all below need them. */
 void history_sort(struct history *history);
 
-/* Whether it has an entry for the task at `place` or later. */
-bool history_lists(const struct history *history, uint64_t seq, uint64_t place);
+/* Whether its last entry for the task is at `place` or later, and has the task's outcome. */
+bool history_lists(const struct history *history, const struct task *task, uint64_t place);
 
 /* Forgets the entries from `place` on. */
 void history_forget_from(struct history *history, uint64_t place);

@@ -1,6 +1,7 @@
 #include "falcon/submit/output/journal.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
@@ -300,4 +301,48 @@ bool journal_close(struct journal *journal, struct error *error)
     bool stored = !journal || journal_sync(journal, error);
     journal_destroy(journal);
     return stored;
+}
+
+static bool copy_range(int fd, off_t from, off_t end, struct journal *copy, struct error *error)
+{
+    char chunk[CHUNK];
+    while (from < end) {
+        errno = EIO; /* for a file that ends too soon */
+        ssize_t got = pread(fd, chunk, MIN((size_t)(end - from), sizeof chunk), from);
+        if (got <= 0)
+            return error_errno(error, "cannot read the journal");
+        if (!put(copy, (struct span){chunk, (size_t)got}, error))
+            return false;
+        from += got;
+    }
+    return true;
+}
+
+static bool copy_successes(int fd, struct journal *copy, struct error *error)
+{
+    off_t offset = 0;
+    off_t size = lseek(fd, 0, SEEK_END);
+    bool copied = journal_check_start(fd, &offset, error) && put(copy, span_of(start), error);
+    for (struct journal_entry entry; copied && journal_skim(fd, size, &offset, &entry);)
+        copied = entry.failed || copy_range(fd, entry.offset, offset, copy, error);
+    return copied && flush(copy, error) && journal_sync(copy, error);
+}
+
+bool journal_drop_failures(const char *path, struct error *error)
+{
+    char *draft = mem_printf("%s.new", path);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool dropped = fd >= 0 || error_errno(error, "cannot read %s", path);
+    struct journal *copy = journal_from(-1, draft);
+    copy->fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    dropped = dropped && (copy->fd >= 0 || error_errno(error, "cannot write %s", draft)) &&
+              copy_successes(fd, copy, error) &&
+              ((rename(draft, path) == 0 && file_sync_directory_of(path)) ||
+               error_errno(error, "cannot write %s", path));
+    if (!dropped)
+        unlink(draft);
+    journal_destroy(copy);
+    file_close(&fd);
+    free(draft);
+    return dropped;
 }

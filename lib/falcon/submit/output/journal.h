@@ -33,6 +33,9 @@ bool journal_sync(const struct journal *journal, struct error *error);
 bool journal_close(struct journal *journal, struct error *error);
 void journal_destroy(struct journal *journal);
 
+/* Replaces a journal that is not open by one without its failed tasks, atomically. */
+bool journal_drop_failures(const char *path, struct error *error);
+
 /* Whether the file starts as a journal of a version that this reads, or is too short to tell.
  * Gives where its first record is. */
 bool journal_check_start(int fd, off_t *offset, struct error *error);

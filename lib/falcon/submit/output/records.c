@@ -34,7 +34,7 @@ static bool recall(void *context, const struct task *task, struct error *error)
     const struct recovery *recovery = context;
     struct joblog *log = recovery->records->log;
     history_add_task(recovery->journaled, task);
-    return !log || history_lists(recovery->logged, task->seq, recovery->log_start) ||
+    return !log || history_lists(recovery->logged, task, recovery->log_start) ||
            joblog_add(log, task, error);
 }
 

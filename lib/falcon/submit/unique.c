@@ -1,4 +1,4 @@
-#include "falcon/client/unique.h"
+#include "falcon/submit/unique.h"
 
 #include <ctype.h>
 #include <fcntl.h>
@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "base/mem.h"
 #include "falcon/client/home.h"
+#include "falcon/submit/lock.h"
 
 /* Any name is allowed, a path too, so all but plain characters are written as %XX. */
 static void add_file_name(struct buf *path, const char *name)
@@ -30,7 +31,7 @@ static bool lock(int fd, const char *path, const char *name, struct error *error
         return true;
     }
     if (fd < 0 || errno != EWOULDBLOCK)
-        return error_errno(error, "cannot lock %s", path);
+        return lock_blame(path, error);
     char holder[128];
     ssize_t size = read(fd, holder, sizeof holder);
     return error_system(error, "the last run of '%s' is still going%.*s; nothing was started", name,

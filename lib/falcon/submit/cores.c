@@ -1,0 +1,164 @@
+#include "falcon/submit/cores.h"
+
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/mem.h"
+#include "falcon/submit/lock.h"
+#include "falcon/submit/waiting.h"
+
+#define LOOK_PERIOD (100 * MILLISECOND)
+
+/* The bytes of the file. The first job in the queue has HEAD. Each job that is short of its share
+ * has a read lock on SHORT. Each active job has one byte from ACTIVE on. */
+enum { HEAD = 0, SHORT = 1, ACTIVE = 1 << 16, CORE = 2 << 16 };
+
+struct cores {
+    struct cores_options options;
+    int fd;
+    bool is_active;
+    bool *is_held; /* for each core */
+    unsigned held;
+    unsigned allowed; /* `wanted`, or the share while another job is short */
+
+    int64_t looked_at;
+    uint64_t finished_at_look;
+    size_t ahead; /* the tasks that finished in the last period */
+};
+
+void cores_leave(struct cores *cores)
+{
+    if (!cores)
+        return;
+    file_close(&cores->fd);
+    free(cores->is_held);
+    free(cores);
+}
+
+static bool is_taken_by_another(const struct cores *cores, off_t byte)
+{
+    bool is_taken = false;
+    lock_probe(cores->fd, F_WRLCK, byte, &is_taken);
+    return is_taken;
+}
+
+static unsigned equal_share(const struct cores *cores)
+{
+    unsigned active = 1;
+    for (unsigned i = 0; i < cores->options.total; i++)
+        active += is_taken_by_another(cores, ACTIVE + i);
+    return MAX(1, cores->options.total / active);
+}
+
+static void take_cores(struct cores *cores)
+{
+    unsigned share = MIN(equal_share(cores), cores->options.wanted);
+    cores->allowed = is_taken_by_another(cores, SHORT) ? share : cores->options.wanted;
+    for (unsigned i = 0; i < cores->options.total && cores->held < cores->allowed; i++) {
+        if (!cores->is_held[i] && lock_try(cores->fd, F_WRLCK, CORE + i)) {
+            cores->is_held[i] = true;
+            cores->held++;
+        }
+    }
+    lock_try(cores->fd, cores->held < share ? F_RDLCK : F_UNLCK, SHORT);
+}
+
+static void keep_only(struct cores *cores, size_t count)
+{
+    for (unsigned i = 0; i < cores->options.total && cores->held > count; i++) {
+        if (cores->is_held[i] && lock_try(cores->fd, F_UNLCK, CORE + i)) {
+            cores->is_held[i] = false;
+            cores->held--;
+        }
+    }
+}
+
+static void try_to_start(struct cores *cores)
+{
+    for (unsigned i = 0; i < cores->options.total && !cores->is_active; i++)
+        cores->is_active = lock_try(cores->fd, F_WRLCK, ACTIVE + i);
+    if (cores->is_active)
+        take_cores(cores);
+}
+
+/* Only the first job in the queue polls for a core. The others sleep on its lock, which it takes
+ * through `head_fd` so that closing that descriptor passes the lock on. */
+static bool queue(struct cores *cores, int head_fd, const char *cancel_path, int64_t deadline,
+                  struct error *error)
+{
+    struct waiting waiting;
+    waiting_start(&waiting);
+    bool is_head = false;
+    bool fine = true;
+    while (fine && !cores->held && clock_now() < deadline && access(cancel_path, F_OK) < 0) {
+        if (!is_head && lock_try(head_fd, F_WRLCK, HEAD)) {
+            is_head = true;
+            waiting.since = clock_now();
+        }
+        if (is_head)
+            try_to_start(cores);
+        else if (errno != EAGAIN)
+            fine = lock_blame(cores->options.path, error);
+        else if (!waiting.watches)
+            waiting_watch_lock(&waiting, head_fd, F_WRLCK, HEAD);
+        if (fine && !cores->held)
+            waiting_pause(&waiting,
+                          is_head ? clock_min(deadline, clock_now() + LOOK_PERIOD) : deadline);
+    }
+    waiting_end(&waiting);
+    return fine;
+}
+
+struct cores *cores_join(const struct cores_options *options, const char *cancel_path,
+                         int64_t timeout_ns, bool *cancelled, struct error *error)
+{
+    struct cores *cores = mem_new(struct cores);
+    cores->options = *options;
+    cores->is_held = mem_array(bool, options->total);
+    cores->fd = open(options->path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    int head_fd = cores->fd >= 0 ? open(options->path, O_RDWR | O_CLOEXEC) : -1;
+    bool fine = head_fd >= 0 ? queue(cores, head_fd, cancel_path,
+                                     timeout_ns ? clock_now() + timeout_ns : NEVER, error)
+                             : lock_blame(options->path, error);
+    file_close(&head_fd);
+    *cancelled = access(cancel_path, F_OK) == 0;
+    if (cores->held && !*cancelled)
+        return cores;
+    if (fine && !*cancelled)
+        error_system(error,
+                     "no task has got a slot for %g s (--queue-timeout): other detached jobs "
+                     "have this host's cores",
+                     clock_seconds(timeout_ns));
+    cores_leave(cores);
+    return NULL;
+}
+
+/* A job with all the cores that it wants has a slot for each, and no more. It can therefore queue
+ * tasks ahead, which keeps short tasks fast. It queues about one period's worth, so that it can
+ * still give up a core soon. */
+size_t cores_adjust(struct cores *cores, struct cores_demand demand, int64_t *deadline)
+{
+    int64_t now = clock_now();
+    if (now >= cores->looked_at + LOOK_PERIOD) {
+        cores->ahead = now < cores->looked_at + 2 * LOOK_PERIOD
+                           ? demand.finished - cores->finished_at_look
+                           : 0;
+        cores->finished_at_look = demand.finished;
+        cores->looked_at = now;
+        if (demand.has_more)
+            take_cores(cores);
+    }
+    if (!demand.has_more && cores->allowed) {
+        cores->allowed = 0;
+        lock_try(cores->fd, F_UNLCK, SHORT);
+    }
+    keep_only(cores, MAX(cores->allowed, demand.unfinished));
+    if (demand.has_more && cores->held < cores->options.wanted)
+        *deadline = clock_min(*deadline, cores->looked_at + LOOK_PERIOD);
+    size_t limit = MIN(cores->held, cores->allowed);
+    if (limit == cores->options.wanted)
+        limit += cores->ahead;
+    return limit > demand.unfinished ? limit - demand.unfinished : 0;
+}

@@ -1,0 +1,37 @@
+/* The cores of a host, shared by the detached jobs that run there without a switch.
+ *
+ * A job holds a lock for each core on which it runs a task. No more jobs are active than there are
+ * cores, and the others queue. An active job may use every core that is free, and as its tasks end
+ * it gives up what exceeds an equal share, if another active job is short of its own. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+struct cores_options {
+    const char *path; /* the file that holds the locks, or NULL for a job that does not share */
+    unsigned total;
+    unsigned wanted; /* from 1 to `total` */
+};
+
+struct cores;
+
+/* Waits in the queue until the job has its first core. Returns NULL with `*cancelled` set once
+ * `cancel_path` exists, and with an error after `timeout_ns`, unless that is 0. */
+struct cores *cores_join(const struct cores_options *options, const char *cancel_path,
+                         int64_t timeout_ns, bool *cancelled, struct error *error);
+
+/* Gives up all cores. Call it once the job's tasks are gone. `cores` may be NULL. */
+void cores_leave(struct cores *cores);
+
+struct cores_demand {
+    size_t unfinished; /* tasks that run, or are queued to */
+    uint64_t finished;
+    bool has_more;
+};
+
+/* Takes and gives up cores to suit the job, and returns how many tasks it may add now. It lowers
+ * `*deadline` to when it should be called again. */
+size_t cores_adjust(struct cores *cores, struct cores_demand demand, int64_t *deadline);

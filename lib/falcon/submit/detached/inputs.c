@@ -1,0 +1,78 @@
+#include "falcon/submit/detached/inputs.h"
+
+#include <string.h>
+
+#include "base/mem.h"
+#include "falcon/submit/input/snapshot.h"
+
+static bool is_stdin(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+static char *name_of_copy(size_t index, const char *path)
+{
+    return is_stdin(path) ? mem_strdup("stdin") : mem_printf("input-%zu", index + 1);
+}
+
+static bool has_copy(const struct stored_job *job, size_t index, const char *path)
+{
+    char *name = name_of_copy(index, path);
+    bool exists = store_has(job, name);
+    free(name);
+    return exists;
+}
+
+static char *path_of_copy(const struct stored_job *job, size_t index, const char *path)
+{
+    char *name = name_of_copy(index, path);
+    char *copy_path = store_path(job, name);
+    free(name);
+    return copy_path;
+}
+
+static bool store_copy(const struct stored_job *job, size_t index, const char *path,
+                       struct error *error)
+{
+    char *copy_path = path_of_copy(job, index, path);
+    bool stored = snapshot_store(path, copy_path, error);
+    free(copy_path);
+    return stored;
+}
+
+bool inputs_store_stdin(const struct stored_job *job, struct error *error)
+{
+    return store_copy(job, 0, "-", error);
+}
+
+/* Files are copied in order, so the last copy stands for all. */
+bool inputs_are_taken(const struct stored_job *job, const struct feed_options *feed)
+{
+    bool has_last = false;
+    const char *path = NULL;
+    for (size_t i = 0; (path = feed_path(feed, i)); i++)
+        if (!is_stdin(path))
+            has_last = has_copy(job, i, path);
+    return has_last || store_has(job, "journal");
+}
+
+bool inputs_take(const struct stored_job *job, const struct feed_options *feed, struct error *error)
+{
+    if (inputs_are_taken(job, feed))
+        return true;
+    const char *path = NULL;
+    for (size_t i = 0; (path = feed_path(feed, i)); i++)
+        if (!is_stdin(path) && !store_copy(job, i, path, error))
+            return false;
+    return true;
+}
+
+struct input *inputs_open(const void *job, size_t index, const char *path, struct error *error)
+{
+    if (!is_stdin(path) && !has_copy(job, index, path))
+        return snapshot_open(path, error);
+    char *copy_path = path_of_copy(job, index, path);
+    int fd = input_open_fd(copy_path, error);
+    free(copy_path);
+    return fd >= 0 ? input_from(fd, input_name_of(path)) : NULL;
+}

@@ -1,0 +1,157 @@
+#include "falcon/submit/input/snapshot.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/mem.h"
+#include "base/spool.h"
+
+#define RETRY_PAUSE (100 * MILLISECOND)
+
+enum { TRIES = 5, IN_MEMORY_MAX = 4 << 20, CHUNK = 64 * 1024 };
+
+struct copy {
+    const char *name;
+    int from;
+    struct stat status;
+    int to;
+    const char *to_path; /* NULL for an unnamed file */
+};
+
+static bool blame_reading(const struct copy *copy, struct error *error)
+{
+    return error_input_errno(error, "%s: cannot read", copy->name);
+}
+
+static bool blame_writing(const struct copy *copy, struct error *error)
+{
+    if (copy->to_path)
+        return error_errno(error, "cannot copy %s to %s", copy->name, copy->to_path);
+    spool_blame_file(error);
+    return error_context(error, "%s", copy->name);
+}
+
+static bool open_source(struct copy *copy, const char *path, struct error *error)
+{
+    copy->name = input_name_of(path);
+    copy->from = input_open_fd(path, error);
+    if (copy->from < 0)
+        return false;
+    if (fstat(copy->from, &copy->status) < 0)
+        return blame_reading(copy, error);
+    errno = EISDIR;
+    return !S_ISDIR(copy->status.st_mode) || blame_reading(copy, error);
+}
+
+static bool copy_bytes(const struct copy *copy, struct error *error)
+{
+    char chunk[CHUNK];
+    for (;;) {
+        ssize_t got = read(copy->from, chunk, sizeof chunk);
+        if (got == 0)
+            return true;
+        if (got > 0 && !file_write_all(copy->to, (struct span){chunk, (size_t)got}))
+            return blame_writing(copy, error);
+        if (got < 0 && errno != EINTR && (errno != EAGAIN || !file_wait(copy->from, POLLIN, NEVER)))
+            return blame_reading(copy, error);
+    }
+}
+
+/* Also brings `status` up to date. */
+static bool has_changed(struct copy *copy)
+{
+    struct stat before = copy->status;
+    return S_ISREG(before.st_mode) && fstat(copy->from, &copy->status) == 0 &&
+           (before.st_size != copy->status.st_size ||
+            before.st_mtim.tv_sec != copy->status.st_mtim.tv_sec ||
+            before.st_mtim.tv_nsec != copy->status.st_mtim.tv_nsec);
+}
+
+/* A file that is rewritten while it is copied would give a mixture of its two versions. */
+static bool copy_one_version(struct copy *copy, struct error *error)
+{
+    off_t start = lseek(copy->from, 0, SEEK_CUR);
+    for (int tries = 1; copy_bytes(copy, error); tries++) {
+        if (!has_changed(copy))
+            return true;
+        if (tries == TRIES)
+            return error_input(error,
+                               "%s: it keeps changing; wait until it is complete, or give it "
+                               "through a pipe",
+                               copy->name);
+        nanosleep(&(struct timespec){.tv_nsec = RETRY_PAUSE}, NULL);
+        if (fstat(copy->from, &copy->status) < 0 || lseek(copy->from, start, SEEK_SET) < 0)
+            return blame_reading(copy, error);
+        if (ftruncate(copy->to, 0) < 0 || lseek(copy->to, 0, SEEK_SET) < 0)
+            return blame_writing(copy, error);
+    }
+    return false;
+}
+
+/* Gzip data that is cut short shows only at its end. This leaves the copy at its start. */
+static bool check_gzip(const struct copy *copy, struct error *error)
+{
+    int fd = lseek(copy->to, 0, SEEK_SET) == 0 ? fcntl(copy->to, F_DUPFD_CLOEXEC, 0) : -1;
+    if (fd < 0)
+        return blame_writing(copy, error);
+    struct input *input = input_from(fd, copy->name);
+    struct buf bytes = {0};
+    enum flow flow = FLOW_ITEM;
+    do {
+        bytes.size = 0;
+        flow = input_read(input, &bytes, error);
+    } while (flow == FLOW_ITEM && input_is_gzipped(input));
+    buf_free(&bytes);
+    input_close(input);
+    return flow != FLOW_ERROR && (lseek(copy->to, 0, SEEK_SET) == 0 || blame_writing(copy, error));
+}
+
+static bool fill(struct copy *copy, struct error *error)
+{
+    if (copy->to < 0)
+        return blame_writing(copy, error);
+    return copy_one_version(copy, error) && check_gzip(copy, error);
+}
+
+struct input *snapshot_open(const char *path, struct error *error)
+{
+    struct copy copy = {.to = -1};
+    bool opened = open_source(&copy, path, error);
+    if (opened && !S_ISREG(copy.status.st_mode))
+        return input_from(copy.from, copy.name);
+    if (opened && copy.status.st_size <= IN_MEMORY_MAX)
+        copy.to = memfd_create("input", MFD_CLOEXEC);
+    if (opened && copy.to < 0)
+        copy.to = spool_open_file();
+    bool copied = opened && fill(&copy, error);
+    file_close(&copy.from);
+    if (copied)
+        return input_from(copy.to, copy.name);
+    file_close(&copy.to);
+    return NULL;
+}
+
+bool snapshot_store(const char *path, const char *copy_path, struct error *error)
+{
+    struct copy copy = {.to = -1, .to_path = copy_path};
+    char *draft = mem_printf("%s.new", copy_path);
+    bool stored = open_source(&copy, path, error);
+    if (stored)
+        copy.to = open(draft, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    stored = stored && fill(&copy, error) &&
+             ((fsync(copy.to) == 0 && rename(draft, copy_path) == 0 &&
+               file_sync_directory_of(copy_path)) ||
+              blame_writing(&copy, error));
+    if (!stored)
+        unlink(draft);
+    file_close(&copy.from);
+    file_close(&copy.to);
+    free(draft);
+    return stored;
+}

@@ -1,0 +1,12 @@
+/* Copies of a job's input files, so that later changes to the files do not affect the job. A file
+ * that cannot be read to its end, or that changes each time it is read, is refused. */
+#pragma once
+
+#include "base/input.h"
+
+/* Opens a private copy of a regular file, and any other kind of file as it is. "-" is stdin. */
+struct input *snapshot_open(const char *path, struct error *error);
+
+/* Copies a file of any kind to `copy_path`. The copy appears whole, and is on the disk on return.
+ */
+bool snapshot_store(const char *path, const char *copy_path, struct error *error);
