@@ -1,0 +1,112 @@
+#!/usr/bin/env bats
+# examples/executors.sbatch, under a real Slurm.
+# shellcheck disable=SC2016,SC2154 # expanded by the tasks' shells; variables set by common.bash
+
+load ../support/common
+load ../support/hosts
+load ../support/slurm
+
+# lend SBATCH-OPTION... [-- EXECUTOR-OPTION...]: leaves Slurm's id in $job.
+lend() {
+    local options=()
+    while [ $# -gt 0 ] && [ "$1" != -- ]; do options+=("$1") && shift; done
+    job=$(slurm sbatch --parsable "${options[@]}" "$ROOT/examples/executors.sbatch" "$address" "${@:2}")
+}
+
+# executors_are FILTER NODES: the names of those that pass it.
+executors_are() {
+    [ "$(falcon-swctl status --json | jq -r ".executors[] | select($1).node" | sort | xargs)" = "$2" ]
+}
+
+# start_tasks COUNT [OPTION]...: each adds a line to `began`, and waits for `go`, for at most 90 seconds.
+start_tasks() {
+    : >began
+    slurm_background falcon-submit --json --array "1-$1" "${@:2}" --shell \
+        "$AWAIT"'echo {} >>began; await go || await go || await go' >results
+    submitter=$pid
+}
+
+have_begun() {
+    [ "$(wc -l <began)" -eq "$1" ]
+}
+
+# tasks_succeed FILTER: lets them end, and leaves what the filter makes of their results in $output.
+tasks_succeed() {
+    touch go
+    eventually is_gone "$submitter"
+    finish "$submitter"
+    output=$(jq -r "$1" results | sort | xargs)
+    same "$status" 0
+}
+
+# Slurm looks at its jobs' time limits every 30 seconds.
+at_next_look() {
+    eventually "$@" 2>/dev/null || eventually "$@" 2>/dev/null || eventually "$@"
+}
+
+@test "each node has an executor with all its cpus, and one that leaves idle does not end the other" {
+    start_slurm_switch
+    start_tasks 1
+    IDLE=2 lend --nodes 2
+    eventually have_begun 1
+    eventually executors_are ".slots >= $(($(nproc) > 1 ? 2 : 1))" 'n1 n2'
+    sleep 5 # the idle one leaves, and the site's WaitTime passes
+    tasks_succeed .attempts
+    same "$output" 1
+    eventually job_is "$job" COMPLETED
+}
+
+@test "at Slurm's warning of the time limit, running tasks finish and no more are taken" {
+    start_slurm_switch
+    lend --nodes 2 -- --slots 1
+    start_tasks 3
+    eventually have_begun 2
+    slurm scontrol update "JobId=$job" TimeLimit=5
+    at_next_look executors_are .draining 'n1 n2'
+    slurm scancel --signal URG "$job" # a second warning is no second SIGTERM
+    sleep 1
+    touch go
+    eventually job_is "$job" COMPLETED
+    have_begun 2
+
+    lend --nodelist n1
+    tasks_succeed .attempts
+    same "$output" '1 1 1'
+}
+
+@test "an executor that is killed does not end the other, and fails the allocation" {
+    start_slurm_switch
+    lend --nodes 2 -- --slots 1
+    start_tasks 2
+    eventually have_begun 2
+    for id in $(slurm env SLURMD_NODENAME=n2 scontrol listpids "$job.0" n2 | awk 'NR > 1 { print $1 }'); do
+        [ "$(ps -o comm= -p "$id")" != falcon-exec ] || kill -KILL "$id"
+    done
+    sleep 2
+    tasks_succeed '.node, .attempts'
+    same "$output" '1 2 n1 n1'
+    slurm scancel --signal URG "$job"
+    eventually job_is "$job" FAILED
+}
+
+@test "a node that goes down does not end the allocation" {
+    start_slurm_switch
+    lend --nodes 2 -- --slots 1
+    start_tasks 2 --retries 1
+    eventually have_begun 2
+    slurm scontrol update NodeName=n2 State=down Reason=test
+    sleep 3
+    state=$(job_state "$job")
+    slurm scontrol update NodeName=n2 State=resume
+    same "$state" RUNNING
+    tasks_succeed 'select(.attempts == 1).node'
+    has "$output" n1
+}
+
+@test "an allocation with another key fails, and says why" {
+    start_slurm_switch
+    FALCON_DIR=$PWD/other falcon-submit true
+    FALCON_DIR=$PWD/other lend --nodes 1
+    eventually job_is "$job" FAILED
+    has "$(<"slurm-$job.out")" 'does not answer'
+}
