@@ -1,9 +1,11 @@
 #!/usr/bin/env bats
-# Runs the commands of the README and of the manual's examples, as they are printed. Other people's
-# programs are stand-ins, every host is this one, and the largest job is made smaller.
+# Runs the commands of the README and of the manual's examples, as they are printed. Every host is
+# this one, and the largest job is made smaller. ssh and scp are real, and other people's programs
+# are otherwise stand-ins.
 # shellcheck disable=SC2016,SC2154 # scripts for other shells; variables set by common.bash
 
 load ../support/common
+load ../support/sshd
 
 stand_in() {
     lines '#!/bin/sh' "$2" >"$1"
@@ -12,11 +14,9 @@ stand_in() {
 
 furnish() {
     export HOME=$PWD/home PATH=$PWD/bin:$PATH
-    mkdir bin build home logs
+    mkdir -p bin build home logs
     ln -s "$BUILD/bin" build/bin
     ln -s "$ROOT/examples" examples
-    stand_in bin/ssh 'shift && exec "$@"'
-    stand_in bin/scp 'cp -p "$FALCON_DIR/key" "$3"'
     stand_in bin/sudo 'exec "$@"'
     stand_in bin/convert 'cp "$1" "$2"'
     stand_in bin/curl 'touch "${2##*/}"'
@@ -38,6 +38,7 @@ run_line() {
     echo "$1"
     case $1 in
     make\ *) grep -q "^$(cut -d' ' -f2 <<<"$1"):" "$ROOT/Makefile" ;; # which is what runs this test
+    *scp\ *) ;; # which has a test of its own
     falcon-exec*) read -ra words <<<"$1" && start_executor 2 "${words[@]:1}" ;;
     *ocs-sched\ emulate*)
         unshare --net true 2>/dev/null && [ -w /dev/net/tun ] || return 0
@@ -92,6 +93,28 @@ traces() {
     ls a.log.gz opensm.lft schedule.json report.html
 }
 
+@test "the README's cluster runs, with a node that gets its key by scp" {
+    start_sshd head
+    start_sshd node
+    furnish
+    mapfile -t all < <(sed -En 's/^    (head|node)\$ //p' "$ROOT/README.md")
+    address=$(bash -c "${all[0]/0.0.0.0:7411/127.0.0.1:0}")
+    ssh -n node "${all[1]}"
+    background ssh -n node "echo \$\$ >executor.pid && exec ${all[2]/head:7411/$address}"
+    bash -o pipefail -c "${all[3]}" | sort -n | cmp - <(paste <(seq 1000) <(seq 1000))
+    same "$(falcon-submit --json true | jq -r .node)" node
+}
+
+@test "the README's nightly line does all its work each night, and --resume finishes a night" {
+    furnish
+    nightly=$(commands README.md '' | grep -e '--unique nightly')
+    for _ in 1 2; do same "$(bash -c "$nightly" | sort | xargs)" 'one two'; done
+    lines three four five >inputs
+    same "$(bash -c "$nightly" | sort | xargs)" 'five four three'
+    sed -i /four/d log
+    same "$(bash -c "${nightly/--unique/--resume --unique}")" four
+}
+
 @test "falcon-submit's examples run" {
     furnish
     run_all man/falcon-submit.1.md EXAMPLES
@@ -100,6 +123,7 @@ traces() {
 }
 
 @test "falcon-swctl's examples run" {
+    start_sshd head
     furnish
     mapfile -t all < <(commands man/falcon-swctl.1.md EXAMPLES)
     same ${#all[@]} 2
