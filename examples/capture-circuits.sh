@@ -11,7 +11,7 @@ dir=$1
 shift
 mkdir -p "$dir"
 pcap=$dir/traffic.pcap
-rm -f "$pcap"
+rm -f "$pcap" "$dir/schedule.json" "$dir/days.svg" # a run that fails must not leave the last one's
 
 falcon-swctl capture -w "$pcap" &
 capture=$!

@@ -4,4 +4,13 @@
 #   examples/checksums.sh /srv/data > sums
 set -eu
 
-find "$1" -type f -print0 | sort -z | falcon-submit -0 -k -- sha256sum -- {}
+: "${1:?usage: checksums.sh DIR}"
+case $1 in /* | ./* | [[:alnum:]]*) dir=$1 ;; *) dir=./$1 ;; esac # find takes -x or ! for its own
+files=$(mktemp)
+trap 'rm "$files"' EXIT
+trap 'exit 1' HUP INT TERM
+
+# In a pipe, a directory that cannot be read would give fewer sums, and still a status of 0.
+find -H "$dir" -type f -print0 >"$files"
+sort -z -o "$files" "$files"
+falcon-submit -0 -k -a "$files" -- sha256sum -- {}

@@ -7,7 +7,8 @@ unset FALCON_SWITCH
 FALCON_DIR=$(mktemp -d)
 export FALCON_DIR
 executors=
-trap 'kill $executors; wait; falcon-swctl stop; rm -r "$FALCON_DIR"' EXIT
+trap 'set +e; kill $executors 2>/dev/null; wait; falcon-swctl stop; rm -r "$FALCON_DIR"' EXIT
+trap 'exit 1' HUP INT PIPE TERM
 
 falcon-swctl start --listen 127.0.0.1:0
 for node in left right; do
@@ -15,6 +16,6 @@ for node in left right; do
     executors="$executors $!"
 done
 
-falcon-submit --json --array 1-20 sh -c 'sleep 1' |
-    jq -rs 'group_by(.node)[] | "\(.[0].node) \(length)"'
+falcon-submit --json --queue-timeout 10 --array 1-20 sh -c 'sleep 1' >"$FALCON_DIR/results"
+jq -rs 'group_by(.node)[] | "\(.[0].node) \(length)"' "$FALCON_DIR/results"
 falcon-swctl stats

@@ -29,7 +29,7 @@ shift $(($# > 1 ? 2 : 1))
 set -- --skip-absent "$@"
 mkdir -p "$dir"
 exec 9>"$dir/lock"
-flock -n 9 || exit 0 # the last run is still at it
+flock -n -E 75 9 || exit $(($? != 75)) # all is well only if the last run is still at it
 
 next=$(mktemp -d "$dir/plan-$(date -u +%Y%m%dT%H%M%S)-XXXX")
 trap 'rm -rf "$next"' EXIT

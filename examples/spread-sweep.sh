@@ -10,6 +10,7 @@ set -eu
 dir=$1 goal=$2
 shift 2
 mkdir -p "$dir"
+rm -f "$dir/results.jsonl" "$dir/report.html" # a run that fails must not leave the last one's
 
 trace-replay sweep "$@" --commands >"$dir/commands"
 falcon-submit --shell -k <"$dir/commands" >"$dir/results.jsonl"

@@ -31,7 +31,7 @@ replay_live() (
     FALCON_DIR=$(mktemp -d)
     export FALCON_DIR
     executors=()
-    trap 'kill "${executors[@]}"; wait; falcon-swctl stop; rm -r "$FALCON_DIR"' EXIT
+    trap 'set +e; kill "${executors[@]}" 2>/dev/null; wait; falcon-swctl stop; rm -r "$FALCON_DIR"' EXIT
     falcon-swctl start --listen 127.0.0.1:0 >/dev/null
     for nodes in 1 2 3 4; do
         falcon-exec --node "n$nodes" --slots 4 >&2 &
