@@ -24,8 +24,8 @@ start_hog() {
     use_two_cores
     for limit in -j1 -j2 -k -k -j1 -k -k -k; do
         falcon-submit --detach "$limit" --count 6 --shell 'echo 1 >>events; sleep 0.05; echo -1 >>events'
-    done >jobs
-    while read -r job; do falcon-submit --wait "$job"; done <jobs
+    done >ids
+    while read -r job; do falcon-submit --wait "$job"; done <ids
     same "$(awk '{ now += $1; if (now > most) most = now } END { print most, NR }' events)" '2 96'
 }
 
@@ -104,11 +104,11 @@ start_hog() {
 
 @test "a job whose end is hidden by a stale cache, as on NFS, is not called interrupted" {
     needs_strace
-    job=$(falcon-submit --detach echo done)
+    job=$(falcon-submit --detach echo ran)
     falcon-submit --wait "$job"
     directory=$FALCON_DIR/jobs/$job
     for name in end.json job.json; do
-        same "$(traced -P "$directory/$name" -P "$directory" -e 'inject=?access,faccessat:error=ENOENT:when=1' falcon-submit --wait "$job")" 'done'
+        same "$(traced -P "$directory/$name" -P "$directory" -e 'inject=?access,faccessat:error=ENOENT:when=1' falcon-submit --wait "$job")" ran
         grep -A1 INJECTED trace | grep -q O_DIRECTORY
     done
 }

@@ -89,11 +89,13 @@ start_cluster() {
     printf tw >>out
     falcon-submit --joblog log --resume echo ::: one two >>out
     same "$(cat out)" "$(lines one tw two)"
-    falcon-submit --joblog log printf ::: a >out
-    falcon-submit --joblog log --resume printf ::: a b >>out
-    falcon-submit --joblog log --resume printf ::: a b '\0\n' >>out
-    falcon-submit --joblog other printf ::: c >>out
-    falcon-submit --joblog new --resume echo ::: d >>out
+    {
+        falcon-submit --joblog log printf ::: a
+        falcon-submit --joblog log --resume printf ::: a b
+        falcon-submit --joblog log --resume printf ::: a b '\0\n'
+        falcon-submit --joblog other printf ::: c
+        falcon-submit --joblog new --resume echo ::: d
+    } >out
     printf 'ab\0\ncd\n' | cmp - out
 }
 
@@ -113,8 +115,8 @@ start_cluster() {
         fails 3 'Input/output error' traced -P "$PWD/results${file:+/$file}" -e inject=fsync:error=EIO falcon-submit --joblog log --results results true
         same "$(logged)" ''
     done
-    job=$(traced -P "$PWD/results/1/stderr" -e inject=fsync:error=EIO falcon-submit --detach --results results true)
-    same "$(of_job "$job" '[.state, .finished]')" '["aborted",0]'
+    id=$(traced -P "$PWD/results/1/stderr" -e inject=fsync:error=EIO falcon-submit --detach --results results true)
+    same "$(of_job "$id" '[.state, .finished]')" '["aborted",0]'
     traced -e trace=syncfs falcon-submit --joblog log --results results --function noop --count 500
     grep -q 'syncfs(.*results>' trace
     same "$(logged)" "$(seq 500)"
@@ -123,10 +125,10 @@ start_cluster() {
 @test "a detached job does not log output that only an unsynced journal has" {
     needs_strace
     start_cluster
-    job=$(traced -P "$FALCON_DIR/jobs/1/journal" -e inject=fdatasync:error=EIO falcon-submit --detach --joblog log echo a)
-    same "$(of_job "$job" .state) $(logged)" '"aborted" '
-    falcon-submit --continue "$job"
-    same "$(falcon-submit --wait "$job") $(logged)" 'a 1'
+    id=$(traced -P "$FALCON_DIR/jobs/1/journal" -e inject=fdatasync:error=EIO falcon-submit --detach --joblog log echo a)
+    same "$(of_job "$id" .state) $(logged)" '"aborted" '
+    falcon-submit --continue "$id"
+    same "$(falcon-submit --wait "$id") $(logged)" 'a 1'
 }
 
 @test "tasks go on while a sync is slow, and are not logged before it ends" {

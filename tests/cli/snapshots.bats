@@ -37,13 +37,13 @@ long_values() {
 
 @test "a detached job continues on the input that it started with" {
     lines a b >values
-    lines x >more
-    job=$(falcon-submit --detach -j1 -a values -a - -a more --shell "$NOTE_RUNNER $AWAIT"' [ {1} = a ] || await go; echo {}' <<<m)
+    lines x >extra
+    job=$(falcon-submit --detach -j1 -a values -a - -a extra --shell "$NOTE_RUNNER $AWAIT"' [ {1} = a ] || await go; echo {}' <<<m)
     eventually job_has "$job" .finished 1
     kill "$(cat runner)"
     fails 3 interrupted falcon-submit --wait "$job"
     lines c a >values
-    rm more
+    rm extra
     touch go
     falcon-submit --continue "$job"
     same "$(falcon-submit --wait "$job")" "$(lines 'a m x' 'b m x')"

@@ -261,7 +261,7 @@ bool commit_finish(struct commit *commit, bool trusts_reader, struct error *erro
     }
     log_order_close(&commit->order);
     take_progress(commit, trusts_reader);
-    while (commit->order.size && start_sync(commit, clock_now(), false))
-        continue;
+    for (bool is_due = true; is_due && commit->order.size;)
+        is_due = start_sync(commit, clock_now(), false);
     return commit_check(commit, error);
 }
