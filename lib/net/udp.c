@@ -9,7 +9,16 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/idmap.h"
 #include "base/mem.h"
+
+/* glibc 2.28 lacks these. A kernel that lacks them refuses them, and datagrams then go singly. */
+#ifndef UDP_SEGMENT
+#define UDP_SEGMENT 103
+#endif
+#ifndef UDP_GRO
+#define UDP_GRO 104
+#endif
 
 /* The kernel moves a train of datagrams for the price of one. All have the same two ends and the
  * same size, but the last may be shorter. */
@@ -22,15 +31,20 @@ enum {
     SOCKET_BUFFER = 4 << 20,  /* a burst of 5,000 datagrams; the kernel's rmem_max may cut it */
 };
 
+/* A peer's local address is remembered until at least this many other peers have been heard. */
+enum { PEERS_REMEMBERED = 1 << 16 };
+
 #define TRAIN_PATIENCE (100 * MILLISECOND)
 #define SINGLY_FOR (30 * SECOND)
 
 struct train {
     struct sockaddr_in address;
     struct iovec bytes;
-    alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+    alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int)) +
+                                         CMSG_SPACE(sizeof(struct in_pktinfo))];
     size_t length; /* of one being sent: its datagrams, and the size of the first */
     size_t step;
+    in_addr_t source; /* of one being sent, or 0 for the route's choice */
 };
 
 struct batch {
@@ -46,6 +60,7 @@ struct udp {
     int64_t singly_until;     /* or 0 */
     unsigned unsent;
     size_t unsent_bytes;
+    struct idmap sources[2]; /* by peer, where it last sent to; the newer table is first */
     struct batch in;
     struct batch out;
 };
@@ -97,9 +112,17 @@ void udp_close(struct udp *udp)
     if (!udp)
         return;
     close(udp->fd);
+    idmap_free(&udp->sources[0]);
+    idmap_free(&udp->sources[1]);
     free(udp->in.room);
     free(udp->out.room);
     free(udp);
+}
+
+void udp_answer_from_destination(struct udp *udp)
+{
+    if (address_of(udp->fd).ip == INADDR_ANY)
+        setsockopt(udp->fd, IPPROTO_IP, IP_PKTINFO, &(int){1}, sizeof(int));
 }
 
 int udp_fd(const struct udp *udp)
@@ -115,13 +138,41 @@ size_t udp_buffer(const struct udp *udp)
     return (size_t)bytes / CHARGE;
 }
 
-/* The size of the datagrams in a train of `size` bytes that has arrived. */
-static size_t step_of(const struct msghdr *header, size_t size)
+/* When the newer table is full, it replaces the older one. So peers that still send are kept. */
+static void remember_source(struct udp *udp, struct address peer, in_addr_t source)
 {
-    const struct cmsghdr *note = CMSG_FIRSTHDR(header);
+    struct idmap *newer = &udp->sources[0];
+    void *value = (void *)(uintptr_t)source; // NOLINT(performance-no-int-to-ptr): never followed
+    if (!value || idmap_get(newer, address_key(peer)) == value)
+        return;
+    idmap_remove(newer, address_key(peer));
+    if (newer->count == PEERS_REMEMBERED) {
+        idmap_free(&udp->sources[1]);
+        udp->sources[1] = *newer;
+        *newer = (struct idmap){0};
+    }
+    idmap_put(newer, address_key(peer), value);
+}
+
+static in_addr_t source_for(const struct udp *udp, struct address peer)
+{
+    const void *value = idmap_get(&udp->sources[0], address_key(peer));
+    return (in_addr_t)(uintptr_t)(value ? value : idmap_get(&udp->sources[1], address_key(peer)));
+}
+
+/* Reads the control messages of a train of `size` bytes. Returns the size of its datagrams. */
+static size_t read_control(struct udp *udp, struct msghdr *header, struct address from, size_t size)
+{
     int step = 0;
-    if (note && note->cmsg_level == SOL_UDP && note->cmsg_type == UDP_GRO)
-        memcpy(&step, CMSG_DATA(note), sizeof step);
+    for (struct cmsghdr *note = CMSG_FIRSTHDR(header); note; note = CMSG_NXTHDR(header, note)) {
+        struct in_pktinfo arrival;
+        if (note->cmsg_level == SOL_UDP && note->cmsg_type == UDP_GRO) {
+            memcpy(&step, CMSG_DATA(note), sizeof step);
+        } else if (note->cmsg_level == IPPROTO_IP && note->cmsg_type == IP_PKTINFO) {
+            memcpy(&arrival, CMSG_DATA(note), sizeof arrival);
+            remember_source(udp, from, arrival.ipi_spec_dst.s_addr);
+        }
+    }
     return step > 0 ? (size_t)step : size;
 }
 
@@ -135,7 +186,7 @@ void udp_receive(struct udp *udp, udp_receiver *receive, void *context)
         struct address from = address_from_socket(&train->address);
         const char *bytes = train->bytes.iov_base;
         size_t size = in->headers[i].msg_len;
-        size_t step = step_of(&in->headers[i].msg_hdr, size);
+        size_t step = read_control(udp, &in->headers[i].msg_hdr, from, size);
         in->headers[i].msg_hdr.msg_controllen = sizeof train->control;
         size_t at = 0;
         do {
@@ -173,6 +224,7 @@ void udp_send(struct udp *udp, struct address to, struct span payload)
         train->address = address;
         train->bytes.iov_len = train->length = 0;
         train->step = size;
+        train->source = source_for(udp, to);
     }
     memcpy((char *)train->bytes.iov_base + train->bytes.iov_len, payload.data, size);
     train->bytes.iov_len += size;
@@ -182,29 +234,38 @@ void udp_send(struct udp *udp, struct address to, struct span payload)
         udp_flush(udp);
 }
 
-static void state_step(struct msghdr *header, const struct train *train)
+static void add_control(struct msghdr *header, int level, int type, const void *data, size_t size)
+{
+    struct cmsghdr *note = (void *)((char *)header->msg_control + header->msg_controllen);
+    *note = (struct cmsghdr){.cmsg_len = CMSG_LEN(size), .cmsg_level = level, .cmsg_type = type};
+    memcpy(CMSG_DATA(note), data, size);
+    header->msg_controllen += CMSG_SPACE(size);
+}
+
+static void write_control(struct msghdr *header, const struct train *train, bool segmented)
 {
     uint16_t step = (uint16_t)train->step;
-    header->msg_controllen = train->length > 1 ? CMSG_SPACE(sizeof step) : 0;
-    struct cmsghdr *note = CMSG_FIRSTHDR(header);
-    if (!note)
-        return;
-    *note = (struct cmsghdr){
-        .cmsg_len = CMSG_LEN(sizeof step), .cmsg_level = SOL_UDP, .cmsg_type = UDP_SEGMENT};
-    memcpy(CMSG_DATA(note), &step, sizeof step);
+    struct in_pktinfo departure = {.ipi_spec_dst.s_addr = train->source};
+    header->msg_controllen = 0;
+    if (train->source)
+        add_control(header, IPPROTO_IP, IP_PKTINFO, &departure, sizeof departure);
+    if (segmented)
+        add_control(header, SOL_UDP, UDP_SEGMENT, &step, sizeof step);
 }
 
 /* A route refuses trains if its MTU is small, or its device cannot do checksums. The same errors
  * come of a bad address, which says nothing of other trains. */
-static void recover(struct udp *udp, const struct train *train, int cause)
+static void recover(struct udp *udp, struct msghdr header, const struct train *train, int cause)
 {
     if (train->length == 1 ||
         (cause != EIO && cause != EINVAL && cause != EMSGSIZE && cause != EOPNOTSUPP))
         return;
-    const char *bytes = train->bytes.iov_base;
+    write_control(&header, train, false);
     for (size_t at = 0; at < train->bytes.iov_len; at += train->step) {
-        if (sendto(udp->fd, bytes + at, MIN(train->step, train->bytes.iov_len - at), 0,
-                   (const struct sockaddr *)&train->address, sizeof train->address) < 0)
+        struct iovec one = {(char *)train->bytes.iov_base + at,
+                            MIN(train->step, train->bytes.iov_len - at)};
+        header.msg_iov = &one;
+        if (sendmsg(udp->fd, &header, 0) < 0)
             return;
         udp->segmenting = false;
     }
@@ -228,11 +289,11 @@ void udp_flush(struct udp *udp)
 {
     struct batch *out = &udp->out;
     for (unsigned i = 0; i < udp->unsent; i++)
-        state_step(&out->headers[i].msg_hdr, &out->trains[i]);
+        write_control(&out->headers[i].msg_hdr, &out->trains[i], out->trains[i].length > 1);
     for (unsigned done = 0; done < udp->unsent;) {
         int sent = sendmmsg(udp->fd, out->headers + done, udp->unsent - done, 0);
         if (sent < 0)
-            recover(udp, &out->trains[done], errno);
+            recover(udp, out->headers[done].msg_hdr, &out->trains[done], errno);
         done += sent > 0 ? (unsigned)sent : 1; /* one bad address must not hold up the rest */
     }
     udp->unsent = 0;

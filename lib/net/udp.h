@@ -13,6 +13,10 @@ struct udp;
 struct udp *udp_open(struct address local, struct error *error);
 void udp_close(struct udp *udp);
 
+/* Has a server on 0.0.0.0 send to each peer from the address that the peer last sent to. The kernel
+ * would choose by the route, and a stateful firewall drops an answer from another address. */
+void udp_answer_from_destination(struct udp *udp);
+
 int udp_fd(const struct udp *udp);
 
 /* How many small datagrams the kernel will hold for it. */

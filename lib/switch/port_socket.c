@@ -59,6 +59,7 @@ struct port *port_open_socket(struct address address, struct error *error)
                          address_format(address).text);
         return NULL;
     }
+    udp_answer_from_destination(udp);
     struct socket_port *self = mem_new(struct socket_port);
     self->port = (struct port){&kind, address_of(udp_fd(udp)), udp_fd(udp)};
     self->udp = udp;

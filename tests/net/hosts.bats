@@ -30,6 +30,15 @@ filter() {
     same "$(on "$node" falcon-submit --switch 10.0.0.1:7411 echo c)" c
 }
 
+@test "answers come from the address that was called, and so pass a stateful firewall" {
+    make_cluster 10.0.0.9
+    on "$node" nft 'add table ip test; add chain ip test in { type filter hook input priority 0; }
+        add rule ip test in udp sport 7411 ip saddr != 10.0.0.9 counter drop'
+    on "$node" timeout 20 falcon-submit --switch 10.0.0.9:7411 -k --array 1-100 echo | cmp - <(seq 100)
+    on "$head" timeout 20 falcon-submit --switch 10.0.0.1:7411 --function noop --count 3000
+    has "$(on "$node" nft list ruleset)" 'counter packets 0 '
+}
+
 @test "every task runs once when a fifth of the datagrams is lost each way" {
     make_cluster 10.0.0.1
     filter 'add rule ip test in udp dport 7411 numgen random mod 5 0 counter drop; add rule ip test out udp sport 7411 numgen random mod 5 0 counter drop'
