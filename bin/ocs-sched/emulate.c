@@ -1,8 +1,8 @@
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
-#include <sys/pidfd.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -12,6 +12,11 @@
 #include "commands.h"
 #include "ocs/online/emulator.h"
 #include "operation.h"
+
+/* Older headers lack the number, and glibc has no function for it before 2.36. */
+#ifndef SYS_pidfd_open
+#define SYS_pidfd_open 434
+#endif
 
 /* An acknowledgement, with room for TCP's options. */
 enum { SMALL_FRAME = 128 };
@@ -152,7 +157,7 @@ static bool start_command(struct session *session, struct error *error)
         session->child = 0;
         return error_input_errno(error, "cannot run %s", session->command[0]);
     }
-    session->child_fd = pidfd_open(session->child, 0);
+    session->child_fd = (int)syscall(SYS_pidfd_open, session->child, 0);
     if (session->child_fd < 0)
         return error_errno(error, "cannot watch %s", session->command[0]);
     loop_watch(session->loop, &session->child_watch, session->child_fd, EPOLLIN, on_child_end,

@@ -11,7 +11,14 @@
 enum { IP_SIZE = 20, IPV6_SIZE = 40, UDP_SIZE = 8, ICMP_SIZE = 8, VLAN_SIZE = 4 };
 
 /* Offsets in each header. */
-enum { IP_LENGTH = 2, IP_FRAGMENT = 6, IP_PROTOCOL = 9, IP_SUM = 10, IP_FROM = 12, IP_TO = 16 };
+enum {
+    IPV4_LENGTH = 2,
+    IPV4_FRAGMENT = 6,
+    IPV4_PROTOCOL = 9,
+    IPV4_SUM = 10,
+    IPV4_FROM = 12,
+    IPV4_TO = 16
+};
 enum { IPV6_LENGTH = 4, IPV6_PROTOCOL = 6, IPV6_ADDRESSES = 8 };
 enum { UDP_FROM = 0, UDP_TO = 2, UDP_LENGTH = 4, UDP_SUM = 6, TCP_SUM = 16, ICMP_SUM = 2 };
 enum { ARP_OP = 6, ARP_SENDER = 8, ARP_SENDER_IP = 14, ARP_TARGET = 18, ARP_TARGET_IP = 24 };
@@ -35,15 +42,15 @@ bool packet_read_ip(struct span bytes, struct packet_ip *ip)
     if (bytes.size < IP_SIZE || (uint8_t)at[0] >> 4 != IPVERSION)
         return false;
     size_t header = 4 * (size_t)(at[0] & 15);
-    size_t length = bytes_get(at + IP_LENGTH, 2);
+    size_t length = bytes_get(at + IPV4_LENGTH, 2);
     if (header < IP_SIZE || header > length || header > bytes.size)
         return false;
     bool cut = length > bytes.size;
     *ip = (struct packet_ip){
-        .from = (uint32_t)bytes_get(at + IP_FROM, 4),
-        .to = (uint32_t)bytes_get(at + IP_TO, 4),
-        .protocol = (uint8_t)at[IP_PROTOCOL],
-        .fragment = bytes_get(at + IP_FRAGMENT, 2) & (IP_MF | IP_OFFMASK),
+        .from = (uint32_t)bytes_get(at + IPV4_FROM, 4),
+        .to = (uint32_t)bytes_get(at + IPV4_TO, 4),
+        .protocol = (uint8_t)at[IPV4_PROTOCOL],
+        .fragment = bytes_get(at + IPV4_FRAGMENT, 2) & (IP_MF | IP_OFFMASK),
         .cut = cut,
         .header = {at, header},
         .payload = {at + header, (cut ? bytes.size : length) - header},
@@ -93,7 +100,7 @@ static bool find_segment(uint16_t type, struct span bytes, struct segment *segme
 {
     struct packet_ip ip;
     if (type == ETHERTYPE_IP && packet_read_ip(bytes, &ip)) {
-        *segment = (struct segment){ip.protocol, {bytes.data + IP_FROM, 8}, ip.payload};
+        *segment = (struct segment){ip.protocol, {bytes.data + IPV4_FROM, 8}, ip.payload};
         return !ip.fragment && !ip.cut;
     }
     if (type != ETHERTYPE_IPV6 || bytes.size < IPV6_SIZE)
@@ -141,7 +148,7 @@ static char *write_ip(char *at, uint32_t from, uint32_t to, uint8_t protocol, si
     uint64_t middle = (uint64_t)IPDEFTTL << 8 | protocol;
     bytes_put(at, 8, start << 32 | IP_DF);
     bytes_put(at + 8, 4, middle << 16 | checksum_finish(start + IP_DF + middle + from + to));
-    bytes_put(at + IP_FROM, 8, (uint64_t)from << 32 | to);
+    bytes_put(at + IPV4_FROM, 8, (uint64_t)from << 32 | to);
     return at + IP_SIZE;
 }
 

@@ -42,6 +42,7 @@ static struct udp *open_at(uint32_t ip)
 static struct udp *open_server(void)
 {
     struct udp *server = open_at(INADDR_ANY);
+    setsockopt(udp_fd(server), SOL_SOCKET, SO_BINDTODEVICE, "lo", sizeof "lo");
     udp_answer_from_destination(server);
     return server;
 }
