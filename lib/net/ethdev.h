@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/buf.h"
-#include "base/error.h"
+#include "net/address.h"
 
 enum { ETHDEV_DEVICES_MAX = 16, ETHDEV_BURST = 64 };
 
@@ -12,6 +12,8 @@ struct ethdev;
 struct ethdev_state {
     uint64_t mac;
     bool up;
+    bool filters;              /* it would not pass on frames that are for another MAC address */
+    unsigned kernel_interface; /* the index of one that gets all but the client's datagrams; or 0 */
     uint64_t received;
     uint64_t sent;
     uint64_t missed; /* for want of room on the way in */
@@ -24,8 +26,9 @@ struct ethdev_driver {
     /* Starts DPDK with what these devices need, unless it runs. Do not fork and use it. */
     bool (*start)(const char *const *devices, size_t count, struct error *error);
 
-    /* `device` has passed devargs_check(). */
-    struct ethdev *(*open)(const char *device, bool promiscuous, struct error *error);
+    /* `device` has passed devargs_check(). A client gives the address that it receives UDP on. A
+     * bridge gives NULL, and the device is asked for every frame. */
+    struct ethdev *(*open)(const char *device, const struct address *client, struct error *error);
     void (*close)(struct ethdev *ethdev);
 
     /* Follows links as they go and come. Call it with each round of polls; it is mostly free. */
@@ -47,7 +50,7 @@ struct ethdev_driver {
 
 /* The one symbol of the module. Change the number with the structures above. */
 extern const struct ethdev_driver falcon_ethdev_driver;
-#define ETHDEV_VERSION "falcon-ethdev/1"
+#define ETHDEV_VERSION "falcon-ethdev/2"
 
 /* Checks the devices' names, loads the module, and starts it. */
 const struct ethdev_driver *ethdev_load(const char *const *devices, size_t count,

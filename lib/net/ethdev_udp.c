@@ -7,6 +7,7 @@
 #include "base/mem.h"
 #include "net/devargs.h"
 #include "net/ethdev.h"
+#include "net/interface.h"
 #include "net/packet.h"
 
 #define LINK_PATIENCE (10 * SECOND) /* what a card may take to negotiate */
@@ -32,6 +33,7 @@ struct ethdev_udp {
     const struct ethdev_driver *driver;
     struct ethdev *ethdev;
     uint64_t mac;
+    unsigned kernel_interface; /* which gets the answers to ARP; or 0 */
     struct peer *peers;
     int64_t now;
 };
@@ -87,11 +89,22 @@ static size_t take_burst(struct ethdev_udp *udp)
     return count;
 }
 
+static void ask_kernel(const struct ethdev_udp *udp, struct peer *peer)
+{
+    uint64_t mac = interface_resolve(udp->kernel_interface, peer->address.ip);
+    peer->mac = mac ? mac : peer->mac;
+    peer->ask_at = udp->now + (mac ? CONFIRM_PERIOD : ASK_PERIOD);
+}
+
 /* A peer that has gone quiet may have moved. The request is a probe, with no sender's address. */
 static void ask_if_due(const struct ethdev_udp *udp, struct peer *peer)
 {
     if ((peer->mac && !peer->unanswered) || udp->now < peer->ask_at)
         return;
+    if (udp->kernel_interface) {
+        ask_kernel(udp, peer);
+        return;
+    }
     char *frame = udp->driver->reserve(udp->ethdev, PACKET_ARP_SIZE);
     if (!frame)
         return;
@@ -135,10 +148,11 @@ static bool await(struct ethdev_udp *udp, bool (*holds)(const struct ethdev_udp 
 static bool connect_device(struct ethdev_udp *udp, const char *device, struct error *error)
 {
     udp->driver = ethdev_load(&device, 1, error);
-    udp->ethdev = udp->driver ? udp->driver->open(device, false, error) : NULL;
+    udp->ethdev = udp->driver ? udp->driver->open(device, &udp->options.local, error) : NULL;
     if (!udp->ethdev)
         return false;
     udp->mac = udp->driver->state(udp->ethdev).mac;
+    udp->kernel_interface = udp->driver->state(udp->ethdev).kernel_interface;
     bool memif = devargs_has_driver(device, "net_memif");
     if (!await(udp, is_up, memif ? MEMIF_PATIENCE : LINK_PATIENCE))
         return error_system(

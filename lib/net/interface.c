@@ -4,10 +4,12 @@
 #include <linux/ethtool.h>
 #include <linux/sockios.h>
 #include <net/if.h>
+#include <net/if_arp.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
 
+#include "base/bytes.h"
 #include "base/file.h"
 #include "net/address.h"
 
@@ -63,4 +65,23 @@ bool interface_has_address(const char *name, uint32_t ip)
                address_from_socket((const struct sockaddr_in *)(void *)each->ifa_addr).ip == ip;
     freeifaddrs(all);
     return has;
+}
+
+/* The kernel asks only when it has something to send, so an empty datagram goes to the port of the
+ * discard service. */
+uint64_t interface_resolve(unsigned index, uint32_t ip)
+{
+    enum { DISCARD_PORT = 9, MAC_SIZE = 6 };
+    struct sockaddr_in neighbour = address_to_socket((struct address){ip, DISCARD_PORT});
+    struct arpreq entry = {0};
+    memcpy(&entry.arp_pa, &neighbour, sizeof neighbour);
+    uint32_t wire_index = htonl(index);
+    int fd = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    bool usable = fd >= 0 && if_indextoname(index, entry.arp_dev) &&
+                  setsockopt(fd, IPPROTO_IP, IP_UNICAST_IF, &wire_index, sizeof wire_index) == 0;
+    if (usable)
+        sendto(fd, "", 0, MSG_DONTROUTE, (const struct sockaddr *)&neighbour, sizeof neighbour);
+    bool known = usable && ioctl(fd, SIOCGARP, &entry) == 0 && (entry.arp_flags & ATF_COM);
+    file_close(&fd);
+    return known ? bytes_get(entry.arp_ha.sa_data, MAC_SIZE) : 0;
 }

@@ -14,3 +14,7 @@ void interface_set_promiscuous(const char *name, bool on);
 unsigned interface_queues(const char *name);
 
 bool interface_has_address(const char *name, uint32_t ip);
+
+/* The MAC address that the kernel has for a neighbour on the interface of this index, or 0. The
+ * kernel is also made to ask, so a later call may know more. */
+uint64_t interface_resolve(unsigned index, uint32_t ip);

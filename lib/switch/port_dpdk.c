@@ -141,12 +141,23 @@ static bool open_devices(struct dpdk_port *self, const char *const *devices, siz
     self->driver = ethdev_load(devices, count, error);
     for (; self->driver && self->count < count; self->count++) {
         struct span name = devargs_name(devices[self->count]);
-        self->ethdevs[self->count] = self->driver->open(devices[self->count], true, error);
+        self->ethdevs[self->count] = self->driver->open(devices[self->count], NULL, error);
         if (!self->ethdevs[self->count])
             return false;
         self->names[self->count] = mem_strndup(name.data, name.size);
     }
     return self->driver != NULL;
+}
+
+static bool can_bridge(const struct dpdk_port *self, struct error *error)
+{
+    for (uint8_t i = 0; i < self->count && self->count > 1; i++)
+        if (self->driver->state(self->ethdevs[i]).filters)
+            return error_system(error,
+                                "%s refuses promiscuous mode, which a bridge between ports needs; "
+                                "for a virtual function, run 'ip link set PF vf N trust on'",
+                                self->names[i]);
+    return true;
 }
 
 struct port *port_open_dpdk(struct address address, uint64_t token, const char *const *devices,
@@ -156,13 +167,16 @@ struct port *port_open_dpdk(struct address address, uint64_t token, const char *
                                           dpdk_flush, dpdk_poll,    dpdk_describe};
     struct dpdk_port *self = mem_new(struct dpdk_port);
     self->port.kind = &kind;
-    if (!take_address(self, address, error) || !open_devices(self, devices, count, error)) {
+    if (!take_address(self, address, error) || !open_devices(self, devices, count, error) ||
+        !can_bridge(self, error)) {
         dpdk_close(&self->port);
         return NULL;
     }
-    /* The same after a restart, as hosts remember it. A card may be held to its own. */
-    self->mac = devargs_is_pci(devices[0]) ? self->driver->state(self->ethdevs[0]).mac
-                                           : packet_mac_for(address.ip);
+    /* The same after a restart, as hosts remember it. A card may be held to its own, as is any
+     * device that filters. */
+    struct ethdev_state first = self->driver->state(self->ethdevs[0]);
+    self->mac =
+        devargs_is_pci(devices[0]) || first.filters ? first.mac : packet_mac_for(address.ip);
     self->bridge = bridge_create(
         &(struct bridge_setup){self->port.address, self->mac, token, self->count, reserve, self});
     return &self->port;

@@ -16,9 +16,11 @@
 static bool check_card(const char *device, struct error *error)
 {
     struct span name = devargs_name(device);
-    char *path = mem_printf("/sys/bus/pci/devices/%s%.*s",
-                            name.size == strlen("00:00.0") ? "0000:" : "", SPAN_BRIEF(name));
-    for (char *at = path + strlen("/sys/bus/pci/devices/"); *at; at++)
+    const char *moved = getenv("SYSFS_PCI_DEVICES"); /* DPDK's own variable */
+    const char *directory = moved ? moved : "/sys/bus/pci/devices";
+    char *path = mem_printf("%s/%s%.*s", directory, name.size == strlen("00:00.0") ? "0000:" : "",
+                            SPAN_BRIEF(name));
+    for (char *at = path + strlen(directory); *at; at++)
         *at = (char)(*at >= 'A' ? *at | 0x20 : *at);
     bool present = access(path, F_OK) == 0;
     free(path);

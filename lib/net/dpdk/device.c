@@ -2,12 +2,14 @@
 
 #include <poll.h>
 #include <rte_dev.h>
+#include <rte_pci.h>
 
 #include "base/bytes.h"
 #include "base/clock.h"
 #include "base/mem.h"
 #include "net/devargs.h"
 #include "net/dpdk/checks.h"
+#include "net/dpdk/filter.h"
 #include "net/dpdk/gate.h"
 #include "net/dpdk/hush.h"
 #include "net/dpdk/runtime.h"
@@ -35,49 +37,95 @@ static char *with_defaults(const struct ethdev *ethdev, const char *device)
                       ethdev->calls && !strstr(device, ",rsize=") ? ",rsize=8" : "");
 }
 
-/* A card with several ports gives its first. */
+static bool is_open(const struct rte_device *hardware)
+{
+    const struct ethdev *ethdev = NULL;
+    LIST_FOREACH (ethdev, &devices, link)
+        if (ethdev->hardware == hardware)
+            return true;
+    return false;
+}
+
+static bool is_named(const struct rte_device *hardware, const char *device)
+{
+    struct span span = devargs_name(device);
+    char *name = mem_strndup(span.data, span.size);
+    struct rte_pci_addr addresses[2];
+    bool same = strcmp(name, rte_dev_name(hardware)) == 0 ||
+                (rte_pci_addr_parse(name, &addresses[0]) == 0 &&
+                 rte_pci_addr_parse(rte_dev_name(hardware), &addresses[1]) == 0 &&
+                 rte_pci_addr_cmp(&addresses[0], &addresses[1]) == 0);
+    free(name);
+    return same;
+}
+
+/* Takes a port that is new, or has the device's name. A card with several gives its first. */
+static bool find_port(struct ethdev *ethdev, const char *device, const bool *known)
+{
+    for (uint16_t id = 0; id < RTE_MAX_ETHPORTS; id++) {
+        struct rte_eth_dev_info info;
+        if (rte_eth_dev_is_valid_port(id) && rte_eth_dev_info_get(id, &info) == 0 &&
+            (!known[id] || is_named(info.device, device)) && !is_open(info.device)) {
+            ethdev->id = id;
+            ethdev->hardware = info.device;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* DPDK has probed the cards that it was started with. */
 static bool probe(struct ethdev *ethdev, const char *device, struct error *error)
 {
     bool known[RTE_MAX_ETHPORTS];
     for (uint16_t id = 0; id < RTE_MAX_ETHPORTS; id++)
         known[id] = rte_eth_dev_is_valid_port(id);
     char *arguments = with_defaults(ethdev, device);
-    bool probed = rte_dev_probe(arguments) == 0;
+    bool found = find_port(ethdev, device, known) ||
+                 (rte_dev_probe(arguments) == 0 && find_port(ethdev, device, known));
     free(arguments);
-    for (uint16_t id = 0; probed && id < RTE_MAX_ETHPORTS; id++) {
-        struct rte_eth_dev_info info;
-        if (!known[id] && rte_eth_dev_is_valid_port(id) && rte_eth_dev_info_get(id, &info) == 0) {
-            ethdev->id = id;
-            ethdev->hardware = info.device;
-            return true;
-        }
-    }
+    if (found)
+        return true;
     const char *reason = "DPDK has no such driver, or it refuses the arguments";
-    if (devargs_is_pci(device))
+    if (devargs_is_pci(device) && !rte_eal_using_phys_addrs())
+        reason =
+            "no network driver of DPDK takes it; on uio, or on vfio-pci without an IOMMU, it needs "
+            "physical addresses, which take root and huge pages; see 'dpdk-devbind.py --status'";
+    else if (devargs_is_pci(device))
         reason = "no network driver of DPDK takes it; see 'dpdk-devbind.py --status'";
     else if (ethdev->is_memif)
         reason = "its socket is in use or cannot be made, or an argument is wrong";
     return error_system(error, "%s; " HUSH_ADVICE, reason);
 }
 
-static bool configure(struct ethdev *ethdev, struct error *error)
+static bool make_pool(struct ethdev *ethdev, int node)
 {
     static unsigned pools;
     char name[RTE_MEMPOOL_NAMESIZE];
     snprintf(name, sizeof name, "falcon%u", pools++);
-    ethdev->pool = rte_pktmbuf_pool_create(name, POOL_SIZE, POOL_CACHE, 0,
-                                           RTE_MBUF_DEFAULT_BUF_SIZE, SOCKET_ID_ANY);
-    if (!ethdev->pool)
-        return error_system(error, "DPDK has no memory for its buffers");
+    ethdev->pool =
+        rte_pktmbuf_pool_create(name, POOL_SIZE, POOL_CACHE, 0, RTE_MBUF_DEFAULT_BUF_SIZE, node);
+    return ethdev->pool != NULL;
+}
+
+/* Buffers and rings go on the card's NUMA node, unless that has no memory for them. */
+static bool configure(struct ethdev *ethdev, struct error *error)
+{
+    int node = rte_eth_dev_socket_id(ethdev->id);
+    if (!make_pool(ethdev, node)) {
+        node = SOCKET_ID_ANY;
+        if (!make_pool(ethdev, node))
+            return error_system(error, "DPDK has no memory for its buffers");
+    }
     uint16_t id = ethdev->id;
     uint16_t in = RING_SIZE;
     uint16_t out = RING_SIZE;
-    unsigned node = (unsigned)SOCKET_ID_ANY;
     struct rte_ether_addr mac;
     if (rte_eth_dev_configure(id, 1, 1, &(struct rte_eth_conf){0}) < 0 ||
         rte_eth_dev_adjust_nb_rx_tx_desc(id, &in, &out) < 0 ||
-        rte_eth_rx_queue_setup(id, 0, in, node, NULL, ethdev->pool) < 0 ||
-        rte_eth_tx_queue_setup(id, 0, out, node, NULL) < 0 || rte_eth_macaddr_get(id, &mac) < 0)
+        rte_eth_rx_queue_setup(id, 0, in, (unsigned)node, NULL, ethdev->pool) < 0 ||
+        rte_eth_tx_queue_setup(id, 0, out, (unsigned)node, NULL) < 0 ||
+        rte_eth_macaddr_get(id, &mac) < 0)
         return error_system(error, "its driver cannot set up its queues; " HUSH_ADVICE);
     ethdev->state.mac = bytes_get(mac.addr_bytes, sizeof mac.addr_bytes);
     return true;
@@ -91,15 +139,16 @@ static bool start(struct ethdev *ethdev)
     return ethdev->calling;
 }
 
-static bool set_up(struct ethdev *ethdev, const char *device, struct error *error)
+static bool set_up(struct ethdev *ethdev, const char *device, const struct address *client,
+                   struct error *error)
 {
-    if (!probe(ethdev, device, error) || !configure(ethdev, error) ||
-        (ethdev->is_memif && !gate_prepare(error)))
+    if (!probe(ethdev, device, error) || (client && !filter_isolate(ethdev, error)) ||
+        !configure(ethdev, error) || (ethdev->is_memif && !gate_prepare(error)))
         return false;
     if (ethdev->calls)
         rte_log_set_level_pattern("pmd.net.memif", RTE_LOG_DEBUG); /* for hush_hangups() */
     if (start(ethdev))
-        return true;
+        return !client || filter_steer(ethdev, *client, error);
     if (ethdev->calls)
         return error_system(error, "nothing listens on its socket; one end needs role=server, and "
                                    "must start first");
@@ -122,7 +171,8 @@ static void destroy(struct ethdev *ethdev)
     free(ethdev);
 }
 
-static struct ethdev *device_open(const char *device, bool promiscuous, struct error *error)
+static struct ethdev *device_open(const char *device, const struct address *client,
+                                  struct error *error)
 {
     struct ethdev *ethdev = mem_new(struct ethdev);
     ethdev->is_memif = devargs_has_driver(device, "net_memif");
@@ -132,10 +182,9 @@ static struct ethdev *device_open(const char *device, bool promiscuous, struct e
         ethdev->was_promiscuous = interface_is_promiscuous(ethdev->interface);
     }
     hush_begin();
-    bool ready = set_up(ethdev, device, error);
-    /* If this fails, the device still serves the switch's own address. */
-    if (ready && (promiscuous || ethdev->was_promiscuous))
-        rte_eth_promiscuous_enable(ethdev->id);
+    bool ready = set_up(ethdev, device, client, error);
+    if (ready && (!client || ethdev->was_promiscuous))
+        filter_pass_all(ethdev, device);
     hush_end();
     if (!ready) {
         checks_blame(device, error);

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <rte_eal.h>
 #include <rte_errno.h>
+#include <rte_memory.h>
 #include <signal.h>
 #include <stdio.h>
 
@@ -28,19 +29,41 @@ static bool asks_for_huge_pages(const char *extra)
            strstr(extra, "--socket-mem") || strstr(extra, "--single-file-segments");
 }
 
-/* No device is probed at the start, so that each can be blamed by itself. To allow an address that
- * no card has is the only way to say so, and still have the PCI bus. */
-static char **make_arguments(struct buf *words, size_t count, bool pci, const char *extra)
+static const char *first_card(const char *const *devices, size_t count)
 {
+    for (size_t i = 0; i < count; i++)
+        if (devargs_is_pci(devices[i]))
+            return devices[i];
+    return NULL;
+}
+
+static bool uses_huge_pages(const char *card, const char *extra)
+{
+    return (card && !strstr(extra, "--no-huge")) || asks_for_huge_pages(extra);
+}
+
+/* DPDK chooses between physical and virtual I/O addresses (the IOVA mode) as it starts, from the
+ * cards that it is allowed then, and refuses a later card that needs the other kind. Virtual
+ * devices are left for later, so that each can be blamed by itself. */
+static char **make_arguments(struct buf *words, const char *const *devices, size_t count,
+                             const char *extra)
+{
+    const char *card = first_card(devices, count);
     struct buf own = {0};
     buf_printf(&own, "falcon --lcores=0@%d --no-telemetry %s", sched_getcpu(),
-               pci ? "-a 0000:00:00.0" : "--no-pci");
-    if (pci || asks_for_huge_pages(extra))
+               card ? "" : "--no-pci");
+    if (uses_huge_pages(card, extra))
         buf_add_text(&own, " --in-memory");
     else
         buf_printf(&own, " --no-huge --no-shconf -m %zu",
                    MEMORY_BASE_MB + count * MEMORY_PER_DEVICE_MB);
     add_words(words, buf_text(&own));
+    for (size_t i = 0; i < count; i++) {
+        if (devargs_is_pci(devices[i])) {
+            words_add(words, span_of("-a"));
+            words_add(words, span_of(devices[i]));
+        }
+    }
     add_words(words, extra);
     buf_free(&own);
     return words_vector(buf_span(words));
@@ -76,31 +99,44 @@ static bool init(char **arguments)
     return started;
 }
 
+static bool refuse_arguments(const char *extra, struct error *error)
+{
+    return error_input(error, "FALCON_DPDK_ARGS: DPDK does not accept '%s'", extra);
+}
+
+static bool explain_failure(const char *card, const char *extra, struct error *error)
+{
+    int cause = rte_errno;
+    if (card && cause == EINVAL && rte_eal_iova_mode() == RTE_IOVA_PA &&
+        !rte_eal_using_phys_addrs())
+        return error_system(error,
+                            "cannot start DPDK: a card on uio, or on vfio-pci without an "
+                            "IOMMU, needs physical addresses, which take root and huge pages");
+    if (cause == EINVAL && *extra)
+        return refuse_arguments(extra, error);
+    return error_system(error, "cannot start DPDK: %s; %s", rte_strerror(cause),
+                        uses_huge_pages(card, extra)
+                            ? "check that huge pages are free, and that this user may have them"
+                            : HUSH_ADVICE);
+}
+
 bool runtime_start(const char *const *devices, size_t count, struct error *error)
 {
     static bool started;
     static struct buf words; /* DPDK keeps pointers into its arguments */
-    bool pci = false;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         if (!checks_pass(devices[i], error))
             return checks_blame(devices[i], error);
-        pci = pci || devargs_is_pci(devices[i]);
-    }
     if (started)
         return true;
     const char *extra = getenv("FALCON_DPDK_ARGS");
     extra = extra ? extra : "";
     hush_take_log(strstr(extra, "--log-level") != NULL);
-    char **arguments = make_arguments(&words, count, pci, extra);
+    char **arguments = make_arguments(&words, devices, count, extra);
     bool refused = asks_for_help(arguments);
     started = !refused && init(arguments);
     free(arguments);
-    if (started)
-        return true;
-    if (refused || (rte_errno == EINVAL && *extra))
-        return error_input(error, "FALCON_DPDK_ARGS: DPDK does not accept '%s'", extra);
-    return error_system(error, "cannot start DPDK: %s; %s", rte_strerror(rte_errno),
-                        pci || asks_for_huge_pages(extra)
-                            ? "check that huge pages are free, and that this user may have them"
-                            : HUSH_ADVICE);
+    if (refused)
+        return refuse_arguments(extra, error);
+    return started || explain_failure(first_card(devices, count), extra, error);
 }
