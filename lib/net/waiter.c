@@ -10,6 +10,11 @@
 
 #include "base/clock.h"
 
+/* The headers of Linux before 5.11 lack the number. */
+#ifndef SYS_epoll_pwait2
+#define SYS_epoll_pwait2 441
+#endif
+
 /* The kernel lets a wait run over by the timer slack, or by up to a 200th of its length. */
 enum { SHORT_WAIT_NS = 3000000, OVERRUN_SHARE = 128, EXACT_SLACK_NS = 1 };
 
