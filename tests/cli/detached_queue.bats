@@ -41,6 +41,27 @@ start_hog() {
     same "$(echo first* second* third* never*)" 'first* second third never*'
 }
 
+@test "queued jobs start in about the order of their arrival" {
+    start_hog
+    for place in {1..40}; do falcon-submit --detach --shell "echo $place >>order"; done
+    touch go
+    eventually has_lines order 40
+    same "$(awk '$1 > NR + 10' order)" ''
+}
+
+@test "the queue moves on even if a blocked lock is granted late, as on NFS" {
+    needs_strace
+    start_hog
+    falcon-submit --detach true
+    # The first call in the thread that waits for the lock is held up. So is the job's first try.
+    background traced -P "$FALCON_DIR/hosts/$(uname -n)/cores" -e inject=fcntl:delay_enter=4s:when=1 falcon-submit --detach touch slow
+    eventually grep -qs F_OFD_SETLKW trace
+    touch go
+    eventually test -e slow
+    same "$(falcon-submit --wait "$(falcon-submit --detach echo ran)")" ran
+    finish "$pid"
+}
+
 @test "a job that is killed passes its cores on" {
     start_hog
     job=$(falcon-submit --detach echo ran)

@@ -37,10 +37,10 @@ void cores_leave(struct cores *cores)
     free(cores);
 }
 
-static bool is_taken_by_another(const struct cores *cores, off_t byte)
+static bool is_taken_by_another(int fd, off_t byte)
 {
     bool is_taken = false;
-    lock_probe(cores->fd, F_WRLCK, byte, &is_taken);
+    lock_probe(fd, F_WRLCK, byte, &is_taken);
     return is_taken;
 }
 
@@ -48,14 +48,14 @@ static unsigned equal_share(const struct cores *cores)
 {
     unsigned active = 1;
     for (unsigned i = 0; i < cores->options.total; i++)
-        active += is_taken_by_another(cores, ACTIVE + i);
+        active += is_taken_by_another(cores->fd, ACTIVE + i);
     return MAX(1, cores->options.total / active);
 }
 
 static void take_cores(struct cores *cores)
 {
     unsigned share = MIN(equal_share(cores), cores->options.wanted);
-    cores->allowed = is_taken_by_another(cores, SHORT) ? share : cores->options.wanted;
+    cores->allowed = is_taken_by_another(cores->fd, SHORT) ? share : cores->options.wanted;
     for (unsigned i = 0; i < cores->options.total && cores->held < cores->allowed; i++) {
         if (!cores->is_held[i] && lock_try(cores->fd, F_WRLCK, CORE + i)) {
             cores->is_held[i] = true;
@@ -83,32 +83,49 @@ static void try_to_start(struct cores *cores)
         take_cores(cores);
 }
 
-/* Only the first job in the queue polls for a core. The others sleep on its lock, which it takes
- * through `head_fd` so that closing that descriptor passes the lock on. */
+static bool may_wait(const char *cancel_path, int64_t deadline)
+{
+    return clock_now() < deadline && access(cancel_path, F_OK) < 0;
+}
+
+/* The kernel passes the lock on in order of arrival. NFS can take half a minute to, so a job also
+ * takes the lock if it stays free. Taking it at first sight would jump the queue at each handover.
+ */
+static bool await_head(int head_fd, const char *cancel_path, int64_t deadline)
+{
+    enum { FREE_LOOKS = 4 };
+    struct waiting waiting;
+    waiting_start(&waiting);
+    waiting_watch_lock(&waiting, head_fd, F_WRLCK, HEAD);
+    bool is_head = false;
+    for (unsigned free_looks = 0; !is_head && may_wait(cancel_path, deadline);) {
+        bool is_turn = waiting_pause(
+            &waiting, free_looks ? clock_min(deadline, clock_now() + LOOK_PERIOD) : deadline);
+        free_looks = is_taken_by_another(head_fd, HEAD) ? 0 : free_looks + 1;
+        is_head = (is_turn || free_looks >= FREE_LOOKS) && lock_try(head_fd, F_WRLCK, HEAD);
+    }
+    waiting_end(&waiting);
+    return is_head;
+}
+
+/* Only the first job in the queue polls for a core. The others sleep on its lock. That lock has
+ * `head_fd` to itself, so a watch that gets it late drops it again. */
 static bool queue(struct cores *cores, int head_fd, const char *cancel_path, int64_t deadline,
                   struct error *error)
 {
-    struct waiting waiting;
-    waiting_start(&waiting);
-    bool is_head = false;
-    bool fine = true;
-    while (fine && !cores->held && clock_now() < deadline && access(cancel_path, F_OK) < 0) {
-        if (!is_head && lock_try(head_fd, F_WRLCK, HEAD)) {
-            is_head = true;
-            waiting.since = clock_now();
-        }
-        if (is_head)
-            try_to_start(cores);
-        else if (errno != EAGAIN)
-            fine = lock_blame(cores->options.path, error);
-        else if (!waiting.watches)
-            waiting_watch_lock(&waiting, head_fd, F_WRLCK, HEAD);
-        if (fine && !cores->held)
-            waiting_pause(&waiting,
-                          is_head ? clock_min(deadline, clock_now() + LOOK_PERIOD) : deadline);
+    bool is_head = lock_try(head_fd, F_WRLCK, HEAD);
+    if (!is_head && errno != EAGAIN)
+        return lock_blame(cores->options.path, error);
+    is_head = is_head || await_head(head_fd, cancel_path, deadline);
+    for (int64_t since = clock_now(); is_head;) {
+        try_to_start(cores);
+        if (cores->held || !may_wait(cancel_path, deadline))
+            break;
+        int64_t pause = clock_min(waiting_period(clock_now() - since), LOOK_PERIOD);
+        nanosleep(&(struct timespec){.tv_nsec = pause}, NULL);
     }
-    waiting_end(&waiting);
-    return fine;
+    lock_try(head_fd, F_UNLCK, HEAD); /* closing is not enough while a watch has a duplicate */
+    return true;
 }
 
 struct cores *cores_join(const struct cores_options *options, const char *cancel_path,

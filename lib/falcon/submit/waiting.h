@@ -3,6 +3,7 @@
  * another host does. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -19,8 +20,9 @@ void waiting_end(struct waiting *waiting);
  * duplicate of `fd` and closes it, so the lock lasts for as long as the caller keeps `fd` open. */
 void waiting_watch_lock(struct waiting *waiting, int fd, short type, off_t byte);
 
-/* Sleeps for waiting_period(), or until a watched lock comes free, but not beyond `deadline`. */
-void waiting_pause(const struct waiting *waiting, int64_t deadline);
+/* Sleeps for waiting_period(), or until a watched lock comes free, but not beyond `deadline`.
+ * Returns whether a watch has ended the pause. */
+bool waiting_pause(const struct waiting *waiting, int64_t deadline);
 
 /* Returns the time between two polls, for a wait that has lasted `waited_ns`. */
 int64_t waiting_period(int64_t waited_ns);
