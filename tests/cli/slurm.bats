@@ -89,6 +89,15 @@ at_next_look() {
     eventually job_is "$job" FAILED
 }
 
+@test "an allocation with another key fails, and says why" {
+    start_slurm_switch
+    FALCON_DIR=$PWD/other falcon-submit true
+    FALCON_DIR=$PWD/other lend --nodes 1
+    eventually job_is "$job" FAILED
+    has "$(<"slurm-$job.out")" 'does not answer'
+}
+
+# This comes last, as Slurm 22.05 may leave jobs pending for a node that was resumed.
 @test "a node that goes down does not end the allocation" {
     start_slurm_switch
     lend --nodes 2 -- --slots 1
@@ -96,17 +105,7 @@ at_next_look() {
     eventually have_begun 2
     slurm scontrol update NodeName=n2 State=down Reason=test
     sleep 3
-    state=$(job_state "$job")
-    slurm scontrol update NodeName=n2 State=resume
-    same "$state" RUNNING
+    same "$(job_state "$job")" RUNNING
     tasks_succeed 'select(.attempts == 1).node'
     has "$output" n1
-}
-
-@test "an allocation with another key fails, and says why" {
-    start_slurm_switch
-    FALCON_DIR=$PWD/other falcon-submit true
-    FALCON_DIR=$PWD/other lend --nodes 1
-    eventually job_is "$job" FAILED
-    has "$(<"slurm-$job.out")" 'does not answer'
 }
