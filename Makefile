@@ -1,8 +1,8 @@
 # make           build the programs into build/bin; installs nothing
 # make demo      install missing packages, build, and run a job
-# make test      install missing packages, build, and run the tests
+# make test      install missing packages, build, and run the tests; PARTS names some
 # make bench     measure speed and memory; PARTS=calls, falcon, a2a, sim, placement or ocs picks one
-# make simulate  run 10,000 schedules of faults in virtual time; make test runs 400
+# make simulate  run 100,000 schedules of faults in virtual time, and show that they find faults
 # make fuzz      run each fuzzer for $(FUZZ_SECONDS); PARTS names some
 # make lint      check format, and run the static analysers
 # make man       render the manual into build/man
@@ -173,7 +173,8 @@ bench:
 simulate:
 	@.ci/packages install build test
 	@$(MAKE) $(JOBS) $(BUILD)/tests/model/faults_test
-	SCHEDULES=10000 $(BUILD)/tests/model/faults_test
+	SCHEDULES=100000 $(BUILD)/tests/model/faults_test
+	@tests/model/mutants $(BUILD) '$(CC) $(LANGUAGE) $(CFLAGS) $(LDFLAGS)' '$(LIBS) $(DPDK_LIBS) -lcmocka'
 
 $(FUZZERS): private EXTRA_LIBS = -fsanitize=fuzzer
 $(FUZZERS): $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(LIBRARY)
@@ -218,7 +219,7 @@ dist:
 	@mkdir -p $(BUILD)
 	tar -czf $(BUILD)/falcon-tools-$(VERSION).tar.gz --transform 's,^,falcon-tools-$(VERSION)/,S' \
 	    --sort=name --owner=0 --group=0 --numeric-owner \
-	    Makefile README.md .ci .clang-format .clang-tidy .gitignore bin examples lib man p4 schedules tests
+	    Makefile README.md CHANGELOG.md .ci .clang-format .clang-tidy .gitignore bin examples lib man p4 schedules tests
 
 clean:
 	rm -rf $(BUILD)

@@ -48,6 +48,8 @@ control CheckList(inout headers_t hdr) {
             hdr.loop.step = STEP_END;
         } else if (hdr.falcon.count == 0) {
             hdr.loop.step = STEP_ACKNOWLEDGE;
+        } else if (hdr.falcon.kind == KIND_FULL) {
+            hdr.loop.step = STEP_CHECK;
         }
     }
 }
@@ -64,6 +66,8 @@ control TurnAround(inout headers_t hdr) {
         hdr.loop.left = hdr.falcon.count;
         hdr.loop.unvisited = WAITERS_SIZE;
         hdr.loop.swaps = 0;
+        hdr.loop.accepted = 0;
+        hdr.loop.is_repeat = 0;
         hdr.ipv4.src = hdr.ipv4.dst;
         hdr.udp.src = hdr.udp.dst;
         hdr.task.setValid();

@@ -43,6 +43,8 @@ control Falcon(inout headers_t hdr, inout metadata_t meta, in pna_main_input_met
             LearnRack.apply(hdr);
         } else if (hdr.loop.step == STEP_ACKNOWLEDGE) {
             Acknowledge.apply(hdr, meta);
+        } else if (hdr.loop.step == STEP_CHECK) {
+            CheckSequence.apply(hdr, meta);
         } else if (hdr.loop.step == STEP_RELAY) {
             Relay.apply(hdr, meta);
         } else if (hdr.loop.step == STEP_FORWARD) {

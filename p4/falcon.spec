@@ -76,6 +76,8 @@ struct loop_t {
 	bit<32> sender_ticket
 	bit<32> sender_priority
 	bit<16> left
+	bit<32> accepted
+	bit<8> is_repeat
 	bit<32> unvisited
 	bit<64> needs
 	bit<8> asking
@@ -125,34 +127,39 @@ struct metadata_t {
 	bit<64> MainControlT_tmp
 	bit<32> MainControlT_tmp_0
 	bit<64> MainControlT_tmp_1
-	bit<64> MainControlT_tmp_2
+	bit<32> MainControlT_tmp_2
 	bit<32> MainControlT_tmp_3
-	bit<16> MainControlT_tmp_4
-	bit<16> MainControlT_tmp_5
-	bit<32> MainControlT_tmp_6
-	bit<32> MainControlT_tmp_7
+	bit<64> MainControlT_tmp_4
+	bit<32> MainControlT_tmp_5
+	bit<16> MainControlT_tmp_6
+	bit<16> MainControlT_tmp_7
+	bit<32> MainControlT_tmp_8
 	bit<32> MainControlT_tmp_9
-	bit<32> MainControlT_tmp_10
 	bit<32> MainControlT_tmp_11
 	bit<32> MainControlT_tmp_12
+	bit<32> MainControlT_tmp_13
 	bit<32> MainControlT_tmp_14
-	bit<32> MainControlT_tmp_15
 	bit<32> MainControlT_tmp_16
 	bit<32> MainControlT_tmp_17
 	bit<32> MainControlT_tmp_18
 	bit<32> MainControlT_tmp_19
 	bit<32> MainControlT_tmp_20
 	bit<32> MainControlT_tmp_21
-	bit<64> MainControlT_tmp_22
-	bit<64> MainControlT_tmp_23
-	bit<64> MainControlT_tmp_24
-	bit<32> MainControlT_tmp_25
-	bit<32> MainControlT_tmp_26
+	bit<32> MainControlT_tmp_22
+	bit<32> MainControlT_tmp_23
+	bit<64> MainControlT_tmp_25
+	bit<64> MainControlT_tmp_27
 	bit<32> MainControlT_tmp_28
-	bit<32> MainControlT_tmp_29
-	bit<32> MainControlT_tmp_30
-	bit<32> MainControlT_tmp_31
+	bit<64> MainControlT_tmp_29
+	bit<64> MainControlT_tmp_30
+	bit<64> MainControlT_tmp_31
 	bit<32> MainControlT_tmp_32
+	bit<32> MainControlT_tmp_33
+	bit<32> MainControlT_tmp_35
+	bit<32> MainControlT_tmp_36
+	bit<32> MainControlT_tmp_37
+	bit<32> MainControlT_tmp_38
+	bit<32> MainControlT_tmp_39
 	bit<8> mirrorSlot
 	bit<16> mirrorSession
 }
@@ -208,8 +215,10 @@ regarray waiter_rack size 0x10000 initval 0
 regarray waiter_lacks size 0x10000 initval 0
 regarray waiting_slots size 0x1 initval 0
 regarray epoch size 0x1 initval 0
+regarray call_sequence size 0x10000 initval 0
 regarray enqueued size 0x1 initval 0x0
 regarray rejected size 0x1 initval 0x0
+regarray repeated size 0x1 initval 0x0
 regarray skipped size 0x1 initval 0x0
 regarray placed_node size 0x1 initval 0x0
 regarray placed_rack size 0x1 initval 0x0
@@ -260,7 +269,7 @@ apply {
 	jmpneq LABEL_END_0 h.ethernet.ethertype 0x800
 	jmpneq LABEL_END_0 h.ipv4.version_ihl 0x45
 	jmpneq LABEL_END_0 h.ipv4.protocol 0x11
-	jmpneq LABEL_END_0 h.falcon.magic_and_version 0x466101
+	jmpneq LABEL_END_0 h.falcon.magic_and_version 0x466102
 	jmpneq LABEL_FALSE_1 h.falcon.kind 0x0
 	mov m.local_metadata_word16 0x30
 	jmpneq LABEL_FALSE_2 h.falcon.op 0x3
@@ -274,9 +283,9 @@ apply {
 	jmp LABEL_END_1
 	LABEL_FALSE_3 :	jmpneq LABEL_FALSE_5 h.falcon.op 0x1
 	jmpgt LABEL_END_1 h.falcon.count 0x20
-	mov m.MainControlT_tmp_4 h.falcon.count
-	shl m.MainControlT_tmp_4 0x5
-	mov m.local_metadata_word16 m.MainControlT_tmp_4
+	mov m.MainControlT_tmp_6 h.falcon.count
+	shl m.MainControlT_tmp_6 0x5
+	mov m.local_metadata_word16 m.MainControlT_tmp_6
 	add m.local_metadata_word16 0x30
 	mov h.loop.step 0x1
 	jmp LABEL_END_1
@@ -291,9 +300,9 @@ apply {
 	mov m.local_metadata_word16 h.udp.length
 	jmpneq LABEL_FALSE_10 h.falcon.op 0x1
 	jmpgt LABEL_FALSE_10 h.falcon.count 0xB
-	mov m.MainControlT_tmp_5 h.falcon.count
-	shl m.MainControlT_tmp_5 0x7
-	mov m.local_metadata_word16 m.MainControlT_tmp_5
+	mov m.MainControlT_tmp_7 h.falcon.count
+	shl m.MainControlT_tmp_7 0x7
+	mov m.local_metadata_word16 m.MainControlT_tmp_7
 	add m.local_metadata_word16 0x30
 	mov h.loop.step 0x1
 	jmp LABEL_END_1
@@ -310,16 +319,19 @@ apply {
 	jmplt LABEL_FALSE_15 h.falcon.priority_or_epoch 0x4
 	mov h.loop.step 0x0
 	jmp LABEL_END_0
-	LABEL_FALSE_15 :	jmpneq LABEL_END_0 h.falcon.count 0x0
+	LABEL_FALSE_15 :	jmpneq LABEL_FALSE_16 h.falcon.count 0x0
 	mov h.loop.step 0x6
-	LABEL_END_0 :	jmpneq LABEL_FALSE_17 h.loop.step 0x0
+	jmp LABEL_END_0
+	LABEL_FALSE_16 :	jmpneq LABEL_END_0 h.falcon.kind 0x1
+	mov h.loop.step 0xE
+	LABEL_END_0 :	jmpneq LABEL_FALSE_18 h.loop.step 0x0
 	regadd malformed m.local_metadata_port 0x1
 	jmp LABEL_END
-	LABEL_FALSE_17 :	jmpeq LABEL_FALSE_18 h.falcon.token m.local_metadata_word64
+	LABEL_FALSE_18 :	jmpeq LABEL_FALSE_19 h.falcon.token m.local_metadata_word64
 	mov h.loop.step 0x0
 	regadd unauthorized m.local_metadata_port 0x1
 	jmp LABEL_END
-	LABEL_FALSE_18 :	mov h.loop.sender_kind h.falcon.kind
+	LABEL_FALSE_19 :	mov h.loop.sender_kind h.falcon.kind
 	mov h.loop.sender_length h.udp.length
 	mov h.loop.sender_addr h.ipv4.src
 	mov h.loop.sender_port h.udp.src
@@ -328,59 +340,61 @@ apply {
 	mov h.loop.left h.falcon.count
 	mov h.loop.unvisited 0x10000
 	mov h.loop.swaps 0x0
+	mov h.loop.accepted 0x0
+	mov h.loop.is_repeat 0x0
 	mov h.ipv4.src h.ipv4.dst
 	mov h.udp.src h.udp.dst
 	validate h.task
 	validate h.detail
-	LABEL_END :	jmpneq LABEL_FALSE_19 h.loop.step 0x1
+	LABEL_END :	jmpneq LABEL_FALSE_20 h.loop.step 0x1
 	regrd m.local_metadata_limit queue_limit 0x0
 	mov h.loop.level h.loop.sender_priority
-	jmpneq LABEL_FALSE_20 h.loop.sender_priority 0x0
+	jmpneq LABEL_FALSE_21 h.loop.sender_priority 0x0
 	regrd m.local_metadata_held queued 0x0
-	jmplt LABEL_TRUE_21 m.local_metadata_held m.local_metadata_limit
-	jmp LABEL_END_20
-	LABEL_TRUE_21 :	mov m.local_metadata_word32 m.local_metadata_held
+	jmplt LABEL_TRUE_22 m.local_metadata_held m.local_metadata_limit
+	jmp LABEL_END_21
+	LABEL_TRUE_22 :	mov m.local_metadata_word32 m.local_metadata_held
 	add m.local_metadata_word32 0x1
 	regwr queued 0x0 m.local_metadata_word32
 	mov m.local_metadata_found 0x1
-	jmp LABEL_END_20
-	LABEL_FALSE_20 :	jmpneq LABEL_FALSE_22 h.loop.sender_priority 0x1
+	jmp LABEL_END_21
+	LABEL_FALSE_21 :	jmpneq LABEL_FALSE_23 h.loop.sender_priority 0x1
 	regrd m.local_metadata_held queued_1 0x0
-	jmplt LABEL_TRUE_23 m.local_metadata_held m.local_metadata_limit
-	jmp LABEL_END_20
-	LABEL_TRUE_23 :	mov m.local_metadata_word32 m.local_metadata_held
+	jmplt LABEL_TRUE_24 m.local_metadata_held m.local_metadata_limit
+	jmp LABEL_END_21
+	LABEL_TRUE_24 :	mov m.local_metadata_word32 m.local_metadata_held
 	add m.local_metadata_word32 0x1
 	regwr queued_1 0x0 m.local_metadata_word32
 	mov m.local_metadata_found 0x1
-	jmp LABEL_END_20
-	LABEL_FALSE_22 :	jmpneq LABEL_FALSE_24 h.loop.sender_priority 0x2
+	jmp LABEL_END_21
+	LABEL_FALSE_23 :	jmpneq LABEL_FALSE_25 h.loop.sender_priority 0x2
 	regrd m.local_metadata_held queued_2 0x0
-	jmplt LABEL_TRUE_25 m.local_metadata_held m.local_metadata_limit
-	jmp LABEL_END_20
-	LABEL_TRUE_25 :	mov m.local_metadata_word32 m.local_metadata_held
+	jmplt LABEL_TRUE_26 m.local_metadata_held m.local_metadata_limit
+	jmp LABEL_END_21
+	LABEL_TRUE_26 :	mov m.local_metadata_word32 m.local_metadata_held
 	add m.local_metadata_word32 0x1
 	regwr queued_2 0x0 m.local_metadata_word32
 	mov m.local_metadata_found 0x1
-	jmp LABEL_END_20
-	LABEL_FALSE_24 :	regrd m.local_metadata_held queued_3 0x0
-	jmplt LABEL_TRUE_26 m.local_metadata_held m.local_metadata_limit
-	jmp LABEL_END_20
-	LABEL_TRUE_26 :	mov m.local_metadata_word32 m.local_metadata_held
+	jmp LABEL_END_21
+	LABEL_FALSE_25 :	regrd m.local_metadata_held queued_3 0x0
+	jmplt LABEL_TRUE_27 m.local_metadata_held m.local_metadata_limit
+	jmp LABEL_END_21
+	LABEL_TRUE_27 :	mov m.local_metadata_word32 m.local_metadata_held
 	add m.local_metadata_word32 0x1
 	regwr queued_3 0x0 m.local_metadata_word32
 	mov m.local_metadata_found 0x1
-	LABEL_END_20 :	jmpneq LABEL_END_27 m.local_metadata_found 0x1
+	LABEL_END_21 :	jmpneq LABEL_END_28 m.local_metadata_found 0x1
 	regrd m.local_metadata_pointer add_ptr h.loop.level
 	mov m.local_metadata_word32 m.local_metadata_pointer
 	add m.local_metadata_word32 0x1
 	regwr add_ptr h.loop.level m.local_metadata_word32
-	mov m.MainControlT_tmp_6 h.loop.sender_priority
-	shl m.MainControlT_tmp_6 0x11
-	mov m.MainControlT_tmp_7 m.local_metadata_pointer
-	and m.MainControlT_tmp_7 0x1FFFF
-	mov m.local_metadata_index m.MainControlT_tmp_6
-	or m.local_metadata_index m.MainControlT_tmp_7
-	LABEL_END_27 :	jmpneq LABEL_END_28 m.local_metadata_found 0x1
+	mov m.MainControlT_tmp_8 h.loop.sender_priority
+	shl m.MainControlT_tmp_8 0x11
+	mov m.MainControlT_tmp_9 m.local_metadata_pointer
+	and m.MainControlT_tmp_9 0x1FFFF
+	mov m.local_metadata_index m.MainControlT_tmp_8
+	or m.local_metadata_index m.MainControlT_tmp_9
+	LABEL_END_28 :	jmpneq LABEL_END_29 m.local_metadata_found 0x1
 	mov h.loop.mark h.loop.sender_kind
 	mov h.loop.origin m.local_metadata_pointer
 	mov h.head.home_addr h.loop.sender_addr
@@ -398,7 +412,7 @@ apply {
 	regwr task_node2 m.local_metadata_index h.head.node2
 	regwr task_skips m.local_metadata_index h.head.skips
 	mov h.loop.needs 0x0
-	jmpneq LABEL_END_29 h.loop.sender_kind 0x1
+	jmpneq LABEL_END_30 h.loop.sender_kind 0x1
 	regwr task_tags m.local_metadata_index h.head_detail.tags
 	regwr task_call0 m.local_metadata_index h.head_detail.call0
 	regwr task_call1 m.local_metadata_index h.head_detail.call1
@@ -412,19 +426,19 @@ apply {
 	regwr task_call9 m.local_metadata_index h.head_detail.call9
 	regwr task_call10 m.local_metadata_index h.head_detail.call10
 	mov h.loop.needs h.head_detail.tags
-	LABEL_END_29 :	invalidate h.head
+	LABEL_END_30 :	invalidate h.head
 	invalidate h.head_detail
-	LABEL_END_28 :	jmpneq LABEL_FALSE_30 m.local_metadata_found 0x1
+	LABEL_END_29 :	jmpneq LABEL_FALSE_31 m.local_metadata_found 0x1
 	add h.loop.left 0xFFFF
 	mov h.loop.unvisited 0x10000
 	mov m.local_metadata_found 0x0
 	regrd m.local_metadata_held waiters 0x0
-	jmpeq LABEL_END_31 m.local_metadata_held 0x0
+	jmpeq LABEL_END_32 m.local_metadata_held 0x0
 	mov m.local_metadata_word32 m.local_metadata_held
 	add m.local_metadata_word32 0xFFFFFFFF
 	regwr waiters 0x0 m.local_metadata_word32
 	mov m.local_metadata_found 0x1
-	LABEL_END_31 :	jmpneq LABEL_END_32 m.local_metadata_found 0x1
+	LABEL_END_32 :	jmpneq LABEL_END_33 m.local_metadata_found 0x1
 	regrd m.local_metadata_pointer waiter_retrieve_ptr 0x0
 	mov m.local_metadata_word32 m.local_metadata_pointer
 	add m.local_metadata_word32 0x1
@@ -445,52 +459,52 @@ apply {
 	mov h.loop.open 0x4
 	mov h.loop.passed 0x0
 	mov h.loop.seen 0x0
-	jmplt LABEL_TRUE_33 m.local_metadata_held 0x10000
-	jmp LABEL_END_33
-	LABEL_TRUE_33 :	mov h.loop.unvisited m.local_metadata_held
-	LABEL_END_33 :	add h.loop.unvisited 0xFFFFFFFF
-	LABEL_END_32 :	jmpneq LABEL_FALSE_34 m.local_metadata_found 0x0
+	jmplt LABEL_TRUE_34 m.local_metadata_held 0x10000
+	jmp LABEL_END_34
+	LABEL_TRUE_34 :	mov h.loop.unvisited m.local_metadata_held
+	LABEL_END_34 :	add h.loop.unvisited 0xFFFFFFFF
+	LABEL_END_33 :	jmpneq LABEL_FALSE_35 m.local_metadata_found 0x0
 	mov h.loop.step 0x1
-	jmpneq LABEL_END_34 h.loop.left 0x0
+	jmpneq LABEL_END_35 h.loop.left 0x0
 	mov h.loop.step 0x6
-	jmp LABEL_END_34
-	jmp LABEL_END_34
-	LABEL_FALSE_34 :	mov m.MainControlT_tmp h.loop.needs
+	jmp LABEL_END_35
+	jmp LABEL_END_35
+	LABEL_FALSE_35 :	mov m.MainControlT_tmp h.loop.needs
 	and m.MainControlT_tmp h.loop.lacks
-	jmpeq LABEL_END_36 m.MainControlT_tmp 0x0
+	jmpeq LABEL_END_37 m.MainControlT_tmp 0x0
 	mov h.loop.open 0x0
-	LABEL_END_36 :	mov h.loop.step 0x2
+	LABEL_END_37 :	mov h.loop.step 0x2
 	mov h.loop.resume 0x9
-	jmpneq LABEL_END_34 h.loop.unvisited 0x0
+	jmpneq LABEL_END_35 h.loop.unvisited 0x0
 	mov h.loop.resume 0x1
-	jmpneq LABEL_END_34 h.loop.left 0x0
+	jmpneq LABEL_END_35 h.loop.left 0x0
 	mov h.loop.resume 0x6
-	LABEL_END_34 :	regadd enqueued m.local_metadata_port 0x1
-	jmp LABEL_END_19
-	LABEL_FALSE_30 :	mov h.loop.step 0x6
-	jmp LABEL_END_19
-	LABEL_FALSE_19 :	jmpeq LABEL_TRUE_39 h.loop.step 0x2
-	jmpeq LABEL_TRUE_39 h.loop.step 0x3
-	jmpneq LABEL_FALSE_40 h.loop.step 0x5
+	LABEL_END_35 :	regadd enqueued m.local_metadata_port 0x1
+	jmp LABEL_END_20
+	LABEL_FALSE_31 :	mov h.loop.step 0x6
+	jmp LABEL_END_20
+	LABEL_FALSE_20 :	jmpeq LABEL_TRUE_40 h.loop.step 0x2
+	jmpeq LABEL_TRUE_40 h.loop.step 0x3
+	jmpneq LABEL_FALSE_41 h.loop.step 0x5
 	mov h.loop.asking 0x1
 	mov h.loop.executor_addr h.loop.sender_addr
 	mov h.loop.executor_port h.loop.sender_port
 	mov h.loop.executor_ticket h.loop.sender_ticket
 	mov h.loop.wanted h.loop.left
-	mov m.MainControlT_tmp_14 h.falcon.node_or_add_ptr
-	and m.MainControlT_tmp_14 0xFFFF
-	mov m.MainControlT_tmp_15 m.MainControlT_tmp_14
-	and m.MainControlT_tmp_15 0xFFFF
-	mov m.MainControlT_tmp_16 m.MainControlT_tmp_15
+	mov m.MainControlT_tmp_16 h.falcon.node_or_add_ptr
 	and m.MainControlT_tmp_16 0xFFFF
-	mov h.loop.node m.MainControlT_tmp_16
-	mov m.MainControlT_tmp_17 h.falcon.rack_or_retrieve_ptr
+	mov m.MainControlT_tmp_17 m.MainControlT_tmp_16
 	and m.MainControlT_tmp_17 0xFFFF
 	mov m.MainControlT_tmp_18 m.MainControlT_tmp_17
 	and m.MainControlT_tmp_18 0xFFFF
-	mov m.MainControlT_tmp_19 m.MainControlT_tmp_18
+	mov h.loop.node m.MainControlT_tmp_18
+	mov m.MainControlT_tmp_19 h.falcon.rack_or_retrieve_ptr
 	and m.MainControlT_tmp_19 0xFFFF
-	mov h.loop.rack m.MainControlT_tmp_19
+	mov m.MainControlT_tmp_20 m.MainControlT_tmp_19
+	and m.MainControlT_tmp_20 0xFFFF
+	mov m.MainControlT_tmp_21 m.MainControlT_tmp_20
+	and m.MainControlT_tmp_21 0xFFFF
+	mov h.loop.rack m.MainControlT_tmp_21
 	mov h.loop.lacks h.falcon.tags_or_oldest
 	xor h.loop.lacks 0xFFFFFFFFFFFFFFFF
 	regwr rack_of_node0 h.loop.node h.loop.rack
@@ -500,39 +514,51 @@ apply {
 	mov h.loop.passed 0x0
 	mov h.loop.seen 0x0
 	mov h.loop.step 0x2
-	jmp LABEL_END_19
-	LABEL_FALSE_40 :	jmpneq LABEL_FALSE_41 h.loop.step 0x6
+	jmp LABEL_END_20
+	LABEL_FALSE_41 :	jmpneq LABEL_FALSE_42 h.loop.step 0x6
 	mov h.loop.level h.loop.sender_priority
 	regrd m.local_metadata_limit add_ptr h.loop.level
 	regrd m.local_metadata_pointer retrieve_ptr h.loop.level
 	mov h.loop.mark 0x0
 	mov h.loop.origin m.local_metadata_pointer
-	jmpeq LABEL_END_42 m.local_metadata_pointer m.local_metadata_limit
-	mov m.MainControlT_tmp_20 h.loop.sender_priority
-	shl m.MainControlT_tmp_20 0x11
-	mov m.MainControlT_tmp_21 m.local_metadata_pointer
-	and m.MainControlT_tmp_21 0x1FFFF
-	mov m.local_metadata_index m.MainControlT_tmp_20
-	or m.local_metadata_index m.MainControlT_tmp_21
+	jmpeq LABEL_END_43 m.local_metadata_pointer m.local_metadata_limit
+	mov m.MainControlT_tmp_22 h.loop.sender_priority
+	shl m.MainControlT_tmp_22 0x11
+	mov m.MainControlT_tmp_23 m.local_metadata_pointer
+	and m.MainControlT_tmp_23 0x1FFFF
+	mov m.local_metadata_index m.MainControlT_tmp_22
+	or m.local_metadata_index m.MainControlT_tmp_23
 	regrd h.loop.mark task_mark m.local_metadata_index
 	regrd h.loop.origin task_origin m.local_metadata_index
-	LABEL_END_42 :	mov h.falcon.node_or_add_ptr m.local_metadata_limit
+	LABEL_END_43 :	mov h.falcon.node_or_add_ptr m.local_metadata_limit
 	mov h.falcon.rack_or_retrieve_ptr m.local_metadata_pointer
+	mov m.local_metadata_word64 h.loop.accepted
+	mov m.local_metadata_word64 h.loop.accepted
+	shl m.local_metadata_word64 0x20
 	mov h.falcon.tags_or_oldest h.loop.origin
-	mov h.falcon.status 0x1
+	mov m.MainControlT_tmp_25 h.loop.origin
+	mov m.MainControlT_tmp_27 h.loop.accepted
+	shl m.MainControlT_tmp_27 0x20
+	mov h.falcon.tags_or_oldest m.MainControlT_tmp_25
+	or h.falcon.tags_or_oldest m.MainControlT_tmp_27
+	mov h.falcon.status 0x0
 	regrd m.local_metadata_word16 rack_limit 0x0
-	jmpeq LABEL_END_43 m.local_metadata_word16 0x0
-	mov h.falcon.status 0x3
-	LABEL_END_43 :	regrd h.falcon.priority_or_epoch epoch 0x0
-	regadd rejected m.local_metadata_port h.loop.left
-	mov h.falcon.ticket h.loop.sender_ticket
+	jmpeq LABEL_END_44 m.local_metadata_word16 0x0
+	mov h.falcon.status 0x2
+	LABEL_END_44 :	regrd h.falcon.priority_or_epoch epoch 0x0
+	mov m.local_metadata_word32 h.loop.left
+	jmpneq LABEL_FALSE_45 h.loop.is_repeat 0x0
+	regadd rejected m.local_metadata_port m.local_metadata_word32
+	jmp LABEL_END_45
+	LABEL_FALSE_45 :	regadd repeated m.local_metadata_port m.local_metadata_word32
+	LABEL_END_45 :	mov h.falcon.ticket h.loop.sender_ticket
 	mov h.falcon.count h.loop.left
 	mov m.local_metadata_word16 h.loop.left
 	shl m.local_metadata_word16 0x5
-	jmpneq LABEL_END_44 h.loop.sender_kind 0x1
+	jmpneq LABEL_END_46 h.loop.sender_kind 0x1
 	mov m.local_metadata_word16 h.loop.left
 	shl m.local_metadata_word16 0x7
-	LABEL_END_44 :	add m.local_metadata_word16 0x30
+	LABEL_END_46 :	add m.local_metadata_word16 0x30
 	invalidate h.task
 	invalidate h.detail
 	mov h.falcon.op 0x81
@@ -542,15 +568,43 @@ apply {
 	mov h.udp.length m.local_metadata_word16
 	mov m.local_metadata_replying 0x1
 	mov h.loop.step 0x0
-	jmp LABEL_END_19
-	LABEL_FALSE_41 :	jmpneq LABEL_FALSE_45 h.loop.step 0x7
-	mov m.MainControlT_tmp_22 h.head.serial
-	and m.MainControlT_tmp_22 0xFFFFFFFF
-	mov m.MainControlT_tmp_23 m.MainControlT_tmp_22
-	and m.MainControlT_tmp_23 0xFFFFFFFF
-	mov m.MainControlT_tmp_24 m.MainControlT_tmp_23
-	and m.MainControlT_tmp_24 0xFFFFFFFF
-	regadd completed m.local_metadata_port m.MainControlT_tmp_24
+	jmp LABEL_END_20
+	LABEL_FALSE_42 :	jmpneq LABEL_FALSE_47 h.loop.step 0xE
+	regrd m.local_metadata_word32 epoch 0x0
+	mov m.local_metadata_word64 h.head.job
+	and m.local_metadata_word64 0xFFFF
+	regrd h.loop.accepted call_sequence m.local_metadata_word64
+	mov h.loop.step 0x1
+	jmpneq LABEL_END_20 h.falcon.status 0x1
+	mov h.loop.is_repeat 0x1
+	mov h.loop.step 0x6
+	mov m.local_metadata_pointer h.falcon.rack_or_retrieve_ptr
+	sub m.local_metadata_pointer h.loop.accepted
+	mov m.MainControlT_tmp_28 h.falcon.rack_or_retrieve_ptr
+	sub m.MainControlT_tmp_28 h.loop.accepted
+	mov m.local_metadata_pointer m.MainControlT_tmp_28
+	add m.local_metadata_pointer 0xFFFFFFFF
+	jmpneq LABEL_END_20 h.falcon.node_or_add_ptr m.local_metadata_word32
+	mov m.MainControlT_tmp_2 h.falcon.rack_or_retrieve_ptr
+	sub m.MainControlT_tmp_2 h.loop.accepted
+	mov m.MainControlT_tmp_3 m.MainControlT_tmp_2
+	add m.MainControlT_tmp_3 0xFFFFFFFF
+	jmplt LABEL_TRUE_50 m.MainControlT_tmp_3 0x7FFFFFFF
+	jmp LABEL_END_20
+	LABEL_TRUE_50 :	mov h.loop.accepted h.falcon.rack_or_retrieve_ptr
+	regwr call_sequence m.local_metadata_word64 h.loop.accepted
+	mov h.loop.is_repeat 0x0
+	mov h.loop.step 0x1
+	jmp LABEL_END_20
+	jmp LABEL_END_20
+	LABEL_FALSE_47 :	jmpneq LABEL_FALSE_51 h.loop.step 0x7
+	mov m.MainControlT_tmp_29 h.head.serial
+	and m.MainControlT_tmp_29 0xFFFFFFFF
+	mov m.MainControlT_tmp_30 m.MainControlT_tmp_29
+	and m.MainControlT_tmp_30 0xFFFFFFFF
+	mov m.MainControlT_tmp_31 m.MainControlT_tmp_30
+	and m.MainControlT_tmp_31 0xFFFFFFFF
+	regadd completed m.local_metadata_port m.MainControlT_tmp_31
 	mov h.falcon.count 0x0
 	invalidate h.task
 	invalidate h.detail
@@ -561,10 +615,10 @@ apply {
 	mov h.udp.length h.loop.sender_length
 	mov m.local_metadata_replying 0x1
 	mov h.loop.step 0x0
-	jmp LABEL_END_19
-	LABEL_FALSE_45 :	jmpneq LABEL_FALSE_46 h.loop.step 0x8
+	jmp LABEL_END_20
+	LABEL_FALSE_51 :	jmpneq LABEL_FALSE_52 h.loop.step 0x8
 	regadd completed m.local_metadata_port 0x1
-	jmpeq LABEL_END_47 h.task.home_port 0x0
+	jmpeq LABEL_END_53 h.task.home_port 0x0
 	mov h.falcon.count 0x0
 	mov h.falcon.op 0x83
 	mov h.falcon.kind 0x0
@@ -572,59 +626,59 @@ apply {
 	mov h.udp.dst h.task.home_port
 	mov h.udp.length 0x50
 	mov m.local_metadata_replying 0x1
-	LABEL_END_47 :	mov h.loop.step 0x0
-	jmpeq LABEL_END_19 h.loop.left 0x0
+	LABEL_END_53 :	mov h.loop.step 0x0
+	jmpeq LABEL_END_20 h.loop.left 0x0
 	mov h.loop.step 0x5
-	jmp LABEL_END_19
-	jmp LABEL_END_19
-	LABEL_FALSE_46 :	jmpneq LABEL_FALSE_49 h.loop.step 0x4
+	jmp LABEL_END_20
+	jmp LABEL_END_20
+	LABEL_FALSE_52 :	jmpneq LABEL_FALSE_55 h.loop.step 0x4
 	mov m.local_metadata_limit 0x20000
-	jmpneq LABEL_FALSE_50 h.loop.level 0x0
+	jmpneq LABEL_FALSE_56 h.loop.level 0x0
 	regrd m.local_metadata_held queued 0x0
-	jmplt LABEL_TRUE_51 m.local_metadata_held 0x20000
-	jmp LABEL_END_50
-	LABEL_TRUE_51 :	mov m.local_metadata_word32 m.local_metadata_held
+	jmplt LABEL_TRUE_57 m.local_metadata_held 0x20000
+	jmp LABEL_END_56
+	LABEL_TRUE_57 :	mov m.local_metadata_word32 m.local_metadata_held
 	add m.local_metadata_word32 0x1
 	regwr queued 0x0 m.local_metadata_word32
 	mov m.local_metadata_found 0x1
-	jmp LABEL_END_50
-	LABEL_FALSE_50 :	jmpneq LABEL_FALSE_52 h.loop.level 0x1
+	jmp LABEL_END_56
+	LABEL_FALSE_56 :	jmpneq LABEL_FALSE_58 h.loop.level 0x1
 	regrd m.local_metadata_held queued_1 0x0
-	jmplt LABEL_TRUE_53 m.local_metadata_held 0x20000
-	jmp LABEL_END_50
-	LABEL_TRUE_53 :	mov m.local_metadata_word32 m.local_metadata_held
+	jmplt LABEL_TRUE_59 m.local_metadata_held 0x20000
+	jmp LABEL_END_56
+	LABEL_TRUE_59 :	mov m.local_metadata_word32 m.local_metadata_held
 	add m.local_metadata_word32 0x1
 	regwr queued_1 0x0 m.local_metadata_word32
 	mov m.local_metadata_found 0x1
-	jmp LABEL_END_50
-	LABEL_FALSE_52 :	jmpneq LABEL_FALSE_54 h.loop.level 0x2
+	jmp LABEL_END_56
+	LABEL_FALSE_58 :	jmpneq LABEL_FALSE_60 h.loop.level 0x2
 	regrd m.local_metadata_held queued_2 0x0
-	jmplt LABEL_TRUE_55 m.local_metadata_held 0x20000
-	jmp LABEL_END_50
-	LABEL_TRUE_55 :	mov m.local_metadata_word32 m.local_metadata_held
+	jmplt LABEL_TRUE_61 m.local_metadata_held 0x20000
+	jmp LABEL_END_56
+	LABEL_TRUE_61 :	mov m.local_metadata_word32 m.local_metadata_held
 	add m.local_metadata_word32 0x1
 	regwr queued_2 0x0 m.local_metadata_word32
 	mov m.local_metadata_found 0x1
-	jmp LABEL_END_50
-	LABEL_FALSE_54 :	regrd m.local_metadata_held queued_3 0x0
-	jmplt LABEL_TRUE_56 m.local_metadata_held 0x20000
-	jmp LABEL_END_50
-	LABEL_TRUE_56 :	mov m.local_metadata_word32 m.local_metadata_held
+	jmp LABEL_END_56
+	LABEL_FALSE_60 :	regrd m.local_metadata_held queued_3 0x0
+	jmplt LABEL_TRUE_62 m.local_metadata_held 0x20000
+	jmp LABEL_END_56
+	LABEL_TRUE_62 :	mov m.local_metadata_word32 m.local_metadata_held
 	add m.local_metadata_word32 0x1
 	regwr queued_3 0x0 m.local_metadata_word32
 	mov m.local_metadata_found 0x1
-	LABEL_END_50 :	jmpneq LABEL_END_57 m.local_metadata_found 0x1
+	LABEL_END_56 :	jmpneq LABEL_END_63 m.local_metadata_found 0x1
 	regrd m.local_metadata_pointer add_ptr h.loop.level
 	mov m.local_metadata_word32 m.local_metadata_pointer
 	add m.local_metadata_word32 0x1
 	regwr add_ptr h.loop.level m.local_metadata_word32
-	mov m.MainControlT_tmp_25 h.loop.level
-	shl m.MainControlT_tmp_25 0x11
-	mov m.MainControlT_tmp_26 m.local_metadata_pointer
-	and m.MainControlT_tmp_26 0x1FFFF
-	mov m.local_metadata_index m.MainControlT_tmp_25
-	or m.local_metadata_index m.MainControlT_tmp_26
-	LABEL_END_57 :	jmpneq LABEL_END_58 m.local_metadata_found 0x1
+	mov m.MainControlT_tmp_32 h.loop.level
+	shl m.MainControlT_tmp_32 0x11
+	mov m.MainControlT_tmp_33 m.local_metadata_pointer
+	and m.MainControlT_tmp_33 0x1FFFF
+	mov m.local_metadata_index m.MainControlT_tmp_32
+	or m.local_metadata_index m.MainControlT_tmp_33
+	LABEL_END_63 :	jmpneq LABEL_END_64 m.local_metadata_found 0x1
 	regwr task_mark m.local_metadata_index h.loop.mark
 	regwr task_origin m.local_metadata_index h.loop.origin
 	regwr task_job m.local_metadata_index h.task.job
@@ -648,7 +702,7 @@ apply {
 	regwr task_call8 m.local_metadata_index h.detail.call8
 	regwr task_call9 m.local_metadata_index h.detail.call9
 	regwr task_call10 m.local_metadata_index h.detail.call10
-	LABEL_END_58 :	jmpneq LABEL_END_59 m.local_metadata_found 0x0
+	LABEL_END_64 :	jmpneq LABEL_END_65 m.local_metadata_found 0x0
 	regadd returned m.local_metadata_port 0x1
 	mov h.falcon.status 0x2
 	mov h.falcon.count 0x0
@@ -658,18 +712,18 @@ apply {
 	mov h.udp.dst h.task.home_port
 	mov h.udp.length 0x50
 	mov m.local_metadata_replying 0x1
-	LABEL_END_59 :	mov h.loop.open h.loop.level
+	LABEL_END_65 :	mov h.loop.open h.loop.level
 	mov h.loop.step 0x2
-	jmp LABEL_END_19
-	LABEL_FALSE_49 :	jmpneq LABEL_FALSE_60 h.loop.step 0x9
+	jmp LABEL_END_20
+	LABEL_FALSE_55 :	jmpneq LABEL_FALSE_66 h.loop.step 0x9
 	mov m.local_metadata_found 0x0
 	regrd m.local_metadata_held waiters 0x0
-	jmpeq LABEL_END_61 m.local_metadata_held 0x0
+	jmpeq LABEL_END_67 m.local_metadata_held 0x0
 	mov m.local_metadata_word32 m.local_metadata_held
 	add m.local_metadata_word32 0xFFFFFFFF
 	regwr waiters 0x0 m.local_metadata_word32
 	mov m.local_metadata_found 0x1
-	LABEL_END_61 :	jmpneq LABEL_END_62 m.local_metadata_found 0x1
+	LABEL_END_67 :	jmpneq LABEL_END_68 m.local_metadata_found 0x1
 	regrd m.local_metadata_pointer waiter_retrieve_ptr 0x0
 	mov m.local_metadata_word32 m.local_metadata_pointer
 	add m.local_metadata_word32 0x1
@@ -690,106 +744,106 @@ apply {
 	mov h.loop.open 0x4
 	mov h.loop.passed 0x0
 	mov h.loop.seen 0x0
-	jmplt LABEL_TRUE_63 m.local_metadata_held h.loop.unvisited
-	jmp LABEL_END_63
-	LABEL_TRUE_63 :	mov h.loop.unvisited m.local_metadata_held
-	LABEL_END_63 :	add h.loop.unvisited 0xFFFFFFFF
-	LABEL_END_62 :	jmpneq LABEL_FALSE_64 m.local_metadata_found 0x0
+	jmplt LABEL_TRUE_69 m.local_metadata_held h.loop.unvisited
+	jmp LABEL_END_69
+	LABEL_TRUE_69 :	mov h.loop.unvisited m.local_metadata_held
+	LABEL_END_69 :	add h.loop.unvisited 0xFFFFFFFF
+	LABEL_END_68 :	jmpneq LABEL_FALSE_70 m.local_metadata_found 0x0
 	mov h.loop.step 0x1
-	jmpneq LABEL_END_19 h.loop.left 0x0
+	jmpneq LABEL_END_20 h.loop.left 0x0
 	mov h.loop.step 0x6
-	jmp LABEL_END_19
-	jmp LABEL_END_19
-	LABEL_FALSE_64 :	mov m.MainControlT_tmp_2 h.loop.needs
-	and m.MainControlT_tmp_2 h.loop.lacks
-	jmpeq LABEL_END_66 m.MainControlT_tmp_2 0x0
+	jmp LABEL_END_20
+	jmp LABEL_END_20
+	LABEL_FALSE_70 :	mov m.MainControlT_tmp_4 h.loop.needs
+	and m.MainControlT_tmp_4 h.loop.lacks
+	jmpeq LABEL_END_72 m.MainControlT_tmp_4 0x0
 	mov h.loop.open 0x0
-	LABEL_END_66 :	mov h.loop.step 0x2
+	LABEL_END_72 :	mov h.loop.step 0x2
 	mov h.loop.resume 0x9
-	jmpneq LABEL_END_19 h.loop.unvisited 0x0
+	jmpneq LABEL_END_20 h.loop.unvisited 0x0
 	mov h.loop.resume 0x1
-	jmpneq LABEL_END_19 h.loop.left 0x0
+	jmpneq LABEL_END_20 h.loop.left 0x0
 	mov h.loop.resume 0x6
-	jmp LABEL_END_19
-	jmp LABEL_END_19
-	jmp LABEL_END_19
-	LABEL_FALSE_60 :	jmpneq LABEL_FALSE_69 h.loop.step 0xC
+	jmp LABEL_END_20
+	jmp LABEL_END_20
+	jmp LABEL_END_20
+	LABEL_FALSE_66 :	jmpneq LABEL_FALSE_75 h.loop.step 0xC
 	mov h.loop.level h.loop.open
 	add h.loop.level 0xFFFFFFFF
 	regrd m.local_metadata_limit add_ptr h.loop.level
 	regrd m.local_metadata_pointer retrieve_ptr h.loop.level
 	mov h.loop.mark 0x0
 	mov h.loop.origin m.local_metadata_pointer
-	jmpeq LABEL_END_70 m.local_metadata_pointer m.local_metadata_limit
-	mov m.MainControlT_tmp_28 h.loop.open
-	add m.MainControlT_tmp_28 0xFFFFFFFF
-	mov m.MainControlT_tmp_29 m.MainControlT_tmp_28
-	shl m.MainControlT_tmp_29 0x11
-	mov m.MainControlT_tmp_30 m.local_metadata_pointer
-	and m.MainControlT_tmp_30 0x1FFFF
-	mov m.local_metadata_index m.MainControlT_tmp_29
-	or m.local_metadata_index m.MainControlT_tmp_30
+	jmpeq LABEL_END_76 m.local_metadata_pointer m.local_metadata_limit
+	mov m.MainControlT_tmp_35 h.loop.open
+	add m.MainControlT_tmp_35 0xFFFFFFFF
+	mov m.MainControlT_tmp_36 m.MainControlT_tmp_35
+	shl m.MainControlT_tmp_36 0x11
+	mov m.MainControlT_tmp_37 m.local_metadata_pointer
+	and m.MainControlT_tmp_37 0x1FFFF
+	mov m.local_metadata_index m.MainControlT_tmp_36
+	or m.local_metadata_index m.MainControlT_tmp_37
 	regrd h.loop.mark task_mark m.local_metadata_index
 	regrd h.loop.origin task_origin m.local_metadata_index
-	LABEL_END_70 :	jmpneq LABEL_FALSE_71 h.loop.mark 0x2
+	LABEL_END_76 :	jmplt LABEL_FALSE_77 h.loop.mark 0x2
 	mov h.loop.step 0xD
-	jmp LABEL_END_19
-	LABEL_FALSE_71 :	mov m.MainControlT_tmp_3 h.loop.open
-	add m.MainControlT_tmp_3 0xFFFFFFFF
-	jmpneq LABEL_FALSE_72 m.MainControlT_tmp_3 0x0
+	jmp LABEL_END_20
+	LABEL_FALSE_77 :	mov m.MainControlT_tmp_5 h.loop.open
+	add m.MainControlT_tmp_5 0xFFFFFFFF
+	jmpneq LABEL_FALSE_78 m.MainControlT_tmp_5 0x0
 	mov h.loop.step 0x0
-	jmp LABEL_END_19
-	LABEL_FALSE_72 :	add h.loop.open 0xFFFFFFFF
-	jmp LABEL_END_19
-	LABEL_FALSE_69 :	jmpneq LABEL_FALSE_73 h.loop.step 0xD
-	jmplt LABEL_END_74 h.loop.open 0x4
+	jmp LABEL_END_20
+	LABEL_FALSE_78 :	add h.loop.open 0xFFFFFFFF
+	jmp LABEL_END_20
+	LABEL_FALSE_75 :	jmpneq LABEL_FALSE_79 h.loop.step 0xD
+	jmplt LABEL_END_80 h.loop.open 0x4
 	mov h.loop.level 0x3
 	regrd m.local_metadata_held queued_3 0x0
-	jmpeq LABEL_END_74 m.local_metadata_held 0x0
+	jmpeq LABEL_END_80 m.local_metadata_held 0x0
 	mov m.local_metadata_word32 m.local_metadata_held
 	add m.local_metadata_word32 0xFFFFFFFF
 	regwr queued_3 0x0 m.local_metadata_word32
 	mov m.local_metadata_found 0x1
-	LABEL_END_74 :	jmpneq LABEL_END_76 m.local_metadata_found 0x0
-	jmplt LABEL_END_76 h.loop.open 0x3
+	LABEL_END_80 :	jmpneq LABEL_END_82 m.local_metadata_found 0x0
+	jmplt LABEL_END_82 h.loop.open 0x3
 	mov h.loop.level 0x2
 	regrd m.local_metadata_held queued_2 0x0
-	jmpeq LABEL_END_76 m.local_metadata_held 0x0
+	jmpeq LABEL_END_82 m.local_metadata_held 0x0
 	mov m.local_metadata_word32 m.local_metadata_held
 	add m.local_metadata_word32 0xFFFFFFFF
 	regwr queued_2 0x0 m.local_metadata_word32
 	mov m.local_metadata_found 0x1
-	LABEL_END_76 :	jmpneq LABEL_END_78 m.local_metadata_found 0x0
-	jmplt LABEL_END_78 h.loop.open 0x2
+	LABEL_END_82 :	jmpneq LABEL_END_84 m.local_metadata_found 0x0
+	jmplt LABEL_END_84 h.loop.open 0x2
 	mov h.loop.level 0x1
 	regrd m.local_metadata_held queued_1 0x0
-	jmpeq LABEL_END_78 m.local_metadata_held 0x0
+	jmpeq LABEL_END_84 m.local_metadata_held 0x0
 	mov m.local_metadata_word32 m.local_metadata_held
 	add m.local_metadata_word32 0xFFFFFFFF
 	regwr queued_1 0x0 m.local_metadata_word32
 	mov m.local_metadata_found 0x1
-	LABEL_END_78 :	jmpneq LABEL_END_80 m.local_metadata_found 0x0
-	jmplt LABEL_END_80 h.loop.open 0x1
+	LABEL_END_84 :	jmpneq LABEL_END_86 m.local_metadata_found 0x0
+	jmplt LABEL_END_86 h.loop.open 0x1
 	mov h.loop.level 0x0
 	regrd m.local_metadata_held queued 0x0
-	jmpeq LABEL_END_80 m.local_metadata_held 0x0
+	jmpeq LABEL_END_86 m.local_metadata_held 0x0
 	mov m.local_metadata_word32 m.local_metadata_held
 	add m.local_metadata_word32 0xFFFFFFFF
 	regwr queued 0x0 m.local_metadata_word32
 	mov m.local_metadata_found 0x1
-	LABEL_END_80 :	jmpneq LABEL_END_82 m.local_metadata_found 0x1
+	LABEL_END_86 :	jmpneq LABEL_END_88 m.local_metadata_found 0x1
 	regrd m.local_metadata_pointer retrieve_ptr h.loop.level
 	mov m.local_metadata_word32 m.local_metadata_pointer
 	add m.local_metadata_word32 0x1
 	regwr retrieve_ptr h.loop.level m.local_metadata_word32
 	mov h.loop.cursor m.local_metadata_pointer
 	add h.loop.cursor 0x1
-	mov m.MainControlT_tmp_31 h.loop.level
-	shl m.MainControlT_tmp_31 0x11
-	mov m.MainControlT_tmp_32 m.local_metadata_pointer
-	and m.MainControlT_tmp_32 0x1FFFF
-	mov m.local_metadata_index m.MainControlT_tmp_31
-	or m.local_metadata_index m.MainControlT_tmp_32
+	mov m.MainControlT_tmp_38 h.loop.level
+	shl m.MainControlT_tmp_38 0x11
+	mov m.MainControlT_tmp_39 m.local_metadata_pointer
+	and m.MainControlT_tmp_39 0x1FFFF
+	mov m.local_metadata_index m.MainControlT_tmp_38
+	or m.local_metadata_index m.MainControlT_tmp_39
 	regrd h.loop.mark task_mark m.local_metadata_index
 	regrd h.loop.origin task_origin m.local_metadata_index
 	regrd h.task.job task_job m.local_metadata_index
@@ -813,13 +867,13 @@ apply {
 	regrd h.detail.call8 task_call8 m.local_metadata_index
 	regrd h.detail.call9 task_call9 m.local_metadata_index
 	regrd h.detail.call10 task_call10 m.local_metadata_index
-	LABEL_END_82 :	mov h.loop.step 0x0
-	jmpneq LABEL_END_19 m.local_metadata_found 0x1
+	LABEL_END_88 :	mov h.loop.step 0x0
+	jmpneq LABEL_END_20 m.local_metadata_found 0x1
 	mov m.local_metadata_word8 0x2
-	jmpneq LABEL_END_84 h.loop.mark 0x2
+	jmplt LABEL_END_90 h.loop.mark 0x2
 	mov m.local_metadata_word8 0x4
 	mov h.loop.step 0xC
-	LABEL_END_84 :	regadd returned m.local_metadata_port 0x1
+	LABEL_END_90 :	regadd returned m.local_metadata_port 0x1
 	mov h.falcon.status m.local_metadata_word8
 	mov h.falcon.count 0x0
 	mov h.falcon.op 0x83
@@ -828,17 +882,17 @@ apply {
 	mov h.udp.dst h.task.home_port
 	mov h.udp.length 0x50
 	mov m.local_metadata_replying 0x1
-	jmp LABEL_END_19
-	jmp LABEL_END_19
-	LABEL_FALSE_73 :	jmpeq LABEL_END_19 h.loop.step 0x0
+	jmp LABEL_END_20
+	jmp LABEL_END_20
+	LABEL_FALSE_79 :	jmpeq LABEL_END_20 h.loop.step 0x0
 	mov m.local_metadata_found 0x0
 	regrd m.local_metadata_held waiters 0x0
-	jmpeq LABEL_END_86 m.local_metadata_held 0x0
+	jmpeq LABEL_END_92 m.local_metadata_held 0x0
 	mov m.local_metadata_word32 m.local_metadata_held
 	add m.local_metadata_word32 0xFFFFFFFF
 	regwr waiters 0x0 m.local_metadata_word32
 	mov m.local_metadata_found 0x1
-	LABEL_END_86 :	jmpneq LABEL_END_87 m.local_metadata_found 0x1
+	LABEL_END_92 :	jmpneq LABEL_END_93 m.local_metadata_found 0x1
 	regrd m.local_metadata_pointer waiter_retrieve_ptr 0x0
 	mov m.local_metadata_word32 m.local_metadata_pointer
 	add m.local_metadata_word32 0x1
@@ -859,22 +913,22 @@ apply {
 	mov h.loop.open 0x4
 	mov h.loop.passed 0x0
 	mov h.loop.seen 0x0
-	jmplt LABEL_TRUE_88 m.local_metadata_held h.loop.unvisited
-	jmp LABEL_END_88
-	LABEL_TRUE_88 :	mov h.loop.unvisited m.local_metadata_held
-	LABEL_END_88 :	add h.loop.unvisited 0xFFFFFFFF
-	LABEL_END_87 :	mov h.loop.resume h.loop.step
-	jmpeq LABEL_TRUE_89 m.local_metadata_found 0x0
-	jmpeq LABEL_TRUE_89 h.loop.unvisited 0x0
-	jmp LABEL_END_89
-	LABEL_TRUE_89 :	mov h.loop.resume 0x0
-	jmpneq LABEL_END_89 h.loop.step 0xA
+	jmplt LABEL_TRUE_94 m.local_metadata_held h.loop.unvisited
+	jmp LABEL_END_94
+	LABEL_TRUE_94 :	mov h.loop.unvisited m.local_metadata_held
+	LABEL_END_94 :	add h.loop.unvisited 0xFFFFFFFF
+	LABEL_END_93 :	mov h.loop.resume h.loop.step
+	jmpeq LABEL_TRUE_95 m.local_metadata_found 0x0
+	jmpeq LABEL_TRUE_95 h.loop.unvisited 0x0
+	jmp LABEL_END_95
+	LABEL_TRUE_95 :	mov h.loop.resume 0x0
+	jmpneq LABEL_END_95 h.loop.step 0xA
 	mov h.loop.open 0x4
 	mov h.loop.resume 0xC
-	LABEL_END_89 :	jmpneq LABEL_FALSE_91 m.local_metadata_found 0x0
+	LABEL_END_95 :	jmpneq LABEL_FALSE_97 m.local_metadata_found 0x0
 	mov h.loop.step h.loop.resume
-	jmp LABEL_END_19
-	LABEL_FALSE_91 :	jmpneq LABEL_FALSE_92 h.loop.step 0xA
+	jmp LABEL_END_20
+	LABEL_FALSE_97 :	jmpneq LABEL_FALSE_98 h.loop.step 0xA
 	mov h.falcon.ticket h.loop.executor_ticket
 	mov h.falcon.count h.loop.wanted
 	mov h.falcon.op 0x85
@@ -884,29 +938,29 @@ apply {
 	mov h.udp.length 0x30
 	mov m.local_metadata_replying 0x1
 	mov h.loop.step h.loop.resume
-	jmp LABEL_END_19
-	LABEL_FALSE_92 :	jmpneq LABEL_FALSE_93 h.loop.executor_addr h.loop.sender_addr
-	jmpneq LABEL_FALSE_93 h.loop.executor_port h.loop.sender_port
+	jmp LABEL_END_20
+	LABEL_FALSE_98 :	jmpneq LABEL_FALSE_99 h.loop.executor_addr h.loop.sender_addr
+	jmpneq LABEL_FALSE_99 h.loop.executor_port h.loop.sender_port
 	mov h.loop.step h.loop.resume
-	jmp LABEL_END_19
-	LABEL_FALSE_93 :	mov h.loop.step 0x2
-	jmp LABEL_END_19
-	LABEL_TRUE_39 :	jmpneq LABEL_FALSE_94 h.loop.step 0x3
+	jmp LABEL_END_20
+	LABEL_FALSE_99 :	mov h.loop.step 0x2
+	jmp LABEL_END_20
+	LABEL_TRUE_40 :	jmpneq LABEL_FALSE_100 h.loop.step 0x3
 	regrd m.local_metadata_limit add_ptr h.loop.level
 	regrd m.local_metadata_pointer retrieve_ptr h.loop.level
 	mov m.MainControlT_tmp_0 h.loop.cursor
 	sub m.MainControlT_tmp_0 m.local_metadata_pointer
-	jmpgt LABEL_END_95 m.MainControlT_tmp_0 0x20000
+	jmpgt LABEL_END_101 m.MainControlT_tmp_0 0x20000
 	mov m.local_metadata_pointer h.loop.cursor
-	LABEL_END_95 :	jmpeq LABEL_END_94 m.local_metadata_pointer m.local_metadata_limit
+	LABEL_END_101 :	jmpeq LABEL_END_100 m.local_metadata_pointer m.local_metadata_limit
 	mov h.loop.cursor m.local_metadata_pointer
 	add h.loop.cursor 0x1
-	mov m.MainControlT_tmp_9 h.loop.level
-	shl m.MainControlT_tmp_9 0x11
-	mov m.MainControlT_tmp_10 m.local_metadata_pointer
-	and m.MainControlT_tmp_10 0x1FFFF
-	mov m.local_metadata_index m.MainControlT_tmp_9
-	or m.local_metadata_index m.MainControlT_tmp_10
+	mov m.MainControlT_tmp_11 h.loop.level
+	shl m.MainControlT_tmp_11 0x11
+	mov m.MainControlT_tmp_12 m.local_metadata_pointer
+	and m.MainControlT_tmp_12 0x1FFFF
+	mov m.local_metadata_index m.MainControlT_tmp_11
+	or m.local_metadata_index m.MainControlT_tmp_12
 	regrd m.local_metadata_word8 task_mark m.local_metadata_index
 	regwr task_mark m.local_metadata_index h.loop.mark
 	mov h.loop.mark m.local_metadata_word8
@@ -977,59 +1031,59 @@ apply {
 	regwr task_call10 m.local_metadata_index h.detail.call10
 	mov h.detail.call10 m.local_metadata_word64
 	mov m.local_metadata_found 0x1
-	jmp LABEL_END_94
-	jmp LABEL_END_94
-	LABEL_FALSE_94 :	jmplt LABEL_TRUE_97 h.loop.swaps 0x20000
-	jmpneq LABEL_TRUE_97 h.loop.open 0x4
-	jmp LABEL_END_94
-	LABEL_TRUE_97 :	jmplt LABEL_END_98 h.loop.open 0x4
+	jmp LABEL_END_100
+	jmp LABEL_END_100
+	LABEL_FALSE_100 :	jmplt LABEL_TRUE_103 h.loop.swaps 0x20000
+	jmpneq LABEL_TRUE_103 h.loop.open 0x4
+	jmp LABEL_END_100
+	LABEL_TRUE_103 :	jmplt LABEL_END_104 h.loop.open 0x4
 	mov h.loop.level 0x3
 	regrd m.local_metadata_held queued_3 0x0
-	jmpeq LABEL_END_98 m.local_metadata_held 0x0
+	jmpeq LABEL_END_104 m.local_metadata_held 0x0
 	mov m.local_metadata_word32 m.local_metadata_held
 	add m.local_metadata_word32 0xFFFFFFFF
 	regwr queued_3 0x0 m.local_metadata_word32
 	mov m.local_metadata_found 0x1
-	LABEL_END_98 :	jmpneq LABEL_END_100 m.local_metadata_found 0x0
-	jmplt LABEL_END_100 h.loop.open 0x3
+	LABEL_END_104 :	jmpneq LABEL_END_106 m.local_metadata_found 0x0
+	jmplt LABEL_END_106 h.loop.open 0x3
 	mov h.loop.level 0x2
 	regrd m.local_metadata_held queued_2 0x0
-	jmpeq LABEL_END_100 m.local_metadata_held 0x0
+	jmpeq LABEL_END_106 m.local_metadata_held 0x0
 	mov m.local_metadata_word32 m.local_metadata_held
 	add m.local_metadata_word32 0xFFFFFFFF
 	regwr queued_2 0x0 m.local_metadata_word32
 	mov m.local_metadata_found 0x1
-	LABEL_END_100 :	jmpneq LABEL_END_102 m.local_metadata_found 0x0
-	jmplt LABEL_END_102 h.loop.open 0x2
+	LABEL_END_106 :	jmpneq LABEL_END_108 m.local_metadata_found 0x0
+	jmplt LABEL_END_108 h.loop.open 0x2
 	mov h.loop.level 0x1
 	regrd m.local_metadata_held queued_1 0x0
-	jmpeq LABEL_END_102 m.local_metadata_held 0x0
+	jmpeq LABEL_END_108 m.local_metadata_held 0x0
 	mov m.local_metadata_word32 m.local_metadata_held
 	add m.local_metadata_word32 0xFFFFFFFF
 	regwr queued_1 0x0 m.local_metadata_word32
 	mov m.local_metadata_found 0x1
-	LABEL_END_102 :	jmpneq LABEL_END_104 m.local_metadata_found 0x0
-	jmplt LABEL_END_104 h.loop.open 0x1
+	LABEL_END_108 :	jmpneq LABEL_END_110 m.local_metadata_found 0x0
+	jmplt LABEL_END_110 h.loop.open 0x1
 	mov h.loop.level 0x0
 	regrd m.local_metadata_held queued 0x0
-	jmpeq LABEL_END_104 m.local_metadata_held 0x0
+	jmpeq LABEL_END_110 m.local_metadata_held 0x0
 	mov m.local_metadata_word32 m.local_metadata_held
 	add m.local_metadata_word32 0xFFFFFFFF
 	regwr queued 0x0 m.local_metadata_word32
 	mov m.local_metadata_found 0x1
-	LABEL_END_104 :	jmpneq LABEL_END_94 m.local_metadata_found 0x1
+	LABEL_END_110 :	jmpneq LABEL_END_100 m.local_metadata_found 0x1
 	regrd m.local_metadata_pointer retrieve_ptr h.loop.level
 	mov m.local_metadata_word32 m.local_metadata_pointer
 	add m.local_metadata_word32 0x1
 	regwr retrieve_ptr h.loop.level m.local_metadata_word32
 	mov h.loop.cursor m.local_metadata_pointer
 	add h.loop.cursor 0x1
-	mov m.MainControlT_tmp_11 h.loop.level
-	shl m.MainControlT_tmp_11 0x11
-	mov m.MainControlT_tmp_12 m.local_metadata_pointer
-	and m.MainControlT_tmp_12 0x1FFFF
-	mov m.local_metadata_index m.MainControlT_tmp_11
-	or m.local_metadata_index m.MainControlT_tmp_12
+	mov m.MainControlT_tmp_13 h.loop.level
+	shl m.MainControlT_tmp_13 0x11
+	mov m.MainControlT_tmp_14 m.local_metadata_pointer
+	and m.MainControlT_tmp_14 0x1FFFF
+	mov m.local_metadata_index m.MainControlT_tmp_13
+	or m.local_metadata_index m.MainControlT_tmp_14
 	regrd h.loop.mark task_mark m.local_metadata_index
 	regrd h.loop.origin task_origin m.local_metadata_index
 	regrd h.task.job task_job m.local_metadata_index
@@ -1053,55 +1107,56 @@ apply {
 	regrd h.detail.call8 task_call8 m.local_metadata_index
 	regrd h.detail.call9 task_call9 m.local_metadata_index
 	regrd h.detail.call10 task_call10 m.local_metadata_index
-	LABEL_END_94 :	jmpneq LABEL_FALSE_107 m.local_metadata_found 0x1
+	LABEL_END_100 :	jmpneq LABEL_FALSE_113 m.local_metadata_found 0x1
 	mov m.MainControlT_tmp_1 h.detail.tags
 	and m.MainControlT_tmp_1 h.loop.lacks
-	jmpeq LABEL_END_108 h.loop.mark 0x0
-	jmpeq LABEL_END_108 m.MainControlT_tmp_1 0x0
-	mov h.loop.mark 0x2
-	mov m.local_metadata_found 0x0
-	LABEL_END_108 :	jmpneq LABEL_END_109 m.local_metadata_found 0x1
-	jmpeq LABEL_END_109 h.task.node0 0x0
+	jmpeq LABEL_END_114 h.loop.mark 0x0
+	jmpeq LABEL_END_114 m.MainControlT_tmp_1 0x0
+	jmpeq LABEL_END_115 h.loop.mark 0x21
+	add h.loop.mark 0x1
+	LABEL_END_115 :	mov m.local_metadata_found 0x0
+	LABEL_END_114 :	jmpneq LABEL_END_116 m.local_metadata_found 0x1
+	jmpeq LABEL_END_116 h.task.node0 0x0
 	mov m.local_metadata_reach 0x2
-	jmpeq LABEL_TRUE_110 h.task.node0 h.loop.node
-	jmpeq LABEL_TRUE_110 h.task.node1 h.loop.node
-	jmpeq LABEL_TRUE_110 h.task.node2 h.loop.node
-	jmpeq LABEL_END_110 h.loop.rack 0x0
+	jmpeq LABEL_TRUE_117 h.task.node0 h.loop.node
+	jmpeq LABEL_TRUE_117 h.task.node1 h.loop.node
+	jmpeq LABEL_TRUE_117 h.task.node2 h.loop.node
+	jmpeq LABEL_END_117 h.loop.rack 0x0
 	regrd m.local_metadata_word16 rack_of_node0 h.task.node0
-	jmpneq LABEL_END_112 m.local_metadata_word16 h.loop.rack
+	jmpneq LABEL_END_119 m.local_metadata_word16 h.loop.rack
 	mov m.local_metadata_reach 0x1
-	LABEL_END_112 :	regrd m.local_metadata_word16 rack_of_node1 h.task.node1
-	jmpneq LABEL_END_113 m.local_metadata_word16 h.loop.rack
+	LABEL_END_119 :	regrd m.local_metadata_word16 rack_of_node1 h.task.node1
+	jmpneq LABEL_END_120 m.local_metadata_word16 h.loop.rack
 	mov m.local_metadata_reach 0x1
-	LABEL_END_113 :	regrd m.local_metadata_word16 rack_of_node2 h.task.node2
-	jmpneq LABEL_END_110 m.local_metadata_word16 h.loop.rack
+	LABEL_END_120 :	regrd m.local_metadata_word16 rack_of_node2 h.task.node2
+	jmpneq LABEL_END_117 m.local_metadata_word16 h.loop.rack
 	mov m.local_metadata_reach 0x1
-	jmp LABEL_END_110
-	jmp LABEL_END_110
-	LABEL_TRUE_110 :	mov m.local_metadata_reach 0x0
-	LABEL_END_110 :	mov m.local_metadata_word16 0x0
-	jmpneq LABEL_FALSE_115 m.local_metadata_reach 0x1
+	jmp LABEL_END_117
+	jmp LABEL_END_117
+	LABEL_TRUE_117 :	mov m.local_metadata_reach 0x0
+	LABEL_END_117 :	mov m.local_metadata_word16 0x0
+	jmpneq LABEL_FALSE_122 m.local_metadata_reach 0x1
 	regrd m.local_metadata_word16 node_limit 0x0
-	jmp LABEL_END_115
-	LABEL_FALSE_115 :	jmpneq LABEL_END_115 m.local_metadata_reach 0x2
+	jmp LABEL_END_122
+	LABEL_FALSE_122 :	jmpneq LABEL_END_122 m.local_metadata_reach 0x2
 	regrd m.local_metadata_word16 rack_limit 0x0
-	LABEL_END_115 :	jmplt LABEL_TRUE_117 h.task.skips m.local_metadata_word16
-	jmpneq LABEL_FALSE_118 m.local_metadata_reach 0x0
+	LABEL_END_122 :	jmplt LABEL_TRUE_124 h.task.skips m.local_metadata_word16
+	jmpneq LABEL_FALSE_125 m.local_metadata_reach 0x0
 	regadd placed_node m.local_metadata_port 0x1
-	jmp LABEL_END_109
-	LABEL_FALSE_118 :	jmpneq LABEL_FALSE_119 m.local_metadata_reach 0x1
+	jmp LABEL_END_116
+	LABEL_FALSE_125 :	jmpneq LABEL_FALSE_126 m.local_metadata_reach 0x1
 	regadd placed_rack m.local_metadata_port 0x1
-	jmp LABEL_END_109
-	LABEL_FALSE_119 :	regadd placed_remote m.local_metadata_port 0x1
-	jmp LABEL_END_109
-	LABEL_TRUE_117 :	mov m.local_metadata_found 0x0
-	jmplt LABEL_END_109 h.loop.passed h.loop.seen
+	jmp LABEL_END_116
+	LABEL_FALSE_126 :	regadd placed_remote m.local_metadata_port 0x1
+	jmp LABEL_END_116
+	LABEL_TRUE_124 :	mov m.local_metadata_found 0x0
+	jmplt LABEL_END_116 h.loop.passed h.loop.seen
 	add h.task.skips 0x1
 	regadd skipped m.local_metadata_port 0x1
-	LABEL_END_109 :	jmpneq LABEL_FALSE_121 m.local_metadata_found 0x1
+	LABEL_END_116 :	jmpneq LABEL_FALSE_128 m.local_metadata_found 0x1
 	regadd dispatched m.local_metadata_port 0x1
 	add h.loop.wanted 0xFFFF
-	jmpneq LABEL_FALSE_122 h.loop.mark 0x0
+	jmpneq LABEL_FALSE_129 h.loop.mark 0x0
 	mov h.falcon.ticket h.loop.executor_ticket
 	mov h.falcon.count h.loop.wanted
 	mov h.falcon.op 0x82
@@ -1110,8 +1165,8 @@ apply {
 	mov h.udp.dst h.loop.executor_port
 	mov h.udp.length 0x50
 	mov m.local_metadata_replying 0x1
-	jmp LABEL_END_122
-	LABEL_FALSE_122 :	mov h.falcon.ticket h.loop.executor_ticket
+	jmp LABEL_END_129
+	LABEL_FALSE_129 :	mov h.falcon.ticket h.loop.executor_ticket
 	mov h.falcon.count h.loop.wanted
 	mov h.falcon.op 0x82
 	mov h.falcon.kind 0x1
@@ -1119,34 +1174,47 @@ apply {
 	mov h.udp.dst h.loop.executor_port
 	mov h.udp.length 0xB0
 	mov m.local_metadata_replying 0x1
-	LABEL_END_122 :	jmpneq LABEL_END_123 h.loop.resume 0x9
+	LABEL_END_129 :	jmpneq LABEL_END_130 h.loop.resume 0x9
 	mov h.loop.resume 0x1
-	jmpneq LABEL_END_123 h.loop.left 0x0
+	jmpneq LABEL_END_130 h.loop.left 0x0
 	mov h.loop.resume 0x6
-	LABEL_END_123 :	mov h.loop.open 0x4
+	LABEL_END_130 :	mov h.loop.open 0x4
 	mov h.loop.seen h.loop.passed
 	mov h.loop.passed 0x0
 	mov h.loop.step 0x2
-	jmpneq LABEL_END_19 h.loop.wanted 0x0
+	jmpneq LABEL_END_20 h.loop.wanted 0x0
 	mov h.loop.step h.loop.resume
-	jmp LABEL_END_19
-	jmp LABEL_END_19
-	LABEL_FALSE_121 :	add h.loop.swaps 0x1
+	jmp LABEL_END_20
+	jmp LABEL_END_20
+	LABEL_FALSE_128 :	jmpneq LABEL_FALSE_133 h.loop.step 0x2
+	jmpneq LABEL_FALSE_133 h.loop.mark 0x21
+	add h.loop.swaps 0x1
+	regadd returned m.local_metadata_port 0x1
+	mov h.falcon.status 0x4
+	mov h.falcon.count 0x0
+	mov h.falcon.op 0x83
+	mov h.falcon.kind 0x0
+	mov h.ipv4.dst h.task.home_addr
+	mov h.udp.dst h.task.home_port
+	mov h.udp.length 0x50
+	mov m.local_metadata_replying 0x1
+	jmp LABEL_END_20
+	LABEL_FALSE_133 :	add h.loop.swaps 0x1
 	add h.loop.passed 0x1
 	mov h.loop.step 0x3
-	jmp LABEL_END_19
-	LABEL_FALSE_107 :	jmpneq LABEL_FALSE_126 h.loop.step 0x3
+	jmp LABEL_END_20
+	LABEL_FALSE_113 :	jmpneq LABEL_FALSE_134 h.loop.step 0x3
 	mov h.loop.step 0x4
-	jmp LABEL_END_19
-	LABEL_FALSE_126 :	mov m.local_metadata_limit 0x10000
+	jmp LABEL_END_20
+	LABEL_FALSE_134 :	mov m.local_metadata_limit 0x10000
 	regrd m.local_metadata_held waiters 0x0
-	jmplt LABEL_TRUE_127 m.local_metadata_held 0x10000
-	jmp LABEL_END_127
-	LABEL_TRUE_127 :	mov m.local_metadata_word32 m.local_metadata_held
+	jmplt LABEL_TRUE_135 m.local_metadata_held 0x10000
+	jmp LABEL_END_135
+	LABEL_TRUE_135 :	mov m.local_metadata_word32 m.local_metadata_held
 	add m.local_metadata_word32 0x1
 	regwr waiters 0x0 m.local_metadata_word32
 	mov m.local_metadata_found 0x1
-	LABEL_END_127 :	jmpneq LABEL_END_128 m.local_metadata_found 0x1
+	LABEL_END_135 :	jmpneq LABEL_END_136 m.local_metadata_found 0x1
 	regrd m.local_metadata_pointer waiter_add_ptr 0x0
 	mov m.local_metadata_word32 m.local_metadata_pointer
 	add m.local_metadata_word32 0x1
@@ -1163,10 +1231,10 @@ apply {
 	regrd m.local_metadata_word32 waiting_slots 0x0
 	add m.local_metadata_word32 h.loop.wanted
 	regwr waiting_slots 0x0 m.local_metadata_word32
-	LABEL_END_128 :	jmpneq LABEL_FALSE_129 m.local_metadata_found 0x0
+	LABEL_END_136 :	jmpneq LABEL_FALSE_137 m.local_metadata_found 0x0
 	regadd unparked m.local_metadata_port 0x1
-	jmp LABEL_END_129
-	LABEL_FALSE_129 :	jmpneq LABEL_END_129 h.loop.asking 0x1
+	jmp LABEL_END_137
+	LABEL_FALSE_137 :	jmpneq LABEL_END_137 h.loop.asking 0x1
 	mov h.falcon.ticket h.loop.executor_ticket
 	mov h.falcon.count h.loop.wanted
 	mov h.falcon.op 0x84
@@ -1175,22 +1243,22 @@ apply {
 	mov h.udp.dst h.loop.executor_port
 	mov h.udp.length 0x30
 	mov m.local_metadata_replying 0x1
-	LABEL_END_129 :	mov h.loop.step h.loop.resume
-	LABEL_END_19 :	mov m.pna_main_output_metadata_output_port 0x0
+	LABEL_END_137 :	mov h.loop.step h.loop.resume
+	LABEL_END_20 :	mov m.pna_main_output_metadata_output_port 0x0
 	mov h.ipv4.length h.udp.length
 	add h.ipv4.length 0x14
-	jmpeq LABEL_FALSE_131 h.loop.step 0x0
-	jmpneq LABEL_END_132 m.local_metadata_replying 0x1
+	jmpeq LABEL_FALSE_139 h.loop.step 0x0
+	jmpneq LABEL_END_140 m.local_metadata_replying 0x1
 	mov m.mirrorSlot 0x0
 	mov m.mirrorSession 0x1
 	mirror m.mirrorSlot m.mirrorSession
-	LABEL_END_132 :	recirculate
-	jmp LABEL_END_131
-	LABEL_FALSE_131 :	jmpneq LABEL_FALSE_133 m.local_metadata_replying 0x1
+	LABEL_END_140 :	recirculate
+	jmp LABEL_END_139
+	LABEL_FALSE_139 :	jmpneq LABEL_FALSE_141 m.local_metadata_replying 0x1
 	invalidate h.loop
-	jmp LABEL_END_131
-	LABEL_FALSE_133 :	drop
-	LABEL_END_131 :	emit h.ethernet
+	jmp LABEL_END_139
+	LABEL_FALSE_141 :	drop
+	LABEL_END_139 :	emit h.ethernet
 	emit h.ipv4
 	emit h.udp
 	emit h.falcon

@@ -4,7 +4,7 @@ const bit<16> ETHERTYPE_IPV4 = 0x0800;
 const bit<8>  IPV4_NO_OPTIONS = 0x45;
 const bit<8>  PROTOCOL_UDP = 17;
 
-const bit<24> MAGIC_AND_VERSION = 0x466101;  // "Fa", 1
+const bit<24> MAGIC_AND_VERSION = 0x466102;  // "Fa", 2
 
 // A full task is a brief one and its detail. A list of either fits any Ethernet MTU.
 const bit<8>  KIND_BRIEF = 0;
@@ -13,14 +13,16 @@ const bit<16> BRIEF_LIST_MAX = 32;
 const bit<16> FULL_LIST_MAX = 11;
 
 // What the switch knows of a task. The first two are its kind.
-const bit<8> MARK_UNSUITED = 2;  // a full task, whose tags an executor has lacked
+// A full task's mark rises each time that an executor lacks its tags.
+const bit<8> MARK_UNSUITED = 2;
+const bit<8> MARK_OBSTRUCTING = 33;
 
 const bit<32> PRIORITIES = 4;
 
-// The status of a completion, and the bits of an ACK's.
+// The status of a completion, of a list, and of an ACK.
 const bit<8> STATUS_NO_SLOT = 2;
 const bit<8> STATUS_UNSUITED = 4;
-const bit<8> ACK_PLACES = 1;
+const bit<8> LIST_HAS_CALLS = 1;
 const bit<8> ACK_LOCALITY = 2;
 
 // Sent to the switch.
@@ -60,6 +62,7 @@ const bit<8> STEP_EXPIRE = 10;      // send a waiting executor away, to ask agai
 const bit<8> STEP_LEAVE = 11;       // forget a waiting executor if it sent this packet
 const bit<8> STEP_INSPECT = 12;     // see whether the head of a queue is unsuited
 const bit<8> STEP_EVICT = 13;       // send it home
+const bit<8> STEP_CHECK = 14;       // refuse a list of calls that has come before
 
 header ethernet_t {
     bit<48> dst;
@@ -87,7 +90,8 @@ header udp_t {
     bit<16> checksum;
 }
 
-// A field with two names has the first on its way in, and the second in an ACK.
+// A field with two names has the first on its way in, and the second in an ACK. A list of calls
+// has its epoch in place of the node, and its sequence number in place of the rack.
 header falcon_t {
     bit<24> magic_and_version;
     bit<8>  op;
@@ -143,7 +147,9 @@ header loop_t {
     bit<32> sender_addr;
     bit<32> sender_ticket;
     bit<32> sender_priority;
-    bit<16> left;  // tasks still in the list
+    bit<16> left;      // tasks still in the list
+    bit<32> accepted;  // the sequence number of its job's last list of calls
+    bit<8>  is_repeat;
 
     // A tour of the waiting executors.
     bit<32> unvisited;

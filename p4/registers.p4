@@ -6,6 +6,7 @@ const bit<8>  QUEUE_SIZE_LOG2 = 17;
 const bit<32> CELLS = PRIORITIES * QUEUE_SIZE;
 const bit<32> WAITERS_SIZE = 65536;
 const bit<32> NODES = 65536;
+const bit<64> SEQUENCES = 65536;
 
 // Totals. They are indexed by the one input port, because DPDK 22.11 sends an addition with two
 // constants to the wrong array. To add any amount takes a counter of bytes.
@@ -93,8 +94,12 @@ Register<bit<32>, bit<32>>(1) waiting_slots;
 // Set by falcon-swctl, anew whenever the state above starts empty.
 Register<bit<32>, bit<32>>(1) epoch;
 
+// The sequence number of the last list of calls that was accepted, by the job's last 16 bits.
+Register<bit<32>, bit<64>>((bit<32>)SEQUENCES) call_sequence;
+
 TOTAL(enqueued);
 TOTAL(rejected);
+TOTAL(repeated);
 TOTAL(skipped);
 TOTAL(placed_node);
 TOTAL(placed_rack);

@@ -49,6 +49,9 @@ control Judge(inout headers_t hdr, inout metadata_t meta) {
         }
         if (meta.found == 1) {
             Assign.apply(hdr, meta);
+        } else if (hdr.loop.step == STEP_TAKE && hdr.loop.mark == MARK_OBSTRUCTING) {
+            hdr.loop.swaps = hdr.loop.swaps + 1;
+            SendHome.apply(hdr, meta, STATUS_UNSUITED);
         } else {
             hdr.loop.swaps = hdr.loop.swaps + 1;
             hdr.loop.passed = hdr.loop.passed + 1;

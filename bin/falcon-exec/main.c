@@ -1,12 +1,14 @@
-#include <limits.h>
 #include <string.h>
+#include <sys/param.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "base/escape.h"
+#include "base/file.h"
+#include "base/mem.h"
 #include "base/options.h"
 #include "base/program.h"
-#include "falcon/exec/apart.h"
-#include "falcon/exec/process.h"
+#include "falcon/exec/isolated_call.h"
 #include "falcon/exec/worker.h"
 #include "falcon/proto/placement.h"
 #include "net/cpu.h"
@@ -49,8 +51,8 @@ static const struct options options = {
              &worker.busy_poll_ns},
             {"pin", 0, "CPU", "keep the executor, but not its tasks, on this processor",
              cpu_set_option, &worker.cpu},
-            {APART_OPTION, 0, "NAME:HEX", "run one function here, print its result, and exit",
-             options_set_text, &single_call},
+            {ISOLATED_CALL_OPTION, 0, "NAME:HEX",
+             "run one function here, print its result, and exit", options_set_text, &single_call},
             {"private", 0, NULL, "serve a parent program until stdin ends", options_set_flag,
              &worker.private},
             {0},
@@ -70,19 +72,22 @@ static bool serve(int *signal_number, struct error *error)
 int main(int argc, char **argv)
 {
     program_start("falcon-exec");
-    worker.slots = process_cores();
+    worker.slots = (uint16_t)MIN(cpu_count(), UINT16_MAX);
+    /* Parsing reorders the arguments. */
+    worker.argv = memcpy(mem_array(char *, (size_t)argc + 1), argv, (size_t)argc * sizeof *argv);
+    prctl(PR_SET_NAME, program_name()); /* it is "exe" once the executor has started itself again */
     worker.node = home_host();
     char **operands = options_parse(&options, argc, argv);
     if (*operands)
         options_fail("unexpected argument '%s'", *operands);
     struct error error;
     if (single_call) {
-        int status = apart_run(buf_span(&worker.plugins), single_call, &error);
+        int status = isolated_call_run(buf_span(&worker.plugins), single_call, &error);
         return status < 0 ? (int)program_report(&error) : status;
     }
     /* What a private executor inherited is the submitter's, and passes on to its tasks. */
     if (!worker.private)
-        close_range(STDERR_FILENO + 1, UINT_MAX, 0);
+        file_close_from(STDERR_FILENO + 1);
 
     int signal_number = 0;
     bool served = serve(&signal_number, &error);

@@ -8,6 +8,7 @@
 #include "base/inherit.h"
 #include "base/program.h"
 #include "base/words.h"
+#include "falcon/proto/environment.h"
 #include "falcon/submit/detached/inputs.h"
 #include "falcon/submit/input/snapshot.h"
 #include "falcon/submit/unique.h"
@@ -164,11 +165,22 @@ static bool await_jobs(struct run *run, struct error *error)
 }
 
 /* What every task inherits. The message points into `environment`. */
-static struct message describe_job(const struct settings *settings, struct buf *environment)
+static struct message describe_job(const struct run *run, struct buf *environment)
 {
+    const struct settings *settings = run->settings;
     struct buf own = {0};
+    struct buf passed = {0};
+    struct buf changes = {0};
     inherit_environment(&own);
-    words_merge_environment(environment, buf_span(&own), buf_span(&settings->env_changes));
+    environment_of_job(&passed, buf_span(&own));
+    if (run->job)
+        buf_printf(&changes, "FALCON_JOB=%" PRIu64 "%c", run->job->id, 0);
+    else
+        buf_printf(&changes, "FALCON_JOB=%016" PRIx64 "%c", key_random(), 0);
+    buf_add(&changes, buf_span(&settings->env_changes));
+    words_merge_environment(environment, buf_span(&passed), buf_span(&changes));
+    buf_free(&changes);
+    buf_free(&passed);
     buf_free(&own);
     return (struct message){.type = MESSAGE_JOB,
                             .umask = inherit_umask(),
@@ -205,7 +217,7 @@ enum status run_tasks(struct run *run)
     struct error error;
     bool done = await_jobs(run, &error) && take_input(run, &error);
     struct buf environment = {0};
-    settings->job.dispatch.job = describe_job(settings, &environment);
+    settings->job.dispatch.job = describe_job(run, &environment);
     done = done && job_run(&settings->job, run->feed, &run->outcome, &error);
     buf_free(&environment);
 

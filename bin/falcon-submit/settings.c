@@ -46,14 +46,16 @@ static bool set_tasks(void *target, const char *value, struct error *error)
     return options_set_text(target, value, error);
 }
 
-/* Every variable is passed on anyway, so a bare NAME only needs checking. */
+/* A bare NAME matters for a variable that would otherwise come from the executor. */
 static bool add_variable(void *target, const char *value, struct error *error)
 {
     if (value[0] == '\0' || value[0] == '=')
         return error_input(error, "expected NAME or NAME=VALUE");
     if (strchr(value, '='))
         words_add(target, span_of(value));
-    else if (!getenv(value))
+    else if (getenv(value))
+        buf_printf(target, "%s=%s%c", value, getenv(value), 0);
+    else
         program_warn("--env: %s is not set; export it, or give NAME=VALUE", value);
     return true;
 }
@@ -176,6 +178,8 @@ static const struct options options = {
              options_set_flag, &settings.job.dispatch.rules.at_most_once},
             {"queue-timeout", 0, "T", "give up if tasks wait, and none runs, for T",
              options_set_timeout, &settings.job.dispatch.queue_timeout_ns},
+            {"lease", 0, "T", "let tasks outlast an outage of T (default: 90s)", dispatch_set_lease,
+             &settings.job.dispatch.lease_ns},
             {"unique", 0, "NAME", "do not start while another job of this NAME runs",
              options_set_text, &settings.unique_name},
             {"joblog", 0, "[+]FILE", "log each result, in GNU parallel's columns", set_log,

@@ -78,14 +78,29 @@ static void print_executors(const json_t *executors)
     print_table(&table);
 }
 
+static void print_refused(const json_t *clients)
+{
+    struct table table = {.layout = "llr"};
+    table_add(&table, "refused\tcause\theard");
+    for (size_t i = 0; i < json_array_size(clients); i++) {
+        const json_t *client = json_array_get(clients, i);
+        table_add(&table, "%s\tit speaks version %lld of the protocol\t%lld s ago",
+                  text_in(client, "address"), number_in(client, "protocol"),
+                  number_in(client, "heard_s"));
+    }
+    print_table(&table);
+}
+
 /* Each list is counted among the settings, and then has a table of its own. */
 static void print_status(json_t *status)
 {
     static const struct {
         const char *key;
         void (*print)(const json_t *list);
-    } lists[] = {
-        {"executors", print_executors}, {"ports", print_ports}, {"forwarding", print_forwarding}};
+    } lists[] = {{"executors", print_executors},
+                 {"refused", print_refused},
+                 {"ports", print_ports},
+                 {"forwarding", print_forwarding}};
     json_t *summary = json_copy(status);
     for (size_t i = 0; i < ARRAY_LENGTH(lists); i++) {
         const json_t *list = json_object_get(status, lists[i].key);

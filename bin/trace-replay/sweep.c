@@ -9,8 +9,8 @@
 #include "base/mem.h"
 #include "base/program.h"
 #include "commands.h"
-#include "falcon/exec/process.h"
 #include "guard.h"
+#include "net/cpu.h"
 #include "sim/study/workers.h"
 #include "trace/spread.h"
 #include "verdict.h"
@@ -168,7 +168,7 @@ static bool take(void *context, size_t job, struct span product, const struct er
 static bool simulate(struct sweep *sweep, struct error *error)
 {
     size_t count = sweep->agenda.run_count;
-    struct workers workers = {0, sweep->jobs ? sweep->jobs : process_cores(), sweep, work, take};
+    struct workers workers = {0, sweep->jobs ? sweep->jobs : cpu_count(), sweep, work, take};
     for (size_t i = 0; i < count; i++) {
         const char *line =
             sweep->archive ? archive_claim(sweep->archive, sweep->agenda.runs[i].id) : NULL;

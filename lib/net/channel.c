@@ -6,7 +6,7 @@
 #include "base/mem.h"
 
 enum {
-    VERSION = 1,
+    VERSION = 2,
     LENGTH_SIZE = 4,
     TAG_SIZE = crypto_aead_chacha20poly1305_IETF_ABYTES,
     KEY_SIZE = crypto_aead_chacha20poly1305_IETF_KEYBYTES,
@@ -114,8 +114,10 @@ static bool receive_hello(struct channel *channel, const char *bytes, struct err
             channel->terms.subject = 0; /* a stranger learns only our version */
             send_hello(channel);
         }
-        return error_system(error, "it speaks version %u of the protocol, not %d", version,
-                            VERSION);
+        return error_system(error,
+                            "it speaks version %u of the protocol, not %d; install one release of "
+                            "Falcon tools on every host",
+                            version, VERSION);
     }
     if (bytes_get(hello->subject, sizeof hello->subject) != channel->terms.subject)
         return error_system(error, "it speaks of another job");

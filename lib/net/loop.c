@@ -158,6 +158,13 @@ void loop_prefer_latency(void)
     syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
+bool loop_has_signal(struct loop *loop)
+{
+    if (!loop->signal_number && loop->signals.events)
+        on_signal(loop);
+    return loop->signal_number != 0;
+}
+
 int loop_take_signal(struct loop *loop)
 {
     int signal_number = loop->signal_number;

@@ -73,6 +73,9 @@ void loop_prefer_latency(void);
 /* A signal that has arrived since the last call, or 0. */
 int loop_take_signal(struct loop *loop);
 
+/* Whether one has arrived, even during this step, and is not yet taken. */
+bool loop_has_signal(struct loop *loop);
+
 /* Sleeps until something happens or the clock reads `deadline`, and runs the callbacks that are
  * due. Deadlines count to the microsecond. With one that has passed, it looks once and never
  * blocks. Fails if the kernel has refused a watch. */

@@ -16,11 +16,8 @@
 enum {
     READ_SIZE = 256 * 1024,
     IDLE_BUFFER_MAX = 4096, /* a thousand quiet streams must not hold a large buffer each */
-
-    /* An idle stream to a host that has vanished ends after 30 seconds. */
-    KEEPALIVE_IDLE_S = 10,
-    KEEPALIVE_INTERVAL_S = 5,
-    KEEPALIVE_PROBES = 4,
+    STATE_ESTABLISHED = 1,  /* <linux/tcp.h> does not name it */
+    KEEPALIVE_PROBES = 127, /* the most that Linux allows */
 };
 
 struct stream {
@@ -33,8 +30,17 @@ struct stream {
     struct buf out;
     bool paused;
     bool blocked; /* the socket has no room for `out` */
+    bool is_delivering;
+    bool is_destroyed; /* by a handler, and so freed when that has returned */
+    int failure;       /* an errno, from sending */
     struct loop_watch watch;
     struct loop_timer flush;
+
+    uint64_t written; /* to the socket */
+    uint64_t mark;    /* the bytes that had been sent at `marked_at`, or 0 */
+    int64_t marked_at;
+    int64_t looked_at; /* when the segments that had come were last counted */
+    uint32_t segments;
 };
 
 static int open_socket(void)
@@ -79,8 +85,11 @@ static void set_option(int fd, int level, int name, int value)
 
 static void close_with_errno(const struct stream *stream, int cause)
 {
-    bool gone = cause == ECONNREFUSED || cause == ECONNRESET || cause == EPIPE;
-    stream->handlers->closed(stream->context, gone, strerror(cause));
+    enum stream_end end = cause == ECONNREFUSED ? STREAM_REFUSED
+                          : cause == ECONNRESET ? STREAM_RESET
+                          : cause == EPIPE      ? STREAM_CLOSED
+                                                : STREAM_FAILED;
+    stream->handlers->closed(stream->context, end, strerror(cause));
 }
 
 static void shrink_if_empty(struct buf *buf)
@@ -107,15 +116,16 @@ static void flush(void *context)
         close_with_errno(stream, errno);
         return;
     }
-    if (sent >= 0)
+    if (sent >= 0) {
         buf_drop(&stream->out, (size_t)sent);
-    else if (errno != EAGAIN)
-        stream->out.size = 0; /* reading finds the end, after what the peer has already sent */
+        stream->written += (size_t)sent;
+    } else if (errno != EAGAIN) { /* reading finds the end, after what the peer has already sent */
+        stream->failure = stream->failure ? stream->failure : errno;
+        stream->out.size = 0;
+    }
     stream->blocked = stream->out.size > 0;
     shrink_if_empty(&stream->out);
     update_watch(stream);
-    if (!stream->blocked && stream->handlers->drained)
-        stream->handlers->drained(stream->context);
 }
 
 void stream_flush(struct stream *stream)
@@ -130,19 +140,30 @@ static bool deliver(struct stream *stream, struct error *error)
     size_t offset = 0;
     struct span message;
     enum channel_event event = CHANNEL_HUNGRY;
-    while ((event = channel_receive(stream->channel, &stream->in, &offset, &message, error)) !=
-           CHANNEL_HUNGRY) {
+    while (!stream->is_destroyed && (event = channel_receive(stream->channel, &stream->in, &offset,
+                                                             &message, error)) != CHANNEL_HUNGRY) {
+        if (event == CHANNEL_BROKEN)
+            return false;
         if (event == CHANNEL_READY)
             stream->handlers->ready(stream->context);
-        else if (event == CHANNEL_BROKEN ||
-                 !stream->handlers->message(stream->context, message, error))
-            return false;
+        else
+            stream->handlers->message(stream->context, message);
     }
     buf_drop(&stream->in, offset);
     shrink_if_empty(&stream->in);
     if (shaking_hands)
         stream_flush(stream);
     return true;
+}
+
+/* An orderly close would tell the peer that this end has finished. */
+static void break_off(struct stream *stream, const char *reason)
+{
+    bool was_ready = stream_is_ready(stream);
+    if (was_ready)
+        setsockopt(stream->fd, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1},
+                   sizeof(struct linger));
+    stream->handlers->closed(stream->context, was_ready ? STREAM_RESET : STREAM_FAILED, reason);
 }
 
 /* False if the stream is no more. */
@@ -152,19 +173,25 @@ static bool receive(struct stream *stream)
     ssize_t got = recv(stream->fd, bytes, sizeof bytes, 0);
     if (got < 0 && errno == EAGAIN)
         return true;
-    struct error error;
-    if (got < 0) {
-        close_with_errno(stream, errno);
-    } else if (got == 0) {
-        stream->handlers->closed(stream->context, true, "the connection was closed");
-    } else {
-        buf_add(&stream->in, (struct span){bytes, (size_t)got});
-        if (deliver(stream, &error))
-            return true;
-        if (!stream_is_ready(stream) && stream->out.size) /* it lets the peer tell what is wrong */
-            send(stream->fd, stream->out.data, stream->out.size, MSG_NOSIGNAL);
-        stream->handlers->closed(stream->context, false, error.text);
+    if (got <= 0) {
+        int cause = got < 0 ? errno : stream->failure;
+        if (cause && cause != EPIPE)
+            close_with_errno(stream, cause);
+        else
+            stream->handlers->closed(stream->context, STREAM_CLOSED, "the connection was closed");
+        return false;
     }
+    buf_add(&stream->in, (struct span){bytes, (size_t)got});
+    struct error error;
+    stream->is_delivering = true;
+    bool is_sound = deliver(stream, &error);
+    stream->is_delivering = false;
+    if (is_sound && !stream->is_destroyed)
+        return true;
+    if (is_sound)
+        stream_destroy(stream);
+    else
+        break_off(stream, error.text);
     return false;
 }
 
@@ -180,11 +207,6 @@ struct stream *stream_create(struct loop *loop, int fd, enum channel_role role,
                              const struct stream_handlers *handlers, void *context)
 {
     set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);
-    set_option(fd, SOL_SOCKET, SO_KEEPALIVE, 1);
-    set_option(fd, IPPROTO_TCP, TCP_KEEPIDLE, KEEPALIVE_IDLE_S);
-    set_option(fd, IPPROTO_TCP, TCP_KEEPINTVL, KEEPALIVE_INTERVAL_S);
-    set_option(fd, IPPROTO_TCP, TCP_KEEPCNT, KEEPALIVE_PROBES);
-
     struct stream *stream = mem_new(struct stream);
     *stream = (struct stream){.loop = loop, .fd = fd, .handlers = handlers, .context = context};
     stream->channel = channel_create(role, terms, &stream->out);
@@ -197,6 +219,11 @@ void stream_destroy(struct stream *stream)
 {
     if (!stream)
         return;
+    stream->is_destroyed = true;
+    if (stream->is_delivering)
+        return;
+    if (stream->out.size)
+        send(stream->fd, stream->out.data, stream->out.size, MSG_NOSIGNAL);
     loop_unwatch(stream->loop, &stream->watch);
     loop_stop_timer(&stream->flush);
     close(stream->fd);
@@ -224,26 +251,49 @@ void stream_send_lazily(struct stream *stream, struct span message)
         loop_set_timer(stream->loop, &stream->flush, clock_now() + LAZY_LONGEST, flush, stream);
 }
 
-size_t stream_backlog(const struct stream *stream)
+void stream_keep_alive(struct stream *stream, int seconds)
 {
-    return stream->out.size;
+    set_option(stream->fd, SOL_SOCKET, SO_KEEPALIVE, 1);
+    set_option(stream->fd, IPPROTO_TCP, TCP_KEEPIDLE, seconds);
+    set_option(stream->fd, IPPROTO_TCP, TCP_KEEPINTVL, seconds);
+    set_option(stream->fd, IPPROTO_TCP, TCP_KEEPCNT, KEEPALIVE_PROBES);
+}
+
+static size_t unacknowledged_bytes(const struct stream *stream)
+{
+    int bytes = 0;
+    ioctl(stream->fd, SIOCOUTQ, &bytes);
+    return (size_t)bytes;
 }
 
 bool stream_is_delivered(const struct stream *stream)
 {
-    int unacknowledged = 0;
-    ioctl(stream->fd, SIOCOUTQ, &unacknowledged);
-    return stream->out.size == 0 && unacknowledged == 0;
+    return stream->out.size == 0 && unacknowledged_bytes(stream) == 0;
 }
 
-bool stream_is_unheard(const struct stream *stream, int64_t ns)
+/* A closed window means that the peer has unread bytes. Any segment that it sends repeats that. */
+int64_t stream_confirm(struct stream *stream, int64_t now)
 {
-    struct tcp_info info = {0};
+    size_t unacknowledged = unacknowledged_bytes(stream);
+    struct tcp_info info = {.tcpi_snd_wnd = 1}; /* which stays before Linux 5.4 */
     socklen_t size = sizeof info;
     getsockopt(stream->fd, IPPROTO_TCP, TCP_INFO, &info, &size);
-    bool has_room = info.tcpi_snd_wnd >= info.tcpi_snd_mss;
-    return !stream_is_delivered(stream) && (has_room || info.tcpi_probes > 1) &&
-           info.tcpi_last_ack_recv * MILLISECOND > ns;
+    if (info.tcpi_state != STATE_ESTABLISHED) /* the kernel has dropped what was not delivered */
+        return 0;
+
+    int64_t confirmed_at = 0;
+    if (stream->written - unacknowledged >= stream->mark) {
+        confirmed_at = stream->marked_at;
+        stream->mark = stream->written + stream->out.size;
+        stream->marked_at = now;
+    }
+    bool is_shut =
+        !info.tcpi_snd_wnd || (info.tcpi_snd_wnd < info.tcpi_snd_mss && !info.tcpi_unacked);
+    if (unacknowledged && is_shut && info.tcpi_segs_in != stream->segments)
+        confirmed_at = stream->looked_at;
+    stream->segments = info.tcpi_segs_in;
+    stream->looked_at = now;
+    return confirmed_at;
 }
 
 void stream_pause(struct stream *stream, bool paused)

@@ -5,16 +5,19 @@
 #include "net/channel.h"
 #include "net/loop.h"
 
-/* These are called only from the loop, never from within a stream_* call. Only `closed` may destroy
- * the stream, and it must. */
+enum stream_end {
+    STREAM_CLOSED,  /* by the peer */
+    STREAM_RESET,   /* by the peer's host, or by us after a message that was not authentic */
+    STREAM_REFUSED, /* nothing listens there */
+    STREAM_FAILED,
+};
+
+/* These are called only from the loop, never from within a stream_* call. Any may destroy the
+ * stream, and `closed` must. */
 struct stream_handlers {
     void (*ready)(void *context);
-    /* Failure closes the stream. */
-    bool (*message)(void *context, struct span message, struct error *error);
-    /* All that was sent has left. May be NULL. */
-    void (*drained)(void *context);
-    /* `gone` says that the peer hung up or was not listening, and nothing else went wrong. */
-    void (*closed)(void *context, bool gone, const char *reason);
+    void (*message)(void *context, struct span message);
+    void (*closed)(void *context, enum stream_end end, const char *reason);
 };
 
 struct stream;
@@ -28,6 +31,8 @@ int stream_accept(int listener, struct address *remote);
 struct stream *stream_create(struct loop *loop, int fd, enum channel_role role,
                              const struct channel_terms *terms,
                              const struct stream_handlers *handlers, void *context);
+
+/* Sends what the socket will take, and closes it. */
 void stream_destroy(struct stream *stream);
 
 bool stream_is_ready(const struct stream *stream);
@@ -39,15 +44,16 @@ void stream_send(struct stream *stream, struct span message);
 void stream_send_lazily(struct stream *stream, struct span message);
 void stream_flush(struct stream *stream);
 
-/* The bytes that have not left yet. */
-size_t stream_backlog(const struct stream *stream);
+/* Has the kernel send a segment whenever the stream has been idle for `seconds`. */
+void stream_keep_alive(struct stream *stream, int seconds);
 
 /* Whether the peer's host has all that was sent, so that closing can lose none of it. */
 bool stream_is_delivered(const struct stream *stream);
 
-/* Whether the peer's host owes an acknowledgement, and has sent none for `ns`. A peer that merely
- * does not read is not such. */
-bool stream_is_unheard(const struct stream *stream, int64_t ns);
+/* Call it from time to time, just after sending a message. Returns the latest time, or 0, such that
+ * the peer's host is known to have a message which the peer had not read by then. A peer that does
+ * not read at all must keep the stream alive for this. */
+int64_t stream_confirm(struct stream *stream, int64_t now);
 
 /* Stops reading, so that the peer comes to wait, or goes on again. */
 void stream_pause(struct stream *stream, bool paused);

@@ -185,7 +185,10 @@ static bool take_lock(struct control *control, const char *home, struct error *e
     if (control->lock >= 0 && fcntl(control->lock, F_OFD_SETLK, &lock) == 0)
         return true;
     if (errno != EAGAIN)
-        return error_errno(error, "cannot take the switch's lock in %s", home);
+        return error_errno(error, "cannot take the switch's lock in %s%s", home,
+                           errno == ENOSYS || errno == ENOLCK
+                               ? " (set FALCON_DIR to a file system that has locks)"
+                               : "");
     return error_system(error,
                         "a switch already runs from %s on this host; see 'falcon-swctl status', "
                         "or stop it with 'falcon-swctl stop'",
@@ -227,7 +230,7 @@ struct control *control_open(struct loop *loop, const char *home, control_handle
                                 .handle = handle,
                                 .context = context};
     char *path = home_switch_path(home, NULL);
-    bool open = file_make_directory(path, 0700, error) && take_lock(control, home, error) &&
+    bool open = file_make_synced_directory(path, 0700, error) && take_lock(control, home, error) &&
                 start_listening(control, error);
     free(path);
     if (open)

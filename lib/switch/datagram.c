@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <sodium.h>
+#include <sys/param.h>
 
 #include "base/bytes.h"
 #include "base/escape.h"
@@ -10,11 +11,17 @@
 
 enum { AT_TOKEN = 8, REPLY_BIT = 0x80 };
 
+/* Captures of version 1 must still be read. Its datagrams have the same fields in the same places,
+ * but for two. Its ACK has a status bit that is always set, and no sequence number. Its results are
+ * in the clear, after a seal and the node's name. */
+enum { AT_OP = 3, AT_STATUS = 5, AT_ACCEPTED = 32, VERSION_1_ACK_BIT = 1, VERSION_1_SEAL_SIZE = 8 };
+
 static const char *const op_names[] = {
-    [WIRE_SUBMIT] = "submit", [WIRE_REQUEST] = "request", [WIRE_COMPLETE] = "complete",
-    [WIRE_LEAVE] = "leave",   [WIRE_SWEEP] = "sweep",     [WIRE_ANNOUNCE] = "announce",
-    [WIRE_ACK] = "ack",       [WIRE_ASSIGN] = "assign",   [WIRE_COMPLETED] = "completed",
-    [WIRE_PARKED] = "parked", [WIRE_EXPIRED] = "expired",
+    [WIRE_SUBMIT] = "submit",   [WIRE_REQUEST] = "request", [WIRE_COMPLETE] = "complete",
+    [WIRE_LEAVE] = "leave",     [WIRE_SWEEP] = "sweep",     [WIRE_ANNOUNCE] = "announce",
+    [WIRE_ACK] = "ack",         [WIRE_ASSIGN] = "assign",   [WIRE_COMPLETED] = "completed",
+    [WIRE_PARKED] = "parked",   [WIRE_EXPIRED] = "expired", [WIRE_CENSUS] = "census",
+    [WIRE_COUNTED] = "counted",
 };
 
 static const char *const status_names[] = {
@@ -23,12 +30,27 @@ static const char *const status_names[] = {
     [WIRE_UNSUITED] = "unsuited",
 };
 
-bool datagram_open(struct span payload, uint64_t *token, struct wire_packet *packet)
+struct span datagram_convert(struct span payload, unsigned version, char room[WIRE_SIZE_MAX])
+{
+    struct span copy = {room, MIN(payload.size, WIRE_SIZE_MAX)};
+    memcpy(room, payload.data, copy.size);
+    wire_set_version(room, version);
+    if (version == 1 && bytes_get(room + AT_OP, 1) == WIRE_ACK) {
+        room[AT_STATUS] |= VERSION_1_ACK_BIT;
+        bytes_put(room + AT_ACCEPTED, 4, 0);
+    }
+    return copy;
+}
+
+unsigned datagram_open(struct span payload, uint64_t *token, struct wire_packet *packet)
 {
     if (payload.size < WIRE_HEADER_SIZE)
-        return false;
+        return 0;
     *token = bytes_get(payload.data + AT_TOKEN, sizeof *token);
-    return wire_decode(payload, *token, packet);
+    unsigned version = wire_version(payload, *token);
+    char room[WIRE_SIZE_MAX];
+    struct span current = version == 1 ? datagram_convert(payload, WIRE_VERSION, room) : payload;
+    return wire_decode(current, *token, packet) ? version : 0;
 }
 
 bool datagram_is_reply(const struct wire_packet *packet)
@@ -59,7 +81,8 @@ static void add_bytes(json_t *object, const char *key, struct span bytes)
     free(name);
 }
 
-static json_t *describe_task(const struct wire_task *task, const struct wire_detail *detail)
+static json_t *describe_task(const struct wire_task *task, const struct wire_detail *detail,
+                             unsigned version)
 {
     json_t *fields =
         json_pack("{so sI ss si}", "job", wide(task->job), "serial", (json_int_t)task->serial,
@@ -73,18 +96,21 @@ static json_t *describe_task(const struct wire_task *task, const struct wire_det
     struct call call;
     if (detail && call_is_present(detail) && call_peek(detail, &call)) {
         json_object_set_new(fields, "function", wide(call.function));
-        add_bytes(fields, "argument", call.argument);
+        json_object_set_new(fields, "argument_bytes", json_integer((json_int_t)call.argument.size));
+        if (version == 1)
+            add_bytes(fields, "argument", call.argument);
     }
     return fields;
 }
 
-static json_t *describe_results(const struct wire_packet *packet)
+static json_t *describe_clear_results(const struct wire_packet *packet)
 {
-    struct span node = span_of("");
-    struct span rest = {0};
+    struct span rest =
+        span_skip((struct span){packet->results, packet->results_size}, VERSION_1_SEAL_SIZE);
+    struct span node = {rest.data + 1, rest.size ? bytes_get(rest.data, 1) : 0};
+    rest = span_skip(rest, 1 + node.size);
     json_t *results = json_array();
-    call_results_peek(packet, &node, &rest);
-    for (struct call_result result; call_results_next(&rest, &result);) {
+    for (struct call_result result; call_batch_next(&rest, &result);) {
         json_t *fields = json_pack("{sI si sI}", "serial", (json_int_t)result.serial, "exit",
                                    result.exit, "run_ns", (json_int_t)result.run_ns);
         add_bytes(fields, "node", node);
@@ -97,6 +123,11 @@ static json_t *describe_results(const struct wire_packet *packet)
 /* The fields that only its opcode has. */
 static json_t *describe_own_fields(const struct wire_packet *packet)
 {
+    if (packet->op == WIRE_SUBMIT && packet->status == (enum wire_status)WIRE_HAS_CALLS)
+        return json_pack("{sI sI sI}", "priority", (json_int_t)packet->priority, "epoch",
+                         (json_int_t)packet->epoch, "sequence", (json_int_t)packet->sequence);
+    if (packet->op == WIRE_CENSUS || packet->op == WIRE_COUNTED)
+        return json_pack("{so}", "tags", wide(packet->place.tags));
     if (packet->op == WIRE_SUBMIT)
         return json_pack("{sI}", "priority", (json_int_t)packet->priority);
     if (packet->op == WIRE_ACK)
@@ -109,13 +140,14 @@ static json_t *describe_own_fields(const struct wire_packet *packet)
     return json_object();
 }
 
-static json_t *describe_packet(const struct wire_packet *packet)
+static json_t *describe_packet(const struct wire_packet *packet, unsigned version)
 {
     bool has_details = packet->full && !wire_has_results(packet);
     json_t *tasks = json_array();
     for (size_t i = 0; i < wire_task_count(packet); i++)
         json_array_append_new(
-            tasks, describe_task(&packet->tasks[i], has_details ? &packet->details[i] : NULL));
+            tasks,
+            describe_task(&packet->tasks[i], has_details ? &packet->details[i] : NULL, version));
     json_t *fields =
         json_pack("{so si sI}", "op", name_of(packet->op, op_names, ARRAY_LENGTH(op_names)),
                   "count", packet->count, "ticket", (json_int_t)packet->ticket);
@@ -124,8 +156,11 @@ static json_t *describe_packet(const struct wire_packet *packet)
     if (packet->op == WIRE_COMPLETE || packet->op == WIRE_COMPLETED)
         json_object_set_new(fields, "status",
                             name_of(packet->status, status_names, ARRAY_LENGTH(status_names)));
-    if (wire_has_results(packet))
-        json_object_set_new(fields, "results", describe_results(packet));
+    if (wire_has_results(packet) && version == 1)
+        json_object_set_new(fields, "results", describe_clear_results(packet));
+    else if (wire_has_results(packet))
+        json_object_set_new(fields, "encrypted_results",
+                            json_integer((json_int_t)(packet->tasks[0].serial & INT64_MAX)));
     return fields;
 }
 
@@ -144,9 +179,12 @@ json_t *datagram_describe(struct span payload)
     uint64_t token = 0;
     struct wire_packet packet;
     struct wire_announcement announcement;
-    if (!datagram_open(payload, &token, &packet))
+    char room[WIRE_SIZE_MAX];
+    unsigned version = datagram_open(payload, &token, &packet);
+    if (!version)
         return NULL;
-    return wire_decode_announcement(payload, token, &announcement)
+    return wire_decode_announcement(datagram_convert(payload, WIRE_VERSION, room), token,
+                                    &announcement)
                ? describe_announcement(&announcement)
-               : describe_packet(&packet);
+               : describe_packet(&packet, version);
 }

@@ -20,7 +20,8 @@ struct playback {
     enum { BY_NOTHING, BY_REQUEST, BY_KEY, BY_REPLY } known;
     struct address address;
     uint64_t token;
-    uint64_t epoch; /* 0 until it is known */
+    unsigned version; /* of the protocol that the captured switch spoke */
+    uint64_t epoch;   /* 0 until it is known */
     struct buf held;
     struct engine *engine;
     int64_t date;
@@ -59,13 +60,22 @@ static bool boot(struct playback *playback, uint64_t epoch, struct error *error)
     if (!engine)
         return false;
     engine->kind->write(engine, "epoch", 0, epoch);
-    return scheduler_apply(engine, options->settings ? options->settings : &scheduler_defaults,
-                           error);
+    scheduler_apply(engine, options->settings ? options->settings : &scheduler_defaults);
+    return true;
 }
 
 static bool is_switch(const struct playback *playback, struct address address)
 {
     return playback->known != BY_NOTHING && address_is_same(address, playback->address);
+}
+
+/* Between the captured switch's version and the program's. */
+static struct span translate(const struct playback *playback, struct span payload, unsigned from,
+                             unsigned to, char room[WIRE_SIZE_MAX])
+{
+    bool applies =
+        playback->version && from != to && wire_version(payload, playback->token) == from;
+    return applies ? datagram_convert(payload, to, room) : payload;
 }
 
 static void on_reply(void *context, struct span frame)
@@ -76,6 +86,8 @@ static void on_reply(void *context, struct span frame)
         return;
     reply.from = frame_source(frame);
     reply.payload.size = MIN(reply.payload.size, UDP_PAYLOAD_MAX);
+    char room[WIRE_SIZE_MAX];
+    reply.payload = translate(playback, reply.payload, WIRE_VERSION, playback->version, room);
     playback->options.take(playback->options.context, playback->date, &reply);
 }
 
@@ -100,9 +112,11 @@ static bool run(struct playback *playback, int64_t date, const struct packet_udp
     playback->count++;
     playback->date = date;
     struct span payload = {datagram->payload.data, MIN(datagram->payload.size, UDP_PAYLOAD_MAX)};
-    struct wire_announcement announcement;
+    char converted[WIRE_SIZE_MAX];
+    payload = translate(playback, payload, playback->version, WIRE_VERSION, converted);
     char room[FRAME_SIZE_MAX];
-    return wire_decode_announcement(payload, playback->token, &announcement) ||
+    return (wire_version(payload, playback->token) == WIRE_VERSION &&
+            wire_is_for_control_plane(payload)) ||
            playback->engine->kind->process(playback->engine,
                                            frame_wrap(datagram->from, datagram->to, payload, room),
                                            (struct frame_sink){on_reply, playback}) ||
@@ -114,7 +128,8 @@ static void learn(struct playback *playback, const struct packet_udp *datagram)
 {
     uint64_t token = 0;
     struct wire_packet packet;
-    if (!datagram_open(datagram->payload, &token, &packet))
+    unsigned version = datagram_open(datagram->payload, &token, &packet);
+    if (!version)
         return;
     bool is_reply = datagram_is_reply(&packet);
     unsigned proof = is_reply                               ? BY_REPLY
@@ -124,6 +139,7 @@ static void learn(struct playback *playback, const struct packet_udp *datagram)
         playback->known = proof;
         playback->address = is_reply ? datagram->from : datagram->to;
         playback->token = token;
+        playback->version = version;
     }
     if (is_reply && is_switch(playback, datagram->from))
         playback->epoch = packet.epoch;

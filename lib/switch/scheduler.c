@@ -10,15 +10,13 @@
 const struct scheduler_settings scheduler_defaults = {
     .queue_limit = WIRE_QUEUE_SIZE, .node_limit = 3, .rack_limit = 9};
 
-static const char *const settings_registers[] = {"token", "epoch", "queue_limit"};
+static const char *const settings_registers[] = {"token", "epoch", "queue_limit", "node_limit",
+                                                 "rack_limit"};
 static const char *const stats_registers[] = {
-    "enqueued",      "dispatched", "completed", "rejected",     "queued",
-    "waiting_slots", "unparked",   "malformed", "unauthorized",
+    "enqueued",      "dispatched",    "completed", "rejected",     "queued",
+    "waiting_slots", "unparked",      "malformed", "unauthorized", "placed_node",
+    "placed_rack",   "placed_remote", "skipped",   "returned",     "repeated",
 };
-
-/* A program that has only FIFO lacks these, and they then read as 0. */
-static const char *const placement_registers[] = {"placed_node", "placed_rack", "placed_remote",
-                                                  "skipped", "returned"};
 static const char *const queue_registers[] = {"queued", "queued_1", "queued_2", "queued_3"};
 
 /* Reads the value if the assignment has the key. */
@@ -83,32 +81,20 @@ static uint64_t tasks_queued(struct engine *engine)
     return total;
 }
 
-static void read_counters(struct engine *engine, const char *const *names, size_t count,
-                          json_t *stats)
-{
-    for (size_t i = 0; i < count; i++)
-        json_object_set_new(stats, names[i],
-                            json_integer((json_int_t)scheduler_read(engine, names[i])));
-}
-
 void scheduler_read_stats(struct engine *engine, json_t *stats)
 {
-    read_counters(engine, stats_registers, ARRAY_LENGTH(stats_registers), stats);
-    read_counters(engine, placement_registers, ARRAY_LENGTH(placement_registers), stats);
+    for (size_t i = 0; i < ARRAY_LENGTH(stats_registers); i++)
+        json_object_set_new(stats, stats_registers[i],
+                            json_integer((json_int_t)scheduler_read(engine, stats_registers[i])));
     json_object_set_new(stats, "queued", json_integer((json_int_t)tasks_queued(engine)));
 }
 
-bool scheduler_apply(struct engine *engine, const struct scheduler_settings *settings,
-                     struct error *error)
+void scheduler_apply(struct engine *engine, const struct scheduler_settings *settings)
 {
     bool locality = settings->locality;
-    if (!engine->kind->write(engine, "rack_limit", 0, locality ? settings->rack_limit : 0) &&
-        locality)
-        return error_input(error, "the program has no locality policy, which needs the register "
-                                  "'rack_limit'; set policy=fifo");
+    engine->kind->write(engine, "rack_limit", 0, locality ? settings->rack_limit : 0);
     engine->kind->write(engine, "node_limit", 0, locality ? settings->node_limit : 0);
     engine->kind->write(engine, "queue_limit", 0, settings->queue_limit);
-    return true;
 }
 
 static bool inject(struct engine *engine, enum wire_op op, struct address own,
@@ -172,8 +158,9 @@ static bool answers_probes(struct engine *engine, uint64_t token, struct error *
         if (!inject(engine, steps[i].op, (struct address){INADDR_LOOPBACK, 1},
                     (struct frame_sink){on_probe_reply, &probe}) ||
             probe.answer != steps[i].answer)
-            return error_input(error, "the program does not answer %s as falcon-protocol(7) says",
-                               steps[i].name);
+            return error_input(
+                error, "the program does not answer %s as falcon-protocol(7) says for version %d",
+                steps[i].name, WIRE_VERSION);
     }
     return true;
 }
@@ -184,14 +171,17 @@ static bool has_registers(struct engine *engine, const char *const *names, size_
     uint64_t value = 0;
     for (size_t i = 0; i < count; i++)
         if (!engine->kind->read(engine, names[i], 0, &value))
-            return error_input(error, "a Falcon scheduler needs the register '%s'", names[i]);
+            return error_input(
+                error, "a Falcon scheduler needs the register '%s' for version %d of the protocol",
+                names[i], WIRE_VERSION);
     return true;
 }
 
 static bool prepare(struct engine *engine, uint64_t token, struct error *error)
 {
     if (!has_registers(engine, settings_registers, ARRAY_LENGTH(settings_registers), error) ||
-        !has_registers(engine, stats_registers, ARRAY_LENGTH(stats_registers), error))
+        !has_registers(engine, stats_registers, ARRAY_LENGTH(stats_registers), error) ||
+        !has_registers(engine, queue_registers, ARRAY_LENGTH(queue_registers), error))
         return false;
     engine->kind->write(engine, "token", 0, token);
     engine->kind->write(engine, "epoch", 0, (uint32_t)key_random());

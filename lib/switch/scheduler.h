@@ -28,9 +28,7 @@ void scheduler_describe_settings(const struct scheduler_settings *settings, json
 struct engine *scheduler_boot(const struct engine_kind *kind, const char *name, struct span text,
                               uint64_t token, struct error *error);
 
-/* Fails, and changes nothing, if the program lacks the policy. */
-bool scheduler_apply(struct engine *engine, const struct scheduler_settings *settings,
-                     struct error *error);
+void scheduler_apply(struct engine *engine, const struct scheduler_settings *settings);
 
 /* Adds the counters to a JSON object. */
 void scheduler_read_stats(struct engine *engine, json_t *stats);

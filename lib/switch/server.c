@@ -59,7 +59,7 @@ static void sweep(void *context)
 static void process_frame(void *context, struct span frame)
 {
     struct server *server = context;
-    if (roster_take(&server->roster, frame, server->options.token, server->now)) {
+    if (roster_take(&server->roster, frame, server->options.token, server->now, to_port(server))) {
         tap_copy(server->tap, frame);
         return;
     }
@@ -125,7 +125,7 @@ static void on_parent_gone(void *context)
 static void tell_captures_of_settings(const struct server *server)
 {
     if (server->tuned && tap_listener(server->tap))
-        scheduler_apply(tap_listener(server->tap), &server->settings, &(struct error){0});
+        scheduler_apply(tap_listener(server->tap), &server->settings);
 }
 
 static bool capture(const struct server *server, const char *version, struct error *error)
@@ -145,10 +145,7 @@ static bool load(struct server *server, const char *name, struct span text, stru
         scheduler_boot(server->options.engine, name, text, server->options.token, error);
     if (!engine)
         return false;
-    if (!scheduler_apply(engine, &server->settings, error)) {
-        engine->kind->destroy(engine);
-        return error_context(error, "%s", name);
-    }
+    scheduler_apply(engine, &server->settings);
     if (server->engine) {
         sweep(server);
         server->engine->kind->destroy(server->engine);
@@ -165,9 +162,9 @@ static bool load(struct server *server, const char *name, struct span text, stru
 static bool set(struct server *server, char *const *assignments, struct error *error)
 {
     struct scheduler_settings settings = server->settings;
-    if (!scheduler_parse_settings(&settings, assignments, error) ||
-        !scheduler_apply(server->engine, &settings, error))
+    if (!scheduler_parse_settings(&settings, assignments, error))
         return false;
+    scheduler_apply(server->engine, &settings);
     if (server->settings.locality && !server->offer.callback) /* lower limits may free a task */
         loop_set_timer(server->loop, &server->offer, 0, offer, server);
     server->settings = settings;

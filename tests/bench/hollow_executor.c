@@ -5,15 +5,17 @@
 #include <unistd.h>
 
 #include "base/program.h"
+#include "falcon/client/connections.h"
 #include "falcon/client/link.h"
-#include "falcon/core/executor.h"
-#include "falcon/proto/key.h"
-#include "falcon/proto/message.h"
+#include "falcon/core/executor_sessions.h"
 
 enum { SLOTS = 256 };
 
+static struct key key;
+static struct link *to_switch;
+static struct connections *connections;
 static struct executor *executor;
-static struct stream *stream;
+static struct executor_sessions *sessions;
 static bool job_over;
 
 static void on_packet(void *context, const struct wire_packet *packet)
@@ -21,54 +23,71 @@ static void on_packet(void *context, const struct wire_packet *packet)
     executor_receive(executor, clock_now(), packet);
 }
 
-static void on_ready(void *first_serial)
+static void on_ready(void *context, struct connection *connection)
 {
-    message_send(stream,
-                 &(struct message){.type = MESSAGE_CLAIM, .serial = *(uint64_t *)first_serial});
+    executor_sessions_connect(sessions, clock_now(), connection);
 }
 
-static bool on_message(void *context, struct span bytes, struct error *error)
+static void on_message(void *context, struct connection *connection, struct span message)
 {
-    struct message got;
-    if (!message_decode(bytes, &got, error))
-        return false;
-    if (got.type == MESSAGE_GRANT) {
-        message_send(stream, &(struct message){.type = MESSAGE_OUTPUT,
-                                               .serial = got.serial,
-                                               .fd = STDOUT_FILENO,
-                                               .data = span_of("done\n")});
-        message_send(stream, &(struct message){.type = MESSAGE_RESULT, .serial = got.serial});
-    }
-    if (got.type == MESSAGE_GRANT || got.type == MESSAGE_REFUSE)
-        executor_release(executor, &(struct wire_task){.serial = got.serial}, WIRE_RAN);
-    return true;
+    executor_sessions_receive(sessions, clock_now(), connection, message);
 }
 
-static void on_closed(void *context, bool gone, const char *reason)
+static void on_ended(void *context, struct connection *connection, enum connection_end end,
+                     const char *reason)
 {
+    executor_sessions_disconnect(sessions, clock_now(), connection, end, reason);
     job_over = true;
-    stream_destroy(stream);
 }
 
-static bool serve(struct loop *loop, struct link *link, const struct key *key, struct error *error)
+static struct address locate(void *context, const struct wire_task *task)
 {
-    static const struct stream_handlers handlers = {on_ready, on_message, NULL, on_closed};
-    struct wire_task first;
+    return link_claim_address(to_switch, task);
+}
+
+static struct connection *dial(void *context, uint64_t job, struct address address)
+{
+    struct channel_terms terms = key_terms(&key, job);
+    return connections_dial(connections, address, &terms);
+}
+
+static void send_packet(void *context, const struct wire_packet *packet)
+{
+    link_send(to_switch, packet);
+}
+
+static struct call_keys keys_of(void *context, uint64_t job)
+{
+    return key_for_calls(&key, job);
+}
+
+static void start(void *context, struct execution *execution, const struct message *job,
+                  const struct message *grant)
+{
+    execution_write(execution, STDOUT_FILENO, span_of("done\n"));
+    execution_end(sessions, clock_now(), execution, &(struct message){0});
+}
+
+static bool serve(struct loop *loop, struct error *error)
+{
+    static const struct connections_handlers handlers = {on_ready, on_message, on_ended, NULL};
+    static const struct executor_host host = {.transport = &connections_transport,
+                                              .locate = locate,
+                                              .dial = dial,
+                                              .confirm = connection_confirm,
+                                              .send_packet = send_packet,
+                                              .keys_of = keys_of,
+                                              .start = start,
+                                              .warn = program_warner};
+    connections = connections_create(loop, &handlers, NULL);
+    executor = executor_create(SLOTS, 0, 0);
+    sessions = executor_sessions_create(&(struct executor_sessions_setup){
+        .host = &host, .executor = executor, .id = key_random(), .node = span_of("hollow")});
     while (!job_over) {
-        if (!stream && executor_take(executor, &first)) {
-            struct channel_terms terms = key_terms(key, first.job);
-            stream = stream_create(loop, stream_call(link_claim_address(link, &first)),
-                                   CHANNEL_CALLER, &terms, &handlers, &first.serial);
-        }
-        for (struct wire_task task;
-             stream && stream_is_ready(stream) && executor_take(executor, &task);)
-            message_send(stream, &(struct message){.type = MESSAGE_CLAIM, .serial = task.serial});
-        for (struct wire_packet packet; executor_poll(executor, clock_now(), &packet);)
-            link_send(link, &packet);
-        link_flush(link);
-        if (stream)
-            stream_flush(stream);
-        if (!loop_step(loop, executor_deadline(executor), error))
+        int64_t deadline = executor_sessions_advance(sessions, clock_now());
+        link_flush(to_switch);
+        connections_flush(connections);
+        if (!loop_step(loop, deadline, error))
             return false;
     }
     return true;
@@ -79,16 +98,10 @@ int main(void)
     program_start("hollow_executor");
     struct error error;
     struct home_switch target;
-    struct key key;
-    struct link *link = NULL;
     struct loop *loop = loop_create(&error);
-    char *home = loop ? home_directory(&error) : NULL;
-    if (home && home_find_switch(home, NULL, &target, &error) &&
-        key_load(home, KEY_MUST_EXIST, &key, &error))
-        link = link_open(loop, target, key_token(&key), on_packet, NULL, &error);
-    free(home);
-    executor = executor_create(SLOTS, 0, 0);
-    if (!link || !serve(loop, link, &key, &error))
+    if (loop && home_require_switch(NULL, NULL, "in FALCON_SWITCH", &target, &key, &error))
+        to_switch = link_open(loop, target, key_token(&key), on_packet, NULL, &error);
+    if (!to_switch || !serve(loop, &error))
         return program_report(&error);
     return STATUS_DONE;
 }

@@ -82,6 +82,27 @@ install_key() {
     same "$(replies again.pcap)" "$(replies "$STORED/capture-1.pcap")"
 }
 
+@test "a stored capture of calls still shows their arguments and results" {
+    falcon-swctl decode "$STORED/capture-1-calls.pcap" >lines
+    same "$(jq -r 'select(.op == "submit").tasks[].argument' lines | xargs)" '0-10 0-100'
+    same "$(jq -c 'select(.op == "completed").results[] | [.serial, .node, .exit, .result]' lines)" '[2,"old",0,"25\n"]'
+}
+
+@test "a client and a switch of version 1 are each refused by name" {
+    install_key
+    start_switch
+    # An empty list, with the stored key's token.
+    { printf 'Fa\1\1\0\0\0\0\xe0\x50\xe9\x35\x16\xbb\xe2\xba' && head -c 24 /dev/zero; } >probe
+    same "$(socat -T 0.3 - "UDP:$address" <probe | wc -c)" 0
+    same "$(falcon-swctl status --json | jq -c '[.refused[].protocol, .executors]')" '[1,[]]'
+    has "$(falcon-swctl status)" 'it speaks version 1 of the protocol'
+    falcon-swctl stop
+    echo 'head -c 40 | cmp -s - probe && cat probe' >answer
+    background socat "UDP-RECVFROM:${address#*:},bind=127.0.0.1,fork" EXEC:'sh answer' 2>/dev/null
+    fails 3 'speaks version 1 of the protocol, not 2' falcon-submit --switch "$address" touch ran
+    fails 3 'speaks version 1 of the protocol, not 2' falcon-exec --switch "$address"
+}
+
 @test "stored usage is still read whole" {
     # chance JOB USER NODE-MEMORY: the highest of an overload, with tasks of 2 cpus and 3 GB.
     chance() {

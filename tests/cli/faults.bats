@@ -18,29 +18,6 @@ load ../support/common
     same "$status $(grep -c '"attempts":1,.*its executor was lost' out)" '1 2'
 }
 
-@test "a hung executor loses its lease, and a quiet task or a suspended submitter does not" {
-    start_switch
-    start_executor 2
-    background falcon-submit --json sh -c 'touch quiet; sleep 14' >quiet.json
-    quiet=$pid
-    background falcon-submit --json sh -c 'touch loud; sleep 1; head -c 20000000 /dev/zero | tr "\0" x' >loud.json
-    suspended=$pid
-    eventually test -e quiet -a -e loud
-    kill -STOP "$suspended"
-    start_executor 1 --node hung
-    hung=$pid
-    background falcon-submit --json sh -c 'mkdir once 2>/dev/null && kill -STOP $PPID; true' >hung.json 2>said
-    moved=$pid
-    finish "$quiet"
-    kill -CONT "$suspended"
-    finish "$suspended"
-    finish "$moved"
-    same "$(jq -c '[.attempts, .exit, (.stdout | length)]' quiet.json loud.json hung.json | xargs)" '[1,0,0] [1,0,20000000] [2,0,0]'
-    has "$(cat said)" 'lost its executor on hung (it has hung, or is cut off)'
-    kill -CONT "$hung"
-    eventually counter_reaches waiting_slots 3
-}
-
 @test "a job goes over to a standby switch, and back" {
     start_switch
     first=$address
@@ -112,12 +89,4 @@ tree_is_grown() {
         if [ $victim = submitter ]; then kill -KILL "$pid"; else kill -KILL "$executor"; fi
         while read -r process; do eventually is_gone "$process"; done <tree
     done
-}
-
-@test "a directory that is missing on a host fails the task there, by name" {
-    start_switch
-    start_executor 1 --node bare
-    fails 1 'task 1 failed on bare (could not start, exit 126)' falcon-submit --joblog log --tasks - <<<'{"argv":["true"],"cwd":"/no/such"}'
-    has "$(cat "$BATS_TEST_TMPDIR/stderr")" 'cannot enter the directory /no/such'
-    same "$(tail -n1 log | cut -f2,7)" $'bare\t126'
 }

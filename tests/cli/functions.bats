@@ -202,17 +202,18 @@ crash_among_others() {
     done
 }
 
-@test "decode shows a call and its result" {
+@test "a capture shows a call and its result, but not what they hold" {
     start_switch
     start_executor 1 --plugin "$PLUGIN" --node here
     background falcon-swctl capture -w job.pcap
     eventually test -s job.pcap
-    after_warming echo:hi | falcon-submit --priority 2 --tasks - >/dev/null
+    same "$(after_warming echo:top-secret | falcon-submit --priority 2 --tasks -)" top-secret
     kill "$pid"
     finish "$pid"
     falcon-swctl decode job.pcap >lines
-    same "$(jq -c 'select(.op == "submit") | [.priority, (.tasks[] | select(.serial == 301).argument)] | select(.[1])' lines)" '[2,"hi"]'
-    same "$(jq -c 'select(.op == "completed").results[]? | select(.serial == 301) | [.node, .exit, .result]' lines)" '["here",0,"hi\n"]'
+    same "$(jq -c 'select(.op == "submit") | [.priority, (.tasks[] | select(.serial == 301).argument_bytes)] | select(.[1])' lines)" '[2,10]'
+    [ "$(jq -s 'map(select(.op == "completed").encrypted_results) | add' lines)" -gt 200 ]
+    same "$(grep -c secret job.pcap)" 0
 }
 
 @test "a pinned executor's tasks are not pinned" {

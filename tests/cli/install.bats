@@ -91,7 +91,7 @@ compile() {
 @test "the source archive has every file, and no build" {
     run_make dist BUILD="$PWD"
     tar -xzf "falcon-tools-$(version).tar.gz"
-    for name in Makefile README.md .ci bin examples lib man p4 schedules tests; do
+    for name in Makefile README.md CHANGELOG.md .ci bin examples lib man p4 schedules tests; do
         diff -r "$ROOT/$name" "falcon-tools-$(version)/$name"
     done
     [ ! -e "falcon-tools-$(version)/build" ]

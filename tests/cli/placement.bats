@@ -111,22 +111,17 @@ has_lines() {
     counter_reaches returned 1
 }
 
-@test "the released FIFO program still loads, and serves functions and tags by claims" {
-    start_switch --program "$ROOT/tests/cli/stored/fifo-1.spec"
-    same "$(falcon-swctl status --json | jq -r .engine)" swx
-    fails 2 'the program has no locality policy' falcon-swctl set policy=locality
-    start_executor 1 --node plain
-    start_executor 1 --node g --provide gpu
-    same "$(falcon-submit --function noop --count 200 --summary --json | jq .tasks)" 200
-    same "$(falcon-submit --json --require gpu --count 3 true | jq -r .node | uniq)" g
-    fails 0 '"priority" has no effect' falcon-submit --priority 1 true
+@test "a program for version 1 of the protocol is refused by name" {
+    sed 's/0x466102/0x466101/' "$ROOT/p4/falcon.spec" >old.spec
+    fails 2 'as falcon-protocol(7) says for version 2' falcon-swctl start --listen 127.0.0.1:0 --program old.spec
 }
 
 @test "the native engine runs the built-in program, and rte_swx any" {
     start_switch
     same "$(falcon-swctl status --json | jq -r .engine)" native
     falcon-swctl stop
-    fails 2 'runs only the built-in program' falcon-swctl start --engine native --program "$ROOT/tests/cli/stored/fifo-1.spec"
+    sed 's/repeated/refused/' "$ROOT/p4/falcon.spec" >other.spec
+    fails 2 'runs only the built-in program' falcon-swctl start --engine native --program other.spec
     start_switch --engine swx
     start_executor 8
     falcon-submit --function noop --count 2000

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -40,6 +41,15 @@ static int await(struct falcon_call *call)
     return access(call->argument, F_OK) != 0;
 }
 
+/* Adds its argument to the file `calls`, as a line. */
+static int note(struct falcon_call *call)
+{
+    int fd = open("calls", O_WRONLY | O_CREAT | O_APPEND, 0600);
+    dprintf(fd, "%s\n", call->argument);
+    close(fd);
+    return usleep(1000);
+}
+
 /* By a signal that no sanitizer reports. */
 static int crash(struct falcon_call *call)
 {
@@ -59,5 +69,7 @@ const struct falcon_function falcon_functions[] = {
     {"crash", crash, 0},
     {"overrun", overrun, 0},
     {"mark", mark, 0},
+    {"note", note, 0},
+    {"quick-note", note, FALCON_QUICK},
     {0},
 };

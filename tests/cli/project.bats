@@ -58,3 +58,7 @@ help_of() {
     same "$(sha256sum -c sums | grep -c OK)" 2
     has "$("$ROOT/examples/cluster.sh" | xargs)" 'left 10 right 10'
 }
+
+@test "the core does no I/O and reads no clock" {
+    same "$(nm -uj "$BUILD"/obj/lib/falcon/core/*.o | grep -E '^(clock_get|time$|open|read|write|send|recv|socket|poll|epoll|loop_|stream_|link_|file_)')" ''
+}

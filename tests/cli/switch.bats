@@ -214,6 +214,6 @@ status_has() {
     same "$(grep -B1 -E '^falcon_(enqueued_total|slots) ' metrics | grep -v ^--)" \
         "$(lines '# TYPE falcon_enqueued_total counter' "falcon_enqueued_total $(counter enqueued)" '# TYPE falcon_slots gauge' 'falcon_slots 2')"
     falcon-swctl stats --watch | head -n2 >rows
-    same "$(awk '{ print $1, NF }' rows | xargs)" 'enqueued/s 14 0 14'
+    same "$(awk '{ print $1, NF }' rows | xargs)" 'enqueued/s 15 0 15'
     same "$(falcon-swctl stats --watch --json | head -n1 | jq .enqueued)" "$(counter enqueued)"
 }

@@ -13,7 +13,7 @@ load ../support/common
     cd elsewhere
     same "$(umask 027 && MINE='a b' PATH=$PATH:bin falcon-submit --env MINE --env EXTRA=x=y no-shebang arg)" \
         "arg unset a b x=y 0027 $(pwd -P)"
-    same "$(env -i "FALCON_DIR=$FALCON_DIR" "$BUILD/bin/falcon-submit" env <&-)" "FALCON_DIR=$FALCON_DIR"
+    same "$(env -i "FALCON_DIR=$FALCON_DIR" "$BUILD/bin/falcon-submit" env <&- | grep -vE '^FALCON_(JOB|TASK|ATTEMPT|NODE|SLOT|CPUS|SCRATCH)=')" "FALCON_DIR=$FALCON_DIR"
 }
 
 @test "a task leads its own group, with default signals, the usual limit and three descriptors" {

@@ -21,6 +21,10 @@ static void poll_both(struct submitter *submitter, struct executor *executor, in
         REQUIRE(wire_decode(wire_encode(&packet, 0, room), 0, &packet));
 }
 
+static void ignore_frame(void *context, struct span frame)
+{
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct submitter *submitter = submitter_create(0, 1);
@@ -44,18 +48,20 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         if (wire_decode((struct span){bytes, length}, token, &packet)) {
             submitter_receive(submitter, now, &packet);
             executor_receive(executor, now, &packet);
-            json_decref(datagram_describe((struct span){bytes, length}));
         }
+        json_decref(datagram_describe((struct span){bytes, length}));
         roster_take(&roster,
                     frame_wrap((struct address){1, (uint16_t)length}, (struct address){0},
                                (struct span){bytes, length}, room),
-                    token, now);
+                    token, now, (struct frame_sink){ignore_frame, NULL});
         free(bytes);
     }
     REQUIRE(submitter_waiting(submitter) + submitter_running(submitter) == 40);
     json_t *status = json_object();
     roster_describe(&roster, status, now);
-    REQUIRE(json_array_size(json_object_get(status, "executors")) == roster.count);
+    REQUIRE(json_array_size(json_object_get(status, "executors")) +
+                json_array_size(json_object_get(status, "refused")) ==
+            roster.count);
     json_decref(status);
     roster_free(&roster);
     executor_destroy(executor);

@@ -4,6 +4,7 @@
 #include <sodium.h>
 
 #include "falcon/proto/message.h"
+#include "net/channel.h"
 
 static const struct channel_terms terms = {.secret = {1}};
 

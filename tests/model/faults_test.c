@@ -1,79 +1,133 @@
-/* Seeded schedules of faults. `make simulate` sets SCHEDULES, to run many more. */
+/* Seeded schedules of faults. `make simulate` sets SCHEDULES, to run many more, and FIRST_SEED. */
 
 #include "support/test.h"
 #include "support/world.h"
 
-static int64_t up_to(struct world *world, uint32_t milliseconds)
+/* The time to connect again after an outage, on a network that delays segments. */
+#define RECONNECTION (1500 * MILLISECOND)
+
+/* What a schedule's faults may rightly cause. */
+struct allowance {
+    bool losses;
+    bool failures;
+};
+
+static uint32_t current_seed;
+
+static uint32_t setting(const char *name, uint32_t usual)
 {
-    return test_random(&world->seed, milliseconds) * MILLISECOND;
+    const char *text = getenv(name);
+    return text ? (uint32_t)strtoul(text, NULL, 10) : usual;
 }
 
-/* Returns whether any executor is in trouble. */
-static bool plan_faults(struct world *world)
+/* One program has one fault at a time, with a rest after each. */
+static void plan_faults_of(struct world *world, size_t host, bool are_mild,
+                           struct allowance *allowed)
 {
-    uint32_t span = (uint32_t)(world->longest_task / MILLISECOND);
-    for (uint32_t i = test_random(&world->seed, 3); i > 0; i--) {
-        size_t index = test_random(&world->seed, (uint32_t)world->switch_count);
-        int64_t start = up_to(world, span);
-        world_plan_outage(world, index, start, up_to(world, 8000) * test_random(&world->seed, 2));
+    int64_t start = 0;
+    for (uint32_t count = test_random(&world->seed, are_mild ? 2 : 3); count > 0; count--) {
+        uint32_t kinds = are_mild                  ? WORLD_KILL
+                         : host < WORLD_SUBMITTERS ? WORLD_RESET
+                                                   : WORLD_FAULTS;
+        enum world_fault fault = test_random(&world->seed, kinds);
+        int64_t duration =
+            world_time_below(world, are_mild ? world->lease - RECONNECTION : 3 * world->lease);
+        /* Its host answers for a submitter that is suspended, however long that lasts. */
+        if (fault == WORLD_STOP && host < WORLD_SUBMITTERS)
+            duration *= 4;
+        start += world_time_below(world, world->longest_task);
+        world_plan(world, host, fault, start, duration);
+        start += duration + 3 * SECOND;
+        allowed->losses |= !are_mild;
     }
-    bool troubled = false;
-    for (size_t i = 0; i < WORLD_EXECUTORS; i++) {
-        enum world_trouble trouble = test_random(&world->seed, 6);
-        int64_t start = up_to(world, span);
-        if (trouble == WORLD_WELL || trouble > WORLD_CUT_OFF)
-            continue;
-        world_plan_trouble(world, i, trouble, start, up_to(world, 20000));
-        troubled = true;
-    }
-    return troubled;
+}
+
+/* In a mild schedule, one program is stopped or cut off for less than the lease. The last executor
+ * is spared wherever another is defective, so that every task can succeed. */
+static struct allowance plan_faults(struct world *world)
+{
+    struct allowance allowed = {.failures = world->defect == WORLD_FAILS_ALL};
+    for (size_t i = 0; i < world->switch_count; i++)
+        if (test_random(&world->seed, 2))
+            world_plan(world, WORLD_CLIENTS + i, WORLD_KILL,
+                       world_time_below(world, world->longest_task),
+                       world_time_below(world, 8 * SECOND) * test_random(&world->seed, 2));
+    uint32_t hosts = WORLD_CLIENTS - (world->defect != WORLD_SOUND);
+    if (!test_random(&world->seed, 3))
+        plan_faults_of(world, test_random(&world->seed, hosts), true, &allowed);
+    else
+        for (size_t host = 0; host < hosts; host++)
+            if (test_random(&world->seed, 2))
+                plan_faults_of(world, host, false, &allowed);
+    return allowed;
 }
 
 static void run_jobs(struct world *world)
 {
-    while (world->finished < (size_t)WORLD_SUBMITTERS * WORLD_TASKS) {
+    while (!world_is_done(world)) {
         world_step(world);
-        assert_true(world->now < 600 * SECOND);
+        if (world->now > 900 * SECOND)
+            fail_msg("a task is lost");
     }
+}
+
+static struct world world_of(uint32_t seed, struct rig *rigs)
+{
+    uint64_t choices = seed;
+    struct world world = {.seed = seed, .rigs = rigs};
+    world.loss_percent = test_random(&choices, 4) * 10;
+    world.queue_limit = test_random(&choices, 3) ? WIRE_QUEUE_SIZE : 1 + seed % 7;
+    world.switch_count = 1 + test_random(&choices, 2);
+    world.reserve = test_random(&choices, 5) ? 0 : 8;
+    world.longest_task = test_random(&choices, 2) ? 20 * SECOND : SECOND / 2;
+    world.lease = (2 + test_random(&choices, 7)) * SECOND;
+    world.retries = (uint16_t)test_random(&choices, 3);
+    world.calling = test_random(&choices, 3);
+    world.placing = test_random(&choices, 2);
+    world.defect =
+        test_random(&choices, 3) ? WORLD_SOUND : WORLD_CANNOT_START + test_random(&choices, 2);
+    return world;
+}
+
+static int name_seed(void **state)
+{
+    print_message("# the last seed was %u\n", current_seed);
+    return 0;
 }
 
 TEST(every_task_is_reported_once_and_reruns_only_after_a_loss)
 {
-    const char *wanted = getenv("SCHEDULES");
-    uint32_t schedules = wanted ? (uint32_t)strtoul(wanted, NULL, 10) : 400;
+    uint32_t schedules = setting("SCHEDULES", 1000);
+    uint32_t first = setting("FIRST_SEED", 0);
     struct rig rigs[WORLD_SWITCHES];
-    size_t leases_ended = 0;
-    size_t holds = 0;
-    size_t ended_loose = 0;
+    struct world totals = {0};
     for (size_t i = 0; i < WORLD_SWITCHES; i++)
         rig_start_on(&rigs[i], &engine_native);
-    for (uint32_t seed = 0; seed < schedules; seed++) {
-        struct world world = {.seed = seed,
-                              .loss_percent = 5 + seed % 4 * 10,
-                              .queue_limit = seed % 3 ? WIRE_QUEUE_SIZE : 1 + seed % 7,
-                              .switch_count = 1 + seed / 4 % 2,
-                              .reserve = seed % 5 == 4 ? 8 : 0,
-                              .longest_task = seed / 8 % 2 ? 30 * SECOND : SECOND / 2,
-                              .calling = seed / 16 % 2,
-                              .placing = seed / 32 % 2,
-                              .rigs = rigs};
+    for (uint32_t seed = first; seed < first + schedules; seed++) {
+        current_seed = seed;
+        struct world world = world_of(seed, rigs);
         world_open(&world);
-        bool troubled = plan_faults(&world);
+        struct allowance allowed = plan_faults(&world);
         run_jobs(&world);
-        for (size_t i = 0; i < (size_t)WORLD_SUBMITTERS * WORLD_TASKS; i++) {
-            const struct world_task *task = &world.tasks[i / WORLD_TASKS][i % WORLD_TASKS];
-            ended_loose += task->ended_loose;
-            if (task->results != 1 || task->starts + task->ended_loose != 1 + task->losses ||
-                (task->losses && !troubled))
-                fail_msg("seed %u: %u results, %u starts, %u losses", seed, task->results,
-                         task->starts, task->losses);
-        }
-        leases_ended += world.leases_ended;
-        holds += world.holds;
+        if ((world.losses && !allowed.losses) || (world.failed_tasks && !allowed.failures))
+            fail_msg("%zu attempts are lost and %zu tasks fail, without cause", world.losses,
+                     world.failed_tasks);
+        totals.losses += world.losses;
+        totals.unclaimed_calls += world.unclaimed_calls;
+        totals.fences += world.fences;
+        totals.resumed_sessions += world.resumed_sessions;
+        totals.expired_sessions += world.expired_sessions;
+        totals.rests += world.rests;
         world_close(&world);
     }
-    assert_true(holds > schedules && ended_loose > schedules);
-    assert_true(leases_ended > schedules / 10);
+    print_message("# %u schedules: %zu lost attempts, %zu unclaimed calls, %zu fences, %zu "
+                  "sessions resumed, %zu expired, %zu rests\n",
+                  schedules, totals.losses, totals.unclaimed_calls, totals.fences,
+                  totals.resumed_sessions, totals.expired_sessions, totals.rests);
+    assert_true(totals.unclaimed_calls > schedules && totals.fences > schedules);
+    assert_true(totals.resumed_sessions > schedules / 10 &&
+                totals.expired_sessions > schedules / 10);
+    assert_true(totals.losses > schedules / 10 && totals.rests > schedules / 10);
     for (size_t i = 0; i < WORLD_SWITCHES; i++)
         rig_stop(&rigs[i]);
 }
@@ -85,10 +139,13 @@ TEST(with_no_loss_nothing_is_sent_twice_and_idle_executors_are_quiet)
     struct world world = {.queue_limit = WIRE_QUEUE_SIZE,
                           .switch_count = 1,
                           .longest_task = 20 * MILLISECOND,
+                          .lease = 90 * SECOND,
+                          .calling = true,
                           .rigs = &rig};
     world_open(&world);
     run_jobs(&world);
     assert_int_equal(scheduler_read(rig.engine, "enqueued"), WORLD_SUBMITTERS * WORLD_TASKS);
+    assert_int_equal(world.fences, 0);
     while (world.now < 5 * SECOND)
         world_step(&world);
     world.datagrams = 0;
@@ -100,5 +157,6 @@ TEST(with_no_loss_nothing_is_sent_twice_and_idle_executors_are_quiet)
     rig_stop(&rig);
 }
 
-RUN_TESTS(cmocka_unit_test(every_task_is_reported_once_and_reruns_only_after_a_loss),
+RUN_TESTS(cmocka_unit_test_teardown(every_task_is_reported_once_and_reruns_only_after_a_loss,
+                                    name_seed),
           cmocka_unit_test(with_no_loss_nothing_is_sent_twice_and_idle_executors_are_quiet))

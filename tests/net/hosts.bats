@@ -5,23 +5,6 @@
 load ../support/common
 load ../support/hosts
 
-make_cluster() {
-    make_host
-    head=$pid
-    make_host
-    node=$pid
-    on "$head" ip link add wire type veth peer name wire netns "$node"
-    on "$head" sh -c 'ip address add 10.0.0.1/24 dev wire && ip address add 10.0.0.9/24 dev wire && ip link set wire up'
-    on "$node" sh -c 'ip address add 10.0.0.2/24 dev wire && ip link set wire up'
-    on "$head" falcon-swctl start --listen 0.0.0.0:7411
-    background nsenter --target "$node" --net falcon-exec --switch "$1:7411" --slots 4 --node remote 2>executor.log
-    eventually counter_is waiting_slots 4
-}
-
-filter() {
-    on "$head" nft "add table ip test; add chain ip test in { type filter hook input priority 0; }; add chain ip test out { type filter hook output priority 0; }; $1"
-}
-
 @test "a remote executor serves a submitter on the switch's host, by any of its addresses" {
     make_cluster 10.0.0.9
     same "$(on "$head" falcon-submit --json true | jq -r .node)" remote
@@ -99,13 +82,13 @@ case \$PPID in $killed | $parted) echo \$\$ >>stuck; exec sleep 100 ;; esac
 sleep 0.05
 echo \$1
 END
-    background nsenter --target "$desk" --net falcon-submit --switch 10.0.0.1:7411 -k --joblog log --array 1-90 sh task >out 2>said
+    background nsenter --target "$desk" --net falcon-submit --switch 10.0.0.1:7411 --lease 6 -k --joblog log --array 1-90 sh task >out 2>said
     submitter=$pid
     eventually has_started_on "$killed"
     eventually has_started_on "$parted"
     on "$island" nft 'add rule ip test in drop; add chain ip test out { type filter hook output priority 0; policy drop; }'
     kill -KILL "$(switch_pid)"
-    eventually grep -q 'its host does not answer' n4.log
+    eventually grep -q 'for the length of its lease' n4.log
     kill -KILL "$killed"
     eventually on "$head" falcon-swctl start --listen 0.0.0.0:7411
     finish "$submitter"

@@ -25,12 +25,11 @@ static void on_ready(void *context)
     verdict = "accepted";
 }
 
-static bool on_message(void *context, struct span message, struct error *error)
+static void on_message(void *context, struct span message)
 {
-    return true;
 }
 
-static void on_closed(void *context, bool gone, const char *reason)
+static void on_closed(void *context, enum stream_end end, const char *reason)
 {
     static char text[sizeof(struct error) + 16];
     snprintf(text, sizeof text, "refused: %s", reason);
@@ -40,7 +39,7 @@ static void on_closed(void *context, bool gone, const char *reason)
 
 static void open_stream(int fd, enum channel_role role, uint64_t job)
 {
-    static const struct stream_handlers handlers = {on_ready, on_message, NULL, on_closed};
+    static const struct stream_handlers handlers = {on_ready, on_message, on_closed};
     const struct channel_terms guess = key_terms(&(struct key){{0}}, job);
     stream = stream_create(loop, fd, role, &guess, &handlers, NULL);
 }

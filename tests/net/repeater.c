@@ -1,6 +1,6 @@
 /* repeater CAPTURE [N]: an eavesdropper, who sends the lists of a capture to its switch on loopback
- * again, each as it was and once as another task. It sends from 127.0.0.N. Prints how many it has
- * sent. */
+ * again, each as it was and once as another task. It clears the mark by which the switch would
+ * refuse a repeat, and sends from 127.0.0.N. Prints how many it has sent. */
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,7 +30,8 @@ int main(int argc, char **argv)
             list.op != WIRE_SUBMIT || !list.full || !list.count)
             continue;
         datagram.to.ip = INADDR_LOOPBACK;
-        udp_send(udp, datagram.to, datagram.payload);
+        list.status = WIRE_RAN;
+        udp_send(udp, datagram.to, wire_encode(&list, token, room));
         list.tasks[list.count - 1].serial += 1000;
         udp_send(udp, datagram.to, wire_encode(&list, token, room));
         sent += 2 * (size_t)list.count;

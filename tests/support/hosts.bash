@@ -19,3 +19,23 @@ make_host() {
     eventually has_own_network "$pid"
     on "$pid" ip link set lo up
 }
+
+# make_cluster ADDRESS: a head with a switch, and a node whose executor calls it at ADDRESS. Leaves
+# them in $head and $node.
+make_cluster() {
+    make_host
+    head=$pid
+    make_host
+    node=$pid
+    on "$head" ip link add wire type veth peer name wire netns "$node"
+    on "$head" sh -c 'ip address add 10.0.0.1/24 dev wire && ip address add 10.0.0.9/24 dev wire && ip link set wire up'
+    on "$node" sh -c 'ip address add 10.0.0.2/24 dev wire && ip link set wire up'
+    on "$head" falcon-swctl start --listen 0.0.0.0:7411
+    background nsenter --target "$node" --net falcon-exec --switch "$1:7411" --slots 4 --node remote 2>executor.log
+    eventually counter_is waiting_slots 4
+}
+
+# Adds rules to the head's firewall.
+filter() {
+    on "$head" nft "add table ip test; add chain ip test in { type filter hook input priority 0; }; add chain ip test out { type filter hook output priority 0; }; $1"
+}

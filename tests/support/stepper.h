@@ -45,7 +45,7 @@ struct stepper {
 struct stepper_packet {
     uint16_t size;
     bool recirculated;
-    char frame[429]; /* with one full task or three brief, and so that the struct has no padding */
+    char frame[435]; /* with one full task or three brief, and so that the struct has no padding */
 };
 
 struct stepper_result {

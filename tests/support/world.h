@@ -1,61 +1,94 @@
-/* A cluster in virtual time: the real submitter, executor, ledger, lease and standby state
- * machines, and the compiled program, on a network that drops, doubles, delays and reorders
- * datagrams. A stream is a direct call, which gets through unless the executor is in trouble. */
+/* A cluster in virtual time. Its submitters and executors are the shipped lib/falcon/core, and its
+ * switches the compiled P4 program. Only what surrounds them is a model: datagrams that are lost,
+ * doubled and delayed, TCP, processes, the watchdog and the disk. A broken promise fails the test.
+ */
 #pragma once
 
-#include "falcon/core/executor.h"
-#include "falcon/core/lease.h"
-#include "falcon/core/ledger.h"
+#include "base/heap.h"
+#include "falcon/core/executor_sessions.h"
 #include "falcon/core/standby.h"
-#include "falcon/core/submitter.h"
-#include "falcon/proto/call.h"
+#include "falcon/core/submitter_sessions.h"
+#include "falcon/submit/output/log_order.h"
 #include "support/rig.h"
+#include "switch/roster.h"
 
+/* Hosts are numbered: the submitters, the executors, and then the switches. */
 enum {
     WORLD_SUBMITTERS = 2,
     WORLD_EXECUTORS = 3,
-    WORLD_CLIENTS = WORLD_SUBMITTERS + WORLD_EXECUTORS, /* the switches' hosts follow */
+    WORLD_CLIENTS = WORLD_SUBMITTERS + WORLD_EXECUTORS,
     WORLD_SWITCHES = 2,
+    WORLD_HOSTS = WORLD_CLIENTS + WORLD_SWITCHES,
     WORLD_SLOTS = 3,
-    WORLD_TASKS = 60,
+    WORLD_TASKS = 30,
     WORLD_CALLER = 1, /* the submitter whose tasks may be functions */
-    WORLD_TAG = 8,
 };
 
-enum world_trouble { WORLD_WELL, WORLD_KILLED, WORLD_HUNG, WORLD_CUT_OFF };
+enum world_fault {
+    WORLD_STOP,      /* the program is suspended, while its host and its commands go on */
+    WORLD_CUT,       /* the host is cut off */
+    WORLD_KILL,      /* the program dies, a submitter by a power cut, and is then started again */
+    WORLD_RESET,     /* a firewall resets an executor's connections */
+    WORLD_SHUT_DOWN, /* an executor and its tasks get SIGTERM, and it is later started again */
+    WORLD_FAULTS,
+};
 
+enum world_defect { WORLD_SOUND, WORLD_CANNOT_START, WORLD_FAILS_ALL };
+
+/* What has truly happened to a task, under one run of its submitter. */
 struct world_task {
-    struct placement placement;
-    unsigned loose_runs[WORLD_EXECUTORS]; /* since each last started */
-    bool ended_loose;
-    unsigned starts; /* that its submitter knew of */
-    unsigned losses;
-    unsigned results;
-    unsigned processes; /* alive, and not under an executor that hangs */
+    struct log_order_entry entry; /* first, so that one leads to the other */
+    struct task *task;            /* NULL once it is reported */
+    uint64_t job;
+    unsigned own_failures; /* the first runs, which fail wherever they are */
+    unsigned runs;
+    unsigned unstarted;
+    unsigned failures;
+    unsigned interruptions;
+    bool is_running;
+    unsigned last_run_to_end;
+    uint8_t last_exit;
+    struct buf output;
+    bool is_logged;
 };
 
-/* One start of a task. */
-struct world_run {
-    struct wire_task task;
-    int64_t ends_at;
-    bool holds_slot;
-    bool is_alive;
-    bool is_granted; /* as its submitter sees it */
-    bool is_dropped; /* by its executor, so that no result comes */
-    bool is_call;    /* it started unclaimed */
-    bool is_loose;   /* and is not yet held */
-    int64_t hold_at;
-    char argument[sizeof(void *)];
+struct world_submitter {
+    struct world *world;
+    size_t host;
+    uint64_t job;
+    struct attempts attempts;
+    struct submitter_sessions *sessions; /* NULL while it does not run */
+    size_t added;
+    struct world_task tasks[WORLD_TASKS];
+
+    /* Its output, in bytes: printed, taken by the kernel, and on the disk. */
+    struct log_order order;
+    uint64_t printed, written, syncing, durable;
+    int64_t write_at, sync_ends_at;
+    size_t logged;
 };
 
 struct world_executor {
-    struct executor *machine;
-    enum world_trouble trouble;
-    struct ledger ledger;
-    struct world_run *runs;
-    size_t run_count;
-    struct lease own_leases[WORLD_SUBMITTERS];
-    struct lease leases_at[WORLD_SUBMITTERS];
+    struct world *world;
+    size_t host;
+    enum world_defect defect;
+    struct executor *executor;
+    struct executor_sessions *sessions; /* NULL while it does not run */
+    LIST_HEAD(world_runs, world_run) runs;
+    uint64_t id;
+    bool is_draining;
+};
+
+struct world_host {
+    bool is_stopped;
+    bool is_cut;
+    bool is_killed; /* so what its program still says is not sent */
+    bool has_news;
+    int64_t deadline;
+    struct standby standby;
+    struct world_datagram **inbox; /* of a program that is stopped */
+    size_t inbox_count;
+    LIST_HEAD(world_sockets, world_socket) sockets;
 };
 
 /* Set the first members, and call world_open(). */
@@ -66,32 +99,83 @@ struct world {
     size_t switch_count;
     uint16_t reserve;
     int64_t longest_task;
-    bool calling;     /* one job is of functions */
-    bool placing;     /* tasks have priorities, nodes and tags */
-    struct rig *rigs; /* one for each switch, which may have served another world */
+    int64_t lease;
+    uint16_t retries;
+    bool calling;             /* one job is of functions */
+    bool placing;             /* tasks have priorities, nodes and tags */
+    enum world_defect defect; /* of the second executor */
+    struct rig *rigs;         /* one for each switch, which may have served another world */
 
     int64_t now;
-    struct world_event *events;
-    size_t event_count;
-    bool switch_down[WORLD_SWITCHES];
-    struct standby standbys[WORLD_CLIENTS];
-    struct submitter *submitters[WORLD_SUBMITTERS];
+    struct heap events;
+    struct world_host hosts[WORLD_HOSTS];
+    struct roster rosters[WORLD_SWITCHES];
+    struct world_submitter submitters[WORLD_SUBMITTERS];
     struct world_executor executors[WORLD_EXECUTORS];
-    uint64_t added[WORLD_SUBMITTERS];
-    struct world_task tasks[WORLD_SUBMITTERS][WORLD_TASKS];
-    size_t finished;
+    struct world_sockets closed_sockets;
+    LIST_HEAD(world_datagrams, world_datagram) datagrams_in_flight;
+
+    /* What has happened, for the test to judge. */
     size_t datagrams;
-    size_t leases_ended;
-    size_t holds;
+    size_t losses;       /* attempts that a submitter put down to a lost executor */
+    size_t failed_tasks; /* whose runs would have succeeded on a sound executor */
+    size_t unclaimed_calls;
+    size_t fences;
+    size_t resumed_sessions;
+    size_t expired_sessions;
+    size_t rests;
 };
 
 void world_open(struct world *world);
 void world_close(struct world *world);
 
-/* From `start` for `duration`. A switch then starts empty, and a killed executor anew. */
-void world_plan_outage(struct world *world, size_t index, int64_t start, int64_t duration);
-void world_plan_trouble(struct world *world, size_t executor, enum world_trouble trouble,
-                        int64_t start, int64_t duration);
+/* A switch can only be killed. */
+void world_plan(struct world *world, size_t host, enum world_fault fault, int64_t start,
+                int64_t duration);
 
-/* Goes on to the next event. Fails the test if a task runs twice at once. */
+/* Goes on to the next event. */
 void world_step(struct world *world);
+
+/* Whether every task is in its job's log. */
+bool world_is_done(const struct world *world);
+
+/* For the files of the model. */
+
+typedef void world_action(struct world *world, size_t host, void *subject);
+void world_schedule(struct world *world, int64_t delay, world_action *action, size_t host,
+                    void *subject);
+
+/* From 0 to just below `limit`. */
+int64_t world_time_below(struct world *world, int64_t limit);
+
+/* What a host's own clock reads. Each has another. */
+int64_t world_clock(const struct world *world, size_t host);
+
+extern const struct call_keys world_keys;
+
+/* world_network.c */
+extern const struct transport world_transport;
+void world_send_packet(struct world *world, size_t host, const struct wire_packet *packet);
+void world_probe_switches(struct world *world, size_t host, void *subject);
+void world_sweep(struct world *world, size_t host, void *subject);
+struct connection *world_dial(struct world *world, size_t host, size_t submitter, uint64_t job);
+int64_t world_confirm(struct connection *connection, int64_t now);
+bool world_is_delivered(const struct connection *connection);
+/* Gives a program one thing that has arrived for it. False if there is none. */
+bool world_read(struct world *world, size_t host);
+void world_reset_connections(struct world *world, size_t host);
+/* As the kernel does for a program that has ended. */
+void world_close_sockets(struct world *world, size_t host);
+void world_free_network(struct world *world);
+
+/* world_submitter.c and world_executor.c. Polling returns a deadline by the host's clock. */
+void world_start_submitter(struct world_submitter *submitter);
+void world_kill_submitter(struct world_submitter *submitter);
+int64_t world_poll_submitter(struct world_submitter *submitter);
+void world_start_executor(struct world_executor *executor);
+void world_kill_executor(struct world_executor *executor);
+void world_shut_down_executor(struct world_executor *executor);
+int64_t world_poll_executor(struct world_executor *executor);
+/* Whatever goes on while the executor is stopped. */
+int64_t world_watch_executor(struct world_executor *executor);
+void world_announce(struct world *world, size_t host, void *subject);

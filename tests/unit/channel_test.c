@@ -107,11 +107,11 @@ TEST(a_caller_of_another_version_is_told_only_ours)
 {
     open_end(&caller, CHANNEL_CALLER, &terms);
     open_end(&listener, CHANNEL_LISTENER, &terms);
-    caller.out.data[7] = 2;
+    caller.out.data[7] = 1;
     carry(&caller, &listener, NULL);
-    assert_contains(listener.error.text, "version 2");
+    assert_contains(listener.error.text, "version 1");
     assert_int_equal(listener.out.size, 48);
-    assert_memory_equal(listener.out.data, "FALCON\0\1\0\0\0\0\0\0\0\0", 16);
+    assert_memory_equal(listener.out.data, "FALCON\0\2\0\0\0\0\0\0\0\0", 16);
     close_both();
 }
 

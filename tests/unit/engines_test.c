@@ -55,6 +55,8 @@ static struct span random_frame(uint64_t *seed, bool flood, char room[FRAME_SIZE
     packet.ticket = test_random(seed, UINT32_MAX);
     packet.priority = test_random(seed, WIRE_PRIORITIES);
     packet.status = (enum wire_status)test_random(seed, 4);
+    packet.epoch = 5 + !test_random(seed, 4);
+    packet.sequence = test_random(seed, UINT32_MAX);
     packet.results_size = test_random(seed, WIRE_RESULTS_MAX + 1);
     packet.place.node = (uint16_t)(1 + test_random(seed, NODES) * 9001);
     packet.place.rack = (uint16_t)test_random(seed, 3);
@@ -94,8 +96,7 @@ TEST(both_engines_give_the_same_replies_and_registers)
         rig_set(&rigs[i], "epoch", 5);
         rig_set(&rigs[i], "add_ptr", UINT32_MAX - 999);
         rig_set(&rigs[i], "retrieve_ptr", UINT32_MAX - 999);
-        assert_true(
-            scheduler_apply(rigs[i].engine, &(struct scheduler_settings){20, true, 2, 5}, &error));
+        scheduler_apply(rigs[i].engine, &(struct scheduler_settings){20, true, 2, 5});
     }
     uint64_t seed = 1;
     struct buf replies[2] = {0};

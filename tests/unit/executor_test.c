@@ -99,24 +99,20 @@ TEST(a_reserve_is_taken_in_order_and_handed_back_on_leaving)
     executor_destroy(executor);
 }
 
-TEST(a_call_that_has_waited_in_the_reserve_must_be_claimed)
+TEST(a_slot_that_a_late_grant_takes_is_not_given_twice)
 {
-    struct executor *executor = executor_create(1, 1, 9);
+    struct executor *executor = executor_create(1, 0, 9);
     struct wire_task task;
-    for (int i = 0; i < 2; i++)
-        executor_receive(
-            executor, 0,
-            &(struct wire_packet){.op = WIRE_ASSIGN, .full = true, .details = {{5, "call"}}});
-    assert_true(executor_take(executor, &task));
-    assert_string_equal(executor_detail(executor, MILLISECOND)->call, "call");
-    executor_vacate(executor);
-    assert_true(executor_take(executor, &task));
-    const struct wire_detail *late = executor_detail(executor, 200 * MILLISECOND);
-    assert_true(late->tags == 5 && !late->call[0]);
+    assert_true(executor_occupy(executor));
+    assert_false(executor_occupy(executor));
+    executor_receive(executor, 0, &(struct wire_packet){.op = WIRE_ASSIGN});
+    assert_false(executor_take(executor, &task));
+    expect_sent(executor, 0, WIRE_COMPLETE, 0);
+    assert_int_equal(sent.status, WIRE_NO_SLOT);
     executor_destroy(executor);
 }
 
-RUN_TESTS(cmocka_unit_test(a_call_that_has_waited_in_the_reserve_must_be_claimed),
+RUN_TESTS(cmocka_unit_test(a_slot_that_a_late_grant_takes_is_not_given_twice),
           cmocka_unit_test(a_parked_request_stands_until_it_expires),
           cmocka_unit_test(a_lost_request_or_answer_is_made_good),
           cmocka_unit_test(a_request_rides_on_a_completion_and_a_surplus_task_goes_back),

@@ -11,9 +11,9 @@ static struct rig rig;
 
 static int start(void **state)
 {
-    struct error error;
     rig_start(&rig);
-    return !scheduler_apply(rig.engine, &(struct scheduler_settings){100, true, 3, 9}, &error);
+    scheduler_apply(rig.engine, &(struct scheduler_settings){100, true, 3, 9});
+    return 0;
 }
 
 static int stop(void **state)
@@ -229,6 +229,51 @@ TEST(tags_are_met_by_name_and_seldom_by_chance)
     assert_in_range(mistaken, 0, 100);
 }
 
+TEST(a_task_that_many_requests_have_passed_goes_home_at_once)
+{
+    submit(1, (struct placement){.tags = GPU});
+    for (int request = 1; request <= 32; request++) {
+        submit(2, (struct placement){0});
+        assert_int_equal(ask(2, 0, 1), 2);
+        assert_int_equal(reg("returned"), request == 32);
+    }
+    assert_true(rig.replies[0].packet.op == WIRE_COMPLETED &&
+                rig.replies[0].packet.status == WIRE_UNSUITED);
+    assert_int_equal(reg("queued"), 0);
+}
+
+/* Returns how many of the list's two calls are queued, and leaves the switch's number in `*last`.
+ */
+static int submit_calls(uint64_t job, uint32_t epoch, uint32_t sequence, uint32_t *last)
+{
+    rig_send(&rig, rig_host(SUBMITTER),
+             &(struct wire_packet){.op = WIRE_SUBMIT,
+                                   .status = (enum wire_status)WIRE_HAS_CALLS,
+                                   .count = 2,
+                                   .full = true,
+                                   .epoch = epoch,
+                                   .sequence = sequence,
+                                   .tasks = {{.job = job}, {.job = job}}});
+    *last = rig.replies[0].packet.sequence;
+    return 2 - rig.replies[0].packet.count;
+}
+
+TEST(a_list_of_calls_is_queued_once_and_only_by_the_switch_that_it_is_for)
+{
+    uint32_t last = 0;
+    rig_set(&rig, "epoch", 7);
+    assert_int_equal(submit_calls(1, 7, 5, &last), 2);
+    assert_int_equal(submit_calls(1, 7, 5, &last), 0);
+    assert_int_equal(submit_calls(1, 7, 4, &last), 0);
+    assert_int_equal(submit_calls(1, 8, 6, &last), 0);
+    assert_int_equal(last, 5);
+    assert_int_equal(submit_calls(2, 7, 1, &last), 2);
+    const uint32_t round_the_wrap[] = {0x70000000, 0xe0000000, 3};
+    for (size_t i = 0; i < ARRAY_LENGTH(round_the_wrap); i++)
+        assert_true(submit_calls(1, 7, round_the_wrap[i], &last) == 2 && last == round_the_wrap[i]);
+    assert_true(reg("queued") == 10 && reg("repeated") == 6 && reg("rejected") == 0);
+}
+
 #define ON_RIG(name) cmocka_unit_test_setup_teardown(name, start, stop)
 
 RUN_TESTS(ON_RIG(priorities_go_from_3_to_0_and_each_in_order),
@@ -240,5 +285,7 @@ RUN_TESTS(ON_RIG(priorities_go_from_3_to_0_and_each_in_order),
           ON_RIG(a_new_task_finds_the_parked_executor_that_suits_it),
           ON_RIG(offers_place_a_skipped_task_and_then_stop),
           ON_RIG(a_task_that_nobody_takes_goes_home_at_the_next_sweep),
+          ON_RIG(a_task_that_many_requests_have_passed_goes_home_at_once),
+          ON_RIG(a_list_of_calls_is_queued_once_and_only_by_the_switch_that_it_is_for),
           ON_RIG(results_pass_unchanged_after_the_request_that_rides_on_them),
           cmocka_unit_test(tags_are_met_by_name_and_seldom_by_chance))

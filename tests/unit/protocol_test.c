@@ -12,16 +12,16 @@ TEST(an_announcement_keeps_its_bytes)
 {
     char room[WIRE_SIZE_MAX];
     struct wire_announcement heard;
-    struct span bytes =
-        wire_encode_announcement(&(struct wire_announcement){3, 2, true, span_of("n1")}, 9, room);
-    assert_span_equal(bytes, BYTES("Fa\1\6\0\1\0\3"
+    struct span bytes = wire_encode_announcement(
+        &(struct wire_announcement){3, 2, true, span_of("n1"), 5, 6}, 9, room);
+    assert_span_equal(bytes, BYTES("Fa\2\6\0\1\0\3"
                                    "\0\0\0\0\0\0\0\11"
                                    "\0\0\0\2\0\0\0\0"
-                                   "\0\0\0\0\0\0\0\0"
-                                   "\0\0\0\0\0\0\0\0"
+                                   "\0\0\0\6\0\0\0\0"
+                                   "\0\0\0\0\0\0\0\5"
                                    "\2n1"));
     assert_true(wire_decode_announcement(bytes, 9, &heard) && heard.slots == 3 && heard.busy == 2 &&
-                heard.draining);
+                heard.draining && heard.tags == 5 && heard.id == 6);
     assert_false(wire_decode_announcement(bytes, 8, &heard));
     assert_false(wire_decode_announcement((struct span){bytes.data, bytes.size - 1}, 9, &heard));
 }
@@ -36,9 +36,10 @@ TEST(a_datagram_has_its_documented_layout)
         .epoch = 0x21222324,
         .add_ptr = 0x31323334,
         .retrieve_ptr = 0x41424344,
+        .sequence = 0x45464748,
         .tasks = {{0x5152535455565758, 0x6162636465666768, {0x71727374, 0x7576}, 0x7778, {0}, 0}}};
     const struct span bytes =
-        BYTES("Fa\x01\x81\x00\x02\x00\x01TOKEN..!\x11\x12\x13\x14!\"#$1234ABCD\0\0\0\0\0\0\0\0"
+        BYTES("Fa\x02\x81\x00\x02\x00\x01TOKEN..!\x11\x12\x13\x14!\"#$1234ABCDEFGH\0\0\0\0"
               "QRSTUVWXabcdefghqrstuvwx\0\0\0\0\0\0\0\0");
     const uint64_t token = 0x544f4b454e2e2e21;
     char room[WIRE_SIZE_MAX];
@@ -48,6 +49,9 @@ TEST(a_datagram_has_its_documented_layout)
     assert_true(wire_decode(bytes, token, &back));
     assert_span_equal(wire_encode(&back, token, room), bytes);
     assert_false(wire_decode(bytes, token + 1, &back));
+    wire_set_version(room, 1);
+    assert_int_equal(wire_version((struct span){room, bytes.size}, token), 1);
+    assert_false(wire_decode((struct span){room, bytes.size}, token, &back));
     for (size_t size = 0; size < bytes.size; size++)
         assert_false(wire_decode((struct span){bytes.data, size}, token, &back));
 }
@@ -70,62 +74,74 @@ static void check_message(struct message message, struct span bytes)
     buf_free(&out);
 }
 
-#define SERIAL_7 "\0\0\0\0\0\0\0\7"
+/* Numbers of 8 bytes, and strings of a few. */
+#define U64(last) "\0\0\0\0\0\0\0" last
+#define SHORT(size) "\0\0\0" size
 
-TEST(messages_have_their_documented_layouts)
+/* Every field has a value of its own. */
+static void check_type(enum message_type type, struct span bytes)
 {
-    check_message((struct message){.type = MESSAGE_NODE, .node = span_of("n")},
-                  BYTES("\1\0\0\0\0\0\0\0\1n"));
-    check_message((struct message){.type = MESSAGE_ALIVE}, BYTES("\6"));
-    check_message((struct message){.type = MESSAGE_NODE, .features = MESSAGE_FEATURE_HEARTBEAT},
-                  BYTES("\1\0\0\0\1\0\0\0\0"));
-    check_message((struct message){.type = MESSAGE_CLAIM, .serial = 7}, BYTES("\2" SERIAL_7));
-    check_message(
-        (struct message){.type = MESSAGE_OUTPUT, .serial = 7, .fd = 2, .data = span_of("hi")},
-        BYTES("\3" SERIAL_7 "\2\0\0\0\2hi"));
-    check_message((struct message){.type = MESSAGE_RESULT,
-                                   .serial = 7,
+    check_message((struct message){.type = type,
+                                   .session = 1,
+                                   .executor = 2,
+                                   .generation = 3,
+                                   .received = 4,
+                                   .stamp = 5,
+                                   .time_ns = 6,
+                                   .duration_ns = 7,
+                                   .serial = 8,
+                                   .attempt = 9,
+                                   .first = 10,
+                                   .number = 11,
+                                   .umask = 022,
+                                   .fd = 2,
                                    .cause = CAUSE_SIGNALED,
+                                   .flags = 4,
                                    .exit = 137,
                                    .signal = 9,
-                                   .run_ns = 258},
-                  BYTES("\4" SERIAL_7 "\1\x89\x09\0\0\0\0\0\0\1\2"));
-    check_message((struct message){.type = MESSAGE_DECLINE, .serial = 7}, BYTES("\5" SERIAL_7));
-    check_message(
-        (struct message){
-            .type = MESSAGE_JOB, .umask = 022, .cwd = span_of("/"), .env = BYTES("A=b\0")},
-        BYTES("\x81\0\0\0\0\0\x12\0\0\0\1/\0\0\0\4A=b\0"));
-    check_message((struct message){.type = MESSAGE_GRANT,
-                                   .serial = 7,
-                                   .timeout_ns = 3,
+                                   .run_ns = 12,
+                                   .node = span_of("n"),
+                                   .data = span_of("hi"),
                                    .argv = BYTES("ls\0"),
-                                   .cwd = span_of("/")},
-                  BYTES("\x82" SERIAL_7 "\0\0\0\0\0\0\0\3\0\0\0\3ls\0\0\0\0\1/\0\0\0\0"));
-    check_message((struct message){.type = MESSAGE_REFUSE, .serial = 7}, BYTES("\x83" SERIAL_7));
+                                   .cwd = span_of("/"),
+                                   .env = BYTES("A=b\0"),
+                                   .name = span_of("go"),
+                                   .tags = BYTES("gpu\0")},
+                  bytes);
 }
 
-TEST(the_messages_for_functions_have_their_documented_layouts)
+TEST(the_executors_messages_have_their_documented_layouts)
 {
-    check_message((struct message){.type = MESSAGE_PROVIDE, .tags = BYTES("gpu\0")},
-                  BYTES("\7\0\0\0\4gpu\0"));
-    check_message((struct message){.type = MESSAGE_ASK_CLOCK}, BYTES("\x08"));
-    check_message((struct message){.type = MESSAGE_HOLD, .serial = 7}, BYTES("\x09" SERIAL_7));
-    check_message((struct message){.type = MESSAGE_RETURN,
-                                   .serial = 7,
-                                   .cause = CAUSE_NOT_STARTED,
-                                   .exit = 127,
-                                   .time_ns = 7,
-                                   .run_ns = 7,
-                                   .data = span_of("hi")},
-                  BYTES("\x0a" SERIAL_7 "\2\x7f" SERIAL_7 SERIAL_7 "\0\0\0\2hi"));
-    check_message((struct message){.type = MESSAGE_CALL,
-                                   .serial = 7,
-                                   .timeout_ns = 7,
-                                   .apart = 1,
-                                   .name = span_of("go"),
-                                   .data = span_of("x")},
-                  BYTES("\x84" SERIAL_7 SERIAL_7 "\1\0\0\0\2go\0\0\0\1x"));
-    check_message((struct message){.type = MESSAGE_CLOCK, .time_ns = 7}, BYTES("\x85" SERIAL_7));
+    check_type(MESSAGE_ACK, BYTES("\1" U64("\4")));
+    check_type(MESSAGE_HELLO, BYTES("\2" U64("\1") U64("\2") "\0\0\0\3" U64("\4") U64("\5")
+                                        SHORT("\1") "n" SHORT("\4") "gpu\0"));
+    check_type(MESSAGE_PING, BYTES("\3" U64("\4") U64("\5")));
+    check_type(MESSAGE_BYE, BYTES("\4"));
+    check_type(MESSAGE_CLAIM, BYTES("\x41" U64("\x08")));
+    check_type(MESSAGE_OUTPUT, BYTES("\x42" U64("\x08") "\2" SHORT("\2") "hi"));
+    check_type(MESSAGE_RESULT,
+               BYTES("\x43" U64("\x08") "\1\4\x89\x09" U64("\6") U64("\x0c") SHORT("\2") "hi"));
+    check_type(MESSAGE_DECLINE, BYTES("\x44" U64("\x08")));
+    check_type(MESSAGE_HOLD, BYTES("\x45" U64("\x08")));
+    check_type(MESSAGE_BATCH, BYTES("\x46" SHORT("\2") "hi"));
+    check_type(MESSAGE_FENCED, BYTES("\x47" U64("\x0b")));
+    check_type(MESSAGE_DRAINING, BYTES("\x48"));
+}
+
+TEST(the_submitters_messages_have_their_documented_layouts)
+{
+    check_type(MESSAGE_WELCOME, BYTES("\x81" U64("\4") U64("\5") U64("\6") U64("\7")));
+    check_type(MESSAGE_PONG, BYTES("\x82" U64("\4") U64("\5") U64("\6")));
+    check_type(MESSAGE_EXPIRED, BYTES("\x83"));
+    check_type(MESSAGE_JOB, BYTES("\xc1\0\x12" SHORT("\1") "/" SHORT("\4") "A=b\0"));
+    check_type(MESSAGE_GRANT, BYTES("\xc2" U64("\x08") "\0\0\0\x09" U64("\7")
+                                        SHORT("\3") "ls\0" SHORT("\1") "/" SHORT("\4") "A=b\0"));
+    check_type(MESSAGE_CALL,
+               BYTES("\xc3" U64("\x08") U64("\7") "\4" SHORT("\2") "go" SHORT("\2") "hi"));
+    check_type(MESSAGE_REFUSE, BYTES("\xc4" U64("\x08") U64("\7")));
+    check_type(MESSAGE_FENCE, BYTES("\xc5" U64("\x0b") SHORT("\2") "hi"));
+    check_type(MESSAGE_RECEIPT, BYTES("\xc6" U64("\x0a") U64("\x0b")));
+    check_type(MESSAGE_REST, BYTES("\xc7"));
 }
 
 TEST(senseless_messages_are_refused_and_unknown_ones_pass)
@@ -135,6 +151,8 @@ TEST(senseless_messages_are_refused_and_unknown_ones_pass)
         {.type = MESSAGE_GRANT, .argv = BYTES("unended")},
         {.type = MESSAGE_JOB, .env = BYTES("A=unended")},
         {.type = MESSAGE_OUTPUT, .fd = 3},
+        {.type = MESSAGE_RESULT, .cause = CAUSE_TIMED_OUT + 1},
+        {.type = MESSAGE_WELCOME, .duration_ns = INT64_MAX},
         {.type = MESSAGE_CALL,
          .data = {(char[FALCON_ARGUMENT_MAX + 1]){0}, FALCON_ARGUMENT_MAX + 1}},
     };
@@ -163,7 +181,7 @@ TEST(the_token_and_the_secret_derive_from_the_key_as_documented)
 
 RUN_TESTS(cmocka_unit_test(an_announcement_keeps_its_bytes),
           cmocka_unit_test(a_datagram_has_its_documented_layout),
-          cmocka_unit_test(messages_have_their_documented_layouts),
-          cmocka_unit_test(the_messages_for_functions_have_their_documented_layouts),
+          cmocka_unit_test(the_executors_messages_have_their_documented_layouts),
+          cmocka_unit_test(the_submitters_messages_have_their_documented_layouts),
           cmocka_unit_test(senseless_messages_are_refused_and_unknown_ones_pass),
           cmocka_unit_test(the_token_and_the_secret_derive_from_the_key_as_documented))

@@ -188,28 +188,78 @@ static void answer_placing(struct submitter *submitter, int64_t now, uint32_t ti
 {
     submitter_receive(submitter, now,
                       &(struct wire_packet){.op = WIRE_ACK,
-                                            .status = (enum wire_status)WIRE_PLACES,
+                                            .full = true,
                                             .ticket = ticket,
+                                            .epoch = EPOCH,
+                                            .sequence = 40,
                                             .add_ptr = 2,
                                             .retrieve_ptr = retrieve_ptr,
                                             .oldest = oldest});
 }
 
+/* Its first task has learnt the switch's sequence number, and runs. The next two are handed out. */
+static struct submitter *with_calls(struct wire_packet *sent)
+{
+    struct submitter *submitter = with_placed(1, PLACEMENT_FUNCTIONS, sent);
+    assert_true(!sent->status && !sent->details[0].call[0]);
+    answer_placing(submitter, start, sent->ticket, 2, 2);
+    assert_null(submitter_adopt(submitter, 1));
+    assert_non_null(submitter_claim(submitter, 1));
+    for (uint64_t serial = 2; serial <= 3; serial++)
+        submitter_add_placed(submitter, start, serial, &marker,
+                             &(struct placement){.tags = PLACEMENT_FUNCTIONS});
+    assert_true(submitter_poll(submitter, start, sent) && sent->details[1].call[0] == 1);
+    assert_true(sent->status && sent->epoch == EPOCH && sent->sequence == 41);
+    answer_placing(submitter, start, sent->ticket, 2, 2);
+    return submitter;
+}
+
 TEST(a_call_leaves_once_and_its_result_counts_once)
 {
     struct wire_packet sent;
-    struct submitter *submitter = with_placed(2, PLACEMENT_FUNCTIONS, &sent);
-    assert_int_equal(sent.details[1].call[0], 1);
-    answer_placing(submitter, start, sent.ticket, 2, 2);
-    assert_non_null(submitter_claim_loose(submitter, 1));
-    submitter_requeue(submitter, 1); /* to be tried again */
-    assert_null(submitter_claim_loose(submitter, 1));
-    assert_true(submitter_poll(submitter, start, &sent) && submitter_claim(submitter, 1));
-    while (next_packet(submitter, &sent) && !sent.count)
-        continue;
-    bool vanished = false;
-    assert_true(sent.tasks[0].serial == 2 && sent.details[0].call[0] == 0);
-    assert_true(submitter_find_waiting(submitter, 2, &vanished) && vanished);
+    struct submitter *submitter = with_calls(&sent);
+    assert_non_null(submitter_adopt(submitter, 2));
+    submitter_requeue(submitter, 2); /* to be tried again */
+    assert_null(submitter_adopt(submitter, 2));
+    assert_true(submitter_poll(submitter, start, &sent) && !sent.details[0].call[0] &&
+                !sent.status);
+    submitter_destroy(submitter);
+}
+
+static void count_missing(void *count, void *task)
+{
+    ++*(int *)count;
+}
+
+TEST(an_overdue_call_is_sent_again_only_after_its_fence)
+{
+    struct wire_packet sent;
+    struct submitter *submitter = with_calls(&sent);
+    struct buf serials = {0};
+    int missing = 0;
+    assert_false(submitter_start_fence(submitter, 8, &serials));
+    assert_false(submitter_poll(submitter, start + SECOND, &sent));
+    assert_true(submitter_start_fence(submitter, 8, &serials));
+    assert_span_equal(buf_span(&serials), BYTES("\0\0\0\0\0\0\0\2\0\0\0\0\0\0\0\3"));
+    assert_non_null(submitter_adopt(submitter, 2));
+    submitter_end_fence(submitter, 7, count_missing, &missing);
+    assert_false(submitter_poll(submitter, start + 1000 * SECOND, &sent));
+    submitter_end_fence(submitter, 8, count_missing, &missing);
+    assert_true(submitter_poll(submitter, start + 1000 * SECOND, &sent));
+    assert_true(missing == 1 && sent.count == 1 && sent.tasks[0].serial == 3 &&
+                !sent.details[0].call[0]);
+    buf_free(&serials);
+    submitter_destroy(submitter);
+}
+
+TEST(a_job_that_has_waited_long_asks_seldom_however_the_queue_moves)
+{
+    struct wire_packet sent;
+    struct submitter *submitter = with_tasks(1, &sent);
+    uint32_t probes = 0;
+    for (int64_t now = start; now < start + 600 * SECOND; now = next_packet(submitter, &sent))
+        acknowledge(submitter, now, sent.ticket, EPOCH, 100000, probes++);
+    assert_in_range(probes, 150, 180);
     submitter_destroy(submitter);
 }
 
@@ -230,20 +280,28 @@ TEST(a_task_that_is_passed_over_is_not_taken_for_lost_and_holds_up_no_other)
     submitter_destroy(submitter);
 }
 
-TEST(a_switch_that_drops_full_tasks_is_found_out_and_sent_brief_ones)
+TEST(a_task_that_no_executor_suits_is_sent_again_ever_later)
 {
     struct wire_packet sent;
-    struct submitter *submitter = with_placed(1, PLACEMENT_FUNCTIONS, &sent);
-    int64_t now = next_packet(submitter, &sent);
-    assert_true(!sent.full && !sent.count);
-    acknowledge(submitter, now, sent.ticket, EPOCH, 0, 0);
-    assert_true(submitter_poll(submitter, now, &sent) && !sent.full && sent.count == 1);
+    struct submitter *submitter = with_placed(1, 6, &sent);
+    size_t lists = 0;
+    for (int64_t now = start; now < start + 60 * SECOND;
+         now = next_packet(submitter, &sent), lists++) {
+        now += MILLISECOND;
+        submitter_receive(submitter, now,
+                          &(struct wire_packet){.op = WIRE_COMPLETED,
+                                                .status = WIRE_UNSUITED,
+                                                .tasks = {sent.tasks[0]}});
+    }
+    assert_in_range(lists, 60, 130);
     submitter_destroy(submitter);
 }
 
 RUN_TESTS(cmocka_unit_test(a_call_leaves_once_and_its_result_counts_once),
           cmocka_unit_test(a_task_that_is_passed_over_is_not_taken_for_lost_and_holds_up_no_other),
-          cmocka_unit_test(a_switch_that_drops_full_tasks_is_found_out_and_sent_brief_ones),
+          cmocka_unit_test(an_overdue_call_is_sent_again_only_after_its_fence),
+          cmocka_unit_test(a_job_that_has_waited_long_asks_seldom_however_the_queue_moves),
+          cmocka_unit_test(a_task_that_no_executor_suits_is_sent_again_ever_later),
           cmocka_unit_test(a_task_is_granted_once),
           cmocka_unit_test(an_unanswered_list_is_resent_ever_more_slowly),
           cmocka_unit_test(a_task_that_waits_its_turn_is_never_resent_even_across_the_wrap),

@@ -3,10 +3,13 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/file.h"
 #include "base/mem.h"
+#include "base/number.h"
+#include "falcon/client/connections.h"
 #include "falcon/client/link.h"
 #include "falcon/client/local.h"
+#include "falcon/core/lease.h"
+#include "falcon/core/submitter_sessions.h"
 
 /* Time to restart a switch by hand, or to reboot its host. */
 #define SWITCH_PATIENCE (300 * SECOND)
@@ -17,26 +20,31 @@ struct dispatch {
     size_t limit;
     struct local *local;
     struct link *link;
-    int listener;
+    struct connections *connections;
     uint64_t job_id;
-    struct call_keys keys;
     struct submitter *submitter;
     struct attempts attempts;
-    struct peers *peers;
+    struct submitter_sessions *sessions;
     bool paused;
     int64_t waiting_since; /* when a task was last added to none */
     bool has_preferences;
-    bool has_priorities;
-    char last_name[FALCON_NAME_MAX + 1]; /* the function that was last called, and its id */
-    uint64_t last_function;
+    int64_t dated_at; /* when the calendar was last read */
 
     /* Each is said once. */
     bool said_silent;
     bool said_idle;
     bool said_unreachable;
     bool said_fifo;
-    bool said_plain;
 };
+
+bool dispatch_set_lease(void *target, const char *value, struct error *error)
+{
+    int64_t *lease = target;
+    return number_parse_duration(value, lease, error) &&
+           ((*lease >= LEASE_LEAST && *lease <= LEASE_LONGEST) ||
+            error_input(error, "a lease is from 0.1 s to 30 days; the default is %g s",
+                        clock_seconds(LEASE_DEFAULT)));
+}
 
 static void say_once(const struct dispatch *dispatch, bool *said, const char *text)
 {
@@ -45,62 +53,78 @@ static void say_once(const struct dispatch *dispatch, bool *said, const char *te
     *said = true;
 }
 
-static void check_policy(struct dispatch *dispatch, const struct wire_packet *ack)
+static int64_t tell_time(struct dispatch *dispatch)
 {
-    if (dispatch->has_preferences && !(ack->status & WIRE_LOCALITY))
-        say_once(dispatch, &dispatch->said_fifo,
-                 "\"prefer\" has no effect, as the switch's policy is fifo; see 'falcon-swctl set "
-                 "policy=locality'");
-    if (dispatch->has_priorities && !(ack->status & WIRE_PLACES))
-        say_once(dispatch, &dispatch->said_plain,
-                 "\"priority\" has no effect, as the switch's program knows none; upgrade it");
-}
-
-static void on_returned(struct dispatch *dispatch, const struct wire_packet *packet)
-{
-    const struct task *task =
-        submitter_find_waiting(dispatch->submitter, packet->tasks[0].serial, &(bool){false});
-    if (packet->status == WIRE_UNSUITED && task && task->placement.tags)
-        attempts_explain_wait(&dispatch->attempts, task);
-    if (packet->status == WIRE_UNREACHABLE) {
-        char *text =
-            mem_printf("an executor cannot call this submitter at TCP %s; its log says why",
-                       address_format(address_of(dispatch->listener)).text);
-        say_once(dispatch, &dispatch->said_unreachable, text);
-        free(text);
+    int64_t now = clock_now();
+    if (now - dispatch->dated_at > MILLISECOND) {
+        dispatch->attempts.calendar_lead = clock_date() - now;
+        dispatch->dated_at = now;
     }
+    return now;
 }
 
 static void on_packet(void *context, const struct wire_packet *packet)
 {
     struct dispatch *dispatch = context;
-    int64_t now = clock_now();
-    submitter_receive(dispatch->submitter, now, packet);
-    if (packet->op == WIRE_ACK)
-        check_policy(dispatch, packet);
-    else if (packet->op == WIRE_COMPLETED && packet->full)
-        attempts_take_results(&dispatch->attempts, &dispatch->keys, packet, now);
-    else if (packet->op == WIRE_COMPLETED && packet->tasks[0].job == dispatch->job_id)
-        on_returned(dispatch, packet);
+    submitter_sessions_receive_packet(dispatch->sessions, tell_time(dispatch), packet);
+    if (packet->op == WIRE_ACK && dispatch->has_preferences && !(packet->status & WIRE_LOCALITY))
+        say_once(dispatch, &dispatch->said_fifo,
+                 "\"prefer\" has no effect, as the switch's policy is fifo; see 'falcon-swctl set "
+                 "policy=locality'");
+    if (packet->op == WIRE_COMPLETED && packet->status == WIRE_UNREACHABLE &&
+        packet->tasks[0].job == dispatch->job_id) {
+        char *text =
+            mem_printf("an executor cannot call this submitter at TCP %s; its log says why",
+                       address_format(connections_address(dispatch->connections)).text);
+        say_once(dispatch, &dispatch->said_unreachable, text);
+        free(text);
+    }
 }
 
-/* A call that must be timed, or must not start without leave, stays here to be claimed. */
-static bool on_first_sending(void *context, void *sent, int64_t now, struct wire_detail *detail)
+static void on_message(void *context, struct connection *connection, struct span message)
 {
     struct dispatch *dispatch = context;
-    struct task *task = sent;
+    submitter_sessions_receive(dispatch->sessions, tell_time(dispatch), connection, message);
+}
+
+static void on_ended(void *context, struct connection *connection, enum connection_end end,
+                     const char *reason)
+{
+    struct dispatch *dispatch = context;
+    submitter_sessions_disconnect(dispatch->sessions, tell_time(dispatch), connection, end, reason);
+}
+
+static void on_no_room(void *context)
+{
+    struct attempts *attempts = &((struct dispatch *)context)->attempts;
+    attempts->failed =
+        !error_errno(&attempts->failure, "cannot take an executor's call; raise 'ulimit -Hn'");
+}
+
+/* A private executor cannot be cut off, and there is no other to take over from it. */
+static bool open_sessions(struct dispatch *dispatch, struct loop *loop, struct error *error)
+{
+    static const struct connections_handlers handlers = {NULL, on_message, on_ended, on_no_room};
     const struct dispatch_options *options = dispatch->options;
-    task->submitted_at = task->submitted_at ? task->submitted_at : now;
-    if (!detail || !task->is_function || task->timeout_ns || options->rules.at_most_once ||
-        options->may_close)
+    int64_t lease = dispatch->local ? 0 : options->lease_ns ? options->lease_ns : LEASE_DEFAULT;
+    dispatch->job_id = key_random();
+    dispatch->connections = connections_create(loop, &handlers, dispatch);
+    if (!connections_listen(dispatch->connections, link_listen_address(dispatch->link),
+                            key_terms(&options->key, dispatch->job_id),
+                            lease ? lease : LEASE_DEFAULT, error))
         return false;
-    if (!dispatch->last_function || strcmp(dispatch->last_name, task->argv.data) != 0) {
-        struct span name = task_function_name(task);
-        memcpy(dispatch->last_name, name.data, name.size + 1);
-        dispatch->last_function = call_function_id(name);
-    }
-    call_seal(&dispatch->keys, task->seq,
-              &(struct call){dispatch->last_function, now, task_function_argument(task)}, detail);
+    dispatch->submitter =
+        submitter_create(dispatch->job_id, connections_address(dispatch->connections).port);
+    dispatch->attempts.submitter = dispatch->submitter;
+    dispatch->attempts.health.is_private = dispatch->local != NULL;
+    dispatch->sessions = submitter_sessions_create(&(struct submitter_sessions_setup){
+        .transport = &connections_transport,
+        .attempts = &dispatch->attempts,
+        .job_id = dispatch->job_id,
+        .job = options->job,
+        .keys = key_for_calls(&options->key, dispatch->job_id),
+        .lease_ns = lease,
+        .claims_calls = options->rules.at_most_once || options->may_close});
     return true;
 }
 
@@ -122,19 +146,7 @@ static bool start(struct dispatch *dispatch, struct loop *loop, struct error *er
     dispatch->limit = limited ? options->limit : SIZE_MAX;
 
     dispatch->link = link_open(loop, target, key_token(&options->key), on_packet, dispatch, error);
-    if (dispatch->link)
-        dispatch->listener = stream_listen(link_listen_address(dispatch->link), error);
-    if (dispatch->listener < 0)
-        return false;
-    dispatch->job_id = key_random();
-    dispatch->keys = key_for_calls(&options->key, dispatch->job_id);
-    dispatch->submitter = submitter_create(dispatch->job_id, address_of(dispatch->listener).port);
-    submitter_set_sender(dispatch->submitter, on_first_sending, dispatch);
-    dispatch->attempts.submitter = dispatch->submitter;
-    dispatch->peers = peers_create(&(struct peers_setup){loop, dispatch->listener,
-                                                         key_terms(&options->key, dispatch->job_id),
-                                                         options->job, &dispatch->attempts});
-    return true;
+    return dispatch->link && open_sessions(dispatch, loop, error);
 }
 
 struct dispatch *dispatch_create(const struct dispatch_options *options, struct loop *loop,
@@ -142,7 +154,6 @@ struct dispatch *dispatch_create(const struct dispatch_options *options, struct 
 {
     struct dispatch *dispatch = mem_new(struct dispatch);
     *dispatch = (struct dispatch){.options = options,
-                                  .listener = -1,
                                   .attempts = {.rules = options->rules, .observer = observer}};
     if (start(dispatch, loop, error))
         return dispatch;
@@ -154,8 +165,9 @@ void dispatch_destroy(struct dispatch *dispatch)
 {
     if (!dispatch)
         return;
-    peers_destroy(dispatch->peers);
-    file_close(&dispatch->listener);
+    submitter_sessions_destroy(dispatch->sessions);
+    connections_destroy(dispatch->connections);
+    health_free(&dispatch->attempts.health);
     submitter_destroy(dispatch->submitter);
     link_close(dispatch->link);
     local_stop(dispatch->local);
@@ -200,14 +212,13 @@ void dispatch_add(struct dispatch *dispatch, struct task *task, int64_t now)
     struct error why;
     task->timeout_ns = task->timeout_ns ? task->timeout_ns : dispatch->options->timeout_ns;
     if (!can_run(dispatch, task, &why)) {
-        task->submitted_at = now;
-        attempts_refuse(&dispatch->attempts, task, why.text);
+        task->submitted_at = dispatch->attempts.now = tell_time(dispatch);
+        attempts_refuse(&dispatch->attempts, task, home_host(), why.text);
         return;
     }
     if (!dispatch_unfinished(dispatch))
         dispatch->waiting_since = now;
     dispatch->has_preferences |= task->placement.nodes[0] != 0;
-    dispatch->has_priorities |= task->placement.priority != 0;
     submitter_add_placed(dispatch->submitter, now, task->seq, task, &task->placement);
 }
 
@@ -222,7 +233,8 @@ void dispatch_pause(struct dispatch *dispatch, bool paused)
         dispatch->paused) /* no claim is read meanwhile, which is not the cluster's fault */
         dispatch->waiting_since = clock_now();
     dispatch->paused = paused;
-    peers_pause(dispatch->peers, paused);
+    submitter_sessions_pause(dispatch->sessions, paused);
+    connections_pause(dispatch->connections, paused);
 }
 
 void dispatch_excuse(struct dispatch *dispatch, int64_t ns)
@@ -237,11 +249,13 @@ static bool watch_switch(struct dispatch *dispatch, int64_t now, struct error *e
     int64_t silence = submitter_silence(dispatch->submitter, now);
     if (silence > link_patience(dispatch->link)) {
         link_blame(dispatch->link, error);
-        bool known = link_has_answered(dispatch->link) || peers_have_called(dispatch->peers);
+        bool known = link_has_answered(dispatch->link) ||
+                     submitter_sessions_have_existed(dispatch->sessions);
         if (!known || (silence > SWITCH_PATIENCE && !dispatch_running(dispatch)))
             return false;
         say_once(dispatch, &dispatch->said_silent, error->text);
-    } else if (!peers_are_present(dispatch->peers) && submitter_waiting(dispatch->submitter) &&
+    } else if (!submitter_sessions_exist(dispatch->sessions) &&
+               submitter_waiting(dispatch->submitter) &&
                submitter_standstill(dispatch->submitter) > EXECUTOR_PATIENCE) {
         say_once(dispatch, &dispatch->said_idle,
                  "waiting for a slot: all executors are busy, or none is running (falcon-exec "
@@ -274,12 +288,15 @@ bool dispatch_check(const struct dispatch *dispatch, struct error *error)
 
 bool dispatch_advance(struct dispatch *dispatch, int64_t *deadline, struct error *error)
 {
-    int64_t now = clock_now();
-    for (struct wire_packet packet; submitter_poll(dispatch->submitter, now, &packet);)
+    int64_t now = tell_time(dispatch);
+    for (struct wire_packet packet; submitter_sessions_poll(dispatch->sessions, now, &packet);)
         link_send(dispatch->link, &packet);
     link_flush(dispatch->link);
-    *deadline = submitter_deadline(dispatch->submitter);
-    return (!dispatch->local ||
+    *deadline = submitter_sessions_deadline(dispatch->sessions);
+    if (dispatch->attempts.last_activity == now) /* the caller may have tasks to print, or to add */
+        *deadline = now;
+    return dispatch_check(dispatch, error) &&
+           (!dispatch->local ||
             local_check(dispatch->local, dispatch->attempts.last_activity, error)) &&
            watch_switch(dispatch, now, error) && watch_queue(dispatch, now, deadline, error);
 }

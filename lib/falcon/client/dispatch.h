@@ -3,8 +3,9 @@
 #pragma once
 
 #include "falcon/client/home.h"
-#include "falcon/client/peers.h"
+#include "falcon/core/attempts.h"
 #include "falcon/proto/key.h"
+#include "net/loop.h"
 
 struct dispatch_options {
     struct home_switch target; /* with no origin, a private switch and executor are run */
@@ -16,9 +17,13 @@ struct dispatch_options {
     struct attempts_rules rules;
     bool may_close;           /* so every function is claimed, or it could start all the same */
     struct buf plugins;       /* words: paths, for a private executor */
+    int64_t lease_ns;         /* 0 for the default */
     int64_t timeout_ns;       /* for a task without its own, or 0 */
     int64_t queue_timeout_ns; /* for which tasks may wait while none runs, or 0 */
 };
+
+/* Reads `lease_ns`. */
+options_setter dispatch_set_lease;
 
 struct dispatch;
 

@@ -123,6 +123,7 @@ static bool set_option(struct dispatch_options *options, struct choices *choices
         {.name = "dpdk-port=", .set = devargs_set_option, .target = &options->dpdk_port},
         {.name = "busy-poll=", .set = options_set_duration, .target = &options->busy_poll_ns},
         {.name = "retries=", .set = options_set_amount, .target = &options->rules.retries},
+        {.name = "lease=", .set = dispatch_set_lease, .target = &options->lease_ns},
         {.name = "timeout=", .set = options_set_timeout, .target = &options->timeout_ns},
         {.name = "queue-timeout=",
          .set = options_set_timeout,
@@ -229,7 +230,7 @@ static struct request *make_request(struct falcon *job)
         return mem_new(struct request);
     TAILQ_REMOVE(&job->spare, task, order_link);
     task->argv.size = task->required.size = 0;
-    task->attempts = task->losses = 0;
+    task->attempts = task->losses = task->excused = 0;
     return request_of(task);
 }
 

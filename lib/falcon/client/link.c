@@ -28,6 +28,8 @@ struct link {
     link_receiver *receive;
     void *context;
     bool answered;
+    struct loop_timer version_probe;
+    unsigned other_version; /* that the switch has answered in, or 0 */
 };
 
 static const struct line *current(const struct link *link)
@@ -39,9 +41,14 @@ static void take(void *context, size_t index, struct span payload)
 {
     struct link *link = context;
     struct wire_packet packet;
-    if (!wire_decode(payload, link->token, &packet))
+    if (!wire_decode(payload, link->token, &packet)) {
+        unsigned version = wire_version(payload, link->token);
+        if (version && version != WIRE_VERSION && index == link->standby.current)
+            link->other_version = version;
         return;
+    }
     link->answered = true;
+    link->other_version = 0;
     standby_hear(&link->standby, index);
     bool answers_probe =
         link->standby.count > 1 && packet.op == WIRE_ACK && packet.ticket == PROBE_TICKET;
@@ -93,12 +100,25 @@ static void send_on(const struct line *line, const struct wire_packet *packet)
 static void probe(void *context)
 {
     struct link *link = context;
-    standby_tick(&link->standby);
-    for (size_t i = 0; i < link->standby.count; i++) {
+    bool is_due = standby_tick(&link->standby);
+    for (size_t i = 0; is_due && i < link->standby.count; i++) {
         send_on(&link->lines[i], &(struct wire_packet){.op = WIRE_SUBMIT, .ticket = PROBE_TICKET});
         flush(&link->lines[i]);
     }
     loop_set_timer(link->loop, &link->probe, clock_now() + STANDBY_PROBE_PERIOD, probe, link);
+}
+
+/* A switch of version 1 drops our packets without a word, but answers an empty list of its own. */
+static void probe_version(void *context)
+{
+    const struct link *link = context;
+    if (link->answered)
+        return;
+    char room[WIRE_SIZE_MAX];
+    struct span list = wire_encode(&(struct wire_packet){.op = WIRE_SUBMIT}, link->token, room);
+    wire_set_version(room, 1);
+    put(current(link), list);
+    flush(current(link));
 }
 
 /* A switch to which there is no route now may have one later. */
@@ -179,6 +199,8 @@ struct link *link_open(struct loop *loop, struct home_switch target, uint64_t to
     }
     if (target.standby_count)
         probe(link);
+    loop_set_timer(loop, &link->version_probe, clock_now() + LINK_FIRST_ANSWER * 2 / 3,
+                   probe_version, link);
     return link;
 }
 
@@ -187,6 +209,7 @@ void link_close(struct link *link)
     if (!link)
         return;
     loop_stop_timer(&link->probe);
+    loop_stop_timer(&link->version_probe);
     ethdev_udp_close(link->device);
     for (size_t i = 0; i < link->standby.count; i++) {
         loop_unwatch(link->loop, &link->lines[i].watch);
@@ -197,6 +220,8 @@ void link_close(struct link *link)
 
 void link_send(struct link *link, const struct wire_packet *packet)
 {
+    if (packet->count)
+        standby_note_work(&link->standby);
     send_on(current(link), packet);
 }
 
@@ -232,6 +257,13 @@ int64_t link_patience(const struct link *link)
 
 bool link_blame(const struct link *link, struct error *error)
 {
+    if (link->other_version)
+        return error_system(
+            error,
+            "the switch at %s (from %s) speaks version %u of the protocol, not %d; "
+            "install one release of Falcon tools on every host, and restart the switch",
+            address_format(current(link)->address).text, link->origin, link->other_version,
+            WIRE_VERSION);
     return error_system(error,
                         "the switch at %s (from %s) does not answer%s%s; check that it runs "
                         "('falcon-swctl status' on its host), and that it has the same key",

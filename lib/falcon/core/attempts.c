@@ -1,38 +1,41 @@
 #include "falcon/core/attempts.h"
 
 #include <inttypes.h>
-#include <signal.h>
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "base/escape.h"
 #include "base/mem.h"
 #include "base/words.h"
-#include "falcon/client/home.h"
-#include "falcon/exec/process.h"
 #include "falcon/proto/complaint.h"
+
+static void warn(const struct attempts *attempts, char *text)
+{
+    attempts->observer.warn(attempts->observer.context, text);
+    free(text);
+}
 
 static void begin(struct attempts *attempts, struct task *task)
 {
     const struct attempts_observer *observer = &attempts->observer;
+    attempts->last_activity = attempts->now;
+    task->wait_ns = attempts->now - task->submitted_at;
+    task->started_at = attempts->now + attempts->calendar_lead;
     task->attempts++;
     task->output_bytes = 0;
     if (observer->started && !attempts->failed)
         attempts->failed = !observer->started(observer->context, task, &attempts->failure);
 }
 
-/* An executor that is killed by a call cannot say so. Any call that went unanswered while one hung
- * up is taken to have been there. */
-void attempts_start(struct attempts *attempts, struct task *task, bool vanished)
+void attempts_start(struct attempts *attempts, struct task *task, struct executor_health *executor)
 {
-    if (vanished && attempts->last_hang_up >= task->submitted_at) {
-        task->attempts++;
-        task->losses++;
-    }
-    attempts->last_activity = clock_now();
-    task->wait_ns = attempts->last_activity - task->submitted_at;
-    task->started_at = clock_date();
+    health_note_start(&attempts->health, executor);
     begin(attempts, task);
+}
+
+void attempts_count_lost_call(struct task *task)
+{
+    task->attempts++;
+    task->losses++;
 }
 
 void attempts_add_output(struct attempts *attempts, struct task *task, int fd, struct span data)
@@ -54,79 +57,123 @@ static void report(struct attempts *attempts, struct task *task, const char *nod
                    struct task_result result)
 {
     const struct attempts_observer *observer = &attempts->observer;
+    task_forget_setbacks(task);
     task->result = result;
     if (!attempts->failed)
         attempts->failed = !observer->finished(observer->context, task, node, &attempts->failure);
 }
 
-static void conclude(struct attempts *attempts, struct task *task, const char *node,
-                     struct task_result result)
+static void finish(struct attempts *attempts, struct task *task, const char *node,
+                   struct task_result result)
 {
-    if (result.exit && task->attempts - task->losses <= attempts->rules.retries &&
-        !submitter_is_closed(attempts->submitter)) {
-        requeue(attempts, task);
-        return;
-    }
     submitter_finish(attempts->submitter, task->seq);
     report(attempts, task, node, result);
 }
 
-void attempts_end(struct attempts *attempts, struct task *task, const char *node,
-                  struct task_result result)
+static bool has_retry_left(const struct attempts *attempts, const struct task *task)
 {
-    attempts->last_activity = clock_now();
-    conclude(attempts, task, node, result);
+    return task->attempts - task->losses - task->excused <= attempts->rules.retries &&
+           !submitter_is_closed(attempts->submitter);
+}
+
+static bool may_run_again(const struct attempts *attempts)
+{
+    return !attempts->rules.at_most_once && !submitter_is_closed(attempts->submitter);
+}
+
+/* A task that could not start says why on its stderr, as it would under a shell. */
+void attempts_give_up(struct attempts *attempts, struct task *task)
+{
+    struct task_setbacks *setbacks = task->setbacks;
+    attempts->last_activity = attempts->now;
+    task->excused--;
+    setbacks->unable_count = 0;
+    attempts_add_output(attempts, task, STDERR_FILENO, buf_span(&setbacks->complaint));
+    if (has_retry_left(attempts, task))
+        requeue(attempts, task);
+    else
+        finish(attempts, task, setbacks->node,
+               (struct task_result){.cause = CAUSE_NOT_STARTED, .exit = setbacks->exit});
+}
+
+static bool end_unstarted(struct attempts *attempts, struct task *task,
+                          struct executor_health *executor, const struct attempts_outcome *outcome)
+{
+    struct task_setbacks *setbacks = task_setbacks(task);
+    setbacks->unable =
+        mem_grow(setbacks->unable, setbacks->unable_count, sizeof(struct executor_health *));
+    setbacks->unable[setbacks->unable_count++] = executor;
+    setbacks->unreachable = 0;
+    setbacks->node = executor->node;
+    setbacks->exit = outcome->result.exit;
+    setbacks->complaint.size = 0;
+    buf_add(&setbacks->complaint, outcome->data);
+    task->excused++;
+    bool rested = health_note_unable(&attempts->health, executor, attempts->now, outcome->data);
+    if (submitter_is_closed(attempts->submitter) ||
+        health_judge(&attempts->health, attempts->now, task, executor) == HEALTH_HOPELESS)
+        attempts_give_up(attempts, task);
+    else
+        requeue(attempts, task);
+    return rested;
+}
+
+static void end_interrupted(struct attempts *attempts, struct task *task, const char *node,
+                            struct task_result result)
+{
+    if (!may_run_again(attempts) ||
+        ++task_setbacks(task)->interruptions >= ATTEMPTS_INTERRUPTIONS_MAX) {
+        finish(attempts, task, node, result);
+        return;
+    }
+    task->excused++;
+    warn(attempts,
+         mem_printf("task %" PRIu64 " was stopped with its executor on %s, and is queued again",
+                    task->seq, node));
+    requeue(attempts, task);
 }
 
 /* The start is by the executor's calendar. Where that is wrong, it is still known to lie between
- * the submission and the result. `calendar_lead` is ours, over the clock. */
-static void conclude_call(struct attempts *attempts, struct task *task, const char *node,
-                          enum message_cause cause, const struct call_result *result,
-                          int64_t calendar_lead)
+ * the submission and the result. */
+static void correct_start(const struct attempts *attempts, struct task *task,
+                          const struct attempts_outcome *outcome)
 {
-    int64_t latest = attempts->last_activity - result->run_ns - task->submitted_at;
-    task->wait_ns = MAX(0, MIN(result->started_at - calendar_lead - task->submitted_at, latest));
-    task->started_at = task->submitted_at + task->wait_ns + calendar_lead;
-    if (result->data.size)
-        attempts_add_output(attempts, task, result->exit ? STDERR_FILENO : STDOUT_FILENO,
-                            result->data);
-    conclude(attempts, task, node,
-             (struct task_result){.cause = cause,
-                                  .exit = result->exit,
-                                  .signal = cause == CAUSE_TIMED_OUT ? SIGTERM : 0,
-                                  .run_ns = result->run_ns});
+    int64_t stated = outcome->started_at - attempts->calendar_lead - task->submitted_at;
+    int64_t latest = attempts->now - outcome->result.run_ns - task->submitted_at;
+    task->wait_ns = MAX(0, MIN(stated, latest));
+    task->started_at = task->submitted_at + task->wait_ns + attempts->calendar_lead;
 }
 
-void attempts_end_call(struct attempts *attempts, struct task *task, const char *node,
-                       enum message_cause cause, const struct call_result *result)
+bool attempts_end(struct attempts *attempts, struct task *task, struct executor_health *executor,
+                  const struct attempts_outcome *outcome)
 {
-    attempts->last_activity = clock_now();
-    conclude_call(attempts, task, node, cause, result, clock_date() - attempts->last_activity);
-}
-
-void attempts_take_results(struct attempts *attempts, const struct call_keys *keys,
-                           const struct wire_packet *packet, int64_t now)
-{
-    struct span name;
-    struct span results;
-    if (!wire_has_results(packet) || !call_results_open(keys, packet, &name, &results))
-        return;
-    char *node = escape_to_name(name);
-    int64_t calendar_lead = clock_date() - now;
-    for (struct call_result result; call_results_next(&results, &result);) {
-        struct task *task = submitter_claim_loose(attempts->submitter, result.serial);
-        if (!task)
-            continue;
-        attempts->last_activity = now;
-        begin(attempts, task);
-        conclude_call(attempts, task, node, CAUSE_EXITED, &result, calendar_lead);
+    struct task_result result = outcome->result;
+    attempts->last_activity = attempts->now;
+    if (result.cause == CAUSE_NOT_STARTED)
+        return end_unstarted(attempts, task, executor, outcome);
+    if (outcome->started_at)
+        correct_start(attempts, task, outcome);
+    if (outcome->data.size)
+        attempts_add_output(attempts, task, result.exit ? STDERR_FILENO : STDOUT_FILENO,
+                            outcome->data);
+    if (outcome->flags & MESSAGE_INTERRUPTED) {
+        end_interrupted(attempts, task, executor->node, result);
+        return false;
     }
-    free(node);
+    bool rested = health_note_end(&attempts->health, executor, attempts->now, result.exit != 0);
+    if (result.exit && has_retry_left(attempts, task) && !(outcome->flags & MESSAGE_STILL_RUNS)) {
+        task_setbacks(task)->last_failure = executor;
+        task->setbacks->last_failure_at = attempts->now;
+        requeue(attempts, task);
+    } else {
+        finish(attempts, task, executor->node, result);
+    }
+    return rested;
 }
 
 void attempts_decline(struct attempts *attempts, struct task *task)
 {
-    attempts->last_activity = clock_now();
+    attempts->last_activity = attempts->now;
     task->attempts--;
     requeue(attempts, task);
 }
@@ -134,28 +181,25 @@ void attempts_decline(struct attempts *attempts, struct task *task)
 void attempts_lose(struct attempts *attempts, struct task *task, const char *node,
                    const char *reason)
 {
-    attempts->last_activity = clock_now();
-    if (++task->losses >= ATTEMPTS_LOSSES_MAX || attempts->rules.at_most_once ||
-        submitter_is_closed(attempts->submitter)) {
-        submitter_finish(attempts->submitter, task->seq);
-        report(attempts, task, node, (struct task_result){.lost = true, .exit = -1});
+    attempts->last_activity = attempts->now;
+    if (++task->losses >= ATTEMPTS_LOSSES_MAX || !may_run_again(attempts)) {
+        finish(attempts, task, node, (struct task_result){.lost = true, .exit = -1});
         return;
     }
-    char *text = mem_printf("task %" PRIu64 " lost its executor on %s (%s), and is queued again",
-                            task->seq, node, reason);
-    attempts->observer.warn(attempts->observer.context, text);
-    free(text);
+    warn(attempts, mem_printf("task %" PRIu64 " lost its executor on %s (%s), and is queued again",
+                              task->seq, node, reason));
     requeue(attempts, task);
 }
 
-void attempts_refuse(struct attempts *attempts, struct task *task, const char *why)
+void attempts_refuse(struct attempts *attempts, struct task *task, const char *node,
+                     const char *why)
 {
-    char *complaint = complaint_line(why);
-    attempts_start(attempts, task, false);
-    attempts_add_output(attempts, task, STDERR_FILENO, span_of(complaint));
-    free(complaint);
-    report(attempts, task, home_host(),
-           (struct task_result){.cause = CAUSE_NOT_STARTED, .exit = PROCESS_CANNOT_RUN});
+    begin(attempts, task);
+    char *line = complaint_line(why);
+    attempts_add_output(attempts, task, STDERR_FILENO, span_of(line));
+    free(line);
+    report(attempts, task, node,
+           (struct task_result){.cause = CAUSE_NOT_STARTED, .exit = EXIT_CANNOT_RUN});
 }
 
 void attempts_explain_wait(struct attempts *attempts, const struct task *task)
@@ -167,13 +211,14 @@ void attempts_explain_wait(struct attempts *attempts, const struct task *task)
             return;
     attempts->explained[attempts->explained_count++ % ARRAY_LENGTH(attempts->explained)] = tags;
     struct buf text = {0};
-    buf_printf(&text, "task %" PRIu64 " waits, as no free executor ", task->seq);
-    if (task->required.size)
-        buf_add_text(&text, "has");
-    else
-        buf_add_text(&text, "runs functions; upgrade falcon-exec");
+    buf_printf(&text, "task %" PRIu64 " waits, as no free executor has", task->seq);
     for (struct span rest = buf_span(&task->required), tag; words_next(&rest, &tag);)
         buf_printf(&text, " --provide %s", tag.data);
-    attempts->observer.warn(attempts->observer.context, buf_text(&text));
-    buf_free(&text);
+    warn(attempts, buf_text(&text));
+}
+
+void attempts_name_rested(struct attempts *attempts)
+{
+    for (char *text; (text = health_take_warning(&attempts->health, attempts->now));)
+        warn(attempts, text);
 }

@@ -1,12 +1,12 @@
-/* What becomes of a task as it starts, ends or is lost: it is finished, or queued again. */
+/* What becomes of a task as it starts, ends or is lost: it is finished, or queued again. Only an
+ * attempt that ran and failed by itself costs a retry. */
 #pragma once
 
+#include "falcon/core/health.h"
 #include "falcon/core/submitter.h"
-#include "falcon/core/task.h"
-#include "falcon/proto/call.h"
 
-/* So that a task which kills its executor cannot kill them all. */
-enum { ATTEMPTS_LOSSES_MAX = 3 };
+/* So that a task which kills or signals its executor cannot do so to them all. */
+enum { ATTEMPTS_LOSSES_MAX = 3, ATTEMPTS_INTERRUPTIONS_MAX = 10 };
 
 /* When a task is started again. */
 struct attempts_rules {
@@ -25,14 +25,16 @@ struct attempts_observer {
     void (*discard)(struct task *task); /* the output of an attempt that is repeated; may be NULL */
 };
 
-/* Set the first three members. */
+/* Set the first three members, and keep the next two up to date. */
 struct attempts {
     struct submitter *submitter;
     struct attempts_rules rules;
     struct attempts_observer observer;
+    int64_t now;
+    int64_t calendar_lead; /* of the date over `now` */
 
+    struct health health;
     int64_t last_activity; /* when a task last started or ended */
-    int64_t last_hang_up;  /* of an executor */
     bool failed;           /* after which nothing is reported, as output may have been lost */
     struct error failure;
 
@@ -40,25 +42,42 @@ struct attempts {
     size_t explained_count;
 };
 
+/* How an attempt ended, as a RESULT or a batch tells it. */
+struct attempts_outcome {
+    struct task_result result;
+    unsigned flags;
+    int64_t started_at; /* by the executor's calendar, or 0 if it is not told */
+    struct span data;   /* a function's result, or why the task could not start */
+};
+
 /* These take a task that the submitter has as running. */
 
-/* `vanished` is as submitter_find_waiting() gave it. */
-void attempts_start(struct attempts *attempts, struct task *task, bool vanished);
+void attempts_start(struct attempts *attempts, struct task *task, struct executor_health *executor);
 void attempts_add_output(struct attempts *attempts, struct task *task, int fd, struct span data);
-void attempts_end(struct attempts *attempts, struct task *task, const char *node,
-                  struct task_result result);
-void attempts_end_call(struct attempts *attempts, struct task *task, const char *node,
-                       enum message_cause cause, const struct call_result *result);
+
+/* Returns whether the executor is rested from now on. */
+bool attempts_end(struct attempts *attempts, struct task *task, struct executor_health *executor,
+                  const struct attempts_outcome *outcome);
+
+/* The executor has not started it after all. */
 void attempts_decline(struct attempts *attempts, struct task *task);
 void attempts_lose(struct attempts *attempts, struct task *task, const char *node,
                    const char *reason);
 
-/* Takes the results of unclaimed calls, if the packet has any and they are authentic. */
-void attempts_take_results(struct attempts *attempts, const struct call_keys *keys,
-                           const struct wire_packet *packet, int64_t now);
+/* For HEALTH_HOPELESS: the last attempt that could not start counts as a failure. */
+void attempts_give_up(struct attempts *attempts, struct task *task);
 
-/* Fails a task that the submitter never had, as one that could not start. */
-void attempts_refuse(struct attempts *attempts, struct task *task, const char *why);
+/* These take a task that is not running. */
+
+/* Counts an attempt for a call that may have started unclaimed on an executor that is lost. */
+void attempts_count_lost_call(struct task *task);
+
+/* Fails a task that the submitter never had, as one that could not start on `node`. */
+void attempts_refuse(struct attempts *attempts, struct task *task, const char *node,
+                     const char *why);
 
 /* Says that a task waits for its requirements, unless that has been said of them. */
 void attempts_explain_wait(struct attempts *attempts, const struct task *task);
+
+/* Names the executors that have been rested. */
+void attempts_name_rested(struct attempts *attempts);

@@ -1,12 +1,10 @@
 #include "falcon/core/executor.h"
 
-#include <string.h>
 #include <sys/param.h>
 #include <sys/queue.h>
 
 #include "base/idmap.h"
 #include "base/mem.h"
-#include "falcon/proto/call.h"
 
 #define RESEND_FIRST (50 * MILLISECOND)
 #define RESEND_LONGEST SECOND
@@ -39,7 +37,6 @@ struct completion {
 
 struct assignment {
     struct wire_task task;
-    int64_t came_at;
     bool full;
     struct wire_detail detail;
 };
@@ -50,6 +47,7 @@ struct executor {
     size_t reserve;
     size_t burst; /* the tasks that may be asked for, and not yet answered */
     size_t busy;
+    uint64_t tasks_taken;
     struct assignment *held; /* a ring of the tasks that are assigned and not yet taken */
     struct assignment *taken;
     size_t held_first;
@@ -184,14 +182,13 @@ void executor_receive(struct executor *executor, int64_t now, const struct wire_
         note_answer(executor, now, packet);
     if (packet->op != WIRE_ASSIGN)
         return;
-    if (executor->state != SERVING || executor->busy + executor->held_count == capacity(executor)) {
+    if (executor->state != SERVING || executor->busy + executor->held_count >= capacity(executor)) {
         complete(executor, &packet->tasks[0], WIRE_NO_SLOT);
         return;
     }
     struct assignment *last =
         &executor->held[(executor->held_first + executor->held_count++) % capacity(executor)];
     last->task = packet->tasks[0];
-    last->came_at = now;
     last->full = packet->full;
     if (packet->full)
         last->detail = packet->details[0];
@@ -213,14 +210,20 @@ bool executor_take(struct executor *executor, struct wire_task *task)
         return false;
     *task = oldest_held(executor);
     executor->busy++;
+    executor->tasks_taken++;
     return true;
 }
 
-const struct wire_detail *executor_detail(struct executor *executor, int64_t now)
+const struct wire_detail *executor_detail(const struct executor *executor)
 {
-    if (now - executor->taken->came_at > CALL_HOLD_AFTER)
-        memset(executor->taken->detail.call, 0, WIRE_CALL_SIZE);
     return executor->taken->full ? &executor->taken->detail : NULL;
+}
+
+bool executor_occupy(struct executor *executor)
+{
+    bool is_free = executor->state == SERVING && executor->busy < executor->slots;
+    executor->busy += is_free;
+    return is_free;
 }
 
 void executor_vacate(struct executor *executor)
@@ -253,6 +256,16 @@ void executor_leave(struct executor *executor)
 size_t executor_busy_slots(const struct executor *executor)
 {
     return executor->busy;
+}
+
+bool executor_is_full(const struct executor *executor)
+{
+    return executor->busy == executor->slots;
+}
+
+uint64_t executor_tasks_taken(const struct executor *executor)
+{
+    return executor->tasks_taken;
 }
 
 static uint16_t tasks_to_ask_for(const struct executor *executor)

@@ -25,11 +25,13 @@ bool executor_take(struct executor *executor, struct wire_task *task);
 void executor_release(struct executor *executor, const struct wire_task *task,
                       enum wire_status status);
 
-/* Of the task last taken, until the next executor_receive(). NULL if it has none. A call that has
- * waited long in the reserve is left out, as its submitter is about to send the task again. */
-const struct wire_detail *executor_detail(struct executor *executor, int64_t now);
+/* Of the task last taken, until the next executor_receive(). NULL if it has none. */
+const struct wire_detail *executor_detail(const struct executor *executor);
 
-/* Frees a slot whose completion the caller sends itself, after executor_add_request(). */
+/* Takes a slot, if one is free, for a task that does not come from the switch. */
+bool executor_occupy(struct executor *executor);
+
+/* Frees a slot, and sends no completion. */
 void executor_vacate(struct executor *executor);
 
 /* Has a request for the slots that are free ride on a completion. */
@@ -39,6 +41,8 @@ void executor_add_request(struct executor *executor, int64_t now, struct wire_pa
 void executor_leave(struct executor *executor);
 
 size_t executor_busy_slots(const struct executor *executor);
+bool executor_is_full(const struct executor *executor);
+uint64_t executor_tasks_taken(const struct executor *executor);
 
 /* Gives the next packet for the switch. After any event and executor_take(), call it until it
  * returns false, and then again at executor_deadline(). */

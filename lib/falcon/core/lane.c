@@ -24,7 +24,7 @@ void lane_destroy(struct lane *lane)
 
 bool lane_is_stalled(const struct lane *lane, int64_t now)
 {
-    return (lane_requires(lane) || lane->was_returned) && now - lane->moved_at > STALLED_AFTER;
+    return lane_requires(lane) && now - lane->moved_at > STALLED_AFTER;
 }
 
 /* A call that has been handed out is most likely running. */
@@ -40,8 +40,7 @@ size_t lane_backlog(const struct lane *lane, int64_t now)
  * was added. It keeps its order, though, and the switch tells where the oldest was added. */
 bool lane_is_still_queued(const struct lane_entry *entry, const struct wire_packet *ack)
 {
-    bool may_be_passed = lane_requires(entry->lane) || entry->lane->was_returned || entry->nodes[0];
-    if (may_be_passed && ack->status & WIRE_PLACES)
+    if (lane_requires(entry->lane) || entry->nodes[0])
         return (int32_t)(entry->position - ack->oldest) > 0;
     uint32_t distance = entry->position - ack->retrieve_ptr;
     return distance > 0 && distance <= WIRE_QUEUE_SIZE;

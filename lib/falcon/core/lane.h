@@ -11,6 +11,8 @@ enum lane_state {
     LANE_SENT,       /* resent at `deadline`, unless `ticket` is acknowledged */
     LANE_QUEUED,     /* in the switch, until the front of its queue reaches `position` */
     LANE_HANDED_OUT, /* resent at `deadline`, unless it is claimed or answered */
+    LANE_UNFENCED,   /* it is to be resent, but its call may be running */
+    LANE_FENCING,    /* the same, until every executor has answered fence number `ticket` */
     LANE_RUNNING,
     LANE_STATES,
 };
@@ -27,8 +29,8 @@ struct lane_entry {
     unsigned resends;
     uint16_t nodes[WIRE_NODES_MAX];
     bool was_sent;
-    bool is_paced; /* counted towards the job's pace */
-    bool is_loose; /* it left with its call, and may be running unclaimed */
+    bool is_paced;     /* counted towards the job's pace */
+    bool is_unclaimed; /* it left with its call, which may be running */
 };
 
 TAILQ_HEAD(lane_list, lane_entry);
@@ -36,8 +38,8 @@ TAILQ_HEAD(lane_list, lane_entry);
 struct lane {
     uint64_t tags;
     uint8_t priority;
-    bool was_returned; /* as unsuited */
-    int64_t moved_at;  /* when a task last started, or the first began to wait */
+    int64_t moved_at;   /* when a task last started, or the first began to wait */
+    int64_t held_until; /* after the switch has returned a task as unsuited */
     struct lane_list lists[LANE_STATES];
     size_t counts[LANE_STATES];
     size_t total;

@@ -1,33 +1,46 @@
-/* How a submitter and an executor give each other up. Does no I/O and reads no clock.
+/* The times by which an executor and a submitter give each other up.
  *
- * An executor that holds tasks sends a heartbeat at each beat. A submitter that hears nothing takes
- * the tasks back. An executor whose heartbeats are not acknowledged ends them, and does so sooner,
- * so that they are over before they start again. The submitter's host acknowledges even while the
- * submitter is suspended. Beats are counted, not time, so a side that was itself suspended does not
- * blame the other. */
+ * An executor's tasks may run until its lease ends. The lease runs from the sending of the last
+ * heartbeat that is known to have reached the submitter's host. The submitter counts from the last
+ * message that it read, which is later, and adds the time in which the tasks are killed. So they
+ * are over before they start again. A lease of 0 never ends. */
 #pragma once
-
-#include <stdbool.h>
 
 #include "base/clock.h"
 
-#define LEASE_BEAT SECOND
+/* An outage of a minute, and time to connect again. */
+#define LEASE_DEFAULT (90 * SECOND)
+#define LEASE_LEAST (100 * MILLISECOND)
+#define LEASE_LONGEST (SECOND * 30 * 24 * 3600)
 
-/* The executor's lets TCP resend five times. A second more ends its tasks. */
-enum { LEASE_EXECUTOR_BEATS = 7, LEASE_SUBMITTER_BEATS = 11 };
+/* From SIGTERM to SIGKILL: time to remove a temporary file, yet Ctrl-C feels prompt. */
+#define LEASE_GRACE SECOND
 
-/* Start from {0}. */
-struct lease {
-    unsigned silent_beats;
-};
+/* After a lease's end, by when the tasks are gone even if their executor is stopped. */
+#define LEASE_KILLED_WITHIN (2500 * MILLISECOND)
 
-static inline void lease_renew(struct lease *lease)
+/* A closed connection means that the executor has ended its tasks, or has died. In the second case
+ * its watchdog needs a moment. */
+#define LEASE_AFTER_CLOSE (100 * MILLISECOND)
+
+/* A reset comes from a dead executor's host, but also from a firewall that has lost its state. An
+ * executor that lives sees it too, and has so long to connect again. */
+#define LEASE_AFTER_RESET SECOND
+
+/* The time between heartbeats. */
+static inline int64_t lease_beat(int64_t lease)
 {
-    lease->silent_beats = 0;
+    return lease ? clock_min(SECOND, lease / 8 + 10 * MILLISECOND) : SECOND;
 }
 
-/* Counts a beat, and returns whether the lease has ended. */
-static inline bool lease_beat(struct lease *lease, unsigned limit)
+/* An outage may begin just before a heartbeat, and the delivery of one is seen at the next. */
+static inline int64_t lease_executor_end(int64_t lease, int64_t confirmed_at)
 {
-    return ++lease->silent_beats >= limit;
+    return lease ? confirmed_at + lease + 2 * lease_beat(lease) : NEVER;
+}
+
+/* The last term allows for clocks that run at different rates. */
+static inline int64_t lease_submitter_end(int64_t lease, int64_t heard_at)
+{
+    return lease ? lease_executor_end(lease, heard_at) + LEASE_KILLED_WITHIN + lease / 1000 : NEVER;
 }

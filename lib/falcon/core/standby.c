@@ -4,6 +4,8 @@
  * the next time to answer before a client gives up on them all. */
 enum { MISSED_MAX = 6, MISSED_AT_FIRST = 3 };
 
+enum { QUIET_TICKS = 8 };
+
 static void choose(struct standby *standby)
 {
     for (size_t i = 0; i < standby->count; i++) {
@@ -22,11 +24,20 @@ struct standby standby_create(size_t count)
     return standby;
 }
 
-void standby_tick(struct standby *standby)
+void standby_note_work(struct standby *standby)
 {
+    standby->quiet_ticks = 0;
+}
+
+bool standby_tick(struct standby *standby)
+{
+    if (++standby->quiet_ticks > QUIET_TICKS && standby->quiet_ticks % QUIET_TICKS &&
+        !standby->missed[standby->current])
+        return false;
     for (size_t i = 0; i < standby->count; i++)
         standby->missed[i] += standby->missed[i] < MISSED_MAX;
     choose(standby);
+    return true;
 }
 
 void standby_hear(struct standby *standby, size_t index)

@@ -15,12 +15,17 @@ struct standby {
     size_t count;
     size_t current;
     unsigned missed[STANDBY_SWITCHES_MAX]; /* probes in a row */
+    unsigned quiet_ticks;
 };
 
 struct standby standby_create(size_t count);
 
-/* Call before each round of probes. */
-void standby_tick(struct standby *standby);
+/* Call it once in each period. Returns whether to probe them all now. A client that has only been
+ * waiting does so less often, while its switch answers. */
+bool standby_tick(struct standby *standby);
+
+/* The client has sent tasks, or asked for some. */
+void standby_note_work(struct standby *standby);
 
 /* A switch has sent something. */
 void standby_hear(struct standby *standby, size_t index);

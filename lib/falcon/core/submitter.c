@@ -3,14 +3,15 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/bytes.h"
 #include "base/idmap.h"
 #include "base/mem.h"
 #include "falcon/core/lane.h"
+#include "falcon/core/switch_view.h"
 #include "falcon/proto/call.h"
 
 /* An answer or a claim takes well under a millisecond, but a busy host can be this late. A
- * needless resend costs only a refused claim. For a call it may cost a second run, so that waits
- * longer. */
+ * needless resend costs only a refused claim. For a call it costs a fence, so that waits longer. */
 #define RESEND_FIRST (50 * MILLISECOND)
 #define RESEND_CALL (3 * CALL_HOLD_AFTER)
 #define RESEND_LONGEST SECOND
@@ -28,13 +29,6 @@ enum { WINDOW_MIN = WIRE_LIST_MAX, WINDOW_MAX = 256, CALL_WINDOW_MAX = 1024, PAC
 /* Every search passes over these few tasks of a stalled lane. No more are read for this many. */
 enum { STALLED_WINDOW = 4, LANES_MAX = 64 };
 
-/* What is known of the switch's queue for one priority. */
-struct queue {
-    uint32_t retrieve_ptr;
-    unsigned probes; /* since it last moved */
-    int64_t next_probe;
-};
-
 struct submitter {
     struct wire_task identity; /* the job and the claim port */
     submitter_sender *send;
@@ -43,6 +37,7 @@ struct submitter {
     LIST_HEAD(lane_set, lane) lanes;
     struct lane_list spare; /* entries to use again */
     size_t running;
+    bool wants_fence;
     bool closed;
     uint32_t lists_sent;
     int64_t now;         /* when it was last told */
@@ -55,15 +50,7 @@ struct submitter {
     unsigned refusals; /* in a row, by a full queue */
     int64_t held_until;
 
-    /* What the switch said last. */
-    uint32_t epoch;
-    bool is_plain; /* it knows only brief tasks, and drops others without a word */
-    struct queue queues[WIRE_PRIORITIES];
-    int64_t answered_at;
-    int64_t moved_at;
-
-    bool doubts_kind;   /* a list of full tasks has gone unanswered */
-    int64_t owed_since; /* NEVER if no answer is owed */
+    struct switch_view view;
 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
@@ -76,7 +63,7 @@ struct submitter *submitter_create(uint64_t job, uint16_t claim_port)
     struct submitter *submitter = mem_new(struct submitter);
     submitter->identity = (struct wire_task){.job = job, .claim_port = claim_port};
     submitter->next_resend = NEVER;
-    submitter->owed_since = NEVER;
+    submitter->view.owed_since = NEVER;
     TAILQ_INIT(&submitter->spare);
     return submitter;
 }
@@ -222,10 +209,11 @@ static void *start(struct submitter *submitter, struct lane_entry *entry)
 {
     lane_move(entry, LANE_RUNNING);
     count_start(submitter, entry);
-    entry->is_loose = entry->is_paced = false;
+    entry->is_unclaimed = entry->is_paced = false;
     entry->lane->moved_at = submitter->now;
+    entry->lane->held_until = 0;
+    switch_view_note_start(&submitter->view, submitter->now, entry->lane->priority);
     submitter->running++;
-    submitter->owed_since = NEVER;
     return entry->task;
 }
 
@@ -236,23 +224,32 @@ void *submitter_claim(struct submitter *submitter, uint64_t serial)
 }
 
 /* Its slot has taken the next call, of which only a probe would tell. */
-void *submitter_claim_loose(struct submitter *submitter, uint64_t serial)
+void *submitter_adopt(struct submitter *submitter, uint64_t serial)
 {
     struct lane_entry *entry = find_waiting(submitter, serial);
-    if (!entry || !entry->is_loose)
+    if (!entry || !entry->is_unclaimed)
         return NULL;
     const struct lane *lane = entry->lane;
     if (entry->state == LANE_HANDED_OUT && !lane->counts[LANE_SENT] &&
         lane->counts[LANE_QUEUED] > lane_window(submitter, lane) / 2)
-        submitter->queues[lane->priority].next_probe = 0;
+        submitter->view.queues[lane->priority].next_probe = 0;
     return start(submitter, entry);
 }
 
-void *submitter_find_waiting(const struct submitter *submitter, uint64_t serial, bool *vanished)
+void *submitter_find_waiting(const struct submitter *submitter, uint64_t serial)
 {
     const struct lane_entry *entry = find_waiting(submitter, serial);
-    *vanished = entry && entry->is_loose && entry->resends;
     return entry ? entry->task : NULL;
+}
+
+bool submitter_has_call_out(const struct submitter *submitter, uint64_t serial)
+{
+    return find_waiting(submitter, serial)->is_unclaimed;
+}
+
+bool submitter_is_stalled(const struct submitter *submitter, uint64_t serial)
+{
+    return lane_is_stalled(find_waiting(submitter, serial)->lane, submitter->now);
 }
 
 void *submitter_find_running(const struct submitter *submitter, uint64_t serial)
@@ -276,16 +273,19 @@ void submitter_requeue(struct submitter *submitter, uint64_t serial)
     submitter->running--;
 }
 
+/* Its slot suits the others of its lane, so they are no longer held back. */
 void submitter_finish(struct submitter *submitter, uint64_t serial)
 {
-    forget(submitter, idmap_remove(&submitter->entries, serial));
+    struct lane_entry *entry = idmap_remove(&submitter->entries, serial);
+    entry->lane->held_until = 0;
+    forget(submitter, entry);
     submitter->running--;
 }
 
 void submitter_close(struct submitter *submitter)
 {
     submitter->closed = true;
-    submitter->owed_since = NEVER;
+    submitter->view.owed_since = NEVER;
     FOR_EACH_LANE (lane)
         for (enum lane_state state = LANE_UNSENT; state < LANE_RUNNING; state++)
             LANE_FOR_EACH (entry, lane, state)
@@ -302,10 +302,56 @@ static void move_with_deadline(struct submitter *submitter, struct lane_entry *e
 {
     lane_move(entry, state);
     entry->deadline =
-        submitter->now + (entry->is_loose && !entry->resends
+        submitter->now + (entry->is_unclaimed
                               ? RESEND_CALL
                               : clock_backoff(RESEND_FIRST, entry->resends, RESEND_LONGEST));
     submitter->next_resend = clock_min(submitter->next_resend, entry->deadline);
+}
+
+static void send_again(struct submitter *submitter, struct lane_entry *entry)
+{
+    lane_move(entry, entry->is_unclaimed ? LANE_UNFENCED : LANE_UNSENT);
+    submitter->wants_fence |= entry->is_unclaimed;
+}
+
+/* The switch takes a call only once, so the executor that claimed it had the only copy. */
+void submitter_resend(struct submitter *submitter, uint64_t serial)
+{
+    struct lane_entry *entry = find_waiting(submitter, serial);
+    entry->is_unclaimed = false;
+    memset(entry->nodes, 0, sizeof entry->nodes);
+    send_again(submitter, entry);
+}
+
+bool submitter_start_fence(struct submitter *submitter, uint32_t number, struct buf *serials)
+{
+    if (!submitter->wants_fence)
+        return false;
+    submitter->wants_fence = false;
+    FOR_EACH_LANE (lane) {
+        LANE_FOR_EACH (entry, lane, LANE_UNFENCED) {
+            bytes_put(buf_reserve(serials, sizeof entry->serial), sizeof entry->serial,
+                      entry->serial);
+            serials->size += sizeof entry->serial;
+            entry->ticket = number;
+            lane_move(entry, LANE_FENCING);
+        }
+    }
+    return serials->size > 0;
+}
+
+void submitter_end_fence(struct submitter *submitter, uint32_t number,
+                         void (*missing)(void *context, void *task), void *context)
+{
+    FOR_EACH_LANE (lane) {
+        LANE_FOR_EACH (entry, lane, LANE_FENCING) {
+            if ((int32_t)(entry->ticket - number) > 0)
+                break;
+            missing(context, entry->task);
+            entry->is_unclaimed = false;
+            lane_move(entry, LANE_UNSENT);
+        }
+    }
 }
 
 static struct lane_entry *entry_of(const struct submitter *submitter, const struct wire_task *task)
@@ -318,33 +364,12 @@ static void take_back_refused(struct submitter *submitter, const struct wire_pac
     for (size_t i = 0; i < ack->count; i++) {
         struct lane_entry *entry = entry_of(submitter, &ack->tasks[i]);
         if (entry && entry->state == LANE_SENT && entry->ticket == ack->ticket)
-            lane_move(entry, LANE_UNSENT);
+            send_again(submitter, entry);
     }
     if (ack->count)
         submitter->held_until =
             submitter->now +
             clock_backoff(FULL_QUEUE_FIRST, submitter->refusals++, FULL_QUEUE_LONGEST);
-}
-
-static void plan_probe(const struct submitter *submitter, struct queue *queue)
-{
-    queue->next_probe = submitter->now + clock_backoff(RESEND_FIRST, queue->probes, RESEND_LONGEST);
-}
-
-static void note_answer(struct submitter *submitter, const struct wire_packet *ack)
-{
-    struct queue *queue = &submitter->queues[ack->ticket % WIRE_PRIORITIES];
-    if (ack->epoch != submitter->epoch || ack->retrieve_ptr != queue->retrieve_ptr ||
-        !submitter->answered_at) {
-        submitter->moved_at = submitter->now;
-        queue->probes = 0;
-    }
-    submitter->epoch = ack->epoch;
-    submitter->is_plain = !(ack->status & WIRE_PLACES);
-    submitter->answered_at = submitter->now;
-    submitter->owed_since = NEVER;
-    queue->retrieve_ptr = ack->retrieve_ptr;
-    plan_probe(submitter, queue);
 }
 
 /* Tasks are in the order of their tickets, and then of their positions. */
@@ -371,11 +396,11 @@ static void follow_ack(struct submitter *submitter, struct lane *lane,
 
 static void receive_ack(struct submitter *submitter, const struct wire_packet *ack)
 {
-    if (ack->epoch != submitter->epoch) /* the switch has started again, empty */
+    if (ack->epoch != submitter->view.epoch) /* the switch has started again, empty */
         FOR_EACH_LANE (lane)
             LANE_FOR_EACH (entry, lane, LANE_QUEUED)
-                lane_move(entry, LANE_UNSENT);
-    note_answer(submitter, ack);
+                send_again(submitter, entry);
+    switch_view_note_ack(&submitter->view, submitter->now, ack->ticket % WIRE_PRIORITIES, ack);
     take_back_refused(submitter, ack);
     FOR_EACH_LANE (lane)
         if (lane->priority == ack->ticket % WIRE_PRIORITIES)
@@ -390,19 +415,20 @@ void submitter_receive(struct submitter *submitter, int64_t now, const struct wi
     bool returned = packet->op == WIRE_COMPLETED && !packet->full &&
                     (packet->status == WIRE_NO_SLOT || packet->status == WIRE_UNSUITED);
     struct lane_entry *entry = returned ? entry_of(submitter, &packet->tasks[0]) : NULL;
-    if (entry) {
-        entry->lane->was_returned |= packet->status == WIRE_UNSUITED;
-        lane_move(entry, LANE_UNSENT);
-    }
+    if (!entry || entry->state == LANE_FENCING)
+        return;
+    /* Each stay in the switch slows the requests of other jobs, so a long wait is spent here. */
+    if (packet->status == WIRE_UNSUITED)
+        entry->lane->held_until = now + MIN((now - entry->lane->moved_at) / 8, RESEND_LONGEST);
+    send_again(submitter, entry);
 }
 
 static void resend_overdue(struct submitter *submitter, struct lane *lane, enum lane_state state)
 {
     LANE_FOR_EACH (entry, lane, state) {
         if (entry->deadline <= submitter->now) {
-            submitter->doubts_kind |= state == LANE_SENT && lane->tags && !submitter->is_plain;
             entry->resends++;
-            lane_move(entry, LANE_UNSENT);
+            send_again(submitter, entry);
         } else {
             submitter->next_resend = clock_min(submitter->next_resend, entry->deadline);
         }
@@ -420,13 +446,13 @@ static size_t sendable(const struct submitter *submitter, const struct lane *lan
 
 static int64_t next_list(const struct submitter *submitter, const struct lane *lane)
 {
-    return sendable(submitter, lane) ? submitter->held_until : NEVER;
+    return sendable(submitter, lane) ? MAX(submitter->held_until, lane->held_until) : NEVER;
 }
 
 /* A probe is an empty list. Its answer tells a task that waits its turn from one that is lost. */
 static int64_t next_probe(const struct submitter *submitter, const struct lane *lane)
 {
-    return lane->counts[LANE_QUEUED] ? submitter->queues[lane->priority].next_probe : NEVER;
+    return lane->counts[LANE_QUEUED] ? submitter->view.queues[lane->priority].next_probe : NEVER;
 }
 
 /* A ticket tells its list's priority. It is never 0, which a link keeps for itself. */
@@ -436,8 +462,6 @@ static void start_list(struct submitter *submitter, uint8_t priority, struct wir
     wire_clear(packet, WIRE_SUBMIT);
     packet->ticket = submitter->lists_sent * WIRE_PRIORITIES + priority;
     packet->priority = priority;
-    plan_probe(submitter, &submitter->queues[priority]);
-    submitter->owed_since = clock_min(submitter->owed_since, submitter->now);
 }
 
 /* Only a task's first sending carries its call. Any other must be claimed, and so is counted. */
@@ -453,17 +477,20 @@ static void write_task(const struct submitter *submitter, struct lane_entry *ent
     if (detail)
         detail->tags = entry->lane->tags;
     bool has_call = !entry->was_sent && submitter->send &&
-                    submitter->send(submitter->context, entry->task, submitter->now, detail);
+                    submitter->send(submitter->context, entry->task, submitter->now,
+                                    submitter->view.knows_sequence ? detail : NULL);
     if (detail && !has_call)
         memset(detail->call, 0, sizeof detail->call);
-    entry->is_loose |= has_call;
+    if (has_call)
+        packet->status = (enum wire_status)WIRE_HAS_CALLS;
+    entry->is_unclaimed = has_call;
     entry->was_sent = true;
 }
 
 static void fill_list(struct submitter *submitter, struct lane *lane, struct wire_packet *packet)
 {
     start_list(submitter, lane->priority, packet);
-    packet->full = lane->tags && !submitter->is_plain;
+    packet->full = lane->tags != 0;
     size_t count =
         MIN(sendable(submitter, lane), packet->full ? WIRE_FULL_LIST_MAX : WIRE_LIST_MAX);
     while (packet->count < count) {
@@ -471,6 +498,10 @@ static void fill_list(struct submitter *submitter, struct lane *lane, struct wir
         write_task(submitter, entry, packet);
         entry->ticket = packet->ticket;
         move_with_deadline(submitter, entry, LANE_SENT);
+    }
+    if (packet->status) {
+        packet->epoch = submitter->view.epoch;
+        packet->sequence = ++submitter->view.sequence;
     }
 }
 
@@ -501,13 +532,11 @@ bool submitter_poll(struct submitter *submitter, int64_t now, struct wire_packet
     struct lane *lane = due_lane(submitter);
     if (!lane)
         return false;
-    if (next_list(submitter, lane) <= now && !submitter->doubts_kind) {
+    if (next_list(submitter, lane) <= now)
         fill_list(submitter, lane, packet);
-    } else {
-        submitter->doubts_kind = false;
-        submitter->queues[lane->priority].probes++;
+    else
         start_list(submitter, lane->priority, packet);
-    }
+    switch_view_note_question(&submitter->view, now, lane->priority, !packet->count);
     return true;
 }
 
@@ -522,10 +551,10 @@ int64_t submitter_deadline(const struct submitter *submitter)
 
 int64_t submitter_silence(const struct submitter *submitter, int64_t now)
 {
-    return submitter->owed_since == NEVER ? 0 : now - submitter->owed_since;
+    return submitter->view.owed_since == NEVER ? 0 : now - submitter->view.owed_since;
 }
 
 int64_t submitter_standstill(const struct submitter *submitter)
 {
-    return submitter->answered_at - submitter->moved_at;
+    return submitter->view.answered_at - submitter->view.moved_at;
 }

@@ -2,7 +2,8 @@
  * lost on the way, and grants it to just one. Does no I/O and reads no clock.
  *
  * A task is waiting from when it is added until it is claimed, and then running. A function's
- * call may leave with its task, and start unclaimed. The task is then loose, and still waiting. */
+ * call may leave with its task, and start unclaimed. The task then still counts as waiting, and is
+ * sent again only after a fence, by which every executor promises not to start that call. */
 #pragma once
 
 #include "falcon/proto/placement.h"
@@ -34,11 +35,28 @@ void submitter_add_placed(struct submitter *submitter, int64_t now, uint64_t ser
 /* Returns the task, now running, or NULL if it was not waiting. */
 void *submitter_claim(struct submitter *submitter, uint64_t serial);
 
-/* The same, for an executor that has run it unclaimed. NULL unless it was loose. */
-void *submitter_claim_loose(struct submitter *submitter, uint64_t serial);
+/* The same, for an executor that has started its call. NULL unless the call left with it. */
+void *submitter_adopt(struct submitter *submitter, uint64_t serial);
 
-/* Returns the task if it is waiting, or NULL. `*vanished` says that it is loose, and overdue. */
-void *submitter_find_waiting(const struct submitter *submitter, uint64_t serial, bool *vanished);
+/* Returns the task if it is waiting, or NULL. */
+void *submitter_find_waiting(const struct submitter *submitter, uint64_t serial);
+
+/* Of a task that is waiting: whether its call left with it, and whether tasks with its
+ * requirements have stopped starting. */
+bool submitter_has_call_out(const struct submitter *submitter, uint64_t serial);
+bool submitter_is_stalled(const struct submitter *submitter, uint64_t serial);
+
+/* Sends a waiting task again at once, as the executor that claimed it was refused. It no longer
+ * prefers any node, or it might come to that one for ever. */
+void submitter_resend(struct submitter *submitter, uint64_t serial);
+
+/* Starts a fence, if any call needs one. Appends their serials, of 8 bytes each. */
+bool submitter_start_fence(struct submitter *submitter, uint32_t number, struct buf *serials);
+
+/* Every executor has answered the fences up to `number`. Their tasks that still wait are shown to
+ * `missing`, and sent again. */
+void submitter_end_fence(struct submitter *submitter, uint32_t number,
+                         void (*missing)(void *context, void *task), void *context);
 
 /* Returns the task if it is running, or NULL. */
 void *submitter_find_running(const struct submitter *submitter, uint64_t serial);

@@ -25,8 +25,26 @@ void task_destroy(struct task *task)
     buf_free(&task->cwd);
     buf_free(&task->tag);
     buf_free(&task->required);
+    task_forget_setbacks(task);
     free(task->node);
     free(task);
+}
+
+struct task_setbacks *task_setbacks(struct task *task)
+{
+    if (!task->setbacks)
+        task->setbacks = mem_new(struct task_setbacks);
+    return task->setbacks;
+}
+
+void task_forget_setbacks(struct task *task)
+{
+    if (!task->setbacks)
+        return;
+    free(task->setbacks->unable);
+    buf_free(&task->setbacks->complaint);
+    free(task->setbacks);
+    task->setbacks = NULL;
 }
 
 void task_set_script(struct task *task, struct span script)

@@ -21,6 +21,23 @@ struct task_result {
     int64_t run_ns;
 };
 
+/* Where earlier attempts at a task have failed. */
+struct task_setbacks {
+    const struct executor_health *last_failure; /* where it last ran and failed, or NULL */
+    int64_t last_failure_at;
+    unsigned interruptions;
+
+    const struct executor_health **unable; /* the executors that could not start it */
+    size_t unable_count;
+    unsigned
+        unreachable; /* times since then that an executor could not call the submitter for it */
+
+    /* The last attempt that could not start. */
+    const char *node;
+    int exit;
+    struct buf complaint;
+};
+
 /* What every call touches comes first, to share few cache lines. */
 struct task {
     uint64_t seq; /* from 1; also its serial on the wire */
@@ -37,6 +54,7 @@ struct task {
     bool finished;
     unsigned attempts;
     unsigned losses;      /* of them, those whose executor was lost */
+    unsigned excused;     /* and those that failed through their node in another way */
     int64_t submitted_at; /* if it is 0, set as the task first leaves */
 
     /* From its last attempt. */
@@ -46,8 +64,9 @@ struct task {
     struct task_result result;
     char *node;
     struct task_output outputs[2];
-    struct peer *peer; /* the executor that runs it now */
-    LIST_ENTRY(task) peer_link;
+    const struct submitter_session *session; /* of the executor that runs it now */
+    LIST_ENTRY(task) session_link;
+    struct task_setbacks *setbacks; /* NULL until an attempt fails and another is to follow */
 
     /* From its source too. */
     struct buf env; /* words: changes to the job's environment */
@@ -57,6 +76,10 @@ struct task {
 
 struct task *task_create(uint64_t seq);
 void task_destroy(struct task *task);
+
+/* Makes them if there are none. */
+struct task_setbacks *task_setbacks(struct task *task);
+void task_forget_setbacks(struct task *task);
 
 /* Makes the task run `script` in a shell. */
 void task_set_script(struct task *task, struct span script);

@@ -7,6 +7,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+
+#ifndef CLONE_PIDFD /* glibc before 2.31 */
+#define CLONE_PIDFD 0x1000
+#endif
+
 /* The sanitizers' own bookkeeping is the executor's too. */
 #define IN_CHILD __attribute__((no_sanitize("address", "undefined")))
 
@@ -34,6 +40,17 @@ IN_CHILD static long call(long number, long a, long b, long c, long d)
 }
 #endif
 
+/* The executor may have been stopped since it checked the lease, and may be so now. */
+IN_CHILD static bool holds_lease(struct watchdog_slot *slot)
+{
+    slot->group = (pid_t)call(SYS_getpid, 0, 0, 0, 0);
+    int64_t lease_end = slot->lease_end;
+    struct timespec now = {0};
+    if (lease_end != NEVER)
+        call(SYS_clock_gettime, CLOCK_MONOTONIC, (long)&now, 0, 0);
+    return now.tv_sec * SECOND + now.tv_nsec < lease_end;
+}
+
 IN_CHILD static long set_up(const struct launch *launch)
 {
     /* To the kernel, zeros are both the default action and the empty set. */
@@ -43,6 +60,8 @@ IN_CHILD static long set_up(const struct launch *launch)
             call(SYS_rt_sigaction, bit + 1, (long)zeros, 0, sizeof zeros[0]);
     call(SYS_setpgid, 0, 0, 0, 0);
     call(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL, 0, 0);
+    if (!holds_lease(launch->slot) || call(SYS_getppid, 0, 0, 0, 0) != launch->parent)
+        return -ETIME;
     call(SYS_umask, launch->umask, 0, 0, 0);
     for (long fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
         long result = call(SYS_dup3, launch->standard_fds[fd], fd, 0, 0);

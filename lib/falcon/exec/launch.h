@@ -11,6 +11,8 @@
 #include <sys/resource.h>
 #include <sys/types.h>
 
+#include "falcon/exec/watchdog.h"
+
 enum launch_stage { LAUNCH_SETUP, LAUNCH_CHDIR, LAUNCH_EXEC };
 
 /* It and all that it points to must last until the process has exited. */
@@ -20,10 +22,12 @@ struct launch {
     char **environment;
     const char *directory;
     mode_t umask;
+    pid_t parent;
     int standard_fds[3];
     const cpu_set_t *cpus; /* or NULL, to keep the executor's */
     struct rlimit64 file_limit;
-    uint64_t ignored_signals; /* bit N - 1 for signal N, which gets its default action back */
+    uint64_t ignored_signals;   /* bit N - 1 for signal N, which gets its default action back */
+    struct watchdog_slot *slot; /* in which the child enters itself */
 
     /* Set by the child. `failure` is an errno, or 0 if the program was started. */
     enum launch_stage stage;

@@ -11,7 +11,6 @@
 #include "base/mem.h"
 #include "base/number.h"
 #include "falcon/exec/functions.h"
-#include "falcon/exec/process.h"
 #include "net/cpu.h"
 
 STAILQ_HEAD(invocation_queue, invocation);
@@ -39,25 +38,23 @@ void invocation_prepare(struct invocation *invocation, const struct falcon_funct
 {
     invocation->function = function;
     invocation->cancelled = 0;
+    invocation->lacked_thread = false;
     memcpy(invocation->argument, argument.data, argument.size);
     invocation->argument[argument.size] = '\0';
     invocation->call = (struct falcon_call){invocation->argument, argument.size, invocation->result,
                                             0, &invocation->cancelled};
 }
 
-static void fail(struct invocation *invocation, uint8_t exit, const char *why)
-{
-    invocation->exit = exit;
-    invocation->call.result_size = (size_t)snprintf(invocation->result, FALCON_RESULT_MAX,
-                                                    "%s: %s\n", invocation->function->name, why);
-}
-
 void invocation_run(struct invocation *invocation)
 {
     int status = invocation->function->run(&invocation->call);
     invocation->exit = status >= 0 && status <= UINT8_MAX ? (uint8_t)status : UINT8_MAX;
-    if (invocation->call.result_size > FALCON_RESULT_MAX)
-        fail(invocation, UINT8_MAX, "the result is longer than FALCON_RESULT_MAX");
+    if (invocation->call.result_size > FALCON_RESULT_MAX) {
+        invocation->exit = UINT8_MAX;
+        invocation->call.result_size = (size_t)snprintf(
+            invocation->result, FALCON_RESULT_MAX,
+            "%s: the result is longer than FALCON_RESULT_MAX\n", invocation->function->name);
+    }
 }
 
 static void hand_back(struct pool *pool, struct invocation *invocation)
@@ -118,7 +115,7 @@ static void start_on_thread(struct pool *pool, struct invocation *invocation)
         int cause = pthread_create(&thread, NULL, serve, pool);
         if (cause) {
             invocation->started_at = invocation->ended_at = clock_now();
-            fail(invocation, PROCESS_CANNOT_RUN, "cannot make a thread for it");
+            invocation->lacked_thread = true;
             hand_back(pool, invocation);
             return;
         }

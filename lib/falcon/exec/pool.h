@@ -13,6 +13,7 @@ struct invocation {
     struct falcon_call call;
     volatile int cancelled;
     uint8_t exit;
+    bool lacked_thread; /* and so has not run */
     int64_t started_at;
     int64_t ended_at;
     STAILQ_ENTRY(invocation) link;

@@ -13,15 +13,14 @@
 #include "base/file.h"
 #include "base/mem.h"
 #include "base/words.h"
-#include "falcon/exec/guard.h"
 #include "falcon/exec/launch.h"
+#include "falcon/exec/tree.h"
 #include "net/cpu.h"
 
 struct process {
     pid_t pid; /* reaped as late as can be, so that no other group gets its number */
     int fd;
     struct tree tree;
-    size_t guarded;
     bool reaped;
     int status;
 
@@ -39,6 +38,7 @@ static struct {
     struct rlimit file_limit;
     uint64_t ignored_signals;
     int null_fd;
+    pid_t pid;
 } own;
 
 /* A task that asked for a password would be stopped for ever, as it is not in the foreground. With
@@ -67,15 +67,9 @@ bool process_prepare(size_t descriptors, struct error *error)
             own.ignored_signals |= UINT64_C(1) << bit;
     }
     leave_terminal();
+    own.pid = getpid();
     own.null_fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
     return own.null_fd >= 0 || error_errno(error, "cannot open /dev/null");
-}
-
-uint16_t process_cores(void)
-{
-    cpu_set_t cores;
-    bool known = sched_getaffinity(0, sizeof cores, &cores) == 0;
-    return (uint16_t)(known ? CPU_COUNT(&cores) : sysconf(_SC_NPROCESSORS_ONLN));
 }
 
 static const char *search_path(struct span environment)
@@ -100,18 +94,6 @@ static void list_paths(struct buf *paths, const char *program, struct span envir
     }
 }
 
-/* PWD follows a task into a directory of its own. */
-static void make_environment(struct buf *out, const struct message *job,
-                             const struct message *grant)
-{
-    struct buf changes = {0};
-    if (grant->cwd.size)
-        buf_printf(&changes, "PWD=%.*s%c", (int)grant->cwd.size, grant->cwd.data, '\0');
-    buf_add(&changes, grant->env);
-    words_merge_environment(out, job->env, buf_span(&changes));
-    buf_free(&changes);
-}
-
 static ino_t inode_of(int fd)
 {
     struct stat status;
@@ -132,13 +114,15 @@ static void destroy(struct process *process)
     free(process);
 }
 
-struct process *process_start(const struct message *job, const struct message *grant, int out_fd,
-                              int err_fd, struct error *error)
+struct process *process_start(const struct process_plan *plan, struct error *error)
 {
+    const struct message *job = plan->job;
+    const struct message *grant = plan->grant;
+    struct watchdog_slot *slot = plan->slot;
     struct process *process = mem_new(struct process);
     words_add(&process->argv, span_of(""));
     buf_add(&process->argv, grant->argv);
-    make_environment(&process->environment, job, grant);
+    process->environment = plan->environment;
     buf_add(&process->directory, grant->cwd.size ? grant->cwd : job->cwd);
     list_paths(&process->paths, grant->argv.data, buf_span(&process->environment));
     process->argv_room = words_vector(buf_span(&process->argv));
@@ -148,15 +132,18 @@ struct process *process_start(const struct message *job, const struct message *g
         .environment = words_vector(buf_span(&process->environment)),
         .directory = buf_text(&process->directory),
         .umask = (mode_t)job->umask,
-        .standard_fds = {own.null_fd, out_fd, err_fd},
+        .parent = own.pid,
+        .standard_fds = {own.null_fd, plan->outputs[0], plan->outputs[1]},
         .cpus = cpu_unpinned(),
         .file_limit = {own.file_limit.rlim_cur, own.file_limit.rlim_max},
         .ignored_signals = own.ignored_signals,
+        .slot = slot,
     };
+    slot->pipes[0] = inode_of(plan->outputs[0]);
+    slot->pipes[1] = inode_of(plan->outputs[1]);
     process->pid = launch_start(&process->launch, &process->fd);
     if (process->pid > 0) {
-        process->tree.root = (struct tree_root){process->pid, {inode_of(out_fd), inode_of(err_fd)}};
-        process->guarded = guard_watch(process->tree.root);
+        process->tree.root = (struct tree_root){process->pid, {slot->pipes[0], slot->pipes[1]}};
         return process;
     }
     error_errno(error, "cannot start a process");
@@ -192,7 +179,7 @@ static uint64_t explain(const struct process *process, struct error *error)
         error_errno(error, "cannot enter the directory %.900s", launch->directory);
     else
         error_errno(error, "%.900s", program);
-    return missing ? PROCESS_NOT_FOUND : PROCESS_CANNOT_RUN;
+    return missing ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
 static int reap(struct process *process)
@@ -211,7 +198,7 @@ bool process_tree_lives(struct process *process)
 
 void process_finish(struct process *process, struct message *result, struct error *error)
 {
-    guard_forget(process->guarded);
+    process->launch.slot->group = 0;
     int status = reap(process);
     if (process->launch.failure) {
         result->cause = CAUSE_NOT_STARTED;
@@ -219,7 +206,7 @@ void process_finish(struct process *process, struct message *result, struct erro
     } else if (WIFSIGNALED(status)) {
         result->cause = CAUSE_SIGNALED;
         result->signal = (uint64_t)WTERMSIG(status);
-        result->exit = PROCESS_SIGNALED + result->signal;
+        result->exit = EXIT_SIGNALED + result->signal;
     } else {
         result->cause = CAUSE_EXITED;
         result->exit = (uint64_t)WEXITSTATUS(status);

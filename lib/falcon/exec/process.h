@@ -1,10 +1,8 @@
 /* The processes of a task. */
 #pragma once
 
+#include "falcon/exec/watchdog.h"
 #include "falcon/proto/message.h"
-
-/* As a shell reports them. */
-enum { PROCESS_CANNOT_RUN = 126, PROCESS_NOT_FOUND = 127, PROCESS_SIGNALED = 128 };
 
 struct process;
 
@@ -12,13 +10,17 @@ struct process;
  * tasks must not inherit. */
 bool process_prepare(size_t descriptors, struct error *error);
 
-/* The cores that this program may use. */
-uint16_t process_cores(void);
+struct process_plan {
+    const struct message *job;
+    const struct message *grant;
+    struct buf environment; /* words; the process takes it over */
+    int outputs[2];
+    struct watchdog_slot *slot;
+};
 
-/* Starts the command of `grant`, within `job`, whose PATH finds it. Its stdin is /dev/null. A
+/* Starts the command of the grant, which the environment's PATH finds. Its stdin is /dev/null. A
  * program that cannot be run shows only in process_finish(). */
-struct process *process_start(const struct message *job, const struct message *grant, int out_fd,
-                              int err_fd, struct error *error);
+struct process *process_start(const struct process_plan *plan, struct error *error);
 
 /* Readable once the process has exited. */
 int process_fd(const struct process *process);

@@ -1,20 +1,23 @@
 #include "falcon/exec/run.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
+#include <poll.h>
 #include <signal.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/file.h"
 #include "base/mem.h"
+#include "base/words.h"
+#include "falcon/core/lease.h"
 #include "falcon/exec/process.h"
-#include "falcon/proto/complaint.h"
 
-/* From SIGTERM to SIGKILL: time to remove a temporary file, yet Ctrl-C feels prompt. */
-#define GRACE SECOND
 #define LOOK_PERIOD (10 * MILLISECOND)
 
-enum { READ_SIZE = 64 * 1024, BACKLOG_MAX = 256 * 1024 };
+/* Whoever signals a whole allocation or host reaches a task and its executor within this time. */
+#define SIGNAL_SPREAD (250 * MILLISECOND)
+
+enum { READ_SIZE = 64 * 1024 };
 
 /* The run holds the write end too until the process exits, so a silent task wakes the executor
  * once and not three times. */
@@ -25,108 +28,162 @@ struct pipe {
 };
 
 struct run {
-    struct loop *loop;
-    struct stream *stream; /* NULL once cancelled */
-    uint64_t serial;
-    loop_callback *ended;
-    void *context;
+    struct running running; /* first, so that one leads to the other */
+    struct runner *runner;
+    struct execution *execution;
 
-    struct process *process;
+    struct process *process; /* NULL once the result is known */
     bool exited;
     struct loop_watch exit_watch;
     struct pipe pipes[2];
     int64_t started_at;
     enum { RUNNING, TERMINATED, KILLED } state;
+    struct timeout timeout;
     struct loop_timer timer;
     struct loop_timer next_look;
+
+    struct message result;
+    struct error why; /* it could not start */
+    struct invocation cleanup;
 };
-
-static void send_output(const struct run *run, int fd, struct span data)
-{
-    if (run->stream)
-        message_send(run->stream, &(struct message){.type = MESSAGE_OUTPUT,
-                                                    .serial = run->serial,
-                                                    .fd = (uint64_t)fd,
-                                                    .data = data});
-}
-
-/* A task that could not start says why on its stderr, as it would under a shell. */
-static void send_result(const struct run *run, struct message result, const struct error *why)
-{
-    if (result.cause == CAUSE_NOT_STARTED) {
-        char *complaint = complaint_line(why->text);
-        send_output(run, STDERR_FILENO, span_of(complaint));
-        free(complaint);
-    }
-    result.type = MESSAGE_RESULT;
-    result.serial = run->serial;
-    result.run_ns = (uint64_t)(clock_now() - run->started_at);
-    if (run->stream)
-        message_send(run->stream, &result);
-}
 
 static void close_pipe(struct pipe *pipe)
 {
-    loop_unwatch(pipe->run->loop, &pipe->watch);
+    loop_unwatch(pipe->run->runner->loop, &pipe->watch);
     file_close(&pipe->ends[0]);
     file_close(&pipe->ends[1]);
 }
 
-static void destroy(struct run *run)
+static void stop_watching(struct run *run)
 {
     close_pipe(&run->pipes[0]);
     close_pipe(&run->pipes[1]);
+    timeout_stop(&run->timeout);
     loop_stop_timer(&run->timer);
     loop_stop_timer(&run->next_look);
+}
+
+static void destroy(struct run *run)
+{
+    watchdog_release(run->running.slot);
+    run->runner->commands--;
     free(run);
 }
 
-static loop_callback end_if_over;
-
-/* A tree that was told to end keeps its grace while any of it lives. No event tells when that
- * ends. */
-static bool still_tidying(struct run *run)
+static void send_result(struct run *run)
 {
-    if (run->state != TERMINATED || !process_tree_lives(run->process))
-        return false;
-    loop_set_timer(run->loop, &run->next_look, clock_now() + LOOK_PERIOD, end_if_over, run);
-    return true;
+    if (run->result.cause == CAUSE_NOT_STARTED)
+        runner_report_unstarted(run->runner, run->execution, (int)run->result.exit, run->why.text);
+    else
+        execution_end(run->runner->sessions, clock_now(), run->execution, &run->result);
+    destroy(run);
 }
 
-/* After SIGKILL, a pipe can be held only from outside the tree, and is not waited for. */
+static struct run *run_of_cleanup(struct invocation *cleanup)
+{
+    return (struct run *)((char *)cleanup - offsetof(struct run, cleanup));
+}
+
+static int remove_scratch(struct falcon_call *call)
+{
+    struct invocation *cleanup =
+        (struct invocation *)((char *)call - offsetof(struct invocation, call));
+    scratch_remove(&run_of_cleanup(cleanup)->running.slot->scratch);
+    return 0;
+}
+
+static void on_cleaned(struct invocation *cleanup)
+{
+    struct run *run = run_of_cleanup(cleanup);
+    scratch_remove(&run->running.slot->scratch); /* if there was no thread for it */
+    send_result(run);
+}
+
+/* A large folder takes long to remove, so that is done on a thread. */
+static void clean_up(struct run *run)
+{
+    static const struct falcon_function remover = {"scratch", remove_scratch, 0};
+    if (!scratch_was_used(&run->running.slot->scratch)) {
+        send_result(run);
+        return;
+    }
+    invocation_prepare(&run->cleanup, &remover, span_of(""));
+    run->cleanup.ended = on_cleaned;
+    pool_start(run->runner->pool, &run->cleanup);
+}
+
+/* A shell, and many a program, turns the signal into its exit status. */
+static bool looks_stopped(const struct message *result)
+{
+    uint64_t number = result->exit - EXIT_SIGNALED;
+    return number == SIGTERM || number == SIGKILL || number == SIGINT || number == SIGHUP;
+}
+
+/* A draining executor's tasks may still fail by themselves. So a failure is put down to the signal
+ * only if it looks like one, came with it, or the signal is known to have gone to everyone. */
+static bool was_interrupted(const struct run *run)
+{
+    const struct runner *runner = run->runner;
+    if (run->running.slot->was_killed || watchdog_was_signalled() || loop_has_signal(runner->loop))
+        return true;
+    return runner->signalled_at &&
+           (looks_stopped(&run->result) || clock_now() - runner->signalled_at < SIGNAL_SPREAD);
+}
+
+static void judge_failure(void *context)
+{
+    struct run *run = context;
+    if (was_interrupted(run))
+        run->result.flags |= MESSAGE_INTERRUPTED;
+    clean_up(run);
+}
+
+static void conclude(struct run *run)
+{
+    struct message *result = &run->result;
+    process_finish(run->process, result, &run->why);
+    run->process = NULL;
+    stop_watching(run);
+    result->run_ns = (uint64_t)(clock_now() - run->started_at);
+    if (run->state != RUNNING) { /* it has failed, however it took the signal */
+        result->cause = CAUSE_TIMED_OUT;
+        result->signal = result->signal ? result->signal : SIGTERM;
+        result->exit = EXIT_SIGNALED + result->signal;
+    }
+    if (!result->exit || result->cause == CAUSE_TIMED_OUT || result->cause == CAUSE_NOT_STARTED)
+        clean_up(run);
+    else if (looks_stopped(result) && !was_interrupted(run))
+        loop_set_timer(run->runner->loop, &run->timer, clock_now() + SIGNAL_SPREAD, judge_failure,
+                       run);
+    else
+        judge_failure(run);
+}
+
+/* After SIGKILL, a pipe can be held only from outside the tree, and is not waited for. A tree that
+ * was told to end keeps its grace while any of it lives, and no event tells when that ends. */
 static void end_if_over(void *context)
 {
     struct run *run = context;
     bool pipes_open = run->pipes[0].ends[0] >= 0 || run->pipes[1].ends[0] >= 0;
-    if (!run->exited || (pipes_open && run->state != KILLED) || still_tidying(run))
+    if (!run->exited || (pipes_open && run->state != KILLED))
         return;
-    struct message result = {0};
-    struct error why;
-    process_finish(run->process, &result, &why);
-    /* It has failed, however it took the signal. A cancelled run sends nothing. */
-    if (run->state != RUNNING) {
-        result.cause = CAUSE_TIMED_OUT;
-        result.signal = result.signal ? result.signal : SIGTERM;
-        result.exit = PROCESS_SIGNALED + result.signal;
-    }
-    send_result(run, result, &why);
-
-    loop_callback *ended = run->ended;
-    void *owner = run->context;
-    destroy(run);
-    ended(owner);
+    if (run->state == TERMINATED && process_tree_lives(run->process))
+        loop_set_timer(run->runner->loop, &run->next_look, clock_now() + LOOK_PERIOD, end_if_over,
+                       run);
+    else
+        conclude(run);
 }
 
 static void read_pipe(struct pipe *pipe)
 {
-    struct run *run = pipe->run;
+    const struct run *run = pipe->run;
     if (pipe->ends[0] < 0)
         return;
     char data[READ_SIZE];
     ssize_t got = read(pipe->ends[0], data, sizeof data);
     if (got > 0)
-        send_output(run, pipe == run->pipes ? STDOUT_FILENO : STDERR_FILENO,
-                    (struct span){data, (size_t)got});
+        execution_write(run->execution, pipe == run->pipes ? STDOUT_FILENO : STDERR_FILENO,
+                        (struct span){data, (size_t)got});
     else if (got == 0 || errno != EAGAIN)
         close_pipe(pipe);
 }
@@ -135,31 +192,40 @@ static void on_output(void *context)
 {
     struct pipe *pipe = context;
     struct run *run = pipe->run;
-    if (run->stream && stream_backlog(run->stream) > BACKLOG_MAX) {
-        loop_unwatch(run->loop, &pipe->watch);
+    if (run->timeout.expired)
+        timeouts_excuse_stop(&run->runner->timeouts);
+    if (!execution_may_write(run->execution)) {
+        loop_unwatch(run->runner->loop, &pipe->watch);
+        timeout_pause(&run->timeout, true);
         return;
     }
     read_pipe(pipe);
     end_if_over(run);
 }
 
-static void on_process_exit(void *context)
+static void note_exit(struct run *run)
 {
-    struct run *run = context;
-    loop_unwatch(run->loop, &run->exit_watch);
+    loop_unwatch(run->runner->loop, &run->exit_watch);
     run->exited = true;
     for (size_t i = 0; i < ARRAY_LENGTH(run->pipes); i++) {
         file_close(&run->pipes[i].ends[1]);
         read_pipe(&run->pipes[i]);
     }
-    end_if_over(run);
 }
 
-void run_resume(struct run *run)
+static void on_process_exit(void *context)
 {
+    note_exit(context);
+    end_if_over(context);
+}
+
+static void resume(struct running *running)
+{
+    struct run *run = (struct run *)running;
+    timeout_pause(&run->timeout, false);
     for (struct pipe *pipe = run->pipes; pipe < run->pipes + ARRAY_LENGTH(run->pipes); pipe++)
         if (pipe->ends[0] >= 0)
-            loop_watch(run->loop, &pipe->watch, pipe->ends[0], EPOLLIN, on_output, pipe);
+            loop_watch(run->runner->loop, &pipe->watch, pipe->ends[0], EPOLLIN, on_output, pipe);
 }
 
 static void kill_tree(void *context)
@@ -170,56 +236,124 @@ static void kill_tree(void *context)
     end_if_over(run);
 }
 
-static void terminate_tree(void *context)
+static void terminate_tree(struct run *run, int64_t kill_at)
+{
+    run->state = TERMINATED;
+    timeout_stop(&run->timeout);
+    process_signal(run->process, kill_at > clock_now() ? SIGTERM : SIGKILL);
+    loop_set_timer(run->runner->loop, &run->timer, kill_at, kill_tree, run);
+}
+
+static void cancel(struct running *running)
+{
+    struct run *run = (struct run *)running;
+    if (!run->process)
+        return;
+    resume(running);
+    if (run->state == RUNNING)
+        terminate_tree(run, clock_min(clock_now(), run->execution->lease_end) + LEASE_GRACE);
+}
+
+static bool has_event(int fd, short event)
+{
+    struct pollfd state = {fd, event, 0};
+    return poll(&state, 1, 0) > 0 && state.revents & event;
+}
+
+static bool has_full_pipe(void *context)
+{
+    const struct run *run = context;
+    bool is_full = false;
+    for (size_t i = 0; i < ARRAY_LENGTH(run->pipes); i++)
+        is_full |= run->pipes[i].ends[1] >= 0 && !has_event(run->pipes[i].ends[1], POLLOUT);
+    return is_full;
+}
+
+/* The task may have ended, with the events that say so still to be handled. */
+static void on_timeout(void *context)
 {
     struct run *run = context;
-    run->state = TERMINATED;
-    process_signal(run->process, SIGTERM);
-    loop_set_timer(run->loop, &run->timer, clock_now() + GRACE, kill_tree, run);
+    if (!run->exited && has_event(process_fd(run->process), POLLIN))
+        note_exit(run);
+    bool is_over = run->exited;
+    for (size_t i = 0; i < ARRAY_LENGTH(run->pipes); i++)
+        is_over &= run->pipes[i].ends[0] < 0 || has_event(run->pipes[i].ends[0], POLLHUP);
+    if (is_over)
+        end_if_over(run);
+    else
+        terminate_tree(run, clock_now() + LEASE_GRACE);
 }
 
-void run_cancel(struct run *run)
-{
-    run->stream = NULL;
-    run_resume(run);
-    if (run->state == RUNNING)
-        terminate_tree(run);
-}
-
-static bool open_pipes(struct run *run, struct error *error)
+static bool open_pipes(struct run *run)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(run->pipes); i++)
         if (pipe2(run->pipes[i].ends, O_CLOEXEC) < 0 ||
             fcntl(run->pipes[i].ends[0], F_SETFL, O_NONBLOCK) < 0)
-            return error_errno(error, "cannot make a pipe");
+            return error_errno(&run->why, "cannot make a pipe");
     return true;
 }
 
-struct run *run_start(struct loop *loop, struct stream *stream, const struct message *job,
-                      const struct message *grant, loop_callback *ended, void *context)
+/* From the weakest: the node's variables, the job's, Falcon's, and the task's own. PWD follows a
+ * task into a directory of its own. */
+static void make_environment(const struct run *run, const struct message *job,
+                             const struct message *grant, struct buf *out)
+{
+    struct watchdog_slot *slot = run->running.slot;
+    char scratch[PATH_MAX];
+    scratch_open(&slot->scratch, scratch);
+    struct buf changes = {0};
+    buf_add(&changes, job->env);
+    buf_printf(&changes, "FALCON_TASK=%" PRIu64 "%cFALCON_ATTEMPT=%" PRIu64 "%cFALCON_NODE=%s%c",
+               grant->serial, 0, grant->attempt, 0, run->runner->node, 0);
+    buf_printf(&changes, "FALCON_SLOT=%zu%cFALCON_CPUS=1%cFALCON_SCRATCH=%s%c",
+               watchdog_slot_number(slot), 0, 0, scratch, 0);
+    if (grant->cwd.size)
+        buf_printf(&changes, "PWD=%.*s%c", (int)grant->cwd.size, grant->cwd.data, 0);
+    buf_add(&changes, grant->env);
+    words_merge_environment(out, buf_span(&run->runner->node_environment), buf_span(&changes));
+    buf_free(&changes);
+}
+
+/* While other tasks run here, the lack of a process or a descriptor is likely to pass. */
+static void fail_to_start(struct run *run)
+{
+    stop_watching(run);
+    if (run->runner->commands > 1) {
+        execution_decline(run->runner->sessions, clock_now(), run->execution);
+        destroy(run);
+        return;
+    }
+    run->result = (struct message){.cause = CAUSE_NOT_STARTED, .exit = EXIT_CANNOT_RUN};
+    send_result(run);
+}
+
+void run_start(struct runner *runner, struct execution *execution, const struct message *job,
+               const struct message *grant)
 {
     struct run *run = mem_new(struct run);
-    *run = (struct run){.loop = loop,
-                        .stream = stream,
-                        .serial = grant->serial,
-                        .ended = ended,
-                        .context = context,
-                        .started_at = clock_now(),
-                        .pipes = {{.run = run, .ends = {-1, -1}}, {.run = run, .ends = {-1, -1}}}};
-    struct error error;
-    if (open_pipes(run, &error))
-        run->process =
-            process_start(job, grant, run->pipes[0].ends[1], run->pipes[1].ends[1], &error);
-    if (!run->process) {
-        send_result(run, (struct message){.cause = CAUSE_NOT_STARTED, .exit = PROCESS_CANNOT_RUN},
-                    &error);
-        destroy(run);
-        return NULL;
+    run->running = (struct running){watchdog_take(execution->lease_end, false), cancel, resume};
+    run->runner = runner;
+    run->execution = execution;
+    run->started_at = clock_now();
+    run->pipes[0] = run->pipes[1] = (struct pipe){.run = run, .ends = {-1, -1}};
+    execution->handle = run;
+    runner->commands++;
+    if (open_pipes(run)) {
+        struct process_plan plan = {
+            job, grant, {0}, {run->pipes[0].ends[1], run->pipes[1].ends[1]}, run->running.slot};
+        make_environment(run, job, grant, &plan.environment);
+        run->process = process_start(&plan, &run->why);
     }
-    loop_watch(loop, &run->exit_watch, process_fd(run->process), EPOLLIN, on_process_exit, run);
-    run_resume(run);
-    if (grant->timeout_ns)
-        loop_set_timer(loop, &run->timer, run->started_at + (int64_t)grant->timeout_ns,
-                       terminate_tree, run);
-    return run;
+    if (!run->process) {
+        fail_to_start(run);
+        return;
+    }
+    loop_watch(runner->loop, &run->exit_watch, process_fd(run->process), EPOLLIN, on_process_exit,
+               run);
+    resume(&run->running);
+    if (grant->duration_ns) {
+        run->timeout =
+            (struct timeout){.expired = on_timeout, .is_waiting = has_full_pipe, .context = run};
+        timeouts_start(&runner->timeouts, &run->timeout, clock_now() + (int64_t)grant->duration_ns);
+    }
 }

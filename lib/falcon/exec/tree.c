@@ -121,6 +121,8 @@ static bool lives(struct tree_stray stray)
 
 void tree_signal(struct tree *tree, int signal_number)
 {
+    if (tree->root.group <= 1) /* kill() would take that for our own group, or for everyone */
+        return;
     take_census();
     for (size_t i = 0; i < census.count; i++) {
         const struct resident *resident = &census.residents[i];

@@ -1,17 +1,18 @@
 #include "falcon/exec/worker.h"
 
 #include <signal.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-#include "falcon/client/link.h"
-#include "falcon/exec/clients.h"
-#include "falcon/exec/guard.h"
+#include "base/inherit.h"
+#include "falcon/exec/host.h"
 #include "falcon/exec/process.h"
 #include "falcon/exec/run.h"
+#include "falcon/proto/environment.h"
 #include "falcon/proto/placement.h"
 #include "net/cpu.h"
 
-/* For the streams to submitters, and the executor's own few. */
+/* For the connections to submitters, and the executor's own few. */
 enum { SPARE_DESCRIPTORS = 64 };
 
 /* Half of a submitter's least window, so that the other half is queued for the next refill. */
@@ -25,9 +26,9 @@ struct worker {
     struct loop *loop;
     struct link *link;
     struct executor *executor;
-    struct clients *clients;
-    struct functions functions;
-    struct pool *pool;
+    struct host host;
+    uint64_t tags;
+    uint64_t id;
     int64_t now; /* 0 from a sleep until the first packet */
     struct loop_watch parent;
     enum { SERVING, DRAINING, CANCELLING } state;
@@ -44,26 +45,20 @@ static void on_packet(void *context, const struct wire_packet *packet)
     executor_receive(worker->executor, worker->now, packet);
 }
 
-static void send_results(void *context, struct wire_packet *completion)
+/* Returns when to do so again. */
+static int64_t send_what_is_due(struct worker *worker, int64_t now)
 {
-    struct worker *worker = context;
-    executor_add_request(worker->executor, clock_now(), completion);
-    link_send(worker->link, completion);
-}
-
-static void send_what_is_due(struct worker *worker, int64_t now)
-{
-    for (struct wire_task task; executor_take(worker->executor, &task);) {
+    uint64_t taken = executor_tasks_taken(worker->executor);
+    int64_t deadline = executor_sessions_advance(worker->host.runner.sessions, now);
+    if (taken != executor_tasks_taken(worker->executor))
         worker->idle_since = NEVER; /* a quick function is over before its slot is seen busy */
-        clients_serve(worker->clients, &task, executor_detail(worker->executor, now),
-                      link_claim_address(worker->link, &task), &now);
-    }
-    clients_report(worker->clients);
-    for (struct wire_packet packet; executor_poll(worker->executor, now, &packet);)
-        link_send(worker->link, &packet);
     link_flush(worker->link);
-    if (!executor_is_asking(worker->executor)) /* so no claim is about to follow */
-        clients_flush(worker->clients);
+    if (executor_is_asking(worker->executor)) /* so a claim may be about to follow */
+        return deadline;
+    if (!worker->options->private && !executor_is_full(worker->executor))
+        watchdog_drop_spare_scratch();
+    connections_flush(worker->host.connections);
+    return deadline;
 }
 
 /* An idle executor is woken by every sweep, and announces itself then, which saves waking the
@@ -73,7 +68,10 @@ static int64_t announce(struct worker *worker, int64_t now)
     const struct worker_options *options = worker->options;
     struct wire_announcement news = {options->slots,
                                      (uint32_t)executor_busy_slots(worker->executor),
-                                     worker->state != SERVING, span_of(options->node)};
+                                     worker->state != SERVING,
+                                     span_of(options->node),
+                                     worker->tags,
+                                     worker->id};
     if (options->private)
         return NEVER;
     bool changed =
@@ -93,18 +91,19 @@ static void cancel(void *context)
     struct worker *worker = context;
     worker->state = CANCELLING;
     loop_unwatch(worker->loop, &worker->parent);
-    executor_leave(worker->executor);
-    clients_cancel(worker->clients);
+    executor_sessions_cancel(worker->host.runner.sessions);
 }
 
 static void drain(struct worker *worker)
 {
     worker->state = DRAINING;
-    executor_leave(worker->executor);
+    executor_sessions_drain(worker->host.runner.sessions);
 }
 
 static void on_signal(struct worker *worker, int signal_number)
 {
+    if (!worker->host.runner.signalled_at)
+        worker->host.runner.signalled_at = clock_now();
     if (signal_number == SIGTERM && worker->state == SERVING)
         drain(worker);
     else
@@ -142,9 +141,9 @@ static bool watch_switch(struct worker *worker, int64_t now, struct error *error
 static bool is_done(const struct worker *worker)
 {
     if (worker->state == CANCELLING) /* a function cannot be made to return, and ends with us */
-        return !clients_have_processes(worker->clients);
+        return !worker->host.runner.commands;
     return worker->state == DRAINING && executor_busy_slots(worker->executor) == 0 &&
-           !clients_have_business(worker->clients);
+           !executor_sessions_have_business(worker->host.runner.sessions);
 }
 
 static bool serve(struct worker *worker, int *signal_number, struct error *error)
@@ -154,11 +153,11 @@ static bool serve(struct worker *worker, int *signal_number, struct error *error
         int64_t now = clock_now();
         if (!worker->announced.slots) /* so that whoever sees its slots wait finds it listed */
             announce(worker, now);
-        send_what_is_due(worker, now);
-        if (is_done(worker))
+        int64_t deadline = send_what_is_due(worker, now);
+        if (is_done(worker) || worker->host.runner.must_restart)
             return true;
-        int64_t deadline = worker->state == DRAINING ? now + DRAIN_LOOK_PERIOD
-                                                     : executor_deadline(worker->executor);
+        if (worker->state == DRAINING)
+            deadline = clock_min(deadline, now + DRAIN_LOOK_PERIOD);
         deadline =
             clock_min(deadline, clock_min(watch_idleness(worker, now), announce(worker, now)));
         worker->now = 0;
@@ -172,55 +171,97 @@ static bool serve(struct worker *worker, int *signal_number, struct error *error
     }
 }
 
+static bool prepare_runner(struct worker *worker, struct error *error)
+{
+    const struct worker_options *options = worker->options;
+    struct runner *runner = &worker->host.runner;
+    *runner = (struct runner){.loop = worker->loop,
+                              .timeouts.loop = worker->loop,
+                              .node = options->node,
+                              .has_one_slot = options->slots == 1 && !options->private};
+    struct buf environment = {0};
+    inherit_environment(&environment);
+    environment_of_node(&runner->node_environment, buf_span(&environment));
+    buf_free(&environment);
+    runner->pool = pool_create(worker->loop, error);
+    return runner->pool && functions_load(&runner->functions, buf_span(&options->plugins), error);
+}
+
 static bool start(struct worker *worker, struct error *error)
 {
     const struct worker_options *options = worker->options;
+    scratch_prepare();
     if (!process_prepare((size_t)options->slots * RUN_DESCRIPTORS + SPARE_DESCRIPTORS, error) ||
-        !guard_start(options->slots, error))
+        !watchdog_start(options->slots, error))
         return false;
     worker->loop = loop_create(error);
-    if (!worker->loop || !loop_catch_signals(worker->loop, error))
+    if (!worker->loop || !loop_catch_signals(worker->loop, error) || !prepare_runner(worker, error))
         return false;
     if (options->private)
         loop_watch(worker->loop, &worker->parent, STDIN_FILENO, EPOLLIN, cancel, worker);
     worker->executor = executor_create(options->slots, options->private ? PRIVATE_RESERVE : 0,
                                        (uint32_t)key_random());
-    executor_set_place(
-        worker->executor,
-        (struct wire_place){placement_id(span_of(options->node)),
-                            options->rack ? placement_id(span_of(options->rack)) : 0,
-                            PLACEMENT_FUNCTIONS | placement_tags(buf_span(&options->provided))});
-    worker->pool = pool_create(worker->loop, error);
-    if (!worker->pool || !functions_load(&worker->functions, buf_span(&options->plugins), error))
-        return false;
-    worker->clients = clients_create(&(struct clients_setup){
-        {worker->loop, worker->executor, &options->key, options->node, &worker->functions,
-         worker->pool, send_results, worker, options->slots == 1 && !options->private},
-        buf_span(&options->provided),
-        buf_span(&options->plugins),
-        options->private,
-        options->warn});
+    worker->id = key_random();
+    worker->tags = PLACEMENT_FUNCTIONS | placement_tags(buf_span(&options->provided));
+    executor_set_place(worker->executor,
+                       (struct wire_place){placement_id(span_of(options->node)),
+                                           options->rack ? placement_id(span_of(options->rack)) : 0,
+                                           worker->tags});
     worker->link = link_open(worker->loop, options->target, key_token(&options->key), on_packet,
                              worker, error);
     if (!worker->link)
         return false;
+    worker->host.link = worker->link;
+    host_start(&worker->host,
+               (struct executor_sessions_setup){.executor = worker->executor,
+                                                .id = worker->id,
+                                                .node = span_of(options->node),
+                                                .provided = buf_span(&options->provided),
+                                                .is_private = options->private});
     executor_set_buffer(worker->executor, link_buffer(worker->link));
     loop_set_busy_poll(worker->loop, options->busy_poll_ns);
     return cpu_pin(options->cpu, error);
 }
 
+/* Only the end of the program stops a function that will not return. The submitters take the
+ * closing of the connections, by execv(), for the end of all its tasks. */
+static _Noreturn void restart(const struct worker *worker)
+{
+    const struct worker_options *options = worker->options;
+    options->warn(
+        NULL, "a function has not returned at the end of its lease, so the executor starts again");
+    link_announce(worker->link, &(struct wire_announcement){.node = span_of("")});
+    watchdog_stop();
+    while (waitpid(-1, NULL, WNOHANG) > 0) {
+    }
+    if (worker->state == SERVING)
+        execv("/proc/self/exe", options->argv);
+    _exit(STATUS_SURROUNDINGS);
+}
+
 bool worker_run(const struct worker_options *options, int *signal_number, struct error *error)
 {
-    struct worker worker = {.options = options, .idle_since = NEVER};
+    struct worker worker = {.options = options,
+                            .host = {.key = &options->key,
+                                     .plugins = buf_span(&options->plugins),
+                                     .warn = options->warn},
+                            .idle_since = NEVER};
+    struct runner *runner = &worker.host.runner;
     bool served = start(&worker, error) && serve(&worker, signal_number, error);
+    if (runner->must_restart)
+        restart(&worker);
     if (worker.announced.slots)
         link_announce(worker.link, &(struct wire_announcement){.node = span_of("")});
-    clients_destroy(worker.clients);
-    pool_destroy(worker.pool);
-    functions_free(&worker.functions);
+    if (runner->sessions)
+        executor_sessions_cancel(runner->sessions);
+    pool_destroy(runner->pool);
+    watchdog_stop();
+    executor_sessions_destroy(runner->sessions);
+    connections_destroy(worker.host.connections);
+    functions_free(&runner->functions);
+    buf_free(&runner->node_environment);
     executor_destroy(worker.executor);
     link_close(worker.link);
     loop_destroy(worker.loop);
-    guard_stop();
     return served;
 }

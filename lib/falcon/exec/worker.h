@@ -17,6 +17,7 @@ struct worker_options {
     int64_t idle_timeout_ns; /* after so long without a task it stops; 0 for never */
     bool private;            /* be the only executor of the switch, and stop when stdin ends */
     error_warner *warn;
+    char *const *argv; /* with which the program can start again */
 };
 
 /* Serves until it has been idle too long, or until a signal, which it leaves in `*signal_number`.

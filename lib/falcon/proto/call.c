@@ -5,43 +5,44 @@
 #include "base/bytes.h"
 #include "falcon/proto/placement.h"
 
-enum { SEAL_SIZE = crypto_shorthash_BYTES };
+enum { SEAL_SIZE = crypto_shorthash_BYTES, TAG_SIZE = crypto_aead_chacha20poly1305_ABYTES };
 
-/* Offsets in a call, and in a result. */
+/* Offsets in a call, in a result, and in a sealed batch. */
 enum { AT_FUNCTION = 0, AT_ISSUED = 8, AT_SIZE = 15, AT_ARGUMENT = 16, AT_SEAL = 80 };
 enum { AT_SERIAL = 0, AT_STARTED = 8, AT_RUN = 16, AT_EXIT = 22, AT_LENGTH = 23, AT_DATA = 25 };
+enum { AT_SESSION = 0, AT_NUMBER = 8, AT_TAG = 16, AT_RESULTS = AT_TAG + TAG_SIZE };
 
 _Static_assert(AT_ARGUMENT + FALCON_ARGUMENT_MAX == AT_SEAL, "the argument fills its room");
 _Static_assert(AT_SEAL + SEAL_SIZE == WIRE_CALL_SIZE, "a call fills its room");
+_Static_assert(AT_RESULTS + CALL_BATCH_MAX == WIRE_RESULTS_MAX, "a batch fills its room");
 
 uint64_t call_function_id(struct span name)
 {
     return placement_hash(name) | 1;
 }
 
-static uint64_t seal_of(const uint8_t *key, const char *bytes, size_t size)
-{
-    uint64_t seal = 0;
-    crypto_shorthash((uint8_t *)&seal, (const uint8_t *)bytes, size, key);
-    return seal;
-}
-
 /* The argument's padding is left out, which halves the work for a short one. */
-static uint64_t seal_of_call(const struct call_keys *keys, uint64_t serial,
-                             const struct wire_detail *detail, size_t argument_size)
+static uint64_t seal_of(const struct call_keys *keys, uint64_t serial,
+                        const struct wire_detail *detail, size_t argument_size)
 {
-    char bytes[16 + AT_SEAL];
+    uint8_t bytes[16 + AT_SEAL];
     bytes_put(bytes, 8, serial);
     bytes_put(bytes + 8, 8, detail->tags);
     memcpy(bytes + 16, detail->call, AT_SEAL);
-    return seal_of(keys->calls, bytes, 16 + AT_ARGUMENT + argument_size);
+    uint64_t seal = 0;
+    crypto_shorthash((uint8_t *)&seal, bytes, 16 + AT_ARGUMENT + argument_size, keys->seals);
+    return seal;
 }
 
-static bool bears(const char *at, uint64_t seal)
+/* Encrypts or decrypts. */
+static void apply_cipher(const struct call_keys *keys, uint64_t serial, struct span argument,
+                         char *out)
 {
-    uint64_t found = 0;
-    memcpy(&found, at, sizeof found);
-    return found == seal;
+    uint8_t nonce[crypto_stream_chacha20_NONCEBYTES];
+    bytes_put(nonce, sizeof nonce, serial);
+    if (argument.size)
+        crypto_stream_chacha20_xor((uint8_t *)out, (const uint8_t *)argument.data, argument.size,
+                                   nonce, keys->arguments);
 }
 
 void call_seal(const struct call_keys *keys, uint64_t serial, const struct call *call,
@@ -52,9 +53,8 @@ void call_seal(const struct call_keys *keys, uint64_t serial, const struct call 
     bytes_put(at + AT_ISSUED, 8,
               (uint64_t)(call->issued_at / MICROSECOND) << 8 | call->argument.size);
     memset(at + AT_ARGUMENT, 0, FALCON_ARGUMENT_MAX);
-    if (call->argument.size)
-        memcpy(at + AT_ARGUMENT, call->argument.data, call->argument.size);
-    uint64_t seal = seal_of_call(keys, serial, detail, call->argument.size);
+    apply_cipher(keys, serial, call->argument, at + AT_ARGUMENT);
+    uint64_t seal = seal_of(keys, serial, detail, call->argument.size);
     memcpy(at + AT_SEAL, &seal, sizeof seal);
 }
 
@@ -73,27 +73,32 @@ bool call_peek(const struct wire_detail *detail, struct call *call)
 }
 
 bool call_open(const struct call_keys *keys, uint64_t serial, const struct wire_detail *detail,
-               struct call *call)
+               struct call *call, char room[FALCON_ARGUMENT_MAX])
 {
-    return call_peek(detail, call) &&
-           bears(detail->call + AT_SEAL, seal_of_call(keys, serial, detail, call->argument.size));
-}
-
-void call_results_start(struct wire_packet *packet, const struct wire_task *task, struct span node)
-{
-    wire_clear(packet, WIRE_COMPLETE);
-    packet->full = true;
-    packet->tasks[0] = (struct wire_task){.job = task->job, .home = task->home};
-    bytes_put(packet->results + SEAL_SIZE, 1, node.size);
-    memcpy(packet->results + SEAL_SIZE + 1, node.data, node.size);
-    packet->results_size = SEAL_SIZE + 1 + node.size;
-}
-
-bool call_results_add(struct wire_packet *packet, const struct call_result *result)
-{
-    if (packet->results_size + AT_DATA + result->data.size > sizeof packet->results)
+    uint64_t seal = 0;
+    memcpy(&seal, detail->call + AT_SEAL, sizeof seal);
+    if (!call_peek(detail, call) || seal != seal_of(keys, serial, detail, call->argument.size))
         return false;
-    char *at = packet->results + packet->results_size;
+    apply_cipher(keys, serial, call->argument, room);
+    call->argument.data = room;
+    return true;
+}
+
+struct call_batch_key call_batch_key(const struct call_keys *keys, uint64_t session)
+{
+    struct call_batch_key key = {.session = session};
+    uint8_t subject[sizeof session];
+    bytes_put(subject, sizeof subject, session);
+    crypto_generichash(key.bytes, sizeof key.bytes, subject, sizeof subject, keys->results,
+                       sizeof keys->results);
+    return key;
+}
+
+bool call_batch_add(struct call_batch *batch, const struct call_result *result)
+{
+    if (batch->size + AT_DATA + result->data.size > sizeof batch->results)
+        return false;
+    char *at = batch->results + batch->size;
     bytes_put(at + AT_SERIAL, 8, result->serial);
     bytes_put(at + AT_STARTED, 8, (uint64_t)result->started_at);
     bytes_put(at + AT_RUN, 6, (uint64_t)result->run_ns);
@@ -101,40 +106,11 @@ bool call_results_add(struct wire_packet *packet, const struct call_result *resu
     bytes_put(at + AT_LENGTH, 2, result->data.size);
     if (result->data.size)
         memcpy(at + AT_DATA, result->data.data, result->data.size);
-    packet->results_size += AT_DATA + result->data.size;
-    packet->tasks[0].serial++;
+    batch->size += AT_DATA + result->data.size;
     return true;
 }
 
-static uint64_t seal_of_results(const struct call_keys *keys, const struct wire_packet *packet)
-{
-    return seal_of(keys->results, packet->results + SEAL_SIZE, packet->results_size - SEAL_SIZE);
-}
-
-void call_results_seal(const struct call_keys *keys, struct wire_packet *packet)
-{
-    uint64_t seal = seal_of_results(keys, packet);
-    memcpy(packet->results, &seal, sizeof seal);
-}
-
-bool call_results_peek(const struct wire_packet *packet, struct span *node, struct span *results)
-{
-    struct span rest = span_skip((struct span){packet->results, packet->results_size}, SEAL_SIZE);
-    if (!rest.size || bytes_get(rest.data, 1) >= rest.size)
-        return false;
-    *node = (struct span){rest.data + 1, bytes_get(rest.data, 1)};
-    *results = span_skip(rest, 1 + node->size);
-    return true;
-}
-
-bool call_results_open(const struct call_keys *keys, const struct wire_packet *packet,
-                       struct span *node, struct span *results)
-{
-    return call_results_peek(packet, node, results) &&
-           bears(packet->results, seal_of_results(keys, packet));
-}
-
-bool call_results_next(struct span *results, struct call_result *result)
+bool call_batch_next(struct span *results, struct call_result *result)
 {
     const char *at = results->data;
     size_t size = results->size >= AT_DATA ? bytes_get(at + AT_LENGTH, 2) : 0;
@@ -143,9 +119,40 @@ bool call_results_next(struct span *results, struct call_result *result)
     *result =
         (struct call_result){.serial = bytes_get(at + AT_SERIAL, 8),
                              .exit = (uint8_t)at[AT_EXIT],
-                             .started_at = (int64_t)(bytes_get(at + AT_STARTED, 8) & INT64_MAX),
+                             .started_at = (int64_t)(bytes_get(at + AT_STARTED, 8) & INT64_MAX / 2),
                              .run_ns = (int64_t)(bytes_get(at + AT_RUN, 8) >> 16),
                              .data = {at + AT_DATA, size}};
     *results = (struct span){at + AT_DATA + size, results->size - AT_DATA - size};
     return true;
+}
+
+void call_batch_seal(const struct call_batch_key *key, const struct call_batch *batch,
+                     struct wire_packet *packet)
+{
+    uint8_t *at = (uint8_t *)packet->results;
+    bytes_put(at + AT_SESSION, 8, key->session);
+    bytes_put(at + AT_NUMBER, 8, batch->number);
+    crypto_aead_chacha20poly1305_encrypt_detached(at + AT_RESULTS, at + AT_TAG, NULL,
+                                                  (const uint8_t *)batch->results, batch->size,
+                                                  NULL, 0, NULL, at + AT_NUMBER, key->bytes);
+    packet->full = true;
+    packet->results_size = AT_RESULTS + batch->size;
+}
+
+uint64_t call_batch_session(const struct wire_packet *packet)
+{
+    return packet->results_size >= AT_RESULTS ? bytes_get(packet->results + AT_SESSION, 8) : 0;
+}
+
+bool call_batch_open(const struct call_batch_key *key, const struct wire_packet *packet,
+                     struct call_batch *batch)
+{
+    const uint8_t *at = (const uint8_t *)packet->results;
+    if (packet->results_size < AT_RESULTS)
+        return false;
+    batch->number = bytes_get(at + AT_NUMBER, 8);
+    batch->size = packet->results_size - AT_RESULTS;
+    return crypto_aead_chacha20poly1305_decrypt_detached((uint8_t *)batch->results, NULL,
+                                                         at + AT_RESULTS, batch->size, at + AT_TAG,
+                                                         NULL, 0, at + AT_NUMBER, key->bytes) == 0;
 }

@@ -1,5 +1,5 @@
-/* Function calls and their results, as they pass through the switch: authenticated with keys that
- * belong to one job. See falcon-protocol(7). */
+/* Function calls and their results, as they pass through the switch: encrypted and authenticated
+ * with keys that belong to one job. See falcon-protocol(7). */
 #pragma once
 
 #include "falcon/falcon.h"
@@ -8,8 +8,12 @@
 /* An executor tells the submitter of a call that has run this long. */
 #define CALL_HOLD_AFTER (100 * MILLISECOND)
 
+/* The room for results in one datagram, after a session's id, a number and a tag. */
+enum { CALL_BATCH_MAX = WIRE_RESULTS_MAX - 32, CALL_KEY_SIZE = 32 };
+
 struct call_keys {
-    uint8_t calls[16];
+    uint8_t seals[16];
+    uint8_t arguments[CALL_KEY_SIZE];
     uint8_t results[16];
 };
 
@@ -22,18 +26,19 @@ struct call {
 /* Never 0. */
 uint64_t call_function_id(struct span name);
 
-/* Writes the call into a detail that has its tags already. */
+/* Writes the call into a detail that has its tags already. The serial is the cipher's nonce, so a
+ * job must seal only one call under it. */
 void call_seal(const struct call_keys *keys, uint64_t serial, const struct call *call,
                struct wire_detail *detail);
 
 /* Whether the detail claims to hold a call. */
 bool call_is_present(const struct wire_detail *detail);
 
-/* False unless the job's submitter sealed it. The argument points into `detail`. */
+/* False unless the job's submitter sealed it. The argument is decrypted into `room`. */
 bool call_open(const struct call_keys *keys, uint64_t serial, const struct wire_detail *detail,
-               struct call *call);
+               struct call *call, char room[FALCON_ARGUMENT_MAX]);
 
-/* The same, for whoever has no key and only looks. */
+/* For an onlooker, who has no key. The argument points into `detail`, and is still encrypted. */
 bool call_peek(const struct wire_detail *detail, struct call *call);
 
 struct call_result {
@@ -44,15 +49,34 @@ struct call_result {
     struct span data; /* at most FALCON_RESULT_MAX bytes */
 };
 
-/* Makes `packet` a completion with no results yet, for the submitter of `task`. */
-void call_results_start(struct wire_packet *packet, const struct wire_task *task, struct span node);
+/* Results of one session that travel together. */
+struct call_batch {
+    uint64_t number; /* from 1 in each session, and the cipher's nonce */
+    size_t size;
+    char results[CALL_BATCH_MAX];
+};
+
+/* What encrypts the batches of one session. */
+struct call_batch_key {
+    uint64_t session;
+    uint8_t bytes[CALL_KEY_SIZE];
+};
+
+struct call_batch_key call_batch_key(const struct call_keys *keys, uint64_t session);
 
 /* False if there is no room. There always is for one. */
-bool call_results_add(struct wire_packet *packet, const struct call_result *result);
-void call_results_seal(const struct call_keys *keys, struct wire_packet *packet);
+bool call_batch_add(struct call_batch *batch, const struct call_result *result);
 
-/* False unless an executor sealed them for this job. The spans point into `packet`. */
-bool call_results_open(const struct call_keys *keys, const struct wire_packet *packet,
-                       struct span *node, struct span *results);
-bool call_results_peek(const struct wire_packet *packet, struct span *node, struct span *results);
-bool call_results_next(struct span *results, struct call_result *result);
+/* Takes the next result off a batch's `results`. */
+bool call_batch_next(struct span *results, struct call_result *result);
+
+/* Writes the batch as the results of a full completion. */
+void call_batch_seal(const struct call_batch_key *key, const struct call_batch *batch,
+                     struct wire_packet *packet);
+
+/* The session that a packet's results claim to be of, or 0. */
+uint64_t call_batch_session(const struct wire_packet *packet);
+
+/* False unless that session's executor sealed them. */
+bool call_batch_open(const struct call_batch_key *key, const struct wire_packet *packet,
+                     struct call_batch *batch);

@@ -6,125 +6,88 @@
 #include "base/words.h"
 #include "falcon/falcon.h"
 
-enum { LENGTH_SIZE = 4 };
+enum { LENGTH_SIZE = 4, FIELDS_MAX = 8 };
 
-/* One description of the fields serves both directions: it writes if there is an `out`. */
-struct codec {
-    struct buf *out;
-    struct span in;
-    bool truncated;
+/* A number of `width` bytes, or with a width of 0, a string that follows its length. */
+struct field {
+    uint16_t offset;
+    uint8_t width;
 };
 
-static void number(struct codec *codec, size_t width, uint64_t *value)
-{
-    if (codec->out) {
-        bytes_put(buf_reserve(codec->out, width), width, *value);
-        codec->out->size += width;
-    } else if (codec->in.size >= width) {
-        *value = bytes_get(codec->in.data, width);
-        codec->in = span_skip(codec->in, width);
-    } else {
-        codec->truncated = true;
+#define NUMBER(name, width)                                                                        \
+    {                                                                                              \
+        offsetof(struct message, name), width                                                      \
     }
-}
+#define STRING(name)                                                                               \
+    {                                                                                              \
+        offsetof(struct message, name), 0                                                          \
+    }
 
-static void string(struct codec *codec, struct span *value)
-{
-    uint64_t size = value->size;
-    number(codec, LENGTH_SIZE, &size);
-    if (codec->out) {
-        buf_add(codec->out, *value);
-    } else if (codec->in.size >= size) {
-        *value = (struct span){codec->in.data, size};
-        codec->in = span_skip(codec->in, size);
-    } else {
-        codec->truncated = true;
-    }
-}
+/* Each list ends at an offset of 0. */
+static const struct field layouts[UINT8_MAX + 1][FIELDS_MAX + 1] = {
+    [MESSAGE_ACK] = {NUMBER(received, 8)},
+    [MESSAGE_HELLO] = {NUMBER(session, 8), NUMBER(executor, 8), NUMBER(generation, 4),
+                       NUMBER(received, 8), NUMBER(stamp, 8), STRING(node), STRING(tags)},
+    [MESSAGE_PING] = {NUMBER(received, 8), NUMBER(stamp, 8)},
+    [MESSAGE_CLAIM] = {NUMBER(serial, 8)},
+    [MESSAGE_OUTPUT] = {NUMBER(serial, 8), NUMBER(fd, 1), STRING(data)},
+    [MESSAGE_RESULT] = {NUMBER(serial, 8), NUMBER(cause, 1), NUMBER(flags, 1), NUMBER(exit, 1),
+                        NUMBER(signal, 1), NUMBER(time_ns, 8), NUMBER(run_ns, 8), STRING(data)},
+    [MESSAGE_DECLINE] = {NUMBER(serial, 8)},
+    [MESSAGE_HOLD] = {NUMBER(serial, 8)},
+    [MESSAGE_BATCH] = {STRING(data)},
+    [MESSAGE_FENCED] = {NUMBER(number, 8)},
+    [MESSAGE_WELCOME] = {NUMBER(received, 8), NUMBER(stamp, 8), NUMBER(time_ns, 8),
+                         NUMBER(duration_ns, 8)},
+    [MESSAGE_PONG] = {NUMBER(received, 8), NUMBER(stamp, 8), NUMBER(time_ns, 8)},
+    [MESSAGE_JOB] = {NUMBER(umask, 2), STRING(cwd), STRING(env)},
+    [MESSAGE_GRANT] = {NUMBER(serial, 8), NUMBER(attempt, 4), NUMBER(duration_ns, 8), STRING(argv),
+                       STRING(cwd), STRING(env)},
+    [MESSAGE_CALL] = {NUMBER(serial, 8), NUMBER(duration_ns, 8), NUMBER(flags, 1), STRING(name),
+                      STRING(data)},
+    [MESSAGE_REFUSE] = {NUMBER(serial, 8), NUMBER(duration_ns, 8)},
+    [MESSAGE_FENCE] = {NUMBER(number, 8), STRING(data)},
+    [MESSAGE_RECEIPT] = {NUMBER(first, 8), NUMBER(number, 8)},
+};
 
-static void call_fields(struct codec *codec, struct message *message)
+static void put_number(struct buf *out, size_t width, uint64_t value)
 {
-    if (message->type == MESSAGE_PROVIDE) {
-        string(codec, &message->tags);
-    } else if (message->type == MESSAGE_CLOCK) {
-        number(codec, 8, &message->time_ns);
-    } else if (message->type == MESSAGE_CALL) {
-        number(codec, 8, &message->serial);
-        number(codec, 8, &message->timeout_ns);
-        number(codec, 1, &message->apart);
-        string(codec, &message->name);
-        string(codec, &message->data);
-    } else if (message->type == MESSAGE_RETURN) {
-        number(codec, 8, &message->serial);
-        number(codec, 1, &message->cause);
-        number(codec, 1, &message->exit);
-        number(codec, 8, &message->time_ns);
-        number(codec, 8, &message->run_ns);
-        string(codec, &message->data);
-    }
-}
-
-static void fields(struct codec *codec, struct message *message)
-{
-    uint64_t type = message->type;
-    number(codec, 1, &type);
-    message->type = (enum message_type)type;
-    switch (message->type) {
-    case MESSAGE_NODE:
-        number(codec, 4, &message->features);
-        string(codec, &message->node);
-        break;
-    case MESSAGE_JOB:
-        number(codec, 4, &message->features);
-        number(codec, 2, &message->umask);
-        string(codec, &message->cwd);
-        string(codec, &message->env);
-        break;
-    case MESSAGE_CLAIM:
-    case MESSAGE_DECLINE:
-    case MESSAGE_HOLD:
-    case MESSAGE_REFUSE:
-        number(codec, 8, &message->serial);
-        break;
-    case MESSAGE_GRANT:
-        number(codec, 8, &message->serial);
-        number(codec, 8, &message->timeout_ns);
-        string(codec, &message->argv);
-        string(codec, &message->cwd);
-        string(codec, &message->env);
-        break;
-    case MESSAGE_OUTPUT:
-        number(codec, 8, &message->serial);
-        number(codec, 1, &message->fd);
-        string(codec, &message->data);
-        break;
-    case MESSAGE_RESULT:
-        number(codec, 8, &message->serial);
-        number(codec, 1, &message->cause);
-        number(codec, 1, &message->exit);
-        number(codec, 1, &message->signal);
-        number(codec, 8, &message->run_ns);
-        break;
-    default:
-        call_fields(codec, message);
-        break;
-    }
+    bytes_put(buf_reserve(out, width), width, value);
+    out->size += width;
 }
 
 void message_encode(const struct message *message, struct buf *out)
 {
-    struct message copy = *message;
-    fields(&(struct codec){.out = out}, &copy);
+    put_number(out, 1, message->type);
+    for (const struct field *field = layouts[message->type]; field->offset; field++) {
+        const void *member = (const char *)message + field->offset;
+        if (field->width) {
+            put_number(out, field->width, *(const uint64_t *)member);
+        } else {
+            const struct span *string = member;
+            put_number(out, LENGTH_SIZE, string->size);
+            buf_add(out, *string);
+        }
+    }
 }
 
-void message_send(struct stream *stream, const struct message *message)
+static bool take_number(struct span *rest, size_t width, uint64_t *value)
 {
-    struct buf bytes = {0};
-    message_encode(message, &bytes);
-    /* A result is mostly followed by its slot's next claim. Together they wake the submitter once.
-     */
-    (message->type == MESSAGE_RESULT ? stream_send_lazily : stream_send)(stream, buf_span(&bytes));
-    buf_free(&bytes);
+    if (rest->size < width)
+        return false;
+    *value = bytes_get(rest->data, width);
+    *rest = span_skip(*rest, width);
+    return true;
+}
+
+static bool take_string(struct span *rest, struct span *string)
+{
+    uint64_t size = 0;
+    if (!take_number(rest, LENGTH_SIZE, &size) || rest->size < size)
+        return false;
+    *string = (struct span){rest->data, size};
+    *rest = span_skip(*rest, size);
+    return true;
 }
 
 static bool makes_sense(const struct message *message)
@@ -136,17 +99,22 @@ static bool makes_sense(const struct message *message)
         return false;
     if (message->type == MESSAGE_CALL && message->data.size > FALCON_ARGUMENT_MAX)
         return false;
-    return words_valid(message->tags) && message->time_ns <= INT64_MAX / 2 &&
-           words_valid(message->argv) && words_valid(message->env) &&
-           message->timeout_ns <= INT64_MAX / 2 && message->run_ns <= INT64_MAX;
+    uint64_t times = message->stamp | message->time_ns | message->duration_ns | message->run_ns;
+    return words_valid(message->tags) && words_valid(message->argv) && words_valid(message->env) &&
+           times <= INT64_MAX / 2 && message->cause <= CAUSE_TIMED_OUT;
 }
 
 bool message_decode(struct span bytes, struct message *message, struct error *error)
 {
-    struct codec codec = {.in = bytes};
-    *message = (struct message){0};
-    fields(&codec, message);
-    if (codec.truncated || !makes_sense(message))
+    uint64_t type = 0;
+    bool whole = take_number(&bytes, 1, &type);
+    *message = (struct message){.type = (enum message_type)type};
+    for (const struct field *field = layouts[type]; whole && field->offset; field++) {
+        void *member = (char *)message + field->offset;
+        whole =
+            field->width ? take_number(&bytes, field->width, member) : take_string(&bytes, member);
+    }
+    if (!whole || !makes_sense(message))
         return error_system(error, "it sent a malformed message of type %#x", message->type);
     return true;
 }

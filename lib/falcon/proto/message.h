@@ -1,53 +1,75 @@
-/* What executors and submitters say to each other over a stream. See falcon-protocol(7). */
+/* What executors and submitters say to each other over a connection. See falcon-protocol(7). */
 #pragma once
 
 #include "base/buf.h"
-#include "net/stream.h"
+#include "base/error.h"
+
+/* Types with this bit belong to a session. They are counted, and are sent again over a new
+ * connection until the peer has acknowledged them. The others belong to one connection. */
+enum { MESSAGE_SEQUENCED = 0x40 };
 
 enum message_type {
+    MESSAGE_ACK = 0x01, /* received */
+
     /* From the executor. */
-    MESSAGE_NODE = 0x01,    /* features, node */
-    MESSAGE_CLAIM = 0x02,   /* serial */
-    MESSAGE_OUTPUT = 0x03,  /* serial, fd, data */
-    MESSAGE_RESULT = 0x04,  /* serial, cause, exit, signal, run_ns */
-    MESSAGE_DECLINE = 0x05, /* serial: it was granted, and has not been started */
-    MESSAGE_ALIVE = 0x06,   /* a heartbeat */
-    MESSAGE_PROVIDE = 0x07, /* tags */
-    MESSAGE_ASK_CLOCK = 0x08,
-    MESSAGE_HOLD = 0x09,   /* serial: a call that started unclaimed still runs */
-    MESSAGE_RETURN = 0x0a, /* serial, cause, exit, time_ns of its start, run_ns, data */
+    MESSAGE_HELLO = 0x02,    /* session, executor, generation, received, stamp, node, tags */
+    MESSAGE_PING = 0x03,     /* received, stamp */
+    MESSAGE_BYE = 0x04,      /* ends a session that holds nothing */
+    MESSAGE_CLAIM = 0x41,    /* serial */
+    MESSAGE_OUTPUT = 0x42,   /* serial, fd, data */
+    MESSAGE_RESULT = 0x43,   /* serial, cause, flags, exit, signal, time_ns, run_ns, data */
+    MESSAGE_DECLINE = 0x44,  /* serial: it was granted, and has not been started */
+    MESSAGE_HOLD = 0x45,     /* serial: a call that started unclaimed still runs */
+    MESSAGE_BATCH = 0x46,    /* data: results that may have been lost in the switch */
+    MESSAGE_FENCED = 0x47,   /* number */
+    MESSAGE_DRAINING = 0x48, /* the executor takes no more tasks */
 
     /* From the submitter. */
-    MESSAGE_JOB = 0x81,    /* features, umask, cwd, env */
-    MESSAGE_GRANT = 0x82,  /* serial, timeout_ns, argv, cwd, env */
-    MESSAGE_REFUSE = 0x83, /* serial */
-    MESSAGE_CALL = 0x84,   /* serial, timeout_ns, apart, name, data: grants a function task */
-    MESSAGE_CLOCK = 0x85,  /* time_ns */
-};
-
-/* What an executor does. */
-enum {
-    MESSAGE_FEATURE_HEARTBEAT = 1, /* sends heartbeats, as falcon/core/lease.h has them */
-    MESSAGE_FEATURE_CALLS = 2,     /* runs functions */
+    MESSAGE_WELCOME = 0x81, /* received, stamp, time_ns, duration_ns of the lease */
+    MESSAGE_PONG = 0x82,    /* received, stamp, time_ns */
+    MESSAGE_EXPIRED = 0x83, /* the session is over, and its tasks may be running elsewhere */
+    MESSAGE_JOB = 0xc1,     /* umask, cwd, env */
+    MESSAGE_GRANT = 0xc2,   /* serial, attempt, duration_ns of the timeout, argv, cwd, env */
+    MESSAGE_CALL = 0xc3,    /* serial, duration_ns of the timeout, flags, name, data */
+    MESSAGE_REFUSE = 0xc4,  /* serial, duration_ns for which the slot is to stay unused */
+    MESSAGE_FENCE = 0xc5,   /* number, data: serials that must not start unclaimed any more */
+    MESSAGE_RECEIPT = 0xc6, /* first, number: the batches that came through the switch */
+    MESSAGE_REST = 0xc7,    /* every call must be claimed, until one is granted */
 };
 
 /* How a task ended. */
 enum message_cause { CAUSE_EXITED, CAUSE_SIGNALED, CAUSE_NOT_STARTED, CAUSE_TIMED_OUT };
 
+/* Exit statuses, as a shell reports them. */
+enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNALED = 128 };
+
+enum message_flag {
+    MESSAGE_ISOLATED = 1,    /* CALL: run the function in a process of its own */
+    MESSAGE_INTERRUPTED = 2, /* RESULT: it failed as its executor was told to stop */
+    MESSAGE_STILL_RUNS = 4,  /* RESULT: a function that timed out has not returned */
+};
+
 /* A message uses the fields that its type lists. `argv`, `env` and `tags` are lists of words. */
 struct message {
     enum message_type type;
+    uint64_t session;
+    uint64_t executor;
+    uint64_t generation;  /* the connections that the session has had before */
+    uint64_t received;    /* the sequenced messages that the sender has had */
+    uint64_t stamp;       /* the executor's clock, which the answer repeats */
+    uint64_t time_ns;     /* the submitter's clock, or the date at which a function started */
+    uint64_t duration_ns; /* 0 for none */
     uint64_t serial;
-    uint64_t features;
+    uint64_t attempt;
+    uint64_t first;
+    uint64_t number;
     uint64_t umask;
-    uint64_t timeout_ns; /* 0 for none */
-    uint64_t fd;         /* 1 or 2 */
+    uint64_t fd; /* 1 or 2 */
     uint64_t cause;
+    uint64_t flags;
     uint64_t exit;
     uint64_t signal;
     uint64_t run_ns;
-    uint64_t time_ns;
-    uint64_t apart; /* 1 to run the function in a process of its own */
     struct span node;
     struct span data;
     struct span argv;
@@ -58,8 +80,7 @@ struct message {
 };
 
 void message_encode(const struct message *message, struct buf *out);
-void message_send(struct stream *stream, const struct message *message);
 
-/* The spans point into `bytes`. Unknown types and further fields are left for later versions, and
+/* The spans point into `bytes`. Unknown types and further fields are left for later additions, and
  * are no error. */
 bool message_decode(struct span bytes, struct message *message, struct error *error);

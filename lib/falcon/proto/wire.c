@@ -4,12 +4,13 @@
 
 #include "base/bytes.h"
 
-enum { MAGIC_AND_VERSION = 0x466101, KIND_BRIEF = 0, KIND_FULL = 1 };
+enum { MAGIC = 0x4661, KIND_BRIEF = 0, KIND_FULL = 1 };
 
 /* Offsets in the header, whose last four fields mean one thing in an ACK and another on their way
  * to the switch, and in a task. */
 enum {
     AT_MAGIC = 0,
+    AT_VERSION = 2,
     AT_OP = 3,
     AT_KIND = 4,
     AT_STATUS = 5,
@@ -19,9 +20,11 @@ enum {
     AT_EPOCH = 20,
     AT_ADD_PTR = 24,
     AT_RETRIEVE_PTR = 28,
+    AT_ACCEPTED = 32,
     AT_OLDEST = 36,
 };
-enum { AT_PRIORITY = 20, AT_NODE = 26, AT_RACK = 30, AT_PROVIDED = 32 };
+enum { AT_PRIORITY = 20, AT_EXPECTED_EPOCH = 24, AT_SEQUENCE = 28 };
+enum { AT_ID = 20, AT_NODE = 26, AT_RACK = 30, AT_PROVIDED = 32 };
 enum {
     AT_JOB = 0,
     AT_SERIAL = 8,
@@ -93,15 +96,16 @@ static void decode_task(struct wire_packet *packet, size_t index, const char *at
     memcpy(packet->details[index].call, at + AT_CALL, WIRE_CALL_SIZE);
 }
 
-static bool asks(const struct wire_packet *packet)
+static bool has_place(const struct wire_packet *packet)
 {
-    return packet->op == WIRE_REQUEST || packet->op == WIRE_COMPLETE;
+    return packet->op == WIRE_REQUEST || packet->op == WIRE_COMPLETE ||
+           packet->op == WIRE_ANNOUNCE || packet->op == WIRE_CENSUS || packet->op == WIRE_COUNTED;
 }
 
 static void encode_header(const struct wire_packet *packet, uint64_t token, char *at)
 {
     memset(at, 0, WIRE_HEADER_SIZE);
-    bytes_put(at + AT_MAGIC, 4, (uint64_t)MAGIC_AND_VERSION << 8 | packet->op);
+    bytes_put(at + AT_MAGIC, 4, (uint64_t)MAGIC << 16 | WIRE_VERSION << 8 | packet->op);
     bytes_put(at + AT_KIND, 1, packet->full ? KIND_FULL : KIND_BRIEF);
     bytes_put(at + AT_STATUS, 1, packet->status);
     bytes_put(at + AT_COUNT, 2, packet->count);
@@ -111,10 +115,13 @@ static void encode_header(const struct wire_packet *packet, uint64_t token, char
         bytes_put(at + AT_EPOCH, 4, packet->epoch);
         bytes_put(at + AT_ADD_PTR, 4, packet->add_ptr);
         bytes_put(at + AT_RETRIEVE_PTR, 4, packet->retrieve_ptr);
+        bytes_put(at + AT_ACCEPTED, 4, packet->sequence);
         bytes_put(at + AT_OLDEST, 4, packet->oldest);
     } else if (packet->op == WIRE_SUBMIT) {
         bytes_put(at + AT_PRIORITY, 4, packet->priority);
-    } else if (asks(packet)) {
+        bytes_put(at + AT_EXPECTED_EPOCH, 4, packet->epoch);
+        bytes_put(at + AT_SEQUENCE, 4, packet->sequence);
+    } else if (has_place(packet)) {
         bytes_put(at + AT_NODE, 2, packet->place.node);
         bytes_put(at + AT_RACK, 2, packet->place.rack);
         bytes_put(at + AT_PROVIDED, 8, packet->place.tags);
@@ -132,10 +139,13 @@ static void decode_header(struct wire_packet *packet, const char *at)
         packet->epoch = (uint32_t)bytes_get(at + AT_EPOCH, 4);
         packet->add_ptr = (uint32_t)bytes_get(at + AT_ADD_PTR, 4);
         packet->retrieve_ptr = (uint32_t)bytes_get(at + AT_RETRIEVE_PTR, 4);
+        packet->sequence = (uint32_t)bytes_get(at + AT_ACCEPTED, 4);
         packet->oldest = (uint32_t)bytes_get(at + AT_OLDEST, 4);
     } else if (packet->op == WIRE_SUBMIT) {
         packet->priority = (uint32_t)bytes_get(at + AT_PRIORITY, 4);
-    } else if (asks(packet)) {
+        packet->epoch = (uint32_t)bytes_get(at + AT_EXPECTED_EPOCH, 4);
+        packet->sequence = (uint32_t)bytes_get(at + AT_SEQUENCE, 4);
+    } else if (has_place(packet)) {
         packet->place = (struct wire_place){(uint16_t)bytes_get(at + AT_NODE, 2),
                                             (uint16_t)bytes_get(at + AT_RACK, 2),
                                             bytes_get(at + AT_PROVIDED, 8)};
@@ -152,14 +162,34 @@ struct span wire_encode(const struct wire_packet *packet, uint64_t token, char r
         memcpy(room + size, packet->results, packet->results_size);
         size += packet->results_size;
     }
+    for (size_t i = 0; packet->op == WIRE_COUNTED && i < packet->count; i++, size += 8)
+        bytes_put(room + size, 8, packet->executors[i]);
     return (struct span){room, size};
+}
+
+unsigned wire_version(struct span datagram, uint64_t token)
+{
+    const char *at = datagram.data;
+    bool is_ours = datagram.size >= WIRE_HEADER_SIZE && bytes_get(at + AT_MAGIC, 2) == MAGIC &&
+                   bytes_get(at + AT_TOKEN, 8) == token;
+    return is_ours ? (unsigned)bytes_get(at + AT_VERSION, 1) : 0;
+}
+
+void wire_set_version(char *datagram, unsigned version)
+{
+    bytes_put(datagram + AT_VERSION, 1, version);
+}
+
+bool wire_is_for_control_plane(struct span datagram)
+{
+    return datagram.size >= WIRE_HEADER_SIZE &&
+           (datagram.data[AT_OP] == WIRE_ANNOUNCE || datagram.data[AT_OP] == WIRE_CENSUS);
 }
 
 bool wire_decode(struct span datagram, uint64_t token, struct wire_packet *packet)
 {
     const char *at = datagram.data;
-    if (datagram.size < WIRE_HEADER_SIZE || bytes_get(at + AT_MAGIC, 4) >> 8 != MAGIC_AND_VERSION ||
-        bytes_get(at + AT_KIND, 1) > KIND_FULL || bytes_get(at + AT_TOKEN, 8) != token)
+    if (wire_version(datagram, token) != WIRE_VERSION || bytes_get(at + AT_KIND, 1) > KIND_FULL)
         return false;
     decode_header(packet, at);
     size_t tasks = wire_task_count(packet);
@@ -172,6 +202,11 @@ bool wire_decode(struct span datagram, uint64_t token, struct wire_packet *packe
         packet->results_size = MIN(datagram.size - size, sizeof packet->results);
         memcpy(packet->results, at + size, packet->results_size);
     }
+    size_t ids = packet->op == WIRE_COUNTED ? packet->count : 0;
+    if (ids > WIRE_COUNTED_MAX || datagram.size < size + 8 * ids)
+        return false;
+    for (size_t i = 0; i < ids; i++)
+        packet->executors[i] = bytes_get(at + size + 8 * i, 8);
     return true;
 }
 
@@ -180,8 +215,10 @@ struct span wire_encode_announcement(const struct wire_announcement *announcemen
 {
     wire_encode(&(struct wire_packet){.op = WIRE_ANNOUNCE,
                                       .count = announcement->slots,
-                                      .ticket = announcement->busy},
+                                      .ticket = announcement->busy,
+                                      .place.tags = announcement->tags},
                 token, room);
+    bytes_put(room + AT_ID, 8, announcement->id);
     bytes_put(room + AT_STATUS, 1, announcement->draining);
     bytes_put(room + WIRE_HEADER_SIZE, 1, announcement->node.size);
     memcpy(room + WIRE_HEADER_SIZE + 1, announcement->node.data, announcement->node.size);
@@ -197,7 +234,8 @@ bool wire_decode_announcement(struct span datagram, uint64_t token,
         return false;
     struct span node = {datagram.data + WIRE_HEADER_SIZE + 1,
                         bytes_get(datagram.data + WIRE_HEADER_SIZE, 1)};
-    *announcement =
-        (struct wire_announcement){packet.count, packet.ticket, packet.status & 1, node};
+    *announcement = (struct wire_announcement){
+        packet.count, packet.ticket,     packet.status & 1,
+        node,         packet.place.tags, bytes_get(datagram.data + AT_ID, 8)};
     return datagram.size > WIRE_HEADER_SIZE + node.size;
 }

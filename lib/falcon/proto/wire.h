@@ -6,6 +6,7 @@
 #include "net/address.h"
 
 enum {
+    WIRE_VERSION = 2,
     WIRE_HEADER_SIZE = 40,
     WIRE_TASK_SIZE = 32,
     WIRE_LIST_MAX = 32,
@@ -17,6 +18,7 @@ enum {
     WIRE_QUEUE_SIZE = 131072, /* for each priority */
     WIRE_PRIORITIES = 4,
     WIRE_NODES_MAX = 3,
+    WIRE_COUNTED_MAX = 128,
 };
 
 /* The switch sends waiting requests away at least this often. */
@@ -31,12 +33,14 @@ enum wire_op {
     WIRE_LEAVE = 0x04,
     WIRE_SWEEP = 0x05,
     WIRE_ANNOUNCE = 0x06,
+    WIRE_CENSUS = 0x07,
 
     WIRE_ACK = 0x81,
     WIRE_ASSIGN = 0x82,
     WIRE_COMPLETED = 0x83,
     WIRE_PARKED = 0x84,
     WIRE_EXPIRED = 0x85,
+    WIRE_COUNTED = 0x86,
 };
 
 /* Why an executor, or the switch, has finished with a task. */
@@ -48,11 +52,11 @@ enum wire_status {
     WIRE_UNSUITED = 4,    /* executors that lack its tags have passed it over */
 };
 
-/* The bits of an ACK's status. */
-enum {
-    WIRE_PLACES = 1,   /* the switch knows full tasks, priorities and tags */
-    WIRE_LOCALITY = 2, /* and heeds preferred nodes */
-};
+/* The status of a SUBMIT whose tasks carry calls, which the switch must accept at most once. */
+enum { WIRE_HAS_CALLS = 1 };
+
+/* The status of an ACK from a switch that heeds preferred nodes. */
+enum { WIRE_LOCALITY = 2 };
 
 struct wire_task {
     uint64_t job;
@@ -80,21 +84,24 @@ struct wire_place {
 struct wire_packet {
     enum wire_op op;
     enum wire_status status;
-    uint16_t count; /* tasks in the list of a SUBMIT or an ACK; otherwise tasks wanted */
+    uint16_t
+        count; /* the tasks of a SUBMIT or an ACK, the executors of a COUNTED, or tasks wanted */
     uint32_t ticket;
-    uint32_t epoch;
+    uint32_t epoch; /* the switch's, in an ACK and in a SUBMIT with calls */
     uint32_t add_ptr;
     uint32_t retrieve_ptr;
     struct wire_task tasks[WIRE_LIST_MAX];
 
     uint32_t oldest;         /* in an ACK: the add pointer at which the queue's head was added */
     uint32_t priority;       /* of a SUBMIT */
-    struct wire_place place; /* in a REQUEST or a COMPLETE */
+    uint32_t sequence;       /* of a SUBMIT with calls; in a full ACK, the last that was accepted */
+    struct wire_place place; /* in a REQUEST or a COMPLETE; other packets use only its tags */
     bool full;               /* tasks have details, and a completion has results */
     size_t results_size;
     union {
         struct wire_detail details[WIRE_FULL_LIST_MAX];
         char results[WIRE_RESULTS_MAX];
+        uint64_t executors[WIRE_COUNTED_MAX]; /* their ids, in a COUNTED */
     };
 };
 
@@ -112,12 +119,21 @@ struct span wire_encode(const struct wire_packet *packet, uint64_t token, char r
 /* False unless the datagram is whole and bears `token`. */
 bool wire_decode(struct span datagram, uint64_t token, struct wire_packet *packet);
 
-/* What an executor tells the switch's operator. */
+/* The version of a datagram that bears `token`, or 0. All versions keep these fields in place. */
+unsigned wire_version(struct span datagram, uint64_t token);
+void wire_set_version(char *datagram, unsigned version);
+
+/* Whether a datagram is an ANNOUNCE or a CENSUS, by its opcode alone. */
+bool wire_is_for_control_plane(struct span datagram);
+
+/* What an executor tells the switch's control plane. */
 struct wire_announcement {
     uint16_t slots; /* 0 as it exits */
     uint32_t busy;
     bool draining;
     struct span node; /* at most 255 bytes */
+    uint64_t tags;
+    uint64_t id;
 };
 
 struct span wire_encode_announcement(const struct wire_announcement *announcement, uint64_t token,

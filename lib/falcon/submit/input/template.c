@@ -8,6 +8,7 @@
 #include "base/words.h"
 #include "falcon/submit/input/evaluation.h"
 #include "falcon/submit/input/quoting.h"
+#include "net/channel.h"
 
 enum { COMMAND_SIZE_MAX = CHANNEL_MESSAGE_MAX / 2, SOURCE_DIGITS_MAX = 4 };
 

@@ -6,10 +6,10 @@
 #include "falcon/proto/message.h"
 
 /* The option, followed by NAME:ARGUMENT with the argument in hexadecimal. */
-#define APART_OPTION "call"
+#define ISOLATED_CALL_OPTION "call"
 
 /* The job and the grant that stand for a CALL. Start from {0}. */
-struct apart {
+struct isolated_call {
     struct message job;
     struct message grant;
     struct buf environment;
@@ -17,8 +17,9 @@ struct apart {
 };
 
 /* `plugins` is a list of words. */
-void apart_prepare(struct apart *apart, struct span plugins, const struct message *call);
-void apart_free(struct apart *apart);
+void isolated_call_prepare(struct isolated_call *isolated, struct span plugins,
+                           const struct message *call);
+void isolated_call_free(struct isolated_call *isolated);
 
 /* In that process: runs the function, writes its result, and returns its status, or else -1. */
-int apart_run(struct span plugins, const char *call, struct error *error);
+int isolated_call_run(struct span plugins, const char *call, struct error *error);

@@ -1,4 +1,4 @@
-#include "falcon/exec/apart.h"
+#include "falcon/exec/isolated_call.h"
 
 #include <fcntl.h>
 #include <sodium.h>
@@ -13,28 +13,30 @@
 #include "falcon/proto/call.h"
 
 /* Its surroundings are the executor's, as they are for any function. */
-void apart_prepare(struct apart *apart, struct span plugins, const struct message *call)
+void isolated_call_prepare(struct isolated_call *isolated, struct span plugins,
+                           const struct message *call)
 {
-    inherit_environment(&apart->environment);
-    apart->job = (struct message){.umask = inherit_umask(),
-                                  .cwd = span_of("/proc/self/cwd"),
-                                  .env = buf_span(&apart->environment)};
+    inherit_environment(&isolated->environment);
+    isolated->job = (struct message){.umask = inherit_umask(),
+                                     .cwd = span_of("/proc/self/cwd"),
+                                     .env = buf_span(&isolated->environment)};
 
     char hex[2 * FALCON_ARGUMENT_MAX + 1];
     sodium_bin2hex(hex, sizeof hex, (const uint8_t *)call->data.data, call->data.size);
-    words_add(&apart->argv, span_of("/proc/self/exe"));
+    words_add(&isolated->argv, span_of("/proc/self/exe"));
     for (struct span path; words_next(&plugins, &path);)
-        buf_printf(&apart->argv, "--plugin=%s%c", path.data, 0);
-    buf_printf(&apart->argv, "--" APART_OPTION "=%.*s:%s%c", (int)call->name.size, call->name.data,
-               hex, 0);
-    apart->grant = (struct message){
-        .serial = call->serial, .timeout_ns = call->timeout_ns, .argv = buf_span(&apart->argv)};
+        buf_printf(&isolated->argv, "--plugin=%s%c", path.data, 0);
+    buf_printf(&isolated->argv, "--" ISOLATED_CALL_OPTION "=%.*s:%s%c", (int)call->name.size,
+               call->name.data, hex, 0);
+    isolated->grant = (struct message){.serial = call->serial,
+                                       .duration_ns = call->duration_ns,
+                                       .argv = buf_span(&isolated->argv)};
 }
 
-void apart_free(struct apart *apart)
+void isolated_call_free(struct isolated_call *isolated)
 {
-    buf_free(&apart->environment);
-    buf_free(&apart->argv);
+    buf_free(&isolated->environment);
+    buf_free(&isolated->argv);
 }
 
 /* Keeps stdout and stderr for the result, so that nothing which the function prints gets into it.
@@ -49,7 +51,7 @@ static void set_aside(int kept[2])
     file_close(&nowhere);
 }
 
-int apart_run(struct span plugins, const char *call, struct error *error)
+int isolated_call_run(struct span plugins, const char *call, struct error *error)
 {
     struct span name = {call, strcspn(call, ":")};
     struct span hex = span_skip(span_of(call), name.size + 1);
@@ -67,7 +69,7 @@ int apart_run(struct span plugins, const char *call, struct error *error)
         dup2(kept[1], STDERR_FILENO);
         if (loaded)
             error_input(error,
-                        "--" APART_OPTION
+                        "--" ISOLATED_CALL_OPTION
                         ": expected a known function, a colon, and its argument in hexadecimal");
         return -1;
     }

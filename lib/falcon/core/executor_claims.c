@@ -1,0 +1,432 @@
+/* The life of an execution. A command is claimed, and starts when it is granted. A call that is
+ * authentic, fresh and new starts unclaimed, and its submitter hears of it only when it returns,
+ * has run for long, or is asked after by a fence. */
+
+#include <sys/param.h>
+
+#include "base/bytes.h"
+#include "base/mem.h"
+#include "falcon/core/executor_state.h"
+
+/* A submitter that is suspended may hold a slot this long, and less if several are. Until it is
+ * heard from again, its tasks are then turned away at once. One that is merely slow gets longer. */
+#define CLAIM_TIMEOUT_FIRST (100 * MILLISECOND)
+#define CLAIM_TIMEOUT_LEAST (5 * MILLISECOND)
+#define CLAIM_TIMEOUT_LONGEST (3 * SECOND)
+
+/* A submitter that has not completed the handshake by then is told that it cannot be reached. */
+#define UNREACHABLE_AFTER (3 * SECOND)
+
+/* A refused slot stays unused no longer than the first, and than the second while other jobs have
+ * work for it. */
+#define HOLD_BACK_LONGEST SECOND
+#define HOLD_BACK_IF_WANTED MILLISECOND
+
+#define NO_ROOM_HOLD (250 * MILLISECOND)
+
+/* Calls are held in batches. */
+#define HOLD_PERIOD (10 * MILLISECOND)
+
+enum { UNACKNOWLEDGED_MAX = 2 << 20 };
+
+static void move(struct execution *execution, struct execution_list *list)
+{
+    if (execution->list)
+        TAILQ_REMOVE(execution->list, execution, link);
+    TAILQ_INSERT_TAIL(list, execution, link);
+    execution->list = list;
+}
+
+static struct execution *add(struct executor_sessions *sessions, struct executor_session *session,
+                             const struct wire_task *task, struct execution_list *list)
+{
+    struct execution *execution = TAILQ_LAST(&sessions->spare, execution_list);
+    if (!execution)
+        execution = mem_new(struct execution);
+    execution->task = *task;
+    execution->session = session;
+    execution->is_assigned = true;
+    execution->tags = 0;
+    move(execution, list);
+    return execution;
+}
+
+static void release(struct executor_sessions *sessions, struct execution *execution,
+                    enum wire_status status)
+{
+    if (execution->is_assigned)
+        executor_release(sessions->setup.executor, &execution->task, status);
+    else
+        executor_vacate(sessions->setup.executor);
+    if (execution->session && execution->session->state == SESSION_ENDING)
+        executor_look_by(sessions, 0);
+    move(execution, &sessions->spare);
+}
+
+void claims_free(struct execution_list *list)
+{
+    FOR_EACH_EXECUTION(execution, list)
+    free(execution);
+    TAILQ_INIT(list);
+}
+
+static void send_serial(struct executor_session *session, enum message_type type, uint64_t serial)
+{
+    session_send(&session->session, &(struct message){.type = type, .serial = serial});
+}
+
+void claims_start_session(struct executor_session *session)
+{
+    TAILQ_INIT(&session->asking);
+    TAILQ_INIT(&session->unclaimed);
+    TAILQ_INIT(&session->running);
+    session->claim_timeout = CLAIM_TIMEOUT_FIRST;
+    session->answer_due = NEVER;
+}
+
+static void set_stalled(struct executor_sessions *sessions, struct executor_session *session,
+                        bool is_stalled)
+{
+    sessions->stalled = sessions->stalled - session->is_stalled + is_stalled;
+    session->is_stalled = is_stalled;
+}
+
+/* A private executor has nobody else to give its slots to. */
+static void await_answer(struct executor_sessions *sessions, struct executor_session *session)
+{
+    int64_t share = session->claim_timeout / (int64_t)(1 + sessions->stalled);
+    int64_t timeout = session->claim_timeout > CLAIM_TIMEOUT_FIRST
+                          ? session->claim_timeout
+                          : MAX(share, CLAIM_TIMEOUT_LEAST);
+    bool is_owed = !TAILQ_EMPTY(&session->asking) && !sessions->setup.is_private;
+    session->answer_due = is_owed ? sessions->now + timeout : NEVER;
+    executor_look_by(sessions, session->answer_due);
+}
+
+static enum wire_status refusal_by(const struct executor_sessions *sessions,
+                                   const struct executor_session *session)
+{
+    bool is_unreachable =
+        !session->generation && sessions->now - session->opened_at >= UNREACHABLE_AFTER;
+    return is_unreachable ? WIRE_UNREACHABLE : WIRE_REFUSED;
+}
+
+static void note_start(struct executor_sessions *sessions, struct execution *execution)
+{
+    execution->lease_end = execution->session->lease_end;
+    sessions->started_job = execution->session->job_id;
+    sessions->started_at = sessions->now;
+}
+
+/* Returns whether the task has been dealt with, and need not be claimed. */
+static bool serve_call(struct executor_sessions *sessions, struct executor_session *session,
+                       const struct wire_task *task, const struct wire_detail *detail)
+{
+    const struct executor_host *host = sessions->setup.host;
+    struct session_calls *calls = &session->calls;
+    struct call call;
+    char argument[FALCON_ARGUMENT_MAX];
+    if (!call_open(&calls->keys, task->serial, detail, &call, argument) ||
+        !replay_see(&calls->window, task->serial)) {
+        executor_release(sessions->setup.executor, task, WIRE_REFUSED);
+        return true;
+    }
+    if (!session->is_primary || calls->are_claimed ||
+        !replay_admits(&calls->window, sessions->now, call.issued_at, detail->tags) ||
+        !host->has_function(sessions->setup.context, call.function))
+        return false;
+    struct execution *execution = add(sessions, session, task, &session->unclaimed);
+    execution->deadline = sessions->now + CALL_HOLD_AFTER;
+    executor_look_by(sessions, execution->deadline);
+    note_start(sessions, execution);
+    host->start_call(sessions->setup.context, execution, &call, sessions->now);
+    return true;
+}
+
+void claims_serve(struct executor_sessions *sessions, struct executor_session *session,
+                  const struct wire_task *task, const struct wire_detail *detail)
+{
+    if (detail && call_is_present(detail) && serve_call(sessions, session, task, detail))
+        return;
+    if (session->is_stalled) {
+        executor_release(sessions->setup.executor, task, refusal_by(sessions, session));
+        return;
+    }
+    add(sessions, session, task, &session->asking)->tags = detail ? detail->tags : 0;
+    if (session->answer_due == NEVER)
+        await_answer(sessions, session);
+    send_serial(session, MESSAGE_CLAIM, task->serial);
+    session->unanswered++;
+}
+
+/* Returns the claim that a message answers, unless it was given up. */
+static struct execution *take_answered(struct executor_session *session, uint64_t serial)
+{
+    size_t asking = 0;
+    FOR_EACH_EXECUTION(execution, &session->asking)
+    {
+        if (execution->task.serial == serial) {
+            session->unanswered--;
+            return execution;
+        }
+        asking++;
+    }
+    session->unanswered -= session->unanswered > asking;
+    return NULL;
+}
+
+static void hold_back(struct executor_sessions *sessions, struct execution *execution, int64_t ns)
+{
+    execution->session = NULL;
+    execution->deadline = sessions->now + ns;
+    executor_look_by(sessions, execution->deadline);
+    move(execution, &sessions->held_back);
+}
+
+void claims_release_held_back(struct executor_sessions *sessions, int64_t now)
+{
+    FOR_EACH_EXECUTION(execution, &sessions->held_back)
+    {
+        if (execution->deadline <= now)
+            release(sessions, execution, WIRE_REFUSED);
+        else
+            executor_look_by(sessions, execution->deadline);
+    }
+}
+
+static void on_refusal(struct executor_sessions *sessions, struct executor_session *session,
+                       const struct message *refusal)
+{
+    struct execution *execution = take_answered(session, refusal->serial);
+    bool is_in_demand = sessions->started_job != session->job_id && sessions->started_at &&
+                        sessions->now - sessions->started_at < SECOND;
+    if (execution && refusal->duration_ns)
+        hold_back(sessions, execution,
+                  MIN((int64_t)refusal->duration_ns,
+                      is_in_demand ? HOLD_BACK_IF_WANTED : HOLD_BACK_LONGEST));
+    else if (execution)
+        release(sessions, execution, WIRE_REFUSED);
+}
+
+static void on_grant(struct executor_sessions *sessions, struct executor_session *session,
+                     const struct message *grant)
+{
+    struct execution *execution = take_answered(session, grant->serial);
+    if (!execution && executor_occupy(sessions->setup.executor)) { /* it comes late */
+        execution = add(sessions, session,
+                        &(struct wire_task){.job = session->job_id, .serial = grant->serial},
+                        &session->running);
+        execution->is_assigned = false;
+    }
+    if (!execution) {
+        send_serial(session, MESSAGE_DECLINE, grant->serial);
+        return;
+    }
+    if (grant->type == MESSAGE_CALL && execution->tags)
+        replay_note_grant(&session->calls.window, execution->tags);
+    session->calls.are_claimed = false;
+    move(execution, &session->running);
+    note_start(sessions, execution);
+    sessions->setup.host->start(sessions->setup.context, execution, &session->job, grant);
+}
+
+/* Tells the submitter of the calls that are due by `time`. */
+static void hold_calls(struct executor_sessions *sessions, struct executor_session *session,
+                       int64_t time)
+{
+    FOR_EACH_EXECUTION(execution, &session->unclaimed)
+    {
+        if (execution->deadline > time) {
+            executor_look_by(sessions, execution->deadline + HOLD_PERIOD);
+            break;
+        }
+        move(execution, &session->running);
+        send_serial(session, MESSAGE_HOLD, execution->task.serial);
+    }
+}
+
+/* Once it has the answer, the submitter knows of every call that has started here, and no copy of
+ * the fenced ones will. */
+static void on_fence(struct executor_sessions *sessions, struct executor_session *session,
+                     const struct message *fence)
+{
+    for (struct span rest = fence->data; rest.size >= sizeof(uint64_t);
+         rest = span_skip(rest, sizeof(uint64_t)))
+        replay_see(&session->calls.window, bytes_get(rest.data, sizeof(uint64_t)));
+    hold_calls(sessions, session, NEVER);
+    batches_resend(sessions, session);
+    session_send(&session->session,
+                 &(struct message){.type = MESSAGE_FENCED, .number = fence->number});
+}
+
+static void resume_output(const struct executor_sessions *sessions,
+                          struct executor_session *session)
+{
+    if (!session->has_blocked_output ||
+        session_unacknowledged_bytes(&session->session) > UNACKNOWLEDGED_MAX)
+        return;
+    session->has_blocked_output = false;
+    FOR_EACH_EXECUTION(execution, &session->running)
+    sessions->setup.host->resume(sessions->setup.context, execution);
+}
+
+void claims_receive(struct executor_sessions *sessions, struct executor_session *session,
+                    const struct message *message)
+{
+    if (session->is_stalled && message->type != MESSAGE_WELCOME)
+        session->claim_timeout = MIN(2 * session->claim_timeout, CLAIM_TIMEOUT_LONGEST);
+    set_stalled(sessions, session, false);
+    if (message->type == MESSAGE_GRANT || message->type == MESSAGE_CALL)
+        on_grant(sessions, session, message);
+    else if (message->type == MESSAGE_REFUSE)
+        on_refusal(sessions, session, message);
+    else if (message->type == MESSAGE_FENCE)
+        on_fence(sessions, session, message);
+    else if (message->type == MESSAGE_RECEIPT)
+        batches_take_receipt(session, message->first, message->number);
+    else if (message->type == MESSAGE_REST)
+        session->calls.are_claimed = true;
+    else
+        resume_output(sessions, session);
+    await_answer(sessions, session);
+}
+
+static void give_up_asking(struct executor_sessions *sessions, struct executor_session *session,
+                           enum wire_status status)
+{
+    FOR_EACH_EXECUTION(execution, &session->asking)
+    release(sessions, execution, status);
+    session->answer_due = NEVER;
+}
+
+void claims_advance(struct executor_sessions *sessions, struct executor_session *session)
+{
+    if (session->answer_due <= sessions->now) {
+        give_up_asking(sessions, session, refusal_by(sessions, session));
+        set_stalled(sessions, session, true);
+    }
+    executor_look_by(sessions, session->answer_due);
+    hold_calls(sessions, session, sessions->now);
+}
+
+static void renew(const struct executor_sessions *sessions, struct execution *execution,
+                  int64_t end)
+{
+    execution->lease_end = end;
+    sessions->setup.host->renew(sessions->setup.context, execution);
+}
+
+void claims_renew(const struct executor_sessions *sessions, const struct executor_session *session)
+{
+    FOR_EACH_EXECUTION(execution, &session->unclaimed)
+    renew(sessions, execution, session->lease_end);
+    FOR_EACH_EXECUTION(execution, &session->running)
+    renew(sessions, execution, session->lease_end);
+}
+
+static void make_orphan(struct executor_sessions *sessions, struct execution *execution)
+{
+    execution->session = NULL;
+    move(execution, &sessions->orphans);
+}
+
+void claims_cancel(struct executor_sessions *sessions, struct executor_session *session,
+                   bool orphan, enum wire_status status)
+{
+    give_up_asking(sessions, session, status);
+    set_stalled(sessions, session, false);
+    FOR_EACH_EXECUTION(execution, &session->unclaimed)
+    move(execution, &session->running);
+    FOR_EACH_EXECUTION(execution, &session->running)
+    {
+        sessions->setup.host->cancel(sessions->setup.context, execution);
+        if (orphan)
+            make_orphan(sessions, execution);
+    }
+}
+
+/* The session to which an execution reports, or NULL if it was cancelled. */
+static struct executor_session *listener_of(const struct execution *execution)
+{
+    struct executor_session *session = execution->session;
+    return session && session->state != SESSION_ENDING ? session : NULL;
+}
+
+bool execution_may_write(const struct execution *execution)
+{
+    struct executor_session *session = listener_of(execution);
+    if (!session || session_unacknowledged_bytes(&session->session) <= UNACKNOWLEDGED_MAX)
+        return true;
+    session->has_blocked_output = true;
+    return false;
+}
+
+void execution_write(const struct execution *execution, int fd, struct span data)
+{
+    struct executor_session *session = listener_of(execution);
+    if (session)
+        session_send(&session->session, &(struct message){.type = MESSAGE_OUTPUT,
+                                                          .serial = execution->task.serial,
+                                                          .fd = (uint64_t)fd,
+                                                          .data = data});
+}
+
+/* What ends after its lease may have been killed by the watchdog, so its result is not its own. */
+static bool is_wanted(const struct executor_sessions *sessions, const struct execution *execution)
+{
+    const struct executor_session *session = listener_of(execution);
+    return session && sessions->now < session->lease_end;
+}
+
+static void send_result(const struct execution *execution, struct message *result)
+{
+    struct executor_session *session = execution->session;
+    if (execution->list == &session->unclaimed)
+        send_serial(session, MESSAGE_HOLD, execution->task.serial);
+    result->type = MESSAGE_RESULT;
+    result->serial = execution->task.serial;
+    session_send(&session->session, result);
+}
+
+void execution_end(struct executor_sessions *sessions, int64_t now, struct execution *execution,
+                   struct message *result)
+{
+    sessions->now = now;
+    if (is_wanted(sessions, execution))
+        send_result(execution, result);
+    release(sessions, execution, WIRE_RAN);
+}
+
+void execution_return(struct executor_sessions *sessions, int64_t now, struct execution *execution,
+                      const struct call_result *result)
+{
+    sessions->now = now;
+    if (!is_wanted(sessions, execution) || execution->list != &execution->session->unclaimed) {
+        execution_end(sessions, now, execution,
+                      &(struct message){.exit = result->exit,
+                                        .time_ns = (uint64_t)result->started_at,
+                                        .run_ns = (uint64_t)result->run_ns,
+                                        .data = result->data});
+        return;
+    }
+    executor_vacate(sessions->setup.executor);
+    batches_add(sessions, execution->session, &execution->task, result);
+    move(execution, &sessions->spare);
+}
+
+void execution_decline(struct executor_sessions *sessions, int64_t now, struct execution *execution)
+{
+    sessions->now = now;
+    send_serial(execution->session, MESSAGE_DECLINE, execution->task.serial);
+    hold_back(sessions, execution, NO_ROOM_HOLD);
+}
+
+void execution_abandon(struct executor_sessions *sessions, struct execution *execution,
+                       struct message *result)
+{
+    if (!is_wanted(sessions, execution))
+        return;
+    send_result(execution, result);
+    make_orphan(sessions, execution);
+    renew(sessions, execution, NEVER);
+}

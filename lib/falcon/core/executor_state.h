@@ -1,0 +1,126 @@
+/* What the files behind falcon/core/executor_sessions.h share. */
+#pragma once
+
+#include "falcon/core/executor_sessions.h"
+#include "falcon/core/replay_window.h"
+
+TAILQ_HEAD(execution_list, execution);
+
+enum { EXECUTOR_DIALS_MAX = 4 };
+
+/* A session's unclaimed calls, and their results. */
+struct session_calls {
+    struct call_keys keys;
+    struct call_batch_key batch_key;
+    bool are_claimed; /* none starts unclaimed until one is granted */
+
+    struct wire_task destination; /* of the open batch, with the number of results as its serial */
+    struct call_batch open;
+    struct buf retained; /* batches without a receipt, each up to the end of its results */
+    LIST_ENTRY(executor_session) open_link;
+    struct replay_window window;
+};
+
+struct executor_session {
+    struct session session;
+    uint64_t id;
+    uint64_t job_id;
+    struct address address;
+    enum { SESSION_OPENING, SESSION_OPEN, SESSION_ENDING } state;
+    bool is_primary; /* the one session that serves the job, wherever its tasks say that it is */
+    struct buf job_bytes;
+    struct message job; /* points into job_bytes */
+
+    uint64_t generation;
+    struct connection *dials[EXECUTOR_DIALS_MAX]; /* each may be NULL */
+    size_t dial_count;
+    int64_t next_dial;
+    /* Earlier connections stay open until the submitter has taken the new one, as it would take
+     * their closing for our death. */
+    struct connection **replaced;
+    size_t replaced_count;
+
+    int64_t lease_ns;
+    int64_t confirmed_at;
+    int64_t lease_end;
+    int64_t next_beat;
+    int64_t opened_at;
+    int64_t used_at;
+
+    struct execution_list asking;
+    struct execution_list unclaimed; /* oldest first */
+    struct execution_list running;   /* and known to the submitter */
+    size_t unanswered;               /* claims that were sent, given up ones too */
+    int64_t claim_timeout;
+    int64_t answer_due;
+    bool is_stalled;
+    bool has_blocked_output;
+
+    LIST_ENTRY(executor_session) link;
+    struct session_calls calls;
+};
+
+struct executor_sessions {
+    struct executor_sessions_setup setup;
+    int64_t now;
+    int64_t next_due;
+    uint64_t opened;
+    LIST_HEAD(executor_session_list, executor_session) all; /* the last that was used first */
+    struct executor_session_list with_open_batch;
+    size_t stalled;
+
+    struct execution_list held_back; /* slots that stay unused until their deadline */
+    struct execution_list orphans;   /* running, and of no session */
+    struct execution_list spare;
+    uint64_t started_job; /* the job that last started a task, and when */
+    int64_t started_at;
+
+    bool is_draining;
+    uint64_t last_complaint; /* the job that it was of */
+};
+
+/* The body may move or free the execution. */
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define FOR_EACH_EXECUTION(name, list)                                                             \
+    for (struct execution *name = TAILQ_FIRST(list), *following = NULL;                            \
+         (name) && (following = TAILQ_NEXT(name, link), true); (name) = following)
+// NOLINTEND(bugprone-macro-parentheses)
+
+/* Has executor_sessions_advance() look at every session by `time`. */
+static inline void executor_look_by(struct executor_sessions *sessions, int64_t time)
+{
+    sessions->next_due = clock_min(sessions->next_due, time);
+}
+
+/* executor_claims.c: the life of an execution. */
+
+void claims_start_session(struct executor_session *session);
+void claims_serve(struct executor_sessions *sessions, struct executor_session *session,
+                  const struct wire_task *task, const struct wire_detail *detail);
+/* Takes any message from the submitter. */
+void claims_receive(struct executor_sessions *sessions, struct executor_session *session,
+                    const struct message *message);
+void claims_advance(struct executor_sessions *sessions, struct executor_session *session);
+void claims_release_held_back(struct executor_sessions *sessions, int64_t now);
+
+/* Tells the host of the session's `lease_end`. */
+void claims_renew(const struct executor_sessions *sessions, const struct executor_session *session);
+
+/* Gives up the claims, and cancels what runs. With `orphan`, the session need not outlive that. */
+void claims_cancel(struct executor_sessions *sessions, struct executor_session *session,
+                   bool orphan, enum wire_status status);
+void claims_free(struct execution_list *list);
+
+/* executor_batches.c: the results of unclaimed calls. */
+
+void batches_add(struct executor_sessions *sessions, struct executor_session *session,
+                 const struct wire_task *task, const struct call_result *result);
+
+/* Sends the open batch, if there is one, through the switch. */
+void batches_flush(struct executor_sessions *sessions, struct executor_session *session);
+
+/* Forgets the batches up to `last`, and sends those before `first` over the connection. */
+void batches_take_receipt(struct executor_session *session, uint64_t first, uint64_t last);
+
+/* Sends every result that has no receipt over the connection. */
+void batches_resend(struct executor_sessions *sessions, struct executor_session *session);

@@ -1,0 +1,76 @@
+/* How each executor has done with a job's tasks, and so where a task should not run next.
+ *
+ * An executor is rested, for longer each time, if it cannot start several tasks in a row, or fails
+ * a run of them that the others' record makes improbable. It is never rested when there is no
+ * other. */
+#pragma once
+
+#include "base/idmap.h"
+#include "falcon/core/census.h"
+#include "falcon/core/task.h"
+
+/* Lasts as long as the job. */
+struct executor_health {
+    char *node;
+    struct buf provided; /* words: its tags */
+    unsigned sessions;
+    bool is_draining;
+    bool was_lost;
+
+    uint64_t started;
+    uint64_t ran; /* attempts that it started, and that have ended */
+    uint64_t failed;
+    unsigned unable_streak;
+    unsigned failure_streak;
+    char *last_complaint;
+
+    unsigned rests;
+    int64_t rested_at;
+    int64_t rested_until;
+    bool is_named;
+    LIST_ENTRY(executor_health) link;
+};
+
+/* Start from {0}. */
+struct health {
+    bool is_private; /* the job has one executor at a time */
+    struct census census;
+    struct idmap by_id;
+    LIST_HEAD(executor_health_list, executor_health) executors;
+    uint64_t started;
+    uint64_t ran;
+    uint64_t failed;
+    int64_t next_naming; /* 0 unless an executor has been rested and not named */
+};
+
+void health_free(struct health *health);
+
+/* The record of the executor that has sent this HELLO. */
+struct executor_health *health_of(struct health *health, const struct message *hello);
+
+static inline void health_note_start(struct health *health, struct executor_health *executor)
+{
+    health->started++;
+    executor->started++;
+}
+
+/* These return whether the executor is rested from now on. */
+bool health_note_end(struct health *health, struct executor_health *executor, int64_t now,
+                     bool failed);
+bool health_note_unable(struct health *health, struct executor_health *executor, int64_t now,
+                        struct span complaint);
+
+/* What to do with a task that an executor has claimed. */
+enum health_verdict {
+    HEALTH_GRANT,
+    HEALTH_PREFER_ANOTHER, /* for now */
+    HEALTH_AVOID,
+    HEALTH_HOPELESS, /* this executor could not start it, and there is no other to try */
+};
+
+enum health_verdict health_judge(struct health *health, int64_t now, const struct task *task,
+                                 const struct executor_health *executor);
+
+/* Says of a rested executor that it is, once it is clear that the tasks are not to blame. Returns
+ * NULL if there is nothing to say. The caller frees the text. */
+char *health_take_warning(struct health *health, int64_t now);

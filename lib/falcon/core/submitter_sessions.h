@@ -1,0 +1,51 @@
+/* The whole of a submitter's protocol: its sessions with executors, whose claims it grants and
+ * whose leases it watches, and through falcon/core/submitter.h its dealings with the switch. The
+ * caller brings the events and the time. */
+#pragma once
+
+#include "falcon/core/attempts.h"
+#include "falcon/core/session.h"
+#include "falcon/proto/call.h"
+
+struct submitter_sessions_setup {
+    const struct transport *transport;
+    struct attempts *attempts;
+    uint64_t job_id;
+    struct message job; /* what it points to must last */
+    struct call_keys keys;
+    int64_t lease_ns;  /* 0 for none */
+    bool claims_calls; /* no call is to start unclaimed */
+};
+
+struct submitter_sessions;
+
+struct submitter_sessions *submitter_sessions_create(const struct submitter_sessions_setup *setup);
+
+/* Closes the connections, at which each executor ends this job's tasks. */
+void submitter_sessions_destroy(struct submitter_sessions *sessions);
+
+/* Takes a message from a connection whose peer has proved that it holds the key. */
+void submitter_sessions_receive(struct submitter_sessions *sessions, int64_t now,
+                                struct connection *connection, struct span bytes);
+
+/* A connection has ended. The caller frees it. */
+void submitter_sessions_disconnect(struct submitter_sessions *sessions, int64_t now,
+                                   struct connection *connection, enum connection_end end,
+                                   const char *reason);
+
+void submitter_sessions_receive_packet(struct submitter_sessions *sessions, int64_t now,
+                                       const struct wire_packet *packet);
+
+/* Does what is due, and gives the next packet for the switch. After any event, call it until it
+ * returns false, and then again at submitter_sessions_deadline(). */
+bool submitter_sessions_poll(struct submitter_sessions *sessions, int64_t now,
+                             struct wire_packet *packet);
+int64_t submitter_sessions_deadline(const struct submitter_sessions *sessions);
+
+/* Says that the caller has stopped reading from the connections, or goes on. No executor is blamed
+ * for the silence. */
+void submitter_sessions_pause(struct submitter_sessions *sessions, bool paused);
+
+/* Whether any executor has a session now, and whether one ever had. */
+bool submitter_sessions_exist(const struct submitter_sessions *sessions);
+bool submitter_sessions_have_existed(const struct submitter_sessions *sessions);

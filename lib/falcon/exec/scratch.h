@@ -1,0 +1,31 @@
+/* FALCON_SCRATCH: an empty folder for one task. A folder that its task has left untouched serves
+ * the next, so a task that does not use it costs one look at it. */
+#pragma once
+
+#include <limits.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* Start from {0}. It holds no pointer, so that the watchdog can share it. */
+struct scratch {
+    char suffix[7]; /* of its name; empty if there is no folder */
+    ino_t inode;
+    time_t marked_at; /* a time of modification in the past, which any use overwrites */
+};
+
+/* Call once, before the others and before any fork. The folders are made in $TMPDIR. */
+void scratch_prepare(void);
+
+/* Makes the folder if there is none, and writes its path. If it cannot be made, the path names a
+ * folder that does not exist, and only a task that uses it fails. */
+void scratch_open(struct scratch *scratch, char path[PATH_MAX]);
+
+static inline bool scratch_exists(const struct scratch *scratch)
+{
+    return scratch->suffix[0] != '\0';
+}
+
+bool scratch_was_used(const struct scratch *scratch);
+
+/* Removes it and all that is in it, which may take long. Any thread may call it. */
+void scratch_remove(struct scratch *scratch);

@@ -1,0 +1,36 @@
+/* The timeouts of an executor's tasks. Time for which the executor has held a task up does not
+ * count: while it would not read the task's output, or was itself stopped. */
+#pragma once
+
+#include "base/clock.h"
+#include "net/loop.h"
+
+/* Embedded in its owner. Start from {0}. */
+struct timeout {
+    loop_callback *expired; /* NULL while stopped */
+    /* Whether the task cannot go on without the executor. NULL means always. */
+    bool (*is_waiting)(void *context);
+    void *context;
+    int64_t deadline;
+    int64_t paused_at; /* or 0 */
+    LIST_ENTRY(timeout) link;
+};
+
+/* Set `loop`, and start the rest from {0}. */
+struct timeouts {
+    struct loop *loop;
+    LIST_HEAD(timeout_list, timeout) all;
+    struct loop_timer timer;
+    int64_t awake_at; /* when the executor was last seen to run */
+};
+
+/* Set the first three members of `timeout` first. */
+void timeouts_start(struct timeouts *timeouts, struct timeout *timeout, int64_t deadline);
+
+/* Finds out whether the executor has just been stopped. Call it before anything that would change
+ * what `is_waiting` says. */
+void timeouts_excuse_stop(struct timeouts *timeouts);
+
+/* These do nothing to one that is stopped. */
+void timeout_pause(struct timeout *timeout, bool paused);
+void timeout_stop(struct timeout *timeout);

@@ -1,0 +1,311 @@
+/* An executor of the model: the host that runs its tasks, and its watchdog. */
+
+#include "support/world.h"
+
+#include <signal.h>
+
+#include "falcon/core/lease.h"
+#include "support/test.h"
+
+/* The latest that the real watchdog acts. */
+#define WATCHDOG_DELAY (2 * SECOND)
+
+struct world_run {
+    struct execution *execution;
+    uint64_t job;
+    uint64_t serial;
+    unsigned number;
+    bool is_function;
+    bool is_alive;
+    int64_t ends_at;
+    struct message result;
+    LIST_ENTRY(world_run) link;
+};
+
+static int64_t now_of(const struct world_executor *executor)
+{
+    return world_clock(executor->world, executor->host);
+}
+
+/* NULL if its submitter has ended since. */
+static struct world_task *record_of(struct world *world, uint64_t job, uint64_t serial)
+{
+    struct world_task *record = &world->submitters[job & 0xffff].tasks[serial - 1];
+    return record->job == job ? record : NULL;
+}
+
+/* All but the first have the tag. */
+static struct span tags_of(const struct world_executor *executor)
+{
+    return executor->host == WORLD_SUBMITTERS ? BYTES("") : BYTES("gpu\0");
+}
+
+static struct address locate(void *context, const struct wire_task *task)
+{
+    return task->home;
+}
+
+static struct connection *dial(void *context, uint64_t job, struct address address)
+{
+    const struct world_executor *executor = context;
+    return world_dial(executor->world, executor->host, address.ip - rig_host(0).ip, job);
+}
+
+static void send_packet(void *context, const struct wire_packet *packet)
+{
+    const struct world_executor *executor = context;
+    world_send_packet(executor->world, executor->host, packet);
+}
+
+static struct call_keys keys_of(void *context, uint64_t job)
+{
+    return world_keys;
+}
+
+static bool has_function(void *context, uint64_t function)
+{
+    return ((struct world_executor *)context)->defect != WORLD_CANNOT_START;
+}
+
+static void begin(struct world_executor *executor, struct execution *execution, bool is_function)
+{
+    struct world *world = executor->world;
+    struct world_run *run = mem_new(struct world_run);
+    int64_t longest =
+        test_random(&world->seed, 10) ? world->longest_task / 50 : world->longest_task;
+    *run = (struct world_run){.execution = execution,
+                              .job = execution->task.job,
+                              .serial = execution->task.serial,
+                              .is_function = is_function,
+                              .is_alive = true,
+                              .ends_at = now_of(executor) + 1 + world_time_below(world, longest)};
+    LIST_INSERT_HEAD(&executor->runs, run, link);
+    execution->handle = run;
+    assert_in_range(executor_busy_slots(executor->executor), 1, WORLD_SLOTS);
+    struct world_task *record = record_of(world, run->job, run->serial);
+    if (!record)
+        return;
+    if (!record->task || record->is_running)
+        fail_msg("a task starts %s", record->task ? "while it runs" : "after its result");
+    assert_true(placement_is_met(buf_span(&record->task->required), tags_of(executor)));
+    record->is_running = true;
+    run->number = ++record->runs;
+    run->result.exit =
+        executor->defect == WORLD_FAILS_ALL || record->failures < record->own_failures;
+    if (!is_function)
+        execution_write(execution, 1, (struct span){&(char){(char)run->number}, 1});
+}
+
+static void start(void *context, struct execution *execution, const struct message *job,
+                  const struct message *grant)
+{
+    struct world_executor *executor = context;
+    if (executor->defect != WORLD_CANNOT_START) {
+        begin(executor, execution, grant->type == MESSAGE_CALL);
+        return;
+    }
+    struct world_task *record = record_of(executor->world, execution->task.job, grant->serial);
+    if (record)
+        record->unstarted++;
+    execution_end(executor->sessions, now_of(executor), execution,
+                  &(struct message){.cause = CAUSE_NOT_STARTED,
+                                    .exit = EXIT_CANNOT_RUN,
+                                    .data = span_of("no directory")});
+}
+
+static void start_call(void *context, struct execution *execution, const struct call *call,
+                       int64_t now)
+{
+    assert_span_equal(call->argument, (struct span){&(char){(char)execution->task.serial}, 1});
+    ((struct world_executor *)context)->world->unclaimed_calls++;
+    begin(context, execution, true);
+}
+
+static void leave_alone(void *context, struct execution *execution)
+{
+}
+
+/* The task may take all of its grace. */
+static void cancel(void *context, struct execution *execution)
+{
+    struct world_executor *executor = context;
+    struct world_run *run = execution->handle;
+    int64_t killed_at = clock_min(now_of(executor), execution->lease_end) + LEASE_GRACE;
+    run->ends_at =
+        clock_min(run->ends_at, killed_at - world_time_below(executor->world, LEASE_GRACE));
+}
+
+static void on_warning(void *context, const char *text)
+{
+}
+
+static void announce(const struct world_executor *executor)
+{
+    struct world *world = executor->world;
+    char datagram[WIRE_SIZE_MAX];
+    char room[FRAME_SIZE_MAX];
+    struct wire_announcement news = {
+        WORLD_SLOTS, 0, executor->is_draining, span_of("node"), placement_tags(tags_of(executor)),
+        executor->id};
+    struct span frame = frame_wrap(rig_host((uint8_t)executor->host), RIG_ADDRESS,
+                                   wire_encode_announcement(&news, RIG_TOKEN, datagram), room);
+    for (size_t i = 0; i < world->switch_count; i++)
+        roster_take(&world->rosters[i], frame, RIG_TOKEN, world_clock(world, WORLD_CLIENTS + i),
+                    (struct frame_sink){0});
+}
+
+void world_announce(struct world *world, size_t host, void *subject)
+{
+    const struct world_executor *executor = &world->executors[host - WORLD_SUBMITTERS];
+    if (executor->sessions && !world->hosts[host].is_cut && !world->hosts[host].is_stopped)
+        announce(executor);
+    world_schedule(world, WIRE_ANNOUNCE_PERIOD, world_announce, host, NULL);
+}
+
+void world_start_executor(struct world_executor *executor)
+{
+    static const struct executor_host host = {
+        &world_transport, locate,      dial,         world_confirm, world_is_delivered,
+        send_packet,      keys_of,     has_function, start,         start_call,
+        leave_alone,      leave_alone, cancel,       on_warning};
+    static const char *const names[WORLD_EXECUTORS] = {"a", "b", "c"};
+    struct world *world = executor->world;
+    size_t index = executor->host - WORLD_SUBMITTERS;
+    executor->is_draining = false;
+    executor->executor =
+        executor_create(WORLD_SLOTS, world->reserve, UINT32_MAX - test_random(&world->seed, 1000));
+    executor_set_place(
+        executor->executor,
+        (struct wire_place){(uint16_t)(1 + index), (uint16_t)(1 + index / 2),
+                            PLACEMENT_FUNCTIONS | placement_tags(tags_of(executor))});
+    executor->id = (uint64_t)test_random(&world->seed, UINT32_MAX) << 32;
+    executor->sessions = executor_sessions_create(
+        &(struct executor_sessions_setup){&host, executor, executor->executor, executor->id,
+                                          span_of(names[index]), tags_of(executor), false});
+    announce(executor);
+}
+
+static void end_process(struct world *world, struct world_run *run)
+{
+    struct world_task *record =
+        run->is_alive && run->number ? record_of(world, run->job, run->serial) : NULL;
+    run->is_alive = false;
+    if (!record)
+        return;
+    record->is_running = false;
+    record->last_run_to_end = run->number;
+    record->last_exit = (uint8_t)run->result.exit;
+    record->failures += run->result.exit == 1;
+    record->interruptions += run->result.exit > 1;
+}
+
+static void signal_process(struct world_executor *executor, struct world_run *run,
+                           uint64_t signal_number)
+{
+    run->result = (struct message){.cause = CAUSE_SIGNALED,
+                                   .flags = MESSAGE_INTERRUPTED,
+                                   .exit = EXIT_SIGNALED + signal_number,
+                                   .signal = signal_number};
+    run->ends_at = now_of(executor);
+    end_process(executor->world, run);
+}
+
+static void destroy(struct world_executor *executor, bool is_killed)
+{
+    struct world_host *host = &executor->world->hosts[executor->host];
+    host->is_killed = is_killed;
+    executor_sessions_destroy(executor->sessions);
+    host->is_killed = false;
+    executor_destroy(executor->executor);
+    executor->sessions = NULL;
+    world_close_sockets(executor->world, executor->host);
+    for (struct world_run *run = LIST_FIRST(&executor->runs), *next = NULL; run; run = next) {
+        next = LIST_NEXT(run, link);
+        run->result.exit = 0;
+        end_process(executor->world, run);
+        free(run);
+    }
+    LIST_INIT(&executor->runs);
+}
+
+void world_kill_executor(struct world_executor *executor)
+{
+    if (executor->sessions)
+        destroy(executor, true);
+}
+
+void world_shut_down_executor(struct world_executor *executor)
+{
+    struct world_run *run = NULL;
+    LIST_FOREACH (run, &executor->runs, link)
+        if (run->is_alive && !run->is_function)
+            signal_process(executor, run, SIGTERM);
+    executor->is_draining = true;
+    executor_sessions_drain(executor->sessions);
+    announce(executor);
+}
+
+/* Commands go on, and functions stand still with the executor. */
+int64_t world_watch_executor(struct world_executor *executor)
+{
+    int64_t deadline = NEVER;
+    struct world_run *run = NULL;
+    LIST_FOREACH (run, &executor->runs, link) {
+        int64_t lease_end = run->execution->lease_end;
+        int64_t killed_at = lease_end == NEVER ? NEVER : lease_end + WATCHDOG_DELAY;
+        int64_t ends_at = run->is_function ? NEVER : run->ends_at;
+        if (!run->is_alive)
+            continue;
+        if (ends_at <= now_of(executor)) {
+            end_process(executor->world, run);
+        } else if (killed_at > now_of(executor)) {
+            deadline = clock_min(deadline, clock_min(ends_at, killed_at));
+        } else if (run->is_function) {
+            destroy(executor, true);
+            return NEVER;
+        } else {
+            signal_process(executor, run, SIGKILL);
+        }
+    }
+    return deadline;
+}
+
+static void report(struct world_executor *executor, struct world_run *run)
+{
+    int64_t now = now_of(executor);
+    end_process(executor->world, run);
+    LIST_REMOVE(run, link);
+    if (run->is_function) {
+        struct call_result result = {
+            run->serial, (uint8_t)run->result.exit, now, 1, {(char[]){(char)run->number, '\n'}, 2}};
+        execution_return(executor->sessions, now, run->execution, &result);
+    } else {
+        execution_write(run->execution, 1, span_of("\n"));
+        execution_end(executor->sessions, now, run->execution, &run->result);
+    }
+    free(run);
+}
+
+int64_t world_poll_executor(struct world_executor *executor)
+{
+    if (!executor->sessions)
+        return NEVER;
+    int64_t now = now_of(executor);
+    for (struct world_run *run = LIST_FIRST(&executor->runs), *next = NULL; run; run = next) {
+        next = LIST_NEXT(run, link);
+        if (run->ends_at <= now)
+            report(executor, run);
+    }
+    int64_t deadline = executor_sessions_advance(executor->sessions, now);
+    const struct world_run *run = NULL;
+    LIST_FOREACH (run, &executor->runs, link)
+        // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a run that is freed has left the list
+        deadline = clock_min(deadline, run->ends_at);
+    if (!executor->is_draining)
+        return deadline;
+    if (executor_busy_slots(executor->executor) ||
+        executor_sessions_have_business(executor->sessions))
+        return clock_min(deadline, now + 50 * MILLISECOND);
+    destroy(executor, false);
+    return NEVER;
+}

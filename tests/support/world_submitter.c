@@ -1,0 +1,185 @@
+/* A submitter of the model: it makes tasks, checks what it is told of them against what happened,
+ * and prints and logs them on a slow disk. After a power cut it resumes from its log. */
+
+#include "support/world.h"
+
+#include "support/test.h"
+
+static struct world_task *record_of(struct world_submitter *submitter, const struct task *task)
+{
+    return &submitter->tasks[task->seq - 1];
+}
+
+static bool on_output(void *context, struct task *task, int fd, struct span data,
+                      struct error *error)
+{
+    struct world_task *record = record_of(context, task);
+    if (task->output_bytes == data.size)
+        record->output.size = 0;
+    buf_add(&record->output, data);
+    return true;
+}
+
+/* A run writes its number, and a command then a second piece. */
+static void check_result(const struct world *world, const struct world_task *record)
+{
+    const struct task *task = record->task;
+    unsigned starts = record->runs + record->unstarted;
+    if (starts > task->attempts)
+        fail_msg("a task has run more often than it is said to");
+    assert_true(task->attempts <= starts + task->losses);
+    assert_in_range(record->runs, 0, 1 + record->failures + record->interruptions + task->losses);
+    if (task->result.lost || task->result.cause == CAUSE_NOT_STARTED)
+        return;
+    assert_false(record->is_running);
+    assert_int_equal(record->last_run_to_end, record->runs);
+    assert_int_equal(task->result.exit, record->last_exit);
+    assert_span_equal(buf_span(&record->output),
+                      (struct span){(char[]){(char)record->runs, '\n'}, 2});
+    assert_true(!task->result.exit || record->failures > world->retries);
+}
+
+static bool on_finished(void *context, struct task *task, const char *node, struct error *error)
+{
+    struct world_submitter *submitter = context;
+    struct world *world = submitter->world;
+    struct world_task *record = record_of(submitter, task);
+    assert_ptr_equal(record->task, task);
+    check_result(world, record);
+    world->losses += task->losses;
+    world->failed_tasks +=
+        task_failed(task) && !task->result.lost && record->own_failures <= world->retries;
+    submitter->printed += 2;
+    record->entry = (struct log_order_entry){.position = submitter->printed, .needs_sync = true};
+    log_order_add(&submitter->order, &record->entry);
+    task_destroy(task);
+    record->task = NULL;
+    return true;
+}
+
+static void on_warning(void *context, const char *text)
+{
+}
+
+/* The jobs of one host share their last 16 bits, and so a counter in the switch. */
+void world_start_submitter(struct world_submitter *submitter)
+{
+    struct world *world = submitter->world;
+    submitter->job = (submitter->job + 0x10000) | submitter->host;
+    submitter->added = 0;
+    submitter->printed = submitter->written = submitter->durable;
+    submitter->write_at = submitter->sync_ends_at = NEVER;
+    log_order_init(&submitter->order, world_clock(world, submitter->host));
+    submitter->attempts =
+        (struct attempts){.submitter = submitter_create(submitter->job, 1),
+                          .rules.retries = world->retries,
+                          .observer = {NULL, on_output, on_finished, on_warning, submitter, NULL}};
+    submitter->sessions =
+        submitter_sessions_create(&(struct submitter_sessions_setup){&world_transport,
+                                                                     &submitter->attempts,
+                                                                     submitter->job,
+                                                                     {.type = MESSAGE_JOB},
+                                                                     world_keys,
+                                                                     world->lease,
+                                                                     false});
+}
+
+void world_kill_submitter(struct world_submitter *submitter)
+{
+    if (!submitter->sessions)
+        return;
+    submitter_sessions_destroy(submitter->sessions);
+    submitter->sessions = NULL;
+    submitter_destroy(submitter->attempts.submitter);
+    health_free(&submitter->attempts.health);
+    world_close_sockets(submitter->world, submitter->host);
+    for (struct world_task *record = submitter->tasks; record < submitter->tasks + WORLD_TASKS;
+         record++) {
+        task_destroy(record->task);
+        buf_free(&record->output);
+        *record = (struct world_task){.is_logged = record->is_logged};
+    }
+}
+
+static void place(struct world *world, struct task *task)
+{
+    uint16_t node = (uint16_t)test_random(&world->seed, WORLD_EXECUTORS + 2);
+    task->placement.nodes[0] = task->placement.nodes[1] = task->placement.nodes[2] = node;
+    task->placement.priority = (uint8_t)test_random(&world->seed, WIRE_PRIORITIES);
+    if (!test_random(&world->seed, 3))
+        buf_add(&task->required, BYTES("gpu\0"));
+    task->placement.tags |= placement_tags(buf_span(&task->required));
+}
+
+/* A call's argument is its serial. */
+static void add_task(struct world_submitter *submitter, struct world_task *record, int64_t now)
+{
+    struct world *world = submitter->world;
+    struct task *task = task_create((uint64_t)(record - submitter->tasks) + 1);
+    if (world->calling && submitter->host == WORLD_CALLER) {
+        task_set_function(task, span_of("f"), (struct span){&(char){(char)task->seq}, 1});
+        task->placement.tags = PLACEMENT_FUNCTIONS;
+    } else {
+        task_set_script(task, span_of("true"));
+    }
+    if (world->placing)
+        place(world, task);
+    *record = (struct world_task){
+        .task = task,
+        .job = submitter->job,
+        .own_failures = test_random(&world->seed, 8) ? 0 : 1 + test_random(&world->seed, 2)};
+    submitter_add_placed(submitter->attempts.submitter, now, task->seq, task, &task->placement);
+}
+
+/* The log may reach the disk at once, so what it vouches for must be there already. */
+static int64_t write_output_and_log(struct world_submitter *submitter, int64_t now)
+{
+    struct log_order *order = &submitter->order;
+    if (now >= submitter->write_at) {
+        submitter->write_at = NEVER;
+        log_order_set_written(order, submitter->written = submitter->printed);
+    }
+    if (submitter->written < submitter->printed && submitter->write_at == NEVER)
+        submitter->write_at = now + 1 + world_time_below(submitter->world, SECOND / 2);
+    if (now >= submitter->sync_ends_at) {
+        submitter->sync_ends_at = NEVER;
+        submitter->durable = submitter->syncing;
+        log_order_end_sync(order);
+    }
+    for (struct log_order_entry *entry; (entry = log_order_take(order)); submitter->logged++) {
+        struct world_task *record = (struct world_task *)entry;
+        if (entry->position > submitter->durable)
+            fail_msg("a task is logged before its output is on the disk");
+        assert_false(record->is_logged);
+        record->is_logged = true;
+    }
+    if (log_order_start_sync(order, now)) {
+        submitter->syncing = submitter->written;
+        submitter->sync_ends_at = now + 1 + world_time_below(submitter->world, SECOND / 10);
+    }
+    return clock_min(clock_min(submitter->write_at, submitter->sync_ends_at),
+                     log_order_deadline(order));
+}
+
+int64_t world_poll_submitter(struct world_submitter *submitter)
+{
+    if (!submitter->sessions)
+        return NEVER;
+    struct submitter *queue = submitter->attempts.submitter;
+    int64_t now = world_clock(submitter->world, submitter->host);
+    for (size_t room = submitter_fair_room(queue, now); room && submitter->added < WORLD_TASKS;) {
+        struct world_task *record = &submitter->tasks[submitter->added++];
+        if (!record->is_logged)
+            add_task(submitter, record, now);
+        room -= !record->is_logged;
+    }
+    for (struct wire_packet packet; submitter_sessions_poll(submitter->sessions, now, &packet);)
+        world_send_packet(submitter->world, submitter->host, &packet);
+    int64_t deadline = clock_min(write_output_and_log(submitter, now),
+                                 submitter_sessions_deadline(submitter->sessions));
+    if (submitter->logged == WORLD_TASKS)
+        world_kill_submitter(submitter);
+    bool has_room =
+        submitter->added < WORLD_TASKS && submitter->sessions && submitter_fair_room(queue, now);
+    return !submitter->sessions ? NEVER : has_room ? now : deadline;
+}
