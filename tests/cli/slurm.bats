@@ -97,6 +97,49 @@ at_next_look() {
     has "$(<"slurm-$job.out")" 'does not answer'
 }
 
+# An allocation on each node, with a task running in each. Leaves n2's id in $job.
+two_allocations() {
+    start_slurm_switch
+    lend --nodelist n1 -- --slots 1
+    lend --nodelist n2 -- --slots 1
+    start_tasks 2
+    eventually have_begun 2
+}
+
+@test "scancel of one of two allocations costs no retry, and its task runs in the other" {
+    two_allocations
+    slurm scancel "$job"
+    eventually job_is "$job" CANCELLED
+    tasks_succeed .node
+    same "$output" 'n1 n1'
+    have_begun 3
+}
+
+@test "a task that outlasts the warning and meets the time limit costs no retry" {
+    two_allocations
+    slurm scancel --signal URG "$job"
+    eventually executors_are .draining n2
+    slurm scontrol update "JobId=$job" EndTime=now+2
+    at_next_look job_is "$job" TIMEOUT
+    tasks_succeed .node
+    same "$output" 'n1 n1'
+    have_begun 3
+}
+
+@test "a task sees its executor's allocation and GPUs, and not its submitter's" {
+    start_slurm_switch
+    lend --nodelist n1 --gres gpu:2 -- --provide gpu
+    with_gpus=$job
+    lend --nodelist n2 -- --provide plain
+    seen() {
+        slurm env SLURM_JOB_ID=999 SLURM_ARRAY_TASK_ID=5 CUDA_VISIBLE_DEVICES=7 OWN=kept \
+            falcon-submit --queue-timeout 20 --require "$1" --no-replace sh -c "echo $2"
+    }
+    same "$(seen gpu '$SLURM_JOB_ID $SLURMD_NODENAME $FALCON_NODE $CUDA_VISIBLE_DEVICES $OWN')" "$with_gpus n1 n1 0,1 kept"
+    same "$(seen plain '$SLURM_JOB_ID $FALCON_NODE ${SLURM_ARRAY_TASK_ID-unset}')" "$job n2 unset"
+    [ "$(seen plain '$CUDA_VISIBLE_DEVICES')" != 7 ]
+}
+
 # This comes last, as Slurm 22.05 may leave jobs pending for a node that was resumed.
 @test "a node that goes down does not end the allocation" {
     start_slurm_switch
