@@ -11,6 +11,8 @@
 
 enum { JOB = 77, SERIAL = 5, SESSION = 11, GPU = 0x111 };
 
+#define FRESH (&(struct call_keystream){0})
+
 static struct call_keys keys_of(uint64_t job)
 {
     struct key key;
@@ -29,7 +31,7 @@ static struct wire_detail sealed(struct span argument)
 {
     const struct call_keys keys = keys_of(JOB);
     struct wire_detail detail = {.tags = PLACEMENT_FUNCTIONS};
-    call_seal(&keys, SERIAL,
+    call_seal(&keys, FRESH, SERIAL,
               &(struct call){call_function_id(span_of("spin")), 3 * SECOND, argument}, &detail);
     return detail;
 }
@@ -69,9 +71,9 @@ TEST(calls_results_and_names_keep_their_bytes)
                         "4661020101010001000000000000000900000000000000020000000600000004"
                         "0000000000000000000000000000004d00000000000000050000000000000000"
                         "0007000800090000000000000000000128f65d0dbba92a39000000002dc6c003"
-                        "27a5b10000000000000000000000000000000000000000000000000000000000"
+                        "4eb9870000000000000000000000000000000000000000000000000000000000"
                         "0000000000000000000000000000000000000000000000000000000000000000"
-                        "e99c73a888b04b4f");
+                        "11e6eaaba6311593");
     struct wire_packet done = with_results();
     done.count = 1;
     done.place = (struct wire_place){placement_id(span_of("n1")), placement_id(span_of("r1")),
@@ -93,15 +95,38 @@ TEST(a_call_opens_only_unaltered_and_in_its_own_job_and_task)
     struct call call = {0};
     char room[FALCON_ARGUMENT_MAX];
     assert_null(memmem(detail.call, sizeof detail.call, argument, 8));
-    assert_true(call_is_present(&detail) && call_open(&keys, SERIAL, &detail, &call, room));
+    assert_true(call_is_present(&detail) && call_open(&keys, FRESH, SERIAL, &detail, &call, room));
     assert_span_equal(call.argument, (struct span){argument, sizeof argument});
     assert_int_equal(call.issued_at, 3 * SECOND);
-    assert_false(call_open(&others, SERIAL, &detail, &call, room));
-    assert_false(call_open(&keys, SERIAL + 1, &detail, &call, room));
+    assert_false(call_open(&others, FRESH, SERIAL, &detail, &call, room));
+    assert_false(call_open(&keys, FRESH, SERIAL + 1, &detail, &call, room));
     for (size_t bit = 0; bit < 8 * sizeof detail; bit++) {
         struct wire_detail altered = detail;
         ((uint8_t *)&altered)[bit / 8] ^= (uint8_t)(1 << bit % 8);
-        assert_false(call_open(&keys, SERIAL, &altered, &call, room));
+        assert_false(call_open(&keys, FRESH, SERIAL, &altered, &call, room));
+    }
+}
+
+TEST(calls_open_in_any_order_and_none_shares_its_keystream)
+{
+    const struct call_keys keys = keys_of(JOB);
+    struct call_keystream sealing = {0};
+    struct call_keystream opening = {0};
+    struct wire_detail details[40] = {0};
+    for (uint64_t serial = 0; serial < ARRAY_LENGTH(details); serial++) {
+        call_seal(&keys, &sealing, serial, &(struct call){1, 0, span_of("the same")},
+                  &details[serial]);
+        for (uint64_t earlier = 0; earlier < serial; earlier++)
+            assert_memory_not_equal(details[serial].call, details[earlier].call, 24);
+    }
+    uint64_t seed = 1;
+    for (uint64_t serial = 0, count = 0; count < 500; count++) {
+        serial =
+            (serial + (test_random(&seed, 4) ? 1 : test_random(&seed, 40))) % ARRAY_LENGTH(details);
+        struct call call = {0};
+        char room[FALCON_ARGUMENT_MAX];
+        assert_true(call_open(&keys, &opening, serial, &details[serial], &call, room));
+        assert_span_equal(call.argument, span_of("the same"));
     }
 }
 
@@ -210,6 +235,7 @@ TEST(a_heap_gives_its_items_in_order)
 
 RUN_TESTS(cmocka_unit_test(calls_results_and_names_keep_their_bytes),
           cmocka_unit_test(a_call_opens_only_unaltered_and_in_its_own_job_and_task),
+          cmocka_unit_test(calls_open_in_any_order_and_none_shares_its_keystream),
           cmocka_unit_test(results_open_only_whole_and_in_their_own_job_and_session),
           cmocka_unit_test(a_batch_of_the_longest_results_fits_a_datagram),
           cmocka_unit_test(a_recorded_call_is_refused_when_old_or_from_before_the_session),

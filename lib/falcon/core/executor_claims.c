@@ -126,7 +126,7 @@ static bool serve_call(struct executor_sessions *sessions, struct executor_sessi
     struct session_calls *calls = &session->calls;
     struct call call;
     char argument[FALCON_ARGUMENT_MAX];
-    if (!call_open(&calls->keys, task->serial, detail, &call, argument) ||
+    if (!call_open(&calls->keys, &calls->keystream, task->serial, detail, &call, argument) ||
         !replay_see(&calls->window, task->serial)) {
         executor_release(sessions->setup.executor, task, WIRE_REFUSED);
         return true;

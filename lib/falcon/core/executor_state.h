@@ -11,6 +11,7 @@ enum { EXECUTOR_DIALS_MAX = 4 };
 /* A session's unclaimed calls, and their results. */
 struct session_calls {
     struct call_keys keys;
+    struct call_keystream keystream;
     struct call_batch_key batch_key;
     bool are_claimed; /* none starts unclaimed until one is granted */
 

@@ -49,6 +49,7 @@ struct submitter_sessions {
 
     char last_name[FALCON_NAME_MAX + 1]; /* the function that was last called, and its id */
     uint64_t last_function;
+    struct call_keystream keystream;
 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
@@ -70,7 +71,7 @@ static bool on_first_sending(void *context, void *sent, int64_t now, struct wire
         memcpy(sessions->last_name, name.data, name.size + 1);
         sessions->last_function = call_function_id(name);
     }
-    call_seal(&sessions->setup.keys, task->seq,
+    call_seal(&sessions->setup.keys, &sessions->keystream, task->seq,
               &(struct call){sessions->last_function, now, task_function_argument(task)}, detail);
     return true;
 }

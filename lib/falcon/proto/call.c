@@ -3,6 +3,7 @@
 #include <sodium.h>
 
 #include "base/bytes.h"
+#include "base/mem.h"
 #include "falcon/proto/placement.h"
 
 enum { SEAL_SIZE = crypto_shorthash_BYTES, TAG_SIZE = crypto_aead_chacha20poly1305_ABYTES };
@@ -14,6 +15,7 @@ enum { AT_SESSION = 0, AT_NUMBER = 8, AT_TAG = 16, AT_RESULTS = AT_TAG + TAG_SIZ
 
 _Static_assert(AT_ARGUMENT + FALCON_ARGUMENT_MAX == AT_SEAL, "the argument fills its room");
 _Static_assert(AT_SEAL + SEAL_SIZE == WIRE_CALL_SIZE, "a call fills its room");
+_Static_assert(FALCON_ARGUMENT_MAX == 64, "an argument takes one block of ChaCha20");
 _Static_assert(AT_RESULTS + CALL_BATCH_MAX == WIRE_RESULTS_MAX, "a batch fills its room");
 
 uint64_t call_function_id(struct span name)
@@ -34,26 +36,36 @@ static uint64_t seal_of(const struct call_keys *keys, uint64_t serial,
     return seal;
 }
 
-/* Encrypts or decrypts. */
-static void apply_cipher(const struct call_keys *keys, uint64_t serial, struct span argument,
-                         char *out)
+/* Encrypts or decrypts, with the block of the job's keystream whose number is the serial. */
+static void apply_cipher(const struct call_keys *keys, struct call_keystream *keystream,
+                         uint64_t serial, struct span argument, char *out)
 {
-    uint8_t nonce[crypto_stream_chacha20_NONCEBYTES];
-    bytes_put(nonce, sizeof nonce, serial);
-    if (argument.size)
-        crypto_stream_chacha20_xor((uint8_t *)out, (const uint8_t *)argument.data, argument.size,
-                                   nonce, keys->arguments);
+    static const uint8_t nonce[crypto_stream_chacha20_NONCEBYTES];
+    static const uint8_t zeros[sizeof keystream->blocks];
+    if (!argument.size)
+        return;
+    if (serial - keystream->first >= keystream->count) {
+        bool is_next = serial - keystream->first == keystream->count;
+        keystream->first = serial;
+        keystream->count = is_next ? ARRAY_LENGTH(keystream->blocks) : 1;
+        crypto_stream_chacha20_xor_ic((uint8_t *)keystream->blocks, zeros,
+                                      keystream->count * sizeof *keystream->blocks, nonce, serial,
+                                      keys->arguments);
+    }
+    const uint8_t *block = keystream->blocks[serial - keystream->first];
+    for (size_t i = 0; i < argument.size; i++)
+        out[i] = (char)(argument.data[i] ^ block[i]);
 }
 
-void call_seal(const struct call_keys *keys, uint64_t serial, const struct call *call,
-               struct wire_detail *detail)
+void call_seal(const struct call_keys *keys, struct call_keystream *keystream, uint64_t serial,
+               const struct call *call, struct wire_detail *detail)
 {
     char *at = detail->call;
     bytes_put(at + AT_FUNCTION, 8, call->function);
     bytes_put(at + AT_ISSUED, 8,
               (uint64_t)(call->issued_at / MICROSECOND) << 8 | call->argument.size);
     memset(at + AT_ARGUMENT, 0, FALCON_ARGUMENT_MAX);
-    apply_cipher(keys, serial, call->argument, at + AT_ARGUMENT);
+    apply_cipher(keys, keystream, serial, call->argument, at + AT_ARGUMENT);
     uint64_t seal = seal_of(keys, serial, detail, call->argument.size);
     memcpy(at + AT_SEAL, &seal, sizeof seal);
 }
@@ -72,14 +84,14 @@ bool call_peek(const struct wire_detail *detail, struct call *call)
     return call->argument.size <= FALCON_ARGUMENT_MAX;
 }
 
-bool call_open(const struct call_keys *keys, uint64_t serial, const struct wire_detail *detail,
-               struct call *call, char room[FALCON_ARGUMENT_MAX])
+bool call_open(const struct call_keys *keys, struct call_keystream *keystream, uint64_t serial,
+               const struct wire_detail *detail, struct call *call, char room[FALCON_ARGUMENT_MAX])
 {
     uint64_t seal = 0;
     memcpy(&seal, detail->call + AT_SEAL, sizeof seal);
     if (!call_peek(detail, call) || seal != seal_of(keys, serial, detail, call->argument.size))
         return false;
-    apply_cipher(keys, serial, call->argument, room);
+    apply_cipher(keys, keystream, serial, call->argument, room);
     call->argument.data = room;
     return true;
 }

@@ -17,6 +17,14 @@ struct call_keys {
     uint8_t results[16];
 };
 
+/* The keystream for the arguments of a run of serials, which costs much less when it is made
+ * together. Start from {0}. */
+struct call_keystream {
+    uint64_t first;
+    size_t count;
+    uint8_t blocks[8][FALCON_ARGUMENT_MAX];
+};
+
 struct call {
     uint64_t function;    /* call_function_id() of its name */
     int64_t issued_at;    /* by the submitter's clock, to the microsecond */
@@ -26,17 +34,17 @@ struct call {
 /* Never 0. */
 uint64_t call_function_id(struct span name);
 
-/* Writes the call into a detail that has its tags already. The serial is the cipher's nonce, so a
+/* Writes the call into a detail that has its tags already. The serial picks the keystream, so a
  * job must seal only one call under it. */
-void call_seal(const struct call_keys *keys, uint64_t serial, const struct call *call,
-               struct wire_detail *detail);
+void call_seal(const struct call_keys *keys, struct call_keystream *keystream, uint64_t serial,
+               const struct call *call, struct wire_detail *detail);
 
 /* Whether the detail claims to hold a call. */
 bool call_is_present(const struct wire_detail *detail);
 
 /* False unless the job's submitter sealed it. The argument is decrypted into `room`. */
-bool call_open(const struct call_keys *keys, uint64_t serial, const struct wire_detail *detail,
-               struct call *call, char room[FALCON_ARGUMENT_MAX]);
+bool call_open(const struct call_keys *keys, struct call_keystream *keystream, uint64_t serial,
+               const struct wire_detail *detail, struct call *call, char room[FALCON_ARGUMENT_MAX]);
 
 /* For an onlooker, who has no key. The argument points into `detail`, and is still encrypted. */
 bool call_peek(const struct wire_detail *detail, struct call *call);
