@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "base/escape.h"
 #include "base/file.h"
 #include "base/program.h"
 #include "batch.h"
@@ -14,6 +15,11 @@ static void print_command(const struct task *task, bool as_json)
         render_json_command(&line, task);
     else
         task_write_command(task, &line);
+    if (as_json && task->guard) {
+        buf_add_text(&line, ",\"guard\":\"");
+        escape_json(&line, span_of(task->guard));
+        buf_add_byte(&line, '"');
+    }
     printf("%s%s\n", buf_text(&line), as_json ? "}" : "");
     buf_free(&line);
 }

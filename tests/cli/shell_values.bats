@@ -1,15 +1,16 @@
 #!/usr/bin/env bats
-# --shell never runs a value, whichever shell /bin/sh is. Each task's script comes from --dry-run,
-# and is given to bash under the name sh.
+# --shell never runs a value, whichever shell /bin/sh is. Each task's guard and script come from
+# --dry-run, and are given to bash under the name sh.
 # shellcheck disable=SC2016,SC2154 # scripts for other shells; variables set by common.bash
 
 load ../support/common
+load ../support/jobs
 
 # in_shell SHELL SCRIPT VALUE...: runs the task that has one value from each source.
 in_shell() {
     local value sources=() script
     for value in "${@:3}"; do sources+=(::: "$value"); done
-    script=$(falcon-submit --dry-run --json --shell "$2" "${sources[@]}" | jq -er '.argv[2]') || return 99
+    script=$(falcon-submit --dry-run --json --shell "$2" "${sources[@]}" | jq -er '.guard + .argv[2]') || return 99
     (exec -a sh "$1" -c "$script" </dev/null)
 }
 
@@ -192,4 +193,23 @@ END
     same "$(printed | xargs)" '2 3'
     has "$(<../stderr)" '/bin/sh is bash'
     [ ! -e hit ]
+}
+
+@test "the guard is no part of a task's command, wherever that is shown or stored" {
+    script='echo $(({}))' command='falcon_1=x=1; echo $((${falcon_1+"$falcon_1"}))'
+    same "$(falcon-submit --dry-run --shell "$script" ::: x=1 | tr -d "'")" "$command"
+    fails 1 'no number' falcon-submit --joblog log --shell "$script" ::: x=1
+    same "$(sed -n 's/.*(exit 2): //p' ../stderr | tr -d "'")" "$command"
+    same "$(sed 1d log | cut -f7,9 | tr -d "'")" $'2\t'"$command"
+    same "$(falcon-submit --json --shell "$script" ::: x=1 2>/dev/null | jq -r '.argv[2]' | tr -d "'")" "$command"
+    job=$(falcon-submit --detach --shell "$script" ::: x=1)
+    fails 1 'no number' falcon-submit --wait "$job"
+    same "$(grep -ac 'exit 2;' "$FALCON_DIR/jobs/$job/journal")" 0
+}
+
+@test "a task that version 0.1.0 logged is skipped, though it would now have a guard" {
+    falcon-submit --joblog log true
+    sed -i 2d log
+    printf '1\t:\t1.000\t     0.001\t0\t2\t0\t0\t%s\n' 'falcon_1=a--b; echo $((${falcon_1+"$falcon_1"}))' >>log
+    same "$(falcon-submit --joblog log --resume --shell 'echo $(({}))' ::: a--b 7)" 7
 }

@@ -12,7 +12,6 @@
 #include "falcon/exec/pool.h"
 #include "falcon/proto/call.h"
 #include "falcon/submit/halt.h"
-#include "falcon/submit/input/evaluation.h"
 #include "falcon/submit/input/template.h"
 #include "falcon/submit/input/values.h"
 
@@ -48,20 +47,6 @@ static struct task *fill(const struct template *template, struct span value)
     return NULL;
 }
 
-/* A guard depends on the values, and holds none of them. */
-static void blank_guard(struct buf *script)
-{
-    struct evaluation anywhere = {.possible = true, .arithmetic = 1};
-    const struct evaluation_values kinds[] = {{.has_sigil = true, .has_bracket = true},
-                                              {.has_assignment = true, .with_names = 1}};
-    for (size_t i = 0; i < ARRAY_LENGTH(kinds); i++) {
-        const char *guard = evaluation_guard(anywhere, &kinds[i]);
-        char *found = strstr(buf_text(script), guard);
-        if (found)
-            memset(found, 'x', strlen(guard));
-    }
-}
-
 static void add_shape(struct buf *out, const struct task *task)
 {
     struct buf script = {0};
@@ -70,7 +55,6 @@ static void add_shape(struct buf *out, const struct task *task)
     else
         for (struct span rest = buf_span(&task->argv), word; words_next(&rest, &word);)
             buf_add_byte(&script, ' ');
-    blank_guard(&script);
     add_syntax(out, buf_span(&script));
     buf_free(&script);
 }

@@ -144,7 +144,7 @@ static void lose(struct submitter_sessions *sessions, struct submitter_session *
     forget(sessions, session);
 }
 
-static struct message grant_of(const struct task *task)
+static void send_grant(struct submitter_session *session, const struct task *task)
 {
     struct message grant = {.type = task->is_function ? MESSAGE_CALL : MESSAGE_GRANT,
                             .serial = task->seq,
@@ -158,7 +158,13 @@ static struct message grant_of(const struct task *task)
         grant.name = task_function_name(task);
         grant.data = task_function_argument(task);
     }
-    return grant;
+    struct buf guarded = {0};
+    if (task->guard) {
+        task_add_guard(task, &guarded);
+        grant.argv = buf_span(&guarded);
+    }
+    session_send(&session->session, &grant);
+    buf_free(&guarded);
 }
 
 static void refuse(struct submitter_session *session, uint64_t serial, int64_t hold_ns)
@@ -202,9 +208,8 @@ static void on_claim(struct submitter_sessions *sessions, struct submitter_sessi
     } else {
         give(session, submitter_claim(sessions->submitter, serial));
         attempts_start(attempts, task, session->executor);
-        struct message grant = grant_of(task);
         if (!attempts->failed)
-            session_send(&session->session, &grant);
+            send_grant(session, task);
     }
 }
 

@@ -54,6 +54,13 @@ void task_set_script(struct task *task, struct span script)
     task->is_script = true;
 }
 
+void task_add_guard(const struct task *task, struct buf *words)
+{
+    buf_add(words, (struct span){shell_words, sizeof shell_words});
+    buf_add_text(words, task->guard);
+    buf_add(words, span_skip(buf_span(&task->argv), sizeof shell_words));
+}
+
 void task_set_function(struct task *task, struct span name, struct span argument)
 {
     char *at = buf_reserve(&task->argv, name.size + argument.size + 2);

@@ -72,6 +72,7 @@ struct task {
     struct buf env; /* words: changes to the job's environment */
     struct buf cwd; /* empty for the job's directory */
     struct buf tag;
+    const char *guard; /* constant text that the shell runs before the script, or NULL */
 };
 
 struct task *task_create(uint64_t seq);
@@ -83,6 +84,10 @@ void task_forget_setbacks(struct task *task);
 
 /* Makes the task run `script` in a shell. */
 void task_set_script(struct task *task, struct span script);
+
+/* Appends the words that run a task with a guard. Only its executor gets these. Everywhere else the
+ * task is known by `argv`, so a stored command matches whichever guard it has now. */
+void task_add_guard(const struct task *task, struct buf *words);
 
 /* Makes the task a call of a function. The argument may hold any bytes. */
 void task_set_function(struct task *task, struct span name, struct span argument);

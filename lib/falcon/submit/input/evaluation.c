@@ -425,5 +425,5 @@ const char *evaluation_guard(struct evaluation evaluation, const struct evaluati
     if (evaluation.possible && values->has_sigil && values->has_bracket)
         return "[ -z \"${BASH_VERSION-}\" ] || { echo 'falcon-submit: not run: /bin/sh is bash, "
                "and could evaluate a command in a value' >&2; exit 2; }; ";
-    return "";
+    return NULL;
 }

@@ -30,5 +30,5 @@ struct evaluation evaluation_of(struct span script);
 /* Takes the values in the order of their places. */
 void evaluation_add_value(struct evaluation_values *values, struct span value);
 
-/* What to put before the script, which for most values is nothing. */
+/* Returns what to run before the script, or for most values NULL. */
 const char *evaluation_guard(struct evaluation evaluation, const struct evaluation_values *values);

@@ -134,10 +134,9 @@ void quoting_add_value(struct quoting_script *script, struct quoting_place place
     }
 }
 
-struct buf quoting_finish(struct quoting_script *script, const char *guard)
+struct buf quoting_finish(struct quoting_script *script)
 {
     struct buf text = script->assignments;
-    buf_add_text(&text, guard);
     buf_add(&text, buf_span(&script->body));
     buf_free(&script->body);
     return text;

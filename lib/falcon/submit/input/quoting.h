@@ -53,6 +53,5 @@ struct quoting_place quoting_pass_value(struct quoting *quoting, struct span nex
 void quoting_add_value(struct quoting_script *script, struct quoting_place place,
                        struct span value);
 
-/* Returns the assignments, `guard` and the body as one text, which the caller frees. Frees the
- * parts. */
-struct buf quoting_finish(struct quoting_script *script, const char *guard);
+/* Returns the assignments and the body as one text, which the caller frees. Frees the parts. */
+struct buf quoting_finish(struct quoting_script *script);

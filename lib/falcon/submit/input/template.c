@@ -270,7 +270,8 @@ bool template_fill(const struct template *template, const struct buf *values, st
         else
             write_values(template, piece, values, &out, &held);
     }
-    struct buf text = quoting_finish(&out, evaluation_guard(template->evaluation, &held));
+    struct buf text = quoting_finish(&out);
+    task->guard = evaluation_guard(template->evaluation, &held);
     if (template->shell)
         task_set_script(task, buf_span(&text));
     else
