@@ -139,3 +139,13 @@ gnu() {
     fails 3 'cannot write in blocked/1' falcon-submit --results blocked touch ran
     [ ! -e ran ]
 }
+
+@test "a log with CRLF line ends resumes as the clean one does, also once it has grown" {
+    falcon-submit --joblog log --shell ::: 'echo a' $'echo b\r'
+    sed -i 's/$/\r/' log
+    same "$(falcon-submit --joblog log --resume --shell ::: 'echo a' $'echo b\r' $'echo c\r')" $'c\r'
+    same "$(falcon-submit --joblog log --resume --shell ::: 'echo a' $'echo b\r' $'echo c\r' 'echo d')" d
+    fails 2 'the input has changed' falcon-submit --joblog log --resume --shell ::: 'echo x'
+    sed -i '1s/\r//' log
+    fails 2 'task 1 ends with a carriage return' falcon-submit --joblog log --resume --shell ::: 'echo a'
+}

@@ -45,7 +45,9 @@ static bool read_number(struct span field, bool may_be_negative, uint32_t *value
 bool history_add_line(struct history *history, struct span line, uint64_t place,
                       struct error *error)
 {
-    if (span_is(scan_trim(line), HISTORY_HEADING) || !scan_trim(line).size)
+    bool is_heading = span_is(scan_trim(line), HISTORY_HEADING);
+    history->has_crlf |= is_heading && line.data[line.size - 1] == '\r';
+    if (is_heading || !scan_trim(line).size)
         return true;
     struct span fields[COMMAND];
     uint32_t seq = 0;
@@ -113,26 +115,41 @@ uint64_t history_count_failures(const struct history *history)
 }
 
 static uint64_t digest_of_task(const struct task *task,
-                               void (*write)(const struct task *, struct buf *))
+                               void (*write)(const struct task *, struct buf *), const char *ending)
 {
     struct buf command = {0};
     write(task, &command);
+    buf_add_text(&command, ending);
     uint64_t digest = digest_of(buf_span(&command));
     buf_free(&command);
     return digest;
+}
+
+static bool is_entry_of(const struct history_entry *entry, const struct task *task,
+                        const char *ending)
+{
+    return entry->command == digest_of_task(task, task_write_command, ending) ||
+           entry->command == digest_of_task(task, task_write_unguarded, ending);
 }
 
 void history_add_task(struct history *history, const struct task *task)
 {
     struct history_entry entry = {
         .seq = task->seq, .place = history->count, .succeeded = !task_failed(task)};
-    entry.command = digest_of_task(task, task_write_command) & INT64_MAX;
+    entry.command = digest_of_task(task, task_write_command, "") & INT64_MAX;
     *mem_append(history->entries, history->count) = entry;
 }
 
 static void blame_change(const struct history *history, const struct task *task,
                          struct error *error)
 {
+    if (is_entry_of(&history->entries[history->next - 1], task, "\r")) {
+        error_input(error,
+                    "%s: the command of task %" PRIu64 " ends with a carriage return in the log, "
+                    "and not in the input; give them the same line ends, or start anew",
+                    history->name, task->seq);
+        return;
+    }
     struct buf shown = {0};
     task_show_command(task, &shown);
     error_input(error,
@@ -149,13 +166,12 @@ enum history_advice history_advise(struct history *history, const struct task *t
     history->last_seq = task->seq;
     if (history->next == history->count || entries[history->next].seq != task->seq)
         return HISTORY_RUN;
-    uint64_t digest = digest_of_task(task, task_write_command);
     bool matched = false;
     bool succeeded = false;
     for (; history->next < history->count && entries[history->next].seq == task->seq;
          history->next++) {
-        if (entries[history->next].command != digest &&
-            entries[history->next].command != digest_of_task(task, task_write_unguarded))
+        if (!is_entry_of(&entries[history->next], task, "") &&
+            !(history->has_crlf && is_entry_of(&entries[history->next], task, "\r")))
             continue;
         matched = true;
         succeeded = entries[history->next].succeeded;

@@ -16,6 +16,7 @@ struct history_entry {
 struct history {
     const char *name;
     bool reruns_failures;
+    bool has_crlf; /* a heading ends with CRLF, so any line may */
     struct history_entry *entries;
     size_t count;
     size_t next; /* the first entry that has not been asked of */
