@@ -50,6 +50,18 @@ static bool options_suit_switch(const struct settings *settings, struct error *e
     return true;
 }
 
+/* A job that is continued looks for its switch again. Without one it would run a cluster's tasks on
+ * this host. */
+static bool keeps_its_switch(const struct run *run, struct error *error)
+{
+    if (!run->job || run->settings->job.dispatch.target.origin || !store_had_switch(run->job))
+        return true;
+    return error_system(error,
+                        "job %" PRIu64 " uses a switch, and none is known on this host now; run "
+                        "'falcon-swctl start', or name one in config.json",
+                        run->job->id);
+}
+
 /* The name, if there is one, is held until the program ends. */
 static bool prepare_to_dispatch(struct run *run, struct error *error)
 {
@@ -59,12 +71,13 @@ static bool prepare_to_dispatch(struct run *run, struct error *error)
     return run->home &&
            (settings->local ||
             home_find_switch(run->home, settings->named_switch, &dispatch->target, error)) &&
-           options_suit_switch(settings, error) &&
+           keeps_its_switch(run, error) && options_suit_switch(settings, error) &&
            key_load(run->home, dispatch->target.origin ? KEY_MUST_EXIST : KEY_MAKE_IF_MISSING,
                     &dispatch->key, error) &&
            find_jobs(run->home, &settings->after, error) &&
            (!settings->unique_name || unique_take(run->home, settings->unique_name, error) >= 0) &&
-           records_check(&settings->job.records, error);
+           records_check(&settings->job.records, error) &&
+           (!run->job || !dispatch->target.origin || store_note_switch(run->job, error));
 }
 
 static struct input *open_snapshot(const void *context, size_t index, const char *path,

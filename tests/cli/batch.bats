@@ -156,3 +156,24 @@ load ../support/jobs
     falcon-submit --continue 1
     fails 1 'task 2 failed on node1' falcon-submit --wait 1
 }
+
+@test "a job that has had a switch is not continued without one" {
+    jobs=("$(falcon-submit --detach --json --shell "$AWAIT await go")")
+    falcon-submit --cancel 1
+    start_switch
+    falcon-submit --continue 1
+    jobs+=("$(falcon-submit --detach --json true)")
+    for job in "${jobs[@]}"; do falcon-submit --cancel "$job"; done
+    falcon-swctl stop
+    touch go
+    for job in "${jobs[@]}"; do
+        fails 3 "job $job uses a switch, and none is known" falcon-submit --continue "$job"
+        same "$(of_job "$job" '[.state, .finished]')" '["cancelled",0]'
+    done
+    start_switch
+    start_executor 1 --node served
+    for job in "${jobs[@]}"; do
+        falcon-submit --continue "$job"
+        same "$(falcon-submit --wait "$job" | jq -r .node)" served
+    done
+}

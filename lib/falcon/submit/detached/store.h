@@ -89,5 +89,9 @@ bool store_forget_failures(const struct stored_job *job, struct error *error);
 bool store_reopen(const struct stored_job *job, struct error *error);
 bool store_remove(const struct stored_job *job, struct error *error);
 
+/* Notes that the job uses a switch that is not private, and tells whether it ever has. */
+bool store_note_switch(const struct stored_job *job, struct error *error);
+bool store_had_switch(const struct stored_job *job);
+
 /* Leaves word for the runner, which may be on another host. */
 bool store_ask_to_cancel(const struct stored_job *job, struct error *error);

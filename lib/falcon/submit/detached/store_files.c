@@ -37,6 +37,16 @@ bool store_ask_to_cancel(const struct stored_job *job, struct error *error)
     return save_bytes(job, "cancel", span_of(""), error);
 }
 
+bool store_note_switch(const struct stored_job *job, struct error *error)
+{
+    return store_had_switch(job) || save_bytes(job, "has-switch", span_of(""), error);
+}
+
+bool store_had_switch(const struct stored_job *job)
+{
+    return store_has(job, "has-switch");
+}
+
 /* Frees the document. */
 static bool save_document(const struct stored_job *job, const char *name, json_t *document,
                           struct error *error)
