@@ -125,6 +125,68 @@ b=(); declare b={}
 END
 }
 
+@test "a builtin or an assignment is found wherever a command can start" {
+    stopped 'a[$(touch hit)]' <<'END'
+v=1 w="a b" let x={}
+>/dev/null 2>&1 let x={}
+{fd}>/dev/null let x={}
+! time command -p builtin let x={}
+$nothing let x={}
+jobs -x let x={}
+if let x={}; then :; fi
+if [[ -n x ]] then let x={}; fi
+if { :; } then let x={}; fi
+while :; do let x={}; break; done
+set -- 1; for i do let x={}; done
+case x in x) let x={};; esac
+case x in (x) b[{}]=1;; esac
+echo $(case x in x) let x={};; esac)
+echo "$(let x={})"
+echo `let x={}`
+cat <(let x={})
+function f { let x={}; }; f
+retry() { "$@" || "$@"; }; retry let x={}
+v=1 b[1 + {}]=1; b[1 + {}]=1
+b=(x [{}]=1)
+: {b[{}]}>/dev/null
+declare v=1 n={}; echo $((n))
+getopts a: n -a {}; echo $((OPTARG))
+o=-v; printf $o n %s {}; echo $((n))
+echo {} | { mapfile -t n; echo $((n)); }
+echo {} | { c=read; $c n; echo $((n)); }
+: # it's {}\nlet x={}
+: ${v:- #}; let x={}
+: a#b $#; let x={}
+: `: #`; let x={}
+n={}; cat <<E\n# $((n))\nE
+END
+}
+
+@test "words that only look like builtins, assignments or names stop nothing" {
+    for shell in bash /bin/sh; do
+        mkdir -p year=2020 && echo 'let a' >year=2020/a.js
+        same "$(in_shell $shell 'grep -c let {}' year=2020/a.js)" 1
+        same "$(in_shell $shell 'n=`echo 1`; echo $(echo a) let {}' a--b)" 'a let a--b'
+        same "$(in_shell $shell 'echo $(echo a) let {}' a--b)" 'a let a--b'
+        same "$(in_shell $shell 'echo {} # let {} run' a--b.js)" a--b.js
+        same "$(in_shell $shell $'echo {} # or; let `x` $(({}))\n: $((1))' a--b.js)" a--b.js
+        same "$(in_shell $shell 'echo ./sim --set opt[{1}]=3 {2}' lr --fast)" './sim --set opt[lr]=3 --fast'
+        same "$(in_shell $shell 'echo curl -d filter[{1}]={2}' name YWJj==)" 'curl -d filter[name]=YWJj=='
+        same "$(in_shell $shell 'n=3; echo train n={} steps=$((n*2))' a=b)" 'train n=a=b steps=6'
+        same "$(in_shell $shell 'echo $(( {1} + 1 )) {2}' 0x10 --fast)" '17 --fast'
+        same "$(in_shell $shell 'echo $((0x{1})) {2}' ff --fast)" '255 --fast'
+        fails 2 'no number' in_shell $shell 'echo $((0x{}))' f,PATH=0
+        fails 2 'no number' in_shell $shell 'echo $(({}))' 0x1+x--
+    done
+    same "$(in_shell bash 'echo $(({1} + 16#{2})) {3}' 16#ff a --fast)" '265 --fast'
+    name='Report (final) $5.txt'
+    echo 'read me' >"$name"
+    same "$(in_shell bash 'grep read {}' "$name")" 'read me'
+    same "$(in_shell bash 'echo wait {}' "$name")" "wait $name"
+    same "$(in_shell bash 'n=1; echo read . n mode=let RANDOM {} $((n))' "$name")" "read . n mode=let RANDOM $name 1"
+    same "$(in_shell bash 'echo cargo test {1} {2}' a 'Vec<(u8)>')" 'cargo test a Vec<(u8)>'
+}
+
 @test "a command is found however the values spell it" {
     stopped 'a[`touch hit`]' <<<'echo $(({}))'
     stopped 'a[$' '(touch hit)]' <<<'echo $(({1}{2}))'

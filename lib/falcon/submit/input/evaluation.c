@@ -5,7 +5,7 @@
 
 #include "base/mem.h"
 #include "base/strmap.h"
-#include "falcon/submit/input/shell_text.h"
+#include "falcon/submit/input/shell_commands.h"
 
 /* These bound the search's time and stack. A script beyond them is taken to evaluate its values. */
 enum { SEARCHED_SIZE_MAX = 16 << 10, STEPS_MAX = 2000 };
@@ -20,6 +20,7 @@ enum use {
 struct search {
     struct shell_text text;
     bool sets_unseen;       /* a command may set variables that the script does not assign */
+    bool sets_named;        /* a command may set variables that its arguments name */
     bool has_arrays;        /* `declare a="$v"` parses $v again if a is an array */
     bool has_text_keys;     /* a subscript may be an associative array's, and no arithmetic */
     struct strmap followed; /* the uses for which each variable has been followed */
@@ -49,6 +50,24 @@ static bool take_step(struct search *search)
 
 static void follow(struct search *search, struct shell_range range, enum use use);
 
+/* Returns the start of the run of letters, digits and underscores that ends at `end`. */
+static size_t name_start(const struct shell_text *text, size_t end)
+{
+    size_t start = end;
+    while (shell_text_name_end(text, start - 1) >= end)
+        start--;
+    return start;
+}
+
+/* Whether what is at `at` goes on a number, as after 0x or 16#. */
+static bool follows_base(const struct shell_text *text, size_t at)
+{
+    size_t end = at - (text->bytes[at - 1] == '#');
+    size_t start = name_start(text, end);
+    return start < end && isdigit((unsigned char)text->bytes[start]) &&
+           !shell_text_among(text, start - 1, "$");
+}
+
 static void follow_value(struct search *search, size_t at, enum use use)
 {
     search->found.possible = true;
@@ -57,7 +76,10 @@ static void follow_value(struct search *search, size_t at, enum use use)
     size_t place = 0;
     for (size_t i = 0; i < at; i++)
         place += search->text.bytes[i] == '\0';
-    search->found.arithmetic |= bit_of(place);
+    if (follows_base(&search->text, at))
+        search->found.digits |= bit_of(place);
+    else
+        search->found.arithmetic |= bit_of(place);
 }
 
 /* Follows what this mention of a variable may put into it. */
@@ -65,10 +87,12 @@ static void follow_mention(struct search *search, struct shell_range name, enum 
 {
     const struct shell_text *text = &search->text;
     size_t at = name.end;
+    bool leads = shell_commands_lead(text, name.start);
     if (shell_text_has(text, name.start - 2, "${")) {
         if (shell_text_has(text, at, "=") || shell_text_has(text, at, ":="))
             follow(search, (struct shell_range){at, shell_text_closer(text, name.start - 1)}, use);
-    } else if (text->bytes[name.start - 1] == '$' || shell_text_has(text, name.start - 3, "${#")) {
+    } else if (text->bytes[name.start - 1] == '$' || shell_text_has(text, name.start - 3, "${#") ||
+               !(leads || search->sets_named || text->about[at].arithmetic)) {
         return;
     } else if (shell_text_has(text, at, "=") || shell_text_has(text, at, "+=")) {
         follow(search, (struct shell_range){at, shell_text_word_end(text, at)}, use);
@@ -158,7 +182,8 @@ static void follow(struct search *search, struct shell_range range, enum use use
             end = shell_text_closer(text, at) + 1;
         } else if (byte == '[' && use == EXPANDED) {
             use = EVALUATED;
-        } else if (end > at && use != EXPANDED && !isdigit((unsigned char)byte)) {
+        } else if (end > at && use != EXPANDED && !isdigit((unsigned char)byte) &&
+                   !follows_base(text, at)) {
             follow_variable(search, (struct shell_range){at, end}, use);
         }
         at = end > at ? end : at + 1;
@@ -275,6 +300,28 @@ static void search_declaration(struct search *search, struct shell_range word)
     }
 }
 
+/* Returns whether a plain name that starts at `at` may be a command's, and sets `word` to it. */
+static bool find_command(const struct shell_text *text, size_t at, struct shell_range *word)
+{
+    *word = (struct shell_range){at, shell_text_name_end(text, at)};
+    if (word->end == at)
+        word->end += shell_text_has(text, at, "[[") ? 2 : 1;
+    return shell_commands_lead(text, at) && shell_text_among(text, at - 1, " \t\n;&|()`") &&
+           shell_text_among(text, word->end, " \t\n<>(;&|)`");
+}
+
+static void note_setter(struct search *search, struct shell_range word)
+{
+    const struct shell_text *text = &search->text;
+    search->sets_unseen |= word_is(search, word, "read eval source . ");
+    search->sets_named |= word_is(search, word, "getopts mapfile readarray compgen ");
+    bool is_printf = word_is(search, word, "printf ");
+    if ((is_printf || word_is(search, word, "wait ")) && shell_text_next_argument(text, &word)) {
+        search->sets_unseen |= is_printf && shell_text_has(text, word.start, "-v");
+        search->sets_named |= text->bytes[word.start] == '-' || starts_unknown(text, word);
+    }
+}
+
 static void search_command(struct search *search, size_t at)
 {
     static const struct {
@@ -289,13 +336,12 @@ static void search_command(struct search *search, size_t at)
         {"read unset wait getopts mapfile readarray compgen ", search_names},
     };
     const struct shell_text *text = &search->text;
-    struct shell_range word = {at, shell_text_name_end(text, at)};
-    if (word.end == at)
-        word.end += shell_text_has(text, at, "[[") ? 2 : 1;
-    if (text->bytes[at - 1] == '=' && word_is(search, word, "let declare typeset unset "))
+    struct shell_range word;
+    bool is_command = find_command(text, at, &word);
+    if (text->bytes[at - 1] == '=' && word_is(search, word, "let declare typeset unset read ") &&
+        shell_commands_lead(text, name_start(text, at - 1)))
         search->found.possible = true; /* a variable holds the command */
-    if (!shell_text_among(text, at - 1, " \t\n;&|()`") ||
-        !shell_text_among(text, word.end, " \t\n<>("))
+    if (!is_command)
         return;
     for (size_t i = 0; i < ARRAY_LENGTH(commands); i++) {
         if (!word_is(search, word, commands[i].names))
@@ -331,12 +377,14 @@ static void search_subscript(struct search *search, size_t bracket)
 {
     const struct shell_text *text = &search->text;
     struct shell_range subscript = {bracket, shell_text_closer(text, bracket)};
-    size_t start = bracket;
-    while (shell_text_name_end(text, start - 1) >= bracket)
-        start--;
-    if (shell_text_among(text, start - 1, " \t\n;&|(`{") &&
-        (shell_text_has(text, subscript.end, "]=") || shell_text_has(text, subscript.end, "]+=") ||
-         shell_text_has(text, subscript.end, "]}")))
+    size_t start = name_start(text, bracket);
+    bool assigns =
+        shell_text_has(text, subscript.end, "]=") || shell_text_has(text, subscript.end, "]+=");
+    bool redirects =
+        shell_text_has(text, subscript.end, "]}>") || shell_text_has(text, subscript.end, "]}<");
+    if ((assigns && shell_commands_lead(text, start) &&
+         shell_text_among(text, start - 1, " \t\n;&|()`")) ||
+        (redirects && text->bytes[start - 1] == '{'))
         follow(search, subscript,
                text->about[bracket].quote || search->has_text_keys ? EVALUATED : OPERAND);
 }
@@ -376,8 +424,11 @@ struct evaluation evaluation_of(struct span script)
         return (struct evaluation){.possible = true};
     struct search search = {.text = shell_text_read(script)};
     const struct shell_text *text = &search.text;
-    search.sets_unseen = shell_text_mentions(text, "read eval source ") || contains(text, " . ") ||
-                         contains(text, "\n. ") || contains(text, ";. ") || contains(text, "f -v");
+    shell_commands_mark(&search.text);
+    struct shell_range word;
+    for (size_t at = 1; at < text->size; at++)
+        if (find_command(text, at, &word))
+            note_setter(&search, word);
     search.has_arrays = search.sets_unseen || contains(text, "=(") || contains(text, "]=") ||
                         shell_text_mentions(text, "mapfile readarray coproc PIPESTATUS ");
     search.has_text_keys = contains(text, " -A");
@@ -404,22 +455,29 @@ static bool starts_substitution(struct span text)
  * remove quotes from between the parts before it evaluates them. */
 void evaluation_add_value(struct evaluation_values *values, struct span value)
 {
+    bool in_number = false; /* such as 0x1f or 16#ff */
     for (size_t i = 0; i < value.size; i++) {
         char byte = value.data[i];
+        bool is_letter = isalpha((unsigned char)byte) || byte == '_';
+        in_number = isdigit((unsigned char)byte) ||
+                    (in_number && (is_letter || byte == '#' || byte == '@'));
         bool both = starts_substitution(span_skip(value, i));
         bool doubled = i > 0 && value.data[i - 1] == byte;
         values->has_sigil |= both || byte == '$' || byte == '<' || byte == '>';
         values->has_bracket |= both || byte == '(' || byte == '{' || byte == '\\';
         values->has_assignment |= byte == '=' || (doubled && (byte == '+' || byte == '-'));
-        if (isalpha((unsigned char)byte) || byte == '_')
+        if (is_letter && !in_number)
             values->with_names |= bit_of(values->count);
+        if (!is_letter && !in_number)
+            values->with_operators |= bit_of(values->count);
     }
     values->count++;
 }
 
 const char *evaluation_guard(struct evaluation evaluation, const struct evaluation_values *values)
 {
-    if (values->has_assignment && (values->with_names & evaluation.arithmetic))
+    uint64_t operands = evaluation.arithmetic | (evaluation.digits & values->with_operators);
+    if (values->has_assignment && (values->with_names & operands))
         return "echo 'falcon-submit: not run: the script does arithmetic on a value that is no "
                "number' >&2; exit 2; ";
     if (evaluation.possible && values->has_sigil && values->has_bracket)

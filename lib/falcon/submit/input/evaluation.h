@@ -13,6 +13,7 @@
 struct evaluation {
     bool possible;       /* bash may evaluate some of them */
     uint64_t arithmetic; /* a bit for each value that is an operand, by its place in the script */
+    uint64_t digits;     /* the same for one that ends a number, as in 16#{} */
 };
 
 /* What one task's values hold. Start from {0}. */
@@ -22,6 +23,7 @@ struct evaluation_values {
     bool has_bracket; /* as ( is */
     bool has_assignment;
     uint64_t with_names; /* by place, as above */
+    uint64_t with_operators;
 };
 
 /* `script` has a NUL in the place of each value. */

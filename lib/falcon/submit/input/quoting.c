@@ -88,6 +88,11 @@ bool quoting_in_arithmetic(const struct quoting *quoting)
     return innermost(quoting) == ARITHMETIC;
 }
 
+bool quoting_in_comment(const struct quoting *quoting)
+{
+    return innermost(quoting) == COMMENT;
+}
+
 const char *quoting_hazard(const struct quoting *quoting)
 {
     if (quoting->previous == '\\' && innermost(quoting) != '\'')

@@ -43,6 +43,7 @@ char quoting_open_quote(const struct quoting *quoting);
 bool quoting_escapes(const struct quoting *quoting);
 
 bool quoting_in_arithmetic(const struct quoting *quoting);
+bool quoting_in_comment(const struct quoting *quoting);
 
 /* NULL if a value can be put here. Otherwise says where "here" is. */
 const char *quoting_hazard(const struct quoting *quoting);

@@ -24,7 +24,46 @@ static bool is_doubtful(const struct shell_text *text, struct span script)
            shell_text_mentions(text, "eval trap alias ");
 }
 
-struct shell_text shell_text_read(struct span script)
+static bool holds(struct span text, const char *part)
+{
+    return span_search(text, part) < text.size;
+}
+
+/* Whether a # that follows `before`, and looks like a comment, surely is one. */
+static bool is_sure_comment(struct span before)
+{
+    return (!before.size || strchr(" \t\n;&", before.data[before.size - 1])) &&
+           !holds(before, "$'") && !holds(before, "`") &&
+           !(holds(before, "$(") && holds(before, "case"));
+}
+
+/* Turns comments into empty lines, up to the first that may be none, as in ${name%% #*}. Values
+ * stay, because they are known by their count. */
+static void blank_comments(struct buf *script)
+{
+    struct quoting quoting = {0};
+    size_t brackets = 0;
+    for (size_t i = 0; i < script->size && !quoting.lost; i++) {
+        char byte = script->data[i];
+        bool was_comment = quoting_in_comment(&quoting);
+        bool is_literal =
+            was_comment || quoting_escapes(&quoting) || quoting_open_quote(&quoting) == '\'';
+        bool is_nested = brackets || quoting_in_arithmetic(&quoting);
+        if (!is_literal && (byte == '[' || (byte == '{' && quoting.previous == '$')))
+            brackets++;
+        else if (!is_literal && brackets && (byte == ']' || byte == '}'))
+            brackets--;
+        quoting_follow(&quoting, (struct span){byte ? &byte : "x", 1});
+        if (!quoting_in_comment(&quoting))
+            continue;
+        if (!was_comment && (is_nested || !is_sure_comment((struct span){script->data, i})))
+            return;
+        if (byte)
+            script->data[i] = '\n';
+    }
+}
+
+static struct shell_text read_uncommented(struct span script)
 {
     size_t room = script.size + 2 * MARGIN;
     struct shell_text text = {mem_array(char, room), mem_array(struct shell_byte, room), MARGIN,
@@ -34,8 +73,8 @@ struct shell_text shell_text_read(struct span script)
     for (size_t i = 0; i < script.size; i++) {
         char byte = script.data[i];
         bool escaped = quoting_escapes(&quoting);
-        struct shell_byte about = {escaped ? '\'' : quoting_open_quote(&quoting),
-                                   quoting_in_arithmetic(&quoting)};
+        struct shell_byte about = {.quote = escaped ? '\'' : quoting_open_quote(&quoting),
+                                   .arithmetic = quoting_in_arithmetic(&quoting)};
         quoting_follow(&quoting, (struct span){byte ? &byte : "x", 1});
         if (byte == '(' && !escaped) /* in "$(", it belongs with what it opens */
             about.quote = quoting_open_quote(&quoting);
@@ -44,6 +83,16 @@ struct shell_text shell_text_read(struct span script)
     }
     quoting_follow(&quoting, span_of("\n"));
     text.doubtful = quoting.lost || quoting.depth || is_doubtful(&text, script);
+    return text;
+}
+
+struct shell_text shell_text_read(struct span script)
+{
+    struct buf copy = {0};
+    buf_add(&copy, script);
+    blank_comments(&copy);
+    struct shell_text text = read_uncommented(buf_span(&copy));
+    buf_free(&copy);
     return text;
 }
 

@@ -1,5 +1,6 @@
-/* A shell script as text to search: its quotes and backslashes are taken out, and each byte that is
- * left knows how it was quoted. A NUL stands for a value. This is no parser; see `doubtful`. */
+/* A shell script as text to search: its comments, quotes and backslashes are taken out, and each
+ * byte that is left knows how it was quoted. A NUL stands for a value. This is no parser; see
+ * `doubtful`. */
 #pragma once
 
 #include "base/buf.h"
@@ -7,6 +8,7 @@
 struct shell_byte {
     char quote;      /* the one that is open, or 0; an escaped byte counts as single-quoted */
     bool arithmetic; /* it is within (( )) */
+    bool leads;      /* a command's name or an assignment may start here; see shell_commands.h */
 };
 
 struct shell_text {
