@@ -79,6 +79,18 @@ start_hog() {
     eventually has_lines up 2
 }
 
+@test "a job whose quick tasks turn slow gives way at its next start" {
+    use_two_cores
+    slow=$(falcon-submit --detach --array 1-1300 --shell '[ {} -le 1000 ] || { echo >>slow; sleep 1; }')
+    eventually has_lines slow 2
+    same "$(timeout 20 falcon-submit --wait "$(falcon-submit --detach --shell '[ $(wc -l <slow) -le 8 ] && echo ran')")" ran
+    falcon-submit --cancel "$slow"
+    { yes 0 | head -n 20000; yes 500ms | head -n 2000; } >pauses
+    slow=$(falcon-submit --detach --function sleep -a pauses)
+    eventually job_has "$slow" '.finished > 20000' true
+    same "$(timeout 20 falcon-submit --wait "$(falcon-submit --detach echo ran)")" ran
+}
+
 @test "a job's last tasks hold only the cores that they use" {
     use_two_cores
     falcon-submit --detach --shell ::: true 'sleep 60' true

@@ -222,6 +222,11 @@ void dispatch_add(struct dispatch *dispatch, struct task *task, int64_t now)
     submitter_add_placed(dispatch->submitter, now, task->seq, task, &task->placement);
 }
 
+void dispatch_limit_running(struct dispatch *dispatch, size_t count)
+{
+    submitter_sessions_limit(dispatch->sessions, count, count < dispatch->options->limit);
+}
+
 void dispatch_close(struct dispatch *dispatch)
 {
     submitter_close(dispatch->submitter);

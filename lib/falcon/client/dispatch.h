@@ -40,6 +40,10 @@ size_t dispatch_room(const struct dispatch *dispatch);
 /* One that cannot run, as its argument is too long, is finished at once. */
 void dispatch_add(struct dispatch *dispatch, struct task *task, int64_t now);
 
+/* For a local job whose options have a `limit`. From now on tasks start only in dispatch_advance(),
+ * and only while fewer than `count` run. */
+void dispatch_limit_running(struct dispatch *dispatch, size_t count);
+
 /* Starts no more tasks. Those that wait no longer count as unfinished. */
 void dispatch_close(struct dispatch *dispatch);
 

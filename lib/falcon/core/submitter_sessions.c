@@ -19,6 +19,7 @@ struct submitter_session {
     struct executor_health *executor;
     uint64_t generation;
     LIST_HEAD(task_list, task) tasks;
+    struct buf claims; /* the serials of those that wait for the limit, oldest first */
 
     int64_t heard_at;
     unsigned silent_looks;
@@ -40,6 +41,9 @@ struct submitter_sessions {
     LIST_HEAD(session_list, submitter_session) all;
     bool have_existed;
     bool paused;
+    bool has_limit;
+    bool is_below_slots;
+    size_t limit;
     int64_t next_beat;
     int64_t next_loss;
     int64_t last_loss;
@@ -64,7 +68,8 @@ static bool on_first_sending(void *context, void *sent, int64_t now, struct wire
     struct submitter_sessions *sessions = context;
     struct task *task = sent;
     task->submitted_at = task->submitted_at ? task->submitted_at : now;
-    if (!detail || !task->is_function || task->timeout_ns || sessions->setup.claims_calls)
+    if (!detail || !task->is_function || task->timeout_ns || sessions->setup.claims_calls ||
+        sessions->is_below_slots)
         return false;
     if (!sessions->last_function || strcmp(sessions->last_name, task->argv.data) != 0) {
         struct span name = task_function_name(task);
@@ -104,6 +109,7 @@ static void forget(struct submitter_sessions *sessions, struct submitter_session
     idmap_remove(&sessions->by_id, session->key.session);
     LIST_REMOVE(session, link);
     session_free(&session->session);
+    buf_free(&session->claims);
     free(session->reason);
     free(session);
 }
@@ -210,6 +216,18 @@ static void on_claim(struct submitter_sessions *sessions, struct submitter_sessi
         attempts_start(attempts, task, session->executor);
         if (!attempts->failed)
             send_grant(session, task);
+    }
+}
+
+static void answer_waiting_claims(struct submitter_sessions *sessions,
+                                  struct submitter_session *session)
+{
+    while (session->claims.size && session->session.connection &&
+           submitter_running(sessions->submitter) < sessions->limit) {
+        uint64_t serial = 0;
+        memcpy(&serial, session->claims.data, sizeof serial);
+        buf_drop(&session->claims, sizeof serial);
+        on_claim(sessions, session, serial);
     }
 }
 
@@ -388,7 +406,11 @@ static void handle(struct submitter_sessions *sessions, struct submitter_session
         answer_heartbeat(sessions, session, message);
         break;
     case MESSAGE_CLAIM:
-        on_claim(sessions, session, message->serial);
+        if (sessions->has_limit)
+            buf_add(&session->claims,
+                    (struct span){(const char *)&message->serial, sizeof message->serial});
+        else
+            on_claim(sessions, session, message->serial);
         break;
     case MESSAGE_HOLD:
         on_hold(sessions, session, message->serial);
@@ -534,6 +556,10 @@ bool submitter_sessions_poll(struct submitter_sessions *sessions, int64_t now,
         lose_disconnected(sessions, now);
     if (now >= sessions->next_beat)
         lose_silent(sessions, now);
+    if (sessions->has_limit) {
+        FOR_EACH_SESSION(session)
+        answer_waiting_claims(sessions, session);
+    }
     attempts_name_rested(sessions->attempts);
     if (submitter_poll(sessions->submitter, now, packet))
         return true;
@@ -555,6 +581,14 @@ int64_t submitter_sessions_deadline(const struct submitter_sessions *sessions)
 void submitter_sessions_pause(struct submitter_sessions *sessions, bool paused)
 {
     sessions->paused = paused;
+}
+
+void submitter_sessions_limit(struct submitter_sessions *sessions, size_t limit,
+                              bool is_below_slots)
+{
+    sessions->has_limit = true;
+    sessions->limit = limit;
+    sessions->is_below_slots = is_below_slots;
 }
 
 bool submitter_sessions_exist(const struct submitter_sessions *sessions)

@@ -46,6 +46,12 @@ int64_t submitter_sessions_deadline(const struct submitter_sessions *sessions);
  * for the silence. */
 void submitter_sessions_pause(struct submitter_sessions *sessions, bool paused);
 
+/* From now on a claim is answered by submitter_sessions_poll(), once fewer than `limit` tasks run.
+ * That suits only a private executor, which waits for an answer for any time. While the limit
+ * `is_below_slots`, no call is sent to start unclaimed. */
+void submitter_sessions_limit(struct submitter_sessions *sessions, size_t limit,
+                              bool is_below_slots);
+
 /* Whether any executor has a session now, and whether one ever had. */
 bool submitter_sessions_exist(const struct submitter_sessions *sessions);
 bool submitter_sessions_have_existed(const struct submitter_sessions *sessions);

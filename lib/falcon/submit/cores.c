@@ -21,11 +21,9 @@ struct cores {
     bool is_active;
     bool *is_held; /* for each core */
     unsigned held;
-    unsigned allowed; /* `wanted`, or the share while another job is short */
-
+    unsigned needed;  /* `wanted`, or fewer for the job's last tasks */
+    unsigned allowed; /* `needed`, or the share while another job is short */
     int64_t looked_at;
-    uint64_t finished_at_look;
-    size_t ahead; /* the tasks that finished in the last period */
 };
 
 void cores_leave(struct cores *cores)
@@ -54,8 +52,8 @@ static unsigned equal_share(const struct cores *cores)
 
 static void take_cores(struct cores *cores)
 {
-    unsigned share = MIN(equal_share(cores), cores->options.wanted);
-    cores->allowed = is_taken_by_another(cores->fd, SHORT) ? share : cores->options.wanted;
+    unsigned share = MIN(equal_share(cores), cores->needed);
+    cores->allowed = is_taken_by_another(cores->fd, SHORT) ? share : cores->needed;
     for (unsigned i = 0; i < cores->options.total && cores->held < cores->allowed; i++) {
         if (!cores->is_held[i] && lock_try(cores->fd, F_WRLCK, CORE + i)) {
             cores->is_held[i] = true;
@@ -133,6 +131,7 @@ struct cores *cores_join(const struct cores_options *options, const char *cancel
 {
     struct cores *cores = mem_new(struct cores);
     cores->options = *options;
+    cores->needed = options->wanted;
     cores->is_held = mem_array(bool, options->total);
     cores->fd = open(options->path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     int head_fd = cores->fd >= 0 ? open(options->path, O_RDWR | O_CLOEXEC) : -1;
@@ -152,30 +151,17 @@ struct cores *cores_join(const struct cores_options *options, const char *cancel
     return NULL;
 }
 
-/* A job with all the cores that it wants has a slot for each, and no more. It can therefore queue
- * tasks ahead, which keeps short tasks fast. It queues about one period's worth, so that it can
- * still give up a core soon. */
 size_t cores_adjust(struct cores *cores, struct cores_demand demand, int64_t *deadline)
 {
     int64_t now = clock_now();
+    cores->needed = (unsigned)MIN(cores->options.wanted, demand.unfinished);
+    cores->allowed = MIN(cores->allowed, cores->needed);
     if (now >= cores->looked_at + LOOK_PERIOD) {
-        cores->ahead = now < cores->looked_at + 2 * LOOK_PERIOD
-                           ? demand.finished - cores->finished_at_look
-                           : 0;
-        cores->finished_at_look = demand.finished;
         cores->looked_at = now;
-        if (demand.has_more)
-            take_cores(cores);
+        take_cores(cores);
     }
-    if (!demand.has_more && cores->allowed) {
-        cores->allowed = 0;
-        lock_try(cores->fd, F_UNLCK, SHORT);
-    }
-    keep_only(cores, MAX(cores->allowed, demand.unfinished));
-    if (demand.has_more && cores->held < cores->options.wanted)
+    keep_only(cores, MAX(cores->allowed, demand.running));
+    if (cores->held < cores->needed)
         *deadline = clock_min(*deadline, cores->looked_at + LOOK_PERIOD);
-    size_t limit = MIN(cores->held, cores->allowed);
-    if (limit == cores->options.wanted)
-        limit += cores->ahead;
-    return limit > demand.unfinished ? limit - demand.unfinished : 0;
+    return MIN(cores->held, cores->allowed);
 }

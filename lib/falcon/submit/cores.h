@@ -27,11 +27,10 @@ struct cores *cores_join(const struct cores_options *options, const char *cancel
 void cores_leave(struct cores *cores);
 
 struct cores_demand {
-    size_t unfinished; /* tasks that run, or are queued to */
-    uint64_t finished;
-    bool has_more;
+    size_t running;
+    size_t unfinished; /* SIZE_MAX while the input may have more */
 };
 
-/* Takes and gives up cores to suit the job, and returns how many tasks it may add now. It lowers
+/* Takes and gives up cores to suit the job, and returns how many tasks may run now. It lowers
  * `*deadline` to when it should be called again. */
 size_t cores_adjust(struct cores *cores, struct cores_demand demand, int64_t *deadline);

@@ -97,23 +97,21 @@ static void draw_progress(void *context)
                    job);
 }
 
-/* Returns how many tasks the job may add, and lowers `*deadline` to when that may change. */
-static size_t find_room(struct job *job, int64_t *deadline)
+/* Keeps the job to its share of the cores, and lowers `*deadline` to when that may change. */
+static void share_cores(struct job *job, int64_t *deadline)
 {
-    size_t room = dispatch_room(job->dispatch);
     if (!job->cores)
-        return room;
-    struct cores_demand demand = {.unfinished = dispatch_unfinished(job->dispatch),
-                                  .finished = collector_totals(job->collector)->finished,
-                                  .has_more = !job->halted &&
-                                              (job->input == FLOW_ITEM || job->input == FLOW_WAIT)};
-    size_t shared_room = cores_adjust(job->cores, demand, deadline);
-    return MIN(room, shared_room);
+        return;
+    bool has_more = !job->halted && (job->input == FLOW_ITEM || job->input == FLOW_WAIT);
+    struct cores_demand demand = {.running = dispatch_running(job->dispatch),
+                                  .unfinished =
+                                      has_more ? SIZE_MAX : dispatch_unfinished(job->dispatch)};
+    dispatch_limit_running(job->dispatch, cores_adjust(job->cores, demand, deadline));
 }
 
 static void admit_tasks(struct job *job)
 {
-    for (size_t room = find_room(job, &(int64_t){NEVER});
+    for (size_t room = dispatch_room(job->dispatch);
          room && job->input == FLOW_ITEM && !collector_is_full(job->collector) && !job->halted;
          room--) {
         struct task *task = NULL;
@@ -245,12 +243,14 @@ static bool run_tasks(struct job *job, struct error *error)
             return false;
         if (is_over(job))
             break;
+        int64_t next_look = NEVER;
+        share_cores(job, &next_look);
         if (!dispatch_advance(job->dispatch, &deadline, error))
             return false;
         /* Tasks that were refused leave room, and no event follows from them. */
-        bool may_admit = find_room(job, &deadline) && !lagging && !job->halted &&
+        bool may_admit = dispatch_room(job->dispatch) && !lagging && !job->halted &&
                          job->input == FLOW_ITEM && !collector_is_full(job->collector);
-        if (!step(job, may_admit ? 0 : deadline, error))
+        if (!step(job, may_admit ? 0 : clock_min(deadline, next_look), error))
             return false;
     }
     if (job->input == FLOW_ERROR)
