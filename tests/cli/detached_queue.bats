@@ -69,6 +69,41 @@ start_hog() {
     same "$(falcon-submit --wait "$job")" ran
 }
 
+@test "a suspended job passes its cores on, and keeps to what is free when it wakes" {
+    use_two_cores
+    first=$(falcon-submit --detach --count 6 --shell "$NOTE_RUNNER $AWAIT echo >>first; await stopped")
+    eventually has_lines first 2
+    suspended=$(cat runner)
+    kill -STOP "$suspended"
+    touch stopped
+    falcon-submit --detach --count 2 --shell "$AWAIT echo >>second; await go"
+    status=0
+    eventually has_lines second 2 || status=$?
+    kill -CONT "$suspended"
+    same "$status" 0
+    eventually job_has "$first" .finished 2
+    sleep 3 # a job that is awake keeps its cores beyond the term of their locks
+    same "$(wc -l <first)" 2
+    touch go
+    timeout 20 falcon-submit --wait "$first"
+    same "$(wc -l <first)" 6
+}
+
+@test "a suspended job at the head of the queue holds up neither those behind it nor later ones" {
+    start_hog
+    head=$(falcon-submit --detach echo head)
+    sleep 0.5
+    behind=$(falcon-submit --detach echo behind)
+    suspended=$(find /proc/[0-9]*/fd -lname "$FALCON_DIR/jobs/$head/lock" 2>/dev/null | cut -d/ -f3)
+    kill -STOP "$suspended"
+    touch go
+    timeout 20 falcon-submit --wait "$behind" >output || true
+    timeout 20 falcon-submit --wait "$(falcon-submit --detach echo later)" >>output || true
+    kill -CONT "$suspended"
+    timeout 20 falcon-submit --wait "$head" >>output
+    same "$(xargs <output)" 'behind later head'
+}
+
 @test "a long job shares with a later one, and then takes its cores back" {
     use_two_cores
     script='if [ -e both ]; then echo >>up; await go; else echo >>begun; sleep 0.02; fi'

@@ -10,20 +10,31 @@
 #include "falcon/submit/waiting.h"
 
 #define LOOK_PERIOD (100 * MILLISECOND)
+#define RENEWAL_PERIOD (LOCK_TERM / 4)
 
-/* The bytes of the file. The first job in the queue has HEAD. Each job that is short of its share
- * has a read lock on SHORT. Each active job has one byte from ACTIVE on. */
-enum { HEAD = 0, SHORT = 1, ACTIVE = 1 << 16, CORE = 2 << 16 };
+/* The numbers of the timed locks. Each job that is short of its share has a read lock on SHORT.
+ * Each active job has a seat, from SEAT on. The first job in queue N has the plain lock on byte N,
+ * and shows by HEAD + N that it is awake. Queue N + 1 is used only while it is not. */
+enum { SHORT = 1, SEAT = 1 << 16, CORE = 2 << 16, HEAD = 3 << 16 };
 
 struct cores {
     struct cores_options options;
     int fd;
-    bool is_active;
+    unsigned seat; /* its lock's number, or 0 */
     bool *is_held; /* for each core */
     unsigned held;
     unsigned needed;  /* `wanted`, or fewer for the job's last tasks */
     unsigned allowed; /* `needed`, or the share while another job is short */
     int64_t looked_at;
+    int64_t renewed_at;
+};
+
+/* A job's wait in the queue. */
+struct wait {
+    const char *cancel_path;
+    int64_t deadline;
+    unsigned queue;
+    int fd; /* for the queue's plain lock alone, so a watch that gets it late drops it again */
 };
 
 void cores_leave(struct cores *cores)
@@ -35,95 +46,123 @@ void cores_leave(struct cores *cores)
     free(cores);
 }
 
-static bool is_taken_by_another(int fd, off_t byte)
+static bool take(const struct cores *cores, unsigned number)
 {
-    bool is_taken = false;
-    lock_probe(fd, F_WRLCK, byte, &is_taken);
-    return is_taken;
+    return lock_try_timed(cores->fd, F_WRLCK, number, cores->looked_at);
+}
+
+static void release(const struct cores *cores, unsigned number)
+{
+    lock_try_timed(cores->fd, F_UNLCK, number, 0);
+}
+
+static void release_core(struct cores *cores, unsigned core)
+{
+    release(cores, CORE + core);
+    cores->is_held[core] = false;
+    cores->held--;
+}
+
+static void keep_only(struct cores *cores, size_t count)
+{
+    for (unsigned i = 0; i < cores->options.total && cores->held > count; i++)
+        if (cores->is_held[i])
+            release_core(cores, i);
+}
+
+/* Forgets what others have taken while the job was suspended. */
+static void renew(struct cores *cores)
+{
+    cores->renewed_at = cores->looked_at;
+    if (cores->seat && !take(cores, cores->seat)) {
+        release(cores, cores->seat);
+        cores->seat = 0;
+    }
+    for (unsigned i = 0; i < cores->options.total; i++)
+        if (cores->is_held[i] && !take(cores, CORE + i))
+            release_core(cores, i);
 }
 
 static unsigned equal_share(const struct cores *cores)
 {
     unsigned active = 1;
     for (unsigned i = 0; i < cores->options.total; i++)
-        active += is_taken_by_another(cores->fd, ACTIVE + i);
+        active += lock_is_current(cores->fd, SEAT + i, cores->looked_at);
     return MAX(1, cores->options.total / active);
 }
 
-static void take_cores(struct cores *cores)
+static void look(struct cores *cores)
 {
-    unsigned share = MIN(equal_share(cores), cores->needed);
-    cores->allowed = is_taken_by_another(cores->fd, SHORT) ? share : cores->needed;
+    int64_t now = cores->looked_at = clock_now();
+    if (now >= cores->renewed_at + RENEWAL_PERIOD)
+        renew(cores);
+    for (unsigned i = 0; i < cores->options.total && !cores->seat; i++)
+        cores->seat = take(cores, SEAT + i) ? SEAT + i : 0;
+    unsigned most = cores->seat ? cores->needed : 0;
+    unsigned share = MIN(most, equal_share(cores));
+    cores->allowed = lock_is_current(cores->fd, SHORT, now) ? share : most;
     for (unsigned i = 0; i < cores->options.total && cores->held < cores->allowed; i++) {
-        if (!cores->is_held[i] && lock_try(cores->fd, F_WRLCK, CORE + i)) {
+        if (!cores->is_held[i] && take(cores, CORE + i)) {
             cores->is_held[i] = true;
             cores->held++;
         }
     }
-    lock_try(cores->fd, cores->held < share ? F_RDLCK : F_UNLCK, SHORT);
+    lock_try_timed(cores->fd, cores->held < share ? F_RDLCK : F_UNLCK, SHORT, now);
 }
 
-static void keep_only(struct cores *cores, size_t count)
+static bool may_wait(const struct wait *wait)
 {
-    for (unsigned i = 0; i < cores->options.total && cores->held > count; i++) {
-        if (cores->is_held[i] && lock_try(cores->fd, F_UNLCK, CORE + i)) {
-            cores->is_held[i] = false;
-            cores->held--;
-        }
-    }
+    return clock_now() < wait->deadline && access(wait->cancel_path, F_OK) < 0;
 }
 
-static void try_to_start(struct cores *cores)
+/* Returns whether the job has become the first in its queue. It gives up if the first is suspended.
+ *
+ * The kernel passes the lock on in order of arrival. NFS can take half a minute to, so a job also
+ * tries the lock if no head shows for a while. Trying at first sight would jump the queue at each
+ * handover. If that fails for longer, its holder was suspended before it could show. */
+static bool await_head(const struct wait *wait)
 {
-    for (unsigned i = 0; i < cores->options.total && !cores->is_active; i++)
-        cores->is_active = lock_try(cores->fd, F_WRLCK, ACTIVE + i);
-    if (cores->is_active)
-        take_cores(cores);
-}
-
-static bool may_wait(const char *cancel_path, int64_t deadline)
-{
-    return clock_now() < deadline && access(cancel_path, F_OK) < 0;
-}
-
-/* The kernel passes the lock on in order of arrival. NFS can take half a minute to, so a job also
- * takes the lock if it stays free. Taking it at first sight would jump the queue at each handover.
- */
-static bool await_head(int head_fd, const char *cancel_path, int64_t deadline)
-{
-    enum { FREE_LOOKS = 4 };
+    enum { LOOKS_TO_TRY = 4, LOOKS_TO_LEAVE = 10 };
+    unsigned head = HEAD + wait->queue;
     struct waiting waiting;
     waiting_start(&waiting);
-    waiting_watch_lock(&waiting, head_fd, F_WRLCK, HEAD);
+    waiting_watch_lock(&waiting, wait->fd, F_WRLCK, wait->queue);
     bool is_head = false;
-    for (unsigned free_looks = 0; !is_head && may_wait(cancel_path, deadline);) {
+    for (unsigned looks = 0; !is_head && looks < LOOKS_TO_LEAVE && may_wait(wait) &&
+                             !lock_has_lapsed(wait->fd, head, clock_now());) {
         bool is_turn = waiting_pause(
-            &waiting, free_looks ? clock_min(deadline, clock_now() + LOOK_PERIOD) : deadline);
-        free_looks = is_taken_by_another(head_fd, HEAD) ? 0 : free_looks + 1;
-        is_head = (is_turn || free_looks >= FREE_LOOKS) && lock_try(head_fd, F_WRLCK, HEAD);
+            &waiting, clock_min(wait->deadline, looks ? clock_now() + LOOK_PERIOD : NEVER));
+        looks = lock_is_current(wait->fd, head, clock_now()) ? 0 : looks + 1;
+        is_head = (is_turn || looks >= LOOKS_TO_TRY) && lock_try(wait->fd, F_WRLCK, wait->queue);
     }
     waiting_end(&waiting);
     return is_head;
 }
 
-/* Only the first job in the queue polls for a core. The others sleep on its lock. That lock has
- * `head_fd` to itself, so a watch that gets it late drops it again. */
-static bool queue(struct cores *cores, int head_fd, const char *cancel_path, int64_t deadline,
-                  struct error *error)
+static void await_core(struct cores *cores, const struct wait *wait)
 {
-    bool is_head = lock_try(head_fd, F_WRLCK, HEAD);
-    if (!is_head && errno != EAGAIN)
-        return lock_blame(cores->options.path, error);
-    is_head = is_head || await_head(head_fd, cancel_path, deadline);
-    for (int64_t since = clock_now(); is_head;) {
-        try_to_start(cores);
-        if (cores->held || !may_wait(cancel_path, deadline))
+    for (int64_t since = clock_now();;) {
+        lock_try_timed(cores->fd, F_WRLCK, HEAD + wait->queue, clock_now());
+        look(cores);
+        if (cores->held || !may_wait(wait))
             break;
         int64_t pause = clock_min(waiting_period(clock_now() - since), LOOK_PERIOD);
         nanosleep(&(struct timespec){.tv_nsec = pause}, NULL);
     }
-    lock_try(head_fd, F_UNLCK, HEAD); /* closing is not enough while a watch has a duplicate */
-    return true;
+    release(cores, HEAD + wait->queue);
+}
+
+/* Only the first job in the queue polls for a core. The others sleep on its lock. */
+static bool queue(struct cores *cores, struct wait *wait, struct error *error)
+{
+    wait->fd = open(cores->options.path, O_RDWR | O_CLOEXEC);
+    bool is_head = wait->fd >= 0 && lock_try(wait->fd, F_WRLCK, wait->queue);
+    bool fine = is_head || errno == EAGAIN || lock_blame(cores->options.path, error);
+    if (is_head || (fine && await_head(wait)))
+        await_core(cores, wait);
+    lock_try(wait->fd, F_UNLCK, wait->queue); /* a watch may have a duplicate of it open */
+    file_close(&wait->fd);
+    return fine;
 }
 
 struct cores *cores_join(const struct cores_options *options, const char *cancel_path,
@@ -134,11 +173,13 @@ struct cores *cores_join(const struct cores_options *options, const char *cancel
     cores->needed = options->wanted;
     cores->is_held = mem_array(bool, options->total);
     cores->fd = open(options->path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    int head_fd = cores->fd >= 0 ? open(options->path, O_RDWR | O_CLOEXEC) : -1;
-    bool fine = head_fd >= 0 ? queue(cores, head_fd, cancel_path,
-                                     timeout_ns ? clock_now() + timeout_ns : NEVER, error)
-                             : lock_blame(options->path, error);
-    file_close(&head_fd);
+    bool fine = cores->fd >= 0 || lock_blame(options->path, error);
+    struct wait wait = {.cancel_path = cancel_path,
+                        .deadline = timeout_ns ? clock_now() + timeout_ns : NEVER};
+    do {
+        fine = fine && queue(cores, &wait, error);
+        wait.queue++;
+    } while (fine && !cores->held && may_wait(&wait));
     *cancelled = access(cancel_path, F_OK) == 0;
     if (cores->held && !*cancelled)
         return cores;
@@ -153,15 +194,12 @@ struct cores *cores_join(const struct cores_options *options, const char *cancel
 
 size_t cores_adjust(struct cores *cores, struct cores_demand demand, int64_t *deadline)
 {
-    int64_t now = clock_now();
     cores->needed = (unsigned)MIN(cores->options.wanted, demand.unfinished);
     cores->allowed = MIN(cores->allowed, cores->needed);
-    if (now >= cores->looked_at + LOOK_PERIOD) {
-        cores->looked_at = now;
-        take_cores(cores);
-    }
+    if (clock_now() >= cores->looked_at + LOOK_PERIOD)
+        look(cores);
     keep_only(cores, MAX(cores->allowed, demand.running));
-    if (cores->held < cores->needed)
-        *deadline = clock_min(*deadline, cores->looked_at + LOOK_PERIOD);
+    *deadline = clock_min(
+        *deadline, cores->looked_at + (cores->held < cores->needed ? LOOK_PERIOD : RENEWAL_PERIOD));
     return MIN(cores->held, cores->allowed);
 }

@@ -2,7 +2,9 @@
  *
  * A job holds a lock for each core on which it runs a task. No more jobs are active than there are
  * cores, and the others queue. An active job may use every core that is free, and as its tasks end
- * it gives up what exceeds an equal share, if another active job is short of its own. */
+ * it gives up what exceeds an equal share, if another active job is short of its own.
+ *
+ * The locks are timed, so a suspended job loses them. When it wakes it takes what is free. */
 #pragma once
 
 #include <stddef.h>

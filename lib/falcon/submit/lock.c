@@ -1,13 +1,15 @@
 #include "falcon/submit/lock.h"
 
-static struct flock describe(short type, off_t byte)
+/* The size of a timed lock's range, which is 139 years. */
+#define RANGE_SIZE ((off_t)1 << 42)
+
+static struct flock describe(short type, off_t start, off_t size)
 {
-    return (struct flock){.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
+    return (struct flock){.l_type = type, .l_whence = SEEK_SET, .l_start = start, .l_len = size};
 }
 
-bool lock_try(int fd, short type, off_t byte)
+static bool try_range(int fd, struct flock lock)
 {
-    struct flock lock = describe(type, byte);
     if (fcntl(fd, F_OFD_SETLK, &lock) == 0)
         return true;
     if (errno == EACCES)
@@ -15,18 +17,58 @@ bool lock_try(int fd, short type, off_t byte)
     return false;
 }
 
+static bool probe_range(int fd, struct flock lock, bool *is_blocked)
+{
+    bool known = fcntl(fd, F_OFD_GETLK, &lock) == 0;
+    *is_blocked = known && lock.l_type != F_UNLCK;
+    return known;
+}
+
+bool lock_try(int fd, short type, off_t byte)
+{
+    return try_range(fd, describe(type, byte, 1));
+}
+
 bool lock_wait(int fd, short type, off_t byte)
 {
-    struct flock lock = describe(type, byte);
+    struct flock lock = describe(type, byte, 1);
     return fcntl(fd, F_OFD_SETLKW, &lock) == 0;
 }
 
 bool lock_probe(int fd, short type, off_t byte, bool *is_blocked)
 {
-    struct flock lock = describe(type, byte);
-    bool known = fcntl(fd, F_OFD_GETLK, &lock) == 0;
-    *is_blocked = known && lock.l_type != F_UNLCK;
-    return known;
+    return probe_range(fd, describe(type, byte, 1), is_blocked);
+}
+
+static struct flock whole_range(short type, unsigned number)
+{
+    return describe(type, number * RANGE_SIZE, RANGE_SIZE);
+}
+
+static struct flock term_from(short type, unsigned number, int64_t now)
+{
+    return describe(type, number * RANGE_SIZE + now / MILLISECOND, LOCK_TERM / MILLISECOND);
+}
+
+bool lock_try_timed(int fd, short type, unsigned number, int64_t now)
+{
+    return try_range(fd,
+                     type == F_UNLCK ? whole_range(type, number) : term_from(type, number, now));
+}
+
+bool lock_is_current(int fd, unsigned number, int64_t now)
+{
+    bool is_held = false;
+    probe_range(fd, term_from(F_WRLCK, number, now), &is_held);
+    return is_held;
+}
+
+bool lock_has_lapsed(int fd, unsigned number, int64_t now)
+{
+    bool was_held = false;
+    if (!lock_is_current(fd, number, now))
+        probe_range(fd, describe(F_WRLCK, number * RANGE_SIZE, now / MILLISECOND), &was_held);
+    return was_held;
 }
 
 /* Lustre gives ENOSYS when it is mounted with noflock, and NFS gives ENOLCK without its lockd. */
