@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "base/mem.h"
+#include "falcon/core/grant.h"
 #include "falcon/core/lease.h"
 
 /* For how long a refused executor leaves the slot unused, so that the task goes to another. */
@@ -150,29 +151,6 @@ static void lose(struct submitter_sessions *sessions, struct submitter_session *
     forget(sessions, session);
 }
 
-static void send_grant(struct submitter_session *session, const struct task *task)
-{
-    struct message grant = {.type = task->is_function ? MESSAGE_CALL : MESSAGE_GRANT,
-                            .serial = task->seq,
-                            .attempt = task->attempts,
-                            .duration_ns = (uint64_t)task->timeout_ns,
-                            .argv = buf_span(&task->argv),
-                            .cwd = buf_span(&task->cwd),
-                            .env = buf_span(&task->env)};
-    if (task->is_function) {
-        grant.flags = task->losses ? MESSAGE_ISOLATED : 0; /* it may have killed its executor */
-        grant.name = task_function_name(task);
-        grant.data = task_function_argument(task);
-    }
-    struct buf guarded = {0};
-    if (task->guard) {
-        task_add_guard(task, &guarded);
-        grant.argv = buf_span(&guarded);
-    }
-    session_send(&session->session, &grant);
-    buf_free(&guarded);
-}
-
 static void refuse(struct submitter_session *session, uint64_t serial, int64_t hold_ns)
 {
     session_send(&session->session, &(struct message){.type = MESSAGE_REFUSE,
@@ -215,7 +193,7 @@ static void on_claim(struct submitter_sessions *sessions, struct submitter_sessi
         give(session, submitter_claim(sessions->submitter, serial));
         attempts_start(attempts, task, session->executor);
         if (!attempts->failed)
-            send_grant(session, task);
+            grant_send(&session->session, task);
     }
 }
 
