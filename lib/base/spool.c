@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/param.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -117,6 +118,14 @@ int spool_open_file(void)
         unlink(path);
     free(path);
     return fd;
+}
+
+uint64_t spool_free_space(void)
+{
+    struct statvfs disk;
+    if (statvfs(directory(), &disk) < 0)
+        return 0;
+    return disk.f_blocks ? disk.f_bavail * disk.f_frsize : INT64_MAX;
 }
 
 static bool add_extent(struct spool *spool, uint64_t size)

@@ -35,5 +35,8 @@ bool spool_each(const struct spool *spool, spool_visitor *visit, void *context,
 /* Opens an unnamed file in $TMPDIR, as a pool does. Returns -1 with errno set if it cannot. */
 int spool_open_file(void);
 
+/* Returns the bytes that are free there: 0 if that cannot be told, and INT64_MAX with no limit. */
+uint64_t spool_free_space(void);
+
 /* Fills `error` from errno, for a failure of such a file. Returns false. */
 bool spool_blame_file(struct error *error);

@@ -116,3 +116,29 @@ falcon-submit: task 3 failed on $(uname -n) (signal 11, Segmentation fault): sh 
     TERM=xterm script -qec 'falcon-submit --no-progress sleep 1' /dev/null >screen
     [ ! -s screen ]
 }
+
+# with_small_tmpdir COMMAND...: gives it a $TMPDIR of 60 MB.
+with_small_tmpdir() {
+    mkdir -p small
+    TMPDIR=$PWD/small unshare --mount sh -c 'mount -t tmpfs -o size=60m none small && exec "$@"' - "$@"
+}
+
+@test "large outputs that wait for their turn or their reader do not fill TMPDIR" {
+    with_small_tmpdir true 2>/dev/null || skip "mounting a tmpfs takes root"
+    set -o pipefail
+    for pair in 200:1000000 40:8000000; do
+        count=${pair%:*} size=${pair#*:}
+        with_small_tmpdir falcon-submit -k -j2 --array "1-$count" --shell "[ {} != 1 ] || sleep 2; echo {}; head -c $size /dev/zero" |
+            tee >(wc -c >size) | tr -d '\0' >order
+        same "$(cat order)" "$(seq "$count")"
+        eventually test -s size
+        same "$(cat size)" $((count * size + $(wc -c <order)))
+    done
+    same "$(with_small_tmpdir falcon-submit -j2 --count 40 head -c 8000000 /dev/zero | { sleep 2 && wc -c; })" 320000000
+}
+
+@test "a slow first task is retried though the tasks behind it have used up the room" {
+    with_small_tmpdir true 2>/dev/null || skip "mounting a tmpfs takes root"
+    script='if [ {} = 1 ] && mkdir failed 2>/dev/null; then sleep 1; exit 1; fi; head -c 4000000 /dev/zero'
+    same "$(with_small_tmpdir timeout 60 falcon-submit -k -j2 --retries 1 --array 1-50 --shell "$script" | wc -c)" 200000000
+}

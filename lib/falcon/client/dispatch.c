@@ -9,7 +9,6 @@
 #include "falcon/client/link.h"
 #include "falcon/client/local.h"
 #include "falcon/core/lease.h"
-#include "falcon/core/submitter_sessions.h"
 
 /* Time to restart a switch by hand, or to reboot its host. */
 #define SWITCH_PATIENCE (300 * SECOND)
@@ -225,6 +224,11 @@ void dispatch_add(struct dispatch *dispatch, struct task *task, int64_t now)
 void dispatch_limit_running(struct dispatch *dispatch, size_t count)
 {
     submitter_sessions_limit(dispatch->sessions, count, count < dispatch->options->limit);
+}
+
+void dispatch_set_gate(struct dispatch *dispatch, submitter_sessions_gate *gate)
+{
+    submitter_sessions_set_gate(dispatch->sessions, gate);
 }
 
 void dispatch_close(struct dispatch *dispatch)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "falcon/client/home.h"
-#include "falcon/core/attempts.h"
+#include "falcon/core/submitter_sessions.h"
 #include "falcon/proto/key.h"
 #include "net/loop.h"
 
@@ -43,6 +43,9 @@ void dispatch_add(struct dispatch *dispatch, struct task *task, int64_t now);
 /* For a local job whose options have a `limit`. From now on tasks start only in dispatch_advance(),
  * and only while fewer than `count` run. */
 void dispatch_limit_running(struct dispatch *dispatch, size_t count);
+
+/* A task that `gate` turns away no longer counts as unfinished, and may be added again. */
+void dispatch_set_gate(struct dispatch *dispatch, submitter_sessions_gate *gate);
 
 /* Starts no more tasks. Those that wait no longer count as unfinished. */
 void dispatch_close(struct dispatch *dispatch);

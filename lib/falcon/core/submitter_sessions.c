@@ -45,6 +45,7 @@ struct submitter_sessions {
     bool has_limit;
     bool is_below_slots;
     size_t limit;
+    submitter_sessions_gate *gate; /* may be NULL */
     int64_t next_beat;
     int64_t next_loss;
     int64_t last_loss;
@@ -189,6 +190,11 @@ static void on_claim(struct submitter_sessions *sessions, struct submitter_sessi
     } else if (verdict != HEALTH_GRANT) {
         refuse(session, serial, verdict == HEALTH_AVOID ? AVOIDANCE_HOLD : PREFERENCE_HOLD);
         submitter_resend(sessions->submitter, serial);
+    } else if (sessions->gate && !task->is_function &&
+               !sessions->gate(attempts->observer.context, task)) {
+        refuse(session, serial, 0);
+        submitter_claim(sessions->submitter, serial);
+        submitter_finish(sessions->submitter, serial);
     } else {
         give(session, submitter_claim(sessions->submitter, serial));
         attempts_start(attempts, task, session->executor);
@@ -567,6 +573,11 @@ void submitter_sessions_limit(struct submitter_sessions *sessions, size_t limit,
     sessions->has_limit = true;
     sessions->limit = limit;
     sessions->is_below_slots = is_below_slots;
+}
+
+void submitter_sessions_set_gate(struct submitter_sessions *sessions, submitter_sessions_gate *gate)
+{
+    sessions->gate = gate;
 }
 
 bool submitter_sessions_exist(const struct submitter_sessions *sessions)

@@ -39,7 +39,9 @@ struct job {
     struct collector *collector;
     struct commit *commit;
     struct dispatch *dispatch;
-    struct cores *cores; /* NULL unless it shares them */
+    struct cores *cores;     /* NULL unless it shares them */
+    struct task **postponed; /* until there is room for their output, in order of seq */
+    size_t postponed_count;
     int64_t started_at;
     int64_t tasks_gone_at; /* if it must be waited for, or 0 */
     int signal_number;
@@ -109,11 +111,48 @@ static void share_cores(struct job *job, int64_t *deadline)
     dispatch_limit_running(job->dispatch, cores_adjust(job->cores, demand, deadline));
 }
 
+/* Tasks are queued before the size of any output is known, so each is checked as it would start. */
+static bool start_or_postpone(void *context, struct task *task)
+{
+    struct job *job = context;
+    if (collector_has_room_for(job->collector, task))
+        return true;
+    job->postponed = mem_grow(job->postponed, job->postponed_count, sizeof(struct task *));
+    size_t place = job->postponed_count++;
+    for (; place && job->postponed[place - 1]->seq > task->seq; place--)
+        job->postponed[place] = job->postponed[place - 1];
+    job->postponed[place] = task;
+    return false;
+}
+
+static bool may_resume(const struct job *job)
+{
+    return job->postponed_count && !job->halted &&
+           collector_has_room_for(job->collector, job->postponed[0]);
+}
+
+/* No new task has been admitted in their place, so they keep within -j. */
+static void resume_postponed(struct job *job)
+{
+    size_t count = 0;
+    while (count < job->postponed_count &&
+           collector_has_room_for(job->collector, job->postponed[count]))
+        dispatch_add(job->dispatch, job->postponed[count++], clock_now());
+    job->postponed_count -= count;
+    for (size_t i = 0; count && i < job->postponed_count; i++)
+        job->postponed[i] = job->postponed[i + count];
+}
+
+static bool wants_input(const struct job *job)
+{
+    return job->input == FLOW_ITEM && !job->halted && !job->postponed_count &&
+           !collector_is_full(job->collector);
+}
+
 static void admit_tasks(struct job *job)
 {
-    for (size_t room = dispatch_room(job->dispatch);
-         room && job->input == FLOW_ITEM && !collector_is_full(job->collector) && !job->halted;
-         room--) {
+    resume_postponed(job);
+    for (size_t room = dispatch_room(job->dispatch); room && wants_input(job); room--) {
         struct task *task = NULL;
         job->input =
             intake_next(&job->intake, &task, printer_warn, job->printer, &job->input_error);
@@ -196,7 +235,7 @@ static bool is_over(const struct job *job)
     if (job->halted)
         return job->options->halt.when == HALT_NOW || !dispatch_running(job->dispatch);
     return (job->input == FLOW_END || job->input == FLOW_ERROR) &&
-           !dispatch_unfinished(job->dispatch);
+           !dispatch_unfinished(job->dispatch) && !job->postponed_count;
 }
 
 static bool is_lagging(const struct job *job)
@@ -248,8 +287,8 @@ static bool run_tasks(struct job *job, struct error *error)
         if (!dispatch_advance(job->dispatch, &deadline, error))
             return false;
         /* Tasks that were refused leave room, and no event follows from them. */
-        bool may_admit = dispatch_room(job->dispatch) && !lagging && !job->halted &&
-                         job->input == FLOW_ITEM && !collector_is_full(job->collector);
+        bool may_admit =
+            !lagging && (may_resume(job) || (dispatch_room(job->dispatch) && wants_input(job)));
         if (!step(job, may_admit ? 0 : clock_min(deadline, next_look), error))
             return false;
     }
@@ -281,6 +320,7 @@ static void stop_tasks(struct job *job)
     bool lingers = job->options->outlasts_tasks && job->options->dispatch.target.origin &&
                    dispatch_running(job->dispatch);
     dispatch_destroy(job->dispatch);
+    free(job->postponed);
     cores_leave(job->cores);
     job->cores = NULL;
     job->tasks_gone_at = lingers ? clock_now() + TASKS_GONE_AFTER : 0;
@@ -355,6 +395,7 @@ static bool run(struct job *job, struct error *error)
     job->dispatch = dispatch_create(&job->options->dispatch, job->loop, observer, error);
     if (!job->dispatch)
         return false;
+    dispatch_set_gate(job->dispatch, start_or_postpone);
     file_raise_limit(); /* only now, or private tasks would inherit it */
     if (job->options->show_progress)
         loop_set_timer(job->loop, &job->progress_timer, clock_now() + PROGRESS_DELAY, draw_progress,

@@ -12,17 +12,36 @@ enum { HELD_BYTES_TO_SPILL = 8 << 20, HELD_BYTES_MAX = 16 << 20 };
 /* What is read back from the disk at a time, as the executors need an answer in between. */
 enum { ADVANCE_BYTES = 256 << 10 };
 
+/* This much output may wait even with no room on the disk, as it fits in memory. The free space is
+ * measured again whenever as much more has come. */
+enum { ALLOWANCE_MIN = 256 << 10 };
+
 struct collector {
     struct collector_options options;
     struct printer *printer;
     struct spool_pool *pool;
     TAILQ_HEAD(task_queue, task) tasks;
     size_t held_bytes;
+    uint64_t held_output; /* of the finished ones */
+    uint64_t allowance;   /* for output that waits */
+    uint64_t unmeasured;  /* output since that was set */
     struct spill *spill;
     collector_receiver *receiver;
     void *context;
     struct collector_totals totals;
 };
+
+static uint64_t waiting_output(const struct collector *collector)
+{
+    return collector->held_output + spill_size(collector->spill);
+}
+
+static void measure_allowance(struct collector *collector)
+{
+    uint64_t half = (spool_free_space() + waiting_output(collector)) / 2;
+    collector->allowance = half > ALLOWANCE_MIN ? half : ALLOWANCE_MIN;
+    collector->unmeasured = 0;
+}
 
 struct collector *collector_create(const struct collector_options *options, struct printer *printer,
                                    struct spool_pool *pool, collector_receiver *receiver,
@@ -36,6 +55,7 @@ struct collector *collector_create(const struct collector_options *options, stru
     collector->receiver = receiver;
     collector->context = context;
     TAILQ_INIT(&collector->tasks);
+    measure_allowance(collector);
     return collector;
 }
 
@@ -141,10 +161,16 @@ static void print_and_pass_on(const struct collector *collector, struct task *ta
         task_output_destroy_task(task);
 }
 
+static uint64_t kept_output(const struct collector *collector, const struct task *task)
+{
+    return collector->options.form == COLLECT_NOTHING ? 0 : task->output_bytes;
+}
+
 static struct task *unlink_task(struct collector *collector, struct task *task)
 {
     TAILQ_REMOVE(&collector->tasks, task, order_link);
     collector->held_bytes -= task_footprint(task);
+    collector->held_output -= task->finished ? kept_output(collector, task) : 0;
     return task;
 }
 
@@ -152,6 +178,21 @@ static bool has_turn(const struct collector *collector, const struct task *task)
 {
     return !collector->options.keep_order ||
            (task == TAILQ_FIRST(&collector->tasks) && !collector_is_behind(collector));
+}
+
+static void note_output(struct collector *collector, uint64_t bytes)
+{
+    collector->held_output += bytes;
+    collector->unmeasured += bytes;
+    if (collector->unmeasured >= ALLOWANCE_MIN || waiting_output(collector) > collector->allowance)
+        measure_allowance(collector);
+}
+
+bool collector_has_room_for(const struct collector *collector, const struct task *task)
+{
+    uint64_t ahead = has_turn(collector, task) ? 0 : waiting_output(collector);
+    return ahead <= collector->allowance &&
+           !printer_is_behind(collector->printer, collector->allowance - ahead);
 }
 
 /* Prints the tasks in memory whose turn has come. */
@@ -218,6 +259,7 @@ bool collector_add_output(struct collector *collector, struct task *task, int fd
 void collector_finish(struct collector *collector, struct task *task)
 {
     task->finished = true;
+    note_output(collector, kept_output(collector, task));
     collector->totals.finished++;
     collector->totals.failed += task_failed(task);
     histogram_add(&collector->totals.wait_ns, (uint64_t)task->wait_ns);

@@ -39,6 +39,11 @@ void collector_enter(struct collector *collector, struct task *task);
 /* Whether so many tasks are held, or are due to be printed, that no more should be entered. */
 bool collector_is_full(const struct collector *collector);
 
+/* Whether there is room for the output of a task that has been entered. Output that waits, for its
+ * turn or for the reader, may take half of the free space in $TMPDIR. Beyond that only the task
+ * whose turn it is may start, and only while the reader keeps up. */
+bool collector_has_room_for(const struct collector *collector, const struct task *task);
+
 bool collector_add_output(struct collector *collector, struct task *task, int fd, struct span data,
                           struct error *error);
 

@@ -101,6 +101,11 @@ bool spill_add(struct spill *spill, const struct task *task)
     return true;
 }
 
+uint64_t spill_size(const struct spill *spill)
+{
+    return spill->journal ? (uint64_t)(journal_size(spill->journal) - spill->freed_end) : 0;
+}
+
 uint64_t spill_first(const struct spill *spill)
 {
     return spill->first;

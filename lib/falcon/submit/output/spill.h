@@ -13,6 +13,9 @@ void spill_destroy(struct spill *spill);
  * Returns false if the disk has no room, and from then on until the spill has been emptied. */
 bool spill_add(struct spill *spill, const struct task *task);
 
+/* Returns the bytes that it takes on the disk. */
+uint64_t spill_size(const struct spill *spill);
+
 /* Returns the lowest seq that is stored, or 0 if the spill is empty. */
 uint64_t spill_first(const struct spill *spill);
 
