@@ -1,5 +1,6 @@
 #include "net/stream.h"
 
+#include <limits.h>
 #include <linux/sockios.h>
 #include <linux/tcp.h>
 #include <string.h>
@@ -11,12 +12,17 @@
 #include "base/file.h"
 #include "base/mem.h"
 
+#ifndef TCP_RTO_MAX_MS /* Linux before 6.15 ignores it */
+#define TCP_RTO_MAX_MS 44
+#endif
+
 #define LAZY_LONGEST (10 * MILLISECOND)
 
 enum {
     READ_SIZE = 256 * 1024,
     IDLE_BUFFER_MAX = 4096, /* a thousand quiet streams must not hold a large buffer each */
     STATE_ESTABLISHED = 1,  /* <linux/tcp.h> does not name it */
+    RETRANSMIT_LONGEST_MS = 2000,
     KEEPALIVE_PROBES = 127, /* the most that Linux allows */
 };
 
@@ -29,7 +35,8 @@ struct stream {
     struct buf in;
     struct buf out;
     bool paused;
-    bool blocked; /* the socket has no room for `out` */
+    bool blocked;   /* the socket has no room for `out` */
+    bool is_broken; /* so it is to end in a reset */
     bool is_delivering;
     bool is_destroyed; /* by a handler, and so freed when that has returned */
     int failure;       /* an errno, from sending */
@@ -160,6 +167,7 @@ static bool deliver(struct stream *stream, struct error *error)
 static void break_off(struct stream *stream, const char *reason)
 {
     bool was_ready = stream_is_ready(stream);
+    stream->is_broken = was_ready;
     if (was_ready)
         setsockopt(stream->fd, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1},
                    sizeof(struct linger));
@@ -207,12 +215,24 @@ struct stream *stream_create(struct loop *loop, int fd, enum channel_role role,
                              const struct stream_handlers *handlers, void *context)
 {
     set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);
+    /* After an outage a caller's TCP tries again within seconds, and it never gives up by itself.
+     */
+    if (role == CHANNEL_CALLER) {
+        set_option(fd, IPPROTO_TCP, TCP_RTO_MAX_MS, RETRANSMIT_LONGEST_MS);
+        set_option(fd, IPPROTO_TCP, TCP_USER_TIMEOUT, INT_MAX);
+    }
     struct stream *stream = mem_new(struct stream);
     *stream = (struct stream){.loop = loop, .fd = fd, .handlers = handlers, .context = context};
     stream->channel = channel_create(role, terms, &stream->out);
     update_watch(stream);
     stream_flush(stream);
     return stream;
+}
+
+void stream_finish(int fd)
+{
+    shutdown(fd, SHUT_WR);
+    recv(fd, NULL, INT_MAX, MSG_TRUNC | MSG_DONTWAIT);
 }
 
 void stream_destroy(struct stream *stream)
@@ -224,6 +244,8 @@ void stream_destroy(struct stream *stream)
         return;
     if (stream->out.size)
         send(stream->fd, stream->out.data, stream->out.size, MSG_NOSIGNAL);
+    if (!stream->is_broken)
+        stream_finish(stream->fd);
     loop_unwatch(stream->loop, &stream->watch);
     loop_stop_timer(&stream->flush);
     close(stream->fd);

@@ -35,6 +35,10 @@ struct stream *stream_create(struct loop *loop, int fd, enum channel_role role,
 /* Sends what the socket will take, and closes it. */
 void stream_destroy(struct stream *stream);
 
+/* Makes the peer of a TCP socket see an orderly end. A socket that is closed with bytes unread
+ * would send a reset. */
+void stream_finish(int fd);
+
 bool stream_is_ready(const struct stream *stream);
 
 /* Only once the stream is ready. Messages leave together, after the events now being handled. */

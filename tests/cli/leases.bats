@@ -8,8 +8,8 @@ load ../support/jobs
 PLUGIN=$BUILD/tests/cli/plugin.so
 
 @test "a lease of 0, or one that is no time, is refused and nothing runs" {
-    for lease in 0 0s 1ms 1000d; do
-        fails 2 'a lease is from 0.1 s' falcon-submit --lease "$lease" touch ran
+    for lease in 0 0s 1000d; do
+        fails 2 'a lease is above 0' falcon-submit --lease "$lease" touch ran
     done
     fails 2 --lease falcon-submit --lease soon touch ran
     [ ! -e ran ]
@@ -63,7 +63,7 @@ END
     quiet=$pid
     background sh -c 'falcon-submit --lease 2 --line-buffer sh -c "$0 | fold" lagging | { sleep 9; tr -d "\n" | wc -c; }' "$loud" >lagging.count 2>said
     lagging=$pid
-    background falcon-submit --lease 2 --json sh -c "$loud" suspended >loud.json
+    background falcon-submit --lease 0.2 --json sh -c "$loud" suspended >loud.json
     eventually test -e suspended
     kill -STOP "$pid"
     finish "$quiet"
@@ -86,6 +86,58 @@ END
     eventually test -s out
     finish "$submitter"
     same "$status $(jq -c '[.attempts, .node]' out)" '0 [2,"heir"]'
+}
+
+@test "so is one that is killed with messages unread" {
+    start_switch
+    start_executor 1 --node doomed
+    doomed=$pid
+    background falcon-submit --lease 1h --json --shell "$AWAIT"' mkdir once 2>/dev/null || exit 0; await go; seq 100000; sleep 60' >out 2>said
+    submitter=$pid
+    eventually test -d once
+    kill -STOP "$submitter"
+    touch go
+    sleep 1.2 # for a heartbeat, whose answer comes once the executor is stopped
+    kill -STOP "$doomed"
+    kill -CONT "$submitter"
+    start_executor 1 --node heir
+    sleep 0.2
+    kill -KILL "$doomed"
+    eventually test -s out
+    same "$(jq -c '[.attempts, .node]' out)" '[2,"heir"]'
+}
+
+@test "an executor whose watchdog is killed finishes its task, and gets a new one" {
+    start_switch
+    start_executor 1
+    executor=$pid
+    guard=$(pgrep -P "$executor" falcon-guard)
+    background falcon-submit --json --shell "$AWAIT"' touch up; await go' >out
+    eventually test -e up
+    kill -KILL "$guard"
+    eventually grep -q 'falcon-guard has died' "$BATS_TEST_TMPDIR/executors.log"
+    touch go
+    finish "$pid"
+    same "$status $(jq .attempts out) $(falcon-submit echo again)" '0 1 again'
+    [ "$(pgrep -P "$executor" falcon-guard)" != "$guard" ]
+}
+
+@test "an executor drains though a suspended submitter owes it an answer, which costs no attempt" {
+    start_switch
+    start_executor 1
+    executor=$pid
+    background falcon-submit --json --at-most-once --array 1-2 --shell "$AWAIT"' touch up{}; await go' >out 2>said
+    submitter=$pid
+    eventually test -e up1
+    kill -STOP "$submitter"
+    touch go
+    eventually counter_reaches completed 2
+    kill "$executor"
+    eventually is_gone "$executor"
+    background falcon-exec --slots 1
+    kill -CONT "$submitter"
+    finish "$submitter"
+    same "$status $(jq .attempts out | xargs) $(cat said)" '0 1 1 '
 }
 
 @test "no function runs twice while executors, the switch and the submitter are stopped in turn" {

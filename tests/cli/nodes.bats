@@ -79,6 +79,14 @@ END
     same "$(ls -A tmp) $(ls kept)" ' file'
 }
 
+@test "a scratch folder is in /tmp if none can be made in TMPDIR, and goes however deep it is" {
+    start_switch
+    TMPDIR=/proc start_executor 1
+    scratch=$(falcon-submit bash -c 'cd "$FALCON_SCRATCH" && pwd && for _ in {1..40}; do name=$(printf %0200d 0); mkdir $name && cd $name || exit; done')
+    has "$scratch" /tmp/falcon-scratch-
+    [ ! -e "$scratch" ]
+}
+
 @test "a scratch folder goes when its task times out, and when its executor is killed" {
     mkdir tmp
     start_switch
@@ -110,8 +118,9 @@ END
     background falcon-submit --shell "$AWAIT"' touch busy; await free'
     eventually test -e busy
     start_executor 1 --node bare
-    background falcon-submit --json --function echo:hi >out
-    sleep 3
+    background falcon-submit --json --function echo:hi >out 2>said
+    eventually grep -q "waiting for another executor, as the node bare could not start a task: .*no function 'echo'" said
+    sleep 2
     [ ! -s out ]
     same "$(falcon-submit --json true | jq -r .node)" bare
     touch free
@@ -132,6 +141,29 @@ END
     jq -nc 'range(60) | {argv: [if . % 20 < 10 then "no-such-command" else "true" end]}' >tasks
     fails 1 '' timeout 60 falcon-submit --json --tasks tasks
     same "$(printed | jq -r '"\(.argv[0]) \(.exit)"' | sort | uniq -c | xargs)" '30 no-such-command 127 30 true 0'
+}
+
+@test "a mistyped command fails soon, though a few executors are too busy to try it" {
+    start_switch
+    start_executor 1 --node busy
+    background falcon-submit --shell 'touch up; exec sleep 100'
+    eventually test -e up
+    for node in 1 2 3; do start_executor 1 --node "n$node"; done
+    fails 1 '' timeout 20 falcon-submit --json --count 30 no-such-command
+    same "$(printed | jq .exit | uniq -c | xargs)" '30 127'
+}
+
+@test "a job whose first tasks all fail on the one free node waits for another" {
+    start_switch
+    start_executor 2 --node good
+    background falcon-submit --count 2 --shell "$AWAIT"' echo >>up; await free'
+    eventually has_lines up 2
+    start_executor 2 --node broken
+    background falcon-submit --json --retries 1 --count 100 --shell '[ $FALCON_NODE != broken ]' >out 2>said
+    eventually grep -q 'for another executor, as all .* tasks so far have failed on the node broken' said
+    touch free
+    finish "$pid"
+    [ "$(jq -r 'select(.exit == 0).node' out | grep -c good)" -ge 94 ]
 }
 
 @test "a node on which every task fails is rested, and retries go elsewhere" {

@@ -50,3 +50,18 @@ set_link() {
     same "$status $(wc -l <starts) $(cat said)" '0 1 '
     same "$(cksum <out)" "$(for _ in $(seq 40); do seq 20000; done | cksum)"
 }
+
+@test "resets that only the submitter sees start no second attempt" {
+    make_cluster 10.0.0.1
+    background nsenter --target "$head" --net falcon-submit --json --shell "$AWAIT"' echo >>starts; await mended' >out 2>said
+    submitter=$pid
+    eventually test -s starts
+    background nsenter --target "$head" --net falcon-exec --slots 1 --node spare
+    on "$node" nft 'add table ip test; add chain ip test in { type filter hook input priority 0; }
+        add rule ip test in meta l4proto tcp tcp flags != rst reject with tcp reset'
+    sleep 6
+    on "$node" nft flush ruleset
+    touch mended
+    finish "$submitter"
+    same "$status $(wc -l <starts) $(jq -c '[.node, .attempts]' out)" '0 1 ["remote",1]'
+}

@@ -28,7 +28,7 @@ enum world_fault {
     WORLD_STOP,      /* the program is suspended, while its host and its commands go on */
     WORLD_CUT,       /* the host is cut off */
     WORLD_KILL,      /* the program dies, a submitter by a power cut, and is then started again */
-    WORLD_RESET,     /* a firewall resets an executor's connections */
+    WORLD_RESET,     /* a firewall resets an executor's connections, at one end or both */
     WORLD_SHUT_DOWN, /* an executor and its tasks get SIGTERM, and it is later started again */
     WORLD_FAULTS,
 };

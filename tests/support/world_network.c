@@ -272,16 +272,18 @@ static void send_message(struct connection *connection, struct span message, boo
     send_segment(socket, DATA, message);
 }
 
-/* With unread bytes, the kernel sends a reset after what has left already, and only once. */
+/* If the watchdog was killed too, unread bytes make the kernel send a reset, and only once. */
 static void close_socket(struct connection *connection)
 {
     struct world_socket *socket = (struct world_socket *)connection;
     struct world *world = socket->world;
     assert_false(socket->is_closed);
     bool is_cut = world->hosts[socket->host].is_cut || world->hosts[socket->remote].is_cut;
-    if (!STAILQ_EMPTY(&socket->unread) && is_cut)
+    bool resets = world->hosts[socket->host].is_killed && !STAILQ_EMPTY(&socket->unread) &&
+                  happens(world, 50);
+    if (resets && is_cut)
         break_socket(socket, RESET);
-    send_segment(socket, STAILQ_EMPTY(&socket->unread) ? FIN : RESET, span_of(""));
+    send_segment(socket, resets ? RESET : FIN, span_of(""));
     empty(&socket->unread);
     socket->is_closed = true;
     LIST_REMOVE(socket, link);
@@ -313,7 +315,7 @@ static void read_segment(struct world *world, struct world_socket *socket,
                          const struct segment *segment)
 {
     static const enum connection_end ends[] = {
-        [FIN] = CONNECTION_CLOSED, [RESET] = CONNECTION_RESET, [REFUSED] = CONNECTION_REFUSED};
+        [FIN] = CONNECTION_CLOSED, [RESET] = CONNECTION_FAILED, [REFUSED] = CONNECTION_REFUSED};
     size_t host = socket->host;
     int64_t now = world_clock(world, host);
     struct span bytes = {segment->bytes, segment->size};
@@ -363,8 +365,9 @@ void world_reset_connections(struct world *world, size_t host)
 {
     struct world_socket *socket = NULL;
     LIST_FOREACH (socket, &world->hosts[host].sockets, link) {
-        break_socket(socket, RESET);
-        if (socket->peer)
+        if (happens(world, 70))
+            break_socket(socket, RESET);
+        if (socket->peer && happens(world, 70))
             break_socket(socket->peer, RESET);
     }
 }

@@ -95,7 +95,7 @@ static void on_message(void *context, struct span message)
 static void on_closed(void *context, enum stream_end end, const char *reason)
 {
     static const enum connection_end ends[] = {[STREAM_CLOSED] = CONNECTION_CLOSED,
-                                               [STREAM_RESET] = CONNECTION_RESET,
+                                               [STREAM_RESET] = CONNECTION_FAILED,
                                                [STREAM_REFUSED] = CONNECTION_REFUSED,
                                                [STREAM_FAILED] = CONNECTION_FAILED};
     struct tcp_connection *connection = context;

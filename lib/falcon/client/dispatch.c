@@ -40,8 +40,8 @@ bool dispatch_set_lease(void *target, const char *value, struct error *error)
 {
     int64_t *lease = target;
     return number_parse_duration(value, lease, error) &&
-           ((*lease >= LEASE_LEAST && *lease <= LEASE_LONGEST) ||
-            error_input(error, "a lease is from 0.1 s to 30 days; the default is %g s",
+           ((*lease > 0 && *lease <= LEASE_LONGEST) ||
+            error_input(error, "a lease is above 0, and at most 30 days; the default is %g s",
                         clock_seconds(LEASE_DEFAULT)));
 }
 
@@ -105,7 +105,9 @@ static bool open_sessions(struct dispatch *dispatch, struct loop *loop, struct e
 {
     static const struct connections_handlers handlers = {NULL, on_message, on_ended, on_no_room};
     const struct dispatch_options *options = dispatch->options;
-    int64_t lease = dispatch->local ? 0 : options->lease_ns ? options->lease_ns : LEASE_DEFAULT;
+    int64_t lease = dispatch->local     ? 0
+                    : options->lease_ns ? MAX(options->lease_ns, LEASE_SHORTEST)
+                                        : LEASE_DEFAULT;
     dispatch->job_id = key_random();
     dispatch->connections = connections_create(loop, &handlers, dispatch);
     if (!connections_listen(dispatch->connections, link_listen_address(dispatch->link),

@@ -65,8 +65,8 @@ static void release(struct executor_sessions *sessions, struct execution *execut
 
 void claims_free(struct execution_list *list)
 {
-    FOR_EACH_EXECUTION(execution, list)
-    free(execution);
+    FOR_EACH_EXECUTION (execution, list)
+        free(execution);
     TAILQ_INIT(list);
 }
 
@@ -163,8 +163,7 @@ void claims_serve(struct executor_sessions *sessions, struct executor_session *s
 static struct execution *take_answered(struct executor_session *session, uint64_t serial)
 {
     size_t asking = 0;
-    FOR_EACH_EXECUTION(execution, &session->asking)
-    {
+    FOR_EACH_EXECUTION (execution, &session->asking) {
         if (execution->task.serial == serial) {
             session->unanswered--;
             return execution;
@@ -185,8 +184,7 @@ static void hold_back(struct executor_sessions *sessions, struct execution *exec
 
 void claims_release_held_back(struct executor_sessions *sessions, int64_t now)
 {
-    FOR_EACH_EXECUTION(execution, &sessions->held_back)
-    {
+    FOR_EACH_EXECUTION (execution, &sessions->held_back) {
         if (execution->deadline <= now)
             release(sessions, execution, WIRE_REFUSED);
         else
@@ -234,8 +232,7 @@ static void on_grant(struct executor_sessions *sessions, struct executor_session
 static void hold_calls(struct executor_sessions *sessions, struct executor_session *session,
                        int64_t time)
 {
-    FOR_EACH_EXECUTION(execution, &session->unclaimed)
-    {
+    FOR_EACH_EXECUTION (execution, &session->unclaimed) {
         if (execution->deadline > time) {
             executor_look_by(sessions, execution->deadline + HOLD_PERIOD);
             break;
@@ -266,8 +263,8 @@ static void resume_output(const struct executor_sessions *sessions,
         session_unacknowledged_bytes(&session->session) > UNACKNOWLEDGED_MAX)
         return;
     session->has_blocked_output = false;
-    FOR_EACH_EXECUTION(execution, &session->running)
-    sessions->setup.host->resume(sessions->setup.context, execution);
+    FOR_EACH_EXECUTION (execution, &session->running)
+        sessions->setup.host->resume(sessions->setup.context, execution);
 }
 
 void claims_receive(struct executor_sessions *sessions, struct executor_session *session,
@@ -294,8 +291,8 @@ void claims_receive(struct executor_sessions *sessions, struct executor_session 
 static void give_up_asking(struct executor_sessions *sessions, struct executor_session *session,
                            enum wire_status status)
 {
-    FOR_EACH_EXECUTION(execution, &session->asking)
-    release(sessions, execution, status);
+    FOR_EACH_EXECUTION (execution, &session->asking)
+        release(sessions, execution, status);
     session->answer_due = NEVER;
 }
 
@@ -318,10 +315,10 @@ static void renew(const struct executor_sessions *sessions, struct execution *ex
 
 void claims_renew(const struct executor_sessions *sessions, const struct executor_session *session)
 {
-    FOR_EACH_EXECUTION(execution, &session->unclaimed)
-    renew(sessions, execution, session->lease_end);
-    FOR_EACH_EXECUTION(execution, &session->running)
-    renew(sessions, execution, session->lease_end);
+    FOR_EACH_EXECUTION (execution, &session->unclaimed)
+        renew(sessions, execution, session->lease_end);
+    FOR_EACH_EXECUTION (execution, &session->running)
+        renew(sessions, execution, session->lease_end);
 }
 
 static void make_orphan(struct executor_sessions *sessions, struct execution *execution)
@@ -335,10 +332,9 @@ void claims_cancel(struct executor_sessions *sessions, struct executor_session *
 {
     give_up_asking(sessions, session, status);
     set_stalled(sessions, session, false);
-    FOR_EACH_EXECUTION(execution, &session->unclaimed)
-    move(execution, &session->running);
-    FOR_EACH_EXECUTION(execution, &session->running)
-    {
+    FOR_EACH_EXECUTION (execution, &session->unclaimed)
+        move(execution, &session->running);
+    FOR_EACH_EXECUTION (execution, &session->running) {
         sessions->setup.host->cancel(sessions->setup.context, execution);
         if (orphan)
             make_orphan(sessions, execution);

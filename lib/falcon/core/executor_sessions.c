@@ -9,6 +9,9 @@
 #define HANDSHAKE_WARNING (3 * SECOND)
 #define HANDSHAKE_TIMEOUT (30 * SECOND)
 
+/* So that a firewall which resets each new connection does not make the executor spin. */
+#define REDIAL_PAUSE (10 * MILLISECOND)
+
 /* A session that has held nothing for so long is closed, which ends its heartbeats. */
 #define IDLE_TIMEOUT (45 * SECOND)
 
@@ -84,8 +87,8 @@ static void end(struct executor_sessions *sessions, struct executor_session *ses
     if (session->state == SESSION_ENDING)
         return;
     batches_resend(sessions, session);
-    bool is_whole = session->session.is_resumed && !has_executions(session) &&
-                    !session->unanswered && sessions->now < session->lease_end;
+    bool is_whole = session->session.is_resumed && TAILQ_EMPTY(&session->unclaimed) &&
+                    TAILQ_EMPTY(&session->running) && sessions->now < session->lease_end;
     if (why == ENDING_OUR_CHOICE && is_whole)
         session_send(&session->session, &(struct message){.type = MESSAGE_BYE});
     if (why != ENDING_OUR_CHOICE) {
@@ -174,9 +177,9 @@ static struct executor_session *open_session(struct executor_sessions *sessions,
 
 static struct executor_session *find_primary(struct executor_sessions *sessions, uint64_t job)
 {
-    FOR_EACH_SESSION(session)
-    if (session->job_id == job && session->is_primary && check_lease(sessions, session))
-        return session;
+    FOR_EACH_SESSION (session)
+        if (session->job_id == job && session->is_primary && check_lease(sessions, session))
+            return session;
     return NULL;
 }
 
@@ -192,10 +195,10 @@ static struct executor_session *session_for(struct executor_sessions *sessions,
     if (primary)
         return primary;
     struct address address = sessions->setup.host->locate(sessions->setup.context, task);
-    FOR_EACH_SESSION(session)
-    if (session->job_id == task->job && session->state == SESSION_OPENING &&
-        address_is_same(session->address, address))
-        return session;
+    FOR_EACH_SESSION (session)
+        if (session->job_id == task->job && session->state == SESSION_OPENING &&
+            address_is_same(session->address, address))
+            return session;
     return open_session(sessions, task->job, address);
 }
 
@@ -305,7 +308,7 @@ void executor_sessions_receive(struct executor_sessions *sessions, int64_t now,
 static void fail_opening(struct executor_sessions *sessions, struct executor_session *session,
                          enum connection_end how, const char *reason)
 {
-    if (how == CONNECTION_FAILED)
+    if (how == CONNECTION_FAILED && !session->generation)
         complain(sessions, session, reason);
     else if (!session->generation && !sessions->setup.is_private)
         complain(sessions, session,
@@ -334,10 +337,7 @@ void executor_sessions_disconnect(struct executor_sessions *sessions, int64_t no
     } else if (is_gone) {
         end(sessions, session, ENDING_JOB_GONE, WIRE_REFUSED);
     } else if (!was_dial) {
-        if (how == CONNECTION_RESET)
-            set_lease_end(sessions, session,
-                          clock_min(session->lease_end, now + LEASE_AFTER_RESET));
-        session->next_dial = now;
+        session->next_dial = clock_min(session->next_dial, now + REDIAL_PAUSE);
         executor_look_by(sessions, now);
     }
 }
@@ -397,8 +397,7 @@ static void do_what_is_due(struct executor_sessions *sessions)
 {
     sessions->next_due = NEVER;
     claims_release_held_back(sessions, sessions->is_draining ? NEVER : sessions->now);
-    FOR_EACH_SESSION(session)
-    {
+    FOR_EACH_SESSION (session) {
         if (check_lease(sessions, session)) {
             claims_advance(sessions, session);
             (session->state == SESSION_OPEN ? advance_open : advance_opening)(sessions, session);
@@ -432,24 +431,23 @@ void executor_sessions_drain(struct executor_sessions *sessions)
         return;
     sessions->is_draining = true;
     executor_leave(sessions->setup.executor);
-    FOR_EACH_SESSION(session)
-    session_send(&session->session, &(struct message){.type = MESSAGE_DRAINING});
+    FOR_EACH_SESSION (session)
+        session_send(&session->session, &(struct message){.type = MESSAGE_DRAINING});
 }
 
 void executor_sessions_cancel(struct executor_sessions *sessions)
 {
     executor_sessions_drain(sessions);
-    FOR_EACH_SESSION(session)
-    end(sessions, session, ENDING_OUR_CHOICE, WIRE_REFUSED);
+    FOR_EACH_SESSION (session)
+        end(sessions, session, ENDING_OUR_CHOICE, WIRE_REFUSED);
 }
 
 bool executor_sessions_have_business(const struct executor_sessions *sessions)
 {
-    FOR_EACH_SESSION(session)
-    {
+    FOR_EACH_SESSION (session) {
         if (session->state == SESSION_ENDING || !session->generation || is_settled(session))
             continue;
-        if (session->unanswered || session->calls.retained.size || !session->session.is_resumed ||
+        if (session->calls.retained.size || !session->session.is_resumed ||
             !sessions->setup.host->is_delivered(session->session.connection))
             return true;
     }
@@ -461,8 +459,8 @@ void executor_sessions_destroy(struct executor_sessions *sessions)
     if (!sessions)
         return;
     executor_sessions_cancel(sessions);
-    FOR_EACH_SESSION(session)
-    destroy(session);
+    FOR_EACH_SESSION (session)
+        destroy(session);
     claims_free(&sessions->held_back);
     claims_free(&sessions->orphans);
     claims_free(&sessions->spare);

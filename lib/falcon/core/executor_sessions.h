@@ -92,7 +92,7 @@ int64_t executor_sessions_advance(struct executor_sessions *sessions, int64_t no
 void executor_sessions_drain(struct executor_sessions *sessions);
 void executor_sessions_cancel(struct executor_sessions *sessions);
 
-/* Whether closing now could lose a result, or leave a granted task that was never declined. */
+/* Whether closing now could lose a result. */
 bool executor_sessions_have_business(const struct executor_sessions *sessions);
 
 /* What the host says of an execution. */

@@ -15,11 +15,18 @@
 /* If no task has ended well anywhere by then, a rested executor is named all the same. */
 #define NAMING_DELAY SECOND
 
+/* How long a job waits for a second executor, if every task has failed on the first. */
+#define SECOND_OPINION_LONGEST (300 * SECOND)
+
+/* How long it waits for the rest, if most executors cannot start its tasks and none can. */
+#define MINORITY_LONGEST (2 * SECOND)
+
 /* The chance with which a sound executor is rested at some time in a job. */
 #define FALSE_ALARMS 1e-3
 
 enum {
     STREAK_MIN = 3,
+    LONE_STREAK_MIN = 8,  /* where there is no other executor's record to compare with */
     STREAK_MAX = 16,      /* a longer one is no more evidence, as running tasks may yet fail too */
     UNREACHABLE_MAX = 15, /* which takes longer than connecting after an outage does */
     WITNESSES = 3,        /* a task that so many sound executors cannot start is itself to blame */
@@ -96,6 +103,20 @@ static bool rest_if_suspect(struct health *health, struct executor_health *execu
     return true;
 }
 
+static bool is_alone(const struct health *health, const struct executor_health *executor)
+{
+    return health->started == executor->started;
+}
+
+/* A broken node is often the only one that is free. */
+static bool fails_alone(const struct health *health, const struct executor_health *executor,
+                        int64_t now)
+{
+    return is_alone(health, executor) && executor->failure_streak == executor->ran &&
+           executor->failure_streak >= LONE_STREAK_MIN &&
+           (!health->lone_suspect || now - health->lone_since < SECOND_OPINION_LONGEST);
+}
+
 bool health_note_end(struct health *health, struct executor_health *executor, int64_t now,
                      bool failed)
 {
@@ -110,7 +131,8 @@ bool health_note_end(struct health *health, struct executor_health *executor, in
     health->failed++;
     executor->failed++;
     executor->failure_streak++;
-    return rest_if_suspect(health, executor, now);
+    return rest_if_suspect(health, executor, now) ||
+           (executor->failure_streak == LONE_STREAK_MIN && fails_alone(health, executor, now));
 }
 
 bool health_note_unable(struct health *health, struct executor_health *executor, int64_t now,
@@ -158,6 +180,12 @@ static bool is_worth_trying(const struct health *health, int64_t now, const stru
            (is_last_resort && (executor->started || task->setbacks->unable_count < WITNESSES));
 }
 
+static const struct census_list *list_executors(struct health *health, int64_t now,
+                                                const struct task *task)
+{
+    return census_look_up(&health->census, now, task->placement.tags & ~PLACEMENT_FUNCTIONS);
+}
+
 /* Whether some executor but `asking` might run the task. True while that is not known. */
 static bool has_alternative(struct health *health, int64_t now, const struct task *task,
                             const struct executor_health *asking, bool *is_known)
@@ -166,12 +194,11 @@ static bool has_alternative(struct health *health, int64_t now, const struct tas
     if (health->is_private)
         return false;
     bool is_last_resort = was_unable(task, asking);
-    FOR_EACH_EXECUTOR(each)
-    if (each != asking && is_present(each) &&
-        is_worth_trying(health, now, task, each, is_last_resort))
-        return true;
-    const struct census_list *listed =
-        census_look_up(&health->census, now, task->placement.tags & ~PLACEMENT_FUNCTIONS);
+    FOR_EACH_EXECUTOR (each)
+        if (each != asking && is_present(each) &&
+            is_worth_trying(health, now, task, each, is_last_resort))
+            return true;
+    const struct census_list *listed = list_executors(health, now, task);
     *is_known = listed != NULL;
     size_t others = 0;
     for (size_t i = 0; listed && i < listed->count; i++) {
@@ -183,6 +210,30 @@ static bool has_alternative(struct health *health, int64_t now, const struct tas
     return !listed || (others && !is_walled_off);
 }
 
+/* Whether the job itself seems to be at fault, as with a mistyped command. */
+static bool is_unstartable(struct health *health, int64_t now, const struct task *task)
+{
+    if (health->started || !health->lone_suspect || now - health->lone_since < MINORITY_LONGEST)
+        return false;
+    const struct census_list *listed = list_executors(health, now, task);
+    size_t unable = 0;
+    for (size_t i = 0; listed && i < listed->count; i++) {
+        const struct executor_health *each = idmap_get(&health->by_id, listed->ids[i]);
+        unable += each && each->unable_streak;
+    }
+    return unable >= WITNESSES && 2 * unable > listed->count;
+}
+
+static enum health_verdict avoid(struct health *health, int64_t now,
+                                 const struct executor_health *executor)
+{
+    if (!health->lone_suspect && is_alone(health, executor)) {
+        health->lone_suspect = executor;
+        health->lone_since = now;
+    }
+    return HEALTH_AVOID;
+}
+
 /* Another executor on the same node is no change, unless the job knows no other node. */
 static bool failed_there(const struct health *health, const struct task *task,
                          const struct executor_health *executor)
@@ -190,9 +241,9 @@ static bool failed_there(const struct health *health, const struct task *task,
     const struct executor_health *last = task->setbacks ? task->setbacks->last_failure : NULL;
     if (!last || last == executor)
         return last != NULL;
-    FOR_EACH_EXECUTOR(each)
-    if (is_present(each) && strcmp(each->node, last->node) != 0)
-        return strcmp(executor->node, last->node) == 0;
+    FOR_EACH_EXECUTOR (each)
+        if (is_present(each) && strcmp(each->node, last->node) != 0)
+            return strcmp(executor->node, last->node) == 0;
     return false;
 }
 
@@ -203,10 +254,11 @@ enum health_verdict health_judge(struct health *health, int64_t now, const struc
     bool unable = was_unable(task, executor);
     if (unable && is_to_blame(task))
         return HEALTH_HOPELESS;
-    if (unable || is_rested(health, executor, now)) {
-        if (!has_alternative(health, now, task, executor, &is_known))
+    if (unable || is_rested(health, executor, now) || fails_alone(health, executor, now)) {
+        if (is_unstartable(health, now, task) ||
+            !has_alternative(health, now, task, executor, &is_known))
             return unable ? HEALTH_HOPELESS : HEALTH_GRANT;
-        return is_known ? HEALTH_AVOID : HEALTH_PREFER_ANOTHER;
+        return is_known ? avoid(health, now, executor) : HEALTH_PREFER_ANOTHER;
     }
     if (!failed_there(health, task, executor))
         return HEALTH_GRANT;
@@ -220,19 +272,35 @@ static bool has_sound_peer(const struct health *health, const struct executor_he
                            int64_t now)
 {
     bool has_waited = now - executor->rested_at >= NAMING_DELAY;
-    FOR_EACH_EXECUTOR(each)
-    if (!is_suspect(health, each) && (has_waited ? each->started : each->ran) > each->failed)
-        return true;
+    FOR_EACH_EXECUTOR (each)
+        if (!is_suspect(health, each) && (has_waited ? each->started : each->ran) > each->failed)
+            return true;
     return false;
+}
+
+static char *name_lone_suspect(struct health *health)
+{
+    const struct executor_health *executor = health->lone_suspect;
+    health->lone_is_named = true;
+    if (!is_alone(health, executor))
+        return NULL;
+    if (executor->unable_streak)
+        return mem_printf("waiting for another executor, as the node %s could not start a task: %s",
+                          executor->node, executor->last_complaint);
+    return mem_printf("waiting up to %g s for another executor, as all %u tasks so far have failed "
+                      "on the node %s",
+                      clock_seconds(SECOND_OPINION_LONGEST), executor->failure_streak,
+                      executor->node);
 }
 
 char *health_take_warning(struct health *health, int64_t now)
 {
+    if (health->lone_suspect && !health->lone_is_named && now - health->lone_since >= NAMING_DELAY)
+        return name_lone_suspect(health);
     if (!health->next_naming || now < health->next_naming)
         return NULL;
     bool pending = false;
-    FOR_EACH_EXECUTOR(each)
-    {
+    FOR_EACH_EXECUTOR (each) {
         if (each->is_named || !is_rested(health, each, now))
             continue;
         pending = true;

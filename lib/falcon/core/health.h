@@ -2,7 +2,8 @@
  *
  * An executor is rested, for longer each time, if it cannot start several tasks in a row, or fails
  * a run of them that the others' record makes improbable. It is never rested when there is no
- * other. */
+ * other. If the others are all busy with other jobs, there is no record to go by, and the job waits
+ * for one of them. */
 #pragma once
 
 #include "base/idmap.h"
@@ -41,6 +42,11 @@ struct health {
     uint64_t ran;
     uint64_t failed;
     int64_t next_naming; /* 0 unless an executor has been rested and not named */
+
+    /* The first executor that was avoided while no other had started a task, and since when. */
+    const struct executor_health *lone_suspect;
+    int64_t lone_since;
+    bool lone_is_named;
 };
 
 void health_free(struct health *health);

@@ -10,8 +10,10 @@
 
 /* An outage of a minute, and time to connect again. */
 #define LEASE_DEFAULT (90 * SECOND)
-#define LEASE_LEAST (100 * MILLISECOND)
 #define LEASE_LONGEST (SECOND * 30 * 24 * 3600)
+
+/* The host of a suspended submitter cannot be made to show more often that it lives. */
+#define LEASE_SHORTEST SECOND
 
 /* From SIGTERM to SIGKILL: time to remove a temporary file, yet Ctrl-C feels prompt. */
 #define LEASE_GRACE SECOND
@@ -19,13 +21,9 @@
 /* After a lease's end, by when the tasks are gone even if their executor is stopped. */
 #define LEASE_KILLED_WITHIN (2500 * MILLISECOND)
 
-/* A closed connection means that the executor has ended its tasks, or has died. In the second case
- * its watchdog needs a moment. */
+/* A closed connection means that the executor's tasks have ended, or were killed with it a moment
+ * ago. A reset means nothing, as a firewall may have sent it. */
 #define LEASE_AFTER_CLOSE (100 * MILLISECOND)
-
-/* A reset comes from a dead executor's host, but also from a firewall that has lost its state. An
- * executor that lives sees it too, and has so long to connect again. */
-#define LEASE_AFTER_RESET SECOND
 
 /* The time between heartbeats. */
 static inline int64_t lease_beat(int64_t lease)

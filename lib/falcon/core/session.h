@@ -12,9 +12,8 @@ struct connection {
 /* How a connection ended. */
 enum connection_end {
     CONNECTION_CLOSED,  /* the peer closed it */
-    CONNECTION_RESET,   /* by the peer's host, or by something on the way */
     CONNECTION_REFUSED, /* nothing listens there */
-    CONNECTION_FAILED,  /* which says nothing of the peer */
+    CONNECTION_FAILED,  /* or was reset, which says nothing of the peer */
 };
 
 /* Neither function calls back. */

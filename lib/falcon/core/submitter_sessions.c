@@ -24,7 +24,7 @@ struct submitter_session {
 
     int64_t heard_at;
     unsigned silent_looks;
-    int64_t lost_at; /* after its connection was closed or reset, and otherwise NEVER */
+    int64_t lost_at; /* after its connection was closed, and otherwise NEVER */
     char *reason;
 
     struct call_batch_key key; /* and the session's id */
@@ -120,8 +120,8 @@ void submitter_sessions_destroy(struct submitter_sessions *sessions)
 {
     if (!sessions)
         return;
-    FOR_EACH_SESSION(session)
-    forget(sessions, session);
+    FOR_EACH_SESSION (session)
+        forget(sessions, session);
     idmap_free(&sessions->by_id);
     free(sessions);
 }
@@ -381,6 +381,17 @@ static void answer_heartbeat(const struct submitter_sessions *sessions,
     send_receipt(session);
 }
 
+/* The executor has reported every task that it has started. */
+static void on_bye(struct submitter_sessions *sessions, struct submitter_session *session)
+{
+    for (struct task *task = LIST_FIRST(&session->tasks), *next = NULL; task; task = next) {
+        next = LIST_NEXT(task, session_link);
+        take_back(task);
+        attempts_decline(sessions->attempts, task);
+    }
+    forget(sessions, session);
+}
+
 static void handle(struct submitter_sessions *sessions, struct submitter_session *session,
                    const struct message *message)
 {
@@ -415,8 +426,7 @@ static void handle(struct submitter_sessions *sessions, struct submitter_session
         session->executor->is_draining = true;
         break;
     case MESSAGE_BYE:
-        if (LIST_EMPTY(&session->tasks))
-            forget(sessions, session);
+        on_bye(sessions, session);
         break;
     default:
         break;
@@ -457,12 +467,11 @@ void submitter_sessions_disconnect(struct submitter_sessions *sessions, int64_t 
     if (!session)
         return;
     session_attach(&session->session, NULL);
-    if (end == CONNECTION_FAILED && sessions->setup.lease_ns)
+    if (end != CONNECTION_CLOSED && sessions->setup.lease_ns)
         return;
     free(session->reason);
     session->reason = mem_strdup(reason);
-    bool is_dead = end == CONNECTION_CLOSED || sessions->attempts->health.is_private;
-    session->lost_at = now + LEASE_AFTER_CLOSE + (is_dead ? 0 : LEASE_AFTER_RESET + LEASE_GRACE);
+    session->lost_at = now + LEASE_AFTER_CLOSE;
     sessions->next_loss = clock_min(sessions->next_loss, session->lost_at);
 }
 
@@ -478,8 +487,7 @@ static bool is_still_silent(const struct submitter_sessions *sessions,
 static void lose_disconnected(struct submitter_sessions *sessions, int64_t now)
 {
     sessions->next_loss = NEVER;
-    FOR_EACH_SESSION(session)
-    {
+    FOR_EACH_SESSION (session) {
         if (session->lost_at <= now && is_still_silent(sessions, session))
             lose(sessions, session, session->reason);
         else
@@ -491,9 +499,10 @@ static void lose_disconnected(struct submitter_sessions *sessions, int64_t now)
 static void lose_silent(struct submitter_sessions *sessions, int64_t now)
 {
     int64_t lease = sessions->setup.lease_ns;
-    FOR_EACH_SESSION(session)
-    if (now >= lease_submitter_end(lease, session->heard_at) && is_still_silent(sessions, session))
-        lose(sessions, session, "it has hung, or is cut off");
+    FOR_EACH_SESSION (session)
+        if (now >= lease_submitter_end(lease, session->heard_at) &&
+            is_still_silent(sessions, session))
+            lose(sessions, session, "it has hung, or is cut off");
     sessions->next_beat = LIST_EMPTY(&sessions->all) ? NEVER : now + lease_beat(lease);
 }
 
@@ -503,8 +512,7 @@ static void start_fence(struct submitter_sessions *sessions)
     if (submitter_start_fence(sessions->submitter, sessions->fence + 1, &serials)) {
         sessions->fence++;
         sessions->fence_has_news = true;
-        FOR_EACH_SESSION(session)
-        {
+        FOR_EACH_SESSION (session) {
             send_receipt(session);
             session_send(&session->session, &(struct message){.type = MESSAGE_FENCE,
                                                               .number = sessions->fence,
@@ -525,9 +533,9 @@ static void on_missing_call(void *context, void *task)
 static void end_answered_fences(struct submitter_sessions *sessions)
 {
     uint32_t owed = 0;
-    FOR_EACH_SESSION(session)
-    if (sessions->fence - session->fenced > owed)
-        owed = sessions->fence - session->fenced;
+    FOR_EACH_SESSION (session)
+        if (sessions->fence - session->fenced > owed)
+            owed = sessions->fence - session->fenced;
     sessions->fence_has_news = false;
     submitter_end_fence(sessions->submitter, sessions->fence - owed, on_missing_call, sessions);
 }

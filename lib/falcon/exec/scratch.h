@@ -9,11 +9,12 @@
 /* Start from {0}. It holds no pointer, so that the watchdog can share it. */
 struct scratch {
     char suffix[7]; /* of its name; empty if there is no folder */
+    bool is_in_tmp; /* as none could be made in $TMPDIR */
     ino_t inode;
     time_t marked_at; /* a time of modification in the past, which any use overwrites */
 };
 
-/* Call once, before the others and before any fork. The folders are made in $TMPDIR. */
+/* Call once, before the others and before any fork. The folders are made in $TMPDIR, or /tmp. */
 void scratch_prepare(void);
 
 /* Makes the folder if there is none, and writes its path. If it cannot be made, the path names a

@@ -1,18 +1,28 @@
 #include "falcon/exec/watchdog.h"
 
+#include <dirent.h>
 #include <fcntl.h>
-#include <poll.h>
+#include <sched.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "falcon/core/lease.h"
 #include "falcon/exec/tree.h"
+#include "net/stream.h"
+
+#ifndef SYS_pidfd_open /* glibc before 2.31 */
+#define SYS_pidfd_open 434
+#endif
+
+#define WAKE_SIGNAL SIGUSR1
 
 /* An executor that runs ends its tasks itself, within their grace. */
 #define KILL_AFTER (LEASE_GRACE + SECOND / 2)
@@ -21,6 +31,7 @@
 _Static_assert(KILL_AFTER + LOOK_PERIOD < LEASE_KILLED_WITHIN, "the submitter waits long enough");
 
 struct shared {
+    atomic_bool must_stop;
     atomic_bool was_signalled;
     atomic_size_t used;
     struct watchdog_slot slots[];
@@ -32,27 +43,18 @@ static struct {
     size_t first_free; /* a slot's number, or 0 */
     bool has_spare_scratch;
     pid_t pid;
-    int line; /* the watchdog sees it close */
-} watchdog = {.line = -1};
+    int fd;
+} watchdog = {.fd = -1};
 
-/* Whatever is aimed at the executor, by name or by group, must miss. Returns a descriptor for the
- * signals that come all the same. */
-static int stand_apart(void)
+/* Whatever is aimed at the executor, by name or by group, must miss. */
+static void stand_apart(void)
 {
     static const char name[] = "falcon-guard";
-    sigset_t signals;
-    sigfillset(&signals);
-    sigprocmask(SIG_SETMASK, &signals, NULL);
     setpgid(0, 0);
     prctl(PR_SET_NAME, name);
     size_t room = strlen(program_invocation_name);
     memset(program_invocation_name, 0, room);
     memcpy(program_invocation_name, name, room < sizeof name ? room : sizeof name);
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGTERM);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGHUP);
-    return signalfd(-1, &signals, 0);
 }
 
 static void kill_overdue(int64_t now, pid_t executor)
@@ -73,45 +75,81 @@ static void kill_overdue(int64_t now, pid_t executor)
     }
 }
 
-static _Noreturn void keep_watch(int line, pid_t executor)
+/* The descriptors that the executor has inherited are not marked to close on exec. */
+static void finish_connections(void)
 {
-    dup2(line, STDIN_FILENO);
-    file_close_from(STDOUT_FILENO);
-    struct pollfd events[] = {{STDIN_FILENO, POLLIN, 0}, {stand_apart(), POLLIN, 0}};
-    while (!events[0].revents) {
+    DIR *descriptors = opendir("/proc/self/fd");
+    // cppcheck-suppress readdirCalled ; the stream is this call's own
+    for (const struct dirent *entry; descriptors && (entry = readdir(descriptors));) {
+        int fd = (int)strtol(entry->d_name, NULL, 10);
+        int protocol = 0;
+        getsockopt(fd, SOL_SOCKET, SO_PROTOCOL, &protocol, &(socklen_t){sizeof protocol});
+        if (protocol == IPPROTO_TCP && fcntl(fd, F_GETFD) == FD_CLOEXEC)
+            stream_finish(fd);
+    }
+    if (descriptors)
+        closedir(descriptors);
+}
+
+static _Noreturn void keep_watch(pid_t executor)
+{
+    stand_apart();
+    prctl(PR_SET_PDEATHSIG, WAKE_SIGNAL);
+    sigset_t signals;
+    sigfillset(&signals);
+    while (getppid() == executor && !watchdog.shared->must_stop) {
         kill_overdue(clock_now(), executor);
-        poll(events, 2, LOOK_PERIOD / MILLISECOND);
-        if (events[1].revents) {
+        int number = sigtimedwait(&signals, NULL, &(struct timespec){.tv_nsec = LOOK_PERIOD});
+        if (number == SIGTERM || number == SIGINT || number == SIGHUP)
             watchdog.shared->was_signalled = true;
-            events[1].fd = -1;
-        }
     }
     kill_overdue(NEVER, executor);
+    if (!watchdog.shared->must_stop)
+        finish_connections();
     for (size_t i = 0; i < watchdog.shared->used; i++)
         scratch_remove(&watchdog.shared->slots[i].scratch);
     _exit(0);
 }
 
+/* As fork(), but the two share their descriptors. So the connections of an executor that dies stay
+ * open until its tasks are killed, and then end in order, which tells its submitters so. */
+static pid_t fork_with_shared_descriptors(void)
+{
+    return (pid_t)syscall(SYS_clone, CLONE_FILES | SIGCHLD, 0, 0, 0, 0);
+}
+
 bool watchdog_start(size_t capacity, struct error *error)
 {
-    int ends[2];
     pid_t executor = getpid();
     watchdog.shared = mmap(NULL, sizeof(struct shared) + capacity * sizeof(struct watchdog_slot),
                            PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (watchdog.shared == MAP_FAILED || pipe2(ends, O_CLOEXEC) < 0 || (watchdog.pid = fork()) < 0)
-        return error_errno(error, "cannot start the process that guards the tasks");
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &before);
+    watchdog.pid = watchdog.shared == MAP_FAILED ? -1 : fork_with_shared_descriptors();
     if (watchdog.pid == 0)
-        keep_watch(ends[0], executor);
-    close(ends[0]);
-    watchdog.line = ends[1];
-    return true;
+        keep_watch(executor);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    if (watchdog.pid > 0)
+        watchdog.fd = (int)syscall(SYS_pidfd_open, watchdog.pid, 0);
+    return watchdog.fd >= 0 || error_errno(error, "cannot start the process that guards the tasks");
+}
+
+int watchdog_fd(void)
+{
+    return watchdog.fd;
 }
 
 void watchdog_stop(void)
 {
-    file_close(&watchdog.line);
-    if (watchdog.pid > 0)
-        waitpid(watchdog.pid, NULL, 0);
+    if (watchdog.pid <= 0)
+        return;
+    watchdog.shared->must_stop = true;
+    kill(watchdog.pid, WAKE_SIGNAL);
+    kill(watchdog.pid, SIGCONT);
+    waitpid(watchdog.pid, NULL, 0);
+    file_close(&watchdog.fd);
 }
 
 struct watchdog_slot *watchdog_take(int64_t lease_end, bool is_function)

@@ -24,6 +24,9 @@ struct watchdog_slot {
 /* Call once, before any thread is made. At most `capacity` slots are taken at a time. */
 bool watchdog_start(size_t capacity, struct error *error);
 
+/* Readable if the watchdog has died. */
+int watchdog_fd(void);
+
 /* Returns once the watchdog has gone, and with it any command that still had a slot. */
 void watchdog_stop(void);
 

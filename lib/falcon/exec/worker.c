@@ -31,6 +31,8 @@ struct worker {
     uint64_t id;
     int64_t now; /* 0 from a sleep until the first packet */
     struct loop_watch parent;
+    struct loop_watch watchdog;
+    bool has_lost_watchdog;
     enum { SERVING, DRAINING, CANCELLING } state;
     bool switch_missed;
     int64_t announced_at;
@@ -100,11 +102,24 @@ static void drain(struct worker *worker)
     executor_sessions_drain(worker->host.runner.sessions);
 }
 
+static void on_watchdog_gone(void *context)
+{
+    struct worker *worker = context;
+    loop_unwatch(worker->loop, &worker->watchdog);
+    if (worker->state != SERVING)
+        return;
+    worker->options->warn(
+        NULL, "falcon-guard has died, so the executor lets its tasks finish, and starts again");
+    worker->has_lost_watchdog = true;
+    drain(worker);
+}
+
 static void on_signal(struct worker *worker, int signal_number)
 {
-    if (!worker->host.runner.signalled_at)
+    bool is_first = !worker->host.runner.signalled_at;
+    if (is_first)
         worker->host.runner.signalled_at = clock_now();
-    if (signal_number == SIGTERM && worker->state == SERVING)
+    if (signal_number == SIGTERM && worker->state != CANCELLING && is_first)
         drain(worker);
     else
         cancel(worker);
@@ -199,6 +214,9 @@ static bool start(struct worker *worker, struct error *error)
         return false;
     if (options->private)
         loop_watch(worker->loop, &worker->parent, STDIN_FILENO, EPOLLIN, cancel, worker);
+    else
+        loop_watch(worker->loop, &worker->watchdog, watchdog_fd(), EPOLLIN, on_watchdog_gone,
+                   worker);
     worker->executor = executor_create(options->slots, options->private ? PRIVATE_RESERVE : 0,
                                        (uint32_t)key_random());
     worker->id = key_random();
@@ -255,6 +273,8 @@ bool worker_run(const struct worker_options *options, int *signal_number, struct
     if (runner->sessions)
         executor_sessions_cancel(runner->sessions);
     pool_destroy(runner->pool);
+    if (worker.loop)
+        loop_unwatch(worker.loop, &worker.watchdog);
     watchdog_stop();
     executor_sessions_destroy(runner->sessions);
     connections_destroy(worker.host.connections);
@@ -263,5 +283,9 @@ bool worker_run(const struct worker_options *options, int *signal_number, struct
     executor_destroy(worker.executor);
     link_close(worker.link);
     loop_destroy(worker.loop);
+    if (served && worker.has_lost_watchdog && !*signal_number) {
+        execv("/proc/self/exe", options->argv);
+        return error_errno(error, "cannot start again");
+    }
     return served;
 }
