@@ -1,87 +1,14 @@
-#include "falcon/core/submitter_sessions.h"
+/* A submitter's sessions: their connections, heartbeats and leases. */
 
-#include <string.h>
 #include <sys/param.h>
 
 #include "base/mem.h"
-#include "falcon/core/grant.h"
 #include "falcon/core/lease.h"
-
-/* For how long a refused executor leaves the slot unused, so that the task goes to another. */
-#define PREFERENCE_HOLD (5 * MILLISECOND)
-#define AVOIDANCE_HOLD (100 * MILLISECOND)
+#include "falcon/core/submitter_state.h"
 
 #define LOOK_PERIOD (10 * MILLISECOND)
 
-enum { SILENT_LOOKS_MIN = 3, RECEIPT_AFTER_BATCHES = 512 };
-
-struct submitter_session {
-    struct session session;
-    struct executor_health *executor;
-    uint64_t generation;
-    LIST_HEAD(task_list, task) tasks;
-    struct buf claims; /* the serials of those that wait for the limit, oldest first */
-
-    int64_t heard_at;
-    unsigned silent_looks;
-    int64_t lost_at; /* after its connection was closed, and otherwise NEVER */
-    char *reason;
-
-    struct call_batch_key key; /* and the session's id */
-    uint64_t first_batch;      /* of the unbroken run that has come through the switch */
-    uint64_t last_batch;
-    uint32_t fenced;
-    LIST_ENTRY(submitter_session) link;
-};
-
-struct submitter_sessions {
-    struct submitter_sessions_setup setup;
-    struct attempts *attempts;
-    struct submitter *submitter;
-    struct idmap by_id;
-    LIST_HEAD(session_list, submitter_session) all;
-    bool have_existed;
-    bool paused;
-    bool has_limit;
-    bool is_below_slots;
-    size_t limit;
-    submitter_sessions_gate *gate; /* may be NULL */
-    int64_t next_beat;
-    int64_t next_loss;
-    int64_t last_loss;
-
-    uint32_t fence; /* the last that was started */
-    bool fence_has_news;
-
-    char last_name[FALCON_NAME_MAX + 1]; /* the function that was last called, and its id */
-    uint64_t last_function;
-    struct call_keystream keystream;
-};
-
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define FOR_EACH_SESSION(name)                                                                     \
-    for (struct submitter_session *name = LIST_FIRST(&sessions->all), *following = NULL;           \
-         (name) && (following = LIST_NEXT(name, link), true); (name) = following)
-// NOLINTEND(bugprone-macro-parentheses)
-
-/* A call that must be timed stays here to be claimed. */
-static bool on_first_sending(void *context, void *sent, int64_t now, struct wire_detail *detail)
-{
-    struct submitter_sessions *sessions = context;
-    struct task *task = sent;
-    task->submitted_at = task->submitted_at ? task->submitted_at : now;
-    if (!detail || !task->is_function || task->timeout_ns || sessions->setup.claims_calls ||
-        sessions->is_below_slots)
-        return false;
-    if (!sessions->last_function || strcmp(sessions->last_name, task->argv.data) != 0) {
-        struct span name = task_function_name(task);
-        memcpy(sessions->last_name, name.data, name.size + 1);
-        sessions->last_function = call_function_id(name);
-    }
-    call_seal(&sessions->setup.keys, &sessions->keystream, task->seq,
-              &(struct call){sessions->last_function, now, task_function_argument(task)}, detail);
-    return true;
-}
+enum { SILENT_LOOKS_MIN = 3 };
 
 struct submitter_sessions *submitter_sessions_create(const struct submitter_sessions_setup *setup)
 {
@@ -91,7 +18,7 @@ struct submitter_sessions *submitter_sessions_create(const struct submitter_sess
                                             .submitter = setup->attempts->submitter,
                                             .next_beat = NEVER,
                                             .next_loss = NEVER};
-    submitter_set_sender(sessions->submitter, on_first_sending, sessions);
+    submitter_set_sender(sessions->submitter, grants_seal_call, sessions);
     return sessions;
 }
 
@@ -126,203 +53,14 @@ void submitter_sessions_destroy(struct submitter_sessions *sessions)
     free(sessions);
 }
 
-static void give(struct submitter_session *session, struct task *task)
-{
-    task->session = session;
-    LIST_INSERT_HEAD(&session->tasks, task, session_link);
-}
-
-static void take_back(struct task *task)
-{
-    LIST_REMOVE(task, session_link);
-    task->session = NULL;
-}
-
 static void lose(struct submitter_sessions *sessions, struct submitter_session *session,
                  const char *reason)
 {
     sessions->last_loss = sessions->attempts->now;
     session->executor->was_lost = true;
     session_send(&session->session, &(struct message){.type = MESSAGE_EXPIRED});
-    for (struct task *task = LIST_FIRST(&session->tasks), *next = NULL; task; task = next) {
-        next = LIST_NEXT(task, session_link);
-        take_back(task);
-        attempts_lose(sessions->attempts, task, session->executor->node, reason);
-    }
+    grants_revoke(sessions, session, reason);
     forget(sessions, session);
-}
-
-static void refuse(struct submitter_session *session, uint64_t serial, int64_t hold_ns)
-{
-    session_send(&session->session, &(struct message){.type = MESSAGE_REFUSE,
-                                                      .serial = serial,
-                                                      .duration_ns = (uint64_t)hold_ns});
-}
-
-/* An executor whose session has ended forgets which calls it has started. If it is given a second
- * copy of one, the first may still be running, until that session is over here too. */
-static bool may_have_started(const struct submitter_sessions *sessions,
-                             const struct submitter_session *session, const struct task *task)
-{
-    return (session->executor->was_lost || session->executor->sessions > 1) &&
-           submitter_has_call_out(sessions->submitter, task->seq);
-}
-
-static void on_claim(struct submitter_sessions *sessions, struct submitter_session *session,
-                     uint64_t serial)
-{
-    struct attempts *attempts = sessions->attempts;
-    struct task *task = submitter_find_waiting(sessions->submitter, serial);
-    /* The switch goes by hashes of the tags. */
-    bool suits =
-        task && placement_is_met(buf_span(&task->required), buf_span(&session->executor->provided));
-    if (task && !suits)
-        attempts_explain_wait(attempts, task);
-    if (!suits || may_have_started(sessions, session, task)) {
-        refuse(session, serial, 0);
-        return;
-    }
-    enum health_verdict verdict =
-        health_judge(&attempts->health, attempts->now, task, session->executor);
-    if (verdict == HEALTH_HOPELESS) {
-        refuse(session, serial, 0);
-        attempts_give_up(attempts, submitter_claim(sessions->submitter, serial));
-    } else if (verdict != HEALTH_GRANT) {
-        refuse(session, serial, verdict == HEALTH_AVOID ? AVOIDANCE_HOLD : PREFERENCE_HOLD);
-        submitter_resend(sessions->submitter, serial);
-    } else if (sessions->gate && !task->is_function &&
-               !sessions->gate(attempts->observer.context, task)) {
-        refuse(session, serial, 0);
-        submitter_claim(sessions->submitter, serial);
-        submitter_finish(sessions->submitter, serial);
-    } else {
-        give(session, submitter_claim(sessions->submitter, serial));
-        attempts_start(attempts, task, session->executor);
-        if (!attempts->failed)
-            grant_send(&session->session, task);
-    }
-}
-
-static void answer_waiting_claims(struct submitter_sessions *sessions,
-                                  struct submitter_session *session)
-{
-    while (session->claims.size && session->session.connection &&
-           submitter_running(sessions->submitter) < sessions->limit) {
-        uint64_t serial = 0;
-        memcpy(&serial, session->claims.data, sizeof serial);
-        buf_drop(&session->claims, sizeof serial);
-        on_claim(sessions, session, serial);
-    }
-}
-
-static void on_hold(const struct submitter_sessions *sessions, struct submitter_session *session,
-                    uint64_t serial)
-{
-    struct task *task = submitter_adopt(sessions->submitter, serial);
-    if (!task)
-        return;
-    give(session, task);
-    attempts_start(sessions->attempts, task, session->executor);
-}
-
-static void end_attempt(const struct submitter_sessions *sessions,
-                        struct submitter_session *session, struct task *task,
-                        const struct attempts_outcome *outcome)
-{
-    if (attempts_end(sessions->attempts, task, session->executor, outcome))
-        session_send(&session->session, &(struct message){.type = MESSAGE_REST});
-}
-
-/* A batch may come twice: through the switch, and over the connection. */
-static void take_results(const struct submitter_sessions *sessions,
-                         struct submitter_session *session, struct span results)
-{
-    for (struct call_result call; call_batch_next(&results, &call);) {
-        struct task *task = submitter_adopt(sessions->submitter, call.serial);
-        if (!task)
-            continue;
-        attempts_start(sessions->attempts, task, session->executor);
-        end_attempt(sessions, session, task,
-                    &(struct attempts_outcome){.result = {.exit = call.exit, .run_ns = call.run_ns},
-                                               .started_at = call.started_at,
-                                               .data = call.data});
-    }
-}
-
-/* Only a replay by someone with the token makes an executor speak of a task that is not its own. */
-static void on_task_message(const struct submitter_sessions *sessions,
-                            struct submitter_session *session, const struct message *message)
-{
-    struct task *task = submitter_find_running(sessions->submitter, message->serial);
-    if (!task || task->session != session)
-        return;
-    if (message->type == MESSAGE_OUTPUT) {
-        attempts_add_output(sessions->attempts, task, (int)message->fd, message->data);
-        return;
-    }
-    take_back(task);
-    if (message->type == MESSAGE_DECLINE) {
-        attempts_decline(sessions->attempts, task);
-        return;
-    }
-    end_attempt(sessions, session, task,
-                &(struct attempts_outcome){{.cause = (enum message_cause)message->cause,
-                                            .exit = (int)message->exit,
-                                            .signal = (int)message->signal,
-                                            .run_ns = (int64_t)message->run_ns},
-                                           (unsigned)message->flags,
-                                           (int64_t)message->time_ns,
-                                           message->data});
-}
-
-/* The executor forgets these batches, and sends the earlier ones that it still has. */
-static void send_receipt(struct submitter_session *session)
-{
-    if (session->first_batch <= session->last_batch)
-        session_send(&session->session, &(struct message){.type = MESSAGE_RECEIPT,
-                                                          .first = session->first_batch,
-                                                          .number = session->last_batch});
-    session->first_batch = session->last_batch + 1;
-}
-
-static void on_batch_packet(const struct submitter_sessions *sessions,
-                            const struct wire_packet *packet)
-{
-    struct submitter_session *session = idmap_get(&sessions->by_id, call_batch_session(packet));
-    struct call_batch batch;
-    if (!session || !call_batch_open(&session->key, packet, &batch))
-        return;
-    if (batch.number > session->last_batch + 1) {
-        send_receipt(session);
-        session->first_batch = batch.number;
-    }
-    if (batch.number > session->last_batch)
-        session->last_batch = batch.number;
-    if (session->last_batch + 1 - session->first_batch >= RECEIPT_AFTER_BATCHES)
-        send_receipt(session);
-    take_results(sessions, session, (struct span){batch.results, batch.size});
-}
-
-void submitter_sessions_receive_packet(struct submitter_sessions *sessions, int64_t now,
-                                       const struct wire_packet *packet)
-{
-    struct attempts *attempts = sessions->attempts;
-    attempts->now = now;
-    submitter_receive(sessions->submitter, now, packet);
-    if (wire_has_results(packet)) {
-        on_batch_packet(sessions, packet);
-        return;
-    }
-    census_receive(&attempts->health.census, now, packet);
-    struct task *task =
-        packet->op == WIRE_COMPLETED && packet->tasks[0].job == sessions->setup.job_id
-            ? submitter_find_waiting(sessions->submitter, packet->tasks[0].serial)
-            : NULL;
-    if (task && packet->status == WIRE_UNSUITED &&
-        submitter_is_stalled(sessions->submitter, task->seq))
-        attempts_explain_wait(attempts, task);
-    if (task && packet->status == WIRE_UNREACHABLE && task->setbacks)
-        task->setbacks->unreachable++;
 }
 
 static struct submitter_session *open_session(struct submitter_sessions *sessions,
@@ -378,58 +116,19 @@ static void answer_heartbeat(const struct submitter_sessions *sessions,
                                    .duration_ns = (uint64_t)sessions->setup.lease_ns});
     if (is_hello)
         session_resume(&session->session);
-    send_receipt(session);
-}
-
-/* The executor has reported every task that it has started. */
-static void on_bye(struct submitter_sessions *sessions, struct submitter_session *session)
-{
-    for (struct task *task = LIST_FIRST(&session->tasks), *next = NULL; task; task = next) {
-        next = LIST_NEXT(task, session_link);
-        take_back(task);
-        attempts_decline(sessions->attempts, task);
-    }
-    forget(sessions, session);
+    grants_send_receipt(session);
 }
 
 static void handle(struct submitter_sessions *sessions, struct submitter_session *session,
                    const struct message *message)
 {
-    switch (message->type) {
-    case MESSAGE_HELLO:
-    case MESSAGE_PING:
+    if (message->type == MESSAGE_HELLO || message->type == MESSAGE_PING) {
         answer_heartbeat(sessions, session, message);
-        break;
-    case MESSAGE_CLAIM:
-        if (sessions->has_limit)
-            buf_add(&session->claims,
-                    (struct span){(const char *)&message->serial, sizeof message->serial});
-        else
-            on_claim(sessions, session, message->serial);
-        break;
-    case MESSAGE_HOLD:
-        on_hold(sessions, session, message->serial);
-        break;
-    case MESSAGE_OUTPUT:
-    case MESSAGE_RESULT:
-    case MESSAGE_DECLINE:
-        on_task_message(sessions, session, message);
-        break;
-    case MESSAGE_BATCH:
-        take_results(sessions, session, message->data);
-        break;
-    case MESSAGE_FENCED:
-        session->fenced = (uint32_t)message->number;
-        sessions->fence_has_news = true;
-        break;
-    case MESSAGE_DRAINING:
-        session->executor->is_draining = true;
-        break;
-    case MESSAGE_BYE:
-        on_bye(sessions, session);
-        break;
-    default:
-        break;
+    } else if (message->type == MESSAGE_BYE) {
+        grants_revoke(sessions, session, NULL);
+        forget(sessions, session);
+    } else {
+        grants_receive(sessions, session, message);
     }
 }
 
@@ -506,40 +205,6 @@ static void lose_silent(struct submitter_sessions *sessions, int64_t now)
     sessions->next_beat = LIST_EMPTY(&sessions->all) ? NEVER : now + lease_beat(lease);
 }
 
-static void start_fence(struct submitter_sessions *sessions)
-{
-    struct buf serials = {0};
-    if (submitter_start_fence(sessions->submitter, sessions->fence + 1, &serials)) {
-        sessions->fence++;
-        sessions->fence_has_news = true;
-        FOR_EACH_SESSION (session) {
-            send_receipt(session);
-            session_send(&session->session, &(struct message){.type = MESSAGE_FENCE,
-                                                              .number = sessions->fence,
-                                                              .data = buf_span(&serials)});
-        }
-    }
-    buf_free(&serials);
-}
-
-/* No executor that lives has started the call, and one that is lost cannot say. */
-static void on_missing_call(void *context, void *task)
-{
-    const struct submitter_sessions *sessions = context;
-    if (sessions->last_loss >= ((struct task *)task)->submitted_at)
-        attempts_count_lost_call(task);
-}
-
-static void end_answered_fences(struct submitter_sessions *sessions)
-{
-    uint32_t owed = 0;
-    FOR_EACH_SESSION (session)
-        if (sessions->fence - session->fenced > owed)
-            owed = sessions->fence - session->fenced;
-    sessions->fence_has_news = false;
-    submitter_end_fence(sessions->submitter, sessions->fence - owed, on_missing_call, sessions);
-}
-
 bool submitter_sessions_poll(struct submitter_sessions *sessions, int64_t now,
                              struct wire_packet *packet)
 {
@@ -548,19 +213,12 @@ bool submitter_sessions_poll(struct submitter_sessions *sessions, int64_t now,
         lose_disconnected(sessions, now);
     if (now >= sessions->next_beat)
         lose_silent(sessions, now);
-    if (sessions->has_limit) {
-        FOR_EACH_SESSION(session)
-        answer_waiting_claims(sessions, session);
-    }
+    grants_answer_waiting(sessions);
     attempts_name_rested(sessions->attempts);
     if (submitter_poll(sessions->submitter, now, packet))
         return true;
-    start_fence(sessions);
-    if (sessions->fence_has_news) {
-        end_answered_fences(sessions);
-        if (submitter_poll(sessions->submitter, now, packet))
-            return true;
-    }
+    if (grants_advance_fences(sessions) && submitter_poll(sessions->submitter, now, packet))
+        return true;
     return census_poll(&sessions->attempts->health.census, now, packet);
 }
 
