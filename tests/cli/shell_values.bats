@@ -146,6 +146,11 @@ echo `let x={}`
 cat <(let x={})
 function f { let x={}; }; f
 retry() { "$@" || "$@"; }; retry let x={}
+x=$[1 + 2] n={}; echo $((n))
+${DRY:+/bin/echo} let x={}
+$(command -v /nope) let x={}
+echo ${x:-] #}; let x={}
+set -k; f() { echo $((n)); }; f n={}
 v=1 b[1 + {}]=1; b[1 + {}]=1
 b=(x [{}]=1)
 : {b[{}]}>/dev/null

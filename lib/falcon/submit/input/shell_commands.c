@@ -33,8 +33,28 @@ static size_t assignment_end(const struct shell_text *text, size_t at)
 /* Whether the word may expand to nothing, or to one of `runners`. */
 static bool may_vanish(const struct shell_text *text, struct shell_range word)
 {
-    struct span bytes = shell_text_span(text, word);
-    return shell_text_among(text, word.start, "$`") && span_find(bytes, '/') == bytes.size;
+    for (size_t at = word.start; at < word.end; at++) {
+        if (text->bytes[at] == '/')
+            return false;
+        if (text->bytes[at] == '`' ||
+            (text->bytes[at - 1] == '$' && shell_text_among(text, at, "{([")))
+            at = shell_text_closer(text, at);
+    }
+    return shell_text_among(text, word.start, "$`");
+}
+
+/* Whether the command is `set -k` or its like, after which an assignment may stand anywhere. */
+static bool sets_keyword(const struct shell_text *text, struct shell_range word)
+{
+    if (!word_is(text, word, "set shopt "))
+        return false;
+    while (shell_text_next_argument(text, &word)) {
+        struct span bytes = shell_text_span(text, word);
+        if (span_is(bytes, "keyword") ||
+            (bytes.data[0] == '-' && span_find(bytes, 'k') < bytes.size))
+            return true;
+    }
+    return false;
 }
 
 /* Whether the word gives a function's arguments, as in `retry() { "$@" || "$@"; }`. */
@@ -65,7 +85,8 @@ static bool mark_command(struct shell_text *text, size_t at)
             word.end = end;
             continue;
         }
-        runs_arguments |= !declares && (is_positional(text, word) || word_is(text, word, "alias "));
+        runs_arguments |= !declares && (is_positional(text, word) ||
+                                        word_is(text, word, "alias ") || sets_keyword(text, word));
         declares |= word_is(text, word, declarers);
         bool goes_on = is_name || declares || text->bytes[word.start] == '-' ||
                        word_is(text, word, keywords) || word_is(text, word, runners) ||

@@ -43,16 +43,19 @@ static void blank_comments(struct buf *script)
 {
     struct quoting quoting = {0};
     size_t brackets = 0;
+    size_t braces = 0;
     for (size_t i = 0; i < script->size && !quoting.lost; i++) {
         char byte = script->data[i];
         bool was_comment = quoting_in_comment(&quoting);
         bool is_literal =
             was_comment || quoting_escapes(&quoting) || quoting_open_quote(&quoting) == '\'';
-        bool is_nested = brackets || quoting_in_arithmetic(&quoting);
-        if (!is_literal && (byte == '[' || (byte == '{' && quoting.previous == '$')))
-            brackets++;
-        else if (!is_literal && brackets && (byte == ']' || byte == '}'))
-            brackets--;
+        bool is_nested = brackets || braces || quoting_in_arithmetic(&quoting);
+        if (!is_literal) {
+            brackets += byte == '[';
+            brackets -= brackets && byte == ']';
+            braces += byte == '{' && quoting.previous == '$';
+            braces -= braces && byte == '}' && !brackets;
+        }
         quoting_follow(&quoting, (struct span){byte ? &byte : "x", 1});
         if (!quoting_in_comment(&quoting))
             continue;
@@ -168,6 +171,7 @@ static bool opens_group(const struct shell_text *text, size_t at)
 {
     return text->about[at].quote != '\'' &&
            (text->bytes[at] == '`' || shell_text_has(text, at - 1, "${") ||
+            shell_text_has(text, at - 1, "$[") ||
             (is_bare(text, at, "(") && shell_text_among(text, at - 1, "$=<>")));
 }
 
