@@ -153,6 +153,27 @@ END
     same "$(printed | jq .exit | uniq -c | xargs)" '30 127'
 }
 
+@test "several executors on one bad node do not outvote a good node that is busy" {
+    start_switch
+    start_executor 1 --plugin "$PLUGIN" --node good
+    background falcon-submit --shell 'touch up; sleep 4'
+    eventually test -e up
+    for _ in 1 2 3; do start_executor 1 --node bare; done
+    same "$(falcon-submit -k --array 1-20 --function echo 2>/dev/null)" "$(seq 20)"
+}
+
+@test "a few bad inputs do not make a job wait for a busy node, and many only within --queue-timeout" {
+    start_switch
+    start_executor 1 --node busy
+    background falcon-submit --shell 'touch up; exec sleep 100'
+    eventually test -e up
+    start_executor 2 --node free
+    fails 1 '' timeout 30 falcon-submit -j 2 --retries 3 --array 1-30 --shell '[ {} -gt 2 ] && echo ok'
+    same "$(printed | wc -l)" 28
+    fails 1 'waiting up to 2 s' falcon-submit --queue-timeout 4 --array 1-30 --shell '[ {} -gt 12 ] && echo ok'
+    same "$(printed | wc -l)" 18
+}
+
 @test "a job whose first tasks all fail on the one free node waits for another" {
     start_switch
     start_executor 2 --node good

@@ -118,6 +118,7 @@ static bool open_sessions(struct dispatch *dispatch, struct loop *loop, struct e
         submitter_create(dispatch->job_id, connections_address(dispatch->connections).port);
     dispatch->attempts.submitter = dispatch->submitter;
     dispatch->attempts.health.is_private = dispatch->local != NULL;
+    dispatch->attempts.health.queue_timeout_ns = options->queue_timeout_ns;
     dispatch->sessions = submitter_sessions_create(&(struct submitter_sessions_setup){
         .transport = &connections_transport,
         .attempts = &dispatch->attempts,

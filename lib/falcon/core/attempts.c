@@ -109,7 +109,8 @@ static bool end_unstarted(struct attempts *attempts, struct task *task,
     setbacks->complaint.size = 0;
     buf_add(&setbacks->complaint, outcome->data);
     task->excused++;
-    bool rested = health_note_unable(&attempts->health, executor, attempts->now, outcome->data);
+    bool rested = health_note_unable(&attempts->health, executor, attempts->now,
+                                     outcome->result.exit, outcome->data);
     if (submitter_is_closed(attempts->submitter) ||
         health_judge(&attempts->health, attempts->now, task, executor) == HEALTH_HOPELESS)
         attempts_give_up(attempts, task);
@@ -160,7 +161,8 @@ bool attempts_end(struct attempts *attempts, struct task *task, struct executor_
         end_interrupted(attempts, task, executor->node, result);
         return false;
     }
-    bool rested = health_note_end(&attempts->health, executor, attempts->now, result.exit != 0);
+    bool rested = health_note_end(&attempts->health, executor, attempts->now, result.exit != 0,
+                                  task->setbacks && task->setbacks->last_failure);
     if (result.exit && has_retry_left(attempts, task) && !(outcome->flags & MESSAGE_STILL_RUNS)) {
         task_setbacks(task)->last_failure = executor;
         task->setbacks->last_failure_at = attempts->now;

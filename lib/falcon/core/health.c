@@ -29,7 +29,7 @@ enum {
     LONE_STREAK_MIN = 8,  /* where there is no other executor's record to compare with */
     STREAK_MAX = 16,      /* a longer one is no more evidence, as running tasks may yet fail too */
     UNREACHABLE_MAX = 15, /* which takes longer than connecting after an outage does */
-    WITNESSES = 3,        /* a task that so many sound executors cannot start is itself to blame */
+    WITNESSES = 3,        /* a task that so many sound nodes cannot start is itself to blame */
 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
@@ -108,17 +108,23 @@ static bool is_alone(const struct health *health, const struct executor_health *
     return health->started == executor->started;
 }
 
+static int64_t second_opinion_time(const struct health *health)
+{
+    return health->queue_timeout_ns ? MIN(health->queue_timeout_ns / 2, SECOND_OPINION_LONGEST)
+                                    : SECOND_OPINION_LONGEST;
+}
+
 /* A broken node is often the only one that is free. */
 static bool fails_alone(const struct health *health, const struct executor_health *executor,
                         int64_t now)
 {
     return is_alone(health, executor) && executor->failure_streak == executor->ran &&
-           executor->failure_streak >= LONE_STREAK_MIN &&
-           (!health->lone_suspect || now - health->lone_since < SECOND_OPINION_LONGEST);
+           executor->failed_tasks >= LONE_STREAK_MIN &&
+           (!health->lone_suspect || now - health->lone_since < second_opinion_time(health));
 }
 
 bool health_note_end(struct health *health, struct executor_health *executor, int64_t now,
-                     bool failed)
+                     bool failed, bool is_retry)
 {
     health->ran++;
     executor->ran++;
@@ -131,16 +137,18 @@ bool health_note_end(struct health *health, struct executor_health *executor, in
     health->failed++;
     executor->failed++;
     executor->failure_streak++;
+    executor->failed_tasks += !is_retry;
     return rest_if_suspect(health, executor, now) ||
-           (executor->failure_streak == LONE_STREAK_MIN && fails_alone(health, executor, now));
+           (executor->failed_tasks == LONE_STREAK_MIN && fails_alone(health, executor, now));
 }
 
 bool health_note_unable(struct health *health, struct executor_health *executor, int64_t now,
-                        struct span complaint)
+                        int exit, struct span complaint)
 {
     health->started--;
     executor->started--;
     executor->unable_streak++;
+    executor->last_exit = exit;
     free(executor->last_complaint);
     executor->last_complaint =
         escape_to_name((struct span){complaint.data, span_find(complaint, '\n')});
@@ -155,12 +163,28 @@ static bool was_unable(const struct task *task, const struct executor_health *ex
     return false;
 }
 
+/* Counts distinct nodes, as far as WITNESSES. Start from {0}. */
+struct witnesses {
+    const char *nodes[WITNESSES];
+    size_t count;
+};
+
+static void add_witness(struct witnesses *witnesses, const struct executor_health *executor)
+{
+    for (size_t i = 0; i < witnesses->count; i++)
+        if (strcmp(witnesses->nodes[i], executor->node) == 0)
+            return;
+    if (witnesses->count < WITNESSES)
+        witnesses->nodes[witnesses->count++] = executor->node;
+}
+
 static bool is_to_blame(const struct task *task)
 {
-    size_t witnesses = 0;
+    struct witnesses witnesses = {0};
     for (size_t i = 0; i < task->setbacks->unable_count; i++)
-        witnesses += task->setbacks->unable[i]->ran > 0;
-    return witnesses >= WITNESSES;
+        if (task->setbacks->unable[i]->ran)
+            add_witness(&witnesses, task->setbacks->unable[i]);
+    return witnesses.count == WITNESSES;
 }
 
 static bool is_present(const struct executor_health *executor)
@@ -210,18 +234,22 @@ static bool has_alternative(struct health *health, int64_t now, const struct tas
     return !listed || (others && !is_walled_off);
 }
 
-/* Whether the job itself seems to be at fault, as with a mistyped command. */
+/* Whether the job's command seems to be mistyped, as most executors do not find it. */
 static bool is_unstartable(struct health *health, int64_t now, const struct task *task)
 {
     if (health->started || !health->lone_suspect || now - health->lone_since < MINORITY_LONGEST)
         return false;
     const struct census_list *listed = list_executors(health, now, task);
+    struct witnesses witnesses = {0};
     size_t unable = 0;
     for (size_t i = 0; listed && i < listed->count; i++) {
         const struct executor_health *each = idmap_get(&health->by_id, listed->ids[i]);
-        unable += each && each->unable_streak;
+        if (each && each->unable_streak && each->last_exit == EXIT_NOT_FOUND) {
+            add_witness(&witnesses, each);
+            unable++;
+        }
     }
-    return unable >= WITNESSES && 2 * unable > listed->count;
+    return witnesses.count == WITNESSES && 2 * unable > listed->count;
 }
 
 static enum health_verdict avoid(struct health *health, int64_t now,
@@ -289,7 +317,7 @@ static char *name_lone_suspect(struct health *health)
                           executor->node, executor->last_complaint);
     return mem_printf("waiting up to %g s for another executor, as all %u tasks so far have failed "
                       "on the node %s",
-                      clock_seconds(SECOND_OPINION_LONGEST), executor->failure_streak,
+                      clock_seconds(second_opinion_time(health)), executor->failed_tasks,
                       executor->node);
 }
 

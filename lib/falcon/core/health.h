@@ -23,6 +23,8 @@ struct executor_health {
     uint64_t failed;
     unsigned unable_streak;
     unsigned failure_streak;
+    unsigned failed_tasks; /* at their first run */
+    int last_exit;         /* of a task that it could not start, and why */
     char *last_complaint;
 
     unsigned rests;
@@ -34,7 +36,8 @@ struct executor_health {
 
 /* Start from {0}. */
 struct health {
-    bool is_private; /* the job has one executor at a time */
+    bool is_private;          /* the job has one executor at a time */
+    int64_t queue_timeout_ns; /* after which the job would give up waiting, or 0 */
     struct census census;
     struct idmap by_id;
     LIST_HEAD(executor_health_list, executor_health) executors;
@@ -62,9 +65,9 @@ static inline void health_note_start(struct health *health, struct executor_heal
 
 /* These return whether the executor is rested from now on. */
 bool health_note_end(struct health *health, struct executor_health *executor, int64_t now,
-                     bool failed);
+                     bool failed, bool is_retry);
 bool health_note_unable(struct health *health, struct executor_health *executor, int64_t now,
-                        struct span complaint);
+                        int exit, struct span complaint);
 
 /* What to do with a task that an executor has claimed. */
 enum health_verdict {
