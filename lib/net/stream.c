@@ -232,6 +232,7 @@ struct stream *stream_create(struct loop *loop, int fd, enum channel_role role,
 void stream_finish(int fd)
 {
     shutdown(fd, SHUT_WR);
+    // cppcheck-suppress nullPointer ; with MSG_TRUNC, TCP discards the bytes
     recv(fd, NULL, INT_MAX, MSG_TRUNC | MSG_DONTWAIT);
 }
 

@@ -7,6 +7,28 @@ load ../support/jobs
 
 PLUGIN=$BUILD/tests/cli/plugin.so
 
+# kill_with_messages_unread [guard]: kills an executor, and perhaps its watchdog first.
+kill_with_messages_unread() {
+    start_switch
+    start_executor 1 --node doomed
+    doomed=$pid
+    background falcon-submit --lease 1h --json --shell "$AWAIT"' mkdir once 2>/dev/null || exit 0; await go; seq 100000; exec sleep 60' >out 2>said
+    submitter=$pid
+    eventually test -d once
+    sleep 0.3
+    kill -STOP "$submitter"
+    touch go
+    sleep 1.2 # for a heartbeat, whose answer comes once the executor is stopped
+    kill -STOP "$doomed"
+    kill -CONT "$submitter"
+    start_executor 1 --node heir
+    sleep 0.2
+    [ $# = 0 ] || kill -KILL "$(pgrep -P "$doomed" falcon-guard)"
+    kill -KILL "$doomed"
+    eventually test -s out
+    same "$(jq -c '[.attempts, .node]' out)" '[2,"heir"]'
+}
+
 @test "a lease of 0, or one that is no time, is refused and nothing runs" {
     for lease in 0 0s 1000d; do
         fails 2 'a lease is above 0' falcon-submit --lease "$lease" touch ran
@@ -89,22 +111,11 @@ END
 }
 
 @test "so is one that is killed with messages unread" {
-    start_switch
-    start_executor 1 --node doomed
-    doomed=$pid
-    background falcon-submit --lease 1h --json --shell "$AWAIT"' mkdir once 2>/dev/null || exit 0; await go; seq 100000; sleep 60' >out 2>said
-    submitter=$pid
-    eventually test -d once
-    kill -STOP "$submitter"
-    touch go
-    sleep 1.2 # for a heartbeat, whose answer comes once the executor is stopped
-    kill -STOP "$doomed"
-    kill -CONT "$submitter"
-    start_executor 1 --node heir
-    sleep 0.2
-    kill -KILL "$doomed"
-    eventually test -s out
-    same "$(jq -c '[.attempts, .node]' out)" '[2,"heir"]'
+    kill_with_messages_unread
+}
+
+@test "and one that is killed together with its watchdog" {
+    kill_with_messages_unread guard
 }
 
 @test "an executor whose watchdog is killed finishes its task, and gets a new one" {

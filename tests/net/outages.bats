@@ -43,8 +43,8 @@ set_link() {
     eventually test -s starts
     for _ in 1 2 3; do
         sleep 0.7
-        port=$(on "$node" ss -Htn state established | awk '{ sub(/.*:/, "", $3); print $3 }')
-        filter "add rule ip test in tcp sport $port reject with tcp reset"
+        ports=$(on "$node" ss -Htn state established | awk '{ sub(/.*:/, "", $3); print $3 }' | paste -sd,)
+        filter "add rule ip test in tcp sport { $ports } reject with tcp reset"
     done
     finish "$pid"
     same "$status $(wc -l <starts) $(cat said)" '0 1 '

@@ -117,6 +117,7 @@ TEST(the_executors_messages_have_their_documented_layouts)
                                         SHORT("\1") "n" SHORT("\4") "gpu\0"));
     check_type(MESSAGE_PING, BYTES("\3" U64("\4") U64("\5")));
     check_type(MESSAGE_BYE, BYTES("\4"));
+    check_type(MESSAGE_LIVENESS, BYTES("\5" U64("\1")));
     check_type(MESSAGE_CLAIM, BYTES("\x41" U64("\x08")));
     check_type(MESSAGE_OUTPUT, BYTES("\x42" U64("\x08") "\2" SHORT("\2") "hi"));
     check_type(MESSAGE_RESULT,

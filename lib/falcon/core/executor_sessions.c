@@ -12,6 +12,10 @@
 /* So that a firewall which resets each new connection does not make the executor spin. */
 #define REDIAL_PAUSE (10 * MILLISECOND)
 
+/* A short job is spared the second connection. */
+#define LIVENESS_DELAY (100 * MILLISECOND)
+#define LIVENESS_RETRY (5 * SECOND)
+
 /* A session that has held nothing for so long is closed, which ends its heartbeats. */
 #define IDLE_TIMEOUT (45 * SECOND)
 
@@ -58,6 +62,7 @@ static void destroy(struct executor_session *session)
     close_each(session, session->dials, EXECUTOR_DIALS_MAX);
     close_each(session, session->replaced, session->replaced_count);
     close_each(session, &session->session.connection, 1);
+    close_each(session, &session->liveness, 1);
     LIST_REMOVE(session, link);
     claims_free(&session->running);
     session_free(&session->session);
@@ -80,6 +85,15 @@ static bool is_settled(const struct executor_session *session)
            !session->calls.retained.size && !session_unacknowledged_bytes(&session->session);
 }
 
+/* The second connection's closing could overtake the first one's BYE, so it has one too. */
+static void say_bye(struct executor_session *session)
+{
+    const struct message bye = {.type = MESSAGE_BYE};
+    session_send(&session->session, &bye);
+    if (session->liveness && session->has_sent_liveness)
+        session_send_on(session->session.transport, session->liveness, &bye);
+}
+
 /* The session is destroyed by the next executor_sessions_advance() that finds its tasks gone. */
 static void end(struct executor_sessions *sessions, struct executor_session *session,
                 enum ending why, enum wire_status status)
@@ -90,7 +104,7 @@ static void end(struct executor_sessions *sessions, struct executor_session *ses
     bool is_whole = session->session.is_resumed && TAILQ_EMPTY(&session->unclaimed) &&
                     TAILQ_EMPTY(&session->running) && sessions->now < session->lease_end;
     if (why == ENDING_OUR_CHOICE && is_whole)
-        session_send(&session->session, &(struct message){.type = MESSAGE_BYE});
+        say_bye(session);
     if (why != ENDING_OUR_CHOICE) {
         session->lease_end = why == ENDING_EXPIRED ? sessions->now - LEASE_GRACE : NEVER;
         claims_renew(sessions, session);
@@ -221,6 +235,12 @@ void executor_sessions_connect(struct executor_sessions *sessions, int64_t now,
     sessions->now = now;
     if (!check_lease(sessions, session))
         return;
+    if (connection == session->liveness) {
+        session->has_sent_liveness = true;
+        session_send_on(session->session.transport, connection,
+                        &(struct message){.type = MESSAGE_LIVENESS, .session = session->id});
+        return;
+    }
     forget_connection(session->dials, EXECUTOR_DIALS_MAX, connection);
     close_each(session, session->dials, EXECUTOR_DIALS_MAX);
     if (session->session.connection) {
@@ -252,6 +272,8 @@ static void on_welcome(struct executor_sessions *sessions, struct executor_sessi
         return;
     session->is_primary = !find_primary(sessions, session->job_id);
     session->state = SESSION_OPEN;
+    session->liveness_due = welcome->duration_ns ? sessions->now + LIVENESS_DELAY : NEVER;
+    executor_look_by(sessions, session->liveness_due);
     session->lease_ns = (int64_t)welcome->duration_ns;
     session->next_beat =
         clock_min(session->next_beat, sessions->now + lease_beat(session->lease_ns));
@@ -324,6 +346,10 @@ void executor_sessions_disconnect(struct executor_sessions *sessions, int64_t no
     sessions->now = now;
     if (forget_connection(session->replaced, session->replaced_count, connection))
         return;
+    if (forget_connection(&session->liveness, 1, connection)) {
+        session->liveness_due = now + LIVENESS_RETRY;
+        return;
+    }
     bool was_dial = forget_connection(session->dials, EXECUTOR_DIALS_MAX, connection);
     if (!was_dial)
         session_attach(&session->session, NULL);
@@ -372,6 +398,18 @@ static void advance_opening(struct executor_sessions *sessions, struct executor_
         end(sessions, session, ENDING_OUR_CHOICE, WIRE_UNREACHABLE);
 }
 
+static void keep_liveness(struct executor_sessions *sessions, struct executor_session *session)
+{
+    if (sessions->now >= session->liveness_due) {
+        session->liveness =
+            sessions->setup.host->dial(sessions->setup.context, session->job_id, session->address);
+        session->liveness->owner = session;
+        session->has_sent_liveness = false;
+        session->liveness_due = NEVER;
+    }
+    executor_look_by(sessions, session->liveness_due);
+}
+
 static void advance_open(struct executor_sessions *sessions, struct executor_session *session)
 {
     int64_t now = sessions->now;
@@ -391,6 +429,8 @@ static void advance_open(struct executor_sessions *sessions, struct executor_ses
     executor_look_by(sessions, clock_min(session->next_beat, session->lease_end));
     if (is_cut_off)
         executor_look_by(sessions, session->next_dial);
+    else if (session->state == SESSION_OPEN)
+        keep_liveness(sessions, session);
 }
 
 static void do_what_is_due(struct executor_sessions *sessions)

@@ -40,6 +40,11 @@ struct executor_session {
      * their closing for our death. */
     struct connection **replaced;
     size_t replaced_count;
+    /* A connection on which the submitter never writes. If we are killed with our watchdog, the
+     * kernel resets a connection that has bytes unread, but closes this one in order. */
+    struct connection *liveness;
+    bool has_sent_liveness;
+    int64_t liveness_due; /* when to dial it; NEVER while it stands */
 
     int64_t lease_ns;
     int64_t confirmed_at;

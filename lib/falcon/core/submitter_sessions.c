@@ -33,6 +33,8 @@ static void close_connection(struct submitter_session *session)
 static void forget(struct submitter_sessions *sessions, struct submitter_session *session)
 {
     close_connection(session);
+    if (session->liveness)
+        sessions->setup.transport->close(session->liveness);
     session->executor->sessions--;
     sessions->fence_has_news = true;
     idmap_remove(&sessions->by_id, session->key.session);
@@ -105,6 +107,19 @@ static struct submitter_session *attach(struct submitter_sessions *sessions,
     return session;
 }
 
+static void attach_liveness(const struct submitter_sessions *sessions,
+                            struct connection *connection, const struct message *message)
+{
+    struct submitter_session *session = idmap_get(&sessions->by_id, message->session);
+    struct connection *unwanted = session ? session->liveness : connection;
+    if (unwanted)
+        sessions->setup.transport->close(unwanted);
+    if (session) {
+        session->liveness = connection;
+        connection->owner = session;
+    }
+}
+
 static void answer_heartbeat(const struct submitter_sessions *sessions,
                              struct submitter_session *session, const struct message *heartbeat)
 {
@@ -142,7 +157,14 @@ void submitter_sessions_receive(struct submitter_sessions *sessions, int64_t now
         return;
     bool valid = message_decode(bytes, &message, &error);
     struct submitter_session *session = connection->owner;
-    if (!session && valid && message.type == MESSAGE_HELLO)
+    if (session && connection == session->liveness) { /* BYE, so its closing is no death */
+        session->liveness = NULL;
+        sessions->setup.transport->close(connection);
+        return;
+    }
+    if (!session && valid && message.type == MESSAGE_LIVENESS)
+        attach_liveness(sessions, connection, &message);
+    else if (!session && valid && message.type == MESSAGE_HELLO)
         session = attach(sessions, connection, &message);
     else if (!session)
         sessions->setup.transport->close(connection);
@@ -165,7 +187,10 @@ void submitter_sessions_disconnect(struct submitter_sessions *sessions, int64_t 
     struct submitter_session *session = connection->owner;
     if (!session)
         return;
-    session_attach(&session->session, NULL);
+    if (connection == session->liveness)
+        session->liveness = NULL;
+    else
+        session_attach(&session->session, NULL);
     if (end != CONNECTION_CLOSED && sessions->setup.lease_ns)
         return;
     free(session->reason);

@@ -7,6 +7,7 @@ struct submitter_session {
     struct session session;
     struct executor_health *executor;
     uint64_t generation;
+    struct connection *liveness; /* which only tells of the executor's end; may be NULL */
     LIST_HEAD(task_list, task) tasks;
     struct buf claims; /* the serials of those that wait for the limit, oldest first */
 

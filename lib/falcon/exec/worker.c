@@ -242,7 +242,7 @@ static bool start(struct worker *worker, struct error *error)
 }
 
 /* Only the end of the program stops a function that will not return. The submitters take the
- * closing of the connections, by execv(), for the end of all its tasks. */
+ * closing of the connections for the end of all its tasks. */
 static _Noreturn void restart(const struct worker *worker)
 {
     const struct worker_options *options = worker->options;
@@ -252,6 +252,7 @@ static _Noreturn void restart(const struct worker *worker)
     watchdog_stop();
     while (waitpid(-1, NULL, WNOHANG) > 0) {
     }
+    connections_destroy(worker->host.connections);
     if (worker->state == SERVING)
         execv("/proc/self/exe", options->argv);
     _exit(STATUS_SURROUNDINGS);

@@ -29,6 +29,7 @@ static const struct field layouts[UINT8_MAX + 1][FIELDS_MAX + 1] = {
     [MESSAGE_HELLO] = {NUMBER(session, 8), NUMBER(executor, 8), NUMBER(generation, 4),
                        NUMBER(received, 8), NUMBER(stamp, 8), STRING(node), STRING(tags)},
     [MESSAGE_PING] = {NUMBER(received, 8), NUMBER(stamp, 8)},
+    [MESSAGE_LIVENESS] = {NUMBER(session, 8)},
     [MESSAGE_CLAIM] = {NUMBER(serial, 8)},
     [MESSAGE_OUTPUT] = {NUMBER(serial, 8), NUMBER(fd, 1), STRING(data)},
     [MESSAGE_RESULT] = {NUMBER(serial, 8), NUMBER(cause, 1), NUMBER(flags, 1), NUMBER(exit, 1),
