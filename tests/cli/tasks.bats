@@ -16,6 +16,10 @@ load ../support/common
     same "$(env -i "FALCON_DIR=$FALCON_DIR" "$BUILD/bin/falcon-submit" env <&- | grep -vE '^FALCON_(JOB|TASK|ATTEMPT|NODE|SLOT|CPUS|SCRATCH)=')" "FALCON_DIR=$FALCON_DIR"
 }
 
+@test "a task has the usual timer slack, and not the executor's" {
+    same "$(falcon-submit cat /proc/self/timerslack_ns)" "$(cat /proc/self/timerslack_ns)"
+}
+
 @test "a task leads its own group, with default signals, the usual limit and three descriptors" {
     start_switch
     trap '' USR1

@@ -62,6 +62,7 @@ IN_CHILD static long set_up(const struct launch *launch)
     call(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL, 0, 0);
     if (!holds_lease(launch->slot) || call(SYS_getppid, 0, 0, 0, 0) != launch->parent)
         return -ETIME;
+    call(SYS_prctl, PR_SET_TIMERSLACK, launch->timer_slack_ns, 0, 0);
     call(SYS_umask, launch->umask, 0, 0, 0);
     for (long fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
         long result = call(SYS_dup3, launch->standard_fds[fd], fd, 0, 0);

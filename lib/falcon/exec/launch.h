@@ -23,6 +23,7 @@ struct launch {
     const char *directory;
     mode_t umask;
     pid_t parent;
+    int timer_slack_ns;
     int standard_fds[3];
     const cpu_set_t *cpus; /* or NULL, to keep the executor's */
     struct rlimit64 file_limit;

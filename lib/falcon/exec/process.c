@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -39,6 +40,7 @@ static struct {
     uint64_t ignored_signals;
     int null_fd;
     pid_t pid;
+    int timer_slack_ns;
 } own;
 
 /* A task that asked for a password would be stopped for ever, as it is not in the foreground. With
@@ -68,6 +70,9 @@ bool process_prepare(size_t descriptors, struct error *error)
     }
     leave_terminal();
     own.pid = getpid();
+    /* The loop would otherwise change it for each short wait, and change it back. */
+    own.timer_slack_ns = prctl(PR_GET_TIMERSLACK);
+    prctl(PR_SET_TIMERSLACK, 1UL);
     own.null_fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
     return own.null_fd >= 0 || error_errno(error, "cannot open /dev/null");
 }
@@ -133,6 +138,7 @@ struct process *process_start(const struct process_plan *plan, struct error *err
         .directory = buf_text(&process->directory),
         .umask = (mode_t)job->umask,
         .parent = own.pid,
+        .timer_slack_ns = own.timer_slack_ns,
         .standard_fds = {own.null_fd, plan->outputs[0], plan->outputs[1]},
         .cpus = cpu_unpinned(),
         .file_limit = {own.file_limit.rlim_cur, own.file_limit.rlim_max},

@@ -6,8 +6,8 @@
 
 struct process;
 
-/* Call once. Prepares this program to hold `descriptors` open, and notes what of its own state the
- * tasks must not inherit. */
+/* Call once, before the loop is made. Prepares this program to hold `descriptors` open, and notes
+ * what of its own state the tasks must not inherit. */
 bool process_prepare(size_t descriptors, struct error *error);
 
 struct process_plan {
