@@ -21,7 +21,7 @@ P4C    ?= p4c-dpdk
 FUZZ_SECONDS ?= 60
 JOBS   := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-VERSION  := $(shell sed -n 's/.*PROGRAM_VERSION "\(.*\)"/\1/p' lib/base/program.h)
+VERSION  := $(shell sed -n 's/.*PROGRAM_VERSION "\(.*\)"/\1/p' lib/cli/program.h)
 LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Ilib
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes \
             -Wmissing-prototypes -Wvla -Wno-unused-parameter
@@ -46,7 +46,7 @@ PUBLIC       := $(BUILD)/include/falcon.h $(BUILD)/lib/libfalcon.so
 TRANSLATOR   := $(BUILD)/obj/translate
 NATIVE       := $(BUILD)/obj/falcon_spec
 SUPPORT  := $(BUILD)/obj/support.a
-C_TESTS  := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c tests/model/*_test.c))
+C_TESTS  := $(patsubst %.c,$(BUILD)/%,$(call sources,tests/unit) $(wildcard tests/model/*_test.c))
 C_TOOLS  := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/net/*.c))
 PLUGINS  := $(BUILD)/examples/primes.so $(BUILD)/tests/cli/plugin.so
 CALLERS  := $(BUILD)/examples/count_primes $(patsubst %.c,$(BUILD)/%,$(wildcard tests/cli/library_*.c))
@@ -90,7 +90,7 @@ $(call objects,lib/switch/spec_builtin.c): p4/falcon.spec
 $(BUILD)/obj/tests/%.o: EXTRA = -Itests
 
 # The native engine is p4/falcon.spec, translated by a tool that is built first.
-$(TRANSLATOR): $(call objects,lib/switch/spec.c $(wildcard lib/switch/translate*.c lib/base/*.c))
+$(TRANSLATOR): $(call objects,lib/switch/spec.c $(wildcard lib/switch/translate*.c lib/base/*.c lib/io/*.c lib/cli/*.c))
 	$(link)
 $(NATIVE).c: p4/falcon.spec $(TRANSLATOR)
 	@$(TRANSLATOR) $< > $@
@@ -105,7 +105,7 @@ $(LIBRARY) $(SUPPORT):
 
 # Nothing refers to a simulated scheduler, so an archive would leave it out. Each enrols itself.
 $(BUILD)/bin/trace-replay $(FUZZERS) $(BUILD)/tests/bench/quincy_solve \
-    $(filter $(BUILD)/tests/unit/sim%,$(C_TESTS)): $(call objects,$(wildcard lib/sim/schedulers/*.c))
+    $(filter $(BUILD)/tests/unit/sim% $(BUILD)/tests/unit/study%,$(C_TESTS)): $(call objects,$(wildcard lib/sim/schedulers/*.c))
 
 # For a test that the manual's scheduler needs no more than its one file.
 $(EXTENDED): $(call objects,examples/shortest_first.c $(call sources,bin/trace-replay lib/sim/schedulers)) $(LIBRARY)

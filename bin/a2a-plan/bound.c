@@ -1,7 +1,7 @@
 #include "a2a/bound.h"
 #include "a2a/causes.h"
-#include "base/table.h"
 #include "commands.h"
+#include "io/text_table.h"
 
 static json_t *to_json(const struct network *network, const struct bound *bound,
                        const struct causes *causes)
@@ -43,13 +43,13 @@ static void write_report(struct buf *out, const struct network *network, const s
 {
     const struct fabric *fabric = network->fabric;
     double hosts = fabric->rank_count;
-    struct table table = {.layout = "lrr"};
-    table_add(&table, "bound\tphases\tslowdown");
-    table_add(&table, "hosts\t%u\t1.000", fabric->rank_count);
-    table_add(&table, "equation 1\t%u\t%.3f", bound->equation1, bound->equation1 / hosts);
-    table_add(&table, "LP%s\t%u\t%.3f", network->detours ? ", with detours" : "",
-              bound->proof.phases, bound->proof.phases / hosts);
-    table_finish(&table, out);
+    struct text_table table = {.layout = "lrr"};
+    text_table_add(&table, "bound\tphases\tslowdown");
+    text_table_add(&table, "hosts\t%u\t1.000", fabric->rank_count);
+    text_table_add(&table, "equation 1\t%u\t%.3f", bound->equation1, bound->equation1 / hosts);
+    text_table_add(&table, "LP%s\t%u\t%.3f", network->detours ? ", with detours" : "",
+                   bound->proof.phases, bound->proof.phases / hosts);
+    text_table_finish(&table, out);
     if (causes->group_count)
         buf_add_text(out, "\nEquation 1 is set by:\n");
     for (uint32_t i = 0; i < causes->group_count; i++)

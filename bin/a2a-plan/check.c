@@ -1,10 +1,10 @@
 #include "a2a/check.h"
-#include "base/escape.h"
-#include "base/input.h"
 #include "base/mem.h"
-#include "base/program.h"
+#include "cli/program.h"
 #include "commands.h"
 #include "fabric/speeds.h"
+#include "io/escape.h"
+#include "io/input.h"
 
 struct verdict {
     struct plan *plan;

@@ -2,10 +2,11 @@
 
 #include <string.h>
 
-#include "base/file.h"
 #include "base/mem.h"
-#include "base/table.h"
+#include "cli/command_line.h"
 #include "commands.h"
+#include "io/file.h"
+#include "io/text_table.h"
 
 static json_t *row_to_json(const struct sweep *sweep, uint32_t row)
 {
@@ -37,32 +38,32 @@ static json_t *to_json(const struct sweep *sweep, bool swept)
 
 static void write_tables(struct buf *out, const struct sweep *sweep, bool swept)
 {
-    struct table table = {.layout = "lrrrl"};
-    table_add(&table, "method\tphases\tslowdown\tspeed-up");
+    struct text_table table = {.layout = "lrrrl"};
+    text_table_add(&table, "method\tphases\tslowdown\tspeed-up");
     for (enum method method = METHOD_OPTIMAL; method < METHOD_COUNT; method++) {
         const struct comparison *row = sweep->rows;
         char *note =
             row->counted[method] && row->counted[method] != row->phases[method]
                 ? mem_printf("%u by the paper's count, without routes", row->counted[method])
                 : NULL;
-        table_add(&table, "%s\t%u\t%.3f\t%.3f\t%s", method_names[method], row->phases[method],
-                  compare_slowdown(sweep, 0, method), compare_speedup(sweep, 0, method),
-                  note ? note : "");
+        text_table_add(&table, "%s\t%u\t%.3f\t%.3f\t%s", method_names[method], row->phases[method],
+                       compare_slowdown(sweep, 0, method), compare_speedup(sweep, 0, method),
+                       note ? note : "");
         free(note);
     }
-    table_finish(&table, out);
+    text_table_finish(&table, out);
     if (!swept)
         return;
     buf_printf(out, "\nPhases with further uplinks down on %s:\n", sweep->leaf);
     table.layout = "rrrrrrr";
-    table_add(&table, "down\tbound\toptimal\tfas\tshift\txor\tbo");
+    text_table_add(&table, "down\tbound\toptimal\tfas\tshift\txor\tbo");
     for (uint32_t row = 0; row < sweep->count; row++) {
         const uint32_t *phases = sweep->rows[row].phases;
-        table_add(&table, "%u\t%u\t%u\t%u\t%u\t%u\t%u", row, sweep->rows[row].lower_bound,
-                  phases[METHOD_OPTIMAL], phases[METHOD_FAS], phases[METHOD_SHIFT],
-                  phases[METHOD_XOR], phases[METHOD_BO]);
+        text_table_add(&table, "%u\t%u\t%u\t%u\t%u\t%u\t%u", row, sweep->rows[row].lower_bound,
+                       phases[METHOD_OPTIMAL], phases[METHOD_FAS], phases[METHOD_SHIFT],
+                       phases[METHOD_XOR], phases[METHOD_BO]);
     }
-    table_finish(&table, out);
+    text_table_finish(&table, out);
 }
 
 /* The picture's file is opened first, so that a bad path does not cost the whole sweep. */
@@ -96,7 +97,7 @@ bool command_compare(int argc, char **argv, struct request *request, struct erro
         "Usage: a2a-plan compare FABRIC [OPTION]...\n",
         own, REQUEST_PLANNING | REQUEST_JSON, argc, argv);
     if (file_outputs_clash(svg_path, request->output_path))
-        options_fail("--svg and -o name the same file");
+        command_line_fail("--svg and -o name the same file");
     swept |= svg_path != NULL;
     struct sweep sweep = {0};
     bool done =

@@ -3,11 +3,13 @@
 #include <string.h>
 
 #include "a2a/check.h"
-#include "base/input.h"
 #include "base/mem.h"
 #include "base/number.h"
-#include "base/program.h"
+#include "cli/command_line.h"
+#include "cli/program.h"
 #include "commands.h"
+#include "io/input.h"
+#include "io/status_line.h"
 
 enum form { FORM_CSV, FORM_RANK, FORM_LFT, FORM_SVG, FORM_NONE };
 
@@ -73,7 +75,7 @@ static bool write_ranks(const struct job *job, const struct export_ranks *ranks,
     uint32_t count = mark ? 1 : end - first;
     bool done = true;
     for (uint32_t rank = first; done && rank < end; rank += count) {
-        program_progress("writing tables", rank, end);
+        status_line_show("writing tables", rank, end);
         char *path =
             mark ? mem_printf("%.*s%u%s", (int)(mark - pattern), pattern, rank, mark + 2) : NULL;
         struct output *output = output_open(path ? path : pattern, error);
@@ -158,9 +160,9 @@ bool command_export(int argc, char **argv, struct request *request, struct error
     const char *path = request_take_operand(request, "PLAN");
     request_end_operands(request);
     if (job.form == FORM_NONE)
-        options_fail("--as must say which form: csv, rank, lft or svg");
+        command_line_fail("--as must say which form: csv, rank, lft or svg");
     else if (job.form != FORM_RANK && (job.rank != FABRIC_NONE || job.no_lids))
-        options_fail("--rank and --no-lids go with --as rank");
+        command_line_fail("--rank and --no-lids go with --as rank");
     job.plan = plan_read(path, &request->fabric, error);
     bool done = job.plan &&
                 (check_plan(job.plan, request->fabric, error) ||

@@ -1,9 +1,10 @@
 #include "base/mem.h"
-#include "base/program.h"
+#include "cli/command_line.h"
+#include "cli/program.h"
 #include "commands.h"
 
 static const struct command {
-    struct options_command about;
+    struct command_line_command about;
     command_function *run;
 } commands[] = {
     {{"plan", "make a plan: its phases, and a route for every flow"}, command_plan},
@@ -19,7 +20,7 @@ static const struct command {
 int main(int argc, char **argv)
 {
     program_start("a2a-plan");
-    size_t index = options_pick_command(
+    size_t index = command_line_pick_command(
         "Plan a congestion-free all-to-all exchange on a fat tree with failed links.\n\n"
         "  ibnetdiscover | a2a-plan plan - -o plan.jsonl\n"
         "  a2a-plan compare --sft 2,16,32 --fail leaf0:spine0\n",

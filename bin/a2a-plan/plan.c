@@ -2,8 +2,9 @@
 #include <unistd.h>
 
 #include "a2a/planner.h"
-#include "base/program.h"
+#include "cli/program.h"
 #include "commands.h"
+#include "io/status_line.h"
 
 static bool set_method(void *target, const char *value, struct error *error)
 {
@@ -45,7 +46,7 @@ bool command_plan(int argc, char **argv, struct request *request, struct error *
     struct plan *plan = planner_run(request->network, method, request->effort, error);
     if (!plan)
         return false;
-    program_progress("writing", 0, 0);
+    status_line_show("writing", 0, 0);
     plan_write(plan, request->fabric, request->output);
     bool done = request_finish_output(request, error);
     if (done)

@@ -3,18 +3,20 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/document.h"
-#include "base/file.h"
 #include "base/mem.h"
-#include "base/program.h"
 #include "base/words.h"
+#include "cli/command_line.h"
+#include "cli/program.h"
 #include "fabric/ranks.h"
 #include "fabric/read.h"
 #include "fabric/speeds.h"
+#include "io/file.h"
+#include "io/json_document.h"
+#include "io/status_line.h"
 
 struct request request_create(void)
 {
-    return (struct request){.effort = {{1}, 20 * SECOND, program_warner, program_progress}};
+    return (struct request){.effort = {{1}, 20 * SECOND, program_warner, status_line_show}};
 }
 
 void request_free(struct request *request)
@@ -31,14 +33,14 @@ static void note_input(struct request *request, const char *path)
     if (strcmp(path, "-") != 0)
         words_add(&request->inputs, span_of(path));
     else if (request->stdin_uses++)
-        options_fail("only one input can be stdin");
+        command_line_fail("only one input can be stdin");
 }
 
 void request_spare_inputs(const struct request *request, const char *option, const char *path)
 {
     for (struct span rest = buf_span(&request->inputs), input; path && words_next(&rest, &input);)
         if (file_paths_are_same(input.data, path))
-            options_fail("%s would replace '%s', which is an input", option, input.data);
+            command_line_fail("%s would replace '%s', which is an input", option, input.data);
 }
 
 static bool set_tree(void *target, const char *value, struct error *error)
@@ -119,7 +121,8 @@ void request_parse(struct request *request, const char *intro, const struct opti
     if (shared & REQUEST_JSON)
         options_list_add(&list, json);
     options_list_add(&list, output);
-    request->operands = options_parse(&(struct options){intro, list.entries, false}, argc, argv);
+    request->operands =
+        command_line_parse(&(struct command_line){intro, list.entries, false}, argc, argv);
     free(list.entries);
     request_spare_inputs(request, "-o", request->output_path);
 }
@@ -128,7 +131,7 @@ const char *request_take_operand(struct request *request, const char *what)
 {
     const char *operand = *request->operands;
     if (!operand && what)
-        options_fail("no %s is given", what);
+        command_line_fail("no %s is given", what);
     if (!operand)
         return NULL;
     request->operands++;
@@ -141,13 +144,13 @@ const char *request_take_operand(struct request *request, const char *what)
 void request_end_operands(const struct request *request)
 {
     if (*request->operands)
-        options_fail("'%s' is one argument too many", *request->operands);
+        command_line_fail("'%s' is one argument too many", *request->operands);
 }
 
 bool request_read_fabric(struct request *request, const char *path, struct error *error)
 {
     if (path && request->tree.levels)
-        options_fail("both '%s' and --sft are given as the fabric", path);
+        command_line_fail("both '%s' and --sft are given as the fabric", path);
     request->fabric = path ? fabric_read(path, program_warner, error) : tree_create(request->tree);
     return request->fabric != NULL;
 }
@@ -198,7 +201,7 @@ bool request_finish_output(struct request *request, struct error *error)
 
 bool request_finish_with_json(struct request *request, json_t *document, struct error *error)
 {
-    document_write(output_buffer(request->output), document);
+    json_document_write(output_buffer(request->output), document);
     json_decref(document);
     return request_finish_output(request, error);
 }

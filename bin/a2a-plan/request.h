@@ -6,9 +6,9 @@
 #include "a2a/effort.h"
 #include "a2a/network.h"
 #include "base/options.h"
-#include "base/output.h"
 #include "fabric/failures.h"
 #include "fabric/tree.h"
+#include "io/output.h"
 
 /* Which of the shared options a subcommand has, beside -o. */
 enum request_options {

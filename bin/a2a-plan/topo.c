@@ -1,4 +1,5 @@
-#include "base/program.h"
+#include "cli/command_line.h"
+#include "cli/program.h"
 #include "commands.h"
 #include "fabric/json.h"
 #include "fabric/match.h"
@@ -13,7 +14,7 @@ static bool print_difference(struct request *request, struct error *error)
         request->tree.levels ? old_path : request_take_operand(request, "NEW fabric");
     request_end_operands(request);
     if (request->failures.count || request->hosts || request->drop_unreachable)
-        options_fail("--diff takes two fabrics, and no failures or hosts");
+        command_line_fail("--diff takes two fabrics, and no failures or hosts");
     if (!request_read_fabric(request, request->tree.levels ? NULL : old_path, error))
         return false;
     struct fabric *new = fabric_read(new_path, program_warner, error);
@@ -41,7 +42,7 @@ bool command_topo(int argc, char **argv, struct request *request, struct error *
                   "       a2a-plan topo --diff OLD NEW\n",
                   own, REQUEST_FABRIC | REQUEST_RANKS | REQUEST_JSON, argc, argv);
     if (diff && request->json)
-        options_fail("--diff prints a file of failures, which is not JSON");
+        command_line_fail("--diff prints a file of failures, which is not JSON");
     if (diff)
         return print_difference(request, error);
     request->may_edit_in_place = true;

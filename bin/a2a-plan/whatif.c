@@ -1,7 +1,7 @@
 #include "a2a/whatif.h"
 #include "base/mem.h"
-#include "base/table.h"
 #include "commands.h"
+#include "io/text_table.h"
 
 /* As --fail takes it. */
 static char *name_failure(const struct fabric *fabric, const struct whatif_case *failure)
@@ -49,8 +49,8 @@ static json_t *to_json(const struct fabric *fabric, const struct whatif *result)
 
 static void write_table(struct buf *out, const struct fabric *fabric, const struct whatif *result)
 {
-    struct table table = {.layout = "rrll"};
-    table_add(&table, "phases\tcost\tfailure");
+    struct text_table table = {.layout = "rrll"};
+    text_table_add(&table, "phases\tcost\tfailure");
     for (const struct whatif_case *failure = result->cases; failure < result->cases + result->count;
          failure++) {
         char *name = name_failure(fabric, failure);
@@ -63,14 +63,14 @@ static void write_table(struct buf *out, const struct fabric *fabric, const stru
         if (failure->detours)
             buf_add_text(&note, "; needs detours");
         if (failure->phases)
-            table_add(&table, "%u\t%+.1f%%\t%s\t%s", failure->phases,
-                      100 * cost_of(result, failure), name, buf_text(&note));
+            text_table_add(&table, "%u\t%+.1f%%\t%s\t%s", failure->phases,
+                           100 * cost_of(result, failure), name, buf_text(&note));
         else
-            table_add(&table, "-\t-\t%s\t%s", name, buf_text(&note));
+            text_table_add(&table, "-\t-\t%s\t%s", name, buf_text(&note));
         buf_free(&note);
         free(name);
     }
-    table_finish(&table, out);
+    text_table_finish(&table, out);
 }
 
 bool command_whatif(int argc, char **argv, struct request *request, struct error *error)

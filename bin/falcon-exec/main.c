@@ -3,14 +3,15 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "base/escape.h"
-#include "base/file.h"
+#include "base/fatal.h"
 #include "base/mem.h"
-#include "base/options.h"
-#include "base/program.h"
+#include "cli/command_line.h"
+#include "cli/program.h"
 #include "falcon/exec/isolated_call.h"
 #include "falcon/exec/worker.h"
 #include "falcon/proto/placement.h"
+#include "io/escape.h"
+#include "io/file.h"
 #include "net/cpu.h"
 #include "net/devargs.h"
 
@@ -26,14 +27,14 @@ static bool set_node(void *target, const char *value, struct error *error)
     return options_set_text(target, value, error);
 }
 
-static const struct options options = {
+static const struct command_line options = {
     .intro = "Ask Falcon's switch for a task whenever a slot is free, and run it.\n\n"
              "  falcon-exec --switch head:7411 --slots 8\n\n"
              "Usage: falcon-exec [OPTION]...\n",
     .entries =
         (const struct options_entry[]){
             {"slots", 0, "N", "run up to N tasks at once (default: one per core)",
-             options_set_count, &worker.slots},
+             options_set_u16_positive, &worker.slots},
             {"node", 0, "NAME", "the name that results and --prefer use (default: the host's)",
              set_node, &worker.node},
             {"rack", 0, "NAME", "the rack that this node is in", set_node, &worker.rack},
@@ -61,8 +62,8 @@ static const struct options options = {
 
 static bool serve(int *signal_number, struct error *error)
 {
-    if (!home_require_switch(NULL, named_switch, "with --switch HOST:PORT", &worker.target,
-                             &worker.key, error))
+    if (!state_dir_require_switch(NULL, named_switch, "with --switch HOST:PORT", &worker.target,
+                                  &worker.key, error))
         return false;
     if (dpdk_port || worker.private)
         worker.target.dpdk_port = dpdk_port;
@@ -76,10 +77,10 @@ int main(int argc, char **argv)
     /* Parsing reorders the arguments. */
     worker.argv = memcpy(mem_array(char *, (size_t)argc + 1), argv, (size_t)argc * sizeof *argv);
     prctl(PR_SET_NAME, program_name()); /* it is "exe" once the executor has started itself again */
-    worker.node = home_host();
-    char **operands = options_parse(&options, argc, argv);
+    worker.node = state_dir_host();
+    char **operands = command_line_parse(&options, argc, argv);
     if (*operands)
-        options_fail("unexpected argument '%s'", *operands);
+        command_line_fail("unexpected argument '%s'", *operands);
     struct error error;
     if (single_call) {
         int status = isolated_call_run(buf_span(&worker.plugins), single_call, &error);
@@ -92,7 +93,7 @@ int main(int argc, char **argv)
     int signal_number = 0;
     bool served = serve(&signal_number, &error);
     if (signal_number)
-        program_die_by(signal_number);
+        fatal_die_by(signal_number);
     if (!served)
         return program_report(&error);
     return STATUS_DONE;

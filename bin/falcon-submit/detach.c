@@ -4,14 +4,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/daemon.h"
-#include "base/file.h"
-#include "base/inherit.h"
 #include "base/mem.h"
-#include "base/program.h"
 #include "base/words.h"
 #include "batch.h"
+#include "cli/daemon.h"
+#include "cli/program.h"
 #include "falcon/submit/detached/inputs.h"
+#include "io/file.h"
+#include "io/inherit.h"
 #include "net/cpu.h"
 #include "run.h"
 
@@ -104,9 +104,9 @@ static bool share_cores(const struct run *run, struct error *error)
         return true;
     if (!options->dispatch.limit)
         options->dispatch.limit = (uint16_t)total;
-    own.cores_path = home_switch_path(run->home, "cores");
+    own.cores_path = state_dir_switch_path(run->home, "cores");
     options->cores = (struct cores_options){own.cores_path, total, options->dispatch.limit};
-    char *directory = home_switch_path(run->home, NULL);
+    char *directory = state_dir_switch_path(run->home, NULL);
     bool made = file_make_directory(directory, 0700, error);
     free(directory);
     return made;
@@ -155,7 +155,7 @@ enum status batch_detach(struct settings *settings)
     struct run run = {.settings = settings, .job = &own.job};
     bool is_new = settings->action == ACTION_DETACH;
     bool is_nested = is_within_task(); /* asked before --continue replaces the environment */
-    char *home = home_directory(&error);
+    char *home = state_dir_path(&error);
     bool started = home && daemon_fork(&daemon, &error) &&
                    (is_new ? begin : begin_again)(&run, home, &error) &&
                    (is_nested || share_cores(&run, &error)) &&

@@ -2,10 +2,10 @@
 #include <stdio.h>
 
 #include "base/clock.h"
-#include "base/escape.h"
-#include "base/file.h"
-#include "base/program.h"
 #include "batch.h"
+#include "cli/program.h"
+#include "io/escape.h"
+#include "io/file.h"
 #include "run.h"
 
 static void print_command(const struct task *task, bool as_json)
@@ -27,17 +27,17 @@ static void print_command(const struct task *task, bool as_json)
 static enum status dry_run(const struct settings *settings, struct feed *feed)
 {
     struct error error;
-    enum flow flow = FLOW_ITEM;
-    while (flow != FLOW_END && flow != FLOW_ERROR && !ferror(stdout)) {
+    enum input_status flow = INPUT_ITEM;
+    while (flow != INPUT_END && flow != INPUT_ERROR && !ferror(stdout)) {
         struct task *task = NULL;
         flow = feed_next(feed, &task, program_warner, NULL, &error);
-        if (flow == FLOW_ITEM)
+        if (flow == INPUT_ITEM)
             print_command(task, settings->json);
-        else if (fflush(stdout) == 0 && flow == FLOW_WAIT)
+        else if (fflush(stdout) == 0 && flow == INPUT_WAIT)
             file_wait(feed_fd(feed), POLLIN, NEVER);
         task_destroy(task);
     }
-    return flow == FLOW_ERROR ? program_report(&error) : STATUS_DONE;
+    return flow == INPUT_ERROR ? program_report(&error) : STATUS_DONE;
 }
 
 static enum status run_here(struct settings *settings)

@@ -2,12 +2,12 @@
 #include <stdio.h>
 
 #include "base/clock.h"
-#include "base/document.h"
 #include "base/mem.h"
-#include "base/program.h"
-#include "base/table.h"
 #include "batch.h"
+#include "cli/program.h"
 #include "falcon/submit/detached/replay.h"
+#include "io/json_document.h"
+#include "io/text_table.h"
 
 /* Its tasks have a second to end, and its word may take a while to cross NFS. */
 #define CANCEL_PATIENCE (90 * SECOND)
@@ -17,7 +17,7 @@ struct visit {
     const struct settings *settings;
     struct stored_job job;
     struct store_report report;
-    struct table table;
+    struct text_table table;
     enum status status;
 };
 
@@ -38,7 +38,7 @@ static bool show(struct visit *visit, struct error *error)
         (json_int_t)report->finished, "failed", (json_int_t)report->failed, "host", report->host,
         "submitted_s", (json_int_t)report->submitted_s, "ended_s",
         has_ended(report) ? json_integer(report->ended_s) : NULL, "command", report->command);
-    document_print(document, visit->settings->json);
+    json_document_print(document, visit->settings->json);
     json_decref(document);
     return true;
 }
@@ -51,10 +51,10 @@ static bool add_row(struct visit *visit, struct error *error)
     if (localtime_r(&(time_t){report->submitted_s}, &local))
         strftime(date, sizeof date, "%F %R", &local);
     if (!visit->table.count)
-        table_add(&visit->table, "job\tstate\tfinished\tfailed\tsubmitted\tcommand");
-    table_add(&visit->table, "%" PRIu64 "\t%s\t%" PRIu64 "\t%" PRIu64 "\t%s\t%s", visit->job.id,
-              store_state_names[report->state], report->finished, report->failed, date,
-              report->command);
+        text_table_add(&visit->table, "job\tstate\tfinished\tfailed\tsubmitted\tcommand");
+    text_table_add(&visit->table, "%" PRIu64 "\t%s\t%" PRIu64 "\t%" PRIu64 "\t%s\t%s",
+                   visit->job.id, store_state_names[report->state], report->finished,
+                   report->failed, date, report->command);
     return true;
 }
 
@@ -152,7 +152,7 @@ enum status batch_manage(const struct settings *settings)
                              [ACTION_CANCEL] = cancel,
                              [ACTION_PRUNE] = prune};
     struct error error;
-    char *home = home_directory(&error);
+    char *home = state_dir_path(&error);
     if (!home)
         return program_report(&error);
     struct visit visit = {.settings = settings, .table.layout = "rlrrll"};
@@ -161,7 +161,7 @@ enum status batch_manage(const struct settings *settings)
     else
         visit_all(&visit, acts[settings->action], home);
     struct buf text = {0};
-    table_finish(&visit.table, &text);
+    text_table_finish(&visit.table, &text);
     fputs(buf_text(&text), stdout);
     buf_free(&text);
     free(home);

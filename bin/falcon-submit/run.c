@@ -4,14 +4,15 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/document.h"
-#include "base/inherit.h"
-#include "base/program.h"
+#include "base/fatal.h"
 #include "base/words.h"
+#include "cli/program.h"
 #include "falcon/proto/environment.h"
 #include "falcon/submit/detached/inputs.h"
 #include "falcon/submit/input/snapshot.h"
 #include "falcon/submit/unique.h"
+#include "io/inherit.h"
+#include "io/json_document.h"
 
 /* Those that have succeeded are struck off now, as they may be pruned once --detach has returned.
  */
@@ -67,10 +68,10 @@ static bool prepare_to_dispatch(struct run *run, struct error *error)
 {
     struct settings *settings = run->settings;
     struct dispatch_options *dispatch = &settings->job.dispatch;
-    run->home = home_directory(error);
+    run->home = state_dir_path(error);
     return run->home &&
            (settings->local ||
-            home_find_switch(run->home, settings->named_switch, &dispatch->target, error)) &&
+            state_dir_find_switch(run->home, settings->named_switch, &dispatch->target, error)) &&
            keeps_its_switch(run, error) && options_suit_switch(settings, error) &&
            key_load(run->home, dispatch->target.origin ? KEY_MUST_EXIST : KEY_MAKE_IF_MISSING,
                     &dispatch->key, error) &&
@@ -219,7 +220,7 @@ static void print_summary(const struct job_outcome *outcome, bool as_json)
                   (json_int_t)outcome->tasks, "failed", (json_int_t)outcome->failed, "skipped",
                   (json_int_t)outcome->skipped, "elapsed_s", elapsed, "tasks_per_s", rate, "wait_s",
                   "p50", p50, "p99", p99);
-    document_print(summary, true);
+    json_document_print(summary, true);
     json_decref(summary);
 }
 
@@ -235,7 +236,7 @@ enum status run_tasks(struct run *run)
     buf_free(&environment);
 
     if (outcome->signal_number)
-        program_die_by(outcome->signal_number);
+        fatal_die_by(outcome->signal_number);
     if (settings->summary && (done || outcome->tasks))
         print_summary(outcome, settings->json);
     if (outcome->cancelled)

@@ -4,12 +4,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/mem.h"
 #include "base/number.h"
-#include "base/options.h"
-#include "base/program.h"
 #include "base/words.h"
+#include "cli/command_line.h"
+#include "cli/program.h"
+#include "io/file.h"
 #include "net/cpu.h"
 #include "net/devargs.h"
 
@@ -120,7 +120,7 @@ static bool set_action(void *target, const char *value, struct error *error)
     return true;
 }
 
-static const struct options options = {
+static const struct command_line options = {
     .intro = "Run commands in parallel, through Falcon's P4 scheduler.\n\n"
              "  seq 100 | falcon-submit -k -- factor {}\n\n"
              "Usage: falcon-submit [OPTION]... [--] COMMAND [ARG]... [::: VALUE...]...\n\n"
@@ -156,7 +156,7 @@ static const struct options options = {
              &settings.feed.command.no_replace},
             {"env", 0, "NAME[=VALUE]", "set a variable for every task", add_variable,
              &settings.env_changes},
-            {"jobs", 'j', "N", "run at most N tasks at once", options_set_count,
+            {"jobs", 'j', "N", "run at most N tasks at once", options_set_u16_positive,
              &settings.job.dispatch.limit},
             {"keep-order", 'k', NULL, "print output in the order of the input", options_set_flag,
              &settings.job.output.keep_order},
@@ -168,7 +168,7 @@ static const struct options options = {
              &settings.json},
             {"summary", 0, NULL, "print totals at the end; with --json, only those",
              options_set_flag, &settings.summary},
-            {"retries", 0, "N", "start a task that fails up to N more times", options_set_amount,
+            {"retries", 0, "N", "start a task that fails up to N more times", options_set_u16,
              &settings.job.dispatch.rules.retries},
             {"timeout", 0, "T", "end a task that has run for T", options_set_timeout,
              &settings.job.dispatch.timeout_ns},
@@ -230,7 +230,7 @@ static size_t count_until_separator(char *const *words)
         if (strcmp(word, ":::") == 0)
             break;
         if (strcmp(word, "::::") == 0 || strcmp(word, ":::+") == 0 || strcmp(word, "::::+") == 0)
-            options_fail(
+            command_line_fail(
                 "%s is not supported; use -a FILE or --tasks, or --no-replace for plain text",
                 word);
     }
@@ -249,7 +249,7 @@ static void take_operands(char *const *words)
     if (!settings.feed.is_function)
         return;
     if (settings.feed.command.word_count || settings.feed.command.shell || settings.feed.tasks_path)
-        options_fail("--function takes no COMMAND, --shell or --tasks; give values after :::");
+        command_line_fail("--function takes no COMMAND, --shell or --tasks; give values after :::");
     settings.feed.command.words = function_words;
     settings.feed.command.word_count = function_words[1] ? 2 : 1;
 }
@@ -259,24 +259,25 @@ static void check_combination(void)
     const struct feed_options *feed = &settings.feed;
     if (feed->tasks_path &&
         (feed->command.word_count || feed->source_count || feed->command.shell || null_ends_values))
-        options_fail("--tasks gives whole tasks, and takes no COMMAND, values, --shell or -0");
+        command_line_fail("--tasks gives whole tasks, and takes no COMMAND, values, --shell or -0");
     if (!feed->tasks_path && !feed->command.word_count && !feed->command.shell)
-        options_fail("no COMMAND given; to run each line of stdin as a command, use --shell");
+        command_line_fail("no COMMAND given; to run each line of stdin as a command, use --shell");
     if (feed->repeats && (feed->source_count || feed->tasks_path || !feed->command.word_count))
-        options_fail("--count repeats one task, and takes no values or --tasks");
+        command_line_fail("--count repeats one task, and takes no values or --tasks");
     if (settings.json && (settings.job.output.tag || settings.job.output.line_buffer))
-        options_fail("--json prints whole tasks, and takes no --tag or --line-buffer");
+        command_line_fail("--json prints whole tasks, and takes no --tag or --line-buffer");
     if ((resume || resume_failed) && !settings.job.records.log_path)
-        options_fail("there is nothing to resume from without --joblog FILE");
+        command_line_fail("there is nothing to resume from without --joblog FILE");
     if ((resume || resume_failed) && settings.dry_run)
-        options_fail("--dry-run lists every task, and does not read the log; leave out --resume");
+        command_line_fail(
+            "--dry-run lists every task, and does not read the log; leave out --resume");
     if (settings.job.dispatch.rules.at_most_once && settings.job.dispatch.rules.retries)
-        options_fail("--at-most-once and --retries contradict each other");
+        command_line_fail("--at-most-once and --retries contradict each other");
     if (settings.action == ACTION_DETACH && (settings.dry_run || settings.job.output.line_buffer))
-        options_fail(
+        command_line_fail(
             "--detach keeps whole tasks for --wait, and takes no --dry-run or --line-buffer");
     if (settings.local && settings.named_switch)
-        options_fail("--local and --switch name different switches");
+        command_line_fail("--local and --switch name different switches");
 }
 
 static void check_inputs(void)
@@ -288,13 +289,13 @@ static void check_inputs(void)
         struct stat status;
         settings.reads_stdin |= is_stdin;
         if (log && file_paths_are_same(log, is_stdin ? "/dev/stdin" : path))
-            options_fail("the job log %s is also an input", log);
+            command_line_fail("the job log %s is also an input", log);
         bool passing = span_starts_with(span_of(path), "/dev/fd/") ||
                        span_starts_with(span_of(path), "/proc/") ||
                        strcmp(path, "/dev/stdin") == 0 ||
                        (!is_stdin && stat(path, &status) == 0 && !S_ISREG(status.st_mode));
         if (settings.action == ACTION_DETACH && passing)
-            options_fail(
+            command_line_fail(
                 "a detached job could not read %s again; give a regular file, or '-' for stdin",
                 path);
     }
@@ -308,8 +309,8 @@ static void check_action_stands_alone(int argc, char **argv)
         expected += argv[i + 1] == settings.job_id || strcmp(argv[i], "--prune") == 0;
     if (argc != expected ||
         (settings.json && settings.action != ACTION_LIST && settings.action != ACTION_STATUS))
-        options_fail("the options for detached jobs take no command and no other option, but "
-                     "--list and --status take --json, and --continue takes --resume-failed");
+        command_line_fail("the options for detached jobs take no command and no other option, but "
+                          "--list and --status take --json, and --continue takes --resume-failed");
 }
 
 static void start_afresh(void)
@@ -326,7 +327,7 @@ struct settings *settings_parse(int argc, char **argv)
     start_afresh();
     for (int i = 0; i < argc; i++)
         words_add(&settings.arguments, span_of(argv[i]));
-    take_operands(options_parse(&options, argc, argv));
+    take_operands(command_line_parse(&options, argc, argv));
     if (settings.action > ACTION_DETACH)
         check_action_stands_alone(argc, argv);
     else

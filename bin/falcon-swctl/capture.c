@@ -5,13 +5,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/fatal.h"
 #include "base/mem.h"
 #include "base/number.h"
-#include "base/options.h"
-#include "base/program.h"
 #include "base/words.h"
+#include "cli/command_line.h"
+#include "cli/program.h"
 #include "commands.h"
+#include "io/file.h"
 #include "switch/control.h"
 #include "switch/dissect.h"
 #include "switch/tap.h"
@@ -38,7 +39,7 @@ static volatile sig_atomic_t caught;
 static void on_signal(int signal_number)
 {
     if (caught)
-        program_die_by(caught); // NOLINT(bugprone-signal-handler): it is safe
+        fatal_die_by(caught); // NOLINT(bugprone-signal-handler): it is safe
     caught = signal_number;
     shutdown(from_switch, SHUT_WR);
     signal(SIGALRM, on_signal);
@@ -72,7 +73,7 @@ static bool is_stdout(const char *path)
 static bool blame_file(const struct recording *recording, struct error *error)
 {
     if (errno == EPIPE)
-        program_die_by(SIGPIPE);
+        fatal_die_by(SIGPIPE);
     return error_errno(error, "cannot write %s",
                        is_stdout(recording->path) ? "to stdout" : recording->path);
 }
@@ -147,8 +148,9 @@ bool command_capture(int argc, char **argv, const char *home, struct error *erro
         "Write the packets that enter and leave the pipeline, until interrupted.\n\n"
         "  falcon-swctl capture -w - | tcpdump -nr -\n\n"
         "Usage: falcon-swctl capture -w FILE [OPTION]...\n";
-    if (*options_parse(&(struct options){intro, entries, false}, argc, argv) || !recording.path)
-        options_fail("capture takes its file as -w FILE");
+    if (*command_line_parse(&(struct command_line){intro, entries, false}, argc, argv) ||
+        !recording.path)
+        command_line_fail("capture takes its file as -w FILE");
     command_spare_terminal(recording.path);
     recording.writer = capture_writer_create(&recording.packets);
     bool done =
@@ -162,6 +164,6 @@ bool command_capture(int argc, char **argv, const char *home, struct error *erro
     buf_free(&recording.packets);
     file_close(&recording.fd);
     if (done && caught)
-        program_die_by(caught);
+        fatal_die_by(caught);
     return done;
 }

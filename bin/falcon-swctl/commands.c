@@ -5,8 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/input.h"
 #include "base/words.h"
+#include "cli/command_line.h"
+#include "io/input.h"
 #include "switch/control.h"
 #include "switch/engine.h"
 
@@ -23,17 +24,18 @@ bool command_set_engine(void *target, const char *value, struct error *error)
 char **command_operands(int argc, char **argv, const char *intro, int least, int most)
 {
     static const struct options_entry no_options[] = {{0}};
-    char **operands = options_parse(&(struct options){intro, no_options, false}, argc, argv);
+    char **operands =
+        command_line_parse(&(struct command_line){intro, no_options, false}, argc, argv);
     int count = argc - (int)(operands - argv);
     if (count < least || count > most)
-        options_fail("too %s arguments for %s", count < least ? "few" : "many", argv[0]);
+        command_line_fail("too %s arguments for %s", count < least ? "few" : "many", argv[0]);
     return operands;
 }
 
 void command_spare_terminal(const char *path)
 {
     if (strcmp(path, "-") == 0 && isatty(STDOUT_FILENO))
-        options_fail("a capture is not text; pipe it to 'falcon-swctl decode -'");
+        command_line_fail("a capture is not text; pipe it to 'falcon-swctl decode -'");
 }
 
 bool command_read_program(const char *path, struct buf *text, struct error *error)

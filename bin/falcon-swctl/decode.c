@@ -1,8 +1,8 @@
 #include <stdio.h>
 
-#include "base/document.h"
-#include "base/program.h"
+#include "cli/program.h"
 #include "commands.h"
+#include "io/json_document.h"
 #include "switch/dissect.h"
 
 bool command_decode(int argc, char **argv, const char *home, struct error *error)
@@ -18,13 +18,13 @@ bool command_decode(int argc, char **argv, const char *home, struct error *error
     if (!reader)
         return false;
     struct capture_packet packet;
-    enum flow flow = FLOW_ITEM;
+    enum input_status flow = INPUT_ITEM;
     for (uint64_t number = 1;
-         !ferror(stdout) && (flow = capture_read(reader, &packet, error)) == FLOW_ITEM; number++) {
+         !ferror(stdout) && (flow = capture_read(reader, &packet, error)) == INPUT_ITEM; number++) {
         json_t *line = dissect_describe(&packet, number);
-        document_print(line, true);
+        json_document_print(line, true);
         json_decref(line);
     }
     capture_close(reader);
-    return flow != FLOW_ERROR;
+    return flow != INPUT_ERROR;
 }

@@ -1,11 +1,11 @@
 #include "base/mem.h"
-#include "base/options.h"
-#include "base/program.h"
+#include "cli/command_line.h"
+#include "cli/program.h"
 #include "commands.h"
-#include "falcon/client/home.h"
+#include "falcon/client/state_dir.h"
 
 static const struct command {
-    struct options_command about;
+    struct command_line_command about;
     command_function *run;
 } commands[] = {
     {{"start", "start the switch"}, command_start},
@@ -23,12 +23,12 @@ static const struct command {
 int main(int argc, char **argv)
 {
     program_start("falcon-swctl");
-    size_t index = options_pick_command(
+    size_t index = command_line_pick_command(
         "Run Falcon's P4 scheduler in a software switch, then watch and tune it.\n\n"
         "  falcon-swctl start && falcon-swctl stats\n",
         commands, ARRAY_LENGTH(commands), sizeof commands[0], &argc, &argv);
     struct error error;
-    char *home = home_directory(&error);
+    char *home = state_dir_path(&error);
     bool done = home && commands[index].run(argc, argv, home, &error);
     free(home);
     return program_conclude(done, &error);

@@ -1,10 +1,11 @@
 #include <net/ethernet.h>
 
-#include "base/output.h"
-#include "base/program.h"
 #include "base/words.h"
+#include "cli/command_line.h"
+#include "cli/program.h"
 #include "commands.h"
 #include "falcon/proto/key.h"
+#include "io/output.h"
 #include "switch/dissect.h"
 #include "switch/playback.h"
 
@@ -24,9 +25,9 @@ static bool play(struct capture_reader *reader, struct playback *playback, struc
     struct capture_packet packet;
     struct packet_udp datagram;
     uint64_t cut = 0;
-    for (enum flow flow; (flow = capture_read(reader, &packet, error)) != FLOW_END;) {
-        if (flow == FLOW_ERROR || (dissect_udp(&packet, &datagram) &&
-                                   !playback_add(playback, packet.date, &datagram, error)))
+    for (enum input_status flow; (flow = capture_read(reader, &packet, error)) != INPUT_END;) {
+        if (flow == INPUT_ERROR || (dissect_udp(&packet, &datagram) &&
+                                    !playback_add(playback, packet.date, &datagram, error)))
             return false;
         struct packet_ip ip;
         cut += packet.type == ETHERTYPE_IP && packet_read_ip(packet.body, &ip) && ip.cut &&
@@ -95,9 +96,9 @@ bool command_replay(int argc, char **argv, const char *home, struct error *error
     const char *intro = "Run a capture through a fresh pipeline, and write its replies as one.\n\n"
                         "  falcon-swctl replay --set queue-limit=8 job.pcap replies.pcap\n\n"
                         "Usage: falcon-swctl replay [OPTION]... IN OUT\n";
-    char **files = options_parse(&(struct options){intro, entries, false}, argc, argv);
+    char **files = command_line_parse(&(struct command_line){intro, entries, false}, argc, argv);
     if (!files[0] || !files[1] || files[2])
-        options_fail("replay takes two files, IN and OUT");
+        command_line_fail("replay takes two files, IN and OUT");
     command_spare_terminal(files[1]);
     options.settings = assignments.size ? &settings : NULL;
     if (!read_settings(&assignments, &settings, error))

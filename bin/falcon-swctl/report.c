@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/document.h"
 #include "base/mem.h"
-#include "base/options.h"
-#include "base/table.h"
+#include "cli/command_line.h"
 #include "commands.h"
+#include "io/json_document.h"
+#include "io/text_table.h"
 #include "switch/control.h"
 
 static json_t *ask(const char *home, const char *request, struct error *error)
@@ -27,66 +27,67 @@ static const char *text_in(const json_t *object, const char *key)
     return json_string_value(json_object_get(object, key));
 }
 
-static void print_table(struct table *table)
+static void print_table(struct text_table *table)
 {
     struct buf text = {0};
-    table_finish(table, &text);
+    text_table_finish(table, &text);
     printf("\n%s", buf_text(&text));
     buf_free(&text);
 }
 
 static void print_ports(const json_t *ports)
 {
-    struct table table = {.layout = "llrrrrrrrr"};
-    table_add(&table, "port\tlink\treceived\tsent\tfalcon\tbridged\tdamaged\toversize\tmissed\t"
-                      "unsent");
+    struct text_table table = {.layout = "llrrrrrrrr"};
+    text_table_add(&table,
+                   "port\tlink\treceived\tsent\tfalcon\tbridged\tdamaged\toversize\tmissed\t"
+                   "unsent");
     for (size_t i = 0; i < json_array_size(ports); i++) {
         const json_t *port = json_array_get(ports, i);
-        table_add(&table, "%s\t%s\t%lld\t%lld\t%lld\t%lld\t%lld\t%lld\t%lld\t%lld",
-                  text_in(port, "name"), json_is_true(json_object_get(port, "up")) ? "up" : "down",
-                  number_in(port, "received"), number_in(port, "sent"), number_in(port, "falcon"),
-                  number_in(port, "bridged"), number_in(port, "damaged"),
-                  number_in(port, "oversize"), number_in(port, "missed"),
-                  number_in(port, "unsent"));
+        text_table_add(
+            &table, "%s\t%s\t%lld\t%lld\t%lld\t%lld\t%lld\t%lld\t%lld\t%lld", text_in(port, "name"),
+            json_is_true(json_object_get(port, "up")) ? "up" : "down", number_in(port, "received"),
+            number_in(port, "sent"), number_in(port, "falcon"), number_in(port, "bridged"),
+            number_in(port, "damaged"), number_in(port, "oversize"), number_in(port, "missed"),
+            number_in(port, "unsent"));
     }
     print_table(&table);
 }
 
 static void print_forwarding(const json_t *stations)
 {
-    struct table table = {.layout = "llr"};
-    table_add(&table, "mac\tport\theard");
+    struct text_table table = {.layout = "llr"};
+    text_table_add(&table, "mac\tport\theard");
     for (size_t i = 0; i < json_array_size(stations); i++) {
         const json_t *station = json_array_get(stations, i);
-        table_add(&table, "%s\t%s\t%lld s ago", text_in(station, "mac"), text_in(station, "port"),
-                  number_in(station, "heard_s"));
+        text_table_add(&table, "%s\t%s\t%lld s ago", text_in(station, "mac"),
+                       text_in(station, "port"), number_in(station, "heard_s"));
     }
     print_table(&table);
 }
 
 static void print_executors(const json_t *executors)
 {
-    struct table table = {.layout = "llrrrl"};
-    table_add(&table, "node\taddress\tslots\tbusy\theard");
+    struct text_table table = {.layout = "llrrrl"};
+    text_table_add(&table, "node\taddress\tslots\tbusy\theard");
     for (size_t i = 0; i < json_array_size(executors); i++) {
         const json_t *executor = json_array_get(executors, i);
-        table_add(&table, "%s\t%s\t%lld\t%lld\t%lld s ago\t%s", text_in(executor, "node"),
-                  text_in(executor, "address"), number_in(executor, "slots"),
-                  number_in(executor, "busy_slots"), number_in(executor, "heard_s"),
-                  json_is_true(json_object_get(executor, "draining")) ? "draining" : "");
+        text_table_add(&table, "%s\t%s\t%lld\t%lld\t%lld s ago\t%s", text_in(executor, "node"),
+                       text_in(executor, "address"), number_in(executor, "slots"),
+                       number_in(executor, "busy_slots"), number_in(executor, "heard_s"),
+                       json_is_true(json_object_get(executor, "draining")) ? "draining" : "");
     }
     print_table(&table);
 }
 
 static void print_refused(const json_t *clients)
 {
-    struct table table = {.layout = "llr"};
-    table_add(&table, "refused\tcause\theard");
+    struct text_table table = {.layout = "llr"};
+    text_table_add(&table, "refused\tcause\theard");
     for (size_t i = 0; i < json_array_size(clients); i++) {
         const json_t *client = json_array_get(clients, i);
-        table_add(&table, "%s\tit speaks version %lld of the protocol\t%lld s ago",
-                  text_in(client, "address"), number_in(client, "protocol"),
-                  number_in(client, "heard_s"));
+        text_table_add(&table, "%s\tit speaks version %lld of the protocol\t%lld s ago",
+                       text_in(client, "address"), number_in(client, "protocol"),
+                       number_in(client, "heard_s"));
     }
     print_table(&table);
 }
@@ -108,7 +109,7 @@ static void print_status(json_t *status)
             json_object_set_new(summary, lists[i].key,
                                 json_integer((json_int_t)json_array_size(list)));
     }
-    document_print(summary, false);
+    json_document_print(summary, false);
     json_decref(summary);
     for (size_t i = 0; i < ARRAY_LENGTH(lists); i++)
         if (json_array_size(json_object_get(status, lists[i].key)))
@@ -125,13 +126,13 @@ bool command_status(int argc, char **argv, const char *home, struct error *error
     const char *intro = "Show the switch's address, process and settings, and its executors.\n\n"
                         "  falcon-swctl status --json | jq -r .address\n\n"
                         "Usage: falcon-swctl status [OPTION]...\n";
-    if (*options_parse(&(struct options){intro, entries, false}, argc, argv))
-        options_fail("too many arguments for status");
+    if (*command_line_parse(&(struct command_line){intro, entries, false}, argc, argv))
+        command_line_fail("too many arguments for status");
     json_t *reply = ask(home, "status", error);
     if (!reply)
         return false;
     if (as_json)
-        document_print(reply, true);
+        json_document_print(reply, true);
     else
         print_status(reply);
     json_decref(reply);
@@ -196,7 +197,7 @@ static bool watch(const char *home, json_t *stats, bool as_json, struct error *e
         sleep(1);
         stats = ask(home, "stats", error);
         if (stats && as_json)
-            document_print(stats, true);
+            json_document_print(stats, true);
         else if (stats)
             print_row(stats, before, clock_seconds(clock_now() - start),
                       row % ROWS_PER_HEADING == 0);
@@ -221,16 +222,16 @@ bool command_stats(int argc, char **argv, const char *home, struct error *error)
     const char *intro = "Show the counters in the P4 program's registers.\n\n"
                         "  falcon-swctl stats --json | jq .queued\n\n"
                         "Usage: falcon-swctl stats [OPTION]...\n";
-    if (*options_parse(&(struct options){intro, entries, false}, argc, argv))
-        options_fail("too many arguments for stats");
+    if (*command_line_parse(&(struct command_line){intro, entries, false}, argc, argv))
+        command_line_fail("too many arguments for stats");
     if (prometheus && (as_json || watching))
-        options_fail("--prometheus takes no --json or --watch");
+        command_line_fail("--prometheus takes no --json or --watch");
     json_t *stats = ask(home, "stats", error);
     if (!stats || watching)
         return stats && watch(home, stats, as_json, error);
     bool printed = !prometheus || print_for_prometheus(home, stats, error);
     if (!prometheus)
-        document_print(stats, as_json);
+        json_document_print(stats, as_json);
     json_decref(stats);
     return printed;
 }

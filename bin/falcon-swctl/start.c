@@ -1,12 +1,13 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/daemon.h"
+#include "base/fatal.h"
 #include "base/mem.h"
-#include "base/options.h"
-#include "base/program.h"
+#include "cli/command_line.h"
+#include "cli/daemon.h"
+#include "cli/program.h"
 #include "commands.h"
-#include "falcon/client/home.h"
+#include "falcon/client/state_dir.h"
 #include "falcon/proto/key.h"
 #include "net/cpu.h"
 #include "net/devargs.h"
@@ -33,7 +34,7 @@ static bool add_dpdk_port(void *target, const char *value, struct error *error)
     return devargs_set_option(&given.dpdk_ports[given.dpdk_port_count++], value, error);
 }
 
-static const struct options options = {
+static const struct command_line options = {
     .intro = "Start the switch in the background, and print its address once it answers.\n\n"
              "  falcon-swctl start --listen 0.0.0.0:7411\n\n"
              "Usage: falcon-swctl start [OPTION]...\n",
@@ -79,7 +80,7 @@ static bool announce(const struct server *server, const char *home, struct daemo
         return error_errno(error, "cannot write to stdout");
     if (!daemon)
         return true;
-    char *log = home_switch_path(home, "log");
+    char *log = state_dir_switch_path(home, "log");
     bool detached = daemon_detach(daemon, log, error);
     free(log);
     return detached;
@@ -98,14 +99,14 @@ static bool serve(const struct server_options *settings, struct error *error)
                   server_run(server, &signal_number, error);
     server_destroy(server);
     if (signal_number)
-        program_die_by(signal_number);
+        fatal_die_by(signal_number);
     return served;
 }
 
 bool command_start(int argc, char **argv, const char *home, struct error *error)
 {
-    if (*options_parse(&options, argc, argv))
-        options_fail("too many arguments for start");
+    if (*command_line_parse(&options, argc, argv))
+        command_line_fail("too many arguments for start");
     struct server_options settings = {
         .engine = given.engine,
         .program_name = given.program ? given.program : "built-in",

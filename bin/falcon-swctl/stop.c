@@ -1,10 +1,10 @@
 #include <poll.h>
 
 #include "base/clock.h"
-#include "base/program.h"
 #include "base/words.h"
+#include "cli/program.h"
 #include "commands.h"
-#include "falcon/client/home.h"
+#include "falcon/client/state_dir.h"
 #include "switch/control.h"
 
 #define PATIENCE (10 * SECOND)
@@ -24,9 +24,9 @@ bool command_stop(int argc, char **argv, const char *home, struct error *error)
                      "Usage: falcon-swctl stop\n",
                      0, 0);
     if (!control_is_held(home)) {
-        program_warn("%s", home_has_switch(home) ? "the switch had already died"
-                                                 : "no switch was running");
-        home_forget_switch(home);
+        program_warn("%s", state_dir_has_switch(home) ? "the switch had already died"
+                                                      : "no switch was running");
+        state_dir_forget_switch(home);
         return true;
     }
     struct buf request = {0};

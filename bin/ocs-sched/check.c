@@ -1,12 +1,13 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "base/document.h"
-#include "base/escape.h"
-#include "base/input.h"
-#include "base/program.h"
-#include "base/table.h"
+#include "cli/command_line.h"
+#include "cli/program.h"
 #include "commands.h"
+#include "io/escape.h"
+#include "io/input.h"
+#include "io/json_document.h"
+#include "io/text_table.h"
 #include "ocs/check/audit.h"
 #include "pair.h"
 #include "plot/unit.h"
@@ -45,28 +46,28 @@ static void write_json(struct buf *out, const struct schedule *schedule, const s
                       ratio_of(schedule, audit), "duty_cycle", audit->duty_cycle, "utilization",
                       audit->utilization, "bytes", (json_int_t)audit->bytes, "packet_bytes",
                       (json_int_t)audit->packet_bytes));
-    document_write(out, document);
+    json_document_write(out, document);
     json_decref(document);
 }
 
 static void write_figures(struct buf *out, const struct schedule *schedule,
                           const struct audit *audit)
 {
-    struct table table = {.layout = "ll"};
-    table_add(&table, "schedule\tvalid");
-    table_add(&table, "ports\t%u", schedule->ports);
-    table_add(&table, "days\t%zu", schedule->day_count);
-    table_add(&table, "total\t%s",
-              unit_format_to(clock_seconds(schedule->total), UNIT_SECONDS, 4).text);
-    table_add(&table, "lower bound\t%s",
-              unit_format_to(clock_seconds(audit->bound), UNIT_SECONDS, 4).text);
-    table_add(&table, "ratio\t%.3f", ratio_of(schedule, audit));
-    table_add(&table, "duty cycle\t%s", unit_format(audit->duty_cycle, UNIT_SHARE).text);
-    table_add(&table, "utilization\t%s", unit_format(audit->utilization, UNIT_SHARE).text);
-    table_add(&table, "bytes\t%ju", (uintmax_t)audit->bytes);
+    struct text_table table = {.layout = "ll"};
+    text_table_add(&table, "schedule\tvalid");
+    text_table_add(&table, "ports\t%u", schedule->ports);
+    text_table_add(&table, "days\t%zu", schedule->day_count);
+    text_table_add(&table, "total\t%s",
+                   unit_format_to(clock_seconds(schedule->total), UNIT_SECONDS, 4).text);
+    text_table_add(&table, "lower bound\t%s",
+                   unit_format_to(clock_seconds(audit->bound), UNIT_SECONDS, 4).text);
+    text_table_add(&table, "ratio\t%.3f", ratio_of(schedule, audit));
+    text_table_add(&table, "duty cycle\t%s", unit_format(audit->duty_cycle, UNIT_SHARE).text);
+    text_table_add(&table, "utilization\t%s", unit_format(audit->utilization, UNIT_SHARE).text);
+    text_table_add(&table, "bytes\t%ju", (uintmax_t)audit->bytes);
     if (schedule->optics.packet_rate)
-        table_add(&table, "  by packet\t%ju", (uintmax_t)audit->packet_bytes);
-    table_finish(&table, out);
+        text_table_add(&table, "  by packet\t%ju", (uintmax_t)audit->packet_bytes);
+    text_table_finish(&table, out);
 }
 
 static void tell_faults(const struct audit *audit, const char *name)
@@ -116,16 +117,16 @@ bool command_check(int argc, char **argv, struct error *error)
     pair_add_options(&given, &list);
     options_list_add(&list, own);
     struct traffic *traffic = traffic_create(&list);
-    char **operands = options_parse(
-        &(struct options){"Verify that a schedule serves a demand, or name its faults.\n\n"
-                          "  ocs-sched plan matrix.csv | ocs-sched check - matrix.csv\n\n"
-                          "Usage: ocs-sched check SCHEDULE DEMAND [OPTION]...\n",
-                          list.entries, false},
+    char **operands = command_line_parse(
+        &(struct command_line){"Verify that a schedule serves a demand, or name its faults.\n\n"
+                               "  ocs-sched plan matrix.csv | ocs-sched check - matrix.csv\n\n"
+                               "Usage: ocs-sched check SCHEDULE DEMAND [OPTION]...\n",
+                               list.entries, false},
         argc, argv);
     if (!operands[0] || !operands[1])
-        options_fail("it needs a SCHEDULE and a DEMAND");
+        command_line_fail("it needs a SCHEDULE and a DEMAND");
     if (operands[2])
-        options_fail("'%s' is one argument too many", operands[2]);
+        command_line_fail("'%s' is one argument too many", operands[2]);
     struct output *output = pair_open_output(traffic, operands[0], operands[1], output_path, error);
     struct input *input = output ? input_open_text(operands[0], error) : NULL;
     struct timetable *timetable = pair_read_schedule(operands[0], input, &given, error);

@@ -1,13 +1,15 @@
 #include <string.h>
 
-#include "base/document.h"
-#include "base/file.h"
 #include "base/mem.h"
-#include "base/program.h"
 #include "base/range.h"
 #include "base/words.h"
+#include "cli/command_line.h"
+#include "cli/program.h"
 #include "commands.h"
 #include "hardware.h"
+#include "io/file.h"
+#include "io/json_document.h"
+#include "io/status_line.h"
 #include "ocs/report/contest.h"
 #include "ocs/report/standings.h"
 #include "operation.h"
@@ -78,7 +80,7 @@ static struct online_settings settings_for(const struct request *request, const 
     struct error error;
     unsigned planner = 0;
     if (!options_choose(algo_names, algo, &planner, &error))
-        options_fail("--algo: %s; sim's algorithms need --sim", error.text);
+        command_line_fail("--algo: %s; sim's algorithms need --sim", error.text);
     settings->algo = ONLINE_PLANNED;
     settings->planner = planner;
     return *settings;
@@ -113,11 +115,11 @@ static void refuse_idle_options(const struct request *request, const struct onli
 {
     const struct online_settings *given = &request->operation.settings;
     if (request->simulates && given->optics.multicast)
-        options_fail("--multicast is for plans; with --sim, scft multicasts by itself");
+        command_line_fail("--multicast is for plans; with --sim, scft multicasts by itself");
     if (!request->simulates &&
         (given->small != usual->small || given->control_delay != usual->control_delay ||
          given->beta != usual->beta || given->oversubscription != usual->oversubscription))
-        options_fail("--small, --control-delay, --beta and --oversubscription need --sim");
+        command_line_fail("--small, --control-delay, --beta and --oversubscription need --sim");
 }
 
 static void parse(struct request *request, int argc, char **argv)
@@ -141,8 +143,8 @@ static void parse(struct request *request, int argc, char **argv)
     *options_list_find(&list, "algo") = (struct options_entry){
         "algo", 0, "LIST", "only these, as in best,eclipse", add_algos, &names};
     request->traffic = traffic_create(&list);
-    char **operands = options_parse(
-        &(struct options){
+    char **operands = command_line_parse(
+        &(struct command_line){
             "Put one traffic through every planner, or with --sim through every scheduler.\n\n"
             "  ocs-sched compare matrix.csv --rate 10G --night 10us\n"
             "  ocs-sched compare flows.csv --sim --oversubscription 40 --day 60us:300us:60us\n\n"
@@ -151,12 +153,12 @@ static void parse(struct request *request, int argc, char **argv)
         argc, argv);
     request->path = operands[0];
     if (!request->path)
-        options_fail("no TRAFFIC is given");
+        command_line_fail("no TRAFFIC is given");
     if (operands[1])
-        options_fail("'%s' is one argument too many", operands[1]);
+        command_line_fail("'%s' is one argument too many", operands[1]);
     if (request->svg_path &&
         file_outputs_clash(request->svg_path, request->operation.output_path ?: "-"))
-        options_fail("--svg and the results go to one file");
+        command_line_fail("--svg and the results go to one file");
     refuse_idle_options(request, &usual);
     enter_all(request, buf_span(&names));
     buf_free(&names);
@@ -179,7 +181,7 @@ static json_t *run(const struct request *request, struct error *error)
                 contest_plan(demand, request->entrants, request->count, program_warner, error);
         demand_destroy(demand);
     }
-    program_progress_end();
+    status_line_clear();
     return comparison;
 }
 
@@ -192,7 +194,7 @@ static bool run_and_print(const struct request *request, struct buf *out, struct
     json_t *comparison = run(request, error);
     bool done = comparison != NULL;
     if (done)
-        (request->operation.json ? document_write : standings_write)(out, comparison);
+        (request->operation.json ? json_document_write : standings_write)(out, comparison);
     if (done && svg)
         standings_draw(output_buffer(svg), comparison);
     json_decref(comparison);

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "cli/command_line.h"
 #include "commands.h"
 #include "ocs/write.h"
 #include "traffic.h"
@@ -47,8 +48,8 @@ bool command_demand(int argc, char **argv, struct error *error)
                           options_set_text, &output_path},
                          {0}});
     struct traffic *traffic = traffic_create(&list);
-    char **operands = options_parse(
-        &(struct options){
+    char **operands = command_line_parse(
+        &(struct command_line){
             "Read a matrix, a flow list, a coflow trace or a capture, and print its demand.\n\n"
             "  ocs-sched demand racks.pcap --prefix 24 --as csv\n"
             "  ocs-sched demand flows.csv --interval 10ms -o series.json\n\n"
@@ -56,9 +57,9 @@ bool command_demand(int argc, char **argv, struct error *error)
             list.entries, false},
         argc, argv);
     if (!operands[0])
-        options_fail("no TRAFFIC is given");
+        command_line_fail("no TRAFFIC is given");
     if (operands[1])
-        options_fail("'%s' is one argument too many", operands[1]);
+        command_line_fail("'%s' is one argument too many", operands[1]);
     struct output *output = traffic_open_output(traffic, operands[0], output_path, error);
     bool done = output && convert(traffic, operands[0], (enum form)form, output, error);
     traffic_destroy(traffic);

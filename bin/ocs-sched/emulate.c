@@ -6,10 +6,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/fatal.h"
 #include "base/mem.h"
-#include "base/program.h"
+#include "cli/command_line.h"
+#include "cli/program.h"
 #include "commands.h"
+#include "io/file.h"
 #include "ocs/online/emulator.h"
 #include "operation.h"
 
@@ -57,11 +59,12 @@ static void parse(struct session *session, int argc, char **argv)
 {
     struct emulator_options *options = &session->options;
     const struct options_entry own[] = {
-        {"ports", 0, "N", "how many hosts (default 4)", options_set_number, &options->ports},
+        {"ports", 0, "N", "how many hosts (default 4)", options_set_u32_positive, &options->ports},
         {"prefix", 0, "NAME", "of their namespaces (default ocs: ocs0, ocs1 and so on)",
          options_set_text, &options->prefix},
         {"buffer", 0, "SIZE", "of each queue (default 1MB)", options_set_size, &options->buffer},
-        {"mtu", 0, "N", "of the hosts' devices (default 1500)", options_set_number, &options->mtu},
+        {"mtu", 0, "N", "of the hosts' devices (default 1500)", options_set_u32_positive,
+         &options->mtu},
         {"write", 'w', "FILE", "capture the frames as they are delivered", options_set_text,
          &session->capture_path},
         {"for", 0, "T", "stop after T", options_set_timeout, &session->length},
@@ -72,8 +75,8 @@ static void parse(struct session *session, int argc, char **argv)
     struct options_list list = {0};
     options_list_add(&list, own);
     operation_add_options(&session->operation, &list);
-    session->command = options_parse(
-        &(struct options){
+    session->command = command_line_parse(
+        &(struct command_line){
             "Join hosts in network namespaces through an emulated switch. It takes root.\n\n"
             "  ocs-sched emulate --algo scst --rate 100M --night 1ms -- ip netns exec ocs0 ping "
             "-c3 10.77.0.2\n\n"
@@ -92,20 +95,20 @@ static void check_usage(const struct session *session)
     const struct emulator_options *options = &session->options;
     const struct optics *optics = &session->operation.settings.optics;
     if (options->ports < 2 || options->ports > EMULATOR_PORTS_MAX)
-        options_fail("--ports must be from 2 to %d", EMULATOR_PORTS_MAX);
+        command_line_fail("--ports must be from 2 to %d", EMULATOR_PORTS_MAX);
     if (options->mtu < 576 || options->mtu > 65000)
-        options_fail("--mtu must be from 576 to 65000");
+        command_line_fail("--mtu must be from 576 to 65000");
     if (options->buffer < options->mtu + 14)
-        options_fail("--buffer must hold a frame of %u bytes", options->mtu + 14);
+        command_line_fail("--buffer must hold a frame of %u bytes", options->mtu + 14);
     if (strchr(options->prefix, '/') || strlen(options->prefix) > 100)
-        options_fail("--prefix must be a short name without a slash");
+        command_line_fail("--prefix must be a short name without a slash");
     if (optics->night + optics_day(optics) < 10 * MICROSECOND)
-        options_fail(
+        command_line_fail(
             "a night and a day must last 10us together, or they cannot be run in real time");
     if (file_outputs_clash(session->capture_path, session->operation.output_path))
-        options_fail("--write and -o name one file");
+        command_line_fail("--write and -o name one file");
     if (captures_to_stdout(session) && is_stdout(session->operation.output_path))
-        options_fail("the capture goes to stdout, so the report needs -o");
+        command_line_fail("the capture goes to stdout, so the report needs -o");
 }
 
 static void signal_command(const struct session *session, int signal_number)
@@ -235,7 +238,7 @@ bool command_emulate(int argc, char **argv, struct error *error)
     if (!output || !operation_finish(&session.operation, output, emulate(&session, error), error))
         return false;
     if (session.signal_number)
-        program_die_by(session.signal_number);
+        fatal_die_by(session.signal_number);
     if (session.was_cut_off)
         return error_no(error, "%s did not end within --for", session.command[0]);
     if (WIFSIGNALED(session.child_status))

@@ -2,6 +2,7 @@
 
 #include "base/mem.h"
 #include "base/number.h"
+#include "cli/command_line.h"
 #include "commands.h"
 #include "hardware.h"
 #include "ocs/gen/benchmark.h"
@@ -96,13 +97,13 @@ static const struct kind *find_kind(char **operands)
     for (size_t i = 0; i < ARRAY_LENGTH(kinds); i++)
         names[i] = kinds[i].name;
     if (!operands[0])
-        options_fail("no KIND is given");
+        command_line_fail("no KIND is given");
     if (operands[1])
-        options_fail("'%s' is one argument too many", operands[1]);
+        command_line_fail("'%s' is one argument too many", operands[1]);
     unsigned choice = 0;
     struct error error;
     if (!options_choose(names, operands[0], &choice, &error))
-        options_fail("%s", error.text);
+        command_line_fail("%s", error.text);
     return &kinds[choice];
 }
 
@@ -112,7 +113,7 @@ static const struct kind *find_kind(char **operands)
         if (knobs->member == (absent))                                                             \
             knobs->member = kind->usual.member;                                                    \
         else if (!kind->usual.member)                                                              \
-            options_fail("%s has no use for --%s", kind->name, option);                            \
+            command_line_fail("%s has no use for --%s", kind->name, option);                       \
     } while (0)
 
 static void settle(struct knobs *knobs, const struct kind *kind)
@@ -136,7 +137,7 @@ static void fit_to_ports(struct pattern *pattern, const struct kind *kind)
     if (pattern->degree == BY_PORTS)
         pattern->degree = pattern->ports - 1;
     if (kind->emit == pattern_fanout && pattern->degree >= pattern->ports)
-        options_fail("--degree must be below --ports, which is %u", pattern->ports);
+        command_line_fail("--degree must be below --ports, which is %u", pattern->ports);
 }
 
 static void generate(struct output *output, const struct kind *kind, const struct knobs *knobs)
@@ -165,19 +166,20 @@ bool command_gen(int argc, char **argv, struct error *error)
          &knobs.rate},
         {"size", 0, "SIZE", "of a flow; the median in graph and coflows", set_size, &pattern->size},
         {"request-size", 0, "SIZE", "of a request", set_size, &pattern->request_size},
-        {"rounds", 0, "N", "how often the pattern repeats", options_set_total, &pattern->rounds},
+        {"rounds", 0, "N", "how often the pattern repeats", options_set_u64_positive,
+         &pattern->rounds},
         {"compute", 0, "T", "from receiving to sending", hardware_set_delay, &pattern->compute},
         {"degree", 0, "N", "the ports that are asked, or the inputs of a task", set_degree,
          &pattern->degree},
         {"tasks", 0, "N", "in the tree", set_tasks, &pattern->tasks},
-        {"flows", 0, "N", "in all shuffles together", options_set_total, &pattern->flows},
+        {"flows", 0, "N", "in all shuffles together", options_set_u64_positive, &pattern->flows},
         {"span", 0, "T", "within which the shuffles arrive", options_set_duration, &pattern->span},
         {"output", 'o', "FILE", "write to FILE, replacing it only on success", options_set_text,
          &path},
         {0},
     };
     const struct kind *kind =
-        find_kind(options_parse(&(struct options){intro, entries, false}, argc, argv));
+        find_kind(command_line_parse(&(struct command_line){intro, entries, false}, argc, argv));
     settle(&knobs, kind);
     fit_to_ports(pattern, kind);
     struct output *output = output_open(path, error);

@@ -1,10 +1,10 @@
 #include "base/mem.h"
-#include "base/options.h"
-#include "base/program.h"
+#include "cli/command_line.h"
+#include "cli/program.h"
 #include "commands.h"
 
 static const struct command {
-    struct options_command about;
+    struct command_line_command about;
     command_function *run;
 } commands[] = {
     {{"plan", "schedule circuits for a demand that is known in advance"}, command_plan},
@@ -21,7 +21,7 @@ static const struct command {
 int main(int argc, char **argv)
 {
     program_start("ocs-sched");
-    size_t index = options_pick_command(
+    size_t index = command_line_pick_command(
         "Plan, simulate and emulate an optical circuit switch.\n\n"
         "  ocs-sched plan matrix.csv --rate 10G --night 10us -o schedule.json\n"
         "  ocs-sched sim flows.csv --algo fcft --rate 10G --night 35us --day 70us\n",

@@ -1,12 +1,13 @@
 #include <stdlib.h>
 
-#include "base/document.h"
-#include "base/file.h"
-#include "base/input.h"
 #include "base/number.h"
-#include "base/output.h"
+#include "cli/command_line.h"
 #include "commands.h"
 #include "hardware.h"
+#include "io/file.h"
+#include "io/input.h"
+#include "io/json_document.h"
+#include "io/output.h"
 #include "ocs/model/charts.h"
 #include "ocs/model/report.h"
 #include "ocs/values.h"
@@ -93,7 +94,7 @@ static void add_request_options(struct request_model *model, struct options_list
          hardware_set_delay, &model->schedule_time},
         {"fragment-size", 0, "SIZE", "of a packet (default 1500)", set_fragment_size,
          &model->fragment_size},
-        {"backends", 0, "N", "that a request goes to (default 88)", options_set_number,
+        {"backends", 0, "N", "that a request goes to (default 88)", options_set_u32_positive,
          &model->backends},
         {"request-size", 0, "SIZE", "to each (default 1500)", options_set_size,
          &model->request_size},
@@ -107,7 +108,7 @@ static void add_request_options(struct request_model *model, struct options_list
 static void add_energy_options(struct energy_model *model, struct options_list *list)
 {
     const struct options_entry entries[] = {
-        {"servers", 0, "N", "in the data centre (default 65536)", options_set_number,
+        {"servers", 0, "N", "in the data centre (default 65536)", options_set_u32_positive,
          &model->servers},
         {"server-rate", 0, "R", "of each (default: the packet rate)", set_factor,
          &model->server_rate},
@@ -118,7 +119,7 @@ static void add_energy_options(struct energy_model *model, struct options_list *
          values_set_power, &model->circuit_port_power},
         {"transceiver-power", 0, "W", "of a transceiver (default 1W)", values_set_power,
          &model->transceiver_power},
-        {"wavelengths", 0, "N", "on a circuit switch's port (default 8)", options_set_number,
+        {"wavelengths", 0, "N", "on a circuit switch's port (default 8)", options_set_u32_positive,
          &model->wavelengths},
         {"circuit-share", 0, "SHARE", "of the hybrid core's bandwidth (default 90%)", set_share,
          &model->circuit_share},
@@ -151,13 +152,14 @@ static void parse(struct inquiry *inquiry, int argc, char **argv)
     add_request_options(&inquiry->request, &list);
     add_energy_options(&inquiry->energy, &list);
     options_list_add(&list, entries);
-    char **operands = options_parse(&(struct options){intro, list.entries, false}, argc, argv);
+    char **operands =
+        command_line_parse(&(struct command_line){intro, list.entries, false}, argc, argv);
     free(list.entries);
     if (operands[0])
-        options_fail("'%s' is one argument too many; a result of sim goes after --sim",
-                     operands[0]);
+        command_line_fail("'%s' is one argument too many; a result of sim goes after --sim",
+                          operands[0]);
     if (inquiry->sim_path && inquiry->energy.efficiency)
-        options_fail("give --efficiency or --sim, not both");
+        command_line_fail("give --efficiency or --sim, not both");
 }
 
 static void check_paths(const struct inquiry *inquiry)
@@ -165,16 +167,16 @@ static void check_paths(const struct inquiry *inquiry)
     for (size_t i = 0; i < TO_COUNT; i++) {
         const char *path = inquiry->paths[i];
         if (traffic_would_replace(path, inquiry->sim_path))
-            options_fail("writing %s would replace the input", path);
+            command_line_fail("writing %s would replace the input", path);
         for (size_t k = 0; k < i; k++)
             if (file_outputs_clash(path, inquiry->paths[k]))
-                options_fail("%s is named for two outputs", path);
+                command_line_fail("%s is named for two outputs", path);
     }
 }
 
 static bool read_efficiency(const char *path, double *efficiency, struct error *error)
 {
-    json_t *result = document_read(path, "ocs-sim/1", error);
+    json_t *result = json_document_read(path, "ocs-sim/1", error);
     if (!result)
         return false;
     *efficiency = json_number_value(json_object_get(result, "efficiency"));
@@ -215,7 +217,8 @@ bool command_model(int argc, char **argv, struct error *error)
     energy->server_rate = energy->server_rate ?: energy->packet_rate;
     energy->efficiency = energy->efficiency ?: usual_efficiency;
     if (energy_of_packet_core(energy).total_power < least)
-        options_fail("the servers and the packet core take no power, so there is none to save");
+        command_line_fail(
+            "the servers and the packet core take no power, so there is none to save");
     if (inquiry.sim_path && !read_efficiency(inquiry.sim_path, &energy->efficiency, error))
         return false;
     return write_all(&inquiry, error);

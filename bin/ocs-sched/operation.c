@@ -2,8 +2,9 @@
 
 #include <string.h>
 
-#include "base/document.h"
+#include "cli/command_line.h"
 #include "hardware.h"
+#include "io/json_document.h"
 #include "ocs/online/result.h"
 #include "ocs/values.h"
 
@@ -52,10 +53,10 @@ void operation_resolve(struct operation *operation, bool has_planners)
 {
     struct online_settings *settings = &operation->settings;
     if (!find_algo(settings, operation->algo, has_planners))
-        options_fail("--algo: '%s' is not packet, scst, scft%s", operation->algo,
-                     has_planners ? ", fcft, best, bvn, solstice or eclipse" : " or fcft");
+        command_line_fail("--algo: '%s' is not packet, scst, scft%s", operation->algo,
+                          has_planners ? ", fcft, best, bvn, solstice or eclipse" : " or fcft");
     if (settings->small != OPERATION_NO_SIZE && !settings->optics.packet_rate)
-        options_fail("--small needs --packet-rate");
+        command_line_fail("--small needs --packet-rate");
     if (settings->small == OPERATION_NO_SIZE)
         settings->small = online_settings_for(&settings->optics, settings->algo).small;
 }
@@ -64,7 +65,8 @@ bool operation_finish(const struct operation *operation, struct output *output, 
                       struct error *error)
 {
     if (result)
-        (operation->json ? document_write : online_write_result)(output_buffer(output), result);
+        (operation->json ? json_document_write : online_write_result)(output_buffer(output),
+                                                                      result);
     bool done = output_finish(output, result != NULL, error);
     json_decref(result);
     return done;

@@ -4,7 +4,7 @@
 #include <jansson.h>
 
 #include "base/options.h"
-#include "base/output.h"
+#include "io/output.h"
 #include "ocs/online/settings.h"
 
 /* What `small` is until it is given, or resolved. */

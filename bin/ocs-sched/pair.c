@@ -3,13 +3,14 @@
 #include <math.h>
 #include <string.h>
 
+#include "cli/command_line.h"
 #include "hardware.h"
 
 struct output *pair_open_output(const struct traffic *traffic, const char *schedule,
                                 const char *demand, const char *output, struct error *error)
 {
     if (strcmp(schedule, "-") == 0 && strcmp(demand, "-") == 0)
-        options_fail("only one input can be stdin");
+        command_line_fail("only one input can be stdin");
     return traffic_check_paths(traffic, schedule, output, error)
                ? traffic_open_output(traffic, demand, output, error)
                : NULL;

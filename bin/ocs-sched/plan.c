@@ -1,8 +1,9 @@
 #include <stdlib.h>
 
-#include "base/program.h"
+#include "cli/command_line.h"
 #include "commands.h"
 #include "hardware.h"
+#include "io/status_line.h"
 #include "ocs/plan/algos.h"
 #include "ocs/write.h"
 #include "traffic.h"
@@ -16,7 +17,7 @@ static bool plan(struct output *output, enum algo algo, const struct demand *dem
                  const struct optics *optics, struct error *error)
 {
     struct schedule *schedule = algo_plan(algo, demand, optics, error);
-    program_progress_end();
+    status_line_clear();
     if (!schedule)
         return false;
     schedule_write(output, schedule, algo_names[algo], demand->labels);
@@ -40,18 +41,19 @@ bool command_plan(int argc, char **argv, struct error *error)
     options_list_add(&list, entries);
     hardware_add_options(&optics, &list);
     struct traffic *traffic = traffic_create(&list);
-    char **operands = options_parse(
-        &(struct options){"Schedule circuits for a demand that is known in advance.\n\n"
-                          "  ocs-sched plan matrix.csv --rate 10G --night 10us -o schedule.json\n\n"
-                          "Usage: ocs-sched plan DEMAND [OPTION]...\n\n"
-                          "Only scst has a fixed day. For the others --day is the longest, and has "
-                          "no default.\n",
-                          list.entries, false},
+    char **operands = command_line_parse(
+        &(struct command_line){
+            "Schedule circuits for a demand that is known in advance.\n\n"
+            "  ocs-sched plan matrix.csv --rate 10G --night 10us -o schedule.json\n\n"
+            "Usage: ocs-sched plan DEMAND [OPTION]...\n\n"
+            "Only scst has a fixed day. For the others --day is the longest, and has "
+            "no default.\n",
+            list.entries, false},
         argc, argv);
     if (!operands[0])
-        options_fail("no DEMAND is given");
+        command_line_fail("no DEMAND is given");
     if (operands[1])
-        options_fail("'%s' is one argument too many", operands[1]);
+        command_line_fail("'%s' is one argument too many", operands[1]);
     struct output *output = traffic_open_output(traffic, operands[0], output_path, error);
     struct demand *demand = output ? traffic_read_demand(traffic, operands[0], error) : NULL;
     bool planned = demand && plan(output, algo, demand, &optics, error);

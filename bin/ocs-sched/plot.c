@@ -1,7 +1,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "base/program.h"
+#include "cli/command_line.h"
+#include "cli/program.h"
 #include "commands.h"
 #include "ocs/check/audit.h"
 #include "ocs/report/picture.h"
@@ -108,8 +109,8 @@ bool command_plot(int argc, char **argv, struct error *error)
     options_list_add(&list, own);
     pair_add_options(&request.given, &list);
     request.traffic = traffic_create(&list);
-    char **operands = options_parse(
-        &(struct options){
+    char **operands = command_line_parse(
+        &(struct command_line){
             "Draw a schedule's days and nights, a heat map of demand, or both, as SVG.\n\n"
             "  ocs-sched plot schedule.json matrix.csv -o schedule.svg\n\n"
             "Usage: ocs-sched plot SCHEDULE [DEMAND] [OPTION]...\n"
@@ -117,9 +118,9 @@ bool command_plot(int argc, char **argv, struct error *error)
             list.entries, false},
         argc, argv);
     if (!operands[0])
-        options_fail("no SCHEDULE or DEMAND is given");
+        command_line_fail("no SCHEDULE or DEMAND is given");
     if (operands[1] && operands[2])
-        options_fail("'%s' is one argument too many", operands[2]);
+        command_line_fail("'%s' is one argument too many", operands[2]);
     struct output *output =
         operands[1]
             ? pair_open_output(request.traffic, operands[0], operands[1], output_path, error)

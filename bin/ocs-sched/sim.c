@@ -1,7 +1,8 @@
 #include <stdlib.h>
 
-#include "base/file.h"
+#include "cli/command_line.h"
 #include "commands.h"
+#include "io/file.h"
 #include "ocs/online/replay.h"
 #include "operation.h"
 #include "traffic.h"
@@ -32,8 +33,8 @@ bool command_sim(int argc, char **argv, struct error *error)
                                                       options_set_text, &log_path},
                                                      {0}});
     struct traffic *traffic = traffic_create(&list);
-    char **operands = options_parse(
-        &(struct options){
+    char **operands = command_line_parse(
+        &(struct command_line){
             "Simulate flows as they come, through circuits or a packet switch.\n\n"
             "  ocs-sched sim flows.csv --algo fcft --rate 10G --night 35us --day 70us\n"
             "  ocs-sched sim flows.csv --algo packet --oversubscription 40\n\n"
@@ -41,11 +42,11 @@ bool command_sim(int argc, char **argv, struct error *error)
             list.entries, false},
         argc, argv);
     if (!operands[0])
-        options_fail("no FLOWS are given");
+        command_line_fail("no FLOWS are given");
     if (operands[1])
-        options_fail("'%s' is one argument too many", operands[1]);
+        command_line_fail("'%s' is one argument too many", operands[1]);
     if (file_outputs_clash(log_path, operation.output_path))
-        options_fail("--flow-log and -o name one file");
+        command_line_fail("--flow-log and -o name one file");
     operation_resolve(&operation, true);
     struct output *output = traffic_open_output(traffic, operands[0], operation.output_path, error);
     json_t *result =

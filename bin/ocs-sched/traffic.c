@@ -2,10 +2,11 @@
 
 #include <string.h>
 
-#include "base/file.h"
 #include "base/mem.h"
 #include "base/number.h"
-#include "base/program.h"
+#include "cli/program.h"
+#include "io/file.h"
+#include "io/status_line.h"
 #include "ocs/optics.h"
 #include "ocs/read/read.h"
 #include "ocs/values.h"
@@ -37,7 +38,7 @@ struct traffic *traffic_create(struct options_list *list)
     struct traffic *traffic = mem_new(struct traffic);
     struct read_options *options = &traffic->options;
     *options = (struct read_options){
-        .kind = READ_ANY, .warn = program_warner, .progress = program_progress};
+        .kind = READ_ANY, .warn = program_warner, .progress = status_line_show};
     options_list_add(
         list,
         (struct options_entry[]){
@@ -46,7 +47,7 @@ struct traffic *traffic_create(struct options_list *list)
             {"ports", 0, "N", "add idle ports, to make N", set_ports, &options->ports},
             {"unit", 0, "SIZE", "what a 1 in the file stands for, such as MB or bit",
              values_set_unit, &options->unit},
-            {"pick", 0, "N", "take only matrix N of a series, from 1", options_set_number,
+            {"pick", 0, "N", "take only matrix N of a series, from 1", options_set_u32_positive,
              &options->pick},
             {"interval", 0, "T", "the time that each matrix of a series covers",
              options_set_timeout, &options->interval},
@@ -77,7 +78,7 @@ struct demand *traffic_take_demand(const struct traffic *traffic, struct input *
                                    struct error *error)
 {
     struct demand *demand = input ? read_demand(input, &traffic->options, error) : NULL;
-    program_progress_end();
+    status_line_clear();
     return demand;
 }
 
@@ -92,7 +93,7 @@ struct flows *traffic_read_flows(const struct traffic *traffic, const char *path
 {
     struct input *input = traffic_open(traffic, path, error);
     struct flows *flows = input ? read_flows(input, &traffic->options, error) : NULL;
-    program_progress_end();
+    status_line_clear();
     return flows;
 }
 

@@ -1,9 +1,9 @@
 /* Where a command's traffic comes from: a file of any kind, read as a matrix or as flows. */
 #pragma once
 
-#include "base/input.h"
 #include "base/options.h"
-#include "base/output.h"
+#include "io/input.h"
+#include "io/output.h"
 #include "ocs/demand.h"
 #include "ocs/flows.h"
 

@@ -3,11 +3,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/document.h"
-#include "base/escape.h"
 #include "base/mem.h"
-#include "base/program.h"
 #include "base/words.h"
+#include "cli/command_line.h"
+#include "cli/program.h"
+#include "io/escape.h"
+#include "io/json_document.h"
 #include "sim/allocator.h"
 #include "sim/frame.h"
 #include "sim/roll.h"
@@ -24,7 +25,8 @@ char **agenda_parse(struct agenda *agenda, struct options_list *list, const char
     agenda->sources = grid_create(list, first);
     grid_complete_flags(agenda->scenarios, argv);
     grid_complete_flags(agenda->sources, argv);
-    char **paths = options_parse(&(struct options){intro, list->entries, false}, argc, argv);
+    char **paths =
+        command_line_parse(&(struct command_line){intro, list->entries, false}, argc, argv);
     struct error none;
     bool chosen = grid_value(agenda->scenarios, "scheduler", 0);
     /* Those that decide for the whole cluster answer other questions, and some are slow. */
@@ -127,13 +129,13 @@ static struct ladder_demand demand_of(const struct agenda_run *run)
     bool one_cpu = run->scenario.cpus == CPUS_ONE;
     uint64_t key = random_mix(row_hash(span_of(run->scenario.storage)) + one_cpu) | 1;
     struct error unused;
-    struct spread *misses =
-        eldest->demand_key == key ? NULL : spread_parse(run->scenario.storage, &unused);
+    struct distribution *misses =
+        eldest->demand_key == key ? NULL : distribution_parse(run->scenario.storage, &unused);
     if (misses) {
         eldest->demand = ladder_measure(run->workload->trace, one_cpu, misses);
         eldest->demand_key = key;
     }
-    spread_destroy(misses);
+    distribution_destroy(misses);
     return eldest->demand;
 }
 
@@ -175,7 +177,7 @@ static bool add_scenario(struct agenda *agenda, struct agenda_run run, uint64_t 
 /* The terminal has been told why. Who reads only the page must still know that they are missing. */
 static void note_lost_rows(struct agenda *agenda, const struct workload *workload)
 {
-    const struct tally *left_out = &trace_origin(workload->trace)->left_out;
+    const struct skip_counts *left_out = &trace_origin(workload->trace)->left_out;
     uint64_t rows = 0;
     for (size_t i = 0; i < left_out->count; i++)
         rows += left_out->entries[i].count;
@@ -229,7 +231,7 @@ bool agenda_simulate(const struct agenda_run *run, struct buf *out, struct error
         return false;
     json_object_update(result, workload->stamp);
     json_object_set_new(result, "id", json_string(run->id));
-    document_write(out, result);
+    json_document_write(out, result);
     json_decref(result);
     return true;
 }

@@ -1,8 +1,9 @@
 /* `convert` and `gen`, which differ only in where the tasks come from. */
 
 #include "base/mem.h"
-#include "base/program.h"
+#include "cli/command_line.h"
 #include "commands.h"
+#include "io/status_line.h"
 #include "source.h"
 #include "trace/write.h"
 
@@ -32,7 +33,8 @@ static void parse(struct request *request, const char *intro, int argc, char **a
     struct options_list list = {0};
     options_list_add(&list, own);
     request->source = source_create(&list);
-    char **operands = options_parse(&(struct options){intro, list.entries, false}, argc, argv);
+    char **operands =
+        command_line_parse(&(struct command_line){intro, list.entries, false}, argc, argv);
     free(list.entries);
     request->path = source_path(request->source, operands);
 }
@@ -44,8 +46,8 @@ static bool run(struct request *request, struct error *error)
     bool done = source_check_output(request->source, request->path, request->output, error) &&
                 (output = output_open(request->output, error)) &&
                 (trace = source_open(request->source, request->path, false, error)) &&
-                write_trace(trace, request->form, output, program_progress, error);
-    program_progress_end();
+                write_trace(trace, request->form, output, status_line_show, error);
+    status_line_clear();
     trace_close(trace);
     source_destroy(request->source);
     return output_finish(output, done, error);
@@ -71,8 +73,8 @@ bool command_gen(int argc, char **argv, struct error *error)
           "Usage: trace-replay gen --tasks N --duration DIST --rate R [OPTION]...\n",
           argc, argv);
     if (request.path)
-        options_fail("gen reads no trace; to change '%s', use convert", request.path);
+        command_line_fail("gen reads no trace; to change '%s', use convert", request.path);
     if (!source_is_generated(request.source))
-        options_fail("gen needs --tasks, --duration and --rate");
+        command_line_fail("gen needs --tasks, --duration and --rate");
     return run(&request, error);
 }

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#include "base/file.h"
+#include "cli/command_line.h"
+#include "io/file.h"
 
 static bool replaces(const char *output, const char *input)
 {
@@ -30,9 +31,9 @@ void guard_all(const char *const *outputs, size_t count, char **inputs)
     for (size_t i = 0; i < count; i++) {
         for (char **input = inputs; *input; input++)
             if (replaces(outputs[i], *input))
-                options_fail("'%s' is an input; write to another file", outputs[i]);
+                command_line_fail("'%s' is an input; write to another file", outputs[i]);
         for (size_t n = 0; n < i; n++)
             if (file_outputs_clash(outputs[i], outputs[n]))
-                options_fail("two outputs go to '%s'", outputs[i]);
+                command_line_fail("two outputs go to '%s'", outputs[i]);
     }
 }

@@ -1,7 +1,8 @@
 #include "sim/live.h"
 
 #include "base/mem.h"
-#include "base/program.h"
+#include "cli/command_line.h"
+#include "cli/program.h"
 #include "commands.h"
 #include "single.h"
 
@@ -57,7 +58,7 @@ bool command_live(int argc, char **argv, struct error *error)
                  "Usage: trace-replay live TRACE [OPTION]...\n",
                  argc, argv);
     if (single.scenario.has_slots && !single.scenario.nodes)
-        options_fail("--slots needs --nodes");
+        command_line_fail("--slots needs --nodes");
     json_t *result = single_open(&single, error)
                          ? live_run(&single.scenario, &options, single.trace, error)
                          : NULL;

@@ -1,10 +1,10 @@
 #include "base/mem.h"
-#include "base/options.h"
-#include "base/program.h"
+#include "cli/command_line.h"
+#include "cli/program.h"
 #include "commands.h"
 
 static const struct command {
-    struct options_command about;
+    struct command_line_command about;
     command_function *run;
 } commands[] = {
     {{"sim", "simulate a trace under one scheduler"}, command_sim},
@@ -21,7 +21,7 @@ static const struct command {
 int main(int argc, char **argv)
 {
     program_start("trace-replay");
-    size_t index = options_pick_command(
+    size_t index = command_line_pick_command(
         "Replay a workload against simulated schedulers, or a live switch.\n\n"
         "  trace-replay sim jobs.swf.gz --scheduler falcon --nodes 16 --slots 8\n"
         "  trace-replay sweep jobs.swf.gz --html report.html\n",

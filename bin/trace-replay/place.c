@@ -1,10 +1,11 @@
 #include <string.h>
 
-#include "base/file.h"
 #include "base/mem.h"
-#include "base/program.h"
+#include "cli/command_line.h"
+#include "cli/program.h"
 #include "commands.h"
 #include "guard.h"
+#include "io/file.h"
 #include "sim/roll.h"
 #include "sim/snapshot/verbatim.h"
 #include "sim/snapshot/write.h"
@@ -80,11 +81,12 @@ static void parse(struct request *request, int argc, char **argv)
         "  trace-replay place snapshot.json --fair | falcon-submit --tasks -\n"
         "  trace-replay place tasks.jsonl --cluster cluster.json --scheduler thermal-lp --json\n\n"
         "Usage: trace-replay place SNAPSHOT [OPTION]...\n";
-    char **operands = options_parse(&(struct options){intro, list.entries, false}, argc, argv);
+    char **operands =
+        command_line_parse(&(struct command_line){intro, list.entries, false}, argc, argv);
     free(all.entries);
     free(list.entries);
     if (!operands[0] || operands[1])
-        options_fail("place needs one snapshot, or - for stdin");
+        command_line_fail("place needs one snapshot, or - for stdin");
     request->path = operands[0];
 }
 
@@ -184,7 +186,7 @@ bool command_place(int argc, char **argv, struct error *error)
     parse(&request, argc, argv);
     if (request.rest && (strcmp(request.rest, request.output) == 0 ||
                          file_outputs_clash(request.rest, request.output)))
-        options_fail("--rest and the placed tasks would go to one file");
+        command_line_fail("--rest and the placed tasks would go to one file");
     struct output *output = NULL, *rest = NULL;
     struct snapshot *snapshot = NULL;
     bool done = find_scheduler(&request, error) && check_tuning(&request, error) &&

@@ -1,11 +1,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/input.h"
 #include "base/mem.h"
 #include "base/words.h"
+#include "cli/command_line.h"
 #include "commands.h"
 #include "guard.h"
+#include "io/input.h"
 #include "sim/study/choose.h"
 #include "sim/study/figure.h"
 #include "verdict.h"
@@ -75,7 +76,8 @@ static char **parse(struct request *request, int argc, char **argv)
         "  trace-replay report results.jsonl --goal wait=10m --html report.html\n"
         "  trace-replay report results.jsonl --svg size.svg --x nodes --y wait_s.p99\n\n"
         "Usage: trace-replay report RESULTS... [OPTION]...\n";
-    char **paths = options_parse(&(struct options){intro, list.entries, false}, argc, argv);
+    char **paths =
+        command_line_parse(&(struct command_line){intro, list.entries, false}, argc, argv);
     free(list.entries);
     static char *only_stdin[] = {"-", NULL};
     return *paths || isatty(STDIN_FILENO) ? paths : only_stdin;
@@ -85,15 +87,15 @@ static void check_usage(const struct request *request, char **paths)
 {
     const struct figure *figure = &request->figure;
     if (!*paths)
-        options_fail("no results given: name a file, or - for stdin");
+        command_line_fail("no results given: name a file, or - for stdin");
     if (request->svg_path && !request->ys.size == !request->cdfs.size)
-        options_fail("--svg needs either --y or --cdf");
+        command_line_fail("--svg needs either --y or --cdf");
     if (figure->x && request->cdfs.size)
-        options_fail("--x goes with --y, and not with --cdf");
+        command_line_fail("--x goes with --y, and not with --cdf");
     if (!request->svg_path &&
         (figure->x || figure->title || figure->x_scale || figure->is_scatter || request->ys.size ||
          request->cdfs.size || request->series.size || request->panels.size))
-        options_fail("a chart needs --svg FILE");
+        command_line_fail("a chart needs --svg FILE");
     const char *outputs[] = {request->verdict.html_path, request->svg_path,
                              request->json && !request->output_path ? "-" : request->output_path};
     guard_all(outputs, ARRAY_LENGTH(outputs), paths);

@@ -1,5 +1,6 @@
-#include "base/file.h"
+#include "cli/command_line.h"
 #include "commands.h"
+#include "io/file.h"
 #include "sim/allocator.h"
 #include "single.h"
 
@@ -36,6 +37,6 @@ bool command_sim(int argc, char **argv, struct error *error)
         "Usage: trace-replay sim TRACE [OPTION]...\n",
         argc, argv);
     if (file_outputs_clash(log_path, single.output_path))
-        options_fail("--task-log and -o name one file");
+        command_line_fail("--task-log and -o name one file");
     return single_finish(&single, simulate(&single, log_path, error), error);
 }

@@ -3,9 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/document.h"
-#include "base/program.h"
+#include "cli/command_line.h"
+#include "cli/program.h"
 #include "guard.h"
+#include "io/json_document.h"
 #include "sim/study/typed.h"
 #include "sim/summary.h"
 #include "unmatched.h"
@@ -22,8 +23,8 @@ void single_parse(struct single *single, const char *intro, int argc, char **arg
     single->source = source_create(&single->options);
     single->typed = typed_watch(&single->options, first);
     options_list_add(&single->options, entries);
-    char **operands =
-        options_parse(&(struct options){intro, single->options.entries, false}, argc, argv);
+    char **operands = command_line_parse(
+        &(struct command_line){intro, single->options.entries, false}, argc, argv);
     single->trace_path = source_path(single->source, operands);
     single->scenario.seed = source_seed(single->source);
 }
@@ -74,7 +75,7 @@ bool single_finish(struct single *single, json_t *result, struct error *error)
 {
     if (result) {
         typed_stamp(single->typed, result);
-        (single->json ? document_write : summary_write)(output_buffer(single->output), result);
+        (single->json ? json_document_write : summary_write)(output_buffer(single->output), result);
     }
     bool done = output_finish(single->output, result != NULL, error);
     if (done)

@@ -6,12 +6,14 @@
 #include "base/clock.h"
 #include "base/mem.h"
 #include "base/number.h"
-#include "base/program.h"
+#include "cli/command_line.h"
+#include "cli/program.h"
 #include "guard.h"
-#include "trace/cut.h"
-#include "trace/generator.h"
-#include "trace/read.h"
-#include "trace/spread.h"
+#include "io/status_line.h"
+#include "trace/downsample.h"
+#include "trace/formats/read.h"
+#include "trace/gen/distribution.h"
+#include "trace/gen/generator.h"
 
 /* For a caller that sets the rate: slow enough that whole nanoseconds keep the gaps' proportions.
  */
@@ -20,8 +22,8 @@ static const double paced_rate = 1000;
 static const int64_t day = 86400 * SECOND;
 
 struct source {
-    struct read_options reading;
-    struct cut cut;
+    struct trace_read_options reading;
+    struct downsample cut;
     struct generator_options generating; /* `zipf` is -1 until it is given */
     uint64_t seed;
 };
@@ -40,11 +42,11 @@ static bool set_span(void *target, const char *value, struct error *error)
 struct source *source_create(struct options_list *list)
 {
     struct source *source = mem_new(struct source);
-    struct read_options *reading = &source->reading;
-    struct cut *cut = &source->cut;
+    struct trace_read_options *reading = &source->reading;
+    struct downsample *cut = &source->cut;
     struct generator_options *made = &source->generating;
     *source =
-        (struct source){.reading.progress = program_progress, .generating.zipf = -1, .seed = 1};
+        (struct source){.reading.progress = status_line_show, .generating.zipf = -1, .seed = 1};
     const struct options_entry entries[] = {
         {"from", 0, "FORMAT", "the trace's format, if it is not recognised", options_set_text,
          &reading->format},
@@ -54,11 +56,11 @@ struct source *source_create(struct options_list *list)
          &reading->strict},
         {"sample", 0, "SHARE", "keep this share of the tasks, such as 0.01", options_set_share,
          &cut->sample},
-        {"head", 0, "N", "keep the first N tasks", options_set_total, &cut->head},
+        {"head", 0, "N", "keep the first N tasks", options_set_u64_positive, &cut->head},
         {"speedup", 0, "X", "divide submit times and durations by X", options_set_positive,
          &cut->speedup},
         {"median", 0, "TIME", "speed up until the median duration is TIME", set_span, &cut->median},
-        {"tasks", 0, "N", "generate N tasks, in place of reading a trace", options_set_total,
+        {"tasks", 0, "N", "generate N tasks, in place of reading a trace", options_set_u64_positive,
          &made->tasks},
         {"duration", 0, "DIST", "their durations, such as 1ms, exp:250us or bimodal",
          options_set_text, &made->duration},
@@ -66,18 +68,19 @@ struct source *source_create(struct options_list *list)
         {"swing", 0, "SHARE", "by which that rate rises and falls, as a sine", options_set_share,
          &made->swing},
         {"period", 0, "TIME", "of that sine (a day)", set_span, &made->period},
-        {"job-size", 0, "M", "how many arrive together, as a job (1)", options_set_number,
+        {"job-size", 0, "M", "how many arrive together, as a job (1)", options_set_u32_positive,
          &made->job_size},
-        {"users", 0, "N", "deal the jobs to N users: u0, u1 and so on", options_set_number,
+        {"users", 0, "N", "deal the jobs to N users: u0, u1 and so on", options_set_u32_positive,
          &made->users},
         {"input-bytes", 0, "SIZE", "how much data each task reads, such as 64MB", options_set_size,
          &made->input_bytes},
-        {"objects", 0, "N", "give each task one of N objects to read", options_set_total,
+        {"objects", 0, "N", "give each task one of N objects to read", options_set_u64_positive,
          &made->objects},
         {"zipf", 0, "S", "the skew of the objects' popularity (0: none)", set_real, &made->zipf},
-        {"data-nodes", 0, "N", "make each task prefer some of N nodes", options_set_number,
+        {"data-nodes", 0, "N", "make each task prefer some of N nodes", options_set_u32_positive,
          &made->data_nodes},
-        {"replicas", 0, "K", "how many nodes it prefers (1)", options_set_number, &made->replicas},
+        {"replicas", 0, "K", "how many nodes it prefers (1)", options_set_u32_positive,
+         &made->replicas},
         {"seed", 0, "N", "the seed of all random choices (1)", options_set_seed, &source->seed},
         {0},
     };
@@ -103,36 +106,37 @@ bool source_is_generated(const struct source *source)
 const char *source_path(const struct source *source, char **operands)
 {
     if (operands[0] && operands[1])
-        options_fail("give one trace; '%s' is a second", operands[1]);
+        command_line_fail("give one trace; '%s' is a second", operands[1]);
     return operands[0];
 }
 
 bool source_check_output(const struct source *source, const char *path, const char *output,
                          struct error *error)
 {
-    return guard_input(path ?: spread_path(source->generating.duration ?: ""), output, error);
+    return guard_input(path ?: distribution_path(source->generating.duration ?: ""), output, error);
 }
 
 static struct trace *generate(const struct source *source, bool paced, struct error *error)
 {
     struct generator_options options = source->generating;
     if (!options.tasks)
-        options_fail("no trace given: name a file, or - for stdin, or generate one with --tasks");
+        command_line_fail(
+            "no trace given: name a file, or - for stdin, or generate one with --tasks");
     if (source->reading.format || source->reading.columns)
-        options_fail("--from and --columns are for a file, and --tasks generates the trace");
+        command_line_fail("--from and --columns are for a file, and --tasks generates the trace");
     if (!options.duration)
-        options_fail("--tasks needs --duration, such as 1ms or exp:250us");
+        command_line_fail("--tasks needs --duration, such as 1ms or exp:250us");
     if (options.rate == 0 && !paced)
-        options_fail("--tasks needs --rate, in tasks a second");
+        command_line_fail("--tasks needs --rate, in tasks a second");
     if (options.period && options.swing == 0)
-        options_fail("--period needs --swing");
+        command_line_fail("--period needs --swing");
     if (options.swing > 0 && options.rate == 0)
-        options_fail("--swing needs --rate, in tasks a second");
+        command_line_fail("--swing needs --rate, in tasks a second");
     if (options.zipf >= 0 && !options.objects)
-        options_fail("--zipf needs --objects");
+        command_line_fail("--zipf needs --objects");
     if (options.replicas > options.data_nodes || options.replicas > GENERATOR_REPLICAS_MAX)
-        options_fail("--replicas needs as many --data-nodes, and is at most %d",
-                     GENERATOR_REPLICAS_MAX);
+        command_line_fail("--replicas needs as many --data-nodes, and is at most %d",
+                          GENERATOR_REPLICAS_MAX);
     options.rate = options.rate > 0 ? options.rate : paced_rate;
     options.zipf = options.zipf > 0 ? options.zipf : 0;
     options.period = options.period ?: day;
@@ -142,16 +146,17 @@ static struct trace *generate(const struct source *source, bool paced, struct er
     return generator_open(&options, error);
 }
 
-void source_tell(const char *name, const struct tally *tally, const char *verb, const char *noun)
+void source_tell(const char *name, const struct skip_counts *tally, const char *verb,
+                 const char *noun)
 {
-    for (const struct tally_entry *entry = tally->entries;
+    for (const struct skip_counts_entry *entry = tally->entries;
          entry && entry < tally->entries + tally->count; entry++) {
         char *lead = mem_printf("%s %" PRIu64 " %s%s: ", verb, entry->count, noun,
                                 entry->count == 1 ? ""
                                 : entry->line     ? "s, from here on"
                                                   : "s");
         struct error note;
-        tally_explain(entry, name, lead, "", &note);
+        skip_counts_explain(entry, name, lead, "", &note);
         program_warn("%s", note.text);
         free(lead);
     }
@@ -162,18 +167,19 @@ static struct trace *read_file(const struct source *source, const char *path, st
     const struct generator_options *made = &source->generating;
     const char *format = source->reading.format;
     if (made->tasks)
-        options_fail("give a trace or --tasks, and not both; --head N takes a trace's first tasks");
+        command_line_fail(
+            "give a trace or --tasks, and not both; --head N takes a trace's first tasks");
     if (made->duration || made->rate > 0 || made->job_size || made->objects || made->zipf >= 0 ||
         made->data_nodes || made->replicas)
-        options_fail("--duration, --rate, --job-size, --objects, --zipf, --data-nodes and "
-                     "--replicas go with --tasks, and not with a file");
+        command_line_fail("--duration, --rate, --job-size, --objects, --zipf, --data-nodes and "
+                          "--replicas go with --tasks, and not with a file");
     if (made->swing > 0 || made->period || made->users || made->input_bytes)
-        options_fail(
+        command_line_fail(
             "--swing, --period, --users and --input-bytes go with --tasks, and not with a file");
     if (source->reading.columns && format && strcmp(format, "sacct") != 0)
-        options_fail("--columns is only for sacct");
-    struct trace *trace = read_trace(path, &source->reading, error);
-    program_progress_end();
+        command_line_fail("--columns is only for sacct");
+    struct trace *trace = trace_read(path, &source->reading, error);
+    status_line_clear();
     if (trace) {
         source_tell(trace_name(trace), &trace_origin(trace)->left_out, "left out", "row");
         source_tell(trace_name(trace), &trace_origin(trace)->unmatched, "ignored", "name");
@@ -186,15 +192,15 @@ static struct trace *read_file(const struct source *source, const char *path, st
 struct trace *source_open(const struct source *source, const char *path, bool paced,
                           struct error *error)
 {
-    struct cut cut = source->cut;
+    struct downsample cut = source->cut;
     cut.seed = source->seed;
     if (cut.speedup > 0 && cut.median)
-        options_fail("give --speedup or --median, and not both");
+        command_line_fail("give --speedup or --median, and not both");
     struct trace *trace = path ? read_file(source, path, error) : generate(source, paced, error);
     if (!trace)
         return NULL;
     bool had_tasks = trace_shape(trace)->tasks > 0;
-    trace = cut_trace(trace, &cut, error);
+    trace = downsample_trace(trace, &cut, error);
     if (trace && had_tasks && !trace_shape(trace)->tasks)
         program_warn("%s: --sample kept no task; raise it", trace_name(trace));
     return trace;

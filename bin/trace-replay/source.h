@@ -30,4 +30,5 @@ bool source_check_output(const struct source *source, const char *path, const ch
                          struct error *error);
 
 /* Warns of each reason in a tally, as in "left out 3 rows". */
-void source_tell(const char *name, const struct tally *tally, const char *verb, const char *noun);
+void source_tell(const char *name, const struct skip_counts *tally, const char *verb,
+                 const char *noun);

@@ -3,11 +3,12 @@
 
 #include "base/clock.h"
 #include "base/mem.h"
-#include "base/program.h"
-#include "base/table.h"
+#include "cli/command_line.h"
 #include "commands.h"
+#include "io/status_line.h"
+#include "io/text_table.h"
 #include "source.h"
-#include "trace/census.h"
+#include "trace/stats.h"
 
 static json_t *count_of(uint64_t count)
 {
@@ -20,7 +21,7 @@ static json_t *ratio_of(double amount, double whole)
     return whole > 0 ? json_real(amount / whole) : json_null();
 }
 
-static json_t *describe_durations(const struct census *census, double total_s)
+static json_t *describe_durations(const struct stats *census, double total_s)
 {
     static const struct {
         const char *key;
@@ -36,11 +37,11 @@ static json_t *describe_durations(const struct census *census, double total_s)
     return object;
 }
 
-static json_t *describe_losses(const struct tally *tally, uint64_t *total)
+static json_t *describe_losses(const struct skip_counts *tally, uint64_t *total)
 {
     json_t *reasons = json_array();
     for (size_t i = 0; i < tally->count; i++) {
-        const struct tally_entry *entry = &tally->entries[i];
+        const struct skip_counts_entry *entry = &tally->entries[i];
         *total += entry->count;
         json_array_append_new(reasons, json_pack("{ss so so}", "reason", entry->reason, "rows",
                                                  count_of(entry->count), "first_line",
@@ -49,7 +50,7 @@ static json_t *describe_losses(const struct tally *tally, uint64_t *total)
     return reasons;
 }
 
-static json_t *describe(struct trace *trace, const struct census *census)
+static json_t *describe(struct trace *trace, const struct stats *census)
 {
     const struct trace_origin *origin = trace_origin(trace);
     const struct trace_shape *shape = trace_shape(trace);
@@ -116,7 +117,7 @@ static void write_parts(struct buf *out, json_t *object)
 /* The reasons why rows were left out are on stderr already. */
 static void print_table(json_t *document)
 {
-    struct table table = {.layout = "ll"};
+    struct text_table table = {.layout = "ll"};
     struct buf text = {0};
     const char *key = NULL;
     json_t *value = NULL;
@@ -127,20 +128,20 @@ static void print_table(json_t *document)
             write_parts(&text, value);
         else
             write_value(&text, value);
-        table_add(&table, "%s\t%s", key, buf_text(&text));
+        text_table_add(&table, "%s\t%s", key, buf_text(&text));
         text.size = 0;
     }
-    table_finish(&table, &text);
+    text_table_finish(&table, &text);
     fputs(buf_text(&text), stdout);
     buf_free(&text);
 }
 
 static bool report(struct trace *trace, bool as_json, struct error *error)
 {
-    struct census *census = census_take(trace, program_progress, error);
+    struct stats *census = stats_compute(trace, status_line_show, error);
     json_t *document = census ? describe(trace, census) : NULL;
     bool done = census && trace_check(trace, error);
-    program_progress_end();
+    status_line_clear();
     if (done && as_json) {
         /* Totals need more digits than other documents' nine. */
         json_dumpf(document, stdout, JSON_COMPACT | JSON_REAL_PRECISION(15));
@@ -163,12 +164,12 @@ bool command_stats(int argc, char **argv, struct error *error)
     struct options_list list = {0};
     options_list_add(&list, own);
     struct source *source = source_create(&list);
-    const struct options options = {
+    const struct command_line options = {
         "Describe a trace: its size, its durations, and the slots that it needs.\n\n"
         "  sacct -aXP -S 2024-03-01 -o JobID,User,Submit,Start,End,NCPUS | trace-replay stats -\n\n"
         "Usage: trace-replay stats TRACE [OPTION]...\n",
         list.entries, false};
-    const char *path = source_path(source, options_parse(&options, argc, argv));
+    const char *path = source_path(source, command_line_parse(&options, argc, argv));
     struct trace *trace = source_open(source, path, false, error);
     bool done = trace && report(trace, as_json, error);
     trace_close(trace);

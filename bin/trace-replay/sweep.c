@@ -4,15 +4,18 @@
 #include <unistd.h>
 
 #include "agenda.h"
-#include "base/escape.h"
-#include "base/file.h"
+#include "base/fatal.h"
 #include "base/mem.h"
-#include "base/program.h"
+#include "cli/command_line.h"
+#include "cli/program.h"
 #include "commands.h"
 #include "guard.h"
+#include "io/escape.h"
+#include "io/file.h"
+#include "io/status_line.h"
 #include "net/cpu.h"
 #include "sim/study/workers.h"
-#include "trace/spread.h"
+#include "trace/gen/distribution.h"
 #include "verdict.h"
 
 /* One cause often fails many runs. */
@@ -43,7 +46,7 @@ static char **parse(struct sweep *sweep, int argc, char **argv)
         {"resume", 0, NULL, "run only what FILE and FILE.part lack", options_set_flag,
          &sweep->resume},
         {"json", 0, NULL, "print the results, and no table", options_set_flag, &sweep->json},
-        {"jobs", 'j', "N", "runs at once (default: one for each core)", options_set_count,
+        {"jobs", 'j', "N", "runs at once (default: one for each core)", options_set_u16_positive,
          &sweep->jobs},
         {"commands", 0, NULL, "print a command for each run, and run none", options_set_flag,
          &sweep->commands},
@@ -76,7 +79,7 @@ static void guard_durations(const struct grid *grid, const char *const *outputs,
 {
     const char *value = NULL;
     for (size_t i = 0; (value = grid_value(grid, "duration", i)); i++)
-        guard_all(outputs, count, (char *[]){(char *)spread_path(value), NULL});
+        guard_all(outputs, count, (char *[]){(char *)distribution_path(value), NULL});
 }
 
 static void settle_usage(struct sweep *sweep, char **paths)
@@ -84,12 +87,13 @@ static void settle_usage(struct sweep *sweep, char **paths)
     const struct verdict *verdict = &sweep->verdict;
     bool wants_answer = verdict->html_path || *verdict->goal.path;
     if (sweep->commands && (wants_answer || sweep->resume || sweep->json))
-        options_fail("--commands runs nothing, so it excludes --html, --goal, --resume and --json");
+        command_line_fail(
+            "--commands runs nothing, so it excludes --html, --goal, --resume and --json");
     for (char **path = paths; sweep->commands && *path; path++)
         if (strcmp(*path, "-") == 0)
-            options_fail("--commands needs each trace in a file");
+            command_line_fail("--commands needs each trace in a file");
     if (sweep->resume && !is_file(sweep->output_path))
-        options_fail("--resume needs -o FILE");
+        command_line_fail("--resume needs -o FILE");
     if (verdict_is_stdout(sweep->output_path)) {
         sweep->output_path = NULL;
         sweep->json = true;
@@ -120,14 +124,14 @@ static bool print_ready(struct sweep *sweep, struct error *error)
 {
     while (sweep->json && sweep->printed < sweep->agenda.run_count &&
            sweep->lines[sweep->printed]) {
-        program_progress_end();
+        status_line_clear();
         if (file_write_all(STDOUT_FILENO, span_of(sweep->lines[sweep->printed++])))
             continue;
         if (errno == EPIPE)
-            program_die_by(SIGPIPE);
+            fatal_die_by(SIGPIPE);
         return error_errno(error, "cannot write to stdout");
     }
-    program_progress("simulating", sweep->ended, sweep->agenda.run_count);
+    status_line_show("simulating", sweep->ended, sweep->agenda.run_count);
     return true;
 }
 

@@ -1,6 +1,6 @@
 #include "unmatched.h"
 
-#include "base/program.h"
+#include "cli/program.h"
 
 static bool counter_is(const json_t *figures, const char *name, uint64_t count)
 {

@@ -1,19 +1,19 @@
 /* `usage`: distributions of what tasks use, from samples. */
 
-#include "base/document.h"
-#include "base/input.h"
-#include "base/options.h"
-#include "base/output.h"
-#include "base/program.h"
+#include "cli/command_line.h"
 #include "commands.h"
 #include "guard.h"
+#include "io/input.h"
+#include "io/json_document.h"
+#include "io/output.h"
+#include "io/status_line.h"
 #include "sim/placement/overbook/samples.h"
 #include "source.h"
 
 struct request {
     const char *path;
     const char *output;
-    struct read_options reading;
+    struct trace_read_options reading;
     enum samples_grouping grouping;
 };
 
@@ -43,31 +43,31 @@ static void parse(struct request *request, int argc, char **argv)
          &request->output},
         {0},
     };
-    char **operands = options_parse(&(struct options){intro, entries, false}, argc, argv);
+    char **operands = command_line_parse(&(struct command_line){intro, entries, false}, argc, argv);
     if (!operands[0] || operands[1])
-        options_fail("give one file of samples, or - for stdin");
+        command_line_fail("give one file of samples, or - for stdin");
     request->path = operands[0];
 }
 
 static bool convert(const struct request *request, struct output *output, struct error *error)
 {
-    struct tally left_out = {0};
+    struct skip_counts left_out = {0};
     json_t *document =
         samples_read(request->path, request->reading, request->grouping, &left_out, error);
-    program_progress_end();
+    status_line_clear();
     bool done = document;
     if (done) {
         source_tell(input_name_of(request->path), &left_out, "left out", "row");
-        document_write(output_buffer(output), document);
+        json_document_write(output_buffer(output), document);
     }
     json_decref(document);
-    tally_free(&left_out);
+    skip_counts_free(&left_out);
     return done;
 }
 
 bool command_usage(int argc, char **argv, struct error *error)
 {
-    struct request request = {.reading.progress = program_progress};
+    struct request request = {.reading.progress = status_line_show};
     parse(&request, argc, argv);
     if (!guard_input(request.path, request.output, error))
         return false;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/document.h"
+#include "io/json_document.h"
 #include "sim/scenario.h"
 #include "sim/study/overview.h"
 #include "sim/study/tables.h"
@@ -42,7 +42,7 @@ static bool write_form(const char *path, const struct advice *advice, enum verdi
     struct output *output = output_open(path, error);
     if (output && form == VERDICT_JSON) {
         json_t *document = tables_to_json(advice);
-        document_write(output_buffer(output), document);
+        json_document_write(output_buffer(output), document);
         json_decref(document);
     } else if (output) {
         tables_write(output_buffer(output), advice);

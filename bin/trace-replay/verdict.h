@@ -1,7 +1,7 @@
 /* What `sweep` and `report` both make of results: an answer, with its tables and its page. */
 #pragma once
 
-#include "base/output.h"
+#include "io/output.h"
 #include "sim/study/advice.h"
 
 /* Start from {0}. */

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "base/escape.h"
 #include "base/mem.h"
-#include "base/program.h"
+#include "cli/program.h"
+#include "io/escape.h"
 #include "sim/study/digest.h"
 #include "sim/study/typed.h"
 

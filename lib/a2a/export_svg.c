@@ -5,9 +5,9 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/escape.h"
 #include "base/mem.h"
 #include "base/strmap.h"
+#include "io/escape.h"
 #include "plot/svg.h"
 
 enum { MARGIN = 24, HEADING = 112, BOX = 18, PITCH = 26, WIDTH_MIN = 760, NAME_MAX_SHOWN = 48 };

@@ -1,7 +1,7 @@
 #include "a2a/export.h"
 
-#include "base/escape.h"
 #include "base/mem.h"
+#include "io/escape.h"
 
 static void write_number(struct buf *out, uint32_t number, char after)
 {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "a2a/proof.h"
-#include "base/output.h"
 #include "fabric/fabric.h"
+#include "io/output.h"
 
 struct plan_flow {
     uint16_t from; /* ranks */

@@ -4,13 +4,13 @@
 #include <sys/param.h>
 #include <sys/resource.h>
 
-#include "base/document.h"
-#include "base/escape.h"
-#include "base/input.h"
-#include "base/jsonseq.h"
 #include "base/mem.h"
 #include "base/scan.h"
 #include "fabric/json.h"
+#include "io/escape.h"
+#include "io/input.h"
+#include "io/json_document.h"
+#include "io/json_lines.h"
 
 /* Beyond this some phase is empty, even with the most hosts. */
 enum { PHASES_MAX = FABRIC_HOSTS_MAX * FABRIC_HOSTS_MAX };
@@ -33,7 +33,7 @@ static bool is_within(const json_t *value, json_int_t low, json_int_t limit)
 static json_t *parse(const struct reader *reader, struct span text)
 {
     int line = 0;
-    return fabric_json_fits(text, reader->error) ? document_parse(text, &line, reader->error)
+    return fabric_json_fits(text, reader->error) ? json_document_parse(text, &line, reader->error)
                                                  : NULL;
 }
 
@@ -183,7 +183,7 @@ static bool read_head(struct reader *reader, struct span line)
     buf_free(&text);
     if (!head)
         return error_context(reader->error, "this is not the head of a plan");
-    bool valid = document_check_format(head, "a2a-plan/1", reader->error) &&
+    bool valid = json_document_check_format(head, "a2a-plan/1", reader->error) &&
                  read_claims(reader, head) &&
                  read_topology(reader, json_object_get(head, "topology")) &&
                  read_routes(reader, json_object_get(head, "routes")) &&
@@ -304,7 +304,7 @@ static size_t line_length_max(void)
 static bool read_file(struct reader *reader, const char *path)
 {
     const char *name = input_name_of(path);
-    if (!jsonseq_read(path, line_length_max(), read_object, reader, reader->error))
+    if (!json_lines_read(path, line_length_max(), read_object, reader, reader->error))
         return false;
     if (!reader->fabric)
         return error_input(reader->error, "%s: it is empty, and no plan", name);

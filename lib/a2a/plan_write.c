@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "base/document.h"
 #include "base/mem.h"
 #include "fabric/json.h"
+#include "io/json_document.h"
 
 /* A number and its comma, ready to be copied. A plan has millions, of few values. */
 struct numeral {
@@ -59,7 +59,7 @@ static void write_head(const struct plan *plan, const struct fabric *fabric,
                              "optimal", plan->optimal, "proof", proof_to_json(&plan->proof, fabric),
                              "ilp", plan->ilp, "topology", fabric_to_json(fabric));
     struct buf *out = output_buffer(output);
-    document_write(out, head);
+    json_document_write(out, head);
     json_decref(head);
     out->size -= strlen("}\n");
     buf_add_text(out, ",\"routes\":[");

@@ -1,17 +1,16 @@
 #include "base/mem.h"
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "base/program.h"
+#include "base/fatal.h"
 
 void *mem_check(void *memory)
 {
-    if (!memory) {
-        program_warn("out of memory");
-        quick_exit(STATUS_SURROUNDINGS);
-    }
+    if (!memory)
+        fatal_exit("out of memory");
     return memory;
 }
 

@@ -1,28 +1,12 @@
 #include "base/options.h"
 
-#include <getopt.h>
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/buf.h"
 #include "base/mem.h"
 #include "base/number.h"
-#include "base/program.h"
 #include "base/words.h"
-
-/* What getopt_long() returns for a long option is this plus its index. */
-enum { FIRST_LONG_CODE = 256 };
-
-/* The caller's options and the standard ones, also in the forms that getopt_long() wants. */
-struct parser {
-    struct options_entry *entries;
-    struct option *longs;
-    struct buf letters;
-    size_t count;
-    const char *intro;
-};
 
 bool options_set_flag(void *target, const char *value, struct error *error)
 {
@@ -44,7 +28,7 @@ bool options_add_word(void *target, const char *value, struct error *error)
     return true;
 }
 
-bool options_set_count(void *target, const char *value, struct error *error)
+bool options_set_u16_positive(void *target, const char *value, struct error *error)
 {
     uint64_t count = 0;
     if (!number_parse(value, 1, UINT16_MAX, &count, error))
@@ -53,7 +37,7 @@ bool options_set_count(void *target, const char *value, struct error *error)
     return true;
 }
 
-bool options_set_amount(void *target, const char *value, struct error *error)
+bool options_set_u16(void *target, const char *value, struct error *error)
 {
     uint64_t amount = 0;
     bool valid = number_parse(value, 0, UINT16_MAX, &amount, error);
@@ -71,7 +55,7 @@ static bool parse_whole(const char *text, double max, uint64_t *value, struct er
     return true;
 }
 
-bool options_set_number(void *target, const char *value, struct error *error)
+bool options_set_u32_positive(void *target, const char *value, struct error *error)
 {
     uint64_t number = 0;
     bool valid = parse_whole(value, 1e9, &number, error);
@@ -79,7 +63,7 @@ bool options_set_number(void *target, const char *value, struct error *error)
     return valid;
 }
 
-bool options_set_total(void *target, const char *value, struct error *error)
+bool options_set_u64_positive(void *target, const char *value, struct error *error)
 {
     return parse_whole(value, 1e12, target, error);
 }
@@ -147,127 +131,4 @@ struct options_entry *options_list_find(const struct options_list *list, const c
     while (strcmp(entry->name, name) != 0)
         entry++;
     return entry;
-}
-
-void options_fail(const char *format, ...)
-{
-    char text[sizeof(struct error)];
-    va_list args;
-    va_start(args, format);
-    vsnprintf(text, sizeof text, format, args);
-    va_end(args);
-    program_warn("%s; see '%s --help'", text, program_name());
-    exit(STATUS_BAD_INPUT);
-}
-
-static bool show_help(void *target, const char *value, struct error *error)
-{
-    const struct parser *parser = target;
-    printf("%s\nOptions:\n", parser->intro);
-    for (size_t i = 0; i < parser->count; i++) {
-        const struct options_entry *entry = &parser->entries[i];
-        char form[64];
-        snprintf(form, sizeof form, "--%s %s", entry->name, entry->argument ? entry->argument : "");
-        if (entry->letter)
-            printf("  -%c, %-23s %s\n", entry->letter, form, entry->help);
-        else
-            printf("      %-23s %s\n", form, entry->help);
-    }
-    exit(program_finish(STATUS_DONE));
-}
-
-static bool show_version(void *target, const char *value, struct error *error)
-{
-    printf("%s %s\n", program_name(), PROGRAM_VERSION);
-    exit(program_finish(STATUS_DONE));
-}
-
-static void parser_add(struct parser *parser, struct options_entry entry)
-{
-    size_t index = parser->count;
-    *mem_append(parser->entries, parser->count) = entry;
-    parser->longs = mem_resize(parser->longs, index + 2, sizeof *parser->longs);
-    parser->longs[index] =
-        (struct option){entry.name, entry.argument ? required_argument : no_argument, NULL,
-                        FIRST_LONG_CODE + (int)index};
-    parser->longs[index + 1] = (struct option){0};
-    if (entry.letter)
-        buf_printf(&parser->letters, "%c%s", entry.letter, entry.argument ? ":" : "");
-}
-
-static const struct options_entry *find_entry(const struct parser *parser, int code)
-{
-    if (code >= FIRST_LONG_CODE)
-        return &parser->entries[code - FIRST_LONG_CODE];
-    for (size_t i = 0; code && i < parser->count; i++)
-        if (parser->entries[i].letter == code)
-            return &parser->entries[i];
-    return NULL;
-}
-
-static void apply(const struct parser *parser, int code, char **argv)
-{
-    const char *word = argv[optind - (optarg == argv[optind - 1] ? 2 : 1)];
-    if (code == ':')
-        options_fail("%s needs a value", word);
-    if (code == '?' && optopt >= FIRST_LONG_CODE)
-        options_fail("--%s takes no value", parser->longs[optopt - FIRST_LONG_CODE].name);
-    if (code == '?' && optopt)
-        options_fail("unknown option -%c", optopt);
-
-    const struct options_entry *entry = find_entry(parser, code);
-    if (!entry || (code >= FIRST_LONG_CODE && !span_starts_with(span_of(word + 2), entry->name)))
-        options_fail("unknown option %s", word);
-    struct error error;
-    if (!entry->set(entry->target, optarg, &error))
-        options_fail("--%s: %s", entry->name, error.text);
-}
-
-char **options_parse(const struct options *options, int argc, char **argv)
-{
-    struct parser parser = {.intro = options->intro};
-    buf_add_text(&parser.letters, options->stop_at_operand ? "+:" : ":");
-    for (const struct options_entry *entry = options->entries; entry->name; entry++)
-        parser_add(&parser, *entry);
-    parser_add(&parser,
-               (struct options_entry){"help", 'h', NULL, "print this help", show_help, &parser});
-    parser_add(&parser,
-               (struct options_entry){"version", 0, NULL, "print the version", show_version, NULL});
-
-    optind = 0;
-    int code = 0;
-    while ((code = getopt_long(argc, argv, buf_text(&parser.letters), parser.longs, NULL)) != -1)
-        apply(&parser, code, argv);
-
-    free(parser.entries);
-    free(parser.longs);
-    buf_free(&parser.letters);
-    return argv + optind;
-}
-
-static const struct options_command *command_at(const void *table, size_t index, size_t size)
-{
-    return (const void *)((const char *)table + index * size);
-}
-
-size_t options_pick_command(const char *intro, const void *table, size_t count, size_t size,
-                            int *argc, char ***argv)
-{
-    static const struct options_entry none[] = {{0}};
-    struct buf help = {0};
-    buf_printf(&help, "%s\nUsage: %s COMMAND [OPTION]...\n\nCommands, each with its own --help:\n",
-               intro, program_name());
-    for (size_t i = 0; i < count; i++)
-        buf_printf(&help, "  %-7s  %s\n", command_at(table, i, size)->name,
-                   command_at(table, i, size)->help);
-    char **rest = options_parse(&(struct options){buf_text(&help), none, true}, *argc, *argv);
-    buf_free(&help);
-    if (!rest[0])
-        options_fail("no command given");
-    *argc -= (int)(rest - *argv);
-    *argv = rest;
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(rest[0], command_at(table, i, size)->name) == 0)
-            return i;
-    options_fail("unknown command '%s'", rest[0]);
 }

@@ -1,4 +1,5 @@
-/* Command lines: one table drives both parsing and --help. */
+/* Options: named settings that are given as text, and a setter for each type of value. A module
+ * describes its options in a table, which cli/command_line.h applies to a command line. */
 #pragma once
 
 #include <stddef.h>
@@ -8,19 +9,19 @@
 /* Stores an option's `value`, which is NULL for a flag, in `target`. */
 typedef bool options_setter(void *target, const char *value, struct error *error);
 
-options_setter options_set_flag;     /* into a bool */
-options_setter options_set_text;     /* into a const char *, refusing an empty one */
-options_setter options_add_word;     /* to a struct buf of words */
-options_setter options_set_count;    /* into a uint16_t, from 1 */
-options_setter options_set_amount;   /* likewise, from 0 */
-options_setter options_set_number;   /* into a uint32_t, from 1, as in 2.3M */
-options_setter options_set_total;    /* likewise into a uint64_t */
-options_setter options_set_positive; /* into a double above 0, as in 0.5 or 4.7G */
-options_setter options_set_share;    /* likewise, up to 1, as in 0.8 or 80% */
-options_setter options_set_size;     /* into a uint64_t, as bytes */
-options_setter options_set_seed;     /* into a uint64_t */
-options_setter options_set_duration; /* into an int64_t, as nanoseconds */
-options_setter options_set_timeout;  /* likewise, refusing 0 */
+options_setter options_set_flag;         /* into a bool */
+options_setter options_set_text;         /* into a const char *, refusing an empty one */
+options_setter options_add_word;         /* to a struct buf of words */
+options_setter options_set_u16_positive; /* into a uint16_t, from 1 */
+options_setter options_set_u16;          /* likewise, from 0 */
+options_setter options_set_u32_positive; /* into a uint32_t, from 1, as in 2.3M */
+options_setter options_set_u64_positive; /* likewise into a uint64_t */
+options_setter options_set_positive;     /* into a double above 0, as in 0.5 or 4.7G */
+options_setter options_set_share;        /* likewise, up to 1, as in 0.8 or 80% */
+options_setter options_set_size;         /* into a uint64_t, as bytes */
+options_setter options_set_seed;         /* into a uint64_t */
+options_setter options_set_duration;     /* into an int64_t, as nanoseconds */
+options_setter options_set_timeout;      /* likewise, refusing 0 */
 
 /* For a setter: the index of `value` among `names`, which end with NULL. */
 bool options_choose(const char *const *names, const char *value, unsigned *choice,
@@ -45,28 +46,3 @@ void options_list_add(struct options_list *list, const struct options_entry *ent
 
 /* For a command that borrows an option, or changes it. The list must have one of that name. */
 struct options_entry *options_list_find(const struct options_list *list, const char *name);
-
-struct options {
-    const char *intro;                   /* what --help prints above the options */
-    const struct options_entry *entries; /* up to one with no name */
-    bool stop_at_operand;                /* the first operand starts another program's words */
-};
-
-/* Applies the options in `argv`, and returns its operands, which end with NULL. Exits after
- * --help, --version or bad usage. Long options may not be abbreviated: a new option would break
- * the scripts that did. */
-char **options_parse(const struct options *options, int argc, char **argv);
-
-/* A subcommand. A program's own table may give each one more members, after this one. */
-struct options_command {
-    const char *name;
-    const char *help;
-};
-
-/* For a program with subcommands, whose table has `count` elements of `size` bytes. Returns the
- * index of the one that is named, and moves `argc` and `argv` on to its name. */
-size_t options_pick_command(const char *intro, const void *table, size_t count, size_t size,
-                            int *argc, char ***argv);
-
-/* Reports bad usage, points to --help, and exits. */
-_Noreturn void options_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));

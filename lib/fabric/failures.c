@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/input.h"
 #include "base/mem.h"
 #include "base/scan.h"
-#include "base/text.h"
 #include "fabric/list.h"
+#include "io/input.h"
+#include "io/text.h"
 
 enum { FAILURES_MAX = 65536, FAILURE_SIZE_MAX = 4096 };
 

@@ -3,13 +3,13 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/document.h"
-#include "base/escape.h"
 #include "base/mem.h"
 #include "base/scan.h"
 #include "base/strmap.h"
 #include "fabric/levels.h"
 #include "fabric/readers.h"
+#include "io/escape.h"
+#include "io/json_document.h"
 
 /* After the first fault the getters give defaults, so that an item is read without a test of each
  * member. */
@@ -162,7 +162,7 @@ static void load_all(struct loader *loader, const json_t *document, const char *
 static bool load(struct fabric *fabric, const json_t *document, struct error *error)
 {
     struct loader loader = {.fabric = fabric, .error = error};
-    loader.valid = document_check_format(document, "a2a-topology/1", error);
+    loader.valid = json_document_check_format(document, "a2a-topology/1", error);
     load_all(&loader, document, "switches", load_switch);
     load_all(&loader, document, "hosts", load_host);
     uint32_t ranks = fabric->host_count;
@@ -203,7 +203,7 @@ bool read_json(struct reading *reading)
     if (!fabric_json_fits(reading->rest, reading->error))
         return reading_blame(reading, 0, false);
     int line = 0;
-    json_t *document = document_parse(reading->rest, &line, reading->error);
+    json_t *document = json_document_parse(reading->rest, &line, reading->error);
     reading->line = line > 0 ? reading->line + (uint32_t)line : 0;
     bool valid = document && load(reading->fabric, document, reading->error);
     json_decref(document);

@@ -3,11 +3,11 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "base/input.h"
 #include "base/mem.h"
 #include "base/scan.h"
-#include "base/text.h"
 #include "fabric/readers.h"
+#include "io/input.h"
+#include "io/text.h"
 
 enum { FILE_SIZE_MAX = 16 << 20, HEADING_SIZE_MAX = 200 };
 

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/mem.h"
-#include "base/nearest.h"
 #include "base/scan.h"
+#include "base/suggest.h"
 
 struct span names_host_name(const struct fabric_host *host)
 {
@@ -89,10 +89,10 @@ const struct nodes *names_find(const struct names *names, struct span name)
 void names_suggest(struct buf *out, const struct fabric *fabric, struct span name,
                    bool switches_too)
 {
-    struct nearest nearest = {.wanted = name};
+    struct suggest nearest = {.wanted = name};
     for (uint32_t i = 0; switches_too && i < fabric->switch_count; i++)
-        nearest_consider(&nearest, fabric->switches[i].name);
+        suggest_consider(&nearest, fabric->switches[i].name);
     for (uint32_t i = 0; i < fabric->host_count; i++)
-        nearest_consider(&nearest, fabric->hosts[i].name);
-    nearest_write(out, &nearest);
+        suggest_consider(&nearest, fabric->hosts[i].name);
+    suggest_write(out, &nearest);
 }

@@ -4,14 +4,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/input.h"
 #include "base/mem.h"
 #include "base/scan.h"
-#include "base/text.h"
 #include "base/words.h"
 #include "fabric/adjacency.h"
 #include "fabric/hostlist.h"
 #include "fabric/list.h"
+#include "io/input.h"
+#include "io/text.h"
 
 struct picking {
     const struct fabric *fabric;

@@ -2,13 +2,13 @@
 
 #include <string.h>
 
-#include "base/input.h"
 #include "base/mem.h"
 #include "base/scan.h"
-#include "base/text.h"
 #include "base/words.h"
 #include "fabric/levels.h"
 #include "fabric/readers.h"
+#include "io/input.h"
+#include "io/text.h"
 
 /* Ten times the dump of a full subnet. */
 enum { TEXT_SIZE_MAX = 256 << 20 };

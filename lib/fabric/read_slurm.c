@@ -5,13 +5,13 @@
  */
 #include <string.h>
 
-#include "base/escape.h"
 #include "base/mem.h"
 #include "base/scan.h"
 #include "base/strmap.h"
 #include "base/words.h"
 #include "fabric/hostlist.h"
 #include "fabric/readers.h"
+#include "io/escape.h"
 
 /* What a switch's line lists, as base/words.h has them. */
 struct entry {

@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/escape.h"
 #include "base/idmap.h"
 #include "base/mem.h"
 #include "base/scan.h"
+#include "io/escape.h"
 
 uint32_t survey_node(struct survey *survey, struct span key, struct survey_node node)
 {

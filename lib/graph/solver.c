@@ -3,18 +3,16 @@
 #include <glpk.h>
 #include <string.h>
 
+#include "base/fatal.h"
 #include "base/mem.h"
-#include "base/program.h"
 
 enum { INIT_NO_MEMORY = 2 };
 
 /* GLPK turns its output back on for an error, whose first line is the cause. */
 static int give_up_on_error(void *context, const char *text)
 {
-    if (glp_at_error()) {
-        program_warn("GLPK cannot go on: %.*s", (int)strcspn(text, "\n"), text);
-        quick_exit(STATUS_SURROUNDINGS);
-    }
+    if (glp_at_error())
+        fatal_exit("GLPK cannot go on: %.*s", (int)strcspn(text, "\n"), text);
     return 1; /* print nothing */
 }
 

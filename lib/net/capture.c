@@ -9,8 +9,8 @@
 
 #include "base/bytes.h"
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/mem.h"
+#include "io/file.h"
 
 enum { MAGIC_SIZE = 4, SNAP_LENGTH = 65535, VLAN_SIZE = 4, VLAN_ID_MASK = 0xfff, NO_TYPE = -1 };
 
@@ -27,8 +27,8 @@ static const struct link_layout {
 struct capture_reader {
     struct input *input;
     struct buf chunk;
-    size_t used;    /* of the chunk */
-    enum flow flow; /* of the input, when last asked */
+    size_t used;            /* of the chunk */
+    enum input_status flow; /* of the input, when last asked */
     struct error failure;
     pcap_t *pcap;
     const struct link_layout *layout;
@@ -56,9 +56,9 @@ static ssize_t read_input(void *cookie, char *room, size_t size)
 {
     struct capture_reader *reader = cookie;
     while (reader->used == reader->chunk.size) {
-        if (reader->flow == FLOW_END || reader->flow == FLOW_ERROR)
-            return reader->flow == FLOW_END ? 0 : -1;
-        if (reader->flow == FLOW_WAIT)
+        if (reader->flow == INPUT_END || reader->flow == INPUT_ERROR)
+            return reader->flow == INPUT_END ? 0 : -1;
+        if (reader->flow == INPUT_WAIT)
             file_wait(input_fd(reader->input), POLLIN, NEVER);
         reader->used = reader->chunk.size = 0;
         reader->flow = input_read(reader->input, &reader->chunk, &reader->failure);
@@ -79,7 +79,7 @@ static bool read_head(struct capture_reader *reader, struct error *error)
     if (!reader->pcap) {
         fclose(stream);
         *error = reader->failure;
-        return reader->flow != FLOW_ERROR &&
+        return reader->flow != INPUT_ERROR &&
                error_input(error, "%s: not a pcap or pcapng capture: %s", name, reason);
     }
     int link = pcap_datalink(reader->pcap);
@@ -152,22 +152,22 @@ static void strip_link(const struct link_layout *layout, struct span frame,
     packet->type = type < ETH_P_802_3_MIN ? 0 : (uint16_t)type;
 }
 
-static enum flow explain_stop(const struct capture_reader *reader, struct error *error)
+static enum input_status explain_stop(const struct capture_reader *reader, struct error *error)
 {
     const char *name = input_name(reader->input);
-    if (input_has_ended(reader->input) && reader->flow != FLOW_ITEM) {
+    if (input_has_ended(reader->input) && reader->flow != INPUT_ITEM) {
         char *text = mem_printf("%s: the capture is cut short after %" PRIu64 " whole packets",
                                 name, reader->count);
         reader->warn(reader->context, text);
         free(text);
-        return FLOW_END;
+        return INPUT_END;
     }
-    if (reader->flow == FLOW_ERROR)
+    if (reader->flow == INPUT_ERROR)
         *error = reader->failure;
     else
         error_input(error, "%s: packet %" PRIu64 ": %s", name, reader->count + 1,
                     pcap_geterr(reader->pcap));
-    return FLOW_ERROR;
+    return INPUT_ERROR;
 }
 
 /* The seconds of a pcap file are 32 bits without a sign, which libpcap 1.10.3 may read with one.
@@ -178,27 +178,27 @@ static int64_t date_of(struct timeval stamp)
     return (int64_t)((seconds * SECOND + (uint64_t)stamp.tv_usec) & INT64_MAX);
 }
 
-enum flow capture_read(struct capture_reader *reader, struct capture_packet *packet,
-                       struct error *error)
+enum input_status capture_read(struct capture_reader *reader, struct capture_packet *packet,
+                               struct error *error)
 {
     struct pcap_pkthdr *header = NULL;
     const u_char *bytes = NULL;
     int result = pcap_next_ex(reader->pcap, &header, &bytes);
     if (result != 1)
-        return result == PCAP_ERROR_BREAK ? FLOW_END : explain_stop(reader, error);
+        return result == PCAP_ERROR_BREAK ? INPUT_END : explain_stop(reader, error);
     /* libpcap takes the header of a second pcap file for an empty packet, and loses its place. */
     if (!header->len && is_magic((uint32_t)header->ts.tv_sec)) {
         error_input(error,
                     "%s: another capture starts after %" PRIu64
                     " packets; join captures with mergecap, not cat",
                     input_name(reader->input), reader->count);
-        return FLOW_ERROR;
+        return INPUT_ERROR;
     }
     reader->count++;
     *packet =
         (struct capture_packet){.date = date_of(header->ts), .wire_size = header->len, .vlan = -1};
     strip_link(reader->layout, (struct span){(const char *)bytes, header->caplen}, packet);
-    return FLOW_ITEM;
+    return INPUT_ITEM;
 }
 
 struct capture_writer {

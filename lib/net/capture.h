@@ -1,7 +1,7 @@
 /* Capture files, through libpcap: pcap and pcapng are read, and pcap is written. */
 #pragma once
 
-#include "base/input.h"
+#include "io/input.h"
 
 struct capture_packet {
     int64_t date;     /* nanoseconds since 1970 */
@@ -27,9 +27,9 @@ struct capture_reader *capture_from(struct input *input, error_warner *warn, voi
                                     struct error *error);
 void capture_close(struct capture_reader *reader);
 
-/* Waits if it must, so never gives FLOW_WAIT. */
-enum flow capture_read(struct capture_reader *reader, struct capture_packet *packet,
-                       struct error *error);
+/* Waits if it must, so never gives INPUT_WAIT. */
+enum input_status capture_read(struct capture_reader *reader, struct capture_packet *packet,
+                               struct error *error);
 
 /* Makes the bytes of a file of Ethernet frames, and appends them to `out`. Does no I/O. */
 struct capture_writer;

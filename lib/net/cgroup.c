@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/mem.h"
+#include "io/file.h"
 
 /* The fields of a line of mountinfo that matter here. See proc(5). */
 struct mount {

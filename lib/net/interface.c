@@ -10,7 +10,7 @@
 #include <sys/ioctl.h>
 
 #include "base/bytes.h"
-#include "base/file.h"
+#include "io/file.h"
 #include "net/address.h"
 
 static bool ask(const char *name, unsigned long request, struct ifreq *subject)

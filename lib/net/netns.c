@@ -13,8 +13,8 @@
 #include <sys/mount.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/mem.h"
+#include "io/file.h"
 
 #define DIRECTORY "/run/netns"
 #define OWN_NAMESPACE "/proc/thread-self/ns/net"

@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/mem.h"
+#include "io/file.h"
 
 #ifndef TCP_RTO_MAX_MS /* Linux before 6.15 ignores it */
 #define TCP_RTO_MAX_MS 44

@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/idmap.h"
 #include "base/mem.h"
+#include "io/file.h"
 
 /* glibc 2.28 lacks these. A kernel that lacks them refuses them, and datagrams then go singly. */
 #ifndef UDP_SEGMENT

@@ -4,11 +4,11 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/csv.h"
 #include "base/decimal.h"
-#include "base/escape.h"
 #include "base/mem.h"
-#include "base/text.h"
+#include "io/csv.h"
+#include "io/escape.h"
+#include "io/text.h"
 
 /* More is taken for a slip of the interval's unit, which would fill a disk with zeros. */
 enum { SERIES_MAX = 1000000 };

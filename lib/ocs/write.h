@@ -1,7 +1,7 @@
 /* Writes demands, flows and schedules, in forms that are read back. See ocs-formats(5). */
 #pragma once
 
-#include "base/output.h"
+#include "io/output.h"
 #include "ocs/demand.h"
 #include "ocs/flows.h"
 #include "ocs/schedule.h"

@@ -3,8 +3,8 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "base/escape.h"
 #include "base/mem.h"
+#include "io/escape.h"
 
 static const char head[] =
     "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
@@ -61,7 +61,7 @@ void page_add(struct buf *out, enum page_style style, const char *format, ...)
     free(text);
 }
 
-void page_add_table(struct buf *out, struct table *table)
+void page_add_table(struct buf *out, struct text_table *table)
 {
     size_t columns = strlen(table->layout);
     buf_add_text(out, "<div class=\"table\"><table>\n");
@@ -76,5 +76,5 @@ void page_add_table(struct buf *out, struct table *table)
     }
     buf_add_text(out, "</table></div>\n");
     free(table->cells);
-    *table = (struct table){.layout = table->layout};
+    *table = (struct text_table){.layout = table->layout};
 }

@@ -3,8 +3,8 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "base/escape.h"
 #include "base/mem.h"
+#include "io/escape.h"
 
 #define LETTER_WIDTH 6.8
 

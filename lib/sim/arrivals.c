@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/escape.h"
 #include "base/fifo.h"
 #include "base/mem.h"
+#include "io/escape.h"
 
 struct gate {
     uint32_t unfinished;
@@ -61,7 +61,7 @@ static void pace_row(struct arrivals *arrivals)
         time = settings->surge_at + scaled(time - settings->surge_at, 1 / settings->surge);
     arrivals->due = clock_min(settings->origin + clock_min(time, TRACE_TIME_MAX), TRACE_TIME_MAX);
     arrivals->pieces_left = settings->cpus == CPUS_SPLIT ? arrivals->row->cpus : 1;
-    for (size_t i = 0; arrivals->pieces_left > 1 && i < TRACE_GATES_OF_TASK; i++)
+    for (size_t i = 0; arrivals->pieces_left > 1 && i < TRACE_DEPENDENCIES_OF_TASK; i++)
         arrivals->gates[arrivals->row->counts_toward[i]].unfinished += arrivals->pieces_left - 1;
 }
 
@@ -71,9 +71,9 @@ struct arrivals *arrivals_create(struct trace *trace, const struct arrivals_sett
     struct arrivals *arrivals = mem_new(struct arrivals);
     arrivals->settings = *settings;
     arrivals->trace = trace;
-    arrivals->gates = mem_array(struct gate, (size_t)shape->gate_count + 1);
-    for (uint32_t gate = 1; gate <= shape->gate_count; gate++)
-        arrivals->gates[gate].unfinished = shape->gate_sizes[gate];
+    arrivals->gates = mem_array(struct gate, (size_t)shape->dependency_count + 1);
+    for (uint32_t gate = 1; gate <= shape->dependency_count; gate++)
+        arrivals->gates[gate].unfinished = shape->dependency_sizes[gate];
     trace_rewind(trace);
     arrivals->row = trace_next(trace);
     arrivals->first_submit = arrivals->row ? arrivals->row->submit : 0;
@@ -110,7 +110,7 @@ void arrivals_destroy(struct arrivals *arrivals)
 {
     if (!arrivals)
         return;
-    for (uint32_t gate = 1; gate <= trace_shape(arrivals->trace)->gate_count; gate++)
+    for (uint32_t gate = 1; gate <= trace_shape(arrivals->trace)->dependency_count; gate++)
         free(arrivals->gates[gate].waiters);
     for (size_t i = 0; i < arrivals->task_count; i++) {
         free_lists(arrivals->tasks[i]);
@@ -196,7 +196,7 @@ struct task *arrivals_take(struct arrivals *arrivals)
 
 void arrivals_finish(struct arrivals *arrivals, struct task *task, int64_t now)
 {
-    for (size_t i = 0; i < TRACE_GATES_OF_TASK; i++) {
+    for (size_t i = 0; i < TRACE_DEPENDENCIES_OF_TASK; i++) {
         struct gate *gate = &arrivals->gates[task->counts_toward[i]];
         if (task->counts_toward[i] && --gate->unfinished == 0)
             open_gate(arrivals, gate, now);

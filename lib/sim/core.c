@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "base/escape.h"
-#include "base/program.h"
+#include "io/escape.h"
+#include "io/status_line.h"
 #include "sim/arrivals.h"
 #include "sim/engine.h"
 
@@ -93,7 +93,7 @@ static bool submit_all(struct core *core, uint64_t total)
         if (task)
             offer(core, task);
         if ((++taken & (step - 1)) == 0)
-            program_progress(core->outcome ? "simulating" : "warming up", taken, total);
+            status_line_show(core->outcome ? "simulating" : "warming up", taken, total);
     }
     return held_back;
 }

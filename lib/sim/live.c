@@ -7,9 +7,9 @@
 #include "base/clock.h"
 #include "base/mem.h"
 #include "base/number.h"
-#include "base/program.h"
-#include "falcon/client/home.h"
+#include "falcon/client/state_dir.h"
 #include "falcon/falcon.h"
+#include "io/status_line.h"
 #include "sim/arrivals.h"
 #include "sim/meter.h"
 #include "sim/storage.h"
@@ -39,8 +39,8 @@ static bool falcon_failed(struct error *error)
 static void ask_switch(struct live *live)
 {
     struct error unused;
-    char *home = home_directory(&unused);
-    if (home && home_finds_own_switch(home, live->options->named_switch)) {
+    char *home = state_dir_path(&unused);
+    if (home && state_dir_finds_own_switch(home, live->options->named_switch)) {
         json_t *stats = control_call(home, (struct span){"stats", sizeof "stats"}, &unused);
         json_t *status = control_call(home, (struct span){"status", sizeof "status"}, &unused);
         json_int_t slots = json_integer_value(json_object_get(stats, "waiting_slots"));
@@ -169,7 +169,7 @@ static bool replay(struct live *live, struct trace *trace, double stretch, struc
             !await(live, is_full(live) ? NEVER : arrivals_due(live->arrivals), &result, error) ||
             (result && !take_result(live, result, error)))
             return false;
-        program_progress("replaying", meter_totals(live->meter)->tasks, trace_shape(trace)->tasks);
+        status_line_show("replaying", meter_totals(live->meter)->tasks, trace_shape(trace)->tasks);
     }
     return trace_check(trace, error);
 }

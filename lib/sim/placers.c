@@ -11,19 +11,19 @@ static void rank_node(struct sim *sim, uint32_t node)
     const struct node_queue *queue = &placers->queues.nodes[node];
     bool has_room = placers->pieces[node] < sim_slots(sim, node);
     int64_t key = (int64_t)queue->load << 32 | placers->turns[node];
-    ranking_set(&placer->lightest, node, has_room ? key : RANKING_LAST);
+    tournament_set(&placer->lightest, node, has_room ? key : TOURNAMENT_LAST);
     if (sim->scenario->steal)
-        ranking_set(&placer->busiest, node, -(int64_t)queue->tasks.count);
+        tournament_set(&placer->busiest, node, -(int64_t)queue->tasks.count);
 }
 
 /* The thief asks its own placer, and two more. */
 static uint32_t pick_victim(struct sim *sim, uint32_t thief)
 {
     const struct placers *placers = sim->state;
-    uint32_t victim = ranking_first(&placers->each[placers->owners[thief]].busiest);
+    uint32_t victim = tournament_first(&placers->each[placers->owners[thief]].busiest);
     for (int i = 0; i < 2 && placers->count > 1; i++) {
         const struct placer *other = &placers->each[random_below(&sim->random, placers->count)];
-        victim = queues_longer(&placers->queues, victim, ranking_first(&other->busiest));
+        victim = queues_longer(&placers->queues, victim, tournament_first(&other->busiest));
     }
     return victim;
 }
@@ -57,9 +57,9 @@ void *placers_create(struct sim *sim, uint32_t count)
     placers->count = MIN(count, sim->nodes);
     placers->each = mem_array(struct placer, placers->count);
     for (uint32_t i = 0; i < placers->count; i++) {
-        placers->each[i].lightest = ranking_create(sim->nodes_max);
+        placers->each[i].lightest = tournament_create(sim->nodes_max);
         if (scenario->steal)
-            placers->each[i].busiest = ranking_create(sim->nodes_max);
+            placers->each[i].busiest = tournament_create(sim->nodes_max);
     }
     placers->owners = mem_array(uint32_t, sim->nodes_max);
     placers->turns = mem_array(uint32_t, sim->nodes_max);
@@ -77,8 +77,8 @@ void placers_destroy(struct sim *sim)
 {
     struct placers *placers = sim->state;
     for (uint32_t i = 0; i < placers->count; i++) {
-        ranking_free(&placers->each[i].lightest);
-        ranking_free(&placers->each[i].busiest);
+        tournament_free(&placers->each[i].lightest);
+        tournament_free(&placers->each[i].busiest);
     }
     queues_free(&placers->queues);
     lru_destroy(placers->directory);
@@ -109,9 +109,9 @@ void placers_hand_over(struct sim *sim, uint32_t node, uint32_t placer)
     struct placers *placers = sim->state;
     struct placer *from = &placers->each[placers->owners[node]];
     from->node_count--;
-    ranking_set(&from->lightest, node, RANKING_LAST);
+    tournament_set(&from->lightest, node, TOURNAMENT_LAST);
     if (sim->scenario->steal)
-        ranking_set(&from->busiest, node, RANKING_LAST);
+        tournament_set(&from->busiest, node, TOURNAMENT_LAST);
     ++*placers->handovers;
     assign(sim, node, placer);
 }
@@ -122,7 +122,7 @@ static uint32_t choose_node(struct sim *sim, const struct task *task, uint32_t p
     const struct scenario *scenario = sim->scenario;
     struct placers *placers = sim->state;
     const struct node_queue *nodes = placers->queues.nodes;
-    uint32_t lightest = ranking_first(&placers->each[placer].lightest);
+    uint32_t lightest = tournament_first(&placers->each[placer].lightest);
     if (!task->object || !scenario->cache)
         return lightest;
     struct lru_entry *object = lru_find(placers->directory, task->object);
@@ -151,7 +151,7 @@ static void place_gang(struct sim *sim, struct task *task, const struct placer *
     uint32_t count = task->cpus;
     uint32_t *chosen = mem_array(uint32_t, count);
     for (uint32_t i = 0; i < count; i++) {
-        chosen[i] = ranking_first(&placer->lightest);
+        chosen[i] = tournament_first(&placer->lightest);
         placers->pieces[chosen[i]]++;
         queues_send(sim, task, chosen[i]);
     }

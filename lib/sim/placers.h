@@ -6,8 +6,8 @@
 #include "sim/queues.h"
 
 struct placer {
-    struct ranking lightest; /* its nodes by load; the others come last */
-    struct ranking busiest;  /* by the length of their queues, only with --steal */
+    struct tournament lightest; /* its nodes by load; the others come last */
+    struct tournament busiest;  /* by the length of their queues, only with --steal */
     uint32_t node_count;
     double demand; /* the run time of the tasks that it has placed in this period */
 };

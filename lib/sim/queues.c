@@ -7,7 +7,7 @@ void queues_start(struct sim *sim, struct queues *queues)
     queues->nodes = mem_array(struct node_queue, (size_t)sim->nodes_max);
     queues->count = sim->nodes_max;
     if (sim->scenario->steal) {
-        queues->idlest = ranking_create(sim->nodes_max);
+        queues->idlest = tournament_create(sim->nodes_max);
         queues->steals = sim_counter(sim, "steals");
     }
 }
@@ -17,7 +17,7 @@ void queues_free(struct queues *queues)
     for (uint32_t node = 0; node < queues->count; node++)
         fifo_free(&queues->nodes[node].tasks);
     free(queues->nodes);
-    ranking_free(&queues->idlest);
+    tournament_free(&queues->idlest);
 }
 
 uint32_t queues_longer(const struct queues *queues, uint32_t a, uint32_t b)
@@ -36,7 +36,7 @@ static void set_free(struct queues *queues, uint32_t node, uint32_t free_slots)
 {
     queues->nodes[node].free = free_slots;
     if (queues->steals)
-        ranking_set(&queues->idlest, node, -(int64_t)free_slots);
+        tournament_set(&queues->idlest, node, -(int64_t)free_slots);
 }
 
 static struct task *take(struct queues *queues, uint32_t node)
@@ -97,7 +97,7 @@ static void on_task(struct sim *sim, void *item, uint32_t node)
     queues->queued++;
     if (!queues->nodes[node].free) {
         tell_of_change(sim, node);
-        node = queues->steals ? ranking_first(&queues->idlest) : node;
+        node = queues->steals ? tournament_first(&queues->idlest) : node;
     }
     if (queues->nodes[node].free) {
         set_free(queues, node, queues->nodes[node].free - 1);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/fifo.h"
-#include "base/ranking.h"
+#include "base/tournament.h"
 #include "sim/frame.h"
 
 struct node_queue {
@@ -22,7 +22,7 @@ struct queues {
     void (*stolen)(struct sim *sim, const struct task *task, uint32_t thief);
 
     uint64_t queued;
-    struct ranking idlest; /* only with --steal */
+    struct tournament idlest; /* only with --steal */
     uint64_t *steals;
 };
 

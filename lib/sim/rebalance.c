@@ -27,7 +27,8 @@ static void share_out_nodes(struct sim *sim)
         }
         if (!giver || pressure(giver, -1) >= pressure(needy, 0))
             return;
-        placers_hand_over(sim, ranking_first(&giver->lightest), (uint32_t)(needy - placers->each));
+        placers_hand_over(sim, tournament_first(&giver->lightest),
+                          (uint32_t)(needy - placers->each));
     }
 }
 
@@ -46,7 +47,7 @@ static int by_popularity(const void *left, const void *right)
 }
 
 /* Takes the period's uses of the objects on a placer's nodes, and ranks the nodes by their sums. */
-static struct use *take_uses(const struct sim *sim, uint32_t placer, struct ranking *coolest,
+static struct use *take_uses(const struct sim *sim, uint32_t placer, struct tournament *coolest,
                              size_t *count)
 {
     const struct placers *placers = sim->state;
@@ -61,7 +62,7 @@ static struct use *take_uses(const struct sim *sim, uint32_t placer, struct rank
             heat += object->uses;
             object->uses = 0;
         }
-        ranking_set(coolest, node, heat);
+        tournament_set(coolest, node, heat);
     }
     return uses;
 }
@@ -71,7 +72,7 @@ static struct use *take_uses(const struct sim *sim, uint32_t placer, struct rank
 static void spread_objects(struct sim *sim, uint32_t placer)
 {
     const struct placers *placers = sim->state;
-    struct ranking coolest = ranking_create(sim->nodes);
+    struct tournament coolest = tournament_create(sim->nodes);
     size_t count = 0;
     struct use *uses = take_uses(sim, placer, &coolest, &count);
     double share = 0;
@@ -81,17 +82,17 @@ static void spread_objects(struct sim *sim, uint32_t placer)
         qsort(uses, count, sizeof *uses, by_popularity);
     for (const struct use *use = uses; count--; use++) {
         struct lru_entry *object = lru_find(placers->directory, use->object);
-        int64_t heat = object ? ranking_key(&coolest, object->shelf) : 0;
-        int64_t least = ranking_first_key(&coolest);
-        uint32_t target = ranking_first(&coolest);
+        int64_t heat = object ? tournament_key(&coolest, object->shelf) : 0;
+        int64_t least = tournament_first_key(&coolest);
+        uint32_t target = tournament_first(&coolest);
         if (!object || heat <= share || use->count >= heat - least)
             continue;
-        ranking_set(&coolest, object->shelf, heat - use->count);
-        ranking_set(&coolest, target, least + use->count);
+        tournament_set(&coolest, object->shelf, heat - use->count);
+        tournament_set(&coolest, target, least + use->count);
         placers_migrate(sim, object, target);
     }
     free(uses);
-    ranking_free(&coolest);
+    tournament_free(&coolest);
 }
 
 void placers_rebalance(struct sim *sim)

@@ -1,7 +1,7 @@
 #include "sim/scenario.h"
 
 #include "base/mem.h"
-#include "trace/spread.h"
+#include "trace/gen/distribution.h"
 
 struct scenario scenario_settled(const struct scenario *asked)
 {
@@ -21,7 +21,7 @@ struct scenario scenario_settled(const struct scenario *asked)
 
 struct scenario_files scenario_files(const struct scenario *scenario)
 {
-    const char *const given[] = {spread_path(scenario->storage), scenario->cluster,
+    const char *const given[] = {distribution_path(scenario->storage), scenario->cluster,
                                  scenario->utilities, scenario->usage};
     struct scenario_files files = {0};
     for (size_t i = 0, count = 0; i < ARRAY_LENGTH(given); i++)

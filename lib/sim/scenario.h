@@ -4,7 +4,7 @@
 #include <jansson.h>
 
 #include "base/options.h"
-#include "base/output.h"
+#include "io/output.h"
 #include "sim/site/site.h"
 #include "trace/trace.h"
 

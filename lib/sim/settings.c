@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/escape.h"
 #include "base/mem.h"
 #include "base/number.h"
+#include "io/escape.h"
 #include "sim/roll.h"
 
 static const struct scenario defaults = {
@@ -56,7 +56,7 @@ static bool set_migration(void *target, const char *value, struct error *error)
 static bool set_cache(void *target, const char *value, struct error *error)
 {
     *(uint32_t *)target = 0;
-    return strcmp(value, "0") == 0 || options_set_number(target, value, error);
+    return strcmp(value, "0") == 0 || options_set_u32_positive(target, value, error);
 }
 
 static bool set_period(void *target, const char *value, struct error *error)
@@ -106,13 +106,13 @@ static bool set_watts(void *target, const char *value, struct error *error)
 static bool set_slots(void *target, const char *value, struct error *error)
 {
     SCENARIO_OF(target, slots)->has_slots = true;
-    return options_set_number(target, value, error);
+    return options_set_u32_positive(target, value, error);
 }
 
 static bool set_racks(void *target, const char *value, struct error *error)
 {
     SCENARIO_OF(target, racks)->has_racks = true;
-    return options_set_number(target, value, error);
+    return options_set_u32_positive(target, value, error);
 }
 
 static bool set_cluster(void *target, const char *value, struct error *error)
@@ -146,7 +146,7 @@ static const struct setting {
      ELSEWHERE},
     {"cluster", "FILE", "its racks, nodes, power and heat, in JSON", set_cluster, AT(cluster),
      TEXT},
-    {"nodes", "N", "the size of the cluster (default 20)", options_set_number, AT(nodes),
+    {"nodes", "N", "the size of the cluster (default 20)", options_set_u32_positive, AT(nodes),
      ELSEWHERE},
     {"slots", "K", "of each node (default 4)", set_slots, AT(slots), ELSEWHERE},
     {"racks", "R", "that the nodes stand in (default 1)", set_racks, AT(racks), WHOLE},
@@ -158,11 +158,11 @@ static const struct setting {
     {"warmup", NULL, "first run the trace once without counting", options_set_flag, AT(warmup),
      FLAG},
     {"floor", "T", "the least run time in a slowdown", set_period, AT(floor), TIME},
-    {"backlog", "N", "the most tasks to keep waiting in memory (default 500k)", options_set_number,
-     AT(backlog), WHOLE},
+    {"backlog", "N", "the most tasks to keep waiting in memory (default 500k)",
+     options_set_u32_positive, AT(backlog), WHOLE},
     {"grow-at", "T|P%", "when the cluster grows, and the load surges", set_moment, AT(grow_at),
      TIME},
-    {"grow-to", "N", "the nodes from then on", options_set_number, AT(grow_to), WHOLE},
+    {"grow-to", "N", "the nodes from then on", options_set_u32_positive, AT(grow_to), WHOLE},
     {"surge", "X", "from then on, tasks come X times as fast", options_set_positive, AT(surge),
      REAL},
     {"net-delay", "T", "of each message, one way (default 0)", options_set_duration, AT(net_delay),
@@ -184,15 +184,15 @@ static const struct setting {
      AT(poll), TIME},
     {"pass-time", "T", "of a recirculation in the switch (default 1us)", set_period, AT(pass_time),
      TIME},
-    {"node-limit", "N", "skips before a task takes its rack (default 3)", options_set_amount,
+    {"node-limit", "N", "skips before a task takes its rack (default 3)", options_set_u16,
      AT(node_limit), SHORT},
-    {"rack-limit", "N", "skips before it takes any node (default 9)", options_set_amount,
+    {"rack-limit", "N", "skips before it takes any node (default 9)", options_set_u16,
      AT(rack_limit), SHORT},
-    {"schedulers", "N", "of sparrow (default 1), or delegated's placers (5)", options_set_number,
-     AT(schedulers), WHOLE},
-    {"probes", "N", "nodes that sparrow and racksched try for a task (2)", options_set_count,
+    {"schedulers", "N", "of sparrow (default 1), or delegated's placers (5)",
+     options_set_u32_positive, AT(schedulers), WHOLE},
+    {"probes", "N", "nodes that sparrow and racksched try for a task (2)", options_set_u16_positive,
      AT(probes), SHORT},
-    {"queue-depth", "N", "tasks that an r2p2 executor holds (default 3)", options_set_count,
+    {"queue-depth", "N", "tasks that an r2p2 executor holds (default 3)", options_set_u16_positive,
      AT(queue_depth), SHORT},
     {"two-choices", NULL, "decentralized takes the less loaded of two hashes", options_set_flag,
      AT(two_choices), FLAG},
@@ -204,11 +204,11 @@ static const struct setting {
     {"fair", NULL, "greedy and quincy hold jobs to their fair share", options_set_flag, AT(fair),
      FLAG},
     {"preempt", NULL, "and may kill tasks", options_set_flag, AT(preempt), FLAG},
-    {"job-nodes", "N", "the most nodes that coarse gives a job", options_set_number, AT(job_nodes),
-     WHOLE},
-    {"node-skips", "N", "delay's skips before a job takes its rack", options_set_number,
+    {"job-nodes", "N", "the most nodes that coarse gives a job", options_set_u32_positive,
+     AT(job_nodes), WHOLE},
+    {"node-skips", "N", "delay's skips before a job takes its rack", options_set_u32_positive,
      AT(node_skips), WHOLE},
-    {"rack-skips", "N", "and further ones before it takes any node", options_set_number,
+    {"rack-skips", "N", "and further ones before it takes any node", options_set_u32_positive,
      AT(rack_skips), WHOLE},
     {"epoch", "T", "how often a scheduler looks again by itself", set_period, AT(epoch), TIME},
     {"wait-cost", "X", "to quincy, of a second's wait, in seconds of transfer (0.5)", set_weight,

@@ -5,19 +5,19 @@
 #include "base/clock.h"
 #include "base/mem.h"
 #include "sim/lru.h"
-#include "trace/spread.h"
+#include "trace/gen/distribution.h"
 
 struct storage {
     const struct scenario *scenario;
     uint32_t nodes_max;
-    struct spread *delays;
+    struct distribution *delays;
     struct lru *caches; /* made for the first object */
 };
 
 struct storage *storage_create(const struct scenario *scenario, uint32_t nodes_max,
                                struct error *error)
 {
-    struct spread *delays = spread_parse(scenario->storage, error);
+    struct distribution *delays = distribution_parse(scenario->storage, error);
     if (!delays) {
         error_context(error, "--storage");
         return NULL;
@@ -31,7 +31,7 @@ void storage_destroy(struct storage *storage)
 {
     if (!storage)
         return;
-    spread_destroy(storage->delays);
+    distribution_destroy(storage->delays);
     lru_destroy(storage->caches);
     free(storage);
 }
@@ -97,5 +97,5 @@ void storage_read(struct storage *storage, struct task *task)
      */
     struct random luck = {random_mix(random_mix(~scenario->seed) + task->number)};
     if (!hit)
-        task->storage += spread_draw(storage->delays, &luck);
+        task->storage += distribution_draw(storage->delays, &luck);
 }

@@ -33,7 +33,7 @@ struct task {
     uint32_t node;    /* of the first */
     uint32_t unmet;   /* gates that it still waits for */
     uint32_t *others; /* the nodes of its other slots */
-    uint32_t counts_toward[TRACE_GATES_OF_TASK];
+    uint32_t counts_toward[TRACE_DEPENDENCIES_OF_TASK];
     char *names; /* for the task log and for messages, as members of a JSON object */
 
     uint32_t life; /* rises with each kill */

@@ -9,11 +9,11 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/document.h"
-#include "base/file.h"
 #include "base/mem.h"
 #include "base/words.h"
-#include "falcon/client/home.h"
+#include "falcon/client/state_dir.h"
+#include "io/file.h"
+#include "io/json_document.h"
 #include "switch/spec.h"
 
 #define SOCKET_NAME "control"
@@ -50,7 +50,7 @@ struct enclosure {
 
 static int open_directory(const char *home)
 {
-    char *path = home_switch_path(home, NULL);
+    char *path = state_dir_switch_path(home, NULL);
     int fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
     free(path);
     return fd;
@@ -101,7 +101,7 @@ static void answer(struct caller *caller)
     buf_printf(&caller->reply, "%d %s", reply ? STATUS_DONE : error.status,
                reply ? "" : error.text);
     if (reply)
-        document_write(&caller->reply, reply);
+        json_document_write(&caller->reply, reply);
     json_decref(reply);
     free(words);
     send_reply(caller);
@@ -197,7 +197,7 @@ static bool take_lock(struct control *control, const char *home, struct error *e
 
 bool control_is_held(const char *home)
 {
-    char *path = home_switch_path(home, LOCK_NAME);
+    char *path = state_dir_switch_path(home, LOCK_NAME);
     int fd = open(path, O_RDWR | O_CLOEXEC);
     struct flock lock = whole_file();
     bool held = fd >= 0 && fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
@@ -229,7 +229,7 @@ struct control *control_open(struct loop *loop, const char *home, control_handle
                                 .listener = -1,
                                 .handle = handle,
                                 .context = context};
-    char *path = home_switch_path(home, NULL);
+    char *path = state_dir_switch_path(home, NULL);
     bool open = file_make_synced_directory(path, 0700, error) && take_lock(control, home, error) &&
                 start_listening(control, error);
     free(path);
@@ -293,7 +293,7 @@ static void explain_absence(const char *home, struct error *error)
 {
     if (control_is_held(home))
         error_system(error, "the switch that runs from %s does not answer", home);
-    else if (home_has_switch(home))
+    else if (state_dir_has_switch(home))
         error_system(error,
                      "the switch that was started from %s has died; run 'falcon-swctl start', "
                      "or 'falcon-swctl stop' to forget it",
@@ -317,7 +317,7 @@ json_t *control_call_with(const char *home, struct span words, int fd, struct er
     else if (text.data[0] != '0' + STATUS_DONE)
         error_format(error, (enum status)(text.data[0] - '0'), 0, "%s", buf_text(&text) + 2);
     else
-        reply = document_parse(span_skip(buf_span(&text), 2), &line, error);
+        reply = json_document_parse(span_skip(buf_span(&text), 2), &line, error);
     buf_free(&text);
     return reply;
 }

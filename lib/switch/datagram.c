@@ -5,9 +5,9 @@
 #include <sys/param.h>
 
 #include "base/bytes.h"
-#include "base/escape.h"
 #include "base/mem.h"
 #include "falcon/proto/call.h"
+#include "io/escape.h"
 
 enum { AT_TOKEN = 8, REPLY_BIT = 0x80 };
 

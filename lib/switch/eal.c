@@ -9,8 +9,8 @@
 #include <sys/time.h>
 
 #include "base/buf.h"
-#include "base/escape.h"
 #include "base/mem.h"
+#include "io/escape.h"
 
 /* Room for two programs, the one that runs and the one being loaded, with a margin. Only what is
  * used is resident. */

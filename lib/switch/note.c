@@ -1,6 +1,6 @@
 #include "switch/note.h"
 
-#include "base/document.h"
+#include "io/json_document.h"
 
 static const char format[] = "falcon-note/1";
 
@@ -30,7 +30,7 @@ json_t *note_read(const struct packet_udp *datagram)
 {
     struct error error;
     int line = 0;
-    json_t *note = datagram->to.port ? NULL : document_parse(datagram->payload, &line, &error);
+    json_t *note = datagram->to.port ? NULL : json_document_parse(datagram->payload, &line, &error);
     if (says(note, "format", format))
         return note;
     json_decref(note);

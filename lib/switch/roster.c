@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "base/escape.h"
 #include "base/mem.h"
+#include "io/escape.h"
 
 /* Four announcements in a row are seldom lost. */
 #define FORGET_AFTER (4 * WIRE_ANNOUNCE_PERIOD + SECOND)

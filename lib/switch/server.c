@@ -3,10 +3,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/escape.h"
 #include "base/mem.h"
-#include "falcon/client/home.h"
+#include "falcon/client/state_dir.h"
 #include "falcon/proto/wire.h"
+#include "io/escape.h"
 #include "switch/control.h"
 #include "switch/port.h"
 #include "switch/roster.h"
@@ -246,7 +246,7 @@ static bool start(struct server *server, struct error *error)
     if (!open_port(server, error) || !load(server, options->program_name, options->program, error))
         return false;
     server->recorded =
-        options->home && home_record_switch(options->home, server->port->address, error);
+        options->home && state_dir_record_switch(options->home, server->port->address, error);
     return server->recorded || !options->home;
 }
 
@@ -266,7 +266,7 @@ void server_destroy(struct server *server)
     if (!server)
         return;
     if (server->recorded && !server->stuck)
-        home_forget_switch(server->options.home);
+        state_dir_forget_switch(server->options.home);
     tap_destroy(server->tap);
     if (server->port)
         server->port->kind->close(server->port);

@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/document.h"
-#include "base/file.h"
 #include "base/mem.h"
+#include "io/file.h"
+#include "io/json_document.h"
 #include "switch/note.h"
 #include "switch/scheduler.h"
 
@@ -141,7 +141,7 @@ void tap_copy(struct tap *tap, struct span frame)
 static void copy_note(const struct tap *tap, json_t *note)
 {
     struct buf text = {0};
-    document_write(&text, note);
+    json_document_write(&text, note);
     copy_datagram(tap, tap->own, (struct address){tap->own.ip, 0}, buf_span(&text));
     buf_free(&text);
     json_decref(note);

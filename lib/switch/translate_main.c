@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 
-#include "base/input.h"
-#include "base/program.h"
+#include "cli/program.h"
+#include "io/input.h"
 #include "switch/translate.h"
 
 int main(int argc, char **argv)

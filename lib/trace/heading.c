@@ -3,10 +3,10 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "base/csv.h"
 #include "base/mem.h"
 #include "base/scan.h"
-#include "base/text.h"
+#include "io/csv.h"
+#include "io/text.h"
 
 enum { SPELLINGS_MAX = 8 };
 

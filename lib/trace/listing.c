@@ -3,12 +3,12 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "base/csv.h"
 #include "base/decimal.h"
-#include "base/input.h"
 #include "base/mem.h"
 #include "base/scan.h"
-#include "base/text.h"
+#include "io/csv.h"
+#include "io/input.h"
+#include "io/text.h"
 #include "trace/heading.h"
 
 enum { FILE_SIZE_MAX = 64 << 20 };

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/mem.h"
-#include "base/text.h"
+#include "io/text.h"
 #include "trace/reader.h"
 
 void marks_free(struct marks *marks)

@@ -1,7 +1,7 @@
 /* Our own format, as CSV. */
 #include "base/decimal.h"
-#include "base/jsonline.h"
 #include "base/mem.h"
+#include "io/jsonline.h"
 #include "trace/native.h"
 
 struct parser {

@@ -108,8 +108,8 @@ static void end(struct reader *reader, struct attempts *attempts, struct attempt
                 const char *reason)
 {
     if (reason)
-        tally_add(&reader->origin.left_out, attempt->submit ? reason : began_before, attempt->line,
-                  attempt->events);
+        skip_counts_add(&reader->origin.left_out, attempt->submit ? reason : began_before,
+                        attempt->line, attempt->events);
     idmap_remove(&attempts->by_task, attempt->key);
     LIST_REMOVE(attempt, link);
     free(attempt);

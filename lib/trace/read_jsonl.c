@@ -1,10 +1,10 @@
 /* Our own format, as JSON Lines. */
 #include <string.h>
 
-#include "base/jsonline.h"
-#include "base/jsonseq.h"
 #include "base/scan.h"
 #include "base/words.h"
+#include "io/json_lines.h"
+#include "io/jsonline.h"
 #include "trace/native.h"
 
 static const char not_json[] = "the line is not one JSON object";
@@ -19,7 +19,7 @@ struct parser {
 static bool recognise(const struct reader *reader)
 {
     struct span text = reader->text;
-    return jsonseq_opens(text) || (scan_text(&text, "{") && scan_text(&text, "\""));
+    return json_lines_opens(text) || (scan_text(&text, "{") && scan_text(&text, "\""));
 }
 
 static enum row_key find_key_in_any_case(struct span name)
@@ -105,10 +105,10 @@ static inline void add_object(struct parser *parser, struct reader *reader)
 }
 
 /* For a line that is not just one good object. */
-static void read_loosely(struct parser *parser, struct jsonseq *seq, struct reader *reader)
+static void read_loosely(struct parser *parser, struct json_lines *seq, struct reader *reader)
 {
-    jsonseq_feed(seq, reader->text);
-    for (struct span object; !reader->failed && jsonseq_next(seq, &object);) {
+    json_lines_feed(seq, reader->text);
+    for (struct span object; !reader->failed && json_lines_next(seq, &object);) {
         const char *fault = take_object(parser, object);
         if (fault)
             reader_skip(reader, fault);
@@ -120,7 +120,7 @@ static void read_loosely(struct parser *parser, struct jsonseq *seq, struct read
 static void read_all(struct reader *reader)
 {
     struct parser parser = {0};
-    struct jsonseq seq = {.limit = LINES_LENGTH_MAX};
+    struct json_lines seq = {.limit = LINES_LENGTH_MAX};
     while (reader_next_line(reader)) {
         if (!seq.depth && !take_object(&parser, reader->text))
             add_object(&parser, reader);
@@ -129,9 +129,9 @@ static void read_all(struct reader *reader)
     }
     if (seq.depth && seq.lists && !reader->failed)
         reader_fail(reader, "a list is never closed, and may hide the tasks that follow it");
-    else if (jsonseq_is_open(&seq))
+    else if (json_lines_is_open(&seq))
         reader_skip(reader, "the JSON is cut short");
-    jsonseq_free(&seq);
+    json_lines_free(&seq);
     jsonline_free(&parser.json);
     native_free(&parser.native);
 }

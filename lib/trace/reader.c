@@ -3,10 +3,10 @@
 #include <inttypes.h>
 
 #include "base/decimal.h"
-#include "base/escape.h"
 #include "base/mem.h"
 #include "base/scan.h"
-#include "base/text.h"
+#include "io/escape.h"
+#include "io/text.h"
 
 enum {
     CELL_LINES_MAX = 1000, /* more is taken for a stray quote */
@@ -23,9 +23,9 @@ static void show_progress(const struct reader *reader)
 static inline bool take_line(struct reader *reader)
 {
     struct span *text = &reader->text;
-    enum flow flow = lines_await(reader->lines, text, reader->error);
-    if (flow != FLOW_ITEM) {
-        reader->failed = flow == FLOW_ERROR;
+    enum input_status flow = lines_await(reader->lines, text, reader->error);
+    if (flow != INPUT_ITEM) {
+        reader->failed = flow == INPUT_ERROR;
         return false;
     }
     *text = text_bare_line(*text);
@@ -33,7 +33,7 @@ static inline bool take_line(struct reader *reader)
         reader->failed = true;
         error_input(reader->error,
                     "the text turns to UTF-16 here; convert each part before joining them");
-        return lines_blame(reader->lines, reader->error);
+        return lines_error_at(reader->lines, reader->error);
     }
     return true;
 }
@@ -90,13 +90,14 @@ bool reader_next_cells(struct reader *reader)
 
 bool reader_skip(struct reader *reader, const char *reason)
 {
-    tally_add(&reader->origin.left_out, reason, reader->line, 1);
+    skip_counts_add(&reader->origin.left_out, reason, reader->line, 1);
     return false;
 }
 
 bool reader_skip_value(struct reader *reader, const char *reason, struct span value)
 {
-    struct tally_entry *entry = tally_add(&reader->origin.left_out, reason, reader->line, 1);
+    struct skip_counts_entry *entry =
+        skip_counts_add(&reader->origin.left_out, reason, reader->line, 1);
     if (!entry->example) {
         struct buf brief = {0};
         escape_message(&brief, value, EXAMPLE_MAX);

@@ -1,14 +1,14 @@
 /* What the reader of each format is given: lines to take, and a place for its rows. */
 #pragma once
 
-#include "base/csv.h"
-#include "base/lines.h"
+#include "io/csv.h"
+#include "io/lines.h"
+#include "trace/formats/read.h"
 #include "trace/marks.h"
-#include "trace/read.h"
 #include "trace/stored.h"
 
 struct reader {
-    const struct read_options *options;
+    const struct trace_read_options *options;
     struct lines *lines;
     struct stored *store;
     struct trace_origin origin;

@@ -1,7 +1,7 @@
 /* Rows in order of submission, kept in a sorter. */
 #pragma once
 
-#include "base/sorter.h"
+#include "io/sorter.h"
 #include "trace/row.h"
 
 /* The row is valid until the next call. False at the end, or if sorter_check() now fails. */

@@ -6,13 +6,13 @@
 #include <sys/param.h>
 
 #include "base/mem.h"
-#include "trace/gates.h"
+#include "trace/dependencies.h"
 #include "trace/kind.h"
 
 struct stored {
     struct trace trace;
     struct sorter *rows;
-    struct gates *gates; /* or NULL */
+    struct dependencies *gates; /* or NULL */
     int64_t time_zero;
 
     /* Of the rows that were added. */
@@ -66,7 +66,7 @@ static const struct trace_task *next(struct trace *trace)
         task->prefer = memcpy(buf_reserve(&store->scratch, row->prefer.size), row->prefer.data,
                               row->prefer.size);
     if (store->gates)
-        gates_apply(store->gates, row, task);
+        dependencies_apply(store->gates, row, task);
     return task;
 }
 
@@ -84,7 +84,7 @@ static void destroy(struct trace *trace)
 {
     struct stored *store = (struct stored *)trace;
     sorter_destroy(store->rows);
-    gates_destroy(store->gates);
+    dependencies_destroy(store->gates);
     buf_free(&store->scratch);
     free(store);
 }
@@ -137,8 +137,8 @@ static bool arrange(struct stored *store, struct trace_origin *origin, struct er
     if (!sorter_finish(store->rows, error))
         return false;
     if (store->has_after)
-        store->gates = gates_create(store->rows, &origin->unmatched);
-    if (store->gates && !gates_describe(store->gates, &store->trace.shape))
+        store->gates = dependencies_create(store->rows, &origin->unmatched);
+    if (store->gates && !dependencies_describe(store->gates, &store->trace.shape))
         return error_input(error, "%s: a name in `after` stands for over %" PRIu32 " tasks",
                            origin->name, UINT32_MAX);
     return sorter_check(store->rows, error);
@@ -152,17 +152,17 @@ static bool drop_stuck_jobs(struct stored **store, struct trace_origin *origin, 
     struct row row;
     *store = stored_create();
     for (sorter_rewind(old->rows); rows_next(old->rows, &row);) {
-        if (!gates_job_is_stuck(old->gates, row.job)) {
+        if (!dependencies_job_is_stuck(old->gates, row.job)) {
             stored_add(*store, &row);
             continue;
         }
-        struct tally_entry *entry =
-            tally_add(&origin->left_out, "the job has a dependency cycle", row.line, 1);
+        struct skip_counts_entry *entry =
+            skip_counts_add(&origin->left_out, "the job has a dependency cycle", row.line, 1);
         entry->example = entry->example ?: mem_strdup(cycle);
     }
     bool copied = sorter_check(old->rows, error);
     stored_destroy(old);
-    tally_free(&origin->unmatched);
+    skip_counts_free(&origin->unmatched);
     return copied && arrange(*store, origin, error);
 }
 
@@ -170,7 +170,7 @@ static bool settle_cycles(struct stored **store, struct trace_origin *origin, bo
                           struct error *error)
 {
     struct buf cycle = {0};
-    uint64_t line = (*store)->gates ? gates_name_cycle((*store)->gates, &cycle) : 0;
+    uint64_t line = (*store)->gates ? dependencies_name_cycle((*store)->gates, &cycle) : 0;
     bool settled = !cycle.size;
     if (!settled && may_drop)
         settled = drop_stuck_jobs(store, origin, buf_text(&cycle), error);

@@ -10,8 +10,8 @@ void trace_close(struct trace *trace)
     if (!trace)
         return;
     free(trace->origin.name);
-    tally_free(&trace->origin.left_out);
-    tally_free(&trace->origin.unmatched);
+    skip_counts_free(&trace->origin.left_out);
+    skip_counts_free(&trace->origin.unmatched);
     trace->kind->destroy(trace);
 }
 

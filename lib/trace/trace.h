@@ -3,15 +3,16 @@
 
 #include "base/buf.h"
 #include "base/error.h"
+#include "base/progress.h"
 #include "trace/row.h"
-#include "trace/tally.h"
+#include "trace/skip_counts.h"
 
 /* Times are nanoseconds, from 0 to this, so that the sum of two cannot overflow. */
 #define TRACE_TIME_MAX INT64_C(4000000000000000000)
 
 /* A task's `after` is resolved into gates, numbered from 1. A gate opens once all the tasks that
  * count towards it have finished. No task waits for itself, by any path. */
-enum { TRACE_GATES_OF_TASK = 2 };
+enum { TRACE_DEPENDENCIES_OF_TASK = 2 };
 
 struct trace_task {
     int64_t submit;
@@ -24,7 +25,7 @@ struct trace_task {
     double memory;
     uint32_t cpus; /* the row's, rounded up, and at least 1 */
     int32_t priority;
-    uint32_t counts_toward[TRACE_GATES_OF_TASK]; /* or 0 */
+    uint32_t counts_toward[TRACE_DEPENDENCIES_OF_TASK]; /* or 0 */
     uint32_t wait_count;
     uint32_t prefer_count;
     const uint32_t *waits_for; /* gates, each once */
@@ -37,9 +38,9 @@ struct trace_shape {
     uint32_t cpus_max;
     uint32_t nodes_named; /* the highest number in any `prefer`, plus one */
     bool tasks_are_jobs;  /* each is known to be a job of its own, of one cpu */
-    uint32_t gate_count;
-    const uint32_t *gate_sizes; /* by number: how many tasks count towards it, at least one */
-    int64_t zero_stand_in;      /* if some duration is 0, the shortest that is not; or else 0 */
+    uint32_t dependency_count;
+    const uint32_t *dependency_sizes; /* by number: how many tasks count towards it, at least one */
+    int64_t zero_stand_in; /* if some duration is 0, the shortest that is not; or else 0 */
 };
 
 struct trace_extent {
@@ -53,15 +54,14 @@ struct trace_extent {
 /* Where a trace came from, and what was lost on the way. */
 struct trace_origin {
     char *name;
-    const char *format;     /* as --from takes it, or "generated" */
-    bool starts_at_zero;    /* as its times were moved */
-    struct tally left_out;  /* rows */
-    struct tally unmatched; /* names in `after` */
-    const char *caveat;     /* what had to be assumed, or NULL */
+    const char *format;           /* as --from takes it, or "generated" */
+    bool starts_at_zero;          /* as its times were moved */
+    struct skip_counts left_out;  /* rows */
+    struct skip_counts unmatched; /* names in `after` */
+    const char *caveat;           /* what had to be assumed, or NULL */
 };
 
-/* Hears how far long work has come, once in each step of rows. `total` is 0 if it is unknown. */
-typedef void trace_progress(const char *stage, uint64_t done, uint64_t total);
+/* Progress is reported once in this many rows. */
 enum { TRACE_PROGRESS_STEP = 1 << 16 };
 
 struct trace;

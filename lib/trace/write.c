@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "base/csv.h"
 #include "base/decimal.h"
-#include "base/escape.h"
 #include "base/words.h"
+#include "io/csv.h"
+#include "io/escape.h"
 #include "trace/native.h"
 
 enum { ALWAYS = 1U << ROW_JOB | 1U << ROW_SUBMIT | 1U << ROW_DURATION };
@@ -133,7 +133,7 @@ static void write_cells(struct buf *out, const struct row *row, unsigned columns
 }
 
 bool write_trace(struct trace *trace, enum write_form form, struct output *output,
-                 trace_progress *progress, struct error *error)
+                 progress_reporter *progress, struct error *error)
 {
     unsigned columns = ALWAYS;
     if (form == WRITE_CSV) {

@@ -15,8 +15,8 @@
 #include "base/clock.h"
 #include "base/histogram.h"
 #include "base/mem.h"
-#include "base/program.h"
 #include "base/random.h"
+#include "cli/program.h"
 #include "falcon/falcon.h"
 #include "plot/curves.h"
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/program.h"
+#include "cli/program.h"
 #include "falcon/client/connections.h"
 #include "falcon/client/link.h"
 #include "falcon/core/executor_sessions.h"
@@ -97,9 +97,9 @@ int main(void)
 {
     program_start("hollow_executor");
     struct error error;
-    struct home_switch target;
+    struct state_dir_switch target;
     struct loop *loop = loop_create(&error);
-    if (loop && home_require_switch(NULL, NULL, "in FALCON_SWITCH", &target, &key, &error))
+    if (loop && state_dir_require_switch(NULL, NULL, "in FALCON_SWITCH", &target, &key, &error))
         to_switch = link_open(loop, target, key_token(&key), on_packet, NULL, &error);
     if (!to_switch || !serve(loop, &error))
         return program_report(&error);

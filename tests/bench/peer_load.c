@@ -16,7 +16,7 @@
 
 #include "base/clock.h"
 #include "base/histogram.h"
-#include "base/program.h"
+#include "cli/program.h"
 #include "net/address.h"
 
 enum { DATAGRAM_SIZE = 168 }; /* as one call's */

@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-#include "base/program.h"
+#include "cli/program.h"
 #include "support/rig.h"
 
 enum { TASKS = 3 * WIRE_LIST_MAX * WIRE_FULL_LIST_MAX * 1000, RESULT_SIZE = 25 };

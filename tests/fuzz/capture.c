@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct error error;
     struct capture_reader *reader = capture_open(path, ignore, NULL, &error);
     struct capture_packet packet;
-    for (uint64_t n = 1; reader && capture_read(reader, &packet, &error) == FLOW_ITEM; n++) {
+    for (uint64_t n = 1; reader && capture_read(reader, &packet, &error) == INPUT_ITEM; n++) {
         json_t *line = dissect_describe(&packet, n);
         REQUIRE(json_is_string(json_object_get(line, "protocol")));
         json_decref(line);

@@ -5,8 +5,8 @@
 
 #include "fuzz.h"
 
-#include "base/input.h"
-#include "base/output.h"
+#include "io/input.h"
+#include "io/output.h"
 #include "ocs/optics.h"
 
 /* From two bytes, a number of any magnitude up to `max`. */

@@ -2,7 +2,7 @@
  * cluster that is accepted, and a utility neither falls nor steepens. */
 #include "simulate.h"
 
-#include "base/document.h"
+#include "io/json_document.h"
 #include "sim/placement/utility.h"
 #include "sim/roll.h"
 
@@ -10,7 +10,7 @@ static void try_cluster(struct span text, struct scenario scenario)
 {
     struct error error;
     int line = 0;
-    json_t *description = document_parse(text, &line, &error);
+    json_t *description = json_document_parse(text, &line, &error);
     struct site *site = description ? site_from_json(description, &error) : NULL;
     scenario.site = site;
     for (size_t i = 0; site && (scenario.scheduler = roll_at(i)); i++)

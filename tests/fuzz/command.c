@@ -89,7 +89,7 @@ static void try_range(const char *text)
     struct buf value = {0};
     uint64_t count = 0;
     for (uint64_t last = 0;
-         count < VALUES_TRIED && values_next(values, &value, &error) == FLOW_ITEM; count++) {
+         count < VALUES_TRIED && values_next(values, &value, &error) == INPUT_ITEM; count++) {
         uint64_t number = strtoull(buf_text(&value), NULL, 10);
         REQUIRE(count ? number > last : number == strtoull(text, NULL, 10));
         last = number;

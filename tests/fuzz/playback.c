@@ -30,7 +30,7 @@ static void as_capture(struct span bytes)
     struct packet_udp datagram;
     uint64_t count = 0;
     bool going = reader != NULL;
-    for (; going && capture_read(reader, &packet, &error) == FLOW_ITEM; count++)
+    for (; going && capture_read(reader, &packet, &error) == INPUT_ITEM; count++)
         going = !dissect_udp(&packet, &datagram) ||
                 playback_add(playback, packet.date, &datagram, &error);
     if (going && playback_finish(playback, &error))

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/escape.h"
+#include "io/escape.h"
 #include "sim/scenario.h"
 #include "sim/study/archive.h"
 #include "sim/study/choose.h"

@@ -6,7 +6,7 @@
 #include "sim/scenario.h"
 #include "sim/study/outcome.h"
 #include "sim/summary.h"
-#include "trace/generator.h"
+#include "trace/gen/generator.h"
 
 enum { SIMULATE_TASKS = 24, SIMULATE_SLOTS_MAX = 300 };
 

@@ -2,7 +2,7 @@
  * each scheduler that can, and no task goes to a node that sleeps or has no slot for it. */
 #include "fuzz.h"
 
-#include "base/document.h"
+#include "io/json_document.h"
 #include "sim/roll.h"
 #include "sim/snapshot/write.h"
 
@@ -32,7 +32,7 @@ static void check_document(const struct snapshot *snapshot)
     struct buf text = {0};
     json_t *document = snapshot_document(snapshot);
     REQUIRE(document);
-    document_write(&text, document);
+    json_document_write(&text, document);
     buf_free(&text);
     json_decref(document);
 }

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/words.h"
-#include "falcon/client/home.h"
+#include "falcon/client/state_dir.h"
 #include "falcon/proto/key.h"
 #include "falcon/submit/detached/store.h"
 #include "falcon/submit/output/records.h"
@@ -52,9 +52,9 @@ static void try_key(struct span content)
 static void try_config(struct span content)
 {
     struct error error;
-    struct home_switch found = {0};
+    struct state_dir_switch found = {0};
     put(home, "config.json", content);
-    if (home_find_switch(home, NULL, &found, &error))
+    if (state_dir_find_switch(home, NULL, &found, &error))
         REQUIRE(!found.origin ||
                 (found.address.port && found.standby_count < STANDBY_SWITCHES_MAX));
     else

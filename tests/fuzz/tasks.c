@@ -49,18 +49,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct error error = {0};
     struct feed *feed =
         feed_create(&(struct feed_options){.tasks_path = path, .directory = "/d"}, &error);
-    enum flow flow = feed ? FLOW_ITEM : FLOW_ERROR;
-    for (uint64_t seq = 1; flow == FLOW_ITEM; seq++) {
+    enum input_status flow = feed ? INPUT_ITEM : INPUT_ERROR;
+    for (uint64_t seq = 1; flow == INPUT_ITEM; seq++) {
         struct task *task = NULL;
         flow = feed_next(feed, &task, ignore, NULL, &error);
-        if (flow == FLOW_ITEM) {
+        if (flow == INPUT_ITEM) {
             REQUIRE(task->seq == seq);
             check(task);
             feed_estimate(feed);
         }
         task_destroy(task);
     }
-    REQUIRE(flow == FLOW_END || (flow == FLOW_ERROR && error.status == STATUS_BAD_INPUT));
+    REQUIRE(flow == INPUT_END || (flow == INPUT_ERROR && error.status == STATUS_BAD_INPUT));
     feed_destroy(feed);
     free(path);
     file_close(&fd);

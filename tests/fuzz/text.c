@@ -4,10 +4,10 @@
 
 #include <string.h>
 
-#include "base/csv.h"
-#include "base/escape.h"
-#include "base/jsonseq.h"
-#include "base/recoder.h"
+#include "io/csv.h"
+#include "io/escape.h"
+#include "io/json_lines.h"
+#include "io/recoder.h"
 
 static bool are_same(struct span a, struct span b)
 {
@@ -62,12 +62,12 @@ static void check_name(struct span bytes)
 
 static void check_objects(struct span rest)
 {
-    struct jsonseq seq = {.limit = 100};
+    struct json_lines seq = {.limit = 100};
     size_t room = rest.size;
     for (struct span line, object; span_split(&rest, '\n', &line);)
-        for (jsonseq_feed(&seq, line); jsonseq_next(&seq, &object);)
+        for (json_lines_feed(&seq, line); json_lines_next(&seq, &object);)
             REQUIRE(object.size && room--);
-    jsonseq_free(&seq);
+    json_lines_free(&seq);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

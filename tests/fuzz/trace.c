@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "trace/read.h"
+#include "trace/formats/read.h"
 #include "trace/write.h"
 
 /* A row of Alibaba's can stand for ten million. */
@@ -15,7 +15,7 @@ static void compare(struct trace *trace, struct trace *again)
 {
     const struct trace_shape *shape = trace_shape(trace);
     REQUIRE(again && trace_shape(again)->tasks == shape->tasks);
-    REQUIRE(trace_shape(again)->gate_count == shape->gate_count);
+    REQUIRE(trace_shape(again)->dependency_count == shape->dependency_count);
     int64_t last = 0;
     trace_rewind(trace);
     for (const struct trace_task *task; (task = trace_next(trace)); last = task->submit) {
@@ -23,7 +23,7 @@ static void compare(struct trace *trace, struct trace *again)
         REQUIRE(task->duration >= 0 && task->duration <= TRACE_TIME_MAX);
         REQUIRE(task->cpus >= 1 && task->cpus <= shape->cpus_max);
         for (uint32_t i = 0; i < task->wait_count; i++)
-            REQUIRE(task->waits_for[i] && shape->gate_sizes[task->waits_for[i]]);
+            REQUIRE(task->waits_for[i] && shape->dependency_sizes[task->waits_for[i]]);
         const struct trace_task *other = trace_next(again);
         REQUIRE(other && task->memory == other->memory);
         REQUIRE(memcmp(task, other, offsetof(struct trace_task, memory)) == 0);
@@ -40,7 +40,7 @@ static void write_and_read(struct trace *trace, enum write_form form)
     struct output *output = output_open(path, &error);
     REQUIRE(output &&
             output_finish(output, write_trace(trace, form, output, NULL, &error), &error));
-    struct trace *again = read_trace(path, &(struct read_options){.strict = true}, &error);
+    struct trace *again = trace_read(path, &(struct trace_read_options){.strict = true}, &error);
     unlink(path);
     compare(trace, again);
     trace_close(again);
@@ -59,7 +59,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct error error;
     int fd = -1;
     char *path = fuzz_file((struct span){(const char *)data, size}, &fd);
-    struct trace *trace = read_trace(path, &(struct read_options){0}, &error);
+    struct trace *trace = trace_read(path, &(struct trace_read_options){0}, &error);
     if (trace && trace_shape(trace)->tasks <= TASKS_MAX) {
         write_and_read(trace, WRITE_JSONL);
         if (!may_name_total((struct span){(const char *)data, size}))

@@ -1,7 +1,7 @@
 /* Any file, as distributions and as samples. What samples give must be valid distributions. */
 #include "fuzz.h"
 
-#include "base/document.h"
+#include "io/json_document.h"
 #include "sim/placement/overbook/booking.h"
 #include "sim/placement/overbook/samples.h"
 
@@ -37,7 +37,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct span text = {(const char *)data, size};
     struct error error;
     int line = 0;
-    try_document(document_parse(text, &line, &error));
+    try_document(json_document_parse(text, &line, &error));
 
     int fd = -1;
     char *path = fuzz_file(text, &fd);
@@ -45,7 +45,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     json_t *made = samples_read(path, (struct read_options){.format = size % 2 ? "csv" : "jsonl"},
                                 (enum samples_grouping)(size % 3), &left_out, &error);
     REQUIRE(!made || try_document(made));
-    tally_free(&left_out);
+    skip_counts_free(&left_out);
     file_close(&fd);
     free(path);
     return 0;

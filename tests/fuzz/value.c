@@ -4,7 +4,7 @@
 #include "base/decimal.h"
 #include "base/number.h"
 #include "base/range.h"
-#include "trace/spread.h"
+#include "trace/gen/distribution.h"
 
 static void check_numbers(const char *text)
 {
@@ -30,10 +30,10 @@ static void check_spread(const char *text)
 {
     struct error error;
     struct random random = {1};
-    struct spread *spread = spread_parse(text, &error);
+    struct distribution *spread = distribution_parse(text, &error);
     for (int i = 0; spread && i < 8; i++)
-        REQUIRE(spread_draw(spread, &random) >= !spread_can_be_zero(spread));
-    spread_destroy(spread);
+        REQUIRE(distribution_draw(spread, &random) >= !distribution_can_be_zero(spread));
+    distribution_destroy(spread);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -44,7 +44,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct buf words = {0};
     range_expand(span_of(text), &words, &error);
     buf_free(&words);
-    if (!spread_path(text))
+    if (!distribution_path(text))
         check_spread(text);
     free(text);
 

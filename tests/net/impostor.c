@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/program.h"
+#include "cli/program.h"
 #include "falcon/client/link.h"
 #include "falcon/proto/key.h"
 #include "net/stream.h"
@@ -61,7 +61,7 @@ static bool pose(bool as_submitter, const char *address, const char *token_file,
                  struct error *error)
 {
     static struct loop_watch watch;
-    struct home_switch target = {.origin = "the test"};
+    struct state_dir_switch target = {.origin = "the test"};
     uint64_t token = 0;
     loop = loop_create(error);
     if (loop && address_parse(address, &target.address, error) &&

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/program.h"
+#include "cli/program.h"
 #include "net/udp.h"
 #include "switch/datagram.h"
 #include "switch/dissect.h"
@@ -21,7 +21,7 @@ int main(int argc, char **argv)
     if (!reader)
         return program_report(&error);
     size_t sent = 0;
-    for (struct capture_packet captured; capture_read(reader, &captured, &error) == FLOW_ITEM;) {
+    for (struct capture_packet captured; capture_read(reader, &captured, &error) == INPUT_ITEM;) {
         struct packet_udp datagram;
         struct wire_packet list;
         uint64_t token = 0;

@@ -4,8 +4,8 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/mem.h"
+#include "io/file.h"
 
 /* Callers that have not proved themselves. The oldest makes way, so idle strangers starve nobody.
  */

@@ -133,7 +133,7 @@ static bool open_sessions(struct dispatch *dispatch, struct loop *loop, struct e
 static bool start(struct dispatch *dispatch, struct loop *loop, struct error *error)
 {
     const struct dispatch_options *options = dispatch->options;
-    struct home_switch target = options->target;
+    struct state_dir_switch target = options->target;
     target.dpdk_port = options->dpdk_port ? options->dpdk_port : target.dpdk_port;
     loop_set_busy_poll(loop, options->busy_poll_ns);
     if (!target.origin) {
@@ -215,7 +215,7 @@ void dispatch_add(struct dispatch *dispatch, struct task *task, int64_t now)
     task->timeout_ns = task->timeout_ns ? task->timeout_ns : dispatch->options->timeout_ns;
     if (!can_run(dispatch, task, &why)) {
         task->submitted_at = dispatch->attempts.now = tell_time(dispatch);
-        attempts_refuse(&dispatch->attempts, task, home_host(), why.text);
+        attempts_refuse(&dispatch->attempts, task, state_dir_host(), why.text);
         return;
     }
     if (!dispatch_unfinished(dispatch))

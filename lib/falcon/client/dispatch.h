@@ -2,13 +2,13 @@
  * observer. */
 #pragma once
 
-#include "falcon/client/home.h"
+#include "falcon/client/state_dir.h"
 #include "falcon/core/submitter_sessions.h"
 #include "falcon/proto/key.h"
 #include "net/loop.h"
 
 struct dispatch_options {
-    struct home_switch target; /* with no origin, a private switch and executor are run */
+    struct state_dir_switch target; /* with no origin, a private switch and executor are run */
     struct key key;
     uint16_t limit; /* on the tasks that run at once, or 0 */
     struct message job;

@@ -122,7 +122,7 @@ static bool set_option(struct dispatch_options *options, struct choices *choices
         {.name = "switch=", .set = options_set_text, .target = &choices->named_switch},
         {.name = "dpdk-port=", .set = devargs_set_option, .target = &options->dpdk_port},
         {.name = "busy-poll=", .set = options_set_duration, .target = &options->busy_poll_ns},
-        {.name = "retries=", .set = options_set_amount, .target = &options->rules.retries},
+        {.name = "retries=", .set = options_set_u16, .target = &options->rules.retries},
         {.name = "lease=", .set = dispatch_set_lease, .target = &options->lease_ns},
         {.name = "timeout=", .set = options_set_timeout, .target = &options->timeout_ns},
         {.name = "queue-timeout=",
@@ -147,8 +147,8 @@ static bool start(struct falcon *job, const char *const *options, struct error *
             return false;
     if (job->options.rules.at_most_once && job->options.rules.retries)
         return error_input(error, "at-most-once and retries contradict each other");
-    if (!home_require_switch(choices.home, choices.named_switch, "in FALCON_SWITCH",
-                             &job->options.target, &job->options.key, error))
+    if (!state_dir_require_switch(choices.home, choices.named_switch, "in FALCON_SWITCH",
+                                  &job->options.target, &job->options.key, error))
         return false;
     job->loop = loop_create(error);
     if (!job->loop)

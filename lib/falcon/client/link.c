@@ -154,7 +154,8 @@ static bool leaves_kernel_a_way(const char *device, uint32_t source, struct erro
 }
 
 /* Executors call a submitter at the source of its datagrams, so that must be the kernel's. */
-static bool open_device(struct link *link, const struct home_switch *target, struct error *error)
+static bool open_device(struct link *link, const struct state_dir_switch *target,
+                        struct error *error)
 {
     struct address source = {target->dpdk_source, 0};
     if (!source.ip && !udp_source_for(target->address, &source, error))
@@ -180,7 +181,7 @@ static bool open_device(struct link *link, const struct home_switch *target, str
     return link->device != NULL;
 }
 
-struct link *link_open(struct loop *loop, struct home_switch target, uint64_t token,
+struct link *link_open(struct loop *loop, struct state_dir_switch target, uint64_t token,
                        link_receiver *receive, void *context, struct error *error)
 {
     struct link *link = mem_new(struct link);

@@ -1,7 +1,7 @@
 /* A client's way to the switch, or to the first of several that answers. */
 #pragma once
 
-#include "falcon/client/home.h"
+#include "falcon/client/state_dir.h"
 #include "falcon/proto/wire.h"
 #include "net/loop.h"
 
@@ -13,7 +13,7 @@ struct link;
 typedef void link_receiver(void *context, const struct wire_packet *packet);
 
 /* `receive` gets each packet that bears the token. */
-struct link *link_open(struct loop *loop, struct home_switch target, uint64_t token,
+struct link *link_open(struct loop *loop, struct state_dir_switch target, uint64_t token,
                        link_receiver *receive, void *context, struct error *error);
 void link_close(struct link *link);
 

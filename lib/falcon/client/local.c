@@ -11,9 +11,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/mem.h"
 #include "base/words.h"
+#include "io/file.h"
 
 #define START_PATIENCE (60 * SECOND)
 
@@ -140,9 +140,9 @@ void local_stop(struct local *local)
     free(local);
 }
 
-struct home_switch local_switch(const struct local *local)
+struct state_dir_switch local_switch(const struct local *local)
 {
-    return (struct home_switch){.address = local->address, .origin = "this job"};
+    return (struct state_dir_switch){.address = local->address, .origin = "this job"};
 }
 
 static bool has_refused_input(const struct child *child)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/buf.h"
-#include "falcon/client/home.h"
+#include "falcon/client/state_dir.h"
 #include "net/loop.h"
 
 struct local;
@@ -16,7 +16,7 @@ struct local *local_start(struct loop *loop, uint16_t slots, struct span plugins
 /* Returns once both have gone, and the executor's tasks with them. */
 void local_stop(struct local *local);
 
-struct home_switch local_switch(const struct local *local);
+struct state_dir_switch local_switch(const struct local *local);
 
 /* False once either has died. But an executor with plug-ins, which may crash it, is started again
  * if it has lived until `last_start`, when a task last started. */

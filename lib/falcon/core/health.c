@@ -3,8 +3,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/escape.h"
 #include "base/mem.h"
+#include "io/escape.h"
 
 #define REST_FIRST (4 * SECOND)
 #define REST_LONGEST (600 * SECOND)

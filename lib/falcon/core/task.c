@@ -3,9 +3,9 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/escape.h"
 #include "base/mem.h"
 #include "base/words.h"
+#include "io/escape.h"
 
 static const char shell_words[] = "/bin/sh\0-c";
 

@@ -5,12 +5,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/inherit.h"
 #include "base/words.h"
 #include "falcon/exec/functions.h"
 #include "falcon/exec/pool.h"
 #include "falcon/proto/call.h"
+#include "io/file.h"
+#include "io/inherit.h"
 
 /* Its surroundings are the executor's, as they are for any function. */
 void isolated_call_prepare(struct isolated_call *isolated, struct span plugins,

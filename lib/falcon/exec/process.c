@@ -11,11 +11,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/mem.h"
 #include "base/words.h"
 #include "falcon/exec/launch.h"
 #include "falcon/exec/tree.h"
+#include "io/file.h"
 #include "net/cpu.h"
 
 struct process {

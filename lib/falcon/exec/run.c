@@ -6,11 +6,11 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/mem.h"
 #include "base/words.h"
 #include "falcon/core/lease.h"
 #include "falcon/exec/process.h"
+#include "io/file.h"
 
 #define LOOK_PERIOD (10 * MILLISECOND)
 

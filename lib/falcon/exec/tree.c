@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/mem.h"
+#include "io/file.h"
 
 /* A job's tasks are ended together, and share one look at all processes. */
 #define CENSUS_LIFE (20 * MILLISECOND)

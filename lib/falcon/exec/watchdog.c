@@ -13,9 +13,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "falcon/core/lease.h"
 #include "falcon/exec/tree.h"
+#include "io/file.h"
 #include "net/stream.h"
 
 #ifndef SYS_pidfd_open /* glibc before 2.31 */

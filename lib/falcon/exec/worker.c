@@ -4,12 +4,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/inherit.h"
 #include "falcon/exec/host.h"
 #include "falcon/exec/process.h"
 #include "falcon/exec/run.h"
 #include "falcon/proto/environment.h"
 #include "falcon/proto/placement.h"
+#include "io/inherit.h"
 #include "net/cpu.h"
 
 /* For the connections to submitters, and the executor's own few. */

@@ -1,11 +1,11 @@
 /* A whole executor: slots that take tasks from the switch and run them. */
 #pragma once
 
-#include "falcon/client/home.h"
+#include "falcon/client/state_dir.h"
 #include "falcon/proto/key.h"
 
 struct worker_options {
-    struct home_switch target;
+    struct state_dir_switch target;
     struct key key;
     uint16_t slots;
     const char *node;

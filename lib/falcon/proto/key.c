@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "base/bytes.h"
-#include "base/file.h"
-#include "base/input.h"
 #include "base/mem.h"
+#include "io/file.h"
+#include "io/input.h"
 
 enum { HEX_FILE_MAX = 4096 };
 

@@ -3,8 +3,8 @@
 #include <sodium.h>
 #include <string.h>
 
-#include "base/escape.h"
 #include "base/words.h"
+#include "io/escape.h"
 
 /* An executor with five tags then seems to have another once in 250 times. */
 enum { BITS_PER_TAG = 5 };

@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/mem.h"
 #include "falcon/submit/lock.h"
 #include "falcon/submit/waiting.h"
+#include "io/file.h"
 
 #define LOOK_PERIOD (100 * MILLISECOND)
 #define RENEWAL_PERIOD (LOCK_TERM / 4)

@@ -7,12 +7,12 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/mem.h"
 #include "falcon/submit/input/intake.h"
 #include "falcon/submit/output/commit.h"
 #include "falcon/submit/progress.h"
 #include "falcon/submit/waiting.h"
+#include "io/file.h"
 #include "net/cpu.h"
 
 #define PROGRESS_DELAY (500 * MILLISECOND)
@@ -51,7 +51,7 @@ struct job {
     int64_t active_at;       /* when a task was last seen to run */
     uint64_t tasks_expected; /* the last estimate */
 
-    enum flow input; /* what the feed said last */
+    enum input_status input; /* what the feed said last */
     struct error input_error;
     struct loop_watch input_watch;
     struct loop_timer input_timer;
@@ -62,14 +62,14 @@ static void resume_input(void *context)
 {
     struct job *job = context;
     loop_unwatch(job->loop, &job->input_watch);
-    if (job->input == FLOW_WAIT)
-        job->input = FLOW_ITEM;
+    if (job->input == INPUT_WAIT)
+        job->input = INPUT_ITEM;
 }
 
 /* The number of tasks, or 0 if it is too early to say. */
 static uint64_t estimate_tasks(struct job *job)
 {
-    if (job->input != FLOW_ITEM && job->input != FLOW_WAIT)
+    if (job->input != INPUT_ITEM && job->input != INPUT_WAIT)
         return job->intake.read - job->intake.skipped;
     uint64_t total = intake_estimate(&job->intake);
     resume_input(job); /* that may have read what the loop was waiting for */
@@ -104,7 +104,7 @@ static void share_cores(struct job *job, int64_t *deadline)
 {
     if (!job->cores)
         return;
-    bool has_more = !job->halted && (job->input == FLOW_ITEM || job->input == FLOW_WAIT);
+    bool has_more = !job->halted && (job->input == INPUT_ITEM || job->input == INPUT_WAIT);
     struct cores_demand demand = {.running = dispatch_running(job->dispatch),
                                   .unfinished =
                                       has_more ? SIZE_MAX : dispatch_unfinished(job->dispatch)};
@@ -145,7 +145,7 @@ static void resume_postponed(struct job *job)
 
 static bool wants_input(const struct job *job)
 {
-    return job->input == FLOW_ITEM && !job->halted && !job->postponed_count &&
+    return job->input == INPUT_ITEM && !job->halted && !job->postponed_count &&
            !collector_is_full(job->collector);
 }
 
@@ -156,12 +156,12 @@ static void admit_tasks(struct job *job)
         struct task *task = NULL;
         job->input =
             intake_next(&job->intake, &task, printer_warn, job->printer, &job->input_error);
-        if (job->input == FLOW_WAIT && job->intake.is_busy)
+        if (job->input == INPUT_WAIT && job->intake.is_busy)
             loop_set_timer(job->loop, &job->input_timer, clock_now() + 1, resume_input, job);
-        else if (job->input == FLOW_WAIT)
+        else if (job->input == INPUT_WAIT)
             loop_watch(job->loop, &job->input_watch, feed_fd(job->intake.feed), EPOLLIN,
                        resume_input, job);
-        if (job->input == FLOW_ITEM) {
+        if (job->input == INPUT_ITEM) {
             collector_enter(job->collector, task);
             dispatch_add(job->dispatch, task, clock_now());
         }
@@ -234,7 +234,7 @@ static bool is_over(const struct job *job)
         return true;
     if (job->halted)
         return job->options->halt.when == HALT_NOW || !dispatch_running(job->dispatch);
-    return (job->input == FLOW_END || job->input == FLOW_ERROR) &&
+    return (job->input == INPUT_END || job->input == INPUT_ERROR) &&
            !dispatch_unfinished(job->dispatch) && !job->postponed_count;
 }
 
@@ -292,9 +292,9 @@ static bool run_tasks(struct job *job, struct error *error)
         if (!step(job, may_admit ? 0 : clock_min(deadline, next_look), error))
             return false;
     }
-    if (job->input == FLOW_ERROR)
+    if (job->input == INPUT_ERROR)
         *error = job->input_error;
-    return job->input != FLOW_ERROR;
+    return job->input != INPUT_ERROR;
 }
 
 static void report_halt(const struct job *job, size_t ended)

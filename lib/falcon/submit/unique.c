@@ -7,10 +7,10 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/mem.h"
-#include "falcon/client/home.h"
+#include "falcon/client/state_dir.h"
 #include "falcon/submit/lock.h"
+#include "io/file.h"
 
 /* Any name is allowed, a path too, so all but plain characters are written as %XX. */
 static void add_file_name(struct buf *path, const char *name)
@@ -27,7 +27,7 @@ static bool lock(int fd, const char *path, const char *name, struct error *error
 {
     if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0) {
         if (ftruncate(fd, 0) == 0) /* only for the message below, so a full disk is no matter */
-            dprintf(fd, ", as process %d on %s", (int)getpid(), home_host());
+            dprintf(fd, ", as process %d on %s", (int)getpid(), state_dir_host());
         return true;
     }
     if (fd < 0 || errno != EWOULDBLOCK)

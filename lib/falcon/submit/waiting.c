@@ -7,9 +7,9 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/mem.h"
 #include "falcon/submit/lock.h"
+#include "io/file.h"
 
 #define PERIOD_MIN (10 * MILLISECOND)
 #define PERIOD_MAX SECOND

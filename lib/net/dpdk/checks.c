@@ -8,8 +8,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/mem.h"
+#include "io/file.h"
 #include "net/devargs.h"
 #include "net/interface.h"
 

@@ -9,9 +9,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/idmap.h"
 #include "base/mem.h"
+#include "io/file.h"
 
 static bool log_shown;
 static atomic_uint_fast64_t hangups;

@@ -6,12 +6,12 @@
 #include <poll.h>
 #include <sys/param.h>
 
-#include "base/document.h"
-#include "base/escape.h"
-#include "base/file.h"
 #include "base/mem.h"
 #include "base/scan.h"
-#include "base/text.h"
+#include "io/escape.h"
+#include "io/file.h"
+#include "io/json_document.h"
+#include "io/text.h"
 
 #define RATE_MAX INT64_C(1000000000000000)
 
@@ -84,7 +84,7 @@ static json_t *parse_head(struct reader *reader, struct span days, struct error 
     for (int n = count_newlines(days.data, days.data + days.size); n > 0; n--)
         buf_add_byte(&text, '\n');
     buf_add(&text, span_skip(reader->text, before + days.size));
-    json_t *head = document_parse(buf_span(&text), &reader->line, error);
+    json_t *head = json_document_parse(buf_span(&text), &reader->line, error);
     buf_free(&text);
     return head;
 }
@@ -236,7 +236,7 @@ static bool read_all(struct reader *reader, struct error *error)
         return error_input(error, "this is no schedule, which is a JSON object as `plan` writes");
     struct span days = find_days(reader->text);
     json_t *head = parse_head(reader, days, error);
-    bool valid = head && document_check_format(head, SCHEDULE_FORMAT, error) &&
+    bool valid = head && json_document_check_format(head, SCHEDULE_FORMAT, error) &&
                  read_numbers(reader->timetable->schedule, head, error) &&
                  read_extras(reader->timetable, head, error) &&
                  read_days(reader, json_object_get(head, "days"), days, error);
@@ -269,10 +269,10 @@ static bool opens_object(struct buf *text)
 static bool read_text(struct input *input, struct buf *text, struct error *error)
 {
     bool has_begun = false;
-    for (enum flow flow; (flow = input_read(input, text, error)) != FLOW_END;) {
-        if (flow == FLOW_ERROR)
+    for (enum input_status flow; (flow = input_read(input, text, error)) != INPUT_END;) {
+        if (flow == INPUT_ERROR)
             return false;
-        if (flow == FLOW_WAIT)
+        if (flow == INPUT_WAIT)
             file_wait(input_fd(input), POLLIN, NEVER);
         if (text->size > TEXT_SIZE_MAX)
             return error_input(error, "%s: longer than the limit of %d GiB", input_name(input),

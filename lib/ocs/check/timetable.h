@@ -1,7 +1,7 @@
 /* A schedule as its file states it, whoever wrote that. See ocs-formats(5). */
 #pragma once
 
-#include "base/input.h"
+#include "io/input.h"
 #include "ocs/schedule.h"
 
 struct timetable {

@@ -1,7 +1,7 @@
 #include "ocs/gen/emitter.h"
 
 #include "base/decimal.h"
-#include "base/program.h"
+#include "io/status_line.h"
 
 void emitter_free(struct emitter *emitter)
 {
@@ -40,7 +40,7 @@ uint64_t emitter_add(struct emitter *emitter, struct emitter_flow flow)
     }
     buf_add_text(out, "}\n");
     if (emitter->count % 4096 == 0)
-        program_progress("generating", emitter->count, 0);
+        status_line_show("generating", emitter->count, 0);
     return emitter->count;
 }
 

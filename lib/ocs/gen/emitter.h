@@ -1,7 +1,7 @@
 /* Writes flows as JSON Lines while they are made. Their ids count from 1. */
 #pragma once
 
-#include "base/output.h"
+#include "io/output.h"
 
 struct emitter_flow {
     uint32_t src;

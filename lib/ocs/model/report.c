@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/document.h"
-#include "base/table.h"
+#include "io/json_document.h"
+#include "io/text_table.h"
 #include "plot/unit.h"
 
 /* As "950 kW". */
@@ -24,65 +24,69 @@ static struct unit_text duration(double seconds)
     return unit_format_like(seconds, fmin(seconds, 1), UNIT_SECONDS, 4);
 }
 
-static void add_fragments(struct table *table, const char *label, double fragments,
+static void add_fragments(struct text_table *table, const char *label, double fragments,
                           const struct request_model *model)
 {
     if (isfinite(fragments))
-        table_add(table, "%s\t%.1f fragments, or %s", label, fragments,
-                  measure(fragments * (double)model->fragment_size, "B").text);
+        text_table_add(table, "%s\t%.1f fragments, or %s", label, fragments,
+                       measure(fragments * (double)model->fragment_size, "B").text);
     else
-        table_add(table, "%s\tnever, unless --speedup is above 1", label);
+        text_table_add(table, "%s\tnever, unless --speedup is above 1", label);
 }
 
 static void write_request(struct buf *out, const struct request_model *model)
 {
-    struct table table = {.layout = "ll"};
-    table_add(&table, "a fragment takes\t%s", duration(request_fragment_time(model)).text);
-    table_add(&table, "control delay\t%s", duration(request_control_delay(model)).text);
-    table_add(&table, "request by packet (eq. 1)\t%s", duration(request_packet_time(model)).text);
-    table_add(&table, "request by circuit (eq. 2)\t%s", duration(request_circuit_time(model)).text);
+    struct text_table table = {.layout = "ll"};
+    text_table_add(&table, "a fragment takes\t%s", duration(request_fragment_time(model)).text);
+    text_table_add(&table, "control delay\t%s", duration(request_control_delay(model)).text);
+    text_table_add(&table, "request by packet (eq. 1)\t%s",
+                   duration(request_packet_time(model)).text);
+    text_table_add(&table, "request by circuit (eq. 2)\t%s",
+                   duration(request_circuit_time(model)).text);
     add_fragments(&table, "break-even message (eq. 3)", request_break_even(model), model);
     add_fragments(&table, "  where 1 and 2 meet", request_crossover(model), model);
-    table_finish(&table, out);
+    text_table_finish(&table, out);
 }
 
-static void add_measures(struct table *table, const char *label, double packet, double hybrid,
+static void add_measures(struct text_table *table, const char *label, double packet, double hybrid,
                          const char *unit)
 {
-    table_add(table, "%s\t%s\t%s", label, measure(packet, unit).text, measure(hybrid, unit).text);
+    text_table_add(table, "%s\t%s\t%s", label, measure(packet, unit).text,
+                   measure(hybrid, unit).text);
 }
 
 static void write_bills(struct buf *out, struct energy_bill packet, struct energy_bill hybrid)
 {
-    struct table table = {.layout = "lrr"};
-    table_add(&table, "core\tpacket\thybrid");
-    table_add(&table, "packet ports\t%.0f\t%.0f", packet.packet_ports, hybrid.packet_ports);
+    struct text_table table = {.layout = "lrr"};
+    text_table_add(&table, "core\tpacket\thybrid");
+    text_table_add(&table, "packet ports\t%.0f\t%.0f", packet.packet_ports, hybrid.packet_ports);
     add_measures(&table, "  power", packet.packet_power, hybrid.packet_power, "W");
-    table_add(&table, "circuit ports\t%.0f\t%.0f", packet.circuit_ports, hybrid.circuit_ports);
+    text_table_add(&table, "circuit ports\t%.0f\t%.0f", packet.circuit_ports, hybrid.circuit_ports);
     add_measures(&table, "  power", packet.circuit_power, hybrid.circuit_power, "W");
-    table_add(&table, "transceivers\t%.0f\t%.0f", packet.transceivers, hybrid.transceivers);
+    text_table_add(&table, "transceivers\t%.0f\t%.0f", packet.transceivers, hybrid.transceivers);
     add_measures(&table, "  power", packet.transceiver_power, hybrid.transceiver_power, "W");
     add_measures(&table, "core power", packet.core_power, hybrid.core_power, "W");
     add_measures(&table, "with the servers", packet.total_power, hybrid.total_power, "W");
-    table_add(&table, "runtime\t%s\t%s", duration(packet.seconds).text,
-              duration(hybrid.seconds).text);
+    text_table_add(&table, "runtime\t%s\t%s", duration(packet.seconds).text,
+                   duration(hybrid.seconds).text);
     add_measures(&table, "energy", packet.joules, hybrid.joules, "J");
-    table_finish(&table, out);
+    text_table_finish(&table, out);
 }
 
 static void write_verdict(struct buf *out, const struct energy_model *model)
 {
     double saving = energy_saving(model);
     double break_even = energy_break_even(model);
-    struct table table = {.layout = "ll"};
-    table_add(&table, "time on the network\t%s",
-              unit_format(model->network_share, UNIT_SHARE).text);
-    table_add(&table, "hybrid's efficiency\t%s", unit_format(model->efficiency, UNIT_SHARE).text);
-    table_add(&table, "energy it %s\t%s", saving < 0 ? "adds" : "saves",
-              unit_format(fabs(saving), UNIT_SHARE).text);
-    table_add(&table, "break-even efficiency\t%s",
-              isfinite(break_even) ? unit_format(break_even, UNIT_SHARE).text : "none");
-    table_finish(&table, out);
+    struct text_table table = {.layout = "ll"};
+    text_table_add(&table, "time on the network\t%s",
+                   unit_format(model->network_share, UNIT_SHARE).text);
+    text_table_add(&table, "hybrid's efficiency\t%s",
+                   unit_format(model->efficiency, UNIT_SHARE).text);
+    text_table_add(&table, "energy it %s\t%s", saving < 0 ? "adds" : "saves",
+                   unit_format(fabs(saving), UNIT_SHARE).text);
+    text_table_add(&table, "break-even efficiency\t%s",
+                   isfinite(break_even) ? unit_format(break_even, UNIT_SHARE).text : "none");
+    text_table_finish(&table, out);
 }
 
 void model_write_table(struct buf *out, const struct request_model *request,
@@ -129,6 +133,6 @@ void model_write_json(struct buf *out, const struct request_model *request,
         bill_to_json(energy_of_hybrid_core(energy)), "network_share", energy->network_share,
         "efficiency", energy->efficiency, "saving", energy_saving(energy), "break_even_efficiency",
         real_or_null(energy_break_even(energy)));
-    document_write(out, document);
+    json_document_write(out, document);
     json_decref(document);
 }

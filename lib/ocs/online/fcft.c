@@ -3,7 +3,7 @@
  * Only a receiver that changes its sender has a night. */
 
 #include "base/mem.h"
-#include "base/ranking.h"
+#include "base/tournament.h"
 #include "ocs/online/arbiter.h"
 
 struct receiver {
@@ -17,7 +17,7 @@ struct fcft {
     struct fifo notices;
     struct bitmaps requests; /* by receiver */
     struct receiver *receivers;
-    struct ranking alarms; /* when each moves on */
+    struct tournament alarms; /* when each moves on */
 };
 
 static void start(struct arbiter *arbiter)
@@ -25,7 +25,7 @@ static void start(struct arbiter *arbiter)
     struct fcft *self = (struct fcft *)arbiter;
     self->requests = bitmaps_create(arbiter->ports);
     self->receivers = mem_array(struct receiver, arbiter->ports);
-    self->alarms = ranking_create(arbiter->ports);
+    self->alarms = tournament_create(arbiter->ports);
     for (uint32_t dst = 0; dst < arbiter->ports; dst++)
         self->receivers[dst].tuned = dst;
 }
@@ -35,7 +35,7 @@ static void free_fcft(struct arbiter *arbiter)
     struct fcft *self = (struct fcft *)arbiter;
     fifo_free(&self->notices);
     bitmaps_free(&self->requests);
-    ranking_free(&self->alarms);
+    tournament_free(&self->alarms);
     free(self->receivers);
 }
 
@@ -49,7 +49,7 @@ static void note(struct arbiter *arbiter, uint32_t src, uint32_t dst, bool has_d
     }
     bitmaps_set(&self->requests, dst, src, false);
     self->receivers[dst].state = IDLE;
-    ranking_set(&self->alarms, dst, now);
+    tournament_set(&self->alarms, dst, now);
 }
 
 /* While nobody else asked, one day has followed another unnoticed. */
@@ -59,10 +59,10 @@ static void take_request(struct fcft *self, struct arbiter_notice request, int64
     int64_t day = optics_day(&self->arbiter.settings->optics);
     bitmaps_set(&self->requests, request.dst, request.src, true);
     if (receiver->state == IDLE)
-        ranking_set(&self->alarms, request.dst, now);
-    else if (receiver->state == LIT && ranking_key(&self->alarms, request.dst) == NEVER)
-        ranking_set(&self->alarms, request.dst,
-                    receiver->lit_at + ((now - receiver->lit_at - 1) / day + 1) * day);
+        tournament_set(&self->alarms, request.dst, now);
+    else if (receiver->state == LIT && tournament_key(&self->alarms, request.dst) == NEVER)
+        tournament_set(&self->alarms, request.dst,
+                       receiver->lit_at + ((now - receiver->lit_at - 1) / day + 1) * day);
 }
 
 /* Returns its next alarm. */
@@ -91,11 +91,11 @@ static int64_t advance(struct arbiter *arbiter, int64_t now)
     struct fcft *self = (struct fcft *)arbiter;
     while (arbiter_next_notice(&self->notices) <= now)
         take_request(self, fifo_pop(&self->notices, struct arbiter_notice), now);
-    while (ranking_first_key(&self->alarms) <= now) {
-        uint32_t dst = ranking_first(&self->alarms);
-        ranking_set(&self->alarms, dst, move_on(self, dst, now));
+    while (tournament_first_key(&self->alarms) <= now) {
+        uint32_t dst = tournament_first(&self->alarms);
+        tournament_set(&self->alarms, dst, move_on(self, dst, now));
     }
-    return clock_min(ranking_first_key(&self->alarms), arbiter_next_notice(&self->notices));
+    return clock_min(tournament_first_key(&self->alarms), arbiter_next_notice(&self->notices));
 }
 
 /* A queue that was empty has to ask. */

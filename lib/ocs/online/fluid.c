@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 #include "base/mem.h"
-#include "base/ranking.h"
+#include "base/tournament.h"
 #include "ocs/online/share.h"
 
 struct queue {
@@ -32,7 +32,7 @@ struct fluid {
     struct sender *senders;
     uint32_t *lit; /* those that have had a circuit since all were closed */
     uint32_t lit_count;
-    struct ranking next_ends; /* of each sender's parcels */
+    struct tournament next_ends; /* of each sender's parcels */
     int64_t longest_gap;
 };
 
@@ -48,7 +48,7 @@ struct fluid *fluid_create(enum fluid_kind kind, uint32_t ports, double rate,
                             .queues = mem_alloc((size_t)ports * ports, sizeof(struct queue *)),
                             .senders = mem_array(struct sender, ports),
                             .lit = mem_array(uint32_t, ports),
-                            .next_ends = ranking_create(ports)};
+                            .next_ends = tournament_create(ports)};
     return fluid;
 }
 
@@ -61,7 +61,7 @@ void fluid_destroy(struct fluid *fluid)
         free(*at);
     }
     share_free(&fluid->share);
-    ranking_free(&fluid->next_ends);
+    tournament_free(&fluid->next_ends);
     free(fluid->queues);
     free(fluid->senders);
     free(fluid->lit);
@@ -97,7 +97,7 @@ static void find_next_end(struct fluid *fluid, uint32_t src, int64_t now)
         if (queue->left - fluid->crumb < soonest * queue->pair.rate)
             soonest = (queue->left - fluid->crumb) / queue->pair.rate;
     }
-    ranking_set(&fluid->next_ends, src, count ? now + (int64_t)ceil(MAX(soonest, 0)) : NEVER);
+    tournament_set(&fluid->next_ends, src, count ? now + (int64_t)ceil(MAX(soonest, 0)) : NEVER);
 }
 
 void fluid_open(struct fluid *fluid, uint32_t src, uint32_t dst, int64_t now)
@@ -183,7 +183,7 @@ int64_t fluid_settle(struct fluid *fluid, int64_t now)
         if (share->stale[i] < share->ports)
             find_next_end(fluid, share->stale[i], now);
     share_end_stale(share);
-    return ranking_first_key(&fluid->next_ends);
+    return tournament_first_key(&fluid->next_ends);
 }
 
 /* A parcel ends at a whole nanosecond. What was sent beyond it counts for the next. */
@@ -214,8 +214,8 @@ static void deliver_from(struct fluid *fluid, struct queue *queue, int64_t now)
 
 void fluid_deliver(struct fluid *fluid, int64_t now)
 {
-    while (ranking_first_key(&fluid->next_ends) <= now) {
-        uint32_t src = ranking_first(&fluid->next_ends);
+    while (tournament_first_key(&fluid->next_ends) <= now) {
+        uint32_t src = tournament_first(&fluid->next_ends);
         count_to(fluid, src, now);
         for (uint32_t left = fluid->share.ends[src].count; left > 0; left--)
             deliver_from(fluid, open_queue(fluid, src, left - 1), now);

@@ -3,11 +3,11 @@
 #include <sys/param.h>
 
 #include "base/decimal.h"
-#include "base/escape.h"
 #include "base/heap.h"
 #include "base/histogram.h"
 #include "base/mem.h"
-#include "base/program.h"
+#include "io/escape.h"
+#include "io/status_line.h"
 #include "ocs/online/exchange.h"
 #include "ocs/online/ideal.h"
 #include "ocs/online/result.h"
@@ -149,7 +149,7 @@ static bool run(struct replay *replay, struct exchange *exchange, struct error *
             going = exchange_settle(exchange, now, &next, error);
         }
         if (steps % 256 == 0)
-            program_progress("simulating", replay->ended, replay->flows->count);
+            status_line_show("simulating", replay->ended, replay->flows->count);
     }
     heap_free(&batch);
     return going;

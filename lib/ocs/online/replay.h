@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "base/output.h"
+#include "io/output.h"
 #include "ocs/flows.h"
 #include "ocs/online/settings.h"
 

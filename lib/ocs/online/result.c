@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/mem.h"
-#include "base/table.h"
+#include "io/text_table.h"
 #include "plot/unit.h"
 
 json_t *online_settings_to_json(const struct online_settings *settings, const char *format,
@@ -38,18 +38,20 @@ static struct unit_text seconds_at(const json_t *times, const char *key)
     return unit_format(json_number_value(json_object_get(times, key)), UNIT_SECONDS);
 }
 
-static void add_row(struct table *table, const char *label, const json_t *value, enum unit unit)
+static void add_row(struct text_table *table, const char *label, const json_t *value,
+                    enum unit unit)
 {
     if (json_is_string(value))
-        table_add(table, "%s\t%s", label, json_string_value(value));
+        text_table_add(table, "%s\t%s", label, json_string_value(value));
     else if (json_is_integer(value))
-        table_add(table, "%s\t%lld", label, json_integer_value(value));
+        text_table_add(table, "%s\t%lld", label, json_integer_value(value));
     else if (json_is_real(value))
-        table_add(table, "%s\t%s", label, unit_format_to(json_real_value(value), unit, 4).text);
+        text_table_add(table, "%s\t%s", label,
+                       unit_format_to(json_real_value(value), unit, 4).text);
     else if (value)
-        table_add(table, "%s\tmean %s, p50 %s, p99 %s, max %s", label,
-                  seconds_at(value, "mean").text, seconds_at(value, "p50").text,
-                  seconds_at(value, "p99").text, seconds_at(value, "max").text);
+        text_table_add(table, "%s\tmean %s, p50 %s, p99 %s, max %s", label,
+                       seconds_at(value, "mean").text, seconds_at(value, "p50").text,
+                       seconds_at(value, "p99").text, seconds_at(value, "max").text);
 }
 
 void online_write_result(struct buf *out, const json_t *result)
@@ -82,11 +84,11 @@ void online_write_result(struct buf *out, const json_t *result)
         {"delay_s", "delay", UNIT_SECONDS, false},
         {"late_s", "delivered late", UNIT_SECONDS, false},
     };
-    struct table table = {.layout = "ll"};
+    struct text_table table = {.layout = "ll"};
     for (size_t i = 0; i < ARRAY_LENGTH(rows); i++) {
         const json_t *value = json_object_get(result, rows[i].key);
         if (!rows[i].hides_zero || json_number_value(value) > 0)
             add_row(&table, rows[i].label, value, rows[i].unit);
     }
-    table_finish(&table, out);
+    text_table_finish(&table, out);
 }

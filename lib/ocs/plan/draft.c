@@ -3,7 +3,7 @@
 #include <sys/param.h>
 
 #include "base/mem.h"
-#include "base/program.h"
+#include "io/status_line.h"
 
 enum {
     /* With both of these, a schedule's file stays under a gigabyte. */
@@ -168,7 +168,7 @@ static void append(struct draft *draft, const struct day *proposal, int64_t shor
     else if (draft->to_beat != NEVER && earliest_end(draft) >= draft->to_beat)
         draft->state = DRAFT_BEATEN;
     if (problem->count >= ENTRIES_WORTH_PROGRESS)
-        program_progress("planning", problem->count - draft->unfinished, problem->count);
+        status_line_show("planning", problem->count - draft->unfinished, problem->count);
 }
 
 void draft_add_whole(struct draft *draft, const struct day *day)

@@ -3,7 +3,7 @@
 #include <sys/param.h>
 
 #include "base/mem.h"
-#include "graph/peeler.h"
+#include "graph/birkhoff.h"
 #include "ocs/plan/planners.h"
 
 /* What each line lacks of the largest sum. */
@@ -18,20 +18,21 @@ static int64_t *find_gaps(const struct draft *draft)
     return gaps;
 }
 
-static struct peeler_arc pad(int64_t *gaps, uint32_t size, uint32_t row, uint32_t column)
+static struct birkhoff_arc pad(int64_t *gaps, uint32_t size, uint32_t row, uint32_t column)
 {
     int64_t padding = MIN(gaps[row], gaps[column]);
     gaps[row] -= padding;
     gaps[column] -= padding;
-    return (struct peeler_arc){padding, (uint16_t)row, (uint16_t)(column - size), NO_ENTRY};
+    return (struct birkhoff_arc){padding, (uint16_t)row, (uint16_t)(column - size), NO_ENTRY};
 }
 
 /* Solstice's QuickStuff. Entries grow before zeros do, as each new entry may cost a night. */
-static struct peeler *stuff(const struct draft *draft, enum peeler_rule rule)
+static struct birkhoff *stuff(const struct draft *draft, enum birkhoff_rule rule)
 {
     const struct problem *problem = draft->problem;
     uint32_t size = problem->size, count = 0;
-    struct peeler_arc *arcs = mem_array(struct peeler_arc, problem->count + problem_lines(problem));
+    struct birkhoff_arc *arcs =
+        mem_array(struct birkhoff_arc, problem->count + problem_lines(problem));
     int64_t *gaps = find_gaps(draft);
     for (; count < problem->count; count++) {
         const struct entry *entry = &problem->entries[count];
@@ -47,29 +48,29 @@ static struct peeler *stuff(const struct draft *draft, enum peeler_rule rule)
                 column++;
         }
     }
-    struct peeler *peeler = peeler_create(size, arcs, count, rule);
+    struct birkhoff *birkhoff = birkhoff_create(size, arcs, count, rule);
     free(gaps);
     free(arcs);
-    return peeler;
+    return birkhoff;
 }
 
-static void slice(struct draft *draft, enum peeler_rule rule)
+static void slice(struct draft *draft, enum birkhoff_rule rule)
 {
-    struct peeler *peeler = stuff(draft, rule);
+    struct birkhoff *birkhoff = stuff(draft, rule);
     uint32_t size = draft->problem->size;
     struct day day = {0, size, mem_array(uint32_t, size)};
-    while (draft->state == DRAFT_OPEN && (day.duration = peeler_next(peeler, day.entries)))
+    while (draft->state == DRAFT_OPEN && (day.duration = birkhoff_next(birkhoff, day.entries)))
         draft_add(draft, &day);
     free(day.entries);
-    peeler_destroy(peeler);
+    birkhoff_destroy(birkhoff);
 }
 
 void plan_bvn(struct draft *draft)
 {
-    slice(draft, PEELER_WIDEST);
+    slice(draft, BIRKHOFF_WIDEST);
 }
 
 void plan_solstice(struct draft *draft)
 {
-    slice(draft, PEELER_HALVING);
+    slice(draft, BIRKHOFF_HALVING);
 }

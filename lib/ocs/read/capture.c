@@ -147,8 +147,9 @@ static bool read_packets(struct packets *packets, struct capture_reader *reader)
 {
     struct reading *reading = packets->reading;
     struct capture_packet packet;
-    for (enum flow flow; (flow = capture_read(reader, &packet, reading->source.error)) != FLOW_END;)
-        if (flow == FLOW_ERROR || !add_packet(packets, &packet))
+    for (enum input_status flow;
+         (flow = capture_read(reader, &packet, reading->source.error)) != INPUT_END;)
+        if (flow == INPUT_ERROR || !add_packet(packets, &packet))
             return false;
     start_from_zero(reading->flows);
     ports_settle(&reading->ports, &reading->source, reading->flows);

@@ -3,10 +3,10 @@
 #include <inttypes.h>
 
 #include "base/decimal.h"
-#include "base/document.h"
-#include "base/escape.h"
-#include "base/jsonline.h"
 #include "base/mem.h"
+#include "io/escape.h"
+#include "io/json_document.h"
+#include "io/jsonline.h"
 #include "ocs/optics.h"
 #include "ocs/read/grid.h"
 #include "ocs/read/list.h"
@@ -194,7 +194,7 @@ static bool read_format(struct parser *parser)
         return false;
     char *format = escape_to_name(text);
     json_t *document = json_pack("{ss}", "format", format);
-    bool is_known = document_check_format(document, DEMAND_FORMAT, parser->source->error);
+    bool is_known = json_document_check_format(document, DEMAND_FORMAT, parser->source->error);
     json_decref(document);
     free(format);
     return is_known || source_blame(parser->source);

@@ -5,9 +5,9 @@
 #include <sys/param.h>
 
 #include "base/decimal.h"
-#include "base/jsonline.h"
 #include "base/mem.h"
 #include "base/words.h"
+#include "io/jsonline.h"
 #include "ocs/optics.h"
 
 enum { IGNORED_MAX = 8, AWAITED_MAX = 200000000 };

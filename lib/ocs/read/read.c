@@ -4,10 +4,10 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "base/jsonseq.h"
 #include "base/mem.h"
 #include "base/scan.h"
-#include "base/text.h"
+#include "io/json_lines.h"
+#include "io/text.h"
 #include "net/capture.h"
 #include "ocs/read/list.h"
 
@@ -105,7 +105,7 @@ static struct layout find_table(struct span rest)
 static bool is_surely_json(struct span line)
 {
     line = scan_trim(line);
-    return jsonseq_opens(line) || span_starts_with(line, "{\"") || span_starts_with(line, "[[");
+    return json_lines_opens(line) || span_starts_with(line, "{\"") || span_starts_with(line, "[[");
 }
 
 static struct layout recognise(struct span start, enum read_kind kind)

@@ -1,7 +1,7 @@
 /* Reads traffic of any kind, as a matrix or as flows. See ocs-formats(5). */
 #pragma once
 
-#include "base/input.h"
+#include "io/input.h"
 #include "ocs/demand.h"
 #include "ocs/flows.h"
 

@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "base/decimal.h"
-#include "base/escape.h"
 #include "base/mem.h"
 #include "base/scan.h"
-#include "base/text.h"
+#include "io/escape.h"
+#include "io/text.h"
 #include "ocs/optics.h"
 
 enum {
@@ -60,9 +60,9 @@ bool source_next_line(struct source *source)
 {
     struct span *text = &source->text;
     for (source->follows_gap = false; !source->failed; source->follows_gap = true) {
-        enum flow flow = lines_await(source->lines, text, source->error);
-        if (flow != FLOW_ITEM) {
-            source->failed = flow == FLOW_ERROR;
+        enum input_status flow = lines_await(source->lines, text, source->error);
+        if (flow != INPUT_ITEM) {
+            source->failed = flow == INPUT_ERROR;
             break;
         }
         source->line = lines_number(source->lines);

@@ -1,8 +1,8 @@
 /* A file that is being read: its lines, their cells, and messages that say where. */
 #pragma once
 
-#include "base/csv.h"
-#include "base/lines.h"
+#include "io/csv.h"
+#include "io/lines.h"
 #include "ocs/plural.h"
 #include "ocs/read/read.h"
 

@@ -8,7 +8,7 @@
 
 #include "base/mem.h"
 #include "base/scan.h"
-#include "base/text.h"
+#include "io/text.h"
 
 enum { NAME_SIZE = INET6_ADDRSTRLEN + sizeof "/128", BLOCKS_MAX = 4000000 };
 

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "base/escape.h"
 #include "base/mem.h"
-#include "base/program.h"
+#include "io/escape.h"
+#include "io/status_line.h"
 #include "ocs/check/audit.h"
 #include "ocs/online/replay.h"
 
@@ -78,7 +78,7 @@ json_t *contest_plan(const struct demand *demand, const struct online_settings *
     json_t *results = json_array();
     bool has_any = false;
     for (size_t i = 0; i < count; i++) {
-        program_progress("comparing", i, count);
+        status_line_show("comparing", i, count);
         json_t *figures = plan_one(demand, &entrants[i], error);
         has_any |= figures != NULL;
         add_result(results, &entrants[i], figures, error);

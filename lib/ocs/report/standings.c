@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "base/mem.h"
-#include "base/table.h"
+#include "io/text_table.h"
 #include "ocs/plural.h"
 #include "plot/curves.h"
 
@@ -98,8 +98,8 @@ void standings_write(struct buf *out, const json_t *comparison)
         buf_add_byte(&layout, 'r');
         buf_printf(&row, "\t%s", column->heading);
     }
-    struct table table = {.layout = buf_text(&layout)};
-    table_add(&table, "%s", buf_text(&row));
+    struct text_table table = {.layout = buf_text(&layout)};
+    text_table_add(&table, "%s", buf_text(&row));
     for (size_t i = 0; i < json_array_size(results); i++) {
         const json_t *result = json_array_get(results, i);
         char *name = name_of(result);
@@ -108,10 +108,10 @@ void standings_write(struct buf *out, const json_t *comparison)
             add_cell(&row, result, &day_column);
         for (const struct column *column = columns_of(comparison); column->key; column++)
             add_cell(&row, result, column);
-        table_add(&table, "%s%s", name, buf_text(&row));
+        text_table_add(&table, "%s%s", name, buf_text(&row));
         free(name);
     }
-    table_finish(&table, out);
+    text_table_finish(&table, out);
     buf_free(&layout);
     buf_free(&row);
 }

@@ -14,7 +14,7 @@ struct customer {
 
 struct market market_open(struct utilities *utilities)
 {
-    return (struct market){.utilities = utilities, .bids = ranking_create(1)};
+    return (struct market){.utilities = utilities, .bids = tournament_create(1)};
 }
 
 void market_close(struct market *market)
@@ -25,16 +25,16 @@ void market_close(struct market *market)
     }
     free(market->customers);
     idmap_free(&market->by_user);
-    ranking_free(&market->bids);
+    tournament_free(&market->bids);
     utilities_destroy(market->utilities);
 }
 
 static void widen_bids(struct market *market)
 {
-    struct ranking wider = ranking_create(2 * market->count);
+    struct tournament wider = tournament_create(2 * market->count);
     for (uint32_t i = 0; i < market->count; i++)
-        ranking_set(&wider, i, ranking_key(&market->bids, i));
-    ranking_free(&market->bids);
+        tournament_set(&wider, i, tournament_key(&market->bids, i));
+    tournament_free(&market->bids);
     market->bids = wider;
 }
 
@@ -58,7 +58,7 @@ static struct customer *customer_of(struct market *market, uint64_t user)
 static int64_t key_of(const struct customer *customer)
 {
     if (!customer->waiting.count)
-        return RANKING_LAST;
+        return TOURNAMENT_LAST;
     const struct task *task = customer->waiting.entries[0].item;
     float bid = utility_margin(customer->utility, customer->held, task->cpus);
     uint32_t bits = 0;
@@ -69,8 +69,8 @@ static int64_t key_of(const struct customer *customer)
 static void bid_anew(struct market *market, const struct customer *customer)
 {
     int64_t key = key_of(customer);
-    if (key != ranking_key(&market->bids, customer->number))
-        ranking_set(&market->bids, customer->number, key);
+    if (key != tournament_key(&market->bids, customer->number))
+        tournament_set(&market->bids, customer->number, key);
 }
 
 void market_add(struct market *market, struct task *task)
@@ -82,14 +82,14 @@ void market_add(struct market *market, struct task *task)
 
 struct task *market_best(const struct market *market)
 {
-    if (ranking_first_key(&market->bids) == RANKING_LAST)
+    if (tournament_first_key(&market->bids) == TOURNAMENT_LAST)
         return NULL;
-    return market->customers[ranking_first(&market->bids)]->waiting.entries[0].item;
+    return market->customers[tournament_first(&market->bids)]->waiting.entries[0].item;
 }
 
 void market_remove_best(struct market *market)
 {
-    struct customer *customer = market->customers[ranking_first(&market->bids)];
+    struct customer *customer = market->customers[tournament_first(&market->bids)];
     heap_pop(&customer->waiting);
     bid_anew(market, customer);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/idmap.h"
-#include "base/ranking.h"
+#include "base/tournament.h"
 #include "sim/placement/utility.h"
 #include "sim/task.h"
 
@@ -12,7 +12,7 @@ struct market {
     struct idmap by_user;
     struct customer **customers;
     uint32_t count;
-    struct ranking bids;
+    struct tournament bids;
     uint64_t held; /* slots, by all */
     double income; /* the utility of those, in an hour */
 };

@@ -3,11 +3,11 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "base/document.h"
 #include "base/idmap.h"
-#include "base/input.h"
 #include "base/mem.h"
-#include "base/members.h"
+#include "io/input.h"
+#include "io/json_document.h"
+#include "io/json_fields.h"
 #include "sim/given.h"
 #include "trace/row.h"
 
@@ -35,12 +35,12 @@ static bool read_corner(json_t *object, const struct corner *last, struct corner
                         struct error *error)
 {
     *corner = (struct corner){.slots = -1, .value = -1};
-    const struct member members[] = {
+    const struct json_field members[] = {
         {"slots", &corner->slots, 1, 1e9, true},
         {"utility_per_h", &corner->value, 0, 1e15, false},
         {0},
     };
-    if (!members_read(object, members, error))
+    if (!json_fields_read(object, members, error))
         return false;
     if (corner->slots < 0 || corner->value < 0)
         return error_input(error, "it needs both slots and utility_per_h");
@@ -92,10 +92,11 @@ static bool read_users(json_t *users, struct utilities *utilities, struct error 
 
 static bool read_all(json_t *document, struct utilities *utilities, struct error *error)
 {
-    const struct member members[] = {{.key = "format"}, {.key = "default"}, {.key = "users"}, {0}};
+    const struct json_field members[] = {
+        {.key = "format"}, {.key = "default"}, {.key = "users"}, {0}};
     const json_t *usual = given_member(document, "default");
     json_t *users = given_member(document, "users");
-    return members_read(document, members, error) &&
+    return json_fields_read(document, members, error) &&
            (!usual || read_function(usual, &utilities->usual, error) ||
             error_context(error, "default")) &&
            (!users || read_users(users, utilities, error));
@@ -106,7 +107,7 @@ struct utilities *utilities_read(const char *path, struct error *error)
     struct utilities *utilities = mem_new(struct utilities);
     if (!path)
         return utilities;
-    json_t *document = document_read_up_to(path, "trace-utilities/1", TEXT_MAX, error);
+    json_t *document = json_document_read_up_to(path, "trace-utilities/1", TEXT_MAX, error);
     bool valid = document && (read_all(document, utilities, error) ||
                               error_context(error, "%s", input_name_of(path)));
     json_decref(document);

@@ -6,7 +6,7 @@
 
 #include "base/fifo.h"
 #include "base/mem.h"
-#include "base/ranking.h"
+#include "base/tournament.h"
 #include "sim/server.h"
 
 struct executor {
@@ -17,7 +17,7 @@ struct executor {
 
 struct r2p2 {
     struct server server;
-    struct ranking counts;
+    struct tournament counts;
     struct executor *executors; /* one for each slot */
     uint32_t *joining;          /* by node: the next of its executors to come */
     struct fifo circling;
@@ -49,13 +49,13 @@ static void forward(struct sim *sim)
 {
     struct r2p2 *self = sim->state;
     const struct scenario *scenario = sim->scenario;
-    while (self->circling.count && ranking_first_key(&self->counts) < scenario->queue_depth) {
+    while (self->circling.count && tournament_first_key(&self->counts) < scenario->queue_depth) {
         struct task *task = fifo_pop(&self->circling, struct task *);
-        uint32_t executor = ranking_first(&self->counts);
-        int64_t passes = ranking_first_key(&self->counts);
+        uint32_t executor = tournament_first(&self->counts);
+        int64_t passes = tournament_first_key(&self->counts);
         uint64_t rounds = (uint64_t)((sim->now - task->queued) / scenario->pass_time + passes);
         *self->recirculations += MIN(rounds, INT64_MAX - *self->recirculations);
-        ranking_set(&self->counts, executor, passes + 1);
+        tournament_set(&self->counts, executor, passes + 1);
         sim_after(sim,
                   server_take(&self->server, sim->now, 1 + (uint64_t)passes) +
                       passes * scenario->pass_time + scenario->net_delay,
@@ -74,7 +74,7 @@ static void on_task(struct sim *sim, void *item, uint32_t number)
 static void on_feedback(struct sim *sim, void *item, uint32_t executor)
 {
     struct r2p2 *self = sim->state;
-    ranking_set(&self->counts, executor, ranking_key(&self->counts, executor) - 1);
+    tournament_set(&self->counts, executor, tournament_key(&self->counts, executor) - 1);
     forward(sim);
 }
 
@@ -93,7 +93,7 @@ static void next(struct sim *sim, uint32_t node, const struct task *finished)
     } else {
         uint32_t executor = self->joining[node]++;
         self->executors[executor].node = node;
-        ranking_set(&self->counts, executor, 1);
+        tournament_set(&self->counts, executor, 1);
         on_feedback(sim, NULL, executor);
     }
 }
@@ -105,7 +105,7 @@ static void *create(struct sim *sim)
     self->joining = mem_array(uint32_t, sim->nodes_max);
     for (uint32_t node = 1; node < sim->nodes_max; node++)
         self->joining[node] = self->joining[node - 1] + sim_slots(sim, node - 1);
-    self->counts = ranking_create((uint32_t)sim->site->slots);
+    self->counts = tournament_create((uint32_t)sim->site->slots);
     self->executors = mem_array(struct executor, self->counts.count);
     self->recirculations = sim_counter(sim, "recirculations");
     return self;
@@ -117,7 +117,7 @@ static void destroy(struct sim *sim)
     for (uint32_t i = 0; i < self->counts.count; i++)
         fifo_free(&self->executors[i].tasks);
     fifo_free(&self->circling);
-    ranking_free(&self->counts);
+    tournament_free(&self->counts);
     free(self->executors);
     free(self->joining);
     free(self);

@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/document.h"
-#include "base/input.h"
 #include "base/mem.h"
-#include "base/members.h"
 #include "base/strmap.h"
+#include "io/input.h"
+#include "io/json_document.h"
+#include "io/json_fields.h"
 #include "sim/given.h"
 #include "sim/site/site.h"
 
@@ -24,12 +24,12 @@ struct description {
 
 /* `node` has the values that it inherits, with `cpus` 0 if they are to follow its slots. The
  * object may also have two keys that the caller reads. */
-static bool read_node(json_t *object, struct site_node *node, const struct member own[2],
+static bool read_node(json_t *object, struct site_node *node, const struct json_field own[2],
                       struct error *error)
 {
     double slots = node->slots;
     double wake_s = clock_seconds(node->wake);
-    const struct member members[] = {
+    const struct json_field members[] = {
         {"slots", &slots, 1, SLOTS_MAX, true},
         {"cpus", &node->cpus, 0.001, SLOTS_MAX, false},
         {"memory_bytes", &node->memory, 2, 1e18, false},
@@ -42,7 +42,7 @@ static bool read_node(json_t *object, struct site_node *node, const struct membe
         own[1],
         {0},
     };
-    bool valid = members_read(object, members, error);
+    bool valid = json_fields_read(object, members, error);
     node->slots = (uint32_t)slots;
     node->wake = llround(wake_s * SECOND);
     return valid;
@@ -97,7 +97,7 @@ static bool read_entry(struct description *self, json_t *entry, struct site_node
     double count = 1;
     if (json_is_string(entry))
         return add_nodes(self, node, entry, 1);
-    const struct member own[] = {{.key = "name"}, {"count", &count, 1, NODES_MAX, true}};
+    const struct json_field own[] = {{.key = "name"}, {"count", &count, 1, NODES_MAX, true}};
     return read_node(entry, &node, own, self->error) &&
            add_nodes(self, node, given_member(entry, "name"), count);
 }
@@ -105,7 +105,7 @@ static bool read_entry(struct description *self, json_t *entry, struct site_node
 static bool read_rack(struct description *self, json_t *rack, struct site_node node)
 {
     struct site *site = self->site;
-    const struct member own[] = {{.key = "name"}, {.key = "nodes"}};
+    const struct json_field own[] = {{.key = "name"}, {.key = "nodes"}};
     if (!read_node(rack, &node, own, self->error))
         return false;
     char *name = take_name(&self->rack_names, given_member(rack, "name"), 'r', site->rack_count,
@@ -130,7 +130,7 @@ static bool read_racks(struct description *self, const json_t *object)
     struct site_node node = self->site->usual;
     node.cpus = 0;
     json_t *defaults = given_member(object, "node");
-    if (defaults && !read_node(defaults, &node, (struct member[2]){0}, self->error))
+    if (defaults && !read_node(defaults, &node, (struct json_field[2]){0}, self->error))
         return error_context(self->error, "node");
     const json_t *racks = json_object_get(object, "racks");
     for (size_t i = 0; i < json_array_size(racks); i++)
@@ -177,7 +177,7 @@ struct site *site_from_json(json_t *description, struct error *error)
 {
     struct site *site = site_create_empty(4);
     struct description self = {.site = site, .error = error};
-    const struct member members[] = {
+    const struct json_field members[] = {
         {.key = "format"},
         {.key = "node"},
         {.key = "racks"},
@@ -189,8 +189,8 @@ struct site *site_from_json(json_t *description, struct error *error)
         {0},
     };
     const json_t *matrix = given_member(description, "recirculation_c_per_w");
-    bool valid = document_check_format(description, SITE_FORMAT, error) &&
-                 members_read(description, members, error) && read_racks(&self, description) &&
+    bool valid = json_document_check_format(description, SITE_FORMAT, error) &&
+                 json_fields_read(description, members, error) && read_racks(&self, description) &&
                  check_memory(site, error) &&
                  (!matrix || read_matrix(site, matrix, error) ||
                   error_context(error, "recirculation_c_per_w"));
@@ -214,7 +214,7 @@ const struct site *site_load(const char *path, struct error *error)
     for (const struct loaded *one = all; one; one = one->next)
         if (strcmp(one->path, path) == 0)
             return one->site;
-    json_t *description = document_read_up_to(path, SITE_FORMAT, TEXT_MAX, error);
+    json_t *description = json_document_read_up_to(path, SITE_FORMAT, TEXT_MAX, error);
     struct site *site = description ? site_from_json(description, error) : NULL;
     if (site) {
         struct loaded *one = mem_new(struct loaded);

@@ -2,17 +2,17 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/document.h"
-#include "base/escape.h"
-#include "base/input.h"
 #include "base/intern.h"
-#include "base/jsonseq.h"
 #include "base/mem.h"
-#include "base/members.h"
-#include "base/nearest.h"
 #include "base/random.h"
 #include "base/scan.h"
-#include "base/text.h"
+#include "base/suggest.h"
+#include "io/escape.h"
+#include "io/input.h"
+#include "io/json_document.h"
+#include "io/json_fields.h"
+#include "io/json_lines.h"
+#include "io/text.h"
 #include "sim/given.h"
 #include "sim/snapshot/command.h"
 #include "sim/snapshot/snapshot.h"
@@ -20,7 +20,7 @@
 /* The text has room for a cluster's matrix, and for that many tasks. */
 enum { TASKS_MAX = 1000000, TEXT_MAX = 256 << 20 };
 
-static const struct member snapshot_members[] = {
+static const struct json_field snapshot_members[] = {
     {.key = "format"},  {.key = "cluster"}, {.key = "asleep"},
     {.key = "running"}, {.key = "waiting"}, {0},
 };
@@ -45,11 +45,11 @@ static bool refuse_node(const struct reader *self, const char *name)
                            "there is no node '%.130s'; they are n0 to n%u, unless a cluster is "
                            "described",
                            name, scenario->nodes - 1);
-    struct nearest nearest = {.wanted = span_of(name)};
+    struct suggest nearest = {.wanted = span_of(name)};
     struct buf names = {0};
     for (uint32_t node = 0; node < scenario->nodes; node++)
-        nearest_consider(&nearest, scenario->site->names[node]);
-    nearest_write(&names, &nearest);
+        suggest_consider(&nearest, scenario->site->names[node]);
+    suggest_write(&names, &nearest);
     error_input(self->error, "there is no node '%.130s'; the nearest names are %s", name,
                 buf_text(&names));
     buf_free(&names);
@@ -126,7 +126,7 @@ static bool read_numbers(const struct reader *self, struct snapshot_task *entry)
 {
     struct task *task = &entry->task;
     double cpus = 1, input_bytes = 0, priority = 0, age_s = 0;
-    const struct member members[] = {
+    const struct json_field members[] = {
         {.key = "job"},
         {.key = "task"},
         {.key = "user"},
@@ -146,7 +146,7 @@ static bool read_numbers(const struct reader *self, struct snapshot_task *entry)
         {.key = entry->was_running ? "node" : NULL},
         {0},
     };
-    if (!members_read(entry->given, members, self->error))
+    if (!json_fields_read(entry->given, members, self->error))
         return false;
     task->cpus = self->snapshot->scenario.cpus == CPUS_GANG ? (uint32_t)ceil(cpus ?: 1) : 1;
     task->request = fmin(cpus ?: 1, task->cpus);
@@ -240,11 +240,11 @@ static bool settle(struct reader *self, json_t *cluster)
 static bool read_document(struct reader *self, struct span text)
 {
     int line = 0;
-    json_t *document = document_parse(text, &line, self->error);
+    json_t *document = json_document_parse(text, &line, self->error);
     if (!document)
         return error_context(self->error, "line %d", line);
-    bool valid = document_check_format(document, SNAPSHOT_FORMAT, self->error) &&
-                 members_read(document, snapshot_members, self->error) &&
+    bool valid = json_document_check_format(document, SNAPSHOT_FORMAT, self->error) &&
+                 json_fields_read(document, snapshot_members, self->error) &&
                  settle(self, given_member(document, "cluster")) && read_asleep(self, document) &&
                  read_tasks(self, document, true) && read_tasks(self, document, false);
     json_decref(document);
@@ -252,12 +252,13 @@ static bool read_document(struct reader *self, struct span text)
 }
 
 /* Takes the next object, and counts the lines. */
-static bool next_object(struct jsonseq *seq, struct span *text, struct span *object, size_t *number)
+static bool next_object(struct json_lines *seq, struct span *text, struct span *object,
+                        size_t *number)
 {
-    for (struct span line; !jsonseq_next(seq, object); ++*number) {
+    for (struct span line; !json_lines_next(seq, object); ++*number) {
         if (!span_split(text, '\n', &line))
             return false;
-        jsonseq_feed(seq, line);
+        json_lines_feed(seq, line);
     }
     return true;
 }
@@ -265,19 +266,19 @@ static bool next_object(struct jsonseq *seq, struct span *text, struct span *obj
 static bool read_lines(struct reader *self, struct span text)
 {
     bool valid = settle(self, NULL);
-    struct jsonseq seq = {.limit = TEXT_MAX};
+    struct json_lines seq = {.limit = TEXT_MAX};
     struct span object;
     for (size_t number = 0; valid && next_object(&seq, &text, &object, &number);) {
         int ignored = 0;
         char *position = mem_printf("line %zu", number);
-        json_t *given = document_parse(object, &ignored, self->error);
+        json_t *given = json_document_parse(object, &ignored, self->error);
         valid = given ? read_task(self, given, false, position)
                       : error_context(self->error, "%s", position);
         json_decref(given);
         free(position);
     }
-    valid = valid && jsonseq_finish(&seq, self->error);
-    jsonseq_free(&seq);
+    valid = valid && json_lines_finish(&seq, self->error);
+    json_lines_free(&seq);
     return valid;
 }
 
@@ -287,7 +288,7 @@ static bool starts_as_snapshot(struct span text)
     struct span key;
     if (!scan_text(&text, "{") || !scan_quoted(&text, &key))
         return false;
-    for (const struct member *member = snapshot_members; member->key; member++)
+    for (const struct json_field *member = snapshot_members; member->key; member++)
         if (span_is(key, member->key))
             return true;
     return false;
@@ -298,16 +299,16 @@ static bool are_lines(struct span text)
 {
     if (starts_as_snapshot(text))
         return false;
-    struct jsonseq seq = {.limit = TEXT_MAX};
+    struct json_lines seq = {.limit = TEXT_MAX};
     struct span object;
     size_t number = 0;
     bool found = next_object(&seq, &text, &object, &number);
     json_t *first = found ? json_loadb(object.data, object.size, 0, NULL) : NULL;
-    bool is_task = found ? json_is_object(first) : !jsonseq_is_open(&seq);
-    for (const struct member *member = snapshot_members; member->key; member++)
+    bool is_task = found ? json_is_object(first) : !json_lines_is_open(&seq);
+    for (const struct json_field *member = snapshot_members; member->key; member++)
         is_task = is_task && !json_object_get(first, member->key);
     json_decref(first);
-    jsonseq_free(&seq);
+    json_lines_free(&seq);
     return is_task;
 }
 

@@ -3,12 +3,12 @@
 #include <float.h>
 #include <string.h>
 
-#include "base/document.h"
 #include "base/mem.h"
+#include "io/json_document.h"
 
 static void write_plain(struct buf *out, const json_t *value)
 {
-    document_write(out, value);
+    json_document_write(out, value);
     out->size--;
 }
 

@@ -5,7 +5,7 @@
 
 #include "base/buf.h"
 
-/* Both are like document_write(), but that no real loses a digit: anywhere, or within the members
- * that are called `key`. */
+/* Both are like json_document_write(), but that no real loses a digit: anywhere, or within the
+ * members that are called `key`. */
 void verbatim_write(struct buf *out, json_t *document);
 void verbatim_write_within(struct buf *out, json_t *document, const char *key);

@@ -6,11 +6,11 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
-#include "base/lines.h"
 #include "base/mem.h"
 #include "base/scan.h"
 #include "base/strmap.h"
+#include "io/file.h"
+#include "io/lines.h"
 #include "sim/study/outcome.h"
 
 struct record {
@@ -96,19 +96,19 @@ static bool add_records(struct archive *archive, struct span *text, struct error
 static bool read_lines(struct archive *archive, struct lines *lines, struct error *error)
 {
     struct span line;
-    enum flow flow = FLOW_ITEM;
-    while ((flow = lines_await(lines, &line, error)) == FLOW_ITEM) {
+    enum input_status flow = INPUT_ITEM;
+    while ((flow = lines_await(lines, &line, error)) == INPUT_ITEM) {
         line = scan_trim(line);
         if (!line.size || add_record(archive, line, error))
             continue;
         size_t number = lines_number(lines);
-        lines_blame(lines, error);
-        if (!is_torn(line) || lines_await(lines, &line, &(struct error){0}) != FLOW_END)
+        lines_error_at(lines, error);
+        if (!is_torn(line) || lines_await(lines, &line, &(struct error){0}) != INPUT_END)
             return false;
         warn_of_torn(archive, archive->path, number);
         return true;
     }
-    return flow == FLOW_END;
+    return flow == INPUT_END;
 }
 
 static bool read_published(struct archive *archive, struct error *error)

@@ -5,10 +5,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/input.h"
 #include "base/mem.h"
-#include "trace/spread.h"
+#include "io/file.h"
+#include "io/input.h"
+#include "trace/gen/distribution.h"
 
 static void add(uint64_t *digest, uint64_t value)
 {
@@ -87,16 +87,16 @@ static bool digest_file(uint64_t *digest, const char *path, struct error *error)
 
 static bool is_spread(const char *text, struct error *error)
 {
-    struct spread *spread = spread_parse(text, error);
+    struct distribution *spread = distribution_parse(text, error);
     bool valid = spread != NULL;
-    spread_destroy(spread);
+    distribution_destroy(spread);
     return valid;
 }
 
 bool digest_spread(uint64_t *digest, const char *text, struct error *error)
 {
     return is_spread(text, error) &&
-           (!spread_path(text) || digest_file(digest, spread_path(text), error));
+           (!distribution_path(text) || digest_file(digest, distribution_path(text), error));
 }
 
 bool digest_files(uint64_t *digest, const struct scenario *scenario, struct error *error)

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/escape.h"
 #include "base/mem.h"
+#include "io/escape.h"
 
 struct term {
     char *path;

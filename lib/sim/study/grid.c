@@ -3,11 +3,11 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/escape.h"
 #include "base/mem.h"
 #include "base/range.h"
 #include "base/strmap.h"
 #include "base/words.h"
+#include "io/escape.h"
 
 struct dimension {
     struct options_entry entry;

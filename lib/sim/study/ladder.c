@@ -8,7 +8,8 @@
 /* Sizes that are nearer than this tell nothing new. */
 #define RATIO_MIN 1.05
 
-struct ladder_demand ladder_measure(struct trace *trace, bool one_cpu, const struct spread *misses)
+struct ladder_demand ladder_measure(struct trace *trace, bool one_cpu,
+                                    const struct distribution *misses)
 {
     struct random luck = {0};
     struct heap ends = {0}; /* each item is a number of slots */
@@ -22,7 +23,7 @@ struct ladder_demand ladder_measure(struct trace *trace, bool one_cpu, const str
         while (ends.count && ends.entries[0].key <= task->submit)
             busy -= (uintptr_t)heap_pop(&ends);
         uintptr_t slots = one_cpu ? 1 : task->cpus;
-        int64_t held = task->duration + (task->object ? spread_draw(misses, &luck) : 0);
+        int64_t held = task->duration + (task->object ? distribution_draw(misses, &luck) : 0);
         // NOLINTNEXTLINE(performance-no-int-to-ptr): it is never followed
         heap_push(&ends, task->submit + MIN(held, TRACE_TIME_MAX), (void *)slots);
         busy += slots;

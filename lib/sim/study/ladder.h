@@ -1,7 +1,7 @@
 /* The sizes of cluster that are worth trying for a trace. */
 #pragma once
 
-#include "trace/spread.h"
+#include "trace/gen/distribution.h"
 #include "trace/trace.h"
 
 /* The slots that would be busy if no task waited. */
@@ -11,7 +11,8 @@ struct ladder_demand {
 };
 
 /* Goes through the trace. With `one_cpu`, each task counts as one slot. */
-struct ladder_demand ladder_measure(struct trace *trace, bool one_cpu, const struct spread *misses);
+struct ladder_demand ladder_measure(struct trace *trace, bool one_cpu,
+                                    const struct distribution *misses);
 
 enum { LADDER_RUNGS_MAX = 13 };
 

@@ -3,10 +3,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/document.h"
-#include "base/jsonseq.h"
-#include "base/lines.h"
 #include "base/mem.h"
+#include "io/json_document.h"
+#include "io/json_lines.h"
+#include "io/lines.h"
 
 /* Twice the largest sweep. */
 enum { RESULTS_MAX = 200000 };
@@ -117,8 +117,8 @@ static bool check_members(json_t *result, struct error *error)
 json_t *outcome_parse(struct span line, struct error *error)
 {
     int number = 0;
-    json_t *result = document_parse(line, &number, error);
-    if (result && !document_check_format(result, "trace-result/1", error)) {
+    json_t *result = json_document_parse(line, &number, error);
+    if (result && !json_document_check_format(result, "trace-result/1", error)) {
         json_decref(result);
         return NULL;
     }
@@ -146,5 +146,5 @@ static bool add_result(void *results, struct span object, struct error *error)
 
 bool outcome_read(const char *path, json_t *results, struct error *error)
 {
-    return jsonseq_read(path, LINES_LENGTH_MAX, add_result, results, error);
+    return json_lines_read(path, LINES_LENGTH_MAX, add_result, results, error);
 }

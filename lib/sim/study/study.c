@@ -3,10 +3,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/document.h"
-#include "base/escape.h"
 #include "base/mem.h"
 #include "base/range.h"
+#include "io/escape.h"
+#include "io/json_document.h"
 
 study_set study_next(study_set *rest)
 {
@@ -124,7 +124,7 @@ static char *text_of(const json_t *json, enum unit unit)
     if (json_is_real(json) || (json_is_integer(json) && unit != UNIT_PLAIN))
         return mem_strdup(unit_format_to(json_number_value(json), unit, 9).text);
     struct buf text = {0};
-    document_write(&text, json);
+    json_document_write(&text, json);
     char *name = escape_to_name((struct span){text.data, text.size - 1});
     buf_free(&text);
     return name;

@@ -43,7 +43,7 @@ static void begin(struct tables_sheet *sheet, struct buf *row, const struct stud
         buf_printf(row, "%s\t", study_setting(study, one)->name);
     }
     memcpy(end, layout, strlen(layout) + 1);
-    sheet->table = (struct table){.layout = sheet->layout};
+    sheet->table = (struct text_table){.layout = sheet->layout};
 }
 
 static void add_settings(struct buf *row, const struct study_run *run, study_set settings)
@@ -54,7 +54,7 @@ static void add_settings(struct buf *row, const struct study_run *run, study_set
 
 static void end_row(struct tables_sheet *sheet, struct buf *row)
 {
-    table_add(&sheet->table, "%s", buf_text(row));
+    text_table_add(&sheet->table, "%s", buf_text(row));
     buf_free(row);
 }
 
@@ -196,20 +196,20 @@ void tables_write(struct buf *out, const struct advice *advice)
 {
     struct tables_sheet sheet = {0};
     tables_of_runs(&sheet, advice->study);
-    table_finish(&sheet.table, out);
+    text_table_finish(&sheet.table, out);
     if (tables_over_traces(&sheet, advice->study)) {
         buf_add_text(out, "\nSlowdown over traces and seeds:\n");
-        table_finish(&sheet.table, out);
+        text_table_finish(&sheet.table, out);
     }
     for (size_t i = 0; i < advice->cohorts.count; i++) {
         const struct advice_case *one = &advice->cases[i];
         if (tables_of_costs(&sheet, advice, one)) {
             buf_printf(out, "\nFairness and costs%s%s:\n", *one->name ? ", for " : "", one->name);
-            table_finish(&sheet.table, out);
+            text_table_finish(&sheet.table, out);
         }
         if (tables_of_picks(&sheet, advice, one)) {
             buf_printf(out, "\nThe best of each%s%s:\n", *one->name ? ", for " : "", one->name);
-            table_finish(&sheet.table, out);
+            text_table_finish(&sheet.table, out);
         }
     }
     buf_add_byte(out, '\n');

@@ -1,12 +1,12 @@
 /* A study in tables, and as JSON. */
 #pragma once
 
-#include "base/table.h"
+#include "io/text_table.h"
 #include "sim/study/advice.h"
 
 /* A table whose columns depend on the results. */
 struct tables_sheet {
-    struct table table;
+    struct text_table table;
     char layout[STUDY_SETTINGS_MAX + 16];
 };
 

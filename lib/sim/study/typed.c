@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "base/escape.h"
 #include "base/mem.h"
+#include "io/escape.h"
 
 struct watched {
     struct options_entry entry;

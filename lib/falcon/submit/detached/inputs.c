@@ -74,5 +74,5 @@ struct input *inputs_open(const void *job, size_t index, const char *path, struc
     char *copy_path = path_of_copy(job, index, path);
     int fd = input_open_fd(copy_path, error);
     free(copy_path);
-    return fd >= 0 ? input_from(fd, input_name_of(path)) : NULL;
+    return fd >= 0 ? input_from_stream(fd, input_name_of(path)) : NULL;
 }

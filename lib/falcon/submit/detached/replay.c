@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
+#include "base/fatal.h"
 #include "base/mem.h"
-#include "base/program.h"
 #include "falcon/submit/output/journal.h"
+#include "io/file.h"
 
 enum { OUTPUT_MEMORY = 8 << 20, BACKLOG_MAX = 4 << 20 };
 
@@ -57,7 +57,7 @@ static bool catch_up(const struct replay *replay, uint64_t backlog, struct error
     int signal_number = 0;
     bool failed = printer_has_failed(replay->printer, &signal_number, error);
     if (signal_number)
-        program_die_by(signal_number);
+        fatal_die_by(signal_number);
     return !failed;
 }
 

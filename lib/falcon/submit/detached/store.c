@@ -9,10 +9,10 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/mem.h"
 #include "base/number.h"
 #include "falcon/submit/lock.h"
+#include "io/file.h"
 
 /* Waiters hold a read lock for an instant as they wake, so a runner tries again after this time. */
 #define TAKE_PAUSE (10 * MILLISECOND)

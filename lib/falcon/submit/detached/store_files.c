@@ -7,13 +7,13 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/document.h"
-#include "base/escape.h"
-#include "base/file.h"
 #include "base/mem.h"
 #include "base/words.h"
-#include "falcon/client/home.h"
+#include "falcon/client/state_dir.h"
 #include "falcon/submit/output/journal.h"
+#include "io/escape.h"
+#include "io/file.h"
+#include "io/json_document.h"
 
 enum { COMMAND_SHOWN_MAX = 1000 };
 
@@ -52,7 +52,7 @@ static bool save_document(const struct stored_job *job, const char *name, json_t
                           struct error *error)
 {
     struct buf text = {0};
-    document_write(&text, document);
+    json_document_write(&text, document);
     bool saved = save_bytes(job, name, buf_span(&text), error);
     buf_free(&text);
     json_decref(document);
@@ -94,7 +94,7 @@ static json_t *load_document(const struct stored_job *job, const char *name, con
                              struct error *error, const char *shape, ...)
 {
     char *path = store_path(job, name);
-    json_t *document = document_read(path, format, error);
+    json_t *document = json_document_read(path, format, error);
     json_error_t fault;
     va_list args;
     va_start(args, shape);
@@ -134,7 +134,7 @@ bool store_save_recipe(const struct stored_job *job, const struct store_recipe *
         !save_bytes(job, "directory", buf_span(&recipe->directory), error))
         return false;
     char *command = describe(buf_span(&recipe->arguments));
-    char *host = escape_to_name(span_of(home_host()));
+    char *host = escape_to_name(span_of(state_dir_host()));
     json_t *document = json_pack(
         "{ss ss ss sI si sb sb sb sb}", "format", "falcon-job/1", "command", command, "host", host,
         "submitted_s", (json_int_t)(clock_date() / SECOND), "umask", (int)recipe->umask, "print",

@@ -3,11 +3,11 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/jsonseq.h"
-#include "base/lines.h"
 #include "base/mem.h"
 #include "falcon/submit/input/taskline.h"
 #include "falcon/submit/input/values.h"
+#include "io/json_lines.h"
+#include "io/lines.h"
 
 enum { KEPT_LINES_MEMORY = 1 << 20 };
 
@@ -19,7 +19,7 @@ struct feed {
 
     struct lines *task_lines;
     struct buf task_line;
-    struct jsonseq task_objects;
+    struct json_lines task_objects;
     size_t gathered; /* the bytes of the lines since the last task */
 
     /* Or else every combination of values, turned like an odometer: the last source fastest. */
@@ -140,7 +140,7 @@ void feed_destroy(struct feed *feed)
         return;
     lines_close(feed->task_lines);
     buf_free(&feed->task_line);
-    jsonseq_free(&feed->task_objects);
+    json_lines_free(&feed->task_objects);
     template_destroy(feed->template);
     for (size_t i = 0; i < feed->source_count; i++) {
         values_destroy(feed->sources[i]);
@@ -152,26 +152,26 @@ void feed_destroy(struct feed *feed)
     free(feed);
 }
 
-static enum flow refuse_task_line(const struct feed *feed, struct error *error)
+static enum input_status refuse_task_line(const struct feed *feed, struct error *error)
 {
-    lines_blame(feed->task_lines, error);
-    return FLOW_ERROR;
+    lines_error_at(feed->task_lines, error);
+    return INPUT_ERROR;
 }
 
-static enum flow read_task_line(struct feed *feed, struct task *task, struct error *error)
+static enum input_status read_task_line(struct feed *feed, struct task *task, struct error *error)
 {
     struct span object = {0};
-    while (!jsonseq_next(&feed->task_objects, &object) && feed->gathered <= LINES_LENGTH_MAX) {
+    while (!json_lines_next(&feed->task_objects, &object) && feed->gathered <= LINES_LENGTH_MAX) {
         struct span line;
-        enum flow flow = lines_next(feed->task_lines, &line, error);
-        if (flow == FLOW_END && !jsonseq_finish(&feed->task_objects, error))
+        enum input_status flow = lines_next(feed->task_lines, &line, error);
+        if (flow == INPUT_END && !json_lines_finish(&feed->task_objects, error))
             return refuse_task_line(feed, error);
-        if (flow != FLOW_ITEM)
+        if (flow != INPUT_ITEM)
             return flow;
         /* The line must outlive a read ahead, as it may hold several tasks. */
         feed->task_line.size = 0;
         buf_add(&feed->task_line, line);
-        jsonseq_feed(&feed->task_objects, buf_span(&feed->task_line));
+        json_lines_feed(&feed->task_objects, buf_span(&feed->task_line));
         feed->gathered += line.size + 1;
     }
     feed->gathered = 0;
@@ -180,21 +180,21 @@ static enum flow read_task_line(struct feed *feed, struct task *task, struct err
         return refuse_task_line(feed, error);
     }
     return taskline_parse(object, feed->options.directory, task, error)
-               ? FLOW_ITEM
+               ? INPUT_ITEM
                : refuse_task_line(feed, error);
 }
 
-/* At FLOW_END before the first task, `turning` is the source that is empty. */
-static enum flow turn(struct feed *feed, struct error *error)
+/* At INPUT_END before the first task, `turning` is the source that is empty. */
+static enum input_status turn(struct feed *feed, struct error *error)
 {
     if (feed->source_count == 0)
-        return feed->count < MAX(feed->options.repeats, 1) ? FLOW_ITEM : FLOW_END;
+        return feed->count < MAX(feed->options.repeats, 1) ? INPUT_ITEM : INPUT_END;
     for (;;) {
         size_t i = feed->turning;
-        enum flow flow = values_next(feed->sources[i], &feed->values[i], error);
-        if (flow == FLOW_ITEM && i + 1 < feed->source_count) {
+        enum input_status flow = values_next(feed->sources[i], &feed->values[i], error);
+        if (flow == INPUT_ITEM && i + 1 < feed->source_count) {
             feed->turning++;
-        } else if (flow == FLOW_END && i > 0 && feed->count > 0) {
+        } else if (flow == INPUT_END && i > 0 && feed->count > 0) {
             values_rewind(feed->sources[i]);
             feed->turning--;
         } else {
@@ -203,11 +203,11 @@ static enum flow turn(struct feed *feed, struct error *error)
     }
 }
 
-static enum flow combine_values(struct feed *feed, struct task *task, struct buf *warning,
-                                struct error *error)
+static enum input_status combine_values(struct feed *feed, struct task *task, struct buf *warning,
+                                        struct error *error)
 {
-    enum flow flow = turn(feed, error);
-    if (flow != FLOW_ITEM)
+    enum input_status flow = turn(feed, error);
+    if (flow != INPUT_ITEM)
         return flow;
     for (size_t i = 0; i < feed->source_count; i++) {
         struct span value = buf_span(&feed->values[i]);
@@ -220,19 +220,19 @@ static enum flow combine_values(struct feed *feed, struct task *task, struct buf
                        "Windows, pass them through tr -d '\\r'",
                        values_name(feed->sources[i]));
     }
-    return template_fill(feed->template, feed->values, task, error) ? FLOW_ITEM : FLOW_ERROR;
+    return template_fill(feed->template, feed->values, task, error) ? INPUT_ITEM : INPUT_ERROR;
 }
 
-enum flow feed_next(struct feed *feed, struct task **task, error_warner *warn, void *context,
-                    struct error *error)
+enum input_status feed_next(struct feed *feed, struct task **task, error_warner *warn,
+                            void *context, struct error *error)
 {
     struct buf warning = {0};
     struct task *made = task_create(feed->count + 1);
     made->placement = feed->options.placement;
     buf_add(&made->required, buf_span(&feed->options.required));
-    enum flow flow = feed->task_lines ? read_task_line(feed, made, error)
-                                      : combine_values(feed, made, &warning, error);
-    if (flow == FLOW_END && feed->count == 0)
+    enum input_status flow = feed->task_lines ? read_task_line(feed, made, error)
+                                              : combine_values(feed, made, &warning, error);
+    if (flow == INPUT_END && feed->count == 0)
         buf_printf(&warning, "%s is empty, so there are no tasks",
                    feed->task_lines ? input_name(lines_input(feed->task_lines))
                                     : values_name(feed->sources[feed->turning]));
@@ -241,7 +241,7 @@ enum flow feed_next(struct feed *feed, struct task **task, error_warner *warn, v
         feed->warned = true;
     }
     buf_free(&warning);
-    if (flow != FLOW_ITEM) {
+    if (flow != INPUT_ITEM) {
         task_destroy(made);
         return flow;
     }
@@ -252,7 +252,7 @@ enum flow feed_next(struct feed *feed, struct task **task, error_warner *warn, v
         buf_printf(&made->tag, "%ju", (uintmax_t)made->seq);
     feed->count++;
     *task = made;
-    return FLOW_ITEM;
+    return INPUT_ITEM;
 }
 
 int feed_fd(const struct feed *feed)

@@ -1,8 +1,8 @@
 /* The tasks of a job, made one at a time as their input arrives. */
 #pragma once
 
-#include "base/input.h"
 #include "falcon/submit/input/template.h"
+#include "io/input.h"
 
 struct feed_source {
     enum { FEED_FILE, FEED_RANGE, FEED_WORDS } kind;
@@ -47,10 +47,10 @@ void feed_destroy(struct feed *feed);
 
 /* The caller owns the task. `warn` hears of what is odd in the input, and of an input with no task.
  */
-enum flow feed_next(struct feed *feed, struct task **task, error_warner *warn, void *context,
-                    struct error *error);
+enum input_status feed_next(struct feed *feed, struct task **task, error_warner *warn,
+                            void *context, struct error *error);
 
-/* What to wait on after FLOW_WAIT. */
+/* What to wait on after INPUT_WAIT. */
 int feed_fd(const struct feed *feed);
 
 /* How many tasks there will be in all, or 0 if it is too early to say. */

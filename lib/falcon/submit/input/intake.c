@@ -29,14 +29,14 @@ static bool is_past_history(const struct intake *intake, struct error *error)
            history_is_passed(&intake->journaled, error);
 }
 
-static enum flow read_task(struct intake *intake, error_warner *warn, void *context,
-                           struct error *error)
+static enum input_status read_task(struct intake *intake, error_warner *warn, void *context,
+                                   struct error *error)
 {
     struct task *task = NULL;
-    enum flow flow = feed_next(intake->feed, &task, warn, context, error);
-    if (flow == FLOW_END && !is_past_history(intake, error))
-        return FLOW_ERROR;
-    if (flow != FLOW_ITEM)
+    enum input_status flow = feed_next(intake->feed, &task, warn, context, error);
+    if (flow == INPUT_END && !is_past_history(intake, error))
+        return INPUT_ERROR;
+    if (flow != INPUT_ITEM)
         return flow;
     intake->read++;
     enum history_advice logged = history_advise(&intake->logged, task, error);
@@ -46,12 +46,12 @@ static enum flow read_task(struct intake *intake, error_warner *warn, void *cont
         intake->held = mem_grow(intake->held, intake->held_count, sizeof(struct task *));
         intake->held[intake->held_count++] = task;
         intake->held_bytes += task_footprint(task);
-        return FLOW_ITEM;
+        return INPUT_ITEM;
     }
     intake->skipped += journaled == HISTORY_RUN;
     intake->skipped_failures += journaled == HISTORY_RUN && logged == HISTORY_SKIP_FAILED;
     task_destroy(task);
-    return advice == HISTORY_CHANGED ? FLOW_ERROR : FLOW_ITEM;
+    return advice == HISTORY_CHANGED ? INPUT_ERROR : INPUT_ITEM;
 }
 
 static bool may_give(const struct intake *intake)
@@ -60,19 +60,20 @@ static bool may_give(const struct intake *intake)
            (is_past_history(intake, NULL) || intake->held_bytes > HELD_BYTES_MAX);
 }
 
-enum flow intake_next(struct intake *intake, struct task **task, error_warner *warn, void *context,
-                      struct error *error)
+enum input_status intake_next(struct intake *intake, struct task **task, error_warner *warn,
+                              void *context, struct error *error)
 {
     for (unsigned reads = 0; !may_give(intake); reads++) {
         intake->is_busy = reads == READS_AT_ONCE;
-        enum flow flow = intake->is_busy ? FLOW_WAIT : read_task(intake, warn, context, error);
-        if (flow != FLOW_ITEM)
+        enum input_status flow =
+            intake->is_busy ? INPUT_WAIT : read_task(intake, warn, context, error);
+        if (flow != INPUT_ITEM)
             return flow;
     }
     *task = intake->held[intake->held_given++];
     if (intake->held_given == intake->held_count)
         forget_held(intake);
-    return FLOW_ITEM;
+    return INPUT_ITEM;
 }
 
 uint64_t intake_estimate(const struct intake *intake)

@@ -15,7 +15,7 @@ struct intake {
     uint64_t read;
     uint64_t skipped; /* for the log alone */
     uint64_t skipped_failures;
-    bool is_busy; /* the last FLOW_WAIT was only a pause for other work, and not for input */
+    bool is_busy; /* the last INPUT_WAIT was only a pause for other work, and not for input */
     struct task **held;
     size_t held_count;
     size_t held_given;
@@ -25,8 +25,8 @@ struct intake {
 void intake_free(struct intake *intake);
 
 /* As feed_next(). */
-enum flow intake_next(struct intake *intake, struct task **task, error_warner *warn, void *context,
-                      struct error *error);
+enum input_status intake_next(struct intake *intake, struct task **task, error_warner *warn,
+                              void *context, struct error *error);
 
 /* How many tasks the job has, with those of its journal, or 0 if it is too early to say. */
 uint64_t intake_estimate(const struct intake *intake);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/escape.h"
+#include "io/escape.h"
 
 /* Closers that are not the character itself. */
 enum { ARITHMETIC = 'a', COMMENT = '\n' };

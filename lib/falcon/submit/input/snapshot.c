@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/mem.h"
-#include "base/spool.h"
+#include "io/file.h"
+#include "io/spool.h"
 
 #define RETRY_PAUSE (100 * MILLISECOND)
 
@@ -33,7 +33,7 @@ static bool blame_writing(const struct copy *copy, struct error *error)
 {
     if (copy->to_path)
         return error_errno(error, "cannot copy %s to %s", copy->name, copy->to_path);
-    spool_blame_file(error);
+    spool_file_error(error);
     return error_context(error, "%s", copy->name);
 }
 
@@ -100,16 +100,16 @@ static bool check_gzip(const struct copy *copy, struct error *error)
     int fd = lseek(copy->to, 0, SEEK_SET) == 0 ? fcntl(copy->to, F_DUPFD_CLOEXEC, 0) : -1;
     if (fd < 0)
         return blame_writing(copy, error);
-    struct input *input = input_from(fd, copy->name);
+    struct input *input = input_from_stream(fd, copy->name);
     struct buf bytes = {0};
-    enum flow flow = FLOW_ITEM;
+    enum input_status flow = INPUT_ITEM;
     do {
         bytes.size = 0;
         flow = input_read(input, &bytes, error);
-    } while (flow == FLOW_ITEM && input_is_gzipped(input));
+    } while (flow == INPUT_ITEM && input_is_gzipped(input));
     buf_free(&bytes);
     input_close(input);
-    return flow != FLOW_ERROR && (lseek(copy->to, 0, SEEK_SET) == 0 || blame_writing(copy, error));
+    return flow != INPUT_ERROR && (lseek(copy->to, 0, SEEK_SET) == 0 || blame_writing(copy, error));
 }
 
 static bool fill(struct copy *copy, struct error *error)
@@ -124,7 +124,7 @@ struct input *snapshot_open(const char *path, struct error *error)
     struct copy copy = {.to = -1};
     bool opened = open_source(&copy, path, error);
     if (opened && !S_ISREG(copy.status.st_mode))
-        return input_from(copy.from, copy.name);
+        return input_from_stream(copy.from, copy.name);
     if (opened && copy.status.st_size <= IN_MEMORY_MAX)
         copy.to = memfd_create("input", MFD_CLOEXEC);
     if (opened && copy.to < 0)
@@ -132,7 +132,7 @@ struct input *snapshot_open(const char *path, struct error *error)
     bool copied = opened && fill(&copy, error);
     file_close(&copy.from);
     if (copied)
-        return input_from(copy.to, copy.name);
+        return input_from_stream(copy.to, copy.name);
     file_close(&copy.to);
     return NULL;
 }

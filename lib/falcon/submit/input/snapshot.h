@@ -2,7 +2,7 @@
  * that cannot be read to its end, or that changes each time it is read, is refused. */
 #pragma once
 
-#include "base/input.h"
+#include "io/input.h"
 
 /* Opens a private copy of a regular file, and any other kind of file as it is. "-" is stdin. */
 struct input *snapshot_open(const char *path, struct error *error);

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/document.h"
 #include "base/mem.h"
 #include "base/words.h"
+#include "io/json_document.h"
 
 enum { PRIORITY_MAX = WIRE_PRIORITIES - 1, TIMEOUT_MAX_S = 1000000000 };
 
@@ -171,7 +171,7 @@ bool taskline_read(json_t *object, const char *directory, struct task *task, str
 bool taskline_parse(struct span line, const char *directory, struct task *task, struct error *error)
 {
     int ignored = 0;
-    json_t *object = document_parse(line, &ignored, error);
+    json_t *object = json_document_parse(line, &ignored, error);
     if (!object)
         return error_context(error, "each line must be one task, as 'jq -c' writes it");
     bool valid = taskline_read(object, directory, task, error);

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/bytes.h"
-#include "base/lines.h"
 #include "base/mem.h"
 #include "base/number.h"
+#include "io/lines.h"
 
 enum { LENGTH_SIZE = 4 };
 
@@ -104,20 +104,20 @@ static bool keep(struct spool *kept, struct span line, struct error *error)
            spool_append(kept, line, error);
 }
 
-static enum flow next_line(struct values *values, struct buf *value, struct error *error)
+static enum input_status next_line(struct values *values, struct buf *value, struct error *error)
 {
     struct span line;
-    enum flow flow = lines_next(values->lines, &line, error);
-    if (flow != FLOW_ITEM)
+    enum input_status flow = lines_next(values->lines, &line, error);
+    if (flow != INPUT_ITEM)
         return flow;
     if (span_find(line, '\0') < line.size) {
         error_input(error, "no argument can hold a NUL; use -0 if it separates the values, or "
                            "iconv if the text is UTF-16");
-        lines_blame(values->lines, error);
-        return FLOW_ERROR;
+        lines_error_at(values->lines, error);
+        return INPUT_ERROR;
     }
     buf_add(value, line);
-    return !values->kept || keep(values->kept, line, error) ? FLOW_ITEM : FLOW_ERROR;
+    return !values->kept || keep(values->kept, line, error) ? INPUT_ITEM : INPUT_ERROR;
 }
 
 static bool next_kept_line(struct values *values, struct buf *value, struct error *error)
@@ -129,21 +129,21 @@ static bool next_kept_line(struct values *values, struct buf *value, struct erro
     return spool_read(values->kept, values->kept_offset - size, size, value, error);
 }
 
-enum flow values_next(struct values *values, struct buf *value, struct error *error)
+enum input_status values_next(struct values *values, struct buf *value, struct error *error)
 {
     value->size = 0;
     if (values->kind == LINES)
         return next_line(values, value, error);
     if (values->index == values->count)
-        return FLOW_END;
+        return INPUT_END;
     uint64_t index = values->index++;
     if (values->kind == WORDS)
         buf_add_text(value, values->words[index]);
     else if (values->kind == RANGE)
         buf_printf(value, "%0*" PRIu64, values->width, values->first + index * values->step);
     else if (!next_kept_line(values, value, error))
-        return FLOW_ERROR;
-    return FLOW_ITEM;
+        return INPUT_ERROR;
+    return INPUT_ITEM;
 }
 
 void values_rewind(struct values *values)

@@ -1,8 +1,8 @@
 /* A source of values: words of the command line, a range of numbers, or the lines of a file. */
 #pragma once
 
-#include "base/input.h"
-#include "base/spool.h"
+#include "io/input.h"
+#include "io/spool.h"
 
 struct values;
 
@@ -21,13 +21,13 @@ void values_destroy(struct values *values);
 /* What messages call the source. */
 const char *values_name(const struct values *values);
 
-/* What to wait on after FLOW_WAIT. */
+/* What to wait on after INPUT_WAIT. */
 int values_fd(const struct values *values);
 
 /* Replaces the contents of `value`. */
-enum flow values_next(struct values *values, struct buf *value, struct error *error);
+enum input_status values_next(struct values *values, struct buf *value, struct error *error);
 
-/* Starts again. Only after FLOW_END. */
+/* Starts again. Only after INPUT_END. */
 void values_rewind(struct values *values);
 
 /* How many values there are, or 0 if it is too early to say. */

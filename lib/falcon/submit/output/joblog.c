@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/mem.h"
+#include "io/file.h"
 
 /* Quoting makes the longest command, of 8 MiB, at most four times as long. */
 enum { READ_SIZE = 256 * 1024, LINE_SIZE_MAX = 40 << 20 };

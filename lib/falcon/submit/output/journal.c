@@ -9,8 +9,8 @@
 #include <zlib.h>
 
 #include "base/bytes.h"
-#include "base/file.h"
 #include "base/mem.h"
+#include "io/file.h"
 
 #define KIND "falcon-journal/"
 static const char start[] = KIND "1\n";

@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "base/fifo.h"
-#include "base/file.h"
 #include "base/mem.h"
 #include "falcon/proto/complaint.h"
+#include "io/file.h"
 
 enum { WRITE_SIZE = 64 * 1024, ITEM_OVERHEAD = 256 };
 

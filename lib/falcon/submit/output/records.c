@@ -4,10 +4,10 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "base/document.h"
-#include "base/file.h"
 #include "falcon/submit/output/journal.h"
 #include "falcon/submit/output/results.h"
+#include "io/file.h"
+#include "io/json_document.h"
 
 bool records_check(const struct records_options *options, struct error *error)
 {
@@ -60,7 +60,7 @@ static bool open_log(struct recovery *recovery, struct error *error)
     if (!again)
         return !options->log_start_path ||
                save_log_start(options->log_start_path, recovery->log_start, error);
-    json_t *saved = document_read(options->log_start_path, "falcon-log-start/1", error);
+    json_t *saved = json_document_read(options->log_start_path, "falcon-log-start/1", error);
     const json_t *start = json_object_get(saved, "start_bytes");
     bool loaded = saved && ((json_is_integer(start) && json_integer_value(start) >= 0) ||
                             error_input(error, "%s is damaged: it has no size in start_bytes",

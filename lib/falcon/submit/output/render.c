@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/escape.h"
 #include "base/words.h"
+#include "io/escape.h"
 
 enum { TEXT_HELD_MAX = 64 * 1024 };
 

@@ -6,9 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/mem.h"
 #include "falcon/submit/output/render.h"
+#include "io/file.h"
 
 static char *path_of(const char *directory, const struct task *task, const char *name)
 {

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "io/file.h"
 
 static bool blame(const struct sink *sink, struct error *error)
 {

@@ -5,9 +5,9 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/mem.h"
 #include "falcon/submit/output/journal.h"
+#include "io/file.h"
 
 /* The disk's free space is checked, and space is given back, in steps of this size. */
 enum { STEP_BYTES = 1 << 20 };
@@ -152,7 +152,7 @@ static void free_space(struct spill *spill)
 struct task *spill_take(struct spill *spill, struct spool_pool *pool, struct error *error)
 {
     struct slot slot;
-    struct task *task = read_index(spill, &slot) || spool_blame_file(error)
+    struct task *task = read_index(spill, &slot) || spool_file_error(error)
                             ? journal_read(spill->data_fd, slot.record - 1, pool, error)
                             : NULL;
     if (task)

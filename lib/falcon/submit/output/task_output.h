@@ -1,8 +1,8 @@
 /* The spools in which a task's output waits to be printed. */
 #pragma once
 
-#include "base/spool.h"
 #include "falcon/core/task.h"
+#include "io/spool.h"
 
 void task_output_discard(struct task *task);
 

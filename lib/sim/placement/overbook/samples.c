@@ -129,20 +129,21 @@ static const char *fault_of(const struct row *row)
     return row->memory > 1e18 ? "the memory is beyond any machine" : NULL;
 }
 
-static void copy_tally(struct tally *to, const struct tally *from)
+static void copy_tally(struct skip_counts *to, const struct skip_counts *from)
 {
     for (size_t i = 0; i < from->count; i++) {
-        const struct tally_entry *entry = &from->entries[i];
-        tally_add(to, entry->reason, entry->line, entry->count)->example =
+        const struct skip_counts_entry *entry = &from->entries[i];
+        skip_counts_add(to, entry->reason, entry->line, entry->count)->example =
             entry->example ? mem_strdup(entry->example) : NULL;
     }
 }
 
-json_t *samples_read(const char *path, struct read_options options, enum samples_grouping grouping,
-                     struct tally *left_out, struct error *error)
+json_t *samples_read(const char *path, struct trace_read_options options,
+                     enum samples_grouping grouping, struct skip_counts *left_out,
+                     struct error *error)
 {
     options.are_samples = true;
-    struct trace *trace = read_trace(path, &options, error);
+    struct trace *trace = trace_read(path, &options, error);
     if (!trace)
         return NULL;
     copy_tally(left_out, &trace_origin(trace)->left_out);
@@ -150,7 +151,7 @@ json_t *samples_read(const char *path, struct read_options options, enum samples
     while (trace_next(trace)) {
         const struct row *row = trace_row(trace);
         if (fault_of(row))
-            tally_add(left_out, fault_of(row), 0, 1);
+            skip_counts_add(left_out, fault_of(row), 0, 1);
         else
             add_row(&samples, row, grouping);
     }
@@ -161,8 +162,8 @@ json_t *samples_read(const char *path, struct read_options options, enum samples
                  (samples.count ||
                   error_input(error, "%s: no row has `cpus` or `memory`", trace_name(trace))) &&
                  (!options.strict || !left_out->count ||
-                  tally_explain(tally_first(left_out), trace_name(trace), "",
-                                "; without --strict, such rows are left out", error));
+                  skip_counts_explain(skip_counts_first(left_out), trace_name(trace), "",
+                                      "; without --strict, such rows are left out", error));
     trace_close(trace);
     if (valid)
         return document;

@@ -3,12 +3,13 @@
 
 #include <jansson.h>
 
-#include "trace/read.h"
+#include "trace/formats/read.h"
 
 /* The narrowest group that gets a distribution of its own. */
 enum samples_grouping { BY_JOB, BY_USER, BY_ALL };
 
 /* Reads samples, or any trace, into a document of USAGE_FORMAT. Rows that are of no use are counted
  * in `left_out`, which starts as {0} and is the caller's to free. */
-json_t *samples_read(const char *path, struct read_options options, enum samples_grouping grouping,
-                     struct tally *left_out, struct error *error);
+json_t *samples_read(const char *path, struct trace_read_options options,
+                     enum samples_grouping grouping, struct skip_counts *left_out,
+                     struct error *error);

@@ -2,7 +2,7 @@
 
 #include "base/idmap.h"
 #include "base/mem.h"
-#include "base/members.h"
+#include "io/json_fields.h"
 #include "sim/given.h"
 
 /* Each point costs time whenever a node's chance of overload is worked out. */
@@ -109,15 +109,15 @@ static bool read_resource(const json_t *object, enum usage_resource r, struct us
 
 static struct entry *read_entry(struct usage *usage, json_t *object, struct error *error)
 {
-    const struct member members[] = {{.key = usage_keys[USAGE_CPUS]},
-                                     {.key = usage_keys[USAGE_MEMORY]},
-                                     {.key = relative_keys[USAGE_CPUS]},
-                                     {.key = relative_keys[USAGE_MEMORY]},
-                                     {0}};
+    const struct json_field members[] = {{.key = usage_keys[USAGE_CPUS]},
+                                         {.key = usage_keys[USAGE_MEMORY]},
+                                         {.key = relative_keys[USAGE_CPUS]},
+                                         {.key = relative_keys[USAGE_MEMORY]},
+                                         {0}};
     struct entry *entry = mem_new(struct entry);
     usage->entries = mem_grow(usage->entries, usage->count, sizeof(struct entry *));
     usage->entries[usage->count++] = entry;
-    bool valid = members_read(object, members, error);
+    bool valid = json_fields_read(object, members, error);
     for (enum usage_resource r = 0; valid && r < USAGE_RESOURCES; r++)
         valid = read_resource(object, r, &entry->curves[r], error);
     return valid ? entry : NULL;
@@ -143,11 +143,11 @@ static bool read_named(struct usage *usage, json_t *object, const char *noun, st
 
 struct usage *usage_from_json(json_t *document, struct error *error)
 {
-    static const struct member members[] = {
+    static const struct json_field members[] = {
         {.key = "format"}, {.key = "jobs"}, {.key = "users"}, {.key = "default"}, {0}};
     struct usage *usage = mem_new(struct usage);
     json_t *fallback = given_member(document, "default");
-    if (members_read(document, members, error) &&
+    if (json_fields_read(document, members, error) &&
         read_named(usage, given_member(document, "jobs"), "job", &usage->jobs, error) &&
         read_named(usage, given_member(document, "users"), "user", &usage->users, error) &&
         (!fallback || (usage->fallback = read_entry(usage, fallback, error)) ||

@@ -3,14 +3,14 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/csv.h"
-#include "base/document.h"
 #include "base/idmap.h"
-#include "base/input.h"
-#include "base/jsonseq.h"
 #include "base/mem.h"
 #include "base/scan.h"
-#include "base/text.h"
+#include "io/csv.h"
+#include "io/input.h"
+#include "io/json_document.h"
+#include "io/json_lines.h"
+#include "io/text.h"
 #include "sim/placement/overbook/samples.h"
 #include "sim/placement/overbook/usage.h"
 
@@ -46,7 +46,7 @@ static uint64_t count_titles(struct span text)
         csv_split(&csv, line);
         found = csv_find(&csv, "cpus", 0) != CSV_ABSENT ||
                 csv_find(&csv, "memory", 0) != CSV_ABSENT ||
-                (may_precede_json && (span_starts_with(line, "{") || jsonseq_opens(line)));
+                (may_precede_json && (span_starts_with(line, "{") || json_lines_opens(line)));
         may_precede_json &= text_is_above_json(line);
     }
     csv_free(&csv);
@@ -76,18 +76,19 @@ static bool holds_samples(const char *path, uint64_t *titles)
 /* A row that would be left out is an error, since the library cannot warn of it. */
 static json_t *read_samples(const char *path, uint64_t titles, struct error *error)
 {
-    struct tally left_out = {0};
-    json_t *document = samples_read(path, (struct read_options){0}, BY_JOB, &left_out, error);
+    struct skip_counts left_out = {0};
+    json_t *document = samples_read(path, (struct trace_read_options){0}, BY_JOB, &left_out, error);
     for (size_t i = 0; document && i < left_out.count; i++) {
-        const struct tally_entry *entry = &left_out.entries[i];
+        const struct skip_counts_entry *entry = &left_out.entries[i];
         if (entry->line && entry->line <= titles && entry->count <= titles)
             continue;
-        tally_explain(entry, path, "",
-                      "; to leave such rows out, pass the file through trace-replay usage", error);
+        skip_counts_explain(entry, path, "",
+                            "; to leave such rows out, pass the file through trace-replay usage",
+                            error);
         json_decref(document);
         document = NULL;
     }
-    tally_free(&left_out);
+    skip_counts_free(&left_out);
     return document;
 }
 
@@ -96,7 +97,7 @@ static struct usage *read_usage(const char *path, struct error *error)
     uint64_t titles = 0;
     json_t *document = holds_samples(path, &titles)
                            ? read_samples(path, titles, error)
-                           : document_read_up_to(path, USAGE_FORMAT, TEXT_MAX, error);
+                           : json_document_read_up_to(path, USAGE_FORMAT, TEXT_MAX, error);
     struct usage *usage = document ? usage_from_json(document, error) : NULL;
     if (document && !usage)
         error_add_context(error, "%s", input_name_of(path));

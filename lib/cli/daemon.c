@@ -1,0 +1,52 @@
+#include "cli/daemon.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cli/program.h"
+#include "io/file.h"
+
+static _Noreturn void await_child(pid_t child, int pipe_fd)
+{
+    char detached = 0;
+    int status = 0;
+    if (read(pipe_fd, &detached, 1) == 1)
+        _exit(STATUS_DONE);
+    if (waitpid(child, &status, 0) == child && WIFEXITED(status))
+        _exit(WEXITSTATUS(status));
+    program_warn("died while starting: %s", strsignal(WTERMSIG(status)));
+    _exit(STATUS_SURROUNDINGS);
+}
+
+bool daemon_fork(struct daemon *daemon, struct error *error)
+{
+    /* An inherited pipe or lock would be held for as long as the daemon lives. */
+    file_close_from(STDERR_FILENO + 1);
+    int ends[2];
+    pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
+    if (child < 0)
+        return error_errno(error, "cannot go into the background");
+    close(ends[child == 0 ? 0 : 1]);
+    if (child > 0)
+        await_child(child, ends[0]);
+    daemon->parent = ends[1];
+    setsid();
+    return true;
+}
+
+bool daemon_detach(struct daemon *daemon, const char *log, struct error *error)
+{
+    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    int log_fd = open(log, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+    bool detached = nothing >= 0 && log_fd >= 0 && chdir("/") == 0 &&
+                    dup2(nothing, STDIN_FILENO) >= 0 && dup2(nothing, STDOUT_FILENO) >= 0 &&
+                    dup2(log_fd, STDERR_FILENO) >= 0 && write(daemon->parent, "", 1) == 1;
+    if (!detached)
+        error_errno(error, "cannot detach, with the log %s", log);
+    file_close(&nothing);
+    file_close(&log_fd);
+    file_close(&daemon->parent);
+    return detached;
+}

@@ -1,0 +1,214 @@
+#include "falcon/client/state_dir.h"
+
+#include <arpa/inet.h>
+#include <limits.h>
+#include <pwd.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/mem.h"
+#include "base/scan.h"
+#include "io/file.h"
+#include "io/json_document.h"
+#include "net/devargs.h"
+
+static const char record_name[] = "switch.json";
+static const char record_format[] = "falcon-switch/1";
+
+static const char *setting(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+char *state_dir_path(struct error *error)
+{
+    const char *chosen = setting("FALCON_DIR");
+    if (chosen && chosen[0] == '/')
+        return mem_strdup(chosen);
+    if (chosen) {
+        char here[PATH_MAX];
+        if (getcwd(here, sizeof here))
+            return mem_printf("%s/%s", here, chosen);
+        error_errno(error, "FALCON_DIR is relative, and the current directory is unknown");
+        return NULL;
+    }
+    const char *user_home = setting("HOME");
+    struct passwd entry;
+    struct passwd *user = NULL;
+    char room[16384];
+    /* A program that uses libfalcon may have threads. */
+    if (!user_home && getpwuid_r(geteuid(), &entry, room, sizeof room, &user) == 0 && user)
+        user_home = user->pw_dir;
+    if (user_home)
+        return mem_printf("%s/.local/state/falcon", user_home);
+    error_input(error, "this user has no home directory; set FALCON_DIR");
+    return NULL;
+}
+
+const char *state_dir_host(void)
+{
+    static char name[HOST_NAME_MAX + 1];
+    if (!name[0] && gethostname(name, sizeof name) < 0)
+        return "localhost";
+    return name;
+}
+
+char *state_dir_switch_path(const char *home, const char *name)
+{
+    return mem_printf("%s/hosts/%s%s%s", home, state_dir_host(), name ? "/" : "", name ? name : "");
+}
+
+bool state_dir_record_switch(const char *home, struct address address, struct error *error)
+{
+    json_t *record =
+        json_pack("{ss ss}", "format", record_format, "switch", address_format(address).text);
+    struct buf text = {0};
+    json_document_write(&text, record);
+    char *path = state_dir_switch_path(home, record_name);
+    bool stored = file_store(path, buf_span(&text), FILE_REPLACE, error);
+    free(path);
+    buf_free(&text);
+    json_decref(record);
+    return stored;
+}
+
+void state_dir_forget_switch(const char *home)
+{
+    char *path = state_dir_switch_path(home, record_name);
+    unlink(path);
+    free(path);
+}
+
+static bool is_absent(const char *path)
+{
+    return access(path, F_OK) < 0 && (errno == ENOENT || errno == ENOTDIR);
+}
+
+bool state_dir_has_switch(const char *home)
+{
+    char *path = state_dir_switch_path(home, record_name);
+    bool recorded = !is_absent(path);
+    free(path);
+    return recorded;
+}
+
+static bool parse_address(struct span text, struct address *address, struct error *error)
+{
+    char *copy = mem_strndup(text.data, text.size);
+    bool valid = address_parse(copy, address, error);
+    free(copy);
+    if (valid && address->port == 0)
+        return error_input(error, "no switch has port 0; 'falcon-swctl status' shows its port");
+    if (valid && address->ip == INADDR_ANY)
+        address->ip = INADDR_LOOPBACK;
+    return valid;
+}
+
+static bool parse_switch(const char *text, const char *origin, struct state_dir_switch *found,
+                         struct error *error)
+{
+    struct span rest = span_of(text);
+    struct span item = rest;
+    span_split(&rest, ',', &item);
+    bool valid = parse_address(item, &found->address, error);
+    for (found->standby_count = 0; valid && span_split(&rest, ',', &item); found->standby_count++) {
+        if (found->standby_count == ARRAY_LENGTH(found->standbys))
+            return error_input(error, "at most %d switches can be given", STANDBY_SWITCHES_MAX);
+        valid = parse_address(scan_trim(item), &found->standbys[found->standby_count], error);
+    }
+    found->origin = valid ? origin : NULL;
+    return valid;
+}
+
+/* A misspelt key is refused, because ignoring it would run a cluster's job on one host. */
+static bool find_in_document(json_t *document, const char *origin, struct state_dir_switch *found,
+                             struct error *error)
+{
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (document, key, value) {
+        if (strcmp(key, "format") == 0)
+            continue;
+        if (strcmp(key, "switch") != 0)
+            return error_input(error, "unknown key \"%s\"; the only setting is \"switch\"", key);
+        if (!json_is_string(value))
+            return error_input(error, "\"switch\" must be a string, such as \"10.0.0.1:7411\"");
+        if (!parse_switch(json_string_value(value), origin, found, error))
+            return false;
+    }
+    return true;
+}
+
+static bool find_in_file(const char *path, const char *format, const char *origin,
+                         struct state_dir_switch *found, struct error *error)
+{
+    if (found->origin || is_absent(path))
+        return true;
+    json_t *document = json_document_read(path, format, error);
+    if (!document)
+        return false;
+    bool valid =
+        find_in_document(document, origin, found, error) || error_context(error, "%s", path);
+    json_decref(document);
+    return valid;
+}
+
+static bool find_transport(struct state_dir_switch *found, struct error *error)
+{
+    const char *source = setting("FALCON_DPDK_SOURCE");
+    struct in_addr ip = {INADDR_ANY};
+    if (source && inet_pton(AF_INET, source, &ip) != 1)
+        return error_input(error, "FALCON_DPDK_SOURCE: '%s' is not an IPv4 address", source);
+    found->dpdk_source = ntohl(ip.s_addr);
+    found->dpdk_port = setting("FALCON_DPDK_PORT");
+    return !found->dpdk_port || devargs_check(found->dpdk_port, error) ||
+           error_context(error, "FALCON_DPDK_PORT");
+}
+
+bool state_dir_find_switch(const char *home, const char *option, struct state_dir_switch *found,
+                           struct error *error)
+{
+    found->origin = NULL;
+    if (!find_transport(found, error))
+        return false;
+    const char *named = option ? option : setting("FALCON_SWITCH");
+    if (named) {
+        const char *origin = option ? "--switch" : "FALCON_SWITCH";
+        return parse_switch(named, origin, found, error) || error_context(error, "%s", origin);
+    }
+    char *config = mem_printf("%s/config.json", home);
+    char *record = state_dir_switch_path(home, record_name);
+    bool valid = find_in_file(config, "falcon-config/1", "config.json", found, error) &&
+                 find_in_file(record, record_format, "falcon-swctl start", found, error);
+    free(config);
+    free(record);
+    return valid;
+}
+
+bool state_dir_require_switch(const char *home, const char *option, const char *advice,
+                              struct state_dir_switch *found, struct key *key, struct error *error)
+{
+    char *directory = home ? mem_strdup(home) : state_dir_path(error);
+    bool ready =
+        directory && state_dir_find_switch(directory, option, found, error) &&
+        (found->origin ||
+         error_system(error, "no switch is known; run 'falcon-swctl start', or name one %s",
+                      advice)) &&
+        key_load(directory, KEY_MUST_EXIST, key, error);
+    free(directory);
+    return ready;
+}
+
+bool state_dir_finds_own_switch(const char *home, const char *option)
+{
+    struct error unused;
+    struct state_dir_switch found = {0};
+    struct state_dir_switch own = {0};
+    char *record = state_dir_switch_path(home, record_name);
+    bool same = state_dir_find_switch(home, option, &found, &unused) &&
+                find_in_file(record, record_format, "", &own, &unused) && own.origin &&
+                address_is_same(found.address, own.address);
+    free(record);
+    return same;
+}

@@ -1,0 +1,176 @@
+#include "io/csv.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/mem.h"
+
+void csv_free(struct csv *csv)
+{
+    free(csv->cells);
+    buf_free(&csv->unquoted);
+    buf_free(&csv->unfinished);
+}
+
+char csv_guess_separator(struct span line)
+{
+    size_t counts[UINT8_MAX + 1] = {0};
+    bool quoted = false;
+    for (size_t i = 0; i < line.size; i++) {
+        quoted ^= line.data[i] == '"';
+        counts[(uint8_t)line.data[i]] += !quoted;
+    }
+    char best = ',';
+    for (const char *other = ";\t|"; *other; other++)
+        if (counts[(uint8_t)*other] > counts[(uint8_t)best])
+            best = *other;
+    return best;
+}
+
+static inline bool is_blank(char byte)
+{
+    return byte == ' ' || byte == '\t' || byte == '\r';
+}
+
+/* Moves `*at` to the next separator, and returns what it passed, less the blanks at its end. */
+static inline struct span take_plain(const char **at, const char *end, char separator)
+{
+    const char *start = *at;
+    const char *stop = memchr(start, separator, (size_t)(end - start)) ?: end;
+    *at = stop;
+    while (stop > start && is_blank(stop[-1]))
+        stop--;
+    return (struct span){start, (size_t)(stop - start)};
+}
+
+/* Copies up to the closing quote, and returns what follows it, or NULL if there is none. */
+static const char *unquote(struct buf *out, const char *at, const char *end)
+{
+    for (; at < end; at++) {
+        if (*at == '"' && (++at == end || *at != '"'))
+            return at;
+        out->data[out->size++] = *at;
+    }
+    return NULL;
+}
+
+/* `at` is past the opening quote. Returns the end of the cell, or NULL if it has none. */
+static const char *take_quoted(struct csv *csv, const char *at, const char *end, struct span *cell)
+{
+    /* Room for the rest of the line, so that only the first such cell can move the buffer. */
+    char *start = buf_reserve(&csv->unquoted, (size_t)(end - at));
+    size_t before = csv->unquoted.size;
+    at = unquote(&csv->unquoted, at, end);
+    if (at)
+        buf_add(&csv->unquoted, take_plain(&at, end, csv->separator));
+    *cell = (struct span){start, csv->unquoted.size - before};
+    return at;
+}
+
+static inline struct span *add_cell(struct csv *csv)
+{
+    if (csv->count == csv->capacity) {
+        csv->capacity = 2 * csv->capacity + 16;
+        csv->cells = mem_resize(csv->cells, csv->capacity, sizeof *csv->cells);
+    }
+    return &csv->cells[csv->count++];
+}
+
+bool csv_split(struct csv *csv, struct span line)
+{
+    const char *end = line.data + line.size;
+    csv->count = csv->unquoted.size = 0;
+    for (const char *at = line.data;; at++) {
+        struct span *cell = add_cell(csv);
+        while (at < end && is_blank(*at) && *at != csv->separator)
+            at++;
+        if (at < end && *at == '"' && !csv->ignores_quotes)
+            at = take_quoted(csv, at + 1, end, cell);
+        else
+            *cell = take_plain(&at, end, csv->separator);
+        if (!at || at == end)
+            return at;
+    }
+}
+
+bool csv_split_words(struct csv *csv, struct span line)
+{
+    const char *end = line.data + line.size;
+    csv->count = 0;
+    for (const char *at = line.data; at < end; at += at < end) {
+        if (is_blank(*at))
+            continue;
+        bool is_quoted = *at == '"';
+        const char *start = at += is_quoted;
+        while (at < end && (is_quoted ? *at != '"' : !is_blank(*at)))
+            at++;
+        *add_cell(csv) = (struct span){start, (size_t)(at - start)};
+        if (is_quoted && at == end)
+            return false;
+    }
+    return true;
+}
+
+bool csv_feed(struct csv *csv, struct span line)
+{
+    struct buf *row = &csv->unfinished;
+    if (!row->size && csv_split(csv, line))
+        return true;
+    bool may_close = row->size && span_find(line, '"') < line.size;
+    buf_add(row, line);
+    if (may_close && csv_split(csv, buf_span(row))) {
+        row->size = 0;
+        return true;
+    }
+    buf_add_byte(row, '\n');
+    return false;
+}
+
+size_t csv_width(const struct csv *csv)
+{
+    size_t width = csv->count;
+    while (width && !csv->cells[width - 1].size)
+        width--;
+    return width;
+}
+
+bool csv_is_called(struct span cell, const char *name)
+{
+    if (cell.size != strlen(name))
+        return false;
+    for (size_t i = 0; i < cell.size; i++) {
+        int letter = tolower((unsigned char)cell.data[i]);
+        if ((letter == ' ' || letter == '-' ? '_' : letter) != tolower((unsigned char)name[i]))
+            return false;
+    }
+    return true;
+}
+
+size_t csv_find(const struct csv *csv, const char *name, size_t start)
+{
+    for (size_t column = start; column < csv->count; column++)
+        if (csv_is_called(csv->cells[column], name))
+            return column;
+    return CSV_ABSENT;
+}
+
+static bool needs_quotes(struct span cell)
+{
+    for (size_t i = 0; i < cell.size; i++)
+        if (cell.data[i] == ',' || cell.data[i] == '"' || cell.data[i] == '\n' ||
+            cell.data[i] == '\r')
+            return true;
+    return cell.size && (is_blank(cell.data[0]) || is_blank(cell.data[cell.size - 1]));
+}
+
+void csv_write_cell(struct buf *out, struct span cell)
+{
+    if (!needs_quotes(cell)) {
+        buf_add(out, cell);
+        return;
+    }
+    buf_add_byte(out, '"');
+    for (size_t i = 0; i < cell.size; i++)
+        buf_add(out, cell.data[i] == '"' ? span_of("\"\"") : (struct span){cell.data + i, 1});
+    buf_add_byte(out, '"');
+}

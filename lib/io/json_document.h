@@ -1,0 +1,24 @@
+/* JSON documents: objects whose "format" names their kind and version, as in "falcon-stats/1". */
+#pragma once
+
+#include <jansson.h>
+
+#include "base/buf.h"
+#include "base/error.h"
+
+/* Parses one object, in which no key may repeat. On failure `*line` is the line at fault. */
+json_t *json_document_parse(struct span text, int *line, struct error *error);
+
+/* If the document states a format, that must be `format`. */
+bool json_document_check_format(const json_t *document, const char *format, struct error *error);
+
+/* Reads a small document. If it states a format, that must be `format`. */
+json_t *json_document_read(const char *path, const char *format, struct error *error);
+json_t *json_document_read_up_to(const char *path, const char *format, size_t size,
+                                 struct error *error);
+
+/* Appends the document as one line. */
+void json_document_write(struct buf *out, const json_t *document);
+
+/* Prints the document on stdout: as a line of JSON, or as a table of its keys and values. */
+void json_document_print(json_t *document, bool as_json);

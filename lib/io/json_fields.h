@@ -1,0 +1,18 @@
+/* The members of a JSON object that a person wrote, read by a table. */
+#pragma once
+
+#include <jansson.h>
+
+#include "base/error.h"
+
+struct json_field {
+    const char *key;
+    double *number; /* where it goes, or NULL if the caller reads it */
+    double least;
+    double most;
+    bool is_whole;
+};
+
+/* `members` ends with {0}. One that is absent or null is left alone, and a key that is not among
+ * them is an error, since it is likely misspelt. */
+bool json_fields_read(json_t *object, const struct json_field *members, struct error *error);

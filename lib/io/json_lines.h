@@ -1,0 +1,40 @@
+/* JSON Lines, and what pretty-printers make of it: objects that are spread over lines, or gathered
+ * in an array. This only finds each object's text. The caller parses it, and so meets any fault. */
+#pragma once
+
+#include "base/buf.h"
+#include "base/error.h"
+
+/* Start from {.limit = ...}. */
+struct json_lines {
+    size_t limit;      /* an object that grows longer is given as it is */
+    struct span rest;  /* of the line */
+    struct buf object; /* so far */
+    size_t depth;
+    size_t lists; /* that are open within the object */
+    bool in_array;
+};
+
+void json_lines_free(struct json_lines *seq);
+
+/* Whether `line` starts an array of objects, or is the brace that starts a spread object. */
+bool json_lines_opens(struct span line);
+
+/* Whether an object or the array is unfinished. */
+static inline bool json_lines_is_open(const struct json_lines *seq)
+{
+    return seq->depth || seq->in_array;
+}
+
+/* Feed a line, and then take objects until there is none. Each is valid until the next call. */
+void json_lines_feed(struct json_lines *seq, struct span line);
+bool json_lines_next(struct json_lines *seq, struct span *object);
+
+/* Fails if the text may not end here. */
+bool json_lines_finish(const struct json_lines *seq, struct error *error);
+
+typedef bool json_lines_taker(void *context, struct span object, struct error *error);
+
+/* Gives each object in a file to `take`, until that fails. Titles above the first are skipped. */
+bool json_lines_read(const char *path, size_t limit, json_lines_taker *take, void *context,
+                     struct error *error);

@@ -1,0 +1,25 @@
+/* The figures that describe a trace. Memory is bounded: what must be counted exactly is sorted in
+ * temporary files. */
+#pragma once
+
+#include "base/histogram.h"
+#include "trace/trace.h"
+
+struct stats {
+    uint64_t jobs;
+    uint64_t users;
+    uint64_t objects;
+    uint64_t accesses;     /* tasks with an object */
+    uint64_t top_accesses; /* to the most popular 1% of objects, rounded up */
+    uint64_t waiting;      /* tasks with dependencies */
+    uint64_t dependencies;
+    uint64_t preferring; /* tasks */
+    uint64_t peak_slots; /* if each task started when it was submitted */
+    double cpus;         /* of all tasks */
+    double input_bytes;
+    int64_t shortest;
+    struct histogram durations;
+};
+
+/* The caller frees it. `progress` may be NULL. */
+struct stats *stats_compute(struct trace *trace, progress_reporter *progress, struct error *error);

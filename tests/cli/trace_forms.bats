@@ -1,0 +1,134 @@
+#!/usr/bin/env bats
+# The readers of traces give the same result for every form of a file that falcon-files(7) allows.
+
+load ../support/common
+load ../support/forms
+
+# Some formats name a job by the number of its line.
+nameless() {
+    trace-replay convert "$1" | sed 's/"job":"[^"]*"//'
+}
+
+@test "traces and durations" {
+    lines job,submit_s,duration_s,user a,0.5,1.25,zoë b,2,0.125,😀 >trace
+    lines duration,weight 1.5ms,3 0.25,1.5 >durations
+    trace-replay convert trace >trace.jsonl
+    alike "$TABLE" trace trace-replay convert in --strict
+    alike "$TEXT" trace trace-replay convert in --strict --from csv
+    alike "$TEXT $SPREAD capital_keys unmarked_be utf32" trace.jsonl trace-replay convert in
+    for sample in "$CLI"/traces/*; do
+        alike 'utf16le blanks prompt title' "$sample" nameless in
+    done
+    alike "$TABLE" durations trace-replay gen --tasks 9 --rate 1 --duration file:in
+}
+
+@test "published tables of tasks, and job logs, as a spreadsheet saves them" {
+    lines app,func,end_timestamp,duration a,f,10.25,1.125 a,g,11.5,0.5 >azure
+    lines 1,,7,0,,0,u,1,9,0.125,0.25,0,0 5,,7,0,3,1,u,1,9,0.125,0.25,0,0 9,,7,0,3,4,u,1,9,0.125,0.25,0,0 >google
+    lines M1,2,j_1,1,Terminated,10,20,50.5,0.39 >alibaba
+    lines Seq,Host,Starttime,JobRuntime,Send,Receive,Exitval,Signal,Command \
+        '1,:,1700000000.125,    12.202,0,0,0,0,a' '2,:,1700000001.500,     0.202,0,0,0,0,b' >log
+    quoted_tabs() { quoted | tabs; }
+    alike "$TABLE" azure nameless in
+    alike "$TABLE quoted_tabs" log trace-replay convert in --strict
+    for sample in google alibaba; do
+        alike "$TEXT $CELLS $NUMBERS" "$sample" trace-replay convert in --strict
+    done
+}
+
+@test "what may be left of a task is no title" {
+    fails 2 'stdin:2: it comes before the header' trace-replay stats - --strict \
+        <<<$'Jobs\nTerminated,10,20,50,1\nM1,2,j_1,1,Terminated,10,20,50,1'
+    fails 2 'stdin:1: it comes before the header' trace-replay stats - --strict \
+        <<<$'REST.GET.OBJECT 8d4f 1056\n1219 REST.PUT.OBJECT 8d4f 1056'
+    fails 2 'stdin:1: no column is called' trace-replay stats - --from csv <<<$'start,runtime\n0,1'
+    fails 2 'stdin:3' ocs-sched demand - <<<$'a,0,1\nb,2,0\n---'
+    fails 2 'stdin:1: these words are no header or row of csv' trace-replay stats - --from csv <<<'No such file'
+}
+
+# The durations that are drawn from the file on stdin.
+extremes() {
+    trace-replay gen --tasks 99 --rate 1 --duration file:- | jq -sc 'map(.duration_s) | unique'
+}
+
+# unclear TEXT MESSAGE: a file of durations that is refused. TEXT has escapes.
+unclear() {
+    fails 2 "$2" trace-replay gen --tasks 1 --rate 1 --duration file:- < <(printf '%b' "$1")
+}
+
+@test "a header says which column has the durations, and in what unit; a mistyped entry is no title" {
+    for text in 'Count of tasks by duration\n1 10\n2 30' 'frequency,duration_s\n10,1\n30,2' 'Tasks;Delay (ms)\n1;1000\n1;2s' \
+        'p99_latency,weight\n1,1\n2,1' 'duration_us\n1000000\n2000000' 'Measured delays\n1s;5;\n2s;5;' \
+        'Delay (ms)\n1000\n2000' 'Task time in us\n1000000\n2000000' 'Task duration\n1\n2' 'Delays, cluster B\n1\n2' \
+        'Latency\n1s,5\n2,5' 'samples latency_ms\n90 1000\n10 2000' 'n duration\n90 1\n10 2' \
+        'Measured in cluster us-east-1\n1\n2' 'Runtime of jobs in east-us\n1\n2' 'Delays by hour (ms)\n1000.0,9\n2000,9' \
+        'count  delay_ms\n-----  --------\n90 1000\n10 2000' 'Weekly report, cluster B\n=====\n1s,3\n2s,4' \
+        '"Delay (s)";\n1,0;\n2,0;' 'Delay (s)\n1,0\n2,0'; do
+        same "$(printf '%b' "$text" | extremes)" '[1,2]'
+    done
+    same "$(lines delay_ms 1,5 2,25 | extremes)" '[0.0015,0.00225]'
+    fails 2 'for decimals or for thousands' trace-replay gen --tasks 1 --rate 1 --duration file:- <<<$'delay_ms\n1,500'
+    for heading in Latency durations 'Histogram of delays (ms)'; do
+        fails 2 'may be a decimal mark' trace-replay gen --tasks 1 --rate 1 --duration file:- < <(lines "$heading" 3 10,90)
+    done
+    fails 2 "stdin:1: 'l00ms' is not a duration" trace-replay gen --tasks 1 --rate 1 --duration file:- <<<$'l00ms\n2ms'
+    fails 2 "stdin:1: 'lms' is not a duration" trace-replay gen --tasks 1 --rate 1 --duration file:- <<<$'lms 5\n2ms 1'
+    fails 2 'does not say which column' trace-replay gen --tasks 1 --rate 1 --duration file:- <<<$'a,b\n1,2'
+    fails 2 'for decimals or for thousands' trace-replay gen --tasks 1 --rate 1 --duration file:- <<<$'1ms\t1,500'
+}
+
+@test "a unit above durations counts wherever it stands, and however it is spelt" {
+    for heading in 'Delay, ms' 'Delay;ms' 'Delay (ms):' 'Delay (MS)' 'Delay[ms]' 'Delay (ms)\nCluster B' 'Latency (msec)' \
+        latencyMs LATENCY_MS ms 'Delay (ms) by hour' 'Delay in milliseconds, cluster B' 'Export of latency_ms' 'Tasks (ms)'; do
+        same "$heading $(printf '%b\n15' "$heading" | extremes)" "$heading [0.015]"
+    done
+    for pair in 'Latency (µs)=0.00015' 'Runtime (min)=9000' duration_minutes=9000 duration_h=540000 'Time in days=12960000' \
+        'Delays of the last 24 hours=150' 'Delays in US=150' 'Delays over 100 ms=150' 'Latency (99th percentile)=150' min_latency=150; do
+        same "${pair%=*}=$(lines "${pair%=*}" 150 | extremes | tr -d '[]')" "$pair"
+    done
+    same "$(lines 'Delay (ms)' '15 90' | extremes)" '[0.015]'
+    same "$(lines count,ms 90,15 | extremes)" '[0.015]'
+    unclear 'Delay (ticks)\n15' "whether 'ticks' above is a unit"
+    unclear 'latency_min\n15' "whether 'min' above is a unit"
+    same "$(lines 'Delay (measured)' 15ms | extremes)" '[0.015]'
+}
+
+@test "no decimal, row number or other column passes for a weight" {
+    for heading in 'Delay, ms' 'Tasks (ms)'; do
+        same "$(lines "$heading" 1,5 | extremes)" '[0.0015]'
+    done
+    unclear 'Duration of tasks (s)\n0,5' 'may be a decimal mark'
+    unclear ',latency_ms\n0,900\n1,25' "the column '' may not hold weights"
+    unclear 'id,latency_ms\n1,900' "the column 'id' may not hold weights"
+    unclear 'latency_ms size\n900 7' "the column 'size' may not hold weights"
+    unclear 'id,ms\n1,900' 'does not say which column'
+    unclear 'delay_ms;count\n1;1.500' "the point in '1.500' may be for decimals or for thousands"
+    unclear 'delay_ms\n1.500\n2,5' "stdin:3: the point in '1.500'"
+    unclear 'delay_ms\n2,5\n1.500' "stdin:3: the point in '1.500'"
+    same "$(lines delay_s 1.500 2.5 | extremes)" '[1.5,2.5]'
+}
+
+@test "durations may have exponents and empty cells, and a missing one is never passed over" {
+    same "$(lines delay_ms 1.500000000000000000e+03 2,5E-01 3, | extremes)" '[0.00025,0.003,1.5]'
+    for missing in NaN n/a,3 '#VALUE!'; do
+        unclear "delay_ms\n$missing\n2" "stdin:2: '$missing' has no number"
+    done
+}
+
+@test "a whole number such as 64.000 is read only where points are known to be decimal" {
+    for column in input_bytes priority; do
+        for duration in 1,5 2; do
+            fails 2 "for decimals or for thousands ('64.000')" trace-replay convert - < <(lines "submit_s;duration_s;$column" "0;$duration;64.000")
+        done
+        same "$(lines "submit_s;duration_s;$column" '0;1.5;64.000' | trace-replay convert - | jq ".$column")" 64
+    done
+    fails 2 "for decimals or for thousands ('2.000')" trace-replay convert --from alibaba2018 - <<<'M1;2.000;j_1;1;Terminated;10;20;100;0,5'
+}
+
+@test "a trace keeps to its first sure decimal mark, and is refused if that belies an earlier row" {
+    fails 2 "stdin:3: '2,5' has a decimal comma, so the point on line 2" trace-replay convert - <<<$'submit_s;duration_s\n0;1.500\n1;2,5'
+    fails 2 'so the point on line 2' trace-replay convert - <<<$'job,submit_s,duration_s\na,0,1.500\nb,1,"2,5"'
+    fails 0 'others have a point' trace-replay convert - <<<$'job,submit_s,duration_s\na,0.5,1\nb,1,"2,5"\nc,3,"1,500"'
+    fails 0 "others have a point ('1,500')" trace-replay convert - <<<$'submit_s;duration_s\n0;0.5\n1;2,5\n2;1.500\n3;1,500'
+    same "$(printed | jq .duration_s | xargs)" '0.5 2.5 1.5'
+}
