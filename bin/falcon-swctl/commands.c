@@ -7,7 +7,7 @@
 
 #include "base/words.h"
 #include "cli/command_line.h"
-#include "io/input.h"
+#include "io/lines.h"
 #include "switch/control.h"
 #include "switch/engine.h"
 
@@ -42,7 +42,7 @@ bool command_read_program(const char *path, struct buf *text, struct error *erro
 {
     if (!path)
         buf_add(text, spec_builtin());
-    return !path || input_read_text(path, SPEC_SIZE_MAX, text, error);
+    return !path || lines_read_text(path, SPEC_SIZE_MAX, text, error);
 }
 
 bool command_send(const char *home, struct buf *request, struct error *error)

@@ -21,7 +21,7 @@ char **agenda_parse(struct agenda *agenda, struct options_list *list, const char
     scenario_start(&agenda->trial_scenario, list);
     agenda->scenarios = grid_create(list, first);
     first = list->count;
-    agenda->trial_source = source_create(list);
+    agenda->trial_source = trace_source_create(list);
     agenda->sources = grid_create(list, first);
     grid_complete_flags(agenda->scenarios, argv);
     grid_complete_flags(agenda->sources, argv);
@@ -45,7 +45,7 @@ void agenda_free(struct agenda *agenda)
     buf_free(&agenda->warnings);
     grid_destroy(agenda->scenarios);
     grid_destroy(agenda->sources);
-    source_destroy(agenda->trial_source);
+    trace_source_destroy(agenda->trial_source);
     strmap_free(&agenda->ids);
     json_decref(agenda->reasons);
 }
@@ -190,7 +190,7 @@ static void note_lost_rows(struct agenda *agenda, const struct workload *workloa
 static bool add_source(struct agenda *agenda, const char *path, size_t cell, struct error *error)
 {
     struct workload *fresh = workload_describe(path, agenda->sources, cell);
-    uint64_t seed = source_seed(fresh->source);
+    uint64_t seed = trace_source_seed(fresh->source);
     bool paced = grid_value(agenda->scenarios, "load", 0);
     struct agenda_run run = {workload_load(&agenda->workloads, fresh, paced, error),
                              .source_cell = cell};
@@ -222,7 +222,7 @@ bool agenda_simulate(const struct agenda_run *run, struct buf *out, struct error
 {
     const struct workload *workload = run->workload;
     struct trace *trace =
-        workload->trace ? workload->trace : source_open(workload->source, NULL, true, error);
+        workload->trace ? workload->trace : trace_source_open(workload->source, NULL, true, error);
     allocator_suit(run->scenario.scheduler);
     json_t *result = trace ? scenario_run(&run->scenario, trace, NULL, error) : NULL;
     if (trace != workload->trace)

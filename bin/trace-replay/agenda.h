@@ -24,7 +24,7 @@ struct agenda {
     struct grid *scenarios;
     struct grid *sources;
     struct scenario trial_scenario; /* what the grids try their values on */
-    struct source *trial_source;
+    struct trace_source *trial_source;
     struct workload *workloads;
     struct strmap ids;
     json_t *reasons; /* for each refusal, the schedulers that it is about */

@@ -4,11 +4,11 @@
 #include "cli/command_line.h"
 #include "commands.h"
 #include "io/status_line.h"
-#include "source.h"
 #include "trace/write.h"
+#include "trace_source.h"
 
 struct request {
-    struct source *source;
+    struct trace_source *source;
     const char *path; /* or NULL */
     const char *output;
     enum write_form form;
@@ -32,24 +32,24 @@ static void parse(struct request *request, const char *intro, int argc, char **a
     };
     struct options_list list = {0};
     options_list_add(&list, own);
-    request->source = source_create(&list);
+    request->source = trace_source_create(&list);
     char **operands =
         command_line_parse(&(struct command_line){intro, list.entries, false}, argc, argv);
     free(list.entries);
-    request->path = source_path(request->source, operands);
+    request->path = trace_source_path(request->source, operands);
 }
 
 static bool run(struct request *request, struct error *error)
 {
     struct output *output = NULL;
     struct trace *trace = NULL;
-    bool done = source_check_output(request->source, request->path, request->output, error) &&
+    bool done = trace_source_check_output(request->source, request->path, request->output, error) &&
                 (output = output_open(request->output, error)) &&
-                (trace = source_open(request->source, request->path, false, error)) &&
+                (trace = trace_source_open(request->source, request->path, false, error)) &&
                 write_trace(trace, request->form, output, status_line_show, error);
     status_line_clear();
     trace_close(trace);
-    source_destroy(request->source);
+    trace_source_destroy(request->source);
     return output_finish(output, done, error);
 }
 
@@ -74,7 +74,7 @@ bool command_gen(int argc, char **argv, struct error *error)
           argc, argv);
     if (request.path)
         command_line_fail("gen reads no trace; to change '%s', use convert", request.path);
-    if (!source_is_generated(request.source))
+    if (!trace_source_is_generated(request.source))
         command_line_fail("gen needs --tasks, --duration and --rate");
     return run(&request, error);
 }

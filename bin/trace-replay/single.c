@@ -20,19 +20,19 @@ void single_parse(struct single *single, const char *intro, int argc, char **arg
         {0},
     };
     size_t first = single->options.count;
-    single->source = source_create(&single->options);
+    single->source = trace_source_create(&single->options);
     single->typed = typed_watch(&single->options, first);
     options_list_add(&single->options, entries);
     char **operands = command_line_parse(
         &(struct command_line){intro, single->options.entries, false}, argc, argv);
-    single->trace_path = source_path(single->source, operands);
-    single->scenario.seed = source_seed(single->source);
+    single->trace_path = trace_source_path(single->source, operands);
+    single->scenario.seed = trace_source_seed(single->source);
 }
 
 struct output *single_open_output(const struct single *single, const char *path,
                                   struct error *error)
 {
-    return source_check_output(single->source, single->trace_path, path, error) &&
+    return trace_source_check_output(single->source, single->trace_path, path, error) &&
                    guard_scenario(&single->scenario, path, error)
                ? output_open(path, error)
                : NULL;
@@ -43,7 +43,7 @@ bool single_open(struct single *single, struct error *error)
     single->output = single_open_output(single, single->output_path, error);
     if (single->output)
         single->trace =
-            source_open(single->source, single->trace_path, single->scenario.load > 0, error);
+            trace_source_open(single->source, single->trace_path, single->scenario.load > 0, error);
     return single->trace != NULL;
 }
 
@@ -83,7 +83,7 @@ bool single_finish(struct single *single, json_t *result, struct error *error)
     json_decref(result);
     trace_close(single->trace);
     typed_destroy(single->typed);
-    source_destroy(single->source);
+    trace_source_destroy(single->source);
     free(single->options.entries);
     return done;
 }

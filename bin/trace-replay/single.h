@@ -2,12 +2,12 @@
 #pragma once
 
 #include "sim/scenario.h"
-#include "source.h"
+#include "trace_source.h"
 
 struct single {
     struct options_list options;
     struct scenario scenario;
-    struct source *source;
+    struct trace_source *source;
     struct typed *typed;
     bool json;
     const char *output_path;

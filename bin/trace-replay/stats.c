@@ -7,8 +7,8 @@
 #include "commands.h"
 #include "io/status_line.h"
 #include "io/text_table.h"
-#include "source.h"
 #include "trace/stats.h"
+#include "trace_source.h"
 
 static json_t *count_of(uint64_t count)
 {
@@ -163,17 +163,17 @@ bool command_stats(int argc, char **argv, struct error *error)
     };
     struct options_list list = {0};
     options_list_add(&list, own);
-    struct source *source = source_create(&list);
+    struct trace_source *source = trace_source_create(&list);
     const struct command_line options = {
         "Describe a trace: its size, its durations, and the slots that it needs.\n\n"
         "  sacct -aXP -S 2024-03-01 -o JobID,User,Submit,Start,End,NCPUS | trace-replay stats -\n\n"
         "Usage: trace-replay stats TRACE [OPTION]...\n",
         list.entries, false};
-    const char *path = source_path(source, command_line_parse(&options, argc, argv));
-    struct trace *trace = source_open(source, path, false, error);
+    const char *path = trace_source_path(source, command_line_parse(&options, argc, argv));
+    struct trace *trace = trace_source_open(source, path, false, error);
     bool done = trace && report(trace, as_json, error);
     trace_close(trace);
-    source_destroy(source);
+    trace_source_destroy(source);
     free(list.entries);
     return done;
 }

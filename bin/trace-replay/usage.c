@@ -8,7 +8,7 @@
 #include "io/output.h"
 #include "io/status_line.h"
 #include "sim/placement/overbook/samples.h"
-#include "source.h"
+#include "trace_source.h"
 
 struct request {
     const char *path;
@@ -57,7 +57,7 @@ static bool convert(const struct request *request, struct output *output, struct
     status_line_clear();
     bool done = document;
     if (done) {
-        source_tell(input_name_of(request->path), &left_out, "left out", "row");
+        trace_source_tell(input_name_of(request->path), &left_out, "left out", "row");
         json_document_write(output_buffer(output), document);
     }
     json_decref(document);

@@ -22,7 +22,7 @@ struct workload *workload_describe(const char *path, const struct grid *sources,
     struct options_list list = {0};
     struct workload *self = mem_new(struct workload);
     *self = (struct workload){
-        .path = path, .source = source_create(&list), .stamp = json_object(), .eldest = self};
+        .path = path, .source = trace_source_create(&list), .stamp = json_object(), .eldest = self};
     struct typed *typed = typed_watch(&list, 0);
     grid_apply(sources, cell, list.entries);
     typed_stamp(typed, self->stamp);
@@ -31,7 +31,7 @@ struct workload *workload_describe(const char *path, const struct grid *sources,
     digest_text(&self->family, span_of(path ? path : ""));
     digest_json(&self->family, self->stamp);
     bool is_seeded = !path || option_of(self, "sample");
-    self->name = self->family + (is_seeded ? source_seed(self->source) : 0);
+    self->name = self->family + (is_seeded ? trace_source_seed(self->source) : 0);
     return self;
 }
 
@@ -45,7 +45,7 @@ static bool open_trace(struct workload *self, bool paced, struct error *error)
     for (const struct workload *other = self->next; other; other = other->next)
         if (is_stdin(self) && is_stdin(other))
             return error_input(error, "stdin can be read in one way only; give a file");
-    self->trace = source_open(self->source, self->path, paced, error);
+    self->trace = trace_source_open(self->source, self->path, paced, error);
     if (!self->trace)
         return false;
     self->label = escape_to_name(span_of(trace_name(self->trace)));
@@ -88,7 +88,7 @@ void workload_free_all(struct workload *list)
     while (list) {
         struct workload *next = list->next;
         trace_close(list->trace);
-        source_destroy(list->source);
+        trace_source_destroy(list->source);
         json_decref(list->stamp);
         free(list->label);
         free(list);

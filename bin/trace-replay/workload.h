@@ -5,13 +5,13 @@
 
 #include "sim/study/grid.h"
 #include "sim/study/ladder.h"
-#include "source.h"
+#include "trace_source.h"
 
 struct workload {
     struct workload *next;
     const char *path; /* NULL for the generator */
     char *label;      /* for messages */
-    struct source *source;
+    struct trace_source *source;
     json_t *stamp;       /* its options, to add to a result */
     struct trace *trace; /* or NULL, after workload_rest() */
     uint64_t family;     /* a hash of the path and the options */
@@ -22,7 +22,7 @@ struct workload {
     uint64_t demand_key;         /* for this hash of --storage and --cpus; or 0 */
 };
 
-/* `sources` is a grid of the options of source_create(). */
+/* `sources` is a grid of the options of trace_source_create(). */
 struct workload *workload_describe(const char *path, const struct grid *sources, size_t cell);
 
 /* Takes `fresh`. Returns its equal in `*list`, or else adds it there and opens its trace. */

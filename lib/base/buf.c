@@ -27,6 +27,11 @@ bool span_is(struct span span, const char *text)
     return span.size == strlen(text) && span_starts_with(span, text);
 }
 
+bool span_equal(struct span a, struct span b)
+{
+    return a.size == b.size && (!a.size || memcmp(a.data, b.data, a.size) == 0);
+}
+
 size_t span_search(struct span span, const char *text)
 {
     const char *found = span.size ? memmem(span.data, span.size, text, strlen(text)) : NULL;

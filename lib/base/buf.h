@@ -17,6 +17,7 @@ struct span span_of(const char *text);
 struct span span_skip(struct span span, size_t count);
 bool span_starts_with(struct span span, const char *prefix);
 bool span_is(struct span span, const char *text);
+bool span_equal(struct span a, struct span b);
 
 /* The offset of the first or last `byte`, or the first `text`, or span.size if there is none. */
 size_t span_find(struct span span, char byte);

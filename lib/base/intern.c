@@ -33,18 +33,13 @@ static uint32_t hash_of(struct span text)
     return (uint32_t)random_mix(hash);
 }
 
-static bool holds(const struct intern *intern, uint32_t number, struct span text)
-{
-    struct span held = intern_text(intern, number);
-    return held.size == text.size && (!text.size || memcmp(held.data, text.data, text.size) == 0);
-}
-
 /* The slot that has `text`, or else the free one where it belongs. */
 static struct intern_slot *find(const struct intern *intern, struct span text, uint32_t hash)
 {
     for (size_t at = hash;; at++) {
         struct intern_slot *slot = &intern->slots[at & (intern->capacity - 1)];
-        if (!slot->ordinal || (slot->hash == hash && holds(intern, slot->ordinal - 1, text)))
+        if (!slot->ordinal ||
+            (slot->hash == hash && span_equal(intern_text(intern, slot->ordinal - 1), text)))
             return slot;
     }
 }

@@ -6,14 +6,14 @@
 #include "base/mem.h"
 #include "base/scan.h"
 #include "fabric/readers.h"
-#include "io/input.h"
+#include "io/lines.h"
 #include "io/text.h"
 
 enum { FILE_SIZE_MAX = 16 << 20, HEADING_SIZE_MAX = 200 };
 
 bool list_load(const char *path, struct buf *text, struct error *error)
 {
-    return input_read_text(path, FILE_SIZE_MAX, text, error) &&
+    return lines_read_text(path, FILE_SIZE_MAX, text, error) &&
            (reading_require_text(buf_span(text), error) ||
             error_context(error, "%s", input_name_of(path)));
 }

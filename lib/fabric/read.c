@@ -7,7 +7,7 @@
 #include "base/words.h"
 #include "fabric/levels.h"
 #include "fabric/readers.h"
-#include "io/input.h"
+#include "io/lines.h"
 #include "io/text.h"
 
 /* Ten times the dump of a full subnet. */
@@ -139,7 +139,7 @@ struct fabric *fabric_read(const char *path, error_warner *warn, struct error *e
 {
     struct buf text = {0};
     struct fabric *fabric = NULL;
-    if (input_read_text(path, TEXT_SIZE_MAX, &text, error))
+    if (lines_read_text(path, TEXT_SIZE_MAX, &text, error))
         fabric = fabric_parse(buf_span(&text), input_name_of(path), warn, error);
     buf_free(&text);
     return fabric;

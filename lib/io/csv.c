@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/decimal.h"
 #include "base/mem.h"
 
 void csv_free(struct csv *csv)
@@ -10,6 +11,7 @@ void csv_free(struct csv *csv)
     free(csv->cells);
     buf_free(&csv->unquoted);
     buf_free(&csv->unfinished);
+    buf_free(&csv->joined);
 }
 
 char csv_guess_separator(struct span line)
@@ -43,6 +45,17 @@ static inline struct span take_plain(const char **at, const char *end, char sepa
     return (struct span){start, (size_t)(stop - start)};
 }
 
+/* Whether a cell needs an apostrophe before it. One that has some already needs one more. */
+static bool looks_like_formula(struct span cell)
+{
+    size_t at = 0;
+    while (at < cell.size && (cell.data[at] == '\'' || isspace((unsigned char)cell.data[at])))
+        at++;
+    double number = 0;
+    return at < cell.size && cell.data[at] && strchr("=+-@", cell.data[at]) &&
+           !decimal_parse_real(span_skip(cell, at), &number);
+}
+
 /* Copies up to the closing quote, and returns what follows it, or NULL if there is none. */
 static const char *unquote(struct buf *out, const char *at, const char *end)
 {
@@ -64,6 +77,8 @@ static const char *take_quoted(struct csv *csv, const char *at, const char *end,
     if (at)
         buf_add(&csv->unquoted, take_plain(&at, end, csv->separator));
     *cell = (struct span){start, csv->unquoted.size - before};
+    if (cell->size && *start == '\'' && looks_like_formula(*cell))
+        *cell = span_skip(*cell, 1);
     return at;
 }
 
@@ -78,6 +93,8 @@ static inline struct span *add_cell(struct csv *csv)
 
 bool csv_split(struct csv *csv, struct span line)
 {
+    if (csv->separator == CSV_BLANKS)
+        return csv_split_words(csv, line);
     const char *end = line.data + line.size;
     csv->count = csv->unquoted.size = 0;
     for (const char *at = line.data;; at++) {
@@ -88,7 +105,7 @@ bool csv_split(struct csv *csv, struct span line)
             at = take_quoted(csv, at + 1, end, cell);
         else
             *cell = take_plain(&at, end, csv->separator);
-        if (!at || at == end)
+        if (!at || at == end || csv->count == csv->limit)
             return at;
     }
 }
@@ -107,6 +124,8 @@ bool csv_split_words(struct csv *csv, struct span line)
         *add_cell(csv) = (struct span){start, (size_t)(at - start)};
         if (is_quoted && at == end)
             return false;
+        if (csv->count == csv->limit)
+            break;
     }
     return true;
 }
@@ -134,13 +153,13 @@ size_t csv_width(const struct csv *csv)
     return width;
 }
 
-bool csv_is_called(struct span cell, const char *name)
+bool csv_is_called(struct span cell, struct span name)
 {
-    if (cell.size != strlen(name))
+    if (cell.size != name.size)
         return false;
     for (size_t i = 0; i < cell.size; i++) {
         int letter = tolower((unsigned char)cell.data[i]);
-        if ((letter == ' ' || letter == '-' ? '_' : letter) != tolower((unsigned char)name[i]))
+        if ((letter == ' ' || letter == '-' ? '_' : letter) != tolower((unsigned char)name.data[i]))
             return false;
     }
     return true;
@@ -149,7 +168,7 @@ bool csv_is_called(struct span cell, const char *name)
 size_t csv_find(const struct csv *csv, const char *name, size_t start)
 {
     for (size_t column = start; column < csv->count; column++)
-        if (csv_is_called(csv->cells[column], name))
+        if (csv_is_called(csv->cells[column], span_of(name)))
             return column;
     return CSV_ABSENT;
 }
@@ -165,11 +184,12 @@ static bool needs_quotes(struct span cell)
 
 void csv_write_cell(struct buf *out, struct span cell)
 {
-    if (!needs_quotes(cell)) {
+    bool is_formula = looks_like_formula(cell);
+    if (!is_formula && !needs_quotes(cell)) {
         buf_add(out, cell);
         return;
     }
-    buf_add_byte(out, '"');
+    buf_add_text(out, is_formula ? "\"'" : "\"");
     for (size_t i = 0; i < cell.size; i++)
         buf_add(out, cell.data[i] == '"' ? span_of("\"\"") : (struct span){cell.data + i, 1});
     buf_add_byte(out, '"');

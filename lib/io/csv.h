@@ -1,8 +1,11 @@
-/* Delimited text, as RFC 4180 has it and as people type it: a cell may be quoted, and blanks around
- * it do not count. The caller reads the lines. */
+/* Splits a row of delimited text into cells, and writes cells. As in RFC 4180, a cell may be
+ * quoted. Blanks around a cell do not count. io/table.h reads whole files with this. */
 #pragma once
 
 #include "base/buf.h"
+
+/* The separator of cells that have any number of blanks between them. */
+#define CSV_BLANKS ' '
 
 /* Start from {.separator = ...}. */
 struct csv {
@@ -12,8 +15,10 @@ struct csv {
     size_t count;
 
     size_t capacity;
+    size_t limit; /* splitting stops at this many cells, unless it is 0 */
     struct buf unquoted;
-    struct buf unfinished; /* the lines so far of a row that ends within quotes */
+    struct buf unfinished;
+    struct buf joined; /* the text of a row that spans lines */
 };
 
 void csv_free(struct csv *csv);
@@ -43,10 +48,12 @@ size_t csv_width(const struct csv *csv);
 
 /* Whether a heading says `name`. Case does not count, and a space or a hyphen does for an
  * underscore. */
-bool csv_is_called(struct span cell, const char *name);
+bool csv_is_called(struct span cell, struct span name);
 
 /* The first column from `start` on that a header calls `name`, or CSV_ABSENT. */
 size_t csv_find(const struct csv *csv, const char *name, size_t start);
 
-/* Appends a cell of a row with commas, in quotes if it would not read back without. */
+/* Appends a cell of a row with commas, in quotes if it would not read back without. Text that a
+ * spreadsheet would take for a formula is quoted with an apostrophe before it, which csv_split()
+ * removes. */
 void csv_write_cell(struct buf *out, struct span cell);

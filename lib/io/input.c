@@ -1,6 +1,7 @@
 #include "io/input.h"
 
 #include <fcntl.h>
+#include <iconv.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -10,25 +11,21 @@
 #include "base/clock.h"
 #include "base/mem.h"
 #include "io/file.h"
-#include "io/recoder.h"
+#include "io/spool.h"
 
-enum { CHUNK = 64 * 1024, GZIP_WINDOW_BITS = 15 + 16 };
-
-static const char gzip_magic[] = "\x1f\x8b\x08";
+enum { CHUNK = 64 * 1024, BOM_SIZE_MAX = 4, GZIP_FIRST_BYTE = 0x1f };
 
 struct input {
     char *name;
     int fd;
-    enum { CODING_UNKNOWN, CODING_PLAIN, CODING_GZIP } coding;
-    struct buf raw;    /* read, and not yet decoded */
-    struct buf peeked; /* decoded, and not yet given */
-    bool ended;
-    z_stream gzip;
-    bool within_member;
-    bool is_text;
-    struct recoder recoder;
-    off_t size;
-    off_t position;
+    off_t start, size; /* of a regular file */
+    gzFile gz;         /* NULL while a stream is read directly */
+    int spool;         /* collects a gzipped stream, or -1 */
+    struct buf raw;    /* read, and not yet given */
+    int read_errno;
+    bool has_begun, ended, is_text;
+    const char *encoding; /* NULL until it is known */
+    iconv_t converter;    /* NULL for UTF-8 */
 };
 
 const char *input_name_of(const char *path)
@@ -45,28 +42,54 @@ int input_open_fd(const char *path, struct error *error)
     return fd;
 }
 
-struct input *input_open(const char *path, struct error *error)
+struct input *input_from_stream(int fd, const char *name)
+{
+    struct input *input = mem_new(struct input);
+    *input = (struct input){.name = mem_strdup(name), .fd = fd, .spool = -1};
+    struct stat status;
+    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode)) {
+        input->start = lseek(fd, 0, SEEK_CUR);
+        input->size = status.st_size - input->start;
+        input->gz = mem_check(gzdopen(fd, "r"));
+    }
+    return input;
+}
+
+struct input *input_open_stream(const char *path, struct error *error)
 {
     int fd = input_open_fd(path, error);
     return fd >= 0 ? input_from_stream(fd, input_name_of(path)) : NULL;
 }
 
-struct input *input_from_stream(int fd, const char *name)
+struct input *input_open(const char *path, struct error *error)
 {
-    struct input *input = mem_new(struct input);
-    input->name = mem_strdup(name);
-    input->fd = fd;
-    struct stat status;
-    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
-        input->size = status.st_size - lseek(fd, 0, SEEK_CUR);
+    struct input *input = input_open_stream(path, error);
+    /* zlib loses data at EAGAIN, so a descriptor that a parent left non-blocking stays a stream. */
+    if (input && !input->gz && !(fcntl(input->fd, F_GETFL) & O_NONBLOCK))
+        input->gz = mem_check(gzdopen(input->fd, "r"));
     return input;
+}
+
+void input_close(struct input *input)
+{
+    if (!input)
+        return;
+    if (input->gz) { /* zlib closes the descriptor that it read */
+        gzclose(input->gz);
+        *(input->spool >= 0 ? &input->spool : &input->fd) = -1;
+    }
+    file_close(&input->fd);
+    file_close(&input->spool);
+    if (input->converter)
+        iconv_close(input->converter);
+    buf_free(&input->raw);
+    free(input->name);
+    free(input);
 }
 
 void input_expect_text(struct input *input)
 {
     input->is_text = true;
-    input->recoder.in = input->peeked;
-    input->peeked = (struct buf){0};
 }
 
 struct input *input_open_text(const char *path, struct error *error)
@@ -77,18 +100,9 @@ struct input *input_open_text(const char *path, struct error *error)
     return input;
 }
 
-void input_close(struct input *input)
+bool input_is_text(const struct input *input)
 {
-    if (!input)
-        return;
-    if (input->coding == CODING_GZIP)
-        inflateEnd(&input->gzip);
-    close(input->fd);
-    recoder_free(&input->recoder);
-    buf_free(&input->raw);
-    buf_free(&input->peeked);
-    free(input->name);
-    free(input);
+    return input->is_text;
 }
 
 const char *input_name(const struct input *input)
@@ -108,158 +122,146 @@ bool input_has_ended(const struct input *input)
 
 bool input_is_gzipped(const struct input *input)
 {
-    return input->coding == CODING_GZIP;
+    return input->gz && !gzdirect(input->gz);
 }
 
 double input_share_read(const struct input *input)
 {
-    if (input->size <= 0 || input->position > input->size)
-        return 0;
-    return ((double)input->position - (double)input->raw.size) / (double)input->size;
+    double position = input->size > 0 ? (double)(gzoffset(input->gz) - input->start) : 0;
+    return position > 0 && position <= (double)input->size ? position / (double)input->size : 0;
+}
+
+static enum input_status fail_to_read(const struct input *input, struct error *error)
+{
+    error_format(error, errno == EISDIR ? STATUS_BAD_INPUT : STATUS_SURROUNDINGS, errno,
+                 "%s: cannot read", input->name);
+    return INPUT_ERROR;
+}
+
+static enum input_status read_file(struct input *input, struct buf *out, struct error *error)
+{
+    int got = gzread(input->gz, buf_reserve(out, CHUNK), CHUNK);
+    if (got > 0) {
+        out->size += (size_t)got;
+        return INPUT_ITEM;
+    }
+    int fault = Z_OK;
+    gzerror(input->gz, &fault);
+    input->ended = got == 0;
+    if (fault == Z_OK)
+        return INPUT_END;
+    if (fault == Z_ERRNO) { /* zlib reports it again at each call, with errno unset */
+        errno = input->read_errno = input->read_errno ?: errno;
+        return fail_to_read(input, error);
+    }
+    error_input(error, "%s: the gzip data is %s", input->name,
+                fault == Z_BUF_ERROR ? "cut short" : "damaged");
+    return INPUT_ERROR;
+}
+
+/* gzread() would block on a pipe, so a gzipped stream is first collected in a temporary file. */
+static enum input_status spool_stream(struct input *input, struct error *error)
+{
+    if (input->spool < 0)
+        input->spool = spool_open_file();
+    if (input->spool < 0 || !file_write_all(input->spool, buf_span(&input->raw)) ||
+        (input->ended && lseek(input->spool, 0, SEEK_SET) < 0)) {
+        spool_file_error(error);
+        return INPUT_ERROR;
+    }
+    input->raw.size = 0;
+    if (!input->ended)
+        return INPUT_WAIT;
+    input->gz = mem_check(gzdopen(input->spool, "r"));
+    return read_file(input, &input->raw, error);
+}
+
+static enum input_status read_stream(struct input *input, struct error *error)
+{
+    struct buf *raw = &input->raw;
+    if (!file_wait(input->fd, POLLIN, 0))
+        return INPUT_WAIT;
+    ssize_t got = read(input->fd, buf_reserve(raw, CHUNK), CHUNK);
+    if (got < 0)
+        return errno == EAGAIN || errno == EINTR ? INPUT_WAIT : fail_to_read(input, error);
+    raw->size += (size_t)got;
+    input->ended = got == 0;
+    if (input->spool >= 0 || (!input->has_begun && got && raw->data[0] == GZIP_FIRST_BYTE))
+        return spool_stream(input, error);
+    input->has_begun = true;
+    return input->ended ? INPUT_END : INPUT_ITEM;
 }
 
 static enum input_status read_raw(struct input *input, struct error *error)
 {
-    if (!file_wait(input->fd, POLLIN, 0))
-        return INPUT_WAIT;
-    ssize_t got = read(input->fd, buf_reserve(&input->raw, CHUNK), CHUNK);
-    if (got < 0 && (errno == EAGAIN || errno == EINTR))
-        return INPUT_WAIT;
-    if (got < 0) {
-        error_format(error, errno == EISDIR ? STATUS_BAD_INPUT : STATUS_SURROUNDINGS, errno,
-                     "%s: cannot read", input->name);
-        return INPUT_ERROR;
-    }
-    input->raw.size += (size_t)got;
-    input->position += got;
-    input->ended = got == 0;
-    return INPUT_ITEM;
-}
-
-/* Decides as soon as the first bytes allow, so that a short first line is not held back. */
-static bool recognise(struct input *input, struct error *error)
-{
-    struct span start = buf_span(&input->raw);
-    if (span_starts_with(start, gzip_magic)) {
-        if (inflateInit2(&input->gzip, GZIP_WINDOW_BITS) != Z_OK)
-            return error_system(error, "%s: cannot start zlib", input->name);
-        input->coding = CODING_GZIP;
-    } else if (input->ended || start.size >= strlen(gzip_magic) ||
-               memcmp(start.data, gzip_magic, start.size) != 0) {
-        input->coding = CODING_PLAIN;
-    }
-    return true;
-}
-
-static bool gunzip(struct input *input, struct buf *out, struct error *error)
-{
-    z_stream *gzip = &input->gzip;
-    gzip->next_in = (Bytef *)input->raw.data;
-    gzip->avail_in = (uInt)input->raw.size;
-    gzip->next_out = (Bytef *)buf_reserve(out, CHUNK);
-    gzip->avail_out = CHUNK;
-    int result = inflate(gzip, Z_NO_FLUSH);
-    if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR)
-        return error_input(error, "%s: the gzip data is damaged", input->name);
-    input->within_member = result != Z_STREAM_END;
-    if (!input->within_member)
-        inflateReset(gzip);
-    out->size += CHUNK - gzip->avail_out;
-    buf_drop(&input->raw, input->raw.size - gzip->avail_in);
-    return true;
-}
-
-static bool decode(struct input *input, struct buf *out, struct error *error)
-{
-    if (input->coding == CODING_UNKNOWN && !recognise(input, error))
-        return false;
-    if (input->coding == CODING_PLAIN) {
-        buf_add(out, buf_span(&input->raw));
-        input->raw.size = 0;
-    }
-    if (input->coding == CODING_GZIP && (input->raw.size || input->within_member))
-        return gunzip(input, out, error);
-    return true;
-}
-
-static enum input_status read_decoded(struct input *input, struct buf *out, struct error *error)
-{
-    size_t before = out->size;
-    while (decode(input, out, error)) {
-        if (out->size > before)
-            return INPUT_ITEM;
-        if (input->coding == CODING_GZIP && input->raw.size)
-            continue;
-        if (input->ended && input->within_member) {
-            error_input(error, "%s: the gzip data is cut short", input->name);
-            break;
-        }
-        enum input_status flow = input->ended ? INPUT_END : read_raw(input, error);
-        if (flow != INPUT_ITEM)
-            return flow;
-    }
-    return INPUT_ERROR;
-}
-
-static enum input_status read_converted(struct input *input, struct buf *out, struct error *error)
-{
-    if (!input->is_text || recoder_is_done(&input->recoder))
-        return read_decoded(input, out, error);
-    size_t before = out->size;
-    enum input_status flow = INPUT_ITEM;
-    while (recoder_run(&input->recoder, flow == INPUT_END, out, error)) {
-        if (out->size > before)
-            return INPUT_ITEM;
-        if (flow == INPUT_END)
-            return flow;
-        flow = read_decoded(input, &input->recoder.in, error);
-        if (flow == INPUT_WAIT || flow == INPUT_ERROR)
-            return flow;
-    }
-    error_context(error, "%s", input->name);
-    return INPUT_ERROR;
-}
-
-enum input_status input_read(struct input *input, struct buf *out, struct error *error)
-{
-    if (!input->peeked.size)
-        return read_converted(input, out, error);
-    buf_add(out, buf_span(&input->peeked));
-    buf_free(&input->peeked);
-    return INPUT_ITEM;
+    return input->gz ? read_file(input, &input->raw, error) : read_stream(input, error);
 }
 
 struct span input_peek(struct input *input, size_t size)
 {
     struct error later;
-    while (input->peeked.size < size) {
-        enum input_status flow = read_converted(input, &input->peeked, &later);
-        if (flow == INPUT_END || flow == INPUT_ERROR)
+    for (enum input_status status = INPUT_ITEM; input->raw.size < size;) {
+        if (status == INPUT_WAIT)
+            file_wait(input->fd, POLLIN, NEVER);
+        if ((status = read_raw(input, &later)) == INPUT_END || status == INPUT_ERROR)
             break;
-        if (flow == INPUT_WAIT)
-            file_wait(input->fd, POLLIN, NEVER);
     }
-    struct span start = buf_span(&input->peeked);
-    return (struct span){start.data, start.size < size ? start.size : size};
+    return (struct span){buf_text(&input->raw), input->raw.size < size ? input->raw.size : size};
 }
 
-static bool read_text(struct input *input, size_t limit, struct buf *out, struct error *error)
+/* Returns the encoding that a byte order mark at `start` states, or else UTF-8. */
+static const char *encoding_of(struct span start)
 {
-    for (enum input_status flow; (flow = input_read(input, out, error)) != INPUT_END;) {
-        if (flow == INPUT_ERROR)
-            return false;
-        if (out->size > limit)
-            return error_input(error, "%s: longer than the limit of %zu bytes", input->name, limit);
-        if (flow == INPUT_WAIT)
-            file_wait(input->fd, POLLIN, NEVER);
-    }
-    return true;
+    if (start.size >= BOM_SIZE_MAX && (memcmp(start.data, "\xff\xfe\0\0", BOM_SIZE_MAX) == 0 ||
+                                       memcmp(start.data, "\0\0\xfe\xff", BOM_SIZE_MAX) == 0))
+        return "UTF-32";
+    bool is_marked = span_starts_with(start, "\xff\xfe") || span_starts_with(start, "\xfe\xff");
+    return is_marked ? "UTF-16" : "UTF-8";
 }
 
-bool input_read_text(const char *path, size_t limit, struct buf *out, struct error *error)
+/* Moves the whole characters of `raw` to `out`. A fault is reported once the text before it has
+ * been given. */
+static bool convert(struct input *input, bool ended, struct buf *out, struct error *error)
 {
-    struct input *input = input_open_text(path, error);
-    bool done = input && read_text(input, limit, out, error);
-    input_close(input);
-    return done;
+    struct buf *raw = &input->raw;
+    if (input->is_text && !input->encoding) {
+        if (raw->size < BOM_SIZE_MAX && !ended)
+            return true;
+        input->encoding = encoding_of(buf_span(raw));
+        if (strcmp(input->encoding, "UTF-8") != 0) {
+            iconv_t converter = iconv_open("UTF-8", input->encoding);
+            if ((intptr_t)converter == -1)
+                return error_errno(error, "cannot convert from %s", input->encoding);
+            input->converter = converter;
+        }
+    }
+    if (!input->converter || !raw->size) {
+        buf_add(out, buf_span(raw));
+        raw->size = 0;
+        return true;
+    }
+    size_t left = raw->size, room = 2 * left;
+    char *from = raw->data, *start = buf_reserve(out, room), *to = start;
+    bool is_damaged =
+        iconv(input->converter, &from, &left, &to, &room) == SIZE_MAX && errno == EILSEQ;
+    out->size += (size_t)(to - start);
+    buf_drop(raw, raw->size - left);
+    return to > start || !(is_damaged || (ended && left)) ||
+           error_input(error, "%s: the %s text is %s", input->name, input->encoding,
+                       is_damaged ? "damaged" : "cut short");
+}
+
+enum input_status input_read(struct input *input, struct buf *out, struct error *error)
+{
+    size_t before = out->size;
+    enum input_status status = INPUT_ITEM;
+    for (; status == INPUT_ITEM || status == INPUT_END; status = read_raw(input, error)) {
+        if (!convert(input, status == INPUT_END, out, error))
+            return INPUT_ERROR;
+        if (out->size > before)
+            return INPUT_ITEM;
+        if (status == INPUT_END)
+            break;
+    }
+    return status;
 }

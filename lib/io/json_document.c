@@ -3,16 +3,42 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/scan.h"
 #include "io/escape.h"
-#include "io/input.h"
-#include "io/text.h"
+#include "io/lines.h"
 
 enum { DOCUMENT_SIZE_MAX = 1 << 20 };
 
 /* Nine digits keep a second to the nanosecond, and print 0.1 as 0.1. */
 static const size_t dump_flags = JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(9);
 
-json_t *json_document_parse(struct span text, int *line, struct error *error)
+/* A prompt may start with a bracket too, as in [root@login ~]#, but a letter follows that. The rest
+ * of a line whose start was cut off has a quoted key or a closing brace, and must not be skipped.
+ */
+bool json_document_is_start(struct span line)
+{
+    line = scan_trim(line);
+    if (scan_text(&line, "[")) {
+        scan_blanks(&line);
+        return !line.size || strchr("{[]\"-0123456789", line.data[0]);
+    }
+    return line.size && line.data[0] != '#' &&
+           (line.data[0] == '{' || line.data[line.size - 1] == '}' ||
+            span_search(line, "\":") < line.size);
+}
+
+int json_document_skip_preamble(struct span *text)
+{
+    struct span rest = *text, line;
+    for (int count = 0; span_split(&rest, '\n', &line); count++)
+        if (json_document_is_start(line)) {
+            *text = span_skip(*text, (size_t)(line.data - text->data));
+            return count;
+        }
+    return 0;
+}
+
+json_t *json_document_parse_any(struct span text, int *line, struct error *error)
 {
     size_t nul = span_find(text, '\0');
     if (nul < text.size) { /* jansson would pass over one that follows a number */
@@ -24,18 +50,26 @@ json_t *json_document_parse(struct span text, int *line, struct error *error)
     }
     json_error_t fault;
     json_t *document = json_loadb(text.data, text.size, JSON_REJECT_DUPLICATES, &fault);
-    if (json_is_object(document))
-        return document;
-    *line = document ? 1 : fault.line;
     if (document)
-        error_input(error, "expected a JSON object, in braces");
-    else if (json_error_code(&fault) == json_error_null_character)
+        return document;
+    *line = fault.line;
+    if (json_error_code(&fault) == json_error_null_character)
         error_input(error, "a string holds \\u0000, which is not allowed");
     else if (json_error_code(&fault) == json_error_stack_overflow)
         error_input(error, "the JSON is nested beyond the depth limit of %d",
                     JSON_PARSER_MAX_DEPTH);
     else
         error_input(error, "bad JSON: %s", fault.text);
+    return NULL;
+}
+
+json_t *json_document_parse(struct span text, int *line, struct error *error)
+{
+    json_t *document = json_document_parse_any(text, line, error);
+    if (!document || json_is_object(document))
+        return document;
+    *line = 1;
+    error_input(error, "expected a JSON object, in braces");
     json_decref(document);
     return NULL;
 }
@@ -63,11 +97,12 @@ json_t *json_document_read_up_to(const char *path, const char *format, size_t si
     struct buf text = {0};
     json_t *document = NULL;
     int line = 0;
-    if (input_read_text(path, size, &text, error)) {
-        text_blank_above_json(&text);
-        document = json_document_parse(buf_span(&text), &line, error);
+    if (lines_read_text(path, size, &text, error)) {
+        struct span json = buf_span(&text);
+        int skipped = json_document_skip_preamble(&json);
+        document = json_document_parse(json, &line, error);
         if (!document)
-            error_context(error, "%s:%d", input_name_of(path), line);
+            error_context(error, "%s:%d", input_name_of(path), skipped + line);
     }
     buf_free(&text);
     if (document && !json_document_check_format(document, format, error)) {

@@ -6,8 +6,16 @@
 #include "base/buf.h"
 #include "base/error.h"
 
-/* Parses one object, in which no key may repeat. On failure `*line` is the line at fault. */
+/* Whether a line can be the first of some JSON. Any other may be a title or a shell's prompt. */
+bool json_document_is_start(struct span line);
+
+/* Takes the lines above the JSON off `text`, and returns how many they were. */
+int json_document_skip_preamble(struct span *text);
+
+/* These parse one object, or also a list. No key may repeat. On failure they return NULL, and set
+ * `*line` to the line at fault. */
 json_t *json_document_parse(struct span text, int *line, struct error *error);
+json_t *json_document_parse_any(struct span text, int *line, struct error *error);
 
 /* If the document states a format, that must be `format`. */
 bool json_document_check_format(const json_t *document, const char *format, struct error *error);

@@ -1,8 +1,6 @@
 #include "io/json_lines.h"
 
 #include "base/scan.h"
-#include "io/lines.h"
-#include "io/text.h"
 
 void json_lines_free(struct json_lines *seq)
 {
@@ -17,7 +15,7 @@ bool json_lines_opens(struct span line)
 
 void json_lines_feed(struct json_lines *seq, struct span line)
 {
-    seq->rest = scan_trim(text_bare_line(line));
+    seq->rest = scan_trim(line);
 }
 
 /* Passes the brackets and commas between objects. */
@@ -33,24 +31,14 @@ static void skip_between(struct json_lines *seq)
 /* Moves the line to the object, as far as that goes. True if it is then whole. */
 static bool gather(struct json_lines *seq)
 {
-    struct span rest = seq->rest;
-    size_t size = 0;
-    bool quoted = false;
-    do {
-        char byte = rest.data[size++];
-        if (quoted && byte == '\\' && size < rest.size)
-            size++;
-        quoted ^= byte == '"';
-        seq->depth += !quoted && byte == '{';
-        seq->depth -= !quoted && byte == '}';
-        seq->lists += !quoted && byte == '[';
-        seq->lists -= !quoted && byte == ']' && seq->lists;
-    } while (seq->depth && size < rest.size);
-    buf_add(&seq->object, (struct span){rest.data, size});
-    seq->rest = span_skip(rest, size);
-    if (seq->depth)
+    struct json_scan scan = {0};
+    json_scan_start(&scan, seq->rest);
+    struct span piece = json_scan_nested(&scan, &seq->open);
+    buf_add(&seq->object, piece);
+    seq->rest = span_skip(seq->rest, piece.size);
+    if (seq->open.objects)
         buf_add_byte(&seq->object, '\t'); /* a blank, but none that a string may hold */
-    return !seq->depth;
+    return !seq->open.objects;
 }
 
 /* An object that was cut off must not swallow those that follow. Outside a list, a brace within it
@@ -58,26 +46,27 @@ static bool gather(struct json_lines *seq)
 static bool is_cut_off(const struct json_lines *seq)
 {
     struct span so_far = scan_trim(buf_span(&seq->object));
-    return seq->depth && !seq->lists && seq->rest.data[0] == '{' &&
+    return seq->open.objects && !seq->open.lists && seq->rest.data[0] == '{' &&
            so_far.data[so_far.size - 1] != ':';
 }
 
 bool json_lines_next(struct json_lines *seq, struct span *object)
 {
-    if (!seq->depth) {
+    if (!seq->open.objects) {
         seq->object.size = 0;
         skip_between(seq);
     }
     if (!seq->rest.size)
         return false;
-    if (!seq->depth && !(seq->rest.data[0] == '{' && (seq->in_array || seq->rest.size == 1))) {
+    if (!seq->open.objects &&
+        !(seq->rest.data[0] == '{' && (seq->in_array || seq->rest.size == 1))) {
         *object = seq->rest;
         seq->rest.size = 0;
         return true;
     }
     if (!is_cut_off(seq) && !gather(seq) && seq->object.size <= seq->limit)
         return false;
-    seq->depth = seq->lists = 0;
+    seq->open = (struct json_nesting){0};
     *object = buf_span(&seq->object);
     return true;
 }
@@ -86,44 +75,26 @@ bool json_lines_finish(const struct json_lines *seq, struct error *error)
 {
     return !json_lines_is_open(seq) ||
            error_input(error, "the JSON is cut short: %s is never closed",
-                       seq->depth ? "an object" : "the array");
-}
-
-/* Takes lines up to the first that is no title. */
-static enum input_status skip_titles(struct lines *lines, struct span *line, struct error *error)
-{
-    size_t titles = 0;
-    enum input_status flow = INPUT_ITEM;
-    while ((flow = lines_await(lines, line, error)) == INPUT_ITEM && text_is_above_json(*line))
-        if (scan_trim(*line).size && titles++ == TEXT_TITLES_MAX)
-            break;
-    if (flow != INPUT_END || !titles)
-        return flow;
-    error_input(error, "%s: no line holds a JSON object", input_name(lines_input(lines)));
-    return INPUT_ERROR;
+                       seq->open.objects ? "an object" : "the array");
 }
 
 bool json_lines_read(const char *path, size_t limit, json_lines_taker *take, void *context,
                      struct error *error)
 {
-    struct lines *lines = lines_open_text(path, error);
-    if (!lines)
-        return false;
-    lines_set_limit(lines, limit);
+    struct source source = {0};
     struct json_lines seq = {.limit = limit};
-    struct span line;
-    bool valid = true;
-    enum input_status flow = skip_titles(lines, &line, error);
-    while (valid && flow == INPUT_ITEM) {
-        json_lines_feed(&seq, line);
-        for (struct span object; valid && json_lines_next(&seq, &object);)
-            valid = take(context, object, error);
-        if (valid)
-            flow = lines_await(lines, &line, error);
+    if (source_open(&source, path, error)) {
+        lines_set_limit(source.lines, limit);
+        json_scan_find_start(&source);
     }
-    valid = flow != INPUT_ERROR &&
-            ((valid && json_lines_finish(&seq, error)) || lines_error_at(lines, error));
+    while (source_next_line(&source)) {
+        json_lines_feed(&seq, source.text);
+        for (struct span object; !source.failed && json_lines_next(&seq, &object);)
+            if (!take(context, object, error))
+                source_error_at(&source);
+    }
+    bool valid = !source.failed && (json_lines_finish(&seq, error) || source_error_at(&source));
     json_lines_free(&seq);
-    lines_close(lines);
+    source_close(&source);
     return valid;
 }

@@ -1,17 +1,15 @@
-/* JSON Lines, and what pretty-printers make of it: objects that are spread over lines, or gathered
- * in an array. This only finds each object's text. The caller parses it, and so meets any fault. */
+/* Finds each object of JSON Lines, also where a pretty-printer has spread the objects over lines or
+ * gathered them in an array. The caller parses the text of an object, and so meets any fault. */
 #pragma once
 
-#include "base/buf.h"
-#include "base/error.h"
+#include "io/json_scan.h"
 
 /* Start from {.limit = ...}. */
 struct json_lines {
     size_t limit;      /* an object that grows longer is given as it is */
     struct span rest;  /* of the line */
     struct buf object; /* so far */
-    size_t depth;
-    size_t lists; /* that are open within the object */
+    struct json_nesting open;
     bool in_array;
 };
 
@@ -23,7 +21,7 @@ bool json_lines_opens(struct span line);
 /* Whether an object or the array is unfinished. */
 static inline bool json_lines_is_open(const struct json_lines *seq)
 {
-    return seq->depth || seq->in_array;
+    return seq->open.objects || seq->in_array;
 }
 
 /* Feed a line, and then take objects until there is none. Each is valid until the next call. */

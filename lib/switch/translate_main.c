@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "cli/program.h"
-#include "io/input.h"
+#include "io/lines.h"
 #include "switch/translate.h"
 
 int main(int argc, char **argv)
@@ -12,7 +12,7 @@ int main(int argc, char **argv)
     struct error error;
     struct buf text = {0};
     struct buf source = {0};
-    bool loaded = argc == 2 ? input_read_text(argv[1], SPEC_SIZE_MAX, &text, &error)
+    bool loaded = argc == 2 ? lines_read_text(argv[1], SPEC_SIZE_MAX, &text, &error)
                             : error_input(&error, "usage: translate SPEC");
     struct spec *spec = loaded ? spec_parse(argv[1], buf_span(&text), &error) : NULL;
     bool translated = spec && translate_spec(spec, &source, &error);

@@ -46,7 +46,7 @@ static bool take_part(struct span *rest, struct span *part)
 
 static bool is_among(struct span word, const char *const *names)
 {
-    while (*names && !csv_is_called(word, *names))
+    while (*names && !csv_is_called(word, span_of(*names)))
         names++;
     return *names;
 }
@@ -111,7 +111,7 @@ static struct span bracketed(struct span word)
 
 static bool may_mean_least(struct span part)
 {
-    return csv_is_called(part, "min");
+    return csv_is_called(part, span_of("min"));
 }
 
 /* As in latency_ms. */
@@ -129,7 +129,7 @@ static const struct unit *unit_of_name(struct span name)
 static const struct unit *unit_in_prose(struct span before, struct span word, bool is_last)
 {
     const struct unit *unit = span_is(word, "US") ? NULL : unit_called(word);
-    if (!unit || csv_is_called(before, "in") || heading_names_durations(before))
+    if (!unit || csv_is_called(before, span_of("in")) || heading_names_durations(before))
         return unit;
     bool is_counted = before.size && isdigit((unsigned char)before.data[0]);
     return !unit->is_everyday && !is_counted && (is_last || word.size > 2) ? unit : NULL;

@@ -7,7 +7,7 @@
 #include "base/mem.h"
 #include "base/scan.h"
 #include "io/csv.h"
-#include "io/input.h"
+#include "io/lines.h"
 #include "io/text.h"
 #include "trace/heading.h"
 
@@ -56,7 +56,7 @@ static bool is_missing_value(struct span line)
     while (size < line.size && !strchr(",;\t|", line.data[size]))
         size++;
     for (size_t i = 0; i < ARRAY_LENGTH(marks); i++)
-        if (csv_is_called((struct span){line.data, size}, marks[i]))
+        if (csv_is_called((struct span){line.data, size}, span_of(marks[i])))
             return true;
     return false;
 }
@@ -274,7 +274,7 @@ bool listing_read(const char *path, listing_taker *take, void *context, struct e
 {
     struct buf text = {0};
     struct listing listing = {.take = take, .context = context, .heading = span_of("")};
-    bool valid = input_read_text(path, FILE_SIZE_MAX, &text, error);
+    bool valid = lines_read_text(path, FILE_SIZE_MAX, &text, error);
     size_t number = 1;
     for (struct span rest = buf_span(&text), line; valid && span_split(&rest, '\n', &line);
          number++)

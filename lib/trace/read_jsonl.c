@@ -25,7 +25,7 @@ static bool recognise(const struct reader *reader)
 static enum row_key find_key_in_any_case(struct span name)
 {
     enum row_key key = 0;
-    while (key < ROW_KEY_COUNT && !csv_is_called(name, row_keys[key].data))
+    while (key < ROW_KEY_COUNT && !csv_is_called(name, span_of(row_keys[key].data)))
         key++;
     return key;
 }
@@ -122,12 +122,12 @@ static void read_all(struct reader *reader)
     struct parser parser = {0};
     struct json_lines seq = {.limit = LINES_LENGTH_MAX};
     while (reader_next_line(reader)) {
-        if (!seq.depth && !take_object(&parser, reader->text))
+        if (!seq.open.objects && !take_object(&parser, reader->text))
             add_object(&parser, reader);
         else if (reader->text.data[0] != '#')
             read_loosely(&parser, &seq, reader);
     }
-    if (seq.depth && seq.lists && !reader->failed)
+    if (seq.open.objects && seq.open.lists && !reader->failed)
         reader_fail(reader, "a list is never closed, and may hide the tasks that follow it");
     else if (json_lines_is_open(&seq))
         reader_skip(reader, "the JSON is cut short");

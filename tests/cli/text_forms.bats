@@ -18,7 +18,7 @@ load ../support/forms
 @test "UTF-16 may come through a pipe a byte at a time, or span many reads" {
     lines job,submit_s,duration_s 😀,0,1 >trace
     same "$(utf16be <trace | dd bs=1 status=none | trace-replay convert -)" "$(trace-replay convert trace)"
-    same "$(blanks <trace | unmarked | dd bs=1 status=none | trace-replay convert -)" "$(trace-replay convert trace)"
+    same "$(blanks <trace | utf16le | dd bs=1 status=none | trace-replay convert -)" "$(trace-replay convert trace)"
     seq -f '😀%g,0,1' 30000 >>trace
     trace-replay convert trace >expected
     utf16gz <trace | trace-replay convert - | cmp - expected
@@ -37,19 +37,20 @@ load ../support/forms
     has "$(printed)" '"job":"a"'
 }
 
-@test "a spreadsheet, an archive or another compression is named by every reader" {
+@test "every reader refuses a spreadsheet, an archive, another compression, and UTF-16 without its mark" {
     echo 0,1 >matrix
     tar -czf archive matrix
     printf 'PK\3\4\x14\0' >book
-    printf '\x28\xb5\x2f\xfd\x24\n' >packed
-    for reader in 'a2a-plan topo' 'a2a-plan check' 'ocs-sched demand' 'trace-replay report' 'falcon-submit --dry-run --tasks'; do
+    printf '\xfd7zXZ\0\n' >packed
+    iconv -f UTF-8 -t UTF-16LE matrix >unmarked
+    for reader in 'a2a-plan topo' 'a2a-plan check' 'ocs-sched demand' 'trace-replay stats' 'trace-replay report' \
+        'falcon-submit --dry-run --tasks'; do
         read -ra reader <<<"$reader"
-        fails 2 'archive: this is a tar archive' "${reader[@]}" archive
-        fails 2 'book: this is a zip archive or a spreadsheet' "${reader[@]}" book
-        fails 2 'pipe it through zstdcat' "${reader[@]}" packed
-        fails 2 'pipe it through bzcat' "${reader[@]}" - <<<'BZh91AY&SY'
+        for file in archive book packed unmarked; do
+            fails 2 "$file:1: a NUL byte shows that this is not text" "${reader[@]}" "$file"
+        done
+        fails 2 stdin "${reader[@]}" - <<<'BZh91AY&SY'
     done
-    same "$(lines ',abc1AY&SY,b' 'abc1AY&SY,0,1' b,2,0 | ocs-sched demand - | jq .ports)" 2
 }
 
 @test "no message passes a file's control characters to the terminal" {

@@ -15,7 +15,7 @@ nameless() {
     trace-replay convert trace >trace.jsonl
     alike "$TABLE" trace trace-replay convert in --strict
     alike "$TEXT" trace trace-replay convert in --strict --from csv
-    alike "$TEXT $SPREAD capital_keys unmarked_be utf32" trace.jsonl trace-replay convert in
+    alike "$TEXT $SPREAD capital_keys utf32" trace.jsonl trace-replay convert in
     for sample in "$CLI"/traces/*; do
         alike 'utf16le blanks prompt title' "$sample" nameless in
     done

@@ -3,41 +3,47 @@
 #include "fuzz.h"
 
 #include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 #include "io/csv.h"
 #include "io/escape.h"
 #include "io/json_lines.h"
-#include "io/recoder.h"
+#include "io/lines.h"
 
-static bool are_same(struct span a, struct span b)
+/* Each piece is written only once the reader waits for it. */
+static bool read_lines(struct span bytes, size_t step, struct buf *out)
 {
-    return a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
-}
-
-static bool recode(struct span bytes, size_t step, struct buf *out)
-{
-    struct recoder recoder = {0};
+    int ends[2];
+    REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
+    struct input *input = input_from_stream(ends[0], "fuzz");
+    input_expect_text(input);
+    struct lines *lines = lines_from(input, '\n');
     struct error error;
-    bool valid = true;
-    for (; valid && bytes.size; bytes = span_skip(bytes, step)) {
-        buf_add(&recoder.in, (struct span){bytes.data, step < bytes.size ? step : bytes.size});
-        valid = recoder_run(&recoder, false, out, &error);
+    enum input_status status = INPUT_WAIT;
+    for (struct span line; status == INPUT_WAIT || status == INPUT_ITEM;) {
+        if ((status = lines_next(lines, &line, &error)) == INPUT_ITEM) {
+            buf_add(out, line);
+            buf_add_byte(out, '\n');
+        } else if (status == INPUT_WAIT && bytes.size) {
+            REQUIRE(write(ends[1], bytes.data, step < bytes.size ? step : bytes.size) > 0);
+            bytes = span_skip(bytes, step);
+        } else {
+            shutdown(ends[1], SHUT_WR);
+        }
     }
-    for (size_t before = SIZE_MAX; valid && before != out->size;) {
-        before = out->size;
-        valid = recoder_run(&recoder, true, out, &error);
-    }
-    recoder_free(&recoder);
-    return valid;
+    close(ends[1]);
+    lines_close(lines);
+    return status == INPUT_END;
 }
 
 static void check_pieces(struct span bytes)
 {
     struct buf whole = {0};
     struct buf pieces = {0};
-    bool valid = recode(bytes, SIZE_MAX, &whole);
-    REQUIRE(valid == recode(bytes, 1 + bytes.size % 7, &pieces));
-    REQUIRE(!valid || are_same(buf_span(&whole), buf_span(&pieces)));
+    bool valid = read_lines(bytes, 4096, &whole);
+    REQUIRE(valid == read_lines(bytes, 1 + bytes.size % 7, &pieces));
+    REQUIRE(!valid || span_equal(buf_span(&whole), buf_span(&pieces)));
     buf_free(&whole);
     buf_free(&pieces);
 }
@@ -47,7 +53,7 @@ static void check_cell(struct span bytes)
     struct buf row = {0};
     struct csv csv = {.separator = ','};
     csv_write_cell(&row, bytes);
-    REQUIRE(csv_split(&csv, buf_span(&row)) && csv.count == 1 && are_same(csv.cells[0], bytes));
+    REQUIRE(csv_split(&csv, buf_span(&row)) && csv.count == 1 && span_equal(csv.cells[0], bytes));
     csv_free(&csv);
     buf_free(&row);
 }

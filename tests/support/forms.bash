@@ -8,8 +8,6 @@ mark() { printf '\xef\xbb\xbf' && cat; }
 crlf() { sed 's/$/\r/'; }
 utf16le() { mark | crlf | iconv -f UTF-8 -t UTF-16LE; }
 utf16be() { mark | iconv -f UTF-8 -t UTF-16BE; }
-unmarked() { iconv -f UTF-8 -t UTF-16LE; }
-unmarked_be() { iconv -f UTF-8 -t UTF-16BE; }
 utf32() { mark | iconv -f UTF-8 -t UTF-32LE; }
 returns() { tr '\n' '\r'; }
 utf16gz() { utf16le | gzip; }
@@ -35,7 +33,7 @@ compact() { jq -c .; }
 array() { jq -s .; }
 array_line() { jq -sc .; }
 
-BYTES='mark crlf returns utf16le utf16be unmarked utf16gz blanks unended'
+BYTES='mark crlf returns utf16le utf16be utf16gz blanks unended'
 LIST="$BYTES prompt powershell"
 TEXT="$LIST title dated underlined"
 CELLS='semicolons tabs quoted'

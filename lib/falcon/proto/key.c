@@ -7,7 +7,7 @@
 #include "base/bytes.h"
 #include "base/mem.h"
 #include "io/file.h"
-#include "io/input.h"
+#include "io/lines.h"
 
 enum { HEX_FILE_MAX = 4096 };
 
@@ -57,7 +57,7 @@ static bool read_hex(const char *path, const char *what, uint8_t *bytes, size_t 
 {
     struct buf text = {0};
     size_t got = 0;
-    bool valid = input_read_text(path, HEX_FILE_MAX, &text, error);
+    bool valid = lines_read_text(path, HEX_FILE_MAX, &text, error);
     if (valid && (sodium_hex2bin(bytes, size, text.data, text.size, " \t\r\n", &got, NULL) < 0 ||
                   got != size))
         valid = error_input(error, "%s: not a %s, which is %zu hexadecimal digits; copy it again",

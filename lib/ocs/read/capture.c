@@ -97,19 +97,19 @@ static void count(struct amount *amount, const struct capture_packet *packet)
 static bool add_packet(struct packets *packets, const struct capture_packet *packet)
 {
     struct reading *reading = packets->reading;
-    struct source *source = &reading->source;
+    struct cursor *source = &reading->source;
     struct subnet src;
     struct subnet dst;
     enum fate fate = judge(reading, packet, &src, &dst);
     count(&packets->all, packet);
     count(&packets->by_fate[fate], packet);
-    source_show_progress(source, packets->input, packets->all.packets);
+    cursor_show_progress(source, packets->input, packets->all.packets);
     if (fate != USED)
         return true;
     if (packets->by_fate[USED].packets == 1)
         packets->origin = packet->date;
     if (reading->wants_flows && llabs(packet->date - packets->origin) > OPTICS_TIME_MAX / 2)
-        return source_fail(source, "packet %" PRIu64 " is over 15 years from the first",
+        return cursor_fail(source, "packet %" PRIu64 " is over 15 years from the first",
                            packets->all.packets);
     struct transfer flow = {.bytes = packet->wire_size,
                             .start = reading->wants_flows ? start_of(packets, packet->date) : 0};
@@ -137,7 +137,7 @@ static void report(const struct packets *packets)
                        amount.packets, fate_phrases[fate], amount.bytes);
     }
     if (packets->by_fate[USED].packets < packets->all.packets)
-        source_warn(&packets->reading->source, "of %" PRIu64 " packet%s (%" PRIu64 " bytes): %s",
+        cursor_warn(&packets->reading->source, "of %" PRIu64 " packet%s (%" PRIu64 " bytes): %s",
                     packets->all.packets, plural(packets->all.packets), packets->all.bytes,
                     buf_text(&text));
     buf_free(&text);

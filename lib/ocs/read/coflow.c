@@ -17,7 +17,7 @@ static bool read_port(struct reading *reading, struct span text, uint32_t *port)
 {
     int64_t number = 0;
     if (!parse_count(text, &number) || number >= reading->flows->ports)
-        return source_fail(&reading->source,
+        return cursor_fail(&reading->source,
                            "'%.*s' is not a port; the first line gives %" PRIu32
                            ", which count from 0",
                            SPAN_BRIEF(text), reading->flows->ports);
@@ -28,17 +28,17 @@ static bool read_port(struct reading *reading, struct span text, uint32_t *port)
 /* Its bytes come equally from the mappers, of which the first send any odd ones. */
 static bool read_reducer(struct reading *reading, struct span text, size_t mappers, int64_t start)
 {
-    struct source *source = &reading->source;
+    struct cursor *source = &reading->source;
     struct transfer flow = {.start = start};
     size_t colon = span_find(text, ':');
     uint64_t bytes = 0;
     if (colon == text.size)
-        return source_fail(source, "the reducer '%.*s' is not PORT:MEGABYTES", SPAN_BRIEF(text));
+        return cursor_fail(source, "the reducer '%.*s' is not PORT:MEGABYTES", SPAN_BRIEF(text));
     if (!read_port(reading, (struct span){text.data, colon}, &flow.dst))
         return false;
     const char *fault = reading_parse_bytes(reading, span_skip(text, colon + 1), 1e6, &bytes);
     if (fault)
-        return source_fail(source, "the size in '%.*s' %s", SPAN_BRIEF(text), fault);
+        return cursor_fail(source, "the size in '%.*s' %s", SPAN_BRIEF(text), fault);
     for (size_t i = 0; i < mappers; i++) {
         flow.bytes = bytes / mappers + (i < bytes % mappers);
         if (!read_port(reading, source->row.cells[MAPPERS_COLUMN + 1 + i], &flow.src) ||
@@ -50,25 +50,25 @@ static bool read_reducer(struct reading *reading, struct span text, size_t mappe
 
 static bool read_coflow(struct reading *reading)
 {
-    struct source *source = &reading->source;
+    struct cursor *source = &reading->source;
     const struct csv *row = &source->row;
     int64_t start = 0;
     int64_t mappers = 0;
     int64_t reducers = 0;
     if (!decimal_parse(csv_cell(row, ARRIVAL_COLUMN), 6, &start) || start < 0 ||
         start > OPTICS_TIME_MAX)
-        return source_fail(source, "the arrival '%.*s' is not in milliseconds, from 0 to 30 years",
+        return cursor_fail(source, "the arrival '%.*s' is not in milliseconds, from 0 to 30 years",
                            SPAN_BRIEF(csv_cell(row, ARRIVAL_COLUMN)));
     if (!parse_count(csv_cell(row, MAPPERS_COLUMN), &mappers) || !mappers)
-        return source_fail(source, "'%.*s' is not a count of mappers, from 1",
+        return cursor_fail(source, "'%.*s' is not a count of mappers, from 1",
                            SPAN_BRIEF(csv_cell(row, MAPPERS_COLUMN)));
     size_t column = MAPPERS_COLUMN + 1 + (size_t)mappers;
     if (!parse_count(csv_cell(row, column), &reducers) ||
         (size_t)reducers != row->count - column - 1)
-        return source_fail(source, "the counts do not fit the line, which must be "
+        return cursor_fail(source, "the counts do not fit the line, which must be "
                                    "ID ARRIVAL_MS M MAPPER... R REDUCER:MEGABYTES...");
     if (mappers * reducers > READING_FLOWS_MAX)
-        return source_fail(source, "the coflow has more flows than the limit of %d",
+        return cursor_fail(source, "the coflow has more flows than the limit of %d",
                            READING_FLOWS_MAX);
     while (++column < row->count)
         if (!read_reducer(reading, row->cells[column], (size_t)mappers, start))
@@ -78,26 +78,26 @@ static bool read_coflow(struct reading *reading)
 
 bool reading_from_coflows(struct reading *reading)
 {
-    struct source *source = &reading->source;
+    struct cursor *source = &reading->source;
     int64_t ports = 0;
     int64_t promised = 0;
     int64_t count = 0;
-    if (!reading_set_kind(reading, READ_COFLOW) || !source_next_row(source))
+    if (!reading_set_kind(reading, READ_COFLOW) || !cursor_next_row(source))
         return !source->failed;
     if (source->row.count != 2 || !parse_count(source->row.cells[0], &ports) ||
         !parse_count(source->row.cells[1], &promised))
-        return source_fail(source, "a coflow trace starts with its counts of ports and coflows");
+        return cursor_fail(source, "a coflow trace starts with its counts of ports and coflows");
     if (!ports_check_count(source, (uint64_t)ports))
         return false;
     reading->flows->ports = (uint32_t)ports;
     if (!reading->wants_flows)
         reading->sum = demand_create((uint32_t)ports);
-    while (source_next_row(source) && read_coflow(reading))
+    while (cursor_next_row(source) && read_coflow(reading))
         if (++count > COFLOWS_MAX)
-            source_fail(source, "there are more coflows than the limit of %d", COFLOWS_MAX);
+            cursor_fail(source, "there are more coflows than the limit of %d", COFLOWS_MAX);
     source->line = 0;
     if (!source->failed && count != promised)
-        source_warn(source, "read %" PRId64 " coflow%s, though the first line says %" PRId64, count,
+        cursor_warn(source, "read %" PRId64 " coflow%s, though the first line says %" PRId64, count,
                     plural((uint64_t)count), promised);
     return !source->failed;
 }

@@ -34,14 +34,14 @@ bool grid_cells_count(const struct span *cells, size_t count)
     return count > 1;
 }
 
-bool grid_add_label(struct source *source, struct intern *labels, struct span label)
+bool grid_add_label(struct cursor *source, struct intern *labels, struct span label)
 {
     uint32_t count = labels->count;
     if (!label.size)
-        return source_fail(source, "label %" PRIu32 " is empty", count + 1);
+        return cursor_fail(source, "label %" PRIu32 " is empty", count + 1);
     if (intern_add(labels, label) < count)
-        return source_fail(source, "the label '%.*s' occurs twice", SPAN_BRIEF(label));
-    return source_check_name(source, label) && ports_check_count(source, labels->count);
+        return cursor_fail(source, "the label '%.*s' occurs twice", SPAN_BRIEF(label));
+    return cursor_check_name(source, label) && ports_check_count(source, labels->count);
 }
 
 /* The ports of a matrix that one row could hold, or 0. */
@@ -59,14 +59,14 @@ static bool may_be_flat(const struct grid *grid)
 
 bool grid_set_width(struct grid *grid, size_t width)
 {
-    struct source *source = &grid->reading->source;
+    struct cursor *source = &grid->reading->source;
     grid->width = width;
     grid->is_flat =
         source->options->kind == READ_FLAT || (width > OPTICS_PORTS_MAX && may_be_flat(grid));
     if (grid->is_flat && grid->is_labelled)
-        return source_fail(source, "a flat matrix has only numbers, and no labels");
+        return cursor_fail(source, "a flat matrix has only numbers, and no labels");
     if (grid->is_flat && !flat_ports(grid))
-        return source_fail(source, "the row has %zu numbers, which is not n x n", width);
+        return cursor_fail(source, "the row has %zu numbers, which is not n x n", width);
     return reading_set_kind(grid->reading, READ_MATRIX) &&
            ports_check_count(source, grid->is_flat ? flat_ports(grid) : width);
 }
@@ -80,7 +80,7 @@ static bool parse_row(struct grid *grid, const struct span *cells, size_t diagon
         if (!fault || (grid->allows_blanks && !cells[i].size) ||
             (i % stride == diagonal && grid_is_dash(cells[i])))
             continue;
-        return source_fail(&grid->reading->source, "row %" PRIu64 ", column %zu: '%.*s' %s%s",
+        return cursor_fail(&grid->reading->source, "row %" PRIu64 ", column %zu: '%.*s' %s%s",
                            grid->rows + 1, i + 1, SPAN_BRIEF(cells[i]), fault,
                            grid_is_dash(cells[i]) ? "; write 0 for no traffic" : "");
     }
@@ -143,8 +143,8 @@ static const char *hint_for(const struct grid *grid, uint64_t rows)
 
 static bool fail_shape(struct grid *grid, uint64_t rows)
 {
-    struct source *source = &grid->reading->source;
-    return source_fail(source,
+    struct cursor *source = &grid->reading->source;
+    return cursor_fail(source,
                        "row %" PRIu64 " is %s: a matrix with %zu column%s must have as many rows%s",
                        grid->rows + 1, rows > grid->width ? "one too many" : "missing", grid->width,
                        plural(grid->width), hint_for(grid, rows));
@@ -175,14 +175,14 @@ static void drop_first_row(struct grid *grid)
     memmove(grid->block->bytes, demand_at(grid->block, 1, 0), --grid->rows * size);
     memset(demand_at(grid->block, (uint32_t)grid->rows, 0), 0, size);
     grid->first_row_counts = grid->has_diagonal = false;
-    source_warn(&grid->reading->source, "with this row, the first must be the ports' numbers");
+    cursor_warn(&grid->reading->source, "with this row, the first must be the ports' numbers");
 }
 
 /* Decides what it means that another row follows a whole matrix. */
 static bool make_room(struct grid *grid, const struct span *cells, bool follows_gap)
 {
     double last = 0;
-    source_parse_real(&grid->reading->source, cells[grid->width - 1], &last);
+    cursor_parse_real(&grid->reading->source, cells[grid->width - 1], &last);
     if (!follows_gap && began_with_header(grid) && last == 0) {
         drop_first_row(grid);
         return true;
@@ -196,7 +196,7 @@ static bool check_width(struct grid *grid, size_t count)
 {
     bool is_short = count < grid->width;
     return count == grid->width ||
-           source_fail(&grid->reading->source,
+           cursor_fail(&grid->reading->source,
                        "row %" PRIu64 ", column %zu is %s: the row has %zu, and each needs %zu",
                        grid->rows + 1, (is_short ? count : grid->width) + 1,
                        is_short ? "missing" : "one too many", count, grid->width);
@@ -206,7 +206,7 @@ bool grid_add_row(struct grid *grid, const struct span *cells, size_t count, uin
                   bool follows_gap)
 {
     if (!count)
-        return source_fail(&grid->reading->source, "row %" PRIu64 " has no numbers",
+        return cursor_fail(&grid->reading->source, "row %" PRIu64 " has no numbers",
                            grid->rows + 1);
     if ((!grid->width && !grid_set_width(grid, count)) || !check_width(grid, count))
         return false;
@@ -229,7 +229,7 @@ bool grid_add_row(struct grid *grid, const struct span *cells, size_t count, uin
 
 static bool settle(struct grid *grid)
 {
-    struct source *source = &grid->reading->source;
+    struct cursor *source = &grid->reading->source;
     if (grid->is_flat)
         return grid->rows != grid->width || grid->has_diagonal ||
                source->options->kind == READ_FLAT || ports_check_count(source, grid->width);
@@ -240,7 +240,7 @@ static bool settle(struct grid *grid)
 
 bool grid_finish(struct grid *grid)
 {
-    struct source *source = &grid->reading->source;
+    struct cursor *source = &grid->reading->source;
     uint64_t line = source->line;
     source->line = grid->last_line ?: line;
     bool done = !source->failed && (!grid->width || settle(grid));

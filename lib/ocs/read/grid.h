@@ -40,4 +40,4 @@ bool grid_add_row(struct grid *grid, const struct span *cells, size_t count, uin
 bool grid_finish(struct grid *grid);
 
 /* Adds a port's label to `labels`, unless it is there or unfit. */
-bool grid_add_label(struct source *source, struct intern *labels, struct span label);
+bool grid_add_label(struct cursor *source, struct intern *labels, struct span label);

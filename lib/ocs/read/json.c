@@ -15,7 +15,7 @@
 enum { DEPTH_MAX = 32 };
 
 struct parser {
-    struct source *source;
+    struct cursor *source;
     struct jsonline json;
     unsigned depth;
     struct grid grid;
@@ -41,7 +41,7 @@ typedef bool item_reader(struct parser *parser, void *context);
 static char peek(struct parser *parser)
 {
     struct jsonline *json = &parser->json;
-    while (!jsonline_peek(json) && json->at == json->end && source_next_line(parser->source))
+    while (!jsonline_peek(json) && json->at == json->end && cursor_next_line(parser->source))
         jsonline_start(json, parser->source->text);
     if (parser->source->failed || !jsonline_peek(json))
         return 0;
@@ -57,9 +57,9 @@ static bool fail_syntax(struct parser *parser, const char *expected)
 {
     struct span rest = {parser->json.at, (size_t)(parser->json.end - parser->json.at)};
     if (!rest.size)
-        return source_fail(parser->source, "the JSON is cut short, where %s was expected",
+        return cursor_fail(parser->source, "the JSON is cut short, where %s was expected",
                            expected);
-    return source_fail(parser->source, "expected %s, and found '%.*s'", expected,
+    return cursor_fail(parser->source, "expected %s, and found '%.*s'", expected,
                        rest.size < 20 ? (int)rest.size : 20, rest.data);
 }
 
@@ -82,7 +82,7 @@ static bool read_items(struct parser *parser, char closer, item_reader *read, vo
     if (take(parser, closer))
         return true;
     if (++parser->depth > DEPTH_MAX)
-        return source_fail(parser->source, "the JSON is nested over %d deep", DEPTH_MAX);
+        return cursor_fail(parser->source, "the JSON is nested over %d deep", DEPTH_MAX);
     do {
         if (!read(parser, context))
             return false;
@@ -132,7 +132,7 @@ static bool read_cell(struct parser *parser, void *context)
 {
     struct span text;
     if (parser->cell_count == (size_t)OPTICS_PORTS_MAX * OPTICS_PORTS_MAX)
-        return source_fail(parser->source, "the list is longer than a matrix of %d ports",
+        return cursor_fail(parser->source, "the list is longer than a matrix of %d ports",
                            OPTICS_PORTS_MAX);
     if (!take_text(parser, &text))
         return false;
@@ -183,7 +183,7 @@ static bool read_ports(struct parser *parser, struct object *object)
     if (!take_text(parser, &text))
         return false;
     if (!decimal_parse_whole(text, &object->ports) || object->ports < 0)
-        return source_fail(parser->source, "ports: '%.*s' is not a count", SPAN_BRIEF(text));
+        return cursor_fail(parser->source, "ports: '%.*s' is not a count", SPAN_BRIEF(text));
     return ports_check_count(parser->source, (uint64_t)object->ports);
 }
 
@@ -197,7 +197,7 @@ static bool read_format(struct parser *parser)
     bool is_known = json_document_check_format(document, DEMAND_FORMAT, parser->source->error);
     json_decref(document);
     free(format);
-    return is_known || source_blame(parser->source);
+    return is_known || cursor_blame(parser->source);
 }
 
 static bool read_awaited(struct parser *parser, void *context)
@@ -210,7 +210,7 @@ static bool read_flow_value(struct parser *parser, struct object *object, enum l
 {
     struct span text;
     if (object->keys & 1U << key)
-        return source_fail(parser->source, "the flow has %s twice", list_key_names[key]);
+        return cursor_fail(parser->source, "the flow has %s twice", list_key_names[key]);
     object->keys |= 1U << key;
     if (key == LIST_AFTER) {
         parser->list.after.size = 0;
@@ -238,7 +238,7 @@ static bool read_member(struct parser *parser, void *context)
     struct span name = buf_span(&parser->row);
     if (peek(parser) == '[' && holds_traffic(name)) {
         if (object->has_traffic)
-            return source_fail(parser->source, "the object has two lists of traffic");
+            return cursor_fail(parser->source, "the object has two lists of traffic");
         object->has_traffic = true;
         return read_traffic(parser, NULL) && grid_finish(&parser->grid);
     }
@@ -259,7 +259,7 @@ static bool end_flow(struct parser *parser, const struct object *object)
 {
     struct list *list = &parser->list;
     if (!object->keys)
-        return source_fail(parser->source, "the object is neither a flow, with src, dst and bytes, "
+        return cursor_fail(parser->source, "the object is neither a flow, with src, dst and bytes, "
                                            "nor a demand, with a list of rows in bytes");
     for (enum list_key key = 0; key < LIST_AFTER; key++)
         list->values[key] =
@@ -273,7 +273,7 @@ static bool end_document(struct parser *parser, const struct object *object)
 {
     struct reading *reading = parser->list.reading;
     if (object->keys & (1U << LIST_SRC | 1U << LIST_DST))
-        return source_fail(parser->source, "a flow's bytes must be one number");
+        return cursor_fail(parser->source, "a flow's bytes must be one number");
     if (reading->kind == READ_FLOWS) {
         if (object->ports >= 0)
             list_ignore(&parser->list, span_of("ports"));
@@ -282,7 +282,7 @@ static bool end_document(struct parser *parser, const struct object *object)
         return true;
     }
     if (object->ports >= 0 && object->ports != reading->flows->ports)
-        return source_fail(parser->source, "ports is %" PRId64 ", but the matrix has %" PRIu32,
+        return cursor_fail(parser->source, "ports is %" PRId64 ", but the matrix has %" PRIu32,
                            object->ports, reading->flows->ports);
     return !object->labels.count || reading_set_labels(reading, &object->labels);
 }

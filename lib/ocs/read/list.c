@@ -39,10 +39,10 @@ enum list_key list_find_key(struct span name)
         {"dst_ip", LIST_DST},
     };
     for (enum list_key key = 0; key < LIST_KEY_COUNT; key++)
-        if (csv_is_called(name, list_key_names[key]))
+        if (csv_is_called(name, span_of(list_key_names[key])))
             return key;
     for (size_t i = 0; i < ARRAY_LENGTH(aliases); i++)
-        if (csv_is_called(name, aliases[i].name))
+        if (csv_is_called(name, span_of(aliases[i].name)))
             return aliases[i].key;
     return LIST_KEY_COUNT;
 }
@@ -64,14 +64,14 @@ void list_ignore(struct list *list, struct span name)
 
 bool list_await(struct list *list, struct span id)
 {
-    struct source *source = &list->reading->source;
+    struct cursor *source = &list->reading->source;
     if (!id.size)
         return true;
     if (++list->awaited > AWAITED_MAX)
-        return source_fail(source, "after: there are more ids than the limit of %d", AWAITED_MAX);
+        return cursor_fail(source, "after: there are more ids than the limit of %d", AWAITED_MAX);
     words_add(&list->after, id);
     /* A NUL would make two ids of it. Other faults are found once for each id, in add_id(). */
-    return span_find(id, '\0') == id.size || source_check_name(source, id);
+    return span_find(id, '\0') == id.size || cursor_check_name(source, id);
 }
 
 static bool await_json(struct list *list, struct span text)
@@ -88,7 +88,7 @@ static bool await_json(struct list *list, struct span text)
     }
     is_valid = is_valid && json.at == json.end;
     jsonline_free(&json);
-    return is_valid || source_fail(&list->reading->source,
+    return is_valid || cursor_fail(&list->reading->source,
                                    "after: '%.*s' is not a list of ids, as in a;b or [\"a\"]",
                                    SPAN_BRIEF(text));
 }
@@ -109,7 +109,7 @@ bool list_split_after(struct list *list, struct span text)
 
 static bool fail_value(struct list *list, enum list_key key, const char *fault)
 {
-    return source_fail(&list->reading->source, "%s: '%.*s' %s", list_key_names[key],
+    return cursor_fail(&list->reading->source, "%s: '%.*s' %s", list_key_names[key],
                        SPAN_BRIEF(list->values[key]), fault);
 }
 
@@ -135,12 +135,12 @@ static bool read_bytes(struct list *list, uint64_t *bytes)
 
 static bool read_time(struct list *list, enum list_key key, int64_t max, int64_t *time)
 {
-    const struct source *source = &list->reading->source;
+    const struct cursor *source = &list->reading->source;
     struct span text = list->values[key];
-    if (!text.size || (source_parse_scaled(source, text, 9, time) && *time >= 0 && *time <= max))
+    if (!text.size || (cursor_parse_scaled(source, text, 9, time) && *time >= 0 && *time <= max))
         return true;
     double seconds = 0;
-    if (!source_parse_real(source, text, &seconds))
+    if (!cursor_parse_real(source, text, &seconds))
         return fail_value(list, key, "is not a number of seconds");
     return fail_value(list, key,
                       seconds < 0         ? "is negative"
@@ -161,7 +161,7 @@ static bool read_start(struct list *list, int64_t *start)
 }
 
 /* A flow with no start of its own stays at 0. */
-static bool count_from_earliest(struct flows *flows, struct source *source)
+static bool count_from_earliest(struct flows *flows, struct cursor *source)
 {
     int64_t earliest = DATE_MAX, latest = 0;
     for (uint32_t i = 0; i < flows->count; i++) {
@@ -169,10 +169,10 @@ static bool count_from_earliest(struct flows *flows, struct source *source)
         latest = MAX(latest, flows->each[i].start);
     }
     if (latest - earliest > OPTICS_TIME_MAX)
-        return source_fail(source, "the Unix times in start_s span over 30 years");
+        return cursor_fail(source, "the Unix times in start_s span over 30 years");
     for (uint32_t i = 0; i < flows->count; i++)
         flows->each[i].start = MAX(flows->each[i].start - earliest, 0);
-    source_warn(source, "took start_s for Unix times, and counted from the earliest");
+    cursor_warn(source, "took start_s for Unix times, and counted from the earliest");
     return true;
 }
 
@@ -184,7 +184,7 @@ static bool add_id(struct list *list, struct span id, uint32_t *text)
         return true;
     list->owners = mem_grow(list->owners, count, sizeof *list->owners);
     list->owners[count] = INTERN_ABSENT;
-    return source_check_name(&list->reading->source, id);
+    return cursor_check_name(&list->reading->source, id);
 }
 
 static bool read_id(struct list *list, uint32_t index)
@@ -198,7 +198,7 @@ static bool read_id(struct list *list, uint32_t index)
     if (!add_id(list, id, text))
         return false;
     if (list->owners[*text] != INTERN_ABSENT)
-        return source_fail(&list->reading->source,
+        return cursor_fail(&list->reading->source,
                            "the id '%.*s' is already that of the flow on line %" PRIu64,
                            SPAN_BRIEF(id), list->lines[list->owners[*text]]);
     list->owners[*text] = index;
@@ -225,7 +225,7 @@ bool list_add(struct list *list)
         return false;
     for (enum list_key key = 0; key < LIST_START; key++)
         if (!list->values[key].size)
-            return source_fail(&reading->source,
+            return cursor_fail(&reading->source,
                                "the flow has no %s; each needs src, dst and bytes",
                                list_key_names[key]);
     uint32_t index = reading->flows->count;
@@ -253,7 +253,7 @@ static uint32_t find_owner(const struct list *list, uint32_t text)
 static bool resolve(struct list *list, uint32_t index)
 {
     struct flows *flows = list->reading->flows;
-    struct source *source = &list->reading->source;
+    struct cursor *source = &list->reading->source;
     for (uint32_t k = 0; k < flows->each[index].after_count; k++) {
         uint32_t *after = &flows->after[flows->each[index].first_after + k];
         uint32_t text = *after;
@@ -261,7 +261,7 @@ static bool resolve(struct list *list, uint32_t index)
         if (*after != INTERN_ABSENT)
             continue;
         source->line = list->lines[index];
-        return source_fail(source, "after: no flow has the id '%.*s'%s",
+        return cursor_fail(source, "after: no flow has the id '%.*s'%s",
                            SPAN_BRIEF(intern_text(&list->ids.texts, text)),
                            list->has_ids ? "" : "; without ids, flows are numbered from 1");
     }
@@ -274,7 +274,7 @@ void list_report_ignored(const struct list *list)
     for (uint32_t i = 0; i < list->ignored.count; i++)
         buf_printf(&names, "%s'%.*s'", i ? ", " : "", SPAN_BRIEF(intern_text(&list->ignored, i)));
     if (names.size)
-        source_warn(&list->reading->source, "ignored %s; %s", buf_text(&names),
+        cursor_warn(&list->reading->source, "ignored %s; %s", buf_text(&names),
                     list->reading->kind == READ_FLOWS
                         ? "a flow has src, dst, bytes, id, start_s, after and compute_s"
                         : "a demand has format, ports, labels and bytes");

@@ -54,4 +54,4 @@ bool list_add(struct list *list);
 bool list_finish(struct list *list);
 
 /* Fails, naming its flows, if some wait for each other. `lines` has that of each flow. */
-bool list_check_cycles(struct source *source, const struct flows *flows, const uint64_t *lines);
+bool list_check_cycles(struct cursor *source, const struct flows *flows, const uint64_t *lines);

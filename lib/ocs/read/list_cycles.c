@@ -59,7 +59,7 @@ static void describe(struct buf *out, const struct search *search, const struct 
     flows_write_id(out, search->flows, cycle->flow);
 }
 
-bool list_check_cycles(struct source *source, const struct flows *flows, const uint64_t *lines)
+bool list_check_cycles(struct cursor *source, const struct flows *flows, const uint64_t *lines)
 {
     struct search search = {flows, mem_array(uint8_t, flows->count),
                             mem_array(struct step, flows->count), 0};
@@ -71,7 +71,7 @@ bool list_check_cycles(struct source *source, const struct flows *flows, const u
         struct buf text = {0};
         describe(&text, &search, cycle);
         source->line = lines[cycle->flow];
-        source_fail(source, "flows wait in a cycle, so none can start: %s", buf_text(&text));
+        cursor_fail(source, "flows wait in a cycle, so none can start: %s", buf_text(&text));
         buf_free(&text);
     }
     free(search.marks);

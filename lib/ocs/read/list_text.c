@@ -7,7 +7,7 @@ struct table_reader {
     size_t width;
 };
 
-static bool read_header(struct table_reader *table, struct source *source)
+static bool read_header(struct table_reader *table, struct cursor *source)
 {
     const struct csv *row = &source->row;
     table->width = row->count;
@@ -20,11 +20,11 @@ static bool read_header(struct table_reader *table, struct source *source)
         else if (table->columns[key] == CSV_ABSENT)
             table->columns[key] = column;
         else
-            return source_fail(source, "two columns are for %s; rename one", list_key_names[key]);
+            return cursor_fail(source, "two columns are for %s; rename one", list_key_names[key]);
     }
     for (enum list_key key = 0; key < LIST_START; key++)
         if (table->columns[key] == CSV_ABSENT)
-            return source_fail(source, "no column is called %s; flows need src, dst and bytes",
+            return cursor_fail(source, "no column is called %s; flows need src, dst and bytes",
                                list_key_names[key]);
     return true;
 }
@@ -36,12 +36,12 @@ static void assume_header(struct table_reader *table)
         table->columns[key] = key < table->width ? key : CSV_ABSENT;
 }
 
-static bool read_row(struct table_reader *table, struct source *source)
+static bool read_row(struct table_reader *table, struct cursor *source)
 {
     struct list *list = &table->list;
     const struct csv *row = &source->row;
     if (csv_width(row) > table->width)
-        return source_fail(source, "the row has %zu cells, and there are only %zu columns",
+        return cursor_fail(source, "the row has %zu cells, and there are only %zu columns",
                            csv_width(row), table->width);
     for (enum list_key key = 0; key < LIST_AFTER; key++)
         list->values[key] = csv_cell(row, table->columns[key]);
@@ -58,10 +58,10 @@ static bool is_header(const struct table_reader *table, const struct csv *row, b
 
 bool reading_from_list_text(struct reading *reading)
 {
-    struct source *source = &reading->source;
+    struct cursor *source = &reading->source;
     struct table_reader table = {.list = {.reading = reading}};
     assume_header(&table);
-    for (bool is_first = true; source_next_row(source); is_first = false) {
+    for (bool is_first = true; cursor_next_row(source); is_first = false) {
         if (is_header(&table, &source->row, is_first))
             read_header(&table, source);
         else

@@ -6,7 +6,7 @@
 #include "ocs/read/grid.h"
 
 struct matrix {
-    struct source *source;
+    struct cursor *source;
     struct grid grid;
     struct buf header; /* the line, if there is one */
     bool has_row_labels;
@@ -16,13 +16,13 @@ struct matrix {
     struct intern rows;
 };
 
-static bool is_number(const struct source *source, struct span cell)
+static bool is_number(const struct cursor *source, struct span cell)
 {
     double value = 0;
-    return source_parse_real(source, cell, &value);
+    return cursor_parse_real(source, cell, &value);
 }
 
-static bool is_name(const struct source *source, struct span cell)
+static bool is_name(const struct cursor *source, struct span cell)
 {
     return !is_number(source, cell) && !grid_is_dash(cell);
 }
@@ -41,7 +41,7 @@ static bool has_cell(const struct csv *row, size_t start, struct span cell)
 }
 
 /* `second` has no cells if there is no such row. */
-static bool is_header(const struct source *source, const struct csv *first,
+static bool is_header(const struct cursor *source, const struct csv *first,
                       const struct csv *second)
 {
     size_t width = csv_width(first);
@@ -88,7 +88,7 @@ static bool read_header(struct matrix *matrix, const struct csv *first, const st
     matrix->grid.is_labelled = true;
     matrix->grid.allows_blanks = matrix->has_row_labels;
     if (ends_with_total(first))
-        source_warn(matrix->source, "took '%.*s' for a port; if it is a total, remove it",
+        cursor_warn(matrix->source, "took '%.*s' for a port; if it is a total, remove it",
                     SPAN_BRIEF(first->cells[width - 1]));
     if (!grid_set_width(&matrix->grid, width - has_corner))
         return false;
@@ -105,10 +105,10 @@ static bool read_label(struct matrix *matrix, struct span label, uint32_t *sende
     if (!grid_add_label(matrix->source, &matrix->rows, label))
         return false;
     if (matrix->rows_match_columns && column == INTERN_ABSENT)
-        return source_fail(matrix->source, "row %" PRIu32 " is for '%.*s', which has no column",
+        return cursor_fail(matrix->source, "row %" PRIu32 " is for '%.*s', which has no column",
                            matrix->rows.count, SPAN_BRIEF(label));
     if (!matrix->rows_match_columns && column != INTERN_ABSENT)
-        return source_fail(matrix->source, "row 1 is for '%s', which has no column",
+        return cursor_fail(matrix->source, "row 1 is for '%s', which has no column",
                            intern_text(&matrix->rows, 0).data);
     *sender = matrix->rows_match_columns ? column : GRID_NEXT;
     return true;
@@ -143,7 +143,7 @@ static bool add_row(struct matrix *matrix, const struct csv *row, bool follows_g
     return grid_add_row(grid, row->cells + skip, count, sender, follows_gap);
 }
 
-static bool has_number(const struct source *source, const struct csv *row)
+static bool has_number(const struct cursor *source, const struct csv *row)
 {
     for (size_t i = 0; i < row->count; i++)
         if (is_number(source, row->cells[i]))
@@ -152,7 +152,7 @@ static bool has_number(const struct source *source, const struct csv *row)
 }
 
 /* The column of a row's only name; or 0. */
-static size_t find_lone_name(const struct source *source, const struct csv *row)
+static size_t find_lone_name(const struct cursor *source, const struct csv *row)
 {
     size_t column = 0, names = 0;
     for (size_t i = 0; i < row->count; i++) {
@@ -166,7 +166,7 @@ static size_t find_lone_name(const struct source *source, const struct csv *row)
 
 /* Lest a mistyped number pass for a label, the first row must agree: by having its own label there,
  * or as a header that has a corner there. */
-static size_t find_label_column(const struct source *source, const struct csv *first,
+static size_t find_label_column(const struct cursor *source, const struct csv *first,
                                 const struct csv *second)
 {
     size_t column = find_lone_name(source, second);
@@ -190,11 +190,11 @@ static void move_to_front(struct csv *row, size_t column)
 /* Whether there is a header can show only on the second row, so this reads two. */
 static bool read_first_rows(struct matrix *matrix, struct csv *first)
 {
-    struct source *source = matrix->source;
+    struct cursor *source = matrix->source;
     uint64_t first_line = source->line;
     buf_add(&matrix->header, source->text);
-    source_split(first, buf_span(&matrix->header));
-    bool has_second = source_next_row(source);
+    cursor_split(first, buf_span(&matrix->header));
+    bool has_second = cursor_next_row(source);
     const struct csv *second = has_second ? &source->row : &(struct csv){0};
     if (source->failed)
         return false;
@@ -202,7 +202,7 @@ static bool read_first_rows(struct matrix *matrix, struct csv *first)
     source->line = first_line;
     if (!has_number(source, first) && !has_number(source, second) &&
         (!has_second || is_name(source, csv_cell(second, 1)) || csv_width(first) == 1))
-        return source_fail(source, "this starts no matrix, coflow trace or flow list; "
+        return cursor_fail(source, "this starts no matrix, coflow trace or flow list; "
                                    "flows need a header with src, dst and bytes");
     matrix->label_column = find_label_column(source, first, second);
     move_to_front(first, matrix->label_column);
@@ -222,12 +222,12 @@ static bool read_first_rows(struct matrix *matrix, struct csv *first)
 
 bool reading_from_matrix_text(struct reading *reading)
 {
-    struct source *source = &reading->source;
+    struct cursor *source = &reading->source;
     struct matrix matrix = {.source = source, .grid = {.reading = reading}};
     struct csv first = {.separator = source->row.separator};
-    if (source_next_row(source))
+    if (cursor_next_row(source))
         read_first_rows(&matrix, &first);
-    while (source_next_row(source)) {
+    while (cursor_next_row(source)) {
         move_to_front(&source->row, matrix.label_column);
         if (is_same(source->text, buf_span(&matrix.header)))
             end_labelled(&matrix);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/intern.h"
-#include "ocs/read/source.h"
+#include "ocs/read/cursor.h"
 
 struct ports {
     struct intern names;
@@ -13,11 +13,11 @@ struct ports {
 
 void ports_free(struct ports *ports);
 
-bool ports_add(struct ports *ports, struct source *source, struct span name, uint32_t *port);
+bool ports_add(struct ports *ports, struct cursor *source, struct span name, uint32_t *port);
 
 /* Gives `flows` its ports and labels, and each flow its final ports. If all names are numbers they
  * are the ports; otherwise they are sorted, so that the order of a file's rows does not count. */
-void ports_settle(const struct ports *ports, const struct source *source, struct flows *flows);
+void ports_settle(const struct ports *ports, const struct cursor *source, struct flows *flows);
 
 /* Fails if `count` ports are too many. */
-bool ports_check_count(struct source *source, uint64_t count);
+bool ports_check_count(struct cursor *source, uint64_t count);

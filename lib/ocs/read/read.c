@@ -35,10 +35,10 @@ static bool is_coflow(struct span rest)
     struct span line;
     uint32_t ports = 0;
     uint32_t count = 0;
-    if (!source_glance(&rest, &line) || !scan_number(&line, UINT32_MAX, &ports) ||
+    if (!cursor_glance(&rest, &line) || !scan_number(&line, UINT32_MAX, &ports) ||
         !scan_number(&line, UINT32_MAX, &count) || scan_trim(line).size)
         return false;
-    return source_glance(&rest, &line) ? span_find(line, ':') < line.size : ports && !count;
+    return cursor_glance(&rest, &line) ? span_find(line, ':') < line.size : ports && !count;
 }
 
 static bool may_be_title(struct span line)
@@ -54,10 +54,10 @@ static bool heads_matrix(const struct csv *row, struct span rest)
 {
     struct span label = csv_cell(row, 1);
     struct span line;
-    if (csv_cell(row, 0).size || !label.size || !source_glance(&rest, &line))
+    if (csv_cell(row, 0).size || !label.size || !cursor_glance(&rest, &line))
         return false;
     struct csv next = {.separator = row->separator};
-    source_split(&next, line);
+    cursor_split(&next, line);
     struct span first = csv_cell(&next, 0);
     bool is_labelled = first.size == label.size && memcmp(first.data, label.data, label.size) == 0;
     csv_free(&next);
@@ -80,11 +80,11 @@ static struct layout find_table(struct span rest)
     struct csv row = {0};
     struct span line;
     bool follows_row = false;
-    for (size_t titles = 0; titles <= TITLES_MAX && source_glance(&rest, &line); titles++) {
+    for (size_t titles = 0; titles <= TITLES_MAX && cursor_glance(&rest, &line); titles++) {
         if (text_is_underline(line) && !follows_row)
             layout = (struct layout){reading_from_matrix_text, SOURCE_BLANKS, titles + 1};
-        row.separator = source_guess_separator(line);
-        source_split(&row, line);
+        row.separator = cursor_guess_separator(line);
+        cursor_split(&row, line);
         /* A first line of words may hold a date, as in "Traffic of 3 March 2024". */
         follows_row |= is_labelled_row(&row) && (titles > 0 || row.separator != SOURCE_BLANKS);
         if (list_is_header(&row) && !heads_matrix(&row, rest)) {
@@ -116,7 +116,7 @@ static struct layout recognise(struct span start, enum read_kind kind)
         return (struct layout){reading_from_coflows, SOURCE_BLANKS, 0};
     struct layout layout = find_table(start);
     size_t most = layout.read == reading_from_list_text ? layout.titles : TITLES_MAX;
-    for (size_t titles = 0; titles <= most && source_glance(&rest, &line); titles++) {
+    for (size_t titles = 0; titles <= most && cursor_glance(&rest, &line); titles++) {
         if (titles ? is_surely_json(line) : is_json(line))
             return (struct layout){reading_from_json, SOURCE_BLANKS, titles};
         if (!may_be_title(line) || !text_is_above_json(line))
@@ -129,24 +129,24 @@ static struct layout recognise(struct span start, enum read_kind kind)
     return layout;
 }
 
-static bool check_is_text(struct source *source, struct span start)
+static bool check_is_text(struct cursor *source, struct span start)
 {
     return span_find(start, '\0') == start.size ||
-           source_fail(source, "this is neither text nor a capture; of compressed files, "
+           cursor_fail(source, "this is neither text nor a capture; of compressed files, "
                                "only gzip is read");
 }
 
 static bool read_text(struct reading *reading, struct input *input)
 {
     struct span start = input_peek(input, GLANCE_SIZE);
-    struct source *source = &reading->source;
+    struct cursor *source = &reading->source;
     struct layout layout = recognise(start, source->options->kind);
     check_is_text(source, start);
-    source_start(source, input);
+    cursor_start(source, input);
     source->row.separator = layout.separator;
-    for (size_t i = 0; i < layout.titles && source_next_line(source); i++)
+    for (size_t i = 0; i < layout.titles && cursor_next_line(source); i++)
         if (may_be_title(source->text) && !text_is_underline(source->text))
-            source_warn(source, "took this line for a title, and skipped it");
+            cursor_warn(source, "took this line for a title, and skipped it");
     return !source->failed && layout.read(reading);
 }
 
@@ -190,7 +190,7 @@ static struct reading begin(const struct input *input, const struct read_options
 
 static void end(struct reading *reading)
 {
-    source_free(&reading->source);
+    cursor_free(&reading->source);
     ports_free(&reading->ports);
     subnets_free(&reading->subnets);
     flows_destroy(reading->flows);

@@ -18,28 +18,28 @@ static const char *const kind_phrases[] = {
 
 bool reading_set_kind(struct reading *reading, enum read_kind kind)
 {
-    struct source *source = &reading->source;
+    struct cursor *source = &reading->source;
     const struct read_options *options = source->options;
     const char *phrase = kind_phrases[kind];
     enum read_kind expected = reading->kind == READ_ANY ? options->kind : reading->kind;
     reading->kind = kind;
     if (expected != READ_ANY && kind != (expected == READ_FLAT ? READ_MATRIX : expected))
-        return source_fail(source, "this is %s, where %s was expected", phrase,
+        return cursor_fail(source, "this is %s, where %s was expected", phrase,
                            kind_phrases[expected]);
     if ((options->map || options->prefix.is_given) && kind != READ_FLOWS && kind != READ_CAPTURE)
-        return source_fail(source, "%s has no addresses for --%s", phrase,
+        return cursor_fail(source, "%s has no addresses for --%s", phrase,
                            options->map ? "map" : "prefix");
     if (options->pick && kind != READ_MATRIX)
-        return source_fail(source,
+        return cursor_fail(source,
                            "--pick needs a series of matrices; 'demand --interval' makes one of %s",
                            phrase);
     return !options->unit || kind != READ_CAPTURE ||
-           source_fail(source, "a capture is in bytes, and takes no --unit");
+           cursor_fail(source, "a capture is in bytes, and takes no --unit");
 }
 
 /* Where the decimal mark is a comma, a point before three digits may be for thousands. So may a
  * comma, in a count of bytes. */
-static bool may_be_grouped(const struct source *source, struct span text, double unit)
+static bool may_be_grouped(const struct cursor *source, struct span text, double unit)
 {
     if ((source->row.separator != ';' && !source->has_decimal_commas) ||
         text.size < strlen("1.000") || text.size > strlen("100.000") || text.data[0] == '0')
@@ -68,7 +68,7 @@ const char *reading_parse_bytes(struct reading *reading, struct span text, doubl
         return *bytes > READING_BYTES_MAX ? too_large : NULL;
     }
     double amount = 0;
-    if (!source_parse_real(&reading->source, text, &amount))
+    if (!cursor_parse_real(&reading->source, text, &amount))
         return "is not a number";
     if (amount < 0)
         return "is negative";
@@ -84,7 +84,7 @@ bool reading_count_bytes(struct reading *reading, uint64_t bytes)
 {
     reading->bytes += bytes;
     return reading->bytes <= READING_BYTES_MAX ||
-           source_fail(&reading->source, "the bytes add up to more than the limit of 10^18");
+           cursor_fail(&reading->source, "the bytes add up to more than the limit of 10^18");
 }
 
 static void add_to_sum(struct reading *reading, struct transfer flow)
@@ -102,7 +102,7 @@ bool reading_add_flow(struct reading *reading, struct transfer flow)
     else if (reading->flows->count < READING_FLOWS_MAX)
         flows_add(reading->flows, flow);
     else
-        return source_fail(&reading->source, "there are more flows than the limit of %d%s",
+        return cursor_fail(&reading->source, "there are more flows than the limit of %d%s",
                            READING_FLOWS_MAX,
                            reading->kind == READ_CAPTURE ? "; give an --interval" : "");
     return reading_count_bytes(reading, flow.bytes);
@@ -145,11 +145,11 @@ static bool add_member(struct reading *reading, struct demand **matrix)
     const struct read_options *options = reading->source.options;
     uint32_t ports = (*matrix)->ports;
     if (reading->matrices++ && ports != reading->flows->ports)
-        return source_fail(&reading->source,
+        return cursor_fail(&reading->source,
                            "matrix %" PRIu64 " has %" PRIu32 " ports, and the first has %" PRIu32,
                            reading->matrices, ports, reading->flows->ports);
     if (reading->matrices > MATRICES_MAX)
-        return source_fail(&reading->source, "there are more matrices than the limit of %d",
+        return cursor_fail(&reading->source, "there are more matrices than the limit of %d",
                            MATRICES_MAX);
     reading->flows->ports = ports;
     if (options->pick && options->pick != reading->matrices)
@@ -159,7 +159,7 @@ static bool add_member(struct reading *reading, struct demand **matrix)
         return reading->sum ? add_entries(reading, *matrix, 0) : start_sum(reading, matrix);
     int64_t earlier = (int64_t)reading->matrices - 1;
     if (earlier > OPTICS_TIME_MAX / options->interval)
-        return source_fail(&reading->source, "the series lasts over 30 years at this --interval");
+        return cursor_fail(&reading->source, "the series lasts over 30 years at this --interval");
     return add_entries(reading, *matrix, earlier * options->interval);
 }
 
@@ -174,14 +174,14 @@ bool reading_set_labels(struct reading *reading, const struct intern *labels)
 {
     struct flows *flows = reading->flows;
     if (labels->count != flows->ports)
-        return source_fail(&reading->source, "there are %" PRIu32 " labels for %" PRIu32 " ports",
+        return cursor_fail(&reading->source, "there are %" PRIu32 " labels for %" PRIu32 " ports",
                            labels->count, flows->ports);
     flows->labels = flows->labels ?: mem_array(char *, flows->ports);
     for (uint32_t port = 0; port < flows->ports; port++) {
         const char *label = intern_text(labels, port).data;
         flows->labels[port] = flows->labels[port] ?: mem_strdup(label);
         if (strcmp(flows->labels[port], label) != 0)
-            return source_fail(&reading->source,
+            return cursor_fail(&reading->source,
                                "matrix %" PRIu64 " has the label '%s' where the first has '%s'",
                                reading->matrices, label, flows->labels[port]);
     }
@@ -222,7 +222,7 @@ static bool widen(struct reading *reading)
     struct flows *flows = reading->flows;
     uint32_t ports = reading->source.options->ports ?: flows->ports;
     if (ports < flows->ports)
-        return source_fail(&reading->source, "it has %" PRIu32 " ports, more than --ports %" PRIu32,
+        return cursor_fail(&reading->source, "it has %" PRIu32 " ports, more than --ports %" PRIu32,
                            flows->ports, ports);
     if (flows->labels)
         label_spare_ports(flows, ports);
@@ -232,20 +232,20 @@ static bool widen(struct reading *reading)
 
 static bool conclude(struct reading *reading)
 {
-    struct source *source = &reading->source;
+    struct cursor *source = &reading->source;
     uint32_t pick = source->options->pick;
     if (pick > reading->matrices)
-        return source_fail(source, "--pick %" PRIu32 " is beyond the last matrix, number %" PRIu64,
+        return cursor_fail(source, "--pick %" PRIu32 " is beyond the last matrix, number %" PRIu64,
                            pick, reading->matrices);
     drop_idle_labels(reading->flows);
     if (!widen(reading))
         return false;
     if (reading->matrices > 1 && reading->sum && !pick)
-        source_warn(source, "summed %" PRIu64 " matrices of %" PRIu32 " ports; --pick takes one%s",
+        cursor_warn(source, "summed %" PRIu64 " matrices of %" PRIu32 " ports; --pick takes one%s",
                     reading->matrices, reading->sum->ports,
                     reading->wants_flows ? ", and --interval spaces them" : "");
     if (reading->rounded)
-        source_warn(source,
+        cursor_warn(source,
                     "rounded %" PRIu64 " amount%s to whole bytes; if they are in another unit, "
                     "give --unit",
                     reading->rounded, plural(reading->rounded));
@@ -255,7 +255,7 @@ static bool conclude(struct reading *reading)
 static void report_local(const struct reading *reading)
 {
     if (reading->local_bytes)
-        source_warn(&reading->source, "left out %" PRIu64 " byte%s from a port to itself",
+        cursor_warn(&reading->source, "left out %" PRIu64 " byte%s from a port to itself",
                     reading->local_bytes, plural(reading->local_bytes));
 }
 

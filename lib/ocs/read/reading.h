@@ -11,7 +11,7 @@
 enum { READING_FLOWS_MAX = 50000000 };
 
 struct reading {
-    struct source source;
+    struct cursor source;
     bool wants_flows;
     enum read_kind kind; /* of what has been found, or READ_ANY */
     struct ports ports;

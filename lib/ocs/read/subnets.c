@@ -93,31 +93,31 @@ static bool is_title(const struct csv *row)
     return true;
 }
 
-static bool read_entry(struct subnets *subnets, struct ports *ports, struct source *map)
+static bool read_entry(struct subnets *subnets, struct ports *ports, struct cursor *map)
 {
     struct span first = csv_cell(&map->row, 0);
     struct span name = csv_cell(&map->row, 1);
     struct subnet block;
     uint32_t port = 0;
     if (csv_width(&map->row) > 2)
-        return source_fail(map, "the line has %zu cells; keep only an address or block and a port",
+        return cursor_fail(map, "the line has %zu cells; keep only an address or block and a port",
                            csv_width(&map->row));
     if (!first.size || !name.size)
-        return source_fail(map, "expected an address or block and a port, as in 10.0.1.0/24 rack1");
+        return cursor_fail(map, "expected an address or block and a port, as in 10.0.1.0/24 rack1");
     if (!subnet_parse(first, &block)) {
         if (!subnet_parse(name, &block))
-            return source_fail(map, "'%.*s' is not an address, or a block such as 10.0.1.0/24",
+            return cursor_fail(map, "'%.*s' is not an address, or a block such as 10.0.1.0/24",
                                SPAN_BRIEF(first));
         name = first;
     }
     if (!ports_add(ports, map, name, &port))
         return false;
     if (subnets->blocks.count == BLOCKS_MAX)
-        return source_fail(map, "there are more blocks than the limit of %d", BLOCKS_MAX);
+        return cursor_fail(map, "there are more blocks than the limit of %d", BLOCKS_MAX);
     subnets->map_has_bits[block.bits] = true;
     uint32_t earlier = add_block(subnets, block, port);
     return earlier == port ||
-           source_fail(map, "%s is already on port '%s'", name_of(block, (char[NAME_SIZE]){0}).data,
+           cursor_fail(map, "%s is already on port '%s'", name_of(block, (char[NAME_SIZE]){0}).data,
                        intern_text(&ports->names, earlier).data);
 }
 
@@ -127,29 +127,29 @@ bool subnets_read_map(struct subnets *subnets, struct ports *ports,
     struct input *input = input_open_text(options->map, error);
     if (!input)
         return false;
-    struct source map = {.name = mem_strdup(input_name(input)), .options = options, .error = error};
-    source_start(&map, input);
+    struct cursor map = {.name = mem_strdup(input_name(input)), .options = options, .error = error};
+    cursor_start(&map, input);
     lines_set_limit(map.lines, LINES_LENGTH_MAX);
     size_t titles = 0;
-    while (source_next_line(&map)) {
+    while (cursor_next_line(&map)) {
         map.text.size = MIN(span_search(map.text, " #"), span_search(map.text, "\t#"));
-        map.row.separator = source_guess_separator(map.text);
+        map.row.separator = cursor_guess_separator(map.text);
         if (map.row.separator == '\t' && span_search(map.text, "\t\t") < map.text.size)
             map.row.separator = SOURCE_BLANKS;
-        if (!source_split(&map.row, map.text))
-            source_fail(&map, "a quote is not closed on its line");
+        if (!cursor_split(&map.row, map.text))
+            cursor_fail(&map, "a quote is not closed on its line");
         else if (!csv_width(&map.row))
             continue;
         else if (subnets->blocks.count || !is_title(&map.row) || ++titles > TEXT_TITLES_MAX)
             read_entry(subnets, ports, &map);
         else if (csv_width(&map.row) != 2) /* which is a header */
-            source_warn(&map, "took this line for a title, and skipped it");
+            cursor_warn(&map, "took this line for a title, and skipped it");
     }
     if (titles && !subnets->blocks.count && (titles > 1 || map.row.count < 2))
-        source_fail(&map, "no line has an address or block and a port, as in 10.0.1.0/24 rack1");
+        cursor_fail(&map, "no line has an address or block and a port, as in 10.0.1.0/24 rack1");
     subnets->mapped = subnets->blocks.count;
     ports->listed = ports->names.count;
-    source_free(&map);
+    cursor_free(&map);
     return !map.failed;
 }
 
@@ -179,7 +179,7 @@ bool subnets_cover(const struct subnets *subnets, const struct read_options *opt
            look_up_in_map(subnets, address) != INTERN_ABSENT;
 }
 
-bool subnets_find(struct subnets *subnets, struct ports *ports, struct source *source,
+bool subnets_find(struct subnets *subnets, struct ports *ports, struct cursor *source,
                   struct subnet address, uint32_t *port)
 {
     const struct read_prefix *prefix = &source->options->prefix;

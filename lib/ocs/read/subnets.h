@@ -33,5 +33,5 @@ bool subnets_cover(const struct subnets *subnets, const struct read_options *opt
                    struct subnet address);
 
 /* For an address that is covered. Adds its port if that is new. */
-bool subnets_find(struct subnets *subnets, struct ports *ports, struct source *source,
+bool subnets_find(struct subnets *subnets, struct ports *ports, struct cursor *source,
                   struct subnet address, uint32_t *port);

@@ -8,10 +8,10 @@
 #include "base/scan.h"
 #include "base/suggest.h"
 #include "io/escape.h"
-#include "io/input.h"
 #include "io/json_document.h"
 #include "io/json_fields.h"
 #include "io/json_lines.h"
+#include "io/lines.h"
 #include "io/text.h"
 #include "sim/given.h"
 #include "sim/snapshot/command.h"
@@ -318,7 +318,7 @@ struct snapshot *snapshot_read(const char *path, const struct scenario *asked, s
     *snapshot = (struct snapshot){.name = input_name_of(path), .scenario = *asked};
     struct reader self = {.snapshot = snapshot, .error = error};
     struct buf text = {0};
-    bool valid = input_read_text(path, TEXT_MAX, &text, error);
+    bool valid = lines_read_text(path, TEXT_MAX, &text, error);
     text_blank_above_json(&text);
     valid = valid &&
             ((are_lines(buf_span(&text)) ? read_lines : read_document)(&self, buf_span(&text)) ||

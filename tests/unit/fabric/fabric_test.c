@@ -5,7 +5,7 @@
 #include "fabric/levels.h"
 #include "fabric/read.h"
 #include "fabric/tree.h"
-#include "io/input.h"
+#include "io/lines.h"
 #include "support/fabrics.h"
 
 static const char *const dumps[] = {"cli/fabrics/odd.ibnetdiscover", "cli/fabrics/odd.ports",
@@ -100,7 +100,7 @@ TEST(a_dump_cut_off_anywhere_is_refused_or_lacks_nothing)
     for (size_t i = 0; i < ARRAY_LENGTH(dumps); i++) {
         struct buf text = {0};
         struct error error;
-        assert_true(input_read_text(dumps[i], 1 << 20, &text, &error));
+        assert_true(lines_read_text(dumps[i], 1 << 20, &text, &error));
         struct fabric *whole = parse(buf_span(&text), &error);
         json_t *expected = fabric_to_json(whole);
         for (size_t size = 0; size < text.size; size += size + 400 < text.size ? 7 : 1) {
@@ -123,7 +123,7 @@ TEST(whatever_a_damaged_dump_yields_can_be_written_and_read_again)
     for (uint64_t trial = 0, seed = 1; trial < 3000; trial++) {
         struct buf text = {0};
         struct error error;
-        assert_true(input_read_text(dumps[trial % ARRAY_LENGTH(dumps)], 1 << 20, &text, &error));
+        assert_true(lines_read_text(dumps[trial % ARRAY_LENGTH(dumps)], 1 << 20, &text, &error));
         text.data[test_random(&seed, (uint32_t)text.size)] =
             "019\"'#[]( \n\0\xff"[test_random(&seed, 13)];
         struct fabric *fabric = parse(buf_span(&text), &error);

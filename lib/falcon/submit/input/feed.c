@@ -35,7 +35,7 @@ static struct input *open_file(struct feed *feed, const char *path, struct error
 {
     const struct feed_options *options = &feed->options;
     return options->open ? options->open(options->open_context, feed->file_count++, path, error)
-                         : input_open(path, error);
+                         : input_open_stream(path, error);
 }
 
 static struct values *open_source(struct feed *feed, const struct feed_source *source,
@@ -121,7 +121,7 @@ struct feed *feed_create(const struct feed_options *options, struct error *error
 static struct input *open_nothing(const void *context, size_t index, const char *path,
                                   struct error *error)
 {
-    return input_open("/dev/null", error);
+    return input_open_stream("/dev/null", error);
 }
 
 bool feed_check(const struct feed_options *options, struct error *error)

@@ -26,7 +26,7 @@ struct feed_options {
     bool is_function; /* the command's words are a function's name and argument */
     uint64_t repeats; /* of a command with no sources; 0 is 1 */
 
-    feed_opener *open; /* NULL for input_open() */
+    feed_opener *open; /* NULL for input_open_stream() */
     const void *open_context;
 
     /* A line of a task file may set others, and adds to the tags. */

@@ -9,7 +9,7 @@
 /* The separator of cells that have only blanks between them. */
 #define SOURCE_BLANKS ' '
 
-struct source {
+struct cursor {
     char *name;
     const struct read_options *options;
     struct error *error;
@@ -27,33 +27,33 @@ struct source {
 };
 
 /* Takes over `input`, to read it as text. */
-void source_start(struct source *source, struct input *input);
-void source_free(struct source *source);
+void cursor_start(struct cursor *source, struct input *input);
+void cursor_free(struct cursor *source);
 
 /* These skip blank lines and comments. False at the end, or if the source has now `failed`. */
-bool source_next_line(struct source *source);
-bool source_next_row(struct source *source);
+bool cursor_next_line(struct cursor *source);
+bool cursor_next_row(struct cursor *source);
 
 /* Call after each line or packet, with their count. */
-void source_show_progress(const struct source *source, const struct input *input, uint64_t items);
+void cursor_show_progress(const struct cursor *source, const struct input *input, uint64_t items);
 
 /* For a look at the first lines, before any is read: takes the next one off `rest`. */
-bool source_glance(struct span *rest, struct span *line);
+bool cursor_glance(struct span *rest, struct span *line);
 
-char source_guess_separator(struct span line);
-bool source_split(struct csv *row, struct span line);
+char cursor_guess_separator(struct span line);
+bool cursor_split(struct csv *row, struct span line);
 
 /* Reads a decimal number, as decimal_parse() does. The decimal mark may be a comma: between
  * semicolons, or where it cannot be for thousands. */
-bool source_parse_scaled(const struct source *source, struct span text, int scale, int64_t *value);
-bool source_parse_real(const struct source *source, struct span text, double *value);
+bool cursor_parse_scaled(const struct cursor *source, struct span text, int scale, int64_t *value);
+bool cursor_parse_real(const struct cursor *source, struct span text, double *value);
 
 /* Fails unless `name` is short, and UTF-8 without control characters. */
-bool source_check_name(struct source *source, struct span name);
+bool cursor_check_name(struct cursor *source, struct span name);
 
 /* These put the file and line before the text. All but the last return false. */
-bool source_fail(struct source *source, const char *format, ...)
+bool cursor_fail(struct cursor *source, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
-bool source_blame(struct source *source);
-void source_warn(const struct source *source, const char *format, ...)
+bool cursor_blame(struct cursor *source);
+void cursor_warn(const struct cursor *source, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

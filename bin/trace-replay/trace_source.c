@@ -1,4 +1,4 @@
-#include "source.h"
+#include "trace_source.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -21,7 +21,7 @@ static const double paced_rate = 1000;
 
 static const int64_t day = 86400 * SECOND;
 
-struct source {
+struct trace_source {
     struct trace_read_options reading;
     struct downsample cut;
     struct generator_options generating; /* `zipf` is -1 until it is given */
@@ -39,14 +39,14 @@ static bool set_span(void *target, const char *value, struct error *error)
            (*(int64_t *)target > 0 || error_input(error, "it must be above 0"));
 }
 
-struct source *source_create(struct options_list *list)
+struct trace_source *trace_source_create(struct options_list *list)
 {
-    struct source *source = mem_new(struct source);
+    struct trace_source *source = mem_new(struct trace_source);
     struct trace_read_options *reading = &source->reading;
     struct downsample *cut = &source->cut;
     struct generator_options *made = &source->generating;
-    *source =
-        (struct source){.reading.progress = status_line_show, .generating.zipf = -1, .seed = 1};
+    *source = (struct trace_source){
+        .reading.progress = status_line_show, .generating.zipf = -1, .seed = 1};
     const struct options_entry entries[] = {
         {"from", 0, "FORMAT", "the trace's format, if it is not recognised", options_set_text,
          &reading->format},
@@ -88,35 +88,35 @@ struct source *source_create(struct options_list *list)
     return source;
 }
 
-void source_destroy(struct source *source)
+void trace_source_destroy(struct trace_source *source)
 {
     free(source);
 }
 
-uint64_t source_seed(const struct source *source)
+uint64_t trace_source_seed(const struct trace_source *source)
 {
     return source->seed;
 }
 
-bool source_is_generated(const struct source *source)
+bool trace_source_is_generated(const struct trace_source *source)
 {
     return source->generating.tasks > 0;
 }
 
-const char *source_path(const struct source *source, char **operands)
+const char *trace_source_path(const struct trace_source *source, char **operands)
 {
     if (operands[0] && operands[1])
         command_line_fail("give one trace; '%s' is a second", operands[1]);
     return operands[0];
 }
 
-bool source_check_output(const struct source *source, const char *path, const char *output,
-                         struct error *error)
+bool trace_source_check_output(const struct trace_source *source, const char *path,
+                               const char *output, struct error *error)
 {
     return guard_input(path ?: distribution_path(source->generating.duration ?: ""), output, error);
 }
 
-static struct trace *generate(const struct source *source, bool paced, struct error *error)
+static struct trace *generate(const struct trace_source *source, bool paced, struct error *error)
 {
     struct generator_options options = source->generating;
     if (!options.tasks)
@@ -146,8 +146,8 @@ static struct trace *generate(const struct source *source, bool paced, struct er
     return generator_open(&options, error);
 }
 
-void source_tell(const char *name, const struct skip_counts *tally, const char *verb,
-                 const char *noun)
+void trace_source_tell(const char *name, const struct skip_counts *tally, const char *verb,
+                       const char *noun)
 {
     for (const struct skip_counts_entry *entry = tally->entries;
          entry && entry < tally->entries + tally->count; entry++) {
@@ -162,7 +162,8 @@ void source_tell(const char *name, const struct skip_counts *tally, const char *
     }
 }
 
-static struct trace *read_file(const struct source *source, const char *path, struct error *error)
+static struct trace *read_file(const struct trace_source *source, const char *path,
+                               struct error *error)
 {
     const struct generator_options *made = &source->generating;
     const char *format = source->reading.format;
@@ -181,16 +182,16 @@ static struct trace *read_file(const struct source *source, const char *path, st
     struct trace *trace = trace_read(path, &source->reading, error);
     status_line_clear();
     if (trace) {
-        source_tell(trace_name(trace), &trace_origin(trace)->left_out, "left out", "row");
-        source_tell(trace_name(trace), &trace_origin(trace)->unmatched, "ignored", "name");
+        trace_source_tell(trace_name(trace), &trace_origin(trace)->left_out, "left out", "row");
+        trace_source_tell(trace_name(trace), &trace_origin(trace)->unmatched, "ignored", "name");
         if (trace_origin(trace)->caveat)
             program_warn("%s: %s", trace_name(trace), trace_origin(trace)->caveat);
     }
     return trace;
 }
 
-struct trace *source_open(const struct source *source, const char *path, bool paced,
-                          struct error *error)
+struct trace *trace_source_open(const struct trace_source *source, const char *path, bool paced,
+                                struct error *error)
 {
     struct downsample cut = source->cut;
     cut.seed = source->seed;

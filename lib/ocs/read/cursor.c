@@ -1,4 +1,4 @@
-#include "ocs/read/source.h"
+#include "ocs/read/cursor.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -20,13 +20,13 @@ enum {
     PROGRESS_STEP = 256,
 };
 
-void source_start(struct source *source, struct input *input)
+void cursor_start(struct cursor *source, struct input *input)
 {
     source->lines = lines_from(input, '\n');
     lines_set_limit(source->lines, LINE_LENGTH_MAX);
 }
 
-void source_free(struct source *source)
+void cursor_free(struct cursor *source)
 {
     free(source->name);
     lines_close(source->lines);
@@ -40,7 +40,7 @@ static bool has_content(struct span line)
 }
 
 /* Such as a flow with the id #7, or a spreadsheet's #REF!. */
-static bool looks_like_row(const struct source *source)
+static bool looks_like_row(const struct cursor *source)
 {
     struct span text = source->text;
     return source->row.count && source->row.separator != SOURCE_BLANKS && text.size > 1 &&
@@ -48,7 +48,7 @@ static bool looks_like_row(const struct source *source)
            span_find(text, source->row.separator) < text.size;
 }
 
-void source_show_progress(const struct source *source, const struct input *input, uint64_t items)
+void cursor_show_progress(const struct cursor *source, const struct input *input, uint64_t items)
 {
     if (items % PROGRESS_STEP || !source->options->progress)
         return;
@@ -56,7 +56,7 @@ void source_show_progress(const struct source *source, const struct input *input
     source->options->progress("reading", (uint64_t)(share * 100), share > 0 ? 100 : 0);
 }
 
-bool source_next_line(struct source *source)
+bool cursor_next_line(struct cursor *source)
 {
     struct span *text = &source->text;
     for (source->follows_gap = false; !source->failed; source->follows_gap = true) {
@@ -67,9 +67,9 @@ bool source_next_line(struct source *source)
         }
         source->line = lines_number(source->lines);
         if (++source->idle_lines > IDLE_LINES_MAX)
-            return source_fail(source, "more lines without traffic than the limit of %d",
+            return cursor_fail(source, "more lines without traffic than the limit of %d",
                                IDLE_LINES_MAX);
-        source_show_progress(source, lines_input(source->lines), source->line);
+        cursor_show_progress(source, lines_input(source->lines), source->line);
         *text = text_bare_line(*text);
         if (!source->has_begun && text_is_prompt(*text))
             continue;
@@ -78,13 +78,13 @@ bool source_next_line(struct source *source)
             return true;
         }
         if (looks_like_row(source) && !source->hidden_rows++)
-            source_warn(source, "skipped this line and any like it as comments; "
+            cursor_warn(source, "skipped this line and any like it as comments; "
                                 "quote a cell that starts with #");
     }
     return false;
 }
 
-bool source_glance(struct span *rest, struct span *line)
+bool cursor_glance(struct span *rest, struct span *line)
 {
     while (span_split(rest, '\n', line)) {
         *line = text_bare_line(*line);
@@ -122,7 +122,7 @@ static bool has_only_decimal_commas(struct span line)
     return found;
 }
 
-char source_guess_separator(struct span line)
+char cursor_guess_separator(struct span line)
 {
     /* Decimal commas can outnumber the semicolons between them. */
     if (span_find(line, ';') < line.size && line.data[0] != ',' && !has_letters(line))
@@ -133,7 +133,7 @@ char source_guess_separator(struct span line)
     return span_find(line, separator) < line.size ? separator : SOURCE_BLANKS;
 }
 
-bool source_split(struct csv *row, struct span line)
+bool cursor_split(struct csv *row, struct span line)
 {
     return row->separator == SOURCE_BLANKS ? csv_split_words(row, line) : csv_split(row, line);
 }
@@ -148,14 +148,14 @@ static bool has_too_many_cells(struct span line, char separator)
     return count > CELLS_MAX;
 }
 
-bool source_next_row(struct source *source)
+bool cursor_next_row(struct cursor *source)
 {
-    for (bool has_skipped = false; source_next_line(source); has_skipped = true) {
+    for (bool has_skipped = false; cursor_next_line(source); has_skipped = true) {
         if (has_too_many_cells(source->text, source->row.separator))
-            return source_fail(source, "the line has more cells than a matrix of %d ports",
+            return cursor_fail(source, "the line has more cells than a matrix of %d ports",
                                OPTICS_PORTS_MAX);
-        if (!source_split(&source->row, source->text))
-            return source_fail(source, "a quote is not closed on its line");
+        if (!cursor_split(&source->row, source->text))
+            return cursor_fail(source, "a quote is not closed on its line");
         source->follows_gap |= has_skipped;
         source->has_decimal_commas |=
             source->row.separator == '\t' && has_only_decimal_commas(source->text);
@@ -165,7 +165,7 @@ bool source_next_row(struct source *source)
     return false;
 }
 
-static struct span with_point(const struct source *source, struct span text,
+static struct span with_point(const struct cursor *source, struct span text,
                               char room[NUMBER_LENGTH_MAX])
 {
     if (source->row.separator == ',' && !source->row.unquoted.size)
@@ -179,32 +179,32 @@ static struct span with_point(const struct source *source, struct span text,
     return (struct span){room, text.size};
 }
 
-bool source_parse_scaled(const struct source *source, struct span text, int scale, int64_t *value)
+bool cursor_parse_scaled(const struct cursor *source, struct span text, int scale, int64_t *value)
 {
     char room[NUMBER_LENGTH_MAX];
     return decimal_parse(with_point(source, text, room), scale, value);
 }
 
-bool source_parse_real(const struct source *source, struct span text, double *value)
+bool cursor_parse_real(const struct cursor *source, struct span text, double *value)
 {
     char room[NUMBER_LENGTH_MAX];
     return decimal_parse_real(with_point(source, text, room), value);
 }
 
-bool source_check_name(struct source *source, struct span name)
+bool cursor_check_name(struct cursor *source, struct span name)
 {
     if (name.size > NAME_LENGTH_MAX)
-        return source_fail(source, "the name '%.*s...' is longer than the limit of %d bytes",
+        return cursor_fail(source, "the name '%.*s...' is longer than the limit of %d bytes",
                            SPAN_BRIEF(name), NAME_LENGTH_MAX);
     for (size_t i = 0; i < name.size; i++)
         if (iscntrl((unsigned char)name.data[i]))
-            return source_fail(source, "the name '%.*s' has a control character", SPAN_BRIEF(name));
+            return cursor_fail(source, "the name '%.*s' has a control character", SPAN_BRIEF(name));
     return escape_is_utf8(name) ||
-           source_fail(source, "the name '%.*s' is not UTF-8; convert the file with iconv",
+           cursor_fail(source, "the name '%.*s' is not UTF-8; convert the file with iconv",
                        SPAN_BRIEF(name));
 }
 
-static void locate(const struct source *source, struct error *error)
+static void locate(const struct cursor *source, struct error *error)
 {
     if (source->line)
         error_add_context(error, "%s:%" PRIu64, source->name, source->line);
@@ -222,14 +222,14 @@ static void compose(struct error *message, const char *format, va_list args)
     free(text);
 }
 
-bool source_blame(struct source *source)
+bool cursor_blame(struct cursor *source)
 {
     locate(source, source->error);
     source->failed = true;
     return false;
 }
 
-bool source_fail(struct source *source, const char *format, ...)
+bool cursor_fail(struct cursor *source, const char *format, ...)
 {
     if (source->failed) /* the first fault is the cause of the rest */
         return false;
@@ -237,10 +237,10 @@ bool source_fail(struct source *source, const char *format, ...)
     va_start(args, format);
     compose(source->error, format, args);
     va_end(args);
-    return source_blame(source);
+    return cursor_blame(source);
 }
 
-void source_warn(const struct source *source, const char *format, ...)
+void cursor_warn(const struct cursor *source, const char *format, ...)
 {
     struct error message;
     va_list args;
