@@ -10,8 +10,8 @@
 #include "io/output.h"
 #include "ocs/model/charts.h"
 #include "ocs/model/report.h"
-#include "ocs/values.h"
 #include "traffic.h"
+#include "values.h"
 
 static const char intro[] =
     "Work out when circuits keep up with packets, and what energy a hybrid core saves.\n\n"

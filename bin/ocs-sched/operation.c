@@ -6,7 +6,7 @@
 #include "hardware.h"
 #include "io/json_document.h"
 #include "ocs/online/result.h"
-#include "ocs/values.h"
+#include "values.h"
 
 void operation_add_options(struct operation *operation, struct options_list *list)
 {

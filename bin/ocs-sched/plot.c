@@ -6,8 +6,8 @@
 #include "commands.h"
 #include "ocs/check/audit.h"
 #include "ocs/report/picture.h"
-#include "ocs/values.h"
 #include "pair.h"
+#include "values.h"
 
 struct request {
     struct optics given;

@@ -9,7 +9,7 @@
 #include "io/status_line.h"
 #include "ocs/optics.h"
 #include "ocs/read/read.h"
-#include "ocs/values.h"
+#include "values.h"
 
 struct traffic {
     struct read_options options;

@@ -2,9 +2,8 @@
  * must be in range. */
 #include "fuzz.h"
 
-#include "ocs/read/read.h"
-#include "ocs/report/timeline.h"
-#include "ocs/values.h"
+/* The setters belong to the program, so the library does not have them. */
+#include "../../bin/ocs-sched/values.c" // NOLINT(bugprone-suspicious-include)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

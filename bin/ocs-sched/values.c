@@ -1,4 +1,4 @@
-#include "ocs/values.h"
+#include "values.h"
 
 #include <string.h>
 
