@@ -1,4 +1,4 @@
-/* Bytes: borrowed in a span, or owned by a buffer that grows. Both start as {0}. */
+/* Byte strings. A span borrows its bytes, and a buffer owns them and grows. Both start as {0}. */
 #pragma once
 
 #include <stdbool.h>
@@ -19,12 +19,13 @@ bool span_starts_with(struct span span, const char *prefix);
 bool span_is(struct span span, const char *text);
 bool span_equal(struct span a, struct span b);
 
-/* The offset of the first or last `byte`, or the first `text`, or span.size if there is none. */
+/* These return the offset of the first or last `byte`, or of the first `text`, or span.size if
+ * there is none. */
 size_t span_find(struct span span, char byte);
 size_t span_find_last(struct span span, char byte);
 size_t span_search(struct span span, const char *text);
 
-/* Takes what precedes the next `delimiter` off `rest`. False once `rest` is empty. */
+/* Takes the piece before the next `delimiter` off `rest`. Returns false once `rest` is empty. */
 bool span_split(struct span *rest, char delimiter, struct span *piece);
 
 struct buf {
@@ -47,6 +48,6 @@ void buf_printf(struct buf *buf, const char *format, ...) __attribute__((format(
 /* Removes `count` bytes from the front. */
 void buf_drop(struct buf *buf, size_t count);
 
-/* The contents, valid until the buffer changes. buf_text() ends them with a NUL. */
+/* These return the contents, which are valid until the buffer changes. buf_text() adds a NUL. */
 struct span buf_span(const struct buf *buf);
 char *buf_text(struct buf *buf);

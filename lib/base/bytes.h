@@ -1,4 +1,4 @@
-/* Big-endian integers of 1 to 8 bytes, at any alignment. */
+/* Reads and writes big-endian integers of 1 to 8 bytes, at any alignment. */
 #pragma once
 
 #include <endian.h>

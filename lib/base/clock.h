@@ -1,4 +1,4 @@
-/* Time, in nanoseconds. */
+/* Clocks and units of time. All times are in nanoseconds. */
 #pragma once
 
 #include <stdint.h>
@@ -9,7 +9,7 @@
 #define SECOND INT64_C(1000000000)
 #define NEVER INT64_MAX
 
-/* A clock that only goes forward. */
+/* Returns the monotonic time. */
 static inline int64_t clock_now(void)
 {
     struct timespec now;
@@ -17,7 +17,7 @@ static inline int64_t clock_now(void)
     return now.tv_sec * SECOND + now.tv_nsec;
 }
 
-/* Since 1970. */
+/* Returns the time since 1970. */
 static inline int64_t clock_date(void)
 {
     struct timespec now;
@@ -35,7 +35,7 @@ static inline int64_t clock_min(int64_t a, int64_t b)
     return a < b ? a : b;
 }
 
-/* The wait before the next try: `first`, doubled for each failure, but at most `longest`. */
+/* Exponential backoff: returns `first`, doubled for each failure, but at most `longest`. */
 static inline int64_t clock_backoff(int64_t first, unsigned failures, int64_t longest)
 {
     return failures < 16 ? clock_min(first << failures, longest) : longest;

@@ -16,7 +16,7 @@ struct error {
     char text[1024];
 };
 
-/* Hears of something that is worth telling, and no reason to stop. */
+/* A callback through which the library reports a warning. */
 typedef void error_warner(void *context, const char *text);
 
 /* Fills `error`. A nonzero `errnum` adds its description after a colon. */

@@ -1,4 +1,4 @@
-/* A priority queue: the item with the least key comes first. Start from {0}. */
+/* A priority queue as a binary heap: the item with the least key comes first. Start from {0}. */
 #pragma once
 
 #include <stddef.h>
@@ -20,5 +20,5 @@ void heap_free(struct heap *heap);
 
 void heap_push(struct heap *heap, int64_t key, void *item);
 
-/* It must not be empty. */
+/* Removes and returns the first item. The heap must not be empty. */
 void *heap_pop(struct heap *heap);

@@ -1,11 +1,12 @@
-/* Percentiles of any number of values, in fixed memory and to within 0.4%. One is exact if no other
- * value lies that near. Start from {0}; at 230 KB, it is no thing for a stack. */
+/* A histogram with logarithmic buckets, which gives percentiles of any number of values to within
+ * 0.4%. A percentile is exact if no other value lies that near. Start from {0}. It takes 230 KB, so
+ * do not put it on the stack. */
 #pragma once
 
 #include <stddef.h>
 #include <stdint.h>
 
-/* A bucket holds the values that share their length and their leading bits. */
+/* A bucket holds the values that have the same bit length and the same leading bits. */
 enum { HISTOGRAM_BITS = 8, HISTOGRAM_BUCKETS = (65 - HISTOGRAM_BITS) << HISTOGRAM_BITS };
 
 struct histogram {
@@ -13,7 +14,7 @@ struct histogram {
     uint64_t max;
     struct {
         uint64_t count;
-        double excess; /* the sum of what its values have above its least */
+        double excess; /* the sum of its values' distances from its lower edge */
     } buckets[HISTOGRAM_BUCKETS];
 };
 
@@ -21,7 +22,7 @@ struct histogram {
 static inline size_t histogram_add(struct histogram *histogram, uint64_t value)
 {
     histogram->total++;
-    if (value == 0) { /* as most of some delays are */
+    if (value == 0) { /* a fast path, since many delays are 0 */
         histogram->buckets[0].count++;
         return 0;
     }
@@ -33,7 +34,7 @@ static inline size_t histogram_add(struct histogram *histogram, uint64_t value)
     return bucket;
 }
 
-/* The least value that `percent` of all are at or below. This and the mean are 0 if there are none.
- */
+/* Returns the least value that `percent` of all values are at or below. This and the mean are 0 for
+ * an empty histogram. */
 uint64_t histogram_percentile(const struct histogram *histogram, double percent);
 double histogram_mean(const struct histogram *histogram);

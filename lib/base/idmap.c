@@ -15,7 +15,7 @@ void idmap_free(struct idmap *map)
 }
 
 /* Ids often come in a row, and four of them then share a cache line. */
-static size_t home_of(const struct idmap *map, uint64_t id)
+static size_t first_slot(const struct idmap *map, uint64_t id)
 {
     return (size_t)((id / 4 * UINT64_C(0x9e3779b97f4a7c15) >> 32) * 4 + id % 4) &
            (map->capacity - 1);
@@ -24,7 +24,7 @@ static size_t home_of(const struct idmap *map, uint64_t id)
 /* The slot that holds `id`, or else the free one where it belongs. */
 static size_t find(const struct idmap *map, uint64_t id)
 {
-    size_t at = home_of(map, id);
+    size_t at = first_slot(map, id);
     while (map->slots[at].value && map->slots[at].id != id)
         at = (at + 1) & (map->capacity - 1);
     return at;
@@ -63,7 +63,7 @@ void *idmap_remove(struct idmap *map, uint64_t id)
     size_t mask = map->capacity - 1;
     /* Move back each entry whose probe passed through the hole. */
     for (size_t at = (hole + 1) & mask; map->slots[at].value; at = (at + 1) & mask) {
-        if (((at - home_of(map, map->slots[at].id)) & mask) >= ((at - hole) & mask)) {
+        if (((at - first_slot(map, map->slots[at].id)) & mask) >= ((at - hole) & mask)) {
             map->slots[hole] = map->slots[at];
             hole = at;
         }

@@ -17,5 +17,5 @@ void idmap_free(struct idmap *map);
 void idmap_put(struct idmap *map, uint64_t id, void *value);
 void *idmap_get(const struct idmap *map, uint64_t id);
 
-/* Returns the value that it had, or NULL. */
+/* Returns the value that `id` had, or NULL. */
 void *idmap_remove(struct idmap *map, uint64_t id);

@@ -1,5 +1,5 @@
-/* Numbers texts from 0, in the order that they first come. Suits millions of short ones. Start from
- * {0}. */
+/* String interning: gives each distinct text a number, from 0, in the order of first appearance. It
+ * suits millions of short texts. Start from {0}. */
 #pragma once
 
 #include "base/buf.h"
@@ -10,16 +10,17 @@ struct intern {
     uint32_t count;
 
     struct buf texts;
-    size_t *ends; /* of each in `texts` */
+    size_t *ends; /* where each text ends in `texts` */
     struct intern_slot *slots;
     size_t capacity;
 };
 
 void intern_free(struct intern *intern);
 
-/* The number of `text`. One that is new is copied, and gets the old `count`. */
+/* These return the number of `text`. The first adds a copy of a new text, whose number is the old
+ * `count`. The second returns INTERN_ABSENT for it. */
 uint32_t intern_add(struct intern *intern, struct span text);
 uint32_t intern_find(const struct intern *intern, struct span text);
 
-/* A NUL follows it. Valid until the next text is added. */
+/* Returns a text, which a NUL follows. It is valid until the next text is added. */
 struct span intern_text(const struct intern *intern, uint32_t number);

@@ -1,4 +1,4 @@
-/* Allocation. Running out of memory ends the program with a message, so no caller checks. */
+/* Memory allocation. Running out of memory ends the program with a message, so no caller checks. */
 #pragma once
 
 #include <stdarg.h>
@@ -7,10 +7,10 @@
 
 #define ARRAY_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
-/* Returns what another allocator gave, unless that is NULL. */
+/* Returns what another allocator gave, and ends the program if that is NULL. */
 void *mem_check(void *memory) __attribute__((returns_nonnull));
 
-/* Zeroed memory. */
+/* Returns zeroed memory. */
 void *mem_alloc(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
 void *mem_resize(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
 char *mem_strndup(const char *text, size_t size) __attribute__((malloc, returns_nonnull));

@@ -1,4 +1,4 @@
-/* Numbers as users type them. */
+/* Parses the numbers, sizes and durations of options, with their units. */
 #pragma once
 
 #include <stdint.h>

@@ -23,7 +23,7 @@ options_setter options_set_seed;         /* into a uint64_t */
 options_setter options_set_duration;     /* into an int64_t, as nanoseconds */
 options_setter options_set_timeout;      /* likewise, refusing 0 */
 
-/* For a setter: the index of `value` among `names`, which end with NULL. */
+/* For a setter: sets `*choice` to the index of `value` among `names`, which end with NULL. */
 bool options_choose(const char *const *names, const char *value, unsigned *choice,
                     struct error *error);
 
@@ -44,5 +44,5 @@ struct options_list {
 
 void options_list_add(struct options_list *list, const struct options_entry *entries);
 
-/* For a command that borrows an option, or changes it. The list must have one of that name. */
+/* Returns the entry called `name`, which must exist, so that a command can copy or change it. */
 struct options_entry *options_list_find(const struct options_list *list, const char *name);

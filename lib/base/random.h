@@ -7,7 +7,7 @@ struct random {
     uint64_t state; /* the seed, at first */
 };
 
-/* Scrambles the bits. No two numbers give the same. */
+/* Scrambles the bits. No two inputs give the same output. */
 static inline uint64_t random_mix(uint64_t bits)
 {
     bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
@@ -20,13 +20,13 @@ static inline uint64_t random_next(struct random *random)
     return random_mix(random->state += UINT64_C(0x9e3779b97f4a7c15));
 }
 
-/* Above 0 and below 1. */
+/* Returns a number above 0 and below 1. */
 static inline double random_unit(struct random *random)
 {
     return (double)(int64_t)(random_next(random) >> 11 | 1) * 0x1p-53;
 }
 
-/* A number below `limit`, which is at most 2^32. */
+/* Returns a number below `limit`, which is at most 2^32. */
 static inline uint32_t random_below(struct random *random, uint64_t limit)
 {
     return (uint32_t)((random_next(random) >> 32) * limit >> 32);

@@ -8,13 +8,14 @@
 #include "base/number.h"
 #include "base/words.h"
 
-/* A longer range is a slip, such as a step in the wrong unit. */
+/* A longer range is likely a mistake, such as a step in the wrong unit. */
 enum { VALUES_MAX = 10000 };
 
 /* Up to here, a double holds every whole number. */
 #define END_MAX 1e15
 
-/* Rounding must not lose the end of 0.1:0.3:0.1. It is a share of the step. */
+/* The tolerance, as a share of the step, which keeps rounding from losing the end of 0.1:0.3:0.1.
+ */
 #define SLACK 1e-6
 
 bool range_parse_amount(const char *text, double *value)

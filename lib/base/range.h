@@ -1,5 +1,4 @@
-/* Ranges as users type them: 1:8, 10:100:10, 50%:90%:5%, 0:1ms:250us, or with a factor 1:1024:x2.
- */
+/* Expands the ranges of options into their values: 1:8, 10:100:10, 0:1ms:250us, 1:1024:x2. */
 #pragma once
 
 #include "base/buf.h"

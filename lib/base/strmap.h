@@ -1,4 +1,4 @@
-/* A map from texts to numbers. Start from {0}. */
+/* A map from byte strings to numbers, whose addresses stay fixed. Start from {0}. */
 #pragma once
 
 #include "base/buf.h"
@@ -9,8 +9,8 @@ struct strmap {
 
 void strmap_free(struct strmap *map);
 
-/* The number kept for `key`, or NULL. */
+/* Returns the address of the number for `key`, or NULL. */
 uint32_t *strmap_get(const struct strmap *map, struct span key);
 
-/* The same, but a key that is new is copied, and gets `first`. */
+/* Like strmap_get(), but a new key is copied and gets the number `first`. */
 uint32_t *strmap_add(struct strmap *map, struct span key, uint32_t first);

@@ -1,4 +1,4 @@
-/* Finds the names nearest to one that is unknown, for a message. */
+/* Suggests the known names that are nearest to an unknown one, by edit distance, for a message. */
 #pragma once
 
 #include "base/buf.h"
@@ -12,7 +12,7 @@ struct suggest {
     size_t distances[SUGGEST_COUNT];
 };
 
-/* `name` is borrowed. */
+/* Considers one known name, which must outlive `suggest`. */
 void suggest_consider(struct suggest *suggest, const char *name);
 
 /* Appends the nearest names, as in: 'leaf0', 'leaf1' and 'leaf2'. */

@@ -1,13 +1,13 @@
-/* Which of some numbered things has the least key, as their keys change. */
+/* A tournament tree: tells which of `count` numbered items has the least key, while keys change. */
 #pragma once
 
 #include <stdint.h>
 
-/* The key that each has at first. */
+/* The key that every item has at first. */
 #define TOURNAMENT_LAST INT64_MAX
 
 struct tournament {
-    __int128 *tree; /* of a tournament: each winner's key, and below that its number */
+    __int128 *tree; /* each winner's key in the high half, and its number in the low half */
     uint32_t count;
 };
 
@@ -21,7 +21,7 @@ static inline int64_t tournament_key(const struct tournament *tournament, uint32
     return (int64_t)(tournament->tree[(uint64_t)tournament->count + number] >> 64);
 }
 
-/* Of equals, the lowest number is first. */
+/* Returns the item with the least key, and of equal ones the lowest number. */
 static inline uint32_t tournament_first(const struct tournament *tournament)
 {
     return (uint32_t)tournament->tree[1];

@@ -1,5 +1,5 @@
-/* Numbers in as few bytes as they need: seven bits in each, the lowest first. For a program's own
- * scratch data, as reading checks nothing. */
+/* Variable-length integers (LEB128): seven bits in each byte, the lowest first. They are only for a
+ * program's own temporary data, since reading checks nothing. */
 #pragma once
 
 #include <stdint.h>

@@ -9,10 +9,10 @@ void words_add(struct buf *words, struct span word);
 /* Takes the next word off `rest`. Its data ends with a NUL. */
 bool words_next(struct span *rest, struct span *word);
 
-/* Whether bytes from elsewhere are such a list. */
+/* Whether bytes from a file or the network are a well-formed list. */
 bool words_valid(struct span words);
 
-/* Pointers into `words`, and then NULL. The caller frees the array. */
+/* Returns an argv-style array of pointers into `words`. The caller frees the array. */
 char **words_vector(struct span words);
 
 /* Adds `base`, with `changes` applied, to `out`. All are lists of NAME=VALUE. For each name the

@@ -20,7 +20,7 @@ static void *allocate_for_json(size_t size)
     return mem_check(malloc(size ?: 1));
 }
 
-static ssize_t write_patiently(void *cookie, const char *bytes, size_t size)
+static ssize_t write_blocking(void *cookie, const char *bytes, size_t size)
 {
     return file_write_all(STDOUT_FILENO, (struct span){bytes, size}) ? (ssize_t)size : 0;
 }
@@ -30,7 +30,7 @@ static void make_stdout_wait(void)
 {
     if (fcntl(STDOUT_FILENO, F_GETFL) & O_NONBLOCK)
         stdout =
-            mem_check(fopencookie(NULL, "w", (cookie_io_functions_t){.write = write_patiently}));
+            mem_check(fopencookie(NULL, "w", (cookie_io_functions_t){.write = write_blocking}));
 }
 
 void program_start(const char *name)

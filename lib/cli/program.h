@@ -1,5 +1,5 @@
-/* What every program does the same way: starting, reporting and ending. Only this module prints
- * or exits on a program's behalf. */
+/* What every program does alike: starting up, printing diagnostics, and choosing its exit status.
+ */
 #pragma once
 
 #include <stdint.h>
@@ -8,14 +8,15 @@
 
 #define PROGRAM_VERSION "0.1.0"
 
-/* Call first. Plugs closed standard descriptors, so that no socket takes their place. */
+/* Call this first. It opens /dev/null on closed standard descriptors, so that no socket takes their
+ * place. */
 void program_start(const char *name);
 const char *program_name(void);
 
 /* Prints "program: text" on stderr, as one line of UTF-8: it may quote any bytes of the input. */
 void program_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* The same, for the library to call. */
+/* Like program_warn(), as a callback for the library. */
 error_warner program_warner;
 
 /* Prints the error, and returns its status for main() to return. */
@@ -24,5 +25,5 @@ enum status program_report(const struct error *error);
 /* Returns `status`, unless stdout could not be written. */
 enum status program_finish(enum status status);
 
-/* What main() returns after a command, whose error is printed unless it is `done`. */
+/* Returns the exit status of a command, and prints its error unless it is `done`. */
 enum status program_conclude(bool done, const struct error *error);

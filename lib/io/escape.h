@@ -1,10 +1,10 @@
-/* Any bytes, made safe for a shell, a terminal, JSON, CSV or XML. What takes `out` appends to it.
- */
+/* Escapes arbitrary bytes for a shell, a terminal, JSON or XML, and checks UTF-8. A function that
+ * takes `out` appends to it. */
 #pragma once
 
 #include "base/buf.h"
 
-/* One word for sh: quoted only if it must be, or always. */
+/* These write one word for sh. The first quotes it only if it must. */
 void escape_shell(struct buf *out, struct span word);
 void escape_shell_quoted(struct buf *out, struct span word);
 
@@ -32,11 +32,11 @@ void escape_utf8_feed(struct escape_utf8 *check, struct span piece);
 bool escape_utf8_valid(const struct escape_utf8 *check);
 bool escape_is_utf8(struct span text);
 
-/* Makes a text UTF-8 on one line, which no terminal acts on: '?' stands for each byte that would
- * not be. The second makes a copy. */
+/* These make a text safe to show on one line of a terminal: '?' replaces each control character and
+ * each byte that is not UTF-8. The second returns a copy. */
 void escape_in_place(char *text, size_t size);
 char *escape_to_show(struct span text);
 
-/* A copy to keep as a name: '?' stands for ASCII's controls, and for all high bytes of what is not
- * UTF-8. Stored topologies and plans have names that were made so, so the rule must stay. */
+/* Returns a copy to store as a name: '?' replaces ASCII's controls, and every high byte of a text
+ * that is not UTF-8. Unlike escape_to_show(), it keeps C1 controls, which stored names may have. */
 char *escape_to_name(struct span text);

@@ -1,4 +1,4 @@
-/* Files and descriptors. */
+/* Helpers for files and descriptors: whole reads and writes, durable stores, and identity. */
 #pragma once
 
 #include <sys/resource.h>

@@ -1,4 +1,4 @@
-/* What this process passes on to a task, or to a later run of its job. */
+/* Reads the environment and umask of this process, which tasks and resumed jobs inherit. */
 #pragma once
 
 #include <sys/types.h>

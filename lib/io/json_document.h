@@ -1,4 +1,5 @@
-/* JSON documents: objects whose "format" names their kind and version, as in "falcon-stats/1". */
+/* Reads and writes whole JSON documents through jansson. A document is an object whose "format"
+ * names its kind and version, as in "falcon-stats/1". */
 #pragma once
 
 #include <jansson.h>

@@ -1,4 +1,4 @@
-/* The members of a JSON object that a person wrote, read by a table. */
+/* Reads the numeric members of a JSON object that a user wrote, by a table of keys and limits. */
 #pragma once
 
 #include <jansson.h>

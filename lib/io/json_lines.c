@@ -18,7 +18,7 @@ void json_lines_feed(struct json_lines *seq, struct span line)
     seq->rest = scan_trim(line);
 }
 
-/* Passes the brackets and commas between objects. */
+/* Skips the brackets and commas between objects. */
 static void skip_between(struct json_lines *seq)
 {
     if (!seq->in_array && json_lines_opens(seq->rest))
@@ -28,7 +28,7 @@ static void skip_between(struct json_lines *seq)
     scan_blanks(&seq->rest);
 }
 
-/* Moves the line to the object, as far as that goes. True if it is then whole. */
+/* Moves the line into the object, up to the object's end. Returns true if the object is whole. */
 static bool gather(struct json_lines *seq)
 {
     struct json_scan scan = {0};
@@ -37,7 +37,7 @@ static bool gather(struct json_lines *seq)
     buf_add(&seq->object, piece);
     seq->rest = span_skip(seq->rest, piece.size);
     if (seq->open.objects)
-        buf_add_byte(&seq->object, '\t'); /* a blank, but none that a string may hold */
+        buf_add_byte(&seq->object, '\t'); /* white space that no string may hold */
     return !seq->open.objects;
 }
 

@@ -28,12 +28,12 @@ struct output {
 
 static struct output *volatile open_outputs;
 
-static void (*volatile last_rites)(void);
+static void (*volatile clean_up_hook)(void);
 
 static void remove_drafts(void)
 {
-    if (last_rites)
-        last_rites();
+    if (clean_up_hook)
+        clean_up_hook();
     for (const struct output *output = open_outputs; output; output = output->next)
         if (output->draft[0])
             unlink(output->draft);
@@ -45,7 +45,7 @@ static void remove_drafts_and_die(int signal_number)
     fatal_die_by(signal_number); // NOLINT(bugprone-signal-handler): it is safe
 }
 
-static void guard_drafts(void)
+static void remove_drafts_at_exit(void)
 {
     static const int fatal[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM, SIGABRT};
     static bool guarded;
@@ -61,8 +61,8 @@ static void guard_drafts(void)
 
 void output_at_death(void (*clean_up)(void))
 {
-    last_rites = clean_up;
-    guard_drafts();
+    clean_up_hook = clean_up;
+    remove_drafts_at_exit();
 }
 
 static int directory_size(const char *path)
@@ -88,7 +88,7 @@ static char *follow_links(const char *path)
 
 static int open_draft(char draft[PATH_MAX], const char *target, const struct stat *old)
 {
-    guard_drafts();
+    remove_drafts_at_exit();
     snprintf(draft, PATH_MAX, "%.*s.%s.XXXXXX", directory_size(target), target,
              program_invocation_short_name);
     int fd = mkostemp(draft, O_CLOEXEC);

@@ -7,14 +7,14 @@
 #include "base/varint.h"
 #include "io/spool.h"
 
-/* A record is kept as the step from the key before it, its size, and its bytes. */
+/* A record is stored as the difference from the previous key, then its size, then its bytes. */
 enum {
     HEAD_MAX = 2 * VARINT_SIZE_MAX,
     CHUNK = 64 * 1024,
     MERGE_WIDTH = 16, /* few enough to find the least by looking at each */
 };
 
-/* A part of the spool that is in order. */
+/* A sorted run in the spool. */
 struct run {
     uint64_t offset;
     uint64_t end;
@@ -87,7 +87,7 @@ static inline struct span take_record(const char **at)
     return (struct span){*at, size};
 }
 
-/* A radix sort, which is stable. Its digits are those of the keys less the least. */
+/* A stable radix sort, on each key's distance from the least key. */
 static struct entry *sort_entries(struct entry *entries, size_t count, int64_t least, int64_t most)
 {
     struct entry *spare = mem_resize(NULL, count, sizeof *spare);

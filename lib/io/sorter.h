@@ -1,12 +1,12 @@
-/* Any number of records, given back in order of their keys, in bounded memory. Those with equal
- * keys keep their order. What does not fit goes to a spool; records that come in order are written
- * there once, and never moved. */
+/* An external merge sort: gives any number of records back in the order of their keys, in bounded
+ * memory. Records with equal keys keep their order. What does not fit goes to a spool, and records
+ * that come in order are written there only once. */
 #pragma once
 
 #include "base/buf.h"
 #include "base/error.h"
 
-/* Suits any amount of data. Sorting a batch takes up to 16 times its size, for empty records. */
+/* A batch size that suits any amount of data. Sorting a batch takes up to 16 times its size. */
 enum { SORTER_BATCH = 2 << 20 };
 
 struct sorter;

@@ -1,7 +1,7 @@
-/* Bytes of any size, kept for later in bounded memory.
+/* A spool stores any amount of bytes for later, in bounded memory.
  *
  * The spools of a pool share a budget of memory, and beyond it one unnamed file in $TMPDIR. Threads
- * may share a pool, but use a spool one at a time. */
+ * may share a pool, but only one at a time may use a spool. */
 #pragma once
 
 #include "base/buf.h"

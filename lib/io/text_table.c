@@ -33,15 +33,15 @@ static int width_of(const char *text)
 
 static void write_row(struct buf *out, const char *layout, char *const *cells, const int *widths)
 {
-    int owed = 0; /* spaces, which are not written at the end of a line */
+    int pending = 0; /* spaces, which are not written at the end of a line */
     for (size_t i = 0; layout[i]; i++) {
         int padding = widths[i] - width_of(cells[i]);
-        owed += layout[i] == 'r' ? padding : 0;
+        pending += layout[i] == 'r' ? padding : 0;
         if (cells[i][0]) {
-            buf_printf(out, "%*s%s", owed, "", cells[i]);
-            owed = 0;
+            buf_printf(out, "%*s%s", pending, "", cells[i]);
+            pending = 0;
         }
-        owed += 2 + (layout[i] == 'r' ? 0 : padding);
+        pending += 2 + (layout[i] == 'r' ? 0 : padding);
     }
     buf_add_byte(out, '\n');
 }

@@ -1,4 +1,4 @@
-/* Tables for people to read, in aligned columns. */
+/* Formats a table in aligned columns, for people to read. */
 #pragma once
 
 #include "base/buf.h"
