@@ -62,3 +62,20 @@ help_of() {
 @test "the core does no I/O and reads no clock" {
     same "$(nm -uj "$BUILD"/obj/lib/falcon/core/*.o | grep -E '^(clock_get|time$|open|read|write|send|recv|socket|poll|epoll|loop_|stream_|link_|file_)')" ''
 }
+
+@test "the layout check finds each kind of fault" {
+    mkdir -p lib/{a,b,cli} tests/unit/a
+    lines '#include "b/two.h"' 'struct tag {' 'int one(void);' >lib/a/one.h
+    lines 'int one(void)' >lib/a/one.c
+    touch lib/b/two.h tests/unit/a/one_test.c
+    "$ROOT/.ci/layout" .
+    lines '#include "a/one.h"' '#include "cli/program.h"' 'struct tag {' >lib/b/two.h
+    lines 'int one(void)' >lib/b/two.c
+    touch tests/unit/a/three_test.c
+    run "$ROOT/.ci/layout" .
+    same "$status" 1
+    for fault in 'a cycle of includes' 'lib/b/two.h includes lib/cli/program.h' 'lib/b/two.c defines one()' \
+        'the tag tag is defined' 'three_test.c has no module'; do
+        has "$output" "$fault"
+    done
+}
