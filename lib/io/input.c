@@ -251,6 +251,17 @@ static bool convert(struct input *input, bool ended, struct buf *out, struct err
                        is_damaged ? "damaged" : "cut short");
 }
 
+void input_peek_text(struct input *input, size_t size, struct buf *out)
+{
+    struct input copy = {.name = input->name, .is_text = true};
+    struct error later;
+    buf_add(&copy.raw, input_peek(input, size));
+    convert(&copy, true, out, &later);
+    if (copy.converter)
+        iconv_close(copy.converter);
+    buf_free(&copy.raw);
+}
+
 enum input_status input_read(struct input *input, struct buf *out, struct error *error)
 {
     size_t before = out->size;

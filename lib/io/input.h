@@ -47,6 +47,9 @@ enum input_status input_read(struct input *input, struct buf *out, struct error 
  * the end or at an error, which input_read() then reports. */
 struct span input_peek(struct input *input, size_t size);
 
+/* Like input_peek(), but appends those bytes to `out` as UTF-8 text. */
+void input_peek_text(struct input *input, size_t size, struct buf *out);
+
 /* Whether the end of the file was reached. An error then means that gzip data is cut short. */
 bool input_has_ended(const struct input *input);
 bool input_is_gzipped(const struct input *input);
