@@ -4,7 +4,7 @@
 #include "base/fifo.h"
 #include "base/heap.h"
 #include "base/mem.h"
-#include "sim/frame.h"
+#include "sim/scheduler.h"
 
 struct shortest_first {
     struct heap tasks;

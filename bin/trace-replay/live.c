@@ -1,10 +1,10 @@
-#include "sim/live.h"
+#include "study/live.h"
 
 #include "base/mem.h"
 #include "cli/command_line.h"
 #include "cli/program.h"
 #include "commands.h"
-#include "single.h"
+#include "run_one.h"
 
 static bool set_function(void *target, const char *value, struct error *error)
 {
@@ -14,7 +14,7 @@ static bool set_function(void *target, const char *value, struct error *error)
 }
 
 /* The rest of a scenario is the cluster's own affair. */
-static void add_scenario_options(struct single *single)
+static void add_scenario_options(struct run_one *run)
 {
     static const struct {
         const char *name;
@@ -27,18 +27,18 @@ static void add_scenario_options(struct single *single)
                   {"floor", NULL},
                   {"backlog", NULL}};
     struct options_list all = {0};
-    scenario_start(&single->scenario, &all);
+    scenario_start(&run->scenario, &all);
     for (size_t i = 0; i < ARRAY_LENGTH(heeded); i++) {
         struct options_entry *entry = options_list_find(&all, heeded[i].name);
         entry->help = heeded[i].help ?: entry->help;
-        options_list_add(&single->options, (struct options_entry[]){*entry, {0}});
+        options_list_add(&run->options, (struct options_entry[]){*entry, {0}});
     }
     free(all.entries);
 }
 
 bool command_live(int argc, char **argv, struct error *error)
 {
-    struct single single = {0};
+    struct run_one run = {0};
     struct live_options options = {.function = "sleep", .warn = program_warner};
     const struct options_entry own[] = {
         {"function", 0, "NAME", "what a task does for its duration: sleep (default) or spin",
@@ -50,19 +50,18 @@ bool command_live(int argc, char **argv, struct error *error)
          options_set_duration, &options.busy_poll},
         {0},
     };
-    options_list_add(&single.options, own);
-    add_scenario_options(&single);
-    single_parse(&single,
-                 "Replay a trace against a running switch, each task at its own time.\n\n"
-                 "  trace-replay live jobs.jsonl --speedup 1000 --function spin\n\n"
-                 "Usage: trace-replay live TRACE [OPTION]...\n",
-                 argc, argv);
-    if (single.scenario.has_slots && !single.scenario.nodes)
+    options_list_add(&run.options, own);
+    add_scenario_options(&run);
+    run_one_parse(&run,
+                  "Replay a trace against a running switch, each task at its own time.\n\n"
+                  "  trace-replay live jobs.jsonl --speedup 1000 --function spin\n\n"
+                  "Usage: trace-replay live TRACE [OPTION]...\n",
+                  argc, argv);
+    if (run.scenario.has_slots && !run.scenario.nodes)
         command_line_fail("--slots needs --nodes");
-    json_t *result = single_open(&single, error)
-                         ? live_run(&single.scenario, &options, single.trace, error)
-                         : NULL;
+    json_t *result =
+        run_one_open(&run, error) ? live_run(&run.scenario, &options, run.trace, error) : NULL;
     json_int_t failed = json_integer_value(json_object_get(result, "failed"));
-    return single_finish(&single, result, error) &&
+    return run_one_finish(&run, result, error) &&
            (!failed || error_no(error, "%lld tasks failed, and are not counted", failed));
 }

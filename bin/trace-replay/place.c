@@ -4,9 +4,9 @@
 #include "cli/command_line.h"
 #include "cli/program.h"
 #include "commands.h"
-#include "guard.h"
 #include "io/file.h"
-#include "sim/roll.h"
+#include "overwrite_check.h"
+#include "sim/registry.h"
 #include "sim/snapshot/verbatim.h"
 #include "sim/snapshot/write.h"
 #include "unmatched.h"
@@ -93,12 +93,12 @@ static void parse(struct request *request, int argc, char **argv)
 static bool find_scheduler(struct request *request, struct error *error)
 {
     struct buf names = {0};
-    for (size_t i = 0; roll_at(i); i++) {
-        if (!roll_at(i)->decide)
+    for (size_t i = 0; registry_at(i); i++) {
+        if (!registry_at(i)->decide)
             continue;
-        buf_printf(&names, "%s%s", names.size ? ", " : "", roll_at(i)->name);
-        if (strcmp(roll_at(i)->name, request->scheduler) == 0)
-            request->scenario.scheduler = roll_at(i);
+        buf_printf(&names, "%s%s", names.size ? ", " : "", registry_at(i)->name);
+        if (strcmp(registry_at(i)->name, request->scheduler) == 0)
+            request->scenario.scheduler = registry_at(i);
     }
     bool found = request->scenario.scheduler->decide ||
                  error_input(error, "'%s' is none of the schedulers that can place: %s",
@@ -130,7 +130,7 @@ static struct output *open_output(const struct request *request, const char *pat
                                   struct error *error)
 {
     return guard_input(request->path, path, error) &&
-                   guard_scenario(&request->scenario, path, error)
+                   overwrite_check_scenario(&request->scenario, path, error)
                ? output_open(path, error)
                : NULL;
 }
@@ -167,7 +167,7 @@ static bool conclude(const struct request *request, const struct snapshot *snaps
 {
     size_t placed = 0, left = 0;
     for (size_t i = 0; i < snapshot->count; i++) {
-        placed += snapshot->tasks[i].fate == FATE_PLACED;
+        placed += snapshot->tasks[i].status == SNAPSHOT_PLACED;
         left += snapshot_is_left(&snapshot->tasks[i]);
     }
     if (!request->json) {

@@ -5,14 +5,14 @@
 #include "base/words.h"
 #include "cli/command_line.h"
 #include "commands.h"
-#include "guard.h"
 #include "io/input.h"
-#include "sim/study/choose.h"
-#include "sim/study/figure.h"
-#include "verdict.h"
+#include "overwrite_check.h"
+#include "report_output.h"
+#include "study/figure.h"
+#include "study/filter.h"
 
 struct request {
-    struct verdict verdict;
+    struct report_output report;
     bool json;
     const char *output_path;
     const char *svg_path;
@@ -69,7 +69,7 @@ static char **parse(struct request *request, int argc, char **argv)
         {0},
     };
     struct options_list list = {0};
-    verdict_add_options(&request->verdict, &list);
+    report_output_add_options(&request->report, &list);
     options_list_add(&list, entries);
     const char *intro =
         "Turn results into tables, an answer and charts.\n\n"
@@ -96,9 +96,9 @@ static void check_usage(const struct request *request, char **paths)
         (figure->x || figure->title || figure->x_scale || figure->is_scatter || request->ys.size ||
          request->cdfs.size || request->series.size || request->panels.size))
         command_line_fail("a chart needs --svg FILE");
-    const char *outputs[] = {request->verdict.html_path, request->svg_path,
+    const char *outputs[] = {request->report.html_path, request->svg_path,
                              request->json && !request->output_path ? "-" : request->output_path};
-    guard_all(outputs, ARRAY_LENGTH(outputs), paths);
+    overwrite_check_all(outputs, ARRAY_LENGTH(outputs), paths);
 }
 
 static struct study *load(char **paths, struct span conditions, struct error *error)
@@ -109,11 +109,11 @@ static struct study *load(char **paths, struct span conditions, struct error *er
         valid = outcome_read(*path, results, error);
     if (valid && !json_array_size(results))
         valid = error_input(error, "%s: there are no results", input_name_of(*paths));
-    struct study *study = valid ? verdict_study(results, error) : NULL;
+    struct study *study = valid ? report_output_study(results, error) : NULL;
     json_decref(results);
     if (!study || !conditions.size)
         return study;
-    struct study *narrowed = choose_runs(study, conditions, error);
+    struct study *narrowed = filter_runs(study, conditions, error);
     study_destroy(study);
     return narrowed;
 }
@@ -121,8 +121,8 @@ static struct study *load(char **paths, struct span conditions, struct error *er
 static bool draw(const struct request *request, const struct study *study, struct error *error)
 {
     struct figure figure = request->figure;
-    if (!choose_settings(study, buf_span(&request->series), &figure.series, error) ||
-        !choose_settings(study, buf_span(&request->panels), &figure.panels, error))
+    if (!filter_settings(study, buf_span(&request->series), &figure.series, error) ||
+        !filter_settings(study, buf_span(&request->panels), &figure.panels, error))
         return false;
     if (!request->series.size)
         figure.series = study->varying & ~(figure.panels | study->roles[STUDY_SEED]) &
@@ -139,12 +139,12 @@ static bool draw(const struct request *request, const struct study *study, struc
 }
 
 /* Who asks for a chart alone wants no table. */
-static enum verdict_form form_of(const struct request *request)
+static enum report_output_form form_of(const struct request *request)
 {
     if (request->json)
-        return VERDICT_JSON;
-    bool is_unwanted = request->svg_path || verdict_is_stdout(request->verdict.html_path);
-    return is_unwanted && !request->output_path ? VERDICT_UNSAID : VERDICT_TABLES;
+        return REPORT_OUTPUT_JSON;
+    bool is_unwanted = request->svg_path || report_output_is_stdout(request->report.html_path);
+    return is_unwanted && !request->output_path ? REPORT_OUTPUT_NONE : REPORT_OUTPUT_TABLES;
 }
 
 bool command_report(int argc, char **argv, struct error *error)
@@ -154,8 +154,8 @@ bool command_report(int argc, char **argv, struct error *error)
     check_usage(&request, paths);
     struct study *study = load(paths, buf_span(&request.conditions), error);
     bool done = study && (!request.svg_path || draw(&request, study, error)) &&
-                verdict_give(&request.verdict, study, (struct span){0}, form_of(&request),
-                             request.output_path, error);
+                report_output_write(&request.report, study, (struct span){0}, form_of(&request),
+                                    request.output_path, error);
     study_destroy(study);
     buf_free(&request.conditions);
     buf_free(&request.ys);

@@ -3,36 +3,36 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "agenda.h"
 #include "base/fatal.h"
 #include "base/mem.h"
 #include "cli/command_line.h"
 #include "cli/program.h"
 #include "commands.h"
-#include "guard.h"
 #include "io/escape.h"
 #include "io/file.h"
 #include "io/status_line.h"
 #include "net/cpu.h"
-#include "sim/study/workers.h"
+#include "overwrite_check.h"
+#include "report_output.h"
+#include "run_list.h"
+#include "study/workers.h"
 #include "trace/gen/distribution.h"
-#include "verdict.h"
 
 /* One cause often fails many runs. */
 enum { FAILURES_TOLD_MAX = 10 };
 
 struct sweep {
-    struct agenda agenda;
-    struct verdict verdict;
+    struct run_list runs;
+    struct report_output report;
     const char *output_path;
     bool json;
     bool resume;
     bool commands;
     uint16_t jobs;
 
-    struct archive *archive; /* or NULL */
-    char **lines;            /* by run: NULL until it ends, and empty if it failed */
-    size_t *pending;         /* by job: its run */
+    struct checkpoint *checkpoint; /* or NULL */
+    char **lines;                  /* by run: NULL until it ends, and empty if it failed */
+    size_t *pending;               /* by job: its run */
     size_t printed;
     size_t ended;
     size_t failures;
@@ -46,17 +46,17 @@ static char **parse(struct sweep *sweep, int argc, char **argv)
         {"resume", 0, NULL, "run only what FILE and FILE.part lack", options_set_flag,
          &sweep->resume},
         {"json", 0, NULL, "print the results, and no table", options_set_flag, &sweep->json},
-        {"jobs", 'j', "N", "runs at once (default: one for each core)", options_set_u16_positive,
-         &sweep->jobs},
+        {"jobs", 'j', "N", "runs at once (default: one for each simulation)",
+         options_set_u16_positive, &sweep->jobs},
         {"commands", 0, NULL, "print a command for each run, and run none", options_set_flag,
          &sweep->commands},
         {0},
     };
     struct options_list list = {0};
-    verdict_add_options(&sweep->verdict, &list);
+    report_output_add_options(&sweep->report, &list);
     options_list_add(&list, entries);
-    char **paths = agenda_parse(
-        &sweep->agenda, &list,
+    char **paths = run_list_parse(
+        &sweep->runs, &list,
         "Simulate each combination of the options, and say which serves the trace best.\n\n"
         "  trace-replay sweep jobs.swf.gz --html report.html\n"
         "  trace-replay sweep jobs.csv --nodes 10:100:10 --steal yes,no -o results.jsonl\n\n"
@@ -72,20 +72,22 @@ static char **parse(struct sweep *sweep, int argc, char **argv)
 static bool is_file(const char *path)
 {
     struct stat status;
-    return path && !verdict_is_stdout(path) && (stat(path, &status) < 0 || S_ISREG(status.st_mode));
+    return path && !report_output_is_stdout(path) &&
+           (stat(path, &status) < 0 || S_ISREG(status.st_mode));
 }
 
-static void guard_durations(const struct grid *grid, const char *const *outputs, size_t count)
+static void overwrite_check_durations(const struct grid *grid, const char *const *outputs,
+                                      size_t count)
 {
     const char *value = NULL;
     for (size_t i = 0; (value = grid_value(grid, "duration", i)); i++)
-        guard_all(outputs, count, (char *[]){(char *)distribution_path(value), NULL});
+        overwrite_check_all(outputs, count, (char *[]){(char *)distribution_path(value), NULL});
 }
 
 static void settle_usage(struct sweep *sweep, char **paths)
 {
-    const struct verdict *verdict = &sweep->verdict;
-    bool wants_answer = verdict->html_path || *verdict->goal.path;
+    const struct report_output *report = &sweep->report;
+    bool wants_answer = report->html_path || *report->goal.path;
     if (sweep->commands && (wants_answer || sweep->resume || sweep->json))
         command_line_fail(
             "--commands runs nothing, so it excludes --html, --goal, --resume and --json");
@@ -94,24 +96,24 @@ static void settle_usage(struct sweep *sweep, char **paths)
             command_line_fail("--commands needs each trace in a file");
     if (sweep->resume && !is_file(sweep->output_path))
         command_line_fail("--resume needs -o FILE");
-    if (verdict_is_stdout(sweep->output_path)) {
+    if (report_output_is_stdout(sweep->output_path)) {
         sweep->output_path = NULL;
         sweep->json = true;
     }
     sweep->json |= !sweep->output_path && !wants_answer && !isatty(STDOUT_FILENO);
-    const char *outputs[] = {sweep->output_path, verdict->html_path, sweep->json ? "-" : NULL};
-    guard_all(outputs, ARRAY_LENGTH(outputs), paths);
-    guard_durations(sweep->agenda.sources, outputs, ARRAY_LENGTH(outputs));
+    const char *outputs[] = {sweep->output_path, report->html_path, sweep->json ? "-" : NULL};
+    overwrite_check_all(outputs, ARRAY_LENGTH(outputs), paths);
+    overwrite_check_durations(sweep->runs.sources, outputs, ARRAY_LENGTH(outputs));
 }
 
 static bool write_commands(const struct sweep *sweep, struct error *error)
 {
     struct output *output = output_open(sweep->output_path, error);
     bool valid = output;
-    for (size_t i = 0; valid && i < sweep->agenda.run_count; i++) {
+    for (size_t i = 0; valid && i < sweep->runs.run_count; i++) {
         struct buf *out = output_buffer(output);
         size_t start = out->size;
-        agenda_write_command(out, &sweep->agenda, &sweep->agenda.runs[i]);
+        run_list_write_command(out, &sweep->runs, &sweep->runs.runs[i]);
         if (memchr(out->data + start, '\n', out->size - start))
             valid = error_input(error, "a name holds a newline, and a command must be one line");
         buf_add_byte(out, '\n');
@@ -122,8 +124,7 @@ static bool write_commands(const struct sweep *sweep, struct error *error)
 /* Prints the results that no longer wait for an earlier one. */
 static bool print_ready(struct sweep *sweep, struct error *error)
 {
-    while (sweep->json && sweep->printed < sweep->agenda.run_count &&
-           sweep->lines[sweep->printed]) {
+    while (sweep->json && sweep->printed < sweep->runs.run_count && sweep->lines[sweep->printed]) {
         status_line_clear();
         if (file_write_all(STDOUT_FILENO, span_of(sweep->lines[sweep->printed++])))
             continue;
@@ -131,14 +132,14 @@ static bool print_ready(struct sweep *sweep, struct error *error)
             fatal_die_by(SIGPIPE);
         return error_errno(error, "cannot write to stdout");
     }
-    status_line_show("simulating", sweep->ended, sweep->agenda.run_count);
+    status_line_show("simulating", sweep->ended, sweep->runs.run_count);
     return true;
 }
 
 static bool work(void *context, size_t job, struct buf *out, struct error *error)
 {
     const struct sweep *sweep = context;
-    return agenda_simulate(&sweep->agenda.runs[sweep->pending[job]], out, error);
+    return run_list_simulate(&sweep->runs.runs[sweep->pending[job]], out, error);
 }
 
 static void tell_failure(struct sweep *sweep, size_t run, const struct error *failure)
@@ -148,7 +149,7 @@ static void tell_failure(struct sweep *sweep, size_t run, const struct error *fa
         return;
     struct buf text = {0};
     buf_printf(&text, "%s, in: ", failure->text);
-    agenda_write_command(&text, &sweep->agenda, &sweep->agenda.runs[run]);
+    run_list_write_command(&text, &sweep->runs, &sweep->runs.runs[run]);
     program_warn("%s", buf_text(&text));
     buf_free(&text);
 }
@@ -161,21 +162,21 @@ static bool take(void *context, size_t job, struct span product, const struct er
     sweep->ended++;
     sweep->lines[run] = mem_strndup(product.data, failure ? 0 : product.size);
     if (failure && failure->status == STATUS_NO)
-        sweep->agenda.runs[run].refusal = escape_to_name(span_of(failure->text));
+        sweep->runs.runs[run].refusal = escape_to_name(span_of(failure->text));
     else if (failure)
         tell_failure(sweep, run, failure);
-    else if (sweep->archive && !archive_add(sweep->archive, product, error))
+    else if (sweep->checkpoint && !checkpoint_add(sweep->checkpoint, product, error))
         return false;
     return print_ready(sweep, error);
 }
 
 static bool simulate(struct sweep *sweep, struct error *error)
 {
-    size_t count = sweep->agenda.run_count;
+    size_t count = sweep->runs.run_count;
     struct workers workers = {0, sweep->jobs ? sweep->jobs : cpu_count(), sweep, work, take};
     for (size_t i = 0; i < count; i++) {
         const char *line =
-            sweep->archive ? archive_claim(sweep->archive, sweep->agenda.runs[i].id) : NULL;
+            sweep->checkpoint ? checkpoint_claim(sweep->checkpoint, sweep->runs.runs[i].id) : NULL;
         if (line)
             sweep->lines[i] = mem_strdup(line);
         else
@@ -184,7 +185,7 @@ static bool simulate(struct sweep *sweep, struct error *error)
     sweep->ended = count - workers.job_count;
     if (!print_ready(sweep, error) || !workers_run(&workers, error))
         return false;
-    agenda_tell_late_refusals(&sweep->agenda);
+    run_list_tell_late_refusals(&sweep->runs);
     size_t first = 0;
     while (first < count && !*sweep->lines[first])
         first++;
@@ -192,35 +193,37 @@ static bool simulate(struct sweep *sweep, struct error *error)
         return error_no(error, "nothing could be run");
     if (sweep->failures)
         error_format(error, sweep->status, 0, "%zu of %zu runs failed%s", sweep->failures, count,
-                     sweep->archive ? "; --resume tries only those again" : "");
+                     sweep->checkpoint ? "; --resume tries only those again" : "");
     return !sweep->failures;
 }
 
 static bool publish(const struct sweep *sweep, struct error *error)
 {
     struct output *output = output_open(sweep->output_path, error);
-    bool ready = output && (!sweep->archive ||
-                            archive_keep_others(sweep->archive, output_buffer(output), error));
-    for (size_t i = 0; ready && i < sweep->agenda.run_count; i++)
+    bool ready =
+        output && (!sweep->checkpoint ||
+                   checkpoint_keep_others(sweep->checkpoint, output_buffer(output), error));
+    for (size_t i = 0; ready && i < sweep->runs.run_count; i++)
         buf_add_text(output_buffer(output), sweep->lines[i]);
     return output_finish(output, ready, error);
 }
 
 static bool conclude(const struct sweep *sweep, struct error *error)
 {
-    const struct verdict *verdict = &sweep->verdict;
-    if (sweep->json && !verdict->html_path && !*verdict->goal.path)
+    const struct report_output *report = &sweep->report;
+    if (sweep->json && !report->html_path && !*report->goal.path)
         return true;
     json_t *results = json_array();
     bool valid = true;
-    for (size_t i = 0; valid && i < sweep->agenda.run_count; i++)
+    for (size_t i = 0; valid && i < sweep->runs.run_count; i++)
         valid = !*sweep->lines[i] ||
                 json_array_append_new(results, outcome_parse(span_of(sweep->lines[i]), error)) == 0;
-    struct study *study = valid ? verdict_study(results, error) : NULL;
-    bool is_stdout_taken = sweep->json || verdict_is_stdout(verdict->html_path);
+    struct study *study = valid ? report_output_study(results, error) : NULL;
+    bool is_stdout_taken = sweep->json || report_output_is_stdout(report->html_path);
     bool done =
-        study && verdict_give(verdict, study, buf_span(&sweep->agenda.warnings),
-                              is_stdout_taken ? VERDICT_UNSAID : VERDICT_TABLES, NULL, error);
+        study && report_output_write(report, study, buf_span(&sweep->runs.warnings),
+                                     is_stdout_taken ? REPORT_OUTPUT_NONE : REPORT_OUTPUT_TABLES,
+                                     NULL, error);
     study_destroy(study);
     json_decref(results);
     return done;
@@ -240,14 +243,15 @@ static bool can_write(const char *path, struct error *error)
 static bool carry_out(struct sweep *sweep, struct error *error)
 {
     if (is_file(sweep->output_path) &&
-        !(sweep->archive = archive_open(sweep->output_path, sweep->resume, program_warner, error)))
+        !(sweep->checkpoint =
+              checkpoint_open(sweep->output_path, sweep->resume, program_warner, error)))
         return false;
-    sweep->lines = mem_array(char *, sweep->agenda.run_count);
-    sweep->pending = mem_array(size_t, sweep->agenda.run_count);
+    sweep->lines = mem_array(char *, sweep->runs.run_count);
+    sweep->pending = mem_array(size_t, sweep->runs.run_count);
     bool done = simulate(sweep, error) && (!sweep->output_path || publish(sweep, error));
-    archive_close(sweep->archive, done);
+    checkpoint_close(sweep->checkpoint, done);
     done = done && conclude(sweep, error);
-    for (size_t i = 0; i < sweep->agenda.run_count; i++)
+    for (size_t i = 0; i < sweep->runs.run_count; i++)
         free(sweep->lines[i]);
     free(sweep->lines);
     free(sweep->pending);
@@ -257,10 +261,10 @@ static bool carry_out(struct sweep *sweep, struct error *error)
 static bool spares_inputs(const struct sweep *sweep, struct error *error)
 {
     bool spares = true;
-    for (size_t i = 0; spares && i < sweep->agenda.run_count; i++) {
-        const struct scenario *scenario = &sweep->agenda.runs[i].scenario;
-        spares = guard_scenario(scenario, sweep->output_path, error) &&
-                 guard_scenario(scenario, sweep->verdict.html_path, error);
+    for (size_t i = 0; spares && i < sweep->runs.run_count; i++) {
+        const struct scenario *scenario = &sweep->runs.runs[i].scenario;
+        spares = overwrite_check_scenario(scenario, sweep->output_path, error) &&
+                 overwrite_check_scenario(scenario, sweep->report.html_path, error);
     }
     return spares;
 }
@@ -270,9 +274,9 @@ bool command_sweep(int argc, char **argv, struct error *error)
     struct sweep sweep = {0};
     char **paths = parse(&sweep, argc, argv);
     settle_usage(&sweep, paths);
-    bool done = can_write(sweep.output_path, error) && can_write(sweep.verdict.html_path, error) &&
-                agenda_plan(&sweep.agenda, paths, error) && spares_inputs(&sweep, error) &&
+    bool done = can_write(sweep.output_path, error) && can_write(sweep.report.html_path, error) &&
+                run_list_plan(&sweep.runs, paths, error) && spares_inputs(&sweep, error) &&
                 (sweep.commands ? write_commands(&sweep, error) : carry_out(&sweep, error));
-    agenda_free(&sweep.agenda);
+    run_list_free(&sweep.runs);
     return done;
 }

@@ -2,11 +2,11 @@
 
 #include "cli/command_line.h"
 #include "commands.h"
-#include "guard.h"
 #include "io/input.h"
 #include "io/json_document.h"
 #include "io/output.h"
 #include "io/status_line.h"
+#include "overwrite_check.h"
 #include "sim/placement/overbook/samples.h"
 #include "trace_source.h"
 

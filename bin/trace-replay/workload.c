@@ -5,8 +5,8 @@
 #include "base/mem.h"
 #include "cli/program.h"
 #include "io/escape.h"
-#include "sim/study/digest.h"
-#include "sim/study/typed.h"
+#include "study/digest.h"
+#include "study/trace_options.h"
 
 /* The options of a generated trace say the rest. This only notices a change in the generator. */
 enum { GENERATED_TASKS_DIGESTED = 1000 };
@@ -21,12 +21,14 @@ struct workload *workload_describe(const char *path, const struct grid *sources,
 {
     struct options_list list = {0};
     struct workload *self = mem_new(struct workload);
-    *self = (struct workload){
-        .path = path, .source = trace_source_create(&list), .stamp = json_object(), .eldest = self};
-    struct typed *typed = typed_watch(&list, 0);
+    *self = (struct workload){.path = path,
+                              .source = trace_source_create(&list),
+                              .stamp = json_object(),
+                              .first_of_family = self};
+    struct trace_options *typed = trace_options_watch(&list, 0);
     grid_apply(sources, cell, list.entries);
-    typed_stamp(typed, self->stamp);
-    typed_destroy(typed);
+    trace_options_stamp(typed, self->stamp);
+    trace_options_destroy(typed);
     free(list.entries);
     digest_text(&self->family, span_of(path ? path : ""));
     digest_json(&self->family, self->stamp);
@@ -53,7 +55,7 @@ static bool open_trace(struct workload *self, bool paced, struct error *error)
         return error_input(error, "%s: it has no tasks", self->label);
     digest_text(&self->content, span_of(PROGRAM_VERSION));
     const char *duration = option_of(self, "duration");
-    return (!duration || digest_spread(&self->content, duration, error)) &&
+    return (!duration || digest_distribution(&self->content, duration, error)) &&
            digest_trace(&self->content, self->trace,
                         self->path ? UINT64_MAX : GENERATED_TASKS_DIGESTED, error);
 }
@@ -64,7 +66,7 @@ struct workload *workload_load(struct workload **list, struct workload *fresh, b
     for (struct workload *known = *list; known; known = known->next) {
         if (known->family != fresh->family)
             continue;
-        fresh->eldest = known->eldest;
+        fresh->first_of_family = known->first_of_family;
         if (known->name == fresh->name && known->trace) {
             workload_free_all(fresh);
             return known;
@@ -75,7 +77,7 @@ struct workload *workload_load(struct workload **list, struct workload *fresh, b
     return open_trace(fresh, paced, error) ? fresh : NULL;
 }
 
-void workload_rest(struct workload *workload)
+void workload_close_generator(struct workload *workload)
 {
     if (workload->path)
         return;

@@ -3,8 +3,8 @@
 
 #include <jansson.h>
 
-#include "sim/study/grid.h"
-#include "sim/study/ladder.h"
+#include "study/grid.h"
+#include "study/size_steps.h"
 #include "trace_source.h"
 
 struct workload {
@@ -13,13 +13,13 @@ struct workload {
     char *label;      /* for messages */
     struct trace_source *source;
     json_t *stamp;       /* its options, to add to a result */
-    struct trace *trace; /* or NULL, after workload_rest() */
+    struct trace *trace; /* or NULL, after workload_close_generator() */
     uint64_t family;     /* a hash of the path and the options */
     uint64_t name;       /* and of the seed, if the trace depends on that */
     uint64_t content;
-    struct workload *eldest;     /* of the family, whose sizes of cluster all share */
-    struct ladder_demand demand; /* as last measured, */
-    uint64_t demand_key;         /* for this hash of --storage and --cpus; or 0 */
+    struct workload *first_of_family; /* of the family, whose sizes of cluster all share */
+    struct size_steps_demand demand;  /* as last measured, */
+    uint64_t demand_key;              /* for this hash of --storage and --cpus; or 0 */
 };
 
 /* `sources` is a grid of the options of trace_source_create(). */
@@ -30,6 +30,6 @@ struct workload *workload_load(struct workload **list, struct workload *fresh, b
                                struct error *error);
 
 /* Closes a generator, which is quick to make again and may be large. */
-void workload_rest(struct workload *workload);
+void workload_close_generator(struct workload *workload);
 
 void workload_free_all(struct workload *list);

@@ -4,7 +4,7 @@
 
 #include <malloc.h>
 
-#include "sim/frame.h"
+#include "sim/scheduler.h"
 
 static inline void allocator_suit(const struct scheduler *scheduler)
 {

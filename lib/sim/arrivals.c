@@ -8,7 +8,7 @@
 #include "base/mem.h"
 #include "io/escape.h"
 
-struct gate {
+struct dependency_counter {
     uint32_t unfinished;
     uint32_t waiter_count;
     struct task **waiters;
@@ -22,7 +22,7 @@ struct arrivals {
     int64_t first_submit;
     int64_t due;
     uint64_t taken;
-    struct gate *gates;
+    struct dependency_counter *dependencies;
     uint64_t blocked;
     struct fifo released;
     struct task **tasks; /* all that were ever made */
@@ -62,7 +62,8 @@ static void pace_row(struct arrivals *arrivals)
     arrivals->due = clock_min(settings->origin + clock_min(time, TRACE_TIME_MAX), TRACE_TIME_MAX);
     arrivals->pieces_left = settings->cpus == CPUS_SPLIT ? arrivals->row->cpus : 1;
     for (size_t i = 0; arrivals->pieces_left > 1 && i < TRACE_DEPENDENCIES_OF_TASK; i++)
-        arrivals->gates[arrivals->row->counts_toward[i]].unfinished += arrivals->pieces_left - 1;
+        arrivals->dependencies[arrivals->row->counts_toward[i]].unfinished +=
+            arrivals->pieces_left - 1;
 }
 
 struct arrivals *arrivals_create(struct trace *trace, const struct arrivals_settings *settings)
@@ -71,9 +72,9 @@ struct arrivals *arrivals_create(struct trace *trace, const struct arrivals_sett
     struct arrivals *arrivals = mem_new(struct arrivals);
     arrivals->settings = *settings;
     arrivals->trace = trace;
-    arrivals->gates = mem_array(struct gate, (size_t)shape->dependency_count + 1);
-    for (uint32_t gate = 1; gate <= shape->dependency_count; gate++)
-        arrivals->gates[gate].unfinished = shape->dependency_sizes[gate];
+    arrivals->dependencies = mem_array(struct dependency_counter, (size_t)shape->dependency_count + 1);
+    for (uint32_t counter = 1; counter <= shape->dependency_count; counter++)
+        arrivals->dependencies[counter].unfinished = shape->dependency_sizes[counter];
     trace_rewind(trace);
     arrivals->row = trace_next(trace);
     arrivals->first_submit = arrivals->row ? arrivals->row->submit : 0;
@@ -92,26 +93,26 @@ static void free_lists(struct task *task)
     }
 }
 
-static void open_gate(struct arrivals *arrivals, struct gate *gate, int64_t now)
+static void release_waiters(struct arrivals *arrivals, struct dependency_counter *counter, int64_t now)
 {
-    for (uint32_t i = 0; i < gate->waiter_count; i++) {
-        struct task *task = gate->waiters[i];
+    for (uint32_t i = 0; i < counter->waiter_count; i++) {
+        struct task *task = counter->waiters[i];
         if (--task->unmet == 0) {
             task->ready = now > task->submit ? now : task->submit;
             fifo_push(&arrivals->released, struct task *, task);
             arrivals->blocked--;
         }
     }
-    free(gate->waiters);
-    *gate = (struct gate){0};
+    free(counter->waiters);
+    *counter = (struct dependency_counter){0};
 }
 
 void arrivals_destroy(struct arrivals *arrivals)
 {
     if (!arrivals)
         return;
-    for (uint32_t gate = 1; gate <= trace_shape(arrivals->trace)->dependency_count; gate++)
-        free(arrivals->gates[gate].waiters);
+    for (uint32_t counter = 1; counter <= trace_shape(arrivals->trace)->dependency_count; counter++)
+        free(arrivals->dependencies[counter].waiters);
     for (size_t i = 0; i < arrivals->task_count; i++) {
         free_lists(arrivals->tasks[i]);
         free(arrivals->tasks[i]);
@@ -119,7 +120,7 @@ void arrivals_destroy(struct arrivals *arrivals)
     free(arrivals->tasks);
     free(arrivals->spares);
     fifo_free(&arrivals->released);
-    free(arrivals->gates);
+    free(arrivals->dependencies);
     free(arrivals);
 }
 
@@ -179,10 +180,10 @@ struct task *arrivals_take(struct arrivals *arrivals)
 {
     struct task *task = make_task(arrivals);
     for (uint32_t i = 0; i < arrivals->row->wait_count; i++) {
-        struct gate *gate = &arrivals->gates[arrivals->row->waits_for[i]];
-        if (gate->unfinished) {
-            gate->waiters = mem_grow(gate->waiters, gate->waiter_count, sizeof(struct task *));
-            gate->waiters[gate->waiter_count++] = task;
+        struct dependency_counter *counter = &arrivals->dependencies[arrivals->row->waits_for[i]];
+        if (counter->unfinished) {
+            counter->waiters = mem_grow(counter->waiters, counter->waiter_count, sizeof(struct task *));
+            counter->waiters[counter->waiter_count++] = task;
             task->unmet++;
         }
     }
@@ -197,9 +198,9 @@ struct task *arrivals_take(struct arrivals *arrivals)
 void arrivals_finish(struct arrivals *arrivals, struct task *task, int64_t now)
 {
     for (size_t i = 0; i < TRACE_DEPENDENCIES_OF_TASK; i++) {
-        struct gate *gate = &arrivals->gates[task->counts_toward[i]];
-        if (task->counts_toward[i] && --gate->unfinished == 0)
-            open_gate(arrivals, gate, now);
+        struct dependency_counter *counter = &arrivals->dependencies[task->counts_toward[i]];
+        if (task->counts_toward[i] && --counter->unfinished == 0)
+            release_waiters(arrivals, counter, now);
     }
     free_lists(task);
     arrivals->spares[arrivals->spare_count++] = task;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "sim/roll.h"
+#include "sim/registry.h"
 
 /* Each has a table of all nodes. */
 enum { SCHEDULERS_MAX = 10000 };
@@ -29,7 +29,7 @@ static bool check_cluster(const struct scenario *scenario, struct error *error)
                         : scenario->utilization ? "--utilization"
                         : scenario->grow_to     ? "--grow-to"
                                                 : NULL;
-    return !scenario->site || !clash ||
+    return !scenario->cluster || !clash ||
            error_input(error, "the cluster is described, which excludes %s", clash);
 }
 
@@ -40,8 +40,8 @@ static bool check_options(const struct scenario *scenario, uint32_t nodes, struc
     if (scenario->utilization && (scenario->nodes || scenario->load))
         return error_input(error, "--utilization finds the cluster's size, so it excludes %s",
                            scenario->nodes ? "--nodes" : "--load");
-    if ((scenario->site
-             ? scenario->site->slots
+    if ((scenario->cluster
+             ? scenario->cluster->slots
              : (uint64_t)MAX(nodes, scenario->grow_to) * scenario->slots) > SCENARIO_SLOTS_MAX)
         return error_input(error, "the cluster has more than the limit of 100 million slots");
     if (scenario->schedulers > SCHEDULERS_MAX)
@@ -59,7 +59,7 @@ static bool require(const struct scenario *scenario, enum scheduler_ability abil
 {
     if (scenario->scheduler->abilities & ability)
         return true;
-    char *names = roll_names(ability);
+    char *names = registry_names(ability);
     error_no(error, "%s cannot %s; %s can%s", scenario->scheduler->name, what, names, advice);
     free(names);
     return false;
@@ -92,11 +92,11 @@ static bool check_size(const struct scenario *scenario, uint32_t nodes,
     if (scenario->racks > nodes)
         return error_no(error, "there are %u racks, and only %u nodes", scenario->racks, nodes);
     bool packs = scenario->scheduler->abilities & CAN_PACK; /* by cpus, which it checks itself */
-    if (scenario->site && !packs && widest(scenario, shape) > scenario->site->slots)
+    if (scenario->cluster && !packs && widest(scenario, shape) > scenario->cluster->slots)
         return error_no(error,
                         "a task has %u cpus, and the cluster only %ju slots; pass --cpus split",
-                        shape->cpus_max, (uintmax_t)scenario->site->slots);
-    if (!scenario->site && widest(scenario, shape) > nodes * scenario->slots)
+                        shape->cpus_max, (uintmax_t)scenario->cluster->slots);
+    if (!scenario->cluster && widest(scenario, shape) > nodes * scenario->slots)
         return error_no(error,
                         "a task has %u cpus, and the cluster only %u slots; give it --nodes %u, or "
                         "pass --cpus split",

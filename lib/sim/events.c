@@ -11,7 +11,7 @@ void events_free(struct events *events)
 {
     free(events->heap);
     free(events->pool);
-    fifo_free(&events->lane);
+    fifo_free(&events->in_order);
 }
 
 static key key_of(const struct event *event)
@@ -74,7 +74,7 @@ const struct event *events_take(struct events *events, int64_t limit)
 {
     key beyond = ((key)(uint64_t)limit + 1) << 64;
     key first = events->count && events->heap[0] < beyond ? events->heap[0] : beyond;
-    if (events->lane.count && key_of(&fifo_at(&events->lane, struct event, 0)) < first)
-        return &fifo_pop(&events->lane, struct event);
+    if (events->in_order.count && key_of(&fifo_at(&events->in_order, struct event, 0)) < first)
+        return &fifo_pop(&events->in_order, struct event);
     return first < beyond ? take_from_heap(events) : NULL;
 }

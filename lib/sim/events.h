@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "base/fifo.h"
-#include "sim/frame.h"
+#include "sim/scheduler.h"
 
 struct event {
     int64_t time;
@@ -21,7 +21,7 @@ struct events {
     struct event *pool;
     size_t count;
     size_t capacity;
-    struct fifo lane; /* events that were added in order of time, and need no sorting */
+    struct fifo in_order; /* events that were added in order of time, and need no sorting */
     uint64_t added;
 };
 
@@ -32,7 +32,7 @@ void events_free(struct events *events);
 struct event *events_add(struct events *events, int64_t time);
 static inline struct event *events_add_in_turn(struct events *events, int64_t time)
 {
-    struct event *event = fifo_add_cell(&events->lane, sizeof *event);
+    struct event *event = fifo_add_cell(&events->in_order, sizeof *event);
     event->time = time;
     event->order = events->added++;
     return event;

@@ -3,7 +3,7 @@
 
 #include "base/idmap.h"
 #include "sim/fairness.h"
-#include "sim/frame.h"
+#include "sim/scheduler.h"
 
 struct jobs {
     struct sim *sim;

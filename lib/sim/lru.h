@@ -1,4 +1,4 @@
-/* Keys on shelves, each of which keeps only the last that were put there. A key is on one shelf. */
+/* Keys on caches, each of which keeps only the last that were put there. A key is on one cache. */
 #pragma once
 
 #include <stdint.h>
@@ -6,7 +6,7 @@
 
 struct lru_entry {
     uint64_t key;
-    uint32_t shelf;
+    uint32_t cache;
     uint32_t uses; /* the caller's, and 0 at first */
     int64_t since; /* likewise */
     TAILQ_ENTRY(lru_entry) link;
@@ -14,17 +14,17 @@ struct lru_entry {
 
 struct lru;
 
-/* `capacity` is that of each shelf, and at least 1. */
-struct lru *lru_create(uint32_t shelves, uint32_t capacity);
+/* `capacity` is that of each cache, and at least 1. */
+struct lru *lru_create(uint32_t caches, uint32_t capacity);
 void lru_destroy(struct lru *lru);
 
 struct lru_entry *lru_find(const struct lru *lru, uint64_t key);
 
-/* Makes a key the newest on `shelf`, which may then drop its oldest. lru_add() takes one that is on
- * no shelf. */
-struct lru_entry *lru_add(struct lru *lru, uint64_t key, uint32_t shelf);
-void lru_move(struct lru *lru, struct lru_entry *entry, uint32_t shelf);
+/* Makes a key the newest on `cache`, which may then drop its oldest. lru_add() takes one that is on
+ * no cache. */
+struct lru_entry *lru_add(struct lru *lru, uint64_t key, uint32_t cache);
+void lru_move(struct lru *lru, struct lru_entry *entry, uint32_t cache);
 
-/* Going through a shelf from its newest. NULL follows the last. */
-struct lru_entry *lru_newest(const struct lru *lru, uint32_t shelf);
+/* Going through a cache from its newest. NULL follows the last. */
+struct lru_entry *lru_newest(const struct lru *lru, uint32_t cache);
 struct lru_entry *lru_older(const struct lru_entry *entry);

@@ -7,41 +7,41 @@
 
 double sim_watts_with(const struct sim *sim, uint32_t node, uint32_t more)
 {
-    const struct site_node *built = site_node(sim->site, node);
+    const struct cluster_node *built = cluster_node(sim->cluster, node);
     const struct sim_node *state = &sim->node_states[node];
-    double watts = site_watts(built, built->slots - state->free - state->held + more);
+    double watts = cluster_watts(built, built->slots - state->free - state->held + more);
     return MIN(watts + (built->busy_w - built->idle_w) * state->usage / built->cpus, built->busy_w);
 }
 
-void engine_meter_node(struct engine *engine, uint32_t node)
+void sim_engine_meter_node(struct sim_engine *engine, uint32_t node)
 {
     const struct sim *sim = &engine->sim;
     bool sleeps = sim->node_states[node].mode == NODE_ASLEEP;
     power_set(engine->power, node,
-              sleeps ? site_node(sim->site, node)->sleep_w : sim_watts_with(sim, node, 0),
+              sleeps ? cluster_node(sim->cluster, node)->sleep_w : sim_watts_with(sim, node, 0),
               sim->now);
 }
 
 const double *sim_watts(const struct sim *sim)
 {
-    return ((const struct engine *)sim)->power->watts;
+    return ((const struct sim_engine *)sim)->power->watts;
 }
 
 double sim_total_watts(const struct sim *sim)
 {
-    return ((const struct engine *)sim)->power->total;
+    return ((const struct sim_engine *)sim)->power->total;
 }
 
 void sim_set_usage(struct sim *sim, uint32_t node, double cpus)
 {
     sim->node_states[node].usage = cpus;
-    engine_meter_node(engine_of(sim), node);
+    sim_engine_meter_node(sim_engine_of(sim), node);
 }
 
 void sim_sleep(struct sim *sim, uint32_t node)
 {
     sim->node_states[node].mode = NODE_ASLEEP;
-    engine_meter_node(engine_of(sim), node);
+    sim_engine_meter_node(sim_engine_of(sim), node);
 }
 
 static void come_awake(struct sim *sim, void *item, uint32_t node)
@@ -53,18 +53,20 @@ static void come_awake(struct sim *sim, void *item, uint32_t node)
 void sim_wake(struct sim *sim, uint32_t node)
 {
     sim->node_states[node].mode = NODE_WAKING;
-    engine_meter_node(engine_of(sim), node);
-    sim_after(sim, sim->is_snapshot ? 0 : site_node(sim->site, node)->wake, come_awake, NULL, node);
+    sim_engine_meter_node(sim_engine_of(sim), node);
+    sim_after(sim, sim->is_snapshot ? 0 : cluster_node(sim->cluster, node)->wake, come_awake, NULL,
+              node);
 }
 
 double sim_memory(const struct sim *sim, const struct task *task)
 {
-    return sim->site->most.memory > 0 ? site_memory(sim->site, task->memory) / task->cpus : 0;
+    return sim->cluster->most.memory > 0 ? cluster_memory(sim->cluster, task->memory) / task->cpus
+                                         : 0;
 }
 
 static double memory_of(const struct sim *sim, uint32_t node)
 {
-    return site_node(sim->site, node)->memory * SITE_SLACK;
+    return cluster_node(sim->cluster, node)->memory * CLUSTER_SLACK;
 }
 
 static bool holds(const struct sim *sim, uint32_t node, double memory)
@@ -99,28 +101,28 @@ static uint64_t room_for(const struct sim *sim, const struct task *task)
     double each = sim_memory(sim, task);
     uint64_t room = 0;
     for (uint32_t node = 0; node < sim->nodes_max && room < task->cpus; node++) {
-        const struct site_node *built = site_node(sim->site, node);
-        room += each > 0 ? (uint64_t)MIN(built->memory * SITE_SLACK / each, built->slots)
+        const struct cluster_node *built = cluster_node(sim->cluster, node);
+        room += each > 0 ? (uint64_t)MIN(built->memory * CLUSTER_SLACK / each, built->slots)
                          : built->slots;
     }
     return room;
 }
 
-bool engine_has_node_for(const struct engine *engine, const struct task *task)
+bool sim_engine_has_node_for(const struct sim_engine *engine, const struct task *task)
 {
     const struct sim *sim = &engine->sim;
     for (uint32_t node = 0; node < sim->nodes_max; node++)
-        if (task->request <= site_node(sim->site, node)->cpus &&
+        if (task->request <= cluster_node(sim->cluster, node)->cpus &&
             holds(sim, node, sim_memory(sim, task) * task->cpus))
             return true;
     return false;
 }
 
-bool engine_admit(const struct engine *engine, const struct task *task, struct error *error)
+bool sim_engine_admit(const struct sim_engine *engine, const struct task *task, struct error *error)
 {
     const struct sim *sim = &engine->sim;
     bool packs = engine->scheduler->abilities & CAN_PACK;
-    if (packs ? engine_has_node_for(engine, task) : room_for(sim, task) >= task->cpus)
+    if (packs ? sim_engine_has_node_for(engine, task) : room_for(sim, task) >= task->cpus)
         return true;
     double cpus = packs ? task->request : task->cpus;
     double memory = sim_memory(sim, task) * task->cpus;
@@ -129,5 +131,5 @@ bool engine_admit(const struct engine *engine, const struct task *task, struct e
                         "the task {%s} fits no node: it needs %g cpus together with %.0f bytes",
                         task->names, cpus, memory);
     return error_no(error, "the task {%s} fits no node: it needs %g cpus, and the most is %g",
-                    task->names, cpus, sim->site->most.cpus);
+                    task->names, cpus, sim->cluster->most.cpus);
 }

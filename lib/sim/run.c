@@ -5,16 +5,16 @@
 
 #include "base/clock.h"
 #include "sim/arrivals.h"
-#include "sim/core.h"
-#include "sim/frame.h"
+#include "sim/scheduler.h"
+#include "sim/simulate.h"
 #include "sim/sizing.h"
 
-static bool make_plan(const struct scenario *asked, struct trace *trace, struct core_plan *plan,
+static bool make_plan(const struct scenario *asked, struct trace *trace, struct simulate_plan *plan,
                       struct error *error)
 {
     struct scenario *scenario = &plan->scenario;
-    *plan = (struct core_plan){scenario_settled(asked), 1};
-    scenario->floor = asked->floor ?: meter_floor_for(trace_shape(trace));
+    *plan = (struct simulate_plan){scenario_settled(asked), 1};
+    scenario->floor = asked->floor ?: metrics_floor_for(trace_shape(trace));
     if (asked->load &&
         !arrivals_stretch_for(trace, asked->cpus, asked->load, (double)scenario_slots(scenario),
                               &plan->stretch, error))
@@ -28,30 +28,30 @@ static bool make_plan(const struct scenario *asked, struct trace *trace, struct 
     return !asked->utilization || sizing_find(plan, trace, error);
 }
 
-static json_t *phase_to_json(const struct meter *meter, double slots, int64_t time)
+static json_t *phase_to_json(const struct metrics *metrics, double slots, int64_t time)
 {
     json_t *all = json_object();
-    meter_write(meter, slots, false, all);
+    metrics_write(metrics, slots, false, all);
     json_t *phase =
         json_pack("{sO sf sO sO}", "tasks", json_object_get(all, "tasks"), "utilization",
-                  meter_totals(meter)->busy / (slots * (double)MAX(time, 1)), "wait_s",
+                  metrics_totals(metrics)->busy / (slots * (double)MAX(time, 1)), "wait_s",
                   json_object_get(all, "wait_s"), "slowdown", json_object_get(all, "slowdown"));
     json_decref(all);
     return phase;
 }
 
 static json_t *to_json(const struct scenario *asked, const struct scenario *run,
-                       const struct trace *trace, const struct core_outcome *outcome)
+                       const struct trace *trace, const struct simulate_outcome *outcome)
 {
     json_t *result = scenario_result_head(asked, "sim", run->scheduler->name, trace_name(trace));
     json_object_update_new(result, json_pack("{si si sI}", "nodes", run->nodes, "slots", run->slots,
                                              "total_slots", (json_int_t)scenario_slots(run)));
     double slots = (double)scenario_slots(run);
     double grown = fmax(slots, (double)run->grow_to * run->slots);
-    int64_t makespan = MAX(meter_totals(outcome->all)->last_end, 1);
+    int64_t makespan = MAX(metrics_totals(outcome->all)->last_end, 1);
     int64_t time_grown = MAX(makespan - run->grow_at, 0);
-    meter_write(outcome->all, slots + (grown - slots) * (double)time_grown / (double)makespan,
-                outcome->held_back, result);
+    metrics_write(outcome->all, slots + (grown - slots) * (double)time_grown / (double)makespan,
+                  outcome->held_back, result);
     json_object_update(result, outcome->figures);
     if (run->grow_at)
         json_object_set_new(result, "growth",
@@ -66,14 +66,14 @@ static json_t *to_json(const struct scenario *asked, const struct scenario *run,
 json_t *scenario_run(const struct scenario *scenario, struct trace *trace, struct output *task_log,
                      struct error *error)
 {
-    struct core_plan plan;
+    struct simulate_plan plan;
     if (!scenario_check(scenario, trace_shape(trace), error) ||
         !make_plan(scenario, trace, &plan, error))
         return NULL;
-    struct core_outcome outcome;
-    json_t *result = core_run(&plan, trace, task_log, &outcome, error)
+    struct simulate_outcome outcome;
+    json_t *result = simulate_run(&plan, trace, task_log, &outcome, error)
                          ? to_json(scenario, &plan.scenario, trace, &outcome)
                          : NULL;
-    core_outcome_free(&outcome);
+    simulate_outcome_free(&outcome);
     return result;
 }

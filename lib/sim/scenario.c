@@ -6,22 +6,22 @@
 struct scenario scenario_settled(const struct scenario *asked)
 {
     struct scenario scenario = *asked;
-    const struct site *site = asked->site;
-    scenario.nodes = site ? site->count : asked->nodes ?: SCENARIO_NODES;
-    scenario.slots = site ? site->most.slots : asked->slots;
-    scenario.racks = site ? site->rack_count : asked->racks;
+    const struct cluster *cluster = asked->cluster;
+    scenario.nodes = cluster ? cluster->count : asked->nodes ?: SCENARIO_NODES;
+    scenario.slots = cluster ? cluster->most.slots : asked->slots;
+    scenario.racks = cluster ? cluster->rack_count : asked->racks;
     scenario.rack_bandwidth = asked->rack_bandwidth
-                                  ?: site ? site->rack_bandwidth
-                                          : SITE_RACK_BANDWIDTH;
+                                  ?: cluster ? cluster->rack_bandwidth
+                                             : CLUSTER_RACK_BANDWIDTH;
     scenario.remote_bandwidth = asked->remote_bandwidth
-                                    ?: site ? site->remote_bandwidth
-                                            : SITE_REMOTE_BANDWIDTH;
+                                    ?: cluster ? cluster->remote_bandwidth
+                                               : CLUSTER_REMOTE_BANDWIDTH;
     return scenario;
 }
 
 struct scenario_files scenario_files(const struct scenario *scenario)
 {
-    const char *const given[] = {distribution_path(scenario->storage), scenario->cluster,
+    const char *const given[] = {distribution_path(scenario->storage), scenario->cluster_path,
                                  scenario->utilities, scenario->usage};
     struct scenario_files files = {0};
     for (size_t i = 0, count = 0; i < ARRAY_LENGTH(given); i++)

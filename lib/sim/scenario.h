@@ -5,7 +5,7 @@
 
 #include "base/options.h"
 #include "io/output.h"
-#include "sim/site/site.h"
+#include "sim/cluster/cluster.h"
 #include "trace/trace.h"
 
 /* The default size, and the most slots in all: forty times the largest cluster of the thesis. */
@@ -20,9 +20,9 @@ struct scenario {
     const struct scheduler *scheduler;
     uint64_t seed;
 
-    const char *cluster;     /* the path of a description, or NULL */
-    const struct site *site; /* what it says */
-    uint32_t nodes;          /* 0 if not given */
+    const char *cluster_path;      /* the path of a description, or NULL */
+    const struct cluster *cluster; /* what it says */
+    uint32_t nodes;                /* 0 if not given */
     uint32_t slots;
     uint32_t racks;
     bool has_slots; /* they were given, if only as the default */
@@ -90,7 +90,8 @@ struct scenario scenario_settled(const struct scenario *asked);
 /* Of all nodes, at the start of a settled scenario. */
 static inline uint64_t scenario_slots(const struct scenario *scenario)
 {
-    return scenario->site ? scenario->site->slots : (uint64_t)scenario->nodes * scenario->slots;
+    return scenario->cluster ? scenario->cluster->slots
+                             : (uint64_t)scenario->nodes * scenario->slots;
 }
 
 /* The paths that it reads, and then NULL. */

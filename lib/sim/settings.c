@@ -7,7 +7,7 @@
 #include "base/mem.h"
 #include "base/number.h"
 #include "io/escape.h"
-#include "sim/roll.h"
+#include "sim/registry.h"
 
 static const struct scenario defaults = {
     .seed = 1,
@@ -36,7 +36,7 @@ static const char *const fit_names[] = {"best", "worst", NULL};
 
 static bool set_scheduler(void *target, const char *value, struct error *error)
 {
-    return (*(const struct scheduler **)target = roll_find(value, error)) != NULL;
+    return (*(const struct scheduler **)target = registry_find(value, error)) != NULL;
 }
 
 static bool set_cpus(void *target, const char *value, struct error *error)
@@ -118,8 +118,8 @@ static bool set_racks(void *target, const char *value, struct error *error)
 static bool set_cluster(void *target, const char *value, struct error *error)
 {
     struct scenario *scenario = SCENARIO_OF(target, cluster);
-    scenario->cluster = value;
-    return (scenario->site = site_load(value, error)) != NULL;
+    scenario->cluster_path = value;
+    return (scenario->cluster = cluster_load(value, error)) != NULL;
 }
 
 static bool set_moment(void *target, const char *value, struct error *error)
@@ -144,7 +144,7 @@ static const struct setting {
 } settings[] = {
     {"scheduler", "NAME", "see trace-schedulers(7) (default falcon)", set_scheduler, AT(scheduler),
      ELSEWHERE},
-    {"cluster", "FILE", "its racks, nodes, power and heat, in JSON", set_cluster, AT(cluster),
+    {"cluster", "FILE", "its racks, nodes, power and heat, in JSON", set_cluster, AT(cluster_path),
      TEXT},
     {"nodes", "N", "the size of the cluster (default 20)", options_set_u32_positive, AT(nodes),
      ELSEWHERE},
@@ -231,7 +231,7 @@ void scenario_start(struct scenario *scenario, struct options_list *list)
 {
     struct error unused;
     *scenario = defaults;
-    scenario->scheduler = roll_find("falcon", &unused);
+    scenario->scheduler = registry_find("falcon", &unused);
     for (const struct setting *at = settings; at < settings + ARRAY_LENGTH(settings); at++)
         options_list_add(list, (struct options_entry[]){{at->name, 0, at->argument, at->help,
                                                          at->set, (char *)scenario + at->offset},

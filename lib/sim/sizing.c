@@ -19,18 +19,18 @@ static double nodes_wanted(const struct scenario *scenario, double busy, int64_t
 
 /* The time is the trace's own, as a hot node's backlog would stretch the run's and hide the load.
  */
-static bool try_size(const struct core_plan *plan, struct trace *trace, bool grown,
+static bool try_size(const struct simulate_plan *plan, struct trace *trace, bool grown,
                      struct trial *trial, struct error *error)
 {
     const struct scenario *scenario = &plan->scenario;
-    struct core_outcome outcome;
-    bool done = core_run(plan, trace, NULL, &outcome, error);
+    struct simulate_outcome outcome;
+    bool done = simulate_run(plan, trace, NULL, &outcome, error);
     if (done) {
-        const struct meter_totals *totals = meter_totals(outcome.phases[grown] ?: outcome.all);
+        const struct metrics_totals *totals = metrics_totals(outcome.phases[grown] ?: outcome.all);
         int64_t limit = grown || !scenario->grow_at ? NEVER : scenario->grow_at;
         trial->wanted = nodes_wanted(scenario, totals->busy, MIN(totals->ideal_end, limit));
     }
-    core_outcome_free(&outcome);
+    simulate_outcome_free(&outcome);
     return done;
 }
 
@@ -41,7 +41,7 @@ static double miss(struct trial trial)
 
 /* Each try narrows the sizes that are left, from `least` up. The next is the one that it points to,
  * or else the middle one. */
-static bool search(struct core_plan *plan, struct trace *trace, bool grown, double guess,
+static bool search(struct simulate_plan *plan, struct trace *trace, bool grown, double guess,
                    uint32_t least, struct error *error)
 {
     uint32_t *size = grown ? &plan->scenario.grow_to : &plan->scenario.nodes;
@@ -78,7 +78,7 @@ static bool can_be_built(const struct scenario *scenario, double nodes, struct e
                     scenario->utilization, nodes * scenario->slots);
 }
 
-bool sizing_find(struct core_plan *plan, struct trace *trace, struct error *error)
+bool sizing_find(struct simulate_plan *plan, struct trace *trace, struct error *error)
 {
     struct scenario *scenario = &plan->scenario;
     const struct trace_extent *extent = trace_extent(trace);
@@ -87,7 +87,7 @@ bool sizing_find(struct core_plan *plan, struct trace *trace, struct error *erro
     if (!can_be_built(scenario, guess, error))
         return false;
     /* Until the first size is known, the cluster neither grows nor sees a surge. */
-    struct core_plan steady = *plan;
+    struct simulate_plan steady = *plan;
     steady.scenario.surge = 1;
     if (!search(&steady, trace, false, guess, scenario_least_nodes(scenario, trace_shape(trace)),
                 error))

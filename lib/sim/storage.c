@@ -38,8 +38,8 @@ void storage_destroy(struct storage *storage)
 
 static uint32_t rack_of(const struct scenario *scenario, uint32_t node)
 {
-    return scenario->site ? scenario->site->rack_of[node]
-                          : site_usual_rack(node, scenario->nodes, scenario->racks);
+    return scenario->cluster ? scenario->cluster->rack_of[node]
+                             : cluster_usual_rack(node, scenario->nodes, scenario->racks);
 }
 
 enum distance storage_distance(const struct scenario *scenario, uint32_t node,
@@ -93,9 +93,10 @@ void storage_read(struct storage *storage, struct task *task)
     bool hit = is_cached(storage, task->object, task->node);
     if (task->distance == DISTANCE_NO_DATA)
         task->distance = hit ? DISTANCE_NODE : DISTANCE_REMOTE;
-    /* A task's miss costs the same under every scheduler, so that they are compared on equal luck.
+    /* A task's miss costs the same under every scheduler, so that they are compared on equal
+     * random.
      */
-    struct random luck = {random_mix(random_mix(~scenario->seed) + task->number)};
+    struct random random = {random_mix(random_mix(~scenario->seed) + task->number)};
     if (!hit)
-        task->storage += distribution_draw(storage->delays, &luck);
+        task->storage += distribution_draw(storage->delays, &random);
 }

@@ -31,12 +31,12 @@ struct task {
 
     uint32_t held;    /* slots, so far */
     uint32_t node;    /* of the first */
-    uint32_t unmet;   /* gates that it still waits for */
+    uint32_t unmet;   /* dependency counters that it still waits for */
     uint32_t *others; /* the nodes of its other slots */
     uint32_t counts_toward[TRACE_DEPENDENCIES_OF_TASK];
     char *names; /* for the task log and for messages, as members of a JSON object */
 
-    uint32_t life; /* rises with each kill */
+    uint32_t attempt; /* rises with each kill */
     bool is_packed;
     uint64_t user;     /* or 0 */
     double memory;     /* as the trace has it; see sim_memory() */

@@ -11,7 +11,7 @@
 #include "base/mem.h"
 #include "sim/allocator.h"
 #include "sim/engine.h"
-#include "sim/roll.h"
+#include "sim/registry.h"
 
 enum { RACK = 31, JOB = 50, REPLICAS = 3 };
 
@@ -41,7 +41,7 @@ static void timed_decide(struct sim *sim)
     longest = MAX(longest, time);
 }
 
-static void submit_job(struct engine *engine)
+static void submit_job(struct sim_engine *engine)
 {
     struct sim *sim = &engine->sim;
     for (uint32_t end = task_count + JOB; task_count < end; task_count++) {
@@ -56,23 +56,23 @@ static void submit_job(struct engine *engine)
             .prefer = replicas[task_count],
             .prefer_count = REPLICAS,
             .ready = sim->now};
-        engine_offer(engine, &tasks[task_count]);
+        sim_engine_offer(engine, &tasks[task_count]);
     }
 }
 
-static void keep_backlog(struct engine *engine, struct task *finished)
+static void keep_backlog(struct sim_engine *engine, struct task *finished)
 {
     while (engine->sim.waiting < engine->sim.nodes + engine->sim.free_slots)
         submit_job(engine);
 }
 
 /* Returns the mean time. */
-static int64_t run(struct engine *engine, uint32_t count)
+static int64_t run(struct sim_engine *engine, uint32_t count)
 {
     decisions = 0;
     total = longest = 0;
     while (decisions < count)
-        if (!engine_step(engine, NEVER))
+        if (!sim_engine_step(engine, NEVER))
             exit(1);
     return total / MAX(decisions, 1);
 }
@@ -84,7 +84,7 @@ int main(int argc, char **argv)
     uint32_t nodes = (uint32_t)strtoul(argv[1], NULL, 10);
     uint32_t count = (uint32_t)strtoul(argv[2], NULL, 10);
     struct error error;
-    quincy = roll_find("quincy", &error);
+    quincy = registry_find("quincy", &error);
     allocator_suit(quincy);
     struct scheduler timed = *quincy;
     timed.decide = timed_decide;
@@ -95,8 +95,8 @@ int main(int argc, char **argv)
                                                                    .storage = "1ms",
                                                                    .wait_cost = 0.5,
                                                                    .kill_cost = 1});
-    struct engine engine;
-    if (!engine_start(&engine, &scenario, false, &error))
+    struct sim_engine engine;
+    if (!sim_engine_start(&engine, &scenario, false, &error))
         return 1;
     engine.finished = keep_backlog;
     size_t most = 5 * (size_t)nodes + 2 * (size_t)count + JOB;
@@ -111,6 +111,6 @@ int main(int argc, char **argv)
     int64_t mean = run(&engine, count);
     printf("%jd %jd %jd\n", (intmax_t)(mean / MICROSECOND), (intmax_t)(longest / MICROSECOND),
            (intmax_t)(first / MICROSECOND));
-    engine_stop(&engine);
+    sim_engine_stop(&engine);
     return 0;
 }

@@ -75,7 +75,7 @@ compile() {
     PKG_CONFIG_LIBDIR=$PWD/pc fails 2 'The build needs: libdpdk-dev' run_make libraries
     PKG_CONFIG_LIBDIR=$PWD/pc run_make libraries DPDK=no
     env -u MAKEFLAGS make -n -C "$ROOT" BUILD="$PWD/build" DPDK=no >commands
-    grep -q ' -c lib/sim/live.c ' commands
+    grep -q ' -c lib/study/live.c ' commands
     (cd "$ROOT" && grep -rl --include='*.c' '<rte_' bin lib && echo rte_) >dpdk
     same "$(grep -cFf dpdk commands)" 0
     run_make install DPDK=no PREFIX="$PWD/few"

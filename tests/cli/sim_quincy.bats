@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The quincy scheduler. tests/unit/sim/quincy_test.c holds its solutions against brute force.
+# The quincy scheduler. tests/unit/sim/schedulers/quincy_test.c holds its solutions against brute force.
 
 load ../support/common
 load ../support/sim

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The thermal schedulers, on cases worked by hand. tests/unit/sim/thermal_test.c has random ones.
+# The thermal schedulers, on cases worked by hand. tests/unit/sim/placement/thermal_test.c has random ones.
 
 load ../support/common
 load ../support/sim

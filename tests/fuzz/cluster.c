@@ -4,18 +4,18 @@
 
 #include "io/json_document.h"
 #include "sim/placement/utility.h"
-#include "sim/roll.h"
+#include "sim/registry.h"
 
 static void try_cluster(struct span text, struct scenario scenario)
 {
     struct error error;
     int line = 0;
     json_t *description = json_document_parse(text, &line, &error);
-    struct site *site = description ? site_from_json(description, &error) : NULL;
-    scenario.site = site;
-    for (size_t i = 0; site && (scenario.scheduler = roll_at(i)); i++)
+    struct cluster *cluster = description ? cluster_from_json(description, &error) : NULL;
+    scenario.cluster = cluster;
+    for (size_t i = 0; cluster && (scenario.scheduler = registry_at(i)); i++)
         simulate(&scenario);
-    site_destroy(site);
+    cluster_destroy(cluster);
     json_decref(description);
 }
 
@@ -39,7 +39,7 @@ static void try_utilities(struct span text, struct scenario scenario)
         check_utility(utilities_find(utilities, 0));
         check_utility(utilities_find(utilities, row_hash(span_of("u0"))));
         utilities_destroy(utilities);
-        scenario.scheduler = roll_find("muse", &error);
+        scenario.scheduler = registry_find("muse", &error);
         scenario.utilities = path;
         simulate(&scenario);
     }

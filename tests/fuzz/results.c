@@ -7,11 +7,11 @@
 
 #include "io/escape.h"
 #include "sim/scenario.h"
-#include "sim/study/archive.h"
-#include "sim/study/choose.h"
-#include "sim/study/outcome.h"
-#include "sim/study/overview.h"
-#include "sim/study/tables.h"
+#include "study/checkpoint.h"
+#include "study/filter.h"
+#include "study/outcome.h"
+#include "study/overview.h"
+#include "study/tables.h"
 
 /* No page has a tag that starts with Z, and some seeds have it in their names. */
 static void check_text(struct buf *text, bool is_markup)
@@ -33,7 +33,7 @@ static void check_report(const struct study *study)
     check_text(&text, true);
     json_t *document = tables_to_json(advice);
     REQUIRE(json_array_size(json_object_get(document, "runs")) == study->all.count);
-    REQUIRE(json_array_size(json_object_get(document, "advice")) == advice->cohorts.count);
+    REQUIRE(json_array_size(json_object_get(document, "advice")) == advice->groups.count);
     json_decref(document);
     advice_destroy(advice);
 }
@@ -46,7 +46,7 @@ static void try_report(const char *path)
     struct study *study = valid ? study_create(results, defaults, &error) : NULL;
     if (study) {
         check_report(study);
-        study_destroy(choose_runs(study, (struct span){"nodes=2,4", sizeof "nodes=2,4"}, &error));
+        study_destroy(filter_runs(study, (struct span){"nodes=2,4", sizeof "nodes=2,4"}, &error));
     }
     study_destroy(study);
     json_decref(results);
@@ -67,9 +67,9 @@ static bool resume(struct span content, const char *suffix, struct buf *kept)
     char *in_memory = fuzz_file(content, &fd);
     REQUIRE(symlink(in_memory, source) == 0);
     struct error error;
-    struct archive *archive = archive_open(path, true, ignore, &error);
-    bool valid = archive && archive_keep_others(archive, kept, &error);
-    archive_close(archive, true);
+    struct checkpoint *checkpoint = checkpoint_open(path, true, ignore, &error);
+    bool valid = checkpoint && checkpoint_keep_others(checkpoint, kept, &error);
+    checkpoint_close(checkpoint, true);
     unlink(source);
     REQUIRE(rmdir(directory) == 0);
     file_close(&fd);

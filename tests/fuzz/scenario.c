@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "sim/study/advice.h"
-#include "sim/study/grid.h"
+#include "study/advice.h"
+#include "study/grid.h"
 
 static void try_goal(const char *value)
 {

@@ -4,8 +4,8 @@
 #include "fuzz.h"
 
 #include "sim/scenario.h"
-#include "sim/study/outcome.h"
 #include "sim/summary.h"
+#include "study/outcome.h"
 #include "trace/gen/generator.h"
 
 enum { SIMULATE_TASKS = 24, SIMULATE_SLOTS_MAX = 300 };

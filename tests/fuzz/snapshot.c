@@ -3,7 +3,7 @@
 #include "fuzz.h"
 
 #include "io/json_document.h"
-#include "sim/roll.h"
+#include "sim/registry.h"
 #include "sim/snapshot/write.h"
 
 /* A few bytes can describe a million nodes, of a million slots each. */
@@ -20,7 +20,7 @@ static void check_slots(const struct snapshot *snapshot)
             uint32_t node = task_node(task, piece);
             REQUIRE(node < scenario->nodes && !snapshot->asleep_after[node]);
             uint32_t slots =
-                scenario->site ? site_node(scenario->site, node)->slots : scenario->slots;
+                scenario->cluster ? cluster_node(scenario->cluster, node)->slots : scenario->slots;
             REQUIRE(task->is_packed || ++taken[node] <= slots);
         }
     }
@@ -61,8 +61,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     int fd = -1;
     char *path = fuzz_file((struct span){(const char *)data, size}, &fd);
-    for (size_t i = 0; roll_at(i); i++)
-        if (roll_at(i)->decide && !try_scheduler(path, roll_at(i), size % 2))
+    for (size_t i = 0; registry_at(i); i++)
+        if (registry_at(i)->decide && !try_scheduler(path, registry_at(i), size % 2))
             break;
     file_close(&fd);
     free(path);

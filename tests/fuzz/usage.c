@@ -7,17 +7,17 @@
 
 static void book_twice(const struct usage *usage)
 {
-    struct site *site = site_create(1, 1, 4, 1);
+    struct cluster *cluster = cluster_create(1, 1, 4, 1);
     struct task task = {.job = row_hash(span_of("index")), .request = 1};
     struct usage_profile profile;
-    usage_find(usage, site, &task, &profile);
-    struct booking booking = booking_empty(&site->usual);
+    usage_find(usage, cluster, &task, &profile);
+    struct booking booking = booking_empty(&cluster->usual);
     double alone = booking_chance(&booking, &profile);
     booking_add(&booking, &profile);
     double together = booking_chance(&booking, &profile);
     REQUIRE(alone >= 0 && alone <= together + 1e-9 && together <= 1);
     booking_free(&booking);
-    site_destroy(site);
+    cluster_destroy(cluster);
 }
 
 static bool try_document(json_t *document)

@@ -21,7 +21,7 @@ struct candidate {
 };
 
 struct program {
-    const struct sketch *sketch;
+    const struct trial_placement *trial;
     const struct peak_class *classes;
     size_t class_count;
     uint32_t pieces;
@@ -41,15 +41,16 @@ struct program {
  */
 static uint32_t most_below_ceiling(const struct program *self, uint32_t node)
 {
-    const struct sketch *sketch = self->sketch;
-    const struct air *air = &sketch->air;
+    const struct trial_placement *trial = self->trial;
+    const struct inlet_model *inlets = &trial->inlets;
     double most =
-        MIN(sketch_room(sketch, node, self->classes[self->class_count - 1].memory), self->pieces);
-    for (uint32_t spot = air_first_spot(air, node); spot < air_end_spot(air, node) && most >= 1;
-         spot++) {
-        double each =
-            (air->room_per_watt + air_per_watt(air, spot, node)) * sketch->nodes[node].slot_w;
-        double left = self->hottest - air->spots[spot] + self->headroom * (1 - GAIN);
+        MIN(trial_placement_room(trial, node, self->classes[self->class_count - 1].memory),
+            self->pieces);
+    for (uint32_t spot = inlet_model_first_spot(inlets, node);
+         spot < inlet_model_end_spot(inlets, node) && most >= 1; spot++) {
+        double each = (inlets->room_per_watt + inlet_model_per_watt(inlets, spot, node)) *
+                      trial->nodes[node].slot_w;
+        double left = self->hottest - inlets->spots[spot] + self->headroom * (1 - GAIN);
         if (each * most > left)
             most = left / each;
     }
@@ -59,20 +60,20 @@ static uint32_t most_below_ceiling(const struct program *self, uint32_t node)
 /* Without a matrix, a node is no use while higher ones of its rack and power have room for all. */
 static void find_candidates(struct program *self)
 {
-    const struct sketch *sketch = self->sketch;
-    const struct site *site = sketch->sim->site;
+    const struct trial_placement *trial = self->trial;
+    const struct cluster *cluster = trial->sim->cluster;
     struct above {
         double slot_w;
         uint64_t room;
-    } *racks = mem_array(struct above, site->rack_count);
-    for (uint32_t node = sketch->sim->nodes; node--;) {
-        if (!sketch_fits(sketch, node, 0))
+    } *racks = mem_array(struct above, cluster->rack_count);
+    for (uint32_t node = trial->sim->nodes; node--;) {
+        if (!trial_placement_fits(trial, node, 0))
             continue;
-        struct above *above = &racks[site->rack_of[node]];
-        if (site->recirculation || above->slot_w != sketch->nodes[node].slot_w)
-            *above = (struct above){sketch->nodes[node].slot_w, 0};
+        struct above *above = &racks[cluster->rack_of[node]];
+        if (cluster->recirculation || above->slot_w != trial->nodes[node].slot_w)
+            *above = (struct above){trial->nodes[node].slot_w, 0};
         uint32_t most = above->room < self->pieces ? most_below_ceiling(self, node) : 0;
-        above->room += sketch_room(sketch, node, self->classes[0].memory);
+        above->room += trial_placement_room(trial, node, self->classes[0].memory);
         if (most)
             *mem_append(self->candidates, self->candidate_count) = (struct candidate){node, most};
     }
@@ -82,20 +83,22 @@ static void find_candidates(struct program *self)
 /* Most spots would stay below the hottest even if every piece went where it warms them most. */
 static void find_spots(struct program *self)
 {
-    const struct air *air = &self->sketch->air;
-    double *worst = mem_array(double, air->spot_count);
-    uint32_t *sources = mem_array(uint32_t, air->spot_count);
+    const struct inlet_model *inlets = &self->trial->inlets;
+    double *worst = mem_array(double, inlets->spot_count);
+    uint32_t *sources = mem_array(uint32_t, inlets->spot_count);
     for (size_t i = 0; i < self->candidate_count; i++) {
         uint32_t node = self->candidates[i].node;
-        for (uint32_t spot = air_first_spot(air, node); spot < air_end_spot(air, node); spot++) {
-            double each = air_per_watt(air, spot, node) * self->sketch->nodes[node].slot_w;
+        for (uint32_t spot = inlet_model_first_spot(inlets, node);
+             spot < inlet_model_end_spot(inlets, node); spot++) {
+            double each =
+                inlet_model_per_watt(inlets, spot, node) * self->trial->nodes[node].slot_w;
             worst[spot] = MAX(worst[spot], each);
             sources[spot] += each > 0;
         }
     }
-    self->can_peak = mem_array(bool, air->spot_count);
-    for (uint32_t spot = 0; spot < air->spot_count; spot++) {
-        self->can_peak[spot] = air->spots[spot] + worst[spot] * self->pieces > self->hottest;
+    self->can_peak = mem_array(bool, inlets->spot_count);
+    for (uint32_t spot = 0; spot < inlets->spot_count; spot++) {
+        self->can_peak[spot] = inlets->spots[spot] + worst[spot] * self->pieces > self->hottest;
         self->coefficients += self->can_peak[spot] ? sources[spot] * self->class_count : 0;
     }
     free(worst);
@@ -112,9 +115,9 @@ static bool has_room_for_all(const struct program *self)
 
 static void add_rows(struct program *self)
 {
-    const struct air *air = &self->sketch->air;
-    for (uint32_t spot = 0; spot < air->spot_count; spot++)
-        lp_add_row(self->lp, -INFINITY, (self->hottest - air->spots[spot]) / self->headroom);
+    const struct inlet_model *inlets = &self->trial->inlets;
+    for (uint32_t spot = 0; spot < inlets->spot_count; spot++)
+        lp_add_row(self->lp, -INFINITY, (self->hottest - inlets->spots[spot]) / self->headroom);
     for (size_t i = 0; i < self->class_count; i++)
         lp_add_row(self->lp, self->classes[i].count, self->classes[i].count);
     self->cost_row = lp_add_row(self->lp, -INFINITY, 1 - GAIN);
@@ -122,32 +125,33 @@ static void add_rows(struct program *self)
 
 static void add_candidate(struct program *self, struct candidate candidate, enum lp_kind kind)
 {
-    const struct air *air = &self->sketch->air;
-    const struct sketch_node *state = &self->sketch->nodes[candidate.node];
+    const struct inlet_model *inlets = &self->trial->inlets;
+    const struct trial_placement_node *state = &self->trial->nodes[candidate.node];
     bool is_shared = self->class_count > 1;
     uint32_t slots_row = is_shared ? lp_add_row(self->lp, -INFINITY, candidate.most) : 0;
     uint32_t memory_row = is_shared ? lp_add_row(self->lp, -INFINITY, 1) : 0;
     double watts = state->slot_w / self->headroom;
     for (uint32_t i = 0; i < self->class_count; i++) {
         double memory = self->classes[i].memory;
-        uint32_t most = MIN(candidate.most, sketch_room(self->sketch, candidate.node, memory));
-        for (uint32_t spot = air_first_spot(air, candidate.node);
-             spot < air_end_spot(air, candidate.node); spot++)
+        uint32_t most =
+            MIN(candidate.most, trial_placement_room(self->trial, candidate.node, memory));
+        for (uint32_t spot = inlet_model_first_spot(inlets, candidate.node);
+             spot < inlet_model_end_spot(inlets, candidate.node); spot++)
             if (self->can_peak[spot])
-                lp_put(self->lp, spot, air_per_watt(air, spot, candidate.node) * watts);
-        lp_put(self->lp, air->spot_count + i, 1);
-        lp_put(self->lp, self->cost_row, air->room_per_watt * watts);
+                lp_put(self->lp, spot, inlet_model_per_watt(inlets, spot, candidate.node) * watts);
+        lp_put(self->lp, inlets->spot_count + i, 1);
+        lp_put(self->lp, self->cost_row, inlets->room_per_watt * watts);
         if (is_shared)
             lp_put(self->lp, slots_row, 1);
         if (is_shared && most && memory > 0)
             lp_put(self->lp, memory_row, memory / state->spare);
-        lp_add_column(self->lp, kind, air->room_per_watt * watts, most);
+        lp_add_column(self->lp, kind, inlets->room_per_watt * watts, most);
     }
 }
 
 static void add_excess(struct program *self)
 {
-    for (uint32_t spot = 0; spot < self->sketch->air.spot_count; spot++)
+    for (uint32_t spot = 0; spot < self->trial->inlets.spot_count; spot++)
         lp_put(self->lp, spot, -1);
     lp_put(self->lp, self->cost_row, 1);
     lp_add_column(self->lp, LP_REAL, 1, INFINITY);
@@ -155,7 +159,7 @@ static void add_excess(struct program *self)
 
 static uint32_t *read_quotas(const struct program *self)
 {
-    size_t nodes = self->sketch->sim->nodes;
+    size_t nodes = self->trial->sim->nodes;
     uint32_t *quotas = mem_array(uint32_t, self->class_count * nodes);
     uint32_t column = 0;
     for (size_t i = 0; i < self->candidate_count; i++)
@@ -188,16 +192,16 @@ static bool is_small(const struct program *self, enum lp_kind kind)
            (kind == LP_REAL || self->candidate_count * self->class_count <= INTEGERS_MAX);
 }
 
-struct peak_answer peak_solve(const struct sketch *sketch, const struct peak_class *classes,
+struct peak_answer peak_solve(const struct trial_placement *trial, const struct peak_class *classes,
                               size_t class_count, double ceiling, enum lp_kind kind)
 {
-    struct program self = {.sketch = sketch,
+    struct program self = {.trial = trial,
                            .classes = classes,
                            .class_count = class_count,
-                           .pieces = (uint32_t)sketch->count,
-                           .hottest = sketch->air.spots[air_hottest(&sketch->air)],
-                           .headroom = ceiling - air_peak(&sketch->air)};
-    if (self.headroom > AIR_TIE)
+                           .pieces = (uint32_t)trial->count,
+                           .hottest = trial->inlets.spots[inlet_model_hottest(&trial->inlets)],
+                           .headroom = ceiling - inlet_model_peak(&trial->inlets)};
+    if (self.headroom > INLET_MODEL_TIE)
         find_candidates(&self);
     find_spots(&self);
     struct peak_answer answer = {.is_final = !has_room_for_all(&self)};

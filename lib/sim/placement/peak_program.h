@@ -2,7 +2,7 @@
 #pragma once
 
 #include "graph/lp.h"
-#include "sim/placement/sketch.h"
+#include "sim/placement/trial_placement.h"
 
 /* Pieces that the program does not tell apart. */
 struct peak_class {
@@ -15,8 +15,8 @@ struct peak_answer {
     uint32_t *quotas; /* for each class, the pieces of each node; or NULL. The caller frees it. */
 };
 
-/* Looks for a placement with a peak below `ceiling`. The sketch's pieces must be lifted, and the
+/* Looks for a placement with a peak below `ceiling`. The trial's pieces must be lifted, and the
  * largest class first. With LP_REAL, quotas are rounded down. A program that is too large gets an
  * empty answer. */
-struct peak_answer peak_solve(const struct sketch *sketch, const struct peak_class *classes,
+struct peak_answer peak_solve(const struct trial_placement *trial, const struct peak_class *classes,
                               size_t class_count, double ceiling, enum lp_kind kind);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "sim/fairness.h"
-#include "sim/frame.h"
+#include "sim/scheduler.h"
 
 struct shares {
     uint64_t level; /* that every job may have */

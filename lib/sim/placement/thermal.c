@@ -6,7 +6,7 @@ void *thermal_create_sized(struct sim *sim, size_t size)
 {
     struct thermal *self = mem_alloc(1, size);
     *self = (struct thermal){
-        .sim = sim, .sketch = sketch_create(sim), .wakes = sim_counter(sim, "wakes")};
+        .sim = sim, .trial = trial_placement_create(sim), .wakes = sim_counter(sim, "wakes")};
     return self;
 }
 
@@ -18,7 +18,7 @@ void *thermal_create(struct sim *sim)
 void thermal_destroy(struct sim *sim)
 {
     struct thermal *self = sim->state;
-    sketch_free(&self->sketch);
+    trial_placement_free(&self->trial);
     fifo_free(&self->queue);
     free(self);
 }
@@ -50,20 +50,22 @@ void thermal_wake(struct thermal *self, uint32_t node)
 }
 
 /* The rule of a snapshot that may wake nodes: those only when the others are full. */
-static uint32_t pack_sleepers_too(const struct sketch *sketch, double memory)
+static uint32_t pack_sleepers_too(const struct trial_placement *trial, double memory)
 {
-    uint32_t node = thermal_pack(sketch, memory);
-    for (uint32_t other = 0; node == SKETCH_NOWHERE && other < sketch->sim->nodes; other++)
-        if (sketch->nodes[other].busy && sketch_room(sketch, other, memory))
+    uint32_t node = thermal_pack(trial, memory);
+    for (uint32_t other = 0; node == TRIAL_PLACEMENT_NOWHERE && other < trial->sim->nodes; other++)
+        if (trial->nodes[other].busy && trial_placement_room(trial, other, memory))
             node = other;
-    return node != SKETCH_NOWHERE ? node : thermal_best_empty(sketch, true, memory, sketch->wanted);
+    return node != TRIAL_PLACEMENT_NOWHERE ? node
+                                           : thermal_best_empty(trial, true, memory, trial->wanted);
 }
 
 /* Saves placing most of a gang, only to take it back. */
-static bool has_room(const struct sketch *sketch, const struct task *task, bool sleepers_too)
+static bool has_room(const struct trial_placement *trial, const struct task *task,
+                     bool sleepers_too)
 {
-    const struct sim *sim = sketch->sim;
-    if (sketch->count + task->cpus > sim->free_slots)
+    const struct sim *sim = trial->sim;
+    if (trial->count + task->cpus > sim->free_slots)
         return false;
     if (task->cpus == 1)
         return true;
@@ -71,7 +73,7 @@ static bool has_room(const struct sketch *sketch, const struct task *task, bool 
     uint64_t room = 0;
     for (uint32_t node = 0; node < sim->nodes && room < task->cpus; node++)
         if (sleepers_too || sim->node_states[node].mode == NODE_AWAKE)
-            room += sketch_room(sketch, node, memory);
+            room += trial_placement_room(trial, node, memory);
     return room >= task->cpus;
 }
 
@@ -80,16 +82,17 @@ static bool is_no_smaller(const struct sim *sim, const struct task *task, const 
     return task->cpus >= other->cpus && sim_memory(sim, task) >= sim_memory(sim, other);
 }
 
-void thermal_try(struct thermal *self, sketch_rule *rule)
+void thermal_try(struct thermal *self, trial_placement_rule *rule)
 {
-    struct sketch *sketch = &self->sketch;
+    struct trial_placement *trial = &self->trial;
     const struct task *refused = NULL;
-    sketch_begin(sketch, self->slots);
+    trial_placement_begin(trial, self->slots);
     for (size_t i = 0; i < self->queue.count && (!refused || self->sim->is_snapshot); i++) {
         struct task *task = fifo_at(&self->queue, struct task *, i);
         if (refused && is_no_smaller(self->sim, task, refused))
             continue;
-        if (!has_room(sketch, task, rule == pack_sleepers_too) || !sketch_add(sketch, task, rule))
+        if (!has_room(trial, task, rule == pack_sleepers_too) ||
+            !trial_placement_add(trial, task, rule))
             refused = task;
     }
 }
@@ -99,9 +102,9 @@ static bool wake_for_snapshot(struct thermal *self)
 {
     uint64_t before = *self->wakes;
     thermal_try(self, pack_sleepers_too);
-    for (size_t i = 0; i < self->sketch.count; i++)
-        if (self->sim->node_states[self->sketch.pieces[i].node].mode == NODE_ASLEEP)
-            thermal_wake(self, self->sketch.pieces[i].node);
+    for (size_t i = 0; i < self->trial.count; i++)
+        if (self->sim->node_states[self->trial.pieces[i].node].mode == NODE_ASLEEP)
+            thermal_wake(self, self->trial.pieces[i].node);
     return *self->wakes > before;
 }
 
@@ -109,8 +112,8 @@ static void start_sketch(struct thermal *self)
 {
     struct sim *sim = self->sim;
     size_t started = 0;
-    for (size_t i = 0; i < self->sketch.count; i++) {
-        const struct sketch_piece *piece = &self->sketch.pieces[i];
+    for (size_t i = 0; i < self->trial.count; i++) {
+        const struct trial_placement_piece *piece = &self->trial.pieces[i];
         started += sim_start(sim, piece->task, piece->node, sim->scenario->net_delay);
     }
     /* Those that a snapshot passed over go once round the queue, and so keep their order. */
@@ -121,13 +124,14 @@ static void start_sketch(struct thermal *self)
     }
 }
 
-void thermal_decide(struct thermal *self, sketch_rule *rule, void (*refine)(struct thermal *self))
+void thermal_decide(struct thermal *self, trial_placement_rule *rule,
+                    void (*refine)(struct thermal *self))
 {
     while (self->slots && self->sim->free_slots) {
         if (self->sim->is_snapshot && wake_for_snapshot(self))
             return; /* and decide again, with them awake */
         thermal_try(self, rule);
-        if (!self->sketch.count)
+        if (!self->trial.count)
             return;
         if (refine)
             refine(self);

@@ -6,7 +6,7 @@
 
 struct thermal {
     struct sim *sim;
-    struct sketch sketch;
+    struct trial_placement trial;
     struct fifo queue; /* of struct task * */
     uint64_t slots;    /* that those want */
     double memory;     /* likewise */
@@ -22,10 +22,11 @@ void thermal_offer(struct sim *sim, struct task *task);
 
 /* Tries the waiting tasks in order, up to the first that does not fit. A snapshot passes over such
  * a task, as no room will come free for it. */
-void thermal_try(struct thermal *self, sketch_rule *rule);
+void thermal_try(struct thermal *self, trial_placement_rule *rule);
 
-/* Starts what `rule` places, until that is nothing. `refine`, unless NULL, may change each sketch.
+/* Starts what `rule` places, until that is nothing. `refine`, unless NULL, may change each trial.
  */
-void thermal_decide(struct thermal *self, sketch_rule *rule, void (*refine)(struct thermal *self));
+void thermal_decide(struct thermal *self, trial_placement_rule *rule,
+                    void (*refine)(struct thermal *self));
 
 void thermal_wake(struct thermal *self, uint32_t node);

@@ -3,17 +3,17 @@
 #include <math.h>
 #include <sys/param.h>
 
-typedef double measure(const struct sketch *sketch, uint32_t node);
+typedef double measure(const struct trial_placement *trial, uint32_t node);
 
 /* Inlined, since it is the inner loop of three schedulers. An infinite measure rules a node out. */
-static inline __attribute__((always_inline)) uint32_t least(const struct sketch *sketch,
+static inline __attribute__((always_inline)) uint32_t least(const struct trial_placement *trial,
                                                             double memory, measure *of)
 {
-    uint32_t best = SKETCH_NOWHERE;
+    uint32_t best = TRIAL_PLACEMENT_NOWHERE;
     double lowest = INFINITY;
-    for (uint32_t node = 0; node < sketch->sim->nodes; node++) {
-        double value = sketch_fits(sketch, node, memory) ? of(sketch, node) : INFINITY;
-        if (value < lowest - AIR_TIE) {
+    for (uint32_t node = 0; node < trial->sim->nodes; node++) {
+        double value = trial_placement_fits(trial, node, memory) ? of(trial, node) : INFINITY;
+        if (value < lowest - INLET_MODEL_TIE) {
             best = node;
             lowest = value;
         }
@@ -21,45 +21,46 @@ static inline __attribute__((always_inline)) uint32_t least(const struct sketch 
     return best;
 }
 
-static double next_outlet(const struct sketch *sketch, uint32_t node)
+static double next_outlet(const struct trial_placement *trial, uint32_t node)
 {
-    const struct air *air = &sketch->air;
-    double more = sketch->nodes[node].slot_w;
-    double own = air->site->recirculation
-                     ? air_per_watt(air, node, node)
-                     : air->room_per_watt + air->share_of_spot[node] * air->spot_per_watt[node];
-    return air_inlet(air, node) + own * more +
-           site_node(air->site, node)->outlet * (air->watts[node] + more);
+    const struct inlet_model *inlets = &trial->inlets;
+    double more = trial->nodes[node].slot_w;
+    double own =
+        inlets->cluster->recirculation
+            ? inlet_model_per_watt(inlets, node, node)
+            : inlets->room_per_watt + inlets->share_of_spot[node] * inlets->spot_per_watt[node];
+    return inlet_model_inlet(inlets, node) + own * more +
+           cluster_node(inlets->cluster, node)->outlet * (inlets->watts[node] + more);
 }
 
-uint32_t thermal_level_outlets(const struct sketch *sketch, double memory)
+uint32_t thermal_level_outlets(const struct trial_placement *trial, double memory)
 {
-    return least(sketch, memory, next_outlet);
+    return least(trial, memory, next_outlet);
 }
 
-static double busy_slots(const struct sketch *sketch, uint32_t node)
+static double busy_slots(const struct trial_placement *trial, uint32_t node)
 {
-    return sketch->nodes[node].busy;
+    return trial->nodes[node].busy;
 }
 
-uint32_t thermal_level_tasks(const struct sketch *sketch, double memory)
+uint32_t thermal_level_tasks(const struct trial_placement *trial, double memory)
 {
-    return least(sketch, memory, busy_slots);
+    return least(trial, memory, busy_slots);
 }
 
-uint32_t thermal_best_empty(const struct sketch *sketch, bool asleep, double memory,
+uint32_t thermal_best_empty(const struct trial_placement *trial, bool asleep, double memory,
                             uint64_t wanted)
 {
-    uint32_t best = SKETCH_NOWHERE;
+    uint32_t best = TRIAL_PLACEMENT_NOWHERE;
     uint64_t most = 1;
     double coolest = INFINITY;
-    for (uint32_t node = 0; node < sketch->sim->nodes; node++) {
-        if (sketch->nodes[node].busy ||
-            sketch->sim->node_states[node].mode != (asleep ? NODE_ASLEEP : NODE_AWAKE))
+    for (uint32_t node = 0; node < trial->sim->nodes; node++) {
+        if (trial->nodes[node].busy ||
+            trial->sim->node_states[node].mode != (asleep ? NODE_ASLEEP : NODE_AWAKE))
             continue;
-        uint64_t holds = MIN(sketch_room(sketch, node, memory), wanted);
-        double inlet = air_inlet(&sketch->air, node);
-        if (holds > most || (holds == most && inlet < coolest - AIR_TIE)) {
+        uint64_t holds = MIN(trial_placement_room(trial, node, memory), wanted);
+        double inlet = inlet_model_inlet(&trial->inlets, node);
+        if (holds > most || (holds == most && inlet < coolest - INLET_MODEL_TIE)) {
             best = node;
             most = holds;
             coolest = inlet;
@@ -68,29 +69,30 @@ uint32_t thermal_best_empty(const struct sketch *sketch, bool asleep, double mem
     return best;
 }
 
-static double inlet_if_busy(const struct sketch *sketch, uint32_t node)
+static double inlet_if_busy(const struct trial_placement *trial, uint32_t node)
 {
-    return sketch->nodes[node].busy ? air_inlet(&sketch->air, node) : INFINITY;
+    return trial->nodes[node].busy ? inlet_model_inlet(&trial->inlets, node) : INFINITY;
 }
 
-uint32_t thermal_pack(const struct sketch *sketch, double memory)
+uint32_t thermal_pack(const struct trial_placement *trial, double memory)
 {
-    uint32_t node = least(sketch, memory, inlet_if_busy);
-    return node != SKETCH_NOWHERE ? node
-                                  : thermal_best_empty(sketch, false, memory, sketch->wanted);
+    uint32_t node = least(trial, memory, inlet_if_busy);
+    return node != TRIAL_PLACEMENT_NOWHERE
+               ? node
+               : thermal_best_empty(trial, false, memory, trial->wanted);
 }
 
-uint32_t thermal_spare_peak(const struct sketch *sketch, double memory)
+uint32_t thermal_spare_peak(const struct trial_placement *trial, double memory)
 {
-    uint32_t hottest = air_hottest(&sketch->air);
-    uint32_t best = SKETCH_NOWHERE;
-    struct air_effect lowest = {INFINITY, INFINITY};
-    for (uint32_t node = 0; node < sketch->sim->nodes; node++) {
-        if (!sketch_fits(sketch, node, memory))
+    uint32_t hottest = inlet_model_hottest(&trial->inlets);
+    uint32_t best = TRIAL_PLACEMENT_NOWHERE;
+    struct inlet_model_effect lowest = {INFINITY, INFINITY};
+    for (uint32_t node = 0; node < trial->sim->nodes; node++) {
+        if (!trial_placement_fits(trial, node, memory))
             continue;
-        struct air_effect effect =
-            air_try(&sketch->air, hottest, node, sketch->nodes[node].slot_w, lowest.peak);
-        if (air_is_cooler(effect, lowest)) {
+        struct inlet_model_effect effect =
+            inlet_model_try(&trial->inlets, hottest, node, trial->nodes[node].slot_w, lowest.peak);
+        if (inlet_model_is_cooler(effect, lowest)) {
             best = node;
             lowest = effect;
         }

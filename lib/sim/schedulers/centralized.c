@@ -1,6 +1,6 @@
 /* ExDe's centralized frame: one placer, for all nodes. */
 
-#include "sim/placers.h"
+#include "sim/placement/placers.h"
 
 static void *create(struct sim *sim)
 {

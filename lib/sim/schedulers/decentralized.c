@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 #include "base/mem.h"
-#include "sim/queues.h"
+#include "sim/placement/queues.h"
 
 /* With this many points on the ring, nodes' shares differ by about a tenth. A huge cluster gets
  * fewer, to bound the ring's memory. */

@@ -7,20 +7,20 @@
 #include "base/clock.h"
 #include "base/heap.h"
 #include "base/mem.h"
-#include "sim/placement/homes.h"
-#include "sim/placement/usher.h"
+#include "sim/placement/replicas.h"
+#include "sim/placement/slot_scheduler.h"
 
 /* Heartbeats in a typical run time. More would use up a job's skips before a slot comes free. */
 enum { BEATS_PER_TASK = 4 };
 
 struct delay_job {
-    struct usher_job usher; /* first */
-    uint32_t skips;         /* a task's scratch is what this was when it came */
-    struct task *untried;   /* in a snapshot's round */
+    struct slot_scheduler_job slots; /* first */
+    uint32_t skips;                  /* a task's scratch is what this was when it came */
+    struct task *untried;            /* in a snapshot's round */
 };
 
 struct delay {
-    struct usher usher; /* first */
+    struct slot_scheduler slots; /* first */
     uint64_t *skips;
 
     int64_t beat_due; /* or NEVER */
@@ -37,7 +37,7 @@ static struct delay_job *own(struct job *job)
 static void *create(struct sim *sim)
 {
     struct delay *self = mem_new(struct delay);
-    usher_start(&self->usher, sim, true);
+    slot_scheduler_start(&self->slots, sim, true);
     self->skips = sim_counter(sim, "skips");
     self->beat_due = NEVER;
     return self;
@@ -51,7 +51,7 @@ static void offer(struct sim *sim, struct task *task)
         self->log_sum += log((double)task->duration);
         self->log_count++;
     }
-    usher_offer(sim, task);
+    slot_scheduler_offer(sim, task);
 }
 
 /* How far from its data a task will go by now. The chance that 2N random offers among N nodes miss
@@ -66,10 +66,11 @@ static enum distance reach_of(const struct sim *sim, const struct task *task)
                                          : DISTANCE_REMOTE;
 }
 
-static struct task *local_task(const struct lanes *lanes, const struct job *job, uint32_t node)
+static struct task *local_task(const struct locality_queues *queues, const struct job *job,
+                               uint32_t node)
 {
-    return lanes_of_job(lanes, job, node, DISTANCE_NODE)
-               ?: lanes_of_job(lanes, job, node, DISTANCE_NO_DATA);
+    return locality_queues_of_job(queues, job, node, DISTANCE_NODE)
+               ?: locality_queues_of_job(queues, job, node, DISTANCE_NO_DATA);
 }
 
 /* Starts a task that has given up on its data, unless a node within `nearer` has room after all:
@@ -77,23 +78,23 @@ static struct task *local_task(const struct lanes *lanes, const struct job *job,
 static void settle(struct sim *sim, struct task *task, uint32_t node, enum distance nearer)
 {
     const struct delay *self = sim->state;
-    uint32_t better = vacancies_find(self->usher.vacancies, task, nearer);
-    usher_run(sim, task, better == VACANCIES_NONE ? node : better);
+    uint32_t better = free_nodes_find(self->slots.free_nodes, task, nearer);
+    slot_scheduler_run(sim, task, better == FREE_NODES_NONE ? node : better);
 }
 
 /* `oldest` is the job's first task that fits the node, and so the most skipped. */
 static bool accept_slot(struct sim *sim, struct task *oldest, uint32_t node)
 {
     const struct delay *self = sim->state;
-    struct task *task = local_task(self->usher.lanes, oldest->owner, node);
+    struct task *task = local_task(self->slots.queues, oldest->owner, node);
     if (task) {
-        usher_run(sim, task, node);
+        slot_scheduler_run(sim, task, node);
         return true;
     }
     enum distance reach = reach_of(sim, oldest);
     if (reach == DISTANCE_NODE)
         return false;
-    task = lanes_of_job(self->usher.lanes, oldest->owner, node, DISTANCE_RACK);
+    task = locality_queues_of_job(self->slots.queues, oldest->owner, node, DISTANCE_RACK);
     if (task && reach_of(sim, task) != DISTANCE_NODE)
         settle(sim, task, node, DISTANCE_NODE);
     else if (reach == DISTANCE_REMOTE)
@@ -106,10 +107,11 @@ static bool accept_slot(struct sim *sim, struct task *oldest, uint32_t node)
 static bool offer_slot(struct sim *sim, uint32_t node, bool counts)
 {
     struct delay *self = sim->state;
-    uint64_t tries = lanes_lookahead(sim);
-    for (const struct league_entry *at = league_first(&self->usher.waiters); at && tries;
-         at = league_next(at)) {
-        struct task *oldest = lanes_of_job(self->usher.lanes, at->job, node, DISTANCE_REMOTE);
+    uint64_t tries = locality_queues_lookahead(sim);
+    for (const struct fair_queue_entry *at = fair_queue_first(&self->slots.waiters); at && tries;
+         at = fair_queue_next(at)) {
+        struct task *oldest =
+            locality_queues_of_job(self->slots.queues, at->job, node, DISTANCE_REMOTE);
         if (!oldest) {
             tries--;
         } else if (accept_slot(sim, oldest, node)) {
@@ -133,10 +135,10 @@ static bool ask(struct sim *sim, uint32_t node)
 static void call_nodes_for(struct sim *sim, const struct task *task)
 {
     const struct delay *self = sim->state;
-    enum distance reach = homes_count(task) ? DISTANCE_NODE : DISTANCE_REMOTE;
+    enum distance reach = replicas_count(task) ? DISTANCE_NODE : DISTANCE_REMOTE;
     while (!task->held) {
-        uint32_t node = vacancies_find(self->usher.vacancies, task, reach);
-        if (node == VACANCIES_NONE || !offer_slot(sim, node, false))
+        uint32_t node = free_nodes_find(self->slots.free_nodes, task, reach);
+        if (node == FREE_NODES_NONE || !offer_slot(sim, node, false))
             return;
     }
 }
@@ -156,7 +158,7 @@ static sim_handler beat;
 static void plan_beat(struct sim *sim)
 {
     struct delay *self = sim->state;
-    if (!sim->waiting || !vacancies_count(self->usher.vacancies))
+    if (!sim->waiting || !free_nodes_count(self->slots.free_nodes))
         return;
     int64_t period = MIN(epoch(sim), TRACE_TIME_MAX);
     /* The default falls when short tasks follow long ones. */
@@ -174,7 +176,7 @@ static void beat(struct sim *sim, void *item, uint32_t number)
         return;
     self->beat_due = NEVER;
     self->has_skipped = false;
-    usher_ask_all(sim, ask);
+    slot_scheduler_ask_all(sim, ask);
     if (self->has_skipped)
         plan_beat(sim);
 }
@@ -184,11 +186,12 @@ static void beat(struct sim *sim, void *item, uint32_t number)
 static bool place_next(struct sim *sim, struct job *job, enum distance reach)
 {
     const struct delay *self = sim->state;
-    for (struct task *task; vacancies_count(self->usher.vacancies) && (task = own(job)->untried);) {
+    for (struct task *task;
+         free_nodes_count(self->slots.free_nodes) && (task = own(job)->untried);) {
         own(job)->untried = TAILQ_NEXT(task, link);
-        uint32_t node = vacancies_find(self->usher.vacancies, task, reach);
-        if (node != VACANCIES_NONE) {
-            usher_run(sim, task, node);
+        uint32_t node = free_nodes_find(self->slots.free_nodes, task, reach);
+        if (node != FREE_NODES_NONE) {
+            slot_scheduler_run(sim, task, node);
             return true;
         }
     }
@@ -220,19 +223,19 @@ static void place_within(struct sim *sim, enum distance reach)
 static void decide(struct sim *sim)
 {
     struct delay *self = sim->state;
-    usher_open(sim);
+    slot_scheduler_begin_round(sim);
     if (sim->is_snapshot) {
         /* No better slot will come, so all jobs run out of skips together. */
         for (enum distance reach = DISTANCE_NODE; reach <= DISTANCE_REMOTE; reach++)
             place_within(sim, reach);
     } else {
-        usher_ask_freed(sim, ask);
-        for (size_t i = 0; i < self->usher.fresh.count; i++)
-            call_nodes_for(sim, fifo_at(&self->usher.fresh, struct task *, i));
+        slot_scheduler_ask_freed(sim, ask);
+        for (size_t i = 0; i < self->slots.fresh.count; i++)
+            call_nodes_for(sim, fifo_at(&self->slots.fresh, struct task *, i));
         plan_beat(sim);
     }
-    usher_close(sim);
+    slot_scheduler_end_round(sim);
 }
 
-SCHEDULER(.name = "delay", .create = create, .destroy = usher_destroy, .offer = offer,
-          .next = usher_next, .decide = decide, .job_size = sizeof(struct delay_job))
+SCHEDULER(.name = "delay", .create = create, .destroy = slot_scheduler_destroy, .offer = offer,
+          .next = slot_scheduler_next, .decide = decide, .job_size = sizeof(struct delay_job))

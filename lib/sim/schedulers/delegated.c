@@ -1,7 +1,7 @@
 /* ExDe's delegated frame: objects are hashed to placers, to which a broker lends the nodes. It runs
  * no gangs, as a placer may have fewer slots than a task needs. */
 
-#include "sim/placers.h"
+#include "sim/placement/placers.h"
 
 enum { PLACERS = 5 };
 

@@ -1,11 +1,11 @@
 /* Falcon: the queue is in the switch, and a free slot takes its head. */
 
-#include "sim/pull.h"
-#include "sim/server.h"
+#include "sim/placement/pull.h"
+#include "sim/placement/rate_limiter.h"
 
 static void *create(struct sim *sim)
 {
-    return pull_create(sim, SERVER_SWITCH_RATE, NULL);
+    return pull_create(sim, RATE_LIMITER_SWITCH_RATE, NULL);
 }
 
 SCHEDULER(.name = "falcon", .abilities = CAN_GANG, .create = create, .destroy = pull_destroy,

@@ -1,6 +1,6 @@
 /* Falcon's queue in a process on a server, which answers far fewer requests than a switch. */
 
-#include "sim/pull.h"
+#include "sim/placement/pull.h"
 
 /* A second, as the thesis measured it. */
 #define REQUEST_RATE 1.1e6

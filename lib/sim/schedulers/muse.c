@@ -6,10 +6,10 @@
 
 #include "base/clock.h"
 #include "base/mem.h"
-#include "sim/placement/berth.h"
-#include "sim/placement/browndown.h"
+#include "sim/placement/allocation.h"
+#include "sim/placement/bids.h"
+#include "sim/placement/cap_eviction.h"
 #include "sim/placement/forecast.h"
-#include "sim/placement/market.h"
 
 /* Demand is counted in these parts of a slot, so that its sums are exact. */
 enum { PARTS = 1024 };
@@ -23,13 +23,13 @@ struct figures {
 };
 
 struct muse {
-    struct market market;
-    struct fleet fleet;
-    struct berth berth;
+    struct bids bids;
+    struct power_manager manager;
+    struct allocation allocation;
     struct forecast forecast;
-    struct fifo shelved; /* tasks that must wait for the cap to end */
-    double slot_memory;  /* the cluster's bytes for each of its slots */
-    uint32_t nodes;      /* that the fleet knows of */
+    struct fifo deferred; /* tasks that must wait for the cap to end */
+    double slot_memory;   /* the cluster's bytes for each of its slots */
+    uint32_t nodes;       /* that the manager knows of */
 
     int64_t origin; /* of the pass, or -1 before the first */
     int64_t cap_start;
@@ -49,10 +49,10 @@ struct muse {
 static void destroy(struct sim *sim)
 {
     struct muse *muse = sim->state;
-    market_close(&muse->market);
-    berth_free(&muse->berth);
-    fleet_free(&muse->fleet);
-    fifo_free(&muse->shelved);
+    bids_free(&muse->bids);
+    allocation_free(&muse->allocation);
+    power_manager_free(&muse->manager);
+    fifo_free(&muse->deferred);
     free(muse);
 }
 
@@ -66,28 +66,28 @@ static void *create(struct sim *sim)
         return NULL;
     }
     struct muse *muse = mem_new(struct muse);
-    *muse = (struct muse){.market = market_open(utilities),
+    *muse = (struct muse){.bids = bids_create(utilities),
                           .origin = -1,
                           .final.cap_peak = -1,
                           .sleeps = sim_counter(sim, "sleeps"),
                           .wakeups = sim_counter(sim, "wakeups")};
     if (utilities_name_any(utilities))
         muse->with_utility = sim_counter(sim, "with_utility");
-    fleet_start(&muse->fleet, sim);
-    muse->berth = berth_create(&muse->fleet);
+    power_manager_start(&muse->manager, sim);
+    muse->allocation = allocation_create(&muse->manager);
     int64_t slowest = SECOND;
     for (uint32_t node = 0; node < sim->nodes_max; node++) {
-        slowest = MAX(slowest, site_node(sim->site, node)->wake);
-        muse->slot_memory += site_node(sim->site, node)->memory / (double)sim->site->slots;
+        slowest = MAX(slowest, cluster_node(sim->cluster, node)->wake);
+        muse->slot_memory += cluster_node(sim->cluster, node)->memory / (double)sim->cluster->slots;
     }
     muse->epoch = scenario->epoch ?: slowest;
-    if (scenario->power_cap > 0 && scenario->power_cap < muse->fleet.least_watts)
+    if (scenario->power_cap > 0 && scenario->power_cap < muse->manager.least_watts)
         error_no(sim_fail(sim), "--power-cap is %.10g W, and the nodes draw %.10g W when all sleep",
-                 scenario->power_cap, muse->fleet.least_watts);
+                 scenario->power_cap, muse->manager.least_watts);
     return muse;
 }
 
-static void ring(struct sim *sim, void *item, uint32_t number)
+static void on_timer(struct sim *sim, void *item, uint32_t number)
 {
     sim_reconsider(sim);
 }
@@ -97,7 +97,7 @@ static int64_t set_alarm(struct sim *sim, int64_t delay)
 {
     if (delay >= TRACE_TIME_MAX - sim->now)
         return NEVER;
-    sim_after(sim, delay, ring, NULL, 0);
+    sim_after(sim, delay, on_timer, NULL, 0);
     return sim->now + delay;
 }
 
@@ -119,7 +119,7 @@ static void begin_pass(struct sim *sim, struct muse *muse)
     muse->next_look = NEVER;
     muse->capped_watts = -1;
     muse->running = (struct figures){.cap_peak = -1};
-    muse->fleet.sleeps = muse->fleet.wakeups = 0;
+    muse->manager.sleeps = muse->manager.wakeups = 0;
     muse->forecast = (struct forecast){.load = -1};
     time_the_cap(sim, muse);
 }
@@ -133,7 +133,7 @@ static void catch_up(struct sim *sim, struct muse *muse)
     if (!passed)
         return;
     muse->counted_to = sim->now;
-    muse->running.utility += muse->market.income * clock_seconds(passed) / 3600;
+    muse->running.utility += muse->bids.income * clock_seconds(passed) / 3600;
     muse->running.cap_peak = MAX(muse->running.cap_peak, muse->capped_watts);
     if (muse->next_look == NEVER) {
         muse->forecast.area = 0;
@@ -154,14 +154,14 @@ static void add_demand(const struct sim *sim, struct muse *muse, const struct ta
 static void count_user(struct muse *muse, const struct task *task)
 {
     if (muse->with_utility)
-        *muse->with_utility += utilities_name(muse->market.utilities, task->user);
+        *muse->with_utility += utilities_name(muse->bids.utilities, task->user);
 }
 
 static void bid(struct sim *sim, struct muse *muse, struct task *task)
 {
     catch_up(sim, muse);
     add_demand(sim, muse, task, task->cpus);
-    market_add(&muse->market, task);
+    bids_add(&muse->bids, task);
 }
 
 static void offer(struct sim *sim, struct task *task)
@@ -174,9 +174,9 @@ static void offer(struct sim *sim, struct task *task)
 static void publish(struct muse *muse)
 {
     muse->final = muse->running;
-    *muse->sleeps += muse->fleet.sleeps;
-    *muse->wakeups += muse->fleet.wakeups;
-    muse->fleet.sleeps = muse->fleet.wakeups = 0;
+    *muse->sleeps += muse->manager.sleeps;
+    *muse->wakeups += muse->manager.wakeups;
+    muse->manager.sleeps = muse->manager.wakeups = 0;
 }
 
 static void next(struct sim *sim, uint32_t node, const struct task *finished)
@@ -186,8 +186,8 @@ static void next(struct sim *sim, uint32_t node, const struct task *finished)
         return;
     catch_up(sim, muse);
     add_demand(sim, muse, finished, -1);
-    market_hold(&muse->market, finished->user, -1);
-    fleet_note(&muse->fleet, node);
+    bids_hold(&muse->bids, finished->user, -1);
+    power_manager_note(&muse->manager, node);
     publish(muse);
 }
 
@@ -199,40 +199,40 @@ static void adopt_runners(struct sim *sim, struct muse *muse)
         TAILQ_FOREACH (task, &job->runners, link) {
             count_user(muse, task);
             add_demand(sim, muse, task, task->cpus);
-            market_hold(&muse->market, task->user, task->cpus);
+            bids_hold(&muse->bids, task->user, task->cpus);
         }
 }
 
 static bool is_capped(const struct muse *muse)
 {
-    return isfinite(muse->fleet.limit);
+    return isfinite(muse->manager.limit);
 }
 
-static void brown_down(struct sim *sim, struct muse *muse)
+static void evict_for_cap(struct sim *sim, struct muse *muse)
 {
-    struct fifo doomed = {0};
-    browndown_choose(&muse->fleet, muse->market.utilities, &doomed);
-    while (doomed.count) {
-        struct task *task = fifo_pop(&doomed, struct task *);
+    struct fifo evicted = {0};
+    cap_eviction_choose(&muse->manager, muse->bids.utilities, &evicted);
+    while (evicted.count) {
+        struct task *task = fifo_pop(&evicted, struct task *);
         sim_kill(sim, task);
-        market_hold(&muse->market, task->user, -(int64_t)task->cpus);
-        market_add(&muse->market, task);
+        bids_hold(&muse->bids, task->user, -(int64_t)task->cpus);
+        bids_add(&muse->bids, task);
     }
-    fifo_free(&doomed);
-    fleet_survey(&muse->fleet);
-    fleet_save(&muse->fleet, 0, NULL);
+    fifo_free(&evicted);
+    power_manager_rescan(&muse->manager);
+    power_manager_save(&muse->manager, 0, NULL);
 }
 
 static void heed_the_cap(struct sim *sim, struct muse *muse)
 {
     bool holds = sim->now >= muse->cap_start && sim->now < muse->cap_end;
-    muse->fleet.limit = holds ? sim->scenario->power_cap : INFINITY;
+    muse->manager.limit = holds ? sim->scenario->power_cap : INFINITY;
     /* A wake-up cannot be called off, so one that the cap found under way might break it. */
-    muse->fleet.awake_by = sim->now < muse->cap_start ? muse->cap_start : NEVER;
-    if (!fleet_save(&muse->fleet, 0, NULL))
-        brown_down(sim, muse);
-    while (!holds && muse->shelved.count)
-        bid(sim, muse, fifo_pop(&muse->shelved, struct task *));
+    muse->manager.awake_by = sim->now < muse->cap_start ? muse->cap_start : NEVER;
+    if (!power_manager_save(&muse->manager, 0, NULL))
+        evict_for_cap(sim, muse);
+    while (!holds && muse->deferred.count)
+        bid(sim, muse, fifo_pop(&muse->deferred, struct task *));
 }
 
 /* A task that the cap has no room for, even alone, can only wait for it to end. */
@@ -240,8 +240,8 @@ static bool must_outwait_cap(struct sim *sim, struct muse *muse, struct task *ta
 {
     if (!is_capped(muse) || task->scratch == FITS_THE_CAP)
         return false;
-    double watts = berth_find_thriftiest(&muse->berth, task);
-    if (fleet_allows(&muse->fleet, watts)) {
+    double watts = allocation_find_least_power(&muse->allocation, task);
+    if (power_manager_allows(&muse->manager, watts)) {
         task->scratch = FITS_THE_CAP;
         return false;
     }
@@ -250,35 +250,35 @@ static bool must_outwait_cap(struct sim *sim, struct muse *muse, struct task *ta
             sim_fail(sim),
             "the task {%s} can never run under a cap of %.10g W: with it alone, the nodes draw "
             "%.10g W; raise --power-cap, or end it with --cap-for",
-            task->names, muse->fleet.limit, watts);
+            task->names, muse->manager.limit, watts);
     return true;
 }
 
 static bool try_to_start(const struct sim *sim, struct muse *muse, struct task *task)
 {
-    struct berth *berth = &muse->berth;
-    if (berth_find_awake(berth, task) && berth_prepare(berth))
-        return berth_start(berth, task);
-    if (sim->is_snapshot && berth_find_any(berth, task) && berth_prepare(berth))
-        return berth_start(berth, task);
+    struct allocation *allocation = &muse->allocation;
+    if (allocation_find_awake(allocation, task) && allocation_prepare(allocation))
+        return allocation_start(allocation, task);
+    if (sim->is_snapshot && allocation_find_any(allocation, task) && allocation_prepare(allocation))
+        return allocation_start(allocation, task);
     /* With nothing left to wait for, it may be that the wrong nodes are awake. */
-    return is_capped(muse) && !muse->market.held && !muse->fleet.waking &&
-           fleet_allows(&muse->fleet, berth_find_thriftiest(berth, task)) && berth_prepare(berth) &&
-           berth_start(berth, task);
+    return is_capped(muse) && !muse->bids.held && !muse->manager.waking &&
+           power_manager_allows(&muse->manager, allocation_find_least_power(allocation, task)) &&
+           allocation_prepare(allocation) && allocation_start(allocation, task);
 }
 
 /* No task passes the best one while that waits, or a wide one would starve. */
 static void serve(struct sim *sim, struct muse *muse)
 {
-    for (struct task *task; (task = market_best(&muse->market));) {
+    for (struct task *task; (task = bids_best(&muse->bids));) {
         if (try_to_start(sim, muse, task)) {
-            market_remove_best(&muse->market);
-            market_hold(&muse->market, task->user, task->cpus);
-        } else if (sim->is_snapshot ? !muse->fleet.waking : must_outwait_cap(sim, muse, task)) {
-            market_remove_best(&muse->market);
+            bids_remove_best(&muse->bids);
+            bids_hold(&muse->bids, task->user, task->cpus);
+        } else if (sim->is_snapshot ? !muse->manager.waking : must_outwait_cap(sim, muse, task)) {
+            bids_remove_best(&muse->bids);
             add_demand(sim, muse, task, -(int64_t)task->cpus);
             if (!sim->is_snapshot)
-                fifo_push(&muse->shelved, struct task *, task);
+                fifo_push(&muse->deferred, struct task *, task);
         } else {
             return;
         }
@@ -287,18 +287,20 @@ static void serve(struct sim *sim, struct muse *muse)
 
 static void look(const struct sim *sim, struct muse *muse)
 {
-    struct fleet *fleet = &muse->fleet;
-    const struct task *waiter = market_best(&muse->market);
-    uint64_t wakeups = fleet->wakeups;
+    struct power_manager *manager = &muse->manager;
+    const struct task *waiter = bids_best(&muse->bids);
+    uint64_t wakeups = manager->wakeups;
     uint64_t need = forecast_look(&muse->forecast, muse->epoch, sim->scenario->target);
-    /* Under a cap, one berth could put to sleep the nodes of another that is being prepared. */
-    if (waiter && !(is_capped(muse) && fleet->waking) && berth_find_any(&muse->berth, waiter))
-        berth_prepare(&muse->berth);
-    if (forecast_outgrows(&muse->forecast, sim->slots - fleet->asleep, sim->scenario->target))
-        fleet_raise(fleet, need);
-    if (fleet->wakeups > wakeups)
-        forecast_insist(&muse->forecast, sim->slots - fleet->asleep);
-    fleet_lower(fleet, forecast_highest(&muse->forecast), waiter);
+    /* Under a cap, one allocation could put to sleep the nodes of another that is being prepared.
+     */
+    if (waiter && !(is_capped(muse) && manager->waking) &&
+        allocation_find_any(&muse->allocation, waiter))
+        allocation_prepare(&muse->allocation);
+    if (forecast_outgrows(&muse->forecast, sim->slots - manager->asleep, sim->scenario->target))
+        power_manager_raise(manager, need);
+    if (manager->wakeups > wakeups)
+        forecast_insist(&muse->forecast, sim->slots - manager->asleep);
+    power_manager_lower(manager, forecast_highest(&muse->forecast), waiter);
 }
 
 /* Looks come at whole epochs, and pause while they would change nothing. */
@@ -317,7 +319,7 @@ static void look_if_due(struct sim *sim, struct muse *muse)
 /* A snapshot has no past, so its load is what it holds once all is placed. */
 static void look_once(const struct sim *sim, struct muse *muse)
 {
-    if (market_best(&muse->market) || muse->forecast.load >= 0)
+    if (bids_best(&muse->bids) || muse->forecast.load >= 0)
         return;
     muse->forecast.area = muse->forecast.demand * (double)muse->epoch;
     look(sim, muse);
@@ -333,7 +335,7 @@ static void decide(struct sim *sim)
     if (!muse->nodes)
         adopt_runners(sim, muse);
     if (muse->nodes != sim->nodes)
-        fleet_survey(&muse->fleet);
+        power_manager_rescan(&muse->manager);
     muse->nodes = sim->nodes;
     heed_the_cap(sim, muse);
     serve(sim, muse);

@@ -14,7 +14,7 @@ enum {
     KINDS_IN_SNAPSHOT = 4096,
 
     /* How many later tasks may start before the oldest. Holding a node for it wastes room. */
-    PATIENCE = 64,
+    OVERTAKES_MAX = 64,
 };
 
 #define NO_NODE UINT32_MAX
@@ -24,7 +24,7 @@ struct overbook {
     struct booking *bookings;  /* by node */
     struct waitlist waitlist;
     struct overload *overload;
-    struct idmap tenants; /* by the task's address */
+    struct idmap packed_tasks; /* by the task's address */
 
     /* A node that takes no other kind, until the first task of this one has started. */
     const struct waitlist_kind *overdue;
@@ -58,7 +58,7 @@ static void *create(struct sim *sim)
     self->usage = usage;
     self->bookings = mem_array(struct booking, sim->nodes_max);
     for (uint32_t node = 0; node < sim->nodes_max; node++)
-        self->bookings[node] = booking_empty(site_node(sim->site, node));
+        self->bookings[node] = booking_empty(cluster_node(sim->cluster, node));
     self->waitlist =
         (struct waitlist){.takes = takes,
                           .context = sim,
@@ -77,11 +77,11 @@ static void destroy(struct sim *sim)
     for (uint32_t node = 0; node < sim->nodes_max; node++) {
         struct booking *booking = &self->bookings[node];
         for (size_t i = 0; i < booking->count; i++)
-            free((char *)booking->profiles[i] - offsetof(struct overload_tenant, profile));
+            free((char *)booking->profiles[i] - offsetof(struct overload_task, profile));
         booking_free(booking);
     }
     free(self->bookings);
-    idmap_free(&self->tenants);
+    idmap_free(&self->packed_tasks);
     waitlist_free(&self->waitlist);
     overload_destroy(self->overload);
     free(self);
@@ -91,7 +91,7 @@ static struct usage_profile profile_of(const struct sim *sim, const struct task 
 {
     const struct overbook *self = sim->state;
     struct usage_profile profile;
-    *self->without_usage += !usage_find(self->usage, sim->site, task, &profile);
+    *self->without_usage += !usage_find(self->usage, sim->cluster, task, &profile);
     return profile;
 }
 
@@ -110,13 +110,13 @@ static void offer(struct sim *sim, struct task *task)
 /* Enters a task that is on its node. Returns the node's chance of overload. */
 static double book(struct overbook *self, const struct task *task, struct usage_profile profile)
 {
-    struct overload_tenant *tenant = mem_new(struct overload_tenant);
-    *tenant = (struct overload_tenant){.task = task, .profile = profile};
+    struct overload_task *packed = mem_new(struct overload_task);
+    *packed = (struct overload_task){.task = task, .profile = profile};
     double chance = booking_chance(&self->bookings[task->node], &profile);
     self->highest_chance = MAX(self->highest_chance, chance);
-    idmap_put(&self->tenants, (uintptr_t)task, tenant);
-    booking_add(&self->bookings[task->node], &tenant->profile);
-    overload_enter(self->overload, tenant);
+    idmap_put(&self->packed_tasks, (uintptr_t)task, packed);
+    booking_add(&self->bookings[task->node], &packed->profile);
+    overload_enter(self->overload, packed);
     waitlist_review(&self->waitlist, task->node);
     return chance;
 }
@@ -124,11 +124,11 @@ static double book(struct overbook *self, const struct task *task, struct usage_
 static void next(struct sim *sim, uint32_t node, const struct task *finished)
 {
     struct overbook *self = sim->state;
-    struct overload_tenant *tenant = idmap_remove(&self->tenants, (uintptr_t)finished);
-    if (tenant) {
-        overload_leave(tenant);
-        booking_remove(&self->bookings[node], &tenant->profile);
-        free(tenant);
+    struct overload_task *packed = idmap_remove(&self->packed_tasks, (uintptr_t)finished);
+    if (packed) {
+        overload_leave(packed);
+        booking_remove(&self->bookings[node], &packed->profile);
+        free(packed);
     }
     waitlist_review(&self->waitlist, node);
 }
@@ -141,13 +141,13 @@ static void adopt_runners(struct sim *sim)
     const struct task *task = NULL;
     TAILQ_FOREACH (job, &sim->jobs, link)
         TAILQ_FOREACH (task, &job->runners, link)
-            if (!idmap_get(&self->tenants, (uintptr_t)task))
+            if (!idmap_get(&self->packed_tasks, (uintptr_t)task))
                 book(self, task, profile_of(sim, task));
 }
 
 static bool would_take_alone(const struct sim *sim, const struct waitlist_kind *kind, uint32_t node)
 {
-    struct booking empty = booking_empty(site_node(sim->site, node));
+    struct booking empty = booking_empty(cluster_node(sim->cluster, node));
     return booking_takes(&empty, &kind->profile, sim->scenario->tolerance);
 }
 
@@ -204,7 +204,8 @@ static struct waitlist_kind *choose_kind(struct sim *sim)
     struct overbook *self = sim->state;
     uint64_t overtaken = 0;
     struct waitlist_kind *oldest = waitlist_oldest(&self->waitlist, &overtaken);
-    if (overtaken >= PATIENCE && !sim->is_snapshot && waitlist_first(oldest)->queued < sim->now) {
+    if (overtaken >= OVERTAKES_MAX && !sim->is_snapshot &&
+        waitlist_first(oldest)->queued < sim->now) {
         if (oldest->taker_count)
             return oldest;
         if (!self->overdue)

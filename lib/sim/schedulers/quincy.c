@@ -10,9 +10,9 @@
 #include "sim/placement/quincy/plan.h"
 
 struct quincy {
-    struct lineup backlog;
-    bool has_news; /* a task has come or ended since the last solution */
-    int64_t alarm; /* the earliest timer, if it is still to come */
+    struct task_treap backlog;
+    bool has_changed; /* a task has come or ended since the last solution */
+    int64_t alarm;    /* the earliest timer, if it is still to come */
     uint64_t *solves;
     uint64_t *moves;
 };
@@ -36,13 +36,13 @@ static void offer(struct sim *sim, struct task *task)
 {
     struct quincy *self = sim->state;
     quincy_backlog_add(sim, &self->backlog, task);
-    self->has_news = true;
+    self->has_changed = true;
 }
 
 static void next(struct sim *sim, uint32_t node, const struct task *finished)
 {
     struct quincy *self = sim->state;
-    self->has_news = true;
+    self->has_changed = true;
 }
 
 static int oldest_first(const void *one, const void *other)
@@ -108,23 +108,23 @@ static bool settle(struct sim *sim, bool may_kill, bool is_eager)
 }
 
 /* How long it is until a task's wait costs as much as a free slot, or infinity. */
-static double patience_left(const struct sim *sim)
+static double time_until_worth_starting(const struct sim *sim)
 {
     const struct quincy *self = sim->state;
     double gain = -INFINITY;
-    struct doors doors;
-    doors_open(&doors, sim, false);
-    for (uint32_t i = 0; i < doors.count; i++) {
-        const struct lineup_item *first =
-            lineup_first(&self->backlog, doors.all[i].place, doors.all[i].room);
+    struct aggregators aggregators;
+    aggregators_build(&aggregators, sim, false);
+    for (uint32_t i = 0; i < aggregators.count; i++) {
+        const struct task_treap_item *first =
+            task_treap_first(&self->backlog, aggregators.all[i].place, aggregators.all[i].room);
         if (first)
             gain = fmax(gain, quincy_gain(sim, first));
     }
-    doors_free(&doors);
+    aggregators_free(&aggregators);
     return sim->scenario->wait_cost > 0 ? -gain / sim->scenario->wait_cost : INFINITY;
 }
 
-static void ring(struct sim *sim, void *item, uint32_t number)
+static void on_timer(struct sim *sim, void *item, uint32_t number)
 {
     const struct quincy *self = sim->state;
     if (sim->now == self->alarm)
@@ -136,13 +136,13 @@ static bool set_alarm(struct sim *sim)
 {
     struct quincy *self = sim->state;
     double period = (double)(sim->scenario->epoch ?: 1);
-    double delay = fmax(ceil(patience_left(sim) / period), 1) * period;
+    double delay = fmax(ceil(time_until_worth_starting(sim) / period), 1) * period;
     if (delay >= (double)(TRACE_TIME_MAX - sim->now) / 2)
         return false;
     int64_t alarm = sim->now + (int64_t)delay;
     if (self->alarm <= sim->now || alarm < self->alarm) {
         self->alarm = alarm;
-        sim_after(sim, alarm - sim->now, ring, NULL, 0);
+        sim_after(sim, alarm - sim->now, on_timer, NULL, 0);
     }
     return true;
 }
@@ -151,8 +151,8 @@ static bool set_alarm(struct sim *sim)
 static void decide(struct sim *sim)
 {
     struct quincy *self = sim->state;
-    bool may_kill = sim->scenario->preempt && self->has_news && sim->free_slots < sim->slots;
-    self->has_news = false;
+    bool may_kill = sim->scenario->preempt && self->has_changed && sim->free_slots < sim->slots;
+    self->has_changed = false;
     if (!may_kill && !(sim->waiting && sim->free_slots))
         return;
     if (!settle(sim, may_kill, sim->is_snapshot) || sim->is_snapshot)

@@ -7,7 +7,7 @@
 #include "base/fifo.h"
 #include "base/mem.h"
 #include "base/tournament.h"
-#include "sim/server.h"
+#include "sim/placement/rate_limiter.h"
 
 struct executor {
     struct fifo tasks;
@@ -16,7 +16,7 @@ struct executor {
 };
 
 struct r2p2 {
-    struct server server;
+    struct rate_limiter limiter;
     struct tournament counts;
     struct executor *executors; /* one for each slot */
     uint32_t *joining;          /* by node: the next of its executors to come */
@@ -57,7 +57,7 @@ static void forward(struct sim *sim)
         *self->recirculations += MIN(rounds, INT64_MAX - *self->recirculations);
         tournament_set(&self->counts, executor, passes + 1);
         sim_after(sim,
-                  server_take(&self->server, sim->now, 1 + (uint64_t)passes) +
+                  rate_limiter_take(&self->limiter, sim->now, 1 + (uint64_t)passes) +
                       passes * scenario->pass_time + scenario->net_delay,
                   on_delivery, task, executor);
     }
@@ -101,11 +101,11 @@ static void next(struct sim *sim, uint32_t node, const struct task *finished)
 static void *create(struct sim *sim)
 {
     struct r2p2 *self = mem_new(struct r2p2);
-    self->server = server_create(sim, SERVER_SWITCH_RATE);
+    self->limiter = rate_limiter_create(sim, RATE_LIMITER_SWITCH_RATE);
     self->joining = mem_array(uint32_t, sim->nodes_max);
     for (uint32_t node = 1; node < sim->nodes_max; node++)
         self->joining[node] = self->joining[node - 1] + sim_slots(sim, node - 1);
-    self->counts = tournament_create((uint32_t)sim->site->slots);
+    self->counts = tournament_create((uint32_t)sim->cluster->slots);
     self->executors = mem_array(struct executor, self->counts.count);
     self->recirculations = sim_counter(sim, "recirculations");
     return self;

@@ -2,12 +2,12 @@
  * it waits for any slot. The switch learns that a task has ended when its reply passes through. */
 
 #include "base/mem.h"
-#include "sim/queues.h"
-#include "sim/server.h"
+#include "sim/placement/queues.h"
+#include "sim/placement/rate_limiter.h"
 
 struct racksched {
     struct queues queues;
-    struct server server;
+    struct rate_limiter limiter;
     uint32_t *loads; /* as the switch knows them */
 };
 
@@ -26,7 +26,7 @@ static void forward(struct sim *sim, void *task, uint32_t number)
 static void on_task(struct sim *sim, void *task, uint32_t number)
 {
     struct racksched *self = sim->state;
-    sim_after(sim, server_take(&self->server, sim->now, 1), forward, task, 0);
+    sim_after(sim, rate_limiter_take(&self->limiter, sim->now, 1), forward, task, 0);
 }
 
 static void on_reply(struct sim *sim, void *item, uint32_t node)
@@ -50,7 +50,7 @@ static void *create(struct sim *sim)
 {
     struct racksched *self = mem_new(struct racksched);
     queues_start(sim, &self->queues);
-    self->server = server_create(sim, SERVER_SWITCH_RATE);
+    self->limiter = rate_limiter_create(sim, RATE_LIMITER_SWITCH_RATE);
     self->loads = mem_array(uint32_t, sim->nodes_max);
     return self;
 }

@@ -4,7 +4,7 @@
 
 #include "base/fifo.h"
 #include "base/mem.h"
-#include "sim/server.h"
+#include "sim/placement/rate_limiter.h"
 
 /* A second, for each scheduler, as the thesis measured it. */
 #define DECISION_RATE 5e5
@@ -12,7 +12,7 @@
 /* The tasks of one job that were submitted together. */
 struct batch {
     struct fifo tasks;
-    struct server *scheduler;
+    struct rate_limiter *scheduler;
     uint64_t job;
     int64_t submitted;
     int64_t probed;    /* when its probes reached their nodes */
@@ -26,12 +26,12 @@ struct node {
 };
 
 struct sparrow {
-    struct server *schedulers;
+    struct rate_limiter *schedulers;
     uint32_t scheduler_count;
     uint64_t batch_count;
     struct batch *open; /* the last, until it reaches its scheduler */
     struct node *nodes;
-    uint32_t *deck; /* the nodes' numbers, to sample without replacement */
+    uint32_t *shuffled; /* the nodes' numbers, to sample without replacement */
     uint64_t *probes;
     uint64_t *empty_replies;
 };
@@ -70,7 +70,8 @@ static void on_request(struct sim *sim, void *item, uint32_t node)
 {
     struct batch *batch = item;
     int64_t net_delay = sim->scenario->net_delay;
-    int64_t delay = server_take(batch->scheduler, sim->now, batch->tasks.count > 0) + net_delay;
+    int64_t delay =
+        rate_limiter_take(batch->scheduler, sim->now, batch->tasks.count > 0) + net_delay;
     if (batch->tasks.count) {
         struct task *task = fifo_pop(&batch->tasks, struct task *);
         sim_start(sim, task, node, delay);
@@ -103,10 +104,10 @@ static void on_batch(struct sim *sim, void *item, uint32_t number)
     *self->probes += batch->probes;
     for (uint64_t i = 0; i < batch->probes; i++) {
         uint32_t dealt = (uint32_t)(i % sim->nodes);
-        uint32_t *pick = &self->deck[dealt + random_below(&sim->random, sim->nodes - dealt)];
+        uint32_t *pick = &self->shuffled[dealt + random_below(&sim->random, sim->nodes - dealt)];
         uint32_t node = *pick;
-        *pick = self->deck[dealt];
-        self->deck[dealt] = node;
+        *pick = self->shuffled[dealt];
+        self->shuffled[dealt] = node;
         sim_send(sim, on_probe, batch, node);
     }
 }
@@ -135,13 +136,13 @@ static void *create(struct sim *sim)
 {
     struct sparrow *self = mem_new(struct sparrow);
     self->scheduler_count = sim->scenario->schedulers ?: 1;
-    self->schedulers = mem_array(struct server, self->scheduler_count);
+    self->schedulers = mem_array(struct rate_limiter, self->scheduler_count);
     for (uint32_t i = 0; i < self->scheduler_count; i++)
-        self->schedulers[i] = server_create(sim, DECISION_RATE);
+        self->schedulers[i] = rate_limiter_create(sim, DECISION_RATE);
     self->nodes = mem_array(struct node, sim->nodes_max);
-    self->deck = mem_array(uint32_t, sim->nodes_max);
+    self->shuffled = mem_array(uint32_t, sim->nodes_max);
     for (uint32_t node = 0; node < sim->nodes_max; node++)
-        self->deck[node] = node;
+        self->shuffled[node] = node;
     self->probes = sim_counter(sim, "probes");
     self->empty_replies = sim_counter(sim, "empty_replies");
     return self;
@@ -154,7 +155,7 @@ static void destroy(struct sim *sim)
         fifo_free(&self->nodes[node].probes);
     free(self->schedulers);
     free(self->nodes);
-    free(self->deck);
+    free(self->shuffled);
     free(self);
 }
 

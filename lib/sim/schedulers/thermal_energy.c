@@ -8,18 +8,18 @@
 static void provide(struct thermal *self, double memory, uint64_t wanted)
 {
     const struct sim *sim = self->sim;
-    struct sketch *sketch = &self->sketch;
+    struct trial_placement *trial = &self->trial;
     uint64_t room = 0;
     for (uint32_t node = 0; node < sim->nodes; node++)
         if (sim->node_states[node].mode != NODE_ASLEEP)
-            room += sketch_room(sketch, node, memory);
+            room += trial_placement_room(trial, node, memory);
     while (room < wanted) {
-        uint32_t node = thermal_best_empty(sketch, true, memory, wanted - room);
-        if (node == SKETCH_NOWHERE)
+        uint32_t node = thermal_best_empty(trial, true, memory, wanted - room);
+        if (node == TRIAL_PLACEMENT_NOWHERE)
             return;
         thermal_wake(self, node);
-        air_set(&sketch->air, node, sim_watts(sim)[node]);
-        room += sketch_room(sketch, node, memory);
+        inlet_model_set(&trial->inlets, node, sim_watts(sim)[node]);
+        room += trial_placement_room(trial, node, memory);
     }
 }
 
@@ -27,7 +27,7 @@ static void provide(struct thermal *self, double memory, uint64_t wanted)
 static void wake_for_queue(struct thermal *self)
 {
     const struct task *first = fifo_at(&self->queue, struct task *, 0);
-    sketch_begin(&self->sketch, self->slots);
+    trial_placement_begin(&self->trial, self->slots);
     provide(self, sim_memory(self->sim, first), first->cpus);
     provide(self, MAX(self->memory, 0) / (double)self->slots, self->slots);
 }

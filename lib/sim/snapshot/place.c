@@ -3,9 +3,9 @@
 #include "base/clock.h"
 #include "base/mem.h"
 #include "base/strmap.h"
+#include "sim/cluster/heat.h"
 #include "sim/engine.h"
-#include "sim/site/heat.h"
-#include "sim/snapshot/room.h"
+#include "sim/snapshot/capacity.h"
 #include "sim/snapshot/snapshot.h"
 
 /* A snapshot does not say when a task will end, only that it is not now. */
@@ -21,12 +21,12 @@ static int compare_arrivals(const void *first, const void *second)
     return a->age != b->age ? (a->age > b->age ? -1 : 1) : (a > b) - (a < b);
 }
 
-static bool is_too_wide(const struct engine *engine, const struct task *task)
+static bool is_too_wide(const struct sim_engine *engine, const struct task *task)
 {
     return task->cpus > 1 && !(engine->scheduler->abilities & CAN_GANG);
 }
 
-static void start_running(struct engine *engine, struct snapshot_task *entry)
+static void start_running(struct sim_engine *engine, struct snapshot_task *entry)
 {
     struct task *task = &entry->task;
     task->duration += entry->age;
@@ -39,31 +39,31 @@ static void start_running(struct engine *engine, struct snapshot_task *entry)
     task->queued = task->taken = task->start;
 }
 
-static bool feed_running(struct engine *engine, struct snapshot_task *entry, struct room *room,
-                         struct error *error)
+static bool feed_running(struct sim_engine *engine, struct snapshot_task *entry,
+                         struct capacity *capacity, struct error *error)
 {
     if (engine->sim.scenario->preempt && is_too_wide(engine, &entry->task))
         return error_input(error, "%s cannot preempt among tasks of several cpus; pass --cpus one",
                            engine->scheduler->name);
-    if (!room_take(room, &entry->task, entry->old_node, error))
+    if (!capacity_take(capacity, &entry->task, entry->old_node, error))
         return false;
     start_running(engine, entry);
     return true;
 }
 
-static void feed_waiting(struct engine *engine, struct snapshot_task *entry)
+static void feed_waiting(struct sim_engine *engine, struct snapshot_task *entry)
 {
     struct error too_large;
     /* A command runs on one node, and a gang's slots may be anywhere. */
     bool is_whole =
         entry->command && entry->task.cpus > 1 && !(engine->scheduler->abilities & CAN_PACK);
-    if (!engine_admit(engine, &entry->task, &too_large) ||
-        (is_whole && !engine_has_node_for(engine, &entry->task)))
-        entry->fate = FATE_FITS_NO_NODE;
+    if (!sim_engine_admit(engine, &entry->task, &too_large) ||
+        (is_whole && !sim_engine_has_node_for(engine, &entry->task)))
+        entry->status = SNAPSHOT_FITS_NO_NODE;
     else if (is_whole || is_too_wide(engine, &entry->task))
-        entry->fate = FATE_SEVERAL_CPUS;
+        entry->status = SNAPSHOT_SEVERAL_CPUS;
     else
-        engine_offer(engine, &entry->task);
+        sim_engine_offer(engine, &entry->task);
 }
 
 static bool check_killable(const struct snapshot *snapshot, struct error *error)
@@ -83,7 +83,7 @@ static bool check_killable(const struct snapshot *snapshot, struct error *error)
     return valid;
 }
 
-static bool feed(struct engine *engine, struct snapshot *snapshot, struct error *error)
+static bool feed(struct sim_engine *engine, struct snapshot *snapshot, struct error *error)
 {
     for (uint32_t node = 0; node < engine->sim.nodes; node++)
         if (snapshot->asleep[node])
@@ -92,7 +92,7 @@ static bool feed(struct engine *engine, struct snapshot *snapshot, struct error 
     for (size_t i = 0; i < snapshot->count; i++)
         order[i] = &snapshot->tasks[i];
     qsort(order, snapshot->count, sizeof(struct snapshot_task *), compare_arrivals);
-    struct room room = room_create(&engine->sim);
+    struct capacity capacity = capacity_create(&engine->sim);
     bool valid = true;
     for (size_t i = 0; valid && i < snapshot->count; i++) {
         struct snapshot_task *entry = order[i];
@@ -101,72 +101,73 @@ static bool feed(struct engine *engine, struct snapshot *snapshot, struct error 
         entry->task.duration = TIME_LEFT;
         if (!entry->was_running)
             feed_waiting(engine, entry);
-        else if (!feed_running(engine, entry, &room, error))
+        else if (!feed_running(engine, entry, &capacity, error))
             valid = error_context(error, "%.200s", entry->name);
     }
-    room_free(&room);
+    capacity_free(&capacity);
     free(order);
     return valid;
 }
 
-static enum snapshot_fate fate_of(const struct snapshot_task *entry, const struct room *room)
+static enum snapshot_status status_of(const struct snapshot_task *entry,
+                                      const struct capacity *capacity)
 {
     const struct task *task = &entry->task;
     if (task->held)
-        return entry->was_running && !task->life ? FATE_RUNS_ON : FATE_PLACED;
-    return entry->was_running             ? FATE_KILLED
-           : !room_has(room, task, false) ? FATE_NO_ROOM
-           : !room_has(room, task, true)  ? FATE_ASLEEP
-                                          : FATE_HELD;
+        return entry->was_running && !task->attempt ? SNAPSHOT_RUNS_ON : SNAPSHOT_PLACED;
+    return entry->was_running                     ? SNAPSHOT_KILLED
+           : !capacity_has(capacity, task, false) ? SNAPSHOT_NO_ROOM
+           : !capacity_has(capacity, task, true)  ? SNAPSHOT_ASLEEP
+                                                  : SNAPSHOT_HELD;
 }
 
 static void judge(const struct sim *sim, struct snapshot *snapshot)
 {
-    struct room room = room_create(sim);
+    struct capacity capacity = capacity_create(sim);
     for (size_t i = 0; i < snapshot->count; i++)
-        room_take_held(&room, &snapshot->tasks[i].task);
+        capacity_take_held(&capacity, &snapshot->tasks[i].task);
     for (size_t i = 0; i < snapshot->count; i++)
         if (!snapshot_is_left(&snapshot->tasks[i]))
-            snapshot->tasks[i].fate = fate_of(&snapshot->tasks[i], &room);
-    room_free(&room);
+            snapshot->tasks[i].status = status_of(&snapshot->tasks[i], &capacity);
+    capacity_free(&capacity);
     snapshot->asleep_after = mem_array(bool, sim->nodes);
     for (uint32_t node = 0; node < sim->nodes; node++)
         snapshot->asleep_after[node] = sim->node_states[node].mode == NODE_ASLEEP;
 }
 
-static json_t *figures_of(struct engine *engine)
+static json_t *figures_of(struct sim_engine *engine)
 {
     /* These are measured over time, or would count what the scheduler took back. */
     static const char *const unfit[] = {"fairness", "cross_rack_bytes", "preemption", "energy",
                                         "peak_w"};
     const struct sim *sim = &engine->sim;
     double *rises = mem_array(double, sim->nodes);
-    double rise = heat_rises(sim->site, sim_watts(sim), rises);
+    double rise = heat_rises(sim->cluster, sim_watts(sim), rises);
     double watts = sim_total_watts(sim);
     free(rises);
-    json_t *figures =
-        json_pack("{sf sf}", "power_w", watts, "cooling_w", heat_cooling(sim->site, watts, rise));
-    engine_write(engine, figures);
+    json_t *figures = json_pack("{sf sf}", "power_w", watts, "cooling_w",
+                                heat_cooling(sim->cluster, watts, rise));
+    sim_engine_write(engine, figures);
     for (size_t i = 0; i < ARRAY_LENGTH(unfit); i++)
         json_object_del(figures, unfit[i]);
-    json_object_set_new(figures, "peak_inlet_c", json_real(sim->site->supply + rise));
+    json_object_set_new(figures, "peak_inlet_c", json_real(sim->cluster->supply + rise));
     return figures;
 }
 
 bool snapshot_place(struct snapshot *snapshot, struct error *error)
 {
-    struct engine engine;
-    bool done = engine_start(&engine, &snapshot->scenario, true, error) &&
+    struct sim_engine engine;
+    bool done = sim_engine_start(&engine, &snapshot->scenario, true, error) &&
                 ((check_killable(snapshot, error) && feed(&engine, snapshot, error)) ||
                  error_context(error, "%s", snapshot->name));
     if (done) {
-        engine_run_until(&engine, 0);
-        done = engine_check(&engine, error);
+        sim_engine_run_until(&engine, 0);
+        done = sim_engine_check(&engine, error);
     }
     if (done) {
         judge(&engine.sim, snapshot);
         snapshot->figures = figures_of(&engine);
     }
-    engine_stop(&engine);
+    sim_engine_stop(&engine);
     return done;
 }

@@ -31,16 +31,16 @@ struct reader {
     struct error *error;
 };
 
-struct site_name snapshot_node_name(const struct snapshot *snapshot, uint32_t node)
+struct cluster_name snapshot_node_name(const struct snapshot *snapshot, uint32_t node)
 {
-    static const struct site unnamed;
-    return site_name(snapshot->scenario.site ?: &unnamed, node);
+    static const struct cluster unnamed;
+    return cluster_name(snapshot->scenario.cluster ?: &unnamed, node);
 }
 
 static bool refuse_node(const struct reader *self, const char *name)
 {
     const struct scenario *scenario = &self->snapshot->scenario;
-    if (!scenario->site)
+    if (!scenario->cluster)
         return error_input(self->error,
                            "there is no node '%.130s'; they are n0 to n%u, unless a cluster is "
                            "described",
@@ -48,7 +48,7 @@ static bool refuse_node(const struct reader *self, const char *name)
     struct suggest nearest = {.wanted = span_of(name)};
     struct buf names = {0};
     for (uint32_t node = 0; node < scenario->nodes; node++)
-        suggest_consider(&nearest, scenario->site->names[node]);
+        suggest_consider(&nearest, scenario->cluster->names[node]);
     suggest_write(&names, &nearest);
     error_input(self->error, "there is no node '%.130s'; the nearest names are %s", name,
                 buf_text(&names));
@@ -62,8 +62,8 @@ static bool read_node(const struct reader *self, const json_t *value, uint32_t *
     const char *name = json_string_value(value);
     if (!name)
         return error_input(self->error, "expected the name of a node");
-    *node = snapshot->scenario.site ? intern_find(&self->nodes, span_of(name))
-                                    : (uint32_t)strtoul(name + (*name == 'n'), NULL, 10);
+    *node = snapshot->scenario.cluster ? intern_find(&self->nodes, span_of(name))
+                                       : (uint32_t)strtoul(name + (*name == 'n'), NULL, 10);
     return (*node < snapshot->scenario.nodes &&
             strcmp(snapshot_node_name(snapshot, *node).text, name) == 0) ||
            refuse_node(self, name);
@@ -223,17 +223,18 @@ static bool settle(struct reader *self, json_t *cluster)
 {
     struct snapshot *snapshot = self->snapshot;
     struct scenario *scenario = &snapshot->scenario;
-    if (cluster && scenario->site)
+    if (cluster && scenario->cluster)
         return error_input(self->error, "it describes its cluster, which excludes --cluster");
-    if (cluster && !(scenario->site = snapshot->own_site = site_from_json(cluster, self->error)))
+    if (cluster &&
+        !(scenario->cluster = snapshot->own_cluster = cluster_from_json(cluster, self->error)))
         return error_context(self->error, "cluster");
     if (!scenario_check(scenario, &(struct trace_shape){0}, self->error))
         return false;
     snapshot->settings = scenario_settings(scenario);
     *scenario = scenario_settled(scenario);
     snapshot->asleep = mem_array(bool, scenario->nodes);
-    for (uint32_t node = 0; scenario->site && node < scenario->nodes; node++)
-        intern_add(&self->nodes, span_of(scenario->site->names[node]));
+    for (uint32_t node = 0; scenario->cluster && node < scenario->nodes; node++)
+        intern_add(&self->nodes, span_of(scenario->cluster->names[node]));
     return true;
 }
 
@@ -349,6 +350,6 @@ void snapshot_destroy(struct snapshot *snapshot)
     free(snapshot->asleep_after);
     json_decref(snapshot->settings);
     json_decref(snapshot->figures);
-    site_destroy(snapshot->own_site);
+    cluster_destroy(snapshot->own_cluster);
     free(snapshot);
 }

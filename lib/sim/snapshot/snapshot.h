@@ -7,16 +7,16 @@
 
 #define SNAPSHOT_FORMAT "trace-snapshot/1"
 
-enum snapshot_fate {
-    FATE_RUNS_ON,
-    FATE_PLACED,
+enum snapshot_status {
+    SNAPSHOT_RUNS_ON,
+    SNAPSHOT_PLACED,
     /* The rest are the reasons why a task waits. */
-    FATE_FITS_NO_NODE,
-    FATE_SEVERAL_CPUS,
-    FATE_NO_ROOM,
-    FATE_ASLEEP,
-    FATE_HELD,
-    FATE_KILLED,
+    SNAPSHOT_FITS_NO_NODE,
+    SNAPSHOT_SEVERAL_CPUS,
+    SNAPSHOT_NO_ROOM,
+    SNAPSHOT_ASLEEP,
+    SNAPSHOT_HELD,
+    SNAPSHOT_KILLED,
 };
 
 struct snapshot_task {
@@ -27,19 +27,19 @@ struct snapshot_task {
     bool was_running;
     uint32_t old_node;
     int64_t age; /* how long it has run, or else waited */
-    enum snapshot_fate fate;
+    enum snapshot_status status;
 };
 
 struct snapshot {
     const char *name;
-    struct scenario scenario; /* settled */
-    json_t *settings;         /* the options that were changed */
-    struct site *own_site;    /* if the snapshot describes it */
-    bool *asleep;             /* by node */
+    struct scenario scenario;    /* settled */
+    json_t *settings;            /* the options that were changed */
+    struct cluster *own_cluster; /* if the snapshot describes it */
+    bool *asleep;                /* by node */
     struct snapshot_task *tasks;
     size_t count;
 
-    /* These, and each task's fate, are left by snapshot_place(). */
+    /* These, and each task's status, are left by snapshot_place(). */
     bool *asleep_after;
     json_t *figures;
 };
@@ -48,7 +48,7 @@ struct snapshot {
 struct snapshot *snapshot_read(const char *path, const struct scenario *asked, struct error *error);
 void snapshot_destroy(struct snapshot *snapshot);
 
-struct site_name snapshot_node_name(const struct snapshot *snapshot, uint32_t node);
+struct cluster_name snapshot_node_name(const struct snapshot *snapshot, uint32_t node);
 
 /* Lets the scheduler decide, once. Tasks that it leaves waiting are no failure. */
 bool snapshot_place(struct snapshot *snapshot, struct error *error);
@@ -56,10 +56,10 @@ bool snapshot_place(struct snapshot *snapshot, struct error *error);
 /* It may have been placed anew. */
 static inline bool snapshot_is_killed(const struct snapshot_task *task)
 {
-    return task->was_running && task->fate != FATE_RUNS_ON;
+    return task->was_running && task->status != SNAPSHOT_RUNS_ON;
 }
 
 static inline bool snapshot_is_left(const struct snapshot_task *task)
 {
-    return task->fate > FATE_PLACED;
+    return task->status > SNAPSHOT_PLACED;
 }

@@ -4,20 +4,20 @@
 
 #include "base/clock.h"
 #include "base/mem.h"
-#include "sim/frame.h"
+#include "sim/scheduler.h"
 #include "sim/snapshot/verbatim.h"
 
 static const struct reason {
     const char *key;
     const char *words;
 } reasons[] = {
-    [FATE_FITS_NO_NODE] = {"fits-no-node", "it fits no node"},
-    [FATE_SEVERAL_CPUS] = {"several-cpus",
-                           "it needs several cpus of one node; try --cpus one, or overbook"},
-    [FATE_NO_ROOM] = {"no-room", "there is no room"},
-    [FATE_ASLEEP] = {"asleep", "there is no room on the nodes that are awake"},
-    [FATE_HELD] = {"held", "it is held by the policy"},
-    [FATE_KILLED] = {"killed", "it is to be killed"},
+    [SNAPSHOT_FITS_NO_NODE] = {"fits-no-node", "it fits no node"},
+    [SNAPSHOT_SEVERAL_CPUS] = {"several-cpus",
+                               "it needs several cpus of one node; try --cpus one, or overbook"},
+    [SNAPSHOT_NO_ROOM] = {"no-room", "there is no room"},
+    [SNAPSHOT_ASLEEP] = {"asleep", "there is no room on the nodes that are awake"},
+    [SNAPSHOT_HELD] = {"held", "it is held by the policy"},
+    [SNAPSHOT_KILLED] = {"killed", "it is to be killed"},
 };
 
 static const char *const distance_names[] = {"node", "rack", "remote", NULL};
@@ -31,7 +31,7 @@ void snapshot_write_placed(const struct snapshot *snapshot, struct output *outpu
 {
     for (size_t i = 0; i < snapshot->count; i++) {
         const struct snapshot_task *entry = &snapshot->tasks[i];
-        if (entry->fate != FATE_PLACED || !entry->command)
+        if (entry->status != SNAPSHOT_PLACED || !entry->command)
             continue;
         json_t *line = json_copy(entry->command);
         json_object_set_new(line, "prefer", node_to_json(snapshot, entry->task.node));
@@ -63,12 +63,12 @@ static json_t *tasks_to_json(const struct snapshot *snapshot)
     json_t *placed = json_array(), *unplaced = json_array(), *kill = json_array();
     for (size_t i = 0; i < snapshot->count; i++) {
         const struct snapshot_task *entry = &snapshot->tasks[i];
-        if (entry->fate == FATE_PLACED)
+        if (entry->status == SNAPSHOT_PLACED)
             json_array_append_new(placed, placed_to_json(snapshot, entry));
         if (snapshot_is_left(entry))
             json_array_append_new(unplaced,
                                   json_pack("{ss ss sO}", "name", entry->name, "reason",
-                                            reasons[entry->fate].key, "given", entry->given));
+                                            reasons[entry->status].key, "given", entry->given));
         if (snapshot_is_killed(entry))
             json_array_append_new(kill, json_pack("{ss so sf}", "name", entry->name, "node",
                                                   node_to_json(snapshot, entry->old_node), "lost_s",
@@ -97,7 +97,7 @@ static json_t *locality_to_json(const struct snapshot *snapshot)
     double bytes = 0;
     for (size_t i = 0; i < snapshot->count; i++) {
         const struct task *task = &snapshot->tasks[i].task;
-        if (snapshot->tasks[i].fate != FATE_PLACED)
+        if (snapshot->tasks[i].status != SNAPSHOT_PLACED)
             continue;
         counts[task->distance]++;
         bytes += task->distance == DISTANCE_REMOTE ? (double)task->input_bytes : 0;
@@ -155,7 +155,7 @@ static void tell_kill(const struct snapshot *snapshot, const struct listener *li
     struct buf text = {0};
     buf_printf(&text, "kill %s on %s", entry->name,
                snapshot_node_name(snapshot, entry->old_node).text);
-    if (entry->fate == FATE_PLACED)
+    if (entry->status == SNAPSHOT_PLACED)
         buf_printf(&text, ", to start again on %s",
                    snapshot_node_name(snapshot, entry->task.node).text);
     if (!entry->command)
@@ -174,5 +174,5 @@ void snapshot_tell(const struct snapshot *snapshot, error_warner *hear, void *co
     for (size_t i = 0; i < snapshot->count; i++)
         if (snapshot_is_left(&snapshot->tasks[i]))
             say(&listener, mem_printf("%s is not placed: %s", snapshot->tasks[i].name,
-                                      reasons[snapshot->tasks[i].fate].words));
+                                      reasons[snapshot->tasks[i].status].words));
 }

@@ -9,7 +9,7 @@
 /* Of a step: less than this is an error of arithmetic, and no cause to round. */
 static const double slack = 1e-9;
 
-struct booking booking_empty(const struct site_node *node)
+struct booking booking_empty(const struct cluster_node *node)
 {
     struct booking booking = {0};
     for (enum usage_resource r = 0; r < USAGE_RESOURCES; r++)

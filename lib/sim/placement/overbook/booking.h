@@ -27,7 +27,7 @@ struct booking {
     size_t count;
 };
 
-struct booking booking_empty(const struct site_node *node);
+struct booking booking_empty(const struct cluster_node *node);
 void booking_free(struct booking *booking);
 
 /* The profile stays the caller's, and must last until it is removed. */

@@ -5,12 +5,12 @@
 
 #include "base/mem.h"
 
-/* Without --epoch, a task's life is cut into DRAWS_USUAL epochs, which suits any time scale at the
- * same cost. DRAWS_MAX keeps an epoch that is far too short from stalling the run. */
+/* Without --epoch, a task's run is cut into DRAWS_USUAL epochs, which suits any time scale at
+ * the same cost. DRAWS_MAX keeps an epoch that is far too short from stalling the run. */
 enum { DRAWS_USUAL = 16, DRAWS_MAX = 10000 };
 
 struct gauge {
-    uint32_t tenants;
+    uint32_t packed_tasks;
     double uses[USAGE_RESOURCES];
     int64_t changed;
     int64_t occupied; /* for how long, as is the next */
@@ -43,7 +43,7 @@ void overload_reset(struct overload *overload)
     memset(overload->gauges, 0, overload->sim->nodes_max * sizeof *overload->gauges);
 }
 
-static bool is_oversubscribed(const struct gauge *gauge, const struct site_node *node)
+static bool is_oversubscribed(const struct gauge *gauge, const struct cluster_node *node)
 {
     for (enum usage_resource r = 0; r < USAGE_RESOURCES; r++)
         if (!usage_is_within(gauge->uses[r], usage_capacity(node, r)))
@@ -52,20 +52,20 @@ static bool is_oversubscribed(const struct gauge *gauge, const struct site_node 
 }
 
 /* Counts the time since the node's last change, and makes the next. `arrivals` is 1, 0 or -1. */
-static void change(struct overload_tenant *tenant, const double *uses, int arrivals)
+static void change(struct overload_task *packed, const double *uses, int arrivals)
 {
-    struct sim *sim = tenant->overload->sim;
-    uint32_t node = tenant->task->node;
-    struct gauge *gauge = &tenant->overload->gauges[node];
-    if (gauge->tenants)
+    struct sim *sim = packed->overload->sim;
+    uint32_t node = packed->task->node;
+    struct gauge *gauge = &packed->overload->gauges[node];
+    if (gauge->packed_tasks)
         gauge->occupied += sim->now - gauge->changed;
-    if (is_oversubscribed(gauge, site_node(sim->site, node)))
+    if (is_oversubscribed(gauge, cluster_node(sim->cluster, node)))
         gauge->oversubscribed += sim->now - gauge->changed;
     gauge->changed = sim->now;
-    gauge->tenants += (uint32_t)arrivals;
+    gauge->packed_tasks += (uint32_t)arrivals;
     for (enum usage_resource r = 0; r < USAGE_RESOURCES; r++) {
-        gauge->uses[r] = gauge->tenants ? gauge->uses[r] + (uses[r] - tenant->uses[r]) : 0;
-        tenant->uses[r] = uses[r];
+        gauge->uses[r] = gauge->packed_tasks ? gauge->uses[r] + (uses[r] - packed->uses[r]) : 0;
+        packed->uses[r] = uses[r];
     }
     if (gauge->uses[USAGE_CPUS] != sim->node_states[node].usage)
         sim_set_usage(sim, node, gauge->uses[USAGE_CPUS]);
@@ -77,37 +77,37 @@ static int64_t epoch_of(const struct sim *sim, const struct task *task)
     return MAX(sim->scenario->epoch, (task_end(task) - task->taken + draws - 1) / draws);
 }
 
-/* No call is left due at the task's end, when its tenant goes. */
+/* No call is left due at the task's end, when its packed goes. */
 static void draw(struct sim *sim, void *item, uint32_t arrivals)
 {
-    struct overload_tenant *tenant = item;
+    struct overload_task *packed = item;
     double uses[USAGE_RESOURCES];
     bool varies = false;
     for (enum usage_resource r = 0; r < USAGE_RESOURCES; r++) {
-        const struct usage_need *need = &tenant->profile.of[r];
-        uses[r] = sim->is_snapshot ? usage_mean(need) : usage_draw(need, &tenant->random);
+        const struct usage_need *need = &packed->profile.of[r];
+        uses[r] = sim->is_snapshot ? usage_mean(need) : usage_draw(need, &packed->random);
         varies |= usage_least(need) < usage_most(need);
     }
-    change(tenant, uses, (int)arrivals);
+    change(packed, uses, (int)arrivals);
     if (!varies || sim->is_snapshot)
         return;
-    int64_t epoch = epoch_of(sim, tenant->task);
-    if (epoch < MIN(task_end(tenant->task), TRACE_TIME_MAX) - sim->now)
-        sim_after(sim, epoch, draw, tenant, 0);
+    int64_t epoch = epoch_of(sim, packed->task);
+    if (epoch < MIN(task_end(packed->task), TRACE_TIME_MAX) - sim->now)
+        sim_after(sim, epoch, draw, packed, 0);
 }
 
 /* Each task has a stream of its own, so that it uses the same wherever and whenever it runs. */
-void overload_enter(struct overload *overload, struct overload_tenant *tenant)
+void overload_enter(struct overload *overload, struct overload_task *packed)
 {
-    tenant->overload = overload;
-    tenant->random.state = random_mix(overload->salt + tenant->task->number);
-    memset(tenant->uses, 0, sizeof tenant->uses);
-    draw(overload->sim, tenant, 1);
+    packed->overload = overload;
+    packed->random.state = random_mix(overload->salt + packed->task->number);
+    memset(packed->uses, 0, sizeof packed->uses);
+    draw(overload->sim, packed, 1);
 }
 
-void overload_leave(struct overload_tenant *tenant)
+void overload_leave(struct overload_task *packed)
 {
-    change(tenant, (double[USAGE_RESOURCES]){0}, -1);
+    change(packed, (double[USAGE_RESOURCES]){0}, -1);
 }
 
 double overload_share(const struct overload *overload)

@@ -2,11 +2,11 @@
  */
 #pragma once
 
-#include "sim/frame.h"
 #include "sim/placement/overbook/usage.h"
+#include "sim/scheduler.h"
 
 /* A task on its node. The caller fills in the first two members. */
-struct overload_tenant {
+struct overload_task {
     const struct task *task;
     struct usage_profile profile;
 
@@ -19,9 +19,9 @@ struct overload *overload_create(struct sim *sim);
 void overload_destroy(struct overload *overload);
 
 /* The task has just been packed. Until it ends, it draws its use anew in each epoch; in a snapshot
- * it uses its mean. The tenant must not move meanwhile. */
-void overload_enter(struct overload *overload, struct overload_tenant *tenant);
-void overload_leave(struct overload_tenant *tenant);
+ * it uses its mean. The packed must not move meanwhile. */
+void overload_enter(struct overload *overload, struct overload_task *packed);
+void overload_leave(struct overload_task *packed);
 
 /* Forgets the time so far. No task may be running. */
 void overload_reset(struct overload *overload);

@@ -129,7 +129,7 @@ static const char *fault_of(const struct row *row)
     return row->memory > 1e18 ? "the memory is beyond any machine" : NULL;
 }
 
-static void copy_tally(struct skip_counts *to, const struct skip_counts *from)
+static void copy_skip_counts(struct skip_counts *to, const struct skip_counts *from)
 {
     for (size_t i = 0; i < from->count; i++) {
         const struct skip_counts_entry *entry = &from->entries[i];
@@ -146,7 +146,7 @@ json_t *samples_read(const char *path, struct trace_read_options options,
     struct trace *trace = trace_read(path, &options, error);
     if (!trace)
         return NULL;
-    copy_tally(left_out, &trace_origin(trace)->left_out);
+    copy_skip_counts(left_out, &trace_origin(trace)->left_out);
     struct samples samples = {0};
     while (trace_next(trace)) {
         const struct row *row = trace_row(trace);

@@ -169,24 +169,25 @@ static const struct usage_curve *find_curve(const struct usage *usage, const str
 }
 
 /* As in a trace, memory that is never above 1 is a share of the largest node's. */
-static double unit_of(const struct usage_curve *curve, const struct site *site,
+static double unit_of(const struct usage_curve *curve, const struct cluster *cluster,
                       enum usage_resource r)
 {
-    return r == USAGE_MEMORY && curve->points[curve->count - 1].amount <= 1 ? site->most.memory : 1;
+    return r == USAGE_MEMORY && curve->points[curve->count - 1].amount <= 1 ? cluster->most.memory
+                                                                            : 1;
 }
 
-bool usage_find(const struct usage *usage, const struct site *site, const struct task *task,
+bool usage_find(const struct usage *usage, const struct cluster *cluster, const struct task *task,
                 struct usage_profile *profile)
 {
     static const struct usage_point all = {1, 1};
     static const struct usage_curve as_asked = {&all, 1, 1, true};
-    const double requests[] = {task->request,
-                               site->most.memory > 0 ? site_memory(site, task->memory) : 0};
+    const double requests[] = {
+        task->request, cluster->most.memory > 0 ? cluster_memory(cluster, task->memory) : 0};
     bool is_known = false;
     for (enum usage_resource r = 0; r < USAGE_RESOURCES; r++) {
         const struct usage_curve *curve = (usage ? find_curve(usage, task, r) : NULL) ?: &as_asked;
         profile->of[r] = (struct usage_need){
-            curve, curve->is_relative ? requests[r] : unit_of(curve, site, r), requests[r]};
+            curve, curve->is_relative ? requests[r] : unit_of(curve, cluster, r), requests[r]};
         is_known |= curve != &as_asked;
     }
     return is_known;

@@ -1,7 +1,7 @@
 /* What tasks really use, as distributions by job and by user. See trace-cluster(5). */
 #pragma once
 
-#include "sim/site/site.h"
+#include "sim/cluster/cluster.h"
 #include "sim/task.h"
 
 #define USAGE_FORMAT "trace-usage/1"
@@ -44,7 +44,7 @@ const struct usage *usage_load(const char *path, struct error *error);
 
 /* Returns whether any of the profile comes from `usage`, which may be NULL. Where that is silent, a
  * task uses what it asks for. */
-bool usage_find(const struct usage *usage, const struct site *site, const struct task *task,
+bool usage_find(const struct usage *usage, const struct cluster *cluster, const struct task *task,
                 struct usage_profile *profile);
 
 bool usage_is_same(const struct usage_profile *a, const struct usage_profile *b);
@@ -67,12 +67,12 @@ static inline double usage_most(const struct usage_need *need)
 }
 
 /* A node with no limit has an infinite one. */
-static inline double usage_capacity(const struct site_node *node, enum usage_resource resource)
+static inline double usage_capacity(const struct cluster_node *node, enum usage_resource resource)
 {
     return resource == USAGE_CPUS ? node->cpus : node->memory ?: __builtin_inf();
 }
 
 static inline bool usage_is_within(double amount, double limit)
 {
-    return amount <= limit * SITE_SLACK;
+    return amount <= limit * CLUSTER_SLACK;
 }

@@ -13,11 +13,11 @@ struct waitlist_kind {
     bool is_taken_by[]; /* each node */
 };
 
-typedef bool waitlist_judge(void *context, const struct waitlist_kind *kind, uint32_t node);
+typedef bool waitlist_predicate(void *context, const struct waitlist_kind *kind, uint32_t node);
 
 /* Start from the first four members. */
 struct waitlist {
-    waitlist_judge *takes;
+    waitlist_predicate *takes;
     void *context;
     uint32_t nodes;
     size_t kinds_max;

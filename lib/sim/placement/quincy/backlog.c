@@ -2,7 +2,7 @@
 
 #include "sim/placement/quincy/costs.h"
 
-typedef void lineup_change(struct lineup *lineup, const struct lineup_item *item);
+typedef void task_treap_change(struct task_treap *treap, const struct task_treap_item *item);
 
 static double data_cost_at(const struct sim *sim, const struct task *task, uint32_t place)
 {
@@ -15,10 +15,10 @@ static uint32_t by_age(const struct sim *sim)
     return quincy_cluster_place(sim) + 1;
 }
 
-static void at_each_place(const struct sim *sim, struct lineup *backlog, struct task *task,
-                          lineup_change *change)
+static void at_each_place(const struct sim *sim, struct task_treap *backlog, struct task *task,
+                          task_treap_change *change)
 {
-    struct lineup_item item = {.task = task, .memory = sim_memory(sim, task)};
+    struct task_treap_item item = {.task = task, .memory = sim_memory(sim, task)};
     for (uint32_t i = 0; i < quincy_place_count(task); i++) {
         item.place = quincy_place(sim, task, i);
         item.key =
@@ -29,33 +29,33 @@ static void at_each_place(const struct sim *sim, struct lineup *backlog, struct 
     }
     if (sim->scenario->fair && sim->scenario->preempt)
         change(&quincy_job(task->owner)->waiters,
-               &(struct lineup_item){task, (double)task->ready, 0, by_age(sim)});
+               &(struct task_treap_item){task, (double)task->ready, 0, by_age(sim)});
 }
 
-void quincy_backlog_add(const struct sim *sim, struct lineup *backlog, struct task *task)
+void quincy_backlog_add(const struct sim *sim, struct task_treap *backlog, struct task *task)
 {
-    at_each_place(sim, backlog, task, lineup_add);
+    at_each_place(sim, backlog, task, task_treap_add);
 }
 
-void quincy_backlog_remove(const struct sim *sim, struct lineup *backlog, struct task *task)
+void quincy_backlog_remove(const struct sim *sim, struct task_treap *backlog, struct task *task)
 {
-    at_each_place(sim, backlog, task, lineup_remove);
+    at_each_place(sim, backlog, task, task_treap_remove);
 }
 
-void quincy_backlog_free(const struct sim *sim, struct lineup *backlog)
+void quincy_backlog_free(const struct sim *sim, struct task_treap *backlog)
 {
     struct job *job = NULL;
     TAILQ_FOREACH (job, &sim->jobs, link)
-        lineup_free(&quincy_job(job)->waiters);
-    lineup_free(backlog);
+        task_treap_free(&quincy_job(job)->waiters);
+    task_treap_free(backlog);
 }
 
 struct task *quincy_oldest(const struct sim *sim, struct job *job)
 {
-    return lineup_first(&quincy_job(job)->waiters, by_age(sim), 0)->task;
+    return task_treap_first(&quincy_job(job)->waiters, by_age(sim), 0)->task;
 }
 
-double quincy_gain(const struct sim *sim, const struct lineup_item *item)
+double quincy_gain(const struct sim *sim, const struct task_treap_item *item)
 {
     return quincy_wait_cost(sim, item->task) - data_cost_at(sim, item->task, item->place);
 }

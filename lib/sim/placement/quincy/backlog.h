@@ -2,12 +2,12 @@
  * grow alike, so the order never changes. */
 #pragma once
 
-#include "sim/frame.h"
-#include "sim/placement/quincy/lineup.h"
+#include "sim/placement/quincy/task_treap.h"
+#include "sim/scheduler.h"
 
 /* A job's `own`. */
 struct quincy_job {
-    struct lineup waiters; /* only under --fair */
+    struct task_treap waiters; /* only under --fair */
 
     /* Of the plan that is being made. */
     bool has_proxy;
@@ -22,12 +22,12 @@ static inline struct quincy_job *quincy_job(struct job *job)
     return (struct quincy_job *)job->own;
 }
 
-void quincy_backlog_add(const struct sim *sim, struct lineup *backlog, struct task *task);
-void quincy_backlog_remove(const struct sim *sim, struct lineup *backlog, struct task *task);
-void quincy_backlog_free(const struct sim *sim, struct lineup *backlog);
+void quincy_backlog_add(const struct sim *sim, struct task_treap *backlog, struct task *task);
+void quincy_backlog_remove(const struct sim *sim, struct task_treap *backlog, struct task *task);
+void quincy_backlog_free(const struct sim *sim, struct task_treap *backlog);
 
 /* Of a job's waiting tasks. Only under --fair with --preempt. */
 struct task *quincy_oldest(const struct sim *sim, struct job *job);
 
 /* How much less it costs to run the task at the item's place than to let it wait. */
-double quincy_gain(const struct sim *sim, const struct lineup_item *item);
+double quincy_gain(const struct sim *sim, const struct task_treap_item *item);

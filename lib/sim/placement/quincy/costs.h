@@ -1,17 +1,17 @@
 /* Where Quincy can send a task, and what that costs, in nanoseconds of transfer. */
 #pragma once
 
-#include "sim/frame.h"
+#include "sim/scheduler.h"
 
 /* A place is a node, a rack or the whole cluster. They are numbered in that order. */
 static inline uint32_t quincy_rack_place(const struct sim *sim, uint32_t node)
 {
-    return sim->nodes_max + sim->site->rack_of[node];
+    return sim->nodes_max + sim->cluster->rack_of[node];
 }
 
 static inline uint32_t quincy_cluster_place(const struct sim *sim)
 {
-    return sim->nodes_max + sim->site->rack_count;
+    return sim->nodes_max + sim->cluster->rack_count;
 }
 
 static inline enum distance quincy_distance(const struct sim *sim, uint32_t place)

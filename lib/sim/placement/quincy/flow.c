@@ -1,6 +1,6 @@
 /* A unit flows from each task to the sink: through the cluster, a rack and a node, or a part of
- * that way; or else through its job's vertex for the unscheduled. The first vertices are the doors.
- * The flow starts as things are. */
+ * that way; or else through its job's vertex for the unscheduled. The first vertices are the
+ * aggregators. The flow starts as things are. */
 #include "sim/placement/quincy/flow.h"
 
 #include <math.h>
@@ -98,29 +98,29 @@ static uint32_t level_of(const struct sim *sim, uint32_t node)
 }
 
 /* The slots of tasks that are not in the graph are not in it either. */
-static void link_node(struct flow *flow, uint32_t door)
+static void link_node(struct flow *flow, uint32_t aggregator)
 {
-    uint32_t node = flow->plan->doors.all[door].place;
+    uint32_t node = flow->plan->aggregators.all[aggregator].place;
     uint32_t slots = sim_slots(flow->sim, node);
     uint32_t busy = slots - flow->sim->node_states[node].free;
-    uint32_t filled = busy - flow->uses[door].runners;
+    uint32_t filled = busy - flow->uses[aggregator].runners;
     for (uint32_t level = 0; level < FILL_LEVELS; level++) {
         uint32_t top = top_of_level(slots, level);
         if (top > filled) {
-            add_arc(flow, door, flow->sink, top - filled, (int32_t)level,
+            add_arc(flow, aggregator, flow->sink, top - filled, (int32_t)level,
                     MIN(MAX(busy, filled), top) - filled);
             filled = top;
         }
     }
 }
 
-/* A task may use the door of a node, or of a rack, by way of the one above. */
-static uint32_t door_above(const struct flow *flow, uint32_t door)
+/* A task may use the aggregator of a node, or of a rack, by way of the one above. */
+static uint32_t door_above(const struct flow *flow, uint32_t aggregator)
 {
-    const struct door *at = &flow->plan->doors.all[door];
+    const struct aggregator *at = &flow->plan->aggregators.all[aggregator];
     uint32_t place = at->place < flow->sim->nodes ? quincy_rack_place(flow->sim, at->place)
                                                   : quincy_cluster_place(flow->sim);
-    return doors_find(&flow->plan->doors, place, at->room);
+    return aggregators_find(&flow->plan->aggregators, place, at->room);
 }
 
 /* Of the nodes that no task asks for, a rack needs only the emptiest, one for each task. */
@@ -128,36 +128,37 @@ static void choose_nodes(struct flow *flow)
 {
     const struct quincy_plan *plan = flow->plan;
     for (size_t i = 0; i < plan->offer_count; i++)
-        flow->uses[plan->offers[i].door].is_needed = true;
+        flow->uses[plan->offers[i].aggregator].is_needed = true;
     for (uint32_t i = 0; i < plan->choice_count; i++)
         if (is_running(plan->choices[i].task))
-            flow->uses[plan->doors.first[plan->choices[i].task->node]].runners++;
-    for (uint32_t door = 0; door < plan->doors.first[flow->sim->nodes]; door++) {
-        struct door_use *use = &flow->uses[door];
+            flow->uses[plan->aggregators.first[plan->choices[i].task->node]].runners++;
+    for (uint32_t aggregator = 0; aggregator < plan->aggregators.first[flow->sim->nodes];
+         aggregator++) {
+        struct door_use *use = &flow->uses[aggregator];
         use->is_needed |= use->runners > 0;
-        if (!plan->doors.all[door].free)
+        if (!plan->aggregators.all[aggregator].free)
             continue;
-        uint32_t *kept = flow->uses[door_above(flow, door)].kept;
-        uint32_t level = level_of(flow->sim, plan->doors.all[door].place);
+        uint32_t *kept = flow->uses[door_above(flow, aggregator)].kept;
+        uint32_t level = level_of(flow->sim, plan->aggregators.all[aggregator].place);
         use->is_needed |= kept[level] < plan->choice_count;
         for (; use->is_needed && level < FILL_LEVELS; level++)
             kept[level]++;
     }
 }
 
-static void link_door(struct flow *flow, uint32_t door)
+static void link_door(struct flow *flow, uint32_t aggregator)
 {
-    const struct doors *doors = &flow->plan->doors;
+    const struct aggregators *aggregators = &flow->plan->aggregators;
     uint32_t all = flow->plan->choice_count;
-    enum distance distance = quincy_distance(flow->sim, doors->all[door].place);
-    if (distance == DISTANCE_NODE && !flow->uses[door].is_needed)
+    enum distance distance = quincy_distance(flow->sim, aggregators->all[aggregator].place);
+    if (distance == DISTANCE_NODE && !flow->uses[aggregator].is_needed)
         return;
     if (distance == DISTANCE_NODE)
-        link_node(flow, door);
-    else if (doors_has_lower(doors, door))
-        add_arc(flow, door - 1, door, all, 0, 0);
+        link_node(flow, aggregator);
+    else if (aggregators_has_lower(aggregators, aggregator))
+        add_arc(flow, aggregator - 1, aggregator, all, 0, 0);
     if (distance != DISTANCE_REMOTE)
-        add_arc(flow, door_above(flow, door), door, all, 0, 0);
+        add_arc(flow, door_above(flow, aggregator), aggregator, all, 0, 0);
 }
 
 /* So many tasks may stay unscheduled as leave the job its share. More can, at a price that is paid
@@ -196,15 +197,16 @@ static void add_task(struct flow *flow, const struct task *task)
             steps(flow, quincy_wait_cost(sim, task) + flow->urge) + TO_WAIT + to_leave(flow, task),
             !is_running(task));
     if (is_running(task))
-        add_arc(flow, vertex, flow->plan->doors.first[task->node], 1,
+        add_arc(flow, vertex, flow->plan->aggregators.first[task->node], 1,
                 to_run(flow, task, task->distance), 1);
 }
 
 static void add_offer(struct flow *flow, const struct quincy_offer *offer)
 {
     const struct quincy_choice *choice = &flow->plan->choices[offer->choice];
-    enum distance distance = quincy_distance(flow->sim, flow->plan->doors.all[offer->door].place);
-    add_arc(flow, flow->first_task + offer->choice, offer->door, 1,
+    enum distance distance =
+        quincy_distance(flow->sim, flow->plan->aggregators.all[offer->aggregator].place);
+    add_arc(flow, flow->first_task + offer->choice, offer->aggregator, 1,
             choice->is_proxy ? 0
                              : to_run(flow, choice->task, distance) + to_leave(flow, choice->task),
             0);
@@ -213,12 +215,12 @@ static void add_offer(struct flow *flow, const struct quincy_offer *offer)
 static void build(struct flow *flow)
 {
     const struct quincy_plan *plan = flow->plan;
-    flow->sink = plan->doors.count;
+    flow->sink = plan->aggregators.count;
     flow->graph.vertex_count = flow->sink + 1;
-    flow->uses = mem_array(struct door_use, plan->doors.count);
+    flow->uses = mem_array(struct door_use, plan->aggregators.count);
     choose_nodes(flow);
-    for (uint32_t door = 0; door < plan->doors.count; door++)
-        link_door(flow, door);
+    for (uint32_t aggregator = 0; aggregator < plan->aggregators.count; aggregator++)
+        link_door(flow, aggregator);
     free(flow->uses);
     add_jobs(flow);
     flow->first_task = flow->graph.vertex_count;
@@ -228,7 +230,8 @@ static void build(struct flow *flow)
         add_offer(flow, &plan->offers[i]);
 }
 
-/* The tasks that reach a door are alike from there on, so any way of passing them on will do. */
+/* The tasks that reach a aggregator are alike from there on, so any way of passing them on will do.
+ */
 static void read_paths(struct flow *flow)
 {
     struct quincy_plan *plan = flow->plan;
@@ -243,14 +246,15 @@ static void read_paths(struct flow *flow)
     }
     for (uint32_t i = 0; i < plan->choice_count; i++) {
         uint32_t at = arcs[out[flow->first_task + i]].to;
-        while (at < plan->doors.count && plan->doors.all[at].place >= flow->sim->nodes) {
+        while (at < plan->aggregators.count &&
+               plan->aggregators.all[at].place >= flow->sim->nodes) {
             uint32_t arc = out[at];
             if (--arcs[arc].flow == 0)
                 out[at] = next[arc];
             at = arcs[arc].to;
         }
         plan->choices[i].node =
-            at < plan->doors.count ? plan->doors.all[at].place : QUINCY_UNSCHEDULED;
+            at < plan->aggregators.count ? plan->aggregators.all[at].place : QUINCY_UNSCHEDULED;
     }
     free(out);
     free(next);

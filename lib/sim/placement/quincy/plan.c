@@ -1,6 +1,6 @@
-/* Chooses the tasks that go into the graph. Each door is offered only the first few in its line. If
- * one of those stays unscheduled, none behind it, which would all gain less, could do better, and
- * the solution is that of the whole backlog. If not, the door is offered more.
+/* Chooses the tasks that go into the graph. Each aggregator is offered only the first few in its
+ * line. If one of those stays unscheduled, none behind it, which would all gain less, could do
+ * better, and the solution is that of the whole backlog. If not, the aggregator is offered more.
  *
  * In the same way, a large job that has its share sends only a proxy, which is as good as any of
  * its waiting tasks at any node. Its lines are looked at if the proxy is placed. */
@@ -13,14 +13,14 @@
 #include "sim/placement/quincy/backlog.h"
 #include "sim/placement/quincy/costs.h"
 #include "sim/placement/quincy/flow.h"
-#include "sim/placement/quincy/tour.h"
+#include "sim/placement/quincy/running_jobs.h"
 #include "sim/placement/shares.h"
 
 /* A job that has a waiting task for so many nodes has data on most, as its proxy pretends. The
  * proxy of a smaller one is placed too often, and each time costs another solution. */
 enum { NODES_FOR_A_WAITER = 3 };
 
-/* The tasks that one line offered a door, when it had more. */
+/* The tasks that one line offered a aggregator, when it had more. */
 struct cut {
     size_t first;
     size_t end;
@@ -37,7 +37,7 @@ struct shortlist {
     size_t owed_count;
     struct runner *runners; /* that may be killed */
     size_t runner_count;
-    uint64_t depth; /* tasks that a door is offered, and as many for each of its free slots */
+    uint64_t depth; /* tasks that a aggregator is offered, and as many for each of its free slots */
 
     uint32_t *listed; /* choices, line after line */
     size_t listed_count;
@@ -47,7 +47,7 @@ struct shortlist {
 
 struct line {
     struct shortlist *list;
-    uint32_t door;
+    uint32_t aggregator;
     uint64_t wanted;
     bool takes_losers;
 };
@@ -63,12 +63,12 @@ static uint32_t choice_of(struct quincy_plan *plan, struct task *task)
     return task->scratch - 1;
 }
 
-static void add_offer(struct quincy_plan *plan, uint32_t choice, uint32_t door)
+static void add_offer(struct quincy_plan *plan, uint32_t choice, uint32_t aggregator)
 {
-    *mem_append(plan->offers, plan->offer_count) = (struct quincy_offer){choice, door};
+    *mem_append(plan->offers, plan->offer_count) = (struct quincy_offer){choice, aggregator};
 }
 
-static bool take(void *context, const struct lineup_item *item)
+static bool take(void *context, const struct task_treap_item *item)
 {
     struct line *line = context;
     struct shortlist *list = line->list;
@@ -77,36 +77,36 @@ static bool take(void *context, const struct lineup_item *item)
         return false;
     uint32_t choice = choice_of(plan, item->task);
     *mem_append(list->listed, list->listed_count) = choice;
-    /* One that fits a lower door has been offered to that. */
-    if (!doors_has_lower(&plan->doors, line->door) ||
-        item->memory > plan->doors.all[line->door - 1].room)
-        add_offer(plan, choice, line->door);
+    /* One that fits a lower aggregator has been offered to that. */
+    if (!aggregators_has_lower(&plan->aggregators, line->aggregator) ||
+        item->memory > plan->aggregators.all[line->aggregator - 1].room)
+        add_offer(plan, choice, line->aggregator);
     return --line->wanted > 0;
 }
 
-static void list_line(struct shortlist *list, const struct lineup *lineup, uint32_t door,
+static void list_line(struct shortlist *list, const struct task_treap *treap, uint32_t aggregator,
                       bool takes_losers)
 {
-    const struct door *at = &list->plan->doors.all[door];
-    struct line line = {list, door, ((uint64_t)at->free + 1) * list->depth, takes_losers};
+    const struct aggregator *at = &list->plan->aggregators.all[aggregator];
+    struct line line = {list, aggregator, ((uint64_t)at->free + 1) * list->depth, takes_losers};
     size_t first = list->listed_count;
-    lineup_visit(lineup, at->place, at->room, take, &line);
+    task_treap_visit(treap, at->place, at->room, take, &line);
     if (line.wanted)
         list->listed_count = first;
     else
         *mem_append(list->cuts, list->cut_count) = (struct cut){first, list->listed_count};
 }
 
-/* Skips both the places without a door and those without a task. */
-static void list_waiters(struct shortlist *list, const struct lineup *lineup, bool takes_losers)
+/* Skips both the places without a aggregator and those without a task. */
+static void list_waiters(struct shortlist *list, const struct task_treap *treap, bool takes_losers)
 {
-    const struct doors *doors = &list->plan->doors;
-    for (uint32_t door = 0; door < doors->count;) {
-        uint32_t place = lineup_next_place(lineup, doors->all[door].place);
-        if (place == doors->all[door].place)
-            list_line(list, lineup, door++, takes_losers);
+    const struct aggregators *aggregators = &list->plan->aggregators;
+    for (uint32_t aggregator = 0; aggregator < aggregators->count;) {
+        uint32_t place = task_treap_next_place(treap, aggregators->all[aggregator].place);
+        if (place == aggregators->all[aggregator].place)
+            list_line(list, treap, aggregator++, takes_losers);
         else
-            door = place == UINT32_MAX ? doors->count : doors->first[place];
+            aggregator = place == UINT32_MAX ? aggregators->count : aggregators->first[place];
     }
 }
 
@@ -117,7 +117,7 @@ static void list_job(struct shortlist *list, struct job *job)
         list_waiters(list, &quincy_job(job)->waiters, true);
         return;
     }
-    add_offer(plan, plan->choice_count, plan->doors.first[quincy_cluster_place(plan->sim)]);
+    add_offer(plan, plan->choice_count, plan->aggregators.first[quincy_cluster_place(plan->sim)]);
     *mem_append(plan->choices, plan->choice_count) =
         (struct quincy_choice){quincy_oldest(plan->sim, job), QUINCY_UNSCHEDULED, true};
 }
@@ -128,9 +128,9 @@ static void list_runner(struct quincy_plan *plan, struct task *task)
     uint32_t choice = choice_of(plan, task);
     for (uint32_t i = 0; i < quincy_place_count(task); i++) {
         uint32_t place = quincy_place(sim, task, i);
-        uint32_t door = doors_find(&plan->doors, place, sim_memory(sim, task));
-        if (door != NO_DOOR && place != task->node)
-            add_offer(plan, choice, door);
+        uint32_t aggregator = aggregators_find(&plan->aggregators, place, sim_memory(sim, task));
+        if (aggregator != AGGREGATORS_NONE && place != task->node)
+            add_offer(plan, choice, aggregator);
     }
 }
 
@@ -158,9 +158,9 @@ static void list_runners(struct shortlist *list)
 static void find_runners(struct shortlist *list)
 {
     const struct sim *sim = list->plan->sim;
-    for (struct quincy_tour tour = {.sim = sim}; quincy_tour_next(&tour);) {
+    for (struct running_jobs running = {.sim = sim}; running_jobs_next(&running);) {
         struct task *task = NULL;
-        TAILQ_FOREACH (task, &tour.job->runners, link)
+        TAILQ_FOREACH (task, &running.job->runners, link)
             *mem_append(list->runners, list->runner_count) =
                 (struct runner){task, gain_of_leaving(sim, task)};
     }
@@ -172,7 +172,7 @@ static struct shares divide(const struct sim *sim, uint64_t slots)
     if (sim->job_count <= slots)
         return shares_divide(sim, slots);
     struct shares shares = {.spare = slots};
-    for (struct quincy_tour tour = {.sim = sim}; quincy_tour_next(&tour);)
+    for (struct running_jobs running = {.sim = sim}; running_jobs_next(&running);)
         shares.ahead++;
     return shares;
 }
@@ -182,8 +182,8 @@ static void find_owed(struct shortlist *list)
 {
     const struct quincy_plan *plan = list->plan;
     const struct sim *sim = plan->sim;
-    const struct doors *doors = &plan->doors;
-    uint64_t free_slots = doors->all[doors->first[quincy_cluster_place(sim)]].free;
+    const struct aggregators *aggregators = &plan->aggregators;
+    uint64_t free_slots = aggregators->all[aggregators->first[quincy_cluster_place(sim)]].free;
     if (!sim->scenario->fair || sim->waiting < free_slots)
         return;
     uint64_t left = sim->slots - sim->free_slots + free_slots;
@@ -261,8 +261,8 @@ static bool deepen(struct shortlist *list)
 
 bool quincy_plan_make(struct quincy_plan *plan)
 {
-    doors_open(&plan->doors, plan->sim, plan->may_kill);
-    if (!plan->doors.count)
+    aggregators_build(&plan->aggregators, plan->sim, plan->may_kill);
+    if (!plan->aggregators.count)
         return true;
     struct shortlist list = {.plan = plan, .depth = 2 + MIN(plan->sim->free_slots / 4, 6)};
     find_owed(&list);
@@ -280,7 +280,7 @@ bool quincy_plan_make(struct quincy_plan *plan)
 
 void quincy_plan_free(struct quincy_plan *plan)
 {
-    doors_free(&plan->doors);
+    aggregators_free(&plan->aggregators);
     free(plan->choices);
     free(plan->offers);
 }

@@ -1,8 +1,8 @@
 /* One solution of Quincy's problem: where each task should be. See trace-placement(7). */
 #pragma once
 
-#include "sim/placement/quincy/doors.h"
-#include "sim/placement/quincy/lineup.h"
+#include "sim/placement/quincy/aggregators.h"
+#include "sim/placement/quincy/task_treap.h"
 
 #define QUINCY_UNSCHEDULED UINT32_MAX
 
@@ -12,16 +12,16 @@ struct quincy_choice {
     bool is_proxy; /* for all that wait in its job: as if its data were everywhere */
 };
 
-/* An arc from a task to a door. */
+/* An arc from a task to a aggregator. */
 struct quincy_offer {
     uint32_t choice;
-    uint32_t door;
+    uint32_t aggregator;
 };
 
 struct quincy_plan {
     /* The question. */
     const struct sim *sim;
-    const struct lineup *backlog;
+    const struct task_treap *backlog;
     bool may_kill;
     bool is_eager; /* no task waits for a better node than those that are free */
 
@@ -31,7 +31,7 @@ struct quincy_plan {
     uint64_t solves;
 
     /* What the graph is made from. */
-    struct doors doors;
+    struct aggregators aggregators;
     struct quincy_offer *offers;
     size_t offer_count;
 };

@@ -1,0 +1,68 @@
+#include "report_output.h"
+
+#include <string.h>
+
+#include "io/json_document.h"
+#include "sim/scenario.h"
+#include "study/overview.h"
+#include "study/tables.h"
+
+void report_output_add_options(struct report_output *report, struct options_list *list)
+{
+    const struct options_entry entries[] = {
+        {"goal", 0, "WHAT=LIMIT", "a p99 to keep, as in wait=10m (default slowdown=2)",
+         advice_set_goal, &report->goal},
+        {"html", 0, "FILE", "write a page with the answer, charts and tables", options_set_text,
+         &report->html_path},
+        {0},
+    };
+    options_list_add(list, entries);
+}
+
+struct study *report_output_study(json_t *results, struct error *error)
+{
+    json_t *defaults = scenario_defaults();
+    struct study *study = study_create(results, defaults, error);
+    json_decref(defaults);
+    return study;
+}
+
+static bool write_page(const char *path, const struct advice *advice, struct span warnings,
+                       struct error *error)
+{
+    struct output *output = output_open(path, error);
+    if (output)
+        overview_write(output_buffer(output), advice, warnings);
+    return output_finish(output, true, error);
+}
+
+static bool write_form(const char *path, const struct advice *advice, enum report_output_form form,
+                       struct error *error)
+{
+    struct output *output = output_open(path, error);
+    if (output && form == REPORT_OUTPUT_JSON) {
+        json_t *document = tables_to_json(advice);
+        json_document_write(output_buffer(output), document);
+        json_decref(document);
+    } else if (output) {
+        tables_write(output_buffer(output), advice);
+    }
+    return output_finish(output, true, error);
+}
+
+bool report_output_write(const struct report_output *report, const struct study *study,
+                         struct span warnings, enum report_output_form form, const char *path,
+                         struct error *error)
+{
+    struct advice *advice = advice_create(study, &report->goal);
+    bool done = (!report->html_path || write_page(report->html_path, advice, warnings, error)) &&
+                (form == REPORT_OUTPUT_NONE || write_form(path, advice, form, error)) &&
+                (advice->met || !*report->goal.path || error_no(error, "the goal is not met"));
+    advice_destroy(advice);
+    return done;
+}
+
+bool report_output_is_stdout(const char *path)
+{
+    return path && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0);
+}

@@ -1,0 +1,27 @@
+/* What `sweep` and `report` both make of results: an answer, with its tables and its page. */
+#pragma once
+
+#include "io/output.h"
+#include "study/advice.h"
+
+/* Start from {0}. */
+struct report_output {
+    struct advice_goal goal;
+    const char *html_path;
+};
+
+/* Adds --goal and --html. */
+void report_output_add_options(struct report_output *report, struct options_list *list);
+
+struct study *report_output_study(json_t *results, struct error *error);
+
+enum report_output_form { REPORT_OUTPUT_NONE, REPORT_OUTPUT_TABLES, REPORT_OUTPUT_JSON };
+
+/* Writes the page, if there is to be one, and then `form` to `path`, which is NULL for stdout.
+ * Fails with STATUS_NO if --goal was given and is missed. `warnings` are words, for the page. */
+bool report_output_write(const struct report_output *report, const struct study *study,
+                         struct span warnings, enum report_output_form form, const char *path,
+                         struct error *error);
+
+/* Whether an output's `path` is given, and means stdout. */
+bool report_output_is_stdout(const char *path);

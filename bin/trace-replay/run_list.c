@@ -1,0 +1,254 @@
+#include "run_list.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/mem.h"
+#include "base/words.h"
+#include "cli/command_line.h"
+#include "cli/program.h"
+#include "io/escape.h"
+#include "io/json_document.h"
+#include "sim/allocator.h"
+#include "sim/registry.h"
+#include "sim/scheduler.h"
+#include "study/digest.h"
+
+char **run_list_parse(struct run_list *runs, struct options_list *list, const char *intro, int argc,
+                      char **argv)
+{
+    size_t first = list->count;
+    scenario_start(&runs->trial_scenario, list);
+    runs->scenarios = grid_create(list, first);
+    first = list->count;
+    runs->trial_source = trace_source_create(list);
+    runs->sources = grid_create(list, first);
+    grid_complete_flags(runs->scenarios, argv);
+    grid_complete_flags(runs->sources, argv);
+    char **paths =
+        command_line_parse(&(struct command_line){intro, list->entries, false}, argc, argv);
+    struct error none;
+    bool chosen = grid_value(runs->scenarios, "scheduler", 0);
+    /* Those that decide for the whole cluster answer other questions, and some are slow. */
+    for (size_t i = 0; !chosen && registry_at(i); i++)
+        if (!registry_at(i)->decide)
+            grid_add(runs->scenarios, "scheduler", registry_at(i)->name, &none);
+    return paths;
+}
+
+void run_list_free(struct run_list *runs)
+{
+    workload_free_all(runs->workloads);
+    for (size_t i = 0; i < runs->run_count; i++)
+        free(runs->runs[i].refusal);
+    free(runs->runs);
+    buf_free(&runs->warnings);
+    grid_destroy(runs->scenarios);
+    grid_destroy(runs->sources);
+    trace_source_destroy(runs->trial_source);
+    strmap_free(&runs->ids);
+    json_decref(runs->reasons);
+}
+
+/* The schedulers that have one reason share a line. */
+static void refuse(struct run_list *runs, const struct run_list_run *run, const char *reason)
+{
+    const char *name = run->scenario.scheduler->name;
+    bool is_its_own = span_starts_with(span_of(reason), name);
+    char *key = mem_printf("%s: left out: \n%s", run->workload->label,
+                           reason + (is_its_own ? strlen(name) : 0));
+    if (!json_object_get(runs->reasons, key))
+        json_object_set_new_nocheck(runs->reasons, key, json_object());
+    if (is_its_own)
+        json_object_set(json_object_get(runs->reasons, key), name, json_null());
+    free(key);
+}
+
+static void tell_refusals(struct run_list *runs)
+{
+    const char *key = NULL;
+    json_t *names = NULL;
+    json_object_foreach (runs->reasons, key, names) {
+        const char *gap = strchr(key, '\n');
+        struct buf line = {0};
+        buf_add(&line, (struct span){key, (size_t)(gap - key)});
+        size_t left = json_object_size(names);
+        for (void *at = json_object_iter(names); at; at = json_object_iter_next(names, at), left--)
+            buf_printf(&line, "%s%s", json_object_iter_key(at),
+                       left > 2   ? ", "
+                       : left > 1 ? " and "
+                                  : "");
+        buf_add_text(&line, gap + 1);
+        program_warn("%s", buf_text(&line));
+        words_add(&runs->warnings, buf_span(&line));
+        buf_free(&line);
+    }
+    json_object_clear(runs->reasons);
+}
+
+void run_list_tell_late_refusals(struct run_list *runs)
+{
+    for (size_t i = 0; i < runs->run_count; i++) {
+        const struct run_list_run *run = &runs->runs[i];
+        if (!run->refusal)
+            continue;
+        char *reason = mem_printf("%s, as %s", run->scenario.scheduler->name, run->refusal);
+        refuse(runs, run, reason);
+        free(reason);
+    }
+    tell_refusals(runs);
+}
+
+/* `digest` is of what the scenario's own members do not show. */
+static bool add_run(struct run_list *runs, struct run_list_run run, uint64_t digest,
+                    struct error *error)
+{
+    const struct scenario *scenario = &run.scenario;
+    if (!scenario_check(scenario, trace_shape(run.workload->trace), error)) {
+        if (error->status == STATUS_NO)
+            refuse(runs, &run, error->text);
+        return error->status == STATUS_NO;
+    }
+    json_t *head = scenario_result_head(scenario, "sim", scenario->scheduler->name, "");
+    json_object_update_new(
+        head, json_pack("{si si}", "nodes", scenario->nodes, "slots", scenario->slots));
+    digest_json(&digest, head);
+    json_decref(head);
+    snprintf(run.id, sizeof run.id, "%016" PRIx64 "-%016" PRIx64 "-%016" PRIx64, run.workload->name,
+             run.workload->content, digest);
+    uint32_t count = (uint32_t)runs->run_count;
+    if (*strmap_add(&runs->ids, span_of(run.id), count) == count)
+        *mem_append(runs->runs, runs->run_count) = run;
+    return count < GRID_CELLS_MAX || error_input(error, "there are over %d runs", GRID_CELLS_MAX);
+}
+
+/* The scenario's storage delays have been found valid. */
+static struct size_steps_demand demand_of(const struct run_list_run *run)
+{
+    struct workload *first_of_family = run->workload->first_of_family;
+    bool one_cpu = run->scenario.cpus == CPUS_ONE;
+    uint64_t key = random_mix(row_hash(span_of(run->scenario.storage)) + one_cpu) | 1;
+    struct error unused;
+    struct distribution *misses = first_of_family->demand_key == key
+                                      ? NULL
+                                      : distribution_parse(run->scenario.storage, &unused);
+    if (misses) {
+        first_of_family->demand = size_steps_measure(run->workload->trace, one_cpu, misses);
+        first_of_family->demand_key = key;
+    }
+    distribution_destroy(misses);
+    return first_of_family->demand;
+}
+
+/* A load is relative to the cluster, and to grow it, one must know its size. */
+static size_t choose_sizes(const struct run_list_run *run, uint32_t nodes[SIZE_STEPS_MAX])
+{
+    const struct scenario *scenario = &run->scenario;
+    nodes[0] = scenario->nodes;
+    if (scenario->cluster || scenario->nodes || scenario->utilization > 0 || scenario->grow_to)
+        return 1;
+    uint32_t least = scenario_least_nodes(scenario, trace_shape(run->workload->trace));
+    if (scenario->load > 0) {
+        nodes[0] = least > SCENARIO_NODES ? least : 0;
+        return 1;
+    }
+    return size_steps_make(demand_of(run), scenario->slots, least,
+                           SCENARIO_SLOTS_MAX / scenario->slots, nodes);
+}
+
+static bool add_scenario(struct run_list *runs, struct run_list_run run, uint64_t seed,
+                         struct error *error)
+{
+    struct options_list list = {0};
+    scenario_start(&run.scenario, &list);
+    grid_apply(runs->scenarios, run.scenario_cell, list.entries);
+    free(list.entries);
+    run.scenario.seed = seed;
+    uint64_t contents = 0;
+    bool valid = digest_files(&contents, &run.scenario, error);
+    uint32_t nodes[SIZE_STEPS_MAX];
+    size_t count = valid ? choose_sizes(&run, nodes) : 0;
+    for (size_t i = 0; valid && i < count; i++) {
+        run.scenario.nodes = nodes[i];
+        valid = add_run(runs, run, contents, error);
+    }
+    return valid;
+}
+
+/* The terminal has been told why. Who reads only the page must still know that they are missing. */
+static void note_lost_rows(struct run_list *runs, const struct workload *workload)
+{
+    const struct skip_counts *left_out = &trace_origin(workload->trace)->left_out;
+    uint64_t rows = 0;
+    for (size_t i = 0; i < left_out->count; i++)
+        rows += left_out->entries[i].count;
+    if (rows)
+        buf_printf(&runs->warnings,
+                   "%s: %" PRIu64 " of its rows could not be used; `trace-replay stats` says why%c",
+                   workload->label, rows, 0);
+}
+
+static bool add_source(struct run_list *runs, const char *path, size_t cell, struct error *error)
+{
+    struct workload *fresh = workload_describe(path, runs->sources, cell);
+    uint64_t seed = trace_source_seed(fresh->source);
+    bool paced = grid_value(runs->scenarios, "load", 0);
+    struct run_list_run run = {workload_load(&runs->workloads, fresh, paced, error),
+                               .source_cell = cell};
+    bool valid = run.workload;
+    if (valid && cell == 0)
+        note_lost_rows(runs, run.workload);
+    for (; valid && run.scenario_cell < grid_size(runs->scenarios); run.scenario_cell++)
+        valid = add_scenario(runs, run, seed, error);
+    if (valid)
+        workload_close_generator(run.workload);
+    return valid;
+}
+
+bool run_list_plan(struct run_list *runs, char **paths, struct error *error)
+{
+    if (grid_size(runs->sources) * grid_size(runs->scenarios) > GRID_CELLS_MAX)
+        return error_input(error, "there are over %d runs", GRID_CELLS_MAX);
+    runs->reasons = json_object();
+    do {
+        for (size_t cell = 0; cell < grid_size(runs->sources); cell++)
+            if (!add_source(runs, *paths, cell, error))
+                return false;
+    } while (*paths && *++paths);
+    tell_refusals(runs);
+    return runs->run_count || error_no(error, "nothing is left to run");
+}
+
+bool run_list_simulate(const struct run_list_run *run, struct buf *out, struct error *error)
+{
+    const struct workload *workload = run->workload;
+    struct trace *trace =
+        workload->trace ? workload->trace : trace_source_open(workload->source, NULL, true, error);
+    allocator_suit(run->scenario.scheduler);
+    json_t *result = trace ? scenario_run(&run->scenario, trace, NULL, error) : NULL;
+    if (trace != workload->trace)
+        trace_close(trace);
+    if (!result)
+        return false;
+    json_object_update(result, workload->stamp);
+    json_object_set_new(result, "id", json_string(run->id));
+    json_document_write(out, result);
+    json_decref(result);
+    return true;
+}
+
+void run_list_write_command(struct buf *out, const struct run_list *runs,
+                            const struct run_list_run *run)
+{
+    const char *path = run->workload->path;
+    buf_printf(out, "%s sim", program_name());
+    grid_write(out, runs->sources, run->source_cell);
+    grid_write(out, runs->scenarios, run->scenario_cell);
+    if (run->scenario.nodes && !grid_value(runs->scenarios, "nodes", 0))
+        buf_printf(out, " --nodes %u", run->scenario.nodes);
+    buf_add_text(out, " --json");
+    if (path) {
+        buf_add_text(out, *path == '-' ? " -- " : " ");
+        escape_shell(out, span_of(path));
+    }
+}

@@ -1,0 +1,51 @@
+/* The runs of a sweep: each trace in each scenario that can run it, in the order of the grid. */
+#pragma once
+
+#include "base/strmap.h"
+#include "sim/scenario.h"
+#include "study/checkpoint.h"
+#include "workload.h"
+
+struct run_list_run {
+    struct workload *workload;
+    size_t source_cell;
+    size_t scenario_cell;
+    struct scenario scenario;
+    char id[CHECKPOINT_ID_SIZE + 1];
+    char *refusal; /* why it turned out to be impossible, or NULL */
+};
+
+/* Start from {0}. */
+struct run_list {
+    struct run_list_run *runs;
+    size_t run_count;
+    struct buf warnings; /* words: the rows and the runs that were left out */
+
+    struct grid *scenarios;
+    struct grid *sources;
+    struct scenario trial_scenario; /* what the grids try their values on */
+    struct trace_source *trial_source;
+    struct workload *workloads;
+    struct strmap ids;
+    json_t *reasons; /* for each refusal, the schedulers that it is about */
+};
+
+/* Adds the options of a scenario and of a trace to `list`, parses `argv`, and returns the traces.
+ */
+char **run_list_parse(struct run_list *runs, struct options_list *list, const char *intro, int argc,
+                      char **argv);
+void run_list_free(struct run_list *runs);
+
+/* Loads the traces, or the generator if there is none, and lists the runs. Fails if none is left.
+ */
+bool run_list_plan(struct run_list *runs, char **paths, struct error *error);
+
+/* Warns of the runs that have a `refusal`, and of each reason once. */
+void run_list_tell_late_refusals(struct run_list *runs);
+
+/* For a worker. Appends the result as a line. */
+bool run_list_simulate(const struct run_list_run *run, struct buf *out, struct error *error);
+
+/* Appends the `sim` command that gives the same result. */
+void run_list_write_command(struct buf *out, const struct run_list *runs,
+                            const struct run_list_run *run);

@@ -1,0 +1,96 @@
+/* A cluster as it is built: racks, nodes, their power and their heat. See trace-cluster(5). */
+#pragma once
+
+#include <jansson.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+#define CLUSTER_FORMAT "trace-cluster/1"
+#define CLUSTER_RACK_BANDWIDTH 1e9
+#define CLUSTER_REMOTE_BANDWIDTH 250e6
+
+/* Shares of a node must add up to it, though they were rounded. Its sizes count times this. */
+#define CLUSTER_SLACK (1 + 1e-9)
+
+struct cluster_node {
+    uint32_t slots;
+    double cpus;
+    double memory; /* bytes, or 0 for no limit */
+    double idle_w;
+    double busy_w;
+    double sleep_w;
+    int64_t wake;
+    double outlet; /* degrees by which a watt warms the air that passes */
+    double slot_w; /* what a busy slot adds; cluster_complete() finds it */
+};
+
+struct cluster {
+    uint32_t count;
+    uint32_t rack_count;
+    struct cluster_node usual;
+    struct cluster_node *nodes; /* or NULL, if all are the usual one */
+    char **names;               /* or NULL, for n0, n1 and so on */
+    uint32_t *rack_of;
+
+    double rack_bandwidth;
+    double remote_bandwidth;
+
+    double supply;         /* degrees Celsius of the cold air */
+    double redline;        /* that no inlet may pass */
+    double *recirculation; /* degrees at each inlet for a watt of each node, by rows; or NULL */
+
+    /* These follow from the above, by cluster_complete(). */
+    uint64_t slots;
+    struct cluster_node most; /* the largest slots, cpus and memory of any node */
+
+    /* And these from the nodes that stand there so far, by cluster_install(). */
+    uint32_t installed;
+    uint32_t *rack_sizes;
+    float *heights; /* of each node in its rack, from 0 to 1 */
+};
+
+/* Racks hold runs of the `first` nodes, the last racks the longer ones. Later nodes are dealt out.
+ */
+uint32_t cluster_usual_rack(uint32_t node, uint32_t first, uint32_t racks);
+
+/* Of `count` equal nodes, in racks as above. */
+struct cluster *cluster_create(uint32_t count, uint32_t first, uint32_t slots, uint32_t racks);
+void cluster_destroy(struct cluster *cluster);
+
+/* For a reader: a cluster with the usual values and no nodes, and what to call once it has them. */
+struct cluster *cluster_create_empty(uint32_t slots);
+void cluster_complete(struct cluster *cluster);
+
+/* The first `count` nodes stand in their racks. Any others have no part in the heat. */
+void cluster_install(struct cluster *cluster, uint32_t count);
+
+struct cluster *cluster_from_json(json_t *description, struct error *error);
+
+/* Reads each path once. The cluster lasts as long as the program. */
+const struct cluster *cluster_load(const char *path, struct error *error);
+
+static inline const struct cluster_node *cluster_node(const struct cluster *cluster, uint32_t node)
+{
+    return cluster->nodes ? &cluster->nodes[node] : &cluster->usual;
+}
+
+/* Of a node that is awake. */
+static inline double cluster_watts(const struct cluster_node *node, uint32_t busy_slots)
+{
+    return node->idle_w + node->slot_w * busy_slots;
+}
+
+enum { CLUSTER_NAME_MAX = 127 };
+
+struct cluster_name {
+    char text[CLUSTER_NAME_MAX + 1];
+};
+
+struct cluster_name cluster_name(const struct cluster *cluster, uint32_t node);
+
+/* A task's `memory` in bytes. One of at most 1 is a share of the largest node's. */
+static inline double cluster_memory(const struct cluster *cluster, double memory)
+{
+    return memory > 1 ? memory : memory * cluster->most.memory;
+}

@@ -1,0 +1,58 @@
+/* The energy that a cluster takes, and how warm it gets, as its nodes' power changes. */
+#pragma once
+
+#include "base/clock.h"
+#include "sim/cluster/cluster.h"
+
+struct power {
+    const struct cluster *cluster;
+    double *watts; /* by node, as they are now */
+    double total;
+    int64_t changed;
+
+    /* In this period: for each change, its watts times the nanoseconds before it. */
+    double *late;
+    int64_t period_start;
+    int64_t period_end; /* NEVER while nothing counts */
+    double *rises;
+
+    double peak;
+    double peak_rise;
+    double computing; /* joules */
+    double cooling;
+};
+
+/* No node draws any at first. */
+struct power *power_create(const struct cluster *cluster);
+void power_destroy(struct power *power);
+
+void power_close_periods(struct power *power, int64_t now);
+
+/* A power that lasts no time is no peak. */
+static inline void power_advance(struct power *power, int64_t now)
+{
+    if (power->total > power->peak && now > power->changed && power->period_end != NEVER)
+        power->peak = power->total;
+    power->changed = now;
+    if (now >= power->period_end)
+        power_close_periods(power, now);
+}
+
+static inline void power_set(struct power *power, uint32_t node, double watts, int64_t now)
+{
+    power_advance(power, now);
+    double change = watts - power->watts[node];
+    power->watts[node] = watts;
+    power->total += change;
+    power->late[node] += change * (double)(now - power->period_start);
+}
+
+/* Call before the cluster changes. */
+void power_cut_period(struct power *power, int64_t now);
+
+/* Only what lies between these two counts. */
+void power_begin(struct power *power, int64_t now);
+void power_end(struct power *power, int64_t now);
+
+/* Adds `energy`, `peak_w` and `peak_inlet_c` to a result. */
+void power_write(const struct power *power, json_t *result);

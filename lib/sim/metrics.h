@@ -1,0 +1,36 @@
+/* The figures of a run, gathered in fixed memory as its tasks end. See trace-results(5). */
+#pragma once
+
+#include <jansson.h>
+
+#include "base/histogram.h"
+#include "sim/task.h"
+
+struct metrics_totals {
+    uint64_t tasks;
+    int64_t last_submit;
+    int64_t last_end;
+    int64_t ideal_end; /* if no task had waited */
+    double work;       /* nanoseconds of a slot */
+    double busy;       /* the same, with the storage delay */
+};
+
+struct metrics;
+
+/* The first task is submitted at `origin`. `floor` is the least run time in a slowdown. */
+struct metrics *metrics_create(int64_t origin, int64_t floor);
+void metrics_destroy(struct metrics *metrics);
+
+/* The floor for a trace, if none is given. */
+int64_t metrics_floor_for(const struct trace_shape *shape);
+
+void metrics_add(struct metrics *metrics, const struct task *task);
+
+/* Its times count from the origin. */
+const struct metrics_totals *metrics_totals(const struct metrics *metrics);
+
+/* Adds the members from `tasks` to `cdf_percent`. `slots` is their mean number, or 0 if unknown. */
+void metrics_write(const struct metrics *metrics, double slots, bool held_back, json_t *result);
+
+/* A histogram of nanoseconds, as a distribution of seconds. */
+json_t *metrics_distribution(const struct histogram *histogram);

@@ -1,0 +1,185 @@
+#include "sim/placement/allocation.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+#include "base/mem.h"
+
+struct allocation allocation_create(struct power_manager *manager)
+{
+    return (struct allocation){.manager = manager,
+                               .nodes = mem_array(uint32_t, manager->sim->nodes_max),
+                               .slots = mem_array(uint32_t, manager->sim->nodes_max)};
+}
+
+void allocation_free(struct allocation *allocation)
+{
+    free(allocation->nodes);
+    free(allocation->slots);
+}
+
+static void keep_first(struct allocation *allocation, uint32_t count)
+{
+    while (allocation->count > count) {
+        uint32_t node = allocation->nodes[--allocation->count];
+        allocation->lacking += allocation->slots[node];
+        allocation->slots[node] = 0;
+    }
+}
+
+static void begin(struct allocation *allocation, const struct task *task)
+{
+    keep_first(allocation, 0);
+    allocation->lacking = task->cpus;
+}
+
+/* How many of the lacking slots, of `memory` each, a node in that state could give. */
+static uint32_t room_on(const struct allocation *allocation, const struct cluster_node *built,
+                        const struct sim_node *state, double memory)
+{
+    uint32_t room = MIN(state->free, allocation->lacking);
+    double left = MAX(built->memory * CLUSTER_SLACK - state->memory, 0);
+    return room * memory <= left ? room : (uint32_t)(left / memory);
+}
+
+static void add(struct allocation *allocation, uint32_t node, uint32_t slots)
+{
+    allocation->nodes[allocation->count++] = node;
+    allocation->slots[node] = slots;
+    allocation->lacking -= slots;
+}
+
+static void take_from(struct allocation *allocation, uint32_t node, double memory)
+{
+    const struct sim *sim = allocation->manager->sim;
+    uint32_t room =
+        room_on(allocation, cluster_node(sim->cluster, node), &sim->node_states[node], memory);
+    if (room)
+        add(allocation, node, room);
+}
+
+static void take_awake(struct allocation *allocation, const struct task *task)
+{
+    const struct power_manager *manager = allocation->manager;
+    double memory = sim_memory(manager->sim, task);
+    begin(allocation, task);
+    for (uint32_t rank = 0;
+         allocation->lacking &&
+         (rank = power_manager_next(manager, POWER_MANAGER_OPEN, rank)) < manager->sim->nodes;
+         rank++)
+        take_from(allocation, manager->order[rank], memory);
+}
+
+bool allocation_find_awake(struct allocation *allocation, const struct task *task)
+{
+    const struct power_manager *manager = allocation->manager;
+    if (manager->sim->free_slots - manager->asleep - manager->waking < task->cpus)
+        return false;
+    take_awake(allocation, task);
+    return !allocation->lacking;
+}
+
+bool allocation_find_any(struct allocation *allocation, const struct task *task)
+{
+    const struct power_manager *manager = allocation->manager;
+    const struct sim *sim = manager->sim;
+    if (sim->free_slots < task->cpus)
+        return false;
+    double memory = sim_memory(sim, task);
+    take_awake(allocation, task);
+    for (uint32_t rank = 0; allocation->lacking && manager->waking && rank < sim->nodes; rank++)
+        if (sim->node_states[manager->order[rank]].mode == NODE_WAKING)
+            take_from(allocation, manager->order[rank], memory);
+    for (uint32_t rank = 0; allocation->lacking && manager->asleep && rank < sim->nodes; rank++)
+        if (power_manager_can_wake(manager, manager->order[rank]))
+            take_from(allocation, manager->order[rank], memory);
+    return !allocation->lacking;
+}
+
+/* Some slots of one node, and what they add to its sleep. */
+struct piece {
+    uint32_t node;
+    uint32_t slots;
+    double watts;
+};
+
+/* Of the nodes not yet chosen that have `least` of the lacking slots, that with the fewest watts
+ * for each. If there is none, the watts are infinite. */
+static struct piece thriftiest_piece(const struct allocation *allocation, double memory,
+                                     uint32_t least)
+{
+    const struct sim *sim = allocation->manager->sim;
+    /* Equal nodes are chosen in order, and the next one stands for all. */
+    uint32_t first = sim->cluster->nodes ? 0 : allocation->count;
+    uint32_t end = sim->cluster->nodes ? sim->nodes_max : MIN(first + 1, sim->nodes_max);
+    struct piece best = {.slots = 1, .watts = INFINITY};
+    for (uint32_t node = first; node < end; node++) {
+        const struct cluster_node *built = cluster_node(sim->cluster, node);
+        uint32_t room =
+            room_on(allocation, built, &(struct sim_node){.free = built->slots}, memory);
+        if (!allocation->slots[node] && room >= least &&
+            power_manager_watts(built, room) / room < best.watts / best.slots)
+            best = (struct piece){node, room, power_manager_watts(built, room)};
+    }
+    return best;
+}
+
+/* A small efficient node is no gain if a larger one is needed anyway, so each step also tries to
+ * finish on one node. */
+double allocation_find_least_power(struct allocation *allocation, const struct task *task)
+{
+    double memory = sim_memory(allocation->manager->sim, task);
+    double least = INFINITY;
+    struct piece last = {0};
+    uint32_t before_last = 0;
+    begin(allocation, task);
+    for (double watts = allocation->manager->least_watts; allocation->lacking && watts < least;) {
+        struct piece rest = thriftiest_piece(allocation, memory, allocation->lacking);
+        if (watts + rest.watts < least) {
+            least = watts + rest.watts;
+            last = rest;
+            before_last = allocation->count;
+        }
+        struct piece piece = thriftiest_piece(allocation, memory, 1);
+        watts += piece.watts;
+        if (isfinite(watts))
+            add(allocation, piece.node, piece.slots);
+    }
+    keep_first(allocation, before_last);
+    add(allocation, last.node, last.slots);
+    return least;
+}
+
+bool allocation_prepare(struct allocation *allocation)
+{
+    struct power_manager *manager = allocation->manager;
+    const struct sim *sim = manager->sim;
+    double more = 0;
+    for (uint32_t i = 0; i < allocation->count; i++) {
+        uint32_t node = allocation->nodes[i];
+        if (node >= sim->nodes)
+            return false;
+        more += sim_watts_with(sim, node, allocation->slots[node]) - sim_watts(sim)[node];
+    }
+    if (!power_manager_save(manager, more, allocation->slots))
+        return false;
+    for (uint32_t i = 0; i < allocation->count; i++)
+        if (power_manager_can_wake(manager, allocation->nodes[i]))
+            power_manager_wake(manager, allocation->nodes[i]);
+    return true;
+}
+
+bool allocation_start(struct allocation *allocation, struct task *task)
+{
+    struct sim *sim = allocation->manager->sim;
+    for (uint32_t i = 0; i < allocation->count; i++)
+        if (sim->node_states[allocation->nodes[i]].mode != NODE_AWAKE)
+            return false;
+    for (uint32_t i = 0; i < allocation->count; i++) {
+        uint32_t node = allocation->nodes[i];
+        for (uint32_t slot = 0; slot < allocation->slots[node]; slot++)
+            sim_start(sim, task, node, sim->scenario->net_delay);
+        power_manager_note(allocation->manager, node);
+    }
+    return true;
+}

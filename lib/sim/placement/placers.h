@@ -1,0 +1,43 @@
+/* ExDe's placers, which know their nodes' loads and where each object went. One has all the nodes,
+ * or several share them as a broker decides. */
+#pragma once
+
+#include "sim/lru.h"
+#include "sim/placement/queues.h"
+
+struct placer {
+    struct tournament lightest; /* its nodes by load; the others come last */
+    struct tournament busiest;  /* by the length of their queues, only with --steal */
+    uint32_t node_count;
+    double demand; /* the run time of the tasks that it has placed in this period */
+};
+
+struct placers {
+    struct queues queues;
+    struct placer *each;
+    uint32_t count;
+    uint32_t *owners;      /* by node */
+    struct lru *directory; /* objects, on the cache of their node, and as many as its cache holds */
+    uint32_t *pieces;      /* by node, of the task in hand */
+    uint32_t
+        *turns; /* by node: when it last got a new object, so that equals fill their caches alike */
+    uint32_t turn;
+    uint32_t nodes_dealt;
+    int64_t period_end;
+    uint64_t *migrations;
+    uint64_t *handovers;
+};
+
+void *placers_create(struct sim *sim, uint32_t count);
+void placers_destroy(struct sim *sim);
+void placers_offer(struct sim *sim, struct task *task);
+void placers_grow(struct sim *sim);
+
+/* Makes `node` the placer's. */
+void placers_hand_over(struct sim *sim, uint32_t node, uint32_t placer);
+
+/* An object's tasks go to `node` from now on. */
+void placers_migrate(struct sim *sim, struct lru_entry *object, uint32_t node);
+
+/* At the end of each period, the broker shares out the nodes, and objects may migrate. */
+void placers_rebalance(struct sim *sim);

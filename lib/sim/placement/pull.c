@@ -1,0 +1,221 @@
+#include "sim/placement/pull.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+#include "base/fifo.h"
+#include "base/mem.h"
+#include "sim/placement/rate_limiter.h"
+
+/* Both as in the real switch. */
+enum { PRIORITIES = 4 };
+#define OFFER_PERIOD (100 * MICROSECOND)
+
+struct pull {
+    struct rate_limiter limiter;
+    pull_filter *suits;
+    uint64_t *recirculations;
+    struct fifo queues[PRIORITIES];
+    size_t priorities; /* no task has used a later queue */
+    uint64_t queued;
+    struct task *gathering; /* has some of its slots, and gets each that comes until it has all */
+    struct fifo idle;       /* the nodes of the slots that found no task, the longest idle first */
+    bool armed;             /* an event will bring those back */
+
+    /* Of the idle slots, so many are yet to poll in the round that ends then. */
+    size_t round_left;
+    int64_t round_end;
+};
+
+void *pull_create(struct sim *sim, double packet_rate, pull_filter *suits)
+{
+    struct pull *pull = mem_new(struct pull);
+    pull->limiter = rate_limiter_create(sim, packet_rate);
+    pull->suits = suits;
+    pull->recirculations = suits ? sim_counter(sim, "recirculations") : NULL;
+    return pull;
+}
+
+void pull_destroy(struct sim *sim)
+{
+    struct pull *pull = sim->state;
+    for (size_t i = 0; i < PRIORITIES; i++)
+        fifo_free(&pull->queues[i]);
+    fifo_free(&pull->idle);
+    free(pull);
+}
+
+/* The tasks that are passed over keep their order. Each adds one to `*passed`. */
+static struct task *take_task(struct sim *sim, struct fifo *queue, uint32_t node, uint64_t *passed)
+{
+    const struct pull *pull = sim->state;
+    for (size_t at = 0; at < queue->count; at++, ++*passed) {
+        struct task *task = fifo_at(queue, struct task *, at);
+        if (pull->suits && !pull->suits(sim, task, node))
+            continue;
+        for (; at > 0; at--)
+            fifo_at(queue, struct task *, at) = fifo_at(queue, struct task *, at - 1);
+        (void)fifo_pop(queue, struct task *);
+        return task;
+    }
+    return NULL;
+}
+
+static bool serve(struct sim *sim, uint32_t node)
+{
+    struct pull *pull = sim->state;
+    if (!pull->queued)
+        return false;
+    struct task *task = pull->gathering;
+    uint64_t passed = 0;
+    for (size_t priority = pull->priorities; !task && priority-- > 0;)
+        task = take_task(sim, &pull->queues[priority], node, &passed);
+    int64_t delay = sim->scenario->net_delay;
+    if (passed) {
+        *pull->recirculations += passed;
+        rate_limiter_take(&pull->limiter, sim->now, passed);
+        delay += (int64_t)fmin((double)passed * (double)sim->scenario->pass_time, 1e18);
+    }
+    if (!task)
+        return false;
+    pull->gathering = sim_start(sim, task, node, delay) ? NULL : task;
+    pull->queued -= !pull->gathering;
+    return true;
+}
+
+static void bring_back_idle(struct sim *sim)
+{
+    struct pull *pull = sim->state;
+    uint32_t node = fifo_pop(&pull->idle, uint32_t);
+    if (!serve(sim, node))
+        fifo_push(&pull->idle, uint32_t, node);
+}
+
+/* How long a poll waits for its turn, if the idle slots alone ask more than can be answered. */
+static int64_t poll_congestion(const struct sim *sim)
+{
+    const struct pull *pull = sim->state;
+    int64_t period = sim->scenario->poll + 2 * sim->scenario->net_delay;
+    return MAX(0, (int64_t)((double)pull->idle.count * pull->limiter.cost) - period);
+}
+
+static sim_handler on_poll;
+
+/* Polls that find nothing are not simulated, as they would be most events by far. Each idle slot
+ * polls once in a round, at any moment of it alike, and this draws the first of those moments. */
+static void await_poll(struct sim *sim)
+{
+    struct pull *pull = sim->state;
+    int64_t from = sim->now;
+    if (!pull->round_left) {
+        from = MAX(from, pull->round_end);
+        pull->round_left = pull->idle.count;
+        pull->round_end = clock_min(from + sim->scenario->poll + 2 * sim->scenario->net_delay +
+                                        poll_congestion(sim),
+                                    TRACE_TIME_MAX);
+    }
+    double share = 1 - pow(random_unit(&sim->random), 1 / (double)pull->round_left);
+    int64_t time = from + (int64_t)((double)(pull->round_end - from) * share);
+    sim_after(sim, time - sim->now, on_poll, NULL, 0);
+}
+
+static sim_handler on_offer_due;
+
+/* Sees to it that the idle slots come back, if tasks wait. */
+static void arm(struct sim *sim)
+{
+    struct pull *pull = sim->state;
+    if (pull->armed)
+        return;
+    pull->armed = pull->queued && pull->idle.count;
+    if (!pull->armed) {
+        pull->round_left = 0;
+        pull->round_end = 0;
+    } else if (sim->scenario->poll) {
+        await_poll(sim);
+    } else {
+        sim_after(sim, OFFER_PERIOD, on_offer_due, NULL, 0);
+    }
+}
+
+static void on_poll(struct sim *sim, void *item, uint32_t number)
+{
+    struct pull *pull = sim->state;
+    pull->armed = false;
+    pull->round_left--;
+    bring_back_idle(sim);
+    arm(sim);
+}
+
+static void offer_to_parked(struct sim *sim)
+{
+    const struct pull *pull = sim->state;
+    for (size_t left = pull->idle.count; left && pull->queued; left--)
+        bring_back_idle(sim);
+}
+
+static void on_offer_due(struct sim *sim, void *item, uint32_t number)
+{
+    ((struct pull *)sim->state)->armed = false;
+    offer_to_parked(sim);
+    arm(sim);
+}
+
+static void handle_task(struct sim *sim, void *item, uint32_t number)
+{
+    struct pull *pull = sim->state;
+    struct task *task = item;
+    task->queued = sim->now;
+    size_t priority = (size_t)MAX(0, MIN(task->priority, PRIORITIES - 1));
+    pull->priorities = MAX(pull->priorities, priority + 1);
+    fifo_push(&pull->queues[priority], struct task *, task);
+    pull->queued++;
+    if (!sim->scenario->poll)
+        offer_to_parked(sim);
+    arm(sim);
+}
+
+static void handle_request(struct sim *sim, void *item, uint32_t node)
+{
+    if (serve(sim, node))
+        return;
+    fifo_push(&((struct pull *)sim->state)->idle, uint32_t, node);
+    arm(sim);
+}
+
+static inline void pass_limiter(struct sim *sim, uint64_t packets, sim_handler *handle, void *item,
+                                uint32_t node)
+{
+    struct pull *pull = sim->state;
+    int64_t wait = rate_limiter_take(&pull->limiter, sim->now, packets);
+    if (sim->scenario->poll)
+        wait += poll_congestion(sim);
+    if (wait)
+        sim_after(sim, wait, handle, item, node);
+    else
+        handle(sim, item, node);
+}
+
+/* Tasks come in long lists, so they only wait their turn. */
+static void on_task(struct sim *sim, void *task, uint32_t number)
+{
+    pass_limiter(sim, 0, handle_task, task, 0);
+}
+
+static void on_request(struct sim *sim, void *item, uint32_t node)
+{
+    pass_limiter(sim, 1, handle_request, NULL, node);
+}
+
+void pull_offer(struct sim *sim, struct task *task)
+{
+    sim_send(sim, on_task, task, 0);
+}
+
+void pull_next(struct sim *sim, uint32_t node, const struct task *finished)
+{
+    if (finished)
+        sim_send(sim, on_request, NULL, node);
+    else
+        handle_request(sim, NULL, node);
+}

@@ -1,0 +1,14 @@
+/* Falcon's design: one queue for each priority, from which free slots pull. The schedulers that
+ * share it differ in where it runs, and in whom a slot passes over. */
+#pragma once
+
+#include "sim/scheduler.h"
+
+/* Whether a slot of `node` takes the task. It must do so in the end, if asked often enough. */
+typedef bool pull_filter(struct sim *sim, struct task *task, uint32_t node);
+
+/* `suits` may be NULL, for a slot that takes any task. */
+void *pull_create(struct sim *sim, double packet_rate, pull_filter *suits);
+void pull_destroy(struct sim *sim);
+void pull_offer(struct sim *sim, struct task *task);
+void pull_next(struct sim *sim, uint32_t node, const struct task *finished);

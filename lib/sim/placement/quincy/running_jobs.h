@@ -1,0 +1,23 @@
+/* The jobs that have tasks running. They are mostly the oldest, so a backlog is seldom walked. */
+#pragma once
+
+#include "sim/scheduler.h"
+
+/* Start with only `sim`. */
+struct running_jobs {
+    const struct sim *sim;
+    struct job *job;
+    uint64_t seen; /* slots */
+};
+
+static inline bool running_jobs_next(struct running_jobs *running)
+{
+    if (running->seen == running->sim->slots - running->sim->free_slots)
+        return false;
+    do
+        running->job =
+            running->job ? TAILQ_NEXT(running->job, link) : TAILQ_FIRST(&running->sim->jobs);
+    while (running->job && !running->job->running);
+    running->seen += running->job ? running->job->running : 0;
+    return running->job != NULL;
+}

@@ -1,0 +1,150 @@
+#include "sim/placement/slot_scheduler.h"
+
+#include "base/mem.h"
+
+void slot_scheduler_start(struct slot_scheduler *slots, const struct sim *sim, bool by_job)
+{
+    *slots = (struct slot_scheduler){.queues = locality_queues_create(sim, by_job),
+                                     .free_nodes = free_nodes_create(sim),
+                                     .askers = mem_array(uint32_t, sim->nodes_max),
+                                     .is_freed = mem_array(bool, sim->nodes_max)};
+    fair_queue_start(&slots->waiters);
+    fair_queue_start(&slots->runners);
+}
+
+void slot_scheduler_destroy(struct sim *sim)
+{
+    struct slot_scheduler *slots = sim->state;
+    locality_queues_destroy(slots->queues);
+    free_nodes_destroy(slots->free_nodes);
+    fair_queue_free(&slots->waiters);
+    fair_queue_free(&slots->runners);
+    shares_gauge_free(&slots->shares);
+    fifo_free(&slots->fresh);
+    fifo_free(&slots->freed);
+    idmap_free(&slots->jobs);
+    free(slots->askers);
+    free(slots->is_freed);
+    free(slots);
+}
+
+/* A task that has finished no longer leads to its job, so jobs are also kept by `id`. */
+static void note_job(struct slot_scheduler *slots, struct job *job, uint64_t id)
+{
+    struct slot_scheduler_job *own = (struct slot_scheduler_job *)job->own;
+    uint64_t demand = job->waiting + job->running;
+    if (!own->demand)
+        idmap_put(&slots->jobs, id, job);
+    if (!demand)
+        idmap_remove(&slots->jobs, id);
+    shares_gauge_move(&slots->shares, own->demand, demand);
+    own->demand = demand;
+    fair_queue_update(&slots->waiters, &own->as_waiter, job, job->waiting);
+    fair_queue_update(&slots->runners, &own->as_runner, job, job->running);
+}
+
+static void note_node(const struct sim *sim, uint32_t node)
+{
+    struct slot_scheduler *slots = sim->state;
+    const struct sim_node *state = &sim->node_states[node];
+    free_nodes_set(slots->free_nodes, node, state->free && state->mode == NODE_AWAKE);
+}
+
+static void note_freed(const struct sim *sim, uint32_t node)
+{
+    struct slot_scheduler *slots = sim->state;
+    note_node(sim, node);
+    if (!slots->is_freed[node])
+        fifo_push(&slots->freed, uint32_t, node);
+    slots->is_freed[node] = true;
+}
+
+void slot_scheduler_offer(struct sim *sim, struct task *task)
+{
+    struct slot_scheduler *slots = sim->state;
+    note_job(slots, task->owner, task->job);
+    locality_queues_add(slots->queues, task);
+    fifo_push(&slots->fresh, struct task *, task);
+}
+
+void slot_scheduler_next(struct sim *sim, uint32_t node, const struct task *finished)
+{
+    struct slot_scheduler *slots = sim->state;
+    struct job *job = finished ? idmap_get(&slots->jobs, finished->job) : NULL;
+    if (job)
+        note_job(slots, job, finished->job);
+    /* New slots have nothing to ask for unless tasks wait. Those to come will look for them. */
+    if (finished || sim->waiting)
+        note_freed(sim, node);
+    else
+        note_node(sim, node);
+}
+
+void slot_scheduler_begin_round(struct sim *sim)
+{
+    struct slot_scheduler *slots = sim->state;
+    if (!sim->is_snapshot)
+        return;
+    struct job *job = NULL;
+    TAILQ_FOREACH (job, &sim->jobs, link)
+        if (job->running)
+            note_job(slots, job, TAILQ_FIRST(&job->runners)->job);
+    slots->slots_asleep = 0;
+    for (uint32_t node = 0; node < sim->nodes; node++) {
+        note_node(sim, node);
+        if (sim->node_states[node].mode != NODE_AWAKE)
+            slots->slots_asleep += sim_slots(sim, node);
+    }
+}
+
+void slot_scheduler_end_round(struct sim *sim)
+{
+    struct slot_scheduler *slots = sim->state;
+    slots->fresh.count = 0;
+    while (slots->freed.count)
+        slots->is_freed[fifo_pop(&slots->freed, uint32_t)] = false;
+}
+
+void slot_scheduler_run(struct sim *sim, struct task *task, uint32_t node)
+{
+    struct slot_scheduler *slots = sim->state;
+    locality_queues_remove(slots->queues, task);
+    sim_start(sim, task, node, sim->scenario->net_delay);
+    note_job(slots, task->owner, task->job);
+    note_node(sim, node);
+}
+
+void slot_scheduler_kill(struct sim *sim, struct task *task)
+{
+    sim_kill(sim, task);
+    note_freed(sim, task->node);
+    slot_scheduler_offer(sim, task);
+}
+
+static void ask_in_turns(struct sim *sim, slot_scheduler_asker *ask, size_t count)
+{
+    const struct slot_scheduler *slots = sim->state;
+    uint32_t *nodes = slots->askers;
+    while (count) {
+        size_t kept = 0;
+        for (size_t i = 0; i < count && sim->waiting; i++)
+            if (free_nodes_has(slots->free_nodes, nodes[i]) && ask(sim, nodes[i]))
+                nodes[kept++] = nodes[i];
+        count = kept;
+    }
+}
+
+void slot_scheduler_ask_freed(struct sim *sim, slot_scheduler_asker *ask)
+{
+    struct slot_scheduler *slots = sim->state;
+    for (size_t i = 0; i < slots->freed.count; i++)
+        slots->askers[i] = fifo_at(&slots->freed, uint32_t, i);
+    ask_in_turns(sim, ask, slots->freed.count);
+}
+
+void slot_scheduler_ask_all(struct sim *sim, slot_scheduler_asker *ask)
+{
+    struct slot_scheduler *slots = sim->state;
+    free_nodes_list(slots->free_nodes, slots->askers);
+    ask_in_turns(sim, ask, free_nodes_count(slots->free_nodes));
+}

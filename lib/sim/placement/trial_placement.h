@@ -1,0 +1,71 @@
+/* A placement on trial: slots can be given and taken back, and their heat seen, before any task
+ * starts. */
+#pragma once
+
+#include "sim/placement/inlet_model.h"
+#include "sim/scheduler.h"
+
+#define TRIAL_PLACEMENT_NOWHERE UINT32_MAX
+
+/* A slot's worth of a task. */
+struct trial_placement_piece {
+    struct task *task;
+    double memory;
+    uint32_t node; /* or TRIAL_PLACEMENT_NOWHERE */
+};
+
+struct trial_placement_node {
+    uint32_t busy; /* slots */
+    uint32_t free;
+    double spare; /* memory */
+    double slot_w;
+};
+
+struct trial_placement {
+    const struct sim *sim;
+    struct inlet_model inlets;
+    struct trial_placement_node *nodes;
+    struct trial_placement_piece *pieces;
+    size_t count;
+    size_t capacity;
+    uint64_t wanted; /* slots of waiting tasks that have no node yet */
+};
+
+/* Chooses the node for a piece that takes `memory`, or TRIAL_PLACEMENT_NOWHERE if it fits none. */
+typedef uint32_t trial_placement_rule(const struct trial_placement *trial, double memory);
+
+struct trial_placement trial_placement_create(const struct sim *sim);
+void trial_placement_free(struct trial_placement *trial);
+
+/* Starts again from the cluster as it is, with no pieces. */
+void trial_placement_begin(struct trial_placement *trial, uint64_t wanted);
+
+/* Places all of a task, or returns false and places none of it. */
+bool trial_placement_add(struct trial_placement *trial, struct task *task,
+                         trial_placement_rule *rule);
+
+/* Takes a piece from its node, if it has one, and gives it to `node`, which may be
+ * TRIAL_PLACEMENT_NOWHERE.
+ */
+void trial_placement_move(struct trial_placement *trial, struct trial_placement_piece *piece,
+                          uint32_t node);
+
+/* Takes all pieces from their nodes, and keeps them. */
+void trial_placement_lift(struct trial_placement *trial);
+
+/* How many more pieces of that size `node` has room for, awake or not. */
+static inline uint32_t trial_placement_room(const struct trial_placement *trial, uint32_t node,
+                                            double memory)
+{
+    const struct trial_placement_node *state = &trial->nodes[node];
+    if (memory * state->free <= state->spare)
+        return state->free;
+    return (uint32_t)(state->spare / memory);
+}
+
+static inline bool trial_placement_fits(const struct trial_placement *trial, uint32_t node,
+                                        double memory)
+{
+    return trial->nodes[node].free && memory <= trial->nodes[node].spare &&
+           trial->sim->node_states[node].mode == NODE_AWAKE;
+}

@@ -1,0 +1,160 @@
+/* The scheduler frame: all that a scheduler needs to know of the simulator. Each is one file in
+ * lib/sim/schedulers. trace-schedulers(7) shows how to write one. */
+#pragma once
+
+#include "base/random.h"
+#include "sim/scenario.h"
+#include "sim/task.h"
+
+/* It lasts while it has tasks that are ready or run. */
+struct job {
+    uint64_t waiting; /* slots' worth of tasks */
+    uint64_t running;
+
+    /* Only under a scheduler that has decide(). */
+    TAILQ_ENTRY(job) link;
+    uint64_t number;                     /* that of its first task */
+    TAILQ_HEAD(task_list, task) waiters; /* as they came, but one that was killed goes first */
+    struct task_list runners;            /* as they started */
+    max_align_t own[];                   /* the scheduler's `job_size` bytes, which start as 0 */
+};
+
+TAILQ_HEAD(job_list, job);
+
+struct sim_node {
+    uint32_t free;  /* slots */
+    uint32_t tasks; /* a gang counts for each of its slots */
+    uint32_t held;  /* slots that stand idle while their gang gathers */
+    enum { NODE_AWAKE, NODE_ASLEEP, NODE_WAKING } mode;
+    double memory; /* that the tasks in its slots take */
+    double usage;  /* the cpus that packed tasks keep busy */
+};
+
+/* A scheduler changes only `random`, and what `state` leads to. */
+struct sim {
+    const struct scenario *scenario;
+    int64_t now;
+    int64_t origin; /* when this pass through the trace began */
+    uint32_t nodes;
+    uint32_t nodes_max; /* once the cluster has grown */
+    struct random random;
+    void *state; /* what create() returned */
+
+    const struct cluster *cluster;
+    struct sim_node *node_states;
+    uint64_t slots;
+    uint64_t free_slots; /* those of sleeping nodes too */
+    uint64_t waiting;    /* tasks */
+    uint64_t job_count;
+    struct job_list jobs; /* as they came, under a scheduler that has decide() */
+
+    /* No time will pass. Nodes may sleep and tasks run that the scheduler was never offered. */
+    bool is_snapshot;
+};
+
+enum scheduler_ability {
+    CAN_GANG = 1,    /* it gives a task as many slots as it has cpus */
+    CAN_STEAL = 2,   /* it heeds --steal */
+    CAN_MIGRATE = 4, /* and --migrate */
+    CAN_SHARE = 8,   /* and --fair and --preempt */
+    CAN_CAP = 16,    /* and --power-cap */
+    CAN_PACK = 32,   /* it uses sim_pack(), and never sim_start() */
+};
+
+struct scheduler {
+    const char *name;
+    enum scheduler_ability abilities;
+    void *(*create)(struct sim *sim);
+    void (*destroy)(struct sim *sim);
+
+    /* A client has a task, whose dependencies have finished. Those of one instant come in a row. */
+    void (*offer)(struct sim *sim, struct task *task);
+
+    /* A slot of `node` wants its next task, and waits until sim_start() gives it one. `finished`
+     * is what it ran, or NULL if it is new. */
+    void (*next)(struct sim *sim, uint32_t node, const struct task *finished);
+
+    /* Optional: sim->nodes has risen. Calls of next() for the new slots follow. */
+    void (*grow)(struct sim *sim);
+
+    /* For one that looks at the whole cluster and all jobs, and may then leave out offer() and
+     * next(). It is called after each instant in which a task came or ended, or a node woke. */
+    void (*decide)(struct sim *sim);
+    size_t job_size;
+    /* Optional: the bytes that a decision may allocate and free again, for malloc() to keep. */
+    int scratch_size;
+
+    /* Optional: adds its own figures to a result. */
+    void (*report)(struct sim *sim, json_t *result);
+};
+
+/* Defines the file's scheduler, from its members, and makes it known by its name. */
+#define SCHEDULER(...)                                                                             \
+    __attribute__((constructor)) static void register_scheduler(void)                              \
+    {                                                                                              \
+        static const struct scheduler scheduler = {__VA_ARGS__};                                   \
+        scheduler_register(&scheduler);                                                            \
+    }
+
+void scheduler_register(const struct scheduler *scheduler);
+
+/* Gives `task` a waiting slot of `node`, which it reaches after `delay`. Returns whether the task
+ * now has all its cpus. If so it runs, and is no longer the scheduler's. */
+bool sim_start(struct sim *sim, struct task *task, uint32_t node, int64_t delay);
+
+/* `handler` is called with `item` and `number`: after `delay`, or when a message that is sent now
+ * has crossed the network. Calls that are due at one instant keep their order. */
+typedef void sim_handler(struct sim *sim, void *item, uint32_t number);
+void sim_after(struct sim *sim, int64_t delay, sim_handler *handler, void *item, uint32_t number);
+void sim_send(struct sim *sim, sim_handler *handler, void *item, uint32_t number);
+
+/* How far `node` is from the nearest of `count` others. */
+enum distance sim_distance(const struct sim *sim, uint32_t node, const uint32_t *others,
+                           uint32_t count);
+
+/* One of the result's `counters`, for create() to ask for. */
+uint64_t *sim_counter(struct sim *sim, const char *name);
+
+/* Ends the run, with the error that the caller then fills in. create() may return NULL after it. */
+struct error *sim_fail(struct sim *sim);
+
+static inline uint32_t sim_slots(const struct sim *sim, uint32_t node)
+{
+    return cluster_node(sim->cluster, node)->slots;
+}
+
+/* The rest is for a scheduler that has decide(). This has that called, at the end of this instant.
+ */
+void sim_reconsider(struct sim *sim);
+
+/* The bytes that each of a task's slots takes; 0 if the nodes have no limit. */
+double sim_memory(const struct sim *sim, const struct task *task);
+
+/* The most of those that `node` has left. */
+double sim_room(const struct sim *sim, uint32_t node);
+
+/* Whether a slot's worth of the task fits `node` now; and whether it would if that were empty. */
+bool sim_fits(const struct sim *sim, const struct task *task, uint32_t node);
+bool sim_suits(const struct sim *sim, const struct task *task, uint32_t node);
+
+/* How long the task takes to fetch its data from that far. */
+int64_t sim_transfer_time(const struct sim *sim, const struct task *task, enum distance distance);
+
+/* Stops a running task, whose work is lost. It waits again, and its slots are free; neither offer()
+ * nor next() hears of that. */
+void sim_kill(struct sim *sim, struct task *task);
+
+/* Starts a whole task on `node`, in no slot. next() hears of its end once. The node's power follows
+ * the cpus that sim_set_usage() says such tasks keep busy. */
+void sim_pack(struct sim *sim, struct task *task, uint32_t node, int64_t delay);
+void sim_set_usage(struct sim *sim, uint32_t node, double cpus);
+
+/* Only a node that is awake and has no tasks can sleep, and only one that sleeps can be woken. That
+ * takes its wake-up time, at its idle power. */
+void sim_sleep(struct sim *sim, uint32_t node);
+void sim_wake(struct sim *sim, uint32_t node);
+
+/* What each node draws; all together; and one that is awake, with `more` slots busy than now. */
+const double *sim_watts(const struct sim *sim);
+double sim_total_watts(const struct sim *sim);
+double sim_watts_with(const struct sim *sim, uint32_t node, uint32_t more);

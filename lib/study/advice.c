@@ -1,0 +1,321 @@
+#include "study/advice.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/mem.h"
+#include "base/number.h"
+
+enum { EQUALS_NAMED_MAX = 3 };
+
+static bool is_among(struct span word, const char *words)
+{
+    for (struct span rest = span_of(words), one; span_split(&rest, ' ', &one);)
+        if (one.size == word.size && memcmp(one.data, word.data, one.size) == 0)
+            return true;
+    return false;
+}
+
+bool advice_set_goal(void *target, const char *value, struct error *error)
+{
+    struct advice_goal *goal = target;
+    const char *equals = strchrnul(value, '=');
+    struct span statistic = {value, (size_t)(equals - value)};
+    struct span measure = statistic;
+    span_split(&statistic, '.', &measure);
+    statistic = statistic.size ? statistic : span_of("p99");
+    if (!*equals || !is_among(measure, "wait wait_s response response_s slowdown") ||
+        !is_among(statistic, "mean p50 p90 p99 max"))
+        return error_input(error, "'%s' is not a goal, such as wait=10m or slowdown.p90=2", value);
+    goal->unit = span_is(measure, "slowdown") ? UNIT_PLAIN : UNIT_SECONDS;
+    snprintf(goal->path, sizeof goal->path, "%.*s%s.%.*s", (int)span_find(measure, '_'), value,
+             goal->unit == UNIT_SECONDS ? "_s" : "", (int)statistic.size, statistic.data);
+    if (goal->unit == UNIT_PLAIN)
+        return number_parse_real(equals + 1, &goal->limit, error) &&
+               (goal->limit >= 1 || error_input(error, "a slowdown is at least 1"));
+    int64_t ns = 0;
+    bool valid = number_parse_duration(equals + 1, &ns, error);
+    goal->limit = clock_seconds(ns);
+    return valid;
+}
+
+bool advice_is_about_size(const struct advice *advice)
+{
+    return advice->axis & (study_find(advice->study, span_of("nodes")) |
+                           study_find(advice->study, span_of("slots")));
+}
+
+/* A load that is a share means the same for every trace, so those are pooled. A size does not. */
+static void assign_settings(struct advice *advice)
+{
+    static const char *const axes[] = {"utilization", "load", "nodes", "rate", "slots"};
+    const struct study *study = advice->study;
+    for (size_t i = 0; !advice->axis && i < ARRAY_LENGTH(axes); i++)
+        advice->axis = study->varying & study_find(study, span_of(axes[i]));
+    advice->choices = study->varying & study->roles[STUDY_CHOICE] & ~advice->axis;
+    advice->apart = study->varying & study->roles[STUDY_LOAD] & ~advice->axis;
+    if (!advice->axis || study_setting(study, advice->axis)->unit != UNIT_SHARE)
+        advice->apart |= study->varying & study->roles[STUDY_TRACE];
+}
+
+static double cost_of(const struct advice *advice, const struct study_run *run)
+{
+    if (advice_is_about_size(advice))
+        return outcome_value(run->result, "nodes") * fmax(1, outcome_value(run->result, "slots"));
+    return advice->axis ? -study_value(run, advice->axis)->number : 0;
+}
+
+static struct advice_pick judge(const struct advice *advice, const struct study_group *runs)
+{
+    struct advice_pick pick = {.run = runs->runs[0],
+                               .run_count = runs->count,
+                               .cost = cost_of(advice, runs->runs[0]),
+                               .value = group_measure(runs, advice->goal.path).p50,
+                               .overloaded = 2 * group_overloaded(runs) >= runs->count};
+    pick.met = pick.value <= advice->goal.limit && !pick.overloaded;
+    return pick;
+}
+
+/* What is no number comes last. */
+static int compare_numbers(double a, double b)
+{
+    return isnan(a) || isnan(b) ? !!isnan(a) - !!isnan(b) : (a > b) - (a < b);
+}
+
+/* To three digits, as it is printed. A few nanoseconds must not choose a scheduler. */
+static double coarse(double value)
+{
+    double unit = value > 0 ? pow(10, floor(log10(value)) - 2) : 1;
+    return unit * round(value / unit);
+}
+
+static int compare_picks(const void *first, const void *second)
+{
+    const struct advice_pick *a = first;
+    const struct advice_pick *b = second;
+    int by_cost = compare_numbers(a->cost, b->cost);
+    const int orders[] = {b->met - a->met, a->met ? by_cost : a->overloaded - b->overloaded,
+                          compare_numbers(coarse(a->value), coarse(b->value)), by_cost,
+                          (a->run > b->run) - (a->run < b->run)};
+    for (size_t i = 0; i < ARRAY_LENGTH(orders); i++)
+        if (orders[i])
+            return orders[i];
+    return 0;
+}
+
+static struct advice_pick best_of(const struct advice *advice, const struct study_group *runs)
+{
+    struct groups steps = group_split(runs, advice->axis);
+    struct advice_pick best = judge(advice, &steps.groups[0]);
+    for (size_t i = 1; i < steps.count; i++) {
+        struct advice_pick pick = judge(advice, &steps.groups[i]);
+        if (compare_picks(&pick, &best) < 0)
+            best = pick;
+    }
+    group_free(&steps);
+    return best;
+}
+
+static char *name_pick(const struct advice *advice, const struct advice_pick *pick)
+{
+    study_set scheduler = study_find(advice->study, span_of("scheduler"));
+    return study_label(advice->study, pick->run, advice->choices | scheduler);
+}
+
+/* A result need not tell its cluster's size. */
+static void write_count(struct buf *out, const char *lead, double count, const char *noun)
+{
+    if (!isnan(count))
+        buf_printf(out, " %s %.0f %s%s", lead, count, noun, count == 1 ? "" : "s");
+}
+
+static void write_pick(struct buf *out, const struct advice *advice, const struct advice_pick *pick)
+{
+    char *name = name_pick(advice, pick);
+    buf_add_text(out, name);
+    free(name);
+    double nodes = outcome_value(pick->run->result, "nodes");
+    double slots = outcome_value(pick->run->result, "slots");
+    if (advice_is_about_size(advice)) {
+        write_count(out, "on", nodes, "node");
+        write_count(out, isnan(nodes) ? "on nodes of" : "of", slots, "slot");
+    } else if (advice->axis) {
+        char *load = study_label(advice->study, pick->run, advice->axis);
+        buf_printf(out, " at %s", load);
+        free(load);
+        double busy = outcome_value(pick->run->result, "utilization");
+        if (advice->axis == study_find(advice->study, span_of("utilization")) &&
+            fabs(busy / study_value(pick->run, advice->axis)->number - 1) > 0.1)
+            buf_printf(out, " (which came out as %s)", unit_format(busy, UNIT_SHARE).text);
+    }
+}
+
+/* Those that meet the goal at the same cost follow the best. */
+static void write_equals(struct buf *out, const struct advice *advice,
+                         const struct advice_case *one)
+{
+    size_t end = 1;
+    while (end < one->pick_count && one->picks[end].met &&
+           one->picks[end].cost == one->picks[0].cost)
+        end++;
+    if (end == 1)
+        return;
+    buf_printf(out, " The goal is also met%s", advice->axis ? " there" : "");
+    for (size_t i = 1; i < end && i <= EQUALS_NAMED_MAX; i++) {
+        char *name = name_pick(advice, &one->picks[i]);
+        buf_printf(out, "%s by %s", i == 1 ? "" : i + 1 == end ? " and" : ",", name);
+        free(name);
+    }
+    if (end > EQUALS_NAMED_MAX + 1)
+        buf_printf(out, " and by %zu more", end - EQUALS_NAMED_MAX - 1);
+    buf_add_byte(out, '.');
+}
+
+/* Tells how the best candidate fares one step further, which is where it misses the goal. */
+static void write_next_step(struct buf *out, const struct advice *advice,
+                            const struct advice_case *one)
+{
+    struct study_group runs = group_like(one->runs, one->picks[0].run, advice->choices);
+    struct groups steps = group_split(&runs, advice->axis);
+    struct advice_pick next = {.cost = -INFINITY};
+    for (size_t i = 0; i < steps.count; i++) {
+        struct advice_pick pick = judge(advice, &steps.groups[i]);
+        if (pick.cost < one->picks[0].cost && pick.cost > next.cost)
+            next = pick;
+    }
+    bool by_size = advice_is_about_size(advice);
+    if (next.run)
+        buf_printf(out, " %s %s%s%s it is %s.", by_size ? "On" : "At",
+                   study_value(next.run, advice->axis)->text, by_size ? " " : "",
+                   by_size ? study_setting(advice->study, advice->axis)->name : "",
+                   next.overloaded ? "overloaded"
+                                   : unit_format(next.value, advice->goal.unit).text);
+    else
+        buf_printf(out, " Nothing %s was tried.", by_size ? "smaller" : "higher");
+    group_free(&steps);
+    free(runs.runs);
+}
+
+static char *answer(const struct advice *advice, const struct advice_case *one)
+{
+    const struct advice_pick *best = &one->picks[0];
+    struct unit_text limit = unit_format_to(advice->goal.limit, advice->goal.unit, 6);
+    struct buf out = {0};
+    if (*one->name)
+        buf_printf(&out, "%s: ", one->name);
+    if (best->met) {
+        buf_add_text(&out, "Use ");
+        write_pick(&out, advice, best);
+        buf_printf(&out, "%s keeps %s within %s: it is ",
+                   advice_is_about_size(advice) ? ", the smallest cluster in the grid that"
+                   : advice->axis               ? ", the highest in the grid that"
+                                                : ", which",
+                   advice->goal_name, limit.text);
+    } else {
+        buf_printf(&out, "Nothing tried keeps %s within %s%s. The nearest is ", advice->goal_name,
+                   limit.text, best->overloaded ? " without overload" : "");
+        write_pick(&out, advice, best);
+        buf_add_text(&out, ", with ");
+    }
+    buf_add_text(&out, unit_format(best->value, advice->goal.unit).text);
+    if (best->run_count > 1)
+        buf_printf(&out, ", as the median of %zu runs", best->run_count);
+    buf_add_byte(&out, '.');
+    if (best->met && advice->axis)
+        write_next_step(&out, advice, one);
+    if (best->met)
+        write_equals(&out, advice, one);
+    else
+        buf_add_text(&out, " Try more nodes, or another --goal.");
+    return buf_text(&out);
+}
+
+static size_t count_traces(const struct advice *advice, const struct study_group *runs)
+{
+    struct groups traces = group_split(runs, advice->study->roles[STUDY_TRACE]);
+    size_t count = traces.count;
+    group_free(&traces);
+    return count;
+}
+
+static struct advice_case compare_candidates(const struct advice *advice,
+                                             const struct study_group *runs)
+{
+    struct groups candidates = group_split(runs, advice->choices);
+    struct advice_case one = {.runs = runs,
+                              .name = study_label(advice->study, runs->runs[0], advice->apart),
+                              .picks = mem_array(struct advice_pick, candidates.count),
+                              .pick_count = candidates.count};
+    for (size_t i = 0; i < candidates.count; i++) {
+        one.picks[i] = best_of(advice, &candidates.groups[i]);
+        /* One that could not run the hard traces must not win by that. */
+        if (count_traces(advice, &candidates.groups[i]) < count_traces(advice, runs)) {
+            one.picks[i].met = false;
+            one.picks[i].value = NAN;
+        }
+    }
+    qsort(one.picks, one.pick_count, sizeof *one.picks, compare_picks);
+    one.answer = answer(advice, &one);
+    group_free(&candidates);
+    return one;
+}
+
+static struct advice *advise(const struct study *study, struct advice_goal goal)
+{
+    struct advice *advice = mem_new(struct advice);
+    advice->study = study;
+    advice->goal = goal;
+    advice->goal_name = outcome_name(advice->goal.path, ' ');
+    assign_settings(advice);
+    advice->groups = group_split(&study->all, advice->apart);
+    advice->cases = mem_array(struct advice_case, advice->groups.count);
+    advice->met = true;
+    for (size_t i = 0; i < advice->groups.count; i++) {
+        advice->cases[i] = compare_candidates(advice, &advice->groups.groups[i]);
+        advice->met &= advice->cases[i].picks[0].met;
+    }
+    return advice;
+}
+
+/* The least mean time for which a task holds its slots, to one digit. */
+static double service_time(const struct study *study)
+{
+    double least = NAN;
+    for (size_t i = 0; i < study->all.count; i++)
+        least = fmin(least, outcome_value(study->runs[i].result, "response_s.mean") -
+                                outcome_value(study->runs[i].result, "wait_s.mean"));
+    double multiple = unit_multiple(least, UNIT_SECONDS);
+    double digit = multiple * pow(10, floor(log10(least / multiple)));
+    return digit * round(least / digit);
+}
+
+struct advice *advice_create(const struct study *study, const struct advice_goal *goal)
+{
+    if (*goal->path)
+        return advise(study, *goal);
+    struct advice *advice = advise(study, (struct advice_goal){"slowdown.p99", 2, UNIT_PLAIN});
+    /* No number of nodes makes up for the storage delay of a short task. */
+    bool reads = group_measure(&study->all, "quartiles.tail.storage_s").p75 > 0;
+    double limit = service_time(study);
+    if (advice->met || !reads || !isfinite(limit))
+        return advice;
+    advice_destroy(advice);
+    return advise(study, (struct advice_goal){"wait_s.p99", limit, UNIT_SECONDS});
+}
+
+void advice_destroy(struct advice *advice)
+{
+    if (!advice)
+        return;
+    for (size_t i = 0; i < advice->groups.count; i++) {
+        free(advice->cases[i].name);
+        free(advice->cases[i].picks);
+        free(advice->cases[i].answer);
+    }
+    free(advice->cases);
+    group_free(&advice->groups);
+    free(advice->goal_name);
+    free(advice);
+}

@@ -1,0 +1,53 @@
+/* Which scheduler, and how large a cluster or how high a load, meets a goal. */
+#pragma once
+
+#include "base/options.h"
+#include "study/group.h"
+
+struct advice_goal {
+    char path[64]; /* in a result; empty if none was given */
+    double limit;
+    enum unit unit;
+};
+
+/* Reads "wait=10m" or "slowdown.p90=1.5" into a struct advice_goal. */
+options_setter advice_set_goal;
+
+/* The best that one candidate does. */
+struct advice_pick {
+    const struct study_run *run;
+    size_t run_count; /* `value` is their median */
+    double value;
+    double cost; /* the slots, or less for a higher load */
+    bool overloaded;
+    bool met;
+};
+
+/* Runs that can be compared, such as those of one trace. */
+struct advice_case {
+    const struct study_group *runs;
+    char *name;                /* empty if it is the only one */
+    struct advice_pick *picks; /* the best first */
+    size_t pick_count;
+    char *answer;
+};
+
+struct advice {
+    const struct study *study;
+    struct advice_goal goal;
+    char *goal_name;
+    study_set axis;    /* the setting that presses the cluster harder or less, or 0 */
+    study_set choices; /* those that tell candidates apart */
+    study_set apart;   /* those that tell cases apart */
+    struct groups groups;
+    struct advice_case *cases; /* one for each cohort */
+    bool met;                  /* in every case */
+};
+
+/* The default goal is a p99 slowdown of 2. If that is missed and tasks read from storage, it is a
+ * p99 wait as long as the mean task. */
+struct advice *advice_create(const struct study *study, const struct advice_goal *goal);
+void advice_destroy(struct advice *advice);
+
+/* Whether the axis is the number of nodes, or of their slots. */
+bool advice_is_about_size(const struct advice *advice);

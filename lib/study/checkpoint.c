@@ -1,0 +1,261 @@
+#include "study/checkpoint.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/mem.h"
+#include "base/scan.h"
+#include "base/strmap.h"
+#include "io/file.h"
+#include "io/lines.h"
+#include "study/outcome.h"
+
+struct record {
+    char *line;
+    char id[CHECKPOINT_ID_SIZE + 1]; /* empty if it is not from a sweep */
+    bool claimed;
+};
+
+struct checkpoint {
+    const char *path;
+    char *part_path;
+    int part;
+    error_warner *warn;
+    struct record *records;
+    size_t count;
+    struct strmap by_id;
+    struct strmap traces; /* has the first hash, and the first two, of each id claimed */
+};
+
+static __attribute__((format(printf, 2, 3))) void say(const struct checkpoint *checkpoint,
+                                                      const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    char *text = mem_vprintf(format, args);
+    va_end(args);
+    checkpoint->warn(NULL, text);
+    free(text);
+}
+
+static bool add_record(struct checkpoint *checkpoint, struct span line, struct error *error)
+{
+    json_t *result =
+        outcome_check_room(checkpoint->count, error) ? outcome_parse(line, error) : NULL;
+    if (!result)
+        return false;
+    struct record record = {0};
+    const json_t *id = json_object_get(result, "id");
+    if (json_string_length(id) == CHECKPOINT_ID_SIZE)
+        memcpy(record.id, json_string_value(id), CHECKPOINT_ID_SIZE);
+    json_decref(result);
+    record.line = mem_printf("%.*s\n", (int)line.size, line.data);
+    uint32_t first =
+        *strmap_add(&checkpoint->by_id, span_of(record.id), (uint32_t)checkpoint->count);
+    if (*record.id && first < checkpoint->count &&
+        !strcmp(checkpoint->records[first].line, record.line))
+        free(record.line);
+    else
+        *mem_append(checkpoint->records, checkpoint->count) = record;
+    return true;
+}
+
+/* Whether a last line is the start of a result, and not all of one. */
+static bool is_torn(struct span line)
+{
+    static const char start[] = "{\"format\":\"trace-result/1\"";
+    json_t *whole = json_loadb(line.data, line.size, 0, NULL);
+    json_decref(whole);
+    return !whole &&
+           memcmp(line.data, start, line.size < strlen(start) ? line.size : strlen(start)) == 0;
+}
+
+static void warn_of_torn(const struct checkpoint *checkpoint, const char *path, size_t line)
+{
+    say(checkpoint, "%s:%zu: dropped a result that was cut short", path, line);
+}
+
+/* Shortens `text`, which FILE.part holds, by a torn line. */
+static bool add_records(struct checkpoint *checkpoint, struct span *text, struct error *error)
+{
+    const char *path = checkpoint->part_path;
+    const char *end = text->data + text->size;
+    size_t number = 1;
+    for (struct span rest = *text, line; span_split(&rest, '\n', &line); number++) {
+        if (line.data + line.size == end && is_torn(line)) {
+            warn_of_torn(checkpoint, path, number);
+            text->size -= line.size;
+        } else if (scan_trim(line).size && !add_record(checkpoint, scan_trim(line), error)) {
+            return error_context(error, "%s:%zu", path, number);
+        }
+    }
+    return true;
+}
+
+/* A torn line is the last, or else an error. */
+static bool read_lines(struct checkpoint *checkpoint, struct lines *lines, struct error *error)
+{
+    struct span line;
+    enum input_status flow = INPUT_ITEM;
+    while ((flow = lines_await(lines, &line, error)) == INPUT_ITEM) {
+        line = scan_trim(line);
+        if (!line.size || add_record(checkpoint, line, error))
+            continue;
+        size_t number = lines_number(lines);
+        lines_error_at(lines, error);
+        if (!is_torn(line) || lines_await(lines, &line, &(struct error){0}) != INPUT_END)
+            return false;
+        warn_of_torn(checkpoint, checkpoint->path, number);
+        return true;
+    }
+    return flow == INPUT_END;
+}
+
+static bool read_published(struct checkpoint *checkpoint, struct error *error)
+{
+    if (access(checkpoint->path, F_OK) < 0 && errno == ENOENT)
+        return true;
+    struct lines *lines = lines_open_text(checkpoint->path, error);
+    if (!lines)
+        return false;
+    bool valid = read_lines(checkpoint, lines, error);
+    lines_close(lines);
+    return valid;
+}
+
+/* A lock of this kind does not pass to the workers. The file may be gone by the time it is had. */
+static bool lock_part(struct checkpoint *checkpoint, struct error *error)
+{
+    int fd = open(checkpoint->part_path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return error_errno(error, "cannot write %s", checkpoint->part_path);
+    struct stat status;
+    bool taken = fcntl(fd, F_SETLK, &(struct flock){.l_type = F_WRLCK}) < 0 &&
+                 (errno == EAGAIN || errno == EACCES);
+    if (taken || (fstat(fd, &status) == 0 && !status.st_nlink)) {
+        close(fd);
+        return error_system(error, "%s: another sweep is writing it", checkpoint->path);
+    }
+    checkpoint->part = fd;
+    return true;
+}
+
+static void forget(struct checkpoint *checkpoint)
+{
+    while (checkpoint->count)
+        free(checkpoint->records[--checkpoint->count].line);
+    strmap_free(&checkpoint->by_id);
+    checkpoint->by_id = (struct strmap){0};
+}
+
+/* What it holds stays in it until FILE is replaced, in case --resume was only forgotten. */
+static bool read_part(struct checkpoint *checkpoint, struct error *error)
+{
+    struct buf text = {0};
+    bool valid = file_read_all(checkpoint->part, &text, NEVER) ||
+                 error_errno(error, "cannot read %s", checkpoint->part_path);
+    struct span whole = {buf_text(&text), text.size};
+    valid = valid && add_records(checkpoint, &whole, error);
+    if (valid && whole.size < text.size && ftruncate(checkpoint->part, (off_t)whole.size) < 0)
+        valid = error_errno(error, "cannot write %s", checkpoint->part_path);
+    if (valid && whole.size && whole.data[whole.size - 1] != '\n')
+        valid = checkpoint_add(checkpoint, span_of("\n"), error);
+    buf_free(&text);
+    return valid;
+}
+
+struct checkpoint *checkpoint_open(const char *path, bool resume, error_warner *warn,
+                                   struct error *error)
+{
+    struct checkpoint *checkpoint = mem_new(struct checkpoint);
+    *checkpoint = (struct checkpoint){
+        .path = path, .part_path = mem_printf("%s.part", path), .part = -1, .warn = warn};
+    if (!lock_part(checkpoint, error) || (resume && !read_published(checkpoint, error)) ||
+        !read_part(checkpoint, error)) {
+        checkpoint_close(checkpoint, false);
+        return NULL;
+    }
+    if (!resume && checkpoint->count) {
+        say(checkpoint, "%s: starting afresh; --resume would use the results there",
+            checkpoint->part_path);
+        forget(checkpoint);
+    }
+    return checkpoint;
+}
+
+static struct span hashes_of(const char *id, size_t count)
+{
+    return (struct span){id, strnlen(id, count * (CHECKPOINT_HASH_SIZE + 1))};
+}
+
+const char *checkpoint_claim(struct checkpoint *checkpoint, const char *id)
+{
+    strmap_add(&checkpoint->traces, hashes_of(id, 1), 0);
+    strmap_add(&checkpoint->traces, hashes_of(id, 2), 0);
+    const uint32_t *index = strmap_get(&checkpoint->by_id, span_of(id));
+    if (!index)
+        return NULL;
+    checkpoint->records[*index].claimed = true;
+    return checkpoint->records[*index].line;
+}
+
+bool checkpoint_add(struct checkpoint *checkpoint, struct span line, struct error *error)
+{
+    return file_write_all(checkpoint->part, line) ||
+           error_errno(error, "cannot write %s", checkpoint->part_path);
+}
+
+static bool set_aside(const struct checkpoint *checkpoint, struct span lines, size_t count,
+                      struct error *error)
+{
+    char *path = mem_printf("%s.old", checkpoint->path);
+    int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    bool done = (fd >= 0 && file_write_all(fd, lines) && fsync(fd) == 0) ||
+                error_errno(error, "cannot write %s", path);
+    if (done)
+        say(checkpoint, "%s: the trace has changed; moved %zu of its results to %s",
+            checkpoint->path, count, path);
+    file_close(&fd);
+    free(path);
+    return done;
+}
+
+bool checkpoint_keep_others(struct checkpoint *checkpoint, struct buf *out, struct error *error)
+{
+    struct buf stale = {0};
+    size_t stale_count = 0;
+    size_t kept_count = 0;
+    for (size_t i = 0; i < checkpoint->count; i++) {
+        const struct record *record = &checkpoint->records[i];
+        if (record->claimed)
+            continue;
+        bool is_stale = strmap_get(&checkpoint->traces, hashes_of(record->id, 1)) &&
+                        !strmap_get(&checkpoint->traces, hashes_of(record->id, 2));
+        buf_add_text(is_stale ? &stale : out, record->line);
+        stale_count += is_stale;
+        kept_count += !is_stale;
+    }
+    if (kept_count)
+        say(checkpoint, "%s: kept %zu result%s from outside this grid", checkpoint->path,
+            kept_count, kept_count == 1 ? "" : "s");
+    bool done = !stale_count || set_aside(checkpoint, buf_span(&stale), stale_count, error);
+    buf_free(&stale);
+    return done;
+}
+
+void checkpoint_close(struct checkpoint *checkpoint, bool published)
+{
+    if (!checkpoint)
+        return;
+    if (checkpoint->part >= 0 && (published || lseek(checkpoint->part, 0, SEEK_END) == 0))
+        unlink(checkpoint->part_path);
+    file_close(&checkpoint->part);
+    forget(checkpoint);
+    free(checkpoint->records);
+    strmap_free(&checkpoint->traces);
+    free(checkpoint->part_path);
+    free(checkpoint);
+}

@@ -1,0 +1,109 @@
+#include "study/digest.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/mem.h"
+#include "io/file.h"
+#include "io/input.h"
+#include "trace/gen/distribution.h"
+
+static void add(uint64_t *digest, uint64_t value)
+{
+    *digest = random_next(&(struct random){*digest ^ value});
+}
+
+static void add_bytes(uint64_t *digest, struct span bytes)
+{
+    for (size_t i = 0; i < bytes.size; i++)
+        add(digest, (uint8_t)bytes.data[i]);
+}
+
+void digest_text(uint64_t *digest, struct span text)
+{
+    add(digest, text.size);
+    add_bytes(digest, text);
+}
+
+void digest_json(uint64_t *digest, const json_t *document)
+{
+    char *text = mem_check(json_dumps(document, JSON_COMPACT | JSON_SORT_KEYS));
+    digest_text(digest, span_of(text));
+    free(text);
+}
+
+static void add_task(uint64_t *digest, const struct trace_task *task)
+{
+    uint64_t memory = 0;
+    memcpy(&memory, &task->memory, sizeof memory);
+    const uint64_t fields[] = {(uint64_t)task->submit,
+                               (uint64_t)task->duration,
+                               task->job,
+                               task->user,
+                               task->object,
+                               task->input_bytes,
+                               memory,
+                               (uint64_t)task->cpus << 32 | (uint32_t)task->priority,
+                               (uint64_t)task->counts_toward[0] << 32 | task->counts_toward[1],
+                               (uint64_t)task->wait_count << 32 | task->prefer_count};
+    for (size_t i = 0; i < ARRAY_LENGTH(fields); i++)
+        add(digest, fields[i]);
+    for (uint32_t i = 0; i < task->wait_count; i++)
+        add(digest, task->waits_for[i]);
+    for (uint32_t i = 0; i < task->prefer_count; i++)
+        add(digest, task->prefer[i]);
+}
+
+bool digest_trace(uint64_t *digest, struct trace *trace, uint64_t tasks_max, struct error *error)
+{
+    trace_rewind(trace);
+    for (const struct trace_task *task; tasks_max && (task = trace_next(trace)); tasks_max--)
+        add_task(digest, task);
+    bool intact = trace_check(trace, error);
+    trace_rewind(trace);
+    return intact;
+}
+
+/* Of the bytes as they are stored, so that any size will do. Its reader has the limits. */
+static bool digest_file(uint64_t *digest, const char *path, struct error *error)
+{
+    struct stat status;
+    if (strcmp(path, "-") == 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
+        return error_input(error, "%s: each run of a sweep reads it, so it must be a file",
+                           input_name_of(path));
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    char block[1 << 16];
+    ssize_t size = fd < 0 || fstat(fd, &status) < 0 ? -1 : 1;
+    if (size > 0)
+        add(digest, (uint64_t)status.st_size);
+    while (size > 0 && (size = TEMP_FAILURE_RETRY(read(fd, block, sizeof block))) > 0)
+        add_bytes(digest, (struct span){block, (size_t)size});
+    bool valid = size == 0 || error_input_errno(error, "%s", path);
+    file_close(&fd);
+    return valid;
+}
+
+static bool is_distribution(const char *text, struct error *error)
+{
+    struct distribution *spread = distribution_parse(text, error);
+    bool valid = spread != NULL;
+    distribution_destroy(spread);
+    return valid;
+}
+
+bool digest_distribution(uint64_t *digest, const char *text, struct error *error)
+{
+    return is_distribution(text, error) &&
+           (!distribution_path(text) || digest_file(digest, distribution_path(text), error));
+}
+
+bool digest_files(uint64_t *digest, const struct scenario *scenario, struct error *error)
+{
+    bool valid = is_distribution(scenario->storage, error) || error_context(error, "--storage");
+    struct scenario_files files = scenario_files(scenario);
+    for (const char **path = files.paths; valid && *path; path++)
+        valid = digest_file(digest, *path, error);
+    return valid;
+}

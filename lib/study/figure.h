@@ -1,0 +1,27 @@
+/* One chart of a study: values against another, or their CDFs. */
+#pragma once
+
+#include "plot/curves.h"
+#include "study/group.h"
+
+/* A value is a path in a result, which "=LABEL" may follow. Runs that differ only in what tells no
+ * points, series or panels apart are drawn as their median, with whiskers to the quartiles. */
+struct figure {
+    const char *title;
+    const char *x;             /* a value or a setting; NULL for CDFs, or if each path has a "*" */
+    const char *const *values; /* up to NULL; each gets a panel, or with `panels` a row of them */
+    bool is_cdf;
+    bool values_are_series; /* and not panels */
+    bool is_scatter;
+    study_set series;
+    study_set panels;
+    enum axis_scale x_scale;
+    enum axis_scale y_scale;
+};
+
+/* Appends it as SVG. Fails if a value is in none of the results, or there is nothing to draw. */
+bool figure_draw(struct buf *out, const struct study *study, const struct study_group *runs,
+                 const struct figure *figure, struct error *error);
+
+/* The settings that change along x: the one that it names, or if it is measured, the load. */
+study_set figure_on_x(const struct study *study, const struct figure *figure);

@@ -1,0 +1,178 @@
+#include "study/grid.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/mem.h"
+#include "base/range.h"
+#include "base/strmap.h"
+#include "base/words.h"
+#include "io/escape.h"
+
+struct dimension {
+    struct options_entry entry;
+    char *said_yes; /* "--name=yes", for a flag */
+    char **values;
+    size_t count;
+    struct strmap known;
+};
+
+struct grid {
+    struct dimension *dimensions;
+    size_t count;
+};
+
+static bool is_yes_or_no(struct span word)
+{
+    return span_is(word, "yes") || span_is(word, "no");
+}
+
+static bool add_value(struct dimension *dimension, const char *text, struct error *error)
+{
+    uint32_t count = (uint32_t)dimension->count;
+    if (*strmap_add(&dimension->known, span_of(text), count) < count)
+        return true;
+    *mem_append(dimension->values, dimension->count) = mem_strdup(text);
+    if (dimension->count > GRID_CELLS_MAX)
+        return error_input(error, "there are over %d runs", GRID_CELLS_MAX);
+    if (dimension->said_yes)
+        return is_yes_or_no(span_of(text)) || error_input(error, "'%s' is not yes or no", text);
+    return dimension->entry.set(dimension->entry.target, dimension->values[count], error);
+}
+
+/* A distribution and a list of columns have commas of their own. */
+static bool takes_lists(const struct options_entry *entry)
+{
+    return !entry->argument ||
+           (strcmp(entry->argument, "DIST") != 0 && !strchr(entry->argument, ','));
+}
+
+/* A path may have a colon. */
+static bool add_item(struct dimension *dimension, struct span item, struct error *error)
+{
+    struct buf words = {0};
+    bool is_path = dimension->entry.argument && strcmp(dimension->entry.argument, "FILE") == 0;
+    bool is_range = !is_path && span_find(item, ':') < item.size;
+    if (!is_range)
+        words_add(&words, item);
+    bool valid = !is_range || range_expand(item, &words, error);
+    for (struct span rest = buf_span(&words), word; valid && words_next(&rest, &word);)
+        valid = add_value(dimension, word.data, error);
+    buf_free(&words);
+    return valid;
+}
+
+static bool collect(void *target, const char *value, struct error *error)
+{
+    struct dimension *dimension = target;
+    if (!*value || !takes_lists(&dimension->entry))
+        return add_value(dimension, value, error);
+    for (struct span rest = span_of(value), item; span_split(&rest, ',', &item);)
+        if (!add_item(dimension, item, error))
+            return false;
+    return true;
+}
+
+struct grid *grid_create(struct options_list *list, size_t first)
+{
+    struct grid *grid = mem_new(struct grid);
+    grid->dimensions = mem_array(struct dimension, list->count);
+    for (struct options_entry *entry = &list->entries[first]; entry->name; entry++) {
+        struct dimension *dimension = &grid->dimensions[grid->count++];
+        dimension->entry = *entry;
+        if (!entry->argument) {
+            dimension->said_yes = mem_printf("--%s=yes", entry->name);
+            entry->argument = "[yes,no]";
+        }
+        entry->set = collect;
+        entry->target = dimension;
+    }
+    return grid;
+}
+
+void grid_destroy(struct grid *grid)
+{
+    if (!grid)
+        return;
+    for (size_t i = 0; i < grid->count; i++) {
+        for (size_t n = 0; n < grid->dimensions[i].count; n++)
+            free(grid->dimensions[i].values[n]);
+        free(grid->dimensions[i].values);
+        strmap_free(&grid->dimensions[i].known);
+        free(grid->dimensions[i].said_yes);
+    }
+    free(grid->dimensions);
+    free(grid);
+}
+
+static struct dimension *find(const struct grid *grid, const char *name)
+{
+    for (size_t i = 0; i < grid->count; i++)
+        if (strcmp(grid->dimensions[i].entry.name, name) == 0)
+            return &grid->dimensions[i];
+    return NULL;
+}
+
+void grid_complete_flags(const struct grid *grid, char **argv)
+{
+    for (; *argv && strcmp(*argv, "--") != 0; argv++) {
+        const struct dimension *flag = strncmp(*argv, "--", 2) ? NULL : find(grid, *argv + 2);
+        const char *next = argv[1] ? argv[1] : "";
+        if (flag && flag->said_yes && !is_yes_or_no((struct span){next, strcspn(next, ",")}))
+            *argv = flag->said_yes;
+    }
+}
+
+bool grid_add(struct grid *grid, const char *name, const char *values, struct error *error)
+{
+    return collect(find(grid, name), values, error);
+}
+
+const char *grid_value(const struct grid *grid, const char *name, size_t index)
+{
+    const struct dimension *dimension = find(grid, name);
+    return dimension && index < dimension->count ? dimension->values[index] : NULL;
+}
+
+size_t grid_size(const struct grid *grid)
+{
+    size_t size = 1;
+    for (size_t i = 0; i < grid->count; i++)
+        size = MIN(size * MAX(grid->dimensions[i].count, 1), GRID_CELLS_MAX + 1);
+    return size;
+}
+
+/* NULL if the option is not given there. */
+static const char *value_in(const struct grid *grid, size_t cell, size_t index)
+{
+    const struct dimension *dimension = &grid->dimensions[index];
+    if (!dimension->count)
+        return NULL;
+    for (size_t i = index + 1; i < grid->count; i++)
+        cell /= MAX(grid->dimensions[i].count, 1);
+    const char *value = dimension->values[cell % dimension->count];
+    return dimension->said_yes && strcmp(value, "no") == 0 ? NULL : value;
+}
+
+void grid_apply(const struct grid *grid, size_t cell, const struct options_entry *entries)
+{
+    struct error none; /* as each value has been tried */
+    for (size_t i = 0; i < grid->count; i++) {
+        const char *value = value_in(grid, cell, i);
+        if (value)
+            entries[i].set(entries[i].target, entries[i].argument ? value : NULL, &none);
+    }
+}
+
+void grid_write(struct buf *out, const struct grid *grid, size_t cell)
+{
+    for (size_t i = 0; i < grid->count; i++) {
+        const char *value = value_in(grid, cell, i);
+        if (value)
+            buf_printf(out, " --%s", grid->dimensions[i].entry.name);
+        if (value && !grid->dimensions[i].said_yes) {
+            buf_add_byte(out, ' ');
+            escape_shell(out, span_of(value));
+        }
+    }
+}

@@ -1,0 +1,38 @@
+/* Cohorts: the runs of a study that agree in some settings, and what they measured. */
+#pragma once
+
+#include "study/study.h"
+
+/* In the order in which they first appear. None is empty. */
+struct groups {
+    struct study_group *groups;
+    size_t count;
+};
+
+struct groups group_split(const struct study_group *runs, study_set settings);
+void group_free(struct groups *groups);
+
+/* The runs that agree with `model`. The caller frees `runs`. */
+struct study_group group_like(const struct study_group *runs, const struct study_run *model,
+                              study_set settings);
+
+size_t group_overloaded(const struct study_group *runs);
+
+/* The quartiles lie between the two nearest values. All are NAN if there is none. */
+struct group_quartiles {
+    double p25;
+    double p50;
+    double p75;
+};
+
+/* Of the values that are numbers. It reorders them. */
+struct group_quartiles group_quartiles_of(double *values, size_t count);
+
+/* Of what `path` leads to in each result. */
+struct group_quartiles group_measure(const struct study_group *runs, const char *path);
+
+/* What `path` leads to in the first result that has it, or NULL. */
+json_t *group_find(const struct study_group *runs, const char *path, enum unit *unit);
+
+/* Whether the value at `path` is above `least` in any of them. */
+bool group_any_above(const struct study_group *runs, const char *path, double least);

@@ -1,0 +1,230 @@
+#include "study/live.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "base/mem.h"
+#include "base/number.h"
+#include "falcon/client/state_dir.h"
+#include "falcon/falcon.h"
+#include "io/status_line.h"
+#include "sim/arrivals.h"
+#include "sim/metrics.h"
+#include "sim/storage.h"
+#include "switch/control.h"
+
+enum { PREFERRED_MAX = 3, PRIORITY_MAX = 3 };
+
+struct live {
+    struct scenario scenario;
+    const struct live_options *options;
+    const char *policy;
+    struct falcon *job;
+    struct arrivals *arrivals;
+    struct metrics *metrics;
+    struct histogram lateness;
+    uint64_t out; /* tasks that have no result yet */
+    uint64_t failed;
+    bool held_back;
+};
+
+static bool falcon_failed(struct error *error)
+{
+    return error_system(error, "%s", falcon_error());
+}
+
+/* Only a switch that was started here can be asked; of others, the size stays unknown. */
+static void ask_switch(struct live *live)
+{
+    struct error unused;
+    char *home = state_dir_path(&unused);
+    if (home && state_dir_finds_own_switch(home, live->options->named_switch)) {
+        json_t *stats = control_call(home, (struct span){"stats", sizeof "stats"}, &unused);
+        json_t *status = control_call(home, (struct span){"status", sizeof "status"}, &unused);
+        json_int_t slots = json_integer_value(json_object_get(stats, "waiting_slots"));
+        const char *policy = json_string_value(json_object_get(status, "policy"));
+        if (!live->scenario.nodes && slots) {
+            live->scenario.nodes = 1;
+            live->scenario.slots = (uint32_t)slots;
+        }
+        if (policy && span_is(span_of(policy), "locality"))
+            live->policy = "falcon-locality";
+        json_decref(stats);
+        json_decref(status);
+    }
+    free(home);
+}
+
+/* The first task of a job also pays for finding the switch, so one goes ahead uncounted. */
+static bool open_job(struct live *live, struct error *error)
+{
+    const struct live_options *options = live->options;
+    char *words[4] = {0};
+    char **word = words;
+    if (options->named_switch)
+        *word++ = mem_printf("switch=%s", options->named_switch);
+    if (options->queue_timeout)
+        *word++ = mem_printf("queue-timeout=%" PRId64 "ns", options->queue_timeout);
+    if (options->busy_poll)
+        *word = mem_printf("busy-poll=%" PRId64 "ns", options->busy_poll);
+    live->job = falcon_open((const char *const *)words);
+    for (word = words; *word; word++)
+        free(*word);
+    return (live->job && falcon_submit(live->job, 0, "noop", NULL, 0) == 0) || falcon_failed(error);
+}
+
+static bool submit(struct live *live, struct task *task, struct error *error)
+{
+    char names[PREFERRED_MAX][16];
+    const char *prefer[PREFERRED_MAX + 1] = {0};
+    for (uint32_t i = 0; i < MIN(task->prefer_count, PREFERRED_MAX); i++) {
+        snprintf(names[i], sizeof names[i], "n%u", task->prefer[i]);
+        prefer[i] = names[i];
+    }
+    char argument[32];
+    int size = snprintf(argument, sizeof argument, "%" PRId64 "ns", task->duration);
+    task->queued = clock_now();
+    histogram_add(&live->lateness, (uint64_t)(task->queued - task->ready));
+    live->out++;
+    return (falcon_place(live->job, MAX(0, MIN(task->priority, PRIORITY_MAX)), prefer, NULL) == 0 &&
+            falcon_submit(live->job, (uintptr_t)task, live->options->function, argument,
+                          (size_t)size) == 0) ||
+           falcon_failed(error);
+}
+
+/* A node that is not named as in a trace holds no task's data. */
+static enum distance distance_of(const struct live *live, const struct task *task, const char *name)
+{
+    struct error unused;
+    uint64_t node = 0;
+    if (!task->prefer_count)
+        return DISTANCE_NO_DATA;
+    if (name[0] != 'n' || !number_parse(name + 1, 0, UINT32_MAX, &node, &unused))
+        return DISTANCE_REMOTE;
+    return storage_distance(&live->scenario, (uint32_t)node, task->prefer, task->prefer_count);
+}
+
+static bool take_result(struct live *live, const struct falcon_result *result, struct error *error)
+{
+    struct task *task = (struct task *)(uintptr_t)result->id; // NOLINT(performance-no-int-to-ptr)
+    task->start = task->taken = task->queued + result->wait_ns;
+    task->duration = result->run_ns;
+    task->storage = 0;
+    task->distance = distance_of(live, task, result->node);
+    live->out--;
+    live->failed += result->status != 0;
+    if (result->status == 0)
+        metrics_add(live->metrics, task);
+    arrivals_finish(live->arrivals, task, clock_min(task_end(task), clock_now()));
+    while ((task = arrivals_take_released(live->arrivals)))
+        if (!submit(live, task, error))
+            return false;
+    return true;
+}
+
+/* Leaves `*result` NULL if none comes by `deadline`, or within a second. */
+static bool await(struct live *live, int64_t deadline, const struct falcon_result **result,
+                  struct error *error)
+{
+    int64_t timeout = MAX(0, clock_min(deadline - clock_now(), SECOND));
+    if (falcon_next(live->job, timeout, result) < 0)
+        return falcon_failed(error);
+    const char *notice = falcon_notice(live->job);
+    if (notice)
+        live->options->warn(NULL, notice);
+    return true;
+}
+
+static bool is_full(const struct live *live)
+{
+    return live->out && live->out + arrivals_blocked(live->arrivals) >= live->scenario.backlog;
+}
+
+static bool submit_due(struct live *live, struct error *error)
+{
+    for (int64_t now = clock_now(); arrivals_due(live->arrivals) <= now;) {
+        if (is_full(live))
+            return live->held_back = true;
+        struct task *task = arrivals_take(live->arrivals);
+        if (task && !submit(live, task, error))
+            return false;
+    }
+    return true;
+}
+
+static bool replay(struct live *live, struct trace *trace, double stretch, struct error *error)
+{
+    const struct falcon_result *result = NULL;
+    while (!result)
+        if (!await(live, NEVER, &result, error))
+            return false;
+    int64_t origin = clock_now();
+    live->metrics =
+        metrics_create(origin, live->scenario.floor ?: metrics_floor_for(trace_shape(trace)));
+    live->arrivals = arrivals_create(
+        trace, &(struct arrivals_settings){origin, stretch, NEVER, 1, live->scenario.cpus, false});
+    while (live->out || arrivals_due(live->arrivals) != NEVER) {
+        if (!submit_due(live, error) ||
+            !await(live, is_full(live) ? NEVER : arrivals_due(live->arrivals), &result, error) ||
+            (result && !take_result(live, result, error)))
+            return false;
+        status_line_show("replaying", metrics_totals(live->metrics)->tasks,
+                         trace_shape(trace)->tasks);
+    }
+    return trace_check(trace, error);
+}
+
+static bool prepare(struct live *live, struct trace *trace, double *stretch, struct error *error)
+{
+    struct scenario *scenario = &live->scenario;
+    if (scenario->cpus == CPUS_GANG && trace_shape(trace)->cpus_max > 1)
+        return error_input(error,
+                           "%s: the switch cannot run a task of several cpus; pass --cpus "
+                           "split, or --cpus one",
+                           trace_name(trace));
+    if (scenario->racks > MAX(scenario->nodes, 1))
+        return error_input(error, "--racks needs --nodes, and at least as many");
+    ask_switch(live);
+    if (scenario->load && !scenario->nodes)
+        return error_input(error, "--load needs the cluster's size; pass --nodes and --slots");
+    return !scenario->load ||
+           arrivals_stretch_for(trace, scenario->cpus, scenario->load,
+                                (double)scenario->nodes * scenario->slots, stretch, error);
+}
+
+static json_t *to_json(const struct live *live, const struct trace *trace)
+{
+    const struct scenario *scenario = &live->scenario;
+    json_t *result = scenario_result_head(scenario, "live", live->policy, trace_name(trace));
+    json_object_set_new(json_object_get(result, "settings"), "function",
+                        json_string(live->options->function));
+    json_object_update_new(result, scenario->nodes ? json_pack("{si si}", "nodes", scenario->nodes,
+                                                               "slots", scenario->slots)
+                                                   : json_pack("{sn sn}", "nodes", "slots"));
+    metrics_write(live->metrics, (double)scenario->nodes * scenario->slots, live->held_back,
+                  result);
+    json_object_update_new(result, json_pack("{s{} so sI}", "counters", "late_s",
+                                             metrics_distribution(&live->lateness), "failed",
+                                             (json_int_t)live->failed));
+    return result;
+}
+
+json_t *live_run(const struct scenario *scenario, const struct live_options *options,
+                 struct trace *trace, struct error *error)
+{
+    struct live *live = mem_new(struct live);
+    live->scenario = *scenario;
+    live->options = options;
+    live->policy = "falcon";
+    double stretch = 1;
+    bool done = prepare(live, trace, &stretch, error) && open_job(live, error) &&
+                replay(live, trace, stretch, error);
+    json_t *result = done ? to_json(live, trace) : NULL;
+    falcon_close(live->job);
+    arrivals_destroy(live->arrivals);
+    metrics_destroy(live->metrics);
+    free(live);
+    return result;
+}

@@ -1,0 +1,72 @@
+/* A study: results, and the settings that they were run with. */
+#pragma once
+
+#include "study/outcome.h"
+
+/* A set of settings, with a bit for each. All the options together are some 50. */
+typedef uint64_t study_set;
+enum { STUDY_SETTINGS_MAX = 64 };
+
+enum study_role {
+    STUDY_TRACE,  /* which workload it is */
+    STUDY_CHOICE, /* a candidate, such as the scheduler */
+    STUDY_LOAD,   /* how hard the cluster is pressed, or what is assumed of it */
+    STUDY_SEED,
+    STUDY_ROLES,
+};
+
+struct study_setting {
+    char *key;  /* as in a result */
+    char *name; /* as an option */
+    enum unit unit;
+    bool is_option_of_trace;
+};
+
+struct study_value {
+    char *text;    /* "" if it was not given */
+    double number; /* or NAN */
+    json_t *json;  /* borrowed, or NULL */
+    bool is_default;
+};
+
+struct study_run {
+    json_t *result;
+    struct study_value *values; /* by setting */
+    bool overloaded;
+};
+
+struct study_group {
+    const struct study_run **runs;
+    size_t count;
+};
+
+struct study {
+    json_t *results;
+    json_t *defaults;
+    struct study_setting settings[STUDY_SETTINGS_MAX];
+    size_t setting_count;
+    study_set varying;
+    study_set roles[STUDY_ROLES];
+    struct study_run *runs;
+    struct study_group all;
+};
+
+/* `results` is an array of at least one. `defaults` has what their `settings` leave out. */
+struct study *study_create(json_t *results, json_t *defaults, struct error *error);
+void study_destroy(struct study *study);
+
+/* The set of the one setting with that name or key, or 0. */
+study_set study_find(const struct study *study, struct span name);
+
+/* Those that every run was given alike. */
+study_set study_common(const struct study *study);
+
+/* These take a set of one. */
+const struct study_setting *study_setting(const struct study *study, study_set one);
+const struct study_value *study_value(const struct study_run *run, study_set one);
+
+/* Takes the first setting off `rest`, or returns 0. */
+study_set study_next(study_set *rest);
+
+/* What `run` has for those settings, in words. The caller frees it. */
+char *study_label(const struct study *study, const struct study_run *run, study_set settings);

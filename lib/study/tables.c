@@ -1,0 +1,297 @@
+#include "study/tables.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/mem.h"
+
+static const struct measure {
+    const char *heading;
+    const char *path;
+    enum unit unit;
+} measures[] = {
+    {"tasks/s", "tasks_per_s", UNIT_PLAIN},       {"busy", "utilization", UNIT_SHARE},
+    {"wait p50", "wait_s.p50", UNIT_SECONDS},     {"wait p99", "wait_s.p99", UNIT_SECONDS},
+    {"slowdown p50", "slowdown.p50", UNIT_PLAIN}, {"slowdown p99", "slowdown.p99", UNIT_PLAIN},
+};
+
+static const struct measure costs[] = {
+    {"fairness", "fairness", UNIT_SHARE},
+    {"on data", "locality.node", UNIT_SHARE},
+    {"across racks", "cross_rack_bytes", UNIT_BYTES},
+    {"work lost", "preemption.lost_s", UNIT_SECONDS},
+    {"computing", "energy.computing_j", UNIT_JOULES},
+    {"cooling", "energy.cooling_j", UNIT_JOULES},
+    {"peak power", "peak_w", UNIT_WATTS},
+    {"peak inlet", "peak_inlet_c", UNIT_CELSIUS},
+    {"overload", "overload", UNIT_SHARE},
+};
+
+/* A single run would otherwise have no name. */
+static study_set or_scheduler(const struct study *study, study_set settings)
+{
+    return settings ? settings : study_find(study, span_of("scheduler"));
+}
+
+/* Starts the table, and its heading in `row`. `layout` is that of the columns that will follow. */
+static void begin(struct tables_sheet *sheet, struct buf *row, const struct study *study,
+                  study_set settings, const char *layout)
+{
+    char *end = sheet->layout;
+    for (study_set one; (one = study_next(&settings));) {
+        *end++ = isnan(study_value(study->runs, one)->number) ? 'l' : 'r';
+        buf_printf(row, "%s\t", study_setting(study, one)->name);
+    }
+    memcpy(end, layout, strlen(layout) + 1);
+    sheet->table = (struct text_table){.layout = sheet->layout};
+}
+
+static void add_settings(struct buf *row, const struct study_run *run, study_set settings)
+{
+    for (study_set one; (one = study_next(&settings));)
+        buf_printf(row, "%s\t", *study_value(run, one)->text ? study_value(run, one)->text : "-");
+}
+
+static void end_row(struct tables_sheet *sheet, struct buf *row)
+{
+    text_table_add(&sheet->table, "%s", buf_text(row));
+    buf_free(row);
+}
+
+void tables_of_runs(struct tables_sheet *sheet, const struct study *study)
+{
+    study_set settings = or_scheduler(study, study->varying);
+    bool sized = study_find(study, span_of("utilization"));
+    if (sized)
+        settings &= ~study_find(study, span_of("nodes"));
+    struct buf row = {0};
+    begin(sheet, &row, study, settings, sized ? "rrrrrrrl" : "rrrrrrl");
+    buf_add_text(&row, sized ? "nodes\t" : "");
+    for (size_t i = 0; i < ARRAY_LENGTH(measures); i++)
+        buf_printf(&row, "%s\t", measures[i].heading);
+    end_row(sheet, &row);
+    for (const struct study_run *run = study->runs; run < study->runs + study->all.count; run++) {
+        add_settings(&row, run, settings);
+        double nodes = outcome_value(run->result, "nodes");
+        if (sized)
+            buf_printf(&row, isnan(nodes) ? "-\t" : "%.0f\t", nodes);
+        for (size_t i = 0; i < ARRAY_LENGTH(measures); i++) {
+            double value = outcome_value(run->result, measures[i].path);
+            buf_printf(&row, "%s\t", unit_format(value, measures[i].unit).text);
+        }
+        buf_add_text(&row, run->overloaded ? "overloaded" : "");
+        end_row(sheet, &row);
+    }
+}
+
+bool tables_of_costs(struct tables_sheet *sheet, const struct advice *advice,
+                     const struct advice_case *one)
+{
+    struct study_group runs = group_like(one->runs, one->picks[0].run, advice->axis);
+    const struct measure *shown[ARRAY_LENGTH(costs)];
+    char layout[ARRAY_LENGTH(costs) + 1] = "";
+    size_t count = 0;
+    for (const struct measure *cost = costs; cost < costs + ARRAY_LENGTH(costs); cost++) {
+        if (group_any_above(&runs, cost->path, 0)) {
+            layout[count] = 'r';
+            shown[count++] = cost;
+        }
+    }
+    study_set settings = or_scheduler(advice->study, advice->choices | advice->axis);
+    struct groups candidates = group_split(&runs, advice->choices);
+    struct buf row = {0};
+    for (size_t i = 0; count && i < candidates.count; i++) {
+        if (i == 0) {
+            begin(sheet, &row, advice->study, settings, layout);
+            for (size_t k = 0; k < count; k++)
+                buf_printf(&row, "%s\t", shown[k]->heading);
+            end_row(sheet, &row);
+        }
+        add_settings(&row, candidates.groups[i].runs[0], settings);
+        for (size_t k = 0; k < count; k++)
+            buf_printf(&row, "%s\t",
+                       unit_format(group_measure(&candidates.groups[i], shown[k]->path).p50,
+                                   shown[k]->unit)
+                           .text);
+        end_row(sheet, &row);
+    }
+    group_free(&candidates);
+    free(runs.runs);
+    return count > 0;
+}
+
+static study_set of_scenario(const struct study *study)
+{
+    return study->varying & ~(study->roles[STUDY_TRACE] | study->roles[STUDY_SEED]);
+}
+
+/* Where each trace has its own sizes of cluster, those that coincide do so by chance. */
+static struct groups split_by_scenario(const struct study *study)
+{
+    if (of_scenario(study) == study->varying)
+        return (struct groups){0};
+    struct groups groups = group_split(&study->all, of_scenario(study));
+    bool sizes_vary = study->varying & study_find(study, span_of("nodes"));
+    for (size_t i = 0; sizes_vary && i < groups.count; i++) {
+        if (groups.groups[i].count == 1) {
+            group_free(&groups);
+            return (struct groups){0};
+        }
+    }
+    return groups;
+}
+
+static void add_spread(struct buf *row, struct group_quartiles spread)
+{
+    buf_printf(row, "%s\t%s to %s\t", unit_format(spread.p50, UNIT_PLAIN).text,
+               unit_format(spread.p25, UNIT_PLAIN).text, unit_format(spread.p75, UNIT_PLAIN).text);
+}
+
+bool tables_over_traces(struct tables_sheet *sheet, const struct study *study)
+{
+    struct groups groups = split_by_scenario(study);
+    if (!groups.count)
+        return false;
+    study_set settings = or_scheduler(study, of_scenario(study));
+    struct buf row = {0};
+    begin(sheet, &row, study, settings, "rrrrrl");
+    buf_add_text(&row, "traces\ttracemed\tquartiles\ttracetail\tquartiles");
+    end_row(sheet, &row);
+    for (size_t i = 0; i < groups.count; i++) {
+        const struct study_group *runs = &groups.groups[i];
+        add_settings(&row, runs->runs[0], settings);
+        buf_printf(&row, "%zu\t", runs->count);
+        add_spread(&row, group_measure(runs, "slowdown.p50"));
+        add_spread(&row, group_measure(runs, "slowdown.p99"));
+        if (group_overloaded(runs))
+            buf_printf(&row, "%zu overloaded", group_overloaded(runs));
+        end_row(sheet, &row);
+    }
+    group_free(&groups);
+    return true;
+}
+
+bool tables_of_picks(struct tables_sheet *sheet, const struct advice *advice,
+                     const struct advice_case *one)
+{
+    if (!advice->axis || !advice->choices)
+        return false;
+    study_set settings = advice->choices | advice->axis;
+    struct buf row = {0};
+    begin(sheet, &row, advice->study, settings, "rl");
+    buf_printf(&row, "%s\tgoal", advice->goal_name);
+    end_row(sheet, &row);
+    for (const struct advice_pick *pick = one->picks; pick < one->picks + one->pick_count; pick++) {
+        add_settings(&row, pick->run, settings);
+        buf_printf(&row, "%s\t%s", unit_format(pick->value, advice->goal.unit).text,
+                   pick->met          ? "met"
+                   : pick->overloaded ? "missed, overloaded"
+                                      : "missed");
+        end_row(sheet, &row);
+    }
+    return true;
+}
+
+void tables_write(struct buf *out, const struct advice *advice)
+{
+    struct tables_sheet sheet = {0};
+    tables_of_runs(&sheet, advice->study);
+    text_table_finish(&sheet.table, out);
+    if (tables_over_traces(&sheet, advice->study)) {
+        buf_add_text(out, "\nSlowdown over traces and seeds:\n");
+        text_table_finish(&sheet.table, out);
+    }
+    for (size_t i = 0; i < advice->groups.count; i++) {
+        const struct advice_case *one = &advice->cases[i];
+        if (tables_of_costs(&sheet, advice, one)) {
+            buf_printf(out, "\nFairness and costs%s%s:\n", *one->name ? ", for " : "", one->name);
+            text_table_finish(&sheet.table, out);
+        }
+        if (tables_of_picks(&sheet, advice, one)) {
+            buf_printf(out, "\nThe best of each%s%s:\n", *one->name ? ", for " : "", one->name);
+            text_table_finish(&sheet.table, out);
+        }
+    }
+    buf_add_byte(out, '\n');
+    for (size_t i = 0; i < advice->groups.count; i++)
+        buf_printf(out, "%s\n", advice->cases[i].answer);
+}
+
+static json_t *settings_to_json(const struct study *study, const struct study_run *run,
+                                study_set settings)
+{
+    json_t *object = json_object();
+    for (study_set one; (one = study_next(&settings));) {
+        json_t *value = study_value(run, one)->json;
+        json_object_set(object, study_setting(study, one)->key, value ? value : json_null());
+    }
+    return object;
+}
+
+static json_t *run_to_json(const struct study *study, const struct study_run *run)
+{
+    static const char *const keys[] = {
+        "nodes",      "slots",    "tasks",    "tasks_per_s",  "utilization",
+        "wait_s",     "slowdown", "locality", "fairness",     "cross_rack_bytes",
+        "preemption", "energy",   "peak_w",   "peak_inlet_c", "overload"};
+    json_t *row = json_pack("{so sb}", "settings", settings_to_json(study, run, study->varying),
+                            "overloaded", run->overloaded);
+    for (size_t i = 0; i < ARRAY_LENGTH(keys); i++) {
+        json_t *value = json_copy(json_object_get(run->result, keys[i]));
+        json_object_del(value, "cdf");
+        json_object_set_new(row, keys[i], value ? value : json_null());
+    }
+    return row;
+}
+
+static json_t *spread_to_json(struct group_quartiles spread)
+{
+    return json_pack("{so? so? so?}", "p25", json_real(spread.p25), "p50", json_real(spread.p50),
+                     "p75", json_real(spread.p75));
+}
+
+static json_t *traces_to_json(const struct study *study)
+{
+    json_t *rows = json_array();
+    struct groups groups = split_by_scenario(study);
+    for (size_t i = 0; i < groups.count; i++) {
+        const struct study_group *runs = &groups.groups[i];
+        json_array_append_new(
+            rows,
+            json_pack("{so sI sI so so}", "settings",
+                      settings_to_json(study, runs->runs[0], of_scenario(study)), "traces",
+                      (json_int_t)runs->count, "overloaded", (json_int_t)group_overloaded(runs),
+                      "tracemed", spread_to_json(group_measure(runs, "slowdown.p50")), "tracetail",
+                      spread_to_json(group_measure(runs, "slowdown.p99"))));
+    }
+    group_free(&groups);
+    return rows;
+}
+
+static json_t *case_to_json(const struct advice *advice, const struct advice_case *one)
+{
+    json_t *picks = json_array();
+    for (const struct advice_pick *pick = one->picks; pick < one->picks + one->pick_count; pick++)
+        json_array_append_new(picks, json_pack("{so so? sb}", "settings",
+                                               settings_to_json(advice->study, pick->run,
+                                                                advice->choices | advice->axis),
+                                               "value", json_real(pick->value), "met", pick->met));
+    return json_pack("{so ss so}", "settings",
+                     settings_to_json(advice->study, one->runs->runs[0], advice->apart), "answer",
+                     one->answer, "best", picks);
+}
+
+json_t *tables_to_json(const struct advice *advice)
+{
+    const struct study *study = advice->study;
+    json_t *runs = json_array();
+    for (size_t i = 0; i < study->all.count; i++)
+        json_array_append_new(runs, run_to_json(study, &study->runs[i]));
+    json_t *cases = json_array();
+    for (size_t i = 0; i < advice->groups.count; i++)
+        json_array_append_new(cases, case_to_json(advice, &advice->cases[i]));
+    return json_pack("{ss so so so s{ss sf sb} so}", "format", "trace-report/1", "common",
+                     settings_to_json(study, study->runs, study_common(study)), "runs", runs,
+                     "over_traces", traces_to_json(study), "goal", "value", advice->goal.path,
+                     "limit", advice->goal.limit, "met", advice->met, "advice", cases);
+}

@@ -1,0 +1,16 @@
+#include "support/test.h"
+
+#include "sim/placement/rate_limiter.h"
+
+TEST(costs_of_under_a_nanosecond_add_up)
+{
+    struct rate_limiter server =
+        rate_limiter_create(&(struct sim){.scenario = &(struct scenario){0}}, 4e9);
+    assert_int_equal(rate_limiter_take(&server, 0, 3), 0);
+    assert_int_equal(rate_limiter_take(&server, 0, 1), 1);
+    assert_int_equal(rate_limiter_take(&server, 0, 4000), 1001);
+    assert_int_equal(rate_limiter_take(&server, 1000, 0), 1);
+    assert_int_equal(rate_limiter_take(&server, 2000, 8), 2);
+}
+
+RUN_TESTS(cmocka_unit_test(costs_of_under_a_nanosecond_add_up))
