@@ -5,7 +5,7 @@
 #include "base/words.h"
 #include "io/json_document.h"
 
-enum { LINES_ABOVE_MAX = 100, QUOTED_MAX = 20 };
+enum { LINES_ABOVE_MAX = 100, QUOTED_MAX = 20, TREE_VALUES_MAX = 8000000 };
 
 void json_scan_free(struct json_scan *scan)
 {
@@ -183,6 +183,43 @@ bool json_scan_words(struct json_scan *scan, struct buf *words)
     return json_scan_list(scan, take_word, words);
 }
 
+/* Takes one item, and then as many integers as follow it with only a comma between them. */
+static bool take_integers(struct json_scan *scan, void *context)
+{
+    struct json_integers *list = context;
+    json_scan_peek(scan);
+    const char *end = scan->end;
+    for (const char *at = scan->at; list->count < list->capacity; at++) {
+        const char *start = at, *digits = at < end && *at == '-' ? ++at : at;
+        uint32_t value = 0;
+        while (at < end && (unsigned char)(*at - '0') < 10)
+            value = 10 * value + (uint32_t)(*at++ - '0');
+        bool goes_on = at < end && *at == ',';
+        if (at == digits || at - digits > 9 || (*digits == '0' && at - digits > 1) ||
+            (!goes_on && at < end && is_of_number(*at))) {
+            if (start > scan->at) {
+                scan->at = start - 1; /* the comma, after which blanks may follow */
+                return true;
+            }
+            list->values[list->count++] = JSON_SCAN_NO_INTEGER;
+            return json_scan_skip(scan);
+        }
+        list->values[list->count++] = digits > start ? -(int32_t)value : (int32_t)value;
+        if (!goes_on) {
+            scan->at = at;
+            return true;
+        }
+    }
+    return scan->source &&
+           source_fail(scan->source, "a list has more items than the limit of %zu", list->capacity);
+}
+
+bool json_scan_integers(struct json_scan *scan, struct json_integers *list)
+{
+    list->count = 0;
+    return json_scan_list(scan, take_integers, list);
+}
+
 static bool skip_item(struct json_scan *scan, void *context)
 {
     return json_scan_skip(scan);
@@ -228,10 +265,16 @@ static bool copy_nested(struct json_scan *scan, size_t limit, struct buf *text)
 {
     struct json_nesting nesting = {0};
     uint64_t line = scan->source->line;
+    size_t values = 0;
     do {
         for (; line < scan->source->line; line++)
             buf_add_byte(text, '\n');
         struct span piece = json_scan_nested(scan, &nesting);
+        for (size_t i = 0; i < piece.size; i++)
+            values += piece.data[i] == ',' || piece.data[i] == '{' || piece.data[i] == '[';
+        if (values > TREE_VALUES_MAX)
+            return source_fail(scan->source,
+                               "there are more JSON values than the limit of 8,000,000");
         if (text->size + piece.size > limit)
             return source_fail(scan->source, "a value is longer than the limit of %zu bytes",
                                limit);

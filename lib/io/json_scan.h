@@ -60,6 +60,19 @@ bool json_scan_text(struct json_scan *scan, struct span *text);
 /* Takes a list of strings and numbers, and adds those that are not empty to `words`. */
 bool json_scan_words(struct json_scan *scan, struct buf *words);
 
+/* What stands in `values` for an item that is no integer of at most nine digits. */
+#define JSON_SCAN_NO_INTEGER INT32_MIN
+
+/* Room for a list of integers. The caller sets `values` and `capacity`. */
+struct json_integers {
+    int32_t *values;
+    size_t capacity, count;
+};
+
+/* Takes a list of integers, several times as fast as json_scan_list() can. A list that is longer
+ * than the capacity is a fault. */
+bool json_scan_integers(struct json_scan *scan, struct json_integers *list);
+
 /* These take a list or an object, and call a function that must take each value in it. A key is
  * valid until the next one is scanned. */
 typedef bool json_scan_item_reader(struct json_scan *scan, void *context);
@@ -70,7 +83,8 @@ bool json_scan_object(struct json_scan *scan, json_scan_member_reader *read, voi
 /* Takes any value, and only checks its syntax. */
 bool json_scan_skip(struct json_scan *scan);
 
-/* Takes any value of at most `limit` bytes from a source, and returns its tree or NULL. */
+/* Takes any value of at most `limit` bytes from a source, and returns its tree or NULL. A tree may
+ * hold 8,000,000 values, each of which takes up to 160 bytes in jansson. */
 json_t *json_scan_tree(struct json_scan *scan, size_t limit);
 
 /* The objects and lists that are open at some point of a text. Start from {0}. */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "base/clock.h"
 #include "base/mem.h"
@@ -73,9 +74,11 @@ char lines_ending(const struct lines *lines)
     return lines->ending;
 }
 
-void lines_set_limit(struct lines *lines, size_t length)
+size_t lines_set_limit(struct lines *lines, size_t length)
 {
-    lines->limit = length;
+    struct rlimit cap = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &cap);
+    return lines->limit = length < cap.rlim_cur / 4 ? length : cap.rlim_cur / 4;
 }
 
 bool lines_error_at(const struct lines *lines, struct error *error)

@@ -29,8 +29,9 @@ enum input_status lines_await(struct lines *lines, struct span *line, struct err
 /* Returns how the last line ended: with the delimiter, '\r' for a CR alone, or 0 for no end. */
 char lines_ending(const struct lines *lines);
 
-/* Allows lines of up to `length` bytes, in place of LINES_LENGTH_MAX. */
-void lines_set_limit(struct lines *lines, size_t length);
+/* Allows lines of up to `length` bytes, in place of LINES_LENGTH_MAX. Under `ulimit -v` a line gets
+ * at most a quarter of the memory, to leave room for what is made of it. Returns the new limit. */
+size_t lines_set_limit(struct lines *lines, size_t length);
 
 /* Returns the number of the last line, from 1. */
 uint64_t lines_number(const struct lines *lines);

@@ -8,7 +8,7 @@
 /* The limit on lines in a row that hold no data. A spreadsheet pads to 1,048,576 rows at most. */
 enum { SOURCE_SKIPPED_MAX = 2000000 };
 
-/* Start from {0}, and set the last three members if they are wanted. */
+/* Start from {0}, and set the members from `size_limit` on if they are wanted. */
 struct source {
     char *name;
     struct lines *lines;
@@ -19,7 +19,10 @@ struct source {
     uint64_t line;    /* the line that messages name, or 0 for the file as a whole */
     uint64_t skipped; /* blank lines and comments directly before the current line */
     bool is_put_back;
+    uint64_t size; /* the bytes read so far, counted only if there is a limit */
 
+    uint64_t size_limit; /* on the whole text, or 0 for none */
+    bool refuses_nul;    /* in any line, since a name would end there unseen */
     progress_reporter *progress;
     error_warner *warn;
     void *warn_context;
