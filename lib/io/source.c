@@ -43,6 +43,7 @@ bool source_next_raw_line(struct source *source)
         return false;
     if (source->is_put_back) {
         source->is_put_back = false;
+        source->line = lines_number(source->lines);
         return true;
     }
     enum input_status status = lines_await(source->lines, &source->text, source->error);
