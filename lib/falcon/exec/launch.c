@@ -9,10 +9,6 @@
 
 #include "base/clock.h"
 
-#ifndef CLONE_PIDFD /* glibc before 2.31 */
-#define CLONE_PIDFD 0x1000
-#endif
-
 /* The sanitizers' own bookkeeping is the executor's too. */
 #define IN_CHILD __attribute__((no_sanitize("address", "undefined")))
 
@@ -118,9 +114,13 @@ IN_CHILD static int run_child(void *context)
     return 1;
 }
 
-pid_t launch_start(struct launch *launch, int *pidfd)
+pid_t launch_start(struct launch *launch, struct exit_fd *exit_fd)
 {
     launch->failure = 0;
-    return clone(run_child, launch->stack + sizeof launch->stack,
-                 CLONE_FLAGS | CLONE_PIDFD | SIGCHLD, launch, pidfd);
+    if (!exit_fd_open(exit_fd))
+        return -1;
+    pid_t pid = clone(run_child, launch->stack + sizeof launch->stack,
+                      CLONE_FLAGS | exit_fd->clone_flag | SIGCHLD, launch, &exit_fd->fd);
+    exit_fd_attach(exit_fd, pid);
+    return pid;
 }

@@ -11,6 +11,7 @@
 #include <sys/resource.h>
 #include <sys/types.h>
 
+#include "falcon/exec/exit_fd.h"
 #include "falcon/exec/watchdog.h"
 
 enum launch_stage { LAUNCH_SETUP, LAUNCH_CHDIR, LAUNCH_EXEC };
@@ -37,6 +38,6 @@ struct launch {
     _Alignas(16) char stack[4096];
 };
 
-/* Returns the process and sets `*pidfd`, or returns -1 and sets errno. The process has a group of
+/* Returns the process and opens `exit_fd`, or returns -1 and sets errno. The process has a group of
  * its own, and is killed if this program dies. This program must have no signal handlers. */
-pid_t launch_start(struct launch *launch, int *pidfd);
+pid_t launch_start(struct launch *launch, struct exit_fd *exit_fd);

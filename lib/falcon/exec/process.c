@@ -20,7 +20,7 @@
 
 struct process {
     pid_t pid; /* reaped as late as can be, so that no other group gets its number */
-    int fd;
+    struct exit_fd exit_fd;
     struct tree tree;
     bool reaped;
     int status;
@@ -108,7 +108,7 @@ static ino_t inode_of(int fd)
 static void destroy(struct process *process)
 {
     tree_free(&process->tree);
-    file_close(&process->fd);
+    exit_fd_close(&process->exit_fd);
     free(process->launch.paths);
     free(process->launch.environment);
     free(process->argv_room);
@@ -147,20 +147,26 @@ struct process *process_start(const struct process_plan *plan, struct error *err
     };
     slot->pipes[0] = inode_of(plan->outputs[0]);
     slot->pipes[1] = inode_of(plan->outputs[1]);
-    process->pid = launch_start(&process->launch, &process->fd);
+    process->pid = launch_start(&process->launch, &process->exit_fd);
     if (process->pid > 0) {
         process->tree.root = (struct tree_root){process->pid, {slot->pipes[0], slot->pipes[1]}};
         return process;
     }
     error_errno(error, "cannot start a process");
-    process->fd = -1;
     destroy(process);
     return NULL;
 }
 
 int process_fd(const struct process *process)
 {
-    return process->fd;
+    return process->exit_fd.fd;
+}
+
+bool process_has_exited(const struct process *process)
+{
+    siginfo_t info = {0};
+    waitid(P_PID, (id_t)process->pid, &info, WEXITED | WNOHANG | WNOWAIT);
+    return info.si_pid != 0;
 }
 
 void process_signal(struct process *process, int signal_number)
@@ -190,6 +196,7 @@ static uint64_t explain(const struct process *process, struct error *error)
 
 static int reap(struct process *process)
 {
+    exit_fd_close(&process->exit_fd);
     if (!process->reaped)
         waitpid(process->pid, &process->status, 0);
     process->reaped = true;

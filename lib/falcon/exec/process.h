@@ -25,6 +25,9 @@ struct process *process_start(const struct process_plan *plan, struct error *err
 /* Readable once the process has exited. */
 int process_fd(const struct process *process);
 
+/* Asks the kernel, which may know before process_fd() is readable. */
+bool process_has_exited(const struct process *process);
+
 /* Signals the whole tree, as falcon/exec/tree.h has it. */
 void process_signal(struct process *process, int signal_number);
 

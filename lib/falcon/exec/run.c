@@ -273,7 +273,7 @@ static bool has_full_pipe(void *context)
 static void on_timeout(void *context)
 {
     struct run *run = context;
-    if (!run->exited && has_event(process_fd(run->process), POLLIN))
+    if (!run->exited && process_has_exited(run->process))
         note_exit(run);
     bool is_over = run->exited;
     for (size_t i = 0; i < ARRAY_LENGTH(run->pipes); i++)

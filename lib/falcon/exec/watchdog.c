@@ -14,13 +14,9 @@
 #include <unistd.h>
 
 #include "falcon/core/lease.h"
+#include "falcon/exec/exit_fd.h"
 #include "falcon/exec/tree.h"
-#include "io/file.h"
 #include "net/stream.h"
-
-#ifndef SYS_pidfd_open /* glibc before 2.31 */
-#define SYS_pidfd_open 434
-#endif
 
 #define WAKE_SIGNAL SIGUSR1
 
@@ -43,8 +39,8 @@ static struct {
     size_t first_free; /* a slot's number, or 0 */
     bool has_spare_scratch;
     pid_t pid;
-    int fd;
-} watchdog = {.fd = -1};
+    struct exit_fd exit_fd;
+} watchdog;
 
 /* Whatever is aimed at the executor, by name or by group, must miss. */
 static void stand_apart(void)
@@ -131,14 +127,14 @@ bool watchdog_start(size_t capacity, struct error *error)
     if (watchdog.pid == 0)
         keep_watch(executor);
     sigprocmask(SIG_SETMASK, &before, NULL);
-    if (watchdog.pid > 0)
-        watchdog.fd = (int)syscall(SYS_pidfd_open, watchdog.pid, 0);
-    return watchdog.fd >= 0 || error_errno(error, "cannot start the process that guards the tasks");
+    return (watchdog.pid > 0 && exit_fd_open(&watchdog.exit_fd) &&
+            exit_fd_attach(&watchdog.exit_fd, watchdog.pid)) ||
+           error_errno(error, "cannot start the process that guards the tasks");
 }
 
 int watchdog_fd(void)
 {
-    return watchdog.fd;
+    return watchdog.exit_fd.fd;
 }
 
 void watchdog_stop(void)
@@ -148,8 +144,8 @@ void watchdog_stop(void)
     watchdog.shared->must_stop = true;
     kill(watchdog.pid, WAKE_SIGNAL);
     kill(watchdog.pid, SIGCONT);
+    exit_fd_close(&watchdog.exit_fd);
     waitpid(watchdog.pid, NULL, 0);
-    file_close(&watchdog.fd);
 }
 
 struct watchdog_slot *watchdog_take(int64_t lease_end, bool is_function)
