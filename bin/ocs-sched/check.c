@@ -8,50 +8,50 @@
 #include "io/input.h"
 #include "io/json_document.h"
 #include "io/text_table.h"
-#include "ocs/check/audit.h"
-#include "pair.h"
+#include "ocs/check/verify.h"
 #include "plot/unit.h"
+#include "schedule_input.h"
 
-static double ratio_of(const struct schedule *schedule, const struct audit *audit)
+static double ratio_of(const struct schedule *schedule, const struct verify_result *result)
 {
-    return (double)MAX(schedule->total, 1) / (double)MAX(audit->bound, 1);
+    return (double)MAX(schedule->total, 1) / (double)MAX(result->bound, 1);
 }
 
-static json_t *faults_to_json(const struct audit *audit)
+static json_t *faults_to_json(const struct verify_result *result)
 {
     json_t *faults = json_array();
-    for (enum audit_kind kind = 0; kind < AUDIT_KINDS; kind++) {
-        const struct audit_fault *fault = &audit->faults[kind];
+    for (enum verify_kind kind = 0; kind < VERIFY_KINDS; kind++) {
+        const struct verify_fault *fault = &result->faults[kind];
         char *first = escape_to_name(span_of(fault->first));
         if (fault->count)
             json_array_append_new(faults,
-                                  json_pack("{ss sI ss}", "kind", audit_kind_names[kind], "count",
+                                  json_pack("{ss sI ss}", "kind", verify_kind_names[kind], "count",
                                             (json_int_t)fault->count, "first", first));
         free(first);
     }
     return faults;
 }
 
-static void write_json(struct buf *out, const struct schedule *schedule, const struct audit *audit,
-                       bool valid)
+static void write_json(struct buf *out, const struct schedule *schedule,
+                       const struct verify_result *result, bool valid)
 {
     json_t *document = json_pack("{ss sb so}", "format", "ocs-check/1", "valid", valid, "faults",
-                                 faults_to_json(audit));
+                                 faults_to_json(result));
     if (valid)
         json_object_update_new(
             document,
             json_pack("{si sI sI sI sf sf sf sI sI}", "ports", schedule->ports, "day_count",
                       (json_int_t)schedule->day_count, "total_ns", (json_int_t)schedule->total,
-                      "lower_bound_ns", (json_int_t)audit->bound, "ratio",
-                      ratio_of(schedule, audit), "duty_cycle", audit->duty_cycle, "utilization",
-                      audit->utilization, "bytes", (json_int_t)audit->bytes, "packet_bytes",
-                      (json_int_t)audit->packet_bytes));
+                      "lower_bound_ns", (json_int_t)result->bound, "ratio",
+                      ratio_of(schedule, result), "duty_cycle", result->duty_cycle, "utilization",
+                      result->utilization, "bytes", (json_int_t)result->bytes, "packet_bytes",
+                      (json_int_t)result->packet_bytes));
     json_document_write(out, document);
     json_decref(document);
 }
 
 static void write_figures(struct buf *out, const struct schedule *schedule,
-                          const struct audit *audit)
+                          const struct verify_result *result)
 {
     struct text_table table = {.layout = "ll"};
     text_table_add(&table, "schedule\tvalid");
@@ -60,19 +60,19 @@ static void write_figures(struct buf *out, const struct schedule *schedule,
     text_table_add(&table, "total\t%s",
                    unit_format_to(clock_seconds(schedule->total), UNIT_SECONDS, 4).text);
     text_table_add(&table, "lower bound\t%s",
-                   unit_format_to(clock_seconds(audit->bound), UNIT_SECONDS, 4).text);
-    text_table_add(&table, "ratio\t%.3f", ratio_of(schedule, audit));
-    text_table_add(&table, "duty cycle\t%s", unit_format(audit->duty_cycle, UNIT_SHARE).text);
-    text_table_add(&table, "utilization\t%s", unit_format(audit->utilization, UNIT_SHARE).text);
-    text_table_add(&table, "bytes\t%ju", (uintmax_t)audit->bytes);
+                   unit_format_to(clock_seconds(result->bound), UNIT_SECONDS, 4).text);
+    text_table_add(&table, "ratio\t%.3f", ratio_of(schedule, result));
+    text_table_add(&table, "duty cycle\t%s", unit_format(result->duty_cycle, UNIT_SHARE).text);
+    text_table_add(&table, "utilization\t%s", unit_format(result->utilization, UNIT_SHARE).text);
+    text_table_add(&table, "bytes\t%ju", (uintmax_t)result->bytes);
     if (schedule->optics.packet_rate)
-        text_table_add(&table, "  by packet\t%ju", (uintmax_t)audit->packet_bytes);
+        text_table_add(&table, "  by packet\t%ju", (uintmax_t)result->packet_bytes);
     text_table_finish(&table, out);
 }
 
-static void tell_faults(const struct audit *audit, const char *name)
+static void warn_of_faults(const struct verify_result *result, const char *name)
 {
-    for (const struct audit_fault *fault = audit->faults; fault < audit->faults + AUDIT_KINDS;
+    for (const struct verify_fault *fault = result->faults; fault < result->faults + VERIFY_KINDS;
          fault++) {
         if (fault->count > 1)
             program_warn("%s: %s (and %ju more like it)", name, fault->first,
@@ -82,20 +82,21 @@ static void tell_faults(const struct audit *audit, const char *name)
     }
 }
 
-static bool judge(const struct timetable *timetable, const struct demand *demand, const char *name,
-                  bool as_json, struct output *output, struct error *error)
+static bool verify_and_print(const struct timetable *timetable, const struct demand *demand,
+                             const char *name, bool as_json, struct output *output,
+                             struct error *error)
 {
     const struct schedule *schedule = timetable->schedule;
-    struct audit audit;
-    bool valid = audit_schedule(schedule, timetable->labels, demand, &audit, error);
-    tell_faults(&audit, name);
-    if (valid && schedule->lower_bound > audit.bound)
+    struct verify_result result;
+    bool valid = verify_schedule(schedule, timetable->labels, demand, &result, error);
+    warn_of_faults(&result, name);
+    if (valid && schedule->lower_bound > result.bound)
         program_warn("%s: lower_bound_ns is %jd, and only %jd can be confirmed", name,
-                     (intmax_t)schedule->lower_bound, (intmax_t)audit.bound);
+                     (intmax_t)schedule->lower_bound, (intmax_t)result.bound);
     if (as_json)
-        write_json(output_buffer(output), schedule, &audit, valid);
+        write_json(output_buffer(output), schedule, &result, valid);
     else if (valid)
-        write_figures(output_buffer(output), schedule, &audit);
+        write_figures(output_buffer(output), schedule, &result);
     else
         buf_add_text(output_buffer(output), "schedule  invalid\n");
     return output_finish(output, true, error) &&
@@ -114,7 +115,7 @@ bool command_check(int argc, char **argv, struct error *error)
          &output_path},
         {0},
     };
-    pair_add_options(&given, &list);
+    schedule_input_add_options(&given, &list);
     options_list_add(&list, own);
     struct traffic *traffic = traffic_create(&list);
     char **operands = command_line_parse(
@@ -127,14 +128,15 @@ bool command_check(int argc, char **argv, struct error *error)
         command_line_fail("it needs a SCHEDULE and a DEMAND");
     if (operands[2])
         command_line_fail("'%s' is one argument too many", operands[2]);
-    struct output *output = pair_open_output(traffic, operands[0], operands[1], output_path, error);
+    struct output *output =
+        schedule_input_open_output(traffic, operands[0], operands[1], output_path, error);
     struct input *input = output ? input_open_text(operands[0], error) : NULL;
-    struct timetable *timetable = pair_read_schedule(operands[0], input, &given, error);
+    struct timetable *timetable = schedule_input_read(operands[0], input, &given, error);
     struct demand *demand =
-        timetable ? pair_read_demand(traffic, operands[1], timetable, error) : NULL;
-    bool valid = demand
-                     ? judge(timetable, demand, input_name_of(operands[0]), as_json, output, error)
-                     : output_finish(output, false, error);
+        timetable ? schedule_input_read_demand(traffic, operands[1], timetable, error) : NULL;
+    bool valid = demand ? verify_and_print(timetable, demand, input_name_of(operands[0]), as_json,
+                                           output, error)
+                        : output_finish(output, false, error);
     demand_destroy(demand);
     timetable_destroy(timetable);
     traffic_destroy(traffic);

@@ -6,13 +6,13 @@
 #include "cli/command_line.h"
 #include "cli/program.h"
 #include "commands.h"
-#include "hardware.h"
 #include "io/file.h"
 #include "io/json_document.h"
 #include "io/status_line.h"
-#include "ocs/report/contest.h"
-#include "ocs/report/standings.h"
-#include "operation.h"
+#include "ocs/report/compare.h"
+#include "ocs/report/compare_report.h"
+#include "run_options.h"
+#include "switch_options.h"
 #include "traffic.h"
 
 struct sweep {
@@ -21,20 +21,20 @@ struct sweep {
 };
 
 struct request {
-    struct operation operation;
+    struct run_options run;
     struct sweep sweep;
     bool simulates;
     const char *svg_path;
     const char *path;
     struct traffic *traffic;
-    struct online_settings *entrants;
+    struct online_settings *runs;
     size_t count;
 };
 
 static bool add_day(struct sweep *sweep, const char *text, struct error *error)
 {
     int64_t day = 0;
-    if (!hardware_set_day(&day, text, error))
+    if (!switch_options_set_day(&day, text, error))
         return false;
     size_t at = 0;
     while (at < sweep->count && sweep->days[at] < day)
@@ -69,12 +69,12 @@ static bool add_algos(void *names, const char *value, struct error *error)
 static struct online_settings settings_for(const struct request *request, const char *algo,
                                            int64_t day)
 {
-    struct operation operation = request->operation;
-    struct online_settings *settings = &operation.settings;
-    operation.algo = algo;
+    struct run_options run = request->run;
+    struct online_settings *settings = &run.settings;
+    run.algo = algo;
     settings->optics.day = day;
     if (request->simulates) {
-        operation_resolve(&operation, true);
+        run_options_resolve(&run, true);
         return *settings;
     }
     struct error error;
@@ -86,39 +86,40 @@ static struct online_settings settings_for(const struct request *request, const 
     return *settings;
 }
 
-static void enter(struct request *request, const char *algo)
+static void add_runs(struct request *request, const char *algo)
 {
     for (size_t i = 0; i < request->count; i++)
-        if (strcmp(online_algo_name(&request->entrants[i]), algo) == 0)
+        if (strcmp(online_algo_name(&request->runs[i]), algo) == 0)
             return;
     size_t days = strcmp(algo, "packet") == 0 ? 0 : request->sweep.count;
     for (size_t i = 0; i < (days ?: 1); i++) {
         struct online_settings settings =
             settings_for(request, algo, days ? request->sweep.days[i] : 0);
-        *mem_append(request->entrants, request->count) = settings;
+        *mem_append(request->runs, request->count) = settings;
     }
 }
 
-static void enter_all(struct request *request, struct span names)
+static void add_all_runs(struct request *request, struct span names)
 {
     struct online_settings online = {.algo = ONLINE_PACKET};
     enum online_algo end = names.size ? ONLINE_PACKET + 1 : ONLINE_PLANNED;
     for (; request->simulates && online.algo < end; online.algo++)
-        enter(request, online_algo_name(&online));
+        add_runs(request, online_algo_name(&online));
     for (enum algo planner = 0; !names.size && planner < ALGO_COUNT; planner++)
-        enter(request, algo_names[planner]);
+        add_runs(request, algo_names[planner]);
     for (struct span name; words_next(&names, &name);)
-        enter(request, name.data);
+        add_runs(request, name.data);
 }
 
-static void refuse_idle_options(const struct request *request, const struct online_settings *usual)
+static void refuse_unused_options(const struct request *request,
+                                  const struct online_settings *defaults)
 {
-    const struct online_settings *given = &request->operation.settings;
+    const struct online_settings *given = &request->run.settings;
     if (request->simulates && given->optics.multicast)
         command_line_fail("--multicast is for plans; with --sim, scft multicasts by itself");
     if (!request->simulates &&
-        (given->small != usual->small || given->control_delay != usual->control_delay ||
-         given->beta != usual->beta || given->oversubscription != usual->oversubscription))
+        (given->small != defaults->small || given->control_delay != defaults->control_delay ||
+         given->beta != defaults->beta || given->oversubscription != defaults->oversubscription))
         command_line_fail("--small, --control-delay, --beta and --oversubscription need --sim");
 }
 
@@ -130,13 +131,13 @@ static void parse(struct request *request, int argc, char **argv)
         {"sim", 0, NULL, "simulate, with the packet switch as the baseline", options_set_flag,
          &request->simulates},
         {"multicast", 0, NULL, "let receivers share a sender in plans", options_set_flag,
-         &request->operation.settings.optics.multicast},
+         &request->run.settings.optics.multicast},
         {"svg", 0, "FILE", "also draw the results", options_set_text, &request->svg_path},
         {0},
     };
     options_list_add(&list, own);
-    operation_add_options(&request->operation, &list);
-    struct online_settings usual = request->operation.settings;
+    run_options_add(&request->run, &list);
+    struct online_settings defaults = request->run.settings;
     *options_list_find(&list, "day") = (struct options_entry){
         "day",          0, "LIST", "days to try, as in 60us,90us or 20us:320us:x2", add_days,
         &request->sweep};
@@ -156,29 +157,27 @@ static void parse(struct request *request, int argc, char **argv)
         command_line_fail("no TRAFFIC is given");
     if (operands[1])
         command_line_fail("'%s' is one argument too many", operands[1]);
-    if (request->svg_path &&
-        file_outputs_clash(request->svg_path, request->operation.output_path ?: "-"))
+    if (request->svg_path && file_outputs_clash(request->svg_path, request->run.output_path ?: "-"))
         command_line_fail("--svg and the results go to one file");
-    refuse_idle_options(request, &usual);
-    enter_all(request, buf_span(&names));
+    refuse_unused_options(request, &defaults);
+    add_all_runs(request, buf_span(&names));
     buf_free(&names);
     free(list.entries);
 }
 
-static json_t *run(const struct request *request, struct error *error)
+static json_t *compare(const struct request *request, struct error *error)
 {
     json_t *comparison = NULL;
     if (request->simulates) {
         struct flows *flows = traffic_read_flows(request->traffic, request->path, error);
         if (flows)
             comparison =
-                contest_simulate(flows, request->entrants, request->count, program_warner, error);
+                contest_simulate(flows, request->runs, request->count, program_warner, error);
         flows_destroy(flows);
     } else {
         struct demand *demand = traffic_read_demand(request->traffic, request->path, error);
         if (demand)
-            comparison =
-                contest_plan(demand, request->entrants, request->count, program_warner, error);
+            comparison = contest_plan(demand, request->runs, request->count, program_warner, error);
         demand_destroy(demand);
     }
     status_line_clear();
@@ -191,10 +190,10 @@ static bool run_and_print(const struct request *request, struct buf *out, struct
     if (request->svg_path &&
         !(svg = traffic_open_output(request->traffic, request->path, request->svg_path, error)))
         return false;
-    json_t *comparison = run(request, error);
+    json_t *comparison = compare(request, error);
     bool done = comparison != NULL;
     if (done)
-        (request->operation.json ? json_document_write : standings_write)(out, comparison);
+        (request->run.json ? json_document_write : standings_write)(out, comparison);
     if (done && svg)
         standings_draw(output_buffer(svg), comparison);
     json_decref(comparison);
@@ -206,11 +205,11 @@ bool command_compare(int argc, char **argv, struct error *error)
     struct request request = {0};
     parse(&request, argc, argv);
     struct output *output =
-        traffic_open_output(request.traffic, request.path, request.operation.output_path, error);
+        traffic_open_output(request.traffic, request.path, request.run.output_path, error);
     bool done = output_finish(
         output, output && run_and_print(&request, output_buffer(output), error), error);
     traffic_destroy(request.traffic);
-    free(request.entrants);
+    free(request.runs);
     free(request.sweep.days);
     return done;
 }

@@ -13,7 +13,7 @@
 #include "commands.h"
 #include "io/file.h"
 #include "ocs/online/emulator.h"
-#include "operation.h"
+#include "run_options.h"
 
 /* Older headers lack the number, and glibc has no function for it before 2.36. */
 #ifndef SYS_pidfd_open
@@ -24,7 +24,7 @@
 enum { SMALL_FRAME = 128 };
 
 struct session {
-    struct operation operation;
+    struct run_options run;
     struct emulator_options options;
     const char *capture_path;
     int64_t length;
@@ -42,7 +42,7 @@ struct session {
     int signal_number;
 };
 
-/* For abandon(). */
+/* For clean_up_at_death(). */
 static const struct session *running;
 
 static bool is_stdout(const char *path)
@@ -74,7 +74,7 @@ static void parse(struct session *session, int argc, char **argv)
     };
     struct options_list list = {0};
     options_list_add(&list, own);
-    operation_add_options(&session->operation, &list);
+    run_options_add(&session->run, &list);
     session->command = command_line_parse(
         &(struct command_line){
             "Join hosts in network namespaces through an emulated switch. It takes root.\n\n"
@@ -84,16 +84,16 @@ static void parse(struct session *session, int argc, char **argv)
             list.entries, true},
         argc, argv);
     free(list.entries);
-    struct online_settings *settings = &session->operation.settings;
-    if (settings->optics.packet_rate && settings->small == OPERATION_NO_SIZE)
+    struct online_settings *settings = &session->run.settings;
+    if (settings->optics.packet_rate && settings->small == RUN_OPTIONS_NO_SIZE)
         settings->small = SMALL_FRAME;
-    operation_resolve(&session->operation, false);
+    run_options_resolve(&session->run, false);
 }
 
 static void check_usage(const struct session *session)
 {
     const struct emulator_options *options = &session->options;
-    const struct optics *optics = &session->operation.settings.optics;
+    const struct optics *optics = &session->run.settings.optics;
     if (options->ports < 2 || options->ports > EMULATOR_PORTS_MAX)
         command_line_fail("--ports must be from 2 to %d", EMULATOR_PORTS_MAX);
     if (options->mtu < 576 || options->mtu > 65000)
@@ -105,9 +105,9 @@ static void check_usage(const struct session *session)
     if (optics->night + optics_day(optics) < 10 * MICROSECOND)
         command_line_fail(
             "a night and a day must last 10us together, or they cannot be run in real time");
-    if (file_outputs_clash(session->capture_path, session->operation.output_path))
+    if (file_outputs_clash(session->capture_path, session->run.output_path))
         command_line_fail("--write and -o name one file");
-    if (captures_to_stdout(session) && is_stdout(session->operation.output_path))
+    if (captures_to_stdout(session) && is_stdout(session->run.output_path))
         command_line_fail("the capture goes to stdout, so the report needs -o");
 }
 
@@ -117,7 +117,7 @@ static void signal_command(const struct session *session, int signal_number)
         kill(session->has_group ? -session->child : session->child, signal_number);
 }
 
-static void abandon(void)
+static void clean_up_at_death(void)
 {
     signal_command(running, SIGTERM);
     emulator_remove_names(running->emulator);
@@ -147,8 +147,7 @@ static bool start_command(struct session *session, struct error *error)
                                               (session->has_group ? POSIX_SPAWN_SETPGROUP : 0));
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    if (captures_to_stdout(session) ||
-        (session->operation.json && is_stdout(session->operation.output_path)))
+    if (captures_to_stdout(session) || (session->run.json && is_stdout(session->run.output_path)))
         posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
     errno = posix_spawnp(&session->child, session->command[0], &actions, &attributes,
                          session->command, environ);
@@ -183,7 +182,7 @@ static void end_command(struct session *session)
     session->was_cut_off = true;
 }
 
-static bool carry(struct session *session, struct error *error)
+static bool run_network(struct session *session, struct error *error)
 {
     const struct emulator_options *options = &session->options;
     bool going = !session->command[0] || start_command(session, error);
@@ -212,12 +211,12 @@ static json_t *emulate(struct session *session, struct error *error)
     session->loop = loop_create(error);
     struct emulator *emulator =
         session->loop && loop_catch_signals(session->loop, error)
-            ? emulator_create(session->loop, &session->operation.settings, &session->options, error)
+            ? emulator_create(session->loop, &session->run.settings, &session->options, error)
             : NULL;
     session->emulator = emulator;
     running = session;
-    output_at_death(emulator ? abandon : NULL);
-    json_t *report = emulator && carry(session, error) ? emulator_report(emulator) : NULL;
+    output_at_death(emulator ? clean_up_at_death : NULL);
+    json_t *report = emulator && run_network(session, error) ? emulator_report(emulator) : NULL;
     output_at_death(NULL);
     running = NULL;
     emulator_destroy(emulator);
@@ -234,8 +233,8 @@ bool command_emulate(int argc, char **argv, struct error *error)
         .options = {.ports = 4, .prefix = "ocs", .buffer = 1000000, .mtu = 1500}};
     parse(&session, argc, argv);
     check_usage(&session);
-    struct output *output = output_open(session.operation.output_path, error);
-    if (!output || !operation_finish(&session.operation, output, emulate(&session, error), error))
+    struct output *output = output_open(session.run.output_path, error);
+    if (!output || !run_options_finish(&session.run, output, emulate(&session, error), error))
         return false;
     if (session.signal_number)
         fatal_die_by(session.signal_number);

@@ -4,10 +4,10 @@
 #include "base/number.h"
 #include "cli/command_line.h"
 #include "commands.h"
-#include "hardware.h"
 #include "ocs/gen/benchmark.h"
-#include "ocs/gen/patterns.h"
+#include "ocs/gen/flow_pattern.h"
 #include "ocs/write.h"
+#include "switch_options.h"
 
 static const char intro[] =
     "Generate a benchmark demand, or flows that wait for each other.\n\n"
@@ -28,8 +28,8 @@ static const char intro[] =
 
 /* The options that only some kinds have. In a kind, 0 means that it lacks one. In a request, it
  * means that one was not given; but a time may be 0, and so has NO_TIME. */
-struct knobs {
-    struct pattern pattern;
+struct gen_options {
+    struct flow_pattern pattern;
     double rate;
 };
 
@@ -41,28 +41,28 @@ enum { NO_TIME = -1 };
 static const struct kind {
     const char *name;
     struct demand *(*make_demand)(uint32_t ports, double rate, uint64_t seed);
-    pattern_function *emit;
-    struct knobs usual;
+    flow_pattern_function *emit;
+    struct gen_options defaults;
 } kinds[] = {
-    {"skewed", benchmark_skewed, .usual.rate = 10e9},
-    {"lognormal", benchmark_lognormal, .usual.rate = 10e9},
-    {"all-to-all", .emit = pattern_all_to_all,
-     .usual.pattern = {.size = 100000, .rounds = 4, .compute = MILLISECOND}},
-    {"ring", .emit = pattern_ring,
-     .usual.pattern = {.size = 10000000, .rounds = 4, .compute = MILLISECOND}},
-    {"stencil", .emit = pattern_stencil,
-     .usual.pattern = {.size = 100000, .rounds = 10, .compute = MILLISECOND}},
-    {"fanout", .emit = pattern_fanout,
-     .usual.pattern = {.size = 10000,
-                       .request_size = 1500,
-                       .rounds = 10,
-                       .compute = 50 * MICROSECOND,
-                       .degree = BY_PORTS}},
-    {"graph", .emit = pattern_graph,
-     .usual.pattern =
+    {"skewed", benchmark_skewed, .defaults.rate = 10e9},
+    {"lognormal", benchmark_lognormal, .defaults.rate = 10e9},
+    {"all-to-all", .emit = flow_pattern_all_to_all,
+     .defaults.pattern = {.size = 100000, .rounds = 4, .compute = MILLISECOND}},
+    {"ring", .emit = flow_pattern_ring,
+     .defaults.pattern = {.size = 10000000, .rounds = 4, .compute = MILLISECOND}},
+    {"stencil", .emit = flow_pattern_stencil,
+     .defaults.pattern = {.size = 100000, .rounds = 10, .compute = MILLISECOND}},
+    {"fanout", .emit = flow_pattern_fanout,
+     .defaults.pattern = {.size = 10000,
+                          .request_size = 1500,
+                          .rounds = 10,
+                          .compute = 50 * MICROSECOND,
+                          .degree = BY_PORTS}},
+    {"graph", .emit = flow_pattern_graph,
+     .defaults.pattern =
          {.size = 1000000, .rounds = 4, .compute = MILLISECOND, .degree = 4, .tasks = BY_PORTS}},
-    {"coflows", .emit = pattern_coflows,
-     .usual.pattern = {.size = 1000000, .flows = 10000, .span = 3600 * SECOND}},
+    {"coflows", .emit = flow_pattern_coflows,
+     .defaults.pattern = {.size = 1000000, .flows = 10000, .span = 3600 * SECOND}},
 };
 
 static bool set_ports(void *target, const char *value, struct error *error)
@@ -108,47 +108,48 @@ static const struct kind *find_kind(char **operands)
 }
 
 /* Gives a knob its default, or refuses it if the kind has no use for it. */
-#define SETTLE(member, option, absent)                                                             \
+#define RESOLVE(member, option, absent)                                                            \
     do {                                                                                           \
-        if (knobs->member == (absent))                                                             \
-            knobs->member = kind->usual.member;                                                    \
-        else if (!kind->usual.member)                                                              \
+        if (options->member == (absent))                                                           \
+            options->member = kind->defaults.member;                                               \
+        else if (!kind->defaults.member)                                                           \
             command_line_fail("%s has no use for --%s", kind->name, option);                       \
     } while (0)
 
-static void settle(struct knobs *knobs, const struct kind *kind)
+static void resolve_options(struct gen_options *options, const struct kind *kind)
 {
-    SETTLE(rate, "rate", 0);
-    SETTLE(pattern.size, "size", 0);
-    SETTLE(pattern.request_size, "request-size", 0);
-    SETTLE(pattern.rounds, "rounds", 0);
-    SETTLE(pattern.degree, "degree", 0);
-    SETTLE(pattern.tasks, "tasks", 0);
-    SETTLE(pattern.flows, "flows", 0);
-    SETTLE(pattern.compute, "compute", NO_TIME);
-    SETTLE(pattern.span, "span", NO_TIME);
+    RESOLVE(rate, "rate", 0);
+    RESOLVE(pattern.size, "size", 0);
+    RESOLVE(pattern.request_size, "request-size", 0);
+    RESOLVE(pattern.rounds, "rounds", 0);
+    RESOLVE(pattern.degree, "degree", 0);
+    RESOLVE(pattern.tasks, "tasks", 0);
+    RESOLVE(pattern.flows, "flows", 0);
+    RESOLVE(pattern.compute, "compute", NO_TIME);
+    RESOLVE(pattern.span, "span", NO_TIME);
 }
 
-static void fit_to_ports(struct pattern *pattern, const struct kind *kind)
+static void fit_to_ports(struct flow_pattern *pattern, const struct kind *kind)
 {
     /* The paper runs DT as 85 processes on 20 servers. */
     if (pattern->tasks == BY_PORTS)
         pattern->tasks = pattern->ports * 85 / 20;
     if (pattern->degree == BY_PORTS)
         pattern->degree = pattern->ports - 1;
-    if (kind->emit == pattern_fanout && pattern->degree >= pattern->ports)
+    if (kind->emit == flow_pattern_fanout && pattern->degree >= pattern->ports)
         command_line_fail("--degree must be below --ports, which is %u", pattern->ports);
 }
 
-static void generate(struct output *output, const struct kind *kind, const struct knobs *knobs)
+static void generate(struct output *output, const struct kind *kind,
+                     const struct gen_options *options)
 {
-    const struct pattern *pattern = &knobs->pattern;
+    const struct flow_pattern *pattern = &options->pattern;
     if (kind->emit) {
         struct emitter emitter = {.output = output};
         kind->emit(&emitter, pattern);
         emitter_free(&emitter);
     } else {
-        struct demand *demand = kind->make_demand(pattern->ports, knobs->rate, pattern->seed);
+        struct demand *demand = kind->make_demand(pattern->ports, options->rate, pattern->seed);
         demand_write_json(output, demand);
         demand_destroy(demand);
     }
@@ -156,19 +157,21 @@ static void generate(struct output *output, const struct kind *kind, const struc
 
 bool command_gen(int argc, char **argv, struct error *error)
 {
-    struct knobs knobs = {.pattern = {.ports = 20, .seed = 1, .compute = NO_TIME, .span = NO_TIME}};
-    struct pattern *pattern = &knobs.pattern;
+    struct gen_options options = {
+        .pattern = {.ports = 20, .seed = 1, .compute = NO_TIME, .span = NO_TIME}};
+    struct flow_pattern *pattern = &options.pattern;
     const char *path = NULL;
     const struct options_entry entries[] = {
         {"ports", 0, "N", "from 2 to 4096 (default 20)", set_ports, &pattern->ports},
         {"seed", 0, "N", "of the random numbers (default 1)", options_set_seed, &pattern->seed},
         {"rate", 0, "R", "that turns a demand's times into bytes", options_set_positive,
-         &knobs.rate},
+         &options.rate},
         {"size", 0, "SIZE", "of a flow; the median in graph and coflows", set_size, &pattern->size},
         {"request-size", 0, "SIZE", "of a request", set_size, &pattern->request_size},
         {"rounds", 0, "N", "how often the pattern repeats", options_set_u64_positive,
          &pattern->rounds},
-        {"compute", 0, "T", "from receiving to sending", hardware_set_delay, &pattern->compute},
+        {"compute", 0, "T", "from receiving to sending", switch_options_set_delay,
+         &pattern->compute},
         {"degree", 0, "N", "the ports that are asked, or the inputs of a task", set_degree,
          &pattern->degree},
         {"tasks", 0, "N", "in the tree", set_tasks, &pattern->tasks},
@@ -180,10 +183,10 @@ bool command_gen(int argc, char **argv, struct error *error)
     };
     const struct kind *kind =
         find_kind(command_line_parse(&(struct command_line){intro, entries, false}, argc, argv));
-    settle(&knobs, kind);
+    resolve_options(&options, kind);
     fit_to_ports(pattern, kind);
     struct output *output = output_open(path, error);
     if (output)
-        generate(output, kind, &knobs);
+        generate(output, kind, &options);
     return output_finish(output, output != NULL, error);
 }

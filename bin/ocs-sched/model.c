@@ -3,13 +3,13 @@
 #include "base/number.h"
 #include "cli/command_line.h"
 #include "commands.h"
-#include "hardware.h"
 #include "io/file.h"
 #include "io/input.h"
 #include "io/json_document.h"
 #include "io/output.h"
 #include "ocs/model/charts.h"
 #include "ocs/model/report.h"
+#include "switch_options.h"
 #include "traffic.h"
 #include "values.h"
 
@@ -21,7 +21,7 @@ static const char intro[] =
 
 enum { TO_REPORT, TO_REQUEST_SVG, TO_ENERGY_SVG, TO_COUNT };
 
-struct inquiry {
+struct model_options {
     struct request_model request;
     struct energy_model energy;
     const char *sim_path;
@@ -30,7 +30,7 @@ struct inquiry {
 };
 
 /* The paper's figures. It gives no sizes, but says that most such flows are under 10 KB. */
-static const struct inquiry usual = {
+static const struct model_options defaults = {
     .request = {.packet_rate = 10e9,
                 .fragment_size = 1500,
                 .speedup = 2,
@@ -51,7 +51,7 @@ static const struct inquiry usual = {
                .network_share = 0.1},
     .paths[TO_REPORT] = "-",
 };
-static const double usual_efficiency = 0.9;
+static const double default_efficiency = 0.9;
 
 /* Below this, a rate or a ratio could make a result overflow. */
 static const double least = 1e-9;
@@ -87,11 +87,11 @@ static void add_request_options(struct request_model *model, struct options_list
         {"speedup", 0, "X", "a circuit's rate over that, in a request (default 2)", set_factor,
          &model->speedup},
         {"night", 0, "T", "how long it takes to change a circuit (default 10us)",
-         hardware_set_delay, &model->night},
-        {"switch-delay", 0, "T", "of a packet switch (default 0.5us)", hardware_set_delay,
+         switch_options_set_delay, &model->night},
+        {"switch-delay", 0, "T", "of a packet switch (default 0.5us)", switch_options_set_delay,
          &model->switch_delay},
         {"schedule-time", 0, "T", "that the controller computes for (default 1us)",
-         hardware_set_delay, &model->schedule_time},
+         switch_options_set_delay, &model->schedule_time},
         {"fragment-size", 0, "SIZE", "of a packet (default 1500)", set_fragment_size,
          &model->fragment_size},
         {"backends", 0, "N", "that a request goes to (default 88)", options_set_u32_positive,
@@ -134,23 +134,23 @@ static void add_energy_options(struct energy_model *model, struct options_list *
     options_list_add(list, entries);
 }
 
-static void parse(struct inquiry *inquiry, int argc, char **argv)
+static void parse(struct model_options *options, int argc, char **argv)
 {
     const struct options_entry entries[] = {
         {"sim", 0, "FILE", "take the efficiency from a result of sim --json", options_set_text,
-         &inquiry->sim_path},
+         &options->sim_path},
         {"request-svg", 0, "FILE", "draw the break-even message against the speedup",
-         options_set_text, &inquiry->paths[TO_REQUEST_SVG]},
+         options_set_text, &options->paths[TO_REQUEST_SVG]},
         {"energy-svg", 0, "FILE", "draw the saving against the network's share", options_set_text,
-         &inquiry->paths[TO_ENERGY_SVG]},
-        {"json", 0, NULL, "print JSON", options_set_flag, &inquiry->json},
+         &options->paths[TO_ENERGY_SVG]},
+        {"json", 0, NULL, "print JSON", options_set_flag, &options->json},
         {"output", 'o', "FILE", "write to FILE, replacing it only on success", options_set_text,
-         &inquiry->paths[TO_REPORT]},
+         &options->paths[TO_REPORT]},
         {0},
     };
     struct options_list list = {0};
-    add_request_options(&inquiry->request, &list);
-    add_energy_options(&inquiry->energy, &list);
+    add_request_options(&options->request, &list);
+    add_energy_options(&options->energy, &list);
     options_list_add(&list, entries);
     char **operands =
         command_line_parse(&(struct command_line){intro, list.entries, false}, argc, argv);
@@ -158,18 +158,18 @@ static void parse(struct inquiry *inquiry, int argc, char **argv)
     if (operands[0])
         command_line_fail("'%s' is one argument too many; a result of sim goes after --sim",
                           operands[0]);
-    if (inquiry->sim_path && inquiry->energy.efficiency)
+    if (options->sim_path && options->energy.efficiency)
         command_line_fail("give --efficiency or --sim, not both");
 }
 
-static void check_paths(const struct inquiry *inquiry)
+static void check_paths(const struct model_options *options)
 {
     for (size_t i = 0; i < TO_COUNT; i++) {
-        const char *path = inquiry->paths[i];
-        if (traffic_would_replace(path, inquiry->sim_path))
+        const char *path = options->paths[i];
+        if (traffic_would_replace(path, options->sim_path))
             command_line_fail("writing %s would replace the input", path);
         for (size_t k = 0; k < i; k++)
-            if (file_outputs_clash(path, inquiry->paths[k]))
+            if (file_outputs_clash(path, options->paths[k]))
                 command_line_fail("%s is named for two outputs", path);
     }
 }
@@ -187,20 +187,20 @@ static bool read_efficiency(const char *path, double *efficiency, struct error *
                        input_name_of(path), least);
 }
 
-static bool write_all(const struct inquiry *inquiry, struct error *error)
+static bool write_all(const struct model_options *options, struct error *error)
 {
     struct output *outputs[TO_COUNT] = {0};
     bool done = true;
     for (size_t i = 0; done && i < TO_COUNT; i++)
-        if (inquiry->paths[i])
-            done = (outputs[i] = output_open(inquiry->paths[i], error)) != NULL;
+        if (options->paths[i])
+            done = (outputs[i] = output_open(options->paths[i], error)) != NULL;
     if (outputs[TO_REPORT])
-        (inquiry->json ? model_write_json : model_write_table)(output_buffer(outputs[TO_REPORT]),
-                                                               &inquiry->request, &inquiry->energy);
+        (options->json ? model_write_json : model_write_table)(output_buffer(outputs[TO_REPORT]),
+                                                               &options->request, &options->energy);
     if (outputs[TO_REQUEST_SVG])
-        model_draw_request(output_buffer(outputs[TO_REQUEST_SVG]), &inquiry->request);
+        model_draw_request(output_buffer(outputs[TO_REQUEST_SVG]), &options->request);
     if (outputs[TO_ENERGY_SVG])
-        model_draw_energy(output_buffer(outputs[TO_ENERGY_SVG]), &inquiry->energy);
+        model_draw_energy(output_buffer(outputs[TO_ENERGY_SVG]), &options->energy);
     for (size_t i = TO_COUNT; i--;)
         if (outputs[i])
             done = output_finish(outputs[i], done, error);
@@ -209,17 +209,17 @@ static bool write_all(const struct inquiry *inquiry, struct error *error)
 
 bool command_model(int argc, char **argv, struct error *error)
 {
-    struct inquiry inquiry = usual;
-    struct energy_model *energy = &inquiry.energy;
-    parse(&inquiry, argc, argv);
-    check_paths(&inquiry);
-    energy->packet_rate = inquiry.request.packet_rate;
+    struct model_options options = defaults;
+    struct energy_model *energy = &options.energy;
+    parse(&options, argc, argv);
+    check_paths(&options);
+    energy->packet_rate = options.request.packet_rate;
     energy->server_rate = energy->server_rate ?: energy->packet_rate;
-    energy->efficiency = energy->efficiency ?: usual_efficiency;
+    energy->efficiency = energy->efficiency ?: default_efficiency;
     if (energy_of_packet_core(energy).total_power < least)
         command_line_fail(
             "the servers and the packet core take no power, so there is none to save");
-    if (inquiry.sim_path && !read_efficiency(inquiry.sim_path, &energy->efficiency, error))
+    if (options.sim_path && !read_efficiency(options.sim_path, &energy->efficiency, error))
         return false;
-    return write_all(&inquiry, error);
+    return write_all(&options, error);
 }

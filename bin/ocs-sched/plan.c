@@ -2,10 +2,10 @@
 
 #include "cli/command_line.h"
 #include "commands.h"
-#include "hardware.h"
 #include "io/status_line.h"
-#include "ocs/plan/algos.h"
+#include "ocs/plan/algo.h"
 #include "ocs/write.h"
+#include "switch_options.h"
 #include "traffic.h"
 
 static bool set_algo(void *target, const char *value, struct error *error)
@@ -39,7 +39,7 @@ bool command_plan(int argc, char **argv, struct error *error)
         {0},
     };
     options_list_add(&list, entries);
-    hardware_add_options(&optics, &list);
+    switch_options_add(&optics, &list);
     struct traffic *traffic = traffic_create(&list);
     char **operands = command_line_parse(
         &(struct command_line){

@@ -4,9 +4,9 @@
 #include "cli/command_line.h"
 #include "cli/program.h"
 #include "commands.h"
-#include "ocs/check/audit.h"
+#include "ocs/check/verify.h"
 #include "ocs/report/picture.h"
-#include "pair.h"
+#include "schedule_input.h"
 #include "values.h"
 
 struct request {
@@ -26,14 +26,14 @@ static bool fit_range(struct timeline_range *range, size_t count, const char *wh
 }
 
 /* An invalid schedule is drawn all the same, as that is one way to find its fault. */
-static bool review(const struct timetable *timetable, const struct demand *demand,
-                   struct error *error)
+static bool check_against_demand(const struct timetable *timetable, const struct demand *demand,
+                                 struct error *error)
 {
-    struct audit audit;
-    if (audit_schedule(timetable->schedule, timetable->labels, demand, &audit, error))
+    struct verify_result result;
+    if (verify_schedule(timetable->schedule, timetable->labels, demand, &result, error))
         return true;
-    if (audit.faults[AUDIT_PORTS].count)
-        return error_input(error, "%s", audit.faults[AUDIT_PORTS].first);
+    if (result.faults[VERIFY_PORTS].count)
+        return error_input(error, "%s", result.faults[VERIFY_PORTS].first);
     program_warn("the schedule is invalid: %s", error->text);
     return true;
 }
@@ -41,17 +41,18 @@ static bool review(const struct timetable *timetable, const struct demand *deman
 static bool plot_schedule(const struct request *request, const char *path, struct input *input,
                           const char *demand_path, struct buf *out, struct error *error)
 {
-    struct timetable *timetable = pair_read_schedule(path, input, &request->given, error);
+    struct timetable *timetable = schedule_input_read(path, input, &request->given, error);
     if (!timetable)
         return false;
     struct demand *demand =
-        demand_path ? pair_read_demand(request->traffic, demand_path, timetable, error) : NULL;
+        demand_path ? schedule_input_read_demand(request->traffic, demand_path, timetable, error)
+                    : NULL;
     struct timeline timeline = {timetable->schedule, demand,
                                 timetable->labels
                                     ?: demand ? demand->labels
                                               : NULL,
                                 request->days, request->receivers};
-    bool done = (!demand_path || (demand && review(timetable, demand, error))) &&
+    bool done = (!demand_path || (demand && check_against_demand(timetable, demand, error))) &&
                 fit_range(&timeline.days, timeline.schedule->day_count, "days", error) &&
                 fit_range(&timeline.receivers, timeline.schedule->ports, "receivers", error);
     if (done)
@@ -107,7 +108,7 @@ bool command_plot(int argc, char **argv, struct error *error)
         {0},
     };
     options_list_add(&list, own);
-    pair_add_options(&request.given, &list);
+    schedule_input_add_options(&request.given, &list);
     request.traffic = traffic_create(&list);
     char **operands = command_line_parse(
         &(struct command_line){
@@ -122,9 +123,9 @@ bool command_plot(int argc, char **argv, struct error *error)
     if (operands[1] && operands[2])
         command_line_fail("'%s' is one argument too many", operands[2]);
     struct output *output =
-        operands[1]
-            ? pair_open_output(request.traffic, operands[0], operands[1], output_path, error)
-            : traffic_open_output(request.traffic, operands[0], output_path, error);
+        operands[1] ? schedule_input_open_output(request.traffic, operands[0], operands[1],
+                                                 output_path, error)
+                    : traffic_open_output(request.traffic, operands[0], output_path, error);
     bool done = output_finish(
         output, output && plot(&request, operands[0], operands[1], output_buffer(output), error),
         error);

@@ -3,8 +3,8 @@
 #include "cli/command_line.h"
 #include "commands.h"
 #include "io/file.h"
-#include "ocs/online/replay.h"
-#include "operation.h"
+#include "ocs/online/simulator.h"
+#include "run_options.h"
 #include "traffic.h"
 
 static json_t *simulate(const struct traffic *traffic, const char *path,
@@ -25,9 +25,9 @@ static json_t *simulate(const struct traffic *traffic, const char *path,
 bool command_sim(int argc, char **argv, struct error *error)
 {
     struct options_list list = {0};
-    struct operation operation;
+    struct run_options run;
     const char *log_path = NULL;
-    operation_add_options(&operation, &list);
+    run_options_add(&run, &list);
     options_list_add(&list, (struct options_entry[]){{"flow-log", 0, "FILE",
                                                       "write when each flow began and ended",
                                                       options_set_text, &log_path},
@@ -45,13 +45,12 @@ bool command_sim(int argc, char **argv, struct error *error)
         command_line_fail("no FLOWS are given");
     if (operands[1])
         command_line_fail("'%s' is one argument too many", operands[1]);
-    if (file_outputs_clash(log_path, operation.output_path))
+    if (file_outputs_clash(log_path, run.output_path))
         command_line_fail("--flow-log and -o name one file");
-    operation_resolve(&operation, true);
-    struct output *output = traffic_open_output(traffic, operands[0], operation.output_path, error);
-    json_t *result =
-        output ? simulate(traffic, operands[0], &operation.settings, log_path, error) : NULL;
+    run_options_resolve(&run, true);
+    struct output *output = traffic_open_output(traffic, operands[0], run.output_path, error);
+    json_t *result = output ? simulate(traffic, operands[0], &run.settings, log_path, error) : NULL;
     traffic_destroy(traffic);
     free(list.entries);
-    return operation_finish(&operation, output, result, error);
+    return run_options_finish(&run, output, result, error);
 }

@@ -2,7 +2,7 @@
  * they could. */
 #include "circuits.h"
 
-#include "ocs/online/replay.h"
+#include "ocs/online/simulator.h"
 
 /* More would only slow the fuzzer down. */
 enum { PORTS = 5, FLOWS_MAX = 24, DAYS_MAX = 20 };

@@ -4,9 +4,9 @@
 
 #include <sys/param.h>
 
-#include "ocs/check/audit.h"
-#include "ocs/check/timetable.h"
-#include "ocs/plan/algos.h"
+#include "ocs/check/schedule_read.h"
+#include "ocs/check/verify.h"
+#include "ocs/plan/algo.h"
 #include "ocs/write.h"
 
 /* More would only slow the fuzzer down. */
@@ -18,9 +18,9 @@ static void check_file(const struct schedule *schedule, const struct demand *dem
     struct output *output = start_writing();
     schedule_write(output, schedule, "any", NULL);
     struct timetable *timetable = timetable_read(open_written(output), &error);
-    struct audit audit;
-    REQUIRE(timetable && audit_schedule(timetable->schedule, NULL, demand, &audit, &error));
-    REQUIRE(audit.bound <= schedule->lower_bound);
+    struct verify_result result;
+    REQUIRE(timetable && verify_schedule(timetable->schedule, NULL, demand, &result, &error));
+    REQUIRE(result.bound <= schedule->lower_bound);
     for (size_t day = 0; schedule->optics.day && day < schedule->day_count; day++)
         REQUIRE(schedule->days[day].duration <= schedule->optics.day);
     timetable_destroy(timetable);

@@ -2,8 +2,8 @@
  * checker's bound. */
 #include "fuzz.h"
 
-#include "ocs/check/audit.h"
-#include "ocs/check/timetable.h"
+#include "ocs/check/schedule_read.h"
+#include "ocs/check/verify.h"
 #include "ocs/report/picture.h"
 
 /* More would only slow the fuzzer down. */
@@ -15,10 +15,10 @@ static void use(const struct timetable *timetable, uint64_t bytes)
     struct demand *demand = demand_create(schedule->ports);
     for (uint32_t port = 1; port < schedule->ports; port++)
         *demand_at(demand, port / 2, port) = bytes / port;
-    struct audit audit;
+    struct verify_result result;
     struct error error;
-    if (audit_schedule(schedule, timetable->labels, demand, &audit, &error))
-        REQUIRE(schedule->optics.multicast || audit.bound <= schedule->total);
+    if (verify_schedule(schedule, timetable->labels, demand, &result, &error))
+        REQUIRE(schedule->optics.multicast || result.bound <= schedule->total);
     struct buf out = {0};
     picture_draw_schedule(
         &out,

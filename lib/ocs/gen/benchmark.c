@@ -2,8 +2,7 @@
 
 #include <stdbool.h>
 
-#include "base/mem.h"
-#include "ocs/gen/variate.h"
+#include "ocs/gen/sample.h"
 
 enum { LARGE_COUNT = 4, SMALL_COUNT = 12, LOGNORMAL_COUNT = 12 };
 
@@ -16,17 +15,17 @@ typedef double time_drawer(struct random *random);
 
 static double draw_large(struct random *random)
 {
-    return 0.7 * window / LARGE_COUNT + noise * variate_normal(random);
+    return 0.7 * window / LARGE_COUNT + noise * sample_normal(random);
 }
 
 static double draw_small(struct random *random)
 {
-    return 0.3 * window / SMALL_COUNT + noise * variate_normal(random);
+    return 0.3 * window / SMALL_COUNT + noise * sample_normal(random);
 }
 
 static double draw_lognormal(struct random *random)
 {
-    return lognormal_median * variate_lognormal(random, 1);
+    return lognormal_median * sample_lognormal(random, 1);
 }
 
 static bool has_fixed_point(const uint32_t *to, uint32_t ports)
@@ -42,9 +41,7 @@ static void add_permutations(struct demand *demand, unsigned count, time_drawer 
 {
     if (demand->ports < 2)
         return;
-    uint32_t *to = mem_array(uint32_t, demand->ports);
-    for (uint32_t port = 0; port < demand->ports; port++)
-        to[port] = port;
+    uint32_t *to = sample_new_population(demand->ports, demand->ports);
     while (count--) {
         do /* about e times */
             random_shuffle(random, to, demand->ports);

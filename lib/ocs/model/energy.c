@@ -4,35 +4,35 @@
 
 #include "base/clock.h"
 
-static struct energy_bill bill_for(const struct energy_model *model, double circuit_share,
-                                   double efficiency)
+static struct energy_usage usage_for(const struct energy_model *model, double circuit_share,
+                                     double efficiency)
 {
     double links = model->servers * model->server_rate / model->packet_rate;
-    struct energy_bill bill = {
+    struct energy_usage usage = {
         .packet_ports = links * (1 - circuit_share),
         .circuit_ports = links * circuit_share / model->wavelengths,
     };
-    bill.transceivers = links + bill.packet_ports;
-    bill.packet_power = bill.packet_ports * model->packet_port_power;
-    bill.circuit_power = bill.circuit_ports * model->circuit_port_power;
-    bill.transceiver_power = bill.transceivers * model->transceiver_power;
-    bill.core_power = bill.packet_power + bill.circuit_power + bill.transceiver_power;
-    bill.total_power = bill.core_power + model->servers * model->server_power;
+    usage.transceivers = links + usage.packet_ports;
+    usage.packet_power = usage.packet_ports * model->packet_port_power;
+    usage.circuit_power = usage.circuit_ports * model->circuit_port_power;
+    usage.transceiver_power = usage.transceivers * model->transceiver_power;
+    usage.core_power = usage.packet_power + usage.circuit_power + usage.transceiver_power;
+    usage.total_power = usage.core_power + model->servers * model->server_power;
     /* Amdahl's law. */
-    bill.seconds = clock_seconds(model->runtime) *
-                   (1 - model->network_share + model->network_share / efficiency);
-    bill.joules = bill.total_power * bill.seconds;
-    return bill;
+    usage.seconds = clock_seconds(model->runtime) *
+                    (1 - model->network_share + model->network_share / efficiency);
+    usage.joules = usage.total_power * usage.seconds;
+    return usage;
 }
 
-struct energy_bill energy_of_packet_core(const struct energy_model *model)
+struct energy_usage energy_of_packet_core(const struct energy_model *model)
 {
-    return bill_for(model, 0, 1);
+    return usage_for(model, 0, 1);
 }
 
-struct energy_bill energy_of_hybrid_core(const struct energy_model *model)
+struct energy_usage energy_of_hybrid_core(const struct energy_model *model)
 {
-    return bill_for(model, model->circuit_share, model->efficiency);
+    return usage_for(model, model->circuit_share, model->efficiency);
 }
 
 double energy_saving(const struct energy_model *model)

@@ -20,7 +20,7 @@ struct energy_model {
 };
 
 /* A core of full bisection bandwidth, and the job on it. Counts are not rounded. */
-struct energy_bill {
+struct energy_usage {
     double packet_ports;
     double circuit_ports;
     double transceivers;
@@ -33,8 +33,8 @@ struct energy_bill {
     double joules;
 };
 
-struct energy_bill energy_of_packet_core(const struct energy_model *model);
-struct energy_bill energy_of_hybrid_core(const struct energy_model *model);
+struct energy_usage energy_of_packet_core(const struct energy_model *model);
+struct energy_usage energy_of_hybrid_core(const struct energy_model *model);
 
 /* The share of the energy that the hybrid saves; below 0 if it takes more. */
 double energy_saving(const struct energy_model *model);

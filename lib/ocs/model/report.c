@@ -55,7 +55,7 @@ static void add_measures(struct text_table *table, const char *label, double pac
                    measure(hybrid, unit).text);
 }
 
-static void write_bills(struct buf *out, struct energy_bill packet, struct energy_bill hybrid)
+static void write_usages(struct buf *out, struct energy_usage packet, struct energy_usage hybrid)
 {
     struct text_table table = {.layout = "lrr"};
     text_table_add(&table, "core\tpacket\thybrid");
@@ -73,7 +73,7 @@ static void write_bills(struct buf *out, struct energy_bill packet, struct energ
     text_table_finish(&table, out);
 }
 
-static void write_verdict(struct buf *out, const struct energy_model *model)
+static void write_saving(struct buf *out, const struct energy_model *model)
 {
     double saving = energy_saving(model);
     double break_even = energy_break_even(model);
@@ -94,9 +94,9 @@ void model_write_table(struct buf *out, const struct request_model *request,
 {
     write_request(out, request);
     buf_add_byte(out, '\n');
-    write_bills(out, energy_of_packet_core(energy), energy_of_hybrid_core(energy));
+    write_usages(out, energy_of_packet_core(energy), energy_of_hybrid_core(energy));
     buf_add_byte(out, '\n');
-    write_verdict(out, energy);
+    write_saving(out, energy);
 }
 
 static json_t *real_or_null(double value)
@@ -115,13 +115,14 @@ static json_t *request_to_json(const struct request_model *model)
                      real_or_null(request_crossover(model)));
 }
 
-static json_t *bill_to_json(struct energy_bill bill)
+static json_t *usage_to_json(struct energy_usage usage)
 {
-    return json_pack("{sf sf sf sf sf sf sf sf sf sf}", "packet_ports", bill.packet_ports,
-                     "circuit_ports", bill.circuit_ports, "transceivers", bill.transceivers,
-                     "packet_ports_w", bill.packet_power, "circuit_ports_w", bill.circuit_power,
-                     "transceivers_w", bill.transceiver_power, "core_w", bill.core_power, "total_w",
-                     bill.total_power, "runtime_s", bill.seconds, "energy_j", bill.joules);
+    return json_pack("{sf sf sf sf sf sf sf sf sf sf}", "packet_ports", usage.packet_ports,
+                     "circuit_ports", usage.circuit_ports, "transceivers", usage.transceivers,
+                     "packet_ports_w", usage.packet_power, "circuit_ports_w", usage.circuit_power,
+                     "transceivers_w", usage.transceiver_power, "core_w", usage.core_power,
+                     "total_w", usage.total_power, "runtime_s", usage.seconds, "energy_j",
+                     usage.joules);
 }
 
 void model_write_json(struct buf *out, const struct request_model *request,
@@ -129,8 +130,8 @@ void model_write_json(struct buf *out, const struct request_model *request,
 {
     json_t *document = json_pack(
         "{ss so so so sf sf sf so}", "format", "ocs-model/1", "request", request_to_json(request),
-        "packet", bill_to_json(energy_of_packet_core(energy)), "hybrid",
-        bill_to_json(energy_of_hybrid_core(energy)), "network_share", energy->network_share,
+        "packet", usage_to_json(energy_of_packet_core(energy)), "hybrid",
+        usage_to_json(energy_of_hybrid_core(energy)), "network_share", energy->network_share,
         "efficiency", energy->efficiency, "saving", energy_saving(energy), "break_even_efficiency",
         real_or_null(energy_break_even(energy)));
     json_document_write(out, document);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/fifo.h"
-#include "ocs/online/bitmaps.h"
+#include "ocs/online/bit_matrix.h"
 #include "ocs/online/fluid.h"
 #include "ocs/online/settings.h"
 
@@ -12,8 +12,8 @@ struct arbiter {
     const struct online_settings *settings;
     uint32_t ports; /* at least 2 */
     struct fluid *circuits;
-    struct bitmaps backlogs; /* for each receiver, the senders that have data for it */
-    struct error *error;     /* filled by an advance() that gives ARBITER_FAILED */
+    struct bit_matrix backlogs; /* for each receiver, the senders that have data for it */
+    struct error *error;        /* filled by an advance() that gives ARBITER_FAILED */
 };
 
 #define ARBITER_FAILED INT64_C(-1)
@@ -24,45 +24,45 @@ struct arbiter_kind {
     void (*free)(struct arbiter *arbiter);
 
     /* A queue has got data, or has run dry. `backlogs` already says so. */
-    void (*note)(struct arbiter *arbiter, uint32_t src, uint32_t dst, bool has_data, int64_t now);
+    void (*notify)(struct arbiter *arbiter, uint32_t src, uint32_t dst, bool has_data, int64_t now);
 
     /* Opens and closes queues, once all that happens at `now` is noted. Returns when it must be
      * called next, unless something is noted before; or NEVER. */
     int64_t (*advance)(struct arbiter *arbiter, int64_t now);
 
     /* Whether the circuit is up, so that a queue which has just got data opens. */
-    bool (*is_lit)(const struct arbiter *arbiter, uint32_t src, uint32_t dst);
+    bool (*is_connected)(const struct arbiter *arbiter, uint32_t src, uint32_t dst);
 };
 
 extern const struct arbiter_kind arbiter_scst, arbiter_scft, arbiter_fcft, arbiter_planned;
 
-/* A note on its way over the control network. */
-struct arbiter_notice {
+/* A notify on its way over the control network. */
+struct arbiter_message {
     int64_t arrives;
     uint16_t src;
     uint16_t dst;
     bool has_data;
 };
 
-static inline void arbiter_post(const struct arbiter *arbiter, struct fifo *notices, uint32_t src,
+static inline void arbiter_post(const struct arbiter *arbiter, struct fifo *messages, uint32_t src,
                                 uint32_t dst, bool has_data, int64_t now)
 {
-    struct arbiter_notice notice = {now + arbiter->settings->control_delay, (uint16_t)src,
-                                    (uint16_t)dst, has_data};
-    fifo_push(notices, struct arbiter_notice, notice);
+    struct arbiter_message message = {now + arbiter->settings->control_delay, (uint16_t)src,
+                                      (uint16_t)dst, has_data};
+    fifo_push(messages, struct arbiter_message, message);
 }
 
-static inline int64_t arbiter_next_notice(const struct fifo *notices)
+static inline int64_t arbiter_next_message(const struct fifo *messages)
 {
-    return notices->count ? fifo_at(notices, struct arbiter_notice, 0).arrives : NEVER;
+    return messages->count ? fifo_at(messages, struct arbiter_message, 0).arrives : NEVER;
 }
 
 /* Days of one length follow each other from time 0, each after its night. */
 struct arbiter_moment {
     int64_t day; /* its number */
-    int64_t dawn;
-    int64_t dusk;
-    bool is_light;
+    int64_t day_start;
+    int64_t day_end;
+    bool is_day;
 };
 
 static inline struct arbiter_moment arbiter_moment_at(const struct arbiter *arbiter, int64_t now)
@@ -70,6 +70,6 @@ static inline struct arbiter_moment arbiter_moment_at(const struct arbiter *arbi
     const struct optics *optics = &arbiter->settings->optics;
     int64_t period = optics->night + optics_day(optics);
     int64_t day = now / period;
-    int64_t dawn = day * period + optics->night;
-    return (struct arbiter_moment){day, dawn, (day + 1) * period, now >= dawn};
+    int64_t day_start = day * period + optics->night;
+    return (struct arbiter_moment){day, day_start, (day + 1) * period, now >= day_start};
 }

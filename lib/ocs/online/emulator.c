@@ -1,4 +1,4 @@
-/* The exchange keeps exact time, and is only run up to the clock. So if this process is held up,
+/* The model keeps exact time, and is only run up to the clock. So if this process is held up,
  * frames come late, but no day is shortened or lost. */
 #include "ocs/online/emulator.h"
 
@@ -11,8 +11,8 @@
 #include "base/mem.h"
 #include "net/capture.h"
 #include "net/netns.h"
-#include "ocs/online/exchange.h"
 #include "ocs/online/result.h"
+#include "ocs/online/switch_model.h"
 
 enum { FRAME_MAX = 65536, READS_IN_A_ROW = 64 };
 
@@ -23,11 +23,11 @@ enum { FRAME_MAX = 65536, READS_IN_A_ROW = 64 };
 static const uint8_t mac_start[ETH_ALEN - 1] = {0x02, 0x0c, 0x05, 0, 0};
 
 struct frame {
-    struct parcel parcel; /* first */
+    struct fluid_transfer transfer; /* first */
     LIST_ENTRY(frame) link;
     uint32_t src;
     uint32_t dst;
-    int64_t came;
+    int64_t arrived;
     char data[];
 };
 
@@ -45,13 +45,13 @@ struct emulator {
     const struct emulator_options *options;
     struct host *hosts;
     uint32_t host_count;
-    struct exchange *exchange;
+    struct switch_model *model;
     struct capture_writer *capture;
     LIST_HEAD(, frame) frames;
 
-    int64_t origin; /* on the clock, of the exchange's time 0 */
+    int64_t origin; /* on the clock, of the model's time 0 */
     int64_t origin_date;
-    int64_t next; /* the exchange's next instant */
+    int64_t next; /* the model's next instant */
     struct loop_timer timer;
 
     uint64_t bytes;
@@ -67,7 +67,7 @@ static int64_t time_now(const struct emulator *emulator)
     return clock_now() - emulator->origin;
 }
 
-static void hand_over(struct emulator *emulator, uint32_t dst, struct span frame)
+static void write_to_host(struct emulator *emulator, uint32_t dst, struct span frame)
 {
     emulator->dropped += write(emulator->hosts[dst].tap, frame.data, frame.size) < 0;
 }
@@ -79,15 +79,15 @@ static void record(const struct emulator *emulator, struct span frame)
                       output_buffer(emulator->options->capture));
 }
 
-static void on_delivered(void *context, struct parcel *parcel, int64_t due)
+static void on_delivered(void *context, struct fluid_transfer *transfer, int64_t due)
 {
     struct emulator *emulator = context;
-    struct frame *frame = (struct frame *)parcel;
-    struct span bytes = {frame->data, parcel->bytes};
+    struct frame *frame = (struct frame *)transfer;
+    struct span bytes = {frame->data, transfer->bytes};
     histogram_add(&emulator->lateness, (uint64_t)(time_now(emulator) - due));
-    histogram_add(&emulator->delays, (uint64_t)(due - frame->came));
+    histogram_add(&emulator->delays, (uint64_t)(due - frame->arrived));
     record(emulator, bytes);
-    hand_over(emulator, frame->dst, bytes);
+    write_to_host(emulator, frame->dst, bytes);
     emulator->bytes += bytes.size;
     emulator->hosts[frame->src].queued[frame->dst] -= bytes.size;
     LIST_REMOVE(frame, link);
@@ -95,27 +95,27 @@ static void on_delivered(void *context, struct parcel *parcel, int64_t due)
 }
 
 /* Only a planner can fail, and none is run here. */
-static void settle(struct emulator *emulator, int64_t now)
+static void update(struct emulator *emulator, int64_t now)
 {
     struct error unused;
-    exchange_settle(emulator->exchange, now, &emulator->next, &unused);
+    switch_model_update(emulator->model, now, &emulator->next, &unused);
 }
 
-/* Leaves the exchange at `now`, to be settled. */
+/* Leaves the model at `now`, to be settled. */
 static void run_to(struct emulator *emulator, int64_t now)
 {
     while (emulator->next < now) {
-        exchange_deliver(emulator->exchange, emulator->next);
-        settle(emulator, emulator->next);
+        switch_model_deliver(emulator->model, emulator->next);
+        update(emulator, emulator->next);
     }
-    exchange_deliver(emulator->exchange, now);
+    switch_model_deliver(emulator->model, now);
 }
 
 static loop_callback on_timer;
 
-static void settle_and_wait(struct emulator *emulator, int64_t now)
+static void update_and_wait(struct emulator *emulator, int64_t now)
 {
-    settle(emulator, now);
+    update(emulator, now);
     if (emulator->next == NEVER)
         loop_stop_timer(&emulator->timer);
     else
@@ -127,7 +127,7 @@ static void on_timer(void *context)
 {
     int64_t now = time_now(context);
     run_to(context, now);
-    settle_and_wait(context, now);
+    update_and_wait(context, now);
 }
 
 /* Such as ARP's questions. They take the control network, and no time. */
@@ -137,7 +137,7 @@ static void broadcast(struct emulator *emulator, uint32_t src, struct span frame
     record(emulator, frame);
     for (uint32_t dst = 0; dst < emulator->host_count; dst++)
         if (dst != src)
-            hand_over(emulator, dst, frame);
+            write_to_host(emulator, dst, frame);
 }
 
 static void take_frame(struct emulator *emulator, uint32_t src, struct span bytes, int64_t now)
@@ -153,11 +153,11 @@ static void take_frame(struct emulator *emulator, uint32_t src, struct span byte
         return;
     }
     struct frame *frame = mem_check(malloc(sizeof *frame + bytes.size));
-    *frame = (struct frame){.parcel.bytes = bytes.size, .src = src, .dst = dst, .came = now};
+    *frame = (struct frame){.transfer.bytes = bytes.size, .src = src, .dst = dst, .arrived = now};
     memcpy(frame->data, bytes.data, bytes.size);
     LIST_INSERT_HEAD(&emulator->frames, frame, link);
     emulator->hosts[src].queued[dst] += bytes.size;
-    exchange_add(emulator->exchange, src, dst, &frame->parcel, now);
+    switch_model_add(emulator->model, src, dst, &frame->transfer, now);
 }
 
 static void on_readable(void *context)
@@ -176,7 +176,7 @@ static void on_readable(void *context)
         take_frame(emulator, (uint32_t)(host - emulator->hosts),
                    (struct span){emulator->inbox, (size_t)size}, now);
     }
-    settle_and_wait(emulator, now);
+    update_and_wait(emulator, now);
 }
 
 static bool add_host(struct emulator *emulator, struct error *error)
@@ -207,7 +207,7 @@ struct emulator *emulator_create(struct loop *loop, const struct online_settings
     emulator->settings = settings;
     emulator->options = options;
     emulator->hosts = mem_array(struct host, options->ports);
-    emulator->exchange = exchange_create(settings, options->ports, on_delivered, emulator);
+    emulator->model = switch_model_create(settings, options->ports, on_delivered, emulator);
     emulator->capture =
         options->capture ? capture_writer_create(output_buffer(options->capture)) : NULL;
     emulator->next = NEVER;
@@ -247,7 +247,7 @@ void emulator_destroy(struct emulator *emulator)
     loop_stop_timer(&emulator->timer);
     if (emulator->capture)
         capture_writer_destroy(emulator->capture);
-    exchange_destroy(emulator->exchange);
+    switch_model_destroy(emulator->model);
     free(emulator->hosts);
     free(emulator);
 }
@@ -261,7 +261,7 @@ json_t *emulator_report(const struct emulator *emulator)
         json_pack("{sf sI sI sI sI sI so so}", "elapsed_s", clock_seconds(time_now(emulator)),
                   "frames", (json_int_t)emulator->delays.total, "bytes",
                   (json_int_t)emulator->bytes, "packet_frames",
-                  (json_int_t)exchange_totals(emulator->exchange).packet_parcels, "broadcasts",
+                  (json_int_t)switch_model_totals(emulator->model).packet_transfers, "broadcasts",
                   (json_int_t)emulator->broadcasts, "dropped", (json_int_t)emulator->dropped,
                   "delay_s", online_times_to_json(&emulator->delays), "late_s",
                   online_times_to_json(&emulator->lateness)));

@@ -7,14 +7,14 @@
 #include "ocs/optics.h"
 
 /* A flow or a frame. Its owner keeps it until it is delivered. */
-struct parcel {
-    struct parcel *next;
+struct fluid_transfer {
+    struct fluid_transfer *next;
     uint64_t bytes; /* above 0 */
     int64_t began;  /* when its first byte left */
 };
 
 struct fluid_observer {
-    void (*delivered)(void *context, struct parcel *parcel, int64_t now);
+    void (*delivered)(void *context, struct fluid_transfer *transfer, int64_t now);
     void (*drained)(void *context, uint32_t src, uint32_t dst, int64_t now);
     void *context;
 };
@@ -33,9 +33,11 @@ struct fluid *fluid_create(enum fluid_kind kind, uint32_t ports, double rate,
 void fluid_destroy(struct fluid *fluid);
 
 /* Returns whether the queue was empty. */
-bool fluid_add(struct fluid *fluid, uint32_t src, uint32_t dst, struct parcel *parcel, int64_t now);
+bool fluid_add(struct fluid *fluid, uint32_t src, uint32_t dst, struct fluid_transfer *transfer,
+               int64_t now);
 
-/* What is left in a queue. It is exact while the queue is closed, and else may be a parcel more. */
+/* What is left in a queue. It is exact while the queue is closed, and else may be a transfer more.
+ */
 uint64_t fluid_backlog(const struct fluid *fluid, uint32_t src, uint32_t dst);
 
 /* Of circuits. They do nothing to an empty queue, which closes by itself. */
@@ -43,8 +45,8 @@ void fluid_open(struct fluid *fluid, uint32_t src, uint32_t dst, int64_t now);
 void fluid_close(struct fluid *fluid, uint32_t src, uint32_t dst, int64_t now);
 void fluid_close_all(struct fluid *fluid, int64_t now);
 
-/* After changes: shares out the rates, and returns when the next parcel ends, or NEVER. */
-int64_t fluid_settle(struct fluid *fluid, int64_t now);
+/* After changes: shares out the rates, and returns when the next transfer ends, or NEVER. */
+int64_t fluid_update(struct fluid *fluid, int64_t now);
 
 /* Tells the observer of what ends at `now`. It must not change the fluid meanwhile. */
 void fluid_deliver(struct fluid *fluid, int64_t now);

@@ -10,7 +10,7 @@ struct planned {
     struct arbiter arbiter;
     struct schedule *schedule; /* or NULL */
     size_t day;
-    bool is_light;
+    bool is_day;
     int64_t until;
 
     /* The planner sees only the ports that have a queue. */
@@ -33,13 +33,13 @@ static void free_planned(struct arbiter *arbiter)
     free(self->number_of);
 }
 
-static void note(struct arbiter *arbiter, uint32_t src, uint32_t dst, bool has_data, int64_t now)
+static void notify(struct arbiter *arbiter, uint32_t src, uint32_t dst, bool has_data, int64_t now)
 {
 }
 
 static uint32_t number_ports(struct planned *self)
 {
-    const struct bitmaps *backlogs = &self->arbiter.backlogs;
+    const struct bit_matrix *backlogs = &self->arbiter.backlogs;
     uint32_t count = 0;
     for (uint32_t port = 0; port < backlogs->size; port++)
         self->number_of[port] = ABSENT;
@@ -82,14 +82,14 @@ static void begin_day(struct planned *self, int64_t now)
         if (day->from[dst] >= 0)
             fluid_open(self->arbiter.circuits, self->port_of[day->from[dst]], self->port_of[dst],
                        now);
-    self->is_light = true;
+    self->is_day = true;
     self->until = now + day->duration;
 }
 
 static void end_day(struct planned *self, int64_t now)
 {
     fluid_close_all(self->arbiter.circuits, now);
-    self->is_light = false;
+    self->is_day = false;
     self->until = now + self->schedule->optics.night;
     if (++self->day == self->schedule->day_count || !self->arbiter.backlogs.total) {
         schedule_destroy(self->schedule);
@@ -100,24 +100,24 @@ static void end_day(struct planned *self, int64_t now)
 static int64_t advance(struct arbiter *arbiter, int64_t now)
 {
     struct planned *self = (struct planned *)arbiter;
-    if (self->is_light && (now >= self->until || !arbiter->backlogs.total))
+    if (self->is_day && (now >= self->until || !arbiter->backlogs.total))
         end_day(self, now);
     if (!arbiter->backlogs.total)
         return NEVER;
     if (!self->schedule && !plan(self, now))
         return ARBITER_FAILED;
-    if (!self->is_light && now >= self->until)
+    if (!self->is_day && now >= self->until)
         begin_day(self, now);
     return self->until;
 }
 
-static bool is_lit(const struct arbiter *arbiter, uint32_t src, uint32_t dst)
+static bool is_connected(const struct arbiter *arbiter, uint32_t src, uint32_t dst)
 {
     const struct planned *self = (const struct planned *)arbiter;
-    return self->is_light && self->number_of[src] != ABSENT && self->number_of[dst] != ABSENT &&
+    return self->is_day && self->number_of[src] != ABSENT && self->number_of[dst] != ABSENT &&
            self->schedule->days[self->day].from[self->number_of[dst]] ==
                (int16_t)self->number_of[src];
 }
 
 const struct arbiter_kind arbiter_planned = {
-    sizeof(struct planned), start, free_planned, note, advance, is_lit};
+    sizeof(struct planned), start, free_planned, notify, advance, is_connected};

@@ -7,35 +7,35 @@
 
 struct scft {
     struct arbiter arbiter;
-    struct fifo notices;
-    struct bitmaps announced; /* `backlogs`, as the controller knows them */
-    uint32_t *tuned;          /* by receiver: its sender, or at first itself */
+    struct fifo messages;
+    struct bit_matrix announced; /* `backlogs`, as the controller knows them */
+    uint32_t *sender;            /* by receiver: its sender, or at first itself */
     int64_t decided_day;
-    int64_t fallback_end; /* the first day after it */
-    int64_t lit_day;      /* or -1 */
+    int64_t fallback_end;  /* the first day after it */
+    int64_t connected_day; /* or -1 */
 };
 
 static void start(struct arbiter *arbiter)
 {
     struct scft *self = (struct scft *)arbiter;
-    self->announced = bitmaps_create(arbiter->ports);
-    self->tuned = mem_array(uint32_t, arbiter->ports);
+    self->announced = bit_matrix_create(arbiter->ports);
+    self->sender = mem_array(uint32_t, arbiter->ports);
     for (uint32_t dst = 0; dst < arbiter->ports; dst++)
-        self->tuned[dst] = dst;
-    self->decided_day = self->lit_day = -1;
+        self->sender[dst] = dst;
+    self->decided_day = self->connected_day = -1;
 }
 
 static void free_scft(struct arbiter *arbiter)
 {
     struct scft *self = (struct scft *)arbiter;
-    fifo_free(&self->notices);
-    bitmaps_free(&self->announced);
-    free(self->tuned);
+    fifo_free(&self->messages);
+    bit_matrix_free(&self->announced);
+    free(self->sender);
 }
 
-static void note(struct arbiter *arbiter, uint32_t src, uint32_t dst, bool has_data, int64_t now)
+static void notify(struct arbiter *arbiter, uint32_t src, uint32_t dst, bool has_data, int64_t now)
 {
-    arbiter_post(arbiter, &((struct scft *)arbiter)->notices, src, dst, has_data, now);
+    arbiter_post(arbiter, &((struct scft *)arbiter)->messages, src, dst, has_data, now);
 }
 
 static uint32_t sender_in_scst(const struct arbiter *arbiter, uint32_t dst, int64_t day)
@@ -45,7 +45,7 @@ static uint32_t sender_in_scst(const struct arbiter *arbiter, uint32_t dst, int6
 
 static uint32_t sender_of(const struct scft *self, uint32_t dst, int64_t day)
 {
-    return day < self->fallback_end ? sender_in_scst(&self->arbiter, dst, day) : self->tuned[dst];
+    return day < self->fallback_end ? sender_in_scst(&self->arbiter, dst, day) : self->sender[dst];
 }
 
 static void decide(struct scft *self, int64_t day)
@@ -58,40 +58,41 @@ static void decide(struct scft *self, int64_t day)
     if ((double)self->announced.total > arbiter->settings->beta * queues) {
         self->fallback_end = day + arbiter->ports;
         for (uint32_t dst = 0; dst < arbiter->ports; dst++)
-            self->tuned[dst] = sender_in_scst(arbiter, dst, self->fallback_end - 1);
+            self->sender[dst] = sender_in_scst(arbiter, dst, self->fallback_end - 1);
         return;
     }
     FOR_EACH_ROW (dst, &self->announced)
-        self->tuned[dst] = bitmaps_column_after(&self->announced, dst, self->tuned[dst]);
+        self->sender[dst] = bit_matrix_column_after(&self->announced, dst, self->sender[dst]);
 }
 
 static int64_t advance(struct arbiter *arbiter, int64_t now)
 {
     struct scft *self = (struct scft *)arbiter;
     struct arbiter_moment moment = arbiter_moment_at(arbiter, now);
-    while (arbiter_next_notice(&self->notices) <= now) {
-        struct arbiter_notice notice = fifo_pop(&self->notices, struct arbiter_notice);
-        bitmaps_set(&self->announced, notice.dst, notice.src, notice.has_data);
+    while (arbiter_next_message(&self->messages) <= now) {
+        struct arbiter_message message = fifo_pop(&self->messages, struct arbiter_message);
+        bit_matrix_set(&self->announced, message.dst, message.src, message.has_data);
     }
-    if (now == moment.dawn - arbiter->settings->optics.night && self->decided_day != moment.day)
+    if (now == moment.day_start - arbiter->settings->optics.night &&
+        self->decided_day != moment.day)
         decide(self, moment.day);
-    if (self->lit_day != moment.day) {
+    if (self->connected_day != moment.day) {
         fluid_close_all(arbiter->circuits, now);
-        self->lit_day = moment.is_light ? moment.day : -1;
-        if (moment.is_light)
+        self->connected_day = moment.is_day ? moment.day : -1;
+        if (moment.is_day)
             FOR_EACH_ROW (dst, &arbiter->backlogs)
                 fluid_open(arbiter->circuits, sender_of(self, dst, moment.day), dst, now);
     }
-    if (!arbiter->backlogs.total && !self->announced.total && !self->notices.count)
+    if (!arbiter->backlogs.total && !self->announced.total && !self->messages.count)
         return NEVER;
-    return moment.is_light ? moment.dusk : moment.dawn;
+    return moment.is_day ? moment.day_end : moment.day_start;
 }
 
-static bool is_lit(const struct arbiter *arbiter, uint32_t src, uint32_t dst)
+static bool is_connected(const struct arbiter *arbiter, uint32_t src, uint32_t dst)
 {
     const struct scft *self = (const struct scft *)arbiter;
-    return self->lit_day >= 0 && sender_of(self, dst, self->lit_day) == src;
+    return self->connected_day >= 0 && sender_of(self, dst, self->connected_day) == src;
 }
 
-const struct arbiter_kind arbiter_scft = {
-    sizeof(struct scft), start, free_scft, note, advance, is_lit};
+const struct arbiter_kind arbiter_scft = {sizeof(struct scft), start, free_scft, notify, advance,
+                                          is_connected};

@@ -4,20 +4,20 @@
 
 struct scst {
     struct arbiter arbiter;
-    struct bitmaps by_shift; /* the senders that have data for it */
-    int64_t lit_day;         /* or -1 */
+    struct bit_matrix by_shift; /* the senders that have data for it */
+    int64_t connected_day;      /* or -1 */
 };
 
 static void start(struct arbiter *arbiter)
 {
     struct scst *self = (struct scst *)arbiter;
-    self->by_shift = bitmaps_create(arbiter->ports);
-    self->lit_day = -1;
+    self->by_shift = bit_matrix_create(arbiter->ports);
+    self->connected_day = -1;
 }
 
 static void free_scst(struct arbiter *arbiter)
 {
-    bitmaps_free(&((struct scst *)arbiter)->by_shift);
+    bit_matrix_free(&((struct scst *)arbiter)->by_shift);
 }
 
 static uint32_t shift_between(const struct arbiter *arbiter, uint32_t src, uint32_t dst)
@@ -25,10 +25,10 @@ static uint32_t shift_between(const struct arbiter *arbiter, uint32_t src, uint3
     return (dst + arbiter->ports - src) % arbiter->ports;
 }
 
-static void note(struct arbiter *arbiter, uint32_t src, uint32_t dst, bool has_data, int64_t now)
+static void notify(struct arbiter *arbiter, uint32_t src, uint32_t dst, bool has_data, int64_t now)
 {
-    bitmaps_set(&((struct scst *)arbiter)->by_shift, shift_between(arbiter, src, dst), src,
-                has_data);
+    bit_matrix_set(&((struct scst *)arbiter)->by_shift, shift_between(arbiter, src, dst), src,
+                   has_data);
 }
 
 /* The days that nobody can use are slept through. */
@@ -37,29 +37,29 @@ static int64_t advance(struct arbiter *arbiter, int64_t now)
     struct scst *self = (struct scst *)arbiter;
     struct arbiter_moment moment = arbiter_moment_at(arbiter, now);
     uint32_t shift = optics_shift_of(moment.day, arbiter->ports);
-    if (self->lit_day != moment.day) {
+    if (self->connected_day != moment.day) {
         fluid_close_all(arbiter->circuits, now);
-        self->lit_day = moment.is_light ? moment.day : -1;
-        if (moment.is_light)
+        self->connected_day = moment.is_day ? moment.day : -1;
+        if (moment.is_day)
             FOR_EACH_COLUMN (src, &self->by_shift, shift)
                 fluid_open(arbiter->circuits, src, (src + shift) % arbiter->ports, now);
     }
     if (!self->by_shift.total)
         return NEVER;
-    uint32_t wanted = bitmaps_row_from(&self->by_shift, shift);
+    uint32_t wanted = bit_matrix_row_from(&self->by_shift, shift);
     if (wanted == shift)
-        return moment.is_light ? moment.dusk : moment.dawn;
-    if (wanted == BITMAPS_NONE)
-        wanted = arbiter->ports - 1 + bitmaps_row_from(&self->by_shift, 0);
+        return moment.is_day ? moment.day_end : moment.day_start;
+    if (wanted == BIT_MATRIX_NONE)
+        wanted = arbiter->ports - 1 + bit_matrix_row_from(&self->by_shift, 0);
     const struct optics *optics = &arbiter->settings->optics;
-    return moment.dawn + (wanted - shift) * (optics->night + optics_day(optics));
+    return moment.day_start + (wanted - shift) * (optics->night + optics_day(optics));
 }
 
-static bool is_lit(const struct arbiter *arbiter, uint32_t src, uint32_t dst)
+static bool is_connected(const struct arbiter *arbiter, uint32_t src, uint32_t dst)
 {
-    int64_t day = ((const struct scst *)arbiter)->lit_day;
+    int64_t day = ((const struct scst *)arbiter)->connected_day;
     return day >= 0 && optics_shift_of(day, arbiter->ports) == shift_between(arbiter, src, dst);
 }
 
-const struct arbiter_kind arbiter_scst = {
-    sizeof(struct scst), start, free_scst, note, advance, is_lit};
+const struct arbiter_kind arbiter_scst = {sizeof(struct scst), start, free_scst, notify, advance,
+                                          is_connected};

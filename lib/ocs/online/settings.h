@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ocs/optics.h"
-#include "ocs/plan/algos.h"
+#include "ocs/plan/algo.h"
 
 enum online_algo { ONLINE_PACKET, ONLINE_SCST, ONLINE_SCFT, ONLINE_FCFT, ONLINE_PLANNED };
 

@@ -1,102 +1,105 @@
-/* Our own planner: greedy drafts, of which the shortest is squeezed. Then the other planners get
- * their chance to do better. Each is stopped once it cannot, which is usually soon. */
+#include "ocs/plan/best.h"
+
 #include <sys/param.h>
 
 #include "base/mem.h"
 #include "ocs/plan/bound.h"
-#include "ocs/plan/planners.h"
-#include "ocs/plan/squeeze.h"
-#include "ocs/plan/urgent.h"
+#include "ocs/plan/bound_greedy.h"
+#include "ocs/plan/bvn_solstice.h"
+#include "ocs/plan/eclipse.h"
+#include "ocs/plan/local_search.h"
+#include "ocs/plan/scst.h"
 
 enum {
-    /* No temper suits every demand. All are tried where that is neither needless nor slow. */
+    /* No tuning suits every demand. All are tried where that is neither needless nor slow. */
     VARIED_ENTRIES_MIN = 40,
     VARIED_ENTRIES_MAX = 1400,
 
     /* With more, eclipse can take many seconds to lose to a schedule that is all but perfect. */
-    CLOSE_RACE_ENTRIES_MAX = 4096,
+    EXHAUSTIVE_ENTRIES_MAX = 4096,
 };
 
-static const struct urgent_temper tempers[] = {
-    {.patience = 1.5, .bonus = 0.8},
-    {.patience = 1.0, .bonus = 0.5},
-    {.patience = 2.0, .bonus = 1.0},
-    {.patience = 1.2, .bonus = 1.0},
+static const struct bound_greedy_tuning tunings[] = {
+    {.slack_scale = 1.5, .bonus = 0.8},
+    {.slack_scale = 1.0, .bonus = 0.5},
+    {.slack_scale = 2.0, .bonus = 1.0},
+    {.slack_scale = 1.2, .bonus = 1.0},
 };
 
-static const struct urgent_temper multicast_tempers[] = {
-    {.patience = 4, .bonus = 0.5, .may_share = true},
-    {.patience = 20, .bonus = 0.8, .may_share = true},
-    {.patience = 1, .bonus = 0.3, .may_share = true},
+static const struct bound_greedy_tuning multicast_tunings[] = {
+    {.slack_scale = 4, .bonus = 0.5, .multicast = true},
+    {.slack_scale = 20, .bonus = 0.8, .multicast = true},
+    {.slack_scale = 1, .bonus = 0.3, .multicast = true},
 };
 
-static int64_t total_of(const struct draft *draft)
+static int64_t total_of(const struct partial_schedule *partial)
 {
-    return draft && draft->state == DRAFT_DONE ? draft->total : NEVER;
+    return partial && partial->state == PARTIAL_DONE ? partial->total : NEVER;
 }
 
-static struct draft *challenge(struct draft *holder, const struct problem *problem, planner *plan)
+static struct partial_schedule *try_planner(struct partial_schedule *incumbent,
+                                            const struct problem *problem, partial_planner *plan)
 {
-    struct draft *rival = draft_create(problem, total_of(holder));
-    plan(rival);
-    return draft_keep_better(holder, rival);
+    struct partial_schedule *other = partial_schedule_create(problem, total_of(incumbent));
+    plan(other);
+    return partial_schedule_keep_better(incumbent, other);
 }
 
-static struct draft *first_draft(const struct problem *problem, int64_t bound)
+static struct partial_schedule *first_schedule(const struct problem *problem, int64_t bound)
 {
-    struct draft *best = NULL;
+    struct partial_schedule *best = NULL;
     if (!problem->optics.night) /* bvn wastes nothing but nights */
-        best = challenge(best, problem, plan_bvn);
+        best = try_planner(best, problem, bvn_plan);
     bool is_varied = problem->count >= VARIED_ENTRIES_MIN && problem->count <= VARIED_ENTRIES_MAX;
-    size_t count = is_varied ? ARRAY_LENGTH(tempers) : 1;
-    for (size_t i = 0; i < count && !squeeze_is_near(total_of(best), bound); i++) {
-        struct draft *draft = draft_create(problem, total_of(best));
-        urgent_plan(draft, &tempers[i]);
-        best = draft_keep_better(best, draft);
+    size_t count = is_varied ? ARRAY_LENGTH(tunings) : 1;
+    for (size_t i = 0; i < count && !local_search_is_near(total_of(best), bound); i++) {
+        struct partial_schedule *partial = partial_schedule_create(problem, total_of(best));
+        bound_greedy_plan(partial, &tunings[i]);
+        best = partial_schedule_keep_better(best, partial);
     }
     return best;
 }
 
-static struct draft *polish(struct draft *draft, int64_t bound)
+static struct partial_schedule *improve(struct partial_schedule *partial, int64_t bound)
 {
-    return draft->state == DRAFT_DONE ? squeeze(draft, bound) : draft;
+    return partial->state == PARTIAL_DONE ? local_search_run(partial, bound) : partial;
 }
 
-static bool is_settled(const struct draft *best, int64_t bound)
+static bool is_good_enough(const struct partial_schedule *best, int64_t bound)
 {
-    return total_of(best) == bound || (best->problem->count > CLOSE_RACE_ENTRIES_MAX &&
-                                       squeeze_is_near(total_of(best), bound));
+    return total_of(best) == bound || (best->problem->count > EXHAUSTIVE_ENTRIES_MAX &&
+                                       local_search_is_near(total_of(best), bound));
 }
 
-static struct draft *plan_unicast(const struct problem *problem, int64_t bound)
+static struct partial_schedule *plan_unicast(const struct problem *problem, int64_t bound)
 {
-    planner *const rivals[] = {plan_bvn, plan_solstice, plan_scst, plan_eclipse};
-    struct draft *best = polish(first_draft(problem, bound), bound);
+    partial_planner *const others[] = {bvn_plan, solstice_plan, scst_plan, eclipse_plan};
+    struct partial_schedule *best = improve(first_schedule(problem, bound), bound);
     int64_t own = total_of(best);
-    for (size_t i = 0; i < ARRAY_LENGTH(rivals) && !is_settled(best, bound); i++)
-        best = challenge(best, problem, rivals[i]);
-    return total_of(best) < own ? polish(best, bound) : best;
+    for (size_t i = 0; i < ARRAY_LENGTH(others) && !is_good_enough(best, bound); i++)
+        best = try_planner(best, problem, others[i]);
+    return total_of(best) < own ? improve(best, bound) : best;
 }
 
-static struct draft *plan_multicast(const struct problem *problem)
+static struct partial_schedule *plan_multicast(const struct problem *problem)
 {
-    struct draft *best = NULL;
-    size_t count = problem->count <= VARIED_ENTRIES_MAX ? ARRAY_LENGTH(multicast_tempers) : 1;
+    struct partial_schedule *best = NULL;
+    size_t count = problem->count <= VARIED_ENTRIES_MAX ? ARRAY_LENGTH(multicast_tunings) : 1;
     for (size_t i = 0; i < count; i++) {
-        struct draft *draft = draft_create(problem, NEVER);
-        urgent_plan(draft, &multicast_tempers[i]);
-        best = draft_keep_better(best, draft);
+        struct partial_schedule *partial = partial_schedule_create(problem, NEVER);
+        bound_greedy_plan(partial, &multicast_tunings[i]);
+        best = partial_schedule_keep_better(best, partial);
     }
     return best;
 }
 
-struct draft *plan_best(const struct problem *problem)
+struct partial_schedule *best_plan(const struct problem *problem)
 {
     int64_t unicast_bound = bound_of_problem(problem, false);
     if (!problem->optics.multicast)
         return plan_unicast(problem, unicast_bound);
-    struct draft *shared = plan_multicast(problem);
+    struct partial_schedule *shared = plan_multicast(problem);
     if (total_of(shared) < unicast_bound)
         return shared;
-    return draft_keep_better(plan_unicast(problem, unicast_bound), shared);
+    return partial_schedule_keep_better(plan_unicast(problem, unicast_bound), shared);
 }

@@ -1,4 +1,4 @@
-/* Each line is taken alone, as if its partners were always free. */
+/* Each port is taken alone, as if its partners were always free. */
 #include "ocs/plan/bound.h"
 
 #include <sys/param.h>
@@ -17,28 +17,28 @@ static int64_t hybrid_bound(const struct problem *problem, nanobits *amounts, ui
                             nanobits sum)
 {
     qsort(amounts, count, sizeof *amounts, largest_first);
-    int64_t least = nanobits_time(sum, problem->packet_rate), dark = 0;
+    int64_t least = nanobits_time(sum, problem->packet_rate), nights = 0;
     nanobits others = sum;
-    for (uint32_t k = 0; k < count && dark < least; k++) {
-        dark += problem->optics.night;
+    for (uint32_t k = 0; k < count && nights < least; k++) {
+        nights += problem->optics.night;
         others -= amounts[k];
         int64_t apart = nanobits_time(others, problem->packet_rate);
-        int64_t together = nanobits_time(sum + (nanobits)dark * problem->rate,
+        int64_t together = nanobits_time(sum + (nanobits)nights * problem->rate,
                                          problem->rate + problem->packet_rate);
-        least = MIN(least, MAX(dark, MAX(apart, together)));
+        least = MIN(least, MAX(nights, MAX(apart, together)));
     }
     return least;
 }
 
-static int64_t line_bound(const struct problem *problem, uint32_t line, bool multicast,
+static int64_t port_bound(const struct problem *problem, uint32_t port, bool multicast,
                           nanobits *amounts)
 {
-    uint32_t count = problem_degree(problem, line);
+    uint32_t count = problem_degree(problem, port);
     nanobits sum = 0;
     for (uint32_t i = 0; i < count; i++)
         sum += amounts[i] =
-            nanobits_of(problem->entries[problem->by_line[problem->first[line] + i]].bytes);
-    if (multicast && line < problem->size && count) { /* one night may do */
+            nanobits_of(problem->entries[problem->by_port[problem->first[port] + i]].bytes);
+    if (multicast && port < problem->size && count) { /* one night may do */
         amounts[0] = sum;
         count = 1;
     }
@@ -50,8 +50,8 @@ int64_t bound_of_problem(const struct problem *problem, bool multicast)
 {
     nanobits *amounts = mem_array(nanobits, problem->size);
     int64_t bound = 0;
-    for (uint32_t line = 0; line < problem_lines(problem); line++) {
-        int64_t own = line_bound(problem, line, multicast, amounts);
+    for (uint32_t port = 0; port < problem_ports(problem); port++) {
+        int64_t own = port_bound(problem, port, multicast, amounts);
         bound = MAX(bound, own);
     }
     free(amounts);

@@ -1,14 +1,13 @@
-/* Eclipse (Bojja Venkatakrishnan et al., 2016): again and again, the matching and duration that
- * serve most for each unit of time, night included. */
+#include "ocs/plan/eclipse.h"
+
 #include <sys/param.h>
 
 #include "base/mem.h"
 #include "ocs/plan/greedy.h"
-#include "ocs/plan/planners.h"
 
 enum {
     /* The paper's search takes seconds for a full matrix of 150 ports, and grows with the fourth
-     * power. Beyond both limits it is narrowed, to a shortlist and to durations near the last. */
+     * power. Beyond both limits it is narrowed, to a candidates and to durations near the last. */
     EXACT_ENTRIES_MAX = 25000,
     EXACT_ENTRIES_PER_PORT_MAX = 32,
     NARROW_WIDTH = 16,
@@ -23,7 +22,7 @@ static int rising(const void *first, const void *second)
 /* The best duration is what some entry still needs. Returns how many differ. */
 static uint32_t list_durations(const struct greedy *greedy, int64_t *durations)
 {
-    const struct shortlist *list = greedy->list;
+    const struct candidates *list = greedy->list;
     for (uint32_t arc = 0; arc < list->count; arc++)
         durations[arc] = MIN(list->arcs[arc].left, greedy->longest);
     qsort(durations, list->count, sizeof *durations, rising);
@@ -52,14 +51,14 @@ static void bisect(struct greedy *greedy)
     free(durations);
 }
 
-void plan_eclipse(struct draft *draft)
+void eclipse_plan(struct partial_schedule *partial)
 {
-    uint32_t size = draft->problem->size;
+    uint32_t size = partial->problem->size;
     bool is_exact =
-        draft->problem->count <= MAX(EXACT_ENTRIES_MAX, EXACT_ENTRIES_PER_PORT_MAX * size);
-    struct greedy *greedy = greedy_create(draft, is_exact ? size : NARROW_WIDTH);
+        partial->problem->count <= MAX(EXACT_ENTRIES_MAX, EXACT_ENTRIES_PER_PORT_MAX * size);
+    struct greedy *greedy = greedy_create(partial, is_exact ? size : NARROW_WIDTH);
     while (greedy_begin(greedy)) {
-        if (is_exact || !draft->day_count)
+        if (is_exact || !partial->day_count)
             bisect(greedy);
         else
             greedy_climb(greedy);

@@ -3,38 +3,38 @@
 #include <sys/param.h>
 
 #include "base/mem.h"
-#include "ocs/plan/sharing.h"
+#include "ocs/plan/multicast.h"
 
 /* Makes whole weights of yields, which are at most 2. */
 #define WEIGHT_SCALE 0x1p50
 
 /* From one duration that is tried to the next. */
 static const double climb_step = 1.15;
-static const double survey_step = 1.6;
+static const double scan_step = 1.6;
 
-/* While lines have over this many entries, one day is much like the last, and few need a climb. */
-enum { CROWDED = 64, CROWDED_CLIMB_PERIOD = 8 };
+/* While ports have over this many entries, one day is much like the last, and few need a climb. */
+enum { DENSE_DEGREE = 64, DENSE_CLIMB_PERIOD = 8 };
 
-/* An entry of a matching, as a place where its yield bends. */
+/* An entry of a matching, as a place where its utility bends. */
 struct point {
     int64_t left;
-    double urgency;
+    double priority;
     double bonus;
 };
 
-struct greedy *greedy_create(struct draft *draft, uint32_t width)
+struct greedy *greedy_create(struct partial_schedule *partial, uint32_t width)
 {
-    const struct problem *problem = draft->problem;
+    const struct problem *problem = partial->problem;
     struct greedy *greedy = mem_new(struct greedy);
-    *greedy = (struct greedy){.draft = draft,
-                              .list = shortlist_create(draft, width),
-                              .urgency = mem_array(double, problem_lines(problem)),
+    *greedy = (struct greedy){.partial = partial,
+                              .list = candidates_create(partial, width),
+                              .priority = mem_array(double, problem_ports(problem)),
                               .longest = problem->longest_day,
                               .day.entries = mem_array(uint32_t, problem->size),
                               .trial.entries = mem_array(uint32_t, problem->size),
                               .points = mem_array(struct point, problem->size)};
-    for (uint32_t line = 0; line < problem_lines(problem); line++)
-        greedy->urgency[line] = 1;
+    for (uint32_t port = 0; port < problem_ports(problem); port++)
+        greedy->priority[port] = 1;
     return greedy;
 }
 
@@ -42,8 +42,8 @@ void greedy_destroy(struct greedy *greedy)
 {
     if (!greedy)
         return;
-    shortlist_destroy(greedy->list);
-    free(greedy->urgency);
+    candidates_destroy(greedy->list);
+    free(greedy->priority);
     free(greedy->day.entries);
     free(greedy->trial.entries);
     free(greedy->points);
@@ -52,16 +52,16 @@ void greedy_destroy(struct greedy *greedy)
 
 bool greedy_begin(struct greedy *greedy)
 {
-    if (greedy->draft->state != DRAFT_OPEN)
+    if (greedy->partial->state != PARTIAL_OPEN)
         return false;
-    shortlist_update(greedy->list);
-    greedy->yield = 0;
+    candidates_update(greedy->list);
+    greedy->utility = 0;
     return true;
 }
 
 static struct point point_of(const struct greedy *greedy, const struct candidate *arc)
 {
-    double row = greedy->urgency[arc->line[ROW]], column = greedy->urgency[arc->line[COLUMN]];
+    double row = greedy->priority[arc->port[ROW]], column = greedy->priority[arc->port[COLUMN]];
     return (struct point){arc->left, row + column,
                           row * (double)greedy->bonus[ROW] +
                               column * (double)greedy->bonus[COLUMN]};
@@ -69,32 +69,32 @@ static struct point point_of(const struct greedy *greedy, const struct candidate
 
 static double span_of_day(const struct greedy *greedy, int64_t duration)
 {
-    return (double)(duration + greedy->draft->problem->optics.night);
+    return (double)(duration + greedy->partial->problem->optics.night);
 }
 
 static double match(struct greedy *greedy, int64_t duration)
 {
-    struct shortlist *list = greedy->list;
+    struct candidates *list = greedy->list;
     double scale = WEIGHT_SCALE / span_of_day(greedy, duration);
     for (uint32_t arc = 0; arc < list->count; arc++) {
         struct point point = point_of(greedy, &list->arcs[arc]);
-        double gain = point.urgency * (double)MIN(point.left, duration) +
+        double gain = point.priority * (double)MIN(point.left, duration) +
                       (point.left <= duration ? point.bonus : 0);
         list->weights[arc] = 1 + (int64_t)(gain * scale);
     }
-    return shortlist_match(list) / WEIGHT_SCALE;
+    return candidates_match(list) / WEIGHT_SCALE;
 }
 
 /* Keeps the matching, for this duration, if nothing has been better. */
-static double consider(struct greedy *greedy, int64_t duration, double yield)
+static double consider(struct greedy *greedy, int64_t duration, double utility)
 {
-    if (duration > greedy->day.duration ? greedy_is_as_good(yield, greedy->yield)
-                                        : !greedy_is_as_good(greedy->yield, yield)) {
-        greedy->yield = yield;
+    if (duration > greedy->day.duration ? greedy_is_as_good(utility, greedy->utility)
+                                        : !greedy_is_as_good(greedy->utility, utility)) {
+        greedy->utility = utility;
         greedy->day.duration = duration;
-        shortlist_fill(greedy->list, &greedy->day);
+        candidates_fill(greedy->list, &greedy->day);
     }
-    return yield;
+    return utility;
 }
 
 double greedy_try(struct greedy *greedy, int64_t duration)
@@ -111,44 +111,44 @@ static int least_left_first(const void *first, const void *second)
 /* Takes the matching for one duration, and then the duration that suits it best. */
 static void try_around(struct greedy *greedy, int64_t duration)
 {
-    const struct shortlist *list = greedy->list;
+    const struct candidates *list = greedy->list;
     struct point *points = greedy->points;
     uint32_t count = 0;
-    double finished = 0, busy = 0, best_yield = 0;
+    double finished = 0, busy = 0, best_utility = 0;
     match(greedy, duration);
     for (uint32_t row = 0; row < list->graph.nodes; row++) {
         if (list->chosen[row] != MATCHING_NONE) {
             points[count] = point_of(greedy, &list->arcs[list->chosen[row]]);
-            busy += points[count++].urgency;
+            busy += points[count++].priority;
         }
     }
     qsort(points, count, sizeof *points, least_left_first);
     for (uint32_t i = 0; i < count; i++) {
         int64_t end = MIN(points[i].left, greedy->longest);
         if (end == points[i].left) {
-            finished += points[i].urgency * (double)end + points[i].bonus;
-            busy = MAX(0, busy - points[i].urgency);
+            finished += points[i].priority * (double)end + points[i].bonus;
+            busy = MAX(0, busy - points[i].priority);
         }
-        double yield = (finished + busy * (double)end) / span_of_day(greedy, end);
-        if (greedy_is_as_good(yield, best_yield)) {
-            best_yield = yield;
+        double utility = (finished + busy * (double)end) / span_of_day(greedy, end);
+        if (greedy_is_as_good(utility, best_utility)) {
+            best_utility = utility;
             duration = end;
         }
     }
-    consider(greedy, duration, best_yield);
+    consider(greedy, duration, best_utility);
 }
 
-static void try_shared(struct greedy *greedy, int64_t duration)
+static void try_multicast(struct greedy *greedy, int64_t duration)
 {
     match(greedy, duration);
-    struct day *trial = &greedy->trial;
-    double weight = sharing_fill(greedy->list, duration, trial);
-    double yield = weight / WEIGHT_SCALE * span_of_day(greedy, duration) /
-                   span_of_day(greedy, trial->duration);
-    if (yield > greedy->yield) {
-        struct day beaten = greedy->day;
+    struct partial_day *trial = &greedy->trial;
+    double weight = multicast_fill(greedy->list, duration, trial);
+    double utility = weight / WEIGHT_SCALE * span_of_day(greedy, duration) /
+                     span_of_day(greedy, trial->duration);
+    if (utility > greedy->utility) {
+        struct partial_day beaten = greedy->day;
         greedy->day = *trial;
-        greedy->yield = yield;
+        greedy->utility = utility;
         *trial = beaten;
     }
 }
@@ -156,43 +156,43 @@ static void try_shared(struct greedy *greedy, int64_t duration)
 /* Returns whether that was an improvement. */
 static bool probe(struct greedy *greedy, double duration)
 {
-    double before = greedy->yield;
+    double before = greedy->utility;
     int64_t whole =
         duration < (double)greedy->longest ? MAX(1, (int64_t)duration) : greedy->longest;
-    (greedy->may_share ? try_shared : try_around)(greedy, whole);
-    return !greedy_is_as_good(before, greedy->yield);
+    (greedy->multicast ? try_multicast : try_around)(greedy, whole);
+    return !greedy_is_as_good(before, greedy->utility);
 }
 
-void greedy_survey(struct greedy *greedy)
+void greedy_scan(struct greedy *greedy)
 {
-    const struct shortlist *list = greedy->list;
+    const struct candidates *list = greedy->list;
     int64_t shortest = greedy->longest, longest = 0;
     for (uint32_t i = 0; i < list->count; i++) {
         const struct candidate *arc = &list->arcs[i];
         shortest = MIN(shortest, arc->left);
-        longest = MAX(longest,
-                      greedy->may_share ? greedy->draft->backlogs[arc->line[ROW]].time : arc->left);
+        longest = MAX(longest, greedy->multicast ? greedy->partial->backlogs[arc->port[ROW]].time
+                                                 : arc->left);
     }
-    /* No day yields more than if all lines were busy throughout. */
+    /* No day yields more than if all ports were busy throughout. */
     double all_busy = 0;
-    for (uint32_t line = 0; line < problem_lines(greedy->draft->problem); line++)
-        all_busy += greedy->draft->backlogs[line].count ? greedy->urgency[line] : 0;
+    for (uint32_t port = 0; port < problem_ports(greedy->partial->problem); port++)
+        all_busy += greedy->partial->backlogs[port].count ? greedy->priority[port] : 0;
     for (int64_t duration = MIN(longest, greedy->longest);;
-         duration = (int64_t)((double)duration / survey_step)) {
+         duration = (int64_t)((double)duration / scan_step)) {
         probe(greedy, (double)duration);
         double most =
             all_busy * (double)(duration + greedy->bonus[COLUMN]) / span_of_day(greedy, duration);
-        if (duration <= shortest || greedy_is_as_good(greedy->yield, most))
+        if (duration <= shortest || greedy_is_as_good(greedy->utility, most))
             return;
     }
 }
 
 void greedy_climb(struct greedy *greedy)
 {
-    if (!greedy->yield)
+    if (!greedy->utility)
         probe(greedy, (double)greedy->day.duration);
-    if (greedy->draft->unfinished > CROWDED * greedy->draft->problem->size &&
-        greedy->draft->day_count % CROWDED_CLIMB_PERIOD)
+    if (greedy->partial->unfinished > DENSE_DEGREE * greedy->partial->problem->size &&
+        greedy->partial->day_count % DENSE_CLIMB_PERIOD)
         return;
     double step =
         probe(greedy, (double)greedy->day.duration * climb_step) ? climb_step : 1 / climb_step;
@@ -201,20 +201,20 @@ void greedy_climb(struct greedy *greedy)
 }
 
 /* Until an entry is finished, the same matching would be chosen again. */
-static void prolong(struct day *day, const struct draft *draft)
+static void prolong(struct partial_day *day, const struct partial_schedule *partial)
 {
-    int64_t least = NEVER, longest = draft->problem->longest_day;
+    int64_t least = NEVER, longest = partial->problem->longest_day;
     for (uint32_t i = 0; i < day->count; i++)
-        least = MIN(least, draft->left[day->entries[i]]);
+        least = MIN(least, partial->left[day->entries[i]]);
     day->duration = MAX(day->duration, least > longest ? least - least % longest : least);
 }
 
 void greedy_commit(struct greedy *greedy)
 {
-    if (greedy->may_share && sharing_is_used(greedy->draft->problem, &greedy->day)) {
-        draft_add_whole(greedy->draft, &greedy->day);
+    if (greedy->multicast && multicast_is_used(greedy->partial->problem, &greedy->day)) {
+        partial_schedule_add_whole(greedy->partial, &greedy->day);
     } else {
-        prolong(&greedy->day, greedy->draft);
-        draft_add(greedy->draft, &greedy->day);
+        prolong(&greedy->day, greedy->partial);
+        partial_schedule_add(greedy->partial, &greedy->day);
     }
 }

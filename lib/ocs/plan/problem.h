@@ -1,5 +1,5 @@
 /* A demand as the planners see it: only the entries that are not 0, and only the rows and columns
- * that have one. Rows and columns are both lines. Times are nanoseconds. */
+ * that have one. Rows and columns are both ports. Times are nanoseconds. */
 #pragma once
 
 #include "base/error.h"
@@ -13,39 +13,39 @@ typedef unsigned __int128 nanobits;
 
 enum { ROW, COLUMN, SIDES };
 
-struct entry {
+struct problem_entry {
     uint64_t bytes;
     int64_t time; /* on a circuit, rounded up */
-    uint16_t line[SIDES];
+    uint16_t port[SIDES];
 };
 
 struct problem {
-    uint32_t ports;
-    uint32_t size;     /* lines below it are rows, and as many again are columns; some are empty */
-    uint16_t *port_of; /* by line */
+    uint32_t switch_ports;
+    uint32_t size; /* ports below it are rows, and as many again are columns; some are empty */
+    uint16_t *switch_port; /* by port */
     uint32_t count;
-    struct entry *entries; /* row by row */
-    uint32_t *first;       /* by line, and one more: where its entries start in the next */
-    uint32_t *by_line;
+    struct problem_entry *entries; /* row by row */
+    uint32_t *first;               /* by port, and one more: where its entries start in the next */
+    uint32_t *by_port;
 
     struct optics optics;
     uint64_t rate, packet_rate;
     int64_t longest_day;
 };
 
-/* Rounds the rates to whole numbers. Fails if a line takes more than OPTICS_TIME_MAX. */
+/* Rounds the rates to whole numbers. Fails if a port takes more than OPTICS_TIME_MAX. */
 struct problem *problem_create(const struct demand *demand, const struct optics *optics,
                                struct error *error);
 void problem_destroy(struct problem *problem);
 
-static inline uint32_t problem_lines(const struct problem *problem)
+static inline uint32_t problem_ports(const struct problem *problem)
 {
     return SIDES * problem->size;
 }
 
-static inline uint32_t problem_degree(const struct problem *problem, uint32_t line)
+static inline uint32_t problem_degree(const struct problem *problem, uint32_t port)
 {
-    return problem->first[line + 1] - problem->first[line];
+    return problem->first[port + 1] - problem->first[port];
 }
 
 /* The packet switch's rate, over a circuit's. */

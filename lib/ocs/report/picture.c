@@ -5,7 +5,7 @@
 
 #include "base/mem.h"
 #include "ocs/plural.h"
-#include "ocs/report/gutter.h"
+#include "ocs/report/port_axis.h"
 #include "plot/heat.h"
 #include "plot/svg.h"
 
@@ -20,22 +20,22 @@ static struct unit_text time_text(int64_t time)
 static struct tiles_box draw_matrix(struct buf *out, const struct demand *demand,
                                     char *const *labels, double top)
 {
-    uint32_t per_cell = gutter_per_cell(demand->ports);
-    size_t cells = gutter_cells(demand->ports);
+    uint32_t per_cell = port_axis_per_cell(demand->ports);
+    size_t cells = port_axis_cells(demand->ports);
     double *sums = mem_array(double, cells *cells);
     for (uint32_t sender = 0; sender < demand->ports; sender++)
         for (uint32_t receiver = 0; receiver < demand->ports; receiver++)
             sums[sender / per_cell * cells + receiver / per_cell] +=
                 (double)*demand_at(demand, sender, receiver);
-    struct gutter ports = {labels, 0, demand->ports};
+    struct port_axis ports = {labels, 0, demand->ports};
     double side = cells ? (double)cells * fmin(56, floor(700 / (double)cells)) : 112;
-    double margin = gutter_margin(ports);
+    double margin = port_axis_margin(ports);
     struct tiles_box box = {MARGIN + margin, top + margin, side, side};
     char *label = mem_printf(per_cell > 1 ? "bytes in a block of %u by %u ports" : "bytes",
                              per_cell, per_cell);
     heat_draw(out, &(struct heat){cells, cells, sums, UNIT_PLAIN, label}, box);
-    gutter_draw_rows(out, ports, "sender", box);
-    gutter_draw_columns(out, ports, "receiver", box);
+    port_axis_draw_rows(out, ports, "sender", box);
+    port_axis_draw_columns(out, ports, "receiver", box);
     free(label);
     free(sums);
     return box;

@@ -4,8 +4,8 @@
 #include <sys/param.h>
 
 #include "base/mem.h"
-#include "ocs/check/ledger.h"
-#include "ocs/report/gutter.h"
+#include "ocs/check/served_bytes.h"
+#include "ocs/report/port_axis.h"
 #include "plot/axis.h"
 #include "plot/heat.h"
 #include "plot/svg.h"
@@ -26,11 +26,11 @@ static const char *const colours[TILES_COLOURS_MAX] = {
 
 struct canvas {
     const struct timeline *timeline;
-    struct gutter rows;
+    struct port_axis rows;
     struct tiles_box box;
-    double start;  /* the time at the left edge */
-    double length; /* of the time shown */
-    double lit;    /* how much of that the nights and days take */
+    double start;     /* the time at the left edge */
+    double length;    /* of the time shown */
+    double scheduled; /* how much of that the nights and days take */
 
     struct tiles nights;
     struct tiles idle;
@@ -56,17 +56,17 @@ static struct canvas lay_out(const struct timeline *timeline, double top)
         .timeline = timeline,
         .rows = {timeline->labels, (uint32_t)timeline->receivers.first, rows},
         .start = time_of(schedule, 0, timeline->days.first),
-        .lit = time_of(schedule, timeline->days.first, timeline->days.end),
+        .scheduled = time_of(schedule, timeline->days.first, timeline->days.end),
     };
     bool shows_end = timeline->days.end == schedule->day_count;
     canvas.length =
-        fmax(fmax(canvas.lit, shows_end ? (double)schedule->total - canvas.start : 0), 1);
-    double left = MARGIN + gutter_margin(canvas.rows);
+        fmax(fmax(canvas.scheduled, shows_end ? (double)schedule->total - canvas.start : 0), 1);
+    double left = MARGIN + port_axis_margin(canvas.rows);
     double row_height = fmax(1, fmin(floor(900.0 / MAX(rows, 1)), 28));
     canvas.box = (struct tiles_box){left, top, TIMELINE_WIDTH - left - 2 * MARGIN,
                                     MAX(rows, 1) * row_height};
     if (days > DAYS_MAX || rows > ROWS_MAX || days * rows > CIRCUITS_MAX) {
-        canvas.shares = mem_array(double, (size_t)gutter_cells(rows) * SLICES);
+        canvas.shares = mem_array(double, (size_t)port_axis_cells(rows) * SLICES);
         canvas.box.width -= HEAT_KEY_WIDTH - MARGIN;
         canvas.box.height = fmax(160, fmin(canvas.box.height, 512));
     }
@@ -93,10 +93,10 @@ static uint32_t senders_per_colour(const struct canvas *canvas)
 
 static void name_sender(struct canvas *canvas, uint32_t sender, struct tiles_box box)
 {
-    char *name = gutter_name(canvas->rows.labels, sender);
-    if (box.height >= 11 && fmin(svg_text_width(name), GUTTER_NAME_ROOM) + 2 <= box.width)
+    char *name = port_axis_name(canvas->rows.labels, sender);
+    if (box.height >= 11 && fmin(svg_text_width(name), PORT_AXIS_NAME_ROOM) + 2 <= box.width)
         svg_fitted_text(&canvas->names, box.left + box.width / 2, box.top + box.height / 2 + 4,
-                        GUTTER_NAME_ROOM, "", name);
+                        PORT_AXIS_NAME_ROOM, "", name);
     free(name);
 }
 
@@ -119,7 +119,7 @@ static void add_circuit(struct canvas *canvas, uint32_t row, uint32_t sender, do
 
 static void add_share(struct canvas *canvas, uint32_t row, double time, int64_t busy)
 {
-    uint32_t per_cell = gutter_per_cell(canvas->rows.count);
+    uint32_t per_cell = port_axis_per_cell(canvas->rows.count);
     uint32_t sharers = MIN(per_cell, canvas->rows.count - row / per_cell * per_cell);
     double *shares = &canvas->shares[(size_t)(row / per_cell) * SLICES];
     double from = time / canvas->length * SLICES;
@@ -153,17 +153,17 @@ static void add_days(struct canvas *canvas)
 {
     const struct timeline *timeline = canvas->timeline;
     const struct schedule *schedule = timeline->schedule;
-    struct ledger *ledger =
-        timeline->demand ? ledger_create(timeline->demand, &schedule->optics) : NULL;
+    struct served_bytes *served =
+        timeline->demand ? served_bytes_create(timeline->demand, &schedule->optics) : NULL;
     double time = 0;
     for (size_t day = 0; day < timeline->days.end; day++) {
-        const int64_t *busy = ledger ? ledger_run_day(ledger, &schedule->days[day]) : NULL;
+        const int64_t *busy = served ? served_bytes_run_day(served, &schedule->days[day]) : NULL;
         if (day < timeline->days.first)
             continue;
         add_day(canvas, &schedule->days[day], time, busy);
         time += time_of(schedule, day, day + 1);
     }
-    ledger_destroy(ledger);
+    served_bytes_destroy(served);
 }
 
 static void draw_circuits(struct buf *out, struct canvas *canvas)
@@ -177,14 +177,14 @@ static void draw_circuits(struct buf *out, struct canvas *canvas)
     tiles_draw_one(out, canvas->box, "none", "stroke=\"#888\"");
     static const char tail[] = "packet switch only";
     if (canvas->timeline->schedule->optics.packet_rate &&
-        x_of(canvas, canvas->length) - x_of(canvas, canvas->lit) > svg_text_width(tail))
-        svg_text(out, x_of(canvas, (canvas->lit + canvas->length) / 2),
+        x_of(canvas, canvas->length) - x_of(canvas, canvas->scheduled) > svg_text_width(tail))
+        svg_text(out, x_of(canvas, (canvas->scheduled + canvas->length) / 2),
                  canvas->box.top + canvas->box.height / 2 + 4, "text-anchor=\"middle\"", tail);
 }
 
 static void draw_shares(struct buf *out, struct canvas *canvas)
 {
-    size_t rows = gutter_cells(canvas->rows.count);
+    size_t rows = port_axis_cells(canvas->rows.count);
     for (size_t i = 0; i < rows * SLICES; i++) /* rounding must not stretch the key */
         canvas->shares[i] = fmin(canvas->shares[i], 1);
     heat_draw(
@@ -225,7 +225,7 @@ struct cursor {
 static void draw_entry(struct buf *out, struct cursor *at, const char *colour,
                        const char *attributes, const char *text)
 {
-    double room = 2 * GUTTER_NAME_ROOM;
+    double room = 2 * PORT_AXIS_NAME_ROOM;
     double width = SWATCH + 5 + fmin(svg_text_width(text), room);
     if (at->x + width > TIMELINE_WIDTH - MARGIN)
         *at = (struct cursor){at->left, at->left, at->y + LINE_HEIGHT};
@@ -242,9 +242,9 @@ static double draw_legend(struct buf *out, const struct canvas *canvas, double y
     svg_text(out, canvas->box.left, y, "", "sender");
     for (uint32_t port = 0; port < ports; port += step) {
         uint32_t end = MIN(port + step, ports);
-        char *first = gutter_name(canvas->rows.labels, port);
-        char *last = gutter_name(canvas->rows.labels, end - 1);
-        char *both = svg_text_width(first) + svg_text_width(last) < 1.8 * GUTTER_NAME_ROOM
+        char *first = port_axis_name(canvas->rows.labels, port);
+        char *last = port_axis_name(canvas->rows.labels, end - 1);
+        char *both = svg_text_width(first) + svg_text_width(last) < 1.8 * PORT_AXIS_NAME_ROOM
                          ? mem_printf("%s – %s", first, last)
                          : mem_printf("%s and the next %u", first, end - port - 1);
         draw_entry(out, &at, colours[port / step], "", end - port > 1 ? both : first);
@@ -264,7 +264,7 @@ double timeline_draw(struct buf *out, const struct timeline *timeline, double to
     struct canvas canvas = lay_out(timeline, top);
     add_days(&canvas);
     (canvas.shares ? draw_shares : draw_circuits)(out, &canvas);
-    gutter_draw_rows(out, canvas.rows, "receiver", canvas.box);
+    port_axis_draw_rows(out, canvas.rows, "receiver", canvas.box);
     double y = draw_time_axis(out, &canvas) + 28;
     if (!canvas.shares)
         return draw_legend(out, &canvas, y);

@@ -1,0 +1,72 @@
+#include "run_options.h"
+
+#include <string.h>
+
+#include "cli/command_line.h"
+#include "io/json_document.h"
+#include "ocs/online/result.h"
+#include "switch_options.h"
+#include "values.h"
+
+void run_options_add(struct run_options *run, struct options_list *list)
+{
+    struct online_settings *settings = &run->settings;
+    const struct options_entry first[] = {
+        {"algo", 0, "NAME", "packet, scst, scft or fcft (the default); sim also has plan's",
+         options_set_text, &run->algo},
+        {0},
+    };
+    const struct options_entry rest[] = {
+        {"small", 0, "SIZE", "the largest flow that takes that packet switch", options_set_size,
+         &settings->small},
+        {"control-delay", 0, "T", "of a message to or from the controller (default 0)",
+         switch_options_set_delay, &settings->control_delay},
+        {"beta", 0, "SHARE", "of the queues, above which scft runs scst (default 63%)",
+         options_set_share, &settings->beta},
+        {"oversubscription", 0, "X", "packet's ports get the rate over X (default 1)",
+         values_set_ratio, &settings->oversubscription},
+        {"json", 0, NULL, "print JSON", options_set_flag, &run->json},
+        {"output", 'o', "FILE", "write to FILE, replacing it only on success", options_set_text,
+         &run->output_path},
+        {0},
+    };
+    *run = (struct run_options){.settings = online_settings_for(&(struct optics){0}, ONLINE_FCFT),
+                                .algo = "fcft"};
+    settings->small = RUN_OPTIONS_NO_SIZE;
+    options_list_add(list, first);
+    switch_options_add(&settings->optics, list);
+    options_list_add(list, rest);
+}
+
+static bool find_algo(struct online_settings *settings, const char *name, bool has_planners)
+{
+    for (settings->algo = ONLINE_PACKET; settings->algo < ONLINE_PLANNED; settings->algo++)
+        if (strcmp(online_algo_name(settings), name) == 0)
+            return true;
+    for (settings->planner = 0; has_planners && settings->planner < ALGO_COUNT; settings->planner++)
+        if (strcmp(online_algo_name(settings), name) == 0)
+            return true;
+    return false;
+}
+
+void run_options_resolve(struct run_options *run, bool has_planners)
+{
+    struct online_settings *settings = &run->settings;
+    if (!find_algo(settings, run->algo, has_planners))
+        command_line_fail("--algo: '%s' is not packet, scst, scft%s", run->algo,
+                          has_planners ? ", fcft, best, bvn, solstice or eclipse" : " or fcft");
+    if (settings->small != RUN_OPTIONS_NO_SIZE && !settings->optics.packet_rate)
+        command_line_fail("--small needs --packet-rate");
+    if (settings->small == RUN_OPTIONS_NO_SIZE)
+        settings->small = online_settings_for(&settings->optics, settings->algo).small;
+}
+
+bool run_options_finish(const struct run_options *run, struct output *output, json_t *result,
+                        struct error *error)
+{
+    if (result)
+        (run->json ? json_document_write : online_write_result)(output_buffer(output), result);
+    bool done = output_finish(output, result != NULL, error);
+    json_decref(result);
+    return done;
+}

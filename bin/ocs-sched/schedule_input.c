@@ -1,0 +1,59 @@
+#include "schedule_input.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "cli/command_line.h"
+#include "switch_options.h"
+
+struct output *schedule_input_open_output(const struct traffic *traffic, const char *schedule,
+                                          const char *demand, const char *output,
+                                          struct error *error)
+{
+    if (strcmp(schedule, "-") == 0 && strcmp(demand, "-") == 0)
+        command_line_fail("only one input can be stdin");
+    return traffic_check_paths(traffic, schedule, output, error)
+               ? traffic_open_output(traffic, demand, output, error)
+               : NULL;
+}
+
+void schedule_input_add_options(struct optics *given, struct options_list *list)
+{
+    *given = (struct optics){0};
+    const struct options_entry entries[] = {
+        {"multicast", 0, NULL, "allow it, though the schedule does not say so", options_set_flag,
+         &given->multicast},
+        {"packet-rate", 0, "R", "of a packet switch alongside, if the schedule states none",
+         switch_options_set_packet_rate, &given->packet_rate},
+        {0},
+    };
+    options_list_add(list, entries);
+}
+
+struct timetable *schedule_input_read(const char *path, struct input *input,
+                                      const struct optics *given, struct error *error)
+{
+    struct timetable *timetable = input ? timetable_read(input, error) : NULL;
+    if (!timetable)
+        return NULL;
+    struct optics *optics = &timetable->schedule->optics;
+    double packet_rate = round(given->packet_rate);
+    optics->multicast |= given->multicast;
+    if (!optics->packet_rate)
+        optics->packet_rate = packet_rate;
+    if (!packet_rate || optics->packet_rate == packet_rate)
+        return timetable;
+    error_input(error, "%s: its packet_rate_bps is %.0f; leave out --packet-rate",
+                input_name_of(path), optics->packet_rate);
+    timetable_destroy(timetable);
+    return NULL;
+}
+
+struct demand *schedule_input_read_demand(const struct traffic *traffic, const char *path,
+                                          const struct timetable *timetable, struct error *error)
+{
+    struct demand *demand = traffic_read_demand(traffic, path, error);
+    if (demand)
+        demand_reorder(demand, timetable->labels, timetable->schedule->ports);
+    return demand;
+}

@@ -1,0 +1,22 @@
+/* What check and plot share: a schedule and a demand, each in its file. */
+#pragma once
+
+#include "ocs/check/schedule_read.h"
+#include "traffic.h"
+
+/* Opens `output`, unless that would replace an input. Exits if both inputs are stdin. */
+struct output *schedule_input_open_output(const struct traffic *traffic, const char *schedule,
+                                          const char *demand, const char *output,
+                                          struct error *error);
+
+/* Adds --multicast and --packet-rate, for a schedule that does not state them. */
+void schedule_input_add_options(struct optics *given, struct options_list *list);
+
+/* Reads a schedule, and completes it with those options. Takes over `input`, which is `path` opened
+ * as text, or NULL if that failed. */
+struct timetable *schedule_input_read(const char *path, struct input *input,
+                                      const struct optics *given, struct error *error);
+
+/* Reads a demand. If both have labels, its ports are matched to the schedule's by them. */
+struct demand *schedule_input_read_demand(const struct traffic *traffic, const char *path,
+                                          const struct timetable *timetable, struct error *error);

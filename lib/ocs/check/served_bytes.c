@@ -1,0 +1,98 @@
+#include "ocs/check/served_bytes.h"
+
+#include <sys/param.h>
+
+#include "base/mem.h"
+
+/* Shares of a rate are not whole, and whoever planned them had to round too. */
+#define MULTICAST_SLACK (NANOBITS_PER_BYTE / 8)
+
+struct listener {
+    uint32_t sender;
+    uint32_t receiver;
+    nanobits left;
+};
+
+struct served_bytes {
+    const struct demand *demand;
+    const struct optics *optics;
+    nanobits *carried; /* laid out as the demand is */
+    struct listener *listeners;
+    int64_t *busy;
+};
+
+struct served_bytes *served_bytes_create(const struct demand *demand, const struct optics *optics)
+{
+    size_t ports = demand->ports;
+    struct served_bytes *served = mem_new(struct served_bytes);
+    *served = (struct served_bytes){demand, optics, mem_array(nanobits, ports * ports),
+                                    mem_array(struct listener, ports), mem_array(int64_t, ports)};
+    return served;
+}
+
+void served_bytes_destroy(struct served_bytes *served)
+{
+    if (!served)
+        return;
+    free(served->carried);
+    free(served->listeners);
+    free(served->busy);
+    free(served);
+}
+
+static nanobits *carried_at(const struct served_bytes *served, uint32_t sender, uint32_t receiver)
+{
+    return &served->carried[(size_t)sender * served->demand->ports + receiver];
+}
+
+nanobits served_bytes_left(const struct served_bytes *served, uint32_t sender, uint32_t receiver)
+{
+    nanobits left = *demand_at(served->demand, sender, receiver) * NANOBITS_PER_BYTE -
+                    *carried_at(served, sender, receiver);
+    return served->optics->multicast && left < MULTICAST_SLACK ? 0 : left;
+}
+
+static int by_sender_then_need(const void *left, const void *right)
+{
+    const struct listener *a = left, *b = right;
+    if (a->sender != b->sender)
+        return a->sender < b->sender ? -1 : 1;
+    return (a->left > b->left) - (a->left < b->left);
+}
+
+/* The least needy come first, so that what one cannot use goes to the others. */
+static void share_out(struct served_bytes *served, const struct listener *listeners, size_t count,
+                      int64_t duration)
+{
+    double rate = served->optics->rate;
+    nanobits supply = nanobits_in(duration, rate);
+    nanobits spent = 0;
+    for (const struct listener *next = listeners; count; next++, count--) {
+        nanobits taken = MIN(next->left, (supply - spent) / count);
+        *carried_at(served, next->sender, next->receiver) += taken;
+        served->busy[next->receiver] = (int64_t)nanobits_time_for(spent + taken * count, rate);
+        spent += taken;
+    }
+}
+
+const int64_t *served_bytes_run_day(struct served_bytes *served, const struct schedule_day *day)
+{
+    struct listener *listeners = served->listeners;
+    size_t count = 0;
+    for (uint32_t receiver = 0; receiver < served->demand->ports; receiver++) {
+        uint32_t sender = (uint32_t)day->from[receiver];
+        nanobits left = day->from[receiver] < 0 ? 0 : served_bytes_left(served, sender, receiver);
+        served->busy[receiver] = 0;
+        if (left)
+            listeners[count++] = (struct listener){sender, receiver, left};
+    }
+    bool shares = served->optics->multicast;
+    if (shares)
+        qsort(listeners, count, sizeof *listeners, by_sender_then_need);
+    for (size_t first = 0, end = 1; first < count; first = end++) {
+        while (shares && end < count && listeners[end].sender == listeners[first].sender)
+            end++;
+        share_out(served, listeners + first, end - first, day->duration);
+    }
+    return served->busy;
+}

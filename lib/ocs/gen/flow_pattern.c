@@ -1,0 +1,154 @@
+#include "ocs/gen/flow_pattern.h"
+
+#include "ocs/gen/sample.h"
+
+static void ask(struct emitter *emitter, const struct flow_pattern *pattern, uint32_t backend,
+                uint64_t join)
+{
+    emitter_wait_for(emitter, join);
+    uint64_t request =
+        emitter_add(emitter, (struct emitter_flow){.dst = backend, .bytes = pattern->request_size});
+    emitter_wait_for(emitter, request);
+    emitter_add(emitter, (struct emitter_flow){
+                             .src = backend, .bytes = pattern->size, .compute = pattern->compute});
+}
+
+/* Of the round just written, in which requests and answers alternate. */
+static uint64_t join_answers(struct emitter *emitter, uint64_t count)
+{
+    while (count--)
+        emitter_wait_for(emitter, emitter->count - 2 * count);
+    return emitter_join(emitter, 0, 0);
+}
+
+void flow_pattern_fanout(struct emitter *emitter, const struct flow_pattern *pattern)
+{
+    struct random random = {pattern->seed};
+    uint32_t *ports = sample_new_population(pattern->ports, pattern->ports);
+    uint32_t *backends = ports + 1;
+    for (uint64_t round = 0; round < pattern->rounds; round++) {
+        uint64_t join = round ? join_answers(emitter, pattern->degree) : 0;
+        sample_without_replacement(&random, backends, pattern->ports - 1,
+                                   (uint32_t)pattern->degree);
+        for (uint32_t k = 0; k < pattern->degree; k++)
+            ask(emitter, pattern, backends[k], join);
+    }
+    free(ports);
+}
+
+/* Tasks are numbered as in a heap, and task k's flow has the id `root` - k. False if it is a leaf.
+ */
+static bool wait_for_children(struct emitter *emitter, const struct flow_pattern *pattern,
+                              uint64_t task, uint64_t root)
+{
+    uint64_t first = task * pattern->degree + 1;
+    for (uint64_t k = first; k < first + pattern->degree && k < pattern->tasks; k++)
+        emitter_wait_for(emitter, root - k);
+    return first < pattern->tasks;
+}
+
+/* Writes one round, from the leaves up. Returns the root's id. */
+static uint64_t gather(struct emitter *emitter, const struct flow_pattern *pattern,
+                       const uint32_t *port_of, uint64_t last_root, struct random *random)
+{
+    uint64_t root = emitter->count + pattern->tasks;
+    for (uint64_t task = pattern->tasks - 1; task > 0; task--) {
+        uint64_t parent = (task - 1) / pattern->degree;
+        bool is_leaf = !wait_for_children(emitter, pattern, task, root);
+        if (is_leaf)
+            emitter_wait_for(emitter, last_root);
+        emitter_add(emitter, (struct emitter_flow){.src = port_of[task],
+                                                   .dst = port_of[parent],
+                                                   .bytes = sample_size(random, pattern->size, 1),
+                                                   .compute = is_leaf ? 0 : pattern->compute});
+    }
+    wait_for_children(emitter, pattern, 0, root);
+    return emitter_join(emitter, port_of[0], pattern->compute);
+}
+
+void flow_pattern_graph(struct emitter *emitter, const struct flow_pattern *pattern)
+{
+    struct random random = {pattern->seed};
+    uint32_t *port_of = sample_new_population((uint32_t)pattern->tasks, pattern->ports);
+    random_shuffle(&random, port_of, pattern->tasks);
+    uint64_t root = 0;
+    for (uint64_t round = 0; round < pattern->rounds; round++)
+        root = gather(emitter, pattern, port_of, root, &random);
+    free(port_of);
+}
+
+/* Of the logarithm of a flow's size: shuffles differ far more than the reducers within one. */
+static const double shuffle_sigma = 2;
+static const double reducer_sigma = 0.5;
+
+struct shape {
+    uint32_t mappers;
+    uint32_t reducers;
+};
+
+struct shuffler {
+    const struct flow_pattern *pattern;
+    struct random random;
+    uint32_t *mappers; /* all ports; a shuffle's own are at the front */
+    uint32_t *reducers;
+    uint64_t flows_left;
+};
+
+/* Most shuffles are narrow, and most flows are in the wide ones. */
+static struct shape draw_shape(struct random *random, uint32_t ports)
+{
+    uint32_t mappers = (uint32_t)fmin(sample_log_uniform(random, 1, ports + 1), ports);
+    uint32_t reducers = (uint32_t)fmin(sample_log_uniform(random, 1, ports + 1), ports);
+    return (struct shape){mappers, reducers};
+}
+
+/* Looks ahead, on a copy of the generator of shapes. */
+static uint64_t count_shuffles(struct random shapes, const struct flow_pattern *pattern)
+{
+    uint64_t count = 0;
+    for (uint64_t flows = 0; flows < pattern->flows; count++) {
+        struct shape shape = draw_shape(&shapes, pattern->ports);
+        flows += (uint64_t)shape.mappers * shape.reducers;
+    }
+    return count;
+}
+
+static void add_shuffle(struct emitter *emitter, struct shuffler *shuffler, struct shape shape,
+                        int64_t start)
+{
+    struct random *random = &shuffler->random;
+    sample_without_replacement(random, shuffler->mappers, shuffler->pattern->ports, shape.mappers);
+    sample_without_replacement(random, shuffler->reducers, shuffler->pattern->ports,
+                               shape.reducers);
+    uint64_t median = sample_size(random, shuffler->pattern->size, shuffle_sigma);
+    for (uint32_t r = 0; r < shape.reducers; r++) {
+        uint64_t bytes = sample_size(random, median, reducer_sigma);
+        for (uint32_t m = 0; m < shape.mappers && shuffler->flows_left; m++, shuffler->flows_left--)
+            emitter_add(emitter, (struct emitter_flow){.src = shuffler->mappers[m],
+                                                       .dst = shuffler->reducers[r],
+                                                       .bytes = bytes,
+                                                       .start = start});
+    }
+}
+
+void flow_pattern_coflows(struct emitter *emitter, const struct flow_pattern *pattern)
+{
+    struct random seeds = {pattern->seed};
+    struct random shapes = {random_next(&seeds)};
+    struct shuffler shuffler = {
+        .pattern = pattern,
+        .random = {random_next(&seeds)},
+        .mappers = sample_new_population(pattern->ports, pattern->ports),
+        .reducers = sample_new_population(pattern->ports, pattern->ports),
+        .flows_left = pattern->flows,
+    };
+    double ahead = 1; /* the share of the span that is yet to come */
+    for (uint64_t left = count_shuffles(shapes, pattern); left; left--) {
+        /* The earliest of `left` uniform times, so that none need be kept and sorted. */
+        ahead *= pow(random_unit(&shuffler.random), 1 / (double)left);
+        add_shuffle(emitter, &shuffler, draw_shape(&shapes, pattern->ports),
+                    (int64_t)((1 - ahead) * (double)pattern->span));
+    }
+    free(shuffler.mappers);
+    free(shuffler.reducers);
+}

@@ -1,0 +1,34 @@
+/* A square of bits, in which to find the next one that is set, going round. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define BIT_MATRIX_NONE UINT32_MAX
+
+struct bit_matrix {
+    uint32_t size;
+    uint32_t words; /* of a row */
+    uint64_t *bits; /* the rows, and then one that marks those with a bit set */
+    uint32_t *counts;
+    uint64_t total;
+};
+
+struct bit_matrix bit_matrix_create(uint32_t size);
+void bit_matrix_free(struct bit_matrix *matrix);
+
+void bit_matrix_set(struct bit_matrix *matrix, uint32_t row, uint32_t column, bool value);
+
+/* The first column that is set, or row that has one, from `from` on; or BIT_MATRIX_NONE. */
+uint32_t bit_matrix_column_from(const struct bit_matrix *matrix, uint32_t row, uint32_t from);
+uint32_t bit_matrix_row_from(const struct bit_matrix *matrix, uint32_t from);
+
+/* The first column that is set after `column`, going round as far as that itself. */
+uint32_t bit_matrix_column_after(const struct bit_matrix *matrix, uint32_t row, uint32_t column);
+
+#define FOR_EACH_ROW(row, matrix)                                                                  \
+    for (uint32_t row = bit_matrix_row_from(matrix, 0); (row) != BIT_MATRIX_NONE;                  \
+         (row) = bit_matrix_row_from(matrix, (row) + 1))
+#define FOR_EACH_COLUMN(column, matrix, row)                                                       \
+    for (uint32_t column = bit_matrix_column_from(matrix, row, 0); (column) != BIT_MATRIX_NONE;    \
+         (column) = bit_matrix_column_from(matrix, row, (column) + 1))

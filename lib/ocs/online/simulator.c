@@ -1,0 +1,250 @@
+#include "ocs/online/simulator.h"
+
+#include <sys/param.h>
+
+#include "base/decimal.h"
+#include "base/heap.h"
+#include "base/histogram.h"
+#include "base/mem.h"
+#include "io/escape.h"
+#include "io/status_line.h"
+#include "ocs/online/ideal.h"
+#include "ocs/online/result.h"
+#include "ocs/online/switch_model.h"
+#include "ocs/write.h"
+
+/* Of one flow: a petabyte, with the usual day and rate. */
+#define DAYS_MAX 1e10
+
+struct flow_state {
+    struct fluid_transfer transfer; /* first */
+    int64_t ready;
+    uint32_t unmet;
+    uint32_t first_waiter; /* in `waiters`; they end where the next flow's start */
+};
+
+struct simulator {
+    const struct flows *flows;
+    struct output *log;
+    struct flow_state *states;
+    uint32_t *waiters;
+    struct heap due;
+    uint32_t *order; /* in which they ended */
+    uint32_t ended;
+
+    int64_t first_ready;
+    int64_t last_end;
+    int64_t longest_wait;
+    uint64_t bytes;
+    struct histogram times; /* of the flows that cross the switch */
+};
+
+/* Turns each flow's list of those that it waits for into lists of those that wait for it. */
+static void list_waiters(struct simulator *simulator)
+{
+    const struct flows *flows = simulator->flows;
+    struct flow_state *states = simulator->states;
+    for (const struct transfer *flow = flows->each; flow < flows->each + flows->count; flow++)
+        for (uint32_t k = 0; k < flow->after_count; k++)
+            states[flows->after[flow->first_after + k]].first_waiter++;
+    for (uint32_t i = 1; i <= flows->count; i++)
+        states[i].first_waiter += states[i - 1].first_waiter;
+    simulator->waiters = mem_array(uint32_t, states[flows->count].first_waiter);
+    for (uint32_t i = 0; i < flows->count; i++) {
+        const struct transfer *flow = &flows->each[i];
+        for (uint32_t k = 0; k < flow->after_count; k++)
+            simulator->waiters[--states[flows->after[flow->first_after + k]].first_waiter] = i;
+        states[i].unmet = flow->after_count;
+        if (!flow->after_count)
+            heap_push(&simulator->due, flows_earliest(flow), &states[i]);
+    }
+}
+
+static void log_time(struct buf *out, const char *key, int64_t time)
+{
+    buf_printf(out, ",\"%s\":", key);
+    decimal_write(out, time, 9);
+}
+
+static void log_flow(const struct simulator *simulator, uint32_t index, int64_t now)
+{
+    const struct transfer *flow = &simulator->flows->each[index];
+    struct buf *out = output_buffer(simulator->log);
+    struct buf id = {0};
+    flows_write_id(&id, simulator->flows, index);
+    buf_add_text(out, "{\"id\":\"");
+    escape_json(out, buf_span(&id));
+    buf_add_text(out, "\",");
+    flows_write_ends(out, simulator->flows, flow);
+    log_time(out, "ready_s", simulator->states[index].ready);
+    log_time(out, "began_s", simulator->states[index].transfer.began);
+    log_time(out, "end_s", now);
+    buf_add_text(out, "}\n");
+    buf_free(&id);
+}
+
+static void end_flow(struct simulator *simulator, const struct flow_state *state, int64_t now)
+{
+    uint32_t index = (uint32_t)(state - simulator->states);
+    simulator->order[simulator->ended++] = index;
+    simulator->last_end = now;
+    if (simulator->log)
+        log_flow(simulator, index, now);
+    for (uint32_t k = state->first_waiter; k < state[1].first_waiter; k++) {
+        const struct transfer *flow = &simulator->flows->each[simulator->waiters[k]];
+        struct flow_state *waiter = &simulator->states[simulator->waiters[k]];
+        if (--waiter->unmet == 0)
+            heap_push(&simulator->due, MAX(flow->start, now + flow->compute), waiter);
+    }
+}
+
+static void on_delivered(void *context, struct fluid_transfer *transfer, int64_t now)
+{
+    struct simulator *simulator = context;
+    const struct flow_state *state = (struct flow_state *)transfer;
+    simulator->bytes += transfer->bytes;
+    simulator->longest_wait = MAX(simulator->longest_wait, transfer->began - state->ready);
+    histogram_add(&simulator->times, (uint64_t)(now - state->ready));
+    end_flow(simulator, state, now);
+}
+
+static int64_t next_due(const struct simulator *simulator)
+{
+    return simulator->due.count ? simulator->due.entries[0].key : NEVER;
+}
+
+/* The flows of one instant join their queues in the order of their file. */
+static void release(struct simulator *simulator, struct switch_model *model, struct heap *batch,
+                    int64_t now)
+{
+    while (next_due(simulator) <= now) {
+        struct flow_state *state = heap_pop(&simulator->due);
+        const struct transfer *flow = &simulator->flows->each[state - simulator->states];
+        state->ready = state->transfer.began = now;
+        state->transfer.bytes = flow->bytes;
+        if (flow->bytes && flow->src != flow->dst)
+            heap_push(batch, state - simulator->states, state);
+        else
+            end_flow(simulator, state, now);
+    }
+    while (batch->count) {
+        struct flow_state *state = heap_pop(batch);
+        const struct transfer *flow = &simulator->flows->each[state - simulator->states];
+        switch_model_add(model, flow->src, flow->dst, &state->transfer, now);
+    }
+}
+
+static bool run(struct simulator *simulator, struct switch_model *model, struct error *error)
+{
+    struct heap batch = {0};
+    bool going = true;
+    simulator->first_ready = simulator->last_end =
+        simulator->flows->count ? next_due(simulator) : 0;
+    for (int64_t next = NEVER, steps = 1; going && simulator->ended < simulator->flows->count;
+         steps++) {
+        int64_t now = clock_min(next, next_due(simulator));
+        going =
+            now <= 2 * OPTICS_TIME_MAX || error_input(error, "the flows would take over 60 years");
+        if (going) {
+            switch_model_deliver(model, now);
+            release(simulator, model, &batch, now);
+            going = switch_model_update(model, now, &next, error);
+        }
+        if (steps % 256 == 0)
+            status_line_show("simulating", simulator->ended, simulator->flows->count);
+    }
+    heap_free(&batch);
+    return going;
+}
+
+static json_t *to_json(const struct simulator *simulator, const struct online_settings *settings,
+                       struct switch_model_totals totals)
+{
+    const struct flows *flows = simulator->flows;
+    const struct histogram *times = &simulator->times;
+    double rate = settings->optics.rate;
+    double alongside = settings->algo == ONLINE_PACKET ? 0 : settings->optics.packet_rate;
+    double makespan = (double)(simulator->last_end - simulator->first_ready);
+    double ideal = ideal_end(flows, simulator->order, simulator->first_ready, rate + alongside);
+    double carried =
+        (double)(simulator->bytes - (settings->algo == ONLINE_PACKET ? 0 : totals.packet_bytes));
+    json_t *result = online_settings_to_json(settings, "ocs-sim/1", flows->ports);
+    json_object_update_new(
+        result,
+        json_pack("{sI sI sI sI sI sf sf sf so sf sf}", "flows", (json_int_t)flows->count,
+                  "local_flows", (json_int_t)(flows->count - times->total), "packet_flows",
+                  (json_int_t)totals.packet_transfers, "bytes", (json_int_t)simulator->bytes,
+                  "packet_bytes", (json_int_t)totals.packet_bytes, "makespan_s", makespan / SECOND,
+                  "ideal_s", ideal / SECOND, "utilization",
+                  makespan > 0 ? optics_time_for(carried, rate) / (flows->ports * makespan) : 0,
+                  "fct_s", online_times_to_json(times), "longest_wait_s",
+                  clock_seconds(simulator->longest_wait), "longest_gap_s",
+                  clock_seconds(totals.longest_gap)));
+    return result;
+}
+
+/* Each day that carries data is an event. Under FCFT, that is so only while another sender waits.
+ */
+static bool check_days(const struct flows *flows, const struct online_settings *settings,
+                       struct error *error)
+{
+    if (settings->algo == ONLINE_PACKET || settings->algo == ONLINE_PLANNED)
+        return true;
+    const struct optics *optics = &settings->optics;
+    double most = DAYS_MAX * (double)optics_day(optics) / optics_time_for(1, optics->rate);
+    if (optics->packet_rate)
+        most = MAX(most, (double)settings->small);
+    uint32_t *senders = mem_array(uint32_t, flows->ports); /* of such a flow, from 1, by receiver */
+    bool fits = true;
+    for (uint32_t i = 0; fits && i < flows->count; i++) {
+        const struct transfer *flow = &flows->each[i];
+        if ((double)flow->bytes <= most || flow->src == flow->dst)
+            continue;
+        senders[flow->dst] = senders[flow->dst] ?: flow->src + 1;
+        fits = settings->algo == ONLINE_FCFT && senders[flow->dst] == flow->src + 1;
+    }
+    free(senders);
+    return fits || error_input(error, "a flow needs more days than the limit of 10^10; check its "
+                                      "bytes and --rate, or give a longer --day");
+}
+
+json_t *online_replay(const struct flows *flows, const struct online_settings *settings,
+                      struct output *flow_log, struct error *error)
+{
+    if (!check_days(flows, settings, error))
+        return NULL;
+    struct simulator *simulator = mem_new(struct simulator);
+    simulator->flows = flows;
+    simulator->log = flow_log;
+    simulator->states = mem_array(struct flow_state, (size_t)flows->count + 1);
+    simulator->order = mem_array(uint32_t, flows->count);
+    list_waiters(simulator);
+    struct switch_model *model =
+        switch_model_create(settings, flows->ports, on_delivered, simulator);
+    json_t *result = run(simulator, model, error)
+                         ? to_json(simulator, settings, switch_model_totals(model))
+                         : NULL;
+    switch_model_destroy(model);
+    heap_free(&simulator->due);
+    free(simulator->states);
+    free(simulator->waiters);
+    free(simulator->order);
+    free(simulator);
+    return result;
+}
+
+bool online_add_baseline(json_t *result, const struct flows *flows,
+                         const struct online_settings *settings, struct error *error)
+{
+    struct online_settings plain = online_settings_for(&settings->optics, ONLINE_PACKET);
+    bool is_same = settings->algo == ONLINE_PACKET && settings->oversubscription == 1;
+    json_t *baseline = is_same ? json_incref(result) : online_replay(flows, &plain, NULL, error);
+    if (!baseline)
+        return false;
+    double theirs = json_number_value(json_object_get(baseline, "makespan_s"));
+    double ours = json_number_value(json_object_get(result, "makespan_s"));
+    json_object_update_new(result, json_pack("{sf sf}", "baseline_s", theirs, "efficiency",
+                                             ours > 0 ? theirs / ours : 1));
+    json_decref(baseline);
+    return true;
+}

@@ -1,0 +1,130 @@
+#include "ocs/online/switch_model.h"
+
+#include <sys/param.h>
+
+#include "base/mem.h"
+#include "ocs/online/arbiter.h"
+
+struct ends {
+    uint32_t src;
+    uint32_t dst;
+};
+
+struct switch_model {
+    const struct online_settings *settings;
+    switch_model_receiver *receive;
+    void *context;
+    struct fluid *packets; /* or NULL, as are the next two */
+    const struct arbiter_kind *kind;
+    struct arbiter *arbiter;
+    struct fifo fresh; /* the queues that have got data at this instant */
+    struct switch_model_totals totals;
+};
+
+static void on_delivered(void *context, struct fluid_transfer *transfer, int64_t now)
+{
+    const struct switch_model *model = context;
+    model->receive(model->context, transfer, now);
+}
+
+static void notify(struct switch_model *model, uint32_t src, uint32_t dst, bool has_data,
+                   int64_t now)
+{
+    bit_matrix_set(&model->arbiter->backlogs, dst, src, has_data);
+    model->kind->notify(model->arbiter, src, dst, has_data, now);
+}
+
+static void on_drained(void *context, uint32_t src, uint32_t dst, int64_t now)
+{
+    notify(context, src, dst, false, now);
+}
+
+struct switch_model *switch_model_create(const struct online_settings *settings, uint32_t ports,
+                                         switch_model_receiver *receive, void *context)
+{
+    static const struct arbiter_kind *const kinds[] = {[ONLINE_SCST] = &arbiter_scst,
+                                                       [ONLINE_SCFT] = &arbiter_scft,
+                                                       [ONLINE_FCFT] = &arbiter_fcft,
+                                                       [ONLINE_PLANNED] = &arbiter_planned};
+    const struct optics *optics = &settings->optics;
+    struct switch_model *model = mem_new(struct switch_model);
+    *model = (struct switch_model){settings, receive, context, .kind = kinds[settings->algo]};
+    ports = MAX(ports, 2);
+    double packet_rate =
+        model->kind ? optics->packet_rate : optics->rate / settings->oversubscription;
+    if (packet_rate > 0)
+        model->packets = fluid_create(FLUID_PACKETS, ports, packet_rate,
+                                      (struct fluid_observer){receive, NULL, context});
+    if (!model->kind)
+        return model;
+    model->arbiter = mem_alloc(1, model->kind->size);
+    *model->arbiter = (struct arbiter){
+        .settings = settings,
+        .ports = ports,
+        .circuits = fluid_create(FLUID_CIRCUITS, ports, optics->rate,
+                                 (struct fluid_observer){on_delivered, on_drained, model}),
+        .backlogs = bit_matrix_create(ports)};
+    model->kind->start(model->arbiter);
+    return model;
+}
+
+void switch_model_destroy(struct switch_model *model)
+{
+    if (!model)
+        return;
+    if (model->arbiter) {
+        model->kind->free(model->arbiter);
+        fluid_destroy(model->arbiter->circuits);
+        bit_matrix_free(&model->arbiter->backlogs);
+        free(model->arbiter);
+    }
+    fluid_destroy(model->packets);
+    fifo_free(&model->fresh);
+    free(model);
+}
+
+void switch_model_deliver(struct switch_model *model, int64_t now)
+{
+    if (model->packets)
+        fluid_deliver(model->packets, now);
+    if (model->arbiter)
+        fluid_deliver(model->arbiter->circuits, now);
+}
+
+void switch_model_add(struct switch_model *model, uint32_t src, uint32_t dst,
+                      struct fluid_transfer *transfer, int64_t now)
+{
+    if (!model->arbiter || (model->packets && transfer->bytes <= model->settings->small)) {
+        model->totals.packet_transfers++;
+        model->totals.packet_bytes += transfer->bytes;
+        fluid_add(model->packets, src, dst, transfer, now);
+    } else if (fluid_add(model->arbiter->circuits, src, dst, transfer, now)) {
+        notify(model, src, dst, true, now);
+        fifo_push(&model->fresh, struct ends, ((struct ends){src, dst}));
+    }
+}
+
+bool switch_model_update(struct switch_model *model, int64_t now, int64_t *next,
+                         struct error *error)
+{
+    struct arbiter *arbiter = model->arbiter;
+    *next = model->packets ? fluid_update(model->packets, now) : NEVER;
+    if (!arbiter)
+        return true;
+    arbiter->error = error;
+    int64_t deadline = model->kind->advance(arbiter, now);
+    while (model->fresh.count) {
+        struct ends ends = fifo_pop(&model->fresh, struct ends);
+        if (model->kind->is_connected(arbiter, ends.src, ends.dst))
+            fluid_open(arbiter->circuits, ends.src, ends.dst, now);
+    }
+    *next = clock_min(clock_min(*next, deadline), fluid_update(arbiter->circuits, now));
+    return deadline != ARBITER_FAILED;
+}
+
+struct switch_model_totals switch_model_totals(const struct switch_model *model)
+{
+    struct switch_model_totals totals = model->totals;
+    totals.longest_gap = model->arbiter ? fluid_longest_gap(model->arbiter->circuits) : 0;
+    return totals;
+}

@@ -1,0 +1,112 @@
+#include "ocs/plan/algo.h"
+
+#include <string.h>
+
+#include "base/mem.h"
+#include "ocs/plan/best.h"
+#include "ocs/plan/bound.h"
+#include "ocs/plan/bvn_solstice.h"
+#include "ocs/plan/eclipse.h"
+#include "ocs/plan/scst.h"
+
+const char *const algo_names[ALGO_COUNT + 1] = {
+    [ALGO_BEST] = "best",         [ALGO_SCST] = "scst",       [ALGO_BVN] = "bvn",
+    [ALGO_SOLSTICE] = "solstice", [ALGO_ECLIPSE] = "eclipse",
+};
+
+static partial_planner *const planners[ALGO_COUNT] = {
+    [ALGO_SCST] = scst_plan,
+    [ALGO_BVN] = bvn_plan,
+    [ALGO_SOLSTICE] = solstice_plan,
+    [ALGO_ECLIPSE] = eclipse_plan,
+};
+
+/* Spares the work of finding it out day by day. */
+static bool needs_too_many_days(const struct problem *problem, int64_t bound)
+{
+    if (!problem->optics.day)
+        return false;
+    size_t days = (size_t)(bound / (problem->optics.day + problem->optics.night));
+    return days > partial_schedule_days_max(problem);
+}
+
+static struct partial_schedule *run(enum algo algo, const struct problem *problem, int64_t bound)
+{
+    bool is_infeasible = needs_too_many_days(problem, bound);
+    if (algo == ALGO_BEST && problem->count && !is_infeasible)
+        return best_plan(problem);
+    struct partial_schedule *partial = partial_schedule_create(problem, NEVER);
+    if (is_infeasible)
+        partial->state = PARTIAL_TOO_MANY_DAYS;
+    else if (problem->count)
+        planners[algo](partial);
+    return partial;
+}
+
+static int16_t *wire_entries(const struct problem *problem, const struct partial_day *day)
+{
+    int16_t *from = mem_array(int16_t, problem->switch_ports);
+    memset(from, -1, problem->switch_ports * sizeof *from);
+    for (uint32_t i = 0; i < day->count; i++) {
+        const uint16_t *port = problem->entries[day->entries[i]].port;
+        from[problem->switch_port[port[COLUMN]]] = (int16_t)problem->switch_port[port[ROW]];
+    }
+    return from;
+}
+
+/* A static sequence makes its circuits whether or not they have anything to carry. */
+static int16_t *wire_shift(uint32_t ports, uint32_t shift)
+{
+    int16_t *from = mem_array(int16_t, ports);
+    for (uint32_t receiver = 0; receiver < ports; receiver++)
+        from[receiver] = (int16_t)((receiver + ports - shift) % ports);
+    return from;
+}
+
+static struct schedule *to_schedule(enum algo algo, const struct partial_schedule *partial,
+                                    int64_t bound)
+{
+    const struct problem *problem = partial->problem;
+    struct schedule *schedule = mem_new(struct schedule);
+    *schedule = (struct schedule){.ports = problem->switch_ports,
+                                  .optics = problem->optics,
+                                  .total = partial->total,
+                                  .lower_bound = bound,
+                                  .day_count = partial->day_count,
+                                  .days = mem_array(struct schedule_day, partial->day_count)};
+    for (size_t day = 0; day < partial->day_count; day++)
+        schedule->days[day] = (struct schedule_day){
+            partial->days[day].duration,
+            algo == ALGO_SCST ? wire_shift(problem->switch_ports,
+                                           optics_shift_of((int64_t)day, problem->switch_ports))
+                              : wire_entries(problem, &partial->days[day])};
+    return schedule;
+}
+
+static void explain(enum algo algo, const struct partial_schedule *partial, struct error *error)
+{
+    const struct problem *problem = partial->problem;
+    if (partial->state == PARTIAL_TOO_MANY_DAYS)
+        error_input(error, "%s needs over %zu days, the most for %u ports; try %s",
+                    algo_names[algo], partial_schedule_days_max(problem), problem->switch_ports,
+                    algo == ALGO_SCST || problem->optics.day ? "a longer --day" : "another --algo");
+    else
+        error_input(error, "%s needs over 30 years; check the demand and --rate", algo_names[algo]);
+}
+
+struct schedule *algo_plan(enum algo algo, const struct demand *demand, const struct optics *optics,
+                           struct error *error)
+{
+    struct problem *problem = problem_create(demand, optics, error);
+    if (!problem)
+        return NULL;
+    int64_t bound = bound_of_problem(problem, optics->multicast);
+    struct partial_schedule *partial = run(algo, problem, bound);
+    struct schedule *schedule =
+        partial->state == PARTIAL_DONE ? to_schedule(algo, partial, bound) : NULL;
+    if (!schedule)
+        explain(algo, partial, error);
+    partial_schedule_destroy(partial);
+    problem_destroy(problem);
+    return schedule;
+}

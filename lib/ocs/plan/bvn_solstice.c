@@ -1,0 +1,75 @@
+#include "ocs/plan/bvn_solstice.h"
+
+#include <sys/param.h>
+
+#include "base/mem.h"
+#include "graph/birkhoff.h"
+
+/* What each port lacks of the largest sum. */
+static int64_t *find_gaps(const struct partial_schedule *partial)
+{
+    uint32_t ports = problem_ports(partial->problem);
+    int64_t *gaps = mem_array(int64_t, ports), largest = 0;
+    for (uint32_t port = 0; port < ports; port++)
+        largest = MAX(largest, partial->backlogs[port].time);
+    for (uint32_t port = 0; port < ports; port++)
+        gaps[port] = largest - partial->backlogs[port].time;
+    return gaps;
+}
+
+static struct birkhoff_arc pad(int64_t *gaps, uint32_t size, uint32_t row, uint32_t column)
+{
+    int64_t padding = MIN(gaps[row], gaps[column]);
+    gaps[row] -= padding;
+    gaps[column] -= padding;
+    return (struct birkhoff_arc){padding, (uint16_t)row, (uint16_t)(column - size), NO_ENTRY};
+}
+
+/* Solstice's QuickStuff. Entries grow before zeros do, as each new entry may cost a night. */
+static struct birkhoff *stuff(const struct partial_schedule *partial, enum birkhoff_rule rule)
+{
+    const struct problem *problem = partial->problem;
+    uint32_t size = problem->size, count = 0;
+    struct birkhoff_arc *arcs =
+        mem_array(struct birkhoff_arc, problem->count + problem_ports(problem));
+    int64_t *gaps = find_gaps(partial);
+    for (; count < problem->count; count++) {
+        const struct problem_entry *entry = &problem->entries[count];
+        arcs[count] = pad(gaps, size, entry->port[ROW], entry->port[COLUMN]);
+        arcs[count].weight += entry->time;
+        arcs[count].name = count;
+    }
+    for (uint32_t row = 0, column = size; row < size; row++) {
+        while (gaps[row]) {
+            if (gaps[column])
+                arcs[count++] = pad(gaps, size, row, column);
+            else
+                column++;
+        }
+    }
+    struct birkhoff *birkhoff = birkhoff_create(size, arcs, count, rule);
+    free(gaps);
+    free(arcs);
+    return birkhoff;
+}
+
+static void decompose(struct partial_schedule *partial, enum birkhoff_rule rule)
+{
+    struct birkhoff *birkhoff = stuff(partial, rule);
+    uint32_t size = partial->problem->size;
+    struct partial_day day = {0, size, mem_array(uint32_t, size)};
+    while (partial->state == PARTIAL_OPEN && (day.duration = birkhoff_next(birkhoff, day.entries)))
+        partial_schedule_add(partial, &day);
+    free(day.entries);
+    birkhoff_destroy(birkhoff);
+}
+
+void bvn_plan(struct partial_schedule *partial)
+{
+    decompose(partial, BIRKHOFF_WIDEST);
+}
+
+void solstice_plan(struct partial_schedule *partial)
+{
+    decompose(partial, BIRKHOFF_HALVING);
+}
