@@ -24,6 +24,16 @@ union directory_records {
     char bytes[4096];
 };
 
+struct file_path file_path(const char *format, ...)
+{
+    struct file_path path;
+    va_list args;
+    va_start(args, format);
+    vsnprintf(path.text, sizeof path.text, format, args);
+    va_end(args);
+    return path;
+}
+
 void file_close(int *fd)
 {
     if (*fd >= 0)

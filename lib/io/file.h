@@ -1,11 +1,20 @@
 /* Helpers for files and descriptors: whole reads and writes, durable stores, and identity. */
 #pragma once
 
+#include <limits.h>
 #include <sys/resource.h>
 #include <sys/types.h>
 
 #include "base/buf.h"
 #include "base/error.h"
+
+/* A path that is passed by value, and so needs no free(). One that is too long is cut to a length
+ * that every system call still refuses with ENAMETOOLONG. */
+struct file_path {
+    char text[PATH_MAX + 1];
+};
+
+struct file_path file_path(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Closes `*fd` unless it is -1, and sets it to -1. */
 void file_close(int *fd);
