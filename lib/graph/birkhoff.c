@@ -1,5 +1,5 @@
-/* Only arcs that reach a threshold are used. Weights only fall, and so does the threshold: when a
- * search for an augmenting path is stuck, to the heaviest arc that lets it go on. */
+/* A matching uses only arcs whose weight reaches a threshold. Weights and the threshold only fall.
+ * If no augmenting path exists, the threshold falls to the heaviest arc that extends the search. */
 #include "graph/birkhoff.h"
 
 #include <stdbool.h>
@@ -10,14 +10,14 @@
 
 struct left_node {
     struct birkhoff_arc *first, *end; /* the heaviest first */
-    struct birkhoff_arc *unseen;      /* by this search */
+    struct birkhoff_arc *unvisited;   /* the first arc that this search has not tried */
     struct birkhoff_arc *chosen;      /* or NULL */
 };
 
 struct right_node {
     struct left_node *partner; /* or NULL */
     struct birkhoff_arc *via;
-    uint64_t search; /* the last that reached it */
+    uint64_t search; /* the last search that reached this node */
 };
 
 struct birkhoff {
@@ -27,7 +27,7 @@ struct birkhoff {
     struct birkhoff_arc *arcs;
     struct left_node *lefts;
     struct right_node *rights;
-    struct heap frontier; /* left nodes, by their heaviest unseen arc */
+    struct heap frontier; /* left nodes, by their heaviest unvisited arc */
     uint64_t search;
 };
 
@@ -38,7 +38,7 @@ static int by_left_then_weight(const void *first, const void *second)
         return a->left - b->left;
     if (a->weight != b->weight)
         return a->weight < b->weight ? 1 : -1;
-    /* Equals start from the diagonal, so that nodes do not all want the same partner. */
+    /* Ties start at the diagonal, so that the nodes do not all try the same partner first. */
     return (uint16_t)(a->right - a->left) - (uint16_t)(b->right - b->left);
 }
 
@@ -76,9 +76,9 @@ void birkhoff_destroy(struct birkhoff *birkhoff)
     free(birkhoff);
 }
 
-static void look_later(struct birkhoff *birkhoff, struct left_node *left, struct birkhoff_arc *arc)
+static void enqueue(struct birkhoff *birkhoff, struct left_node *left, struct birkhoff_arc *arc)
 {
-    left->unseen = arc;
+    left->unvisited = arc;
     if (arc < left->end)
         heap_push(&birkhoff->frontier, -arc->weight, left);
 }
@@ -94,7 +94,7 @@ static void flip_path(struct birkhoff *birkhoff, struct birkhoff_arc *arc)
     }
 }
 
-static void admit(struct birkhoff *birkhoff, int64_t weight)
+static void lower_threshold(struct birkhoff *birkhoff, int64_t weight)
 {
     if (birkhoff->rule == BIRKHOFF_HALVING)
         weight = INT64_C(1) << (63 - __builtin_clzll((uint64_t)weight));
@@ -105,12 +105,12 @@ static bool augment(struct birkhoff *birkhoff, struct left_node *root)
 {
     birkhoff->search++;
     birkhoff->frontier.count = 0;
-    look_later(birkhoff, root, root->first);
+    enqueue(birkhoff, root, root->first);
     while (birkhoff->frontier.count) {
         struct left_node *left = heap_pop(&birkhoff->frontier);
-        struct birkhoff_arc *arc = left->unseen;
-        for (admit(birkhoff, arc->weight); arc < left->end && arc->weight >= birkhoff->threshold;
-             arc++) {
+        struct birkhoff_arc *arc = left->unvisited;
+        for (lower_threshold(birkhoff, arc->weight);
+             arc < left->end && arc->weight >= birkhoff->threshold; arc++) {
             struct right_node *right = &birkhoff->rights[arc->right];
             if (right->search == birkhoff->search)
                 continue;
@@ -120,15 +120,15 @@ static bool augment(struct birkhoff *birkhoff, struct left_node *root)
                 flip_path(birkhoff, arc);
                 return true;
             }
-            look_later(birkhoff, right->partner, right->partner->first);
+            enqueue(birkhoff, right->partner, right->partner->first);
         }
-        look_later(birkhoff, left, arc);
+        enqueue(birkhoff, left, arc);
     }
     return false;
 }
 
-/* Keeps the node's arcs in order, and its choice if that still reaches the threshold. */
-static void lighten(struct birkhoff *birkhoff, struct left_node *left, int64_t amount)
+/* Keeps the node's arcs sorted, and unmatches it if its arc falls below the threshold. */
+static void subtract_weight(struct birkhoff *birkhoff, struct left_node *left, int64_t amount)
 {
     struct birkhoff_arc *at = left->chosen, arc = *at;
     arc.weight -= amount;
@@ -153,6 +153,6 @@ int64_t birkhoff_next(struct birkhoff *birkhoff, uint32_t *names)
         lightest = MIN(lightest, lefts[left].chosen->weight);
     }
     for (uint32_t left = 0; left < birkhoff->nodes; left++)
-        lighten(birkhoff, &lefts[left], lightest);
+        subtract_weight(birkhoff, &lefts[left], lightest);
     return lightest;
 }

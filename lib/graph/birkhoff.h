@@ -1,5 +1,5 @@
-/* Takes a weighted bipartite graph apart into perfect matchings. By Birkhoff's theorem nothing is
- * left over if the arcs of every node have the same sum. */
+/* Birkhoff-von Neumann decomposition: splits a weighted bipartite graph into weighted perfect
+ * matchings. No weight is left over if the arcs of every node have the same sum. */
 #pragma once
 
 #include <stddef.h>
@@ -8,21 +8,22 @@
 struct birkhoff_arc {
     int64_t weight; /* above 0 */
     uint16_t left, right;
-    uint32_t name; /* for the caller */
+    uint32_t name; /* the caller's id for the arc */
 };
 
+/* Which matching to take next. */
 enum birkhoff_rule {
-    BIRKHOFF_WIDEST,  /* a matching whose lightest arc is as heavy as can be */
-    BIRKHOFF_HALVING, /* one whose arcs all reach the highest power of two that can be */
+    BIRKHOFF_WIDEST,  /* a bottleneck matching: its lightest arc is as heavy as possible */
+    BIRKHOFF_HALVING, /* the same, with weights rounded down to a power of two */
 };
 
 struct birkhoff;
 
-/* Copies the arcs. Each side has `nodes`. */
+/* Copies the arcs. Each side of the graph has `nodes` nodes. */
 struct birkhoff *birkhoff_create(uint32_t nodes, const struct birkhoff_arc *arcs, size_t count,
                                  enum birkhoff_rule rule);
 void birkhoff_destroy(struct birkhoff *birkhoff);
 
-/* Finds a perfect matching, and takes the weight of its lightest arc off them all. Returns that
- * weight, with the arcs' `names` by left node; or 0 if there is no such matching. */
+/* Finds a perfect matching, and subtracts its smallest weight from each of its arcs. Returns that
+ * weight, and sets names[i] to the arc of left node i. Returns 0 if no perfect matching is left. */
 int64_t birkhoff_next(struct birkhoff *birkhoff, uint32_t *names);

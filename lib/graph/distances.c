@@ -1,29 +1,29 @@
-/* Bellman and Ford's method, with a queue of the vertices whose paths got shorter. */
+/* The queue-based form of Bellman-Ford: it revisits only vertices whose distance has fallen. */
 #include "graph/distances.h"
 
 #include "base/fifo.h"
 #include "base/mem.h"
 
-struct step {
+struct edge {
     uint32_t to;
     int32_t length;
 };
 
 struct vertex {
-    uint32_t first; /* of its steps, which end where the next vertex's begin */
+    uint32_t first; /* its first edge; its edges end where the next vertex's begin */
     uint32_t parent;
     bool is_queued;
 };
 
 struct search {
     struct vertex *vertices;
-    struct step *steps;
+    struct edge *edges;
     struct fifo queue;
     uint32_t origin;
     struct distances found;
 };
 
-static void sort_steps(struct search *search, const struct distances_graph *graph, bool backward)
+static void group_edges(struct search *search, const struct distances_graph *graph, bool backward)
 {
     struct vertex *vertices = search->vertices;
     const struct distances_arc *end = graph->arcs + graph->arc_count;
@@ -32,8 +32,8 @@ static void sort_steps(struct search *search, const struct distances_graph *grap
     for (uint32_t vertex = 0; vertex < graph->vertex_count; vertex++)
         vertices[vertex + 1].first += vertices[vertex].first;
     for (const struct distances_arc *arc = graph->arcs; arc < end; arc++)
-        search->steps[--vertices[arc->ends[backward]].first] =
-            (struct step){arc->ends[!backward], arc->length};
+        search->edges[--vertices[arc->ends[backward]].first] =
+            (struct edge){arc->ends[!backward], arc->length};
 }
 
 static bool lies_on_path(const struct search *search, uint32_t vertex, uint32_t end)
@@ -43,22 +43,22 @@ static bool lies_on_path(const struct search *search, uint32_t vertex, uint32_t 
     return end == vertex;
 }
 
-static void step_from(struct search *search, uint32_t from)
+static void relax_edges(struct search *search, uint32_t from)
 {
     int64_t *lengths = search->found.lengths;
     for (uint32_t i = search->vertices[from].first; i < search->vertices[from + 1].first; i++) {
-        struct step step = search->steps[i];
-        if (lengths[from] + step.length >= lengths[step.to] || step.to == search->origin)
+        struct edge edge = search->edges[i];
+        if (lengths[from] + edge.length >= lengths[edge.to] || edge.to == search->origin)
             continue;
-        if (lengths[step.to] != DISTANCES_NO_PATH && lies_on_path(search, step.to, from)) {
+        if (lengths[edge.to] != DISTANCES_NO_PATH && lies_on_path(search, edge.to, from)) {
             search->found.are_least = false;
             continue;
         }
-        struct vertex *to = &search->vertices[step.to];
-        lengths[step.to] = lengths[from] + step.length;
+        struct vertex *to = &search->vertices[edge.to];
+        lengths[edge.to] = lengths[from] + edge.length;
         to->parent = from;
         if (!to->is_queued)
-            fifo_push(&search->queue, uint32_t, step.to);
+            fifo_push(&search->queue, uint32_t, edge.to);
         to->is_queued = true;
     }
 }
@@ -67,21 +67,21 @@ struct distances distances_find(const struct distances_graph *graph, uint32_t or
 {
     struct search search = {
         .vertices = mem_array(struct vertex, (size_t)graph->vertex_count + 1),
-        .steps = mem_resize(NULL, graph->arc_count, sizeof(struct step)),
+        .edges = mem_resize(NULL, graph->arc_count, sizeof(struct edge)),
         .origin = origin,
         .found = {mem_resize(NULL, graph->vertex_count, sizeof(int64_t)), true},
     };
-    sort_steps(&search, graph, backward);
+    group_edges(&search, graph, backward);
     for (uint32_t vertex = 0; vertex < graph->vertex_count; vertex++)
         search.found.lengths[vertex] = vertex == origin ? 0 : DISTANCES_NO_PATH;
     fifo_push(&search.queue, uint32_t, origin);
     while (search.queue.count) {
         uint32_t from = fifo_pop(&search.queue, uint32_t);
         search.vertices[from].is_queued = false;
-        step_from(&search, from);
+        relax_edges(&search, from);
     }
     fifo_free(&search.queue);
-    free(search.steps);
+    free(search.edges);
     free(search.vertices);
     return search.found;
 }

@@ -1,4 +1,4 @@
-/* The shortest paths from one vertex, or to it, over arcs whose lengths may be negative. */
+/* Shortest distances from or to one vertex (Bellman-Ford). Arc lengths may be negative. */
 #pragma once
 
 #include <stdbool.h>
@@ -19,9 +19,9 @@ struct distances_graph {
 
 struct distances {
     int64_t *lengths; /* by vertex; the caller frees them */
-    bool are_least;   /* if not, an arc that closed a negative cycle was passed over */
+    bool are_least;   /* false if an arc was ignored because it closed a negative cycle */
 };
 
-/* No path passes through `origin`. */
+/* Returns the distances from `origin`, or to it if `backward`. No path passes through `origin`. */
 struct distances distances_find(const struct distances_graph *graph, uint32_t origin,
                                 bool backward);

@@ -11,7 +11,7 @@
 struct lp {
     glp_prob *problem;
     bool has_integers;
-    bool is_unsound; /* GLPK checks no number for being one, and would abort or answer wrongly */
+    bool has_bad_number; /* a NaN or an infinity, on which GLPK would abort or answer wrongly */
     bool has_point;
     /* The next column. GLPK counts from 1, so the first element of each is unused. */
     int *rows;
@@ -38,28 +38,28 @@ void lp_destroy(struct lp *lp)
     free(lp);
 }
 
-struct limits {
+struct bounds {
     int kind;
     double low;
     double high;
 };
 
-static struct limits limits_of(struct lp *lp, double low, double high)
+static struct bounds bounds_of(struct lp *lp, double low, double high)
 {
-    lp->is_unsound |= isnan(low) || isnan(high);
+    lp->has_bad_number |= isnan(low) || isnan(high);
     if (!(low <= high) || (isinf(low) && low == high)) /* glp_simplex() then says GLP_EBOUND */
-        return (struct limits){GLP_DB, 1, 0};
+        return (struct bounds){GLP_DB, 1, 0};
     if (isinf(low))
-        return (struct limits){isinf(high) ? GLP_FR : GLP_UP, low, high};
+        return (struct bounds){isinf(high) ? GLP_FR : GLP_UP, low, high};
     if (isinf(high))
-        return (struct limits){GLP_LO, low, high};
-    return (struct limits){low < high ? GLP_DB : GLP_FX, low, high};
+        return (struct bounds){GLP_LO, low, high};
+    return (struct bounds){low < high ? GLP_DB : GLP_FX, low, high};
 }
 
 void lp_set_row(struct lp *lp, uint32_t row, double low, double high)
 {
-    struct limits limits = limits_of(lp, low, high);
-    glp_set_row_bnds(lp->problem, (int)row + 1, limits.kind, limits.low, limits.high);
+    struct bounds bounds = bounds_of(lp, low, high);
+    glp_set_row_bnds(lp->problem, (int)row + 1, bounds.kind, bounds.low, bounds.high);
 }
 
 uint32_t lp_add_row(struct lp *lp, double low, double high)
@@ -89,12 +89,12 @@ void lp_put(struct lp *lp, uint32_t row, double value)
 uint32_t lp_add_column(struct lp *lp, enum lp_kind kind, double cost, double high)
 {
     int column = glp_add_cols(lp->problem, 1);
-    /* glp_intopt() takes only whole limits for an integer. */
-    struct limits limits = limits_of(lp, 0, kind == LP_INTEGER ? floor(high) : high);
-    lp->is_unsound |= !isfinite(cost);
+    /* glp_intopt() takes only whole bounds for an integer variable. */
+    struct bounds bounds = bounds_of(lp, 0, kind == LP_INTEGER ? floor(high) : high);
+    lp->has_bad_number |= !isfinite(cost);
     for (int i = 1; i <= lp->count; i++)
-        lp->is_unsound |= !isfinite(lp->values[i]);
-    glp_set_col_bnds(lp->problem, column, limits.kind, limits.low, limits.high);
+        lp->has_bad_number |= !isfinite(lp->values[i]);
+    glp_set_col_bnds(lp->problem, column, bounds.kind, bounds.low, bounds.high);
     glp_set_obj_coef(lp->problem, column, cost);
     glp_set_mat_col(lp->problem, column, lp->count, lp->rows, lp->values);
     lp->count = 0;
@@ -118,15 +118,15 @@ static enum lp_result result_of(int status)
     return status == GLP_NOFEAS ? LP_INFEASIBLE : LP_UNDECIDED;
 }
 
-static bool is_point(int status)
+static bool is_feasible(int status)
 {
     return status == GLP_OPT || status == GLP_FEAS;
 }
 
-static enum lp_result solve_relaxed(struct lp *lp, int64_t deadline)
+static enum lp_result solve_relaxation(struct lp *lp, int64_t deadline)
 {
     lp->has_point = false;
-    if (lp->is_unsound || clock_now() >= deadline)
+    if (lp->has_bad_number || clock_now() >= deadline)
         return LP_UNDECIDED;
     glp_smcp settings;
     glp_init_smcp(&settings);
@@ -134,34 +134,34 @@ static enum lp_result solve_relaxed(struct lp *lp, int64_t deadline)
     int failure = glp_simplex(lp->problem, &settings);
     if (failure == GLP_EBOUND)
         return LP_INFEASIBLE;
-    if (failure && failure != GLP_ETMLIM) { /* the last basis has gone bad */
+    if (failure && failure != GLP_ETMLIM) { /* the last basis is no longer valid */
         glp_std_basis(lp->problem);
         settings.tm_lim = milliseconds_until(deadline);
         failure = glp_simplex(lp->problem, &settings);
     }
-    lp->has_point = !lp->has_integers && is_point(glp_get_status(lp->problem));
+    lp->has_point = !lp->has_integers && is_feasible(glp_get_status(lp->problem));
     return failure ? LP_UNDECIDED : result_of(glp_get_status(lp->problem));
 }
 
-static enum lp_result solve_whole(struct lp *lp, const glp_iocp *settings)
+static enum lp_result solve_integer(struct lp *lp, const glp_iocp *settings)
 {
     int failure = glp_intopt(lp->problem, settings);
-    lp->has_point = is_point(glp_mip_status(lp->problem));
+    lp->has_point = is_feasible(glp_mip_status(lp->problem));
     return failure ? LP_UNDECIDED : result_of(glp_mip_status(lp->problem));
 }
 
 enum lp_result lp_solve(struct lp *lp, int64_t deadline)
 {
-    enum lp_result result = solve_relaxed(lp, deadline);
+    enum lp_result result = solve_relaxation(lp, deadline);
     if (result != LP_SOLVED || !lp->has_integers)
         return result;
     glp_iocp settings;
     glp_init_iocp(&settings);
     settings.tm_lim = milliseconds_until(deadline);
-    /* Our programs ask only for a point that fits, which diving finds soonest. */
+    /* Callers need only a feasible solution, which depth-first search finds soonest. */
     settings.bt_tech = GLP_BT_DFS;
     settings.br_tech = GLP_BR_MFV;
-    return solve_whole(lp, &settings);
+    return solve_integer(lp, &settings);
 }
 
 static void count_branch(glp_tree *tree, void *data)
@@ -173,14 +173,14 @@ static void count_branch(glp_tree *tree, void *data)
 
 enum lp_result lp_search(struct lp *lp, uint32_t branches)
 {
-    enum lp_result result = solve_relaxed(lp, NEVER);
+    enum lp_result result = solve_relaxation(lp, NEVER);
     if (result != LP_SOLVED)
         return result;
     glp_iocp settings;
     glp_init_iocp(&settings);
     settings.cb_func = count_branch;
     settings.cb_info = &branches;
-    return solve_whole(lp, &settings);
+    return solve_integer(lp, &settings);
 }
 
 bool lp_has_point(const struct lp *lp)

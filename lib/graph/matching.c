@@ -1,5 +1,5 @@
-/* The Hungarian method, by shortest augmenting paths. Each node has a price. The prices at the ends
- * of an arc are at least its weight, and exactly that if it is chosen; a single node's is 0. */
+/* Uses shortest augmenting paths. Each node has a price (its dual variable), 0 if it is unmatched.
+ * The prices at an arc's ends add up to at least its weight, and equal it if it is chosen. */
 #include "graph/matching.h"
 
 #include <sys/param.h>
@@ -27,8 +27,8 @@ struct matcher {
     const int64_t *weights;
     uint32_t *chosen;
 
-    /* The shortest path so far. It ends at a single right node, or at one whose partner gives it
-     * up; or at none, if the root does best to stay single. */
+    /* The shortest path so far. It ends at an unmatched right node, or at one whose partner becomes
+     * unmatched. `end` is MATCHING_NONE if the root is best left unmatched. */
     int64_t length;
     uint32_t end;
 };
@@ -53,7 +53,7 @@ void matcher_destroy(struct matcher *matcher)
     free(matcher);
 }
 
-static void reach_from(struct matcher *matcher, uint32_t left, int64_t distance)
+static void relax_arcs(struct matcher *matcher, uint32_t left, int64_t distance)
 {
     const struct bigraph *graph = matcher->graph;
     int64_t base = distance + matcher->left_price[left];
@@ -81,7 +81,7 @@ static void find_path(struct matcher *matcher, uint32_t root)
     struct heap *frontier = &matcher->frontier;
     matcher->length = matcher->left_price[root];
     matcher->end = MATCHING_NONE;
-    reach_from(matcher, root, 0);
+    relax_arcs(matcher, root, 0);
     while (frontier->count && frontier->entries[0].key < matcher->length) {
         int64_t distance = frontier->entries[0].key;
         const struct right_node *right = heap_pop(frontier);
@@ -91,7 +91,7 @@ static void find_path(struct matcher *matcher, uint32_t root)
             matcher->length = distance + matcher->left_price[right->partner];
             matcher->end = (uint32_t)(right - matcher->rights);
         }
-        reach_from(matcher, right->partner, distance);
+        relax_arcs(matcher, right->partner, distance);
     }
     frontier->count = 0;
 }
@@ -123,8 +123,8 @@ static void flip_path(struct matcher *matcher)
     }
 }
 
-/* Prices a left node, and gives it a heaviest arc if one is free. Most need no more. */
-static void take_favourite(struct matcher *matcher, uint32_t left)
+/* Prices a left node, and matches it by a heaviest arc if one is free. Most then need no search. */
+static void match_greedily(struct matcher *matcher, uint32_t left)
 {
     const struct bigraph *graph = matcher->graph;
     int64_t price = 0;
@@ -152,7 +152,7 @@ void matcher_find_heaviest(struct matcher *matcher, const struct bigraph *graph,
         matcher->rights[node] =
             (struct right_node){.distance = UNREACHED, .partner = MATCHING_NONE};
     for (uint32_t left = 0; left < graph->nodes; left++)
-        take_favourite(matcher, left);
+        match_greedily(matcher, left);
     for (uint32_t root = 0; root < graph->nodes; root++) {
         if (chosen[root] != MATCHING_NONE || !matcher->left_price[root])
             continue;

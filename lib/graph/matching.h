@@ -1,4 +1,4 @@
-/* Matchings of greatest weight in sparse bipartite graphs. */
+/* Maximum-weight matching in sparse bipartite graphs, by the Hungarian method. */
 #pragma once
 
 #include <stdint.h>
@@ -6,20 +6,20 @@
 #define MATCHING_NONE UINT32_MAX
 #define MATCHING_WEIGHT_MAX (INT64_MAX / 4)
 
-/* Each side has `nodes`. The arcs of left node i are those from first[i] up to first[i + 1]. */
+/* Each side has `nodes` nodes. The arcs of left node i are first[i] to first[i + 1] - 1. */
 struct bigraph {
     uint32_t nodes;
     uint32_t *first;
-    uint32_t *right; /* by arc */
+    uint32_t *right; /* each arc's right node */
 };
 
-/* Room to work in, for graphs with that many nodes on a side. */
+/* Reusable working memory, for graphs with up to `nodes` nodes on each side. */
 struct matcher;
 
 struct matcher *matcher_create(uint32_t nodes);
 void matcher_destroy(struct matcher *matcher);
 
-/* Sets `chosen`, by left node, to an arc or MATCHING_NONE. `weights`, by arc, are from 1 to
- * MATCHING_WEIGHT_MAX. */
+/* Sets chosen[i] to the arc that matches left node i, or to MATCHING_NONE. `weights` holds each
+ * arc's weight, from 1 to MATCHING_WEIGHT_MAX. */
 void matcher_find_heaviest(struct matcher *matcher, const struct bigraph *graph,
                            const int64_t *weights, uint32_t *chosen);

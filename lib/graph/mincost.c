@@ -1,6 +1,6 @@
-/* GLPK's out-of-kilter method starts from no flow and no prices, and goes over all arcs for each
- * step. (Its other, RELAX-IV, aborts in GLPK 5.) So it is given only the changes that could pay, at
- * costs from which the distances to a hub have been taken: then few arcs are out of kilter. */
+/* GLPK's out-of-kilter method starts from zero flow and prices, and scans all arcs at each step.
+ * (Its RELAX-IV aborts in GLPK 5.) So it gets only the residual arcs that can lie on a negative
+ * cycle, with costs reduced by the distances from or to a hub. Few arcs are then out of kilter. */
 #include "graph/mincost.h"
 
 #include <glpk.h>
@@ -12,20 +12,20 @@
 #include "graph/distances.h"
 #include "graph/solver.h"
 
-/* Each price that GLPK tries is a step, and coarse costs have fewer. So if much flow is to move, or
- * the prices could overflow, it is first moved at costs that lack their last bits. */
+/* Cost scaling. GLPK takes a step for each price that it tries, and coarse costs need fewer. So if
+ * much flow must move, or prices could overflow, the first rounds drop each cost's low bits. */
 enum { MUCH_FLOW = 500, BITS_A_ROUND = 6, SHIFT_MAX = 30 };
 
-/* Change number 2i adds to the flow of arc i, and 2i + 1 takes from it. */
+/* The residual graph. Its arc number 2i adds to the flow of arc i, and 2i + 1 subtracts from it. */
 struct problem {
     struct mincost *graph;
-    struct distances_arc *changes; /* those that there is room for */
+    struct distances_arc *residuals; /* only those with residual capacity */
     uint32_t *numbers;
     uint32_t count;
     struct distances from_hub;
     struct distances to_hub;
     bool is_backward; /* the distances to the hub are the better prices */
-    uint64_t to_move; /* flow that is out of kilter at those */
+    uint64_t to_move; /* the flow that is out of kilter at those prices */
 };
 
 /* GLPK reads and writes doubles, though they must be whole. */
@@ -47,45 +47,46 @@ void mincost_add(struct mincost *graph, struct mincost_arc arc)
         *mem_append(graph->arcs, graph->arc_count) = arc;
 }
 
-static uint32_t room_for(const struct mincost *graph, uint32_t number)
+static uint32_t residual_capacity(const struct mincost *graph, uint32_t number)
 {
     const struct mincost_arc *arc = &graph->arcs[number / 2];
     return number % 2 ? arc->flow : arc->capacity - arc->flow;
 }
 
-static void list_changes(struct problem *problem, int shift)
+static void list_residuals(struct problem *problem, int shift)
 {
     const struct mincost *graph = problem->graph;
-    problem->changes = mem_resize(NULL, 2 * (size_t)graph->arc_count, sizeof *problem->changes);
+    problem->residuals = mem_resize(NULL, 2 * (size_t)graph->arc_count, sizeof *problem->residuals);
     problem->numbers = mem_resize(NULL, 2 * (size_t)graph->arc_count, sizeof *problem->numbers);
     for (uint32_t number = 0; number < 2 * graph->arc_count; number++) {
         const struct mincost_arc *arc = &graph->arcs[number / 2];
-        if (!room_for(graph, number))
+        if (!residual_capacity(graph, number))
             continue;
         int32_t cost = arc->cost / (1 << shift);
         problem->numbers[problem->count] = number;
-        problem->changes[problem->count++] =
+        problem->residuals[problem->count++] =
             number % 2 ? (struct distances_arc){{arc->to, arc->from}, -cost}
                        : (struct distances_arc){{arc->from, arc->to}, cost};
     }
 }
 
-/* The best flow differs from the given one by cycles that each save something. */
-static bool could_pay(const struct problem *problem, const struct distances_arc *change)
+/* The optimal flow differs from the given one only by cycles of negative cost. */
+static bool may_be_on_negative_cycle(const struct problem *problem,
+                                     const struct distances_arc *residual)
 {
-    int64_t before = problem->from_hub.lengths[change->ends[0]];
-    int64_t after = problem->to_hub.lengths[change->ends[1]];
+    int64_t before = problem->from_hub.lengths[residual->ends[0]];
+    int64_t after = problem->to_hub.lengths[residual->ends[1]];
     return before != DISTANCES_NO_PATH && after != DISTANCES_NO_PATH &&
            (!problem->from_hub.are_least || !problem->to_hub.are_least ||
-            before + change->length + after < 0);
+            before + residual->length + after < 0);
 }
 
 static void drop_useless(struct problem *problem)
 {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < problem->count; i++) {
-        if (could_pay(problem, &problem->changes[i])) {
-            problem->changes[kept] = problem->changes[i];
+        if (may_be_on_negative_cycle(problem, &problem->residuals[i])) {
+            problem->residuals[kept] = problem->residuals[i];
             problem->numbers[kept++] = problem->numbers[i];
         }
     }
@@ -94,9 +95,9 @@ static void drop_useless(struct problem *problem)
 
 static int64_t reduced_cost(const struct problem *problem, uint32_t i, bool backward)
 {
-    const struct distances_arc *change = &problem->changes[i];
+    const struct distances_arc *residual = &problem->residuals[i];
     const int64_t *prices = backward ? problem->to_hub.lengths : problem->from_hub.lengths;
-    return change->length + prices[change->ends[backward]] - prices[change->ends[!backward]];
+    return residual->length + prices[residual->ends[backward]] - prices[residual->ends[!backward]];
 }
 
 static uint64_t out_of_kilter(const struct problem *problem, bool backward)
@@ -104,23 +105,23 @@ static uint64_t out_of_kilter(const struct problem *problem, bool backward)
     uint64_t flow = 0;
     for (uint32_t i = 0; i < problem->count; i++)
         if (reduced_cost(problem, i, backward) < 0)
-            flow += room_for(problem->graph, problem->numbers[i]);
+            flow += residual_capacity(problem->graph, problem->numbers[i]);
     return flow;
 }
 
-/* A bound on the sums that GLPK forms in 32 bits. Its own test for their overflow is one that
- * compilers drop, and it then never returns. Each rise of its prices brings a negative cost that
- * much nearer to 0, so no price passes the sum of those. */
+/* Returns a bound on GLPK's 32-bit sums. Compilers optimise away its own overflow test, and it then
+ * never returns. Each rise of its prices brings some negative cost that much nearer to 0, so no
+ * price exceeds the sum of the negative costs' magnitudes. */
 static double largest_sum(const struct problem *problem)
 {
     double price = 0;
-    double dearest = 0;
+    double largest_cost = 0;
     for (uint32_t i = 0; i < problem->count; i++) {
         double cost = (double)reduced_cost(problem, i, problem->is_backward);
         price += MAX(-cost, 0);
-        dearest = MAX(dearest, fabs(cost));
+        largest_cost = MAX(largest_cost, fabs(cost));
     }
-    return price + dearest;
+    return price + largest_cost;
 }
 
 static int glpk_vertex(glp_graph *glpk, int *known, uint32_t vertex)
@@ -128,19 +129,19 @@ static int glpk_vertex(glp_graph *glpk, int *known, uint32_t vertex)
     return known[vertex] ?: (known[vertex] = glp_add_vertices(glpk, 1));
 }
 
-/* With distances to the hub, all arcs are turned round. GLPK then searches from the hub either way,
+/* With distances to the hub, all arcs are reversed. GLPK then searches from the hub either way,
  * which keeps its prices from drifting upward. */
-static glp_graph *pose(const struct problem *problem)
+static glp_graph *build_glpk_graph(const struct problem *problem)
 {
     bool backward = problem->is_backward;
     solver_prepare();
     glp_graph *glpk = glp_create_graph(0, sizeof(struct glpk_arc));
     int *known = mem_array(int, problem->graph->vertex_count);
     for (uint32_t i = 0; i < problem->count; i++) {
-        int from = glpk_vertex(glpk, known, problem->changes[i].ends[backward]);
-        int to = glpk_vertex(glpk, known, problem->changes[i].ends[!backward]);
+        int from = glpk_vertex(glpk, known, problem->residuals[i].ends[backward]);
+        int to = glpk_vertex(glpk, known, problem->residuals[i].ends[!backward]);
         *(struct glpk_arc *)glp_add_arc(glpk, from, to)->data =
-            (struct glpk_arc){.capacity = room_for(problem->graph, problem->numbers[i]),
+            (struct glpk_arc){.capacity = residual_capacity(problem->graph, problem->numbers[i]),
                               .cost = (double)reduced_cost(problem, i, backward),
                               .number = problem->numbers[i]};
     }
@@ -150,7 +151,7 @@ static glp_graph *pose(const struct problem *problem)
 
 static bool solve(const struct problem *problem)
 {
-    glp_graph *glpk = pose(problem);
+    glp_graph *glpk = build_glpk_graph(problem);
     bool solved = glp_mincost_okalg(glpk, -1, -1, offsetof(struct glpk_arc, capacity),
                                     offsetof(struct glpk_arc, cost), NULL,
                                     offsetof(struct glpk_arc, flow), -1) == 0;
@@ -168,10 +169,10 @@ static bool solve(const struct problem *problem)
 static struct problem prepare(struct mincost *graph, uint32_t hub, int shift)
 {
     struct problem problem = {.graph = graph};
-    list_changes(&problem, shift);
-    struct distances_graph changes = {problem.changes, problem.count, graph->vertex_count};
-    problem.from_hub = distances_find(&changes, hub, false);
-    problem.to_hub = distances_find(&changes, hub, true);
+    list_residuals(&problem, shift);
+    struct distances_graph residuals = {problem.residuals, problem.count, graph->vertex_count};
+    problem.from_hub = distances_find(&residuals, hub, false);
+    problem.to_hub = distances_find(&residuals, hub, true);
     drop_useless(&problem);
     uint64_t forward = out_of_kilter(&problem, false);
     uint64_t backward = out_of_kilter(&problem, true);
@@ -184,7 +185,7 @@ static void release(struct problem *problem)
 {
     free(problem->from_hub.lengths);
     free(problem->to_hub.lengths);
-    free(problem->changes);
+    free(problem->residuals);
     free(problem->numbers);
 }
 

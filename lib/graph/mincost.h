@@ -1,5 +1,5 @@
-/* Flows of least cost, found by GLPK from a flow that is given. The nearer that is to the best, the
- * less time it takes. Vertices count from 0. */
+/* Minimum-cost flow, by GLPK. The caller gives a feasible flow to start from, and the nearer that
+ * is to the optimum, the less time it takes. Vertices count from 0. */
 #pragma once
 
 #include <stdbool.h>
@@ -7,13 +7,13 @@
 
 struct mincost_arc {
     uint32_t from;
-    uint32_t to; /* another vertex */
+    uint32_t to; /* must differ from `from` */
     uint32_t capacity;
     int32_t cost;
     uint32_t flow;
 };
 
-/* Start from {0}. A vertex supplies what its arcs' flows say it does. */
+/* Start from {0}. The supply of a vertex is its outflow minus its inflow. */
 struct mincost {
     struct mincost_arc *arcs;
     uint32_t arc_count;
@@ -23,7 +23,7 @@ struct mincost {
 void mincost_free(struct mincost *graph);
 void mincost_add(struct mincost *graph, struct mincost_arc arc);
 
-/* Changes the flows to the cheapest with the same supplies. Every change that saves something must
- * be among vertices that can pass flow to `hub` and take flow from it. It is fastest if each passes
- * through the hub. Fails if GLPK's sums of costs could outgrow 32 bits. */
+/* Replaces the flow by the cheapest one with the same supplies. In the residual graph, every cycle
+ * of negative cost must be reachable from `hub` and able to reach it. It is fastest if all of them
+ * pass through the hub. Returns false if GLPK's sums of costs could overflow 32 bits. */
 bool mincost_improve(struct mincost *graph, uint32_t hub);

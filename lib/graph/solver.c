@@ -9,7 +9,7 @@
 enum { INIT_NO_MEMORY = 2 };
 
 /* GLPK turns its output back on for an error, whose first line is the cause. */
-static int give_up_on_error(void *context, const char *text)
+static int exit_on_error(void *context, const char *text)
 {
     if (glp_at_error())
         fatal_exit("GLPK cannot go on: %.*s", (int)strcspn(text, "\n"), text);
@@ -21,5 +21,5 @@ void solver_prepare(void)
     if (glp_init_env() == INIT_NO_MEMORY)
         mem_check(NULL);
     glp_term_out(GLP_OFF);
-    glp_term_hook(give_up_on_error, NULL);
+    glp_term_hook(exit_on_error, NULL);
 }

@@ -1,6 +1,6 @@
-/* What every use of GLPK needs first. */
+/* Sets up GLPK, the library that lp.c and mincost.c solve their problems with. */
 #pragma once
 
-/* Silences GLPK. Where it cannot go on, as for lack of memory, it would explain on stdout and
- * abort. It then ends the program as mem_check() does. */
+/* Call this before using GLPK. It silences GLPK, and makes its fatal errors, such as lack of
+ * memory, end the program through fatal_exit(). GLPK itself would print to stdout and abort. */
 void solver_prepare(void);

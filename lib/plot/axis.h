@@ -1,4 +1,4 @@
-/* An axis: the range that holds some values, where each lies in it, and the ticks. */
+/* A chart's axis: chooses the range, scale and ticks for some values, and maps values onto it. */
 #pragma once
 
 #include <stdbool.h>
@@ -9,7 +9,7 @@
 enum axis_scale {
     AXIS_AUTO, /* logarithmic if the values span more than a factor of 20 */
     AXIS_LINEAR,
-    AXIS_LOG, /* with a linear piece around 0, if some value is 0 or below */
+    AXIS_LOG, /* with a linear piece around 0 (symlog), if some value is 0 or below */
 };
 
 enum { AXIS_TICKS_MAX = 10 };
@@ -27,18 +27,18 @@ struct axis {
     bool has_fractions;
     double low;
     double high;
-    double least;  /* of the magnitudes above 0 */
+    double least;  /* the smallest magnitude above 0 */
     double linear; /* how far from 0 the linear piece reaches, or 0 if there is none */
     struct axis_tick ticks[AXIS_TICKS_MAX];
     size_t tick_count;
 };
 
-/* `value` must be finite. */
+/* Widens the range to hold `value`, which must be finite. */
 void axis_include(struct axis *axis, double value);
 
-/* Settles the scale, widens the range to round values, and makes at most `room` ticks: from 4 to
- * AXIS_TICKS_MAX. */
+/* Chooses the scale, widens the range to round values, and makes at most `room` ticks. `room` is
+ * from 4 to AXIS_TICKS_MAX. */
 void axis_fit(struct axis *axis, size_t room);
 
-/* From 0 at the low end to 1 at the high. */
+/* Returns the position of `value`, from 0 at the axis's low end to 1 at its high end. */
 double axis_place(const struct axis *axis, double value);

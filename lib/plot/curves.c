@@ -31,7 +31,7 @@ struct curves {
 };
 
 /* What the legend shows of a series. */
-struct key {
+struct legend_entry {
     bool line;
     bool marker;
 };
@@ -41,7 +41,7 @@ static char *copy(const char *text)
     return mem_strdup(text ? text : "");
 }
 
-/* The index of `name` in a list, to which it is added if it is new. */
+/* Returns the index of `name` in a list, after adding it if it is new. */
 static size_t intern(char ***names, size_t *count, const char *name)
 {
     for (size_t i = 0; i < *count; i++)
@@ -67,27 +67,27 @@ struct curves *curves_create(const char *title)
 
 static void free_panel(const struct panel *panel)
 {
-    free((char *)panel->about.title);
-    free((char *)panel->about.x.label);
-    free((char *)panel->about.y.label);
-    free_names(panel->names, panel->name_count);
-    free(panel->dots);
+    free((char *)panel->options.title);
+    free((char *)panel->options.x.label);
+    free((char *)panel->options.y.label);
+    free_names(panel->categories, panel->category_count);
+    free(panel->points);
 }
 
 static void drop_last_if_empty(struct curves *curves)
 {
-    if (curves->panel_count && !curves->panels[curves->panel_count - 1].dot_count)
+    if (curves->panel_count && !curves->panels[curves->panel_count - 1].point_count)
         free_panel(&curves->panels[--curves->panel_count]);
 }
 
 void curves_add_panel(struct curves *curves, const struct curves_panel *panel)
 {
     drop_last_if_empty(curves);
-    struct curves_panel about = *panel;
-    about.title = copy(panel->title);
-    about.x.label = copy(panel->x.label);
-    about.y.label = copy(panel->y.label);
-    *mem_append(curves->panels, curves->panel_count) = (struct panel){.about = about};
+    struct curves_panel options = *panel;
+    options.title = copy(panel->title);
+    options.x.label = copy(panel->x.label);
+    options.y.label = copy(panel->y.label);
+    *mem_append(curves->panels, curves->panel_count) = (struct panel){.options = options};
 }
 
 void curves_add_series(struct curves *curves, const char *name)
@@ -102,14 +102,14 @@ void curves_add_point(struct curves *curves, const char *series, struct curves_p
     if (!isfinite(point.low) || !isfinite(point.high))
         point.low = point.high = 0;
     struct panel *panel = &curves->panels[curves->panel_count - 1];
-    *mem_append(panel->dots, panel->dot_count) =
-        (struct panel_dot){intern(&curves->series, &curves->series_count, series), point};
+    *mem_append(panel->points, panel->point_count) =
+        (struct panel_point){intern(&curves->series, &curves->series_count, series), point};
 }
 
 double curves_place(struct curves *curves, const char *name)
 {
     struct panel *panel = &curves->panels[curves->panel_count - 1];
-    return (double)intern(&panel->names, &panel->name_count, name);
+    return (double)intern(&panel->categories, &panel->category_count, name);
 }
 
 void curves_add_note(struct curves *curves, const char *note)
@@ -117,27 +117,27 @@ void curves_add_note(struct curves *curves, const char *note)
     intern(&curves->notes, &curves->note_count, note);
 }
 
-static struct key *list_keys(const struct curves *curves)
+static struct legend_entry *list_legend_entries(const struct curves *curves)
 {
-    struct key *keys = mem_array(struct key, curves->series_count);
+    struct legend_entry *entries = mem_array(struct legend_entry, curves->series_count);
     for (size_t p = 0; p < curves->panel_count; p++) {
         const struct panel *panel = &curves->panels[p];
-        for (size_t i = 0; i < panel->dot_count; i++) {
-            keys[panel->dots[i].series].line |= panel->about.style != CURVES_POINTS;
-            keys[panel->dots[i].series].marker |= panel->about.style != CURVES_STEPS;
+        for (size_t i = 0; i < panel->point_count; i++) {
+            entries[panel->points[i].series].line |= panel->options.style != CURVES_POINTS;
+            entries[panel->points[i].series].marker |= panel->options.style != CURVES_STEPS;
         }
     }
-    return keys;
+    return entries;
 }
 
-static void draw_key(struct buf *out, size_t series, struct key key, const char *name,
-                     struct panel_box box)
+static void draw_legend_entry(struct buf *out, size_t series, struct legend_entry entry,
+                              const char *name, struct tiles_box box)
 {
-    if (key.line) {
+    if (entry.line) {
         pen_begin_line(out, series);
         buf_printf(out, "M%.1f %.1fh%d\"/>\n", box.left, box.top + 8, SAMPLE_WIDTH);
     }
-    if (key.marker)
+    if (entry.marker)
         pen_draw_marker(out, series, box.left + SAMPLE_WIDTH / 2.0, box.top + 8, false, name);
     svg_fitted_text(out, box.left + SAMPLE_WIDTH + 6, box.top + 12, box.width - SAMPLE_WIDTH - 6,
                     "", name);
@@ -146,25 +146,25 @@ static void draw_key(struct buf *out, size_t series, struct key key, const char 
 /* Draws the legend and the notes from `top` down, and returns where they end. */
 static double draw_legend(struct buf *out, const struct curves *curves, double top, double width)
 {
-    struct key *keys = list_keys(curves);
+    struct legend_entry *entries = list_legend_entries(curves);
     double room = width - 2 * MARGIN;
     double widest = 0;
     for (size_t i = 0; i < curves->series_count; i++)
         widest = fmax(widest, fmin(room, SAMPLE_WIDTH + 20 + svg_text_width(curves->series[i])));
-    struct panel_box box = {width, top - LINE_HEIGHT, widest, LINE_HEIGHT};
+    struct tiles_box box = {width, top - LINE_HEIGHT, widest, LINE_HEIGHT};
     for (size_t i = 0; i < curves->series_count; i++) {
-        if (!(keys[i].line || keys[i].marker) || !*curves->series[i])
+        if (!(entries[i].line || entries[i].marker) || !*curves->series[i])
             continue;
         box.left += widest;
         if (box.left + widest > width - MARGIN)
-            box = (struct panel_box){MARGIN, box.top + LINE_HEIGHT, widest, LINE_HEIGHT};
-        draw_key(out, i, keys[i], curves->series[i], box);
+            box = (struct tiles_box){MARGIN, box.top + LINE_HEIGHT, widest, LINE_HEIGHT};
+        draw_legend_entry(out, i, entries[i], curves->series[i], box);
     }
     for (size_t i = 0; i < curves->note_count; i++) {
         box.top += LINE_HEIGHT;
         svg_fitted_text(out, MARGIN, box.top + 12, room, "fill=\"#666\"", curves->notes[i]);
     }
-    free(keys);
+    free(entries);
     return box.top + LINE_HEIGHT;
 }
 
@@ -173,11 +173,11 @@ static void draw(const struct curves *curves, size_t columns, struct buf *out)
     size_t count = curves->panel_count;
     columns = MIN(count, columns ? columns : count == 4 ? 2 : COLUMNS_MAX);
     double width = columns == 1 ? LONE_PANEL_WIDTH : PAGE_WIDTH / (double)MIN(columns, COLUMNS_MAX);
-    /* A bold title is a half wider than plain text. */
+    /* The bold title is 1.5 times as wide as plain text. */
     double total = fmax(width * (double)columns,
                         fmin(PAGE_WIDTH, 2 * MARGIN + 1.5 * svg_text_width(curves->title)));
     struct buf body = {0};
-    struct panel_box box = {.width = total / (double)columns, .height = PANEL_HEIGHT};
+    struct tiles_box box = {.width = total / (double)columns, .height = PANEL_HEIGHT};
     double top = draw_legend(&body, curves, TITLE_HEIGHT, total);
     for (size_t i = 0; i < count; i++) {
         size_t row = i / columns;

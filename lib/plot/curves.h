@@ -1,4 +1,5 @@
-/* Charts of lines, steps or points, in panels that share a legend. Texts are copied. */
+/* Line, step and scatter charts in SVG. A chart has one or more panels, each with its own axes, and
+ * one legend for all. Every function copies the strings that it is given. */
 #pragma once
 
 #include "base/buf.h"
@@ -26,7 +27,7 @@ struct curves_panel {
 struct curves_point {
     double x;
     double y;
-    double low; /* a whisker joins these two, if they differ */
+    double low; /* an error bar joins `low` and `high`, if they differ */
     double high;
     bool hollow;
 };
@@ -35,22 +36,22 @@ struct curves;
 
 struct curves *curves_create(const char *title);
 
-/* The points that follow go in this panel. */
+/* Starts a panel. The points that are added next go in it. */
 void curves_add_panel(struct curves *curves, const struct curves_panel *panel);
 
-/* A series keeps its look in every panel. Naming series before their points, in one order, makes
- * them keep it from chart to chart too. */
+/* Reserves the next colour and marker for a series, which has the same ones in every panel. Adding
+ * series in a fixed order, before any points, gives them the same ones in every chart too. */
 void curves_add_series(struct curves *curves, const char *name);
 
 /* A point that is not finite is left out. */
 void curves_add_point(struct curves *curves, const char *series, struct curves_point point);
 
-/* For a panel whose x is a name and no number: the x of that name. */
+/* For a panel whose x axis has categories: returns the x of `name`, which is added if new. */
 double curves_place(struct curves *curves, const char *name);
 
-/* A line under the legend, such as what hollow markers mean. */
+/* Adds a line of text under the legend, such as what hollow markers mean. */
 void curves_add_note(struct curves *curves, const char *note);
 
-/* Appends the panels that have points as one SVG, and frees `curves`. If none has, it appends
- * nothing and returns false. A row has `columns` panels, or with 0 what looks best. */
+/* Appends the panels that have points as one SVG, and frees `curves`. Returns false and appends
+ * nothing if there are no points. Each row has `columns` panels; 0 chooses a number. */
 bool curves_finish(struct curves *curves, size_t columns, struct buf *out);

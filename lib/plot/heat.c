@@ -7,7 +7,7 @@
 #include "plot/axis.h"
 #include "plot/svg.h"
 
-/* Each is darker than the last, so that they read in grey too. */
+/* Each shade is darker than the last, so that the map also works in greyscale. */
 static const char *const shades[] = {"#f5e98c", "#d3e583", "#aadb83", "#7ecd8d",
                                      "#54bb9b", "#35a5a6", "#278da9", "#2673a2",
                                      "#2a5993", "#2b407e", "#252a62", "#191640"};

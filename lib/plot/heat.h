@@ -4,7 +4,7 @@
 #include "plot/tiles.h"
 #include "plot/unit.h"
 
-/* The key takes this much room to the right of the grid. */
+/* The key (the colour bar) takes this much room to the right of the grid. */
 enum { HEAT_KEY_WIDTH = 100 };
 
 struct heat {
@@ -15,5 +15,5 @@ struct heat {
     const char *label; /* of the key */
 };
 
-/* Appends the grid, which fills `box`, and its key. Cells with room for it show their values. */
+/* Appends the grid, which fills `box`, and its key. Large enough cells show their values. */
 void heat_draw(struct buf *out, const struct heat *heat, struct tiles_box box);

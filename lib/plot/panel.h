@@ -1,28 +1,22 @@
-/* One pair of axes, and what is drawn between them. Only curves.c uses this. */
+/* Draws one panel of a chart: a pair of axes and the series on them. Only curves.c uses this. */
 #pragma once
 
 #include "plot/curves.h"
+#include "plot/tiles.h"
 
-struct panel_dot {
+struct panel_point {
     size_t series;
     struct curves_point point;
 };
 
 struct panel {
-    struct curves_panel about; /* whose texts are copies */
-    char **names;              /* of the places on x, if it is no number */
-    size_t name_count;
-    struct panel_dot *dots;
-    size_t dot_count;
+    struct curves_panel options; /* with copies of its strings */
+    char **categories;           /* the labels of the x axis, if it is not numeric */
+    size_t category_count;
+    struct panel_point *points;
+    size_t point_count;
 };
 
-struct panel_box {
-    double left;
-    double top;
-    double width;
-    double height;
-};
-
-/* Fills `box`, labels and all. `series` holds the names. */
-void panel_draw(struct buf *out, const struct panel *panel, struct panel_box box,
+/* Draws the panel and its labels within `box`. `series` holds the name of each series. */
+void panel_draw(struct buf *out, const struct panel *panel, struct tiles_box box,
                 char *const *series, size_t series_count);

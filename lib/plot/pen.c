@@ -3,7 +3,7 @@
 #include "base/mem.h"
 #include "plot/svg.h"
 
-/* The first seven are Okabe and Ito's, which the colour-blind can tell apart too. */
+/* The first seven are from the Okabe-Ito palette, which colour-blind readers can tell apart. */
 static const char *const colours[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
                                       "#e69f00", "#56b4e9", "#222",    "#882255",
                                       "#8a8a1f", "#7048e8", "#888"};
@@ -11,7 +11,7 @@ static const char *const colours[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7"
 /* Where two lines coincide, the earlier shows through the gaps of the later. */
 static const char *const dashes[] = {"none", "9 3", "5 4", "2 3", "9 3 2 3"};
 
-/* Outlines, from the marker's centre. */
+/* SVG path data, relative to the marker's centre. */
 static const char *const shapes[] = {
     "m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
     "m-3.2-3.2h6.4v6.4h-6.4z",
@@ -36,7 +36,7 @@ void pen_begin_line(struct buf *out, size_t series)
                colour_of(series), dashes[series % ARRAY_LENGTH(dashes)]);
 }
 
-void pen_draw_whisker(struct buf *out, size_t series, double x, double y_low, double y_high)
+void pen_draw_error_bar(struct buf *out, size_t series, double x, double y_low, double y_high)
 {
     buf_printf(out, "<path fill=\"none\" stroke=\"%s\" d=\"M%.1f %.1fh6m-3 0V%.1fm-3 0h6\"/>\n",
                colour_of(series), x - 3, y_low, y_high);

@@ -1,4 +1,4 @@
-/* Many rectangles in few bytes: those of one colour become one path. */
+/* Draws many rectangles in a small SVG, by joining all those of one colour into one path. */
 #pragma once
 
 #include "base/buf.h"
@@ -19,10 +19,10 @@ struct tiles {
 
 void tiles_add(struct tiles *tiles, size_t colour, struct tiles_box box);
 
-/* Appends them to `out`, and frees them. `attributes` are as they stand in a tag. */
+/* Appends the rectangles to `out`, and frees them. `attributes` is copied into each tag. */
 void tiles_finish(struct tiles *tiles, const char *const *colours, const char *attributes,
                   struct buf *out);
 
-/* One by itself. */
+/* Appends a single rectangle. */
 void tiles_draw_one(struct buf *out, struct tiles_box box, const char *colour,
                     const char *attributes);

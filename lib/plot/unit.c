@@ -9,7 +9,7 @@ struct multiple {
     const char *suffix;
 };
 
-/* Each from the largest down, and then one of size 0. */
+/* Each unit's multiples, from the largest down. One of size 0 ends the list. */
 static const struct multiple multiples[][8] = {
     [UNIT_PLAIN] = {{1e12, "T"}, {1e9, "G"}, {1e6, "M"}, {1e3, "k"}, {1, ""}},
     [UNIT_SECONDS] = {{86400, " d"},

@@ -1,4 +1,4 @@
-/* Numbers as people read them: 250 us, 1.5 h, 2.3M, 80%. */
+/* Formats numbers with units for people to read: 250 us, 1.5 h, 2.3M, 80%. */
 #pragma once
 
 enum unit {
@@ -16,11 +16,11 @@ struct unit_text {
     char text[32];
 };
 
-/* To three significant digits, or to `digits`. What is not a number is "-". */
+/* These round to three significant digits, or to `digits`. A NaN or an infinity becomes "-". */
 struct unit_text unit_format(double value, enum unit unit);
 struct unit_text unit_format_to(double value, enum unit unit, int digits);
 
-/* The size of the multiple in which `value` is written, such as 3600 for hours. */
+/* Returns the size of the multiple in which `value` is written, such as 3600 for hours. */
 double unit_multiple(double value, enum unit unit);
 
 /* Writes `value` in the multiple that suits `like`, so that a row of numbers can share one. */

@@ -1,4 +1,4 @@
-/* Flows of least cost, against the linear program that says the same. */
+/* Compares minimum-cost flows with the solutions of the equivalent linear programs. */
 #include "support/test.h"
 
 #include <math.h>
