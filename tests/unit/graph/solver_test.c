@@ -47,8 +47,9 @@ static void assert_ends_for_memory(void (*work)(void))
     int status = 0;
     assert_int_equal(waitpid(child, &status, 0), child);
     assert_int_equal(status, W_EXITCODE(STATUS_SURROUNDINGS, 0));
-    assert_string_equal(buf_text(&said),
-                        "falcon: GLPK cannot go on: glp_alloc: memory allocation limit exceeded\n");
+    assert_string_equal(
+        buf_text(&said),
+        "solver_test: GLPK cannot go on: glp_alloc: memory allocation limit exceeded\n");
     buf_free(&said);
 }
 
