@@ -117,7 +117,7 @@ static bool set_racks(void *target, const char *value, struct error *error)
 
 static bool set_cluster(void *target, const char *value, struct error *error)
 {
-    struct scenario *scenario = SCENARIO_OF(target, cluster);
+    struct scenario *scenario = SCENARIO_OF(target, cluster_path);
     scenario->cluster_path = value;
     return (scenario->cluster = cluster_load(value, error)) != NULL;
 }
