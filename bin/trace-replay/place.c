@@ -7,8 +7,12 @@
 #include "io/file.h"
 #include "overwrite_check.h"
 #include "sim/registry.h"
+#include "sim/scheduler.h"
+#include "sim/snapshot/place.h"
+#include "sim/snapshot/read.h"
 #include "sim/snapshot/verbatim.h"
 #include "sim/snapshot/write.h"
+#include "task_check.h"
 #include "unmatched.h"
 
 struct request {
@@ -189,11 +193,12 @@ bool command_place(int argc, char **argv, struct error *error)
         command_line_fail("--rest and the placed tasks would go to one file");
     struct output *output = NULL, *rest = NULL;
     struct snapshot *snapshot = NULL;
-    bool done = find_scheduler(&request, error) && check_tuning(&request, error) &&
-                (output = open_output(&request, request.output, error)) &&
-                (!request.rest || (rest = open_output(&request, request.rest, error))) &&
-                (snapshot = snapshot_read(request.path, &request.scenario, error)) &&
-                check_commands(&request, snapshot, error) && snapshot_place(snapshot, error);
+    bool done =
+        find_scheduler(&request, error) && check_tuning(&request, error) &&
+        (output = open_output(&request, request.output, error)) &&
+        (!request.rest || (rest = open_output(&request, request.rest, error))) &&
+        (snapshot = snapshot_read(request.path, &request.scenario, task_check_line, error)) &&
+        check_commands(&request, snapshot, error) && snapshot_place(snapshot, error);
     if (done)
         write_answer(&request, snapshot, output, rest);
     else if (error->status == STATUS_NO) /* That is kept for tasks that are left. */

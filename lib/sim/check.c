@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "sim/registry.h"
+#include "sim/scheduler.h"
 
 /* Each has a table of all nodes. */
 enum { SCHEDULERS_MAX = 10000 };

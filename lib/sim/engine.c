@@ -5,159 +5,11 @@
 #include "base/mem.h"
 #include "sim/storage.h"
 
-static void plan_call(struct event *event, sim_handler *handler, void *item, uint32_t number)
-{
-    event->handler = handler;
-    event->item = item;
-    event->number = number;
-}
-
-void sim_after(struct sim *sim, int64_t delay, sim_handler *handler, void *item, uint32_t number)
-{
-    int64_t time = sim_engine_time_after(sim_engine_of(sim), sim->now, delay);
-    plan_call(events_add(&sim_engine_of(sim)->events, time), handler, item, number);
-}
-
-void sim_send(struct sim *sim, sim_handler *handler, void *item, uint32_t number)
-{
-    int64_t time = sim_engine_time_after(sim_engine_of(sim), sim->now, sim->scenario->net_delay);
-    plan_call(events_add_in_turn(&sim_engine_of(sim)->events, time), handler, item, number);
-}
-
-static void decide(struct sim *sim, void *item, uint32_t number)
-{
-    sim_engine_of(sim)->is_to_decide = false;
-    sim_engine_of(sim)->scheduler->decide(sim);
-}
-
-void sim_reconsider(struct sim *sim)
-{
-    struct sim_engine *engine = sim_engine_of(sim);
-    if (engine->scheduler->decide && !engine->is_to_decide) {
-        engine->is_to_decide = true;
-        sim_after(sim, 0, decide, NULL, 0);
-    }
-}
-
-enum distance sim_distance(const struct sim *sim, uint32_t node, const uint32_t *others,
-                           uint32_t count)
-{
-    return storage_distance(sim->scenario, node, others, count);
-}
-
-uint64_t *sim_counter(struct sim *sim, const char *name)
-{
-    struct sim_engine *engine = sim_engine_of(sim);
-    struct sim_engine_counter *counter = mem_new(struct sim_engine_counter);
-    counter->name = name;
-    engine->counters =
-        mem_grow(engine->counters, engine->counter_count, sizeof(struct sim_engine_counter *));
-    engine->counters[engine->counter_count++] = counter;
-    return &counter->value;
-}
-
-struct error *sim_fail(struct sim *sim)
-{
-    sim_engine_of(sim)->has_failed = true;
-    return &sim_engine_of(sim)->failure;
-}
-
 bool sim_engine_check(const struct sim_engine *engine, struct error *error)
 {
     if (engine->has_failed)
         *error = engine->failure;
     return !engine->has_failed;
-}
-
-/* Gives a node a slot's worth of a task, or with a `count` of -1 takes it back. */
-static inline void occupy(struct sim_engine *engine, const struct task *task, uint32_t node,
-                          int count)
-{
-    struct sim *sim = &engine->sim;
-    struct sim_node *state = &sim->node_states[node];
-    state->tasks += (uint32_t)count;
-    if (task->is_packed)
-        return;
-    state->free -= (uint32_t)count;
-    sim->free_slots -= (uint64_t)count;
-    if (task->memory > 0)
-        state->memory = state->tasks ? state->memory + count * sim_memory(sim, task) : 0;
-    const struct cluster_node *built = cluster_node(sim->cluster, node);
-    power_set(engine->power, node, cluster_watts(built, built->slots - state->free - state->held),
-              sim->now);
-}
-
-static void vacate(struct sim_engine *engine, const struct task *task)
-{
-    for (uint32_t i = 0; i < task->held; i++)
-        occupy(engine, task, task_node(task, i), -1);
-}
-
-static void finish(struct sim *sim, void *item, uint32_t attempt)
-{
-    struct sim_engine *engine = sim_engine_of(sim);
-    struct task *task = item;
-    if (attempt != task->attempt)
-        return;
-    vacate(engine, task);
-    jobs_remove(&engine->jobs, task);
-    for (uint32_t i = 0; engine->scheduler->next && i < task->held; i++)
-        engine->scheduler->next(sim, task_node(task, i), task);
-    sim_reconsider(sim);
-    engine->finished(engine, task);
-}
-
-static void run(struct sim_engine *engine, struct task *task, int64_t delay)
-{
-    jobs_note_start(&engine->jobs, task);
-    task->taken = engine->sim.now;
-    task->start = sim_engine_time_after(engine, engine->sim.now, delay);
-    storage_read(engine->storage, task);
-    if (task->prefer_count && task->distance == DISTANCE_REMOTE)
-        engine->totals.remote_bytes += (double)task->input_bytes;
-    int64_t read = sim_engine_time_after(engine, task->start, task->storage);
-    plan_call(events_add(&engine->events, sim_engine_time_after(engine, read, task->duration)),
-              finish, task, task->attempt);
-}
-
-bool sim_start(struct sim *sim, struct task *task, uint32_t node, int64_t delay)
-{
-    if (task->held == 1 && !task->others)
-        task->others = mem_array(uint32_t, task->cpus);
-    *(task->held ? &task->others[task->held] : &task->node) = node;
-    /* One that has decide() starts a gang at one instant, and watches the power as it does. */
-    bool gathers = task->cpus > 1 && !sim_engine_of(sim)->scheduler->decide;
-    sim->node_states[node].held += gathers;
-    occupy(sim_engine_of(sim), task, node, 1);
-    if (++task->held < task->cpus)
-        return false;
-    for (uint32_t i = 0; gathers && i < task->cpus; i++) {
-        sim->node_states[task_node(task, i)].held--;
-        sim_engine_meter_node(sim_engine_of(sim), task_node(task, i));
-    }
-    run(sim_engine_of(sim), task, delay);
-    return true;
-}
-
-void sim_pack(struct sim *sim, struct task *task, uint32_t node, int64_t delay)
-{
-    task->is_packed = true;
-    task->node = node;
-    task->held = 1;
-    occupy(sim_engine_of(sim), task, node, 1);
-    run(sim_engine_of(sim), task, delay);
-}
-
-void sim_kill(struct sim *sim, struct task *task)
-{
-    struct sim_engine *engine = sim_engine_of(sim);
-    engine->totals.kills++;
-    engine->totals.lost += (double)MAX(sim->now - task->start, 0) * task->cpus;
-    vacate(engine, task);
-    jobs_note_kill(&engine->jobs, task);
-    task->attempt++;
-    task->held = 0;
-    task->is_packed = false;
 }
 
 void sim_engine_offer(struct sim_engine *engine, struct task *task)
@@ -284,4 +136,53 @@ void sim_engine_write(struct sim_engine *engine, json_t *result)
     json_object_set_new(result, "counters", counters);
     if (engine->scheduler->report)
         engine->scheduler->report(&engine->sim, result);
+}
+
+void sim_engine_meter_node(struct sim_engine *engine, uint32_t node)
+{
+    const struct sim *sim = &engine->sim;
+    bool sleeps = sim->node_states[node].mode == NODE_ASLEEP;
+    power_set(engine->power, node,
+              sleeps ? cluster_node(sim->cluster, node)->sleep_w : sim_watts_with(sim, node, 0),
+              sim->now);
+}
+
+/* How many of a task's slots the empty cluster has room for, up to all. */
+static uint64_t room_for(const struct sim *sim, const struct task *task)
+{
+    double each = sim_memory(sim, task);
+    uint64_t room = 0;
+    for (uint32_t node = 0; node < sim->nodes_max && room < task->cpus; node++) {
+        const struct cluster_node *built = cluster_node(sim->cluster, node);
+        room += each > 0 ? (uint64_t)MIN(built->memory * CLUSTER_SLACK / each, built->slots)
+                         : built->slots;
+    }
+    return room;
+}
+
+bool sim_engine_has_node_for(const struct sim_engine *engine, const struct task *task)
+{
+    const struct sim *sim = &engine->sim;
+    for (uint32_t node = 0; node < sim->nodes_max; node++)
+        if (task->request <= cluster_node(sim->cluster, node)->cpus &&
+            sim_memory(sim, task) * task->cpus <=
+                cluster_node(sim->cluster, node)->memory * CLUSTER_SLACK)
+            return true;
+    return false;
+}
+
+bool sim_engine_admit(const struct sim_engine *engine, const struct task *task, struct error *error)
+{
+    const struct sim *sim = &engine->sim;
+    bool packs = engine->scheduler->abilities & CAN_PACK;
+    if (packs ? sim_engine_has_node_for(engine, task) : room_for(sim, task) >= task->cpus)
+        return true;
+    double cpus = packs ? task->request : task->cpus;
+    double memory = sim_memory(sim, task) * task->cpus;
+    if (memory > 0)
+        return error_no(error,
+                        "the task {%s} fits no node: it needs %g cpus together with %.0f bytes",
+                        task->names, cpus, memory);
+    return error_no(error, "the task {%s} fits no node: it needs %g cpus, and the most is %g",
+                    task->names, cpus, sim->cluster->most.cpus);
 }

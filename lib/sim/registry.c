@@ -3,11 +3,12 @@
 #include <string.h>
 
 #include "base/mem.h"
+#include "sim/scheduler.h"
 
 static const struct scheduler **schedulers;
 static size_t count;
 
-void scheduler_register(const struct scheduler *scheduler)
+void registry_add(const struct scheduler *scheduler)
 {
     schedulers = mem_grow(schedulers, count, sizeof(const struct scheduler *));
     size_t at = count++;
@@ -32,7 +33,7 @@ const struct scheduler *registry_find(const char *name, struct error *error)
     return NULL;
 }
 
-char *registry_names(enum scheduler_ability abilities)
+char *registry_names(unsigned abilities)
 {
     struct buf names = {0};
     const char *last = NULL;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/random.h"
+#include "sim/registry.h"
 #include "sim/scenario.h"
 #include "sim/task.h"
 
@@ -93,10 +94,8 @@ struct scheduler {
     __attribute__((constructor)) static void register_scheduler(void)                              \
     {                                                                                              \
         static const struct scheduler scheduler = {__VA_ARGS__};                                   \
-        scheduler_register(&scheduler);                                                            \
+        registry_add(&scheduler);                                                                  \
     }
-
-void scheduler_register(const struct scheduler *scheduler);
 
 /* Gives `task` a waiting slot of `node`, which it reaches after `delay`. Returns whether the task
  * now has all its cpus. If so it runs, and is no longer the scheduler's. */

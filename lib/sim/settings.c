@@ -7,6 +7,7 @@
 #include "base/mem.h"
 #include "base/number.h"
 #include "io/escape.h"
+#include "sim/cluster/read.h"
 #include "sim/registry.h"
 
 static const struct scenario defaults = {

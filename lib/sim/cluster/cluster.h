@@ -65,11 +65,6 @@ void cluster_complete(struct cluster *cluster);
 /* The first `count` nodes stand in their racks. Any others have no part in the heat. */
 void cluster_install(struct cluster *cluster, uint32_t count);
 
-struct cluster *cluster_from_json(json_t *description, struct error *error);
-
-/* Reads each path once. The cluster lasts as long as the program. */
-const struct cluster *cluster_load(const char *path, struct error *error);
-
 static inline const struct cluster_node *cluster_node(const struct cluster *cluster, uint32_t node)
 {
     return cluster->nodes ? &cluster->nodes[node] : &cluster->usual;

@@ -1,4 +1,4 @@
-/* Reads the description of a cluster. */
+#include "sim/cluster/read.h"
 
 #include <math.h>
 #include <string.h>
@@ -9,8 +9,6 @@
 #include "io/input.h"
 #include "io/json_document.h"
 #include "io/json_fields.h"
-#include "sim/cluster/cluster.h"
-#include "sim/given.h"
 
 /* A matrix for 2,500 nodes has some 50 MB of text. */
 enum { NODES_MAX = 1000000, SLOTS_MAX = 1000000, TEXT_MAX = 128 << 20 };
@@ -99,7 +97,7 @@ static bool read_entry(struct description *self, json_t *entry, struct cluster_n
         return add_nodes(self, node, entry, 1);
     const struct json_field own[] = {{.key = "name"}, {"count", &count, 1, NODES_MAX, true}};
     return read_node(entry, &node, own, self->error) &&
-           add_nodes(self, node, given_member(entry, "name"), count);
+           add_nodes(self, node, json_fields_get(entry, "name"), count);
 }
 
 static bool read_rack(struct description *self, json_t *rack, struct cluster_node node)
@@ -108,8 +106,8 @@ static bool read_rack(struct description *self, json_t *rack, struct cluster_nod
     const struct json_field own[] = {{.key = "name"}, {.key = "nodes"}};
     if (!read_node(rack, &node, own, self->error))
         return false;
-    char *name = take_name(&self->rack_names, given_member(rack, "name"), 'r', cluster->rack_count,
-                           self->error);
+    char *name = take_name(&self->rack_names, json_fields_get(rack, "name"), 'r',
+                           cluster->rack_count, self->error);
     if (!name)
         return false;
     free(name); /* it is only for the reader of the file */
@@ -129,7 +127,7 @@ static bool read_racks(struct description *self, const json_t *object)
 {
     struct cluster_node node = self->cluster->usual;
     node.cpus = 0;
-    json_t *defaults = given_member(object, "node");
+    json_t *defaults = json_fields_get(object, "node");
     if (defaults && !read_node(defaults, &node, (struct json_field[2]){0}, self->error))
         return error_context(self->error, "node");
     const json_t *racks = json_object_get(object, "racks");
@@ -189,7 +187,7 @@ struct cluster *cluster_from_json(json_t *description, struct error *error)
         {.key = "recirculation_c_per_w"},
         {0},
     };
-    const json_t *matrix = given_member(description, "recirculation_c_per_w");
+    const json_t *matrix = json_fields_get(description, "recirculation_c_per_w");
     bool valid = json_document_check_format(description, CLUSTER_FORMAT, error) &&
                  json_fields_read(description, members, error) && read_racks(&self, description) &&
                  check_memory(cluster, error) &&

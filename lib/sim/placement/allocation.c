@@ -105,8 +105,8 @@ struct piece {
 
 /* Of the nodes not yet chosen that have `least` of the lacking slots, that with the fewest watts
  * for each. If there is none, the watts are infinite. */
-static struct piece thriftiest_piece(const struct allocation *allocation, double memory,
-                                     uint32_t least)
+static struct piece least_power_piece(const struct allocation *allocation, double memory,
+                                      uint32_t least)
 {
     const struct sim *sim = allocation->manager->sim;
     /* Equal nodes are chosen in order, and the next one stands for all. */
@@ -134,13 +134,13 @@ double allocation_find_least_power(struct allocation *allocation, const struct t
     uint32_t before_last = 0;
     begin(allocation, task);
     for (double watts = allocation->manager->least_watts; allocation->lacking && watts < least;) {
-        struct piece rest = thriftiest_piece(allocation, memory, allocation->lacking);
+        struct piece rest = least_power_piece(allocation, memory, allocation->lacking);
         if (watts + rest.watts < least) {
             least = watts + rest.watts;
             last = rest;
             before_last = allocation->count;
         }
-        struct piece piece = thriftiest_piece(allocation, memory, 1);
+        struct piece piece = least_power_piece(allocation, memory, 1);
         watts += piece.watts;
         if (isfinite(watts))
             add(allocation, piece.node, piece.slots);

@@ -38,7 +38,7 @@ static void widen_bids(struct bids *bids)
     bids->bids = wider;
 }
 
-static struct bidder *customer_of(struct bids *bids, uint64_t user)
+static struct bidder *bidder_of(struct bids *bids, uint64_t user)
 {
     struct bidder *bidder = idmap_get(&bids->by_user, user);
     if (bidder)
@@ -75,7 +75,7 @@ static void bid_anew(struct bids *bids, const struct bidder *bidder)
 
 void bids_add(struct bids *bids, struct task *task)
 {
-    struct bidder *bidder = customer_of(bids, task->user);
+    struct bidder *bidder = bidder_of(bids, task->user);
     heap_push(&bidder->waiting, (int64_t)task->number, task);
     bid_anew(bids, bidder);
 }
@@ -96,7 +96,7 @@ void bids_remove_best(struct bids *bids)
 
 void bids_hold(struct bids *bids, uint64_t user, int64_t slots)
 {
-    struct bidder *bidder = customer_of(bids, user);
+    struct bidder *bidder = bidder_of(bids, user);
     double before = utility_of(bidder->utility, bidder->held);
     bidder->held += (uint64_t)slots;
     bids->held += (uint64_t)slots;

@@ -32,12 +32,3 @@ void *placers_create(struct sim *sim, uint32_t count);
 void placers_destroy(struct sim *sim);
 void placers_offer(struct sim *sim, struct task *task);
 void placers_grow(struct sim *sim);
-
-/* Makes `node` the placer's. */
-void placers_hand_over(struct sim *sim, uint32_t node, uint32_t placer);
-
-/* An object's tasks go to `node` from now on. */
-void placers_migrate(struct sim *sim, struct lru_entry *object, uint32_t node);
-
-/* At the end of each period, the broker shares out the nodes, and objects may migrate. */
-void placers_rebalance(struct sim *sim);

@@ -8,7 +8,6 @@
 #include "io/input.h"
 #include "io/json_document.h"
 #include "io/json_fields.h"
-#include "sim/given.h"
 #include "trace/row.h"
 
 enum { TEXT_MAX = 64 << 20 };
@@ -94,8 +93,8 @@ static bool read_all(json_t *document, struct utilities *utilities, struct error
 {
     const struct json_field members[] = {
         {.key = "format"}, {.key = "default"}, {.key = "users"}, {0}};
-    const json_t *usual = given_member(document, "default");
-    json_t *users = given_member(document, "users");
+    const json_t *usual = json_fields_get(document, "default");
+    json_t *users = json_fields_get(document, "users");
     return json_fields_read(document, members, error) &&
            (!usual || read_function(usual, &utilities->usual, error) ||
             error_context(error, "default")) &&

@@ -1,4 +1,4 @@
-/* Puts a snapshot into the engine, whose clock stays at 0, and sees what has become of it. */
+#include "sim/snapshot/place.h"
 
 #include "base/clock.h"
 #include "base/mem.h"
@@ -6,7 +6,6 @@
 #include "sim/cluster/heat.h"
 #include "sim/engine.h"
 #include "sim/snapshot/capacity.h"
-#include "sim/snapshot/snapshot.h"
 
 /* A snapshot does not say when a task will end, only that it is not now. */
 #define TIME_LEFT (3600 * SECOND)

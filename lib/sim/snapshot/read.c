@@ -1,3 +1,5 @@
+#include "sim/snapshot/read.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -13,9 +15,7 @@
 #include "io/json_lines.h"
 #include "io/lines.h"
 #include "io/text.h"
-#include "sim/given.h"
-#include "sim/snapshot/command.h"
-#include "sim/snapshot/snapshot.h"
+#include "sim/cluster/read.h"
 
 /* The text has room for a cluster's matrix, and for that many tasks. */
 enum { TASKS_MAX = 1000000, TEXT_MAX = 256 << 20 };
@@ -27,15 +27,10 @@ static const struct json_field snapshot_members[] = {
 
 struct reader {
     struct snapshot *snapshot;
+    snapshot_command_checker *check_command;
     struct intern nodes; /* if they are described */
     struct error *error;
 };
-
-struct cluster_name snapshot_node_name(const struct snapshot *snapshot, uint32_t node)
-{
-    static const struct cluster unnamed;
-    return cluster_name(snapshot->scenario.cluster ?: &unnamed, node);
-}
 
 static bool refuse_node(const struct reader *self, const char *name)
 {
@@ -84,7 +79,7 @@ static bool read_prefer(const struct reader *self, const json_t *value, struct t
 /* As in a trace, it may be written as a number. `*name` stays NULL if there is none. */
 static bool read_name(const json_t *given, const char *key, char **name, struct error *error)
 {
-    const json_t *value = given_member(given, key);
+    const json_t *value = json_fields_get(given, key);
     if (json_is_integer(value))
         *name = mem_printf("%" JSON_INTEGER_FORMAT, json_integer_value(value));
     else if (json_string_length(value))
@@ -156,6 +151,20 @@ static bool read_numbers(const struct reader *self, struct snapshot_task *entry)
     return true;
 }
 
+/* Gives a task that has something to run the part of its object that falcon-submit takes. */
+static bool read_command(const struct reader *self, struct snapshot_task *entry)
+{
+    static const char *const keys[] = {"argv",      "shell",    "function", "env",   "cwd",
+                                       "timeout_s", "priority", "require",  "prefer"};
+    enum { KEYS_THAT_RUN = 3 };
+    for (size_t i = 0; i < (entry->command ? ARRAY_LENGTH(keys) : KEYS_THAT_RUN); i++) {
+        json_t *value = json_fields_get(entry->given, keys[i]);
+        if (value)
+            json_object_set(entry->command = entry->command ?: json_object(), keys[i], value);
+    }
+    return !entry->command || self->check_command(entry->command, self->error);
+}
+
 static bool read_running(const struct reader *self, struct snapshot_task *entry)
 {
     if (!read_node(self, json_object_get(entry->given, "node"), &entry->old_node))
@@ -174,9 +183,8 @@ static bool read_task(const struct reader *self, json_t *given, bool runs, const
     struct snapshot_task *entry = mem_append(self->snapshot->tasks, self->snapshot->count);
     *entry = (struct snapshot_task){.given = json_incref(given), .was_running = runs};
     if (read_names(self, entry, position) && read_numbers(self, entry) &&
-        read_prefer(self, given_member(given, "prefer"), &entry->task) &&
-        snapshot_take_command(given, &entry->command, self->error) &&
-        (!runs || read_running(self, entry)))
+        read_prefer(self, json_fields_get(given, "prefer"), &entry->task) &&
+        read_command(self, entry) && (!runs || read_running(self, entry)))
         return true;
     error_context(self->error, "%.200s", entry->name);
     /* Tasks may share a name. */
@@ -188,7 +196,7 @@ static bool read_task(const struct reader *self, json_t *given, bool runs, const
 static bool find_list(const json_t *document, const char *key, const json_t **list,
                       struct error *error)
 {
-    *list = given_member(document, key);
+    *list = json_fields_get(document, key);
     return !*list || json_is_array(*list) || error_input(error, "%s must be a list", key);
 }
 
@@ -246,8 +254,9 @@ static bool read_document(struct reader *self, struct span text)
         return error_context(self->error, "line %d", line);
     bool valid = json_document_check_format(document, SNAPSHOT_FORMAT, self->error) &&
                  json_fields_read(document, snapshot_members, self->error) &&
-                 settle(self, given_member(document, "cluster")) && read_asleep(self, document) &&
-                 read_tasks(self, document, true) && read_tasks(self, document, false);
+                 settle(self, json_fields_get(document, "cluster")) &&
+                 read_asleep(self, document) && read_tasks(self, document, true) &&
+                 read_tasks(self, document, false);
     json_decref(document);
     return valid;
 }
@@ -313,11 +322,12 @@ static bool are_lines(struct span text)
     return is_task;
 }
 
-struct snapshot *snapshot_read(const char *path, const struct scenario *asked, struct error *error)
+struct snapshot *snapshot_read(const char *path, const struct scenario *asked,
+                               snapshot_command_checker *check_command, struct error *error)
 {
     struct snapshot *snapshot = mem_new(struct snapshot);
     *snapshot = (struct snapshot){.name = input_name_of(path), .scenario = *asked};
-    struct reader self = {.snapshot = snapshot, .error = error};
+    struct reader self = {.snapshot = snapshot, .check_command = check_command, .error = error};
     struct buf text = {0};
     bool valid = lines_read_text(path, TEXT_MAX, &text, error);
     text_blank_above_json(&text);
@@ -330,26 +340,4 @@ struct snapshot *snapshot_read(const char *path, const struct scenario *asked, s
         return snapshot;
     snapshot_destroy(snapshot);
     return NULL;
-}
-
-void snapshot_destroy(struct snapshot *snapshot)
-{
-    if (!snapshot)
-        return;
-    for (size_t i = 0; i < snapshot->count; i++) {
-        struct snapshot_task *entry = &snapshot->tasks[i];
-        free(entry->task.prefer);
-        free(entry->task.others);
-        free(entry->task.names);
-        free(entry->name);
-        json_decref(entry->given);
-        json_decref(entry->command);
-    }
-    free(snapshot->tasks);
-    free(snapshot->asleep);
-    free(snapshot->asleep_after);
-    json_decref(snapshot->settings);
-    json_decref(snapshot->figures);
-    cluster_destroy(snapshot->own_cluster);
-    free(snapshot);
 }

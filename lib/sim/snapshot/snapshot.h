@@ -44,14 +44,9 @@ struct snapshot {
     json_t *figures;
 };
 
-/* Reads a snapshot, or JSON Lines of waiting tasks. If it describes no cluster, `asked` does. */
-struct snapshot *snapshot_read(const char *path, const struct scenario *asked, struct error *error);
 void snapshot_destroy(struct snapshot *snapshot);
 
 struct cluster_name snapshot_node_name(const struct snapshot *snapshot, uint32_t node);
-
-/* Lets the scheduler decide, once. Tasks that it leaves waiting are no failure. */
-bool snapshot_place(struct snapshot *snapshot, struct error *error);
 
 /* It may have been placed anew. */
 static inline bool snapshot_is_killed(const struct snapshot_task *task)

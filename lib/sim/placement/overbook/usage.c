@@ -3,7 +3,6 @@
 #include "base/idmap.h"
 #include "base/mem.h"
 #include "io/json_fields.h"
-#include "sim/given.h"
 
 /* Each point costs time whenever a node's chance of overload is worked out. */
 enum { POINTS_MAX = 1000 };
@@ -99,11 +98,12 @@ static bool read_curve(const json_t *value, struct usage_curve *curve, struct er
 static bool read_resource(const json_t *object, enum usage_resource r, struct usage_curve *curve,
                           struct error *error)
 {
-    curve->is_relative = given_member(object, relative_keys[r]);
-    if (curve->is_relative && given_member(object, usage_keys[r]))
+    curve->is_relative = json_fields_get(object, relative_keys[r]);
+    if (curve->is_relative && json_fields_get(object, usage_keys[r]))
         return error_input(error, "give %s or %s, and not both", usage_keys[r], relative_keys[r]);
     const char *key = curve->is_relative ? relative_keys[r] : usage_keys[r];
-    return !given_member(object, key) || read_curve(given_member(object, key), curve, error) ||
+    return !json_fields_get(object, key) ||
+           read_curve(json_fields_get(object, key), curve, error) ||
            error_context(error, "%s", key);
 }
 
@@ -146,10 +146,10 @@ struct usage *usage_from_json(json_t *document, struct error *error)
     static const struct json_field members[] = {
         {.key = "format"}, {.key = "jobs"}, {.key = "users"}, {.key = "default"}, {0}};
     struct usage *usage = mem_new(struct usage);
-    json_t *fallback = given_member(document, "default");
+    json_t *fallback = json_fields_get(document, "default");
     if (json_fields_read(document, members, error) &&
-        read_named(usage, given_member(document, "jobs"), "job", &usage->jobs, error) &&
-        read_named(usage, given_member(document, "users"), "user", &usage->users, error) &&
+        read_named(usage, json_fields_get(document, "jobs"), "job", &usage->jobs, error) &&
+        read_named(usage, json_fields_get(document, "users"), "user", &usage->users, error) &&
         (!fallback || (usage->fallback = read_entry(usage, fallback, error)) ||
          error_context(error, "default")))
         return usage;

@@ -1,0 +1,10 @@
+/* Reads the description of a cluster, which trace-cluster(5) specifies. */
+#pragma once
+
+#include <jansson.h>
+
+#include "sim/cluster/cluster.h"
+
+/* These return NULL on failure. */
+struct cluster *cluster_from_json(json_t *description, struct error *error);
+const struct cluster *cluster_load(const char *path, struct error *error);

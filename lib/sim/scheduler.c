@@ -1,0 +1,236 @@
+#include "sim/scheduler.h"
+
+#include <sys/param.h>
+
+#include "base/mem.h"
+#include "sim/engine.h"
+#include "sim/storage.h"
+
+static void plan_call(struct event *event, sim_handler *handler, void *item, uint32_t number)
+{
+    event->handler = handler;
+    event->item = item;
+    event->number = number;
+}
+
+void sim_after(struct sim *sim, int64_t delay, sim_handler *handler, void *item, uint32_t number)
+{
+    int64_t time = sim_engine_time_after(sim_engine_of(sim), sim->now, delay);
+    plan_call(events_add(&sim_engine_of(sim)->events, time), handler, item, number);
+}
+
+void sim_send(struct sim *sim, sim_handler *handler, void *item, uint32_t number)
+{
+    int64_t time = sim_engine_time_after(sim_engine_of(sim), sim->now, sim->scenario->net_delay);
+    plan_call(events_add_in_turn(&sim_engine_of(sim)->events, time), handler, item, number);
+}
+
+static void decide(struct sim *sim, void *item, uint32_t number)
+{
+    sim_engine_of(sim)->is_to_decide = false;
+    sim_engine_of(sim)->scheduler->decide(sim);
+}
+
+void sim_reconsider(struct sim *sim)
+{
+    struct sim_engine *engine = sim_engine_of(sim);
+    if (engine->scheduler->decide && !engine->is_to_decide) {
+        engine->is_to_decide = true;
+        sim_after(sim, 0, decide, NULL, 0);
+    }
+}
+
+enum distance sim_distance(const struct sim *sim, uint32_t node, const uint32_t *others,
+                           uint32_t count)
+{
+    return storage_distance(sim->scenario, node, others, count);
+}
+
+uint64_t *sim_counter(struct sim *sim, const char *name)
+{
+    struct sim_engine *engine = sim_engine_of(sim);
+    struct sim_engine_counter *counter = mem_new(struct sim_engine_counter);
+    counter->name = name;
+    engine->counters =
+        mem_grow(engine->counters, engine->counter_count, sizeof(struct sim_engine_counter *));
+    engine->counters[engine->counter_count++] = counter;
+    return &counter->value;
+}
+
+struct error *sim_fail(struct sim *sim)
+{
+    sim_engine_of(sim)->has_failed = true;
+    return &sim_engine_of(sim)->failure;
+}
+
+/* Gives a node a slot's worth of a task, or with a `count` of -1 takes it back. */
+static inline void occupy(struct sim_engine *engine, const struct task *task, uint32_t node,
+                          int count)
+{
+    struct sim *sim = &engine->sim;
+    struct sim_node *state = &sim->node_states[node];
+    state->tasks += (uint32_t)count;
+    if (task->is_packed)
+        return;
+    state->free -= (uint32_t)count;
+    sim->free_slots -= (uint64_t)count;
+    if (task->memory > 0)
+        state->memory = state->tasks ? state->memory + count * sim_memory(sim, task) : 0;
+    const struct cluster_node *built = cluster_node(sim->cluster, node);
+    power_set(engine->power, node, cluster_watts(built, built->slots - state->free - state->held),
+              sim->now);
+}
+
+static void vacate(struct sim_engine *engine, const struct task *task)
+{
+    for (uint32_t i = 0; i < task->held; i++)
+        occupy(engine, task, task_node(task, i), -1);
+}
+
+static void finish(struct sim *sim, void *item, uint32_t attempt)
+{
+    struct sim_engine *engine = sim_engine_of(sim);
+    struct task *task = item;
+    if (attempt != task->attempt)
+        return;
+    vacate(engine, task);
+    jobs_remove(&engine->jobs, task);
+    for (uint32_t i = 0; engine->scheduler->next && i < task->held; i++)
+        engine->scheduler->next(sim, task_node(task, i), task);
+    sim_reconsider(sim);
+    engine->finished(engine, task);
+}
+
+static void run(struct sim_engine *engine, struct task *task, int64_t delay)
+{
+    jobs_note_start(&engine->jobs, task);
+    task->taken = engine->sim.now;
+    task->start = sim_engine_time_after(engine, engine->sim.now, delay);
+    storage_read(engine->storage, task);
+    if (task->prefer_count && task->distance == DISTANCE_REMOTE)
+        engine->totals.remote_bytes += (double)task->input_bytes;
+    int64_t read = sim_engine_time_after(engine, task->start, task->storage);
+    plan_call(events_add(&engine->events, sim_engine_time_after(engine, read, task->duration)),
+              finish, task, task->attempt);
+}
+
+bool sim_start(struct sim *sim, struct task *task, uint32_t node, int64_t delay)
+{
+    if (task->held == 1 && !task->others)
+        task->others = mem_array(uint32_t, task->cpus);
+    *(task->held ? &task->others[task->held] : &task->node) = node;
+    /* One that has decide() starts a gang at one instant, and watches the power as it does. */
+    bool gathers = task->cpus > 1 && !sim_engine_of(sim)->scheduler->decide;
+    sim->node_states[node].held += gathers;
+    occupy(sim_engine_of(sim), task, node, 1);
+    if (++task->held < task->cpus)
+        return false;
+    for (uint32_t i = 0; gathers && i < task->cpus; i++) {
+        sim->node_states[task_node(task, i)].held--;
+        sim_engine_meter_node(sim_engine_of(sim), task_node(task, i));
+    }
+    run(sim_engine_of(sim), task, delay);
+    return true;
+}
+
+void sim_pack(struct sim *sim, struct task *task, uint32_t node, int64_t delay)
+{
+    task->is_packed = true;
+    task->node = node;
+    task->held = 1;
+    occupy(sim_engine_of(sim), task, node, 1);
+    run(sim_engine_of(sim), task, delay);
+}
+
+void sim_kill(struct sim *sim, struct task *task)
+{
+    struct sim_engine *engine = sim_engine_of(sim);
+    engine->totals.kills++;
+    engine->totals.lost += (double)MAX(sim->now - task->start, 0) * task->cpus;
+    vacate(engine, task);
+    jobs_note_kill(&engine->jobs, task);
+    task->attempt++;
+    task->held = 0;
+    task->is_packed = false;
+}
+
+double sim_watts_with(const struct sim *sim, uint32_t node, uint32_t more)
+{
+    const struct cluster_node *built = cluster_node(sim->cluster, node);
+    const struct sim_node *state = &sim->node_states[node];
+    double watts = cluster_watts(built, built->slots - state->free - state->held + more);
+    return MIN(watts + (built->busy_w - built->idle_w) * state->usage / built->cpus, built->busy_w);
+}
+
+const double *sim_watts(const struct sim *sim)
+{
+    return ((const struct sim_engine *)sim)->power->watts;
+}
+
+double sim_total_watts(const struct sim *sim)
+{
+    return ((const struct sim_engine *)sim)->power->total;
+}
+
+void sim_set_usage(struct sim *sim, uint32_t node, double cpus)
+{
+    sim->node_states[node].usage = cpus;
+    sim_engine_meter_node(sim_engine_of(sim), node);
+}
+
+void sim_sleep(struct sim *sim, uint32_t node)
+{
+    sim->node_states[node].mode = NODE_ASLEEP;
+    sim_engine_meter_node(sim_engine_of(sim), node);
+}
+
+static void come_awake(struct sim *sim, void *item, uint32_t node)
+{
+    sim->node_states[node].mode = NODE_AWAKE;
+    sim_reconsider(sim);
+}
+
+void sim_wake(struct sim *sim, uint32_t node)
+{
+    sim->node_states[node].mode = NODE_WAKING;
+    sim_engine_meter_node(sim_engine_of(sim), node);
+    sim_after(sim, sim->is_snapshot ? 0 : cluster_node(sim->cluster, node)->wake, come_awake, NULL,
+              node);
+}
+
+double sim_memory(const struct sim *sim, const struct task *task)
+{
+    return sim->cluster->most.memory > 0 ? cluster_memory(sim->cluster, task->memory) / task->cpus
+                                         : 0;
+}
+
+static double memory_of(const struct sim *sim, uint32_t node)
+{
+    return cluster_node(sim->cluster, node)->memory * CLUSTER_SLACK;
+}
+
+static bool holds(const struct sim *sim, uint32_t node, double memory)
+{
+    return memory <= memory_of(sim, node);
+}
+
+double sim_room(const struct sim *sim, uint32_t node)
+{
+    return memory_of(sim, node) - sim->node_states[node].memory;
+}
+
+bool sim_suits(const struct sim *sim, const struct task *task, uint32_t node)
+{
+    return holds(sim, node, sim_memory(sim, task));
+}
+
+bool sim_fits(const struct sim *sim, const struct task *task, uint32_t node)
+{
+    const struct sim_node *state = &sim->node_states[node];
+    return state->mode == NODE_AWAKE && state->free && sim_memory(sim, task) <= sim_room(sim, node);
+}
+
+int64_t sim_transfer_time(const struct sim *sim, const struct task *task, enum distance distance)
+{
+    return storage_transfer_time(sim->scenario, task, distance);
+}
