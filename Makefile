@@ -41,7 +41,7 @@ PROGRAMS := $(patsubst %,$(BUILD)/%,$(wildcard bin/*))
 LIBRARY  := $(BUILD)/obj/internal.a
 DPDK_MODULE  := $(BUILD)/lib/falcon-dpdk.so
 DPDK_SOURCES := $(wildcard lib/net/dpdk/*.c)
-SWX_SOURCES  := $(wildcard lib/switch/eal.c lib/switch/swx*.c)
+SWX_SOURCES  := $(wildcard lib/switch/engine/dpdk/*.c)
 PUBLIC       := $(BUILD)/include/falcon.h $(BUILD)/lib/libfalcon.so
 TRANSLATOR   := $(BUILD)/obj/translate
 NATIVE       := $(BUILD)/obj/falcon_spec
@@ -86,11 +86,11 @@ $(BUILD)/obj/%.o: %.c | libraries
 	@$(CC) $(LANGUAGE) $(CODE) $(WARNINGS) $(EXTRA) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 $(call objects,$(SWX_SOURCES) $(DPDK_SOURCES)): EXTRA = $(DPDK_CFLAGS)
-$(call objects,lib/switch/spec_builtin.c): p4/falcon.spec
+$(call objects,lib/switch/engine/spec_builtin.c): p4/falcon.spec
 $(BUILD)/obj/tests/%.o: EXTRA = -Itests
 
 # The native engine is p4/falcon.spec, translated by a tool that is built first.
-$(TRANSLATOR): $(call objects,lib/switch/spec.c $(wildcard lib/switch/translate*.c lib/base/*.c lib/io/*.c lib/cli/*.c))
+$(TRANSLATOR): $(call objects,lib/switch/engine/spec.c $(wildcard lib/switch/engine/translate*.c lib/base/*.c lib/io/*.c lib/cli/*.c))
 	$(link)
 $(NATIVE).c: p4/falcon.spec $(TRANSLATOR)
 	@$(TRANSLATOR) $< > $@

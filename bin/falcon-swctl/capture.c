@@ -13,11 +13,11 @@
 #include "cli/program.h"
 #include "commands.h"
 #include "io/file.h"
+#include "switch/capture/dissect.h"
+#include "switch/capture/mirror.h"
 #include "switch/control.h"
-#include "switch/dissect.h"
-#include "switch/tap.h"
 
-enum { READ_SIZE = 256 * 1024, PATIENCE_S = 5 };
+enum { READ_SIZE = 256 * 1024, TIMEOUT_S = 5 };
 
 struct recording {
     const char *path;
@@ -43,7 +43,7 @@ static void on_signal(int signal_number)
     caught = signal_number;
     shutdown(from_switch, SHUT_WR);
     signal(SIGALRM, on_signal);
-    alarm(PATIENCE_S);
+    alarm(TIMEOUT_S);
 }
 
 static bool attach(const char *home, struct error *error)
@@ -56,7 +56,7 @@ static bool attach(const char *home, struct error *error)
     signal(SIGTERM, on_signal);
     struct buf request = {0};
     words_add(&request, span_of("capture"));
-    words_add(&request, span_of(TAP_VERSION));
+    words_add(&request, span_of(MIRROR_VERSION));
     json_t *reply = control_call_with(home, buf_span(&request), ends[1], error);
     bool attached = reply != NULL;
     json_decref(reply);
@@ -70,7 +70,7 @@ static bool is_stdout(const char *path)
     return strcmp(path, "-") == 0;
 }
 
-static bool blame_file(const struct recording *recording, struct error *error)
+static bool file_error_at(const struct recording *recording, struct error *error)
 {
     if (errno == EPIPE)
         fatal_die_by(SIGPIPE);
@@ -83,20 +83,20 @@ static bool open_file(struct recording *recording, struct error *error)
 {
     if (is_stdout(recording->path)) {
         recording->fd = dup(STDOUT_FILENO);
-        return recording->fd >= 0 || blame_file(recording, error);
+        return recording->fd >= 0 || file_error_at(recording, error);
     }
     int fd = open(recording->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     struct stat status;
     recording->fd = fd;
     return (fd >= 0 && fstat(fd, &status) == 0 &&
             (!S_ISREG(status.st_mode) || (fchmod(fd, 0600) == 0 && ftruncate(fd, 0) == 0))) ||
-           blame_file(recording, error);
+           file_error_at(recording, error);
 }
 
 static void convert(struct recording *recording)
 {
     struct span rest = buf_span(&recording->records);
-    for (struct tap_record record; !recording->ended && rest.size >= sizeof record;) {
+    for (struct mirror_record record; !recording->ended && rest.size >= sizeof record;) {
         memcpy(&record, rest.data, sizeof record);
         if (rest.size < sizeof record + record.size)
             break;
@@ -117,7 +117,7 @@ static bool record_all(struct recording *recording, struct error *error)
 {
     for (;;) {
         if (!file_write_all(recording->fd, buf_span(&recording->packets)))
-            return blame_file(recording, error);
+            return file_error_at(recording, error);
         recording->packets.size = 0;
         if (recording->ended)
             return true;

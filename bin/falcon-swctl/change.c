@@ -4,7 +4,7 @@
 
 #include "base/words.h"
 #include "commands.h"
-#include "switch/spec.h"
+#include "switch/engine/spec.h"
 
 bool command_set(int argc, char **argv, const char *home, struct error *error)
 {

@@ -9,7 +9,7 @@
 #include "cli/command_line.h"
 #include "io/lines.h"
 #include "switch/control.h"
-#include "switch/engine.h"
+#include "switch/engine/engine.h"
 
 bool command_set_engine(void *target, const char *value, struct error *error)
 {

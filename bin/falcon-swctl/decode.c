@@ -3,7 +3,7 @@
 #include "cli/program.h"
 #include "commands.h"
 #include "io/json_document.h"
-#include "switch/dissect.h"
+#include "switch/capture/dissect.h"
 
 bool command_decode(int argc, char **argv, const char *home, struct error *error)
 {

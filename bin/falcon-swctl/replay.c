@@ -6,7 +6,7 @@
 #include "commands.h"
 #include "falcon/proto/key.h"
 #include "io/output.h"
-#include "switch/dissect.h"
+#include "switch/capture/dissect.h"
 #include "switch/playback.h"
 
 struct destination {

@@ -7,11 +7,11 @@
 #include "falcon/client/state_dir.h"
 #include "switch/control.h"
 
-#define PATIENCE (10 * SECOND)
+#define TIMEOUT (10 * SECOND)
 
 static bool await_exit(const char *home, struct error *error)
 {
-    for (int64_t deadline = clock_now() + PATIENCE; control_is_held(home); poll(NULL, 0, 1))
+    for (int64_t deadline = clock_now() + TIMEOUT; control_is_held(home); poll(NULL, 0, 1))
         if (clock_now() > deadline)
             return error_system(error, "the switch has agreed to stop, and still runs");
     return true;

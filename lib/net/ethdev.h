@@ -32,7 +32,7 @@ struct ethdev_driver {
     void (*close)(struct ethdev *ethdev);
 
     /* Follows links as they go and come. Call it with each round of polls; it is mostly free. */
-    void (*tend)(int64_t now);
+    void (*maintain)(int64_t now);
 
     /* The frames are valid until the device's next receive. Returns how many there are. */
     size_t (*receive)(struct ethdev *ethdev, struct span frames[ETHDEV_BURST]);

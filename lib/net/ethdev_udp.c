@@ -10,9 +10,9 @@
 #include "net/interface.h"
 #include "net/packet.h"
 
-#define LINK_PATIENCE (10 * SECOND) /* what a card may take to negotiate */
-#define MEMIF_PATIENCE (3 * SECOND)
-#define PEER_PATIENCE SECOND
+#define LINK_TIMEOUT (10 * SECOND) /* what a card may take to negotiate */
+#define MEMIF_TIMEOUT (3 * SECOND)
+#define PEER_TIMEOUT SECOND
 #define ASK_PERIOD (100 * MILLISECOND)
 #define CONFIRM_PERIOD SECOND
 
@@ -117,7 +117,7 @@ static bool poll_device(void *context)
 {
     struct ethdev_udp *udp = context;
     udp->now = clock_now();
-    udp->driver->tend(udp->now);
+    udp->driver->maintain(udp->now);
     size_t total = 0;
     for (size_t i = 0; i < BURSTS_PER_POLL && total == i * ETHDEV_BURST; i++)
         total += take_burst(udp);
@@ -136,10 +136,9 @@ static bool knows_first_peer(const struct ethdev_udp *udp)
     return udp->peers[0].mac;
 }
 
-static bool await(struct ethdev_udp *udp, bool (*holds)(const struct ethdev_udp *),
-                  int64_t patience)
+static bool await(struct ethdev_udp *udp, bool (*holds)(const struct ethdev_udp *), int64_t timeout)
 {
-    for (int64_t deadline = clock_now() + patience; !holds(udp) && udp->now < deadline;)
+    for (int64_t deadline = clock_now() + timeout; !holds(udp) && udp->now < deadline;)
         if (!poll_device(udp))
             poll(NULL, 0, 1);
     return holds(udp);
@@ -154,13 +153,13 @@ static bool connect_device(struct ethdev_udp *udp, const char *device, struct er
     udp->mac = udp->driver->state(udp->ethdev).mac;
     udp->kernel_interface = udp->driver->state(udp->ethdev).kernel_interface;
     bool memif = devargs_has_driver(device, "net_memif");
-    if (!await(udp, is_up, memif ? MEMIF_PATIENCE : LINK_PATIENCE))
+    if (!await(udp, is_up, memif ? MEMIF_TIMEOUT : LINK_TIMEOUT))
         return error_system(
             error, "%.*s has no link; %s", SPAN_BRIEF(devargs_name(device)),
             memif ? "the switch must be running, with a port of the same id and secret that no "
                     "other program uses"
                   : "check its cable");
-    await(udp, knows_first_peer, PEER_PATIENCE);
+    await(udp, knows_first_peer, PEER_TIMEOUT);
     return true;
 }
 

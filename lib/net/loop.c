@@ -10,7 +10,7 @@
 
 #include "base/clock.h"
 #include "base/mem.h"
-#include "net/waiter.h"
+#include "net/epoll_timeout.h"
 
 enum { EVENTS_MAX = 64, SHORTEST_SLICE_NS = 100000 };
 
@@ -28,7 +28,7 @@ struct loop {
     struct loop_poller *next_poller; /* of the round that is being made */
     bool was_idle;                   /* the last step found nothing to do */
     int64_t busy_poll_ns;
-    struct waiter waiter;
+    struct epoll_timeout epoll;
     struct loop_watch signals;
     int signal_number;
 };
@@ -42,7 +42,7 @@ struct loop *loop_create(struct error *error)
     }
     struct loop *loop = mem_new(struct loop);
     loop->fd = fd;
-    loop->waiter = waiter_create(fd);
+    loop->epoll = epoll_timeout_init(fd);
     return loop;
 }
 
@@ -214,8 +214,8 @@ static int await_events(struct loop *loop, int64_t deadline)
         bool spinning = now - start < spin;
         int64_t nap = polling ? clock_min((now - start) / NAP_SHARE, NAP_MAX_NS) : NEVER;
         int64_t left = deadline == NEVER ? NEVER : MAX(deadline, now) - now;
-        int count = waiter_wait(&loop->waiter, loop->events, EVENTS_MAX,
-                                last || spinning ? 0 : clock_min(nap, left), left <= nap);
+        int count = epoll_timeout_wait(&loop->epoll, loop->events, EVENTS_MAX,
+                                       last || spinning ? 0 : clock_min(nap, left), left <= nap);
         if (count < 0 ? errno != EINTR : count > 0 || last)
             return count;
         if (spinning)

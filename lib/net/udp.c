@@ -34,8 +34,8 @@ enum {
 /* A peer's local address is remembered until at least this many other peers have been heard. */
 enum { PEERS_REMEMBERED = 1 << 16 };
 
-#define TRAIN_PATIENCE (100 * MILLISECOND)
-#define SINGLY_FOR (30 * SECOND)
+#define GSO_REPLY_TIMEOUT (100 * MILLISECOND)
+#define GSO_BACKOFF (30 * SECOND)
 
 struct train {
     struct sockaddr_in address;
@@ -43,7 +43,7 @@ struct train {
     alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int)) +
                                          CMSG_SPACE(sizeof(struct in_pktinfo))];
     size_t length; /* of one being sent: its datagrams, and the size of the first */
-    size_t step;
+    size_t segment_size;
     in_addr_t source; /* of one being sent, or 0 for the route's choice */
 };
 
@@ -57,7 +57,7 @@ struct udp {
     int fd;
     bool segmenting;
     int64_t unanswered_since; /* a train left then, and nothing has arrived since; or 0 */
-    int64_t singly_until;     /* or 0 */
+    int64_t gso_off_until;    /* or 0 */
     unsigned unsent;
     size_t unsent_bytes;
     struct idmap sources[2]; /* by peer, where it last sent to; the newer table is first */
@@ -163,17 +163,18 @@ static in_addr_t source_for(const struct udp *udp, struct address peer)
 /* Reads the control messages of a train of `size` bytes. Returns the size of its datagrams. */
 static size_t read_control(struct udp *udp, struct msghdr *header, struct address from, size_t size)
 {
-    int step = 0;
-    for (struct cmsghdr *note = CMSG_FIRSTHDR(header); note; note = CMSG_NXTHDR(header, note)) {
+    int segment_size = 0;
+    for (struct cmsghdr *message = CMSG_FIRSTHDR(header); message;
+         message = CMSG_NXTHDR(header, message)) {
         struct in_pktinfo arrival;
-        if (note->cmsg_level == SOL_UDP && note->cmsg_type == UDP_GRO) {
-            memcpy(&step, CMSG_DATA(note), sizeof step);
-        } else if (note->cmsg_level == IPPROTO_IP && note->cmsg_type == IP_PKTINFO) {
-            memcpy(&arrival, CMSG_DATA(note), sizeof arrival);
+        if (message->cmsg_level == SOL_UDP && message->cmsg_type == UDP_GRO) {
+            memcpy(&segment_size, CMSG_DATA(message), sizeof segment_size);
+        } else if (message->cmsg_level == IPPROTO_IP && message->cmsg_type == IP_PKTINFO) {
+            memcpy(&arrival, CMSG_DATA(message), sizeof arrival);
             remember_source(udp, from, arrival.ipi_spec_dst.s_addr);
         }
     }
-    return step > 0 ? (size_t)step : size;
+    return segment_size > 0 ? (size_t)segment_size : size;
 }
 
 void udp_receive(struct udp *udp, udp_receiver *receive, void *context)
@@ -186,11 +187,11 @@ void udp_receive(struct udp *udp, udp_receiver *receive, void *context)
         struct address from = address_from_socket(&train->address);
         const char *bytes = train->bytes.iov_base;
         size_t size = in->headers[i].msg_len;
-        size_t step = read_control(udp, &in->headers[i].msg_hdr, from, size);
+        size_t segment_size = read_control(udp, &in->headers[i].msg_hdr, from, size);
         in->headers[i].msg_hdr.msg_controllen = sizeof train->control;
         size_t at = 0;
         do {
-            size_t whole = MIN(step, size - at);
+            size_t whole = MIN(segment_size, size - at);
             receive(context, from, (struct span){bytes + at, MIN(whole, UDP_PAYLOAD_MAX)});
             at += whole;
         } while (at < size);
@@ -198,16 +199,17 @@ void udp_receive(struct udp *udp, udp_receiver *receive, void *context)
 }
 
 /* Only the last train to a destination may grow, or datagrams would overtake each other. */
-static struct train *train_to_join(struct udp *udp, const struct sockaddr_in *to, size_t size)
+static struct train *find_open_train(struct udp *udp, const struct sockaddr_in *to, size_t size)
 {
     for (unsigned i = udp->unsent; i-- > 0;) {
         struct train *train = &udp->out.trains[i];
         if (train->address.sin_port != to->sin_port ||
             train->address.sin_addr.s_addr != to->sin_addr.s_addr)
             continue;
-        bool open =
-            train->bytes.iov_len == train->length * train->step && train->length < TRAIN_LENGTH_MAX;
-        bool fits = size && size <= train->step && train->bytes.iov_len + size <= TRAIN_SIZE_MAX;
+        bool open = train->bytes.iov_len == train->length * train->segment_size &&
+                    train->length < TRAIN_LENGTH_MAX;
+        bool fits =
+            size && size <= train->segment_size && train->bytes.iov_len + size <= TRAIN_SIZE_MAX;
         return open && fits ? train : NULL;
     }
     return NULL;
@@ -218,12 +220,12 @@ void udp_send(struct udp *udp, struct address to, struct span payload)
     struct sockaddr_in address = address_to_socket(to);
     size_t size = MIN(payload.size, UDP_PAYLOAD_MAX);
     struct train *train =
-        udp->segmenting && !udp->singly_until ? train_to_join(udp, &address, size) : NULL;
+        udp->segmenting && !udp->gso_off_until ? find_open_train(udp, &address, size) : NULL;
     if (!train) {
         train = &udp->out.trains[udp->unsent++];
         train->address = address;
         train->bytes.iov_len = train->length = 0;
-        train->step = size;
+        train->segment_size = size;
         train->source = source_for(udp, to);
     }
     memcpy((char *)train->bytes.iov_base + train->bytes.iov_len, payload.data, size);
@@ -236,21 +238,21 @@ void udp_send(struct udp *udp, struct address to, struct span payload)
 
 static void add_control(struct msghdr *header, int level, int type, const void *data, size_t size)
 {
-    struct cmsghdr *note = (void *)((char *)header->msg_control + header->msg_controllen);
-    *note = (struct cmsghdr){.cmsg_len = CMSG_LEN(size), .cmsg_level = level, .cmsg_type = type};
-    memcpy(CMSG_DATA(note), data, size);
+    struct cmsghdr *message = (void *)((char *)header->msg_control + header->msg_controllen);
+    *message = (struct cmsghdr){.cmsg_len = CMSG_LEN(size), .cmsg_level = level, .cmsg_type = type};
+    memcpy(CMSG_DATA(message), data, size);
     header->msg_controllen += CMSG_SPACE(size);
 }
 
 static void write_control(struct msghdr *header, const struct train *train, bool segmented)
 {
-    uint16_t step = (uint16_t)train->step;
+    uint16_t segment_size = (uint16_t)train->segment_size;
     struct in_pktinfo departure = {.ipi_spec_dst.s_addr = train->source};
     header->msg_controllen = 0;
     if (train->source)
         add_control(header, IPPROTO_IP, IP_PKTINFO, &departure, sizeof departure);
     if (segmented)
-        add_control(header, SOL_UDP, UDP_SEGMENT, &step, sizeof step);
+        add_control(header, SOL_UDP, UDP_SEGMENT, &segment_size, sizeof segment_size);
 }
 
 /* A route refuses trains if its MTU is small, or its device cannot do checksums. The same errors
@@ -261,9 +263,9 @@ static void recover(struct udp *udp, struct msghdr header, const struct train *t
         (cause != EIO && cause != EINVAL && cause != EMSGSIZE && cause != EOPNOTSUPP))
         return;
     write_control(&header, train, false);
-    for (size_t at = 0; at < train->bytes.iov_len; at += train->step) {
+    for (size_t at = 0; at < train->bytes.iov_len; at += train->segment_size) {
         struct iovec one = {(char *)train->bytes.iov_base + at,
-                            MIN(train->step, train->bytes.iov_len - at)};
+                            MIN(train->segment_size, train->bytes.iov_len - at)};
         header.msg_iov = &one;
         if (sendmsg(udp->fd, &header, 0) < 0)
             return;
@@ -277,11 +279,11 @@ void udp_doubt_trains(struct udp *udp)
     int64_t now = clock_now();
     for (unsigned i = 0; i < udp->unsent && !udp->unanswered_since; i++)
         udp->unanswered_since = udp->out.trains[i].length > 1 ? now : 0;
-    if (udp->unanswered_since && now - udp->unanswered_since > TRAIN_PATIENCE) {
-        udp->singly_until = now + SINGLY_FOR;
+    if (udp->unanswered_since && now - udp->unanswered_since > GSO_REPLY_TIMEOUT) {
+        udp->gso_off_until = now + GSO_BACKOFF;
         udp->unanswered_since = 0;
-    } else if (now > udp->singly_until) {
-        udp->singly_until = 0;
+    } else if (now > udp->gso_off_until) {
+        udp->gso_off_until = 0;
     }
 }
 

@@ -14,12 +14,12 @@
 #include "falcon/client/state_dir.h"
 #include "io/file.h"
 #include "io/json_document.h"
-#include "switch/spec.h"
+#include "switch/engine/spec.h"
 
 #define SOCKET_NAME "control"
 #define LOCK_NAME "lock"
 
-enum { REQUEST_MAX = 2 * SPEC_SIZE_MAX, READ_SIZE = 64 * 1024, PATIENCE_S = 10 };
+enum { REQUEST_MAX = 2 * SPEC_SIZE_MAX, READ_SIZE = 64 * 1024, TIMEOUT_S = 10 };
 
 struct caller {
     struct control *control;
@@ -167,7 +167,7 @@ static void on_call(void *context)
     *caller = (struct caller){.control = control, .fd = fd, .enclosed = -1};
     LIST_INSERT_HEAD(&control->callers, caller, link);
     loop_watch(control->loop, &caller->watch, fd, EPOLLIN, on_request, caller);
-    loop_set_timer(control->loop, &caller->hang_up, clock_now() + PATIENCE_S * SECOND, hang_up,
+    loop_set_timer(control->loop, &caller->hang_up, clock_now() + TIMEOUT_S * SECOND, hang_up,
                    caller);
 }
 
@@ -277,13 +277,12 @@ static bool exchange(const char *home, struct span request, int enclosed, struct
 {
     int directory = open_directory(home);
     struct sockaddr_un address = socket_address(directory);
-    const struct timeval patience = {.tv_sec = PATIENCE_S};
+    const struct timeval timeout = {.tv_sec = TIMEOUT_S};
     int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    bool done = fd >= 0 &&
-                setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience) == 0 &&
+    bool done = fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout) == 0 &&
                 connect(fd, (const struct sockaddr *)&address, sizeof address) == 0 &&
                 send_request(fd, request, enclosed) && shutdown(fd, SHUT_WR) == 0 &&
-                file_read_all(fd, reply, clock_now() + PATIENCE_S * SECOND);
+                file_read_all(fd, reply, clock_now() + TIMEOUT_S * SECOND);
     file_close(&fd);
     file_close(&directory);
     return done && reply->size > 2;

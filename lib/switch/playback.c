@@ -3,8 +3,8 @@
 #include <sys/param.h>
 
 #include "base/mem.h"
-#include "switch/datagram.h"
-#include "switch/note.h"
+#include "switch/capture/control_record.h"
+#include "switch/capture/datagram.h"
 
 /* A capture in which no reply states the epoch is not held whole. */
 enum { HELD_MAX = 64 << 20, DEFAULT_EPOCH = 1 };
@@ -91,22 +91,22 @@ static void on_reply(void *context, struct span frame)
     playback->options.take(playback->options.context, playback->date, &reply);
 }
 
-static bool follow_note(struct playback *playback, json_t *note, struct error *error)
+static bool follow_record(struct playback *playback, json_t *record, struct error *error)
 {
     uint64_t epoch = 0;
-    bool followed = !note_is_load(note, &epoch) || boot(playback, epoch, error);
+    bool followed = !control_record_is_load(record, &epoch) || boot(playback, epoch, error);
     if (followed && !playback->options.settings)
-        note_apply(note, playback->engine);
-    json_decref(note);
+        control_record_apply(record, playback->engine);
+    json_decref(record);
     return followed;
 }
 
 static bool run(struct playback *playback, int64_t date, const struct packet_udp *datagram,
                 struct error *error)
 {
-    json_t *note = is_switch(playback, datagram->from) ? note_read(datagram) : NULL;
-    if (note)
-        return follow_note(playback, note, error);
+    json_t *record = is_switch(playback, datagram->from) ? control_record_parse(datagram) : NULL;
+    if (record)
+        return follow_record(playback, record, error);
     if (!is_switch(playback, datagram->to))
         return true;
     playback->count++;

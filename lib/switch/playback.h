@@ -5,7 +5,7 @@
 #pragma once
 
 #include "net/packet.h"
-#include "switch/scheduler.h"
+#include "switch/control_plane.h"
 
 struct playback_options {
     const struct engine_kind *engine;

@@ -7,19 +7,19 @@
 #include "falcon/client/state_dir.h"
 #include "falcon/proto/wire.h"
 #include "io/escape.h"
+#include "switch/capture/mirror.h"
 #include "switch/control.h"
-#include "switch/port.h"
-#include "switch/roster.h"
-#include "switch/scheduler.h"
-#include "switch/tap.h"
+#include "switch/control_plane.h"
+#include "switch/executor_table.h"
+#include "switch/port/port.h"
 
 struct server {
     struct server_options options;
     struct loop *loop;
     struct control *control;
     struct port *port;
-    struct engine *engine; /* the tap stands in for it during a capture */
-    struct tap *tap;
+    struct engine *engine; /* the mirror stands in for it during a capture */
+    struct mirror *mirror;
     char *program_name;
     struct scheduler_settings settings;
     struct roster roster;
@@ -60,7 +60,7 @@ static void process_frame(void *context, struct span frame)
 {
     struct server *server = context;
     if (roster_take(&server->roster, frame, server->options.token, server->now, to_port(server))) {
-        tap_copy(server->tap, frame);
+        mirror_copy(server->mirror, frame);
         return;
     }
     server->stuck =
@@ -69,7 +69,7 @@ static void process_frame(void *context, struct span frame)
 
 static loop_callback offer;
 
-static void plan_offer(struct server *server)
+static void schedule_offer(struct server *server)
 {
     if (server->settings.locality && !server->offer.callback &&
         scheduler_wants_offer(server->engine, server->skipped))
@@ -84,13 +84,13 @@ static void offer(void *context)
     server->stuck =
         server->stuck || !scheduler_offer(server->engine, server->port->address, to_port(server));
     server->port->kind->flush(server->port);
-    plan_offer(server);
+    schedule_offer(server);
 }
 
 /* A sweep leaves nothing waiting, so the next is due only after more packets. */
-static void plan_upkeep(struct server *server)
+static void schedule_timers(struct server *server)
 {
-    plan_offer(server);
+    schedule_offer(server);
     if (!server->sweep.callback)
         loop_set_timer(server->loop, &server->sweep, server->now + WIRE_SWEEP_PERIOD, sweep,
                        server);
@@ -102,7 +102,7 @@ static void on_arrivals(void *context)
     server->now = clock_now();
     server->port->kind->receive(server->port, (struct frame_sink){process_frame, server});
     server->port->kind->flush(server->port);
-    plan_upkeep(server);
+    schedule_timers(server);
 }
 
 static bool poll_port(void *context)
@@ -112,7 +112,7 @@ static bool poll_port(void *context)
     bool active = server->port->kind->poll(server->port, (struct frame_sink){process_frame, server},
                                            server->now);
     if (active)
-        plan_upkeep(server);
+        schedule_timers(server);
     return active;
 }
 
@@ -124,15 +124,15 @@ static void on_parent_gone(void *context)
 /* A replay starts from the defaults. */
 static void tell_captures_of_settings(const struct server *server)
 {
-    if (server->tuned && tap_listener(server->tap))
-        scheduler_apply(tap_listener(server->tap), &server->settings);
+    if (server->tuned && mirror_listener(server->mirror))
+        scheduler_apply(mirror_listener(server->mirror), &server->settings);
 }
 
 static bool capture(const struct server *server, const char *version, struct error *error)
 {
-    if (!version || strcmp(version, TAP_VERSION) != 0)
+    if (!version || strcmp(version, MIRROR_VERSION) != 0)
         return error_input(error, "the running switch is of another version; restart it");
-    if (!tap_add_reader(server->tap, control_take_descriptor(server->control), error))
+    if (!mirror_add_reader(server->mirror, control_take_descriptor(server->control), error))
         return false;
     tell_captures_of_settings(server);
     return true;
@@ -151,7 +151,7 @@ static bool load(struct server *server, const char *name, struct span text, stru
         server->engine->kind->destroy(server->engine);
     }
     server->engine = engine;
-    tap_follow_load(server->tap);
+    mirror_follow_load(server->mirror);
     tell_captures_of_settings(server);
     server->stuck = false;
     free(server->program_name);
@@ -221,7 +221,7 @@ static bool open_port(struct server *server, struct error *error)
                        : port_open_socket(options->listen, error);
     if (!server->port)
         return false;
-    server->tap = tap_create(server->loop, &server->engine, server->port->address);
+    server->mirror = mirror_create(server->loop, &server->engine, server->port->address);
     if (server->port->fd >= 0)
         loop_watch(server->loop, &server->arrivals, server->port->fd, EPOLLIN, on_arrivals, server);
     if (server->port->kind->poll)
@@ -267,7 +267,7 @@ void server_destroy(struct server *server)
         return;
     if (server->recorded && !server->stuck)
         state_dir_forget_switch(server->options.home);
-    tap_destroy(server->tap);
+    mirror_destroy(server->mirror);
     if (server->port)
         server->port->kind->close(server->port);
     control_close(server->control); /* whoever waits for the lock finds the port free */

@@ -1,7 +1,7 @@
 /* A running switch: a port, the engine behind it, and the control socket. */
 #pragma once
 
-#include "switch/engine.h"
+#include "switch/engine/engine.h"
 
 struct server_options {
     struct address listen;

@@ -1,8 +1,8 @@
 /* Any frames, on the ports of a bridge. */
 #include "fuzz.h"
 
-#include "switch/bridge.h"
-#include "switch/frame.h"
+#include "switch/engine/frame.h"
+#include "switch/port/bridge.h"
 
 enum { PORTS = 3 };
 

@@ -1,7 +1,7 @@
 /* Any file, as a capture to decode. */
 #include "fuzz.h"
 
-#include "switch/dissect.h"
+#include "switch/capture/dissect.h"
 
 static void ignore(void *context, const char *text)
 {

@@ -6,9 +6,9 @@
 #include "base/bytes.h"
 #include "falcon/core/executor.h"
 #include "falcon/core/submitter.h"
-#include "switch/datagram.h"
-#include "switch/frame.h"
-#include "switch/roster.h"
+#include "switch/capture/datagram.h"
+#include "switch/engine/frame.h"
+#include "switch/executor_table.h"
 
 static void poll_both(struct submitter *submitter, struct executor *executor, int64_t now)
 {

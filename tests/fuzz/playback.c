@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "base/words.h"
-#include "switch/dissect.h"
+#include "switch/capture/dissect.h"
 #include "switch/playback.h"
 
 /* Keeps DPDK out of the link. Only the native engine runs. */

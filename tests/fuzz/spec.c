@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "switch/translate.h"
+#include "switch/engine/translate.h"
 
 static void check_instruction(const struct spec *spec, size_t index)
 {

@@ -7,8 +7,8 @@
 
 #include "cli/program.h"
 #include "net/udp.h"
-#include "switch/datagram.h"
-#include "switch/dissect.h"
+#include "switch/capture/datagram.h"
+#include "switch/capture/dissect.h"
 
 int main(int argc, char **argv)
 {

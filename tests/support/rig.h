@@ -2,7 +2,7 @@
 #pragma once
 
 #include "falcon/proto/wire.h"
-#include "switch/scheduler.h"
+#include "switch/control_plane.h"
 
 #define RIG_TOKEN UINT64_C(0x0123456789abcdef)
 #define RIG_ADDRESS ((struct address){0x0a000001, 7411})

@@ -10,7 +10,7 @@
 #include "falcon/core/submitter_sessions.h"
 #include "falcon/submit/output/log_order.h"
 #include "support/rig.h"
-#include "switch/roster.h"
+#include "switch/executor_table.h"
 
 /* Hosts are numbered: the submitters, the executors, and then the switches. */
 enum {

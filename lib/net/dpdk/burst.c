@@ -5,7 +5,7 @@ size_t burst_receive(struct ethdev *ethdev, struct span frames[ETHDEV_BURST])
 {
     if (ethdev->arrived_count)
         rte_pktmbuf_free_bulk(ethdev->arrived, ethdev->arrived_count);
-    bool stopped = ethdev->calls && !ethdev->calling;
+    bool stopped = ethdev->is_client && !ethdev->connected;
     uint16_t count = stopped ? 0 : rte_eth_rx_burst(ethdev->id, 0, ethdev->arrived, ETHDEV_BURST);
     for (uint16_t i = 0; i < count; i++) {
         const struct rte_mbuf *buffer = ethdev->arrived[i];
@@ -34,7 +34,7 @@ bool burst_flush(struct ethdev *ethdev)
 }
 
 /* Each burst leaves as it fills, while its buffers are still in the cache. */
-static bool restock(struct ethdev *ethdev)
+static bool refill_spares(struct ethdev *ethdev)
 {
     burst_flush(ethdev);
     if (ethdev->added - ethdev->taken > DEVICE_BACKLOG - ETHDEV_BURST ||
@@ -48,7 +48,7 @@ char *burst_reserve(struct ethdev *ethdev, size_t size)
 {
     if (!ethdev->state.up)
         return NULL;
-    if (!ethdev->spare_count && !restock(ethdev)) {
+    if (!ethdev->spare_count && !refill_spares(ethdev)) {
         ethdev->state.unsent++;
         return NULL;
     }

@@ -8,24 +8,24 @@
 #include "base/clock.h"
 #include "base/mem.h"
 #include "net/devargs.h"
-#include "net/dpdk/checks.h"
+#include "net/dpdk/dpdk_log.h"
+#include "net/dpdk/eal.h"
 #include "net/dpdk/filter.h"
-#include "net/dpdk/gate.h"
-#include "net/dpdk/hush.h"
-#include "net/dpdk/runtime.h"
+#include "net/dpdk/interrupt_lock.h"
+#include "net/dpdk/preflight.h"
 #include "net/interface.h"
 
 /* The pool covers the backlog, or the larger rings that AF_XDP makes for itself. */
 enum { RING_SIZE = 1024, POOL_SIZE = 8191, POOL_CACHE = 256 };
 
 /* A memif handshake takes six turns at each end. */
-#define TURN_PERIOD (20 * MILLISECOND)
-#define HANDSHAKE_TURN_PERIOD (2 * MILLISECOND)
-#define CALL_PERIOD (100 * MILLISECOND)
-#define LOOK_PERIOD (250 * MILLISECOND) /* asking a card about its link is slow */
+#define YIELD_PERIOD (20 * MILLISECOND)
+#define HANDSHAKE_YIELD_PERIOD (2 * MILLISECOND)
+#define CONNECT_PERIOD (100 * MILLISECOND)
+#define LINK_CHECK_PERIOD (250 * MILLISECOND) /* asking a card about its link is slow */
 
 static LIST_HEAD(ethdev_list, ethdev) devices;
-static int64_t tend_at;
+static int64_t maintain_at;
 static bool serves_memif;
 
 /* A memif client lays out the rings. DPDK's own layout, 1,024 buffers of 2 KiB, falls on few cache
@@ -33,8 +33,8 @@ static bool serves_memif;
 static char *with_defaults(const struct ethdev *ethdev, const char *device)
 {
     return mem_printf("%s%s%s", device,
-                      ethdev->calls && !strstr(device, ",bsize=") ? ",bsize=1600" : "",
-                      ethdev->calls && !strstr(device, ",rsize=") ? ",rsize=8" : "");
+                      ethdev->is_client && !strstr(device, ",bsize=") ? ",bsize=1600" : "",
+                      ethdev->is_client && !strstr(device, ",rsize=") ? ",rsize=8" : "");
 }
 
 static bool is_open(const struct rte_device *hardware)
@@ -95,7 +95,7 @@ static bool probe(struct ethdev *ethdev, const char *device, struct error *error
         reason = "no network driver of DPDK takes it; see 'dpdk-devbind.py --status'";
     else if (ethdev->is_memif)
         reason = "its socket is in use or cannot be made, or an argument is wrong";
-    return error_system(error, "%s; " HUSH_ADVICE, reason);
+    return error_system(error, "%s; " DPDK_LOG_ADVICE, reason);
 }
 
 static bool make_pool(struct ethdev *ethdev, int node)
@@ -126,45 +126,45 @@ static bool configure(struct ethdev *ethdev, struct error *error)
         rte_eth_rx_queue_setup(id, 0, in, (unsigned)node, NULL, ethdev->pool) < 0 ||
         rte_eth_tx_queue_setup(id, 0, out, (unsigned)node, NULL) < 0 ||
         rte_eth_macaddr_get(id, &mac) < 0)
-        return error_system(error, "its driver cannot set up its queues; " HUSH_ADVICE);
+        return error_system(error, "its driver cannot set up its queues; " DPDK_LOG_ADVICE);
     ethdev->state.mac = bytes_get(mac.addr_bytes, sizeof mac.addr_bytes);
     return true;
 }
 
 static bool start(struct ethdev *ethdev)
 {
-    ethdev->hangups = hush_hangups();
-    ethdev->call_at = clock_now() + CALL_PERIOD;
-    ethdev->calling = rte_eth_dev_start(ethdev->id) == 0;
-    return ethdev->calling;
+    ethdev->disconnects = dpdk_log_disconnects();
+    ethdev->connect_at = clock_now() + CONNECT_PERIOD;
+    ethdev->connected = rte_eth_dev_start(ethdev->id) == 0;
+    return ethdev->connected;
 }
 
 static bool set_up(struct ethdev *ethdev, const char *device, const struct address *client,
                    struct error *error)
 {
     if (!probe(ethdev, device, error) || (client && !filter_isolate(ethdev, error)) ||
-        !configure(ethdev, error) || (ethdev->is_memif && !gate_prepare(error)))
+        !configure(ethdev, error) || (ethdev->is_memif && !interrupt_lock_init(error)))
         return false;
-    if (ethdev->calls)
-        rte_log_set_level_pattern("pmd.net.memif", RTE_LOG_DEBUG); /* for hush_hangups() */
+    if (ethdev->is_client)
+        rte_log_set_level_pattern("pmd.net.memif", RTE_LOG_DEBUG); /* for dpdk_log_disconnects() */
     if (start(ethdev))
         return !client || filter_steer(ethdev, *client, error);
-    if (ethdev->calls)
+    if (ethdev->is_client)
         return error_system(error, "nothing listens on its socket; one end needs role=server, and "
                                    "must start first");
-    return error_system(error, "its driver cannot start it; " HUSH_ADVICE);
+    return error_system(error, "its driver cannot start it; " DPDK_LOG_ADVICE);
 }
 
 static void destroy(struct ethdev *ethdev)
 {
-    hush_begin();
+    dpdk_log_begin();
     if (ethdev->hardware) {
         rte_eth_dev_stop(ethdev->id);
         rte_eth_dev_close(ethdev->id);
         rte_dev_remove(ethdev->hardware);
     }
     rte_mempool_free(ethdev->pool);
-    hush_end();
+    dpdk_log_end();
     if (ethdev->interface)
         interface_set_promiscuous(ethdev->interface, ethdev->was_promiscuous);
     free(ethdev->interface);
@@ -176,24 +176,24 @@ static struct ethdev *device_open(const char *device, const struct address *clie
 {
     struct ethdev *ethdev = mem_new(struct ethdev);
     ethdev->is_memif = devargs_has_driver(device, "net_memif");
-    ethdev->calls = checks_is_memif_client(device);
+    ethdev->is_client = preflight_is_memif_client(device);
     if (devargs_has_driver(device, "net_af_")) {
         ethdev->interface = devargs_value(device, "iface", "");
         ethdev->was_promiscuous = interface_is_promiscuous(ethdev->interface);
     }
-    hush_begin();
+    dpdk_log_begin();
     bool ready = set_up(ethdev, device, client, error);
     if (ready && (!client || ethdev->was_promiscuous))
         filter_pass_all(ethdev, device);
-    hush_end();
+    dpdk_log_end();
     if (!ready) {
-        checks_blame(device, error);
+        preflight_error_at(device, error);
         destroy(ethdev);
         return NULL;
     }
     LIST_INSERT_HEAD(&devices, ethdev, link);
-    serves_memif |= ethdev->is_memif && !ethdev->calls;
-    tend_at = 0;
+    serves_memif |= ethdev->is_memif && !ethdev->is_client;
+    maintain_at = 0;
     return ethdev;
 }
 
@@ -201,59 +201,59 @@ static struct ethdev *device_open(const char *device, const struct address *clie
  * call whose caller has gone. */
 static bool awaits_answer(const struct ethdev *ethdev)
 {
-    return ethdev->calls && ethdev->calling && !ethdev->state.up &&
-           ethdev->hangups == hush_hangups();
+    return ethdev->is_client && ethdev->connected && !ethdev->state.up &&
+           ethdev->disconnects == dpdk_log_disconnects();
 }
 
 static void device_close(struct ethdev *ethdev)
 {
-    for (int64_t deadline = clock_now() + CALL_PERIOD;
+    for (int64_t deadline = clock_now() + CONNECT_PERIOD;
          awaits_answer(ethdev) && clock_now() < deadline; poll(NULL, 0, 1))
-        gate_turn();
+        interrupt_lock_yield();
     LIST_REMOVE(ethdev, link);
     destroy(ethdev);
 }
 
-static void call_again(struct ethdev *ethdev, int64_t now)
+static void reconnect(struct ethdev *ethdev, int64_t now)
 {
-    if (now < ethdev->call_at || awaits_answer(ethdev))
+    if (now < ethdev->connect_at || awaits_answer(ethdev))
         return;
-    hush_note_descriptors();
+    cloexec_snapshot();
     rte_eth_dev_stop(ethdev->id);
     start(ethdev);
-    hush_descriptors();
+    cloexec_mark_new();
 }
 
-static void look(struct ethdev *ethdev, int64_t now)
+static void check_link(struct ethdev *ethdev, int64_t now)
 {
     struct rte_eth_link link;
     bool up =
         ethdev->interface ? interface_is_running(ethdev->interface)
                           : rte_eth_link_get_nowait(ethdev->id, &link) < 0 || link.link_status;
-    if (up && !ethdev->state.up && ethdev->calls)
-        hush_descriptors(); /* those of the handshake */
+    if (up && !ethdev->state.up && ethdev->is_client)
+        cloexec_mark_new(); /* those of the handshake */
     ethdev->state.up = up;
-    ethdev->look_at = ethdev->is_memif ? 0 : now + LOOK_PERIOD;
+    ethdev->link_check_at = ethdev->is_memif ? 0 : now + LINK_CHECK_PERIOD;
     if (!up)
         burst_discard(ethdev);
-    if (!up && ethdev->calls)
-        call_again(ethdev, now);
+    if (!up && ethdev->is_client)
+        reconnect(ethdev, now);
 }
 
-static void tend(int64_t now)
+static void maintain(int64_t now)
 {
-    if (now < tend_at)
+    if (now < maintain_at)
         return;
-    if (serves_memif && tend_at && now > tend_at + CALL_PERIOD)
-        gate_turn_callers_away();
-    tend_at = now + TURN_PERIOD;
-    gate_turn();
+    if (serves_memif && maintain_at && now > maintain_at + CONNECT_PERIOD)
+        interrupt_lock_reject_callers();
+    maintain_at = now + YIELD_PERIOD;
+    interrupt_lock_yield();
     struct ethdev *ethdev = NULL;
     LIST_FOREACH (ethdev, &devices, link) {
-        if (now >= ethdev->look_at)
-            look(ethdev, now);
+        if (now >= ethdev->link_check_at)
+            check_link(ethdev, now);
         if (ethdev->is_memif && !ethdev->state.up)
-            tend_at = now + HANDSHAKE_TURN_PERIOD;
+            maintain_at = now + HANDSHAKE_YIELD_PERIOD;
     }
 }
 
@@ -268,10 +268,10 @@ static struct ethdev_state device_state(const struct ethdev *ethdev)
 
 __attribute__((visibility("default"))) const struct ethdev_driver falcon_ethdev_driver = {
     .version = ETHDEV_VERSION,
-    .start = runtime_start,
+    .start = eal_start_devices,
     .open = device_open,
     .close = device_close,
-    .tend = tend,
+    .maintain = maintain,
     .receive = burst_receive,
     .reserve = burst_reserve,
     .flush = burst_flush,

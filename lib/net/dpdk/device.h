@@ -20,11 +20,11 @@ struct ethdev {
     bool was_promiscuous;
 
     bool is_memif;
-    bool calls;       /* it is a memif client */
-    bool calling;     /* and its last call got through */
-    uint64_t hangups; /* as that call was made */
-    int64_t call_at;
-    int64_t look_at;
+    bool is_client;       /* it is a memif client */
+    bool connected;       /* and its last call got through */
+    uint64_t disconnects; /* as that call was made */
+    int64_t connect_at;
+    int64_t link_check_at;
 
     struct rte_mbuf *arrived[ETHDEV_BURST];
     uint16_t arrived_count;

@@ -3,7 +3,7 @@
 
 #include "support/test.h"
 
-#include "switch/spec.h"
+#include "switch/engine/spec.h"
 
 struct walk {
     const struct spec *spec;

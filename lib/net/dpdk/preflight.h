@@ -1,0 +1,13 @@
+/* The usual reasons why a device will not open. DPDK's drivers return -1 for all of them. */
+#pragma once
+
+#include "base/error.h"
+
+/* Also removes a memif socket that a dead server has left in the way. */
+bool preflight_check(const char *device, struct error *error);
+
+/* Whether the device is a memif that calls its peer. */
+bool preflight_is_memif_client(const char *device);
+
+/* Puts the device's name before `error`. Returns false. */
+bool preflight_error_at(const char *device, struct error *error);

@@ -1,0 +1,205 @@
+#include "switch/control_plane.h"
+
+#include <string.h>
+
+#include "base/mem.h"
+#include "base/number.h"
+#include "falcon/proto/key.h"
+#include "falcon/proto/wire.h"
+
+const struct scheduler_settings scheduler_defaults = {
+    .queue_limit = WIRE_QUEUE_SIZE, .node_limit = 3, .rack_limit = 9};
+
+static const char *const settings_registers[] = {"token", "epoch", "queue_limit", "node_limit",
+                                                 "rack_limit"};
+static const char *const stats_registers[] = {
+    "enqueued",      "dispatched",    "completed", "rejected",     "queued",
+    "waiting_slots", "unparked",      "malformed", "unauthorized", "placed_node",
+    "placed_rack",   "placed_remote", "skipped",   "returned",     "repeated",
+};
+static const char *const queue_registers[] = {"queued", "queued_1", "queued_2", "queued_3"};
+
+/* Reads the value if the assignment has the key. */
+static bool parse_limit(const char *assignment, const char *key, uint64_t least, uint64_t most,
+                        uint64_t *value, bool *known, struct error *error)
+{
+    if (!span_starts_with(span_of(assignment), key) || assignment[strlen(key)] != '=')
+        return true;
+    *known = true;
+    return number_parse(assignment + strlen(key) + 1, least, most, value, error) ||
+           error_context(error, "%s", key);
+}
+
+bool scheduler_parse_settings(struct scheduler_settings *settings, char *const *assignments,
+                              struct error *error)
+{
+    uint64_t queue = settings->queue_limit;
+    uint64_t node = settings->node_limit;
+    uint64_t rack = settings->rack_limit;
+    bool locality = settings->locality;
+    for (char *const *each = assignments; *each; each++) {
+        bool known = strcmp(*each, "policy=fifo") == 0 || strcmp(*each, "policy=locality") == 0;
+        locality = known ? strcmp(*each, "policy=locality") == 0 : locality;
+        if (!parse_limit(*each, "queue-limit", 1, WIRE_QUEUE_SIZE, &queue, &known, error) ||
+            !parse_limit(*each, "node-limit", 0, UINT16_MAX, &node, &known, error) ||
+            !parse_limit(*each, "rack-limit", 0, UINT16_MAX, &rack, &known, error))
+            return false;
+        if (!known)
+            return error_input(error,
+                               "%s: expected policy=fifo, policy=locality, node-limit=N, "
+                               "rack-limit=N or queue-limit=N",
+                               *each);
+    }
+    if (node > rack)
+        return error_input(error, "node-limit (%ju) cannot be above rack-limit (%ju); set both",
+                           (uintmax_t)node, (uintmax_t)rack);
+    *settings =
+        (struct scheduler_settings){(uint32_t)queue, locality, (uint16_t)node, (uint16_t)rack};
+    return true;
+}
+
+void scheduler_describe_settings(const struct scheduler_settings *settings, json_t *status)
+{
+    json_object_update_new(
+        status, json_pack("{ss si si si}", "policy", settings->locality ? "locality" : "fifo",
+                          "queue_limit", (int)settings->queue_limit, "node_limit",
+                          settings->node_limit, "rack_limit", settings->rack_limit));
+}
+
+uint64_t scheduler_read(struct engine *engine, const char *name)
+{
+    uint64_t value = 0;
+    engine->kind->read(engine, name, 0, &value);
+    return value;
+}
+
+static uint64_t tasks_queued(struct engine *engine)
+{
+    uint64_t total = 0;
+    for (size_t i = 0; i < ARRAY_LENGTH(queue_registers); i++)
+        total += scheduler_read(engine, queue_registers[i]);
+    return total;
+}
+
+void scheduler_read_stats(struct engine *engine, json_t *stats)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(stats_registers); i++)
+        json_object_set_new(stats, stats_registers[i],
+                            json_integer((json_int_t)scheduler_read(engine, stats_registers[i])));
+    json_object_set_new(stats, "queued", json_integer((json_int_t)tasks_queued(engine)));
+}
+
+void scheduler_apply(struct engine *engine, const struct scheduler_settings *settings)
+{
+    bool locality = settings->locality;
+    engine->kind->write(engine, "rack_limit", 0, locality ? settings->rack_limit : 0);
+    engine->kind->write(engine, "node_limit", 0, locality ? settings->node_limit : 0);
+    engine->kind->write(engine, "queue_limit", 0, settings->queue_limit);
+}
+
+static bool inject(struct engine *engine, enum wire_op op, struct address own,
+                   struct frame_sink out)
+{
+    char datagram[WIRE_SIZE_MAX];
+    char frame[FRAME_SIZE_MAX];
+    struct span payload = wire_encode(&(struct wire_packet){.op = op, .count = op == WIRE_REQUEST},
+                                      scheduler_read(engine, "token"), datagram);
+    return engine->kind->process(engine, frame_wrap(own, own, payload, frame), out);
+}
+
+bool scheduler_sweep(struct engine *engine, struct address own, struct frame_sink out)
+{
+    return inject(engine, WIRE_SWEEP, own, out);
+}
+
+bool scheduler_wants_offer(struct engine *engine, uint64_t skipped_before)
+{
+    return scheduler_read(engine, "skipped") != skipped_before &&
+           scheduler_read(engine, "waiting_slots") && tasks_queued(engine);
+}
+
+/* No executor has the switch's own address, so all of them stay. */
+bool scheduler_offer(struct engine *engine, struct address own, struct frame_sink out)
+{
+    return inject(engine, WIRE_LEAVE, own, out);
+}
+
+struct probe {
+    uint64_t token;
+    enum wire_op answer; /* or 0 */
+};
+
+static void on_probe_reply(void *context, struct span frame)
+{
+    struct probe *probe = context;
+    struct address to;
+    struct span payload;
+    struct wire_packet packet;
+    if (frame_unwrap(frame, &to, &payload) && wire_decode(payload, probe->token, &packet))
+        probe->answer = packet.op;
+}
+
+/* An exchange that leaves the queue and the counters as they were. */
+static bool answers_probes(struct engine *engine, uint64_t token, struct error *error)
+{
+    static const struct {
+        const char *name;
+        enum wire_op op, answer;
+    } steps[] = {
+        {"SUBMIT", WIRE_SUBMIT, WIRE_ACK},
+        {"REQUEST", WIRE_REQUEST, WIRE_PARKED},
+        {"LEAVE", WIRE_LEAVE, 0},
+        {"REQUEST", WIRE_REQUEST, WIRE_PARKED},
+        {"SWEEP", WIRE_SWEEP, WIRE_EXPIRED},
+        {"SWEEP", WIRE_SWEEP, 0},
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(steps); i++) {
+        struct probe probe = {.token = token};
+        if (!inject(engine, steps[i].op, (struct address){INADDR_LOOPBACK, 1},
+                    (struct frame_sink){on_probe_reply, &probe}) ||
+            probe.answer != steps[i].answer)
+            return error_input(
+                error, "the program does not answer %s as falcon-protocol(7) says for version %d",
+                steps[i].name, WIRE_VERSION);
+    }
+    return true;
+}
+
+static bool has_registers(struct engine *engine, const char *const *names, size_t count,
+                          struct error *error)
+{
+    uint64_t value = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!engine->kind->read(engine, names[i], 0, &value))
+            return error_input(
+                error, "a Falcon scheduler needs the register '%s' for version %d of the protocol",
+                names[i], WIRE_VERSION);
+    return true;
+}
+
+static bool prepare(struct engine *engine, uint64_t token, struct error *error)
+{
+    if (!has_registers(engine, settings_registers, ARRAY_LENGTH(settings_registers), error) ||
+        !has_registers(engine, stats_registers, ARRAY_LENGTH(stats_registers), error) ||
+        !has_registers(engine, queue_registers, ARRAY_LENGTH(queue_registers), error))
+        return false;
+    engine->kind->write(engine, "token", 0, token);
+    engine->kind->write(engine, "epoch", 0, (uint32_t)key_random());
+    return answers_probes(engine, token, error);
+}
+
+struct engine *scheduler_boot(const struct engine_kind *kind, const char *name, struct span text,
+                              uint64_t token, struct error *error)
+{
+    struct spec *spec = spec_parse(name, text, error);
+    if (spec && !kind)
+        kind = spec_is_builtin(spec) ? &engine_native : &engine_swx;
+    struct engine *engine = spec ? kind->create(spec, error) : NULL;
+    if (engine && !prepare(engine, token, error)) {
+        spec_error_at(spec, spec->apply_line, error);
+        kind->destroy(engine);
+        engine = NULL;
+    }
+    spec_destroy(spec);
+    return engine;
+}

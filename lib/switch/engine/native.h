@@ -1,0 +1,89 @@
+/* What the C that switch/translate.h writes is made of, and what it gives the native engine. */
+#pragma once
+
+#include <stddef.h>
+
+#include "base/bytes.h"
+#include "switch/engine/engine.h"
+
+enum { NATIVE_DISCARD = 1, NATIVE_MIRROR_SLOTS = 4 };
+
+struct native_register {
+    const char *name;
+    size_t offset; /* of its first cell, in the program's registers */
+    size_t stride;
+    uint32_t size;
+    uint64_t initial;
+};
+
+struct native_program {
+    size_t registers_size;
+    const struct native_register *registers; /* up to one with no name */
+
+    /* Does what an engine's `process` does, to a frame with ENGINE_MARGIN around it. */
+    bool (*run)(void *registers, char *frame, size_t size, struct frame_sink out);
+};
+
+/* The translation of p4/falcon.spec. */
+extern const struct native_program native_program;
+
+static inline uint64_t native_cut(size_t bytes, uint64_t value)
+{
+    return value & UINT64_MAX >> (64 - 8 * bytes);
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define NATIVE_REGISTER(id, rows, count, value)                                                    \
+    {                                                                                              \
+        .name = #id, .offset = offsetof(struct registers, rows[0].r_##id),                         \
+        .stride = sizeof((struct registers *)NULL)->rows[0], .size = count, .initial = value       \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+
+#define NATIVE_RUN static bool run(void *state, char *frame, size_t size, struct frame_sink out)
+
+/* `rest` is what has not been parsed. */
+#define NATIVE_START_FRAME                                                                         \
+    struct registers *restrict r = state;                                                          \
+    char *rest = frame;                                                                            \
+    const char *const end = frame + size;                                                          \
+    uint64_t pass = 0;
+
+/* A header lies in the frame once it is extracted, and in its own room once it is validated. */
+#define NATIVE_HEADER(name, size)                                                                  \
+    char own_##name[size] = {0};                                                                   \
+    char *h_##name = own_##name;
+
+#define NATIVE_START_PASS                                                                          \
+    parse:;                                                                                        \
+    uint64_t port = NATIVE_DISCARD;                                                                \
+    unsigned mirrors = 0;                                                                          \
+    bool again = false;
+
+#define NATIVE_DECLARE_EMIT(n, size) const char *emitted_##n = NULL;
+
+/* The headers that were emitted go in front of the rest. Those that are not there already are all
+ * lifted before any is laid, as one may lie where another belongs. */
+#define NATIVE_START_DEPARSING                                                                     \
+    deparse:;
+
+#define NATIVE_LIFT(n, size)                                                                       \
+    char lifted_##n[size];                                                                         \
+    char *place_##n = NULL;                                                                        \
+    if (emitted_##n && emitted_##n != (rest -= (size))) {                                          \
+        memcpy(lifted_##n, emitted_##n, size);                                                     \
+        place_##n = rest;                                                                          \
+    }
+
+#define NATIVE_LAY(n, size)                                                                        \
+    if (place_##n)                                                                                 \
+        memcpy(place_##n, lifted_##n, size);
+
+#define NATIVE_END_PASS                                                                            \
+    for (; mirrors && rest <= end; mirrors &= mirrors - 1)                                         \
+        out.take(out.context, (struct span){rest, (size_t)(end - rest)});                          \
+    if (again && ++pass < ENGINE_PASSES_MAX && rest <= end && rest >= frame - ENGINE_MARGIN / 2)   \
+        goto parse;                                                                                \
+    if (!again && port == 0 && rest <= end)                                                        \
+        out.take(out.context, (struct span){rest, (size_t)(end - rest)});                          \
+    return !again;

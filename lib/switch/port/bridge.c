@@ -1,0 +1,217 @@
+#include "switch/port/bridge.h"
+
+#include <net/ethernet.h>
+
+#include "base/mem.h"
+#include "falcon/proto/wire.h"
+#include "switch/engine/frame.h"
+#include "switch/port/mac_table.h"
+
+/* Twice the clients that the roster lists. Routes do not age: a submitter may wait for days. */
+enum { ROUTES_SIZE = 131072 };
+
+/* The next 15 addresses belong to one link, for pause frames, LACP and the like. This one is the
+ * spanning tree's, and is forwarded so that other bridges can find a loop through this one. */
+#define SPANNING_TREE_MAC UINT64_C(0x0180c2000000)
+
+struct bridge {
+    struct bridge_setup setup;
+    struct mac_table table;  /* by MAC address */
+    struct mac_table routes; /* by IP address and UDP port */
+    struct bridge_counters counters[BRIDGE_PORTS_MAX];
+};
+
+struct bridge *bridge_create(const struct bridge_setup *setup)
+{
+    struct bridge *bridge = mem_new(struct bridge);
+    bridge->setup = *setup;
+    bridge->table = mac_table_create(BRIDGE_TABLE_SIZE);
+    bridge->routes = mac_table_create(ROUTES_SIZE);
+    return bridge;
+}
+
+void bridge_destroy(struct bridge *bridge)
+{
+    if (!bridge)
+        return;
+    mac_table_free(&bridge->table);
+    mac_table_free(&bridge->routes);
+    free(bridge);
+}
+
+static char *reserve(const struct bridge *bridge, uint8_t port, size_t size)
+{
+    return bridge->setup.reserve(bridge->setup.context, port, size);
+}
+
+static bool bears_token(const struct bridge *bridge, struct span payload)
+{
+    struct wire_packet packet;
+    struct wire_announcement announcement;
+    return wire_decode(payload, bridge->setup.token, &packet) ||
+           wire_decode_announcement(payload, bridge->setup.token, &announcement);
+}
+
+/* The token is looked at only when a route would change. */
+static void learn_route(const struct bridge *bridge, struct mac_entry sender,
+                        const struct packet_udp *datagram)
+{
+    sender.key = address_key(datagram->from);
+    struct mac_entry *known = mac_table_find(&bridge->routes, sender.key);
+    if (known && known->mac == sender.mac && known->port == sender.port)
+        known->heard_at = sender.heard_at;
+    else if (bears_token(bridge, datagram->payload))
+        mac_table_put(&bridge->routes, sender);
+}
+
+static void answer_ping(const struct bridge *bridge, const struct mac_entry *sender,
+                        const struct packet_ip *ping)
+{
+    char *reply = reserve(bridge, sender->port,
+                          PACKET_ETHERNET_SIZE + ping->header.size + ping->payload.size);
+    if (reply)
+        packet_write_pong(reply, (struct packet_macs){sender->mac, bridge->setup.mac}, ping);
+}
+
+/* Of a frame to the switch's own MAC address. The pipeline cannot parse IP options. */
+static bool receive_own(struct bridge *bridge, const struct mac_entry *sender, struct span *frame)
+{
+    struct bridge_counters *counters = &bridge->counters[sender->port];
+    struct span bytes = {frame->data + PACKET_ETHERNET_SIZE, frame->size - PACKET_ETHERNET_SIZE};
+    struct packet_ip ip;
+    struct packet_udp datagram;
+    if (packet_type_of(*frame) != ETHERTYPE_IP)
+        return false;
+    if (!packet_read_ip(bytes, &ip) || ip.cut) {
+        counters->damaged++;
+        return false;
+    }
+    if (ip.to != bridge->setup.address.ip)
+        return false;
+    if (ip.protocol != IPPROTO_UDP) {
+        if (packet_is_ping(&ip))
+            answer_ping(bridge, sender, &ip);
+        return false;
+    }
+    if (!packet_read_udp(&ip, &datagram) || !packet_udp_is_intact(&ip, &datagram) ||
+        datagram.payload.data != frame->data + FRAME_HEADERS_SIZE ||
+        datagram.payload.size > UDP_PAYLOAD_MAX) {
+        counters->damaged++;
+        return false;
+    }
+    if (datagram.to.port != bridge->setup.address.port)
+        return false;
+    learn_route(bridge, *sender, &datagram);
+    frame->size = FRAME_HEADERS_SIZE + datagram.payload.size;
+    counters->falcon++;
+    return true;
+}
+
+static bool answer_arp(const struct bridge *bridge, const struct mac_entry *sender,
+                       struct span frame)
+{
+    struct packet_arp asked;
+    if (packet_type_of(frame) != ETHERTYPE_ARP ||
+        !packet_read_arp(span_skip(frame, PACKET_ETHERNET_SIZE), &asked) || asked.is_reply ||
+        asked.target_ip != bridge->setup.address.ip)
+        return false;
+    const struct packet_arp told = {true, bridge->setup.mac, asked.target_ip, sender->mac,
+                                    asked.sender_ip};
+    char *reply = reserve(bridge, sender->port, PACKET_ARP_SIZE);
+    if (reply)
+        packet_write_arp(reply, &told);
+    return true;
+}
+
+static bool is_current(const struct mac_entry *entry, int64_t now)
+{
+    return entry && entry->key && now - entry->heard_at < BRIDGE_AGE_MAX;
+}
+
+static void forward(struct bridge *bridge, const struct mac_entry *sender, struct span frame)
+{
+    uint64_t to = packet_macs_of(frame).to;
+    if (to > SPANNING_TREE_MAC && to <= SPANNING_TREE_MAC + 15)
+        return;
+    const struct mac_entry *known = mac_table_find(&bridge->table, to);
+    bool flood = !is_current(known, sender->heard_at);
+    for (uint8_t port = 0; port < bridge->setup.port_count; port++) {
+        bool wanted = port != sender->port && (flood || port == known->port);
+        char *copy = wanted ? reserve(bridge, port, frame.size) : NULL;
+        if (copy)
+            packet_complete_checksum(memcpy(copy, frame.data, frame.size), frame.size);
+    }
+    bridge->counters[sender->port].bridged += flood || known->port != sender->port;
+}
+
+bool bridge_receive(struct bridge *bridge, uint8_t port, struct span *frame, int64_t now)
+{
+    struct packet_macs macs = {0};
+    if (frame->size >= PACKET_ETHERNET_SIZE)
+        macs = packet_macs_of(*frame);
+    if (frame->size > PACKET_SIZE_MAX) {
+        bridge->counters[port].oversize++;
+        return false;
+    }
+    if (!macs.from || packet_is_group(macs.from) || macs.from == bridge->setup.mac) {
+        bridge->counters[port].damaged++;
+        return false;
+    }
+    const struct mac_entry sender = {macs.from, macs.from, now, port};
+    mac_table_put(&bridge->table, sender);
+    if (answer_arp(bridge, &sender, *frame))
+        return false;
+    if (macs.to == bridge->setup.mac)
+        return receive_own(bridge, &sender, frame);
+    forward(bridge, &sender, *frame);
+    return false;
+}
+
+bool bridge_send(struct bridge *bridge, struct address to, struct span payload)
+{
+    const struct mac_entry *route = mac_table_find(&bridge->routes, address_key(to));
+    char *frame = route && payload.size <= UDP_PAYLOAD_MAX
+                      ? reserve(bridge, route->port, PACKET_UDP_HEADERS_SIZE + payload.size)
+                      : NULL;
+    if (frame)
+        packet_write_udp(frame, (struct packet_macs){route->mac, bridge->setup.mac},
+                         &(struct packet_udp){bridge->setup.address, to, payload});
+    return route != NULL;
+}
+
+void bridge_forget_route(struct bridge *bridge, struct address from, struct span payload)
+{
+    struct mac_entry *route = mac_table_find(&bridge->routes, address_key(from));
+    if (route && bears_token(bridge, payload))
+        route->key = 0;
+}
+
+struct bridge_counters bridge_counters(const struct bridge *bridge, uint8_t port)
+{
+    return bridge->counters[port];
+}
+
+static int by_mac(const void *a, const void *b)
+{
+    uint64_t left = ((const struct mac_entry *)a)->mac;
+    uint64_t right = ((const struct mac_entry *)b)->mac;
+    return (left > right) - (left < right);
+}
+
+json_t *bridge_describe(const struct bridge *bridge, const char *const *port_names, int64_t now)
+{
+    struct mac_entry *heard = mem_array(struct mac_entry, BRIDGE_TABLE_SIZE);
+    size_t count = 0;
+    for (size_t i = 0; i < BRIDGE_TABLE_SIZE; i++)
+        if (is_current(&bridge->table.entries[i], now))
+            heard[count++] = bridge->table.entries[i];
+    qsort(heard, count, sizeof *heard, by_mac);
+    json_t *table = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(table,
+                              json_pack("{ss ss si}", "mac", packet_format_mac(heard[i].mac).text,
+                                        "port", port_names[heard[i].port], "heard_s",
+                                        (int)((now - heard[i].heard_at) / SECOND)));
+    free(heard);
+    return table;
+}

@@ -1,0 +1,51 @@
+/* What stands between Ethernet ports and the pipeline. It owns the switch's address, and is a
+ * learning bridge for all other traffic. Does no I/O and reads no clock. */
+#pragma once
+
+#include <jansson.h>
+
+#include "base/clock.h"
+#include "net/packet.h"
+
+enum { BRIDGE_PORTS_MAX = 16, BRIDGE_TABLE_SIZE = 4096 };
+
+#define BRIDGE_AGE_MAX (300 * SECOND) /* as IEEE 802.1D recommends */
+
+struct bridge_setup {
+    struct address address;
+    uint64_t mac;
+    uint64_t token;
+    uint8_t port_count;
+
+    /* Room for a frame that is to leave by `port`, or NULL if it cannot. */
+    char *(*reserve)(void *context, uint8_t port, size_t size);
+    void *context;
+};
+
+/* Of the frames that came in by a port. */
+struct bridge_counters {
+    uint64_t falcon;
+    uint64_t bridged;
+    uint64_t damaged;
+    uint64_t oversize;
+};
+
+struct bridge;
+
+struct bridge *bridge_create(const struct bridge_setup *setup);
+void bridge_destroy(struct bridge *bridge);
+
+/* Returns true if the frame is for the pipeline, and trims its padding. Otherwise it has been
+ * answered, forwarded or dropped. */
+bool bridge_receive(struct bridge *bridge, uint8_t port, struct span *frame, int64_t now);
+
+/* Sends a datagram from the pipeline. False if no client at `to` has shown the token on a port. */
+bool bridge_send(struct bridge *bridge, struct address to, struct span payload);
+
+/* Tells of a datagram that came another way. If it bears the token, so will its replies. */
+void bridge_forget_route(struct bridge *bridge, struct address from, struct span payload);
+
+struct bridge_counters bridge_counters(const struct bridge *bridge, uint8_t port);
+
+/* The forwarding table in order of address, as an array of `mac`, `port` and `heard_s`. */
+json_t *bridge_describe(const struct bridge *bridge, const char *const *port_names, int64_t now);

@@ -1,0 +1,40 @@
+/* A port carries frames between the switch and its hosts. */
+#pragma once
+
+#include <jansson.h>
+
+#include "switch/engine/frame.h"
+
+/* Each kind of port starts its own state with this. */
+struct port {
+    const struct port_kind *kind;
+    struct address address; /* where clients reach the switch */
+    int fd;                 /* readable when there is something to receive; or -1 */
+};
+
+struct port_kind {
+    void (*close)(struct port *port);
+
+    /* Gives `in` one batch of what has arrived. */
+    void (*receive)(struct port *port, struct frame_sink in);
+
+    /* Frames leave by the next flush. */
+    void (*send)(struct port *port, struct span frame);
+    void (*flush)(struct port *port);
+
+    /* NULL, or as `receive` for what arrives without a sign on `fd`, and then as `flush`. Returns
+     * whether anything came or left. */
+    bool (*poll)(struct port *port, struct frame_sink in, int64_t now);
+
+    /* NULL, or adds to the switch's status. */
+    void (*describe)(struct port *port, json_t *status, int64_t now);
+};
+
+/* A kernel UDP socket, which stands in for the Ethernet, IP and UDP headers. Failure leaves errno
+ * set. */
+struct port *port_open_socket(struct address address, struct error *error);
+
+/* DPDK devices, joined by a bridge that owns `address`. If the kernel has that address too, a
+ * socket serves the clients that are on no device. */
+struct port *port_open_dpdk(struct address address, uint64_t token, const char *const *devices,
+                            size_t count, struct error *error);
