@@ -11,7 +11,7 @@
 # make deb       install missing packages, build, and make a Debian package in build
 # make dist      pack the source into build
 #
-# DPDK=no builds and installs only a2a-plan, ocs-sched and trace-replay, which need no DPDK.
+# DPDK=no leaves out the module that has the DPDK ports and the swx engine.
 
 BUILD  ?= build
 CFLAGS ?= -O2 -g
@@ -27,27 +27,26 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes \
             -Wmissing-prototypes -Wvla -Wno-unused-parameter
 # The same objects go into programs and shared libraries.
 CODE     := -fPIC -fvisibility=hidden
-LIBS     := -Wl,--as-needed -ljansson -lsodium -lz -lglpk -lpcap -lm -pthread
+LIBS     := -Wl,--as-needed -ljansson -lsodium -lz -lglpk -lpcap -lm -ldl -pthread
 
-# Lazy, because DPDK may be installed by this very run. The switch links it statically: the shared
-# library loads some 200 drivers at each start. Only the module for DPDK ports wants those.
+# Lazy, because DPDK may be installed by this very run. Only the module uses these.
 DPDK_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libdpdk)) -DALLOW_EXPERIMENTAL_API
-DPDK_LIBS   = -Wl,--start-group $(patsubst -lrte_%,-l:librte_%.a,$(shell pkg-config --libs libdpdk)) \
-              -Wl,--end-group -lnuma -lpcap -lfdt -lm
+DPDK_LIBS   = $(shell pkg-config --libs libdpdk)
+# Tests find the module by an RPATH. A sanitizer's dlopen() would not see a RUNPATH.
+TEST_LIBS   = -lcmocka -Wl,--disable-new-dtags,-rpath,$(abspath $(BUILD)/lib)
 
 sources  = $(sort $(shell find $(1) -name '*.c'))
 objects  = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 PROGRAMS := $(patsubst %,$(BUILD)/%,$(wildcard bin/*))
 LIBRARY  := $(BUILD)/obj/internal.a
 DPDK_MODULE  := $(BUILD)/lib/falcon-dpdk.so
-DPDK_SOURCES := $(wildcard lib/net/dpdk/*.c)
-SWX_SOURCES  := $(wildcard lib/switch/engine/dpdk/*.c)
+DPDK_SOURCES := $(wildcard lib/net/dpdk/*.c lib/switch/engine/dpdk/*.c)
 PUBLIC       := $(BUILD)/include/falcon.h $(BUILD)/lib/libfalcon.so
 TRANSLATOR   := $(BUILD)/obj/translate
 NATIVE       := $(BUILD)/obj/falcon_spec
 SUPPORT  := $(BUILD)/obj/support.a
 C_TESTS  := $(patsubst %.c,$(BUILD)/%,$(call sources,tests/unit) $(wildcard tests/model/*_test.c))
-C_TOOLS  := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/net/*.c))
+C_TOOLS  := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/net/*.c tests/cli/old_kernel.c))
 PLUGINS  := $(BUILD)/examples/primes.so $(BUILD)/tests/cli/plugin.so
 CALLERS  := $(BUILD)/examples/count_primes $(patsubst %.c,$(BUILD)/%,$(wildcard tests/cli/library_*.c))
 EXTENDED := $(BUILD)/examples/trace-replay
@@ -56,15 +55,8 @@ FUZZERS  := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
 PAGES    := $(patsubst %.md,$(BUILD)/%,$(wildcard man/*.md))
 P4_FILES := $(sort $(wildcard p4/*.p4))
 
-ifeq ($(DPDK),no)
-PROGRAMS := $(filter-out $(BUILD)/bin/falcon-%,$(PROGRAMS))
-LIBRARY  := $(BUILD)/obj/planners.a
-LEFT_OUT := $(SWX_SOURCES)
-PACKAGES := planners
-else
-SHARED   := $(DPDK_MODULE) $(PUBLIC)
-PACKAGES := build
-endif
+MODULES  := $(if $(filter no,$(DPDK)),,$(DPDK_MODULE))
+PACKAGES := $(if $(MODULES),dpdk) build
 
 .PHONY: all demo test bench simulate fuzz fuzzers benchers lint man p4 clean tools libraries \
         renderer install uninstall deb dist
@@ -73,7 +65,7 @@ endif
 .DELETE_ON_ERROR:
 MAKEFLAGS += --no-print-directory
 
-all: $(PROGRAMS) $(SHARED)
+all: $(PROGRAMS) $(PUBLIC) $(MODULES)
 
 libraries:
 	@CC='$(CC)' .ci/packages check $(PACKAGES)
@@ -85,7 +77,7 @@ $(BUILD)/obj/%.o: %.c | libraries
 	@echo '  CC  $<'
 	@$(CC) $(LANGUAGE) $(CODE) $(WARNINGS) $(EXTRA) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
-$(call objects,$(SWX_SOURCES) $(DPDK_SOURCES)): EXTRA = $(DPDK_CFLAGS)
+$(call objects,$(DPDK_SOURCES)): EXTRA = $(DPDK_CFLAGS)
 $(call objects,lib/switch/engine/spec_builtin.c): p4/falcon.spec
 $(BUILD)/obj/tests/%.o: EXTRA = -Itests
 
@@ -98,7 +90,7 @@ $(NATIVE).o: $(NATIVE).c
 	@echo '  CC  $<'
 	@$(CC) $(LANGUAGE) $(CODE) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
-$(LIBRARY): $(call objects,$(filter-out $(DPDK_SOURCES) $(LEFT_OUT) %_main.c,$(call sources,lib))) $(NATIVE).o
+$(LIBRARY): $(call objects,$(filter-out $(DPDK_SOURCES) %_main.c,$(call sources,lib))) $(NATIVE).o
 $(SUPPORT): $(call objects,$(wildcard tests/support/*.c))
 $(LIBRARY) $(SUPPORT):
 	@rm -f $@ && $(AR) rcsP $@ $^
@@ -111,8 +103,7 @@ $(BUILD)/bin/trace-replay $(FUZZERS) $(BUILD)/tests/bench/quincy_solve \
 $(EXTENDED): $(call objects,examples/shortest_first.c $(call sources,bin/trace-replay lib/sim/schedulers)) $(LIBRARY)
 	$(link)
 
-$(BUILD)/bin/falcon-swctl: private EXTRA_LIBS = $(DPDK_LIBS)
-$(BUILD)/tests/%: private EXTRA_LIBS = $(DPDK_LIBS) -lcmocka
+$(BUILD)/tests/%: private EXTRA_LIBS = $(TEST_LIBS)
 $(BUILD)/tests/bench/peer_load: private EXTRA_LIBS = -lgearman
 $(BUILD)/tests/bench/simgrid_queue: private EXTRA_LIBS = -lsimgrid
 
@@ -133,11 +124,11 @@ $(BUILD)/lib/libfalcon.so.1: private EXTRA_LIBS = -shared -Wl,-soname,$(@F)
 $(BUILD)/lib/libfalcon.so.1: $(call objects,lib/falcon/client/library.c) $(LIBRARY)
 	$(link)
 
-$(DPDK_MODULE): private EXTRA_LIBS = -shared $(shell pkg-config --libs libdpdk)
+$(DPDK_MODULE): private EXTRA_LIBS = -shared $(DPDK_LIBS)
 $(DPDK_MODULE): $(call objects,$(DPDK_SOURCES)) $(LIBRARY)
 	$(link)
 
-$(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(SUPPORT) $(LIBRARY)
+$(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(SUPPORT) $(LIBRARY) | $(MODULES)
 	$(link)
 
 $(BUILD)/tests/bench/call_load: private EXTRA_LIBS = -Wl,-rpath,$(abspath $(BUILD)/lib)
@@ -156,25 +147,25 @@ tools: all $(C_TESTS) $(C_TOOLS) $(PLUGINS) $(CALLERS) $(EXTENDED)
 benchers: all $(BENCHERS)
 
 demo:
-	@.ci/packages install build
+	@.ci/packages install $(PACKAGES)
 	@$(MAKE) $(JOBS) all
 	seq 100 | $(BUILD)/bin/falcon-submit --local -k --summary -- factor {}
 
 test:
-	@.ci/packages install build man deb test
+	@.ci/packages install build dpdk man deb test
 	@$(MAKE) $(JOBS) tools man
 	@tests/run $(BUILD)
 
 bench:
-	@.ci/packages install build test bench
+	@.ci/packages install build dpdk test bench
 	@$(MAKE) $(JOBS) benchers
 	@tests/bench/run $(BUILD) $(PARTS)
 
 simulate:
-	@.ci/packages install build test
+	@.ci/packages install build dpdk test
 	@$(MAKE) $(JOBS) $(BUILD)/tests/model/faults_test
 	SCHEDULES=100000 $(BUILD)/tests/model/faults_test
-	@tests/model/mutants $(BUILD) '$(CC) $(LANGUAGE) $(CFLAGS) $(LDFLAGS)' '$(LIBS) $(DPDK_LIBS) -lcmocka'
+	@tests/model/mutants $(BUILD) '$(CC) $(LANGUAGE) $(CFLAGS) $(LDFLAGS)' '$(LIBS) $(TEST_LIBS)'
 
 $(FUZZERS): private EXTRA_LIBS = -fsanitize=fuzzer
 $(FUZZERS): $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(LIBRARY)
@@ -189,7 +180,7 @@ fuzz:
 	@tests/fuzz/run $(BUILD)/fuzz $(FUZZ_SECONDS) $(PARTS)
 
 lint:
-	@.ci/packages install build test lint
+	@.ci/packages install build dpdk test lint
 	@.ci/lint $(LANGUAGE) -Itests -idirafter lib/falcon $$(pkg-config --cflags libdpdk ompi-c | sed 's/-I/-isystem /g')
 
 man: $(PAGES)
@@ -206,14 +197,14 @@ p4:
 install uninstall: export PREFIX := $(PREFIX)
 install uninstall: export DESTDIR := $(DESTDIR)
 install: all man
-	.ci/install add $(BUILD) $(VERSION) $(notdir $(PROGRAMS))
+	.ci/install add $(BUILD) $(VERSION) $(DPDK)
 uninstall:
-	.ci/install remove $(BUILD) $(VERSION) $(notdir $(wildcard bin/*))
+	.ci/install remove $(BUILD) $(VERSION) yes
 
 deb:
 	@.ci/packages install $(PACKAGES) man deb
 	@$(MAKE) $(JOBS) all man
-	@.ci/deb $(BUILD) $(BUILD) $(VERSION) $(notdir $(PROGRAMS))
+	@.ci/deb $(BUILD) $(BUILD) $(VERSION) $(DPDK)
 
 dist:
 	@mkdir -p $(BUILD)
@@ -224,4 +215,4 @@ dist:
 clean:
 	rm -rf $(BUILD)
 
--include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

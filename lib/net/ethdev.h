@@ -20,9 +20,8 @@ struct ethdev_state {
     uint64_t unsent; /* and on the way out */
 };
 
+/* What the module exports as `falcon_ethdev_driver`. */
 struct ethdev_driver {
-    const char *version; /* first in every version */
-
     /* Starts DPDK with what these devices need, unless it runs. Do not fork and use it. */
     bool (*start)(const char *const *devices, size_t count, struct error *error);
 
@@ -47,10 +46,6 @@ struct ethdev_driver {
 
     struct ethdev_state (*state)(const struct ethdev *ethdev);
 };
-
-/* The one symbol of the module. Change the number with the structures above. */
-extern const struct ethdev_driver falcon_ethdev_driver;
-#define ETHDEV_VERSION "falcon-ethdev/2"
 
 /* Checks the devices' names, loads the module, and starts it. */
 const struct ethdev_driver *ethdev_load(const char *const *devices, size_t count,

@@ -69,7 +69,7 @@ void scheduler_describe_settings(const struct scheduler_settings *settings, json
 uint64_t scheduler_read(struct engine *engine, const char *name)
 {
     uint64_t value = 0;
-    engine->kind->read(engine, name, 0, &value);
+    engine_read(engine, name, 0, &value);
     return value;
 }
 
@@ -92,9 +92,9 @@ void scheduler_read_stats(struct engine *engine, json_t *stats)
 void scheduler_apply(struct engine *engine, const struct scheduler_settings *settings)
 {
     bool locality = settings->locality;
-    engine->kind->write(engine, "rack_limit", 0, locality ? settings->rack_limit : 0);
-    engine->kind->write(engine, "node_limit", 0, locality ? settings->node_limit : 0);
-    engine->kind->write(engine, "queue_limit", 0, settings->queue_limit);
+    engine_write(engine, "rack_limit", 0, locality ? settings->rack_limit : 0);
+    engine_write(engine, "node_limit", 0, locality ? settings->node_limit : 0);
+    engine_write(engine, "queue_limit", 0, settings->queue_limit);
 }
 
 static bool inject(struct engine *engine, enum wire_op op, struct address own,
@@ -104,7 +104,7 @@ static bool inject(struct engine *engine, enum wire_op op, struct address own,
     char frame[FRAME_SIZE_MAX];
     struct span payload = wire_encode(&(struct wire_packet){.op = op, .count = op == WIRE_REQUEST},
                                       scheduler_read(engine, "token"), datagram);
-    return engine->kind->process(engine, frame_wrap(own, own, payload, frame), out);
+    return engine_process(engine, frame_wrap(own, own, payload, frame), out);
 }
 
 bool scheduler_sweep(struct engine *engine, struct address own, struct frame_sink out)
@@ -170,7 +170,7 @@ static bool has_registers(struct engine *engine, const char *const *names, size_
 {
     uint64_t value = 0;
     for (size_t i = 0; i < count; i++)
-        if (!engine->kind->read(engine, names[i], 0, &value))
+        if (!engine_read(engine, names[i], 0, &value))
             return error_input(
                 error, "a Falcon scheduler needs the register '%s' for version %d of the protocol",
                 names[i], WIRE_VERSION);
@@ -183,8 +183,8 @@ static bool prepare(struct engine *engine, uint64_t token, struct error *error)
         !has_registers(engine, stats_registers, ARRAY_LENGTH(stats_registers), error) ||
         !has_registers(engine, queue_registers, ARRAY_LENGTH(queue_registers), error))
         return false;
-    engine->kind->write(engine, "token", 0, token);
-    engine->kind->write(engine, "epoch", 0, (uint32_t)key_random());
+    engine_write(engine, "token", 0, token);
+    engine_write(engine, "epoch", 0, (uint32_t)key_random());
     return answers_probes(engine, token, error);
 }
 
@@ -197,7 +197,7 @@ struct engine *scheduler_boot(const struct engine_kind *kind, const char *name, 
     struct engine *engine = spec ? kind->create(spec, error) : NULL;
     if (engine && !prepare(engine, token, error)) {
         spec_error_at(spec, spec->apply_line, error);
-        kind->destroy(engine);
+        engine_destroy(engine);
         engine = NULL;
     }
     spec_destroy(spec);

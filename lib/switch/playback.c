@@ -38,7 +38,7 @@ struct playback *playback_create(const struct playback_options *options)
 static void drop_engine(struct playback *playback)
 {
     if (playback->engine)
-        playback->engine->kind->destroy(playback->engine);
+        engine_destroy(playback->engine);
 }
 
 void playback_destroy(struct playback *playback)
@@ -59,7 +59,7 @@ static bool boot(struct playback *playback, uint64_t epoch, struct error *error)
     playback->engine = engine;
     if (!engine)
         return false;
-    engine->kind->write(engine, "epoch", 0, epoch);
+    engine_write(engine, "epoch", 0, epoch);
     scheduler_apply(engine, options->settings ? options->settings : &scheduler_defaults);
     return true;
 }
@@ -117,9 +117,8 @@ static bool run(struct playback *playback, int64_t date, const struct packet_udp
     char room[FRAME_SIZE_MAX];
     return (wire_version(payload, playback->token) == WIRE_VERSION &&
             wire_is_for_control_plane(payload)) ||
-           playback->engine->kind->process(playback->engine,
-                                           frame_wrap(datagram->from, datagram->to, payload, room),
-                                           (struct frame_sink){on_reply, playback}) ||
+           engine_process(playback->engine, frame_wrap(datagram->from, datagram->to, payload, room),
+                          (struct frame_sink){on_reply, playback}) ||
            error_input(error, "%s recirculates a packet without end",
                        playback->options.program_name);
 }

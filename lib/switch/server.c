@@ -63,8 +63,7 @@ static void process_frame(void *context, struct span frame)
         mirror_copy(server->mirror, frame);
         return;
     }
-    server->stuck =
-        server->stuck || !server->engine->kind->process(server->engine, frame, to_port(server));
+    server->stuck = server->stuck || !engine_process(server->engine, frame, to_port(server));
 }
 
 static loop_callback offer;
@@ -148,7 +147,7 @@ static bool load(struct server *server, const char *name, struct span text, stru
     scheduler_apply(engine, &server->settings);
     if (server->engine) {
         sweep(server);
-        server->engine->kind->destroy(server->engine);
+        engine_destroy(server->engine);
     }
     server->engine = engine;
     mirror_follow_load(server->mirror);
@@ -272,7 +271,7 @@ void server_destroy(struct server *server)
         server->port->kind->close(server->port);
     control_close(server->control); /* whoever waits for the lock finds the port free */
     if (server->engine)
-        server->engine->kind->destroy(server->engine);
+        engine_destroy(server->engine);
     loop_destroy(server->loop);
     roster_free(&server->roster);
     free(server->program_name);

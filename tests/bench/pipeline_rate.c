@@ -36,9 +36,9 @@ static bool measure(const struct engine_kind *kind, bool full)
 
     int64_t start = clock_now();
     for (int queued = 0; queued < TASKS; queued += submit.count) {
-        kind->process(rig.engine, list, sink);
+        engine_process(rig.engine, list, sink);
         for (int taken = 0; taken < submit.count; taken += done.count)
-            kind->process(rig.engine, ask, sink);
+            engine_process(rig.engine, ask, sink);
     }
     printf("%.0f%c", TASKS / clock_seconds(clock_now() - start), kind == &engine_swx ? ' ' : '\n');
 

@@ -69,18 +69,38 @@ compile() {
     fails 2 'PREFIX must be an absolute path' run_make install DESTDIR="$PWD/stage/" PREFIX=here
 }
 
-@test "DPDK=no asks for no DPDK, compiles nothing that includes it, and installs three programs" {
+@test "DPDK=no asks for no DPDK, compiles nothing that includes it, and installs all but the module" {
     mkdir pc
     for name in jansson libsodium zlib libpcap; do lines "Name: $name" 'Description: x' 'Version: 1' >"pc/$name.pc"; done
     PKG_CONFIG_LIBDIR=$PWD/pc fails 2 'The build needs: libdpdk-dev' run_make libraries
     PKG_CONFIG_LIBDIR=$PWD/pc run_make libraries DPDK=no
     env -u MAKEFLAGS make -n -C "$ROOT" BUILD="$PWD/build" DPDK=no >commands
-    grep -q ' -c lib/study/live.c ' commands
+    grep -q ' -c bin/falcon-swctl/start.c ' commands
     (cd "$ROOT" && grep -rl --include='*.c' '<rte_' bin lib && echo rte_) >dpdk
     same "$(grep -cFf dpdk commands)" 0
     run_make install DPDK=no PREFIX="$PWD/few"
-    same "$(cd few && echo * bin/* share/man/man1/*.1 | sed 's|[a-z1/]*/||g')" \
-        'bin share a2a-plan ocs-sched trace-replay a2a-plan.1 ocs-sched.1 trace-replay.1'
+    same "$(files_in few)" "$(files_in "$INSTALLED" | grep -vx lib/falcon-dpdk.so)"
+}
+
+@test "without the module a job runs, and what needs DPDK says what is missing" {
+    run_make install DPDK=no PREFIX="$PWD/few"
+    PATH=$PWD/few/bin:$PATH
+    same "$(falcon-submit --local echo ran)" ran
+    missing='falcon-dpdk.so in ../lib beside the program, and a portable or DPDK=no build lacks it'
+    fails 3 "DPDK ports need $missing" falcon-swctl start --listen 127.0.0.1:0 --dpdk-port net_null0
+    fails 3 "needs $missing" falcon-swctl start --listen 127.0.0.1:0 --engine swx
+    start_switch
+    start_executor 1
+    { cat "$ROOT/p4/falcon.spec" && echo; } >other.spec
+    fails 3 "needs $missing" falcon-swctl load other.spec
+    falcon-swctl load "$ROOT/p4/falcon.spec"
+    same "$(falcon-submit echo still)" still
+}
+
+@test "a module of another version is refused" {
+    run_make install DPDK=no PREFIX="$PWD/few"
+    cc -shared -x c - -o few/lib/falcon-dpdk.so <<<'const char falcon_dpdk_version[] = "falcon-dpdk/0";'
+    fails 3 'from another version of Falcon' few/bin/falcon-swctl start --listen 127.0.0.1:0 --engine swx
 }
 
 @test "CC may be several words" {
@@ -99,8 +119,7 @@ compile() {
 
 @test "the package depends on the libraries and DPDK's drivers, and its programs run" {
     command -v dpkg-shlibdeps || skip 'this is not Debian'
-    programs=("$ROOT"/bin/*)
-    env -C "$ROOT" .ci/deb "$PWD" "$BUILD" "$(version)" "${programs[@]##*/}"
+    env -C "$ROOT" .ci/deb "$PWD" "$BUILD" "$(version)" yes
     depends=$(dpkg-deb --field falcon-tools_"$(version)"_*.deb Depends)
     for name in libglpk libjansson libsodium libpcap librte-eal librte-mempool-ring librte-net-memif; do
         has "$depends" "$name"

@@ -5,9 +5,6 @@
 #include "switch/capture/dissect.h"
 #include "switch/playback.h"
 
-/* Keeps DPDK out of the link. Only the native engine runs. */
-const struct engine_kind engine_swx = {0};
-
 static void ignore(void *context, const char *text)
 {
 }

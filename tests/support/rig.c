@@ -23,7 +23,7 @@ void rig_start(struct rig *rig)
 
 void rig_stop(struct rig *rig)
 {
-    rig->engine->kind->destroy(rig->engine);
+    engine_destroy(rig->engine);
     free(rig->replies);
 }
 
@@ -58,8 +58,7 @@ static void keep_reply(void *context, struct span frame)
 void rig_send_frame(struct rig *rig, struct span frame)
 {
     rig->reply_count = 0;
-    assert_true(
-        rig->engine->kind->process(rig->engine, frame, (struct frame_sink){keep_reply, rig}));
+    assert_true(engine_process(rig->engine, frame, (struct frame_sink){keep_reply, rig}));
 }
 
 void rig_send(struct rig *rig, struct address from, const struct wire_packet *packet)
@@ -70,5 +69,5 @@ void rig_send(struct rig *rig, struct address from, const struct wire_packet *pa
 
 void rig_set(const struct rig *rig, const char *name, uint64_t value)
 {
-    assert_true(rig->engine->kind->write(rig->engine, name, 0, value));
+    assert_true(engine_write(rig->engine, name, 0, value));
 }

@@ -13,6 +13,7 @@
 #include "net/dpdk/filter.h"
 #include "net/dpdk/interrupt_lock.h"
 #include "net/dpdk/preflight.h"
+#include "net/dpdk_module.h"
 #include "net/interface.h"
 
 /* The pool covers the backlog, or the larger rings that AF_XDP makes for itself. */
@@ -266,9 +267,8 @@ static struct ethdev_state device_state(const struct ethdev *ethdev)
     return state;
 }
 
-__attribute__((visibility("default"))) const struct ethdev_driver falcon_ethdev_driver = {
-    .version = ETHDEV_VERSION,
-    .start = eal_start_devices,
+DPDK_MODULE_EXPORT const struct ethdev_driver falcon_ethdev_driver = {
+    .start = eal_start,
     .open = device_open,
     .close = device_close,
     .maintain = maintain,

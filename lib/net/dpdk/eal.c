@@ -6,14 +6,18 @@
 #include <rte_memory.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/time.h>
 
 #include "base/mem.h"
 #include "base/words.h"
 #include "net/devargs.h"
 #include "net/dpdk/dpdk_log.h"
 #include "net/dpdk/preflight.h"
+#include "net/dpdk_module.h"
 
-/* Addresses only: memory is taken as it is used. A device's buffers are 20 MB. */
+DPDK_MODULE_EXPORT const char falcon_dpdk_version[] = DPDK_MODULE_VERSION;
+
+/* Address space only: pages are taken as they are used. A device's buffers are 20 MB. */
 enum { MEMORY_BASE_MB = 64, MEMORY_PER_DEVICE_MB = 32 };
 
 static void add_words(struct buf *words, const char *text)
@@ -44,7 +48,7 @@ static bool uses_huge_pages(const char *card, const char *extra)
 
 /* DPDK chooses between physical and virtual I/O addresses (the IOVA mode) as it starts, from the
  * cards that it is allowed then, and refuses a later card that needs the other kind. Virtual
- * devices are left for later, so that each can be blamed by itself. */
+ * devices are left for later, so that an error can name the one that failed. */
 static char **make_arguments(struct buf *words, const char *const *devices, size_t count,
                              const char *extra)
 {
@@ -78,8 +82,34 @@ static bool asks_for_help(char *const *arguments)
     return false;
 }
 
-/* DPDK pins the caller to a core, which is undone. Its threads must get none of our signals. */
-static bool init(char **arguments)
+static void on_alarm(int signal_number)
+{
+}
+
+/* Where the processor does not state its clock rate, DPDK sleeps for 0.1 s to measure it. It
+ * divides by the time that really passed, so a signal may cut the sleep short. The rate is then
+ * less exact, but only drivers use it. Other system calls are restarted. */
+static int init_without_sleep(int count, char **arguments)
+{
+    const struct timeval period = {.tv_usec = 2000};
+    struct sigaction before;
+    sigset_t alarm;
+    sigemptyset(&alarm);
+    sigaddset(&alarm, SIGALRM);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm, .sa_flags = SA_RESTART},
+              &before);
+    pthread_sigmask(SIG_UNBLOCK, &alarm, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){period, period}, NULL);
+    int result = rte_eal_init(count, arguments);
+    setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+    signal(SIGALRM, SIG_IGN); /* discards one that is pending */
+    sigaction(SIGALRM, &before, NULL);
+    return result;
+}
+
+/* Blocks signals while DPDK makes its threads, so that they take none of ours. DPDK pins the caller
+ * to a core, where it would queue behind tasks, so that is undone. */
+static bool init(char **arguments, bool has_devices)
 {
     int count = 0;
     while (arguments[count])
@@ -91,7 +121,7 @@ static bool init(char **arguments)
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     dpdk_log_begin();
-    bool started = rte_eal_init(count, arguments) >= 0;
+    bool started = (has_devices ? rte_eal_init : init_without_sleep)(count, arguments) >= 0;
     dpdk_log_end();
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (know_cores)
@@ -120,7 +150,7 @@ static bool explain_failure(const char *card, const char *extra, struct error *e
                             : DPDK_LOG_ADVICE);
 }
 
-bool eal_start_devices(const char *const *devices, size_t count, struct error *error)
+bool eal_start(const char *const *devices, size_t count, struct error *error)
 {
     static bool started;
     static struct buf words; /* DPDK keeps pointers into its arguments */
@@ -134,7 +164,7 @@ bool eal_start_devices(const char *const *devices, size_t count, struct error *e
     dpdk_log_capture(strstr(extra, "--log-level") != NULL);
     char **arguments = make_arguments(&words, devices, count, extra);
     bool refused = asks_for_help(arguments);
-    started = !refused && init(arguments);
+    started = !refused && init(arguments, count > 0);
     free(arguments);
     if (refused)
         return refuse_arguments(extra, error);

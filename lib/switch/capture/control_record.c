@@ -50,5 +50,5 @@ void control_record_apply(const json_t *record, struct engine *engine)
     uint64_t index = number_of(record, "index");
     if (name && says(record, "event", "write") && index <= UINT32_MAX &&
         json_is_integer(json_object_get(record, "value")))
-        engine->kind->write(engine, name, (uint32_t)index, number_of(record, "value"));
+        engine_write(engine, name, (uint32_t)index, number_of(record, "value"));
 }

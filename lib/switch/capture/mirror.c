@@ -164,20 +164,20 @@ static bool proxy_process(struct engine *engine, struct span frame, struct frame
     struct mirror *mirror = mirror_of(engine);
     mirror_copy(mirror, frame);
     mirror->out = out;
-    return mirror->real->kind->process(mirror->real, frame, (struct frame_sink){on_reply, mirror});
+    return engine_process(mirror->real, frame, (struct frame_sink){on_reply, mirror});
 }
 
 static bool proxy_read(struct engine *engine, const char *name, uint32_t index, uint64_t *value)
 {
     struct engine *real = mirror_of(engine)->real;
-    return real->kind->read(real, name, index, value);
+    return engine_read(real, name, index, value);
 }
 
 static bool proxy_write(struct engine *engine, const char *name, uint32_t index, uint64_t value)
 {
     const struct mirror *mirror = mirror_of(engine);
-    bool written = engine == &mirror->listener.engine ||
-                   mirror->real->kind->write(mirror->real, name, index, value);
+    bool written =
+        engine == &mirror->listener.engine || engine_write(mirror->real, name, index, value);
     if (written)
         copy_control_record(mirror, control_record_write(name, index, value));
     return written;
@@ -186,7 +186,7 @@ static bool proxy_write(struct engine *engine, const char *name, uint32_t index,
 static void proxy_destroy(struct engine *engine)
 {
     struct engine *real = mirror_of(engine)->real;
-    real->kind->destroy(real);
+    engine_destroy(real);
 }
 
 static void interpose(struct mirror *mirror)

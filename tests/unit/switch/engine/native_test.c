@@ -76,7 +76,7 @@ static void compare_registers(const struct spec *spec, const struct rig *rigs)
         for (uint32_t index = 0; index < at->size; index++) {
             uint64_t values[2] = {1, 2};
             for (size_t i = 0; i < 2; i++)
-                rigs[i].engine->kind->read(rigs[i].engine, at->name, index, &values[i]);
+                engine_read(rigs[i].engine, at->name, index, &values[i]);
             if (values[0] != values[1])
                 fail_msg("%s[%u] is %ju and %ju", at->name, index, (uintmax_t)values[0],
                          (uintmax_t)values[1]);
@@ -103,8 +103,8 @@ TEST(both_engines_give_the_same_replies_and_registers)
         struct span frame = random_frame(&seed, n / 500 % 2, room);
         for (size_t i = 0; i < 2; i++) {
             replies[i].size = 0;
-            assert_true(rigs[i].engine->kind->process(rigs[i].engine, frame,
-                                                      (struct frame_sink){add_reply, &replies[i]}));
+            assert_true(
+                engine_process(rigs[i].engine, frame, (struct frame_sink){add_reply, &replies[i]}));
         }
         assert_span_equal(buf_span(&replies[1]), buf_span(&replies[0]));
     }

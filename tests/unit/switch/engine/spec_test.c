@@ -127,8 +127,8 @@ TEST(a_frame_that_grows_or_shrinks_without_end_is_given_up)
         struct error error;
         struct spec *spec = spec_parse("f", span_of(programs[i]), &error);
         struct engine *engine = engine_swx.create(spec, &error);
-        assert_false(engine_swx.process(engine, span_of("frame"), (struct frame_sink){0}));
-        engine_swx.destroy(engine);
+        assert_false(engine_process(engine, span_of("frame"), (struct frame_sink){0}));
+        engine_destroy(engine);
         spec_destroy(spec);
     }
 }

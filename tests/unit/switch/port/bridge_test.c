@@ -181,7 +181,7 @@ TEST(replies_go_where_the_token_last_came_from)
     assert_false(bridge_send(bridge, host(1), BYTES("reply")));
     arrive(1, request(1, TOKEN));
     arrive(2, request(1, TOKEN + 1));
-    bridge_hear_elsewhere(bridge, host(1), request_payload(TOKEN + 1));
+    bridge_forget_route(bridge, host(1), request_payload(TOKEN + 1));
     assert_true(bridge_send(bridge, host(1), BYTES("reply")));
     struct frame expected = datagram((struct packet_macs){mac(1), OWN_MAC},
                                      (struct packet_udp){own, host(1), BYTES("reply")});
@@ -191,7 +191,7 @@ TEST(replies_go_where_the_token_last_came_from)
     arrive(2, request(1, TOKEN));
     assert_true(bridge_send(bridge, host(1), BYTES("reply")));
     assert_int_equal(exits(), 4);
-    bridge_hear_elsewhere(bridge, host(1), request_payload(TOKEN));
+    bridge_forget_route(bridge, host(1), request_payload(TOKEN));
     assert_false(bridge_send(bridge, host(1), BYTES("reply")));
 }
 
