@@ -34,9 +34,9 @@ help_of() {
     done
 }
 
-@test "only the switch links DPDK, and only the planners GLPK" {
+@test "only the module links DPDK, and only the planners GLPK" {
     same "$(cd "$BUILD/bin" && grep -l libglpk -- * | xargs)" 'a2a-plan ocs-sched trace-replay'
-    same "$(cd "$BUILD/bin" && grep -l rte_eal_init -- *)" falcon-swctl
+    same "$(cd "$BUILD" && grep -l rte_eal_init -- bin/* lib/*.so)" lib/falcon-dpdk.so
 }
 
 @test "no two modules define one name, of which a program could link the wrong one" {
