@@ -121,7 +121,7 @@ $(BUILD)/include/falcon.h: lib/falcon/falcon.h
 $(BUILD)/lib/libfalcon.so: $(BUILD)/lib/libfalcon.so.1
 	@ln -sf $(<F) $@
 $(BUILD)/lib/libfalcon.so.1: private EXTRA_LIBS = -shared -Wl,-soname,$(@F)
-$(BUILD)/lib/libfalcon.so.1: $(call objects,lib/falcon/client/library.c) $(LIBRARY)
+$(BUILD)/lib/libfalcon.so.1: $(call objects,lib/falcon/client/libfalcon.c) $(LIBRARY)
 	$(link)
 
 $(DPDK_MODULE): private EXTRA_LIBS = -shared $(DPDK_LIBS)

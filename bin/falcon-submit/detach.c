@@ -1,3 +1,5 @@
+#include "detach.h"
+
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sys/param.h>
@@ -6,7 +8,6 @@
 
 #include "base/mem.h"
 #include "base/words.h"
-#include "batch.h"
 #include "cli/daemon.h"
 #include "cli/program.h"
 #include "falcon/submit/detached/inputs.h"
@@ -18,7 +19,7 @@
 /* It lasts as long as the program, whose arguments and environment may point into it. */
 static struct {
     struct stored_job job;
-    struct store_recipe recipe;
+    struct store_submission submission;
     char **argv;
     char *cores_path;
 } own = {.job.lock = -1};
@@ -33,18 +34,18 @@ static bool open_as(int target, const char *name, int flags, struct error *error
     return opened;
 }
 
-static bool begin(struct run *run, const char *home, struct error *error)
+static bool create_job(struct run *run, const char *state_dir, struct error *error)
 {
     struct settings *settings = run->settings;
-    if (!store_create(home, &own.job, error) ||
+    if (!store_create(state_dir, &own.job, error) ||
         (settings->reads_stdin && !inputs_store_stdin(&own.job, error)) || !run_prepare(run, error))
         return false;
-    own.recipe.output = settings->job.output;
-    own.recipe.umask = inherit_umask();
-    buf_add(&own.recipe.arguments, buf_span(&settings->arguments));
-    inherit_environment(&own.recipe.environment);
-    words_add(&own.recipe.directory, span_of(run->directory));
-    return store_save_recipe(&own.job, &own.recipe, error);
+    own.submission.output = settings->job.output;
+    own.submission.umask = inherit_umask();
+    buf_add(&own.submission.arguments, buf_span(&settings->arguments));
+    inherit_environment(&own.submission.environment);
+    words_add(&own.submission.directory, span_of(run->directory));
+    return store_save_submission(&own.job, &own.submission, error);
 }
 
 static bool may_continue(bool reruns_failures, struct error *error)
@@ -64,24 +65,25 @@ static bool may_continue(bool reruns_failures, struct error *error)
 }
 
 /* Becomes the command that started the job. */
-static bool begin_again(struct run *run, const char *home, struct error *error)
+static bool continue_job(struct run *run, const char *state_dir, struct error *error)
 {
     bool reruns_failures = run->settings->job.records.log_mode == JOBLOG_RESUME_FAILED;
-    if (!store_find(home, run->settings->job_id, &own.job, error) || !store_take(&own.job, error) ||
-        !may_continue(reruns_failures, error) || !store_load_recipe(&own.job, &own.recipe, error))
+    if (!store_find(state_dir, run->settings->job_id, &own.job, error) ||
+        !store_take(&own.job, error) || !may_continue(reruns_failures, error) ||
+        !store_load_submission(&own.job, &own.submission, error))
         return false;
-    if (chdir(buf_text(&own.recipe.directory)) < 0)
+    if (chdir(buf_text(&own.submission.directory)) < 0)
         return error_errno(error, "cannot enter the job's directory, %s",
-                           own.recipe.directory.data);
-    umask(own.recipe.umask);
-    environ = words_vector(buf_span(&own.recipe.environment));
-    own.argv = words_vector(buf_span(&own.recipe.arguments));
+                           own.submission.directory.data);
+    umask(own.submission.umask);
+    environ = words_vector(buf_span(&own.submission.environment));
+    own.argv = words_vector(buf_span(&own.submission.arguments));
     int argc = 0;
     while (own.argv[argc])
         argc++;
     run->settings = settings_parse(argc, own.argv);
     if (inputs_are_taken(&own.job,
-                         &run->settings->feed)) /* its wait is over, and those jobs may be gone */
+                         &run->settings->tasks)) /* its wait is over, and those jobs may be gone */
         run->settings->after.size = 0;
     if (reruns_failures && run->settings->job.records.log_mode == JOBLOG_RESUME)
         run->settings->job.records.log_mode = JOBLOG_RESUME_FAILED;
@@ -104,15 +106,15 @@ static bool share_cores(const struct run *run, struct error *error)
         return true;
     if (!options->dispatch.limit)
         options->dispatch.limit = (uint16_t)total;
-    own.cores_path = state_dir_switch_path(run->home, "cores");
+    own.cores_path = state_dir_switch_path(run->state_dir, "cores");
     options->cores = (struct cores_options){own.cores_path, total, options->dispatch.limit};
-    char *directory = state_dir_switch_path(run->home, NULL);
+    char *directory = state_dir_switch_path(run->state_dir, NULL);
     bool made = file_make_directory(directory, 0700, error);
     free(directory);
     return made;
 }
 
-static bool let_go(struct daemon *daemon, const char *directory, struct error *error)
+static bool print_id_and_detach(struct daemon *daemon, const char *directory, struct error *error)
 {
     char *log = store_path(&own.job, "stderr");
     char *id = mem_printf("%" PRIu64 "\n", own.job.id);
@@ -148,22 +150,22 @@ static enum status run_to_the_end(struct run *run)
     return store_end(&own.job, state, status, &error) ? status : program_report(&error);
 }
 
-enum status batch_detach(struct settings *settings)
+enum status detach_job(struct settings *settings)
 {
     struct error error;
     struct daemon daemon;
     struct run run = {.settings = settings, .job = &own.job};
     bool is_new = settings->action == ACTION_DETACH;
     bool is_nested = is_within_task(); /* asked before --continue replaces the environment */
-    char *home = state_dir_path(&error);
-    bool started = home && daemon_fork(&daemon, &error) &&
-                   (is_new ? begin : begin_again)(&run, home, &error) &&
+    char *state_dir = state_dir_path(&error);
+    bool started = state_dir && daemon_fork(&daemon, &error) &&
+                   (is_new ? create_job : continue_job)(&run, state_dir, &error) &&
                    (is_nested || share_cores(&run, &error)) &&
-                   let_go(&daemon, run.directory, &error);
+                   print_id_and_detach(&daemon, run.directory, &error);
     enum status status = started ? run_to_the_end(&run) : program_report(&error);
     if (!started && is_new && own.job.lock >= 0)
         store_remove(&own.job, &error);
     run_free(&run);
-    free(home);
+    free(state_dir);
     return status;
 }

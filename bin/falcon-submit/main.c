@@ -2,10 +2,11 @@
 #include <stdio.h>
 
 #include "base/clock.h"
-#include "batch.h"
 #include "cli/program.h"
+#include "detach.h"
 #include "io/escape.h"
 #include "io/file.h"
+#include "manage.h"
 #include "run.h"
 
 static void print_command(const struct task *task, bool as_json)
@@ -24,20 +25,20 @@ static void print_command(const struct task *task, bool as_json)
     buf_free(&line);
 }
 
-static enum status dry_run(const struct settings *settings, struct feed *feed)
+static enum status dry_run(const struct settings *settings, struct task_source *tasks)
 {
     struct error error;
-    enum input_status flow = INPUT_ITEM;
-    while (flow != INPUT_END && flow != INPUT_ERROR && !ferror(stdout)) {
+    enum input_status status = INPUT_ITEM;
+    while (status != INPUT_END && status != INPUT_ERROR && !ferror(stdout)) {
         struct task *task = NULL;
-        flow = feed_next(feed, &task, program_warner, NULL, &error);
-        if (flow == INPUT_ITEM)
+        status = task_source_next(tasks, &task, program_warner, NULL, &error);
+        if (status == INPUT_ITEM)
             print_command(task, settings->json);
-        else if (fflush(stdout) == 0 && flow == INPUT_WAIT)
-            file_wait(feed_fd(feed), POLLIN, NEVER);
+        else if (fflush(stdout) == 0 && status == INPUT_WAIT)
+            file_wait(task_source_fd(tasks), POLLIN, NEVER);
         task_destroy(task);
     }
-    return flow == INPUT_ERROR ? program_report(&error) : STATUS_DONE;
+    return status == INPUT_ERROR ? program_report(&error) : STATUS_DONE;
 }
 
 static enum status run_here(struct settings *settings)
@@ -45,7 +46,7 @@ static enum status run_here(struct settings *settings)
     struct error error;
     struct run run = {.settings = settings};
     enum status status = !run_prepare(&run, &error) ? program_report(&error)
-                         : settings->dry_run        ? dry_run(settings, run.feed)
+                         : settings->dry_run        ? dry_run(settings, run.tasks)
                                                     : run_tasks(&run);
     run_free(&run);
     return status;
@@ -58,6 +59,6 @@ int main(int argc, char **argv)
     if (settings->action == ACTION_RUN)
         return program_finish(run_here(settings));
     if (settings->action == ACTION_DETACH || settings->action == ACTION_CONTINUE)
-        return program_finish(batch_detach(settings));
-    return program_finish(batch_manage(settings));
+        return program_finish(detach_job(settings));
+    return program_finish(manage_jobs(settings));
 }

@@ -1,16 +1,18 @@
+#include "manage.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "base/clock.h"
 #include "base/mem.h"
-#include "batch.h"
 #include "cli/program.h"
 #include "falcon/submit/detached/replay.h"
+#include "falcon/submit/detached/store_files.h"
 #include "io/json_document.h"
 #include "io/text_table.h"
 
 /* Its tasks have a second to end, and its word may take a while to cross NFS. */
-#define CANCEL_PATIENCE (90 * SECOND)
+#define CANCEL_TIMEOUT (90 * SECOND)
 
 /* What is done to one job. */
 struct visit {
@@ -101,9 +103,9 @@ static bool cancel(struct visit *visit, struct error *error)
         return true;
     }
     return store_ask_to_cancel(&visit->job, error) &&
-           await_runner(visit, clock_now() + CANCEL_PATIENCE, error) &&
+           await_runner(visit, clock_now() + CANCEL_TIMEOUT, error) &&
            (has_ended(&visit->report) ||
-            (store_take(&visit->job, error) && store_mend_journal(&visit->job, error) &&
+            (store_take(&visit->job, error) && store_repair_journal(&visit->job, error) &&
              store_end(&visit->job, STORE_CANCELLED, STATUS_NO, error)));
 }
 
@@ -118,33 +120,33 @@ static bool prune(struct visit *visit, struct error *error)
 }
 
 /* One job that is damaged does not hide the others. */
-static void visit_job(struct visit *visit, visitor *act, const char *home, const char *id)
+static void visit_job(struct visit *visit, visitor *act, const char *state_dir, const char *id)
 {
     struct error error;
     visit->report = (struct store_report){0};
-    if (!store_find(home, id, &visit->job, &error) ||
+    if (!store_find(state_dir, id, &visit->job, &error) ||
         !store_read_report(&visit->job, &visit->report, &error) || !act(visit, &error))
         visit->status = program_report(&error);
     store_free_report(&visit->report);
     store_release(&visit->job);
 }
 
-static void visit_all(struct visit *visit, visitor *act, const char *home)
+static void visit_all(struct visit *visit, visitor *act, const char *state_dir)
 {
     struct error error;
     uint64_t *ids = NULL;
     size_t count = 0;
-    if (!store_list(home, &ids, &count, &error))
+    if (!store_list(state_dir, &ids, &count, &error))
         visit->status = program_report(&error);
     for (size_t i = 0; i < count; i++) {
         char *id = mem_printf("%" PRIu64, ids[i]);
-        visit_job(visit, act, home, id);
+        visit_job(visit, act, state_dir, id);
         free(id);
     }
     free(ids);
 }
 
-enum status batch_manage(const struct settings *settings)
+enum status manage_jobs(const struct settings *settings)
 {
     visitor *const acts[] = {[ACTION_LIST] = settings->json ? show : add_row,
                              [ACTION_STATUS] = show,
@@ -152,18 +154,18 @@ enum status batch_manage(const struct settings *settings)
                              [ACTION_CANCEL] = cancel,
                              [ACTION_PRUNE] = prune};
     struct error error;
-    char *home = state_dir_path(&error);
-    if (!home)
+    char *state_dir = state_dir_path(&error);
+    if (!state_dir)
         return program_report(&error);
     struct visit visit = {.settings = settings, .table.layout = "rlrrll"};
     if (settings->job_id)
-        visit_job(&visit, acts[settings->action], home, settings->job_id);
+        visit_job(&visit, acts[settings->action], state_dir, settings->job_id);
     else
-        visit_all(&visit, acts[settings->action], home);
+        visit_all(&visit, acts[settings->action], state_dir);
     struct buf text = {0};
     text_table_finish(&visit.table, &text);
     fputs(buf_text(&text), stdout);
     buf_free(&text);
-    free(home);
+    free(state_dir);
     return visit.status;
 }

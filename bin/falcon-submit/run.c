@@ -16,16 +16,16 @@
 
 /* Those that have succeeded are struck off now, as they may be pruned once --detach has returned.
  */
-static bool find_jobs(const char *home, struct buf *after, struct error *error)
+static bool find_jobs(const char *state_dir, struct buf *after, struct error *error)
 {
     struct buf pending = {0};
     bool found = true;
     for (struct span ids = buf_span(after), id; found && words_next(&ids, &id);) {
         struct stored_job job;
         struct store_report report = {0};
-        found =
-            (store_find(home, id.data, &job, error) && store_read_report(&job, &report, error)) ||
-            error_context(error, "--after");
+        found = (store_find(state_dir, id.data, &job, error) &&
+                 store_read_report(&job, &report, error)) ||
+                error_context(error, "--after");
         if (report.state != STORE_SUCCEEDED)
             words_add(&pending, id);
         store_free_report(&report);
@@ -45,7 +45,7 @@ static bool options_suit_switch(const struct settings *settings, struct error *e
             error, "--plugin is for a local job; add --local, or give it to each falcon-exec");
     if (is_local && dispatch->dpdk_port)
         return error_input(error, "--dpdk-port leads to a running switch, and none is in use");
-    if (is_local && settings->feed.required.size)
+    if (is_local && settings->tasks.required.size)
         return error_input(
             error, "--require needs a running switch, as a local job's executor has no tags");
     return true;
@@ -68,15 +68,16 @@ static bool prepare_to_dispatch(struct run *run, struct error *error)
 {
     struct settings *settings = run->settings;
     struct dispatch_options *dispatch = &settings->job.dispatch;
-    run->home = state_dir_path(error);
-    return run->home &&
-           (settings->local ||
-            state_dir_find_switch(run->home, settings->named_switch, &dispatch->target, error)) &&
+    run->state_dir = state_dir_path(error);
+    return run->state_dir &&
+           (settings->local || state_dir_find_switch(run->state_dir, settings->named_switch,
+                                                     &dispatch->target, error)) &&
            keeps_its_switch(run, error) && options_suit_switch(settings, error) &&
-           key_load(run->home, dispatch->target.origin ? KEY_MUST_EXIST : KEY_MAKE_IF_MISSING,
+           key_load(run->state_dir, dispatch->target.origin ? KEY_MUST_EXIST : KEY_MAKE_IF_MISSING,
                     &dispatch->key, error) &&
-           find_jobs(run->home, &settings->after, error) &&
-           (!settings->unique_name || unique_take(run->home, settings->unique_name, error) >= 0) &&
+           find_jobs(run->state_dir, &settings->after, error) &&
+           (!settings->unique_name ||
+            unique_take(run->state_dir, settings->unique_name, error) >= 0) &&
            records_check(&settings->job.records, error) &&
            (!run->job || !dispatch->target.origin || store_note_switch(run->job, error));
 }
@@ -90,16 +91,16 @@ static struct input *open_snapshot(const void *context, size_t index, const char
 /* From here on, changes to the input files do not affect the job. */
 static bool take_input(struct run *run, struct error *error)
 {
-    struct feed_options *options = &run->settings->feed;
-    if (run->feed)
+    struct task_source_options *options = &run->settings->tasks;
+    if (run->tasks)
         return true;
     if (run->job && !inputs_take(run->job, options, error))
         return false;
     if (!run->settings->dry_run)
         options->open = run->job ? inputs_open : open_snapshot;
     options->open_context = run->job;
-    run->feed = feed_create(options, error);
-    return run->feed != NULL;
+    run->tasks = task_source_create(options, error);
+    return run->tasks != NULL;
 }
 
 bool run_prepare(struct run *run, struct error *error)
@@ -108,27 +109,29 @@ bool run_prepare(struct run *run, struct error *error)
     if (!run->directory)
         return error_errno(error, "cannot tell the current directory, in which tasks would run");
     struct settings *settings = run->settings;
-    settings->feed.directory = run->directory;
+    settings->tasks.directory = run->directory;
     if (settings->dry_run)
         return take_input(run, error);
     /* Bad input is found before the log is made, if it can be. Preparing may empty `after`. */
-    return feed_check(&settings->feed, error) && (settings->after.size || take_input(run, error)) &&
-           prepare_to_dispatch(run, error) && (settings->after.size || take_input(run, error));
+    return task_source_check(&settings->tasks, error) &&
+           (settings->after.size || take_input(run, error)) && prepare_to_dispatch(run, error) &&
+           (settings->after.size || take_input(run, error));
 }
 
 void run_free(struct run *run)
 {
-    feed_destroy(run->feed);
+    task_source_destroy(run->tasks);
     free(run->directory);
-    free(run->home);
+    free(run->state_dir);
 }
 
 /* Adds the job to `pending` if it still runs. False if it has ended without success. */
-static bool look_at_job(const char *home, struct span id, struct buf *pending, struct error *error)
+static bool look_at_job(const char *state_dir, struct span id, struct buf *pending,
+                        struct error *error)
 {
     struct stored_job job;
     struct store_report report = {0};
-    bool fine = store_find(home, id.data, &job, error);
+    bool fine = store_find(state_dir, id.data, &job, error);
     if (fine && store_is_running(&job))
         words_add(pending, id);
     else
@@ -146,7 +149,7 @@ static void watch_jobs(const struct run *run, struct waiting *waiting)
     for (struct span ids = buf_span(&run->settings->after), id; words_next(&ids, &id);) {
         struct stored_job job;
         struct error ignored;
-        if (store_find(run->home, id.data, &job, &ignored))
+        if (store_find(run->state_dir, id.data, &job, &ignored))
             store_watch(&job, waiting);
         store_release(&job);
     }
@@ -166,7 +169,7 @@ static bool await_jobs(struct run *run, struct error *error)
     while (fine && after->size) {
         struct buf pending = {0};
         for (struct span ids = buf_span(after), id; fine && words_next(&ids, &id);)
-            fine = look_at_job(run->home, id, &pending, error);
+            fine = look_at_job(run->state_dir, id, &pending, error);
         buf_free(after);
         *after = pending;
         if (fine && after->size)
@@ -198,7 +201,7 @@ static struct message describe_job(const struct run *run, struct buf *environmen
     buf_free(&own);
     return (struct message){.type = MESSAGE_JOB,
                             .umask = inherit_umask(),
-                            .cwd = span_of(settings->feed.directory),
+                            .cwd = span_of(settings->tasks.directory),
                             .env = buf_span(environment)};
 }
 
@@ -232,7 +235,7 @@ enum status run_tasks(struct run *run)
     bool done = await_jobs(run, &error) && take_input(run, &error);
     struct buf environment = {0};
     settings->job.dispatch.job = describe_job(run, &environment);
-    done = done && job_run(&settings->job, run->feed, &run->outcome, &error);
+    done = done && job_run(&settings->job, run->tasks, &run->outcome, &error);
     buf_free(&environment);
 
     if (outcome->signal_number)

@@ -1,15 +1,15 @@
 /* Running a job in this process, in the foreground or not. */
 #pragma once
 
-#include "falcon/submit/detached/store.h"
+#include "falcon/submit/detached/store_files.h"
 #include "settings.h"
 
 struct run {
     struct settings *settings;
     const struct stored_job *job; /* NULL in the foreground */
-    char *home;
+    char *state_dir;
     char *directory;
-    struct feed *feed;
+    struct task_source *tasks;
     struct job_outcome outcome;
 };
 

@@ -14,34 +14,34 @@
 #include "net/devargs.h"
 
 static struct settings settings;
-static struct feed_source *sources;
+static struct task_source_input *sources;
 static char *function_words[2];
 static bool null_ends_values;
 static bool no_progress;
 static bool resume;
 static bool resume_failed;
 
-static void add_source(struct feed_source source)
+static void add_source(struct task_source_input source)
 {
-    *mem_append(sources, settings.feed.source_count) = source;
-    settings.feed.sources = sources;
+    *mem_append(sources, settings.tasks.source_count) = source;
+    settings.tasks.sources = sources;
 }
 
 static bool add_file(void *target, const char *value, struct error *error)
 {
-    add_source((struct feed_source){.kind = FEED_FILE, .text = value});
+    add_source((struct task_source_input){.kind = TASK_SOURCE_FILE, .text = value});
     return true;
 }
 
 static bool add_range(void *target, const char *value, struct error *error)
 {
-    add_source((struct feed_source){.kind = FEED_RANGE, .text = value});
+    add_source((struct task_source_input){.kind = TASK_SOURCE_RANGE, .text = value});
     return true;
 }
 
 static bool set_tasks(void *target, const char *value, struct error *error)
 {
-    if (settings.feed.tasks_path)
+    if (settings.tasks.tasks_path)
         return error_input(error, "only one file can be given; join them with cat");
     return options_set_text(target, value, error);
 }
@@ -63,11 +63,11 @@ static bool add_variable(void *target, const char *value, struct error *error)
 static bool set_function(void *target, const char *value, struct error *error)
 {
     size_t colon = strcspn(value, ":");
-    if (settings.feed.is_function)
+    if (settings.tasks.is_function)
         return error_input(error, "only one function can be given; --tasks mixes them");
     if (!colon)
         return error_input(error, "expected NAME or NAME:ARGUMENT, such as spin:100us");
-    settings.feed.is_function = true;
+    settings.tasks.is_function = true;
     function_words[0] = mem_strndup(value, colon);
     function_words[1] = value[colon] ? (char *)value + colon + 1 : NULL;
     return true;
@@ -135,25 +135,25 @@ static const struct command_line options = {
             {"arg-file", 'a', "FILE", "take values from the lines of FILE", add_file, NULL},
             {"array", 0, "1-100[:STEP]", "take values from a range", add_range, NULL},
             {"tasks", 0, "FILE", "take whole tasks from JSON Lines", set_tasks,
-             &settings.feed.tasks_path},
+             &settings.tasks.tasks_path},
             {"function", 0, "NAME[:ARG]", "call a function, such as noop, spin:500us or sleep:1ms",
              set_function, NULL},
             {"count", 0, "N", "make N tasks of the function or COMMAND", set_repeats,
-             &settings.feed.repeats},
+             &settings.tasks.repeats},
             {"plugin", 0, "FILE", "add these functions to a local job's executor", options_add_word,
              &settings.job.dispatch.plugins},
             {"priority", 0, "0-3", "go before tasks of a lower priority", set_priority,
-             &settings.feed.placement.priority},
+             &settings.tasks.placement.priority},
             {"prefer", 0, "NODE,...", "run on or near a node that holds the data", add_node,
-             &settings.feed.placement},
+             &settings.tasks.placement},
             {"require", 0, "NAME", "run only on an executor that provides this tag",
-             placement_set_tag, &settings.feed.required},
+             placement_set_tag, &settings.tasks.required},
             {"null", '0', NULL, "values end with NUL, not newline", options_set_flag,
              &null_ends_values},
             {"shell", 0, NULL, "run COMMAND, or else each value, with /bin/sh", options_set_flag,
-             &settings.feed.command.shell},
+             &settings.tasks.command.shell},
             {"no-replace", 0, NULL, "treat {} and ::: as plain text", options_set_flag,
-             &settings.feed.command.no_replace},
+             &settings.tasks.command.no_replace},
             {"env", 0, "NAME[=VALUE]", "set a variable for every task", add_variable,
              &settings.env_changes},
             {"jobs", 'j', "N", "run at most N tasks at once", options_set_u16_positive,
@@ -226,7 +226,7 @@ static size_t count_until_separator(char *const *words)
 {
     size_t count = 0;
     for (; words[count]; count++) {
-        const char *word = settings.feed.command.no_replace ? "" : words[count];
+        const char *word = settings.tasks.command.no_replace ? "" : words[count];
         if (strcmp(word, ":::") == 0)
             break;
         if (strcmp(word, "::::") == 0 || strcmp(word, ":::+") == 0 || strcmp(word, "::::+") == 0)
@@ -239,30 +239,32 @@ static size_t count_until_separator(char *const *words)
 
 static void take_operands(char *const *words)
 {
-    settings.feed.command.words = words;
-    settings.feed.command.word_count = count_until_separator(words);
-    for (words += settings.feed.command.word_count; *words;) {
+    settings.tasks.command.words = words;
+    settings.tasks.command.word_count = count_until_separator(words);
+    for (words += settings.tasks.command.word_count; *words;) {
         size_t count = count_until_separator(++words);
-        add_source((struct feed_source){.kind = FEED_WORDS, .words = words, .word_count = count});
+        add_source((struct task_source_input){
+            .kind = TASK_SOURCE_WORDS, .words = words, .word_count = count});
         words += count;
     }
-    if (!settings.feed.is_function)
+    if (!settings.tasks.is_function)
         return;
-    if (settings.feed.command.word_count || settings.feed.command.shell || settings.feed.tasks_path)
+    if (settings.tasks.command.word_count || settings.tasks.command.shell ||
+        settings.tasks.tasks_path)
         command_line_fail("--function takes no COMMAND, --shell or --tasks; give values after :::");
-    settings.feed.command.words = function_words;
-    settings.feed.command.word_count = function_words[1] ? 2 : 1;
+    settings.tasks.command.words = function_words;
+    settings.tasks.command.word_count = function_words[1] ? 2 : 1;
 }
 
 static void check_combination(void)
 {
-    const struct feed_options *feed = &settings.feed;
-    if (feed->tasks_path &&
-        (feed->command.word_count || feed->source_count || feed->command.shell || null_ends_values))
+    const struct task_source_options *tasks = &settings.tasks;
+    if (tasks->tasks_path && (tasks->command.word_count || tasks->source_count ||
+                              tasks->command.shell || null_ends_values))
         command_line_fail("--tasks gives whole tasks, and takes no COMMAND, values, --shell or -0");
-    if (!feed->tasks_path && !feed->command.word_count && !feed->command.shell)
+    if (!tasks->tasks_path && !tasks->command.word_count && !tasks->command.shell)
         command_line_fail("no COMMAND given; to run each line of stdin as a command, use --shell");
-    if (feed->repeats && (feed->source_count || feed->tasks_path || !feed->command.word_count))
+    if (tasks->repeats && (tasks->source_count || tasks->tasks_path || !tasks->command.word_count))
         command_line_fail("--count repeats one task, and takes no values or --tasks");
     if (settings.json && (settings.job.output.tag || settings.job.output.line_buffer))
         command_line_fail("--json prints whole tasks, and takes no --tag or --line-buffer");
@@ -284,7 +286,7 @@ static void check_inputs(void)
 {
     const char *log = settings.job.records.log_path;
     const char *path = NULL;
-    for (size_t i = 0; (path = feed_path(&settings.feed, i)); i++) {
+    for (size_t i = 0; (path = task_source_path(&settings.tasks, i)); i++) {
         bool is_stdin = strcmp(path, "-") == 0;
         struct stat status;
         settings.reads_stdin |= is_stdin;
@@ -335,7 +337,7 @@ struct settings *settings_parse(int argc, char **argv)
     check_inputs();
     settings.job.outlasts_tasks = settings.unique_name || settings.action == ACTION_DETACH;
     settings.job.dispatch.may_close = settings.job.halt.when != HALT_NEVER;
-    settings.feed.delimiter = null_ends_values ? '\0' : '\n';
+    settings.tasks.delimiter = null_ends_values ? '\0' : '\n';
     settings.job.show_progress = !no_progress && file_is_screen(STDERR_FILENO);
     if (resume || resume_failed)
         settings.job.records.log_mode = resume_failed ? JOBLOG_RESUME_FAILED : JOBLOG_RESUME;

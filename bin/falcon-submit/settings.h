@@ -20,7 +20,7 @@ struct settings {
     int64_t prune_age_ns;
     struct buf arguments; /* words: the command line */
     struct buf after;     /* words: the ids of jobs */
-    struct feed_options feed;
+    struct task_source_options tasks;
     struct job_options job;
     struct buf env_changes; /* words */
     const char *named_switch;

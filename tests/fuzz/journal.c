@@ -15,7 +15,7 @@ static void mend_checks(int fd, const uint8_t *data, off_t size)
     struct journal_entry entry;
     off_t offset = 0;
     for (bool started = journal_check_start(fd, &offset, &error);
-         started && journal_skim(fd, size, &offset, &entry);) {
+         started && journal_next_entry(fd, size, &offset, &entry);) {
         char check[4];
         bytes_put(check, 4, crc32(0, data + entry.offset, (uInt)(offset - 4 - entry.offset)));
         REQUIRE(pwrite(fd, check, 4, offset - 4) == 4);
@@ -30,7 +30,7 @@ static size_t replay(int fd, struct journal *journal)
     off_t offset = 0;
     size_t count = 0;
     REQUIRE(journal_check_start(fd, &offset, &error));
-    for (struct journal_entry entry; journal_skim(fd, size, &offset, &entry); count++) {
+    for (struct journal_entry entry; journal_next_entry(fd, size, &offset, &entry); count++) {
         struct task *task = journal_read(fd, entry.offset, pool, &error);
         struct buf text = {0};
         REQUIRE(task && journal_add(journal, task, &error));

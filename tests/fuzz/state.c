@@ -9,7 +9,7 @@
 #include "base/words.h"
 #include "falcon/client/state_dir.h"
 #include "falcon/proto/key.h"
-#include "falcon/submit/detached/store.h"
+#include "falcon/submit/detached/store_files.h"
 #include "falcon/submit/output/records.h"
 
 static struct stored_job job;
@@ -66,16 +66,16 @@ static void read_job(void)
 {
     struct error error;
     struct store_report report;
-    struct store_recipe recipe;
+    struct store_submission submission;
     if (store_read_report(&job, &report, &error))
         REQUIRE(report.status <= STATUS_SURROUNDINGS && report.failed <= report.finished &&
                 report.finished <= INT64_MAX && !strpbrk(report.command, "\t\n\033") &&
                 !strpbrk(report.host, "\t\n\033"));
-    if (store_load_recipe(&job, &recipe, &error))
-        REQUIRE(recipe.umask <= 0777 && recipe.arguments.size && recipe.directory.size &&
-                words_valid(buf_span(&recipe.environment)));
+    if (store_load_submission(&job, &submission, &error))
+        REQUIRE(submission.umask <= 0777 && submission.arguments.size &&
+                submission.directory.size && words_valid(buf_span(&submission.environment)));
     store_free_report(&report);
-    store_free_recipe(&recipe);
+    store_free_submission(&submission);
 }
 
 static void try_job(struct span content)

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/words.h"
-#include "falcon/submit/input/feed.h"
+#include "falcon/submit/input/task_source.h"
 #include "falcon/submit/output/render.h"
 
 static void ignore(void *context, const char *text)
@@ -47,21 +47,21 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     int fd = -1;
     char *path = fuzz_file((struct span){(const char *)data, size}, &fd);
     struct error error = {0};
-    struct feed *feed =
-        feed_create(&(struct feed_options){.tasks_path = path, .directory = "/d"}, &error);
-    enum input_status flow = feed ? INPUT_ITEM : INPUT_ERROR;
+    struct task_source *tasks = task_source_create(
+        &(struct task_source_options){.tasks_path = path, .directory = "/d"}, &error);
+    enum input_status flow = tasks ? INPUT_ITEM : INPUT_ERROR;
     for (uint64_t seq = 1; flow == INPUT_ITEM; seq++) {
         struct task *task = NULL;
-        flow = feed_next(feed, &task, ignore, NULL, &error);
+        flow = task_source_next(tasks, &task, ignore, NULL, &error);
         if (flow == INPUT_ITEM) {
             REQUIRE(task->seq == seq);
             check(task);
-            feed_estimate(feed);
+            task_source_estimate(tasks);
         }
         task_destroy(task);
     }
     REQUIRE(flow == INPUT_END || (flow == INPUT_ERROR && error.status == STATUS_BAD_INPUT));
-    feed_destroy(feed);
+    task_source_destroy(tasks);
     free(path);
     file_close(&fd);
     return 0;

@@ -304,7 +304,7 @@ int64_t world_poll_executor(struct world_executor *executor)
     if (!executor->is_draining)
         return deadline;
     if (executor_busy_slots(executor->executor) ||
-        executor_sessions_have_business(executor->sessions))
+        executor_sessions_have_undelivered(executor->sessions))
         return clock_min(deadline, now + 50 * MILLISECOND);
     destroy(executor, false);
     return NEVER;

@@ -6,7 +6,7 @@
 #include "support/test.h"
 
 #define RETRANSMIT_FIRST (200 * MILLISECOND)
-#define RETRANSMIT_LONGEST (120 * SECOND)
+#define RETRANSMIT_MAX (120 * SECOND)
 
 struct world_datagram {
     size_t from;
@@ -221,9 +221,9 @@ static void deliver_segments(struct world *world, size_t host, void *subject)
 {
     struct world_socket *socket = subject;
     if (world->hosts[host].is_cut || world->hosts[socket->remote].is_cut) {
-        world_schedule(
-            world, clock_backoff(RETRANSMIT_FIRST, socket->retransmissions++, RETRANSMIT_LONGEST),
-            deliver_segments, host, socket);
+        world_schedule(world,
+                       clock_backoff(RETRANSMIT_FIRST, socket->retransmissions++, RETRANSMIT_MAX),
+                       deliver_segments, host, socket);
         return;
     }
     socket->is_sending = false;

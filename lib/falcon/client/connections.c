@@ -5,13 +5,14 @@
 
 #include "base/clock.h"
 #include "base/mem.h"
+#include "falcon/core/for_each.h"
 #include "io/file.h"
 
 /* Callers that have not proved themselves. The oldest makes way, so idle strangers starve nobody.
  */
-enum { STRANGERS_MAX = 512 };
+enum { HANDSHAKES_MAX = 512 };
 
-enum { KEEPALIVES_PER_LEASE = 8, KEEPALIVE_LONGEST_S = 10 };
+enum { KEEPALIVES_PER_LEASE = 8, KEEPALIVE_MAX_S = 10 };
 
 struct tcp_connection {
     struct connection base; /* first, so that one leads to the other */
@@ -32,9 +33,9 @@ struct connections {
     struct loop *loop;
     const struct connections_handlers *handlers;
     void *context;
-    struct connection_list unproven;
-    struct connection_list proven;
-    struct connection_list lazy; /* proven, and with a message that waits */
+    struct connection_list handshaking;
+    struct connection_list established;
+    struct connection_list lazy; /* established, and with a message that waits */
     bool paused;
 
     int listener;
@@ -79,7 +80,7 @@ static void on_ready(void *context)
 {
     struct tcp_connection *connection = context;
     struct connections *connections = connection->connections;
-    move(connection, &connections->proven);
+    move(connection, &connections->established);
     stream_pause(connection->stream, connections->paused);
     if (connections->handlers->ready)
         connections->handlers->ready(connections->context, &connection->base);
@@ -113,7 +114,7 @@ static struct tcp_connection *add(struct connections *connections, int fd, enum 
     if (fd >= 0)
         connection->stream =
             stream_create(connections->loop, fd, role, terms, &handlers, connection);
-    move(connection, &connections->unproven);
+    move(connection, &connections->handshaking);
     return connection;
 }
 
@@ -123,19 +124,16 @@ struct connections *connections_create(struct loop *loop,
     struct connections *connections = mem_new(struct connections);
     *connections = (struct connections){
         .loop = loop, .handlers = handlers, .context = context, .listener = -1};
-    TAILQ_INIT(&connections->unproven.members);
-    TAILQ_INIT(&connections->proven.members);
+    TAILQ_INIT(&connections->handshaking.members);
+    TAILQ_INIT(&connections->established.members);
     TAILQ_INIT(&connections->lazy.members);
     return connections;
 }
 
 static void close_all(const struct connection_list *list)
 {
-    for (struct tcp_connection *each = TAILQ_FIRST(&list->members), *next = NULL; each;
-         each = next) {
-        next = TAILQ_NEXT(each, link);
+    FOR_EACH (TAILQ, each, &list->members, link)
         close_connection(&each->base);
-    }
 }
 
 void connections_destroy(struct connections *connections)
@@ -144,22 +142,22 @@ void connections_destroy(struct connections *connections)
         return;
     loop_unwatch(connections->loop, &connections->watch);
     file_close(&connections->listener);
-    close_all(&connections->unproven);
-    close_all(&connections->proven);
+    close_all(&connections->handshaking);
+    close_all(&connections->established);
     close_all(&connections->lazy);
     free(connections);
 }
 
-static void on_call(void *context)
+static void on_accept(void *context)
 {
     struct connections *connections = context;
     struct address remote;
     int fd = stream_accept(connections->listener, &remote);
     bool no_room = fd < 0 && (errno == EMFILE || errno == ENFILE);
-    if (no_room && connections->unproven.count == 0)
+    if (no_room && connections->handshaking.count == 0)
         connections->handlers->no_room(connections->context);
-    else if (no_room || connections->unproven.count == STRANGERS_MAX)
-        close_connection(&TAILQ_FIRST(&connections->unproven.members)->base);
+    else if (no_room || connections->handshaking.count == HANDSHAKES_MAX)
+        close_connection(&TAILQ_FIRST(&connections->handshaking.members)->base);
     if (fd >= 0)
         stream_keep_alive(add(connections, fd, CHANNEL_LISTENER, &connections->terms)->stream,
                           connections->keepalive_s);
@@ -170,11 +168,11 @@ bool connections_listen(struct connections *connections, struct address local,
 {
     connections->terms = terms;
     connections->keepalive_s =
-        (int)MIN(MAX(lease_ns / KEEPALIVES_PER_LEASE / SECOND, 1), KEEPALIVE_LONGEST_S);
+        (int)MIN(MAX(lease_ns / KEEPALIVES_PER_LEASE / SECOND, 1), KEEPALIVE_MAX_S);
     connections->listener = stream_listen(local, error);
     if (connections->listener >= 0)
-        loop_watch(connections->loop, &connections->watch, connections->listener, EPOLLIN, on_call,
-                   connections);
+        loop_watch(connections->loop, &connections->watch, connections->listener, EPOLLIN,
+                   on_accept, connections);
     return connections->listener >= 0;
 }
 
@@ -189,7 +187,7 @@ void connections_pause(struct connections *connections, bool paused)
         return;
     connections->paused = paused;
     const struct tcp_connection *connection = NULL;
-    TAILQ_FOREACH (connection, &connections->proven.members, link)
+    TAILQ_FOREACH (connection, &connections->established.members, link)
         stream_pause(connection->stream, paused);
 }
 
@@ -216,7 +214,7 @@ void connections_flush(struct connections *connections)
 {
     for (struct tcp_connection *each; (each = TAILQ_FIRST(&connections->lazy.members));) {
         stream_flush(each->stream);
-        move(each, &connections->proven);
+        move(each, &connections->established);
     }
 }
 

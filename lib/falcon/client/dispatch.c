@@ -11,8 +11,8 @@
 #include "falcon/core/lease.h"
 
 /* Time to restart a switch by hand, or to reboot its host. */
-#define SWITCH_PATIENCE (300 * SECOND)
-#define EXECUTOR_PATIENCE (5 * SECOND)
+#define SWITCH_TIMEOUT (300 * SECOND)
+#define NO_EXECUTOR_WARNING (5 * SECOND)
 
 struct dispatch {
     const struct dispatch_options *options;
@@ -30,33 +30,33 @@ struct dispatch {
     int64_t dated_at; /* when the calendar was last read */
 
     /* Each is said once. */
-    bool said_silent;
-    bool said_idle;
-    bool said_unreachable;
-    bool said_fifo;
+    bool warned_silent;
+    bool warned_idle;
+    bool warned_unreachable;
+    bool warned_fifo;
 };
 
 bool dispatch_set_lease(void *target, const char *value, struct error *error)
 {
     int64_t *lease = target;
     return number_parse_duration(value, lease, error) &&
-           ((*lease > 0 && *lease <= LEASE_LONGEST) ||
+           ((*lease > 0 && *lease <= LEASE_MAX) ||
             error_input(error, "a lease is above 0, and at most 30 days; the default is %g s",
                         clock_seconds(LEASE_DEFAULT)));
 }
 
-static void say_once(const struct dispatch *dispatch, bool *said, const char *text)
+static void warn_once(const struct dispatch *dispatch, bool *said, const char *text)
 {
     if (!*said)
         dispatch->attempts.observer.warn(dispatch->attempts.observer.context, text);
     *said = true;
 }
 
-static int64_t tell_time(struct dispatch *dispatch)
+static int64_t read_clock(struct dispatch *dispatch)
 {
     int64_t now = clock_now();
     if (now - dispatch->dated_at > MILLISECOND) {
-        dispatch->attempts.calendar_lead = clock_date() - now;
+        dispatch->attempts.date_offset = clock_date() - now;
         dispatch->dated_at = now;
     }
     return now;
@@ -65,17 +65,17 @@ static int64_t tell_time(struct dispatch *dispatch)
 static void on_packet(void *context, const struct wire_packet *packet)
 {
     struct dispatch *dispatch = context;
-    submitter_sessions_receive_packet(dispatch->sessions, tell_time(dispatch), packet);
+    submitter_sessions_receive_packet(dispatch->sessions, read_clock(dispatch), packet);
     if (packet->op == WIRE_ACK && dispatch->has_preferences && !(packet->status & WIRE_LOCALITY))
-        say_once(dispatch, &dispatch->said_fifo,
-                 "\"prefer\" has no effect, as the switch's policy is fifo; see 'falcon-swctl set "
-                 "policy=locality'");
+        warn_once(dispatch, &dispatch->warned_fifo,
+                  "\"prefer\" has no effect, as the switch's policy is fifo; see 'falcon-swctl set "
+                  "policy=locality'");
     if (packet->op == WIRE_COMPLETED && packet->status == WIRE_UNREACHABLE &&
         packet->tasks[0].job == dispatch->job_id) {
         char *text =
             mem_printf("an executor cannot call this submitter at TCP %s; its log says why",
                        address_format(connections_address(dispatch->connections)).text);
-        say_once(dispatch, &dispatch->said_unreachable, text);
+        warn_once(dispatch, &dispatch->warned_unreachable, text);
         free(text);
     }
 }
@@ -83,14 +83,15 @@ static void on_packet(void *context, const struct wire_packet *packet)
 static void on_message(void *context, struct connection *connection, struct span message)
 {
     struct dispatch *dispatch = context;
-    submitter_sessions_receive(dispatch->sessions, tell_time(dispatch), connection, message);
+    submitter_sessions_receive(dispatch->sessions, read_clock(dispatch), connection, message);
 }
 
 static void on_ended(void *context, struct connection *connection, enum connection_end end,
                      const char *reason)
 {
     struct dispatch *dispatch = context;
-    submitter_sessions_disconnect(dispatch->sessions, tell_time(dispatch), connection, end, reason);
+    submitter_sessions_disconnect(dispatch->sessions, read_clock(dispatch), connection, end,
+                                  reason);
 }
 
 static void on_no_room(void *context)
@@ -106,7 +107,7 @@ static bool open_sessions(struct dispatch *dispatch, struct loop *loop, struct e
     static const struct connections_handlers handlers = {NULL, on_message, on_ended, on_no_room};
     const struct dispatch_options *options = dispatch->options;
     int64_t lease = dispatch->local     ? 0
-                    : options->lease_ns ? MAX(options->lease_ns, LEASE_SHORTEST)
+                    : options->lease_ns ? MAX(options->lease_ns, LEASE_MIN)
                                         : LEASE_DEFAULT;
     dispatch->job_id = key_random();
     dispatch->connections = connections_create(loop, &handlers, dispatch);
@@ -214,7 +215,7 @@ void dispatch_add(struct dispatch *dispatch, struct task *task, int64_t now)
     struct error why;
     task->timeout_ns = task->timeout_ns ? task->timeout_ns : dispatch->options->timeout_ns;
     if (!can_run(dispatch, task, &why)) {
-        task->submitted_at = dispatch->attempts.now = tell_time(dispatch);
+        task->submitted_at = dispatch->attempts.now = read_clock(dispatch);
         attempts_refuse(&dispatch->attempts, task, state_dir_host(), why.text);
         return;
     }
@@ -249,7 +250,7 @@ void dispatch_pause(struct dispatch *dispatch, bool paused)
     connections_pause(dispatch->connections, paused);
 }
 
-void dispatch_excuse(struct dispatch *dispatch, int64_t ns)
+void dispatch_extend_deadline(struct dispatch *dispatch, int64_t ns)
 {
     dispatch->waiting_since =
         MIN(MAX(dispatch->waiting_since, dispatch->attempts.last_activity) + ns, clock_now());
@@ -259,19 +260,19 @@ void dispatch_excuse(struct dispatch *dispatch, int64_t ns)
 static bool watch_switch(struct dispatch *dispatch, int64_t now, struct error *error)
 {
     int64_t silence = submitter_silence(dispatch->submitter, now);
-    if (silence > link_patience(dispatch->link)) {
-        link_blame(dispatch->link, error);
+    if (silence > link_timeout(dispatch->link)) {
+        link_timeout_error(dispatch->link, error);
         bool known = link_has_answered(dispatch->link) ||
                      submitter_sessions_have_existed(dispatch->sessions);
-        if (!known || (silence > SWITCH_PATIENCE && !dispatch_running(dispatch)))
+        if (!known || (silence > SWITCH_TIMEOUT && !dispatch_running(dispatch)))
             return false;
-        say_once(dispatch, &dispatch->said_silent, error->text);
+        warn_once(dispatch, &dispatch->warned_silent, error->text);
     } else if (!submitter_sessions_exist(dispatch->sessions) &&
                submitter_waiting(dispatch->submitter) &&
-               submitter_standstill(dispatch->submitter) > EXECUTOR_PATIENCE) {
-        say_once(dispatch, &dispatch->said_idle,
-                 "waiting for a slot: all executors are busy, or none is running (falcon-exec "
-                 "starts one)");
+               submitter_standstill(dispatch->submitter) > NO_EXECUTOR_WARNING) {
+        warn_once(dispatch, &dispatch->warned_idle,
+                  "waiting for a slot: all executors are busy, or none is running (falcon-exec "
+                  "starts one)");
     }
     return true;
 }
@@ -300,7 +301,7 @@ bool dispatch_check(const struct dispatch *dispatch, struct error *error)
 
 bool dispatch_advance(struct dispatch *dispatch, int64_t *deadline, struct error *error)
 {
-    int64_t now = tell_time(dispatch);
+    int64_t now = read_clock(dispatch);
     for (struct wire_packet packet; submitter_sessions_poll(dispatch->sessions, now, &packet);)
         link_send(dispatch->link, &packet);
     link_flush(dispatch->link);

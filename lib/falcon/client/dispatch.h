@@ -57,7 +57,7 @@ size_t dispatch_unfinished(const struct dispatch *dispatch);
 void dispatch_pause(struct dispatch *dispatch, bool paused);
 
 /* The loop has stood still for `ns`, which does not count towards the queue's timeout. */
-void dispatch_excuse(struct dispatch *dispatch, int64_t ns);
+void dispatch_extend_deadline(struct dispatch *dispatch, int64_t ns);
 
 /* False once a result could not be kept. */
 bool dispatch_check(const struct dispatch *dispatch, struct error *error);

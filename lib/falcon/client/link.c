@@ -10,7 +10,7 @@ enum { PROBE_TICKET = 0 };
 
 /* Each switch has a socket of its own, as one with several addresses may answer from any. On a
  * DPDK device they share the first, which only keeps others from taking its port. */
-struct line {
+struct endpoint {
     struct link *link;
     struct address address;
     struct udp *udp;
@@ -19,7 +19,7 @@ struct line {
 
 struct link {
     struct loop *loop;
-    struct line lines[STANDBY_SWITCHES_MAX];
+    struct endpoint endpoints[STANDBY_SWITCHES_MAX];
     struct ethdev_udp *device; /* or NULL */
     struct standby standby;
     struct loop_timer probe;
@@ -32,9 +32,9 @@ struct link {
     unsigned other_version; /* that the switch has answered in, or 0 */
 };
 
-static const struct line *current(const struct link *link)
+static const struct endpoint *current(const struct link *link)
 {
-    return &link->lines[link->standby.current];
+    return &link->endpoints[link->standby.current];
 }
 
 static void take(void *context, size_t index, struct span payload)
@@ -56,45 +56,45 @@ static void take(void *context, size_t index, struct span payload)
         link->receive(link->context, &packet);
 }
 
-static size_t index_of(const struct line *line)
+static size_t index_of(const struct endpoint *endpoint)
 {
-    return (size_t)(line - line->link->lines);
+    return (size_t)(endpoint - endpoint->link->endpoints);
 }
 
 static void on_datagram(void *context, struct address from, struct span payload)
 {
-    const struct line *line = context;
-    take(line->link, index_of(line), payload);
+    const struct endpoint *endpoint = context;
+    take(endpoint->link, index_of(endpoint), payload);
 }
 
 static void on_readable(void *context)
 {
-    struct line *line = context;
-    udp_receive(line->udp, on_datagram, line);
+    struct endpoint *endpoint = context;
+    udp_receive(endpoint->udp, on_datagram, endpoint);
 }
 
-static void put(const struct line *line, struct span payload)
+static void put(const struct endpoint *endpoint, struct span payload)
 {
-    if (line->link->device)
-        ethdev_udp_send(line->link->device, index_of(line), payload);
+    if (endpoint->link->device)
+        ethdev_udp_send(endpoint->link->device, index_of(endpoint), payload);
     else
-        udp_send(line->udp, line->address, payload);
+        udp_send(endpoint->udp, endpoint->address, payload);
 }
 
-static void flush(const struct line *line)
+static void flush(const struct endpoint *endpoint)
 {
-    if (line->link->device) {
-        ethdev_udp_flush(line->link->device);
+    if (endpoint->link->device) {
+        ethdev_udp_flush(endpoint->link->device);
     } else {
-        udp_doubt_trains(line->udp);
-        udp_flush(line->udp);
+        udp_doubt_trains(endpoint->udp);
+        udp_flush(endpoint->udp);
     }
 }
 
-static void send_on(const struct line *line, const struct wire_packet *packet)
+static void send_on(const struct endpoint *endpoint, const struct wire_packet *packet)
 {
     char room[WIRE_SIZE_MAX];
-    put(line, wire_encode(packet, line->link->token, room));
+    put(endpoint, wire_encode(packet, endpoint->link->token, room));
 }
 
 static void probe(void *context)
@@ -102,8 +102,9 @@ static void probe(void *context)
     struct link *link = context;
     bool is_due = standby_tick(&link->standby);
     for (size_t i = 0; is_due && i < link->standby.count; i++) {
-        send_on(&link->lines[i], &(struct wire_packet){.op = WIRE_SUBMIT, .ticket = PROBE_TICKET});
-        flush(&link->lines[i]);
+        send_on(&link->endpoints[i],
+                &(struct wire_packet){.op = WIRE_SUBMIT, .ticket = PROBE_TICKET});
+        flush(&link->endpoints[i]);
     }
     loop_set_timer(link->loop, &link->probe, clock_now() + STANDBY_PROBE_PERIOD, probe, link);
 }
@@ -122,25 +123,26 @@ static void probe_version(void *context)
 }
 
 /* A switch to which there is no route now may have one later. */
-static bool open_line(struct link *link, struct line *line, struct error *error)
+static bool open_endpoint(struct link *link, struct endpoint *endpoint, struct error *error)
 {
     struct address source = {INADDR_ANY, 0};
-    if (udp_source_for(line->address, &source, error) || link->standby.count > 1)
-        line->udp = udp_open(source, error);
-    if (line->udp)
-        loop_watch(link->loop, &line->watch, udp_fd(line->udp), EPOLLIN, on_readable, line);
-    return line->udp != NULL;
+    if (udp_source_for(endpoint->address, &source, error) || link->standby.count > 1)
+        endpoint->udp = udp_open(source, error);
+    if (endpoint->udp)
+        loop_watch(link->loop, &endpoint->watch, udp_fd(endpoint->udp), EPOLLIN, on_readable,
+                   endpoint);
+    return endpoint->udp != NULL;
 }
 
 static bool open_sockets(struct link *link, struct error *error)
 {
     for (size_t i = 0; i < link->standby.count; i++)
-        if (!open_line(link, &link->lines[i], error))
+        if (!open_endpoint(link, &link->endpoints[i], error))
             return false;
     return true;
 }
 
-static bool leaves_kernel_a_way(const char *device, uint32_t source, struct error *error)
+static bool check_not_exclusive(const char *device, uint32_t source, struct error *error)
 {
     char *name = devargs_value(device, "iface", "");
     bool leaves =
@@ -163,16 +165,16 @@ static bool open_device(struct link *link, const struct state_dir_switch *target
                             "the kernel has no route to %s, and so no address to use on the DPDK "
                             "port; set FALCON_DPDK_SOURCE to an address of this host",
                             address_format(target->address).text);
-    if (!leaves_kernel_a_way(target->dpdk_port, source.ip, error))
+    if (!check_not_exclusive(target->dpdk_port, source.ip, error))
         return false;
-    link->lines[0].udp = udp_open(source, error);
-    if (!link->lines[0].udp)
+    link->endpoints[0].udp = udp_open(source, error);
+    if (!link->endpoints[0].udp)
         return target->dpdk_source && error_context(error, "FALCON_DPDK_SOURCE");
     struct address peers[STANDBY_SWITCHES_MAX];
     for (size_t i = 0; i < link->standby.count; i++)
-        peers[i] = link->lines[i].address;
+        peers[i] = link->endpoints[i].address;
     const struct ethdev_udp_options options = {target->dpdk_port,
-                                               address_of(udp_fd(link->lines[0].udp)),
+                                               address_of(udp_fd(link->endpoints[0].udp)),
                                                peers,
                                                link->standby.count,
                                                take,
@@ -192,15 +194,15 @@ struct link *link_open(struct loop *loop, struct state_dir_switch target, uint64
                           .receive = receive,
                           .context = context};
     for (size_t i = 0; i < link->standby.count; i++)
-        link->lines[i] =
-            (struct line){.link = link, .address = i ? target.standbys[i - 1] : target.address};
+        link->endpoints[i] =
+            (struct endpoint){.link = link, .address = i ? target.standbys[i - 1] : target.address};
     if (!(target.dpdk_port ? open_device(link, &target, error) : open_sockets(link, error))) {
         link_close(link);
         return NULL;
     }
     if (target.standby_count)
         probe(link);
-    loop_set_timer(loop, &link->version_probe, clock_now() + LINK_FIRST_ANSWER * 2 / 3,
+    loop_set_timer(loop, &link->version_probe, clock_now() + LINK_ANSWER_TIMEOUT * 2 / 3,
                    probe_version, link);
     return link;
 }
@@ -213,8 +215,8 @@ void link_close(struct link *link)
     loop_stop_timer(&link->version_probe);
     ethdev_udp_close(link->device);
     for (size_t i = 0; i < link->standby.count; i++) {
-        loop_unwatch(link->loop, &link->lines[i].watch);
-        udp_close(link->lines[i].udp);
+        loop_unwatch(link->loop, &link->endpoints[i].watch);
+        udp_close(link->endpoints[i].udp);
     }
     free(link);
 }
@@ -234,16 +236,17 @@ void link_flush(struct link *link)
 void link_announce(struct link *link, const struct wire_announcement *announcement)
 {
     char room[WIRE_SIZE_MAX];
-    for (const struct line *line = link->lines; line < link->lines + link->standby.count; line++) {
-        put(line, wire_encode_announcement(announcement, link->token, room));
-        flush(line);
+    for (const struct endpoint *endpoint = link->endpoints;
+         endpoint < link->endpoints + link->standby.count; endpoint++) {
+        put(endpoint, wire_encode_announcement(announcement, link->token, room));
+        flush(endpoint);
     }
 }
 
 /* What a device cannot take waits in the switch. */
 size_t link_buffer(const struct link *link)
 {
-    return link->device ? SIZE_MAX : udp_buffer(link->lines[0].udp);
+    return link->device ? SIZE_MAX : udp_buffer(link->endpoints[0].udp);
 }
 
 bool link_has_answered(const struct link *link)
@@ -251,12 +254,13 @@ bool link_has_answered(const struct link *link)
     return link->answered;
 }
 
-int64_t link_patience(const struct link *link)
+int64_t link_timeout(const struct link *link)
 {
-    return link->standby.count > 1 && link->answered ? 2 * LINK_FIRST_ANSWER : LINK_FIRST_ANSWER;
+    return link->standby.count > 1 && link->answered ? 2 * LINK_ANSWER_TIMEOUT
+                                                     : LINK_ANSWER_TIMEOUT;
 }
 
-bool link_blame(const struct link *link, struct error *error)
+bool link_timeout_error(const struct link *link, struct error *error)
 {
     if (link->other_version)
         return error_system(
@@ -276,18 +280,18 @@ bool link_blame(const struct link *link, struct error *error)
 /* A submitter that reaches the switch over loopback is on the switch's host. If the switch serves
  * other hosts too, their executors call that submitter where they find the switch. */
 
-static uint32_t listen_ip(const struct line *line)
+static uint32_t listen_ip(const struct endpoint *endpoint)
 {
-    struct address source = address_of(udp_fd(line->udp));
-    return address_is_loopback(source) && udp_port_is_wildcard(line->address.port) ? INADDR_ANY
-                                                                                   : source.ip;
+    struct address source = address_of(udp_fd(endpoint->udp));
+    return address_is_loopback(source) && udp_port_is_wildcard(endpoint->address.port) ? INADDR_ANY
+                                                                                       : source.ip;
 }
 
 struct address link_listen_address(const struct link *link)
 {
-    uint32_t ip = listen_ip(link->lines);
+    uint32_t ip = listen_ip(link->endpoints);
     for (size_t i = 1; i < link->standby.count && !link->device; i++)
-        ip = listen_ip(&link->lines[i]) == ip ? ip : INADDR_ANY;
+        ip = listen_ip(&link->endpoints[i]) == ip ? ip : INADDR_ANY;
     return (struct address){ip, 0};
 }
 

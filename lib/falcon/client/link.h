@@ -6,7 +6,7 @@
 #include "net/loop.h"
 
 /* A switch that has not answered at all by then is taken to be absent. */
-#define LINK_FIRST_ANSWER (3 * SECOND)
+#define LINK_ANSWER_TIMEOUT (3 * SECOND)
 
 struct link;
 
@@ -31,10 +31,10 @@ size_t link_buffer(const struct link *link);
 bool link_has_answered(const struct link *link);
 
 /* The silence after which to speak of it. It allows for going over to a standby. */
-int64_t link_patience(const struct link *link);
+int64_t link_timeout(const struct link *link);
 
 /* Says that the switch does not answer, and what to check. Returns false. */
-bool link_blame(const struct link *link, struct error *error);
+bool link_timeout_error(const struct link *link, struct error *error);
 
 /* The address on which this host must listen to be called by the switch's executors. */
 struct address link_listen_address(const struct link *link);

@@ -15,13 +15,14 @@
 #include "base/words.h"
 #include "io/file.h"
 
-#define START_PATIENCE (60 * SECOND)
+#define START_TIMEOUT (60 * SECOND)
 
-/* `line` is the other end of the child's stdin and stdout. Each sees the other go when it ends. */
+/* `socket_fd` is the other end of the child's stdin and stdout. Each sees the other go when it
+ * ends. */
 struct child {
     struct loop *loop;
     pid_t pid;
-    int line;
+    int socket_fd;
     struct loop_watch watch;
     bool died;
 };
@@ -43,12 +44,12 @@ static void on_child_gone(void *context)
 }
 
 /* In a group of its own, so that Ctrl-C reaches only the submitter, which ends things in order. */
-static int spawn(const char *path, char *const *argv, int line, pid_t *pid)
+static int spawn(const char *path, char *const *argv, int socket_fd, pid_t *pid)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, line, STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, line, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, socket_fd, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, socket_fd, STDOUT_FILENO);
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
@@ -72,16 +73,16 @@ static bool start_child(struct child *child, char *const *argv, struct error *er
                      path);
     free(path);
     close(ends[1]);
-    child->line = ends[0];
-    loop_watch(child->loop, &child->watch, child->line, EPOLLIN, on_child_gone, child);
+    child->socket_fd = ends[0];
+    loop_watch(child->loop, &child->watch, child->socket_fd, EPOLLIN, on_child_gone, child);
     return cause == 0;
 }
 
 static bool read_address(struct local *local, struct error *error)
 {
     struct address_text said = {""};
-    ssize_t got = file_wait(local->scheduler.line, POLLIN, clock_now() + START_PATIENCE)
-                      ? read(local->scheduler.line, said.text, sizeof said.text)
+    ssize_t got = file_wait(local->scheduler.socket_fd, POLLIN, clock_now() + START_TIMEOUT)
+                      ? read(local->scheduler.socket_fd, said.text, sizeof said.text)
                       : 0;
     if (got <= 0)
         return error_system(error, "the private switch did not start");
@@ -112,7 +113,7 @@ struct local *local_start(struct loop *loop, uint16_t slots, struct span plugins
     struct local *local = mem_new(struct local);
     local->slots = slots;
     local->plugins = plugins;
-    local->scheduler = local->executor = (struct child){.loop = loop, .line = -1};
+    local->scheduler = local->executor = (struct child){.loop = loop, .socket_fd = -1};
     if (start_child(
             &local->scheduler,
             (char *[]){"falcon-swctl", "start", "--private", "--listen", "127.0.0.1:0", NULL},
@@ -132,7 +133,7 @@ void local_stop(struct local *local)
     struct child *children[] = {&local->executor, &local->scheduler};
     for (size_t i = 0; i < ARRAY_LENGTH(children); i++) {
         loop_unwatch(children[i]->loop, &children[i]->watch);
-        file_close(&children[i]->line);
+        file_close(&children[i]->socket_fd);
     }
     for (size_t i = 0; i < ARRAY_LENGTH(children); i++)
         if (children[i]->pid > 0)
@@ -156,9 +157,9 @@ bool local_check(struct local *local, int64_t last_start, struct error *error)
 {
     struct child *executor = &local->executor;
     if (executor->died && local->plugins.size && last_start > local->executor_started_at) {
-        file_close(&executor->line);
+        file_close(&executor->socket_fd);
         waitpid(executor->pid, NULL, 0);
-        *executor = (struct child){.loop = executor->loop, .line = -1};
+        *executor = (struct child){.loop = executor->loop, .socket_fd = -1};
         return start_executor(local, error);
     }
     if (has_refused_input(executor))

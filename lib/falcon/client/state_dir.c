@@ -54,18 +54,19 @@ const char *state_dir_host(void)
     return name;
 }
 
-char *state_dir_switch_path(const char *home, const char *name)
+char *state_dir_switch_path(const char *state_dir, const char *name)
 {
-    return mem_printf("%s/hosts/%s%s%s", home, state_dir_host(), name ? "/" : "", name ? name : "");
+    return mem_printf("%s/hosts/%s%s%s", state_dir, state_dir_host(), name ? "/" : "",
+                      name ? name : "");
 }
 
-bool state_dir_record_switch(const char *home, struct address address, struct error *error)
+bool state_dir_record_switch(const char *state_dir, struct address address, struct error *error)
 {
     json_t *record =
         json_pack("{ss ss}", "format", record_format, "switch", address_format(address).text);
     struct buf text = {0};
     json_document_write(&text, record);
-    char *path = state_dir_switch_path(home, record_name);
+    char *path = state_dir_switch_path(state_dir, record_name);
     bool stored = file_store(path, buf_span(&text), FILE_REPLACE, error);
     free(path);
     buf_free(&text);
@@ -73,9 +74,9 @@ bool state_dir_record_switch(const char *home, struct address address, struct er
     return stored;
 }
 
-void state_dir_forget_switch(const char *home)
+void state_dir_forget_switch(const char *state_dir)
 {
-    char *path = state_dir_switch_path(home, record_name);
+    char *path = state_dir_switch_path(state_dir, record_name);
     unlink(path);
     free(path);
 }
@@ -85,9 +86,9 @@ static bool is_absent(const char *path)
     return access(path, F_OK) < 0 && (errno == ENOENT || errno == ENOTDIR);
 }
 
-bool state_dir_has_switch(const char *home)
+bool state_dir_has_switch(const char *state_dir)
 {
-    char *path = state_dir_switch_path(home, record_name);
+    char *path = state_dir_switch_path(state_dir, record_name);
     bool recorded = !is_absent(path);
     free(path);
     return recorded;
@@ -166,8 +167,8 @@ static bool find_transport(struct state_dir_switch *found, struct error *error)
            error_context(error, "FALCON_DPDK_PORT");
 }
 
-bool state_dir_find_switch(const char *home, const char *option, struct state_dir_switch *found,
-                           struct error *error)
+bool state_dir_find_switch(const char *state_dir, const char *option,
+                           struct state_dir_switch *found, struct error *error)
 {
     found->origin = NULL;
     if (!find_transport(found, error))
@@ -177,8 +178,8 @@ bool state_dir_find_switch(const char *home, const char *option, struct state_di
         const char *origin = option ? "--switch" : "FALCON_SWITCH";
         return parse_switch(named, origin, found, error) || error_context(error, "%s", origin);
     }
-    char *config = mem_printf("%s/config.json", home);
-    char *record = state_dir_switch_path(home, record_name);
+    char *config = mem_printf("%s/config.json", state_dir);
+    char *record = state_dir_switch_path(state_dir, record_name);
     bool valid = find_in_file(config, "falcon-config/1", "config.json", found, error) &&
                  find_in_file(record, record_format, "falcon-swctl start", found, error);
     free(config);
@@ -186,10 +187,10 @@ bool state_dir_find_switch(const char *home, const char *option, struct state_di
     return valid;
 }
 
-bool state_dir_require_switch(const char *home, const char *option, const char *advice,
+bool state_dir_require_switch(const char *state_dir, const char *option, const char *advice,
                               struct state_dir_switch *found, struct key *key, struct error *error)
 {
-    char *directory = home ? mem_strdup(home) : state_dir_path(error);
+    char *directory = state_dir ? mem_strdup(state_dir) : state_dir_path(error);
     bool ready =
         directory && state_dir_find_switch(directory, option, found, error) &&
         (found->origin ||
@@ -200,13 +201,13 @@ bool state_dir_require_switch(const char *home, const char *option, const char *
     return ready;
 }
 
-bool state_dir_finds_own_switch(const char *home, const char *option)
+bool state_dir_finds_own_switch(const char *state_dir, const char *option)
 {
     struct error unused;
     struct state_dir_switch found = {0};
     struct state_dir_switch own = {0};
-    char *record = state_dir_switch_path(home, record_name);
-    bool same = state_dir_find_switch(home, option, &found, &unused) &&
+    char *record = state_dir_switch_path(state_dir, record_name);
+    bool same = state_dir_find_switch(state_dir, option, &found, &unused) &&
                 find_in_file(record, record_format, "", &own, &unused) && own.origin &&
                 address_is_same(found.address, own.address);
     free(record);

@@ -12,12 +12,12 @@ char *state_dir_path(struct error *error);
 const char *state_dir_host(void);
 
 /* The directory for this host's switch, or the file `name` in it. The caller frees the path. */
-char *state_dir_switch_path(const char *home, const char *name);
+char *state_dir_switch_path(const char *state_dir, const char *name);
 
 /* Notes that a switch was started on this host, or that it was stopped. */
-bool state_dir_record_switch(const char *home, struct address address, struct error *error);
-void state_dir_forget_switch(const char *home);
-bool state_dir_has_switch(const char *home);
+bool state_dir_record_switch(const char *state_dir, struct address address, struct error *error);
+void state_dir_forget_switch(const char *state_dir);
+bool state_dir_has_switch(const char *state_dir);
 
 struct state_dir_switch {
     struct address address;
@@ -31,13 +31,13 @@ struct state_dir_switch {
 
 /* Takes the first of `option`, which may be NULL, $FALCON_SWITCH, config.json and the record. The
  * way there is from $FALCON_DPDK_PORT and $FALCON_DPDK_SOURCE. */
-bool state_dir_find_switch(const char *home, const char *option, struct state_dir_switch *found,
-                           struct error *error);
+bool state_dir_find_switch(const char *state_dir, const char *option,
+                           struct state_dir_switch *found, struct error *error);
 
-/* The same with the key, for a client that cannot do without a switch. `home` is NULL for the usual
- * one. `advice` says how else to name a switch, as in "with --switch". */
-bool state_dir_require_switch(const char *home, const char *option, const char *advice,
+/* The same with the key, for a client that cannot do without a switch. `state_dir` is NULL for the
+ * usual one. `advice` says how else to name a switch, as in "with --switch". */
+bool state_dir_require_switch(const char *state_dir, const char *option, const char *advice,
                               struct state_dir_switch *found, struct key *key, struct error *error);
 
 /* Whether state_dir_find_switch() finds the switch that was started on this host. */
-bool state_dir_finds_own_switch(const char *home, const char *option);
+bool state_dir_finds_own_switch(const char *state_dir, const char *option);

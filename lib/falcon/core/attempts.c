@@ -6,7 +6,7 @@
 
 #include "base/mem.h"
 #include "base/words.h"
-#include "falcon/proto/complaint.h"
+#include "falcon/proto/diagnostic.h"
 
 static void warn(const struct attempts *attempts, char *text)
 {
@@ -19,7 +19,7 @@ static void begin(struct attempts *attempts, struct task *task)
     const struct attempts_observer *observer = &attempts->observer;
     attempts->last_activity = attempts->now;
     task->wait_ns = attempts->now - task->submitted_at;
-    task->started_at = attempts->now + attempts->calendar_lead;
+    task->started_at = attempts->now + attempts->date_offset;
     task->attempts++;
     task->output_bytes = 0;
     if (observer->started && !attempts->failed)
@@ -57,7 +57,7 @@ static void report(struct attempts *attempts, struct task *task, const char *nod
                    struct task_result result)
 {
     const struct attempts_observer *observer = &attempts->observer;
-    task_forget_setbacks(task);
+    task_forget_failures(task);
     task->result = result;
     if (!attempts->failed)
         attempts->failed = !observer->finished(observer->context, task, node, &attempts->failure);
@@ -72,7 +72,7 @@ static void finish(struct attempts *attempts, struct task *task, const char *nod
 
 static bool has_retry_left(const struct attempts *attempts, const struct task *task)
 {
-    return task->attempts - task->losses - task->excused <= attempts->rules.retries &&
+    return task->attempts - task->losses - task->node_failures <= attempts->rules.retries &&
            !submitter_is_closed(attempts->submitter);
 }
 
@@ -84,35 +84,35 @@ static bool may_run_again(const struct attempts *attempts)
 /* A task that could not start says why on its stderr, as it would under a shell. */
 void attempts_give_up(struct attempts *attempts, struct task *task)
 {
-    struct task_setbacks *setbacks = task->setbacks;
+    struct task_failures *failures = task->failures;
     attempts->last_activity = attempts->now;
-    task->excused--;
-    setbacks->unable_count = 0;
-    attempts_add_output(attempts, task, STDERR_FILENO, buf_span(&setbacks->complaint));
+    task->node_failures--;
+    failures->unable_count = 0;
+    attempts_add_output(attempts, task, STDERR_FILENO, buf_span(&failures->diagnostic));
     if (has_retry_left(attempts, task))
         requeue(attempts, task);
     else
-        finish(attempts, task, setbacks->node,
-               (struct task_result){.cause = CAUSE_NOT_STARTED, .exit = setbacks->exit});
+        finish(attempts, task, failures->node,
+               (struct task_result){.cause = CAUSE_NOT_STARTED, .exit = failures->exit});
 }
 
 static bool end_unstarted(struct attempts *attempts, struct task *task,
                           struct executor_health *executor, const struct attempts_outcome *outcome)
 {
-    struct task_setbacks *setbacks = task_setbacks(task);
-    setbacks->unable =
-        mem_grow(setbacks->unable, setbacks->unable_count, sizeof(struct executor_health *));
-    setbacks->unable[setbacks->unable_count++] = executor;
-    setbacks->unreachable = 0;
-    setbacks->node = executor->node;
-    setbacks->exit = outcome->result.exit;
-    setbacks->complaint.size = 0;
-    buf_add(&setbacks->complaint, outcome->data);
-    task->excused++;
-    bool rested = health_note_unable(&attempts->health, executor, attempts->now,
-                                     outcome->result.exit, outcome->data);
+    struct task_failures *failures = task_failures(task);
+    failures->unable =
+        mem_grow(failures->unable, failures->unable_count, sizeof(struct executor_health *));
+    failures->unable[failures->unable_count++] = executor;
+    failures->unreachable = 0;
+    failures->node = executor->node;
+    failures->exit = outcome->result.exit;
+    failures->diagnostic.size = 0;
+    buf_add(&failures->diagnostic, outcome->data);
+    task->node_failures++;
+    bool rested = health_note_start_failure(&attempts->health, executor, attempts->now,
+                                            outcome->result.exit, outcome->data);
     if (submitter_is_closed(attempts->submitter) ||
-        health_judge(&attempts->health, attempts->now, task, executor) == HEALTH_HOPELESS)
+        health_check_claim(&attempts->health, attempts->now, task, executor) == HEALTH_GIVE_UP)
         attempts_give_up(attempts, task);
     else
         requeue(attempts, task);
@@ -123,11 +123,11 @@ static void end_interrupted(struct attempts *attempts, struct task *task, const 
                             struct task_result result)
 {
     if (!may_run_again(attempts) ||
-        ++task_setbacks(task)->interruptions >= ATTEMPTS_INTERRUPTIONS_MAX) {
+        ++task_failures(task)->interruptions >= ATTEMPTS_INTERRUPTIONS_MAX) {
         finish(attempts, task, node, result);
         return;
     }
-    task->excused++;
+    task->node_failures++;
     warn(attempts,
          mem_printf("task %" PRIu64 " was stopped with its executor on %s, and is queued again",
                     task->seq, node));
@@ -139,10 +139,10 @@ static void end_interrupted(struct attempts *attempts, struct task *task, const 
 static void correct_start(const struct attempts *attempts, struct task *task,
                           const struct attempts_outcome *outcome)
 {
-    int64_t stated = outcome->started_at - attempts->calendar_lead - task->submitted_at;
+    int64_t stated = outcome->started_at - attempts->date_offset - task->submitted_at;
     int64_t latest = attempts->now - outcome->result.run_ns - task->submitted_at;
     task->wait_ns = MAX(0, MIN(stated, latest));
-    task->started_at = task->submitted_at + task->wait_ns + attempts->calendar_lead;
+    task->started_at = task->submitted_at + task->wait_ns + attempts->date_offset;
 }
 
 bool attempts_end(struct attempts *attempts, struct task *task, struct executor_health *executor,
@@ -162,10 +162,10 @@ bool attempts_end(struct attempts *attempts, struct task *task, struct executor_
         return false;
     }
     bool rested = health_note_end(&attempts->health, executor, attempts->now, result.exit != 0,
-                                  task->setbacks && task->setbacks->last_failure);
+                                  task->failures && task->failures->last_failure);
     if (result.exit && has_retry_left(attempts, task) && !(outcome->flags & MESSAGE_STILL_RUNS)) {
-        task_setbacks(task)->last_failure = executor;
-        task->setbacks->last_failure_at = attempts->now;
+        task_failures(task)->last_failure = executor;
+        task->failures->last_failure_at = attempts->now;
         requeue(attempts, task);
     } else {
         finish(attempts, task, executor->node, result);
@@ -197,7 +197,7 @@ void attempts_refuse(struct attempts *attempts, struct task *task, const char *n
                      const char *why)
 {
     begin(attempts, task);
-    char *line = complaint_line(why);
+    char *line = diagnostic_line(why);
     attempts_add_output(attempts, task, STDERR_FILENO, span_of(line));
     free(line);
     report(attempts, task, node,
@@ -219,7 +219,7 @@ void attempts_explain_wait(struct attempts *attempts, const struct task *task)
     warn(attempts, buf_text(&text));
 }
 
-void attempts_name_rested(struct attempts *attempts)
+void attempts_warn_of_rested(struct attempts *attempts)
 {
     for (char *text; (text = health_take_warning(&attempts->health, attempts->now));)
         warn(attempts, text);

@@ -31,7 +31,7 @@ struct attempts {
     struct attempts_rules rules;
     struct attempts_observer observer;
     int64_t now;
-    int64_t calendar_lead; /* of the date over `now` */
+    int64_t date_offset; /* of the date over `now` */
 
     struct health health;
     int64_t last_activity; /* when a task last started or ended */
@@ -64,7 +64,7 @@ void attempts_decline(struct attempts *attempts, struct task *task);
 void attempts_lose(struct attempts *attempts, struct task *task, const char *node,
                    const char *reason);
 
-/* For HEALTH_HOPELESS: the last attempt that could not start counts as a failure. */
+/* For HEALTH_GIVE_UP: the last attempt that could not start counts as a failure. */
 void attempts_give_up(struct attempts *attempts, struct task *task);
 
 /* These take a task that is not running. */
@@ -80,4 +80,4 @@ void attempts_refuse(struct attempts *attempts, struct task *task, const char *n
 void attempts_explain_wait(struct attempts *attempts, const struct task *task);
 
 /* Names the executors that have been rested. */
-void attempts_name_rested(struct attempts *attempts);
+void attempts_warn_of_rested(struct attempts *attempts);

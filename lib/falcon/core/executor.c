@@ -7,10 +7,10 @@
 #include "base/mem.h"
 
 #define RESEND_FIRST (50 * MILLISECOND)
-#define RESEND_LONGEST SECOND
+#define RESEND_MAX SECOND
 
 /* A parked request that even a sweep has not answered is lost. */
-#define PARKED_LONGEST (WIRE_SWEEP_PERIOD + SECOND / 2)
+#define PARKED_MAX (WIRE_SWEEP_PERIOD + SECOND / 2)
 
 /* A deep queue answers a request all at once. The least fits a socket's default buffer, and more
  * than the most gains nothing. */
@@ -171,7 +171,7 @@ static void note_answer(struct executor *executor, int64_t now, const struct wir
     delist(request);
     request->wanted = wanted;
     if (parked)
-        enlist(request, &executor->parked, now + PARKED_LONGEST);
+        enlist(request, &executor->parked, now + PARKED_MAX);
     else
         enlist(request, &executor->unanswered, now + RESEND_FIRST);
 }
@@ -284,7 +284,7 @@ static uint32_t ask(struct executor *executor, int64_t now, uint16_t wanted)
     *request = (struct request){.ticket = executor->next_ticket++, .wanted = wanted};
     idmap_put(&executor->by_ticket, request->ticket, request);
     enlist(request, &executor->unanswered,
-           now + clock_backoff(RESEND_FIRST, executor->timeouts, RESEND_LONGEST));
+           now + clock_backoff(RESEND_FIRST, executor->timeouts, RESEND_MAX));
     executor->owed_since = clock_min(executor->owed_since, now);
     return request->ticket;
 }

@@ -1,9 +1,6 @@
-/* The results of unclaimed calls go through the switch, which may lose them. So each batch is kept
- * until the submitter has sent a receipt for it. */
+#include "falcon/core/executor_batches.h"
 
 #include <string.h>
-
-#include "falcon/core/executor_state.h"
 
 enum { BATCH_HEAD_SIZE = offsetof(struct call_batch, results) };
 

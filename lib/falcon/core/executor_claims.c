@@ -1,25 +1,23 @@
-/* The life of an execution. A command is claimed, and starts when it is granted. A call that is
- * authentic, fresh and new starts unclaimed, and its submitter hears of it only when it returns,
- * has run for long, or is asked after by a fence. */
+#include "falcon/core/executor_claims.h"
 
 #include <sys/param.h>
 
 #include "base/bytes.h"
 #include "base/mem.h"
-#include "falcon/core/executor_state.h"
+#include "falcon/core/executor_batches.h"
 
 /* A submitter that is suspended may hold a slot this long, and less if several are. Until it is
  * heard from again, its tasks are then turned away at once. One that is merely slow gets longer. */
 #define CLAIM_TIMEOUT_FIRST (100 * MILLISECOND)
-#define CLAIM_TIMEOUT_LEAST (5 * MILLISECOND)
-#define CLAIM_TIMEOUT_LONGEST (3 * SECOND)
+#define CLAIM_TIMEOUT_MIN (5 * MILLISECOND)
+#define CLAIM_TIMEOUT_MAX (3 * SECOND)
 
 /* A submitter that has not completed the handshake by then is told that it cannot be reached. */
 #define UNREACHABLE_AFTER (3 * SECOND)
 
 /* A refused slot stays unused no longer than the first, and than the second while other jobs have
  * work for it. */
-#define HOLD_BACK_LONGEST SECOND
+#define HOLD_BACK_MAX SECOND
 #define HOLD_BACK_IF_WANTED MILLISECOND
 
 #define NO_ROOM_HOLD (250 * MILLISECOND)
@@ -59,7 +57,7 @@ static void release(struct executor_sessions *sessions, struct execution *execut
     else
         executor_vacate(sessions->setup.executor);
     if (execution->session && execution->session->state == SESSION_ENDING)
-        executor_look_by(sessions, 0);
+        executor_wake_by(sessions, 0);
     move(execution, &sessions->spare);
 }
 
@@ -95,12 +93,11 @@ static void set_stalled(struct executor_sessions *sessions, struct executor_sess
 static void await_answer(struct executor_sessions *sessions, struct executor_session *session)
 {
     int64_t share = session->claim_timeout / (int64_t)(1 + sessions->stalled);
-    int64_t timeout = session->claim_timeout > CLAIM_TIMEOUT_FIRST
-                          ? session->claim_timeout
-                          : MAX(share, CLAIM_TIMEOUT_LEAST);
+    int64_t timeout = session->claim_timeout > CLAIM_TIMEOUT_FIRST ? session->claim_timeout
+                                                                   : MAX(share, CLAIM_TIMEOUT_MIN);
     bool is_owed = !TAILQ_EMPTY(&session->asking) && !sessions->setup.is_private;
     session->answer_due = is_owed ? sessions->now + timeout : NEVER;
-    executor_look_by(sessions, session->answer_due);
+    executor_wake_by(sessions, session->answer_due);
 }
 
 static enum wire_status refusal_by(const struct executor_sessions *sessions,
@@ -137,7 +134,7 @@ static bool serve_call(struct executor_sessions *sessions, struct executor_sessi
         return false;
     struct execution *execution = add(sessions, session, task, &session->unclaimed);
     execution->deadline = sessions->now + CALL_HOLD_AFTER;
-    executor_look_by(sessions, execution->deadline);
+    executor_wake_by(sessions, execution->deadline);
     note_start(sessions, execution);
     host->start_call(sessions->setup.context, execution, &call, sessions->now);
     return true;
@@ -178,7 +175,7 @@ static void hold_back(struct executor_sessions *sessions, struct execution *exec
 {
     execution->session = NULL;
     execution->deadline = sessions->now + ns;
-    executor_look_by(sessions, execution->deadline);
+    executor_wake_by(sessions, execution->deadline);
     move(execution, &sessions->held_back);
 }
 
@@ -188,7 +185,7 @@ void claims_release_held_back(struct executor_sessions *sessions, int64_t now)
         if (execution->deadline <= now)
             release(sessions, execution, WIRE_REFUSED);
         else
-            executor_look_by(sessions, execution->deadline);
+            executor_wake_by(sessions, execution->deadline);
     }
 }
 
@@ -199,9 +196,9 @@ static void on_refusal(struct executor_sessions *sessions, struct executor_sessi
     bool is_in_demand = sessions->started_job != session->job_id && sessions->started_at &&
                         sessions->now - sessions->started_at < SECOND;
     if (execution && refusal->duration_ns)
-        hold_back(sessions, execution,
-                  MIN((int64_t)refusal->duration_ns,
-                      is_in_demand ? HOLD_BACK_IF_WANTED : HOLD_BACK_LONGEST));
+        hold_back(
+            sessions, execution,
+            MIN((int64_t)refusal->duration_ns, is_in_demand ? HOLD_BACK_IF_WANTED : HOLD_BACK_MAX));
     else if (execution)
         release(sessions, execution, WIRE_REFUSED);
 }
@@ -234,7 +231,7 @@ static void hold_calls(struct executor_sessions *sessions, struct executor_sessi
 {
     FOR_EACH_EXECUTION (execution, &session->unclaimed) {
         if (execution->deadline > time) {
-            executor_look_by(sessions, execution->deadline + HOLD_PERIOD);
+            executor_wake_by(sessions, execution->deadline + HOLD_PERIOD);
             break;
         }
         move(execution, &session->running);
@@ -271,7 +268,7 @@ void claims_receive(struct executor_sessions *sessions, struct executor_session 
                     const struct message *message)
 {
     if (session->is_stalled && message->type != MESSAGE_WELCOME)
-        session->claim_timeout = MIN(2 * session->claim_timeout, CLAIM_TIMEOUT_LONGEST);
+        session->claim_timeout = MIN(2 * session->claim_timeout, CLAIM_TIMEOUT_MAX);
     set_stalled(sessions, session, false);
     if (message->type == MESSAGE_GRANT || message->type == MESSAGE_CALL)
         on_grant(sessions, session, message);
@@ -302,7 +299,7 @@ void claims_advance(struct executor_sessions *sessions, struct executor_session 
         give_up_asking(sessions, session, refusal_by(sessions, session));
         set_stalled(sessions, session, true);
     }
-    executor_look_by(sessions, session->answer_due);
+    executor_wake_by(sessions, session->answer_due);
     hold_calls(sessions, session, sessions->now);
 }
 

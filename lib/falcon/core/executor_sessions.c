@@ -1,9 +1,10 @@
-/* An executor's sessions: their connections, heartbeats and leases. */
+#include "falcon/core/executor_sessions.h"
 
 #include <sys/param.h>
 
 #include "base/mem.h"
-#include "falcon/core/executor_state.h"
+#include "falcon/core/executor_batches.h"
+#include "falcon/core/for_each.h"
 #include "falcon/core/lease.h"
 
 #define HANDSHAKE_WARNING (3 * SECOND)
@@ -21,7 +22,7 @@
 
 /* TCP waits ever longer before it sends again, so after this many heartbeats without a sign of
  * delivery, new connections are tried. */
-enum { REDIAL_AFTER_BEATS = 3 };
+enum { REDIAL_AFTER_HEARTBEATS = 3 };
 
 /* Why a session ends, which decides how soon its tasks must. */
 enum ending {
@@ -30,11 +31,7 @@ enum ending {
     ENDING_OUR_CHOICE /* the submitter waits for the connection to close, or for the lease */
 };
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define FOR_EACH_SESSION(name)                                                                     \
-    for (struct executor_session *name = LIST_FIRST(&sessions->all), *following = NULL;            \
-         (name) && (following = LIST_NEXT(name, link), true); (name) = following)
-// NOLINTEND(bugprone-macro-parentheses)
+#define FOR_EACH_SESSION(name) FOR_EACH (LIST, name, &sessions->all, link)
 
 struct executor_sessions *executor_sessions_create(const struct executor_sessions_setup *setup)
 {
@@ -112,16 +109,16 @@ static void end(struct executor_sessions *sessions, struct executor_session *ses
     session->state = SESSION_ENDING;
     close_each(session, session->dials, EXECUTOR_DIALS_MAX);
     claims_cancel(sessions, session, why != ENDING_OUR_CHOICE, status);
-    executor_look_by(sessions, 0);
+    executor_wake_by(sessions, 0);
 }
 
 /* Once for a job, though each of its tasks meets the same trouble. */
-static void complain(struct executor_sessions *sessions, const struct executor_session *session,
-                     const char *reason)
+static void warn_once(struct executor_sessions *sessions, const struct executor_session *session,
+                      const char *reason)
 {
-    if (sessions->last_complaint == session->job_id)
+    if (sessions->last_warned_job == session->job_id)
         return;
-    sessions->last_complaint = session->job_id;
+    sessions->last_warned_job = session->job_id;
     char *text = mem_printf("cannot serve the submitter at %s: %s",
                             address_format(session->address).text, reason);
     sessions->setup.host->warn(sessions->setup.context, text);
@@ -134,8 +131,9 @@ static bool check_lease(struct executor_sessions *sessions, struct executor_sess
 {
     if (session->state != SESSION_ENDING && sessions->now >= session->lease_end) {
         if (has_executions(session))
-            complain(sessions, session,
-                     "it has not been reached for the length of its lease, so its tasks are ended");
+            warn_once(
+                sessions, session,
+                "it has not been reached for the length of its lease, so its tasks are ended");
         end(sessions, session, ENDING_OUR_CHOICE, WIRE_REFUSED);
     }
     return session->state != SESSION_ENDING;
@@ -145,7 +143,7 @@ static void set_lease_end(struct executor_sessions *sessions, struct executor_se
                           int64_t end)
 {
     session->lease_end = end;
-    executor_look_by(sessions, end);
+    executor_wake_by(sessions, end);
     claims_renew(sessions, session);
 }
 
@@ -165,7 +163,7 @@ static void dial(struct executor_sessions *sessions, struct executor_session *se
     close_each(session, place, 1);
     *place = sessions->setup.host->dial(sessions->setup.context, session->job_id, session->address);
     (*place)->owner = session;
-    session->next_dial = sessions->now + lease_beat(session->lease_ns) / 2;
+    session->next_dial = sessions->now + lease_heartbeat(session->lease_ns) / 2;
 }
 
 static struct executor_session *open_session(struct executor_sessions *sessions, uint64_t job,
@@ -184,8 +182,8 @@ static struct executor_session *open_session(struct executor_sessions *sessions,
     claims_start_session(session);
     LIST_INSERT_HEAD(&sessions->all, session, link);
     dial(sessions, session);
-    session->next_beat = sessions->now + lease_beat(0);
-    executor_look_by(sessions, session->next_beat);
+    session->next_heartbeat = sessions->now + lease_heartbeat(0);
+    executor_wake_by(sessions, session->next_heartbeat);
     return session;
 }
 
@@ -256,7 +254,7 @@ void executor_sessions_connect(struct executor_sessions *sessions, int64_t now,
                                                       .stamp = (uint64_t)now,
                                                       .node = sessions->setup.node,
                                                       .tags = sessions->setup.provided});
-    session->next_dial = now + REDIAL_AFTER_BEATS * lease_beat(session->lease_ns);
+    session->next_dial = now + REDIAL_AFTER_HEARTBEATS * lease_heartbeat(session->lease_ns);
     if (session->state == SESSION_OPENING) /* the submitter has had nothing yet */
         session_resume(&session->session);
 }
@@ -273,11 +271,11 @@ static void on_welcome(struct executor_sessions *sessions, struct executor_sessi
     session->is_primary = !find_primary(sessions, session->job_id);
     session->state = SESSION_OPEN;
     session->liveness_due = welcome->duration_ns ? sessions->now + LIVENESS_DELAY : NEVER;
-    executor_look_by(sessions, session->liveness_due);
+    executor_wake_by(sessions, session->liveness_due);
     session->lease_ns = (int64_t)welcome->duration_ns;
-    session->next_beat =
-        clock_min(session->next_beat, sessions->now + lease_beat(session->lease_ns));
-    executor_look_by(sessions, session->next_beat);
+    session->next_heartbeat =
+        clock_min(session->next_heartbeat, sessions->now + lease_heartbeat(session->lease_ns));
+    executor_wake_by(sessions, session->next_heartbeat);
     set_lease_end(sessions, session, lease_executor_end(session->lease_ns, session->confirmed_at));
 }
 
@@ -286,7 +284,7 @@ static bool handle(struct executor_sessions *sessions, struct executor_session *
 {
     if (message->type == MESSAGE_EXPIRED) {
         if (has_executions(session))
-            complain(sessions, session, "it has given this executor up, so its tasks are ended");
+            warn_once(sessions, session, "it has given this executor up, so its tasks are ended");
         end(sessions, session, ENDING_EXPIRED, WIRE_REFUSED);
         return true;
     }
@@ -323,7 +321,7 @@ void executor_sessions_receive(struct executor_sessions *sessions, int64_t now,
         session_receive(&session->session, &message, bytes.size, &error) &&
         handle(sessions, session, &message, bytes, &error))
         return;
-    complain(sessions, session, error.text);
+    warn_once(sessions, session, error.text);
     end(sessions, session, ENDING_OUR_CHOICE, WIRE_REFUSED);
 }
 
@@ -331,10 +329,10 @@ static void fail_opening(struct executor_sessions *sessions, struct executor_ses
                          enum connection_end how, const char *reason)
 {
     if (how == CONNECTION_FAILED && !session->generation)
-        complain(sessions, session, reason);
+        warn_once(sessions, session, reason);
     else if (!session->generation && !sessions->setup.is_private)
-        complain(sessions, session,
-                 "the call was refused; its job has ended, or a firewall is in the way");
+        warn_once(sessions, session,
+                  "the call was refused; its job has ended, or a firewall is in the way");
     end(sessions, session, ENDING_JOB_GONE, session->generation ? WIRE_REFUSED : WIRE_UNREACHABLE);
 }
 
@@ -364,15 +362,15 @@ void executor_sessions_disconnect(struct executor_sessions *sessions, int64_t no
         end(sessions, session, ENDING_JOB_GONE, WIRE_REFUSED);
     } else if (!was_dial) {
         session->next_dial = clock_min(session->next_dial, now + REDIAL_PAUSE);
-        executor_look_by(sessions, now);
+        executor_wake_by(sessions, now);
     }
 }
 
 /* The submitter's host confirms heartbeats even while the submitter is suspended. */
-static void beat(struct executor_sessions *sessions, struct executor_session *session)
+static void send_heartbeat(struct executor_sessions *sessions, struct executor_session *session)
 {
     struct connection *connection = session->session.connection;
-    session->next_beat = sessions->now + lease_beat(session->lease_ns);
+    session->next_heartbeat = sessions->now + lease_heartbeat(session->lease_ns);
     if (!connection)
         return;
     session_send(&session->session,
@@ -383,14 +381,14 @@ static void beat(struct executor_sessions *sessions, struct executor_session *se
 /* A submitter that is suspended before its WELCOME is waited for like any other. */
 static void advance_opening(struct executor_sessions *sessions, struct executor_session *session)
 {
-    if (sessions->now >= session->next_beat)
-        beat(sessions, session);
-    executor_look_by(sessions, session->next_beat);
+    if (sessions->now >= session->next_heartbeat)
+        send_heartbeat(sessions, session);
+    executor_wake_by(sessions, session->next_heartbeat);
     int64_t silence = sessions->now - MAX(session->opened_at, session->confirmed_at);
     if (sessions->setup.is_private)
         return;
     if (silence >= HANDSHAKE_WARNING && !session->generation) {
-        complain(sessions, session, "it does not answer; check that no firewall is in the way");
+        warn_once(sessions, session, "it does not answer; check that no firewall is in the way");
         if (sessions->now >= session->next_dial)
             dial(sessions, session);
     }
@@ -407,28 +405,29 @@ static void keep_liveness(struct executor_sessions *sessions, struct executor_se
         session->has_sent_liveness = false;
         session->liveness_due = NEVER;
     }
-    executor_look_by(sessions, session->liveness_due);
+    executor_wake_by(sessions, session->liveness_due);
 }
 
 static void advance_open(struct executor_sessions *sessions, struct executor_session *session)
 {
     int64_t now = sessions->now;
-    if (now >= session->next_beat)
-        beat(sessions, session);
+    if (now >= session->next_heartbeat)
+        send_heartbeat(sessions, session);
     if (sessions->is_draining && !has_executions(session))
         batches_resend(sessions, session);
-    bool is_cut_off = !session->session.connection ||
-                      (session->lease_ns && now - session->confirmed_at >
-                                                REDIAL_AFTER_BEATS * lease_beat(session->lease_ns));
+    bool is_cut_off =
+        !session->session.connection ||
+        (session->lease_ns && now - session->confirmed_at >
+                                  REDIAL_AFTER_HEARTBEATS * lease_heartbeat(session->lease_ns));
     if (!is_settled(session))
         session->used_at = now;
     else if (is_cut_off || now - session->used_at >= IDLE_TIMEOUT)
         end(sessions, session, ENDING_OUR_CHOICE, WIRE_REFUSED);
     if (session->state == SESSION_OPEN && is_cut_off && now >= session->next_dial)
         dial(sessions, session);
-    executor_look_by(sessions, clock_min(session->next_beat, session->lease_end));
+    executor_wake_by(sessions, clock_min(session->next_heartbeat, session->lease_end));
     if (is_cut_off)
-        executor_look_by(sessions, session->next_dial);
+        executor_wake_by(sessions, session->next_dial);
     else if (session->state == SESSION_OPEN)
         keep_liveness(sessions, session);
 }
@@ -482,7 +481,7 @@ void executor_sessions_cancel(struct executor_sessions *sessions)
         end(sessions, session, ENDING_OUR_CHOICE, WIRE_REFUSED);
 }
 
-bool executor_sessions_have_business(const struct executor_sessions *sessions)
+bool executor_sessions_have_undelivered(const struct executor_sessions *sessions)
 {
     FOR_EACH_SESSION (session) {
         if (session->state == SESSION_ENDING || !session->generation || is_settled(session))

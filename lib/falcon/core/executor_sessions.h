@@ -3,25 +3,9 @@
  * caller brings the events and the time, and its host makes the connections and runs the tasks. */
 #pragma once
 
-#include <sys/queue.h>
-
 #include "falcon/core/executor.h"
+#include "falcon/core/executor_claims.h"
 #include "falcon/core/session.h"
-#include "falcon/proto/call.h"
-
-/* A task that holds a slot. The host may read the first three members, and set `handle`. */
-struct execution {
-    struct wire_task task;
-    int64_t lease_end; /* by when it must be told to stop, as another attempt may follow */
-    void *handle;
-
-    struct executor_session *session; /* NULL once no submitter has to wait for its end */
-    struct execution_list *list;
-    uint64_t tags;
-    int64_t deadline;
-    bool is_assigned; /* by the switch, which is owed a completion */
-    TAILQ_ENTRY(execution) link;
-};
 
 /* Only `start` and `start_call` may call back, to end the execution that they are given. */
 struct executor_host {
@@ -93,24 +77,4 @@ void executor_sessions_drain(struct executor_sessions *sessions);
 void executor_sessions_cancel(struct executor_sessions *sessions);
 
 /* Whether closing now could lose a result. */
-bool executor_sessions_have_business(const struct executor_sessions *sessions);
-
-/* What the host says of an execution. */
-
-/* False if its submitter is so far behind that the host should wait for `resume`. */
-bool execution_may_write(const struct execution *execution);
-void execution_write(const struct execution *execution, int fd, struct span data);
-
-/* Each of these frees it. `result` needs no type or serial. */
-void execution_end(struct executor_sessions *sessions, int64_t now, struct execution *execution,
-                   struct message *result);
-void execution_return(struct executor_sessions *sessions, int64_t now, struct execution *execution,
-                      const struct call_result *result);
-
-/* It has not started, and the node has no room for it now. Its slot stays unused for a moment. */
-void execution_decline(struct executor_sessions *sessions, int64_t now,
-                       struct execution *execution);
-
-/* Reports a function that was granted and will not return. It keeps its slot until it does. */
-void execution_abandon(struct executor_sessions *sessions, struct execution *execution,
-                       struct message *result);
+bool executor_sessions_have_undelivered(const struct executor_sessions *sessions);

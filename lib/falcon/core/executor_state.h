@@ -2,6 +2,7 @@
 #pragma once
 
 #include "falcon/core/executor_sessions.h"
+#include "falcon/core/for_each.h"
 #include "falcon/core/replay_window.h"
 
 TAILQ_HEAD(execution_list, execution);
@@ -49,7 +50,7 @@ struct executor_session {
     int64_t lease_ns;
     int64_t confirmed_at;
     int64_t lease_end;
-    int64_t next_beat;
+    int64_t next_heartbeat;
     int64_t opened_at;
     int64_t used_at;
 
@@ -82,51 +83,13 @@ struct executor_sessions {
     int64_t started_at;
 
     bool is_draining;
-    uint64_t last_complaint; /* the job that it was of */
+    uint64_t last_warned_job; /* the job that it was of */
 };
 
-/* The body may move or free the execution. */
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define FOR_EACH_EXECUTION(name, list)                                                             \
-    for (struct execution *name = TAILQ_FIRST(list), *following = NULL;                            \
-         (name) && (following = TAILQ_NEXT(name, link), true); (name) = following)
-// NOLINTEND(bugprone-macro-parentheses)
+#define FOR_EACH_EXECUTION(name, list) FOR_EACH (TAILQ, name, list, link)
 
 /* Has executor_sessions_advance() look at every session by `time`. */
-static inline void executor_look_by(struct executor_sessions *sessions, int64_t time)
+static inline void executor_wake_by(struct executor_sessions *sessions, int64_t time)
 {
     sessions->next_due = clock_min(sessions->next_due, time);
 }
-
-/* executor_claims.c: the life of an execution. */
-
-void claims_start_session(struct executor_session *session);
-void claims_serve(struct executor_sessions *sessions, struct executor_session *session,
-                  const struct wire_task *task, const struct wire_detail *detail);
-/* Takes any message from the submitter. */
-void claims_receive(struct executor_sessions *sessions, struct executor_session *session,
-                    const struct message *message);
-void claims_advance(struct executor_sessions *sessions, struct executor_session *session);
-void claims_release_held_back(struct executor_sessions *sessions, int64_t now);
-
-/* Tells the host of the session's `lease_end`. */
-void claims_renew(const struct executor_sessions *sessions, const struct executor_session *session);
-
-/* Gives up the claims, and cancels what runs. With `orphan`, the session need not outlive that. */
-void claims_cancel(struct executor_sessions *sessions, struct executor_session *session,
-                   bool orphan, enum wire_status status);
-void claims_free(struct execution_list *list);
-
-/* executor_batches.c: the results of unclaimed calls. */
-
-void batches_add(struct executor_sessions *sessions, struct executor_session *session,
-                 const struct wire_task *task, const struct call_result *result);
-
-/* Sends the open batch, if there is one, through the switch. */
-void batches_flush(struct executor_sessions *sessions, struct executor_session *session);
-
-/* Forgets the batches up to `last`, and sends those before `first` over the connection. */
-void batches_take_receipt(struct executor_session *session, uint64_t first, uint64_t last);
-
-/* Sends every result that has no receipt over the connection. */
-void batches_resend(struct executor_sessions *sessions, struct executor_session *session);

@@ -4,22 +4,23 @@
 #include <sys/param.h>
 
 #include "base/mem.h"
+#include "falcon/core/for_each.h"
 #include "io/escape.h"
 
 #define REST_FIRST (4 * SECOND)
-#define REST_LONGEST (600 * SECOND)
+#define REST_MAX (600 * SECOND)
 
 /* A retry waits this long for another node, and then runs where it can. */
-#define PREFERENCE_LONGEST (2 * SECOND)
+#define PREFERENCE_TIMEOUT (2 * SECOND)
 
 /* If no task has ended well anywhere by then, a rested executor is named all the same. */
-#define NAMING_DELAY SECOND
+#define WARNING_DELAY SECOND
 
 /* How long a job waits for a second executor, if every task has failed on the first. */
-#define SECOND_OPINION_LONGEST (300 * SECOND)
+#define SOLE_EXECUTOR_TIMEOUT (300 * SECOND)
 
 /* How long it waits for the rest, if most executors cannot start its tasks and none can. */
-#define MINORITY_LONGEST (2 * SECOND)
+#define MINORITY_TIMEOUT (2 * SECOND)
 
 /* The chance with which a sound executor is rested at some time in a job. */
 #define FALSE_ALARMS 1e-3
@@ -29,27 +30,21 @@ enum {
     LONE_STREAK_MIN = 8,  /* where there is no other executor's record to compare with */
     STREAK_MAX = 16,      /* a longer one is no more evidence, as running tasks may yet fail too */
     UNREACHABLE_MAX = 15, /* which takes longer than connecting after an outage does */
-    WITNESSES = 3,        /* a task that so many sound nodes cannot start is itself to blame */
+    QUORUM = 3,           /* a task that so many sound nodes cannot start is itself to blame */
 };
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define FOR_EACH_EXECUTOR(name)                                                                    \
-    for (struct executor_health *name = LIST_FIRST(&health->executors); name;                      \
-         name = LIST_NEXT(name, link))
-// NOLINTEND(bugprone-macro-parentheses)
+#define FOR_EACH_EXECUTOR(name) FOR_EACH (LIST, name, &health->executors, link)
 
 void health_free(struct health *health)
 {
-    for (struct executor_health *each = LIST_FIRST(&health->executors), *next = NULL; each;
-         each = next) {
-        next = LIST_NEXT(each, link);
+    FOR_EACH (LIST, each, &health->executors, link) {
         free(each->node);
-        free(each->last_complaint);
+        free(each->last_diagnostic);
         buf_free(&each->provided);
         free(each);
     }
     idmap_free(&health->by_id);
-    census_free(&health->census);
+    membership_free(&health->membership);
 }
 
 struct executor_health *health_of(struct health *health, const struct message *hello)
@@ -83,7 +78,7 @@ static bool fails_improbably(const struct health *health, const struct executor_
 static bool is_suspect(const struct health *health, const struct executor_health *executor)
 {
     return !health->is_private &&
-           (executor->unable_streak >= STREAK_MIN || fails_improbably(health, executor));
+           (executor->start_failure_streak >= STREAK_MIN || fails_improbably(health, executor));
 }
 
 static bool is_rested(const struct health *health, const struct executor_health *executor,
@@ -97,9 +92,9 @@ static bool rest_if_suspect(struct health *health, struct executor_health *execu
     if (now < executor->rested_until || !is_suspect(health, executor))
         return false;
     executor->rested_at = now;
-    executor->rested_until = now + clock_backoff(REST_FIRST, 2 * executor->rests++, REST_LONGEST);
-    if (!executor->is_named)
-        health->next_naming = now;
+    executor->rested_until = now + clock_backoff(REST_FIRST, 2 * executor->rests++, REST_MAX);
+    if (!executor->is_reported)
+        health->next_warning = now;
     return true;
 }
 
@@ -108,10 +103,10 @@ static bool is_alone(const struct health *health, const struct executor_health *
     return health->started == executor->started;
 }
 
-static int64_t second_opinion_time(const struct health *health)
+static int64_t sole_executor_timeout(const struct health *health)
 {
-    return health->queue_timeout_ns ? MIN(health->queue_timeout_ns / 2, SECOND_OPINION_LONGEST)
-                                    : SECOND_OPINION_LONGEST;
+    return health->queue_timeout_ns ? MIN(health->queue_timeout_ns / 2, SOLE_EXECUTOR_TIMEOUT)
+                                    : SOLE_EXECUTOR_TIMEOUT;
 }
 
 /* A broken node is often the only one that is free. */
@@ -120,7 +115,7 @@ static bool fails_alone(const struct health *health, const struct executor_healt
 {
     return is_alone(health, executor) && executor->failure_streak == executor->ran &&
            executor->failed_tasks >= LONE_STREAK_MIN &&
-           (!health->lone_suspect || now - health->lone_since < second_opinion_time(health));
+           (!health->lone_suspect || now - health->lone_since < sole_executor_timeout(health));
 }
 
 bool health_note_end(struct health *health, struct executor_health *executor, int64_t now,
@@ -128,7 +123,7 @@ bool health_note_end(struct health *health, struct executor_health *executor, in
 {
     health->ran++;
     executor->ran++;
-    executor->unable_streak = 0;
+    executor->start_failure_streak = 0;
     if (!failed) {
         executor->failure_streak = executor->rests = 0;
         executor->rested_until = 0;
@@ -142,49 +137,49 @@ bool health_note_end(struct health *health, struct executor_health *executor, in
            (executor->failed_tasks == LONE_STREAK_MIN && fails_alone(health, executor, now));
 }
 
-bool health_note_unable(struct health *health, struct executor_health *executor, int64_t now,
-                        int exit, struct span complaint)
+bool health_note_start_failure(struct health *health, struct executor_health *executor, int64_t now,
+                               int exit, struct span diagnostic)
 {
     health->started--;
     executor->started--;
-    executor->unable_streak++;
+    executor->start_failure_streak++;
     executor->last_exit = exit;
-    free(executor->last_complaint);
-    executor->last_complaint =
-        escape_to_name((struct span){complaint.data, span_find(complaint, '\n')});
+    free(executor->last_diagnostic);
+    executor->last_diagnostic =
+        escape_to_name((struct span){diagnostic.data, span_find(diagnostic, '\n')});
     return rest_if_suspect(health, executor, now);
 }
 
-static bool was_unable(const struct task *task, const struct executor_health *executor)
+static bool failed_to_start(const struct task *task, const struct executor_health *executor)
 {
-    for (size_t i = 0; task->setbacks && i < task->setbacks->unable_count; i++)
-        if (task->setbacks->unable[i] == executor)
+    for (size_t i = 0; task->failures && i < task->failures->unable_count; i++)
+        if (task->failures->unable[i] == executor)
             return true;
     return false;
 }
 
-/* Counts distinct nodes, as far as WITNESSES. Start from {0}. */
-struct witnesses {
-    const char *nodes[WITNESSES];
+/* Counts distinct nodes, as far as QUORUM. Start from {0}. */
+struct node_set {
+    const char *names[QUORUM];
     size_t count;
 };
 
-static void add_witness(struct witnesses *witnesses, const struct executor_health *executor)
+static void add_node(struct node_set *nodes, const struct executor_health *executor)
 {
-    for (size_t i = 0; i < witnesses->count; i++)
-        if (strcmp(witnesses->nodes[i], executor->node) == 0)
+    for (size_t i = 0; i < nodes->count; i++)
+        if (strcmp(nodes->names[i], executor->node) == 0)
             return;
-    if (witnesses->count < WITNESSES)
-        witnesses->nodes[witnesses->count++] = executor->node;
+    if (nodes->count < QUORUM)
+        nodes->names[nodes->count++] = executor->node;
 }
 
-static bool is_to_blame(const struct task *task)
+static bool is_task_at_fault(const struct task *task)
 {
-    struct witnesses witnesses = {0};
-    for (size_t i = 0; i < task->setbacks->unable_count; i++)
-        if (task->setbacks->unable[i]->ran)
-            add_witness(&witnesses, task->setbacks->unable[i]);
-    return witnesses.count == WITNESSES;
+    struct node_set nodes = {0};
+    for (size_t i = 0; i < task->failures->unable_count; i++)
+        if (task->failures->unable[i]->ran)
+            add_node(&nodes, task->failures->unable[i]);
+    return nodes.count == QUORUM;
 }
 
 static bool is_present(const struct executor_health *executor)
@@ -197,17 +192,18 @@ static bool is_present(const struct executor_health *executor)
 static bool is_worth_trying(const struct health *health, int64_t now, const struct task *task,
                             const struct executor_health *executor, bool is_last_resort)
 {
-    if (was_unable(task, executor) ||
+    if (failed_to_start(task, executor) ||
         !placement_is_met(buf_span(&task->required), buf_span(&executor->provided)))
         return false;
     return !is_rested(health, executor, now) ||
-           (is_last_resort && (executor->started || task->setbacks->unable_count < WITNESSES));
+           (is_last_resort && (executor->started || task->failures->unable_count < QUORUM));
 }
 
-static const struct census_list *list_executors(struct health *health, int64_t now,
-                                                const struct task *task)
+static const struct membership_list *list_executors(struct health *health, int64_t now,
+                                                    const struct task *task)
 {
-    return census_look_up(&health->census, now, task->placement.tags & ~PLACEMENT_FUNCTIONS);
+    return membership_look_up(&health->membership, now,
+                              task->placement.tags & ~PLACEMENT_FUNCTIONS);
 }
 
 /* Whether some executor but `asking` might run the task. True while that is not known. */
@@ -217,12 +213,12 @@ static bool has_alternative(struct health *health, int64_t now, const struct tas
     *is_known = true;
     if (health->is_private)
         return false;
-    bool is_last_resort = was_unable(task, asking);
+    bool is_last_resort = failed_to_start(task, asking);
     FOR_EACH_EXECUTOR (each)
         if (each != asking && is_present(each) &&
             is_worth_trying(health, now, task, each, is_last_resort))
             return true;
-    const struct census_list *listed = list_executors(health, now, task);
+    const struct membership_list *listed = list_executors(health, now, task);
     *is_known = listed != NULL;
     size_t others = 0;
     for (size_t i = 0; listed && i < listed->count; i++) {
@@ -230,26 +226,26 @@ static bool has_alternative(struct health *health, int64_t now, const struct tas
         others +=
             !each || (each != asking && is_worth_trying(health, now, task, each, is_last_resort));
     }
-    bool is_walled_off = task->setbacks && task->setbacks->unreachable >= UNREACHABLE_MAX;
-    return !listed || (others && !is_walled_off);
+    bool is_unreachable = task->failures && task->failures->unreachable >= UNREACHABLE_MAX;
+    return !listed || (others && !is_unreachable);
 }
 
 /* Whether the job's command seems to be mistyped, as most executors do not find it. */
 static bool is_unstartable(struct health *health, int64_t now, const struct task *task)
 {
-    if (health->started || !health->lone_suspect || now - health->lone_since < MINORITY_LONGEST)
+    if (health->started || !health->lone_suspect || now - health->lone_since < MINORITY_TIMEOUT)
         return false;
-    const struct census_list *listed = list_executors(health, now, task);
-    struct witnesses witnesses = {0};
+    const struct membership_list *listed = list_executors(health, now, task);
+    struct node_set nodes = {0};
     size_t unable = 0;
     for (size_t i = 0; listed && i < listed->count; i++) {
         const struct executor_health *each = idmap_get(&health->by_id, listed->ids[i]);
-        if (each && each->unable_streak && each->last_exit == EXIT_NOT_FOUND) {
-            add_witness(&witnesses, each);
+        if (each && each->start_failure_streak && each->last_exit == EXIT_NOT_FOUND) {
+            add_node(&nodes, each);
             unable++;
         }
     }
-    return witnesses.count == WITNESSES && 2 * unable > listed->count;
+    return nodes.count == QUORUM && 2 * unable > listed->count;
 }
 
 static enum health_verdict avoid(struct health *health, int64_t now,
@@ -266,7 +262,7 @@ static enum health_verdict avoid(struct health *health, int64_t now,
 static bool failed_there(const struct health *health, const struct task *task,
                          const struct executor_health *executor)
 {
-    const struct executor_health *last = task->setbacks ? task->setbacks->last_failure : NULL;
+    const struct executor_health *last = task->failures ? task->failures->last_failure : NULL;
     if (!last || last == executor)
         return last != NULL;
     FOR_EACH_EXECUTOR (each)
@@ -275,74 +271,75 @@ static bool failed_there(const struct health *health, const struct task *task,
     return false;
 }
 
-enum health_verdict health_judge(struct health *health, int64_t now, const struct task *task,
-                                 const struct executor_health *executor)
+enum health_verdict health_check_claim(struct health *health, int64_t now, const struct task *task,
+                                       const struct executor_health *executor)
 {
     bool is_known = true;
-    bool unable = was_unable(task, executor);
-    if (unable && is_to_blame(task))
-        return HEALTH_HOPELESS;
+    bool unable = failed_to_start(task, executor);
+    if (unable && is_task_at_fault(task))
+        return HEALTH_GIVE_UP;
     if (unable || is_rested(health, executor, now) || fails_alone(health, executor, now)) {
         if (is_unstartable(health, now, task) ||
             !has_alternative(health, now, task, executor, &is_known))
-            return unable ? HEALTH_HOPELESS : HEALTH_GRANT;
+            return unable ? HEALTH_GIVE_UP : HEALTH_GRANT;
         return is_known ? avoid(health, now, executor) : HEALTH_PREFER_ANOTHER;
     }
     if (!failed_there(health, task, executor))
         return HEALTH_GRANT;
     bool waits =
-        now - task->setbacks->last_failure_at < PREFERENCE_LONGEST || is_suspect(health, executor);
+        now - task->failures->last_failure_at < PREFERENCE_TIMEOUT || is_suspect(health, executor);
     return waits && has_alternative(health, now, task, executor, &is_known) ? HEALTH_PREFER_ANOTHER
                                                                             : HEALTH_GRANT;
 }
 
-static bool has_sound_peer(const struct health *health, const struct executor_health *executor,
-                           int64_t now)
+static bool has_healthy_peer(const struct health *health, const struct executor_health *executor,
+                             int64_t now)
 {
-    bool has_waited = now - executor->rested_at >= NAMING_DELAY;
+    bool has_waited = now - executor->rested_at >= WARNING_DELAY;
     FOR_EACH_EXECUTOR (each)
         if (!is_suspect(health, each) && (has_waited ? each->started : each->ran) > each->failed)
             return true;
     return false;
 }
 
-static char *name_lone_suspect(struct health *health)
+static char *lone_suspect_warning(struct health *health)
 {
     const struct executor_health *executor = health->lone_suspect;
-    health->lone_is_named = true;
+    health->lone_is_reported = true;
     if (!is_alone(health, executor))
         return NULL;
-    if (executor->unable_streak)
+    if (executor->start_failure_streak)
         return mem_printf("waiting for another executor, as the node %s could not start a task: %s",
-                          executor->node, executor->last_complaint);
+                          executor->node, executor->last_diagnostic);
     return mem_printf("waiting up to %g s for another executor, as all %u tasks so far have failed "
                       "on the node %s",
-                      clock_seconds(second_opinion_time(health)), executor->failed_tasks,
+                      clock_seconds(sole_executor_timeout(health)), executor->failed_tasks,
                       executor->node);
 }
 
 char *health_take_warning(struct health *health, int64_t now)
 {
-    if (health->lone_suspect && !health->lone_is_named && now - health->lone_since >= NAMING_DELAY)
-        return name_lone_suspect(health);
-    if (!health->next_naming || now < health->next_naming)
+    if (health->lone_suspect && !health->lone_is_reported &&
+        now - health->lone_since >= WARNING_DELAY)
+        return lone_suspect_warning(health);
+    if (!health->next_warning || now < health->next_warning)
         return NULL;
     bool pending = false;
     FOR_EACH_EXECUTOR (each) {
-        if (each->is_named || !is_rested(health, each, now))
+        if (each->is_reported || !is_rested(health, each, now))
             continue;
         pending = true;
-        if (!has_sound_peer(health, each, now))
+        if (!has_healthy_peer(health, each, now))
             continue;
-        each->is_named = true;
-        return each->unable_streak
+        each->is_reported = true;
+        return each->start_failure_streak
                    ? mem_printf(
                          "the node %s is rested, as it could not start %u tasks in a row: %s",
-                         each->node, each->unable_streak, each->last_complaint)
+                         each->node, each->start_failure_streak, each->last_diagnostic)
                    : mem_printf("the node %s is rested, as %u tasks in a row have failed there, "
                                 "and few elsewhere",
                                 each->node, each->failure_streak);
     }
-    health->next_naming = pending ? now + MILLISECOND : 0;
+    health->next_warning = pending ? now + MILLISECOND : 0;
     return NULL;
 }

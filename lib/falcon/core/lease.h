@@ -10,10 +10,10 @@
 
 /* An outage of a minute, and time to connect again. */
 #define LEASE_DEFAULT (90 * SECOND)
-#define LEASE_LONGEST (SECOND * 30 * 24 * 3600)
+#define LEASE_MAX (SECOND * 30 * 24 * 3600)
 
 /* The host of a suspended submitter cannot be made to show more often that it lives. */
-#define LEASE_SHORTEST SECOND
+#define LEASE_MIN SECOND
 
 /* From SIGTERM to SIGKILL: time to remove a temporary file, yet Ctrl-C feels prompt. */
 #define LEASE_GRACE SECOND
@@ -26,7 +26,7 @@
 #define LEASE_AFTER_CLOSE (100 * MILLISECOND)
 
 /* The time between heartbeats. */
-static inline int64_t lease_beat(int64_t lease)
+static inline int64_t lease_heartbeat(int64_t lease)
 {
     return lease ? clock_min(SECOND, lease / 8 + 10 * MILLISECOND) : SECOND;
 }
@@ -34,7 +34,7 @@ static inline int64_t lease_beat(int64_t lease)
 /* An outage may begin just before a heartbeat, and the delivery of one is seen at the next. */
 static inline int64_t lease_executor_end(int64_t lease, int64_t confirmed_at)
 {
-    return lease ? confirmed_at + lease + 2 * lease_beat(lease) : NEVER;
+    return lease ? confirmed_at + lease + 2 * lease_heartbeat(lease) : NEVER;
 }
 
 /* The last term allows for clocks that run at different rates. */

@@ -6,17 +6,18 @@
 #include "base/bytes.h"
 #include "base/idmap.h"
 #include "base/mem.h"
-#include "falcon/core/lane.h"
+#include "falcon/core/for_each.h"
 #include "falcon/core/switch_view.h"
+#include "falcon/core/task_class.h"
 #include "falcon/proto/call.h"
 
 /* An answer or a claim takes well under a millisecond, but a busy host can be this late. A
  * needless resend costs only a refused claim. For a call it costs a fence, so that waits longer. */
 #define RESEND_FIRST (50 * MILLISECOND)
 #define RESEND_CALL (3 * CALL_HOLD_AFTER)
-#define RESEND_LONGEST SECOND
+#define RESEND_MAX SECOND
 #define FULL_QUEUE_FIRST MILLISECOND
-#define FULL_QUEUE_LONGEST (100 * MILLISECOND)
+#define FULL_QUEUE_MAX (100 * MILLISECOND)
 
 /* Starts are counted over the last one to two of these. */
 #define PACE_PERIOD (125 * MILLISECOND)
@@ -26,16 +27,16 @@
  * they take less time than a round trip. */
 enum { WINDOW_MIN = WIRE_LIST_MAX, WINDOW_MAX = 256, CALL_WINDOW_MAX = 1024, PACE_MIN = 2 };
 
-/* Every search passes over these few tasks of a stalled lane. No more are read for this many. */
-enum { STALLED_WINDOW = 4, LANES_MAX = 64 };
+/* Every search passes over these few tasks of a stalled class. No more are read for this many. */
+enum { STALLED_WINDOW = 4, CLASSES_MAX = 64 };
 
 struct submitter {
     struct wire_task identity; /* the job and the claim port */
     submitter_sender *send;
     void *context;
     struct idmap entries;
-    LIST_HEAD(lane_set, lane) lanes;
-    struct lane_list spare; /* entries to use again */
+    LIST_HEAD(class_list, task_class) classes;
+    struct task_class_list spare; /* entries to use again */
     size_t running;
     bool wants_fence;
     bool closed;
@@ -53,11 +54,6 @@ struct submitter {
     struct switch_view view;
 };
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define FOR_EACH_LANE(name)                                                                        \
-    for (struct lane *name = LIST_FIRST(&submitter->lanes); name; name = LIST_NEXT(name, link))
-// NOLINTEND(bugprone-macro-parentheses)
-
 struct submitter *submitter_create(uint64_t job, uint16_t claim_port)
 {
     struct submitter *submitter = mem_new(struct submitter);
@@ -68,14 +64,13 @@ struct submitter *submitter_create(uint64_t job, uint16_t claim_port)
     return submitter;
 }
 
-static void drop_lanes(struct submitter *submitter, bool only_empty)
+static void drop_classes(struct submitter *submitter, bool only_empty)
 {
-    for (struct lane *lane = LIST_FIRST(&submitter->lanes), *next = NULL; lane; lane = next) {
-        next = LIST_NEXT(lane, link);
-        if (only_empty && lane->total)
+    FOR_EACH (LIST, cls, &submitter->classes, link) {
+        if (only_empty && cls->total)
             continue;
-        LIST_REMOVE(lane, link);
-        lane_destroy(lane);
+        LIST_REMOVE(cls, link);
+        task_class_destroy(cls);
     }
 }
 
@@ -83,12 +78,9 @@ void submitter_destroy(struct submitter *submitter)
 {
     if (!submitter)
         return;
-    drop_lanes(submitter, false);
-    for (struct lane_entry *entry = TAILQ_FIRST(&submitter->spare), *next = NULL; entry;
-         entry = next) {
-        next = TAILQ_NEXT(entry, link);
+    drop_classes(submitter, false);
+    FOR_EACH (TAILQ, entry, &submitter->spare, link)
         free(entry);
-    }
     idmap_free(&submitter->entries);
     free(submitter);
 }
@@ -126,27 +118,27 @@ static size_t pace(const struct submitter *submitter)
 }
 
 /* Slots may come free many at once, and a queue that runs dry loses the rest to a lower priority.
- * So a lane above the lowest keeps a task queued for each that it has running. */
-static size_t lane_window(const struct submitter *submitter, const struct lane *lane)
+ * So a class above the lowest keeps a task queued for each that it has running. */
+static size_t class_window(const struct submitter *submitter, const struct task_class *cls)
 {
-    size_t running = lane->counts[LANE_HANDED_OUT] + lane->counts[LANE_RUNNING];
-    return MIN(MAX(pace(submitter), lane->priority ? 2 * (WINDOW_MIN + running) : 0),
-               lane_has_calls(lane) ? CALL_WINDOW_MAX : WINDOW_MAX);
+    size_t running = cls->counts[TASK_CLASS_HANDED_OUT] + cls->counts[TASK_CLASS_RUNNING];
+    return MIN(MAX(pace(submitter), cls->priority ? 2 * (WINDOW_MIN + running) : 0),
+               task_class_has_calls(cls) ? CALL_WINDOW_MAX : WINDOW_MAX);
 }
 
 static size_t room_within(const struct submitter *submitter, size_t limit)
 {
     size_t window = MIN(WINDOW_MIN + submitter->running / 2, WINDOW_MAX);
     size_t backlog = 0;
-    size_t lanes = 0;
-    FOR_EACH_LANE (lane) {
-        backlog += lane_backlog(lane, submitter->now);
-        lanes += lane->total > lane->counts[LANE_RUNNING];
-        if (lane_has_calls(lane) || lane->priority)
-            window = MAX(window, lane_window(submitter, lane));
-        limit = MAX(limit, lane_window(submitter, lane));
+    size_t classes = 0;
+    FOR_EACH (LIST, cls, &submitter->classes, link) {
+        backlog += task_class_backlog(cls, submitter->now);
+        classes += cls->total > cls->counts[TASK_CLASS_RUNNING];
+        if (task_class_has_calls(cls) || cls->priority)
+            window = MAX(window, class_window(submitter, cls));
+        limit = MAX(limit, class_window(submitter, cls));
     }
-    if (backlog > window / 2 || lanes >= LANES_MAX) /* by halves, so that lists are long */
+    if (backlog > window / 2 || classes >= CLASSES_MAX) /* by halves, so that lists are long */
         return 0;
     return MIN(window, MAX(limit, backlog)) - backlog;
 }
@@ -164,81 +156,81 @@ size_t submitter_fair_room(struct submitter *submitter, int64_t now)
     return room_within(submitter, has_no_pace ? SIZE_MAX : pace(submitter));
 }
 
-static struct lane *lane_for(struct submitter *submitter, const struct placement *placement)
+static struct task_class *class_for(struct submitter *submitter, const struct placement *placement)
 {
-    FOR_EACH_LANE (lane)
-        if (lane->tags == placement->tags && lane->priority == placement->priority)
-            return lane;
-    drop_lanes(submitter, true);
-    struct lane *lane = lane_create(placement);
-    LIST_INSERT_HEAD(&submitter->lanes, lane, link);
-    return lane;
+    FOR_EACH (LIST, cls, &submitter->classes, link)
+        if (cls->tags == placement->tags && cls->priority == placement->priority)
+            return cls;
+    drop_classes(submitter, true);
+    struct task_class *cls = task_class_create(placement);
+    LIST_INSERT_HEAD(&submitter->classes, cls, link);
+    return cls;
 }
 
 void submitter_add_placed(struct submitter *submitter, int64_t now, uint64_t serial, void *task,
                           const struct placement *placement)
 {
-    struct lane_entry *entry = TAILQ_FIRST(&submitter->spare);
+    struct task_class_entry *entry = TAILQ_FIRST(&submitter->spare);
     if (entry)
         TAILQ_REMOVE(&submitter->spare, entry, link);
     else
-        entry = mem_new(struct lane_entry);
-    struct lane *lane = lane_for(submitter, placement);
-    if (lane->total == lane->counts[LANE_RUNNING])
-        lane->moved_at = now;
-    *entry = (struct lane_entry){.serial = serial, .task = task, .lane = lane};
+        entry = mem_new(struct task_class_entry);
+    struct task_class *cls = class_for(submitter, placement);
+    if (cls->total == cls->counts[TASK_CLASS_RUNNING])
+        cls->moved_at = now;
+    *entry = (struct task_class_entry){.serial = serial, .task = task, .cls = cls};
     memcpy(entry->nodes, placement->nodes, sizeof entry->nodes);
     idmap_put(&submitter->entries, serial, entry);
-    lane_enter(entry, LANE_UNSENT);
+    task_class_enter(entry, TASK_CLASS_UNSENT);
 }
 
-static void count_start(struct submitter *submitter, struct lane_entry *entry)
+static void count_start(struct submitter *submitter, struct task_class_entry *entry)
 {
     submitter->starts[0] += !entry->is_paced;
     submitter->ever_started = true;
     entry->is_paced = true;
 }
 
-static struct lane_entry *find_waiting(const struct submitter *submitter, uint64_t serial)
+static struct task_class_entry *find_waiting(const struct submitter *submitter, uint64_t serial)
 {
-    struct lane_entry *entry = idmap_get(&submitter->entries, serial);
-    return entry && entry->state != LANE_RUNNING ? entry : NULL;
+    struct task_class_entry *entry = idmap_get(&submitter->entries, serial);
+    return entry && entry->state != TASK_CLASS_RUNNING ? entry : NULL;
 }
 
-static void *start(struct submitter *submitter, struct lane_entry *entry)
+static void *start(struct submitter *submitter, struct task_class_entry *entry)
 {
-    lane_move(entry, LANE_RUNNING);
+    task_class_move(entry, TASK_CLASS_RUNNING);
     count_start(submitter, entry);
     entry->is_unclaimed = entry->is_paced = false;
-    entry->lane->moved_at = submitter->now;
-    entry->lane->held_until = 0;
-    switch_view_note_start(&submitter->view, submitter->now, entry->lane->priority);
+    entry->cls->moved_at = submitter->now;
+    entry->cls->held_until = 0;
+    switch_view_note_start(&submitter->view, submitter->now, entry->cls->priority);
     submitter->running++;
     return entry->task;
 }
 
 void *submitter_claim(struct submitter *submitter, uint64_t serial)
 {
-    struct lane_entry *entry = find_waiting(submitter, serial);
+    struct task_class_entry *entry = find_waiting(submitter, serial);
     return entry ? start(submitter, entry) : NULL;
 }
 
 /* Its slot has taken the next call, of which only a probe would tell. */
 void *submitter_adopt(struct submitter *submitter, uint64_t serial)
 {
-    struct lane_entry *entry = find_waiting(submitter, serial);
+    struct task_class_entry *entry = find_waiting(submitter, serial);
     if (!entry || !entry->is_unclaimed)
         return NULL;
-    const struct lane *lane = entry->lane;
-    if (entry->state == LANE_HANDED_OUT && !lane->counts[LANE_SENT] &&
-        lane->counts[LANE_QUEUED] > lane_window(submitter, lane) / 2)
-        submitter->view.queues[lane->priority].next_probe = 0;
+    const struct task_class *cls = entry->cls;
+    if (entry->state == TASK_CLASS_HANDED_OUT && !cls->counts[TASK_CLASS_SENT] &&
+        cls->counts[TASK_CLASS_QUEUED] > class_window(submitter, cls) / 2)
+        submitter->view.queues[cls->priority].next_probe = 0;
     return start(submitter, entry);
 }
 
 void *submitter_find_waiting(const struct submitter *submitter, uint64_t serial)
 {
-    const struct lane_entry *entry = find_waiting(submitter, serial);
+    const struct task_class_entry *entry = find_waiting(submitter, serial);
     return entry ? entry->task : NULL;
 }
 
@@ -249,18 +241,18 @@ bool submitter_has_call_out(const struct submitter *submitter, uint64_t serial)
 
 bool submitter_is_stalled(const struct submitter *submitter, uint64_t serial)
 {
-    return lane_is_stalled(find_waiting(submitter, serial)->lane, submitter->now);
+    return task_class_is_stalled(find_waiting(submitter, serial)->cls, submitter->now);
 }
 
 void *submitter_find_running(const struct submitter *submitter, uint64_t serial)
 {
-    const struct lane_entry *entry = idmap_get(&submitter->entries, serial);
-    return entry && entry->state == LANE_RUNNING ? entry->task : NULL;
+    const struct task_class_entry *entry = idmap_get(&submitter->entries, serial);
+    return entry && entry->state == TASK_CLASS_RUNNING ? entry->task : NULL;
 }
 
-static void forget(struct submitter *submitter, struct lane_entry *entry)
+static void forget(struct submitter *submitter, struct task_class_entry *entry)
 {
-    lane_leave(entry);
+    task_class_leave(entry);
     TAILQ_INSERT_HEAD(&submitter->spare, entry, link);
 }
 
@@ -269,15 +261,15 @@ void submitter_requeue(struct submitter *submitter, uint64_t serial)
     if (submitter->closed)
         forget(submitter, idmap_remove(&submitter->entries, serial));
     else
-        lane_move(idmap_get(&submitter->entries, serial), LANE_UNSENT);
+        task_class_move(idmap_get(&submitter->entries, serial), TASK_CLASS_UNSENT);
     submitter->running--;
 }
 
-/* Its slot suits the others of its lane, so they are no longer held back. */
+/* Its slot suits the others of its class, so they are no longer held back. */
 void submitter_finish(struct submitter *submitter, uint64_t serial)
 {
-    struct lane_entry *entry = idmap_remove(&submitter->entries, serial);
-    entry->lane->held_until = 0;
+    struct task_class_entry *entry = idmap_remove(&submitter->entries, serial);
+    entry->cls->held_until = 0;
     forget(submitter, entry);
     submitter->running--;
 }
@@ -286,9 +278,9 @@ void submitter_close(struct submitter *submitter)
 {
     submitter->closed = true;
     submitter->view.owed_since = NEVER;
-    FOR_EACH_LANE (lane)
-        for (enum lane_state state = LANE_UNSENT; state < LANE_RUNNING; state++)
-            LANE_FOR_EACH (entry, lane, state)
+    FOR_EACH (LIST, cls, &submitter->classes, link)
+        for (enum task_class_state state = TASK_CLASS_UNSENT; state < TASK_CLASS_RUNNING; state++)
+            TASK_CLASS_FOR_EACH (entry, cls, state)
                 forget(submitter, idmap_remove(&submitter->entries, entry->serial));
 }
 
@@ -297,27 +289,27 @@ bool submitter_is_closed(const struct submitter *submitter)
     return submitter->closed;
 }
 
-static void move_with_deadline(struct submitter *submitter, struct lane_entry *entry,
-                               enum lane_state state)
+static void move_with_deadline(struct submitter *submitter, struct task_class_entry *entry,
+                               enum task_class_state state)
 {
-    lane_move(entry, state);
+    task_class_move(entry, state);
     entry->deadline =
         submitter->now + (entry->is_unclaimed
                               ? RESEND_CALL
-                              : clock_backoff(RESEND_FIRST, entry->resends, RESEND_LONGEST));
+                              : clock_backoff(RESEND_FIRST, entry->resends, RESEND_MAX));
     submitter->next_resend = clock_min(submitter->next_resend, entry->deadline);
 }
 
-static void send_again(struct submitter *submitter, struct lane_entry *entry)
+static void send_again(struct submitter *submitter, struct task_class_entry *entry)
 {
-    lane_move(entry, entry->is_unclaimed ? LANE_UNFENCED : LANE_UNSENT);
+    task_class_move(entry, entry->is_unclaimed ? TASK_CLASS_UNFENCED : TASK_CLASS_UNSENT);
     submitter->wants_fence |= entry->is_unclaimed;
 }
 
 /* The switch takes a call only once, so the executor that claimed it had the only copy. */
 void submitter_resend(struct submitter *submitter, uint64_t serial)
 {
-    struct lane_entry *entry = find_waiting(submitter, serial);
+    struct task_class_entry *entry = find_waiting(submitter, serial);
     entry->is_unclaimed = false;
     memset(entry->nodes, 0, sizeof entry->nodes);
     send_again(submitter, entry);
@@ -328,13 +320,13 @@ bool submitter_start_fence(struct submitter *submitter, uint32_t number, struct 
     if (!submitter->wants_fence)
         return false;
     submitter->wants_fence = false;
-    FOR_EACH_LANE (lane) {
-        LANE_FOR_EACH (entry, lane, LANE_UNFENCED) {
+    FOR_EACH (LIST, cls, &submitter->classes, link) {
+        TASK_CLASS_FOR_EACH (entry, cls, TASK_CLASS_UNFENCED) {
             bytes_put(buf_reserve(serials, sizeof entry->serial), sizeof entry->serial,
                       entry->serial);
             serials->size += sizeof entry->serial;
             entry->ticket = number;
-            lane_move(entry, LANE_FENCING);
+            task_class_move(entry, TASK_CLASS_FENCING);
         }
     }
     return serials->size > 0;
@@ -343,18 +335,19 @@ bool submitter_start_fence(struct submitter *submitter, uint32_t number, struct 
 void submitter_end_fence(struct submitter *submitter, uint32_t number,
                          void (*missing)(void *context, void *task), void *context)
 {
-    FOR_EACH_LANE (lane) {
-        LANE_FOR_EACH (entry, lane, LANE_FENCING) {
+    FOR_EACH (LIST, cls, &submitter->classes, link) {
+        TASK_CLASS_FOR_EACH (entry, cls, TASK_CLASS_FENCING) {
             if ((int32_t)(entry->ticket - number) > 0)
                 break;
             missing(context, entry->task);
             entry->is_unclaimed = false;
-            lane_move(entry, LANE_UNSENT);
+            task_class_move(entry, TASK_CLASS_UNSENT);
         }
     }
 }
 
-static struct lane_entry *entry_of(const struct submitter *submitter, const struct wire_task *task)
+static struct task_class_entry *entry_of(const struct submitter *submitter,
+                                         const struct wire_task *task)
 {
     return task->job == submitter->identity.job ? find_waiting(submitter, task->serial) : NULL;
 }
@@ -362,34 +355,33 @@ static struct lane_entry *entry_of(const struct submitter *submitter, const stru
 static void take_back_refused(struct submitter *submitter, const struct wire_packet *ack)
 {
     for (size_t i = 0; i < ack->count; i++) {
-        struct lane_entry *entry = entry_of(submitter, &ack->tasks[i]);
-        if (entry && entry->state == LANE_SENT && entry->ticket == ack->ticket)
+        struct task_class_entry *entry = entry_of(submitter, &ack->tasks[i]);
+        if (entry && entry->state == TASK_CLASS_SENT && entry->ticket == ack->ticket)
             send_again(submitter, entry);
     }
     if (ack->count)
         submitter->held_until =
-            submitter->now +
-            clock_backoff(FULL_QUEUE_FIRST, submitter->refusals++, FULL_QUEUE_LONGEST);
+            submitter->now + clock_backoff(FULL_QUEUE_FIRST, submitter->refusals++, FULL_QUEUE_MAX);
 }
 
 /* Tasks are in the order of their tickets, and then of their positions. */
-static void follow_ack(struct submitter *submitter, struct lane *lane,
+static void follow_ack(struct submitter *submitter, struct task_class *cls,
                        const struct wire_packet *ack)
 {
-    LANE_FOR_EACH (entry, lane, LANE_SENT) {
+    TASK_CLASS_FOR_EACH (entry, cls, TASK_CLASS_SENT) {
         if ((int32_t)(entry->ticket - ack->ticket) > 0)
             break;
         if (entry->ticket == ack->ticket) {
             entry->position = ack->add_ptr;
-            lane_move(entry, LANE_QUEUED);
+            task_class_move(entry, TASK_CLASS_QUEUED);
             submitter->refusals = 0;
         }
     }
-    LANE_FOR_EACH (entry, lane, LANE_QUEUED) {
-        if (lane_is_still_queued(entry, ack))
+    TASK_CLASS_FOR_EACH (entry, cls, TASK_CLASS_QUEUED) {
+        if (task_class_is_still_queued(entry, ack))
             break;
-        move_with_deadline(submitter, entry, LANE_HANDED_OUT);
-        if (lane_has_calls(lane))
+        move_with_deadline(submitter, entry, TASK_CLASS_HANDED_OUT);
+        if (task_class_has_calls(cls))
             count_start(submitter, entry);
     }
 }
@@ -397,14 +389,14 @@ static void follow_ack(struct submitter *submitter, struct lane *lane,
 static void receive_ack(struct submitter *submitter, const struct wire_packet *ack)
 {
     if (ack->epoch != submitter->view.epoch) /* the switch has started again, empty */
-        FOR_EACH_LANE (lane)
-            LANE_FOR_EACH (entry, lane, LANE_QUEUED)
+        FOR_EACH (LIST, cls, &submitter->classes, link)
+            TASK_CLASS_FOR_EACH (entry, cls, TASK_CLASS_QUEUED)
                 send_again(submitter, entry);
     switch_view_note_ack(&submitter->view, submitter->now, ack->ticket % WIRE_PRIORITIES, ack);
     take_back_refused(submitter, ack);
-    FOR_EACH_LANE (lane)
-        if (lane->priority == ack->ticket % WIRE_PRIORITIES)
-            follow_ack(submitter, lane, ack);
+    FOR_EACH (LIST, cls, &submitter->classes, link)
+        if (cls->priority == ack->ticket % WIRE_PRIORITIES)
+            follow_ack(submitter, cls, ack);
 }
 
 void submitter_receive(struct submitter *submitter, int64_t now, const struct wire_packet *packet)
@@ -414,18 +406,19 @@ void submitter_receive(struct submitter *submitter, int64_t now, const struct wi
         receive_ack(submitter, packet);
     bool returned = packet->op == WIRE_COMPLETED && !packet->full &&
                     (packet->status == WIRE_NO_SLOT || packet->status == WIRE_UNSUITED);
-    struct lane_entry *entry = returned ? entry_of(submitter, &packet->tasks[0]) : NULL;
-    if (!entry || entry->state == LANE_FENCING)
+    struct task_class_entry *entry = returned ? entry_of(submitter, &packet->tasks[0]) : NULL;
+    if (!entry || entry->state == TASK_CLASS_FENCING)
         return;
     /* Each stay in the switch slows the requests of other jobs, so a long wait is spent here. */
     if (packet->status == WIRE_UNSUITED)
-        entry->lane->held_until = now + MIN((now - entry->lane->moved_at) / 8, RESEND_LONGEST);
+        entry->cls->held_until = now + MIN((now - entry->cls->moved_at) / 8, RESEND_MAX);
     send_again(submitter, entry);
 }
 
-static void resend_overdue(struct submitter *submitter, struct lane *lane, enum lane_state state)
+static void resend_overdue(struct submitter *submitter, struct task_class *cls,
+                           enum task_class_state state)
 {
-    LANE_FOR_EACH (entry, lane, state) {
+    TASK_CLASS_FOR_EACH (entry, cls, state) {
         if (entry->deadline <= submitter->now) {
             entry->resends++;
             send_again(submitter, entry);
@@ -435,24 +428,25 @@ static void resend_overdue(struct submitter *submitter, struct lane *lane, enum 
     }
 }
 
-/* How many of a lane's tasks may leave now. Plain commands are limited as they are added. */
-static size_t sendable(const struct submitter *submitter, const struct lane *lane)
+/* How many of a class's tasks may leave now. Plain commands are limited as they are added. */
+static size_t sendable(const struct submitter *submitter, const struct task_class *cls)
 {
-    size_t window = !lane->tags                             ? SIZE_MAX
-                    : lane_is_stalled(lane, submitter->now) ? STALLED_WINDOW
-                                                            : lane_window(submitter, lane);
-    return MIN(lane->counts[LANE_UNSENT], window - MIN(window, lane_in_switch(lane)));
+    size_t window = !cls->tags                                   ? SIZE_MAX
+                    : task_class_is_stalled(cls, submitter->now) ? STALLED_WINDOW
+                                                                 : class_window(submitter, cls);
+    return MIN(cls->counts[TASK_CLASS_UNSENT], window - MIN(window, task_class_in_switch(cls)));
 }
 
-static int64_t next_list(const struct submitter *submitter, const struct lane *lane)
+static int64_t next_list(const struct submitter *submitter, const struct task_class *cls)
 {
-    return sendable(submitter, lane) ? MAX(submitter->held_until, lane->held_until) : NEVER;
+    return sendable(submitter, cls) ? MAX(submitter->held_until, cls->held_until) : NEVER;
 }
 
 /* A probe is an empty list. Its answer tells a task that waits its turn from one that is lost. */
-static int64_t next_probe(const struct submitter *submitter, const struct lane *lane)
+static int64_t next_probe(const struct submitter *submitter, const struct task_class *cls)
 {
-    return lane->counts[LANE_QUEUED] ? submitter->view.queues[lane->priority].next_probe : NEVER;
+    return cls->counts[TASK_CLASS_QUEUED] ? submitter->view.queues[cls->priority].next_probe
+                                          : NEVER;
 }
 
 /* A ticket tells its list's priority. It is never 0, which a link keeps for itself. */
@@ -465,7 +459,7 @@ static void start_list(struct submitter *submitter, uint8_t priority, struct wir
 }
 
 /* Only a task's first sending carries its call. Any other must be claimed, and so is counted. */
-static void write_task(const struct submitter *submitter, struct lane_entry *entry,
+static void write_task(const struct submitter *submitter, struct task_class_entry *entry,
                        struct wire_packet *packet)
 {
     struct wire_task *task = &packet->tasks[packet->count];
@@ -475,7 +469,7 @@ static void write_task(const struct submitter *submitter, struct lane_entry *ent
     task->serial = entry->serial;
     memcpy(task->nodes, entry->nodes, sizeof task->nodes);
     if (detail)
-        detail->tags = entry->lane->tags;
+        detail->tags = entry->cls->tags;
     bool has_call = !entry->was_sent && submitter->send &&
                     submitter->send(submitter->context, entry->task, submitter->now,
                                     submitter->view.knows_sequence ? detail : NULL);
@@ -487,17 +481,17 @@ static void write_task(const struct submitter *submitter, struct lane_entry *ent
     entry->was_sent = true;
 }
 
-static void fill_list(struct submitter *submitter, struct lane *lane, struct wire_packet *packet)
+static void fill_list(struct submitter *submitter, struct task_class *cls,
+                      struct wire_packet *packet)
 {
-    start_list(submitter, lane->priority, packet);
-    packet->full = lane->tags != 0;
-    size_t count =
-        MIN(sendable(submitter, lane), packet->full ? WIRE_FULL_LIST_MAX : WIRE_LIST_MAX);
+    start_list(submitter, cls->priority, packet);
+    packet->full = cls->tags != 0;
+    size_t count = MIN(sendable(submitter, cls), packet->full ? WIRE_FULL_LIST_MAX : WIRE_LIST_MAX);
     while (packet->count < count) {
-        struct lane_entry *entry = TAILQ_FIRST(&lane->lists[LANE_UNSENT]);
+        struct task_class_entry *entry = TAILQ_FIRST(&cls->lists[TASK_CLASS_UNSENT]);
         write_task(submitter, entry, packet);
         entry->ticket = packet->ticket;
-        move_with_deadline(submitter, entry, LANE_SENT);
+        move_with_deadline(submitter, entry, TASK_CLASS_SENT);
     }
     if (packet->status) {
         packet->epoch = submitter->view.epoch;
@@ -506,16 +500,16 @@ static void fill_list(struct submitter *submitter, struct lane *lane, struct wir
 }
 
 /* The one of the highest priority that has a list to send, or else a probe. */
-static struct lane *due_lane(const struct submitter *submitter)
+static struct task_class *due_class(const struct submitter *submitter)
 {
-    struct lane *best = NULL;
-    FOR_EACH_LANE (lane)
-        if (next_list(submitter, lane) <= submitter->now &&
-            (!best || lane->priority >= best->priority))
-            best = lane;
-    FOR_EACH_LANE (lane)
-        if (!best && next_probe(submitter, lane) <= submitter->now)
-            best = lane;
+    struct task_class *best = NULL;
+    FOR_EACH (LIST, cls, &submitter->classes, link)
+        if (next_list(submitter, cls) <= submitter->now &&
+            (!best || cls->priority >= best->priority))
+            best = cls;
+    FOR_EACH (LIST, cls, &submitter->classes, link)
+        if (!best && next_probe(submitter, cls) <= submitter->now)
+            best = cls;
     return best;
 }
 
@@ -524,28 +518,28 @@ bool submitter_poll(struct submitter *submitter, int64_t now, struct wire_packet
     set_time(submitter, now);
     if (submitter->next_resend <= now) {
         submitter->next_resend = NEVER;
-        FOR_EACH_LANE (lane) {
-            resend_overdue(submitter, lane, LANE_SENT);
-            resend_overdue(submitter, lane, LANE_HANDED_OUT);
+        FOR_EACH (LIST, cls, &submitter->classes, link) {
+            resend_overdue(submitter, cls, TASK_CLASS_SENT);
+            resend_overdue(submitter, cls, TASK_CLASS_HANDED_OUT);
         }
     }
-    struct lane *lane = due_lane(submitter);
-    if (!lane)
+    struct task_class *cls = due_class(submitter);
+    if (!cls)
         return false;
-    if (next_list(submitter, lane) <= now)
-        fill_list(submitter, lane, packet);
+    if (next_list(submitter, cls) <= now)
+        fill_list(submitter, cls, packet);
     else
-        start_list(submitter, lane->priority, packet);
-    switch_view_note_question(&submitter->view, now, lane->priority, !packet->count);
+        start_list(submitter, cls->priority, packet);
+    switch_view_note_question(&submitter->view, now, cls->priority, !packet->count);
     return true;
 }
 
 int64_t submitter_deadline(const struct submitter *submitter)
 {
     int64_t deadline = submitter->next_resend;
-    FOR_EACH_LANE (lane)
+    FOR_EACH (LIST, cls, &submitter->classes, link)
         deadline =
-            clock_min(deadline, clock_min(next_list(submitter, lane), next_probe(submitter, lane)));
+            clock_min(deadline, clock_min(next_list(submitter, cls), next_probe(submitter, cls)));
     return deadline;
 }
 

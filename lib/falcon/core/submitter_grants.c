@@ -1,9 +1,8 @@
-/* What a submitter does about tasks: it grants claims, takes in results, and fences lost calls. */
+#include "falcon/core/submitter_grants.h"
 
 #include <string.h>
 
-#include "falcon/core/grant.h"
-#include "falcon/core/submitter_state.h"
+#include "falcon/core/for_each.h"
 
 /* For how long a refused executor leaves the slot unused, so that the task goes to another. */
 #define PREFERENCE_HOLD (5 * MILLISECOND)
@@ -42,6 +41,29 @@ static void take_back(struct task *task)
     task->session = NULL;
 }
 
+static void send_grant(struct session *session, const struct task *task)
+{
+    struct message grant = {.type = task->is_function ? MESSAGE_CALL : MESSAGE_GRANT,
+                            .serial = task->seq,
+                            .attempt = task->attempts,
+                            .duration_ns = (uint64_t)task->timeout_ns,
+                            .argv = buf_span(&task->argv),
+                            .cwd = buf_span(&task->cwd),
+                            .env = buf_span(&task->env)};
+    if (task->is_function) {
+        grant.flags = task->losses ? MESSAGE_ISOLATED : 0; /* it may have killed its executor */
+        grant.name = task_function_name(task);
+        grant.data = task_function_argument(task);
+    }
+    struct buf guarded = {0};
+    if (task->guard) {
+        task_add_guard(task, &guarded);
+        grant.argv = buf_span(&guarded);
+    }
+    session_send(session, &grant);
+    buf_free(&guarded);
+}
+
 static void refuse(struct submitter_session *session, uint64_t serial, int64_t hold_ns)
 {
     session_send(&session->session, &(struct message){.type = MESSAGE_REFUSE,
@@ -73,8 +95,8 @@ static void on_claim(struct submitter_sessions *sessions, struct submitter_sessi
         return;
     }
     enum health_verdict verdict =
-        health_judge(&attempts->health, attempts->now, task, session->executor);
-    if (verdict == HEALTH_HOPELESS) {
+        health_check_claim(&attempts->health, attempts->now, task, session->executor);
+    if (verdict == HEALTH_GIVE_UP) {
         refuse(session, serial, 0);
         attempts_give_up(attempts, submitter_claim(sessions->submitter, serial));
     } else if (verdict != HEALTH_GRANT) {
@@ -89,7 +111,7 @@ static void on_claim(struct submitter_sessions *sessions, struct submitter_sessi
         give(session, submitter_claim(sessions->submitter, serial));
         attempts_start(attempts, task, session->executor);
         if (!attempts->failed)
-            grant_send(&session->session, task);
+            send_grant(&session->session, task);
     }
 }
 
@@ -165,7 +187,6 @@ static void on_task_message(const struct submitter_sessions *sessions,
                                            message->data});
 }
 
-/* The executor forgets these batches, and sends the earlier ones that it still has. */
 void grants_send_receipt(struct submitter_session *session)
 {
     if (session->first_batch <= session->last_batch)
@@ -175,8 +196,8 @@ void grants_send_receipt(struct submitter_session *session)
     session->first_batch = session->last_batch + 1;
 }
 
-static void on_batch_packet(const struct submitter_sessions *sessions,
-                            const struct wire_packet *packet)
+void grants_receive_batch(const struct submitter_sessions *sessions,
+                          const struct wire_packet *packet)
 {
     struct submitter_session *session = idmap_get(&sessions->by_id, call_batch_session(packet));
     struct call_batch batch;
@@ -193,34 +214,12 @@ static void on_batch_packet(const struct submitter_sessions *sessions,
     take_results(sessions, session, (struct span){batch.results, batch.size});
 }
 
-void submitter_sessions_receive_packet(struct submitter_sessions *sessions, int64_t now,
-                                       const struct wire_packet *packet)
-{
-    struct attempts *attempts = sessions->attempts;
-    attempts->now = now;
-    submitter_receive(sessions->submitter, now, packet);
-    if (wire_has_results(packet)) {
-        on_batch_packet(sessions, packet);
-        return;
-    }
-    census_receive(&attempts->health.census, now, packet);
-    struct task *task =
-        packet->op == WIRE_COMPLETED && packet->tasks[0].job == sessions->setup.job_id
-            ? submitter_find_waiting(sessions->submitter, packet->tasks[0].serial)
-            : NULL;
-    if (task && packet->status == WIRE_UNSUITED &&
-        submitter_is_stalled(sessions->submitter, task->seq))
-        attempts_explain_wait(attempts, task);
-    if (task && packet->status == WIRE_UNREACHABLE && task->setbacks)
-        task->setbacks->unreachable++;
-}
-
 static void start_fence(struct submitter_sessions *sessions)
 {
     struct buf serials = {0};
     if (submitter_start_fence(sessions->submitter, sessions->fence + 1, &serials)) {
         sessions->fence++;
-        sessions->fence_has_news = true;
+        sessions->fences_changed = true;
         FOR_EACH_SESSION (session) {
             grants_send_receipt(session);
             session_send(&session->session, &(struct message){.type = MESSAGE_FENCE,
@@ -245,14 +244,14 @@ static void end_answered_fences(struct submitter_sessions *sessions)
     FOR_EACH_SESSION (session)
         if (sessions->fence - session->fenced > owed)
             owed = sessions->fence - session->fenced;
-    sessions->fence_has_news = false;
+    sessions->fences_changed = false;
     submitter_end_fence(sessions->submitter, sessions->fence - owed, on_missing_call, sessions);
 }
 
 bool grants_advance_fences(struct submitter_sessions *sessions)
 {
     start_fence(sessions);
-    bool has_news = sessions->fence_has_news;
+    bool has_news = sessions->fences_changed;
     if (has_news)
         end_answered_fences(sessions);
     return has_news;
@@ -268,8 +267,7 @@ void grants_answer_waiting(struct submitter_sessions *sessions)
 void grants_revoke(const struct submitter_sessions *sessions, struct submitter_session *session,
                    const char *reason)
 {
-    for (struct task *task = LIST_FIRST(&session->tasks), *next = NULL; task; task = next) {
-        next = LIST_NEXT(task, session_link);
+    FOR_EACH (LIST, task, &session->tasks, session_link) {
         take_back(task);
         if (reason)
             attempts_lose(sessions->attempts, task, session->executor->node, reason);
@@ -302,7 +300,7 @@ void grants_receive(struct submitter_sessions *sessions, struct submitter_sessio
         break;
     case MESSAGE_FENCED:
         session->fenced = (uint32_t)message->number;
-        sessions->fence_has_news = true;
+        sessions->fences_changed = true;
         break;
     case MESSAGE_DRAINING:
         session->executor->is_draining = true;

@@ -1,14 +1,14 @@
-/* A submitter's sessions: their connections, heartbeats and leases. */
+#include "falcon/core/submitter_sessions.h"
 
 #include <sys/param.h>
 
 #include "base/mem.h"
 #include "falcon/core/lease.h"
-#include "falcon/core/submitter_state.h"
+#include "falcon/core/submitter_grants.h"
 
-#define LOOK_PERIOD (10 * MILLISECOND)
+#define POLL_PERIOD (10 * MILLISECOND)
 
-enum { SILENT_LOOKS_MIN = 3 };
+enum { SILENT_POLLS_MIN = 3 };
 
 struct submitter_sessions *submitter_sessions_create(const struct submitter_sessions_setup *setup)
 {
@@ -16,7 +16,7 @@ struct submitter_sessions *submitter_sessions_create(const struct submitter_sess
     *sessions = (struct submitter_sessions){.setup = *setup,
                                             .attempts = setup->attempts,
                                             .submitter = setup->attempts->submitter,
-                                            .next_beat = NEVER,
+                                            .next_heartbeat = NEVER,
                                             .next_loss = NEVER};
     submitter_set_sender(sessions->submitter, grants_seal_call, sessions);
     return sessions;
@@ -36,7 +36,7 @@ static void forget(struct submitter_sessions *sessions, struct submitter_session
     if (session->liveness)
         sessions->setup.transport->close(session->liveness);
     session->executor->sessions--;
-    sessions->fence_has_news = true;
+    sessions->fences_changed = true;
     idmap_remove(&sessions->by_id, session->key.session);
     LIST_REMOVE(session, link);
     session_free(&session->session);
@@ -79,8 +79,9 @@ static struct submitter_session *open_session(struct submitter_sessions *session
     idmap_put(&sessions->by_id, hello->session, session);
     LIST_INSERT_HEAD(&sessions->all, session, link);
     sessions->have_existed = true;
-    if (sessions->setup.lease_ns && sessions->next_beat == NEVER)
-        sessions->next_beat = sessions->attempts->now + lease_beat(sessions->setup.lease_ns);
+    if (sessions->setup.lease_ns && sessions->next_heartbeat == NEVER)
+        sessions->next_heartbeat =
+            sessions->attempts->now + lease_heartbeat(sessions->setup.lease_ns);
     session_send(&session->session, &sessions->setup.job);
     return session;
 }
@@ -173,7 +174,7 @@ void submitter_sessions_receive(struct submitter_sessions *sessions, int64_t now
     if (!session)
         return;
     session->heard_at = now;
-    session->silent_looks = 0;
+    session->silent_polls = 0;
     if (valid && session_receive(&session->session, &message, bytes.size, &error))
         handle(sessions, session, &message);
     else
@@ -199,13 +200,35 @@ void submitter_sessions_disconnect(struct submitter_sessions *sessions, int64_t 
     sessions->next_loss = clock_min(sessions->next_loss, session->lost_at);
 }
 
+void submitter_sessions_receive_packet(struct submitter_sessions *sessions, int64_t now,
+                                       const struct wire_packet *packet)
+{
+    struct attempts *attempts = sessions->attempts;
+    attempts->now = now;
+    submitter_receive(sessions->submitter, now, packet);
+    if (wire_has_results(packet)) {
+        grants_receive_batch(sessions, packet);
+        return;
+    }
+    membership_receive(&attempts->health.membership, now, packet);
+    struct task *task =
+        packet->op == WIRE_COMPLETED && packet->tasks[0].job == sessions->setup.job_id
+            ? submitter_find_waiting(sessions->submitter, packet->tasks[0].serial)
+            : NULL;
+    if (task && packet->status == WIRE_UNSUITED &&
+        submitter_is_stalled(sessions->submitter, task->seq))
+        attempts_explain_wait(attempts, task);
+    if (task && packet->status == WIRE_UNREACHABLE && task->failures)
+        task->failures->unreachable++;
+}
+
 /* For a session whose time is up. A submitter that was itself suspended, or was not reading, looks
  * at what has arrived a few more times before it blames anyone. */
 static bool is_still_silent(const struct submitter_sessions *sessions,
                             struct submitter_session *session)
 {
-    session->silent_looks = sessions->paused ? 0 : session->silent_looks + 1;
-    return session->silent_looks >= SILENT_LOOKS_MIN;
+    session->silent_polls = sessions->paused ? 0 : session->silent_polls + 1;
+    return session->silent_polls >= SILENT_POLLS_MIN;
 }
 
 static void lose_disconnected(struct submitter_sessions *sessions, int64_t now)
@@ -216,7 +239,7 @@ static void lose_disconnected(struct submitter_sessions *sessions, int64_t now)
             lose(sessions, session, session->reason);
         else
             sessions->next_loss =
-                MIN(sessions->next_loss, MAX(session->lost_at, now + LOOK_PERIOD));
+                MIN(sessions->next_loss, MAX(session->lost_at, now + POLL_PERIOD));
     }
 }
 
@@ -227,7 +250,7 @@ static void lose_silent(struct submitter_sessions *sessions, int64_t now)
         if (now >= lease_submitter_end(lease, session->heard_at) &&
             is_still_silent(sessions, session))
             lose(sessions, session, "it has hung, or is cut off");
-    sessions->next_beat = LIST_EMPTY(&sessions->all) ? NEVER : now + lease_beat(lease);
+    sessions->next_heartbeat = LIST_EMPTY(&sessions->all) ? NEVER : now + lease_heartbeat(lease);
 }
 
 bool submitter_sessions_poll(struct submitter_sessions *sessions, int64_t now,
@@ -236,21 +259,21 @@ bool submitter_sessions_poll(struct submitter_sessions *sessions, int64_t now,
     sessions->attempts->now = now;
     if (now >= sessions->next_loss)
         lose_disconnected(sessions, now);
-    if (now >= sessions->next_beat)
+    if (now >= sessions->next_heartbeat)
         lose_silent(sessions, now);
     grants_answer_waiting(sessions);
-    attempts_name_rested(sessions->attempts);
+    attempts_warn_of_rested(sessions->attempts);
     if (submitter_poll(sessions->submitter, now, packet))
         return true;
     if (grants_advance_fences(sessions) && submitter_poll(sessions->submitter, now, packet))
         return true;
-    return census_poll(&sessions->attempts->health.census, now, packet);
+    return membership_poll(&sessions->attempts->health.membership, now, packet);
 }
 
 int64_t submitter_sessions_deadline(const struct submitter_sessions *sessions)
 {
     return clock_min(submitter_deadline(sessions->submitter),
-                     clock_min(sessions->next_beat, sessions->next_loss));
+                     clock_min(sessions->next_heartbeat, sessions->next_loss));
 }
 
 void submitter_sessions_pause(struct submitter_sessions *sessions, bool paused)

@@ -1,6 +1,7 @@
 /* What the files behind falcon/core/submitter_sessions.h share. */
 #pragma once
 
+#include "falcon/core/for_each.h"
 #include "falcon/core/submitter_sessions.h"
 
 struct submitter_session {
@@ -12,7 +13,7 @@ struct submitter_session {
     struct buf claims; /* the serials of those that wait for the limit, oldest first */
 
     int64_t heard_at;
-    unsigned silent_looks;
+    unsigned silent_polls;
     int64_t lost_at; /* after its connection was closed, and otherwise NEVER */
     char *reason;
 
@@ -35,41 +36,16 @@ struct submitter_sessions {
     bool is_below_slots;
     size_t limit;
     submitter_sessions_gate *gate; /* may be NULL */
-    int64_t next_beat;
+    int64_t next_heartbeat;
     int64_t next_loss;
     int64_t last_loss;
 
     uint32_t fence; /* the last that was started */
-    bool fence_has_news;
+    bool fences_changed;
 
     char last_name[FALCON_NAME_MAX + 1]; /* the function that was last called, and its id */
     uint64_t last_function;
     struct call_keystream keystream;
 };
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define FOR_EACH_SESSION(name)                                                                     \
-    for (struct submitter_session *name = LIST_FIRST(&sessions->all), *following = NULL;           \
-         (name) && (following = LIST_NEXT(name, link), true); (name) = following)
-// NOLINTEND(bugprone-macro-parentheses)
-
-/* These are in submitter_grants.c. */
-
-submitter_sender grants_seal_call;
-
-/* Takes a message about tasks. */
-void grants_receive(struct submitter_sessions *sessions, struct submitter_session *session,
-                    const struct message *message);
-
-/* Answers the claims that have waited for the limit. */
-void grants_answer_waiting(struct submitter_sessions *sessions);
-
-/* Takes back a session's tasks: as lost for `reason`, or with NULL as never started. */
-void grants_revoke(const struct submitter_sessions *sessions, struct submitter_session *session,
-                   const char *reason);
-
-void grants_send_receipt(struct submitter_session *session);
-
-/* Starts a fence if one is needed, and ends those that are answered. Returns whether there may be
- * tasks to send again. */
-bool grants_advance_fences(struct submitter_sessions *sessions);
+#define FOR_EACH_SESSION(name) FOR_EACH (LIST, name, &sessions->all, link)

@@ -3,18 +3,18 @@
 #include <sys/param.h>
 
 #define PROBE_FIRST (50 * MILLISECOND)
-#define PROBE_LONGEST (4 * SECOND)
-#define UNANSWERED_LONGEST SECOND
+#define PROBE_MAX (4 * SECOND)
+#define UNANSWERED_MAX SECOND
 
 /* The longer that a job has waited, the less often it asks. Thousands that wait then cost the
  * switch little. */
 static void plan_probe(struct switch_view *view, int64_t now, size_t priority)
 {
     struct switch_queue *queue = &view->queues[priority];
-    int64_t period = MIN(MAX((now - queue->waiting_since) / 4, PROBE_FIRST), PROBE_LONGEST);
+    int64_t period = MIN(MAX((now - queue->waiting_since) / 4, PROBE_FIRST), PROBE_MAX);
     if (view->unanswered_probes)
-        period = MIN(period,
-                     clock_backoff(2 * PROBE_FIRST, view->unanswered_probes, UNANSWERED_LONGEST));
+        period =
+            MIN(period, clock_backoff(2 * PROBE_FIRST, view->unanswered_probes, UNANSWERED_MAX));
     queue->next_probe = now + period;
 }
 

@@ -25,26 +25,26 @@ void task_destroy(struct task *task)
     buf_free(&task->cwd);
     buf_free(&task->tag);
     buf_free(&task->required);
-    task_forget_setbacks(task);
+    task_forget_failures(task);
     free(task->node);
     free(task);
 }
 
-struct task_setbacks *task_setbacks(struct task *task)
+struct task_failures *task_failures(struct task *task)
 {
-    if (!task->setbacks)
-        task->setbacks = mem_new(struct task_setbacks);
-    return task->setbacks;
+    if (!task->failures)
+        task->failures = mem_new(struct task_failures);
+    return task->failures;
 }
 
-void task_forget_setbacks(struct task *task)
+void task_forget_failures(struct task *task)
 {
-    if (!task->setbacks)
+    if (!task->failures)
         return;
-    free(task->setbacks->unable);
-    buf_free(&task->setbacks->complaint);
-    free(task->setbacks);
-    task->setbacks = NULL;
+    free(task->failures->unable);
+    buf_free(&task->failures->diagnostic);
+    free(task->failures);
+    task->failures = NULL;
 }
 
 void task_set_script(struct task *task, struct span script)

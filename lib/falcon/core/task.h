@@ -22,7 +22,7 @@ struct task_result {
 };
 
 /* Where earlier attempts at a task have failed. */
-struct task_setbacks {
+struct task_failures {
     const struct executor_health *last_failure; /* where it last ran and failed, or NULL */
     int64_t last_failure_at;
     unsigned interruptions;
@@ -35,7 +35,7 @@ struct task_setbacks {
     /* The last attempt that could not start. */
     const char *node;
     int exit;
-    struct buf complaint;
+    struct buf diagnostic;
 };
 
 /* What every call touches comes first, to share few cache lines. */
@@ -53,9 +53,9 @@ struct task {
 
     bool finished;
     unsigned attempts;
-    unsigned losses;      /* of them, those whose executor was lost */
-    unsigned excused;     /* and those that failed through their node in another way */
-    int64_t submitted_at; /* if it is 0, set as the task first leaves */
+    unsigned losses;        /* of them, those whose executor was lost */
+    unsigned node_failures; /* and those that failed through their node in another way */
+    int64_t submitted_at;   /* if it is 0, set as the task first leaves */
 
     /* From its last attempt. */
     int64_t wait_ns;
@@ -66,7 +66,7 @@ struct task {
     struct task_output outputs[2];
     const struct submitter_session *session; /* of the executor that runs it now */
     LIST_ENTRY(task) session_link;
-    struct task_setbacks *setbacks; /* NULL until an attempt fails and another is to follow */
+    struct task_failures *failures; /* NULL until an attempt fails and another is to follow */
 
     /* From its source too. */
     struct buf env; /* words: changes to the job's environment */
@@ -79,8 +79,8 @@ struct task *task_create(uint64_t seq);
 void task_destroy(struct task *task);
 
 /* Makes them if there are none. */
-struct task_setbacks *task_setbacks(struct task *task);
-void task_forget_setbacks(struct task *task);
+struct task_failures *task_failures(struct task *task);
+void task_forget_failures(struct task *task);
 
 /* Makes the task run `script` in a shell. */
 void task_set_script(struct task *task, struct span script);

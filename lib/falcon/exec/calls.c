@@ -24,9 +24,9 @@ static int64_t date_of(struct runner *runner, int64_t time)
 {
     if (time - runner->dated_at > MILLISECOND) {
         runner->dated_at = clock_now();
-        runner->calendar_lead = clock_date() - runner->dated_at;
+        runner->date_offset = clock_date() - runner->dated_at;
     }
-    return time + runner->calendar_lead;
+    return time + runner->date_offset;
 }
 
 static void return_result(struct runner *runner, int64_t now, struct execution *execution,
@@ -108,8 +108,8 @@ static void cancel(struct running *running)
 
 /* Takes a slot of the watchdog's for a plug-in's function. False if the lease has ended meanwhile,
  * and the execution with it. */
-static bool guard(const struct runner *runner, struct execution *execution,
-                  const struct falcon_function *function, struct watchdog_slot **slot)
+static bool take_watchdog_slot(const struct runner *runner, struct execution *execution,
+                               const struct falcon_function *function, struct watchdog_slot **slot)
 {
     if (execution->lease_end == NEVER || functions_is_built_in(function))
         return true;
@@ -126,7 +126,7 @@ static void run_here(struct runner *runner, struct execution *execution,
                      const struct falcon_function *function, struct span argument, int64_t now)
 {
     struct watchdog_slot *slot = NULL;
-    if (!guard(runner, execution, function, &slot))
+    if (!take_watchdog_slot(runner, execution, function, &slot))
         return;
     struct invocation invocation;
     invocation_prepare(&invocation, function, argument);
@@ -144,7 +144,7 @@ static struct pooled_call *start_in_pool(struct runner *runner, struct execution
                                          struct span argument, int64_t now)
 {
     struct watchdog_slot *slot = NULL;
-    if (!guard(runner, execution, function, &slot))
+    if (!take_watchdog_slot(runner, execution, function, &slot))
         return NULL;
     struct pooled_call *call = mem_new(struct pooled_call);
     call->running = (struct running){slot, cancel, NULL};

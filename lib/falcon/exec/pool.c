@@ -10,6 +10,7 @@
 #include "base/heap.h"
 #include "base/mem.h"
 #include "base/number.h"
+#include "falcon/core/for_each.h"
 #include "falcon/exec/functions.h"
 #include "net/cpu.h"
 
@@ -18,12 +19,12 @@ STAILQ_HEAD(invocation_queue, invocation);
 struct pool {
     struct loop *loop;
     struct heap sleepers; /* by the time to wake */
-    struct loop_timer alarm;
-    struct loop_timer purge;
+    struct loop_timer wake_timer;
+    struct loop_timer cancel_timer;
     pthread_t *threads;
     size_t thread_count;
     size_t busy; /* given to the threads, and not yet taken back */
-    int bell;    /* rung as `done` stops being empty */
+    int done_fd; /* rung as `done` stops being empty */
     struct loop_watch watch;
 
     pthread_mutex_t lock; /* of what follows */
@@ -64,7 +65,7 @@ static void hand_back(struct pool *pool, struct invocation *invocation)
     STAILQ_INSERT_TAIL(&pool->done, invocation, link);
     pthread_mutex_unlock(&pool->lock);
     if (first)
-        eventfd_write(pool->bell, 1);
+        eventfd_write(pool->done_fd, 1);
 }
 
 /* NULL once the pool closes. */
@@ -93,16 +94,15 @@ static void *serve(void *pool)
     return NULL;
 }
 
-static void on_bell(void *context)
+static void on_done(void *context)
 {
     struct pool *pool = context;
     struct invocation_queue done = STAILQ_HEAD_INITIALIZER(done);
-    eventfd_read(pool->bell, &(eventfd_t){0});
+    eventfd_read(pool->done_fd, &(eventfd_t){0});
     pthread_mutex_lock(&pool->lock);
     STAILQ_CONCAT(&done, &pool->done);
     pthread_mutex_unlock(&pool->lock);
-    for (struct invocation *each = STAILQ_FIRST(&done), *next = NULL; each; each = next) {
-        next = STAILQ_NEXT(each, link);
+    FOR_EACH (STAILQ, each, &done, link) {
         pool->busy--;
         each->ended(each);
     }
@@ -129,10 +129,10 @@ static void start_on_thread(struct pool *pool, struct invocation *invocation)
 
 static loop_callback wake_sleepers;
 
-static void set_alarm(struct pool *pool)
+static void set_wake_timer(struct pool *pool)
 {
     if (pool->sleepers.count)
-        loop_set_timer(pool->loop, &pool->alarm, pool->sleepers.entries[0].key, wake_sleepers,
+        loop_set_timer(pool->loop, &pool->wake_timer, pool->sleepers.entries[0].key, wake_sleepers,
                        pool);
 }
 
@@ -145,7 +145,7 @@ static void wake_sleepers(void *context)
         invocation->ended_at = now;
         invocation->ended(invocation);
     }
-    set_alarm(pool);
+    set_wake_timer(pool);
 }
 
 static void wake_cancelled(void *context)
@@ -173,30 +173,30 @@ void pool_start(struct pool *pool, struct invocation *invocation)
     invocation->exit = 0;
     invocation->started_at = clock_now();
     heap_push(&pool->sleepers, invocation->started_at + ns, invocation);
-    set_alarm(pool);
+    set_wake_timer(pool);
 }
 
 void pool_cancel(struct pool *pool, struct invocation *invocation)
 {
     invocation->cancelled = 1;
-    loop_set_timer(pool->loop, &pool->purge, 0, wake_cancelled, pool);
+    loop_set_timer(pool->loop, &pool->cancel_timer, 0, wake_cancelled, pool);
 }
 
 struct pool *pool_create(struct loop *loop, struct error *error)
 {
-    int bell = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
-    if (bell < 0) {
+    int done_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
+    if (done_fd < 0) {
         error_errno(error, "cannot prepare to run functions");
         return NULL;
     }
     struct pool *pool = mem_new(struct pool);
     *pool = (struct pool){.loop = loop,
-                          .bell = bell,
+                          .done_fd = done_fd,
                           .lock = PTHREAD_MUTEX_INITIALIZER,
                           .work = PTHREAD_COND_INITIALIZER};
     STAILQ_INIT(&pool->waiting);
     STAILQ_INIT(&pool->done);
-    loop_watch(loop, &pool->watch, bell, EPOLLIN, on_bell, pool);
+    loop_watch(loop, &pool->watch, done_fd, EPOLLIN, on_done, pool);
     return pool;
 }
 
@@ -205,10 +205,10 @@ void pool_destroy(struct pool *pool)
     if (!pool)
         return;
     wake_cancelled(pool);
-    on_bell(pool);
+    on_done(pool);
     loop_unwatch(pool->loop, &pool->watch);
-    loop_stop_timer(&pool->alarm);
-    loop_stop_timer(&pool->purge);
+    loop_stop_timer(&pool->wake_timer);
+    loop_stop_timer(&pool->cancel_timer);
     if (pool->busy)
         return;
     pthread_mutex_lock(&pool->lock);
@@ -217,7 +217,7 @@ void pool_destroy(struct pool *pool)
     pthread_cond_broadcast(&pool->work);
     for (size_t i = 0; i < pool->thread_count; i++)
         pthread_join(pool->threads[i], NULL);
-    close(pool->bell);
+    close(pool->done_fd);
     heap_free(&pool->sleepers);
     free(pool->threads);
     free(pool);

@@ -12,7 +12,7 @@
 #include "falcon/exec/process.h"
 #include "io/file.h"
 
-#define LOOK_PERIOD (10 * MILLISECOND)
+#define POLL_PERIOD (10 * MILLISECOND)
 
 /* Whoever signals a whole allocation or host reaches a task and its executor within this time. */
 #define SIGNAL_SPREAD (250 * MILLISECOND)
@@ -40,7 +40,7 @@ struct run {
     enum { RUNNING, TERMINATED, KILLED } state;
     struct timeout timeout;
     struct loop_timer timer;
-    struct loop_timer next_look;
+    struct loop_timer next_poll;
 
     struct message result;
     struct error why; /* it could not start */
@@ -60,7 +60,7 @@ static void stop_watching(struct run *run)
     close_pipe(&run->pipes[1]);
     timeout_stop(&run->timeout);
     loop_stop_timer(&run->timer);
-    loop_stop_timer(&run->next_look);
+    loop_stop_timer(&run->next_poll);
 }
 
 static void destroy(struct run *run)
@@ -130,7 +130,7 @@ static bool was_interrupted(const struct run *run)
            (looks_stopped(&run->result) || clock_now() - runner->signalled_at < SIGNAL_SPREAD);
 }
 
-static void judge_failure(void *context)
+static void classify_failure(void *context)
 {
     struct run *run = context;
     if (was_interrupted(run))
@@ -138,7 +138,7 @@ static void judge_failure(void *context)
     clean_up(run);
 }
 
-static void conclude(struct run *run)
+static void finish(struct run *run)
 {
     struct message *result = &run->result;
     process_finish(run->process, result, &run->why);
@@ -153,10 +153,10 @@ static void conclude(struct run *run)
     if (!result->exit || result->cause == CAUSE_TIMED_OUT || result->cause == CAUSE_NOT_STARTED)
         clean_up(run);
     else if (looks_stopped(result) && !was_interrupted(run))
-        loop_set_timer(run->runner->loop, &run->timer, clock_now() + SIGNAL_SPREAD, judge_failure,
-                       run);
+        loop_set_timer(run->runner->loop, &run->timer, clock_now() + SIGNAL_SPREAD,
+                       classify_failure, run);
     else
-        judge_failure(run);
+        classify_failure(run);
 }
 
 /* After SIGKILL, a pipe can be held only from outside the tree, and is not waited for. A tree that
@@ -168,10 +168,10 @@ static void end_if_over(void *context)
     if (!run->exited || (pipes_open && run->state != KILLED))
         return;
     if (run->state == TERMINATED && process_tree_lives(run->process))
-        loop_set_timer(run->runner->loop, &run->next_look, clock_now() + LOOK_PERIOD, end_if_over,
+        loop_set_timer(run->runner->loop, &run->next_poll, clock_now() + POLL_PERIOD, end_if_over,
                        run);
     else
-        conclude(run);
+        finish(run);
 }
 
 static void read_pipe(struct pipe *pipe)
@@ -193,7 +193,7 @@ static void on_output(void *context)
     struct pipe *pipe = context;
     struct run *run = pipe->run;
     if (run->timeout.expired)
-        timeouts_excuse_stop(&run->runner->timeouts);
+        timeouts_discount_stop(&run->runner->timeouts);
     if (!execution_may_write(run->execution)) {
         loop_unwatch(run->runner->loop, &pipe->watch);
         timeout_pause(&run->timeout, true);

@@ -21,7 +21,7 @@ struct runner {
     int64_t signalled_at; /* when the executor was first told to stop, or 0 */
     bool must_restart;    /* a function has outlived its lease */
 
-    int64_t calendar_lead; /* over the clock, as of `dated_at` */
+    int64_t date_offset; /* over the clock, as of `dated_at` */
     int64_t dated_at;
 };
 

@@ -1,17 +1,19 @@
 #include "falcon/exec/timeouts.h"
 
+#include "falcon/core/for_each.h"
+
 #include <stddef.h>
 
 /* While a timeout runs, the executor looks at the clock this often, and takes twice the time
  * between two looks for a stop. */
-#define LOOK_PERIOD (50 * MILLISECOND)
+#define POLL_PERIOD (50 * MILLISECOND)
 
-void timeouts_excuse_stop(struct timeouts *timeouts)
+void timeouts_discount_stop(struct timeouts *timeouts)
 {
     int64_t now = clock_now();
     int64_t absence = now - timeouts->awake_at;
     timeouts->awake_at = now;
-    if (absence < 2 * LOOK_PERIOD)
+    if (absence < 2 * POLL_PERIOD)
         return;
     struct timeout *each = NULL;
     LIST_FOREACH (each, &timeouts->all, link)
@@ -23,31 +25,30 @@ void timeouts_excuse_stop(struct timeouts *timeouts)
 static void look(void *context)
 {
     struct timeouts *timeouts = context;
-    timeouts_excuse_stop(timeouts);
+    timeouts_discount_stop(timeouts);
     int64_t now = timeouts->awake_at;
-    int64_t next_look = now + LOOK_PERIOD;
-    for (struct timeout *each = LIST_FIRST(&timeouts->all), *next = NULL; each; each = next) {
-        next = LIST_NEXT(each, link);
+    int64_t next_poll = now + POLL_PERIOD;
+    FOR_EACH (LIST, each, &timeouts->all, link) {
         loop_callback *expired = each->expired;
         if (!each->paused_at && each->deadline <= now) {
             timeout_stop(each);
             expired(each->context);
         } else if (!each->paused_at) {
-            next_look = clock_min(next_look, each->deadline);
+            next_poll = clock_min(next_poll, each->deadline);
         }
     }
     if (!LIST_EMPTY(&timeouts->all))
-        loop_set_timer(timeouts->loop, &timeouts->timer, next_look, look, timeouts);
+        loop_set_timer(timeouts->loop, &timeouts->timer, next_poll, look, timeouts);
 }
 
 void timeouts_start(struct timeouts *timeouts, struct timeout *timeout, int64_t deadline)
 {
-    timeouts_excuse_stop(timeouts);
+    timeouts_discount_stop(timeouts);
     timeout->deadline = deadline;
     LIST_INSERT_HEAD(&timeouts->all, timeout, link);
-    int64_t next_look =
-        timeouts->timer.callback ? timeouts->timer.deadline : timeouts->awake_at + LOOK_PERIOD;
-    loop_set_timer(timeouts->loop, &timeouts->timer, clock_min(next_look, deadline), look,
+    int64_t next_poll =
+        timeouts->timer.callback ? timeouts->timer.deadline : timeouts->awake_at + POLL_PERIOD;
+    loop_set_timer(timeouts->loop, &timeouts->timer, clock_min(next_poll, deadline), look,
                    timeouts);
 }
 

@@ -29,7 +29,7 @@ void timeouts_start(struct timeouts *timeouts, struct timeout *timeout, int64_t 
 
 /* Finds out whether the executor has just been stopped. Call it before anything that would change
  * what `is_waiting` says. */
-void timeouts_excuse_stop(struct timeouts *timeouts);
+void timeouts_discount_stop(struct timeouts *timeouts);
 
 /* These do nothing to one that is stopped. */
 void timeout_pause(struct timeout *timeout, bool paused);

@@ -12,28 +12,28 @@
 #include "io/file.h"
 
 /* A job's tasks are ended together, and share one look at all processes. */
-#define CENSUS_LIFE (20 * MILLISECOND)
+#define TABLE_LIFETIME (20 * MILLISECOND)
 
-struct tree_stray {
+struct tree_member {
     pid_t pid;
     unsigned long long started; /* which tells it from a later bearer of its id */
 };
 
-struct resident {
-    struct tree_stray self;
+struct process_info {
+    struct tree_member self;
     pid_t parent;
     pid_t group;
     ino_t pipes[2];
 };
 
 static struct {
-    struct resident *residents; /* in order of id */
+    struct process_info *processes; /* in order of id */
     size_t count;
     int64_t good_until;
-} census;
+} table;
 
 /* False if it has ended, even if it is not yet reaped. */
-static bool look_at(pid_t pid, struct resident *resident)
+static bool read_stat(pid_t pid, struct process_info *process)
 {
     char path[40];
     char text[1024] = "";
@@ -43,11 +43,11 @@ static bool look_at(pid_t pid, struct resident *resident)
         fd >= 0 && read(fd, text, sizeof text - 1) > 0 ? strrchr(text, ')') : NULL;
     file_close(&fd);
     char state = 0;
-    *resident = (struct resident){.self.pid = pid};
+    *process = (struct process_info){.self.pid = pid};
     return name_end &&
            sscanf(name_end,
                   ") %c %d %d %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %llu",
-                  &state, &resident->parent, &resident->group, &resident->self.started) == 4 &&
+                  &state, &process->parent, &process->group, &process->self.started) == 4 &&
            state != 'Z';
 }
 
@@ -64,87 +64,87 @@ static ino_t pipe_at(pid_t pid, int fd)
 
 static int by_pid(const void *a, const void *b)
 {
-    return ((const struct resident *)a)->self.pid - ((const struct resident *)b)->self.pid;
+    return ((const struct process_info *)a)->self.pid - ((const struct process_info *)b)->self.pid;
 }
 
-static void take_census(void)
+static void read_process_table(void)
 {
-    if (clock_now() < census.good_until)
+    if (clock_now() < table.good_until)
         return;
-    census.count = 0;
-    DIR *processes = opendir("/proc");
+    table.count = 0;
+    DIR *proc = opendir("/proc");
     // cppcheck-suppress readdirCalled ; the stream is this call's own
-    for (const struct dirent *entry; processes && (entry = readdir(processes));) {
-        struct resident resident;
+    for (const struct dirent *entry; proc && (entry = readdir(proc));) {
+        struct process_info process;
         pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (pid <= 1 || !look_at(pid, &resident))
+        if (pid <= 1 || !read_stat(pid, &process))
             continue;
-        resident.pipes[0] = pipe_at(pid, STDOUT_FILENO);
-        resident.pipes[1] = pipe_at(pid, STDERR_FILENO);
-        *mem_append(census.residents, census.count) = resident;
+        process.pipes[0] = pipe_at(pid, STDOUT_FILENO);
+        process.pipes[1] = pipe_at(pid, STDERR_FILENO);
+        *mem_append(table.processes, table.count) = process;
     }
-    if (processes)
-        closedir(processes);
-    if (census.count)
-        qsort(census.residents, census.count, sizeof *census.residents, by_pid);
-    census.good_until = clock_now() + CENSUS_LIFE;
+    if (proc)
+        closedir(proc);
+    if (table.count)
+        qsort(table.processes, table.count, sizeof *table.processes, by_pid);
+    table.good_until = clock_now() + TABLE_LIFETIME;
 }
 
-static bool is_known(const struct tree *tree, struct tree_stray process)
+static bool is_known(const struct tree *tree, struct tree_member process)
 {
-    for (size_t i = 0; i < tree->stray_count; i++)
-        if (tree->strays[i].pid == process.pid && tree->strays[i].started == process.started)
+    for (size_t i = 0; i < tree->outsider_count; i++)
+        if (tree->outsiders[i].pid == process.pid && tree->outsiders[i].started == process.started)
             return true;
     return false;
 }
 
-static bool belongs(const struct tree *tree, const struct resident *resident)
+static bool belongs(const struct tree *tree, const struct process_info *process)
 {
-    /* Ids that are used again while the census is taken could make a cycle. */
-    for (size_t depth = 0; resident && depth < census.count; depth++) {
-        if (resident->group == tree->root.group || is_known(tree, resident->self))
+    /* Ids that are used again while the table is taken could make a cycle. */
+    for (size_t depth = 0; process && depth < table.count; depth++) {
+        if (process->group == tree->root.group || is_known(tree, process->self))
             return true;
         for (size_t i = 0; i < 4; i++)
-            if (resident->pipes[i / 2] && resident->pipes[i / 2] == tree->root.pipes[i % 2])
+            if (process->pipes[i / 2] && process->pipes[i / 2] == tree->root.pipes[i % 2])
                 return true;
-        resident = bsearch(&(struct resident){.self.pid = resident->parent}, census.residents,
-                           census.count, sizeof *resident, by_pid);
+        process = bsearch(&(struct process_info){.self.pid = process->parent}, table.processes,
+                          table.count, sizeof *process, by_pid);
     }
     return false;
 }
 
-static bool lives(struct tree_stray stray)
+static bool lives(struct tree_member member)
 {
-    struct resident now;
-    return look_at(stray.pid, &now) && now.self.started == stray.started;
+    struct process_info now;
+    return read_stat(member.pid, &now) && now.self.started == member.started;
 }
 
 void tree_signal(struct tree *tree, int signal_number)
 {
     if (tree->root.group <= 1) /* kill() would take that for our own group, or for everyone */
         return;
-    take_census();
-    for (size_t i = 0; i < census.count; i++) {
-        const struct resident *resident = &census.residents[i];
-        if (resident->group != tree->root.group && !is_known(tree, resident->self) &&
-            belongs(tree, resident))
-            *mem_append(tree->strays, tree->stray_count) = resident->self;
+    read_process_table();
+    for (size_t i = 0; i < table.count; i++) {
+        const struct process_info *process = &table.processes[i];
+        if (process->group != tree->root.group && !is_known(tree, process->self) &&
+            belongs(tree, process))
+            *mem_append(tree->outsiders, tree->outsider_count) = process->self;
     }
     kill(-tree->root.group, signal_number);
-    for (size_t i = 0; i < tree->stray_count; i++)
-        if (lives(tree->strays[i]))
-            kill(tree->strays[i].pid, signal_number);
+    for (size_t i = 0; i < tree->outsider_count; i++)
+        if (lives(tree->outsiders[i]))
+            kill(tree->outsiders[i].pid, signal_number);
 }
 
 bool tree_lives(const struct tree *tree)
 {
-    for (size_t i = 0; i < tree->stray_count; i++)
-        if (lives(tree->strays[i]))
+    for (size_t i = 0; i < tree->outsider_count; i++)
+        if (lives(tree->outsiders[i]))
             return true;
     return kill(-tree->root.group, 0) == 0;
 }
 
 void tree_free(struct tree *tree)
 {
-    free(tree->strays);
+    free(tree->outsiders);
 }

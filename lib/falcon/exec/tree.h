@@ -16,8 +16,8 @@ struct tree_root {
 /* Start from the root alone. */
 struct tree {
     struct tree_root root;
-    struct tree_stray *strays; /* those outside the group, which may lose their parents later */
-    size_t stray_count;
+    struct tree_member *outsiders; /* those outside the group, which may lose their parents later */
+    size_t outsider_count;
 };
 
 void tree_free(struct tree *tree);

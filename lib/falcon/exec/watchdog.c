@@ -22,9 +22,9 @@
 
 /* An executor that runs ends its tasks itself, within their grace. */
 #define KILL_AFTER (LEASE_GRACE + SECOND / 2)
-#define LOOK_PERIOD (SECOND / 2)
+#define POLL_PERIOD (SECOND / 2)
 
-_Static_assert(KILL_AFTER + LOOK_PERIOD < LEASE_KILLED_WITHIN, "the submitter waits long enough");
+_Static_assert(KILL_AFTER + POLL_PERIOD < LEASE_KILLED_WITHIN, "the submitter waits long enough");
 
 struct shared {
     atomic_bool must_stop;
@@ -43,7 +43,7 @@ static struct {
 } watchdog;
 
 /* Whatever is aimed at the executor, by name or by group, must miss. */
-static void stand_apart(void)
+static void change_name_and_group(void)
 {
     static const char name[] = "falcon-guard";
     setpgid(0, 0);
@@ -87,15 +87,15 @@ static void finish_connections(void)
         closedir(descriptors);
 }
 
-static _Noreturn void keep_watch(pid_t executor)
+static _Noreturn void run_watchdog(pid_t executor)
 {
-    stand_apart();
+    change_name_and_group();
     prctl(PR_SET_PDEATHSIG, WAKE_SIGNAL);
     sigset_t signals;
     sigfillset(&signals);
     while (getppid() == executor && !watchdog.shared->must_stop) {
         kill_overdue(clock_now(), executor);
-        int number = sigtimedwait(&signals, NULL, &(struct timespec){.tv_nsec = LOOK_PERIOD});
+        int number = sigtimedwait(&signals, NULL, &(struct timespec){.tv_nsec = POLL_PERIOD});
         if (number == SIGTERM || number == SIGINT || number == SIGHUP)
             watchdog.shared->was_signalled = true;
     }
@@ -125,7 +125,7 @@ bool watchdog_start(size_t capacity, struct error *error)
     sigprocmask(SIG_SETMASK, &all, &before);
     watchdog.pid = watchdog.shared == MAP_FAILED ? -1 : fork_with_shared_descriptors();
     if (watchdog.pid == 0)
-        keep_watch(executor);
+        run_watchdog(executor);
     sigprocmask(SIG_SETMASK, &before, NULL);
     return (watchdog.pid > 0 && exit_fd_open(&watchdog.exit_fd) &&
             exit_fd_attach(&watchdog.exit_fd, watchdog.pid)) ||

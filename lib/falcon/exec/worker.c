@@ -19,7 +19,7 @@ enum { SPARE_DESCRIPTORS = 64 };
 enum { PRIVATE_RESERVE = WIRE_LIST_MAX / 2 };
 
 /* No event tells that the last result has been delivered. */
-#define DRAIN_LOOK_PERIOD (50 * MILLISECOND)
+#define DRAIN_POLL_PERIOD (50 * MILLISECOND)
 
 struct worker {
     const struct worker_options *options;
@@ -142,9 +142,9 @@ static int64_t watch_idleness(struct worker *worker, int64_t now)
 /* A switch that has answered once is waited for, and its going and coming are noted. */
 static bool watch_switch(struct worker *worker, int64_t now, struct error *error)
 {
-    bool missed = executor_silence(worker->executor, now) > link_patience(worker->link);
+    bool missed = executor_silence(worker->executor, now) > link_timeout(worker->link);
     if (missed)
-        link_blame(worker->link, error);
+        link_timeout_error(worker->link, error);
     if (missed && !link_has_answered(worker->link))
         return false;
     if (missed != worker->switch_missed && worker->state == SERVING)
@@ -158,7 +158,7 @@ static bool is_done(const struct worker *worker)
     if (worker->state == CANCELLING) /* a function cannot be made to return, and ends with us */
         return !worker->host.runner.commands;
     return worker->state == DRAINING && executor_busy_slots(worker->executor) == 0 &&
-           !executor_sessions_have_business(worker->host.runner.sessions);
+           !executor_sessions_have_undelivered(worker->host.runner.sessions);
 }
 
 static bool serve(struct worker *worker, int *signal_number, struct error *error)
@@ -172,7 +172,7 @@ static bool serve(struct worker *worker, int *signal_number, struct error *error
         if (is_done(worker) || worker->host.runner.must_restart)
             return true;
         if (worker->state == DRAINING)
-            deadline = clock_min(deadline, now + DRAIN_LOOK_PERIOD);
+            deadline = clock_min(deadline, now + DRAIN_POLL_PERIOD);
         deadline =
             clock_min(deadline, clock_min(watch_idleness(worker, now), announce(worker, now)));
         worker->now = 0;

@@ -76,20 +76,20 @@ bool key_read_token(const char *path, uint64_t *token, struct error *error)
 }
 
 /* Of several programs that do this at once, all end up with the first one's key. */
-static bool make_key(const char *home, const char *path, struct error *error)
+static bool make_key(const char *state_dir, const char *path, struct error *error)
 {
     uint8_t bytes[KEY_SIZE];
     char text[2 * KEY_SIZE + 1];
     randombytes_buf(bytes, sizeof bytes);
     sodium_bin2hex(text, sizeof text, bytes, sizeof bytes);
     text[sizeof text - 1] = '\n';
-    if (!file_make_synced_directory(home, 0700, error) ||
+    if (!file_make_synced_directory(state_dir, 0700, error) ||
         !file_store(path, (struct span){text, sizeof text}, FILE_KEEP_EXISTING, error))
         return error_context(error, "no key can be made (FALCON_DIR can name another place)");
     return true;
 }
 
-static bool check_private(const char *home, const char *path, struct error *error)
+static bool check_private(const char *state_dir, const char *path, struct error *error)
 {
     struct stat status;
     if (stat(path, &status) < 0) {
@@ -98,7 +98,7 @@ static bool check_private(const char *home, const char *path, struct error *erro
         return error_input(error,
                            "%s: there is no key; copy it from the host that started the switch: "
                            "mkdir -p %s && scp -p HOST:.local/state/falcon/key %s",
-                           path, home, path);
+                           path, state_dir, path);
     }
     if (status.st_uid != geteuid() && status.st_uid != 0)
         return error_input(error,
@@ -113,13 +113,14 @@ static bool check_private(const char *home, const char *path, struct error *erro
     return true;
 }
 
-bool key_load(const char *home, enum key_absence absence, struct key *key, struct error *error)
+bool key_load(const char *state_dir, enum key_absence absence, struct key *key, struct error *error)
 {
     if (sodium_init() < 0)
         return error_system(error, "cannot start libsodium");
-    char *path = mem_printf("%s/key", home);
+    char *path = mem_printf("%s/key", state_dir);
     bool make = absence == KEY_MAKE_IF_MISSING && access(path, F_OK) < 0;
-    bool loaded = (!make || make_key(home, path, error)) && check_private(home, path, error) &&
+    bool loaded = (!make || make_key(state_dir, path, error)) &&
+                  check_private(state_dir, path, error) &&
                   read_hex(path, "key", key->bytes, KEY_SIZE, error);
     free(path);
     return loaded;

@@ -13,8 +13,9 @@ struct key {
 
 enum key_absence { KEY_MUST_EXIST, KEY_MAKE_IF_MISSING };
 
-/* Reads the key in the state directory `home`. Refuses one that others can read or write. */
-bool key_load(const char *home, enum key_absence absence, struct key *key, struct error *error);
+/* Reads the key in the state directory `state_dir`. Refuses one that others can read or write. */
+bool key_load(const char *state_dir, enum key_absence absence, struct key *key,
+              struct error *error);
 
 /* What the switch wants in every packet. It reveals nothing of the key. */
 uint64_t key_token(const struct key *key);

@@ -28,8 +28,8 @@ enum { AT_ID = 20, AT_NODE = 26, AT_RACK = 30, AT_PROVIDED = 32 };
 enum {
     AT_JOB = 0,
     AT_SERIAL = 8,
-    AT_HOME_IP = 16,
-    AT_HOME_PORT = 20,
+    AT_SUBMITTER_IP = 16,
+    AT_SUBMITTER_PORT = 20,
     AT_CLAIM_PORT = 22,
     AT_NODES = 24,
     AT_SKIPS = 30,
@@ -67,8 +67,8 @@ static void encode_task(const struct wire_packet *packet, size_t index, char *at
     const struct wire_task *task = &packet->tasks[index];
     bytes_put(at + AT_JOB, 8, task->job);
     bytes_put(at + AT_SERIAL, 8, task->serial);
-    bytes_put(at + AT_HOME_IP, 4, task->home.ip);
-    bytes_put(at + AT_HOME_PORT, 2, task->home.port);
+    bytes_put(at + AT_SUBMITTER_IP, 4, task->home.ip);
+    bytes_put(at + AT_SUBMITTER_PORT, 2, task->home.port);
     bytes_put(at + AT_CLAIM_PORT, 2, task->claim_port);
     for (size_t i = 0; i < WIRE_NODES_MAX; i++)
         bytes_put(at + AT_NODES + 2 * i, 2, task->nodes[i]);
@@ -84,8 +84,8 @@ static void decode_task(struct wire_packet *packet, size_t index, const char *at
     struct wire_task *task = &packet->tasks[index];
     task->job = bytes_get(at + AT_JOB, 8);
     task->serial = bytes_get(at + AT_SERIAL, 8);
-    task->home.ip = (uint32_t)bytes_get(at + AT_HOME_IP, 4);
-    task->home.port = (uint16_t)bytes_get(at + AT_HOME_PORT, 2);
+    task->home.ip = (uint32_t)bytes_get(at + AT_SUBMITTER_IP, 4);
+    task->home.port = (uint16_t)bytes_get(at + AT_SUBMITTER_PORT, 2);
     task->claim_port = (uint16_t)bytes_get(at + AT_CLAIM_PORT, 2);
     for (size_t i = 0; i < WIRE_NODES_MAX; i++)
         task->nodes[i] = (uint16_t)bytes_get(at + AT_NODES + 2 * i, 2);

@@ -9,7 +9,7 @@
 #include "falcon/submit/waiting.h"
 #include "io/file.h"
 
-#define LOOK_PERIOD (100 * MILLISECOND)
+#define POLL_PERIOD (100 * MILLISECOND)
 #define RENEWAL_PERIOD (LOCK_TERM / 4)
 
 /* The numbers of the timed locks. Each job that is short of its share has a read lock on SHORT.
@@ -25,7 +25,7 @@ struct cores {
     unsigned held;
     unsigned needed;  /* `wanted`, or fewer for the job's last tasks */
     unsigned allowed; /* `needed`, or the share while another job is short */
-    int64_t looked_at;
+    int64_t polled_at;
     int64_t renewed_at;
 };
 
@@ -48,7 +48,7 @@ void cores_leave(struct cores *cores)
 
 static bool take(const struct cores *cores, unsigned number)
 {
-    return lock_try_timed(cores->fd, F_WRLCK, number, cores->looked_at);
+    return lock_try_timed(cores->fd, F_WRLCK, number, cores->polled_at);
 }
 
 static void release(const struct cores *cores, unsigned number)
@@ -73,7 +73,7 @@ static void keep_only(struct cores *cores, size_t count)
 /* Forgets what others have taken while the job was suspended. */
 static void renew(struct cores *cores)
 {
-    cores->renewed_at = cores->looked_at;
+    cores->renewed_at = cores->polled_at;
     if (cores->seat && !take(cores, cores->seat)) {
         release(cores, cores->seat);
         cores->seat = 0;
@@ -87,13 +87,13 @@ static unsigned equal_share(const struct cores *cores)
 {
     unsigned active = 1;
     for (unsigned i = 0; i < cores->options.total; i++)
-        active += lock_is_current(cores->fd, SEAT + i, cores->looked_at);
+        active += lock_is_current(cores->fd, SEAT + i, cores->polled_at);
     return MAX(1, cores->options.total / active);
 }
 
-static void look(struct cores *cores)
+static void rebalance(struct cores *cores)
 {
-    int64_t now = cores->looked_at = clock_now();
+    int64_t now = cores->polled_at = clock_now();
     if (now >= cores->renewed_at + RENEWAL_PERIOD)
         renew(cores);
     for (unsigned i = 0; i < cores->options.total && !cores->seat; i++)
@@ -122,18 +122,18 @@ static bool may_wait(const struct wait *wait)
  * handover. If that fails for longer, its holder was suspended before it could show. */
 static bool await_head(const struct wait *wait)
 {
-    enum { LOOKS_TO_TRY = 4, LOOKS_TO_LEAVE = 10 };
+    enum { POLLS_TO_TRY = 4, POLLS_TO_LEAVE = 10 };
     unsigned head = HEAD + wait->queue;
     struct waiting waiting;
     waiting_start(&waiting);
     waiting_watch_lock(&waiting, wait->fd, F_WRLCK, wait->queue);
     bool is_head = false;
-    for (unsigned looks = 0; !is_head && looks < LOOKS_TO_LEAVE && may_wait(wait) &&
+    for (unsigned polls = 0; !is_head && polls < POLLS_TO_LEAVE && may_wait(wait) &&
                              !lock_has_lapsed(wait->fd, head, clock_now());) {
         bool is_turn = waiting_pause(
-            &waiting, clock_min(wait->deadline, looks ? clock_now() + LOOK_PERIOD : NEVER));
-        looks = lock_is_current(wait->fd, head, clock_now()) ? 0 : looks + 1;
-        is_head = (is_turn || looks >= LOOKS_TO_TRY) && lock_try(wait->fd, F_WRLCK, wait->queue);
+            &waiting, clock_min(wait->deadline, polls ? clock_now() + POLL_PERIOD : NEVER));
+        polls = lock_is_current(wait->fd, head, clock_now()) ? 0 : polls + 1;
+        is_head = (is_turn || polls >= POLLS_TO_TRY) && lock_try(wait->fd, F_WRLCK, wait->queue);
     }
     waiting_end(&waiting);
     return is_head;
@@ -143,10 +143,10 @@ static void await_core(struct cores *cores, const struct wait *wait)
 {
     for (int64_t since = clock_now();;) {
         lock_try_timed(cores->fd, F_WRLCK, HEAD + wait->queue, clock_now());
-        look(cores);
+        rebalance(cores);
         if (cores->held || !may_wait(wait))
             break;
-        int64_t pause = clock_min(waiting_period(clock_now() - since), LOOK_PERIOD);
+        int64_t pause = clock_min(waiting_period(clock_now() - since), POLL_PERIOD);
         nanosleep(&(struct timespec){.tv_nsec = pause}, NULL);
     }
     release(cores, HEAD + wait->queue);
@@ -157,7 +157,7 @@ static bool queue(struct cores *cores, struct wait *wait, struct error *error)
 {
     wait->fd = open(cores->options.path, O_RDWR | O_CLOEXEC);
     bool is_head = wait->fd >= 0 && lock_try(wait->fd, F_WRLCK, wait->queue);
-    bool fine = is_head || errno == EAGAIN || lock_blame(cores->options.path, error);
+    bool fine = is_head || errno == EAGAIN || lock_error_at(cores->options.path, error);
     if (is_head || (fine && await_head(wait)))
         await_core(cores, wait);
     lock_try(wait->fd, F_UNLCK, wait->queue); /* a watch may have a duplicate of it open */
@@ -173,7 +173,7 @@ struct cores *cores_join(const struct cores_options *options, const char *cancel
     cores->needed = options->wanted;
     cores->is_held = mem_array(bool, options->total);
     cores->fd = open(options->path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    bool fine = cores->fd >= 0 || lock_blame(options->path, error);
+    bool fine = cores->fd >= 0 || lock_error_at(options->path, error);
     struct wait wait = {.cancel_path = cancel_path,
                         .deadline = timeout_ns ? clock_now() + timeout_ns : NEVER};
     do {
@@ -196,10 +196,10 @@ size_t cores_adjust(struct cores *cores, struct cores_demand demand, int64_t *de
 {
     cores->needed = (unsigned)MIN(cores->options.wanted, demand.unfinished);
     cores->allowed = MIN(cores->allowed, cores->needed);
-    if (clock_now() >= cores->looked_at + LOOK_PERIOD)
-        look(cores);
+    if (clock_now() >= cores->polled_at + POLL_PERIOD)
+        rebalance(cores);
     keep_only(cores, MAX(cores->allowed, demand.running));
     *deadline = clock_min(
-        *deadline, cores->looked_at + (cores->held < cores->needed ? LOOK_PERIOD : RENEWAL_PERIOD));
+        *deadline, cores->polled_at + (cores->held < cores->needed ? POLL_PERIOD : RENEWAL_PERIOD));
     return MIN(cores->held, cores->allowed);
 }

@@ -8,7 +8,7 @@
 
 #include "base/clock.h"
 #include "base/mem.h"
-#include "falcon/submit/input/intake.h"
+#include "falcon/submit/input/resume_filter.h"
 #include "falcon/submit/output/commit.h"
 #include "falcon/submit/progress.h"
 #include "falcon/submit/waiting.h"
@@ -18,20 +18,20 @@
 #define PROGRESS_DELAY (500 * MILLISECOND)
 #define PROGRESS_PERIOD (200 * MILLISECOND)
 
-#define CANCEL_LOOK_PERIOD (200 * MILLISECOND)
+#define CANCEL_POLL_PERIOD (200 * MILLISECOND)
 
 /* An executor's second between SIGTERM and SIGKILL, and a margin. */
 #define TASKS_GONE_AFTER (1300 * MILLISECOND)
 
 /* After a signal, the time that finished output has to reach a reader. */
-#define PARTING_GRACE (500 * MILLISECOND)
+#define FLUSH_TIMEOUT (500 * MILLISECOND)
 
 /* With the collector's share these stay well within 64 MB, unless commands run to megabytes. */
 enum { OUTPUT_MEMORY = 8 << 20, PRINTER_BACKLOG_MAX = 4 << 20 };
 
 struct job {
     const struct job_options *options;
-    struct intake intake;
+    struct resume_filter filter;
     struct records records;
     struct loop *loop;
     struct spool_pool *pool;
@@ -51,7 +51,7 @@ struct job {
     int64_t active_at;       /* when a task was last seen to run */
     uint64_t tasks_expected; /* the last estimate */
 
-    enum input_status input; /* what the feed said last */
+    enum input_status input; /* what the tasks said last */
     struct error input_error;
     struct loop_watch input_watch;
     struct loop_timer input_timer;
@@ -70,8 +70,8 @@ static void resume_input(void *context)
 static uint64_t estimate_tasks(struct job *job)
 {
     if (job->input != INPUT_ITEM && job->input != INPUT_WAIT)
-        return job->intake.read - job->intake.skipped;
-    uint64_t total = intake_estimate(&job->intake);
+        return job->filter.read - job->filter.skipped;
+    uint64_t total = resume_filter_estimate(&job->filter);
     resume_input(job); /* that may have read what the loop was waiting for */
     return total;
 }
@@ -155,11 +155,11 @@ static void admit_tasks(struct job *job)
     for (size_t room = dispatch_room(job->dispatch); room && wants_input(job); room--) {
         struct task *task = NULL;
         job->input =
-            intake_next(&job->intake, &task, printer_warn, job->printer, &job->input_error);
-        if (job->input == INPUT_WAIT && job->intake.is_busy)
+            resume_filter_next(&job->filter, &task, printer_warn, job->printer, &job->input_error);
+        if (job->input == INPUT_WAIT && job->filter.is_busy)
             loop_set_timer(job->loop, &job->input_timer, clock_now() + 1, resume_input, job);
         else if (job->input == INPUT_WAIT)
-            loop_watch(job->loop, &job->input_watch, feed_fd(job->intake.feed), EPOLLIN,
+            loop_watch(job->loop, &job->input_watch, task_source_fd(job->filter.tasks), EPOLLIN,
                        resume_input, job);
         if (job->input == INPUT_ITEM) {
             collector_enter(job->collector, task);
@@ -224,7 +224,7 @@ static void look_for_cancel(void *context)
         job->active_at = now;
     job->cancelled = access(job->options->cancel_path, F_OK) == 0;
     loop_set_timer(job->loop, &job->cancel_timer,
-                   now + MAX(CANCEL_LOOK_PERIOD, waiting_period(now - job->active_at)),
+                   now + MAX(CANCEL_POLL_PERIOD, waiting_period(now - job->active_at)),
                    look_for_cancel, job);
 }
 
@@ -282,14 +282,14 @@ static bool run_tasks(struct job *job, struct error *error)
             return false;
         if (is_over(job))
             break;
-        int64_t next_look = NEVER;
-        share_cores(job, &next_look);
+        int64_t next_poll = NEVER;
+        share_cores(job, &next_poll);
         if (!dispatch_advance(job->dispatch, &deadline, error))
             return false;
         /* Tasks that were refused leave room, and no event follows from them. */
         bool may_admit =
             !lagging && (may_resume(job) || (dispatch_room(job->dispatch) && wants_input(job)));
-        if (!step(job, may_admit ? 0 : clock_min(deadline, next_look), error))
+        if (!step(job, may_admit ? 0 : clock_min(deadline, next_poll), error))
             return false;
     }
     if (job->input == INPUT_ERROR)
@@ -333,11 +333,11 @@ static bool has_unwritten_output(const struct job *job)
 }
 
 /* After a signal, output has a short time to reach its reader, and so the log. */
-static void part_from_reader(struct job *job)
+static void flush_after_signal(struct job *job)
 {
     struct error ignored;
     int signal_number = 0;
-    int64_t end = clock_now() + PARTING_GRACE;
+    int64_t end = clock_now() + FLUSH_TIMEOUT;
     while (clock_now() < end && !printer_has_failed(job->printer, &signal_number, &ignored)) {
         int64_t deadline = end;
         if (!advance_output(job, &deadline, &ignored) ||
@@ -358,7 +358,7 @@ static bool finish_printing(struct job *job, size_t ended, struct error *error)
     while (going && has_unwritten_output(job))
         going = step(job, NEVER, error);
     if (job->signal_number)
-        part_from_reader(job);
+        flush_after_signal(job);
     return going && !printer_has_failed(job->printer, &job->signal_number, error) &&
            printer_check(job->printer, error);
 }
@@ -422,29 +422,29 @@ static bool await_core(struct job *job, struct error *error)
     return job->cores || !options->cores.path;
 }
 
-bool job_run(const struct job_options *options, struct feed *feed, struct job_outcome *outcome,
-             struct error *error)
+bool job_run(const struct job_options *options, struct task_source *tasks,
+             struct job_outcome *outcome, struct error *error)
 {
     struct job job = {.options = options,
-                      .intake.feed = feed,
+                      .filter.tasks = tasks,
                       .records.options = &options->records,
                       .started_at = clock_now(),
                       .loop = loop_create(error)};
-    if (job.loop && records_open(&job.records, &job.intake.journaled, &job.intake.logged, error) &&
+    if (job.loop && records_open(&job.records, &job.filter.journaled, &job.filter.logged, error) &&
         await_core(&job, error) && loop_catch_signals(job.loop, error))
         job.printer = printer_create(job.loop, sink_mode_of(&job.records), error);
     job.pool = spool_pool_create(OUTPUT_MEMORY);
     job.commit = commit_create(&job.records, job.printer);
     job.collector =
         collector_create(&options->output, job.printer, job.pool, commit_add, job.commit);
-    collector_recall(job.collector, job.intake.journaled.count,
-                     history_count_failures(&job.intake.journaled));
+    collector_add_earlier_totals(job.collector, job.filter.journaled.count,
+                                 history_count_failures(&job.filter.journaled));
     bool done = job.printer && run(&job, error);
     cores_leave(job.cores);
     commit_destroy(job.commit);
     struct error ignored;
     done = records_close(&job.records, done ? error : &ignored) && done;
-    intake_free(&job.intake);
+    resume_filter_free(&job.filter);
 
     const struct collector_totals *totals = collector_totals(job.collector);
     *outcome = (struct job_outcome){
@@ -452,8 +452,8 @@ bool job_run(const struct job_options *options, struct feed *feed, struct job_ou
         .cancelled = job.cancelled,
         .tasks = totals->finished,
         .failed = totals->failed,
-        .skipped = job.intake.skipped,
-        .skipped_failures = job.intake.skipped_failures,
+        .skipped = job.filter.skipped,
+        .skipped_failures = job.filter.skipped_failures,
         .elapsed_ns = clock_now() - job.started_at,
         .wait_p50_ns = (int64_t)histogram_percentile(&totals->wait_ns, 50),
         .wait_p99_ns = (int64_t)histogram_percentile(&totals->wait_ns, 99),

@@ -1,10 +1,10 @@
-/* A whole job: takes tasks from a feed, has them run, and prints what comes of them. */
+/* A whole job: takes tasks from a tasks, has them run, and prints what comes of them. */
 #pragma once
 
 #include "falcon/client/dispatch.h"
 #include "falcon/submit/cores.h"
 #include "falcon/submit/halt.h"
-#include "falcon/submit/input/feed.h"
+#include "falcon/submit/input/task_source.h"
 #include "falcon/submit/output/collector.h"
 #include "falcon/submit/output/records.h"
 
@@ -33,5 +33,5 @@ struct job_outcome {
 };
 
 /* Catches signals from here on. After bad input, the tasks before it still run to their end. */
-bool job_run(const struct job_options *options, struct feed *feed, struct job_outcome *outcome,
-             struct error *error);
+bool job_run(const struct job_options *options, struct task_source *tasks,
+             struct job_outcome *outcome, struct error *error);

@@ -72,7 +72,7 @@ bool lock_has_lapsed(int fd, unsigned number, int64_t now)
 }
 
 /* Lustre gives ENOSYS when it is mounted with noflock, and NFS gives ENOLCK without its lockd. */
-bool lock_blame(const char *path, struct error *error)
+bool lock_error_at(const char *path, struct error *error)
 {
     if (errno == ENOSYS || errno == ENOLCK || errno == ENOTSUP)
         return error_system(error,

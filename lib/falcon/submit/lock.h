@@ -28,4 +28,4 @@ bool lock_is_current(int fd, unsigned number, int64_t now);
 bool lock_has_lapsed(int fd, unsigned number, int64_t now);
 
 /* Fills `error` from errno, with advice if the file system has no locks. Returns false. */
-bool lock_blame(const char *path, struct error *error);
+bool lock_error_at(const char *path, struct error *error);

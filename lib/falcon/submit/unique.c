@@ -31,17 +31,17 @@ static bool lock(int fd, const char *path, const char *name, struct error *error
         return true;
     }
     if (fd < 0 || errno != EWOULDBLOCK)
-        return lock_blame(path, error);
+        return lock_error_at(path, error);
     char holder[128];
     ssize_t size = read(fd, holder, sizeof holder);
     return error_system(error, "the last run of '%s' is still going%.*s; nothing was started", name,
                         size > 0 ? (int)size : 0, holder);
 }
 
-int unique_take(const char *home, const char *name, struct error *error)
+int unique_take(const char *state_dir, const char *name, struct error *error)
 {
     struct buf path = {0};
-    buf_printf(&path, "%s/unique/", home);
+    buf_printf(&path, "%s/unique/", state_dir);
     size_t start = path.size;
     bool ready = file_make_directory(buf_text(&path), 0700, error);
     add_file_name(&path, name);

@@ -46,22 +46,23 @@ bool inputs_store_stdin(const struct stored_job *job, struct error *error)
 }
 
 /* Files are copied in order, so the last copy stands for all. */
-bool inputs_are_taken(const struct stored_job *job, const struct feed_options *feed)
+bool inputs_are_taken(const struct stored_job *job, const struct task_source_options *tasks)
 {
     bool has_last = false;
     const char *path = NULL;
-    for (size_t i = 0; (path = feed_path(feed, i)); i++)
+    for (size_t i = 0; (path = task_source_path(tasks, i)); i++)
         if (!is_stdin(path))
             has_last = has_copy(job, i, path);
     return has_last || store_has(job, "journal");
 }
 
-bool inputs_take(const struct stored_job *job, const struct feed_options *feed, struct error *error)
+bool inputs_take(const struct stored_job *job, const struct task_source_options *tasks,
+                 struct error *error)
 {
-    if (inputs_are_taken(job, feed))
+    if (inputs_are_taken(job, tasks))
         return true;
     const char *path = NULL;
-    for (size_t i = 0; (path = feed_path(feed, i)); i++)
+    for (size_t i = 0; (path = task_source_path(tasks, i)); i++)
         if (!is_stdin(path) && !store_copy(job, i, path, error))
             return false;
     return true;

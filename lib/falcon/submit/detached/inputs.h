@@ -2,18 +2,18 @@
 #pragma once
 
 #include "falcon/submit/detached/store.h"
-#include "falcon/submit/input/feed.h"
+#include "falcon/submit/input/task_source.h"
 
 /* Copies stdin to its end. */
 bool inputs_store_stdin(const struct stored_job *job, struct error *error);
 
 /* Returns whether the job has started: it has copied all its input files, or has a journal. */
-bool inputs_are_taken(const struct stored_job *job, const struct feed_options *feed);
+bool inputs_are_taken(const struct stored_job *job, const struct task_source_options *tasks);
 
 /* Copies the input files, unless the job has started before. */
-bool inputs_take(const struct stored_job *job, const struct feed_options *feed,
+bool inputs_take(const struct stored_job *job, const struct task_source_options *tasks,
                  struct error *error);
 
 /* Its context is the job. One that an older version started has copied only stdin, and gets its
  * other files as they are now. */
-feed_opener inputs_open;
+task_source_opener inputs_open;

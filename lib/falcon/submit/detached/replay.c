@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/fatal.h"
 #include "base/mem.h"
+#include "falcon/submit/detached/store_files.h"
 #include "falcon/submit/output/journal.h"
 #include "io/file.h"
 
@@ -38,7 +39,7 @@ static bool list_entries(struct replay *replay, uint64_t tasks, bool keep_order,
     if (!journal_check_start(replay->fd, &offset, error))
         return false;
     off_t size = lseek(replay->fd, 0, SEEK_END);
-    for (struct journal_entry entry; journal_skim(replay->fd, size, &offset, &entry);)
+    for (struct journal_entry entry; journal_next_entry(replay->fd, size, &offset, &entry);)
         *mem_append(replay->entries, replay->count) = entry;
     if (keep_order && replay->count)
         qsort(replay->entries, replay->count, sizeof *replay->entries, by_seq);
@@ -88,14 +89,14 @@ static bool print_tasks(struct replay *replay, struct collector_options options,
 
 static bool replay_journal(const struct stored_job *job, uint64_t tasks, struct error *error)
 {
-    struct store_recipe recipe;
+    struct store_submission submission;
     char *path = store_path(job, "journal");
     struct replay replay = {.fd = open(path, O_RDONLY | O_CLOEXEC)};
-    bool done = store_load_recipe(job, &recipe, error) &&
-                (list_entries(&replay, tasks, recipe.output.keep_order, error) ||
+    bool done = store_load_submission(job, &submission, error) &&
+                (list_entries(&replay, tasks, submission.output.keep_order, error) ||
                  error_context(error, "%s", path)) &&
-                print_tasks(&replay, recipe.output, error);
-    store_free_recipe(&recipe);
+                print_tasks(&replay, submission.output, error);
+    store_free_submission(&submission);
     file_close(&replay.fd);
     free(replay.entries);
     free(path);

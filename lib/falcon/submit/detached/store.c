@@ -55,10 +55,10 @@ bool store_has(const struct stored_job *job, const char *name)
     return exists;
 }
 
-static void name_job(const char *home, uint64_t id, struct stored_job *job)
+static void name_job(const char *state_dir, uint64_t id, struct stored_job *job)
 {
     job->id = id;
-    job->directory = mem_printf("%s/jobs/%" PRIu64, home, id);
+    job->directory = mem_printf("%s/jobs/%" PRIu64, state_dir, id);
     job->lock = -1;
 }
 
@@ -70,7 +70,7 @@ void store_release(struct stored_job *job)
 }
 
 /* The last number is kept, so that a job that was pruned does not pass its own on. */
-static bool make_directory(const char *home, int counter, struct stored_job *job)
+static bool make_directory(const char *state_dir, int counter, struct stored_job *job)
 {
     char digits[24] = "";
     if (read(counter, digits, sizeof digits - 1) < 0)
@@ -78,7 +78,7 @@ static bool make_directory(const char *home, int counter, struct stored_job *job
     uint64_t last = strtoull(digits, NULL, 10);
     /* A damaged count must not lead to a number that store_find() refuses. */
     for (uint64_t id = last < INT64_MAX / 2 ? last + 1 : 1;; id++) {
-        name_job(home, id, job);
+        name_job(state_dir, id, job);
         if (mkdir(job->directory, 0700) == 0)
             return lseek(counter, 0, SEEK_SET) == 0 && dprintf(counter, "%" PRIu64 "\n", id) > 0;
         if (errno != EEXIST)
@@ -87,44 +87,44 @@ static bool make_directory(const char *home, int counter, struct stored_job *job
     }
 }
 
-bool store_create(const char *home, struct stored_job *job, struct error *error)
+bool store_create(const char *state_dir, struct stored_job *job, struct error *error)
 {
     *job = (struct stored_job){.lock = -1};
-    char *jobs = mem_printf("%s/jobs", home);
+    char *jobs = mem_printf("%s/jobs", state_dir);
     char *last = mem_printf("%s/last", jobs);
     bool made = file_make_synced_directory(jobs, 0700, error);
     int counter = made ? open(last, O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
-    made = made && (counter < 0 || lock_wait(counter, F_WRLCK, 0) || lock_blame(last, error));
+    made = made && (counter < 0 || lock_wait(counter, F_WRLCK, 0) || lock_error_at(last, error));
     /* Other submitters need not wait for the disk too. */
-    made = made &&
-           ((counter >= 0 && make_directory(home, counter, job) && lock_try(counter, F_UNLCK, 0) &&
-             fdatasync(counter) == 0 && file_sync_directory_of(last)) ||
-            error_errno(error, "cannot make a job in %s", jobs));
+    made = made && ((counter >= 0 && make_directory(state_dir, counter, job) &&
+                     lock_try(counter, F_UNLCK, 0) && fdatasync(counter) == 0 &&
+                     file_sync_directory_of(last)) ||
+                    error_errno(error, "cannot make a job in %s", jobs));
     file_close(&counter);
     free(jobs);
     free(last);
     return made && store_take(job, error);
 }
 
-bool store_find(const char *home, const char *id, struct stored_job *job, struct error *error)
+bool store_find(const char *state_dir, const char *id, struct stored_job *job, struct error *error)
 {
     uint64_t number = 0;
     bool is_number = number_parse(id, 1, INT64_MAX, &number, error);
-    name_job(home, number, job);
+    name_job(state_dir, number, job);
     return (is_number && store_has(job, "job.json")) ||
            error_input(error, "there is no job '%s'; --list shows them", id);
 }
 
-bool store_list(const char *home, uint64_t **ids, size_t *count, struct error *error)
+bool store_list(const char *state_dir, uint64_t **ids, size_t *count, struct error *error)
 {
-    char *jobs = mem_printf("%s/jobs", home);
+    char *jobs = mem_printf("%s/jobs", state_dir);
     struct dirent **entries = NULL;
     int found = scandir(jobs, &entries, NULL, versionsort);
     bool listed = found >= 0 || errno == ENOENT || error_errno(error, "cannot read %s", jobs);
     for (int i = 0; i < found; i++) {
         struct stored_job job;
         struct error ignored;
-        if (store_find(home, entries[i]->d_name, &job, &ignored))
+        if (store_find(state_dir, entries[i]->d_name, &job, &ignored))
             *mem_append(*ids, *count) = job.id;
         store_release(&job);
         free(entries[i]);
@@ -141,7 +141,7 @@ bool store_probe(const struct stored_job *job, bool *is_running, struct error *e
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     *is_running = false;
     bool known = (fd < 0 ? errno == ENOENT : lock_probe(fd, F_RDLCK, 0, is_running)) ||
-                 lock_blame(path, error);
+                 lock_error_at(path, error);
     file_close(&fd);
     free(path);
     return known;
@@ -186,7 +186,7 @@ bool store_take(struct stored_job *job, struct error *error)
     if (!taken && errno == EAGAIN)
         error_system(error, "job %" PRIu64 " is running", job->id);
     else if (!taken)
-        lock_blame(path, error);
+        lock_error_at(path, error);
     if (!taken)
         file_close(&job->lock);
     free(path);

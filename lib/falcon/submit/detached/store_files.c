@@ -1,5 +1,4 @@
-/* The files that say what a job is, and what became of it. */
-#include "falcon/submit/detached/store.h"
+#include "falcon/submit/detached/store_files.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -59,7 +58,7 @@ static bool save_document(const struct stored_job *job, const char *name, json_t
     return saved;
 }
 
-static bool blame_damage(const struct stored_job *job, const char *name, const char *fault,
+static bool damage_error(const struct stored_job *job, const char *name, const char *fault,
                          struct error *error)
 {
     return error_input(error, "%s/%s is damaged: %s", job->directory, name, fault);
@@ -83,7 +82,7 @@ static bool load_words(const struct stored_job *job, const char *name, bool may_
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     bool loaded = read_words(fd, path, words, error) &&
                   ((words_valid(buf_span(words)) && (words->size || may_be_empty)) ||
-                   blame_damage(job, name, "it is cut short", error));
+                   damage_error(job, name, "it is cut short", error));
     file_close(&fd);
     free(path);
     return loaded;
@@ -99,7 +98,7 @@ static json_t *load_document(const struct stored_job *job, const char *name, con
     va_list args;
     va_start(args, shape);
     if (document && json_vunpack_ex(document, &fault, 0, shape, args) < 0) {
-        blame_damage(job, name, fault.text, error);
+        damage_error(job, name, fault.text, error);
         json_decref(document);
         document = NULL;
     }
@@ -126,27 +125,28 @@ static char *describe(struct span arguments)
     return text;
 }
 
-bool store_save_recipe(const struct stored_job *job, const struct store_recipe *recipe,
-                       struct error *error)
+bool store_save_submission(const struct stored_job *job, const struct store_submission *submission,
+                           struct error *error)
 {
-    if (!save_bytes(job, "arguments", buf_span(&recipe->arguments), error) ||
-        !save_bytes(job, "environment", buf_span(&recipe->environment), error) ||
-        !save_bytes(job, "directory", buf_span(&recipe->directory), error))
+    if (!save_bytes(job, "arguments", buf_span(&submission->arguments), error) ||
+        !save_bytes(job, "environment", buf_span(&submission->environment), error) ||
+        !save_bytes(job, "directory", buf_span(&submission->directory), error))
         return false;
-    char *command = describe(buf_span(&recipe->arguments));
+    char *command = describe(buf_span(&submission->arguments));
     char *host = escape_to_name(span_of(state_dir_host()));
-    json_t *document = json_pack(
-        "{ss ss ss sI si sb sb sb sb}", "format", "falcon-job/1", "command", command, "host", host,
-        "submitted_s", (json_int_t)(clock_date() / SECOND), "umask", (int)recipe->umask, "print",
-        recipe->output.form != COLLECT_NOTHING, "json", recipe->output.form == COLLECT_JSON,
-        "keep_order", recipe->output.keep_order, "tag", recipe->output.tag);
+    json_t *document =
+        json_pack("{ss ss ss sI si sb sb sb sb}", "format", "falcon-job/1", "command", command,
+                  "host", host, "submitted_s", (json_int_t)(clock_date() / SECOND), "umask",
+                  (int)submission->umask, "print", submission->output.form != COLLECT_NOTHING,
+                  "json", submission->output.form == COLLECT_JSON, "keep_order",
+                  submission->output.keep_order, "tag", submission->output.tag);
     free(command);
     free(host);
     return save_document(job, "job.json", document, error);
 }
 
-bool store_load_recipe(const struct stored_job *job, struct store_recipe *recipe,
-                       struct error *error)
+bool store_load_submission(const struct stored_job *job, struct store_submission *submission,
+                           struct error *error)
 {
     struct {
         json_int_t umask; /* "i" would cut a large number down without a word */
@@ -156,22 +156,22 @@ bool store_load_recipe(const struct stored_job *job, struct store_recipe *recipe
                                      "umask", &got.umask, "print", &got.print, "json", &got.json,
                                      "keep_order", &got.keep_order, "tag", &got.tag);
     bool loaded = document && ((got.umask >= 0 && got.umask <= 0777) ||
-                               blame_damage(job, "job.json", "its umask is impossible", error));
+                               damage_error(job, "job.json", "its umask is impossible", error));
     json_decref(document);
-    *recipe = (struct store_recipe){.umask = (mode_t)got.umask,
-                                    .output = {.keep_order = got.keep_order, .tag = got.tag}};
+    *submission = (struct store_submission){
+        .umask = (mode_t)got.umask, .output = {.keep_order = got.keep_order, .tag = got.tag}};
     if (got.json || !got.print)
-        recipe->output.form = got.json ? COLLECT_JSON : COLLECT_NOTHING;
-    return loaded && load_words(job, "arguments", false, &recipe->arguments, error) &&
-           load_words(job, "environment", true, &recipe->environment, error) &&
-           load_words(job, "directory", false, &recipe->directory, error);
+        submission->output.form = got.json ? COLLECT_JSON : COLLECT_NOTHING;
+    return loaded && load_words(job, "arguments", false, &submission->arguments, error) &&
+           load_words(job, "environment", true, &submission->environment, error) &&
+           load_words(job, "directory", false, &submission->directory, error);
 }
 
-void store_free_recipe(struct store_recipe *recipe)
+void store_free_submission(struct store_submission *submission)
 {
-    buf_free(&recipe->arguments);
-    buf_free(&recipe->environment);
-    buf_free(&recipe->directory);
+    buf_free(&submission->arguments);
+    buf_free(&submission->environment);
+    buf_free(&submission->directory);
 }
 
 static bool count_tasks(const struct stored_job *job, struct store_report *report,
@@ -184,14 +184,15 @@ static bool count_tasks(const struct stored_job *job, struct store_report *repor
                        ? journal_check_start(fd, &offset, error) || error_context(error, "%s", path)
                        : errno == ENOENT || error_errno(error, "cannot read %s", path);
     off_t size = fd >= 0 && counted ? lseek(fd, 0, SEEK_END) : 0;
-    for (struct journal_entry entry; journal_skim(fd, size, &offset, &entry); report->finished++)
+    for (struct journal_entry entry; journal_next_entry(fd, size, &offset, &entry);
+         report->finished++)
         report->failed += entry.failed;
     file_close(&fd);
     free(path);
     return counted;
 }
 
-bool store_mend_journal(const struct stored_job *job, struct error *error)
+bool store_repair_journal(const struct stored_job *job, struct error *error)
 {
     if (!store_has(job, "journal"))
         return true;
@@ -242,7 +243,7 @@ static bool read_end(const struct stored_job *job, struct store_report *report, 
     json_decref(document);
     if (got.status < STATUS_DONE || got.status > STATUS_SURROUNDINGS || got.failed < 0 ||
         got.finished < got.failed)
-        return blame_damage(job, "end.json", "its exit status or totals are impossible", error);
+        return damage_error(job, "end.json", "its exit status or totals are impossible", error);
     report->status = (enum status)got.status;
     report->finished = (uint64_t)got.finished;
     report->failed = (uint64_t)got.failed;

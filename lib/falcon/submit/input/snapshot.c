@@ -24,12 +24,12 @@ struct copy {
     const char *to_path; /* NULL for an unnamed file */
 };
 
-static bool blame_reading(const struct copy *copy, struct error *error)
+static bool read_error(const struct copy *copy, struct error *error)
 {
     return error_input_errno(error, "%s: cannot read", copy->name);
 }
 
-static bool blame_writing(const struct copy *copy, struct error *error)
+static bool write_error(const struct copy *copy, struct error *error)
 {
     if (copy->to_path)
         return error_errno(error, "cannot copy %s to %s", copy->name, copy->to_path);
@@ -44,9 +44,9 @@ static bool open_source(struct copy *copy, const char *path, struct error *error
     if (copy->from < 0)
         return false;
     if (fstat(copy->from, &copy->status) < 0)
-        return blame_reading(copy, error);
+        return read_error(copy, error);
     errno = EISDIR;
-    return !S_ISDIR(copy->status.st_mode) || blame_reading(copy, error);
+    return !S_ISDIR(copy->status.st_mode) || read_error(copy, error);
 }
 
 static bool copy_bytes(const struct copy *copy, struct error *error)
@@ -57,9 +57,9 @@ static bool copy_bytes(const struct copy *copy, struct error *error)
         if (got == 0)
             return true;
         if (got > 0 && !file_write_all(copy->to, (struct span){chunk, (size_t)got}))
-            return blame_writing(copy, error);
+            return write_error(copy, error);
         if (got < 0 && errno != EINTR && (errno != EAGAIN || !file_wait(copy->from, POLLIN, NEVER)))
-            return blame_reading(copy, error);
+            return read_error(copy, error);
     }
 }
 
@@ -87,9 +87,9 @@ static bool copy_one_version(struct copy *copy, struct error *error)
                                copy->name);
         nanosleep(&(struct timespec){.tv_nsec = RETRY_PAUSE}, NULL);
         if (fstat(copy->from, &copy->status) < 0 || lseek(copy->from, start, SEEK_SET) < 0)
-            return blame_reading(copy, error);
+            return read_error(copy, error);
         if (ftruncate(copy->to, 0) < 0 || lseek(copy->to, 0, SEEK_SET) < 0)
-            return blame_writing(copy, error);
+            return write_error(copy, error);
     }
     return false;
 }
@@ -99,23 +99,23 @@ static bool check_gzip(const struct copy *copy, struct error *error)
 {
     int fd = lseek(copy->to, 0, SEEK_SET) == 0 ? fcntl(copy->to, F_DUPFD_CLOEXEC, 0) : -1;
     if (fd < 0)
-        return blame_writing(copy, error);
+        return write_error(copy, error);
     struct input *input = input_from_stream(fd, copy->name);
     struct buf bytes = {0};
-    enum input_status flow = INPUT_ITEM;
+    enum input_status status = INPUT_ITEM;
     do {
         bytes.size = 0;
-        flow = input_read(input, &bytes, error);
-    } while (flow == INPUT_ITEM && input_is_gzipped(input));
+        status = input_read(input, &bytes, error);
+    } while (status == INPUT_ITEM && input_is_gzipped(input));
     buf_free(&bytes);
     input_close(input);
-    return flow != INPUT_ERROR && (lseek(copy->to, 0, SEEK_SET) == 0 || blame_writing(copy, error));
+    return status != INPUT_ERROR && (lseek(copy->to, 0, SEEK_SET) == 0 || write_error(copy, error));
 }
 
 static bool fill(struct copy *copy, struct error *error)
 {
     if (copy->to < 0)
-        return blame_writing(copy, error);
+        return write_error(copy, error);
     return copy_one_version(copy, error) && check_gzip(copy, error);
 }
 
@@ -147,7 +147,7 @@ bool snapshot_store(const char *path, const char *copy_path, struct error *error
     stored = stored && fill(&copy, error) &&
              ((fsync(copy.to) == 0 && rename(draft, copy_path) == 0 &&
                file_sync_directory_of(copy_path)) ||
-              blame_writing(&copy, error));
+              write_error(&copy, error));
     if (!stored)
         unlink(draft);
     file_close(&copy.from);

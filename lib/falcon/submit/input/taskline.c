@@ -9,79 +9,78 @@
 
 enum { PRIORITY_MAX = WIRE_PRIORITIES - 1, TIMEOUT_MAX_S = 1000000000 };
 
-struct reading {
+struct parser {
     const char *directory;
     struct task *task;
     struct error *error;
 };
 
-static bool read_argv(struct reading *reading, json_t *value)
+static bool read_argv(struct parser *parser, json_t *value)
 {
     if (json_array_size(value) == 0)
-        return error_input(reading->error,
-                           "expected a list of strings, such as [\"echo\", \"hi\"]");
+        return error_input(parser->error, "expected a list of strings, such as [\"echo\", \"hi\"]");
     for (size_t i = 0; i < json_array_size(value); i++) {
         const char *word = json_string_value(json_array_get(value, i));
         if (!word)
-            return error_input(reading->error, "item %zu is not a string; put it in quotes", i + 1);
-        words_add(&reading->task->argv, span_of(word));
+            return error_input(parser->error, "item %zu is not a string; put it in quotes", i + 1);
+        words_add(&parser->task->argv, span_of(word));
     }
     return true;
 }
 
-static bool read_shell(struct reading *reading, json_t *value)
+static bool read_shell(struct parser *parser, json_t *value)
 {
     if (!json_is_string(value))
-        return error_input(reading->error, "expected a string");
-    task_set_script(reading->task, span_of(json_string_value(value)));
+        return error_input(parser->error, "expected a string");
+    task_set_script(parser->task, span_of(json_string_value(value)));
     return true;
 }
 
-static bool read_env(struct reading *reading, json_t *value)
+static bool read_env(struct parser *parser, json_t *value)
 {
     if (!json_is_object(value))
-        return error_input(reading->error, "expected an object, such as {\"NAME\": \"value\"}");
+        return error_input(parser->error, "expected an object, such as {\"NAME\": \"value\"}");
     const char *name = NULL;
     json_t *text = NULL;
     json_object_foreach (value, name, text) {
         if (!*name || strchr(name, '='))
-            return error_input(reading->error, "\"%s\" cannot name a variable", name);
+            return error_input(parser->error, "\"%s\" cannot name a variable", name);
         if (!json_is_string(text))
-            return error_input(reading->error, "%s is not a string; put it in quotes", name);
-        buf_printf(&reading->task->env, "%s=%s%c", name, json_string_value(text), '\0');
+            return error_input(parser->error, "%s is not a string; put it in quotes", name);
+        buf_printf(&parser->task->env, "%s=%s%c", name, json_string_value(text), '\0');
     }
     return true;
 }
 
-static bool read_cwd(struct reading *reading, json_t *value)
+static bool read_cwd(struct parser *parser, json_t *value)
 {
     const char *path = json_string_value(value);
     if (!path || !*path)
-        return error_input(reading->error, "expected the name of a directory");
+        return error_input(parser->error, "expected the name of a directory");
     if (path[0] != '/')
-        buf_printf(&reading->task->cwd, "%s/", reading->directory);
-    buf_add_text(&reading->task->cwd, path);
+        buf_printf(&parser->task->cwd, "%s/", parser->directory);
+    buf_add_text(&parser->task->cwd, path);
     return true;
 }
 
-static bool read_timeout(struct reading *reading, json_t *value)
+static bool read_timeout(struct parser *parser, json_t *value)
 {
     double seconds = json_number_value(value);
     if (seconds <= 0 || seconds > TIMEOUT_MAX_S)
-        return error_input(reading->error,
+        return error_input(parser->error,
                            "expected a number of seconds, without quotes, above 0 and up to %d",
                            TIMEOUT_MAX_S);
-    reading->task->timeout_ns = (int64_t)(seconds * (double)SECOND) + 1;
+    parser->task->timeout_ns = (int64_t)(seconds * (double)SECOND) + 1;
     return true;
 }
 
-static bool read_priority(struct reading *reading, json_t *value)
+static bool read_priority(struct parser *parser, json_t *value)
 {
     /* A table's column of numbers with gaps is often written as 1.0 and null. */
     double priority = json_is_number(value) ? json_number_value(value) : -1;
     if (priority < 0 || priority > PRIORITY_MAX || priority != (uint8_t)priority)
-        return error_input(reading->error, "expected a whole number from 0 to %d", PRIORITY_MAX);
-    reading->task->placement.priority = (uint8_t)priority;
+        return error_input(parser->error, "expected a whole number from 0 to %d", PRIORITY_MAX);
+    parser->task->placement.priority = (uint8_t)priority;
     return true;
 }
 
@@ -102,36 +101,36 @@ static bool are_names(const json_t *value, const char *what, struct error *error
            error_input(error, "expected the name of a %s, or a list of them", what);
 }
 
-static bool read_prefer(struct reading *reading, json_t *value)
+static bool read_prefer(struct parser *parser, json_t *value)
 {
-    struct placement *placement = &reading->task->placement;
+    struct placement *placement = &parser->task->placement;
     memset(placement->nodes, 0, sizeof placement->nodes);
     for (size_t i = 0; name_in(value, i); i++)
         placement_prefer(placement, span_of(name_in(value, i)));
-    return are_names(value, "node", reading->error);
+    return are_names(value, "node", parser->error);
 }
 
-static bool read_require(struct reading *reading, json_t *value)
+static bool read_require(struct parser *parser, json_t *value)
 {
-    bool valid = are_names(value, "tag", reading->error);
+    bool valid = are_names(value, "tag", parser->error);
     for (size_t i = 0; valid && name_in(value, i); i++)
-        valid = placement_add_tag(&reading->task->required, name_in(value, i), reading->error);
+        valid = placement_add_tag(&parser->task->required, name_in(value, i), parser->error);
     return valid;
 }
 
-static bool read_function(struct reading *reading, json_t *value)
+static bool read_function(struct parser *parser, json_t *value)
 {
     if (!json_is_string(value))
-        return error_input(reading->error, "expected a string, such as \"spin:100us\"");
-    task_parse_function(reading->task, span_of(json_string_value(value)));
+        return error_input(parser->error, "expected a string, such as \"spin:100us\"");
+    task_parse_function(parser->task, span_of(json_string_value(value)));
     return true;
 }
 
-static bool read_member(struct reading *reading, const char *key, json_t *value)
+static bool read_member(struct parser *parser, const char *key, json_t *value)
 {
     static const struct {
         const char *key;
-        bool (*read)(struct reading *reading, json_t *value);
+        bool (*read)(struct parser *parser, json_t *value);
     } members[] = {
         {"argv", read_argv},         {"shell", read_shell},   {"function", read_function},
         {"env", read_env},           {"cwd", read_cwd},       {"timeout_s", read_timeout},
@@ -139,10 +138,10 @@ static bool read_member(struct reading *reading, const char *key, json_t *value)
     };
     for (size_t i = 0; i < ARRAY_LENGTH(members); i++)
         if (strcmp(key, members[i].key) == 0)
-            return json_is_null(value) || members[i].read(reading, value) ||
-                   error_context(reading->error, "\"%s\"", key);
+            return json_is_null(value) || members[i].read(parser, value) ||
+                   error_context(parser->error, "\"%s\"", key);
     return error_input(
-        reading->error,
+        parser->error,
         "unknown key \"%s\"; a task has argv, shell or function, and may have env, cwd, "
         "timeout_s, priority, prefer and require",
         key);
@@ -155,11 +154,11 @@ static bool has(const json_t *object, const char *key)
 
 bool taskline_read(json_t *object, const char *directory, struct task *task, struct error *error)
 {
-    struct reading reading = {directory, task, error};
+    struct parser parser = {directory, task, error};
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach (object, key, value)
-        if (!read_member(&reading, key, value))
+        if (!read_member(&parser, key, value))
             return false;
     if (has(object, "argv") + has(object, "shell") + has(object, "function") != 1)
         return error_input(error, "a task needs either \"argv\" or \"shell\" or \"function\"");
@@ -176,5 +175,13 @@ bool taskline_parse(struct span line, const char *directory, struct task *task, 
         return error_context(error, "each line must be one task, as 'jq -c' writes it");
     bool valid = taskline_read(object, directory, task, error);
     json_decref(object);
+    return valid;
+}
+
+bool taskline_check(json_t *object, struct error *error)
+{
+    struct task *task = task_create(1);
+    bool valid = taskline_read(object, "", task, error);
+    task_destroy(task);
     return valid;
 }

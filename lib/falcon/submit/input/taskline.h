@@ -9,5 +9,7 @@
 bool taskline_parse(struct span line, const char *directory, struct task *task,
                     struct error *error);
 
-/* The same, for a line that is parsed already. */
+/* Checks a line that is parsed already, and makes no task. */
+bool taskline_check(json_t *object, struct error *error);
+
 bool taskline_read(json_t *object, const char *directory, struct task *task, struct error *error);

@@ -107,9 +107,9 @@ static bool keep(struct spool *kept, struct span line, struct error *error)
 static enum input_status next_line(struct values *values, struct buf *value, struct error *error)
 {
     struct span line;
-    enum input_status flow = lines_next(values->lines, &line, error);
-    if (flow != INPUT_ITEM)
-        return flow;
+    enum input_status status = lines_next(values->lines, &line, error);
+    if (status != INPUT_ITEM)
+        return status;
     if (span_find(line, '\0') < line.size) {
         error_input(error, "no argument can hold a NUL; use -0 if it separates the values, or "
                            "iconv if the text is UTF-16");

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/mem.h"
+#include "falcon/core/for_each.h"
 #include "falcon/submit/output/spill.h"
 
 /* Beyond the first size, which is some 12,000 short commands, tasks that finish before their turn
@@ -63,10 +64,8 @@ void collector_destroy(struct collector *collector)
 {
     if (!collector)
         return;
-    for (struct task *task = TAILQ_FIRST(&collector->tasks), *next = NULL; task; task = next) {
-        next = TAILQ_NEXT(task, order_link);
+    FOR_EACH (TAILQ, task, &collector->tasks, order_link)
         task_output_destroy_task(task);
-    }
     spill_destroy(collector->spill);
     free(collector);
 }
@@ -284,7 +283,7 @@ bool collector_advance(struct collector *collector, struct error *error)
     return true;
 }
 
-void collector_recall(struct collector *collector, uint64_t finished, uint64_t failed)
+void collector_add_earlier_totals(struct collector *collector, uint64_t finished, uint64_t failed)
 {
     collector->totals.finished += finished;
     collector->totals.failed += failed;
@@ -292,8 +291,7 @@ void collector_recall(struct collector *collector, uint64_t finished, uint64_t f
 
 void collector_drop_unfinished(struct collector *collector)
 {
-    for (struct task *task = TAILQ_FIRST(&collector->tasks), *next = NULL; task; task = next) {
-        next = TAILQ_NEXT(task, order_link);
+    FOR_EACH (TAILQ, task, &collector->tasks, order_link) {
         if (!task->finished)
             task_output_destroy_task(unlink_task(collector, task));
     }

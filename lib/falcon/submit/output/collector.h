@@ -51,7 +51,7 @@ bool collector_add_output(struct collector *collector, struct task *task, int fd
 void collector_finish(struct collector *collector, struct task *task);
 
 /* Adds to the totals the tasks that an earlier run of the job has finished. */
-void collector_recall(struct collector *collector, uint64_t finished, uint64_t failed);
+void collector_add_earlier_totals(struct collector *collector, uint64_t finished, uint64_t failed);
 
 /* Returns whether tasks whose turn has come wait on disk. collector_advance() prints some. */
 bool collector_is_behind(const struct collector *collector);

@@ -42,7 +42,7 @@ static bool read_number(struct span field, bool may_be_negative, uint32_t *value
     return scan_number(&field, UINT32_MAX, value) && !field.size;
 }
 
-bool history_add_line(struct history *history, struct span line, uint64_t place,
+bool history_add_line(struct history *history, struct span line, uint64_t offset,
                       struct error *error)
 {
     bool is_heading = span_is(scan_trim(line), HISTORY_HEADING);
@@ -60,7 +60,7 @@ bool history_add_line(struct history *history, struct span line, uint64_t place,
         !read_number(fields[EXITVAL], true, &exit) || !read_number(fields[SIGNAL], false, &signal))
         return error_input(error,
                            "this is not a line of a job log; remove it to run that task again");
-    struct history_entry entry = {.seq = seq, .place = place, .succeeded = !exit && !signal};
+    struct history_entry entry = {.seq = seq, .offset = offset, .succeeded = !exit && !signal};
     entry.command = digest_of(line) & INT64_MAX;
     *mem_append(history->entries, history->count) = entry;
     return true;
@@ -72,7 +72,7 @@ static int by_seq(const void *left, const void *right)
     const struct history_entry *b = right;
     if (a->seq != b->seq)
         return a->seq < b->seq ? -1 : 1;
-    return (a->place > b->place) - (a->place < b->place);
+    return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
 void history_sort(struct history *history)
@@ -81,9 +81,9 @@ void history_sort(struct history *history)
         qsort(history->entries, history->count, sizeof *history->entries, by_seq);
 }
 
-bool history_lists(const struct history *history, const struct task *task, uint64_t place)
+bool history_lists(const struct history *history, const struct task *task, uint64_t offset)
 {
-    const struct history_entry wanted = {.seq = task->seq, .place = UINT64_MAX};
+    const struct history_entry wanted = {.seq = task->seq, .offset = UINT64_MAX};
     size_t low = 0;
     for (size_t high = history->count; low < high;) {
         size_t middle = low + (high - low) / 2;
@@ -93,15 +93,15 @@ bool history_lists(const struct history *history, const struct task *task, uint6
             high = middle;
     }
     const struct history_entry *last = low ? &history->entries[low - 1] : NULL;
-    return last && last->seq == task->seq && last->place >= place &&
+    return last && last->seq == task->seq && last->offset >= offset &&
            last->succeeded != task_failed(task);
 }
 
-void history_forget_from(struct history *history, uint64_t place)
+void history_forget_from(struct history *history, uint64_t offset)
 {
     size_t kept = 0;
     for (size_t i = 0; i < history->count; i++)
-        if (history->entries[i].place < place)
+        if (history->entries[i].offset < offset)
             history->entries[kept++] = history->entries[i];
     history->count = kept;
 }
@@ -135,12 +135,12 @@ static bool is_entry_of(const struct history_entry *entry, const struct task *ta
 void history_add_task(struct history *history, const struct task *task)
 {
     struct history_entry entry = {
-        .seq = task->seq, .place = history->count, .succeeded = !task_failed(task)};
+        .seq = task->seq, .offset = history->count, .succeeded = !task_failed(task)};
     entry.command = digest_of_task(task, task_write_command, "") & INT64_MAX;
     *mem_append(history->entries, history->count) = entry;
 }
 
-static void blame_change(const struct history *history, const struct task *task,
+static void change_error(const struct history *history, const struct task *task,
                          struct error *error)
 {
     if (is_entry_of(&history->entries[history->next - 1], task, "\r")) {
@@ -177,7 +177,7 @@ enum history_advice history_advise(struct history *history, const struct task *t
         succeeded = entries[history->next].succeeded;
     }
     if (!matched) {
-        blame_change(history, task, error);
+        change_error(history, task, error);
         return HISTORY_CHANGED;
     }
     if (succeeded)
@@ -185,7 +185,7 @@ enum history_advice history_advise(struct history *history, const struct task *t
     return history->reruns_failures ? HISTORY_RUN : HISTORY_SKIP_FAILED;
 }
 
-bool history_is_passed(const struct history *history, struct error *error)
+bool history_is_exhausted(const struct history *history, struct error *error)
 {
     if (history->next < history->count && error)
         error_input(error,

@@ -7,7 +7,7 @@
 
 struct history_entry {
     uint64_t seq;
-    uint64_t place;        /* where in its file it is */
+    uint64_t offset;       /* where in its file it is */
     uint64_t command : 63; /* its digest */
     uint64_t succeeded : 1;
 };
@@ -26,17 +26,17 @@ struct history {
 void history_add_task(struct history *history, const struct task *task);
 
 /* Takes a whole line without its newline. A heading may come anywhere, as logs are appended to. */
-bool history_add_line(struct history *history, struct span line, uint64_t place,
+bool history_add_line(struct history *history, struct span line, uint64_t offset,
                       struct error *error);
 
 /* Puts the entries in order of seq, as all below need them. */
 void history_sort(struct history *history);
 
-/* Whether its last entry for the task is at `place` or later, and has the task's outcome. */
-bool history_lists(const struct history *history, const struct task *task, uint64_t place);
+/* Whether its last entry for the task is at `offset` or later, and has the task's outcome. */
+bool history_lists(const struct history *history, const struct task *task, uint64_t offset);
 
-/* Forgets the entries from `place` on. */
-void history_forget_from(struct history *history, uint64_t place);
+/* Forgets the entries from `offset` on. */
+void history_forget_from(struct history *history, uint64_t offset);
 
 uint64_t history_count_failures(const struct history *history);
 
@@ -55,4 +55,4 @@ enum history_advice history_advise(struct history *history, const struct task *t
 
 /* Whether it lists no task beyond those that were asked of. If it does and `error` is not NULL,
  * that says the input has become shorter. */
-bool history_is_passed(const struct history *history, struct error *error);
+bool history_is_exhausted(const struct history *history, struct error *error);

@@ -46,7 +46,7 @@ static bool read_head(int fd, off_t offset, uint64_t head[FIELDS], uLong *check)
     return sane && head[SEQ] && head[SIZES + ARGV];
 }
 
-bool journal_skim(int fd, off_t size, off_t *offset, struct journal_entry *entry)
+bool journal_next_entry(int fd, off_t size, off_t *offset, struct journal_entry *entry)
 {
     uint64_t head[FIELDS];
     uLong check = 0;
@@ -167,7 +167,7 @@ static bool recover(struct journal *journal, journal_visitor *visit, void *conte
     if (!journal_check_start(journal->fd, &journal->size, error))
         return false;
     struct journal_entry entry;
-    for (off_t next = journal->size; journal_skim(journal->fd, status.st_size, &next, &entry);
+    for (off_t next = journal->size; journal_next_entry(journal->fd, status.st_size, &next, &entry);
          journal->size = next) {
         struct task *task = journal_read(journal->fd, entry.offset, NULL, error);
         if (!task && error->status != STATUS_BAD_INPUT)
@@ -323,7 +323,7 @@ static bool copy_successes(int fd, struct journal *copy, struct error *error)
     off_t offset = 0;
     off_t size = lseek(fd, 0, SEEK_END);
     bool copied = journal_check_start(fd, &offset, error) && put(copy, span_of(start), error);
-    for (struct journal_entry entry; copied && journal_skim(fd, size, &offset, &entry);)
+    for (struct journal_entry entry; copied && journal_next_entry(fd, size, &offset, &entry);)
         copied = entry.failed || copy_range(fd, entry.offset, offset, copy, error);
     return copied && flush(copy, error) && journal_sync(copy, error);
 }

@@ -49,7 +49,7 @@ struct journal_entry {
 
 /* Reads only the head at `*offset`, and moves that past the record. False if the file, of `size`
  * bytes, has no further one. */
-bool journal_skim(int fd, off_t size, off_t *offset, struct journal_entry *entry);
+bool journal_next_entry(int fd, off_t size, off_t *offset, struct journal_entry *entry);
 
 /* Reads a record that was skimmed. Its output is kept only if there is a `pool`. Without a task,
  * the error is STATUS_BAD_INPUT if the record is damaged. */

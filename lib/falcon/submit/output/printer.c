@@ -8,7 +8,8 @@
 
 #include "base/fifo.h"
 #include "base/mem.h"
-#include "falcon/proto/complaint.h"
+#include "falcon/core/for_each.h"
+#include "falcon/proto/diagnostic.h"
 #include "io/file.h"
 
 enum { WRITE_SIZE = 64 * 1024, ITEM_OVERHEAD = 256 };
@@ -165,8 +166,7 @@ static bool write_batch(struct printer *printer, struct batch *batch, bool going
                         struct error *error)
 {
     struct writer *writer = &printer->writer;
-    for (struct item *item = STAILQ_FIRST(&batch->items), *next = NULL; item; item = next) {
-        next = STAILQ_NEXT(item, link);
+    FOR_EACH (STAILQ, item, &batch->items, link) {
         if (going && item->fd == MARK_FD)
             reach_mark(printer);
         else if (going)
@@ -326,7 +326,7 @@ bool printer_check(const struct printer *printer, struct error *error)
 
 void printer_warn(void *printer, const char *text)
 {
-    char *line = complaint_line(text);
+    char *line = diagnostic_line(text);
     printer_add(printer, STDERR_FILENO, RENDER_PLAIN, span_of(line), NULL);
     free(line);
 }

@@ -29,7 +29,7 @@ struct recovery {
     uint64_t log_start;
 };
 
-static bool recall(void *context, const struct task *task, struct error *error)
+static bool recover_task(void *context, const struct task *task, struct error *error)
 {
     const struct recovery *recovery = context;
     struct joblog *log = recovery->records->log;
@@ -80,7 +80,7 @@ bool records_open(struct records *records, struct history *journaled, struct his
     if (options->log_path && !open_log(&recovery, error))
         return false;
     if (options->journal_path)
-        records->journal = journal_open(options->journal_path, recall, &recovery, error);
+        records->journal = journal_open(options->journal_path, recover_task, &recovery, error);
     history_sort(journaled);
     history_forget_from(logged, options->log_mode >= JOBLOG_RESUME ? recovery.log_start : 0);
     return records->journal || !options->journal_path;

@@ -121,7 +121,7 @@ void render_json_command(struct buf *out, const struct task *task)
 }
 
 /* What the exit status and the signal do not tell, or NULL. */
-static const char *mishap_of(const struct task_result *result)
+static const char *error_of(const struct task_result *result)
 {
     if (result->lost)
         return "its executor was lost";
@@ -138,15 +138,15 @@ void render_json_result(struct buf *out, const struct task *task)
     buf_printf(out, "\",\"exit\":%d,\"signal\":%d,\"attempts\":%u,\"wait_s\":%.6f,\"run_s\":%.6f",
                result->exit, result->signal, task->attempts, clock_seconds(task->wait_ns),
                clock_seconds(result->run_ns));
-    if (mishap_of(result))
-        buf_printf(out, ",\"error\":\"%s\"", mishap_of(result));
+    if (error_of(result))
+        buf_printf(out, ",\"error\":\"%s\"", error_of(result));
 }
 
 static void render_cause(struct buf *out, const struct task *task)
 {
     const struct task_result *result = &task->result;
-    if (mishap_of(result))
-        buf_printf(out, "%s, ", mishap_of(result));
+    if (error_of(result))
+        buf_printf(out, "%s, ", error_of(result));
     if (result->lost)
         buf_printf(out, "attempt %u", task->attempts);
     else if (result->signal)

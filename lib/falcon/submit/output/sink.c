@@ -9,7 +9,7 @@
 
 #include "io/file.h"
 
-static bool blame(const struct sink *sink, struct error *error)
+static bool write_error(const struct sink *sink, struct error *error)
 {
     int cause = errno;
     error_errno(error, "cannot write to %s", sink->fd == STDOUT_FILENO ? "stdout" : "stderr");
@@ -109,11 +109,11 @@ static bool write_file(struct sink *sink, struct span bytes)
 bool sink_write(struct sink *sink, struct span bytes, struct error *error)
 {
     if (bytes.size && sink->is_file && sink->mode != SINK_UNLOGGED)
-        return (end_torn_line(sink, bytes) && write_file(sink, bytes)) || blame(sink, error);
+        return (end_torn_line(sink, bytes) && write_file(sink, bytes)) || write_error(sink, error);
     while (bytes.size) {
         size_t size = next_write_size(sink, bytes);
         if (!file_write_all(sink->fd, (struct span){bytes.data, size}))
-            return blame(sink, error);
+            return write_error(sink, error);
         sink->written += size;
         bytes = span_skip(bytes, size);
     }
@@ -141,7 +141,7 @@ uint64_t sink_delivered(const struct sink *sink, bool trusts_reader)
 bool sink_check(const struct sink *sink, struct error *error)
 {
     int copy = sink->is_file && sink->written ? fcntl(sink->fd, F_DUPFD_CLOEXEC, 0) : -1;
-    return copy < 0 || close(copy) == 0 || blame(sink, error);
+    return copy < 0 || close(copy) == 0 || write_error(sink, error);
 }
 
 bool sink_sync(const struct sink *sink, bool is_first, struct error *error)
@@ -152,5 +152,6 @@ bool sink_sync(const struct sink *sink, bool is_first, struct error *error)
     char path[PATH_MAX] = "";
     if (is_first && readlink(link_to(sink), path, sizeof path - 1) > 0)
         file_sync_directory_of(path);
-    return !sink->written || fdatasync(sink->fd) == 0 || errno == EINVAL || blame(sink, error);
+    return !sink->written || fdatasync(sink->fd) == 0 || errno == EINVAL ||
+           write_error(sink, error);
 }

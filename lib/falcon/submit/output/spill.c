@@ -74,7 +74,7 @@ static bool has_room(struct spill *spill)
     return !disk.f_blocks || disk.f_bavail * disk.f_frsize > (uint64_t)(size - spill->freed_end);
 }
 
-static off_t place_of(uint64_t seq)
+static off_t offset_of(uint64_t seq)
 {
     return (off_t)(seq * sizeof(struct slot));
 }
@@ -84,7 +84,7 @@ static bool store(struct spill *spill, const struct task *task)
     struct error ignored;
     struct slot slot = {journal_size(spill->journal) + 1, task->output_bytes};
     return has_room(spill) && journal_add(spill->journal, task, &ignored) &&
-           pwrite(spill->index_fd, &slot, sizeof slot, place_of(task->seq)) == sizeof slot;
+           pwrite(spill->index_fd, &slot, sizeof slot, offset_of(task->seq)) == sizeof slot;
 }
 
 bool spill_add(struct spill *spill, const struct task *task)
@@ -118,7 +118,7 @@ static bool read_index(struct spill *spill, struct slot *taken)
     *taken = (struct slot){0};
     for (uint64_t seq = spill->first;;) {
         errno = EIO; /* for a file that ends too soon */
-        ssize_t got = pread(spill->index_fd, slots, sizeof slots, place_of(seq));
+        ssize_t got = pread(spill->index_fd, slots, sizeof slots, offset_of(seq));
         if (got < (ssize_t)sizeof *slots)
             return false;
         for (size_t i = 0; i < (size_t)got / sizeof *slots; i++, seq++) {
@@ -141,7 +141,7 @@ static void free_space(struct spill *spill)
     if (spill->first <= spill->old_last)
         return;
     if (spill->old_end > spill->freed_end + STEP_BYTES) {
-        fallocate(spill->index_fd, punch, 0, place_of(spill->first));
+        fallocate(spill->index_fd, punch, 0, offset_of(spill->first));
         if (fallocate(spill->data_fd, punch, 0, spill->old_end) == 0)
             spill->freed_end = spill->old_end;
     }

@@ -2,4 +2,4 @@
 #pragma once
 
 /* The line that program_warn() would print. The caller frees it. */
-char *complaint_line(const char *text);
+char *diagnostic_line(const char *text);

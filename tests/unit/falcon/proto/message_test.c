@@ -1,60 +1,9 @@
-/* The bytes that falcon-protocol(7) promises. A change here breaks every deployed program. */
+/* The messages of falcon-protocol(7). A change here breaks every deployed program. */
 
 #include "support/test.h"
 
-#include <sodium.h>
-
-#include "falcon/proto/key.h"
+#include "falcon/falcon.h"
 #include "falcon/proto/message.h"
-#include "falcon/proto/wire.h"
-
-TEST(an_announcement_keeps_its_bytes)
-{
-    char room[WIRE_SIZE_MAX];
-    struct wire_announcement heard;
-    struct span bytes = wire_encode_announcement(
-        &(struct wire_announcement){3, 2, true, span_of("n1"), 5, 6}, 9, room);
-    assert_span_equal(bytes, BYTES("Fa\2\6\0\1\0\3"
-                                   "\0\0\0\0\0\0\0\11"
-                                   "\0\0\0\2\0\0\0\0"
-                                   "\0\0\0\6\0\0\0\0"
-                                   "\0\0\0\0\0\0\0\5"
-                                   "\2n1"));
-    assert_true(wire_decode_announcement(bytes, 9, &heard) && heard.slots == 3 && heard.busy == 2 &&
-                heard.draining && heard.tags == 5 && heard.id == 6);
-    assert_false(wire_decode_announcement(bytes, 8, &heard));
-    assert_false(wire_decode_announcement((struct span){bytes.data, bytes.size - 1}, 9, &heard));
-}
-
-TEST(a_datagram_has_its_documented_layout)
-{
-    const struct wire_packet packet = {
-        .op = WIRE_ACK,
-        .status = WIRE_NO_SLOT,
-        .count = 1,
-        .ticket = 0x11121314,
-        .epoch = 0x21222324,
-        .add_ptr = 0x31323334,
-        .retrieve_ptr = 0x41424344,
-        .sequence = 0x45464748,
-        .tasks = {{0x5152535455565758, 0x6162636465666768, {0x71727374, 0x7576}, 0x7778, {0}, 0}}};
-    const struct span bytes =
-        BYTES("Fa\x02\x81\x00\x02\x00\x01TOKEN..!\x11\x12\x13\x14!\"#$1234ABCDEFGH\0\0\0\0"
-              "QRSTUVWXabcdefghqrstuvwx\0\0\0\0\0\0\0\0");
-    const uint64_t token = 0x544f4b454e2e2e21;
-    char room[WIRE_SIZE_MAX];
-    assert_span_equal(wire_encode(&packet, token, room), bytes);
-
-    struct wire_packet back;
-    assert_true(wire_decode(bytes, token, &back));
-    assert_span_equal(wire_encode(&back, token, room), bytes);
-    assert_false(wire_decode(bytes, token + 1, &back));
-    wire_set_version(room, 1);
-    assert_int_equal(wire_version((struct span){room, bytes.size}, token), 1);
-    assert_false(wire_decode((struct span){room, bytes.size}, token, &back));
-    for (size_t size = 0; size < bytes.size; size++)
-        assert_false(wire_decode((struct span){bytes.data, size}, token, &back));
-}
 
 static void check_message(struct message message, struct span bytes)
 {
@@ -168,21 +117,6 @@ TEST(senseless_messages_are_refused_and_unknown_ones_pass)
     assert_true(message_decode(BYTES("\x7fnews"), &message, &error));
 }
 
-/* The expected values were computed with another implementation of BLAKE2b. */
-TEST(the_token_and_the_secret_derive_from_the_key_as_documented)
-{
-    struct key key;
-    for (size_t i = 0; i < KEY_SIZE; i++)
-        key.bytes[i] = (uint8_t)i;
-    assert_int_equal(key_token(&key), 0xe050e93516bbe2ba);
-    char hex[2 * CHANNEL_SECRET_SIZE + 1];
-    sodium_bin2hex(hex, sizeof hex, key_terms(&key, 0).secret, CHANNEL_SECRET_SIZE);
-    assert_string_equal(hex, "e0e4a0b2ae464a6b1c66d8e2d64a6a7f61799bb0970602251ed98abf387e6203");
-}
-
-RUN_TESTS(cmocka_unit_test(an_announcement_keeps_its_bytes),
-          cmocka_unit_test(a_datagram_has_its_documented_layout),
-          cmocka_unit_test(the_executors_messages_have_their_documented_layouts),
+RUN_TESTS(cmocka_unit_test(the_executors_messages_have_their_documented_layouts),
           cmocka_unit_test(the_submitters_messages_have_their_documented_layouts),
-          cmocka_unit_test(senseless_messages_are_refused_and_unknown_ones_pass),
-          cmocka_unit_test(the_token_and_the_secret_derive_from_the_key_as_documented))
+          cmocka_unit_test(senseless_messages_are_refused_and_unknown_ones_pass))

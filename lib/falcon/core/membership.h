@@ -5,27 +5,29 @@
 #include "falcon/proto/wire.h"
 
 /* Start from {0}. */
-struct census {
-    struct census_entry *entries;
+struct membership {
+    struct membership_entry *entries;
     size_t count;
     bool has_question;
     uint32_t epoch;
     int64_t trusted_from;
 };
 
-void census_free(struct census *census);
+void membership_free(struct membership *membership);
 
 /* Their ids. In a large cluster these are a sample. */
-struct census_list {
+struct membership_list {
     size_t count;
     uint64_t ids[WIRE_COUNTED_MAX];
 };
 
 /* NULL if there is no recent list. Then the switch is asked, and the caller should look again. */
-const struct census_list *census_look_up(struct census *census, int64_t now, uint64_t tags);
+const struct membership_list *membership_look_up(struct membership *membership, int64_t now,
+                                                 uint64_t tags);
 
 /* Takes any packet from the switch. */
-void census_receive(struct census *census, int64_t now, const struct wire_packet *packet);
+void membership_receive(struct membership *membership, int64_t now,
+                        const struct wire_packet *packet);
 
 /* Gives the next packet for the switch. */
-bool census_poll(struct census *census, int64_t now, struct wire_packet *packet);
+bool membership_poll(struct membership *membership, int64_t now, struct wire_packet *packet);

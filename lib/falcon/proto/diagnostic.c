@@ -1,4 +1,4 @@
-#include "falcon/proto/complaint.h"
+#include "falcon/proto/diagnostic.h"
 
 #include <errno.h>
 #include <string.h>
@@ -6,7 +6,7 @@
 #include "base/mem.h"
 #include "io/escape.h"
 
-char *complaint_line(const char *text)
+char *diagnostic_line(const char *text)
 {
     char *line = mem_printf("%s: %.2048s\n", program_invocation_short_name, text);
     escape_in_place(line, strlen(line) - 1);

@@ -7,6 +7,7 @@
 #include "base/options.h"
 #include "base/strmap.h"
 #include "falcon/client/dispatch.h"
+#include "falcon/core/for_each.h"
 #include "falcon/falcon.h"
 #include "net/devargs.h"
 
@@ -34,8 +35,8 @@ struct falcon {
     struct dispatch_options options;
     struct loop *loop;
     struct dispatch *dispatch;
-    int64_t left_at;      /* when the loop last turned */
-    bool spins_by_choice; /* no busy-poll was given */
+    int64_t left_at;        /* when the loop last turned */
+    bool has_adaptive_spin; /* no busy-poll was given */
     uint64_t submitted;
     struct placement placement;
     struct buf required;
@@ -53,8 +54,8 @@ struct falcon {
 };
 
 /* What falcon_open() is told, beside what a dispatch takes. */
-struct choices {
-    const char *home;
+struct locations {
+    const char *state_dir;
     const char *named_switch;
 };
 
@@ -114,12 +115,12 @@ const char *falcon_notice(struct falcon *job)
     return is_news ? buf_text(&job->notice) : NULL;
 }
 
-static bool set_option(struct dispatch_options *options, struct choices *choices, const char *text,
-                       struct error *error)
+static bool set_option(struct dispatch_options *options, struct locations *locations,
+                       const char *text, struct error *error)
 {
     const struct options_entry entries[] = {
-        {.name = "dir=", .set = options_set_text, .target = &choices->home},
-        {.name = "switch=", .set = options_set_text, .target = &choices->named_switch},
+        {.name = "dir=", .set = options_set_text, .target = &locations->state_dir},
+        {.name = "switch=", .set = options_set_text, .target = &locations->named_switch},
         {.name = "dpdk-port=", .set = devargs_set_option, .target = &options->dpdk_port},
         {.name = "busy-poll=", .set = options_set_duration, .target = &options->busy_poll_ns},
         {.name = "retries=", .set = options_set_u16, .target = &options->rules.retries},
@@ -140,20 +141,20 @@ static bool set_option(struct dispatch_options *options, struct choices *choices
 
 static bool start(struct falcon *job, const char *const *options, struct error *error)
 {
-    struct choices choices = {0};
+    struct locations locations = {0};
     job->options.busy_poll_ns = -1;
     for (; options && *options; options++)
-        if (!set_option(&job->options, &choices, *options, error))
+        if (!set_option(&job->options, &locations, *options, error))
             return false;
     if (job->options.rules.at_most_once && job->options.rules.retries)
         return error_input(error, "at-most-once and retries contradict each other");
-    if (!state_dir_require_switch(choices.home, choices.named_switch, "in FALCON_SWITCH",
+    if (!state_dir_require_switch(locations.state_dir, locations.named_switch, "in FALCON_SWITCH",
                                   &job->options.target, &job->options.key, error))
         return false;
     job->loop = loop_create(error);
     if (!job->loop)
         return false;
-    job->spins_by_choice = job->options.busy_poll_ns < 0;
+    job->has_adaptive_spin = job->options.busy_poll_ns < 0;
     job->options.busy_poll_ns = MAX(job->options.busy_poll_ns, 0);
     job->left_at = clock_now();
     job->options.job.type = MESSAGE_JOB;
@@ -178,10 +179,8 @@ struct falcon *falcon_open(const char *const *options)
 
 static void free_requests(const struct request_list *list)
 {
-    for (struct task *task = TAILQ_FIRST(list), *next = NULL; task; task = next) {
-        next = TAILQ_NEXT(task, order_link);
+    FOR_EACH (TAILQ, task, list, order_link)
         task_destroy(task);
-    }
 }
 
 void falcon_close(struct falcon *job)
@@ -230,7 +229,7 @@ static struct request *make_request(struct falcon *job)
         return mem_new(struct request);
     TAILQ_REMOVE(&job->spare, task, order_link);
     task->argv.size = task->required.size = 0;
-    task->attempts = task->losses = task->excused = 0;
+    task->attempts = task->losses = task->node_failures = 0;
     return request_of(task);
 }
 
@@ -255,7 +254,7 @@ int falcon_submit(struct falcon *job, uint64_t id, const char *function, const v
 /* What has arrived is read before anything is judged overdue. */
 static bool catch_up(struct falcon *job, int64_t now, struct error *error)
 {
-    dispatch_excuse(job->dispatch, now - job->left_at);
+    dispatch_extend_deadline(job->dispatch, now - job->left_at);
     job->left_at = now;
     return loop_catch_up(job->loop, error) && dispatch_check(job->dispatch, error);
 }
@@ -304,7 +303,7 @@ static bool await_result(struct falcon *job, int64_t timeout_ns, struct error *e
     } while (TAILQ_EMPTY(&job->finished) && job->left_at < limit);
     bool was_quick = !TAILQ_EMPTY(&job->finished) &&
                      job->left_at - TAILQ_FIRST(&job->finished)->submitted_at < QUICK_WAIT;
-    if (job->spins_by_choice)
+    if (job->has_adaptive_spin)
         loop_set_busy_poll(job->loop, was_quick ? QUICK_WAIT : 0);
     return true;
 }

@@ -1,0 +1,67 @@
+/* The life of a task on an executor, from its assignment by the switch to its result.
+ *
+ * A command is claimed: the executor asks the submitter for it, and starts it once it is granted. A
+ * function call that is authentic, recent and not seen before starts unclaimed. Its submitter hears
+ * of it only when it returns, has run for long, or is named in a fence. */
+#pragma once
+
+#include <sys/queue.h>
+
+#include "falcon/proto/call.h"
+#include "falcon/proto/message.h"
+
+struct executor_session;
+struct executor_sessions;
+
+/* A task that holds a slot. The host may read the first three members, and set `handle`. */
+struct execution {
+    struct wire_task task;
+    int64_t lease_end; /* when it must be told to stop, because another attempt may follow */
+    void *handle;
+
+    struct executor_session *session; /* NULL once no submitter has to wait for its end */
+    struct execution_list *list;
+    uint64_t tags;
+    int64_t deadline;
+    bool is_assigned; /* it came from the switch, which is owed a completion */
+    TAILQ_ENTRY(execution) link;
+};
+
+/* Returns false if the submitter is so far behind that the host should wait for `resume`. */
+bool execution_may_write(const struct execution *execution);
+void execution_write(const struct execution *execution, int fd, struct span data);
+
+/* These report how a task has ended, and free the execution. `result` needs no type or serial. */
+void execution_end(struct executor_sessions *sessions, int64_t now, struct execution *execution,
+                   struct message *result);
+void execution_return(struct executor_sessions *sessions, int64_t now, struct execution *execution,
+                      const struct call_result *result);
+
+/* Hands back a task for which the node has no room now. Its slot stays unused for a moment. */
+void execution_decline(struct executor_sessions *sessions, int64_t now,
+                       struct execution *execution);
+
+/* Reports a granted function that does not return. It keeps its slot until it does. */
+void execution_abandon(struct executor_sessions *sessions, struct execution *execution,
+                       struct message *result);
+
+/* Only executor_sessions.c calls the functions below. */
+
+void claims_start_session(struct executor_session *session);
+
+/* Claims or starts a task that the switch has assigned. */
+void claims_serve(struct executor_sessions *sessions, struct executor_session *session,
+                  const struct wire_task *task, const struct wire_detail *detail);
+void claims_receive(struct executor_sessions *sessions, struct executor_session *session,
+                    const struct message *message);
+void claims_advance(struct executor_sessions *sessions, struct executor_session *session);
+void claims_release_held_back(struct executor_sessions *sessions, int64_t now);
+
+/* Passes the session's `lease_end` on to its executions. */
+void claims_renew(const struct executor_sessions *sessions, const struct executor_session *session);
+
+/* Gives up the claims and cancels the running tasks. With `orphan`, those leave the session, which
+ * can then be freed before they end. */
+void claims_cancel(struct executor_sessions *sessions, struct executor_session *session,
+                   bool orphan, enum wire_status status);
+void claims_free(struct execution_list *list);

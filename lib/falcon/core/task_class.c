@@ -1,0 +1,47 @@
+#include "falcon/core/task_class.h"
+
+#include "base/mem.h"
+
+#define STALLED_AFTER (250 * MILLISECOND)
+
+struct task_class *task_class_create(const struct placement *placement)
+{
+    struct task_class *cls = mem_new(struct task_class);
+    cls->tags = placement->tags;
+    cls->priority = placement->priority;
+    for (size_t i = 0; i < TASK_CLASS_STATES; i++)
+        TAILQ_INIT(&cls->lists[i]);
+    return cls;
+}
+
+void task_class_destroy(struct task_class *cls)
+{
+    for (size_t i = 0; i < TASK_CLASS_STATES; i++)
+        TASK_CLASS_FOR_EACH (entry, cls, i)
+            free(entry);
+    free(cls);
+}
+
+bool task_class_is_stalled(const struct task_class *cls, int64_t now)
+{
+    return task_class_requires(cls) && now - cls->moved_at > STALLED_AFTER;
+}
+
+/* A call that has been handed out is most likely running. */
+size_t task_class_backlog(const struct task_class *cls, int64_t now)
+{
+    if (task_class_is_stalled(cls, now))
+        return 0;
+    return cls->counts[TASK_CLASS_UNSENT] + task_class_in_switch(cls) +
+           (task_class_has_calls(cls) ? 0 : cls->counts[TASK_CLASS_HANDED_OUT]);
+}
+
+/* A task that is passed over moves back, so the retrieve pointer may overtake the place where it
+ * was added. It keeps its order, though, and the switch tells where the oldest was added. */
+bool task_class_is_still_queued(const struct task_class_entry *entry, const struct wire_packet *ack)
+{
+    if (task_class_requires(entry->cls) || entry->nodes[0])
+        return (int32_t)(entry->position - ack->oldest) > 0;
+    uint32_t distance = entry->position - ack->retrieve_ptr;
+    return distance > 0 && distance <= WIRE_QUEUE_SIZE;
+}

@@ -1,0 +1,109 @@
+/* A submitter's records of its tasks. Those of one priority and one set of tags share a class, so
+ * that tasks which no executor can take hold up no others. */
+#pragma once
+
+#include "falcon/core/for_each.h"
+#include "falcon/proto/placement.h"
+
+enum task_class_state {
+    TASK_CLASS_UNSENT,
+    TASK_CLASS_SENT,       /* resent at `deadline`, unless `ticket` is acknowledged */
+    TASK_CLASS_QUEUED,     /* in the switch, until the front of its queue reaches `position` */
+    TASK_CLASS_HANDED_OUT, /* resent at `deadline`, unless it is claimed or answered */
+    TASK_CLASS_UNFENCED,   /* it is to be resent, but its call may be running */
+    TASK_CLASS_FENCING,    /* the same, until every executor has answered fence number `ticket` */
+    TASK_CLASS_RUNNING,
+    TASK_CLASS_STATES,
+};
+
+struct task_class_entry {
+    uint64_t serial;
+    void *task;
+    struct task_class *cls;
+    TAILQ_ENTRY(task_class_entry) link;
+    int64_t deadline;
+    enum task_class_state state;
+    uint32_t ticket;
+    uint32_t position;
+    unsigned resends;
+    uint16_t nodes[WIRE_NODES_MAX];
+    bool was_sent;
+    bool is_paced;     /* counted towards the job's pace */
+    bool is_unclaimed; /* it left with its call, which may be running */
+};
+
+TAILQ_HEAD(task_class_list, task_class_entry);
+
+struct task_class {
+    uint64_t tags;
+    uint8_t priority;
+    int64_t moved_at;   /* when a task last started, or the first began to wait */
+    int64_t held_until; /* after the switch has returned a task as unsuited */
+    struct task_class_list lists[TASK_CLASS_STATES];
+    size_t counts[TASK_CLASS_STATES];
+    size_t total;
+    LIST_ENTRY(task_class) link;
+};
+
+#define TASK_CLASS_FOR_EACH(name, cls, state) FOR_EACH (TAILQ, name, &(cls)->lists[state], link)
+
+struct task_class *task_class_create(const struct placement *placement);
+
+/* Frees its entries too. */
+void task_class_destroy(struct task_class *cls);
+
+/* Unsent tasks are kept in order of serial, so a resent one keeps what place it can. */
+static inline void task_class_enter(struct task_class_entry *entry, enum task_class_state state)
+{
+    struct task_class_list *list = &entry->cls->lists[state];
+    struct task_class_entry *last = TAILQ_LAST(list, task_class_list);
+    if (state == TASK_CLASS_UNSENT && last && last->serial > entry->serial) {
+        struct task_class_entry *after = TAILQ_FIRST(list);
+        while (after->serial < entry->serial)
+            after = TAILQ_NEXT(after, link);
+        TAILQ_INSERT_BEFORE(after, entry, link);
+    } else {
+        TAILQ_INSERT_TAIL(list, entry, link);
+    }
+    entry->state = state;
+    entry->cls->counts[state]++;
+    entry->cls->total++;
+}
+
+static inline void task_class_leave(struct task_class_entry *entry)
+{
+    TAILQ_REMOVE(&entry->cls->lists[entry->state], entry, link);
+    entry->cls->counts[entry->state]--;
+    entry->cls->total--;
+}
+
+static inline void task_class_move(struct task_class_entry *entry, enum task_class_state state)
+{
+    task_class_leave(entry);
+    task_class_enter(entry, state);
+}
+
+static inline bool task_class_has_calls(const struct task_class *cls)
+{
+    return cls->tags & PLACEMENT_FUNCTIONS;
+}
+
+static inline bool task_class_requires(const struct task_class *cls)
+{
+    return cls->tags & ~PLACEMENT_FUNCTIONS;
+}
+
+static inline size_t task_class_in_switch(const struct task_class *cls)
+{
+    return cls->counts[TASK_CLASS_SENT] + cls->counts[TASK_CLASS_QUEUED];
+}
+
+/* Whether its tasks have requirements, and have stopped starting. */
+bool task_class_is_stalled(const struct task_class *cls, int64_t now);
+
+/* Its tasks that count against the job's window. */
+size_t task_class_backlog(const struct task_class *cls, int64_t now);
+
+/* Whether an entry is still in the switch, going by an ACK for its priority. */
+bool task_class_is_still_queued(const struct task_class_entry *entry,
+                                const struct wire_packet *ack);

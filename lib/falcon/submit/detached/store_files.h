@@ -1,0 +1,64 @@
+/* Reads and writes the files in a detached job's directory that say how it was submitted, and what
+ * became of it. falcon-state(5) gives their formats. */
+#pragma once
+
+#include "falcon/submit/detached/store.h"
+#include "falcon/submit/output/collector.h"
+
+enum store_state {
+    STORE_WAITING, /* for other jobs */
+    STORE_RUNNING,
+    STORE_INTERRUPTED,
+    /* A job in one of the states below has ended. */
+    STORE_SUCCEEDED,
+    STORE_FAILED,
+    STORE_ABORTED, /* by bad input or its surroundings */
+    STORE_CANCELLED,
+};
+
+extern const char *const store_state_names[];
+
+/* All that is needed to start the job again. The buffers are lists of words. */
+struct store_submission {
+    struct buf arguments;
+    struct buf environment;
+    struct buf directory;
+    mode_t umask;
+    struct collector_options output;
+};
+
+bool store_save_submission(const struct stored_job *job, const struct store_submission *submission,
+                           struct error *error);
+bool store_load_submission(const struct stored_job *job, struct store_submission *submission,
+                           struct error *error);
+void store_free_submission(struct store_submission *submission);
+
+/* What --status shows. */
+struct store_report {
+    enum store_state state;
+    enum status status; /* once it has ended */
+    uint64_t finished;
+    uint64_t failed;
+    int64_t submitted_s; /* since 1970 */
+    int64_t ended_s;
+    char *host;
+    char *command;
+};
+
+bool store_read_report(const struct stored_job *job, struct store_report *report,
+                       struct error *error);
+void store_free_report(struct store_report *report);
+
+/* These need the job's lock. They record its end, drop the torn records of its journal, and drop
+ * the records of its failed tasks. */
+bool store_end(const struct stored_job *job, enum store_state state, enum status status,
+               struct error *error);
+bool store_repair_journal(const struct stored_job *job, struct error *error);
+bool store_forget_failures(const struct stored_job *job, struct error *error);
+
+/* These record that the job uses a switch that is not private, and tell whether it ever has. */
+bool store_note_switch(const struct stored_job *job, struct error *error);
+bool store_had_switch(const struct stored_job *job);
+
+/* Makes the file that tells the job's runner, which may be on another host, to stop. */
+bool store_ask_to_cancel(const struct stored_job *job, struct error *error);

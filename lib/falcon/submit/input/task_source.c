@@ -1,0 +1,275 @@
+#include "falcon/submit/input/task_source.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/mem.h"
+#include "falcon/submit/input/taskline.h"
+#include "falcon/submit/input/values.h"
+#include "io/json_lines.h"
+#include "io/lines.h"
+
+enum { KEPT_LINES_MEMORY = 1 << 20 };
+
+struct task_source {
+    struct task_source_options options;
+    uint64_t count;
+    bool warned;
+    size_t file_count;
+
+    struct lines *task_lines;
+    struct buf task_line;
+    struct json_lines task_objects;
+    size_t gathered; /* the bytes of the lines since the last task */
+
+    /* Or else every combination of values, turned like an odometer: the last source fastest. */
+    struct template *template;
+    struct spool_pool *pool;
+    struct values **sources;
+    struct buf *values;
+    size_t source_count;
+    size_t current; /* the source that must give a value next */
+};
+
+static struct input *open_file(struct task_source *tasks, const char *path, struct error *error)
+{
+    const struct task_source_options *options = &tasks->options;
+    return options->open ? options->open(options->open_context, tasks->file_count++, path, error)
+                         : input_open_stream(path, error);
+}
+
+static struct values *open_source(struct task_source *tasks, const struct task_source_input *source,
+                                  struct error *error)
+{
+    if (source->kind == TASK_SOURCE_WORDS)
+        return values_of_words(source->words, source->word_count);
+    if (source->kind == TASK_SOURCE_RANGE)
+        return values_of_range(source->text, error);
+    bool rewound = tasks->source_count > 0;
+    struct input *input = open_file(tasks, source->text, error);
+    return input ? values_of_lines(input, tasks->options.delimiter, rewound ? tasks->pool : NULL)
+                 : NULL;
+}
+
+static bool implies_stdin(const struct task_source_options *options)
+{
+    return options->source_count == 0 && !options->repeats &&
+           (options->command.word_count == 0 || template_wants_values(&options->command));
+}
+
+static bool is_stdin(const struct task_source_input *source)
+{
+    return source->kind == TASK_SOURCE_FILE && strcmp(source->text, "-") == 0;
+}
+
+const char *task_source_path(const struct task_source_options *options, size_t index)
+{
+    if (options->tasks_path || implies_stdin(options))
+        return index ? NULL : options->tasks_path ? options->tasks_path : "-";
+    for (size_t i = 0; i < options->source_count; i++)
+        if (options->sources[i].kind == TASK_SOURCE_FILE && index-- == 0)
+            return options->sources[i].text;
+    return NULL;
+}
+
+static bool open_sources(struct task_source *tasks, struct error *error)
+{
+    static const struct task_source_input standard_input = {.kind = TASK_SOURCE_FILE, .text = "-"};
+    const struct task_source_options *options = &tasks->options;
+    bool implied = implies_stdin(options);
+    const struct task_source_input *sources = implied ? &standard_input : options->sources;
+    size_t count = implied ? 1 : options->source_count;
+
+    tasks->pool = spool_pool_create(KEPT_LINES_MEMORY);
+    tasks->sources = mem_alloc(count, sizeof(struct values *));
+    tasks->values = mem_alloc(count, sizeof *tasks->values);
+    size_t stdin_users = 0;
+    for (size_t i = 0; i < count; i++) {
+        stdin_users += is_stdin(&sources[i]);
+        if (stdin_users > 1)
+            return error_input(error, "only one source can be stdin");
+        tasks->sources[i] = open_source(tasks, &sources[i], error);
+        if (!tasks->sources[i])
+            return false;
+        tasks->source_count++;
+    }
+    tasks->template = template_create(&options->command, count, error);
+    return tasks->template != NULL;
+}
+
+static bool open_tasks(struct task_source *tasks, struct error *error)
+{
+    struct input *input = open_file(tasks, tasks->options.tasks_path, error);
+    if (!input)
+        return false;
+    input_expect_text(input);
+    tasks->task_lines = lines_from(input, '\n');
+    return true;
+}
+
+struct task_source *task_source_create(const struct task_source_options *options,
+                                       struct error *error)
+{
+    struct task_source *tasks = mem_new(struct task_source);
+    tasks->options = *options;
+    tasks->task_objects.limit = LINES_LENGTH_MAX;
+    if (options->tasks_path ? open_tasks(tasks, error) : open_sources(tasks, error))
+        return tasks;
+    task_source_destroy(tasks);
+    return NULL;
+}
+
+static struct input *open_nothing(const void *context, size_t index, const char *path,
+                                  struct error *error)
+{
+    return input_open_stream("/dev/null", error);
+}
+
+bool task_source_check(const struct task_source_options *options, struct error *error)
+{
+    struct task_source_options without_files = *options;
+    without_files.open = open_nothing;
+    struct task_source *tasks = task_source_create(&without_files, error);
+    bool valid = tasks != NULL;
+    task_source_destroy(tasks);
+    return valid;
+}
+
+void task_source_destroy(struct task_source *tasks)
+{
+    if (!tasks)
+        return;
+    lines_close(tasks->task_lines);
+    buf_free(&tasks->task_line);
+    json_lines_free(&tasks->task_objects);
+    template_destroy(tasks->template);
+    for (size_t i = 0; i < tasks->source_count; i++) {
+        values_destroy(tasks->sources[i]);
+        buf_free(&tasks->values[i]);
+    }
+    spool_pool_destroy(tasks->pool);
+    free(tasks->sources);
+    free(tasks->values);
+    free(tasks);
+}
+
+static enum input_status refuse_task_line(const struct task_source *tasks, struct error *error)
+{
+    lines_error_at(tasks->task_lines, error);
+    return INPUT_ERROR;
+}
+
+static enum input_status read_task_line(struct task_source *tasks, struct task *task,
+                                        struct error *error)
+{
+    struct span object = {0};
+    while (!json_lines_next(&tasks->task_objects, &object) && tasks->gathered <= LINES_LENGTH_MAX) {
+        struct span line;
+        enum input_status status = lines_next(tasks->task_lines, &line, error);
+        if (status == INPUT_END && !json_lines_finish(&tasks->task_objects, error))
+            return refuse_task_line(tasks, error);
+        if (status != INPUT_ITEM)
+            return status;
+        /* The line must outlive a read ahead, as it may hold several tasks. */
+        tasks->task_line.size = 0;
+        buf_add(&tasks->task_line, line);
+        json_lines_feed(&tasks->task_objects, buf_span(&tasks->task_line));
+        tasks->gathered += line.size + 1;
+    }
+    tasks->gathered = 0;
+    if (!object.size || object.size > LINES_LENGTH_MAX) {
+        error_input(error, "no task ends within the limit of %d MiB", LINES_LENGTH_MAX >> 20);
+        return refuse_task_line(tasks, error);
+    }
+    return taskline_parse(object, tasks->options.directory, task, error)
+               ? INPUT_ITEM
+               : refuse_task_line(tasks, error);
+}
+
+/* At INPUT_END before the first task, `current` is the source that is empty. */
+static enum input_status next_combination(struct task_source *tasks, struct error *error)
+{
+    if (tasks->source_count == 0)
+        return tasks->count < MAX(tasks->options.repeats, 1) ? INPUT_ITEM : INPUT_END;
+    for (;;) {
+        size_t i = tasks->current;
+        enum input_status status = values_next(tasks->sources[i], &tasks->values[i], error);
+        if (status == INPUT_ITEM && i + 1 < tasks->source_count) {
+            tasks->current++;
+        } else if (status == INPUT_END && i > 0 && tasks->count > 0) {
+            values_rewind(tasks->sources[i]);
+            tasks->current--;
+        } else {
+            return status;
+        }
+    }
+}
+
+static enum input_status combine_values(struct task_source *tasks, struct task *task,
+                                        struct buf *warning, struct error *error)
+{
+    enum input_status status = next_combination(tasks, error);
+    if (status != INPUT_ITEM)
+        return status;
+    for (size_t i = 0; i < tasks->source_count; i++) {
+        struct span value = buf_span(&tasks->values[i]);
+        if (i > 0)
+            buf_add_byte(&task->tag, ' ');
+        buf_add(&task->tag, value);
+        if (value.size && value.data[value.size - 1] == '\r' && !warning->size)
+            buf_printf(warning,
+                       "%s: a value ends in CR, which is kept; if the lines end as on "
+                       "Windows, pass them through tr -d '\\r'",
+                       values_name(tasks->sources[i]));
+    }
+    return template_fill(tasks->template, tasks->values, task, error) ? INPUT_ITEM : INPUT_ERROR;
+}
+
+enum input_status task_source_next(struct task_source *tasks, struct task **task,
+                                   error_warner *warn, void *context, struct error *error)
+{
+    struct buf warning = {0};
+    struct task *made = task_create(tasks->count + 1);
+    made->placement = tasks->options.placement;
+    buf_add(&made->required, buf_span(&tasks->options.required));
+    enum input_status status = tasks->task_lines ? read_task_line(tasks, made, error)
+                                                 : combine_values(tasks, made, &warning, error);
+    if (status == INPUT_END && tasks->count == 0)
+        buf_printf(&warning, "%s is empty, so there are no tasks",
+                   tasks->task_lines ? input_name(lines_input(tasks->task_lines))
+                                     : values_name(tasks->sources[tasks->current]));
+    if (warning.size && !tasks->warned) {
+        warn(context, buf_text(&warning));
+        tasks->warned = true;
+    }
+    buf_free(&warning);
+    if (status != INPUT_ITEM) {
+        task_destroy(made);
+        return status;
+    }
+    made->is_function |= tasks->options.is_function;
+    made->placement.tags =
+        placement_tags(buf_span(&made->required)) | (made->is_function ? PLACEMENT_FUNCTIONS : 0);
+    if (tasks->source_count == 0)
+        buf_printf(&made->tag, "%ju", (uintmax_t)made->seq);
+    tasks->count++;
+    *task = made;
+    return INPUT_ITEM;
+}
+
+int task_source_fd(const struct task_source *tasks)
+{
+    return tasks->task_lines ? input_fd(lines_input(tasks->task_lines))
+                             : values_fd(tasks->sources[tasks->current]);
+}
+
+uint64_t task_source_estimate(struct task_source *tasks)
+{
+    if (tasks->task_lines) /* once a task had to be gathered, lines are no count of tasks */
+        return tasks->task_objects.object.capacity ? 0 : lines_estimate(tasks->task_lines);
+    uint64_t total = MAX(tasks->options.repeats, 1);
+    for (size_t i = 0; i < tasks->source_count; i++)
+        if (__builtin_mul_overflow(total, values_estimate(tasks->sources[i]), &total))
+            return 0;
+    return total;
+}

@@ -1,0 +1,58 @@
+/* The tasks of a job, made one at a time as their input arrives. */
+#pragma once
+
+#include "falcon/submit/input/template.h"
+#include "io/input.h"
+
+struct task_source_input {
+    enum { TASK_SOURCE_FILE, TASK_SOURCE_RANGE, TASK_SOURCE_WORDS } kind;
+    const char *text; /* a path or a range */
+    char *const *words;
+    size_t word_count;
+};
+
+/* Opens the `index`-th file that a tasks reads, whose `path` is as task_source_path() gives it. */
+typedef struct input *task_source_opener(const void *context, size_t index, const char *path,
+                                         struct error *error);
+
+/* All of it must outlive the tasks. */
+struct task_source_options {
+    const char *tasks_path; /* JSON Lines, in place of a command and sources */
+    struct template_options command;
+    const struct task_source_input *sources; /* stdin is added if the command needs one */
+    size_t source_count;
+    char delimiter;
+    const char *directory;
+    bool is_function; /* the command's words are a function's name and argument */
+    uint64_t repeats; /* of a command with no sources; 0 is 1 */
+
+    task_source_opener *open; /* NULL for input_open_stream() */
+    const void *open_context;
+
+    /* A line of a task file may set others, and adds to the tags. */
+    struct placement placement;
+    struct buf required; /* words */
+};
+
+struct task_source;
+
+/* The path of the `index`-th file that it reads, "-" for stdin, or NULL after the last. */
+const char *task_source_path(const struct task_source_options *options, size_t index);
+
+/* Finds what task_source_create() would refuse in the options, and opens no file. */
+bool task_source_check(const struct task_source_options *options, struct error *error);
+
+struct task_source *task_source_create(const struct task_source_options *options,
+                                       struct error *error);
+void task_source_destroy(struct task_source *tasks);
+
+/* The caller owns the task. `warn` hears of what is odd in the input, and of an input with no task.
+ */
+enum input_status task_source_next(struct task_source *tasks, struct task **task,
+                                   error_warner *warn, void *context, struct error *error);
+
+/* What to wait on after INPUT_WAIT. */
+int task_source_fd(const struct task_source *tasks);
+
+/* How many tasks there will be in all, or 0 if it is too early to say. */
+uint64_t task_source_estimate(struct task_source *tasks);
