@@ -4,21 +4,21 @@
 #include "cli/command_line.h"
 #include "commands.h"
 #include "io/status_line.h"
-#include "trace/write.h"
+#include "trace/formats/write.h"
 #include "trace_source.h"
 
 struct request {
     struct trace_source *source;
     const char *path; /* or NULL */
     const char *output;
-    enum write_form form;
+    enum trace_write_form form;
 };
 
 static bool set_form(void *target, const char *value, struct error *error)
 {
     unsigned is_csv = 0;
     bool valid = options_choose((const char *const[]){"jsonl", "csv", NULL}, value, &is_csv, error);
-    *(enum write_form *)target = is_csv ? WRITE_CSV : WRITE_JSONL;
+    *(enum trace_write_form *)target = is_csv ? TRACE_WRITE_CSV : TRACE_WRITE_JSONL;
     return valid;
 }
 
@@ -46,7 +46,7 @@ static bool run(struct request *request, struct error *error)
     bool done = trace_source_check_output(request->source, request->path, request->output, error) &&
                 (output = output_open(request->output, error)) &&
                 (trace = trace_source_open(request->source, request->path, false, error)) &&
-                write_trace(trace, request->form, output, status_line_show, error);
+                trace_write(trace, request->form, output, status_line_show, error);
     status_line_clear();
     trace_close(trace);
     trace_source_destroy(request->source);

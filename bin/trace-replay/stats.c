@@ -21,27 +21,27 @@ static json_t *ratio_of(double amount, double whole)
     return whole > 0 ? json_real(amount / whole) : json_null();
 }
 
-static json_t *describe_durations(const struct stats *census, double total_s)
+static json_t *describe_durations(const struct trace_stats *stats, double total_s)
 {
     static const struct {
         const char *key;
         double percent;
     } points[] = {{"p50", 50}, {"p90", 90}, {"p99", 99}, {"max", 100}};
     json_t *object = json_pack("{sf so sf}", "total", total_s, "mean",
-                               ratio_of(total_s, (double)census->durations.total), "min",
-                               clock_seconds(census->shortest));
+                               ratio_of(total_s, (double)stats->durations.total), "min",
+                               clock_seconds(stats->shortest));
     for (size_t i = 0; i < ARRAY_LENGTH(points); i++) {
-        int64_t ns = (int64_t)histogram_percentile(&census->durations, points[i].percent);
+        int64_t ns = (int64_t)histogram_percentile(&stats->durations, points[i].percent);
         json_object_set_new(object, points[i].key, json_real(clock_seconds(ns)));
     }
     return object;
 }
 
-static json_t *describe_losses(const struct skip_counts *tally, uint64_t *total)
+static json_t *describe_losses(const struct skip_counts *counts, uint64_t *total)
 {
     json_t *reasons = json_array();
-    for (size_t i = 0; i < tally->count; i++) {
-        const struct skip_counts_entry *entry = &tally->entries[i];
+    for (size_t i = 0; i < counts->count; i++) {
+        const struct skip_counts_entry *entry = &counts->entries[i];
         *total += entry->count;
         json_array_append_new(reasons, json_pack("{ss so so}", "reason", entry->reason, "rows",
                                                  count_of(entry->count), "first_line",
@@ -50,7 +50,7 @@ static json_t *describe_losses(const struct skip_counts *tally, uint64_t *total)
     return reasons;
 }
 
-static json_t *describe(struct trace *trace, const struct stats *census)
+static json_t *describe(struct trace *trace, const struct trace_stats *stats)
 {
     const struct trace_origin *origin = trace_origin(trace);
     const struct trace_shape *shape = trace_shape(trace);
@@ -67,22 +67,22 @@ static json_t *describe(struct trace *trace, const struct stats *census)
         {"trace", json_string(origin->name)},
         {"from", json_string(origin->format)},
         {"tasks", count_of(shape->tasks)},
-        {"jobs", count_of(census->jobs)},
-        {"users", count_of(census->users)},
+        {"jobs", count_of(stats->jobs)},
+        {"users", count_of(stats->users)},
         {"span_s", json_real(span_s)},
         {"tasks_per_s", ratio_of((double)shape->tasks, span_s)},
-        {"duration_s", describe_durations(census, extent->duration_s)},
+        {"duration_s", describe_durations(stats, extent->duration_s)},
         {"work_s", json_real(extent->work_s)},
-        {"cpus", json_pack("{so so}", "mean", ratio_of(census->cpus, (double)shape->tasks), "max",
+        {"cpus", json_pack("{so so}", "mean", ratio_of(stats->cpus, (double)shape->tasks), "max",
                            count_of(shape->cpus_max))},
         {"slots", json_pack("{so so}", "mean", ratio_of(extent->work_s, busy_s), "peak",
-                            count_of(census->peak_slots))},
-        {"objects", count_of(census->objects)},
-        {"top_objects_share", ratio_of((double)census->top_accesses, (double)census->accesses)},
-        {"input_bytes", json_real(census->input_bytes)},
-        {"tasks_with_prefer", count_of(census->preferring)},
-        {"tasks_with_after", count_of(census->waiting)},
-        {"dependencies", count_of(census->dependencies)},
+                            count_of(stats->peak_slots))},
+        {"objects", count_of(stats->objects)},
+        {"top_objects_share", ratio_of((double)stats->top_accesses, (double)stats->accesses)},
+        {"input_bytes", json_real(stats->input_bytes)},
+        {"tasks_with_prefer", count_of(stats->preferring)},
+        {"tasks_with_after", count_of(stats->waiting)},
+        {"dependencies", count_of(stats->dependencies)},
         {"names_ignored", count_of(origin->unmatched.count ? origin->unmatched.entries->count : 0)},
         {"rows_left_out", count_of(rows_left_out)},
         {"left_out", losses},
@@ -138,9 +138,9 @@ static void print_table(json_t *document)
 
 static bool report(struct trace *trace, bool as_json, struct error *error)
 {
-    struct stats *census = stats_compute(trace, status_line_show, error);
-    json_t *document = census ? describe(trace, census) : NULL;
-    bool done = census && trace_check(trace, error);
+    struct trace_stats *stats = trace_stats_compute(trace, status_line_show, error);
+    json_t *document = stats ? describe(trace, stats) : NULL;
+    bool done = stats && trace_check(trace, error);
     status_line_clear();
     if (done && as_json) {
         /* Totals need more digits than other documents' nine. */
@@ -150,7 +150,7 @@ static bool report(struct trace *trace, bool as_json, struct error *error)
         print_table(document);
     }
     json_decref(document);
-    free(census);
+    free(stats);
     return done;
 }
 

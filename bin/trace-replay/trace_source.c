@@ -23,7 +23,7 @@ static const int64_t day = 86400 * SECOND;
 
 struct trace_source {
     struct trace_read_options reading;
-    struct downsample cut;
+    struct downsample downsample;
     struct generator_options generating; /* `zipf` is -1 until it is given */
     uint64_t seed;
 };
@@ -33,7 +33,7 @@ static bool set_real(void *target, const char *value, struct error *error)
     return number_parse_real(value, target, error);
 }
 
-static bool set_span(void *target, const char *value, struct error *error)
+static bool set_positive_duration(void *target, const char *value, struct error *error)
 {
     return options_set_duration(target, value, error) &&
            (*(int64_t *)target > 0 || error_input(error, "it must be above 0"));
@@ -43,8 +43,8 @@ struct trace_source *trace_source_create(struct options_list *list)
 {
     struct trace_source *source = mem_new(struct trace_source);
     struct trace_read_options *reading = &source->reading;
-    struct downsample *cut = &source->cut;
-    struct generator_options *made = &source->generating;
+    struct downsample *downsample = &source->downsample;
+    struct generator_options *generating = &source->generating;
     *source = (struct trace_source){
         .reading.progress = status_line_show, .generating.zipf = -1, .seed = 1};
     const struct options_entry entries[] = {
@@ -55,32 +55,34 @@ struct trace_source *trace_source_create(struct options_list *list)
         {"strict", 0, NULL, "refuse a trace with rows that cannot be used", options_set_flag,
          &reading->strict},
         {"sample", 0, "SHARE", "keep this share of the tasks, such as 0.01", options_set_share,
-         &cut->sample},
-        {"head", 0, "N", "keep the first N tasks", options_set_u64_positive, &cut->head},
+         &downsample->sample},
+        {"head", 0, "N", "keep the first N tasks", options_set_u64_positive, &downsample->head},
         {"speedup", 0, "X", "divide submit times and durations by X", options_set_positive,
-         &cut->speedup},
-        {"median", 0, "TIME", "speed up until the median duration is TIME", set_span, &cut->median},
+         &downsample->speedup},
+        {"median", 0, "TIME", "speed up until the median duration is TIME", set_positive_duration,
+         &downsample->median},
         {"tasks", 0, "N", "generate N tasks, in place of reading a trace", options_set_u64_positive,
-         &made->tasks},
+         &generating->tasks},
         {"duration", 0, "DIST", "their durations, such as 1ms, exp:250us or bimodal",
-         options_set_text, &made->duration},
-        {"rate", 0, "R", "how many arrive in a second", options_set_positive, &made->rate},
+         options_set_text, &generating->duration},
+        {"rate", 0, "R", "how many arrive in a second", options_set_positive, &generating->rate},
         {"swing", 0, "SHARE", "by which that rate rises and falls, as a sine", options_set_share,
-         &made->swing},
-        {"period", 0, "TIME", "of that sine (a day)", set_span, &made->period},
+         &generating->swing},
+        {"period", 0, "TIME", "of that sine (a day)", set_positive_duration, &generating->period},
         {"job-size", 0, "M", "how many arrive together, as a job (1)", options_set_u32_positive,
-         &made->job_size},
+         &generating->job_size},
         {"users", 0, "N", "deal the jobs to N users: u0, u1 and so on", options_set_u32_positive,
-         &made->users},
+         &generating->users},
         {"input-bytes", 0, "SIZE", "how much data each task reads, such as 64MB", options_set_size,
-         &made->input_bytes},
+         &generating->input_bytes},
         {"objects", 0, "N", "give each task one of N objects to read", options_set_u64_positive,
-         &made->objects},
-        {"zipf", 0, "S", "the skew of the objects' popularity (0: none)", set_real, &made->zipf},
+         &generating->objects},
+        {"zipf", 0, "S", "the skew of the objects' popularity (0: none)", set_real,
+         &generating->zipf},
         {"data-nodes", 0, "N", "make each task prefer some of N nodes", options_set_u32_positive,
-         &made->data_nodes},
+         &generating->data_nodes},
         {"replicas", 0, "K", "how many nodes it prefers (1)", options_set_u32_positive,
-         &made->replicas},
+         &generating->replicas},
         {"seed", 0, "N", "the seed of all random choices (1)", options_set_seed, &source->seed},
         {0},
     };
@@ -146,11 +148,11 @@ static struct trace *generate(const struct trace_source *source, bool paced, str
     return generator_open(&options, error);
 }
 
-void trace_source_tell(const char *name, const struct skip_counts *tally, const char *verb,
+void trace_source_tell(const char *name, const struct skip_counts *counts, const char *verb,
                        const char *noun)
 {
-    for (const struct skip_counts_entry *entry = tally->entries;
-         entry && entry < tally->entries + tally->count; entry++) {
+    for (const struct skip_counts_entry *entry = counts->entries;
+         entry && entry < counts->entries + counts->count; entry++) {
         char *lead = mem_printf("%s %" PRIu64 " %s%s: ", verb, entry->count, noun,
                                 entry->count == 1 ? ""
                                 : entry->line     ? "s, from here on"
@@ -165,16 +167,17 @@ void trace_source_tell(const char *name, const struct skip_counts *tally, const 
 static struct trace *read_file(const struct trace_source *source, const char *path,
                                struct error *error)
 {
-    const struct generator_options *made = &source->generating;
+    const struct generator_options *generating = &source->generating;
     const char *format = source->reading.format;
-    if (made->tasks)
+    if (generating->tasks)
         command_line_fail(
             "give a trace or --tasks, and not both; --head N takes a trace's first tasks");
-    if (made->duration || made->rate > 0 || made->job_size || made->objects || made->zipf >= 0 ||
-        made->data_nodes || made->replicas)
+    if (generating->duration || generating->rate > 0 || generating->job_size ||
+        generating->objects || generating->zipf >= 0 || generating->data_nodes ||
+        generating->replicas)
         command_line_fail("--duration, --rate, --job-size, --objects, --zipf, --data-nodes and "
                           "--replicas go with --tasks, and not with a file");
-    if (made->swing > 0 || made->period || made->users || made->input_bytes)
+    if (generating->swing > 0 || generating->period || generating->users || generating->input_bytes)
         command_line_fail(
             "--swing, --period, --users and --input-bytes go with --tasks, and not with a file");
     if (source->reading.columns && format && strcmp(format, "sacct") != 0)
@@ -193,15 +196,15 @@ static struct trace *read_file(const struct trace_source *source, const char *pa
 struct trace *trace_source_open(const struct trace_source *source, const char *path, bool paced,
                                 struct error *error)
 {
-    struct downsample cut = source->cut;
-    cut.seed = source->seed;
-    if (cut.speedup > 0 && cut.median)
+    struct downsample downsample = source->downsample;
+    downsample.seed = source->seed;
+    if (downsample.speedup > 0 && downsample.median)
         command_line_fail("give --speedup or --median, and not both");
     struct trace *trace = path ? read_file(source, path, error) : generate(source, paced, error);
     if (!trace)
         return NULL;
     bool had_tasks = trace_shape(trace)->tasks > 0;
-    trace = downsample_trace(trace, &cut, error);
+    trace = downsample_trace(trace, &downsample, error);
     if (trace && had_tasks && !trace_shape(trace)->tasks)
         program_warn("%s: --sample kept no task; raise it", trace_name(trace));
     return trace;

@@ -29,6 +29,6 @@ const char *trace_source_path(const struct trace_source *source, char **operands
 bool trace_source_check_output(const struct trace_source *source, const char *path,
                                const char *output, struct error *error);
 
-/* Warns of each reason in a tally, as in "left out 3 rows". */
-void trace_source_tell(const char *name, const struct skip_counts *tally, const char *verb,
+/* Warns of each reason in a counts, as in "left out 3 rows". */
+void trace_source_tell(const char *name, const struct skip_counts *counts, const char *verb,
                        const char *noun);

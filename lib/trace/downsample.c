@@ -3,15 +3,15 @@
 #include "base/histogram.h"
 #include "base/mem.h"
 #include "base/words.h"
-#include "trace/kind.h"
-#include "trace/stored.h"
+#include "trace/ops.h"
+#include "trace/store.h"
 
 /* Goes through the tasks that are kept. */
-struct sieve {
+struct sampler {
     struct trace *trace;
-    const struct downsample *cut;
+    const struct downsample *downsample;
     bool keeps_jobs_whole;
-    uint64_t giant; /* a job that is sampled by task all the same, or 0 */
+    uint64_t majority_job; /* a job that is sampled by task all the same, or 0 */
     uint64_t salt;
     struct random random;
     uint64_t kept;
@@ -19,7 +19,7 @@ struct sieve {
 
 /* The job with over half of the tasks, or 0. Whether it came whole or not at all would decide the
  * sample's size. Boyer and Moore's vote finds the only candidate. */
-static uint64_t find_giant(struct trace *trace)
+static uint64_t find_majority_job(struct trace *trace)
 {
     const struct trace_task *task = NULL;
     uint64_t job = 0;
@@ -34,59 +34,59 @@ static uint64_t find_giant(struct trace *trace)
     return count > trace_shape(trace)->tasks / 2 ? job : 0;
 }
 
-static void sieve_rewind(struct sieve *sieve)
+static void sampler_rewind(struct sampler *sampler)
 {
-    trace_rewind(sieve->trace);
-    sieve->random.state = sieve->salt;
-    sieve->kept = 0;
+    trace_rewind(sampler->trace);
+    sampler->random.state = sampler->salt;
+    sampler->kept = 0;
 }
 
-static bool is_sampled(struct sieve *sieve, const struct trace_task *task)
+static bool is_sampled(struct sampler *sampler, const struct trace_task *task)
 {
-    struct random of_job = {sieve->salt ^ task->job};
-    bool by_job = sieve->keeps_jobs_whole && task->job != sieve->giant;
-    return random_unit(by_job ? &of_job : &sieve->random) < sieve->cut->sample;
+    struct random of_job = {sampler->salt ^ task->job};
+    bool by_job = sampler->keeps_jobs_whole && task->job != sampler->majority_job;
+    return random_unit(by_job ? &of_job : &sampler->random) < sampler->downsample->sample;
 }
 
-static const struct trace_task *sieve_next(struct sieve *sieve)
+static const struct trace_task *sampler_next(struct sampler *sampler)
 {
-    if (sieve->cut->head && sieve->kept == sieve->cut->head)
+    if (sampler->downsample->head && sampler->kept == sampler->downsample->head)
         return NULL;
-    const struct trace_task *task = trace_next(sieve->trace);
-    while (task && sieve->cut->sample > 0 && !is_sampled(sieve, task))
-        task = trace_next(sieve->trace);
-    sieve->kept++;
+    const struct trace_task *task = trace_next(sampler->trace);
+    while (task && sampler->downsample->sample > 0 && !is_sampled(sampler, task))
+        task = trace_next(sampler->trace);
+    sampler->kept++;
     return task;
 }
 
 /* By gate: whether any of its tasks is kept. */
-static bool *find_kept_gates(struct sieve *sieve)
+static bool *find_kept_counters(struct sampler *sampler)
 {
-    uint32_t count = trace_shape(sieve->trace)->dependency_count;
+    uint32_t count = trace_shape(sampler->trace)->dependency_count;
     bool *kept = mem_array(bool, (size_t)count + 1);
-    sieve_rewind(sieve);
-    for (const struct trace_task *task; count && (task = sieve_next(sieve));)
+    sampler_rewind(sampler);
+    for (const struct trace_task *task; count && (task = sampler_next(sampler));)
         for (size_t i = 0; i < TRACE_DEPENDENCIES_OF_TASK; i++)
             kept[task->counts_toward[i]] = true;
     return kept;
 }
 
-static bool find_speedup(struct sieve *sieve, long double *speedup, struct error *error)
+static bool find_speedup(struct sampler *sampler, long double *speedup, struct error *error)
 {
-    *speedup = sieve->cut->speedup > 0 ? sieve->cut->speedup : 1;
-    if (!sieve->cut->median)
+    *speedup = sampler->downsample->speedup > 0 ? sampler->downsample->speedup : 1;
+    if (!sampler->downsample->median)
         return true;
     struct histogram *durations = mem_new(struct histogram);
-    sieve_rewind(sieve);
-    for (const struct trace_task *task; (task = sieve_next(sieve));)
+    sampler_rewind(sampler);
+    for (const struct trace_task *task; (task = sampler_next(sampler));)
         histogram_add(durations, (uint64_t)task->duration);
     uint64_t median = durations->total ? histogram_percentile(durations, 50) : 1;
     free(durations);
-    *speedup = (long double)median / (long double)sieve->cut->median;
+    *speedup = (long double)median / (long double)sampler->downsample->median;
     return median || error_input(error,
                                  "%s: half of the durations are 0, so --median cannot be "
                                  "reached; use --speedup",
-                                 trace_name(sieve->trace));
+                                 trace_name(sampler->trace));
 }
 
 static bool divide(int64_t *time, long double speedup)
@@ -98,53 +98,55 @@ static bool divide(int64_t *time, long double speedup)
     return true;
 }
 
-static struct span prune(struct buf *names, struct span after, const uint32_t *gates,
-                         const bool *kept)
+static struct span prune_after(struct buf *names, struct span after, const uint32_t *counters,
+                               const bool *kept)
 {
     names->size = 0;
     for (struct span name; words_next(&after, &name);)
-        if (kept[*gates++])
+        if (kept[*counters++])
             words_add(names, name);
     return buf_span(names);
 }
 
-static bool copy(struct sieve *sieve, long double speedup, struct stored *store,
+static bool copy(struct sampler *sampler, long double speedup, struct trace_store *store,
                  struct error *error)
 {
-    bool *kept = find_kept_gates(sieve);
+    bool *kept = find_kept_counters(sampler);
     struct buf names = {0};
     bool fits = true;
-    sieve_rewind(sieve);
-    for (const struct trace_task *task; fits && (task = sieve_next(sieve));) {
-        struct row row = *trace_row(sieve->trace);
+    sampler_rewind(sampler);
+    for (const struct trace_task *task; fits && (task = sampler_next(sampler));) {
+        struct row row = *trace_row(sampler->trace);
         row.repeats = 0;
-        row.after = prune(&names, row.after, task->waits_for, kept);
+        row.after = prune_after(&names, row.after, task->waits_for, kept);
         fits = divide(&row.submit, speedup) && divide(&row.duration, speedup);
-        stored_add(store, &row);
+        trace_store_add(store, &row);
     }
     buf_free(&names);
     free(kept);
-    return fits ? trace_check(sieve->trace, error)
+    return fits ? trace_check(sampler->trace, error)
                 : error_input(error, "%s: slowed down so much, a time is over 126 years",
-                              trace_name(sieve->trace));
+                              trace_name(sampler->trace));
 }
 
-struct trace *downsample_trace(struct trace *trace, const struct downsample *cut,
+struct trace *downsample_trace(struct trace *trace, const struct downsample *downsample,
                                struct error *error)
 {
-    if (cut->sample == 0 && !cut->head && cut->speedup == 0 && !cut->median)
+    if (downsample->sample == 0 && !downsample->head && downsample->speedup == 0 &&
+        !downsample->median)
         return trace;
-    struct sieve sieve = {.trace = trace, .cut = cut, .salt = random_mix(~cut->seed)};
-    sieve.keeps_jobs_whole = cut->sample > 0 && trace_shape(trace)->dependency_count;
-    sieve.giant = sieve.keeps_jobs_whole ? find_giant(trace) : 0;
-    struct stored *store = stored_create();
+    struct sampler sampler = {
+        .trace = trace, .downsample = downsample, .salt = random_mix(~downsample->seed)};
+    sampler.keeps_jobs_whole = downsample->sample > 0 && trace_shape(trace)->dependency_count;
+    sampler.majority_job = sampler.keeps_jobs_whole ? find_majority_job(trace) : 0;
+    struct trace_store *store = trace_store_create();
     struct trace *result = NULL;
     long double speedup = 1;
-    if (find_speedup(&sieve, &speedup, error) && copy(&sieve, speedup, store, error)) {
-        struct stored_rules rules = {.starts_at_zero = trace->origin.starts_at_zero};
-        result = stored_finish(store, &trace->origin, rules, error);
+    if (find_speedup(&sampler, &speedup, error) && copy(&sampler, speedup, store, error)) {
+        struct trace_store_rules rules = {.starts_at_zero = trace->origin.starts_at_zero};
+        result = trace_store_finish(store, &trace->origin, rules, error);
     } else {
-        stored_destroy(store);
+        trace_store_destroy(store);
     }
     trace_close(trace);
     return result;

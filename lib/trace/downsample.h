@@ -15,5 +15,5 @@ struct downsample {
 
 /* Returns the trace that replaces `trace`. That is closed if it is not returned. A task no longer
  * waits for those that are cut away. */
-struct trace *downsample_trace(struct trace *trace, const struct downsample *cut,
+struct trace *downsample_trace(struct trace *trace, const struct downsample *downsample,
                                struct error *error);

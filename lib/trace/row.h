@@ -3,6 +3,7 @@
 
 #include "base/buf.h"
 #include "base/random.h"
+#include "io/sorter.h"
 
 /* What is absent is 0 or empty. */
 struct row {
@@ -58,3 +59,13 @@ void row_encode(const struct row *row, struct buf *out);
 
 /* The spans point into `record`. Leaves `submit` alone. */
 void row_decode(struct span record, struct row *row);
+
+/* The row is valid until the next call. False at the end, or if sorter_check() now fails. */
+static inline bool row_next_sorted(struct sorter *rows, struct row *row)
+{
+    struct span record;
+    if (!sorter_next(rows, &row->submit, &record))
+        return false;
+    row_decode(record, row);
+    return true;
+}

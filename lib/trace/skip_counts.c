@@ -5,35 +5,35 @@
 
 #include "base/mem.h"
 
-void skip_counts_free(struct skip_counts *tally)
+void skip_counts_free(struct skip_counts *counts)
 {
-    for (size_t i = 0; i < tally->count; i++)
-        free(tally->entries[i].example);
-    free(tally->entries);
-    *tally = (struct skip_counts){0};
+    for (size_t i = 0; i < counts->count; i++)
+        free(counts->entries[i].example);
+    free(counts->entries);
+    *counts = (struct skip_counts){0};
 }
 
-struct skip_counts_entry *skip_counts_add(struct skip_counts *tally, const char *reason,
+struct skip_counts_entry *skip_counts_add(struct skip_counts *counts, const char *reason,
                                           uint64_t line, uint64_t count)
 {
     size_t index = 0;
-    while (index < tally->count && strcmp(tally->entries[index].reason, reason) != 0)
+    while (index < counts->count && strcmp(counts->entries[index].reason, reason) != 0)
         index++;
-    if (index == tally->count)
-        *mem_append(tally->entries, tally->count) = (struct skip_counts_entry){.reason = reason};
-    struct skip_counts_entry *entry = &tally->entries[index];
+    if (index == counts->count)
+        *mem_append(counts->entries, counts->count) = (struct skip_counts_entry){.reason = reason};
+    struct skip_counts_entry *entry = &counts->entries[index];
     entry->count += count;
     if (line && (!entry->line || line < entry->line))
         entry->line = line;
     return entry;
 }
 
-const struct skip_counts_entry *skip_counts_first(const struct skip_counts *tally)
+const struct skip_counts_entry *skip_counts_first(const struct skip_counts *counts)
 {
-    const struct skip_counts_entry *first = tally->entries;
-    for (size_t i = 1; i < tally->count; i++)
-        if (tally->entries[i].line < first->line)
-            first = &tally->entries[i];
+    const struct skip_counts_entry *first = counts->entries;
+    for (size_t i = 1; i < counts->count; i++)
+        if (counts->entries[i].line < first->line)
+            first = &counts->entries[i];
     return first;
 }
 

@@ -18,14 +18,14 @@ struct skip_counts {
     size_t count;
 };
 
-void skip_counts_free(struct skip_counts *tally);
+void skip_counts_free(struct skip_counts *counts);
 
-/* `reason` must outlive the tally. `line` is 0 if it is unknown. */
-struct skip_counts_entry *skip_counts_add(struct skip_counts *tally, const char *reason,
+/* `reason` must outlive the counts. `line` is 0 if it is unknown. */
+struct skip_counts_entry *skip_counts_add(struct skip_counts *counts, const char *reason,
                                           uint64_t line, uint64_t count);
 
-/* The entry with the earliest line. The tally must not be empty. */
-const struct skip_counts_entry *skip_counts_first(const struct skip_counts *tally);
+/* The entry with the earliest line. The counts must not be empty. */
+const struct skip_counts_entry *skip_counts_first(const struct skip_counts *counts);
 
 /* Fills `error` with "name:line: `lead`reason (example)`advice`". Returns false. */
 bool skip_counts_explain(const struct skip_counts_entry *entry, const char *name, const char *lead,

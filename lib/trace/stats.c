@@ -13,29 +13,29 @@ enum { BATCH = SORTER_BATCH / 2 };
 
 static const struct span nothing = {"", 0};
 
-static void count_task(struct stats *census, const struct trace_task *task)
+static void count_task(struct trace_stats *stats, const struct trace_task *task)
 {
-    census->shortest =
-        census->durations.total ? MIN(census->shortest, task->duration) : task->duration;
-    histogram_add(&census->durations, (uint64_t)task->duration);
-    census->accesses += task->object != 0;
-    census->waiting += task->wait_count > 0;
-    census->dependencies += task->wait_count;
-    census->preferring += task->prefer_count > 0;
-    census->cpus += task->cpus;
-    census->input_bytes += (double)task->input_bytes;
+    stats->shortest =
+        stats->durations.total ? MIN(stats->shortest, task->duration) : task->duration;
+    histogram_add(&stats->durations, (uint64_t)task->duration);
+    stats->accesses += task->object != 0;
+    stats->waiting += task->wait_count > 0;
+    stats->dependencies += task->wait_count;
+    stats->preferring += task->prefer_count > 0;
+    stats->cpus += task->cpus;
+    stats->input_bytes += (double)task->input_bytes;
 }
 
-static void gather(struct stats *census, struct trace *trace, struct sorter **sorters,
+static void gather(struct trace_stats *stats, struct trace *trace, struct sorter **sorters,
                    progress_reporter *progress)
 {
     uint64_t job = 0;
     uint64_t user = 0;
     trace_rewind(trace);
     for (const struct trace_task *task; (task = trace_next(trace));) {
-        if (progress && census->durations.total % TRACE_PROGRESS_STEP == 0)
-            progress("counting", census->durations.total, trace_shape(trace)->tasks);
-        count_task(census, task);
+        if (progress && stats->durations.total % TRACE_PROGRESS_STEP == 0)
+            progress("counting", stats->durations.total, trace_shape(trace)->tasks);
+        count_task(stats, task);
         if (task->job != job)
             sorter_add(sorters[JOBS], (int64_t)(job = task->job), nothing);
         if (task->user && task->user != user)
@@ -67,19 +67,19 @@ static bool count_keys(struct sorter *keys, struct sorter *popularity, uint64_t 
     return sorter_check(keys, error);
 }
 
-static bool count_top(struct stats *census, struct sorter *popularity, struct error *error)
+static bool count_top(struct trace_stats *stats, struct sorter *popularity, struct error *error)
 {
     int64_t key = 0;
     struct span record;
     if (!sorter_finish(popularity, error))
         return false;
-    for (uint64_t i = 0;
-         i < howmany(census->objects, 100) && sorter_next(popularity, &key, &record); i++)
-        census->top_accesses += (uint64_t)-key;
+    for (uint64_t i = 0; i < howmany(stats->objects, 100) && sorter_next(popularity, &key, &record);
+         i++)
+        stats->top_accesses += (uint64_t)-key;
     return sorter_check(popularity, error);
 }
 
-static bool find_peak(struct stats *census, struct trace *trace, struct sorter *ends,
+static bool find_peak(struct trace_stats *stats, struct trace *trace, struct sorter *ends,
                       struct error *error)
 {
     int64_t end = 0;
@@ -93,29 +93,30 @@ static bool find_peak(struct stats *census, struct trace *trace, struct sorter *
         for (; more && end <= task->submit; more = sorter_next(ends, &end, &cpus))
             busy -= varint_take(&cpus.data);
         busy += task->duration ? task->cpus : 0;
-        census->peak_slots = MAX(census->peak_slots, busy);
+        stats->peak_slots = MAX(stats->peak_slots, busy);
     }
     return sorter_check(ends, error);
 }
 
-struct stats *stats_compute(struct trace *trace, progress_reporter *progress, struct error *error)
+struct trace_stats *trace_stats_compute(struct trace *trace, progress_reporter *progress,
+                                        struct error *error)
 {
-    struct stats *census = mem_new(struct stats);
+    struct trace_stats *stats = mem_new(struct trace_stats);
     struct sorter *sorters[SORTER_COUNT];
     for (size_t i = 0; i < SORTER_COUNT; i++)
         sorters[i] = sorter_create(BATCH);
-    gather(census, trace, sorters, progress);
+    gather(stats, trace, sorters, progress);
     if (progress)
         progress("sorting", 0, 0);
-    bool done = count_keys(sorters[JOBS], NULL, &census->jobs, error) &&
-                count_keys(sorters[USERS], NULL, &census->users, error) &&
-                count_keys(sorters[OBJECTS], sorters[POPULARITY], &census->objects, error) &&
-                count_top(census, sorters[POPULARITY], error) &&
-                find_peak(census, trace, sorters[ENDS], error) && trace_check(trace, error);
+    bool done = count_keys(sorters[JOBS], NULL, &stats->jobs, error) &&
+                count_keys(sorters[USERS], NULL, &stats->users, error) &&
+                count_keys(sorters[OBJECTS], sorters[POPULARITY], &stats->objects, error) &&
+                count_top(stats, sorters[POPULARITY], error) &&
+                find_peak(stats, trace, sorters[ENDS], error) && trace_check(trace, error);
     for (size_t i = 0; i < SORTER_COUNT; i++)
         sorter_destroy(sorters[i]);
     if (done)
-        return census;
-    free(census);
+        return stats;
+    free(stats);
     return NULL;
 }

@@ -5,7 +5,7 @@
 #include "base/histogram.h"
 #include "trace/trace.h"
 
-struct stats {
+struct trace_stats {
     uint64_t jobs;
     uint64_t users;
     uint64_t objects;
@@ -22,4 +22,5 @@ struct stats {
 };
 
 /* The caller frees it. `progress` may be NULL. */
-struct stats *stats_compute(struct trace *trace, progress_reporter *progress, struct error *error);
+struct trace_stats *trace_stats_compute(struct trace *trace, progress_reporter *progress,
+                                        struct error *error);

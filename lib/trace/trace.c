@@ -1,4 +1,4 @@
-#include "trace/kind.h"
+#include "trace/ops.h"
 
 #include <sys/param.h>
 
@@ -12,7 +12,7 @@ void trace_close(struct trace *trace)
     free(trace->origin.name);
     skip_counts_free(&trace->origin.left_out);
     skip_counts_free(&trace->origin.unmatched);
-    trace->kind->destroy(trace);
+    trace->ops->destroy(trace);
 }
 
 const char *trace_name(const struct trace *trace)
@@ -61,22 +61,22 @@ const struct trace_extent *trace_extent(struct trace *trace)
 
 void trace_rewind(struct trace *trace)
 {
-    trace->kind->rewind(trace);
+    trace->ops->rewind(trace);
 }
 
 const struct trace_task *trace_next(struct trace *trace)
 {
-    return trace->kind->next(trace);
+    return trace->ops->next(trace);
 }
 
 bool trace_check(const struct trace *trace, struct error *error)
 {
-    return !trace->kind->check || trace->kind->check(trace, error);
+    return !trace->ops->check || trace->ops->check(trace, error);
 }
 
 const struct row *trace_row(struct trace *trace)
 {
-    return trace->kind->row(trace);
+    return trace->ops->row(trace);
 }
 
 void trace_names(struct trace *trace, struct span *job, struct span *task)

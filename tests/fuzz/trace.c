@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "trace/formats/read.h"
-#include "trace/write.h"
+#include "trace/formats/write.h"
 
 /* A row of Alibaba's can stand for ten million. */
 enum { TASKS_MAX = 10000 };
@@ -32,14 +32,14 @@ static void compare(struct trace *trace, struct trace *again)
     }
 }
 
-static void write_and_read(struct trace *trace, enum write_form form)
+static void write_and_read(struct trace *trace, enum trace_write_form form)
 {
     struct error error;
     char path[] = "/tmp/fuzz-trace.XXXXXX";
     int fd = mkstemp(path);
     struct output *output = output_open(path, &error);
     REQUIRE(output &&
-            output_finish(output, write_trace(trace, form, output, NULL, &error), &error));
+            output_finish(output, trace_write(trace, form, output, NULL, &error), &error));
     struct trace *again = trace_read(path, &(struct trace_read_options){.strict = true}, &error);
     unlink(path);
     compare(trace, again);
@@ -61,9 +61,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *path = fuzz_file((struct span){(const char *)data, size}, &fd);
     struct trace *trace = trace_read(path, &(struct trace_read_options){0}, &error);
     if (trace && trace_shape(trace)->tasks <= TASKS_MAX) {
-        write_and_read(trace, WRITE_JSONL);
+        write_and_read(trace, TRACE_WRITE_JSONL);
         if (!may_name_total((struct span){(const char *)data, size}))
-            write_and_read(trace, WRITE_CSV);
+            write_and_read(trace, TRACE_WRITE_CSV);
     }
     trace_close(trace);
     file_close(&fd);

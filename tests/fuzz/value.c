@@ -26,14 +26,15 @@ static void check_numbers(const char *text)
     buf_free(&written);
 }
 
-static void check_spread(const char *text)
+static void check_distribution(const char *text)
 {
     struct error error;
     struct random random = {1};
-    struct distribution *spread = distribution_parse(text, &error);
-    for (int i = 0; spread && i < 8; i++)
-        REQUIRE(distribution_draw(spread, &random) >= !distribution_can_be_zero(spread));
-    distribution_destroy(spread);
+    struct distribution *distribution = distribution_parse(text, &error);
+    for (int i = 0; distribution && i < 8; i++)
+        REQUIRE(distribution_draw(distribution, &random) >=
+                !distribution_can_be_zero(distribution));
+    distribution_destroy(distribution);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -45,13 +46,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     range_expand(span_of(text), &words, &error);
     buf_free(&words);
     if (!distribution_path(text))
-        check_spread(text);
+        check_distribution(text);
     free(text);
 
     int fd = -1;
     char *path = fuzz_file((struct span){(const char *)data, size}, &fd);
     char *option = mem_printf("file:%s", path);
-    check_spread(option);
+    check_distribution(option);
     free(option);
     free(path);
     file_close(&fd);

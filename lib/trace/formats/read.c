@@ -7,16 +7,16 @@
 #include "base/scan.h"
 #include "io/escape.h"
 #include "io/text.h"
-#include "trace/misfits.h"
-#include "trace/reader.h"
+#include "trace/formats/misfits.h"
+#include "trace/formats/reader.h"
 
 /* In the order in which they are tried. A Hawk job of 15 tasks has as many fields as SWF. */
-static const struct format *const formats[] = {
+static const struct reader_format *const formats[] = {
     &format_jsonl,     &format_sacct,   &format_csv,  &format_google2011, &format_alibaba2018,
     &format_azure2021, &format_ibm_cos, &format_hawk, &format_swf,        &format_joblog,
 };
 
-static const struct format *find_format(const char *name)
+static const struct reader_format *find_format(const char *name)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(formats); i++)
         if (strcmp(formats[i]->name, name) == 0)
@@ -79,7 +79,7 @@ static bool next_clue(struct reader *reader)
     return false;
 }
 
-static const struct format *recognise_line(const struct reader *reader)
+static const struct reader_format *recognise_line(const struct reader *reader)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(formats); i++)
         if (formats[i]->recognise(reader))
@@ -88,7 +88,8 @@ static const struct format *recognise_line(const struct reader *reader)
 }
 
 /* Takes lines up to the first that is of some format. NULL if the file is empty, or on failure. */
-static const struct format *recognise(struct reader *reader, const struct format *wanted)
+static const struct reader_format *recognise(struct reader *reader,
+                                             const struct reader_format *wanted)
 {
     uint64_t first = 0;
     uint64_t passed = 0;
@@ -96,7 +97,7 @@ static const struct format *recognise(struct reader *reader, const struct format
     uint64_t first_lost = 0;
     for (; passed < TEXT_TITLES_MAX && next_clue(reader); passed++) {
         first = first ?: reader->line;
-        const struct format *format = recognise_line(reader);
+        const struct reader_format *format = recognise_line(reader);
         const char *misfit = format ? NULL : misfits_name(reader);
         if (misfit) {
             reader_fail(reader, "%s", misfit);
@@ -140,19 +141,19 @@ static bool check_losses(const struct trace *trace, bool strict, struct error *e
     return false;
 }
 
-static struct trace *read_lines(struct reader *reader, const struct format *wanted)
+static struct trace *read_lines(struct reader *reader, const struct reader_format *wanted)
 {
-    const struct format *format = recognise(reader, wanted);
+    const struct reader_format *format = recognise(reader, wanted);
     if (format)
         format->read(reader);
     if (reader->failed) {
-        stored_destroy(reader->store);
+        trace_store_destroy(reader->store);
         return NULL;
     }
     format = format ?: wanted ?: &format_jsonl;
     reader->origin.format = format->name;
     struct trace *trace =
-        stored_finish(reader->store, &reader->origin, format->rules, reader->error);
+        trace_store_finish(reader->store, &reader->origin, format->rules, reader->error);
     if (!trace || check_losses(trace, reader->options->strict, reader->error))
         return trace;
     trace_close(trace);
@@ -163,7 +164,7 @@ struct trace *trace_read(const char *path, const struct trace_read_options *opti
                          struct error *error)
 {
     const char *name = options->format ?: options->columns ? "sacct" : NULL;
-    const struct format *wanted = name ? find_format(name) : NULL;
+    const struct reader_format *wanted = name ? find_format(name) : NULL;
     if (name && !wanted) {
         char *list = list_formats();
         error_input(error, "--from: '%s' is not one of %s", name, list);
@@ -174,7 +175,7 @@ struct trace *trace_read(const char *path, const struct trace_read_options *opti
     reader.lines = lines_open_text(path, error);
     if (!reader.lines)
         return NULL;
-    reader.store = stored_create();
+    reader.store = trace_store_create();
     reader.origin.name = escape_to_name(span_of(input_name_of(path)));
     struct trace *trace = read_lines(&reader, wanted);
     free(reader.origin.name);

@@ -6,10 +6,10 @@
 #include "base/clock.h"
 #include "base/decimal.h"
 #include "base/mem.h"
-#include "trace/exponential.h"
 #include "trace/gen/distribution.h"
-#include "trace/kind.h"
-#include "trace/zipf.h"
+#include "trace/gen/exponential.h"
+#include "trace/gen/zipf.h"
+#include "trace/ops.h"
 
 /* Each has its own random numbers, so that an option for one leaves the others as they were. */
 enum stream { ARRIVALS, DURATIONS, OBJECTS, PLACES, THINNING, STREAM_COUNT };
@@ -17,7 +17,7 @@ enum stream { ARRIVALS, DURATIONS, OBJECTS, PLACES, THINNING, STREAM_COUNT };
 struct generator {
     struct trace trace;
     struct generator_options options;
-    struct distribution *spread;
+    struct distribution *distribution;
     struct zipf zipf;
     double mean_gap; /* between jobs, when the rate is at its highest */
 
@@ -38,7 +38,7 @@ struct generator {
 static void destroy(struct trace *trace)
 {
     struct generator *generator = (struct generator *)trace;
-    distribution_destroy(generator->spread);
+    distribution_destroy(generator->distribution);
     buf_free(&generator->job_name);
     buf_free(&generator->user_name);
     buf_free(&generator->object_name);
@@ -63,7 +63,7 @@ static void restart(struct trace *trace)
                             .prefer_count = options->data_nodes ? options->replicas : 0};
 }
 
-static void pass_gap(struct generator *generator)
+static void advance_arrival(struct generator *generator)
 {
     struct trace_task *task = &generator->task;
     double gap = exponential_draw(&generator->streams[ARRIVALS]) * generator->mean_gap;
@@ -83,7 +83,7 @@ static bool is_thinned_out(struct generator *generator)
     return draw > 1 + options->swing * sin(2 * M_PI * phase) && now < TRACE_TIME_MAX;
 }
 
-static void deal_to_user(struct generator *generator)
+static void assign_user(struct generator *generator)
 {
     struct buf *name = &generator->user_name;
     name->size = 0;
@@ -96,11 +96,11 @@ static void start_job(struct generator *generator)
 {
     if (generator->job++) {
         do
-            pass_gap(generator);
+            advance_arrival(generator);
         while (generator->options.swing > 0 && is_thinned_out(generator));
     }
     if (generator->options.users)
-        deal_to_user(generator);
+        assign_user(generator);
     generator->task.job = row_hash_number(generator->job);
     generator->left_in_job = generator->options.job_size;
 }
@@ -140,13 +140,14 @@ static const struct trace_task *next(struct trace *trace)
     if (!generator->left_in_job)
         start_job(generator);
     generator->left_in_job--;
-    generator->task.duration = distribution_draw(generator->spread, &generator->streams[DURATIONS]);
+    generator->task.duration =
+        distribution_draw(generator->distribution, &generator->streams[DURATIONS]);
     if (generator->options.objects || generator->options.data_nodes)
         draw_data(generator);
     return &generator->task;
 }
 
-static struct span spell(struct buf *name, uint64_t number)
+static struct span format_number(struct buf *name, uint64_t number)
 {
     name->size = 0;
     if (number)
@@ -161,25 +162,25 @@ static const struct row *current_row(struct trace *trace)
     generator->row = (struct row){
         .submit = task->submit,
         .duration = task->duration,
-        .job = spell(&generator->job_name, generator->job),
+        .job = format_number(&generator->job_name, generator->job),
         .task = span_of(""),
         .user = buf_span(&generator->user_name),
         .input_bytes = task->input_bytes,
-        .object = spell(&generator->object_name, generator->object),
+        .object = format_number(&generator->object_name, generator->object),
         .prefer = {(const char *)task->prefer, task->prefer_count * sizeof *task->prefer},
     };
     return &generator->row;
 }
 
 /* Finds the shape that these tasks would have in a file, drawing no more of them than it must. */
-static void survey(struct generator *generator)
+static void find_shape(struct generator *generator)
 {
     struct trace *trace = &generator->trace;
     struct trace_shape *shape = &trace->shape;
     *shape = (struct trace_shape){.tasks = generator->options.tasks,
                                   .cpus_max = 1,
                                   .tasks_are_jobs = generator->options.job_size == 1};
-    bool can_be_zero = distribution_can_be_zero(generator->spread);
+    bool can_be_zero = distribution_can_be_zero(generator->distribution);
     bool has_zero = false;
     int64_t shortest = 0;
     restart(trace);
@@ -198,25 +199,25 @@ static void survey(struct generator *generator)
 
 struct trace *generator_open(const struct generator_options *options, struct error *error)
 {
-    static const struct trace_kind kind = {destroy, restart, next, current_row, NULL};
+    static const struct trace_ops ops = {destroy, restart, next, current_row, NULL};
     double mean_gap = (double)SECOND / options->rate * options->job_size;
     if (mean_gap * ceil((double)options->tasks / options->job_size) > (double)TRACE_TIME_MAX / 2) {
         error_input(error, "the tasks would take over 60 years to arrive; raise --rate");
         return NULL;
     }
-    struct distribution *spread = distribution_parse(options->duration, error);
-    if (!spread) {
+    struct distribution *distribution = distribution_parse(options->duration, error);
+    if (!distribution) {
         error_context(error, "--duration");
         return NULL;
     }
     struct generator *generator = mem_new(struct generator);
-    generator->trace.kind = &kind;
+    generator->trace.ops = &ops;
     generator->trace.origin.name = mem_strdup("generated");
     generator->trace.origin.format = "generated";
     generator->options = *options;
-    generator->spread = spread;
+    generator->distribution = distribution;
     generator->zipf = zipf_make(MAX(options->objects, 1), options->zipf);
     generator->mean_gap = mean_gap / (1 + options->swing);
-    survey(generator);
+    find_shape(generator);
     return &generator->trace;
 }

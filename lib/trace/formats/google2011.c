@@ -1,0 +1,174 @@
+/* The task_events table of Google's cluster trace of 2011. A task is made of three events: its
+ * submission, its start and its finish. Events are sorted by time first, so that the parts of the
+ * table may come in any order, and only the tasks that are alive at one time are in memory. */
+#include <string.h>
+#include <sys/queue.h>
+
+#include "base/decimal.h"
+#include "base/idmap.h"
+#include "base/mem.h"
+#include "trace/formats/reader.h"
+
+enum { TIME, JOB = 2, INDEX, TYPE = 5, USER, PRIORITY = 8, CPU, MEMORY, COLUMN_COUNT = 13 };
+enum type { SUBMIT, SCHEDULE, EVICT, FAIL, FINISH, KILL, LOST, UPDATE_PENDING, UPDATE_RUNNING };
+
+static const char began_before[] = "the task was submitted before the trace begins";
+static const char never_ends[] = "the task has not finished when the trace ends";
+
+static const char *const reasons[] = {
+    [EVICT] = "the attempt was evicted",
+    [FAIL] = "the attempt failed",
+    [FINISH] = "the task finished without being scheduled",
+    [KILL] = "the attempt was killed",
+    [LOST] = "the attempt was lost",
+    [UPDATE_PENDING] = "the event only updates a task",
+    [UPDATE_RUNNING] = "the event only updates a task",
+};
+
+/* Kept in the sorter after a row with the event's names and requests. */
+struct event {
+    uint64_t line;
+    uint64_t type;
+};
+
+/* The events of a task since it was last submitted. */
+struct attempt {
+    LIST_ENTRY(attempt) link;
+    uint64_t key;
+    uint64_t line;
+    uint64_t events;
+    int64_t submit; /* 0 if it is unknown */
+    int64_t start;  /* likewise */
+};
+
+struct attempts {
+    struct idmap by_task;
+    LIST_HEAD(, attempt) all;
+};
+
+static bool recognise(const struct reader *reader)
+{
+    return reader_matches(reader, "wnwwnw*nnnnnn");
+}
+
+static bool parse(struct reader *reader, struct event *event, struct row *row)
+{
+    const struct span *cells = reader->csv.cells;
+    int64_t type = 0;
+    int64_t priority = 0;
+    if (reader->csv.count < COLUMN_COUNT || csv_width(&reader->csv) > COLUMN_COUNT)
+        return reader_skip(reader, "the row does not have 13 cells");
+    if (!decimal_parse_whole(cells[TYPE], &type) || type < SUBMIT || type > UPDATE_RUNNING)
+        return reader_skip_value(reader, "the event's type is not from 0 to 8", cells[TYPE]);
+    if (!cells[JOB].size || !cells[INDEX].size)
+        return reader_skip(reader, "the job or the task's index is missing");
+    if (span_is(cells[TIME], "9223372036854775807"))
+        return reader_skip(reader, never_ends);
+    if (cells[PRIORITY].size &&
+        (!decimal_parse_whole(cells[PRIORITY], &priority) || priority != (int32_t)priority))
+        return reader_skip_value(reader, "the priority is not a whole number", cells[PRIORITY]);
+    *event = (struct event){reader->line, (uint64_t)type};
+    *row = (struct row){.job = cells[JOB],
+                        .task = cells[INDEX],
+                        .user = cells[USER],
+                        .priority = (int32_t)priority};
+    return marks_mend(reader, (const size_t[]){CPU, MEMORY}, 2) &&
+           reader_time(reader, cells[TIME], 3, &row->submit) &&
+           reader_amount(reader, cells[CPU], &row->cpus) &&
+           reader_amount(reader, cells[MEMORY], &row->memory);
+}
+
+static void gather(struct reader *reader, struct sorter *events)
+{
+    struct buf record = {0};
+    struct event event = {0};
+    struct row row = {0};
+    while (reader_next_cells(reader)) {
+        if (!parse(reader, &event, &row))
+            continue;
+        row_encode(&row, &record);
+        buf_add(&record, (struct span){(const char *)&event, sizeof event});
+        sorter_add(events, row.submit, buf_span(&record));
+    }
+    buf_free(&record);
+}
+
+static struct attempt *begin(struct attempts *attempts, uint64_t key, uint64_t line)
+{
+    struct attempt *attempt = mem_new(struct attempt);
+    *attempt = (struct attempt){.key = key, .line = line};
+    idmap_put(&attempts->by_task, key, attempt);
+    LIST_INSERT_HEAD(&attempts->all, attempt, link);
+    return attempt;
+}
+
+/* Counts its events as left out, if there is a reason. */
+static void end(struct reader *reader, struct attempts *attempts, struct attempt *attempt,
+                const char *reason)
+{
+    if (reason)
+        skip_counts_add(&reader->origin.left_out, attempt->submit ? reason : began_before,
+                        attempt->line, attempt->events);
+    idmap_remove(&attempts->by_task, attempt->key);
+    LIST_REMOVE(attempt, link);
+    free(attempt);
+}
+
+/* `row->submit` is the time of the event. */
+static void apply(struct reader *reader, struct attempts *attempts, enum type type, struct row *row)
+{
+    uint64_t key = random_mix(row_hash(row->job)) + row_hash(row->task);
+    struct attempt *attempt = idmap_get(&attempts->by_task, key);
+    if (attempt && type == SUBMIT)
+        end(reader, attempts, attempt, "the attempt has no end");
+    if (!attempt || type == SUBMIT)
+        attempt = begin(attempts, key, reader->line);
+    attempt->events++;
+    if (type == SUBMIT) {
+        attempt->submit = row->submit;
+    } else if (type == SCHEDULE) {
+        attempt->start = row->submit;
+    } else if (type == FINISH && attempt->submit && attempt->start) {
+        row->duration = row->submit - attempt->start;
+        row->submit = attempt->submit;
+        reader_add(reader, row);
+        end(reader, attempts, attempt, NULL);
+    } else {
+        end(reader, attempts, attempt, reasons[type]);
+    }
+}
+
+static void join(struct reader *reader, struct sorter *events)
+{
+    struct attempts attempts = {0};
+    struct event event;
+    struct row row;
+    for (struct span record; sorter_next(events, &row.submit, &record);) {
+        record.size -= sizeof event;
+        memcpy(&event, record.data + record.size, sizeof event);
+        row_decode(record, &row);
+        reader->line = event.line;
+        if (event.type >= UPDATE_PENDING)
+            reader_skip(reader, reasons[event.type]);
+        else
+            apply(reader, &attempts, (enum type)event.type, &row);
+    }
+    for (struct attempt *attempt = LIST_FIRST(&attempts.all), *next; attempt; attempt = next) {
+        next = LIST_NEXT(attempt, link);
+        end(reader, &attempts, attempt, never_ends);
+    }
+    idmap_free(&attempts.by_task);
+}
+
+static void read_all(struct reader *reader)
+{
+    struct sorter *events = sorter_create(SORTER_BATCH);
+    gather(reader, events);
+    if (!reader->failed && sorter_finish(events, reader->error))
+        join(reader, events);
+    reader->failed = reader->failed || !sorter_check(events, reader->error);
+    sorter_destroy(events);
+}
+
+const struct reader_format format_google2011 = {
+    "google2011", recognise, read_all, {.starts_at_zero = true}};

@@ -1,0 +1,59 @@
+/* The input of the Hawk and Eagle simulators: a job on each line, with the duration of each task.
+ */
+#include "base/decimal.h"
+#include "base/scan.h"
+#include "trace/formats/reader.h"
+
+enum { SUBMIT, COUNT, MEAN, HEAD_SIZE };
+
+/* Takes what precedes the durations off `rest`, if they are as many as it says. */
+static bool take_head(struct span *rest, struct span head[HEAD_SIZE])
+{
+    int64_t count = 0;
+    for (size_t i = 0; i < HEAD_SIZE; i++)
+        if (!scan_word(rest, &head[i]))
+            return false;
+    return decimal_parse_whole(head[COUNT], &count) && count > 0 &&
+           (uint64_t)count == reader_words(*rest, NULL, 0);
+}
+
+/* Nothing is negative, where SWF has -1 in most lines. */
+static bool recognise(const struct reader *reader)
+{
+    struct span head[HEAD_SIZE];
+    double number = 0;
+    for (struct span rest = reader->text, word; scan_word(&rest, &word);)
+        if (!decimal_parse_real(word, &number) || number < 0)
+            return false;
+    return take_head(&(struct span){reader->text.data, reader->text.size}, head);
+}
+
+static bool check_durations(struct reader *reader, struct span rest)
+{
+    int64_t duration = 0;
+    for (struct span word; scan_word(&rest, &word);)
+        if (!reader_time(reader, word, 9, &duration) ||
+            (duration < 0 && !reader_skip(reader, "the duration is negative")))
+            return false;
+    return true;
+}
+
+static void read_job(struct reader *reader)
+{
+    struct span head[HEAD_SIZE];
+    struct span rest = reader->text;
+    struct row row = {.job = reader_name_by_line(reader, "")};
+    if (!take_head(&rest, head))
+        reader_skip(reader, "the line does not have as many durations as it says");
+    else if (reader_time(reader, head[SUBMIT], 9, &row.submit) && check_durations(reader, rest))
+        for (struct span word; scan_word(&rest, &word) && decimal_parse(word, 9, &row.duration);)
+            reader_add(reader, &row);
+}
+
+static void read_all(struct reader *reader)
+{
+    while (reader_next_line(reader))
+        read_job(reader);
+}
+
+const struct reader_format format_hawk = {"hawk", recognise, read_all, {.starts_at_zero = true}};

@@ -1,0 +1,123 @@
+#include "trace/formats/native.h"
+
+#include <string.h>
+
+#include "base/decimal.h"
+#include "base/scan.h"
+#include "base/words.h"
+
+void native_free(struct native *native)
+{
+    buf_free(&native->prefer);
+    buf_free(&native->after);
+    buf_free(&native->nodes);
+}
+
+static size_t first_item_size(struct span text)
+{
+    size_t size = 0;
+    while (size < text.size && !strchr(" \t\r\n,;|", text.data[size]))
+        size++;
+    return size;
+}
+
+void native_split(struct buf *words, struct span text)
+{
+    for (size_t size = 0; text.size; text = span_skip(text, size + 1)) {
+        size = first_item_size(text);
+        if (size)
+            words_add(words, (struct span){text.data, size});
+    }
+}
+
+bool native_would_split(struct span name)
+{
+    return first_item_size(name) < name.size;
+}
+
+static bool read_nodes(struct native *native, struct reader *reader)
+{
+    native->nodes.size = 0;
+    for (struct span rest = buf_span(&native->prefer), name; words_next(&rest, &name);) {
+        struct span digits = name;
+        uint32_t node = 0;
+        scan_text(&digits, "n");
+        if (!scan_number(&digits, ROW_COUNT_MAX - 1, &node) || digits.size)
+            return reader_skip_value(reader, "a node in `prefer` is not named as n0 or n17", name);
+        buf_add(&native->nodes, (struct span){(const char *)&node, sizeof node});
+    }
+    native->row.prefer = (struct span){native->nodes.data, native->nodes.size};
+    return true;
+}
+
+static bool read_counts(struct native *native, struct reader *reader)
+{
+    struct span priority_text = native->values[ROW_PRIORITY];
+    struct span bytes_text = native->values[ROW_INPUT_BYTES];
+    int64_t priority = 0;
+    int64_t bytes = 0;
+    if (priority_text.size &&
+        (!decimal_parse_whole(priority_text, &priority) || priority != (int32_t)priority))
+        return reader_skip_value(reader, "`priority` is not a whole number of 32 bits",
+                                 priority_text);
+    if (bytes_text.size && (!decimal_parse_whole(bytes_text, &bytes) || bytes < 0))
+        return reader_skip_value(reader, "`input_bytes` is not a whole number from 0 up",
+                                 bytes_text);
+    native->row.priority = (int32_t)priority;
+    native->row.input_bytes = (uint64_t)bytes;
+    return true;
+}
+
+static bool read_times(struct native *native, struct reader *reader)
+{
+    const struct span *values = native->values;
+    if (!values[ROW_SUBMIT].size || !values[ROW_DURATION].size)
+        return reader_skip(reader, values[ROW_SUBMIT].size ? "`duration_s` is missing"
+                                                           : "`submit_s` is missing");
+    return reader_time(reader, values[ROW_SUBMIT], 9, &native->row.submit) &&
+           reader_time(reader, values[ROW_DURATION], 9, &native->row.duration) &&
+           (native->row.submit >= 0 || reader_skip(reader, "`submit_s` is negative"));
+}
+
+static bool read_measured(struct reader *reader, struct span text, double *amount)
+{
+    bool valid = reader_amount(reader, text, amount);
+    if (text.size && *amount == 0)
+        *amount = READ_MEASURED_ZERO;
+    return valid;
+}
+
+static void add_sample(const struct native *native, struct reader *reader)
+{
+    const struct span *values = native->values;
+    struct row row = {.job = values[ROW_JOB], .user = values[ROW_USER]};
+    if (!values[ROW_CPUS].size && !values[ROW_MEMORY].size)
+        reader_skip(reader, "it has neither `cpus` nor `memory`");
+    else if (read_measured(reader, values[ROW_CPUS], &row.cpus) &&
+             read_measured(reader, values[ROW_MEMORY], &row.memory))
+        reader_add(reader, &row);
+}
+
+void native_add(struct native *native, struct reader *reader)
+{
+    if (reader->options->are_samples) {
+        add_sample(native, reader);
+        return;
+    }
+    const struct span *values = native->values;
+    struct row *row = &native->row;
+    row->prefer.size = 0;
+    if (!read_times(native, reader) || !read_counts(native, reader) ||
+        !reader_amount(reader, values[ROW_CPUS], &row->cpus) ||
+        !reader_amount(reader, values[ROW_MEMORY], &row->memory) ||
+        (native->prefer.size && !read_nodes(native, reader)))
+        return;
+    row->job = values[ROW_JOB];
+    if (!row->job.size) /* the task is then a job of its own */
+        row->job = values[ROW_TASK].size ? values[ROW_TASK] : reader_name_by_line(reader, "line");
+    row->task = values[ROW_TASK];
+    row->user = values[ROW_USER];
+    row->object = values[ROW_OBJECT];
+    row->after = (struct span){native->after.data, native->after.size};
+    reader_add(reader, row);
+}

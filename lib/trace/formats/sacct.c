@@ -1,0 +1,327 @@
+/* Slurm's accounting, as `sacct -P` prints it, with whichever columns the user chose. */
+#include <math.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/decimal.h"
+#include "base/mem.h"
+#include "base/scan.h"
+#include "trace/formats/reader.h"
+
+enum field { ID, SUBMIT, START, END, ELAPSED, STATE, USER, PRIORITY, CPUS, RESOURCES, FIELD_COUNT };
+
+/* The columns that can give each field, the best first. */
+static const char *const headings[FIELD_COUNT][4] = {
+    [ID] = {"JobID", "JobIDRaw"},
+    [SUBMIT] = {"Submit", "Eligible"},
+    [START] = {"Start"},
+    [END] = {"End"},
+    [ELAPSED] = {"Elapsed", "ElapsedRaw"},
+    [STATE] = {"State"},
+    [USER] = {"User", "UID"},
+    [PRIORITY] = {"Priority"},
+    [CPUS] = {"NCPUS", "AllocCPUS", "ReqCPUS"},
+    [RESOURCES] = {"AllocTRES", "ReqTRES"},
+};
+
+/* Users write these, so they may hold bars. */
+static const char *const free_texts[] = {"JobName",       "Comment",     "AdminComment",
+                                         "SystemComment", "Constraints", "SubmitLine",
+                                         "WorkDir",       "Extra"};
+
+/* What Open XDMoD has sites export, with no header. */
+static const char xdmod_columns[] =
+    "JobID,JobIDRaw,Cluster,Partition,QOS,Account,Group,GID,User,UID,Submit,Eligible,Start,End,"
+    "Elapsed,ExitCode,State,NNodes,NCPUS,ReqCPUS,ReqMem,ReqTRES,AllocTRES,Timelimit,NodeList,"
+    "JobName";
+enum { XDMOD_SUBMIT = 10, XDMOD_ELAPSED = 14, XDMOD_EXIT_CODE, XDMOD_COLUMN_COUNT = 26 };
+
+struct layout {
+    size_t columns[FIELD_COUNT];
+    size_t free_texts[ARRAY_LENGTH(free_texts)];
+    size_t width;
+};
+
+/* So that any time fits in nanoseconds. */
+enum { YEAR_MAX = 2200, DAYS_MAX = 40000 };
+
+static bool take_number(struct span *rest, uint32_t max, const char *end, int *value)
+{
+    uint32_t number = 0;
+    bool taken = scan_number(rest, max, &number) && scan_text(rest, end);
+    *value = (int)number;
+    return taken;
+}
+
+/* Parses 2024-03-01T09:30:00, taken as UTC, or seconds since 1970. */
+static bool parse_date(struct span text, int64_t *ns)
+{
+    if (decimal_parse(text, 9, ns))
+        return *ns > 0;
+    struct tm date = {0};
+    if (!take_number(&text, YEAR_MAX, "-", &date.tm_year) ||
+        !take_number(&text, 12, "-", &date.tm_mon) || !take_number(&text, 31, "", &date.tm_mday))
+        return false;
+    scan_text(&text, "T");
+    if (!take_number(&text, 23, ":", &date.tm_hour) || !take_number(&text, 59, ":", &date.tm_min) ||
+        !take_number(&text, 60, "", &date.tm_sec) || text.size || date.tm_year < 1970 ||
+        !date.tm_mon)
+        return false;
+    int day = date.tm_mday;
+    date.tm_year -= 1900;
+    date.tm_mon -= 1;
+    *ns = timegm(&date) * SECOND;
+    return date.tm_mday == day; /* timegm() makes March of February 30 */
+}
+
+/* Parses [[D-]HH:]MM:SS[.fff]. */
+static bool parse_elapsed(struct span text, int64_t *ns)
+{
+    int days = 0;
+    int hours = 0;
+    int minutes = 0;
+    if (span_find(text, '-') < text.size && !take_number(&text, DAYS_MAX, "-", &days))
+        return false;
+    if (span_find(text, ':') != span_find_last(text, ':') &&
+        !take_number(&text, 24 * DAYS_MAX, ":", &hours))
+        return false;
+    if (!take_number(&text, 59, ":", &minutes) || !decimal_parse(text, 9, ns) || *ns < 0 ||
+        *ns >= 60 * SECOND)
+        return false;
+    *ns += (((int64_t)days * 24 + hours) * 60 + minutes) * 60 * SECOND;
+    return true;
+}
+
+/* Parses a count such as 12 or 1.50K, where K is 1,024. A bare number counts `unit`s. */
+static bool parse_amount(struct span text, double unit, double *amount)
+{
+    static const char prefixes[] = "KMGTP";
+    const char *prefix =
+        text.size ? memchr(prefixes, text.data[text.size - 1], sizeof prefixes - 1) : NULL;
+    text.size -= prefix != NULL;
+    if (!decimal_parse_real(text, amount) || *amount < 0)
+        return false;
+    *amount *= prefix ? ldexp(1024, 10 * (int)(prefix - prefixes)) : unit;
+    return true;
+}
+
+/* Returns the value of `name` in a list such as cpu=12,mem=8G, or empty text. */
+static struct span find_resource(struct span list, const char *name)
+{
+    for (struct span item; span_split(&list, ',', &item);)
+        if (scan_text(&item, name) && scan_text(&item, "="))
+            return item;
+    return span_of("");
+}
+
+static size_t find_column(const struct csv *header, enum field field)
+{
+    size_t column = CSV_ABSENT;
+    for (const char *const *name = headings[field]; *name && column == CSV_ABSENT; name++)
+        column = csv_find(header, *name, 0);
+    return column;
+}
+
+static bool is_header(const struct csv *csv)
+{
+    if (csv_find(csv, "submit_s", 0) != CSV_ABSENT)
+        return false;
+    bool has_id = find_column(csv, ID) != CSV_ABSENT;
+    bool has_submit = find_column(csv, SUBMIT) != CSV_ABSENT;
+    return csv->separator == '|' ? has_id || has_submit : has_id && has_submit;
+}
+
+static bool is_date(struct span text)
+{
+    int64_t ns = 0;
+    return span_find(text, 'T') < text.size && parse_date(text, &ns);
+}
+
+static bool recognise(const struct reader *reader)
+{
+    for (struct span rest = reader->text, cell; span_split(&rest, '|', &cell);)
+        if (is_date(cell))
+            return true;
+    return is_header(&reader->csv);
+}
+
+static bool is_xdmod(const struct csv *row)
+{
+    int64_t ns = 0;
+    return row->count >= XDMOD_COLUMN_COUNT && is_date(row->cells[XDMOD_SUBMIT]) &&
+           parse_elapsed(row->cells[XDMOD_ELAPSED], &ns) &&
+           span_find(row->cells[XDMOD_EXIT_CODE], ':') < row->cells[XDMOD_EXIT_CODE].size;
+}
+
+static bool lay_out(struct reader *reader, const struct csv *header, struct layout *layout)
+{
+    const size_t *columns = layout->columns;
+    layout->width = header->count;
+    for (enum field field = 0; field < FIELD_COUNT; field++)
+        layout->columns[field] = find_column(header, field);
+    for (size_t i = 0; i < ARRAY_LENGTH(free_texts); i++)
+        layout->free_texts[i] = csv_find(header, free_texts[i], 0);
+    if (columns[CPUS] == CSV_ABSENT && columns[RESOURCES] == CSV_ABSENT)
+        reader->origin.caveat =
+            "the log has no NCPUS, AllocCPUS or AllocTRES, so each job is given one cpu";
+    return (columns[SUBMIT] != CSV_ABSENT &&
+            (columns[ELAPSED] != CSV_ABSENT ||
+             (columns[START] != CSV_ABSENT && columns[END] != CSV_ABSENT))) ||
+           reader_fail(reader, "a sacct log needs Submit, and Elapsed or Start and End; run "
+                               "sacct -aXP -o JobID,User,Submit,Start,End,Elapsed,NCPUS");
+}
+
+/* For a log whose first line is a job. */
+static bool lay_out_unheaded(struct reader *reader, struct layout *layout)
+{
+    const struct csv *first = &reader->csv;
+    const char *names = reader->options->columns ?: is_xdmod(first) ? xdmod_columns : NULL;
+    if (!names)
+        return reader_fail(reader,
+                           "this sacct log has no header; name its %zu columns as sacct -o did, as "
+                           "in --columns JobID,Submit,Start,End,NCPUS",
+                           first->count);
+    struct csv header = {.separator = ','};
+    csv_split(&header, span_of(names));
+    for (size_t i = 0; i < header.count; i++) /* a width, as in JobName%30 */
+        header.cells[i].size = span_find(header.cells[i], '%');
+    bool valid = lay_out(reader, &header, layout);
+    /* sacct -p ends each line with a bar. */
+    layout->width += first->count > header.count && csv_width(first) < first->count;
+    csv_free(&header);
+    return valid;
+}
+
+/* As if the cells beyond the header's came from bars in the column `split`. */
+static void fields_around(const struct csv *csv, const struct layout *layout, size_t split,
+                          struct span *fields)
+{
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        size_t column = layout->columns[field];
+        bool is_shifted = column != CSV_ABSENT && column > split;
+        fields[field] = csv_cell(csv, is_shifted ? column + csv->count - layout->width : column);
+    }
+}
+
+static bool is_plausible(const struct span *fields)
+{
+    int64_t time = 0;
+    double cpus = 0;
+    return parse_date(fields[SUBMIT], &time) &&
+           (!fields[ELAPSED].size || parse_elapsed(fields[ELAPSED], &time) ||
+            reader_is_whole(fields[ELAPSED])) &&
+           (!fields[CPUS].size || parse_amount(fields[CPUS], 1, &cpus));
+}
+
+/* A row with too many cells is taken only if there is just one way to make sense of it. */
+static bool pick_fields(struct reader *reader, const struct layout *layout, struct span *fields)
+{
+    const struct csv *csv = &reader->csv;
+    bool found = csv->count == layout->width;
+    fields_around(csv, layout, CSV_ABSENT, fields);
+    for (size_t i = 0; csv->count > layout->width && i < ARRAY_LENGTH(free_texts); i++) {
+        struct span way[FIELD_COUNT];
+        fields_around(csv, layout, layout->free_texts[i], way);
+        if (layout->free_texts[i] == CSV_ABSENT || !is_plausible(way))
+            continue;
+        if (found && memcmp(way, fields, sizeof way) != 0)
+            return reader_skip(reader, "a bar in one of its texts makes the row ambiguous");
+        memcpy(fields, way, sizeof way);
+        found = true;
+    }
+    return found || reader_skip(reader, "the row does not have a cell for each column");
+}
+
+static bool is_unset(struct span text)
+{
+    return span_is(text, "None") || span_is(text, "Unknown");
+}
+
+static bool has_run(struct reader *reader, const struct span *fields)
+{
+    if (span_find(fields[ID], '.') < fields[ID].size)
+        return reader_skip(reader, "the row is a step of a job, which sacct -X leaves out");
+    if (span_find(fields[ID], '[') < fields[ID].size || is_unset(fields[START]) ||
+        span_is(fields[STATE], "PENDING"))
+        return reader_skip(reader, "the job never started");
+    if (is_unset(fields[END]) || span_is(fields[STATE], "RUNNING") ||
+        span_is(fields[STATE], "SUSPENDED"))
+        return reader_skip(reader, "the job has not finished");
+    return true;
+}
+
+static bool read_date(struct reader *reader, struct span text, int64_t *ns)
+{
+    return parse_date(text, ns) ||
+           reader_skip_value(reader, "a date is not as in 2024-03-01T09:30:00", text);
+}
+
+/* Elapsed is preferred, as dates are local, and jump when the clocks change. */
+static bool read_duration(struct reader *reader, const struct span *fields, int64_t *duration)
+{
+    struct span elapsed = fields[ELAPSED];
+    if (parse_elapsed(elapsed, duration) || decimal_parse(elapsed, 9, duration))
+        return true;
+    if (!fields[START].size || !fields[END].size)
+        return reader_skip_value(reader, "the elapsed time is not as in 1-02:30:00", elapsed);
+    int64_t start = 0;
+    int64_t end = 0;
+    if (!read_date(reader, fields[START], &start) || !read_date(reader, fields[END], &end))
+        return false;
+    *duration = end - start;
+    return true;
+}
+
+static bool read_resources(struct reader *reader, const struct span *fields, struct row *row)
+{
+    struct span cpus = fields[CPUS].size ? fields[CPUS] : find_resource(fields[RESOURCES], "cpu");
+    struct span memory = find_resource(fields[RESOURCES], "mem");
+    int64_t priority = 0;
+    if (cpus.size && !parse_amount(cpus, 1, &row->cpus))
+        return reader_skip_value(reader, "the cpus are not a number", cpus);
+    if (cpus.size && row->cpus == 0)
+        return reader_skip(reader, "the job never started");
+    if (memory.size && !parse_amount(memory, 1 << 20, &row->memory))
+        return reader_skip_value(reader, "the memory is not as in 64G", memory);
+    if (decimal_parse_whole(fields[PRIORITY], &priority) && priority > 0)
+        row->priority = priority < INT32_MAX ? (int32_t)priority : INT32_MAX;
+    return true;
+}
+
+static void read_row(struct reader *reader, const struct layout *layout)
+{
+    struct span fields[FIELD_COUNT] = {0};
+    struct row row = {0};
+    if (!pick_fields(reader, layout, fields) || !has_run(reader, fields) ||
+        !read_date(reader, fields[SUBMIT], &row.submit) ||
+        !read_duration(reader, fields, &row.duration) || !read_resources(reader, fields, &row))
+        return;
+    if (row.duration == 0 && span_starts_with(fields[STATE], "CANCELLED")) {
+        reader_skip(reader, "the job never started");
+        return;
+    }
+    /* 123_4 is task 4 of the array 123. */
+    row.task = fields[ID];
+    if (!span_split(&row.task, '_', &row.job))
+        row.job = reader_name_by_line(reader, "");
+    row.user = fields[USER];
+    reader_add(reader, &row);
+}
+
+static void read_all(struct reader *reader)
+{
+    struct csv *csv = &reader->csv;
+    struct layout layout = {0};
+    csv->ignores_quotes = span_find(reader->text, '|') < reader->text.size;
+    if (csv->ignores_quotes)
+        csv->separator = '|';
+    while (reader_next_cells(reader)) {
+        /* A job may be called Submit, but its row has colons. */
+        if (span_find(reader->text, ':') == reader->text.size && is_header(csv))
+            lay_out(reader, csv, &layout);
+        else if (layout.width || lay_out_unheaded(reader, &layout))
+            read_row(reader, &layout);
+    }
+}
+
+const struct reader_format format_sacct = {"sacct", recognise, read_all, {.starts_at_zero = true}};

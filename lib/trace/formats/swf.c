@@ -1,0 +1,81 @@
+/* The Standard Workload Format of the Parallel Workloads Archive. Its header is not trusted. */
+#include "base/decimal.h"
+#include "base/scan.h"
+#include "trace/formats/reader.h"
+
+enum {
+    JOB,
+    SUBMIT,
+    RUN_TIME = 3,
+    CPUS,
+    MEMORY = 6, /* in KiB for each processor */
+    CPUS_ASKED,
+    MEMORY_ASKED = 9,
+    STATUS,
+    USER,
+    FIELD_COUNT = 18,
+};
+
+static bool is_comment(struct span line)
+{
+    return scan_text(&line, ";");
+}
+
+static bool recognise(const struct reader *reader)
+{
+    struct span fields[FIELD_COUNT];
+    if (is_comment(reader->text))
+        return span_find(reader->text, ':') < reader->text.size || reader->csv.count <= 2;
+    if (reader_words(reader->text, fields, FIELD_COUNT) != FIELD_COUNT)
+        return false;
+    for (size_t i = 0; i < USER; i++)
+        if (!reader_is_number(fields[i]))
+            return false;
+    return true;
+}
+
+/* What was used or, if that is unknown, what was asked for; or else 0. */
+static double amount_of(struct span used, struct span asked)
+{
+    double amount = 0;
+    if (decimal_parse_real(used, &amount) && amount > 0)
+        return amount;
+    return decimal_parse_real(asked, &amount) && amount > 0 ? amount : 0;
+}
+
+static bool parse(struct reader *reader, struct row *row)
+{
+    struct span fields[FIELD_COUNT];
+    if (reader_words(reader->text, fields, FIELD_COUNT) != FIELD_COUNT)
+        return reader_skip(reader, "the line does not have 18 fields");
+    if (!reader_time(reader, fields[SUBMIT], 9, &row->submit) ||
+        !reader_time(reader, fields[RUN_TIME], 9, &row->duration))
+        return false;
+    if (row->submit < 0 || row->duration < 0)
+        return reader_skip(reader, row->submit < 0 ? "the submit time is unknown"
+                                                   : "the run time is unknown");
+    struct span status = fields[STATUS];
+    if (span_is(status, "2") || span_is(status, "3") || span_is(status, "4"))
+        return reader_skip(reader, "the line is one part of a job that was swapped out");
+    if (span_is(status, "5") && row->duration == 0)
+        return reader_skip(reader, "the job was cancelled before it started");
+    if (!reader_is_number(fields[CPUS]))
+        return reader_skip_value(reader, "the processors are not a number", fields[CPUS]);
+    row->job = fields[JOB];
+    row->user = span_is(fields[USER], "-1") ? span_of("") : fields[USER];
+    row->cpus = amount_of(fields[CPUS], fields[CPUS_ASKED]);
+    row->memory =
+        amount_of(fields[MEMORY], fields[MEMORY_ASKED]) * 1024 * (row->cpus > 0 ? row->cpus : 1);
+    return true;
+}
+
+static void read_all(struct reader *reader)
+{
+    while (reader_next_line(reader)) {
+        struct row row = {0};
+        if (!is_comment(reader->text) && parse(reader, &row))
+            reader_add(reader, &row);
+    }
+}
+
+const struct reader_format format_swf = {"swf", recognise, read_all, {.starts_at_zero = true}};

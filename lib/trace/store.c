@@ -1,0 +1,213 @@
+#include "trace/store.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/mem.h"
+#include "trace/dependencies.h"
+#include "trace/ops.h"
+
+struct trace_store {
+    struct trace trace;
+    struct sorter *rows;
+    struct dependencies *dependencies; /* or NULL */
+    int64_t time_zero;
+
+    /* Of the rows that were added. */
+    int64_t earliest, latest;
+    int64_t shortest; /* duration above 0 */
+    uint64_t total;   /* of the durations; it may wrap */
+    bool has_zero;
+    bool has_after;
+
+    struct buf scratch;
+    struct row row;
+    struct trace_task task;
+};
+
+static uint32_t whole_cpus(const struct row *row)
+{
+    return row->cpus > 1 ? (uint32_t)ceil(row->cpus) : 1;
+}
+
+static void restart(struct trace *trace)
+{
+    struct trace_store *store = (struct trace_store *)trace;
+    sorter_rewind(store->rows);
+    store->row.repeats = 0;
+    store->scratch.size = 0;
+}
+
+static const struct trace_task *next(struct trace *trace)
+{
+    struct trace_store *store = (struct trace_store *)trace;
+    struct row *row = &store->row;
+    struct trace_task *task = &store->task;
+    if (row->repeats) {
+        row->repeats--;
+        return task;
+    }
+    if (!row_next_sorted(store->rows, row))
+        return NULL;
+    row->submit -= store->time_zero;
+    task->submit = row->submit;
+    task->duration = row->duration;
+    task->job = row_hash(row->job);
+    task->user = row->user.size ? row_hash(row->user) : 0;
+    task->object = row->object.size ? row_hash(row->object) : 0;
+    task->input_bytes = row->input_bytes;
+    task->memory = row->memory;
+    task->cpus = whole_cpus(row);
+    task->priority = row->priority;
+    task->prefer_count = (uint32_t)(row->prefer.size / sizeof *task->prefer);
+    if (task->prefer_count) /* a copy is aligned */
+        task->prefer = memcpy(buf_reserve(&store->scratch, row->prefer.size), row->prefer.data,
+                              row->prefer.size);
+    if (store->dependencies)
+        dependencies_apply(store->dependencies, row, task);
+    return task;
+}
+
+static const struct row *current_row(struct trace *trace)
+{
+    return &((struct trace_store *)trace)->row;
+}
+
+static bool check(const struct trace *trace, struct error *error)
+{
+    return sorter_check(((const struct trace_store *)trace)->rows, error);
+}
+
+static void destroy(struct trace *trace)
+{
+    struct trace_store *store = (struct trace_store *)trace;
+    sorter_destroy(store->rows);
+    dependencies_destroy(store->dependencies);
+    buf_free(&store->scratch);
+    free(store);
+}
+
+struct trace_store *trace_store_create(void)
+{
+    static const struct trace_ops ops = {destroy, restart, next, current_row, check};
+    struct trace_store *store = mem_new(struct trace_store);
+    store->trace.ops = &ops;
+    store->rows = sorter_create(SORTER_BATCH);
+    store->earliest = store->shortest = INT64_MAX;
+    store->latest = INT64_MIN;
+    return store;
+}
+
+void trace_store_destroy(struct trace_store *store)
+{
+    if (store)
+        trace_close(&store->trace);
+}
+
+void trace_store_add(struct trace_store *store, const struct row *row)
+{
+    struct trace_shape *shape = &store->trace.shape;
+    shape->tasks += row->repeats + 1;
+    shape->cpus_max = MAX(shape->cpus_max, whole_cpus(row));
+    for (size_t at = 0; at < row->prefer.size; at += sizeof(uint32_t)) {
+        uint32_t node = 0;
+        memcpy(&node, row->prefer.data + at, sizeof node);
+        shape->nodes_named = MAX(shape->nodes_named, node + 1);
+    }
+    store->earliest = MIN(store->earliest, row->submit);
+    store->latest = MAX(store->latest, row->submit);
+    store->shortest = MIN(store->shortest, row->duration ?: INT64_MAX);
+    store->total += (uint64_t)row->duration;
+    store->has_zero |= !row->duration;
+    store->has_after |= row->after.size > 0;
+    row_encode(row, &store->scratch);
+    sorter_add(store->rows, row->submit, (struct span){store->scratch.data, store->scratch.size});
+}
+
+bool trace_store_is_total(const struct trace_store *store, int64_t duration)
+{
+    return (uint64_t)duration == store->total && store->trace.shape.tasks > 1;
+}
+
+/* Sorts the rows, and finds their gates. */
+static bool sort_and_resolve(struct trace_store *store, struct trace_origin *origin,
+                             struct error *error)
+{
+    if (!sorter_finish(store->rows, error))
+        return false;
+    if (store->has_after)
+        store->dependencies = dependencies_create(store->rows, &origin->unmatched);
+    if (store->dependencies && !dependencies_describe(store->dependencies, &store->trace.shape))
+        return error_input(error, "%s: a name in `after` stands for over %" PRIu32 " tasks",
+                           origin->name, UINT32_MAX);
+    return sorter_check(store->rows, error);
+}
+
+/* Replaces the store with one that lacks the jobs with cycles. */
+static bool drop_cyclic_jobs(struct trace_store **store, struct trace_origin *origin,
+                             const char *cycle, struct error *error)
+{
+    struct trace_store *old = *store;
+    struct row row;
+    *store = trace_store_create();
+    for (sorter_rewind(old->rows); row_next_sorted(old->rows, &row);) {
+        if (!dependencies_job_is_cyclic(old->dependencies, row.job)) {
+            trace_store_add(*store, &row);
+            continue;
+        }
+        struct skip_counts_entry *entry =
+            skip_counts_add(&origin->left_out, "the job has a dependency cycle", row.line, 1);
+        entry->example = entry->example ?: mem_strdup(cycle);
+    }
+    bool copied = sorter_check(old->rows, error);
+    trace_store_destroy(old);
+    skip_counts_free(&origin->unmatched);
+    return copied && sort_and_resolve(*store, origin, error);
+}
+
+static bool check_cycles(struct trace_store **store, struct trace_origin *origin, bool may_drop,
+                         struct error *error)
+{
+    struct buf cycle = {0};
+    uint64_t line =
+        (*store)->dependencies ? dependencies_name_cycle((*store)->dependencies, &cycle) : 0;
+    bool valid = !cycle.size;
+    if (!valid && may_drop)
+        valid = drop_cyclic_jobs(store, origin, buf_text(&cycle), error);
+    else if (!valid)
+        error_input(error, "%s:%" PRIu64 ": a dependency cycle: %s; remove one `after`",
+                    origin->name, line, buf_text(&cycle));
+    buf_free(&cycle);
+    return valid;
+}
+
+static bool finish_times(struct trace_store *store, const char *name, bool starts_at_zero,
+                         struct error *error)
+{
+    if (!store->trace.shape.tasks)
+        return true;
+    store->time_zero = starts_at_zero ? store->earliest : 0;
+    if (store->has_zero && store->shortest < INT64_MAX)
+        store->trace.shape.zero_stand_in = store->shortest;
+    return store->latest - store->time_zero <= TRACE_TIME_MAX ||
+           error_input(error, "%s: the trace spans over 126 years; check its times", name);
+}
+
+struct trace *trace_store_finish(struct trace_store *store, struct trace_origin *origin,
+                                 struct trace_store_rules rules, struct error *error)
+{
+    bool done = sort_and_resolve(store, origin, error) &&
+                check_cycles(&store, origin, rules.drops_cycles, error) &&
+                finish_times(store, origin->name, rules.starts_at_zero, error);
+    store->trace.origin = *origin;
+    store->trace.origin.starts_at_zero = rules.starts_at_zero;
+    *origin = (struct trace_origin){0};
+    if (!done) {
+        trace_store_destroy(store);
+        return NULL;
+    }
+    restart(&store->trace);
+    return &store->trace;
+}

@@ -1,0 +1,52 @@
+#include "support/test.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "trace/gen/generator.h"
+#include "trace/store.h"
+
+enum { DRAWS = 200000 };
+
+/* Whether both give the same tasks, from the start. */
+static bool are_alike(struct trace *one, struct trace *other)
+{
+    trace_rewind(one);
+    trace_rewind(other);
+    for (const struct trace_task *a; (a = trace_next(one));) {
+        const struct trace_task *b = trace_next(other);
+        if (!b || a->submit != b->submit || a->duration != b->duration || a->job != b->job ||
+            a->object != b->object || b->prefer_count != 2 || a->prefer[1] != b->prefer[1])
+            return false;
+    }
+    return !trace_next(other);
+}
+
+TEST(a_stored_copy_has_the_generators_hashes_in_each_process)
+{
+    struct error error;
+    struct generator_options options = {
+        DRAWS,       "0=1,7us=5,3us=1", .rate = 1e6,   .job_size = 2, .objects = 1000,
+        .zipf = 0.9, .data_nodes = 40,  .replicas = 2, .seed = 7};
+    struct trace *made = generator_open(&options, &error);
+    struct trace_store *store = trace_store_create();
+    while (trace_next(made))
+        trace_store_add(store, trace_row(made));
+    struct trace *kept =
+        trace_store_finish(store, &(struct trace_origin){0}, (struct trace_store_rules){0}, &error);
+    for (size_t i = 0; i < 2; i++) {
+        assert_int_equal(trace_shape(i ? made : kept)->zero_stand_in, 3000);
+        assert_int_equal(trace_shape(i ? made : kept)->nodes_named, 40);
+    }
+    pid_t child = fork();
+    bool alike = are_alike(made, kept);
+    if (!child)
+        _exit(!alike);
+    int status = -1;
+    waitpid(child, &status, 0);
+    assert_true(alike && status == 0);
+    trace_close(made);
+    trace_close(kept);
+}
+
+RUN_TESTS(cmocka_unit_test(a_stored_copy_has_the_generators_hashes_in_each_process))
