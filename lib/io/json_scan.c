@@ -117,9 +117,8 @@ bool json_scan_text(struct json_scan *scan, struct span *text)
     return true;
 }
 
-/* Takes the items of an open list or object, and the bracket that closes it. */
-static bool take_items(struct json_scan *scan, char closer, json_scan_item_reader *read,
-                       void *context)
+bool json_scan_items(struct json_scan *scan, char closer, json_scan_item_reader *read,
+                     void *context)
 {
     if (json_scan_take(scan, closer))
         return true;
@@ -138,7 +137,7 @@ static bool take_items(struct json_scan *scan, char closer, json_scan_item_reade
 
 bool json_scan_list(struct json_scan *scan, json_scan_item_reader *read, void *context)
 {
-    return json_scan_take(scan, '[') ? take_items(scan, ']', read, context)
+    return json_scan_take(scan, '[') ? json_scan_items(scan, ']', read, context)
                                      : json_scan_expected(scan, "a list");
 }
 
@@ -165,7 +164,7 @@ static bool take_member(struct json_scan *scan, void *context)
 bool json_scan_object(struct json_scan *scan, json_scan_member_reader *read, void *context)
 {
     struct member_reader reader = {read, context};
-    return json_scan_take(scan, '{') ? take_items(scan, '}', take_member, &reader)
+    return json_scan_take(scan, '{') ? json_scan_items(scan, '}', take_member, &reader)
                                      : json_scan_expected(scan, "an object");
 }
 

@@ -80,6 +80,10 @@ typedef bool json_scan_member_reader(struct json_scan *scan, struct span key, vo
 bool json_scan_list(struct json_scan *scan, json_scan_item_reader *read, void *context);
 bool json_scan_object(struct json_scan *scan, json_scan_member_reader *read, void *context);
 
+/* Takes the items of a list whose opening bracket has been taken, and then `closer`. */
+bool json_scan_items(struct json_scan *scan, char closer, json_scan_item_reader *read,
+                     void *context);
+
 /* Takes any value, and only checks its syntax. */
 bool json_scan_skip(struct json_scan *scan);
 

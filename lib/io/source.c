@@ -55,8 +55,9 @@ bool source_next_raw_line(struct source *source)
     if (source->line % PROGRESS_STEP == 0 && source->progress)
         report_progress(source);
     if (source->size_limit && (source->size += source->text.size + 1) > source->size_limit)
-        return source_fail(source, "the file is longer than the limit of %" PRIu64 " MiB",
-                           source->size_limit >> 20);
+        return source_fail(source, "the file is longer than the limit of %" PRIu64 " MiB%s",
+                           source->size_limit >> 20,
+                           source->is_pipe ? " for a pipe; save it to a file first" : "");
     return !source->refuses_nul || span_find(source->text, '\0') == source->text.size ||
            source_fail(source, "the line holds NUL bytes, so the file is damaged or no text");
 }

@@ -22,6 +22,7 @@ struct source {
     uint64_t size; /* the bytes read so far, counted only if there is a limit */
 
     uint64_t size_limit; /* on the whole text, or 0 for none */
+    bool is_pipe;        /* and a file would have no such limit */
     bool refuses_nul;    /* in any line, since a name would end there unseen */
     progress_reporter *progress;
     error_warner *warn;
