@@ -1,25 +1,25 @@
-#include "a2a/bound.h"
-#include "a2a/causes.h"
+#include "a2a/bound/bound.h"
+#include "a2a/bound/bottlenecks.h"
 #include "commands.h"
 #include "io/text_table.h"
 
 static json_t *to_json(const struct network *network, const struct bound *bound,
-                       const struct causes *causes)
+                       const struct bottlenecks *bottlenecks)
 {
     const struct fabric *fabric = network->fabric;
     json_t *groups = json_array();
-    for (const struct cause *cause = causes->groups;
-         cause && cause < causes->groups + causes->group_count; cause++) {
+    for (const struct bottleneck *group = bottlenecks->groups;
+         group && group < bottlenecks->groups + bottlenecks->group_count; group++) {
         json_t *leaves = json_array();
-        for (uint32_t i = 0; i < cause->leaf_count; i++)
-            json_array_append_new(leaves, json_string(fabric->switches[cause->leaves[i]].name));
+        for (uint32_t i = 0; i < group->leaf_count; i++)
+            json_array_append_new(leaves, json_string(fabric->switches[group->leaves[i]].name));
         json_array_append_new(groups, json_pack("{so si si}", "leaves", leaves, "hosts",
-                                                cause->cut.hosts, "cables", cause->cut.cables));
+                                                group->cut.hosts, "cables", group->cut.cables));
     }
     json_t *links = json_array();
-    for (uint32_t i = 0; i < causes->link_count; i++) {
-        const uint32_t *ends = fabric->links[causes->links[i]].ends;
-        json_array_append_new(links, json_pack("{si ss ss}", "link", causes->links[i], "a",
+    for (uint32_t i = 0; i < bottlenecks->link_count; i++) {
+        const uint32_t *ends = fabric->links[bottlenecks->links[i]].ends;
+        json_array_append_new(links, json_pack("{si ss ss}", "link", bottlenecks->links[i], "a",
                                                fabric->switches[ends[0]].name, "b",
                                                fabric->switches[ends[1]].name));
     }
@@ -29,17 +29,18 @@ static json_t *to_json(const struct network *network, const struct bound *bound,
                      bound->solved, "groups", groups, "links", links);
 }
 
-static void write_group(struct buf *out, const struct fabric *fabric, const struct cause *cause)
+static void write_group(struct buf *out, const struct fabric *fabric,
+                        const struct bottleneck *group)
 {
-    for (uint32_t i = 0; i < cause->leaf_count; i++)
-        buf_printf(out, "%s%s", i ? ", " : "  ", fabric->switches[cause->leaves[i]].name);
-    buf_printf(out, ": %u hosts send to %u others over %u %s\n", cause->cut.hosts,
-               fabric->rank_count - cause->cut.hosts, cause->cut.cables,
-               cause->cut.cables == 1 ? "cable" : "cables");
+    for (uint32_t i = 0; i < group->leaf_count; i++)
+        buf_printf(out, "%s%s", i ? ", " : "  ", fabric->switches[group->leaves[i]].name);
+    buf_printf(out, ": %u hosts send to %u others over %u %s\n", group->cut.hosts,
+               fabric->rank_count - group->cut.hosts, group->cut.cables,
+               group->cut.cables == 1 ? "cable" : "cables");
 }
 
 static void write_report(struct buf *out, const struct network *network, const struct bound *bound,
-                         const struct causes *causes)
+                         const struct bottlenecks *bottlenecks)
 {
     const struct fabric *fabric = network->fabric;
     double hosts = fabric->rank_count;
@@ -50,15 +51,15 @@ static void write_report(struct buf *out, const struct network *network, const s
     text_table_add(&table, "LP%s\t%u\t%.3f", network->detours ? ", with detours" : "",
                    bound->proof.phases, bound->proof.phases / hosts);
     text_table_finish(&table, out);
-    if (causes->group_count)
+    if (bottlenecks->group_count)
         buf_add_text(out, "\nEquation 1 is set by:\n");
-    for (uint32_t i = 0; i < causes->group_count; i++)
-        write_group(out, fabric, &causes->groups[i]);
+    for (uint32_t i = 0; i < bottlenecks->group_count; i++)
+        write_group(out, fabric, &bottlenecks->groups[i]);
     if (bound->proof.phases == bound->equation1)
         return;
     buf_add_text(out, "\nThe LP is set by these cables, which too many flows cannot avoid:\n");
-    for (uint32_t i = 0; i < causes->link_count; i++) {
-        const struct fabric_link *link = &fabric->links[causes->links[i]];
+    for (uint32_t i = 0; i < bottlenecks->link_count; i++) {
+        const struct fabric_link *link = &fabric->links[bottlenecks->links[i]];
         buf_add_text(out, "  ");
         fabric_describe_link(out, fabric, link, fabric_lower_end(fabric, link), " - ");
         buf_add_byte(out, '\n');
@@ -76,13 +77,13 @@ bool command_bound(int argc, char **argv, struct request *request, struct error 
     if (!request_make_network(request, error))
         return false;
     const struct network *network = request->network;
-    struct routes *routes = routes_create(network, random_next(&request->effort.random));
-    struct bound bound = bound_find(routes, &request->effort);
-    struct causes causes = causes_find(network, bound.equation1, &bound.proof);
-    json_t *document = request->json ? to_json(network, &bound, &causes) : NULL;
+    struct routes *routes = routes_create(network, random_next(&request->context.random));
+    struct bound bound = bound_find(routes, &request->context);
+    struct bottlenecks bottlenecks = bottlenecks_find(network, bound.equation1, &bound.proof);
+    json_t *document = request->json ? to_json(network, &bound, &bottlenecks) : NULL;
     if (!document)
-        write_report(output_buffer(request->output), network, &bound, &causes);
-    causes_free(&causes);
+        write_report(output_buffer(request->output), network, &bound, &bottlenecks);
+    bottlenecks_free(&bottlenecks);
     bound_free(&bound);
     routes_destroy(routes);
     return document ? request_finish_with_json(request, document, error)

@@ -1,4 +1,5 @@
-#include "a2a/check.h"
+#include "a2a/check/check.h"
+#include "a2a/plan_file.h"
 #include "base/mem.h"
 #include "cli/program.h"
 #include "commands.h"
@@ -6,7 +7,7 @@
 #include "io/escape.h"
 #include "io/input.h"
 
-struct verdict {
+struct check_result {
     struct plan *plan;
     struct fabric *planned; /* the plan's own fabric */
     bool valid;
@@ -26,12 +27,11 @@ static bool make_present_fabric(struct request *request, const char *path,
     if (!failures_apply(&request->failures, request->fabric, &failing, error))
         return false;
     if (request->fail_slow || path)
-        speeds_review(request->fabric, speeds_of_hosts(planned), request->fail_slow,
-                      program_warner);
+        speeds_check(request->fabric, speeds_of_hosts(planned), request->fail_slow, program_warner);
     return true;
 }
 
-static bool judge_changes(struct match_changes changes, bool strict, struct error *error)
+static bool report_changes(struct match_changes changes, bool strict, struct error *error)
 {
     if (changes.readdressed)
         error_no(error, "nodes with another address or port: %u; exported tables are out of date",
@@ -51,53 +51,54 @@ static bool judge_changes(struct match_changes changes, bool strict, struct erro
     return !strict;
 }
 
-static bool judge(struct verdict *verdict, const struct fabric *now, bool strict,
-                  struct error *error)
+static bool verify(struct check_result *result, const struct fabric *now, bool strict,
+                   struct error *error)
 {
-    verdict->valid = check_plan(verdict->plan, verdict->planned, error);
-    if (!verdict->valid)
+    result->valid = check_plan(result->plan, result->planned, error);
+    if (!result->valid)
         return error_context(error, "the plan is invalid");
-    struct match match = match_fabrics(verdict->planned, now);
-    verdict->changes = match_count_changes(&match, verdict->planned, now);
-    verdict->holds = check_still_holds(verdict->plan, verdict->planned, &match, error);
+    struct match match = match_fabrics(result->planned, now);
+    result->changes = match_count_changes(&match, result->planned, now);
+    result->holds = check_still_holds(result->plan, result->planned, &match, error);
     match_free(&match);
-    if (!verdict->holds)
+    if (!result->holds)
         return error_context(error, "the plan no longer holds");
-    return judge_changes(verdict->changes, strict, error);
+    return report_changes(result->changes, strict, error);
 }
 
 /* A proof by search cannot be verified, and a cable that is back may allow a shorter plan. */
-static bool is_proved_optimal(const struct verdict *verdict)
+static bool is_proved_optimal(const struct check_result *result)
 {
-    enum proof_kind kind = verdict->plan->proof.kind;
-    return verdict->plan->optimal && (kind == PROOF_HOSTS || kind == PROOF_TOLLS) &&
-           !verdict->changes.links_gained;
+    enum proof_kind kind = result->plan->proof.kind;
+    return result->plan->optimal && (kind == PROOF_HOSTS || kind == PROOF_DUAL) &&
+           !result->changes.links_gained;
 }
 
-static bool print_line(struct request *request, const struct verdict *verdict, struct error *error)
+static bool print_line(struct request *request, const struct check_result *result,
+                       struct error *error)
 {
-    const struct plan *plan = verdict->plan;
+    const struct plan *plan = result->plan;
     buf_printf(output_buffer(request->output), "the plan holds: %u hosts in %u phases, on %s%s\n",
-               verdict->planned->rank_count, plan->phase_count,
+               result->planned->rank_count, plan->phase_count,
                plan->detours ? "detours" : "up-down routes",
-               is_proved_optimal(verdict) ? ", which is optimal" : "");
+               is_proved_optimal(result) ? ", which is optimal" : "");
     return request_finish_output(request, error);
 }
 
-static json_t *to_json(const struct verdict *verdict, const char *fault)
+static json_t *to_json(const struct check_result *result, const char *fault)
 {
     char *reason = fault ? escape_to_name(span_of(fault)) : NULL;
-    json_t *document = json_pack("{ss sb sb ss?}", "format", "a2a-check/1", "valid", verdict->valid,
-                                 "holds", verdict->holds, "reason", reason);
+    json_t *document = json_pack("{ss sb sb ss?}", "format", "a2a-check/1", "valid", result->valid,
+                                 "holds", result->holds, "reason", reason);
     free(reason);
-    if (verdict->plan && verdict->valid)
+    if (result->plan && result->valid)
         json_object_update_new(
             document,
-            json_pack("{si si sb si si si si}", "hosts", verdict->planned->rank_count, "phases",
-                      verdict->plan->phase_count, "proved_optimal", is_proved_optimal(verdict),
-                      "links_lost", verdict->changes.links_lost, "links_gained",
-                      verdict->changes.links_gained, "hosts_gained", verdict->changes.hosts_gained,
-                      "readdressed", verdict->changes.readdressed));
+            json_pack("{si si sb si si si si}", "hosts", result->planned->rank_count, "phases",
+                      result->plan->phase_count, "proved_optimal", is_proved_optimal(result),
+                      "links_lost", result->changes.links_lost, "links_gained",
+                      result->changes.links_gained, "hosts_gained", result->changes.hosts_gained,
+                      "readdressed", result->changes.readdressed));
     return document;
 }
 
@@ -118,19 +119,19 @@ bool command_check(int argc, char **argv, struct request *request, struct error 
     const char *plan_path = request_take_operand(request, "PLAN");
     const char *fabric_path = request_take_operand(request, NULL);
     request_end_operands(request);
-    struct verdict verdict = {0};
-    verdict.plan = plan_read(plan_path, &verdict.planned, error);
-    bool yes = verdict.plan && make_present_fabric(request, fabric_path, verdict.planned, error) &&
-               (judge(&verdict, request->fabric, strict, error) ||
+    struct check_result result = {0};
+    result.plan = plan_file_read(plan_path, &result.planned, error);
+    bool yes = result.plan && make_present_fabric(request, fabric_path, result.planned, error) &&
+               (verify(&result, request->fabric, strict, error) ||
                 error_context(error, "%s", input_name_of(plan_path)));
     if (request->json && (yes || error->status == STATUS_NO))
         yes =
             request_open_output(request, error) &&
-            request_finish_with_json(request, to_json(&verdict, yes ? NULL : error->text), error) &&
+            request_finish_with_json(request, to_json(&result, yes ? NULL : error->text), error) &&
             yes;
     else if (yes)
-        yes = request_open_output(request, error) && print_line(request, &verdict, error);
-    plan_destroy(verdict.plan);
-    fabric_destroy(verdict.planned);
+        yes = request_open_output(request, error) && print_line(request, &result, error);
+    plan_destroy(result.plan);
+    fabric_destroy(result.planned);
     return yes;
 }

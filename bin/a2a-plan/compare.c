@@ -1,4 +1,4 @@
-#include "a2a/compare.h"
+#include "a2a/planners/compare.h"
 
 #include <string.h>
 
@@ -8,13 +8,13 @@
 #include "io/file.h"
 #include "io/text_table.h"
 
-static json_t *row_to_json(const struct sweep *sweep, uint32_t row)
+static json_t *row_to_json(const struct compare_sweep *sweep, uint32_t row)
 {
     json_t *methods = json_array();
-    for (enum method method = METHOD_OPTIMAL; method < METHOD_COUNT; method++) {
+    for (enum planner_method method = METHOD_OPTIMAL; method < METHOD_COUNT; method++) {
         uint32_t counted = sweep->rows[row].counted[method];
         json_array_append_new(methods,
-                              json_pack("{ss si sf sf so*}", "method", method_names[method],
+                              json_pack("{ss si sf sf so*}", "method", planner_method_names[method],
                                         "phases", sweep->rows[row].phases[method], "slowdown",
                                         compare_slowdown(sweep, row, method), "speedup",
                                         compare_speedup(sweep, row, method), "counted",
@@ -23,7 +23,7 @@ static json_t *row_to_json(const struct sweep *sweep, uint32_t row)
     return json_pack("{si so}", "lower_bound", sweep->rows[row].lower_bound, "methods", methods);
 }
 
-static json_t *to_json(const struct sweep *sweep, bool swept)
+static json_t *to_json(const struct compare_sweep *sweep, bool swept)
 {
     json_t *document = json_pack("{ss si}", "format", "a2a-compare/1", "hosts", sweep->hosts);
     json_object_update_new(document, row_to_json(sweep, 0));
@@ -36,19 +36,19 @@ static json_t *to_json(const struct sweep *sweep, bool swept)
     return document;
 }
 
-static void write_tables(struct buf *out, const struct sweep *sweep, bool swept)
+static void write_tables(struct buf *out, const struct compare_sweep *sweep, bool swept)
 {
     struct text_table table = {.layout = "lrrrl"};
     text_table_add(&table, "method\tphases\tslowdown\tspeed-up");
-    for (enum method method = METHOD_OPTIMAL; method < METHOD_COUNT; method++) {
-        const struct comparison *row = sweep->rows;
+    for (enum planner_method method = METHOD_OPTIMAL; method < METHOD_COUNT; method++) {
+        const struct compare_row *row = sweep->rows;
         char *note =
             row->counted[method] && row->counted[method] != row->phases[method]
                 ? mem_printf("%u by the paper's count, without routes", row->counted[method])
                 : NULL;
-        text_table_add(&table, "%s\t%u\t%.3f\t%.3f\t%s", method_names[method], row->phases[method],
-                       compare_slowdown(sweep, 0, method), compare_speedup(sweep, 0, method),
-                       note ? note : "");
+        text_table_add(&table, "%s\t%u\t%.3f\t%.3f\t%s", planner_method_names[method],
+                       row->phases[method], compare_slowdown(sweep, 0, method),
+                       compare_speedup(sweep, 0, method), note ? note : "");
         free(note);
     }
     text_table_finish(&table, out);
@@ -67,14 +67,14 @@ static void write_tables(struct buf *out, const struct sweep *sweep, bool swept)
 }
 
 /* The picture's file is opened first, so that a bad path does not cost the whole sweep. */
-static bool run(struct request *request, const char *svg_path, bool swept, struct sweep *sweep,
-                struct error *error)
+static bool run(struct request *request, const char *svg_path, bool swept,
+                struct compare_sweep *sweep, struct error *error)
 {
-    request_spare_inputs(request, "--svg", svg_path);
+    request_protect_inputs(request, "--svg", svg_path);
     struct output *picture = svg_path ? output_open(svg_path, error) : NULL;
     if (svg_path && !picture)
         return false;
-    bool done = compare_methods(request->network, swept, request->effort, sweep, error);
+    bool done = compare_methods(request->network, swept, request->context, sweep, error);
     if (done && picture)
         compare_draw(output_buffer(picture), sweep);
     return picture ? output_finish(picture, done, error) : done;
@@ -99,7 +99,7 @@ bool command_compare(int argc, char **argv, struct request *request, struct erro
     if (file_outputs_clash(svg_path, request->output_path))
         command_line_fail("--svg and -o name the same file");
     swept |= svg_path != NULL;
-    struct sweep sweep = {0};
+    struct compare_sweep sweep = {0};
     bool done =
         request_make_network(request, error) && run(request, svg_path, swept, &sweep, error);
     bool stdout_is_taken = svg_path && strcmp(svg_path, "-") == 0 && !request->output_path;

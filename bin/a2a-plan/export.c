@@ -1,8 +1,11 @@
-#include "a2a/export.h"
+#include "a2a/export/csv_export.h"
+#include "a2a/export/svg_export.h"
+#include "a2a/plan_file.h"
+#include "a2a/tables/lft.h"
 
 #include <string.h>
 
-#include "a2a/check.h"
+#include "a2a/check/check.h"
 #include "base/mem.h"
 #include "base/number.h"
 #include "cli/command_line.h"
@@ -26,7 +29,7 @@ static bool as_csv(const struct job *job, struct error *error)
 {
     if (!request_open_output(job->request, error))
         return false;
-    export_csv(job->request->output, job->plan, job->request->fabric);
+    csv_export_flows(job->request->output, job->plan, job->request->fabric);
     return request_finish_output(job->request, error);
 }
 
@@ -34,11 +37,11 @@ static bool as_svg(const struct job *job, struct error *error)
 {
     if (!request_open_output(job->request, error))
         return false;
-    export_svg(output_buffer(job->request->output), job->plan, job->request->fabric);
+    svg_export(output_buffer(job->request->output), job->plan, job->request->fabric);
     return request_finish_output(job->request, error);
 }
 
-static void tell_lmc(const struct job *job, const struct lids *lids)
+static void report_lmc(const struct job *job, const struct lids *lids)
 {
     uint32_t recorded = lids->fabric->hosts[0].lmc;
     if (recorded != FABRIC_NO_LMC && job->lmc < recorded)
@@ -51,21 +54,21 @@ static bool as_lft(const struct job *job, struct error *error)
 {
     struct lids lids = lids_assign(job->plan, job->request->fabric);
     bool done =
-        (export_can_forward(lids.fabric, error) ||
+        (lft_check_fabric(lids.fabric, error) ||
          error_context(error, "the plan needs LMC %u, and cannot be exported", lids.needed)) &&
         lids_fit(&lids, job->lmc, error) && request_open_output(job->request, error);
     if (done) {
-        export_lft(job->request->output, job->plan, &lids);
+        lft_write(job->request->output, job->plan, &lids);
         done = request_finish_output(job->request, error);
     }
     if (done)
-        tell_lmc(job, &lids);
+        report_lmc(job, &lids);
     lids_free(&lids);
     return done;
 }
 
 /* To one file, or if its name holds {} to one for each rank. */
-static bool write_ranks(const struct job *job, const struct export_ranks *ranks,
+static bool write_ranks(const struct job *job, const struct csv_export_ranks *ranks,
                         struct error *error)
 {
     const char *pattern = job->request->output_path;
@@ -80,7 +83,7 @@ static bool write_ranks(const struct job *job, const struct export_ranks *ranks,
             mark ? mem_printf("%.*s%u%s", (int)(mark - pattern), pattern, rank, mark + 2) : NULL;
         struct output *output = output_open(path ? path : pattern, error);
         if (output)
-            export_ranks_write(output, ranks, rank, count);
+            csv_export_ranks_write(output, ranks, rank, count);
         done = output && output_finish(output, true, error);
         free(path);
     }
@@ -89,9 +92,9 @@ static bool write_ranks(const struct job *job, const struct export_ranks *ranks,
 
 static bool fit_or_hint(struct lids *lids, uint32_t lmc, struct error *error)
 {
-    struct error misfit;
-    return lids_fit(lids, lmc, &misfit) ||
-           error_no(error, "%s; or leave the routes out, with --no-lids", misfit.text);
+    struct error cause;
+    return lids_fit(lids, lmc, &cause) ||
+           error_no(error, "%s; or leave the routes out, with --no-lids", cause.text);
 }
 
 static bool as_rank(const struct job *job, struct error *error)
@@ -102,13 +105,13 @@ static bool as_rank(const struct job *job, struct error *error)
     struct lids lids = {0};
     if (!job->no_lids)
         lids = lids_assign(job->plan, fabric);
-    struct export_ranks *ranks =
-        export_ranks_create(job->plan, fabric, job->no_lids ? NULL : &lids);
+    struct csv_export_ranks *ranks =
+        csv_export_ranks_create(job->plan, fabric, job->no_lids ? NULL : &lids);
     bool done =
         (job->no_lids || fit_or_hint(&lids, job->lmc, error)) && write_ranks(job, ranks, error);
     if (done && !job->no_lids)
-        tell_lmc(job, &lids);
-    export_ranks_destroy(ranks);
+        report_lmc(job, &lids);
+    csv_export_ranks_destroy(ranks);
     lids_free(&lids);
     return done;
 }
@@ -163,7 +166,7 @@ bool command_export(int argc, char **argv, struct request *request, struct error
         command_line_fail("--as must say which form: csv, rank, lft or svg");
     else if (job.form != FORM_RANK && (job.rank != FABRIC_NONE || job.no_lids))
         command_line_fail("--rank and --no-lids go with --as rank");
-    job.plan = plan_read(path, &request->fabric, error);
+    job.plan = plan_file_read(path, &request->fabric, error);
     bool done = job.plan &&
                 (check_plan(job.plan, request->fabric, error) ||
                  error_context(error, "%s: the plan is invalid", input_name_of(path))) &&

@@ -1,18 +1,19 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "a2a/planner.h"
+#include "a2a/plan_file.h"
+#include "a2a/planners/planner.h"
 #include "cli/program.h"
 #include "commands.h"
 #include "io/status_line.h"
 
 static bool set_method(void *target, const char *value, struct error *error)
 {
-    return options_choose(method_names, value, target, error);
+    return options_choose(planner_method_names, value, target, error);
 }
 
 /* Under cron, only what is less than was asked for is worth a mail. */
-static void report(const struct plan *plan, enum method method, uint32_t hosts)
+static void report(const struct plan *plan, enum planner_method method, uint32_t hosts)
 {
     if (plan->ilp && strcmp(plan->ilp, "solved") != 0 && strcmp(plan->ilp, "not needed") != 0)
         program_warn(
@@ -43,11 +44,11 @@ bool command_plan(int argc, char **argv, struct request *request, struct error *
                   own, REQUEST_PLANNING, argc, argv);
     if (!request_make_network(request, error))
         return false;
-    struct plan *plan = planner_run(request->network, method, request->effort, error);
+    struct plan *plan = planner_run(request->network, method, request->context, error);
     if (!plan)
         return false;
     status_line_show("writing", 0, 0);
-    plan_write(plan, request->fabric, request->output);
+    plan_file_write(plan, request->fabric, request->output);
     bool done = request_finish_output(request, error);
     if (done)
         report(plan, method, request->fabric->rank_count);

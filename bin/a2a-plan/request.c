@@ -8,7 +8,7 @@
 #include "cli/command_line.h"
 #include "cli/program.h"
 #include "fabric/ranks.h"
-#include "fabric/read.h"
+#include "fabric/read/read.h"
 #include "fabric/speeds.h"
 #include "io/file.h"
 #include "io/json_document.h"
@@ -16,7 +16,7 @@
 
 struct request request_create(void)
 {
-    return (struct request){.effort = {{1}, 20 * SECOND, program_warner, status_line_show}};
+    return (struct request){.context = {{1}, 20 * SECOND, program_warner, status_line_show}};
 }
 
 void request_free(struct request *request)
@@ -36,7 +36,7 @@ static void note_input(struct request *request, const char *path)
         command_line_fail("only one input can be stdin");
 }
 
-void request_spare_inputs(const struct request *request, const char *option, const char *path)
+void request_protect_inputs(const struct request *request, const char *option, const char *path)
 {
     for (struct span rest = buf_span(&request->inputs), input; path && words_next(&rest, &input);)
         if (file_paths_are_same(input.data, path))
@@ -95,9 +95,9 @@ void request_parse(struct request *request, const char *intro, const struct opti
         {"detours", 0, NULL, "allow any route, if some hosts have no up-down one", options_set_flag,
          &request->detours},
         {"time-limit", 0, "T", "stop each run of GLPK after T (default 20s)", options_set_duration,
-         &request->effort.time_limit_ns},
+         &request->context.time_limit_ns},
         {"seed", 0, "N", "seed the random choices (default 1)", options_set_seed,
-         &request->effort.random.state},
+         &request->context.random.state},
         {0},
     };
     const struct options_entry json[] = {
@@ -124,7 +124,7 @@ void request_parse(struct request *request, const char *intro, const struct opti
     request->operands =
         command_line_parse(&(struct command_line){intro, list.entries, false}, argc, argv);
     free(list.entries);
-    request_spare_inputs(request, "-o", request->output_path);
+    request_protect_inputs(request, "-o", request->output_path);
 }
 
 const char *request_take_operand(struct request *request, const char *what)
@@ -137,7 +137,7 @@ const char *request_take_operand(struct request *request, const char *what)
     request->operands++;
     note_input(request, operand);
     if (!request->may_edit_in_place)
-        request_spare_inputs(request, "-o", request->output_path);
+        request_protect_inputs(request, "-o", request->output_path);
     return operand;
 }
 
@@ -168,19 +168,19 @@ bool request_make_fabric(struct request *request, struct error *error)
     if ((request->hosts && !ranks_pick(fabric, request->hosts, &options, error)) ||
         !failures_apply(&request->failures, fabric, &failing, error))
         return false;
-    fabric_close_ranks(fabric);
+    fabric_compact_ranks(fabric);
     if (fabric->rank_count > FABRIC_HOSTS_MAX)
         return error_input(error,
                            "there are %u hosts, and the limit is 8,192; pick some with --hosts",
                            fabric->rank_count);
-    speeds_review(fabric, speeds_of_hosts(fabric), request->fail_slow, program_warner);
-    return !request->drop_unreachable || ranks_require_joined(fabric, &options, error);
+    speeds_check(fabric, speeds_of_hosts(fabric), request->fail_slow, program_warner);
+    return !request->drop_unreachable || ranks_require_connected(fabric, &options, error);
 }
 
 bool request_make_network(struct request *request, struct error *error)
 {
     if (!request_make_fabric(request, error) ||
-        !ranks_require_joined(request->fabric, &(struct ranks_options){0}, error))
+        !ranks_require_connected(request->fabric, &(struct ranks_options){0}, error))
         return false;
     request->network = network_create(request->fabric, request->detours, error);
     return request->network && request_open_output(request, error);

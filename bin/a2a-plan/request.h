@@ -3,8 +3,8 @@
 
 #include <jansson.h>
 
-#include "a2a/effort.h"
 #include "a2a/network.h"
+#include "a2a/planner_context.h"
 #include "base/options.h"
 #include "fabric/failures.h"
 #include "fabric/tree.h"
@@ -28,7 +28,7 @@ struct request {
     const char *hosts;
     bool drop_unreachable;
     bool detours;
-    struct effort effort;
+    struct planner_context context;
     bool json;
     const char *output_path;
     bool may_edit_in_place; /* the output is of the same kind as the input */
@@ -55,7 +55,7 @@ const char *request_take_operand(struct request *request, const char *what);
 void request_end_operands(const struct request *request);
 
 /* Exits if `option` would write `path`, which may be NULL, over an input. */
-void request_spare_inputs(const struct request *request, const char *option, const char *path);
+void request_protect_inputs(const struct request *request, const char *option, const char *path);
 
 /* Makes `fabric`: from `path`, or if that is NULL from --sft. Applies nothing to it. */
 bool request_read_fabric(struct request *request, const char *path, struct error *error);

@@ -3,7 +3,7 @@
 #include "commands.h"
 #include "fabric/json.h"
 #include "fabric/match.h"
-#include "fabric/read.h"
+#include "fabric/read/read.h"
 #include "fabric/speeds.h"
 
 static bool print_difference(struct request *request, struct error *error)
@@ -20,7 +20,7 @@ static bool print_difference(struct request *request, struct error *error)
     struct fabric *new = fabric_read(new_path, program_warner, error);
     bool done = new &&request_open_output(request, error);
     if (done) {
-        speeds_review(new, speeds_of_hosts(request->fabric), request->fail_slow, program_warner);
+        speeds_check(new, speeds_of_hosts(request->fabric), request->fail_slow, program_warner);
         match_write_failures(output_buffer(request->output), request->fabric, new);
     }
     fabric_destroy(new);

@@ -1,4 +1,4 @@
-#include "a2a/whatif.h"
+#include "a2a/bound/whatif.h"
 #include "base/mem.h"
 #include "commands.h"
 #include "io/text_table.h"
@@ -83,7 +83,7 @@ bool command_whatif(int argc, char **argv, struct request *request, struct error
         NULL, REQUEST_PLANNING | REQUEST_JSON, argc, argv);
     if (!request_make_network(request, error))
         return false;
-    struct whatif result = whatif_run(request->network, request->detours, request->effort);
+    struct whatif result = whatif_run(request->network, request->detours, request->context);
     json_t *document = request->json ? to_json(request->fabric, &result) : NULL;
     if (!document)
         write_table(output_buffer(request->output), request->fabric, &result);

@@ -38,7 +38,7 @@ static void add_layer(struct cuts *cuts, uint32_t *parents)
         FOR_EACH_STEP (step, &network->cables, node)
             cuts->items[groups[node]].cables += groups[step->to] != groups[node];
     for (uint32_t i = 0; i < network->site_count; i++)
-        cuts->items[groups[network->sites[i].home]].hosts += network->sites[i].size;
+        cuts->items[groups[network->sites[i].switch_index]].hosts += network->sites[i].size;
     cuts->count += network->fabric->switch_count;
     cuts->layer_count++;
 }

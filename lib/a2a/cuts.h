@@ -29,7 +29,7 @@ static inline uint32_t cuts_of_switch(const struct cuts *cuts, uint32_t layer, u
 
 static inline uint32_t cuts_of_rank(const struct cuts *cuts, uint32_t layer, uint32_t rank)
 {
-    return cuts_of_switch(cuts, layer, cuts->network->fabric->hosts[rank].home);
+    return cuts_of_switch(cuts, layer, cuts->network->fabric->hosts[rank].switch_index);
 }
 
 static inline bool cuts_contains(const struct cuts *cuts, uint32_t cut, uint32_t node)

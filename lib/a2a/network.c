@@ -12,14 +12,14 @@ static void list_sites(struct network *network)
     uint32_t *numbers = mem_array(uint32_t, fabric->switch_count); /* from 1 */
     network->site_of = mem_array(uint16_t, fabric->rank_count);
     network->members = mem_array(uint16_t, fabric->rank_count);
-    network->sites = mem_array(struct site, fabric->rank_count);
+    network->sites = mem_array(struct network_site, fabric->rank_count);
     for (uint32_t rank = 0; rank < fabric->rank_count; rank++) {
-        uint32_t home = fabric->hosts[rank].home;
-        if (!numbers[home])
-            numbers[home] = ++network->site_count;
-        network->site_of[rank] = (uint16_t)(numbers[home] - 1);
-        network->sites[numbers[home] - 1].home = home;
-        network->sites[numbers[home] - 1].size++;
+        uint32_t switch_index = fabric->hosts[rank].switch_index;
+        if (!numbers[switch_index])
+            numbers[switch_index] = ++network->site_count;
+        network->site_of[rank] = (uint16_t)(numbers[switch_index] - 1);
+        network->sites[numbers[switch_index] - 1].switch_index = switch_index;
+        network->sites[numbers[switch_index] - 1].size++;
     }
     for (uint32_t i = 0, end = 0; i < network->site_count; i++)
         network->sites[i].first = end += network->sites[i].size;
@@ -52,14 +52,15 @@ static void forget_hops(struct network *network)
 static bool require_routes(const struct network *network, struct error *error)
 {
     uint64_t pairs = 0;
-    const struct site *example[2] = {0};
+    const struct network_site *example[2] = {0};
     for (uint32_t a = 0; a < network->site_count; a++) {
-        const uint16_t *hops = network_hops(network, network->sites[a].home);
+        const uint16_t *hops = network_hops(network, network->sites[a].switch_index);
         for (uint32_t b = a + 1; b < network->site_count; b++) {
-            if (hops[2 * network->sites[b].home] != NETWORK_FAR)
+            if (hops[2 * network->sites[b].switch_index] != NETWORK_FAR)
                 continue;
             if (!pairs)
-                memcpy(example, (const struct site *[]){&network->sites[a], &network->sites[b]},
+                memcpy(example,
+                       (const struct network_site *[]){&network->sites[a], &network->sites[b]},
                        sizeof example);
             pairs += network_demand(network, a, b);
         }
@@ -67,20 +68,21 @@ static bool require_routes(const struct network *network, struct error *error)
     if (!pairs)
         return true;
     const struct fabric *fabric = network->fabric;
-    const struct fabric_switch *homes[] = {&fabric->switches[example[0]->home],
-                                           &fabric->switches[example[1]->home]};
+    const struct fabric_switch *switches[] = {&fabric->switches[example[0]->switch_index],
+                                              &fabric->switches[example[1]->switch_index]};
     return error_no(
         error,
         "there is no up-down route between '%s' on '%s' and '%s' on '%s' (pairs without "
         "one: %ju); %s--detours allows other routes, which can deadlock a lossless fabric",
-        fabric->hosts[network->members[example[0]->first]].name, homes[0]->name,
-        fabric->hosts[network->members[example[1]->first]].name, homes[1]->name, (uintmax_t)pairs,
-        homes[0]->level > 1 || homes[1]->level > 1
+        fabric->hosts[network->members[example[0]->first]].name, switches[0]->name,
+        fabric->hosts[network->members[example[1]->first]].name, switches[1]->name,
+        (uintmax_t)pairs,
+        switches[0]->level > 1 || switches[1]->level > 1
             ? "a host above the leaves has few routes, so try leaving it out with --fail, or "
             : "");
 }
 
-static bool settle_routing(struct network *network, bool allow_detours, struct error *error)
+static bool choose_routing(struct network *network, bool allow_detours, struct error *error)
 {
     if (network->site_count > NETWORK_SITES_MAX)
         return error_input(error, "the hosts are on %u switches, and the limit is %d",
@@ -102,7 +104,7 @@ struct network *network_create(const struct fabric *fabric, bool allow_detours, 
     network->hops = mem_array(uint16_t *, fabric->switch_count);
     list_sites(network);
     find_slopes(network);
-    if (settle_routing(network, allow_detours, error))
+    if (choose_routing(network, allow_detours, error))
         return network;
     network_destroy(network);
     return NULL;

@@ -10,20 +10,20 @@
 /* Much is kept for each pair of sites. No real fabric of 8,192 hosts has a quarter as many. */
 enum { NETWORK_SITES_MAX = 2048, NETWORK_FAR = UINT16_MAX };
 
-struct site {
-    uint32_t home;  /* the switch */
-    uint32_t first; /* its hosts are members[first] and on */
+struct network_site {
+    uint32_t switch_index; /* the switch */
+    uint32_t first;        /* its hosts are members[first] and on */
     uint32_t size;
 };
 
-enum slope { SLOPE_UP, SLOPE_LEVEL, SLOPE_DOWN };
+enum network_slope { SLOPE_UP, SLOPE_LEVEL, SLOPE_DOWN };
 
 struct network {
     const struct fabric *fabric;
     struct adjacency cables;
     uint32_t arc_count;
     uint8_t *slopes; /* of each arc */
-    struct site *sites;
+    struct network_site *sites;
     uint32_t site_count;
     uint16_t *members; /* ranks, site by site */
     uint16_t *site_of; /* each rank */
@@ -46,7 +46,7 @@ const uint16_t *network_hops(const struct network *network, uint32_t target);
 static inline uint32_t network_advance(const struct network *network, uint32_t state, uint32_t arc,
                                        uint32_t to)
 {
-    enum slope slope = network->slopes[arc];
+    enum network_slope slope = network->slopes[arc];
     if (state % 2 && slope != SLOPE_DOWN)
         return FABRIC_NONE;
     return 2 * to + (slope != SLOPE_UP);

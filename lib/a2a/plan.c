@@ -7,7 +7,7 @@ void plan_destroy(struct plan *plan)
     if (!plan)
         return;
     free(plan->method);
-    free(plan->proof.tolls);
+    free(plan->proof.weights);
     free(plan->phase_ends);
     free(plan->flows);
     free(plan->route_ends);

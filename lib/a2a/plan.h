@@ -3,7 +3,6 @@
 
 #include "a2a/proof.h"
 #include "fabric/fabric.h"
-#include "io/output.h"
 
 struct plan_flow {
     uint16_t from; /* ranks */
@@ -40,9 +39,3 @@ static inline uint32_t plan_route_start(const struct plan *plan, uint32_t route)
 {
     return route ? plan->route_ends[route - 1] : 0;
 }
-
-void plan_write(const struct plan *plan, const struct fabric *fabric, struct output *output);
-
-/* Gives a plan whose indexes are all in range, and its fabric. What is not JSON of the right shape
- * is bad input; what is, and cannot be a plan, is STATUS_NO. */
-struct plan *plan_read(const char *path, struct fabric **fabric, struct error *error);

@@ -150,16 +150,16 @@ static struct routes_range find(struct routes *routes, uint32_t state, uint32_t 
 
 struct routes_range routes_between(struct routes *routes, uint32_t from, uint32_t to)
 {
-    const struct site *sites = routes->network->sites;
+    const struct network_site *sites = routes->network->sites;
     struct routes_range *range = &routes->between[from * routes->network->site_count + to];
     if (range->count)
         return *range;
     struct routes_search *search = routes->search;
     search->from = from;
     search->to = to;
-    search->target = sites[to].home;
+    search->target = sites[to].switch_index;
     search->last_arc = FABRIC_NONE;
-    return *range = find(routes, 2 * sites[from].home, 0, search->slack);
+    return *range = find(routes, 2 * sites[from].switch_index, 0, search->slack);
 }
 
 struct routes_range routes_variants(struct routes *routes, uint32_t route)
@@ -173,7 +173,8 @@ struct routes_range routes_variants(struct routes *routes, uint32_t route)
     if (known.length > 2 &&
         (network->detours || network->slopes[arcs[known.length - 1]] == SLOPE_DOWN)) {
         struct routes_search *search = routes->search;
-        const uint32_t ends[] = {network->sites[known.from].home, network->sites[known.to].home};
+        const uint32_t ends[] = {network->sites[known.from].switch_index,
+                                 network->sites[known.to].switch_index};
         search->from = known.from;
         search->to = known.to;
         search->path[0] = arcs[0];

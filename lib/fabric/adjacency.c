@@ -42,8 +42,8 @@ void adjacency_free(struct adjacency *adjacency)
     free(adjacency->steps);
 }
 
-uint32_t adjacency_spread(const struct adjacency *adjacency, uint32_t *order, uint32_t count,
-                          uint32_t *hops)
+uint32_t adjacency_bfs(const struct adjacency *adjacency, uint32_t *order, uint32_t count,
+                       uint32_t *hops)
 {
     for (uint32_t i = 0; i < count; i++)
         hops[order[i]] = 0;

@@ -38,5 +38,5 @@ void adjacency_free(struct adjacency *adjacency);
 
 /* Breadth first from the `count` switches at the start of `order`, which it fills with all that it
  * reaches. Gives those their `hops`, which must be FABRIC_NONE before, and returns their number. */
-uint32_t adjacency_spread(const struct adjacency *adjacency, uint32_t *order, uint32_t count,
-                          uint32_t *hops);
+uint32_t adjacency_bfs(const struct adjacency *adjacency, uint32_t *order, uint32_t count,
+                       uint32_t *hops);

@@ -42,10 +42,11 @@ struct fabric_switch *fabric_add_switch(struct fabric *fabric, char *name)
     return node;
 }
 
-struct fabric_host *fabric_add_host(struct fabric *fabric, char *name, uint32_t home)
+struct fabric_host *fabric_add_host(struct fabric *fabric, char *name, uint32_t switch_index)
 {
     struct fabric_host *host = mem_append(fabric->hosts, fabric->host_count);
-    *host = (struct fabric_host){.name = name, .home = home, .lmc = FABRIC_NO_LMC, .up = true};
+    *host = (struct fabric_host){
+        .name = name, .switch_index = switch_index, .lmc = FABRIC_NO_LMC, .up = true};
     fabric->rank_count = fabric->host_count;
     return host;
 }
@@ -91,7 +92,7 @@ void fabric_set_ranks(struct fabric *fabric, const uint32_t *hosts, uint32_t cou
     free(old);
 }
 
-void fabric_close_ranks(struct fabric *fabric)
+void fabric_compact_ranks(struct fabric *fabric)
 {
     uint32_t *kept = mem_array(uint32_t, fabric->rank_count);
     uint32_t count = 0;

@@ -31,8 +31,8 @@ struct fabric_switch {
 /* One port of an adapter, with its cable. */
 struct fabric_host {
     char *name;
-    uint32_t home; /* the switch */
-    uint16_t port; /* on the switch */
+    uint32_t switch_index; /* the switch */
+    uint16_t port;         /* on the switch */
     uint16_t adapter_port;
     uint16_t lid;
     uint8_t lmc; /* it has 2^lmc LIDs */
@@ -66,7 +66,7 @@ void fabric_destroy(struct fabric *fabric);
 
 /* Each adds something that is up, and takes over `name`. The result is valid until the next. */
 struct fabric_switch *fabric_add_switch(struct fabric *fabric, char *name);
-struct fabric_host *fabric_add_host(struct fabric *fabric, char *name, uint32_t home);
+struct fabric_host *fabric_add_host(struct fabric *fabric, char *name, uint32_t switch_index);
 struct fabric_link *fabric_add_link(struct fabric *fabric, uint32_t a, uint32_t b);
 
 /* Refuses a fabric with too many hosts, switches or cables, or a name that is too long. */
@@ -77,7 +77,7 @@ bool fabric_check_name(struct span name, struct error *error);
 void fabric_set_ranks(struct fabric *fabric, const uint32_t *hosts, uint32_t count);
 
 /* Takes the hosts that are down, and the services, out of the ranks. */
-void fabric_close_ranks(struct fabric *fabric);
+void fabric_compact_ranks(struct fabric *fabric);
 
 /* Takes a switch down, with its cables. Its hosts stay up, and are cut off. */
 void fabric_fail_switch(struct fabric *fabric, uint32_t index);

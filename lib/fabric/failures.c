@@ -5,7 +5,7 @@
 
 #include "base/mem.h"
 #include "base/scan.h"
-#include "fabric/list.h"
+#include "fabric/list_file.h"
 #include "io/input.h"
 #include "io/text.h"
 
@@ -16,7 +16,7 @@ enum kind { PORT, PAIR, NODE, UNKNOWN };
 
 struct target {
     enum kind kind;
-    const struct nodes *nodes[2];
+    const struct names_match *nodes[2];
     uint32_t port;
     struct span text; /* these three are for messages */
     const char *file;
@@ -62,7 +62,8 @@ static void split_pair(struct span text, size_t colon, struct span halves[2])
 }
 
 /* Returns in how many ways `text` is two nodes, and gives the last of them. */
-static unsigned find_pairs(const struct names *names, struct span text, const struct nodes *pair[2])
+static unsigned find_pairs(const struct names *names, struct span text,
+                           const struct names_match *pair[2])
 {
     unsigned ways = 0;
     for (size_t colon = 0; colon < text.size; colon++) {
@@ -70,8 +71,8 @@ static unsigned find_pairs(const struct names *names, struct span text, const st
             continue;
         struct span halves[2];
         split_pair(text, colon, halves);
-        const struct nodes *first = names_find(names, halves[0]);
-        const struct nodes *second = first ? names_find(names, halves[1]) : NULL;
+        const struct names_match *first = names_find(names, halves[0]);
+        const struct names_match *second = first ? names_find(names, halves[1]) : NULL;
         if (second) {
             pair[0] = first;
             pair[1] = second;
@@ -136,7 +137,7 @@ static bool resolve(const struct names *names, struct span text, struct target *
     return false;
 }
 
-static void fail_nodes(struct fabric *fabric, const struct nodes *nodes)
+static void fail_nodes(struct fabric *fabric, const struct names_match *nodes)
 {
     if (nodes->switch_index != FABRIC_NONE)
         fabric_fail_switch(fabric, nodes->switch_index);
@@ -144,7 +145,7 @@ static void fail_nodes(struct fabric *fabric, const struct nodes *nodes)
         fabric->hosts[nodes->hosts[i]].up = false;
 }
 
-static bool fail_port(struct fabric *fabric, const struct nodes *nodes, uint32_t port)
+static bool fail_port(struct fabric *fabric, const struct names_match *nodes, uint32_t port)
 {
     bool found = false;
     for (uint32_t i = 0; i < nodes->host_count; i++) {
@@ -155,7 +156,7 @@ static bool fail_port(struct fabric *fabric, const struct nodes *nodes, uint32_t
         }
     }
     for (uint32_t i = 0; port && i < fabric->host_count; i++) {
-        if (fabric->hosts[i].home == nodes->switch_index && fabric->hosts[i].port == port) {
+        if (fabric->hosts[i].switch_index == nodes->switch_index && fabric->hosts[i].port == port) {
             fabric->hosts[i].up = false;
             return true;
         }
@@ -170,13 +171,14 @@ static bool fail_port(struct fabric *fabric, const struct nodes *nodes, uint32_t
     return found;
 }
 
-static bool fail_host_cables(struct fabric *fabric, const struct nodes *hosts, uint32_t home)
+static bool fail_host_cables(struct fabric *fabric, const struct names_match *hosts,
+                             uint32_t switch_index)
 {
     bool found = false;
     for (uint32_t i = 0; i < hosts->host_count; i++) {
         struct fabric_host *host = &fabric->hosts[hosts->hosts[i]];
-        found |= host->home == home;
-        host->up &= host->home != home;
+        found |= host->switch_index == switch_index;
+        host->up &= host->switch_index != switch_index;
     }
     return found;
 }
@@ -188,7 +190,7 @@ static bool joins(const uint32_t ends[2], const struct target *pair)
     return (ends[0] == a && ends[1] == b) || (ends[0] == b && ends[1] == a);
 }
 
-struct application {
+struct resolver {
     struct fabric *fabric;
     struct names names;
     const char *file; /* that is being read */
@@ -198,7 +200,7 @@ struct application {
     struct error *error;
 };
 
-static bool blame(const struct target *target, struct error *error)
+static bool target_error_at(const struct target *target, struct error *error)
 {
     error_add_context(error, "'%.*s'", (int)target->text.size, target->text.data);
     return target->file ? error_context(error, "%s:%u", target->file, target->line)
@@ -206,20 +208,20 @@ static bool blame(const struct target *target, struct error *error)
 }
 
 /* The error says what the fabric lacks. Returns whether to go on, and then makes it a warning. */
-static bool excuse(const struct application *work, const struct target *target)
+static bool warn_if_absent(const struct resolver *resolver, const struct target *target)
 {
-    if (!work->options->skip_absent)
+    if (!resolver->options->skip_absent)
         return false;
-    blame(target, work->error);
-    char *text = mem_printf("%s; taken to be gone already", work->error->text);
-    work->options->warn(NULL, text);
+    target_error_at(target, resolver->error);
+    char *text = mem_printf("%s; taken to be gone already", resolver->error->text);
+    resolver->options->warn(NULL, text);
     free(text);
     return true;
 }
 
-static bool ask_for_port(const struct application *work, const struct target *pair)
+static bool ask_for_port(const struct resolver *resolver, const struct target *pair)
 {
-    const struct fabric *fabric = work->fabric;
+    const struct fabric *fabric = resolver->fabric;
     struct buf choices = {0};
     bool numbered = true;
     for (uint32_t i = 0; i < fabric->link_count; i++) {
@@ -231,30 +233,32 @@ static bool ask_for_port(const struct application *work, const struct target *pa
         buf_add_byte(&choices, '\'');
     }
     if (numbered)
-        error_input(work->error,
+        error_input(resolver->error,
                     "several cables join them, and the answer depends on which; name "
                     "its port: %s",
                     buf_text(&choices));
     else
-        error_input(work->error, "several cables join them, and no port is known to tell which; "
-                                 "give a topology in which that one has \"up\":false");
+        error_input(resolver->error,
+                    "several cables join them, and no port is known to tell which; "
+                    "give a topology in which that one has \"up\":false");
     buf_free(&choices);
     return false;
 }
 
 /* Takes as many cables as there are failures that name the pair, at the first of them. */
-static bool fail_pair(const struct application *work, size_t index)
+static bool fail_pair(const struct resolver *resolver, size_t index)
 {
-    struct fabric *fabric = work->fabric;
-    const struct target *pair = &work->targets[index];
+    struct fabric *fabric = resolver->fabric;
+    const struct target *pair = &resolver->targets[index];
     const uint32_t ends[] = {pair->nodes[0]->switch_index, pair->nodes[1]->switch_index};
     if (ends[0] == FABRIC_NONE || ends[1] == FABRIC_NONE)
         return fail_host_cables(fabric, pair->nodes[0], ends[1]) ||
                fail_host_cables(fabric, pair->nodes[1], ends[0]) ||
-               error_input(work->error, "no cable joins them") || excuse(work, pair);
+               error_input(resolver->error, "no cable joins them") ||
+               warn_if_absent(resolver, pair);
     uint32_t named = 0;
-    for (size_t i = 0; i < work->count; i++) {
-        if (work->targets[i].kind != PAIR || !joins(ends, &work->targets[i]))
+    for (size_t i = 0; i < resolver->count; i++) {
+        if (resolver->targets[i].kind != PAIR || !joins(ends, &resolver->targets[i]))
             continue;
         if (i < index)
             return true;
@@ -267,14 +271,14 @@ static bool fail_pair(const struct application *work, size_t index)
         live += joins(fabric->links[i].ends, pair) && fabric->links[i].up;
     }
     if (!built)
-        error_input(work->error, "no cable joins them");
+        error_input(resolver->error, "no cable joins them");
     else if (named > built)
-        error_input(work->error, "it is given %u times, and only %u %s them", named, built,
+        error_input(resolver->error, "it is given %u times, and only %u %s them", named, built,
                     built == 1 ? "cable joins" : "cables join");
-    if (named > built && !excuse(work, pair))
+    if (named > built && !warn_if_absent(resolver, pair))
         return false;
-    if (named < live && work->options->needs_port)
-        return ask_for_port(work, pair);
+    if (named < live && resolver->options->needs_port)
+        return ask_for_port(resolver, pair);
     for (uint32_t i = fabric->link_count; named && i-- > 0;) {
         if (joins(fabric->links[i].ends, pair) && fabric->links[i].up) {
             fabric->links[i].up = false;
@@ -284,22 +288,22 @@ static bool fail_pair(const struct application *work, size_t index)
     return true;
 }
 
-static bool apply(const struct application *work, size_t index)
+static bool apply(const struct resolver *resolver, size_t index)
 {
-    const struct target *target = &work->targets[index];
+    const struct target *target = &resolver->targets[index];
     if (target->kind == PAIR)
-        return fail_pair(work, index);
+        return fail_pair(resolver, index);
     if (target->kind == PORT)
-        return fail_port(work->fabric, target->nodes[0], target->port) ||
-               error_input(work->error, "no cable is known to be in that port; 'a2a-plan topo' "
-                                        "lists them") ||
-               excuse(work, target);
-    fail_nodes(work->fabric, target->nodes[0]);
+        return fail_port(resolver->fabric, target->nodes[0], target->port) ||
+               error_input(resolver->error, "no cable is known to be in that port; 'a2a-plan topo' "
+                                            "lists them") ||
+               warn_if_absent(resolver, target);
+    fail_nodes(resolver->fabric, target->nodes[0]);
     return true;
 }
 
 /* Whether a text that names nothing has the form of one failure, and not of a list or a range. */
-static bool may_be_gone(const struct names *names, struct span text)
+static bool is_single_failure(const struct names *names, struct span text)
 {
     struct span name;
     struct target part = {0};
@@ -317,25 +321,27 @@ static bool may_be_gone(const struct names *names, struct span text)
 
 static bool add_target(void *context, struct span text, uint32_t line)
 {
-    struct application *work = context;
-    if (work->count == FAILURES_MAX)
-        return error_input(work->error, "there are more failures than the limit of 65,536");
+    struct resolver *resolver = context;
+    if (resolver->count == FAILURES_MAX)
+        return error_input(resolver->error, "there are more failures than the limit of 65,536");
     if (text.size > FAILURE_SIZE_MAX)
-        return error_input(work->error, "the failure is longer than the limit of 4,096 bytes");
-    struct target *target = mem_append(work->targets, work->count);
-    *target = (struct target){.text = text, .file = work->file, .line = line};
-    return resolve(&work->names, text, target, work->error) ||
-           (target->kind == UNKNOWN && work->options->skip_absent &&
-            may_be_gone(&work->names, target->text) && excuse(work, target));
+        return error_input(resolver->error, "the failure is longer than the limit of 4,096 bytes");
+    struct target *target = mem_append(resolver->targets, resolver->count);
+    *target = (struct target){.text = text, .file = resolver->file, .line = line};
+    return resolve(&resolver->names, text, target, resolver->error) ||
+           (target->kind == UNKNOWN && resolver->options->skip_absent &&
+            is_single_failure(&resolver->names, target->text) && warn_if_absent(resolver, target));
 }
 
-static bool add_targets(struct application *work, const struct failures_source *source)
+static bool add_targets(struct resolver *resolver, const struct failures_source *source)
 {
-    struct list list = {source->file, buf_span(&source->text), &work->names, work->options->warn};
-    work->file = source->file;
+    struct list list = {source->file, buf_span(&source->text), &resolver->names,
+                        resolver->options->warn};
+    resolver->file = source->file;
     if (source->file)
-        return list_each(&list, add_target, work, work->error);
-    return add_target(work, scan_trim(list.text), 0) || error_context(work->error, "--fail");
+        return list_each(&list, add_target, resolver, resolver->error);
+    return add_target(resolver, scan_trim(list.text), 0) ||
+           error_context(resolver->error, "--fail");
 }
 
 bool failures_apply(const struct failures *failures, struct fabric *fabric,
@@ -343,16 +349,16 @@ bool failures_apply(const struct failures *failures, struct fabric *fabric,
 {
     if (!failures->count)
         return true;
-    struct application work = {fabric, names_create(fabric), .options = options, .error = error};
+    struct resolver resolver = {fabric, names_create(fabric), .options = options, .error = error};
     bool valid = true;
     for (size_t i = 0; valid && i < failures->count; i++)
-        valid = add_targets(&work, &failures->sources[i]);
+        valid = add_targets(&resolver, &failures->sources[i]);
     for (enum kind kind = PORT; kind <= NODE; kind++)
-        for (size_t i = 0; valid && i < work.count; i++)
-            valid =
-                work.targets[i].kind != kind || apply(&work, i) || blame(&work.targets[i], error);
-    names_free(&work.names);
-    free(work.targets);
+        for (size_t i = 0; valid && i < resolver.count; i++)
+            valid = resolver.targets[i].kind != kind || apply(&resolver, i) ||
+                    target_error_at(&resolver.targets[i], error);
+    names_free(&resolver.names);
+    free(resolver.targets);
     return valid;
 }
 

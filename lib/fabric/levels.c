@@ -21,9 +21,9 @@ struct layout {
 
 struct guess {
     uint16_t *levels;
-    uint64_t unrouted; /* pairs of hosts without an up-down route */
-    uint32_t sideways; /* cables within a level */
-    uint32_t raised;   /* hosts above the leaves */
+    uint64_t unrouted;     /* pairs of hosts without an up-down route */
+    uint32_t level_cables; /* cables within a level */
+    uint32_t raised;       /* hosts above the leaves */
 };
 
 static uint64_t *sets_create(const struct layout *layout)
@@ -92,7 +92,7 @@ static void join_below(const struct layout *layout, const struct climb *climb, u
             set_add_all(layout, set_of(layout, climb->joined, leaf), below);
 }
 
-static uint16_t *climb_from(const struct layout *layout, const bool *is_leaf)
+static uint16_t *levels_from_leaves(const struct layout *layout, const bool *is_leaf)
 {
     uint16_t *levels = mem_array(uint16_t, layout->count);
     struct climb climb = {mem_array(uint32_t, layout->count), mem_array(uint32_t, layout->count),
@@ -104,7 +104,7 @@ static uint16_t *climb_from(const struct layout *layout, const bool *is_leaf)
         if (is_leaf[i])
             climb.order[count++] = i;
     }
-    count = adjacency_spread(&layout->cables, climb.order, count, climb.hops);
+    count = adjacency_bfs(&layout->cables, climb.order, count, climb.hops);
     for (uint32_t i = 0, finished = 0; i < count; i++) {
         while (climb.hops[climb.order[finished]] < climb.hops[climb.order[i]])
             join_below(layout, &climb, climb.order[finished++]);
@@ -143,7 +143,7 @@ static void gather(const struct layout *layout, uint16_t *levels, int rise, uint
 
 static struct guess score(const struct layout *layout, const bool *is_leaf)
 {
-    struct guess guess = {.levels = climb_from(layout, is_leaf)};
+    struct guess guess = {.levels = levels_from_leaves(layout, is_leaf)};
     uint64_t *down = sets_create(layout);
     uint64_t *reach = sets_create(layout);
     for (uint32_t i = 0; i < layout->count; i++)
@@ -158,7 +158,7 @@ static struct guess score(const struct layout *layout, const bool *is_leaf)
                 guess.unrouted += (uint64_t)layout->hosts[a] * layout->hosts[b];
         guess.raised += guess.levels[a] > 1 ? layout->hosts[a] : 0;
         FOR_EACH_STEP (step, &layout->cables, a)
-            guess.sideways += a < step->to && guess.levels[a] == guess.levels[step->to];
+            guess.level_cables += a < step->to && guess.levels[a] == guess.levels[step->to];
     }
     free(down);
     free(reach);
@@ -177,7 +177,7 @@ static void keep_outermost(const struct layout *layout, bool *is_leaf)
             continue;
         memset(hops, 0xff, layout->count * sizeof *hops);
         order[0] = node;
-        uint32_t count = adjacency_spread(&layout->cables, order, 1, hops);
+        uint32_t count = adjacency_bfs(&layout->cables, order, 1, hops);
         while (!layout->hosts[order[count - 1]])
             count--;
         farthest[node] = hops[order[count - 1]];
@@ -234,13 +234,13 @@ static void drop_emptiest_hubs(const struct layout *layout, bool *is_leaf)
 
 static bool is_better(const struct guess *guess, const struct guess *best)
 {
-    if (best->sideways == 0 && best->unrouted) /* a proper tree, with failed cables left out */
+    if (best->level_cables == 0 && best->unrouted) /* a proper tree, with failed cables left out */
         return false;
     if (guess->unrouted != best->unrouted)
         return guess->unrouted < best->unrouted;
-    if (guess->sideways != best->sideways)
-        return guess->sideways < best->sideways;
-    return guess->sideways && guess->raised < best->raised;
+    if (guess->level_cables != best->level_cables)
+        return guess->level_cables < best->level_cables;
+    return guess->level_cables && guess->raised < best->raised;
 }
 
 static uint16_t *guess_levels(const struct layout *layout)
@@ -256,9 +256,9 @@ static uint16_t *guess_levels(const struct layout *layout)
             narrow[i](layout, is_leaf);
         struct guess guess = score(layout, is_leaf);
         /* Hosts on a third-level spine leave no sideways cable, even if it is taken for a leaf. */
-        bool flawless =
-            narrow[i] == keep_outermost && !guess.unrouted && !guess.sideways && !best.unrouted;
-        if (!best.levels || flawless || is_better(&guess, &best)) {
+        bool is_exact =
+            narrow[i] == keep_outermost && !guess.unrouted && !guess.level_cables && !best.unrouted;
+        if (!best.levels || is_exact || is_better(&guess, &best)) {
             free(best.levels);
             best = guess;
         } else {
@@ -269,7 +269,7 @@ static uint16_t *guess_levels(const struct layout *layout)
     return best.levels;
 }
 
-bool levels_settle(struct fabric *fabric, struct error *error)
+bool levels_assign(struct fabric *fabric, struct error *error)
 {
     if (!fabric_check_counts(fabric, error))
         return false;
@@ -286,7 +286,7 @@ bool levels_settle(struct fabric *fabric, struct error *error)
                             mem_array(uint32_t, fabric->switch_count),
                             (fabric->switch_count + 63) / 64};
     for (uint32_t i = 0; i < fabric->host_count; i++)
-        layout.hosts[fabric->hosts[i].home] += !fabric->hosts[i].service;
+        layout.hosts[fabric->hosts[i].switch_index] += !fabric->hosts[i].service;
     uint16_t *levels = guess_levels(&layout);
     for (uint32_t i = 0; i < fabric->switch_count; i++)
         fabric->switches[i].level = levels[i];

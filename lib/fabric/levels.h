@@ -5,4 +5,4 @@
 
 /* Refuses a fabric that has no host or is too large, and gives the switches their levels unless
  * they have them. What is down counts as it was built, so that a failure moves nothing. */
-bool levels_settle(struct fabric *fabric, struct error *error);
+bool levels_assign(struct fabric *fabric, struct error *error);

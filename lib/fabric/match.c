@@ -137,7 +137,7 @@ struct match match_fabrics(const struct fabric *old, const struct fabric *new)
     for (uint32_t i = 0; i < old->host_count; i++) {
         const struct fabric_host *host =
             match.hosts[i] == FABRIC_NONE ? NULL : &new->hosts[match.hosts[i]];
-        if (host && (!host->up || host->home != match.switches[old->hosts[i].home]))
+        if (host && (!host->up || host->switch_index != match.switches[old->hosts[i].switch_index]))
             match.hosts[i] = FABRIC_NONE;
     }
     return match;

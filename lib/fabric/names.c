@@ -29,18 +29,19 @@ static struct span key_of(const uint64_t *guid)
 }
 
 /* What has this key so far. It is `switch_index` if nothing has. */
-static struct nodes *bearers(struct names *names, struct strmap *map, struct span key,
-                             uint32_t switch_index)
+static struct names_match *match_for(struct names *names, struct strmap *map, struct span key,
+                                     uint32_t switch_index)
 {
     uint32_t index = *strmap_add(map, key, names->count);
     if (index == names->count)
-        *mem_append(names->items, names->count) = (struct nodes){.switch_index = switch_index};
+        *mem_append(names->items, names->count) =
+            (struct names_match){.switch_index = switch_index};
     return &names->items[index];
 }
 
 static void index_host(struct names *names, struct strmap *map, struct span key, uint32_t host)
 {
-    struct nodes *nodes = key.size ? bearers(names, map, key, FABRIC_NONE) : NULL;
+    struct names_match *nodes = key.size ? match_for(names, map, key, FABRIC_NONE) : NULL;
     if (nodes && nodes->switch_index == FABRIC_NONE &&
         (!nodes->host_count || nodes->hosts[nodes->host_count - 1] != host))
         *mem_append(nodes->hosts, nodes->host_count) = host;
@@ -50,9 +51,9 @@ struct names names_create(const struct fabric *fabric)
 {
     struct names names = {.fabric = fabric};
     for (uint32_t i = 0; i < fabric->switch_count; i++) {
-        bearers(&names, &names.by_name, span_of(fabric->switches[i].name), i);
+        match_for(&names, &names.by_name, span_of(fabric->switches[i].name), i);
         if (fabric->switches[i].guid)
-            bearers(&names, &names.by_guid, key_of(&fabric->switches[i].guid), i);
+            match_for(&names, &names.by_guid, key_of(&fabric->switches[i].guid), i);
     }
     for (uint32_t i = 0; i < fabric->host_count; i++) {
         const struct fabric_host *host = &fabric->hosts[i];
@@ -77,7 +78,7 @@ void names_free(struct names *names)
     strmap_free(&names->by_host_name);
 }
 
-const struct nodes *names_find(const struct names *names, struct span name)
+const struct names_match *names_find(const struct names *names, struct span name)
 {
     uint64_t guid = guid_in(name);
     const uint32_t *index = strmap_get(&names->by_name, name);

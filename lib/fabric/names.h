@@ -6,7 +6,7 @@
 #include "fabric/fabric.h"
 
 /* A switch, or any number of hosts. */
-struct nodes {
+struct names_match {
     uint32_t switch_index; /* or FABRIC_NONE */
     uint32_t *hosts;
     uint32_t host_count;
@@ -16,7 +16,7 @@ struct nodes {
 struct names {
     const struct fabric *fabric;
     struct strmap by_name, by_guid, by_host_name; /* each gives an index into `items` */
-    struct nodes *items;
+    struct names_match *items;
     uint32_t count;
 };
 
@@ -24,7 +24,7 @@ struct names names_create(const struct fabric *fabric);
 void names_free(struct names *names);
 
 /* NULL if nothing has that name. */
-const struct nodes *names_find(const struct names *names, struct span name);
+const struct names_match *names_find(const struct names *names, struct span name);
 
 /* Appends the names that are nearest to an unknown one. */
 void names_suggest(struct buf *out, const struct fabric *fabric, struct span name,

@@ -9,11 +9,11 @@
 #include "base/words.h"
 #include "fabric/adjacency.h"
 #include "fabric/hostlist.h"
-#include "fabric/list.h"
+#include "fabric/list_file.h"
 #include "io/input.h"
 #include "io/text.h"
 
-struct picking {
+struct picker {
     const struct fabric *fabric;
     const struct ranks_options *options;
     uint32_t *order;
@@ -27,107 +27,107 @@ struct picking {
 };
 
 /* A host that is named again keeps its first place, so that patterns may overlap. */
-static bool pick(struct picking *picking, uint32_t host)
+static bool pick(struct picker *picker, uint32_t host)
 {
-    if (picking->fabric->hosts[host].service)
+    if (picker->fabric->hosts[host].service)
         return false;
-    if (!picking->picked[host])
-        picking->order[picking->count++] = host;
-    picking->picked[host] = true;
+    if (!picker->picked[host])
+        picker->order[picker->count++] = host;
+    picker->picked[host] = true;
     return true;
 }
 
-static bool pick_named(struct picking *picking, struct span name)
+static bool pick_named(struct picker *picker, struct span name)
 {
-    const struct nodes *nodes = names_find(&picking->names, name);
+    const struct names_match *nodes = names_find(&picker->names, name);
     bool found = false;
     for (uint32_t i = 0; nodes && i < nodes->host_count; i++)
-        found |= pick(picking, nodes->hosts[i]);
+        found |= pick(picker, nodes->hosts[i]);
     return found;
 }
 
-static bool pick_matching(struct picking *picking, const char *pattern)
+static bool pick_matching(struct picker *picker, const char *pattern)
 {
     bool found = false;
-    for (uint32_t i = 0; i < picking->fabric->host_count; i++) {
-        const struct fabric_host *host = &picking->fabric->hosts[i];
-        if (found && picking->picked[i])
+    for (uint32_t i = 0; i < picker->fabric->host_count; i++) {
+        const struct fabric_host *host = &picker->fabric->hosts[i];
+        if (found && picker->picked[i])
             continue;
         char *host_name = mem_strndup(host->name, names_host_name(host).size);
         if (fnmatch(pattern, host->name, 0) == 0 || fnmatch(pattern, host_name, 0) == 0)
-            found |= pick(picking, i);
+            found |= pick(picker, i);
         free(host_name);
     }
     return found;
 }
 
 /* Each pattern is held against every host. */
-static bool admit_pattern(struct picking *picking, struct span pattern)
+static bool check_pattern_limits(struct picker *picker, struct span pattern)
 {
     if (pattern.size > FABRIC_NAME_MAX)
-        return error_input(picking->error, "'%.*s' is longer than the limit of 512 bytes",
+        return error_input(picker->error, "'%.*s' is longer than the limit of 512 bytes",
                            SPAN_BRIEF(pattern));
-    return ++picking->patterns <= FABRIC_HOSTS_MAX ||
-           error_input(picking->error, "there are more patterns than the limit of 8,192");
+    return ++picker->patterns <= FABRIC_HOSTS_MAX ||
+           error_input(picker->error, "there are more patterns than the limit of 8,192");
 }
 
-static bool report_missing(struct picking *picking, struct span word)
+static bool report_missing(struct picker *picker, struct span word)
 {
-    if (++picking->missing > FABRIC_LID_MAX)
-        return error_input(picking->error, "more hosts are missing than the limit of 49,151");
+    if (++picker->missing > FABRIC_LID_MAX)
+        return error_input(picker->error, "more hosts are missing than the limit of 49,151");
     struct buf text = {0};
     buf_printf(&text, "no host matches '%.*s'", SPAN_BRIEF(word));
-    if (picking->options->drop_unreachable) {
+    if (picker->options->drop_unreachable) {
         buf_add_text(&text, "; going on without it");
-        picking->options->warn(NULL, buf_text(&text));
+        picker->options->warn(NULL, buf_text(&text));
     } else {
         buf_add_text(&text, "; the nearest names are ");
-        names_suggest(&text, picking->fabric, word, false);
-        error_input(picking->error, "%s", buf_text(&text));
+        names_suggest(&text, picker->fabric, word, false);
+        error_input(picker->error, "%s", buf_text(&text));
     }
     buf_free(&text);
-    return picking->options->drop_unreachable;
+    return picker->options->drop_unreachable;
 }
 
-static bool pick_word(struct picking *picking, struct span word)
+static bool pick_word(struct picker *picker, struct span word)
 {
-    if (pick_named(picking, word))
+    if (pick_named(picker, word))
         return true;
     if (!strpbrk(word.data, "*?["))
-        return report_missing(picking, word);
-    return admit_pattern(picking, word) &&
-           (pick_matching(picking, word.data) || report_missing(picking, word));
+        return report_missing(picker, word);
+    return check_pattern_limits(picker, word) &&
+           (pick_matching(picker, word.data) || report_missing(picker, word));
 }
 
-static bool pick_item(struct picking *picking, struct span item)
+static bool pick_item(struct picker *picker, struct span item)
 {
-    if (!item.size || pick_named(picking, item))
+    if (!item.size || pick_named(picker, item))
         return true;
     struct buf words = {0};
-    enum hostlist_result result = hostlist_expand(item, &words, &picking->expanded, picking->error);
+    enum hostlist_result result = hostlist_expand(item, &words, &picker->expanded, picker->error);
     bool valid = result == HOSTLIST_DONE;
     for (struct span rest = buf_span(&words), word; valid && words_next(&rest, &word);)
-        valid = pick_word(picking, word);
+        valid = pick_word(picker, word);
     if (result == HOSTLIST_MALFORMED) { /* the brackets may be a pattern's */
         words.size = 0;
         buf_add(&words, item);
-        valid = admit_pattern(picking, item) && pick_matching(picking, buf_text(&words));
+        valid = check_pattern_limits(picker, item) && pick_matching(picker, buf_text(&words));
     }
     buf_free(&words);
     return valid;
 }
 
 /* A semicolon or a tab separates hosts as a comma does, unless it is part of a name. */
-static bool pick_cells(struct picking *picking, struct span item)
+static bool pick_cells(struct picker *picker, struct span item)
 {
-    if (!item.size || names_find(&picking->names, item))
-        return pick_item(picking, item);
+    if (!item.size || names_find(&picker->names, item))
+        return pick_item(picker, item);
     char separator = span_find(item, '\t') < item.size ? '\t' : ';';
     if (span_find(item, '*') < item.size && separator == ';') /* a pattern for such names */
-        return pick_item(picking, item);
+        return pick_item(picker, item);
     bool valid = true;
     for (struct span cell; valid && span_split(&item, separator, &cell);)
-        valid = !cell.size || pick_item(picking, text_unquote(cell));
+        valid = !cell.size || pick_item(picker, text_unquote(cell));
     return valid;
 }
 
@@ -146,15 +146,15 @@ static struct span without_slots(const struct names *names, struct span line)
                                                                                             : line;
 }
 
-static bool pick_line(struct picking *picking, struct span line)
+static bool pick_line(struct picker *picker, struct span line)
 {
-    if (pick_named(picking, line))
+    if (pick_named(picker, line))
         return true;
     line.size = span_search(line, " # ");
-    line = without_slots(&picking->names, line);
+    line = without_slots(&picker->names, line);
     bool valid = true;
     for (struct span item; valid && hostlist_split(&line, &item);)
-        valid = pick_cells(picking, item);
+        valid = pick_cells(picker, item);
     return valid;
 }
 
@@ -163,13 +163,13 @@ static bool take_line(void *context, struct span line, uint32_t number)
     return pick_line(context, line);
 }
 
-static bool pick_from_file(struct picking *picking, const char *path)
+static bool pick_from_file(struct picker *picker, const char *path)
 {
     struct buf text = {0};
-    bool valid = list_load(path, &text, picking->error);
-    struct list list = {input_name_of(path), buf_span(&text), &picking->names,
-                        picking->options->warn};
-    valid = valid && list_each(&list, take_line, picking, picking->error);
+    bool valid = list_load(path, &text, picker->error);
+    struct list list = {input_name_of(path), buf_span(&text), &picker->names,
+                        picker->options->warn};
+    valid = valid && list_each(&list, take_line, picker, picker->error);
     buf_free(&text);
     return valid;
 }
@@ -177,23 +177,23 @@ static bool pick_from_file(struct picking *picking, const char *path)
 bool ranks_pick(struct fabric *fabric, const char *choice, const struct ranks_options *options,
                 struct error *error)
 {
-    struct picking picking = {fabric,
-                              options,
-                              mem_array(uint32_t, fabric->host_count),
-                              .picked = mem_array(bool, fabric->host_count),
-                              .names = names_create(fabric),
-                              .error = error};
+    struct picker picker = {fabric,
+                            options,
+                            mem_array(uint32_t, fabric->host_count),
+                            .picked = mem_array(bool, fabric->host_count),
+                            .names = names_create(fabric),
+                            .error = error};
     bool is_file = strcmp(choice, "-") == 0 || access(choice, F_OK) == 0 || errno == EACCES;
-    bool valid = is_file ? pick_from_file(&picking, choice) : pick_line(&picking, span_of(choice));
-    if (valid && !picking.count)
+    bool valid = is_file ? pick_from_file(&picker, choice) : pick_line(&picker, span_of(choice));
+    if (valid && !picker.count)
         valid = error_input(error, "--hosts: '%s' picks no host", choice);
     else if (!valid && !is_file)
         error_add_context(error, "--hosts: there is no such file, and as a list");
     if (valid)
-        fabric_set_ranks(fabric, picking.order, picking.count);
-    names_free(&picking.names);
-    free(picking.order);
-    free(picking.picked);
+        fabric_set_ranks(fabric, picker.order, picker.count);
+    names_free(&picker.names);
+    free(picker.order);
+    free(picker.picked);
     return valid;
 }
 
@@ -206,17 +206,18 @@ uint32_t ranks_find_cut_off(const struct fabric *fabric, bool *cut_off)
     uint32_t *sizes = mem_array(uint32_t, fabric->rank_count);
     memset(hops, 0xff, fabric->switch_count * sizeof *hops);
     for (uint32_t rank = 0; rank < fabric->rank_count; rank++) {
-        uint32_t home = order[0] = fabric->hosts[rank].home;
-        uint32_t count = hops[home] == FABRIC_NONE ? adjacency_spread(&live, order, 1, hops) : 0;
+        uint32_t switch_index = order[0] = fabric->hosts[rank].switch_index;
+        uint32_t count =
+            hops[switch_index] == FABRIC_NONE ? adjacency_bfs(&live, order, 1, hops) : 0;
         for (uint32_t i = 0; i < count; i++)
             part[order[i]] = rank;
-        sizes[part[home]] += fabric->switches[home].up;
+        sizes[part[switch_index]] += fabric->switches[switch_index].up;
     }
     uint32_t largest = 0;
     for (uint32_t rank = 0; rank < fabric->rank_count; rank++)
         largest = sizes[rank] > sizes[largest] ? rank : largest;
     for (uint32_t rank = 0; rank < fabric->rank_count; rank++)
-        cut_off[rank] = part[fabric->hosts[rank].home] != largest || !sizes[largest];
+        cut_off[rank] = part[fabric->hosts[rank].switch_index] != largest || !sizes[largest];
     uint32_t count = fabric->rank_count - sizes[largest];
     free(order);
     free(hops);
@@ -237,8 +238,8 @@ static void drop(struct fabric *fabric, const bool *dropped)
     free(kept);
 }
 
-bool ranks_require_joined(struct fabric *fabric, const struct ranks_options *options,
-                          struct error *error)
+bool ranks_require_connected(struct fabric *fabric, const struct ranks_options *options,
+                             struct error *error)
 {
     bool *cut_off = mem_array(bool, fabric->rank_count);
     uint32_t count = ranks_find_cut_off(fabric, cut_off);

@@ -15,8 +15,8 @@ bool ranks_pick(struct fabric *fabric, const char *choice, const struct ranks_op
 
 /* Sees that the hosts that take part are joined by live cables. Those outside the largest part
  * are cut off. */
-bool ranks_require_joined(struct fabric *fabric, const struct ranks_options *options,
-                          struct error *error);
+bool ranks_require_connected(struct fabric *fabric, const struct ranks_options *options,
+                             struct error *error);
 
 /* Marks the ranks that are cut off, and returns their number. */
 uint32_t ranks_find_cut_off(const struct fabric *fabric, bool *cut_off);

@@ -24,44 +24,44 @@ uint64_t speeds_of_hosts(const struct fabric *fabric)
     return rate;
 }
 
-struct review {
+struct check {
     uint64_t usual;
     uint32_t found;
     struct buf cable;
     error_warner *warn;
 };
 
-static void report(struct review *review, uint64_t rate, const char *remedy)
+static void report(struct check *check, uint64_t rate, const char *remedy)
 {
-    buf_printf(&review->cable, " runs at %.4g Gbit/s, and the host links at %.4g; %s",
-               (double)rate / 1e9, (double)review->usual / 1e9, remedy);
-    if (++review->found <= WARNINGS_MAX)
-        review->warn(NULL, buf_text(&review->cable));
-    review->cable.size = 0;
+    buf_printf(&check->cable, " runs at %.4g Gbit/s, and the host links at %.4g; %s",
+               (double)rate / 1e9, (double)check->usual / 1e9, remedy);
+    if (++check->found <= WARNINGS_MAX)
+        check->warn(NULL, buf_text(&check->cable));
+    check->cable.size = 0;
 }
 
-void speeds_review(struct fabric *fabric, uint64_t usual, bool fail, error_warner *warn)
+void speeds_check(struct fabric *fabric, uint64_t usual, bool fail, error_warner *warn)
 {
-    struct review review = {.usual = usual, .warn = warn};
+    struct check check = {.usual = usual, .warn = warn};
     for (uint32_t i = 0; i < fabric->link_count; i++) {
         struct fabric_link *link = &fabric->links[i];
-        if (!fabric_link_is_usable(link) || !link->rate_bps || link->rate_bps >= review.usual)
+        if (!fabric_link_is_usable(link) || !link->rate_bps || link->rate_bps >= check.usual)
             continue;
         link->up = !fail;
-        buf_add_text(&review.cable, "slow cable: ");
-        fabric_describe_link(&review.cable, fabric, link, fabric_lower_end(fabric, link), " - ");
-        report(&review, link->rate_bps, fail ? "it is left out" : "--fail-slow plans without it");
+        buf_add_text(&check.cable, "slow cable: ");
+        fabric_describe_link(&check.cable, fabric, link, fabric_lower_end(fabric, link), " - ");
+        report(&check, link->rate_bps, fail ? "it is left out" : "--fail-slow plans without it");
     }
     for (uint32_t i = 0; i < fabric->rank_count; i++) {
         const struct fabric_host *host = &fabric->hosts[i];
-        if (!host->rate_bps || host->rate_bps >= review.usual)
+        if (!host->rate_bps || host->rate_bps >= check.usual)
             continue;
-        buf_printf(&review.cable, "slow cable: that of host '%s'", host->name);
-        report(&review, host->rate_bps, "--fail plans without the host");
+        buf_printf(&check.cable, "slow cable: that of host '%s'", host->name);
+        report(&check, host->rate_bps, "--fail plans without the host");
     }
-    if (review.found > WARNINGS_MAX) {
-        buf_printf(&review.cable, "%u more cables are slow", review.found - WARNINGS_MAX);
-        warn(NULL, buf_text(&review.cable));
+    if (check.found > WARNINGS_MAX) {
+        buf_printf(&check.cable, "%u more cables are slow", check.found - WARNINGS_MAX);
+        warn(NULL, buf_text(&check.cable));
     }
-    buf_free(&review.cable);
+    buf_free(&check.cable);
 }

@@ -8,4 +8,4 @@ uint64_t speeds_of_hosts(const struct fabric *fabric);
 
 /* Warns of each live cable that is slower than `usual`. With `fail`, those between switches are
  * also taken down. */
-void speeds_review(struct fabric *fabric, uint64_t usual, bool fail, error_warner *warn);
+void speeds_check(struct fabric *fabric, uint64_t usual, bool fail, error_warner *warn);

@@ -3,7 +3,7 @@
 #include "fuzz.h"
 
 #include "fabric/json.h"
-#include "fabric/read.h"
+#include "fabric/read/read.h"
 
 static void ignore_warning(void *context, const char *text)
 {

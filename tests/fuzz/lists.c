@@ -73,7 +73,7 @@ static void try_as_failures(struct span text)
         REQUIRE(again->links[i].up == damaged->links[i].up);
     for (uint32_t i = 0; i < whole->host_count; i++)
         REQUIRE(again->hosts[i].up ==
-                (damaged->hosts[i].up && damaged->switches[damaged->hosts[i].home].up));
+                (damaged->hosts[i].up && damaged->switches[damaged->hosts[i].switch_index].up));
     buf_free(&difference);
     fabric_destroy(again);
     fabric_destroy(whole);

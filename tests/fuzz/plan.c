@@ -4,22 +4,25 @@
 
 #include <unistd.h>
 
-#include "a2a/check.h"
-#include "a2a/export.h"
+#include "a2a/check/check.h"
+#include "a2a/export/csv_export.h"
+#include "a2a/export/svg_export.h"
+#include "a2a/plan_file.h"
+#include "a2a/tables/lft.h"
 
 static void export_all(const struct plan *plan, const struct fabric *fabric)
 {
     struct error error;
     struct output *output = output_open("/dev/null", &error);
-    export_csv(output, plan, fabric);
-    export_svg(output_buffer(output), plan, fabric);
+    csv_export_flows(output, plan, fabric);
+    svg_export(output_buffer(output), plan, fabric);
     struct lids lids = lids_assign(plan, fabric);
     bool fit = lids_fit(&lids, FABRIC_NO_LMC, &error);
-    if (fit && export_can_forward(fabric, &error))
-        export_lft(output, plan, &lids);
-    struct export_ranks *ranks = export_ranks_create(plan, fabric, fit ? &lids : NULL);
-    export_ranks_write(output, ranks, 0, fabric->rank_count);
-    export_ranks_destroy(ranks);
+    if (fit && lft_check_fabric(fabric, &error))
+        lft_write(output, plan, &lids);
+    struct csv_export_ranks *ranks = csv_export_ranks_create(plan, fabric, fit ? &lids : NULL);
+    csv_export_ranks_write(output, ranks, 0, fabric->rank_count);
+    csv_export_ranks_destroy(ranks);
     lids_free(&lids);
     REQUIRE(output_finish(output, true, &error));
 }
@@ -32,11 +35,11 @@ static void read_back(const struct plan *plan, const struct fabric *fabric)
     char *paths[] = {mem_printf("/proc/self/fd/%d", ends[0]),
                      mem_printf("/proc/self/fd/%d", ends[1])};
     struct output *output = output_open(paths[1], &error);
-    plan_write(plan, fabric, output);
+    plan_file_write(plan, fabric, output);
     REQUIRE(output_finish(output, true, &error));
     struct fabric *same = NULL;
     file_close(&ends[1]);
-    struct plan *again = plan_read(paths[0], &same, &error);
+    struct plan *again = plan_file_read(paths[0], &same, &error);
     REQUIRE(again && check_plan(again, same, &error) && again->phase_count == plan->phase_count);
     struct match match = match_fabrics(fabric, same);
     REQUIRE(check_still_holds(plan, fabric, &match, &error));
@@ -55,7 +58,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *path = fuzz_file((struct span){(const char *)data, size}, &fd);
     struct error error;
     struct fabric *fabric = NULL;
-    struct plan *plan = plan_read(path, &fabric, &error);
+    struct plan *plan = plan_file_read(path, &fabric, &error);
     if (plan && check_plan(plan, fabric, &error)) {
         REQUIRE(plan->flow_count == fabric->rank_count * fabric->rank_count);
         REQUIRE(plan->phase_count >= fabric->rank_count);

@@ -6,10 +6,10 @@
 #include "fabric/levels.h"
 #include "support/test.h"
 
-static void add_hosts(struct fabric *fabric, uint32_t home, uint32_t count)
+static void add_hosts(struct fabric *fabric, uint32_t switch_index, uint32_t count)
 {
     while (count--)
-        fabric_add_host(fabric, mem_printf("h%u", fabric->host_count), home);
+        fabric_add_host(fabric, mem_printf("h%u", fabric->host_count), switch_index);
 }
 
 static struct fabric *with_switches(uint32_t count)
@@ -20,10 +20,10 @@ static struct fabric *with_switches(uint32_t count)
     return fabric;
 }
 
-static struct fabric *settled(struct fabric *fabric)
+static struct fabric *with_levels(struct fabric *fabric)
 {
     struct error error;
-    assert_true(levels_settle(fabric, &error));
+    assert_true(levels_assign(fabric, &error));
     return fabric;
 }
 
@@ -58,7 +58,7 @@ struct fabric *fabrics_two_levels(uint64_t *seed)
     }
     fabrics_fail(fabric, 0, fabric->link_count, test_random(seed, fabric->link_count * 2 / 5),
                  seed);
-    return settled(fabric);
+    return with_levels(fabric);
 }
 
 struct fabric *fabrics_any(uint64_t *seed)
@@ -75,7 +75,7 @@ struct fabric *fabrics_any(uint64_t *seed)
         fabric_add_link(fabric, from, test_random(seed, count));
     }
     fabrics_fail(fabric, 0, fabric->link_count, fabric->link_count / 8, seed);
-    return settled(fabric);
+    return with_levels(fabric);
 }
 
 static uint32_t switch_of(struct fabric *fabric, char letter)
@@ -87,17 +87,17 @@ static uint32_t switch_of(struct fabric *fabric, char letter)
     return fabric->switch_count - 1;
 }
 
-struct fabric *fabrics_sketch(const char *sketch)
+struct fabric *fabrics_from_text(const char *text)
 {
     struct fabric *fabric = mem_new(struct fabric);
-    for (struct span rest = span_of(sketch), word; span_split(&rest, ' ', &word);) {
+    for (struct span rest = span_of(text), word; span_split(&rest, ' ', &word);) {
         uint32_t node = switch_of(fabric, word.data[0]);
         if (isdigit((unsigned char)word.data[1]))
             add_hosts(fabric, node, (uint32_t)(word.data[1] - '0'));
         for (size_t i = 2; i < word.size; i++)
             fabric_add_link(fabric, node, switch_of(fabric, word.data[i]));
     }
-    return settled(fabric);
+    return with_levels(fabric);
 }
 
 void fabrics_ignore_warning(void *context, const char *text)
@@ -113,7 +113,7 @@ static void ignore_progress(const char *stage, uint64_t done, uint64_t total)
 {
 }
 
-struct effort fabrics_effort(uint64_t seed)
+struct planner_context fabrics_context(uint64_t seed)
 {
-    return (struct effort){{seed}, 60 * SECOND, refuse_warning, ignore_progress};
+    return (struct planner_context){{seed}, 60 * SECOND, refuse_warning, ignore_progress};
 }

@@ -1,7 +1,7 @@
 /* Fabrics for tests: random ones, and small ones from a sketch. */
 #pragma once
 
-#include "a2a/effort.h"
+#include "a2a/planner_context.h"
 #include "fabric/fabric.h"
 
 /* Unequal leaves, bundles, hosts on a spine, cables between leaves, leaves without hosts, a switch
@@ -16,9 +16,9 @@ void fabrics_fail(struct fabric *fabric, uint32_t first, uint32_t end, uint32_t 
                   uint64_t *seed);
 
 /* Switches are letters. "a2 b3 s-ab" has two hosts on a, three on b, and s cabled to both. */
-struct fabric *fabrics_sketch(const char *sketch);
+struct fabric *fabrics_from_text(const char *text);
 
 error_warner fabrics_ignore_warning;
 
 /* Any warning fails the test. */
-struct effort fabrics_effort(uint64_t seed);
+struct planner_context fabrics_context(uint64_t seed);

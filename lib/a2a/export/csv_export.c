@@ -1,0 +1,148 @@
+#include "a2a/export/csv_export.h"
+
+#include "base/mem.h"
+#include "io/escape.h"
+
+static void write_number(struct buf *out, uint32_t number, char after)
+{
+    char text[12];
+    size_t start = sizeof text;
+    text[--start] = after;
+    do
+        text[--start] = (char)('0' + number % 10);
+    while (number /= 10);
+    buf_add(out, (struct span){text + start, sizeof text - start});
+}
+
+/* Its links, and then the switches that it passes, each with the port that it leaves by. */
+static char *describe_route(const struct plan *plan, const struct fabric *fabric, uint32_t route,
+                            uint32_t at)
+{
+    struct buf fields = {0};
+    struct buf path = {0};
+    for (uint32_t i = plan_route_start(plan, route); i < plan->route_ends[route]; i++) {
+        const struct fabric_link *link = &fabric->links[plan->links[i]];
+        unsigned end = link->ends[0] != at;
+        buf_printf(&fields, "%s%u", fields.size ? " " : "", plan->links[i]);
+        buf_add_text(&path, fabric->switches[at].name);
+        if (link->ports[end])
+            buf_printf(&path, "[%u]", link->ports[end]);
+        buf_add_text(&path, " > ");
+        at = link->ends[!end];
+    }
+    buf_add_text(&path, fabric->switches[at].name);
+    buf_add_byte(&fields, ',');
+    escape_csv(&fields, buf_text(&path));
+    buf_add_byte(&fields, '\n');
+    buf_free(&path);
+    return buf_text(&fields);
+}
+
+void csv_export_flows(struct output *output, const struct plan *plan, const struct fabric *fabric)
+{
+    struct description {
+        char *text;
+        uint32_t start; /* an empty route, or one of one cable, has more than one */
+    } *routes = mem_array(struct description, plan->route_count);
+    buf_add_text(output_buffer(output), "phase,src,dst,src_name,dst_name,links,path\n");
+    for (uint32_t phase = 0, i = 0; phase < plan->phase_count; phase++) {
+        for (; i < plan->phase_ends[phase]; i++) {
+            struct plan_flow flow = plan->flows[i];
+            struct description *route = &routes[flow.route];
+            uint32_t start = fabric->hosts[flow.from].switch_index;
+            if (!route->text || route->start != start) {
+                free(route->text);
+                *route =
+                    (struct description){describe_route(plan, fabric, flow.route, start), start};
+            }
+            struct buf *out = output_buffer(output);
+            write_number(out, phase, ',');
+            write_number(out, flow.from, ',');
+            write_number(out, flow.to, ',');
+            escape_csv(out, fabric->hosts[flow.from].name);
+            buf_add_byte(out, ',');
+            escape_csv(out, fabric->hosts[flow.to].name);
+            buf_add_byte(out, ',');
+            buf_add_text(out, route->text);
+        }
+    }
+    for (uint32_t i = 0; i < plan->route_count; i++)
+        free(routes[i].text);
+    free(routes);
+}
+
+/* Ranks plus 1, so that 0 is nobody. */
+struct rank_row {
+    uint16_t peer;
+    uint16_t source;
+};
+
+struct csv_export_ranks {
+    const struct fabric *fabric;
+    const struct lids *lids;
+    uint32_t phases;
+    struct rank_row *rows; /* by rank and phase */
+};
+
+struct csv_export_ranks *csv_export_ranks_create(const struct plan *plan,
+                                                 const struct fabric *fabric,
+                                                 const struct lids *lids)
+{
+    struct csv_export_ranks *ranks = mem_new(struct csv_export_ranks);
+    size_t phases = plan->phase_count;
+    *ranks = (struct csv_export_ranks){fabric, lids, plan->phase_count,
+                                       mem_array(struct rank_row, phases * fabric->rank_count)};
+    for (uint32_t phase = 0, i = 0; phase < phases; phase++) {
+        for (; i < plan->phase_ends[phase]; i++) {
+            ranks->rows[plan->flows[i].from * phases + phase].peer = plan->flows[i].to + 1;
+            ranks->rows[plan->flows[i].to * phases + phase].source = plan->flows[i].from + 1;
+        }
+    }
+    return ranks;
+}
+
+void csv_export_ranks_destroy(struct csv_export_ranks *ranks)
+{
+    free(ranks->rows);
+    free(ranks);
+}
+
+static void write_rank(struct buf *out, uint16_t plus_one, char after)
+{
+    if (!plus_one)
+        buf_add_byte(out, '-');
+    write_number(out, plus_one ? plus_one - 1U : 1, after);
+}
+
+static void write_lid(struct buf *out, const struct csv_export_ranks *ranks, uint32_t from,
+                      uint16_t peer)
+{
+    if (!peer || !ranks->lids) {
+        buf_add_text(out, ",\n");
+        return;
+    }
+    uint32_t offset = ranks->lids->offsets[(peer - 1U) * ranks->fabric->rank_count + from];
+    uint32_t base = ranks->fabric->hosts[peer - 1].lid;
+    if (base)
+        write_number(out, base + offset, ',');
+    else
+        buf_add_byte(out, ',');
+    write_number(out, offset, '\n');
+}
+
+void csv_export_ranks_write(struct output *output, const struct csv_export_ranks *ranks,
+                            uint32_t first, uint32_t count)
+{
+    buf_add_text(output_buffer(output), "rank,phase,peer,source,dlid,lid_offset\n");
+    for (uint32_t rank = first; rank < first + count; rank++) {
+        for (uint32_t phase = 0; phase < ranks->phases; phase++) {
+            struct rank_row row = ranks->rows[(size_t)rank * ranks->phases + phase];
+            struct buf *out = output_buffer(output);
+            write_number(out, rank, ',');
+            write_number(out, phase, ',');
+            write_rank(out, row.peer, ',');
+            write_rank(out, row.source, ',');
+            write_lid(out, ranks, rank, row.peer);
+        }
+    }
+}

@@ -1,0 +1,22 @@
+/* Finds routes for flows whose hosts and time are given: one step of a fixed pattern. No host may
+ * send or receive twice in a step. */
+#pragma once
+
+#include "a2a/plan.h"
+#include "a2a/routes.h"
+
+struct router;
+
+/* Flows between ranks, without routes. Start from {0}. */
+struct router_step {
+    struct plan_flow *flows;
+    uint32_t count;
+};
+
+struct router *router_create(struct routes *routes, struct random *random);
+void router_destroy(struct router *router);
+
+/* Adds the step to the plan as `phases` phases. Flows that do not fit are added to `unrouted`, or
+ * if that is NULL, make it take more phases. */
+void router_add(struct router *router, struct plan *plan, struct router_step step, uint32_t phases,
+                struct router_step *unrouted);

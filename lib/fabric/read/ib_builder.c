@@ -1,0 +1,256 @@
+#include "fabric/read/ib_builder.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/idmap.h"
+#include "base/mem.h"
+#include "base/scan.h"
+#include "io/escape.h"
+
+uint32_t ib_builder_node(struct ib_builder *builder, struct span key, struct ib_builder_node node)
+{
+    uint32_t index = *strmap_add(&builder->keys, key, builder->node_count);
+    if (index == builder->node_count)
+        *mem_append(builder->nodes, builder->node_count) = node;
+    return index;
+}
+
+bool ib_builder_check_size(const struct ib_builder *builder, struct error *error)
+{
+    if (builder->node_count > FABRIC_LID_MAX + FABRIC_SWITCHES_MAX)
+        return error_input(error, "there are more nodes than the limits of 49,151 hosts and 32,767 "
+                                  "switches");
+    if (builder->end_count > 2 * (FABRIC_LID_MAX + FABRIC_LINKS_MAX))
+        return error_input(error, "there are more ports than the limits of 49,151 hosts and "
+                                  "1,048,576 cables");
+    return !builder->node_count ||
+           fabric_check_name(builder->nodes[builder->node_count - 1].description, error);
+}
+
+void ib_builder_find_peers(struct ib_builder *builder)
+{
+    for (uint32_t i = 0; i < builder->end_count; i++) {
+        const uint32_t *peer = strmap_get(&builder->keys, builder->ends[i].peer_label);
+        builder->ends[i].peer = peer ? *peer : FABRIC_NONE;
+    }
+}
+
+uint64_t ib_builder_rate(uint32_t lanes, struct span speed)
+{
+    /* A lane's data, once the line code is taken off, in Mbit/s. */
+    static const struct {
+        const char *name;
+        uint64_t rate;
+    } speeds[] = {{"SDR", 2000},  {"DDR", 4000},  {"QDR", 8000},   {"FDR10", 10000}, {"FDR", 13636},
+                  {"EDR", 25000}, {"HDR", 50000}, {"NDR", 100000}, {"XDR", 200000}};
+    for (size_t i = 0; i < ARRAY_LENGTH(speeds); i++)
+        if (span_is(speed, speeds[i].name))
+            return lanes * speeds[i].rate * 1000000;
+    return 0;
+}
+
+static uint64_t place_of(uint32_t node, uint32_t port)
+{
+    return (uint64_t)node << 32 | port;
+}
+
+static bool index_ends(struct ib_builder *builder, struct idmap *ends, struct reading *reading)
+{
+    for (uint32_t i = 0; i < builder->end_count; i++) {
+        struct ib_builder_end *end = &builder->ends[i];
+        const struct ib_builder_end *twin = idmap_get(ends, place_of(end->node, end->port));
+        reading->line = end->line;
+        if (twin)
+            return error_input(reading->error, "port %u of '%.*s' was already listed on line %u",
+                               end->port, SPAN_BRIEF(builder->nodes[end->node].description),
+                               twin->line);
+        idmap_put(ends, place_of(end->node, end->port), end);
+    }
+    return true;
+}
+
+static bool check_end(const struct ib_builder *builder, const struct idmap *ends,
+                      const struct ib_builder_end *end, struct error *error)
+{
+    struct span own = builder->nodes[end->node].description;
+    if (end->peer == FABRIC_NONE)
+        return error_input(error,
+                           "port %u of '%.*s' leads to '%.*s', which is not listed; the dump is "
+                           "cut off or partial, so take it again",
+                           end->port, SPAN_BRIEF(own), SPAN_BRIEF(end->peer_label));
+    struct span peer = builder->nodes[end->peer].description;
+    const struct ib_builder_end *far = idmap_get(ends, place_of(end->peer, end->peer_port));
+    if (!far || far == end)
+        return error_input(
+            error,
+            "port %u of '%.*s' leads to port %u of '%.*s', which lists no such "
+            "cable; the dump is cut off or the fabric was changing, so take it again",
+            end->port, SPAN_BRIEF(own), end->peer_port, SPAN_BRIEF(peer));
+    if (far->peer != end->node || far->peer_port != end->port)
+        return error_input(
+            error,
+            "the two ends of a cable disagree: port %u of '%.*s' leads to port %u "
+            "of '%.*s', but line %u has that lead to port %u of '%.*s'",
+            end->port, SPAN_BRIEF(own), end->peer_port, SPAN_BRIEF(peer), far->line, far->peer_port,
+            SPAN_BRIEF(far->peer == FABRIC_NONE ? far->peer_label
+                                                : builder->nodes[far->peer].description));
+    return true;
+}
+
+/* A switch, or one port of an adapter, on its way into the fabric. */
+struct member {
+    char *name;
+    uint32_t node;
+    const struct ib_builder_end *end; /* NULL for a switch */
+};
+
+static void add_suffix(struct member *member, uint64_t guid, uint32_t number)
+{
+    char *old = member->name;
+    if (guid)
+        member->name = mem_printf("%s@0x%016" PRIx64, old, guid);
+    else
+        member->name = mem_printf("%s@%u", old, number);
+    free(old);
+}
+
+/* Every bearer of a description that repeats gets its GUID, or else its port, after an @. Those
+ * that are still alike are numbered. */
+static void make_names_unique(const struct ib_builder *builder, struct member *members,
+                              uint32_t count)
+{
+    struct strmap uses = {0};
+    for (uint32_t i = 0; i < count; i++)
+        ++*strmap_add(&uses, span_of(members[i].name), 0);
+    for (uint32_t i = 0; i < count; i++) {
+        struct member *member = &members[i];
+        if (*strmap_get(&uses, span_of(member->name)) == 1 && member->name[0])
+            continue;
+        if (member->end)
+            add_suffix(member, member->end->guid, member->end->port);
+        else
+            add_suffix(member, builder->nodes[member->node].guid, 0);
+        for (uint32_t use = 0; (use = ++*strmap_add(&uses, span_of(member->name), 0)) > 1;)
+            add_suffix(member, 0, use);
+    }
+    strmap_free(&uses);
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strverscmp(((const struct member *)a)->name, ((const struct member *)b)->name);
+}
+
+/* In order of name, since the order of discovery changes with every failure. */
+static struct member *list_members(const struct ib_builder *builder, uint32_t *count)
+{
+    struct member *members = mem_array(struct member, builder->node_count + builder->end_count);
+    for (uint32_t i = 0; i < builder->node_count; i++)
+        if (builder->nodes[i].kind == IB_SWITCH)
+            members[(*count)++] = (struct member){.node = i};
+    for (uint32_t i = 0; i < builder->end_count; i++) {
+        const struct ib_builder_end *end = &builder->ends[i];
+        if (builder->nodes[end->node].kind != IB_SWITCH &&
+            builder->nodes[end->peer].kind == IB_SWITCH)
+            members[(*count)++] = (struct member){.node = end->node, .end = end};
+    }
+    for (uint32_t i = 0; i < *count; i++)
+        members[i].name = escape_to_name(scan_trim(builder->nodes[members[i].node].description));
+    make_names_unique(builder, members, *count);
+    qsort(members, *count, sizeof *members, by_name);
+    return members;
+}
+
+static void add_host(struct fabric *fabric, const struct ib_builder_node *node,
+                     const struct member *member, uint32_t switch_index)
+{
+    struct fabric_host *host = fabric_add_host(fabric, member->name, switch_index);
+    host->port = (uint16_t)member->end->peer_port;
+    host->adapter_port = (uint16_t)member->end->port;
+    host->guid = member->end->guid;
+    host->node_guid = node->guid;
+    host->lid = member->end->lid;
+    host->lmc = member->end->lmc;
+    host->rate_bps = member->end->rate_bps;
+    host->up = !member->end->is_down;
+    host->service = node->kind == IB_ROUTER || strstr(host->name, "Aggregation Node");
+}
+
+static int by_first_end(const void *left, const void *right)
+{
+    const struct fabric_link *a = left;
+    const struct fabric_link *b = right;
+    uint64_t first = place_of(a->ends[0], a->ports[0]);
+    uint64_t second = place_of(b->ends[0], b->ports[0]);
+    return (first > second) - (first < second);
+}
+
+static void add_links(const struct ib_builder *builder, const struct idmap *ends,
+                      const uint32_t *switch_of, struct fabric *fabric)
+{
+    for (uint32_t i = 0; i < builder->end_count; i++) {
+        const struct ib_builder_end *end = &builder->ends[i];
+        if (builder->nodes[end->node].kind != IB_SWITCH ||
+            builder->nodes[end->peer].kind != IB_SWITCH)
+            continue;
+        uint32_t a = switch_of[end->node];
+        uint32_t b = switch_of[end->peer];
+        if (place_of(a, end->port) > place_of(b, end->peer_port))
+            continue;
+        const struct ib_builder_end *far = idmap_get(ends, place_of(end->peer, end->peer_port));
+        uint64_t far_rate = far->rate_bps;
+        struct fabric_link *link = fabric_add_link(fabric, a, b);
+        link->ports[0] = (uint16_t)end->port;
+        link->ports[1] = (uint16_t)end->peer_port;
+        bool far_is_slower = far_rate && (far_rate < end->rate_bps || !end->rate_bps);
+        link->up = !end->is_down && !far->is_down;
+        link->rate_bps = far_is_slower ? far_rate : end->rate_bps;
+    }
+    if (fabric->link_count)
+        qsort(fabric->links, fabric->link_count, sizeof *fabric->links, by_first_end);
+}
+
+static bool build(const struct ib_builder *builder, const struct idmap *ends,
+                  struct reading *reading)
+{
+    struct fabric *fabric = reading->fabric;
+    uint32_t count = 0;
+    struct member *members = list_members(builder, &count);
+    uint32_t *switch_of = mem_array(uint32_t, builder->node_count);
+    for (uint32_t i = 0; i < count; i++) {
+        if (members[i].end)
+            continue;
+        switch_of[members[i].node] = fabric->switch_count;
+        struct fabric_switch *node = fabric_add_switch(fabric, members[i].name);
+        node->guid = builder->nodes[members[i].node].guid;
+        node->lid = builder->nodes[members[i].node].lid;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        if (members[i].end)
+            add_host(fabric, &builder->nodes[members[i].node], &members[i],
+                     switch_of[members[i].end->peer]);
+    add_links(builder, ends, switch_of, fabric);
+    bool fits = true;
+    for (uint32_t i = 0; fits && i < count; i++)
+        fits = fabric_check_name(span_of(members[i].name), reading->error);
+    free(switch_of);
+    free(members);
+    return reading_blame(reading, 0, fits);
+}
+
+bool ib_builder_finish(struct ib_builder *builder, bool complete, struct reading *reading)
+{
+    struct idmap ends = {0};
+    bool agrees = complete && index_ends(builder, &ends, reading);
+    for (uint32_t i = 0; agrees && i < builder->end_count; i++) {
+        reading->line = builder->ends[i].line;
+        agrees = check_end(builder, &ends, &builder->ends[i], reading->error);
+    }
+    agrees = agrees && build(builder, &ends, reading);
+    idmap_free(&ends);
+    strmap_free(&builder->keys);
+    free(builder->nodes);
+    free(builder->ends);
+    return agrees;
+}

@@ -1,0 +1,202 @@
+/* The output of iblinkinfo, which knows a peer only by its LID and description:
+ *
+ *     Switch: 0x0002c90200400098 leaf0:
+ *           3  1[  ] ==( 4X 10.0 Gbps Active/  LinkUp)==>  7  1[  ] "h0" ( )
+ *           3  2[  ] ==(                Down/ Polling)==>      [  ] "" ( )
+ *     CA: h0:
+ *           0x0002c90300a0b0c1  7  1[  ] ==( 4X 10.0 Gbps Active/  LinkUp)==>  3  1[  ] "leaf0" ( )
+ *
+ * With -l there are no headings, each line starts with its node, and peers have GUIDs. */
+#include <string.h>
+
+#include "base/mem.h"
+#include "base/scan.h"
+#include "fabric/read/ib_builder.h"
+
+struct linkinfo {
+    struct ib_builder builder;
+    struct ib_builder_node heading;
+    struct span heading_key;
+    bool headed;
+    bool is_managed;     /* some port is active, so a subnet manager runs */
+    uint32_t *peer_lids; /* for each end */
+};
+
+static uint64_t parse_rate(struct span state)
+{
+    static const char *const speeds[][2] = {{"2.5", "SDR"},   {"5.0", "DDR"},  {"10.0", "QDR"},
+                                            {"14.0", "FDR"},  {"25.7", "EDR"}, {"53.1", "HDR"},
+                                            {"106.2", "NDR"}, {"212.5", "XDR"}};
+    uint32_t lanes = 0;
+    if (!scan_number(&state, UINT8_MAX, &lanes) || !scan_text(&state, "X"))
+        return 0;
+    if (span_search(state, "FDR10") < state.size)
+        return ib_builder_rate(lanes, span_of("FDR10"));
+    for (size_t i = 0; i < ARRAY_LENGTH(speeds); i++)
+        if (scan_text(&state, speeds[i][0]))
+            return ib_builder_rate(lanes, span_of(speeds[i][1]));
+    return 0;
+}
+
+static bool scan_guid(struct span *rest, struct span *text, uint64_t *guid)
+{
+    scan_blanks(rest);
+    if (!span_starts_with(*rest, "0x") || !scan_word(rest, text))
+        return false;
+    struct span digits = *text;
+    return scan_hex(&digits, guid);
+}
+
+/* LID PORT[EXTERNAL-PORT] */
+static bool scan_address(struct span *rest, uint32_t *lid, uint32_t *port)
+{
+    struct span skipped;
+    return scan_number(rest, UINT16_MAX, lid) && scan_number(rest, UINT8_MAX, port) &&
+           scan_text(rest, "[") && scan_until(rest, "]", &skipped);
+}
+
+static bool read_heading(struct linkinfo *info, struct span rest)
+{
+    info->heading = (struct ib_builder_node){.kind = IB_ADAPTER};
+    if (!scan_text(&rest, "CA:")) {
+        info->heading.kind = IB_SWITCH;
+        if (!scan_text(&rest, "Switch:") ||
+            !scan_guid(&rest, &info->heading_key, &info->heading.guid))
+            return false;
+    }
+    info->headed = true;
+    info->heading.description = scan_trim((struct span){rest.data, span_find_last(rest, ':')});
+    return rest.size && rest.data[rest.size - 1] == ':';
+}
+
+/* What precedes the arrow. Without a heading, only a second port shows a node to be a switch. */
+static bool read_own_side(struct linkinfo *info, struct span own, struct ib_builder_end *end)
+{
+    struct ib_builder_node node = info->heading;
+    struct span key = info->heading_key;
+    uint32_t lid = 0;
+    if (node.kind != IB_SWITCH && !scan_guid(&own, &key, &end->guid))
+        return false;
+    if (!info->headed && !scan_quoted_to_last(&own, &node.description))
+        return false;
+    if (!scan_address(&own, &lid, &end->port))
+        return false;
+    node.description = scan_trim(node.description);
+    node.lid = end->lid = lid <= FABRIC_LID_MAX ? (uint16_t)lid : 0;
+    uint32_t known = info->builder.node_count;
+    end->node = ib_builder_node(&info->builder, key, node);
+    if (!info->headed && end->node < known) {
+        info->builder.nodes[end->node].kind = IB_SWITCH;
+        info->builder.nodes[end->node].guid = end->guid;
+    }
+    return true;
+}
+
+static bool read_port(struct linkinfo *info, struct span rest, uint32_t line)
+{
+    struct ib_builder_end end = {.line = line, .lmc = FABRIC_NO_LMC};
+    struct span own;
+    struct span state;
+    struct span description;
+    uint64_t peer_guid = 0;
+    uint32_t peer_lid = 0;
+    if (!scan_until(&rest, "==(", &own) || !scan_until(&rest, "==>", &state) ||
+        !read_own_side(info, own, &end))
+        return false;
+    if (scan_text(&rest, "[")) /* no peer */
+        return true;
+    if ((!info->headed && !scan_guid(&rest, &end.peer_label, &peer_guid)) ||
+        !scan_address(&rest, &peer_lid, &end.peer_port) ||
+        !scan_quoted_to_last(&rest, &description))
+        return false;
+    if (info->headed)
+        end.peer_label = scan_trim(description);
+    end.rate_bps = parse_rate(state);
+    end.is_down = span_search(state, "Active") == state.size;
+    info->is_managed |= !end.is_down;
+    uint32_t count = info->builder.end_count;
+    *mem_append(info->peer_lids, count) = peer_lid;
+    *mem_append(info->builder.ends, info->builder.end_count) = end;
+    return true;
+}
+
+/* Both ends of a cable write the same text for it, from end `i`'s side or from the other. */
+static struct span describe_cable(struct buf *text, const struct linkinfo *info, uint32_t i,
+                                  bool reversed)
+{
+    const struct ib_builder_end *end = &info->builder.ends[i];
+    struct span names[] = {info->builder.nodes[end->node].description, end->peer_label};
+    const uint32_t lids[] = {end->lid,
+                             info->peer_lids[i] <= FABRIC_LID_MAX ? info->peer_lids[i] : 0};
+    const uint32_t ports[] = {end->port, end->peer_port};
+    text->size = 0;
+    for (unsigned side = reversed, n = 0; n < 2; side ^= 1, n++) {
+        buf_printf(text, "%u %u ", lids[side], ports[side]);
+        buf_add(text, lids[side] ? span_of("") : names[side]);
+        buf_add_byte(text, '\n');
+    }
+    return buf_span(text);
+}
+
+/* For each LID that a line can state, the first node that has it, or FABRIC_NONE. */
+static uint32_t *list_owners(const struct ib_builder *builder)
+{
+    uint32_t *owners = mem_array(uint32_t, UINT16_MAX + 1);
+    memset(owners, 0xff, (UINT16_MAX + 1) * sizeof *owners);
+    for (uint32_t i = builder->node_count; i-- > 0;)
+        owners[builder->nodes[i].lid] = i;
+    owners[0] = FABRIC_NONE;
+    return owners;
+}
+
+static bool find_peers(struct linkinfo *info, struct reading *reading)
+{
+    struct ib_builder *builder = &info->builder;
+    struct strmap cables = {0};
+    struct buf text = {0};
+    bool clear = true;
+    for (uint32_t i = 0; clear && i < builder->end_count; i++) {
+        const struct ib_builder_end *twin =
+            &builder->ends[*strmap_add(&cables, describe_cable(&text, info, i, false), i)];
+        if (twin->node != builder->ends[i].node)
+            clear = reading_blame(reading, builder->ends[i].line,
+                                  error_input(reading->error,
+                                              "neither LIDs nor names tell this cable from the one "
+                                              "on line %u; use iblinkinfo -l, or ibnetdiscover",
+                                              twin->line));
+    }
+    uint32_t *owners = list_owners(builder);
+    for (uint32_t i = 0; clear && i < builder->end_count; i++) {
+        const uint32_t *far = strmap_get(&cables, describe_cable(&text, info, i, true));
+        builder->ends[i].peer = far ? builder->ends[*far].node : owners[info->peer_lids[i]];
+    }
+    free(owners);
+    strmap_free(&cables);
+    buf_free(&text);
+    return clear;
+}
+
+bool read_linkinfo(struct reading *reading)
+{
+    struct linkinfo info = {.heading.kind = IB_ADAPTER};
+    bool complete = true;
+    for (struct span line; complete && reading_next(reading, &line);) {
+        bool is_heading = span_starts_with(line, "Switch:") || span_starts_with(line, "CA:");
+        complete =
+            reading_is_noise(line) ||
+            (is_heading ? read_heading(&info, line) : read_port(&info, line, reading->line)) ||
+            error_input(reading->error,
+                        "expected a node or a port as iblinkinfo lists them, not '%.*s'; is "
+                        "the dump cut off?",
+                        SPAN_BRIEF(line));
+        complete = complete && ib_builder_check_size(&info.builder, reading->error);
+    }
+    for (uint32_t i = 0; i < info.builder.end_count; i++)
+        info.builder.ends[i].is_down &= info.is_managed;
+    if (info.headed)
+        complete = complete && find_peers(&info, reading);
+    else
+        ib_builder_find_peers(&info.builder);
+    free(info.peer_lids);
+    return ib_builder_finish(&info.builder, complete, reading);
+}

@@ -1,0 +1,172 @@
+/* The output of ibnetdiscover, which keeps names, LIDs and speeds in its comments:
+ *
+ *     Switch 36 "S-0002c90200400098"    # "leaf0" enhanced port 0 lid 3 lmc 0
+ *     [1] "H-0002c90300a0b0c0"[1](2c90300a0b0c1)    # "h0" lid 7 4xQDR
+ *
+ *     Ca 2 "H-0002c90300a0b0c0"    # "h0"
+ *     [1](2c90300a0b0c1) "S-0002c90200400098"[1]    # lid 7 lmc 0 "leaf0" lid 3 4xQDR
+ *
+ * ibsim's net files are the same without them. */
+#include "base/mem.h"
+#include "base/scan.h"
+#include "fabric/read/ib_builder.h"
+
+enum { PORT_MAX = 255 };
+
+struct records {
+    struct reading *reading;
+    struct ib_builder builder;
+    uint32_t node;   /* whose ports follow */
+    uint32_t ports;  /* how many it has */
+    bool discovered; /* its record has a tool's comments */
+    uint64_t guid;   /* announced for the next record */
+};
+
+/* Discovery calls a node S-GUID, H-GUID or R-GUID. */
+static uint64_t guid_in(struct span id)
+{
+    uint64_t guid = 0;
+    struct span digits = span_skip(id, 2);
+    bool fits = digits.size == 16 && id.data[1] == '-' && scan_hex(&digits, &guid) && !digits.size;
+    return fits ? guid : 0;
+}
+
+static uint16_t lid_after(struct span *rest)
+{
+    uint32_t lid = 0;
+    if (!scan_text(rest, "lid") || !scan_number(rest, UINT16_MAX, &lid))
+        return 0;
+    return lid <= FABRIC_LID_MAX ? (uint16_t)lid : 0;
+}
+
+static bool read_heading(struct records *records, enum ib_builder_kind kind, struct span rest)
+{
+    struct error *error = records->reading->error;
+    struct span id;
+    if (!scan_number(&rest, PORT_MAX, &records->ports) || !scan_quoted(&rest, &id))
+        return error_input(error, "expected the number of ports, and a name in quotes; is the "
+                                  "dump cut off?");
+    struct ib_builder_node node = {kind, id, guid_in(id) ? guid_in(id) : records->guid, 0};
+    records->discovered =
+        guid_in(id) && scan_text(&rest, "#") && scan_quoted_to_last(&rest, &node.description);
+    rest = span_skip(rest, span_search(rest, " lid "));
+    node.lid = lid_after(&rest);
+    records->guid = 0;
+    uint32_t known = records->builder.node_count;
+    records->node = ib_builder_node(&records->builder, id, node);
+    return records->node == known || error_input(error, "'%.*s' is listed twice", SPAN_BRIEF(id));
+}
+
+/* [PORT], and then perhaps a chassis's [ext PORT] and an adapter's (GUID). */
+static bool scan_port(struct span *rest, uint32_t *port, uint64_t *guid)
+{
+    struct span skipped;
+    if (!scan_text(rest, "[") || !scan_number(rest, PORT_MAX, port) || !scan_text(rest, "]"))
+        return false;
+    if (scan_text(rest, "[ext") && !scan_until(rest, "]", &skipped))
+        return false;
+    return *port && (!scan_text(rest, "(") || (scan_hex(rest, guid) && scan_text(rest, ")")));
+}
+
+/* What follows the #. False unless it is whole. */
+static bool scan_comment(struct span rest, struct ib_builder_end *end)
+{
+    uint32_t number = 0;
+    struct span text;
+    end->lid = lid_after(&rest);
+    if (scan_text(&rest, "lmc") && scan_number(&rest, FABRIC_LMC_MAX, &number))
+        end->lmc = (uint8_t)number;
+    if (!scan_quoted_to_last(&rest, &text))
+        return false;
+    lid_after(&rest);
+    if (scan_number(&rest, PORT_MAX, &number) && scan_text(&rest, "x") && scan_word(&rest, &text))
+        end->rate_bps = ib_builder_rate(number, text);
+    return end->rate_bps > 0;
+}
+
+/* ibsim's own: w=LANES, s=SPEED and e=EXTENDED-SPEED, in the codes of the PortInfo attribute. */
+static uint64_t simulated_rate(struct span rest)
+{
+    static const char *const speeds[][9] = {{[1] = "SDR", [2] = "DDR", [4] = "QDR"},
+                                            {[1] = "FDR", [2] = "EDR", [4] = "HDR", [8] = "NDR"}};
+    uint32_t lanes = 4;
+    uint32_t codes[2] = {1, 0};
+    for (struct span word; scan_word(&rest, &word) && word.data[0] != '#';) {
+        if (scan_text(&word, "w="))
+            scan_number(&word, PORT_MAX, &lanes);
+        else if (scan_text(&word, "s="))
+            scan_number(&word, 8, &codes[0]);
+        else if (scan_text(&word, "e="))
+            scan_number(&word, 8, &codes[1]);
+    }
+    const char *speed = codes[1] ? speeds[1][codes[1]] : speeds[0][codes[0]];
+    return speed ? ib_builder_rate(lanes, span_of(speed)) : 0;
+}
+
+static bool read_port(struct records *records, struct span rest, bool unterminated)
+{
+    struct error *error = records->reading->error;
+    struct ib_builder_end end = {records->reading->line, records->node, .lmc = FABRIC_NO_LMC};
+    uint64_t peer_guid = 0;
+    if (records->node == FABRIC_NONE)
+        return error_input(error, "a port comes before any node; is the dump's start cut off?");
+    if (!scan_port(&rest, &end.port, &end.guid) || !scan_quoted(&rest, &end.peer_label) ||
+        !scan_port(&rest, &end.peer_port, &peer_guid))
+        return error_input(error, "expected [PORT] \"PEER\"[PORT]; is the dump cut off?");
+    if (end.port > records->ports)
+        return error_input(error, "there is no port %u on a node with %u", end.port,
+                           records->ports);
+    struct span comment = span_skip(rest, span_find(rest, '#') + 1);
+    if (!scan_comment(comment, &end) && records->discovered && unterminated)
+        return error_input(error, "the dump is cut off in this line; take it again");
+    if (!end.rate_bps && !records->discovered)
+        end.rate_bps = simulated_rate(rest);
+    *mem_append(records->builder.ends, records->builder.end_count) = end;
+    return true;
+}
+
+static bool is_ignored(struct span line)
+{
+    static const char *const starts[] = {
+        "vendid=", "devid=", "sysimgguid=", "Chassis ", "Hostname:", "Non-Chassis Nodes"};
+    for (size_t i = 0; i < ARRAY_LENGTH(starts); i++)
+        if (span_starts_with(line, starts[i]))
+            return true;
+    return reading_is_noise(line);
+}
+
+static bool read_line(struct records *records, struct span line, bool unterminated)
+{
+    struct error *error = records->reading->error;
+    struct span rest = line;
+    if (is_ignored(line))
+        return true;
+    if (span_starts_with(line, "["))
+        return read_port(records, line, unterminated);
+    if (scan_text(&rest, "switchguid=") || scan_text(&rest, "caguid=") ||
+        scan_text(&rest, "hcaguid=") || scan_text(&rest, "rtguid="))
+        return scan_hex(&rest, &records->guid) || error_input(error, "expected a GUID");
+    if (scan_text(&rest, "Switch"))
+        return read_heading(records, IB_SWITCH, rest);
+    if (scan_text(&rest, "Ca") || scan_text(&rest, "Hca"))
+        return read_heading(records, IB_ADAPTER, rest);
+    if (scan_text(&rest, "Rt"))
+        return read_heading(records, IB_ROUTER, rest);
+    if (scan_text(&rest, "include ") || scan_text(&rest, "do "))
+        return error_input(error, "ibsim's commands are not carried out; run ibsim on this file, "
+                                  "and give the output of ibnetdiscover");
+    return error_input(error, "expected a node or a port, not '%.*s'; is the dump cut off?",
+                       SPAN_BRIEF(line));
+}
+
+bool read_records(struct reading *reading)
+{
+    struct records records = {.reading = reading, .node = FABRIC_NONE};
+    bool terminated = span_find_last(reading->rest, '\n') + 1 == reading->rest.size;
+    bool complete = true;
+    for (struct span line; complete && reading_next(reading, &line);)
+        complete = read_line(&records, line, !terminated && !reading->rest.size) &&
+                   ib_builder_check_size(&records.builder, reading->error);
+    ib_builder_find_peers(&records.builder);
+    return ib_builder_finish(&records.builder, complete, reading);
+}
