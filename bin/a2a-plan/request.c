@@ -24,7 +24,7 @@ void request_free(struct request *request)
     output_finish(request->output, false, NULL);
     network_destroy(request->network);
     fabric_destroy(request->fabric);
-    failures_free(&request->failures);
+    free(request->failures.sources);
     buf_free(&request->inputs);
 }
 
@@ -50,15 +50,16 @@ static bool set_tree(void *target, const char *value, struct error *error)
 
 static bool add_failure(void *target, const char *value, struct error *error)
 {
-    failures_add(target, value);
+    failures_add(target, value, false);
     return *value || error_input(error, "the value is empty");
 }
 
-static bool read_failures(void *target, const char *value, struct error *error)
+static bool add_failures_file(void *target, const char *value, struct error *error)
 {
     struct request *request = target;
     note_input(request, value);
-    return failures_read(&request->failures, value, error);
+    failures_add(&request->failures, value, true);
+    return true;
 }
 
 static bool set_hosts(void *target, const char *value, struct error *error)
@@ -77,7 +78,7 @@ void request_parse(struct request *request, const char *intro, const struct opti
         {"sft", 0, "L,K,TOP", "use a generated fat tree as the FABRIC", set_tree, &request->tree},
         {"fail", 0, "FAILURE", "fail a cable A:B, a port A[PORT], or a NODE", add_failure,
          &request->failures},
-        {"failures", 0, "FILE", "fail what each line of FILE names", read_failures, request},
+        {"failures", 0, "FILE", "fail what each line of FILE names", add_failures_file, request},
         {"skip-absent", 0, NULL, "only warn of a failure that the fabric lacks", options_set_flag,
          &request->skip_absent},
         {"fail-slow", 0, NULL, "fail the cables that are slower than host links", options_set_flag,
@@ -168,7 +169,7 @@ bool request_make_fabric(struct request *request, struct error *error)
     if ((request->hosts && !ranks_pick(fabric, request->hosts, &options, error)) ||
         !failures_apply(&request->failures, fabric, &failing, error))
         return false;
-    fabric_compact_ranks(fabric);
+    fabric_drop_ranks(fabric, NULL);
     if (fabric->rank_count > FABRIC_HOSTS_MAX)
         return error_input(error,
                            "there are %u hosts, and the limit is 8,192; pick some with --hosts",

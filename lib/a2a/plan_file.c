@@ -2,26 +2,35 @@
 
 #include <string.h>
 #include <sys/param.h>
-#include <sys/resource.h>
 
 #include "base/mem.h"
-#include "base/scan.h"
 #include "fabric/json.h"
 #include "io/escape.h"
-#include "io/input.h"
 #include "io/json_document.h"
-#include "io/json_lines.h"
+#include "io/json_scan.h"
 
-/* Beyond this some phase is empty, even with the most hosts. */
-enum { PHASES_MAX = FABRIC_HOSTS_MAX * FABRIC_HOSTS_MAX };
+enum {
+    FLOWS_MAX = FABRIC_HOSTS_MAX * FABRIC_HOSTS_MAX, /* also limits the phases */
+    EMPTY_PHASES_MAX = 65536,
+    UNUSED_ROUTES_MAX = 1 << 21,
+    MEMBERS_MAX = 64, /* of the head, or of a phase */
+    LIST_MAX = 32768, /* the links of a route, or the hosts of a phase */
+};
+
+/* The head of the largest plan has a route for nearly every flow. */
+#define HEAD_SIZE_MAX ((size_t)2 << 30)
 
 struct reader {
     struct plan *plan;
-    struct fabric *fabric;
-    uint32_t phases; /* as the head has it */
-    int32_t *to;     /* of the line */
-    int32_t *routes;
+    struct fabric *fabric; /* NULL until the head has been read */
     struct error *error;
+    size_t size_limit;
+    json_t *members; /* of the current object; a list that is read in place stands here as true */
+    struct json_integers to,
+        routes;      /* of the current phase; `to` also serves for a route's links */
+    uint32_t phases; /* the number that the head states */
+    uint32_t empty_phases;
+    size_t route_limit, flow_capacity;
 };
 
 static bool is_within(const json_t *value, json_int_t low, json_int_t limit)
@@ -30,61 +39,52 @@ static bool is_within(const json_t *value, json_int_t low, json_int_t limit)
            json_integer_value(value) < limit;
 }
 
-static json_t *parse(const struct reader *reader, struct span text)
+static bool read_route(struct json_scan *scan, void *context)
 {
-    int line = 0;
-    return fabric_json_fits(text, reader->error) ? json_document_parse(text, &line, reader->error)
-                                                 : NULL;
-}
-
-static bool scan_route(struct span *rest, struct plan *plan, uint32_t *link_count)
-{
-    if (!scan_text(rest, "["))
+    struct reader *reader = context;
+    struct plan *plan = reader->plan;
+    uint32_t end = plan_route_start(plan, plan->route_count);
+    if (plan->route_count >= reader->route_limit)
+        return source_fail(scan->source, "there are more routes than the limit of %zu",
+                           reader->route_limit);
+    if (((size_t)plan->route_count + end) * sizeof *plan->links > reader->size_limit)
+        return source_fail(scan->source, "the routes take more than the limit of %zu MiB",
+                           reader->size_limit >> 20);
+    if (!json_scan_integers(scan, &reader->to))
         return false;
-    for (bool first = true; !scan_text(rest, "]"); first = false)
-        if ((!first && !scan_text(rest, ",")) ||
-            !scan_number(rest, UINT32_MAX, mem_append(plan->links, *link_count)))
-            return false;
-    *mem_append(plan->route_ends, plan->route_count) = *link_count;
+    for (size_t i = 0; i < reader->to.count; i++)
+        *mem_append(plan->links, end) = (uint32_t)reader->to.values[i];
+    *mem_append(plan->route_ends, plan->route_count) = end;
     return true;
 }
 
-/* A head may have millions of routes, for which jansson would take ten times their text. So they
- * are read here if they come last, as we write them. Returns the size of what precedes them. */
-static size_t scan_routes(struct plan *plan, struct span head)
+static bool read_routes(struct json_scan *scan, struct reader *reader)
 {
-    struct span before = scan_trim((struct span){head.data, span_find_last(head, ':')});
-    size_t comma = span_find_last(before, ',');
-    struct span rest = span_skip(head, comma);
-    bool valid = scan_text(&rest, ",") && scan_text(&rest, "\"routes\"") && scan_text(&rest, ":") &&
-                 scan_text(&rest, "[");
-    uint32_t link_count = 0;
-    while (valid && !scan_text(&rest, "]"))
-        valid =
-            (!plan->route_count || scan_text(&rest, ",")) && scan_route(&rest, plan, &link_count);
-    if (valid && span_is(scan_trim(rest), "}"))
-        return comma;
-    plan->route_count = 0;
-    return head.size;
+    const json_t *hosts = json_object_get(json_object_get(reader->members, "topology"), "hosts");
+    size_t flows = hosts ? json_array_size(hosts) * json_array_size(hosts) : FLOWS_MAX;
+    reader->route_limit = flows + UNUSED_ROUTES_MAX;
+    return json_scan_list(scan, read_route, reader);
 }
 
-/* Adds those that scan_routes() did not take. */
-static bool read_routes(const struct reader *reader, const json_t *routes)
+/* The long lists are read in place, since jansson would take ten times their time and memory. */
+static bool read_member(struct json_scan *scan, struct span key, void *context)
 {
-    struct plan *plan = reader->plan;
-    uint32_t link_count = 0;
-    for (size_t i = 0; i < json_array_size(routes); i++) {
-        const json_t *route = json_array_get(routes, i);
-        if (!json_is_array(route))
-            return error_input(reader->error, "route %zu is not an array", i);
-        for (size_t n = 0; n < json_array_size(route); n++) {
-            const json_t *link = json_array_get(route, n);
-            *mem_append(plan->links, link_count) =
-                is_within(link, 0, FABRIC_NONE) ? (uint32_t)json_integer_value(link) : FABRIC_NONE;
-        }
-        *mem_append(plan->route_ends, plan->route_count) = link_count;
-    }
-    return json_is_array(routes) || error_input(reader->error, "\"routes\" must be an array");
+    struct reader *reader = context;
+    if (strlen(key.data) < key.size)
+        return source_fail(scan->source, "a key holds \\u0000, which is not allowed");
+    if (json_object_get(reader->members, key.data))
+        return source_fail(scan->source, "bad JSON: the key \"%.*s\" is there twice",
+                           SPAN_BRIEF(key));
+    if (json_object_size(reader->members) == MEMBERS_MAX)
+        return source_fail(scan->source, "an object has more members than the limit of %d",
+                           MEMBERS_MAX);
+    json_object_set_new_nocheck(reader->members, key.data, json_true());
+    if (!reader->fabric && span_is(key, "routes"))
+        return read_routes(scan, reader);
+    if (reader->fabric && (span_is(key, "to") || span_is(key, "route")))
+        return json_scan_integers(scan, span_is(key, "to") ? &reader->to : &reader->routes);
+    return json_object_set_new_nocheck(reader->members, key.data,
+                                       json_scan_tree(scan, reader->size_limit)) == 0;
 }
 
 static bool check_links_exist(const struct reader *reader)
@@ -149,8 +149,8 @@ static bool read_claims(struct reader *reader, json_t *head)
                                members[i].key, fault.text);
     if (phases < 0 || phases > INT32_MAX || bound < 0 || bound > INT32_MAX)
         return error_no(reader->error, "\"phases\" or \"lower_bound\" is out of range");
-    if (phases > PHASES_MAX)
-        return error_input(reader->error, "there are more phases than the limit of %d", PHASES_MAX);
+    if (phases > FLOWS_MAX)
+        return error_input(reader->error, "there are more phases than the limit of %d", FLOWS_MAX);
     reader->plan->detours = strcmp(routing, "detours") == 0;
     if (!reader->plan->detours && strcmp(routing, "up-down") != 0)
         return error_input(reader->error, "\"routing\" must be \"up-down\" or \"detours\"");
@@ -169,162 +169,129 @@ static bool read_topology(struct reader *reader, const json_t *topology)
     uint32_t hosts = reader->fabric->rank_count;
     if (!hosts || hosts > FABRIC_HOSTS_MAX)
         return error_input(reader->error, "the plan has %u hosts, and must have 1 to 8,192", hosts);
-    reader->to = mem_array(int32_t, 2 * hosts);
-    reader->routes = reader->to + hosts;
     return true;
 }
 
-static bool read_head(struct reader *reader, struct span line)
+static bool add_head(struct reader *reader)
 {
-    struct buf text = {0};
-    buf_add(&text, (struct span){line.data, scan_routes(reader->plan, line)});
-    buf_add_text(&text, text.size < line.size ? ",\"routes\":[]}" : "");
-    json_t *head = parse(reader, buf_span(&text));
-    buf_free(&text);
-    if (!head)
-        return error_context(reader->error, "this is not the head of a plan");
-    bool valid = json_document_check_format(head, "a2a-plan/1", reader->error) &&
-                 read_claims(reader, head) &&
-                 read_topology(reader, json_object_get(head, "topology")) &&
-                 read_routes(reader, json_object_get(head, "routes")) &&
-                 check_links_exist(reader) && read_proof(reader, json_object_get(head, "proof"));
-    json_decref(head);
-    return valid;
+    json_t *head = reader->members;
+    return json_document_check_format(head, "a2a-plan/1", reader->error) &&
+           read_claims(reader, head) && read_topology(reader, json_object_get(head, "topology")) &&
+           (json_object_get(head, "routes") ||
+            error_input(reader->error, "the head needs the array \"routes\"")) &&
+           check_links_exist(reader) && read_proof(reader, json_object_get(head, "proof"));
 }
 
-/* Takes `count` numbers and their commas. A byte that is no digit must follow within `rest`. */
-static bool scan_array(struct span *rest, int32_t *values, uint32_t count)
+static bool check_length(const struct reader *reader, const char *key,
+                         const struct json_integers *list)
 {
-    const char *next = rest->data;
-    for (uint32_t i = 0; i < count; i++) {
-        bool negative = *next == '-';
-        const char *digits = next += negative;
-        uint32_t value = 0;
-        while ((unsigned char)(*next - '0') < 10)
-            value = 10 * value + (uint32_t)(*next++ - '0');
-        if (next == digits || next - digits > 9 || (*digits == '0' && next - digits > 1) ||
-            *next++ != (i + 1 < count ? ',' : ']'))
-            return false;
-        values[i] = negative ? -(int32_t)value : (int32_t)value;
-    }
-    *rest = span_skip(*rest, (size_t)(next - rest->data));
-    return true;
-}
-
-/* A line just as we write it, ten times as fast as jansson reads it. */
-static bool scan_phase(const struct reader *reader, struct span rest, uint32_t *phase)
-{
-    uint32_t hosts = reader->fabric->rank_count;
-    return rest.data[rest.size - 1] == '}' && scan_text(&rest, "{\"phase\":") &&
-           scan_number(&rest, INT32_MAX, phase) && scan_text(&rest, ",\"to\":[") &&
-           scan_array(&rest, reader->to, hosts) && scan_text(&rest, ",\"route\":[") &&
-           scan_array(&rest, reader->routes, hosts) && span_is(rest, "}");
-}
-
-static bool parse_array(const struct reader *reader, const json_t *line, const char *key,
-                        int32_t *values)
-{
-    const json_t *array = json_object_get(line, key);
-    if (!json_is_array(array))
+    if (!json_object_get(reader->members, key))
         return error_input(reader->error, "a phase needs the array \"%s\"", key);
-    if (json_array_size(array) != reader->fabric->rank_count)
-        return error_no(reader->error, "\"%s\" has %zu elements, for %u hosts", key,
-                        json_array_size(array), reader->fabric->rank_count);
-    for (size_t i = 0; i < json_array_size(array); i++) {
-        if (!is_within(json_array_get(array, i), INT32_MIN, INT32_MAX))
-            return error_no(reader->error, "%s[%zu] is not an index", key, i);
-        values[i] = (int32_t)json_integer_value(json_array_get(array, i));
-    }
-    return true;
+    return list->count == reader->fabric->rank_count ||
+           error_no(reader->error, "\"%s\" has %zu elements, for %u hosts", key, list->count,
+                    reader->fabric->rank_count);
 }
 
-static bool parse_phase(const struct reader *reader, struct span text, uint32_t *phase)
+static bool refuse_flow(const struct reader *reader, uint32_t host)
 {
-    json_t *line = parse(reader, text);
-    const json_t *stated = json_object_get(line, "phase");
-    *phase = (uint32_t)json_integer_value(stated);
-    bool valid = line &&
-                 (is_within(stated, 0, INT32_MAX) ||
-                  error_input(reader->error, "a phase needs its number, as \"phase\"")) &&
-                 parse_array(reader, line, "to", reader->to) &&
-                 parse_array(reader, line, "route", reader->routes);
-    json_decref(line);
-    return valid;
+    int32_t to = reader->to.values[host], route = reader->routes.values[host];
+    if (to == JSON_SCAN_NO_INTEGER || route == JSON_SCAN_NO_INTEGER)
+        return error_no(reader->error, "%s[%u] is not an index",
+                        to == JSON_SCAN_NO_INTEGER ? "to" : "route", host);
+    return error_no(reader->error,
+                    "phase %u: '%s' sends to host %d by route %d, and the head has no such %s",
+                    reader->plan->phase_count, reader->fabric->hosts[host].name, to, route,
+                    (uint32_t)to >= reader->fabric->rank_count ? "host" : "route");
 }
 
-static bool read_phase(const struct reader *reader, struct span line)
+static bool add_flows(struct reader *reader)
 {
     struct plan *plan = reader->plan;
-    uint32_t hosts = reader->fabric->rank_count;
-    uint32_t phase = 0;
-    if (!scan_phase(reader, line, &phase) && !parse_phase(reader, line, &phase))
-        return false;
-    if (phase != plan->phase_count)
-        return error_no(reader->error, "this is phase %u, where %u is due", phase,
-                        plan->phase_count);
-    if (phase >= reader->phases)
-        return error_no(reader->error, "there are more phases than the %u that the head states",
-                        reader->phases);
-    /* Beyond all pairs and one phase more, what is kept is enough to show a pair that repeats. */
-    for (uint32_t host = 0; host < hosts && plan_phase_start(plan, phase) <= hosts * hosts;
-         host++) {
-        int32_t to = reader->to[host];
-        int32_t route = reader->routes[host];
-        if (to == -1 && route == -1)
-            continue;
-        if ((uint32_t)to >= hosts || (uint32_t)route >= plan->route_count)
-            return error_no(
-                reader->error,
-                "phase %u: '%s' sends to host %d by route %d, and the head has no such %s", phase,
-                reader->fabric->hosts[host].name, to, route,
-                (uint32_t)to >= hosts ? "host" : "route");
-        *mem_append(plan->flows, plan->flow_count) =
-            (struct plan_flow){(uint16_t)host, (uint16_t)to, (uint32_t)route};
+    uint32_t hosts = reader->fabric->rank_count, count = plan->flow_count;
+    if (count + hosts > reader->flow_capacity) {
+        reader->flow_capacity = MIN(2 * count, hosts * hosts) + hosts;
+        plan->flows = mem_resize(plan->flows, reader->flow_capacity, sizeof *plan->flows);
     }
-    plan_end_phase(plan);
+    for (uint32_t host = 0; host < hosts; host++) {
+        int32_t to = reader->to.values[host], route = reader->routes.values[host];
+        if ((uint32_t)to < hosts && (uint32_t)route < plan->route_count)
+            plan->flows[count++] =
+                (struct plan_flow){(uint16_t)host, (uint16_t)to, (uint32_t)route};
+        else if (to != -1 || route != -1)
+            return refuse_flow(reader, host);
+    }
+    plan->flow_count = count;
     return true;
 }
 
-static bool read_object(void *context, struct span object, struct error *error)
+static bool add_phase(struct reader *reader)
 {
-    (void)error; /* the reader has it */
-    struct reader *reader = context;
-    return reader->fabric ? read_phase(reader, object) : read_head(reader, object);
-}
-
-/* The head of the largest plan has a route for nearly every flow. Under a cap on memory, a line
- * must leave room for what is made of it. */
-static size_t line_length_max(void)
-{
-    struct rlimit cap = {RLIM_INFINITY, RLIM_INFINITY};
-    getrlimit(RLIMIT_AS, &cap);
-    return MIN((size_t)2 << 30, cap.rlim_cur / 4);
-}
-
-static bool read_file(struct reader *reader, const char *path)
-{
-    const char *name = input_name_of(path);
-    if (!json_lines_read(path, line_length_max(), read_object, reader, reader->error))
+    struct plan *plan = reader->plan;
+    uint32_t hosts = reader->fabric->rank_count, before = plan->flow_count;
+    const json_t *number = json_object_get(reader->members, "phase");
+    if (!is_within(number, 0, INT32_MAX))
+        return error_input(reader->error, "a phase needs its number, as \"phase\"");
+    if (!check_length(reader, "to", &reader->to) || !check_length(reader, "route", &reader->routes))
         return false;
-    if (!reader->fabric)
-        return error_input(reader->error, "%s: it is empty, and no plan", name);
+    if (json_integer_value(number) != plan->phase_count)
+        return error_no(reader->error, "this is phase %u, where %u is due",
+                        (uint32_t)json_integer_value(number), plan->phase_count);
+    if (plan->phase_count >= reader->phases)
+        return error_no(reader->error, "there are more phases than the %u that the head states",
+                        reader->phases);
+    /* With more flows than pairs, those that are kept are enough to show a pair that repeats. */
+    if (before <= hosts * hosts && !add_flows(reader))
+        return false;
+    plan_end_phase(plan);
+    reader->empty_phases += plan->flow_count == before;
+    return reader->empty_phases <= EMPTY_PHASES_MAX ||
+           error_input(reader->error, "more phases are empty or surplus than the limit of 65,536");
+}
+
+static bool read_object(struct json_scan *scan, void *context)
+{
+    struct reader *reader = context;
+    json_object_clear(reader->members);
+    return json_scan_object(scan, read_member, reader) &&
+           ((reader->fabric ? add_phase(reader) : add_head(reader)) ||
+            source_error_at(scan->source));
+}
+
+/* The objects follow each other, or are the items of a list, as `jq -s` makes it. */
+static bool read_objects(struct reader *reader, struct source *source)
+{
+    struct json_scan scan = {.source = source};
+    reader->size_limit = lines_set_limit(source->lines, HEAD_SIZE_MAX);
+    bool valid = json_scan_find_start(source);
+    if (valid && json_scan_peek(&scan) == '[')
+        valid = json_scan_list(&scan, read_object, reader);
+    while (valid && !json_scan_is_at_end(&scan))
+        valid = read_object(&scan, reader);
+    json_scan_free(&scan);
+    source->line = 0;
+    if (source->failed || !reader->fabric)
+        return source_fail(source, "it is empty, and no plan");
     return reader->plan->phase_count == reader->phases ||
-           error_no(reader->error, "%s: the plan is cut off: it has %u of its %u phases", name,
-                    reader->plan->phase_count, reader->phases);
+           error_no(reader->error, "%s: the plan is cut off: it has %u of its %u phases",
+                    source->name, reader->plan->phase_count, reader->phases);
 }
 
 struct plan *plan_file_read(const char *path, struct fabric **fabric, struct error *error)
 {
-    struct reader reader = {.plan = mem_new(struct plan), .error = error};
-    if (!read_file(&reader, path)) {
+    int32_t *values = mem_array(int32_t, 2 * LIST_MAX);
+    struct reader reader = {mem_new(struct plan), .error = error, .members = json_object(),
+                            .to = {values, LIST_MAX}, .routes = {values + LIST_MAX, LIST_MAX}};
+    struct source source = {0};
+    bool valid = source_open(&source, path, error) && read_objects(&reader, &source);
+    if (!valid) {
         plan_destroy(reader.plan);
         fabric_destroy(reader.fabric);
-        reader.plan = NULL;
-        reader.fabric = NULL;
     }
-    free(reader.to);
-    *fabric = reader.fabric;
-    return reader.plan;
+    source_close(&source);
+    json_decref(reader.members);
+    free(values);
+    *fabric = valid ? reader.fabric : NULL;
+    return valid ? reader.plan : NULL;
 }
 
 /* A number and its comma, ready to be copied. A plan has millions, of few values. */

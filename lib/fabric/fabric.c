@@ -92,12 +92,12 @@ void fabric_set_ranks(struct fabric *fabric, const uint32_t *hosts, uint32_t cou
     free(old);
 }
 
-void fabric_compact_ranks(struct fabric *fabric)
+void fabric_drop_ranks(struct fabric *fabric, const bool *dropped)
 {
     uint32_t *kept = mem_array(uint32_t, fabric->rank_count);
     uint32_t count = 0;
     for (uint32_t i = 0; i < fabric->rank_count; i++)
-        if (fabric->hosts[i].up && !fabric->hosts[i].service)
+        if (fabric->hosts[i].up && !fabric->hosts[i].service && !(dropped && dropped[i]))
             kept[count++] = i;
     fabric_set_ranks(fabric, kept, count);
     free(kept);

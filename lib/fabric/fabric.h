@@ -77,7 +77,7 @@ bool fabric_check_name(struct span name, struct error *error);
 void fabric_set_ranks(struct fabric *fabric, const uint32_t *hosts, uint32_t count);
 
 /* Takes the hosts that are down, and the services, out of the ranks. */
-void fabric_compact_ranks(struct fabric *fabric);
+void fabric_drop_ranks(struct fabric *fabric, const bool *dropped);
 
 /* Takes a switch down, with its cables. Its hosts stay up, and are cut off. */
 void fabric_fail_switch(struct fabric *fabric, uint32_t index);

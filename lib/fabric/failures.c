@@ -2,12 +2,12 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/mem.h"
 #include "base/scan.h"
 #include "fabric/list_file.h"
 #include "io/input.h"
-#include "io/text.h"
 
 enum { FAILURES_MAX = 65536, FAILURE_SIZE_MAX = 4096 };
 
@@ -18,33 +18,14 @@ struct target {
     enum kind kind;
     const struct names_match *nodes[2];
     uint32_t port;
-    struct span text; /* these three are for messages */
+    char *text; /* these three are for messages */
     const char *file;
-    uint32_t line;
+    uint64_t line;
 };
 
-void failures_free(struct failures *failures)
+void failures_add(struct failures *failures, const char *text, bool is_file)
 {
-    for (size_t i = 0; i < failures->count; i++) {
-        free(failures->sources[i].file);
-        buf_free(&failures->sources[i].text);
-    }
-    free(failures->sources);
-    *failures = (struct failures){0};
-}
-
-void failures_add(struct failures *failures, const char *text)
-{
-    struct failures_source *source = mem_append(failures->sources, failures->count);
-    *source = (struct failures_source){0};
-    buf_add_text(&source->text, text);
-}
-
-bool failures_read(struct failures *failures, const char *path, struct error *error)
-{
-    struct failures_source *source = mem_append(failures->sources, failures->count);
-    *source = (struct failures_source){.file = mem_strdup(input_name_of(path))};
-    return list_load(path, &source->text, error);
+    *mem_append(failures->sources, failures->count) = (struct failures_source){text, is_file};
 }
 
 static bool split_port(struct span text, struct span *name, uint32_t *port)
@@ -121,13 +102,10 @@ static bool resolve(const struct names *names, struct span text, struct target *
                            "'%.*s' splits into two nodes in more than one way; use GUIDs, "
                            "or NODE[PORT]",
                            SPAN_BRIEF(text));
-    if (text_unquote(text).size < text.size)
-        return resolve(names, text_unquote(text), target, error);
     size_t comment = span_search(text, " # ");
     if (comment < text.size)
         return resolve(names, scan_trim((struct span){text.data, comment}), target, error);
     target->kind = UNKNOWN;
-    target->text = text; /* without its quotes or comment */
     struct span unknown = unknown_part(names, text);
     struct buf nearest = {0};
     names_suggest(&nearest, names->fabric, unknown, true);
@@ -202,8 +180,8 @@ struct resolver {
 
 static bool target_error_at(const struct target *target, struct error *error)
 {
-    error_add_context(error, "'%.*s'", (int)target->text.size, target->text.data);
-    return target->file ? error_context(error, "%s:%u", target->file, target->line)
+    error_add_context(error, "'%s'", target->text);
+    return target->file ? error_context(error, "%s:%" PRIu64, target->file, target->line)
                         : error_context(error, "--fail");
 }
 
@@ -305,6 +283,7 @@ static bool apply(const struct resolver *resolver, size_t index)
 /* Whether a text that names nothing has the form of one failure, and not of a list or a range. */
 static bool is_single_failure(const struct names *names, struct span text)
 {
+    text = scan_trim((struct span){text.data, span_search(text, " # ")});
     struct span name;
     struct target part = {0};
     struct error ignored;
@@ -319,7 +298,7 @@ static bool is_single_failure(const struct names *names, struct span text)
     return text.data[at] == ' ' && !resolve(names, scan_trim(span_skip(text, at)), &part, &ignored);
 }
 
-static bool add_target(void *context, struct span text, uint32_t line)
+static bool add_target(void *context, struct span text, uint64_t line)
 {
     struct resolver *resolver = context;
     if (resolver->count == FAILURES_MAX)
@@ -327,21 +306,24 @@ static bool add_target(void *context, struct span text, uint32_t line)
     if (text.size > FAILURE_SIZE_MAX)
         return error_input(resolver->error, "the failure is longer than the limit of 4,096 bytes");
     struct target *target = mem_append(resolver->targets, resolver->count);
-    *target = (struct target){.text = text, .file = resolver->file, .line = line};
+    char *copy = mem_strndup(text.data, MIN(text.size, FABRIC_NAME_MAX));
+    *target = (struct target){.text = copy, .file = resolver->file, .line = line};
     return resolve(&resolver->names, text, target, resolver->error) ||
            (target->kind == UNKNOWN && resolver->options->skip_absent &&
-            is_single_failure(&resolver->names, target->text) && warn_if_absent(resolver, target));
+            is_single_failure(&resolver->names, text) && warn_if_absent(resolver, target));
 }
 
 static bool add_targets(struct resolver *resolver, const struct failures_source *source)
 {
-    struct list list = {source->file, buf_span(&source->text), &resolver->names,
-                        resolver->options->warn};
-    resolver->file = source->file;
-    if (source->file)
-        return list_each(&list, add_target, resolver, resolver->error);
-    return add_target(resolver, scan_trim(list.text), 0) ||
-           error_context(resolver->error, "--fail");
+    resolver->file = source->is_file ? input_name_of(source->text) : NULL;
+    if (source->is_file)
+        return list_file_read(source->text, &resolver->names, add_target, resolver,
+                              resolver->options->warn, resolver->error);
+    struct csv row = {0};
+    bool valid =
+        add_target(resolver, list_file_entry(&row, &resolver->names, span_of(source->text)), 0);
+    csv_free(&row);
+    return valid || error_context(resolver->error, "--fail");
 }
 
 bool failures_apply(const struct failures *failures, struct fabric *fabric,
@@ -358,6 +340,8 @@ bool failures_apply(const struct failures *failures, struct fabric *fabric,
             valid = resolver.targets[i].kind != kind || apply(&resolver, i) ||
                     target_error_at(&resolver.targets[i], error);
     names_free(&resolver.names);
+    for (size_t i = 0; i < resolver.count; i++)
+        free(resolver.targets[i].text);
     free(resolver.targets);
     return valid;
 }

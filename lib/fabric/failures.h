@@ -3,22 +3,17 @@
 
 #include "fabric/fabric.h"
 
-struct failures_source {
-    char *file; /* its name in messages, or NULL if the text is one failure */
-    struct buf text;
-};
-
-/* Start from {0}. */
+/* The failures that the command line gives, in its order. Start from {0}, and free `sources`. */
 struct failures {
-    struct failures_source *sources;
+    struct failures_source {
+        const char *text; /* one failure, or the path of a file with one on each line */
+        bool is_file;
+    } * sources;
     size_t count;
 };
 
-void failures_free(struct failures *failures);
-void failures_add(struct failures *failures, const char *text);
-
-/* Adds one from each line of a file. */
-bool failures_read(struct failures *failures, const char *path, struct error *error);
+/* `text` is not copied. */
+void failures_add(struct failures *failures, const char *text, bool is_file);
 
 struct failures_options {
     bool needs_port; /* where several cables are live, A:B is refused, and does not take the last */
@@ -26,7 +21,7 @@ struct failures_options {
     error_warner *warn;
 };
 
-/* Marks what has failed as down. A host that fails keeps its rank until fabric_close_ranks(). */
+/* Marks what has failed as down. A host that fails keeps its rank until fabric_drop_ranks(). */
 bool failures_apply(const struct failures *failures, struct fabric *fabric,
                     const struct failures_options *options, struct error *error);
 

@@ -7,9 +7,9 @@
 #include "base/scan.h"
 #include "base/strmap.h"
 #include "fabric/levels.h"
-#include "fabric/read/readers.h"
 #include "io/escape.h"
 #include "io/json_document.h"
+#include "io/json_fields.h"
 
 /* After the first fault the getters give defaults, so that an item is read without a test of each
  * member. */
@@ -25,15 +25,9 @@ struct loader {
 #define refuse(loader, ...)                                                                        \
     ((loader)->valid = (loader)->valid && error_input((loader)->error, __VA_ARGS__))
 
-static const json_t *member(const struct loader *loader, const char *key)
-{
-    const json_t *value = json_object_get(loader->item, key);
-    return json_is_null(value) ? NULL : value;
-}
-
 static uint64_t get_number(struct loader *loader, const char *key, uint64_t max, uint64_t absent)
 {
-    const json_t *value = member(loader, key);
+    const json_t *value = json_fields_get(loader->item, key);
     double number = json_number_value(value);
     if (json_is_number(value) && number >= 0 && number <= (double)max &&
         number == (double)(uint64_t)number)
@@ -45,7 +39,7 @@ static uint64_t get_number(struct loader *loader, const char *key, uint64_t max,
 
 static bool get_flag(struct loader *loader, const char *key, bool absent)
 {
-    const json_t *value = member(loader, key);
+    const json_t *value = json_fields_get(loader->item, key);
     if (value && !json_is_boolean(value))
         refuse(loader, "\"%s\" must be true or false", key);
     return value ? json_is_true(value) : absent;
@@ -53,7 +47,7 @@ static bool get_flag(struct loader *loader, const char *key, bool absent)
 
 static uint64_t get_guid(struct loader *loader, const char *key)
 {
-    const json_t *value = member(loader, key);
+    const json_t *value = json_fields_get(loader->item, key);
     struct span digits = span_of(json_is_string(value) ? json_string_value(value) : "");
     uint64_t guid = 0;
     if (value && (!scan_hex(&digits, &guid) || digits.size))
@@ -63,7 +57,7 @@ static uint64_t get_guid(struct loader *loader, const char *key)
 
 static const char *get_name(struct loader *loader, const char *key)
 {
-    const char *name = json_string_value(member(loader, key));
+    const char *name = json_string_value(json_fields_get(loader->item, key));
     char *clean = name ? escape_to_name(span_of(name)) : NULL;
     if (!name || !*name || strcmp(name, clean) != 0)
         refuse(loader, "\"%s\" must be a name: a string without control characters", key);
@@ -159,7 +153,7 @@ static void load_all(struct loader *loader, const json_t *document, const char *
     }
 }
 
-static bool load(struct fabric *fabric, const json_t *document, struct error *error)
+bool fabric_json_load(struct fabric *fabric, const json_t *document, struct error *error)
 {
     struct loader loader = {.fabric = fabric, .error = error};
     loader.valid = json_document_check_format(document, "a2a-topology/1", error);
@@ -175,39 +169,13 @@ static bool load(struct fabric *fabric, const json_t *document, struct error *er
     return loader.valid;
 }
 
-bool fabric_json_fits(struct span text, struct error *error)
-{
-    /* Enough for a fabric at all its limits. In jansson each takes up to 160 bytes. */
-    enum { VALUES_MAX = 8000000 };
-    size_t values = 0;
-    for (size_t i = 0; i < text.size; i++)
-        values += text.data[i] == ',' || text.data[i] == '{' || text.data[i] == '[';
-    return values <= VALUES_MAX ||
-           error_input(error, "there are more JSON values than the limit of 8,000,000");
-}
-
 struct fabric *fabric_from_json(const json_t *document, struct error *error)
 {
     struct fabric *fabric = mem_new(struct fabric);
-    if (load(fabric, document, error) && levels_assign(fabric, error))
+    if (fabric_json_load(fabric, document, error) && levels_assign(fabric, error))
         return fabric;
     fabric_destroy(fabric);
     return NULL;
-}
-
-bool read_json(struct reading *reading)
-{
-    if (span_starts_with(reading->rest, "{\"format\":\"a2a-plan/"))
-        return error_input(reading->error,
-                           "this is a plan; its fabric is what 'head -n1 | jq .topology' prints");
-    if (!fabric_json_fits(reading->rest, reading->error))
-        return reading_blame(reading, 0, false);
-    int line = 0;
-    json_t *document = json_document_parse(reading->rest, &line, reading->error);
-    reading->line = line > 0 ? reading->line + (uint32_t)line : 0;
-    bool valid = document && load(reading->fabric, document, reading->error);
-    json_decref(document);
-    return valid;
 }
 
 static void put_known(json_t *object, const char *key, uint64_t value)

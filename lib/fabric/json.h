@@ -1,4 +1,4 @@
-/* Fabrics as a2a-topology/1 documents. */
+/* Converts between fabrics and JSON documents of the format a2a-topology/1. See a2a-formats(5). */
 #pragma once
 
 #include <jansson.h>
@@ -7,8 +7,8 @@
 
 json_t *fabric_to_json(const struct fabric *fabric);
 
-/* Refuses a text with more JSON values than any fabric needs, before they are given memory. */
-bool fabric_json_fits(struct span text, struct error *error);
-
-/* The ranks are the document's `hosts`, even those that are down. */
+/* Returns a fabric whose ranks are the document's `hosts`, even those that are down, or NULL. */
 struct fabric *fabric_from_json(const json_t *document, struct error *error);
+
+/* Fills an empty fabric in the same way, but leaves levels_assign() to the caller. */
+bool fabric_json_load(struct fabric *fabric, const json_t *document, struct error *error);

@@ -3,19 +3,31 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "base/mem.h"
 #include "base/scan.h"
-#include "fabric/read/readers.h"
-#include "io/lines.h"
-#include "io/text.h"
+#include "io/table.h"
 
-enum { FILE_SIZE_MAX = 16 << 20, HEADING_SIZE_MAX = 200 };
+enum { FILE_SIZE_MAX = 16 << 20, TITLE_SIZE_MAX = 200 };
 
-bool list_load(const char *path, struct buf *text, struct error *error)
+static const struct table_column columns[] = {
+    {.names = "host hosts hostname hostnames host_name host_names hostlist host_list node nodes "
+              "nodename "
+              "node_name "
+              "nodelist node_list machine machines name names failure failures failed failed_links "
+              "failed_cables "
+              "failed_ports failed_nodes failed_hosts failed_switches cable cables link links port "
+              "ports "
+              "switch switches"},
+    {0},
+};
+
+struct span list_file_entry(struct csv *row, const struct names *names, struct span line)
 {
-    return lines_read_text(path, FILE_SIZE_MAX, text, error) &&
-           (reading_require_text(buf_span(text), error) ||
-            error_context(error, "%s", input_name_of(path)));
+    line = scan_trim(line);
+    bool is_padded = line.size && strchr(",;|", line.data[line.size - 1]);
+    if ((!is_padded && !span_starts_with(line, "\"")) || names_find(names, line))
+        return line;
+    row->separator = is_padded ? line.data[line.size - 1] : '\t';
+    return csv_split(row, line) && csv_width(row) <= 1 ? row->cells[0] : line;
 }
 
 static bool is_letter(char byte)
@@ -23,126 +35,102 @@ static bool is_letter(char byte)
     return isalpha((unsigned char)byte) || byte & 0x80;
 }
 
-/* Takes the next run of letters. */
-static bool next_word(struct span *rest, struct span *word)
+/* Takes the next stem, which is a run of letters: "leaf" in leaf3, or "h" in h12. A single letter
+ * counts only before a digit. */
+static bool next_stem(struct span *rest, struct span *stem)
 {
-    while (rest->size && !is_letter(rest->data[0]))
-        *rest = span_skip(*rest, 1);
-    *word = (struct span){rest->data, 0};
-    while (word->size < rest->size && is_letter(rest->data[word->size]))
-        word->size++;
-    *rest = span_skip(*rest, word->size);
-    return word->size > 0;
-}
-
-static bool has_word(const char *text, struct span wanted)
-{
-    for (struct span rest = span_of(text), word; next_word(&rest, &word);)
-        if (word.size == wanted.size && strncasecmp(word.data, wanted.data, word.size) == 0)
+    for (; rest->size; *rest = span_skip(*rest, 1)) {
+        *stem = (struct span){rest->data, 0};
+        while (stem->size < rest->size && is_letter(rest->data[stem->size]))
+            stem->size++;
+        *rest = span_skip(*rest, stem->size);
+        if (stem->size > 1 || (stem->size && rest->size && isdigit((unsigned char)rest->data[0])))
             return true;
-    return false;
-}
-
-static bool has_any_of(struct span line, const char *signs)
-{
-    while (*signs && span_find(line, *signs) == line.size)
-        signs++;
-    return *signs;
-}
-
-/* As "Hostname", "failed_links" or "Nodes:". */
-static bool is_column_name(const struct names *names, struct span line)
-{
-    static const char known[] = "host hosts hostname hostnames hostlist node nodes nodename "
-                                "nodelist machine machines name names failed failure failures "
-                                "cable cables link links port ports switch switches";
-    for (struct span rest = line, word; next_word(&rest, &word);)
-        if (!has_word(known, word) || names_find(names, word))
-            return false;
-    return !has_any_of(line, "0123456789") && span_find(line, ':') + 1 >= line.size;
-}
-
-static bool is_in_a_name(const struct fabric *fabric, struct span word)
-{
-    for (uint32_t i = 0; i < fabric->switch_count; i++)
-        if (has_word(fabric->switches[i].name, word))
-            return true;
-    for (uint32_t i = 0; i < fabric->host_count; i++)
-        if (has_word(fabric->hosts[i].name, word))
-            return true;
-    return false;
-}
-
-/* A date, or two words with just a space between them; and no word that a mistyped name would
- * have kept. */
-static bool is_prose(const struct fabric *fabric, struct span line)
-{
-    bool spaced = text_is_dated(line);
-    for (struct span rest = line, word; next_word(&rest, &word);) {
-        if (word.size > 1 && is_in_a_name(fabric, word))
-            return false;
-        spaced |= word.size > 1 && rest.size > 2 && rest.data[0] == ' ' &&
-                  is_letter(rest.data[1]) && is_letter(rest.data[2]);
     }
-    return spaced;
+    return false;
 }
 
-/* To skip a mistyped failure would be to plan on a dead cable, so what is in doubt is an entry. */
-static bool is_heading(const struct names *names, struct span line)
+static bool shares_stem(struct span line, const char *name)
 {
-    while (line.size && has_any_of(span_skip(line, line.size - 1), ",;\t"))
-        line.size--; /* a spreadsheet's empty cells */
-    line = text_unquote(line);
-    if (line.size > HEADING_SIZE_MAX || !text_starts_title(line) || has_any_of(line, "[*?=#") ||
-        names_find(names, line))
-        return false;
-    return is_prose(names->fabric, line) || is_column_name(names, line);
+    for (struct span rest = span_of(name), own; next_stem(&rest, &own);)
+        for (struct span text = line, stem; next_stem(&text, &stem);)
+            if (stem.size == own.size && strncasecmp(stem.data, own.data, own.size) == 0)
+                return true;
+    return false;
 }
 
-/* An underline, or a spreadsheet's empty row. */
-static bool is_filler(struct span line)
+/* A title goes on after a blank with a word of letters, has none of the signs of a pattern or an
+ * MPI host file, and shares no stem with any name. A slip in typing an entry does not give that. */
+static bool is_title(const struct fabric *fabric, struct span line)
 {
-    while (line.size && has_any_of((struct span){line.data, 1}, "-=,;\" \t"))
-        line = span_skip(line, 1);
+    line.size = span_search(line, " # ");
+    bool has_word = false;
+    struct span rest = line, word, stem;
+    for (scan_word(&rest, &word); scan_word(&rest, &word);)
+        has_word |=
+            next_stem(&(struct span){word.data, word.size}, &stem) && stem.size == word.size;
+    bool may_be_entry = !has_word || line.size > TITLE_SIZE_MAX;
+    for (const char *sign = "*?="; *sign; sign++)
+        may_be_entry |= span_find(line, *sign) < line.size;
+    for (uint32_t i = 0; !may_be_entry && i < fabric->switch_count; i++)
+        may_be_entry = shares_stem(line, fabric->switches[i].name);
+    for (uint32_t i = 0; !may_be_entry && i < fabric->host_count; i++)
+        may_be_entry = shares_stem(line, fabric->hosts[i].name);
+    return !may_be_entry;
+}
+
+static bool is_underline(struct span line)
+{
+    while (scan_text(&line, "-") || scan_text(&line, "=")) {
+    }
     return !line.size;
 }
 
-static void warn_of_heading(const struct list *list, struct span line, uint32_t number)
+struct reader {
+    const struct names *names;
+    struct csv row;
+};
+
+/* An entry may hold any separator, so the line is judged whole, at the table's last trial. */
+static bool is_first_entry(const struct table *table, void *context)
 {
-    char *text = mem_printf("%s:%u: '%.*s' names nothing in the fabric, and is skipped as a title",
-                            list->name, number, SPAN_BRIEF(line));
-    list->warn(NULL, text);
-    free(text);
+    struct reader *reader = context;
+    if (table->row.separator != CSV_BLANKS)
+        return false;
+    struct span line = list_file_entry(&reader->row, reader->names, table->source->text);
+    if (names_find(reader->names, line))
+        return true;
+    if (is_underline(line))
+        return false;
+    struct span heading = {line.data, line.size - (line.data[line.size - 1] == ':')};
+    if (table_find_column(columns, heading) == CSV_ABSENT && !is_title(reader->names->fabric, line))
+        return true;
+    source_warn(table->source, "'%.*s' names nothing in the fabric, and is skipped as a title",
+                SPAN_BRIEF(line));
+    return false;
 }
 
-/* A heading needs a line below it: alone, it may be the error of the command that made the file. */
-static void skip_titles(const struct list *list, struct reading *reading)
+bool list_file_read(const char *path, const struct names *names, list_file_taker *take,
+                    void *context, error_warner *warn, struct error *error)
 {
-    struct reading ahead = *reading;
-    unsigned titles = 0;
-    for (struct span line, next; reading_next(&ahead, &line) && !names_find(list->names, line);
-         *reading = ahead) {
-        if (text_is_prompt(line) || (titles && is_filler(line)))
-            continue;
-        struct reading below = ahead;
-        if (titles++ == TEXT_TITLES_MAX || !reading_next(&below, &next) ||
-            !is_heading(list->names, line))
-            return;
-        warn_of_heading(list, line, ahead.line);
+    struct source source = {.size_limit = FILE_SIZE_MAX, .refuses_nul = true, .warn = warn};
+    struct table table = {.source = &source};
+    struct reader reader = {.names = names};
+    source_open(&source, path, error);
+    bool more = table_find_start(&table, is_first_entry, &reader);
+    if (!more && source.line)
+        source_fail(&source, "no line names a node; did the command that made the file fail?");
+    for (uint64_t first_line = source.line; more; more = source_next_line(&source)) {
+        struct span entry = list_file_entry(&reader.row, names, source.text);
+        if (entry.size && !take(context, entry, source.line)) {
+            struct error cause = *error;
+            source_fail(&source, "%s%s", cause.text,
+                        source.line == first_line ? "; if the line is a title, put a # before it"
+                                                  : "");
+        }
     }
-}
-
-bool list_each(const struct list *list, list_taker *take, void *context, struct error *error)
-{
-    struct reading reading = {.rest = list->text};
-    skip_titles(list, &reading);
-    bool first = true;
-    for (struct span entry; reading_next(&reading, &entry); first = false) {
-        if (take(context, entry, reading.line))
-            continue;
-        struct error cause = *error;
-        return error_input(error, "%s:%u: %s%s", list->name, reading.line, cause.text,
-                           first ? "; if the line is a title, put a # before it" : "");
-    }
-    return true;
+    csv_free(&reader.row);
+    table_free(&table);
+    source_close(&source);
+    return !source.failed;
 }

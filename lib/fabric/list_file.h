@@ -1,20 +1,20 @@
-/* Files of hosts or of failures, which have an entry on each line. */
+/* Reads the files of --hosts and --failures, which have one entry on each line.
+ *
+ * The list starts at the first line that could be an entry, even a mistyped one: to skip a mistyped
+ * failure would be to plan on a dead cable. A header or a title above it is skipped with a warning.
+ * See a2a-formats(5). */
 #pragma once
 
 #include "fabric/names.h"
+#include "io/csv.h"
 
-/* Appends the file to `text`. "-" is stdin. */
-bool list_load(const char *path, struct buf *text, struct error *error);
+/* Takes one entry, which is valid only during the call. At a fault it sets the error. */
+typedef bool list_file_taker(void *context, struct span entry, uint64_t line);
 
-typedef bool list_taker(void *context, struct span entry, uint32_t line);
+/* Gives each entry of `path` to `take`, until that fails. `names` are those of the fabric. */
+bool list_file_read(const char *path, const struct names *names, list_file_taker *take,
+                    void *context, error_warner *warn, struct error *error);
 
-struct list {
-    const char *name; /* for messages */
-    struct span text;
-    const struct names *names; /* of the fabric that it is about */
-    error_warner *warn;
-};
-
-/* Gives each entry to `take`, until that fails and fills `error`. Prompts above the first entry are
- * skipped, and so are plain headings, with a warning. */
-bool list_each(const struct list *list, list_taker *take, void *context, struct error *error);
+/* Returns the entry in `line`, less the quotes and empty cells that a spreadsheet adds. The result
+ * may lie in `row`, which starts from {0}. */
+struct span list_file_entry(struct csv *row, const struct names *names, struct span line);

@@ -10,8 +10,6 @@
 #include "fabric/adjacency.h"
 #include "fabric/hostlist.h"
 #include "fabric/list_file.h"
-#include "io/input.h"
-#include "io/text.h"
 
 struct picker {
     const struct fabric *fabric;
@@ -20,6 +18,7 @@ struct picker {
     uint32_t count;
     bool *picked;
     struct names names;
+    struct csv row;
     size_t expanded; /* these three are held against limits */
     uint32_t patterns;
     uint32_t missing;
@@ -120,14 +119,14 @@ static bool pick_item(struct picker *picker, struct span item)
 /* A semicolon or a tab separates hosts as a comma does, unless it is part of a name. */
 static bool pick_cells(struct picker *picker, struct span item)
 {
-    if (!item.size || names_find(&picker->names, item))
-        return pick_item(picker, item);
-    char separator = span_find(item, '\t') < item.size ? '\t' : ';';
-    if (span_find(item, '*') < item.size && separator == ';') /* a pattern for such names */
+    struct csv *row = &picker->row;
+    row->separator = span_find(item, '\t') < item.size ? '\t' : ';';
+    bool is_pattern = row->separator == ';' && span_find(item, '*') < item.size;
+    if (names_find(&picker->names, item) || is_pattern || !csv_split(row, item))
         return pick_item(picker, item);
     bool valid = true;
-    for (struct span cell; valid && span_split(&item, separator, &cell);)
-        valid = !cell.size || pick_item(picker, text_unquote(cell));
+    for (size_t i = 0; valid && i < row->count; i++)
+        valid = pick_item(picker, row->cells[i]);
     return valid;
 }
 
@@ -158,20 +157,9 @@ static bool pick_line(struct picker *picker, struct span line)
     return valid;
 }
 
-static bool take_line(void *context, struct span line, uint32_t number)
+static bool take_line(void *context, struct span line, uint64_t number)
 {
     return pick_line(context, line);
-}
-
-static bool pick_from_file(struct picker *picker, const char *path)
-{
-    struct buf text = {0};
-    bool valid = list_load(path, &text, picker->error);
-    struct list list = {input_name_of(path), buf_span(&text), &picker->names,
-                        picker->options->warn};
-    valid = valid && list_each(&list, take_line, picker, picker->error);
-    buf_free(&text);
-    return valid;
 }
 
 bool ranks_pick(struct fabric *fabric, const char *choice, const struct ranks_options *options,
@@ -184,7 +172,9 @@ bool ranks_pick(struct fabric *fabric, const char *choice, const struct ranks_op
                             .names = names_create(fabric),
                             .error = error};
     bool is_file = strcmp(choice, "-") == 0 || access(choice, F_OK) == 0 || errno == EACCES;
-    bool valid = is_file ? pick_from_file(&picker, choice) : pick_line(&picker, span_of(choice));
+    bool valid =
+        is_file ? list_file_read(choice, &picker.names, take_line, &picker, options->warn, error)
+                : pick_line(&picker, span_of(choice));
     if (valid && !picker.count)
         valid = error_input(error, "--hosts: '%s' picks no host", choice);
     else if (!valid && !is_file)
@@ -192,6 +182,7 @@ bool ranks_pick(struct fabric *fabric, const char *choice, const struct ranks_op
     if (valid)
         fabric_set_ranks(fabric, picker.order, picker.count);
     names_free(&picker.names);
+    csv_free(&picker.row);
     free(picker.order);
     free(picker.picked);
     return valid;
@@ -227,17 +218,6 @@ uint32_t ranks_find_cut_off(const struct fabric *fabric, bool *cut_off)
     return count;
 }
 
-static void drop(struct fabric *fabric, const bool *dropped)
-{
-    uint32_t *kept = mem_array(uint32_t, fabric->rank_count);
-    uint32_t count = 0;
-    for (uint32_t rank = 0; rank < fabric->rank_count; rank++)
-        if (!dropped[rank])
-            kept[count++] = rank;
-    fabric_set_ranks(fabric, kept, count);
-    free(kept);
-}
-
 bool ranks_require_connected(struct fabric *fabric, const struct ranks_options *options,
                              struct error *error)
 {
@@ -256,7 +236,7 @@ bool ranks_require_connected(struct fabric *fabric, const struct ranks_options *
     } else if (count) {
         buf_add_text(&text, "; going on with the rest");
         options->warn(NULL, buf_text(&text));
-        drop(fabric, cut_off);
+        fabric_drop_ranks(fabric, cut_off);
     }
     buf_free(&text);
     free(cut_off);

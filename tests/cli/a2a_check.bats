@@ -58,10 +58,13 @@ END
 2|.[0].routing = "any"|"routing" must be
 2|.[0].lower_bound = "4"|"lower_bound": Expected integer
 2|del(.[0].topology)|topology
+2|del(.[0].routes)|the head needs the array "routes"
 2|del(.[2].route)|a phase needs the array "route"
 2|.[1:]|not the head of a plan
 END
-    fails 2 'stdin:5: bad JSON' a2a-plan check - < <(head -c -9 plan)
+    fails 2 'stdin:5: the JSON is cut short' a2a-plan check - < <(head -c -9 plan)
+    fails 2 'stdin:2: bad JSON: the key "to" is there twice' a2a-plan check - < <(sed '2s/}/,"to":[0,1,2,3]}/' plan)
+    fails 2 'stdin:3: a key holds' a2a-plan check - < <(sed '3s/"to"/"to\\u0000"/' plan)
     fails 2 'it is empty' a2a-plan check - </dev/null
 }
 
@@ -70,9 +73,12 @@ END
     jq -sc '.[0].routes[5] = [3,1,0,4] | .[0].routing = "detours" | .[]' plan | a2a-plan check -
 }
 
-@test "a plan is read however its JSON is spaced" {
+@test "a plan is read however its JSON is spaced and its keys are ordered" {
     write_plan
     jq -Sc . plan | sed 's/,/ , /g; s/$/\r\n/' | gzip | a2a-plan check -
+    a2a-plan export plan --as csv -o csv
+    jq '{note: {to: [1]}} + (to_entries | reverse | from_entries)' plan | a2a-plan export - --as csv | cmp - csv
+    tr -d '\n' <plan | a2a-plan export - --as csv | cmp - csv
 }
 
 @test "a lower bound is held against its proof" {

@@ -13,6 +13,13 @@ load ../support/a2a
     grep -E '^[0-9]+,2,3,h2,h3,,leaf1$' csv
 }
 
+@test "no name in CSV can become a formula, and --hosts reads such a cell back" {
+    a2a-plan topo --sft 2,2,2 | sed 's/"h0"/"=1+1"/; s/"leaf0"/"@leaf"/g' >json
+    a2a-plan plan json | a2a-plan export - --as csv | grep '^[0-9]*,0,0,' | cut -d, -f4- >row
+    same "$(cat row)" "\"'=1+1\",\"'=1+1\",,\"'@leaf\""
+    same "$(cut -d, -f1 row | a2a-plan topo json --hosts - | jq -c '[.hosts[].name]')" '["=1+1"]'
+}
+
 @test "a rank's table has its peer, source and LID for each phase" {
     a2a-plan plan "$ODD.ibnetdiscover" --fail 0x1060 -o plan
     fails 0 'the plan needs LMC' a2a-plan export plan --as rank -o 'rank{}.csv'

@@ -86,9 +86,27 @@ END
     [[ $(cat "$BATS_TEST_TMPDIR/stderr") =~ (crossed:|line\ )${line}[:\ ] ]]
 }
 
+@test "a fabric starts at the first line that its format knows, and a damaged first line is refused" {
+    for dump in "$ODD".*; do
+        same "$({ lines 'Switch 3 was replaced' '** rack="7" **' && cat "$dump"; } | topo . -)" "$(topo . "$dump")"
+    done
+    for first in 'SwichName=a Nodes=n1' 'SwitchName a Nodes = n1' 'Include more.conf'; do
+        fails 2 stdin:1: a2a-plan topo - < <(lines "$first" 'SwitchName=b Nodes=n2')
+    done
+    fails 2 'a port comes before any node' a2a-plan topo - < <(sed 1,10d "$ODD.ibnetdiscover")
+    fails 2 'cut off' a2a-plan topo - < <(sed 1s/^CA/AC/ "$ODD.ports")
+    fails 2 'stdin:2: expected the end of the file' a2a-plan topo - < <(a2a-plan topo --sft 2,2,2 | sed p)
+}
+
+@test "a list may have a spreadsheet's quotes, empty cells and empty rows" {
+    same "$(lines '"h3,h1";;' ';;' 'h0;;' | topo '[.hosts[].name]' --sft 2,2,2 --hosts -)" '["h3","h1","h0"]'
+    same "$(lines 'leaf0[3],,' ,, '"leaf1[3]",,' | down --sft 2,2,2 --failures -)" '["leaf0[3]","leaf1[3]"]'
+}
+
 @test "what is no fabric is refused" {
     fails 2 'stdin: it is empty' a2a-plan topo - </dev/null
-    fails 2 'NUL bytes' a2a-plan topo - < <(printf 'SwitchName=s Nodes=a\0\0')
+    fails 2 'stdin:1: a NUL byte' a2a-plan topo - < <(printf 'SwitchName=s Nodes=a\0\0')
+    fails 2 'stdin:2: the line holds NUL bytes' a2a-plan topo - < <(printf '\nSwitchName=s Nodes=a\0\0')
     fails 2 'this is no fabric' a2a-plan topo - <<<hello
     fails 2 'missing: cannot open' a2a-plan topo missing
     fails 2 'this is a plan' a2a-plan topo "$ROOT/schedules/uneven.jsonl"
@@ -181,15 +199,15 @@ END
 }
 
 @test "a plain title above a list is skipped with a warning, and what may be an entry is not" {
-    for title in Hostname '"failed_links";;' $'Nodes:\n""' $'Down since 2026-03-01\n-----'; do
+    for title in Hostname '"failed_links";;' $'Nodes:\n""' $'Down since 2026-03-01\n-----' '[root@n1 ~]# cat list' 'Failed links'; do
         fails 0 'is skipped as a title' a2a-plan topo --sft 2,2,2 --hosts - < <(lines "$title" h3 h1)
         same "$(printed | jq -c '[.hosts[].name]')" '["h3","h1"]'
         same "$(lines "$title" leaf1:spine0 | down --sft 2,2,2 --failures -)" '["leaf1[3]"]'
     done
-    for entry in laef0:spnie0 'dead spine' login node7 'host slots=4' switch:port; do
+    for entry in laef0:spnie0 'dead spine' login node7 'host slots=4' switch:port 'h99 down' 'laef0[3] # is flaky' 'x1 x2'; do
         fails 2 'if the line is a title, put a # before it' a2a-plan topo --sft 2,2,2 --failures - < <(lines "$entry" h1)
     done
-    fails 2 'stdin:1: there is no node' a2a-plan topo --sft 2,2,2 --failures - <<<'Permission denied'
+    fails 2 'stdin:1: no line names a node' a2a-plan topo --sft 2,2,2 --failures - <<<'Permission denied'
     fails 2 'stdin:2: no host' a2a-plan topo --sft 2,2,2 --hosts - < <(lines h0 Hosts h1)
     a2a-plan topo --sft 2,2,2 | jq '.hosts[2].name = "host" | .hosts[3].name = "$ h"' >json
     same "$(lines '$ h' host h0 | topo '[.hosts[].name]' json --hosts -)" '["$ h","host","h0"]'
@@ -199,7 +217,7 @@ END
     fails 2 'the limit of 49,151' a2a-plan topo --sft 2,4,4 --hosts 'h[0-99999]'
     same "$(topo '[.hosts[].name]' --sft 2,4,4 --hosts 'h[13-5]')" '["h1","h3","h4","h5"]'
     same "$(topo '.hosts | length' --sft 2,4,4 --hosts 'h[9876543210]')" 10
-    fails 2 'stdin: it holds NUL bytes' a2a-plan topo --sft 2,4,4 --failures - < <(printf 'leaf0\0:spine0\n')
+    fails 2 'stdin:2: the line holds NUL bytes' a2a-plan topo --sft 2,4,4 --failures - < <(printf 'h0\nleaf0\0:spine0\n')
 }
 
 @test "odd names stay names" {

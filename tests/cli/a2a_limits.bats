@@ -30,10 +30,20 @@ repeat() {
     refused 'depth limit of 2048' topo - < <(echo '{"hosts":' && repeat 100000 '[')
 }
 
+@test "so is a dump without an end" {
+    refused 'without data than the limit' topo - < <(yes '')
+    refused 'this is no fabric' topo - < <(yes)
+    refused 'longer than the limit' topo - < <(yes "vendid=$(printf %0200d 0)")
+    refused 'more ports than the limits' topo - < <(echo 'Switch 1 "a"' && yes '[1] "b"[1]')
+    refused 'more nodes than the limits' topo - < <(seq -f 'CA: %.0f:' inf)
+}
+
 @test "so is a list" {
     tree=(topo --sft '2,2,2')
     refused 'longer than the limit' "${tree[@]}" --hosts - < <(yes h0)
-    refused 'longer than the limit' "${tree[@]}" --failures - < <(yes h0)
+    refused 'more failures than the limit' "${tree[@]}" --failures - < <(yes h0)
+    refused 'without data than the limit' "${tree[@]}" --hosts - < <(yes '')
+    refused 'no line names a node' "${tree[@]}" --hosts - < <(yes 'a title')
     refused 'stdin:65537: there are more failures' "${tree[@]}" --failures - < <(repeat 70000 h0)
     refused 'limit of 4,096 bytes' "${tree[@]}" --failures - < <(repeat 100000 : | tr -d '\n')
     refused 'stdin:8193: there are more patterns' "${tree[@]}" --hosts - < <(repeat 9000 '*')
@@ -43,8 +53,15 @@ repeat() {
 
 @test "so is a plan" {
     refused 'more phases than the limit of 67108864' check - <<<'{"phases":2000000000}'
+    a2a-plan plan --sft 2,1,1 | sed '1!d; s/"phases":1/"phases":60000000/' >start
+    refused 'limit of 65,536' check - < <(cat start && seq -f '{"phase":%.0f,"to":[0],"route":[0]}' 0 inf)
+    refused 'more routes than the limit' check - < <(sed 's/]}$//' start && yes ',[]')
+    refused 'more items than the limit of 32768' check - < <(echo '{"routes":[[' && yes 0,)
+    refused 'more members than the limit of 64' check - < <(echo '{' && seq -f '"%.0f":0,' inf)
     ! grep -q __asan_init "$BUILD/bin/a2a-plan" || return 0
-    refused 'longer than the limit of 73 MiB' check /dev/zero
+    refused 'a NUL byte' check /dev/zero
+    refused 'the routes take more than the limit of 73 MiB' check - < <(echo '{"routes":[' && yes '[0,1,2,3,4,5],')
+    refused 'longer than the limit of 73 MiB' check - < <(tr '\0' ' ' </dev/zero)
 }
 
 @test "a plan's routes take little memory, and a host may be listed for each of its cores" {

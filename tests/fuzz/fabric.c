@@ -12,8 +12,11 @@ static void ignore_warning(void *context, const char *text)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct error error;
-    struct fabric *fabric =
-        fabric_parse((struct span){(const char *)data, size}, "x", ignore_warning, &error);
+    int fd = -1;
+    char *path = fuzz_file((struct span){(const char *)data, size}, &fd);
+    struct fabric *fabric = fabric_read(path, ignore_warning, &error);
+    file_close(&fd);
+    free(path);
     if (!fabric)
         return 0;
     json_t *document = fabric_to_json(fabric);

@@ -45,13 +45,13 @@ static struct fabric *fail_by(struct span text, bool skip_absent)
     struct failures failures = {0};
     struct failures_options options = {.skip_absent = skip_absent, .warn = ignore_warning};
     struct fabric *fabric = make_fabric();
-    if (!failures_read(&failures, path, &error) ||
-        !failures_apply(&failures, fabric, &options, &error)) {
+    failures_add(&failures, path, true);
+    if (!failures_apply(&failures, fabric, &options, &error)) {
         REQUIRE(error.status == STATUS_BAD_INPUT);
         fabric_destroy(fabric);
         fabric = NULL;
     }
-    failures_free(&failures);
+    free(failures.sources);
     file_close(&fd);
     free(path);
     return fabric;

@@ -1,7 +1,7 @@
 #include "a2a/export/csv_export.h"
 
 #include "base/mem.h"
-#include "io/escape.h"
+#include "io/csv.h"
 
 static void write_number(struct buf *out, uint32_t number, char after)
 {
@@ -32,7 +32,7 @@ static char *describe_route(const struct plan *plan, const struct fabric *fabric
     }
     buf_add_text(&path, fabric->switches[at].name);
     buf_add_byte(&fields, ',');
-    escape_csv(&fields, buf_text(&path));
+    csv_write_cell(&fields, buf_span(&path));
     buf_add_byte(&fields, '\n');
     buf_free(&path);
     return buf_text(&fields);
@@ -59,9 +59,9 @@ void csv_export_flows(struct output *output, const struct plan *plan, const stru
             write_number(out, phase, ',');
             write_number(out, flow.from, ',');
             write_number(out, flow.to, ',');
-            escape_csv(out, fabric->hosts[flow.from].name);
+            csv_write_cell(out, span_of(fabric->hosts[flow.from].name));
             buf_add_byte(out, ',');
-            escape_csv(out, fabric->hosts[flow.to].name);
+            csv_write_cell(out, span_of(fabric->hosts[flow.to].name));
             buf_add_byte(out, ',');
             buf_add_text(out, route->text);
         }

@@ -6,34 +6,67 @@
 #include "base/idmap.h"
 #include "base/mem.h"
 #include "base/scan.h"
+#include "base/strmap.h"
 #include "io/escape.h"
 
-uint32_t ib_builder_node(struct ib_builder *builder, struct span key, struct ib_builder_node node)
+enum { NODES_MAX = FABRIC_LID_MAX + FABRIC_SWITCHES_MAX };
+
+static const char too_many_nodes[] =
+    "there are more nodes than the limits of 49,151 hosts and 32,767 switches";
+
+bool ib_builder_next_line(struct source *source, struct span *line)
 {
-    uint32_t index = *strmap_add(&builder->keys, key, builder->node_count);
-    if (index == builder->node_count)
+    while (source_next_line(source)) {
+        *line = scan_trim(source->text);
+        if (!span_starts_with(*line, "DR path") && !span_starts_with(*line, "ibwarn:") &&
+            !span_starts_with(*line, "src/query_smp.c") &&
+            !span_starts_with(*line, "libibnetdisc/"))
+            return true;
+    }
+    return false;
+}
+
+struct span ib_builder_copy(struct ib_builder *builder, struct span text)
+{
+    struct source *source = builder->source;
+    if (!source->failed && !fabric_check_name(text, source->error))
+        source_error_at(source);
+    uint32_t count = builder->texts.count;
+    uint32_t index = intern_add(&builder->texts, text);
+    if (index == count)
+        *mem_append(builder->copies, count) = mem_strndup(text.data, text.size);
+    if (count > 2 * NODES_MAX) /* each has a key and a description */
+        source_fail(source, too_many_nodes);
+    return (struct span){builder->copies[index], text.size};
+}
+
+uint32_t ib_builder_add_node(struct ib_builder *builder, struct span key, struct ib_node node)
+{
+    uint32_t index = intern_add(&builder->keys, key);
+    if (index == builder->node_count) {
+        node.description = ib_builder_copy(builder, node.description);
         *mem_append(builder->nodes, builder->node_count) = node;
+    }
+    if (builder->node_count > NODES_MAX)
+        source_fail(builder->source, too_many_nodes);
     return index;
 }
 
-bool ib_builder_check_size(const struct ib_builder *builder, struct error *error)
+void ib_builder_add_end(struct ib_builder *builder, struct ib_end end)
 {
-    if (builder->node_count > FABRIC_LID_MAX + FABRIC_SWITCHES_MAX)
-        return error_input(error, "there are more nodes than the limits of 49,151 hosts and 32,767 "
-                                  "switches");
+    end.line = (uint32_t)builder->source->line;
+    end.peer_label = ib_builder_copy(builder, end.peer_label);
+    *mem_append(builder->ends, builder->end_count) = end;
     if (builder->end_count > 2 * (FABRIC_LID_MAX + FABRIC_LINKS_MAX))
-        return error_input(error, "there are more ports than the limits of 49,151 hosts and "
-                                  "1,048,576 cables");
-    return !builder->node_count ||
-           fabric_check_name(builder->nodes[builder->node_count - 1].description, error);
+        source_fail(builder->source,
+                    "there are more ports than the limits of 49,151 hosts and 1,048,576 cables");
 }
 
 void ib_builder_find_peers(struct ib_builder *builder)
 {
-    for (uint32_t i = 0; i < builder->end_count; i++) {
-        const uint32_t *peer = strmap_get(&builder->keys, builder->ends[i].peer_label);
-        builder->ends[i].peer = peer ? *peer : FABRIC_NONE;
-    }
+    _Static_assert(INTERN_ABSENT == FABRIC_NONE, "a peer that is not listed is FABRIC_NONE");
+    for (uint32_t i = 0; i < builder->end_count; i++)
+        builder->ends[i].peer = intern_find(&builder->keys, builder->ends[i].peer_label);
 }
 
 uint64_t ib_builder_rate(uint32_t lanes, struct span speed)
@@ -55,41 +88,41 @@ static uint64_t place_of(uint32_t node, uint32_t port)
     return (uint64_t)node << 32 | port;
 }
 
-static bool index_ends(struct ib_builder *builder, struct idmap *ends, struct reading *reading)
+static void index_ends(struct ib_builder *builder, struct idmap *ends)
 {
-    for (uint32_t i = 0; i < builder->end_count; i++) {
-        struct ib_builder_end *end = &builder->ends[i];
-        const struct ib_builder_end *twin = idmap_get(ends, place_of(end->node, end->port));
-        reading->line = end->line;
+    for (uint32_t i = 0; i < builder->end_count && !builder->source->failed; i++) {
+        struct ib_end *end = &builder->ends[i];
+        const struct ib_end *twin = idmap_get(ends, place_of(end->node, end->port));
+        builder->source->line = end->line;
         if (twin)
-            return error_input(reading->error, "port %u of '%.*s' was already listed on line %u",
-                               end->port, SPAN_BRIEF(builder->nodes[end->node].description),
-                               twin->line);
+            source_fail(builder->source, "port %u of '%.*s' was already listed on line %u",
+                        end->port, SPAN_BRIEF(builder->nodes[end->node].description), twin->line);
         idmap_put(ends, place_of(end->node, end->port), end);
     }
-    return true;
 }
 
 static bool check_end(const struct ib_builder *builder, const struct idmap *ends,
-                      const struct ib_builder_end *end, struct error *error)
+                      const struct ib_end *end)
 {
+    struct source *source = builder->source;
+    source->line = end->line;
     struct span own = builder->nodes[end->node].description;
     if (end->peer == FABRIC_NONE)
-        return error_input(error,
+        return source_fail(source,
                            "port %u of '%.*s' leads to '%.*s', which is not listed; the dump is "
                            "cut off or partial, so take it again",
                            end->port, SPAN_BRIEF(own), SPAN_BRIEF(end->peer_label));
     struct span peer = builder->nodes[end->peer].description;
-    const struct ib_builder_end *far = idmap_get(ends, place_of(end->peer, end->peer_port));
+    const struct ib_end *far = idmap_get(ends, place_of(end->peer, end->peer_port));
     if (!far || far == end)
-        return error_input(
-            error,
+        return source_fail(
+            source,
             "port %u of '%.*s' leads to port %u of '%.*s', which lists no such "
             "cable; the dump is cut off or the fabric was changing, so take it again",
             end->port, SPAN_BRIEF(own), end->peer_port, SPAN_BRIEF(peer));
     if (far->peer != end->node || far->peer_port != end->port)
-        return error_input(
-            error,
+        return source_fail(
+            source,
             "the two ends of a cable disagree: port %u of '%.*s' leads to port %u "
             "of '%.*s', but line %u has that lead to port %u of '%.*s'",
             end->port, SPAN_BRIEF(own), end->peer_port, SPAN_BRIEF(peer), far->line, far->peer_port,
@@ -102,7 +135,7 @@ static bool check_end(const struct ib_builder *builder, const struct idmap *ends
 struct member {
     char *name;
     uint32_t node;
-    const struct ib_builder_end *end; /* NULL for a switch */
+    const struct ib_end *end; /* NULL for a switch */
 };
 
 static void add_suffix(struct member *member, uint64_t guid, uint32_t number)
@@ -150,7 +183,7 @@ static struct member *list_members(const struct ib_builder *builder, uint32_t *c
         if (builder->nodes[i].kind == IB_SWITCH)
             members[(*count)++] = (struct member){.node = i};
     for (uint32_t i = 0; i < builder->end_count; i++) {
-        const struct ib_builder_end *end = &builder->ends[i];
+        const struct ib_end *end = &builder->ends[i];
         if (builder->nodes[end->node].kind != IB_SWITCH &&
             builder->nodes[end->peer].kind == IB_SWITCH)
             members[(*count)++] = (struct member){.node = end->node, .end = end};
@@ -162,8 +195,8 @@ static struct member *list_members(const struct ib_builder *builder, uint32_t *c
     return members;
 }
 
-static void add_host(struct fabric *fabric, const struct ib_builder_node *node,
-                     const struct member *member, uint32_t switch_index)
+static void add_host(struct fabric *fabric, const struct ib_node *node, const struct member *member,
+                     uint32_t switch_index)
 {
     struct fabric_host *host = fabric_add_host(fabric, member->name, switch_index);
     host->port = (uint16_t)member->end->peer_port;
@@ -190,7 +223,7 @@ static void add_links(const struct ib_builder *builder, const struct idmap *ends
                       const uint32_t *switch_of, struct fabric *fabric)
 {
     for (uint32_t i = 0; i < builder->end_count; i++) {
-        const struct ib_builder_end *end = &builder->ends[i];
+        const struct ib_end *end = &builder->ends[i];
         if (builder->nodes[end->node].kind != IB_SWITCH ||
             builder->nodes[end->peer].kind != IB_SWITCH)
             continue;
@@ -198,7 +231,7 @@ static void add_links(const struct ib_builder *builder, const struct idmap *ends
         uint32_t b = switch_of[end->peer];
         if (place_of(a, end->port) > place_of(b, end->peer_port))
             continue;
-        const struct ib_builder_end *far = idmap_get(ends, place_of(end->peer, end->peer_port));
+        const struct ib_end *far = idmap_get(ends, place_of(end->peer, end->peer_port));
         uint64_t far_rate = far->rate_bps;
         struct fabric_link *link = fabric_add_link(fabric, a, b);
         link->ports[0] = (uint16_t)end->port;
@@ -211,10 +244,8 @@ static void add_links(const struct ib_builder *builder, const struct idmap *ends
         qsort(fabric->links, fabric->link_count, sizeof *fabric->links, by_first_end);
 }
 
-static bool build(const struct ib_builder *builder, const struct idmap *ends,
-                  struct reading *reading)
+static bool build(const struct ib_builder *builder, const struct idmap *ends, struct fabric *fabric)
 {
-    struct fabric *fabric = reading->fabric;
     uint32_t count = 0;
     struct member *members = list_members(builder, &count);
     uint32_t *switch_of = mem_array(uint32_t, builder->node_count);
@@ -233,24 +264,28 @@ static bool build(const struct ib_builder *builder, const struct idmap *ends,
     add_links(builder, ends, switch_of, fabric);
     bool fits = true;
     for (uint32_t i = 0; fits && i < count; i++)
-        fits = fabric_check_name(span_of(members[i].name), reading->error);
+        fits = fabric_check_name(span_of(members[i].name), builder->source->error);
     free(switch_of);
     free(members);
-    return reading_blame(reading, 0, fits);
+    return fits;
 }
 
-bool ib_builder_finish(struct ib_builder *builder, bool complete, struct reading *reading)
+void ib_builder_finish(struct ib_builder *builder, struct fabric *fabric)
 {
+    struct source *source = builder->source;
     struct idmap ends = {0};
-    bool agrees = complete && index_ends(builder, &ends, reading);
-    for (uint32_t i = 0; agrees && i < builder->end_count; i++) {
-        reading->line = builder->ends[i].line;
-        agrees = check_end(builder, &ends, &builder->ends[i], reading->error);
-    }
-    agrees = agrees && build(builder, &ends, reading);
+    index_ends(builder, &ends);
+    for (uint32_t i = 0; i < builder->end_count && !source->failed; i++)
+        check_end(builder, &ends, &builder->ends[i]);
+    source->line = 0;
+    if (!source->failed && !build(builder, &ends, fabric))
+        source_error_at(source);
     idmap_free(&ends);
-    strmap_free(&builder->keys);
+    for (uint32_t i = 0; i < builder->texts.count; i++)
+        free(builder->copies[i]);
+    intern_free(&builder->keys);
+    intern_free(&builder->texts);
+    free(builder->copies);
     free(builder->nodes);
     free(builder->ends);
-    return agrees;
 }

@@ -1,53 +1,64 @@
-/* What the InfiniBand formats have in common: nodes, and each cable as seen from both its ends.
- * A reader notes these, and the survey checks that they agree and makes the fabric. */
+/* Builds a fabric from an InfiniBand dump. All such formats list the nodes, and each cable from
+ * both of its ends. A reader adds these, and the builder checks that the ends agree. Each function
+ * fails the source at a fault. */
 #pragma once
 
-#include "base/strmap.h"
-#include "fabric/read/readers.h"
+#include "base/intern.h"
+#include "fabric/read/format.h"
 
-enum ib_builder_kind { IB_SWITCH, IB_ADAPTER, IB_ROUTER };
+enum ib_kind { IB_SWITCH, IB_ADAPTER, IB_ROUTER };
 
-struct ib_builder_node {
-    enum ib_builder_kind kind;
+struct ib_node {
+    enum ib_kind kind;
     struct span description;
     uint64_t guid;
     uint16_t lid; /* of a switch */
 };
 
 /* One end of a cable. */
-struct ib_builder_end {
+struct ib_end {
     uint32_t line;
     uint32_t node;
     uint32_t port;
-    uint32_t peer; /* FABRIC_NONE if there is no such node */
+    uint32_t peer; /* the node at the other end, or FABRIC_NONE if it is not listed */
     uint32_t peer_port;
-    struct span peer_label; /* what the line calls it */
+    uint16_t peer_lid;
+    bool is_down;           /* the cable is there, but carries no data */
+    struct span peer_label; /* what the line calls the peer */
     uint64_t rate_bps;
-    bool is_down;  /* the cable is there, and carries no data */
-    uint64_t guid; /* these three are of an adapter's port */
+    uint64_t guid; /* these three describe an adapter's port */
     uint16_t lid;
     uint8_t lmc;
 };
 
+/* Start from {.source = ...}. */
 struct ib_builder {
-    struct ib_builder_node *nodes;
-    struct ib_builder_end *ends;
-    uint32_t node_count;
-    uint32_t end_count;
-    struct strmap keys; /* for the reader: from what its format calls a node, to its index */
+    struct source *source;
+    struct ib_node *nodes;
+    struct ib_end *ends;
+    uint32_t node_count, end_count;
+    struct intern keys;  /* what the format calls each node, numbered as `nodes` are */
+    struct intern texts; /* the texts that were copied, numbered as `copies` are */
+    char **copies;
 };
 
-/* The node with this key, which is added as `node` if it is new. */
-uint32_t ib_builder_node(struct ib_builder *builder, struct span key, struct ib_builder_node node);
+/* Takes the next line, trimmed. It skips comments, and the diagnostics of the InfiniBand tools. */
+bool ib_builder_next_line(struct source *source, struct span *line);
 
-/* Refuses a survey that has outgrown any fabric, or whose last node's name is too long. */
-bool ib_builder_check_size(const struct ib_builder *builder, struct error *error);
+/* Returns a copy of `text` that is valid until ib_builder_finish(). */
+struct span ib_builder_copy(struct ib_builder *builder, struct span text);
 
-/* Sets each end's peer to the node whose key is its label. */
+/* Returns the index of the node with this key. If there is none, it adds `node`. */
+uint32_t ib_builder_add_node(struct ib_builder *builder, struct span key, struct ib_node node);
+
+/* Adds an end that the current line states. */
+void ib_builder_add_end(struct ib_builder *builder, struct ib_end end);
+
+/* Sets each end's peer to the node whose key is the end's label. */
 void ib_builder_find_peers(struct ib_builder *builder);
 
-/* The data rate of a link such as 4x QDR, or 0. */
+/* Returns the data rate of a link such as 4x QDR, or 0 for an unknown speed. */
 uint64_t ib_builder_rate(uint32_t lanes, struct span speed);
 
-/* Fills the reading's fabric, if `complete` and all agrees. Frees the survey in any case. */
-bool ib_builder_finish(struct ib_builder *builder, bool complete, struct reading *reading);
+/* Fills the fabric, unless the source has failed. Frees the builder in any case. */
+void ib_builder_finish(struct ib_builder *builder, struct fabric *fabric);

@@ -11,15 +11,15 @@
 
 #include "base/mem.h"
 #include "base/scan.h"
+#include "base/strmap.h"
 #include "fabric/read/ib_builder.h"
 
 struct linkinfo {
     struct ib_builder builder;
-    struct ib_builder_node heading;
+    struct ib_node heading;
     struct span heading_key;
     bool headed;
-    bool is_managed;     /* some port is active, so a subnet manager runs */
-    uint32_t *peer_lids; /* for each end */
+    bool is_managed; /* some port is active, so a subnet manager runs */
 };
 
 static uint64_t parse_rate(struct span state)
@@ -57,22 +57,24 @@ static bool scan_address(struct span *rest, uint32_t *lid, uint32_t *port)
 
 static bool read_heading(struct linkinfo *info, struct span rest)
 {
-    info->heading = (struct ib_builder_node){.kind = IB_ADAPTER};
+    info->heading = (struct ib_node){.kind = IB_ADAPTER};
     if (!scan_text(&rest, "CA:")) {
         info->heading.kind = IB_SWITCH;
         if (!scan_text(&rest, "Switch:") ||
             !scan_guid(&rest, &info->heading_key, &info->heading.guid))
             return false;
+        info->heading_key = ib_builder_copy(&info->builder, info->heading_key);
     }
     info->headed = true;
-    info->heading.description = scan_trim((struct span){rest.data, span_find_last(rest, ':')});
+    struct span description = scan_trim((struct span){rest.data, span_find_last(rest, ':')});
+    info->heading.description = ib_builder_copy(&info->builder, description);
     return rest.size && rest.data[rest.size - 1] == ':';
 }
 
 /* What precedes the arrow. Without a heading, only a second port shows a node to be a switch. */
-static bool read_own_side(struct linkinfo *info, struct span own, struct ib_builder_end *end)
+static bool read_own_side(struct linkinfo *info, struct span own, struct ib_end *end)
 {
-    struct ib_builder_node node = info->heading;
+    struct ib_node node = info->heading;
     struct span key = info->heading_key;
     uint32_t lid = 0;
     if (node.kind != IB_SWITCH && !scan_guid(&own, &key, &end->guid))
@@ -84,7 +86,7 @@ static bool read_own_side(struct linkinfo *info, struct span own, struct ib_buil
     node.description = scan_trim(node.description);
     node.lid = end->lid = lid <= FABRIC_LID_MAX ? (uint16_t)lid : 0;
     uint32_t known = info->builder.node_count;
-    end->node = ib_builder_node(&info->builder, key, node);
+    end->node = ib_builder_add_node(&info->builder, key, node);
     if (!info->headed && end->node < known) {
         info->builder.nodes[end->node].kind = IB_SWITCH;
         info->builder.nodes[end->node].guid = end->guid;
@@ -92,9 +94,9 @@ static bool read_own_side(struct linkinfo *info, struct span own, struct ib_buil
     return true;
 }
 
-static bool read_port(struct linkinfo *info, struct span rest, uint32_t line)
+static bool read_port(struct linkinfo *info, struct span rest)
 {
-    struct ib_builder_end end = {.line = line, .lmc = FABRIC_NO_LMC};
+    struct ib_end end = {.lmc = FABRIC_NO_LMC};
     struct span own;
     struct span state;
     struct span description;
@@ -114,20 +116,18 @@ static bool read_port(struct linkinfo *info, struct span rest, uint32_t line)
     end.rate_bps = parse_rate(state);
     end.is_down = span_search(state, "Active") == state.size;
     info->is_managed |= !end.is_down;
-    uint32_t count = info->builder.end_count;
-    *mem_append(info->peer_lids, count) = peer_lid;
-    *mem_append(info->builder.ends, info->builder.end_count) = end;
+    end.peer_lid = peer_lid <= FABRIC_LID_MAX ? (uint16_t)peer_lid : 0;
+    ib_builder_add_end(&info->builder, end);
     return true;
 }
 
 /* Both ends of a cable write the same text for it, from end `i`'s side or from the other. */
-static struct span describe_cable(struct buf *text, const struct linkinfo *info, uint32_t i,
+static struct span describe_cable(struct buf *text, const struct ib_builder *builder, uint32_t i,
                                   bool reversed)
 {
-    const struct ib_builder_end *end = &info->builder.ends[i];
-    struct span names[] = {info->builder.nodes[end->node].description, end->peer_label};
-    const uint32_t lids[] = {end->lid,
-                             info->peer_lids[i] <= FABRIC_LID_MAX ? info->peer_lids[i] : 0};
+    const struct ib_end *end = &builder->ends[i];
+    struct span names[] = {builder->nodes[end->node].description, end->peer_label};
+    const uint32_t lids[] = {end->lid, end->peer_lid};
     const uint32_t ports[] = {end->port, end->peer_port};
     text->size = 0;
     for (unsigned side = reversed, n = 0; n < 2; side ^= 1, n++) {
@@ -149,54 +149,57 @@ static uint32_t *list_owners(const struct ib_builder *builder)
     return owners;
 }
 
-static bool find_peers(struct linkinfo *info, struct reading *reading)
+static void find_peers(struct ib_builder *builder)
 {
-    struct ib_builder *builder = &info->builder;
     struct strmap cables = {0};
     struct buf text = {0};
-    bool clear = true;
-    for (uint32_t i = 0; clear && i < builder->end_count; i++) {
-        const struct ib_builder_end *twin =
-            &builder->ends[*strmap_add(&cables, describe_cable(&text, info, i, false), i)];
-        if (twin->node != builder->ends[i].node)
-            clear = reading_blame(reading, builder->ends[i].line,
-                                  error_input(reading->error,
-                                              "neither LIDs nor names tell this cable from the one "
-                                              "on line %u; use iblinkinfo -l, or ibnetdiscover",
-                                              twin->line));
+    for (uint32_t i = 0; !builder->source->failed && i < builder->end_count; i++) {
+        const struct ib_end *twin =
+            &builder->ends[*strmap_add(&cables, describe_cable(&text, builder, i, false), i)];
+        if (twin->node != builder->ends[i].node) {
+            builder->source->line = builder->ends[i].line;
+            source_fail(builder->source,
+                        "neither LIDs nor names tell this cable from the one on line %u; use "
+                        "iblinkinfo -l, or ibnetdiscover",
+                        twin->line);
+        }
     }
     uint32_t *owners = list_owners(builder);
-    for (uint32_t i = 0; clear && i < builder->end_count; i++) {
-        const uint32_t *far = strmap_get(&cables, describe_cable(&text, info, i, true));
-        builder->ends[i].peer = far ? builder->ends[*far].node : owners[info->peer_lids[i]];
+    for (uint32_t i = 0; !builder->source->failed && i < builder->end_count; i++) {
+        const uint32_t *far = strmap_get(&cables, describe_cable(&text, builder, i, true));
+        builder->ends[i].peer = far ? builder->ends[*far].node : owners[builder->ends[i].peer_lid];
     }
     free(owners);
     strmap_free(&cables);
     buf_free(&text);
-    return clear;
 }
 
-bool read_linkinfo(struct reading *reading)
+static bool is_heading(struct span line)
 {
-    struct linkinfo info = {.heading.kind = IB_ADAPTER};
-    bool complete = true;
-    for (struct span line; complete && reading_next(reading, &line);) {
-        bool is_heading = span_starts_with(line, "Switch:") || span_starts_with(line, "CA:");
-        complete =
-            reading_is_noise(line) ||
-            (is_heading ? read_heading(&info, line) : read_port(&info, line, reading->line)) ||
-            error_input(reading->error,
+    return span_starts_with(line, "Switch:") || span_starts_with(line, "CA:");
+}
+
+static bool recognises(struct span line)
+{
+    return is_heading(line) || span_search(line, "==(") < line.size;
+}
+
+static void read_dump(struct source *source, struct fabric *fabric)
+{
+    struct linkinfo info = {.builder.source = source, .heading.kind = IB_ADAPTER};
+    for (struct span line; ib_builder_next_line(source, &line);)
+        if (!(is_heading(line) ? read_heading(&info, line) : read_port(&info, line)))
+            source_fail(source,
                         "expected a node or a port as iblinkinfo lists them, not '%.*s'; is "
                         "the dump cut off?",
                         SPAN_BRIEF(line));
-        complete = complete && ib_builder_check_size(&info.builder, reading->error);
-    }
     for (uint32_t i = 0; i < info.builder.end_count; i++)
         info.builder.ends[i].is_down &= info.is_managed;
     if (info.headed)
-        complete = complete && find_peers(&info, reading);
+        find_peers(&info.builder);
     else
         ib_builder_find_peers(&info.builder);
-    free(info.peer_lids);
-    return ib_builder_finish(&info.builder, complete, reading);
+    ib_builder_finish(&info.builder, fabric);
 }
+
+const struct fabric_format iblinkinfo_format = {recognises, read_dump};

@@ -14,7 +14,6 @@
 enum { PORT_MAX = 255 };
 
 struct records {
-    struct reading *reading;
     struct ib_builder builder;
     uint32_t node;   /* whose ports follow */
     uint32_t ports;  /* how many it has */
@@ -39,22 +38,22 @@ static uint16_t lid_after(struct span *rest)
     return lid <= FABRIC_LID_MAX ? (uint16_t)lid : 0;
 }
 
-static bool read_heading(struct records *records, enum ib_builder_kind kind, struct span rest)
+static bool read_heading(struct records *records, enum ib_kind kind, struct span rest)
 {
-    struct error *error = records->reading->error;
+    struct source *source = records->builder.source;
     struct span id;
     if (!scan_number(&rest, PORT_MAX, &records->ports) || !scan_quoted(&rest, &id))
-        return error_input(error, "expected the number of ports, and a name in quotes; is the "
-                                  "dump cut off?");
-    struct ib_builder_node node = {kind, id, guid_in(id) ? guid_in(id) : records->guid, 0};
+        return source_fail(source, "expected the number of ports, and a name in quotes; is the "
+                                   "dump cut off?");
+    struct ib_node node = {kind, id, guid_in(id) ? guid_in(id) : records->guid, 0};
     records->discovered =
         guid_in(id) && scan_text(&rest, "#") && scan_quoted_to_last(&rest, &node.description);
     rest = span_skip(rest, span_search(rest, " lid "));
     node.lid = lid_after(&rest);
     records->guid = 0;
     uint32_t known = records->builder.node_count;
-    records->node = ib_builder_node(&records->builder, id, node);
-    return records->node == known || error_input(error, "'%.*s' is listed twice", SPAN_BRIEF(id));
+    records->node = ib_builder_add_node(&records->builder, id, node);
+    return records->node == known || source_fail(source, "'%.*s' is listed twice", SPAN_BRIEF(id));
 }
 
 /* [PORT], and then perhaps a chassis's [ext PORT] and an adapter's (GUID). */
@@ -69,7 +68,7 @@ static bool scan_port(struct span *rest, uint32_t *port, uint64_t *guid)
 }
 
 /* What follows the #. False unless it is whole. */
-static bool scan_comment(struct span rest, struct ib_builder_end *end)
+static bool scan_comment(struct span rest, struct ib_end *end)
 {
     uint32_t number = 0;
     struct span text;
@@ -103,25 +102,25 @@ static uint64_t simulated_rate(struct span rest)
     return speed ? ib_builder_rate(lanes, span_of(speed)) : 0;
 }
 
-static bool read_port(struct records *records, struct span rest, bool unterminated)
+static bool read_port(struct records *records, struct span rest)
 {
-    struct error *error = records->reading->error;
-    struct ib_builder_end end = {records->reading->line, records->node, .lmc = FABRIC_NO_LMC};
+    struct source *source = records->builder.source;
+    struct ib_end end = {.node = records->node, .lmc = FABRIC_NO_LMC};
     uint64_t peer_guid = 0;
     if (records->node == FABRIC_NONE)
-        return error_input(error, "a port comes before any node; is the dump's start cut off?");
+        return source_fail(source, "a port comes before any node; is the dump's start cut off?");
     if (!scan_port(&rest, &end.port, &end.guid) || !scan_quoted(&rest, &end.peer_label) ||
         !scan_port(&rest, &end.peer_port, &peer_guid))
-        return error_input(error, "expected [PORT] \"PEER\"[PORT]; is the dump cut off?");
+        return source_fail(source, "expected [PORT] \"PEER\"[PORT]; is the dump cut off?");
     if (end.port > records->ports)
-        return error_input(error, "there is no port %u on a node with %u", end.port,
+        return source_fail(source, "there is no port %u on a node with %u", end.port,
                            records->ports);
     struct span comment = span_skip(rest, span_find(rest, '#') + 1);
-    if (!scan_comment(comment, &end) && records->discovered && unterminated)
-        return error_input(error, "the dump is cut off in this line; take it again");
+    if (!scan_comment(comment, &end) && records->discovered && !lines_ending(source->lines))
+        return source_fail(source, "the dump is cut off in this line; take it again");
     if (!end.rate_bps && !records->discovered)
         end.rate_bps = simulated_rate(rest);
-    *mem_append(records->builder.ends, records->builder.end_count) = end;
+    ib_builder_add_end(&records->builder, end);
     return true;
 }
 
@@ -132,41 +131,58 @@ static bool is_ignored(struct span line)
     for (size_t i = 0; i < ARRAY_LENGTH(starts); i++)
         if (span_starts_with(line, starts[i]))
             return true;
-    return reading_is_noise(line);
+    return false;
 }
 
-static bool read_line(struct records *records, struct span line, bool unterminated)
+static bool scan_guid_key(struct span *rest)
 {
-    struct error *error = records->reading->error;
+    return scan_text(rest, "switchguid=") || scan_text(rest, "caguid=") ||
+           scan_text(rest, "hcaguid=") || scan_text(rest, "rtguid=");
+}
+
+static bool scan_kind(struct span *rest, enum ib_kind *kind)
+{
+    *kind = scan_text(rest, "Switch") ? IB_SWITCH : scan_text(rest, "Rt") ? IB_ROUTER : IB_ADAPTER;
+    return *kind != IB_ADAPTER || scan_text(rest, "Ca") || scan_text(rest, "Hca");
+}
+
+static bool read_line(struct records *records, struct span line)
+{
+    struct source *source = records->builder.source;
     struct span rest = line;
+    enum ib_kind kind;
+    if (span_starts_with(line, "["))
+        return read_port(records, line);
     if (is_ignored(line))
         return true;
-    if (span_starts_with(line, "["))
-        return read_port(records, line, unterminated);
-    if (scan_text(&rest, "switchguid=") || scan_text(&rest, "caguid=") ||
-        scan_text(&rest, "hcaguid=") || scan_text(&rest, "rtguid="))
-        return scan_hex(&rest, &records->guid) || error_input(error, "expected a GUID");
-    if (scan_text(&rest, "Switch"))
-        return read_heading(records, IB_SWITCH, rest);
-    if (scan_text(&rest, "Ca") || scan_text(&rest, "Hca"))
-        return read_heading(records, IB_ADAPTER, rest);
-    if (scan_text(&rest, "Rt"))
-        return read_heading(records, IB_ROUTER, rest);
+    if (scan_guid_key(&rest))
+        return scan_hex(&rest, &records->guid) || source_fail(source, "expected a GUID");
+    if (scan_kind(&rest, &kind))
+        return read_heading(records, kind, rest);
     if (scan_text(&rest, "include ") || scan_text(&rest, "do "))
-        return error_input(error, "ibsim's commands are not carried out; run ibsim on this file, "
-                                  "and give the output of ibnetdiscover");
-    return error_input(error, "expected a node or a port, not '%.*s'; is the dump cut off?",
+        return source_fail(source, "ibsim's commands are not carried out; run ibsim on this file, "
+                                   "and give the output of ibnetdiscover");
+    return source_fail(source, "expected a node or a port, not '%.*s'; is the dump cut off?",
                        SPAN_BRIEF(line));
 }
 
-bool read_records(struct reading *reading)
+/* A port is recognised too, so that a dump whose start is cut off is refused. */
+static bool recognises(struct span line)
 {
-    struct records records = {.reading = reading, .node = FABRIC_NONE};
-    bool terminated = span_find_last(reading->rest, '\n') + 1 == reading->rest.size;
-    bool complete = true;
-    for (struct span line; complete && reading_next(reading, &line);)
-        complete = read_line(&records, line, !terminated && !reading->rest.size) &&
-                   ib_builder_check_size(&records.builder, reading->error);
-    ib_builder_find_peers(&records.builder);
-    return ib_builder_finish(&records.builder, complete, reading);
+    enum ib_kind kind;
+    uint32_t number = 0;
+    return span_starts_with(line, "vendid=") || scan_guid_key(&line) ||
+           ((scan_kind(&line, &kind) || scan_text(&line, "[")) &&
+            scan_number(&line, PORT_MAX, &number) && span_find(line, '"') < line.size);
 }
+
+static void read_dump(struct source *source, struct fabric *fabric)
+{
+    struct records records = {.builder.source = source, .node = FABRIC_NONE};
+    for (struct span line; ib_builder_next_line(source, &line);)
+        read_line(&records, line);
+    ib_builder_find_peers(&records.builder);
+    ib_builder_finish(&records.builder, fabric);
+}
+
+const struct fabric_format ibnetdiscover_format = {recognises, read_dump};

@@ -3,12 +3,11 @@
  *     SW 3 1 0x0002c90200400098 4x QDR - CA 7 1 0x0002c90300a0b0c1 ( 'leaf0' - 'h0' )
  *     SW 3 2 0x0002c90200400098 4x SDR      'leaf0'
  */
-#include "base/mem.h"
 #include "base/scan.h"
 #include "fabric/read/ib_builder.h"
 
 struct side {
-    enum ib_builder_kind kind;
+    enum ib_kind kind;
     uint32_t lid;
     uint32_t port;
     uint64_t guid;
@@ -34,7 +33,7 @@ static bool scan_side(struct span *rest, struct side *side)
     return scan_hex(&digits, &side->guid) && !digits.size;
 }
 
-static bool read_line(struct ib_builder *builder, struct span rest, uint32_t line)
+static bool read_line(struct ib_builder *builder, struct span rest)
 {
     struct side own;
     struct side peer;
@@ -50,13 +49,12 @@ static bool read_line(struct ib_builder *builder, struct span rest, uint32_t lin
         return false;
 
     /* An adapter's GUID is its port's, so that each port is a node here. */
-    struct ib_builder_node node = {own.kind, description, own.kind == IB_SWITCH ? own.guid : 0,
-                                   (uint16_t)own.lid};
+    struct ib_node node = {own.kind, description, own.kind == IB_SWITCH ? own.guid : 0,
+                           (uint16_t)own.lid};
     uint32_t lanes = 0;
     scan_number(&width, UINT8_MAX, &lanes);
-    *mem_append(builder->ends, builder->end_count) = (struct ib_builder_end){
-        .line = line,
-        .node = ib_builder_node(builder, own.key, node),
+    struct ib_end end = {
+        .node = ib_builder_add_node(builder, own.key, node),
         .port = own.port,
         .peer_label = peer.key,
         .peer_port = peer.port,
@@ -65,21 +63,27 @@ static bool read_line(struct ib_builder *builder, struct span rest, uint32_t lin
         .lid = (uint16_t)own.lid,
         .lmc = FABRIC_NO_LMC,
     };
+    ib_builder_add_end(builder, end);
     return true;
 }
 
-bool read_ports(struct reading *reading)
+static bool recognises(struct span line)
 {
-    struct ib_builder builder = {0};
-    bool complete = true;
-    for (struct span line; complete && reading_next(reading, &line);) {
-        complete = reading_is_noise(line) || read_line(&builder, line, reading->line) ||
-                   error_input(reading->error,
-                               "expected a port as ibnetdiscover -p lists it, not '%.*s'; is the "
-                               "dump cut off?",
-                               SPAN_BRIEF(line));
-        complete = complete && ib_builder_check_size(&builder, reading->error);
-    }
-    ib_builder_find_peers(&builder);
-    return ib_builder_finish(&builder, complete, reading);
+    struct side side;
+    return scan_side(&line, &side);
 }
+
+static void read_dump(struct source *source, struct fabric *fabric)
+{
+    struct ib_builder builder = {.source = source};
+    for (struct span line; ib_builder_next_line(source, &line);)
+        if (!read_line(&builder, line))
+            source_fail(source,
+                        "expected a port as ibnetdiscover -p lists it, not '%.*s'; is the "
+                        "dump cut off?",
+                        SPAN_BRIEF(line));
+    ib_builder_find_peers(&builder);
+    ib_builder_finish(&builder, fabric);
+}
+
+const struct fabric_format ibnetdiscover_ports_format = {recognises, read_dump};

@@ -1,11 +1,8 @@
-/* Fabrics from files, whose format is told by their content. */
+/* Reads a fabric from a file. The first line that some format recognises decides the format, and
+ * the lines above it, such as a title or a shell's prompt, are skipped. See a2a-formats(5). */
 #pragma once
 
 #include "fabric/fabric.h"
 
-/* "-" is stdin. Every host that is up takes part. */
+/* Reads `path`, where "-" is stdin. Every host that is up takes part. Returns NULL on failure. */
 struct fabric *fabric_read(const char *path, error_warner *warn, struct error *error);
-
-/* The same, for a text that messages call `name`. */
-struct fabric *fabric_parse(struct span text, const char *name, error_warner *warn,
-                            struct error *error);

@@ -3,6 +3,7 @@
  *     SwitchName=s0 Nodes=n[01-04,9]
  *     SwitchName=top Switches=s[0-3]
  */
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/mem.h"
@@ -10,18 +11,19 @@
 #include "base/strmap.h"
 #include "base/words.h"
 #include "fabric/hostlist.h"
-#include "fabric/read/readers.h"
+#include "fabric/read/format.h"
 #include "io/escape.h"
 
 /* What a switch's line lists, as base/words.h has them. */
 struct entry {
-    uint32_t line;
+    uint64_t line;
     struct buf nodes;
     struct buf switches;
 };
 
 struct slurm {
-    struct reading *reading;
+    struct source *source;
+    struct fabric *fabric;
     struct entry *entries; /* one for each switch */
     uint32_t count;
     struct strmap switches;
@@ -35,44 +37,44 @@ static bool key_is(struct span key, const char *name)
     return key.size == strlen(name) && strncasecmp(key.data, name, key.size) == 0;
 }
 
-/* Joins lines that end with a backslash, and drops comments. */
-static bool next_statement(struct reading *reading, struct buf *statement, uint32_t *first_line)
+/* Joins the lines that end with a backslash, and drops comments. Messages then name the first. */
+static bool next_statement(struct source *source, struct buf *statement)
 {
+    uint64_t first_line = 0;
     statement->size = 0;
-    for (struct span line; reading_next(reading, &line);) {
-        if (!statement->size)
-            *first_line = reading->line;
-        line = scan_trim((struct span){line.data, span_find(line, '#')});
-        bool continued = line.data[line.size - 1] == '\\';
+    for (bool continued = true; continued && source_next_line(source);) {
+        struct span line =
+            scan_trim((struct span){source->text.data, span_find(source->text, '#')});
+        continued = line.data[line.size - 1] == '\\';
         buf_add(statement, (struct span){line.data, line.size - continued});
-        if (!continued)
-            break;
+        first_line = first_line ?: source->line;
     }
-    return statement->size > 0;
+    source->line = first_line;
+    return first_line && !source->failed;
 }
 
-static bool add_switch(struct slurm *slurm, struct span name, uint32_t line)
+static bool add_switch(struct slurm *slurm, struct span name)
 {
-    if (!fabric_check_name(name, slurm->reading->error))
+    if (!fabric_check_name(name, slurm->source->error))
         return false;
     char *clean = escape_to_name(name);
     uint32_t index = *strmap_add(&slurm->switches, span_of(clean), slurm->count);
-    fabric_add_switch(slurm->reading->fabric, clean);
+    fabric_add_switch(slurm->fabric, clean);
     if (index < slurm->count)
-        return error_input(slurm->reading->error, "switch '%s' was already defined on line %u",
+        return error_input(slurm->source->error, "switch '%s' was already defined on line %" PRIu64,
                            clean, slurm->entries[index].line);
-    *mem_append(slurm->entries, slurm->count) = (struct entry){.line = line};
-    return fabric_check_counts(slurm->reading->fabric, slurm->reading->error);
+    *mem_append(slurm->entries, slurm->count) = (struct entry){.line = slurm->source->line};
+    return fabric_check_counts(slurm->fabric, slurm->source->error);
 }
 
 static bool expand(struct slurm *slurm, struct span list, struct buf *words)
 {
-    return hostlist_expand(list, words, &slurm->expanded, slurm->reading->error) == HOSTLIST_DONE;
+    return hostlist_expand(list, words, &slurm->expanded, slurm->source->error) == HOSTLIST_DONE;
 }
 
-static bool read_statement(struct slurm *slurm, struct span rest, uint32_t line)
+static bool read_statement(struct slurm *slurm, struct span rest)
 {
-    struct error *error = slurm->reading->error;
+    struct error *error = slurm->source->error;
     bool valid = true;
     for (bool first = true; valid && scan_trim(rest).size; first = false) {
         struct span key;
@@ -90,7 +92,7 @@ static bool read_statement(struct slurm *slurm, struct span rest, uint32_t line)
             return error_input(error,
                                "each line must start with SwitchName=NAME, and have it once");
         if (first)
-            valid = add_switch(slurm, value, line);
+            valid = add_switch(slurm, value);
         else if (key_is(key, "Nodes"))
             valid = expand(slurm, value, &slurm->entries[slurm->count - 1].nodes);
         else if (key_is(key, "Switches"))
@@ -104,29 +106,28 @@ static bool read_statement(struct slurm *slurm, struct span rest, uint32_t line)
 
 static bool add_hosts(struct slurm *slurm, uint32_t switch_index)
 {
-    struct reading *reading = slurm->reading;
+    struct fabric *fabric = slurm->fabric;
+    struct error *error = slurm->source->error;
     struct span rest = buf_span(&slurm->entries[switch_index].nodes);
     uint32_t repeats = 0;
     for (struct span word; words_next(&rest, &word);) {
         char *name = escape_to_name(word);
-        uint32_t count = reading->fabric->host_count;
+        uint32_t count = fabric->host_count;
         uint32_t index = *strmap_add(&slurm->hosts, span_of(name), count);
         if (index == count) {
-            fabric_add_host(reading->fabric, name, switch_index);
+            fabric_add_host(fabric, name, switch_index);
             if (strmap_get(&slurm->switches, span_of(name)))
-                return error_input(reading->error, "'%s' is both a node and a switch", name);
-            if (!fabric_check_counts(reading->fabric, reading->error))
+                return error_input(error, "'%s' is both a node and a switch", name);
+            if (!fabric_check_counts(fabric, error))
                 return false;
             continue;
         }
-        uint32_t first = reading->fabric->hosts[index].switch_index;
-        if (first != switch_index && !repeats++) {
-            buf_printf(&reading->warnings,
-                       "%u: nodes such as '%s' are on several switches; each "
-                       "is taken to be on its first",
-                       reading->line, name);
-            buf_add_byte(&reading->warnings, '\0');
-        }
+        uint32_t first = fabric->hosts[index].switch_index;
+        if (first != switch_index && !repeats++)
+            source_warn(
+                slurm->source,
+                "nodes such as '%s' are on several switches; each is taken to be on its first",
+                name);
         free(name);
     }
     return true;
@@ -135,7 +136,7 @@ static bool add_hosts(struct slurm *slurm, uint32_t switch_index)
 /* Two switches that list each other have one cable. */
 static bool add_links(struct slurm *slurm, uint32_t parent)
 {
-    struct fabric *fabric = slurm->reading->fabric;
+    struct fabric *fabric = slurm->fabric;
     struct span rest = buf_span(&slurm->entries[parent].switches);
     for (struct span name; words_next(&rest, &name);) {
         char *clean = escape_to_name(name);
@@ -143,7 +144,7 @@ static bool add_links(struct slurm *slurm, uint32_t parent)
         free(clean);
         if (!child)
             return error_input(
-                slurm->reading->error,
+                slurm->source->error,
                 "switch '%.*s' is not defined; add its line, or is the file cut off?",
                 SPAN_BRIEF(name));
         const uint32_t pair[] = {*child < parent ? *child : parent,
@@ -152,20 +153,41 @@ static bool add_links(struct slurm *slurm, uint32_t parent)
         if (*strmap_add(&slurm->cables, key, fabric->link_count) == fabric->link_count)
             fabric_add_link(fabric, *child, parent);
     }
-    return fabric_check_counts(fabric, slurm->reading->error);
+    return fabric_check_counts(fabric, slurm->source->error);
 }
 
-bool read_slurm(struct reading *reading)
+static bool has_key(struct span line, const char *key)
 {
-    struct slurm slurm = {.reading = reading};
+    for (struct span before; scan_until(&line, "=", &before);) {
+        struct span last = {0};
+        for (struct span word; scan_word(&before, &word);)
+            last = word;
+        if (key_is(last, key))
+            return true;
+    }
+    return false;
+}
+
+/* One known key is enough, so that a first line with another key mistyped is refused, not skipped.
+ */
+static bool recognises(struct span line)
+{
+    struct span word;
+    return has_key(line, "SwitchName") || has_key(line, "BlockName") || has_key(line, "Nodes") ||
+           has_key(line, "Switches") || (scan_word(&line, &word) && key_is(word, "Include"));
+}
+
+static void read_conf(struct source *source, struct fabric *fabric)
+{
+    struct slurm slurm = {.source = source, .fabric = fabric};
     struct buf statement = {0};
-    bool valid = true;
-    for (uint32_t line = 0; valid && next_statement(reading, &statement, &line);)
-        valid = read_statement(&slurm, buf_span(&statement), line) ||
-                reading_blame(reading, line, false);
+    while (next_statement(source, &statement))
+        if (!read_statement(&slurm, buf_span(&statement)))
+            source_error_at(source);
     for (uint32_t i = 0; i < slurm.count; i++) {
-        valid = valid && reading_blame(reading, slurm.entries[i].line,
-                                       add_hosts(&slurm, i) && add_links(&slurm, i));
+        source->line = slurm.entries[i].line;
+        if (!source->failed && !(add_hosts(&slurm, i) && add_links(&slurm, i)))
+            source_error_at(source);
         buf_free(&slurm.entries[i].nodes);
         buf_free(&slurm.entries[i].switches);
     }
@@ -174,5 +196,6 @@ bool read_slurm(struct reading *reading)
     strmap_free(&slurm.hosts);
     strmap_free(&slurm.cables);
     buf_free(&statement);
-    return valid;
 }
+
+const struct fabric_format topology_conf_format = {recognises, read_conf};

@@ -1,20 +1,24 @@
 #include "support/test.h"
 
+#include <sys/mman.h>
+
 #include "fabric/json.h"
 #include "fabric/read/read.h"
+#include "io/file.h"
 #include "io/lines.h"
 #include "support/fabrics.h"
 
 static const char *const dumps[] = {"cli/fabrics/odd.ibnetdiscover", "cli/fabrics/odd.ports",
                                     "cli/fabrics/odd.iblinkinfo"};
 
-/* From a copy of just that size, so that a sanitizer sees any read beyond it. */
 static struct fabric *parse(struct span text, struct error *error)
 {
-    char *copy = memcpy(mem_alloc(text.size, 1), text.data, text.size);
-    struct fabric *fabric =
-        fabric_parse((struct span){copy, text.size}, "x", fabrics_ignore_warning, error);
-    free(copy);
+    int fd = memfd_create("dump", 0);
+    assert_true(file_write_all(fd, text));
+    char *path = mem_printf("/proc/self/fd/%d", fd);
+    struct fabric *fabric = fabric_read(path, fabrics_ignore_warning, error);
+    free(path);
+    file_close(&fd);
     return fabric;
 }
 
