@@ -38,7 +38,7 @@ static const struct command_line options = {
             {"node", 0, "NAME", "the name that results and --prefer use (default: the host's)",
              set_node, &worker.node},
             {"rack", 0, "NAME", "the rack that this node is in", set_node, &worker.rack},
-            {"provide", 0, "NAME", "also take tasks that require this tag", placement_set_tag,
+            {"provide", 0, "NAME", "also take tasks that require this tag", placement_add_tag,
              &worker.provided},
             {"plugin", 0, "FILE", "add the functions of this shared object", options_add_word,
              &worker.plugins},

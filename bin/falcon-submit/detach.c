@@ -26,11 +26,11 @@ static struct {
 
 static bool open_as(int target, const char *name, int flags, struct error *error)
 {
-    char *path = store_path(&own.job, name);
-    int fd = open(path, flags | O_CLOEXEC, 0600);
-    bool opened = (fd >= 0 && dup2(fd, target) >= 0) || error_errno(error, "cannot open %s", path);
+    struct file_path path = store_path(&own.job, name);
+    int fd = open(path.text, flags | O_CLOEXEC, 0600);
+    bool opened =
+        (fd >= 0 && dup2(fd, target) >= 0) || error_errno(error, "cannot open %s", path.text);
     file_close(&fd);
-    free(path);
     return opened;
 }
 
@@ -116,15 +116,14 @@ static bool share_cores(const struct run *run, struct error *error)
 
 static bool print_id_and_detach(struct daemon *daemon, const char *directory, struct error *error)
 {
-    char *log = store_path(&own.job, "stderr");
+    struct file_path log = store_path(&own.job, "stderr");
     char *id = mem_printf("%" PRIu64 "\n", own.job.id);
     bool gone = (file_write_all(STDOUT_FILENO, span_of(id)) ||
                  error_errno(error, "cannot write to stdout")) &&
-                daemon_detach(daemon, log, error) &&
+                daemon_detach(daemon, log.text, error) &&
                 open_as(STDOUT_FILENO, "stdout", O_WRONLY | O_CREAT | O_TRUNC, error) &&
                 (chdir(directory) == 0 || error_errno(error, "cannot enter %s", directory));
     free(id);
-    free(log);
     return gone;
 }
 
@@ -134,11 +133,14 @@ static enum status run_to_the_end(struct run *run)
     static const enum store_state states[] = {STORE_SUCCEEDED, STORE_FAILED, STORE_ABORTED,
                                               STORE_ABORTED};
     struct job_options *options = &run->settings->job;
+    struct file_path journal = store_path(&own.job, "journal");
+    struct file_path log_start = store_path(&own.job, "log-start.json");
+    struct file_path cancel = store_path(&own.job, "cancel");
     options->output = (struct collector_options){.form = COLLECT_SILENTLY};
     options->show_progress = false;
-    options->records.journal_path = store_path(&own.job, "journal");
-    options->records.log_start_path = store_path(&own.job, "log-start.json");
-    options->cancel_path = store_path(&own.job, "cancel");
+    options->records.journal_path = journal.text;
+    options->records.log_start_path = log_start.text;
+    options->cancel_path = cancel.text;
     enum status status = program_finish(run_tasks(run));
     enum store_state state = run->outcome.cancelled ? STORE_CANCELLED : states[status];
     if (state == STORE_FAILED &&

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "base/fatal.h"
 #include "base/mem.h"
 #include "cli/program.h"
 #include "falcon/submit/detached/replay.h"
@@ -90,9 +91,12 @@ static bool replay(struct visit *visit, struct error *error)
                             " tasks finished; --continue %" PRIu64 " runs the rest",
                             id, report->finished, id);
     visit->status = report->status;
-    return replay_job(&visit->job, report->finished, error) &&
-           (report->state != STORE_CANCELLED ||
-            error_no(error, "job %" PRIu64 " was cancelled", id));
+    int signal_number = 0;
+    bool printed = replay_job(&visit->job, report->finished, &signal_number, error);
+    if (signal_number)
+        fatal_die_by(signal_number);
+    return printed && (report->state != STORE_CANCELLED ||
+                       error_no(error, "job %" PRIu64 " was cancelled", id));
 }
 
 static bool cancel(struct visit *visit, struct error *error)

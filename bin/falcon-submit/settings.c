@@ -147,7 +147,7 @@ static const struct command_line options = {
             {"prefer", 0, "NODE,...", "run on or near a node that holds the data", add_node,
              &settings.tasks.placement},
             {"require", 0, "NAME", "run only on an executor that provides this tag",
-             placement_set_tag, &settings.tasks.required},
+             placement_add_tag, &settings.tasks.required},
             {"null", '0', NULL, "values end with NUL, not newline", options_set_flag,
              &null_ends_values},
             {"shell", 0, NULL, "run COMMAND, or else each value, with /bin/sh", options_set_flag,

@@ -59,9 +59,10 @@ static void on_warning(void *context, const char *text)
 
 static void to_submitter(struct span input)
 {
-    struct attempts attempts = {.submitter = submitter_create(0, 1),
-                                .rules.retries = 1,
-                                .observer = {NULL, on_output, on_finished, on_warning, NULL, NULL}};
+    struct attempts attempts = {
+        .submitter = submitter_create(0, 1),
+        .rules.retries = 1,
+        .observer = {NULL, on_output, on_finished, on_warning, NULL, NULL, NULL}};
     struct submitter_sessions *sessions =
         submitter_sessions_create(&(struct submitter_sessions_setup){.transport = &transport,
                                                                      .attempts = &attempts,

@@ -99,16 +99,14 @@ static void try_log_start(struct span content)
     struct error error;
     struct history journaled = {0};
     struct history logged = {0};
-    char *path = store_path(&job, "log-start.json");
-    char *log = store_path(&job, "log");
-    const struct records_options options = {.log_start_path = path, .log_path = log};
+    struct file_path path = store_path(&job, "log-start.json");
+    struct file_path log = store_path(&job, "log");
+    const struct records_options options = {.log_start_path = path.text, .log_path = log.text};
     struct records records = {.options = &options};
     put(job.directory, "log-start.json", content);
     REQUIRE(records_open(&records, &journaled, &logged, &error) ||
             error.status == STATUS_BAD_INPUT);
     REQUIRE(records_close(&records, &error));
-    free(log);
-    free(path);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

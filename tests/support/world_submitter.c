@@ -70,10 +70,10 @@ void world_start_submitter(struct world_submitter *submitter)
     submitter->printed = submitter->written = submitter->durable;
     submitter->write_at = submitter->sync_ends_at = NEVER;
     log_order_init(&submitter->order, world_clock(world, submitter->host));
-    submitter->attempts =
-        (struct attempts){.submitter = submitter_create(submitter->job, 1),
-                          .rules.retries = world->retries,
-                          .observer = {NULL, on_output, on_finished, on_warning, submitter, NULL}};
+    submitter->attempts = (struct attempts){
+        .submitter = submitter_create(submitter->job, 1),
+        .rules.retries = world->retries,
+        .observer = {NULL, on_output, on_finished, on_warning, submitter, NULL, NULL}};
     submitter->sessions =
         submitter_sessions_create(&(struct submitter_sessions_setup){&world_transport,
                                                                      &submitter->attempts,

@@ -230,11 +230,6 @@ void dispatch_limit_running(struct dispatch *dispatch, size_t count)
     submitter_sessions_limit(dispatch->sessions, count, count < dispatch->options->limit);
 }
 
-void dispatch_set_gate(struct dispatch *dispatch, submitter_sessions_gate *gate)
-{
-    submitter_sessions_set_gate(dispatch->sessions, gate);
-}
-
 void dispatch_close(struct dispatch *dispatch)
 {
     submitter_close(dispatch->submitter);

@@ -44,9 +44,6 @@ void dispatch_add(struct dispatch *dispatch, struct task *task, int64_t now);
  * and only while fewer than `count` run. */
 void dispatch_limit_running(struct dispatch *dispatch, size_t count);
 
-/* A task that `gate` turns away no longer counts as unfinished, and may be added again. */
-void dispatch_set_gate(struct dispatch *dispatch, submitter_sessions_gate *gate);
-
 /* Starts no more tasks. Those that wait no longer count as unfinished. */
 void dispatch_close(struct dispatch *dispatch);
 

@@ -5,7 +5,6 @@
 
 #include "base/mem.h"
 #include "base/options.h"
-#include "base/strmap.h"
 #include "falcon/client/dispatch.h"
 #include "falcon/core/for_each.h"
 #include "falcon/falcon.h"
@@ -45,10 +44,6 @@ struct falcon {
     struct request_list spare;
     struct falcon_result result;
     char data[FALCON_RESULT_MAX + 1];
-    struct strmap node_numbers;
-    char **nodes; /* each name that a result has had */
-    uint32_t node_count;
-    const char *last_node;
     struct buf notice;
     bool has_notice;
 };
@@ -81,20 +76,10 @@ static bool on_output(void *context, struct task *task, int fd, struct span data
     return true;
 }
 
-static const char *keep_name(struct falcon *job, const char *node)
-{
-    if (job->last_node && strcmp(job->last_node, node) == 0)
-        return job->last_node;
-    uint32_t number = *strmap_add(&job->node_numbers, span_of(node), job->node_count);
-    if (number == job->node_count)
-        *mem_append(job->nodes, job->node_count) = mem_strdup(node);
-    return job->last_node = job->nodes[number];
-}
-
 static bool on_finished(void *context, struct task *task, const char *node, struct error *error)
 {
     struct falcon *job = context;
-    request_of(task)->node = keep_name(job, node);
+    request_of(task)->node = node;
     TAILQ_REMOVE(&job->unfinished, task, order_link);
     TAILQ_INSERT_TAIL(&job->finished, task, order_link);
     return true;
@@ -160,7 +145,8 @@ static bool start(struct falcon *job, const char *const *options, struct error *
     job->options.job.type = MESSAGE_JOB;
     job->dispatch = dispatch_create(
         &job->options, job->loop,
-        (struct attempts_observer){NULL, on_output, on_finished, on_warning, job, NULL}, error);
+        (struct attempts_observer){NULL, on_output, on_finished, on_warning, job, NULL, NULL},
+        error);
     return job->dispatch != NULL;
 }
 
@@ -193,10 +179,6 @@ void falcon_close(struct falcon *job)
     free_requests(&job->finished);
     free_requests(&job->spare);
     buf_free(&job->required);
-    for (uint32_t i = 0; i < job->node_count; i++)
-        free(job->nodes[i]);
-    free(job->nodes);
-    strmap_free(&job->node_numbers);
     buf_free(&job->notice);
     free(job);
 }

@@ -12,7 +12,6 @@
 #include "io/json_document.h"
 #include "net/devargs.h"
 
-static const char record_name[] = "switch.json";
 static const char record_format[] = "falcon-switch/1";
 
 static const char *setting(const char *name)
@@ -60,15 +59,18 @@ char *state_dir_switch_path(const char *state_dir, const char *name)
                       name ? name : "");
 }
 
+static struct file_path record_path(const char *state_dir)
+{
+    return file_path("%s/hosts/%s/switch.json", state_dir, state_dir_host());
+}
+
 bool state_dir_record_switch(const char *state_dir, struct address address, struct error *error)
 {
     json_t *record =
         json_pack("{ss ss}", "format", record_format, "switch", address_format(address).text);
     struct buf text = {0};
     json_document_write(&text, record);
-    char *path = state_dir_switch_path(state_dir, record_name);
-    bool stored = file_store(path, buf_span(&text), FILE_REPLACE, error);
-    free(path);
+    bool stored = file_store(record_path(state_dir).text, buf_span(&text), FILE_REPLACE, error);
     buf_free(&text);
     json_decref(record);
     return stored;
@@ -76,9 +78,7 @@ bool state_dir_record_switch(const char *state_dir, struct address address, stru
 
 void state_dir_forget_switch(const char *state_dir)
 {
-    char *path = state_dir_switch_path(state_dir, record_name);
-    unlink(path);
-    free(path);
+    unlink(record_path(state_dir).text);
 }
 
 static bool is_absent(const char *path)
@@ -88,10 +88,7 @@ static bool is_absent(const char *path)
 
 bool state_dir_has_switch(const char *state_dir)
 {
-    char *path = state_dir_switch_path(state_dir, record_name);
-    bool recorded = !is_absent(path);
-    free(path);
-    return recorded;
+    return !is_absent(record_path(state_dir).text);
 }
 
 static bool parse_address(struct span text, struct address *address, struct error *error)
@@ -178,13 +175,10 @@ bool state_dir_find_switch(const char *state_dir, const char *option,
         const char *origin = option ? "--switch" : "FALCON_SWITCH";
         return parse_switch(named, origin, found, error) || error_context(error, "%s", origin);
     }
-    char *config = mem_printf("%s/config.json", state_dir);
-    char *record = state_dir_switch_path(state_dir, record_name);
-    bool valid = find_in_file(config, "falcon-config/1", "config.json", found, error) &&
-                 find_in_file(record, record_format, "falcon-swctl start", found, error);
-    free(config);
-    free(record);
-    return valid;
+    struct file_path config = file_path("%s/config.json", state_dir);
+    return find_in_file(config.text, "falcon-config/1", "config.json", found, error) &&
+           find_in_file(record_path(state_dir).text, record_format, "falcon-swctl start", found,
+                        error);
 }
 
 bool state_dir_require_switch(const char *state_dir, const char *option, const char *advice,
@@ -206,10 +200,7 @@ bool state_dir_finds_own_switch(const char *state_dir, const char *option)
     struct error unused;
     struct state_dir_switch found = {0};
     struct state_dir_switch own = {0};
-    char *record = state_dir_switch_path(state_dir, record_name);
-    bool same = state_dir_find_switch(state_dir, option, &found, &unused) &&
-                find_in_file(record, record_format, "", &own, &unused) && own.origin &&
-                address_is_same(found.address, own.address);
-    free(record);
-    return same;
+    return state_dir_find_switch(state_dir, option, &found, &unused) &&
+           find_in_file(record_path(state_dir).text, record_format, "", &own, &unused) &&
+           own.origin && address_is_same(found.address, own.address);
 }

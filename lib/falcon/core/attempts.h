@@ -18,11 +18,15 @@ struct attempts_rules {
 struct attempts_observer {
     bool (*started)(void *context, const struct task *task, struct error *error); /* may be NULL */
     bool (*wrote)(void *context, struct task *task, int fd, struct span data, struct error *error);
-    /* Once for each task, before its executor's next claim is read. It may free the task. */
+    /* Is called once for each task, before its executor's next claim is read. It may free the task.
+     * `node` lasts as long as the job. */
     bool (*finished)(void *context, struct task *task, const char *node, struct error *error);
     error_warner *warn;
     void *context;
     void (*discard)(struct task *task); /* the output of an attempt that is repeated; may be NULL */
+    /* Is asked before a command is granted, unless it is NULL. If it returns false, the claim is
+     * refused, and the task is forgotten until it is added again. */
+    bool (*may_start)(void *context, struct task *task);
 };
 
 /* Set the first three members, and keep the next two up to date. */

@@ -5,6 +5,7 @@
 #include "base/bytes.h"
 #include "base/mem.h"
 #include "falcon/core/executor_batches.h"
+#include "falcon/proto/diagnostic.h"
 
 /* A submitter that is suspended may hold a slot this long, and less if several are. Until it is
  * heard from again, its tasks are then turned away at once. One that is merely slow gets longer. */
@@ -405,6 +406,16 @@ void execution_return(struct executor_sessions *sessions, int64_t now, struct ex
     executor_vacate(sessions->setup.executor);
     batches_add(sessions, execution->session, &execution->task, result);
     move(execution, &sessions->spare);
+}
+
+void execution_fail(struct executor_sessions *sessions, int64_t now, struct execution *execution,
+                    int exit, const char *why)
+{
+    char *line = diagnostic_line(why);
+    struct message result = {
+        .cause = CAUSE_NOT_STARTED, .exit = (uint64_t)exit, .data = span_of(line)};
+    execution_end(sessions, now, execution, &result);
+    free(line);
 }
 
 void execution_decline(struct executor_sessions *sessions, int64_t now, struct execution *execution)

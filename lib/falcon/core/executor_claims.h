@@ -37,6 +37,10 @@ void execution_end(struct executor_sessions *sessions, int64_t now, struct execu
 void execution_return(struct executor_sessions *sessions, int64_t now, struct execution *execution,
                       const struct call_result *result);
 
+/* The same for a task that could not start here. `why` becomes its stderr. */
+void execution_fail(struct executor_sessions *sessions, int64_t now, struct execution *execution,
+                    int exit, const char *why);
+
 /* Hands back a task for which the node has no room now. Its slot stays unused for a moment. */
 void execution_decline(struct executor_sessions *sessions, int64_t now,
                        struct execution *execution);

@@ -102,8 +102,8 @@ static void on_claim(struct submitter_sessions *sessions, struct submitter_sessi
     } else if (verdict != HEALTH_GRANT) {
         refuse(session, serial, verdict == HEALTH_AVOID ? AVOIDANCE_HOLD : PREFERENCE_HOLD);
         submitter_resend(sessions->submitter, serial);
-    } else if (sessions->gate && !task->is_function &&
-               !sessions->gate(attempts->observer.context, task)) {
+    } else if (attempts->observer.may_start && !task->is_function &&
+               !attempts->observer.may_start(attempts->observer.context, task)) {
         refuse(session, serial, 0);
         submitter_claim(sessions->submitter, serial);
         submitter_finish(sessions->submitter, serial);

@@ -289,11 +289,6 @@ void submitter_sessions_limit(struct submitter_sessions *sessions, size_t limit,
     sessions->is_below_slots = is_below_slots;
 }
 
-void submitter_sessions_set_gate(struct submitter_sessions *sessions, submitter_sessions_gate *gate)
-{
-    sessions->gate = gate;
-}
-
 bool submitter_sessions_exist(const struct submitter_sessions *sessions)
 {
     return !LIST_EMPTY(&sessions->all);

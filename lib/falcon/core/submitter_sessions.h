@@ -52,12 +52,6 @@ void submitter_sessions_pause(struct submitter_sessions *sessions, bool paused);
 void submitter_sessions_limit(struct submitter_sessions *sessions, size_t limit,
                               bool is_below_slots);
 
-/* Is asked, with the observer's context, before a command is granted. If it returns false, the
- * claim is refused and the task is forgotten, until it is added again. */
-typedef bool submitter_sessions_gate(void *context, struct task *task);
-void submitter_sessions_set_gate(struct submitter_sessions *sessions,
-                                 submitter_sessions_gate *gate);
-
 /* Whether any executor has a session now, and whether one ever had. */
 bool submitter_sessions_exist(const struct submitter_sessions *sessions);
 bool submitter_sessions_have_existed(const struct submitter_sessions *sessions);

@@ -35,7 +35,6 @@ struct submitter_sessions {
     bool has_limit;
     bool is_below_slots;
     size_t limit;
-    submitter_sessions_gate *gate; /* may be NULL */
     int64_t next_heartbeat;
     int64_t next_loss;
     int64_t last_loss;

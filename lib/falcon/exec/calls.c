@@ -59,8 +59,8 @@ static void on_ended(struct invocation *ended)
         struct message result = timeout_result(call, now);
         execution_end(call->runner->sessions, now, call->execution, &result);
     } else if (ended->lacked_thread) {
-        runner_report_unstarted(call->runner, call->execution, EXIT_CANNOT_RUN,
-                                "cannot make a thread for the function");
+        execution_fail(call->runner->sessions, clock_now(), call->execution, EXIT_CANNOT_RUN,
+                       "cannot make a thread for the function");
     } else {
         return_result(call->runner, now, call->execution, ended);
     }
@@ -174,7 +174,7 @@ static void report_unknown(const struct runner *runner, struct execution *execut
 {
     char *text = mem_printf("there is no function '%.*s' here; falcon-exec --plugin adds functions",
                             SPAN_BRIEF(name));
-    runner_report_unstarted(runner, execution, EXIT_NOT_FOUND, text);
+    execution_fail(runner->sessions, clock_now(), execution, EXIT_NOT_FOUND, text);
     free(text);
 }
 

@@ -73,7 +73,8 @@ static void destroy(struct run *run)
 static void send_result(struct run *run)
 {
     if (run->result.cause == CAUSE_NOT_STARTED)
-        runner_report_unstarted(run->runner, run->execution, (int)run->result.exit, run->why.text);
+        execution_fail(run->runner->sessions, clock_now(), run->execution, (int)run->result.exit,
+                       run->why.text);
     else
         execution_end(run->runner->sessions, clock_now(), run->execution, &run->result);
     destroy(run);

@@ -31,7 +31,3 @@ struct running {
     void (*cancel)(struct running *running);
     void (*resume)(struct running *running); /* may be NULL */
 };
-
-/* Ends an execution whose task could not start here. */
-void runner_report_unstarted(const struct runner *runner, struct execution *execution, int exit,
-                             const char *why);

@@ -117,11 +117,9 @@ bool key_load(const char *state_dir, enum key_absence absence, struct key *key, 
 {
     if (sodium_init() < 0)
         return error_system(error, "cannot start libsodium");
-    char *path = mem_printf("%s/key", state_dir);
-    bool make = absence == KEY_MAKE_IF_MISSING && access(path, F_OK) < 0;
-    bool loaded = (!make || make_key(state_dir, path, error)) &&
-                  check_private(state_dir, path, error) &&
-                  read_hex(path, "key", key->bytes, KEY_SIZE, error);
-    free(path);
-    return loaded;
+    struct file_path path = file_path("%s/key", state_dir);
+    bool make = absence == KEY_MAKE_IF_MISSING && access(path.text, F_OK) < 0;
+    return (!make || make_key(state_dir, path.text, error)) &&
+           check_private(state_dir, path.text, error) &&
+           read_hex(path.text, "key", key->bytes, KEY_SIZE, error);
 }

@@ -46,7 +46,7 @@ uint64_t placement_tags(struct span names)
     return tags;
 }
 
-bool placement_add_tag(struct buf *names, const char *name, struct error *error)
+bool placement_add_tag(void *names, const char *name, struct error *error)
 {
     if (strpbrk(name, ", \t\r\n"))
         return error_input(error, "a tag has no comma or space; give each tag on its own");
@@ -56,18 +56,13 @@ bool placement_add_tag(struct buf *names, const char *name, struct error *error)
     return true;
 }
 
-bool placement_set_tag(void *target, const char *value, struct error *error)
-{
-    return placement_add_tag(target, value, error);
-}
-
 bool placement_is_met(struct span required, struct span provided)
 {
     bool met = true;
     for (struct span tag; met && words_next(&required, &tag);) {
         met = false;
         for (struct span rest = provided, own; !met && words_next(&rest, &own);)
-            met = span_is(own, tag.data);
+            met = span_equal(own, tag);
     }
     return met;
 }

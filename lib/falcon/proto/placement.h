@@ -28,10 +28,8 @@ void placement_prefer(struct placement *placement, struct span node);
  * task's bits may still lack a tag. */
 uint64_t placement_tags(struct span names);
 
-/* Appends a tag to a list of words, if it is a proper name. */
-bool placement_add_tag(struct buf *names, const char *name, struct error *error);
-
-options_setter placement_set_tag; /* the same, for an option */
+/* Checks a tag's name, and appends it to the target, a `struct buf` that holds a list of words. */
+options_setter placement_add_tag;
 
 /* Whether each word of `required` is among `provided`. */
 bool placement_is_met(struct span required, struct span provided);

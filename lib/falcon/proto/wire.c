@@ -62,38 +62,33 @@ static size_t task_size(const struct wire_packet *packet)
     return packet->full && !wire_has_results(packet) ? WIRE_FULL_TASK_SIZE : WIRE_TASK_SIZE;
 }
 
-static void encode_task(const struct wire_packet *packet, size_t index, char *at)
-{
-    const struct wire_task *task = &packet->tasks[index];
-    bytes_put(at + AT_JOB, 8, task->job);
-    bytes_put(at + AT_SERIAL, 8, task->serial);
-    bytes_put(at + AT_SUBMITTER_IP, 4, task->home.ip);
-    bytes_put(at + AT_SUBMITTER_PORT, 2, task->home.port);
-    bytes_put(at + AT_CLAIM_PORT, 2, task->claim_port);
-    for (size_t i = 0; i < WIRE_NODES_MAX; i++)
-        bytes_put(at + AT_NODES + 2 * i, 2, task->nodes[i]);
-    bytes_put(at + AT_SKIPS, 2, task->skips);
-    if (task_size(packet) == WIRE_TASK_SIZE)
-        return;
-    bytes_put(at + AT_TAGS, 8, packet->details[index].tags);
-    memcpy(at + AT_CALL, packet->details[index].call, WIRE_CALL_SIZE);
-}
+/* One description of each layout serves both directions. It is inlined, so that the direction is a
+ * constant. A field is as wide as its member. */
+enum direction { ENCODE, DECODE };
+#define CODEC static inline __attribute__((always_inline))
+#define FIELD(offset, member)                                                                      \
+    (direction == ENCODE                                                                           \
+         ? bytes_put(at + (offset), sizeof(member), member)                                        \
+         : (void)((member) = (typeof(member))bytes_get(at + (offset), sizeof(member))))
 
-static void decode_task(struct wire_packet *packet, size_t index, const char *at)
+CODEC void code_task(enum direction direction, struct wire_packet *packet, size_t index, char *at)
 {
     struct wire_task *task = &packet->tasks[index];
-    task->job = bytes_get(at + AT_JOB, 8);
-    task->serial = bytes_get(at + AT_SERIAL, 8);
-    task->home.ip = (uint32_t)bytes_get(at + AT_SUBMITTER_IP, 4);
-    task->home.port = (uint16_t)bytes_get(at + AT_SUBMITTER_PORT, 2);
-    task->claim_port = (uint16_t)bytes_get(at + AT_CLAIM_PORT, 2);
+    FIELD(AT_JOB, task->job);
+    FIELD(AT_SERIAL, task->serial);
+    FIELD(AT_SUBMITTER_IP, task->home.ip);
+    FIELD(AT_SUBMITTER_PORT, task->home.port);
+    FIELD(AT_CLAIM_PORT, task->claim_port);
     for (size_t i = 0; i < WIRE_NODES_MAX; i++)
-        task->nodes[i] = (uint16_t)bytes_get(at + AT_NODES + 2 * i, 2);
-    task->skips = (uint16_t)bytes_get(at + AT_SKIPS, 2);
+        FIELD(AT_NODES + 2 * i, task->nodes[i]);
+    FIELD(AT_SKIPS, task->skips);
     if (task_size(packet) == WIRE_TASK_SIZE)
         return;
-    packet->details[index].tags = bytes_get(at + AT_TAGS, 8);
-    memcpy(packet->details[index].call, at + AT_CALL, WIRE_CALL_SIZE);
+    FIELD(AT_TAGS, packet->details[index].tags);
+    if (direction == ENCODE)
+        memcpy(at + AT_CALL, packet->details[index].call, WIRE_CALL_SIZE);
+    else
+        memcpy(packet->details[index].call, at + AT_CALL, WIRE_CALL_SIZE);
 }
 
 static bool has_place(const struct wire_packet *packet)
@@ -102,62 +97,38 @@ static bool has_place(const struct wire_packet *packet)
            packet->op == WIRE_ANNOUNCE || packet->op == WIRE_CENSUS || packet->op == WIRE_COUNTED;
 }
 
-static void encode_header(const struct wire_packet *packet, uint64_t token, char *at)
+CODEC void code_header(enum direction direction, struct wire_packet *packet, char *at)
 {
-    memset(at, 0, WIRE_HEADER_SIZE);
-    bytes_put(at + AT_MAGIC, 4, (uint64_t)MAGIC << 16 | WIRE_VERSION << 8 | packet->op);
-    bytes_put(at + AT_KIND, 1, packet->full ? KIND_FULL : KIND_BRIEF);
-    bytes_put(at + AT_STATUS, 1, packet->status);
-    bytes_put(at + AT_COUNT, 2, packet->count);
-    bytes_put(at + AT_TOKEN, 8, token);
-    bytes_put(at + AT_TICKET, 4, packet->ticket);
+    FIELD(AT_COUNT, packet->count);
+    FIELD(AT_TICKET, packet->ticket);
     if (packet->op == WIRE_ACK) {
-        bytes_put(at + AT_EPOCH, 4, packet->epoch);
-        bytes_put(at + AT_ADD_PTR, 4, packet->add_ptr);
-        bytes_put(at + AT_RETRIEVE_PTR, 4, packet->retrieve_ptr);
-        bytes_put(at + AT_ACCEPTED, 4, packet->sequence);
-        bytes_put(at + AT_OLDEST, 4, packet->oldest);
+        FIELD(AT_EPOCH, packet->epoch);
+        FIELD(AT_ADD_PTR, packet->add_ptr);
+        FIELD(AT_RETRIEVE_PTR, packet->retrieve_ptr);
+        FIELD(AT_ACCEPTED, packet->sequence);
+        FIELD(AT_OLDEST, packet->oldest);
     } else if (packet->op == WIRE_SUBMIT) {
-        bytes_put(at + AT_PRIORITY, 4, packet->priority);
-        bytes_put(at + AT_EXPECTED_EPOCH, 4, packet->epoch);
-        bytes_put(at + AT_SEQUENCE, 4, packet->sequence);
+        FIELD(AT_PRIORITY, packet->priority);
+        FIELD(AT_EXPECTED_EPOCH, packet->epoch);
+        FIELD(AT_SEQUENCE, packet->sequence);
     } else if (has_place(packet)) {
-        bytes_put(at + AT_NODE, 2, packet->place.node);
-        bytes_put(at + AT_RACK, 2, packet->place.rack);
-        bytes_put(at + AT_PROVIDED, 8, packet->place.tags);
-    }
-}
-
-static void decode_header(struct wire_packet *packet, const char *at)
-{
-    wire_clear(packet, (enum wire_op)bytes_get(at + AT_OP, 1));
-    packet->full = at[AT_KIND] == KIND_FULL;
-    packet->status = (enum wire_status)bytes_get(at + AT_STATUS, 1);
-    packet->count = (uint16_t)bytes_get(at + AT_COUNT, 2);
-    packet->ticket = (uint32_t)bytes_get(at + AT_TICKET, 4);
-    if (packet->op == WIRE_ACK) {
-        packet->epoch = (uint32_t)bytes_get(at + AT_EPOCH, 4);
-        packet->add_ptr = (uint32_t)bytes_get(at + AT_ADD_PTR, 4);
-        packet->retrieve_ptr = (uint32_t)bytes_get(at + AT_RETRIEVE_PTR, 4);
-        packet->sequence = (uint32_t)bytes_get(at + AT_ACCEPTED, 4);
-        packet->oldest = (uint32_t)bytes_get(at + AT_OLDEST, 4);
-    } else if (packet->op == WIRE_SUBMIT) {
-        packet->priority = (uint32_t)bytes_get(at + AT_PRIORITY, 4);
-        packet->epoch = (uint32_t)bytes_get(at + AT_EXPECTED_EPOCH, 4);
-        packet->sequence = (uint32_t)bytes_get(at + AT_SEQUENCE, 4);
-    } else if (has_place(packet)) {
-        packet->place = (struct wire_place){(uint16_t)bytes_get(at + AT_NODE, 2),
-                                            (uint16_t)bytes_get(at + AT_RACK, 2),
-                                            bytes_get(at + AT_PROVIDED, 8)};
+        FIELD(AT_NODE, packet->place.node);
+        FIELD(AT_RACK, packet->place.rack);
+        FIELD(AT_PROVIDED, packet->place.tags);
     }
 }
 
 struct span wire_encode(const struct wire_packet *packet, uint64_t token, char room[WIRE_SIZE_MAX])
 {
-    encode_header(packet, token, room);
+    memset(room, 0, WIRE_HEADER_SIZE);
+    bytes_put(room + AT_MAGIC, 4, (uint64_t)MAGIC << 16 | WIRE_VERSION << 8 | packet->op);
+    bytes_put(room + AT_KIND, 1, packet->full ? KIND_FULL : KIND_BRIEF);
+    bytes_put(room + AT_STATUS, 1, packet->status);
+    bytes_put(room + AT_TOKEN, 8, token);
+    code_header(ENCODE, (struct wire_packet *)packet, room);
     size_t size = WIRE_HEADER_SIZE;
     for (size_t i = 0; i < wire_task_count(packet); i++, size += task_size(packet))
-        encode_task(packet, i, room + size);
+        code_task(ENCODE, (struct wire_packet *)packet, i, room + size);
     if (wire_has_results(packet)) {
         memcpy(room + size, packet->results, packet->results_size);
         size += packet->results_size;
@@ -191,13 +162,16 @@ bool wire_decode(struct span datagram, uint64_t token, struct wire_packet *packe
     const char *at = datagram.data;
     if (wire_version(datagram, token) != WIRE_VERSION || bytes_get(at + AT_KIND, 1) > KIND_FULL)
         return false;
-    decode_header(packet, at);
+    wire_clear(packet, (enum wire_op)bytes_get(at + AT_OP, 1));
+    packet->full = at[AT_KIND] == KIND_FULL;
+    packet->status = (enum wire_status)bytes_get(at + AT_STATUS, 1);
+    code_header(DECODE, packet, (char *)at);
     size_t tasks = wire_task_count(packet);
     size_t size = WIRE_HEADER_SIZE + tasks * task_size(packet);
     if (tasks > (packet->full ? WIRE_FULL_LIST_MAX : WIRE_LIST_MAX) || datagram.size < size)
         return false;
     for (size_t i = 0; i < tasks; i++)
-        decode_task(packet, i, at + WIRE_HEADER_SIZE + i * task_size(packet));
+        code_task(DECODE, packet, i, (char *)at + WIRE_HEADER_SIZE + i * task_size(packet));
     if (wire_has_results(packet)) {
         packet->results_size = MIN(datagram.size - size, sizeof packet->results);
         memcpy(packet->results, at + size, packet->results_size);

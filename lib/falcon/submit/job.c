@@ -390,12 +390,12 @@ static enum sink_mode sink_mode_of(const struct records *records)
 
 static bool run(struct job *job, struct error *error)
 {
-    struct attempts_observer observer = {on_started, on_output, on_finished,
-                                         on_warning, job,       task_output_discard};
+    struct attempts_observer observer = {on_started,       on_output, on_finished,
+                                         on_warning,       job,       task_output_discard,
+                                         start_or_postpone};
     job->dispatch = dispatch_create(&job->options->dispatch, job->loop, observer, error);
     if (!job->dispatch)
         return false;
-    dispatch_set_gate(job->dispatch, start_or_postpone);
     file_raise_limit(); /* only now, or private tasks would inherit it */
     if (job->options->show_progress)
         loop_set_timer(job->loop, &job->progress_timer, clock_now() + PROGRESS_DELAY, draw_progress,

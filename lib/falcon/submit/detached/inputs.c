@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/mem.h"
 #include "falcon/submit/input/snapshot.h"
 
 static bool is_stdin(const char *path)
@@ -10,39 +9,24 @@ static bool is_stdin(const char *path)
     return strcmp(path, "-") == 0;
 }
 
-static char *name_of_copy(size_t index, const char *path)
+static struct file_path name_of_copy(size_t index, const char *path)
 {
-    return is_stdin(path) ? mem_strdup("stdin") : mem_printf("input-%zu", index + 1);
+    return is_stdin(path) ? file_path("stdin") : file_path("input-%zu", index + 1);
 }
 
 static bool has_copy(const struct stored_job *job, size_t index, const char *path)
 {
-    char *name = name_of_copy(index, path);
-    bool exists = store_has(job, name);
-    free(name);
-    return exists;
+    return store_has(job, name_of_copy(index, path).text);
 }
 
-static char *path_of_copy(const struct stored_job *job, size_t index, const char *path)
+static struct file_path path_of_copy(const struct stored_job *job, size_t index, const char *path)
 {
-    char *name = name_of_copy(index, path);
-    char *copy_path = store_path(job, name);
-    free(name);
-    return copy_path;
-}
-
-static bool store_copy(const struct stored_job *job, size_t index, const char *path,
-                       struct error *error)
-{
-    char *copy_path = path_of_copy(job, index, path);
-    bool stored = snapshot_store(path, copy_path, error);
-    free(copy_path);
-    return stored;
+    return store_path(job, name_of_copy(index, path).text);
 }
 
 bool inputs_store_stdin(const struct stored_job *job, struct error *error)
 {
-    return store_copy(job, 0, "-", error);
+    return snapshot_store("-", path_of_copy(job, 0, "-").text, error);
 }
 
 /* Files are copied in order, so the last copy stands for all. */
@@ -63,7 +47,7 @@ bool inputs_take(const struct stored_job *job, const struct task_source_options 
         return true;
     const char *path = NULL;
     for (size_t i = 0; (path = task_source_path(tasks, i)); i++)
-        if (!is_stdin(path) && !store_copy(job, i, path, error))
+        if (!is_stdin(path) && !snapshot_store(path, path_of_copy(job, i, path).text, error))
             return false;
     return true;
 }
@@ -72,8 +56,6 @@ struct input *inputs_open(const void *job, size_t index, const char *path, struc
 {
     if (!is_stdin(path) && !has_copy(job, index, path))
         return snapshot_open(path, error);
-    char *copy_path = path_of_copy(job, index, path);
-    int fd = input_open_fd(copy_path, error);
-    free(copy_path);
+    int fd = input_open_fd(path_of_copy(job, index, path).text, error);
     return fd >= 0 ? input_from_stream(fd, input_name_of(path)) : NULL;
 }

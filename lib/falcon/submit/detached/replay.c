@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/fatal.h"
 #include "base/mem.h"
 #include "falcon/submit/detached/store_files.h"
 #include "falcon/submit/output/journal.h"
@@ -21,6 +20,7 @@ struct replay {
     struct printer *printer;
     struct spool_pool *pool;
     struct collector *collector;
+    int *signal_number;
 };
 
 static int by_seq(const void *left, const void *right)
@@ -55,11 +55,7 @@ static bool catch_up(const struct replay *replay, uint64_t backlog, struct error
         if (!loop_step(replay->loop, NEVER, error))
             return false;
     }
-    int signal_number = 0;
-    bool failed = printer_has_failed(replay->printer, &signal_number, error);
-    if (signal_number)
-        fatal_die_by(signal_number);
-    return !failed;
+    return !printer_has_failed(replay->printer, replay->signal_number, error);
 }
 
 static bool print_tasks(struct replay *replay, struct collector_options options,
@@ -87,36 +83,37 @@ static bool print_tasks(struct replay *replay, struct collector_options options,
     return printed;
 }
 
-static bool replay_journal(const struct stored_job *job, uint64_t tasks, struct error *error)
+static bool replay_journal(const struct stored_job *job, uint64_t tasks, int *signal_number,
+                           struct error *error)
 {
     struct store_submission submission;
-    char *path = store_path(job, "journal");
-    struct replay replay = {.fd = open(path, O_RDONLY | O_CLOEXEC)};
+    struct file_path path = store_path(job, "journal");
+    struct replay replay = {.fd = open(path.text, O_RDONLY | O_CLOEXEC),
+                            .signal_number = signal_number};
     bool done = store_load_submission(job, &submission, error) &&
                 (list_entries(&replay, tasks, submission.output.keep_order, error) ||
-                 error_context(error, "%s", path)) &&
+                 error_context(error, "%s", path.text)) &&
                 print_tasks(&replay, submission.output, error);
     store_free_submission(&submission);
     file_close(&replay.fd);
     free(replay.entries);
-    free(path);
     return done;
 }
 
 static bool copy_out(const struct stored_job *job, const char *name, int to, struct error *error)
 {
-    char *path = store_path(job, name);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct file_path path = store_path(job, name);
+    int fd = open(path.text, O_RDONLY | O_CLOEXEC);
     bool copied =
-        fd < 0 || file_copy(fd, to) || error_errno(error, "cannot copy %s to %s", path, name);
+        fd < 0 || file_copy(fd, to) || error_errno(error, "cannot copy %s to %s", path.text, name);
     file_close(&fd);
-    free(path);
     return copied;
 }
 
-bool replay_job(const struct stored_job *job, uint64_t tasks, struct error *error)
+bool replay_job(const struct stored_job *job, uint64_t tasks, int *signal_number,
+                struct error *error)
 {
-    return (!tasks || replay_journal(job, tasks, error)) &&
+    return (!tasks || replay_journal(job, tasks, signal_number, error)) &&
            copy_out(job, "stdout", STDOUT_FILENO, error) &&
            copy_out(job, "stderr", STDERR_FILENO, error);
 }

@@ -3,5 +3,7 @@
 
 #include "falcon/submit/detached/store.h"
 
-/* Its tasks' output, and then its runner's own. Fails if the journal has fewer than `tasks`. */
-bool replay_job(const struct stored_job *job, uint64_t tasks, struct error *error);
+/* Prints the output of the job's tasks, and then that of its runner. Fails if the journal has fewer
+ * than `tasks`. A closed pipe fails too, and sets `*signal_number` to SIGPIPE. */
+bool replay_job(const struct stored_job *job, uint64_t tasks, int *signal_number,
+                struct error *error);

@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -19,9 +18,9 @@
 
 enum { TAKE_TRIES = 500 };
 
-char *store_path(const struct stored_job *job, const char *name)
+struct file_path store_path(const struct stored_job *job, const char *name)
 {
-    return mem_printf("%s/%s", job->directory, name);
+    return file_path("%s/%s", job->directory, name);
 }
 
 /* NFS remembers for up to a minute that a name was missing. Opening its directory makes the client
@@ -34,25 +33,15 @@ static bool revalidate(const char *directory)
     return opened;
 }
 
-static void revalidate_job(const struct stored_job *job)
-{
-    if (revalidate(job->directory))
-        return;
-    char *jobs = mem_strdup(job->directory);
-    revalidate(dirname(jobs));
-    free(jobs);
-}
-
 bool store_has(const struct stored_job *job, const char *name)
 {
-    char *path = store_path(job, name);
-    bool exists = access(path, F_OK) == 0;
-    if (!exists) {
-        revalidate_job(job);
-        exists = access(path, F_OK) == 0;
-    }
-    free(path);
-    return exists;
+    struct file_path path = store_path(job, name);
+    if (access(path.text, F_OK) == 0)
+        return true;
+    int parent_size = (int)span_find_last(span_of(job->directory), '/');
+    if (!revalidate(job->directory))
+        revalidate(file_path("%.*s", parent_size, job->directory).text);
+    return access(path.text, F_OK) == 0;
 }
 
 static void name_job(const char *state_dir, uint64_t id, struct stored_job *job)
@@ -90,19 +79,18 @@ static bool make_directory(const char *state_dir, int counter, struct stored_job
 bool store_create(const char *state_dir, struct stored_job *job, struct error *error)
 {
     *job = (struct stored_job){.lock = -1};
-    char *jobs = mem_printf("%s/jobs", state_dir);
-    char *last = mem_printf("%s/last", jobs);
-    bool made = file_make_synced_directory(jobs, 0700, error);
-    int counter = made ? open(last, O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
-    made = made && (counter < 0 || lock_wait(counter, F_WRLCK, 0) || lock_error_at(last, error));
+    struct file_path jobs = file_path("%s/jobs", state_dir);
+    struct file_path last = file_path("%s/last", jobs.text);
+    bool made = file_make_synced_directory(jobs.text, 0700, error);
+    int counter = made ? open(last.text, O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
+    made =
+        made && (counter < 0 || lock_wait(counter, F_WRLCK, 0) || lock_error_at(last.text, error));
     /* Other submitters need not wait for the disk too. */
     made = made && ((counter >= 0 && make_directory(state_dir, counter, job) &&
                      lock_try(counter, F_UNLCK, 0) && fdatasync(counter) == 0 &&
-                     file_sync_directory_of(last)) ||
-                    error_errno(error, "cannot make a job in %s", jobs));
+                     file_sync_directory_of(last.text)) ||
+                    error_errno(error, "cannot make a job in %s", jobs.text));
     file_close(&counter);
-    free(jobs);
-    free(last);
     return made && store_take(job, error);
 }
 
@@ -117,10 +105,10 @@ bool store_find(const char *state_dir, const char *id, struct stored_job *job, s
 
 bool store_list(const char *state_dir, uint64_t **ids, size_t *count, struct error *error)
 {
-    char *jobs = mem_printf("%s/jobs", state_dir);
+    struct file_path jobs = file_path("%s/jobs", state_dir);
     struct dirent **entries = NULL;
-    int found = scandir(jobs, &entries, NULL, versionsort);
-    bool listed = found >= 0 || errno == ENOENT || error_errno(error, "cannot read %s", jobs);
+    int found = scandir(jobs.text, &entries, NULL, versionsort);
+    bool listed = found >= 0 || errno == ENOENT || error_errno(error, "cannot read %s", jobs.text);
     for (int i = 0; i < found; i++) {
         struct stored_job job;
         struct error ignored;
@@ -130,20 +118,18 @@ bool store_list(const char *state_dir, uint64_t **ids, size_t *count, struct err
         free(entries[i]);
     }
     free(entries);
-    free(jobs);
     return listed;
 }
 
 /* It asks without taking the lock, which would keep a runner from it. */
 bool store_probe(const struct stored_job *job, bool *is_running, struct error *error)
 {
-    char *path = store_path(job, "lock");
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct file_path path = store_path(job, "lock");
+    int fd = open(path.text, O_RDONLY | O_CLOEXEC);
     *is_running = false;
     bool known = (fd < 0 ? errno == ENOENT : lock_probe(fd, F_RDLCK, 0, is_running)) ||
-                 lock_error_at(path, error);
+                 lock_error_at(path.text, error);
     file_close(&fd);
-    free(path);
     return known;
 }
 
@@ -156,12 +142,10 @@ bool store_is_running(const struct stored_job *job)
 
 void store_watch(const struct stored_job *job, struct waiting *waiting)
 {
-    char *path = store_path(job, "lock");
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    int fd = open(store_path(job, "lock").text, O_RDONLY | O_CLOEXEC);
     if (fd >= 0)
         waiting_watch_lock(waiting, fd, F_RDLCK, 0);
     file_close(&fd);
-    free(path);
 }
 
 static bool take_lock(int fd)
@@ -180,36 +164,31 @@ static bool take_lock(int fd)
 
 bool store_take(struct stored_job *job, struct error *error)
 {
-    char *path = store_path(job, "lock");
-    job->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    struct file_path path = store_path(job, "lock");
+    job->lock = open(path.text, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     bool taken = job->lock >= 0 && take_lock(job->lock);
     if (!taken && errno == EAGAIN)
         error_system(error, "job %" PRIu64 " is running", job->id);
     else if (!taken)
-        lock_error_at(path, error);
+        lock_error_at(path.text, error);
     if (!taken)
         file_close(&job->lock);
-    free(path);
     return taken;
 }
 
 static bool remove_file(const struct stored_job *job, const char *name, struct error *error)
 {
-    char *path = store_path(job, name);
-    bool removed =
-        unlink(path) == 0 || errno == ENOENT || error_errno(error, "cannot remove %s", path);
-    free(path);
-    return removed;
+    struct file_path path = store_path(job, name);
+    return unlink(path.text) == 0 || errno == ENOENT ||
+           error_errno(error, "cannot remove %s", path.text);
 }
 
 bool store_reopen(const struct stored_job *job, struct error *error)
 {
-    char *end = store_path(job, "end.json");
-    bool reopened = remove_file(job, "cancel", error) && remove_file(job, "stderr", error) &&
-                    remove_file(job, "end.json", error) &&
-                    (file_sync_directory_of(end) || error_errno(error, "cannot remove %s", end));
-    free(end);
-    return reopened;
+    struct file_path end = store_path(job, "end.json");
+    return remove_file(job, "cancel", error) && remove_file(job, "stderr", error) &&
+           remove_file(job, "end.json", error) &&
+           (file_sync_directory_of(end.text) || error_errno(error, "cannot remove %s", end.text));
 }
 
 /* It stops being listed first. */

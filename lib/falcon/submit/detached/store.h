@@ -24,8 +24,8 @@ void store_release(struct stored_job *job);
 /* Gives every job's number, in order. The caller frees the array. */
 bool store_list(const char *state_dir, uint64_t **ids, size_t *count, struct error *error);
 
-/* These return the path of one of the job's files, and whether it exists. The caller frees it. */
-char *store_path(const struct stored_job *job, const char *name);
+/* These return the path of one of the job's files, and whether it exists. */
+struct file_path store_path(const struct stored_job *job, const char *name);
 bool store_has(const struct stored_job *job, const char *name);
 
 /* These tell whether a runner holds the job's lock. The second says no if it cannot tell. */

@@ -25,10 +25,7 @@ const char *const store_state_names[] = {"waiting", "running", "interrupted", "s
 static bool save_bytes(const struct stored_job *job, const char *name, struct span bytes,
                        struct error *error)
 {
-    char *path = store_path(job, name);
-    bool saved = file_store(path, bytes, FILE_REPLACE, error);
-    free(path);
-    return saved;
+    return file_store(store_path(job, name).text, bytes, FILE_REPLACE, error);
 }
 
 bool store_ask_to_cancel(const struct stored_job *job, struct error *error)
@@ -78,13 +75,12 @@ static bool read_words(int fd, const char *path, struct buf *words, struct error
 static bool load_words(const struct stored_job *job, const char *name, bool may_be_empty,
                        struct buf *words, struct error *error)
 {
-    char *path = store_path(job, name);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    bool loaded = read_words(fd, path, words, error) &&
+    struct file_path path = store_path(job, name);
+    int fd = open(path.text, O_RDONLY | O_CLOEXEC);
+    bool loaded = read_words(fd, path.text, words, error) &&
                   ((words_valid(buf_span(words)) && (words->size || may_be_empty)) ||
                    damage_error(job, name, "it is cut short", error));
     file_close(&fd);
-    free(path);
     return loaded;
 }
 
@@ -92,8 +88,8 @@ static bool load_words(const struct stored_job *job, const char *name, bool may_
 static json_t *load_document(const struct stored_job *job, const char *name, const char *format,
                              struct error *error, const char *shape, ...)
 {
-    char *path = store_path(job, name);
-    json_t *document = json_document_read(path, format, error);
+    struct file_path path = store_path(job, name);
+    json_t *document = json_document_read(path.text, format, error);
     json_error_t fault;
     va_list args;
     va_start(args, shape);
@@ -103,7 +99,6 @@ static json_t *load_document(const struct stored_job *job, const char *name, con
         document = NULL;
     }
     va_end(args);
-    free(path);
     return document;
 }
 
@@ -177,18 +172,17 @@ void store_free_submission(struct store_submission *submission)
 static bool count_tasks(const struct stored_job *job, struct store_report *report,
                         struct error *error)
 {
-    char *path = store_path(job, "journal");
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct file_path path = store_path(job, "journal");
+    int fd = open(path.text, O_RDONLY | O_CLOEXEC);
     off_t offset = 0;
-    bool counted = fd >= 0
-                       ? journal_check_start(fd, &offset, error) || error_context(error, "%s", path)
-                       : errno == ENOENT || error_errno(error, "cannot read %s", path);
+    bool counted =
+        fd >= 0 ? journal_check_start(fd, &offset, error) || error_context(error, "%s", path.text)
+                : errno == ENOENT || error_errno(error, "cannot read %s", path.text);
     off_t size = fd >= 0 && counted ? lseek(fd, 0, SEEK_END) : 0;
     for (struct journal_entry entry; journal_next_entry(fd, size, &offset, &entry);
          report->finished++)
         report->failed += entry.failed;
     file_close(&fd);
-    free(path);
     return counted;
 }
 
@@ -196,20 +190,14 @@ bool store_repair_journal(const struct stored_job *job, struct error *error)
 {
     if (!store_has(job, "journal"))
         return true;
-    char *path = store_path(job, "journal");
-    struct journal *journal = journal_open(path, NULL, NULL, error);
-    free(path);
+    struct journal *journal = journal_open(store_path(job, "journal").text, NULL, NULL, error);
     return journal && journal_close(journal, error);
 }
 
 bool store_forget_failures(const struct stored_job *job, struct error *error)
 {
-    if (!store_has(job, "journal"))
-        return true;
-    char *path = store_path(job, "journal");
-    bool dropped = journal_drop_failures(path, error);
-    free(path);
-    return dropped;
+    return !store_has(job, "journal") ||
+           journal_drop_failures(store_path(job, "journal").text, error);
 }
 
 bool store_end(const struct stored_job *job, enum store_state state, enum status status,

@@ -114,7 +114,7 @@ static void follow_assignments(struct search *search, struct span name, enum use
     *followed |= use;
     for (size_t at = 0, end = 0; at < text->size; at = end + 1) {
         end = shell_text_name_end(text, at);
-        if (end - at == name.size && memcmp(text->bytes + at, name.data, name.size) == 0)
+        if (span_equal((struct span){text->bytes + at, end - at}, name))
             follow_mention(search, (struct shell_range){at, end}, use);
     }
 }

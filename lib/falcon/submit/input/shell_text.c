@@ -124,7 +124,7 @@ bool shell_text_among(const struct shell_text *text, size_t at, const char *set)
 bool shell_text_is_listed(struct span word, const char *list)
 {
     for (struct span rest = span_of(list), entry; span_split(&rest, ' ', &entry);)
-        if (entry.size == word.size && memcmp(entry.data, word.data, word.size) == 0)
+        if (span_equal(entry, word))
             return true;
     return false;
 }

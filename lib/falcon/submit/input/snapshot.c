@@ -140,18 +140,17 @@ struct input *snapshot_open(const char *path, struct error *error)
 bool snapshot_store(const char *path, const char *copy_path, struct error *error)
 {
     struct copy copy = {.to = -1, .to_path = copy_path};
-    char *draft = mem_printf("%s.new", copy_path);
+    struct file_path draft = file_path("%s.new", copy_path);
     bool stored = open_source(&copy, path, error);
     if (stored)
-        copy.to = open(draft, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+        copy.to = open(draft.text, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     stored = stored && fill(&copy, error) &&
-             ((fsync(copy.to) == 0 && rename(draft, copy_path) == 0 &&
+             ((fsync(copy.to) == 0 && rename(draft.text, copy_path) == 0 &&
                file_sync_directory_of(copy_path)) ||
               write_error(&copy, error));
     if (!stored)
-        unlink(draft);
+        unlink(draft.text);
     file_close(&copy.from);
     file_close(&copy.to);
-    free(draft);
     return stored;
 }

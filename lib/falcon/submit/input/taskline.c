@@ -6,6 +6,7 @@
 #include "base/mem.h"
 #include "base/words.h"
 #include "io/json_document.h"
+#include "io/json_fields.h"
 
 enum { PRIORITY_MAX = WIRE_PRIORITIES - 1, TIMEOUT_MAX_S = 1000000000 };
 
@@ -147,11 +148,6 @@ static bool read_member(struct parser *parser, const char *key, json_t *value)
         key);
 }
 
-static bool has(const json_t *object, const char *key)
-{
-    return json_object_get(object, key) && !json_is_null(json_object_get(object, key));
-}
-
 bool taskline_read(json_t *object, const char *directory, struct task *task, struct error *error)
 {
     struct parser parser = {directory, task, error};
@@ -160,9 +156,11 @@ bool taskline_read(json_t *object, const char *directory, struct task *task, str
     json_object_foreach (object, key, value)
         if (!read_member(&parser, key, value))
             return false;
-    if (has(object, "argv") + has(object, "shell") + has(object, "function") != 1)
+    if (!!json_fields_get(object, "argv") + !!json_fields_get(object, "shell") +
+            task->is_function !=
+        1)
         return error_input(error, "a task needs either \"argv\" or \"shell\" or \"function\"");
-    if (has(object, "function") && (has(object, "env") || has(object, "cwd")))
+    if (task->is_function && (json_fields_get(object, "env") || json_fields_get(object, "cwd")))
         return error_input(error, "a function has no \"env\" or \"cwd\"");
     return true;
 }

@@ -8,16 +8,11 @@
 
 enum column { SEQ, EXITVAL = 6, SIGNAL, COMMAND };
 
-/* FNV-1a. It guards against mistakes, not against an enemy. */
-static uint64_t mix(uint64_t digest, unsigned symbol)
-{
-    return (digest ^ symbol) * UINT64_C(0x100000001b3);
-}
-
+/* Hashes a command without its quoting, and with a NUL between its words. */
 static uint64_t digest_of(struct span command)
 {
-    enum { WORD_BREAK = 256 };
-    uint64_t digest = UINT64_C(0xcbf29ce484222325);
+    char *plain = mem_check(malloc(command.size + 1));
+    size_t size = 0;
     char quote = 0;
     for (size_t i = 0; i < command.size; i++) {
         char byte = command.data[i];
@@ -28,10 +23,12 @@ static uint64_t digest_of(struct span command)
         if (!escapes && (quote ? byte == quote : byte == '\'' || byte == '"'))
             quote = quote ? (char)0 : byte;
         else if (!escapes && !quote && byte == ' ')
-            digest = mix(digest, WORD_BREAK);
+            plain[size++] = '\0';
         else /* a log has NUL for a newline */
-            digest = mix(digest, byte ? (unsigned char)byte : '\n');
+            plain[size++] = byte ? byte : (char)'\n';
     }
+    uint64_t digest = placement_hash((struct span){plain, size});
+    free(plain);
     return digest >> 1;
 }
 

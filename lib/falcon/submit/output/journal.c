@@ -330,19 +330,18 @@ static bool copy_successes(int fd, struct journal *copy, struct error *error)
 
 bool journal_drop_failures(const char *path, struct error *error)
 {
-    char *draft = mem_printf("%s.new", path);
+    struct file_path draft = file_path("%s.new", path);
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     bool dropped = fd >= 0 || error_errno(error, "cannot read %s", path);
-    struct journal *copy = journal_from(-1, draft);
-    copy->fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    dropped = dropped && (copy->fd >= 0 || error_errno(error, "cannot write %s", draft)) &&
+    struct journal *copy = journal_from(-1, draft.text);
+    copy->fd = open(draft.text, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    dropped = dropped && (copy->fd >= 0 || error_errno(error, "cannot write %s", draft.text)) &&
               copy_successes(fd, copy, error) &&
-              ((rename(draft, path) == 0 && file_sync_directory_of(path)) ||
+              ((rename(draft.text, path) == 0 && file_sync_directory_of(path)) ||
                error_errno(error, "cannot write %s", path));
     if (!dropped)
-        unlink(draft);
+        unlink(draft.text);
     journal_destroy(copy);
     file_close(&fd);
-    free(draft);
     return dropped;
 }

@@ -10,22 +10,21 @@
 #include "falcon/submit/output/render.h"
 #include "io/file.h"
 
-static char *path_of(const char *directory, const struct task *task, const char *name)
+static struct file_path path_of(const char *directory, uint64_t seq, const char *name)
 {
-    return mem_printf("%s/%" PRIu64 "/%s", directory, task->seq, name);
+    return file_path("%s/%" PRIu64 "/%s", directory, seq, name);
 }
 
 /* No file is kept open, as thousands of tasks may run. */
 static bool write_file(const char *directory, const struct task *task, const char *name, int flags,
                        struct span data, struct error *error)
 {
-    char *path = path_of(directory, task, name);
-    int fd = open(path, O_WRONLY | O_CLOEXEC | flags, 0666);
+    struct file_path path = path_of(directory, task->seq, name);
+    int fd = open(path.text, O_WRONLY | O_CLOEXEC | flags, 0666);
     bool written =
-        (fd >= 0 && file_write_all(fd, data)) || error_errno(error, "cannot write %s", path);
+        (fd >= 0 && file_write_all(fd, data)) || error_errno(error, "cannot write %s", path.text);
     if (fd >= 0 && close(fd) < 0 && written) /* where NFS says that the disk is full */
-        written = error_errno(error, "cannot write %s", path);
-    free(path);
+        written = error_errno(error, "cannot write %s", path.text);
     return written;
 }
 
@@ -38,13 +37,12 @@ bool results_prepare(const char *directory, struct error *error)
 
 bool results_start(const char *directory, const struct task *task, struct error *error)
 {
-    char *own = path_of(directory, task, "");
-    char *result = path_of(directory, task, "result.json");
-    bool made = mkdir(own, 0777) == 0 ||
-                (errno == EEXIST && (unlink(result) == 0 || errno == ENOENT)) ||
-                error_errno(error, "cannot write in %s", own);
-    free(own);
-    free(result);
+    struct file_path own = path_of(directory, task->seq, "");
+    bool made =
+        mkdir(own.text, 0777) == 0 ||
+        (errno == EEXIST &&
+         (unlink(path_of(directory, task->seq, "result.json").text) == 0 || errno == ENOENT)) ||
+        error_errno(error, "cannot write in %s", own.text);
     return made && write_file(directory, task, "stdout", O_CREAT | O_TRUNC, span_of(""), error) &&
            write_file(directory, task, "stderr", O_CREAT | O_TRUNC, span_of(""), error);
 }
@@ -62,13 +60,11 @@ bool results_finish(const char *directory, const struct task *task, struct error
     render_json_command(&text, task);
     render_json_result(&text, task);
     buf_add_text(&text, ",\"format\":\"falcon-result/1\"}\n");
-    char *draft = path_of(directory, task, ".result.json");
-    char *path = path_of(directory, task, "result.json");
+    struct file_path draft = path_of(directory, task->seq, ".result.json");
+    struct file_path path = path_of(directory, task->seq, "result.json");
     bool written =
         write_file(directory, task, ".result.json", O_CREAT | O_TRUNC, buf_span(&text), error) &&
-        (rename(draft, path) == 0 || error_errno(error, "cannot write %s", path));
-    free(draft);
-    free(path);
+        (rename(draft.text, path.text) == 0 || error_errno(error, "cannot write %s", path.text));
     buf_free(&text);
     return written;
 }
@@ -100,12 +96,8 @@ bool results_sync(const char *directory, const struct results_batch *batch, stru
     if (batch->count > ARRAY_LENGTH(batch->seqs))
         return sync_path(directory, syncfs, error);
     bool synced = true;
-    for (size_t i = 0; synced && i < batch->count * ARRAY_LENGTH(names); i++) {
-        char *path =
-            mem_printf("%s/%" PRIu64 "/%s", directory, batch->seqs[i / ARRAY_LENGTH(names)],
-                       names[i % ARRAY_LENGTH(names)]);
-        synced = sync_path(path, fsync, error);
-        free(path);
-    }
+    for (size_t i = 0; i < batch->count; i++)
+        for (size_t j = 0; synced && j < ARRAY_LENGTH(names); j++)
+            synced = sync_path(path_of(directory, batch->seqs[i], names[j]).text, fsync, error);
     return synced && (!batch->count || sync_path(directory, fsync, error));
 }
