@@ -82,13 +82,13 @@ static void warn_of_faults(const struct verify_result *result, const char *name)
     }
 }
 
-static bool verify_and_print(const struct timetable *timetable, const struct demand *demand,
+static bool verify_and_print(const struct schedule *schedule, const struct demand *demand,
                              const char *name, bool as_json, struct output *output,
                              struct error *error)
 {
-    const struct schedule *schedule = timetable->schedule;
+
     struct verify_result result;
-    bool valid = verify_schedule(schedule, timetable->labels, demand, &result, error);
+    bool valid = verify_schedule(schedule, demand, &result, error);
     warn_of_faults(&result, name);
     if (valid && schedule->lower_bound > result.bound)
         program_warn("%s: lower_bound_ns is %jd, and only %jd can be confirmed", name,
@@ -131,14 +131,14 @@ bool command_check(int argc, char **argv, struct error *error)
     struct output *output =
         schedule_input_open_output(traffic, operands[0], operands[1], output_path, error);
     struct input *input = output ? input_open_text(operands[0], error) : NULL;
-    struct timetable *timetable = schedule_input_read(operands[0], input, &given, error);
+    struct schedule *schedule = schedule_input_read(operands[0], input, &given, error);
     struct demand *demand =
-        timetable ? schedule_input_read_demand(traffic, operands[1], timetable, error) : NULL;
-    bool valid = demand ? verify_and_print(timetable, demand, input_name_of(operands[0]), as_json,
+        schedule ? schedule_input_read_demand(traffic, operands[1], schedule, error) : NULL;
+    bool valid = demand ? verify_and_print(schedule, demand, input_name_of(operands[0]), as_json,
                                            output, error)
                         : output_finish(output, false, error);
     demand_destroy(demand);
-    timetable_destroy(timetable);
+    schedule_destroy(schedule);
     traffic_destroy(traffic);
     free(list.entries);
     return valid;

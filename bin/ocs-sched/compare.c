@@ -7,9 +7,7 @@
 #include "cli/program.h"
 #include "commands.h"
 #include "io/file.h"
-#include "io/json_document.h"
 #include "io/status_line.h"
-#include "ocs/report/compare.h"
 #include "ocs/report/compare_report.h"
 #include "run_options.h"
 #include "switch_options.h"
@@ -23,12 +21,11 @@ struct sweep {
 struct request {
     struct run_options run;
     struct sweep sweep;
-    bool simulates;
+
     const char *svg_path;
     const char *path;
     struct traffic *traffic;
-    struct online_settings *runs;
-    size_t count;
+    struct compare_table table;
 };
 
 static bool add_day(struct sweep *sweep, const char *text, struct error *error)
@@ -73,7 +70,7 @@ static struct online_settings settings_for(const struct request *request, const 
     struct online_settings *settings = &run.settings;
     run.algo = algo;
     settings->optics.day = day;
-    if (request->simulates) {
+    if (request->table.simulates) {
         run_options_resolve(&run, true);
         return *settings;
     }
@@ -88,14 +85,15 @@ static struct online_settings settings_for(const struct request *request, const 
 
 static void add_runs(struct request *request, const char *algo)
 {
-    for (size_t i = 0; i < request->count; i++)
-        if (strcmp(online_algo_name(&request->runs[i]), algo) == 0)
+    for (size_t i = 0; i < request->table.count; i++)
+        if (strcmp(online_algo_name(&request->table.rows[i].settings), algo) == 0)
             return;
     size_t days = strcmp(algo, "packet") == 0 ? 0 : request->sweep.count;
     for (size_t i = 0; i < (days ?: 1); i++) {
         struct online_settings settings =
             settings_for(request, algo, days ? request->sweep.days[i] : 0);
-        *mem_append(request->runs, request->count) = settings;
+        *mem_append(request->table.rows, request->table.count) =
+            (struct compare_row){.settings = settings};
     }
 }
 
@@ -103,7 +101,7 @@ static void add_all_runs(struct request *request, struct span names)
 {
     struct online_settings online = {.algo = ONLINE_PACKET};
     enum online_algo end = names.size ? ONLINE_PACKET + 1 : ONLINE_PLANNED;
-    for (; request->simulates && online.algo < end; online.algo++)
+    for (; request->table.simulates && online.algo < end; online.algo++)
         add_runs(request, online_algo_name(&online));
     for (enum algo planner = 0; !names.size && planner < ALGO_COUNT; planner++)
         add_runs(request, algo_names[planner]);
@@ -115,9 +113,9 @@ static void refuse_unused_options(const struct request *request,
                                   const struct online_settings *defaults)
 {
     const struct online_settings *given = &request->run.settings;
-    if (request->simulates && given->optics.multicast)
+    if (request->table.simulates && given->optics.multicast)
         command_line_fail("--multicast is for plans; with --sim, scft multicasts by itself");
-    if (!request->simulates &&
+    if (!request->table.simulates &&
         (given->small != defaults->small || given->control_delay != defaults->control_delay ||
          given->beta != defaults->beta || given->oversubscription != defaults->oversubscription))
         command_line_fail("--small, --control-delay, --beta and --oversubscription need --sim");
@@ -129,7 +127,7 @@ static void parse(struct request *request, int argc, char **argv)
     struct buf names = {0};
     const struct options_entry own[] = {
         {"sim", 0, NULL, "simulate, with the packet switch as the baseline", options_set_flag,
-         &request->simulates},
+         &request->table.simulates},
         {"multicast", 0, NULL, "let receivers share a sender in plans", options_set_flag,
          &request->run.settings.optics.multicast},
         {"svg", 0, "FILE", "also draw the results", options_set_text, &request->svg_path},
@@ -165,38 +163,38 @@ static void parse(struct request *request, int argc, char **argv)
     free(list.entries);
 }
 
-static json_t *compare(const struct request *request, struct error *error)
+static bool compare(struct request *request, struct error *error)
 {
-    json_t *comparison = NULL;
-    if (request->simulates) {
+    struct compare_table *table = &request->table;
+    bool done = false;
+    if (table->simulates) {
         struct flows *flows = traffic_read_flows(request->traffic, request->path, error);
-        if (flows)
-            comparison =
-                contest_simulate(flows, request->runs, request->count, program_warner, error);
+        done = flows && compare_schedulers(table, flows, error);
         flows_destroy(flows);
     } else {
         struct demand *demand = traffic_read_demand(request->traffic, request->path, error);
-        if (demand)
-            comparison = contest_plan(demand, request->runs, request->count, program_warner, error);
+        done = demand && compare_planners(table, demand, error);
         demand_destroy(demand);
     }
     status_line_clear();
-    return comparison;
+    for (const struct compare_row *row = table->rows; done && row < table->rows + table->count;
+         row++)
+        if (row->failed)
+            program_warn("%s has no result: %s", online_algo_name(&row->settings), row->error.text);
+    return done;
 }
 
-static bool run_and_print(const struct request *request, struct buf *out, struct error *error)
+static bool run_and_print(struct request *request, struct buf *out, struct error *error)
 {
     struct output *svg = NULL;
     if (request->svg_path &&
         !(svg = traffic_open_output(request->traffic, request->path, request->svg_path, error)))
         return false;
-    json_t *comparison = compare(request, error);
-    bool done = comparison != NULL;
+    bool done = compare(request, error);
     if (done)
-        (request->run.json ? json_document_write : standings_write)(out, comparison);
+        (request->run.json ? compare_report_json : compare_report_text)(out, &request->table);
     if (done && svg)
-        standings_draw(output_buffer(svg), comparison);
-    json_decref(comparison);
+        compare_report_svg(output_buffer(svg), &request->table);
     return svg ? output_finish(svg, done, error) : done;
 }
 
@@ -209,7 +207,7 @@ bool command_compare(int argc, char **argv, struct error *error)
     bool done = output_finish(
         output, output && run_and_print(&request, output_buffer(output), error), error);
     traffic_destroy(request.traffic);
-    free(request.runs);
+    free(request.table.rows);
     free(request.sweep.days);
     return done;
 }

@@ -13,6 +13,7 @@
 #include "commands.h"
 #include "io/file.h"
 #include "ocs/online/emulator.h"
+#include "ocs/report/run_report.h"
 #include "run_options.h"
 
 /* Older headers lack the number, and glibc has no function for it before 2.36. */
@@ -203,11 +204,11 @@ static bool run_network(struct session *session, struct error *error)
     return going;
 }
 
-static json_t *emulate(struct session *session, struct error *error)
+static bool emulate(struct session *session, struct emulator_result *result, struct error *error)
 {
     struct output **capture = &session->options.capture;
     if (session->capture_path && !(*capture = output_open(session->capture_path, error)))
-        return NULL;
+        return false;
     session->loop = loop_create(error);
     struct emulator *emulator =
         session->loop && loop_catch_signals(session->loop, error)
@@ -216,15 +217,14 @@ static json_t *emulate(struct session *session, struct error *error)
     session->emulator = emulator;
     running = session;
     output_at_death(emulator ? clean_up_at_death : NULL);
-    json_t *report = emulator && run_network(session, error) ? emulator_report(emulator) : NULL;
+    bool done = emulator && run_network(session, error);
+    if (done)
+        *result = emulator_result(emulator);
     output_at_death(NULL);
     running = NULL;
     emulator_destroy(emulator);
     loop_destroy(session->loop);
-    if (!*capture || output_finish(*capture, report != NULL, error))
-        return report;
-    json_decref(report);
-    return NULL;
+    return *capture ? output_finish(*capture, done, error) : done;
 }
 
 bool command_emulate(int argc, char **argv, struct error *error)
@@ -234,7 +234,12 @@ bool command_emulate(int argc, char **argv, struct error *error)
     parse(&session, argc, argv);
     check_usage(&session);
     struct output *output = output_open(session.run.output_path, error);
-    if (!output || !run_options_finish(&session.run, output, emulate(&session, error), error))
+    struct emulator_result result;
+    bool done = output && emulate(&session, &result, error);
+    if (done)
+        run_report_emulation(output_buffer(output), &session.run.settings, &result,
+                             session.run.json);
+    if (!output_finish(output, done, error))
         return false;
     if (session.signal_number)
         fatal_die_by(session.signal_number);

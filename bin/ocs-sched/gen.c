@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "cli/command_line.h"
 #include "commands.h"
+#include "io/status_line.h"
 #include "ocs/gen/benchmark.h"
 #include "ocs/gen/flow_pattern.h"
 #include "ocs/write.h"
@@ -145,7 +146,7 @@ static void generate(struct output *output, const struct kind *kind,
 {
     const struct flow_pattern *pattern = &options->pattern;
     if (kind->emit) {
-        struct emitter emitter = {.output = output};
+        struct emitter emitter = {.output = output, .progress = status_line_show};
         kind->emit(&emitter, pattern);
         emitter_free(&emitter);
     } else {

@@ -16,11 +16,11 @@ static bool set_algo(void *target, const char *value, struct error *error)
 static bool plan(struct output *output, enum algo algo, const struct demand *demand,
                  const struct optics *optics, struct error *error)
 {
-    struct schedule *schedule = algo_plan(algo, demand, optics, error);
+    struct schedule *schedule = algo_plan(algo, demand, optics, status_line_show, error);
     status_line_clear();
     if (!schedule)
         return false;
-    schedule_write(output, schedule, algo_names[algo], demand->labels);
+    schedule_write(output, schedule);
     schedule_destroy(schedule);
     return true;
 }

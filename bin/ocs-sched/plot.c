@@ -26,11 +26,11 @@ static bool fit_range(struct timeline_range *range, size_t count, const char *wh
 }
 
 /* An invalid schedule is drawn all the same, as that is one way to find its fault. */
-static bool check_against_demand(const struct timetable *timetable, const struct demand *demand,
+static bool check_against_demand(const struct schedule *schedule, const struct demand *demand,
                                  struct error *error)
 {
     struct verify_result result;
-    if (verify_schedule(timetable->schedule, timetable->labels, demand, &result, error))
+    if (verify_schedule(schedule, demand, &result, error))
         return true;
     if (result.faults[VERIFY_PORTS].count)
         return error_input(error, "%s", result.faults[VERIFY_PORTS].first);
@@ -41,24 +41,24 @@ static bool check_against_demand(const struct timetable *timetable, const struct
 static bool plot_schedule(const struct request *request, const char *path, struct input *input,
                           const char *demand_path, struct buf *out, struct error *error)
 {
-    struct timetable *timetable = schedule_input_read(path, input, &request->given, error);
-    if (!timetable)
+    struct schedule *schedule = schedule_input_read(path, input, &request->given, error);
+    if (!schedule)
         return false;
     struct demand *demand =
-        demand_path ? schedule_input_read_demand(request->traffic, demand_path, timetable, error)
+        demand_path ? schedule_input_read_demand(request->traffic, demand_path, schedule, error)
                     : NULL;
-    struct timeline timeline = {timetable->schedule, demand,
-                                timetable->labels
+    struct timeline timeline = {schedule, demand,
+                                schedule->labels
                                     ?: demand ? demand->labels
                                               : NULL,
                                 request->days, request->receivers};
-    bool done = (!demand_path || (demand && check_against_demand(timetable, demand, error))) &&
+    bool done = (!demand_path || (demand && check_against_demand(schedule, demand, error))) &&
                 fit_range(&timeline.days, timeline.schedule->day_count, "days", error) &&
                 fit_range(&timeline.receivers, timeline.schedule->ports, "receivers", error);
     if (done)
-        picture_draw_schedule(out, &timeline, timetable->algo);
+        picture_draw_schedule(out, &timeline);
     demand_destroy(demand);
-    timetable_destroy(timetable);
+    schedule_destroy(schedule);
     return done;
 }
 
@@ -89,7 +89,7 @@ static bool plot(const struct request *request, const char *path, const char *de
         demand_path ? input_open_text(path, error) : traffic_open(request->traffic, path, error);
     if (!input)
         return false;
-    return demand_path || timetable_recognise(input)
+    return demand_path || schedule_read_recognise(input)
                ? plot_schedule(request, path, input, demand_path, out, error)
                : plot_demand(request, input, out, error);
 }

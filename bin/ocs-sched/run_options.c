@@ -3,8 +3,7 @@
 #include <string.h>
 
 #include "cli/command_line.h"
-#include "io/json_document.h"
-#include "ocs/online/result.h"
+#include "io/status_line.h"
 #include "switch_options.h"
 #include "values.h"
 
@@ -33,6 +32,7 @@ void run_options_add(struct run_options *run, struct options_list *list)
     *run = (struct run_options){.settings = online_settings_for(&(struct optics){0}, ONLINE_FCFT),
                                 .algo = "fcft"};
     settings->small = RUN_OPTIONS_NO_SIZE;
+    settings->progress = status_line_show;
     options_list_add(list, first);
     switch_options_add(&settings->optics, list);
     options_list_add(list, rest);
@@ -59,14 +59,4 @@ void run_options_resolve(struct run_options *run, bool has_planners)
         command_line_fail("--small needs --packet-rate");
     if (settings->small == RUN_OPTIONS_NO_SIZE)
         settings->small = online_settings_for(&settings->optics, settings->algo).small;
-}
-
-bool run_options_finish(const struct run_options *run, struct output *output, json_t *result,
-                        struct error *error)
-{
-    if (result)
-        (run->json ? json_document_write : online_write_result)(output_buffer(output), result);
-    bool done = output_finish(output, result != NULL, error);
-    json_decref(result);
-    return done;
 }

@@ -1,10 +1,7 @@
 /* What sim and emulate share: the options that say how the switch is run, and printing a result. */
 #pragma once
 
-#include <jansson.h>
-
 #include "base/options.h"
-#include "io/output.h"
 #include "ocs/online/settings.h"
 
 /* What `small` is until it is given, or resolved. */
@@ -21,8 +18,3 @@ void run_options_add(struct run_options *run, struct options_list *list);
 
 /* Completes the settings once the options are parsed. Exits if the usage is bad. */
 void run_options_resolve(struct run_options *run, bool has_planners);
-
-/* Prints the result, unless it is NULL, and frees it and the output. Returns whether it was
- * printed. */
-bool run_options_finish(const struct run_options *run, struct output *output, json_t *result,
-                        struct error *error);

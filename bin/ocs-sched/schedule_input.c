@@ -30,30 +30,30 @@ void schedule_input_add_options(struct optics *given, struct options_list *list)
     options_list_add(list, entries);
 }
 
-struct timetable *schedule_input_read(const char *path, struct input *input,
-                                      const struct optics *given, struct error *error)
+struct schedule *schedule_input_read(const char *path, struct input *input,
+                                     const struct optics *given, struct error *error)
 {
-    struct timetable *timetable = input ? timetable_read(input, error) : NULL;
-    if (!timetable)
+    struct schedule *schedule = input ? schedule_read(input, error) : NULL;
+    if (!schedule)
         return NULL;
-    struct optics *optics = &timetable->schedule->optics;
+    struct optics *optics = &schedule->optics;
     double packet_rate = round(given->packet_rate);
     optics->multicast |= given->multicast;
     if (!optics->packet_rate)
         optics->packet_rate = packet_rate;
     if (!packet_rate || optics->packet_rate == packet_rate)
-        return timetable;
+        return schedule;
     error_input(error, "%s: its packet_rate_bps is %.0f; leave out --packet-rate",
                 input_name_of(path), optics->packet_rate);
-    timetable_destroy(timetable);
+    schedule_destroy(schedule);
     return NULL;
 }
 
 struct demand *schedule_input_read_demand(const struct traffic *traffic, const char *path,
-                                          const struct timetable *timetable, struct error *error)
+                                          const struct schedule *schedule, struct error *error)
 {
     struct demand *demand = traffic_read_demand(traffic, path, error);
     if (demand)
-        demand_reorder(demand, timetable->labels, timetable->schedule->ports);
+        demand_reorder(demand, schedule->labels, schedule->ports);
     return demand;
 }

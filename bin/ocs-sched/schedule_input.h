@@ -14,9 +14,9 @@ void schedule_input_add_options(struct optics *given, struct options_list *list)
 
 /* Reads a schedule, and completes it with those options. Takes over `input`, which is `path` opened
  * as text, or NULL if that failed. */
-struct timetable *schedule_input_read(const char *path, struct input *input,
-                                      const struct optics *given, struct error *error);
+struct schedule *schedule_input_read(const char *path, struct input *input,
+                                     const struct optics *given, struct error *error);
 
 /* Reads a demand. If both have labels, its ports are matched to the schedule's by them. */
 struct demand *schedule_input_read_demand(const struct traffic *traffic, const char *path,
-                                          const struct timetable *timetable, struct error *error);
+                                          const struct schedule *schedule, struct error *error);

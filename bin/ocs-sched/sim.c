@@ -3,23 +3,23 @@
 #include "cli/command_line.h"
 #include "commands.h"
 #include "io/file.h"
+#include "io/status_line.h"
 #include "ocs/online/simulator.h"
+#include "ocs/report/run_report.h"
 #include "run_options.h"
 #include "traffic.h"
 
-static json_t *simulate(const struct traffic *traffic, const char *path,
-                        const struct online_settings *settings, const char *log_path,
-                        struct error *error)
+static bool simulate(const struct traffic *traffic, const char *path,
+                     const struct online_settings *settings, const char *log_path,
+                     struct simulator_result *result, struct error *error)
 {
     struct output *log = log_path ? traffic_open_output(traffic, path, log_path, error) : NULL;
     struct flows *flows = log || !log_path ? traffic_read_flows(traffic, path, error) : NULL;
-    json_t *result = flows ? online_replay(flows, settings, log, error) : NULL;
-    bool done = result && online_add_baseline(result, flows, settings, error);
+    bool done = flows && simulator_run(flows, settings, log, result, error) &&
+                simulator_add_baseline(flows, settings, result, error);
+    status_line_clear();
     flows_destroy(flows);
-    if (log ? output_finish(log, done, error) : done)
-        return result;
-    json_decref(result);
-    return NULL;
+    return log ? output_finish(log, done, error) : done;
 }
 
 bool command_sim(int argc, char **argv, struct error *error)
@@ -49,8 +49,11 @@ bool command_sim(int argc, char **argv, struct error *error)
         command_line_fail("--flow-log and -o name one file");
     run_options_resolve(&run, true);
     struct output *output = traffic_open_output(traffic, operands[0], run.output_path, error);
-    json_t *result = output ? simulate(traffic, operands[0], &run.settings, log_path, error) : NULL;
+    struct simulator_result result;
+    bool done = output && simulate(traffic, operands[0], &run.settings, log_path, &result, error);
+    if (done)
+        run_report_simulation(output_buffer(output), &run.settings, &result, run.json);
     traffic_destroy(traffic);
     free(list.entries);
-    return run_options_finish(&run, output, result, error);
+    return output_finish(output, done, error);
 }

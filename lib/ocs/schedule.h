@@ -7,13 +7,18 @@
 
 #define SCHEDULE_FORMAT "ocs-schedule/1"
 
+/* The limit on days times ports. */
+enum { SCHEDULE_CELLS_MAX = 1 << 27 };
+
 struct schedule_day {
     int64_t duration;
     int16_t *from; /* by receiver: the sender that it listens to, or -1 */
 };
 
 struct schedule {
+    char *algo; /* the name of the planner, or NULL */
     uint32_t ports;
+    char **labels; /* of the ports, or NULL */
     struct optics optics;
     int64_t total;
     int64_t lower_bound;

@@ -8,7 +8,6 @@
 #include "base/mem.h"
 #include "io/csv.h"
 #include "io/escape.h"
-#include "io/text.h"
 
 /* More is taken for a slip of the interval's unit, which would fill a disk with zeros. */
 enum { SERIES_MAX = 1000000 };
@@ -54,15 +53,17 @@ void demand_write_json(struct output *output, const struct demand *demand)
     buf_add_text(out, "]}\n");
 }
 
-/* Bare, a label with one of these marks could pass for a comment or for several cells, or lose
- * the byte order mark that it starts with. */
+/* Without quotes, a label with one of these marks could be read as a comment or as several cells,
+ * and one that starts with a byte order mark would lose it. */
 static void write_label(struct buf *out, const char *label)
 {
-    if ((strpbrk(label, "#;|") || span_starts_with(span_of(label), TEXT_MARK)) &&
-        !strchr(label, '"'))
+    size_t start = out->size;
+    csv_write_cell(out, span_of(label));
+    bool has_marks = strpbrk(label, "#;|") || span_starts_with(span_of(label), "\xef\xbb\xbf");
+    if (has_marks && out->data[start] != '"') {
+        out->size = start;
         buf_printf(out, "\"%s\"", label);
-    else
-        csv_write_cell(out, span_of(label));
+    }
 }
 
 void demand_write_csv(struct output *output, const struct demand *demand)
@@ -89,7 +90,7 @@ static void write_id(struct buf *out, const struct flows *flows, uint32_t index)
     if (flows_has_id(flows, index))
         write_string(out, intern_text(&flows->ids->texts, flows->ids->of_flow[index]));
     else
-        flows_write_id(out, flows, index);
+        decimal_write(out, (int64_t)index + 1, 0);
 }
 
 static void write_port(struct buf *out, const char *key, const struct flows *flows, uint32_t port)
@@ -101,7 +102,7 @@ static void write_port(struct buf *out, const char *key, const struct flows *flo
         decimal_write(out, port, 0);
 }
 
-void flows_write_ends(struct buf *out, const struct flows *flows, const struct transfer *flow)
+static void write_ends(struct buf *out, const struct flows *flows, const struct transfer *flow)
 {
     write_port(out, "\"src\":", flows, flow->src);
     write_port(out, ",\"dst\":", flows, flow->dst);
@@ -111,8 +112,6 @@ void flows_write_ends(struct buf *out, const struct flows *flows, const struct t
 
 static void write_time(struct buf *out, const char *key, int64_t time)
 {
-    if (!time)
-        return;
     buf_add_text(out, key);
     decimal_write(out, time, 9);
 }
@@ -126,9 +125,11 @@ static void write_flow(struct buf *out, const struct flows *flows, uint32_t inde
         write_id(out, flows, index);
         buf_add_byte(out, ',');
     }
-    flows_write_ends(out, flows, flow);
-    write_time(out, ",\"start_s\":", flow->start);
-    write_time(out, ",\"compute_s\":", flow->compute);
+    write_ends(out, flows, flow);
+    if (flow->start)
+        write_time(out, ",\"start_s\":", flow->start);
+    if (flow->compute)
+        write_time(out, ",\"compute_s\":", flow->compute);
     for (uint32_t k = 0; k < flow->after_count; k++) {
         buf_add_text(out, k ? "," : ",\"after\":[");
         write_id(out, flows, flows->after[flow->first_after + k]);
@@ -140,6 +141,21 @@ void flows_write(struct output *output, const struct flows *flows)
 {
     for (uint32_t i = 0; i < flows->count; i++)
         write_flow(output_buffer(output), flows, i);
+}
+
+void flows_write_log(struct output *output, const struct flows *flows, uint32_t index,
+                     int64_t ready, int64_t began, int64_t end)
+{
+    struct buf *out = output_buffer(output);
+    const char *quote = flows_has_id(flows, index) ? "" : "\""; /* the id is always a string */
+    buf_printf(out, "{\"id\":%s", quote);
+    write_id(out, flows, index);
+    buf_printf(out, "%s,", quote);
+    write_ends(out, flows, &flows->each[index]);
+    write_time(out, ",\"ready_s\":", ready);
+    write_time(out, ",\"began_s\":", began);
+    write_time(out, ",\"end_s\":", end);
+    buf_add_text(out, "}\n");
 }
 
 static int compare_starts(const void *left, const void *right)
@@ -181,15 +197,15 @@ bool flows_write_series(struct output *output, const struct flows *flows, int64_
     return true;
 }
 
-static void write_head(struct buf *out, const struct schedule *schedule, const char *algo)
+static void write_head(struct buf *out, const struct schedule *schedule)
 {
     const struct optics *optics = &schedule->optics;
     buf_printf(out,
                "{\"format\":\"" SCHEDULE_FORMAT "\",\"algo\":\"%s\",\"ports\":%u,\"rate_bps\":%.0f,"
                "\"night_ns\":%jd,\"packet_rate_bps\":%.0f,\"multicast\":%s,\"total_ns\":%jd,"
                "\"lower_bound_ns\":%jd",
-               algo, schedule->ports, optics->rate, (intmax_t)optics->night, optics->packet_rate,
-               optics->multicast ? "true" : "false", (intmax_t)schedule->total,
+               schedule->algo, schedule->ports, optics->rate, (intmax_t)optics->night,
+               optics->packet_rate, optics->multicast ? "true" : "false", (intmax_t)schedule->total,
                (intmax_t)schedule->lower_bound);
 }
 
@@ -205,11 +221,10 @@ static void write_day(struct buf *out, const struct schedule_day *day, uint32_t 
 }
 
 /* With no tree of JSON, which would be ten times the size of the file. */
-void schedule_write(struct output *output, const struct schedule *schedule, const char *algo,
-                    char *const *labels)
+void schedule_write(struct output *output, const struct schedule *schedule)
 {
-    write_head(output_buffer(output), schedule, algo);
-    write_labels(output_buffer(output), labels, schedule->ports);
+    write_head(output_buffer(output), schedule);
+    write_labels(output_buffer(output), schedule->labels, schedule->ports);
     buf_add_text(output_buffer(output), ",\"days\":[");
     for (size_t day = 0; day < schedule->day_count; day++) {
         buf_add_text(output_buffer(output), day ? ",\n" : "\n");

@@ -12,8 +12,9 @@ typedef void demand_writer(struct output *output, const struct demand *demand);
 demand_writer demand_write_json;
 demand_writer demand_write_csv;
 
-/* The members `src`, `dst` and `bytes` of one. */
-void flows_write_ends(struct buf *out, const struct flows *flows, const struct transfer *flow);
+/* Writes the line of `sim --flow-log` for the flow at `index`. Times are nanoseconds. */
+void flows_write_log(struct output *output, const struct flows *flows, uint32_t index,
+                     int64_t ready, int64_t began, int64_t end);
 
 /* As JSON Lines. */
 void flows_write(struct output *output, const struct flows *flows);
@@ -22,6 +23,4 @@ void flows_write(struct output *output, const struct flows *flows);
 bool flows_write_series(struct output *output, const struct flows *flows, int64_t interval,
                         demand_writer *write, struct error *error);
 
-/* `labels` are those of the ports, or NULL. */
-void schedule_write(struct output *output, const struct schedule *schedule, const char *algo,
-                    char *const *labels);
+void schedule_write(struct output *output, const struct schedule *schedule);

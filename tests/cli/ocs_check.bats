@@ -97,10 +97,10 @@ END
     write_rotation
     jq -S '. + {later: {days: [1]}, note: "\"days\":["}' schedule | sed 's/$/\r/; s/90000/9e4/' | gzip | ocs-sched check - demand
     sed 's/"days"/"d\\u0061ys"/' schedule | ocs-sched check - demand
-    fails 2 'stdin:17: bad JSON: no comma after day 0' ocs-sched check - demand < <(jq . schedule | sed '16s/,//')
-    fails 2 'bad JSON' ocs-sched check - demand < <(head -c -9 schedule)
-    fails 2 'stdin:1: day 1: bad JSON' ocs-sched check - demand < <(sed 's/}]}/},]}/; s/,{.duration_ns.:90000,.from.:.1,2,0.}//' schedule)
-    fails 2 'demand: this is no schedule' ocs-sched check demand schedule
+    fails 2 "stdin:17: expected ',' or ']', and found '{'" ocs-sched check - demand < <(jq . schedule | sed '16s/,//')
+    fails 2 'the JSON is cut short' ocs-sched check - demand < <(head -c -9 schedule)
+    fails 2 "stdin:1: expected a value, and found ']}'" ocs-sched check - demand < <(sed 's/}]}/},]}/; s/,{.duration_ns.:90000,.from.:.1,2,0.}//' schedule)
+    fails 2 'demand:1: expected a JSON object' ocs-sched check demand schedule
     fails 2 'it is empty' ocs-sched check /dev/null demand
     fails 2 'missing: cannot open' ocs-sched check schedule missing
     fails 2 'only one input' ocs-sched check - -
@@ -113,11 +113,57 @@ END
 @test "what is too long to be a schedule is refused" {
     grep -q __asan_init "$BUILD/bin/ocs-sched" || ulimit -v 1000000
     write_rotation
-    fails 2 'this is no schedule' ocs-sched check /dev/zero demand
-    fails 2 'the limit of 10 MiB' ocs-sched check - demand < <(echo '{"x":[' && yes '[],')
+    fails 2 'this is not text' ocs-sched check /dev/zero demand
+    fails 2 'the limit of 10485760 bytes' ocs-sched check - demand < <(echo '{"x":[' && yes '[],')
+    fails 2 'the limit of 10 MiB' ocs-sched check - demand < <(echo '{' && seq -f '"key %.0f": 0,' inf)
     fails 2 'depth limit of 2048' ocs-sched check - demand < <(echo '{"days":' && yes [ | head -n 100000)
-    fails 2 'day 0 is longer than the limit of 1 MiB' ocs-sched check - demand \
+    fails 2 'day 0 has more senders than the limit of 4096' ocs-sched check - demand \
         < <(sed 's/"from".*/"from":[/' schedule && yes '      0,' | head -n 120000 && echo '0]}]}')
+}
+
+@test "a schedule without an end meets a limit" {
+    grep -q __asan_init "$BUILD/bin/ocs-sched" || ulimit -v 1000000
+    write_rotation
+    start=$(sed 's/"days".*/"days":[/' schedule)
+    day='{"duration_ns":1,"from":[2,0,1]},'
+    fails 2 'the limit of 4194304 days' ocs-sched check - demand < <(echo "$start" && yes "$day")
+    fails 2 'the line is longer than the limit' ocs-sched check - demand < <(echo "$start" && yes "$day" | tr -d '\n')
+    fails 2 'the limit of 64 MiB' ocs-sched check - demand < <(echo "$start" && yes "{\"note\":\"$(seq -s '' 999)\"},")
+    fails 2 'without data than the limit' ocs-sched check - demand < <(echo "$start" && yes '')
+}
+
+@test "days may come before the keys that they depend on, and no key twice" {
+    write_rotation
+    jq -S '.days[1].from[2] = 3' schedule >sorted
+    fails 2 'sorted:11: day 1: the sender of receiver 2 must be -1 or a port below 3' ocs-sched check sorted demand
+    fails 2 'the format is ocs-schedule/2' ocs-sched check - demand < <(jq -S '.format = "ocs-schedule/2" | .days = [[1], {from: {}}]' schedule)
+    fails 2 'the sender of receiver 0' ocs-sched check - demand < <(jq '.days[0].from[0] = "2"' schedule)
+    fails 2 'the sender of receiver 0' ocs-sched check - demand < <(jq '.days[0].from[0] += 65536' schedule)
+    fails 2 '"days" is given twice' ocs-sched check - demand < <(sed 's/"days"/"days":[],&/' schedule)
+    fails 2 'day 0: "from" is given twice' ocs-sched check - demand < <(sed 's/"from"/"from":[],&/' schedule)
+    fails 2 'expected nothing after the schedule' ocs-sched check - demand < <(cat schedule schedule)
+}
+
+@test "plot knows a schedule in any encoding, from a pipe too" {
+    write_rotation
+    ocs-sched plot schedule >expected
+    jq -S 'del(.format)' schedule >sorted
+    for file in schedule sorted; do
+        iconv -t UTF-16 $file | ocs-sched plot - | cmp - expected
+        { printf '\xef\xbb\xbf' && cat $file; } | gzip | ocs-sched plot - | cmp - expected
+        { echo 'Schedule for {rack 7} of today' && cat $file; } | tr '\n' '\r' | ocs-sched plot - | cmp - expected
+    done
+    has "$(ocs-sched plot - <<<'{"src":"ocs-schedule/1","dst":"days","bytes":5}')" 'Demand: 5 bytes'
+}
+
+@test "no label becomes a formula in a spreadsheet, and each is read back" {
+    jq -n '{format: "ocs-demand/1", ports: 7, labels: ["=1+1", "+a", "-b", "@c;d", "\u0027=e", "#f", "-5"],
+            bytes: [range(7) as $i | [range(7) | if . == $i then 0 else . + $i end]]}' >named
+    ocs-sched demand named --as csv >named.csv
+    same "$(head -n 1 named.csv)" ",\"'=1+1\",\"'+a\",\"'-b\",\"'@c;d\",\"''=e\",\"#f\",-5"
+    same "$(tail -n +2 named.csv | cut -d, -f1 | paste -sd,)" "$(head -n 1 named.csv | cut -c2-)"
+    same "$(ocs-sched demand named.csv)" "$(ocs-sched demand named)"
+    ocs-sched plan named | ocs-sched check - named.csv
 }
 
 @test "bytes are counted exactly, beyond what a double holds" {

@@ -23,21 +23,14 @@ static struct flows *take_flows(struct span *rest, uint64_t bytes_max)
     return flows;
 }
 
-static double number_at(const json_t *result, const char *key)
+static void check(const struct simulator_result *result, const struct flows *flows)
 {
-    REQUIRE(json_is_number(json_object_get(result, key)));
-    return json_number_value(json_object_get(result, key));
-}
-
-static void check(const json_t *result, const struct flows *flows)
-{
-    json_int_t bytes = 0;
+    uint64_t bytes = 0;
     for (const struct transfer *flow = flows->each; flow < flows->each + flows->count; flow++)
-        bytes += flow->src != flow->dst ? (json_int_t)flow->bytes : 0;
-    REQUIRE(json_integer_value(json_object_get(result, "bytes")) == bytes);
+        bytes += flow->src != flow->dst ? flow->bytes : 0;
+    REQUIRE(result->bytes == bytes);
     /* Each flow may gain up to a nanosecond by rounding. */
-    REQUIRE(number_at(result, "ideal_s") <=
-            number_at(result, "makespan_s") * (1 + 1e-9) + FLOWS_MAX * 1e-9);
+    REQUIRE(result->ideal <= result->makespan * (1 + 1e-9) + FLOWS_MAX * 1e-9);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -52,10 +45,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     double bytes_max = (double)days / optics_time_for(1, optics.rate);
     struct flows *flows = take_flows(&rest, (uint64_t)(bytes_max < 1e16 ? bytes_max : 1e16));
     struct error error;
-    json_t *result = flows->count ? online_replay(flows, &settings, NULL, &error) : NULL;
-    if (result)
-        check(result, flows);
-    json_decref(result);
+    struct simulator_result result;
+    if (flows->count && simulator_run(flows, &settings, NULL, &result, &error))
+        check(&result, flows);
     flows_destroy(flows);
     return 0;
 }

@@ -16,14 +16,14 @@ static void check_file(const struct schedule *schedule, const struct demand *dem
 {
     struct error error;
     struct output *output = start_writing();
-    schedule_write(output, schedule, "any", NULL);
-    struct timetable *timetable = timetable_read(open_written(output), &error);
+    schedule_write(output, schedule);
+    struct schedule *reread = schedule_read(open_written(output), &error);
     struct verify_result result;
-    REQUIRE(timetable && verify_schedule(timetable->schedule, NULL, demand, &result, &error));
+    REQUIRE(reread && verify_schedule(reread, demand, &result, &error));
     REQUIRE(result.bound <= schedule->lower_bound);
     for (size_t day = 0; schedule->optics.day && day < schedule->day_count; day++)
         REQUIRE(schedule->days[day].duration <= schedule->optics.day);
-    timetable_destroy(timetable);
+    schedule_destroy(reread);
 }
 
 static void plan(const struct demand *demand, const struct optics *optics, double longest)
@@ -33,7 +33,7 @@ static void plan(const struct demand *demand, const struct optics *optics, doubl
         if (algo == ALGO_SCST && longest > DAYS_MAX * (double)optics_day(optics))
             continue;
         struct error error;
-        struct schedule *schedule = algo_plan(algo, demand, optics, &error);
+        struct schedule *schedule = algo_plan(algo, demand, optics, NULL, &error);
         if (!schedule)
             continue;
         check_file(schedule, demand);

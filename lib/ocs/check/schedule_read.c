@@ -1,321 +1,301 @@
-/* As one tree of JSON, a schedule would take ten times the size of its file. So the array of days
- * is cut out, the rest is parsed, and then each day by itself. */
+/* A JSON tree of a whole schedule would take ten times the size of its file. So the days are
+ * scanned straight into their arrays, and only the other members, the "head", become a tree.
+ *
+ * The days may come before "format" and "ports", on which their meaning depends. So the scan only
+ * marks what is wrong with a day, and check_day() reports it afterwards. */
 #include "ocs/check/schedule_read.h"
 
 #include <math.h>
-#include <poll.h>
+#include <string.h>
 #include <sys/param.h>
 
+#include "base/decimal.h"
 #include "base/mem.h"
 #include "base/scan.h"
 #include "io/escape.h"
-#include "io/file.h"
 #include "io/json_document.h"
-#include "io/text.h"
+#include "io/json_fields.h"
+#include "io/json_scan.h"
 
 #define RATE_MAX INT64_C(1000000000000000)
 
 enum {
-    TEXT_SIZE_MAX = 1 << 30,  /* `plan` writes up to two thirds of it */
-    HEAD_SIZE_MAX = 10 << 20, /* the longest labels take 8 MB */
-    DAY_SIZE_MAX = 1 << 20,
-    GLANCE_SIZE = 1 << 20, /* enough to get past the labels, if the keys are in any order */
+    LINE_SIZE_MAX = 448 << 20,  /* compact JSON has the whole schedule on one line */
+    HEAD_SIZE_MAX = 10 << 20,   /* the longest labels take 8 MB */
+    EXTRAS_SIZE_MAX = 64 << 20, /* for the unknown members of all days together */
+    DAYS_MAX = 1 << 22,
+    PEEK_SIZE = 1 << 20, /* enough to get past most labels, if those come first */
+
+    BAD_NUMBER = -2, /* stands for a duration or a sender that is missing or out of range */
+};
+
+struct day_notes {
+    uint64_t line;
+    int32_t sender_count; /* or -1 if "from" is no array */
+    bool has_duration, has_from;
 };
 
 struct reader {
-    struct span text;
-    struct timetable *timetable;
-    int line; /* of the fault, if it is known */
+    struct source source;
+    struct schedule *schedule;
+    json_t *head;
+    size_t head_size, extras_size, all_senders;
+    struct day_notes *notes;           /* for each day */
+    int16_t senders[OPTICS_PORTS_MAX]; /* of the day that is being scanned */
 };
 
-static size_t closing_quote(struct span text, size_t opening)
+/* Returns the next value as a tree, or NULL. Adds its size to `*used`, which has a limit. */
+static json_t *take_tree(struct json_scan *scan, size_t *used, size_t limit)
 {
-    size_t at = opening + 1;
-    while (at < text.size && text.data[at] != '"')
-        at += text.data[at] == '\\' ? 2 : 1;
-    return at;
+    json_t *tree = json_scan_tree(scan, HEAD_SIZE_MAX);
+    size_t key_size = scan->key.size + strlen("\"\":,");
+    *used += tree ? key_size + json_dumpb(tree, NULL, 0, JSON_COMPACT | JSON_ENCODE_ANY) : 0;
+    if (*used <= limit)
+        return tree;
+    json_decref(tree);
+    source_fail(scan->source, "the members other than days are longer than the limit of %zu MiB",
+                limit >> 20);
+    return NULL;
 }
 
-static bool take_days_key(struct span *rest)
+static bool skip_extra(struct json_scan *scan, struct reader *reader)
 {
-    return scan_text(rest, "\"days\"") && scan_text(rest, ":") && scan_text(rest, "[");
+    json_t *tree = take_tree(scan, &reader->extras_size, EXTRAS_SIZE_MAX);
+    json_decref(tree);
+    return tree != NULL;
 }
 
-/* What is between the brackets of the outer object's "days", or else the empty end of `text`. */
-static struct span find_days(struct span text)
+/* Takes any value. `*whole` becomes BAD_NUMBER unless it is a whole number from -1 to `max`. */
+static bool take_whole(struct json_scan *scan, struct reader *reader, int64_t max, int64_t *whole)
 {
-    const char *start = NULL;
-    int depth = 0;
-    for (size_t at = 0; at < text.size; at++) {
-        char byte = text.data[at];
-        if (byte == '"') {
-            struct span rest = span_skip(text, at);
-            if (depth == 1 && take_days_key(&rest))
-                start = text.data + text.size - rest.size;
-            at = closing_quote(text, at);
-        } else if (byte == '[' || byte == '{') {
-            depth++;
-        } else if ((byte == ']' || byte == '}') && --depth == 1 && start) {
-            return (struct span){start, (size_t)(text.data + at - start)};
-        }
-    }
-    return (struct span){text.data + text.size, 0};
+    char first = json_scan_peek(scan);
+    struct span text = {"", 0};
+    bool is_number = first == '-' || (first >= '0' && first <= '9');
+    bool valid = is_number ? json_scan_text(scan, &text) : skip_extra(scan, reader);
+    if (!decimal_parse_whole(text, whole) || *whole < -1 || *whole > max)
+        *whole = BAD_NUMBER;
+    return valid;
 }
 
-static int count_newlines(const char *start, const char *end)
+static bool take_sender(struct json_scan *scan, void *context)
 {
-    int count = 0;
-    for (const char *at = start; at < end; at++)
-        count += *at == '\n';
-    return count;
+    struct reader *reader = context;
+    size_t day = reader->schedule->day_count - 1;
+    int32_t *count = &reader->notes[day].sender_count;
+    if (*count == OPTICS_PORTS_MAX)
+        return source_fail(scan->source, "day %zu has more senders than the limit of %d ports", day,
+                           OPTICS_PORTS_MAX);
+    int64_t sender = 0;
+    bool valid = take_whole(scan, reader, OPTICS_PORTS_MAX, &sender);
+    reader->senders[(*count)++] = (int16_t)sender;
+    return valid;
 }
 
-/* The newlines of the days stay, so that a later fault keeps its line. */
-static json_t *parse_head(struct reader *reader, struct span days, struct error *error)
+static bool take_day_member(struct json_scan *scan, struct span key, void *context)
 {
-    if (reader->text.size - days.size > HEAD_SIZE_MAX) {
-        error_input(error, "the days are cut short, or the rest is longer than the limit of %d MiB",
-                    HEAD_SIZE_MAX >> 20);
-        return NULL;
-    }
-    size_t before = (size_t)(days.data - reader->text.data);
-    struct buf text = {0};
-    buf_add(&text, (struct span){reader->text.data, before});
-    for (int n = count_newlines(days.data, days.data + days.size); n > 0; n--)
-        buf_add_byte(&text, '\n');
-    buf_add(&text, span_skip(reader->text, before + days.size));
-    json_t *head = json_document_parse(buf_span(&text), &reader->line, error);
-    buf_free(&text);
-    return head;
+    struct reader *reader = context;
+    size_t day = reader->schedule->day_count - 1;
+    struct day_notes *notes = &reader->notes[day];
+    bool is_from = span_equal(key, span_of("from"));
+    if (!is_from && !span_equal(key, span_of("duration_ns")))
+        return skip_extra(scan, reader);
+    bool *is_seen = is_from ? &notes->has_from : &notes->has_duration;
+    if (*is_seen)
+        return source_fail(scan->source, "day %zu: \"%s\" is given twice", day, key.data);
+    *is_seen = true;
+    if (!is_from)
+        return take_whole(scan, reader, OPTICS_TIME_MAX, &reader->schedule->days[day].duration);
+    if (json_scan_peek(scan) != '[')
+        return skip_extra(scan, reader);
+    notes->sender_count = 0;
+    return json_scan_list(scan, take_sender, reader);
+}
+
+static bool take_day(struct json_scan *scan, void *context)
+{
+    struct reader *reader = context;
+    struct schedule *schedule = reader->schedule;
+    if (schedule->day_count == DAYS_MAX || reader->all_senders > SCHEDULE_CELLS_MAX)
+        return source_fail(scan->source, "more than the limit of %d days, or %d days times ports",
+                           DAYS_MAX, SCHEDULE_CELLS_MAX);
+    bool is_object = json_scan_peek(scan) == '{';
+    reader->notes = mem_grow(reader->notes, schedule->day_count, sizeof *reader->notes);
+    struct day_notes *notes = &reader->notes[schedule->day_count];
+    *notes = (struct day_notes){.line = scan->source->line, .sender_count = -1};
+    struct schedule_day *day = mem_append(schedule->days, schedule->day_count);
+    *day = (struct schedule_day){.duration = BAD_NUMBER};
+    if (!(is_object ? json_scan_object(scan, take_day_member, reader) : skip_extra(scan, reader)))
+        return false;
+    size_t count = (size_t)MAX(notes->sender_count, 0);
+    day->from = memcpy(mem_array(int16_t, count), reader->senders, count * sizeof *day->from);
+    reader->all_senders += count;
+    return true;
+}
+
+/* In the head, an empty array stands for the days. */
+static bool take_member(struct json_scan *scan, struct span key, void *context)
+{
+    struct reader *reader = context;
+    if (strlen(key.data) < key.size)
+        return source_fail(scan->source, "a key holds a NUL byte");
+    if (json_object_get(reader->head, key.data))
+        return source_fail(scan->source, "\"%.*s\" is given twice", SPAN_BRIEF(key));
+    bool is_days = strcmp(key.data, "days") == 0 && json_scan_peek(scan) == '[';
+    json_t *value = is_days ? json_array() : take_tree(scan, &reader->head_size, HEAD_SIZE_MAX);
+    if (!value)
+        return false;
+    json_object_set_new_nocheck(reader->head, key.data, value);
+    if (is_days)
+        return json_scan_list(scan, take_day, reader);
+    return json_document_check_format(reader->head, SCHEDULE_FORMAT, scan->source->error) ||
+           source_error_at(scan->source);
+}
+
+static bool scan_file(struct reader *reader)
+{
+    struct json_scan scan = {.source = &reader->source};
+    bool valid =
+        (json_scan_find_start(scan.source) ||
+         source_fail(scan.source, "it is empty, and no schedule")) &&
+        json_scan_object(&scan, take_member, reader) &&
+        (json_scan_is_at_end(&scan) || json_scan_expected(&scan, "nothing after the schedule"));
+    json_scan_free(&scan);
+    return valid && !reader->source.failed;
 }
 
 /* Other writers may spell a whole number as 1e10 or 90000.0. */
-static bool to_whole(const json_t *value, int64_t min, int64_t max, int64_t *whole)
+static bool get_whole(struct reader *reader, const char *key, int64_t min, int64_t max,
+                      int64_t *whole)
 {
-    double real = json_number_value(value);
-    if (!json_is_number(value) || real != floor(real) || fabs(real) > 2 * (double)OPTICS_TIME_MAX)
-        return false;
-    *whole = json_is_integer(value) ? json_integer_value(value) : (int64_t)real;
-    return *whole >= min && *whole <= max;
-}
-
-static bool get_whole(const json_t *object, const char *key, int64_t min, int64_t max,
-                      int64_t *whole, struct error *error)
-{
-    const json_t *value = json_object_get(object, key);
+    const json_t *value = json_object_get(reader->head, key);
     if (!value)
-        return error_input(error, "\"%s\" is missing", key);
-    return to_whole(value, min, max, whole) ||
-           error_input(error, "\"%s\" must be a whole number from %jd to %jd", key, (intmax_t)min,
-                       (intmax_t)max);
+        return source_fail(&reader->source, "\"%s\" is missing", key);
+    double real = json_number_value(value);
+    bool is_whole = json_is_number(value) && real == floor(real) && fabs(real) <= 2 * (double)max;
+    if (is_whole)
+        *whole = json_is_integer(value) ? json_integer_value(value) : (int64_t)real;
+    return (is_whole && *whole >= min && *whole <= max) ||
+           source_fail(&reader->source, "\"%s\" must be a whole number from %jd to %jd", key,
+                       (intmax_t)min, (intmax_t)max);
 }
 
-static const json_t *get_optional(const json_t *object, const char *key)
+static bool read_numbers(struct reader *reader)
 {
-    const json_t *value = json_object_get(object, key);
-    return json_is_null(value) ? NULL : value;
-}
-
-static bool read_numbers(struct schedule *schedule, const json_t *head, struct error *error)
-{
+    struct schedule *schedule = reader->schedule;
     int64_t ports = 0, rate = 0, packet_rate = 0;
     bool valid =
-        get_whole(head, "ports", 0, OPTICS_PORTS_MAX, &ports, error) &&
-        get_whole(head, "rate_bps", 1, RATE_MAX, &rate, error) &&
-        get_whole(head, "night_ns", 0, OPTICS_TIME_MAX, &schedule->optics.night, error) &&
-        get_whole(head, "total_ns", 0, OPTICS_TIME_MAX, &schedule->total, error) &&
-        (!get_optional(head, "lower_bound_ns") ||
-         get_whole(head, "lower_bound_ns", 0, OPTICS_TIME_MAX, &schedule->lower_bound, error)) &&
-        (!get_optional(head, "packet_rate_bps") ||
-         get_whole(head, "packet_rate_bps", 0, RATE_MAX, &packet_rate, error));
-    schedule->ports = valid ? (uint32_t)ports : 0;
+        get_whole(reader, "ports", 0, OPTICS_PORTS_MAX, &ports) &&
+        get_whole(reader, "rate_bps", 1, RATE_MAX, &rate) &&
+        get_whole(reader, "night_ns", 0, OPTICS_TIME_MAX, &schedule->optics.night) &&
+        get_whole(reader, "total_ns", 0, OPTICS_TIME_MAX, &schedule->total) &&
+        (!json_fields_get(reader->head, "lower_bound_ns") ||
+         get_whole(reader, "lower_bound_ns", 0, OPTICS_TIME_MAX, &schedule->lower_bound)) &&
+        (!json_fields_get(reader->head, "packet_rate_bps") ||
+         get_whole(reader, "packet_rate_bps", 0, RATE_MAX, &packet_rate));
+    schedule->ports = (uint32_t)ports;
     schedule->optics.rate = (double)rate;
     schedule->optics.packet_rate = (double)packet_rate;
     return valid;
 }
 
-static char *copy_name(const json_t *name)
+static bool read_labels(struct source *source, const json_t *labels, struct schedule *schedule)
 {
-    return escape_to_name(span_of(json_string_value(name)));
-}
-
-static bool read_labels(struct timetable *timetable, const json_t *labels, struct error *error)
-{
-    uint32_t ports = timetable->schedule->ports;
-    if (!json_is_array(labels) || json_array_size(labels) != ports)
-        return error_input(error, "\"labels\" must be an array of %u names", ports);
-    timetable->labels = mem_array(char *, ports);
-    for (uint32_t port = 0; port < ports; port++) {
-        if (!json_is_string(json_array_get(labels, port)))
-            return error_input(error, "the label of port %u must be a string", port);
-        timetable->labels[port] = copy_name(json_array_get(labels, port));
+    if (!json_is_array(labels) || json_array_size(labels) != schedule->ports)
+        return source_fail(source, "\"labels\" must be an array of %u names", schedule->ports);
+    schedule->labels = mem_array(char *, schedule->ports);
+    for (uint32_t port = 0; port < schedule->ports; port++) {
+        const char *label = json_string_value(json_array_get(labels, port));
+        if (!label)
+            return source_fail(source, "the label of port %u must be a string", port);
+        schedule->labels[port] = escape_to_name(span_of(label));
     }
     return true;
 }
 
-static bool read_extras(struct timetable *timetable, const json_t *head, struct error *error)
+static bool read_other_members(struct source *source, const json_t *head, struct schedule *schedule)
 {
-    const json_t *algo = get_optional(head, "algo");
-    const json_t *multicast = get_optional(head, "multicast");
-    const json_t *labels = get_optional(head, "labels");
+    const json_t *algo = json_fields_get(head, "algo");
+    const json_t *multicast = json_fields_get(head, "multicast");
+    const json_t *labels = json_fields_get(head, "labels");
     if (algo && !json_is_string(algo))
-        return error_input(error, "\"algo\" must be a string");
+        return source_fail(source, "\"algo\" must be a string");
     if (multicast && !json_is_boolean(multicast))
-        return error_input(error, "\"multicast\" must be true or false");
-    timetable->algo = algo ? copy_name(algo) : NULL;
-    timetable->schedule->optics.multicast = json_is_true(multicast);
-    return !labels || read_labels(timetable, labels, error);
+        return source_fail(source, "\"multicast\" must be true or false");
+    if (!json_is_array(json_object_get(head, "days")))
+        return source_fail(source, "\"days\" must be an array");
+    schedule->algo = algo ? escape_to_name(span_of(json_string_value(algo))) : NULL;
+    schedule->optics.multicast = json_is_true(multicast);
+    return !labels || read_labels(source, labels, schedule);
 }
 
-static bool read_senders(int16_t *senders, uint32_t ports, const json_t *from, struct error *error)
+static bool check_day(struct reader *reader, size_t index)
 {
-    if (!json_is_array(from) || json_array_size(from) != ports)
-        return error_input(error, "\"from\" must be an array of %u senders", ports);
-    for (uint32_t receiver = 0; receiver < ports; receiver++) {
-        int64_t sender = 0;
-        if (!to_whole(json_array_get(from, receiver), -1, (int64_t)ports - 1, &sender))
-            return error_input(error, "the sender of receiver %u must be -1 or a port below %u",
-                               receiver, ports);
-        senders[receiver] = (int16_t)sender;
-    }
+    const struct schedule_day *day = &reader->schedule->days[index];
+    struct source *source = &reader->source;
+    int32_t ports = (int32_t)reader->schedule->ports;
+    source->line = reader->notes[index].line;
+    if (day->duration < 0)
+        return source_fail(source, "day %zu: \"duration_ns\" must be a whole number from 0 to %jd",
+                           index, (intmax_t)OPTICS_TIME_MAX);
+    if (reader->notes[index].sender_count != ports)
+        return source_fail(source, "day %zu: \"from\" must be an array of %d senders", index,
+                           ports);
+    for (int32_t receiver = 0; receiver < ports; receiver++)
+        if (day->from[receiver] == BAD_NUMBER || day->from[receiver] >= ports)
+            return source_fail(source,
+                               "day %zu: the sender of receiver %d must be -1 or a port below %d",
+                               index, receiver, ports);
     return true;
 }
 
-static bool add_day(struct schedule *schedule, const json_t *object, struct error *error)
+struct schedule *schedule_read(struct input *input, struct error *error)
 {
-    struct schedule_day *day = mem_append(schedule->days, schedule->day_count);
-    day->from = mem_array(int16_t, schedule->ports);
-    return (get_whole(object, "duration_ns", 0, OPTICS_TIME_MAX, &day->duration, error) &&
-            read_senders(day->from, schedule->ports, json_object_get(object, "from"), error)) ||
-           error_context(error, "day %zu", schedule->day_count - 1);
-}
-
-/* On failure, `rest` starts at the fault or at its day. */
-static bool take_day(struct schedule *schedule, struct span *rest, struct error *error)
-{
-    if (schedule->day_count && !scan_text(rest, ","))
-        return error_input(error, "bad JSON: no comma after day %zu", schedule->day_count - 1);
-    scan_blanks(rest);
-    json_error_t fault;
-    json_t *day = json_loadb(rest->data, MIN(rest->size, DAY_SIZE_MAX),
-                             JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &fault);
-    if (!day && fault.position >= DAY_SIZE_MAX)
-        return error_input(error, "day %zu is longer than the limit of %d MiB", schedule->day_count,
-                           DAY_SIZE_MAX >> 20);
-    bool valid = day ? add_day(schedule, day, error)
-                     : error_input(error, "day %zu: bad JSON: %s", schedule->day_count, fault.text);
-    if (valid || !day)
-        *rest = span_skip(*rest, MIN((size_t)fault.position, rest->size));
-    json_decref(day);
-    return valid;
-}
-
-static bool read_days(struct reader *reader, const json_t *uncut, struct span cut,
-                      struct error *error)
-{
-    struct schedule *schedule = reader->timetable->schedule;
-    if (!json_is_array(uncut))
-        return error_input(error, "\"days\" must be an array");
-    for (size_t i = 0; i < json_array_size(uncut); i++) /* the key was spelt with an escape */
-        if (!add_day(schedule, json_array_get(uncut, i), error))
-            return false;
-    const char *end = cut.data + cut.size;
-    for (scan_blanks(&cut); cut.size; scan_blanks(&cut)) {
-        if (!take_day(schedule, &cut, error)) {
-            reader->line = 1 + count_newlines(reader->text.data, end - cut.size);
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool read_all(struct reader *reader, struct error *error)
-{
-    struct span start = reader->text;
-    if (!scan_text(&start, "{"))
-        return error_input(error, "this is no schedule, which is a JSON object as `plan` writes");
-    struct span days = find_days(reader->text);
-    json_t *head = parse_head(reader, days, error);
-    bool valid = head && json_document_check_format(head, SCHEDULE_FORMAT, error) &&
-                 read_numbers(reader->timetable->schedule, head, error) &&
-                 read_extras(reader->timetable, head, error) &&
-                 read_days(reader, json_object_get(head, "days"), days, error);
-    json_decref(head);
-    return valid;
-}
-
-static struct timetable *parse(struct span text, const char *name, struct error *error)
-{
-    struct reader reader = {text, mem_new(struct timetable), 0};
-    reader.timetable->schedule = mem_new(struct schedule);
-    if (text.size ? read_all(&reader, error) : error_input(error, "it is empty, and no schedule"))
-        return reader.timetable;
-    if (reader.line > 0)
-        error_add_context(error, "%s:%d", name, reader.line);
-    else
-        error_add_context(error, "%s", name);
-    timetable_destroy(reader.timetable);
+    struct schedule *schedule = mem_new(struct schedule);
+    struct reader reader = {.schedule = schedule, .head = json_object()};
+    source_start(&reader.source, input, error);
+    lines_set_limit(reader.source.lines, LINE_SIZE_MAX);
+    bool valid = scan_file(&reader);
+    reader.source.line = 0; /* a fault in the head is reported for the file as a whole */
+    valid =
+        valid && read_numbers(&reader) && read_other_members(&reader.source, reader.head, schedule);
+    for (size_t day = 0; valid && day < schedule->day_count; day++)
+        valid = check_day(&reader, day);
+    source_close(&reader.source);
+    json_decref(reader.head);
+    free(reader.notes);
+    if (valid)
+        return schedule;
+    schedule_destroy(schedule);
     return NULL;
 }
 
-static bool opens_object(struct buf *text)
+/* Ends the scan at the first member that only a schedule has. */
+static bool look_for_schedule(struct json_scan *scan, struct span key, void *context)
 {
-    text_blank_above_json(text);
-    struct span start = buf_span(text);
-    return scan_text(&start, "{");
+    bool *found = context;
+    struct span format = {"", 0};
+    if (span_equal(key, span_of("format")))
+        return json_scan_text(scan, &format) &&
+               !(*found = span_starts_with(format, "ocs-schedule/"));
+    *found = span_equal(key, span_of("days")) && json_scan_peek(scan) == '[';
+    return !*found && json_scan_skip(scan);
 }
 
-/* Stops early if no days begin in time, as the start is then enough for parse() to refuse. */
-static bool read_text(struct input *input, struct buf *text, struct error *error)
-{
-    bool has_begun = false;
-    for (enum input_status flow; (flow = input_read(input, text, error)) != INPUT_END;) {
-        if (flow == INPUT_ERROR)
-            return false;
-        if (flow == INPUT_WAIT)
-            file_wait(input_fd(input), POLLIN, NEVER);
-        if (text->size > TEXT_SIZE_MAX)
-            return error_input(error, "%s: longer than the limit of %d GiB", input_name(input),
-                               TEXT_SIZE_MAX >> 30);
-        if (has_begun || text->size <= HEAD_SIZE_MAX)
-            continue;
-        has_begun = opens_object(text) && span_search(buf_span(text), "\"days\"") < text->size;
-        if (!has_begun)
-            return true;
-    }
-    text_blank_above_json(text);
-    return true;
-}
-
-struct timetable *timetable_read(struct input *input, struct error *error)
+bool schedule_read_recognise(struct input *input)
 {
     struct buf text = {0};
-    struct timetable *timetable =
-        read_text(input, &text, error) ? parse(buf_span(&text), input_name(input), error) : NULL;
+    input_peek_text(input, PEEK_SIZE, &text);
+    for (size_t i = 0; i < text.size; i++)
+        if (text.data[i] == '\r')
+            text.data[i] = '\n';
+    struct span json = span_of(buf_text(&text)); /* a capture ends here at its first NUL */
+    scan_text(&json, "\xef\xbb\xbf");            /* a byte order mark */
+    json_document_skip_preamble(&json);
+    struct json_scan scan = {0};
+    json_scan_start(&scan, json);
+    bool found = false;
+    json_scan_object(&scan, look_for_schedule, &found);
+    json_scan_free(&scan);
     buf_free(&text);
-    input_close(input);
-    return timetable;
-}
-
-void timetable_destroy(struct timetable *timetable)
-{
-    if (!timetable)
-        return;
-    for (uint32_t port = 0; timetable->labels && port < timetable->schedule->ports; port++)
-        free(timetable->labels[port]);
-    free(timetable->labels);
-    free(timetable->algo);
-    schedule_destroy(timetable->schedule);
-    free(timetable);
-}
-
-bool timetable_recognise(struct input *input)
-{
-    struct buf text = {0};
-    buf_add(&text, input_peek(input, GLANCE_SIZE));
-    struct span start = opens_object(&text) ? buf_span(&text) : span_of("");
-    struct span days = span_skip(start, span_search(start, "\"days\""));
-    bool is_schedule = span_search(start, "\"ocs-schedule/") < start.size || take_days_key(&days);
-    buf_free(&text);
-    return is_schedule;
+    return found;
 }

@@ -1,19 +1,12 @@
-/* A schedule as its file states it, whoever wrote that. See ocs-formats(5). */
+/* Reads a schedule file, whichever program wrote it. ocs-formats(5) describes the format. */
 #pragma once
 
 #include "io/input.h"
 #include "ocs/schedule.h"
 
-struct timetable {
-    struct schedule *schedule; /* its rates are whole, and each sender is a port or -1 */
-    char *algo;                /* or NULL */
-    char **labels;             /* of the ports; or NULL */
-};
+/* Takes over `input`, and returns its schedule, or NULL if the file is malformed. The rates are
+ * then whole, and each sender is a port or -1. Whether it serves a demand is for verify.h. */
+struct schedule *schedule_read(struct input *input, struct error *error);
 
-/* Takes over `input`, which was opened as text. Refuses a wrong shape, and leaves it to
- * verify_schedule() to judge what is said. */
-struct timetable *timetable_read(struct input *input, struct error *error);
-void timetable_destroy(struct timetable *timetable);
-
-/* Whether the input is meant as a schedule, sound or not. It only peeks. */
-bool timetable_recognise(struct input *input);
+/* Returns whether `input` is meant as a schedule, valid or not. It leaves the input unread. */
+bool schedule_read_recognise(struct input *input);

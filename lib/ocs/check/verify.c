@@ -48,9 +48,10 @@ static double in_bytes(nanobits amount)
     return (double)amount / (double)NANOBITS_PER_BYTE;
 }
 
-static bool check_ports(struct verifier *verifier, char *const *labels)
+static bool check_ports(struct verifier *verifier)
 {
     const struct demand *demand = verifier->demand;
+    char *const *labels = verifier->schedule->labels;
     if (verifier->schedule->ports != demand->ports)
         FAULT(verifier, VERIFY_PORTS, "the schedule has %u ports, and the demand %u",
               verifier->schedule->ports, demand->ports);
@@ -198,12 +199,12 @@ static void sum_up(const struct verifier *verifier)
     result->bound = lower_bound_find(verifier->demand, &schedule->optics);
 }
 
-bool verify_schedule(const struct schedule *schedule, char *const *labels,
-                     const struct demand *demand, struct verify_result *result, struct error *error)
+bool verify_schedule(const struct schedule *schedule, const struct demand *demand,
+                     struct verify_result *result, struct error *error)
 {
     struct verifier verifier = {.schedule = schedule, .demand = demand, .result = result};
     *result = (struct verify_result){0};
-    if (check_ports(&verifier, labels) && check_ranges(&verifier)) {
+    if (check_ports(&verifier) && check_ranges(&verifier)) {
         verifier.served = served_bytes_create(demand, &schedule->optics);
         run_days(&verifier);
         check_rest(&verifier);

@@ -35,8 +35,6 @@ struct verify_result {
     int64_t bound;         /* that no schedule beats, as found here */
 };
 
-/* Fills `result`. Fails with STATUS_NO and the first fault, if there is any.
- * `labels` are those of the schedule's ports, or NULL. */
-bool verify_schedule(const struct schedule *schedule, char *const *labels,
-                     const struct demand *demand, struct verify_result *result,
-                     struct error *error);
+/* Fills `result`. If there is any fault, it fails with STATUS_NO and the first of them. */
+bool verify_schedule(const struct schedule *schedule, const struct demand *demand,
+                     struct verify_result *result, struct error *error);

@@ -1,7 +1,6 @@
 #include "ocs/gen/emitter.h"
 
 #include "base/decimal.h"
-#include "io/status_line.h"
 
 void emitter_free(struct emitter *emitter)
 {
@@ -39,8 +38,8 @@ uint64_t emitter_add(struct emitter *emitter, struct emitter_flow flow)
         emitter->after.size = 0;
     }
     buf_add_text(out, "}\n");
-    if (emitter->count % 4096 == 0)
-        status_line_show("generating", emitter->count, 0);
+    if (emitter->count % 4096 == 0 && emitter->progress)
+        emitter->progress("generating", emitter->count, 0);
     return emitter->count;
 }
 

@@ -1,6 +1,7 @@
 /* Writes flows as JSON Lines while they are made. Their ids count from 1. */
 #pragma once
 
+#include "base/progress.h"
 #include "io/output.h"
 
 struct emitter_flow {
@@ -14,8 +15,9 @@ struct emitter_flow {
 /* Start from {output}. */
 struct emitter {
     struct output *output;
-    uint64_t count;   /* of the flows so far, and so the id of the last */
-    struct buf after; /* of the next one */
+    progress_reporter *progress; /* or NULL */
+    uint64_t count;              /* of the flows so far, and so the id of the last */
+    struct buf after;            /* of the next one */
 };
 
 void emitter_free(struct emitter *emitter);

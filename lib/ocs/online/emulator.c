@@ -7,11 +7,9 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "base/histogram.h"
 #include "base/mem.h"
 #include "net/capture.h"
 #include "net/netns.h"
-#include "ocs/online/result.h"
 #include "ocs/online/switch_model.h"
 
 enum { FRAME_MAX = 65536, READS_IN_A_ROW = 64 };
@@ -252,18 +250,17 @@ void emulator_destroy(struct emulator *emulator)
     free(emulator);
 }
 
-json_t *emulator_report(const struct emulator *emulator)
+struct emulator_result emulator_result(const struct emulator *emulator)
 {
-    json_t *report =
-        online_settings_to_json(emulator->settings, "ocs-emulation/1", emulator->host_count);
-    json_object_update_new(
-        report,
-        json_pack("{sf sI sI sI sI sI so so}", "elapsed_s", clock_seconds(time_now(emulator)),
-                  "frames", (json_int_t)emulator->delays.total, "bytes",
-                  (json_int_t)emulator->bytes, "packet_frames",
-                  (json_int_t)switch_model_totals(emulator->model).packet_transfers, "broadcasts",
-                  (json_int_t)emulator->broadcasts, "dropped", (json_int_t)emulator->dropped,
-                  "delay_s", online_times_to_json(&emulator->delays), "late_s",
-                  online_times_to_json(&emulator->lateness)));
-    return report;
+    return (struct emulator_result){
+        .ports = emulator->host_count,
+        .elapsed = clock_seconds(time_now(emulator)),
+        .frames = emulator->delays.total,
+        .bytes = emulator->bytes,
+        .packet_frames = switch_model_totals(emulator->model).packet_transfers,
+        .broadcasts = emulator->broadcasts,
+        .dropped = emulator->dropped,
+        .delay = online_times_of(&emulator->delays),
+        .lateness = online_times_of(&emulator->lateness),
+    };
 }

@@ -1,10 +1,9 @@
 /* The switch in real time: hosts in network namespaces, whose frames wait for their circuits. */
 #pragma once
 
-#include <jansson.h>
-
 #include "io/output.h"
 #include "net/loop.h"
+#include "ocs/online/result.h"
 #include "ocs/online/settings.h"
 
 /* Host i has the address 10.77.0.(i + 1). */
@@ -30,5 +29,4 @@ void emulator_remove_names(const struct emulator *emulator);
 /* And their devices too. */
 void emulator_destroy(struct emulator *emulator);
 
-/* As ocs-formats(5) describes it. */
-json_t *emulator_report(const struct emulator *emulator);
+struct emulator_result emulator_result(const struct emulator *emulator);

@@ -68,7 +68,8 @@ static bool plan(struct planned *self, int64_t now)
     const struct optics circuits = {.rate = settings->optics.rate,
                                     .night = settings->optics.night,
                                     .day = settings->optics.day};
-    self->schedule = algo_plan(settings->planner, demand, &circuits, arbiter->error);
+    self->schedule =
+        algo_plan(settings->planner, demand, &circuits, settings->progress, arbiter->error);
     demand_destroy(demand);
     self->day = 0;
     self->until = now + 2 * settings->control_delay + circuits.night;

@@ -1,18 +1,36 @@
-/* What the results of the simulator and the emulator share. See ocs-formats(5). */
+/* The results of the simulator and of the emulator. Times are seconds. ocs-formats(5) defines each
+ * figure, and report/run_report.h prints them. */
 #pragma once
 
-#include <jansson.h>
-
-#include "base/buf.h"
+#include "base/clock.h"
 #include "base/histogram.h"
-#include "ocs/online/settings.h"
 
-/* The start of a result of that format. */
-json_t *online_settings_to_json(const struct online_settings *settings, const char *format,
-                                uint32_t ports);
+struct online_times {
+    double mean, p50, p99, max;
+};
 
-/* Nanoseconds, as their `mean`, `p50`, `p99` and `max` in seconds. */
-json_t *online_times_to_json(const struct histogram *times);
+/* Returns the summary of a histogram of nanoseconds. */
+static inline struct online_times online_times_of(const struct histogram *times)
+{
+    return (struct online_times){histogram_mean(times) / SECOND,
+                                 clock_seconds((int64_t)histogram_percentile(times, 50)),
+                                 clock_seconds((int64_t)histogram_percentile(times, 99)),
+                                 clock_seconds((int64_t)histogram_percentile(times, 100))};
+}
 
-/* Either result, for people to read. */
-void online_write_result(struct buf *out, const json_t *result);
+struct simulator_result {
+    uint32_t ports;
+    uint64_t flows, local_flows, packet_flows;
+    uint64_t bytes, packet_bytes;
+    double makespan, ideal, utilization;
+    struct online_times fct; /* flow completion times */
+    double longest_wait, longest_gap;
+    double baseline, efficiency; /* set by simulator_add_baseline() */
+};
+
+struct emulator_result {
+    uint32_t ports;
+    double elapsed;
+    uint64_t frames, bytes, packet_frames, broadcasts, dropped;
+    struct online_times delay, lateness;
+};

@@ -14,6 +14,7 @@ struct online_settings {
     double beta;             /* SCFT falls back to SCST above this share of all queues */
     double oversubscription; /* of the packet switch that is ONLINE_PACKET */
     uint64_t small;          /* the most bytes of a flow that takes the packet switch alongside */
+    progress_reporter *progress; /* or NULL */
 };
 
 /* With the usual values for all else. */

@@ -2,14 +2,9 @@
 
 #include <sys/param.h>
 
-#include "base/decimal.h"
 #include "base/heap.h"
-#include "base/histogram.h"
 #include "base/mem.h"
-#include "io/escape.h"
-#include "io/status_line.h"
 #include "ocs/online/ideal.h"
-#include "ocs/online/result.h"
 #include "ocs/online/switch_model.h"
 #include "ocs/write.h"
 
@@ -25,6 +20,7 @@ struct flow_state {
 
 struct simulator {
     const struct flows *flows;
+    const struct online_settings *settings;
     struct output *log;
     struct flow_state *states;
     uint32_t *waiters;
@@ -60,36 +56,14 @@ static void list_waiters(struct simulator *simulator)
     }
 }
 
-static void log_time(struct buf *out, const char *key, int64_t time)
-{
-    buf_printf(out, ",\"%s\":", key);
-    decimal_write(out, time, 9);
-}
-
-static void log_flow(const struct simulator *simulator, uint32_t index, int64_t now)
-{
-    const struct transfer *flow = &simulator->flows->each[index];
-    struct buf *out = output_buffer(simulator->log);
-    struct buf id = {0};
-    flows_write_id(&id, simulator->flows, index);
-    buf_add_text(out, "{\"id\":\"");
-    escape_json(out, buf_span(&id));
-    buf_add_text(out, "\",");
-    flows_write_ends(out, simulator->flows, flow);
-    log_time(out, "ready_s", simulator->states[index].ready);
-    log_time(out, "began_s", simulator->states[index].transfer.began);
-    log_time(out, "end_s", now);
-    buf_add_text(out, "}\n");
-    buf_free(&id);
-}
-
 static void end_flow(struct simulator *simulator, const struct flow_state *state, int64_t now)
 {
     uint32_t index = (uint32_t)(state - simulator->states);
     simulator->order[simulator->ended++] = index;
     simulator->last_end = now;
     if (simulator->log)
-        log_flow(simulator, index, now);
+        flows_write_log(simulator->log, simulator->flows, index, state->ready,
+                        state->transfer.began, now);
     for (uint32_t k = state->first_waiter; k < state[1].first_waiter; k++) {
         const struct transfer *flow = &simulator->flows->each[simulator->waiters[k]];
         struct flow_state *waiter = &simulator->states[simulator->waiters[k]];
@@ -150,37 +124,40 @@ static bool run(struct simulator *simulator, struct switch_model *model, struct 
             release(simulator, model, &batch, now);
             going = switch_model_update(model, now, &next, error);
         }
-        if (steps % 256 == 0)
-            status_line_show("simulating", simulator->ended, simulator->flows->count);
+        if (steps % 256 == 0 && simulator->settings->progress)
+            simulator->settings->progress("simulating", simulator->ended, simulator->flows->count);
     }
     heap_free(&batch);
     return going;
 }
 
-static json_t *to_json(const struct simulator *simulator, const struct online_settings *settings,
-                       struct switch_model_totals totals)
+static struct simulator_result summarize(const struct simulator *simulator,
+                                         struct switch_model_totals totals)
 {
     const struct flows *flows = simulator->flows;
-    const struct histogram *times = &simulator->times;
+    const struct online_settings *settings = simulator->settings;
+
     double rate = settings->optics.rate;
     double alongside = settings->algo == ONLINE_PACKET ? 0 : settings->optics.packet_rate;
     double makespan = (double)(simulator->last_end - simulator->first_ready);
     double ideal = ideal_end(flows, simulator->order, simulator->first_ready, rate + alongside);
     double carried =
         (double)(simulator->bytes - (settings->algo == ONLINE_PACKET ? 0 : totals.packet_bytes));
-    json_t *result = online_settings_to_json(settings, "ocs-sim/1", flows->ports);
-    json_object_update_new(
-        result,
-        json_pack("{sI sI sI sI sI sf sf sf so sf sf}", "flows", (json_int_t)flows->count,
-                  "local_flows", (json_int_t)(flows->count - times->total), "packet_flows",
-                  (json_int_t)totals.packet_transfers, "bytes", (json_int_t)simulator->bytes,
-                  "packet_bytes", (json_int_t)totals.packet_bytes, "makespan_s", makespan / SECOND,
-                  "ideal_s", ideal / SECOND, "utilization",
-                  makespan > 0 ? optics_time_for(carried, rate) / (flows->ports * makespan) : 0,
-                  "fct_s", online_times_to_json(times), "longest_wait_s",
-                  clock_seconds(simulator->longest_wait), "longest_gap_s",
-                  clock_seconds(totals.longest_gap)));
-    return result;
+    return (struct simulator_result){
+        .ports = flows->ports,
+        .flows = flows->count,
+        .local_flows = flows->count - simulator->times.total,
+        .packet_flows = totals.packet_transfers,
+        .bytes = simulator->bytes,
+        .packet_bytes = totals.packet_bytes,
+        .makespan = makespan / SECOND,
+        .ideal = ideal / SECOND,
+        .utilization =
+            makespan > 0 ? optics_time_for(carried, rate) / (flows->ports * makespan) : 0,
+        .fct = online_times_of(&simulator->times),
+        .longest_wait = clock_seconds(simulator->longest_wait),
+        .longest_gap = clock_seconds(totals.longest_gap),
+    };
 }
 
 /* Each day that carries data is an event. Under FCFT, that is so only while another sender waits.
@@ -208,43 +185,42 @@ static bool check_days(const struct flows *flows, const struct online_settings *
                                       "bytes and --rate, or give a longer --day");
 }
 
-json_t *online_replay(const struct flows *flows, const struct online_settings *settings,
-                      struct output *flow_log, struct error *error)
+bool simulator_run(const struct flows *flows, const struct online_settings *settings,
+                   struct output *flow_log, struct simulator_result *result, struct error *error)
 {
     if (!check_days(flows, settings, error))
-        return NULL;
+        return false;
     struct simulator *simulator = mem_new(struct simulator);
     simulator->flows = flows;
+    simulator->settings = settings;
     simulator->log = flow_log;
     simulator->states = mem_array(struct flow_state, (size_t)flows->count + 1);
     simulator->order = mem_array(uint32_t, flows->count);
     list_waiters(simulator);
     struct switch_model *model =
         switch_model_create(settings, flows->ports, on_delivered, simulator);
-    json_t *result = run(simulator, model, error)
-                         ? to_json(simulator, settings, switch_model_totals(model))
-                         : NULL;
+    bool done = run(simulator, model, error);
+    if (done)
+        *result = summarize(simulator, switch_model_totals(model));
     switch_model_destroy(model);
     heap_free(&simulator->due);
     free(simulator->states);
     free(simulator->waiters);
     free(simulator->order);
     free(simulator);
-    return result;
+    return done;
 }
 
-bool online_add_baseline(json_t *result, const struct flows *flows,
-                         const struct online_settings *settings, struct error *error)
+bool simulator_add_baseline(const struct flows *flows, const struct online_settings *settings,
+                            struct simulator_result *result, struct error *error)
 {
     struct online_settings plain = online_settings_for(&settings->optics, ONLINE_PACKET);
+    plain.progress = settings->progress;
+    struct simulator_result baseline = *result;
     bool is_same = settings->algo == ONLINE_PACKET && settings->oversubscription == 1;
-    json_t *baseline = is_same ? json_incref(result) : online_replay(flows, &plain, NULL, error);
-    if (!baseline)
+    if (!is_same && !simulator_run(flows, &plain, NULL, &baseline, error))
         return false;
-    double theirs = json_number_value(json_object_get(baseline, "makespan_s"));
-    double ours = json_number_value(json_object_get(result, "makespan_s"));
-    json_object_update_new(result, json_pack("{sf sf}", "baseline_s", theirs, "efficiency",
-                                             ours > 0 ? theirs / ours : 1));
-    json_decref(baseline);
+    result->baseline = baseline.makespan;
+    result->efficiency = result->makespan > 0 ? baseline.makespan / result->makespan : 1;
     return true;
 }

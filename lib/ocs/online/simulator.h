@@ -1,17 +1,18 @@
-/* Flows put through a simulated switch. See ocs-methods(7). */
+/* The flow-level, discrete-event simulator. It releases each flow when its dependencies have ended,
+ * and sends it through a switch_model. ocs-methods(7) describes the model. */
 #pragma once
-
-#include <jansson.h>
 
 #include "io/output.h"
 #include "ocs/flows.h"
+#include "ocs/online/result.h"
 #include "ocs/online/settings.h"
 
-/* Returns a result as ocs-formats(5) describes it. `flow_log` may be NULL. */
-json_t *online_replay(const struct flows *flows, const struct online_settings *settings,
-                      struct output *flow_log, struct error *error);
+/* Runs the flows, and fills `result`. Each is logged to `flow_log` as it ends, unless that is NULL.
+ */
+bool simulator_run(const struct flows *flows, const struct online_settings *settings,
+                   struct output *flow_log, struct simulator_result *result, struct error *error);
 
-/* Runs the flows through a packet switch of the full rate too, and adds to `result` how it
- * compares. */
-bool online_add_baseline(json_t *result, const struct flows *flows,
-                         const struct online_settings *settings, struct error *error);
+/* Also runs the flows through a packet switch of the full rate, and adds the baseline and the
+ * efficiency to `result`. */
+bool simulator_add_baseline(const struct flows *flows, const struct online_settings *settings,
+                            struct simulator_result *result, struct error *error);

@@ -64,16 +64,21 @@ static int16_t *wire_shift(uint32_t ports, uint32_t shift)
 }
 
 static struct schedule *to_schedule(enum algo algo, const struct partial_schedule *partial,
-                                    int64_t bound)
+                                    int64_t bound, char *const *labels)
 {
     const struct problem *problem = partial->problem;
     struct schedule *schedule = mem_new(struct schedule);
-    *schedule = (struct schedule){.ports = problem->switch_ports,
-                                  .optics = problem->optics,
-                                  .total = partial->total,
-                                  .lower_bound = bound,
-                                  .day_count = partial->day_count,
-                                  .days = mem_array(struct schedule_day, partial->day_count)};
+    *schedule =
+        (struct schedule){.algo = mem_strdup(algo_names[algo]),
+                          .labels = labels ? mem_array(char *, problem->switch_ports) : NULL,
+                          .ports = problem->switch_ports,
+                          .optics = problem->optics,
+                          .total = partial->total,
+                          .lower_bound = bound,
+                          .day_count = partial->day_count,
+                          .days = mem_array(struct schedule_day, partial->day_count)};
+    for (uint32_t port = 0; labels && port < schedule->ports; port++)
+        schedule->labels[port] = mem_strdup(labels[port]);
     for (size_t day = 0; day < partial->day_count; day++)
         schedule->days[day] = (struct schedule_day){
             partial->days[day].duration,
@@ -95,15 +100,16 @@ static void explain(enum algo algo, const struct partial_schedule *partial, stru
 }
 
 struct schedule *algo_plan(enum algo algo, const struct demand *demand, const struct optics *optics,
-                           struct error *error)
+                           progress_reporter *progress, struct error *error)
 {
     struct problem *problem = problem_create(demand, optics, error);
     if (!problem)
         return NULL;
+    problem->progress = progress;
     int64_t bound = bound_of_problem(problem, optics->multicast);
     struct partial_schedule *partial = run(algo, problem, bound);
     struct schedule *schedule =
-        partial->state == PARTIAL_DONE ? to_schedule(algo, partial, bound) : NULL;
+        partial->state == PARTIAL_DONE ? to_schedule(algo, partial, bound, demand->labels) : NULL;
     if (!schedule)
         explain(algo, partial, error);
     partial_schedule_destroy(partial);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/progress.h"
 #include "ocs/demand.h"
 #include "ocs/schedule.h"
 
@@ -12,4 +13,4 @@ extern const char *const algo_names[ALGO_COUNT + 1];
 
 /* The schedule serves every byte. The same input gives the same one. */
 struct schedule *algo_plan(enum algo algo, const struct demand *demand, const struct optics *optics,
-                           struct error *error);
+                           progress_reporter *progress, struct error *error);

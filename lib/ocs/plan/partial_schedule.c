@@ -3,19 +3,16 @@
 #include <sys/param.h>
 
 #include "base/mem.h"
-#include "io/status_line.h"
+#include "ocs/schedule.h"
 
 enum {
-    /* With both of these, a schedule's file stays under a gigabyte. */
-    DAYS_MAX = 1 << 20,
-    CELLS_MAX = 1 << 27, /* days times ports */
-
+    DAYS_MAX = 1 << 20, /* with SCHEDULE_CELLS_MAX, this keeps a file under a gigabyte */
     ENTRIES_WORTH_PROGRESS = 20000,
 };
 
 size_t partial_schedule_days_max(const struct problem *problem)
 {
-    return MIN(DAYS_MAX, CELLS_MAX / MAX(problem->switch_ports, 1));
+    return MIN(DAYS_MAX, SCHEDULE_CELLS_MAX / MAX(problem->switch_ports, 1));
 }
 
 static nanobits amount_left(const struct partial_schedule *partial, uint32_t index)
@@ -172,8 +169,8 @@ static void append(struct partial_schedule *partial, const struct partial_day *p
         partial->state = PARTIAL_TOO_MANY_DAYS;
     else if (partial->cutoff != NEVER && earliest_end(partial) >= partial->cutoff)
         partial->state = PARTIAL_CUT_OFF;
-    if (problem->count >= ENTRIES_WORTH_PROGRESS)
-        status_line_show("planning", problem->count - partial->unfinished, problem->count);
+    if (problem->count >= ENTRIES_WORTH_PROGRESS && problem->progress)
+        problem->progress("planning", problem->count - partial->unfinished, problem->count);
 }
 
 void partial_schedule_add_whole(struct partial_schedule *partial, const struct partial_day *day)

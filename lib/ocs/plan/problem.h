@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/progress.h"
 #include "ocs/demand.h"
 #include "ocs/optics.h"
 
@@ -31,6 +32,7 @@ struct problem {
     struct optics optics;
     uint64_t rate, packet_rate;
     int64_t longest_day;
+    progress_reporter *progress; /* or NULL */
 };
 
 /* Rounds the rates to whole numbers. Fails if a port takes more than OPTICS_TIME_MAX. */

@@ -1,20 +1,37 @@
-/* One traffic, put through several algorithms and days. A comparison is a JSON document, as
- * ocs-formats(5) describes it. */
+/* Runs one traffic through several algorithms and day lengths, for `ocs-sched compare`. */
 #pragma once
-
-#include <jansson.h>
 
 #include "ocs/demand.h"
 #include "ocs/flows.h"
+#include "ocs/online/result.h"
 #include "ocs/online/settings.h"
 
-/* Each runs `count` entrants, from 1. One that fails is told to `warn`, and its result has the
- * reason. Only if all fail is there no comparison. */
+/* One run. The caller sets `settings`, of which a planner uses only `planner` and `optics`. */
+struct compare_row {
+    struct online_settings settings;
+    bool failed;
+    struct error error; /* the reason, if it failed */
 
-/* Of the settings, only `planner` and `optics` count. Every schedule is audited. */
-json_t *contest_plan(const struct demand *demand, const struct online_settings *entrants,
-                     size_t count, error_warner *warn, struct error *error);
+    /* The figures of a planner. Times are nanoseconds. */
+    int64_t total, lower_bound, day_count;
+    double ratio, duty_cycle, utilization;
 
-/* The first is the baseline, and must not fail. */
-json_t *contest_simulate(const struct flows *flows, const struct online_settings *entrants,
-                         size_t count, error_warner *warn, struct error *error);
+    /* The figures of a simulation. The speed-up is over the first row. */
+    struct simulator_result sim;
+    double speedup;
+};
+
+struct compare_table {
+    bool simulates;
+    uint32_t ports;
+    size_t count; /* at least 1 */
+    struct compare_row *rows;
+};
+
+/* Plans and verifies a schedule for each row. Returns false only if every row fails. */
+bool compare_planners(struct compare_table *table, const struct demand *demand,
+                      struct error *error);
+
+/* Simulates each row. Returns false only if the first, which is the baseline, fails. */
+bool compare_schedulers(struct compare_table *table, const struct flows *flows,
+                        struct error *error);

@@ -1,119 +1,160 @@
 #include "ocs/report/compare_report.h"
 
 #include <math.h>
-#include <string.h>
 
-#include "base/clock.h"
 #include "base/mem.h"
+#include "io/json_document.h"
 #include "io/text_table.h"
 #include "ocs/plural.h"
+#include "ocs/report/run_report.h"
 #include "plot/curves.h"
 
 struct column {
     const char *heading;
-    const char *key;
-    const char *inner_key; /* or NULL */
+    size_t offset; /* of the figure in a row */
+    bool is_integer;
     enum unit unit;
-    int digits; /* after the point of a plain number, and significant in any other */
+    int digits; /* after the point for a plain number, and significant ones for any other */
     bool is_drawn;
 };
 
-static const struct column day_column = {"day", "day_ns", NULL, UNIT_SECONDS, 6, false};
+#define INTEGER(member) offsetof(struct compare_row, member), true
+#define REAL(member) offsetof(struct compare_row, member), false
 
 static const struct column plan_columns[] = {
-    {"total", "total_ns", NULL, UNIT_SECONDS, 4, true},
-    {"bound", "lower_bound_ns", NULL, UNIT_SECONDS, 4, false},
-    {"ratio", "ratio", NULL, UNIT_PLAIN, 3, true},
-    {"days", "day_count", NULL, UNIT_PLAIN, 0, true},
-    {"duty cycle", "duty_cycle", NULL, UNIT_SHARE, 3, true},
-    {"utilization", "utilization", NULL, UNIT_SHARE, 3, false},
+    {"total", INTEGER(total), UNIT_SECONDS, 4, true},
+    {"bound", INTEGER(lower_bound), UNIT_SECONDS, 4, false},
+    {"ratio", REAL(ratio), UNIT_PLAIN, 3, true},
+    {"days", INTEGER(day_count), UNIT_PLAIN, 0, true},
+    {"duty cycle", REAL(duty_cycle), UNIT_SHARE, 3, true},
+    {"utilization", REAL(utilization), UNIT_SHARE, 3, false},
     {0},
 };
 
 static const struct column sim_columns[] = {
-    {"makespan", "makespan_s", NULL, UNIT_SECONDS, 4, false},
-    {"speed-up", "speedup", NULL, UNIT_PLAIN, 3, true},
-    {"mean fct", "fct_s", "mean", UNIT_SECONDS, 3, true},
-    {"p50 fct", "fct_s", "p50", UNIT_SECONDS, 3, false},
-    {"p99 fct", "fct_s", "p99", UNIT_SECONDS, 3, true},
-    {"utilization", "utilization", NULL, UNIT_SHARE, 3, false},
-    {"longest wait", "longest_wait_s", NULL, UNIT_SECONDS, 3, true},
+    {"makespan", REAL(sim.makespan), UNIT_SECONDS, 4, false},
+    {"speed-up", REAL(speedup), UNIT_PLAIN, 3, true},
+    {"mean fct", REAL(sim.fct.mean), UNIT_SECONDS, 3, true},
+    {"p50 fct", REAL(sim.fct.p50), UNIT_SECONDS, 3, false},
+    {"p99 fct", REAL(sim.fct.p99), UNIT_SECONDS, 3, true},
+    {"utilization", REAL(sim.utilization), UNIT_SHARE, 3, false},
+    {"longest wait", REAL(sim.longest_wait), UNIT_SECONDS, 3, true},
     {0},
 };
 
-static const struct column *columns_of(const json_t *comparison)
+/* Returns a time in seconds, and NAN for a run that failed. */
+static double figure_of(const struct compare_row *row, const struct column *column)
 {
-    const char *mode = json_string_value(json_object_get(comparison, "mode"));
-    return strcmp(mode, "sim") == 0 ? sim_columns : plan_columns;
-}
-
-/* Times are in seconds, and what is missing is no number. */
-static double figure_of(const json_t *result, const struct column *column)
-{
-    const json_t *value = json_object_get(result, column->key);
-    if (column->inner_key)
-        value = json_object_get(value, column->inner_key);
-    if (!json_is_number(value))
+    const void *figure = (const char *)row + column->offset;
+    if (row->failed)
         return NAN;
-    return json_number_value(value) / (strstr(column->key, "_ns") ? SECOND : 1);
+    if (!column->is_integer)
+        return *(const double *)figure;
+    return (double)*(const int64_t *)figure / (column->unit == UNIT_SECONDS ? SECOND : 1);
 }
 
-/* The caller frees it. */
-static char *name_of(const json_t *result)
+/* Returns 0 for a packet switch, and for a planner that the user gave no longest day. */
+static int64_t day_of(const struct compare_row *row)
 {
-    const char *algo = json_string_value(json_object_get(result, "algo"));
-    double ratio = json_number_value(json_object_get(result, "oversubscription"));
-    return strcmp(algo, "packet") == 0 ? mem_printf("packet %g:1", ratio) : mem_strdup(algo);
+    const struct optics *optics = &row->settings.optics;
+    if (row->settings.algo == ONLINE_PACKET)
+        return 0;
+    return row->settings.algo == ONLINE_PLANNED ? optics->day : optics_day(optics);
 }
 
-static void add_cell(struct buf *row, const json_t *result, const struct column *column)
+static double day_seconds(const struct compare_row *row)
 {
-    double figure = figure_of(result, column);
-    if (column->unit == UNIT_PLAIN && isfinite(figure))
-        buf_printf(row, "\t%.*f", column->digits, figure);
-    else
-        buf_printf(row, "\t%s", unit_format_to(figure, column->unit, column->digits).text);
+    return day_of(row) ? (double)day_of(row) / SECOND : NAN;
 }
 
-/* The lowest and highest of the days. Both are no number if no result has one. */
-static void find_days(const json_t *results, double *first, double *last)
+/* Finds the shortest and the longest day of all rows. Both are NAN if no row has one. */
+static void find_days(const struct compare_table *table, double *first, double *last)
 {
     *first = *last = NAN;
-    for (size_t i = 0; i < json_array_size(results); i++) {
-        *first = fmin(*first, figure_of(json_array_get(results, i), &day_column));
-        *last = fmax(*last, figure_of(json_array_get(results, i), &day_column));
+    for (size_t i = 0; i < table->count; i++) {
+        *first = fmin(*first, day_seconds(&table->rows[i]));
+        *last = fmax(*last, day_seconds(&table->rows[i]));
     }
 }
 
-void standings_write(struct buf *out, const json_t *comparison)
+/* The caller frees the name. */
+static char *name_of(const struct compare_row *row)
 {
-    const json_t *results = json_object_get(comparison, "results");
+    return row->settings.algo == ONLINE_PACKET
+               ? mem_printf("packet %g:1", row->settings.oversubscription)
+               : mem_strdup(online_algo_name(&row->settings));
+}
+
+static void add_cell(struct buf *line, double figure, enum unit unit, int digits)
+{
+    if (unit == UNIT_PLAIN && isfinite(figure))
+        buf_printf(line, "\t%.*f", digits, figure);
+    else
+        buf_printf(line, "\t%s", unit_format_to(figure, unit, digits).text);
+}
+
+void compare_report_text(struct buf *out, const struct compare_table *table)
+{
+    const struct column *columns = table->simulates ? sim_columns : plan_columns;
     double first = 0, last = 0;
-    find_days(results, &first, &last);
+    find_days(table, &first, &last);
     bool has_days = isfinite(first);
-    struct buf layout = {0}, row = {0};
+    struct buf layout = {0}, line = {0};
     buf_add_text(&layout, has_days ? "lr" : "l");
-    buf_add_text(&row, has_days ? "algorithm\tday" : "algorithm");
-    for (const struct column *column = columns_of(comparison); column->key; column++) {
+    buf_add_text(&line, has_days ? "algorithm\tday" : "algorithm");
+    for (const struct column *column = columns; column->heading; column++) {
         buf_add_byte(&layout, 'r');
-        buf_printf(&row, "\t%s", column->heading);
+        buf_printf(&line, "\t%s", column->heading);
     }
-    struct text_table table = {.layout = buf_text(&layout)};
-    text_table_add(&table, "%s", buf_text(&row));
-    for (size_t i = 0; i < json_array_size(results); i++) {
-        const json_t *result = json_array_get(results, i);
-        char *name = name_of(result);
-        row.size = 0;
+    struct text_table text = {.layout = buf_text(&layout)};
+    text_table_add(&text, "%s", buf_text(&line));
+    for (const struct compare_row *row = table->rows; row < table->rows + table->count; row++) {
+        char *name = name_of(row);
+        line.size = 0;
         if (has_days)
-            add_cell(&row, result, &day_column);
-        for (const struct column *column = columns_of(comparison); column->key; column++)
-            add_cell(&row, result, column);
-        text_table_add(&table, "%s%s", name, buf_text(&row));
+            add_cell(&line, day_seconds(row), UNIT_SECONDS, 6);
+        for (const struct column *column = columns; column->heading; column++)
+            add_cell(&line, figure_of(row, column), column->unit, column->digits);
+        text_table_add(&text, "%s%s", name, buf_text(&line));
         free(name);
     }
-    text_table_finish(&table, out);
+    text_table_finish(&text, out);
     buf_free(&layout);
-    buf_free(&row);
+    buf_free(&line);
+}
+
+static json_t *row_to_json(const struct compare_row *row, bool simulates)
+{
+    json_t *object = json_pack("{ss}", "algo", online_algo_name(&row->settings));
+    if (row->failed) {
+        json_object_set_new(object, "error", json_string(row->error.text));
+    } else if (simulates) {
+        run_report_add_simulation(object, &row->settings, &row->sim);
+        json_object_set_new(object, "speedup", json_real(row->speedup));
+    } else {
+        json_object_update_new(
+            object, json_pack("{sI sI sf sI sf sf}", "total_ns", (json_int_t)row->total,
+                              "lower_bound_ns", (json_int_t)row->lower_bound, "ratio", row->ratio,
+                              "day_count", (json_int_t)row->day_count, "duty_cycle",
+                              row->duty_cycle, "utilization", row->utilization));
+    }
+    json_object_set_new(object, "day_ns", day_of(row) ? json_integer(day_of(row)) : json_null());
+    return object;
+}
+
+void compare_report_json(struct buf *out, const struct compare_table *table)
+{
+    const struct optics *optics = &table->rows->settings.optics;
+    json_t *results = json_array();
+    for (size_t i = 0; i < table->count; i++)
+        json_array_append_new(results, row_to_json(&table->rows[i], table->simulates));
+    json_t *document =
+        json_pack("{ss ss si sI sI sI sb so}", "format", "ocs-compare/1", "mode",
+                  table->simulates ? "sim" : "plan", "ports", table->ports, "rate_bps",
+                  llround(optics->rate), "night_ns", (json_int_t)optics->night, "packet_rate_bps",
+                  llround(optics->packet_rate), "multicast", optics->multicast, "results", results);
+    json_document_write(out, document);
+    json_decref(document);
 }
 
 static void add_point(struct curves *curves, const char *name, double x, double y)
@@ -121,24 +162,24 @@ static void add_point(struct curves *curves, const char *name, double x, double 
     curves_add_point(curves, name, (struct curves_point){.x = x, .y = y, .low = y, .high = y});
 }
 
-static void draw_panel(struct curves *curves, const json_t *results, const struct column *column)
+/* In a sweep over the day's length, a row without a day becomes a level line. */
+static void draw_panel(struct curves *curves, const struct compare_table *table,
+                       const struct column *column)
 {
     double first = 0, last = 0;
-    find_days(results, &first, &last);
+    find_days(table, &first, &last);
     bool sweeps = first < last;
     curves_add_panel(curves,
                      &(struct curves_panel){.x = {sweeps ? "day" : NULL, UNIT_SECONDS},
                                             .y = {column->heading, column->unit},
                                             .style = sweeps ? CURVES_LINES : CURVES_POINTS});
-    for (size_t i = 0; i < json_array_size(results); i++) {
-        const json_t *result = json_array_get(results, i);
-        char *name = name_of(result);
-        double day = figure_of(result, &day_column);
-        double figure = figure_of(result, column);
+    for (const struct compare_row *row = table->rows; row < table->rows + table->count; row++) {
+        char *name = name_of(row);
+        double figure = figure_of(row, column);
         if (!sweeps) {
             add_point(curves, name, curves_place(curves, name), figure);
-        } else if (isfinite(day)) {
-            add_point(curves, name, day, figure);
+        } else if (day_of(row)) {
+            add_point(curves, name, day_seconds(row), figure);
         } else {
             add_point(curves, name, first, figure);
             add_point(curves, name, last, figure);
@@ -147,19 +188,19 @@ static void draw_panel(struct curves *curves, const json_t *results, const struc
     }
 }
 
-void standings_draw(struct buf *out, const json_t *comparison)
+void compare_report_svg(struct buf *out, const struct compare_table *table)
 {
-    double night = json_number_value(json_object_get(comparison, "night_ns")) / SECOND;
-    double rate = json_number_value(json_object_get(comparison, "rate_bps"));
-    json_int_t ports = json_integer_value(json_object_get(comparison, "ports"));
-    char *title = mem_printf("%s compared on %lld port%s at %sb/s, with nights of %s",
-                             columns_of(comparison) == sim_columns ? "Schedulers" : "Planners",
-                             ports, plural((uint64_t)ports), unit_format(rate, UNIT_PLAIN).text,
-                             unit_format(night, UNIT_SECONDS).text);
+    const struct optics *optics = &table->rows->settings.optics;
+    char *title =
+        mem_printf("%s compared on %u port%s at %sb/s, with nights of %s",
+                   table->simulates ? "Schedulers" : "Planners", table->ports, plural(table->ports),
+                   unit_format(round(optics->rate), UNIT_PLAIN).text,
+                   unit_format((double)optics->night / SECOND, UNIT_SECONDS).text);
     struct curves *curves = curves_create(title);
-    for (const struct column *column = columns_of(comparison); column->key; column++)
+    const struct column *columns = table->simulates ? sim_columns : plan_columns;
+    for (const struct column *column = columns; column->heading; column++)
         if (column->is_drawn)
-            draw_panel(curves, json_object_get(comparison, "results"), column);
+            draw_panel(curves, table, column);
     curves_finish(curves, 2, out);
     free(title);
 }

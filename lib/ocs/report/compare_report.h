@@ -1,11 +1,11 @@
-/* A comparison from contest.h, for people. Each function appends to `out`. */
+/* Prints the results of `ocs-sched compare`. Each function appends to `out`. */
 #pragma once
 
-#include <jansson.h>
-
 #include "base/buf.h"
+#include "ocs/report/compare.h"
 
-void standings_write(struct buf *out, const json_t *comparison);
+void compare_report_text(struct buf *out, const struct compare_table *table);
+void compare_report_json(struct buf *out, const struct compare_table *table);
 
-/* As SVG: each figure over the day's length, or over the algorithms if there is only one day. */
-void standings_draw(struct buf *out, const json_t *comparison);
+/* Plots the main figures against the day's length, or by algorithm if there is only one length. */
+void compare_report_svg(struct buf *out, const struct compare_table *table);

@@ -73,13 +73,13 @@ void picture_draw_demand(struct buf *out, const struct demand *demand)
            fmax(box.left + box.width + HEAT_KEY_WIDTH, DEMAND_WIDTH_MIN), box.top + box.height);
 }
 
-static void draw_subtitle(struct buf *out, const struct timeline *timeline, const char *algo)
+static void draw_subtitle(struct buf *out, const struct timeline *timeline)
 {
     const struct schedule *schedule = timeline->schedule;
     const struct optics *optics = &schedule->optics;
     struct buf text = {0};
-    if (algo)
-        buf_printf(&text, "%s; ", algo);
+    if (schedule->algo)
+        buf_printf(&text, "%s; ", schedule->algo);
     buf_printf(&text, "circuits of %sb/s; nights of %s", unit_format(optics->rate, UNIT_PLAIN).text,
                time_text(optics->night).text);
     if (optics->packet_rate)
@@ -97,11 +97,11 @@ static void draw_subtitle(struct buf *out, const struct timeline *timeline, cons
     buf_free(&text);
 }
 
-void picture_draw_schedule(struct buf *out, const struct timeline *timeline, const char *algo)
+void picture_draw_schedule(struct buf *out, const struct timeline *timeline)
 {
     const struct schedule *schedule = timeline->schedule;
     struct buf body = {0};
-    draw_subtitle(&body, timeline, algo);
+    draw_subtitle(&body, timeline);
     double bottom = timeline_draw(&body, timeline, BODY_Y);
     if (timeline->demand) {
         char *heading = describe_demand(timeline->demand);

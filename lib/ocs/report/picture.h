@@ -6,5 +6,5 @@
 /* A heat map, with a row for each sender. */
 void picture_draw_demand(struct buf *out, const struct demand *demand);
 
-/* A timeline, and below it the demand if that is given. `algo` may be NULL. */
-void picture_draw_schedule(struct buf *out, const struct timeline *timeline, const char *algo);
+/* A timeline, and below it the demand if that is given.  */
+void picture_draw_schedule(struct buf *out, const struct timeline *timeline);

@@ -63,8 +63,8 @@ static struct schedule *planned(enum algo algo, const struct demand *demand,
 {
     struct error error;
     struct verify_result result = {0};
-    struct schedule *schedule = algo_plan(algo, demand, optics, &error);
-    if (!schedule || !verify_schedule(schedule, NULL, demand, &result, &error))
+    struct schedule *schedule = algo_plan(algo, demand, optics, NULL, &error);
+    if (!schedule || !verify_schedule(schedule, demand, &result, &error))
         fail_msg("%s at %u ports: %s", algo_names[algo], demand->ports, error.text);
     schedule = mem_check(schedule); /* the analyser takes fail_msg() to return */
     if (!optics->multicast && !optics->packet_rate)
@@ -112,7 +112,7 @@ static void assert_refused(enum algo algo, const struct demand *demand, const st
                            const char *reason)
 {
     struct error error;
-    assert_null(algo_plan(algo, demand, optics, &error));
+    assert_null(algo_plan(algo, demand, optics, NULL, &error));
     assert_int_equal(error.status, STATUS_BAD_INPUT);
     assert_contains(error.text, reason);
 }
