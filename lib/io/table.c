@@ -20,6 +20,8 @@ struct preamble {
     struct buf text; /* the start of each line, and a newline */
     uint64_t lines[TABLE_PREAMBLE_MAX];
     size_t count;
+    bool is_open;      /* the last line ends within quotes */
+    size_t open_start; /* where in `text` the line with the opening quote starts */
 };
 
 void table_free(struct table *table)
@@ -48,7 +50,7 @@ static bool match_line(struct table *table, table_matcher *matches, void *contex
         table->row.separator = separators[i];
         if (separators[i] != CSV_BLANKS && span_find(line, separators[i]) == line.size)
             continue;
-        csv_split(&table->row, line);
+        table->is_open = !csv_split(&table->row, line);
         if (csv_width(&table->row) && matches(table, context))
             return true;
     }
@@ -80,6 +82,40 @@ static bool has_no_cells(struct span line)
     return !line.size;
 }
 
+static void add_to_preamble(struct preamble *preamble, const struct source *source)
+{
+    struct span line = source->text;
+    if (!preamble->is_open)
+        preamble->open_start = preamble->text.size;
+    for (size_t i = 0; i < line.size; i++)
+        preamble->is_open ^= line.data[i] == '"';
+    preamble->lines[preamble->count++] = source->line;
+    line.size = line.size < PREAMBLE_LINE_KEPT ? line.size : PREAMBLE_LINE_KEPT;
+    buf_add(&preamble->text, line);
+    buf_add_byte(&preamble->text, '\n');
+}
+
+/* A heading may have a line break in it. So this tries the current line as the end of a row that
+ * began at an open quote above it. If the row matches, its lines leave the preamble. */
+static bool match_joined_lines(struct table *table, struct preamble *preamble,
+                               table_matcher *matches, void *context)
+{
+    struct span line = table->source->text;
+    struct buf *joined = &table->row.joined;
+    if (!preamble->is_open || span_find(line, '"') == line.size)
+        return false;
+    joined->size = 0;
+    buf_add(joined, span_skip(buf_span(&preamble->text), preamble->open_start));
+    buf_add(joined, line);
+    table->source->text = buf_span(joined);
+    if (match_line(table, matches, context) && !table->is_open) {
+        preamble->text.size = preamble->open_start;
+        return true;
+    }
+    table->source->text = line;
+    return false;
+}
+
 bool table_find_start(struct table *table, table_matcher *matches, void *context)
 {
     struct source *source = table->source;
@@ -89,13 +125,11 @@ bool table_find_start(struct table *table, table_matcher *matches, void *context
         struct span line = source->text;
         if (source_is_comment(line) || has_no_cells(line)) {
             more = source_skip_line(source);
-        } else if (!(found = match_line(table, matches, context))) {
+        } else if (!(found = match_joined_lines(table, &preamble, matches, context) ||
+                             match_line(table, matches, context))) {
             if (preamble.count == TABLE_PREAMBLE_MAX)
                 break;
-            preamble.lines[preamble.count++] = source->line;
-            line.size = line.size < PREAMBLE_LINE_KEPT ? line.size : PREAMBLE_LINE_KEPT;
-            buf_add(&preamble.text, line);
-            buf_add_byte(&preamble.text, '\n');
+            add_to_preamble(&preamble, source);
             more = source_next_line(source);
         }
     }
@@ -149,32 +183,6 @@ void table_assume_header(struct table *table, const struct table_column *columns
         table->positions[column] = column < count ? column : CSV_ABSENT;
 }
 
-static struct span first_name(const struct table_column *column)
-{
-    return (struct span){column->names, strcspn(column->names, " ")};
-}
-
-bool table_take_header(struct table *table, const struct table_column *columns)
-{
-    const struct table_column *missing = find_missing(&table->row, columns);
-    if (missing)
-        return source_fail(table->source, "no column is called %.*s",
-                           SPAN_BRIEF(first_name(missing)));
-    table_assume_header(table, columns, 0);
-    table->width = table->row.count;
-    table->header_count++;
-    for (size_t i = 0; i < table->width; i++) {
-        size_t column = table_find_column(columns, table->row.cells[i]);
-        if (column == CSV_ABSENT)
-            continue;
-        if (table->positions[column] != CSV_ABSENT)
-            return source_fail(table->source, "two columns are for %.*s; rename one",
-                               SPAN_BRIEF(first_name(&columns[column])));
-        table->positions[column] = i;
-    }
-    return true;
-}
-
 static size_t count_separators(const struct table *table)
 {
     struct span line = table->source->text;
@@ -208,6 +216,35 @@ static bool split_long_row(struct table *table)
                                        "looks like another row");
     }
     return source_fail(source, "a quote is never closed");
+}
+
+static struct span first_name(const struct table_column *column)
+{
+    return (struct span){column->names, strcspn(column->names, " ")};
+}
+
+bool table_take_header(struct table *table, const struct table_column *columns)
+{
+    if (table->is_open && !split_long_row(table))
+        return false;
+    table->is_open = false;
+    const struct table_column *missing = find_missing(&table->row, columns);
+    if (missing)
+        return source_fail(table->source, "no column is called %.*s",
+                           SPAN_BRIEF(first_name(missing)));
+    table_assume_header(table, columns, 0);
+    table->width = table->row.count;
+    table->header_count++;
+    for (size_t i = 0; i < table->width; i++) {
+        size_t column = table_find_column(columns, table->row.cells[i]);
+        if (column == CSV_ABSENT)
+            continue;
+        if (table->positions[column] != CSV_ABSENT)
+            return source_fail(table->source, "two columns are for %.*s; rename one",
+                               SPAN_BRIEF(first_name(&columns[column])));
+        table->positions[column] = i;
+    }
+    return true;
 }
 
 static bool fills_needed_columns(const struct table *table)

@@ -39,6 +39,7 @@ struct table {
     uint64_t assumed_line; /* where a number such as 1.500 was first taken for a fraction */
     struct buf number;
     bool has_warned_of_comment;
+    bool is_open;     /* the start's line ends within quotes */
     char line_ending; /* of the start */
 };
 

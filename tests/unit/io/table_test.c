@@ -66,6 +66,10 @@ TEST(a_quoted_cell_may_span_lines)
     expect_table("name,time_s\r\n\"a\r\n\r\n#b\",1\r\n", "a\n\n#b=1 ");
     expect_table("name,time_s\r\"a\rb\",1\r", "a\nb=1 ");
     expect_table("name,time_s\n\"a\rb\",1\n", "a\rb=1 ");
+    expect_table("name,\"x\n1\",time_s\na,0,1\n", "a=1 ");
+    expect_table("\"x\ny\",\"x\ny\nz\",name,time_s\n0,0,a,1\n", "a=1 ");
+    expect_table("name,time_s,\"x\ny\"\na,1\n", "a=1 ");
+    expect_table("A 19\" rack\n\"name\",time_s\na,1\n", "a=1 ");
     expect_table("name,time_s\n\"a,1\nb\n", "test:2: a quote is n");
 }
 
