@@ -16,7 +16,7 @@
 #include "net/cpu.h"
 #include "run.h"
 
-/* It lasts as long as the program, whose arguments and environment may point into it. */
+/* This lasts as long as the program, whose arguments and environment may point into it. */
 static struct {
     struct stored_job job;
     struct store_submission submission;
@@ -64,7 +64,7 @@ static bool may_continue(bool reruns_failures, struct error *error)
     return may;
 }
 
-/* Becomes the command that started the job. */
+/* Restores the arguments, environment and directory with which the job was submitted. */
 static bool continue_job(struct run *run, const char *state_dir, struct error *error)
 {
     bool reruns_failures = run->settings->job.records.log_mode == JOBLOG_RESUME_FAILED;
@@ -127,7 +127,7 @@ static bool print_id_and_detach(struct daemon *daemon, const char *directory, st
     return gone;
 }
 
-/* After a signal this does not get as far as the end, which leaves the job interrupted. */
+/* A signal ends the process before end.json is written, which leaves the job interrupted. */
 static enum status run_to_the_end(struct run *run)
 {
     static const enum store_state states[] = {STORE_SUCCEEDED, STORE_FAILED, STORE_ABORTED,
@@ -144,7 +144,7 @@ static enum status run_to_the_end(struct run *run)
     enum status status = program_finish(run_tasks(run));
     enum store_state state = run->outcome.cancelled ? STORE_CANCELLED : states[status];
     if (state == STORE_FAILED &&
-        !store_has(&own.job, "journal")) /* another job has, and may be mended */
+        !store_has(&own.job, "journal")) /* a job of --after has failed, and may be continued */
         state = STORE_ABORTED;
     fdatasync(STDOUT_FILENO); /* these hold the summary and the cause of an error */
     fdatasync(STDERR_FILENO);

@@ -12,10 +12,10 @@
 #include "io/json_document.h"
 #include "io/text_table.h"
 
-/* Its tasks have a second to end, and its word may take a while to cross NFS. */
+/* A job's tasks have a second to end, and NFS may take a minute to show the cancel file. */
 #define CANCEL_TIMEOUT (90 * SECOND)
 
-/* What is done to one job. */
+/* The state of an action on one job. */
 struct visit {
     const struct settings *settings;
     struct stored_job job;

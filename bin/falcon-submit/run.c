@@ -14,8 +14,7 @@
 #include "io/inherit.h"
 #include "io/json_document.h"
 
-/* Those that have succeeded are struck off now, as they may be pruned once --detach has returned.
- */
+/* Jobs that have succeeded are removed from `after` now, as they may be pruned after --detach. */
 static bool find_jobs(const char *state_dir, struct buf *after, struct error *error)
 {
     struct buf pending = {0};
@@ -125,9 +124,9 @@ void run_free(struct run *run)
     free(run->state_dir);
 }
 
-/* Adds the job to `pending` if it still runs. False if it has ended without success. */
-static bool look_at_job(const char *state_dir, struct span id, struct buf *pending,
-                        struct error *error)
+/* Adds the job to `pending` if it still runs. Returns false if it has ended without success. */
+static bool check_job(const char *state_dir, struct span id, struct buf *pending,
+                      struct error *error)
 {
     struct stored_job job;
     struct store_report report = {0};
@@ -155,7 +154,7 @@ static void watch_jobs(const struct run *run, struct waiting *waiting)
     }
 }
 
-/* All at once, as one that has succeeded may be pruned while another runs. */
+/* Waits for all the jobs together, as one that has succeeded may be pruned while another runs. */
 static bool await_jobs(struct run *run, struct error *error)
 {
     const char *cancel_path = run->settings->job.cancel_path;
@@ -169,7 +168,7 @@ static bool await_jobs(struct run *run, struct error *error)
     while (fine && after->size) {
         struct buf pending = {0};
         for (struct span ids = buf_span(after), id; fine && words_next(&ids, &id);)
-            fine = look_at_job(run->state_dir, id, &pending, error);
+            fine = check_job(run->state_dir, id, &pending, error);
         buf_free(after);
         *after = pending;
         if (fine && after->size)
@@ -181,7 +180,7 @@ static bool await_jobs(struct run *run, struct error *error)
     return fine;
 }
 
-/* What every task inherits. The message points into `environment`. */
+/* Returns the JOB message, with what every task inherits. It points into `environment`. */
 static struct message describe_job(const struct run *run, struct buf *environment)
 {
     const struct settings *settings = run->settings;

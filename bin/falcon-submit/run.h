@@ -1,4 +1,4 @@
-/* Running a job in this process, in the foreground or not. */
+/* Prepares a job and runs it in this process, whether in the foreground or detached. */
 #pragma once
 
 #include "falcon/submit/detached/store_files.h"
@@ -13,11 +13,12 @@ struct run {
     struct job_outcome outcome;
 };
 
-/* Does what can fail before any task: finds the switch and the key, takes the --unique name, and
- * sees that the jobs of --after exist. It takes the input unless one of them must be waited for. */
+/* Does what can fail before any task runs: finds the switch and the key, takes the --unique name,
+ * and checks that the jobs of --after exist. It opens the input unless one of them must be waited
+ * for. */
 bool run_prepare(struct run *run, struct error *error);
 void run_free(struct run *run);
 
-/* Waits for the jobs of --after, takes the input, and runs the tasks. Reports any error, and
- * returns the exit status. After a signal, it dies by that. */
+/* Waits for the jobs of --after, opens the input, and runs the tasks. Reports any error, and
+ * returns the exit status. After a signal, the process dies by that signal. */
 enum status run_tasks(struct run *run);

@@ -1,4 +1,4 @@
-/* What the command line asks of falcon-submit. */
+/* Parses and checks the command line of falcon-submit. */
 #pragma once
 
 #include "falcon/submit/job.h"

@@ -1,4 +1,5 @@
-/* Falcon's function tasks: writing them, and submitting them. See falcon(3). */
+/* The public interface of libfalcon: how to write a function task, and how to submit calls of one
+ * from a program. See falcon(3). */
 #ifndef FALCON_H
 #define FALCON_H
 
@@ -19,21 +20,21 @@ struct falcon_call {
     size_t argument_size;
     char *result;                  /* room for FALCON_RESULT_MAX bytes */
     size_t result_size;            /* 0 until the function sets it */
-    const volatile int *cancelled; /* not 0 once nobody waits for the result */
+    const volatile int *cancelled; /* nonzero once nobody waits for the result */
 };
 
-/* The function never blocks, and returns within microseconds. It then runs without a thread
- * of its own. */
+/* Marks a function that never blocks, and returns within microseconds. It runs without a thread of
+ * its own. */
 enum { FALCON_QUICK = 1 };
 
 struct falcon_function {
     const char *name;
-    /* Returns 0, or 1 to 255 with the reason as its result. Several threads may be in it. */
+    /* Returns 0, or 1 to 255 with the reason as its result. Several threads may call it at once. */
     int (*run)(struct falcon_call *call);
     unsigned flags;
 };
 
-extern const struct falcon_function falcon_functions[]; /* up to one with no name */
+extern const struct falcon_function falcon_functions[]; /* ends with an entry that has no name */
 
 /* A program that submits links -lfalcon. Each `struct falcon` is a job, for one thread at a time.
  * The functions that return int give -1 on failure, which falcon_error() describes. */
@@ -51,7 +52,7 @@ struct falcon_result {
     int64_t run_ns;
 };
 
-/* `options` are KEY=VALUE, up to a NULL, and may be NULL. Returns NULL on failure. */
+/* `options` is NULL, or a list of KEY=VALUE that ends with NULL. Returns NULL on failure. */
 struct falcon *falcon_open(const char *const *options);
 
 /* Abandons the tasks that have no result yet. */
@@ -67,14 +68,14 @@ int falcon_submit(struct falcon *job, uint64_t id, const char *function, const v
                   size_t size);
 int falcon_flush(struct falcon *job);
 
-/* Returns 1 and a result, which lasts until the next call; or 0 if none came in `timeout_ns`. With
- * a negative timeout it waits for as long as any task is left. */
+/* Returns 1 and a result, which lasts until the next call, or 0 if none came within `timeout_ns`.
+ * With a negative timeout it waits for as long as any task is left. */
 int falcon_next(struct falcon *job, int64_t timeout_ns, const struct falcon_result **result);
 
-/* Why this thread's last call failed. */
+/* Returns why this thread's last call failed. */
 const char *falcon_error(void);
 
-/* What holds the job up, such as a tag that no executor provides, if that is news; or NULL. */
+/* Returns the latest warning, such as that no executor provides a tag, or NULL if none is new. */
 const char *falcon_notice(struct falcon *job);
 
 #pragma GCC visibility pop

@@ -28,7 +28,7 @@ struct segment {
 STAILQ_HEAD(segment_queue, segment);
 
 struct world_socket {
-    struct connection base; /* first, so that one leads to the other */
+    struct connection base; /* first, so that a pointer to it can be cast */
     struct world *world;
     size_t host;
     size_t remote;

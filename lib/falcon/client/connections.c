@@ -8,14 +8,14 @@
 #include "falcon/core/for_each.h"
 #include "io/file.h"
 
-/* Callers that have not proved themselves. The oldest makes way, so idle strangers starve nobody.
- */
+/* The limit on unauthenticated peers. The oldest is dropped, so idle ones cannot lock others
+ * out. */
 enum { HANDSHAKES_MAX = 512 };
 
 enum { KEEPALIVES_PER_LEASE = 8, KEEPALIVE_MAX_S = 10 };
 
 struct tcp_connection {
-    struct connection base; /* first, so that one leads to the other */
+    struct connection base; /* first, so that a pointer to it can be cast */
     struct connections *connections;
     struct stream *stream; /* NULL if the dial has failed at once */
     int failure;

@@ -1,4 +1,5 @@
-/* The TCP connections between executors and submitters, as the transport of their sessions. */
+/* The TCP connections between executors and submitters: listening, dialling, and the `struct
+ * transport` through which sessions send. */
 #pragma once
 
 #include "falcon/core/session.h"
@@ -12,7 +13,7 @@ struct connections_handlers {
     /* The connection is freed afterwards. */
     void (*ended)(void *context, struct connection *connection, enum connection_end end,
                   const char *reason);
-    /* A call cannot be taken for want of descriptors, as errno says. */
+    /* A connection cannot be accepted for lack of descriptors. errno has the cause. */
     void (*no_room)(void *context);
 };
 
@@ -23,24 +24,24 @@ struct connections;
 struct connections *connections_create(struct loop *loop,
                                        const struct connections_handlers *handlers, void *context);
 
-/* Closes those that are left. */
+/* Closes the connections that are left. */
 void connections_destroy(struct connections *connections);
 
-/* For a submitter. Its host shows each caller that it lives several times within `lease_ns`. */
+/* Listens, for a submitter. Its kernel sends each peer several keepalives within `lease_ns`. */
 bool connections_listen(struct connections *connections, struct address local,
                         struct channel_terms terms, int64_t lease_ns, struct error *error);
 struct address connections_address(const struct connections *connections);
 
-/* Stops reading messages, or goes on. */
+/* Stops or resumes reading messages. */
 void connections_pause(struct connections *connections, bool paused);
 
-/* For an executor. A failure is told to `ended`. */
+/* Connects, for an executor. A failure is reported to `ended`. */
 struct connection *connections_dial(struct connections *connections, struct address remote,
                                     const struct channel_terms *terms);
 
 /* Sends the lazy messages now. */
 void connections_flush(struct connections *connections);
 
-/* As stream_confirm() and stream_is_delivered(). */
+/* These call stream_confirm() and stream_is_delivered(). */
 int64_t connection_confirm(struct connection *connection, int64_t now);
 bool connection_is_delivered(const struct connection *connection);

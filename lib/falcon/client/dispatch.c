@@ -10,7 +10,7 @@
 #include "falcon/client/local.h"
 #include "falcon/core/lease.h"
 
-/* Time to restart a switch by hand, or to reboot its host. */
+/* This is time enough to restart a switch by hand, or to reboot its host. */
 #define SWITCH_TIMEOUT (300 * SECOND)
 #define NO_EXECUTOR_WARNING (5 * SECOND)
 
@@ -25,11 +25,11 @@ struct dispatch {
     struct attempts attempts;
     struct submitter_sessions *sessions;
     bool paused;
-    int64_t waiting_since; /* when a task was last added to none */
+    int64_t waiting_since; /* when the queue timeout began to count */
     bool has_preferences;
-    int64_t dated_at; /* when the calendar was last read */
+    int64_t dated_at; /* when the wall clock was last read */
 
-    /* Each is said once. */
+    /* Each warning is given once. */
     bool warned_silent;
     bool warned_idle;
     bool warned_unreachable;
@@ -143,8 +143,8 @@ static bool start(struct dispatch *dispatch, struct loop *loop, struct error *er
             return false;
         target = local_switch(dispatch->local);
     }
-    /* Private slots are their own limit, and keep busier with tasks queued. One at a time is still
-     * enforced here, which keeps the order too. */
+    /* A private executor's slots enforce the limit, and stay busier with tasks queued. A limit of 1
+     * is still enforced here, which also keeps the tasks in order. */
     bool limited = options->limit == 1 || (options->limit && !dispatch->local);
     dispatch->limit = limited ? options->limit : SIZE_MAX;
 
@@ -237,8 +237,7 @@ void dispatch_close(struct dispatch *dispatch)
 
 void dispatch_pause(struct dispatch *dispatch, bool paused)
 {
-    if (paused ||
-        dispatch->paused) /* no claim is read meanwhile, which is not the cluster's fault */
+    if (paused || dispatch->paused) /* a pause is not the cluster's fault */
         dispatch->waiting_since = clock_now();
     dispatch->paused = paused;
     submitter_sessions_pause(dispatch->sessions, paused);

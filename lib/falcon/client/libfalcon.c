@@ -1,4 +1,4 @@
-/* libfalcon: a job of function tasks, whose loop turns only within the caller's calls. */
+/* Implements falcon/falcon.h. The job's event loop runs only within the caller's calls. */
 
 #include <string.h>
 #include <sys/param.h>
@@ -10,10 +10,11 @@
 #include "falcon/falcon.h"
 #include "net/devargs.h"
 
-/* So that the cluster works on some tasks while the caller makes more. */
+/* Tasks are sent in batches of this size, so the cluster works on some while the caller makes
+ * more. */
 enum { FLUSH_EVERY = 16 * WIRE_FULL_LIST_MAX };
 
-/* Waking takes longer than a short call's whole way. So a caller whose last result came within
+/* Waking takes longer than a short call's round trip. So a caller whose last result came within
  * this time spins for the next, and one whose tasks are longer does not. */
 #define QUICK_WAIT (200 * MICROSECOND)
 
@@ -21,7 +22,7 @@ enum { FLUSH_EVERY = 16 * WIRE_FULL_LIST_MAX };
 #define LONG_ABSENCE MILLISECOND
 
 struct request {
-    struct task task; /* first, so that one leads to the other */
+    struct task task; /* first, so that a pointer to it can be cast */
     uint64_t id;
     const char *node;
     size_t size;
@@ -48,7 +49,7 @@ struct falcon {
     bool has_notice;
 };
 
-/* What falcon_open() is told, beside what a dispatch takes. */
+/* The options of falcon_open() that say where to find the switch. */
 struct locations {
     const char *state_dir;
     const char *named_switch;
@@ -203,7 +204,7 @@ int falcon_place(struct falcon *job, int priority, const char *const *prefer,
     return 0;
 }
 
-/* A spare one keeps its buffers. */
+/* A request that is used again keeps its buffers. */
 static struct request *make_request(struct falcon *job)
 {
     struct task *task = TAILQ_FIRST(&job->spare);

@@ -5,11 +5,11 @@
 #include "net/ethdev_udp.h"
 #include "net/interface.h"
 
-/* A client's own lists have other tickets. */
+/* The submitter's lists never have this ticket. */
 enum { PROBE_TICKET = 0 };
 
-/* Each switch has a socket of its own, as one with several addresses may answer from any. On a
- * DPDK device they share the first, which only keeps others from taking its port. */
+/* Each switch gets a socket of its own, as a switch with several addresses may answer from any.
+ * With a DPDK device there is one socket, which only reserves the UDP port. */
 struct endpoint {
     struct link *link;
     struct address address;
@@ -29,7 +29,7 @@ struct link {
     void *context;
     bool answered;
     struct loop_timer version_probe;
-    unsigned other_version; /* that the switch has answered in, or 0 */
+    unsigned other_version; /* the switch's version if it differs, or 0 */
 };
 
 static const struct endpoint *current(const struct link *link)
@@ -109,7 +109,8 @@ static void probe(void *context)
     loop_set_timer(link->loop, &link->probe, clock_now() + STANDBY_PROBE_PERIOD, probe, link);
 }
 
-/* A switch of version 1 drops our packets without a word, but answers an empty list of its own. */
+/* A switch of version 1 silently drops newer packets, but answers an empty list in its own
+ * version. */
 static void probe_version(void *context)
 {
     const struct link *link = context;

@@ -17,7 +17,7 @@
 
 #define START_TIMEOUT (60 * SECOND)
 
-/* `socket_fd` is the other end of the child's stdin and stdout. Each sees the other go when it
+/* `socket_fd` is connected to the child's stdin and stdout. Each side sees it close as the other
  * ends. */
 struct child {
     struct loop *loop;
@@ -43,7 +43,8 @@ static void on_child_gone(void *context)
     child->died = true;
 }
 
-/* In a group of its own, so that Ctrl-C reaches only the submitter, which ends things in order. */
+/* The child gets its own process group, so Ctrl-C reaches only the submitter, which then ends
+ * it. */
 static int spawn(const char *path, char *const *argv, int socket_fd, pid_t *pid)
 {
     posix_spawn_file_actions_t actions;

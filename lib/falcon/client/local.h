@@ -1,5 +1,5 @@
-/* A private switch and executor for one job: falcon-swctl and falcon-exec, run from the directory
- * of this program. They stop when this program does, however it ends. */
+/* Starts a private switch and executor for a local job, by running falcon-swctl and falcon-exec
+ * from the directory of this program. They stop when this program does, however it ends. */
 #pragma once
 
 #include "base/buf.h"
@@ -8,8 +8,8 @@
 
 struct local;
 
-/* Returns once the switch answers. With 0 `slots`, the executor has its default number.
- * `plugins` is a list of words, and must last. */
+/* Returns once the switch listens, or NULL on failure. With 0 `slots`, the executor has its default
+ * number. `plugins` is a list of words, and must outlive the result. */
 struct local *local_start(struct loop *loop, uint16_t slots, struct span plugins,
                           struct error *error);
 
@@ -18,6 +18,6 @@ void local_stop(struct local *local);
 
 struct state_dir_switch local_switch(const struct local *local);
 
-/* False once either has died. But an executor with plug-ins, which may crash it, is started again
- * if it has lived until `last_start`, when a task last started. */
+/* Returns false once either has died. Plug-ins may crash an executor, so one that has them is
+ * restarted, provided that it had started a task: `last_start` is when a task last started. */
 bool local_check(struct local *local, int64_t last_start, struct error *error);

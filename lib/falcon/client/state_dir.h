@@ -1,20 +1,21 @@
-/* The state directory, and how programs find their switch. */
+/* The state directory, and the search for the switch that a client should use. See
+ * falcon-state(5). */
 #pragma once
 
 #include "falcon/core/standby.h"
 #include "falcon/proto/key.h"
 #include "net/address.h"
 
-/* $FALCON_DIR or its default, as an absolute path. The caller frees it. */
+/* Returns $FALCON_DIR or its default as an absolute path, which the caller frees, or NULL. */
 char *state_dir_path(struct error *error);
 
-/* This host's name. */
+/* Returns this host's name. */
 const char *state_dir_host(void);
 
-/* The directory for this host's switch, or the file `name` in it. The caller frees the path. */
+/* Returns the directory of this host's switch, or the file `name` in it. The caller frees it. */
 char *state_dir_switch_path(const char *state_dir, const char *name);
 
-/* Notes that a switch was started on this host, or that it was stopped. */
+/* These write, remove and look for the record that a switch was started on this host. */
 bool state_dir_record_switch(const char *state_dir, struct address address, struct error *error);
 void state_dir_forget_switch(const char *state_dir);
 bool state_dir_has_switch(const char *state_dir);
@@ -29,15 +30,15 @@ struct state_dir_switch {
     uint32_t dpdk_source;  /* this host's IP address on it; 0 leaves the choice to the kernel */
 };
 
-/* Takes the first of `option`, which may be NULL, $FALCON_SWITCH, config.json and the record. The
- * way there is from $FALCON_DPDK_PORT and $FALCON_DPDK_SOURCE. */
+/* Finds the switch in the first of `option`, which may be NULL, $FALCON_SWITCH, config.json and the
+ * record. The DPDK device comes from $FALCON_DPDK_PORT and $FALCON_DPDK_SOURCE. */
 bool state_dir_find_switch(const char *state_dir, const char *option,
                            struct state_dir_switch *found, struct error *error);
 
-/* The same with the key, for a client that cannot do without a switch. `state_dir` is NULL for the
- * usual one. `advice` says how else to name a switch, as in "with --switch". */
+/* Does the same, but fails if there is no switch, and also loads the key. `state_dir` is NULL for
+ * the default. `advice` says how else to name a switch, as in "with --switch". */
 bool state_dir_require_switch(const char *state_dir, const char *option, const char *advice,
                               struct state_dir_switch *found, struct key *key, struct error *error);
 
-/* Whether state_dir_find_switch() finds the switch that was started on this host. */
+/* Returns whether state_dir_find_switch() finds the switch that was started on this host. */
 bool state_dir_finds_own_switch(const char *state_dir, const char *option);

@@ -134,8 +134,8 @@ static void end_interrupted(struct attempts *attempts, struct task *task, const 
     requeue(attempts, task);
 }
 
-/* The start is by the executor's calendar. Where that is wrong, it is still known to lie between
- * the submission and the result. */
+/* The executor states the start by its own wall clock. In case that clock is wrong, the start is
+ * clamped to lie between the submission and the result. */
 static void correct_start(const struct attempts *attempts, struct task *task,
                           const struct attempts_outcome *outcome)
 {

@@ -12,8 +12,8 @@
 /* A parked request that even a sweep has not answered is lost. */
 #define PARKED_MAX (WIRE_SWEEP_PERIOD + SECOND / 2)
 
-/* A deep queue answers a request all at once. The least fits a socket's default buffer, and more
- * than the most gains nothing. */
+/* A deep queue answers a request with a burst of packets. BURST_MIN fits a socket's default buffer,
+ * and more than BURST_MAX gains nothing. */
 enum { BURST_MIN = 128, BURST_MAX = 512 };
 
 struct request {
@@ -163,7 +163,7 @@ static void note_answer(struct executor *executor, int64_t now, const struct wir
     uint16_t wanted = MIN(request->wanted, packet->count);
     if (packet->op == WIRE_EXPIRED || wanted == 0) {
         forget(executor, request);
-        if (packet->op == WIRE_EXPIRED) /* a sweep takes them all, and one request replaces them */
+        if (packet->op == WIRE_EXPIRED) /* a sweep expires all, and one request replaces them */
             forget_overdue(executor, &executor->parked, NEVER);
         return;
     }
@@ -234,7 +234,8 @@ void executor_vacate(struct executor *executor)
 void executor_release(struct executor *executor, const struct wire_task *task,
                       enum wire_status status)
 {
-    /* The submitter has had a result or given a refusal, and need not be woken to hear of it. */
+    /* The submitter already knows these outcomes. With port 0 the switch does not wake it for
+     * them. */
     struct wire_task done = *task;
     if (status == WIRE_RAN || status == WIRE_REFUSED)
         done.home.port = 0;
@@ -315,7 +316,7 @@ bool executor_poll(struct executor *executor, int64_t now, struct wire_packet *p
         return false;
     wire_clear(packet, WIRE_REQUEST);
     executor_add_request(executor, now, packet);
-    if (executor->completion_count) { /* the request rides on it */
+    if (executor->completion_count) { /* piggyback the request on a completion */
         const struct completion *last = &executor->completions[--executor->completion_count];
         packet->op = WIRE_COMPLETE;
         packet->status = last->status;

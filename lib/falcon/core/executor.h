@@ -1,15 +1,15 @@
-/* An executor's dealings with the switch: it keeps a request standing for every free slot, whatever
- * is lost on the way. Does no I/O and reads no clock. */
+/* The executor's side of the datagram protocol. It keeps a request in the switch for every free
+ * slot, and resends those that are lost. It does no I/O and reads no clock. */
 #pragma once
 
 #include "falcon/proto/wire.h"
 
 struct executor;
 
-/* `reserve` more tasks than `slots` are fetched, which hides the time that the switch takes. It
- * must be 0 unless this is the switch's only executor, or a task could wait here while another is
- * free. `first_ticket` should be random, so that answers meant for an earlier process are not
- * mistaken. */
+/* The executor prefetches `reserve` tasks beyond its `slots`, which hides the switch's latency.
+ * That must be 0 unless it is the switch's only executor, or a task could wait here while another
+ * executor is free. `first_ticket` should be random, so that answers to an earlier process do not
+ * match. */
 struct executor *executor_create(uint16_t slots, uint16_t reserve, uint32_t first_ticket);
 void executor_destroy(struct executor *executor);
 
@@ -25,7 +25,7 @@ bool executor_take(struct executor *executor, struct wire_task *task);
 void executor_release(struct executor *executor, const struct wire_task *task,
                       enum wire_status status);
 
-/* Of the task last taken, until the next executor_receive(). NULL if it has none. */
+/* Returns the last taken task's detail, or NULL. It is valid until the next executor_receive(). */
 const struct wire_detail *executor_detail(const struct executor *executor);
 
 /* Takes a slot, if one is free, for a task that does not come from the switch. */
@@ -34,7 +34,7 @@ bool executor_occupy(struct executor *executor);
 /* Frees a slot, and sends no completion. */
 void executor_vacate(struct executor *executor);
 
-/* Has a request for the slots that are free ride on a completion. */
+/* Piggybacks a request for the free slots on a completion. */
 void executor_add_request(struct executor *executor, int64_t now, struct wire_packet *completion);
 
 /* Withdraws the standing requests, and takes no more tasks. */
@@ -49,6 +49,6 @@ uint64_t executor_tasks_taken(const struct executor *executor);
 bool executor_poll(struct executor *executor, int64_t now, struct wire_packet *packet);
 int64_t executor_deadline(const struct executor *executor);
 
-/* Whether a request is on its way, and for how long the switch has owed an answer. */
+/* These return whether a request is unanswered, and for how long the switch has owed an answer. */
 bool executor_is_asking(const struct executor *executor);
 int64_t executor_silence(const struct executor *executor, int64_t now);

@@ -7,8 +7,9 @@
 #include "falcon/core/executor_batches.h"
 #include "falcon/proto/diagnostic.h"
 
-/* A submitter that is suspended may hold a slot this long, and less if several are. Until it is
- * heard from again, its tasks are then turned away at once. One that is merely slow gets longer. */
+/* A claim holds its slot for this long without an answer, and less if several submitters are
+ * silent. The submitter's tasks are then refused at once until it is heard from. One that turns out
+ * to be merely slow gets a longer timeout. */
 #define CLAIM_TIMEOUT_FIRST (100 * MILLISECOND)
 #define CLAIM_TIMEOUT_MIN (5 * MILLISECOND)
 #define CLAIM_TIMEOUT_MAX (3 * SECOND)
@@ -16,14 +17,14 @@
 /* A submitter that has not completed the handshake by then is told that it cannot be reached. */
 #define UNREACHABLE_AFTER (3 * SECOND)
 
-/* A refused slot stays unused no longer than the first, and than the second while other jobs have
- * work for it. */
+/* A submitter can have a refused slot left unused for at most HOLD_BACK_MAX, or for
+ * HOLD_BACK_IF_WANTED while other jobs have work for it. */
 #define HOLD_BACK_MAX SECOND
 #define HOLD_BACK_IF_WANTED MILLISECOND
 
 #define NO_ROOM_HOLD (250 * MILLISECOND)
 
-/* Calls are held in batches. */
+/* HOLD messages are delayed by this much, so that several are sent together. */
 #define HOLD_PERIOD (10 * MILLISECOND)
 
 enum { UNACKNOWLEDGED_MAX = 2 << 20 };
@@ -90,7 +91,7 @@ static void set_stalled(struct executor_sessions *sessions, struct executor_sess
     session->is_stalled = is_stalled;
 }
 
-/* A private executor has nobody else to give its slots to. */
+/* Sets the timeout for claims. A private executor has none, as no other job wants its slots. */
 static void await_answer(struct executor_sessions *sessions, struct executor_session *session)
 {
     int64_t share = session->claim_timeout / (int64_t)(1 + sessions->stalled);
@@ -208,7 +209,7 @@ static void on_grant(struct executor_sessions *sessions, struct executor_session
                      const struct message *grant)
 {
     struct execution *execution = take_answered(session, grant->serial);
-    if (!execution && executor_occupy(sessions->setup.executor)) { /* it comes late */
+    if (!execution && executor_occupy(sessions->setup.executor)) { /* a late grant */
         execution = add(sessions, session,
                         &(struct wire_task){.job = session->job_id, .serial = grant->serial},
                         &session->running);
@@ -226,7 +227,7 @@ static void on_grant(struct executor_sessions *sessions, struct executor_session
     sessions->setup.host->start(sessions->setup.context, execution, &session->job, grant);
 }
 
-/* Tells the submitter of the calls that are due by `time`. */
+/* Sends a HOLD for each unclaimed call whose deadline is at or before `time`. */
 static void hold_calls(struct executor_sessions *sessions, struct executor_session *session,
                        int64_t time)
 {
@@ -240,8 +241,8 @@ static void hold_calls(struct executor_sessions *sessions, struct executor_sessi
     }
 }
 
-/* Once it has the answer, the submitter knows of every call that has started here, and no copy of
- * the fenced ones will. */
+/* Answers a fence. The submitter then knows of every call that has started here, and no copy of a
+ * fenced call will start. */
 static void on_fence(struct executor_sessions *sessions, struct executor_session *session,
                      const struct message *fence)
 {
@@ -339,7 +340,7 @@ void claims_cancel(struct executor_sessions *sessions, struct executor_session *
     }
 }
 
-/* The session to which an execution reports, or NULL if it was cancelled. */
+/* Returns the session to which an execution reports, or NULL if it was cancelled. */
 static struct executor_session *listener_of(const struct execution *execution)
 {
     struct executor_session *session = execution->session;
@@ -365,7 +366,8 @@ void execution_write(const struct execution *execution, int fd, struct span data
                                                           .data = data});
 }
 
-/* What ends after its lease may have been killed by the watchdog, so its result is not its own. */
+/* A task that ends after its lease may have been killed by the watchdog, so its result is
+ * dropped. */
 static bool is_wanted(const struct executor_sessions *sessions, const struct execution *execution)
 {
     const struct executor_session *session = listener_of(execution);

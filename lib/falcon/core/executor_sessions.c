@@ -10,10 +10,10 @@
 #define HANDSHAKE_WARNING (3 * SECOND)
 #define HANDSHAKE_TIMEOUT (30 * SECOND)
 
-/* So that a firewall which resets each new connection does not make the executor spin. */
+/* This pause keeps the executor from spinning if a firewall resets each new connection. */
 #define REDIAL_PAUSE (10 * MILLISECOND)
 
-/* A short job is spared the second connection. */
+/* The liveness connection is dialled after a delay, so that a short job needs none. */
 #define LIVENESS_DELAY (100 * MILLISECOND)
 #define LIVENESS_RETRY (5 * SECOND)
 
@@ -75,14 +75,14 @@ static bool has_executions(const struct executor_session *session)
            !TAILQ_EMPTY(&session->running);
 }
 
-/* Whether the submitter has had all that there is to tell. */
+/* Returns whether the session has no tasks, and the submitter has acknowledged everything. */
 static bool is_settled(const struct executor_session *session)
 {
     return !has_executions(session) && !session->unanswered && !session->calls.open.size &&
            !session->calls.retained.size && !session_unacknowledged_bytes(&session->session);
 }
 
-/* The second connection's closing could overtake the first one's BYE, so it has one too. */
+/* The liveness connection gets a BYE too, as its closing could overtake the BYE on the other. */
 static void say_bye(struct executor_session *session)
 {
     const struct message bye = {.type = MESSAGE_BYE};
@@ -112,7 +112,7 @@ static void end(struct executor_sessions *sessions, struct executor_session *ses
     executor_wake_by(sessions, 0);
 }
 
-/* Once for a job, though each of its tasks meets the same trouble. */
+/* Warns only once for a job, though each of its tasks meets the same trouble. */
 static void warn_once(struct executor_sessions *sessions, const struct executor_session *session,
                       const char *reason)
 {
@@ -125,7 +125,7 @@ static void warn_once(struct executor_sessions *sessions, const struct executor_
     free(text);
 }
 
-/* The executor's fence: after its lease, a session starts nothing and ends what it runs. Returns
+/* Self-fencing: once its lease has ended, a session starts nothing and ends what it runs. Returns
  * whether the session goes on. */
 static bool check_lease(struct executor_sessions *sessions, struct executor_session *session)
 {
@@ -156,7 +156,7 @@ static void confirm(struct executor_sessions *sessions, struct executor_session 
     set_lease_end(sessions, session, lease_executor_end(session->lease_ns, confirmed_at));
 }
 
-/* Earlier dials go on beside it, as a slow submitter may yet answer one. */
+/* Earlier dials stay open, as a slow submitter may yet answer one. */
 static void dial(struct executor_sessions *sessions, struct executor_session *session)
 {
     struct connection **place = &session->dials[session->dial_count++ % EXECUTOR_DIALS_MAX];
@@ -195,7 +195,8 @@ static struct executor_session *find_primary(struct executor_sessions *sessions,
     return NULL;
 }
 
-/* Until a submitter has proved itself, a task may name a false address for its job. */
+/* A forged task may name a false address for its job. So each address gets a session of its own,
+ * until one submitter has been authenticated. */
 static struct executor_session *session_for(struct executor_sessions *sessions,
                                             const struct wire_task *task)
 {
@@ -353,7 +354,7 @@ void executor_sessions_disconnect(struct executor_sessions *sessions, int64_t no
         session_attach(&session->session, NULL);
     if (!check_lease(sessions, session))
         return;
-    /* While a connection stands, a refusal is more likely a firewall's than the submitter's. */
+    /* While another connection is open, a refusal more likely comes from a firewall. */
     bool is_gone =
         !session->session.connection && (how == CONNECTION_CLOSED || how == CONNECTION_REFUSED);
     if (session->state == SESSION_OPENING) {

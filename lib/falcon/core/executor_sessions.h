@@ -1,45 +1,48 @@
-/* The whole of an executor's protocol: its sessions with submitters, the tasks that it claims and
- * holds under their leases, and through falcon/core/executor.h its dealings with the switch. The
- * caller brings the events and the time, and its host makes the connections and runs the tasks. */
+/* The top of the executor's protocol. It keeps a session with each submitter, sends heartbeats,
+ * reconnects, and ends a session's tasks when its lease runs out. It passes tasks to
+ * executor_claims.h and datagrams to executor.h. It does no I/O: the caller supplies the events and
+ * the time, and a `struct executor_host` makes the connections and runs the tasks. */
 #pragma once
 
 #include "falcon/core/executor.h"
 #include "falcon/core/executor_claims.h"
 #include "falcon/core/session.h"
 
-/* Only `start` and `start_call` may call back, to end the execution that they are given. */
+/* The services of the system. Only `start` and `start_call` may call back, to end their
+ * execution. */
 struct executor_host {
     const struct transport *transport;
 
-    /* Where the task's submitter listens. */
+    /* Returns the address at which the task's submitter listens. */
     struct address (*locate)(void *context, const struct wire_task *task);
-    /* Starts to connect. What comes of it is told later. */
+    /* Starts to connect. The outcome is reported later. */
     struct connection *(*dial)(void *context, uint64_t job, struct address address);
-    /* Is called after each heartbeat is sent. Returns the latest time, or 0, such that the peer's
-     * host has a message which the peer had not read by then. */
+    /* Is called after each heartbeat is sent. Returns the latest time by which the peer's host is
+     * known to have received a message that the peer had not yet read, or 0. */
     int64_t (*confirm)(struct connection *connection, int64_t now);
-    /* Whether the peer's host has all that was sent, so that closing can lose none of it. */
+    /* Returns whether the peer's host has all that was sent, so that closing can lose none of
+     * it. */
     bool (*is_delivered)(const struct connection *connection);
     void (*send_packet)(void *context, const struct wire_packet *packet);
 
     struct call_keys (*keys_of)(void *context, uint64_t job);
     bool (*has_function)(void *context, uint64_t function);
-    /* Start a task that a GRANT or a CALL describes, and a call that came through the switch. */
+    /* These start the task of a GRANT or a CALL, and a call that came through the switch. */
     void (*start)(void *context, struct execution *execution, const struct message *job,
                   const struct message *grant);
     void (*start_call)(void *context, struct execution *execution, const struct call *call,
                        int64_t now);
-    /* Its `lease_end` has changed. */
+    /* The execution's `lease_end` has changed. */
     void (*renew)(void *context, struct execution *execution);
-    /* It may send output again. */
+    /* The execution may send output again. */
     void (*resume)(void *context, struct execution *execution);
-    /* Asks it to end soon. Its output and result will be dropped. */
+    /* Asks the execution to end soon. Its output and result will be dropped. */
     void (*cancel)(void *context, struct execution *execution);
 
     error_warner *warn;
 };
 
-/* What it points to must last. */
+/* All that this points to must outlive the sessions. */
 struct executor_sessions_setup {
     const struct executor_host *host;
     void *context;
@@ -47,7 +50,7 @@ struct executor_sessions_setup {
     uint64_t id; /* random; the sessions' ids follow it */
     struct span node;
     struct span provided; /* words: its tags */
-    bool is_private;      /* it has one submitter, whose going is no news */
+    bool is_private;      /* it has one submitter, and ends with it */
 };
 
 struct executor_sessions;
@@ -57,13 +60,13 @@ struct executor_sessions *executor_sessions_create(const struct executor_session
 /* Closes the connections, and frees the executions that are left without telling the host. */
 void executor_sessions_destroy(struct executor_sessions *sessions);
 
-/* A connection's peer has proved that it holds the key. */
+/* Reports that a connection's peer has proved that it holds the key. */
 void executor_sessions_connect(struct executor_sessions *sessions, int64_t now,
                                struct connection *connection);
 void executor_sessions_receive(struct executor_sessions *sessions, int64_t now,
                                struct connection *connection, struct span bytes);
 
-/* A connection has ended. The caller frees it. */
+/* Reports that a connection has ended. The caller frees it. */
 void executor_sessions_disconnect(struct executor_sessions *sessions, int64_t now,
                                   struct connection *connection, enum connection_end how,
                                   const char *reason);
@@ -72,9 +75,9 @@ void executor_sessions_disconnect(struct executor_sessions *sessions, int64_t no
  * again at the time that it returns. */
 int64_t executor_sessions_advance(struct executor_sessions *sessions, int64_t now);
 
-/* Takes no more tasks. The second also ends those that run, without a result. */
+/* These stop taking tasks. The second also ends the running ones, without a result. */
 void executor_sessions_drain(struct executor_sessions *sessions);
 void executor_sessions_cancel(struct executor_sessions *sessions);
 
-/* Whether closing now could lose a result. */
+/* Returns whether closing the connections now could lose a result. */
 bool executor_sessions_have_undelivered(const struct executor_sessions *sessions);

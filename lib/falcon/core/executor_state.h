@@ -1,4 +1,4 @@
-/* What the files behind falcon/core/executor_sessions.h share. */
+/* The private state that executor_sessions.c, executor_claims.c and executor_batches.c share. */
 #pragma once
 
 #include "falcon/core/executor_sessions.h"
@@ -29,7 +29,7 @@ struct executor_session {
     uint64_t job_id;
     struct address address;
     enum { SESSION_OPENING, SESSION_OPEN, SESSION_ENDING } state;
-    bool is_primary; /* the one session that serves the job, wherever its tasks say that it is */
+    bool is_primary; /* it serves all the job's tasks, whatever address they name */
     struct buf job_bytes;
     struct message job; /* points into job_bytes */
 
@@ -37,15 +37,16 @@ struct executor_session {
     struct connection *dials[EXECUTOR_DIALS_MAX]; /* each may be NULL */
     size_t dial_count;
     int64_t next_dial;
-    /* Earlier connections stay open until the submitter has taken the new one, as it would take
-     * their closing for our death. */
+    /* Earlier connections stay open until the submitter has accepted the new one, because it would
+     * take their closing for the executor's death. */
     struct connection **replaced;
     size_t replaced_count;
-    /* A connection on which the submitter never writes. If we are killed with our watchdog, the
-     * kernel resets a connection that has bytes unread, but closes this one in order. */
+    /* A connection on which the submitter never writes. If the executor is killed with its
+     * watchdog, the kernel resets a connection that has unread bytes, but closes this one in
+     * order. */
     struct connection *liveness;
     bool has_sent_liveness;
-    int64_t liveness_due; /* when to dial it; NEVER while it stands */
+    int64_t liveness_due; /* when to dial it; NEVER while it is open */
 
     int64_t lease_ns;
     int64_t confirmed_at;
@@ -56,8 +57,8 @@ struct executor_session {
 
     struct execution_list asking;
     struct execution_list unclaimed; /* oldest first */
-    struct execution_list running;   /* and known to the submitter */
-    size_t unanswered;               /* claims that were sent, given up ones too */
+    struct execution_list running;   /* those that the submitter knows of */
+    size_t unanswered;               /* the claims without an answer, even those given up */
     int64_t claim_timeout;
     int64_t answer_due;
     bool is_stalled;
@@ -72,23 +73,23 @@ struct executor_sessions {
     int64_t now;
     int64_t next_due;
     uint64_t opened;
-    LIST_HEAD(executor_session_list, executor_session) all; /* the last that was used first */
+    LIST_HEAD(executor_session_list, executor_session) all; /* most recently used first */
     struct executor_session_list with_open_batch;
     size_t stalled;
 
     struct execution_list held_back; /* slots that stay unused until their deadline */
-    struct execution_list orphans;   /* running, and of no session */
+    struct execution_list orphans;   /* running, but their session has ended */
     struct execution_list spare;
     uint64_t started_job; /* the job that last started a task, and when */
     int64_t started_at;
 
     bool is_draining;
-    uint64_t last_warned_job; /* the job that it was of */
+    uint64_t last_warned_job; /* the job that the last warning was about */
 };
 
 #define FOR_EACH_EXECUTION(name, list) FOR_EACH (TAILQ, name, list, link)
 
-/* Has executor_sessions_advance() look at every session by `time`. */
+/* Makes executor_sessions_advance() check every session by `time`. */
 static inline void executor_wake_by(struct executor_sessions *sessions, int64_t time)
 {
     sessions->next_due = clock_min(sessions->next_due, time);

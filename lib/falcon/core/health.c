@@ -13,24 +13,24 @@
 /* A retry waits this long for another node, and then runs where it can. */
 #define PREFERENCE_TIMEOUT (2 * SECOND)
 
-/* If no task has ended well anywhere by then, a rested executor is named all the same. */
+/* A rested executor is reported after this time, even if no task has yet succeeded elsewhere. */
 #define WARNING_DELAY SECOND
 
 /* How long a job waits for a second executor, if every task has failed on the first. */
 #define SOLE_EXECUTOR_TIMEOUT (300 * SECOND)
 
-/* How long it waits for the rest, if most executors cannot start its tasks and none can. */
+/* How long a job waits for the other executors, if most cannot start its tasks and none has. */
 #define MINORITY_TIMEOUT (2 * SECOND)
 
-/* The chance with which a sound executor is rested at some time in a job. */
+/* The probability that a healthy executor is rested at some time in a job. */
 #define FALSE_ALARMS 1e-3
 
 enum {
     STREAK_MIN = 3,
     LONE_STREAK_MIN = 8,  /* where there is no other executor's record to compare with */
-    STREAK_MAX = 16,      /* a longer one is no more evidence, as running tasks may yet fail too */
-    UNREACHABLE_MAX = 15, /* which takes longer than connecting after an outage does */
-    QUORUM = 3,           /* a task that so many sound nodes cannot start is itself to blame */
+    STREAK_MAX = 16,      /* a longer streak adds no evidence, as running tasks may yet fail too */
+    UNREACHABLE_MAX = 15, /* so many tries take longer than reconnecting after an outage */
+    QUORUM = 3,           /* a task that so many healthy nodes cannot start is itself at fault */
 };
 
 #define FOR_EACH_EXECUTOR(name) FOR_EACH (LIST, name, &health->executors, link)
@@ -61,8 +61,8 @@ struct executor_health *health_of(struct health *health, const struct message *h
     return executor;
 }
 
-/* A broken node fails faster than a sound one succeeds, so a task that still runs elsewhere counts
- * as one that has not failed. */
+/* A broken node fails faster than a healthy one succeeds, so a task that still runs elsewhere
+ * counts as one that has not failed. */
 static bool fails_improbably(const struct health *health, const struct executor_health *executor)
 {
     if (executor->failure_streak < STREAK_MIN)
@@ -109,7 +109,8 @@ static int64_t sole_executor_timeout(const struct health *health)
                                     : SOLE_EXECUTOR_TIMEOUT;
 }
 
-/* A broken node is often the only one that is free. */
+/* Returns whether only this executor has run tasks, and has failed them all. A broken node is often
+ * the only one that is free. */
 static bool fails_alone(const struct health *health, const struct executor_health *executor,
                         int64_t now)
 {
@@ -158,7 +159,7 @@ static bool failed_to_start(const struct task *task, const struct executor_healt
     return false;
 }
 
-/* Counts distinct nodes, as far as QUORUM. Start from {0}. */
+/* A set of up to QUORUM distinct nodes. Start from {0}. */
 struct node_set {
     const char *names[QUORUM];
     size_t count;
@@ -187,8 +188,9 @@ static bool is_present(const struct executor_health *executor)
     return executor->sessions && !executor->is_draining;
 }
 
-/* A rest may be undeserved, if tasks that nobody can start came in a row. So a task that would
- * otherwise fail still tries a few rested executors, and any that has started others. */
+/* A healthy executor is rested too if it gets several tasks in a row that nobody can start. So a
+ * task that would otherwise fail still tries a few rested executors, and any that has started
+ * others. */
 static bool is_worth_trying(const struct health *health, int64_t now, const struct task *task,
                             const struct executor_health *executor, bool is_last_resort)
 {
@@ -206,7 +208,8 @@ static const struct membership_list *list_executors(struct health *health, int64
                               task->placement.tags & ~PLACEMENT_FUNCTIONS);
 }
 
-/* Whether some executor but `asking` might run the task. True while that is not known. */
+/* Returns whether an executor other than `asking` might run the task, or true if that is
+ * unknown. */
 static bool has_alternative(struct health *health, int64_t now, const struct task *task,
                             const struct executor_health *asking, bool *is_known)
 {
@@ -230,7 +233,7 @@ static bool has_alternative(struct health *health, int64_t now, const struct tas
     return !listed || (others && !is_unreachable);
 }
 
-/* Whether the job's command seems to be mistyped, as most executors do not find it. */
+/* Returns whether the job's command seems to be mistyped, as most executors do not find it. */
 static bool is_unstartable(struct health *health, int64_t now, const struct task *task)
 {
     if (health->started || !health->lone_suspect || now - health->lone_since < MINORITY_TIMEOUT)
@@ -258,7 +261,8 @@ static enum health_verdict avoid(struct health *health, int64_t now,
     return HEALTH_AVOID;
 }
 
-/* Another executor on the same node is no change, unless the job knows no other node. */
+/* Returns whether the task last failed on this executor, or on its node if the job knows
+ * another. */
 static bool failed_there(const struct health *health, const struct task *task,
                          const struct executor_health *executor)
 {

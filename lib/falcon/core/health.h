@@ -1,16 +1,16 @@
-/* How each executor has done with a job's tasks, and so where a task should not run next.
+/* Detects faulty executors from the outcomes of a job's tasks, and steers tasks away from them.
  *
- * An executor is rested, for longer each time, if it cannot start several tasks in a row, or fails
- * a run of them that the others' record makes improbable. It is never rested when there is no
- * other. If the others are all busy with other jobs, there is no record to go by, and the job waits
- * for one of them. */
+ * An executor is rested (a circuit breaker: it gets no tasks for a time that grows) if it cannot
+ * start several tasks in a row, or fails more in a row than is probable at the other executors'
+ * rate of failure. It is never rested if there is no other. If all others are busy with other jobs,
+ * there is no rate to compare with, and the job waits for one of them. */
 #pragma once
 
 #include "base/idmap.h"
 #include "falcon/core/membership.h"
 #include "falcon/core/task.h"
 
-/* Lasts as long as the job. */
+/* The record of one executor, which lasts as long as the job. */
 struct executor_health {
     char *node;
     struct buf provided; /* words: its tags */
@@ -23,8 +23,8 @@ struct executor_health {
     uint64_t failed;
     unsigned start_failure_streak;
     unsigned failure_streak;
-    unsigned failed_tasks; /* at their first run */
-    int last_exit;         /* of a task that it could not start, and why */
+    unsigned failed_tasks; /* the tasks whose first run failed here */
+    int last_exit;         /* of the last task that it could not start */
     char *last_diagnostic;
 
     unsigned rests;
@@ -37,14 +37,14 @@ struct executor_health {
 /* Start from {0}. */
 struct health {
     bool is_private;          /* the job has one executor at a time */
-    int64_t queue_timeout_ns; /* after which the job would give up waiting, or 0 */
+    int64_t queue_timeout_ns; /* the job's --queue-timeout, or 0 */
     struct membership membership;
     struct idmap by_id;
     LIST_HEAD(executor_health_list, executor_health) executors;
     uint64_t started;
     uint64_t ran;
     uint64_t failed;
-    int64_t next_warning; /* 0 unless an executor has been rested and not named */
+    int64_t next_warning; /* 0 unless a rested executor has yet to be reported */
 
     /* The first executor that was avoided while no other had started a task, and since when. */
     const struct executor_health *lone_suspect;
@@ -54,7 +54,7 @@ struct health {
 
 void health_free(struct health *health);
 
-/* The record of the executor that has sent this HELLO. */
+/* Returns the record of the executor that has sent this HELLO, and makes one if it is new. */
 struct executor_health *health_of(struct health *health, const struct message *hello);
 
 static inline void health_note_start(struct health *health, struct executor_health *executor)
@@ -72,7 +72,7 @@ bool health_note_start_failure(struct health *health, struct executor_health *ex
 /* What to do with a task that an executor has claimed. */
 enum health_verdict {
     HEALTH_GRANT,
-    HEALTH_PREFER_ANOTHER, /* for now */
+    HEALTH_PREFER_ANOTHER, /* refuse the claim, for a moment */
     HEALTH_AVOID,
     HEALTH_GIVE_UP, /* this executor could not start it, and there is no other to try */
 };
@@ -80,6 +80,6 @@ enum health_verdict {
 enum health_verdict health_check_claim(struct health *health, int64_t now, const struct task *task,
                                        const struct executor_health *executor);
 
-/* Says of a rested executor that it is, once it is clear that the tasks are not to blame. Returns
- * NULL if there is nothing to say. The caller frees the text. */
+/* Returns a warning about a rested executor, once it is clear that the tasks are not at fault, or
+ * NULL if there is none. The caller frees the text. */
 char *health_take_warning(struct health *health, int64_t now);

@@ -1,31 +1,31 @@
-/* The times by which an executor and a submitter give each other up.
+/* The timing of leases, which keep two attempts at a task from running at once.
  *
- * An executor's tasks may run until its lease ends. The lease runs from the sending of the last
- * heartbeat that is known to have reached the submitter's host. The submitter counts from the last
- * message that it read, which is later, and adds the time in which the tasks are killed. So they
- * are over before they start again. A lease of 0 never ends. */
+ * An executor's tasks may run until its lease ends. The executor counts from when it sent the last
+ * heartbeat that is known to have reached the submitter's host. The submitter counts from when it
+ * read the last message, which is later, and adds the time that killing the tasks takes. So they
+ * have ended before it starts them again. A lease of 0 never ends. */
 #pragma once
 
 #include "base/clock.h"
 
-/* An outage of a minute, and time to connect again. */
+/* This covers an outage of a minute, and the time to reconnect. */
 #define LEASE_DEFAULT (90 * SECOND)
 #define LEASE_MAX (SECOND * 30 * 24 * 3600)
 
-/* The host of a suspended submitter cannot be made to show more often that it lives. */
+/* TCP keepalives, which vouch for a suspended submitter, cannot be sent more often than this. */
 #define LEASE_MIN SECOND
 
-/* From SIGTERM to SIGKILL: time to remove a temporary file, yet Ctrl-C feels prompt. */
+/* The time from SIGTERM to SIGKILL. A task can remove its files, and Ctrl-C still feels prompt. */
 #define LEASE_GRACE SECOND
 
-/* After a lease's end, by when the tasks are gone even if their executor is stopped. */
+/* The tasks are gone this long after their lease ends, even if their executor is stopped. */
 #define LEASE_KILLED_WITHIN (2500 * MILLISECOND)
 
 /* A closed connection means that the executor's tasks have ended, or were killed with it a moment
  * ago. A reset means nothing, as a firewall may have sent it. */
 #define LEASE_AFTER_CLOSE (100 * MILLISECOND)
 
-/* The time between heartbeats. */
+/* Returns the time between heartbeats. */
 static inline int64_t lease_heartbeat(int64_t lease)
 {
     return lease ? clock_min(SECOND, lease / 8 + 10 * MILLISECOND) : SECOND;

@@ -1,5 +1,6 @@
-/* Which executors have a set of tags, as the switch's control plane lists them. A submitter
- * asks only when a task has failed, to learn whether it could run elsewhere. */
+/* A cache of the switch's list of the executors that have a set of tags, which a CENSUS datagram
+ * asks for. A submitter needs it only after a task has failed, to learn whether it could run
+ * elsewhere. */
 #pragma once
 
 #include "falcon/proto/wire.h"
@@ -15,13 +16,13 @@ struct membership {
 
 void membership_free(struct membership *membership);
 
-/* Their ids. In a large cluster these are a sample. */
+/* The executors' ids. In a large cluster these are a sample. */
 struct membership_list {
     size_t count;
     uint64_t ids[WIRE_COUNTED_MAX];
 };
 
-/* NULL if there is no recent list. Then the switch is asked, and the caller should look again. */
+/* Returns NULL if there is no recent list. The switch is then asked, and the caller tries later. */
 const struct membership_list *membership_look_up(struct membership *membership, int64_t now,
                                                  uint64_t tags);
 

@@ -9,7 +9,7 @@
 
 enum { WORDS = REPLAY_SERIALS / 64 };
 
-/* A reading that was long on its way overstates the lead, so the least is kept. */
+/* A reading that was delayed overstates the lead, so the smallest lead is kept. */
 void replay_set_clock(struct replay_window *window, int64_t asked_at, int64_t reading)
 {
     int64_t lead = reading - asked_at;

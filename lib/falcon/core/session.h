@@ -1,10 +1,11 @@
-/* One end of a session: the ordered, reliable messages between an executor and a submitter, which
- * outlive any one connection. What was sent is kept until the peer has acknowledged it. */
+/* One end of a session: a reliable, ordered stream of messages between an executor and a submitter
+ * that survives reconnection. Each message is kept for resending until the peer has acknowledged
+ * it. */
 #pragma once
 
 #include "falcon/proto/message.h"
 
-/* The start of a transport's own record of a connection. */
+/* A transport embeds this as the first member of its own record of a connection. */
 struct connection {
     void *owner; /* the session that uses it, or NULL */
 };
@@ -13,7 +14,7 @@ struct connection {
 enum connection_end {
     CONNECTION_CLOSED,  /* the peer closed it */
     CONNECTION_REFUSED, /* nothing listens there */
-    CONNECTION_FAILED,  /* or was reset, which says nothing of the peer */
+    CONNECTION_FAILED,  /* it failed or was reset, which says nothing of the peer */
 };
 
 /* Neither function calls back. */
@@ -28,7 +29,7 @@ struct transport {
 struct session {
     const struct transport *transport;
     struct connection *connection; /* or NULL */
-    bool is_resumed;               /* the connection has had all that is unacknowledged */
+    bool is_resumed;               /* all that is unacknowledged was sent on it */
 
     struct buf log; /* each message after its length */
     size_t log_start;
@@ -39,13 +40,13 @@ struct session {
     size_t unreported_bytes;
 };
 
-/* Leaves the connection alone. */
+/* Frees the log, and leaves the connection open. */
 void session_free(struct session *session);
 
 /* A message that is not sequenced is dropped if there is no connection. */
 void session_send(struct session *session, const struct message *message);
 
-/* Sends one that is not sequenced, over a connection that has no session. */
+/* Sends a message that is not sequenced, over a connection that has no session. */
 void session_send_on(const struct transport *transport, struct connection *connection,
                      const struct message *message);
 
@@ -53,7 +54,7 @@ void session_send_on(const struct transport *transport, struct connection *conne
 bool session_receive(struct session *session, const struct message *message, size_t size,
                      struct error *error);
 
-/* Changes the connection, without closing the last. It may be NULL. */
+/* Changes to another connection, which may be NULL, without closing the last one. */
 void session_attach(struct session *session, struct connection *connection);
 
 /* Sends again what the peer lacks. Call it once the peer has said what it has received. */

@@ -1,7 +1,7 @@
 #include "falcon/core/standby.h"
 
-/* So many in a row are rarely lost by chance. One that has never answered gets fewer, which leaves
- * the next time to answer before a client gives up on them all. */
+/* MISSED_MAX probes in a row are rarely lost by chance. A switch that has never answered gets
+ * fewer, so that the next one has time to answer before the client gives up on them all. */
 enum { MISSED_MAX = 6, MISSED_AT_FIRST = 3 };
 
 enum { QUIET_TICKS = 8 };

@@ -1,5 +1,6 @@
-/* Which of several switches to use: the first that answers. Every client probes them all, so that
- * all come to the same one, and go back to it. Does no I/O and reads no clock. */
+/* Failover between switches: a client uses the first in its list that answers. Every client probes
+ * them all, so all clients fail over to the same switch, and back. Does no I/O and reads no
+ * clock. */
 #pragma once
 
 #include <stdbool.h>
@@ -14,18 +15,18 @@ enum { STANDBY_SWITCHES_MAX = 4 };
 struct standby {
     size_t count;
     size_t current;
-    unsigned missed[STANDBY_SWITCHES_MAX]; /* probes in a row */
+    unsigned missed[STANDBY_SWITCHES_MAX]; /* the unanswered probes in a row */
     unsigned quiet_ticks;
 };
 
 struct standby standby_create(size_t count);
 
-/* Call it once in each period. Returns whether to probe them all now. A client that has only been
- * waiting does so less often, while its switch answers. */
+/* Call it once in each STANDBY_PROBE_PERIOD. Returns whether to probe all switches now. An idle
+ * client probes less often, as long as its switch answers. */
 bool standby_tick(struct standby *standby);
 
-/* The client has sent tasks, or asked for some. */
+/* Reports that the client has sent tasks, or asked for some. */
 void standby_note_work(struct standby *standby);
 
-/* A switch has sent something. */
+/* Reports that a switch has sent something. */
 void standby_hear(struct standby *standby, size_t index);

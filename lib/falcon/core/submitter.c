@@ -19,7 +19,7 @@
 #define FULL_QUEUE_FIRST MILLISECOND
 #define FULL_QUEUE_MAX (100 * MILLISECOND)
 
-/* Starts are counted over the last one to two of these. */
+/* The pace is the number of starts in the current period and the one before. */
 #define PACE_PERIOD (125 * MILLISECOND)
 
 /* The window grows with the tasks that run, to fill a large cluster quickly. Its limit keeps a
@@ -27,7 +27,8 @@
  * they take less time than a round trip. */
 enum { WINDOW_MIN = WIRE_LIST_MAX, WINDOW_MAX = 256, CALL_WINDOW_MAX = 1024, PACE_MIN = 2 };
 
-/* Every search passes over these few tasks of a stalled class. No more are read for this many. */
+/* A stalled class keeps few tasks in the switch, since every request has to skip them. Once there
+ * are CLASSES_MAX classes, no more tasks are added. */
 enum { STALLED_WINDOW = 4, CLASSES_MAX = 64 };
 
 struct submitter {
@@ -41,7 +42,7 @@ struct submitter {
     bool wants_fence;
     bool closed;
     uint32_t lists_sent;
-    int64_t now;         /* when it was last told */
+    int64_t now;         /* the time of the last event */
     int64_t next_resend; /* no entry's deadline is earlier */
 
     bool ever_started;
@@ -117,8 +118,8 @@ static size_t pace(const struct submitter *submitter)
     return PACE_MIN + submitter->starts[0] + submitter->starts[1];
 }
 
-/* Slots may come free many at once, and a queue that runs dry loses the rest to a lower priority.
- * So a class above the lowest keeps a task queued for each that it has running. */
+/* Many slots may come free at once, and those that find a queue empty go to a lower priority. So a
+ * class above the lowest priority keeps tasks queued in proportion to those that it has running. */
 static size_t class_window(const struct submitter *submitter, const struct task_class *cls)
 {
     size_t running = cls->counts[TASK_CLASS_HANDED_OUT] + cls->counts[TASK_CLASS_RUNNING];
@@ -138,7 +139,7 @@ static size_t room_within(const struct submitter *submitter, size_t limit)
             window = MAX(window, class_window(submitter, cls));
         limit = MAX(limit, class_window(submitter, cls));
     }
-    if (backlog > window / 2 || classes >= CLASSES_MAX) /* by halves, so that lists are long */
+    if (backlog > window / 2 || classes >= CLASSES_MAX) /* refill by halves, for long lists */
         return 0;
     return MIN(window, MAX(limit, backlog)) - backlog;
 }
@@ -215,7 +216,8 @@ void *submitter_claim(struct submitter *submitter, uint64_t serial)
     return entry ? start(submitter, entry) : NULL;
 }
 
-/* Its slot has taken the next call, of which only a probe would tell. */
+/* The executor that returned this result has taken another call, and the switch does not report
+ * that. Probe now, to learn the new retrieve pointer and refill the window. */
 void *submitter_adopt(struct submitter *submitter, uint64_t serial)
 {
     struct task_class_entry *entry = find_waiting(submitter, serial);
@@ -265,7 +267,7 @@ void submitter_requeue(struct submitter *submitter, uint64_t serial)
     submitter->running--;
 }
 
-/* Its slot suits the others of its class, so they are no longer held back. */
+/* The freed slot suits the other tasks of the class, so they are no longer held back. */
 void submitter_finish(struct submitter *submitter, uint64_t serial)
 {
     struct task_class_entry *entry = idmap_remove(&submitter->entries, serial);
@@ -409,7 +411,8 @@ void submitter_receive(struct submitter *submitter, int64_t now, const struct wi
     struct task_class_entry *entry = returned ? entry_of(submitter, &packet->tasks[0]) : NULL;
     if (!entry || entry->state == TASK_CLASS_FENCING)
         return;
-    /* Each stay in the switch slows the requests of other jobs, so a long wait is spent here. */
+    /* A task in the switch slows the requests of other jobs, so it does most of its waiting
+     * here. */
     if (packet->status == WIRE_UNSUITED)
         entry->cls->held_until = now + MIN((now - entry->cls->moved_at) / 8, RESEND_MAX);
     send_again(submitter, entry);
@@ -428,7 +431,8 @@ static void resend_overdue(struct submitter *submitter, struct task_class *cls,
     }
 }
 
-/* How many of a class's tasks may leave now. Plain commands are limited as they are added. */
+/* Returns how many of a class's tasks may be sent now. Those without tags were limited when
+ * added. */
 static size_t sendable(const struct submitter *submitter, const struct task_class *cls)
 {
     size_t window = !cls->tags                                   ? SIZE_MAX
@@ -449,7 +453,7 @@ static int64_t next_probe(const struct submitter *submitter, const struct task_c
                                           : NEVER;
 }
 
-/* A ticket tells its list's priority. It is never 0, which a link keeps for itself. */
+/* A ticket encodes its list's priority. It is never 0, which link.c uses for its own probes. */
 static void start_list(struct submitter *submitter, uint8_t priority, struct wire_packet *packet)
 {
     submitter->lists_sent = submitter->lists_sent % (UINT32_MAX / WIRE_PRIORITIES) + 1;
@@ -458,7 +462,7 @@ static void start_list(struct submitter *submitter, uint8_t priority, struct wir
     packet->priority = priority;
 }
 
-/* Only a task's first sending carries its call. Any other must be claimed, and so is counted. */
+/* A call is sent only the first time. A resent task must be claimed, so its attempts are exact. */
 static void write_task(const struct submitter *submitter, struct task_class_entry *entry,
                        struct wire_packet *packet)
 {
@@ -499,7 +503,8 @@ static void fill_list(struct submitter *submitter, struct task_class *cls,
     }
 }
 
-/* The one of the highest priority that has a list to send, or else a probe. */
+/* Returns the class of the highest priority that has a list to send, or else one that must
+ * probe. */
 static struct task_class *due_class(const struct submitter *submitter)
 {
     struct task_class *best = NULL;

@@ -10,7 +10,7 @@
 
 enum { RECEIPT_AFTER_BATCHES = 512 };
 
-/* A call that must be timed stays here to be claimed. */
+/* A call with a timeout must be claimed, because only a grant carries the timeout. */
 bool grants_seal_call(void *context, void *sent, int64_t now, struct wire_detail *detail)
 {
     struct submitter_sessions *sessions = context;
@@ -71,8 +71,8 @@ static void refuse(struct submitter_session *session, uint64_t serial, int64_t h
                                                       .duration_ns = (uint64_t)hold_ns});
 }
 
-/* An executor whose session has ended forgets which calls it has started. If it is given a second
- * copy of one, the first may still be running, until that session is over here too. */
+/* An executor forgets which calls it has started when its session ends. If it claims a second copy
+ * of one, the first may still be running until the submitter has ended that session too. */
 static bool may_have_started(const struct submitter_sessions *sessions,
                              const struct submitter_session *session, const struct task *task)
 {
@@ -85,7 +85,7 @@ static void on_claim(struct submitter_sessions *sessions, struct submitter_sessi
 {
     struct attempts *attempts = sessions->attempts;
     struct task *task = submitter_find_waiting(sessions->submitter, serial);
-    /* The switch goes by hashes of the tags. */
+    /* The switch compares only hashes of the tags. */
     bool suits =
         task && placement_is_met(buf_span(&task->required), buf_span(&session->executor->provided));
     if (task && !suits)
@@ -161,7 +161,7 @@ static void take_results(const struct submitter_sessions *sessions,
     }
 }
 
-/* Only a replay by someone with the token makes an executor speak of a task that is not its own. */
+/* A message about another executor's task is ignored. Only a replayed packet can cause one. */
 static void on_task_message(const struct submitter_sessions *sessions,
                             struct submitter_session *session, const struct message *message)
 {
@@ -230,7 +230,7 @@ static void start_fence(struct submitter_sessions *sessions)
     buf_free(&serials);
 }
 
-/* No executor that lives has started the call, and one that is lost cannot say. */
+/* No live executor has started the call. A lost one may have, so the call counts as an attempt. */
 static void on_missing_call(void *context, void *task)
 {
     const struct submitter_sessions *sessions = context;

@@ -158,7 +158,7 @@ void submitter_sessions_receive(struct submitter_sessions *sessions, int64_t now
         return;
     bool valid = message_decode(bytes, &message, &error);
     struct submitter_session *session = connection->owner;
-    if (session && connection == session->liveness) { /* BYE, so its closing is no death */
+    if (session && connection == session->liveness) { /* a BYE: the executor lives on */
         session->liveness = NULL;
         sessions->setup.transport->close(connection);
         return;
@@ -222,8 +222,8 @@ void submitter_sessions_receive_packet(struct submitter_sessions *sessions, int6
         task->failures->unreachable++;
 }
 
-/* For a session whose time is up. A submitter that was itself suspended, or was not reading, looks
- * at what has arrived a few more times before it blames anyone. */
+/* Is called for a session whose time is up. The submitter may itself have been suspended or paused,
+ * so it polls a few more times for what has arrived before it declares the executor lost. */
 static bool is_still_silent(const struct submitter_sessions *sessions,
                             struct submitter_session *session)
 {

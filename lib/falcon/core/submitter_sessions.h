@@ -1,6 +1,6 @@
-/* The whole of a submitter's protocol: its sessions with executors, whose claims it grants and
- * whose leases it watches, and through falcon/core/submitter.h its dealings with the switch. The
- * caller brings the events and the time. */
+/* The top of the submitter's protocol. It keeps a session with each executor, answers heartbeats,
+ * and declares an executor lost when its lease runs out. It passes claims to submitter_grants.h and
+ * datagrams to submitter.h. It does no I/O: the caller supplies the events and the time. */
 #pragma once
 
 #include "falcon/core/attempts.h"
@@ -11,7 +11,7 @@ struct submitter_sessions_setup {
     const struct transport *transport;
     struct attempts *attempts;
     uint64_t job_id;
-    struct message job; /* what it points to must last */
+    struct message job; /* the data that it points to must outlive the sessions */
     struct call_keys keys;
     int64_t lease_ns;  /* 0 for none */
     bool claims_calls; /* no call is to start unclaimed */
@@ -21,14 +21,14 @@ struct submitter_sessions;
 
 struct submitter_sessions *submitter_sessions_create(const struct submitter_sessions_setup *setup);
 
-/* Closes the connections, at which each executor ends this job's tasks. */
+/* Closes the connections, which makes each executor end this job's tasks. */
 void submitter_sessions_destroy(struct submitter_sessions *sessions);
 
 /* Takes a message from a connection whose peer has proved that it holds the key. */
 void submitter_sessions_receive(struct submitter_sessions *sessions, int64_t now,
                                 struct connection *connection, struct span bytes);
 
-/* A connection has ended. The caller frees it. */
+/* Reports that a connection has ended. The caller frees it. */
 void submitter_sessions_disconnect(struct submitter_sessions *sessions, int64_t now,
                                    struct connection *connection, enum connection_end end,
                                    const char *reason);
@@ -42,16 +42,16 @@ bool submitter_sessions_poll(struct submitter_sessions *sessions, int64_t now,
                              struct wire_packet *packet);
 int64_t submitter_sessions_deadline(const struct submitter_sessions *sessions);
 
-/* Says that the caller has stopped reading from the connections, or goes on. No executor is blamed
- * for the silence. */
+/* Reports that the caller has stopped or resumed reading from the connections. While it is paused,
+ * no executor is declared lost for its silence. */
 void submitter_sessions_pause(struct submitter_sessions *sessions, bool paused);
 
-/* From now on a claim is answered by submitter_sessions_poll(), once fewer than `limit` tasks run.
- * That suits only a private executor, which waits for an answer for any time. While the limit
- * `is_below_slots`, no call is sent to start unclaimed. */
+/* Makes claims wait until fewer than `limit` tasks run; submitter_sessions_poll() answers them.
+ * Only a private executor waits that long for an answer. While `is_below_slots` says that the
+ * executor has more slots than the limit, no call is sent to start unclaimed. */
 void submitter_sessions_limit(struct submitter_sessions *sessions, size_t limit,
                               bool is_below_slots);
 
-/* Whether any executor has a session now, and whether one ever had. */
+/* These return whether any executor has a session now, and whether one ever had. */
 bool submitter_sessions_exist(const struct submitter_sessions *sessions);
 bool submitter_sessions_have_existed(const struct submitter_sessions *sessions);

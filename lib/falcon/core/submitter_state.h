@@ -1,4 +1,4 @@
-/* What the files behind falcon/core/submitter_sessions.h share. */
+/* The private state that submitter_sessions.c and submitter_grants.c share. */
 #pragma once
 
 #include "falcon/core/for_each.h"
@@ -8,17 +8,17 @@ struct submitter_session {
     struct session session;
     struct executor_health *executor;
     uint64_t generation;
-    struct connection *liveness; /* which only tells of the executor's end; may be NULL */
+    struct connection *liveness; /* only shows when the executor ends; may be NULL */
     LIST_HEAD(task_list, task) tasks;
-    struct buf claims; /* the serials of those that wait for the limit, oldest first */
+    struct buf claims; /* the serials of the claims that wait for the limit, oldest first */
 
     int64_t heard_at;
     unsigned silent_polls;
-    int64_t lost_at; /* after its connection was closed, and otherwise NEVER */
+    int64_t lost_at; /* when it counts as lost, once its connection has closed; or NEVER */
     char *reason;
 
-    struct call_batch_key key; /* and the session's id */
-    uint64_t first_batch;      /* of the unbroken run that has come through the switch */
+    struct call_batch_key key; /* it also holds the session's id */
+    uint64_t first_batch;      /* of the consecutive batches that came through the switch */
     uint64_t last_batch;
     uint32_t fenced;
     LIST_ENTRY(submitter_session) link;

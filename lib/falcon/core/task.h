@@ -1,4 +1,4 @@
-/* A submitter's record of one task, from its source to its printed result. */
+/* A submitter's record of one task: its command, its attempts, and its result. */
 #pragma once
 
 #include <sys/queue.h>
@@ -14,14 +14,14 @@ struct task_output {
 };
 
 struct task_result {
-    bool lost; /* with every executor that it ran on */
+    bool lost; /* it was lost with every executor that ran it */
     enum message_cause cause;
     int exit;
     int signal;
     int64_t run_ns;
 };
 
-/* Where earlier attempts at a task have failed. */
+/* Where earlier attempts at a task have failed, so that the next can avoid those executors. */
 struct task_failures {
     const struct executor_health *last_failure; /* where it last ran and failed, or NULL */
     int64_t last_failure_at;
@@ -29,8 +29,7 @@ struct task_failures {
 
     const struct executor_health **unable; /* the executors that could not start it */
     size_t unable_count;
-    unsigned
-        unreachable; /* times since then that an executor could not call the submitter for it */
+    unsigned unreachable; /* how often, since the last, an executor could not connect */
 
     /* The last attempt that could not start. */
     const char *node;
@@ -38,7 +37,7 @@ struct task_failures {
     struct buf diagnostic;
 };
 
-/* What every call touches comes first, to share few cache lines. */
+/* The members that every function call uses come first, so that they share few cache lines. */
 struct task {
     uint64_t seq; /* from 1; also its serial on the wire */
     TAILQ_ENTRY(task) order_link;
@@ -53,13 +52,13 @@ struct task {
 
     bool finished;
     unsigned attempts;
-    unsigned losses;        /* of them, those whose executor was lost */
-    unsigned node_failures; /* and those that failed through their node in another way */
-    int64_t submitted_at;   /* if it is 0, set as the task first leaves */
+    unsigned losses;        /* the attempts whose executor was lost */
+    unsigned node_failures; /* the attempts that failed through their node in another way */
+    int64_t submitted_at;   /* if it is 0, it is set when the task is first sent */
 
     /* From its last attempt. */
     int64_t wait_ns;
-    int64_t started_at; /* by the calendar */
+    int64_t started_at; /* by the wall clock */
     uint64_t output_bytes;
     struct task_result result;
     char *node;
@@ -78,38 +77,39 @@ struct task {
 struct task *task_create(uint64_t seq);
 void task_destroy(struct task *task);
 
-/* Makes them if there are none. */
+/* Returns the task's record of failures, which is made on first use. */
 struct task_failures *task_failures(struct task *task);
 void task_forget_failures(struct task *task);
 
 /* Makes the task run `script` in a shell. */
 void task_set_script(struct task *task, struct span script);
 
-/* Appends the words that run a task with a guard. Only its executor gets these. Everywhere else the
- * task is known by `argv`, so a stored command matches whichever guard it has now. */
+/* Appends the task's arguments with its guard before the script. Only the executor gets these. Logs
+ * use `argv`, so that a stored command still matches if the guard changes. */
 void task_add_guard(const struct task *task, struct buf *words);
 
 /* Makes the task a call of a function. The argument may hold any bytes. */
 void task_set_function(struct task *task, struct span name, struct span argument);
 
-/* The same, from NAME or NAME:ARGUMENT. */
+/* Does the same from NAME or NAME:ARGUMENT. */
 void task_parse_function(struct task *task, struct span text);
 
 struct span task_function_name(const struct task *task);
 struct span task_function_argument(const struct task *task);
 
-/* Roughly the memory that the task holds, output aside. */
+/* Returns roughly the bytes of memory that the task holds, without its output. */
 size_t task_footprint(const struct task *task);
 
 bool task_failed(const struct task *task);
 
-/* For a task that was read from elsewhere: whether its command is one that can be written. */
+/* Returns whether a task that was read from a file is valid input for the functions below. */
 bool task_is_well_formed(const struct task *task);
 
 /* Appends the command as one would type it into a shell. */
 void task_write_command(const struct task *task, struct buf *out);
 
-/* The same without what keeps env(1) from misreading odd names. A job log may hold either. */
+/* Does the same without the protection against names that env(1) misreads. A log may hold
+ * either. */
 void task_write_unguarded(const struct task *task, struct buf *out);
 
 /* Appends the start of the command, made safe for a line of a message. */

@@ -36,8 +36,9 @@ size_t task_class_backlog(const struct task_class *cls, int64_t now)
            (task_class_has_calls(cls) ? 0 : cls->counts[TASK_CLASS_HANDED_OUT]);
 }
 
-/* A task that is passed over moves back, so the retrieve pointer may overtake the place where it
- * was added. It keeps its order, though, and the switch tells where the oldest was added. */
+/* The switch moves a skipped task back in its queue, so the retrieve pointer may pass the position
+ * at which it was added. Tasks keep their order, though, and an ACK tells where the oldest was
+ * added. */
 bool task_class_is_still_queued(const struct task_class_entry *entry, const struct wire_packet *ack)
 {
     if (task_class_requires(entry->cls) || entry->nodes[0])

@@ -1,5 +1,6 @@
-/* A submitter's records of its tasks. Those of one priority and one set of tags share a class, so
- * that tasks which no executor can take hold up no others. */
+/* The queues of a submitter's unfinished tasks. Tasks with the same priority and tags form a class,
+ * so that tasks which no executor can take do not hold up the others (head-of-line blocking). A
+ * class has one list for each state that a task can be in. */
 #pragma once
 
 #include "falcon/core/for_each.h"
@@ -11,7 +12,7 @@ enum task_class_state {
     TASK_CLASS_QUEUED,     /* in the switch, until the front of its queue reaches `position` */
     TASK_CLASS_HANDED_OUT, /* resent at `deadline`, unless it is claimed or answered */
     TASK_CLASS_UNFENCED,   /* it is to be resent, but its call may be running */
-    TASK_CLASS_FENCING,    /* the same, until every executor has answered fence number `ticket` */
+    TASK_CLASS_FENCING,    /* likewise, until every executor has answered fence `ticket` */
     TASK_CLASS_RUNNING,
     TASK_CLASS_STATES,
 };
@@ -28,8 +29,8 @@ struct task_class_entry {
     unsigned resends;
     uint16_t nodes[WIRE_NODES_MAX];
     bool was_sent;
-    bool is_paced;     /* counted towards the job's pace */
-    bool is_unclaimed; /* it left with its call, which may be running */
+    bool is_paced;     /* it has been counted towards the job's pace */
+    bool is_unclaimed; /* it was sent with its call, which may be running */
 };
 
 TAILQ_HEAD(task_class_list, task_class_entry);
@@ -49,10 +50,10 @@ struct task_class {
 
 struct task_class *task_class_create(const struct placement *placement);
 
-/* Frees its entries too. */
+/* Frees the class and its entries. */
 void task_class_destroy(struct task_class *cls);
 
-/* Unsent tasks are kept in order of serial, so a resent one keeps what place it can. */
+/* Unsent tasks are kept in order of serial, so that a resent task goes before newer ones. */
 static inline void task_class_enter(struct task_class_entry *entry, enum task_class_state state)
 {
     struct task_class_list *list = &entry->cls->lists[state];
@@ -98,12 +99,12 @@ static inline size_t task_class_in_switch(const struct task_class *cls)
     return cls->counts[TASK_CLASS_SENT] + cls->counts[TASK_CLASS_QUEUED];
 }
 
-/* Whether its tasks have requirements, and have stopped starting. */
+/* Returns whether the class requires tags, and its tasks have stopped starting. */
 bool task_class_is_stalled(const struct task_class *cls, int64_t now);
 
-/* Its tasks that count against the job's window. */
+/* Returns how many of its tasks count against the job's window. */
 size_t task_class_backlog(const struct task_class *cls, int64_t now);
 
-/* Whether an entry is still in the switch, going by an ACK for its priority. */
+/* Returns whether an entry is still in the switch, going by an ACK for its priority. */
 bool task_class_is_still_queued(const struct task_class_entry *entry,
                                 const struct wire_packet *ack);

@@ -5,17 +5,17 @@
 #include "base/mem.h"
 #include "falcon/core/lease.h"
 
-/* After its grace, and before the watchdog would kill the executor. */
+/* The executor restarts after a function's grace, and before the watchdog would kill it. */
 #define RESTART_AFTER (LEASE_GRACE + SECOND / 4)
 
-/* A call that the pool has. */
+/* A call that runs in the pool. */
 struct pooled_call {
-    struct running running; /* first, so that one leads to the other */
+    struct running running; /* first, so that a pointer to it can be cast */
     struct invocation invocation;
     struct runner *runner;
     struct execution *execution;
     int64_t taken_at;
-    int64_t timed_out_at; /* NEVER unless it has */
+    int64_t timed_out_at; /* NEVER unless it has timed out */
     struct timeout timeout;
     struct loop_timer timer;
 };
@@ -40,7 +40,7 @@ static void return_result(struct runner *runner, int64_t now, struct execution *
                                            {ended->result, ended->call.result_size}});
 }
 
-/* It is reported as a command would be. */
+/* A function's timeout is reported as a command's would be. */
 static struct message timeout_result(const struct pooled_call *call, int64_t now)
 {
     return (struct message){.cause = CAUSE_TIMED_OUT,
@@ -106,8 +106,8 @@ static void cancel(struct running *running)
                        call);
 }
 
-/* Takes a slot of the watchdog's for a plug-in's function. False if the lease has ended meanwhile,
- * and the execution with it. */
+/* Takes a watchdog slot if the function is a plug-in's. Returns false, and ends the execution, if
+ * the lease has run out meanwhile. */
 static bool take_watchdog_slot(const struct runner *runner, struct execution *execution,
                                const struct falcon_function *function, struct watchdog_slot **slot)
 {
@@ -138,7 +138,7 @@ static void run_here(struct runner *runner, struct execution *execution,
     return_result(runner, invocation.ended_at, execution, &invocation);
 }
 
-/* NULL if it has not started. */
+/* Returns NULL if the call has not started. */
 static struct pooled_call *start_in_pool(struct runner *runner, struct execution *execution,
                                          const struct falcon_function *function,
                                          struct span argument, int64_t now)

@@ -1,13 +1,13 @@
-/* Function tasks: a quick one runs on the executor's own thread, and any other in the pool. Both
- * of these see to the execution's end. */
+/* Runs function tasks. A quick function runs on the executor's own thread, and any other in the
+ * thread pool. The module reports each execution's end. */
 #pragma once
 
 #include "falcon/exec/runner.h"
 
-/* For a call that came through the switch, of a function that the runner has. */
+/* Starts a call that came through the switch. The runner must have its function. */
 void calls_start(struct runner *runner, struct execution *execution, const struct call *call,
                  int64_t now);
 
-/* For a CALL. */
+/* Starts the function that a CALL message grants. */
 void calls_start_granted(struct runner *runner, struct execution *execution,
                          const struct message *grant);

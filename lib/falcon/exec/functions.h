@@ -1,4 +1,5 @@
-/* The functions that an executor can run: the built-in ones, and those of its plug-ins. */
+/* The table of the functions that an executor can run: the built-in ones, and those of its
+ * plug-ins. */
 #pragma once
 
 #include "base/buf.h"
@@ -16,14 +17,15 @@ struct functions {
 bool functions_load(struct functions *functions, struct span paths, struct error *error);
 void functions_free(struct functions *functions);
 
-/* By call_function_id(). NULL if there is none. */
+/* Returns the function whose call_function_id() is `id`, or NULL. */
 const struct falcon_function *functions_find(const struct functions *functions, uint64_t id);
 
-/* Whether a call can run on the executor's own thread. `alone` says that no other slot would wait
- * for it. */
+/* Returns whether a call can run on the executor's own thread. `alone` says that the executor has
+ * no other slot that would wait for it. */
 bool functions_is_quick(const struct falcon_function *function, struct span argument, bool alone);
 
 bool functions_is_built_in(const struct falcon_function *function);
 
-/* Whether this is `sleep`, whose `run` only checks the argument. The waiting is left to a timer. */
+/* Returns whether this is `sleep`, whose `run` only checks the argument. A timer does the
+ * waiting. */
 bool functions_is_sleep(const struct falcon_function *function);

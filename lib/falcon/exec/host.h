@@ -1,5 +1,4 @@
-/* What an executor's sessions need of the system: connections, and commands and functions to run.
- */
+/* Implements `struct executor_host` with real connections, processes and threads. */
 #pragma once
 
 #include "falcon/client/connections.h"
@@ -16,5 +15,5 @@ struct host {
     struct connections *connections;
 };
 
-/* Makes the sessions. `setup` needs no host or context. */
+/* Creates the connections and the sessions. `setup` needs no host or context. */
 void host_start(struct host *host, struct executor_sessions_setup setup);

@@ -12,7 +12,7 @@
 #include "io/file.h"
 #include "io/inherit.h"
 
-/* Its surroundings are the executor's, as they are for any function. */
+/* The process gets the executor's environment and directory, as any function does. */
 void isolated_call_prepare(struct isolated_call *isolated, struct span plugins,
                            const struct message *call)
 {
@@ -39,9 +39,8 @@ void isolated_call_free(struct isolated_call *isolated)
     buf_free(&isolated->argv);
 }
 
-/* Keeps stdout and stderr for the result, so that nothing which the function prints gets into it.
- */
-static void set_aside(int kept[2])
+/* Moves stdout and stderr to `kept`, so that nothing the function prints gets into its result. */
+static void divert_output(int kept[2])
 {
     int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
     for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
@@ -58,7 +57,7 @@ int isolated_call_run(struct span plugins, const char *call, struct error *error
     char argument[FALCON_ARGUMENT_MAX];
     size_t size = 0;
     int kept[2];
-    set_aside(kept);
+    divert_output(kept);
     struct functions functions = {0};
     bool loaded = functions_load(&functions, plugins, error);
     const struct falcon_function *function = functions_find(&functions, call_function_id(name));

@@ -9,11 +9,11 @@
 
 #include "base/clock.h"
 
-/* The sanitizers' own bookkeeping is the executor's too. */
+/* The child must not run sanitizer code, whose state it shares with the executor. */
 #define IN_CHILD __attribute__((no_sanitize("address", "undefined")))
 
-/* A system call that returns its error, negated. Elsewhere than on x86-64 it goes through errno,
- * so the executor has to wait after all. */
+/* call() makes a system call, and returns a negated errno on failure. Except on x86-64 it has to
+ * use errno itself, so there the executor waits for the child, as with vfork(). */
 #ifdef __x86_64__
 enum { CLONE_FLAGS = CLONE_VM };
 
@@ -36,7 +36,7 @@ IN_CHILD static long call(long number, long a, long b, long c, long d)
 }
 #endif
 
-/* The executor may have been stopped since it checked the lease, and may be so now. */
+/* The child checks the lease again, as the executor may have been stopped since its own check. */
 IN_CHILD static bool holds_lease(struct watchdog_slot *slot)
 {
     slot->group = (pid_t)call(SYS_getpid, 0, 0, 0, 0);
@@ -82,8 +82,8 @@ IN_CHILD static long execute(const struct launch *launch, char *path)
     return call(SYS_execve, (long)script[0], (long)script, (long)launch->environment, 0);
 }
 
-/* As execvp() does, it looks past a file that it may not run, and reports that if nothing follows.
- */
+/* Like execvp(), this skips a file that it may not run, and reports that only if it finds no
+ * other. */
 IN_CHILD static long search(const struct launch *launch)
 {
     long verdict = -ENOENT;

@@ -1,9 +1,9 @@
-/* The life of a task's process from clone() to execve().
+/* Starts a task's process, with clone() and execve().
  *
  * Making the process is most of what a short task costs. fork() copies page tables, and vfork() and
  * posix_spawn() hold up the executor, and so every other slot, until the program is loaded. Here
- * the child shares the executor's memory and runs beside it, so it touches nothing but its plan: it
- * calls no library function, and does not even set errno. */
+ * the child shares the executor's memory and runs beside it. It therefore touches only its `struct
+ * launch`: it calls no library function, and does not even set errno. */
 #pragma once
 
 #include <sched.h>
@@ -16,7 +16,7 @@
 
 enum launch_stage { LAUNCH_SETUP, LAUNCH_CHDIR, LAUNCH_EXEC };
 
-/* It and all that it points to must last until the process has exited. */
+/* This struct, and all that it points to, must last until the process has exited. */
 struct launch {
     char **paths; /* where to look for the program, up to NULL */
     char **argv;  /* argv[-1] is room for a shell, to run a script that has no #! */
@@ -29,7 +29,7 @@ struct launch {
     const cpu_set_t *cpus; /* or NULL, to keep the executor's */
     struct rlimit64 file_limit;
     uint64_t ignored_signals;   /* bit N - 1 for signal N, which gets its default action back */
-    struct watchdog_slot *slot; /* in which the child enters itself */
+    struct watchdog_slot *slot; /* the child records its process group here */
 
     /* Set by the child. `failure` is an errno, or 0 if the program was started. */
     enum launch_stage stage;
@@ -38,6 +38,6 @@ struct launch {
     _Alignas(16) char stack[4096];
 };
 
-/* Returns the process and opens `exit_fd`, or returns -1 and sets errno. The process has a group of
- * its own, and is killed if this program dies. This program must have no signal handlers. */
+/* Returns the process id and opens `exit_fd`, or returns -1 and sets errno. The process has a group
+ * of its own, and is killed if this program dies. This program must have no signal handlers. */
 pid_t launch_start(struct launch *launch, struct exit_fd *exit_fd);

@@ -24,10 +24,10 @@ struct pool {
     pthread_t *threads;
     size_t thread_count;
     size_t busy; /* given to the threads, and not yet taken back */
-    int done_fd; /* rung as `done` stops being empty */
+    int done_fd; /* an eventfd, written when `done` gets its first entry */
     struct loop_watch watch;
 
-    pthread_mutex_t lock; /* of what follows */
+    pthread_mutex_t lock; /* it guards the members below */
     pthread_cond_t work;
     struct invocation_queue waiting;
     struct invocation_queue done;
@@ -68,7 +68,7 @@ static void hand_back(struct pool *pool, struct invocation *invocation)
         eventfd_write(pool->done_fd, 1);
 }
 
-/* NULL once the pool closes. */
+/* Returns NULL once the pool closes. */
 static struct invocation *await_work(struct pool *pool)
 {
     pthread_mutex_lock(&pool->lock);

@@ -1,19 +1,20 @@
-/* Runs functions beside an event loop: each on a thread, of which as many are made as ever run at
- * once, or on a timer if it only sleeps. */
+/* A thread pool that runs functions beside an event loop. It grows to the number of functions that
+ * run at once. The built-in `sleep` uses a timer instead of a thread. */
 #pragma once
 
 #include "base/buf.h"
 #include "falcon/falcon.h"
 #include "net/loop.h"
 
-/* Embedded in its owner. The pool has it from pool_start() until it calls `ended`. */
+/* One run of a function. Its owner embeds it, and leaves it alone from pool_start() until
+ * `ended`. */
 struct invocation {
     const struct falcon_function *function;
     void (*ended)(struct invocation *invocation); /* is called from the loop */
     struct falcon_call call;
     volatile int cancelled;
     uint8_t exit;
-    bool lacked_thread; /* and so has not run */
+    bool lacked_thread; /* no thread could be made, so it has not run */
     int64_t started_at;
     int64_t ended_at;
     STAILQ_ENTRY(invocation) link;
@@ -25,18 +26,17 @@ struct invocation {
 void invocation_prepare(struct invocation *invocation, const struct falcon_function *function,
                         struct span argument);
 
-/* Runs it in this thread, and leaves its times alone. */
+/* Runs the function in this thread. It does not set `started_at` or `ended_at`. */
 void invocation_run(struct invocation *invocation);
 
 struct pool;
 
 struct pool *pool_create(struct loop *loop, struct error *error);
 
-/* A function that has not returned keeps its thread, and the pool's memory, to the program's end.
- */
+/* If a function has not returned, its thread and the pool's memory last until the program ends. */
 void pool_destroy(struct pool *pool);
 
 void pool_start(struct pool *pool, struct invocation *invocation);
 
-/* Asks it to end soon. */
+/* Asks the function to end soon. */
 void pool_cancel(struct pool *pool, struct invocation *invocation);

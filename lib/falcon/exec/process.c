@@ -19,7 +19,7 @@
 #include "net/cpu.h"
 
 struct process {
-    pid_t pid; /* reaped as late as can be, so that no other group gets its number */
+    pid_t pid; /* it is reaped late, so that no other group can get its id */
     struct exit_fd exit_fd;
     struct tree tree;
     bool reaped;
@@ -34,7 +34,7 @@ struct process {
     struct launch launch;
 };
 
-/* Process-wide by nature. */
+/* There is only one of these in a process. */
 static struct {
     struct rlimit file_limit;
     uint64_t ignored_signals;

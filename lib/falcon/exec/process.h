@@ -1,4 +1,4 @@
-/* The processes of a task. */
+/* Starts, signals and reaps the process that runs a command. */
 #pragma once
 
 #include "falcon/exec/watchdog.h"
@@ -6,8 +6,8 @@
 
 struct process;
 
-/* Call once, before the loop is made. Prepares this program to hold `descriptors` open, and notes
- * what of its own state the tasks must not inherit. */
+/* Call once, before the loop is made. Raises the limit on open files to allow `descriptors`, and
+ * notes the settings of this program that tasks must not inherit. */
 bool process_prepare(size_t descriptors, struct error *error);
 
 struct process_plan {
@@ -18,20 +18,20 @@ struct process_plan {
     struct watchdog_slot *slot;
 };
 
-/* Starts the command of the grant, which the environment's PATH finds. Its stdin is /dev/null. A
- * program that cannot be run shows only in process_finish(). */
+/* Starts the grant's command, which the environment's PATH finds, with /dev/null as stdin. Returns
+ * NULL if no process can be made. A program that cannot be run shows only in process_finish(). */
 struct process *process_start(const struct process_plan *plan, struct error *error);
 
-/* Readable once the process has exited. */
+/* Returns a descriptor that is readable once the process has exited. */
 int process_fd(const struct process *process);
 
 /* Asks the kernel, which may know before process_fd() is readable. */
 bool process_has_exited(const struct process *process);
 
-/* Signals the whole tree, as falcon/exec/tree.h has it. */
+/* Signals the process and its tree; see tree.h. */
 void process_signal(struct process *process, int signal_number);
 
-/* Whether anything is left of the tree of a process that has exited. */
+/* Reaps a process that has exited, and returns whether anything is left of its tree. */
 bool process_tree_lives(struct process *process);
 
 /* Frees a process that has exited, and fills in the cause, exit and signal of `result`. With

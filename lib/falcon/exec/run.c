@@ -19,8 +19,8 @@
 
 enum { READ_SIZE = 64 * 1024 };
 
-/* The run holds the write end too until the process exits, so a silent task wakes the executor
- * once and not three times. */
+/* The run keeps the write end open until the process exits, so a task without output wakes the
+ * executor once and not three times. */
 struct pipe {
     struct run *run;
     int ends[2];
@@ -28,7 +28,7 @@ struct pipe {
 };
 
 struct run {
-    struct running running; /* first, so that one leads to the other */
+    struct running running; /* first, so that a pointer to it can be cast */
     struct runner *runner;
     struct execution *execution;
 
@@ -43,7 +43,7 @@ struct run {
     struct loop_timer next_poll;
 
     struct message result;
-    struct error why; /* it could not start */
+    struct error why; /* the reason, if it could not start */
     struct invocation cleanup;
 };
 
@@ -120,8 +120,9 @@ static bool looks_stopped(const struct message *result)
     return number == SIGTERM || number == SIGKILL || number == SIGINT || number == SIGHUP;
 }
 
-/* A draining executor's tasks may still fail by themselves. So a failure is put down to the signal
- * only if it looks like one, came with it, or the signal is known to have gone to everyone. */
+/* Returns whether a failure is due to a signal that also reached the executor. A draining
+ * executor's tasks may still fail by themselves. So the failure must look like a signal, or have
+ * come at the same time, or the signal must be known to have gone to every process. */
 static bool was_interrupted(const struct run *run)
 {
     const struct runner *runner = run->runner;
@@ -160,8 +161,8 @@ static void finish(struct run *run)
         classify_failure(run);
 }
 
-/* After SIGKILL, a pipe can be held only from outside the tree, and is not waited for. A tree that
- * was told to end keeps its grace while any of it lives, and no event tells when that ends. */
+/* After SIGKILL only a process outside the tree can hold a pipe, so the pipes are not waited for.
+ * After SIGTERM the tree keeps its grace while any of it lives, which has to be polled. */
 static void end_if_over(void *context)
 {
     struct run *run = context;
@@ -294,8 +295,8 @@ static bool open_pipes(struct run *run)
     return true;
 }
 
-/* From the weakest: the node's variables, the job's, Falcon's, and the task's own. PWD follows a
- * task into a directory of its own. */
+/* Later variables override earlier ones: the node's, the job's, Falcon's, and the task's own. PWD
+ * is set for a task that has its own directory. */
 static void make_environment(const struct run *run, const struct message *job,
                              const struct message *grant, struct buf *out)
 {

@@ -1,13 +1,12 @@
-/* One run of a command: its process, and the sending of its output and result.
- *
- * A run ends when its process has exited and nothing else holds its stdout or stderr. */
+/* Runs one command: starts its process, forwards its output, applies its timeout, and reports its
+ * result. A run ends when the process has exited and nothing else holds its stdout or stderr. */
 #pragma once
 
 #include "falcon/exec/runner.h"
 
-/* Both ends of two pipes, and the process. */
+/* A run holds both ends of two pipes, and process_fd(). */
 enum { RUN_DESCRIPTORS = 5 };
 
-/* Starts the task that `grant` describes, within `job`, and sees to the execution's end. */
+/* Starts the task that `grant` describes, within `job`, and later reports the execution's end. */
 void run_start(struct runner *runner, struct execution *execution, const struct message *job,
                const struct message *grant);

@@ -1,4 +1,4 @@
-/* What an executor's commands and functions share, and what each of them offers its session. */
+/* The state that all running commands (run.h) and functions (calls.h) of an executor share. */
 #pragma once
 
 #include "falcon/core/executor_sessions.h"
@@ -17,17 +17,17 @@ struct runner {
     struct buf node_environment; /* words */
     bool has_one_slot;
 
-    size_t commands;      /* that have yet to end */
+    size_t commands;      /* the commands that have yet to end */
     int64_t signalled_at; /* when the executor was first told to stop, or 0 */
     bool must_restart;    /* a function has outlived its lease */
 
-    int64_t date_offset; /* over the clock, as of `dated_at` */
+    int64_t date_offset; /* the wall clock less clock_now(), as of `dated_at` */
     int64_t dated_at;
 };
 
-/* The start of a running task's record, to which its execution's `handle` points. */
+/* The first member of a running task's record, to which its execution's `handle` points. */
 struct running {
-    struct watchdog_slot *slot; /* NULL for a function that can do no harm */
+    struct watchdog_slot *slot; /* NULL for a function that needs no watching */
     void (*cancel)(struct running *running);
     void (*resume)(struct running *running); /* may be NULL */
 };

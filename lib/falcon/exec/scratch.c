@@ -14,7 +14,7 @@
 
 enum { MARK_AGE_S = 10 }; /* more than any file system rounds a time by */
 
-/* Process-wide by nature. It is absolute, as tasks have other directories. */
+/* The parent of the folders. Its path is absolute, as tasks have other directories. */
 static char preferred[PATH_MAX - sizeof NAME TEMPLATE] = "/tmp";
 
 void scratch_prepare(void)

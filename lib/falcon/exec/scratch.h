@@ -1,5 +1,5 @@
-/* FALCON_SCRATCH: an empty folder for one task. A folder that its task has left untouched serves
- * the next, so a task that does not use it costs one look at it. */
+/* The temporary folder that each task gets as $FALCON_SCRATCH. A folder that a task has left
+ * untouched is reused for the next, so a task that does not use it costs only one lstat(). */
 #pragma once
 
 #include <limits.h>
@@ -8,10 +8,10 @@
 
 /* Start from {0}. It holds no pointer, so that the watchdog can share it. */
 struct scratch {
-    char suffix[7]; /* of its name; empty if there is no folder */
-    bool is_in_tmp; /* as none could be made in $TMPDIR */
+    char suffix[7]; /* the end of its name; empty if there is no folder */
+    bool is_in_tmp; /* it is in /tmp, as none could be made in $TMPDIR */
     ino_t inode;
-    time_t marked_at; /* a time of modification in the past, which any use overwrites */
+    time_t marked_at; /* a modification time in the past, which any use overwrites */
 };
 
 /* Call once, before the others and before any fork. The folders are made in $TMPDIR, or /tmp. */
@@ -28,5 +28,5 @@ static inline bool scratch_exists(const struct scratch *scratch)
 
 bool scratch_was_used(const struct scratch *scratch);
 
-/* Removes it and all that is in it, which may take long. Any thread may call it. */
+/* Removes the folder and its contents, which may take long. Any thread may call it. */
 void scratch_remove(struct scratch *scratch);

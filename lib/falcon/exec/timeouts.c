@@ -4,8 +4,8 @@
 
 #include <stddef.h>
 
-/* While a timeout runs, the executor looks at the clock this often, and takes twice the time
- * between two looks for a stop. */
+/* While a timeout runs, the executor reads the clock this often. A gap of twice as long means that
+ * the executor was stopped. */
 #define POLL_PERIOD (50 * MILLISECOND)
 
 void timeouts_discount_stop(struct timeouts *timeouts)
@@ -22,7 +22,7 @@ void timeouts_discount_stop(struct timeouts *timeouts)
 }
 
 /* A callback stops no timeout but its own. */
-static void look(void *context)
+static void check_deadlines(void *context)
 {
     struct timeouts *timeouts = context;
     timeouts_discount_stop(timeouts);
@@ -38,7 +38,7 @@ static void look(void *context)
         }
     }
     if (!LIST_EMPTY(&timeouts->all))
-        loop_set_timer(timeouts->loop, &timeouts->timer, next_poll, look, timeouts);
+        loop_set_timer(timeouts->loop, &timeouts->timer, next_poll, check_deadlines, timeouts);
 }
 
 void timeouts_start(struct timeouts *timeouts, struct timeout *timeout, int64_t deadline)
@@ -48,8 +48,8 @@ void timeouts_start(struct timeouts *timeouts, struct timeout *timeout, int64_t 
     LIST_INSERT_HEAD(&timeouts->all, timeout, link);
     int64_t next_poll =
         timeouts->timer.callback ? timeouts->timer.deadline : timeouts->awake_at + POLL_PERIOD;
-    loop_set_timer(timeouts->loop, &timeouts->timer, clock_min(next_poll, deadline), look,
-                   timeouts);
+    loop_set_timer(timeouts->loop, &timeouts->timer, clock_min(next_poll, deadline),
+                   check_deadlines, timeouts);
 }
 
 void timeout_pause(struct timeout *timeout, bool paused)

@@ -1,5 +1,5 @@
-/* The timeouts of an executor's tasks. Time for which the executor has held a task up does not
- * count: while it would not read the task's output, or was itself stopped. */
+/* The timeouts of an executor's tasks. They do not count the time for which the executor has held a
+ * task up, by not reading its output or by being stopped itself. */
 #pragma once
 
 #include "base/clock.h"
@@ -8,7 +8,7 @@
 /* Embedded in its owner. Start from {0}. */
 struct timeout {
     loop_callback *expired; /* NULL while stopped */
-    /* Whether the task cannot go on without the executor. NULL means always. */
+    /* Returns whether the task is blocked on the executor. NULL means that it always is. */
     bool (*is_waiting)(void *context);
     void *context;
     int64_t deadline;
@@ -27,10 +27,10 @@ struct timeouts {
 /* Set the first three members of `timeout` first. */
 void timeouts_start(struct timeouts *timeouts, struct timeout *timeout, int64_t deadline);
 
-/* Finds out whether the executor has just been stopped. Call it before anything that would change
- * what `is_waiting` says. */
+/* Extends the deadlines if the executor has just been stopped. Call it before anything that would
+ * change what `is_waiting` returns. */
 void timeouts_discount_stop(struct timeouts *timeouts);
 
-/* These do nothing to one that is stopped. */
+/* These do nothing to a timeout that is stopped. */
 void timeout_pause(struct timeout *timeout, bool paused);
 void timeout_stop(struct timeout *timeout);

@@ -11,12 +11,12 @@
 #include "base/mem.h"
 #include "io/file.h"
 
-/* A job's tasks are ended together, and share one look at all processes. */
+/* A job's tasks are ended together, so one scan of /proc is reused for this long. */
 #define TABLE_LIFETIME (20 * MILLISECOND)
 
 struct tree_member {
     pid_t pid;
-    unsigned long long started; /* which tells it from a later bearer of its id */
+    unsigned long long started; /* its start time, which exposes a reused id */
 };
 
 struct process_info {
@@ -32,7 +32,7 @@ static struct {
     int64_t good_until;
 } table;
 
-/* False if it has ended, even if it is not yet reaped. */
+/* Returns false if the process has ended, even if it is not yet reaped. */
 static bool read_stat(pid_t pid, struct process_info *process)
 {
     char path[40];
@@ -51,7 +51,8 @@ static bool read_stat(pid_t pid, struct process_info *process)
            state != 'Z';
 }
 
-/* By name, as stat() could hang on a file of a server that is down. */
+/* Returns the inode of a pipe, or 0. It uses readlink(), as stat() can hang on a dead file
+ * server. */
 static ino_t pipe_at(pid_t pid, int fd)
 {
     char path[40];
@@ -100,7 +101,7 @@ static bool is_known(const struct tree *tree, struct tree_member process)
 
 static bool belongs(const struct tree *tree, const struct process_info *process)
 {
-    /* Ids that are used again while the table is taken could make a cycle. */
+    /* The depth is bounded, because ids that are reused during the scan could make a cycle. */
     for (size_t depth = 0; process && depth < table.count; depth++) {
         if (process->group == tree->root.group || is_known(tree, process->self))
             return true;

@@ -1,6 +1,7 @@
-/* All the processes of a task: its group, whatever has its stdout or stderr as its own, and their
- * descendants. A process such as timeout(1) makes a group of its own, and would be missed by a
- * signal to the task's. Only one that has left all three behind, as a daemon does, is let be. */
+/* Signals a task's process tree: its process group, every process that has the task's stdout or
+ * stderr as its own, and their descendants. A signal to the group alone would miss a program such
+ * as timeout(1), which makes a group of its own. Only a daemon, which has left all three, is
+ * spared. */
 #pragma once
 
 #include <stdbool.h>
@@ -13,15 +14,15 @@ struct tree_root {
     ino_t pipes[2];
 };
 
-/* Start from the root alone. */
+/* Set `root`, and start the rest from {0}. */
 struct tree {
     struct tree_root root;
-    struct tree_member *outsiders; /* those outside the group, which may lose their parents later */
+    struct tree_member *outsiders; /* members outside the group, which may be orphaned later */
     size_t outsider_count;
 };
 
 void tree_free(struct tree *tree);
 void tree_signal(struct tree *tree, int signal_number);
 
-/* Whether any of what was signalled is left. */
+/* Returns whether any process that was signalled is left. */
 bool tree_lives(const struct tree *tree);

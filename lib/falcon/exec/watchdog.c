@@ -33,7 +33,7 @@ struct shared {
     struct watchdog_slot slots[];
 };
 
-/* Process-wide by nature. */
+/* There is only one of these in a process. */
 static struct {
     struct shared *shared;
     size_t first_free; /* a slot's number, or 0 */
@@ -42,7 +42,7 @@ static struct {
     struct exit_fd exit_fd;
 } watchdog;
 
-/* Whatever is aimed at the executor, by name or by group, must miss. */
+/* A signal that is sent to the executor by name or by process group must not reach the watchdog. */
 static void change_name_and_group(void)
 {
     static const char name[] = "falcon-guard";
@@ -61,7 +61,7 @@ static void kill_overdue(int64_t now, pid_t executor)
         if (!lease_end || (now != NEVER && lease_end > now - KILL_AFTER))
             continue;
         if (now == NEVER)
-            slot->lease_end = 1; /* for a process that is about to enter itself */
+            slot->lease_end = 1; /* stops a child that is just starting */
         else if (slot->is_function && getppid() == executor)
             kill(executor, SIGKILL);
         struct tree tree = {.root = {slot->group, {slot->pipes[0], slot->pipes[1]}}};
@@ -107,8 +107,9 @@ static _Noreturn void run_watchdog(pid_t executor)
     _exit(0);
 }
 
-/* As fork(), but the two share their descriptors. So the connections of an executor that dies stay
- * open until its tasks are killed, and then end in order, which tells its submitters so. */
+/* Works like fork(), but both processes share their descriptors. So the connections of an executor
+ * that dies stay open until its tasks are killed. Their orderly closing then tells the submitters
+ * so. */
 static pid_t fork_with_shared_descriptors(void)
 {
     return (pid_t)syscall(SYS_clone, CLONE_FILES | SIGCHLD, 0, 0, 0, 0);

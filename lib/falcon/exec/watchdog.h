@@ -1,5 +1,6 @@
-/* A second process that ends the tasks when the executor cannot: because it has died, or is stopped
- * past their lease. It learns of them through shared memory, so a task costs it nothing. */
+/* The watchdog, a second process that kills the tasks when the executor cannot, because it has died
+ * or is stopped past their lease. It learns of tasks through shared memory, which costs no system
+ * call. */
 #pragma once
 
 #include <stdatomic.h>
@@ -9,13 +10,14 @@
 
 /* The executor's record of what runs in one slot.
  *
- * Whoever starts a task fills this in, and only then checks the lease against the clock. So the
- * task either does not start, or is seen by the watchdog, wherever the executor is stopped. */
+ * Whoever starts a task fills this in, and only then checks the lease against the clock. So at
+ * whatever point the executor is stopped, the task either does not start or is seen by the
+ * watchdog. */
 struct watchdog_slot {
     _Atomic int64_t lease_end; /* 0 while it is free */
-    _Atomic pid_t group;       /* of a command, which its own process sets; 0 before that */
+    _Atomic pid_t group;       /* a command's process group, once the child has set it; or 0 */
     ino_t pipes[2];
-    bool is_function; /* which can be ended only by killing the executor */
+    bool is_function; /* it can be ended only by killing the executor */
     atomic_bool was_killed;
     struct scratch scratch;
     size_t next_free;
@@ -24,7 +26,7 @@ struct watchdog_slot {
 /* Call once, before any thread is made. At most `capacity` slots are taken at a time. */
 bool watchdog_start(size_t capacity, struct error *error);
 
-/* Readable if the watchdog has died. */
+/* Returns a descriptor that is readable once the watchdog has died. */
 int watchdog_fd(void);
 
 /* Returns once the watchdog has gone, and with it any command that still had a slot. */
@@ -33,12 +35,12 @@ void watchdog_stop(void);
 struct watchdog_slot *watchdog_take(int64_t lease_end, bool is_function);
 void watchdog_release(struct watchdog_slot *slot);
 
-/* From 1. */
+/* Returns the slot's number, from 1. */
 size_t watchdog_slot_number(const struct watchdog_slot *slot);
 
 /* Removes the scratch folders that free slots have kept for their next command. */
 void watchdog_drop_spare_scratch(void);
 
-/* Whether the watchdog has had SIGTERM, SIGINT or SIGHUP. Nobody aims at it, so the signal went to
- * all processes of an allocation or a host. */
+/* Returns whether the watchdog has had SIGTERM, SIGINT or SIGHUP. Nobody signals it on purpose, so
+ * such a signal went to all processes of an allocation or a host. */
 bool watchdog_was_signalled(void);

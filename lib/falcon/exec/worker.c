@@ -15,7 +15,8 @@
 /* For the connections to submitters, and the executor's own few. */
 enum { SPARE_DESCRIPTORS = 64 };
 
-/* Half of a submitter's least window, so that the other half is queued for the next refill. */
+/* This is half of a submitter's smallest window, so the other half is queued for the next
+ * refill. */
 enum { PRIVATE_RESERVE = WIRE_LIST_MAX / 2 };
 
 /* No event tells that the last result has been delivered. */
@@ -47,7 +48,7 @@ static void on_packet(void *context, const struct wire_packet *packet)
     executor_receive(worker->executor, worker->now, packet);
 }
 
-/* Returns when to do so again. */
+/* Returns when it should be called again. */
 static int64_t send_what_is_due(struct worker *worker, int64_t now)
 {
     uint64_t taken = executor_tasks_taken(worker->executor);
@@ -55,7 +56,7 @@ static int64_t send_what_is_due(struct worker *worker, int64_t now)
     if (taken != executor_tasks_taken(worker->executor))
         worker->idle_since = NEVER; /* a quick function is over before its slot is seen busy */
     link_flush(worker->link);
-    if (executor_is_asking(worker->executor)) /* so a claim may be about to follow */
+    if (executor_is_asking(worker->executor)) /* results wait, as a claim may follow */
         return deadline;
     if (!worker->options->private && !executor_is_full(worker->executor))
         watchdog_drop_spare_scratch();
@@ -63,8 +64,8 @@ static int64_t send_what_is_due(struct worker *worker, int64_t now)
     return deadline;
 }
 
-/* An idle executor is woken by every sweep, and announces itself then, which saves waking the
- * switch again. A change is told sooner. Returns when to look again. */
+/* An idle executor announces itself when a sweep wakes it anyway, which saves waking the switch
+ * again. A change is announced sooner. Returns when it should be called again. */
 static int64_t announce(struct worker *worker, int64_t now)
 {
     const struct worker_options *options = worker->options;
@@ -125,7 +126,7 @@ static void on_signal(struct worker *worker, int signal_number)
         cancel(worker);
 }
 
-/* Returns when to look again. */
+/* Applies --idle-timeout. Returns when it should be called again. */
 static int64_t watch_idleness(struct worker *worker, int64_t now)
 {
     worker->idle_since =
@@ -139,7 +140,8 @@ static int64_t watch_idleness(struct worker *worker, int64_t now)
     return limit > now || worker->state != SERVING ? limit : NEVER;
 }
 
-/* A switch that has answered once is waited for, and its going and coming are noted. */
+/* A switch that has answered once is waited for, with a warning when it goes and when it
+ * returns. */
 static bool watch_switch(struct worker *worker, int64_t now, struct error *error)
 {
     bool missed = executor_silence(worker->executor, now) > link_timeout(worker->link);
@@ -241,8 +243,8 @@ static bool start(struct worker *worker, struct error *error)
     return cpu_pin(options->cpu, error);
 }
 
-/* Only the end of the program stops a function that will not return. The submitters take the
- * closing of the connections for the end of all its tasks. */
+/* Only the end of the program stops a function that does not return. When the connections close,
+ * the submitters know that all of this executor's tasks have ended. */
 static _Noreturn void restart(const struct worker *worker)
 {
     const struct worker_options *options = worker->options;

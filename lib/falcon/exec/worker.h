@@ -1,4 +1,5 @@
-/* A whole executor: slots that take tasks from the switch and run them. */
+/* The main loop of falcon-exec, which joins the link to the switch, the sessions and the
+ * watchdog. */
 #pragma once
 
 #include "falcon/client/state_dir.h"
@@ -17,7 +18,7 @@ struct worker_options {
     int64_t idle_timeout_ns; /* after so long without a task it stops; 0 for never */
     bool private;            /* be the only executor of the switch, and stop when stdin ends */
     error_warner *warn;
-    char *const *argv; /* with which the program can start again */
+    char *const *argv; /* the arguments with which to restart the program */
 };
 
 /* Serves until it has been idle too long, or until a signal, which it leaves in `*signal_number`.

@@ -23,7 +23,8 @@ uint64_t call_function_id(struct span name)
     return placement_hash(name) | 1;
 }
 
-/* The argument's padding is left out, which halves the work for a short one. */
+/* Returns the call's authentication code. Leaving out the padding halves the work for most
+ * calls. */
 static uint64_t seal_of(const struct call_keys *keys, uint64_t serial,
                         const struct wire_detail *detail, size_t argument_size)
 {

@@ -1,5 +1,6 @@
-/* Function calls and their results, as they pass through the switch: encrypted and authenticated
- * with keys that belong to one job. See falcon-protocol(7). */
+/* Encodes function calls and their results for the datagrams that pass through the switch. Both are
+ * encrypted and authenticated ("sealed") with keys that belong to one job. See
+ * falcon-protocol(7). */
 #pragma once
 
 #include "falcon/falcon.h"
@@ -17,8 +18,8 @@ struct call_keys {
     uint8_t results[16];
 };
 
-/* The keystream for the arguments of a run of serials, which costs much less when it is made
- * together. Start from {0}. */
+/* Caches the ChaCha20 keystream for the arguments of consecutive serials, since several blocks cost
+ * much less when they are made together. Start from {0}. */
 struct call_keystream {
     uint64_t first;
     size_t count;
@@ -31,7 +32,7 @@ struct call {
     struct span argument; /* at most FALCON_ARGUMENT_MAX bytes */
 };
 
-/* Never 0. */
+/* Returns the hash that stands for a function's name, which is never 0. */
 uint64_t call_function_id(struct span name);
 
 /* Writes the call into a detail that has its tags already. The serial picks the keystream, so a
@@ -39,14 +40,14 @@ uint64_t call_function_id(struct span name);
 void call_seal(const struct call_keys *keys, struct call_keystream *keystream, uint64_t serial,
                const struct call *call, struct wire_detail *detail);
 
-/* Whether the detail claims to hold a call. */
+/* Returns whether the detail seems to hold a call, without authenticating it. */
 bool call_is_present(const struct wire_detail *detail);
 
-/* False unless the job's submitter sealed it. The argument is decrypted into `room`. */
+/* Decrypts the argument into `room`. Returns false unless the job's submitter sealed the call. */
 bool call_open(const struct call_keys *keys, struct call_keystream *keystream, uint64_t serial,
                const struct wire_detail *detail, struct call *call, char room[FALCON_ARGUMENT_MAX]);
 
-/* For an onlooker, who has no key. The argument points into `detail`, and is still encrypted. */
+/* Reads a call without the key, for a packet capture. The argument stays encrypted in `detail`. */
 bool call_peek(const struct wire_detail *detail, struct call *call);
 
 struct call_result {
@@ -64,7 +65,7 @@ struct call_batch {
     char results[CALL_BATCH_MAX];
 };
 
-/* What encrypts the batches of one session. */
+/* The key that encrypts the batches of one session. */
 struct call_batch_key {
     uint64_t session;
     uint8_t bytes[CALL_KEY_SIZE];
@@ -72,7 +73,7 @@ struct call_batch_key {
 
 struct call_batch_key call_batch_key(const struct call_keys *keys, uint64_t session);
 
-/* False if there is no room. There always is for one. */
+/* Returns false if the batch is full. An empty batch has room for any result. */
 bool call_batch_add(struct call_batch *batch, const struct call_result *result);
 
 /* Takes the next result off a batch's `results`. */
@@ -82,9 +83,9 @@ bool call_batch_next(struct span *results, struct call_result *result);
 void call_batch_seal(const struct call_batch_key *key, const struct call_batch *batch,
                      struct wire_packet *packet);
 
-/* The session that a packet's results claim to be of, or 0. */
+/* Returns the session that a packet's results claim to come from, or 0. */
 uint64_t call_batch_session(const struct wire_packet *packet);
 
-/* False unless that session's executor sealed them. */
+/* Decrypts a packet's results. Returns false unless that session's executor sealed them. */
 bool call_batch_open(const struct call_batch_key *key, const struct wire_packet *packet,
                      struct call_batch *batch);

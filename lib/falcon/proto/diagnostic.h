@@ -1,5 +1,5 @@
-/* A message of this program's own that travels among the tasks' output. */
+/* Formats an error message of Falcon's own, for printing among the output of tasks. */
 #pragma once
 
-/* The line that program_warn() would print. The caller frees it. */
+/* Returns the line that program_warn() would print. The caller frees it. */
 char *diagnostic_line(const char *text);

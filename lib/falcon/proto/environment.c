@@ -3,7 +3,7 @@
 #include "base/mem.h"
 #include "base/words.h"
 
-/* What an entry starts with. */
+/* The prefixes of the entries that describe a node. */
 static const char *const node_variables[] = {
     /* Devices. */
     "CUDA_VISIBLE_DEVICES=",

@@ -1,9 +1,9 @@
-/* Which of a task's variables describe the node or the allocation that it runs in. Those come from
- * the executor, and the others from the submitter. */
+/* Splits environment variables in two. A task gets those that describe a node or an allocation from
+ * its executor, and all others from its submitter. */
 #pragma once
 
 #include "base/buf.h"
 
-/* Each appends its share of `all`. Both are lists of NAME=VALUE. */
+/* Each appends the variables of its kind from `all`. Both are lists of NAME=VALUE words. */
 void environment_of_node(struct buf *out, struct span all);
 void environment_of_job(struct buf *out, struct span all);

@@ -75,7 +75,7 @@ bool key_read_token(const char *path, uint64_t *token, struct error *error)
     return true;
 }
 
-/* Of several programs that do this at once, all end up with the first one's key. */
+/* If several programs do this at once, all end up with the key of the first. */
 static bool make_key(const char *state_dir, const char *path, struct error *error)
 {
     uint8_t bytes[KEY_SIZE];

@@ -1,4 +1,5 @@
-/* What executors and submitters say to each other over a connection. See falcon-protocol(7). */
+/* Encodes the messages that an executor and a submitter exchange over TCP. See
+ * falcon-protocol(7). */
 #pragma once
 
 #include "base/buf.h"
@@ -83,6 +84,6 @@ struct message {
 
 void message_encode(const struct message *message, struct buf *out);
 
-/* The spans point into `bytes`. Unknown types and further fields are left for later additions, and
- * are no error. */
+/* The message's spans point into `bytes`. An unknown type or extra fields are no error, so that a
+ * later version can add them. */
 bool message_decode(struct span bytes, struct message *message, struct error *error);

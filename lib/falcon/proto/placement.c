@@ -6,7 +6,7 @@
 #include "base/words.h"
 #include "io/escape.h"
 
-/* An executor with five tags then seems to have another once in 250 times. */
+/* With this many, an executor that has five tags falsely matches one other tag in 250. */
 enum { BITS_PER_TAG = 5 };
 
 uint64_t placement_hash(struct span name)
@@ -22,7 +22,7 @@ uint16_t placement_id(struct span name)
     return (uint16_t)(1 + placement_hash(name) % UINT16_MAX);
 }
 
-/* Unused places repeat the first node, so that the switch can compare all three. */
+/* Unused entries repeat the first node, so that the switch can compare all three. */
 void placement_prefer(struct placement *placement, struct span node)
 {
     uint16_t *nodes = placement->nodes;

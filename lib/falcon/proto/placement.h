@@ -1,4 +1,5 @@
-/* Where a task should run, as the switch sees it: names become numbers. */
+/* A task's priority, required tags and preferred nodes, with each name hashed to the number that
+ * the switch compares. See falcon-placement(7). */
 #pragma once
 
 #include "base/options.h"
@@ -6,7 +7,7 @@
 
 enum { PLACEMENT_NAME_MAX = 255 };
 
-/* Every executor that can run functions provides this. */
+/* The tag that every function task requires, and every executor provides. */
 #define PLACEMENT_FUNCTIONS UINT64_C(1)
 
 /* Start from {0}. */
@@ -18,18 +19,18 @@ struct placement {
 
 uint64_t placement_hash(struct span name);
 
-/* Of a node or a rack. Never 0. */
+/* Returns the id of a node or a rack, which is never 0. */
 uint16_t placement_id(struct span name);
 
-/* Nodes after the third are passed over. */
+/* Adds a preferred node. Any after the third is ignored. */
 void placement_prefer(struct placement *placement, struct span node);
 
-/* The bits of `names`, a list of words. They are a Bloom filter, so an executor that has all of a
- * task's bits may still lack a tag. */
+/* Returns the Bloom filter of `names`, a list of words. An executor that has all of a task's bits
+ * may still lack one of its tags. */
 uint64_t placement_tags(struct span names);
 
 /* Checks a tag's name, and appends it to the target, a `struct buf` that holds a list of words. */
 options_setter placement_add_tag;
 
-/* Whether each word of `required` is among `provided`. */
+/* Returns whether each word of `required` is among `provided`. */
 bool placement_is_met(struct span required, struct span provided);

@@ -6,8 +6,7 @@
 
 enum { MAGIC = 0x4661, KIND_BRIEF = 0, KIND_FULL = 1 };
 
-/* Offsets in the header, whose last four fields mean one thing in an ACK and another on their way
- * to the switch, and in a task. */
+/* The offsets in the header and in a task. The header's last fields depend on the opcode. */
 enum {
     AT_MAGIC = 0,
     AT_VERSION = 2,

@@ -1,4 +1,6 @@
-/* The datagrams that pass through the switch. See falcon-protocol(7) and p4/headers.p4. */
+/* Encodes the UDP datagrams that pass through the switch. A brief task only names its job and its
+ * serial number. A full task also has tags and room for a function call. See falcon-protocol(7) and
+ * p4/headers.p4. */
 #pragma once
 
 #include "base/buf.h"
@@ -21,7 +23,7 @@ enum {
     WIRE_COUNTED_MAX = 128,
 };
 
-/* The switch sends waiting requests away at least this often. */
+/* The switch expires the requests that wait in it at least this often. */
 #define WIRE_SWEEP_PERIOD (2 * SECOND)
 
 #define WIRE_ANNOUNCE_PERIOD (5 * SECOND)
@@ -61,19 +63,19 @@ enum { WIRE_LOCALITY = 2 };
 struct wire_task {
     uint64_t job;
     uint64_t serial;
-    struct address home; /* the submitter, as the switch saw it */
+    struct address home; /* the submitter's address, as the switch saw it */
     uint16_t claim_port;
-    uint16_t nodes[WIRE_NODES_MAX]; /* that it prefers, or all 0 */
+    uint16_t nodes[WIRE_NODES_MAX]; /* the nodes that it prefers, or all 0 */
     uint16_t skips;                 /* counted by the switch */
 };
 
-/* What a full task has besides. */
+/* The fields that only a full task has. */
 struct wire_detail {
     uint64_t tags;
     char call[WIRE_CALL_SIZE]; /* see falcon/proto/call.h */
 };
 
-/* What an executor says of itself when it asks for tasks. */
+/* An executor's location and tags, which it sends with each request. */
 struct wire_place {
     uint16_t node;
     uint16_t rack; /* 0 for none */
@@ -105,25 +107,26 @@ struct wire_packet {
     };
 };
 
-/* Sets all but the tasks, details and results, which is much less work. */
+/* Clears all but the tasks, details and results, which would take much longer. */
 void wire_clear(struct wire_packet *packet, enum wire_op op);
 
 bool wire_has_results(const struct wire_packet *packet);
 
-/* How many of `tasks` the packet carries. */
+/* Returns how many of `tasks` the packet carries. */
 size_t wire_task_count(const struct wire_packet *packet);
 
 /* Writes the datagram into `room`, and returns it. */
 struct span wire_encode(const struct wire_packet *packet, uint64_t token, char room[WIRE_SIZE_MAX]);
 
-/* False unless the datagram is whole and bears `token`. */
+/* Returns false unless the datagram is complete and has `token`. */
 bool wire_decode(struct span datagram, uint64_t token, struct wire_packet *packet);
 
-/* The version of a datagram that bears `token`, or 0. All versions keep these fields in place. */
+/* Returns the version of a datagram that has `token`, or 0. Both fields are the same in all
+ * versions. */
 unsigned wire_version(struct span datagram, uint64_t token);
 void wire_set_version(char *datagram, unsigned version);
 
-/* Whether a datagram is an ANNOUNCE or a CENSUS, by its opcode alone. */
+/* Returns whether the datagram's opcode is ANNOUNCE or CENSUS. Nothing else is checked. */
 bool wire_is_for_control_plane(struct span datagram);
 
 /* What an executor tells the switch's control plane. */
@@ -139,6 +142,6 @@ struct wire_announcement {
 struct span wire_encode_announcement(const struct wire_announcement *announcement, uint64_t token,
                                      char room[WIRE_SIZE_MAX]);
 
-/* The name points into `datagram`. */
+/* The node's name points into `datagram`. */
 bool wire_decode_announcement(struct span datagram, uint64_t token,
                               struct wire_announcement *announcement);

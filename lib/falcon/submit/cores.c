@@ -12,9 +12,10 @@
 #define POLL_PERIOD (100 * MILLISECOND)
 #define RENEWAL_PERIOD (LOCK_TERM / 4)
 
-/* The numbers of the timed locks. Each job that is short of its share has a read lock on SHORT.
- * Each active job has a seat, from SEAT on. The first job in queue N has the plain lock on byte N,
- * and shows by HEAD + N that it is awake. Queue N + 1 is used only while it is not. */
+/* The numbers of the timed locks. Each job that has less than its share holds a read lock on SHORT.
+ * Each active job holds one lock from SEAT on. The first job in queue N holds the plain lock on
+ * byte N, and renews HEAD + N to show that it is awake. Queue N + 1 is used only while that job is
+ * suspended. */
 enum { SHORT = 1, SEAT = 1 << 16, CORE = 2 << 16, HEAD = 3 << 16 };
 
 struct cores {
@@ -34,7 +35,7 @@ struct wait {
     const char *cancel_path;
     int64_t deadline;
     unsigned queue;
-    int fd; /* for the queue's plain lock alone, so a watch that gets it late drops it again */
+    int fd; /* only for the queue's plain lock, so a watch that gets it late drops it */
 };
 
 void cores_leave(struct cores *cores)
@@ -117,9 +118,10 @@ static bool may_wait(const struct wait *wait)
 
 /* Returns whether the job has become the first in its queue. It gives up if the first is suspended.
  *
- * The kernel passes the lock on in order of arrival. NFS can take half a minute to, so a job also
- * tries the lock if no head shows for a while. Trying at first sight would jump the queue at each
- * handover. If that fails for longer, its holder was suspended before it could show. */
+ * The kernel passes the lock on in order of arrival, but NFS can take half a minute to do so. So a
+ * job also tries the lock itself once HEAD has been free for a few polls; trying at once would jump
+ * the queue at each handover. If that keeps failing, the holder was suspended before it could take
+ * HEAD. */
 static bool await_head(const struct wait *wait)
 {
     enum { POLLS_TO_TRY = 4, POLLS_TO_LEAVE = 10 };

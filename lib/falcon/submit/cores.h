@@ -1,10 +1,10 @@
-/* The cores of a host, shared by the detached jobs that run there without a switch.
+/* Shares a host's cores fairly between the detached jobs that run there without a switch.
  *
- * A job holds a lock for each core on which it runs a task. No more jobs are active than there are
- * cores, and the others queue. An active job may use every core that is free, and as its tasks end
- * it gives up what exceeds an equal share, if another active job is short of its own.
+ * A job holds a file lock for each core on which it runs a task. No more jobs are active than there
+ * are cores, and the others queue. An active job may use every free core. If another active job has
+ * less than an equal share, it gives up its own excess as its tasks end.
  *
- * The locks are timed, so a suspended job loses them. When it wakes it takes what is free. */
+ * The locks expire, so a suspended job loses them. When it wakes it takes what is free. */
 #pragma once
 
 #include <stddef.h>

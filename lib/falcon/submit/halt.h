@@ -1,4 +1,4 @@
-/* When failed tasks end a job early. */
+/* The --halt option, which ends a job early once enough of its tasks have failed. */
 #pragma once
 
 #include <stdint.h>

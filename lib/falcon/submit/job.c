@@ -20,7 +20,7 @@
 
 #define CANCEL_POLL_PERIOD (200 * MILLISECOND)
 
-/* An executor's second between SIGTERM and SIGKILL, and a margin. */
+/* This is an executor's second between SIGTERM and SIGKILL, and a margin. */
 #define TASKS_GONE_AFTER (1300 * MILLISECOND)
 
 /* After a signal, the time that finished output has to reach a reader. */
@@ -39,11 +39,11 @@ struct job {
     struct collector *collector;
     struct commit *commit;
     struct dispatch *dispatch;
-    struct cores *cores;     /* NULL unless it shares them */
-    struct task **postponed; /* until there is room for their output, in order of seq */
+    struct cores *cores;     /* NULL unless the job shares the host's cores */
+    struct task **postponed; /* tasks that wait for room for their output, in order of seq */
     size_t postponed_count;
     int64_t started_at;
-    int64_t tasks_gone_at; /* if it must be waited for, or 0 */
+    int64_t tasks_gone_at; /* when cancelled tasks are surely gone, or 0 */
     int signal_number;
     bool halted;
     bool cancelled;
@@ -51,7 +51,7 @@ struct job {
     int64_t active_at;       /* when a task was last seen to run */
     uint64_t tasks_expected; /* the last estimate */
 
-    enum input_status input; /* what the tasks said last */
+    enum input_status input; /* what the task source returned last */
     struct error input_error;
     struct loop_watch input_watch;
     struct loop_timer input_timer;
@@ -66,7 +66,7 @@ static void resume_input(void *context)
         job->input = INPUT_ITEM;
 }
 
-/* The number of tasks, or 0 if it is too early to say. */
+/* Returns the number of tasks, or 0 if it is too early to say. */
 static uint64_t estimate_tasks(struct job *job)
 {
     if (job->input != INPUT_ITEM && job->input != INPUT_WAIT)
@@ -131,7 +131,7 @@ static bool may_resume(const struct job *job)
            collector_has_room_for(job->collector, job->postponed[0]);
 }
 
-/* No new task has been admitted in their place, so they keep within -j. */
+/* No new task was admitted in place of a postponed one, so adding them again keeps within -j. */
 static void resume_postponed(struct job *job)
 {
     size_t count = 0;
@@ -186,8 +186,8 @@ static void on_warning(void *context, const char *text)
     printer_warn(((struct job *)context)->printer, text);
 }
 
-/* At a failure that the totals do not count yet. An estimate can take a millisecond, so it is made
- * only when the last would halt the job, or now and then while there is none. */
+/* Is called at a failure that the totals do not count yet. An estimate can take a millisecond, so
+ * one is made only if the last would halt the job, or now and then while there is none. */
 static void consider_halting(struct job *job)
 {
     enum { ESTIMATE_EVERY = 100 };
@@ -215,8 +215,8 @@ static bool on_finished(void *context, struct task *task, const char *node, stru
     return commit_check(job->commit, error);
 }
 
-/* A job whose tasks only wait looks less and less often, as there may be thousands of such jobs. */
-static void look_for_cancel(void *context)
+/* A job whose tasks only wait polls less and less often, as there may be thousands of such jobs. */
+static void poll_for_cancel(void *context)
 {
     struct job *job = context;
     int64_t now = clock_now();
@@ -225,7 +225,7 @@ static void look_for_cancel(void *context)
     job->cancelled = access(job->options->cancel_path, F_OK) == 0;
     loop_set_timer(job->loop, &job->cancel_timer,
                    now + MAX(CANCEL_POLL_PERIOD, waiting_period(now - job->active_at)),
-                   look_for_cancel, job);
+                   poll_for_cancel, job);
 }
 
 static bool is_over(const struct job *job)
@@ -401,7 +401,7 @@ static bool run(struct job *job, struct error *error)
         loop_set_timer(job->loop, &job->progress_timer, clock_now() + PROGRESS_DELAY, draw_progress,
                        job);
     if (job->options->cancel_path)
-        look_for_cancel(job);
+        poll_for_cancel(job);
     bool ran = cpu_pin(job->options->cpu, error) && run_tasks(job, error);
     size_t ended = dispatch_running(job->dispatch);
     stop_tasks(job);

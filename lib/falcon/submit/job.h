@@ -1,4 +1,5 @@
-/* A whole job: takes tasks from a tasks, has them run, and prints what comes of them. */
+/* The main loop of falcon-submit: it reads tasks, dispatches them, and prints and logs their
+ * results. */
 #pragma once
 
 #include "falcon/client/dispatch.h"
@@ -15,23 +16,24 @@ struct job_options {
     struct cores_options cores; /* sharing needs a `cancel_path` */
     struct records_options records;
     const char *cancel_path; /* the job ends once this file exists; or NULL */
-    bool outlasts_tasks;     /* even when it is cut short, as it holds a lock for them */
+    bool outlasts_tasks;     /* wait for cancelled tasks to end, as the job holds a lock for them */
     int cpu;                 /* for the thread that talks to the switch, or CPU_ANY */
     bool show_progress;      /* on stderr, which is a terminal */
 };
 
 struct job_outcome {
-    int signal_number; /* what ended the job early, and should end the program; or 0 */
+    int signal_number; /* the signal that ended the job, and should end the program; or 0 */
     bool cancelled;
     uint64_t tasks;
     uint64_t failed;
-    uint64_t skipped; /* as the log has them already */
+    uint64_t skipped; /* the tasks that the log had already */
     uint64_t skipped_failures;
     int64_t elapsed_ns;
     int64_t wait_p50_ns;
     int64_t wait_p99_ns;
 };
 
-/* Catches signals from here on. After bad input, the tasks before it still run to their end. */
+/* Runs the job, and catches signals from here on. After bad input, the tasks before it still
+ * finish. */
 bool job_run(const struct job_options *options, struct task_source *tasks,
              struct job_outcome *outcome, struct error *error);

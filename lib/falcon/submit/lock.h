@@ -14,16 +14,18 @@
 bool lock_try(int fd, short type, off_t byte);
 bool lock_wait(int fd, short type, off_t byte);
 
-/* Sets `*is_blocked` to whether another lock is in the way of such a one, and takes none. */
+/* Sets `*is_blocked` to whether another lock would be in the way, and takes no lock. */
 bool lock_probe(int fd, short type, off_t byte, bool *is_blocked);
 
-/* A timed lock lapses unless it is taken again within LOCK_TERM, so a holder that is suspended
- * loses it. Each `number`, from 1, has a range of the file with a byte for each millisecond of this
- * host's clock, and the holder locks the bytes of its term. F_UNLCK releases the whole range. */
+/* A timed lock expires unless it is taken again within LOCK_TERM, so a suspended holder loses it.
+ * Each `number`, from 1, has a range of the file with one byte for each millisecond of this host's
+ * clock, and the holder locks the bytes from now to the end of its term. F_UNLCK releases the
+ * range. */
 #define LOCK_TERM (2 * SECOND)
 bool lock_try_timed(int fd, short type, unsigned number, int64_t now);
 
-/* Whether another holds it now, and whether another has let it lapse without releasing it. */
+/* These return whether another process holds the timed lock now, and whether one has let it
+ * expire. */
 bool lock_is_current(int fd, unsigned number, int64_t now);
 bool lock_has_lapsed(int fd, unsigned number, int64_t now);
 

@@ -1,4 +1,4 @@
-/* The progress bar. Does no I/O and reads no clock. */
+/* Formats the progress bar of a job. Does no I/O and reads no clock. */
 #pragma once
 
 #include "base/buf.h"

@@ -1,6 +1,6 @@
-/* Waiting for other jobs, at a cost that thousands of processes can share. A waiter sleeps until a
- * lock that it watches comes free. It also polls, with backoff, because no event tells of all that
- * another host does. */
+/* Waits for other jobs, cheaply enough for thousands of waiting processes. A waiter sleeps until a
+ * file lock that it watches comes free. It also polls, with backoff, because a change on another
+ * host may bring no event. */
 #pragma once
 
 #include <stdbool.h>
@@ -8,7 +8,7 @@
 #include <sys/types.h>
 
 struct waiting {
-    int event_fd; /* or -1, which leaves only the polling */
+    int event_fd; /* -1 if there is none, which leaves only the polling */
     int64_t since;
     unsigned watches;
 };

@@ -1,4 +1,4 @@
-/* The copies of its input that a detached job keeps, and reads each time that it is continued. */
+/* Keeps copies of a detached job's input files, which the job reads again if it is continued. */
 #pragma once
 
 #include "falcon/submit/detached/store.h"
@@ -14,6 +14,6 @@ bool inputs_are_taken(const struct stored_job *job, const struct task_source_opt
 bool inputs_take(const struct stored_job *job, const struct task_source_options *tasks,
                  struct error *error);
 
-/* Its context is the job. One that an older version started has copied only stdin, and gets its
- * other files as they are now. */
+/* Opens a copy; the context is the job. A job that version 0.1.0 started has copied only stdin, and
+ * gets its other files as they are now. */
 task_source_opener inputs_open;

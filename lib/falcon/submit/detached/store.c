@@ -58,7 +58,7 @@ void store_release(struct stored_job *job)
     job->directory = NULL;
 }
 
-/* The last number is kept, so that a job that was pruned does not pass its own on. */
+/* The last number is kept in a file, so that the number of a pruned job is not used again. */
 static bool make_directory(const char *state_dir, int counter, struct stored_job *job)
 {
     char digits[24] = "";
@@ -121,7 +121,7 @@ bool store_list(const char *state_dir, uint64_t **ids, size_t *count, struct err
     return listed;
 }
 
-/* It asks without taking the lock, which would keep a runner from it. */
+/* This does not take the lock, which would keep a runner from taking it. */
 bool store_probe(const struct stored_job *job, bool *is_running, struct error *error)
 {
     struct file_path path = store_path(job, "lock");
@@ -191,7 +191,7 @@ bool store_reopen(const struct stored_job *job, struct error *error)
            (file_sync_directory_of(end.text) || error_errno(error, "cannot remove %s", end.text));
 }
 
-/* It stops being listed first. */
+/* job.json goes first, so that a job that is half removed is not listed. */
 bool store_remove(const struct stored_job *job, struct error *error)
 {
     bool removed = remove_file(job, "job.json", error);

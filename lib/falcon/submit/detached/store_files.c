@@ -253,7 +253,7 @@ bool store_read_report(const struct stored_job *job, struct store_report *report
     report->command = escape_to_name(span_of(command));
     report->host = escape_to_name(span_of(host));
     json_decref(document);
-    /* In this order, as a runner ends the job before it lets go. */
+    /* The lock is probed first, because a runner writes end.json before it releases the lock. */
     bool running = false;
     bool is_known = store_probe(job, &running, error);
     if (store_has(job, "end.json"))

@@ -59,7 +59,7 @@ static size_t name_start(const struct shell_text *text, size_t end)
     return start;
 }
 
-/* Whether what is at `at` goes on a number, as after 0x or 16#. */
+/* Returns whether the text at `at` continues a number, as after 0x or 16#. */
 static bool follows_base(const struct shell_text *text, size_t at)
 {
     size_t end = at - (text->bytes[at - 1] == '#');
@@ -125,7 +125,7 @@ static bool is_implicit(struct span name)
            span_starts_with(name, "falcon_") || shell_text_is_listed(name, implicit_variables);
 }
 
-/* A variable may hold the name of another, which is then evaluated in its turn. */
+/* A variable may hold the name of another, which is then evaluated too. */
 static void follow_variable(struct search *search, struct shell_range range, enum use use)
 {
     struct span name = shell_text_span(&search->text, range);
@@ -164,7 +164,7 @@ static size_t follow_expansion(struct search *search, size_t at, enum use use)
     return inside.end + 1;
 }
 
-/* Finds the values that can end up in `range`. Quotes are no bar: `let '$v'` evaluates $v. */
+/* Finds the values that can end up in `range`. Quotes do not stop that: `let '$v'` evaluates $v. */
 static void follow(struct search *search, struct shell_range range, enum use use)
 {
     const struct shell_text *text = &search->text;

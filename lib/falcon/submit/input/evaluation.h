@@ -1,10 +1,10 @@
-/* Where a shell would evaluate a value, however well it is quoted.
+/* Guards against shell injection through values that a shell evaluates even when they are quoted.
  *
- * Arithmetic can assign to variables in any shell. bash also expands an array's subscript, and so
- * runs the command in a[$(command)], wherever it takes text as arithmetic or as a variable's name.
- * Values get there through variables, functions and pipes too. The script is therefore searched
- * once for such places, and a task whose values could act in them gets a guard that ends it first.
- * Where the search is unsure, it takes a place to be reached. */
+ * Arithmetic can assign to variables in any shell. bash also runs the command in a[$(command)]
+ * wherever it takes text as arithmetic or as a variable's name. Values can get there through
+ * variables, functions and pipes too. So the script is searched once for such places (taint
+ * analysis), and a task whose values could act in them gets a guard, which ends it before the
+ * script runs. Where the search is unsure, it assumes that a value reaches the place. */
 #pragma once
 
 #include "base/buf.h"
@@ -32,5 +32,5 @@ struct evaluation evaluation_of(struct span script);
 /* Takes the values in the order of their places. */
 void evaluation_add_value(struct evaluation_values *values, struct span value);
 
-/* Returns what to run before the script, or for most values NULL. */
+/* Returns the guard to run before the script, or NULL if these values need none. */
 const char *evaluation_guard(struct evaluation evaluation, const struct evaluation_values *values);

@@ -23,7 +23,7 @@ static void open_with(struct quoting *quoting, char closer)
         quoting->lost = "so deep in brackets";
 }
 
-/* What `byte` opens at this place, or 0. */
+/* Returns the closer of what `byte` opens at this place, or 0. */
 static char closer_for(const struct quoting *quoting, char byte)
 {
     bool quoted = innermost(quoting) == '"';
@@ -123,8 +123,8 @@ static void add_variable(struct quoting_script *script, bool single_quoted, stru
     buf_printf(&script->body, "%s${falcon_%u+\"$falcon_%u\"}%s", quote, number, number, quote);
 }
 
-/* In place, an open quote is closed around the value. Even a plain one is quoted unless it stands
- * alone, or it would join a variable's name or a redirection. */
+/* To quote a value in place, an open quote is closed around it. Even a plain value is quoted unless
+ * it stands alone, or it would join a variable's name or a redirection. */
 void quoting_add_value(struct quoting_script *script, struct quoting_place place, struct span value)
 {
     struct span quote = {&place.quote, place.quote ? 1 : 0};

@@ -1,4 +1,4 @@
-/* Putting values into a shell script, so that they arrive as they are, wherever they are put.
+/* Quotes values for a shell script, so that each arrives unchanged wherever it is put.
  *
  * While a script has used nothing but quotes and backslashes, its state is known exactly, and a
  * value is quoted in place. Beyond that only a shell can parse it. The value is then assigned to a
@@ -10,33 +10,33 @@
 
 enum { QUOTING_DEPTH_MAX = 32 };
 
-/* Where in its syntax a script has got to. Start from {0}. */
+/* The state of the shell's syntax at a point in a script. Start from {0}. */
 struct quoting {
     char closers[QUOTING_DEPTH_MAX]; /* what would end each open quote or bracket */
     size_t depth;
     char previous;
     bool intricate;   /* from here on, the place is a guess */
-    const char *lost; /* why not even that */
+    const char *lost; /* why not even a guess is possible, or NULL */
 };
 
 /* How to write a value at one place. */
 struct quoting_place {
-    char quote; /* the one that is open, or 0 */
+    char quote; /* the quote that is open, or 0 */
     bool alone; /* it is a word of its own */
     bool by_variable;
 };
 
-/* A script in the making. Start from {0}, and add its own text to `body`. */
+/* A script that is being built. Start from {0}, and add its own text to `body`. */
 struct quoting_script {
     struct buf assignments;
     struct buf body;
     unsigned variables;
 };
 
-/* Follows more of the script's own text. */
+/* Advances the state over more of the script's own text. */
 void quoting_follow(struct quoting *quoting, struct span text);
 
-/* The quote that is open, or 0. */
+/* Returns the quote that is open, or 0. */
 char quoting_open_quote(const struct quoting *quoting);
 
 /* Whether a backslash escapes what comes next. */
@@ -45,10 +45,10 @@ bool quoting_escapes(const struct quoting *quoting);
 bool quoting_in_arithmetic(const struct quoting *quoting);
 bool quoting_in_comment(const struct quoting *quoting);
 
-/* NULL if a value can be put here. Otherwise says where "here" is. */
+/* Returns NULL if a value can be put here, and otherwise a description of this place. */
 const char *quoting_hazard(const struct quoting *quoting);
 
-/* Passes over a value, which the text `next` follows. */
+/* Advances over a value, which the text `next` follows. Returns how to write the value. */
 struct quoting_place quoting_pass_value(struct quoting *quoting, struct span next);
 
 void quoting_add_value(struct quoting_script *script, struct quoting_place place,

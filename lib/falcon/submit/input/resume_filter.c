@@ -4,7 +4,7 @@
 
 #include "base/mem.h"
 
-/* A few milliseconds' worth, after which the executors need an answer again. */
+/* So many reads take a few milliseconds, after which the executors need an answer again. */
 enum { READS_AT_ONCE = 4096, HELD_BYTES_MAX = 16 << 20 };
 
 static void forget_held(struct resume_filter *filter)

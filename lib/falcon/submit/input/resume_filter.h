@@ -1,19 +1,19 @@
-/* The tasks that a job is to run: those of its tasks, less those that its log has done.
+/* Filters out the tasks that a resumed job has already done, according to its log or journal.
  *
- * While the log still lists later tasks, those to run are held back, so that changed input is
+ * While the log still lists later tasks, the tasks to run are held back, so that changed input is
  * noticed before anything has run. */
 #pragma once
 
 #include "falcon/submit/input/task_source.h"
 #include "falcon/submit/output/history.h"
 
-/* Start from the tasks. */
+/* Set `tasks`, and start the rest from {0}. */
 struct resume_filter {
     struct task_source *tasks;
     struct history logged;
     struct history journaled;
     uint64_t read;
-    uint64_t skipped; /* for the log alone */
+    uint64_t skipped; /* the tasks skipped for the log, and not for the journal */
     uint64_t skipped_failures;
     bool is_busy; /* the last INPUT_WAIT was only a pause for other work, and not for input */
     struct task **held;
@@ -24,9 +24,9 @@ struct resume_filter {
 
 void resume_filter_free(struct resume_filter *filter);
 
-/* As task_source_next(). */
+/* Works like task_source_next(). */
 enum input_status resume_filter_next(struct resume_filter *filter, struct task **task,
                                      error_warner *warn, void *context, struct error *error);
 
-/* How many tasks the job has, with those of its journal, or 0 if it is too early to say. */
+/* Returns how many tasks the job has, with those of its journal, or 0 if it is too early to say. */
 uint64_t resume_filter_estimate(const struct resume_filter *filter);

@@ -1,4 +1,4 @@
-/* Finds the words of a script that can name a command or assign to a variable. */
+/* Finds the words of a shell script that can name a command or assign to a variable. */
 #pragma once
 
 #include "falcon/submit/input/shell_text.h"
@@ -6,5 +6,5 @@
 /* Sets `leads` at the start of each such word. Where it is unsure, it sets too many. */
 void shell_commands_mark(struct shell_text *text);
 
-/* Whether the word at `at` may be one. In a doubtful text, any quoted word may. */
+/* Returns whether the word at `at` may be such a word. In a doubtful text, any quoted word may. */
 bool shell_commands_lead(const struct shell_text *text, size_t at);

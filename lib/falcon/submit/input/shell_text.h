@@ -1,12 +1,12 @@
-/* A shell script as text to search: its comments, quotes and backslashes are taken out, and each
- * byte that is left knows how it was quoted. A NUL stands for a value. This is no parser; see
- * `doubtful`. */
+/* Prepares a shell script for searching. Comments, quotes and backslashes are removed, and each
+ * remaining byte records how it was quoted. A NUL stands for a value. It is a scanner and no full
+ * parser, so it sets `doubtful` where it may be wrong. */
 #pragma once
 
 #include "base/buf.h"
 
 struct shell_byte {
-    char quote;      /* the one that is open, or 0; an escaped byte counts as single-quoted */
+    char quote;      /* the open quote, or 0; an escaped byte counts as single-quoted */
     bool arithmetic; /* it is within (( )) */
     bool leads;      /* a command's name or an assignment may start here; see shell_commands.h */
 };
@@ -41,13 +41,13 @@ bool shell_text_is_listed(struct span word, const char *list);
 /* Whether some run of letters, digits and underscores is one of `list`. */
 bool shell_text_mentions(const struct shell_text *text, const char *list);
 
-/* The end of the run of letters, digits and underscores at `at`, which may be empty. */
+/* Returns the end of the run of letters, digits and underscores at `at`, which may be empty. */
 size_t shell_text_name_end(const struct shell_text *text, size_t at);
 
-/* Where the bracket or backquote at `at` is closed, or the size of the text if it never is. */
+/* Returns where the bracket or backquote at `at` is closed, or the text's size if it never is. */
 size_t shell_text_closer(const struct shell_text *text, size_t at);
 
-/* The end of the word at `at`. A word holds whole substitutions and array assignments. */
+/* Returns the end of the word at `at`. A word holds whole substitutions and array assignments. */
 size_t shell_text_word_end(const struct shell_text *text, size_t at);
 
 /* Moves `word` on to the next word, or to the next byte of an operator. False at the end. */

@@ -63,7 +63,7 @@ static bool copy_bytes(const struct copy *copy, struct error *error)
     }
 }
 
-/* Also brings `status` up to date. */
+/* Returns whether the file has changed, and brings `status` up to date. */
 static bool has_changed(struct copy *copy)
 {
     struct stat before = copy->status;

@@ -22,7 +22,8 @@ struct task_source {
     struct json_lines task_objects;
     size_t gathered; /* the bytes of the lines since the last task */
 
-    /* Or else every combination of values, turned like an odometer: the last source fastest. */
+    /* Without a task file, the tasks are the combinations of values. The last source changes
+     * fastest. */
     struct template *template;
     struct spool_pool *pool;
     struct values **sources;
@@ -265,7 +266,7 @@ int task_source_fd(const struct task_source *tasks)
 
 uint64_t task_source_estimate(struct task_source *tasks)
 {
-    if (tasks->task_lines) /* once a task had to be gathered, lines are no count of tasks */
+    if (tasks->task_lines) /* if a task has spanned lines, lines do not count tasks */
         return tasks->task_objects.object.capacity ? 0 : lines_estimate(tasks->task_lines);
     uint64_t total = MAX(tasks->options.repeats, 1);
     for (size_t i = 0; i < tasks->source_count; i++)

@@ -1,4 +1,5 @@
-/* The tasks of a job, made one at a time as their input arrives. */
+/* Makes a job's tasks one at a time as its input arrives: either from a --tasks file, or by filling
+ * a command's template with each combination of values. */
 #pragma once
 
 #include "falcon/submit/input/template.h"
@@ -11,11 +12,11 @@ struct task_source_input {
     size_t word_count;
 };
 
-/* Opens the `index`-th file that a tasks reads, whose `path` is as task_source_path() gives it. */
+/* Opens the `index`-th input file, whose `path` is as task_source_path() gives it. */
 typedef struct input *task_source_opener(const void *context, size_t index, const char *path,
                                          struct error *error);
 
-/* All of it must outlive the tasks. */
+/* All that this points to must outlive the task source. */
 struct task_source_options {
     const char *tasks_path; /* JSON Lines, in place of a command and sources */
     struct template_options command;
@@ -29,30 +30,29 @@ struct task_source_options {
     task_source_opener *open; /* NULL for input_open_stream() */
     const void *open_context;
 
-    /* A line of a task file may set others, and adds to the tags. */
+    /* The defaults for each task. A line of a task file may override them, and adds to the tags. */
     struct placement placement;
     struct buf required; /* words */
 };
 
 struct task_source;
 
-/* The path of the `index`-th file that it reads, "-" for stdin, or NULL after the last. */
+/* Returns the path of the `index`-th input file, "-" for stdin, or NULL after the last. */
 const char *task_source_path(const struct task_source_options *options, size_t index);
 
-/* Finds what task_source_create() would refuse in the options, and opens no file. */
+/* Checks the options as task_source_create() would, but opens no input file. */
 bool task_source_check(const struct task_source_options *options, struct error *error);
 
 struct task_source *task_source_create(const struct task_source_options *options,
                                        struct error *error);
 void task_source_destroy(struct task_source *tasks);
 
-/* The caller owns the task. `warn` hears of what is odd in the input, and of an input with no task.
- */
+/* Gives the next task, which the caller owns. `warn` is told of odd or empty input. */
 enum input_status task_source_next(struct task_source *tasks, struct task **task,
                                    error_warner *warn, void *context, struct error *error);
 
-/* What to wait on after INPUT_WAIT. */
+/* Returns the descriptor to wait on after INPUT_WAIT. */
 int task_source_fd(const struct task_source *tasks);
 
-/* How many tasks there will be in all, or 0 if it is too early to say. */
+/* Returns how many tasks there will be in all, or 0 if it is too early to say. */
 uint64_t task_source_estimate(struct task_source *tasks);

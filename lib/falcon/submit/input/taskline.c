@@ -85,7 +85,7 @@ static bool read_priority(struct parser *parser, json_t *value)
     return true;
 }
 
-/* The `index`-th of a name or a list of them. NULL after the last, and for anything else. */
+/* `value` is a name or a list of names. Returns the `index`-th, or NULL if that is no string. */
 static const char *name_in(const json_t *value, size_t index)
 {
     return json_string_value(json_is_array(value) ? json_array_get(value, index)

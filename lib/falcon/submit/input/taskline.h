@@ -1,4 +1,4 @@
-/* One line of a --tasks file. */
+/* Parses the JSON object that describes one task in a --tasks file. */
 #pragma once
 
 #include <jansson.h>

@@ -150,8 +150,8 @@ static bool check_sources(const struct template *template, struct error *error)
     return true;
 }
 
-/* The text that follows a replacement string, which is always a TEXT piece. The end counts as a
- * space. */
+/* Returns the text after a replacement string, which is always a TEXT piece. The end of a word
+ * counts as a space. */
 static struct span text_after(const struct template *template, size_t i)
 {
     struct span text = template->pieces[i + 1].text;

@@ -21,6 +21,6 @@ struct template *template_create(const struct template_options *options, size_t 
                                  struct error *error);
 void template_destroy(struct template *template);
 
-/* Sets the task's command. Fails if that is far longer than any system would run. */
+/* Sets the task's command from `values`. Fails if it is far longer than any system would run. */
 bool template_fill(const struct template *template, const struct buf *values, struct task *task,
                    struct error *error);

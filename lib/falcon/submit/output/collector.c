@@ -6,11 +6,11 @@
 #include "falcon/core/for_each.h"
 #include "falcon/submit/output/spill.h"
 
-/* Beyond the first size, which is some 12,000 short commands, tasks that finish before their turn
- * go to the disk. They reach the second only if the disk has no room. */
+/* Once the held tasks exceed the first size, some 12,000 short commands, those that finish before
+ * their turn are spilled to the disk. They reach the second size only if the disk has no room. */
 enum { HELD_BYTES_TO_SPILL = 8 << 20, HELD_BYTES_MAX = 16 << 20 };
 
-/* What is read back from the disk at a time, as the executors need an answer in between. */
+/* Only so much is read back from the disk at a time, as the executors need an answer in between. */
 enum { ADVANCE_BYTES = 256 << 10 };
 
 /* This much output may wait even with no room on the disk, as it fits in memory. The free space is
@@ -23,8 +23,8 @@ struct collector {
     struct spool_pool *pool;
     TAILQ_HEAD(task_queue, task) tasks;
     size_t held_bytes;
-    uint64_t held_output; /* of the finished ones */
-    uint64_t allowance;   /* for output that waits */
+    uint64_t held_output; /* the output of the finished tasks among them */
+    uint64_t allowance;   /* the bytes of output that may wait */
     uint64_t unmeasured;  /* output since that was set */
     struct spill *spill;
     collector_receiver *receiver;

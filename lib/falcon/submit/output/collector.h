@@ -1,4 +1,5 @@
-/* Holds each task and its output until its turn to be printed, and keeps the job's totals. */
+/* Buffers each task's output until its turn to be printed, which with -k is the order of the input.
+ * It also keeps the job's totals. */
 #pragma once
 
 #include "base/histogram.h"
@@ -36,18 +37,19 @@ void collector_destroy(struct collector *collector);
 /* Takes over a task. Tasks are entered in order of seq. */
 void collector_enter(struct collector *collector, struct task *task);
 
-/* Whether so many tasks are held, or are due to be printed, that no more should be entered. */
+/* Returns whether so many tasks are held, or are due to be printed, that no more should be
+ * entered. */
 bool collector_is_full(const struct collector *collector);
 
-/* Whether there is room for the output of a task that has been entered. Output that waits, for its
- * turn or for the reader, may take half of the free space in $TMPDIR. Beyond that only the task
- * whose turn it is may start, and only while the reader keeps up. */
+/* Returns whether there is room for the output of a task that has been entered. Output that waits,
+ * for its turn or for the reader, may take half of the free space in $TMPDIR. Beyond that only the
+ * task whose turn it is may start, and only while the reader keeps up. */
 bool collector_has_room_for(const struct collector *collector, const struct task *task);
 
 bool collector_add_output(struct collector *collector, struct task *task, int fd, struct span data,
                           struct error *error);
 
-/* The task has its result. It may be freed at once. */
+/* Reports that the task has its result. The task may be freed at once. */
 void collector_finish(struct collector *collector, struct task *task);
 
 /* Adds to the totals the tasks that an earlier run of the job has finished. */

@@ -22,7 +22,7 @@ struct pending {
     char line[];
 };
 
-/* One sync. Its thread has it until that is joined. */
+/* One sync. Its thread owns it until the thread is joined. */
 struct sync {
     const struct records *records;
     const struct printer *printer; /* NULL while nothing has been printed */

@@ -1,4 +1,5 @@
-/* What a job log or a journal says of each task. Does no I/O. */
+/* An index of the tasks that a job log or a journal lists, from which a resumed job learns which
+ * tasks to skip. Does no I/O. */
 #pragma once
 
 #include "falcon/core/task.h"
@@ -7,8 +8,8 @@
 
 struct history_entry {
     uint64_t seq;
-    uint64_t offset;       /* where in its file it is */
-    uint64_t command : 63; /* its digest */
+    uint64_t offset;       /* where the entry is in its file */
+    uint64_t command : 63; /* a hash of the command */
     uint64_t succeeded : 1;
 };
 
@@ -19,7 +20,7 @@ struct history {
     bool has_crlf; /* a heading ends with CRLF, so any line may */
     struct history_entry *entries;
     size_t count;
-    size_t next; /* the first entry that has not been asked of */
+    size_t next; /* the first entry that history_advise() has not reached */
     uint64_t last_seq;
 };
 
@@ -29,10 +30,10 @@ void history_add_task(struct history *history, const struct task *task);
 bool history_add_line(struct history *history, struct span line, uint64_t offset,
                       struct error *error);
 
-/* Puts the entries in order of seq, as all below need them. */
+/* Sorts the entries by seq, which all the functions below require. */
 void history_sort(struct history *history);
 
-/* Whether its last entry for the task is at `offset` or later, and has the task's outcome. */
+/* Returns whether the task's last entry is at `offset` or later, and has the task's outcome. */
 bool history_lists(const struct history *history, const struct task *task, uint64_t offset);
 
 /* Forgets the entries from `offset` on. */
@@ -40,19 +41,20 @@ void history_forget_from(struct history *history, uint64_t offset);
 
 uint64_t history_count_failures(const struct history *history);
 
-/* The later, the more it weighs. */
+/* Where a log and a journal disagree, the greater value wins. */
 enum history_advice {
     HISTORY_RUN,
     HISTORY_SKIP,
     HISTORY_SKIP_FAILED,
-    HISTORY_CHANGED, /* it has another command for this number; `error` says so */
+    HISTORY_CHANGED, /* the entry has another command; `error` says so */
 };
 
-/* Ask of every task, in order. Its last entry counts. Commands that differ only in how they are
- * quoted are the same, as GNU parallel quotes in its own way. */
+/* Returns whether to run a task, going by its last entry. Call it for every task, in order.
+ * Commands that differ only in their quoting are the same, as GNU parallel quotes in its own
+ * way. */
 enum history_advice history_advise(struct history *history, const struct task *task,
                                    struct error *error);
 
-/* Whether it lists no task beyond those that were asked of. If it does and `error` is not NULL,
- * that says the input has become shorter. */
+/* Returns whether history_advise() has reached every entry. If not, and `error` is not NULL, the
+ * error says that the input has become shorter. */
 bool history_is_exhausted(const struct history *history, struct error *error);

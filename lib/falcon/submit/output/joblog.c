@@ -97,7 +97,7 @@ static bool prepare(struct joblog *log, struct error *error)
     struct stat status;
     if (log->fd < 0 || fstat(log->fd, &status) < 0)
         return error_errno(error, "cannot write the job log %s", log->path);
-    /* As /dev/stderr, it holds what others wrote, and is only added to. */
+    /* A log such as /dev/stderr holds what others wrote, so it is only appended to. */
     log->is_regular = S_ISREG(status.st_mode) && !file_is_same(log->fd, STDOUT_FILENO) &&
                       !file_is_same(log->fd, STDERR_FILENO);
     if (!log->is_regular && log->mode >= JOBLOG_RESUME)

@@ -1,5 +1,5 @@
-/* A line for each finished task, in GNU parallel's columns, so that either tool can resume the
- * other's job. falcon-joblog(5) describes it. */
+/* Reads and writes the --joblog file. It has a line for each finished task in GNU parallel's
+ * columns, so that either tool can resume the other's job. See falcon-joblog(5). */
 #pragma once
 
 #include "falcon/submit/output/history.h"
@@ -26,14 +26,13 @@ bool joblog_is_resumed(const struct joblog *log);
 /* Appends the task's line to `out`. */
 void joblog_format(struct buf *out, const struct task *task);
 
-/* Writes whole lines, which are with the kernel on return. A failure leaves no line half written.
- */
+/* Writes whole lines, without buffering them. A failure leaves no line half written. */
 bool joblog_write(struct joblog *log, struct span lines, struct error *error);
 
 /* Formats and writes one line. */
 bool joblog_add(struct joblog *log, const struct task *task, struct error *error);
 
-/* Brings the lines to the disk. Another thread may write lines meanwhile. */
+/* Syncs the log to the disk. Another thread may write lines meanwhile. */
 bool joblog_sync(struct joblog *log, struct error *error);
 
 /* Syncs and frees the log, which may be NULL. */

@@ -21,7 +21,7 @@ enum part { NODE, ARGV, ENV, CWD, TAG, STDOUT, STDERR, PARTS };
 enum { FLAG_LOST = 1, FLAG_SCRIPT = 2, FLAG_FUNCTION = 4 };
 enum { FIELDS = SIZES + PARTS, HEAD_SIZE = 8 * FIELDS, CHECK_SIZE = 4, CHUNK = 64 * 1024 };
 
-/* Above what a stream can carry, so that a damaged size cannot ask for all memory. */
+/* This exceeds any message, and keeps a damaged size from asking for all memory. */
 enum { TEXT_PART_MAX = 64 << 20 };
 
 struct journal {
@@ -75,7 +75,7 @@ static bool damaged(const struct cursor *cursor)
                        (intmax_t)cursor->offset);
 }
 
-/* Into whichever of `text` and `spool` there is. */
+/* Reads `size` bytes into `text` or `spool`. Either or both may be NULL. */
 static bool read_part(struct cursor *cursor, uint64_t size, struct buf *text, struct spool *spool)
 {
     char chunk[CHUNK];
@@ -179,7 +179,7 @@ static bool recover(struct journal *journal, journal_visitor *visit, void *conte
         if (!visited)
             return false;
     }
-    /* Its start may be torn too. */
+    /* The first line may be torn too, so it is written again. */
     return (pwrite(journal->fd, start, strlen(start), 0) == (ssize_t)strlen(start) &&
             ftruncate(journal->fd, journal->size) == 0 && lseek(journal->fd, 0, SEEK_END) >= 0) ||
            error_errno(error, "cannot write");

@@ -1,5 +1,5 @@
-/* The finished tasks of a detached job, each with its command, result and output, in one file that
- * is only ever added to. falcon-state(5) gives the format. */
+/* The journal, an append-only file with the command, result and output of each finished task of a
+ * detached job. falcon-state(5) gives the format. */
 #pragma once
 
 #include <sys/types.h>
@@ -10,9 +10,9 @@ struct journal;
 
 typedef bool journal_visitor(void *context, const struct task *task, struct error *error);
 
-/* Opens it for adding, or makes it. Drops all from the first record that is not whole, which a
- * crash may have left. `visit`, unless NULL, sees the tasks before that, without their output. They
- * are on the disk by then. */
+/* Opens the journal for appending, or makes it. A crash may have left a torn record, which is
+ * dropped with all that follows. `visit`, unless it is NULL, gets each remaining task without its
+ * output, once the task is synced to the disk. */
 struct journal *journal_open(const char *path, journal_visitor *visit, void *context,
                              struct error *error);
 
@@ -22,10 +22,10 @@ struct journal *journal_from(int fd, const char *name);
 /* Returns the offset of the next record. */
 off_t journal_size(const struct journal *journal);
 
-/* The record is with the kernel on return. On failure the file is as it was. */
+/* Appends the task's record, without buffering it. On failure the file is as it was. */
 bool journal_add(struct journal *journal, const struct task *task, struct error *error);
 
-/* Brings the records to the disk. Another thread may add records meanwhile. */
+/* Syncs the journal to the disk. Another thread may add records meanwhile. */
 bool journal_sync(const struct journal *journal, struct error *error);
 
 /* These free the journal, which may be NULL. The first syncs it, and returns false if that fails.
@@ -36,21 +36,21 @@ void journal_destroy(struct journal *journal);
 /* Replaces a journal that is not open by one without its failed tasks, atomically. */
 bool journal_drop_failures(const char *path, struct error *error);
 
-/* Whether the file starts as a journal of a version that this reads, or is too short to tell.
- * Gives where its first record is. */
+/* Returns whether the file starts as a journal of this version, or is too short to tell. Sets
+ * `*offset` to its first record. */
 bool journal_check_start(int fd, off_t *offset, struct error *error);
 
-/* What a record's head tells. */
+/* The summary that a record's head gives. */
 struct journal_entry {
     off_t offset;
     uint64_t seq;
     bool failed;
 };
 
-/* Reads only the head at `*offset`, and moves that past the record. False if the file, of `size`
- * bytes, has no further one. */
+/* Reads only the head of the record at `*offset`, and moves that past the record. Returns false if
+ * the file, of `size` bytes, has no further record. */
 bool journal_next_entry(int fd, off_t size, off_t *offset, struct journal_entry *entry);
 
-/* Reads a record that was skimmed. Its output is kept only if there is a `pool`. Without a task,
- * the error is STATUS_BAD_INPUT if the record is damaged. */
+/* Reads the record at an entry's offset, and keeps its output only if there is a `pool`. Returns
+ * NULL on failure, with STATUS_BAD_INPUT if the record is damaged. */
 struct task *journal_read(int fd, off_t offset, struct spool_pool *pool, struct error *error);

@@ -38,7 +38,7 @@ struct mark {
     uint64_t bytes[2];
 };
 
-/* What only the thread changes. */
+/* The state that only the printer's thread changes. */
 struct writer {
     struct sink sinks[2];
     struct mark rendered;
@@ -161,7 +161,8 @@ static void reach_mark(struct printer *printer)
     pthread_mutex_unlock(&printer->lock);
 }
 
-/* Frees the items, whether or not it is `going` well enough to write them. */
+/* Writes the items if `going`, and frees them in any case. Returns false once a write has
+ * failed. */
 static bool write_batch(struct printer *printer, struct batch *batch, bool going,
                         struct error *error)
 {

@@ -8,13 +8,13 @@
 
 struct printer;
 
-/* Wakes `loop` when it has caught up or has failed. */
+/* The printer wakes `loop` when it has caught up or has failed. Returns NULL on failure. */
 struct printer *printer_create(struct loop *loop, enum sink_mode mode, struct error *error);
 
 /* Waits for all to be written. */
 void printer_destroy(struct printer *printer);
 
-/* Takes over `bytes`, which may be NULL. See render_spool(). */
+/* Queues output as render_spool() formats it, and takes over `bytes`, which may be NULL. */
 void printer_add(struct printer *printer, int fd, enum render_form form, struct span label,
                  struct spool *bytes);
 
@@ -40,9 +40,9 @@ void printer_set_status(struct printer *printer, const char *status);
 /* Hands what has been added to the thread. */
 void printer_flush(struct printer *printer);
 
-/* Whether more than `bytes` wait to be written. */
+/* Returns whether more than `bytes` wait to be written. */
 bool printer_is_behind(struct printer *printer, uint64_t bytes);
 
-/* Whether writing has failed, after which nothing more is written. A closed pipe sets
+/* Returns whether writing has failed, after which nothing more is written. A closed pipe sets
  * `*signal_number` to SIGPIPE. */
 bool printer_has_failed(struct printer *printer, int *signal_number, struct error *error);

@@ -1,5 +1,5 @@
-/* All that a job keeps on disk as its tasks run: results, a journal and a log, each if asked for.
- */
+/* Opens, recovers and closes the files that record a job's tasks: the results directory, the
+ * journal and the job log. Each is optional. */
 #pragma once
 
 #include "falcon/submit/output/joblog.h"
@@ -13,23 +13,22 @@ struct records_options {
     enum joblog_mode log_mode;
 };
 
-/* Start from the options. */
+/* Set `options`, and start the rest from {0}. */
 struct records {
     const struct records_options *options;
     struct journal *journal;
     struct joblog *log;
 };
 
-/* Whether the log and the results could be written, as far as can be told without disturbing them.
- */
+/* Checks that the log and the results can be written, without changing what they hold. */
 bool records_check(const struct records_options *options, struct error *error);
 
-/* Fills the two histories with the tasks that are done already. Of a job's own tasks the journal is
- * the judge, and the log gets any line that it lacks. */
+/* Fills the two histories with the tasks that are done already. For a detached job's own tasks the
+ * journal is authoritative, and any line that the log lacks is added to it. */
 bool records_open(struct records *records, struct history *journaled, struct history *logged,
                   struct error *error);
 
-/* Call even if opening failed. False if not all could be brought to the disk. */
+/* Call it even if opening failed. Returns false if a sync fails. */
 bool records_close(struct records *records, struct error *error);
 
 bool records_start(const struct records *records, const struct task *task, struct error *error);

@@ -120,7 +120,7 @@ void render_json_command(struct buf *out, const struct task *task)
     }
 }
 
-/* What the exit status and the signal do not tell, or NULL. */
+/* Returns the part of a failure that the exit status and the signal do not tell, or NULL. */
 static const char *error_of(const struct task_result *result)
 {
     if (result->lost)

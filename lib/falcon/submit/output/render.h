@@ -1,4 +1,4 @@
-/* The forms in which a task and its output are printed. */
+/* Formats a task's output and result: as it is, with a tag before each line, or as JSON. */
 #pragma once
 
 #include "falcon/submit/output/task_output.h"
@@ -9,7 +9,7 @@ enum render_form {
     RENDER_JSON,   /* ,"label":"text" or, if it is not UTF-8, ,"label_base64":"..." */
 };
 
-/* Gives `write` the form of `bytes`, which may be NULL, in pieces of bounded size. */
+/* Formats `bytes`, which may be NULL, and gives the text to `write` in pieces of bounded size. */
 bool render_spool(enum render_form form, struct span label, const struct spool *bytes,
                   spool_visitor *write, void *context, struct error *error);
 

@@ -1,12 +1,12 @@
-/* A directory for each task, with its output as it arrives, and its result once that is whole.
- * falcon-joblog(5) describes it. */
+/* Writes the --results directory. Each task has a folder with its output as it arrives, and its
+ * result once it has finished. See falcon-joblog(5). */
 #pragma once
 
 #include "falcon/core/task.h"
 
 bool results_prepare(const char *directory, struct error *error);
 
-/* Forgets any earlier attempt. */
+/* Makes the task's folder, and empties the files of any earlier attempt. */
 bool results_start(const char *directory, const struct task *task, struct error *error);
 
 bool results_add_output(const char *directory, const struct task *task, int fd, struct span data,
@@ -21,5 +21,5 @@ struct results_batch {
 
 void results_add_to_batch(struct results_batch *batch, const struct task *task);
 
-/* Brings those tasks' files and their names to the disk. */
+/* Syncs the files of those tasks, and their directory entries, to the disk. */
 bool results_sync(const char *directory, const struct results_batch *batch, struct error *error);

@@ -1,4 +1,4 @@
-/* The submitter's stdout or stderr, and how much of what was written there has arrived. */
+/* Writes to stdout or stderr, and tracks how many of the bytes have reached their destination. */
 #pragma once
 
 #include <sys/types.h>
@@ -34,5 +34,5 @@ uint64_t sink_delivered(const struct sink *sink, bool trusts_reader);
 /* Reports a write error that the file system has put off until close(), as NFS does. */
 bool sink_check(const struct sink *sink, struct error *error);
 
-/* Brings a regular file to the disk, and with `is_first` also its name. */
+/* Syncs a regular file to the disk, and with `is_first` also its directory entry. */
 bool sink_sync(const struct sink *sink, bool is_first, struct error *error);

@@ -1,5 +1,5 @@
-/* Finished tasks that wait on disk for their turn to be printed, in memory that does not grow with
- * their number. They are kept in two unnamed files in $TMPDIR. */
+/* Spills finished tasks to disk while they wait for their turn to be printed, so that memory does
+ * not grow with their number. They are kept in two unnamed files in $TMPDIR. */
 #pragma once
 
 #include "falcon/submit/output/task_output.h"

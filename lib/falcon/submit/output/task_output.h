@@ -1,4 +1,4 @@
-/* The spools in which a task's output waits to be printed. */
+/* Frees the spools in which a task's output waits to be printed. */
 #pragma once
 
 #include "falcon/core/task.h"
