@@ -37,7 +37,7 @@ void execution_end(struct executor_sessions *sessions, int64_t now, struct execu
 void execution_return(struct executor_sessions *sessions, int64_t now, struct execution *execution,
                       const struct call_result *result);
 
-/* The same for a task that could not start here. `why` becomes its stderr. */
+/* Reports a task that could not start here, and frees the execution. `why` becomes its stderr. */
 void execution_fail(struct executor_sessions *sessions, int64_t now, struct execution *execution,
                     int exit, const char *why);
 

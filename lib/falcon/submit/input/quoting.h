@@ -39,7 +39,7 @@ void quoting_follow(struct quoting *quoting, struct span text);
 /* Returns the quote that is open, or 0. */
 char quoting_open_quote(const struct quoting *quoting);
 
-/* Whether a backslash escapes what comes next. */
+/* Returns whether a backslash escapes what comes next. */
 bool quoting_escapes(const struct quoting *quoting);
 
 bool quoting_in_arithmetic(const struct quoting *quoting);

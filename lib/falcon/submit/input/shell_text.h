@@ -29,16 +29,16 @@ void shell_text_free(struct shell_text *text);
 
 struct span shell_text_span(const struct shell_text *text, struct shell_range range);
 
-/* Whether the text goes on with `prefix` at `at`. */
+/* Returns whether the text goes on with `prefix` at `at`. */
 bool shell_text_has(const struct shell_text *text, size_t at, const char *prefix);
 
-/* Whether the byte at `at` is one of `set`. A value never is. */
+/* Returns whether the byte at `at` is one of `set`. A value never is. */
 bool shell_text_among(const struct shell_text *text, size_t at, const char *set);
 
-/* Whether `word` is one of `list`, which has a space after each. */
+/* Returns whether `word` is one of `list`, which has a space after each. */
 bool shell_text_is_listed(struct span word, const char *list);
 
-/* Whether some run of letters, digits and underscores is one of `list`. */
+/* Returns whether some run of letters, digits and underscores is one of `list`. */
 bool shell_text_mentions(const struct shell_text *text, const char *list);
 
 /* Returns the end of the run of letters, digits and underscores at `at`, which may be empty. */

@@ -12,7 +12,7 @@ struct template_options {
 
 struct template;
 
-/* Whether the words hold a replacement string. */
+/* Returns whether the words hold a replacement string. */
 bool template_wants_values(const struct template_options *options);
 
 /* Each task will have `source_count` values, which are appended if no replacement string asks for

@@ -12,8 +12,7 @@ struct values *values_of_words(char *const *words, size_t count);
 /* `range` is FIRST-LAST[:STEP], or one number. Leading zeros in FIRST give the width. */
 struct values *values_of_range(const char *range, struct error *error);
 
-/* Takes the input over. With a `pool` the lines are kept there, so that the source can be rewound.
- */
+/* Takes the input over. With a `pool` the lines are kept there, for values_rewind(). */
 struct values *values_of_lines(struct input *input, char delimiter, struct spool_pool *pool);
 
 void values_destroy(struct values *values);

@@ -28,8 +28,7 @@ bool journal_add(struct journal *journal, const struct task *task, struct error 
 /* Syncs the journal to the disk. Another thread may add records meanwhile. */
 bool journal_sync(const struct journal *journal, struct error *error);
 
-/* These free the journal, which may be NULL. The first syncs it, and returns false if that fails.
- */
+/* These free the journal, which may be NULL. The first syncs it, and so can fail. */
 bool journal_close(struct journal *journal, struct error *error);
 void journal_destroy(struct journal *journal);
 

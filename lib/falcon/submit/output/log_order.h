@@ -63,6 +63,5 @@ bool log_order_awaits_output(const struct log_order *order);
 /* Returns whether the entries hold so much memory that no more tasks should start. */
 bool log_order_is_full(const struct log_order *order);
 
-/* Removes and returns any entry, or NULL if none is left. The caller frees it without logging it.
- */
+/* Removes and returns any entry, to be freed without being logged. Returns NULL if none is left. */
 struct log_order_entry *log_order_discard(struct log_order *order);

@@ -76,8 +76,7 @@ void results_add_to_batch(struct results_batch *batch, const struct task *task)
     batch->count++;
 }
 
-/* A file that its user has removed already, or that the umask has made unreadable, is passed over.
- */
+/* A file that the user has removed, or that the umask has made unreadable, is skipped. */
 static bool sync_path(const char *path, int (*sync)(int fd), struct error *error)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
