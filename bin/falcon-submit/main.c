@@ -9,7 +9,7 @@
 #include "manage.h"
 #include "run.h"
 
-static void print_command(const struct task *task, bool as_json)
+static void print_command(const struct task_record *task, bool as_json)
 {
     struct buf line = {0};
     if (as_json)
@@ -30,7 +30,7 @@ static enum status dry_run(const struct settings *settings, struct task_source *
     struct error error;
     enum input_status status = INPUT_ITEM;
     while (status != INPUT_END && status != INPUT_ERROR && !ferror(stdout)) {
-        struct task *task = NULL;
+        struct task_record *task = NULL;
         status = task_source_next(tasks, &task, program_warner, NULL, &error);
         if (status == INPUT_ITEM)
             print_command(task, settings->json);

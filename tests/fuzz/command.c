@@ -31,13 +31,13 @@ static void add_syntax(struct buf *out, struct span script)
 }
 
 /* Both of two sources have the value. */
-static struct task *fill(const struct template *template, struct span value)
+static struct task_record *fill(const struct template *template, struct span value)
 {
     struct error error;
     struct buf values[2] = {{0}};
     buf_add(&values[0], value);
     values[1] = values[0];
-    struct task *task = task_create(1);
+    struct task_record *task = task_create(1);
     bool filled = template_fill(template, values, task, &error);
     buf_free(&values[0]);
     REQUIRE(!filled || task_is_well_formed(task));
@@ -47,7 +47,7 @@ static struct task *fill(const struct template *template, struct span value)
     return NULL;
 }
 
-static void add_shape(struct buf *out, const struct task *task)
+static void add_shape(struct buf *out, const struct task_record *task)
 {
     struct buf script = {0};
     if (task->is_script)
@@ -66,7 +66,7 @@ static void try_template(const struct template_options *options, struct span val
     struct template *template = template_create(options, 2, &error);
     if (!template)
         return;
-    struct task *tasks[] = {fill(template, value), fill(template, span_of("plain"))};
+    struct task_record *tasks[] = {fill(template, value), fill(template, span_of("plain"))};
     struct buf shapes[2] = {{0}};
     for (size_t i = 0; i < 2 && tasks[0] && tasks[1]; i++)
         add_shape(&shapes[i], tasks[i]);

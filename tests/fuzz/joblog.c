@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct history after = {.name = path};
     struct joblog *log = joblog_open(path, JOBLOG_RESUME, &before, &error);
     if (log) {
-        struct task *task = task_create(1);
+        struct task_record *task = task_create(1);
         char *script = mem_strndup((const char *)data, size);
         task->node = mem_strdup("n");
         task_set_script(task, span_of(script));

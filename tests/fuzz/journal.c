@@ -31,7 +31,7 @@ static size_t replay(int fd, struct journal *journal)
     size_t count = 0;
     REQUIRE(journal_check_start(fd, &offset, &error));
     for (struct journal_entry entry; journal_next_entry(fd, size, &offset, &entry); count++) {
-        struct task *task = journal_read(fd, entry.offset, pool, &error);
+        struct task_record *task = journal_read(fd, entry.offset, pool, &error);
         struct buf text = {0};
         REQUIRE(task && journal_add(journal, task, &error));
         render_json_command(&text, task);
@@ -44,7 +44,7 @@ static size_t replay(int fd, struct journal *journal)
     return count;
 }
 
-static bool count_task(void *count, const struct task *task, struct error *error)
+static bool count_task(void *count, const struct task_record *task, struct error *error)
 {
     ++*(size_t *)count;
     return true;

@@ -41,13 +41,14 @@ static bool next_message(struct span *rest, struct span *message)
     return true;
 }
 
-static bool on_output(void *context, struct task *task, int fd, struct span data,
+static bool on_output(void *context, struct task_record *task, int fd, struct span data,
                       struct error *error)
 {
     return true;
 }
 
-static bool on_finished(void *context, struct task *task, const char *node, struct error *error)
+static bool on_finished(void *context, struct task_record *task, const char *node,
+                        struct error *error)
 {
     REQUIRE(reports[task->seq]++ == 0);
     return true;
@@ -68,7 +69,7 @@ static void to_submitter(struct span input)
                                                                      .attempts = &attempts,
                                                                      .job.type = MESSAGE_JOB,
                                                                      .lease_ns = SECOND});
-    struct task *tasks[TASKS];
+    struct task_record *tasks[TASKS];
     for (size_t i = 0; i < TASKS; i++) {
         reports[i] = 0;
         tasks[i] = task_create(i);

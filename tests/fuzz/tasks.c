@@ -12,7 +12,7 @@ static void ignore(void *context, const char *text)
 {
 }
 
-static void check_json(const struct task *task)
+static void check_json(const struct task_record *task)
 {
     struct buf line = {0};
     render_json_command(&line, task);
@@ -28,7 +28,7 @@ static void check_json(const struct task *task)
     buf_free(&line);
 }
 
-static void check(const struct task *task)
+static void check(const struct task_record *task)
 {
     REQUIRE(task_is_well_formed(task) && words_valid(buf_span(&task->required)));
     REQUIRE(task->timeout_ns >= 0 && task->placement.priority < WIRE_PRIORITIES);
@@ -51,7 +51,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         &(struct task_source_options){.tasks_path = path, .directory = "/d"}, &error);
     enum input_status flow = tasks ? INPUT_ITEM : INPUT_ERROR;
     for (uint64_t seq = 1; flow == INPUT_ITEM; seq++) {
-        struct task *task = NULL;
+        struct task_record *task = NULL;
         flow = task_source_next(tasks, &task, ignore, NULL, &error);
         if (flow == INPUT_ITEM) {
             REQUIRE(task->seq == seq);

@@ -38,7 +38,7 @@ enum world_defect { WORLD_SOUND, WORLD_CANNOT_START, WORLD_FAILS_ALL };
 /* What has truly happened to a task, under one run of its submitter. */
 struct world_task {
     struct log_order_entry entry; /* first, so that a pointer to it can be cast */
-    struct task *task;            /* NULL once it is reported */
+    struct task_record *task;     /* NULL once it is reported */
     uint64_t job;
     unsigned own_failures; /* the first runs, which fail wherever they are */
     unsigned runs;

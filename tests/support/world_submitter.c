@@ -5,12 +5,13 @@
 
 #include "support/test.h"
 
-static struct world_task *record_of(struct world_submitter *submitter, const struct task *task)
+static struct world_task *record_of(struct world_submitter *submitter,
+                                    const struct task_record *task)
 {
     return &submitter->tasks[task->seq - 1];
 }
 
-static bool on_output(void *context, struct task *task, int fd, struct span data,
+static bool on_output(void *context, struct task_record *task, int fd, struct span data,
                       struct error *error)
 {
     struct world_task *record = record_of(context, task);
@@ -23,7 +24,7 @@ static bool on_output(void *context, struct task *task, int fd, struct span data
 /* A run writes its number, and a command then a second piece. */
 static void check_result(const struct world *world, const struct world_task *record)
 {
-    const struct task *task = record->task;
+    const struct task_record *task = record->task;
     unsigned starts = record->runs + record->unstarted;
     if (starts > task->attempts)
         fail_msg("a task has run more often than it is said to");
@@ -39,7 +40,8 @@ static void check_result(const struct world *world, const struct world_task *rec
     assert_true(!task->result.exit || record->failures > world->retries);
 }
 
-static bool on_finished(void *context, struct task *task, const char *node, struct error *error)
+static bool on_finished(void *context, struct task_record *task, const char *node,
+                        struct error *error)
 {
     struct world_submitter *submitter = context;
     struct world *world = submitter->world;
@@ -101,7 +103,7 @@ void world_kill_submitter(struct world_submitter *submitter)
     }
 }
 
-static void place(struct world *world, struct task *task)
+static void place(struct world *world, struct task_record *task)
 {
     uint16_t node = (uint16_t)test_random(&world->seed, WORLD_EXECUTORS + 2);
     task->placement.nodes[0] = task->placement.nodes[1] = task->placement.nodes[2] = node;
@@ -115,7 +117,7 @@ static void place(struct world *world, struct task *task)
 static void add_task(struct world_submitter *submitter, struct world_task *record, int64_t now)
 {
     struct world *world = submitter->world;
-    struct task *task = task_create((uint64_t)(record - submitter->tasks) + 1);
+    struct task_record *task = task_create((uint64_t)(record - submitter->tasks) + 1);
     if (world->calling && submitter->host == WORLD_CALLER) {
         task_set_function(task, span_of("f"), (struct span){&(char){(char)task->seq}, 1});
         task->placement.tags = PLACEMENT_FUNCTIONS;

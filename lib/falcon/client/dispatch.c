@@ -194,7 +194,8 @@ size_t dispatch_room(const struct dispatch *dispatch)
     return MIN(room, dispatch->limit - dispatch_unfinished(dispatch));
 }
 
-static bool can_run(const struct dispatch *dispatch, const struct task *task, struct error *error)
+static bool can_run(const struct dispatch *dispatch, const struct task_record *task,
+                    struct error *error)
 {
     if (dispatch->local && task->required.size)
         return error_input(error, "the task requires '%s', and a local job's executor has no tags",
@@ -210,7 +211,7 @@ static bool can_run(const struct dispatch *dispatch, const struct task *task, st
                        size, FALCON_ARGUMENT_MAX);
 }
 
-void dispatch_add(struct dispatch *dispatch, struct task *task, int64_t now)
+void dispatch_add(struct dispatch *dispatch, struct task_record *task, int64_t now)
 {
     struct error why;
     task->timeout_ns = task->timeout_ns ? task->timeout_ns : dispatch->options->timeout_ns;

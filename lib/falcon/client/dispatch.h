@@ -39,7 +39,7 @@ void dispatch_destroy(struct dispatch *dispatch);
 size_t dispatch_room(const struct dispatch *dispatch);
 
 /* Adds a task. One that cannot run, such as for too long an argument, is finished at once. */
-void dispatch_add(struct dispatch *dispatch, struct task *task, int64_t now);
+void dispatch_add(struct dispatch *dispatch, struct task_record *task, int64_t now);
 
 /* Lets tasks start only in dispatch_advance(), and only while fewer than `count` run. It is for a
  * local job whose options have a `limit`. */

@@ -22,14 +22,14 @@ enum { FLUSH_EVERY = 16 * WIRE_FULL_LIST_MAX };
 #define LONG_ABSENCE MILLISECOND
 
 struct request {
-    struct task task; /* first, so that a pointer to it can be cast */
+    struct task_record task; /* first, so that a pointer to it can be cast */
     uint64_t id;
     const char *node;
     size_t size;
     char data[FALCON_RESULT_MAX + 1];
 };
 
-TAILQ_HEAD(request_list, task);
+TAILQ_HEAD(request_list, task_record);
 
 struct falcon {
     struct dispatch_options options;
@@ -62,12 +62,12 @@ const char *falcon_error(void)
     return last_error.text;
 }
 
-static struct request *request_of(struct task *task)
+static struct request *request_of(struct task_record *task)
 {
     return (struct request *)task;
 }
 
-static bool on_output(void *context, struct task *task, int fd, struct span data,
+static bool on_output(void *context, struct task_record *task, int fd, struct span data,
                       struct error *error)
 {
     struct request *request = request_of(task);
@@ -77,7 +77,8 @@ static bool on_output(void *context, struct task *task, int fd, struct span data
     return true;
 }
 
-static bool on_finished(void *context, struct task *task, const char *node, struct error *error)
+static bool on_finished(void *context, struct task_record *task, const char *node,
+                        struct error *error)
 {
     struct falcon *job = context;
     request_of(task)->node = node;
@@ -207,7 +208,7 @@ int falcon_place(struct falcon *job, int priority, const char *const *prefer,
 /* A request that is used again keeps its buffers. */
 static struct request *make_request(struct falcon *job)
 {
-    struct task *task = TAILQ_FIRST(&job->spare);
+    struct task_record *task = TAILQ_FIRST(&job->spare);
     if (!task)
         return mem_new(struct request);
     TAILQ_REMOVE(&job->spare, task, order_link);
@@ -220,7 +221,7 @@ int falcon_submit(struct falcon *job, uint64_t id, const char *function, const v
                   size_t size)
 {
     struct request *request = make_request(job);
-    struct task *task = &request->task;
+    struct task_record *task = &request->task;
     request->id = id;
     task->seq = ++job->submitted;
     task->placement = job->placement;
@@ -253,7 +254,7 @@ int falcon_flush(struct falcon *job)
 /* The caller may submit while it holds the result, so the result is copied out of its request. */
 static const struct falcon_result *take_result(struct falcon *job)
 {
-    struct task *task = TAILQ_FIRST(&job->finished);
+    struct task_record *task = TAILQ_FIRST(&job->finished);
     const struct request *request = request_of(task);
     TAILQ_REMOVE(&job->finished, task, order_link);
     TAILQ_INSERT_HEAD(&job->spare, task, order_link);

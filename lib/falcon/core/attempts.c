@@ -14,7 +14,7 @@ static void warn(const struct attempts *attempts, char *text)
     free(text);
 }
 
-static void begin(struct attempts *attempts, struct task *task)
+static void begin(struct attempts *attempts, struct task_record *task)
 {
     const struct attempts_observer *observer = &attempts->observer;
     attempts->last_activity = attempts->now;
@@ -26,19 +26,21 @@ static void begin(struct attempts *attempts, struct task *task)
         attempts->failed = !observer->started(observer->context, task, &attempts->failure);
 }
 
-void attempts_start(struct attempts *attempts, struct task *task, struct executor_health *executor)
+void attempts_start(struct attempts *attempts, struct task_record *task,
+                    struct executor_health *executor)
 {
     health_note_start(&attempts->health, executor);
     begin(attempts, task);
 }
 
-void attempts_count_lost_call(struct task *task)
+void attempts_count_lost_call(struct task_record *task)
 {
     task->attempts++;
     task->losses++;
 }
 
-void attempts_add_output(struct attempts *attempts, struct task *task, int fd, struct span data)
+void attempts_add_output(struct attempts *attempts, struct task_record *task, int fd,
+                         struct span data)
 {
     const struct attempts_observer *observer = &attempts->observer;
     task->output_bytes += data.size;
@@ -46,14 +48,14 @@ void attempts_add_output(struct attempts *attempts, struct task *task, int fd, s
         attempts->failed = !observer->wrote(observer->context, task, fd, data, &attempts->failure);
 }
 
-static void requeue(const struct attempts *attempts, struct task *task)
+static void requeue(const struct attempts *attempts, struct task_record *task)
 {
     if (attempts->observer.discard)
         attempts->observer.discard(task);
     submitter_requeue(attempts->submitter, task->seq);
 }
 
-static void report(struct attempts *attempts, struct task *task, const char *node,
+static void report(struct attempts *attempts, struct task_record *task, const char *node,
                    struct task_result result)
 {
     const struct attempts_observer *observer = &attempts->observer;
@@ -63,14 +65,14 @@ static void report(struct attempts *attempts, struct task *task, const char *nod
         attempts->failed = !observer->finished(observer->context, task, node, &attempts->failure);
 }
 
-static void finish(struct attempts *attempts, struct task *task, const char *node,
+static void finish(struct attempts *attempts, struct task_record *task, const char *node,
                    struct task_result result)
 {
     submitter_finish(attempts->submitter, task->seq);
     report(attempts, task, node, result);
 }
 
-static bool has_retry_left(const struct attempts *attempts, const struct task *task)
+static bool has_retry_left(const struct attempts *attempts, const struct task_record *task)
 {
     return task->attempts - task->losses - task->node_failures <= attempts->rules.retries &&
            !submitter_is_closed(attempts->submitter);
@@ -82,7 +84,7 @@ static bool may_run_again(const struct attempts *attempts)
 }
 
 /* A task that could not start says why on its stderr, as it would under a shell. */
-void attempts_give_up(struct attempts *attempts, struct task *task)
+void attempts_give_up(struct attempts *attempts, struct task_record *task)
 {
     struct task_failures *failures = task->failures;
     attempts->last_activity = attempts->now;
@@ -96,7 +98,7 @@ void attempts_give_up(struct attempts *attempts, struct task *task)
                (struct task_result){.cause = CAUSE_NOT_STARTED, .exit = failures->exit});
 }
 
-static bool end_unstarted(struct attempts *attempts, struct task *task,
+static bool end_unstarted(struct attempts *attempts, struct task_record *task,
                           struct executor_health *executor, const struct attempts_outcome *outcome)
 {
     struct task_failures *failures = task_failures(task);
@@ -119,7 +121,7 @@ static bool end_unstarted(struct attempts *attempts, struct task *task,
     return rested;
 }
 
-static void end_interrupted(struct attempts *attempts, struct task *task, const char *node,
+static void end_interrupted(struct attempts *attempts, struct task_record *task, const char *node,
                             struct task_result result)
 {
     if (!may_run_again(attempts) ||
@@ -136,7 +138,7 @@ static void end_interrupted(struct attempts *attempts, struct task *task, const 
 
 /* The executor states the start by its own wall clock. In case that clock is wrong, the start is
  * clamped to lie between the submission and the result. */
-static void correct_start(const struct attempts *attempts, struct task *task,
+static void correct_start(const struct attempts *attempts, struct task_record *task,
                           const struct attempts_outcome *outcome)
 {
     int64_t stated = outcome->started_at - attempts->date_offset - task->submitted_at;
@@ -145,8 +147,8 @@ static void correct_start(const struct attempts *attempts, struct task *task,
     task->started_at = task->submitted_at + task->wait_ns + attempts->date_offset;
 }
 
-bool attempts_end(struct attempts *attempts, struct task *task, struct executor_health *executor,
-                  const struct attempts_outcome *outcome)
+bool attempts_end(struct attempts *attempts, struct task_record *task,
+                  struct executor_health *executor, const struct attempts_outcome *outcome)
 {
     struct task_result result = outcome->result;
     attempts->last_activity = attempts->now;
@@ -173,14 +175,14 @@ bool attempts_end(struct attempts *attempts, struct task *task, struct executor_
     return rested;
 }
 
-void attempts_decline(struct attempts *attempts, struct task *task)
+void attempts_decline(struct attempts *attempts, struct task_record *task)
 {
     attempts->last_activity = attempts->now;
     task->attempts--;
     requeue(attempts, task);
 }
 
-void attempts_lose(struct attempts *attempts, struct task *task, const char *node,
+void attempts_lose(struct attempts *attempts, struct task_record *task, const char *node,
                    const char *reason)
 {
     attempts->last_activity = attempts->now;
@@ -193,7 +195,7 @@ void attempts_lose(struct attempts *attempts, struct task *task, const char *nod
     requeue(attempts, task);
 }
 
-void attempts_refuse(struct attempts *attempts, struct task *task, const char *node,
+void attempts_refuse(struct attempts *attempts, struct task_record *task, const char *node,
                      const char *why)
 {
     begin(attempts, task);
@@ -204,7 +206,7 @@ void attempts_refuse(struct attempts *attempts, struct task *task, const char *n
            (struct task_result){.cause = CAUSE_NOT_STARTED, .exit = EXIT_CANNOT_RUN});
 }
 
-void attempts_explain_wait(struct attempts *attempts, const struct task *task)
+void attempts_explain_wait(struct attempts *attempts, const struct task_record *task)
 {
     uint64_t tags = task->placement.tags;
     size_t told = MIN(attempts->explained_count, ARRAY_LENGTH(attempts->explained));

@@ -16,17 +16,20 @@ struct attempts_rules {
 
 /* The callbacks through which the job learns what its tasks do. One that fails ends the job. */
 struct attempts_observer {
-    bool (*started)(void *context, const struct task *task, struct error *error); /* may be NULL */
-    bool (*wrote)(void *context, struct task *task, int fd, struct span data, struct error *error);
+    bool (*started)(void *context, const struct task_record *task,
+                    struct error *error); /* may be NULL */
+    bool (*wrote)(void *context, struct task_record *task, int fd, struct span data,
+                  struct error *error);
     /* Is called once for each task, before its executor's next claim is read. It may free the task.
      * `node` lasts as long as the job. */
-    bool (*finished)(void *context, struct task *task, const char *node, struct error *error);
+    bool (*finished)(void *context, struct task_record *task, const char *node,
+                     struct error *error);
     error_warner *warn;
     void *context;
-    void (*discard)(struct task *task); /* drops a repeated attempt's output; may be NULL */
+    void (*discard)(struct task_record *task); /* drops a repeated attempt's output; may be NULL */
     /* Is asked before a command is granted, unless it is NULL. If it returns false, the claim is
      * refused, and the task is forgotten until it is added again. */
-    bool (*may_start)(void *context, struct task *task);
+    bool (*may_start)(void *context, struct task_record *task);
 };
 
 /* Set the first three members, and keep the next two up to date. */
@@ -56,31 +59,33 @@ struct attempts_outcome {
 
 /* These take a task that the submitter has as running. */
 
-void attempts_start(struct attempts *attempts, struct task *task, struct executor_health *executor);
-void attempts_add_output(struct attempts *attempts, struct task *task, int fd, struct span data);
+void attempts_start(struct attempts *attempts, struct task_record *task,
+                    struct executor_health *executor);
+void attempts_add_output(struct attempts *attempts, struct task_record *task, int fd,
+                         struct span data);
 
 /* Returns whether the executor is rested from now on; see health.h. */
-bool attempts_end(struct attempts *attempts, struct task *task, struct executor_health *executor,
-                  const struct attempts_outcome *outcome);
+bool attempts_end(struct attempts *attempts, struct task_record *task,
+                  struct executor_health *executor, const struct attempts_outcome *outcome);
 
 /* These take back a task that was never started, and one whose executor is lost. */
-void attempts_decline(struct attempts *attempts, struct task *task);
-void attempts_lose(struct attempts *attempts, struct task *task, const char *node,
+void attempts_decline(struct attempts *attempts, struct task_record *task);
+void attempts_lose(struct attempts *attempts, struct task_record *task, const char *node,
                    const char *reason);
 
 /* Counts the last attempt that could not start as a failure, after HEALTH_GIVE_UP. */
-void attempts_give_up(struct attempts *attempts, struct task *task);
+void attempts_give_up(struct attempts *attempts, struct task_record *task);
 
 /* These take a task that is not running. */
 
 /* Counts an attempt for a call that may have started unclaimed on an executor that is lost. */
-void attempts_count_lost_call(struct task *task);
+void attempts_count_lost_call(struct task_record *task);
 
 /* Fails a task that was never submitted, as one that could not start on `node`. */
-void attempts_refuse(struct attempts *attempts, struct task *task, const char *node,
+void attempts_refuse(struct attempts *attempts, struct task_record *task, const char *node,
                      const char *why);
 
 /* Warns that a task waits for an executor with its tags, once for each set of tags. */
-void attempts_explain_wait(struct attempts *attempts, const struct task *task);
+void attempts_explain_wait(struct attempts *attempts, const struct task_record *task);
 
 void attempts_warn_of_rested(struct attempts *attempts);

@@ -151,7 +151,7 @@ bool health_note_start_failure(struct health *health, struct executor_health *ex
     return rest_if_suspect(health, executor, now);
 }
 
-static bool failed_to_start(const struct task *task, const struct executor_health *executor)
+static bool failed_to_start(const struct task_record *task, const struct executor_health *executor)
 {
     for (size_t i = 0; task->failures && i < task->failures->unable_count; i++)
         if (task->failures->unable[i] == executor)
@@ -174,7 +174,7 @@ static void add_node(struct node_set *nodes, const struct executor_health *execu
         nodes->names[nodes->count++] = executor->node;
 }
 
-static bool is_task_at_fault(const struct task *task)
+static bool is_task_at_fault(const struct task_record *task)
 {
     struct node_set nodes = {0};
     for (size_t i = 0; i < task->failures->unable_count; i++)
@@ -191,8 +191,9 @@ static bool is_present(const struct executor_health *executor)
 /* A healthy executor is rested too if it gets several tasks in a row that nobody can start. So a
  * task that would otherwise fail still tries a few rested executors, and any that has started
  * others. */
-static bool is_worth_trying(const struct health *health, int64_t now, const struct task *task,
-                            const struct executor_health *executor, bool is_last_resort)
+static bool is_worth_trying(const struct health *health, int64_t now,
+                            const struct task_record *task, const struct executor_health *executor,
+                            bool is_last_resort)
 {
     if (failed_to_start(task, executor) ||
         !placement_is_met(buf_span(&task->required), buf_span(&executor->provided)))
@@ -202,7 +203,7 @@ static bool is_worth_trying(const struct health *health, int64_t now, const stru
 }
 
 static const struct membership_list *list_executors(struct health *health, int64_t now,
-                                                    const struct task *task)
+                                                    const struct task_record *task)
 {
     return membership_look_up(&health->membership, now,
                               task->placement.tags & ~PLACEMENT_FUNCTIONS);
@@ -210,7 +211,7 @@ static const struct membership_list *list_executors(struct health *health, int64
 
 /* Returns whether an executor other than `asking` might run the task, or true if that is
  * unknown. */
-static bool has_alternative(struct health *health, int64_t now, const struct task *task,
+static bool has_alternative(struct health *health, int64_t now, const struct task_record *task,
                             const struct executor_health *asking, bool *is_known)
 {
     *is_known = true;
@@ -234,7 +235,7 @@ static bool has_alternative(struct health *health, int64_t now, const struct tas
 }
 
 /* Returns whether the job's command seems to be mistyped, as most executors do not find it. */
-static bool is_unstartable(struct health *health, int64_t now, const struct task *task)
+static bool is_unstartable(struct health *health, int64_t now, const struct task_record *task)
 {
     if (health->started || !health->lone_suspect || now - health->lone_since < MINORITY_TIMEOUT)
         return false;
@@ -263,7 +264,7 @@ static enum health_verdict avoid(struct health *health, int64_t now,
 
 /* Returns whether the task last failed on this executor, or on its node if the job knows
  * another. */
-static bool failed_there(const struct health *health, const struct task *task,
+static bool failed_there(const struct health *health, const struct task_record *task,
                          const struct executor_health *executor)
 {
     const struct executor_health *last = task->failures ? task->failures->last_failure : NULL;
@@ -275,7 +276,8 @@ static bool failed_there(const struct health *health, const struct task *task,
     return false;
 }
 
-enum health_verdict health_check_claim(struct health *health, int64_t now, const struct task *task,
+enum health_verdict health_check_claim(struct health *health, int64_t now,
+                                       const struct task_record *task,
                                        const struct executor_health *executor)
 {
     bool is_known = true;

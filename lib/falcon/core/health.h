@@ -77,7 +77,8 @@ enum health_verdict {
     HEALTH_GIVE_UP, /* this executor could not start it, and there is no other to try */
 };
 
-enum health_verdict health_check_claim(struct health *health, int64_t now, const struct task *task,
+enum health_verdict health_check_claim(struct health *health, int64_t now,
+                                       const struct task_record *task,
                                        const struct executor_health *executor);
 
 /* Returns a warning about a rested executor, once it is clear that the tasks are not at fault, or

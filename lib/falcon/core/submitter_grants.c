@@ -14,7 +14,7 @@ enum { RECEIPT_AFTER_BATCHES = 512 };
 bool grants_seal_call(void *context, void *sent, int64_t now, struct wire_detail *detail)
 {
     struct submitter_sessions *sessions = context;
-    struct task *task = sent;
+    struct task_record *task = sent;
     task->submitted_at = task->submitted_at ? task->submitted_at : now;
     if (!detail || !task->is_function || task->timeout_ns || sessions->setup.claims_calls ||
         sessions->is_below_slots)
@@ -29,19 +29,19 @@ bool grants_seal_call(void *context, void *sent, int64_t now, struct wire_detail
     return true;
 }
 
-static void give(struct submitter_session *session, struct task *task)
+static void give(struct submitter_session *session, struct task_record *task)
 {
     task->session = session;
     LIST_INSERT_HEAD(&session->tasks, task, session_link);
 }
 
-static void take_back(struct task *task)
+static void take_back(struct task_record *task)
 {
     LIST_REMOVE(task, session_link);
     task->session = NULL;
 }
 
-static void send_grant(struct session *session, const struct task *task)
+static void send_grant(struct session *session, const struct task_record *task)
 {
     struct message grant = {.type = task->is_function ? MESSAGE_CALL : MESSAGE_GRANT,
                             .serial = task->seq,
@@ -74,7 +74,8 @@ static void refuse(struct submitter_session *session, uint64_t serial, int64_t h
 /* An executor forgets which calls it has started when its session ends. If it claims a second copy
  * of one, the first may still be running until the submitter has ended that session too. */
 static bool may_have_started(const struct submitter_sessions *sessions,
-                             const struct submitter_session *session, const struct task *task)
+                             const struct submitter_session *session,
+                             const struct task_record *task)
 {
     return (session->executor->was_lost || session->executor->sessions > 1) &&
            submitter_has_call_out(sessions->submitter, task->seq);
@@ -84,7 +85,7 @@ static void on_claim(struct submitter_sessions *sessions, struct submitter_sessi
                      uint64_t serial)
 {
     struct attempts *attempts = sessions->attempts;
-    struct task *task = submitter_find_waiting(sessions->submitter, serial);
+    struct task_record *task = submitter_find_waiting(sessions->submitter, serial);
     /* The switch compares only hashes of the tags. */
     bool suits =
         task && placement_is_met(buf_span(&task->required), buf_span(&session->executor->provided));
@@ -130,7 +131,7 @@ static void answer_waiting_claims(struct submitter_sessions *sessions,
 static void on_hold(const struct submitter_sessions *sessions, struct submitter_session *session,
                     uint64_t serial)
 {
-    struct task *task = submitter_adopt(sessions->submitter, serial);
+    struct task_record *task = submitter_adopt(sessions->submitter, serial);
     if (!task)
         return;
     give(session, task);
@@ -138,7 +139,7 @@ static void on_hold(const struct submitter_sessions *sessions, struct submitter_
 }
 
 static void end_attempt(const struct submitter_sessions *sessions,
-                        struct submitter_session *session, struct task *task,
+                        struct submitter_session *session, struct task_record *task,
                         const struct attempts_outcome *outcome)
 {
     if (attempts_end(sessions->attempts, task, session->executor, outcome))
@@ -150,7 +151,7 @@ static void take_results(const struct submitter_sessions *sessions,
                          struct submitter_session *session, struct span results)
 {
     for (struct call_result call; call_batch_next(&results, &call);) {
-        struct task *task = submitter_adopt(sessions->submitter, call.serial);
+        struct task_record *task = submitter_adopt(sessions->submitter, call.serial);
         if (!task)
             continue;
         attempts_start(sessions->attempts, task, session->executor);
@@ -165,7 +166,7 @@ static void take_results(const struct submitter_sessions *sessions,
 static void on_task_message(const struct submitter_sessions *sessions,
                             struct submitter_session *session, const struct message *message)
 {
-    struct task *task = submitter_find_running(sessions->submitter, message->serial);
+    struct task_record *task = submitter_find_running(sessions->submitter, message->serial);
     if (!task || task->session != session)
         return;
     if (message->type == MESSAGE_OUTPUT) {
@@ -234,7 +235,7 @@ static void start_fence(struct submitter_sessions *sessions)
 static void on_missing_call(void *context, void *task)
 {
     const struct submitter_sessions *sessions = context;
-    if (sessions->last_loss >= ((struct task *)task)->submitted_at)
+    if (sessions->last_loss >= ((struct task_record *)task)->submitted_at)
         attempts_count_lost_call(task);
 }
 

@@ -211,7 +211,7 @@ void submitter_sessions_receive_packet(struct submitter_sessions *sessions, int6
         return;
     }
     membership_receive(&attempts->health.membership, now, packet);
-    struct task *task =
+    struct task_record *task =
         packet->op == WIRE_COMPLETED && packet->tasks[0].job == sessions->setup.job_id
             ? submitter_find_waiting(sessions->submitter, packet->tasks[0].serial)
             : NULL;

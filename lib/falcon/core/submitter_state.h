@@ -9,7 +9,7 @@ struct submitter_session {
     struct executor_health *executor;
     uint64_t generation;
     struct connection *liveness; /* only shows when the executor ends; may be NULL */
-    LIST_HEAD(task_list, task) tasks;
+    LIST_HEAD(task_list, task_record) tasks;
     struct buf claims; /* the serials of the claims that wait for the limit, oldest first */
 
     int64_t heard_at;

@@ -9,14 +9,14 @@
 
 static const char shell_words[] = "/bin/sh\0-c";
 
-struct task *task_create(uint64_t seq)
+struct task_record *task_create(uint64_t seq)
 {
-    struct task *task = mem_new(struct task);
+    struct task_record *task = mem_new(struct task_record);
     task->seq = seq;
     return task;
 }
 
-void task_destroy(struct task *task)
+void task_destroy(struct task_record *task)
 {
     if (!task)
         return;
@@ -30,14 +30,14 @@ void task_destroy(struct task *task)
     free(task);
 }
 
-struct task_failures *task_failures(struct task *task)
+struct task_failures *task_failures(struct task_record *task)
 {
     if (!task->failures)
         task->failures = mem_new(struct task_failures);
     return task->failures;
 }
 
-void task_forget_failures(struct task *task)
+void task_forget_failures(struct task_record *task)
 {
     if (!task->failures)
         return;
@@ -47,21 +47,21 @@ void task_forget_failures(struct task *task)
     task->failures = NULL;
 }
 
-void task_set_script(struct task *task, struct span script)
+void task_set_script(struct task_record *task, struct span script)
 {
     buf_add(&task->argv, (struct span){shell_words, sizeof shell_words});
     words_add(&task->argv, script);
     task->is_script = true;
 }
 
-void task_add_guard(const struct task *task, struct buf *words)
+void task_add_guard(const struct task_record *task, struct buf *words)
 {
     buf_add(words, (struct span){shell_words, sizeof shell_words});
     buf_add_text(words, task->guard);
     buf_add(words, span_skip(buf_span(&task->argv), sizeof shell_words));
 }
 
-void task_set_function(struct task *task, struct span name, struct span argument)
+void task_set_function(struct task_record *task, struct span name, struct span argument)
 {
     char *at = buf_reserve(&task->argv, name.size + argument.size + 2);
     memcpy(at, name.data, name.size);
@@ -72,37 +72,37 @@ void task_set_function(struct task *task, struct span name, struct span argument
     task->is_function = true;
 }
 
-void task_parse_function(struct task *task, struct span text)
+void task_parse_function(struct task_record *task, struct span text)
 {
     size_t colon = span_find(text, ':');
     task_set_function(task, (struct span){text.data, colon}, span_skip(text, colon + 1));
 }
 
-struct span task_function_name(const struct task *task)
+struct span task_function_name(const struct task_record *task)
 {
     return span_of(task->argv.data);
 }
 
-struct span task_function_argument(const struct task *task)
+struct span task_function_argument(const struct task_record *task)
 {
     size_t start = strlen(task->argv.data) + 1;
     return (struct span){task->argv.data + start,
                          task->argv.size - MIN(start + 1, task->argv.size)};
 }
 
-size_t task_footprint(const struct task *task)
+size_t task_footprint(const struct task_record *task)
 {
     enum { SMALL_ALLOCATIONS = 384 };
     return sizeof *task + SMALL_ALLOCATIONS + task->argv.capacity + task->env.capacity +
            task->cwd.capacity + task->tag.capacity + task->required.capacity;
 }
 
-bool task_failed(const struct task *task)
+bool task_failed(const struct task_record *task)
 {
     return task->result.exit != 0;
 }
 
-bool task_is_well_formed(const struct task *task)
+bool task_is_well_formed(const struct task_record *task)
 {
     return task->argv.size > (task->is_script ? sizeof shell_words : 0) &&
            words_valid(buf_span(&task->argv)) && words_valid(buf_span(&task->env));
@@ -118,7 +118,7 @@ static void write_words(struct span words, struct buf *out)
 }
 
 /* The argument is written as values, which may be several, and hold any replacement string. */
-static void write_function(const struct task *task, struct buf *out)
+static void write_function(const struct task_record *task, struct buf *out)
 {
     struct span name = task_function_name(task);
     struct span values = span_skip(buf_span(&task->argv), name.size + 1);
@@ -132,7 +132,7 @@ static void write_function(const struct task *task, struct buf *out)
 
 /* env(1) would take a first name that starts with a dash for options, and a program with = in its
  * path for one more variable. */
-static void write_environment(const struct task *task, bool is_guarded, struct buf *out)
+static void write_environment(const struct task_record *task, bool is_guarded, struct buf *out)
 {
     buf_add_text(out, is_guarded && task->env.data[0] == '-' ? "env -- " : "env ");
     write_words(buf_span(&task->env), out);
@@ -141,7 +141,7 @@ static void write_environment(const struct task *task, bool is_guarded, struct b
                           : " ");
 }
 
-static void write_command(const struct task *task, bool is_guarded, struct buf *out)
+static void write_command(const struct task_record *task, bool is_guarded, struct buf *out)
 {
     if (task->is_function) {
         write_function(task, out);
@@ -163,17 +163,17 @@ static void write_command(const struct task *task, bool is_guarded, struct buf *
         buf_add_byte(out, ')');
 }
 
-void task_write_command(const struct task *task, struct buf *out)
+void task_write_command(const struct task_record *task, struct buf *out)
 {
     write_command(task, true, out);
 }
 
-void task_write_unguarded(const struct task *task, struct buf *out)
+void task_write_unguarded(const struct task_record *task, struct buf *out)
 {
     write_command(task, false, out);
 }
 
-void task_show_command(const struct task *task, struct buf *out)
+void task_show_command(const struct task_record *task, struct buf *out)
 {
     enum { SHOWN_MAX = 200 };
     struct buf command = {0};

@@ -38,9 +38,9 @@ struct task_failures {
 };
 
 /* The members that every function call uses come first, so that they share few cache lines. */
-struct task {
+struct task_record {
     uint64_t seq; /* from 1; also its serial on the wire */
-    TAILQ_ENTRY(task) order_link;
+    TAILQ_ENTRY(task_record) order_link;
 
     /* From its source. */
     struct buf argv;    /* words */
@@ -64,7 +64,7 @@ struct task {
     char *node;
     struct task_output outputs[2];
     const struct submitter_session *session; /* of the executor that runs it now */
-    LIST_ENTRY(task) session_link;
+    LIST_ENTRY(task_record) session_link;
     struct task_failures *failures; /* NULL until an attempt fails and another is to follow */
 
     /* From its source too. */
@@ -74,43 +74,43 @@ struct task {
     const char *guard; /* constant text that the shell runs before the script, or NULL */
 };
 
-struct task *task_create(uint64_t seq);
-void task_destroy(struct task *task);
+struct task_record *task_create(uint64_t seq);
+void task_destroy(struct task_record *task);
 
 /* Returns the task's record of failures, which is made on first use. */
-struct task_failures *task_failures(struct task *task);
-void task_forget_failures(struct task *task);
+struct task_failures *task_failures(struct task_record *task);
+void task_forget_failures(struct task_record *task);
 
 /* Makes the task run `script` in a shell. */
-void task_set_script(struct task *task, struct span script);
+void task_set_script(struct task_record *task, struct span script);
 
 /* Appends the task's arguments with its guard before the script. Only the executor gets these. Logs
  * use `argv`, so that a stored command still matches if the guard changes. */
-void task_add_guard(const struct task *task, struct buf *words);
+void task_add_guard(const struct task_record *task, struct buf *words);
 
 /* Makes the task a call of a function. The argument may hold any bytes. */
-void task_set_function(struct task *task, struct span name, struct span argument);
+void task_set_function(struct task_record *task, struct span name, struct span argument);
 
 /* Does the same from NAME or NAME:ARGUMENT. */
-void task_parse_function(struct task *task, struct span text);
+void task_parse_function(struct task_record *task, struct span text);
 
-struct span task_function_name(const struct task *task);
-struct span task_function_argument(const struct task *task);
+struct span task_function_name(const struct task_record *task);
+struct span task_function_argument(const struct task_record *task);
 
 /* Returns roughly the bytes of memory that the task holds, without its output. */
-size_t task_footprint(const struct task *task);
+size_t task_footprint(const struct task_record *task);
 
-bool task_failed(const struct task *task);
+bool task_failed(const struct task_record *task);
 
 /* Returns whether a task that was read from a file is valid input for the functions below. */
-bool task_is_well_formed(const struct task *task);
+bool task_is_well_formed(const struct task_record *task);
 
 /* Appends the command as one would type it into a shell. */
-void task_write_command(const struct task *task, struct buf *out);
+void task_write_command(const struct task_record *task, struct buf *out);
 
 /* Does the same without the protection against names that env(1) misreads. A log may hold
  * either. */
-void task_write_unguarded(const struct task *task, struct buf *out);
+void task_write_unguarded(const struct task_record *task, struct buf *out);
 
 /* Appends the start of the command, made safe for a line of a message. */
-void task_show_command(const struct task *task, struct buf *out);
+void task_show_command(const struct task_record *task, struct buf *out);

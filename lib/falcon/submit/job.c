@@ -39,8 +39,8 @@ struct job {
     struct collector *collector;
     struct commit *commit;
     struct dispatch *dispatch;
-    struct cores *cores;     /* NULL unless the job shares the host's cores */
-    struct task **postponed; /* tasks that wait for room for their output, in order of seq */
+    struct cores *cores;            /* NULL unless the job shares the host's cores */
+    struct task_record **postponed; /* tasks that wait for room for their output, in order of seq */
     size_t postponed_count;
     int64_t started_at;
     int64_t tasks_gone_at; /* when cancelled tasks are surely gone, or 0 */
@@ -112,12 +112,12 @@ static void share_cores(struct job *job, int64_t *deadline)
 }
 
 /* Tasks are queued before the size of any output is known, so each is checked as it would start. */
-static bool start_or_postpone(void *context, struct task *task)
+static bool start_or_postpone(void *context, struct task_record *task)
 {
     struct job *job = context;
     if (collector_has_room_for(job->collector, task))
         return true;
-    job->postponed = mem_grow(job->postponed, job->postponed_count, sizeof(struct task *));
+    job->postponed = mem_grow(job->postponed, job->postponed_count, sizeof(struct task_record *));
     size_t place = job->postponed_count++;
     for (; place && job->postponed[place - 1]->seq > task->seq; place--)
         job->postponed[place] = job->postponed[place - 1];
@@ -153,7 +153,7 @@ static void admit_tasks(struct job *job)
 {
     resume_postponed(job);
     for (size_t room = dispatch_room(job->dispatch); room && wants_input(job); room--) {
-        struct task *task = NULL;
+        struct task_record *task = NULL;
         job->input =
             resume_filter_next(&job->filter, &task, printer_warn, job->printer, &job->input_error);
         if (job->input == INPUT_WAIT && job->filter.is_busy)
@@ -168,12 +168,12 @@ static void admit_tasks(struct job *job)
     }
 }
 
-static bool on_started(void *context, const struct task *task, struct error *error)
+static bool on_started(void *context, const struct task_record *task, struct error *error)
 {
     return records_start(&((struct job *)context)->records, task, error);
 }
 
-static bool on_output(void *context, struct task *task, int fd, struct span data,
+static bool on_output(void *context, struct task_record *task, int fd, struct span data,
                       struct error *error)
 {
     const struct job *job = context;
@@ -203,7 +203,8 @@ static void consider_halting(struct job *job)
         dispatch_close(job->dispatch);
 }
 
-static bool on_finished(void *context, struct task *task, const char *node, struct error *error)
+static bool on_finished(void *context, struct task_record *task, const char *node,
+                        struct error *error)
 {
     struct job *job = context;
     task->node = mem_strdup(node);

@@ -67,7 +67,7 @@ static bool print_tasks(struct replay *replay, struct collector_options options,
     replay->collector = collector_create(&options, replay->printer, replay->pool, NULL, NULL);
     bool printed = replay->printer != NULL;
     for (size_t i = 0; printed && i < replay->count; i++) {
-        struct task *task =
+        struct task_record *task =
             journal_read(replay->fd, replay->entries[i].offset, replay->pool, error);
         if (task) {
             collector_enter(replay->collector, task);

@@ -32,7 +32,7 @@ static bool is_past_history(const struct resume_filter *filter, struct error *er
 static enum input_status read_task(struct resume_filter *filter, error_warner *warn, void *context,
                                    struct error *error)
 {
-    struct task *task = NULL;
+    struct task_record *task = NULL;
     enum input_status status = task_source_next(filter->tasks, &task, warn, context, error);
     if (status == INPUT_END && !is_past_history(filter, error))
         return INPUT_ERROR;
@@ -43,7 +43,7 @@ static enum input_status read_task(struct resume_filter *filter, error_warner *w
     enum history_advice journaled = history_advise(&filter->journaled, task, error);
     enum history_advice advice = MAX(logged, journaled);
     if (advice == HISTORY_RUN) {
-        filter->held = mem_grow(filter->held, filter->held_count, sizeof(struct task *));
+        filter->held = mem_grow(filter->held, filter->held_count, sizeof(struct task_record *));
         filter->held[filter->held_count++] = task;
         filter->held_bytes += task_footprint(task);
         return INPUT_ITEM;
@@ -60,7 +60,7 @@ static bool may_give(const struct resume_filter *filter)
            (is_past_history(filter, NULL) || filter->held_bytes > HELD_BYTES_MAX);
 }
 
-enum input_status resume_filter_next(struct resume_filter *filter, struct task **task,
+enum input_status resume_filter_next(struct resume_filter *filter, struct task_record **task,
                                      error_warner *warn, void *context, struct error *error)
 {
     for (unsigned reads = 0; !may_give(filter); reads++) {

@@ -16,7 +16,7 @@ struct resume_filter {
     uint64_t skipped; /* the tasks skipped for the log, and not for the journal */
     uint64_t skipped_failures;
     bool is_busy; /* the last INPUT_WAIT was only a pause for other work, and not for input */
-    struct task **held;
+    struct task_record **held;
     size_t held_count;
     size_t held_given;
     size_t held_bytes;
@@ -25,7 +25,7 @@ struct resume_filter {
 void resume_filter_free(struct resume_filter *filter);
 
 /* Works like task_source_next(). */
-enum input_status resume_filter_next(struct resume_filter *filter, struct task **task,
+enum input_status resume_filter_next(struct resume_filter *filter, struct task_record **task,
                                      error_warner *warn, void *context, struct error *error);
 
 /* Returns how many tasks the job has, with those of its journal, or 0 if it is too early to say. */

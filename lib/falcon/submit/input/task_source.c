@@ -160,7 +160,7 @@ static enum input_status refuse_task_line(const struct task_source *tasks, struc
     return INPUT_ERROR;
 }
 
-static enum input_status read_task_line(struct task_source *tasks, struct task *task,
+static enum input_status read_task_line(struct task_source *tasks, struct task_record *task,
                                         struct error *error)
 {
     struct span object = {0};
@@ -206,7 +206,7 @@ static enum input_status next_combination(struct task_source *tasks, struct erro
     }
 }
 
-static enum input_status combine_values(struct task_source *tasks, struct task *task,
+static enum input_status combine_values(struct task_source *tasks, struct task_record *task,
                                         struct buf *warning, struct error *error)
 {
     enum input_status status = next_combination(tasks, error);
@@ -226,11 +226,11 @@ static enum input_status combine_values(struct task_source *tasks, struct task *
     return template_fill(tasks->template, tasks->values, task, error) ? INPUT_ITEM : INPUT_ERROR;
 }
 
-enum input_status task_source_next(struct task_source *tasks, struct task **task,
+enum input_status task_source_next(struct task_source *tasks, struct task_record **task,
                                    error_warner *warn, void *context, struct error *error)
 {
     struct buf warning = {0};
-    struct task *made = task_create(tasks->count + 1);
+    struct task_record *made = task_create(tasks->count + 1);
     made->placement = tasks->options.placement;
     buf_add(&made->required, buf_span(&tasks->options.required));
     enum input_status status = tasks->task_lines ? read_task_line(tasks, made, error)

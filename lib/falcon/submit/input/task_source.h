@@ -48,7 +48,7 @@ struct task_source *task_source_create(const struct task_source_options *options
 void task_source_destroy(struct task_source *tasks);
 
 /* Gives the next task, which the caller owns. `warn` is told of odd or empty input. */
-enum input_status task_source_next(struct task_source *tasks, struct task **task,
+enum input_status task_source_next(struct task_source *tasks, struct task_record **task,
                                    error_warner *warn, void *context, struct error *error);
 
 /* Returns the descriptor to wait on after INPUT_WAIT. */

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/mem.h"
 #include "base/words.h"
+#include "falcon/core/task.h"
 #include "io/json_document.h"
 #include "io/json_fields.h"
 
@@ -12,7 +13,7 @@ enum { PRIORITY_MAX = WIRE_PRIORITIES - 1, TIMEOUT_MAX_S = 1000000000 };
 
 struct parser {
     const char *directory;
-    struct task *task;
+    struct task_record *task;
     struct error *error;
 };
 
@@ -148,7 +149,8 @@ static bool read_member(struct parser *parser, const char *key, json_t *value)
         key);
 }
 
-bool taskline_read(json_t *object, const char *directory, struct task *task, struct error *error)
+static bool read_object(json_t *object, const char *directory, struct task_record *task,
+                        struct error *error)
 {
     struct parser parser = {directory, task, error};
     const char *key = NULL;
@@ -165,21 +167,22 @@ bool taskline_read(json_t *object, const char *directory, struct task *task, str
     return true;
 }
 
-bool taskline_parse(struct span line, const char *directory, struct task *task, struct error *error)
+bool taskline_parse(struct span line, const char *directory, struct task_record *task,
+                    struct error *error)
 {
     int ignored = 0;
     json_t *object = json_document_parse(line, &ignored, error);
     if (!object)
         return error_context(error, "each line must be one task, as 'jq -c' writes it");
-    bool valid = taskline_read(object, directory, task, error);
+    bool valid = read_object(object, directory, task, error);
     json_decref(object);
     return valid;
 }
 
 bool taskline_check(json_t *object, struct error *error)
 {
-    struct task *task = task_create(1);
-    bool valid = taskline_read(object, "", task, error);
+    struct task_record *task = task_create(1);
+    bool valid = read_object(object, "", task, error);
     task_destroy(task);
     return valid;
 }

@@ -3,13 +3,14 @@
 
 #include <jansson.h>
 
-#include "falcon/core/task.h"
+#include "base/buf.h"
+#include "base/error.h"
+
+struct task_record;
 
 /* Fills in `task`. A relative "cwd" starts from `directory`. */
-bool taskline_parse(struct span line, const char *directory, struct task *task,
+bool taskline_parse(struct span line, const char *directory, struct task_record *task,
                     struct error *error);
 
 /* Checks a line that is parsed already, and makes no task. */
 bool taskline_check(json_t *object, struct error *error);
-
-bool taskline_read(json_t *object, const char *directory, struct task *task, struct error *error);

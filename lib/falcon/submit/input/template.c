@@ -252,8 +252,8 @@ static void write_values(const struct template *template, const struct piece *pi
     }
 }
 
-bool template_fill(const struct template *template, const struct buf *values, struct task *task,
-                   struct error *error)
+bool template_fill(const struct template *template, const struct buf *values,
+                   struct task_record *task, struct error *error)
 {
     struct quoting_script out = {0};
     struct evaluation_values held = {0};

@@ -22,5 +22,5 @@ struct template *template_create(const struct template_options *options, size_t 
 void template_destroy(struct template *template);
 
 /* Sets the task's command from `values`. Fails if it is far longer than any system would run. */
-bool template_fill(const struct template *template, const struct buf *values, struct task *task,
-                   struct error *error);
+bool template_fill(const struct template *template, const struct buf *values,
+                   struct task_record *task, struct error *error);

@@ -21,7 +21,7 @@ struct collector {
     struct collector_options options;
     struct printer *printer;
     struct spool_pool *pool;
-    TAILQ_HEAD(task_queue, task) tasks;
+    TAILQ_HEAD(task_queue, task_record) tasks;
     size_t held_bytes;
     uint64_t held_output; /* the output of the finished tasks among them */
     uint64_t allowance;   /* the bytes of output that may wait */
@@ -70,7 +70,7 @@ void collector_destroy(struct collector *collector)
     free(collector);
 }
 
-void collector_enter(struct collector *collector, struct task *task)
+void collector_enter(struct collector *collector, struct task_record *task)
 {
     TAILQ_INSERT_TAIL(&collector->tasks, task, order_link);
     collector->held_bytes += task_footprint(task);
@@ -78,7 +78,7 @@ void collector_enter(struct collector *collector, struct task *task)
 
 bool collector_is_behind(const struct collector *collector)
 {
-    const struct task *first = TAILQ_FIRST(&collector->tasks);
+    const struct task_record *first = TAILQ_FIRST(&collector->tasks);
     uint64_t spilled = spill_first(collector->spill);
     return spilled && (!first || spilled < first->seq);
 }
@@ -93,7 +93,7 @@ const struct collector_totals *collector_totals(const struct collector *collecto
     return &collector->totals;
 }
 
-static void print_spool(const struct collector *collector, const struct task *task, int fd,
+static void print_spool(const struct collector *collector, const struct task_record *task, int fd,
                         struct spool **spool)
 {
     if (*spool && collector->options.tag)
@@ -103,13 +103,13 @@ static void print_spool(const struct collector *collector, const struct task *ta
     *spool = NULL;
 }
 
-static void print_ready(const struct collector *collector, struct task *task)
+static void print_ready(const struct collector *collector, struct task_record *task)
 {
     print_spool(collector, task, STDOUT_FILENO, &task->outputs[0].ready);
     print_spool(collector, task, STDERR_FILENO, &task->outputs[1].ready);
 }
 
-static void print_json(const struct collector *collector, struct task *task)
+static void print_json(const struct collector *collector, struct task_record *task)
 {
     struct buf head = {0};
     render_json_command(&head, task);
@@ -124,7 +124,7 @@ static void print_json(const struct collector *collector, struct task *task)
     printer_add(collector->printer, STDOUT_FILENO, RENDER_PLAIN, span_of("}\n"), NULL);
 }
 
-static void print_task(const struct collector *collector, struct task *task)
+static void print_task(const struct collector *collector, struct task_record *task)
 {
     if (collector->options.form == COLLECT_NOTHING) /* a task from a journal comes with its own */
         task_output_discard(task);
@@ -141,7 +141,7 @@ static void print_task(const struct collector *collector, struct task *task)
     }
 }
 
-static bool prints_anything(const struct collector *collector, const struct task *task)
+static bool prints_anything(const struct collector *collector, const struct task_record *task)
 {
     if (collector->options.form == COLLECT_SILENTLY)
         return false;
@@ -149,7 +149,7 @@ static bool prints_anything(const struct collector *collector, const struct task
            (collector->options.form == COLLECT_TEXT && task->output_bytes);
 }
 
-static void print_and_pass_on(const struct collector *collector, struct task *task)
+static void print_and_pass_on(const struct collector *collector, struct task_record *task)
 {
     bool prints = prints_anything(collector, task);
     if (prints)
@@ -160,12 +160,12 @@ static void print_and_pass_on(const struct collector *collector, struct task *ta
         task_output_destroy_task(task);
 }
 
-static uint64_t kept_output(const struct collector *collector, const struct task *task)
+static uint64_t kept_output(const struct collector *collector, const struct task_record *task)
 {
     return collector->options.form == COLLECT_NOTHING ? 0 : task->output_bytes;
 }
 
-static struct task *unlink_task(struct collector *collector, struct task *task)
+static struct task_record *unlink_task(struct collector *collector, struct task_record *task)
 {
     TAILQ_REMOVE(&collector->tasks, task, order_link);
     collector->held_bytes -= task_footprint(task);
@@ -173,7 +173,7 @@ static struct task *unlink_task(struct collector *collector, struct task *task)
     return task;
 }
 
-static bool has_turn(const struct collector *collector, const struct task *task)
+static bool has_turn(const struct collector *collector, const struct task_record *task)
 {
     return !collector->options.keep_order ||
            (task == TAILQ_FIRST(&collector->tasks) && !collector_is_behind(collector));
@@ -187,7 +187,7 @@ static void note_output(struct collector *collector, uint64_t bytes)
         measure_allowance(collector);
 }
 
-bool collector_has_room_for(const struct collector *collector, const struct task *task)
+bool collector_has_room_for(const struct collector *collector, const struct task_record *task)
 {
     uint64_t ahead = has_turn(collector, task) ? 0 : waiting_output(collector);
     return ahead <= collector->allowance &&
@@ -197,10 +197,10 @@ bool collector_has_room_for(const struct collector *collector, const struct task
 /* Prints the tasks in memory whose turn has come. */
 static void print_due(struct collector *collector)
 {
-    struct task *task = TAILQ_FIRST(&collector->tasks);
+    struct task_record *task = TAILQ_FIRST(&collector->tasks);
     if (!collector->options.keep_order)
         return;
-    for (struct task *next = NULL; task && task->finished && has_turn(collector, task);
+    for (struct task_record *next = NULL; task && task->finished && has_turn(collector, task);
          task = next) {
         next = TAILQ_NEXT(task, order_link);
         print_and_pass_on(collector, unlink_task(collector, task));
@@ -235,8 +235,8 @@ static bool close_line(struct task_output *output, struct error *error)
     return copied;
 }
 
-bool collector_add_output(struct collector *collector, struct task *task, int fd, struct span data,
-                          struct error *error)
+bool collector_add_output(struct collector *collector, struct task_record *task, int fd,
+                          struct span data, struct error *error)
 {
     struct task_output *output = &task->outputs[fd == STDERR_FILENO];
     if (collector->options.form == COLLECT_NOTHING)
@@ -255,7 +255,7 @@ bool collector_add_output(struct collector *collector, struct task *task, int fd
     return append(collector, &output->open_line, data, error);
 }
 
-void collector_finish(struct collector *collector, struct task *task)
+void collector_finish(struct collector *collector, struct task_record *task)
 {
     task->finished = true;
     note_output(collector, kept_output(collector, task));
@@ -273,7 +273,7 @@ void collector_finish(struct collector *collector, struct task *task)
 bool collector_advance(struct collector *collector, struct error *error)
 {
     for (uint64_t bytes = 0; bytes < ADVANCE_BYTES && collector_is_behind(collector);) {
-        struct task *task = spill_take(collector->spill, collector->pool, error);
+        struct task_record *task = spill_take(collector->spill, collector->pool, error);
         if (!task)
             return false;
         bytes += task_footprint(task) + task->output_bytes;

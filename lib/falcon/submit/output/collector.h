@@ -26,7 +26,7 @@ struct collector_totals {
 struct collector;
 
 /* Takes over a finished task. `has_printed` says that the printer was given something for it. */
-typedef void collector_receiver(void *context, struct task *task, bool has_printed);
+typedef void collector_receiver(void *context, struct task_record *task, bool has_printed);
 
 /* Without a `receiver`, tasks are freed once they are printed. */
 struct collector *collector_create(const struct collector_options *options, struct printer *printer,
@@ -35,7 +35,7 @@ struct collector *collector_create(const struct collector_options *options, stru
 void collector_destroy(struct collector *collector);
 
 /* Takes over a task. Tasks are entered in order of seq. */
-void collector_enter(struct collector *collector, struct task *task);
+void collector_enter(struct collector *collector, struct task_record *task);
 
 /* Returns whether so many tasks are held, or are due to be printed, that no more should be
  * entered. */
@@ -44,13 +44,13 @@ bool collector_is_full(const struct collector *collector);
 /* Returns whether there is room for the output of a task that has been entered. Output that waits,
  * for its turn or for the reader, may take half of the free space in $TMPDIR. Beyond that only the
  * task whose turn it is may start, and only while the reader keeps up. */
-bool collector_has_room_for(const struct collector *collector, const struct task *task);
+bool collector_has_room_for(const struct collector *collector, const struct task_record *task);
 
-bool collector_add_output(struct collector *collector, struct task *task, int fd, struct span data,
-                          struct error *error);
+bool collector_add_output(struct collector *collector, struct task_record *task, int fd,
+                          struct span data, struct error *error);
 
 /* Reports that the task has its result. The task may be freed at once. */
-void collector_finish(struct collector *collector, struct task *task);
+void collector_finish(struct collector *collector, struct task_record *task);
 
 /* Adds to the totals the tasks that an earlier run of the job has finished. */
 void collector_add_earlier_totals(struct collector *collector, uint64_t finished, uint64_t failed);

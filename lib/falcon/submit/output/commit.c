@@ -17,7 +17,7 @@
 /* A task that waits for the journal, or else a line that waits for the log. */
 struct pending {
     struct log_order_entry entry; /* first, so that an entry converts to its record */
-    struct task *task;
+    struct task_record *task;
     size_t line_size;
     char line[];
 };
@@ -97,7 +97,7 @@ bool commit_check(const struct commit *commit, struct error *error)
 }
 
 /* Without a log the line is empty, and only makes a sync of the journal due. */
-static void queue_line(struct commit *commit, const struct task *task, uint64_t position,
+static void queue_line(struct commit *commit, const struct task_record *task, uint64_t position,
                        bool needs_sync)
 {
     commit->line.size = 0;
@@ -113,7 +113,7 @@ static void queue_line(struct commit *commit, const struct task *task, uint64_t 
 }
 
 /* The record waits until the task's results directory is synced. */
-static void queue_record(struct commit *commit, struct task *task)
+static void queue_record(struct commit *commit, struct task_record *task)
 {
     struct pending *pending = mem_new(struct pending);
     pending->entry = (struct log_order_entry){.needs_sync = true, .size = task_footprint(task)};
@@ -122,7 +122,7 @@ static void queue_record(struct commit *commit, struct task *task)
 }
 
 /* A record holds its task's output, so the task's line waits until the journal is synced. */
-static void write_record(struct commit *commit, const struct task *task)
+static void write_record(struct commit *commit, const struct task_record *task)
 {
     struct error error;
     if (journal_add(commit->records->journal, task, &error))
@@ -147,7 +147,7 @@ static void write_ready(struct commit *commit)
         fail(commit, &error);
 }
 
-void commit_add(void *context, struct task *task, bool has_printed)
+void commit_add(void *context, struct task_record *task, bool has_printed)
 {
     struct commit *commit = context;
     const struct records *records = commit->records;

@@ -78,7 +78,7 @@ void history_sort(struct history *history)
         qsort(history->entries, history->count, sizeof *history->entries, by_seq);
 }
 
-bool history_lists(const struct history *history, const struct task *task, uint64_t offset)
+bool history_lists(const struct history *history, const struct task_record *task, uint64_t offset)
 {
     const struct history_entry wanted = {.seq = task->seq, .offset = UINT64_MAX};
     size_t low = 0;
@@ -111,8 +111,9 @@ uint64_t history_count_failures(const struct history *history)
     return failures;
 }
 
-static uint64_t digest_of_task(const struct task *task,
-                               void (*write)(const struct task *, struct buf *), const char *ending)
+static uint64_t digest_of_task(const struct task_record *task,
+                               void (*write)(const struct task_record *, struct buf *),
+                               const char *ending)
 {
     struct buf command = {0};
     write(task, &command);
@@ -122,14 +123,14 @@ static uint64_t digest_of_task(const struct task *task,
     return digest;
 }
 
-static bool is_entry_of(const struct history_entry *entry, const struct task *task,
+static bool is_entry_of(const struct history_entry *entry, const struct task_record *task,
                         const char *ending)
 {
     return entry->command == digest_of_task(task, task_write_command, ending) ||
            entry->command == digest_of_task(task, task_write_unguarded, ending);
 }
 
-void history_add_task(struct history *history, const struct task *task)
+void history_add_task(struct history *history, const struct task_record *task)
 {
     struct history_entry entry = {
         .seq = task->seq, .offset = history->count, .succeeded = !task_failed(task)};
@@ -137,7 +138,7 @@ void history_add_task(struct history *history, const struct task *task)
     *mem_append(history->entries, history->count) = entry;
 }
 
-static void change_error(const struct history *history, const struct task *task,
+static void change_error(const struct history *history, const struct task_record *task,
                          struct error *error)
 {
     if (is_entry_of(&history->entries[history->next - 1], task, "\r")) {
@@ -156,7 +157,7 @@ static void change_error(const struct history *history, const struct task *task,
     buf_free(&shown);
 }
 
-enum history_advice history_advise(struct history *history, const struct task *task,
+enum history_advice history_advise(struct history *history, const struct task_record *task,
                                    struct error *error)
 {
     const struct history_entry *entries = history->entries;

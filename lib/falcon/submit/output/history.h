@@ -24,7 +24,7 @@ struct history {
     uint64_t last_seq;
 };
 
-void history_add_task(struct history *history, const struct task *task);
+void history_add_task(struct history *history, const struct task_record *task);
 
 /* Takes a whole line without its newline. A heading may come anywhere, as logs are appended to. */
 bool history_add_line(struct history *history, struct span line, uint64_t offset,
@@ -34,7 +34,7 @@ bool history_add_line(struct history *history, struct span line, uint64_t offset
 void history_sort(struct history *history);
 
 /* Returns whether the task's last entry is at `offset` or later, and has the task's outcome. */
-bool history_lists(const struct history *history, const struct task *task, uint64_t offset);
+bool history_lists(const struct history *history, const struct task_record *task, uint64_t offset);
 
 /* Forgets the entries from `offset` on. */
 void history_forget_from(struct history *history, uint64_t offset);
@@ -52,7 +52,7 @@ enum history_advice {
 /* Returns whether to run a task, going by its last entry. Call it for every task, in order.
  * Commands that differ only in their quoting are the same, as GNU parallel quotes in its own
  * way. */
-enum history_advice history_advise(struct history *history, const struct task *task,
+enum history_advice history_advise(struct history *history, const struct task_record *task,
                                    struct error *error);
 
 /* Returns whether history_advise() has reached every entry. If not, and `error` is not NULL, the

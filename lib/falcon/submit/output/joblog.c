@@ -165,7 +165,7 @@ bool joblog_close(struct joblog *log, struct error *error)
     return stored;
 }
 
-void joblog_format(struct buf *out, const struct task *task)
+void joblog_format(struct buf *out, const struct task_record *task)
 {
     const struct task_result *result = &task->result;
     buf_printf(out, "%" PRIu64 "\t%s\t%.3f\t%10.3f\t0\t%" PRIu64 "\t%d\t%d\t", task->seq,
@@ -179,7 +179,7 @@ void joblog_format(struct buf *out, const struct task *task)
     buf_add_byte(out, '\n');
 }
 
-bool joblog_add(struct joblog *log, const struct task *task, struct error *error)
+bool joblog_add(struct joblog *log, const struct task_record *task, struct error *error)
 {
     struct buf line = {0};
     joblog_format(&line, task);

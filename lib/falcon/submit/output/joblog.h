@@ -24,13 +24,13 @@ uint64_t joblog_size(const struct joblog *log);
 bool joblog_is_resumed(const struct joblog *log);
 
 /* Appends the task's line to `out`. */
-void joblog_format(struct buf *out, const struct task *task);
+void joblog_format(struct buf *out, const struct task_record *task);
 
 /* Writes whole lines, without buffering them. A failure leaves no line half written. */
 bool joblog_write(struct joblog *log, struct span lines, struct error *error);
 
 /* Formats and writes one line. */
-bool joblog_add(struct joblog *log, const struct task *task, struct error *error);
+bool joblog_add(struct joblog *log, const struct task_record *task, struct error *error);
 
 /* Syncs the log to the disk. Another thread may write lines meanwhile. */
 bool joblog_sync(struct joblog *log, struct error *error);

@@ -96,7 +96,7 @@ static bool read_part(struct cursor *cursor, uint64_t size, struct buf *text, st
     return true;
 }
 
-static bool read_parts(struct cursor *cursor, const uint64_t *sizes, struct task *task,
+static bool read_parts(struct cursor *cursor, const uint64_t *sizes, struct task_record *task,
                        struct spool_pool *pool)
 {
     struct buf node = {0};
@@ -117,7 +117,7 @@ static bool read_parts(struct cursor *cursor, const uint64_t *sizes, struct task
             damaged(cursor));
 }
 
-struct task *journal_read(int fd, off_t offset, struct spool_pool *pool, struct error *error)
+struct task_record *journal_read(int fd, off_t offset, struct spool_pool *pool, struct error *error)
 {
     uint64_t head[FIELDS];
     struct cursor cursor = {fd, offset + HEAD_SIZE, 0, error};
@@ -125,7 +125,7 @@ struct task *journal_read(int fd, off_t offset, struct spool_pool *pool, struct 
         damaged(&cursor);
         return NULL;
     }
-    struct task *task = task_create(head[SEQ]);
+    struct task_record *task = task_create(head[SEQ]);
     task->attempts = (unsigned)head[ATTEMPTS];
     task->is_script = head[FLAGS] & FLAG_SCRIPT;
     task->is_function = head[FLAGS] & FLAG_FUNCTION;
@@ -169,7 +169,7 @@ static bool recover(struct journal *journal, journal_visitor *visit, void *conte
     struct journal_entry entry;
     for (off_t next = journal->size; journal_next_entry(journal->fd, status.st_size, &next, &entry);
          journal->size = next) {
-        struct task *task = journal_read(journal->fd, entry.offset, NULL, error);
+        struct task_record *task = journal_read(journal->fd, entry.offset, NULL, error);
         if (!task && error->status != STATUS_BAD_INPUT)
             return false;
         if (!task)
@@ -247,7 +247,7 @@ static bool put_output(struct journal *journal, const struct task_output *output
            spool_each(output->open_line, put, journal, error);
 }
 
-static bool put_record(struct journal *journal, const struct task *task, struct error *error)
+static bool put_record(struct journal *journal, const struct task_record *task, struct error *error)
 {
     const struct task_result *result = &task->result;
     const struct span texts[] = {span_of(task->node), buf_span(&task->argv), buf_span(&task->env),
@@ -279,7 +279,7 @@ static bool put_record(struct journal *journal, const struct task *task, struct 
            flush(journal, error);
 }
 
-bool journal_add(struct journal *journal, const struct task *task, struct error *error)
+bool journal_add(struct journal *journal, const struct task_record *task, struct error *error)
 {
     if (!put_record(journal, task, error)) {
         journal->unwritten.size = 0;

@@ -8,7 +8,7 @@
 
 struct journal;
 
-typedef bool journal_visitor(void *context, const struct task *task, struct error *error);
+typedef bool journal_visitor(void *context, const struct task_record *task, struct error *error);
 
 /* Opens the journal for appending, or makes it. A crash may have left a torn record, which is
  * dropped with all that follows. `visit`, unless it is NULL, gets each remaining task without its
@@ -23,7 +23,7 @@ struct journal *journal_from(int fd, const char *name);
 off_t journal_size(const struct journal *journal);
 
 /* Appends the task's record, without buffering it. On failure the file is as it was. */
-bool journal_add(struct journal *journal, const struct task *task, struct error *error);
+bool journal_add(struct journal *journal, const struct task_record *task, struct error *error);
 
 /* Syncs the journal to the disk. Another thread may add records meanwhile. */
 bool journal_sync(const struct journal *journal, struct error *error);
@@ -52,4 +52,5 @@ bool journal_next_entry(int fd, off_t size, off_t *offset, struct journal_entry 
 
 /* Reads the record at an entry's offset, and keeps its output only if there is a `pool`. Returns
  * NULL on failure, with STATUS_BAD_INPUT if the record is damaged. */
-struct task *journal_read(int fd, off_t offset, struct spool_pool *pool, struct error *error);
+struct task_record *journal_read(int fd, off_t offset, struct spool_pool *pool,
+                                 struct error *error);

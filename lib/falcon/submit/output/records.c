@@ -29,7 +29,7 @@ struct recovery {
     uint64_t log_start;
 };
 
-static bool recover_task(void *context, const struct task *task, struct error *error)
+static bool recover_task(void *context, const struct task_record *task, struct error *error)
 {
     const struct recovery *recovery = context;
     struct joblog *log = recovery->records->log;
@@ -92,20 +92,22 @@ bool records_close(struct records *records, struct error *error)
     return journal_close(records->journal, error) && logged;
 }
 
-bool records_start(const struct records *records, const struct task *task, struct error *error)
+bool records_start(const struct records *records, const struct task_record *task,
+                   struct error *error)
 {
     const char *directory = records->options->results_directory;
     return !directory || results_start(directory, task, error);
 }
 
-bool records_add_output(const struct records *records, const struct task *task, int fd,
+bool records_add_output(const struct records *records, const struct task_record *task, int fd,
                         struct span data, struct error *error)
 {
     const char *directory = records->options->results_directory;
     return !directory || results_add_output(directory, task, fd, data, error);
 }
 
-bool records_finish(const struct records *records, const struct task *task, struct error *error)
+bool records_finish(const struct records *records, const struct task_record *task,
+                    struct error *error)
 {
     const char *directory = records->options->results_directory;
     return !directory || results_finish(directory, task, error);

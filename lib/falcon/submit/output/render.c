@@ -107,7 +107,7 @@ bool render_spool(enum render_form form, struct span label, const struct spool *
     return rendered;
 }
 
-void render_json_command(struct buf *out, const struct task *task)
+void render_json_command(struct buf *out, const struct task_record *task)
 {
     struct span words = buf_span(&task->argv);
     bool is_text = escape_is_utf8(words);
@@ -130,7 +130,7 @@ static const char *error_of(const struct task_result *result)
     return result->cause == CAUSE_TIMED_OUT ? "timed out" : NULL;
 }
 
-void render_json_result(struct buf *out, const struct task *task)
+void render_json_result(struct buf *out, const struct task_record *task)
 {
     const struct task_result *result = &task->result;
     buf_add_text(out, ",\"node\":\"");
@@ -142,7 +142,7 @@ void render_json_result(struct buf *out, const struct task *task)
         buf_printf(out, ",\"error\":\"%s\"", error_of(result));
 }
 
-static void render_cause(struct buf *out, const struct task *task)
+static void render_cause(struct buf *out, const struct task_record *task)
 {
     const struct task_result *result = &task->result;
     if (error_of(result))
@@ -155,7 +155,7 @@ static void render_cause(struct buf *out, const struct task *task)
         buf_printf(out, "exit %d", result->exit);
 }
 
-void render_failure(struct buf *out, const struct task *task)
+void render_failure(struct buf *out, const struct task_record *task)
 {
     buf_printf(out, "task %" PRIu64 " failed on ", task->seq);
     buf_add_text(out, task->node);

@@ -14,8 +14,8 @@ bool render_spool(enum render_form form, struct span label, const struct spool *
                   spool_visitor *write, void *context, struct error *error);
 
 /* These append the start of the task's JSON object, and the members that tell its result. */
-void render_json_command(struct buf *out, const struct task *task);
-void render_json_result(struct buf *out, const struct task *task);
+void render_json_command(struct buf *out, const struct task_record *task);
+void render_json_result(struct buf *out, const struct task_record *task);
 
 /* Appends a sentence on where and why the task failed. */
-void render_failure(struct buf *out, const struct task *task);
+void render_failure(struct buf *out, const struct task_record *task);

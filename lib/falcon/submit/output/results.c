@@ -16,8 +16,8 @@ static struct file_path path_of(const char *directory, uint64_t seq, const char 
 }
 
 /* No file is kept open, as thousands of tasks may run. */
-static bool write_file(const char *directory, const struct task *task, const char *name, int flags,
-                       struct span data, struct error *error)
+static bool write_file(const char *directory, const struct task_record *task, const char *name,
+                       int flags, struct span data, struct error *error)
 {
     struct file_path path = path_of(directory, task->seq, name);
     int fd = open(path.text, O_WRONLY | O_CLOEXEC | flags, 0666);
@@ -35,7 +35,7 @@ bool results_prepare(const char *directory, struct error *error)
             error_errno(error, "cannot write in %s", directory));
 }
 
-bool results_start(const char *directory, const struct task *task, struct error *error)
+bool results_start(const char *directory, const struct task_record *task, struct error *error)
 {
     struct file_path own = path_of(directory, task->seq, "");
     bool made =
@@ -47,14 +47,14 @@ bool results_start(const char *directory, const struct task *task, struct error 
            write_file(directory, task, "stderr", O_CREAT | O_TRUNC, span_of(""), error);
 }
 
-bool results_add_output(const char *directory, const struct task *task, int fd, struct span data,
-                        struct error *error)
+bool results_add_output(const char *directory, const struct task_record *task, int fd,
+                        struct span data, struct error *error)
 {
     return write_file(directory, task, fd == STDERR_FILENO ? "stderr" : "stdout", O_APPEND, data,
                       error);
 }
 
-bool results_finish(const char *directory, const struct task *task, struct error *error)
+bool results_finish(const char *directory, const struct task_record *task, struct error *error)
 {
     struct buf text = {0};
     render_json_command(&text, task);
@@ -69,7 +69,7 @@ bool results_finish(const char *directory, const struct task *task, struct error
     return written;
 }
 
-void results_add_to_batch(struct results_batch *batch, const struct task *task)
+void results_add_to_batch(struct results_batch *batch, const struct task_record *task)
 {
     if (batch->count < ARRAY_LENGTH(batch->seqs))
         batch->seqs[batch->count] = task->seq;

@@ -7,11 +7,11 @@
 bool results_prepare(const char *directory, struct error *error);
 
 /* Makes the task's folder, and empties the files of any earlier attempt. */
-bool results_start(const char *directory, const struct task *task, struct error *error);
+bool results_start(const char *directory, const struct task_record *task, struct error *error);
 
-bool results_add_output(const char *directory, const struct task *task, int fd, struct span data,
-                        struct error *error);
-bool results_finish(const char *directory, const struct task *task, struct error *error);
+bool results_add_output(const char *directory, const struct task_record *task, int fd,
+                        struct span data, struct error *error);
+bool results_finish(const char *directory, const struct task_record *task, struct error *error);
 
 /* Finished tasks whose files have yet to be synced. Start from {0}. */
 struct results_batch {
@@ -19,7 +19,7 @@ struct results_batch {
     size_t count;
 };
 
-void results_add_to_batch(struct results_batch *batch, const struct task *task);
+void results_add_to_batch(struct results_batch *batch, const struct task_record *task);
 
 /* Syncs the files of those tasks, and their directory entries, to the disk. */
 bool results_sync(const char *directory, const struct results_batch *batch, struct error *error);

@@ -79,7 +79,7 @@ static off_t offset_of(uint64_t seq)
     return (off_t)(seq * sizeof(struct slot));
 }
 
-static bool store(struct spill *spill, const struct task *task)
+static bool store(struct spill *spill, const struct task_record *task)
 {
     struct error ignored;
     struct slot slot = {journal_size(spill->journal) + 1, task->output_bytes};
@@ -87,7 +87,7 @@ static bool store(struct spill *spill, const struct task *task)
            pwrite(spill->index_fd, &slot, sizeof slot, offset_of(task->seq)) == sizeof slot;
 }
 
-bool spill_add(struct spill *spill, const struct task *task)
+bool spill_add(struct spill *spill, const struct task_record *task)
 {
     if (spill->is_full || !(spill->journal || open_files(spill)) || !store(spill, task)) {
         if (spill->count)
@@ -149,12 +149,12 @@ static void free_space(struct spill *spill)
     spill->old_last = spill->last;
 }
 
-struct task *spill_take(struct spill *spill, struct spool_pool *pool, struct error *error)
+struct task_record *spill_take(struct spill *spill, struct spool_pool *pool, struct error *error)
 {
     struct slot slot;
-    struct task *task = read_index(spill, &slot) || spool_file_error(error)
-                            ? journal_read(spill->data_fd, slot.record - 1, pool, error)
-                            : NULL;
+    struct task_record *task = read_index(spill, &slot) || spool_file_error(error)
+                                   ? journal_read(spill->data_fd, slot.record - 1, pool, error)
+                                   : NULL;
     if (task)
         task->output_bytes = slot.output_bytes;
     else

@@ -11,7 +11,7 @@ void spill_destroy(struct spill *spill);
 
 /* Stores a copy of a task and its output. Its seq must be above that of every task taken so far.
  * Returns false if the disk has no room, and from then on until the spill has been emptied. */
-bool spill_add(struct spill *spill, const struct task *task);
+bool spill_add(struct spill *spill, const struct task_record *task);
 
 /* Returns the bytes that it takes on the disk. */
 uint64_t spill_size(const struct spill *spill);
@@ -20,4 +20,4 @@ uint64_t spill_size(const struct spill *spill);
 uint64_t spill_first(const struct spill *spill);
 
 /* Removes and returns that task, with its output in `pool`. After an error the spill is empty. */
-struct task *spill_take(struct spill *spill, struct spool_pool *pool, struct error *error);
+struct task_record *spill_take(struct spill *spill, struct spool_pool *pool, struct error *error);

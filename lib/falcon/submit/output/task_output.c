@@ -2,7 +2,7 @@
 
 #include "base/mem.h"
 
-void task_output_discard(struct task *task)
+void task_output_discard(struct task_record *task)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(task->outputs); i++) {
         spool_destroy(task->outputs[i].ready);
@@ -11,7 +11,7 @@ void task_output_discard(struct task *task)
     }
 }
 
-void task_output_destroy_task(struct task *task)
+void task_output_destroy_task(struct task_record *task)
 {
     if (task)
         task_output_discard(task);

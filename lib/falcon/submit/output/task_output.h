@@ -4,7 +4,7 @@
 #include "falcon/core/task.h"
 #include "io/spool.h"
 
-void task_output_discard(struct task *task);
+void task_output_discard(struct task_record *task);
 
 /* Frees a task, which may be NULL, together with its output. */
-void task_output_destroy_task(struct task *task);
+void task_output_destroy_task(struct task_record *task);

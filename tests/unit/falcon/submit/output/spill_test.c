@@ -19,7 +19,7 @@ static struct spool *filled(struct spool_pool *pool, uint64_t seq)
 
 static bool add(struct spill *spill, struct spool_pool *pool, uint64_t seq)
 {
-    struct task *task = task_create(seq);
+    struct task_record *task = task_create(seq);
     task_set_script(task, span_of("true"));
     task->node = mem_strdup("node");
     task->output_bytes = seq;
@@ -34,7 +34,7 @@ static void expect(struct spill *spill, struct spool_pool *pool, uint64_t seq)
     struct error error;
     struct buf output = {0};
     assert_int_equal(spill_first(spill), seq);
-    struct task *task = spill_take(spill, pool, &error);
+    struct task_record *task = spill_take(spill, pool, &error);
     assert_non_null(task);
     assert_int_equal(task->seq, seq);
     assert_int_equal(task->output_bytes, seq);
