@@ -11,17 +11,18 @@
 #include "base/clock.h"
 #include "base/mem.h"
 #include "io/file.h"
-#include "io/spool.h"
 
-enum { CHUNK = 64 * 1024, BOM_SIZE_MAX = 4, GZIP_FIRST_BYTE = 0x1f };
+enum { CHUNK = 64 * 1024, BOM_SIZE_MAX = 4 };
 
 struct input {
     char *name;
     int fd;
-    off_t start, size; /* of a regular file */
-    gzFile gz;         /* NULL while a stream is read directly */
-    int spool;         /* collects a gzipped stream, or -1 */
-    struct buf raw;    /* read, and not yet given */
+    off_t start, size;  /* of a regular file */
+    gzFile gz;          /* NULL for a stream */
+    z_stream *inflater; /* for a gzipped stream, on which gzread() would block; or NULL */
+    struct buf packed;  /* its input */
+    bool is_drained;    /* it has given all that it can without more input */
+    struct buf raw;     /* read, and not yet given */
     int read_errno;
     bool has_begun, ended, is_text;
     const char *encoding; /* NULL until it is known */
@@ -45,12 +46,11 @@ int input_open_fd(const char *path, struct error *error)
 struct input *input_from_stream(int fd, const char *name)
 {
     struct input *input = mem_new(struct input);
-    *input = (struct input){.name = mem_strdup(name), .fd = fd, .spool = -1};
+    *input = (struct input){.name = mem_strdup(name), .fd = fd};
     struct stat status;
     if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode)) {
         input->start = lseek(fd, 0, SEEK_CUR);
         input->size = status.st_size - input->start;
-        input->gz = mem_check(gzdopen(fd, "r"));
     }
     return input;
 }
@@ -65,7 +65,7 @@ struct input *input_open(const char *path, struct error *error)
 {
     struct input *input = input_open_stream(path, error);
     /* zlib loses data at EAGAIN, so a descriptor that a parent left non-blocking stays a stream. */
-    if (input && !input->gz && !(fcntl(input->fd, F_GETFL) & O_NONBLOCK))
+    if (input && !(fcntl(input->fd, F_GETFL) & O_NONBLOCK))
         input->gz = mem_check(gzdopen(input->fd, "r"));
     return input;
 }
@@ -76,10 +76,12 @@ void input_close(struct input *input)
         return;
     if (input->gz) { /* zlib closes the descriptor that it read */
         gzclose(input->gz);
-        *(input->spool >= 0 ? &input->spool : &input->fd) = -1;
+        input->fd = -1;
     }
     file_close(&input->fd);
-    file_close(&input->spool);
+    inflateEnd(input->inflater);
+    free(input->inflater);
+    buf_free(&input->packed);
     if (input->converter)
         iconv_close(input->converter);
     buf_free(&input->raw);
@@ -122,12 +124,13 @@ bool input_has_ended(const struct input *input)
 
 bool input_is_gzipped(const struct input *input)
 {
-    return input->gz && !gzdirect(input->gz);
+    return input->inflater || (input->gz && !gzdirect(input->gz));
 }
 
 double input_share_read(const struct input *input)
 {
-    double position = input->size > 0 ? (double)(gzoffset(input->gz) - input->start) : 0;
+    off_t offset = input->size > 0 ? lseek(input->fd, 0, SEEK_CUR) - input->start : 0;
+    double position = (double)offset - (double)input->packed.size;
     return position > 0 && position <= (double)input->size ? position / (double)input->size : 0;
 }
 
@@ -159,36 +162,53 @@ static enum input_status read_file(struct input *input, struct buf *out, struct 
     return INPUT_ERROR;
 }
 
-/* gzread() would block on a pipe, so a gzipped stream is first collected in a temporary file. */
-static enum input_status spool_stream(struct input *input, struct error *error)
+static enum input_status inflate_stream(struct input *input, struct error *error)
 {
-    if (input->spool < 0)
-        input->spool = spool_open_file();
-    if (input->spool < 0 || !file_write_all(input->spool, buf_span(&input->raw)) ||
-        (input->ended && lseek(input->spool, 0, SEEK_SET) < 0)) {
-        spool_file_error(error);
-        return INPUT_ERROR;
-    }
-    input->raw.size = 0;
-    if (!input->ended)
-        return INPUT_WAIT;
-    input->gz = mem_check(gzdopen(input->spool, "r"));
-    return read_file(input, &input->raw, error);
+    z_stream *z = input->inflater;
+    z->next_in = (Bytef *)input->packed.data;
+    z->avail_in = (uInt)input->packed.size;
+    z->next_out = (Bytef *)buf_reserve(&input->raw, CHUNK);
+    z->avail_out = CHUNK;
+    int fault = inflate(z, Z_NO_FLUSH);
+    input->raw.size += CHUNK - z->avail_out;
+    buf_drop(&input->packed, input->packed.size - z->avail_in);
+    input->is_drained = fault == Z_BUF_ERROR;
+    if (fault == Z_STREAM_END) /* another member may follow */
+        inflateReset(z);
+    if (z->avail_out < CHUNK || fault == Z_OK || fault == Z_STREAM_END ||
+        (input->is_drained && !input->ended))
+        return INPUT_ITEM;
+    if (input->is_drained && !z->total_in)
+        return INPUT_END;
+    error_input(error, "%s: the gzip data is %s", input->name,
+                input->is_drained ? "cut short" : "damaged");
+    return INPUT_ERROR;
 }
 
 static enum input_status read_stream(struct input *input, struct error *error)
 {
-    struct buf *raw = &input->raw;
+    if (input->inflater && !input->is_drained)
+        return inflate_stream(input, error);
+    struct buf *bytes = input->has_begun && !input->inflater ? &input->raw : &input->packed;
     if (!file_wait(input->fd, POLLIN, 0))
         return INPUT_WAIT;
-    ssize_t got = read(input->fd, buf_reserve(raw, CHUNK), CHUNK);
+    ssize_t got = read(input->fd, buf_reserve(bytes, CHUNK), CHUNK);
     if (got < 0)
         return errno == EAGAIN || errno == EINTR ? INPUT_WAIT : fail_to_read(input, error);
-    raw->size += (size_t)got;
+    bytes->size += (size_t)got;
     input->ended = got == 0;
-    if (input->spool >= 0 || (!input->has_begun && got && raw->data[0] == GZIP_FIRST_BYTE))
-        return spool_stream(input, error);
+    if (!input->has_begun && got && span_is(buf_span(bytes), "\x1f"))
+        return INPUT_ITEM; /* the next byte tells */
+    if (!input->has_begun && span_starts_with(buf_span(bytes), "\x1f\x8b")) {
+        input->inflater = mem_new(z_stream);
+        mem_check(inflateInit2(input->inflater, 16 + MAX_WBITS) == Z_OK ? input : NULL);
+    } else if (!input->has_begun) {
+        buf_add(&input->raw, buf_span(bytes));
+        buf_free(bytes);
+    }
     input->has_begun = true;
+    if (input->inflater)
+        return inflate_stream(input, error);
     return input->ended ? INPUT_END : INPUT_ITEM;
 }
 
