@@ -130,6 +130,12 @@ start_memif_switch() {
     same "$(cat "/proc/$pid/maps" "/proc/$(switch_pid)/maps" | grep -c 'librte\|falcon-dpdk')" 0
 }
 
+@test "the swx engine loads none of DPDK's drivers" {
+    start_switch --engine swx
+    grep -q librte_pipeline "/proc/$(switch_pid)/maps"
+    same "$(grep -c 'librte_net_\|librte_bus_' "/proc/$(switch_pid)/maps")" 0
+}
+
 @test "a switch that polls busily on one processor runs a job" {
     cpu=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
     start_switch --busy-poll 200us --pin "$cpu"

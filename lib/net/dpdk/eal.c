@@ -6,7 +6,6 @@
 #include <rte_memory.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/time.h>
 
 #include "base/mem.h"
 #include "base/words.h"
@@ -82,34 +81,9 @@ static bool asks_for_help(char *const *arguments)
     return false;
 }
 
-static void on_alarm(int signal_number)
-{
-}
-
-/* Where the processor does not state its clock rate, DPDK sleeps for 0.1 s to measure it. It
- * divides by the time that really passed, so a signal may cut the sleep short. The rate is then
- * less exact, but only drivers use it. Other system calls are restarted. */
-static int init_without_sleep(int count, char **arguments)
-{
-    const struct timeval period = {.tv_usec = 2000};
-    struct sigaction before;
-    sigset_t alarm;
-    sigemptyset(&alarm);
-    sigaddset(&alarm, SIGALRM);
-    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm, .sa_flags = SA_RESTART},
-              &before);
-    pthread_sigmask(SIG_UNBLOCK, &alarm, NULL);
-    setitimer(ITIMER_REAL, &(struct itimerval){period, period}, NULL);
-    int result = rte_eal_init(count, arguments);
-    setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
-    signal(SIGALRM, SIG_IGN); /* discards one that is pending */
-    sigaction(SIGALRM, &before, NULL);
-    return result;
-}
-
 /* Blocks signals while DPDK makes its threads, so that they take none of ours. DPDK pins the caller
  * to a core, where it would queue behind tasks, so that is undone. */
-static bool init(char **arguments, bool has_devices)
+static bool init(char **arguments)
 {
     int count = 0;
     while (arguments[count])
@@ -121,7 +95,7 @@ static bool init(char **arguments, bool has_devices)
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     dpdk_log_begin();
-    bool started = (has_devices ? rte_eal_init : init_without_sleep)(count, arguments) >= 0;
+    bool started = rte_eal_init(count, arguments) >= 0;
     dpdk_log_end();
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (know_cores)
@@ -164,7 +138,7 @@ bool eal_start(const char *const *devices, size_t count, struct error *error)
     dpdk_log_capture(strstr(extra, "--log-level") != NULL);
     char **arguments = make_arguments(&words, devices, count, extra);
     bool refused = asks_for_help(arguments);
-    started = !refused && init(arguments, count > 0);
+    started = !refused && init(arguments);
     free(arguments);
     if (refused)
         return refuse_arguments(extra, error);

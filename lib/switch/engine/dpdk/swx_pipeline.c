@@ -1,16 +1,15 @@
 /* The engine on DPDK's rte_swx. Its ports are calls into this file, which hand it one frame at a
  * time: of several in flight, the lists would interleave, and tasks would lose their order. */
 
-#include <rte_malloc.h>
+#include <rte_memory.h>
 #include <rte_swx_ctl.h>
 #include <rte_swx_pipeline.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "base/mem.h"
-#include "net/dpdk/eal.h"
 #include "net/dpdk_module.h"
 #include "switch/engine/dpdk/swx_config.h"
+#include "switch/engine/dpdk/swx_memory.h"
 #include "switch/engine/engine.h"
 
 enum {
@@ -112,27 +111,9 @@ static bool add_ports(struct swx *swx)
            add_output(swx, SWX_PORT_DISCARD, "discard", port_discard);
 }
 
-/* The registers have a heap of their own, so that they take no huge pages from the devices. It has
- * room for the running program and the one being loaded, and only what is used is resident.
- * Returns the number that DPDK takes for the heap in place of a NUMA node, or -1. */
-static int register_heap(void)
-{
-    enum { HEAP_SIZE = 512 << 20, HEAP_PAGE = 2 << 20 };
-    static const char name[] = "falcon-swx";
-    if (rte_malloc_heap_get_socket(name) < 0) {
-        char *memory = mmap(NULL, HEAP_SIZE + HEAP_PAGE, PROT_READ | PROT_WRITE,
-                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-        if (memory != MAP_FAILED && rte_malloc_heap_create(name) == 0)
-            rte_malloc_heap_memory_add(name, memory + -(uintptr_t)memory % HEAP_PAGE, HEAP_SIZE,
-                                       NULL, 0, HEAP_PAGE);
-    }
-    return rte_malloc_heap_get_socket(name);
-}
-
 static bool build(struct swx *swx, const struct spec *spec, struct error *error)
 {
-    int heap = register_heap();
-    if (heap < 0 || rte_swx_pipeline_config(&swx->pipeline, NULL, heap) < 0 || !add_ports(swx))
+    if (rte_swx_pipeline_config(&swx->pipeline, NULL, SOCKET_ID_ANY) < 0 || !add_ports(swx))
         return error_system(error, "DPDK cannot make a pipeline");
     if (!swx_config(swx->pipeline, spec, error))
         return false;
@@ -149,17 +130,20 @@ static bool build(struct swx *swx, const struct spec *spec, struct error *error)
 static void swx_destroy(struct engine *engine)
 {
     struct swx *swx = (struct swx *)engine;
+    swx_memory_use(true);
     rte_swx_pipeline_free(swx->pipeline);
+    swx_memory_use(false);
     free(swx);
 }
 
 static struct engine *swx_create(const struct spec *spec, struct error *error)
 {
-    if (!eal_start(NULL, 0, error))
-        return NULL;
     struct swx *swx = mem_new(struct swx);
     swx->engine.kind = &falcon_swx_engine;
-    if (build(swx, spec, error))
+    swx_memory_use(true);
+    bool built = build(swx, spec, error);
+    swx_memory_use(false);
+    if (built)
         return &swx->engine;
     swx_destroy(&swx->engine);
     return NULL;
