@@ -11,7 +11,7 @@
 #include "base/bytes.h"
 #include "base/mem.h"
 #include "ocs/optics.h"
-#include "ocs/read/reading.h"
+#include "ocs/read/builder.h"
 
 enum fate { USED, MULTICAST, NOT_IP, CLIPPED, UNMAPPED, FATE_COUNT };
 
@@ -20,7 +20,7 @@ static const char *const fate_phrases[FATE_COUNT] = {
 };
 
 struct packets {
-    struct reading *reading;
+    struct builder *builder;
     const struct input *input;
     struct amount {
         uint64_t packets;
@@ -44,7 +44,7 @@ static bool is_group(struct subnet address)
                              : address.address[0] == 0xff;
 }
 
-static enum fate judge(const struct reading *reading, const struct capture_packet *packet,
+static enum fate judge(const struct builder *builder, const struct capture_packet *packet,
                        struct subnet *src, struct subnet *dst)
 {
     bool is_ipv6 = packet->type == ETHERTYPE_IPV6;
@@ -58,9 +58,9 @@ static enum fate judge(const struct reading *reading, const struct capture_packe
     *dst = address_at(packet->body, offset + size, size);
     if (packet->is_to_group || is_group(*dst))
         return MULTICAST;
-    const struct read_options *options = reading->source.options;
-    return subnets_cover(&reading->subnets, options, *src) &&
-                   subnets_cover(&reading->subnets, options, *dst)
+    const struct read_options *options = builder->source.options;
+    return address_map_cover(&builder->address_map, options, *src) &&
+                   address_map_cover(&builder->address_map, options, *dst)
                ? USED
                : UNMAPPED;
 }
@@ -68,7 +68,7 @@ static enum fate judge(const struct reading *reading, const struct capture_packe
 /* Negative for a packet that is out of order, and older than the first. */
 static int64_t start_of(const struct packets *packets, int64_t date)
 {
-    int64_t interval = packets->reading->source.options->interval ?: 1;
+    int64_t interval = packets->builder->source.options->interval ?: 1;
     int64_t time = date - packets->origin;
     return time - (time % interval + interval) % interval;
 }
@@ -76,16 +76,16 @@ static int64_t start_of(const struct packets *packets, int64_t date)
 /* Packets of a pair that start together are one flow. */
 static bool add_flow(struct packets *packets, struct transfer flow)
 {
-    struct reading *reading = packets->reading;
+    struct builder *builder = packets->builder;
     if (!packets->latest[flow.src])
         packets->latest[flow.src] = mem_array(uint32_t, OPTICS_PORTS_MAX);
     uint32_t *latest = &packets->latest[flow.src][flow.dst];
-    if (*latest && reading->flows->each[*latest - 1].start == flow.start) {
-        reading->flows->each[*latest - 1].bytes += flow.bytes;
-        return reading_count_bytes(reading, flow.bytes);
+    if (*latest && builder->flows->each[*latest - 1].start == flow.start) {
+        builder->flows->each[*latest - 1].bytes += flow.bytes;
+        return builder_count_bytes(builder, flow.bytes);
     }
-    *latest = reading->flows->count + 1;
-    return reading_add_flow(reading, flow);
+    *latest = builder->flows->count + 1;
+    return builder_add_flow(builder, flow);
 }
 
 static void count(struct amount *amount, const struct capture_packet *packet)
@@ -96,11 +96,11 @@ static void count(struct amount *amount, const struct capture_packet *packet)
 
 static bool add_packet(struct packets *packets, const struct capture_packet *packet)
 {
-    struct reading *reading = packets->reading;
-    struct cursor *source = &reading->source;
+    struct builder *builder = packets->builder;
+    struct cursor *source = &builder->source;
     struct subnet src;
     struct subnet dst;
-    enum fate fate = judge(reading, packet, &src, &dst);
+    enum fate fate = judge(builder, packet, &src, &dst);
     count(&packets->all, packet);
     count(&packets->by_fate[fate], packet);
     cursor_show_progress(source, packets->input, packets->all.packets);
@@ -108,13 +108,13 @@ static bool add_packet(struct packets *packets, const struct capture_packet *pac
         return true;
     if (packets->by_fate[USED].packets == 1)
         packets->origin = packet->date;
-    if (reading->wants_flows && llabs(packet->date - packets->origin) > OPTICS_TIME_MAX / 2)
+    if (builder->wants_flows && llabs(packet->date - packets->origin) > OPTICS_TIME_MAX / 2)
         return cursor_fail(source, "packet %" PRIu64 " is over 15 years from the first",
                            packets->all.packets);
     struct transfer flow = {.bytes = packet->wire_size,
-                            .start = reading->wants_flows ? start_of(packets, packet->date) : 0};
-    return subnets_find(&reading->subnets, &reading->ports, source, src, &flow.src) &&
-           subnets_find(&reading->subnets, &reading->ports, source, dst, &flow.dst) &&
+                            .start = builder->wants_flows ? start_of(packets, packet->date) : 0};
+    return address_map_find(&builder->address_map, &builder->ports, source, src, &flow.src) &&
+           address_map_find(&builder->address_map, &builder->ports, source, dst, &flow.dst) &&
            add_flow(packets, flow);
 }
 
@@ -137,7 +137,7 @@ static void report(const struct packets *packets)
                        amount.packets, fate_phrases[fate], amount.bytes);
     }
     if (packets->by_fate[USED].packets < packets->all.packets)
-        cursor_warn(&packets->reading->source, "of %" PRIu64 " packet%s (%" PRIu64 " bytes): %s",
+        cursor_warn(&packets->builder->source, "of %" PRIu64 " packet%s (%" PRIu64 " bytes): %s",
                     packets->all.packets, plural(packets->all.packets), packets->all.bytes,
                     buf_text(&text));
     buf_free(&text);
@@ -145,25 +145,25 @@ static void report(const struct packets *packets)
 
 static bool read_packets(struct packets *packets, struct capture_reader *reader)
 {
-    struct reading *reading = packets->reading;
+    struct builder *builder = packets->builder;
     struct capture_packet packet;
     for (enum input_status flow;
-         (flow = capture_read(reader, &packet, reading->source.error)) != INPUT_END;)
+         (flow = capture_read(reader, &packet, builder->source.error)) != INPUT_END;)
         if (flow == INPUT_ERROR || !add_packet(packets, &packet))
             return false;
-    start_from_zero(reading->flows);
-    ports_settle(&reading->ports, &reading->source, reading->flows);
+    start_from_zero(builder->flows);
+    ports_settle(&builder->ports, &builder->source, builder->flows);
     report(packets);
     return true;
 }
 
-bool reading_from_capture(struct reading *reading, struct input *input)
+bool builder_from_capture(struct builder *builder, struct input *input)
 {
-    const struct read_options *options = reading->source.options;
+    const struct read_options *options = builder->source.options;
     struct capture_reader *reader =
-        capture_from(input, options->warn, options->context, reading->source.error);
-    struct packets packets = {.reading = reading, .input = input};
-    bool done = reader && reading_set_kind(reading, READ_CAPTURE) && read_packets(&packets, reader);
+        capture_from(input, options->warn, options->context, builder->source.error);
+    struct packets packets = {.builder = builder, .input = input};
+    bool done = reader && builder_set_kind(builder, READ_CAPTURE) && read_packets(&packets, reader);
     capture_close(reader);
     for (size_t i = 0; i < ARRAY_LENGTH(packets.latest); i++)
         free(packets.latest[i]);

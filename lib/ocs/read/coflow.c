@@ -4,7 +4,7 @@
 
 #include "base/decimal.h"
 #include "ocs/optics.h"
-#include "ocs/read/reading.h"
+#include "ocs/read/builder.h"
 
 enum { ARRIVAL_COLUMN = 1, MAPPERS_COLUMN = 2, COFLOWS_MAX = 10000000 };
 
@@ -13,44 +13,44 @@ static bool parse_count(struct span text, int64_t *count)
     return decimal_parse_whole(text, count) && *count >= 0;
 }
 
-static bool read_port(struct reading *reading, struct span text, uint32_t *port)
+static bool read_port(struct builder *builder, struct span text, uint32_t *port)
 {
     int64_t number = 0;
-    if (!parse_count(text, &number) || number >= reading->flows->ports)
-        return cursor_fail(&reading->source,
+    if (!parse_count(text, &number) || number >= builder->flows->ports)
+        return cursor_fail(&builder->source,
                            "'%.*s' is not a port; the first line gives %" PRIu32
                            ", which count from 0",
-                           SPAN_BRIEF(text), reading->flows->ports);
+                           SPAN_BRIEF(text), builder->flows->ports);
     *port = (uint32_t)number;
     return true;
 }
 
 /* Its bytes come equally from the mappers, of which the first send any odd ones. */
-static bool read_reducer(struct reading *reading, struct span text, size_t mappers, int64_t start)
+static bool read_reducer(struct builder *builder, struct span text, size_t mappers, int64_t start)
 {
-    struct cursor *source = &reading->source;
+    struct cursor *source = &builder->source;
     struct transfer flow = {.start = start};
     size_t colon = span_find(text, ':');
     uint64_t bytes = 0;
     if (colon == text.size)
         return cursor_fail(source, "the reducer '%.*s' is not PORT:MEGABYTES", SPAN_BRIEF(text));
-    if (!read_port(reading, (struct span){text.data, colon}, &flow.dst))
+    if (!read_port(builder, (struct span){text.data, colon}, &flow.dst))
         return false;
-    const char *fault = reading_parse_bytes(reading, span_skip(text, colon + 1), 1e6, &bytes);
+    const char *fault = builder_parse_bytes(builder, span_skip(text, colon + 1), 1e6, &bytes);
     if (fault)
         return cursor_fail(source, "the size in '%.*s' %s", SPAN_BRIEF(text), fault);
     for (size_t i = 0; i < mappers; i++) {
         flow.bytes = bytes / mappers + (i < bytes % mappers);
-        if (!read_port(reading, source->row.cells[MAPPERS_COLUMN + 1 + i], &flow.src) ||
-            !reading_add_flow(reading, flow))
+        if (!read_port(builder, source->row.cells[MAPPERS_COLUMN + 1 + i], &flow.src) ||
+            !builder_add_flow(builder, flow))
             return false;
     }
     return true;
 }
 
-static bool read_coflow(struct reading *reading)
+static bool read_coflow(struct builder *builder)
 {
-    struct cursor *source = &reading->source;
+    struct cursor *source = &builder->source;
     const struct csv *row = &source->row;
     int64_t start = 0;
     int64_t mappers = 0;
@@ -67,32 +67,32 @@ static bool read_coflow(struct reading *reading)
         (size_t)reducers != row->count - column - 1)
         return cursor_fail(source, "the counts do not fit the line, which must be "
                                    "ID ARRIVAL_MS M MAPPER... R REDUCER:MEGABYTES...");
-    if (mappers * reducers > READING_FLOWS_MAX)
+    if (mappers * reducers > BUILDER_FLOWS_MAX)
         return cursor_fail(source, "the coflow has more flows than the limit of %d",
-                           READING_FLOWS_MAX);
+                           BUILDER_FLOWS_MAX);
     while (++column < row->count)
-        if (!read_reducer(reading, row->cells[column], (size_t)mappers, start))
+        if (!read_reducer(builder, row->cells[column], (size_t)mappers, start))
             return false;
     return true;
 }
 
-bool reading_from_coflows(struct reading *reading)
+bool builder_from_coflows(struct builder *builder)
 {
-    struct cursor *source = &reading->source;
+    struct cursor *source = &builder->source;
     int64_t ports = 0;
     int64_t promised = 0;
     int64_t count = 0;
-    if (!reading_set_kind(reading, READ_COFLOW) || !cursor_next_row(source))
+    if (!builder_set_kind(builder, READ_COFLOW) || !cursor_next_row(source))
         return !source->failed;
     if (source->row.count != 2 || !parse_count(source->row.cells[0], &ports) ||
         !parse_count(source->row.cells[1], &promised))
         return cursor_fail(source, "a coflow trace starts with its counts of ports and coflows");
     if (!ports_check_count(source, (uint64_t)ports))
         return false;
-    reading->flows->ports = (uint32_t)ports;
-    if (!reading->wants_flows)
-        reading->sum = demand_create((uint32_t)ports);
-    while (cursor_next_row(source) && read_coflow(reading))
+    builder->flows->ports = (uint32_t)ports;
+    if (!builder->wants_flows)
+        builder->sum = demand_create((uint32_t)ports);
+    while (cursor_next_row(source) && read_coflow(builder))
         if (++count > COFLOWS_MAX)
             cursor_fail(source, "there are more coflows than the limit of %d", COFLOWS_MAX);
     source->line = 0;

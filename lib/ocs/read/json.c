@@ -8,8 +8,8 @@
 #include "io/json_document.h"
 #include "io/jsonline.h"
 #include "ocs/optics.h"
-#include "ocs/read/grid.h"
-#include "ocs/read/list.h"
+#include "ocs/read/flow_list.h"
+#include "ocs/read/matrix_builder.h"
 #include "ocs/write.h"
 
 enum { DEPTH_MAX = 32 };
@@ -18,12 +18,12 @@ struct parser {
     struct cursor *source;
     struct jsonline json;
     unsigned depth;
-    struct grid grid;
+    struct matrix_builder grid;
     struct buf row; /* the texts of the cells */
     struct span *cells;
     size_t cell_count;
-    struct list list;
-    struct buf values[LIST_AFTER];
+    struct flow_list list;
+    struct buf values[FLOW_AFTER];
 };
 
 /* What has been seen of an object, which is a flow or else a document. */
@@ -150,7 +150,8 @@ static bool read_row(struct parser *parser)
     const char *at = buf_text(&parser->row);
     for (size_t i = 0; i < parser->cell_count; at += parser->cells[i++].size)
         parser->cells[i].data = at;
-    return grid_add_row(&parser->grid, parser->cells, parser->cell_count, GRID_NEXT, follows_gap);
+    return matrix_builder_add_row(&parser->grid, parser->cells, parser->cell_count,
+                                  MATRIX_BUILDER_NEXT, follows_gap);
 }
 
 static bool read_object(struct parser *parser);
@@ -159,20 +160,20 @@ static bool read_object(struct parser *parser);
 static bool read_traffic(struct parser *parser, void *context)
 {
     if (take(parser, '{'))
-        return grid_finish(&parser->grid) && read_object(parser);
+        return matrix_builder_finish(&parser->grid) && read_object(parser);
     if (!take(parser, '['))
         return fail_syntax(parser, "a list or an object");
     char first = peek(parser);
     if (first != '[' && first != '{' && (first != ']' || parser->grid.width))
         return read_row(parser);
-    return grid_finish(&parser->grid) && read_items(parser, ']', read_traffic, NULL) &&
-           grid_finish(&parser->grid);
+    return matrix_builder_finish(&parser->grid) && read_items(parser, ']', read_traffic, NULL) &&
+           matrix_builder_finish(&parser->grid);
 }
 
 static bool read_label(struct parser *parser, void *labels)
 {
     struct span label;
-    return take_text(parser, &label) && grid_add_label(parser->source, labels, label);
+    return take_text(parser, &label) && matrix_builder_add_label(parser->source, labels, label);
 }
 
 static bool read_ports(struct parser *parser, struct object *object)
@@ -203,16 +204,16 @@ static bool read_format(struct parser *parser)
 static bool read_awaited(struct parser *parser, void *context)
 {
     struct span id;
-    return take_text(parser, &id) && list_await(&parser->list, id);
+    return take_text(parser, &id) && flow_list_await(&parser->list, id);
 }
 
-static bool read_flow_value(struct parser *parser, struct object *object, enum list_key key)
+static bool read_flow_value(struct parser *parser, struct object *object, enum flow_list_key key)
 {
     struct span text;
     if (object->keys & 1U << key)
-        return cursor_fail(parser->source, "the flow has %s twice", list_key_names[key]);
+        return cursor_fail(parser->source, "the flow has %s twice", flow_list_key_names[key]);
     object->keys |= 1U << key;
-    if (key == LIST_AFTER) {
+    if (key == FLOW_AFTER) {
         parser->list.after.size = 0;
         return peek(parser) == '[' ? read_list(parser, read_awaited, NULL)
                                    : read_awaited(parser, NULL);
@@ -240,10 +241,10 @@ static bool read_member(struct parser *parser, void *context)
         if (object->has_traffic)
             return cursor_fail(parser->source, "the object has two lists of traffic");
         object->has_traffic = true;
-        return read_traffic(parser, NULL) && grid_finish(&parser->grid);
+        return read_traffic(parser, NULL) && matrix_builder_finish(&parser->grid);
     }
-    enum list_key key = list_find_key(name);
-    if (key < LIST_KEY_COUNT)
+    enum flow_list_key key = flow_list_find_key(name);
+    if (key < FLOW_KEY_COUNT)
         return read_flow_value(parser, object, key);
     if (span_is(name, "format"))
         return read_format(parser);
@@ -251,40 +252,40 @@ static bool read_member(struct parser *parser, void *context)
         return read_ports(parser, object);
     if (span_is(name, "labels") && peek(parser) == '[')
         return read_list(parser, read_label, &object->labels);
-    list_ignore(&parser->list, name);
+    flow_list_ignore(&parser->list, name);
     return skip_value(parser, NULL);
 }
 
 static bool end_flow(struct parser *parser, const struct object *object)
 {
-    struct list *list = &parser->list;
+    struct flow_list *list = &parser->list;
     if (!object->keys)
         return cursor_fail(parser->source, "the object is neither a flow, with src, dst and bytes, "
                                            "nor a demand, with a list of rows in bytes");
-    for (enum list_key key = 0; key < LIST_AFTER; key++)
+    for (enum flow_list_key key = 0; key < FLOW_AFTER; key++)
         list->values[key] =
             (object->keys & 1U << key) ? buf_span(&parser->values[key]) : (struct span){"", 0};
-    if (!(object->keys & 1U << LIST_AFTER))
+    if (!(object->keys & 1U << FLOW_AFTER))
         list->after.size = 0;
-    return list_add(list);
+    return flow_list_add(list);
 }
 
 static bool end_document(struct parser *parser, const struct object *object)
 {
-    struct reading *reading = parser->list.reading;
-    if (object->keys & (1U << LIST_SRC | 1U << LIST_DST))
+    struct builder *builder = parser->list.builder;
+    if (object->keys & (1U << FLOW_SRC | 1U << FLOW_DST))
         return cursor_fail(parser->source, "a flow's bytes must be one number");
-    if (reading->kind == READ_FLOWS) {
+    if (builder->kind == READ_FLOWS) {
         if (object->ports >= 0)
-            list_ignore(&parser->list, span_of("ports"));
+            flow_list_ignore(&parser->list, span_of("ports"));
         if (object->labels.count)
-            list_ignore(&parser->list, span_of("labels"));
+            flow_list_ignore(&parser->list, span_of("labels"));
         return true;
     }
-    if (object->ports >= 0 && object->ports != reading->flows->ports)
+    if (object->ports >= 0 && object->ports != builder->flows->ports)
         return cursor_fail(parser->source, "ports is %" PRId64 ", but the matrix has %" PRIu32,
-                           object->ports, reading->flows->ports);
-    return !object->labels.count || reading_set_labels(reading, &object->labels);
+                           object->ports, builder->flows->ports);
+    return !object->labels.count || builder_set_labels(builder, &object->labels);
 }
 
 static bool read_object(struct parser *parser)
@@ -302,26 +303,26 @@ static bool read_object(struct parser *parser)
 
 static void free_parser(struct parser *parser)
 {
-    for (enum list_key key = 0; key < LIST_AFTER; key++)
+    for (enum flow_list_key key = 0; key < FLOW_AFTER; key++)
         buf_free(&parser->values[key]);
     jsonline_free(&parser->json);
-    grid_free(&parser->grid);
-    list_free(&parser->list);
+    matrix_builder_free(&parser->grid);
+    flow_list_free(&parser->list);
     buf_free(&parser->row);
     free(parser->cells);
 }
 
-bool reading_from_json(struct reading *reading)
+bool builder_from_json(struct builder *builder)
 {
     struct parser parser = {
-        .source = &reading->source, .grid = {.reading = reading}, .list = {.reading = reading}};
-    while (peek(&parser) || (!reading->source.failed && parser.json.at != parser.json.end))
+        .source = &builder->source, .grid = {.builder = builder}, .list = {.builder = builder}};
+    while (peek(&parser) || (!builder->source.failed && parser.json.at != parser.json.end))
         read_traffic(&parser, NULL);
-    bool done =
-        grid_finish(&parser.grid) && (reading->kind != READ_FLOWS || list_finish(&parser.list));
-    reading->source.line = 0;
-    if (done && reading->kind != READ_FLOWS)
-        list_report_ignored(&parser.list);
+    bool done = matrix_builder_finish(&parser.grid) &&
+                (builder->kind != READ_FLOWS || flow_list_finish(&parser.list));
+    builder->source.line = 0;
+    if (done && builder->kind != READ_FLOWS)
+        flow_list_report_ignored(&parser.list);
     free_parser(&parser);
     return done;
 }

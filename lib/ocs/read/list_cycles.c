@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/mem.h"
-#include "ocs/read/list.h"
+#include "ocs/read/flow_list.h"
 
 enum { NAMED_MAX = 12 };
 
@@ -59,7 +59,7 @@ static void describe(struct buf *out, const struct search *search, const struct 
     flows_write_id(out, search->flows, cycle->flow);
 }
 
-bool list_check_cycles(struct cursor *source, const struct flows *flows, const uint64_t *lines)
+bool flow_list_check_cycles(struct cursor *source, const struct flows *flows, const uint64_t *lines)
 {
     struct search search = {flows, mem_array(uint8_t, flows->count),
                             mem_array(struct step, flows->count), 0};

@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "base/mem.h"
-#include "ocs/read/grid.h"
+#include "ocs/read/matrix_builder.h"
 
 struct matrix {
     struct cursor *source;
-    struct grid grid;
+    struct matrix_builder grid;
     struct buf header; /* the line, if there is one */
     bool has_row_labels;
     size_t label_column;
@@ -24,7 +24,7 @@ static bool is_number(const struct cursor *source, struct span cell)
 
 static bool is_name(const struct cursor *source, struct span cell)
 {
-    return !is_number(source, cell) && !grid_is_dash(cell);
+    return !is_number(source, cell) && !matrix_builder_is_dash(cell);
 }
 
 static bool is_same(struct span a, struct span b)
@@ -60,8 +60,8 @@ static bool is_header(const struct cursor *source, const struct csv *first,
         return true;
     /* Numbers are labels if the next row starts with one of them, unless dashes run on down. */
     return has_cell(first, 1, csv_cell(second, 0)) &&
-           (is_name(source, corner) || !grid_is_dash(csv_cell(second, 1)) ||
-            grid_cells_count(first->cells + 1, width - 1));
+           (is_name(source, corner) || !matrix_builder_is_dash(csv_cell(second, 1)) ||
+            matrix_builder_cells_count(first->cells + 1, width - 1));
 }
 
 /* The margin of a pivot table would pass for the busiest port. */
@@ -90,10 +90,10 @@ static bool read_header(struct matrix *matrix, const struct csv *first, const st
     if (ends_with_total(first))
         cursor_warn(matrix->source, "took '%.*s' for a port; if it is a total, remove it",
                     SPAN_BRIEF(first->cells[width - 1]));
-    if (!grid_set_width(&matrix->grid, width - has_corner))
+    if (!matrix_builder_set_width(&matrix->grid, width - has_corner))
         return false;
     for (size_t i = has_corner; i < width; i++)
-        if (!grid_add_label(matrix->source, &matrix->columns, first->cells[i]))
+        if (!matrix_builder_add_label(matrix->source, &matrix->columns, first->cells[i]))
             return false;
     return true;
 }
@@ -102,7 +102,7 @@ static bool read_header(struct matrix *matrix, const struct csv *first, const st
 static bool read_label(struct matrix *matrix, struct span label, uint32_t *sender)
 {
     uint32_t column = intern_find(&matrix->columns, label);
-    if (!grid_add_label(matrix->source, &matrix->rows, label))
+    if (!matrix_builder_add_label(matrix->source, &matrix->rows, label))
         return false;
     if (matrix->rows_match_columns && column == INTERN_ABSENT)
         return cursor_fail(matrix->source, "row %" PRIu32 " is for '%.*s', which has no column",
@@ -110,17 +110,17 @@ static bool read_label(struct matrix *matrix, struct span label, uint32_t *sende
     if (!matrix->rows_match_columns && column != INTERN_ABSENT)
         return cursor_fail(matrix->source, "row 1 is for '%s', which has no column",
                            intern_text(&matrix->rows, 0).data);
-    *sender = matrix->rows_match_columns ? column : GRID_NEXT;
+    *sender = matrix->rows_match_columns ? column : MATRIX_BUILDER_NEXT;
     return true;
 }
 
 static bool end_labelled(struct matrix *matrix)
 {
-    struct grid *grid = &matrix->grid;
-    struct grid next = {grid->reading, true, grid->allows_blanks, .width = grid->width};
+    struct matrix_builder *grid = &matrix->grid;
+    struct matrix_builder next = {grid->builder, true, grid->allows_blanks, .width = grid->width};
     bool goes_by_rows = matrix->has_row_labels && !matrix->rows_match_columns;
-    bool done = grid_finish(grid) &&
-                reading_set_labels(grid->reading, goes_by_rows ? &matrix->rows : &matrix->columns);
+    bool done = matrix_builder_finish(grid) &&
+                builder_set_labels(grid->builder, goes_by_rows ? &matrix->rows : &matrix->columns);
     intern_free(&matrix->rows);
     *grid = next;
     return done;
@@ -128,9 +128,9 @@ static bool end_labelled(struct matrix *matrix)
 
 static bool add_row(struct matrix *matrix, const struct csv *row, bool follows_gap)
 {
-    struct grid *grid = &matrix->grid;
+    struct matrix_builder *grid = &matrix->grid;
     size_t skip = matrix->has_row_labels;
-    uint32_t sender = GRID_NEXT;
+    uint32_t sender = MATRIX_BUILDER_NEXT;
     if (grid->is_labelled && follows_gap && grid->rows && grid->rows == grid->width &&
         !end_labelled(matrix))
         return false;
@@ -140,7 +140,7 @@ static bool add_row(struct matrix *matrix, const struct csv *row, bool follows_g
     size_t count = csv_width(row) - skip;
     if (count < grid->width && row->count - skip >= grid->width)
         count = grid->width;
-    return grid_add_row(grid, row->cells + skip, count, sender, follows_gap);
+    return matrix_builder_add_row(grid, row->cells + skip, count, sender, follows_gap);
 }
 
 static bool has_number(const struct cursor *source, const struct csv *row)
@@ -220,10 +220,10 @@ static bool read_first_rows(struct matrix *matrix, struct csv *first)
     return !source->failed && (!has_second || add_row(matrix, second, source->follows_gap));
 }
 
-bool reading_from_matrix_text(struct reading *reading)
+bool builder_from_matrix_text(struct builder *builder)
 {
-    struct cursor *source = &reading->source;
-    struct matrix matrix = {.source = source, .grid = {.reading = reading}};
+    struct cursor *source = &builder->source;
+    struct matrix matrix = {.source = source, .grid = {.builder = builder}};
     struct csv first = {.separator = source->row.separator};
     if (cursor_next_row(source))
         read_first_rows(&matrix, &first);
@@ -234,7 +234,8 @@ bool reading_from_matrix_text(struct reading *reading)
         else
             add_row(&matrix, &source->row, source->follows_gap);
     }
-    bool done = matrix.grid.is_labelled ? end_labelled(&matrix) : grid_finish(&matrix.grid);
+    bool done =
+        matrix.grid.is_labelled ? end_labelled(&matrix) : matrix_builder_finish(&matrix.grid);
     csv_free(&first);
     buf_free(&matrix.header);
     intern_free(&matrix.columns);

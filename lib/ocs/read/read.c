@@ -9,7 +9,7 @@
 #include "io/json_lines.h"
 #include "io/text.h"
 #include "net/capture.h"
-#include "ocs/read/list.h"
+#include "ocs/read/flow_list.h"
 
 enum {
     GLANCE_SIZE = 64 * 1024,
@@ -19,7 +19,7 @@ enum {
 const char *const read_kind_names[] = {"matrix", "flat", "flows", "coflow", "capture", NULL};
 
 struct layout {
-    bool (*read)(struct reading *reading);
+    bool (*read)(struct builder *builder);
     char separator;
     size_t titles;
 };
@@ -76,24 +76,24 @@ static bool is_labelled_row(const struct csv *row)
  * no underline below it. */
 static struct layout find_table(struct span rest)
 {
-    struct layout layout = {reading_from_matrix_text, SOURCE_BLANKS, 0};
+    struct layout layout = {builder_from_matrix_text, SOURCE_BLANKS, 0};
     struct csv row = {0};
     struct span line;
     bool follows_row = false;
     for (size_t titles = 0; titles <= TITLES_MAX && cursor_glance(&rest, &line); titles++) {
         if (text_is_underline(line) && !follows_row)
-            layout = (struct layout){reading_from_matrix_text, SOURCE_BLANKS, titles + 1};
+            layout = (struct layout){builder_from_matrix_text, SOURCE_BLANKS, titles + 1};
         row.separator = cursor_guess_separator(line);
         cursor_split(&row, line);
         /* A first line of words may hold a date, as in "Traffic of 3 March 2024". */
         follows_row |= is_labelled_row(&row) && (titles > 0 || row.separator != SOURCE_BLANKS);
-        if (list_is_header(&row) && !heads_matrix(&row, rest)) {
-            layout = (struct layout){reading_from_list_text, row.separator, titles};
+        if (flow_list_is_header(&row) && !heads_matrix(&row, rest)) {
+            layout = (struct layout){builder_from_list_text, row.separator, titles};
             break;
         }
         if (layout.separator == SOURCE_BLANKS && row.separator != SOURCE_BLANKS &&
             csv_width(&row) > 1)
-            layout = (struct layout){reading_from_matrix_text, row.separator, titles};
+            layout = (struct layout){builder_from_matrix_text, row.separator, titles};
         if (!may_be_title(line) && csv_width(&row))
             break;
     }
@@ -113,19 +113,19 @@ static struct layout recognise(struct span start, enum read_kind kind)
     struct span rest = start;
     struct span line;
     if (kind == READ_COFLOW || (kind == READ_ANY && is_coflow(start)))
-        return (struct layout){reading_from_coflows, SOURCE_BLANKS, 0};
+        return (struct layout){builder_from_coflows, SOURCE_BLANKS, 0};
     struct layout layout = find_table(start);
-    size_t most = layout.read == reading_from_list_text ? layout.titles : TITLES_MAX;
+    size_t most = layout.read == builder_from_list_text ? layout.titles : TITLES_MAX;
     for (size_t titles = 0; titles <= most && cursor_glance(&rest, &line); titles++) {
         if (titles ? is_surely_json(line) : is_json(line))
-            return (struct layout){reading_from_json, SOURCE_BLANKS, titles};
+            return (struct layout){builder_from_json, SOURCE_BLANKS, titles};
         if (!may_be_title(line) || !text_is_above_json(line))
             break;
         if (kind == READ_ANY && is_coflow(rest))
-            return (struct layout){reading_from_coflows, SOURCE_BLANKS, titles + 1};
+            return (struct layout){builder_from_coflows, SOURCE_BLANKS, titles + 1};
     }
     if (kind != READ_ANY)
-        layout.read = kind == READ_FLOWS ? reading_from_list_text : reading_from_matrix_text;
+        layout.read = kind == READ_FLOWS ? builder_from_list_text : builder_from_matrix_text;
     return layout;
 }
 
@@ -136,10 +136,10 @@ static bool check_is_text(struct cursor *source, struct span start)
                                "only gzip is read");
 }
 
-static bool read_text(struct reading *reading, struct input *input)
+static bool read_text(struct builder *builder, struct input *input)
 {
     struct span start = input_peek(input, GLANCE_SIZE);
-    struct cursor *source = &reading->source;
+    struct cursor *source = &builder->source;
     struct layout layout = recognise(start, source->options->kind);
     check_is_text(source, start);
     cursor_start(source, input);
@@ -147,7 +147,7 @@ static bool read_text(struct reading *reading, struct input *input)
     for (size_t i = 0; i < layout.titles && cursor_next_line(source); i++)
         if (may_be_title(source->text) && !text_is_underline(source->text))
             cursor_warn(source, "took this line for a title, and skipped it");
-    return !source->failed && layout.read(reading);
+    return !source->failed && layout.read(builder);
 }
 
 static bool is_capture(struct input *input, enum read_kind kind)
@@ -164,54 +164,54 @@ struct input *read_open(const char *path, const struct read_options *options, st
     return input;
 }
 
-static bool read_any(struct reading *reading, struct input *input)
+static bool read_any(struct builder *builder, struct input *input)
 {
-    const struct read_options *options = reading->source.options;
-    if (options->map &&
-        !subnets_read_map(&reading->subnets, &reading->ports, options, reading->source.error)) {
+    const struct read_options *options = builder->source.options;
+    if (options->map && !address_map_read_map(&builder->address_map, &builder->ports, options,
+                                              builder->source.error)) {
         input_close(input);
         return false;
     }
-    bool done = is_capture(input, options->kind) ? reading_from_capture(reading, input)
-                                                 : read_text(reading, input);
-    reading->source.line = 0;
+    bool done = is_capture(input, options->kind) ? builder_from_capture(builder, input)
+                                                 : read_text(builder, input);
+    builder->source.line = 0;
     return done;
 }
 
-static struct reading begin(const struct input *input, const struct read_options *options,
+static struct builder begin(const struct input *input, const struct read_options *options,
                             struct error *error)
 {
-    return (struct reading){
+    return (struct builder){
         .source = {.name = mem_strdup(input_name(input)), .options = options, .error = error},
         .kind = READ_ANY,
         .flows = flows_create(0),
     };
 }
 
-static void end(struct reading *reading)
+static void end(struct builder *builder)
 {
-    cursor_free(&reading->source);
-    ports_free(&reading->ports);
-    subnets_free(&reading->subnets);
-    flows_destroy(reading->flows);
-    demand_destroy(reading->sum);
+    cursor_free(&builder->source);
+    ports_free(&builder->ports);
+    address_map_free(&builder->address_map);
+    flows_destroy(builder->flows);
+    demand_destroy(builder->sum);
 }
 
 struct demand *read_demand(struct input *input, const struct read_options *options,
                            struct error *error)
 {
-    struct reading reading = begin(input, options, error);
-    struct demand *demand = read_any(&reading, input) ? reading_take_demand(&reading) : NULL;
-    end(&reading);
+    struct builder builder = begin(input, options, error);
+    struct demand *demand = read_any(&builder, input) ? builder_take_demand(&builder) : NULL;
+    end(&builder);
     return demand;
 }
 
 struct flows *read_flows(struct input *input, const struct read_options *options,
                          struct error *error)
 {
-    struct reading reading = begin(input, options, error);
-    reading.wants_flows = true;
-    struct flows *flows = read_any(&reading, input) ? reading_take_flows(&reading) : NULL;
-    end(&reading);
+    struct builder builder = begin(input, options, error);
+    builder.wants_flows = true;
+    struct flows *flows = read_any(&builder, input) ? builder_take_flows(&builder) : NULL;
+    end(&builder);
     return flows;
 }

@@ -13,25 +13,25 @@ struct subnet {
     uint8_t address[SUBNET_BITS_MAX / 8];
 };
 
-struct subnets {
+struct address_map {
     struct intern blocks; /* those of the map, and then those that have been met */
     uint32_t *ports;      /* by block */
     uint32_t mapped;      /* how many are the map's */
     bool map_has_bits[SUBNET_BITS_MAX + 1];
 };
 
-void subnets_free(struct subnets *subnets);
+void address_map_free(struct address_map *address_map);
 
 /* Reads an address, or a block as in 10.1.0.0/16. */
 bool subnet_parse(struct span text, struct subnet *subnet);
 
-bool subnets_read_map(struct subnets *subnets, struct ports *ports,
-                      const struct read_options *options, struct error *error);
+bool address_map_read_map(struct address_map *address_map, struct ports *ports,
+                          const struct read_options *options, struct error *error);
 
 /* False if there is a map that lacks `address`, and no prefix to fall back on. */
-bool subnets_cover(const struct subnets *subnets, const struct read_options *options,
-                   struct subnet address);
+bool address_map_cover(const struct address_map *address_map, const struct read_options *options,
+                       struct subnet address);
 
 /* For an address that is covered. Adds its port if that is new. */
-bool subnets_find(struct subnets *subnets, struct ports *ports, struct cursor *source,
-                  struct subnet address, uint32_t *port);
+bool address_map_find(struct address_map *address_map, struct ports *ports, struct cursor *source,
+                      struct subnet address, uint32_t *port);

@@ -1,4 +1,4 @@
-#include "ocs/read/reading.h"
+#include "ocs/read/builder.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -16,13 +16,13 @@ static const char *const kind_phrases[] = {
     [READ_COFLOW] = "a coflow trace", [READ_CAPTURE] = "a capture",
 };
 
-bool reading_set_kind(struct reading *reading, enum read_kind kind)
+bool builder_set_kind(struct builder *builder, enum read_kind kind)
 {
-    struct cursor *source = &reading->source;
+    struct cursor *source = &builder->source;
     const struct read_options *options = source->options;
     const char *phrase = kind_phrases[kind];
-    enum read_kind expected = reading->kind == READ_ANY ? options->kind : reading->kind;
-    reading->kind = kind;
+    enum read_kind expected = builder->kind == READ_ANY ? options->kind : builder->kind;
+    builder->kind = kind;
     if (expected != READ_ANY && kind != (expected == READ_FLAT ? READ_MATRIX : expected))
         return cursor_fail(source, "this is %s, where %s was expected", phrase,
                            kind_phrases[expected]);
@@ -51,139 +51,139 @@ static bool may_be_grouped(const struct cursor *source, struct span text, double
                text.data + text.size;
 }
 
-const char *reading_parse_bytes(struct reading *reading, struct span text, double unit,
+const char *builder_parse_bytes(struct builder *builder, struct span text, double unit,
                                 uint64_t *bytes)
 {
     static const char too_large[] = "is more than the limit of 10^18 bytes";
-    reading->source.idle_lines = 0;
-    if (reading->source.options->unit > 0)
-        unit = reading->source.options->unit;
-    if (may_be_grouped(&reading->source, text, unit))
+    builder->source.idle_lines = 0;
+    if (builder->source.options->unit > 0)
+        unit = builder->source.options->unit;
+    if (may_be_grouped(&builder->source, text, unit))
         return "may have a mark for thousands; save the numbers without, or with commas between "
                "cells";
     int64_t whole = 0;
     /* A double would lose the last digits of a large count. */
     if (unit == 1 && decimal_parse_whole(text, &whole) && whole >= 0) {
         *bytes = (uint64_t)whole;
-        return *bytes > READING_BYTES_MAX ? too_large : NULL;
+        return *bytes > BUILDER_BYTES_MAX ? too_large : NULL;
     }
     double amount = 0;
-    if (!cursor_parse_real(&reading->source, text, &amount))
+    if (!cursor_parse_real(&builder->source, text, &amount))
         return "is not a number";
     if (amount < 0)
         return "is negative";
     amount *= unit;
-    if (amount > (double)READING_BYTES_MAX)
+    if (amount > (double)BUILDER_BYTES_MAX)
         return too_large;
     *bytes = (uint64_t)round(amount);
-    reading->rounded += (double)*bytes != amount && (unit == 1 || !*bytes);
+    builder->rounded += (double)*bytes != amount && (unit == 1 || !*bytes);
     return NULL;
 }
 
-bool reading_count_bytes(struct reading *reading, uint64_t bytes)
+bool builder_count_bytes(struct builder *builder, uint64_t bytes)
 {
-    reading->bytes += bytes;
-    return reading->bytes <= READING_BYTES_MAX ||
-           cursor_fail(&reading->source, "the bytes add up to more than the limit of 10^18");
+    builder->bytes += bytes;
+    return builder->bytes <= BUILDER_BYTES_MAX ||
+           cursor_fail(&builder->source, "the bytes add up to more than the limit of 10^18");
 }
 
-static void add_to_sum(struct reading *reading, struct transfer flow)
+static void add_to_sum(struct builder *builder, struct transfer flow)
 {
     if (flow.src == flow.dst)
-        reading->local_bytes += flow.bytes;
+        builder->local_bytes += flow.bytes;
     else
-        *demand_at(reading->sum, flow.src, flow.dst) += flow.bytes;
+        *demand_at(builder->sum, flow.src, flow.dst) += flow.bytes;
 }
 
-bool reading_add_flow(struct reading *reading, struct transfer flow)
+bool builder_add_flow(struct builder *builder, struct transfer flow)
 {
-    if (reading->sum)
-        add_to_sum(reading, flow);
-    else if (reading->flows->count < READING_FLOWS_MAX)
-        flows_add(reading->flows, flow);
+    if (builder->sum)
+        add_to_sum(builder, flow);
+    else if (builder->flows->count < BUILDER_FLOWS_MAX)
+        flows_add(builder->flows, flow);
     else
-        return cursor_fail(&reading->source, "there are more flows than the limit of %d%s",
-                           READING_FLOWS_MAX,
-                           reading->kind == READ_CAPTURE ? "; give an --interval" : "");
-    return reading_count_bytes(reading, flow.bytes);
+        return cursor_fail(&builder->source, "there are more flows than the limit of %d%s",
+                           BUILDER_FLOWS_MAX,
+                           builder->kind == READ_CAPTURE ? "; give an --interval" : "");
+    return builder_count_bytes(builder, flow.bytes);
 }
 
-static bool add_entries(struct reading *reading, const struct demand *matrix, int64_t start)
+static bool add_entries(struct builder *builder, const struct demand *matrix, int64_t start)
 {
     for (uint32_t src = 0; src < matrix->ports; src++) {
         for (uint32_t dst = 0; dst < matrix->ports; dst++) {
             struct transfer flow = {src, dst, *demand_at(matrix, src, dst), .start = start};
-            if (flow.bytes && !reading_add_flow(reading, flow))
+            if (flow.bytes && !builder_add_flow(builder, flow))
                 return false;
         }
     }
     return true;
 }
 
-static void clear_diagonal(struct reading *reading, struct demand *matrix)
+static void clear_diagonal(struct builder *builder, struct demand *matrix)
 {
     for (uint32_t port = 0; port < matrix->ports; port++) {
         uint64_t *bytes = demand_at(matrix, port, port);
-        reading->local_bytes = MIN(reading->local_bytes + *bytes, READING_BYTES_MAX);
+        builder->local_bytes = MIN(builder->local_bytes + *bytes, BUILDER_BYTES_MAX);
         *bytes = 0;
     }
 }
 
 /* The first matrix becomes the sum, as a copy of the largest would take 134 MB. */
-static bool start_sum(struct reading *reading, struct demand **matrix)
+static bool start_sum(struct builder *builder, struct demand **matrix)
 {
-    struct demand *sum = reading->sum = *matrix;
+    struct demand *sum = builder->sum = *matrix;
     *matrix = NULL;
     for (size_t i = 0; i < (size_t)sum->ports * sum->ports; i++)
-        if (!reading_count_bytes(reading, sum->bytes[i]))
+        if (!builder_count_bytes(builder, sum->bytes[i]))
             return false;
     return true;
 }
 
-static bool add_member(struct reading *reading, struct demand **matrix)
+static bool add_member(struct builder *builder, struct demand **matrix)
 {
-    const struct read_options *options = reading->source.options;
+    const struct read_options *options = builder->source.options;
     uint32_t ports = (*matrix)->ports;
-    if (reading->matrices++ && ports != reading->flows->ports)
-        return cursor_fail(&reading->source,
+    if (builder->matrices++ && ports != builder->flows->ports)
+        return cursor_fail(&builder->source,
                            "matrix %" PRIu64 " has %" PRIu32 " ports, and the first has %" PRIu32,
-                           reading->matrices, ports, reading->flows->ports);
-    if (reading->matrices > MATRICES_MAX)
-        return cursor_fail(&reading->source, "there are more matrices than the limit of %d",
+                           builder->matrices, ports, builder->flows->ports);
+    if (builder->matrices > MATRICES_MAX)
+        return cursor_fail(&builder->source, "there are more matrices than the limit of %d",
                            MATRICES_MAX);
-    reading->flows->ports = ports;
-    if (options->pick && options->pick != reading->matrices)
+    builder->flows->ports = ports;
+    if (options->pick && options->pick != builder->matrices)
         return true;
-    clear_diagonal(reading, *matrix);
-    if (!reading->wants_flows || !options->interval || options->pick)
-        return reading->sum ? add_entries(reading, *matrix, 0) : start_sum(reading, matrix);
-    int64_t earlier = (int64_t)reading->matrices - 1;
+    clear_diagonal(builder, *matrix);
+    if (!builder->wants_flows || !options->interval || options->pick)
+        return builder->sum ? add_entries(builder, *matrix, 0) : start_sum(builder, matrix);
+    int64_t earlier = (int64_t)builder->matrices - 1;
     if (earlier > OPTICS_TIME_MAX / options->interval)
-        return cursor_fail(&reading->source, "the series lasts over 30 years at this --interval");
-    return add_entries(reading, *matrix, earlier * options->interval);
+        return cursor_fail(&builder->source, "the series lasts over 30 years at this --interval");
+    return add_entries(builder, *matrix, earlier * options->interval);
 }
 
-bool reading_add_matrix(struct reading *reading, struct demand *matrix)
+bool builder_add_matrix(struct builder *builder, struct demand *matrix)
 {
-    bool done = add_member(reading, &matrix);
+    bool done = add_member(builder, &matrix);
     demand_destroy(matrix);
     return done;
 }
 
-bool reading_set_labels(struct reading *reading, const struct intern *labels)
+bool builder_set_labels(struct builder *builder, const struct intern *labels)
 {
-    struct flows *flows = reading->flows;
+    struct flows *flows = builder->flows;
     if (labels->count != flows->ports)
-        return cursor_fail(&reading->source, "there are %" PRIu32 " labels for %" PRIu32 " ports",
+        return cursor_fail(&builder->source, "there are %" PRIu32 " labels for %" PRIu32 " ports",
                            labels->count, flows->ports);
     flows->labels = flows->labels ?: mem_array(char *, flows->ports);
     for (uint32_t port = 0; port < flows->ports; port++) {
         const char *label = intern_text(labels, port).data;
         flows->labels[port] = flows->labels[port] ?: mem_strdup(label);
         if (strcmp(flows->labels[port], label) != 0)
-            return cursor_fail(&reading->source,
+            return cursor_fail(&builder->source,
                                "matrix %" PRIu64 " has the label '%s' where the first has '%s'",
-                               reading->matrices, label, flows->labels[port]);
+                               builder->matrices, label, flows->labels[port]);
     }
     return true;
 }
@@ -217,12 +217,12 @@ static void label_spare_ports(struct flows *flows, uint32_t ports)
     intern_free(&taken);
 }
 
-static bool widen(struct reading *reading)
+static bool widen(struct builder *builder)
 {
-    struct flows *flows = reading->flows;
-    uint32_t ports = reading->source.options->ports ?: flows->ports;
+    struct flows *flows = builder->flows;
+    uint32_t ports = builder->source.options->ports ?: flows->ports;
     if (ports < flows->ports)
-        return cursor_fail(&reading->source, "it has %" PRIu32 " ports, more than --ports %" PRIu32,
+        return cursor_fail(&builder->source, "it has %" PRIu32 " ports, more than --ports %" PRIu32,
                            flows->ports, ports);
     if (flows->labels)
         label_spare_ports(flows, ports);
@@ -230,70 +230,70 @@ static bool widen(struct reading *reading)
     return true;
 }
 
-static bool conclude(struct reading *reading)
+static bool conclude(struct builder *builder)
 {
-    struct cursor *source = &reading->source;
+    struct cursor *source = &builder->source;
     uint32_t pick = source->options->pick;
-    if (pick > reading->matrices)
+    if (pick > builder->matrices)
         return cursor_fail(source, "--pick %" PRIu32 " is beyond the last matrix, number %" PRIu64,
-                           pick, reading->matrices);
-    drop_idle_labels(reading->flows);
-    if (!widen(reading))
+                           pick, builder->matrices);
+    drop_idle_labels(builder->flows);
+    if (!widen(builder))
         return false;
-    if (reading->matrices > 1 && reading->sum && !pick)
+    if (builder->matrices > 1 && builder->sum && !pick)
         cursor_warn(source, "summed %" PRIu64 " matrices of %" PRIu32 " ports; --pick takes one%s",
-                    reading->matrices, reading->sum->ports,
-                    reading->wants_flows ? ", and --interval spaces them" : "");
-    if (reading->rounded)
+                    builder->matrices, builder->sum->ports,
+                    builder->wants_flows ? ", and --interval spaces them" : "");
+    if (builder->rounded)
         cursor_warn(source,
                     "rounded %" PRIu64 " amount%s to whole bytes; if they are in another unit, "
                     "give --unit",
-                    reading->rounded, plural(reading->rounded));
+                    builder->rounded, plural(builder->rounded));
     return true;
 }
 
-static void report_local(const struct reading *reading)
+static void report_local(const struct builder *builder)
 {
-    if (reading->local_bytes)
-        cursor_warn(&reading->source, "left out %" PRIu64 " byte%s from a port to itself",
-                    reading->local_bytes, plural(reading->local_bytes));
+    if (builder->local_bytes)
+        cursor_warn(&builder->source, "left out %" PRIu64 " byte%s from a port to itself",
+                    builder->local_bytes, plural(builder->local_bytes));
 }
 
 /* Adds the entries of `sum` again: as flows, or to `wider` in its place. */
-static void pour_sum(struct reading *reading, struct demand *wider)
+static void pour_sum(struct builder *builder, struct demand *wider)
 {
-    struct demand *old = reading->sum;
-    reading->sum = wider;
-    reading->bytes = 0;
+    struct demand *old = builder->sum;
+    builder->sum = wider;
+    builder->bytes = 0;
     if (old)
-        add_entries(reading, old, 0);
+        add_entries(builder, old, 0);
     demand_destroy(old);
 }
 
-struct demand *reading_take_demand(struct reading *reading)
+struct demand *builder_take_demand(struct builder *builder)
 {
-    struct flows *flows = reading->flows;
-    if (!conclude(reading))
+    struct flows *flows = builder->flows;
+    if (!conclude(builder))
         return NULL;
-    if (!reading->sum || reading->sum->ports < flows->ports)
-        pour_sum(reading, demand_create(flows->ports));
+    if (!builder->sum || builder->sum->ports < flows->ports)
+        pour_sum(builder, demand_create(flows->ports));
     for (uint32_t i = 0; i < flows->count; i++)
-        add_to_sum(reading, flows->each[i]);
-    report_local(reading);
-    struct demand *demand = reading->sum;
+        add_to_sum(builder, flows->each[i]);
+    report_local(builder);
+    struct demand *demand = builder->sum;
     demand->labels = flows->labels;
     flows->labels = NULL;
-    reading->sum = NULL;
+    builder->sum = NULL;
     return demand;
 }
 
-struct flows *reading_take_flows(struct reading *reading)
+struct flows *builder_take_flows(struct builder *builder)
 {
-    struct flows *flows = reading->flows;
-    if (!conclude(reading))
+    struct flows *flows = builder->flows;
+    if (!conclude(builder))
         return NULL;
-    pour_sum(reading, NULL);
-    report_local(reading);
-    reading->flows = NULL;
+    pour_sum(builder, NULL);
+    report_local(builder);
+    builder->flows = NULL;
     return flows;
 }

@@ -1,12 +1,12 @@
 /* Rows of numbers, from text or JSON, made into matrices. They may be one matrix, several with gaps
  * between them, or a whole one on each row; which it is may show only at the end. Start from
- * {.reading = ...}. */
+ * {.builder = ...}. */
 #pragma once
 
-#include "ocs/read/reading.h"
+#include "ocs/read/builder.h"
 
-struct grid {
-    struct reading *reading;
+struct matrix_builder {
+    struct builder *builder;
     bool is_labelled;      /* so it is not flat */
     bool allows_blanks;    /* for 0, as in a pivot table */
     bool is_flat;          /* each row is a matrix */
@@ -19,25 +19,25 @@ struct grid {
     struct demand *block; /* the rows, unless flat */
 };
 
-void grid_free(struct grid *grid);
+void matrix_builder_free(struct matrix_builder *grid);
 
 /* Whether people write `cell` on a diagonal, for "does not apply". */
-bool grid_is_dash(struct span cell);
+bool matrix_builder_is_dash(struct span cell);
 
 /* Whether the cells are 0, 1, 2 and so on, or 1, 2, 3. */
-bool grid_cells_count(const struct span *cells, size_t count);
+bool matrix_builder_cells_count(const struct span *cells, size_t count);
 
 /* Says how wide the rows will be. Otherwise the first one does. */
-bool grid_set_width(struct grid *grid, size_t width);
+bool matrix_builder_set_width(struct matrix_builder *grid, size_t width);
 
-#define GRID_NEXT UINT32_MAX
+#define MATRIX_BUILDER_NEXT UINT32_MAX
 
-/* Adds the row of `sender`, or GRID_NEXT. */
-bool grid_add_row(struct grid *grid, const struct span *cells, size_t count, uint32_t sender,
-                  bool follows_gap);
+/* Adds the row of `sender`, or MATRIX_BUILDER_NEXT. */
+bool matrix_builder_add_row(struct matrix_builder *grid, const struct span *cells, size_t count,
+                            uint32_t sender, bool follows_gap);
 
 /* Hands on the rows that are left, and is then as new. */
-bool grid_finish(struct grid *grid);
+bool matrix_builder_finish(struct matrix_builder *grid);
 
 /* Adds a port's label to `labels`, unless it is there or unfit. */
-bool grid_add_label(struct cursor *source, struct intern *labels, struct span label);
+bool matrix_builder_add_label(struct cursor *source, struct intern *labels, struct span label);

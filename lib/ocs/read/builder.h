@@ -2,20 +2,20 @@
  * returns false has made the source fail. */
 #pragma once
 
-#include "ocs/read/subnets.h"
+#include "ocs/read/address_map.h"
 
 /* In all, so that no sum of bytes can overflow. */
-#define READING_BYTES_MAX UINT64_C(1000000000000000000)
+#define BUILDER_BYTES_MAX UINT64_C(1000000000000000000)
 
 /* They take 2 GB, and several times that to simulate. */
-enum { READING_FLOWS_MAX = 50000000 };
+enum { BUILDER_FLOWS_MAX = 50000000 };
 
-struct reading {
+struct builder {
     struct cursor source;
     bool wants_flows;
     enum read_kind kind; /* of what has been found, or READ_ANY */
     struct ports ports;
-    struct subnets subnets;
+    struct address_map address_map;
 
     /* A reader fills one of these. The labels of either are kept in `flows`. */
     struct flows *flows;
@@ -28,32 +28,32 @@ struct reading {
 };
 
 /* Notes what the file holds. Fails if an option, or what came before, is for another kind. */
-bool reading_set_kind(struct reading *reading, enum read_kind kind);
+bool builder_set_kind(struct builder *builder, enum read_kind kind);
 
 /* Reads an amount of the user's unit, or else of `unit` bytes. Returns what is wrong, as in "is
  * negative", or NULL. */
-const char *reading_parse_bytes(struct reading *reading, struct span text, double unit,
+const char *builder_parse_bytes(struct builder *builder, struct span text, double unit,
                                 uint64_t *bytes);
 
 /* For bytes that are added in no other way. */
-bool reading_count_bytes(struct reading *reading, uint64_t bytes);
+bool builder_count_bytes(struct builder *builder, uint64_t bytes);
 
 /* Adds to `sum` if there is one, and otherwise to `flows`. */
-bool reading_add_flow(struct reading *reading, struct transfer flow);
+bool builder_add_flow(struct builder *builder, struct transfer flow);
 
 /* Takes over the next matrix of a series, or the only one. */
-bool reading_add_matrix(struct reading *reading, struct demand *matrix);
+bool builder_add_matrix(struct builder *builder, struct demand *matrix);
 
 /* Labels the ports of the matrices that have been added. All must have the same labels. */
-bool reading_set_labels(struct reading *reading, const struct intern *labels);
+bool builder_set_labels(struct builder *builder, const struct intern *labels);
 
 /* These hand over the result, in either form. */
-struct demand *reading_take_demand(struct reading *reading);
-struct flows *reading_take_flows(struct reading *reading);
+struct demand *builder_take_demand(struct builder *builder);
+struct flows *builder_take_flows(struct builder *builder);
 
 /* The readers. The source has had its titles skipped. */
-bool reading_from_matrix_text(struct reading *reading);
-bool reading_from_list_text(struct reading *reading);
-bool reading_from_coflows(struct reading *reading);
-bool reading_from_json(struct reading *reading);
-bool reading_from_capture(struct reading *reading, struct input *input);
+bool builder_from_matrix_text(struct builder *builder);
+bool builder_from_list_text(struct builder *builder);
+bool builder_from_coflows(struct builder *builder);
+bool builder_from_json(struct builder *builder);
+bool builder_from_capture(struct builder *builder, struct input *input);

@@ -1,4 +1,4 @@
-#include "ocs/read/subnets.h"
+#include "ocs/read/address_map.h"
 
 #include <arpa/inet.h>
 #include <ctype.h>
@@ -12,10 +12,10 @@
 
 enum { NAME_SIZE = INET6_ADDRSTRLEN + sizeof "/128", BLOCKS_MAX = 4000000 };
 
-void subnets_free(struct subnets *subnets)
+void address_map_free(struct address_map *address_map)
 {
-    intern_free(&subnets->blocks);
-    free(subnets->ports);
+    intern_free(&address_map->blocks);
+    free(address_map->ports);
 }
 
 static struct span key_of(const struct subnet *subnet)
@@ -60,15 +60,15 @@ static struct span name_of(struct subnet subnet, char name[NAME_SIZE])
 }
 
 /* Returns the port that the block has, which is an earlier one if it is not new. */
-static uint32_t add_block(struct subnets *subnets, struct subnet block, uint32_t port)
+static uint32_t add_block(struct address_map *address_map, struct subnet block, uint32_t port)
 {
-    uint32_t count = subnets->blocks.count;
-    uint32_t number = intern_add(&subnets->blocks, key_of(&block));
+    uint32_t count = address_map->blocks.count;
+    uint32_t number = intern_add(&address_map->blocks, key_of(&block));
     if (number == count) {
-        subnets->ports = mem_grow(subnets->ports, count, sizeof *subnets->ports);
-        subnets->ports[number] = port;
+        address_map->ports = mem_grow(address_map->ports, count, sizeof *address_map->ports);
+        address_map->ports[number] = port;
     }
-    return subnets->ports[number];
+    return address_map->ports[number];
 }
 
 static size_t count_of(struct span text, char byte)
@@ -93,7 +93,7 @@ static bool is_title(const struct csv *row)
     return true;
 }
 
-static bool read_entry(struct subnets *subnets, struct ports *ports, struct cursor *map)
+static bool read_entry(struct address_map *address_map, struct ports *ports, struct cursor *map)
 {
     struct span first = csv_cell(&map->row, 0);
     struct span name = csv_cell(&map->row, 1);
@@ -112,17 +112,17 @@ static bool read_entry(struct subnets *subnets, struct ports *ports, struct curs
     }
     if (!ports_add(ports, map, name, &port))
         return false;
-    if (subnets->blocks.count == BLOCKS_MAX)
+    if (address_map->blocks.count == BLOCKS_MAX)
         return cursor_fail(map, "there are more blocks than the limit of %d", BLOCKS_MAX);
-    subnets->map_has_bits[block.bits] = true;
-    uint32_t earlier = add_block(subnets, block, port);
+    address_map->map_has_bits[block.bits] = true;
+    uint32_t earlier = add_block(address_map, block, port);
     return earlier == port ||
            cursor_fail(map, "%s is already on port '%s'", name_of(block, (char[NAME_SIZE]){0}).data,
                        intern_text(&ports->names, earlier).data);
 }
 
-bool subnets_read_map(struct subnets *subnets, struct ports *ports,
-                      const struct read_options *options, struct error *error)
+bool address_map_read_map(struct address_map *address_map, struct ports *ports,
+                          const struct read_options *options, struct error *error)
 {
     struct input *input = input_open_text(options->map, error);
     if (!input)
@@ -140,59 +140,59 @@ bool subnets_read_map(struct subnets *subnets, struct ports *ports,
             cursor_fail(&map, "a quote is not closed on its line");
         else if (!csv_width(&map.row))
             continue;
-        else if (subnets->blocks.count || !is_title(&map.row) || ++titles > TEXT_TITLES_MAX)
-            read_entry(subnets, ports, &map);
+        else if (address_map->blocks.count || !is_title(&map.row) || ++titles > TEXT_TITLES_MAX)
+            read_entry(address_map, ports, &map);
         else if (csv_width(&map.row) != 2) /* which is a header */
             cursor_warn(&map, "took this line for a title, and skipped it");
     }
-    if (titles && !subnets->blocks.count && (titles > 1 || map.row.count < 2))
+    if (titles && !address_map->blocks.count && (titles > 1 || map.row.count < 2))
         cursor_fail(&map, "no line has an address or block and a port, as in 10.0.1.0/24 rack1");
-    subnets->mapped = subnets->blocks.count;
+    address_map->mapped = address_map->blocks.count;
     ports->listed = ports->names.count;
     cursor_free(&map);
     return !map.failed;
 }
 
-static uint32_t look_up(const struct subnets *subnets, struct subnet block)
+static uint32_t look_up(const struct address_map *address_map, struct subnet block)
 {
-    uint32_t number = intern_find(&subnets->blocks, key_of(&block));
-    return number == INTERN_ABSENT ? number : subnets->ports[number];
+    uint32_t number = intern_find(&address_map->blocks, key_of(&block));
+    return number == INTERN_ABSENT ? number : address_map->ports[number];
 }
 
-static uint32_t look_up_in_map(const struct subnets *subnets, struct subnet address)
+static uint32_t look_up_in_map(const struct address_map *address_map, struct subnet address)
 {
     for (int bits = address.bits; bits >= 0; bits--) {
-        if (!subnets->map_has_bits[bits])
+        if (!address_map->map_has_bits[bits])
             continue;
         struct subnet block = widen(address, (uint32_t)bits);
-        uint32_t number = intern_find(&subnets->blocks, key_of(&block));
-        if (number < subnets->mapped)
-            return subnets->ports[number];
+        uint32_t number = intern_find(&address_map->blocks, key_of(&block));
+        if (number < address_map->mapped)
+            return address_map->ports[number];
     }
     return INTERN_ABSENT;
 }
 
-bool subnets_cover(const struct subnets *subnets, const struct read_options *options,
-                   struct subnet address)
+bool address_map_cover(const struct address_map *address_map, const struct read_options *options,
+                       struct subnet address)
 {
     return !options->map || options->prefix.is_given ||
-           look_up_in_map(subnets, address) != INTERN_ABSENT;
+           look_up_in_map(address_map, address) != INTERN_ABSENT;
 }
 
-bool subnets_find(struct subnets *subnets, struct ports *ports, struct cursor *source,
-                  struct subnet address, uint32_t *port)
+bool address_map_find(struct address_map *address_map, struct ports *ports, struct cursor *source,
+                      struct subnet address, uint32_t *port)
 {
     const struct read_prefix *prefix = &source->options->prefix;
-    *port = source->options->map ? look_up_in_map(subnets, address) : INTERN_ABSENT;
+    *port = source->options->map ? look_up_in_map(address_map, address) : INTERN_ABSENT;
     if (*port != INTERN_ABSENT)
         return true;
     if (prefix->is_given)
         address = widen(address, address.size == 4 ? prefix->ipv4 : prefix->ipv6);
-    *port = look_up(subnets, address);
+    *port = look_up(address_map, address);
     if (*port != INTERN_ABSENT)
         return true;
     if (!ports_add(ports, source, name_of(address, (char[NAME_SIZE]){0}), port))
         return false;
-    add_block(subnets, address, *port);
+    add_block(address_map, address, *port);
     return true;
 }
