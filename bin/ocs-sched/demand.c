@@ -1,3 +1,4 @@
+/* ocs-sched demand: converts traffic to a matrix, a series of matrices or a flow list. */
 #include <stdlib.h>
 
 #include "cli/command_line.h"

@@ -17,11 +17,8 @@ struct traffic {
 
 static bool set_kind(void *target, const char *value, struct error *error)
 {
-    unsigned choice = 0;
-    if (!options_choose(read_kind_names, value, &choice, error))
-        return false;
-    *(enum read_kind *)target = (enum read_kind)choice;
-    return true;
+    static const char *const names[] = {"matrix", "flat", "flows", "coflow", "capture", NULL};
+    return options_choose(names, value, target, error);
 }
 
 static bool set_ports(void *target, const char *value, struct error *error)

@@ -1,4 +1,5 @@
-/* Where a command's traffic comes from: a file of any kind, read as a matrix or as flows. */
+/* The options with which every command reads traffic, and the checks that keep an output from
+ * replacing an input. ocs/read/read.h does the reading. */
 #pragma once
 
 #include "base/options.h"
@@ -13,23 +14,23 @@ struct traffic;
 struct traffic *traffic_create(struct options_list *list);
 void traffic_destroy(struct traffic *traffic);
 
-/* --interval, or 0. */
+/* Returns the value of --interval, or 0. */
 int64_t traffic_series_interval(const struct traffic *traffic);
 
-/* Each tells on stderr of what was left out. A matrix is a flow for each entry, and flows are
- * summed. */
+/* These read a file of any kind, and warn on stderr of what they leave out. The first sums flows,
+ * and the second makes a flow of each entry of a matrix. They return NULL on failure. */
 struct demand *traffic_read_demand(const struct traffic *traffic, const char *path,
                                    struct error *error);
 struct flows *traffic_read_flows(const struct traffic *traffic, const char *path,
                                  struct error *error);
 
-/* The first in two steps, for a peek between them. The second takes over `input`, which is NULL if
- * the first failed. */
+/* These do traffic_read_demand() in two steps, so that the caller can peek at the input. The second
+ * takes over `input`, which may be the NULL of a failed traffic_open(). */
 struct input *traffic_open(const struct traffic *traffic, const char *path, struct error *error);
 struct demand *traffic_take_demand(const struct traffic *traffic, struct input *input,
                                    struct error *error);
 
-/* Either may be "-", or NULL. */
+/* Whether the two paths name the same file. Either may be "-" or NULL. */
 bool traffic_would_replace(const char *output, const char *input);
 
 /* Fails if `output` would replace `path` or the map, or if both of those are stdin. */

@@ -70,7 +70,7 @@ racks() {
         '-\t1500\t20\t\r300\t-\t4000\t\r50\t60000\t-\t\r' \
         ',1500,20\n300,,4000\n50,60000,\n' \
         ',0,1,2\n0,0,1500,20\n1,300,0,4000\n2,50,60000,0\n' \
-        '0,1,2\n0,1500,20\n300,0,4000\n50,60000,0\n' \
+        '0,0 1500,0 20\n300 0 4000,0\n50 60000 0' '0,\t1500,\t20\n300,\t0,\t4000\n50,\t60000,\t0' \
         "// bytes, by sender\n$MATRIX" "$MATRIX" "$(jq . <<<"$MATRIX")" "$(jq -c '.[]' <<<"$MATRIX")" "{\"matrix\":$MATRIX,\"x\":[{}]}" \
         '0 1500 20 300 0 4000 50 60000 0'; do
         reads "$text" "$MATRIX"
@@ -91,12 +91,43 @@ racks() {
     reads ',sender,receiver\nsender,0,7\nreceiver,9,0' '["sender","receiver"] [[0,7],[9,0]]'
     reads ',src,dst,bytes\n0,1,0,7' '[[0,0],[7,0]]'
     reads 'rack,10,20\n20,1,\n10,,2' '["10","20"] [[0,2],[1,0]]'
-    reads ',5,3\n5,,1\n3,1,' '[[0,5,3],[5,0,1],[3,1,0]]'
+    reads ',a,b,c\na,,,\nb,1,,\nc,,2,' '["a","b","c"] [[0,0,0],[1,0,0],[0,2,0]]'
+    reads 'x,0,1\ny,2,0' '["x","y"] [[0,1],[2,0]]'
+    reads 'rack,a,b,7\na,0,1,2\nb,3,0,4\n7,5,6,0' '["a","b","7"] [[0,1,2],[3,0,4],[5,6,0]]'
     refuses ',a,b\na,0,1\nc,1,0' "t:3: row 2 is for 'c', which has no column"
     refuses ',a,b\nc,0,1\nb,1,0' "row 1 is for 'c', which has no column"
+    refuses 'rack,a,b\n"a\nx",0,1\nb,2,0' 'control character'
     refuses ',a,a\na,0,1\na,1,0' "t:1: the label 'a' occurs twice"
     refuses 'a,\xe9\n0,1\n1,0' 'not UTF-8'
     refuses '{"labels":["a"],"bytes":[[0,1],[1,0]]}' '1 labels for 2 ports'
+}
+
+@test "numbers are labels only beside a corner cell that is no amount" {
+    reads ',5,3\n5,0,1\n3,2,0' '["5","3"] [[0,1],[2,0]]'
+    refuses ',5,3\n7,0,1\n8,2,0' "t:2: row 1 is for '7', which has no column"
+    refuses ',5,3\n5,,1\n3,1,' "t:1: this row may be traffic or the ports' numbers; give --from matrix"
+    reads ',5,3\n5,,1\n3,1,' '[[0,5,3],[5,0,1],[3,1,0]]' --from matrix
+    reads '-,5,3\n5,-,1\n3,1,-' '[[0,5,3],[5,0,1],[3,1,0]]'
+    refuses '0,1,2\n0,1500,20\n300,0,4000\n50,60000,0' 'a row of port numbers needs a # before it'
+}
+
+@test "the line above a matrix is never taken for labels, or skipped, in silence" {
+    reads 'Rack traffic\n0 1\n2 0' '["Rack","traffic"] [[0,1],[2,0]]'
+    said "t:1: took this line for the ports' labels"
+    reads 'a,b\n0,1500,20\n300,0,4000\n50,60000,0' "$MATRIX"
+    said 't:1: took this line for a title'
+    reads 'Run 7\n0 1\n2 0' '[[0,1],[2,0]]'
+    said 't:1: took this line for a title'
+    reads 'Traffic from a to b\n,a,b\na,0,1\nb,2,0' '["a","b"] [[0,1],[2,0]]'
+    same "$(cat said)" ''
+}
+
+@test "a line above the data that may be a damaged row is refused" {
+    refuses 'a,b,5\nsrc,dst,bytes\nb,a,7' 't:1: this may be a damaged row of the table that starts on line 2'
+    refuses 'O,l,2,3\n0,1,2,0' 't:1: this may be a damaged row' --from flat
+    refuses '0,1,5B\n1,0,7' 't:1: this may be a damaged row' --from flows
+    refuses 'Traffic of 2024\nsrc dst bytes\na b 7' 'lines above the header were read as flows' --from flows
+    refuses '"src":0,"dst":1,"bytes":5}\n{"src":1,"dst":0,"bytes":7}' 't:1: expected a list or an object'
 }
 
 @test "the labels' column may be any" {
@@ -126,6 +157,12 @@ racks() {
     for form in json csv; do
         ocs-sched demand first --as $form | ocs-sched demand - | cmp - first
     done
+    for labels in '"bytes","dst","src"' '"=1+1","-x","@a"' '"[1]","a","{b}"' '"x","NA","-"' '"3","1","2"' '"7","a","1 2"'; do
+        ocs-sched demand - -o first <<<"{\"labels\":[$labels],\"bytes\":$MATRIX}"
+        ocs-sched demand first --as csv | ocs-sched demand - | cmp - first
+    done
+    reads ',a\na,0\n\n,a\na,0' '["a"] [[0]]'
+    reads '0\n\n0' '[[0]]'
 }
 
 @test "a bad matrix is named by row and column" {
@@ -146,7 +183,7 @@ racks() {
     refuses '{"format":"ocs-schedule/1","ports":3}' 'where ocs-demand/1 was expected'
     refuses '{"ports":3,"bytes":[[0]]}' 'ports is 3, but the matrix has 1'
     refuses '\xff\xfe0\0,' 'the UTF-16 text is cut short'
-    refuses 'PK\3\4\0\0' 'a zip archive'
+    refuses 'PK\3\4\0\0' 'unpack an archive'
 }
 
 @test "what could be misread is refused, or told of" {
@@ -177,19 +214,26 @@ racks() {
 @test "a series is summed, picked from, or spread over time" {
     for text in '0,1\n2,0\n\n0,30\n0,0' '0 1 2 0\n0 30 0 0' '[[[0,1],[2,0]],[[0,30],[0,0]]]' \
         '[[0,1,2,0],[0,30,0,0]]' '{"bytes":[[0,1],[2,0]]}\n{"bytes":[[0,30],[0,0]]}'; do
-        reads "$text" '[[0,31],[2,0]]'
+        from=()
+        [[ $text != *0?1?2?0* ]] || from=(--from flat)
+        reads "$text" '[[0,31],[2,0]]' "${from[@]}"
         said 'summed 2 matrices of 2 ports'
-        reads "$text" '[[0,30],[0,0]]' --pick 2
-        same "$(demand '[.bytes, .start_s]' t --as flows --interval 5ms | xargs)" '[1,null] [2,null] [30,0.005]'
+        reads "$text" '[[0,30],[0,0]]' --pick 2 "${from[@]}"
+        same "$(demand '[.bytes, .start_s]' t --as flows --interval 5ms "${from[@]}" | xargs)" '[1,null] [2,null] [30,0.005]'
     done
-    refuses '0 1 2 0' 'beyond the last matrix, number 1' --pick 2
+    refuses '0 1 2 0' 'beyond the last matrix, number 1' --pick 2 --from flat
     refuses '[[[0,1],[2,0]],[[0]]]' 'matrix 2 has 1 ports, and the first has 2'
     refuses 'a,b\n0,1\n1,0\n\na,c\n0,1\n1,0' 'not a number'
-    same "$(demand .bytes "$SAMPLES/flat.txt")" "$MATRIX"
+    same "$(demand .bytes "$SAMPLES/flat.txt" --from flat)" "$MATRIX"
 }
 
-@test "rows that could be a matrix or a series go by the diagonal, or by --from" {
-    reads '0 1 2 0\n0 1 2 0\n0 1 2 0\n0 1 2 0' '[[0,4],[8,0]]'
+@test "a square is one matrix whatever its values, and several flat matrices need --from" {
+    reads '0,5,6,0\n0,3,7,0\n0,2,1,0\n0,4,9,0' '[[0,5,6,0],[0,0,7,0],[0,2,0,0],[0,4,9,0]]'
+    reads '0 1 2 0\n0 1 2 0\n0 1 2 0\n0 1 2 0' '[[0,4],[8,0]]' --from flat
+    for count in 1 2 3 5 8; do
+        refuses "$(yes 0 1 2 0 | head -n $count)" 'if each row is a whole matrix, give --from flat'
+    done
+    refuses "$(yes $'0 1 2 0\n' | head -n 16)" 'give --from matrix or --from flat'
     reads '0 1 2 0\n0 1 2 0\n0 1 2 0\n0 1 2 0' '[[0,1,2,0],[0,0,2,0],[0,1,0,0],[0,1,2,0]]' --from matrix
     reads '0 1 2 3\n1 0 2 3\n1 2 0 3\n1 2 3 0' '[[0,5],[7,0]]' --from flat
     refuses '0 1 2' 'not n x n' --from flat
@@ -215,8 +259,9 @@ racks() {
     for file in "$SAMPLES"/flows.{csv,jsonl} list wrapped pretty t; do
         ocs-sched demand "$file" --as flows 2>said | cmp - "$SAMPLES/flows.jsonl"
     done
-    said 't:1: took this line for a title'
     said "ignored 'note'"
+    reads 'src,"a\nnote",dst,bytes\na,,b,5' '["a","b"] [[0,5],[0,0]]'
+    reads 'src,dst,bytes,"a\nnote"\na,b,5,"two\nlines"\nb,a,6,' '["a","b"] [[0,5],[6,0]]'
 }
 
 @test "ports are numbers or sorted names, and --ports adds idle ones" {
@@ -272,15 +317,21 @@ racks() {
 }
 
 @test "endless input, and a few bytes that stand for too many, are refused" {
+    fails 2 'longer than the limit of 448 MiB' ocs-sched demand - < <(echo 0,1 && cat /dev/zero)
     grep -q __asan_init "$BUILD/bin/ocs-sched" || ulimit -v 1000000
     rows src,dst,bytes 10.0.0.1,10.0.0.2,1
-    fails 2 'neither text nor a capture' ocs-sched plot /dev/zero
+    fails 2 'a NUL byte shows that this is not text' ocs-sched plot /dev/zero
     fails 2 'stdin:1: this starts no matrix' ocs-sched plot - < <(yes)
-    fails 2 'longer than the limit of 4 MiB' ocs-sched demand t --map /dev/zero
-    fails 2 'stdin:21: expected an address' ocs-sched demand t --map - < <(yes)
-    fails 2 'lines without traffic than the limit of 20000000' ocs-sched demand - < <(yes '')
-    fails 2 'longer than the limit of 448 MiB' ocs-sched demand - < <(seq -s, 20000 | head -c -1 && cat /dev/zero)
-    fails 2 'nested over 32 deep' ocs-sched demand - < <(yes [)
+    fails 2 'a NUL byte shows that this is not text' ocs-sched demand t --map /dev/zero
+    fails 2 'longer than the limit of 4 MiB' ocs-sched demand t --map - < <(echo ::/0 a && cat /dev/zero)
+    fails 2 'stdin:1: no line has an address' ocs-sched demand t --map - < <(yes)
+    fails 2 'more entries than the limit of 4000000' ocs-sched demand t --map - < <(yes ::/0,a)
+    fails 2 'more flows than the limit of 4000000 for a pipe' ocs-sched sim - < <(echo src,dst,bytes && yes 0,1,1)
+    fails 2 'limit of 256 MiB for a pipe' ocs-sched demand - < <(echo '{"note":[' && yes "\"$(printf %09000d 0)\",")
+    fails 2 'a pipe has brought more flows than the limit' ocs-sched demand - \
+        < <(echo 2 1 && yes "1 0 99 $(printf '0 %.0s' {1..99}) 99 $(printf '1:1 %.0s' {1..99})")
+    fails 2 'lines in a row without data than the limit of 2000000' ocs-sched demand - < <(yes '')
+    fails 2 'depth limit of 64' ocs-sched demand - < <(yes [)
     refuses "src,dst,bytes\n$(printf h%01000d 0),b,1" 'longer than the limit of 1000 bytes'
     refuses "2 1\n1 0 8000 $(printf '0 %.0s' {1..8000}) 8000 $(printf '1:1 %.0s' {1..8000})" 't:2: the coflow has more flows than the limit'
     refuses 'src,dst,bytes,start_s\n0,4095,1,596' '597 matrices, and the limit is 596' --interval 1s
@@ -353,8 +404,7 @@ racks() {
     flow='src,dst,bytes\n10.0.1.9,::1,5'
     lines 'Racks, as of 01.02.2024 10:00:00, v1.2' 'Confidential' 'I.P. address;rack' '10.0.1.0/24;a' '::/0;b' >map
     reads "$flow" '["a","b"] [[0,5],[0,0]]' --map map
-    said 'map:2: took this line for a title'
-    for entry in '10.0.1/24 a' '1O.0.1.0/24 a' 'a fe80::g'; do
+    for entry in '10.0.1/24 a' '1O.0.1.0/24 a' 'a fe80::g' '10 3'; do
         lines "$entry" '::/0 b' >map
         refuses "$flow" 'map:1: ' --map map
     done
@@ -362,7 +412,7 @@ racks() {
     refuses "$flow" 'map:1: the line has 3 cells' --map map
     lines 'Dear all' 'please find attached' >map
     refuses "$flow" 'no line has an address' --map map
-    printf '10.0.1.0\0x a' >map
+    printf '::/0 b\n10.0.1.0\0x a' >map
     refuses "$flow" 'is not an address' --map map
     fails 2 'stdin cannot be both the map and' ocs-sched check - t --map - </dev/null
 }

@@ -8,14 +8,18 @@
 
 #include "base/mem.h"
 #include "base/scan.h"
-#include "io/text.h"
+#include "io/table.h"
 
-enum { NAME_SIZE = INET6_ADDRSTRLEN + sizeof "/128", BLOCKS_MAX = 4000000 };
+enum {
+    NAME_SIZE = INET6_ADDRSTRLEN + sizeof "/128",
+    ENTRIES_MAX = 4000000,
+    FILE_SIZE_MAX = 256 << 20
+};
 
-void address_map_free(struct address_map *address_map)
+void address_map_free(struct address_map *map)
 {
-    intern_free(&address_map->blocks);
-    free(address_map->ports);
+    intern_free(&map->blocks);
+    free(map->ports);
 }
 
 static struct span key_of(const struct subnet *subnet)
@@ -23,7 +27,7 @@ static struct span key_of(const struct subnet *subnet)
     return (struct span){(const char *)subnet, offsetof(struct subnet, address) + subnet->size};
 }
 
-/* The block of `bits` that holds `subnet`. */
+/* Returns the block of `bits` that holds `subnet`. */
 static struct subnet widen(struct subnet subnet, uint32_t bits)
 {
     subnet.bits = (uint8_t)MIN(bits, subnet.bits);
@@ -32,7 +36,7 @@ static struct subnet widen(struct subnet subnet, uint32_t bits)
     return subnet;
 }
 
-bool subnet_parse(struct span text, struct subnet *subnet)
+bool address_map_parse(struct span text, struct subnet *subnet)
 {
     char address[INET6_ADDRSTRLEN] = "";
     size_t slash = span_find(text, '/');
@@ -59,140 +63,141 @@ static struct span name_of(struct subnet subnet, char name[NAME_SIZE])
     return span_of(name);
 }
 
-/* Returns the port that the block has, which is an earlier one if it is not new. */
-static uint32_t add_block(struct address_map *address_map, struct subnet block, uint32_t port)
+/* Gives a new block its port. Returns the port of the block, which for a known one is unchanged. */
+static uint32_t add_block(struct address_map *map, struct subnet block, uint32_t port)
 {
-    uint32_t count = address_map->blocks.count;
-    uint32_t number = intern_add(&address_map->blocks, key_of(&block));
+    uint32_t count = map->blocks.count;
+    uint32_t number = intern_add(&map->blocks, key_of(&block));
     if (number == count) {
-        address_map->ports = mem_grow(address_map->ports, count, sizeof *address_map->ports);
-        address_map->ports[number] = port;
+        map->ports = mem_grow(map->ports, count, sizeof *map->ports);
+        map->ports[number] = port;
     }
-    return address_map->ports[number];
+    return map->ports[number];
 }
 
-static size_t count_of(struct span text, char byte)
+/* Whether a line that is no entry may be a mistyped one. A longer title may hold a date or time. */
+static bool resembles_entry(const struct csv *words)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < text.size; i++)
-        count += text.data[i] == byte;
-    return count;
-}
-
-/* A title may hold a date or a time, and must not be a mistyped entry. */
-static bool is_title(const struct csv *row)
-{
-    bool is_pair = csv_width(row) <= 2;
-    for (size_t i = 0; i < row->count; i++) {
-        struct span cell = row->cells[i];
-        if (count_of(cell, '.') > 2 || count_of(cell, ':') > 2 ||
-            span_search(cell, "::") < cell.size ||
-            (is_pair && cell.size && isdigit((unsigned char)cell.data[0]) && count_of(cell, '.')))
-            return false;
+    for (size_t i = 0; i < words->count; i++) {
+        struct span word = words->cells[i];
+        size_t dots = 0, colons = 0;
+        for (size_t at = 0; at < word.size; at++) {
+            dots += word.data[at] == '.';
+            colons += word.data[at] == ':';
+        }
+        if (dots > 2 || colons > 2 || span_search(word, "::") < word.size ||
+            (words->count <= 2 && dots && isdigit((unsigned char)word.data[0])))
+            return true;
     }
-    return true;
+    return false;
 }
 
-static bool read_entry(struct address_map *address_map, struct ports *ports, struct cursor *map)
+struct map_reader {
+    struct table table;
+    uint32_t entries;
+    bool is_quote_closed;
+};
+
+/* Matches an entry, or at the last separator a line that must be one. It cuts off any comment. */
+static bool is_entry(const struct table *table, void *context)
 {
-    struct span first = csv_cell(&map->row, 0);
-    struct span name = csv_cell(&map->row, 1);
+    struct map_reader *reader = context;
+    struct csv *row = &reader->table.row;
+    struct span line = table->source->text;
+    struct subnet block;
+    line.size = MIN(span_search(line, " #"), span_search(line, "\t#"));
+    reader->is_quote_closed = csv_split(row, line);
+    if (csv_cell(row, 0).size && csv_cell(row, 1).size &&
+        (address_map_parse(row->cells[0], &block) || address_map_parse(row->cells[1], &block)))
+        return true;
+    return row->separator == CSV_BLANKS && (reader->entries || resembles_entry(row));
+}
+
+static bool read_entry(struct address_map *map, struct ports *ports, struct map_reader *reader)
+{
+    struct source *source = reader->table.source;
+    const struct csv *row = &reader->table.row;
+    struct span first = csv_cell(row, 0), name = csv_cell(row, 1);
     struct subnet block;
     uint32_t port = 0;
-    if (csv_width(&map->row) > 2)
-        return cursor_fail(map, "the line has %zu cells; keep only an address or block and a port",
-                           csv_width(&map->row));
-    if (!first.size || !name.size)
-        return cursor_fail(map, "expected an address or block and a port, as in 10.0.1.0/24 rack1");
-    if (!subnet_parse(first, &block)) {
-        if (!subnet_parse(name, &block))
-            return cursor_fail(map, "'%.*s' is not an address, or a block such as 10.0.1.0/24",
+    if (reader->table.doubtful_count) {
+        source->line = reader->table.doubtful_line;
+        return source_fail(source, "this may be a damaged entry; a title needs a # before it");
+    }
+    if (++reader->entries > ENTRIES_MAX)
+        return source_fail(source, "there are more entries than the limit of %d", ENTRIES_MAX);
+    if (csv_width(row) > 2)
+        return source_fail(source,
+                           "the line has %zu cells; keep only an address or block and a port",
+                           csv_width(row));
+    if (!first.size || !name.size || !reader->is_quote_closed)
+        return source_fail(source,
+                           "expected an address or block and a port, as in 10.0.1.0/24 rack1");
+    if (!address_map_parse(first, &block)) {
+        if (!address_map_parse(name, &block))
+            return source_fail(source, "'%.*s' is not an address, or a block such as 10.0.1.0/24",
                                SPAN_BRIEF(first));
         name = first;
     }
-    if (!ports_add(ports, map, name, &port))
+    if (!ports_add(ports, source, name, &port))
         return false;
-    if (address_map->blocks.count == BLOCKS_MAX)
-        return cursor_fail(map, "there are more blocks than the limit of %d", BLOCKS_MAX);
-    address_map->map_has_bits[block.bits] = true;
-    uint32_t earlier = add_block(address_map, block, port);
-    return earlier == port ||
-           cursor_fail(map, "%s is already on port '%s'", name_of(block, (char[NAME_SIZE]){0}).data,
-                       intern_text(&ports->names, earlier).data);
+    map->has_bits[block.bits] = true;
+    uint32_t earlier = add_block(map, block, port);
+    return earlier == port || source_fail(source, "%s is already on port '%s'",
+                                          name_of(block, (char[NAME_SIZE]){0}).data,
+                                          intern_text(&ports->names, earlier).data);
 }
 
-bool address_map_read_map(struct address_map *address_map, struct ports *ports,
-                          const struct read_options *options, struct error *error)
+bool address_map_read(struct address_map *map, struct ports *ports, struct error *error)
 {
-    struct input *input = input_open_text(options->map, error);
-    if (!input)
-        return false;
-    struct cursor map = {.name = mem_strdup(input_name(input)), .options = options, .error = error};
-    cursor_start(&map, input);
-    lines_set_limit(map.lines, LINES_LENGTH_MAX);
-    size_t titles = 0;
-    while (cursor_next_line(&map)) {
-        map.text.size = MIN(span_search(map.text, " #"), span_search(map.text, "\t#"));
-        map.row.separator = cursor_guess_separator(map.text);
-        if (map.row.separator == '\t' && span_search(map.text, "\t\t") < map.text.size)
-            map.row.separator = SOURCE_BLANKS;
-        if (!cursor_split(&map.row, map.text))
-            cursor_fail(&map, "a quote is not closed on its line");
-        else if (!csv_width(&map.row))
-            continue;
-        else if (address_map->blocks.count || !is_title(&map.row) || ++titles > TEXT_TITLES_MAX)
-            read_entry(address_map, ports, &map);
-        else if (csv_width(&map.row) != 2) /* which is a header */
-            cursor_warn(&map, "took this line for a title, and skipped it");
-    }
-    if (titles && !address_map->blocks.count && (titles > 1 || map.row.count < 2))
-        cursor_fail(&map, "no line has an address or block and a port, as in 10.0.1.0/24 rack1");
-    address_map->mapped = address_map->blocks.count;
-    ports->listed = ports->names.count;
-    cursor_free(&map);
-    return !map.failed;
+    struct source source = {.size_limit = FILE_SIZE_MAX};
+    struct map_reader reader = {.table = {.source = &source}};
+    source_open(&source, map->options->map, error);
+    /* Each entry is found like a first row, since a map that is typed may mix its separators. */
+    while (table_find_start(&reader.table, is_entry, &reader))
+        read_entry(map, ports, &reader);
+    if (!reader.entries && source.line)
+        source_fail(&source, "no line has an address or block and a port, as in 10.0.1.0/24 rack1");
+    map->mapped = map->blocks.count;
+    ports->mapped = ports->names.count;
+    table_free(&reader.table);
+    source_close(&source);
+    return !source.failed;
 }
 
-static uint32_t look_up(const struct address_map *address_map, struct subnet block)
-{
-    uint32_t number = intern_find(&address_map->blocks, key_of(&block));
-    return number == INTERN_ABSENT ? number : address_map->ports[number];
-}
-
-static uint32_t look_up_in_map(const struct address_map *address_map, struct subnet address)
+/* Returns the port of the longest block of the file that holds `address`, or INTERN_ABSENT. */
+static uint32_t look_up_in_map(const struct address_map *map, struct subnet address)
 {
     for (int bits = address.bits; bits >= 0; bits--) {
-        if (!address_map->map_has_bits[bits])
+        if (!map->has_bits[bits])
             continue;
         struct subnet block = widen(address, (uint32_t)bits);
-        uint32_t number = intern_find(&address_map->blocks, key_of(&block));
-        if (number < address_map->mapped)
-            return address_map->ports[number];
+        uint32_t number = intern_find(&map->blocks, key_of(&block));
+        if (number < map->mapped)
+            return map->ports[number];
     }
     return INTERN_ABSENT;
 }
 
-bool address_map_cover(const struct address_map *address_map, const struct read_options *options,
-                       struct subnet address)
+bool address_map_covers(const struct address_map *map, struct subnet address)
 {
-    return !options->map || options->prefix.is_given ||
-           look_up_in_map(address_map, address) != INTERN_ABSENT;
+    return !map->options->map || map->options->prefix.is_given ||
+           look_up_in_map(map, address) != INTERN_ABSENT;
 }
 
-bool address_map_find(struct address_map *address_map, struct ports *ports, struct cursor *source,
+bool address_map_find(struct address_map *map, struct ports *ports, struct source *source,
                       struct subnet address, uint32_t *port)
 {
-    const struct read_prefix *prefix = &source->options->prefix;
-    *port = source->options->map ? look_up_in_map(address_map, address) : INTERN_ABSENT;
+    const struct read_prefix *prefix = &map->options->prefix;
+    *port = map->options->map ? look_up_in_map(map, address) : INTERN_ABSENT;
     if (*port != INTERN_ABSENT)
         return true;
     if (prefix->is_given)
         address = widen(address, address.size == 4 ? prefix->ipv4 : prefix->ipv6);
-    *port = look_up(address_map, address);
-    if (*port != INTERN_ABSENT)
-        return true;
-    if (!ports_add(ports, source, name_of(address, (char[NAME_SIZE]){0}), port))
-        return false;
-    add_block(address_map, address, *port);
-    return true;
+    uint32_t block = intern_find(&map->blocks, key_of(&address));
+    if (block != INTERN_ABSENT)
+        *port = map->ports[block];
+    else if (ports_add(ports, source, name_of(address, (char[NAME_SIZE]){0}), port))
+        add_block(map, address, *port);
+    return !source->failed;
 }

@@ -1,12 +1,13 @@
-/* Which port an IP address is on: by the longest block of a map, or else by its prefix. Start from
- * {0}. */
+/* Finds the port of an IP address: by longest prefix match in the address map of --map, or else by
+ * the address's own prefix. Start from {.options = ...}. */
 #pragma once
 
+#include "ocs/read/options.h"
 #include "ocs/read/ports.h"
 
 enum { SUBNET_BITS_MAX = 128 };
 
-/* A block of addresses, or just one. It has no padding, so its bytes can be a key. */
+/* A CIDR block, or a single address. It has no padding, so its bytes can be a key. */
 struct subnet {
     uint8_t size; /* of an address, in bytes: 4 or 16 */
     uint8_t bits;
@@ -14,24 +15,24 @@ struct subnet {
 };
 
 struct address_map {
-    struct intern blocks; /* those of the map, and then those that have been met */
-    uint32_t *ports;      /* by block */
-    uint32_t mapped;      /* how many are the map's */
-    bool map_has_bits[SUBNET_BITS_MAX + 1];
+    const struct read_options *options;
+    struct intern blocks; /* those of the file, and then those that the traffic has added */
+    uint32_t *ports;      /* the port of each block */
+    uint32_t mapped;      /* how many blocks are from the file */
+    bool has_bits[SUBNET_BITS_MAX + 1]; /* the prefix lengths that occur in the file */
 };
 
-void address_map_free(struct address_map *address_map);
+void address_map_free(struct address_map *map);
 
-/* Reads an address, or a block as in 10.1.0.0/16. */
-bool subnet_parse(struct span text, struct subnet *subnet);
+/* Parses an address, or a block such as 10.1.0.0/16. */
+bool address_map_parse(struct span text, struct subnet *subnet);
 
-bool address_map_read_map(struct address_map *address_map, struct ports *ports,
-                          const struct read_options *options, struct error *error);
+/* Reads the file of --map, and adds its ports to `ports`. */
+bool address_map_read(struct address_map *map, struct ports *ports, struct error *error);
 
-/* False if there is a map that lacks `address`, and no prefix to fall back on. */
-bool address_map_cover(const struct address_map *address_map, const struct read_options *options,
-                       struct subnet address);
+/* Returns false if there is a file that lacks `address`, and no --prefix to fall back on. */
+bool address_map_covers(const struct address_map *map, struct subnet address);
 
-/* For an address that is covered. Adds its port if that is new. */
-bool address_map_find(struct address_map *address_map, struct ports *ports, struct cursor *source,
+/* Sets `*port` to the port of an address that is covered, and adds the port if it is new. */
+bool address_map_find(struct address_map *map, struct ports *ports, struct source *source,
                       struct subnet address, uint32_t *port);

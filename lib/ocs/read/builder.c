@@ -7,73 +7,124 @@
 
 #include "base/decimal.h"
 #include "base/mem.h"
-#include "ocs/optics.h"
+#include "ocs/plural.h"
 
-enum { MATRICES_MAX = 10000000 };
+/* The limit on all bytes together, so that no sum can overflow. */
+#define BYTES_MAX UINT64_C(1000000000000000000)
+
+enum { MATRICES_MAX = 10000000, PLAIN_DIGITS_MAX = 18 };
+
+/* A pipe may never end. These limits stop it within seconds, and in 400 MB or less. */
+enum { PIPE_FLOWS_MAX = 4000000, PIPE_SIZE_MAX = 256 << 20 };
 
 static const char *const kind_phrases[] = {
     [READ_MATRIX] = "a matrix",       [READ_FLAT] = "a matrix",     [READ_FLOWS] = "a flow list",
     [READ_COFLOW] = "a coflow trace", [READ_CAPTURE] = "a capture",
 };
 
+void builder_init(struct builder *builder, const struct input *input,
+                  const struct read_options *options, struct error *error)
+{
+    bool is_pipe = input_share_read(input) == 0;
+    builder->source = (struct source){.error = error,
+                                      .is_pipe = is_pipe,
+                                      .size_limit = is_pipe ? PIPE_SIZE_MAX : 0,
+                                      .progress = options->progress,
+                                      .warn = options->warn,
+                                      .warn_context = options->context};
+    builder->options = builder->map.options = options;
+    builder->table.source = &builder->source;
+    builder->flows_max = is_pipe ? PIPE_FLOWS_MAX : BUILDER_FLOWS_MAX;
+    builder->kind = READ_ANY;
+    builder->flows = flows_create(0);
+}
+
+void builder_free(struct builder *builder)
+{
+    table_free(&builder->table);
+    source_close(&builder->source);
+    intern_free(&builder->ports.names);
+    address_map_free(&builder->map);
+    flows_destroy(builder->flows);
+    demand_destroy(builder->sum);
+}
+
+bool builder_check_preamble(struct builder *builder, uint64_t title_line)
+{
+    struct source *source = &builder->source;
+    uint64_t line = source->line;
+    source->line = builder->table.doubtful_count ? builder->table.doubtful_line : title_line;
+    if (builder->table.doubtful_count)
+        return source_fail(source,
+                           "this may be a damaged row of the table that starts on line "
+                           "%" PRIu64 "; if it is a title, put a # before it",
+                           line);
+    if (title_line)
+        source_warn(source, "took this line for a title, and skipped it");
+    source->line = line;
+    return true;
+}
+
 bool builder_set_kind(struct builder *builder, enum read_kind kind)
 {
-    struct cursor *source = &builder->source;
-    const struct read_options *options = source->options;
+    struct source *source = &builder->source;
+    const struct read_options *options = builder->options;
     const char *phrase = kind_phrases[kind];
     enum read_kind expected = builder->kind == READ_ANY ? options->kind : builder->kind;
     builder->kind = kind;
     if (expected != READ_ANY && kind != (expected == READ_FLAT ? READ_MATRIX : expected))
-        return cursor_fail(source, "this is %s, where %s was expected", phrase,
+        return source_fail(source, "this is %s, where %s was expected", phrase,
                            kind_phrases[expected]);
     if ((options->map || options->prefix.is_given) && kind != READ_FLOWS && kind != READ_CAPTURE)
-        return cursor_fail(source, "%s has no addresses for --%s", phrase,
+        return source_fail(source, "%s has no addresses for --%s", phrase,
                            options->map ? "map" : "prefix");
     if (options->pick && kind != READ_MATRIX)
-        return cursor_fail(source,
+        return source_fail(source,
                            "--pick needs a series of matrices; 'demand --interval' makes one of %s",
                            phrase);
     return !options->unit || kind != READ_CAPTURE ||
-           cursor_fail(source, "a capture is in bytes, and takes no --unit");
+           source_fail(source, "a capture is in bytes, and takes no --unit");
 }
 
-/* Where the decimal mark is a comma, a point before three digits may be for thousands. So may a
- * comma, in a count of bytes. */
-static bool may_be_grouped(const struct cursor *source, struct span text, double unit)
+/* The fast path, for a count that is only digits and is certainly within the limit. */
+static bool parse_digits(struct span text, uint64_t *count)
 {
-    if ((source->row.separator != ';' && !source->has_decimal_commas) ||
-        text.size < strlen("1.000") || text.size > strlen("100.000") || text.data[0] == '0')
-        return false;
-    char mark = text.data[text.size - strlen(".000")];
-    int64_t digits = 0;
-    return (mark == '.' || (mark == ',' && unit == 1)) &&
-           decimal_take_plain(text.data + text.size - 3, text.data + text.size, 0, &digits) ==
-               text.data + text.size;
+    uint64_t value = 0;
+    size_t at = 0;
+    for (; at < text.size && text.data[at] >= '0' && text.data[at] <= '9'; at++)
+        value = 10 * value + (uint64_t)(text.data[at] - '0');
+    *count = at == text.size ? value : 0;
+    return at == text.size && at > 0 && at <= PLAIN_DIGITS_MAX;
 }
 
 const char *builder_parse_bytes(struct builder *builder, struct span text, double unit,
                                 uint64_t *bytes)
 {
     static const char too_large[] = "is more than the limit of 10^18 bytes";
-    builder->source.idle_lines = 0;
-    if (builder->source.options->unit > 0)
-        unit = builder->source.options->unit;
-    if (may_be_grouped(&builder->source, text, unit))
-        return "may have a mark for thousands; save the numbers without, or with commas between "
-               "cells";
+    if (builder->options->unit > 0)
+        unit = builder->options->unit;
+    if (unit == 1 && parse_digits(text, bytes))
+        return NULL;
+    /* Between semicolons a point may group thousands, and so may a comma in a count of bytes. */
+    bool may_be_grouped =
+        builder->table.row.separator == ';' && (unit == 1 || span_find(text, '.') < text.size);
+    if (table_normalize_number(&builder->table, &text,
+                               may_be_grouped ? TABLE_WHOLE : TABLE_FRACTIONAL))
+        return "may have a mark for thousands; save the numbers without one, and with a point for "
+               "decimals and commas between cells";
     int64_t whole = 0;
     /* A double would lose the last digits of a large count. */
     if (unit == 1 && decimal_parse_whole(text, &whole) && whole >= 0) {
         *bytes = (uint64_t)whole;
-        return *bytes > BUILDER_BYTES_MAX ? too_large : NULL;
+        return *bytes > BYTES_MAX ? too_large : NULL;
     }
     double amount = 0;
-    if (!cursor_parse_real(&builder->source, text, &amount))
+    if (!decimal_parse_real(text, &amount))
         return "is not a number";
     if (amount < 0)
         return "is negative";
     amount *= unit;
-    if (amount > (double)BUILDER_BYTES_MAX)
+    if (amount > (double)BYTES_MAX)
         return too_large;
     *bytes = (uint64_t)round(amount);
     builder->rounded += (double)*bytes != amount && (unit == 1 || !*bytes);
@@ -83,8 +134,8 @@ const char *builder_parse_bytes(struct builder *builder, struct span text, doubl
 bool builder_count_bytes(struct builder *builder, uint64_t bytes)
 {
     builder->bytes += bytes;
-    return builder->bytes <= BUILDER_BYTES_MAX ||
-           cursor_fail(&builder->source, "the bytes add up to more than the limit of 10^18");
+    return builder->bytes <= BYTES_MAX ||
+           source_fail(&builder->source, "the bytes add up to more than the limit of 10^18");
 }
 
 static void add_to_sum(struct builder *builder, struct transfer flow)
@@ -95,16 +146,22 @@ static void add_to_sum(struct builder *builder, struct transfer flow)
         *demand_at(builder->sum, flow.src, flow.dst) += flow.bytes;
 }
 
+bool builder_fail_flows(struct builder *builder)
+{
+    return source_fail(&builder->source, "there are more flows than the limit of %" PRIu32 "%s%s",
+                       builder->flows_max,
+                       builder->source.is_pipe ? " for a pipe; save them to a file first" : "",
+                       builder->kind == READ_CAPTURE ? "; an --interval makes fewer" : "");
+}
+
 bool builder_add_flow(struct builder *builder, struct transfer flow)
 {
     if (builder->sum)
         add_to_sum(builder, flow);
-    else if (builder->flows->count < BUILDER_FLOWS_MAX)
+    else if (builder->flows->count < builder->flows_max)
         flows_add(builder->flows, flow);
     else
-        return cursor_fail(&builder->source, "there are more flows than the limit of %d%s",
-                           BUILDER_FLOWS_MAX,
-                           builder->kind == READ_CAPTURE ? "; give an --interval" : "");
+        return builder_fail_flows(builder);
     return builder_count_bytes(builder, flow.bytes);
 }
 
@@ -124,12 +181,12 @@ static void clear_diagonal(struct builder *builder, struct demand *matrix)
 {
     for (uint32_t port = 0; port < matrix->ports; port++) {
         uint64_t *bytes = demand_at(matrix, port, port);
-        builder->local_bytes = MIN(builder->local_bytes + *bytes, BUILDER_BYTES_MAX);
+        builder->local_bytes = MIN(builder->local_bytes + *bytes, BYTES_MAX);
         *bytes = 0;
     }
 }
 
-/* The first matrix becomes the sum, as a copy of the largest would take 134 MB. */
+/* The first matrix itself becomes the sum, since a copy could take 134 MB. */
 static bool start_sum(struct builder *builder, struct demand **matrix)
 {
     struct demand *sum = builder->sum = *matrix;
@@ -140,16 +197,16 @@ static bool start_sum(struct builder *builder, struct demand **matrix)
     return true;
 }
 
-static bool add_member(struct builder *builder, struct demand **matrix)
+static bool add_to_series(struct builder *builder, struct demand **matrix)
 {
-    const struct read_options *options = builder->source.options;
+    const struct read_options *options = builder->options;
     uint32_t ports = (*matrix)->ports;
     if (builder->matrices++ && ports != builder->flows->ports)
-        return cursor_fail(&builder->source,
+        return source_fail(&builder->source,
                            "matrix %" PRIu64 " has %" PRIu32 " ports, and the first has %" PRIu32,
                            builder->matrices, ports, builder->flows->ports);
     if (builder->matrices > MATRICES_MAX)
-        return cursor_fail(&builder->source, "there are more matrices than the limit of %d",
+        return source_fail(&builder->source, "there are more matrices than the limit of %d",
                            MATRICES_MAX);
     builder->flows->ports = ports;
     if (options->pick && options->pick != builder->matrices)
@@ -159,13 +216,13 @@ static bool add_member(struct builder *builder, struct demand **matrix)
         return builder->sum ? add_entries(builder, *matrix, 0) : start_sum(builder, matrix);
     int64_t earlier = (int64_t)builder->matrices - 1;
     if (earlier > OPTICS_TIME_MAX / options->interval)
-        return cursor_fail(&builder->source, "the series lasts over 30 years at this --interval");
+        return source_fail(&builder->source, "the series lasts over 30 years at this --interval");
     return add_entries(builder, *matrix, earlier * options->interval);
 }
 
 bool builder_add_matrix(struct builder *builder, struct demand *matrix)
 {
-    bool done = add_member(builder, &matrix);
+    bool done = add_to_series(builder, &matrix);
     demand_destroy(matrix);
     return done;
 }
@@ -174,22 +231,22 @@ bool builder_set_labels(struct builder *builder, const struct intern *labels)
 {
     struct flows *flows = builder->flows;
     if (labels->count != flows->ports)
-        return cursor_fail(&builder->source, "there are %" PRIu32 " labels for %" PRIu32 " ports",
+        return source_fail(&builder->source, "there are %" PRIu32 " labels for %" PRIu32 " ports",
                            labels->count, flows->ports);
     flows->labels = flows->labels ?: mem_array(char *, flows->ports);
     for (uint32_t port = 0; port < flows->ports; port++) {
         const char *label = intern_text(labels, port).data;
         flows->labels[port] = flows->labels[port] ?: mem_strdup(label);
         if (strcmp(flows->labels[port], label) != 0)
-            return cursor_fail(&builder->source,
+            return source_fail(&builder->source,
                                "matrix %" PRIu64 " has the label '%s' where the first has '%s'",
                                builder->matrices, label, flows->labels[port]);
     }
     return true;
 }
 
-/* Labels that only repeat the ports' numbers say nothing. */
-static void drop_idle_labels(struct flows *flows)
+/* Removes the labels if they only repeat the ports' numbers. */
+static void drop_number_labels(struct flows *flows)
 {
     int64_t number = 0;
     for (uint32_t port = 0; flows->labels && port < flows->ports; port++)
@@ -217,12 +274,12 @@ static void label_spare_ports(struct flows *flows, uint32_t ports)
     intern_free(&taken);
 }
 
-static bool widen(struct builder *builder)
+static bool add_idle_ports(struct builder *builder)
 {
     struct flows *flows = builder->flows;
-    uint32_t ports = builder->source.options->ports ?: flows->ports;
+    uint32_t ports = builder->options->ports ?: flows->ports;
     if (ports < flows->ports)
-        return cursor_fail(&builder->source, "it has %" PRIu32 " ports, more than --ports %" PRIu32,
+        return source_fail(&builder->source, "it has %" PRIu32 " ports, more than --ports %" PRIu32,
                            flows->ports, ports);
     if (flows->labels)
         label_spare_ports(flows, ports);
@@ -230,22 +287,22 @@ static bool widen(struct builder *builder)
     return true;
 }
 
-static bool conclude(struct builder *builder)
+static bool finish(struct builder *builder)
 {
-    struct cursor *source = &builder->source;
-    uint32_t pick = source->options->pick;
+    struct source *source = &builder->source;
+    uint32_t pick = builder->options->pick;
     if (pick > builder->matrices)
-        return cursor_fail(source, "--pick %" PRIu32 " is beyond the last matrix, number %" PRIu64,
+        return source_fail(source, "--pick %" PRIu32 " is beyond the last matrix, number %" PRIu64,
                            pick, builder->matrices);
-    drop_idle_labels(builder->flows);
-    if (!widen(builder))
+    drop_number_labels(builder->flows);
+    if (!add_idle_ports(builder))
         return false;
     if (builder->matrices > 1 && builder->sum && !pick)
-        cursor_warn(source, "summed %" PRIu64 " matrices of %" PRIu32 " ports; --pick takes one%s",
+        source_warn(source, "summed %" PRIu64 " matrices of %" PRIu32 " ports; --pick takes one%s",
                     builder->matrices, builder->sum->ports,
                     builder->wants_flows ? ", and --interval spaces them" : "");
     if (builder->rounded)
-        cursor_warn(source,
+        source_warn(source,
                     "rounded %" PRIu64 " amount%s to whole bytes; if they are in another unit, "
                     "give --unit",
                     builder->rounded, plural(builder->rounded));
@@ -255,12 +312,12 @@ static bool conclude(struct builder *builder)
 static void report_local(const struct builder *builder)
 {
     if (builder->local_bytes)
-        cursor_warn(&builder->source, "left out %" PRIu64 " byte%s from a port to itself",
+        source_warn(&builder->source, "left out %" PRIu64 " byte%s from a port to itself",
                     builder->local_bytes, plural(builder->local_bytes));
 }
 
-/* Adds the entries of `sum` again: as flows, or to `wider` in its place. */
-static void pour_sum(struct builder *builder, struct demand *wider)
+/* Moves the entries of `sum` to `wider`, which replaces it, or to `flows` if `wider` is NULL. */
+static void move_sum(struct builder *builder, struct demand *wider)
 {
     struct demand *old = builder->sum;
     builder->sum = wider;
@@ -273,10 +330,10 @@ static void pour_sum(struct builder *builder, struct demand *wider)
 struct demand *builder_take_demand(struct builder *builder)
 {
     struct flows *flows = builder->flows;
-    if (!conclude(builder))
+    if (!finish(builder))
         return NULL;
     if (!builder->sum || builder->sum->ports < flows->ports)
-        pour_sum(builder, demand_create(flows->ports));
+        move_sum(builder, demand_create(flows->ports));
     for (uint32_t i = 0; i < flows->count; i++)
         add_to_sum(builder, flows->each[i]);
     report_local(builder);
@@ -290,9 +347,10 @@ struct demand *builder_take_demand(struct builder *builder)
 struct flows *builder_take_flows(struct builder *builder)
 {
     struct flows *flows = builder->flows;
-    if (!conclude(builder))
+    if (!finish(builder))
         return NULL;
-    pour_sum(builder, NULL);
+    builder->flows_max = BUILDER_FLOWS_MAX; /* the input has ended, and any one matrix fits */
+    move_sum(builder, NULL);
     report_local(builder);
     builder->flows = NULL;
     return flows;

@@ -1,59 +1,70 @@
-/* What the readers of each kind share: the traffic so far, as flows or as their sum. Whatever
- * returns false has made the source fail. */
+/* Collects what the readers of each format find, as flows or as their sum, and applies the options
+ * and limits that they share. A function that returns false or NULL has failed the source. */
 #pragma once
 
+#include "io/table.h"
+#include "ocs/demand.h"
+#include "ocs/optics.h"
 #include "ocs/read/address_map.h"
 
-/* In all, so that no sum of bytes can overflow. */
-#define BUILDER_BYTES_MAX UINT64_C(1000000000000000000)
+/* One line may hold a whole matrix. */
+enum { BUILDER_CELLS_MAX = OPTICS_PORTS_MAX * OPTICS_PORTS_MAX };
 
-/* They take 2 GB, and several times that to simulate. */
+/* So many flows take 2 GB, and several times that to simulate. */
 enum { BUILDER_FLOWS_MAX = 50000000 };
 
+/* Start from {.wants_flows = ...}, and call builder_init(). */
 struct builder {
-    struct cursor source;
     bool wants_flows;
-    enum read_kind kind; /* of what has been found, or READ_ANY */
+    const struct read_options *options;
+    struct source source; /* for a capture it has no lines, and only makes messages */
+    struct table table;
+    uint32_t flows_max;  /* the limit, which is lower for a pipe */
+    enum read_kind kind; /* what the file has been found to hold, or READ_ANY */
     struct ports ports;
-    struct address_map address_map;
+    struct address_map map;
 
-    /* A reader fills one of these. The labels of either are kept in `flows`. */
+    /* A reader fills one of these. `flows` has the labels and the count of ports for both. */
     struct flows *flows;
     struct demand *sum;
 
     uint64_t matrices;
     uint64_t bytes;
-    uint64_t local_bytes; /* left out, as they stay on one port */
-    uint64_t rounded;     /* amounts that lost a fraction that may have mattered */
+    uint64_t local_bytes; /* those that are left out, since they stay on one port */
+    uint64_t rounded;     /* the count of amounts that lost a fraction that may matter */
 };
 
-/* Notes what the file holds. Fails if an option, or what came before, is for another kind. */
+void builder_init(struct builder *builder, const struct input *input,
+                  const struct read_options *options, struct error *error);
+void builder_free(struct builder *builder);
+
+/* Fails if a line above the table may be a damaged row. Unless `title_line` is 0, it warns that
+ * this line was skipped: without a header, nothing proves that the table starts below it. */
+bool builder_check_preamble(struct builder *builder, uint64_t title_line);
+
+/* Records what the file holds. Fails if an option, or what came before, is for another kind. */
 bool builder_set_kind(struct builder *builder, enum read_kind kind);
 
-/* Reads an amount of the user's unit, or else of `unit` bytes. Returns what is wrong, as in "is
- * negative", or NULL. */
+/* Parses an amount in the unit of --unit, or else in units of `unit` bytes. Returns NULL, or a
+ * phrase for what is wrong, such as "is negative". */
 const char *builder_parse_bytes(struct builder *builder, struct span text, double unit,
                                 uint64_t *bytes);
 
-/* For bytes that are added in no other way. */
+/* Counts towards the limit any bytes that the caller adds to an existing flow. */
 bool builder_count_bytes(struct builder *builder, uint64_t bytes);
 
-/* Adds to `sum` if there is one, and otherwise to `flows`. */
+/* Fails with the message that there are too many flows. */
+bool builder_fail_flows(struct builder *builder);
+
+/* Adds a flow to `sum` if there is one, and otherwise to `flows`. */
 bool builder_add_flow(struct builder *builder, struct transfer flow);
 
 /* Takes over the next matrix of a series, or the only one. */
 bool builder_add_matrix(struct builder *builder, struct demand *matrix);
 
-/* Labels the ports of the matrices that have been added. All must have the same labels. */
+/* Labels the ports of the last matrix. All matrices of a series must have the same labels. */
 bool builder_set_labels(struct builder *builder, const struct intern *labels);
 
 /* These hand over the result, in either form. */
 struct demand *builder_take_demand(struct builder *builder);
 struct flows *builder_take_flows(struct builder *builder);
-
-/* The readers. The source has had its titles skipped. */
-bool builder_from_matrix_text(struct builder *builder);
-bool builder_from_list_text(struct builder *builder);
-bool builder_from_coflows(struct builder *builder);
-bool builder_from_json(struct builder *builder);
-bool builder_from_capture(struct builder *builder, struct input *input);

@@ -1,5 +1,4 @@
-/* Captures: the unicast IP packets, by their length on the wire. */
-#include "net/capture.h"
+#include "ocs/read/capture.h"
 
 #include <inttypes.h>
 #include <net/ethernet.h>
@@ -10,12 +9,14 @@
 
 #include "base/bytes.h"
 #include "base/mem.h"
-#include "ocs/optics.h"
-#include "ocs/read/builder.h"
+#include "net/capture.h"
+#include "ocs/plural.h"
 
-enum fate { USED, MULTICAST, NOT_IP, CLIPPED, UNMAPPED, FATE_COUNT };
+enum { PROGRESS_STEP = 256 };
 
-static const char *const fate_phrases[FATE_COUNT] = {
+enum packet_class { USED, MULTICAST, NOT_IP, TRUNCATED, UNMAPPED, CLASS_COUNT };
+
+static const char *const class_phrases[CLASS_COUNT] = {
     "used", "multicast or broadcast", "not IP", "cut before their addresses", "not in the map",
 };
 
@@ -25,9 +26,9 @@ struct packets {
     struct amount {
         uint64_t packets;
         uint64_t bytes;
-    } all, by_fate[FATE_COUNT];
-    int64_t origin;                     /* the date of the first */
-    uint32_t *latest[OPTICS_PORTS_MAX]; /* by sender and receiver: the last flow, plus 1 */
+    } all, by_class[CLASS_COUNT];
+    int64_t origin;                     /* the date of the first packet that is used */
+    uint32_t *latest[OPTICS_PORTS_MAX]; /* by sender and receiver: the last flow's index + 1 */
 };
 
 static struct subnet address_at(struct span body, size_t offset, uint8_t size)
@@ -44,8 +45,9 @@ static bool is_group(struct subnet address)
                              : address.address[0] == 0xff;
 }
 
-static enum fate judge(const struct builder *builder, const struct capture_packet *packet,
-                       struct subnet *src, struct subnet *dst)
+static enum packet_class classify(const struct builder *builder,
+                                  const struct capture_packet *packet, struct subnet *src,
+                                  struct subnet *dst)
 {
     bool is_ipv6 = packet->type == ETHERTYPE_IPV6;
     size_t offset = is_ipv6 ? offsetof(struct ip6_hdr, ip6_src) : offsetof(struct ip, ip_src);
@@ -53,22 +55,20 @@ static enum fate judge(const struct builder *builder, const struct capture_packe
     if (!is_ipv6 && packet->type != ETHERTYPE_IP)
         return NOT_IP;
     if (packet->body.size < offset + size + size)
-        return CLIPPED;
+        return TRUNCATED;
     *src = address_at(packet->body, offset, size);
     *dst = address_at(packet->body, offset + size, size);
     if (packet->is_to_group || is_group(*dst))
         return MULTICAST;
-    const struct read_options *options = builder->source.options;
-    return address_map_cover(&builder->address_map, options, *src) &&
-                   address_map_cover(&builder->address_map, options, *dst)
+    return address_map_covers(&builder->map, *src) && address_map_covers(&builder->map, *dst)
                ? USED
                : UNMAPPED;
 }
 
-/* Negative for a packet that is out of order, and older than the first. */
+/* Returns the start of a packet's interval, which is negative if it is older than the first. */
 static int64_t start_of(const struct packets *packets, int64_t date)
 {
-    int64_t interval = packets->builder->source.options->interval ?: 1;
+    int64_t interval = packets->builder->options->interval ?: 1;
     int64_t time = date - packets->origin;
     return time - (time % interval + interval) % interval;
 }
@@ -97,24 +97,27 @@ static void count(struct amount *amount, const struct capture_packet *packet)
 static bool add_packet(struct packets *packets, const struct capture_packet *packet)
 {
     struct builder *builder = packets->builder;
-    struct cursor *source = &builder->source;
+    struct source *source = &builder->source;
     struct subnet src;
     struct subnet dst;
-    enum fate fate = judge(builder, packet, &src, &dst);
+    enum packet_class class = classify(builder, packet, &src, &dst);
     count(&packets->all, packet);
-    count(&packets->by_fate[fate], packet);
-    cursor_show_progress(source, packets->input, packets->all.packets);
-    if (fate != USED)
+    count(&packets->by_class[class], packet);
+    if (packets->all.packets % PROGRESS_STEP == 0 && source->progress) {
+        double share = input_share_read(packets->input);
+        source->progress("reading", (uint64_t)(share * 100), share > 0 ? 100 : 0);
+    }
+    if (class != USED)
         return true;
-    if (packets->by_fate[USED].packets == 1)
+    if (packets->by_class[USED].packets == 1)
         packets->origin = packet->date;
     if (builder->wants_flows && llabs(packet->date - packets->origin) > OPTICS_TIME_MAX / 2)
-        return cursor_fail(source, "packet %" PRIu64 " is over 15 years from the first",
+        return source_fail(source, "packet %" PRIu64 " is over 15 years from the first",
                            packets->all.packets);
     struct transfer flow = {.bytes = packet->wire_size,
                             .start = builder->wants_flows ? start_of(packets, packet->date) : 0};
-    return address_map_find(&builder->address_map, &builder->ports, source, src, &flow.src) &&
-           address_map_find(&builder->address_map, &builder->ports, source, dst, &flow.dst) &&
+    return address_map_find(&builder->map, &builder->ports, source, src, &flow.src) &&
+           address_map_find(&builder->map, &builder->ports, source, dst, &flow.dst) &&
            add_flow(packets, flow);
 }
 
@@ -130,14 +133,14 @@ static void start_from_zero(struct flows *flows)
 static void report(const struct packets *packets)
 {
     struct buf text = {0};
-    for (enum fate fate = USED; fate < FATE_COUNT; fate++) {
-        struct amount amount = packets->by_fate[fate];
-        if (amount.packets || fate == USED)
-            buf_printf(&text, "%s%" PRIu64 " %s (%" PRIu64 " bytes)", fate == USED ? "" : ", ",
-                       amount.packets, fate_phrases[fate], amount.bytes);
+    for (enum packet_class class = USED; class < CLASS_COUNT; class ++) {
+        struct amount amount = packets->by_class[class];
+        if (amount.packets || class == USED)
+            buf_printf(&text, "%s%" PRIu64 " %s (%" PRIu64 " bytes)", class == USED ? "" : ", ",
+                       amount.packets, class_phrases[class], amount.bytes);
     }
-    if (packets->by_fate[USED].packets < packets->all.packets)
-        cursor_warn(&packets->builder->source, "of %" PRIu64 " packet%s (%" PRIu64 " bytes): %s",
+    if (packets->by_class[USED].packets < packets->all.packets)
+        source_warn(&packets->builder->source, "of %" PRIu64 " packet%s (%" PRIu64 " bytes): %s",
                     packets->all.packets, plural(packets->all.packets), packets->all.bytes,
                     buf_text(&text));
     buf_free(&text);
@@ -147,19 +150,20 @@ static bool read_packets(struct packets *packets, struct capture_reader *reader)
 {
     struct builder *builder = packets->builder;
     struct capture_packet packet;
-    for (enum input_status flow;
-         (flow = capture_read(reader, &packet, builder->source.error)) != INPUT_END;)
-        if (flow == INPUT_ERROR || !add_packet(packets, &packet))
+    for (enum input_status status;
+         (status = capture_read(reader, &packet, builder->source.error)) != INPUT_END;)
+        if (status == INPUT_ERROR || !add_packet(packets, &packet))
             return false;
     start_from_zero(builder->flows);
-    ports_settle(&builder->ports, &builder->source, builder->flows);
+    ports_renumber(&builder->ports, &builder->source, builder->flows);
     report(packets);
     return true;
 }
 
-bool builder_from_capture(struct builder *builder, struct input *input)
+bool capture_read_traffic(struct builder *builder, struct input *input)
 {
-    const struct read_options *options = builder->source.options;
+    const struct read_options *options = builder->options;
+    builder->source.name = mem_strdup(input_name(input));
     struct capture_reader *reader =
         capture_from(input, options->warn, options->context, builder->source.error);
     struct packets packets = {.builder = builder, .input = input};

@@ -1,10 +1,9 @@
-/* The coflow benchmark's format: a line `ports count`, and then for each coflow
- * `id arrival_ms M mapper... R reducer:megabytes...`. */
+#include "ocs/read/coflow.h"
+
 #include <inttypes.h>
 
 #include "base/decimal.h"
-#include "ocs/optics.h"
-#include "ocs/read/builder.h"
+#include "ocs/plural.h"
 
 enum { ARRIVAL_COLUMN = 1, MAPPERS_COLUMN = 2, COFLOWS_MAX = 10000000 };
 
@@ -17,7 +16,7 @@ static bool read_port(struct builder *builder, struct span text, uint32_t *port)
 {
     int64_t number = 0;
     if (!parse_count(text, &number) || number >= builder->flows->ports)
-        return cursor_fail(&builder->source,
+        return source_fail(&builder->source,
                            "'%.*s' is not a port; the first line gives %" PRIu32
                            ", which count from 0",
                            SPAN_BRIEF(text), builder->flows->ports);
@@ -25,50 +24,53 @@ static bool read_port(struct builder *builder, struct span text, uint32_t *port)
     return true;
 }
 
-/* Its bytes come equally from the mappers, of which the first send any odd ones. */
+/* A reducer's bytes come equally from the mappers. The first mappers send any remainder. */
 static bool read_reducer(struct builder *builder, struct span text, size_t mappers, int64_t start)
 {
-    struct cursor *source = &builder->source;
+    struct source *source = &builder->source;
     struct transfer flow = {.start = start};
     size_t colon = span_find(text, ':');
     uint64_t bytes = 0;
     if (colon == text.size)
-        return cursor_fail(source, "the reducer '%.*s' is not PORT:MEGABYTES", SPAN_BRIEF(text));
+        return source_fail(source, "the reducer '%.*s' is not PORT:MEGABYTES", SPAN_BRIEF(text));
     if (!read_port(builder, (struct span){text.data, colon}, &flow.dst))
         return false;
     const char *fault = builder_parse_bytes(builder, span_skip(text, colon + 1), 1e6, &bytes);
     if (fault)
-        return cursor_fail(source, "the size in '%.*s' %s", SPAN_BRIEF(text), fault);
+        return source_fail(source, "the size in '%.*s' %s", SPAN_BRIEF(text), fault);
     for (size_t i = 0; i < mappers; i++) {
         flow.bytes = bytes / mappers + (i < bytes % mappers);
-        if (!read_port(builder, source->row.cells[MAPPERS_COLUMN + 1 + i], &flow.src) ||
+        if (!read_port(builder, builder->table.row.cells[MAPPERS_COLUMN + 1 + i], &flow.src) ||
             !builder_add_flow(builder, flow))
             return false;
     }
     return true;
 }
 
-static bool read_coflow(struct builder *builder)
+/* Adds the number of its flows to `*flows`, which may not pass the limit. */
+static bool read_coflow(struct builder *builder, int64_t *flows)
 {
-    struct cursor *source = &builder->source;
-    const struct csv *row = &source->row;
+    struct source *source = &builder->source;
+    const struct csv *row = &builder->table.row;
     int64_t start = 0;
     int64_t mappers = 0;
     int64_t reducers = 0;
     if (!decimal_parse(csv_cell(row, ARRIVAL_COLUMN), 6, &start) || start < 0 ||
         start > OPTICS_TIME_MAX)
-        return cursor_fail(source, "the arrival '%.*s' is not in milliseconds, from 0 to 30 years",
+        return source_fail(source, "the arrival '%.*s' is not in milliseconds, from 0 to 30 years",
                            SPAN_BRIEF(csv_cell(row, ARRIVAL_COLUMN)));
     if (!parse_count(csv_cell(row, MAPPERS_COLUMN), &mappers) || !mappers)
-        return cursor_fail(source, "'%.*s' is not a count of mappers, from 1",
+        return source_fail(source, "'%.*s' is not a count of mappers, from 1",
                            SPAN_BRIEF(csv_cell(row, MAPPERS_COLUMN)));
     size_t column = MAPPERS_COLUMN + 1 + (size_t)mappers;
     if (!parse_count(csv_cell(row, column), &reducers) ||
         (size_t)reducers != row->count - column - 1)
-        return cursor_fail(source, "the counts do not fit the line, which must be "
+        return source_fail(source, "the counts do not fit the line, which must be "
                                    "ID ARRIVAL_MS M MAPPER... R REDUCER:MEGABYTES...");
-    if (mappers * reducers > BUILDER_FLOWS_MAX)
-        return cursor_fail(source, "the coflow has more flows than the limit of %d",
+    *flows += mappers * reducers;
+    if (*flows > BUILDER_FLOWS_MAX)
+        return source_fail(source, "%s more flows than the limit of %d",
+                           *flows > mappers * reducers ? "a pipe has brought" : "the coflow has",
                            BUILDER_FLOWS_MAX);
     while (++column < row->count)
         if (!read_reducer(builder, row->cells[column], (size_t)mappers, start))
@@ -76,28 +78,29 @@ static bool read_coflow(struct builder *builder)
     return true;
 }
 
-bool builder_from_coflows(struct builder *builder)
+bool coflow_read(struct builder *builder)
 {
-    struct cursor *source = &builder->source;
-    int64_t ports = 0;
-    int64_t promised = 0;
-    int64_t count = 0;
-    if (!builder_set_kind(builder, READ_COFLOW) || !cursor_next_row(source))
-        return !source->failed;
-    if (source->row.count != 2 || !parse_count(source->row.cells[0], &ports) ||
-        !parse_count(source->row.cells[1], &promised))
-        return cursor_fail(source, "a coflow trace starts with its counts of ports and coflows");
+    struct source *source = &builder->source;
+    const struct csv *row = &builder->table.row;
+    int64_t ports = 0, promised = 0, count = 0, flows = 0;
+    if (!builder_set_kind(builder, READ_COFLOW))
+        return false;
+    if (row->count != 2 || !parse_count(row->cells[0], &ports) ||
+        !parse_count(row->cells[1], &promised))
+        return source_fail(source, "a coflow trace starts with its counts of ports and coflows");
     if (!ports_check_count(source, (uint64_t)ports))
         return false;
     builder->flows->ports = (uint32_t)ports;
     if (!builder->wants_flows)
         builder->sum = demand_create((uint32_t)ports);
-    while (cursor_next_row(source) && read_coflow(builder))
+    while (table_next_row(&builder->table) && read_coflow(builder, &flows)) {
+        flows = source->is_pipe ? flows : 0; /* a file ends, so its sum needs no limit */
         if (++count > COFLOWS_MAX)
-            cursor_fail(source, "there are more coflows than the limit of %d", COFLOWS_MAX);
+            source_fail(source, "there are more coflows than the limit of %d", COFLOWS_MAX);
+    }
     source->line = 0;
     if (!source->failed && count != promised)
-        cursor_warn(source, "read %" PRId64 " coflow%s, though the first line says %" PRId64, count,
+        source_warn(source, "read %" PRId64 " coflow%s, though the first line says %" PRId64, count,
                     plural((uint64_t)count), promised);
     return !source->failed;
 }

@@ -7,55 +7,25 @@
 #include "base/decimal.h"
 #include "base/mem.h"
 #include "base/words.h"
-#include "io/jsonline.h"
-#include "ocs/optics.h"
+#include "ocs/read/cycles.h"
 
-enum { IGNORED_MAX = 8, AWAITED_MAX = 200000000 };
+enum { IGNORED_MAX = 8, AFTER_PER_FLOW_MAX = 4 /* on average, at the limit of flows */ };
 
-/* A start above OPTICS_TIME_MAX, which is in 2001, can only be a Unix time. This is in 2096. */
+/* A start above OPTICS_TIME_MAX, a date in 2001, must be a Unix time. The last one is in 2096. */
 #define DATE_MAX (4 * OPTICS_TIME_MAX)
 
-const char *const flow_list_key_names[] = {"src", "dst",       "bytes", "start_s",
-                                           "id",  "compute_s", "after"};
+const char *const flow_list_keys[] = {"src", "dst", "bytes", "start_s", "id", "compute_s", "after"};
 
-void flow_list_free(struct flow_list *list)
-{
-    buf_free(&list->after);
-    intern_free(&list->ids.texts);
-    intern_free(&list->ignored);
-    free(list->ids.of_flow);
-    free(list->owners);
-    free(list->lines);
-}
-
-enum flow_list_key flow_list_find_key(struct span name)
-{
-    static const struct {
-        const char *name;
-        enum flow_list_key key;
-    } aliases[] = {
-        {"source", FLOW_SRC},      {"from", FLOW_SRC},   {"sender", FLOW_SRC},
-        {"destination", FLOW_DST}, {"dest", FLOW_DST},   {"to", FLOW_DST},
-        {"receiver", FLOW_DST},    {"target", FLOW_DST}, {"src_ip", FLOW_SRC},
-        {"dst_ip", FLOW_DST},
-    };
-    for (enum flow_list_key key = 0; key < FLOW_KEY_COUNT; key++)
-        if (csv_is_called(name, span_of(flow_list_key_names[key])))
-            return key;
-    for (size_t i = 0; i < ARRAY_LENGTH(aliases); i++)
-        if (csv_is_called(name, span_of(aliases[i].name)))
-            return aliases[i].key;
-    return FLOW_KEY_COUNT;
-}
-
-/* Part of a header is enough, so that the message can name what it lacks. */
-bool flow_list_is_header(const struct csv *row)
-{
-    size_t required = 0;
-    for (size_t i = 0; i < row->count; i++)
-        required += flow_list_find_key(row->cells[i]) < FLOW_START;
-    return required > 1;
-}
+const struct table_column flow_list_columns[] = {
+    [FLOW_SRC] = {"src src_ip source from sender", .is_needed = true},
+    [FLOW_DST] = {"dst dst_ip dest destination to target receiver", .is_needed = true},
+    [FLOW_BYTES] = {"bytes", .is_needed = true, .is_number = true},
+    [FLOW_START] = {.names = "start_s"},
+    [FLOW_ID] = {.names = "id"},
+    [FLOW_COMPUTE] = {.names = "compute_s"},
+    [FLOW_AFTER] = {.names = "after"},
+    {0},
+};
 
 void flow_list_ignore(struct flow_list *list, struct span name)
 {
@@ -63,87 +33,83 @@ void flow_list_ignore(struct flow_list *list, struct span name)
         intern_add(&list->ignored, name);
 }
 
-bool flow_list_await(struct flow_list *list, struct span id)
+static bool add_after(struct flow_list *list, struct span id)
 {
-    struct cursor *source = &list->builder->source;
+    struct source *source = &list->builder->source;
+    uint32_t limit = AFTER_PER_FLOW_MAX * list->builder->flows_max;
     if (!id.size)
         return true;
-    if (++list->awaited > AWAITED_MAX)
-        return cursor_fail(source, "after: there are more ids than the limit of %d", AWAITED_MAX);
+    if (++list->after_count > limit)
+        return source_fail(source, "after: there are more ids than the limit of %" PRIu32, limit);
     words_add(&list->after, id);
-    /* A NUL would make two ids of it. Other faults are found once for each id, in add_id(). */
-    return span_find(id, '\0') == id.size || cursor_check_name(source, id);
+    /* A NUL would split the id in two. add_id() finds any other fault, once for each id. */
+    return span_find(id, '\0') == id.size || ports_check_name(source, id);
 }
 
-static bool await_json(struct flow_list *list, struct span text)
+static bool scan_id(struct json_scan *scan, void *list)
 {
-    struct jsonline json = {0};
-    jsonline_start(&json, text);
-    bool is_valid = jsonline_take(&json, '[');
-    if (!jsonline_take(&json, ']')) {
-        struct span id;
-        do
-            is_valid =
-                jsonline_take_value(&json, &id) == JSONLINE_TEXT && flow_list_await(list, id);
-        while (is_valid && jsonline_take(&json, ','));
-        is_valid = is_valid && jsonline_take(&json, ']');
+    struct span id;
+    return json_scan_text(scan, &id) && add_after(list, id);
+}
+
+bool flow_list_scan_after(struct flow_list *list, struct json_scan *scan)
+{
+    return json_scan_peek(scan) == '[' ? json_scan_list(scan, scan_id, list) : scan_id(scan, list);
+}
+
+/* Adds the ids in a cell to `after`. They are a JSON list, or have separators between them. */
+static bool split_after(struct flow_list *list, struct span cell)
+{
+    if (cell.size && cell.data[0] == '[') {
+        struct json_scan scan = {0};
+        json_scan_start(&scan, cell);
+        bool is_valid = flow_list_scan_after(list, &scan) && json_scan_is_at_end(&scan);
+        json_scan_free(&scan);
+        return is_valid || source_fail(&list->builder->source,
+                                       "after: '%.*s' is not a list of ids, as in a;b or [\"a\"]",
+                                       SPAN_BRIEF(cell));
     }
-    is_valid = is_valid && json.at == json.end;
-    jsonline_free(&json);
-    return is_valid || cursor_fail(&list->builder->source,
-                                   "after: '%.*s' is not a list of ids, as in a;b or [\"a\"]",
-                                   SPAN_BRIEF(text));
-}
-
-bool flow_list_split_after(struct flow_list *list, struct span text)
-{
-    if (span_starts_with(text, "["))
-        return await_json(list, text);
-    for (size_t start = 0, end = 0; end <= text.size; end++) {
-        if (end < text.size && !(text.data[end] && strchr(" ,;|", text.data[end])))
+    for (size_t start = 0, end = 0; start < cell.size; end++) {
+        if (end < cell.size && !(cell.data[end] && strchr(" ,;|\n", cell.data[end])))
             continue;
-        if (!flow_list_await(list, (struct span){text.data + start, end - start}))
+        if (!add_after(list, (struct span){cell.data + start, end - start}))
             return false;
         start = end + 1;
     }
     return true;
 }
 
-static bool fail_value(struct flow_list *list, enum flow_list_key key, const char *fault)
+static bool fail_value(struct flow_list *list, enum flow_key key, const char *fault)
 {
-    return cursor_fail(&list->builder->source, "%s: '%.*s' %s", flow_list_key_names[key],
+    return source_fail(&list->builder->source, "%s: '%.*s' %s", flow_list_keys[key],
                        SPAN_BRIEF(list->values[key]), fault);
 }
 
-static bool read_port(struct flow_list *list, enum flow_list_key key, uint32_t *port)
+static bool read_port(struct flow_list *list, enum flow_key key, uint32_t *port)
 {
     struct builder *builder = list->builder;
-    const struct read_options *options = builder->source.options;
+    const struct read_options *options = builder->options;
     struct subnet address;
     if (!options->map && !options->prefix.is_given)
         return ports_add(&builder->ports, &builder->source, list->values[key], port);
-    if (!subnet_parse(list->values[key], &address))
+    if (!address_map_parse(list->values[key], &address))
         return fail_value(list, key, "is not an IP address, as --map and --prefix need");
-    if (!address_map_cover(&builder->address_map, options, address))
+    if (!address_map_covers(&builder->map, address))
         return fail_value(list, key, "is not in the map; add it, or give --prefix for the rest");
-    return address_map_find(&builder->address_map, &builder->ports, &builder->source, address,
-                            port);
+    return address_map_find(&builder->map, &builder->ports, &builder->source, address, port);
 }
 
-static bool read_bytes(struct flow_list *list, uint64_t *bytes)
+static bool read_time(struct flow_list *list, enum flow_key key, int64_t max, int64_t *time)
 {
-    const char *fault = builder_parse_bytes(list->builder, list->values[FLOW_BYTES], 1, bytes);
-    return !fault || fail_value(list, FLOW_BYTES, fault);
-}
-
-static bool read_time(struct flow_list *list, enum flow_list_key key, int64_t max, int64_t *time)
-{
-    const struct cursor *source = &list->builder->source;
     struct span text = list->values[key];
-    if (!text.size || (cursor_parse_scaled(source, text, 9, time) && *time >= 0 && *time <= max))
+    if (!text.size)
+        return true;
+    if (table_normalize_number(&list->builder->table, &text, TABLE_FRACTIONAL))
+        return fail_value(list, key, "may have a mark for thousands; write all numbers alike");
+    if (decimal_parse(text, 9, time) && *time >= 0 && *time <= max)
         return true;
     double seconds = 0;
-    if (!cursor_parse_real(source, text, &seconds))
+    if (!decimal_parse_real(text, &seconds))
         return fail_value(list, key, "is not a number of seconds");
     return fail_value(list, key,
                       seconds < 0         ? "is negative"
@@ -163,8 +129,8 @@ static bool read_start(struct flow_list *list, int64_t *start)
                "mixes Unix times with seconds from 0; count all from the start of the trace");
 }
 
-/* A flow with no start of its own stays at 0. */
-static bool count_from_earliest(struct flows *flows, struct cursor *source)
+/* Makes Unix times count from the earliest. A flow without a start stays at 0. */
+static bool count_from_earliest(struct flows *flows, struct source *source)
 {
     int64_t earliest = DATE_MAX, latest = 0;
     for (uint32_t i = 0; i < flows->count; i++) {
@@ -172,10 +138,10 @@ static bool count_from_earliest(struct flows *flows, struct cursor *source)
         latest = MAX(latest, flows->each[i].start);
     }
     if (latest - earliest > OPTICS_TIME_MAX)
-        return cursor_fail(source, "the Unix times in start_s span over 30 years");
+        return source_fail(source, "the Unix times in start_s span over 30 years");
     for (uint32_t i = 0; i < flows->count; i++)
         flows->each[i].start = MAX(flows->each[i].start - earliest, 0);
-    cursor_warn(source, "took start_s for Unix times, and counted from the earliest");
+    source_warn(source, "took start_s for Unix times, and counted from the earliest");
     return true;
 }
 
@@ -185,9 +151,11 @@ static bool add_id(struct flow_list *list, struct span id, uint32_t *text)
     *text = intern_add(&list->ids.texts, id);
     if (*text < count)
         return true;
+    if (count == list->builder->flows_max) /* each id must be that of some flow */
+        return builder_fail_flows(list->builder);
     list->owners = mem_grow(list->owners, count, sizeof *list->owners);
     list->owners[count] = INTERN_ABSENT;
-    return cursor_check_name(&list->builder->source, id);
+    return ports_check_name(&list->builder->source, id);
 }
 
 static bool read_id(struct flow_list *list, uint32_t index)
@@ -201,7 +169,7 @@ static bool read_id(struct flow_list *list, uint32_t index)
     if (!add_id(list, id, text))
         return false;
     if (list->owners[*text] != INTERN_ABSENT)
-        return cursor_fail(&list->builder->source,
+        return source_fail(&list->builder->source,
                            "the id '%.*s' is already that of the flow on line %" PRIu64,
                            SPAN_BRIEF(id), list->lines[list->owners[*text]]);
     list->owners[*text] = index;
@@ -209,7 +177,7 @@ static bool read_id(struct flow_list *list, uint32_t index)
     return true;
 }
 
-/* A flow may wait for a later one, so until the end `after` holds the numbers of texts. */
+/* A flow may wait for a later one, so its dependencies are numbers in `ids.texts` until the end. */
 static bool read_after(struct flow_list *list)
 {
     uint32_t text = 0;
@@ -218,6 +186,7 @@ static bool read_after(struct flow_list *list)
             return false;
         flows_add_after(list->builder->flows, text);
     }
+    list->after.size = 0;
     return true;
 }
 
@@ -226,22 +195,23 @@ bool flow_list_add(struct flow_list *list)
     struct builder *builder = list->builder;
     if (builder->kind != READ_FLOWS && !builder_set_kind(builder, READ_FLOWS))
         return false;
-    for (enum flow_list_key key = 0; key < FLOW_START; key++)
+    for (enum flow_key key = 0; key < FLOW_START; key++)
         if (!list->values[key].size)
-            return cursor_fail(&builder->source,
+            return source_fail(&builder->source,
                                "the flow has no %s; each needs src, dst and bytes",
-                               flow_list_key_names[key]);
+                               flow_list_keys[key]);
     uint32_t index = builder->flows->count;
     list->lines = mem_grow(list->lines, index, sizeof *list->lines);
     list->lines[index] = builder->source.line;
     struct transfer flow = {0};
+    const char *fault = builder_parse_bytes(builder, list->values[FLOW_BYTES], 1, &flow.bytes);
     return read_port(list, FLOW_SRC, &flow.src) && read_port(list, FLOW_DST, &flow.dst) &&
-           read_bytes(list, &flow.bytes) && read_start(list, &flow.start) &&
+           (!fault || fail_value(list, FLOW_BYTES, fault)) && read_start(list, &flow.start) &&
            read_time(list, FLOW_COMPUTE, OPTICS_TIME_MAX, &flow.compute) &&
            builder_add_flow(builder, flow) && read_id(list, index) && read_after(list);
 }
 
-/* Where no flow has an id, each goes by its number from 1. */
+/* Returns the flow that an id names, or INTERN_ABSENT. Without ids, flows are numbered from 1. */
 static uint32_t find_owner(const struct flow_list *list, uint32_t text)
 {
     int64_t number = 0;
@@ -256,7 +226,7 @@ static uint32_t find_owner(const struct flow_list *list, uint32_t text)
 static bool resolve(struct flow_list *list, uint32_t index)
 {
     struct flows *flows = list->builder->flows;
-    struct cursor *source = &list->builder->source;
+    struct source *source = &list->builder->source;
     for (uint32_t k = 0; k < flows->each[index].after_count; k++) {
         uint32_t *after = &flows->after[flows->each[index].first_after + k];
         uint32_t text = *after;
@@ -264,32 +234,31 @@ static bool resolve(struct flow_list *list, uint32_t index)
         if (*after != INTERN_ABSENT)
             continue;
         source->line = list->lines[index];
-        return cursor_fail(source, "after: no flow has the id '%.*s'%s",
+        return source_fail(source, "after: no flow has the id '%.*s'%s",
                            SPAN_BRIEF(intern_text(&list->ids.texts, text)),
                            list->has_ids ? "" : "; without ids, flows are numbered from 1");
     }
     return true;
 }
 
-void flow_list_report_ignored(const struct flow_list *list)
+static void report_ignored(const struct flow_list *list)
 {
     struct buf names = {0};
     for (uint32_t i = 0; i < list->ignored.count; i++)
         buf_printf(&names, "%s'%.*s'", i ? ", " : "", SPAN_BRIEF(intern_text(&list->ignored, i)));
     if (names.size)
-        cursor_warn(&list->builder->source, "ignored %s; %s", buf_text(&names),
+        source_warn(&list->builder->source, "ignored %s; %s", buf_text(&names),
                     list->builder->kind == READ_FLOWS
                         ? "a flow has src, dst, bytes, id, start_s, after and compute_s"
                         : "a demand has format, ports, labels and bytes");
     buf_free(&names);
 }
 
-bool flow_list_finish(struct flow_list *list)
+static bool complete_flows(struct flow_list *list)
 {
     struct builder *builder = list->builder;
     struct flows *flows = builder->flows;
-    builder->source.line = 0;
-    for (uint32_t i = 0; i < flows->count; i++)
+    for (uint32_t i = 0; flows->after && i < flows->count; i++)
         if (!resolve(list, i))
             return false;
     if (list->has_ids) {
@@ -297,11 +266,52 @@ bool flow_list_finish(struct flow_list *list)
         *flows->ids = list->ids;
         list->ids = (struct flow_ids){0};
     }
-    if (flows->after && !flow_list_check_cycles(&builder->source, flows, list->lines))
-        return false;
-    if (list->has_dates && !count_from_earliest(flows, &builder->source))
-        return false;
-    flow_list_report_ignored(list);
-    ports_settle(&builder->ports, &builder->source, flows);
-    return true;
+    ports_renumber(&builder->ports, &builder->source, flows);
+    return (!flows->after || cycles_check(&builder->source, flows, list->lines)) &&
+           (!list->has_dates || count_from_earliest(flows, &builder->source));
+}
+
+bool flow_list_finish(struct flow_list *list)
+{
+    struct source *source = &list->builder->source;
+    source->line = 0;
+    if (!source->failed && (list->builder->kind != READ_FLOWS || complete_flows(list)))
+        report_ignored(list);
+    buf_free(&list->after);
+    intern_free(&list->ids.texts);
+    intern_free(&list->ignored);
+    free(list->ids.of_flow);
+    free(list->owners);
+    free(list->lines);
+    return !source->failed;
+}
+
+static bool read_row(struct flow_list *list, const struct table *table)
+{
+    if (table->row.count > table->width && csv_width(&table->row) > table->width)
+        return source_fail(table->source, "the row has %zu cells, and there are only %zu columns",
+                           csv_width(&table->row), table->width);
+    for (enum flow_key key = 0; key < FLOW_AFTER; key++)
+        list->values[key] = table_cell(table, key);
+    return split_after(list, table_cell(table, FLOW_AFTER)) && flow_list_add(list);
+}
+
+bool flow_list_read_table(struct builder *builder, bool has_header)
+{
+    struct table *table = &builder->table;
+    struct flow_list list = {.builder = builder};
+    if (has_header)
+        table_take_header(table, flow_list_columns);
+    else
+        table_assume_header(table, flow_list_columns, FLOW_START + 1);
+    for (size_t i = 0; has_header && i < table->row.count; i++)
+        if (table_find_column(flow_list_columns, table->row.cells[i]) == CSV_ABSENT)
+            flow_list_ignore(&list, table->row.cells[i]);
+    builder_set_kind(builder, READ_FLOWS);
+    while (table_next_row(table) && (has_header || !table->header_count))
+        read_row(&list, table);
+    if (!has_header && table->header_count)
+        source_fail(table->source, "lines above the header were read as flows; "
+                                   "if they are a title, leave out --from");
+    return flow_list_finish(&list);
 }

@@ -1,10 +1,11 @@
-/* A flow list, whatever its syntax: checks each flow, and at the end what they wait for. Start from
- * {.builder = ...}. */
+/* Reads a flow list, from a table or for the JSON reader. It checks each flow, and at the end
+ * resolves the dependencies between them. Start from {.builder = ...}. */
 #pragma once
 
+#include "io/json_scan.h"
 #include "ocs/read/builder.h"
 
-enum flow_list_key {
+enum flow_key {
     FLOW_SRC,
     FLOW_DST,
     FLOW_BYTES,
@@ -15,44 +16,37 @@ enum flow_list_key {
     FLOW_KEY_COUNT,
 };
 
-extern const char *const flow_list_key_names[FLOW_KEY_COUNT];
+/* Both are indexed by key. The columns have the keys' aliases too. */
+extern const char *const flow_list_keys[FLOW_KEY_COUNT];
+extern const struct table_column flow_list_columns[];
 
 struct flow_list {
     struct builder *builder;
-    /* The next flow, which the reader fills in. What is absent is empty. */
+    /* The next flow, which the reader fills in. A value that is absent is empty. */
     struct span values[FLOW_AFTER];
-    struct buf after; /* words */
+    struct buf after; /* the ids that it waits for, as words */
 
-    struct flow_ids ids; /* `texts` also has those that are only awaited so far */
-    uint32_t *owners;    /* by text: the flow that has it, or INTERN_ABSENT */
-    uint64_t *lines;     /* by flow */
+    struct flow_ids ids; /* `texts` also has ids that only `after` has named so far */
+    uint32_t *owners;    /* for each of those texts: the flow with that id, or INTERN_ABSENT */
+    uint64_t *lines;     /* the line of each flow */
     bool has_ids;
-    uint64_t awaited;      /* how many ids, by all flows */
-    bool has_dates;        /* the starts are Unix times */
-    bool has_offsets;      /* they count from 0 */
-    struct intern ignored; /* the first few keys that mean nothing here */
+    uint64_t after_count;  /* of all flows together */
+    bool has_dates;        /* some start is a Unix time */
+    bool has_offsets;      /* some start counts from 0 */
+    struct intern ignored; /* the first few unknown keys */
 };
 
-void flow_list_free(struct flow_list *list);
+/* Reads a whole table. If `has_header`, that is the current row of the builder's table. */
+bool flow_list_read_table(struct builder *builder, bool has_header);
 
-/* The key that a column or member has, in any letter case; or FLOW_KEY_COUNT. */
-enum flow_list_key flow_list_find_key(struct span name);
-bool flow_list_is_header(const struct csv *row);
-
-/* Notes a name that is no key, for a warning. */
+/* Records an unknown key, for a warning at the end. */
 void flow_list_ignore(struct flow_list *list, struct span name);
-void flow_list_report_ignored(const struct flow_list *list);
 
-/* Adds an id to `after`, unless it is empty. */
-bool flow_list_await(struct flow_list *list, struct span id);
+/* Takes a list of ids or a single id from `scan`, and adds them to `after`. */
+bool flow_list_scan_after(struct flow_list *list, struct json_scan *scan);
 
-/* Adds to `after` the ids in `text`: a JSON list, or ids with blanks, commas, semicolons or bars
- * between them. */
-bool flow_list_split_after(struct flow_list *list, struct span text);
-
+/* Adds the flow that `values` and `after` describe, and empties `after`. */
 bool flow_list_add(struct flow_list *list);
-bool flow_list_finish(struct flow_list *list);
 
-/* Fails, naming its flows, if some wait for each other. `lines` has that of each flow. */
-bool flow_list_check_cycles(struct cursor *source, const struct flows *flows,
-                            const uint64_t *lines);
+/* Completes the builder's flows, unless the source has failed or had none, and frees `list`. */
+bool flow_list_finish(struct flow_list *list);

@@ -1,181 +1,204 @@
-/* Matrices as text, with labels above the columns, beside the rows, both or neither. */
+#include "ocs/read/matrix.h"
+
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/mem.h"
 #include "ocs/read/matrix_builder.h"
 
-struct matrix {
-    struct cursor *source;
-    struct matrix_builder grid;
-    struct buf header; /* the line, if there is one */
+struct matrix_reader {
+    struct source *source;
+    struct matrix_builder matrix;
+    struct span header; /* the line of the columns' labels, or empty */
     bool has_row_labels;
     size_t label_column;
-    bool rows_match_columns; /* by label, in any order */
+    bool rows_match_columns; /* rows are placed by their labels, and may come in any order */
     struct intern columns;
     struct intern rows;
 };
 
-static bool is_number(const struct cursor *source, struct span cell)
+static bool is_name(struct span cell)
 {
-    double value = 0;
-    return cursor_parse_real(source, cell, &value);
+    return !table_is_number(cell) && !matrix_builder_is_placeholder(cell);
 }
 
-static bool is_name(const struct cursor *source, struct span cell)
+static size_t count_cells(const struct csv *row, size_t start, bool (*test)(struct span))
 {
-    return !is_number(source, cell) && !matrix_builder_is_dash(cell);
-}
-
-static bool is_same(struct span a, struct span b)
-{
-    return a.size == b.size && (!a.size || memcmp(a.data, b.data, a.size) == 0);
+    size_t count = 0;
+    for (size_t i = start; i < row->count; i++)
+        count += test(row->cells[i]);
+    return count;
 }
 
 static bool has_cell(const struct csv *row, size_t start, struct span cell)
 {
-    for (size_t i = start; i < row->count; i++)
-        if (is_same(row->cells[i], cell))
+    for (size_t i = start; cell.size && i < row->count; i++)
+        if (span_equal(row->cells[i], cell))
             return true;
     return false;
 }
 
-/* `second` has no cells if there is no such row. */
-static bool is_header(const struct cursor *source, const struct csv *first,
+/* Returns the column of a row's only name, or 0 if it has none or several. */
+static size_t find_lone_name(const struct csv *row)
+{
+    size_t column = 0;
+    if (count_cells(row, 0, is_name) == 1)
+        while (!is_name(row->cells[column]))
+            column++;
+    return column;
+}
+
+/* Whether `cell` shows that its line was split at the wrong separator: it holds two numbers, as
+ * the "5 1" of "0,5 1,5" does, or it ends with a comma. */
+static bool is_split_wrongly(struct span cell)
+{
+    size_t blank = span_find(cell, ' ');
+    return cell.size && (cell.data[cell.size - 1] == ',' ||
+                         (blank < cell.size && table_is_number((struct span){cell.data, blank}) &&
+                          table_is_number(span_skip(cell, span_find_last(cell, ' ') + 1))));
+}
+
+bool matrix_is_row(const struct csv *row)
+{
+    size_t names = count_cells(row, 0, is_name), numbers = count_cells(row, 0, table_is_number);
+    if (!numbers || names > 1 || count_cells(row, 0, is_split_wrongly))
+        return false;
+    /* A word and one number, as in "Run 7" or "Run - 7", are a title. */
+    return !names || numbers > 1 || (row->separator != CSV_BLANKS && csv_width(row) > 2);
+}
+
+bool matrix_is_row_below(const struct csv *row, struct span above)
+{
+    struct csv header = {.separator = row->separator, .limit = OPTICS_PORTS_MAX + 2};
+    if (above.size)
+        csv_split(&header, above);
+    bool is_row = !csv_cell(&header, 0).size && has_cell(&header, 1, csv_cell(row, 0)) &&
+                  row->count > 1 && !count_cells(row, 1, is_name);
+    csv_free(&header);
+    return is_row;
+}
+
+/* Whether the line above the first row has a cell for each column. A line with numbers may be a
+ * damaged row, so it must also hold the first row's label. */
+static bool is_header_above(const struct csv *above, const struct csv *row)
+{
+    struct span label = row->cells[find_lone_name(row)];
+    size_t width = csv_width(above);
+    return width && width + is_name(label) >= csv_width(row) && width <= row->count &&
+           (has_cell(above, 1, label) || !count_cells(above, 0, table_is_number));
+}
+
+/* Whether a first row that has numbers is a header, with numbers for labels. Its corner cell is
+ * then no number. Fails the source if that cell may as well be the start of an empty diagonal. */
+static bool is_header(struct matrix_reader *reader, const struct csv *first,
                       const struct csv *second)
 {
-    size_t width = csv_width(first);
-    size_t names = 0;
-    size_t numbers = 0;
-    for (size_t i = 1; i < width; i++) {
-        names += is_name(source, first->cells[i]);
-        numbers += is_number(source, first->cells[i]);
-    }
-    struct span corner = first->cells[0];
-    if (is_number(source, corner))
+    struct span corner = first->cells[0], label = csv_cell(second, 0);
+    if (table_is_number(corner) || !second->count)
         return false;
-    if (width == 1)
-        return is_name(source, corner) && is_number(source, csv_cell(second, 0));
-    if (!numbers || (names && !corner.size))
+    if (is_name(corner) || (corner.size && is_name(label)))
+        return has_cell(first, 1, label);
+    if (is_name(label) || count_cells(first, 1, is_name) || table_is_number(csv_cell(second, 1)))
         return true;
-    /* Numbers are labels if the next row starts with one of them, unless dashes run on down. */
-    return has_cell(first, 1, csv_cell(second, 0)) &&
-           (is_name(source, corner) || !matrix_builder_is_dash(csv_cell(second, 1)) ||
-            matrix_builder_cells_count(first->cells + 1, width - 1));
-}
-
-/* The margin of a pivot table would pass for the busiest port. */
-static bool ends_with_total(const struct csv *header)
-{
-    static const char *const names[] = {"total", "grand_total", "sum", "all"};
-    for (size_t i = 0; i < ARRAY_LENGTH(names); i++)
-        if (csv_find(header, names[i], csv_width(header) - 1) != CSV_ABSENT)
-            return true;
+    if (!corner.size && has_cell(first, 1, label) &&
+        reader->matrix.builder->options->kind != READ_MATRIX)
+        source_fail(reader->source, "this row may be traffic or the ports' numbers; give --from "
+                                    "matrix for traffic, or write a word in its empty first cell");
     return false;
 }
 
-static bool read_header(struct matrix *matrix, const struct csv *first, const struct csv *second)
+static bool is_total(struct span label)
 {
-    size_t width = csv_width(first);
-    struct span label = csv_cell(second, 0);
-    matrix->has_row_labels =
-        !first->cells[0].size || is_name(matrix->source, label) || has_cell(first, 0, label);
-    /* R leaves out the corner. */
-    bool has_corner = matrix->has_row_labels &&
-                      (!first->cells[0].size || (csv_width(second) != width + 1 && width > 1 &&
-                                                 !is_same(first->cells[0], label)));
-    matrix->rows_match_columns = matrix->has_row_labels && has_cell(first, has_corner, label);
-    matrix->grid.is_labelled = true;
-    matrix->grid.allows_blanks = matrix->has_row_labels;
-    if (ends_with_total(first))
-        cursor_warn(matrix->source, "took '%.*s' for a port; if it is a total, remove it",
-                    SPAN_BRIEF(first->cells[width - 1]));
-    if (!matrix_builder_set_width(&matrix->grid, width - has_corner))
-        return false;
-    for (size_t i = has_corner; i < width; i++)
-        if (!matrix_builder_add_label(matrix->source, &matrix->columns, first->cells[i]))
-            return false;
-    return true;
+    static const struct table_column totals[] = {{.names = "total grand_total sum all"}, {0}};
+    return table_find_column(totals, label) != CSV_ABSENT;
 }
 
-/* Gives the row's sender, if its label decides that. */
-static bool read_label(struct matrix *matrix, struct span label, uint32_t *sender)
+static bool read_header(struct matrix_reader *reader, const struct csv *header,
+                        const struct csv *row)
 {
-    uint32_t column = intern_find(&matrix->columns, label);
-    if (!matrix_builder_add_label(matrix->source, &matrix->rows, label))
-        return false;
-    if (matrix->rows_match_columns && column == INTERN_ABSENT)
-        return cursor_fail(matrix->source, "row %" PRIu32 " is for '%.*s', which has no column",
-                           matrix->rows.count, SPAN_BRIEF(label));
-    if (!matrix->rows_match_columns && column != INTERN_ABSENT)
-        return cursor_fail(matrix->source, "row 1 is for '%s', which has no column",
-                           intern_text(&matrix->rows, 0).data);
-    *sender = matrix->rows_match_columns ? column : MATRIX_BUILDER_NEXT;
-    return true;
-}
-
-static bool end_labelled(struct matrix *matrix)
-{
-    struct matrix_builder *grid = &matrix->grid;
-    struct matrix_builder next = {grid->builder, true, grid->allows_blanks, .width = grid->width};
-    bool goes_by_rows = matrix->has_row_labels && !matrix->rows_match_columns;
-    bool done = matrix_builder_finish(grid) &&
-                builder_set_labels(grid->builder, goes_by_rows ? &matrix->rows : &matrix->columns);
-    intern_free(&matrix->rows);
-    *grid = next;
+    size_t width = csv_width(header);
+    struct span corner = header->cells[0], label = csv_cell(row, 0);
+    bool has_names = count_cells(header, 1, table_is_number) + 1 < width || width == 1;
+    reader->has_row_labels =
+        !corner.size || !has_names || is_name(label) || has_cell(header, 0, label);
+    /* R writes no corner cell. */
+    bool has_corner =
+        reader->has_row_labels &&
+        (!corner.size || (csv_width(row) != width + 1 && width > 1 && !span_equal(corner, label)));
+    /* Numbers above and beside must match, or the two would be a row and a column of traffic. */
+    reader->rows_match_columns = reader->has_row_labels && (has_cell(header, has_corner, label) ||
+                                                            (!has_names && !is_name(label)));
+    reader->matrix.is_labelled = true;
+    reader->matrix.allows_blanks = reader->has_row_labels;
+    if (!reader->has_row_labels)
+        source_warn(reader->source, "took this line for the ports' labels; a title needs a #");
+    if (is_total(header->cells[width - 1])) /* a pivot table's margin would be the busiest port */
+        source_warn(reader->source, "took '%.*s' for a port; if it is a total, remove it",
+                    SPAN_BRIEF(header->cells[width - 1]));
+    bool done = matrix_builder_set_width(&reader->matrix, width - has_corner);
+    for (size_t i = has_corner; done && i < width; i++)
+        done = matrix_builder_add_label(reader->source, &reader->columns, header->cells[i]);
     return done;
 }
 
-static bool add_row(struct matrix *matrix, const struct csv *row, bool follows_gap)
+/* Sets `*sender` to the row's port, if its label decides that. */
+static bool read_label(struct matrix_reader *reader, struct span label, uint32_t *sender)
 {
-    struct matrix_builder *grid = &matrix->grid;
-    size_t skip = matrix->has_row_labels;
-    uint32_t sender = MATRIX_BUILDER_NEXT;
-    if (grid->is_labelled && follows_gap && grid->rows && grid->rows == grid->width &&
-        !end_labelled(matrix))
+    uint32_t column = intern_find(&reader->columns, label);
+    if (!matrix_builder_add_label(reader->source, &reader->rows, label))
         return false;
-    if (skip && !read_label(matrix, row->cells[0], &sender))
+    if (reader->rows_match_columns)
+        *sender = column;
+    uint32_t stray = reader->rows_match_columns ? reader->rows.count - 1 : 0;
+    return reader->rows_match_columns == (column != INTERN_ABSENT) ||
+           source_fail(reader->source, "row %" PRIu32 " is for '%s', which has no column%s",
+                       stray + 1, intern_text(&reader->rows, stray).data,
+                       table_is_number(label)
+                           ? "; if the line of labels is traffic, write 0 in its first cell"
+                           : "");
+}
+
+/* Ends a matrix that has labels, and prepares for another of the same layout. */
+static bool end_labelled(struct matrix_reader *reader)
+{
+    struct matrix_builder *matrix = &reader->matrix;
+    struct matrix_builder next = {matrix->builder, true, matrix->allows_blanks,
+                                  .width = matrix->width};
+    bool goes_by_rows = reader->has_row_labels && !reader->rows_match_columns;
+    bool done = matrix_builder_finish(matrix) &&
+                builder_set_labels(next.builder, goes_by_rows ? &reader->rows : &reader->columns);
+    intern_free(&reader->rows);
+    *matrix = next;
+    return done;
+}
+
+static bool add_row(struct matrix_reader *reader, const struct csv *row)
+{
+    struct matrix_builder *matrix = &reader->matrix;
+    bool follows_gap = reader->source->skipped > 0;
+    size_t skip = reader->has_row_labels;
+    uint32_t sender = MATRIX_NEXT_SENDER;
+    if (matrix->is_labelled && follows_gap && matrix->rows && matrix->rows == matrix->width &&
+        !end_labelled(reader))
+        return false;
+    if (skip && !read_label(reader, row->cells[0], &sender))
         return false;
     /* Empty cells at the end count only if the row needs them. */
     size_t count = csv_width(row) - skip;
-    if (count < grid->width && row->count - skip >= grid->width)
-        count = grid->width;
-    return matrix_builder_add_row(grid, row->cells + skip, count, sender, follows_gap);
+    if (count < matrix->width && row->count - skip >= matrix->width)
+        count = matrix->width;
+    return matrix_builder_add_row(matrix, row->cells + skip, count, sender, follows_gap);
 }
 
-static bool has_number(const struct cursor *source, const struct csv *row)
+/* Returns the column of the rows' labels. A mistyped number must not pass for a label, so `first`
+ * must agree: it has its own label in that column, or it is a header with its corner there. */
+static size_t find_label_column(const struct csv *first, const struct csv *second)
 {
-    for (size_t i = 0; i < row->count; i++)
-        if (is_number(source, row->cells[i]))
-            return true;
-    return false;
-}
-
-/* The column of a row's only name; or 0. */
-static size_t find_lone_name(const struct cursor *source, const struct csv *row)
-{
-    size_t column = 0, names = 0;
-    for (size_t i = 0; i < row->count; i++) {
-        if (is_name(source, row->cells[i])) {
-            column = i;
-            names++;
-        }
-    }
-    return names == 1 ? column : 0;
-}
-
-/* Lest a mistyped number pass for a label, the first row must agree: by having its own label there,
- * or as a header that has a corner there. */
-static size_t find_label_column(const struct cursor *source, const struct csv *first,
-                                const struct csv *second)
-{
-    size_t column = find_lone_name(source, second);
+    size_t column = find_lone_name(second);
     if (!column || column >= first->count)
         return 0;
     struct span above = first->cells[column], label = second->cells[column];
-    bool is_corner = above.size ? has_cell(first, 0, label) : is_name(source, first->cells[0]);
-    return !is_same(above, label) && (is_corner || find_lone_name(source, first) == column) ? column
-                                                                                            : 0;
+    bool is_corner = above.size ? has_cell(first, 0, label) : is_name(first->cells[0]);
+    return !span_equal(above, label) && (is_corner || find_lone_name(first) == column) ? column : 0;
 }
 
 static void move_to_front(struct csv *row, size_t column)
@@ -187,57 +210,59 @@ static void move_to_front(struct csv *row, size_t column)
     row->cells[0] = cell;
 }
 
-/* Whether there is a header can show only on the second row, so this reads two. */
-static bool read_first_rows(struct matrix *matrix, struct csv *first)
+/* Finds where the labels are. That takes two lines: `first`, and the table's current row. */
+static bool read_first_rows(struct matrix_reader *reader, const struct matrix_start *start,
+                            struct csv *first)
 {
-    struct cursor *source = matrix->source;
-    uint64_t first_line = source->line;
-    buf_add(&matrix->header, source->text);
-    cursor_split(first, buf_span(&matrix->header));
-    bool has_second = cursor_next_row(source);
-    const struct csv *second = has_second ? &source->row : &(struct csv){0};
-    if (source->failed)
+    struct table *table = &reader->matrix.builder->table;
+    struct csv *second = &table->row;
+    struct span text = buf_span(&start->first);
+    csv_split(first, buf_span(&start->above));
+    bool has_header = is_header_above(first, second);
+    uint64_t first_line = has_header ? start->above_line : reader->source->line;
+    if (has_header && table->doubtful_line == first_line)
+        table->doubtful_count = 0;
+    if (!builder_check_preamble(reader->matrix.builder, has_header ? 0 : start->above_line))
         return false;
-    uint64_t second_line = source->line;
-    source->line = first_line;
-    if (!has_number(source, first) && !has_number(source, second) &&
-        (!has_second || is_name(source, csv_cell(second, 1)) || csv_width(first) == 1))
-        return cursor_fail(source, "this starts no matrix, coflow trace or flow list; "
-                                   "flows need a header with src, dst and bytes");
-    matrix->label_column = find_label_column(source, first, second);
-    move_to_front(first, matrix->label_column);
-    move_to_front(&source->row, matrix->label_column);
-    if (is_header(source, first, second)) {
-        read_header(matrix, first, second);
-    } else {
-        matrix->has_row_labels =
-            is_name(source, first->cells[0]) && !is_number(source, csv_cell(second, 0));
-        matrix->grid.is_labelled = matrix->has_row_labels;
-        add_row(matrix, first, false);
-        matrix->header.size = 0;
+    if (!has_header) {
+        csv_split(first, text);
+        second->count = table_next_row(table) ? second->count : 0;
     }
-    source->line = second_line;
-    return !source->failed && (!has_second || add_row(matrix, second, source->follows_gap));
+    uint64_t second_line = reader->source->line;
+    reader->source->line = first_line;
+    reader->label_column = find_label_column(first, second);
+    move_to_front(first, reader->label_column);
+    move_to_front(second, reader->label_column);
+    if (has_header || !count_cells(first, 0, table_is_number) || is_header(reader, first, second)) {
+        reader->header = has_header ? buf_span(&start->above) : text;
+        read_header(reader, first, second);
+    } else {
+        struct span label = csv_cell(second, 0);
+        reader->matrix.is_labelled = reader->has_row_labels =
+            is_name(first->cells[0]) ? !table_is_number(label)
+                                     : is_name(label) && !table_is_number(first->cells[0]);
+        add_row(reader, first);
+    }
+    reader->source->line = second_line;
+    return !reader->source->failed && (!second->count || add_row(reader, second));
 }
 
-bool builder_from_matrix_text(struct builder *builder)
+bool matrix_read(struct builder *builder, const struct matrix_start *start)
 {
-    struct cursor *source = &builder->source;
-    struct matrix matrix = {.source = source, .grid = {.builder = builder}};
-    struct csv first = {.separator = source->row.separator};
-    if (cursor_next_row(source))
-        read_first_rows(&matrix, &first);
-    while (cursor_next_row(source)) {
-        move_to_front(&source->row, matrix.label_column);
-        if (is_same(source->text, buf_span(&matrix.header)))
-            end_labelled(&matrix);
+    struct csv *row = &builder->table.row;
+    struct matrix_reader reader = {.source = &builder->source, .matrix = {.builder = builder}};
+    struct csv first = {.separator = row->separator, .limit = row->limit};
+    read_first_rows(&reader, start, &first);
+    csv_free(&first);
+    while (table_next_row(&builder->table)) {
+        move_to_front(row, reader.label_column);
+        if (span_equal(builder->source.text, reader.header))
+            end_labelled(&reader);
         else
-            add_row(&matrix, &source->row, source->follows_gap);
+            add_row(&reader, row);
     }
     bool done =
-        matrix.grid.is_labelled ? end_labelled(&matrix) : matrix_builder_finish(&matrix.grid);
-    csv_free(&first);
-    buf_free(&matrix.header);
-    intern_free(&matrix.columns);
+        reader.matrix.is_labelled ? end_labelled(&reader) : matrix_builder_finish(&reader.matrix);
+    intern_free(&reader.columns);
     return done;
 }

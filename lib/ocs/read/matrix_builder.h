@@ -1,43 +1,38 @@
-/* Rows of numbers, from text or JSON, made into matrices. They may be one matrix, several with gaps
- * between them, or a whole one on each row; which it is may show only at the end. Start from
- * {.builder = ...}. */
+/* Groups rows of numbers, from a table or from JSON, into matrices: one, a series with gaps between
+ * them, or a flat series with a whole matrix on each row. Only the counts of rows and cells, the
+ * gaps and --from decide the shape; the values never do. Start from {.builder = ...}. */
 #pragma once
 
 #include "ocs/read/builder.h"
 
+/* The sender of a row that has no label to place it by. */
+#define MATRIX_NEXT_SENDER UINT32_MAX
+
 struct matrix_builder {
     struct builder *builder;
-    bool is_labelled;      /* so it is not flat */
-    bool allows_blanks;    /* for 0, as in a pivot table */
-    bool is_flat;          /* each row is a matrix */
-    bool is_stacked;       /* a matrix has ended at a gap */
-    bool first_row_counts; /* 0, 1, 2 and so on, so it may be a header */
+    bool is_labelled;       /* so it is not flat */
+    bool allows_blanks;     /* an empty cell is 0, as in a pivot table */
+    bool is_flat;           /* each row is a matrix */
+    bool has_adjacent_rows; /* some row has followed another without a gap */
     size_t width;
-    uint64_t rows;        /* of this matrix; or in all, if flat */
-    uint64_t last_line;   /* of those */
-    bool has_diagonal;    /* something in column i of row i */
-    struct demand *block; /* the rows, unless flat */
+    uint64_t rows;        /* of this matrix, or of the whole series if it is flat */
+    uint64_t last_line;   /* where the last row was */
+    struct demand *block; /* the rows so far, unless they are flat */
 };
 
-void matrix_builder_free(struct matrix_builder *grid);
+/* Whether `cell` is empty, or is a mark for "does not apply" that people write on a diagonal. */
+bool matrix_builder_is_placeholder(struct span cell);
 
-/* Whether people write `cell` on a diagonal, for "does not apply". */
-bool matrix_builder_is_dash(struct span cell);
+/* Sets the number of cells in a row. Without this call, the first row sets it. */
+bool matrix_builder_set_width(struct matrix_builder *matrix, size_t width);
 
-/* Whether the cells are 0, 1, 2 and so on, or 1, 2, 3. */
-bool matrix_builder_cells_count(const struct span *cells, size_t count);
-
-/* Says how wide the rows will be. Otherwise the first one does. */
-bool matrix_builder_set_width(struct matrix_builder *grid, size_t width);
-
-#define MATRIX_BUILDER_NEXT UINT32_MAX
-
-/* Adds the row of `sender`, or MATRIX_BUILDER_NEXT. */
-bool matrix_builder_add_row(struct matrix_builder *grid, const struct span *cells, size_t count,
+/* Adds the row of `sender`. A gap is a blank line or a comment. */
+bool matrix_builder_add_row(struct matrix_builder *matrix, const struct span *cells, size_t count,
                             uint32_t sender, bool follows_gap);
 
-/* Hands on the rows that are left, and is then as new. */
-bool matrix_builder_finish(struct matrix_builder *grid);
+/* Passes the last matrix to the builder, unless the source has failed. Frees and resets `matrix`.
+ */
+bool matrix_builder_finish(struct matrix_builder *matrix);
 
-/* Adds a port's label to `labels`, unless it is there or unfit. */
-bool matrix_builder_add_label(struct cursor *source, struct intern *labels, struct span label);
+/* Adds a port's label to `labels`. Fails if it is invalid, or is there already. */
+bool matrix_builder_add_label(struct source *source, struct intern *labels, struct span label);

@@ -1,42 +1,54 @@
 #include "ocs/read/ports.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "base/decimal.h"
 #include "base/mem.h"
+#include "io/escape.h"
 #include "ocs/optics.h"
 
-void ports_free(struct ports *ports)
+enum { NAME_LENGTH_MAX = 1000 };
+
+bool ports_check_name(struct source *source, struct span name)
 {
-    intern_free(&ports->names);
+    if (name.size > NAME_LENGTH_MAX)
+        return source_fail(source, "the name '%.*s...' is longer than the limit of %d bytes",
+                           SPAN_BRIEF(name), NAME_LENGTH_MAX);
+    for (size_t i = 0; i < name.size; i++)
+        if (iscntrl((unsigned char)name.data[i]))
+            return source_fail(source, "the name '%.*s' has a control character", SPAN_BRIEF(name));
+    return escape_is_utf8(name) ||
+           source_fail(source, "the name '%.*s' is not UTF-8; convert the file with iconv",
+                       SPAN_BRIEF(name));
 }
 
-bool ports_check_count(struct cursor *source, uint64_t count)
+bool ports_check_count(struct source *source, uint64_t count)
 {
     return count <= OPTICS_PORTS_MAX ||
-           cursor_fail(source, "%" PRIu64 " ports are more than the limit of %d", count,
+           source_fail(source, "%" PRIu64 " ports are more than the limit of %d", count,
                        OPTICS_PORTS_MAX);
 }
 
-static bool add_name(struct ports *ports, struct cursor *source, struct span name, uint32_t *port)
+static bool add_name(struct ports *ports, struct source *source, struct span name, uint32_t *port)
 {
     *port = intern_add(&ports->names, name);
     if (ports->names.count > OPTICS_PORTS_MAX)
-        return cursor_fail(source,
+        return source_fail(source,
                            "'%.*s' is one port more than the limit of %d; "
                            "--prefix or --map can group addresses",
                            SPAN_BRIEF(name), OPTICS_PORTS_MAX);
-    return cursor_check_name(source, name);
+    return ports_check_name(source, name);
 }
 
 /* 7, 07 and 7.0 are one port. */
-static bool add_number(struct ports *ports, struct cursor *source, struct span text, uint32_t *port)
+static bool add_number(struct ports *ports, struct source *source, struct span text, uint32_t *port)
 {
     int64_t number = 0;
     if (!decimal_parse_whole(text, &number) || number < 0 || number >= OPTICS_PORTS_MAX)
-        return cursor_fail(source,
+        return source_fail(source,
                            "port %.*s is not a whole number from 0 to %d; the limit is %d ports",
                            SPAN_BRIEF(text), OPTICS_PORTS_MAX - 1, OPTICS_PORTS_MAX);
     struct buf name = {0};
@@ -47,7 +59,7 @@ static bool add_number(struct ports *ports, struct cursor *source, struct span t
     return done;
 }
 
-bool ports_add(struct ports *ports, struct cursor *source, struct span name, uint32_t *port)
+bool ports_add(struct ports *ports, struct source *source, struct span name, uint32_t *port)
 {
     double number = 0;
     *port = intern_find(&ports->names, name);
@@ -76,13 +88,13 @@ static void place_by_name(const struct ports *ports, struct flows *flows, uint32
     flows->labels = mem_array(char *, flows->ports);
     for (uint32_t i = 0; i < flows->ports; i++)
         flows->labels[i] = mem_strdup(intern_text(&ports->names, i).data);
-    qsort(flows->labels + ports->listed, flows->ports - ports->listed, sizeof(char *),
+    qsort(flows->labels + ports->mapped, flows->ports - ports->mapped, sizeof(char *),
           compare_labels);
     for (uint32_t i = 0; i < flows->ports; i++)
         places[intern_find(&ports->names, span_of(flows->labels[i]))] = i;
 }
 
-void ports_settle(const struct ports *ports, const struct cursor *source, struct flows *flows)
+void ports_renumber(const struct ports *ports, const struct source *source, struct flows *flows)
 {
     uint32_t *places = mem_array(uint32_t, ports->names.count);
     if (ports->numbers == ports->names.count)
@@ -90,7 +102,7 @@ void ports_settle(const struct ports *ports, const struct cursor *source, struct
     else
         place_by_name(ports, flows, places);
     if (flows->labels && ports->numbers)
-        cursor_warn(source, "some ports have names, such as '%s', so numbers are names too",
+        source_warn(source, "some ports have names, such as '%s', so numbers are names too",
                     flows->labels[flows->ports - 1]);
     for (uint32_t i = 0; i < flows->count; i++) {
         flows->each[i].src = places[flows->each[i].src];

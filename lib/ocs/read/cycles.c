@@ -1,8 +1,6 @@
-/* A depth-first search with its own stack, as a chain of flows may be millions long. */
-#include <inttypes.h>
+#include "ocs/read/cycles.h"
 
 #include "base/mem.h"
-#include "ocs/read/flow_list.h"
 
 enum { NAMED_MAX = 12 };
 
@@ -13,7 +11,7 @@ struct search {
     uint8_t *marks;
     struct step {
         uint32_t flow;
-        uint32_t followed; /* how many of those that it waits for */
+        uint32_t followed; /* how many of its dependencies have been searched */
     } * path;
     uint32_t depth;
 };
@@ -24,7 +22,7 @@ static void enter(struct search *search, uint32_t flow)
     search->path[search->depth++] = (struct step){flow, 0};
 }
 
-/* Returns where on the path a cycle starts, which runs to its end; or NULL. */
+/* Returns the step at which a cycle starts that runs to the end of the path, or NULL. */
 static const struct step *search_from(struct search *search, uint32_t root)
 {
     for (enter(search, root); search->depth;) {
@@ -59,7 +57,7 @@ static void describe(struct buf *out, const struct search *search, const struct 
     flows_write_id(out, search->flows, cycle->flow);
 }
 
-bool flow_list_check_cycles(struct cursor *source, const struct flows *flows, const uint64_t *lines)
+bool cycles_check(struct source *source, const struct flows *flows, const uint64_t *lines)
 {
     struct search search = {flows, mem_array(uint8_t, flows->count),
                             mem_array(struct step, flows->count), 0};
@@ -71,7 +69,7 @@ bool flow_list_check_cycles(struct cursor *source, const struct flows *flows, co
         struct buf text = {0};
         describe(&text, &search, cycle);
         source->line = lines[cycle->flow];
-        cursor_fail(source, "flows wait in a cycle, so none can start: %s", buf_text(&text));
+        source_fail(source, "flows wait in a cycle, so none can start: %s", buf_text(&text));
         buf_free(&text);
     }
     free(search.marks);

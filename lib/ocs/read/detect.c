@@ -1,0 +1,153 @@
+#include "ocs/read/detect.h"
+
+#include "base/scan.h"
+#include "io/json_document.h"
+#include "ocs/read/coflow.h"
+#include "ocs/read/flow_list.h"
+#include "ocs/read/json.h"
+#include "ocs/read/matrix.h"
+
+enum {
+    COLUMNS_MAX = 1 << 16,                    /* of a flow list; enough to detect any format */
+    LINE_LENGTH_MAX = BUILDER_CELLS_MAX * 28, /* numpy writes 25 bytes for each cell */
+};
+
+enum format { FORMAT_NONE, FORMAT_JSON, FORMAT_FLOW_HEADER, FORMAT_FLOW_ROW, FORMAT_NUMBERS };
+
+struct detector {
+    enum read_kind kind;
+    enum format format;
+    struct matrix_start start;
+};
+
+/* Two of the three needed columns are enough, so that the error can name the third. Between blanks
+ * they must be nearly all the words, since a title may say "from" and "to". */
+static bool is_flow_header(const struct table *table)
+{
+    size_t needed = 0;
+    for (size_t i = 0; i < table->row.count; i++)
+        needed += table_find_column(flow_list_columns, table->row.cells[i]) < FLOW_START;
+    return needed > 1 && (table->row.separator != CSV_BLANKS || table->row.count <= FLOW_START ||
+                          table_is_header(table, flow_list_columns));
+}
+
+static bool is_flow_row(const struct csv *row)
+{
+    struct span start = csv_cell(row, FLOW_START);
+    return table_is_number(csv_cell(row, FLOW_BYTES)) && (!start.size || table_is_number(start));
+}
+
+static enum format classify(const struct detector *detector, const struct table *table)
+{
+    const struct csv *row = &table->row;
+    struct span line = scan_trim(table->source->text);
+    bool may_be_flows = detector->kind == READ_ANY || detector->kind == READ_FLOWS;
+    if (detector->kind != READ_FLOWS && matrix_is_row_below(row, buf_span(&detector->start.above)))
+        return FORMAT_NUMBERS;
+    if ((span_starts_with(line, "{") || span_starts_with(line, "[")) &&
+        json_document_is_start(line))
+        return FORMAT_JSON;
+    if (may_be_flows && is_flow_header(table))
+        return FORMAT_FLOW_HEADER;
+    if (detector->kind == READ_FLOWS ? is_flow_row(row) : matrix_is_row(row))
+        return detector->kind == READ_FLOWS ? FORMAT_FLOW_ROW : FORMAT_NUMBERS;
+    /* Damaged JSON must fail, and not pass for a title. A matrix's labels may resemble it. */
+    return row->separator == CSV_BLANKS && !span_starts_with(line, ",") &&
+                   json_document_is_start(line)
+               ? FORMAT_JSON
+               : FORMAT_NONE;
+}
+
+static bool is_start(const struct table *table, void *context)
+{
+    struct detector *detector = context;
+    detector->format = classify(detector, table);
+    if (detector->format == FORMAT_NONE && table->row.separator == CSV_BLANKS) { /* the last try */
+        detector->start.above.size = 0;
+        buf_add(&detector->start.above, table->source->text);
+        detector->start.above_line = table->source->line;
+    }
+    return detector->format != FORMAT_NONE;
+}
+
+/* Returns the line that `next` moves to, or an empty one at the end, and leaves it to be read. */
+static struct span peek_line(struct source *source, bool (*next)(struct source *))
+{
+    uint64_t line = source->line;
+    source->is_put_back = next(source);
+    source->line = line;
+    return source->is_put_back ? source->text : span_of("");
+}
+
+/* A coflow trace starts with two counts. A line with a reducer follows, unless the count is 0. */
+static bool is_coflow_trace(struct source *source)
+{
+    struct span line = source->text;
+    uint32_t ports = 0, count = 0;
+    if (!scan_number(&line, UINT32_MAX, &ports) || !scan_number(&line, UINT32_MAX, &count) ||
+        scan_trim(line).size)
+        return false;
+    line = peek_line(source, source_next_line);
+    return line.size ? span_find(line, ':') < line.size : ports && !count;
+}
+
+/* A matrix may have ports called sender and receiver. Its next row then starts with one of them. */
+static bool is_matrix_header(struct table *table, struct span header)
+{
+    struct csv next = {.separator = table->row.separator, .limit = COLUMNS_MAX};
+    csv_split(&next, peek_line(table->source, source_next_filled_line));
+    bool is_matrix = matrix_is_row_below(&next, header);
+    csv_free(&next);
+    return is_matrix;
+}
+
+static bool read_table(struct builder *builder, struct detector *detector)
+{
+    struct table *table = &builder->table;
+    struct source *source = table->source;
+    struct matrix_start *start = &detector->start;
+    buf_add(&start->first, source->text); /* a copy, which outlives a look at the next line */
+    struct span first = buf_span(&start->first);
+    csv_split(&table->row, first);
+    if (detector->format == FORMAT_FLOW_ROW) {
+        source_put_back(source);
+        return builder_check_preamble(builder, start->above_line) &&
+               flow_list_read_table(builder, false);
+    }
+    if (detector->format == FORMAT_FLOW_HEADER &&
+        (table->is_open || detector->kind == READ_FLOWS || !is_matrix_header(table, first)))
+        return builder_check_preamble(builder, 0) && flow_list_read_table(builder, true);
+    bool is_coflow = detector->kind == READ_COFLOW ||
+                     (detector->kind == READ_ANY && detector->format == FORMAT_NUMBERS &&
+                      is_coflow_trace(source));
+    table->row.limit = BUILDER_CELLS_MAX + 2; /* a separator may follow the last cell */
+    if (is_coflow)
+        table->row.separator = CSV_BLANKS;
+    if (!csv_split(&table->row, first))
+        return source_fail(source, "a quote is never closed");
+    return is_coflow ? builder_check_preamble(builder, 0) && coflow_read(builder)
+                     : matrix_read(builder, start);
+}
+
+bool detect_and_read(struct builder *builder, struct input *input)
+{
+    struct source *source = &builder->source;
+    struct detector detector = {.kind = builder->options->kind};
+    source_start(source, input, source->error);
+    lines_set_limit(source->lines, LINE_LENGTH_MAX);
+    builder->table.row.limit = COLUMNS_MAX;
+    if (!table_find_start(&builder->table, is_start, &detector)) {
+        if (source->line)
+            source_fail(source, "this starts no matrix, coflow trace or flow list; "
+                                "flows need a header with src, dst and bytes");
+    } else if (detector.format == FORMAT_JSON) {
+        builder->table.row.separator = ','; /* which decides how numbers are read */
+        source_put_back(source);
+        json_read_traffic(builder);
+    } else {
+        read_table(builder, &detector);
+    }
+    buf_free(&detector.start.first);
+    buf_free(&detector.start.above);
+    return !source->failed;
+}
