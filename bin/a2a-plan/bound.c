@@ -77,15 +77,13 @@ bool command_bound(int argc, char **argv, struct request *request, struct error 
     if (!request_make_network(request, error))
         return false;
     const struct network *network = request->network;
-    struct routes *routes = routes_create(network, random_next(&request->context.random));
-    struct bound bound = bound_find(routes, &request->context);
+    struct bound bound = bound_find(network, &request->context);
     struct bottlenecks bottlenecks = bottlenecks_find(network, bound.equation1, &bound.proof);
-    json_t *document = request->json ? to_json(network, &bound, &bottlenecks) : NULL;
-    if (!document)
+    if (request->json)
+        request_write_json(request, to_json(network, &bound, &bottlenecks));
+    else
         write_report(output_buffer(request->output), network, &bound, &bottlenecks);
     bottlenecks_free(&bottlenecks);
     bound_free(&bound);
-    routes_destroy(routes);
-    return document ? request_finish_with_json(request, document, error)
-                    : request_finish_output(request, error);
+    return request_finish_output(request, error);
 }

@@ -74,17 +74,6 @@ static bool is_proved_optimal(const struct check_result *result)
            !result->changes.links_gained;
 }
 
-static bool print_line(struct request *request, const struct check_result *result,
-                       struct error *error)
-{
-    const struct plan *plan = result->plan;
-    buf_printf(output_buffer(request->output), "the plan holds: %u hosts in %u phases, on %s%s\n",
-               result->planned->rank_count, plan->phase_count,
-               plan->detours ? "detours" : "up-down routes",
-               is_proved_optimal(result) ? ", which is optimal" : "");
-    return request_finish_output(request, error);
-}
-
 static json_t *to_json(const struct check_result *result, const char *fault)
 {
     char *reason = fault ? escape_to_name(span_of(fault)) : NULL;
@@ -100,6 +89,22 @@ static json_t *to_json(const struct check_result *result, const char *fault)
                       result->changes.links_gained, "hosts_gained", result->changes.hosts_gained,
                       "readdressed", result->changes.readdressed));
     return document;
+}
+
+/* `fault` says why the answer is no, or is NULL. Only JSON is printed for a fault. */
+static bool print_result(struct request *request, const struct check_result *result,
+                         const char *fault, struct error *error)
+{
+    if (!request_open_output(request, error))
+        return false;
+    if (request->json)
+        request_write_json(request, to_json(result, fault));
+    else
+        buf_printf(output_buffer(request->output),
+                   "the plan holds: %u hosts in %u phases, on %s%s\n", result->planned->rank_count,
+                   result->plan->phase_count, result->plan->detours ? "detours" : "up-down routes",
+                   is_proved_optimal(result) ? ", which is optimal" : "");
+    return request_finish_output(request, error);
 }
 
 bool command_check(int argc, char **argv, struct request *request, struct error *error)
@@ -124,13 +129,8 @@ bool command_check(int argc, char **argv, struct request *request, struct error 
     bool yes = result.plan && make_present_fabric(request, fabric_path, result.planned, error) &&
                (verify(&result, request->fabric, strict, error) ||
                 error_context(error, "%s", input_name_of(plan_path)));
-    if (request->json && (yes || error->status == STATUS_NO))
-        yes =
-            request_open_output(request, error) &&
-            request_finish_with_json(request, to_json(&result, yes ? NULL : error->text), error) &&
-            yes;
-    else if (yes)
-        yes = request_open_output(request, error) && print_line(request, &result, error);
+    if (yes || (request->json && error->status == STATUS_NO))
+        yes = print_result(request, &result, yes ? NULL : error->text, error) && yes;
     plan_destroy(result.plan);
     fabric_destroy(result.planned);
     return yes;

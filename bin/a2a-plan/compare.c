@@ -103,10 +103,11 @@ bool command_compare(int argc, char **argv, struct request *request, struct erro
     bool done =
         request_make_network(request, error) && run(request, svg_path, swept, &sweep, error);
     bool stdout_is_taken = svg_path && strcmp(svg_path, "-") == 0 && !request->output_path;
-    if (done && !stdout_is_taken && request->json) {
-        done = request_finish_with_json(request, to_json(&sweep, swept), error);
-    } else if (done && !stdout_is_taken) {
-        write_tables(output_buffer(request->output), &sweep, swept);
+    if (done && !stdout_is_taken) {
+        if (request->json)
+            request_write_json(request, to_json(&sweep, swept));
+        else
+            write_tables(output_buffer(request->output), &sweep, swept);
         done = request_finish_output(request, error);
     }
     free(sweep.rows);

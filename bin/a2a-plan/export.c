@@ -25,22 +25,6 @@ struct job {
     struct plan *plan;
 };
 
-static bool as_csv(const struct job *job, struct error *error)
-{
-    if (!request_open_output(job->request, error))
-        return false;
-    csv_export_flows(job->request->output, job->plan, job->request->fabric);
-    return request_finish_output(job->request, error);
-}
-
-static bool as_svg(const struct job *job, struct error *error)
-{
-    if (!request_open_output(job->request, error))
-        return false;
-    svg_export(output_buffer(job->request->output), job->plan, job->request->fabric);
-    return request_finish_output(job->request, error);
-}
-
 static void report_lmc(const struct job *job, const struct lids *lids)
 {
     uint32_t recorded = lids->fabric->hosts[0].lmc;
@@ -105,19 +89,30 @@ static bool as_rank(const struct job *job, struct error *error)
     struct lids lids = {0};
     if (!job->no_lids)
         lids = lids_assign(job->plan, fabric);
-    struct csv_export_ranks *ranks =
+    struct csv_export_ranks ranks =
         csv_export_ranks_create(job->plan, fabric, job->no_lids ? NULL : &lids);
     bool done =
-        (job->no_lids || fit_or_hint(&lids, job->lmc, error)) && write_ranks(job, ranks, error);
+        (job->no_lids || fit_or_hint(&lids, job->lmc, error)) && write_ranks(job, &ranks, error);
     if (done && !job->no_lids)
         report_lmc(job, &lids);
-    csv_export_ranks_destroy(ranks);
+    free(ranks.rows);
     lids_free(&lids);
     return done;
 }
 
-static bool (*const writers[])(const struct job *job, struct error *error) = {
-    [FORM_CSV] = as_csv, [FORM_RANK] = as_rank, [FORM_LFT] = as_lft, [FORM_SVG] = as_svg};
+static bool write_form(const struct job *job, struct error *error)
+{
+    struct request *request = job->request;
+    if (job->form == FORM_RANK || job->form == FORM_LFT)
+        return job->form == FORM_RANK ? as_rank(job, error) : as_lft(job, error);
+    if (!request_open_output(request, error))
+        return false;
+    if (job->form == FORM_CSV)
+        csv_export_flows(request->output, job->plan, request->fabric);
+    else
+        svg_export(output_buffer(request->output), job->plan, request->fabric);
+    return request_finish_output(request, error);
+}
 
 static bool set_form(void *target, const char *value, struct error *error)
 {
@@ -170,7 +165,7 @@ bool command_export(int argc, char **argv, struct request *request, struct error
     bool done = job.plan &&
                 (check_plan(job.plan, request->fabric, error) ||
                  error_context(error, "%s: the plan is invalid", input_name_of(path))) &&
-                writers[job.form](&job, error);
+                write_form(&job, error);
     plan_destroy(job.plan);
     return done;
 }

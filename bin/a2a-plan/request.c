@@ -200,9 +200,8 @@ bool request_finish_output(struct request *request, struct error *error)
     return output_finish(output, true, error);
 }
 
-bool request_finish_with_json(struct request *request, json_t *document, struct error *error)
+void request_write_json(struct request *request, json_t *document)
 {
     json_document_write(output_buffer(request->output), document);
     json_decref(document);
-    return request_finish_output(request, error);
 }

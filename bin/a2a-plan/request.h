@@ -69,5 +69,5 @@ bool request_make_network(struct request *request, struct error *error);
 bool request_open_output(struct request *request, struct error *error);
 bool request_finish_output(struct request *request, struct error *error);
 
-/* Writes a document as the whole output, and frees it. */
-bool request_finish_with_json(struct request *request, json_t *document, struct error *error);
+/* Writes a document to the open output, and frees it. */
+void request_write_json(struct request *request, json_t *document);

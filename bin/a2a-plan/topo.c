@@ -46,6 +46,8 @@ bool command_topo(int argc, char **argv, struct request *request, struct error *
     if (diff)
         return print_difference(request, error);
     request->may_edit_in_place = true;
-    return request_make_fabric(request, error) && request_open_output(request, error) &&
-           request_finish_with_json(request, fabric_to_json(request->fabric), error);
+    if (!request_make_fabric(request, error) || !request_open_output(request, error))
+        return false;
+    request_write_json(request, fabric_to_json(request->fabric));
+    return request_finish_output(request, error);
 }

@@ -84,10 +84,10 @@ bool command_whatif(int argc, char **argv, struct request *request, struct error
     if (!request_make_network(request, error))
         return false;
     struct whatif result = whatif_run(request->network, request->detours, request->context);
-    json_t *document = request->json ? to_json(request->fabric, &result) : NULL;
-    if (!document)
+    if (request->json)
+        request_write_json(request, to_json(request->fabric, &result));
+    else
         write_table(output_buffer(request->output), request->fabric, &result);
     free(result.cases);
-    return document ? request_finish_with_json(request, document, error)
-                    : request_finish_output(request, error);
+    return request_finish_output(request, error);
 }

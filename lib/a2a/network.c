@@ -58,10 +58,8 @@ static bool require_routes(const struct network *network, struct error *error)
         for (uint32_t b = a + 1; b < network->site_count; b++) {
             if (hops[2 * network->sites[b].switch_index] != NETWORK_FAR)
                 continue;
-            if (!pairs)
-                memcpy(example,
-                       (const struct network_site *[]){&network->sites[a], &network->sites[b]},
-                       sizeof example);
+            example[0] = example[0] ?: &network->sites[a];
+            example[1] = example[1] ?: &network->sites[b];
             pairs += network_demand(network, a, b);
         }
     }

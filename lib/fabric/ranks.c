@@ -145,8 +145,9 @@ static struct span without_slots(const struct names *names, struct span line)
                                                                                             : line;
 }
 
-static bool pick_line(struct picker *picker, struct span line)
+static bool pick_line(void *context, struct span line, uint64_t number)
 {
+    struct picker *picker = context;
     if (pick_named(picker, line))
         return true;
     line.size = span_search(line, " # ");
@@ -155,11 +156,6 @@ static bool pick_line(struct picker *picker, struct span line)
     for (struct span item; valid && hostlist_split(&line, &item);)
         valid = pick_cells(picker, item);
     return valid;
-}
-
-static bool take_line(void *context, struct span line, uint64_t number)
-{
-    return pick_line(context, line);
 }
 
 bool ranks_pick(struct fabric *fabric, const char *choice, const struct ranks_options *options,
@@ -173,8 +169,8 @@ bool ranks_pick(struct fabric *fabric, const char *choice, const struct ranks_op
                             .error = error};
     bool is_file = strcmp(choice, "-") == 0 || access(choice, F_OK) == 0 || errno == EACCES;
     bool valid =
-        is_file ? list_file_read(choice, &picker.names, take_line, &picker, options->warn, error)
-                : pick_line(&picker, span_of(choice));
+        is_file ? list_file_read(choice, &picker.names, pick_line, &picker, options->warn, error)
+                : pick_line(&picker, span_of(choice), 0);
     if (valid && !picker.count)
         valid = error_input(error, "--hosts: '%s' picks no host", choice);
     else if (!valid && !is_file)

@@ -20,9 +20,9 @@ static void export_all(const struct plan *plan, const struct fabric *fabric)
     bool fit = lids_fit(&lids, FABRIC_NO_LMC, &error);
     if (fit && lft_check_fabric(fabric, &error))
         lft_write(output, plan, &lids);
-    struct csv_export_ranks *ranks = csv_export_ranks_create(plan, fabric, fit ? &lids : NULL);
-    csv_export_ranks_write(output, ranks, 0, fabric->rank_count);
-    csv_export_ranks_destroy(ranks);
+    struct csv_export_ranks ranks = csv_export_ranks_create(plan, fabric, fit ? &lids : NULL);
+    csv_export_ranks_write(output, &ranks, 0, fabric->rank_count);
+    free(ranks.rows);
     lids_free(&lids);
     REQUIRE(output_finish(output, true, &error));
 }

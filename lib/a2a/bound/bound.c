@@ -27,12 +27,13 @@ static struct proof prove_by_cuts(const struct network *network)
     return proof;
 }
 
-struct bound bound_find(struct routes *routes, struct planner_context *context)
+struct bound bound_find(const struct network *network, struct planner_context *context)
 {
     context->progress("finding the bound", 0, 0);
-    struct bound bound = {.proof = prove_by_cuts(routes->network)};
+    struct bound bound = {.routes = routes_create(network, random_next(&context->random)),
+                          .proof = prove_by_cuts(network)};
     bound.equation1 = bound.proof.phases;
-    bound.split = split_create(routes, bound.proof.phases, &context->random);
+    bound.split = split_create(bound.routes, bound.proof.phases, &context->random);
     /* A split that meets equation 1 shows that the LP would say no more. */
     bound.solved = rebalance_split(bound.split, UINT32_MAX, &context->random) ||
                    (descent_raise_bound(bound.split, &bound.proof) &&
@@ -46,5 +47,6 @@ struct bound bound_find(struct routes *routes, struct planner_context *context)
 void bound_free(struct bound *bound)
 {
     split_destroy(bound->split);
+    routes_destroy(bound->routes);
     free(bound->proof.weights);
 }

@@ -47,10 +47,8 @@ static void ignore_progress(const char *stage, uint64_t done, uint64_t total)
 static uint32_t bound_of(const struct network *network, struct planner_context context)
 {
     context.progress = ignore_progress;
-    struct routes *routes = routes_create(network, random_next(&context.random));
-    struct bound bound = bound_find(routes, &context);
+    struct bound bound = bound_find(network, &context);
     bound_free(&bound);
-    routes_destroy(routes);
     return bound.proof.phases;
 }
 

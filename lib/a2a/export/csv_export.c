@@ -71,40 +71,20 @@ void csv_export_flows(struct output *output, const struct plan *plan, const stru
     free(routes);
 }
 
-/* Ranks plus 1, so that 0 is nobody. */
-struct rank_row {
-    uint16_t peer;
-    uint16_t source;
-};
-
-struct csv_export_ranks {
-    const struct fabric *fabric;
-    const struct lids *lids;
-    uint32_t phases;
-    struct rank_row *rows; /* by rank and phase */
-};
-
-struct csv_export_ranks *csv_export_ranks_create(const struct plan *plan,
-                                                 const struct fabric *fabric,
-                                                 const struct lids *lids)
+struct csv_export_ranks csv_export_ranks_create(const struct plan *plan,
+                                                const struct fabric *fabric,
+                                                const struct lids *lids)
 {
-    struct csv_export_ranks *ranks = mem_new(struct csv_export_ranks);
     size_t phases = plan->phase_count;
-    *ranks = (struct csv_export_ranks){fabric, lids, plan->phase_count,
-                                       mem_array(struct rank_row, phases * fabric->rank_count)};
+    struct csv_export_ranks ranks = {fabric, lids, plan->phase_count,
+                                     mem_array(struct csv_export_row, phases * fabric->rank_count)};
     for (uint32_t phase = 0, i = 0; phase < phases; phase++) {
         for (; i < plan->phase_ends[phase]; i++) {
-            ranks->rows[plan->flows[i].from * phases + phase].peer = plan->flows[i].to + 1;
-            ranks->rows[plan->flows[i].to * phases + phase].source = plan->flows[i].from + 1;
+            ranks.rows[plan->flows[i].from * phases + phase].peer = plan->flows[i].to + 1;
+            ranks.rows[plan->flows[i].to * phases + phase].source = plan->flows[i].from + 1;
         }
     }
     return ranks;
-}
-
-void csv_export_ranks_destroy(struct csv_export_ranks *ranks)
-{
-    free(ranks->rows);
-    free(ranks);
 }
 
 static void write_rank(struct buf *out, uint16_t plus_one, char after)
@@ -136,7 +116,7 @@ void csv_export_ranks_write(struct output *output, const struct csv_export_ranks
     buf_add_text(output_buffer(output), "rank,phase,peer,source,dlid,lid_offset\n");
     for (uint32_t rank = first; rank < first + count; rank++) {
         for (uint32_t phase = 0; phase < ranks->phases; phase++) {
-            struct rank_row row = ranks->rows[(size_t)rank * ranks->phases + phase];
+            struct csv_export_row row = ranks->rows[(size_t)rank * ranks->phases + phase];
             struct buf *out = output_buffer(output);
             write_number(out, rank, ',');
             write_number(out, phase, ',');

@@ -4,10 +4,6 @@
 
 #include "base/mem.h"
 #include "graph/flow_decomposition.h"
-#include "graph/lp.h"
-
-/* GLPK takes some 15 s and 300 MB for one of this size, and the time grows faster than the size. */
-enum { VARIABLES_MAX = 300000 };
 
 /* A host's or a group's limit has a row for each phase, made when it is first needed. */
 struct model {
@@ -18,12 +14,10 @@ struct model {
 
 static uint32_t rows_of(const struct model *model, uint32_t limit, uint32_t capacity)
 {
-    for (uint32_t phase = 0; !model->first_rows[limit] && phase < model->phases; phase++) {
-        uint32_t row = lp_add_row(model->lp, -INFINITY, capacity);
-        if (phase + 1 == model->phases)
-            model->first_rows[limit] = row + 1 - phase;
-    }
-    return model->first_rows[limit] - 1;
+    uint32_t *first = &model->first_rows[limit];
+    for (uint32_t phase = 0, count = *first ? 0 : model->phases; phase < count; phase++)
+        *first = lp_add_row(model->lp, -INFINITY, capacity) + 1 - phase;
+    return *first - 1;
 }
 
 static void add_flow(const struct model *model, struct plan_flow flow, const struct cuts *cuts)
@@ -43,11 +37,9 @@ static void add_flow(const struct model *model, struct plan_flow flow, const str
     }
 }
 
-enum extra_phases_result extra_phases_by_ilp(struct router_step moved, uint32_t phases,
-                                             const struct cuts *cuts, int64_t deadline)
+enum lp_result extra_phases_by_ilp(struct router_step moved, uint32_t phases,
+                                   const struct cuts *cuts, int64_t deadline)
 {
-    if ((uint64_t)moved.count * phases > VARIABLES_MAX)
-        return EXTRA_TOO_LARGE;
     struct model model = {
         lp_create(), phases,
         mem_array(uint32_t, 2 * (cuts->count + cuts->network->fabric->rank_count))};
@@ -59,13 +51,10 @@ enum extra_phases_result extra_phases_by_ilp(struct router_step moved, uint32_t 
             moved.flows[column / phases].route = column % phases;
     lp_destroy(model.lp);
     free(model.first_rows);
-    if (result == LP_SOLVED)
-        return EXTRA_SOLVED;
-    return result == LP_INFEASIBLE ? EXTRA_INFEASIBLE : EXTRA_TIMED_OUT;
+    return result;
 }
 
-uint32_t extra_phases_by_colouring(struct router_step moved, uint32_t phases,
-                                   const struct cuts *cuts)
+void extra_phases_by_colouring(struct router_step moved, uint32_t phases, const struct cuts *cuts)
 {
     const struct network *network = cuts->network;
     struct flow_decomposition *rounds = flow_decomposition_create();
@@ -92,5 +81,4 @@ uint32_t extra_phases_by_colouring(struct router_step moved, uint32_t phases,
     }
     flow_decomposition_destroy(rounds);
     free(hosts);
-    return phases;
 }

@@ -4,13 +4,11 @@
 
 #include "a2a/cuts.h"
 #include "a2a/planners/router.h"
-
-enum extra_phases_result { EXTRA_SOLVED, EXTRA_INFEASIBLE, EXTRA_TIMED_OUT, EXTRA_TOO_LARGE };
+#include "graph/lp.h"
 
 /* The paper's ILP, with a binary variable for each flow and phase. It heeds pods too. */
-enum extra_phases_result extra_phases_by_ilp(struct router_step moved, uint32_t phases,
-                                             const struct cuts *cuts, int64_t deadline);
+enum lp_result extra_phases_by_ilp(struct router_step moved, uint32_t phases,
+                                   const struct cuts *cuts, int64_t deadline);
 
 /* Edge colouring, which cannot fail. Returns the number of phases, at least `phases`. */
-uint32_t extra_phases_by_colouring(struct router_step moved, uint32_t phases,
-                                   const struct cuts *cuts);
+void extra_phases_by_colouring(struct router_step moved, uint32_t phases, const struct cuts *cuts);

@@ -5,6 +5,10 @@
 #include "base/clock.h"
 #include "base/mem.h"
 
+/* GLPK takes some 15 s and 300 MB for an ILP of this size, and the time grows faster than the size.
+ */
+enum { VARIABLES_MAX = 300000 };
+
 struct trimmer {
     const struct cuts *cuts;
     int32_t *excess; /* of flows over cables, at each crossing */
@@ -82,20 +86,21 @@ static struct router_step route_extra(struct plan *plan, struct router *router,
     return unrouted;
 }
 
+/* Returns what became of the ILP, as the plan's `ilp` states it. */
 static const char *assign_extra_phases(struct router_step moved, const struct cuts *cuts,
                                        struct planner_context *context)
 {
-    static const char *const outcomes[] = {[EXTRA_SOLVED] = "solved",
-                                           [EXTRA_INFEASIBLE] = "infeasible",
-                                           [EXTRA_TIMED_OUT] = "timed out",
-                                           [EXTRA_TOO_LARGE] = "too large"};
     context->progress("solving the ILP", 0, 0);
     uint32_t phases = cuts_time(cuts, moved.flows, moved.count);
-    enum extra_phases_result result =
-        extra_phases_by_ilp(moved, phases, cuts, clock_now() + context->time_limit_ns);
-    if (result != EXTRA_SOLVED)
-        extra_phases_by_colouring(moved, phases, cuts);
-    return outcomes[result];
+    bool is_too_large = (uint64_t)moved.count * phases > VARIABLES_MAX;
+    enum lp_result result =
+        is_too_large
+            ? LP_UNDECIDED
+            : extra_phases_by_ilp(moved, phases, cuts, clock_now() + context->time_limit_ns);
+    if (result == LP_SOLVED)
+        return "solved";
+    extra_phases_by_colouring(moved, phases, cuts);
+    return is_too_large ? "too large" : result == LP_INFEASIBLE ? "infeasible" : "timed out";
 }
 
 void fas_fill(struct plan *plan, struct routes *routes, struct planner_context *context)

@@ -43,13 +43,12 @@ static void finish_split(struct bound *bound, struct planner_context *context)
 
 void optimal_fill(struct plan *plan, struct bound *bound, struct planner_context *context)
 {
-    struct routes *routes = bound->split->routes;
-    struct split *narrow = narrow_split(routes, bound->proof.phases, context);
+    struct split *narrow = narrow_split(bound->routes, bound->proof.phases, context);
     if (narrow) {
         split_destroy(bound->split);
         bound->split = narrow;
     }
     finish_split(bound, context);
     phase_assignment_solve(plan, bound->split, context);
-    host_assignment_solve(plan, routes->network, context);
+    host_assignment_solve(plan, bound->routes->network, context);
 }

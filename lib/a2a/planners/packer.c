@@ -35,10 +35,10 @@ struct packer {
     uint64_t probes;
 };
 
-struct packer *packer_create(struct routes *routes, enum packer_mode care, struct random *random)
+struct packer *packer_create(struct routes *routes, enum packer_mode mode, struct random *random)
 {
     struct packer *packer = mem_new(struct packer);
-    packer->occupancy = occupancy_create(routes, care == PACKER_ENDS_ONLY);
+    packer->occupancy = occupancy_create(routes, mode == PACKER_ENDS_ONLY);
     packer->random = random;
     packer->candidates[0] = mem_array(struct candidate, PROBES_PER_STEP);
     packer->candidates[1] = mem_array(struct candidate, PROBES_PER_STEP);

@@ -9,7 +9,7 @@ struct packer;
 /* A rough packer heeds only the first and last cable of a route. */
 enum packer_mode { PACKER_EXACT, PACKER_ENDS_ONLY };
 
-struct packer *packer_create(struct routes *routes, enum packer_mode care, struct random *random);
+struct packer *packer_create(struct routes *routes, enum packer_mode mode, struct random *random);
 void packer_destroy(struct packer *packer);
 
 /* Forgets all flows and phases. */
@@ -32,7 +32,7 @@ struct packer_limits {
 };
 
 /* Places waiting flows, and returns whether all are placed. */
-bool packer_place(struct packer *packer, struct packer_limits patience);
+bool packer_place(struct packer *packer, struct packer_limits limits);
 
 /* The flows that wait, valid until the next call that changes them. */
 uint32_t packer_waiting(const struct packer *packer, const uint32_t **routes);

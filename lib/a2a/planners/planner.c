@@ -43,11 +43,12 @@ static void copy_used_routes(struct plan *plan, const struct routes *routes)
     free(numbers);
 }
 
-static struct plan *fill(struct routes *routes, struct bound *bound, enum planner_method method,
+static struct plan *fill(struct bound *bound, enum planner_method method,
                          struct planner_context *context)
 {
     static const enum pattern_kind patterns[] = {
         [METHOD_SHIFT] = PATTERN_SHIFT, [METHOD_XOR] = PATTERN_XOR, [METHOD_BO] = PATTERN_BO};
+    struct routes *routes = bound->routes;
     size_t hosts = routes->network->fabric->rank_count;
     struct plan *plan = mem_new(struct plan);
     plan->method = mem_strdup(planner_method_names[method]);
@@ -70,17 +71,15 @@ struct plan *planner_run(const struct network *network, enum planner_method meth
                          struct planner_context context, struct error *error)
 {
     const struct fabric *fabric = network->fabric;
-    struct routes *routes = routes_create(network, random_next(&context.random));
-    struct bound bound = bound_find(routes, &context);
+    struct bound bound = bound_find(network, &context);
     struct plan *plan = NULL;
     if ((uint64_t)bound.proof.phases * MAX(fabric->rank_count, fabric->link_count) <= CELLS_MAX)
-        plan = fill(routes, &bound, method, &context);
+        plan = fill(&bound, method, &context);
     else
         error_input(error,
                     "a plan would have at least %u phases for %u hosts, which is too large to "
                     "write; 'a2a-plan bound' names the cables that are too few",
                     bound.proof.phases, fabric->rank_count);
     bound_free(&bound);
-    routes_destroy(routes);
     return plan;
 }
