@@ -16,5 +16,7 @@ jq -r '.failures[] | select(.phases).failure' "$work/whatif" >"$work/failures"
 falcon-submit -k --json -a "$work/failures" -- a2a-plan compare "$@" --json --fail {} >"$work/results"
 
 echo failure,lower_bound,method,phases
-jq -r '.argv[-1] as $failure | .stdout | fromjson |
+# An apostrophe (\u0027) keeps a spreadsheet from taking a name for a formula.
+jq -r '(.argv[-1] | if test("^[\\s\u0027]*[-=+@]") then "\u0027" + . else . end) as $failure |
+    .stdout | fromjson |
     [$failure, .lower_bound] + (.methods[] | [.method, .phases]) | @csv' "$work/results"

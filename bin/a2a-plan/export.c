@@ -51,7 +51,7 @@ static bool as_lft(const struct job *job, struct error *error)
     return done;
 }
 
-/* To one file, or if its name holds {} to one for each rank. */
+/* Writes all ranks to one file, or each to its own if the name holds {}. */
 static bool write_ranks(const struct job *job, const struct csv_export_ranks *ranks,
                         struct error *error)
 {

@@ -12,12 +12,12 @@ static bool set_method(void *target, const char *value, struct error *error)
     return options_choose(planner_method_names, value, target, error);
 }
 
-/* Under cron, only what is less than was asked for is worth a mail. */
+/* Without a terminal, as under cron, only a plan that falls short of what was asked is reported. */
 static void report(const struct plan *plan, enum planner_method method, uint32_t hosts)
 {
     if (plan->ilp && strcmp(plan->ilp, "solved") != 0 && strcmp(plan->ilp, "not needed") != 0)
         program_warn(
-            "the ILP gave no answer (%s), so the extra phases were dealt by edge colouring",
+            "the ILP gave no answer (%s), so the extra phases were assigned by edge colouring",
             plan->ilp);
     if (plan->detours)
         program_warn("the plan takes detours, which can deadlock a lossless fabric");

@@ -1,4 +1,5 @@
-/* What the subcommands share: the options that describe a fabric, and what is made of them. */
+/* The options that the subcommands of a2a-plan share, and the fabric, network and output that are
+ * made from them. */
 #pragma once
 
 #include <jansson.h>
@@ -42,28 +43,29 @@ struct request {
 
 struct request request_create(void);
 
-/* Frees all that it holds. Output that was not finished is dropped. */
+/* Frees what the request holds. Output that was not finished is dropped. */
 void request_free(struct request *request);
 
-/* `own` ends with an entry without a name, or is NULL. Exits on bad usage. */
+/* Parses the subcommand's `own` options, which may be NULL, and the `shared` ones. Exits on bad
+ * usage. */
 void request_parse(struct request *request, const char *intro, const struct options_entry *own,
                    enum request_options shared, int argc, char **argv);
 
-/* Takes the next operand, or exits with a word on `what` is missing. That may be NULL if it need
- * not be there. */
+/* Returns the next operand. If there is none, it exits with a message that names `what`, or returns
+ * NULL if `what` is NULL. */
 const char *request_take_operand(struct request *request, const char *what);
 void request_end_operands(const struct request *request);
 
 /* Exits if `option` would write `path`, which may be NULL, over an input. */
 void request_protect_inputs(const struct request *request, const char *option, const char *path);
 
-/* Makes `fabric`: from `path`, or if that is NULL from --sft. Applies nothing to it. */
+/* Sets `fabric` from `path`, or from --sft if that is NULL. It applies no failures or hosts. */
 bool request_read_fabric(struct request *request, const char *path, struct error *error);
 
 /* Makes `fabric` from the last operand, with its failures and ranks. */
 bool request_make_fabric(struct request *request, struct error *error);
 
-/* The same, and then `network` and `output`. */
+/* Does the same, and then makes `network` and opens `output`. */
 bool request_make_network(struct request *request, struct error *error);
 
 bool request_open_output(struct request *request, struct error *error);

@@ -3,7 +3,7 @@
 #include "commands.h"
 #include "io/text_table.h"
 
-/* As --fail takes it. */
+/* Returns the failure in the syntax of --fail. */
 static char *name_failure(const struct fabric *fabric, const struct whatif_case *failure)
 {
     struct buf text = {0};

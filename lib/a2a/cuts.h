@@ -1,7 +1,9 @@
-/* Groups of switches, and the cables that leave them: what equation 1 counts.
+/* Cuts of the fabric: groups of switches, with the hosts inside and the cables that leave. The
+ * flows across a cut must share its cables, which gives the bound of equation 1 in a2a-methods(7).
  *
- * Groups come in layers, and in each layer every switch is in one. In the first it is alone. In the
- * next ones a group is what hangs together up to some level, such as a pod. */
+ * Groups come in layers, and each layer has every switch in exactly one group. In the first layer
+ * each switch is alone. In a later one a group is a connected component up to some level, such as a
+ * pod. */
 #pragma once
 
 #include "a2a/network.h"
@@ -37,17 +39,18 @@ static inline bool cuts_contains(const struct cuts *cuts, uint32_t cut, uint32_t
     return cuts_of_switch(cuts, cut / cuts->network->fabric->switch_count, node) == cut;
 }
 
-/* The phases in which a group's flows to the other hosts can just pass its cables. */
+/* Returns the fewest phases in which a group's cables can carry its flows to the other hosts. */
 uint32_t cuts_phases(const struct cuts *cuts, uint32_t cut);
 
-/* Flows, counted where they leave and enter groups: twice the cut, plus 1 for entering. */
+/* A crossing is where a flow leaves or enters a group: twice the cut, plus 1 for entering. */
 enum { CUTS_LAYERS_MAX = 6, CUTS_CROSSINGS_MAX = 2 * CUTS_LAYERS_MAX };
 
-/* Lists those of a flow between two ranks, leaving and entering in turn. Returns how many. */
+/* Lists the crossings of a flow between two ranks, leaving and entering in turn. Returns how
+ * many. */
 uint32_t cuts_crossings(const struct cuts *cuts, uint32_t from, uint32_t to,
                         uint32_t crossings[CUTS_CROSSINGS_MAX]);
 
 struct plan_flow;
 
-/* The fewest phases that these flows between ranks need, going by hosts and cuts alone. */
+/* Returns a lower bound on the phases for these flows between ranks, from hosts and cuts alone. */
 uint32_t cuts_time(const struct cuts *cuts, const struct plan_flow *flows, uint32_t count);

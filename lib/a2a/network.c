@@ -5,7 +5,7 @@
 
 #include "base/mem.h"
 
-/* In order of their first ranks. */
+/* Lists the sites in the order of their first ranks. */
 static void list_sites(struct network *network)
 {
     const struct fabric *fabric = network->fabric;

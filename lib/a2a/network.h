@@ -1,18 +1,19 @@
-/* A fabric as the planners see it: sites, which are the switches whose hosts take part, and the
- * ways between them.
+/* The routing graph that the planners work on. A site is a switch with hosts that take part.
  *
- * A route may climb, then cross one cable within a level, and then only descend. So it has a state:
- * twice its switch, plus 1 once it may no longer climb. With detours it always may. */
+ * Routing is up-down: a route may climb, then cross one cable within a level, and then only
+ * descend. So a search keeps a state, which is twice the switch, plus 1 once the route may no
+ * longer climb. With detours a route may always climb. */
 #pragma once
 
 #include "fabric/adjacency.h"
 
-/* Much is kept for each pair of sites. No real fabric of 8,192 hosts has a quarter as many. */
+/* Memory grows with the square of the sites. No real fabric of 8,192 hosts has a quarter as
+ * many. */
 enum { NETWORK_SITES_MAX = 2048, NETWORK_FAR = UINT16_MAX };
 
 struct network_site {
-    uint32_t switch_index; /* the switch */
-    uint32_t first;        /* its hosts are members[first] and on */
+    uint32_t switch_index;
+    uint32_t first; /* its hosts are members[first] and on */
     uint32_t size;
 };
 
@@ -26,23 +27,23 @@ struct network {
     struct network_site *sites;
     uint32_t site_count;
     uint16_t *members; /* ranks, site by site */
-    uint16_t *site_of; /* each rank */
-    uint16_t **hops;
-    uint16_t height; /* the highest level */
+    uint16_t *site_of; /* the site of each rank */
+    uint16_t **hops;   /* the cache of network_hops() */
+    uint16_t height;   /* the highest level */
     bool has_level_cables;
     bool detours;
 };
 
-/* The hosts must be joined by live cables. Detours are taken only if allowed and some two hosts
- * have no up-down route; if not allowed, that is an error that names them. */
+/* The hosts must be connected by live cables. If two of them have no up-down route, the network
+ * takes detours. If those are not allowed, it returns NULL with an error that names the two. */
 struct network *network_create(const struct fabric *fabric, bool allow_detours,
                                struct error *error);
 void network_destroy(struct network *network);
 
-/* The fewest cables from each state to switch `target`, or NETWORK_FAR. */
+/* Returns for each state the fewest cables to switch `target`, or NETWORK_FAR. */
 const uint16_t *network_hops(const struct network *network, uint32_t target);
 
-/* The state after taking `arc` to switch `to`, or FABRIC_NONE if a route may not. */
+/* Returns the state after `arc` leads to switch `to`, or FABRIC_NONE if a route may not take it. */
 static inline uint32_t network_advance(const struct network *network, uint32_t state, uint32_t arc,
                                        uint32_t to)
 {

@@ -1,4 +1,4 @@
-/* A plan in memory, and in its file. a2a-formats(5) describes a2a-plan/1. */
+/* A plan for an all-to-all exchange: its phases, the flows in each phase, and their routes. */
 #pragma once
 
 #include "a2a/proof.h"
@@ -12,22 +12,22 @@ struct plan_flow {
 
 struct plan {
     char *method;
-    const char *ilp; /* what became of the paper's ILP, or NULL */
+    const char *ilp; /* the outcome of the ILP of the method fas, or NULL */
     bool detours;
     bool optimal;
     struct proof proof;
     uint32_t phase_count;
-    uint32_t *phase_ends; /* in `flows` */
+    uint32_t *phase_ends; /* where each phase ends in `flows` */
     struct plan_flow *flows;
     uint32_t flow_count;
     uint32_t route_count;
-    uint32_t *route_ends; /* in `links` */
+    uint32_t *route_ends; /* where each route ends in `links` */
     uint32_t *links;
 };
 
 void plan_destroy(struct plan *plan);
 
-/* Makes a phase of the flows that were added since the last. */
+/* Ends a phase, which holds the flows that were added since the last one ended. */
 void plan_end_phase(struct plan *plan);
 
 static inline uint32_t plan_phase_start(const struct plan *plan, uint32_t phase)

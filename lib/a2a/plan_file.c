@@ -294,13 +294,13 @@ struct plan *plan_file_read(const char *path, struct fabric **fabric, struct err
     return valid ? reader.plan : NULL;
 }
 
-/* A number and its comma, ready to be copied. A plan has millions, of few values. */
+/* The text of a number and its comma. A plan has millions of numbers, but few distinct ones. */
 struct numeral {
     char text[15];
     uint8_t size;
 };
 
-/* Element N is for N - 1, so that 0 is for -1. */
+/* Returns a table in which element N is the numeral of N - 1, so that element 0 is that of -1. */
 static struct numeral *list_numerals(uint32_t limit)
 {
     struct numeral *numerals = mem_array(struct numeral, limit + 1);

@@ -7,6 +7,7 @@
 
 void plan_file_write(const struct plan *plan, const struct fabric *fabric, struct output *output);
 
-/* Gives a plan whose indexes are all in range, and its fabric. What is not JSON of the right shape
- * is bad input; what is, and cannot be a plan, is STATUS_NO. */
+/* Returns a plan whose indexes are all in range, and sets its fabric. On failure it returns NULL,
+ * with STATUS_BAD_INPUT if the JSON has the wrong shape, and STATUS_NO if its values cannot be a
+ * plan. */
 struct plan *plan_file_read(const char *path, struct fabric **fabric, struct error *error);

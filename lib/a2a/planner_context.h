@@ -1,4 +1,4 @@
-/* What every planner is given beside its problem. */
+/* What every planner gets beside its problem: random numbers, a time limit, and callbacks. */
 #pragma once
 
 #include "base/error.h"
@@ -7,7 +7,7 @@
 
 struct planner_context {
     struct random random;
-    int64_t time_limit_ns; /* for each use of GLPK; all other work is limited by counting */
+    int64_t time_limit_ns; /* for each run of GLPK; other work is limited by a count of steps */
     error_warner *warn;
     progress_reporter *progress;
 };

@@ -5,7 +5,7 @@
 
 #include "base/mem.h"
 
-/* How many routes a pair gets: all of a three-level tree's, if memory allows. */
+/* The number of routes for a pair: all that a three-level tree has, if memory allows. */
 enum { ALL_PAIRS_QUOTA = 8 << 20, QUOTA_MIN = 16, QUOTA_MAX = 256, DETOURS_QUOTA = 32 };
 
 struct routes_search {
@@ -14,7 +14,7 @@ struct routes_search {
     uint32_t from;
     uint32_t to;
     uint32_t target;   /* the switch to reach */
-    uint32_t last_arc; /* which then follows, or FABRIC_NONE */
+    uint32_t last_arc; /* the arc that follows the target, or FABRIC_NONE */
     const uint16_t *hops;
     uint32_t *path;
     bool *visited;
@@ -77,7 +77,8 @@ bool routes_equal(const struct routes *routes, uint32_t a, uint32_t b)
             (first[0] == second[0] && memcmp(first, second, length * sizeof *first) == 0));
 }
 
-/* The first of a switch's steps that leads to `to` or beyond. */
+/* Returns the first step of switch `from` that leads to `to` or a later switch, by binary
+ * search. */
 static const struct adjacency_step *first_step_to(const struct adjacency *cables, uint32_t from,
                                                   uint32_t to)
 {

@@ -1,5 +1,5 @@
-/* The routes between sites that the planners choose from. They are found when first asked for, and
- * known by their index. */
+/* The candidate routes between sites, from which the planners choose. A depth-first search finds
+ * them when they are first asked for. A route is known by its index. */
 #pragma once
 
 #include "a2a/network.h"
@@ -15,7 +15,7 @@ struct route {
     uint16_t length;
     uint16_t from; /* sites */
     uint16_t to;
-    struct routes_range variants; /* once they are known */
+    struct routes_range variants; /* set by routes_variants() */
 };
 
 /* Each call that adds routes may move `items` and `arcs`. */
@@ -37,11 +37,11 @@ void routes_destroy(struct routes *routes);
 uint32_t routes_add(struct routes *routes, uint32_t from, uint32_t to, const uint32_t *arcs,
                     uint32_t length);
 
-/* The short routes from one site to another, or a sample if they are many. There is at least one.
- * Within a site it is empty. */
+/* Returns the short routes from one site to another, or a sample if there are many. There is at
+ * least one. The route from a site to itself is empty. */
 struct routes_range routes_between(struct routes *routes, uint32_t from, uint32_t to);
 
-/* Likewise, those with the same first and last cable as `route`. */
+/* Returns the routes that have the same first and last cable as `route`, or a sample of them. */
 struct routes_range routes_variants(struct routes *routes, uint32_t route);
 
 bool routes_equal(const struct routes *routes, uint32_t a, uint32_t b);

@@ -24,7 +24,7 @@ struct adjacency adjacency_create(const struct fabric *fabric, enum adjacency_sc
     for (uint32_t arc = 0; arc < arcs; arc++)
         if (is_listed(&fabric->links[arc / 2], scope))
             by_start[next[fabric->links[arc / 2].ends[arc % 2]]++] = arc;
-    /* Their ways back, taken in that order, come in order of where they lead. */
+    /* Reversing the arcs in that order sorts each list by the switch that it leads to. */
     struct adjacency_step *steps = mem_array(struct adjacency_step, arcs);
     for (uint32_t i = 0; i < starts[fabric->switch_count]; i++) {
         uint32_t back = by_start[i] ^ 1;

@@ -1,5 +1,6 @@
-/* The cables at each switch. An arc is a cable in one direction: twice its index, plus the end that
- * it starts from. So arc ^ 1 is the way back. */
+/* The adjacency lists of a fabric: for each switch, the cables that leave it. An arc is a cable in
+ * one direction. Its number is twice the index of the cable, plus the end that it starts from, so
+ * `arc ^ 1` is the reverse arc. */
 #pragma once
 
 #include "fabric/fabric.h"
@@ -32,11 +33,12 @@ static inline uint32_t adjacency_count(const struct adjacency *adjacency, uint32
 
 enum adjacency_scope { ADJACENCY_LIVE, ADJACENCY_AS_BUILT };
 
-/* Leaves out a cable from a switch to itself. */
+/* Builds the lists. A cable from a switch to itself is left out. */
 struct adjacency adjacency_create(const struct fabric *fabric, enum adjacency_scope scope);
 void adjacency_free(struct adjacency *adjacency);
 
-/* Breadth first from the `count` switches at the start of `order`, which it fills with all that it
- * reaches. Gives those their `hops`, which must be FABRIC_NONE before, and returns their number. */
+/* Searches breadth first from the `count` switches at the start of `order`, and appends each switch
+ * that it reaches. Sets their `hops`, which must be FABRIC_NONE before, and returns the new
+ * count. */
 uint32_t adjacency_bfs(const struct adjacency *adjacency, uint32_t *order, uint32_t count,
                        uint32_t *hops);

@@ -1,4 +1,5 @@
-/* A network: switches, the cables between them, and the hosts on them. */
+/* The topology of a cluster network: its switches, the cables between them, and the hosts on them.
+ * The hosts that take part in the exchange are numbered from 0, and that number is their rank. */
 #pragma once
 
 #include <stdint.h>
@@ -7,7 +8,7 @@
 #include "base/error.h"
 
 enum {
-    FABRIC_HOSTS_MAX = 8192,     /* that take part: 67 million flows, and a plan of some 700 MB */
+    FABRIC_HOSTS_MAX = 8192,     /* taking part: 67 million flows, a plan of some 700 MB */
     FABRIC_LID_MAX = 49151,      /* InfiniBand's unicast addresses, which also limit adapters */
     FABRIC_SWITCHES_MAX = 32767, /* their levels fit an int16_t */
     FABRIC_LINKS_MAX = 1 << 20,
@@ -18,7 +19,7 @@ enum {
 
 #define FABRIC_NONE UINT32_MAX
 
-/* Throughout, a GUID, LID, port or rate of 0 is unknown. */
+/* In all of these structs, 0 stands for a GUID, LID, port or rate that is unknown. */
 
 struct fabric_switch {
     char *name;
@@ -31,15 +32,15 @@ struct fabric_switch {
 /* One port of an adapter, with its cable. */
 struct fabric_host {
     char *name;
-    uint32_t switch_index; /* the switch */
-    uint16_t port;         /* on the switch */
+    uint32_t switch_index;
+    uint16_t port; /* on the switch */
     uint16_t adapter_port;
     uint16_t lid;
     uint8_t lmc; /* it has 2^lmc LIDs */
     uint64_t guid;
-    uint64_t node_guid; /* which the ports of one adapter share */
+    uint64_t node_guid; /* shared by the ports of one adapter */
     uint64_t rate_bps;
-    bool service; /* no computer: an aggregation node or a router */
+    bool service; /* an aggregation node or a router, which never takes part */
     bool up;
 };
 
@@ -64,19 +65,21 @@ struct fabric {
 struct fabric *fabric_copy(const struct fabric *fabric);
 void fabric_destroy(struct fabric *fabric);
 
-/* Each adds something that is up, and takes over `name`. The result is valid until the next. */
+/* These add an item that is up, and take over `name`. The returned pointer is valid until the next
+ * item of that kind is added. */
 struct fabric_switch *fabric_add_switch(struct fabric *fabric, char *name);
 struct fabric_host *fabric_add_host(struct fabric *fabric, char *name, uint32_t switch_index);
 struct fabric_link *fabric_add_link(struct fabric *fabric, uint32_t a, uint32_t b);
 
-/* Refuses a fabric with too many hosts, switches or cables, or a name that is too long. */
+/* These refuse a fabric with too many hosts, switches or cables, and a name that is too long. */
 bool fabric_check_counts(const struct fabric *fabric, struct error *error);
 bool fabric_check_name(struct span name, struct error *error);
 
-/* Lets just these hosts take part, in this order. Every host's index may change. */
+/* Lets only these hosts take part, in this order. The index of any host may change. */
 void fabric_set_ranks(struct fabric *fabric, const uint32_t *hosts, uint32_t count);
 
-/* Takes the hosts that are down, and the services, out of the ranks. */
+/* Removes from the ranks the services, the hosts that are down, and those marked in `dropped`,
+ * which may be NULL. Later ranks move up. */
 void fabric_drop_ranks(struct fabric *fabric, const bool *dropped);
 
 /* Takes a switch down, with its cables. Its hosts stay up, and are cut off. */
@@ -85,7 +88,7 @@ void fabric_fail_switch(struct fabric *fabric, uint32_t index);
 /* Whether a cable is up and joins two different switches. */
 bool fabric_link_is_usable(const struct fabric_link *link);
 
-/* Which end of the cable is the lower, or 0 if they are level. */
+/* Returns the end of the cable that is on the lower level, or 0 if the levels are equal. */
 unsigned fabric_lower_end(const struct fabric *fabric, const struct fabric_link *link);
 
 /* Appends a cable's ends for a message, as in: leaf0[17] - spine0[1]. It starts at end `first`. */

@@ -11,7 +11,7 @@
 
 enum { FAILURES_MAX = 65536, FAILURE_SIZE_MAX = 4096 };
 
-/* In the order in which they are applied, so that A:B never takes a cable that another names. */
+/* Failures are applied in this order, so that A:B never takes a cable that a port names. */
 enum kind { PORT, PAIR, NODE, UNKNOWN };
 
 struct target {
@@ -42,7 +42,7 @@ static void split_pair(struct span text, size_t colon, struct span halves[2])
     halves[1] = scan_trim(span_skip(text, colon + 1));
 }
 
-/* Returns in how many ways `text` is two nodes, and gives the last of them. */
+/* Returns the number of ways in which `text` splits into two nodes, and sets `pair` to the last. */
 static unsigned find_pairs(const struct names *names, struct span text,
                            const struct names_match *pair[2])
 {
@@ -63,7 +63,7 @@ static unsigned find_pairs(const struct names *names, struct span text,
     return ways;
 }
 
-/* The part of `text` that was most likely meant as a name, and is none. */
+/* Returns the part of `text` that was most likely meant as a name but names nothing. */
 static struct span unknown_part(const struct names *names, struct span text)
 {
     struct span halves[2];
@@ -171,7 +171,7 @@ static bool joins(const uint32_t ends[2], const struct target *pair)
 struct resolver {
     struct fabric *fabric;
     struct names names;
-    const char *file; /* that is being read */
+    const char *file; /* the file that is being read, or NULL */
     struct target *targets;
     size_t count;
     const struct failures_options *options;
@@ -185,7 +185,8 @@ static bool target_error_at(const struct target *target, struct error *error)
                         : error_context(error, "--fail");
 }
 
-/* The error says what the fabric lacks. Returns whether to go on, and then makes it a warning. */
+/* With --skip-absent, turns the error about an absent node or cable into a warning. Returns whether
+ * it did. */
 static bool warn_if_absent(const struct resolver *resolver, const struct target *target)
 {
     if (!resolver->options->skip_absent)
@@ -223,7 +224,7 @@ static bool ask_for_port(const struct resolver *resolver, const struct target *p
     return false;
 }
 
-/* Takes as many cables as there are failures that name the pair, at the first of them. */
+/* At the first failure that names a pair, fails one cable for each failure that names it. */
 static bool fail_pair(const struct resolver *resolver, size_t index)
 {
     struct fabric *fabric = resolver->fabric;
@@ -346,7 +347,7 @@ bool failures_apply(const struct failures *failures, struct fabric *fabric,
     return valid;
 }
 
-/* Whether a line that starts so would be taken for a comment, or lose its blanks. */
+/* Whether the name, at the start of a line, would be taken for a comment or lose its blanks. */
 static bool would_be_misread(const char *name)
 {
     return name[0] == '#' || scan_trim(span_of(name)).size != strlen(name);

@@ -1,4 +1,5 @@
-/* Failures as users write them: NODE, NODE[PORT], or A:B for one cable between two nodes. */
+/* Parses, applies and writes failures in the syntax of --fail: NODE, NODE[PORT], or A:B for one
+ * cable between two nodes. */
 #pragma once
 
 #include "fabric/fabric.h"
@@ -16,8 +17,8 @@ struct failures {
 void failures_add(struct failures *failures, const char *text, bool is_file);
 
 struct failures_options {
-    bool needs_port; /* where several cables are live, A:B is refused, and does not take the last */
-    bool skip_absent; /* what the fabric lacks is taken to have failed already */
+    bool needs_port;  /* refuse A:B if several cables are live, instead of taking the last */
+    bool skip_absent; /* only warn of a node or cable that the fabric lacks */
     error_warner *warn;
 };
 
@@ -25,12 +26,13 @@ struct failures_options {
 bool failures_apply(const struct failures *failures, struct fabric *fabric,
                     const struct failures_options *options, struct error *error);
 
-/* Appends a failure that names just this cable, if it has ports, or else one of its bundle. */
+/* Appends a failure that names this cable by its port, or as A:B if no port is known. */
 void failures_write_link(struct buf *out, const struct fabric *fabric,
                          const struct fabric_link *link);
 
-/* The end of the cable that failures_write_link() starts with. */
+/* Returns the end of the cable that failures_write_link() names first. */
 unsigned failures_near_end(const struct fabric *fabric, const struct fabric_link *link);
 
-/* Appends a failure that names a node: by its GUID or in quotes, if its name would be misread. */
+/* Appends a failure that names a node. A name that would be misread is replaced by the GUID, or
+ * else quoted. */
 void failures_write_node(struct buf *out, const char *name, uint64_t guid);

@@ -10,7 +10,7 @@ enum { BRACKETS_MAX = 8 };
 
 struct expansion {
     struct buf *words;
-    struct buf name; /* so far */
+    struct buf name; /* the name that is being built */
     uint32_t count;
     uint32_t depth;
     size_t *total;
@@ -60,7 +60,7 @@ static bool add_name(struct expansion *state)
 
 static bool expand(struct expansion *state, struct span rest);
 
-/* The first number's digits set the width of all. */
+/* The digits of the first number set the width to which all are padded. */
 static bool expand_range(struct expansion *state, struct span range, struct span rest)
 {
     range = scan_trim(range);

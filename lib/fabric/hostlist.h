@@ -1,19 +1,19 @@
-/* Lists of names in Slurm's notation, such as n[01-04,9],rack[1-2]gpu[1-8]. */
+/* Expands Slurm's hostlist expressions, such as n[01-04,9],rack[1-2]gpu[1-8]. */
 #pragma once
 
 #include "base/buf.h"
 #include "base/error.h"
 
-/* Takes the next item off a list: what precedes a comma that is outside brackets. */
+/* Takes the next item off a list, up to a comma outside brackets. Returns false at the end. */
 bool hostlist_split(struct span *rest, struct span *item);
 
-/* For the names of all the lists in one file. Those of a full subnet take a few MiB. */
+/* The limit on the names of all lists in one file. Those of a full subnet take a few MiB. */
 enum { HOSTLIST_TOTAL_SIZE_MAX = 32 << 20 };
 
 enum hostlist_result {
     HOSTLIST_DONE,
     HOSTLIST_MALFORMED, /* its brackets hold no rising ranges of numbers */
-    HOSTLIST_REFUSED,   /* they do, but beyond a limit */
+    HOSTLIST_REFUSED,   /* it is well formed, but exceeds a limit */
 };
 
 /* Appends each name of `list` to `words`, as base/words.h has them. Adds their size to `*total`,

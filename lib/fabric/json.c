@@ -11,13 +11,13 @@
 #include "io/json_document.h"
 #include "io/json_fields.h"
 
-/* After the first fault the getters give defaults, so that an item is read without a test of each
- * member. */
+/* After the first fault the getters return defaults, so that an item can be read without a test
+ * after each member. */
 struct loader {
     struct fabric *fabric;
     const json_t *item;
     struct strmap names; /* a switch's index, or FABRIC_NONE for a host */
-    struct strmap ports; /* those that are taken */
+    struct strmap ports; /* the ports that have a cable */
     bool valid;
     struct error *error;
 };
@@ -184,7 +184,7 @@ static void put_known(json_t *object, const char *key, uint64_t value)
         json_object_set_new(object, key, json_integer((json_int_t)value));
 }
 
-/* As a string, since JSON's readers keep only 53 bits of a number. */
+/* A GUID is written as a string, since many JSON readers keep only 53 bits of a number. */
 static void put_guid(json_t *object, const char *key, uint64_t guid)
 {
     if (guid)

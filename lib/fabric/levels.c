@@ -1,6 +1,6 @@
-/* Levels follow from the leaves: a switch is as high as it is far from them. What is hard is to say
- * which of the switches with hosts are leaves, so several guesses are tried and scored. Any levels
- * at all keep up-down routes free of deadlock; good ones leave every pair many such routes. */
+/* A switch's level follows from its distance to the leaves. The hard part is to say which of the
+ * switches with hosts are leaves, so several choices are tried and scored. Any levels keep up-down
+ * routes free of deadlock, but good ones leave every pair of hosts many such routes. */
 #include "fabric/levels.h"
 
 #include <string.h>
@@ -9,14 +9,15 @@
 #include "base/mem.h"
 #include "fabric/adjacency.h"
 
-/* The work grows with the square of this. A full subnet of four levels has half as many. */
+/* The limit on switches without a level. The work grows with its square. A full subnet of four
+ * levels has half as many. */
 enum { GUESSED_MAX = 16384 };
 
 struct layout {
     struct adjacency cables;
     uint32_t count;  /* of switches */
-    uint32_t *hosts; /* on each */
-    size_t words;    /* in a set of switches */
+    uint32_t *hosts; /* the number on each switch */
+    size_t words;    /* the size of a bit set of switches */
 };
 
 struct guess {
@@ -64,7 +65,8 @@ struct climb {
     uint64_t *joined; /* for each leaf, those under the same switch of a finished level */
 };
 
-/* Above level 2, a switch that joins no new leaves is not above at all: an empty leaf, say. */
+/* Returns the level of a switch. One that is two or more hops from the leaves and joins no new
+ * leaves, such as a leaf without hosts, is put below its neighbour instead of above it. */
 static uint16_t place(const struct layout *layout, const struct climb *climb, uint32_t node,
                       const uint16_t *levels)
 {
@@ -123,8 +125,8 @@ static int by_level(const void *a, const void *b, void *levels)
            ((const uint16_t *)levels)[*(const uint32_t *)b];
 }
 
-/* Adds to the set of each switch those of its neighbours that are `rise` (-1, 0 or 1) from it. The
- * neighbours have their turn first. */
+/* Adds to the set of each switch the sets of its neighbours that are lower, level or higher, for a
+ * `rise` of -1, 0 or 1. Those neighbours are visited first. */
 static void gather(const struct layout *layout, uint16_t *levels, int rise, uint64_t *sets,
                    uint64_t *from)
 {
@@ -165,7 +167,7 @@ static struct guess score(const struct layout *layout, const bool *is_leaf)
     return guess;
 }
 
-/* Leaves are those from which the farthest host is as far as any. */
+/* Keeps as leaves the switches whose farthest host is at the greatest distance of any. */
 static void keep_outermost(const struct layout *layout, bool *is_leaf)
 {
     uint32_t *order = mem_array(uint32_t, layout->count);
@@ -190,7 +192,7 @@ static void keep_outermost(const struct layout *layout, bool *is_leaf)
     free(farthest);
 }
 
-/* How many more of a switch's neighbours are leaves than are not. */
+/* Returns the number of neighbours that are leaves, less the number that are not. */
 static int leaf_excess(const struct layout *layout, const bool *is_leaf, uint32_t node)
 {
     int excess = 0;
@@ -202,7 +204,8 @@ static int leaf_excess(const struct layout *layout, const bool *is_leaf, uint32_
     return excess;
 }
 
-/* Leaves are not cabled mostly to other leaves. Such hubs go one by one, the heaviest first. */
+/* A switch that is cabled mostly to leaves is a hub, not a leaf. Drops such hubs from the leaves
+ * one by one, starting with the highest weight. */
 static void drop_hubs(const struct layout *layout, bool *is_leaf, int64_t per_neighbour,
                       int64_t per_host)
 {
@@ -255,7 +258,8 @@ static uint16_t *guess_levels(const struct layout *layout)
         if (narrow[i])
             narrow[i](layout, is_leaf);
         struct guess guess = score(layout, is_leaf);
-        /* Hosts on a third-level spine leave no sideways cable, even if it is taken for a leaf. */
+        /* A third-level spine with hosts can be taken for a leaf without leaving any cable within a
+         * level, so the score alone would not prefer this choice. */
         bool is_exact =
             narrow[i] == keep_outermost && !guess.unrouted && !guess.level_cables && !best.unrouted;
         if (!best.levels || is_exact || is_better(&guess, &best)) {

@@ -20,7 +20,7 @@ static struct identity identify(const struct fabric *fabric, bool is_switch, uin
     return (struct identity){fabric->hosts[i].name, fabric->hosts[i].guid};
 }
 
-/* By GUID, and then what is left by name: a part that was replaced keeps its place. */
+/* Matches by GUID, and then the rest by name, so that a replaced part keeps its place. */
 static uint32_t *match_nodes(const struct fabric *old, const struct fabric *new, bool switches)
 {
     uint32_t old_count = switches ? old->switch_count : old->host_count;
@@ -82,7 +82,8 @@ static void count_bundles(struct bundles *bundles, int side, const struct fabric
     }
 }
 
-/* Where one fabric leaves out what is down, only the live cables of a bundle can be counted. */
+/* Gives each cable a key that is the same in both fabrics. If a bundle without ports differs in
+ * size, one fabric leaves out what is down, so only its live cables are numbered. */
 static struct cable *name_cables(struct bundles *bundles, const struct fabric *fabric,
                                  const uint32_t *renumber)
 {
@@ -182,7 +183,8 @@ static bool differ(uint64_t old, uint64_t new)
     return old && new &&old != new;
 }
 
-/* In a fabric with LIDs, a node without one has not been given it yet, which is no unknown. */
+/* If a fabric has LIDs, then a node without one has not been assigned one. That counts as a change,
+ * not as an unknown value. */
 static bool has_lids(const struct fabric *fabric)
 {
     for (uint32_t i = 0; i < fabric->switch_count; i++)

@@ -1,5 +1,6 @@
-/* Two views of one fabric, such as yesterday's dump and today's. Nodes are known by their GUIDs,
- * or else by their names, and cables by their ports, or else by their order in a bundle. */
+/* Compares two versions of one fabric, such as yesterday's dump and today's. Nodes are matched by
+ * GUID, or else by name. Cables are matched by their ports, or else by their order in a bundle,
+ * which is a set of parallel cables. */
 #pragma once
 
 #include "fabric/fabric.h"
@@ -15,7 +16,7 @@ struct match {
 struct match match_fabrics(const struct fabric *old, const struct fabric *new);
 void match_free(struct match *match);
 
-/* Appends what was up in `old` and is not in `new`, as a file of failures of `old`. */
+/* Appends what is up in `old` and not in `new`, as a file of failures for `old`. */
 void match_write_failures(struct buf *out, const struct fabric *old, const struct fabric *new);
 
 /* How the new fabric differs. */

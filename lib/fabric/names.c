@@ -11,8 +11,8 @@ struct span names_host_name(const struct fabric_host *host)
     return (struct span){host->name, strcspn(host->name, " @")};
 }
 
-/* Also after S- or H-, as ibnetdiscover writes it, or after an @: a name that needed its GUID in
- * one dump may not in the next. */
+/* Returns the GUID that `name` is, or 0. The GUID may follow S- or H-, as ibnetdiscover writes it.
+ * It may also follow an @, since a name that needed its GUID in one dump may not in the next. */
 static uint64_t guid_in(struct span name)
 {
     uint64_t guid = 0;
@@ -28,7 +28,7 @@ static struct span key_of(const uint64_t *guid)
     return (struct span){(const char *)guid, *guid ? sizeof *guid : 0};
 }
 
-/* What has this key so far. It is `switch_index` if nothing has. */
+/* Returns the entry for `key`. A new entry gets `switch_index`. */
 static struct names_match *match_for(struct names *names, struct strmap *map, struct span key,
                                      uint32_t switch_index)
 {

@@ -19,7 +19,7 @@ struct picker {
     bool *picked;
     struct names names;
     struct csv row;
-    size_t expanded; /* these three are held against limits */
+    size_t expanded; /* these three are counted against limits */
     uint32_t patterns;
     uint32_t missing;
     struct error *error;
@@ -60,7 +60,7 @@ static bool pick_matching(struct picker *picker, const char *pattern)
     return found;
 }
 
-/* Each pattern is held against every host. */
+/* Patterns are limited, since each is matched against every host. */
 static bool check_pattern_limits(struct picker *picker, struct span pattern)
 {
     if (pattern.size > FABRIC_NAME_MAX)
@@ -189,7 +189,8 @@ uint32_t ranks_find_cut_off(const struct fabric *fabric, bool *cut_off)
     struct adjacency live = adjacency_create(fabric, ADJACENCY_LIVE);
     uint32_t *order = mem_array(uint32_t, fabric->switch_count);
     uint32_t *hops = mem_array(uint32_t, fabric->switch_count);
-    uint32_t *part = mem_array(uint32_t, fabric->switch_count); /* its first rank */
+    uint32_t *part =
+        mem_array(uint32_t, fabric->switch_count); /* its component, as the first rank in it */
     uint32_t *sizes = mem_array(uint32_t, fabric->rank_count);
     memset(hops, 0xff, fabric->switch_count * sizeof *hops);
     for (uint32_t rank = 0; rank < fabric->rank_count; rank++) {

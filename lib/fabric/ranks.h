@@ -1,4 +1,5 @@
-/* Who takes part, and in what order. */
+/* Chooses the hosts that take part and their order of rank (--hosts), and finds those that failures
+ * have cut off. */
 #pragma once
 
 #include "fabric/fabric.h"
@@ -8,13 +9,13 @@ struct ranks_options {
     error_warner *warn;
 };
 
-/* `choice` is a file with an item on each line, or else a list of items. An item is a name, a
- * list in Slurm's notation, or a shell pattern. */
+/* Sets the ranks from `choice`, which is the path of a file, or else a list of items. An item is a
+ * name, a list in Slurm's notation, or a shell pattern. */
 bool ranks_pick(struct fabric *fabric, const char *choice, const struct ranks_options *options,
                 struct error *error);
 
-/* Sees that the hosts that take part are joined by live cables. Those outside the largest part
- * are cut off. */
+/* Fails unless live cables connect all hosts that take part. With `drop_unreachable`, it drops the
+ * hosts outside the largest connected component instead. */
 bool ranks_require_connected(struct fabric *fabric, const struct ranks_options *options,
                              struct error *error);
 

@@ -1,9 +1,11 @@
-/* Cables that are too slow. A phase lasts as long as its slowest flow, so one of them slows all. */
+/* Finds cables that are slower than the links of the hosts. A phase lasts as long as its slowest
+ * flow, so one such cable slows the whole exchange. */
 #pragma once
 
 #include "fabric/fabric.h"
 
-/* The median rate of the hosts that take part, or the faster of the middle two; 0 if unknown. */
+/* Returns the median rate of the hosts that take part (the faster of two middle ones), or 0 if no
+ * rate is known. */
 uint64_t speeds_of_hosts(const struct fabric *fabric);
 
 /* Warns of each live cable that is slower than `usual`. With `fail`, those between switches are

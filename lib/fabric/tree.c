@@ -22,7 +22,7 @@ bool tree_parse(const char *text, struct tree_shape *shape, struct error *error)
     return true;
 }
 
-/* Returns the index of the first. */
+/* Adds the switches of one level, and returns the index of the first. */
 static uint32_t add_level(struct fabric *fabric, const char *kind, uint32_t count, uint32_t level)
 {
     for (uint32_t i = 0; i < count; i++)

@@ -1,4 +1,4 @@
-/* Generated fat trees. */
+/* Generates the fat trees of --sft. */
 #pragma once
 
 #include "fabric/fabric.h"

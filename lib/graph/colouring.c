@@ -1,5 +1,6 @@
-/* A graph of even degree is halved along closed walks, and one of odd degree first gives up a
- * perfect matching, found by random walks (Goel, Kapralov and Khanna). */
+/* A graph of even degree is split into two halves along closed walks (an Euler partition). A graph
+ * of odd degree first gives up a perfect matching, found by the random walks of Goel, Kapralov and
+ * Khanna. */
 #include "graph/colouring.h"
 
 #include <stdbool.h>
@@ -22,7 +23,7 @@ struct work {
     uint8_t *sides;     /* for each two edges */
     uint32_t *at_right; /* for each right node */
     uint32_t *matched;  /* for each left node, an edge */
-    uint32_t *taken;    /* likewise: the one by which a walk last left it */
+    uint32_t *taken;    /* for each left node, the edge by which a walk last left it */
 };
 
 /* Edges pair up at each node: on the left with their neighbour in the array, and on the right
@@ -69,7 +70,7 @@ static void augment(const struct work *work, const struct edge *edges, uint32_t 
     }
 }
 
-/* Gives a perfect matching the colour, and closes up the other edges. */
+/* Gives the colour to a perfect matching, and removes its edges from the array. */
 static void take_matching(const struct work *work, struct edge *edges, uint32_t degree,
                           uint16_t colour)
 {

@@ -1,5 +1,5 @@
-/* A round is a circulation. It is kept from one round to the next, and where what is left no longer
- * allows it, mended by sending one unit round a cycle. */
+/* A round is a circulation. It is kept from one round to the next. Where the remaining items no
+ * longer allow it, it is repaired by sending one unit round an augmenting cycle. */
 #include "graph/flow_decomposition.h"
 
 #include <assert.h>
@@ -18,13 +18,14 @@ struct arc {
     bool listed;       /* among the shares */
 };
 
-/* An arc from one of its ends: twice its index, plus 1 if that is against its direction. */
+/* An arc of the residual graph. Its `way` is twice the index of the arc, plus 1 if it runs against
+ * the direction of the arc. */
 struct residual_arc {
     uint32_t way;
     uint32_t to;
 };
 
-/* One half of a search from both ends. */
+/* One half of a bidirectional breadth-first search. */
 struct frontier {
     uint32_t *queue;
     uint32_t head;
@@ -43,7 +44,7 @@ struct flow_decomposition {
     uint32_t kind_count;
     uint32_t resources;
     uint32_t remaining;
-    uint32_t *starts; /* of each resource's exits */
+    uint32_t *starts; /* of each resource's residual arcs */
     uint32_t *ends;
     struct residual_arc *residuals;
     struct visit *visits;
@@ -133,7 +134,7 @@ uint32_t flow_decomposition_start(struct flow_decomposition *rounds, uint32_t wa
     return rounds->remaining = wanted;
 }
 
-/* The least that an arc must carry now, if the rest is to fit the later rounds. */
+/* Returns the least that an arc must carry now, if the rest is to fit the later rounds. */
 static uint32_t least(const struct flow_decomposition *rounds, const struct arc *arc)
 {
     uint64_t later = (uint64_t)arc->capacity * (rounds->remaining - 1);
@@ -170,7 +171,7 @@ static uint32_t advance(struct flow_decomposition *rounds, unsigned half)
         if (visit->stamp == rounds->stamp + half)
             continue;
         if (!is_open(rounds, way)) {
-            if (!rounds->arcs[way / 2].left && !rounds->arcs[way / 2].flow) /* it never will be */
+            if (!rounds->arcs[way / 2].left && !rounds->arcs[way / 2].flow) /* it stays closed */
                 rounds->residuals[i--] = rounds->residuals[--rounds->ends[node]];
             continue;
         }

@@ -1,11 +1,10 @@
-/* Deals items into rounds, so that no resource is overused in any round.
+/* Assigns items to the fewest rounds so that no resource is overused in any round, by decomposing
+ * an integer flow. It generalises bipartite edge colouring to nested resources.
  *
- * An item leaves through a resource, which may lie within a larger one, and so on, and arrives
- * through another such nest: a cable within a switch, say. If the items fit the rounds in sum, they
- * can always be dealt. For they form a circulation, a share of one round of it fits every limit,
- * and where a circulation fits, so does one in whole numbers. Edge colouring is the case without
- * nests.
- */
+ * An item leaves through a resource that may lie within a larger one, such as a cable within a
+ * switch. It arrives through another such chain. If the items fit N rounds in sum, an assignment
+ * exists: they form a circulation, an N-th of it fits one round, and so does some circulation in
+ * whole numbers. */
 #pragma once
 
 #include <stdint.h>
@@ -25,7 +24,8 @@ struct flow_decomposition_share {
 struct flow_decomposition *flow_decomposition_create(void);
 void flow_decomposition_destroy(struct flow_decomposition *rounds);
 
-/* A resource that takes `capacity` items in a round, within one of the same side. */
+/* Adds a resource that takes `capacity` items in a round, and returns its number. It lies within
+ * FLOW_ROOT, or within a resource of the same side. */
 uint32_t flow_decomposition_add_resource(struct flow_decomposition *rounds,
                                          enum flow_decomposition_side side, uint32_t within,
                                          uint32_t capacity);
@@ -34,10 +34,11 @@ uint32_t flow_decomposition_add_resource(struct flow_decomposition *rounds,
 void flow_decomposition_add_items(struct flow_decomposition *rounds, uint32_t leaving,
                                   uint32_t arriving, uint32_t count);
 
-/* Call once all is added. Returns the number of rounds: the fewest, but at least `wanted`. */
+/* Call this after adding all items. Returns the fewest rounds that will do, but at least
+ * `wanted`. */
 uint32_t flow_decomposition_start(struct flow_decomposition *rounds, uint32_t wanted);
 
-/* Deals the next round, and returns the number of its shares, which are valid until the next. Each
- * round is as like the last as it may be. */
+/* Assigns the next round, which differs from the last as little as it can. Returns the number of
+ * its shares, which are valid until the next call. */
 uint32_t flow_decomposition_next(struct flow_decomposition *rounds,
                                  const struct flow_decomposition_share **shares);

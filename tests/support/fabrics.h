@@ -1,4 +1,4 @@
-/* Fabrics for tests: random ones, and small ones from a sketch. */
+/* Fabrics for tests: random ones, and small ones from a line of text. */
 #pragma once
 
 #include "a2a/planner_context.h"

@@ -1,10 +1,10 @@
-/* What causes a bound, in the fabric's own names. */
+/* Finds the groups of switches and the cables that set the lower bound, for `a2a-plan bound`. */
 #pragma once
 
 #include "a2a/cuts.h"
 #include "a2a/proof.h"
 
-/* A group of switches whose cables are too few. */
+/* A group of switches with too few cables to the rest. */
 struct bottleneck {
     struct cut cut;
     uint32_t *leaves; /* those of its switches that have hosts */
@@ -12,9 +12,9 @@ struct bottleneck {
 };
 
 struct bottlenecks {
-    struct bottleneck *groups; /* each of which alone makes equation 1 what it is */
+    struct bottleneck *groups; /* each alone gives equation 1 its value */
     uint32_t group_count;
-    uint32_t *links; /* that the proof puts a toll on */
+    uint32_t *links; /* the cables that have a weight in the proof */
     uint32_t link_count;
 };
 

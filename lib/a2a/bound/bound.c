@@ -6,7 +6,7 @@
 #include "a2a/cuts.h"
 #include "base/mem.h"
 
-/* Equation 1 is the bound of a toll of 1 on each cable out of the tightest group. */
+/* Equation 1 is the dual bound for a weight of 1 on each arc that leaves the tightest group. */
 static struct proof prove_by_cuts(const struct network *network)
 {
     struct proof proof = {network->fabric->rank_count, PROOF_HOSTS, NULL};
@@ -34,7 +34,7 @@ struct bound bound_find(const struct network *network, struct planner_context *c
                           .proof = prove_by_cuts(network)};
     bound.equation1 = bound.proof.phases;
     bound.split = split_create(bound.routes, bound.proof.phases, &context->random);
-    /* A split that meets equation 1 shows that the LP would say no more. */
+    /* If a split fits the bound so far, the LP cannot raise it. */
     bound.solved = rebalance_split(bound.split, UINT32_MAX, &context->random) ||
                    (descent_raise_bound(bound.split, &bound.proof) &&
                     rebalance_split(bound.split, UINT32_MAX, &context->random)) ||

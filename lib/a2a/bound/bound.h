@@ -1,4 +1,5 @@
-/* The fewest phases that any plan can have. */
+/* Finds a lower bound on the phases of any plan: first from cuts (equation 1), and then from the LP
+ * of the multicommodity flow. See a2a-methods(7). */
 #pragma once
 
 #include "a2a/bound/split.h"
@@ -8,9 +9,9 @@
 struct bound {
     struct routes *routes;
     uint32_t equation1;
-    struct proof proof;  /* of the LP's bound, rounded up */
-    bool solved;         /* false if time ran out, so that the LP's may be higher */
-    struct split *split; /* which fits that bound, or nearly */
+    struct proof proof;  /* the LP's bound, rounded up */
+    bool solved;         /* false if time ran out, so that a higher bound may hold */
+    struct split *split; /* a routing that fits the bound, or nearly */
 };
 
 struct bound bound_find(const struct network *network, struct planner_context *context);

@@ -8,7 +8,7 @@
 #include "base/mem.h"
 #include "graph/lp.h"
 
-/* More columns at once make each solution slower than they make the rounds fewer. */
+/* With more columns at once, each solution slows down by more than the saved rounds gain. */
 enum { COLUMNS_PER_ROUND = 1000 };
 
 static const double tolerance = 1e-6;
@@ -41,7 +41,7 @@ static void open_row(struct relaxation *work, uint32_t arc)
         return;
     uint32_t row = lp_add_row(work->lp, -INFINITY, room(work->split, arc));
     work->arc_rows[arc] = row + 1;
-    /* Its overload. That costs 1, so no price is higher. */
+    /* The arc's overload is a column of cost 1, so no dual price is higher than 1. */
     lp_put(work->lp, row, -1);
     lp_add_column(work->lp, LP_REAL, 1, INFINITY);
 }
@@ -72,7 +72,7 @@ static uint64_t weight_of(const struct relaxation *work, uint32_t route)
     return weight;
 }
 
-/* Among routes as cheap as the tree's, one with room, and not the same one each time. */
+/* Returns a route as cheap as the tree's. The choice is random, and favours routes with room. */
 static uint32_t cheapest_route(struct relaxation *work, struct dual_bound_tree *tree,
                                struct route old)
 {
@@ -164,7 +164,7 @@ static bool raise_phases(struct relaxation *work, struct proof *proof)
     return true;
 }
 
-/* All are taken off before any is put on, as a share that is used up may be used again. */
+/* All flows are removed before any is added, since a share that becomes empty may be reused. */
 static void apply_shifts(const struct relaxation *work)
 {
     uint32_t *counts = mem_array(uint32_t, work->shift_count);

@@ -57,7 +57,8 @@ static void balance_pair(const struct descent *descent, struct routes_range rang
     }
 }
 
-/* Coarse tolls first: the best ones are mostly small whole numbers, and name fewer cables. */
+/* Coarse weights are tried first: the best are mostly small whole numbers, and name fewer
+ * cables. */
 static bool try_weights(const struct descent *descent, struct proof *proof, double highest)
 {
     static const uint32_t scales[] = {1, 2, 3, 4, 12, DUAL_BOUND_UNIT};

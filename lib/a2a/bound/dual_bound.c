@@ -5,13 +5,13 @@
 #include "base/heap.h"
 #include "base/mem.h"
 
-/* A cost is the toll above this many bits, and the number of cables below. */
+/* A cost has the number of cables in this many low bits, and the weight above them. */
 enum { LENGTH_BITS = 16 };
 
 struct label {
     uint64_t cost;
     uint32_t arc;
-    uint32_t before; /* the state */
+    uint32_t before; /* the previous state */
 };
 
 struct dual_bound_tree {

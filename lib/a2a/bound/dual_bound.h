@@ -1,15 +1,15 @@
-/* Lower bounds from tolls. Put a toll on each arc. Every flow pays at least that of its cheapest
- * route, and in one phase the arcs take in at most the sum of all tolls. So the first sum over the
- * second bounds the phases. It is worked out in whole numbers, and trusts no solver. */
+/* Computes the dual bound that a2a/proof.h describes, from a weight on each arc. It uses Dijkstra's
+ * algorithm and whole numbers, so the result does not depend on the solver that chose the
+ * weights. */
 #pragma once
 
 #include "a2a/network.h"
 #include "a2a/proof.h"
 
-/* The highest toll: a multiple of 1 to 16, so that the usual fractions of it are whole. */
+/* The highest weight. It is a multiple of 1 to 16, so that the usual fractions of it are whole. */
 enum { DUAL_BOUND_UNIT = 720720 * 16 };
 
-/* The cheapest routes from one switch, and of those the shortest. */
+/* A shortest-path tree from one switch, by weight and then by number of cables. */
 struct dual_bound_tree;
 
 struct dual_bound_tree *dual_bound_tree_create(const struct network *network);
@@ -18,9 +18,9 @@ void dual_bound_tree_build(struct dual_bound_tree *tree, const uint32_t *weights
 
 uint64_t dual_bound_tree_distance(const struct dual_bound_tree *tree, uint32_t to);
 
-/* The arcs of the route, valid until the next call. */
+/* Returns the arcs of the route to switch `to`. They are valid until the next call. */
 const uint32_t *dual_bound_tree_route(struct dual_bound_tree *tree, uint32_t to, uint32_t *length);
 
-/* Makes a copy of the tolls the proof, if they show more phases than it does. Returns whether. */
+/* If the weights prove more phases than `proof` does, copies them into it and returns true. */
 bool dual_bound_improve(const struct network *network, const uint32_t *weights,
                         struct proof *proof);

@@ -4,7 +4,7 @@
 
 #include "base/mem.h"
 
-/* Of the shares on an overloaded arc, how many one step looks at. */
+/* The number of shares on an overloaded arc that one step tries. */
 enum { SHARES_PER_STEP = 3 };
 
 struct search {
@@ -14,14 +14,14 @@ struct search {
     uint32_t *overloaded; /* arcs that were overloaded when last seen */
     uint32_t overloaded_count;
     bool *is_listed;
-    bool *is_vacated; /* the arcs of the share that is being looked at */
+    bool *is_vacated; /* marks the arcs of the share that is being tried */
 };
 
 struct move {
     uint32_t share;
     uint32_t route;
     uint32_t count;
-    int64_t change; /* of the total overload */
+    int64_t change; /* in the total overload */
     uint32_t ties;
 };
 
@@ -50,7 +50,7 @@ static uint32_t pick_overloaded_arc(struct search *search)
     return FABRIC_NONE;
 }
 
-/* As much of `wanted` as overloads no arc of the route that has any room. */
+/* Returns how many of `wanted` flows fit on those arcs of the route that have any room. */
 static uint32_t room_on(const struct search *search, uint32_t route, uint32_t wanted)
 {
     const struct routes *routes = search->split->routes;
@@ -63,7 +63,8 @@ static uint32_t room_on(const struct search *search, uint32_t route, uint32_t wa
     return (uint32_t)room;
 }
 
-/* False if the move would not relieve `hot`. */
+/* Sets the change that the move makes. Returns false if it would not relieve the arc
+ * `overloaded`. */
 static bool evaluate(const struct search *search, struct move *move, uint32_t overloaded)
 {
     const struct split *split = search->split;
@@ -152,7 +153,7 @@ bool rebalance_split(struct split *split, uint32_t spread, struct random *random
                             mem_array(bool, network->arc_count)};
     for (uint32_t arc = 0; arc < network->arc_count; arc++)
         list_if_overloaded(&search, arc);
-    /* Enough for overload to pass each arc now and then. */
+    /* This many steps without gain let the overload pass each arc now and then. */
     uint32_t idle_max = 256 + network->arc_count;
     uint32_t overloaded = 0;
     for (uint32_t idle = 0;

@@ -73,7 +73,7 @@ void split_remove(struct split *split, uint32_t share, uint32_t count)
         close_share(split, share);
 }
 
-/* The cost of an arc grows steeply as it fills, and is never nothing, so that short routes win. */
+/* The cost of an arc grows steeply with its load. It is never 0, so that short routes win. */
 static uint32_t emptiest_route(struct split *split, uint32_t from, uint32_t to,
                                struct random *random)
 {
@@ -109,7 +109,7 @@ struct split *split_create(struct routes *routes, uint32_t phases, struct random
     split->firsts = mem_array(uint32_t, sites * sites);
     split->arcs = mem_array(struct split_arc, network->arc_count);
     memset(split->firsts, 0xff, sites * sites * sizeof *split->firsts);
-    /* Every site in turn, so that all fill evenly. */
+    /* The sites take turns, so that their arcs fill evenly. */
     for (uint32_t distance = 1; distance < sites; distance++) {
         for (uint32_t from = 0; from < sites; from++) {
             uint32_t to = (from + distance) % sites;

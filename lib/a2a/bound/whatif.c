@@ -8,8 +8,8 @@
 #include "base/strmap.h"
 #include "fabric/ranks.h"
 
-/* Switches are twins if they have the same level, number of hosts and neighbours. Swapping twins
- * changes nothing, so one failure stands for all that differ only by that. */
+/* Switches are in one class if they have the same level, number of hosts and neighbours. Swapping
+ * two of them changes nothing, so one failure stands for all that differ only by such a swap. */
 static uint32_t *find_symmetry_classes(const struct network *network)
 {
     const struct fabric *fabric = network->fabric;

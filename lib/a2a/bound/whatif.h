@@ -1,4 +1,4 @@
-/* What each possible next failure would cost. */
+/* Computes the lower bound after each possible single failure, for `a2a-plan whatif`. */
 #pragma once
 
 #include "a2a/network.h"
@@ -7,13 +7,13 @@
 struct whatif_case {
     bool is_switch;
     uint32_t index;   /* of the switch or the link */
-    uint32_t cut_off; /* hosts */
+    uint32_t cut_off; /* the number of hosts that would be cut off */
     bool detours;     /* some hosts would have no up-down route */
     uint32_t phases;  /* the bound, or 0 if there would be no plan */
 };
 
 struct whatif {
-    uint32_t phases;           /* the bound as things are */
+    uint32_t phases;           /* the bound without a further failure */
     struct whatif_case *cases; /* every live switch and cable, the worst first */
     uint32_t count;
 };

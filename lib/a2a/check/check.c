@@ -14,7 +14,7 @@ struct checker {
     user *receivers;
     user *cables; /* by link and the end that it is entered at */
     user *switches;
-    uint8_t *pairs; /* a bit for each that has occurred */
+    uint8_t *pairs; /* a bit for each pair of ranks that has occurred */
     struct error *error;
 };
 
@@ -23,8 +23,8 @@ static void write_flow(struct buf *out, const struct fabric *fabric, const struc
     buf_printf(out, "'%s' -> '%s'", fabric->hosts[flow->from].name, fabric->hosts[flow->to].name);
 }
 
-/* Says "phase N: FLOW what CABLE", with the cable entered at `end` unless `link` is FABRIC_NONE.
- * Another flow may be named too. */
+/* Sets the error "phase N: FLOW what CABLE", and returns false. The cable is named from `end`, and
+ * left out if `link` is FABRIC_NONE. The flow `other` is named too, unless it is 0. */
 static bool fault(const struct checker *checker, uint32_t flow, user other, const char *what,
                   uint32_t link, unsigned end)
 {
@@ -120,7 +120,7 @@ static bool check_flows(struct checker *checker)
 
 #define UNREACHED (UINT64_C(1) << 62)
 
-/* The least toll to a switch, by a route that has only climbed, and by any allowed route. */
+/* The least weight of a route to a switch: of one that has only climbed, and of any allowed one. */
 struct distance {
     uint64_t climbing;
     uint64_t any;

@@ -14,7 +14,8 @@ static void write_number(struct buf *out, uint32_t number, char after)
     buf_add(out, (struct span){text + start, sizeof text - start});
 }
 
-/* Its links, and then the switches that it passes, each with the port that it leaves by. */
+/* Returns the cells `links` and `path`. The path names each switch with the port that it is left
+ * by. */
 static char *describe_route(const struct plan *plan, const struct fabric *fabric, uint32_t route,
                             uint32_t at)
 {
@@ -42,7 +43,7 @@ void csv_export_flows(struct output *output, const struct plan *plan, const stru
 {
     struct description {
         char *text;
-        uint32_t start; /* an empty route, or one of one cable, has more than one */
+        uint32_t start; /* a route of no cable or one may start at several switches */
     } *routes = mem_array(struct description, plan->route_count);
     buf_add_text(output_buffer(output), "phase,src,dst,src_name,dst_name,links,path\n");
     for (uint32_t phase = 0, i = 0; phase < plan->phase_count; phase++) {

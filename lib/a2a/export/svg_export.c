@@ -154,7 +154,7 @@ static void draw_link(const struct picture *picture, uint32_t index, double offs
     buf_free(&tip);
 }
 
-/* The cables of a bundle lie side by side, and what stands out is drawn last. */
+/* The cables of a bundle lie side by side. Bottlenecks and failures are drawn last, on top. */
 static void draw_links(const struct picture *picture)
 {
     const struct fabric *fabric = picture->fabric;

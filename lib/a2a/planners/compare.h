@@ -1,4 +1,5 @@
-/* Every method on one fabric, and on the same as a leaf loses its uplinks. */
+/* Runs every method on one fabric, for `a2a-plan compare`. A sweep repeats that while one leaf
+ * loses its uplinks one by one. */
 #pragma once
 
 #include "a2a/planners/planner.h"
@@ -6,7 +7,7 @@
 struct compare_row {
     uint32_t lower_bound;
     uint32_t phases[METHOD_COUNT];  /* of real plans */
-    uint32_t counted[METHOD_COUNT]; /* for the fixed patterns, by the paper's count; else 0 */
+    uint32_t counted[METHOD_COUNT]; /* by pattern_count_phases(); 0 for other methods */
 };
 
 struct compare_sweep {
@@ -16,17 +17,17 @@ struct compare_sweep {
     uint32_t count;
 };
 
-/* Makes the first row, and if `further` the rest: up to half of the uplinks of the first of the
- * largest leaves. The caller frees `rows`, in any case. */
+/* Makes the first row. With `further`, it goes on until the first of the largest leaves has lost
+ * half of its uplinks. The caller frees `rows`, even after a failure. */
 bool compare_methods(const struct network *network, bool further, struct planner_context context,
                      struct compare_sweep *sweep, struct error *error);
 
-/* Phases as a share of the hosts, which is what a perfect fabric takes. */
+/* Returns the phases divided by the hosts. A fabric without congestion has a slowdown of 1. */
 double compare_slowdown(const struct compare_sweep *sweep, uint32_t row,
                         enum planner_method method);
 
-/* The phases of the shift as a share of the method's. */
+/* Returns the phases of the shift pattern divided by the method's. */
 double compare_speedup(const struct compare_sweep *sweep, uint32_t row, enum planner_method method);
 
-/* The paper's figure 3, as SVG. */
+/* Draws the sweep as SVG, like figure 3 of the paper on fault-adaptive scheduling. */
 void compare_draw(struct buf *out, const struct compare_sweep *sweep);

@@ -11,8 +11,8 @@ enum { VARIABLES_MAX = 300000 };
 
 struct trimmer {
     const struct cuts *cuts;
-    int32_t *excess; /* of flows over cables, at each crossing */
-    uint32_t *moves; /* for each host, as sender and as receiver */
+    int32_t *excess; /* flows less cables, at each crossing */
+    uint32_t *moves; /* flows moved, for each host as sender and as receiver */
 };
 
 static void count_flow(const struct trimmer *trimmer, struct plan_flow flow, int32_t change)
@@ -22,7 +22,7 @@ static void count_flow(const struct trimmer *trimmer, struct plan_flow flow, int
         trimmer->excess[crossings[i]] += change;
 }
 
-/* At how many of its two ends a flow is one too many. */
+/* Returns how many of a flow's two ends have more flows than cables. */
 static unsigned overloaded_ends(const struct trimmer *trimmer, struct plan_flow flow)
 {
     uint32_t crossings[CUTS_CROSSINGS_MAX];
@@ -41,8 +41,8 @@ static int by_route(const void *left, const void *right)
     return a->from - b->from;
 }
 
-/* Moves as few flows as it can: first those that relieve both their ends. It spares the hosts that
- * have had most moved, as each can only take one in an extra phase. */
+/* Moves as few flows as it can out of the step, first those that relieve both their ends. It spares
+ * the hosts with the most moved flows, since a host has only one flow in each extra phase. */
 static void trim(const struct trimmer *trimmer, struct router_step *step, struct router_step *moved)
 {
     for (uint32_t i = 0; i < 2 * trimmer->cuts->count; i++)
@@ -70,7 +70,8 @@ static void trim(const struct trimmer *trimmer, struct router_step *step, struct
     }
 }
 
-/* Frees `moved`, whose flows have their phases as routes. Returns those that found no route. */
+/* Routes and frees `moved`, in which each flow's `route` is its phase. Returns the flows that found
+ * no route. */
 static struct router_step route_extra(struct plan *plan, struct router *router,
                                       struct router_step moved)
 {

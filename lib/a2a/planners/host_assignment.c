@@ -11,8 +11,8 @@ enum { STARTS_PHASE = 0x8000 };
 
 enum role { SENDERS, RECEIVERS };
 
-/* Each site's flows, in order of time. A flow is first its other end, marked if it is the first of
- * its phase, and then its colour. */
+/* The flows of each site, in order of phase. An item first holds the flow's other end, with
+ * STARTS_PHASE if the flow is the first of its phase. Later it holds the flow's colour. */
 struct streams {
     uint16_t *items;
     uint16_t **next; /* for each site */
@@ -46,7 +46,7 @@ static void fill_streams(struct streams *streams, const struct plan *plan,
 struct graph {
     uint32_t *right;
     uint16_t *colours;
-    uint32_t *groups; /* for each other end: its present group, and the room that has left */
+    uint32_t *groups; /* for each other end: its current group, and the room left in it */
     uint32_t *rooms;
 };
 

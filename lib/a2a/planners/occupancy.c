@@ -71,7 +71,7 @@ void occupancy_add_phases(struct occupancy *occupancy, uint32_t count)
         memset(full_in(occupancy, word), 0, resource_count(network) * sizeof *occupancy->full);
 }
 
-/* From one arc that is heeded to the next. */
+/* Returns the distance from one arc that counts to the next. */
 static uint32_t stride(const struct occupancy *occupancy, const struct route *route)
 {
     return occupancy->ends_only && route->length > 2 ? route->length - 1U : 1;
@@ -125,7 +125,7 @@ struct occupancy_phases occupancy_probe(const struct occupancy *occupancy, uint3
     uint64_t first = ends[2 * route->from] | (route->length > 0 ? full[arcs[0]] : 0);
     uint64_t last =
         ends[2 * route->to + 1] | (route->length > 1 ? full[arcs[route->length - 1]] : 0);
-    /* Blocked in at least so many places. */
+    /* The phases in which the route is blocked in at least one, two and three places. */
     uint64_t one = first | last;
     uint64_t two = first & last;
     uint64_t three = 0;
@@ -159,7 +159,7 @@ uint32_t occupancy_crossing(const struct occupancy *occupancy, uint32_t phase, u
     return found;
 }
 
-/* One of the flows that a site sends (end 0) or receives, all of whose hosts do. */
+/* Returns a random flow that a full site sends (end 0) or receives (end 1). */
 static uint32_t any_flow_at(struct occupancy *occupancy, uint32_t phase, uint32_t site,
                             unsigned end, struct random *random)
 {

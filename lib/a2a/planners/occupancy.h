@@ -1,23 +1,24 @@
-/* Which flow holds each arc in each phase, and how many each site sends and receives. Flows are
- * known by their routes, which cannot occur twice in a phase unless they are empty. */
+/* The packer's table of which flow holds each arc in each phase, and of how many flows each site
+ * sends and receives. A flow is known by its route. Only an empty route can occur twice in a
+ * phase. */
 #pragma once
 
 #include "a2a/routes.h"
 
-/* How the phases from 64 * N on stand, a bit for each, for one route. */
+/* Where one route fits, with a bit for each of 64 phases. */
 struct occupancy_phases {
     uint64_t free;
-    uint64_t blocked[2]; /* in one place, and in two; an end counts as one with its cable */
+    uint64_t blocked[2]; /* at one arc, and at two; a site counts as one with its cable */
 };
 
 struct occupancy {
     struct routes *routes;
-    bool ends_only; /* the middles of routes are not heeded */
+    bool ends_only; /* only the first and last arc of a route count */
     uint32_t phases;
     uint32_t capacity;            /* in phases */
     uint32_t *holders;            /* by phase and arc: the route plus 1 */
     struct occupancy_site *sites; /* by phase and site */
-    uint64_t *full; /* by 64 phases and resource: the arcs, and then each site's two ends */
+    uint64_t *full;               /* a bit for each phase; by word, and then arc or end of a site */
 };
 
 struct occupancy occupancy_create(struct routes *routes, bool ends_only);
@@ -25,26 +26,27 @@ void occupancy_free(struct occupancy *occupancy);
 void occupancy_clear(struct occupancy *occupancy);
 void occupancy_add_phases(struct occupancy *occupancy, uint32_t count);
 
-/* The route must have room, or be there. */
+/* To be added, a route must fit the phase. To be removed, it must be in it. */
 void occupancy_add(struct occupancy *occupancy, uint32_t phase, uint32_t route);
 void occupancy_remove(struct occupancy *occupancy, uint32_t phase, uint32_t route);
 
+/* Tests route `index` against the 64 phases from 64 * `word` on. */
 struct occupancy_phases occupancy_probe(const struct occupancy *occupancy, uint32_t word,
                                         uint32_t index);
 
 #define OCCUPANCY_NONE UINT32_MAX
 #define OCCUPANCY_SEVERAL (UINT32_MAX - 1)
 
-/* The flow that holds an arc, or BOARD_NOBODY. */
+/* Returns the flow that holds an arc, or OCCUPANCY_NONE. */
 uint32_t occupancy_holder(const struct occupancy *occupancy, uint32_t phase, uint32_t arc);
 
-/* The one flow that holds arcs of the route, BOARD_NOBODY or BOARD_SEVERAL. */
+/* Returns the one flow that holds arcs of the route, or OCCUPANCY_NONE, or OCCUPANCY_SEVERAL. */
 uint32_t occupancy_crossing(const struct occupancy *occupancy, uint32_t phase, uint32_t index);
 
 enum { OCCUPANCY_CONFLICTS_MAX = 2 };
 
-/* Lists flows whose leaving would give the route room, at its sites too. Returns how many, or one
- * more than BOARD_OBSTACLES_MAX if they are more. */
+/* Lists flows whose removal would make room for the route, on its arcs and at its sites. Returns
+ * how many, or OCCUPANCY_CONFLICTS_MAX + 1 if there are more than that limit. */
 uint32_t occupancy_conflicts(struct occupancy *occupancy, uint32_t phase, uint32_t index,
                              uint32_t conflicts[OCCUPANCY_CONFLICTS_MAX + 1],
                              struct random *random);

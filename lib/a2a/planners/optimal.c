@@ -7,7 +7,8 @@
 #include "a2a/planners/phase_assignment.h"
 #include "a2a/planners/route_ilp.h"
 
-/* Each route to a host may cost it a LID, so a pair's flows take as few as will fit. */
+/* Returns a split that fits with as few routes for each pair as it can, or NULL. Each route to a
+ * host may cost that host a LID. */
 static struct split *narrow_split(struct routes *routes, uint32_t phases,
                                   struct planner_context *context)
 {
@@ -27,7 +28,8 @@ static void finish_split(struct bound *bound, struct planner_context *context)
 {
     struct split *split = bound->split;
     while (!rebalance_split(split, UINT32_MAX, &context->random)) {
-        /* On more levels the phases are no sure fit either, so a search would be wasted. */
+        /* On more than two levels, a split that fits may still need more phases, so an ILP would be
+         * wasted. */
         bool worth_it = split->phases == bound->proof.phases && bound->solved &&
                         split->routes->network->height <= 2 && !split->routes->network->detours;
         enum lp_result result = worth_it ? route_ilp_solve(split, context) : LP_UNDECIDED;

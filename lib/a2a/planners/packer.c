@@ -6,7 +6,7 @@
 #include "base/mem.h"
 
 enum {
-    PROBES_PER_STEP = 2048, /* a look is at one route in 64 phases */
+    PROBES_PER_STEP = 2048, /* a probe tests one route in 64 phases */
     TRIES_PER_STEP = 12,    /* of each kind of blocked place */
     STEPS_PER_TURN = 32,    /* before the next waiting flow has its turn */
     SEED_STEPS = 200,
@@ -17,7 +17,7 @@ struct place {
     uint32_t route;
 };
 
-/* Blocked places for one route. */
+/* The phases in which one route is blocked, but could eject another flow. */
 struct candidate {
     uint64_t phases;
     uint32_t word;
@@ -31,7 +31,7 @@ struct packer {
     uint32_t waiting_count;
     struct candidate *candidates[2];
     uint32_t candidate_counts[2];
-    struct place newest; /* which the next step must not undo */
+    struct place newest; /* the last placement, which the next step must not undo */
     uint64_t probes;
 };
 
@@ -96,8 +96,8 @@ static void replace(struct packer *packer, struct place place, uint32_t conflict
     packer->newest = place;
 }
 
-/* Puts a variant of `route` in the phase. Returns the flow that it displaces, BOARD_NOBODY, or
- * `route` if it cannot. */
+/* Puts a variant of `route` in the phase. Returns the flow that it ejects, or OCCUPANCY_NONE.
+ * Returns `route` if no variant can be placed. */
 static uint32_t seed_step(struct packer *packer, uint32_t phase, uint32_t route)
 {
     struct routes_range range = routes_variants(packer->occupancy.routes, route);
@@ -119,7 +119,7 @@ static uint32_t seed_step(struct packer *packer, uint32_t phase, uint32_t route)
     return ejected;
 }
 
-/* The variant that the same flow had in the phase before, if it was there. */
+/* Returns the variant that the same flow had in the previous phase, or else `route`. */
 static uint32_t previous_variant(const struct occupancy *occupancy, uint32_t phase, uint32_t route)
 {
     const struct route *items = occupancy->routes->items;
@@ -159,7 +159,8 @@ static uint32_t random_bit(struct random *random, uint64_t bits)
     return (turn + (uint32_t)__builtin_ctzll(bits >> turn | bits << (63 - turn) << 1)) % 64;
 }
 
-/* Notes the leads, until it finds a place that is free. */
+/* Places the route if one of the 64 phases has room, and returns true. Otherwise it notes the
+ * candidates for an ejection. */
 static bool probe(struct packer *packer, uint32_t word, uint32_t route)
 {
     struct occupancy_phases phases = occupancy_probe(&packer->occupancy, word, route);
@@ -203,7 +204,8 @@ struct ejection {
     uint32_t count;
 };
 
-/* False if it would undo the last step, or swap a flow for its like. */
+/* Picks a random candidate. Returns false if it would undo the last step, swap two flows of the
+ * same pair, or eject too many. */
 static bool try_candidate(struct packer *packer, unsigned kind, struct ejection *move)
 {
     const struct routes *routes = packer->occupancy.routes;
@@ -222,9 +224,9 @@ static bool try_candidate(struct packer *packer, unsigned kind, struct ejection 
     return move->count <= OCCUPANCY_CONFLICTS_MAX;
 }
 
-/* Puts a flow in the place of another, and returns that, or `route` if it cannot. Where all is
- * full, single swaps go round in circles, so with `boldly` it may displace a second, which waits.
- */
+/* Puts a flow in the place of another. Returns the ejected flow, or `route` if there is none. Where
+ * everything is full, single swaps go round in circles, so it may eject a second flow, which
+ * waits. */
 static uint32_t eject(struct packer *packer, uint32_t route, bool may_eject_two)
 {
     unsigned first_kind = may_eject_two || random_below(packer->random, 8) == 0;
@@ -241,7 +243,7 @@ static uint32_t eject(struct packer *packer, uint32_t route, bool may_eject_two)
         replace(packer, move.place, move.conflicts[0]);
         return move.conflicts[0];
     }
-    packer->newest.route = OCCUPANCY_NONE; /* a dead end, which only going back gets out of */
+    packer->newest.route = OCCUPANCY_NONE; /* a dead end, so allow the last step to be undone */
     return route;
 }
 
@@ -265,7 +267,7 @@ bool packer_place(struct packer *packer, struct packer_limits limits)
     uint32_t fewest = packer->waiting_count;
     for (uint64_t last_gain = packer->probes;
          packer->waiting_count && packer->probes - last_gain < limits.stop;) {
-        /* Boldness may set it back, but only so far. */
+        /* Ejecting two flows adds to the waiting ones, so it is allowed only within a margin. */
         bool may_eject_two = packer->probes - last_gain > limits.eject_two &&
                              packer->waiting_count < fewest + fewest / 8 + 4;
         take_turn(packer, random_below(packer->random, packer->waiting_count), STEPS_PER_TURN,

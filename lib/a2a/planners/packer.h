@@ -1,12 +1,13 @@
-/* Fits flows between sites into phases, on any fabric, by local search. A flow that has no place
- * takes that of one other, which then looks for its own. Flows are known by their routes. */
+/* Packs flows between sites into phases, on any fabric, by local search with ejection chains: a
+ * flow without a place ejects another flow, which then looks for a place of its own. A flow is
+ * known by its route. */
 #pragma once
 
 #include "a2a/routes.h"
 
 struct packer;
 
-/* A rough packer heeds only the first and last cable of a route. */
+/* PACKER_ENDS_ONLY looks only at the first and last cable of a route. */
 enum packer_mode { PACKER_EXACT, PACKER_ENDS_ONLY };
 
 struct packer *packer_create(struct routes *routes, enum packer_mode mode, struct random *random);
@@ -25,16 +26,16 @@ void packer_add(struct packer *packer, uint32_t route);
  * wait. No site may have more of them than hosts. Reorders `routes`. */
 void packer_seed(struct packer *packer, uint32_t phase, uint32_t *routes, uint32_t count);
 
-/* In looks at a route, of some 10 ns each, since fewer flows last waited. */
+/* Limits on the probes, of some 10 ns each, since the number of waiting flows last fell. */
 struct packer_limits {
-    uint32_t eject_two; /* and let a flow displace two */
+    uint32_t eject_two; /* beyond this, a flow may eject two others */
     uint32_t stop;
 };
 
 /* Places waiting flows, and returns whether all are placed. */
 bool packer_place(struct packer *packer, struct packer_limits limits);
 
-/* The flows that wait, valid until the next call that changes them. */
+/* Lists the waiting flows, and returns how many. The list is valid until they change. */
 uint32_t packer_waiting(const struct packer *packer, const uint32_t **routes);
 
 /* Lists the flows of a phase, which are at most as many as the hosts. Returns how many. */

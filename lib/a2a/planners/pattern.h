@@ -1,4 +1,5 @@
-/* The fixed patterns. They number hosts leaf by leaf and pod by pod, as suits them best. */
+/* The fixed all-to-all patterns: linear shift, XOR and bandwidth-optimal (bo). They number the
+ * hosts leaf by leaf and pod by pod, whatever their ranks, since that suits them best. */
 #pragma once
 
 #include "a2a/cuts.h"
@@ -11,19 +12,19 @@ struct pattern {
     enum pattern_kind kind;
     uint32_t hosts;
     uint32_t steps;
-    uint16_t *ranks;    /* of each number */
-    uint16_t *reversed; /* of each number with its digits reversed */
+    uint16_t *ranks;    /* the rank of each host number */
+    uint16_t *reversed; /* the same, with the digits of the number reversed */
     struct plan_flow *flows;
 };
 
 struct pattern pattern_create(enum pattern_kind kind, const struct cuts *cuts);
 void pattern_free(struct pattern *pattern);
 
-/* Valid until the next. */
+/* Returns the flows of one step. They are valid until the next call. */
 struct router_step pattern_step(const struct pattern *pattern, uint32_t index);
 
-/* The paper's count of the phases: each step lasts as long as its fullest group of cables needs.
- * Routes may not exist for that. */
+/* Returns the phases as the paper on fault-adaptive scheduling counts them: each step lasts as long
+ * as its fullest group of cables needs. Routes that achieve this may not exist. */
 uint32_t pattern_count_phases(enum pattern_kind kind, const struct network *network);
 
 /* Fills the plan with flows whose `route` is an index into `routes`. */

@@ -1,6 +1,6 @@
-/* A flow leaves its site by its first cable and arrives by its last. Those are nests, as
- * graph/rounds.h has them, so that much is always dealt without loss. Whatever clashes between
- * them is left to the packer. */
+/* A flow leaves its site by its first cable, and arrives by its last. Cables within sites are
+ * nested resources, so a flow decomposition assigns the phases without any conflict on those
+ * cables. The packer resolves the conflicts in the middle of longer routes. */
 #include "a2a/planners/phase_assignment.h"
 
 #include <sys/param.h>
@@ -14,7 +14,7 @@ static const struct packer_limits limits = {4000, 4000000};
 struct problem {
     struct routes *routes;
     struct flow_decomposition *rounds;
-    uint32_t *sites;  /* the resource of each, by side */
+    uint32_t *sites;  /* the resource of each site, by side */
     uint32_t *cables; /* likewise for each arc, or 0 */
     struct plan_flow *kinds;
     uint32_t kind_count;
@@ -73,7 +73,7 @@ static void assign_directly(struct plan *plan, const struct problem *problem, ui
                             struct planner_context *context)
 {
     for (uint32_t phase = 0; phase < phases; phase++) {
-        context->progress("dealing phases", phase, phases);
+        context->progress("assigning phases", phase, phases);
         const struct flow_decomposition_share *shares = NULL;
         uint32_t count = flow_decomposition_next(problem->rounds, &shares);
         for (uint32_t i = 0; i < count; i++)
@@ -83,7 +83,8 @@ static void assign_directly(struct plan *plan, const struct problem *problem, ui
     }
 }
 
-/* A small part of what the waiting flows would need alone, as a new phase loosens all the rest. */
+/* Returns a small part of the phases that the waiting flows would need alone, since a new phase
+ * also makes room in all the others. */
 static uint32_t phases_to_add(const struct packer *packer, const struct routes *routes)
 {
     const uint32_t *waiting = NULL;
@@ -105,7 +106,7 @@ static void assign_and_pack(struct plan *plan, const struct problem *problem, ui
     uint32_t *list = mem_array(uint32_t, routes->network->fabric->rank_count);
     packer_add_phases(packer, phases);
     for (uint32_t phase = 0; phase < phases; phase++) {
-        context->progress("dealing phases", phase, phases);
+        context->progress("assigning phases", phase, phases);
         const struct flow_decomposition_share *shares = NULL;
         uint32_t count = 0;
         for (uint32_t i = flow_decomposition_next(problem->rounds, &shares); i-- > 0;)

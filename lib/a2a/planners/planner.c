@@ -9,7 +9,8 @@
 #include "base/mem.h"
 #include "base/strmap.h"
 
-/* Phases times hosts, or cables if they are more. That is a file of over 3 GB. */
+/* The limit on phases times hosts, or times cables if there are more of those. A plan of that size
+ * is a file of over 3 GB. */
 enum { CELLS_MAX = 1 << 29 };
 
 const char *const planner_method_names[METHOD_COUNT + 1] = {"optimal", "fas", "shift", "xor", "bo"};

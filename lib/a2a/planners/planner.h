@@ -1,4 +1,4 @@
-/* Makes plans. */
+/* The entry point of the planners: finds the lower bound, and makes a plan by the chosen method. */
 #pragma once
 
 #include "a2a/network.h"
@@ -14,8 +14,8 @@ enum planner_method {
     METHOD_COUNT
 };
 
-extern const char *const planner_method_names[METHOD_COUNT + 1]; /* and then NULL */
+extern const char *const planner_method_names[METHOD_COUNT + 1]; /* ends with NULL */
 
-/* Fails only if the plan would be too large to write. */
+/* Returns NULL only if the plan would be too large to write. */
 struct plan *planner_run(const struct network *network, enum planner_method method,
                          struct planner_context context, struct error *error);

@@ -16,7 +16,7 @@ struct choice {
 struct search {
     struct split *split;
     struct lp *lp;
-    struct choice *freed; /* as they were */
+    struct choice *freed; /* the flows that were taken out, with their old routes */
     uint32_t freed_count;
     uint32_t *routes; /* for each column */
     uint32_t column_count;
@@ -55,7 +55,8 @@ static void open_pair(struct search *search, uint32_t pair, uint32_t most)
         add_column(search, range.first + i, row, flows);
 }
 
-/* Those on overloaded arcs first, and then any. Returns whether that was all of them. */
+/* Opens the pairs on overloaded arcs first, and then others. Returns whether it opened all
+ * pairs. */
 static bool open_pairs(struct search *search, uint32_t most, struct random *random)
 {
     const struct split *split = search->split;

@@ -3,12 +3,13 @@
 #include "a2a/planners/packer.h"
 #include "base/mem.h"
 
-/* It is spent in full on every step that cannot fit. Most that can need only single swaps. */
+/* Every step that cannot fit uses up these limits. Most steps that can fit need only single
+ * swaps. */
 static const struct packer_limits limits = {50000, 100000};
 
 struct router {
     struct routes *routes;
-    struct packer *coarse; /* picks planes first, on a fabric that has them */
+    struct packer *coarse; /* first picks the end cables, on more than two levels */
     struct packer *exact;
     uint32_t *firsts; /* for each pair of sites, a list of the step's flows */
     uint32_t *nexts;
@@ -41,7 +42,8 @@ void router_destroy(struct router *router)
     free(router);
 }
 
-/* By the digits of the destination, as fat-tree routing goes: on a whole tree that fits a shift. */
+/* Chooses by the digits of the destination, as D-mod-k routing does. On an intact tree that routes
+ * a shift without conflicts. */
 static uint32_t usual_route(struct routes *routes, struct plan_flow flow)
 {
     const struct network *network = routes->network;

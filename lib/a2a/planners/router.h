@@ -1,5 +1,5 @@
-/* Finds routes for flows whose hosts and time are given: one step of a fixed pattern. No host may
- * send or receive twice in a step. */
+/* Finds routes for one step of a fixed pattern, in which the senders and receivers are given. No
+ * host may send or receive twice in a step. */
 #pragma once
 
 #include "a2a/plan.h"
@@ -16,7 +16,7 @@ struct router_step {
 struct router *router_create(struct routes *routes, struct random *random);
 void router_destroy(struct router *router);
 
-/* Adds the step to the plan as `phases` phases. Flows that do not fit are added to `unrouted`, or
- * if that is NULL, make it take more phases. */
+/* Adds the step to the plan as `phases` phases. Flows that do not fit are added to `unrouted`. If
+ * that is NULL, the step takes more phases instead. */
 void router_add(struct router *router, struct plan *plan, struct router_step step, uint32_t phases,
                 struct router_step *unrouted);

@@ -9,9 +9,9 @@
 
 enum { NO_PORT = 255 };
 
-/* Whose a LID is. */
+/* The node that has a LID. */
 struct owner {
-    const char *kind; /* NULL if nobody's */
+    const char *kind; /* NULL if the LID is unused */
     const char *name;
     uint64_t guid;
 };
@@ -24,12 +24,12 @@ struct tables {
     uint8_t *ports; /* by LID and switch */
     /* The tree that leads to one LID, as it grows. */
     uint8_t *column;
-    bool *descends; /* all the way from this switch */
+    bool *descends; /* the route from this switch only descends */
     uint32_t *queue;
     uint32_t size;
 };
 
-/* Ways to join the tree, from the best to the last resort. */
+/* The kinds of hop by which a switch can join the tree, from the best to the last resort. */
 enum hop_kind { DOWNWARD, LEVEL, UPWARD, ANY_LIVE, ANY };
 
 static void attach(struct tables *tables, uint32_t node, uint32_t arc)
@@ -54,7 +54,8 @@ static void start_tree(struct tables *tables, uint32_t lid, struct owner owner,
     tables->size = 1;
 }
 
-/* From its far end back, so that each switch joins the tree. */
+/* Adds a route to the tree. It starts at the receiver, so that each next hop is already in the
+ * tree. */
 static void follow_route(struct tables *tables, const struct plan *plan, uint32_t route)
 {
     uint32_t at = tables->queue[0];
@@ -81,7 +82,8 @@ static enum hop_kind kind_of_hop(const struct tables *tables, uint32_t member,
     return rise < 0 ? DOWNWARD : LEVEL;
 }
 
-/* Each LID starts with another cable, which spreads the traffic that is not planned. */
+/* Adds the remaining switches. Each LID starts at another cable, which spreads unplanned
+ * traffic. */
 static void complete_tree(struct tables *tables, uint32_t rotation)
 {
     for (enum hop_kind allowed = DOWNWARD; allowed <= ANY; allowed++) {

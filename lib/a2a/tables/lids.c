@@ -84,7 +84,7 @@ uint32_t lids_count(const struct lids *lids, uint32_t host)
     return 1U << (is_exception ? hosts[host].lmc : lids->lmc);
 }
 
-/* The name of a node whose LIDs are misaligned or another's too, or NULL. */
+/* Returns the name of a node whose LIDs are misaligned or overlap those of another, or NULL. */
 static const char *find_conflict(const struct lids *lids)
 {
     const struct fabric *fabric = lids->fabric;
@@ -107,7 +107,8 @@ static const char *find_conflict(const struct lids *lids)
     return conflict;
 }
 
-/* Only ibnetdiscover's records state it. Otherwise it is the most that the LIDs allow. */
+/* Only ibnetdiscover's records state the LMC. Otherwise it is taken as the highest that the LIDs
+ * allow. */
 static void find_lmc(struct lids *lids)
 {
     lids->lmc = FABRIC_NO_LMC;

@@ -71,7 +71,7 @@ void ib_builder_find_peers(struct ib_builder *builder)
 
 uint64_t ib_builder_rate(uint32_t lanes, struct span speed)
 {
-    /* A lane's data, once the line code is taken off, in Mbit/s. */
+    /* The data rate of one lane in Mbit/s, without the overhead of the line code. */
     static const struct {
         const char *name;
         uint64_t rate;
@@ -131,7 +131,7 @@ static bool check_end(const struct ib_builder *builder, const struct idmap *ends
     return true;
 }
 
-/* A switch, or one port of an adapter, on its way into the fabric. */
+/* A switch, or one port of an adapter, that is about to be added to the fabric. */
 struct member {
     char *name;
     uint32_t node;
@@ -148,8 +148,8 @@ static void add_suffix(struct member *member, uint64_t guid, uint32_t number)
     free(old);
 }
 
-/* Every bearer of a description that repeats gets its GUID, or else its port, after an @. Those
- * that are still alike are numbered. */
+/* Nodes that share a description each get an @ and their GUID, or else their port. Names that are
+ * still equal are then numbered. */
 static void make_names_unique(const struct ib_builder *builder, struct member *members,
                               uint32_t count)
 {
@@ -175,7 +175,8 @@ static int by_name(const void *a, const void *b)
     return strverscmp(((const struct member *)a)->name, ((const struct member *)b)->name);
 }
 
-/* In order of name, since the order of discovery changes with every failure. */
+/* Lists switches and hosts in order of name, since the order of discovery changes with every
+ * failure. */
 static struct member *list_members(const struct ib_builder *builder, uint32_t *count)
 {
     struct member *members = mem_array(struct member, builder->node_count + builder->end_count);

@@ -71,7 +71,8 @@ static bool read_heading(struct linkinfo *info, struct span rest)
     return rest.size && rest.data[rest.size - 1] == ':';
 }
 
-/* What precedes the arrow. Without a heading, only a second port shows a node to be a switch. */
+/* Reads what precedes the arrow. Without headings, a node is known to be a switch only once a
+ * second port of it is listed. */
 static bool read_own_side(struct linkinfo *info, struct span own, struct ib_end *end)
 {
     struct ib_node node = info->heading;
@@ -121,7 +122,8 @@ static bool read_port(struct linkinfo *info, struct span rest)
     return true;
 }
 
-/* Both ends of a cable write the same text for it, from end `i`'s side or from the other. */
+/* Returns a key for the cable of end `i`. With `reversed`, it is the key that the other end
+ * gets. */
 static struct span describe_cable(struct buf *text, const struct ib_builder *builder, uint32_t i,
                                   bool reversed)
 {
@@ -138,7 +140,7 @@ static struct span describe_cable(struct buf *text, const struct ib_builder *bui
     return buf_span(text);
 }
 
-/* For each LID that a line can state, the first node that has it, or FABRIC_NONE. */
+/* Returns a table that gives for each LID the first node that has it, or FABRIC_NONE. */
 static uint32_t *list_owners(const struct ib_builder *builder)
 {
     uint32_t *owners = mem_array(uint32_t, UINT16_MAX + 1);

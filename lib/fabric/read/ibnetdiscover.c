@@ -15,13 +15,13 @@ enum { PORT_MAX = 255 };
 
 struct records {
     struct ib_builder builder;
-    uint32_t node;   /* whose ports follow */
+    uint32_t node;   /* the node whose ports follow */
     uint32_t ports;  /* how many it has */
-    bool discovered; /* its record has a tool's comments */
+    bool discovered; /* its record has ibnetdiscover's comments */
     uint64_t guid;   /* announced for the next record */
 };
 
-/* Discovery calls a node S-GUID, H-GUID or R-GUID. */
+/* Returns the GUID in an id of the form S-GUID, H-GUID or R-GUID, or 0. */
 static uint64_t guid_in(struct span id)
 {
     uint64_t guid = 0;
@@ -67,7 +67,7 @@ static bool scan_port(struct span *rest, uint32_t *port, uint64_t *guid)
     return *port && (!scan_text(rest, "(") || (scan_hex(rest, guid) && scan_text(rest, ")")));
 }
 
-/* What follows the #. False unless it is whole. */
+/* Reads the LID, LMC and rate that follow the #. Returns false if the comment is incomplete. */
 static bool scan_comment(struct span rest, struct ib_end *end)
 {
     uint32_t number = 0;
@@ -83,7 +83,8 @@ static bool scan_comment(struct span rest, struct ib_end *end)
     return end->rate_bps > 0;
 }
 
-/* ibsim's own: w=LANES, s=SPEED and e=EXTENDED-SPEED, in the codes of the PortInfo attribute. */
+/* Returns the rate that ibsim's w=LANES, s=SPEED and e=EXTENDED-SPEED state. Speeds are in the
+ * codes of the PortInfo attribute. */
 static uint64_t simulated_rate(struct span rest)
 {
     static const char *const speeds[][9] = {{[1] = "SDR", [2] = "DDR", [4] = "QDR"},

@@ -48,7 +48,7 @@ static bool read_line(struct ib_builder *builder, struct span rest)
         !scan_until(&rest, "' - '", &description) || span_search(rest, "' )") == rest.size)
         return false;
 
-    /* An adapter's GUID is its port's, so that each port is a node here. */
+    /* The line gives an adapter the GUID of its port, so each port is a node here. */
     struct ib_node node = {own.kind, description, own.kind == IB_SWITCH ? own.guid : 0,
                            (uint16_t)own.lid};
     uint32_t lanes = 0;

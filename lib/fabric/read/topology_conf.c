@@ -14,7 +14,7 @@
 #include "fabric/read/format.h"
 #include "io/escape.h"
 
-/* What a switch's line lists, as base/words.h has them. */
+/* The names that a switch's line lists, in the form of base/words.h. */
 struct entry {
     uint64_t line;
     struct buf nodes;
