@@ -1,4 +1,4 @@
-/* The subcommands. Each gets its own name as argv[0], and exits if the usage is bad. */
+/* The subcommands of ocs-sched. Each gets its own name as argv[0], and exits on bad usage. */
 #pragma once
 
 #include "base/error.h"

@@ -14,7 +14,7 @@
 #include "traffic.h"
 
 struct sweep {
-    int64_t *days; /* rising */
+    int64_t *days; /* in rising order */
     size_t count;
 };
 
@@ -62,7 +62,7 @@ static bool add_algos(void *names, const char *value, struct error *error)
     return *value || error_input(error, "it needs a name, such as best");
 }
 
-/* What is small follows the day, so each entrant is resolved by itself. */
+/* The default of --small depends on the day, so the options are resolved for each run. */
 static struct online_settings settings_for(const struct request *request, const char *algo,
                                            int64_t day)
 {

@@ -21,7 +21,7 @@
 #define SYS_pidfd_open 434
 #endif
 
-/* An acknowledgement, with room for TCP's options. */
+/* The default of --small: a TCP acknowledgement, with room for its options. */
 enum { SMALL_FRAME = 128 };
 
 struct session {
@@ -34,8 +34,8 @@ struct session {
 
     struct loop *loop;
     struct emulator *emulator;
-    pid_t child;    /* while it runs */
-    bool has_group; /* of processes, which it leads */
+    pid_t child;    /* 0 unless the command is running */
+    bool has_group; /* the command leads a process group of its own */
     bool was_cut_off;
     int child_fd;
     struct loop_watch child_watch;
@@ -127,7 +127,7 @@ static void clean_up_at_death(void)
 static void on_child_end(void *context)
 {
     struct session *session = context;
-    signal_command(session, SIGTERM); /* for what it has left running */
+    signal_command(session, SIGTERM); /* ends what the command has left running */
     waitpid(session->child, &session->child_status, 0);
     session->child = 0;
     loop_unwatch(session->loop, &session->child_watch);
@@ -168,7 +168,7 @@ static bool start_command(struct session *session, struct error *error)
     return true;
 }
 
-/* The network stays up meanwhile, so that it can close its connections. */
+/* Ends the command. The network stays up meanwhile, so that connections can be closed. */
 static void end_command(struct session *session)
 {
     struct error unused;

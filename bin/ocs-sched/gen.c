@@ -27,8 +27,9 @@ static const char intro[] =
     "              --degree 4 --tasks 4.25*PORTS\n"
     "  coflows     independent shuffles: --size 1MB --flows 10000 --span 1h\n";
 
-/* The options that only some kinds have. In a kind, 0 means that it lacks one. In a request, it
- * means that one was not given; but a time may be 0, and so has NO_TIME. */
+/* The options that only some kinds have. Among a kind's defaults, 0 means that the kind lacks the
+ * option. On the command line, 0 means that it was not given; a time may be 0, and so uses
+ * NO_TIME. */
 struct gen_options {
     struct flow_pattern pattern;
     double rate;
@@ -108,7 +109,7 @@ static const struct kind *find_kind(char **operands)
     return &kinds[choice];
 }
 
-/* Gives a knob its default, or refuses it if the kind has no use for it. */
+/* Gives an option its default, or refuses it if the kind has no use for it. */
 #define RESOLVE(member, option, absent)                                                            \
     do {                                                                                           \
         if (options->member == (absent))                                                           \

@@ -29,7 +29,8 @@ struct model_options {
     const char *paths[TO_COUNT];
 };
 
-/* The paper's figures. It gives no sizes, but says that most such flows are under 10 KB. */
+/* The paper's figures. It gives no sizes, but says that most such flows are under 10
+ * KB. */
 static const struct model_options defaults = {
     .request = {.packet_rate = 10e9,
                 .fragment_size = 1500,

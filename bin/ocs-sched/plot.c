@@ -11,7 +11,7 @@
 
 struct request {
     struct optics given;
-    struct timeline_range days; /* each ends at 0 unless it is given */
+    struct timeline_range days; /* a range that was not given has an `end` of 0 */
     struct timeline_range receivers;
     struct traffic *traffic;
 };

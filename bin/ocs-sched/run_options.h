@@ -1,10 +1,10 @@
-/* What sim and emulate share: the options that say how the switch is run, and printing a result. */
+/* The options that sim, compare and emulate share: the switch, its scheduler and the output. */
 #pragma once
 
 #include "base/options.h"
 #include "ocs/online/settings.h"
 
-/* What `small` is until it is given, or resolved. */
+/* The value of `small` until it is given or resolved. */
 #define RUN_OPTIONS_NO_SIZE UINT64_MAX
 
 struct run_options {

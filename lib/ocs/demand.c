@@ -22,7 +22,7 @@ void demand_destroy(struct demand *demand)
     free(demand);
 }
 
-/* Fills `ports` with the port of each label. */
+/* Fills `ports` with the port of each label. Returns false if one is unknown or repeated. */
 static bool find_labels(const struct demand *demand, char *const *labels, uint32_t *ports)
 {
     struct strmap unused = {0};

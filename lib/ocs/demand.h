@@ -1,4 +1,4 @@
-/* A traffic matrix: the bytes that each port has for each other. */
+/* A demand, or traffic matrix: the bytes that each port has to send to each other port. */
 #pragma once
 
 #include <stddef.h>
@@ -10,7 +10,7 @@ struct demand {
     char **labels;   /* of the ports, in UTF-8; or NULL if they have only numbers */
 };
 
-/* Empty, and without labels. */
+/* Returns a matrix of zeros, without labels. */
 struct demand *demand_create(uint32_t ports);
 void demand_destroy(struct demand *demand);
 
@@ -19,5 +19,5 @@ static inline uint64_t *demand_at(const struct demand *demand, uint32_t sender, 
     return &demand->bytes[(size_t)sender * demand->ports + receiver];
 }
 
-/* If the ports have just these labels, in any order, puts them in this one. */
+/* Puts the ports in the order of `labels`. Does nothing unless they have exactly those labels. */
 void demand_reorder(struct demand *demand, char *const *labels, uint32_t count);

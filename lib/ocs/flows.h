@@ -1,22 +1,22 @@
-/* Transfers between ports, which may wait for each other. Times are nanoseconds. */
+/* A list of flows between ports, with start times and dependencies. Times are nanoseconds. */
 #pragma once
 
 #include "base/intern.h"
 
-/* It is ready at `start`, or `compute` after the last of those that it waits for has ended,
- * whichever is later. It may have no bytes, or end on the port where it starts, and then takes no
- * time. */
+/* One flow. It is ready at `start`, or `compute` after its last dependency has ended, whichever is
+ * later. It takes no time if it has no bytes, or if `src` is `dst`. */
 struct transfer {
     uint32_t src;
     uint32_t dst;
     uint64_t bytes;
-    int64_t start; /* from 0 to OPTICS_TIME_MAX, as is the next */
+    int64_t start; /* this and `compute` are from 0 to OPTICS_TIME_MAX */
     int64_t compute;
-    uint32_t first_after; /* in the `after` of all */
+    uint32_t first_after; /* where its dependencies start in flows.after */
     uint32_t after_count;
 };
 
-/* One that waits for none computes from its `start`. */
+/* Returns the earliest time at which a flow can be ready. One without dependencies computes from
+ * its `start`. */
 static inline int64_t flows_earliest(const struct transfer *flow)
 {
     return flow->start + (flow->after_count ? 0 : flow->compute);
@@ -27,21 +27,21 @@ struct flow_ids {
     uint32_t *of_flow; /* a number in `texts`, or INTERN_ABSENT */
 };
 
-/* In the order of their file. None waits for itself, by any path. */
+/* The flows are in the order of their file. Their dependencies have no cycle. */
 struct flows {
     uint32_t ports;
     uint32_t count;
     struct transfer *each;
-    uint32_t *after;      /* indexes into `each` */
+    uint32_t *after;      /* the dependencies of all flows, as indexes into `each` */
     char **labels;        /* of the ports, in UTF-8; or NULL if they have only numbers */
     struct flow_ids *ids; /* or NULL, if no flow has one */
 };
 
-/* Empty, and without labels or ids. */
+/* Returns an empty list, without labels or ids. */
 struct flows *flows_create(uint32_t ports);
 void flows_destroy(struct flows *flows);
 
-/* Appends a flow that waits for none, and returns its index. */
+/* Appends a flow without dependencies, and returns its index. */
 uint32_t flows_add(struct flows *flows, struct transfer flow);
 
 /* Makes the last flow wait for the one at `index`. */
@@ -49,5 +49,5 @@ void flows_add_after(struct flows *flows, uint32_t index);
 
 bool flows_has_id(const struct flows *flows, uint32_t index);
 
-/* Appends a flow's `id`, in UTF-8; or if it has none, its number from 1. */
+/* Appends a flow's id in UTF-8. A flow without one is called by its number, from 1. */
 void flows_write_id(struct buf *out, const struct flows *flows, uint32_t index);

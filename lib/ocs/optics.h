@@ -1,4 +1,5 @@
-/* What a circuit switch can do. Times are nanoseconds, and rates bits a second. */
+/* The parameters of an optical circuit switch. Circuits stay connected for a day, and a night is the reconfiguration delay before it. Times are nanoseconds, rates bits a
+ * second. */
 #pragma once
 
 #include <stdbool.h>
@@ -8,7 +9,7 @@
 
 enum { OPTICS_PORTS_MAX = 4096 };
 
-/* Some 30 years, so that a few such times can be added. */
+/* The longest time, some 30 years. The sum of a few such times still fits an int64_t. */
 #define OPTICS_TIME_MAX INT64_C(1000000000000000000)
 
 struct optics {
@@ -19,7 +20,7 @@ struct optics {
     bool multicast;     /* a plan may have several receivers listen to one sender */
 };
 
-/* The day of the schedulers that need one. Nine nights give a duty cycle of 90%. */
+/* Returns the day for schedulers that need one. The default of nine nights is a 90% duty cycle. */
 static inline int64_t optics_day(const struct optics *optics)
 {
     return optics->day ?: optics->night ? 9 * optics->night : 100 * MICROSECOND;
@@ -30,7 +31,7 @@ static inline double optics_time_for(double bytes, double rate)
     return bytes * 8 * SECOND / rate;
 }
 
-/* How far ahead of its sender each receiver is, on a day of SCST. There are two ports or more. */
+/* Returns how far each receiver is ahead of its sender on a day of SCST. `ports` is at least 2. */
 static inline uint32_t optics_shift_of(int64_t day, uint32_t ports)
 {
     return 1 + (uint32_t)(day % (ports - 1));

@@ -1,4 +1,4 @@
-/* For messages, as in "%d row%s". */
+/* The plural ending of a noun in a message, as in "%d row%s". */
 #pragma once
 
 #include <stdint.h>

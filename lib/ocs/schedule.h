@@ -1,4 +1,5 @@
-/* A circuit schedule: days, each after a night. See ocs-formats(5). */
+/* A circuit schedule: a sequence of days, each of which is one configuration of the switch and
+ * follows a night. ocs-formats(5) gives the rules. */
 #pragma once
 
 #include <stddef.h>

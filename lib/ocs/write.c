@@ -9,7 +9,7 @@
 #include "io/csv.h"
 #include "io/escape.h"
 
-/* More is taken for a slip of the interval's unit, which would fill a disk with zeros. */
+/* A longer series is likely a mistake in the interval's unit, and would fill a disk with zeros. */
 enum { SERIES_MAX = 1000000 };
 #define SERIES_CELLS_MAX INT64_C(10000000000)
 
@@ -220,7 +220,7 @@ static void write_day(struct buf *out, const struct schedule_day *day, uint32_t 
     buf_add_text(out, "]}");
 }
 
-/* With no tree of JSON, which would be ten times the size of the file. */
+/* This builds no JSON tree, which would take ten times the size of the file. */
 void schedule_write(struct output *output, const struct schedule *schedule)
 {
     write_head(output_buffer(output), schedule);

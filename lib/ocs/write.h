@@ -1,4 +1,4 @@
-/* Writes demands, flows and schedules, in forms that are read back. See ocs-formats(5). */
+/* Writes demands, flows, flow logs and schedules in the formats of ocs-formats(5). */
 #pragma once
 
 #include "io/output.h"
@@ -16,10 +16,10 @@ demand_writer demand_write_csv;
 void flows_write_log(struct output *output, const struct flows *flows, uint32_t index,
                      int64_t ready, int64_t began, int64_t end);
 
-/* As JSON Lines. */
+/* Writes the flows as JSON Lines. */
 void flows_write(struct output *output, const struct flows *flows);
 
-/* A matrix for each `interval` from time 0, of the flows that start in it. */
+/* Writes a matrix for each `interval` from time 0, which sums the flows that start in it. */
 bool flows_write_series(struct output *output, const struct flows *flows, int64_t interval,
                         demand_writer *write, struct error *error);
 

@@ -9,7 +9,7 @@
 #include "io/output.h"
 #include "ocs/optics.h"
 
-/* From two bytes, a number of any magnitude up to `max`. */
+/* Makes a number of any magnitude up to `max` from two bytes. */
 static inline uint64_t take_number(struct span *rest, uint64_t max)
 {
     if (rest->size < 2)
@@ -19,7 +19,7 @@ static inline uint64_t take_number(struct span *rest, uint64_t max)
     return number % (max + 1);
 }
 
-/* Any that the options allow. */
+/* Returns any switch that the options allow. */
 static inline struct optics take_optics(struct span *rest)
 {
     const uint64_t rate_max = 1000000000000000, time_max = 3600 * SECOND;

@@ -60,8 +60,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     double longest = optics_time_for((double)largest, optics.rate);
     if (longest > DAYS_MAX * (double)optics.day)
         optics.day = 0;
-    /* `best` races scst, which may go on for a million days unless it is hopeless from the start.
-     */
+    /* `best` also runs scst, which may go on for a million days unless it gives up at the start. */
     double days = longest / (double)optics_day(&optics) / (1 + optics.packet_rate / optics.rate);
     if (days < 20 * DAYS_MAX || days > 1 << 21)
         plan(demand, &optics, longest);

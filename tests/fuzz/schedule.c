@@ -1,5 +1,5 @@
-/* Any file as a schedule. One that is accepted can be audited and drawn, and no valid one beats the
- * checker's bound. */
+/* Any file as a schedule. One that is accepted can be verified and drawn, and no valid one beats
+ * the verifier's bound. */
 #include "fuzz.h"
 
 #include "ocs/check/schedule_read.h"

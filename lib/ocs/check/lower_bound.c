@@ -1,4 +1,4 @@
-/* Each port is taken alone, once as a sender and once as a receiver. */
+/* The bound is the longest time that any one port needs, as a sender or as a receiver. */
 #include "ocs/check/lower_bound.h"
 
 #include <sys/param.h>
@@ -12,8 +12,9 @@ static int by_size_downward(const void *left, const void *right)
     return (*a < *b) - (*a > *b);
 }
 
-/* With k nights a port has circuits to k partners, at best its largest. The packet switch must
- * take the others' bytes, and the two switches together all of them. */
+/* Returns the least time in which one port can move `amounts`. With k nights it has circuits to k
+ * partners, at best its largest. The packet switch must then carry the bytes of the other partners,
+ * and the two switches together all the bytes. */
 static nanobits least_time(nanobits *amounts, uint32_t count, const struct optics *optics)
 {
     nanobits all = 0;
@@ -34,7 +35,8 @@ static nanobits least_time(nanobits *amounts, uint32_t count, const struct optic
     return least;
 }
 
-/* A sender that multicasts reaches all its partners after one night, as if they were one. */
+/* Fills `amounts` with a port's traffic for each partner, and returns their number. A sender that
+ * multicasts reaches all its partners after one night, so they count as one. */
 static uint32_t list_amounts(nanobits *amounts, const struct demand *demand, uint32_t port,
                              bool sends, bool multicast)
 {

@@ -4,7 +4,7 @@
 
 #include "base/mem.h"
 
-/* Shares of a rate are not whole, and whoever planned them had to round too. */
+/* A multicast share of a rate is not whole, so a planner may fall short by up to a bit. */
 #define MULTICAST_SLACK (NANOBITS_PER_BYTE / 8)
 
 struct listener {
@@ -16,7 +16,7 @@ struct listener {
 struct served_bytes {
     const struct demand *demand;
     const struct optics *optics;
-    nanobits *carried; /* laid out as the demand is */
+    nanobits *carried; /* for each pair, in the layout of the demand */
     struct listener *listeners;
     int64_t *busy;
 };
@@ -60,7 +60,8 @@ static int by_sender_then_need(const void *left, const void *right)
     return (a->left > b->left) - (a->left < b->left);
 }
 
-/* The least needy come first, so that what one cannot use goes to the others. */
+/* Divides one sender's day equally among its listeners. They are sorted by need, least first, so
+ * that what one cannot use goes to the others. */
 static void share_out(struct served_bytes *served, const struct listener *listeners, size_t count,
                       int64_t duration)
 {

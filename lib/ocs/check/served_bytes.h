@@ -1,10 +1,11 @@
-/* What the days of a schedule carry, one after another, in exact arithmetic. */
+/* Replays the days of a schedule, and counts in exact arithmetic how much of a demand each pair of
+ * ports has been served. */
 #pragma once
 
 #include "ocs/demand.h"
 #include "ocs/schedule.h"
 
-/* A nanosecond at one bit a second. In these, every amount is whole and every sum fits. */
+/* What one bit a second carries in a nanosecond. In this unit no amount has a fraction. */
 typedef unsigned __int128 nanobits;
 
 #define NANOBITS_PER_BYTE ((nanobits)8 * SECOND)
@@ -14,7 +15,7 @@ static inline nanobits nanobits_in(int64_t time, double rate)
     return (nanobits)time * (uint64_t)rate;
 }
 
-/* In nanoseconds, rounded up. */
+/* Returns the nanoseconds that `amount` takes at `rate`, rounded up. */
 static inline nanobits nanobits_time_for(nanobits amount, double rate)
 {
     return amount ? (amount - 1) / (uint64_t)rate + 1 : 0;
@@ -22,12 +23,12 @@ static inline nanobits nanobits_time_for(nanobits amount, double rate)
 
 struct served_bytes;
 
-/* It borrows both. */
+/* Both arguments must outlive the result. */
 struct served_bytes *served_bytes_create(const struct demand *demand, const struct optics *optics);
 void served_bytes_destroy(struct served_bytes *served);
 
-/* Each sender of `day` must be a port or -1. Returns, by receiver, for how long from the day's
- * start it has traffic. That is valid until the next call. */
+/* Serves one day, whose senders must be ports or -1. Returns, for each receiver, how long it has
+ * traffic from the start of the day. The array is valid until the next call. */
 const int64_t *served_bytes_run_day(struct served_bytes *served, const struct schedule_day *day);
 
 nanobits served_bytes_left(const struct served_bytes *served, uint32_t sender, uint32_t receiver);

@@ -16,13 +16,13 @@ struct verifier {
     const struct demand *demand;
     struct verify_result *result;
     struct served_bytes *served;
-    nanobits days;        /* their durations, added up */
+    nanobits days;        /* the sum of their durations */
     nanobits trimmed;     /* the nights and days, if each day ended with its traffic */
-    nanobits left;        /* by the circuits */
-    nanobits packet_time; /* for that */
+    nanobits left;        /* what the circuits leave unserved */
+    nanobits packet_time; /* the time that the packet switch needs for `left` */
 };
 
-/* Only the first of a kind is put into words, as there may be millions. */
+/* Counts a fault. Only the first of each kind gets a message, since there may be millions. */
 #define FAULT(verifier, kind, ...)                                                                 \
     do {                                                                                           \
         struct verify_fault *fault = &(verifier)->result->faults[kind];                            \
@@ -80,7 +80,7 @@ static bool check_ranges(struct verifier *verifier)
     return !verifier->result->faults[VERIFY_RANGE].count;
 }
 
-/* `heard_by` has room for each sender. */
+/* `heard_by` is scratch space, with an element for each sender. */
 static void check_wiring(struct verifier *verifier, size_t day, int *heard_by)
 {
     const struct schedule *schedule = verifier->schedule;
@@ -171,7 +171,7 @@ static void check_total(struct verifier *verifier)
               (intmax_t)schedule->total, (long double)sum);
 }
 
-/* Only a shorter schedule refutes a bound. One is at hand: this one, without its idle time. */
+/* Only a shorter schedule refutes a stated bound. This tries the given one, less idle time. */
 static void check_bound(struct verifier *verifier)
 {
     const struct schedule *schedule = verifier->schedule;

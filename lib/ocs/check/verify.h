@@ -1,5 +1,5 @@
-/* Whether a schedule serves a demand, judged by the rules in ocs-formats(5) and by no code of the
- * planners. */
+/* Verifies that a schedule serves a demand, by the rules in ocs-formats(5). It shares no code with
+ * the planners, so that it can find their faults. */
 #pragma once
 
 #include "base/error.h"
@@ -8,7 +8,7 @@
 
 enum verify_kind {
     VERIFY_PORTS,
-    VERIFY_RANGE, /* of a number; a file with such a one is refused when it is read */
+    VERIFY_RANGE, /* a number is out of range; the reader refuses such files */
     VERIFY_SELF,
     VERIFY_SHARED,
     VERIFY_UNSERVED,
@@ -27,12 +27,12 @@ struct verify_fault {
 struct verify_result {
     struct verify_fault faults[VERIFY_KINDS];
 
-    /* These mean something only if there is no fault. */
+    /* These are set only if there is no fault. */
     uint64_t bytes;
-    uint64_t packet_bytes; /* that the circuits leave, rounded */
+    uint64_t packet_bytes; /* the bytes that the circuits leave, rounded */
     double duty_cycle;     /* the share of the total time that is day */
-    double utilization;    /* of all ports' circuits, over the total time */
-    int64_t bound;         /* that no schedule beats, as found here */
+    double utilization;    /* the share of the circuits' capacity that carries traffic */
+    int64_t bound;         /* the verifier's own lower bound */
 };
 
 /* Fills `result`. If there is any fault, it fails with STATUS_NO and the first of them. */

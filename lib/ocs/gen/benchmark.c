@@ -6,7 +6,7 @@
 
 enum { LARGE_COUNT = 4, SMALL_COUNT = 12, LOGNORMAL_COUNT = 12 };
 
-/* In seconds. */
+/* These are in seconds. */
 static const double window = 3e-3;
 static const double noise = 0.003 * 3e-3;
 static const double lognormal_median = 150e-6;
@@ -43,7 +43,7 @@ static void add_permutations(struct demand *demand, unsigned count, time_drawer 
         return;
     uint32_t *to = sample_new_population(demand->ports, demand->ports);
     while (count--) {
-        do /* about e times */
+        do /* about e = 2.7 times on average */
             random_shuffle(random, to, demand->ports);
         while (has_fixed_point(to, demand->ports));
         for (uint32_t port = 0; port < demand->ports; port++)

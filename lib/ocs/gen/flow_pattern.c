@@ -7,7 +7,7 @@ struct shift {
     uint32_t right;
 };
 
-/* Ports in rows that wrap around, each of which sends to those at the same shifts from itself. */
+/* A grid of ports that wraps around. Each port sends to those at `shifts` from itself. */
 struct torus {
     uint32_t rows;
     uint32_t columns;
@@ -26,7 +26,7 @@ static struct shift opposite(const struct torus *torus, struct shift shift)
     return (struct shift){torus->rows - shift.down, torus->columns - shift.right};
 }
 
-/* Adds a join for each port, of what it sent and received in the round just written. */
+/* Adds a join for each port, which waits for what it sent and received in the last round. */
 static void join_round(struct emitter *emitter, const struct torus *torus, int64_t compute)
 {
     uint32_t ports = torus->rows * torus->columns;
@@ -124,7 +124,7 @@ static void ask(struct emitter *emitter, const struct flow_pattern *pattern, uin
                              .src = backend, .bytes = pattern->size, .compute = pattern->compute});
 }
 
-/* Of the round just written, in which requests and answers alternate. */
+/* Returns a join of the last round's answers. Requests and answers have alternate ids. */
 static uint64_t join_answers(struct emitter *emitter, uint64_t count)
 {
     while (count--)
@@ -147,8 +147,8 @@ void flow_pattern_fanout(struct emitter *emitter, const struct flow_pattern *pat
     free(ports);
 }
 
-/* Tasks are numbered as in a heap, and task k's flow has the id `root` - k. False if it is a leaf.
- */
+/* Makes the next flow wait for the children of `task`, and returns whether it has any. Tasks are
+ * numbered as in a heap, and the flow of task k has the id `root` - k. */
 static bool wait_for_children(struct emitter *emitter, const struct flow_pattern *pattern,
                               uint64_t task, uint64_t root)
 {
@@ -188,7 +188,8 @@ void flow_pattern_graph(struct emitter *emitter, const struct flow_pattern *patt
     free(port_of);
 }
 
-/* Of the logarithm of a flow's size: shuffles differ far more than the reducers within one. */
+/* The deviations of the logarithm of a flow's size. Shuffles differ far more from each other than
+ * the reducers of one shuffle do. */
 static const double shuffle_sigma = 2;
 static const double reducer_sigma = 0.5;
 
@@ -213,7 +214,7 @@ static struct shape draw_shape(struct random *random, uint32_t ports)
     return (struct shape){mappers, reducers};
 }
 
-/* Looks ahead, on a copy of the generator of shapes. */
+/* Returns how many shuffles it takes to make enough flows. `shapes` is a copy of the generator. */
 static uint64_t count_shuffles(struct random shapes, const struct flow_pattern *pattern)
 {
     uint64_t count = 0;
@@ -255,7 +256,7 @@ void flow_pattern_coflows(struct emitter *emitter, const struct flow_pattern *pa
     };
     double ahead = 1; /* the share of the span that is yet to come */
     for (uint64_t left = count_shuffles(shapes, pattern); left; left--) {
-        /* The earliest of `left` uniform times, so that none need be kept and sorted. */
+        /* Draws the earliest of `left` uniform times, so that none need be kept and sorted. */
         ahead *= pow(random_unit(&shuffler.random), 1 / (double)left);
         add_shuffle(emitter, &shuffler, draw_shape(&shapes, pattern->ports),
                     (int64_t)((1 - ahead) * (double)pattern->span));

@@ -1,16 +1,17 @@
-/* The traffic of distributed programs, as flows that wait for each other. See ocs-sched(1). */
+/* Generates the communication patterns of distributed programs, such as all-to-all and all-reduce,
+ * as flows with dependencies. See `gen` in ocs-sched(1). */
 #pragma once
 
 #include "ocs/gen/emitter.h"
 
-/* Each pattern reads only some of these. Times are nanoseconds, and sizes bytes. */
+/* The parameters. Each pattern uses only some of them. Times are nanoseconds, and sizes bytes. */
 struct flow_pattern {
     uint32_t ports; /* at least 2 */
     uint64_t seed;
     uint64_t size;
     uint64_t request_size;
     uint64_t rounds;
-    uint64_t degree; /* up to 65,535, as is the next */
+    uint64_t degree; /* this and `tasks` are at most 65,535 */
     uint64_t tasks;
     uint64_t flows;
     int64_t compute;
@@ -19,15 +20,15 @@ struct flow_pattern {
 
 typedef void flow_pattern_function(struct emitter *emitter, const struct flow_pattern *pattern);
 
-/* In each round every port sends `size` to every other. It starts the next `compute` after it has
- * sent and received all. */
+/* In each round every port sends `size` to every other. A port starts its next round `compute`
+ * after it has sent and received everything. */
 flow_pattern_function flow_pattern_all_to_all;
 
-/* The same between neighbours on a torus, which is as near to square as `ports` allows. */
+/* Like all-to-all, but between neighbours on a torus that is as square as `ports` allows. */
 flow_pattern_function flow_pattern_stencil;
 
-/* Each round is an all-reduce of `size`: a share of it moves one port on, 2 * (ports - 1) times.
- * `compute` comes between rounds. */
+/* Each round is a ring all-reduce of `size`: in each of 2 * (ports - 1) steps, every port passes
+ * one piece to the next port. `compute` comes between rounds. */
 flow_pattern_function flow_pattern_ring;
 
 /* In each round port 0 sends `request_size` to `degree` random others, fewer than `ports`. Each
@@ -39,6 +40,6 @@ flow_pattern_function flow_pattern_fanout;
  * the one before. */
 flow_pattern_function flow_pattern_graph;
 
-/* Just `flows` flows, in shuffles that arrive at random within `span`, in order of arrival. Sizes
- * are log-normal with median `size`. */
+/* Makes exactly `flows` flows, in shuffles from mappers to reducers that arrive at random within
+ * `span`. They are written in order of arrival. Sizes are log-normal with median `size`. */
 flow_pattern_function flow_pattern_coflows;

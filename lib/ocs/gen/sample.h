@@ -1,4 +1,4 @@
-/* Random values of the shapes that traffic has. */
+/* Random sampling for the traffic generators: some distributions, and subsets of the ports. */
 #pragma once
 
 #include <math.h>
@@ -6,26 +6,26 @@
 #include "base/mem.h"
 #include "base/random.h"
 
-/* With mean 0 and deviation 1 (Box and Muller). */
+/* The standard normal distribution, by the Box-Muller transform. */
 static inline double sample_normal(struct random *random)
 {
     double radius = sqrt(-2 * log(random_unit(random)));
     return radius * cos(2 * M_PI * random_unit(random));
 }
 
-/* With median 1. */
+/* The log-normal distribution with median 1. */
 static inline double sample_lognormal(struct random *random, double sigma)
 {
     return exp(sigma * sample_normal(random));
 }
 
-/* From `low` up to `high`, and as likely to be in one decade as in another. */
+/* Returns a value from `low` to `high` whose logarithm is uniform. */
 static inline double sample_log_uniform(struct random *random, double low, double high)
 {
     return low * pow(high / low, random_unit(random));
 }
 
-/* `count` cards, which number the ports from 0, over and over. The caller frees them. */
+/* Returns an array of `count` port numbers: 0 to `ports` - 1, repeated. The caller frees it. */
 static inline uint32_t *sample_new_population(uint32_t count, uint32_t ports)
 {
     uint32_t *population = mem_array(uint32_t, count);
@@ -34,7 +34,7 @@ static inline uint32_t *sample_new_population(uint32_t count, uint32_t ports)
     return population;
 }
 
-/* Moves `wanted` random cards, of the `count` in `population`, to its front. */
+/* Moves `wanted` random elements to the front of `population`: a partial Fisher-Yates shuffle. */
 static inline void sample_without_replacement(struct random *random, uint32_t *population,
                                               uint32_t count, uint32_t wanted)
 {
@@ -46,7 +46,7 @@ static inline void sample_without_replacement(struct random *random, uint32_t *p
     }
 }
 
-/* Log-normal bytes: at least one, and few enough that any reader of JSON keeps them exact. */
+/* Returns a log-normal number of bytes, from 1 to 10^15, which any reader of JSON keeps exact. */
 static inline uint64_t sample_size(struct random *random, uint64_t median, double sigma)
 {
     return (uint64_t)round(fmin(fmax((double)median * sample_lognormal(random, sigma), 1), 1e15));

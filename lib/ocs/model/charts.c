@@ -66,7 +66,7 @@ void model_draw_energy(struct buf *out, const struct energy_model *model)
                                  .y = {"saving, of servers and core", UNIT_SHARE, AXIS_LINEAR},
                              });
     add_efficiency(curves, *model, model->efficiency);
-    /* One that would get the same name is left out. */
+    /* An efficiency whose label would equal that of the model's own is left out. */
     for (size_t i = 0; i < ARRAY_LENGTH(efficiencies); i++)
         if (strcmp(unit_format(efficiencies[i], UNIT_SHARE).text,
                    unit_format(model->efficiency, UNIT_SHARE).text) != 0)

@@ -1,14 +1,13 @@
-/* The models over a range of their inputs. Each function appends an SVG to `out`. */
+/* Plots the request and energy models as SVG. */
 #pragma once
 
 #include "base/buf.h"
 #include "ocs/model/energy.h"
 #include "ocs/model/request.h"
 
-/* Equation 3 against the speedup, for the model's night and some others; at its packet rate, and at
- * ten times that. */
+/* Plots the break-even message (equation 3) against the speedup, for the model's night and some
+ * others. One panel is for its packet rate, and one for ten times that. */
 void model_draw_request(struct buf *out, const struct request_model *model);
 
-/* The saving against the network's share of the time, for the model's efficiency and some others.
- */
+/* Plots the saving against the network's share of the time, for several efficiencies. */
 void model_draw_energy(struct buf *out, const struct energy_model *model);

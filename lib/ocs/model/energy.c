@@ -42,7 +42,7 @@ double energy_saving(const struct energy_model *model)
 
 double energy_break_even(const struct energy_model *model)
 {
-    /* By this share the job may grow longer. */
+    /* The share by which the job may grow longer before the saving is lost. */
     double slack =
         energy_of_packet_core(model).total_power / energy_of_hybrid_core(model).total_power - 1;
     return slack >= 0 ? model->network_share / (model->network_share + slack) : INFINITY;

@@ -1,5 +1,5 @@
-/* The energy that a job takes in a data centre whose core is packet switches, or a hybrid of those
- * and circuits: section 2.3 of Rodrigues et al. Powers are watts, and rates bits a second. */
+/* A closed-form model of a job's energy in a data centre with a packet-switched or a hybrid core (section 2.3 of Rodrigues et al.). Powers are watts, rates bits a
+ * second. */
 #pragma once
 
 #include <stdint.h>
@@ -10,16 +10,16 @@ struct energy_model {
     double server_rate;
     double packet_rate;       /* of a port in the core */
     double packet_port_power; /* without its transceiver */
-    double transceiver_power; /* at each end of a link, but for an end at a circuit switch */
+    double transceiver_power; /* a link has one at each end, except at a circuit switch */
     double circuit_share;     /* of the hybrid core's bandwidth */
     uint32_t wavelengths;     /* the links that one circuit port carries */
     double circuit_port_power;
     int64_t runtime;      /* with the packet core, in nanoseconds */
     double network_share; /* of that time */
-    double efficiency;    /* of the hybrid: it takes the network's time over this */
+    double efficiency;    /* on the hybrid, the network's time is divided by this */
 };
 
-/* A core of full bisection bandwidth, and the job on it. Counts are not rounded. */
+/* The parts and power of a core of full bisection bandwidth, and the job's cost, unrounded. */
 struct energy_usage {
     double packet_ports;
     double circuit_ports;
@@ -27,7 +27,7 @@ struct energy_usage {
     double packet_power;
     double circuit_power;
     double transceiver_power;
-    double core_power;  /* those three */
+    double core_power;  /* the sum of the three above */
     double total_power; /* with the servers */
     double seconds;
     double joules;
@@ -36,8 +36,8 @@ struct energy_usage {
 struct energy_usage energy_of_packet_core(const struct energy_model *model);
 struct energy_usage energy_of_hybrid_core(const struct energy_model *model);
 
-/* The share of the energy that the hybrid saves; below 0 if it takes more. */
+/* Returns the share of the energy that the hybrid saves, which is negative if it takes more. */
 double energy_saving(const struct energy_model *model);
 
-/* The efficiency at which it saves nothing. Not finite if there is none up to 1. */
+/* Returns the efficiency, up to 1, at which the hybrid saves nothing. If none, it is not finite. */
 double energy_break_even(const struct energy_model *model);

@@ -8,7 +8,7 @@
 #include "io/text_table.h"
 #include "plot/unit.h"
 
-/* As "950 kW". */
+/* Formats a value with an SI prefix and its unit, as in "950 kW". */
 static struct unit_text measure(double value, const char *unit)
 {
     struct unit_text number = unit_format_to(value, UNIT_PLAIN, 4);

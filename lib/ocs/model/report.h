@@ -1,4 +1,4 @@
-/* What the two models say. Each function appends to `out`. */
+/* Prints the results of the request and energy models. Each function appends to `out`. */
 #pragma once
 
 #include "base/buf.h"
@@ -8,6 +8,6 @@
 void model_write_table(struct buf *out, const struct request_model *request,
                        const struct energy_model *energy);
 
-/* An "ocs-model/1". */
+/* Writes a document of the format "ocs-model/1". */
 void model_write_json(struct buf *out, const struct request_model *request,
                       const struct energy_model *energy);

@@ -42,7 +42,7 @@ double request_circuit_time(const struct request_model *model)
     return 2.0 * model->backends * (day + setup_time(model));
 }
 
-/* The fragments on which a circuit gains `seconds`. */
+/* Returns how many fragments a circuit must carry to gain `seconds` on the packet switch. */
 static double fragments_to_gain(const struct request_model *model, double seconds)
 {
     if (model->speedup <= 1)

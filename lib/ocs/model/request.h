@@ -1,7 +1,6 @@
-/* How long a request to many back ends takes by packet and by circuit: equations 1 to 3 of
- * Rodrigues et al., whose letters are given here. Inputs are in nanoseconds, and results in
- * seconds.
- */
+/* A closed-form model of the latency of a request to many back ends, by packet and by circuit.
+ * These are equations 1 to 3 of Rodrigues et al., and the comments give the paper's symbols. Input
+ * times are nanoseconds, and results are seconds. */
 #pragma once
 
 #include <stdint.h>
@@ -23,10 +22,10 @@ double request_control_delay(const struct request_model *model); /* C */
 double request_packet_time(const struct request_model *model);   /* equation 1 */
 double request_circuit_time(const struct request_model *model);  /* equation 2 */
 
-/* Equation 3: the fragments that each message needs for circuits to keep up. Infinite unless the
- * speedup is above 1, as is the next. */
+/* Equation 3: returns the fragments that each message needs for circuits to keep up. This and
+ * request_crossover() are infinite unless the speedup is above 1. */
 double request_break_even(const struct request_model *model);
 
-/* Where equations 1 and 2 really meet. That is a little lower: S is on both sides and cancels, but
- * equation 3 keeps it. */
+/* Returns the fragments at which equations 1 and 2 are equal. That is a little below equation 3,
+ * which keeps S although it is on both sides and cancels. */
 double request_crossover(const struct request_model *model);

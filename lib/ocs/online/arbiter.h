@@ -1,5 +1,6 @@
-/* What decides the circuits while the traffic comes. Each kind is one file. None does I/O or reads
- * a clock, so that the simulator and the emulator run the same ones. */
+/* The interface of an arbiter: an online scheduler, which chooses the circuits as traffic arrives.
+ * Each kind is one file. None does I/O or reads a clock, so the simulator and the emulator run the
+ * same code. */
 #pragma once
 
 #include "base/fifo.h"
@@ -7,13 +8,13 @@
 #include "ocs/online/fluid.h"
 #include "ocs/online/settings.h"
 
-/* Each kind's state starts with this. */
+/* The state of each kind of arbiter starts with this struct. */
 struct arbiter {
     const struct online_settings *settings;
     uint32_t ports; /* at least 2 */
     struct fluid *circuits;
     struct bit_matrix backlogs; /* for each receiver, the senders that have data for it */
-    struct error *error;        /* filled by an advance() that gives ARBITER_FAILED */
+    struct error *error;        /* is set when advance() returns ARBITER_FAILED */
 };
 
 #define ARBITER_FAILED INT64_C(-1)
@@ -23,20 +24,21 @@ struct arbiter_kind {
     void (*start)(struct arbiter *arbiter);
     void (*free)(struct arbiter *arbiter);
 
-    /* A queue has got data, or has run dry. `backlogs` already says so. */
+    /* Reports that a queue has got data, or has emptied. `backlogs` is already
+     * updated. */
     void (*notify)(struct arbiter *arbiter, uint32_t src, uint32_t dst, bool has_data, int64_t now);
 
-    /* Opens and closes queues, once all that happens at `now` is noted. Returns when it must be
-     * called next, unless something is noted before; or NEVER. */
+    /* Opens and closes queues, after all notifications for `now`. Returns the time at which it must
+     * be called again if no notification comes first, or NEVER. */
     int64_t (*advance)(struct arbiter *arbiter, int64_t now);
 
-    /* Whether the circuit is up, so that a queue which has just got data opens. */
+    /* Returns whether the circuit is up, so that a queue which has just got data can open. */
     bool (*is_connected)(const struct arbiter *arbiter, uint32_t src, uint32_t dst);
 };
 
 extern const struct arbiter_kind arbiter_scst, arbiter_scft, arbiter_fcft, arbiter_planned;
 
-/* A notify on its way over the control network. */
+/* A change of a queue's state, on its way over the control network. */
 struct arbiter_message {
     int64_t arrives;
     uint16_t src;
@@ -57,9 +59,9 @@ static inline int64_t arbiter_next_message(const struct fifo *messages)
     return messages->count ? fifo_at(messages, struct arbiter_message, 0).arrives : NEVER;
 }
 
-/* Days of one length follow each other from time 0, each after its night. */
+/* The place of an instant in a fixed cycle of nights and days, which starts at time 0. */
 struct arbiter_moment {
-    int64_t day; /* its number */
+    int64_t day; /* the number of the current or coming day */
     int64_t day_start;
     int64_t day_end;
     bool is_day;

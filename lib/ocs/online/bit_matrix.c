@@ -15,7 +15,7 @@ void bit_matrix_free(struct bit_matrix *matrix)
     free(matrix->counts);
 }
 
-/* Returns whether that changed it. */
+/* Sets one bit, and returns whether it changed. */
 static bool put(struct bit_matrix *matrix, uint32_t row, uint32_t column, bool value)
 {
     uint64_t *word = &matrix->bits[(size_t)row * matrix->words + column / 64];

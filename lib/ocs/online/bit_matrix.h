@@ -1,4 +1,4 @@
-/* A square of bits, in which to find the next one that is set, going round. */
+/* A square matrix of bits with a fast search for the next set bit, for round-robin arbitration. */
 #pragma once
 
 #include <stdbool.h>
@@ -8,8 +8,8 @@
 
 struct bit_matrix {
     uint32_t size;
-    uint32_t words; /* of a row */
-    uint64_t *bits; /* the rows, and then one that marks those with a bit set */
+    uint32_t words; /* in each row */
+    uint64_t *bits; /* the rows, and then one more that marks the rows with any bit set */
     uint32_t *counts;
     uint64_t total;
 };
@@ -19,11 +19,12 @@ void bit_matrix_free(struct bit_matrix *matrix);
 
 void bit_matrix_set(struct bit_matrix *matrix, uint32_t row, uint32_t column, bool value);
 
-/* The first column that is set, or row that has one, from `from` on; or BIT_MATRIX_NONE. */
+/* These return the first set column, or the first row with any bit set, from `from` on. They return
+ * BIT_MATRIX_NONE if there is none. */
 uint32_t bit_matrix_column_from(const struct bit_matrix *matrix, uint32_t row, uint32_t from);
 uint32_t bit_matrix_row_from(const struct bit_matrix *matrix, uint32_t from);
 
-/* The first column that is set after `column`, going round as far as that itself. */
+/* Returns the next set column after `column`. The search wraps around, and ends at `column`. */
 uint32_t bit_matrix_column_after(const struct bit_matrix *matrix, uint32_t row, uint32_t column);
 
 #define FOR_EACH_ROW(row, matrix)                                                                  \

@@ -1,5 +1,5 @@
-/* The model keeps exact time, and is only run up to the clock. So if this process is held up,
- * frames come late, but no day is shortened or lost. */
+/* The switch model keeps exact time, and is run only as far as the clock. So if this process is
+ * held up, frames come late, but no day is shortened or lost. */
 #include "ocs/online/emulator.h"
 
 #include <net/ethernet.h>
@@ -17,11 +17,11 @@ enum { FRAME_MAX = 65536, READS_IN_A_ROW = 64 };
 #define NETWORK UINT32_C(0x0a4d0000)
 #define NETMASK UINT32_C(0xffffff00)
 
-/* Locally administered. A host's address ends in its number from 1. */
+/* The start of each host's locally administered MAC address. The last byte is its number from 1. */
 static const uint8_t mac_start[ETH_ALEN - 1] = {0x02, 0x0c, 0x05, 0, 0};
 
 struct frame {
-    struct fluid_transfer transfer; /* first */
+    struct fluid_transfer transfer; /* must be first */
     LIST_ENTRY(frame) link;
     uint32_t src;
     uint32_t dst;
@@ -47,9 +47,9 @@ struct emulator {
     struct capture_writer *capture;
     LIST_HEAD(, frame) frames;
 
-    int64_t origin; /* on the clock, of the model's time 0 */
+    int64_t origin; /* the clock's reading at the model's time 0 */
     int64_t origin_date;
-    int64_t next; /* the model's next instant */
+    int64_t next; /* the time of the model's next event */
     struct loop_timer timer;
 
     uint64_t bytes;
@@ -99,7 +99,7 @@ static void update(struct emulator *emulator, int64_t now)
     switch_model_update(emulator->model, now, &emulator->next, &unused);
 }
 
-/* Leaves the model at `now`, to be settled. */
+/* Runs the model's events up to `now`. The caller must then call update(). */
 static void run_to(struct emulator *emulator, int64_t now)
 {
     while (emulator->next < now) {
@@ -128,7 +128,7 @@ static void on_timer(void *context)
     update_and_wait(context, now);
 }
 
-/* Such as ARP's questions. They take the control network, and no time. */
+/* A broadcast, such as an ARP request, takes the control network and arrives at once. */
 static void broadcast(struct emulator *emulator, uint32_t src, struct span frame)
 {
     emulator->broadcasts++;

@@ -1,4 +1,5 @@
-/* The switch in real time: hosts in network namespaces, whose frames wait for their circuits. */
+/* Emulates the switch in real time. Each host is a network namespace with a TAP device, and its
+ * Ethernet frames wait in a switch_model for their circuits. */
 #pragma once
 
 #include "io/output.h"
@@ -11,22 +12,23 @@ enum { EMULATOR_PORTS_MAX = 250 };
 
 struct emulator_options {
     uint32_t ports;
-    const char *prefix; /* of the namespaces' names, which end in their port's number */
-    uint64_t buffer;    /* bytes of each queue */
+    const char *prefix; /* a namespace is named by this and its port's number */
+    uint64_t buffer;    /* the capacity of each queue, in bytes */
     uint32_t mtu;
     struct output *capture; /* or NULL */
 };
 
 struct emulator;
 
-/* Makes the hosts. It carries their frames while `loop` runs. The arguments are borrowed. */
+/* Creates the hosts, and carries their frames while `loop` runs. Returns NULL on failure. The
+ * arguments must outlive the emulator. */
 struct emulator *emulator_create(struct loop *loop, const struct online_settings *settings,
                                  const struct emulator_options *options, struct error *error);
 
-/* Takes the hosts' names away. Safe in a signal handler. */
+/* Removes the names of the hosts' namespaces. It is safe in a signal handler. */
 void emulator_remove_names(const struct emulator *emulator);
 
-/* And their devices too. */
+/* Removes the hosts' names and devices, and frees the emulator. */
 void emulator_destroy(struct emulator *emulator);
 
 struct emulator_result emulator_result(const struct emulator *emulator);

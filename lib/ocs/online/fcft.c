@@ -1,6 +1,7 @@
-/* Flexible circuits, flexible sequence. A sender asks, and each receiver grants the senders in
- * turn, by itself. A circuit lasts until its queue is empty, or for a day if another sender waits.
- * Only a receiver that changes its sender has a night. */
+/* The FCFT arbiter (flexible circuits, flexible sequence). Senders make requests, and each receiver
+ * grants them by itself, in round-robin order. A circuit lasts until its queue is
+ * empty, or for a day if another sender waits. Only a receiver that changes its sender has a
+ * night. */
 
 #include "base/mem.h"
 #include "base/tournament.h"
@@ -8,7 +9,7 @@
 
 struct receiver {
     enum { IDLE, GRANTING, CONNECTED } state;
-    uint32_t sender; /* its sender, or at first itself */
+    uint32_t sender; /* the current or last one; at first the receiver itself */
     int64_t connected_at;
 };
 
@@ -17,7 +18,7 @@ struct fcft {
     struct fifo messages;
     struct bit_matrix requests; /* by receiver */
     struct receiver *receivers;
-    struct tournament timers; /* when each moves on */
+    struct tournament timers; /* for each receiver, the time of its next step */
 };
 
 static void start(struct arbiter *arbiter)
@@ -39,7 +40,7 @@ static void free_fcft(struct arbiter *arbiter)
     free(self->receivers);
 }
 
-/* A receiver sees the end of the data as it comes, with no message. */
+/* A request takes a message. An empty queue takes none, since the receiver sees the data end. */
 static void notify(struct arbiter *arbiter, uint32_t src, uint32_t dst, bool has_data, int64_t now)
 {
     struct fcft *self = (struct fcft *)arbiter;
@@ -52,7 +53,8 @@ static void notify(struct arbiter *arbiter, uint32_t src, uint32_t dst, bool has
     tournament_set(&self->timers, dst, now);
 }
 
-/* While nobody else asked, one day has followed another unnoticed. */
+/* A connected receiver has no timer while no other sender waits. So the first rival request sets
+ * one, for the end of the current day. */
 static void take_request(struct fcft *self, struct arbiter_message request, int64_t now)
 {
     const struct receiver *receiver = &self->receivers[request.dst];
@@ -66,7 +68,8 @@ static void take_request(struct fcft *self, struct arbiter_message request, int6
                            ((now - receiver->connected_at - 1) / day + 1) * day);
 }
 
-/* Returns its next alarm. */
+/* Starts a granted circuit, or else ends the current one and grants the next. Returns the time of
+ * the receiver's next step. */
 static int64_t step_receiver(struct fcft *self, uint32_t dst, int64_t now)
 {
     const struct online_settings *settings = self->arbiter.settings;
@@ -100,7 +103,7 @@ static int64_t advance(struct arbiter *arbiter, int64_t now)
     return clock_min(tournament_first_key(&self->timers), arbiter_next_message(&self->messages));
 }
 
-/* A queue that was empty has to ask. */
+/* A queue that was empty must always request a circuit anew. */
 static bool is_connected(const struct arbiter *arbiter, uint32_t src, uint32_t dst)
 {
     return false;

@@ -8,11 +8,11 @@
 #include "ocs/online/max_min.h"
 
 struct queue {
-    struct max_min_pair pair; /* first; it has joined while the queue is open */
+    struct max_min_pair pair; /* must be first; it is in `rates` while the queue is open */
     double left;              /* bytes of the first transfer, as of its sender's `counted_to` */
     struct fluid_transfer *first;
     struct fluid_transfer *last;
-    uint64_t behind; /* bytes of the others */
+    uint64_t behind; /* bytes of the other transfers */
     int64_t closed_at;
     bool is_open;
 };
@@ -26,13 +26,13 @@ struct fluid {
     enum fluid_kind kind;
     struct fluid_observer observer;
     struct max_min rates;  /* in bytes a nanosecond */
-    double epsilon;        /* so little left of a transfer is only an error of rounding */
+    double epsilon;        /* a remainder this small is a rounding error */
     struct queue **queues; /* by sender and receiver; NULL if empty */
     uint64_t queue_count;
     struct sender *senders;
-    uint32_t *active; /* those that have had a circuit since all were closed */
+    uint32_t *active; /* the senders that have had a circuit since fluid_close_all() */
     uint32_t active_count;
-    struct tournament next_ends; /* of each sender's parcels */
+    struct tournament next_ends; /* for each sender, when its next transfer ends */
     int64_t longest_gap;
 };
 
@@ -78,8 +78,7 @@ static struct queue *open_queue(const struct fluid *fluid, uint32_t src, uint32_
     return (struct queue *)fluid->rates.ends[src].pairs[index];
 }
 
-/* Takes what was sent off a sender's open queues. It must come before any of their rates changes.
- */
+/* Subtracts what was sent by `now` from a sender's queues. Call it before their rates change. */
 static void count_to(struct fluid *fluid, uint32_t src, int64_t now)
 {
     double time = (double)(now - fluid->senders[src].counted_to);
@@ -121,7 +120,7 @@ static void close_queue(struct fluid *fluid, struct queue *queue, int64_t now)
     max_min_remove(&fluid->rates, &queue->pair);
     queue->is_open = false;
     queue->closed_at = now;
-    /* It began with no time left to send in. */
+    /* A transfer whose queue closes at the instant that it opened has not begun after all. */
     if (queue->first && queue->first->began == now)
         queue->first->began = NEVER;
 }
@@ -187,7 +186,7 @@ int64_t fluid_update(struct fluid *fluid, int64_t now)
     return tournament_first_key(&fluid->next_ends);
 }
 
-/* A transfer ends at a whole nanosecond. What was sent beyond it counts for the next. */
+/* A transfer ends at a whole nanosecond. What was sent beyond its end counts for the next one. */
 static void deliver_from(struct fluid *fluid, struct queue *queue, int64_t now)
 {
     const struct fluid_observer *observer = &fluid->observer;

@@ -1,7 +1,6 @@
-/* The data plane: a first-come queue for each sender and receiver, drained as a fluid while it is
- * open. Open queues share each port's rate max-min fairly. Times are nanoseconds, and never go
- * back.
- */
+/* A fluid model of the data plane. Each sender has a FIFO queue for each receiver (a virtual output
+ * queue), which drains continuously while it is open. The open queues share each port's rate
+ * max-min fairly. Times are nanoseconds, and must never go back. */
 #pragma once
 
 #include "ocs/optics.h"
@@ -29,27 +28,27 @@ struct fluid;
 struct fluid *fluid_create(enum fluid_kind kind, uint32_t ports, double rate,
                            struct fluid_observer observer);
 
-/* Parcels that are still queued stay their owner's. */
+/* Does not free the transfers that are still queued. */
 void fluid_destroy(struct fluid *fluid);
 
-/* Returns whether the queue was empty. */
+/* Queues a transfer, and returns whether the queue was empty. */
 bool fluid_add(struct fluid *fluid, uint32_t src, uint32_t dst, struct fluid_transfer *transfer,
                int64_t now);
 
-/* What is left in a queue. It is exact while the queue is closed, and else may be a transfer more.
- */
+/* Returns the bytes in a queue: exactly if it is closed, and else up to one transfer too many. */
 uint64_t fluid_backlog(const struct fluid *fluid, uint32_t src, uint32_t dst);
 
-/* Of circuits. They do nothing to an empty queue, which closes by itself. */
+/* These connect and disconnect circuits. They ignore an empty queue, which closes by itself. */
 void fluid_open(struct fluid *fluid, uint32_t src, uint32_t dst, int64_t now);
 void fluid_close(struct fluid *fluid, uint32_t src, uint32_t dst, int64_t now);
 void fluid_close_all(struct fluid *fluid, int64_t now);
 
-/* After changes: shares out the rates, and returns when the next transfer ends, or NEVER. */
+/* Recomputes the rates after changes. Returns when the next transfer ends, or
+ * NEVER. */
 int64_t fluid_update(struct fluid *fluid, int64_t now);
 
-/* Tells the observer of what ends at `now`. It must not change the fluid meanwhile. */
+/* Reports the transfers that end at `now`. The observer must not change the fluid meanwhile. */
 void fluid_deliver(struct fluid *fluid, int64_t now);
 
-/* The longest time that a queue with data was closed. */
+/* Returns the longest time for which a queue with data was closed. */
 int64_t fluid_longest_gap(const struct fluid *fluid);

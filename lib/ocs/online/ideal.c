@@ -1,5 +1,5 @@
-/* No flow is ready before it would be if each had a switch to itself. From then on, it needs its
- * two ports, and neither can do better than to serve its flows as they come. */
+/* A flow cannot be ready sooner than if every flow had a switch to itself. From then on it needs
+ * its two ports, and a port can do no better than to serve its flows in order of release. */
 #include "ocs/online/ideal.h"
 
 #include <math.h>

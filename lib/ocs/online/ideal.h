@@ -1,8 +1,8 @@
-/* The least time in which any switch could carry some flows. */
+/* A lower bound on the makespan of a list of flows, which holds for any switch. */
 #pragma once
 
 #include "ocs/flows.h"
 
-/* In nanoseconds from `origin`, when the first is ready, with ports of `rate`. `order` lists all
- * flows, each after those that it waits for. */
+/* Returns the bound for ports of `rate`, in nanoseconds from `origin`, when the first flow is
+ * ready. `order` is a topological order of all flows. */
 double ideal_end(const struct flows *flows, const uint32_t *order, int64_t origin, double rate);

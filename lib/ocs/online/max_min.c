@@ -5,9 +5,9 @@
 #include "base/heap.h"
 #include "base/mem.h"
 
-/* A packet switch shares out anew only once a port has lost this much of its rate to pairs that
- * left. That takes a port with over 50 pairs, and saves going through thousands at the end of each.
- */
+/* A packet switch recomputes its rates only when departed pairs have left this share of a port's
+ * rate unused. That delays it only on a port with over 50 pairs, where it saves visiting thousands
+ * of pairs at the end of each flow. */
 #define UNUSED_MAX 0.02
 
 struct max_min max_min_create(uint32_t ports, double rate, bool senders_only)
@@ -77,7 +77,7 @@ void max_min_spread_stale(struct max_min *rates)
     }
 }
 
-/* Numbers above 0 keep their order when their bits are taken for a whole number. */
+/* Returns a port's fair share as a heap key. The bits of positive doubles sort as integers do. */
 static int64_t level_of(const struct max_min_port *end)
 {
     double level = end->room / end->unrated;
@@ -86,8 +86,8 @@ static int64_t level_of(const struct max_min_port *end)
     return bits;
 }
 
-/* The end that has least for each of its unrated pairs gives them that. The others' levels can only
- * rise by it, so one is looked at again when its old level comes up. */
+/* Progressive filling: the port with the smallest fair share gives it to its unrated pairs. That
+ * can only raise the shares of other ports, so a port's key is updated when it reaches the top. */
 static void fill(struct max_min *rates, struct heap *levels)
 {
     while (levels->count) {

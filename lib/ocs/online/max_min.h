@@ -1,4 +1,5 @@
-/* Max-min fair rates for the pairs of ports that are sending. */
+/* Computes max-min fair rates for the pairs of ports that are sending. An "end" is the sending or
+ * the receiving side of a port. Only the ends that a change has made stale are recomputed. */
 #pragma once
 
 #include <stdbool.h>
@@ -10,7 +11,7 @@ enum { MAX_MIN_SENDER, MAX_MIN_RECEIVER };
 struct max_min_pair {
     double rate;
     uint32_t ends[2];   /* the sender's number; and the receiver's, plus the number of ports */
-    uint32_t places[2]; /* in their `pairs` */
+    uint32_t places[2]; /* its index in the `pairs` of each end */
 };
 
 struct max_min_port {
@@ -18,9 +19,9 @@ struct max_min_port {
     uint32_t count;
     uint32_t capacity;
     bool is_stale;
-    double unused; /* of what was last shared out, as pairs have left */
+    double unused; /* the rate that departed pairs have freed since the last allocation */
 
-    /* While rates are shared out. */
+    /* The rate and the pairs that are left during an allocation. */
     double room;
     uint32_t unrated;
 };
@@ -29,7 +30,7 @@ struct max_min {
     struct max_min_port *ends; /* the senders, and then the receivers */
     uint32_t ports;
     double rate;
-    bool senders_only; /* no receiver has two pairs, so that none is a limit */
+    bool senders_only; /* no receiver has two pairs, so only senders limit the rates */
     uint32_t *stale;
     uint32_t stale_count;
 };
@@ -41,9 +42,9 @@ void max_min_free(struct max_min *rates);
 void max_min_add(struct max_min *rates, struct max_min_pair *pair);
 void max_min_remove(struct max_min *rates, struct max_min_pair *pair);
 
-/* Adds to `stale` each end whose pairs' rates may change with those that are there. */
+/* Marks as stale every end that a chain of pairs joins to a stale one. */
 void max_min_spread_stale(struct max_min *rates);
 
-/* Gives the pairs of those ends their rates. The ends stay listed until max_min_clear_stale(). */
+/* Sets the rates of the stale ends' pairs. The ends stay in `stale` until max_min_clear_stale(). */
 void max_min_allocate(struct max_min *rates);
 void max_min_clear_stale(struct max_min *rates);

@@ -1,5 +1,5 @@
-/* A planner at work on line: it plans for what is queued, runs that schedule to its end, and then
- * plans for what has come meanwhile. */
+/* The arbiter that runs an offline planner in batches. It plans for what is queued, runs that
+ * schedule to its end, and then plans for what has arrived meanwhile. */
 
 #include "base/mem.h"
 #include "ocs/online/arbiter.h"
@@ -13,8 +13,8 @@ struct planned {
     bool is_day;
     int64_t until;
 
-    /* The planner sees only the ports that have a queue. */
-    uint32_t *port_of;   /* by its number */
+    /* The planner sees only the ports that have traffic, numbered from 0. */
+    uint32_t *port_of;   /* by that number */
     uint32_t *number_of; /* by port, or ABSENT */
 };
 
@@ -55,7 +55,7 @@ static uint32_t number_ports(struct planned *self)
     return count;
 }
 
-/* The demand travels to the controller and the schedule back. Planning itself takes no time. */
+/* The demand and the schedule each take a control delay to travel. Planning takes no time. */
 static bool plan(struct planned *self, int64_t now)
 {
     const struct arbiter *arbiter = &self->arbiter;

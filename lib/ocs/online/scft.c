@@ -1,6 +1,7 @@
-/* Static circuits, flexible sequence. As each night falls, a controller turns every receiver to the
- * next sender that has announced data for it. Several may so listen to one sender. If too many
- * queues have data, it runs SCST for as many days as there are ports. */
+/* The SCFT arbiter (static circuits, flexible sequence). At the start of each night, a controller
+ * turns every receiver to the next sender that has announced data for it. Several receivers may
+ * thus share a sender. If too many queues have data, it runs SCST for as many days as there are
+ * ports. */
 
 #include "base/mem.h"
 #include "ocs/online/arbiter.h"
@@ -9,9 +10,9 @@ struct scft {
     struct arbiter arbiter;
     struct fifo messages;
     struct bit_matrix announced; /* `backlogs`, as the controller knows them */
-    uint32_t *sender;            /* by receiver: its sender, or at first itself */
+    uint32_t *sender;            /* by receiver; at first the receiver itself */
     int64_t decided_day;
-    int64_t fallback_end;  /* the first day after it */
+    int64_t fallback_end;  /* the first day after the fallback to SCST */
     int64_t connected_day; /* or -1 */
 };
 

@@ -1,10 +1,11 @@
-/* Static circuits, static sequence: every shift of the ports in turn, whatever the traffic. */
+/* The SCST arbiter (static circuits, static sequence): a round robin through the cyclic shifts of
+ * the ports, whatever the traffic. */
 
 #include "ocs/online/arbiter.h"
 
 struct scst {
     struct arbiter arbiter;
-    struct bit_matrix by_shift; /* the senders that have data for it */
+    struct bit_matrix by_shift; /* for each shift, the senders that have data */
     int64_t connected_day;      /* or -1 */
 };
 
@@ -31,7 +32,7 @@ static void notify(struct arbiter *arbiter, uint32_t src, uint32_t dst, bool has
                    has_data);
 }
 
-/* The days that nobody can use are slept through. */
+/* Skips the days whose shift has no data. */
 static int64_t advance(struct arbiter *arbiter, int64_t now)
 {
     struct scst *self = (struct scst *)arbiter;

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* Beta is the paper's. A small flow is one that the packet switch carries in a night and a day. */
+/* Beta is the paper's. A flow is small if the packet switch carries it in a night and a day. */
 struct online_settings online_settings_for(const struct optics *optics, enum online_algo algo)
 {
     double period = clock_seconds(optics->night + optics_day(optics));

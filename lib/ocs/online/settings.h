@@ -1,4 +1,4 @@
-/* How a switch is run while its traffic comes. */
+/* The settings of a simulation or an emulation: the switch, and its online scheduler. */
 #pragma once
 
 #include "ocs/optics.h"
@@ -9,15 +9,15 @@ enum online_algo { ONLINE_PACKET, ONLINE_SCST, ONLINE_SCFT, ONLINE_FCFT, ONLINE_
 struct online_settings {
     struct optics optics;
     enum online_algo algo;
-    enum algo planner;       /* for ONLINE_PLANNED */
-    int64_t control_delay;   /* of a message to or from a controller */
-    double beta;             /* SCFT falls back to SCST above this share of all queues */
-    double oversubscription; /* of the packet switch that is ONLINE_PACKET */
-    uint64_t small;          /* the most bytes of a flow that takes the packet switch alongside */
+    enum algo planner;           /* for ONLINE_PLANNED */
+    int64_t control_delay;       /* of a message to or from a controller */
+    double beta;                 /* SCFT falls back to SCST above this share of all queues */
+    double oversubscription;     /* ONLINE_PACKET divides the rate by this */
+    uint64_t small;              /* in a hybrid, a flow of up to this many bytes goes by packet */
     progress_reporter *progress; /* or NULL */
 };
 
-/* With the usual values for all else. */
+/* Returns settings with the defaults for all other members. */
 struct online_settings online_settings_for(const struct optics *optics, enum online_algo algo);
 
 const char *online_algo_name(const struct online_settings *settings);

@@ -8,14 +8,14 @@
 #include "ocs/online/switch_model.h"
 #include "ocs/write.h"
 
-/* Of one flow: a petabyte, with the usual day and rate. */
+/* The limit on the days that one flow needs. That is a petabyte with the default day and rate. */
 #define DAYS_MAX 1e10
 
 struct flow_state {
-    struct fluid_transfer transfer; /* first */
+    struct fluid_transfer transfer; /* must be first */
     int64_t ready;
     uint32_t unmet;
-    uint32_t first_waiter; /* in `waiters`; they end where the next flow's start */
+    uint32_t first_waiter; /* its dependants are in `waiters`, from here up to the next flow's */
 };
 
 struct simulator {
@@ -25,7 +25,7 @@ struct simulator {
     struct flow_state *states;
     uint32_t *waiters;
     struct heap due;
-    uint32_t *order; /* in which they ended */
+    uint32_t *order; /* the flows, in the order in which they ended */
     uint32_t ended;
 
     int64_t first_ready;
@@ -35,7 +35,7 @@ struct simulator {
     struct histogram times; /* of the flows that cross the switch */
 };
 
-/* Turns each flow's list of those that it waits for into lists of those that wait for it. */
+/* Inverts the dependencies, to list each flow's dependants. Schedules the flows that have none. */
 static void list_waiters(struct simulator *simulator)
 {
     const struct flows *flows = simulator->flows;
@@ -87,7 +87,7 @@ static int64_t next_due(const struct simulator *simulator)
     return simulator->due.count ? simulator->due.entries[0].key : NEVER;
 }
 
-/* The flows of one instant join their queues in the order of their file. */
+/* Starts the flows that are due. They join their queues in the order of their file. */
 static void release(struct simulator *simulator, struct switch_model *model, struct heap *batch,
                     int64_t now)
 {
@@ -160,8 +160,8 @@ static struct simulator_result summarize(const struct simulator *simulator,
     };
 }
 
-/* Each day that carries data is an event. Under FCFT, that is so only while another sender waits.
- */
+/* Refuses a flow that would take too long to simulate. Each day that carries data is an event,
+ * except under FCFT while no other sender waits. */
 static bool check_days(const struct flows *flows, const struct online_settings *settings,
                        struct error *error)
 {
@@ -171,7 +171,8 @@ static bool check_days(const struct flows *flows, const struct online_settings *
     double most = DAYS_MAX * (double)optics_day(optics) / optics_time_for(1, optics->rate);
     if (optics->packet_rate)
         most = MAX(most, (double)settings->small);
-    uint32_t *senders = mem_array(uint32_t, flows->ports); /* of such a flow, from 1, by receiver */
+    uint32_t *senders =
+        mem_array(uint32_t, flows->ports); /* by receiver: 1 + a long flow's sender */
     bool fits = true;
     for (uint32_t i = 0; fits && i < flows->count; i++) {
         const struct transfer *flow = &flows->each[i];

@@ -7,8 +7,7 @@
 #include "ocs/online/result.h"
 #include "ocs/online/settings.h"
 
-/* Runs the flows, and fills `result`. Each is logged to `flow_log` as it ends, unless that is NULL.
- */
+/* Runs the flows, and fills `result`. Each is logged as it ends, unless `flow_log` is NULL. */
 bool simulator_run(const struct flows *flows, const struct online_settings *settings,
                    struct output *flow_log, struct simulator_result *result, struct error *error);
 

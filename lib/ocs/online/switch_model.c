@@ -14,7 +14,7 @@ struct switch_model {
     const struct online_settings *settings;
     switch_model_receiver *receive;
     void *context;
-    struct fluid *packets; /* or NULL, as are the next two */
+    struct fluid *packets; /* this, `kind` and `arbiter` may be NULL */
     const struct arbiter_kind *kind;
     struct arbiter *arbiter;
     struct fifo fresh; /* the queues that have got data at this instant */

@@ -21,7 +21,7 @@ static partial_planner *const planners[ALGO_COUNT] = {
     [ALGO_ECLIPSE] = eclipse_plan,
 };
 
-/* Spares the work of finding it out day by day. */
+/* Tells from the lower bound that the limit on days will be met, without planning them all. */
 static bool needs_too_many_days(const struct problem *problem, int64_t bound)
 {
     if (!problem->optics.day)
@@ -54,7 +54,7 @@ static int16_t *wire_entries(const struct problem *problem, const struct partial
     return from;
 }
 
-/* A static sequence makes its circuits whether or not they have anything to carry. */
+/* SCST connects every circuit of its shift, whether or not it has anything to carry. */
 static int16_t *wire_shift(uint32_t ports, uint32_t shift)
 {
     int16_t *from = mem_array(int16_t, ports);

@@ -1,4 +1,5 @@
-/* Schedules for a demand that is known in advance. See ocs-methods(7). */
+/* The entry point of the planners, which make a schedule for a demand that is known in advance.
+ * ocs-methods(7) describes each algorithm. */
 #pragma once
 
 #include "base/error.h"
@@ -8,9 +9,10 @@
 
 enum algo { ALGO_BEST, ALGO_SCST, ALGO_BVN, ALGO_SOLSTICE, ALGO_ECLIPSE, ALGO_COUNT };
 
-/* By `enum algo`, and then NULL. */
+/* The names are indexed by `enum algo`, and end with NULL. */
 extern const char *const algo_names[ALGO_COUNT + 1];
 
-/* The schedule serves every byte. The same input gives the same one. */
+/* Returns a schedule that serves every byte, or NULL if it would exceed a limit. The same input
+ * gives the same schedule. `progress` may be NULL. */
 struct schedule *algo_plan(enum algo algo, const struct demand *demand, const struct optics *optics,
                            progress_reporter *progress, struct error *error);

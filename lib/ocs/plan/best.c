@@ -11,11 +11,12 @@
 #include "ocs/plan/scst.h"
 
 enum {
-    /* No tuning suits every demand. All are tried where that is neither needless nor slow. */
+    /* No tuning suits every demand. All are tried between these sizes: fewer entries do not need
+     * it, and more would take too long. */
     VARIED_ENTRIES_MIN = 40,
     VARIED_ENTRIES_MAX = 1400,
 
-    /* With more, eclipse can take many seconds to lose to a schedule that is all but perfect. */
+    /* With more entries, eclipse can take many seconds to lose to a nearly perfect schedule. */
     EXHAUSTIVE_ENTRIES_MAX = 4096,
 };
 
@@ -48,7 +49,7 @@ static struct partial_schedule *try_planner(struct partial_schedule *incumbent,
 static struct partial_schedule *first_schedule(const struct problem *problem, int64_t bound)
 {
     struct partial_schedule *best = NULL;
-    if (!problem->optics.night) /* bvn wastes nothing but nights */
+    if (!problem->optics.night) /* without nights, bvn is optimal */
         best = try_planner(best, problem, bvn_plan);
     bool is_varied = problem->count >= VARIED_ENTRIES_MIN && problem->count <= VARIED_ENTRIES_MAX;
     size_t count = is_varied ? ARRAY_LENGTH(tunings) : 1;

@@ -1,6 +1,5 @@
 /* The default planner, `best`. It builds schedules greedily, and shortens the shortest of them by
- * local search. It then runs the published planners too, and stops each once it cannot do better.
- */
+ * local search. It then runs the published planners, and stops each once it cannot do better. */
 #pragma once
 
 #include "ocs/plan/partial_schedule.h"

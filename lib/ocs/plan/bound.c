@@ -1,4 +1,4 @@
-/* Each port is taken alone, as if its partners were always free. */
+/* The bound is the longest time that any one port needs if its partners are always free. */
 #include "ocs/plan/bound.h"
 
 #include <sys/param.h>
@@ -11,8 +11,8 @@ static int largest_first(const void *first, const void *second)
     return (*a < *b) - (*a > *b);
 }
 
-/* If k amounts get a circuit, the largest do best. Then k nights pass, the packet switch carries
- * all other amounts, and the two switches together carry the sum. */
+/* If k amounts get a circuit, it is best to choose the largest. Then k nights pass, the packet
+ * switch must carry all other amounts, and the two switches together must carry the sum. */
 static int64_t hybrid_bound(const struct problem *problem, nanobits *amounts, uint32_t count,
                             nanobits sum)
 {
@@ -38,7 +38,7 @@ static int64_t port_bound(const struct problem *problem, uint32_t port, bool mul
     for (uint32_t i = 0; i < count; i++)
         sum += amounts[i] =
             nanobits_of(problem->entries[problem->by_port[problem->first[port] + i]].bytes);
-    if (multicast && port < problem->size && count) { /* one night may do */
+    if (multicast && port < problem->size && count) { /* one night may serve all receivers */
         amounts[0] = sum;
         count = 1;
     }

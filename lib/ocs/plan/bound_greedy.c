@@ -6,7 +6,8 @@
 
 enum { WIDTH = 16 };
 
-/* What the packet switch takes needs no night. With a tenth of the rate, the bonus is a quarter. */
+/* Traffic that goes by packet needs no night, so a packet switch lowers the bonus. One with a tenth
+ * of the rate lowers it to a quarter. */
 static const double packet_discount = 30;
 
 static int64_t load_of(const struct greedy *greedy, uint32_t port)
@@ -32,7 +33,8 @@ static void weigh_ports(struct greedy *greedy, double slack_scale)
     }
 }
 
-/* A shared day cannot be cut short when the packet switch catches up, so it must end by then. */
+/* Limits the next day to the time at which the packet switch would catch up, since a multicast day
+ * cannot be cut short afterwards. */
 static void look_ahead(struct greedy *greedy)
 {
     const struct partial_schedule *partial = greedy->partial;

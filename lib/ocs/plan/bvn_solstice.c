@@ -5,7 +5,7 @@
 #include "base/mem.h"
 #include "graph/birkhoff.h"
 
-/* What each port lacks of the largest sum. */
+/* Returns how far each port's load is below the largest. The caller frees the array. */
 static int64_t *find_gaps(const struct partial_schedule *partial)
 {
     uint32_t ports = problem_ports(partial->problem);
@@ -25,7 +25,8 @@ static struct birkhoff_arc pad(int64_t *gaps, uint32_t size, uint32_t row, uint3
     return (struct birkhoff_arc){padding, (uint16_t)row, (uint16_t)(column - size), NO_ENTRY};
 }
 
-/* Solstice's QuickStuff. Entries grow before zeros do, as each new entry may cost a night. */
+/* Pads the matrix by Solstice's QuickStuff. Existing entries grow first, since each new entry may
+ * cost a night. */
 static struct birkhoff *stuff(const struct partial_schedule *partial, enum birkhoff_rule rule)
 {
     const struct problem *problem = partial->problem;

@@ -5,11 +5,11 @@
 
 #include "base/mem.h"
 
-/* A port gets this fraction of the width even if its partners are full, and the arcs are picked
- * again before it can have used that up. */
+/* Each port gets at least 1/RESERVED_FRACTION of the width, even if its partners are full. The arcs
+ * are picked again before it can have used those up. */
 enum { RESERVED_FRACTION = 4 };
 
-/* Equals go by diagonals, so that those picked from a uniform matrix hold perfect matchings. */
+/* Ties are ordered by diagonal, so that the picks from a uniform matrix hold perfect matchings. */
 static int largest_first(const void *first, const void *second, void *context)
 {
     const struct candidate *a = first, *b = second;
@@ -58,7 +58,7 @@ void candidates_destroy(struct candidates *list)
     free(list);
 }
 
-/* Few entries have shrunk, so only those are sorted, and merged back in from the end. */
+/* Sorts `ranked` again. Few entries have shrunk, so only those are sorted and merged back in. */
 static void rank_again(struct candidates *list)
 {
     struct candidate *ranked = list->ranked, *shrunk = NULL;

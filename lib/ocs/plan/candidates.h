@@ -1,4 +1,5 @@
-/* The entries among which a greedy planner seeks its next day, as a graph from rows to columns. */
+/* The candidates for a greedy planner's next day: the largest unfinished entries of each port, as a
+ * bipartite graph from rows to columns in which to find a maximum-weight matching. */
 #pragma once
 
 #include "graph/matching.h"
@@ -22,18 +23,18 @@ struct candidates {
     uint32_t width;
     uint32_t age; /* in days, since the arcs were picked */
     uint32_t ranked_count;
-    struct candidate *ranked; /* all unfinished entries as of then, the largest first */
+    struct candidate *ranked; /* all entries that were unfinished at that pick, largest first */
 };
 
-/* It holds about `width` large entries of each port, or all if no port has more. */
+/* The graph holds about `width` large entries of each port, or all entries if no port has more. */
 struct candidates *candidates_create(const struct partial_schedule *partial, uint32_t width);
 void candidates_destroy(struct candidates *list);
 
-/* Call before each day. */
+/* Drops finished entries, and picks new ones if it is time. Call it before each day. */
 void candidates_update(struct candidates *list);
 
 /* Sets `chosen` to the heaviest matching, and returns its weight. */
 double candidates_match(struct candidates *list);
 
-/* Sets the day's entries, which have room for one of each row, to those that were chosen. */
+/* Copies the chosen entries to `day`, which must have room for one from each row. */
 void candidates_fill(const struct candidates *list, struct partial_day *day);

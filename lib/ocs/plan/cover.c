@@ -1,5 +1,5 @@
-/* Offers are taken one by one, the cheapest for its length first. Before each, every way to end
- * with one more is tried. */
+/* Items are taken one by one, the cheapest for its duration first. Before each step, every way to
+ * finish with a single further item is tried. */
 #include "ocs/plan/cover.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
-/* Which days an entry should take: a small knapsack, solved greedily. Costs are in nanoseconds of
- * the schedule's length. */
+/* Chooses the cheapest days that cover the time which an entry needs: a minimum knapsack problem,
+ * solved greedily. Costs are in nanoseconds of the schedule's length. */
 #pragma once
 
 #include <stdint.h>
@@ -12,12 +12,12 @@ struct cover_item {
 
 struct cover_need {
     int64_t time;
-    int64_t offload_max; /* of it that may be left to the packet switch */
-    double offload_cost; /* of each nanosecond */
-    int64_t stretch_max; /* by which one of the days may grow, at a cost of as much */
+    int64_t offload_max; /* how much of `time` may go to the packet switch */
+    double offload_cost; /* for each nanosecond that does */
+    int64_t stretch_max; /* how much one day may grow; a nanosecond costs 1 */
 };
 
-/* Returns how many days it put into `taken`; or -1, if they cannot meet the need. Spoils `items`.
- */
+/* Puts the chosen days into `taken`. Returns their number, or -1 if the need cannot be met. It
+ * overwrites `items`. */
 int cover_choose(struct cover_item *items, uint32_t count, const struct cover_need *need,
                  uint32_t *taken);

@@ -1,9 +1,9 @@
-/* The program has a variable for each day and one for the total. Of its constraints, one for each
- * entry, only a few bind. So GLPK solves the dual, which has a row for each variable; its prices
- * are the durations, and a constraint joins as a column once they violate it.
+/* The program has a variable for each day and one for the total. It has a constraint for each
+ * entry, but only a few are tight. So GLPK solves the dual by column generation: each variable is a
+ * row, whose price is the duration, and a constraint becomes a column once the prices violate it.
  *
- * With a packet switch a constraint is about a set of one port's entries: what their days leave of
- * them must fit into the total. The most violated set is that of the entries that fall short. */
+ * With a packet switch, a constraint covers a set of one port's entries: what their days leave of
+ * them must fit into the total. The most violated set is that of all under-served entries. */
 #include "ocs/plan/duration_lp.h"
 
 #include <math.h>
@@ -14,14 +14,14 @@
 
 enum { DAYS_MAX = 400, ROUNDS_MAX = 40 };
 
-/* In units. GLPK's own is a tenth of it. */
+/* This is in mean days. GLPK's own tolerance is a tenth of it. */
 static const double tolerance = 1e-6;
 
 struct duration_lp {
     struct assignment *assignment;
     struct lp *lp;
     uint32_t total_row;
-    double unit; /* of time: the mean day */
+    double unit; /* the unit of time, which is the mean day */
     double *durations;
     double total;
     double *shortfall; /* by entry */
@@ -68,7 +68,7 @@ static void require_entry(struct duration_lp *self, uint32_t index)
     lp_add_column(self->lp, LP_REAL, -(double)entry->time / self->unit, INFINITY);
 }
 
-/* Adds the entry that falls shortest in each day. Returns whether there was any. */
+/* Adds a constraint for the most under-served entry of each day. Returns whether it added any. */
 static bool require_entries(struct duration_lp *self)
 {
     bool added = false;
@@ -104,8 +104,8 @@ static void require_port(struct duration_lp *self, uint32_t port)
     lp_add_column(self->lp, LP_REAL, -time / self->unit, INFINITY);
 }
 
-/* Adds the ports that offload most, up to one for each day. Returns whether any offloads too much.
- */
+/* Adds constraints for the ports that offload too much, the worst first and up to one for each day.
+ * Returns whether it added any. */
 static bool require_ports(struct duration_lp *self)
 {
     const struct problem *problem = self->assignment->problem;
@@ -143,7 +143,8 @@ static bool solve(struct duration_lp *self)
     return false;
 }
 
-/* GLPK's answer is only nearly feasible. The entry's days can make up for it, as they once did. */
+/* GLPK's answer is only nearly feasible, so this lengthens an under-served entry's days. They can
+ * grow enough, since they served it before. */
 static void fix_rounding(struct assignment *assignment, uint32_t entry)
 {
     const uint32_t *slots =

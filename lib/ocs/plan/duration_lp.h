@@ -1,7 +1,8 @@
-/* The best durations for a assignment's matchings, by a linear program. */
+/* Finds the best durations for a fixed sequence of matchings, by linear programming. */
 #pragma once
 
 #include "ocs/plan/assignment.h"
 
-/* Leaves the assignment valid, and no longer but for rounding. A large one is left as it is. */
+/* Sets the durations. The assignment stays valid, and grows only by rounding. One with too many
+ * days is left as it is. */
 void duration_lp_fit(struct assignment *assignment);

@@ -7,7 +7,8 @@
 
 enum {
     /* The paper's search takes seconds for a full matrix of 150 ports, and grows with the fourth
-     * power. Beyond both limits it is narrowed, to a candidates and to durations near the last. */
+     * power. Beyond both limits it tries only a few entries of each port, and durations near the
+     * last. */
     EXACT_ENTRIES_MAX = 25000,
     EXACT_ENTRIES_PER_PORT_MAX = 32,
     NARROW_WIDTH = 16,
@@ -19,7 +20,8 @@ static int rising(const void *first, const void *second)
     return (*a > *b) - (*a < *b);
 }
 
-/* The best duration is what some entry still needs. Returns how many differ. */
+/* Lists the distinct times that entries still need, and returns their number. The best duration is
+ * one of them. */
 static uint32_t list_durations(const struct greedy *greedy, int64_t *durations)
 {
     const struct candidates *list = greedy->list;
@@ -33,7 +35,7 @@ static uint32_t list_durations(const struct greedy *greedy, int64_t *durations)
     return count;
 }
 
-/* The paper's binary search for a peak. */
+/* The paper's binary search for a local maximum of the utility. */
 static void bisect(struct greedy *greedy)
 {
     int64_t *durations = mem_array(int64_t, greedy->list->count);

@@ -5,17 +5,17 @@
 #include "base/mem.h"
 #include "ocs/plan/multicast.h"
 
-/* Makes whole weights of yields, which are at most 2. */
+/* Turns utilities, which are at most 2, into integer weights. */
 #define WEIGHT_SCALE 0x1p50
 
-/* From one duration that is tried to the next. */
+/* The factors between the durations that are tried. */
 static const double climb_step = 1.15;
 static const double scan_step = 1.6;
 
-/* While ports have over this many entries, one day is much like the last, and few need a climb. */
+/* While ports average more entries than this, days are alike, and only every eighth is searched. */
 enum { DENSE_DEGREE = 64, DENSE_CLIMB_PERIOD = 8 };
 
-/* An entry of a matching, as a place where its utility bends. */
+/* An entry of a matching. Its utility is piecewise linear in the duration, and bends at `left`. */
 struct point {
     int64_t left;
     double priority;
@@ -85,7 +85,7 @@ static double match(struct greedy *greedy, int64_t duration)
     return candidates_match(list) / WEIGHT_SCALE;
 }
 
-/* Keeps the matching, for this duration, if nothing has been better. */
+/* Keeps the current matching with this duration if it is the best so far. Returns `utility`. */
 static double consider(struct greedy *greedy, int64_t duration, double utility)
 {
     if (duration > greedy->day.duration ? greedy_is_as_good(utility, greedy->utility)
@@ -108,7 +108,7 @@ static int least_left_first(const void *first, const void *second)
     return (a->left > b->left) - (a->left < b->left);
 }
 
-/* Takes the matching for one duration, and then the duration that suits it best. */
+/* Finds the best matching for `duration`, and then the best duration for that matching. */
 static void try_around(struct greedy *greedy, int64_t duration)
 {
     const struct candidates *list = greedy->list;
@@ -153,7 +153,7 @@ static void try_multicast(struct greedy *greedy, int64_t duration)
     }
 }
 
-/* Returns whether that was an improvement. */
+/* Tries a duration, and returns whether it improved the best day. */
 static bool probe(struct greedy *greedy, double duration)
 {
     double before = greedy->utility;
@@ -173,7 +173,7 @@ void greedy_scan(struct greedy *greedy)
         longest = MAX(longest, greedy->multicast ? greedy->partial->backlogs[arc->port[ROW]].time
                                                  : arc->left);
     }
-    /* No day yields more than if all ports were busy throughout. */
+    /* No day has more utility than one that keeps all ports busy throughout. */
     double all_busy = 0;
     for (uint32_t port = 0; port < problem_ports(greedy->partial->problem); port++)
         all_busy += greedy->partial->backlogs[port].count ? greedy->priority[port] : 0;
@@ -200,7 +200,7 @@ void greedy_climb(struct greedy *greedy)
         gains = probe(greedy, (double)greedy->day.duration * step);
 }
 
-/* Until an entry is finished, the same matching would be chosen again. */
+/* Extends the day until an entry finishes, since the same matching would be chosen until then. */
 static void prolong(struct partial_day *day, const struct partial_schedule *partial)
 {
     int64_t least = NEVER, longest = partial->problem->longest_day;

@@ -1,5 +1,5 @@
-/* A day is cut or dropped at random, and the result is kept if it can be mended in less time than
- * was saved. Now and then a linear program fits all durations at once. */
+/* Each move shortens or drops a random day. It is kept if the repair costs less time than the move
+ * saved. Between rounds of moves, a linear program fits all durations at once. */
 #include "ocs/plan/local_search.h"
 
 #include <sys/param.h>
@@ -8,20 +8,20 @@
 #include "ocs/plan/duration_lp.h"
 #include "ocs/plan/repair.h"
 
-/* Work is counted in slots that are looked at, each some 10 ns. */
+/* Work is counted in slots visited, each of which takes some 10 ns. */
 enum {
     WORK_PER_ENTRY = 900,
     HYBRID_WORK_PER_ENTRY = 150, /* with a packet switch there is little to gain */
     WORK_MAX = 100000000,
-    SMALL_ENTRIES = 100, /* below it the work falls with the square, for those who plan often */
+    SMALL_ENTRIES = 100, /* smaller problems get quadratically less, as `sim` plans often */
     LP_WORK = 20000,     /* about what starting GLPK costs */
     SLOTS_MAX = 1 << 24,
     ROUNDS = 2,
-    DROP_DRAWS = 7, /* the shortest of that many days is dropped */
+    DROP_DRAWS = 7, /* the shortest of this many random days is dropped */
 };
 
 static const double drop_chance = 0.3;
-static const double shift_chance = 0.2; /* that another day gets a part of what is cut */
+static const double shift_chance = 0.2; /* that another day gets part of what is cut */
 
 struct search {
     struct assignment *best, *trial;
@@ -36,7 +36,7 @@ static uint32_t any_day(struct search *self)
     return random_below(&self->random, self->trial->days);
 }
 
-/* This and the next return the time that they free. */
+/* Drops a short day. This and cut_day() return the time that they free. */
 static double drop_day(struct search *self)
 {
     struct assignment *trial = self->trial;
@@ -58,7 +58,7 @@ static void change_any_day(struct search *self, double change)
     assignment_set_duration(trial, day, MAX(0, MIN(duration, trial->problem->longest_day)));
 }
 
-/* `excess` is each day's share of what the total is above the bound. */
+/* `excess` is the total's distance from the bound, divided by the number of days. */
 static double cut_day(struct search *self, double excess)
 {
     double cut = 1 + 1.5 * excess / (1 + 6 * random_unit(&self->random));

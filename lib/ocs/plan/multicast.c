@@ -16,7 +16,7 @@ static int64_t time_taken(const struct multicast *self, uint32_t arc)
     return MIN(self->list->arcs[arc].left, self->duration);
 }
 
-/* The receiver changes over if it gains, and the sender has the time. */
+/* Moves the arc's receiver to its sender, if that gains weight and the sender has the time. */
 static void offer(struct multicast *self, uint32_t arc)
 {
     const struct candidates *list = self->list;
@@ -33,7 +33,7 @@ static void offer(struct multicast *self, uint32_t arc)
     *busy += time_taken(self, arc);
 }
 
-/* The senders take turns, lest the first have all the receivers. */
+/* The senders take turns, so that the first does not get all the receivers. */
 static void offer_all(struct multicast *self)
 {
     const struct bigraph *graph = &self->list->graph;
@@ -76,7 +76,7 @@ double multicast_fill(const struct candidates *list, int64_t duration, struct pa
     return weight;
 }
 
-/* Its entries are row by row. */
+/* The day's entries are sorted by row. */
 bool multicast_is_used(const struct problem *problem, const struct partial_day *day)
 {
     for (uint32_t i = 1; i < day->count; i++)

@@ -66,7 +66,7 @@ void partial_schedule_destroy(struct partial_schedule *partial)
     free(partial);
 }
 
-/* A negative time takes it back. */
+/* Serves each entry of `day` for `time`. A negative time undoes that. */
 static void serve(struct partial_schedule *partial, const struct partial_day *day, int64_t time)
 {
     for (uint32_t i = 0; i < day->count; i++)
@@ -81,7 +81,7 @@ static nanobits largest_amount(const struct partial_schedule *partial)
     return largest;
 }
 
-/* When all would be over, if no day followed. */
+/* Returns when the packet switch would finish the rest, if no further day followed. */
 static int64_t packet_time(const struct partial_schedule *partial)
 {
     if (!partial->problem->packet_rate)
@@ -96,7 +96,7 @@ int64_t partial_schedule_next_day_end(const struct partial_schedule *partial)
     return nanobits_time(largest_amount(partial) + missed, problem->rate + problem->packet_rate);
 }
 
-/* No later than any schedule that starts with these days, and has no multicast after them. */
+/* Returns a lower bound for any schedule that starts with these days and then has no multicast. */
 static int64_t earliest_end(const struct partial_schedule *partial)
 {
     const struct problem *problem = partial->problem;
@@ -121,7 +121,8 @@ void partial_schedule_close(struct partial_schedule *partial)
                                                          : PARTIAL_DONE;
 }
 
-/* The least of the day, from `shortest` on, after which the packet switch is through as well. */
+/* Returns the least duration of `day`, from `shortest` on, at whose end the packet switch has
+ * finished too. If there is none, it returns the day's full duration. */
 static int64_t time_needed(struct partial_schedule *partial, const struct partial_day *day,
                            int64_t shortest)
 {
@@ -137,7 +138,7 @@ static int64_t time_needed(struct partial_schedule *partial, const struct partia
     return enough;
 }
 
-/* A copy with only the entries that are unfinished. */
+/* Returns a copy of `day` with only its unfinished entries. */
 static struct partial_day useful_part(const struct partial_schedule *partial,
                                       const struct partial_day *day)
 {

@@ -1,17 +1,18 @@
-/* A schedule in the making. A planner proposes days; the partial keeps exact account of what they
- * leave, and ends as soon as that is nothing, or no more than the packet switch has carried. */
+/* A schedule under construction. A planner proposes days, and this module keeps exact account of
+ * the demand that remains. The schedule is done as soon as nothing remains, or no more than the
+ * packet switch can have carried in the same time. */
 #pragma once
 
 #include "ocs/plan/problem.h"
 
-/* Entries that have a circuit at once. If several have one row, the day must finish them all. */
+/* The entries that have a circuit at once. If several share a row, the day must finish them all. */
 struct partial_day {
     int64_t duration;
     uint32_t count;
     uint32_t *entries;
 };
 
-/* What is left of a port. */
+/* The demand that remains at one port. */
 struct partial_backlog {
     int64_t time;
     uint32_t count;
@@ -42,28 +43,27 @@ struct partial_schedule {
 /* A planner adds days to an open schedule until its state changes. */
 typedef void partial_planner(struct partial_schedule *partial);
 
-/* `cutoff` may be NEVER. */
+/* The schedule is abandoned once it cannot end before `cutoff`, which may be NEVER. */
 struct partial_schedule *partial_schedule_create(const struct problem *problem, int64_t cutoff);
 void partial_schedule_destroy(struct partial_schedule *partial);
 
-/* The most that a schedule of that many ports may have. */
+/* Returns the limit on days for the problem's number of ports. */
 size_t partial_schedule_days_max(const struct problem *problem);
 
-/* Adds as much of the day as is of use, in pieces if it is over the longest. Among its entries may
- * be NO_ENTRY. */
+/* Adds the useful part of the day, split into several if it exceeds the longest day. Its entries
+ * may include NO_ENTRY. */
 void partial_schedule_add(struct partial_schedule *partial, const struct partial_day *day);
 
-/* Adds the day at its full length, even if it is idle, or else not at all. */
+/* Adds the day at its full length, even if idle, unless the packet switch would finish first. */
 void partial_schedule_add_whole(struct partial_schedule *partial, const struct partial_day *day);
 
-/* With a packet switch: when a next day would end, if it and that switch were to empty the fullest
- * port together. */
+/* Returns when a next day would end if it and the packet switch emptied the fullest port. */
 int64_t partial_schedule_next_day_end(const struct partial_schedule *partial);
 
-/* Leaves the rest to the packet switch, if there is one. */
+/* Ends the schedule, and leaves the rest to the packet switch if there is one. */
 void partial_schedule_close(struct partial_schedule *partial);
 
-/* Destroys one of the two, and returns the other: `other` if it is done and shorter, or if the
- * incumbent is NULL. */
+/* Returns the better schedule, and destroys the other. `other` wins if it is done and shorter, or
+ * if `incumbent` is NULL. */
 struct partial_schedule *partial_schedule_keep_better(struct partial_schedule *incumbent,
                                                       struct partial_schedule *other);

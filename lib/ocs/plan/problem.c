@@ -5,7 +5,7 @@
 
 #include "base/mem.h"
 
-/* Until number_ports(), an entry's ports are its ports. */
+/* Until number_ports() runs, the entries hold the switch's port numbers. */
 static void gather_entries(struct problem *problem, const struct demand *demand)
 {
     for (uint16_t sender = 0; sender < demand->ports; sender++) {
@@ -21,7 +21,7 @@ static void gather_entries(struct problem *problem, const struct demand *demand)
 static void number_ports(struct problem *problem)
 {
     uint16_t(*rank)[SIDES] =
-        mem_alloc(problem->switch_ports, sizeof *rank); /* from 1, if it is used */
+        mem_alloc(problem->switch_ports, sizeof *rank); /* from 1, or 0 if idle */
     uint16_t used[SIDES] = {0};
     for (uint32_t i = 0; i < problem->count; i++)
         for (int side = 0; side < SIDES; side++)

@@ -1,5 +1,6 @@
-/* A demand as the planners see it: only the entries that are not 0, and only the rows and columns
- * that have one. Rows and columns are both ports. Times are nanoseconds. */
+/* A demand in the sparse form that the planners use. An entry is a pair with traffic. In the
+ * planners, a port is an input port (a row of the matrix) or an output port (a column). Only those
+ * with traffic are kept, and they are numbered anew. Times are nanoseconds. */
 #pragma once
 
 #include "base/error.h"
@@ -7,7 +8,7 @@
 #include "ocs/demand.h"
 #include "ocs/optics.h"
 
-/* What a bit a second carries in a nanosecond. In these, every amount is whole. */
+/* What one bit a second carries in a nanosecond. In this unit no amount has a fraction. */
 typedef unsigned __int128 nanobits;
 
 #define NO_ENTRY UINT32_MAX
@@ -16,17 +17,17 @@ enum { ROW, COLUMN, SIDES };
 
 struct problem_entry {
     uint64_t bytes;
-    int64_t time; /* on a circuit, rounded up */
+    int64_t time; /* that it needs on a circuit, rounded up */
     uint16_t port[SIDES];
 };
 
 struct problem {
     uint32_t switch_ports;
-    uint32_t size; /* ports below it are rows, and as many again are columns; some are empty */
-    uint16_t *switch_port; /* by port */
+    uint32_t size; /* the number of rows, and of the columns after them; some may be empty */
+    uint16_t *switch_port; /* by port: its number on the switch */
     uint32_t count;
     struct problem_entry *entries; /* row by row */
-    uint32_t *first;               /* by port, and one more: where its entries start in the next */
+    uint32_t *first;               /* by port, and one more: where its entries start in `by_port` */
     uint32_t *by_port;
 
     struct optics optics;
@@ -35,7 +36,7 @@ struct problem {
     progress_reporter *progress; /* or NULL */
 };
 
-/* Rounds the rates to whole numbers. Fails if a port takes more than OPTICS_TIME_MAX. */
+/* Rounds the rates to whole numbers. Returns NULL if a port needs more than OPTICS_TIME_MAX. */
 struct problem *problem_create(const struct demand *demand, const struct optics *optics,
                                struct error *error);
 void problem_destroy(struct problem *problem);
@@ -50,7 +51,7 @@ static inline uint32_t problem_degree(const struct problem *problem, uint32_t po
     return problem->first[port + 1] - problem->first[port];
 }
 
-/* The packet switch's rate, over a circuit's. */
+/* Returns the packet switch's rate as a share of a circuit's. */
 static inline double problem_packet_share(const struct problem *problem)
 {
     return (double)problem->packet_rate / (double)problem->rate;
@@ -61,7 +62,7 @@ static inline nanobits nanobits_of(uint64_t bytes)
     return (nanobits)bytes * 8 * SECOND;
 }
 
-/* Rounded up; or NEVER, if that is beyond OPTICS_TIME_MAX. */
+/* Returns the time that `amount` takes, rounded up, or NEVER if that is beyond OPTICS_TIME_MAX. */
 static inline int64_t nanobits_time(nanobits amount, uint64_t rate)
 {
     nanobits time = (amount + rate - 1) / rate;

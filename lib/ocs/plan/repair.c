@@ -6,36 +6,35 @@
 #include "base/mem.h"
 #include "ocs/plan/cover.h"
 
-/* In units of the eviction_cost of turning an entry out. A free slot costs a little, as others may
- * want it, and chance breaks ties. All were sender on the benchmark demands, and none is critical.
- */
+/* These are in units of the eviction cost. A free slot costs a little, since other entries may want
+ * it, and noise breaks ties. All were tuned on the benchmark demands, and none is critical. */
 static const double slot_cost = 0.1;
 static const double mean_day_cost = 0.6;
 static const double noise_cost = 0.2;
 static const double mean_day_offload_cost = 1;
 static const float history_step = 0.2F;
 
-/* What is left of an entry's history_cost at the next mending. */
+/* The share of an entry's history cost that it keeps for the next repair. */
 static const float history_decay = 0.9F;
 
-/* How often an entry that moves makes another give up its room on the packet switch. */
+/* The chance that a move makes another entry give up its room on the packet switch. */
 static const double recall_chance = 0.1;
 
-/* A queue that has grown by a third and by this many entries will hardly shrink again. */
+/* The repair gives up once its queue has grown by a third and by this many entries. */
 enum { QUEUE_GROWTH_MAX = 10 };
 
 struct repair {
     struct random *random;
     struct fifo waiting;
-    bool *is_waiting; /* by entry, as is the next */
+    bool *is_waiting; /* this and `history_cost` are by entry */
     float *history_cost;
     struct cover_item *items;
     uint32_t *taken;
 
     struct assignment *assignment;
     const struct repair_limits *limits;
-    int64_t reserve;     /* of time, by which days may still grow */
-    int64_t offload_max; /* of a port */
+    int64_t reserve;     /* the time by which days may still grow */
+    int64_t offload_max; /* for each port */
     double mean_day;
     uint64_t work;
 };
@@ -79,7 +78,7 @@ static uint32_t dequeue(struct repair *self)
     return entry;
 }
 
-/* Frees room on the packet switch, if the port has taken any. Large offloads are the likeliest. */
+/* Takes back a random entry's offload at `port`, if there is any. Large ones are the likeliest. */
 static void recall_offload(struct repair *self, uint32_t port)
 {
     const struct assignment *assignment = self->assignment;
@@ -103,7 +102,7 @@ static inline double cost_of_slot(const struct repair *self, uint32_t holder, in
     return 1 + self->history_cost[holder];
 }
 
-/* Frees the entry's own slots, too. */
+/* Frees the entry's slots, and lists each day with its cost in `items`. Returns their number. */
 static uint32_t list_items(struct repair *self, uint32_t entry)
 {
     struct assignment *assignment = self->assignment;
@@ -152,7 +151,8 @@ static int64_t room_to_offload(struct repair *self, uint32_t entry)
     return self->offload_max - MAX(offloads[port[ROW]], offloads[port[COLUMN]]);
 }
 
-/* Lengthens the entry's days, from any one on, by what it lacks. */
+/* Lengthens the entry's days by what it lacks, starting at a random one. Returns whether they now
+ * serve it. */
 static bool stretch(struct repair *self, uint32_t entry, uint32_t count)
 {
     struct assignment *assignment = self->assignment;

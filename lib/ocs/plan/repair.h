@@ -1,6 +1,6 @@
-/* Mends a assignment whose days were cut. An entry that falls short takes the cheapest slots, and
- * those who held them look for others in turn. Whoever is turned out grows dearer to move, until it
- * is cheaper to lengthen a day. */
+/* Repairs an assignment after days were shortened, by rip-up and reroute. An under-served entry
+ * takes the cheapest slots and evicts their holders, which move in turn. Each move raises an
+ * entry's history cost, which makes it dearer to evict, until lengthening a day is cheaper. */
 #pragma once
 
 #include "base/random.h"
@@ -8,17 +8,17 @@
 
 struct repair_limits {
     int64_t total_max;
-    double eviction_cost; /* of turning an entry out for the first time, in nanoseconds */
+    double eviction_cost; /* of an entry without history, in nanoseconds */
     uint64_t work_max;
 };
 
 struct repair;
 
-/* For rosters of this one's size. */
+/* The result serves any assignment of the same size as this one. */
 struct repair *repair_create(const struct assignment *assignment, struct random *random);
 void repair_destroy(struct repair *self);
 
-/* Returns whether every entry is served again, on those limits. Adds to `work` the number of slots
- * that it looked at. */
+/* Returns whether every entry is served again within `limits`. Adds the number of slots that it
+ * visited to `*work`. */
 bool repair_run(struct repair *self, struct assignment *assignment,
                 const struct repair_limits *limits, uint64_t *work);

@@ -2,7 +2,8 @@
 
 #include "base/mem.h"
 
-/* An entry has one day in each round, and the packet switch all the time. */
+/* Tells early that some entry cannot finish within the limit on days, although it has one day in
+ * each round and the packet switch all the time. */
 static bool takes_too_many_days(const struct problem *problem, int64_t duration)
 {
     double days = (double)partial_schedule_days_max(problem);

@@ -16,7 +16,7 @@ static struct unit_text time_text(int64_t time)
     return unit_format_to(clock_seconds(time), UNIT_SECONDS, 4);
 }
 
-/* Returns the grid's box. */
+/* Draws the demand as a heat map, and returns its box. */
 static struct tiles_box draw_matrix(struct buf *out, const struct demand *demand,
                                     char *const *labels, double top)
 {
@@ -41,7 +41,7 @@ static struct tiles_box draw_matrix(struct buf *out, const struct demand *demand
     return box;
 }
 
-/* The caller frees it. */
+/* The caller frees the text. */
 static char *describe_demand(const struct demand *demand)
 {
     double bytes = 0;

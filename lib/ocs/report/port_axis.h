@@ -1,30 +1,30 @@
-/* Ports along the side of a picture. Each function appends SVG to `out`. */
+/* An axis of a picture that is labelled with the names of ports. It is drawn as SVG elements. */
 #pragma once
 
 #include "plot/tiles.h"
 
 struct port_axis {
-    char *const *labels; /* from port 0; or NULL */
+    char *const *labels; /* indexed from port 0, or NULL */
     uint32_t first;
     uint32_t count;
 };
 
-/* A wider name loses its middle. */
+/* The width of a name. A longer one loses its middle. */
 enum { PORT_AXIS_NAME_ROOM = 150 };
 
-/* Its label, or else its number. The caller frees it. */
+/* Returns the port's label, or else its number. The caller frees it. */
 char *port_axis_name(char *const *labels, uint32_t port);
 
-/* The room that their names and a heading take beside a box. */
+/* Returns the room that the names and a heading take beside a box. */
 double port_axis_margin(struct port_axis ports);
 
-/* Each names as many as fit: to the left of the box, or above it. */
+/* These draw as many names as fit, to the left of the box or above it. */
 void port_axis_draw_rows(struct buf *out, struct port_axis ports, const char *heading,
                          struct tiles_box box);
 void port_axis_draw_columns(struct buf *out, struct port_axis ports, const char *heading,
                             struct tiles_box box);
 
-/* A heat map has at most 128 rows. This is how many ports then share one. */
+/* Returns how many ports share a row of a heat map, which has at most 128 rows. */
 static inline uint32_t port_axis_per_cell(uint32_t count)
 {
     return count ? (count + 127) / 128 : 1;

@@ -16,7 +16,7 @@ enum { DAYS_MAX = 400, ROWS_MAX = 1024, CIRCUITS_MAX = 32768 };
 
 enum { SLICES = 200, MARGIN = 24, LINE_HEIGHT = 20, SWATCH = 12 };
 
-/* Light enough for black text, and neighbours differ. */
+/* These are light enough for black text, and neighbours contrast. */
 static const char *const colours[TILES_COLOURS_MAX] = {
     "#56a9e3", "#f0a12e", "#3dbf94", "#d98cb8", "#e3d23c", "#ee7350", "#a08cf0", "#93c94e",
     "#3ccbd9", "#c29a6b", "#f2789b", "#7391c2", "#a8a84a", "#cf7be0", "#6fa889", "#ffb3a1"};
@@ -128,7 +128,7 @@ static void add_share(struct canvas *canvas, uint32_t row, double time, int64_t 
         shares[slice] += (fmin(to, slice + 1) - fmax(from, slice)) / sharers;
 }
 
-/* `time` is when its night starts, and `busy` is NULL if the demand is unknown. */
+/* `time` is the start of the day's night. `busy` is NULL if the demand is unknown. */
 static void add_day(struct canvas *canvas, const struct schedule_day *day, double time,
                     const int64_t *busy)
 {
@@ -148,7 +148,7 @@ static void add_day(struct canvas *canvas, const struct schedule_day *day, doubl
     }
 }
 
-/* The days before the first that is shown run too, for what they leave. */
+/* The days before the shown range are replayed too, since they serve part of the demand. */
 static void add_days(struct canvas *canvas)
 {
     const struct timeline *timeline = canvas->timeline;

@@ -1,11 +1,11 @@
-/* A schedule as a picture: a row for each receiver, and time to the right. */
+/* Draws a schedule as a Gantt chart, with a row for each receiver and time running to the right. */
 #pragma once
 
 #include "base/buf.h"
 #include "ocs/demand.h"
 #include "ocs/schedule.h"
 
-/* From `first`, up to but without `end`. */
+/* The indexes from `first` up to, but not including, `end`. */
 struct timeline_range {
     size_t first;
     size_t end;
@@ -13,7 +13,7 @@ struct timeline_range {
 
 struct timeline {
     const struct schedule *schedule;
-    const struct demand *demand; /* of as many ports, to show what is used; or NULL */
+    const struct demand *demand; /* shows which circuits carry traffic; or NULL */
     char *const *labels;         /* or NULL */
     struct timeline_range days;
     struct timeline_range receivers;
@@ -21,5 +21,5 @@ struct timeline {
 
 enum { TIMELINE_WIDTH = 1100 };
 
-/* Appends SVG elements from `top` down, and returns where they end. */
+/* Appends SVG elements from `top` down, and returns the y at which they end. */
 double timeline_draw(struct buf *out, const struct timeline *timeline, double top);

@@ -1,5 +1,5 @@
-/* The switch_model against a plain model that goes through every nanosecond and every queue. A
- * circuit carries a byte in each. */
+/* Tests the switch model against a naive one, which visits every nanosecond and every queue. A
+ * circuit carries one byte in a nanosecond. */
 #include "support/test.h"
 
 #include <math.h>
@@ -12,7 +12,7 @@ struct item {
     struct fluid_transfer transfer;
     int src, dst;
     int64_t start;
-    int64_t end;       /* by the switch_model */
+    int64_t end;       /* according to the switch model */
     int64_t model_end; /* or NONE */
     double left;
 };
@@ -166,8 +166,7 @@ static void on_delivered(void *context, struct fluid_transfer *transfer, int64_t
     ((struct item *)transfer)->end = now;
 }
 
-/* Returns the longest gap. With `stops_often` it also stops at every instant, as the emulator may.
- */
+/* Returns the longest gap. With `stops_often` it stops at every instant, as the emulator may. */
 static int64_t run_switch_model(bool stops_often)
 {
     struct error error;
