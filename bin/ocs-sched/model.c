@@ -7,7 +7,6 @@
 #include "io/input.h"
 #include "io/json_document.h"
 #include "io/output.h"
-#include "ocs/model/charts.h"
 #include "ocs/model/report.h"
 #include "switch_options.h"
 #include "traffic.h"

@@ -47,14 +47,11 @@ static bool plot_schedule(const struct request *request, const char *path, struc
     struct demand *demand =
         demand_path ? schedule_input_read_demand(request->traffic, demand_path, schedule, error)
                     : NULL;
-    struct timeline timeline = {schedule, demand,
-                                schedule->labels
-                                    ?: demand ? demand->labels
-                                              : NULL,
-                                request->days, request->receivers};
+    char *const *labels = demand && !schedule->labels ? demand->labels : schedule->labels;
+    struct timeline timeline = {schedule, demand, labels, request->days, request->receivers};
     bool done = (!demand_path || (demand && check_against_demand(schedule, demand, error))) &&
-                fit_range(&timeline.days, timeline.schedule->day_count, "days", error) &&
-                fit_range(&timeline.receivers, timeline.schedule->ports, "receivers", error);
+                fit_range(&timeline.days, schedule->day_count, "days", error) &&
+                fit_range(&timeline.receivers, schedule->ports, "receivers", error);
     if (done)
         picture_draw_schedule(out, &timeline);
     demand_destroy(demand);

@@ -1,5 +1,5 @@
-/* The parameters of an optical circuit switch. Circuits stay connected for a day, and a night is the reconfiguration delay before it. Times are nanoseconds, rates bits a
- * second. */
+/* The parameters of an optical circuit switch. Circuits stay connected for a day, and a night is
+ * the reconfiguration delay before it. Times are nanoseconds, rates bits a second. */
 #pragma once
 
 #include <stdbool.h>

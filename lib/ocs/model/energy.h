@@ -1,5 +1,5 @@
-/* A closed-form model of a job's energy in a data centre with a packet-switched or a hybrid core (section 2.3 of Rodrigues et al.). Powers are watts, rates bits a
- * second. */
+/* A closed-form model of a job's energy in a data centre with a packet-switched or a hybrid core
+ * (section 2.3 of Rodrigues et al.). Powers are watts, rates bits a second. */
 #pragma once
 
 #include <stdint.h>

@@ -36,126 +36,123 @@ struct simulator {
 };
 
 /* Inverts the dependencies, to list each flow's dependants. Schedules the flows that have none. */
-static void list_waiters(struct simulator *simulator)
+static void list_waiters(struct simulator *sim)
 {
-    const struct flows *flows = simulator->flows;
-    struct flow_state *states = simulator->states;
+    const struct flows *flows = sim->flows;
+    struct flow_state *states = sim->states;
     for (const struct transfer *flow = flows->each; flow < flows->each + flows->count; flow++)
         for (uint32_t k = 0; k < flow->after_count; k++)
             states[flows->after[flow->first_after + k]].first_waiter++;
     for (uint32_t i = 1; i <= flows->count; i++)
         states[i].first_waiter += states[i - 1].first_waiter;
-    simulator->waiters = mem_array(uint32_t, states[flows->count].first_waiter);
+    sim->waiters = mem_array(uint32_t, states[flows->count].first_waiter);
     for (uint32_t i = 0; i < flows->count; i++) {
         const struct transfer *flow = &flows->each[i];
         for (uint32_t k = 0; k < flow->after_count; k++)
-            simulator->waiters[--states[flows->after[flow->first_after + k]].first_waiter] = i;
+            sim->waiters[--states[flows->after[flow->first_after + k]].first_waiter] = i;
         states[i].unmet = flow->after_count;
         if (!flow->after_count)
-            heap_push(&simulator->due, flows_earliest(flow), &states[i]);
+            heap_push(&sim->due, flows_earliest(flow), &states[i]);
     }
 }
 
-static void end_flow(struct simulator *simulator, const struct flow_state *state, int64_t now)
+static void end_flow(struct simulator *sim, const struct flow_state *state, int64_t now)
 {
-    uint32_t index = (uint32_t)(state - simulator->states);
-    simulator->order[simulator->ended++] = index;
-    simulator->last_end = now;
-    if (simulator->log)
-        flows_write_log(simulator->log, simulator->flows, index, state->ready,
-                        state->transfer.began, now);
+    uint32_t index = (uint32_t)(state - sim->states);
+    sim->order[sim->ended++] = index;
+    sim->last_end = now;
+    if (sim->log)
+        flows_write_log(sim->log, sim->flows, index, state->ready, state->transfer.began, now);
     for (uint32_t k = state->first_waiter; k < state[1].first_waiter; k++) {
-        const struct transfer *flow = &simulator->flows->each[simulator->waiters[k]];
-        struct flow_state *waiter = &simulator->states[simulator->waiters[k]];
+        const struct transfer *flow = &sim->flows->each[sim->waiters[k]];
+        struct flow_state *waiter = &sim->states[sim->waiters[k]];
         if (--waiter->unmet == 0)
-            heap_push(&simulator->due, MAX(flow->start, now + flow->compute), waiter);
+            heap_push(&sim->due, MAX(flow->start, now + flow->compute), waiter);
     }
 }
 
 static void on_delivered(void *context, struct fluid_transfer *transfer, int64_t now)
 {
-    struct simulator *simulator = context;
+    struct simulator *sim = context;
     const struct flow_state *state = (struct flow_state *)transfer;
-    simulator->bytes += transfer->bytes;
-    simulator->longest_wait = MAX(simulator->longest_wait, transfer->began - state->ready);
-    histogram_add(&simulator->times, (uint64_t)(now - state->ready));
-    end_flow(simulator, state, now);
+    sim->bytes += transfer->bytes;
+    sim->longest_wait = MAX(sim->longest_wait, transfer->began - state->ready);
+    histogram_add(&sim->times, (uint64_t)(now - state->ready));
+    end_flow(sim, state, now);
 }
 
-static int64_t next_due(const struct simulator *simulator)
+static int64_t next_due(const struct simulator *sim)
 {
-    return simulator->due.count ? simulator->due.entries[0].key : NEVER;
+    return sim->due.count ? sim->due.entries[0].key : NEVER;
 }
 
 /* Starts the flows that are due. They join their queues in the order of their file. */
-static void release(struct simulator *simulator, struct switch_model *model, struct heap *batch,
+static void release(struct simulator *sim, struct switch_model *model, struct heap *batch,
                     int64_t now)
 {
-    while (next_due(simulator) <= now) {
-        struct flow_state *state = heap_pop(&simulator->due);
-        const struct transfer *flow = &simulator->flows->each[state - simulator->states];
+    while (next_due(sim) <= now) {
+        struct flow_state *state = heap_pop(&sim->due);
+        const struct transfer *flow = &sim->flows->each[state - sim->states];
         state->ready = state->transfer.began = now;
         state->transfer.bytes = flow->bytes;
         if (flow->bytes && flow->src != flow->dst)
-            heap_push(batch, state - simulator->states, state);
+            heap_push(batch, state - sim->states, state);
         else
-            end_flow(simulator, state, now);
+            end_flow(sim, state, now);
     }
     while (batch->count) {
         struct flow_state *state = heap_pop(batch);
-        const struct transfer *flow = &simulator->flows->each[state - simulator->states];
+        const struct transfer *flow = &sim->flows->each[state - sim->states];
         switch_model_add(model, flow->src, flow->dst, &state->transfer, now);
     }
 }
 
-static bool run(struct simulator *simulator, struct switch_model *model, struct error *error)
+static bool run(struct simulator *sim, struct switch_model *model, struct error *error)
 {
     struct heap batch = {0};
     bool going = true;
-    simulator->first_ready = simulator->last_end =
-        simulator->flows->count ? next_due(simulator) : 0;
-    for (int64_t next = NEVER, steps = 1; going && simulator->ended < simulator->flows->count;
-         steps++) {
-        int64_t now = clock_min(next, next_due(simulator));
+    sim->first_ready = sim->last_end = sim->flows->count ? next_due(sim) : 0;
+    for (int64_t next = NEVER, steps = 1; going && sim->ended < sim->flows->count; steps++) {
+        int64_t now = clock_min(next, next_due(sim));
         going =
             now <= 2 * OPTICS_TIME_MAX || error_input(error, "the flows would take over 60 years");
         if (going) {
             switch_model_deliver(model, now);
-            release(simulator, model, &batch, now);
+            release(sim, model, &batch, now);
             going = switch_model_update(model, now, &next, error);
         }
-        if (steps % 256 == 0 && simulator->settings->progress)
-            simulator->settings->progress("simulating", simulator->ended, simulator->flows->count);
+        if (steps % 256 == 0 && sim->settings->progress)
+            sim->settings->progress("simulating", sim->ended, sim->flows->count);
     }
     heap_free(&batch);
     return going;
 }
 
-static struct simulator_result summarize(const struct simulator *simulator,
+static struct simulator_result summarize(const struct simulator *sim,
                                          struct switch_model_totals totals)
 {
-    const struct flows *flows = simulator->flows;
-    const struct online_settings *settings = simulator->settings;
+    const struct flows *flows = sim->flows;
+    const struct online_settings *settings = sim->settings;
 
     double rate = settings->optics.rate;
     double alongside = settings->algo == ONLINE_PACKET ? 0 : settings->optics.packet_rate;
-    double makespan = (double)(simulator->last_end - simulator->first_ready);
-    double ideal = ideal_end(flows, simulator->order, simulator->first_ready, rate + alongside);
+    double makespan = (double)(sim->last_end - sim->first_ready);
+    double ideal = ideal_end(flows, sim->order, sim->first_ready, rate + alongside);
     double carried =
-        (double)(simulator->bytes - (settings->algo == ONLINE_PACKET ? 0 : totals.packet_bytes));
+        (double)(sim->bytes - (settings->algo == ONLINE_PACKET ? 0 : totals.packet_bytes));
     return (struct simulator_result){
         .ports = flows->ports,
         .flows = flows->count,
-        .local_flows = flows->count - simulator->times.total,
+        .local_flows = flows->count - sim->times.total,
         .packet_flows = totals.packet_transfers,
-        .bytes = simulator->bytes,
+        .bytes = sim->bytes,
         .packet_bytes = totals.packet_bytes,
         .makespan = makespan / SECOND,
         .ideal = ideal / SECOND,
         .utilization =
             makespan > 0 ? optics_time_for(carried, rate) / (flows->ports * makespan) : 0,
-        .fct = online_times_of(&simulator->times),
-        .longest_wait = clock_seconds(simulator->longest_wait),
+        .fct = online_times_of(&sim->times),
+        .longest_wait = clock_seconds(sim->longest_wait),
         .longest_gap = clock_seconds(totals.longest_gap),
     };
 }
@@ -191,24 +188,23 @@ bool simulator_run(const struct flows *flows, const struct online_settings *sett
 {
     if (!check_days(flows, settings, error))
         return false;
-    struct simulator *simulator = mem_new(struct simulator);
-    simulator->flows = flows;
-    simulator->settings = settings;
-    simulator->log = flow_log;
-    simulator->states = mem_array(struct flow_state, (size_t)flows->count + 1);
-    simulator->order = mem_array(uint32_t, flows->count);
-    list_waiters(simulator);
-    struct switch_model *model =
-        switch_model_create(settings, flows->ports, on_delivered, simulator);
-    bool done = run(simulator, model, error);
+    struct simulator *sim = mem_new(struct simulator);
+    sim->flows = flows;
+    sim->settings = settings;
+    sim->log = flow_log;
+    sim->states = mem_array(struct flow_state, (size_t)flows->count + 1);
+    sim->order = mem_array(uint32_t, flows->count);
+    list_waiters(sim);
+    struct switch_model *model = switch_model_create(settings, flows->ports, on_delivered, sim);
+    bool done = run(sim, model, error);
     if (done)
-        *result = summarize(simulator, switch_model_totals(model));
+        *result = summarize(sim, switch_model_totals(model));
     switch_model_destroy(model);
-    heap_free(&simulator->due);
-    free(simulator->states);
-    free(simulator->waiters);
-    free(simulator->order);
-    free(simulator);
+    heap_free(&sim->due);
+    free(sim->states);
+    free(sim->waiters);
+    free(sim->order);
+    free(sim);
     return done;
 }
 
