@@ -2,7 +2,7 @@
 #include <spawn.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
+#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,11 +15,6 @@
 #include "ocs/online/emulator.h"
 #include "ocs/report/run_report.h"
 #include "run_options.h"
-
-/* Older headers lack the number, and glibc has no function for it before 2.36. */
-#ifndef SYS_pidfd_open
-#define SYS_pidfd_open 434
-#endif
 
 /* The default of --small: a TCP acknowledgement, with room for its options. */
 enum { SMALL_FRAME = 128 };
@@ -37,7 +32,7 @@ struct session {
     pid_t child;    /* 0 unless the command is running */
     bool has_group; /* the command leads a process group of its own */
     bool was_cut_off;
-    int child_fd;
+    int child_fd; /* receives SIGCHLD */
     struct loop_watch child_watch;
     int child_status;
     int signal_number;
@@ -124,14 +119,41 @@ static void clean_up_at_death(void)
     emulator_remove_names(running->emulator);
 }
 
-static void on_child_end(void *context)
+static void reap_command(struct session *session)
 {
-    struct session *session = context;
     signal_command(session, SIGTERM); /* ends what the command has left running */
     waitpid(session->child, &session->child_status, 0);
     session->child = 0;
     loop_unwatch(session->loop, &session->child_watch);
     file_close(&session->child_fd);
+}
+
+/* SIGCHLD also comes when the command is stopped or continued. */
+static void on_child_signal(void *context)
+{
+    struct session *session = context;
+    struct signalfd_siginfo unused;
+    siginfo_t status = {0};
+    if (read(session->child_fd, &unused, sizeof unused) > 0 &&
+        waitid(P_PID, (id_t)session->child, &status, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+        status.si_pid)
+        reap_command(session);
+}
+
+/* A pidfd would be simpler, but needs Linux 5.3. */
+static bool watch_for_sigchld(struct session *session, struct error *error)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGCHLD);
+    signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    session->child_fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+    if (session->child_fd < 0)
+        return error_errno(error, "cannot watch %s", session->command[0]);
+    loop_watch(session->loop, &session->child_watch, session->child_fd, EPOLLIN, on_child_signal,
+               session);
+    return true;
 }
 
 /* The command must not inherit the signals that the loop has blocked. At a terminal it stays in
@@ -150,22 +172,15 @@ static bool start_command(struct session *session, struct error *error)
     posix_spawn_file_actions_init(&actions);
     if (captures_to_stdout(session) || (session->run.json && is_stdout(session->run.output_path)))
         posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-    errno = posix_spawnp(&session->child, session->command[0], &actions, &attributes,
-                         session->command, environ);
-    int failure = errno;
+    int failure = posix_spawnp(&session->child, session->command[0], &actions, &attributes,
+                               session->command, environ);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
-    if (failure) {
-        errno = failure;
-        session->child = 0;
-        return error_input_errno(error, "cannot run %s", session->command[0]);
-    }
-    session->child_fd = (int)syscall(SYS_pidfd_open, session->child, 0);
-    if (session->child_fd < 0)
-        return error_errno(error, "cannot watch %s", session->command[0]);
-    loop_watch(session->loop, &session->child_watch, session->child_fd, EPOLLIN, on_child_end,
-               session);
-    return true;
+    if (!failure)
+        return true;
+    errno = failure;
+    session->child = 0;
+    return error_input_errno(error, "cannot run %s", session->command[0]);
 }
 
 /* Ends the command. The network stays up meanwhile, so that connections can be closed. */
@@ -178,7 +193,7 @@ static void end_command(struct session *session)
         going = loop_step(session->loop, deadline, &unused);
     if (session->child) {
         signal_command(session, SIGKILL);
-        on_child_end(session);
+        reap_command(session);
     }
     session->was_cut_off = true;
 }
@@ -186,7 +201,8 @@ static void end_command(struct session *session)
 static bool run_network(struct session *session, struct error *error)
 {
     const struct emulator_options *options = &session->options;
-    bool going = !session->command[0] || start_command(session, error);
+    bool going = !session->command[0] ||
+                 (watch_for_sigchld(session, error) && start_command(session, error));
     if (!session->command[0])
         program_warn("ready: %1$s0 to %1$s%2$u are 10.77.0.1 to 10.77.0.%3$u", options->prefix,
                      options->ports - 1, options->ports);

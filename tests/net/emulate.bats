@@ -68,6 +68,16 @@ none_is_left() {
     none_is_left
 }
 
+@test "the command's end is seen without a pidfd, and a stop is no end" {
+    need_root
+    "$BUILD/tests/cli/old_kernel" true || [ $? != 77 ] || skip 'seccomp is not available'
+    fails 1 'sh exited with 7' "$BUILD/tests/cli/old_kernel" "${emulate[@]}" --for 60 -- sh -c '
+        (until grep -q "^State:.T" /proc/$$/status; do sleep 0.01; done; kill -CONT $$) &
+        kill -STOP $$
+        exit 7'
+    none_is_left
+}
+
 @test "stdout carries one thing, and when it closes the hosts go" {
     need_root
     ping=(ip netns exec "${HOST}0" ping -c 1 -w 20 10.77.0.2)
