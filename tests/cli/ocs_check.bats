@@ -128,7 +128,7 @@ END
     day='{"duration_ns":1,"from":[2,0,1]},'
     fails 2 'the limit of 4194304 days' ocs-sched check - demand < <(echo "$start" && yes "$day")
     fails 2 'the line is longer than the limit' ocs-sched check - demand < <(echo "$start" && yes "$day" | tr -d '\n')
-    fails 2 'the limit of 64 MiB' ocs-sched check - demand < <(echo "$start" && yes "{\"note\":\"$(seq -s '' 999)\"},")
+    fails 2 'the limit of 1024 MiB' ocs-sched check - demand < <(echo "$start" && yes "{\"note\":\"$(seq -s '' 999)\"},")
     fails 2 'without data than the limit' ocs-sched check - demand < <(echo "$start" && yes '')
 }
 

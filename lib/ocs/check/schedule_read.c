@@ -20,9 +20,8 @@
 #define RATE_MAX INT64_C(1000000000000000)
 
 enum {
-    LINE_SIZE_MAX = 448 << 20,  /* compact JSON has the whole schedule on one line */
-    HEAD_SIZE_MAX = 10 << 20,   /* the longest labels take 8 MB */
-    EXTRAS_SIZE_MAX = 64 << 20, /* for the unknown members of all days together */
+    TEXT_SIZE_MAX = 1 << 30,  /* `plan` writes up to two thirds of it; compact JSON is one line */
+    HEAD_SIZE_MAX = 10 << 20, /* the longest labels take 8 MB */
     DAYS_MAX = 1 << 22,
     PEEK_SIZE = 1 << 20, /* enough to get past most labels, if those come first */
 
@@ -39,39 +38,18 @@ struct reader {
     struct source source;
     struct schedule *schedule;
     json_t *head;
-    size_t head_size, extras_size, all_senders;
+    size_t head_size, all_senders;
     struct day_notes *notes;           /* for each day */
     int16_t senders[OPTICS_PORTS_MAX]; /* of the day that is being scanned */
 };
 
-/* Returns the next value as a tree, or NULL. Adds its size to `*used`, which has a limit. */
-static json_t *take_tree(struct json_scan *scan, size_t *used, size_t limit)
-{
-    json_t *tree = json_scan_tree(scan, HEAD_SIZE_MAX);
-    size_t key_size = scan->key.size + strlen("\"\":,");
-    *used += tree ? key_size + json_dumpb(tree, NULL, 0, JSON_COMPACT | JSON_ENCODE_ANY) : 0;
-    if (*used <= limit)
-        return tree;
-    json_decref(tree);
-    source_fail(scan->source, "the members other than days are longer than the limit of %zu MiB",
-                limit >> 20);
-    return NULL;
-}
-
-static bool skip_extra(struct json_scan *scan, struct reader *reader)
-{
-    json_t *tree = take_tree(scan, &reader->extras_size, EXTRAS_SIZE_MAX);
-    json_decref(tree);
-    return tree != NULL;
-}
-
 /* Takes any value. `*whole` becomes BAD_NUMBER unless it is a whole number from -1 to `max`. */
-static bool take_whole(struct json_scan *scan, struct reader *reader, int64_t max, int64_t *whole)
+static bool take_whole(struct json_scan *scan, int64_t max, int64_t *whole)
 {
     char first = json_scan_peek(scan);
     struct span text = {"", 0};
     bool is_number = first == '-' || (first >= '0' && first <= '9');
-    bool valid = is_number ? json_scan_text(scan, &text) : skip_extra(scan, reader);
+    bool valid = is_number ? json_scan_text(scan, &text) : json_scan_skip(scan);
     if (!decimal_parse_whole(text, whole) || *whole < -1 || *whole > max)
         *whole = BAD_NUMBER;
     return valid;
@@ -86,7 +64,7 @@ static bool take_sender(struct json_scan *scan, void *context)
         return source_fail(scan->source, "day %zu has more senders than the limit of %d ports", day,
                            OPTICS_PORTS_MAX);
     int64_t sender = 0;
-    bool valid = take_whole(scan, reader, OPTICS_PORTS_MAX, &sender);
+    bool valid = take_whole(scan, OPTICS_PORTS_MAX, &sender);
     reader->senders[(*count)++] = (int16_t)sender;
     return valid;
 }
@@ -98,15 +76,15 @@ static bool take_day_member(struct json_scan *scan, struct span key, void *conte
     struct day_notes *notes = &reader->notes[day];
     bool is_from = span_equal(key, span_of("from"));
     if (!is_from && !span_equal(key, span_of("duration_ns")))
-        return skip_extra(scan, reader);
+        return json_scan_skip(scan);
     bool *is_seen = is_from ? &notes->has_from : &notes->has_duration;
     if (*is_seen)
         return source_fail(scan->source, "day %zu: \"%s\" is given twice", day, key.data);
     *is_seen = true;
     if (!is_from)
-        return take_whole(scan, reader, OPTICS_TIME_MAX, &reader->schedule->days[day].duration);
+        return take_whole(scan, OPTICS_TIME_MAX, &reader->schedule->days[day].duration);
     if (json_scan_peek(scan) != '[')
-        return skip_extra(scan, reader);
+        return json_scan_skip(scan);
     notes->sender_count = 0;
     return json_scan_list(scan, take_sender, reader);
 }
@@ -124,7 +102,7 @@ static bool take_day(struct json_scan *scan, void *context)
     *notes = (struct day_notes){.line = scan->source->line, .sender_count = -1};
     struct schedule_day *day = mem_append(schedule->days, schedule->day_count);
     *day = (struct schedule_day){.duration = BAD_NUMBER};
-    if (!(is_object ? json_scan_object(scan, take_day_member, reader) : skip_extra(scan, reader)))
+    if (!(is_object ? json_scan_object(scan, take_day_member, reader) : json_scan_skip(scan)))
         return false;
     size_t count = (size_t)MAX(notes->sender_count, 0);
     day->from = memcpy(mem_array(int16_t, count), reader->senders, count * sizeof *day->from);
@@ -141,10 +119,14 @@ static bool take_member(struct json_scan *scan, struct span key, void *context)
     if (json_object_get(reader->head, key.data))
         return source_fail(scan->source, "\"%.*s\" is given twice", SPAN_BRIEF(key));
     bool is_days = strcmp(key.data, "days") == 0 && json_scan_peek(scan) == '[';
-    json_t *value = is_days ? json_array() : take_tree(scan, &reader->head_size, HEAD_SIZE_MAX);
+    json_t *value = is_days ? json_array() : json_scan_tree(scan, HEAD_SIZE_MAX);
     if (!value)
         return false;
     json_object_set_new_nocheck(reader->head, key.data, value);
+    reader->head_size += key.size + json_dumpb(value, NULL, 0, JSON_COMPACT | JSON_ENCODE_ANY);
+    if (reader->head_size > HEAD_SIZE_MAX)
+        return source_fail(scan->source, "all but the days is longer than the limit of %d MiB",
+                           HEAD_SIZE_MAX >> 20);
     if (is_days)
         return json_scan_list(scan, take_day, reader);
     return json_document_check_format(reader->head, SCHEDULE_FORMAT, scan->source->error) ||
@@ -251,9 +233,10 @@ static bool check_day(struct reader *reader, size_t index)
 struct schedule *schedule_read(struct input *input, struct error *error)
 {
     struct schedule *schedule = mem_new(struct schedule);
-    struct reader reader = {.schedule = schedule, .head = json_object()};
+    struct reader reader = {
+        .source.size_limit = TEXT_SIZE_MAX, .schedule = schedule, .head = json_object()};
     source_start(&reader.source, input, error);
-    lines_set_limit(reader.source.lines, LINE_SIZE_MAX);
+    lines_set_limit(reader.source.lines, TEXT_SIZE_MAX);
     bool valid = scan_file(&reader);
     reader.source.line = 0; /* a fault in the head is reported for the file as a whole */
     valid =
