@@ -20,16 +20,16 @@ ocs-sched model --server-rate 40G --packet-rate 100G --packet-port-power 170W \
 
 ocs-sched model --request-svg "$dir/figure-6.svg" --json -o "$dir/figure-6.json"
 
-# race FIGURE FLOWS OPTION...: on the paper's testbed, against its oversubscribed packet switch.
-race() {
+# compare FIGURE FLOWS OPTION...: runs on the paper's testbed, against its oversubscribed packet switch.
+compare() {
     ocs-sched compare --sim --rate 10G --night 35us --oversubscription 40 "${@:3}" \
         --svg "$dir/figure-$1.svg" --json -o "$dir/figure-$1.json" -- "$2"
 }
 
 # draw SUFFIX FLOWS
 draw() {
-    race "14$1" "$2" --algo scst --day "$days"
-    race "15$1" "$2" --algo scst,scft,fcft --day 70us
+    compare "14$1" "$2" --algo scst --day "$days"
+    compare "15$1" "$2" --algo scst,scft,fcft --day 70us
 }
 
 if [ $# -ge 2 ]; then

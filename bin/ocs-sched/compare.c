@@ -93,7 +93,7 @@ static void add_runs(struct request *request, const char *algo)
         struct online_settings settings =
             settings_for(request, algo, days ? request->sweep.days[i] : 0);
         *mem_append(request->table.rows, request->table.count) =
-            (struct compare_row){.settings = settings};
+            (struct compare_result){.settings = settings};
     }
 }
 
@@ -177,7 +177,7 @@ static bool compare(struct request *request, struct error *error)
         demand_destroy(demand);
     }
     status_line_clear();
-    for (const struct compare_row *row = table->rows; done && row < table->rows + table->count;
+    for (const struct compare_result *row = table->rows; done && row < table->rows + table->count;
          row++)
         if (row->failed)
             program_warn("%s has no result: %s", online_algo_name(&row->settings), row->error.text);

@@ -5,7 +5,7 @@
 #include "ocs/check/verify.h"
 #include "ocs/online/simulator.h"
 
-static bool plan_row(struct compare_row *row, const struct demand *demand)
+static bool plan_row(struct compare_result *row, const struct demand *demand)
 {
     const struct online_settings *settings = &row->settings;
     struct schedule *schedule =
@@ -30,7 +30,7 @@ bool compare_planners(struct compare_table *table, const struct demand *demand, 
     bool has_any = false;
     table->ports = demand->ports;
     for (size_t i = 0; i < table->count; i++) {
-        struct compare_row *row = &table->rows[i];
+        struct compare_result *row = &table->rows[i];
         if (row->settings.progress)
             row->settings.progress("comparing", i, table->count);
         row->failed = !plan_row(row, demand);
@@ -42,10 +42,10 @@ bool compare_planners(struct compare_table *table, const struct demand *demand, 
 
 bool compare_schedulers(struct compare_table *table, const struct flows *flows, struct error *error)
 {
-    const struct compare_row *baseline = table->rows;
+    const struct compare_result *baseline = table->rows;
     table->ports = flows->ports;
     for (size_t i = 0; i < table->count && !baseline->failed; i++) {
-        struct compare_row *row = &table->rows[i];
+        struct compare_result *row = &table->rows[i];
         row->failed = !simulator_run(flows, &row->settings, NULL, &row->sim, &row->error);
         row->speedup = row->sim.makespan > 0 ? baseline->sim.makespan / row->sim.makespan : 1;
     }

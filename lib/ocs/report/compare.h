@@ -7,7 +7,7 @@
 #include "ocs/online/settings.h"
 
 /* One run. The caller sets `settings`, of which a planner uses only `planner` and `optics`. */
-struct compare_row {
+struct compare_result {
     struct online_settings settings;
     bool failed;
     struct error error; /* the reason, if it failed */
@@ -25,7 +25,7 @@ struct compare_table {
     bool simulates;
     uint32_t ports;
     size_t count; /* at least 1 */
-    struct compare_row *rows;
+    struct compare_result *rows;
 };
 
 /* Plans and verifies a schedule for each row. Returns false only if every row fails. */

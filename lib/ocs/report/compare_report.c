@@ -18,8 +18,8 @@ struct column {
     bool is_drawn;
 };
 
-#define INTEGER(member) offsetof(struct compare_row, member), true
-#define REAL(member) offsetof(struct compare_row, member), false
+#define INTEGER(member) offsetof(struct compare_result, member), true
+#define REAL(member) offsetof(struct compare_result, member), false
 
 static const struct column plan_columns[] = {
     {"total", INTEGER(total), UNIT_SECONDS, 4, true},
@@ -43,7 +43,7 @@ static const struct column sim_columns[] = {
 };
 
 /* Returns a time in seconds, and NAN for a run that failed. */
-static double figure_of(const struct compare_row *row, const struct column *column)
+static double figure_of(const struct compare_result *row, const struct column *column)
 {
     const void *figure = (const char *)row + column->offset;
     if (row->failed)
@@ -54,7 +54,7 @@ static double figure_of(const struct compare_row *row, const struct column *colu
 }
 
 /* Returns 0 for a packet switch, and for a planner that the user gave no longest day. */
-static int64_t day_of(const struct compare_row *row)
+static int64_t day_of(const struct compare_result *row)
 {
     const struct optics *optics = &row->settings.optics;
     if (row->settings.algo == ONLINE_PACKET)
@@ -62,7 +62,7 @@ static int64_t day_of(const struct compare_row *row)
     return row->settings.algo == ONLINE_PLANNED ? optics->day : optics_day(optics);
 }
 
-static double day_seconds(const struct compare_row *row)
+static double day_seconds(const struct compare_result *row)
 {
     return day_of(row) ? (double)day_of(row) / SECOND : NAN;
 }
@@ -78,7 +78,7 @@ static void find_days(const struct compare_table *table, double *first, double *
 }
 
 /* The caller frees the name. */
-static char *name_of(const struct compare_row *row)
+static char *name_of(const struct compare_result *row)
 {
     return row->settings.algo == ONLINE_PACKET
                ? mem_printf("packet %g:1", row->settings.oversubscription)
@@ -108,7 +108,7 @@ void compare_report_text(struct buf *out, const struct compare_table *table)
     }
     struct text_table text = {.layout = buf_text(&layout)};
     text_table_add(&text, "%s", buf_text(&line));
-    for (const struct compare_row *row = table->rows; row < table->rows + table->count; row++) {
+    for (const struct compare_result *row = table->rows; row < table->rows + table->count; row++) {
         char *name = name_of(row);
         line.size = 0;
         if (has_days)
@@ -123,7 +123,7 @@ void compare_report_text(struct buf *out, const struct compare_table *table)
     buf_free(&line);
 }
 
-static json_t *row_to_json(const struct compare_row *row, bool simulates)
+static json_t *row_to_json(const struct compare_result *row, bool simulates)
 {
     json_t *object = json_pack("{ss}", "algo", online_algo_name(&row->settings));
     if (row->failed) {
@@ -173,7 +173,7 @@ static void draw_panel(struct curves *curves, const struct compare_table *table,
                      &(struct curves_panel){.x = {sweeps ? "day" : NULL, UNIT_SECONDS},
                                             .y = {column->heading, column->unit},
                                             .style = sweeps ? CURVES_LINES : CURVES_POINTS});
-    for (const struct compare_row *row = table->rows; row < table->rows + table->count; row++) {
+    for (const struct compare_result *row = table->rows; row < table->rows + table->count; row++) {
         char *name = name_of(row);
         double figure = figure_of(row, column);
         if (!sweeps) {

@@ -224,7 +224,7 @@ TEST(the_packet_switch_takes_what_is_not_worth_a_night)
     demand_destroy(demand);
 }
 
-TEST(full_matrices_beyond_the_shortlists_are_served)
+TEST(full_matrices_beyond_the_candidate_limits_are_served)
 {
     struct random random = {1};
     const struct optics optics = {.rate = 10e9, .night = 10 * MICROSECOND};
@@ -272,6 +272,6 @@ RUN_TESTS(cmocka_unit_test(every_schedule_passes_the_checker_and_none_beats_best
           cmocka_unit_test(without_nights_bvn_meets_the_bound),
           cmocka_unit_test(eclipse_takes_the_day_that_serves_most_for_its_time),
           cmocka_unit_test(the_packet_switch_takes_what_is_not_worth_a_night),
-          cmocka_unit_test(full_matrices_beyond_the_shortlists_are_served),
+          cmocka_unit_test(full_matrices_beyond_the_candidate_limits_are_served),
           cmocka_unit_test(the_most_ports_are_planned_if_few_talk),
           cmocka_unit_test(absurd_schedules_are_refused))
