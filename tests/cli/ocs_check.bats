@@ -99,7 +99,7 @@ END
     sed 's/"days"/"d\\u0061ys"/' schedule | ocs-sched check - demand
     fails 2 "stdin:17: expected ',' or ']', and found '{'" ocs-sched check - demand < <(jq . schedule | sed '16s/,//')
     fails 2 'the JSON is cut short' ocs-sched check - demand < <(head -c -9 schedule)
-    fails 2 "stdin:1: expected a value, and found ']}'" ocs-sched check - demand < <(sed 's/}]}/},]}/; s/,{.duration_ns.:90000,.from.:.1,2,0.}//' schedule)
+    fails 2 "stdin:1: expected another day, and found ']}'" ocs-sched check - demand < <(sed 's/}]}/},]}/; s/,{.duration_ns.:90000,.from.:.1,2,0.}//' schedule)
     fails 2 'demand:1: expected a JSON object' ocs-sched check demand schedule
     fails 2 'it is empty' ocs-sched check /dev/null demand
     fails 2 'missing: cannot open' ocs-sched check schedule missing
@@ -116,7 +116,7 @@ END
     fails 2 'this is not text' ocs-sched check /dev/zero demand
     fails 2 'the limit of 10485760 bytes' ocs-sched check - demand < <(echo '{"x":[' && yes '[],')
     fails 2 'the limit of 10 MiB' ocs-sched check - demand < <(echo '{' && seq -f '"key %.0f": 0,' inf)
-    fails 2 'depth limit of 2048' ocs-sched check - demand < <(echo '{"days":' && yes [ | head -n 100000)
+    fails 2 'depth limit of 64' ocs-sched check - demand < <(echo '{"days":' && yes [ | head -n 100000)
     fails 2 'day 0 has more senders than the limit of 4096' ocs-sched check - demand \
         < <(sed 's/"from".*/"from":[/' schedule && yes '      0,' | head -n 120000 && echo '0]}]}')
 }

@@ -96,6 +96,8 @@ static bool take_day(struct json_scan *scan, void *context)
     if (schedule->day_count == DAYS_MAX || reader->all_senders > SCHEDULE_CELLS_MAX)
         return source_fail(scan->source, "more than the limit of %d days, or %d days times ports",
                            DAYS_MAX, SCHEDULE_CELLS_MAX);
+    if (json_scan_peek(scan) == ']')
+        return json_scan_expected(scan, "another day");
     bool is_object = json_scan_peek(scan) == '{';
     reader->notes = mem_grow(reader->notes, schedule->day_count, sizeof *reader->notes);
     struct day_notes *notes = &reader->notes[schedule->day_count];
