@@ -74,12 +74,16 @@ static void find_doubtful_lines(struct table *table, const struct preamble *prea
     csv_free(&above);
 }
 
-/* Spreadsheets pad with rows of separators alone. */
+/* Spreadsheets pad with rows of separators alone, or of empty quoted cells. */
 static bool has_no_cells(struct span line)
 {
-    while (line.size && line.data[0] && strchr(",;|\t \"", line.data[0]))
-        line = span_skip(line, 1);
-    return !line.size;
+    while (line.size) {
+        bool is_empty_cell = span_starts_with(line, "\"\"") && !span_starts_with(line, "\"\"\"");
+        if (!is_empty_cell && !(line.data[0] && strchr(",;|\t ", line.data[0])))
+            return false;
+        line = span_skip(line, is_empty_cell ? 2 : 1);
+    }
+    return true;
 }
 
 static void add_to_preamble(struct preamble *preamble, const struct source *source)
