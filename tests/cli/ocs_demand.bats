@@ -157,7 +157,8 @@ racks() {
     for form in json csv; do
         ocs-sched demand first --as $form | ocs-sched demand - | cmp - first
     done
-    for labels in '"bytes","dst","src"' '"=1+1","-x","@a"' '"[1]","a","{b}"' '"x","NA","-"' '"3","1","2"' '"7","a","1 2"'; do
+    for labels in '"bytes","dst","src"' '"=1+1","-x","@a"' '"[1]","a","{b}"' '"x","NA","-"' '"3","1","2"' \
+        '"7","a","1 2"' '"0 1 2","a","b"' '"; src;dst;","a","|0|1|"'; do
         ocs-sched demand - -o first <<<"{\"labels\":[$labels],\"bytes\":$MATRIX}"
         ocs-sched demand first --as csv | ocs-sched demand - | cmp - first
     done
@@ -286,6 +287,7 @@ racks() {
     refuses "${head}a,-1,1,1," 'port -1 is not'
     refuses "${head}a,0,,1," 'the flow has no dst'
     refuses 'src,dst,bytes\n0,1,1,000' 'the row has 4 cells'
+    refuses "src,dst,bytes,\"note\n$(printf %0999d 0)" 't:1: a quote is never closed'
     refuses 'src,dst,size\n0,1,1' 'no column is called bytes'
     refuses '{"src":0,"dst":1,"bytes":1,"after":"1\\u00002"}' 'has a control character'
     refuses 'src,dst,bytes,after\n0,1,1,"[""1\\u00002""]"' 'has a control character'

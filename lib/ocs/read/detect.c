@@ -40,9 +40,12 @@ static bool is_flow_row(const struct csv *row)
 static enum format classify(const struct detector *detector, const struct table *table)
 {
     const struct csv *row = &table->row;
-    struct span line = scan_trim(table->source->text);
+    struct span line = scan_trim(table->source->text), above = buf_span(&detector->start.above);
     bool may_be_flows = detector->kind == READ_ANY || detector->kind == READ_FLOWS;
-    if (detector->kind != READ_FLOWS && matrix_is_row_below(row, buf_span(&detector->start.above)))
+    /* An empty corner cell shows the separator, whatever the labels after and below it hold. */
+    if (row->separator != ',' && (span_starts_with(line, ",") || span_starts_with(above, ",")))
+        return FORMAT_NONE;
+    if (detector->kind != READ_FLOWS && matrix_is_row_below(row, above))
         return FORMAT_NUMBERS;
     if ((span_starts_with(line, "{") || span_starts_with(line, "[")) &&
         json_document_is_start(line))
@@ -51,11 +54,8 @@ static enum format classify(const struct detector *detector, const struct table 
         return FORMAT_FLOW_HEADER;
     if (detector->kind == READ_FLOWS ? is_flow_row(row) : matrix_is_row(row))
         return detector->kind == READ_FLOWS ? FORMAT_FLOW_ROW : FORMAT_NUMBERS;
-    /* Damaged JSON must fail, and not pass for a title. A matrix's labels may resemble it. */
-    return row->separator == CSV_BLANKS && !span_starts_with(line, ",") &&
-                   json_document_is_start(line)
-               ? FORMAT_JSON
-               : FORMAT_NONE;
+    /* Damaged JSON must fail, and not pass for a title. */
+    return row->separator == CSV_BLANKS && json_document_is_start(line) ? FORMAT_JSON : FORMAT_NONE;
 }
 
 static bool is_start(const struct table *table, void *context)

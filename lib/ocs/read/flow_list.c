@@ -300,10 +300,10 @@ bool flow_list_read_table(struct builder *builder, bool has_header)
 {
     struct table *table = &builder->table;
     struct flow_list list = {.builder = builder};
-    if (has_header)
-        table_take_header(table, flow_list_columns);
-    else
+    if (!has_header)
         table_assume_header(table, flow_list_columns, FLOW_START + 1);
+    else if (!table_take_header(table, flow_list_columns))
+        return false;
     for (size_t i = 0; has_header && i < table->row.count; i++)
         if (table_find_column(flow_list_columns, table->row.cells[i]) == CSV_ABSENT)
             flow_list_ignore(&list, table->row.cells[i]);
