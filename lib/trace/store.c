@@ -18,7 +18,6 @@ struct trace_store {
     /* Of the rows that were added. */
     int64_t earliest, latest;
     int64_t shortest; /* duration above 0 */
-    uint64_t total;   /* of the durations; it may wrap */
     bool has_zero;
     bool has_after;
 
@@ -119,16 +118,15 @@ void trace_store_add(struct trace_store *store, const struct row *row)
     store->earliest = MIN(store->earliest, row->submit);
     store->latest = MAX(store->latest, row->submit);
     store->shortest = MIN(store->shortest, row->duration ?: INT64_MAX);
-    store->total += (uint64_t)row->duration;
     store->has_zero |= !row->duration;
     store->has_after |= row->after.size > 0;
     row_encode(row, &store->scratch);
     sorter_add(store->rows, row->submit, (struct span){store->scratch.data, store->scratch.size});
 }
 
-bool trace_store_is_total(const struct trace_store *store, int64_t duration)
+uint64_t trace_store_count(const struct trace_store *store)
 {
-    return (uint64_t)duration == store->total && store->trace.shape.tasks > 1;
+    return store->trace.shape.tasks;
 }
 
 /* Sorts the rows, and finds their gates. */

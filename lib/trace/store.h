@@ -17,8 +17,8 @@ void trace_store_destroy(struct trace_store *store);
 /* The row must be valid. Only with `starts_at_zero` may its `submit` be negative. */
 void trace_store_add(struct trace_store *store, const struct row *row);
 
-/* Whether `duration` is the sum of those of the rows so far, which are several. */
-bool trace_store_is_total(const struct trace_store *store, int64_t duration);
+/* Returns the number of tasks so far. */
+uint64_t trace_store_count(const struct trace_store *store);
 
 /* Makes the store a trace, or destroys it. Either way it takes over what `origin` owns, and leaves
  * that empty. */

@@ -101,20 +101,35 @@ real() {
     same "$(trace-replay stats "$ROOT/tests/cli/stored/joblog" --json | jq -c '[.tasks, .duration_s.total]')" '[2,0.003]'
 }
 
-@test "the wrong table, and a file of no known format, are named" {
-    fails 2 'stdin:1: this is the job_events table' trace-replay stats - <<<'0,,3418309,0,dXNlcg==,3,bmFtZQ==,bG9n'
-    fails 2 job_events trace-replay stats - --from google2011 <<<'0,,3418309,0,dXNlcg==,3,bmFtZQ==,bG9n'
-    fails 2 machine_events trace-replay stats - <<<'0,5,0,cGxhdA==,0.5,0.25'
-    fails 2 task_usage trace-replay stats - <<<'600,900,34,0,41,0.1,0.1,0.1,0,0,0.1,0,0,0.1,0,2.4,0.01,0,1,0'
-    fails 2 batch_instance trace-replay stats - <<<'ins_7,M1,j_1,1,Terminated,10,12,m_3,1,1,13,16,0.69,0.7'
-    fails 2 machine_usage trace-replay stats - <<<'m_19,386640,41,92,,,43.04,33.08,5'
-    fails 2 "Azure's 2019" trace-replay stats - <<<'HashOwner,HashApp,HashFunction,Trigger,1,2'
+@test "the wrong table, and a file of no known format, are refused with what is needed" {
+    # job_events, machine_events and task_usage
+    for row in 0,,3418309,0,dXNlcg==,3,bmFtZQ==,bG9n 0,5,0,cGxhdA==,0.5,0.25 600,900,34,0,41,0.1,0.1,0.1,0,0,0.1,0,0,0.1,0,2.4,0.01,0,1,0; do
+        fails 2 'google2011 needs the 13 columns of the task_events table' trace-replay stats - <<<"$row"
+        fails 2 'stdin:1: no line is the header or a row of google2011; it needs the 13' trace-replay stats - --from google2011 <<<"$row"
+    done
+    # batch_instance and machine_usage
+    for row in ins_7,M1,j_1,1,Terminated,10,12,m_3,1,1,13,16,0.69,0.7 m_19,386640,41,92,,,43.04,33.08,5; do
+        fails 2 'alibaba2018 needs the 9 columns of the batch_task table' trace-replay stats - <<<"$row"
+    done
+    fails 2 'azure2021 needs the header app,func' trace-replay stats - <<<'HashOwner,HashApp,HashFunction,Trigger,1,2'
+    # Its row would pass for one of Hawk's.
+    fails 2 'stdin:1: no column is called submit_s' trace-replay stats - <<<$'job\tcpus\tstart\tduration_s\n3\t1\t0\t5'
     fails 2 'this is a2a-plan/1' trace-replay stats "$ROOT/tests/cli/stored/plan-1.jsonl"
     fails 2 'stdin:1: unknown format' trace-replay stats - <<<'Dear diary'
-    fails 2 'read as swf, no row is usable' trace-replay stats "$TRACES/hawk.txt" --from swf
+    fails 2 'no line is the header or a row of swf; it needs rows of 18 numbers' trace-replay stats "$TRACES/hawk.txt" --from swf
     fails 2 "'xml' is not one of jsonl" trace-replay stats "$TRACES/hawk.txt" --from xml
     gzip <"$TRACES/swf.txt" | head -c 60 >torn
     fails 2 'cut short' trace-replay stats torn
+}
+
+@test "a log without its header is read if --from names it, and a prompt is no header" {
+    for file in joblog.txt azure2021.csv; do
+        same "$(sed 1d "$TRACES/$file" | trace-replay convert - --from "${file%.*}" --strict | jq -c 'del(.job)')" \
+            "$(trace-replay convert "$TRACES/$file" | jq -c 'del(.job)')"
+    done
+    same "$(lines '$ sacct -P -o User,JobID,Submit,Elapsed' 'User|JobID|Submit|Elapsed' 'ann|7|2024-03-01T09:00:00|01:00' |
+        trace-replay convert - --strict)" '{"job":"7","submit_s":0,"duration_s":60,"user":"ann"}'
+    same "$(lines 'Jobs of March' '1709283600|90' | trace-replay convert - --strict --columns Submit,ElapsedRaw | jq .duration_s)" 90
 }
 
 @test "real traces give their right answers" {
@@ -147,7 +162,7 @@ real() {
 
 @test "an archive, and a stray quote that would swallow rows, are refused" {
     tar -czf archive -C "$TRACES" alibaba2018.csv
-    fails 2 'this is a tar archive' trace-replay convert archive
+    fails 2 'not text; unpack an archive' trace-replay convert archive
     lines job,submit_s,duration_s,command '1,0,5,"my prog' 2,1,5,x '3,2,5,echo "hi"' >log
     fails 2 'log:2: a quote is never closed on its line' trace-replay convert log
 }

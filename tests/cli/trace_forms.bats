@@ -11,7 +11,7 @@ nameless() {
 
 @test "traces and durations" {
     lines job,submit_s,duration_s,user a,0.5,1.25,zoë b,2,0.125,😀 >trace
-    lines duration,weight 1.5ms,3 0.25,1.5 >durations
+    lines duration_s,weight 1.5ms,3 0.25,1.5 >durations
     trace-replay convert trace >trace.jsonl
     alike "$TABLE" trace trace-replay convert in --strict
     alike "$TEXT" trace trace-replay convert in --strict --from csv
@@ -39,11 +39,13 @@ nameless() {
 @test "what may be left of a task is no title" {
     fails 2 'stdin:2: it comes before the header' trace-replay stats - --strict \
         <<<$'Jobs\nTerminated,10,20,50,1\nM1,2,j_1,1,Terminated,10,20,50,1'
-    fails 2 'stdin:1: it comes before the header' trace-replay stats - --strict \
+    fails 2 'stdin:1: the line is not' trace-replay stats - --strict \
         <<<$'REST.GET.OBJECT 8d4f 1056\n1219 REST.PUT.OBJECT 8d4f 1056'
-    fails 2 'stdin:1: no column is called' trace-replay stats - --from csv <<<$'start,runtime\n0,1'
+    fails 2 'stdin:1: it comes before the header' trace-replay stats - --strict \
+        <<<$'s":0,"duration_s":1}\n{"submit_s":0,"duration_s":1}'
+    fails 2 'it needs a header such as job,submit_s,duration_s' trace-replay stats - --from csv <<<$'start,runtime\n0,1'
     fails 2 'stdin:3' ocs-sched demand - <<<$'a,0,1\nb,2,0\n---'
-    fails 2 'stdin:1: these words are no header or row of csv' trace-replay stats - --from csv <<<'No such file'
+    fails 2 'stdin:1: no line is the header or a row of csv' trace-replay stats - --from csv <<<'No such file'
 }
 
 # The durations that are drawn from the file on stdin.
@@ -57,72 +59,74 @@ unclear() {
 }
 
 @test "a header says which column has the durations, and in what unit; a mistyped entry is no title" {
-    for text in 'Count of tasks by duration\n1 10\n2 30' 'frequency,duration_s\n10,1\n30,2' 'Tasks;Delay (ms)\n1;1000\n1;2s' \
-        'p99_latency,weight\n1,1\n2,1' 'duration_us\n1000000\n2000000' 'Measured delays\n1s;5;\n2s;5;' \
-        'Delay (ms)\n1000\n2000' 'Task time in us\n1000000\n2000000' 'Task duration\n1\n2' 'Delays, cluster B\n1\n2' \
-        'Latency\n1s,5\n2,5' 'samples latency_ms\n90 1000\n10 2000' 'n duration\n90 1\n10 2' \
-        'Measured in cluster us-east-1\n1\n2' 'Runtime of jobs in east-us\n1\n2' 'Delays by hour (ms)\n1000.0,9\n2000,9' \
-        'count  delay_ms\n-----  --------\n90 1000\n10 2000' 'Weekly report, cluster B\n=====\n1s,3\n2s,4' \
-        '"Delay (s)";\n1,0;\n2,0;' 'Delay (s)\n1,0\n2,0'; do
-        same "$(printf '%b' "$text" | extremes)" '[1,2]'
+    for text in '1\n2' '1 10\n2 30' '1s=10\n2=30' '1.0,5\n2,5' 'frequency,duration_s\n10,1\n30,2' 'Tasks;Delay (ms)\n1;1000\n1;2s' \
+        'duration_us\n1000000\n2000000' 'Delay (ms)\n1000\n2000' 'samples latency_ms\n90 1000\n10 2000' 'n duration\n90 1s\n10 2s' \
+        'count  delay_ms\n-----  --------\n90 1000\n10 2000' '"Delay (s)";\n1,0;\n2,0;' 'Delay (s)\n1,0\n2,0' \
+        'Time in hours\nduration_s\n1\n2' 'delay_ms\n1000\ndelay_s\n2' '# measured\ndelay_s,task_count\n1,5\n2,5'; do
+        same "$text $(printf '%b' "$text" | extremes)" "$text [1,2]"
     done
     same "$(lines delay_ms 1,5 2,25 | extremes)" '[0.0015,0.00225]'
-    fails 2 'for decimals or for thousands' trace-replay gen --tasks 1 --rate 1 --duration file:- <<<$'delay_ms\n1,500'
-    for heading in Latency durations 'Histogram of delays (ms)'; do
-        fails 2 'may be a decimal mark' trace-replay gen --tasks 1 --rate 1 --duration file:- < <(lines "$heading" 3 10,90)
+    same "$(lines 1,5ms | extremes)" '[0.0015]'
+    unclear 'delay_ms\n1,500' 'for decimals or for thousands'
+    unclear '1ms\t1,500' 'for decimals or for thousands'
+    for heading in '' Latency durations 'Histogram of delays (ms)'; do
+        unclear "$heading\n10,90" 'may be a decimal mark'
     done
-    fails 2 "stdin:1: 'l00ms' is not a duration" trace-replay gen --tasks 1 --rate 1 --duration file:- <<<$'l00ms\n2ms'
-    fails 2 "stdin:1: 'lms' is not a duration" trace-replay gen --tasks 1 --rate 1 --duration file:- <<<$'lms 5\n2ms 1'
-    fails 2 'does not say which column' trace-replay gen --tasks 1 --rate 1 --duration file:- <<<$'a,b\n1,2'
-    fails 2 'for decimals or for thousands' trace-replay gen --tasks 1 --rate 1 --duration file:- <<<$'1ms\t1,500'
+    unclear 'l00ms\n2ms' "stdin:1: 'l00ms' is not a duration"
+    unclear 'lms 5\n2ms 1' 'stdin:1: this is neither an entry nor a header'
 }
 
-@test "a unit above durations counts wherever it stands, and however it is spelt" {
-    for heading in 'Delay, ms' 'Delay;ms' 'Delay (ms):' 'Delay (MS)' 'Delay[ms]' 'Delay (ms)\nCluster B' 'Latency (msec)' \
-        latencyMs LATENCY_MS ms 'Delay (ms) by hour' 'Delay in milliseconds, cluster B' 'Export of latency_ms' 'Tasks (ms)'; do
-        same "$heading $(printf '%b\n15' "$heading" | extremes)" "$heading [0.015]"
+@test "a unit comes from a value or from a column's name, and never from prose" {
+    for heading in 'Delay (MS)' 'Delay[ms]' 'Latency (msec)' LATENCY_MS ms 'Tasks (ms)' 'Service time (ms)'; do
+        same "$heading $(lines "$heading" 15 | extremes)" "$heading [0.015]"
     done
-    for pair in 'Latency (µs)=0.00015' 'Runtime (min)=9000' duration_minutes=9000 duration_h=540000 'Time in days=12960000' \
-        'Delays of the last 24 hours=150' 'Delays in US=150' 'Delays over 100 ms=150' 'Latency (99th percentile)=150' min_latency=150; do
+    for pair in 'Latency (µs)=0.00015' LATENCY_US=0.00015 duration_minutes=9000 duration_h=540000 'Time (days)=12960000'; do
         same "${pair%=*}=$(lines "${pair%=*}" 150 | extremes | tr -d '[]')" "$pair"
     done
     same "$(lines 'Delay (ms)' '15 90' | extremes)" '[0.015]'
     same "$(lines count,ms 90,15 | extremes)" '[0.015]'
-    unclear 'Delay (ticks)\n15' "whether 'ticks' above is a unit"
-    unclear 'latency_min\n15' "whether 'min' above is a unit"
-    same "$(lines 'Delay (measured)' 15ms | extremes)" '[0.015]'
+    for heading in 'DELAY IN US' 'Runtime at MS' elapsed_min 'Wall clock (msecond)' 'Delay, ms' 'Delay;ms' 'Delay (ms):' \
+        'Delay (ms)\nCluster B' latencyMs 'Delay (ms) by hour' 'Delay in milliseconds, cluster B' 'Export of latency_ms' \
+        'Runtime (min)' 'Time in days' 'Delays of the last 24 hours' 'Delays (US)' 'Delays over 100 ms' min_latency cluster_d \
+        'Latency (99th percentile)' 'Delay (ticks)' 'Task duration' 'Measured in cluster us-east-1' duration '# delay_ms' \
+        'Cluster 7' '100 runs on cluster B' 'Tasks measured' 'Weekly report, cluster B\n====='; do
+        unclear "$heading\n15" 'has no unit'
+        same "$heading $(printf '%b\n15ms' "$heading" | extremes)" "$heading [0.015]"
+    done
+    for heading in 'Count of tasks by duration' p99_latency,weight 'Count  Delay (ms)' 'latency_ms size'; do
+        unclear "$heading\n900 7" "'900' has no unit"
+    done
+    same "$(lines 'Weekly report, cluster B' ===== 1s,3 2s,4 | extremes)" '[1,2]'
 }
 
 @test "no decimal, row number or other column passes for a weight" {
-    for heading in 'Delay, ms' 'Tasks (ms)'; do
-        same "$(lines "$heading" 1,5 | extremes)" '[0.0015]'
+    same "$(lines 'Tasks (ms)' 1,5 | extremes)" '[0.0015]'
+    for heading in 'Delay, ms' 'Duration of tasks (s)'; do
+        unclear "$heading\n0,5" 'may be a decimal mark'
     done
-    unclear 'Duration of tasks (s)\n0,5' 'may be a decimal mark'
-    unclear ',latency_ms\n0,900\n1,25' "the column '' may not hold weights"
-    unclear 'id,latency_ms\n1,900' "the column 'id' may not hold weights"
-    unclear 'latency_ms size\n900 7' "the column 'size' may not hold weights"
-    unclear 'id,ms\n1,900' 'does not say which column'
-    unclear 'delay_ms;count\n1;1.500' "the point in '1.500' may be for decimals or for thousands"
-    unclear 'delay_ms\n1.500\n2,5' "stdin:3: the point in '1.500'"
-    unclear 'delay_ms\n2,5\n1.500' "stdin:3: the point in '1.500'"
+    for text in ',latency_ms\n0,900\n1,25' 'id,latency_ms\n1,900' 'id,ms\n1,900' 'a,b\n1,2' 'latency;id\n5ms;1'; do
+        unclear "$text" 'stdin:1: this is neither an entry nor a header that says which column has the weights'
+    done
+    unclear 'delay_ms;count\n1;1.500' "for decimals or for thousands ('1.500')"
+    unclear 'delay_ms\n1.500\n2,5' "stdin:3: '2,5' has a decimal comma, so the point on line 2"
+    unclear 'delay_ms\n2,5\n1.500' "stdin:3: a number has a point, where others have a comma ('1.500')"
     same "$(lines delay_s 1.500 2.5 | extremes)" '[1.5,2.5]'
 }
 
 @test "durations may have exponents and empty cells, and a missing one is never passed over" {
     same "$(lines delay_ms 1.500000000000000000e+03 2,5E-01 3, | extremes)" '[0.00025,0.003,1.5]'
-    for missing in NaN n/a,3 '#VALUE!'; do
-        unclear "delay_ms\n$missing\n2" "stdin:2: '$missing' has no number"
-    done
+    unclear 'delay_ms\nNaN\n2' "stdin:2: 'NaN' is not a duration"
+    unclear 'delay_ms\nn/a,3\n2' "stdin:2: 'n/a' is not a duration"
+    unclear 'delay_ms\n#VALUE!\n2' "stdin:2: '#VALUE!' has no number"
 }
 
 @test "a whole number such as 64.000 is read only where points are known to be decimal" {
     for column in input_bytes priority; do
-        for duration in 1,5 2; do
-            fails 2 "for decimals or for thousands ('64.000')" trace-replay convert - < <(lines "submit_s;duration_s;$column" "0;$duration;64.000")
-        done
+        fails 2 "for decimals or for thousands ('64.000')" trace-replay convert - < <(lines "submit_s;duration_s;$column" '0;2;64.000')
+        fails 2 "where others have a comma ('64.000')" trace-replay convert - < <(lines "submit_s;duration_s;$column" '0;1,5;64.000')
         same "$(lines "submit_s;duration_s;$column" '0;1.5;64.000' | trace-replay convert - | jq ".$column")" 64
     done
-    fails 2 "for decimals or for thousands ('2.000')" trace-replay convert --from alibaba2018 - <<<'M1;2.000;j_1;1;Terminated;10;20;100;0,5'
+    fails 2 "where others have a comma ('2.000')" trace-replay convert --from alibaba2018 - <<<'M1;2.000;j_1;1;Terminated;10;20;100;0,5'
 }
 
 @test "a trace keeps to its first sure decimal mark, and is refused if that belies an earlier row" {

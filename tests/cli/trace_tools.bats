@@ -42,10 +42,16 @@ chains() {
 }
 
 @test "what a spreadsheet would have misread is told of" {
-    fails 2 'stdin:1: only some lines end with CR' trace-replay stats - <<<$'job,submit_s,duration_s\ra,0,1\nb,0,1'
+    same "$(figures .tasks - --strict <<<$'job,submit_s,duration_s\ra,0,1\nb,0,1')" 2
     fails 2 "stdin:3: a number has a point, where others have a comma ('2.500')" as_csv --strict <<<$'job;submit_s;duration_s\na;0,5;1\nb;2.500;1'
     lines job,submit_s,duration_s a,0,1 Total,1,2 Total,1,3 >rows
-    fails 0 'rows:4: left out 1 row: the row is the total' trace-replay stats rows
+    fails 2 'rows:4: the row may be the total of those above it' trace-replay stats rows
+    for total in TOTAL,3,10 ,3,10.001; do
+        fails 2 'stdin:4: the row may be the total' trace-replay stats - < <(lines job,submit_s,duration_s a,1,2.5 b,2,7.5 "$total")
+    done
+    fails 0 'left out 1 row: `submit_s` is missing' trace-replay stats - < <(lines job,submit_s,duration_s a,1,2 b,2,7 Total,,9)
+    fails 0 'left out 1 row: the function has no name' trace-replay stats - < <(lines app,func,end_timestamp,duration a,f,2,1 Total,,2,1)
+    same "$(lines job,submit_s,duration_s a,0,1 b,0,1 c,0,2 Total,0,1 | figures .tasks - --strict)" 4
     same "$(lines job,submit_s,duration_s a,0,0 b,0,0 Total,1,0 | figures .tasks -)" 3
     same "$(printf '{"job":"%s","submit_s":0,"duration_s":%d}\n' a 1 b 1 Total 2 | figures .tasks -)" 3
 }
@@ -167,8 +173,29 @@ chains() {
 }
 
 @test "what is beyond the limits of a trace is refused" {
-    fails 2 'longer than the limit of 4 MiB' trace-replay stats /dev/zero
-    fails 2 'longer than the limit of 67108864 bytes' trace-replay gen --tasks 1 --rate 1 --duration file:/dev/zero
+    fails 2 'longer than the limit of 4 MiB' trace-replay stats - < <(tr '\0' x </dev/zero)
+    fails 2 'longer than the limit of 64 MiB' trace-replay gen --tasks 1 --rate 1 --duration file:- < <(yes "1ms$(printf %1000s '')")
     fails 2 'instances is not from 1 to ten million' trace-replay stats - <<<M1,10000001,j,1,Terminated,1,5,100,1
     fails 2 'is not one JSON object' trace-replay stats - < <(printf '{"x":' && head -c 100000 /dev/zero | tr '\0' '[')
+}
+
+@test "endless input that gives no task meets a limit" {
+    for pair in '=' '=# note' '=,,' '=; note' job,submit_s,duration_s={,'#',a\,0\,-1,job\,submit_s\,duration_s} '[=,' \
+        '{"a":1}={}' 'JobID|Submit|Elapsed=JobID|Submit|Elapsed' '=1,,7,0,3,8,u,1,9,0,0,0,0'; do
+        fails 2 'than the limit of 2000000' trace-replay stats - < <(echo "${pair%=*}" && yes "${pair#*=}")
+    done
+    fails 2 'unknown format' trace-replay stats - < <(yes)
+    fails 2 'than the limit of 2000000' trace-replay gen --tasks 1 --rate 1 --duration file:- < <(yes '# note')
+    fails 2 'more rows than the limit of' trace-replay gen --tasks 1 --rate 1 --duration file:- < <(yes 1)
+}
+
+@test "no name in CSV can become a formula, and each reads back the same" {
+    jq -nc '("=1+2", "@SUM(A1)", "-x", "+y,z", " =a", "\u0027=b", "#7", "-5") as $name |
+        {job: $name, submit_s: 0, duration_s: 1, user: $name, object: $name},
+        {job: "after \($name)", task: $name, submit_s: 0, duration_s: 1},
+        {job: "last", submit_s: 0, duration_s: 1, after: [$name, "-5"]}' | trace-replay convert - --strict >names
+    as_csv <names >table
+    run ! grep -E '(^|,)"? *([=@]|[-+][^5])' <(sed 's/+y,z//' table)
+    has "$(cat table)" "\"'=1+2 -5\""
+    trace-replay convert table --strict | cmp - names
 }

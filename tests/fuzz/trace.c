@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "io/csv.h"
 #include "trace/formats/read.h"
 #include "trace/formats/write.h"
 
@@ -47,11 +48,16 @@ static void write_and_read(struct trace *trace, enum trace_write_form form)
     file_close(&fd);
 }
 
-/* In CSV, such a task is left out if it lasts as long as all before it. */
-static bool may_name_total(struct span text)
+/* CSV with such a task is refused if the task lasts as long as all before it. */
+static bool may_name_total(struct trace *trace)
 {
-    return span_search(text, "Total") < text.size || span_search(text, "TOTAL") < text.size ||
-           span_search(text, "Sum") < text.size;
+    for (trace_rewind(trace); trace_next(trace);) {
+        const struct span names[] = {trace_row(trace)->job, trace_row(trace)->user};
+        for (size_t i = 0; i < ARRAY_LENGTH(names); i++)
+            if (csv_is_called(names[i], span_of("total")) || span_is(names[i], "Sum"))
+                return true;
+    }
+    return false;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -62,7 +68,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct trace *trace = trace_read(path, &(struct trace_read_options){0}, &error);
     if (trace && trace_shape(trace)->tasks <= TASKS_MAX) {
         write_and_read(trace, TRACE_WRITE_JSONL);
-        if (!may_name_total((struct span){(const char *)data, size}))
+        if (!may_name_total(trace))
             write_and_read(trace, TRACE_WRITE_CSV);
     }
     trace_close(trace);

@@ -7,10 +7,10 @@
 
 enum { NAME, INSTANCES, JOB, STATUS = 4, START, END, CPU, MEMORY, COLUMN_COUNT };
 
-/* So that a damaged cell cannot make hours of work of one row. */
+/* The limit keeps a damaged cell from turning one row into hours of work. */
 enum { INSTANCES_MAX = 10000000 };
 
-static bool recognise(const struct reader *reader)
+static bool recognise(struct reader *reader)
 {
     return reader_matches(reader, "tn**tnnnn");
 }
@@ -41,17 +41,30 @@ static struct span parse_name(struct span name, struct buf *after)
     return own;
 }
 
+/* The trace marks an invalid request with -1, or an invalid share of memory with 101. */
+static bool parse_percentage(struct reader *reader, struct span cell, int64_t most, double *share)
+{
+    const int64_t million = 1000000;
+    int64_t millionths = 0;
+    if (!reader_normalize(reader, &cell, TABLE_FRACTIONAL))
+        return false;
+    if (decimal_parse(cell, 6, &millionths) && millionths > 0 && millionths <= most * million)
+        *share = (double)millionths / (double)(100 * million);
+    return true;
+}
+
 static bool parse(struct reader *reader, struct row *row)
 {
-    const struct span *cells = reader->csv.cells;
+    struct span *cells = reader->table.row.cells;
     int64_t instances = 0;
     int64_t end = 0;
-    if (reader->csv.count < COLUMN_COUNT || csv_width(&reader->csv) > COLUMN_COUNT)
+    if (reader->table.row.count < COLUMN_COUNT || csv_width(&reader->table.row) > COLUMN_COUNT)
         return reader_skip(reader, "the row does not have 9 cells");
-    if (!marks_mend(reader, (const size_t[]){START, END, CPU, MEMORY}, 4) ||
-        !marks_check_whole(reader, INSTANCES) ||
-        !reader_time(reader, cells[START], 9, &row->submit) ||
-        (cells[END].size && !reader_time(reader, cells[END], 9, &end)))
+    if (!reader_time(reader, cells[START], 9, &row->submit) ||
+        (cells[END].size && !reader_time(reader, cells[END], 9, &end)) ||
+        !parse_percentage(reader, cells[CPU], ROW_COUNT_MAX, &row->cpus) ||
+        !parse_percentage(reader, cells[MEMORY], 100, &row->memory) ||
+        !reader_normalize(reader, &cells[INSTANCES], TABLE_WHOLE))
         return false;
     if (!end || span_is(cells[STATUS], "Running") || span_is(cells[STATUS], "Waiting"))
         return reader_skip(reader, "the task has not finished");
@@ -65,26 +78,14 @@ static bool parse(struct reader *reader, struct row *row)
     return true;
 }
 
-/* The trace marks a request that is invalid with -1, or a share of memory with 101. */
-static double parse_percentage(struct span cell, int64_t most)
-{
-    const int64_t million = 1000000;
-    int64_t millionths = 0;
-    bool valid =
-        decimal_parse(cell, 6, &millionths) && millionths > 0 && millionths <= most * million;
-    return valid ? (double)millionths / (double)(100 * million) : 0;
-}
-
 static void read_all(struct reader *reader)
 {
     struct buf after = {0};
-    while (reader_next_cells(reader)) {
+    while (reader_next_row(reader)) {
         struct row row = {0};
         if (!parse(reader, &row))
             continue;
-        row.cpus = parse_percentage(reader->csv.cells[CPU], ROW_COUNT_MAX);
-        row.memory = parse_percentage(reader->csv.cells[MEMORY], 100);
-        row.task = parse_name(reader->csv.cells[NAME], &after);
+        row.task = parse_name(reader->table.row.cells[NAME], &after);
         row.after = buf_span(&after);
         reader_add(reader, &row);
     }
@@ -92,4 +93,9 @@ static void read_all(struct reader *reader)
 }
 
 const struct reader_format format_alibaba2018 = {
-    "alibaba2018", recognise, read_all, {.starts_at_zero = true, .drops_cycles = true}};
+    "alibaba2018",
+    "the 9 columns of the batch_task table",
+    recognise,
+    read_all,
+    .takes_decimal_commas = true,
+    .rules = {.starts_at_zero = true, .drops_cycles = true}};

@@ -1,56 +1,64 @@
-/* The invocations of Azure Functions, from 2021. */
+/* The trace of invocations of Azure Functions, from 2021. */
 #include "trace/formats/reader.h"
 
 enum { APP, FUNCTION, END, DURATION, COLUMN_COUNT };
 
-static const char *const names[COLUMN_COUNT] = {"app", "func", "end_timestamp", "duration"};
+static const struct table_column columns[] = {{"app", true, false},
+                                              {"func", true, false},
+                                              {"end_timestamp", true, true},
+                                              {"duration", true, true},
+                                              {0}};
 
-static bool recognise(const struct reader *reader)
+/* A file without its header is read only if the user names the format. */
+static bool recognise(struct reader *reader)
 {
-    for (size_t i = 0; i < COLUMN_COUNT; i++)
-        if (csv_find(&reader->csv, names[i], 0) == CSV_ABSENT)
-            return false;
-    return true;
+    return table_is_header(&reader->table, columns) ||
+           (reader->options->format && reader_matches(reader, "**nn"));
 }
 
-static void read_row(struct reader *reader, const size_t *columns, struct buf *object)
+static bool parse(struct reader *reader, struct row *row, struct buf *object)
 {
-    const struct csv *csv = &reader->csv;
-    struct row row = {.user = csv_cell(csv, columns[APP])};
+    const struct table *table = &reader->table;
     int64_t end = 0;
-    if (!marks_mend(reader, (const size_t[]){columns[END], columns[DURATION]}, 2) ||
-        !reader_time(reader, csv_cell(csv, columns[END]), 9, &end) ||
-        !reader_time(reader, csv_cell(csv, columns[DURATION]), 9, &row.duration))
-        return;
+    if (csv_width(&table->row) > table->width)
+        return reader_skip(reader, "the row has more cells than the header");
+    if (!table_cell(table, FUNCTION).size)
+        return reader_skip(reader, "the function has no name");
+    if (!reader_time(reader, table_cell(table, END), 9, &end) ||
+        !reader_time(reader, table_cell(table, DURATION), 9, &row->duration))
+        return false;
+    row->job = reader_name_by_line(reader, "");
+    row->submit = end - row->duration;
+    row->user = table_cell(table, APP);
     /* A function's name is unique only within its application. */
     object->size = 0;
-    buf_add(object, row.user);
+    buf_add(object, row->user);
     buf_add_byte(object, '/');
-    buf_add(object, csv_cell(csv, columns[FUNCTION]));
-    row.object = buf_span(object);
-    row.job = reader_name_by_line(reader, "");
-    row.submit = end - row.duration;
-    reader_add(reader, &row);
+    buf_add(object, table_cell(table, FUNCTION));
+    row->object = buf_span(object);
+    return true;
 }
 
 static void read_all(struct reader *reader)
 {
-    size_t columns[COLUMN_COUNT] = {APP, FUNCTION, END, DURATION};
-    size_t width = COLUMN_COUNT;
     struct buf object = {0};
-    while (reader_next_cells(reader)) {
-        if (recognise(reader)) {
-            width = reader->csv.count;
-            for (size_t i = 0; i < COLUMN_COUNT; i++)
-                columns[i] = csv_find(&reader->csv, names[i], 0);
-        } else if (csv_width(&reader->csv) > width) {
-            reader_skip(reader, "the row has more cells than the header");
-        } else {
-            read_row(reader, columns, &object);
-        }
+    table_assume_header(&reader->table, columns, COLUMN_COUNT);
+    if (table_is_header(&reader->table, columns))
+        table_take_header(&reader->table, columns);
+    else
+        source_put_back(&reader->source);
+    while (reader_next_row(reader)) {
+        struct row row = {0};
+        if (parse(reader, &row, &object))
+            reader_add(reader, &row);
     }
     buf_free(&object);
 }
 
-const struct reader_format format_azure2021 = {
-    "azure2021", recognise, read_all, {.starts_at_zero = true}};
+const struct reader_format format_azure2021 = {"azure2021",
+                                               "the header app,func,end_timestamp,duration",
+                                               recognise,
+                                               read_all,
+                                               .has_header = true,
+                                               .takes_decimal_commas = true,
+                                               .rules.starts_at_zero = true};

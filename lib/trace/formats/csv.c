@@ -1,61 +1,40 @@
-/* Our own format, as CSV. */
+/* The native trace format, as a table with a header. */
 #include "base/decimal.h"
 #include "base/mem.h"
-#include "io/jsonline.h"
+#include "io/json_scan.h"
 #include "trace/formats/native.h"
+
+#define HEADER "a header such as job,submit_s,duration_s"
 
 struct parser {
     struct native native;
-    struct {
-        enum row_key key;
-        size_t column;
-    } known[ROW_KEY_COUNT];
-    size_t known_count;
-    size_t width;
-    size_t submit;
-    size_t priority;
-    size_t bytes;
-    size_t numbers[MARKS_COLUMNS_MAX]; /* the columns that may have fractions */
+    uint64_t total; /* of the durations so far; it may wrap */
 };
 
-static size_t find_column(const struct reader *reader, enum row_key key)
+static bool has_column(const struct csv *header, enum row_key key)
 {
-    return csv_find(&reader->csv, row_keys[key].data, 0);
+    for (size_t i = 0; i < header->count; i++)
+        if (csv_is_called(header->cells[i], row_keys[key]))
+            return true;
+    return false;
 }
 
-/* Half a header is enough, so that the message can name what it lacks. */
-static bool recognise(const struct reader *reader)
+static bool recognise(struct reader *reader)
 {
-    return find_column(reader, ROW_SUBMIT) != CSV_ABSENT ||
-           find_column(reader, ROW_DURATION) != CSV_ABSENT ||
-           (find_column(reader, ROW_JOB) != CSV_ABSENT && reader->csv.count > 2) ||
-           (reader->options->are_samples && (find_column(reader, ROW_CPUS) != CSV_ABSENT ||
-                                             find_column(reader, ROW_MEMORY) != CSV_ABSENT));
-}
-
-static bool read_header(struct parser *parser, struct reader *reader)
-{
-    static const enum row_key fractions[] = {ROW_SUBMIT, ROW_DURATION, ROW_CPUS, ROW_MEMORY};
-    for (size_t i = 0; i < ARRAY_LENGTH(fractions); i++)
-        parser->numbers[i] = find_column(reader, fractions[i]);
-    parser->submit = find_column(reader, ROW_SUBMIT);
-    parser->priority = find_column(reader, ROW_PRIORITY);
-    parser->bytes = find_column(reader, ROW_INPUT_BYTES);
-    parser->width = reader->csv.count;
-    for (enum row_key key = 0; key < ROW_KEY_COUNT; key++) {
-        size_t column = find_column(reader, key);
-        if (column == CSV_ABSENT && (key == ROW_SUBMIT || key == ROW_DURATION) &&
-            !reader->options->are_samples)
-            return reader_fail(reader, "no column is called %s; a trace needs a header such as %s",
-                               row_keys[key].data, "job,submit_s,duration_s");
-        if (column == CSV_ABSENT)
-            continue;
-        if (csv_find(&reader->csv, row_keys[key].data, column + 1) != CSV_ABSENT)
-            return reader_fail(reader, "two columns are called %s; rename one", row_keys[key].data);
-        parser->known[parser->known_count].key = key;
-        parser->known[parser->known_count++].column = column;
-    }
-    return true;
+    const struct csv *row = &reader->table.row;
+    bool has_submit = has_column(row, ROW_SUBMIT), has_duration = has_column(row, ROW_DURATION);
+    if (has_submit && has_duration)
+        return true;
+    /* One word among others is not enough, since a title may have it too. */
+    if (row->separator == CSV_BLANKS && row->count > 1)
+        return false;
+    if (reader->options->are_samples)
+        return has_column(row, ROW_CPUS) || has_column(row, ROW_MEMORY) ||
+               reader_note_near_miss(reader, "no column is called cpus or memory");
+    return (has_submit || has_duration || has_column(row, ROW_JOB)) &&
+           reader_note_near_miss(
+               reader, has_submit ? "no column is called duration_s; a trace needs " HEADER
+                                  : "no column is called submit_s; a trace needs " HEADER);
 }
 
 static bool read_list(struct buf *words, struct span cell)
@@ -67,52 +46,69 @@ static bool read_list(struct buf *words, struct span cell)
         native_split(words, cell);
         return true;
     }
-    struct jsonline json = {0};
-    jsonline_start(&json, cell);
-    bool valid = jsonline_take_list(&json, words) && json.at == json.end;
-    jsonline_free(&json);
+    struct json_scan json = {0};
+    json_scan_start(&json, cell);
+    bool valid = json_scan_words(&json, words) && json_scan_is_at_end(&json);
+    json_scan_free(&json);
     return valid;
 }
 
-/* As between two files that were joined. */
-static bool repeats_header(const struct parser *parser, const struct reader *reader)
+/* Returns whether `duration` is within 1% of the sum of those above, which allows for rounding. */
+static inline bool is_near_total(const struct parser *parser, int64_t duration)
 {
-    for (size_t i = 0; i < parser->known_count; i++)
-        if (find_column(reader, parser->known[i].key) != parser->known[i].column)
-            return false;
-    return true;
+    uint64_t margin = parser->total / 128;
+    return (uint64_t)duration - parser->total + margin <= 2 * margin;
+}
+
+static bool says_total(struct span cell)
+{
+    return csv_is_called(cell, span_of("total")) || span_is(cell, "Sum");
+}
+
+/* A spreadsheet's row of totals cannot be told from a task, so a row that may be one is refused. */
+static void check_total(struct parser *parser, struct reader *reader)
+{
+    const struct table *table = &reader->table;
+    const struct row *row = &parser->native.row;
+    if (row->duration && is_near_total(parser, row->duration) &&
+        trace_store_count(reader->store) > 2 &&
+        (says_total(table->row.cells[0]) || says_total(row->job) || says_total(row->user) ||
+         (table->positions[ROW_JOB] != CSV_ABSENT && !table_cell(table, ROW_JOB).size)))
+        source_fail(&reader->source, "the row may be the total of those above it; remove it, or "
+                                     "if it is a task, give it another name");
+    parser->total += (uint64_t)row->duration;
 }
 
 static void read_row(struct parser *parser, struct reader *reader)
 {
+    const struct table *table = &reader->table;
     struct native *native = &parser->native;
-    struct span submit = csv_cell(&reader->csv, parser->submit);
-    if ((!submit.size && reader->text.data[0] == '#') ||
-        (submit.size && submit.data[0] > '9' && repeats_header(parser, reader)) ||
-        !marks_mend(reader, parser->numbers, ARRAY_LENGTH(parser->numbers)) ||
-        !marks_check_whole(reader, parser->priority) || !marks_check_whole(reader, parser->bytes))
-        return;
-    for (size_t i = 0; i < parser->known_count; i++)
-        native->values[parser->known[i].key] = csv_cell(&reader->csv, parser->known[i].column);
-    if (reader->csv.count > parser->width && csv_width(&reader->csv) > parser->width)
+    for (enum row_key key = 0; key < ROW_KEY_COUNT; key++)
+        native->values[key] = table_cell(table, key);
+    if (table->row.count > table->width && csv_width(&table->row) > table->width)
         reader_skip(reader, "the row has more cells than the header");
+    else if (table->row.separator == CSV_BLANKS && table->row.count < table->width)
+        reader_skip(reader, "the row has fewer cells than the header");
     else if (!read_list(&native->prefer, native->values[ROW_PREFER]) ||
              !read_list(&native->after, native->values[ROW_AFTER]))
         reader_skip(reader, "`prefer` or `after` is not a list of names");
     else
         native_add(native, reader);
+    if (reader->used_line == reader->source.line)
+        check_total(parser, reader);
 }
 
-/* Whether the header is job,submit_s,duration_s and no more, as that of most large traces. */
+/* Returns whether the header is job,submit_s,duration_s and no more, as in most large traces. */
 static bool is_plain_header(const struct reader *reader)
 {
-    return reader->csv.separator == ',' && reader->csv.count == 3 &&
-           find_column(reader, ROW_JOB) == 0 && find_column(reader, ROW_SUBMIT) == 1;
+    const struct table *table = &reader->table;
+    return table->width == 3 && table->row.separator == ',' && table->positions[ROW_JOB] == 0 &&
+           table->positions[ROW_SUBMIT] == 1 && !reader->options->are_samples;
 }
 
-/* Under such a header, reads a line with nothing odd in it in one pass, which is twice as fast.
- * False leaves the line to read_row(). */
-static bool take_plain_row(struct span line, struct row *row)
+/* Under such a header, parses a line of a plain name and two plain numbers in one pass, which is
+ * twice as fast. Returns false for any other line. */
+static bool parse_plain_row(struct span line, struct row *row)
 {
     const char *end = line.data + line.size;
     const char *at = line.data;
@@ -127,27 +123,44 @@ static bool take_plain_row(struct span line, struct row *row)
            row->submit <= TRACE_TIME_MAX && row->duration <= TRACE_TIME_MAX;
 }
 
-static void read_rows(struct parser *parser, struct reader *reader)
+/* Adds plain rows, and puts the first other line back. A point is left to the table reader until
+ * that knows it to be the decimal mark. */
+static void read_plain_rows(struct parser *parser, struct reader *reader)
 {
-    bool is_plain = is_plain_header(reader);
-    struct row plain = {0};
-    while (reader_next_line(reader)) {
-        if (is_plain && marks_are_plain(&reader->marks, reader->text) &&
-            take_plain_row(reader->text, &plain) &&
-            !trace_store_is_total(reader->store, plain.duration))
-            trace_store_add(reader->store, &plain);
-        else if (reader_split(reader))
-            read_row(parser, reader);
+    struct source *source = &reader->source;
+    bool takes_points = reader->table.decimal_mark == '.';
+    for (struct row row = {0}; source_next_filled_line(source);) {
+        if ((!takes_points && span_find(source->text, '.') < source->text.size) ||
+            !parse_plain_row(source->text, &row) || is_near_total(parser, row.duration)) {
+            source_put_back(source);
+            return;
+        }
+        trace_store_add(reader->store, &row);
+        parser->total += (uint64_t)row.duration;
+        reader->used_line = source->line;
     }
 }
 
 static void read_all(struct reader *reader)
 {
+    struct table *table = &reader->table;
+    struct table_column columns[ROW_KEY_COUNT + 1] = {0};
+    for (enum row_key key = 0; key < ROW_KEY_COUNT; key++)
+        columns[key] = (struct table_column){row_keys[key].data, .is_number = true};
+    if (reader->options->are_samples)
+        columns[has_column(&table->row, ROW_CPUS) ? ROW_CPUS : ROW_MEMORY].is_needed = true;
+    else
+        columns[ROW_SUBMIT].is_needed = columns[ROW_DURATION].is_needed = true;
+    table->has_hash_rows = has_column(&table->row, ROW_SUBMIT);
     struct parser parser = {0};
-    reader->may_have_total = true;
-    if (reader_next_cells(reader) && read_header(&parser, reader))
-        read_rows(&parser, reader);
+    for (bool more = table_take_header(table, columns); more;) {
+        if (is_plain_header(reader))
+            read_plain_rows(&parser, reader);
+        if ((more = reader_next_row(reader)))
+            read_row(&parser, reader);
+    }
     native_free(&parser.native);
 }
 
-const struct reader_format format_csv = {"csv", recognise, read_all, {0}};
+const struct reader_format format_csv = {
+    "csv", HEADER, recognise, read_all, .has_header = true, .takes_decimal_commas = true};

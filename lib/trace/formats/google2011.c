@@ -25,7 +25,7 @@ static const char *const reasons[] = {
     [UPDATE_RUNNING] = "the event only updates a task",
 };
 
-/* Kept in the sorter after a row with the event's names and requests. */
+/* A record in the sorter is a row with the event's names and requests, and then this. */
 struct event {
     uint64_t line;
     uint64_t type;
@@ -46,17 +46,17 @@ struct attempts {
     LIST_HEAD(, attempt) all;
 };
 
-static bool recognise(const struct reader *reader)
+static bool recognise(struct reader *reader)
 {
     return reader_matches(reader, "wnwwnw*nnnnnn");
 }
 
 static bool parse(struct reader *reader, struct event *event, struct row *row)
 {
-    const struct span *cells = reader->csv.cells;
+    const struct span *cells = reader->table.row.cells;
     int64_t type = 0;
     int64_t priority = 0;
-    if (reader->csv.count < COLUMN_COUNT || csv_width(&reader->csv) > COLUMN_COUNT)
+    if (reader->table.row.count < COLUMN_COUNT || csv_width(&reader->table.row) > COLUMN_COUNT)
         return reader_skip(reader, "the row does not have 13 cells");
     if (!decimal_parse_whole(cells[TYPE], &type) || type < SUBMIT || type > UPDATE_RUNNING)
         return reader_skip_value(reader, "the event's type is not from 0 to 8", cells[TYPE]);
@@ -67,25 +67,26 @@ static bool parse(struct reader *reader, struct event *event, struct row *row)
     if (cells[PRIORITY].size &&
         (!decimal_parse_whole(cells[PRIORITY], &priority) || priority != (int32_t)priority))
         return reader_skip_value(reader, "the priority is not a whole number", cells[PRIORITY]);
-    *event = (struct event){reader->line, (uint64_t)type};
+    *event = (struct event){reader->source.line, (uint64_t)type};
     *row = (struct row){.job = cells[JOB],
                         .task = cells[INDEX],
                         .user = cells[USER],
                         .priority = (int32_t)priority};
-    return marks_mend(reader, (const size_t[]){CPU, MEMORY}, 2) &&
-           reader_time(reader, cells[TIME], 3, &row->submit) &&
+    return reader_time(reader, cells[TIME], 3, &row->submit) &&
            reader_amount(reader, cells[CPU], &row->cpus) &&
            reader_amount(reader, cells[MEMORY], &row->memory);
 }
 
-static void gather(struct reader *reader, struct sorter *events)
+static void collect_events(struct reader *reader, struct sorter *events)
 {
     struct buf record = {0};
     struct event event = {0};
     struct row row = {0};
-    while (reader_next_cells(reader)) {
+    while (reader_next_row(reader)) {
         if (!parse(reader, &event, &row))
             continue;
+        if (event.type < UPDATE_PENDING)
+            reader->used_line = event.line;
         row_encode(&row, &record);
         buf_add(&record, (struct span){(const char *)&event, sizeof event});
         sorter_add(events, row.submit, buf_span(&record));
@@ -93,7 +94,7 @@ static void gather(struct reader *reader, struct sorter *events)
     buf_free(&record);
 }
 
-static struct attempt *begin(struct attempts *attempts, uint64_t key, uint64_t line)
+static struct attempt *begin_attempt(struct attempts *attempts, uint64_t key, uint64_t line)
 {
     struct attempt *attempt = mem_new(struct attempt);
     *attempt = (struct attempt){.key = key, .line = line};
@@ -102,9 +103,9 @@ static struct attempt *begin(struct attempts *attempts, uint64_t key, uint64_t l
     return attempt;
 }
 
-/* Counts its events as left out, if there is a reason. */
-static void end(struct reader *reader, struct attempts *attempts, struct attempt *attempt,
-                const char *reason)
+/* Frees an attempt. If there is a `reason`, the attempt's events are counted as left out. */
+static void end_attempt(struct reader *reader, struct attempts *attempts, struct attempt *attempt,
+                        const char *reason)
 {
     if (reason)
         skip_counts_add(&reader->origin.left_out, attempt->submit ? reason : began_before,
@@ -115,14 +116,15 @@ static void end(struct reader *reader, struct attempts *attempts, struct attempt
 }
 
 /* `row->submit` is the time of the event. */
-static void apply(struct reader *reader, struct attempts *attempts, enum type type, struct row *row)
+static void apply_event(struct reader *reader, struct attempts *attempts, enum type type,
+                        struct row *row)
 {
     uint64_t key = random_mix(row_hash(row->job)) + row_hash(row->task);
     struct attempt *attempt = idmap_get(&attempts->by_task, key);
     if (attempt && type == SUBMIT)
-        end(reader, attempts, attempt, "the attempt has no end");
+        end_attempt(reader, attempts, attempt, "the attempt has no end");
     if (!attempt || type == SUBMIT)
-        attempt = begin(attempts, key, reader->line);
+        attempt = begin_attempt(attempts, key, reader->source.line);
     attempt->events++;
     if (type == SUBMIT) {
         attempt->submit = row->submit;
@@ -132,13 +134,13 @@ static void apply(struct reader *reader, struct attempts *attempts, enum type ty
         row->duration = row->submit - attempt->start;
         row->submit = attempt->submit;
         reader_add(reader, row);
-        end(reader, attempts, attempt, NULL);
+        end_attempt(reader, attempts, attempt, NULL);
     } else {
-        end(reader, attempts, attempt, reasons[type]);
+        end_attempt(reader, attempts, attempt, reasons[type]);
     }
 }
 
-static void join(struct reader *reader, struct sorter *events)
+static void join_events(struct reader *reader, struct sorter *events)
 {
     struct attempts attempts = {0};
     struct event event;
@@ -147,15 +149,15 @@ static void join(struct reader *reader, struct sorter *events)
         record.size -= sizeof event;
         memcpy(&event, record.data + record.size, sizeof event);
         row_decode(record, &row);
-        reader->line = event.line;
+        reader->source.line = event.line;
         if (event.type >= UPDATE_PENDING)
             reader_skip(reader, reasons[event.type]);
         else
-            apply(reader, &attempts, (enum type)event.type, &row);
+            apply_event(reader, &attempts, (enum type)event.type, &row);
     }
     for (struct attempt *attempt = LIST_FIRST(&attempts.all), *next; attempt; attempt = next) {
         next = LIST_NEXT(attempt, link);
-        end(reader, &attempts, attempt, never_ends);
+        end_attempt(reader, &attempts, attempt, never_ends);
     }
     idmap_free(&attempts.by_task);
 }
@@ -163,12 +165,16 @@ static void join(struct reader *reader, struct sorter *events)
 static void read_all(struct reader *reader)
 {
     struct sorter *events = sorter_create(SORTER_BATCH);
-    gather(reader, events);
-    if (!reader->failed && sorter_finish(events, reader->error))
-        join(reader, events);
-    reader->failed = reader->failed || !sorter_check(events, reader->error);
+    collect_events(reader, events);
+    if (!reader->source.failed && sorter_finish(events, reader->source.error))
+        join_events(reader, events);
+    reader->source.failed = reader->source.failed || !sorter_check(events, reader->source.error);
     sorter_destroy(events);
 }
 
-const struct reader_format format_google2011 = {
-    "google2011", recognise, read_all, {.starts_at_zero = true}};
+const struct reader_format format_google2011 = {"google2011",
+                                                "the 13 columns of the task_events table",
+                                                recognise,
+                                                read_all,
+                                                .takes_decimal_commas = true,
+                                                .rules.starts_at_zero = true};

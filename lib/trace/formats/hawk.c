@@ -1,12 +1,11 @@
-/* The input of the Hawk and Eagle simulators: a job on each line, with the duration of each task.
- */
+/* The input of the Hawk and Eagle simulators: a line for each job, with its tasks' durations. */
 #include "base/decimal.h"
 #include "base/scan.h"
 #include "trace/formats/reader.h"
 
 enum { SUBMIT, COUNT, MEAN, HEAD_SIZE };
 
-/* Takes what precedes the durations off `rest`, if they are as many as it says. */
+/* Takes the first three words off `rest`. Returns whether as many durations follow as they say. */
 static bool take_head(struct span *rest, struct span head[HEAD_SIZE])
 {
     int64_t count = 0;
@@ -17,15 +16,18 @@ static bool take_head(struct span *rest, struct span head[HEAD_SIZE])
            (uint64_t)count == reader_words(*rest, NULL, 0);
 }
 
-/* Nothing is negative, where SWF has -1 in most lines. */
-static bool recognise(const struct reader *reader)
+/* No number is negative, whereas most lines of SWF have a -1. A row below half a header belongs to
+ * some other table, even if its numbers happen to fit. */
+static bool recognise(struct reader *reader)
 {
     struct span head[HEAD_SIZE];
     double number = 0;
-    for (struct span rest = reader->text, word; scan_word(&rest, &word);)
+    if (reader->near_miss || reader->table.row.separator != CSV_BLANKS)
+        return false;
+    for (struct span rest = reader->source.text, word; scan_word(&rest, &word);)
         if (!decimal_parse_real(word, &number) || number < 0)
             return false;
-    return take_head(&(struct span){reader->text.data, reader->text.size}, head);
+    return take_head(&(struct span){reader->source.text.data, reader->source.text.size}, head);
 }
 
 static bool check_durations(struct reader *reader, struct span rest)
@@ -41,7 +43,7 @@ static bool check_durations(struct reader *reader, struct span rest)
 static void read_job(struct reader *reader)
 {
     struct span head[HEAD_SIZE];
-    struct span rest = reader->text;
+    struct span rest = reader->source.text;
     struct row row = {.job = reader_name_by_line(reader, "")};
     if (!take_head(&rest, head))
         reader_skip(reader, "the line does not have as many durations as it says");
@@ -56,4 +58,5 @@ static void read_all(struct reader *reader)
         read_job(reader);
 }
 
-const struct reader_format format_hawk = {"hawk", recognise, read_all, {.starts_at_zero = true}};
+const struct reader_format format_hawk = {"hawk", "rows of submit count mean duration...",
+                                          recognise, read_all, .rules.starts_at_zero = true};

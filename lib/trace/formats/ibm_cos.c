@@ -1,6 +1,7 @@
 /* The requests to IBM's Cloud Object Storage, as SNIA publishes them. */
 #include "base/clock.h"
 #include "base/decimal.h"
+#include "base/scan.h"
 #include "trace/formats/reader.h"
 
 enum { TIME, OPERATION, OBJECT, SIZE, FIRST, LAST, FIELD_COUNT };
@@ -9,16 +10,13 @@ enum { TIME, OPERATION, OBJECT, SIZE, FIRST, LAST, FIELD_COUNT };
 #define FIXED_TIME (10 * MILLISECOND)
 enum { NS_PER_BYTE = 10 };
 
-static bool is_request(const struct span *fields, size_t count)
+/* A damaged request matches too, so that it is counted and does not pass for a title. */
+static bool recognise(struct reader *reader)
 {
-    return (count == SIZE || count == FIRST || count == FIELD_COUNT) &&
-           span_starts_with(fields[OPERATION], "REST.");
-}
-
-static bool recognise(const struct reader *reader)
-{
-    struct span fields[FIELD_COUNT];
-    return is_request(fields, reader_words(reader->text, fields, FIELD_COUNT));
+    for (struct span rest = reader->source.text, word; scan_word(&rest, &word);)
+        if (span_starts_with(word, "REST."))
+            return reader->table.row.separator == CSV_BLANKS;
+    return false;
 }
 
 /* The last byte of a range is part of it, so an empty one is from 0 to -1. */
@@ -60,13 +58,14 @@ static void read_all(struct reader *reader)
 {
     struct span fields[FIELD_COUNT];
     while (reader_next_line(reader)) {
-        size_t count = reader_words(reader->text, fields, FIELD_COUNT);
-        if (is_request(fields, count))
+        size_t count = reader_words(reader->source.text, fields, FIELD_COUNT);
+        if ((count == SIZE || count == FIRST || count == FIELD_COUNT) &&
+            span_starts_with(fields[OPERATION], "REST."))
             read_row(reader, fields, count);
         else
             reader_skip(reader, "the line is not `ms REST.VERB.OBJECT id [size [first last]]`");
     }
 }
 
-const struct reader_format format_ibm_cos = {
-    "ibm-cos", recognise, read_all, {.starts_at_zero = true}};
+const struct reader_format format_ibm_cos = {"ibm-cos", "rows of ms REST.VERB.OBJECT id", recognise,
+                                             read_all, .rules.starts_at_zero = true};

@@ -52,17 +52,18 @@ static bool read_nodes(struct native *native, struct reader *reader)
 
 static bool read_counts(struct native *native, struct reader *reader)
 {
-    struct span priority_text = native->values[ROW_PRIORITY];
-    struct span bytes_text = native->values[ROW_INPUT_BYTES];
+    struct span text = native->values[ROW_PRIORITY];
     int64_t priority = 0;
     int64_t bytes = 0;
-    if (priority_text.size &&
-        (!decimal_parse_whole(priority_text, &priority) || priority != (int32_t)priority))
-        return reader_skip_value(reader, "`priority` is not a whole number of 32 bits",
-                                 priority_text);
-    if (bytes_text.size && (!decimal_parse_whole(bytes_text, &bytes) || bytes < 0))
-        return reader_skip_value(reader, "`input_bytes` is not a whole number from 0 up",
-                                 bytes_text);
+    if (text.size && !reader_normalize(reader, &text, TABLE_WHOLE))
+        return false;
+    if (text.size && (!decimal_parse_whole(text, &priority) || priority != (int32_t)priority))
+        return reader_skip_value(reader, "`priority` is not a whole number of 32 bits", text);
+    text = native->values[ROW_INPUT_BYTES];
+    if (text.size && !reader_normalize(reader, &text, TABLE_WHOLE))
+        return false;
+    if (text.size && (!decimal_parse_whole(text, &bytes) || bytes < 0))
+        return reader_skip_value(reader, "`input_bytes` is not a whole number from 0 up", text);
     native->row.priority = (int32_t)priority;
     native->row.input_bytes = (uint64_t)bytes;
     return true;
@@ -107,9 +108,8 @@ void native_add(struct native *native, struct reader *reader)
     const struct span *values = native->values;
     struct row *row = &native->row;
     row->prefer.size = 0;
-    if (!read_times(native, reader) || !read_counts(native, reader) ||
-        !reader_amount(reader, values[ROW_CPUS], &row->cpus) ||
-        !reader_amount(reader, values[ROW_MEMORY], &row->memory) ||
+    if (!read_times(native, reader) || !reader_amount(reader, values[ROW_CPUS], &row->cpus) ||
+        !reader_amount(reader, values[ROW_MEMORY], &row->memory) || !read_counts(native, reader) ||
         (native->prefer.size && !read_nodes(native, reader)))
         return;
     row->job = values[ROW_JOB];

@@ -1,78 +1,79 @@
-/* What the reader of each format is given: lines to take, and a place for its rows. */
+/* What the readers of all trace formats share: the input as lines or table rows, parsers for times
+ * and amounts, and the store for the tasks. A row that cannot become a task is counted by reason.
+ */
 #pragma once
 
-#include "io/csv.h"
-#include "io/lines.h"
-#include "trace/formats/marks.h"
+#include "io/table.h"
 #include "trace/formats/read.h"
 #include "trace/store.h"
 
 struct reader {
     const struct trace_read_options *options;
-    struct lines *lines;
+    struct source source;
+    struct table table;
     struct trace_store *store;
     struct trace_origin origin;
-    struct error *error;
-    bool failed;
+    bool takes_decimal_commas;
+    uint64_t used_line; /* the last line that gave a task */
 
-    struct span text; /* the current line */
-    uint64_t line;    /* the number of the line on which the current row starts */
-    bool is_put_back;
-    bool may_have_total; /* a row that sums the others, as a spreadsheet has at its foot */
-    struct csv csv;
-    struct marks marks;
-    struct buf number; /* as a name */
-    struct buf mended; /* names that were not UTF-8 */
+    /* The first line that was almost a header. It explains the refusal if no format is found. */
+    const char *near_miss;
+    uint64_t near_miss_line;
+
+    struct buf line_name;
+    struct buf escaped_names;
 };
 
 struct reader_format {
     const char *name;
-    /* Whether the current line, which `csv` also has in cells, is the header or a row of this. */
-    bool (*recognise)(const struct reader *reader);
-    /* Takes the lines, from that one on. */
+    const char *needs; /* completes "it needs ..." in a refusal */
+    /* Returns whether the current line, as the table has split it, is this format's header or, in
+     * a format without one, a row. A line is offered once for each separator, and CSV_BLANKS last.
+     */
+    bool (*recognise)(struct reader *reader);
+    /* Reads the file. That line is current, and a format without a header has it put back. */
     void (*read)(struct reader *reader);
+    bool has_header;
+    bool takes_decimal_commas;
     struct trace_store_rules rules;
 };
 
 extern const struct reader_format format_jsonl, format_csv, format_google2011, format_ibm_cos,
     format_azure2021, format_alibaba2018, format_swf, format_sacct, format_hawk, format_joblog;
 
-/* Moves `text` to the next line that is not blank. False at the end, or after a failure. */
+/* These move to the next line that is neither blank nor a comment, or to the table's next row. They
+ * return false at the end, after a failure, or once a strict reader has left a row out. */
 bool reader_next_line(struct reader *reader);
+bool reader_next_row(struct reader *reader);
 
-/* Fills `csv` with the row that starts on the current line. False if it is empty, or on failure. */
-bool reader_split(struct reader *reader);
-
-/* Fills `csv` with the next row that is not empty. */
-bool reader_next_cells(struct reader *reader);
-
-/* Adds the task of the current row, unless its values are out of range. */
+/* Adds the task of the current row, or counts it as left out if a value is out of range. */
 void reader_add(struct reader *reader, struct row *row);
 
-/* Counts the current row as left out. `reason` is a literal. The second also quotes the value at
- * fault. Both return false. */
+/* These count the current row as left out, and return false. `reason` must be a string literal. The
+ * second also quotes the value at fault. */
 bool reader_skip(struct reader *reader, const char *reason);
 bool reader_skip_value(struct reader *reader, const char *reason, struct span value);
 
-/* Gives up on the file, blaming the current line. Returns false. */
-bool reader_fail(struct reader *reader, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+/* Records what the current line lacks to be a header, in a string literal. Returns false. */
+bool reader_note_near_miss(struct reader *reader, const char *message);
 
-/* Reads a time in units of 10^`scale` nanoseconds, or counts the row as left out. */
+/* Turns a decimal comma in `*text` into a point, if the format takes such commas. If the number is
+ * ambiguous, counts the row as left out and returns false. */
+bool reader_normalize(struct reader *reader, struct span *text, enum table_quantity quantity);
+
+/* These parse a time in units of 10^`scale` nanoseconds, or an amount, which is 0 for empty text.
+ * If that fails, they count the row as left out and return false. */
 bool reader_time(struct reader *reader, struct span text, int scale, int64_t *ns);
-
-/* Reads an amount, which is 0 if the text is empty, or counts the row as left out. */
 bool reader_amount(struct reader *reader, struct span text, double *amount);
 
 /* Splits `text` at runs of blanks. Returns how many words it has, and keeps the first `limit`. */
 size_t reader_words(struct span text, struct span *words, size_t limit);
 
-/* A name for a job that has none: `prefix`, and the number of its line. Valid until the next call.
- */
+/* Returns `prefix` and the line's number, as the name of a job. It is valid until the next call. */
 struct span reader_name_by_line(struct reader *reader, const char *prefix);
 
-/* Whether the current row has a cell for each letter of `pattern`, and of that kind: w is a whole
- * number, n a number or nothing, t a text that is no number, and * anything. */
+/* Returns whether the current row has a cell for each letter of `pattern`, and of that kind: w is a
+ * whole number, n a number or nothing, t text that is no number, and * anything. */
 bool reader_matches(const struct reader *reader, const char *pattern);
 
 bool reader_is_whole(struct span text);

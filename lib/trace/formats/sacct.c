@@ -24,12 +24,12 @@ static const char *const headings[FIELD_COUNT][4] = {
     [RESOURCES] = {"AllocTRES", "ReqTRES"},
 };
 
-/* Users write these, so they may hold bars. */
+/* Users write the text of these columns, so it may hold bars. */
 static const char *const free_texts[] = {"JobName",       "Comment",     "AdminComment",
                                          "SystemComment", "Constraints", "SubmitLine",
                                          "WorkDir",       "Extra"};
 
-/* What Open XDMoD has sites export, with no header. */
+/* The columns that sites export for Open XDMoD, without a header. */
 static const char xdmod_columns[] =
     "JobID,JobIDRaw,Cluster,Partition,QOS,Account,Group,GID,User,UID,Submit,Eligible,Start,End,"
     "Elapsed,ExitCode,State,NNodes,NCPUS,ReqCPUS,ReqMem,ReqTRES,AllocTRES,Timelimit,NodeList,"
@@ -42,7 +42,7 @@ struct layout {
     size_t width;
 };
 
-/* So that any time fits in nanoseconds. */
+/* These limits make any time fit in nanoseconds. */
 enum { YEAR_MAX = 2200, DAYS_MAX = 40000 };
 
 static bool take_number(struct span *rest, uint32_t max, const char *end, int *value)
@@ -71,7 +71,7 @@ static bool parse_date(struct span text, int64_t *ns)
     date.tm_year -= 1900;
     date.tm_mon -= 1;
     *ns = timegm(&date) * SECOND;
-    return date.tm_mday == day; /* timegm() makes March of February 30 */
+    return date.tm_mday == day; /* timegm() would move February 30 to March */
 }
 
 /* Parses [[D-]HH:]MM:SS[.fff]. */
@@ -114,21 +114,29 @@ static struct span find_resource(struct span list, const char *name)
     return span_of("");
 }
 
+static size_t find_heading(const struct csv *header, const char *name)
+{
+    for (size_t column = 0; column < header->count; column++)
+        if (csv_is_called(header->cells[column], span_of(name)))
+            return column;
+    return CSV_ABSENT;
+}
+
 static size_t find_column(const struct csv *header, enum field field)
 {
     size_t column = CSV_ABSENT;
     for (const char *const *name = headings[field]; *name && column == CSV_ABSENT; name++)
-        column = csv_find(header, *name, 0);
+        column = find_heading(header, *name);
     return column;
 }
 
-static bool is_header(const struct csv *csv)
+/* The command that made the log names the columns too, but its first cell has blanks. */
+static bool is_header(const struct csv *row)
 {
-    if (csv_find(csv, "submit_s", 0) != CSV_ABSENT)
-        return false;
-    bool has_id = find_column(csv, ID) != CSV_ABSENT;
-    bool has_submit = find_column(csv, SUBMIT) != CSV_ABSENT;
-    return csv->separator == '|' ? has_id || has_submit : has_id && has_submit;
+    bool has_id = find_column(row, ID) != CSV_ABSENT;
+    bool has_submit = find_column(row, SUBMIT) != CSV_ABSENT;
+    return (row->separator == '|' ? has_id || has_submit : has_id && has_submit) &&
+           span_find(row->cells[0], ' ') == row->cells[0].size;
 }
 
 static bool is_date(struct span text)
@@ -137,12 +145,24 @@ static bool is_date(struct span text)
     return span_find(text, 'T') < text.size && parse_date(text, &ns);
 }
 
-static bool recognise(const struct reader *reader)
+/* A log without a header starts at a row with a date. If the user has named the columns, the date
+ * may be a number of seconds, in a row that has a cell for each name. */
+static bool recognise(struct reader *reader)
 {
-    for (struct span rest = reader->text, cell; span_split(&rest, '|', &cell);)
-        if (is_date(cell))
+    const struct csv *row = &reader->table.row;
+    if (row->separator == CSV_BLANKS)
+        return row->count > 1 && span_is(row->cells[0], "JobID") &&
+               reader_note_near_miss(
+                   reader, "this is a table that sacct aligned for reading; run sacct with -P");
+    const char *names = reader->options->columns;
+    size_t width = 1;
+    for (const char *at = names; at && *at; at++)
+        width += *at == ',';
+    for (size_t i = 0; i < row->count; i++)
+        if (is_date(row->cells[i]) ? names || row->separator == '|'
+                                   : names && row->count >= width && reader_is_whole(row->cells[i]))
             return true;
-    return is_header(&reader->csv);
+    return is_header(row);
 }
 
 static bool is_xdmod(const struct csv *row)
@@ -153,31 +173,32 @@ static bool is_xdmod(const struct csv *row)
            span_find(row->cells[XDMOD_EXIT_CODE], ':') < row->cells[XDMOD_EXIT_CODE].size;
 }
 
-static bool lay_out(struct reader *reader, const struct csv *header, struct layout *layout)
+static bool bind_header(struct reader *reader, const struct csv *header, struct layout *layout)
 {
     const size_t *columns = layout->columns;
     layout->width = header->count;
     for (enum field field = 0; field < FIELD_COUNT; field++)
         layout->columns[field] = find_column(header, field);
     for (size_t i = 0; i < ARRAY_LENGTH(free_texts); i++)
-        layout->free_texts[i] = csv_find(header, free_texts[i], 0);
+        layout->free_texts[i] = find_heading(header, free_texts[i]);
     if (columns[CPUS] == CSV_ABSENT && columns[RESOURCES] == CSV_ABSENT)
         reader->origin.caveat =
             "the log has no NCPUS, AllocCPUS or AllocTRES, so each job is given one cpu";
     return (columns[SUBMIT] != CSV_ABSENT &&
             (columns[ELAPSED] != CSV_ABSENT ||
              (columns[START] != CSV_ABSENT && columns[END] != CSV_ABSENT))) ||
-           reader_fail(reader, "a sacct log needs Submit, and Elapsed or Start and End; run "
-                               "sacct -aXP -o JobID,User,Submit,Start,End,Elapsed,NCPUS");
+           source_fail(&reader->source,
+                       "a sacct log needs Submit, and Elapsed or Start and End; run "
+                       "sacct -aXP -o JobID,User,Submit,Start,End,Elapsed,NCPUS");
 }
 
-/* For a log whose first line is a job. */
-static bool lay_out_unheaded(struct reader *reader, struct layout *layout)
+/* Binds the columns of a log without a header, from --columns or as Open XDMoD has them. */
+static bool bind_named_columns(struct reader *reader, struct layout *layout)
 {
-    const struct csv *first = &reader->csv;
+    const struct csv *first = &reader->table.row;
     const char *names = reader->options->columns ?: is_xdmod(first) ? xdmod_columns : NULL;
     if (!names)
-        return reader_fail(reader,
+        return source_fail(&reader->source,
                            "this sacct log has no header; name its %zu columns as sacct -o did, as "
                            "in --columns JobID,Submit,Start,End,NCPUS",
                            first->count);
@@ -185,14 +206,14 @@ static bool lay_out_unheaded(struct reader *reader, struct layout *layout)
     csv_split(&header, span_of(names));
     for (size_t i = 0; i < header.count; i++) /* a width, as in JobName%30 */
         header.cells[i].size = span_find(header.cells[i], '%');
-    bool valid = lay_out(reader, &header, layout);
+    bool valid = bind_header(reader, &header, layout);
     /* sacct -p ends each line with a bar. */
     layout->width += first->count > header.count && csv_width(first) < first->count;
     csv_free(&header);
     return valid;
 }
 
-/* As if the cells beyond the header's came from bars in the column `split`. */
+/* Fills `fields`, assuming that the row's extra cells come from bars in the column `split`. */
 static void fields_around(const struct csv *csv, const struct layout *layout, size_t split,
                           struct span *fields)
 {
@@ -216,7 +237,7 @@ static bool is_plausible(const struct span *fields)
 /* A row with too many cells is taken only if there is just one way to make sense of it. */
 static bool pick_fields(struct reader *reader, const struct layout *layout, struct span *fields)
 {
-    const struct csv *csv = &reader->csv;
+    const struct csv *csv = &reader->table.row;
     bool found = csv->count == layout->width;
     fields_around(csv, layout, CSV_ABSENT, fields);
     for (size_t i = 0; csv->count > layout->width && i < ARRAY_LENGTH(free_texts); i++) {
@@ -310,18 +331,19 @@ static void read_row(struct reader *reader, const struct layout *layout)
 
 static void read_all(struct reader *reader)
 {
-    struct csv *csv = &reader->csv;
+    struct csv *csv = &reader->table.row;
     struct layout layout = {0};
-    csv->ignores_quotes = span_find(reader->text, '|') < reader->text.size;
+    csv->ignores_quotes = span_find(reader->source.text, '|') < reader->source.text.size;
     if (csv->ignores_quotes)
         csv->separator = '|';
-    while (reader_next_cells(reader)) {
+    while (reader_next_row(reader)) {
         /* A job may be called Submit, but its row has colons. */
-        if (span_find(reader->text, ':') == reader->text.size && is_header(csv))
-            lay_out(reader, csv, &layout);
-        else if (layout.width || lay_out_unheaded(reader, &layout))
+        if (span_find(reader->source.text, ':') == reader->source.text.size && is_header(csv))
+            bind_header(reader, csv, &layout);
+        else if (layout.width || bind_named_columns(reader, &layout))
             read_row(reader, &layout);
     }
 }
 
-const struct reader_format format_sacct = {"sacct", recognise, read_all, {.starts_at_zero = true}};
+const struct reader_format format_sacct = {"sacct", "the output of sacct -P", recognise, read_all,
+                                           .rules.starts_at_zero = true};

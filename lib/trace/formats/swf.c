@@ -21,12 +21,15 @@ static bool is_comment(struct span line)
     return scan_text(&line, ";");
 }
 
-static bool recognise(const struct reader *reader)
+static bool recognise(struct reader *reader)
 {
     struct span fields[FIELD_COUNT];
-    if (is_comment(reader->text))
-        return span_find(reader->text, ':') < reader->text.size || reader->csv.count <= 2;
-    if (reader_words(reader->text, fields, FIELD_COUNT) != FIELD_COUNT)
+    if (reader->table.row.separator != CSV_BLANKS)
+        return false;
+    /* A line with more semicolons may be a spreadsheet's row whose first cell is empty. */
+    if (is_comment(reader->source.text))
+        return span_find(reader->source.text, ';') == span_find_last(reader->source.text, ';');
+    if (reader_words(reader->source.text, fields, FIELD_COUNT) != FIELD_COUNT)
         return false;
     for (size_t i = 0; i < USER; i++)
         if (!reader_is_number(fields[i]))
@@ -34,7 +37,7 @@ static bool recognise(const struct reader *reader)
     return true;
 }
 
-/* What was used or, if that is unknown, what was asked for; or else 0. */
+/* Returns the amount used or, if that is unknown, the amount asked for, or else 0. */
 static double amount_of(struct span used, struct span asked)
 {
     double amount = 0;
@@ -46,7 +49,7 @@ static double amount_of(struct span used, struct span asked)
 static bool parse(struct reader *reader, struct row *row)
 {
     struct span fields[FIELD_COUNT];
-    if (reader_words(reader->text, fields, FIELD_COUNT) != FIELD_COUNT)
+    if (reader_words(reader->source.text, fields, FIELD_COUNT) != FIELD_COUNT)
         return reader_skip(reader, "the line does not have 18 fields");
     if (!reader_time(reader, fields[SUBMIT], 9, &row->submit) ||
         !reader_time(reader, fields[RUN_TIME], 9, &row->duration))
@@ -73,9 +76,10 @@ static void read_all(struct reader *reader)
 {
     while (reader_next_line(reader)) {
         struct row row = {0};
-        if (!is_comment(reader->text) && parse(reader, &row))
+        if (!is_comment(reader->source.text) && parse(reader, &row))
             reader_add(reader, &row);
     }
 }
 
-const struct reader_format format_swf = {"swf", recognise, read_all, {.starts_at_zero = true}};
+const struct reader_format format_swf = {"swf", "rows of 18 numbers", recognise, read_all,
+                                         .rules.starts_at_zero = true};

@@ -4,288 +4,272 @@
 #include <string.h>
 
 #include "base/decimal.h"
-#include "base/mem.h"
 #include "base/scan.h"
-#include "io/csv.h"
-#include "io/lines.h"
-#include "io/text.h"
-#include "trace/gen/heading.h"
+#include "io/table.h"
 
-enum { FILE_SIZE_MAX = 64 << 20 };
+enum { FILE_SIZE_MAX = 64 << 20, ROWS_MAX = 10000000 };
 
-/* What the comma in 1,5 does. */
-enum comma { COMMA_PARTS_CELLS, COMMA_IS_DECIMAL, COMMA_IN_DOUBT };
-
-struct listing {
-    duration_file_taker *take;
-    void *context;
-    size_t titles;
-    bool has_begun;
-    struct span heading; /* the last title, which may be a header */
-    bool is_underlined;
-    size_t duration_column;
-    const char *unit;         /* of a bare number, if a title or the header names one */
-    struct buf doubtful_unit; /* what one of them has in its place */
-    enum comma comma;
-    bool has_decimal_comma;
-    struct buf grouped; /* the first number such as 1.500 */
-    struct csv row;
-    struct buf numbers[2];
+/* The first name of each is the suffix that a duration takes. `min` is absent, since it may mean
+ * the minimum, and `m` and `d` count only after a number. */
+static const struct table_column units[] = {
+    {.names = "ns nsec nsecs nanos nanoseconds"},
+    {.names = "us \u00b5s \u03bcs usec usecs micros microseconds"},
+    {.names = "ms msec msecs millis milliseconds"},
+    {.names = "s sec secs seconds"},
+    {.names = "m mins minutes"},
+    {.names = "h hr hrs hours"},
+    {.names = "d days"},
+    {0},
 };
 
-static bool has_digit(struct span text)
+static const struct table_column weights[] = {
+    {.names = "weight weights count counts freq frequency n probability share percent tasks jobs "
+              "requests "
+              "samples"},
+    {0},
+};
+
+/* What the comma does in an entry such as 1,5. */
+enum comma { COMMA_UNKNOWN, COMMA_SEPARATES, COMMA_IS_DECIMAL };
+
+/* The last line of text above the entries, read as a header. */
+struct header {
+    uint64_t line;
+    struct span unit; /* or empty */
+    size_t duration_column;
+    enum comma comma;
+    bool is_long_name;   /* it has several words, which may as well name two columns */
+    char pair_separator; /* set if it has two cells, and neither is named as a weight */
+};
+
+struct parser {
+    struct source source;
+    struct table table;
+    struct header header;
+    bool has_text_above, has_entries;
+    struct buf duration;
+};
+
+/* Returns `cell` without the letters or the percent sign at its end. */
+static struct span without_suffix(struct span cell)
 {
-    for (size_t i = 0; i < text.size; i++)
-        if (isdigit((unsigned char)text.data[i]))
-            return true;
-    return false;
+    while (cell.size &&
+           (isalpha((unsigned char)cell.data[cell.size - 1]) || cell.data[cell.size - 1] == '%'))
+        cell.size--;
+    return cell;
 }
 
-static bool is_digits(struct span text)
+static bool is_value(struct span cell)
 {
-    uint32_t number = 0;
-    return scan_number(&text, UINT32_MAX, &number) && !text.size;
+    return table_is_number(without_suffix(cell));
 }
 
-/* What programs write for want of a number, which is neither a title nor a comment. */
-static bool is_missing_value(struct span line)
+/* Returns the suffix of a column's name: ms for delay_ms, Delay (ms), Delay [ms] and ms. */
+static struct span suffix_of(struct span name)
 {
-    static const char *const marks[] = {"nan",  "inf",     "na",      "n/a",   "null",
-                                        "#n/a", "#value!", "#div/0!", "#num!", "#ref!"};
-    size_t size = 0;
-    while (size < line.size && !strchr(",;\t|", line.data[size]))
-        size++;
-    for (size_t i = 0; i < ARRAY_LENGTH(marks); i++)
-        if (csv_is_called((struct span){line.data, size}, span_of(marks[i])))
-            return true;
-    return false;
+    bool is_bracketed = name.size && strchr(")]", name.data[name.size - 1]);
+    if (!is_bracketed && span_find(name, ' ') < name.size)
+        return span_of("");
+    name.size -= is_bracketed;
+    size_t at = span_find_last(name, !is_bracketed ? '_' : name.data[name.size] == ')' ? '(' : '[');
+    return at < name.size ? span_skip(name, at + 1) : name;
 }
 
-/* An entry that was mistyped still has a digit, in a cell that is no column's name. */
-static bool is_title(const struct csv *row, struct span line)
+static struct span unit_of(struct span name)
 {
-    if (text_is_dated(line))
-        return true;
-    if (row->separator == ' ' && row->count > 2)
-        return isalpha((unsigned char)row->cells[0].data[0]);
-    for (size_t i = 0; i < row->count; i++)
-        if (has_digit(row->cells[i]) && !heading_names_durations(row->cells[i]))
-            return false;
-    return true;
+    struct span suffix = suffix_of(name);
+    size_t unit = table_find_column(units, suffix);
+    if (unit == CSV_ABSENT || (suffix.size == 1 && strchr("mMdD", suffix.data[0])) ||
+        (span_is(suffix, "US") && span_search(name, "_US") == name.size))
+        return span_of("");
+    return (struct span){units[unit].names, strcspn(units[unit].names, " ")};
 }
 
-/* A comma is the decimal mark if something else parts the cells, or if it is in quotes. */
-static void split(struct csv *row, struct span line, enum comma comma)
+static bool names_weights(struct span name)
 {
-    while (comma == COMMA_IS_DECIMAL && line.size && line.data[line.size - 1] == ',')
-        line.size--; /* an empty cell */
-    for (const char *separator = comma == COMMA_IS_DECIMAL ? ";\t|=" : ";\t|,="; *separator;
-         separator++) {
-        row->separator = *separator;
-        csv_split(row, line);
-        if (row->count > 1)
-            return;
+    return table_find_column(weights, suffix_of(name)) != CSV_ABSENT;
+}
+
+static bool ends_with_unit(struct span cell)
+{
+    struct span number = without_suffix(cell);
+    return number.size && isdigit((unsigned char)number.data[number.size - 1]) &&
+           table_find_column(units, span_skip(cell, number.size)) != CSV_ABSENT;
+}
+
+static struct header read_header(const struct csv *row, struct span line)
+{
+    const struct span *cells = row->cells;
+    size_t width = csv_width(row);
+    bool has_blanks = row->separator == CSV_BLANKS;
+    bool is_pair = width == 2 && !(has_blanks && strchr("([", cells[1].data[0]));
+    struct header header = {.unit = span_of("")};
+    if (is_pair && (names_weights(cells[0]) || names_weights(cells[1]))) {
+        header.duration_column = !names_weights(cells[1]);
+        header.unit = unit_of(cells[header.duration_column]);
+        header.comma = row->separator == ',' ? COMMA_SEPARATES : COMMA_UNKNOWN;
+    } else if (is_pair) {
+        if (has_blanks ? is_value(cells[1]) : span_search(line, ", ") == line.size)
+            header.pair_separator = row->separator;
+    } else if (width == 1 || has_blanks) {
+        header.unit = unit_of(width == 1 ? cells[0] : line);
+        header.is_long_name = width > 2;
+        header.comma = header.unit.size && width <= 2 ? COMMA_IS_DECIMAL : COMMA_UNKNOWN;
     }
-    row->separator = ' ';
-    csv_split_words(row, line);
+    return header;
 }
 
-static void note_unit(struct listing *listing, struct span heading)
+/* An entry starts with a value. A mistyped one, such as l00ms, must not pass for a title either. */
+static bool is_entry(const struct csv *row)
 {
-    listing->unit = heading_unit(heading) ?: listing->unit;
-    if (!listing->doubtful_unit.size)
-        buf_add(&listing->doubtful_unit, heading_doubtful_unit(heading));
+    const struct span *cells = row->cells;
+    if (row->separator == CSV_BLANKS && row->count > 2)
+        return is_value(cells[0]) && is_value(cells[1]);
+    return is_value(cells[0]) || ends_with_unit(cells[0]);
 }
 
-static void read_one_heading(struct listing *listing)
+/* Returns whether the line was taken as a title, a header, or the rule under one. */
+static bool take_text(struct parser *parser)
 {
-    struct csv *words = &listing->row;
-    struct span heading = listing->heading;
-    while (heading.size && words->separator != ' ' &&
-           heading.data[heading.size - 1] == words->separator)
-        heading.size--; /* a spreadsheet's empty cells */
-    heading = text_unquote(heading);
-    csv_split_words(words, heading);
-    note_unit(listing, heading);
-    if (heading_unit(heading) && words->count <= 2)
-        listing->comma = COMMA_IS_DECIMAL;
-    else if (listing->unit || heading_speaks_of_time(heading))
-        listing->comma = COMMA_IN_DOUBT;
-}
-
-static bool read_two_headings(struct listing *listing, struct error *error)
-{
-    const struct span *cells = listing->row.cells;
-    bool is_straight = heading_names_durations(cells[0]) || heading_names_weights(cells[1]);
-    bool is_reversed = heading_names_durations(cells[1]) || heading_names_weights(cells[0]);
-    if (!is_straight && !is_reversed && (listing->row.separator == ' ' || listing->is_underlined)) {
-        note_unit(listing, listing->heading); /* it is a title */
-        return true;
-    }
-    if (is_straight == is_reversed)
-        return error_input(error, "the header does not say which column is the duration; call "
-                                  "them duration and weight, or put a # before it");
-    if (!heading_names_weights(cells[is_straight]))
-        return error_input(error,
-                           "the column '%.*s' may not hold weights; call it weight or remove it, "
-                           "or put a # before the header",
-                           SPAN_BRIEF(cells[is_straight]));
-    listing->duration_column = is_reversed;
-    note_unit(listing, cells[is_reversed]);
-    return true;
-}
-
-/* As in "Delay, ms" and "Tasks (ms)", but not in count,ms. */
-static bool is_name_and_unit(const struct span pair[2])
-{
-    return heading_is_unit(pair[1]) &&
-           (heading_speaks_of_time(pair[0]) || strchr("([", pair[1].data[0]));
-}
-
-/* Whether two words head one column or two depends on the first entry, which `row` holds. */
-static bool read_header(struct listing *listing, struct error *error)
-{
-    struct csv *row = &listing->row;
-    bool has_weight = csv_width(row) > 1;
-    bool has_blanks = has_weight && row->separator == ' ';
-    split(row, listing->heading, COMMA_PARTS_CELLS);
-    bool is_pair = csv_width(row) == 2;
-    if (is_pair && is_name_and_unit(row->cells)) {
-        note_unit(listing, row->cells[1]);
-        listing->comma = COMMA_IS_DECIMAL;
-    } else if (is_pair && (heading_names_weights(listing->heading) ||
-                           (row->separator == ' ' ? has_blanks : has_weight))) {
-        return read_two_headings(listing, error);
-    } else {
-        if (is_pair && row->separator != ' ')
-            note_unit(listing, row->cells[0]);
-        read_one_heading(listing);
-    }
-    return true;
-}
-
-/* An entry such as 1ms,5 or 0.5,5 settles it. */
-static bool check_comma(struct listing *listing, struct error *error)
-{
-    const struct csv *row = &listing->row;
-    if (listing->comma != COMMA_IN_DOUBT || csv_width(row) < 2)
-        return true;
-    listing->comma = COMMA_PARTS_CELLS;
-    return row->separator != ',' || row->unquoted.size || !is_digits(row->cells[0]) ||
-           !is_digits(row->cells[1]) ||
-           error_input(error, "the comma may be a decimal mark, or come before a weight; put "
-                              "duration_s or duration,weight on the line above the first entry");
-}
-
-/* Where the comma is the decimal mark, as semicolons suggest, a point may be for thousands. */
-static bool check_marks(struct listing *listing, struct span cell, bool is_weight,
-                        struct error *error)
-{
-    bool has_semicolons = listing->row.separator == ';';
-    if (!has_semicolons && text_may_group_digits(cell, ','))
-        return error_input(error, "the comma in '%.*s' may be for decimals or for thousands",
-                           SPAN_BRIEF(cell));
-    listing->has_decimal_comma |= span_find(cell, ',') < cell.size;
-    bool may_be_grouped = text_may_group_digits(cell, '.');
-    if (may_be_grouped && !listing->grouped.size)
-        buf_add(&listing->grouped, cell);
-    if (!(listing->grouped.size && listing->has_decimal_comma) &&
-        !(may_be_grouped && is_weight && has_semicolons))
-        return true;
-    return error_input(error, "the point in '%.*s' may be for decimals or for thousands",
-                       SPAN_BRIEF(may_be_grouped ? cell : buf_span(&listing->grouped)));
-}
-
-/* Gives a bare number its unit, and spells out an exponent, which a duration cannot have. */
-static bool complete_duration(struct listing *listing, struct buf *number, struct error *error)
-{
-    struct span text = buf_span(number);
-    double value = 0;
-    if ((span_find(text, 'e') < text.size || span_find(text, 'E') < text.size) &&
-        decimal_parse_real(text, &value)) {
-        number->size = 0;
-        buf_printf(number, "%.15f", value);
-    }
-    if (listing->unit)
-        buf_add_text(number, listing->unit);
-    return listing->unit || !listing->doubtful_unit.size ||
-           error_input(error,
-                       "it is not clear whether '%s' above is a unit; head the column as in "
-                       "duration_ms or duration_minutes",
-                       buf_text(&listing->doubtful_unit));
-}
-
-/* Leaves the cell in `numbers`, with a point for its comma. */
-static bool take_number(struct listing *listing, size_t column, struct error *error)
-{
-    struct span cell = csv_cell(&listing->row, column);
-    struct buf *number = &listing->numbers[column];
-    bool is_weight = column != listing->duration_column;
-    if (!check_marks(listing, cell, is_weight, error))
+    struct span line = scan_trim(parser->source.text);
+    if (is_entry(&parser->table.row))
         return false;
-    number->size = 0;
-    buf_add(number, cell);
-    if (span_find(cell, ',') < cell.size)
-        number->data[span_find(cell, ',')] = '.';
-    if (is_weight || !cell.size || !isdigit((unsigned char)cell.data[cell.size - 1]))
-        return true;
-    return complete_duration(listing, number, error);
+    if (span_starts_with(line, "---") || span_starts_with(line, "==="))
+        return !parser->has_entries;
+    struct header header = read_header(&parser->table.row, line);
+    /* One word below a header is a missing value, such as NaN. */
+    bool is_missing_value = parser->header.unit.size && span_find(line, ' ') == line.size;
+    if (!header.unit.size && (parser->has_entries || is_missing_value))
+        return false;
+    parser->header = header;
+    parser->header.line = parser->source.line;
+    return parser->has_text_above = true;
 }
 
-static bool take_entry(struct listing *listing, struct error *error)
+/* Joins two cells such as 1,5 into one number if their comma is a decimal mark. */
+static bool resolve_comma(struct parser *parser)
 {
-    if (csv_width(&listing->row) > 2)
-        return error_input(error, "a line has a duration and a weight, and no more");
-    size_t column = listing->duration_column;
-    return check_comma(listing, error) && take_number(listing, 0, error) &&
-           take_number(listing, 1, error) &&
-           listing->take(listing->context, buf_span(&listing->numbers[column]),
-                         buf_span(&listing->numbers[!column]), error);
+    struct csv *row = &parser->table.row;
+    enum comma *comma = &parser->header.comma;
+    struct span line = scan_trim(parser->source.text);
+    if (row->separator != ',' || csv_width(row) != 2 || *comma == COMMA_SEPARATES)
+        return true;
+    while (line.data[line.size - 1] == ',')
+        line.size--;
+    if (!is_value(line)) {
+        *comma = *comma ?: COMMA_SEPARATES;
+    } else if (*comma == COMMA_IS_DECIMAL || ends_with_unit(line)) {
+        row->cells[0] = line;
+        row->count = 1;
+    } else {
+        return source_fail(&parser->source,
+                           "the comma may be a decimal mark, or come before a weight; put "
+                           "duration_s or duration_s,weight on the line above the first entry");
+    }
+    return true;
 }
 
-static bool parse_line(struct listing *listing, struct span line, struct error *error)
+static bool normalize(struct parser *parser, struct span *number, enum table_quantity quantity)
 {
-    line = scan_trim(line);
-    if (is_missing_value(line))
-        return error_input(error, "'%.*s' has no number; remove the line", SPAN_BRIEF(line));
-    if (!line.size || line.data[0] == '#' || (!listing->has_begun && text_is_prompt(line)))
-        return true;
-    if (!listing->has_begun && text_is_underline(line)) {
-        listing->is_underlined = true;
-        return true;
+    const char *doubt = table_normalize_number(&parser->table, number, quantity);
+    return !doubt || source_fail(&parser->source, "%s ('%.*s')", doubt, SPAN_BRIEF(*number));
+}
+
+/* Puts the cell in `parser->duration`, with a decimal point, a unit and no exponent. */
+static bool take_duration(struct parser *parser, struct span cell, bool has_weight)
+{
+    struct span number = without_suffix(cell), unit = span_skip(cell, number.size);
+    if (!normalize(parser, &number, TABLE_FRACTIONAL))
+        return false;
+    double value = 0;
+    bool is_number = decimal_parse_real(number, &value);
+    if (is_number && !unit.size && parser->has_text_above) {
+        unit = parser->header.unit;
+        if (!unit.size || (has_weight && parser->header.is_long_name))
+            return source_fail(&parser->source,
+                               "'%.*s' has no unit, and none is taken from the text above it; head "
+                               "the column as in duration_ms or duration_s%s, or write 5ms",
+                               SPAN_BRIEF(cell), has_weight ? ",weight" : "");
     }
-    split(&listing->row, line, listing->comma);
-    if (!csv_width(&listing->row))
-        return true;
-    if (listing->has_begun)
-        return take_entry(listing, error);
-    if (is_title(&listing->row, line) && listing->titles++ < TEXT_TITLES_MAX) {
-        note_unit(listing, listing->heading);
-        listing->heading = line;
-        listing->is_underlined = false;
-        return true;
+    parser->duration.size = 0;
+    if (is_number && (span_find(number, 'e') < number.size || span_find(number, 'E') < number.size))
+        buf_printf(&parser->duration, "%.15f", value);
+    else
+        buf_add(&parser->duration, number);
+    buf_add(&parser->duration, unit);
+    return true;
+}
+
+static bool take_entry(struct parser *parser, duration_file_taker *take, void *context)
+{
+    struct source *source = &parser->source;
+    const struct csv *row = &parser->table.row;
+    if (csv_width(row) > 2)
+        return source_fail(source, "a line has a duration and a weight, and no more");
+    if (!parser->has_entries && csv_width(row) == 2 &&
+        row->separator == parser->header.pair_separator) {
+        source->line = parser->header.line;
+        return source_fail(source,
+                           "this is neither an entry nor a header that says which column "
+                           "has the weights; write duration_ms,weight, or # before a title");
     }
-    listing->has_begun = true;
-    return (!listing->heading.size || read_header(listing, error)) &&
-           parse_line(listing, line, error);
+    parser->has_entries = true;
+    if (!resolve_comma(parser))
+        return false;
+    /* A title may start with a word such as Tasks, and so seem to put the weights first. */
+    size_t column = parser->header.duration_column && !ends_with_unit(row->cells[0]) &&
+                    (parser->header.unit.size || csv_width(row) == 2);
+    struct span weight = csv_cell(row, !column);
+    return take_duration(parser, csv_cell(row, column), weight.size) &&
+           normalize(parser, &weight, row->separator == ';' ? TABLE_WHOLE : TABLE_FRACTIONAL) &&
+           (take(context, buf_span(&parser->duration), weight, source->error) ||
+            source_error_at(source));
+}
+
+static bool matches_any(const struct table *table, void *context)
+{
+    return true;
+}
+
+/* Moves to the next line that has cells, and splits it at its own separator. */
+static bool next_row(struct parser *parser)
+{
+    struct source *source = &parser->source;
+    bool more = source_next_filled_line(source);
+    for (; more && source_is_comment(source->text); more = source_skip_line(source)) {
+        struct span line = scan_trim(source->text);
+        if (span_starts_with(line, "#N/A") || span_starts_with(line, "#VALUE!") ||
+            span_starts_with(line, "#DIV/0!") || span_starts_with(line, "#NUM!") ||
+            span_starts_with(line, "#REF!"))
+            return source_fail(source, "'%.*s' has no number; remove the line", SPAN_BRIEF(line));
+        parser->has_text_above |= !parser->has_entries;
+    }
+    if (!more)
+        return false;
+    source_put_back(source);
+    if (!table_find_start(&parser->table, matches_any, NULL))
+        return false;
+    struct csv *row = &parser->table.row;
+    if (row->count == 1 && span_find(row->cells[0], '=') < row->cells[0].size) { /* as in 1ms=9 */
+        row->separator = '=';
+        csv_split(row, source->text);
+    }
+    return true;
 }
 
 bool duration_file_read(const char *path, duration_file_taker *take, void *context,
                         struct error *error)
 {
-    struct buf text = {0};
-    struct listing listing = {.take = take, .context = context, .heading = span_of("")};
-    bool valid = lines_read_text(path, FILE_SIZE_MAX, &text, error);
-    size_t number = 1;
-    for (struct span rest = buf_span(&text), line; valid && span_split(&rest, '\n', &line);
-         number++)
-        valid = parse_line(&listing, line, error) ||
-                error_context(error, "%s:%zu", input_name_of(path), number);
-    for (size_t i = 0; i < ARRAY_LENGTH(listing.numbers); i++)
-        buf_free(&listing.numbers[i]);
-    buf_free(&listing.doubtful_unit);
-    buf_free(&listing.grouped);
-    csv_free(&listing.row);
-    buf_free(&text);
-    return valid;
+    struct parser parser = {.source.size_limit = FILE_SIZE_MAX, .table.source = &parser.source};
+    source_open(&parser.source, path, error);
+    for (size_t count = 0; next_row(&parser); count++) {
+        if (count == ROWS_MAX)
+            source_fail(&parser.source, "there are more rows than the limit of %d", ROWS_MAX);
+        else if (!take_text(&parser))
+            take_entry(&parser, take, context);
+    }
+    buf_free(&parser.duration);
+    table_free(&parser.table);
+    source_close(&parser.source);
+    return !parser.source.failed;
 }
