@@ -187,3 +187,22 @@ END
     { echo first && eventually test -e first && echo second; } | falcon-submit touch {}
     [ -e second ]
 }
+
+# streams FILTER OPTION...: the first task runs while the pipe is still open.
+streams() {
+    local first=first second=second
+    [ "$2" != --tasks ] || first='{"argv":["touch","first"]}' second='{"argv":["touch","second"]}'
+    rm -f first second
+    {
+        echo "$first" | "$1"
+        eventually test -e first && echo "$second" | "$1"
+    } | falcon-submit "${@:2}"
+    [ -e second ]
+}
+
+@test "-a and --tasks start tasks before a pipe ends, gzipped or not" {
+    for filter in cat gzip; do
+        streams "$filter" -a - touch
+        streams "$filter" --tasks -
+    done
+}
