@@ -321,7 +321,7 @@ static void start_afresh(void)
     free(function_words[0]);
     function_words[0] = NULL;
     resume_failed = false;
-    settings = (struct settings){.job.cpu = CPU_ANY};
+    settings = (struct settings){.job.cpu = CPU_ANY, .job.dispatch.program = program_name()};
 }
 
 struct settings *settings_parse(int argc, char **argv)

@@ -217,7 +217,8 @@ void dispatch_add(struct dispatch *dispatch, struct task_record *task, int64_t n
     task->timeout_ns = task->timeout_ns ? task->timeout_ns : dispatch->options->timeout_ns;
     if (!can_run(dispatch, task, &why)) {
         task->submitted_at = dispatch->attempts.now = read_clock(dispatch);
-        attempts_refuse(&dispatch->attempts, task, state_dir_host(), why.text);
+        attempts_refuse(&dispatch->attempts, task, state_dir_host(), dispatch->options->program,
+                        why.text);
         return;
     }
     if (!dispatch_unfinished(dispatch))

@@ -11,7 +11,8 @@
 struct dispatch_options {
     struct state_dir_switch target; /* without an origin, a private switch and executor run */
     struct key key;
-    uint16_t limit; /* on the tasks that run at once, or 0 */
+    const char *program; /* the name before its own messages in a task's stderr */
+    uint16_t limit;      /* on the tasks that run at once, or 0 */
     struct message job;
     const char *dpdk_port; /* in place of the target's own, or NULL */
     int64_t busy_poll_ns;

@@ -144,6 +144,7 @@ static bool start(struct falcon *job, const char *const *options, struct error *
     job->has_adaptive_spin = job->options.busy_poll_ns < 0;
     job->options.busy_poll_ns = MAX(job->options.busy_poll_ns, 0);
     job->left_at = clock_now();
+    job->options.program = "falcon";
     job->options.job.type = MESSAGE_JOB;
     job->dispatch = dispatch_create(
         &job->options, job->loop,

@@ -196,10 +196,10 @@ void attempts_lose(struct attempts *attempts, struct task_record *task, const ch
 }
 
 void attempts_refuse(struct attempts *attempts, struct task_record *task, const char *node,
-                     const char *why)
+                     const char *program, const char *why)
 {
     begin(attempts, task);
-    char *line = diagnostic_line(why);
+    char *line = diagnostic_line(program, why);
     attempts_add_output(attempts, task, STDERR_FILENO, span_of(line));
     free(line);
     report(attempts, task, node,

@@ -83,7 +83,7 @@ void attempts_count_lost_call(struct task_record *task);
 
 /* Fails a task that was never submitted, as one that could not start on `node`. */
 void attempts_refuse(struct attempts *attempts, struct task_record *task, const char *node,
-                     const char *why);
+                     const char *program, const char *why);
 
 /* Warns that a task waits for an executor with its tags, once for each set of tags. */
 void attempts_explain_wait(struct attempts *attempts, const struct task_record *task);

@@ -413,7 +413,7 @@ void execution_return(struct executor_sessions *sessions, int64_t now, struct ex
 void execution_fail(struct executor_sessions *sessions, int64_t now, struct execution *execution,
                     int exit, const char *why)
 {
-    char *line = diagnostic_line(why);
+    char *line = diagnostic_line("falcon-exec", why);
     struct message result = {
         .cause = CAUSE_NOT_STARTED, .exit = (uint64_t)exit, .data = span_of(line)};
     execution_end(sessions, now, execution, &result);

@@ -327,7 +327,7 @@ bool printer_check(const struct printer *printer, struct error *error)
 
 void printer_warn(void *printer, const char *text)
 {
-    char *line = diagnostic_line(text);
+    char *line = diagnostic_line(program_invocation_short_name, text);
     printer_add(printer, STDERR_FILENO, RENDER_PLAIN, span_of(line), NULL);
     free(line);
 }
