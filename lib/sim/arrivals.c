@@ -72,7 +72,8 @@ struct arrivals *arrivals_create(struct trace *trace, const struct arrivals_sett
     struct arrivals *arrivals = mem_new(struct arrivals);
     arrivals->settings = *settings;
     arrivals->trace = trace;
-    arrivals->dependencies = mem_array(struct dependency_counter, (size_t)shape->dependency_count + 1);
+    arrivals->dependencies =
+        mem_array(struct dependency_counter, (size_t)shape->dependency_count + 1);
     for (uint32_t counter = 1; counter <= shape->dependency_count; counter++)
         arrivals->dependencies[counter].unfinished = shape->dependency_sizes[counter];
     trace_rewind(trace);
@@ -93,7 +94,8 @@ static void free_lists(struct task *task)
     }
 }
 
-static void release_waiters(struct arrivals *arrivals, struct dependency_counter *counter, int64_t now)
+static void release_waiters(struct arrivals *arrivals, struct dependency_counter *counter,
+                            int64_t now)
 {
     for (uint32_t i = 0; i < counter->waiter_count; i++) {
         struct task *task = counter->waiters[i];
@@ -164,10 +166,11 @@ static struct task *make_task(struct arrivals *arrivals)
     task->scratch = task->held = task->unmet = 0;
     task->is_packed = false;
     task->user = row->user;
-    task->memory = arrivals->settings.cpus == CPUS_SPLIT ? row->memory / row->cpus : row->memory;
+    task->request.memory =
+        arrivals->settings.cpus == CPUS_SPLIT ? row->memory / row->cpus : row->memory;
     if (arrivals->settings.named) {
         task->names = names_of(arrivals->trace);
-        task->request = fmin(trace_row(arrivals->trace)->cpus ?: 1, task->cpus);
+        task->request.cpus = fmin(trace_row(arrivals->trace)->cpus ?: 1, task->cpus);
     }
     memcpy(task->counts_toward, row->counts_toward, sizeof task->counts_toward);
     if (row->prefer_count)
@@ -182,7 +185,8 @@ struct task *arrivals_take(struct arrivals *arrivals)
     for (uint32_t i = 0; i < arrivals->row->wait_count; i++) {
         struct dependency_counter *counter = &arrivals->dependencies[arrivals->row->waits_for[i]];
         if (counter->unfinished) {
-            counter->waiters = mem_grow(counter->waiters, counter->waiter_count, sizeof(struct task *));
+            counter->waiters =
+                mem_grow(counter->waiters, counter->waiter_count, sizeof(struct task *));
             counter->waiters[counter->waiter_count++] = task;
             task->unmet++;
         }

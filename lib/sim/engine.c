@@ -147,26 +147,23 @@ void sim_engine_meter_node(struct sim_engine *engine, uint32_t node)
               sim->now);
 }
 
-/* How many of a task's slots the empty cluster has room for, up to all. */
-static uint64_t room_for(const struct sim *sim, const struct task *task)
+/* Returns whether the empty cluster has room for all slots of a task, on any nodes. */
+static bool has_slots_for(const struct sim *sim, const struct task *task)
 {
-    double each = sim_memory(sim, task);
-    uint64_t room = 0;
-    for (uint32_t node = 0; node < sim->nodes_max && room < task->cpus; node++) {
-        const struct cluster_node *built = cluster_node(sim->cluster, node);
-        room += each > 0 ? (uint64_t)MIN(built->memory * CLUSTER_SLACK / each, built->slots)
-                         : built->slots;
-    }
-    return room;
+    struct resources need = sim_slot_need(sim, task);
+    uint32_t lacking = task->cpus;
+    for (uint32_t node = 0; node < sim->nodes_max && lacking; node++)
+        lacking -=
+            resources_count(need, cluster_room(cluster_node(sim->cluster, node), false), lacking);
+    return !lacking;
 }
 
 bool sim_engine_has_node_for(const struct sim_engine *engine, const struct task *task)
 {
     const struct sim *sim = &engine->sim;
     for (uint32_t node = 0; node < sim->nodes_max; node++)
-        if (task->request <= cluster_node(sim->cluster, node)->cpus &&
-            sim_memory(sim, task) * task->cpus <=
-                cluster_node(sim->cluster, node)->memory * CLUSTER_SLACK)
+        if (resources_fit(sim_whole_need(sim, task),
+                          cluster_room(cluster_node(sim->cluster, node), true)))
             return true;
     return false;
 }
@@ -175,14 +172,14 @@ bool sim_engine_admit(const struct sim_engine *engine, const struct task *task, 
 {
     const struct sim *sim = &engine->sim;
     bool packs = engine->scheduler->abilities & CAN_PACK;
-    if (packs ? sim_engine_has_node_for(engine, task) : room_for(sim, task) >= task->cpus)
+    if (packs ? sim_engine_has_node_for(engine, task) : has_slots_for(sim, task))
         return true;
-    double cpus = packs ? task->request : task->cpus;
-    double memory = sim_memory(sim, task) * task->cpus;
+    double cpus = packs ? task->request.cpus : task->cpus;
+    double memory = sim_whole_need(sim, task).memory;
     if (memory > 0)
         return error_no(error,
                         "the task {%s} fits no node: it needs %g cpus together with %.0f bytes",
                         task->names, cpus, memory);
     return error_no(error, "the task {%s} fits no node: it needs %g cpus, and the most is %g",
-                    task->names, cpus, sim->cluster->most.cpus);
+                    task->names, cpus, sim->cluster->most.size.cpus);
 }

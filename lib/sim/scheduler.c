@@ -74,8 +74,9 @@ static inline void occupy(struct sim_engine *engine, const struct task *task, ui
         return;
     state->free -= (uint32_t)count;
     sim->free_slots -= (uint64_t)count;
-    if (task->memory > 0)
-        state->memory = state->tasks ? state->memory + count * sim_memory(sim, task) : 0;
+    if (task->request.memory > 0)
+        state->used.memory =
+            state->tasks ? state->used.memory + count * sim_slot_need(sim, task).memory : 0;
     const struct cluster_node *built = cluster_node(sim->cluster, node);
     power_set(engine->power, node, cluster_watts(built, built->slots - state->free - state->held),
               sim->now);
@@ -159,7 +160,8 @@ double sim_watts_with(const struct sim *sim, uint32_t node, uint32_t more)
     const struct cluster_node *built = cluster_node(sim->cluster, node);
     const struct sim_node *state = &sim->node_states[node];
     double watts = cluster_watts(built, built->slots - state->free - state->held + more);
-    return MIN(watts + (built->busy_w - built->idle_w) * state->usage / built->cpus, built->busy_w);
+    return MIN(watts + (built->busy_w - built->idle_w) * state->used.cpus / built->size.cpus,
+               built->busy_w);
 }
 
 const double *sim_watts(const struct sim *sim)
@@ -174,7 +176,7 @@ double sim_total_watts(const struct sim *sim)
 
 void sim_set_usage(struct sim *sim, uint32_t node, double cpus)
 {
-    sim->node_states[node].usage = cpus;
+    sim->node_states[node].used.cpus = cpus;
     sim_engine_meter_node(sim_engine_of(sim), node);
 }
 
@@ -198,36 +200,11 @@ void sim_wake(struct sim *sim, uint32_t node)
               node);
 }
 
-double sim_memory(const struct sim *sim, const struct task *task)
-{
-    return sim->cluster->most.memory > 0 ? cluster_memory(sim->cluster, task->memory) / task->cpus
-                                         : 0;
-}
-
-static double memory_of(const struct sim *sim, uint32_t node)
-{
-    return cluster_node(sim->cluster, node)->memory * CLUSTER_SLACK;
-}
-
-static bool holds(const struct sim *sim, uint32_t node, double memory)
-{
-    return memory <= memory_of(sim, node);
-}
-
-double sim_room(const struct sim *sim, uint32_t node)
-{
-    return memory_of(sim, node) - sim->node_states[node].memory;
-}
-
-bool sim_suits(const struct sim *sim, const struct task *task, uint32_t node)
-{
-    return holds(sim, node, sim_memory(sim, task));
-}
-
 bool sim_fits(const struct sim *sim, const struct task *task, uint32_t node)
 {
     const struct sim_node *state = &sim->node_states[node];
-    return state->mode == NODE_AWAKE && state->free && sim_memory(sim, task) <= sim_room(sim, node);
+    return state->mode == NODE_AWAKE && state->free &&
+           resources_fit(sim_slot_need(sim, task), sim_room(sim, node));
 }
 
 int64_t sim_transfer_time(const struct sim *sim, const struct task *task, enum distance distance)

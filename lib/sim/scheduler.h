@@ -27,8 +27,8 @@ struct sim_node {
     uint32_t tasks; /* a gang counts for each of its slots */
     uint32_t held;  /* slots that stand idle while their gang gathers */
     enum { NODE_AWAKE, NODE_ASLEEP, NODE_WAKING } mode;
-    double memory; /* that the tasks in its slots take */
-    double usage;  /* the cpus that packed tasks keep busy */
+    struct resources
+        used; /* the cpus that packed tasks keep busy, and the memory of the tasks in slots */
 };
 
 /* A scheduler changes only `random`, and what `state` leads to. */
@@ -126,15 +126,36 @@ static inline uint32_t sim_slots(const struct sim *sim, uint32_t node)
  */
 void sim_reconsider(struct sim *sim);
 
-/* The bytes that each of a task's slots takes; 0 if the nodes have no limit. */
-double sim_memory(const struct sim *sim, const struct task *task);
+/* Returns what each of a task's slots takes. The memory is 0 if the nodes have no limit. */
+static inline struct resources sim_slot_need(const struct sim *sim, const struct task *task)
+{
+    bool is_limited = sim->cluster->most.size.memory > 0;
+    return (struct resources){
+        .cpus = 1,
+        .memory = is_limited ? cluster_memory(sim->cluster, task->request.memory) / task->cpus : 0};
+}
 
-/* The most of those that `node` has left. */
-double sim_room(const struct sim *sim, uint32_t node);
+/* Returns what the whole task takes on one node, as under sim_pack(). */
+static inline struct resources sim_whole_need(const struct sim *sim, const struct task *task)
+{
+    struct resources need =
+        resources_add((struct resources){0}, task->cpus, sim_slot_need(sim, task));
+    need.cpus = task->request.cpus;
+    return need;
+}
 
-/* Whether a slot's worth of the task fits `node` now; and whether it would if that were empty. */
+/* Returns the slots and the memory that `node` has left, whether or not it is awake. */
+static inline struct resources sim_room(const struct sim *sim, uint32_t node)
+{
+    const struct sim_node *state = &sim->node_states[node];
+    struct resources room =
+        resources_add(cluster_room(cluster_node(sim->cluster, node), false), -1, state->used);
+    room.cpus = state->free;
+    return room;
+}
+
+/* Returns whether one slot of the task can start on `node` now. */
 bool sim_fits(const struct sim *sim, const struct task *task, uint32_t node);
-bool sim_suits(const struct sim *sim, const struct task *task, uint32_t node);
 
 /* How long the task takes to fetch its data from that far. */
 int64_t sim_transfer_time(const struct sim *sim, const struct task *task, enum distance distance);

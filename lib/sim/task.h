@@ -3,6 +3,7 @@
 
 #include <sys/queue.h>
 
+#include "sim/cluster/resources.h"
 #include "trace/trace.h"
 
 /* Where a task runs, as seen from its data. */
@@ -39,12 +40,11 @@ struct task {
     uint32_t attempt; /* rises with each kill */
     bool is_packed;
     uint64_t user;     /* or 0 */
-    double memory;     /* as the trace has it; see sim_memory() */
     struct job *owner; /* while it is ready or runs */
-
-    /* Only under a scheduler that has decide(). */
-    double request; /* its cpus, not rounded */
-    TAILQ_ENTRY(task) link;
+    /* What the trace asks for. The memory may be a share, which sim_slot_need() turns into bytes.
+     * The cpus are not rounded, and are set only under a scheduler that has decide(). */
+    struct resources request;
+    TAILQ_ENTRY(task) link; /* likewise only there */
 };
 
 /* The node of one of the slots that it holds. */

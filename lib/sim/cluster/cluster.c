@@ -17,7 +17,7 @@ struct cluster *cluster_create_empty(uint32_t slots)
     struct cluster *cluster = mem_new(struct cluster);
     *cluster = (struct cluster){
         .usual = {.slots = slots,
-                  .cpus = slots,
+                  .size.cpus = slots,
                   .idle_w = 100,
                   .busy_w = 250,
                   .sleep_w = 5,
@@ -40,8 +40,8 @@ void cluster_complete(struct cluster *cluster)
         node->slot_w = (node->busy_w - node->idle_w) / node->slots;
         cluster->slots += node->slots;
         cluster->most.slots = MAX(cluster->most.slots, node->slots);
-        cluster->most.cpus = MAX(cluster->most.cpus, node->cpus);
-        cluster->most.memory = MAX(cluster->most.memory, node->memory);
+        for (enum resource r = 0; r < RESOURCE_COUNT; r++)
+            cluster->most.size.of[r] = MAX(cluster->most.size.of[r], node->size.of[r]);
     }
     cluster_install(cluster, cluster->count);
 }

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "sim/cluster/resources.h"
 
 #define CLUSTER_FORMAT "trace-cluster/1"
 #define CLUSTER_RACK_BANDWIDTH 1e9
@@ -15,8 +16,7 @@
 
 struct cluster_node {
     uint32_t slots;
-    double cpus;
-    double memory; /* bytes, or 0 for no limit */
+    struct resources size; /* its memory is 0 for no limit */
     double idle_w;
     double busy_w;
     double sleep_w;
@@ -70,7 +70,14 @@ static inline const struct cluster_node *cluster_node(const struct cluster *clus
     return cluster->nodes ? &cluster->nodes[node] : &cluster->usual;
 }
 
-/* Of a node that is awake. */
+/* Returns what an empty node has room for: in slots, or with `packs` in cpus. */
+static inline struct resources cluster_room(const struct cluster_node *node, bool packs)
+{
+    return (struct resources){.cpus = packs ? node->size.cpus * CLUSTER_SLACK : node->slots,
+                              .memory = node->size.memory * CLUSTER_SLACK};
+}
+
+/* Returns the power of a node that is awake. */
 static inline double cluster_watts(const struct cluster_node *node, uint32_t busy_slots)
 {
     return node->idle_w + node->slot_w * busy_slots;
@@ -87,5 +94,5 @@ struct cluster_name cluster_name(const struct cluster *cluster, uint32_t node);
 /* A task's `memory` in bytes. One of at most 1 is a share of the largest node's. */
 static inline double cluster_memory(const struct cluster *cluster, double memory)
 {
-    return memory > 1 ? memory : memory * cluster->most.memory;
+    return memory > 1 ? memory : memory * cluster->most.size.memory;
 }

@@ -29,8 +29,8 @@ static bool read_node(json_t *object, struct cluster_node *node, const struct js
     double wake_s = clock_seconds(node->wake);
     const struct json_field members[] = {
         {"slots", &slots, 1, SLOTS_MAX, true},
-        {"cpus", &node->cpus, 0.001, SLOTS_MAX, false},
-        {"memory_bytes", &node->memory, 2, 1e18, false},
+        {"cpus", &node->size.cpus, 0.001, SLOTS_MAX, false},
+        {"memory_bytes", &node->size.memory, 2, 1e18, false},
         {"idle_w", &node->idle_w, 0, 1e6, false},
         {"busy_w", &node->busy_w, 0, 1e6, false},
         {"sleep_w", &node->sleep_w, 0, 1e6, false},
@@ -74,7 +74,7 @@ static bool add_nodes(struct description *self, struct cluster_node node, const 
         return error_input(self->error, "there are over a million nodes");
     if (name && count > 1)
         return error_input(self->error, "a name is for one node, so it excludes count");
-    node.cpus = node.cpus ?: node.slots;
+    node.size.cpus = node.size.cpus ?: node.slots;
     for (uint32_t end = cluster->count + (uint32_t)count; cluster->count < end; cluster->count++) {
         char *own = take_name(&self->names, name, 'n', cluster->count, self->error);
         if (!own)
@@ -126,7 +126,7 @@ static bool read_rack(struct description *self, json_t *rack, struct cluster_nod
 static bool read_racks(struct description *self, const json_t *object)
 {
     struct cluster_node node = self->cluster->usual;
-    node.cpus = 0;
+    node.size.cpus = 0;
     json_t *defaults = json_fields_get(object, "node");
     if (defaults && !read_node(defaults, &node, (struct json_field[2]){0}, self->error))
         return error_context(self->error, "node");
@@ -166,7 +166,7 @@ static bool read_matrix(struct cluster *cluster, const json_t *rows, struct erro
 static bool check_memory(const struct cluster *cluster, struct error *error)
 {
     for (uint32_t i = 0; i < cluster->count; i++)
-        if (!cluster->nodes[i].memory != !cluster->nodes[0].memory)
+        if (!cluster->nodes[i].size.memory != !cluster->nodes[0].size.memory)
             return error_input(error, "of %s and %s, only one has memory_bytes; give all or none",
                                cluster->names[0], cluster->names[i]);
     return true;

@@ -33,15 +33,6 @@ static void begin(struct allocation *allocation, const struct task *task)
     allocation->lacking = task->cpus;
 }
 
-/* How many of the lacking slots, of `memory` each, a node in that state could give. */
-static uint32_t room_on(const struct allocation *allocation, const struct cluster_node *built,
-                        const struct sim_node *state, double memory)
-{
-    uint32_t room = MIN(state->free, allocation->lacking);
-    double left = MAX(built->memory * CLUSTER_SLACK - state->memory, 0);
-    return room * memory <= left ? room : (uint32_t)(left / memory);
-}
-
 static void add(struct allocation *allocation, uint32_t node, uint32_t slots)
 {
     allocation->nodes[allocation->count++] = node;
@@ -49,11 +40,10 @@ static void add(struct allocation *allocation, uint32_t node, uint32_t slots)
     allocation->lacking -= slots;
 }
 
-static void take_from(struct allocation *allocation, uint32_t node, double memory)
+static void take_from(struct allocation *allocation, uint32_t node, struct resources need)
 {
     const struct sim *sim = allocation->manager->sim;
-    uint32_t room =
-        room_on(allocation, cluster_node(sim->cluster, node), &sim->node_states[node], memory);
+    uint32_t room = resources_count(need, sim_room(sim, node), allocation->lacking);
     if (room)
         add(allocation, node, room);
 }
@@ -61,13 +51,13 @@ static void take_from(struct allocation *allocation, uint32_t node, double memor
 static void take_awake(struct allocation *allocation, const struct task *task)
 {
     const struct power_manager *manager = allocation->manager;
-    double memory = sim_memory(manager->sim, task);
+    struct resources need = sim_slot_need(manager->sim, task);
     begin(allocation, task);
     for (uint32_t rank = 0;
          allocation->lacking &&
          (rank = power_manager_next(manager, POWER_MANAGER_OPEN, rank)) < manager->sim->nodes;
          rank++)
-        take_from(allocation, manager->order[rank], memory);
+        take_from(allocation, manager->order[rank], need);
 }
 
 bool allocation_find_awake(struct allocation *allocation, const struct task *task)
@@ -85,14 +75,14 @@ bool allocation_find_any(struct allocation *allocation, const struct task *task)
     const struct sim *sim = manager->sim;
     if (sim->free_slots < task->cpus)
         return false;
-    double memory = sim_memory(sim, task);
+    struct resources need = sim_slot_need(sim, task);
     take_awake(allocation, task);
     for (uint32_t rank = 0; allocation->lacking && manager->waking && rank < sim->nodes; rank++)
         if (sim->node_states[manager->order[rank]].mode == NODE_WAKING)
-            take_from(allocation, manager->order[rank], memory);
+            take_from(allocation, manager->order[rank], need);
     for (uint32_t rank = 0; allocation->lacking && manager->asleep && rank < sim->nodes; rank++)
         if (power_manager_can_wake(manager, manager->order[rank]))
-            take_from(allocation, manager->order[rank], memory);
+            take_from(allocation, manager->order[rank], need);
     return !allocation->lacking;
 }
 
@@ -105,7 +95,7 @@ struct piece {
 
 /* Of the nodes not yet chosen that have `least` of the lacking slots, that with the fewest watts
  * for each. If there is none, the watts are infinite. */
-static struct piece least_power_piece(const struct allocation *allocation, double memory,
+static struct piece least_power_piece(const struct allocation *allocation, struct resources need,
                                       uint32_t least)
 {
     const struct sim *sim = allocation->manager->sim;
@@ -115,8 +105,7 @@ static struct piece least_power_piece(const struct allocation *allocation, doubl
     struct piece best = {.slots = 1, .watts = INFINITY};
     for (uint32_t node = first; node < end; node++) {
         const struct cluster_node *built = cluster_node(sim->cluster, node);
-        uint32_t room =
-            room_on(allocation, built, &(struct sim_node){.free = built->slots}, memory);
+        uint32_t room = resources_count(need, cluster_room(built, false), allocation->lacking);
         if (!allocation->slots[node] && room >= least &&
             power_manager_watts(built, room) / room < best.watts / best.slots)
             best = (struct piece){node, room, power_manager_watts(built, room)};
@@ -128,19 +117,19 @@ static struct piece least_power_piece(const struct allocation *allocation, doubl
  * finish on one node. */
 double allocation_find_least_power(struct allocation *allocation, const struct task *task)
 {
-    double memory = sim_memory(allocation->manager->sim, task);
+    struct resources need = sim_slot_need(allocation->manager->sim, task);
     double least = INFINITY;
     struct piece last = {0};
     uint32_t before_last = 0;
     begin(allocation, task);
     for (double watts = allocation->manager->least_watts; allocation->lacking && watts < least;) {
-        struct piece rest = least_power_piece(allocation, memory, allocation->lacking);
+        struct piece rest = least_power_piece(allocation, need, allocation->lacking);
         if (watts + rest.watts < least) {
             least = watts + rest.watts;
             last = rest;
             before_last = allocation->count;
         }
-        struct piece piece = least_power_piece(allocation, memory, 1);
+        struct piece piece = least_power_piece(allocation, need, 1);
         watts += piece.watts;
         if (isfinite(watts))
             add(allocation, piece.node, piece.slots);

@@ -170,7 +170,8 @@ void power_manager_lower(struct power_manager *manager, uint64_t slots, const st
             passed = 0;
         }
         uint32_t own = sim_slots(sim, node);
-        if (is_empty(sim, node) && up - own >= slots && !(waiter && sim_suits(sim, waiter, node))) {
+        if (is_empty(sim, node) && up - own >= slots &&
+            !(waiter && resources_fit(sim_slot_need(sim, waiter), sim_room(sim, node)))) {
             put_to_sleep(manager, node);
             up -= own;
         } else {

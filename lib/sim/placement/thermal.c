@@ -27,14 +27,15 @@ static void enqueue(struct thermal *self, struct task *task)
 {
     fifo_push(&self->queue, struct task *, task);
     self->slots += task->cpus;
-    self->memory += sim_memory(self->sim, task) * task->cpus;
+    self->memory += sim_slot_need(self->sim, task).memory * task->cpus;
 }
 
 static struct task *dequeue(struct thermal *self)
 {
     struct task *task = fifo_pop(&self->queue, struct task *);
     self->slots -= task->cpus;
-    self->memory = self->slots ? self->memory - sim_memory(self->sim, task) * task->cpus : 0;
+    self->memory =
+        self->slots ? self->memory - sim_slot_need(self->sim, task).memory * task->cpus : 0;
     return task;
 }
 
@@ -69,7 +70,7 @@ static bool has_room(const struct trial_placement *trial, const struct task *tas
         return false;
     if (task->cpus == 1)
         return true;
-    double memory = sim_memory(sim, task);
+    double memory = sim_slot_need(sim, task).memory;
     uint64_t room = 0;
     for (uint32_t node = 0; node < sim->nodes && room < task->cpus; node++)
         if (sleepers_too || sim->node_states[node].mode == NODE_AWAKE)
@@ -79,7 +80,8 @@ static bool has_room(const struct trial_placement *trial, const struct task *tas
 
 static bool is_no_smaller(const struct sim *sim, const struct task *task, const struct task *other)
 {
-    return task->cpus >= other->cpus && sim_memory(sim, task) >= sim_memory(sim, other);
+    return task->cpus >= other->cpus &&
+           resources_fit(sim_slot_need(sim, other), sim_slot_need(sim, task));
 }
 
 void thermal_try(struct thermal *self, trial_placement_rule *rule)

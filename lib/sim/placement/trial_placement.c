@@ -35,7 +35,7 @@ void trial_placement_begin(struct trial_placement *trial, uint64_t wanted)
         const struct sim_node *state = &sim->node_states[node];
         trial->nodes[node].busy = built->slots - state->free;
         trial->nodes[node].free = state->free;
-        trial->nodes[node].spare = MAX(built->memory * CLUSTER_SLACK - state->memory, 0);
+        trial->nodes[node].spare = MAX(sim_room(sim, node).memory, 0);
         if (watts[node] != trial->inlets.watts[node])
             inlet_model_set(&trial->inlets, node, watts[node]);
     }
@@ -86,7 +86,7 @@ static void append(struct trial_placement *trial, struct trial_placement_piece p
 bool trial_placement_add(struct trial_placement *trial, struct task *task,
                          trial_placement_rule *rule)
 {
-    double memory = sim_memory(trial->sim, task);
+    double memory = sim_slot_need(trial->sim, task).memory;
     for (uint32_t placed = 0; placed < task->cpus; placed++) {
         uint32_t node = rule(trial, memory);
         if (node == TRIAL_PLACEMENT_NOWHERE) {

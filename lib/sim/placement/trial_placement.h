@@ -53,19 +53,24 @@ void trial_placement_move(struct trial_placement *trial, struct trial_placement_
 /* Takes all pieces from their nodes, and keeps them. */
 void trial_placement_lift(struct trial_placement *trial);
 
-/* How many more pieces of that size `node` has room for, awake or not. */
+static inline struct resources trial_placement_left(const struct trial_placement *trial,
+                                                    uint32_t node)
+{
+    return (struct resources){.cpus = trial->nodes[node].free, .memory = trial->nodes[node].spare};
+}
+
+/* Returns how many more pieces of that size `node` has room for, whether or not it is awake. */
 static inline uint32_t trial_placement_room(const struct trial_placement *trial, uint32_t node,
                                             double memory)
 {
-    const struct trial_placement_node *state = &trial->nodes[node];
-    if (memory * state->free <= state->spare)
-        return state->free;
-    return (uint32_t)(state->spare / memory);
+    return resources_count((struct resources){.cpus = 1, .memory = memory},
+                           trial_placement_left(trial, node), trial->nodes[node].free);
 }
 
 static inline bool trial_placement_fits(const struct trial_placement *trial, uint32_t node,
                                         double memory)
 {
-    return trial->nodes[node].free && memory <= trial->nodes[node].spare &&
+    return resources_fit((struct resources){.cpus = 1, .memory = memory},
+                         trial_placement_left(trial, node)) &&
            trial->sim->node_states[node].mode == NODE_AWAKE;
 }

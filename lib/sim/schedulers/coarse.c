@@ -127,14 +127,13 @@ static void next(struct sim *sim, uint32_t node, const struct task *finished)
         release(sim, owner);
 }
 
-/* For how many of a task's slots there is room now. */
+/* Returns for how many slots like the task's `node` has room now. */
 static uint64_t room_on(const struct sim *sim, const struct task *task, uint32_t node)
 {
-    if (!sim_fits(sim, task, node))
-        return 0;
     const struct sim_node *state = &sim->node_states[node];
-    double each = sim_memory(sim, task);
-    return each > 0 ? (uint64_t)MAX(MIN(sim_room(sim, node) / each, state->free), 1) : state->free;
+    return state->mode == NODE_AWAKE
+               ? resources_count(sim_slot_need(sim, task), sim_room(sim, node), state->free)
+               : 0;
 }
 
 static uint64_t room_of(const struct sim *sim, const struct coarse_job *owner,

@@ -83,9 +83,8 @@ static void match(struct sim *sim, uint64_t limit)
 
 static bool fits_instead(const struct sim *sim, const struct task *task, const struct task *other)
 {
-    double more = sim_memory(sim, task) - sim_memory(sim, other);
-    return more <= 0 || sim->node_states[other->node].memory + more <=
-                            cluster_node(sim->cluster, other->node)->memory;
+    return resources_fit(sim_slot_need(sim, task),
+                         resources_add(sim_room(sim, other->node), 1, sim_slot_need(sim, other)));
 }
 
 /* The newest task of `rich` whose end makes room for `task`. Its oldest is spared, so that every

@@ -78,7 +78,8 @@ static void *create(struct sim *sim)
     int64_t slowest = SECOND;
     for (uint32_t node = 0; node < sim->nodes_max; node++) {
         slowest = MAX(slowest, cluster_node(sim->cluster, node)->wake);
-        muse->slot_memory += cluster_node(sim->cluster, node)->memory / (double)sim->cluster->slots;
+        muse->slot_memory +=
+            cluster_node(sim->cluster, node)->size.memory / (double)sim->cluster->slots;
     }
     muse->epoch = scenario->epoch ?: slowest;
     if (scenario->power_cap > 0 && scenario->power_cap < muse->manager.least_watts)
@@ -146,7 +147,7 @@ static void catch_up(struct sim *sim, struct muse *muse)
 static void add_demand(const struct sim *sim, struct muse *muse, const struct task *task,
                        int64_t slots)
 {
-    double memory = sim_memory(sim, task);
+    double memory = sim_slot_need(sim, task).memory;
     double weight = memory > muse->slot_memory ? memory / muse->slot_memory : 1;
     muse->forecast.demand += (double)slots * round(weight * PARTS) / PARTS;
 }

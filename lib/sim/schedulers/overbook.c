@@ -164,8 +164,8 @@ static bool check_kind(struct sim *sim, const struct waitlist_kind *kind)
         sim_fail(sim),
         "the task {%s} fits no node within --tolerance, even alone: by --usage it takes "
         "up to %g cpus and %.0f bytes",
-        waitlist_first(kind)->names, usage_most(&needs[USAGE_CPUS]),
-        usage_most(&needs[USAGE_MEMORY]));
+        waitlist_first(kind)->names, usage_most(&needs[RESOURCE_CPUS]),
+        usage_most(&needs[RESOURCE_MEMORY]));
 }
 
 /* Among the nodes that take the kind now; or if there are none, among those that would if empty. */

@@ -28,7 +28,7 @@ static void wake_for_queue(struct thermal *self)
 {
     const struct task *first = fifo_at(&self->queue, struct task *, 0);
     trial_placement_begin(&self->trial, self->slots);
-    provide(self, sim_memory(self->sim, first), first->cpus);
+    provide(self, sim_slot_need(self->sim, first).memory, first->cpus);
     provide(self, MAX(self->memory, 0) / (double)self->slots, self->slots);
 }
 

@@ -114,7 +114,7 @@ static bool sizes_matter(const struct trial_placement *trial)
     for (uint32_t node = 0; smallest < largest && node < sim->nodes; node++) {
         const struct sim_node *state = &sim->node_states[node];
         if (largest * (double)MIN(state->free, trial->count) >
-                cluster_node(sim->cluster, node)->memory - state->memory &&
+                cluster_node(sim->cluster, node)->size.memory - state->used.memory &&
             state->free)
             return true;
     }
@@ -204,7 +204,8 @@ static bool is_best_already(const struct thermal_lp *self)
 {
     const struct trial_placement *trial = &self->thermal.trial;
     const struct sim *sim = trial->sim;
-    bool is_whole = !trial->wanted || trial->count == sim->free_slots || !sim->cluster->most.memory;
+    bool is_whole =
+        !trial->wanted || trial->count == sim->free_slots || !sim->cluster->most.size.memory;
     return is_whole && (trial->count == 1 || (self->is_separable && !sizes_matter(trial)));
 }
 

@@ -7,13 +7,9 @@
 struct capacity capacity_create(const struct sim *sim)
 {
     struct capacity capacity = {sim, sim->scenario->scheduler->abilities & CAN_PACK,
-                                mem_array(struct capacity_left, sim->nodes)};
-    for (uint32_t node = 0; node < sim->nodes; node++) {
-        const struct cluster_node *built = cluster_node(sim->cluster, node);
-        capacity.left[node] =
-            (struct capacity_left){capacity.packs ? built->cpus * CLUSTER_SLACK : built->slots,
-                                   built->memory * CLUSTER_SLACK};
-    }
+                                mem_array(struct resources, sim->nodes)};
+    for (uint32_t node = 0; node < sim->nodes; node++)
+        capacity.left[node] = cluster_room(cluster_node(sim->cluster, node), capacity.packs);
     return capacity;
 }
 
@@ -28,18 +24,15 @@ static uint32_t pieces_of(const struct capacity *capacity, const struct task *ta
     return capacity->packs ? 1 : task->cpus;
 }
 
-static struct capacity_left piece_of(const struct capacity *capacity, const struct task *task)
+static struct resources piece_of(const struct capacity *capacity, const struct task *task)
 {
-    double memory = sim_memory(capacity->sim, task);
-    return capacity->packs ? (struct capacity_left){task->request, memory * task->cpus}
-                           : (struct capacity_left){1, memory};
+    return (capacity->packs ? sim_whole_need : sim_slot_need)(capacity->sim, task);
 }
 
 static void take(struct capacity *capacity, const struct task *task, uint32_t node, uint32_t pieces)
 {
-    struct capacity_left piece = piece_of(capacity, task);
-    capacity->left[node].cpus -= pieces * piece.cpus;
-    capacity->left[node].memory -= pieces * piece.memory;
+    capacity->left[node] =
+        resources_add(capacity->left[node], -(double)pieces, piece_of(capacity, task));
 }
 
 bool capacity_take(struct capacity *capacity, const struct task *task, uint32_t node,
@@ -54,7 +47,7 @@ bool capacity_take(struct capacity *capacity, const struct task *task, uint32_t 
                            cluster_name(cluster, node).text,
                            cluster_node(cluster, node)->slots - capacity->left[node].cpus,
                            cluster_node(cluster, node)->slots);
-    double memory = cluster_node(cluster, node)->memory;
+    double memory = cluster_node(cluster, node)->size.memory;
     return capacity->left[node].memory >= 0 ||
            error_input(error, "with it, the tasks on %s take %.0f bytes, and that has %.0f",
                        cluster_name(cluster, node).text,
@@ -69,14 +62,10 @@ void capacity_take_held(struct capacity *capacity, const struct task *task)
 
 bool capacity_has(const struct capacity *capacity, const struct task *task, bool only_awake)
 {
-    struct capacity_left piece = piece_of(capacity, task);
-    double wanted = pieces_of(capacity, task);
-    for (uint32_t node = 0; node < capacity->sim->nodes && wanted > 0; node++) {
-        const struct capacity_left *left = &capacity->left[node];
-        if (left->cpus >= piece.cpus && left->memory >= piece.memory &&
-            (!only_awake || capacity->sim->node_states[node].mode != NODE_ASLEEP))
-            wanted -= floor(fmin(left->cpus / piece.cpus,
-                                 piece.memory > 0 ? left->memory / piece.memory : wanted));
-    }
-    return wanted <= 0;
+    struct resources piece = piece_of(capacity, task);
+    uint32_t lacking = pieces_of(capacity, task);
+    for (uint32_t node = 0; node < capacity->sim->nodes && lacking; node++)
+        if (!only_awake || capacity->sim->node_states[node].mode != NODE_ASLEEP)
+            lacking -= resources_count(piece, capacity->left[node], lacking);
+    return !lacking;
 }

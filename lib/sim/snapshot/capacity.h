@@ -5,11 +5,8 @@
 
 struct capacity {
     const struct sim *sim;
-    bool packs; /* tasks take cpus, and not slots */
-    struct capacity_left {
-        double cpus;
-        double memory;
-    } * left;
+    bool packs;             /* tasks take cpus, and not slots */
+    struct resources *left; /* by node */
 };
 
 struct capacity capacity_create(const struct sim *sim);

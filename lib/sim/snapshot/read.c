@@ -126,7 +126,7 @@ static bool read_numbers(const struct reader *self, struct snapshot_task *entry)
         {.key = "task"},
         {.key = "user"},
         {"cpus", &cpus, 0, 1e6, false},
-        {"memory", &task->memory, 0, 1e18, false},
+        {"memory", &task->request.memory, 0, 1e18, false},
         {"input_bytes", &input_bytes, 0, 1e18, true},
         {.key = "prefer"},
         {.key = "argv"},
@@ -144,7 +144,7 @@ static bool read_numbers(const struct reader *self, struct snapshot_task *entry)
     if (!json_fields_read(entry->given, members, self->error))
         return false;
     task->cpus = self->snapshot->scenario.cpus == CPUS_GANG ? (uint32_t)ceil(cpus ?: 1) : 1;
-    task->request = fmin(cpus ?: 1, task->cpus);
+    task->request.cpus = fmin(cpus ?: 1, task->cpus);
     task->input_bytes = (uint64_t)input_bytes;
     task->priority = (int32_t)priority;
     entry->age = llround(age_s * SECOND);

@@ -12,21 +12,21 @@ static const double slack = 1e-9;
 struct booking booking_empty(const struct cluster_node *node)
 {
     struct booking booking = {0};
-    for (enum usage_resource r = 0; r < USAGE_RESOURCES; r++)
+    for (enum resource r = 0; r < RESOURCE_COUNT; r++)
         booking.sums[r].capacity = usage_capacity(node, r);
     return booking;
 }
 
 void booking_free(struct booking *booking)
 {
-    for (enum usage_resource r = 0; r < USAGE_RESOURCES; r++)
+    for (enum resource r = 0; r < RESOURCE_COUNT; r++)
         free(booking->sums[r].tail);
     free(booking->profiles);
 }
 
 static void count_in(struct booking *booking, const struct usage_profile *profile)
 {
-    for (enum usage_resource r = 0; r < USAGE_RESOURCES; r++) {
+    for (enum resource r = 0; r < RESOURCE_COUNT; r++) {
         booking->sums[r].least += usage_least(&profile->of[r]);
         booking->sums[r].mean += usage_mean(&profile->of[r]);
         booking->sums[r].most += usage_most(&profile->of[r]);
@@ -44,7 +44,7 @@ void booking_add(struct booking *booking, const struct usage_profile *profile)
 /* Undoing a convolution is unstable, so the sums start again. */
 void booking_remove(struct booking *booking, const struct usage_profile *profile)
 {
-    for (struct booking_sum *sum = booking->sums; sum < booking->sums + USAGE_RESOURCES; sum++)
+    for (struct booking_sum *sum = booking->sums; sum < booking->sums + RESOURCE_COUNT; sum++)
         *sum = (struct booking_sum){.capacity = sum->capacity, .tail = sum->tail};
     size_t count = booking->count;
     booking->count = 0;
@@ -110,8 +110,7 @@ static bool worst_fits(const struct booking_sum *sum, const struct usage_need *e
     return usage_is_within(sum->most + (extra ? usage_most(extra) : 0), sum->capacity);
 }
 
-static double chance_of(struct booking *booking, enum usage_resource r,
-                        const struct usage_need *extra)
+static double chance_of(struct booking *booking, enum resource r, const struct usage_need *extra)
 {
     struct booking_sum *sum = &booking->sums[r];
     if (worst_fits(sum, extra))
@@ -131,7 +130,7 @@ static double chance_of(struct booking *booking, enum usage_resource r,
 double booking_chance(struct booking *booking, const struct usage_profile *extra)
 {
     double any = 0;
-    for (enum usage_resource r = 0; r < USAGE_RESOURCES; r++)
+    for (enum resource r = 0; r < RESOURCE_COUNT; r++)
         any += (1 - any) * chance_of(booking, r, extra ? &extra->of[r] : NULL);
     return MIN(any, 1);
 }
@@ -139,7 +138,7 @@ double booking_chance(struct booking *booking, const struct usage_profile *extra
 bool booking_takes(struct booking *booking, const struct usage_profile *extra, double tolerance)
 {
     bool is_safe = true;
-    for (enum usage_resource r = 0; r < USAGE_RESOURCES; r++) {
+    for (enum resource r = 0; r < RESOURCE_COUNT; r++) {
         const struct booking_sum *sum = &booking->sums[r];
         if (!usage_is_within(extra->of[r].request, sum->capacity) ||
             !usage_is_within(sum->mean + usage_mean(&extra->of[r]), sum->capacity))
@@ -152,7 +151,7 @@ bool booking_takes(struct booking *booking, const struct usage_profile *extra, d
 double booking_fullness(const struct booking *booking, const struct usage_profile *extra)
 {
     double fullness = 0;
-    for (enum usage_resource r = 0; r < USAGE_RESOURCES; r++)
+    for (enum resource r = 0; r < RESOURCE_COUNT; r++)
         fullness += (booking->sums[r].mean + usage_mean(&extra->of[r])) / booking->sums[r].capacity;
     return fullness;
 }

@@ -22,7 +22,7 @@ struct booking_sum {
 };
 
 struct booking {
-    struct booking_sum sums[USAGE_RESOURCES];
+    struct booking_sum sums[RESOURCE_COUNT];
     const struct usage_profile **profiles;
     size_t count;
 };

@@ -11,7 +11,7 @@ enum { DRAWS_USUAL = 16, DRAWS_MAX = 10000 };
 
 struct gauge {
     uint32_t packed_tasks;
-    double uses[USAGE_RESOURCES];
+    struct resources uses;
     int64_t changed;
     int64_t occupied; /* for how long, as is the next */
     int64_t oversubscribed;
@@ -45,14 +45,14 @@ void overload_reset(struct overload *overload)
 
 static bool is_oversubscribed(const struct gauge *gauge, const struct cluster_node *node)
 {
-    for (enum usage_resource r = 0; r < USAGE_RESOURCES; r++)
-        if (!usage_is_within(gauge->uses[r], usage_capacity(node, r)))
+    for (enum resource r = 0; r < RESOURCE_COUNT; r++)
+        if (!usage_is_within(gauge->uses.of[r], usage_capacity(node, r)))
             return true;
     return false;
 }
 
 /* Counts the time since the node's last change, and makes the next. `arrivals` is 1, 0 or -1. */
-static void change(struct overload_task *packed, const double *uses, int arrivals)
+static void change(struct overload_task *packed, struct resources uses, int arrivals)
 {
     struct sim *sim = packed->overload->sim;
     uint32_t node = packed->task->node;
@@ -63,12 +63,12 @@ static void change(struct overload_task *packed, const double *uses, int arrival
         gauge->oversubscribed += sim->now - gauge->changed;
     gauge->changed = sim->now;
     gauge->packed_tasks += (uint32_t)arrivals;
-    for (enum usage_resource r = 0; r < USAGE_RESOURCES; r++) {
-        gauge->uses[r] = gauge->packed_tasks ? gauge->uses[r] + (uses[r] - packed->uses[r]) : 0;
-        packed->uses[r] = uses[r];
-    }
-    if (gauge->uses[USAGE_CPUS] != sim->node_states[node].usage)
-        sim_set_usage(sim, node, gauge->uses[USAGE_CPUS]);
+    gauge->uses = gauge->packed_tasks
+                      ? resources_add(gauge->uses, 1, resources_add(uses, -1, packed->uses))
+                      : (struct resources){0};
+    packed->uses = uses;
+    if (gauge->uses.cpus != sim->node_states[node].used.cpus)
+        sim_set_usage(sim, node, gauge->uses.cpus);
 }
 
 static int64_t epoch_of(const struct sim *sim, const struct task *task)
@@ -81,11 +81,11 @@ static int64_t epoch_of(const struct sim *sim, const struct task *task)
 static void draw(struct sim *sim, void *item, uint32_t arrivals)
 {
     struct overload_task *packed = item;
-    double uses[USAGE_RESOURCES];
+    struct resources uses;
     bool varies = false;
-    for (enum usage_resource r = 0; r < USAGE_RESOURCES; r++) {
+    for (enum resource r = 0; r < RESOURCE_COUNT; r++) {
         const struct usage_need *need = &packed->profile.of[r];
-        uses[r] = sim->is_snapshot ? usage_mean(need) : usage_draw(need, &packed->random);
+        uses.of[r] = sim->is_snapshot ? usage_mean(need) : usage_draw(need, &packed->random);
         varies |= usage_least(need) < usage_most(need);
     }
     change(packed, uses, (int)arrivals);
@@ -101,13 +101,13 @@ void overload_enter(struct overload *overload, struct overload_task *packed)
 {
     packed->overload = overload;
     packed->random.state = random_mix(overload->salt + packed->task->number);
-    memset(packed->uses, 0, sizeof packed->uses);
+    packed->uses = (struct resources){0};
     draw(overload->sim, packed, 1);
 }
 
 void overload_leave(struct overload_task *packed)
 {
-    change(packed, (double[USAGE_RESOURCES]){0}, -1);
+    change(packed, (struct resources){0}, -1);
 }
 
 double overload_share(const struct overload *overload)

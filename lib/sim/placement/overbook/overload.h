@@ -12,7 +12,7 @@ struct overload_task {
 
     struct overload *overload;
     struct random random;
-    double uses[USAGE_RESOURCES];
+    struct resources uses;
 };
 
 struct overload *overload_create(struct sim *sim);

@@ -17,7 +17,7 @@ struct series {
 };
 
 struct group {
-    struct series of[USAGE_RESOURCES];
+    struct series of[RESOURCE_COUNT];
 };
 
 struct groups {
@@ -44,7 +44,7 @@ static struct group *group_named(struct groups *groups, struct span name)
 static void add_to(struct group *group, const struct row *row)
 {
     const double amounts[] = {row->cpus, row->memory};
-    for (enum usage_resource r = 0; r < USAGE_RESOURCES; r++)
+    for (enum resource r = 0; r < RESOURCE_COUNT; r++)
         if (amounts[r] > 0)
             *mem_append(group->of[r].values, group->of[r].count) =
                 amounts[r] == READ_MEASURED_ZERO ? 0 : amounts[r];
@@ -101,7 +101,7 @@ static json_t *series_to_json(struct series *series)
 static json_t *group_into_json(struct group *group)
 {
     json_t *object = json_object();
-    for (enum usage_resource r = 0; r < USAGE_RESOURCES; r++) {
+    for (enum resource r = 0; r < RESOURCE_COUNT; r++) {
         if (group->of[r].count)
             json_object_set_new(object, usage_keys[r], series_to_json(&group->of[r]));
         free(group->of[r].values);

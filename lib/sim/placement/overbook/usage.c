@@ -7,12 +7,12 @@
 /* Each point costs time whenever a node's chance of overload is worked out. */
 enum { POINTS_MAX = 1000 };
 
-const char *const usage_keys[USAGE_RESOURCES] = {"cpus", "memory"};
-static const char *const relative_keys[USAGE_RESOURCES] = {"cpus_of_request", "memory_of_request"};
+const char *const usage_keys[RESOURCE_COUNT] = {"cpus", "memory"};
+static const char *const relative_keys[RESOURCE_COUNT] = {"cpus_of_request", "memory_of_request"};
 
 /* A curve that was not given has no points. */
 struct entry {
-    struct usage_curve curves[USAGE_RESOURCES];
+    struct usage_curve curves[RESOURCE_COUNT];
 };
 
 struct usage {
@@ -28,7 +28,7 @@ void usage_destroy(struct usage *usage)
     if (!usage)
         return;
     for (size_t i = 0; i < usage->count; i++) {
-        for (enum usage_resource r = 0; r < USAGE_RESOURCES; r++)
+        for (enum resource r = 0; r < RESOURCE_COUNT; r++)
             free((void *)usage->entries[i]->curves[r].points);
         free(usage->entries[i]);
     }
@@ -95,7 +95,7 @@ static bool read_curve(const json_t *value, struct usage_curve *curve, struct er
     return true;
 }
 
-static bool read_resource(const json_t *object, enum usage_resource r, struct usage_curve *curve,
+static bool read_resource(const json_t *object, enum resource r, struct usage_curve *curve,
                           struct error *error)
 {
     curve->is_relative = json_fields_get(object, relative_keys[r]);
@@ -109,16 +109,16 @@ static bool read_resource(const json_t *object, enum usage_resource r, struct us
 
 static struct entry *read_entry(struct usage *usage, json_t *object, struct error *error)
 {
-    const struct json_field members[] = {{.key = usage_keys[USAGE_CPUS]},
-                                         {.key = usage_keys[USAGE_MEMORY]},
-                                         {.key = relative_keys[USAGE_CPUS]},
-                                         {.key = relative_keys[USAGE_MEMORY]},
+    const struct json_field members[] = {{.key = usage_keys[RESOURCE_CPUS]},
+                                         {.key = usage_keys[RESOURCE_MEMORY]},
+                                         {.key = relative_keys[RESOURCE_CPUS]},
+                                         {.key = relative_keys[RESOURCE_MEMORY]},
                                          {0}};
     struct entry *entry = mem_new(struct entry);
     usage->entries = mem_grow(usage->entries, usage->count, sizeof(struct entry *));
     usage->entries[usage->count++] = entry;
     bool valid = json_fields_read(object, members, error);
-    for (enum usage_resource r = 0; valid && r < USAGE_RESOURCES; r++)
+    for (enum resource r = 0; valid && r < RESOURCE_COUNT; r++)
         valid = read_resource(object, r, &entry->curves[r], error);
     return valid ? entry : NULL;
 }
@@ -158,7 +158,7 @@ struct usage *usage_from_json(json_t *document, struct error *error)
 }
 
 static const struct usage_curve *find_curve(const struct usage *usage, const struct task *task,
-                                            enum usage_resource r)
+                                            enum resource r)
 {
     const struct entry *entries[] = {idmap_get(&usage->jobs, task->job),
                                      idmap_get(&usage->users, task->user), usage->fallback};
@@ -170,10 +170,11 @@ static const struct usage_curve *find_curve(const struct usage *usage, const str
 
 /* As in a trace, memory that is never above 1 is a share of the largest node's. */
 static double unit_of(const struct usage_curve *curve, const struct cluster *cluster,
-                      enum usage_resource r)
+                      enum resource r)
 {
-    return r == USAGE_MEMORY && curve->points[curve->count - 1].amount <= 1 ? cluster->most.memory
-                                                                            : 1;
+    return r == RESOURCE_MEMORY && curve->points[curve->count - 1].amount <= 1
+               ? cluster->most.size.memory
+               : 1;
 }
 
 bool usage_find(const struct usage *usage, const struct cluster *cluster, const struct task *task,
@@ -182,9 +183,10 @@ bool usage_find(const struct usage *usage, const struct cluster *cluster, const 
     static const struct usage_point all = {1, 1};
     static const struct usage_curve as_asked = {&all, 1, 1, true};
     const double requests[] = {
-        task->request, cluster->most.memory > 0 ? cluster_memory(cluster, task->memory) : 0};
+        task->request.cpus,
+        cluster->most.size.memory > 0 ? cluster_memory(cluster, task->request.memory) : 0};
     bool is_known = false;
-    for (enum usage_resource r = 0; r < USAGE_RESOURCES; r++) {
+    for (enum resource r = 0; r < RESOURCE_COUNT; r++) {
         const struct usage_curve *curve = (usage ? find_curve(usage, task, r) : NULL) ?: &as_asked;
         profile->of[r] = (struct usage_need){
             curve, curve->is_relative ? requests[r] : unit_of(curve, cluster, r), requests[r]};
@@ -195,7 +197,7 @@ bool usage_find(const struct usage *usage, const struct cluster *cluster, const 
 
 bool usage_is_same(const struct usage_profile *a, const struct usage_profile *b)
 {
-    for (enum usage_resource r = 0; r < USAGE_RESOURCES; r++)
+    for (enum resource r = 0; r < RESOURCE_COUNT; r++)
         if (a->of[r].curve != b->of[r].curve || a->of[r].request != b->of[r].request)
             return false;
     return true;

@@ -6,10 +6,8 @@
 
 #define USAGE_FORMAT "trace-usage/1"
 
-enum usage_resource { USAGE_CPUS, USAGE_MEMORY, USAGE_RESOURCES };
-
 /* What a file calls each. */
-extern const char *const usage_keys[USAGE_RESOURCES];
+extern const char *const usage_keys[RESOURCE_COUNT];
 
 struct usage_point {
     double amount;
@@ -31,7 +29,7 @@ struct usage_need {
 };
 
 struct usage_profile {
-    struct usage_need of[USAGE_RESOURCES];
+    struct usage_need of[RESOURCE_COUNT];
 };
 
 struct usage;
@@ -67,9 +65,9 @@ static inline double usage_most(const struct usage_need *need)
 }
 
 /* A node with no limit has an infinite one. */
-static inline double usage_capacity(const struct cluster_node *node, enum usage_resource resource)
+static inline double usage_capacity(const struct cluster_node *node, enum resource resource)
 {
-    return resource == USAGE_CPUS ? node->cpus : node->memory ?: __builtin_inf();
+    return node->size.of[resource] ?: __builtin_inf();
 }
 
 static inline bool usage_is_within(double amount, double limit)

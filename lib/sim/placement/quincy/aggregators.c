@@ -11,23 +11,24 @@ static double *least_freed(const struct sim *sim)
 {
     double *least = mem_array(double, sim->nodes);
     for (uint32_t node = 0; node < sim->nodes; node++)
-        least[node] = sim->node_states[node].memory;
+        least[node] = sim->node_states[node].used.memory;
     for (struct running_jobs running = {.sim = sim}; running_jobs_next(&running);) {
         const struct task *task = NULL;
         TAILQ_FOREACH (task, &running.job->runners, link)
-            least[task->node] = MIN(least[task->node], sim_memory(sim, task));
+            least[task->node] = MIN(least[task->node], sim_slot_need(sim, task).memory);
     }
     return least;
 }
 
 static void add_nodes(struct aggregators *aggregators, const struct sim *sim, bool may_kill)
 {
-    double *freed = may_kill && sim->cluster->most.memory > 0 ? least_freed(sim) : NULL;
+    double *freed = may_kill && sim->cluster->most.size.memory > 0 ? least_freed(sim) : NULL;
     for (uint32_t node = 0; node < sim->nodes; node++) {
         const struct sim_node *state = &sim->node_states[node];
         if (state->mode == NODE_AWAKE && (state->free || may_kill))
             aggregators->all[aggregators->count++] = (struct aggregator){
-                node, state->free, sim_room(sim, node) + (freed && !state->free ? freed[node] : 0)};
+                node, state->free,
+                sim_room(sim, node).memory + (freed && !state->free ? freed[node] : 0)};
     }
     free(freed);
 }

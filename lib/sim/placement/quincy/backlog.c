@@ -18,7 +18,7 @@ static uint32_t by_age(const struct sim *sim)
 static void at_each_place(const struct sim *sim, struct task_treap *backlog, struct task *task,
                           task_treap_change *change)
 {
-    struct task_treap_item item = {.task = task, .memory = sim_memory(sim, task)};
+    struct task_treap_item item = {.task = task, .memory = sim_slot_need(sim, task).memory};
     for (uint32_t i = 0; i < quincy_place_count(task); i++) {
         item.place = quincy_place(sim, task, i);
         item.key =

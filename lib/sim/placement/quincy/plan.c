@@ -128,7 +128,8 @@ static void list_runner(struct quincy_plan *plan, struct task *task)
     uint32_t choice = choice_of(plan, task);
     for (uint32_t i = 0; i < quincy_place_count(task); i++) {
         uint32_t place = quincy_place(sim, task, i);
-        uint32_t aggregator = aggregators_find(&plan->aggregators, place, sim_memory(sim, task));
+        uint32_t aggregator =
+            aggregators_find(&plan->aggregators, place, sim_slot_need(sim, task).memory);
         if (aggregator != AGGREGATORS_NONE && place != task->node)
             add_offer(plan, choice, aggregator);
     }

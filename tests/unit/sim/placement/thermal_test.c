@@ -39,7 +39,7 @@ static struct cluster *random_site(uint64_t *seed, uint32_t nodes, enum variety 
         struct cluster_node *node = &cluster->nodes[i];
         cluster->rack_of[i] = cluster_usual_rack(i, nodes, cluster->rack_count);
         *node = cluster->usual;
-        node->memory = variety & TIGHT ? MEMORY : 0;
+        node->size.memory = variety & TIGHT ? MEMORY : 0;
         if (variety & UNEQUAL) {
             node->slots = 1 + test_random(seed, 3);
             node->busy_w = 100 + 50 * test_random(seed, 6);
@@ -67,10 +67,11 @@ static struct room *random_room(uint64_t *seed, uint32_t nodes, uint32_t slots,
     }
     for (uint32_t left = slots < spare ? slots : spare; left;) {
         uint32_t cpus = left > 1 && !test_random(seed, 4) ? 2 : 1;
-        room->tasks[room->task_count] = (struct task){.number = room->task_count,
-                                                      .duration = SECOND,
-                                                      .cpus = cpus,
-                                                      .memory = cpus * (2 + test_random(seed, 8))};
+        room->tasks[room->task_count] =
+            (struct task){.number = room->task_count,
+                          .duration = SECOND,
+                          .cpus = cpus,
+                          .request.memory = cpus * (2 + test_random(seed, 8))};
         room->task_count++;
         left -= cpus;
     }
@@ -91,7 +92,7 @@ static struct outcome look_at(const struct sim_engine *engine)
                               .left = sim->waiting};
     for (uint32_t i = 0; i < sim->nodes; i++) {
         const struct sim_node *node = &sim->node_states[i];
-        assert_true(node->free <= sim_slots(sim, i) && node->memory <= MEMORY);
+        assert_true(node->free <= sim_slots(sim, i) && node->used.memory <= MEMORY);
         assert_true(node->mode == NODE_AWAKE || !node->tasks);
         outcome.asleep[i] = node->mode == NODE_ASLEEP;
         outcome.powered += !outcome.asleep[i];
@@ -163,7 +164,7 @@ static double search_from(struct search *search, uint32_t index, uint32_t slot)
     const struct task *task = &room->tasks[index];
     if (slot == task->cpus)
         return search_from(search, index + 1, 0);
-    double memory = room->cluster->most.memory > 0 ? task->memory / task->cpus : 0;
+    double memory = room->cluster->most.size.memory > 0 ? task->request.memory / task->cpus : 0;
     double best = INFINITY;
     for (uint32_t i = 0; i < room->cluster->count; i++) {
         if (room->asleep[i] || search->busy[i] == room->cluster->nodes[i].slots ||
@@ -210,7 +211,7 @@ static bool matches_brute_force(const struct room *room)
 {
     struct outcome lp = place(room, "thermal-lp");
     if (lp.left) { /* which only a packing of memory excuses */
-        assert_true(room->cluster->most.memory > 0);
+        assert_true(room->cluster->most.size.memory > 0);
         return false;
     }
     assert_int_equal(lp.unproven, 0);

@@ -63,7 +63,7 @@ static bool is_allowed(const struct trial *trial, uint32_t i, uint32_t node)
         return false;
     return node == NOWHERE ||
            (node < trial->cluster->count && trial->used[node] < trial->cluster->nodes[node].slots &&
-            trial->tasks[i].memory <= trial->cluster->nodes[node].memory);
+            trial->tasks[i].request.memory <= trial->cluster->nodes[node].size.memory);
 }
 
 static double least_cost(struct trial *trial, uint32_t i)
@@ -94,7 +94,7 @@ static void make_site(struct trial *trial, uint64_t *seed, uint32_t nodes, bool 
         cluster->rack_of[node] = node < 2 ? node : test_random(seed, 2);
         cluster->nodes[node] = cluster->usual;
         cluster->nodes[node].slots = has_memory ? 1 : 1 + test_random(seed, 2);
-        cluster->nodes[node].memory = has_memory ? 10 * (1 + test_random(seed, 3)) : 0;
+        cluster->nodes[node].size.memory = has_memory ? 10 * (1 + test_random(seed, 3)) : 0;
     }
     cluster_complete(cluster);
 }
@@ -124,7 +124,8 @@ static void add_task(struct trial *trial, uint64_t *seed)
                           .cpus = 1,
                           .duration = 1000 * SECOND,
                           .input_bytes = UINT64_C(1000000) * (1 + test_random(seed, 1000)),
-                          .memory = sim->cluster->most.memory > 0 ? 10 * test_random(seed, 4) : 0,
+                          .request.memory =
+                              sim->cluster->most.size.memory > 0 ? 10 * test_random(seed, 4) : 0,
                           .prefer = trial->prefer[i],
                           .prefer_count = test_random(seed, 3),
                           .ready = NOW * SECOND - MILLISECOND * test_random(seed, 20000)};

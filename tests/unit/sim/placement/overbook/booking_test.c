@@ -24,7 +24,7 @@ TEST(the_chance_is_that_of_too_many_spikes_at_once)
     /* On 6 cpus: none of 3 tasks' spikes is too many; 3 of 4 are, 2 of 5, 1 of 6, and 0 of 7. */
     static const double expected[] = {0, 0, 0, 0.0037, 0.08146, 0.468559, 1};
     struct usage_profile tasks[ARRAY_LENGTH(expected)];
-    struct booking booking = booking_empty(&(struct cluster_node){.cpus = 6});
+    struct booking booking = booking_empty(&(struct cluster_node){.size.cpus = 6});
     for (size_t i = 0; i < ARRAY_LENGTH(tasks); i++) {
         tasks[i] = spiky_profile(1, 1e9);
         assert_chance(booking_chance(&booking, &tasks[i]), expected[i]);
@@ -42,7 +42,8 @@ TEST(either_resource_overloads_a_node)
 {
     /* Both must spike to pass 3 cpus, and one is enough to pass 250 bytes. */
     struct usage_profile task = spiky_profile(1, 100);
-    struct booking booking = booking_empty(&(struct cluster_node){.cpus = 3, .memory = 250});
+    struct booking booking =
+        booking_empty(&(struct cluster_node){.size.cpus = 3, .size.memory = 250});
     booking_add(&booking, &task);
     assert_chance(booking_chance(&booking, &task), 1 - 0.99 * 0.81);
     assert_true(booking_takes(&booking, &task, 0.1981));
@@ -53,7 +54,7 @@ TEST(either_resource_overloads_a_node)
 TEST(the_common_case_must_fit_whatever_the_tolerance)
 {
     struct usage_profile task = spiky_profile(1, 0);
-    struct booking booking = booking_empty(&(struct cluster_node){.cpus = 2.1});
+    struct booking booking = booking_empty(&(struct cluster_node){.size.cpus = 2.1});
     booking_add(&booking, &task);
     assert_chance(booking_chance(&booking, &task), 0.19);
     assert_false(booking_takes(&booking, &task, 1));
@@ -81,7 +82,7 @@ TEST(rounding_errs_on_the_safe_side_by_at_most_a_step_a_task)
         struct usage_curve curves[TASKS];
         struct usage_profile tasks[TASKS];
         double cpus = 2 + test_random(&seed, 1000) / 97.0;
-        struct booking booking = booking_empty(&(struct cluster_node){.cpus = cpus});
+        struct booking booking = booking_empty(&(struct cluster_node){.size.cpus = cpus});
         for (size_t t = 0; t < TASKS; t++) {
             double amount = 0;
             for (size_t p = 0; p < POINTS; p++) {
