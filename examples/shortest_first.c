@@ -1,10 +1,20 @@
 /* A scheduler for trace-replay: one queue, from which a free slot takes the shortest task. Copy
  * this file into lib/sim/schedulers, and run make. */
 
+#include <sys/param.h>
+
 #include "base/fifo.h"
 #include "base/heap.h"
 #include "base/mem.h"
 #include "sim/scheduler.h"
+
+struct shortest_first_options {
+    double aging;
+};
+
+static SIM_OPTION_GROUP(shortest_first_options, NULL,
+                        SIM_OPTION(shortest_first_options, aging, "aging", "X",
+                                   "a second of waiting counts as X seconds less to run"));
 
 struct shortest_first {
     struct heap tasks;
@@ -21,7 +31,9 @@ static void match(struct sim *sim)
 static void offer(struct sim *sim, struct task *task)
 {
     struct shortest_first *self = sim->state;
-    heap_push(&self->tasks, task->duration, task);
+    double aging = SIM_OPTIONS(sim, shortest_first_options)->aging;
+    double key = (double)task->duration + aging * (double)task->ready;
+    heap_push(&self->tasks, (int64_t)MIN(key, 9e18), task);
     match(sim);
 }
 
@@ -45,5 +57,5 @@ static void destroy(struct sim *sim)
     free(self);
 }
 
-SCHEDULER(.name = "shortest-first", .create = create, .destroy = destroy, .offer = offer,
-          .next = next)
+SCHEDULER(.name = "shortest-first", .options = {&shortest_first_options}, .create = create,
+          .destroy = destroy, .offer = offer, .next = next)

@@ -1,9 +1,9 @@
 #include "study/live.h"
 
-#include "base/mem.h"
 #include "cli/command_line.h"
 #include "cli/program.h"
 #include "commands.h"
+#include "io/status_line.h"
 #include "run_one.h"
 
 static bool set_function(void *target, const char *value, struct error *error)
@@ -13,33 +13,11 @@ static bool set_function(void *target, const char *value, struct error *error)
     return options_choose(names, value, &(unsigned){0}, error);
 }
 
-/* The rest of a scenario is the cluster's own affair. */
-static void add_scenario_options(struct run_one *run)
-{
-    static const struct {
-        const char *name;
-        const char *help; /* if it differs */
-    } heeded[] = {{"nodes", "the size of the cluster (default: ask a switch on this host)"},
-                  {"slots", NULL},
-                  {"racks", NULL},
-                  {"load", NULL},
-                  {"cpus", "run a task of several split, or on one"},
-                  {"floor", NULL},
-                  {"backlog", NULL}};
-    struct options_list all = {0};
-    scenario_start(&run->scenario, &all);
-    for (size_t i = 0; i < ARRAY_LENGTH(heeded); i++) {
-        struct options_entry *entry = options_list_find(&all, heeded[i].name);
-        entry->help = heeded[i].help ?: entry->help;
-        options_list_add(&run->options, (struct options_entry[]){*entry, {0}});
-    }
-    free(all.entries);
-}
-
 bool command_live(int argc, char **argv, struct error *error)
 {
     struct run_one run = {0};
-    struct live_options options = {.function = "sleep", .warn = program_warner};
+    struct live_options options = {
+        .function = "sleep", .warn = program_warner, .progress = status_line_show};
     const struct options_entry own[] = {
         {"function", 0, "NAME", "what a task does for its duration: sleep (default) or spin",
          set_function, &options.function},
@@ -51,7 +29,10 @@ bool command_live(int argc, char **argv, struct error *error)
         {0},
     };
     options_list_add(&run.options, own);
-    add_scenario_options(&run);
+    scenario_args_add(&run.args, &run.options, SIM_IN_LIVE);
+    options_list_find(&run.options, "nodes")->help =
+        "the size of the cluster (default: ask a switch on this host)";
+    options_list_find(&run.options, "cpus")->help = "run a task of several split, or on one";
     run_one_parse(&run,
                   "Replay a trace against a running switch, each task at its own time.\n\n"
                   "  trace-replay live jobs.jsonl --speedup 1000 --function spin\n\n"
@@ -59,9 +40,9 @@ bool command_live(int argc, char **argv, struct error *error)
                   argc, argv);
     if (run.scenario.has_slots && !run.scenario.nodes)
         command_line_fail("--slots needs --nodes");
-    json_t *result =
+    struct result *result =
         run_one_open(&run, error) ? live_run(&run.scenario, &options, run.trace, error) : NULL;
-    json_int_t failed = json_integer_value(json_object_get(result, "failed"));
+    double failed = result ? result->figures.failed : 0;
     return run_one_finish(&run, result, error) &&
-           (!failed || error_no(error, "%lld tasks failed, and are not counted", failed));
+           (!failed || error_no(error, "%.0f tasks failed, and are not counted", failed));
 }

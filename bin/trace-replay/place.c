@@ -1,50 +1,26 @@
 #include <string.h>
 
-#include "base/mem.h"
 #include "cli/command_line.h"
 #include "cli/program.h"
 #include "commands.h"
 #include "io/file.h"
 #include "overwrite_check.h"
-#include "sim/registry.h"
+#include "scenario_args.h"
 #include "sim/scheduler.h"
 #include "sim/snapshot/place.h"
 #include "sim/snapshot/read.h"
 #include "sim/snapshot/verbatim.h"
 #include "sim/snapshot/write.h"
 #include "task_check.h"
-#include "unmatched.h"
 
 struct request {
+    struct scenario_args args;
     struct scenario scenario;
     const char *scheduler;
     const char *path;
     const char *output;
     const char *rest;
     bool json;
-};
-
-/* The others are about arrivals, messages and the passing of time. */
-static const char *const borrowed[] = {
-    "cluster",
-    "nodes",
-    "slots",
-    "racks",
-    "rack-fetch",
-    "remote-fetch",
-    "rack-bandwidth",
-    "remote-bandwidth",
-    "fair",
-    "preempt",
-    "job-nodes",
-    "wait-cost",
-    "kill-cost",
-    "target",
-    "power-cap",
-    "utilities",
-    "usage",
-    "tolerance",
-    "fit",
 };
 
 /* A command cannot be split. */
@@ -56,9 +32,25 @@ static bool set_cpus(void *target, const char *value, struct error *error)
     return valid;
 }
 
+static const struct scheduler *find_scheduler(const char *name)
+{
+    struct buf names = {0};
+    for (size_t i = 0; registry_at(i); i++) {
+        if (!registry_at(i)->decide)
+            continue;
+        if (strcmp(registry_at(i)->name, name) == 0) {
+            buf_free(&names);
+            return registry_at(i);
+        }
+        buf_printf(&names, "%s%s", names.size ? ", " : "", registry_at(i)->name);
+    }
+    command_line_fail("'%s' is none of the schedulers that can place: %s", name, buf_text(&names));
+}
+
 static void parse(struct request *request, int argc, char **argv)
 {
-    struct scenario *scenario = &request->scenario;
+    uint64_t seed = 1;
+    enum scenario_cpus cpus = CPUS_GANG;
     const struct options_entry own[] = {
         {"scheduler", 0, "NAME", "see trace-placement(7) (default quincy)", options_set_text,
          &request->scheduler},
@@ -68,18 +60,14 @@ static void parse(struct request *request, int argc, char **argv)
          &request->output},
         {"rest", 0, "FILE", "write the tasks that are not placed to FILE", options_set_text,
          &request->rest},
-        {"seed", 0, "S", "of the scheduler's choices (default 1)", options_set_seed,
-         &scenario->seed},
-        {"cpus", 0, "HOW", "give a task of several a gang of slots, or one", set_cpus,
-         &scenario->cpus},
+        {"seed", 0, "S", "of the scheduler's choices (default 1)", options_set_seed, &seed},
+        {"cpus", 0, "HOW", "give a task of several a gang of slots, or one", set_cpus, &cpus},
         {0},
     };
-    struct options_list all = {0}, list = {0};
-    scenario_start(scenario, &all);
+    struct options_list list = {0};
     options_list_add(&list, own);
-    for (size_t i = 0; i < ARRAY_LENGTH(borrowed); i++)
-        options_list_add(&list,
-                         (struct options_entry[]){*options_list_find(&all, borrowed[i]), {0}});
+    scenario_args_add(&request->args, &list, SIM_IN_PLACE);
+    scenario_args_refuse_others(&list, argv);
     const char *intro =
         "Say where a scheduler would put the tasks that wait now, as tasks for falcon-submit.\n\n"
         "  trace-replay place snapshot.json --fair | falcon-submit --tasks -\n"
@@ -87,47 +75,15 @@ static void parse(struct request *request, int argc, char **argv)
         "Usage: trace-replay place SNAPSHOT [OPTION]...\n";
     char **operands =
         command_line_parse(&(struct command_line){intro, list.entries, false}, argc, argv);
-    free(all.entries);
+
     free(list.entries);
     if (!operands[0] || operands[1])
         command_line_fail("place needs one snapshot, or - for stdin");
     request->path = operands[0];
-}
-
-static bool find_scheduler(struct request *request, struct error *error)
-{
-    struct buf names = {0};
-    for (size_t i = 0; registry_at(i); i++) {
-        if (!registry_at(i)->decide)
-            continue;
-        buf_printf(&names, "%s%s", names.size ? ", " : "", registry_at(i)->name);
-        if (strcmp(registry_at(i)->name, request->scheduler) == 0)
-            request->scenario.scheduler = registry_at(i);
-    }
-    bool found = request->scenario.scheduler->decide ||
-                 error_input(error, "'%s' is none of the schedulers that can place: %s",
-                             request->scheduler, buf_text(&names));
-    buf_free(&names);
-    return found;
-}
-
-/* A forgotten --scheduler would otherwise give a plausible answer to another question. */
-static bool check_tuning(const struct request *request, struct error *error)
-{
-    static const char *const owners[][3] = {
-        {"job_nodes", "job-nodes", "coarse"},   {"wait_cost", "wait-cost", "quincy"},
-        {"kill_cost", "kill-cost", "quincy"},   {"target", "target", "muse"},
-        {"utilities", "utilities", "muse"},     {"usage", "usage", "overbook"},
-        {"tolerance", "tolerance", "overbook"}, {"fit", "fit", "overbook"},
-    };
-    json_t *changed = scenario_settings(&request->scenario);
-    bool valid = true;
-    for (size_t i = 0; valid && i < ARRAY_LENGTH(owners); i++)
-        valid = !json_object_get(changed, owners[i][0]) ||
-                strcmp(request->scheduler, owners[i][2]) == 0 ||
-                error_input(error, "--%s is for --scheduler %s", owners[i][1], owners[i][2]);
-    json_decref(changed);
-    return valid;
+    request->args.scheduler = find_scheduler(request->scheduler);
+    request->scenario = scenario_args_apply(&request->args);
+    request->scenario.seed = seed;
+    request->scenario.cpus = cpus;
 }
 
 static struct output *open_output(const struct request *request, const char *path,
@@ -175,7 +131,8 @@ static bool conclude(const struct request *request, const struct snapshot *snaps
         left += snapshot_is_left(&snapshot->tasks[i]);
     }
     if (!request->json) {
-        unmatched_warn(&snapshot->scenario, snapshot->name, snapshot->figures, snapshot->count);
+        if (snapshot->result->warning && snapshot->count)
+            program_warn("%s: %s", snapshot->name, snapshot->result->warning);
         snapshot_tell(snapshot, program_warner, NULL);
     }
     return !left ||
@@ -194,7 +151,7 @@ bool command_place(int argc, char **argv, struct error *error)
     struct output *output = NULL, *rest = NULL;
     struct snapshot *snapshot = NULL;
     bool done =
-        find_scheduler(&request, error) && check_tuning(&request, error) &&
+        scenario_args_load(&request.args, &request.scenario, error) &&
         (output = open_output(&request, request.output, error)) &&
         (!request.rest || (rest = open_output(&request, request.rest, error))) &&
         (snapshot = snapshot_read(request.path, &request.scenario, task_check_line, error)) &&
@@ -207,5 +164,6 @@ bool command_place(int argc, char **argv, struct error *error)
         done = output_finish(rest, done, error);
     done = output_finish(output, done, error) && snapshot && conclude(&request, snapshot, error);
     snapshot_destroy(snapshot);
+    scenario_args_free(&request.args);
     return done;
 }

@@ -101,21 +101,16 @@ static void check_usage(const struct request *request, char **paths)
     overwrite_check_all(outputs, ARRAY_LENGTH(outputs), paths);
 }
 
-static struct study *load(char **paths, struct span conditions, struct error *error)
+static struct study *load(char **paths, struct span conditions, struct result_list *results,
+                          struct error *error)
 {
-    json_t *results = json_array();
     bool valid = true;
     for (char **path = paths; valid && *path; path++)
-        valid = outcome_read(*path, results, error);
-    if (valid && !json_array_size(results))
+        valid = result_list_read(results, *path, error);
+    if (valid && !results->count)
         valid = error_input(error, "%s: there are no results", input_name_of(*paths));
-    struct study *study = valid ? report_output_study(results, error) : NULL;
-    json_decref(results);
-    if (!study || !conditions.size)
-        return study;
-    struct study *narrowed = filter_runs(study, conditions, error);
-    study_destroy(study);
-    return narrowed;
+    valid = valid && (!conditions.size || filter_runs(results, conditions, error));
+    return valid ? study_create(results, error) : NULL;
 }
 
 static bool draw(const struct request *request, const struct study *study, struct error *error)
@@ -152,11 +147,13 @@ bool command_report(int argc, char **argv, struct error *error)
     struct request request = {0};
     char **paths = parse(&request, argc, argv);
     check_usage(&request, paths);
-    struct study *study = load(paths, buf_span(&request.conditions), error);
+    struct result_list results = {0};
+    struct study *study = load(paths, buf_span(&request.conditions), &results, error);
     bool done = study && (!request.svg_path || draw(&request, study, error)) &&
                 report_output_write(&request.report, study, (struct span){0}, form_of(&request),
                                     request.output_path, error);
     study_destroy(study);
+    result_list_free(&results);
     buf_free(&request.conditions);
     buf_free(&request.ys);
     buf_free(&request.cdfs);

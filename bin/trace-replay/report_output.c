@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "io/json_document.h"
-#include "sim/scenario.h"
 #include "study/overview.h"
 #include "study/tables.h"
 
@@ -17,14 +16,6 @@ void report_output_add_options(struct report_output *report, struct options_list
         {0},
     };
     options_list_add(list, entries);
-}
-
-struct study *report_output_study(json_t *results, struct error *error)
-{
-    json_t *defaults = scenario_defaults();
-    struct study *study = study_create(results, defaults, error);
-    json_decref(defaults);
-    return study;
 }
 
 static bool write_page(const char *path, const struct advice *advice, struct span warnings,

@@ -13,8 +13,6 @@ struct report_output {
 /* Adds --goal and --html. */
 void report_output_add_options(struct report_output *report, struct options_list *list);
 
-struct study *report_output_study(json_t *results, struct error *error);
-
 enum report_output_form { REPORT_OUTPUT_NONE, REPORT_OUTPUT_TABLES, REPORT_OUTPUT_JSON };
 
 /* Writes the page, if there is to be one, and then `form` to `path`, which is NULL for stdout.

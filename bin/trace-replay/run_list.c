@@ -8,17 +8,51 @@
 #include "cli/command_line.h"
 #include "cli/program.h"
 #include "io/escape.h"
-#include "io/json_document.h"
 #include "sim/allocator.h"
+#include "sim/check.h"
 #include "sim/registry.h"
+#include "sim/result_json.h"
+#include "sim/run.h"
 #include "sim/scheduler.h"
 #include "study/digest.h"
+
+/* Returns the scheduler of that number in the sweep, or NULL. */
+static const struct scheduler *scheduler_at(const struct run_list *runs, size_t index)
+{
+    const char *name = grid_value(runs->scenarios, "scheduler", index);
+    return name ? registry_find(name, &(struct error){0}) : NULL;
+}
+
+static bool is_chosen(const struct scheduler *scheduler, const void *runs)
+{
+    size_t index = 0;
+    while (scheduler_at(runs, index) && scheduler_at(runs, index) != scheduler)
+        index++;
+    return scheduler_at(runs, index);
+}
+
+/* An option multiplies the runs only of the schedulers that use it. */
+static void make_views(struct run_list *runs)
+{
+    for (struct scenario_arg *arg = runs->args.each; arg < runs->args.each + runs->args.count;
+         arg++)
+        arg->is_given = grid_value(runs->scenarios, arg->option->name, 0);
+    scenario_args_refuse_unused(&runs->args, is_chosen, runs);
+    for (struct scenario scenario = {0};
+         (scenario.scheduler = scheduler_at(runs, runs->scheduler_count));) {
+        struct grid *view = grid_create_view(runs->scenarios);
+        for (struct scenario_cursor at = {.scenario = &scenario}; scenario_next_option(&at);)
+            grid_show(view, runs->scenarios, at.option->name);
+        runs->views = mem_grow(runs->views, runs->scheduler_count, sizeof(struct grid *));
+        runs->views[runs->scheduler_count++] = view;
+    }
+}
 
 char **run_list_parse(struct run_list *runs, struct options_list *list, const char *intro, int argc,
                       char **argv)
 {
     size_t first = list->count;
-    scenario_start(&runs->trial_scenario, list);
+    scenario_args_add(&runs->args, list, 0);
     runs->scenarios = grid_create(list, first);
     first = list->count;
     runs->trial_source = trace_source_create(list);
@@ -33,6 +67,7 @@ char **run_list_parse(struct run_list *runs, struct options_list *list, const ch
     for (size_t i = 0; !chosen && registry_at(i); i++)
         if (!registry_at(i)->decide)
             grid_add(runs->scenarios, "scheduler", registry_at(i)->name, &none);
+    make_views(runs);
     return paths;
 }
 
@@ -43,6 +78,10 @@ void run_list_free(struct run_list *runs)
         free(runs->runs[i].refusal);
     free(runs->runs);
     buf_free(&runs->warnings);
+    for (size_t i = 0; i < runs->scheduler_count; i++)
+        grid_destroy(runs->views[i]);
+    free(runs->views);
+    scenario_args_free(&runs->args);
     grid_destroy(runs->scenarios);
     grid_destroy(runs->sources);
     trace_source_destroy(runs->trial_source);
@@ -104,16 +143,12 @@ static bool add_run(struct run_list *runs, struct run_list_run run, uint64_t dig
                     struct error *error)
 {
     const struct scenario *scenario = &run.scenario;
-    if (!scenario_check(scenario, trace_shape(run.workload->trace), error)) {
+    if (!check_scenario(scenario, trace_shape(run.workload->trace), error)) {
         if (error->status == STATUS_NO)
             refuse(runs, &run, error->text);
         return error->status == STATUS_NO;
     }
-    json_t *head = scenario_result_head(scenario, "sim", scenario->scheduler->name, "");
-    json_object_update_new(
-        head, json_pack("{si si}", "nodes", scenario->nodes, "slots", scenario->slots));
-    digest_json(&digest, head);
-    json_decref(head);
+    digest_scenario(&digest, scenario);
     snprintf(run.id, sizeof run.id, "%016" PRIx64 "-%016" PRIx64 "-%016" PRIx64, run.workload->name,
              run.workload->content, digest);
     uint32_t count = (uint32_t)runs->run_count;
@@ -122,22 +157,16 @@ static bool add_run(struct run_list *runs, struct run_list_run run, uint64_t dig
     return count < GRID_CELLS_MAX || error_input(error, "there are over %d runs", GRID_CELLS_MAX);
 }
 
-/* The scenario's storage delays have been found valid. */
 static struct size_steps_demand demand_of(const struct run_list_run *run)
 {
-    struct workload *first_of_family = run->workload->first_of_family;
+    struct workload *first = run->workload->first_of_family;
     bool one_cpu = run->scenario.cpus == CPUS_ONE;
-    uint64_t key = random_mix(row_hash(span_of(run->scenario.storage)) + one_cpu) | 1;
-    struct error unused;
-    struct distribution *misses = first_of_family->demand_key == key
-                                      ? NULL
-                                      : distribution_parse(run->scenario.storage, &unused);
-    if (misses) {
-        first_of_family->demand = size_steps_measure(run->workload->trace, one_cpu, misses);
-        first_of_family->demand_key = key;
-    }
-    distribution_destroy(misses);
-    return first_of_family->demand;
+    uint64_t key = random_mix(row_hash(span_of(run->scenario.storage.text)) + one_cpu) | 1;
+    if (first->demand_key != key)
+        first->demand =
+            size_steps_measure(run->workload->trace, one_cpu, run->scenario.storage.content);
+    first->demand_key = key;
+    return first->demand;
 }
 
 /* A load is relative to the cluster, and to grow it, one must know its size. */
@@ -147,7 +176,7 @@ static size_t choose_sizes(const struct run_list_run *run, uint32_t nodes[SIZE_S
     nodes[0] = scenario->nodes;
     if (scenario->cluster || scenario->nodes || scenario->utilization > 0 || scenario->grow_to)
         return 1;
-    uint32_t least = scenario_least_nodes(scenario, trace_shape(run->workload->trace));
+    uint32_t least = check_least_nodes(scenario, trace_shape(run->workload->trace));
     if (scenario->load > 0) {
         nodes[0] = least > SCENARIO_NODES ? least : 0;
         return 1;
@@ -156,16 +185,17 @@ static size_t choose_sizes(const struct run_list_run *run, uint32_t nodes[SIZE_S
                            SCENARIO_SLOTS_MAX / scenario->slots, nodes);
 }
 
-static bool add_scenario(struct run_list *runs, struct run_list_run run, uint64_t seed,
-                         struct error *error)
+static bool set_option(void *scenario, const char *name, const char *value, struct error *error)
 {
-    struct options_list list = {0};
-    scenario_start(&run.scenario, &list);
-    grid_apply(runs->scenarios, run.scenario_cell, list.entries);
-    free(list.entries);
-    run.scenario.seed = seed;
+    return scenario_set(scenario, name, value, error);
+}
+
+static bool add_scenario(struct run_list *runs, struct run_list_run run, struct error *error)
+{
     uint64_t contents = 0;
-    bool valid = digest_files(&contents, &run.scenario, error);
+    bool valid = grid_apply(run.options, run.scenario_cell, set_option, &run.scenario, error) &&
+                 digest_files(&contents, &run.scenario, error) &&
+                 scenario_args_load(&runs->args, &run.scenario, error);
     uint32_t nodes[SIZE_STEPS_MAX];
     size_t count = valid ? choose_sizes(&run, nodes) : 0;
     for (size_t i = 0; valid && i < count; i++) {
@@ -198,8 +228,14 @@ static bool add_source(struct run_list *runs, const char *path, size_t cell, str
     bool valid = run.workload;
     if (valid && cell == 0)
         note_lost_rows(runs, run.workload);
-    for (; valid && run.scenario_cell < grid_size(runs->scenarios); run.scenario_cell++)
-        valid = add_scenario(runs, run, seed, error);
+    for (size_t i = 0; valid && i < runs->scheduler_count; i++) {
+        run.options = runs->views[i];
+        run.scenario = scenario_default(scheduler_at(runs, i));
+        run.scenario.seed = seed;
+        for (run.scenario_cell = 0; valid && run.scenario_cell < grid_size(run.options);
+             run.scenario_cell++)
+            valid = add_scenario(runs, run, error);
+    }
     if (valid)
         workload_close_generator(run.workload);
     return valid;
@@ -207,7 +243,10 @@ static bool add_source(struct run_list *runs, const char *path, size_t cell, str
 
 bool run_list_plan(struct run_list *runs, char **paths, struct error *error)
 {
-    if (grid_size(runs->sources) * grid_size(runs->scenarios) > GRID_CELLS_MAX)
+    size_t cells = 0;
+    for (size_t i = 0; i < runs->scheduler_count; i++)
+        cells += grid_size(runs->views[i]);
+    if (grid_size(runs->sources) * cells > GRID_CELLS_MAX)
         return error_input(error, "there are over %d runs", GRID_CELLS_MAX);
     runs->reasons = json_object();
     do {
@@ -225,16 +264,17 @@ bool run_list_simulate(const struct run_list_run *run, struct buf *out, struct e
     struct trace *trace =
         workload->trace ? workload->trace : trace_source_open(workload->source, NULL, true, error);
     allocator_suit(run->scenario.scheduler);
-    json_t *result = trace ? scenario_run(&run->scenario, trace, NULL, error) : NULL;
+    struct result *result = trace ? run_scenario(&run->scenario, trace, NULL, NULL, error) : NULL;
+    bool done = result;
+    if (done) {
+        result->trace_options = &workload->options;
+        result->id = run->id;
+        result_json_write(out, result);
+    }
+    result_destroy(result);
     if (trace != workload->trace)
         trace_close(trace);
-    if (!result)
-        return false;
-    json_object_update(result, workload->stamp);
-    json_object_set_new(result, "id", json_string(run->id));
-    json_document_write(out, result);
-    json_decref(result);
-    return true;
+    return done;
 }
 
 void run_list_write_command(struct buf *out, const struct run_list *runs,
@@ -243,7 +283,9 @@ void run_list_write_command(struct buf *out, const struct run_list *runs,
     const char *path = run->workload->path;
     buf_printf(out, "%s sim", program_name());
     grid_write(out, runs->sources, run->source_cell);
-    grid_write(out, runs->scenarios, run->scenario_cell);
+    buf_add_text(out, " --scheduler ");
+    escape_shell(out, span_of(run->scenario.scheduler->name));
+    grid_write(out, run->options, run->scenario_cell);
     if (run->scenario.nodes && !grid_value(runs->scenarios, "nodes", 0))
         buf_printf(out, " --nodes %u", run->scenario.nodes);
     buf_add_text(out, " --json");

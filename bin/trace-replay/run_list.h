@@ -1,14 +1,17 @@
 /* The runs of a sweep: each trace in each scenario that can run it, in the order of the grid. */
 #pragma once
 
+#include <jansson.h>
+
 #include "base/strmap.h"
-#include "sim/scenario.h"
+#include "scenario_args.h"
 #include "study/checkpoint.h"
 #include "workload.h"
 
 struct run_list_run {
     struct workload *workload;
     size_t source_cell;
+    const struct grid *options; /* the view of its scheduler */
     size_t scenario_cell;
     struct scenario scenario;
     char id[CHECKPOINT_ID_SIZE + 1];
@@ -23,7 +26,9 @@ struct run_list {
 
     struct grid *scenarios;
     struct grid *sources;
-    struct scenario trial_scenario; /* what the grids try their values on */
+    struct grid **views; /* for each scheduler in turn, the options of `scenarios` that it uses */
+    size_t scheduler_count;
+    struct scenario_args args; /* what the grids try their values on, as is the next */
     struct trace_source *trial_source;
     struct workload *workloads;
     struct strmap ids;

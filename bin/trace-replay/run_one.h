@@ -1,11 +1,13 @@
 /* What sim and live share: one trace, put to one scenario, for one result. */
 #pragma once
 
-#include "sim/scenario.h"
+#include "io/output.h"
+#include "scenario_args.h"
 #include "trace_source.h"
 
 struct run_one {
     struct options_list options;
+    struct scenario_args args;
     struct scenario scenario;
     struct trace_source *source;
     struct trace_options *typed;
@@ -26,4 +28,4 @@ struct output *run_one_open_output(const struct run_one *run, const char *path,
 bool run_one_open(struct run_one *run, struct error *error);
 
 /* Prints the result, unless it is NULL, and frees everything. Returns whether it was printed. */
-bool run_one_finish(struct run_one *run, json_t *result, struct error *error);
+bool run_one_finish(struct run_one *run, struct result *result, struct error *error);

@@ -1,21 +1,24 @@
 #include "cli/command_line.h"
 #include "commands.h"
 #include "io/file.h"
+#include "io/status_line.h"
 #include "run_one.h"
 #include "sim/allocator.h"
+#include "sim/run.h"
 
-static json_t *simulate(struct run_one *run, const char *log_path, struct error *error)
+static struct result *simulate(struct run_one *run, const char *log_path, struct error *error)
 {
     struct output *log = log_path ? run_one_open_output(run, log_path, error) : NULL;
     bool ready = (log || !log_path) && run_one_open(run, error);
     allocator_suit(run->scenario.scheduler);
-    json_t *result = ready ? scenario_run(&run->scenario, run->trace, log, error) : NULL;
+    struct result *result =
+        ready ? run_scenario(&run->scenario, run->trace, log, status_line_show, error) : NULL;
     /* Here the user asked for just this scenario. */
     if (!result && error->status == STATUS_NO)
         error->status = STATUS_BAD_INPUT;
     if (!log || output_finish(log, result != NULL, error))
         return result;
-    json_decref(result);
+    result_destroy(result);
     return NULL;
 }
 
@@ -23,7 +26,7 @@ bool command_sim(int argc, char **argv, struct error *error)
 {
     struct run_one run = {0};
     const char *log_path = NULL;
-    scenario_start(&run.scenario, &run.options);
+    scenario_args_add(&run.args, &run.options, 0);
     options_list_add(&run.options, (struct options_entry[]){{"task-log", 0, "FILE",
                                                              "write when and where each task ran",
                                                              options_set_text, &log_path},

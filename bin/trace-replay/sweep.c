@@ -213,19 +213,18 @@ static bool conclude(const struct sweep *sweep, struct error *error)
     const struct report_output *report = &sweep->report;
     if (sweep->json && !report->html_path && !*report->goal.path)
         return true;
-    json_t *results = json_array();
+    struct result_list results = {0};
     bool valid = true;
     for (size_t i = 0; valid && i < sweep->runs.run_count; i++)
-        valid = !*sweep->lines[i] ||
-                json_array_append_new(results, outcome_parse(span_of(sweep->lines[i]), error)) == 0;
-    struct study *study = valid ? report_output_study(results, error) : NULL;
+        valid = !*sweep->lines[i] || result_list_add(&results, span_of(sweep->lines[i]), error);
+    struct study *study = valid ? study_create(&results, error) : NULL;
     bool is_stdout_taken = sweep->json || report_output_is_stdout(report->html_path);
     bool done =
         study && report_output_write(report, study, buf_span(&sweep->runs.warnings),
                                      is_stdout_taken ? REPORT_OUTPUT_NONE : REPORT_OUTPUT_TABLES,
                                      NULL, error);
     study_destroy(study);
-    json_decref(results);
+    result_list_free(&results);
     return done;
 }
 

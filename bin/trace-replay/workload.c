@@ -13,8 +13,16 @@ enum { GENERATED_TASKS_DIGESTED = 1000 };
 
 static const char *option_of(const struct workload *workload, const char *name)
 {
-    const json_t *options = json_object_get(workload->stamp, "trace_options");
-    return json_string_value(json_object_get(options, name));
+    for (size_t i = 0; i < workload->options.count; i++)
+        if (strcmp(workload->options.each[i].key, name) == 0)
+            return workload->options.each[i].text;
+    return NULL;
+}
+
+static bool set_option(void *list, const char *name, const char *value, struct error *error)
+{
+    const struct options_entry *entry = options_list_find(list, name);
+    return entry->set(entry->target, value, error);
 }
 
 struct workload *workload_describe(const char *path, const struct grid *sources, size_t cell)
@@ -23,15 +31,16 @@ struct workload *workload_describe(const char *path, const struct grid *sources,
     struct workload *self = mem_new(struct workload);
     *self = (struct workload){.path = path,
                               .source = trace_source_create(&list),
-                              .stamp = json_object(),
+
                               .first_of_family = self};
     struct trace_options *typed = trace_options_watch(&list, 0);
-    grid_apply(sources, cell, list.entries);
-    trace_options_stamp(typed, self->stamp);
+    grid_apply(sources, cell, set_option, &list,
+               &(struct error){0}); /* each value has been tried */
+    self->options = trace_options_given(typed);
     trace_options_destroy(typed);
     free(list.entries);
     digest_text(&self->family, span_of(path ? path : ""));
-    digest_json(&self->family, self->stamp);
+    digest_trace_options(&self->family, &self->options);
     bool is_seeded = !path || option_of(self, "sample");
     self->name = self->family + (is_seeded ? trace_source_seed(self->source) : 0);
     return self;
@@ -91,7 +100,7 @@ void workload_free_all(struct workload *list)
         struct workload *next = list->next;
         trace_close(list->trace);
         trace_source_destroy(list->source);
-        json_decref(list->stamp);
+        result_values_free(&list->options);
         free(list->label);
         free(list);
         list = next;

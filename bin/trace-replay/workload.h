@@ -3,6 +3,7 @@
 
 #include <jansson.h>
 
+#include "sim/result.h"
 #include "study/grid.h"
 #include "study/size_steps.h"
 #include "trace_source.h"
@@ -12,10 +13,10 @@ struct workload {
     const char *path; /* NULL for the generator */
     char *label;      /* for messages */
     struct trace_source *source;
-    json_t *stamp;       /* its options, to add to a result */
-    struct trace *trace; /* or NULL, after workload_close_generator() */
-    uint64_t family;     /* a hash of the path and the options */
-    uint64_t name;       /* and of the seed, if the trace depends on that */
+    struct result_values options; /* as they were typed */
+    struct trace *trace;          /* or NULL, after workload_close_generator() */
+    uint64_t family;              /* a hash of the path and the options */
+    uint64_t name;                /* and of the seed, if the trace depends on that */
     uint64_t content;
     struct workload *first_of_family; /* of the family, whose sizes of cluster all share */
     struct size_steps_demand demand;  /* as last measured, */

@@ -1,4 +1,4 @@
-/* Whether a scenario makes sense, and suits its trace. */
+#include "sim/check.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -6,12 +6,9 @@
 #include "sim/registry.h"
 #include "sim/scheduler.h"
 
-/* Each has a table of all nodes. */
-enum { SCHEDULERS_MAX = 10000 };
-
 static bool check_growth(const struct scenario *scenario, uint32_t nodes, struct error *error)
 {
-    bool timed = scenario->grow_at || scenario->grow_share;
+    bool timed = scenario->grow.at || scenario->grow.share;
     if (!timed && (scenario->grow_to || scenario->surge != 1))
         return error_input(error, "--grow-to and --surge need --grow-at, to say when");
     if (scenario->grow_to && scenario->utilization)
@@ -36,8 +33,6 @@ static bool check_cluster(const struct scenario *scenario, struct error *error)
 
 static bool check_options(const struct scenario *scenario, uint32_t nodes, struct error *error)
 {
-    if ((scenario->cap_from || scenario->cap_for) && !scenario->power_cap)
-        return error_input(error, "--cap-from and --cap-for need --power-cap");
     if (scenario->utilization && (scenario->nodes || scenario->load))
         return error_input(error, "--utilization finds the cluster's size, so it excludes %s",
                            scenario->nodes ? "--nodes" : "--load");
@@ -45,25 +40,7 @@ static bool check_options(const struct scenario *scenario, uint32_t nodes, struc
              ? scenario->cluster->slots
              : (uint64_t)MAX(nodes, scenario->grow_to) * scenario->slots) > SCENARIO_SLOTS_MAX)
         return error_input(error, "the cluster has more than the limit of 100 million slots");
-    if (scenario->schedulers > SCHEDULERS_MAX)
-        return error_input(error, "--schedulers is over the limit of 10,000");
-    if (scenario->node_limit > scenario->rack_limit)
-        return error_no(error, "--node-limit %u is above --rack-limit %u", scenario->node_limit,
-                        scenario->rack_limit);
-    if (scenario->migrate == MIGRATE_STEAL && !scenario->steal)
-        return error_no(error, "--migrate steal needs --steal");
     return check_growth(scenario, nodes, error);
-}
-
-static bool require(const struct scenario *scenario, enum scheduler_ability ability,
-                    const char *what, const char *advice, struct error *error)
-{
-    if (scenario->scheduler->abilities & ability)
-        return true;
-    char *names = registry_names(ability);
-    error_no(error, "%s cannot %s; %s can%s", scenario->scheduler->name, what, names, advice);
-    free(names);
-    return false;
 }
 
 static uint32_t widest(const struct scenario *scenario, const struct trace_shape *shape)
@@ -71,20 +48,24 @@ static uint32_t widest(const struct scenario *scenario, const struct trace_shape
     return scenario->cpus == CPUS_GANG ? MAX(shape->cpus_max, 1) : 1;
 }
 
-static bool check_scheduler(const struct scenario *scenario, const struct trace_shape *shape,
-                            struct error *error)
+static bool can_run_gangs(const struct scheduler *scheduler, const void *unused)
 {
-    bool gangs = widest(scenario, shape) > 1;
-    return (!scenario->steal || require(scenario, CAN_STEAL, "steal work", "", error)) &&
-           (!scenario->migrate || require(scenario, CAN_MIGRATE, "migrate objects", "", error)) &&
-           (!scenario->fair || require(scenario, CAN_SHARE, "take --fair", "", error)) &&
-           (!scenario->preempt || require(scenario, CAN_SHARE, "take --preempt", "", error)) &&
-           (!scenario->power_cap || require(scenario, CAN_CAP, "keep to a power cap", "", error)) &&
-           (!gangs || require(scenario, CAN_GANG, "run a task of several cpus",
-                              ", or pass --cpus split", error)) &&
-           (!gangs || !scenario->steal ||
-            error_no(error, "%s cannot steal among tasks of several cpus; pass --cpus split",
-                     scenario->scheduler->name));
+    return scheduler->abilities & CAN_GANG;
+}
+
+static bool check_scheduler(const struct scenario *scenario, bool has_gangs, struct error *error)
+{
+    const struct scheduler *scheduler = scenario->scheduler;
+    for (const struct sim_option_group *const *group = scheduler->options; *group; group++)
+        if ((*group)->check && !(*group)->check(scenario, has_gangs, error))
+            return false;
+    if (!has_gangs || can_run_gangs(scheduler, NULL))
+        return true;
+    char *names = registry_names(can_run_gangs, NULL);
+    error_no(error, "%s cannot run a task of several cpus; %s can, or pass --cpus split",
+             scheduler->name, names);
+    free(names);
+    return false;
 }
 
 static bool check_size(const struct scenario *scenario, uint32_t nodes,
@@ -102,24 +83,25 @@ static bool check_size(const struct scenario *scenario, uint32_t nodes,
                         "a task has %u cpus, and the cluster only %u slots; give it --nodes %u, or "
                         "pass --cpus split",
                         shape->cpus_max, nodes * scenario->slots,
-                        scenario_least_nodes(scenario, shape));
+                        check_least_nodes(scenario, shape));
     if (shape->nodes_named > MAX(nodes, scenario->grow_to))
         return error_no(error, "a task prefers n%u, and the cluster has only %u nodes",
                         shape->nodes_named - 1, MAX(nodes, scenario->grow_to));
     return true;
 }
 
-uint32_t scenario_least_nodes(const struct scenario *scenario, const struct trace_shape *shape)
+uint32_t check_least_nodes(const struct scenario *scenario, const struct trace_shape *shape)
 {
     uint32_t for_widest = (widest(scenario, shape) - 1) / scenario->slots + 1;
     return MAX(for_widest, MAX(scenario->racks, shape->nodes_named));
 }
 
-bool scenario_check(const struct scenario *scenario, const struct trace_shape *shape,
+bool check_scenario(const struct scenario *scenario, const struct trace_shape *shape,
                     struct error *error)
 {
-    uint32_t nodes = scenario->utilization ? scenario_least_nodes(scenario, shape)
+    uint32_t nodes = scenario->utilization ? check_least_nodes(scenario, shape)
                                            : scenario_settled(scenario).nodes;
     return check_cluster(scenario, error) && check_options(scenario, nodes, error) &&
-           check_scheduler(scenario, shape, error) && check_size(scenario, nodes, shape, error);
+           check_scheduler(scenario, widest(scenario, shape) > 1, error) &&
+           check_size(scenario, nodes, shape, error);
 }

@@ -87,9 +87,7 @@ bool sim_engine_start(struct sim_engine *engine, const struct scenario *scenario
                                   .own_cluster = own};
     jobs_start(&engine->jobs, &engine->sim, engine->scheduler->decide, engine->scheduler->job_size);
     engine->power = power_create(engine->sim.cluster);
-    engine->storage = storage_create(scenario, most, error);
-    if (!engine->storage)
-        return false;
+    engine->storage = storage_create(scenario, most);
     engine->sim.state = engine->scheduler->create(&engine->sim);
     if (!engine->has_failed)
         add_nodes(engine, 0);
@@ -120,20 +118,23 @@ void sim_engine_start_counting(struct sim_engine *engine)
     power_begin(engine->power, engine->sim.now);
 }
 
-void sim_engine_write(struct sim_engine *engine, json_t *result)
+void sim_engine_report(struct sim_engine *engine, struct result *result)
 {
-    const struct sim_engine_totals *totals = &engine->totals;
-    json_object_update_new(
-        result,
-        json_pack("{sf sI s{sI sf}}", "fairness", fairness_index(&engine->jobs.fairness),
-                  "cross_rack_bytes", (json_int_t)MIN(totals->remote_bytes, 9e18), "preemption",
-                  "kills", (json_int_t)totals->kills, "lost_s", totals->lost / SECOND));
-    power_write(engine->power, result);
-    json_t *counters = json_object();
+    struct result_figures *figures = &result->figures;
+    const struct power *power = engine->power;
+    figures->fairness = fairness_index(&engine->jobs.fairness);
+    figures->cross_rack_bytes = engine->totals.remote_bytes;
+    figures->preemption.kills = (double)engine->totals.kills;
+    figures->preemption.lost_s = engine->totals.lost / SECOND;
+    figures->energy.computing_j = power->computing;
+    figures->energy.cooling_j = power->cooling;
+    figures->energy.total_j = power->computing + power->cooling;
+    figures->peak_w = power->peak;
+    figures->peak_inlet_c = engine->sim.cluster->supply + power->peak_rise;
     for (size_t i = 0; i < engine->counter_count; i++)
-        json_object_set_new(counters, engine->counters[i]->name,
-                            json_integer((json_int_t)engine->counters[i]->value));
-    json_object_set_new(result, "counters", counters);
+        result_values_add(&result->counters, engine->counters[i]->name,
+                          (struct result_value){.type = RESULT_WHOLE,
+                                                .whole = (int64_t)engine->counters[i]->value});
     if (engine->scheduler->report)
         engine->scheduler->report(&engine->sim, result);
 }

@@ -1,5 +1,5 @@
-/* The cluster at work: what stands behind the calls of frame.h. It is fed by a trace or by a
- * snapshot. */
+/* The discrete-event engine: the state behind the calls of scheduler.h, and the loop over its
+ * events. A trace or a snapshot feeds it with tasks. */
 #pragma once
 
 #include "sim/cluster/power.h"
@@ -80,8 +80,8 @@ static inline void sim_engine_run_until(struct sim_engine *engine, int64_t limit
 /* Forgets the figures so far. */
 void sim_engine_start_counting(struct sim_engine *engine);
 
-/* Adds the members from `fairness` to `counters` to a result, and the scheduler's own. */
-void sim_engine_write(struct sim_engine *engine, json_t *result);
+/* Fills in the figures from `fairness` to `peak_inlet_c`, and the scheduler's own. */
+void sim_engine_report(struct sim_engine *engine, struct result *result);
 
 static inline struct sim_engine *sim_engine_of(struct sim *sim)
 {

@@ -7,14 +7,8 @@
 #include "base/clock.h"
 #include "base/mem.h"
 
-enum step { STEP_DEPEND, STEP_SUBMIT, STEP_QUEUE, STEP_FETCH, STEP_COUNT };
-
 /* A slowdown is kept as the millionths that it has above 1. */
 #define MILLIONTHS 1e6
-
-static const double cdf_percents[] = {0,  1,  2,  5,  10, 15, 20,   25,   30,    35,
-                                      40, 45, 50, 55, 60, 65, 70,   75,   80,    85,
-                                      90, 93, 95, 97, 98, 99, 99.5, 99.9, 99.99, 100};
 
 struct delays {
     double wait;
@@ -40,7 +34,7 @@ struct metrics {
     struct histogram wait;
     struct histogram response;
     struct histogram slowdown;
-    struct histogram steps[STEP_COUNT];
+    struct histogram steps[RESULT_STEPS];
     struct delays by_slowdown[HISTOGRAM_BUCKETS]; /* sums */
 };
 
@@ -101,10 +95,10 @@ void metrics_add(struct metrics *metrics, const struct task *task)
     metrics->distances[task->distance]++;
     histogram_add(&metrics->wait, (uint64_t)wait);
     histogram_add(&metrics->response, (uint64_t)(task_end(task) - task->submit));
-    histogram_add(&metrics->steps[STEP_DEPEND], (uint64_t)(task->ready - task->submit));
-    histogram_add(&metrics->steps[STEP_SUBMIT], (uint64_t)(task->queued - task->ready));
-    histogram_add(&metrics->steps[STEP_QUEUE], (uint64_t)(task->taken - task->queued));
-    histogram_add(&metrics->steps[STEP_FETCH], (uint64_t)(task->start - task->taken));
+    histogram_add(&metrics->steps[RESULT_DEPEND], (uint64_t)(task->ready - task->submit));
+    histogram_add(&metrics->steps[RESULT_SUBMIT], (uint64_t)(task->queued - task->ready));
+    histogram_add(&metrics->steps[RESULT_QUEUE], (uint64_t)(task->taken - task->queued));
+    histogram_add(&metrics->steps[RESULT_FETCH], (uint64_t)(task->start - task->taken));
     struct delays *delays = &metrics->by_slowdown[histogram_add(&metrics->slowdown, slowdown)];
     delays->wait += (double)wait;
     delays->storage += (double)task->storage;
@@ -135,26 +129,27 @@ static bool is_overloaded(const struct metrics *metrics, double slots)
 }
 
 /* Each figure is `base`, plus the histogram's over `unit`. */
-static json_t *distribution(const struct histogram *histogram, double base, double unit)
+static struct result_distribution distribution(const struct histogram *histogram, double base,
+                                               double unit)
 {
-    json_t *cdf = json_array();
-    for (size_t i = 0; i < ARRAY_LENGTH(cdf_percents); i++)
-        json_array_append_new(
-            cdf, json_real(base + (double)histogram_percentile(histogram, cdf_percents[i]) / unit));
-    return json_pack("{sf sf sf sf sf so}", "mean", base + histogram_mean(histogram) / unit, "p50",
-                     base + (double)histogram_percentile(histogram, 50) / unit, "p90",
-                     base + (double)histogram_percentile(histogram, 90) / unit, "p99",
-                     base + (double)histogram_percentile(histogram, 99) / unit, "max",
-                     base + (double)histogram->max / unit, "cdf", cdf);
+    struct result_distribution all = {
+        .mean = base + histogram_mean(histogram) / unit,
+        .p50 = base + (double)histogram_percentile(histogram, 50) / unit,
+        .p90 = base + (double)histogram_percentile(histogram, 90) / unit,
+        .p99 = base + (double)histogram_percentile(histogram, 99) / unit,
+        .max = base + (double)histogram->max / unit};
+    for (size_t i = 0; i < RESULT_CDF_POINTS; i++)
+        all.cdf[i] = base + (double)histogram_percentile(histogram, result_cdf_percents[i]) / unit;
+    return all;
 }
 
-json_t *metrics_distribution(const struct histogram *histogram)
+struct result_distribution metrics_distribution(const struct histogram *histogram)
 {
     return distribution(histogram, 0, SECOND);
 }
 
 /* The mean delays of the tasks whose slowdown ranks between two shares of all. */
-static json_t *band(const struct metrics *metrics, double from, double to)
+static struct result_delays band(const struct metrics *metrics, double from, double to)
 {
     double tasks = (double)metrics->totals.tasks;
     double below = 0;
@@ -169,55 +164,51 @@ static json_t *band(const struct metrics *metrics, double from, double to)
         below += count;
     }
     double unit = fmax(tasks, 1) * (to - from) * SECOND;
-    return json_pack("{sf sf}", "wait_s", sums.wait / unit, "storage_s", sums.storage / unit);
+    return (struct result_delays){sums.wait / unit, sums.storage / unit};
 }
 
-static json_t *locality(const struct metrics *metrics)
+static double ratio(double above, double below)
 {
-    const uint64_t *counts = metrics->distances;
-    double all = fmax(1, (double)(metrics->totals.tasks - counts[DISTANCE_NO_DATA]));
-    return json_pack("{sf sf sf}", "node", (double)counts[DISTANCE_NODE] / all, "rack",
-                     (double)counts[DISTANCE_RACK] / all, "remote",
-                     (double)counts[DISTANCE_REMOTE] / all);
+    return below > 0 ? above / below : NAN;
 }
 
-static json_t *ratio(double above, double below)
+static void report_rates(const struct metrics_totals *totals, double slots,
+                         struct result_figures *figures)
 {
-    return below > 0 ? json_real(above / below) : json_null();
-}
-
-static void write_rates(const struct metrics_totals *totals, double slots, json_t *result)
-{
-    double tasks = (double)totals->tasks;
     double makespan = (double)MAX(totals->last_end, 1);
-    json_object_update_new(
-        result, json_pack("{sI sf sf so so so}", "tasks", (json_int_t)totals->tasks, "makespan_s",
-                          clock_seconds(totals->last_end), "tasks_per_s",
-                          totals->last_end ? tasks * SECOND / makespan : 0, "utilization",
-                          ratio(totals->busy, slots * makespan), "arrivals_per_s",
-                          ratio(tasks, clock_seconds(totals->last_submit)), "offered_load",
-                          ratio(totals->work, slots * (double)totals->last_submit)));
+    figures->tasks = (double)totals->tasks;
+    figures->makespan_s = clock_seconds(totals->last_end);
+    figures->tasks_per_s = totals->last_end ? figures->tasks * SECOND / makespan : 0;
+    figures->utilization = ratio(totals->busy, slots * makespan);
+    figures->arrivals_per_s = ratio(figures->tasks, clock_seconds(totals->last_submit));
+    figures->offered_load = ratio(totals->work, slots * (double)totals->last_submit);
 }
 
-void metrics_write(const struct metrics *metrics, double slots, bool held_back, json_t *result)
+void metrics_report(const struct metrics *metrics, double slots, struct result *result)
 {
-    static const char *const step_names[] = {"depend", "submit", "queue", "fetch"};
-    json_t *steps = json_object();
-    for (enum step step = 0; step < STEP_COUNT; step++)
-        json_object_set_new(steps, step_names[step], metrics_distribution(&metrics->steps[step]));
-    json_t *quartiles = json_pack("{so so so so so}", "q1", band(metrics, 0, 0.25), "q2",
-                                  band(metrics, 0.25, 0.5), "q3", band(metrics, 0.5, 0.75), "q4",
-                                  band(metrics, 0.75, 1), "tail", band(metrics, 0.99, 1));
-    json_t *percents = json_array();
-    for (size_t i = 0; i < ARRAY_LENGTH(cdf_percents); i++)
-        json_array_append_new(percents, json_real(cdf_percents[i]));
-    write_rates(&metrics->totals, slots, result);
-    json_object_update_new(
-        result,
-        json_pack("{sb sb so so so sf so so so so}", "overloaded", is_overloaded(metrics, slots),
-                  "held_back", held_back, "wait_s", metrics_distribution(&metrics->wait),
-                  "response_s", metrics_distribution(&metrics->response), "slowdown",
-                  distribution(&metrics->slowdown, 1, MILLIONTHS), "slowdown_floor_s",
-                  clock_seconds(metrics->floor), "steps_s", steps, "quartiles", quartiles,
-                  "locality", locality(metrics), "cdf_percent", percents));
+    struct result_figures *figures = &result->figures;
+    report_rates(&metrics->totals, slots, figures);
+    result->overloaded = is_overloaded(metrics, slots);
+    figures->wait_s = metrics_distribution(&metrics->wait);
+    figures->response_s = metrics_distribution(&metrics->response);
+    figures->slowdown = distribution(&metrics->slowdown, 1, MILLIONTHS);
+    figures->slowdown_floor_s = clock_seconds(metrics->floor);
+    for (enum result_step step = 0; step < RESULT_STEPS; step++)
+        figures->steps_s[step] = metrics_distribution(&metrics->steps[step]);
+    for (enum result_band quartile = RESULT_Q1; quartile <= RESULT_Q4; quartile++)
+        figures->quartiles[quartile] = band(metrics, 0.25 * quartile, 0.25 * (quartile + 1));
+    figures->quartiles[RESULT_TAIL] = band(metrics, 0.99, 1);
+
+    const uint64_t *counts = metrics->distances;
+    double with_data = fmax(1, (double)(metrics->totals.tasks - counts[DISTANCE_NO_DATA]));
+    figures->locality.node = (double)counts[DISTANCE_NODE] / with_data;
+    figures->locality.rack = (double)counts[DISTANCE_RACK] / with_data;
+    figures->locality.remote = (double)counts[DISTANCE_REMOTE] / with_data;
+}
+
+struct result_phase metrics_phase(const struct metrics *metrics, double slots, int64_t time)
+{
+    return (struct result_phase){
+        (double)metrics->totals.tasks, metrics->totals.busy / (slots * (double)MAX(time, 1)),
+        metrics_distribution(&metrics->wait), distribution(&metrics->slowdown, 1, MILLIONTHS)};
 }

@@ -1,9 +1,8 @@
 /* The figures of a run, gathered in fixed memory as its tasks end. See trace-results(5). */
 #pragma once
 
-#include <jansson.h>
-
 #include "base/histogram.h"
+#include "sim/result.h"
 #include "sim/task.h"
 
 struct metrics_totals {
@@ -29,8 +28,12 @@ void metrics_add(struct metrics *metrics, const struct task *task);
 /* Its times count from the origin. */
 const struct metrics_totals *metrics_totals(const struct metrics *metrics);
 
-/* Adds the members from `tasks` to `cdf_percent`. `slots` is their mean number, or 0 if unknown. */
-void metrics_write(const struct metrics *metrics, double slots, bool held_back, json_t *result);
+/* Fills in the figures from `tasks` to `locality`, and `overloaded`. `slots` is the mean number of
+ * slots, or 0 if that is unknown. */
+void metrics_report(const struct metrics *metrics, double slots, struct result *result);
 
-/* A histogram of nanoseconds, as a distribution of seconds. */
-json_t *metrics_distribution(const struct histogram *histogram);
+/* Returns the figures of a phase that lasted for `time`. */
+struct result_phase metrics_phase(const struct metrics *metrics, double slots, int64_t time);
+
+/* Turns a histogram of nanoseconds into a distribution of seconds. */
+struct result_distribution metrics_distribution(const struct histogram *histogram);

@@ -1,9 +1,7 @@
 /* The registry of all schedulers that are linked into the program, in order of name. */
 #pragma once
 
-#include <stddef.h>
-
-#include "base/error.h"
+#include "sim/option.h"
 
 struct scheduler;
 
@@ -14,6 +12,14 @@ void registry_add(const struct scheduler *scheduler);
 const struct scheduler *registry_at(size_t index);
 const struct scheduler *registry_find(const char *name, struct error *error);
 
-/* Returns the names of the schedulers with all these abilities, as in "a, b and c". The caller
- * frees the text. */
-char *registry_names(unsigned abilities);
+/* Returns the names of the schedulers that pass `filter`, or of all if that is NULL, as in "a, b
+ * and c". The caller frees the text. */
+typedef bool registry_filter(const struct scheduler *scheduler, const void *context);
+char *registry_names(registry_filter *filter, const void *context);
+
+/* Whether the scheduler has the option whose name is `context`, as a common one or as its own. */
+registry_filter registry_has_option;
+
+/* Returns every option once, and then NULL: the common ones, and those of each scheduler in turn.
+ * The caller frees the array. */
+const struct sim_option **registry_options(void);

@@ -1,7 +1,153 @@
 #include "sim/scenario.h"
 
-#include "base/mem.h"
+#include <assert.h>
+#include <string.h>
+
+#include "sim/cluster/read.h"
+#include "sim/scheduler.h"
 #include "trace/gen/distribution.h"
+
+/* The delays of reads from an object store, as ExDe has them. */
+#define OBJECT_STORE "13ms=50000,21ms=40000,45ms=5000,1256ms=4000,2280ms=1000,2884ms=100,3556ms=10"
+
+static const char *const cpus_names[] = {"gang", "split", "one", NULL};
+
+static bool set_cache(void *target, const char *value, struct error *error)
+{
+    *(uint32_t *)target = 0;
+    return strcmp(value, "0") == 0 || options_set_u32_positive(target, value, error);
+}
+
+static struct distribution *read_storage(const char *text, struct error *error)
+{
+    struct distribution *delays = distribution_parse(text, error);
+    if (!delays)
+        error_add_context(error, "--storage");
+    return delays;
+}
+
+SIM_INPUT_TYPE(cluster_input, cluster_read, cluster_destroy);
+SIM_INPUT_TYPE(storage_input, read_storage, distribution_destroy);
+
+const struct sim_option_group scenario_common_options = {
+    .options = {
+        SIM_OPTION(scenario, cluster_file, "cluster", "FILE",
+                   "its racks, nodes, power and heat, in JSON", .input = &cluster_input,
+                   .traits = SIM_IN_PLACE | SIM_ASSUMED),
+        SIM_OPTION(scenario, nodes, "nodes", "N", "the size of the cluster (default 20)",
+                   .traits = SIM_IN_PLACE | SIM_IN_LIVE | SIM_ASSUMED),
+        SIM_OPTION(scenario, slots, "slots", "K", "of each node (default 4)", "4",
+                   .traits = SIM_IN_PLACE | SIM_IN_LIVE),
+        SIM_OPTION(scenario, racks, "racks", "R", "that the nodes stand in (default 1)", "1",
+                   .traits = SIM_IN_PLACE | SIM_IN_LIVE),
+        SIM_OPTION(scenario, utilization, "utilization", "F",
+                   "find the nodes that the trace keeps this busy", .set = options_set_share,
+                   .traits = SIM_ASSUMED),
+        SIM_OPTION(scenario, load, "load", "F", "pace the arrivals to offer the slots this load",
+                   .traits = SIM_IN_LIVE | SIM_ASSUMED),
+        SIM_OPTION(scenario, cpus, "cpus", "HOW",
+                   "run a task of several as a gang, split, or on one", .choices = cpus_names,
+                   .traits = SIM_IN_LIVE | SIM_ASSUMED),
+        SIM_OPTION(scenario, warmup, "warmup", NULL, "first run the trace once without counting",
+                   .traits = SIM_ASSUMED),
+        SIM_OPTION(scenario, floor, "floor", "T", "the least run time in a slowdown",
+                   .set = sim_option_set_period, .traits = SIM_IN_LIVE | SIM_ASSUMED),
+        SIM_OPTION(scenario, backlog, "backlog", "N",
+                   "the most tasks to keep waiting in memory (default 500k)", "500k",
+                   .traits = SIM_IN_LIVE | SIM_ASSUMED),
+        SIM_OPTION(scenario, grow, "grow-at", "T|P%",
+                   "when the cluster grows, and the load surges"),
+        SIM_OPTION(scenario, grow_to, "grow-to", "N", "the nodes from then on"),
+        SIM_OPTION(scenario, surge, "surge", "X", "from then on, tasks come X times as fast", "1",
+                   .traits = SIM_ASSUMED),
+        SIM_OPTION(scenario, net_delay, "net-delay", "T", "of each message, one way (default 0)",
+                   .traits = SIM_ASSUMED),
+        SIM_OPTION(scenario, rack_fetch, "rack-fetch", "T",
+                   "to reach data on another node of the rack (default 0)",
+                   .traits = SIM_IN_PLACE | SIM_ASSUMED),
+        SIM_OPTION(scenario, remote_fetch, "remote-fetch", "T",
+                   "to reach data in another rack (default 0)",
+                   .traits = SIM_IN_PLACE | SIM_ASSUMED),
+        SIM_OPTION(scenario, rack_bandwidth, "rack-bandwidth", "R",
+                   "for input_bytes within a rack (default 1G)", .set = sim_option_set_rate,
+                   .unit = "_bps", .traits = SIM_IN_PLACE | SIM_ASSUMED),
+        SIM_OPTION(scenario, remote_bandwidth, "remote-bandwidth", "R",
+                   "and between racks (default 250M)", .set = sim_option_set_rate, .unit = "_bps",
+                   .traits = SIM_IN_PLACE | SIM_ASSUMED),
+        SIM_OPTION(scenario, cache, "cache", "N", "objects that a node keeps (default 1000)",
+                   "1000", set_cache),
+        SIM_OPTION(scenario, storage, "storage", "DIST",
+                   "the delay of a cache miss (default: an object store's)", OBJECT_STORE,
+                   .input = &storage_input, .traits = SIM_ASSUMED),
+        {0},
+    }};
+
+/* The structs of a scheduler's groups lie one after another in scenario->options. */
+const void *scenario_options(const struct scenario *scenario, const struct sim_option_group *group)
+{
+    size_t offset = 0;
+    for (const struct sim_option_group *const *at = scenario->scheduler->options; *at; at++) {
+        assert(offset + (*at)->size <= sizeof scenario->options);
+        if (*at == group)
+            return scenario->options + offset;
+        offset += ((*at)->size + sizeof(int64_t) - 1) & -sizeof(int64_t);
+    }
+    return NULL;
+}
+
+bool scenario_next_option(struct scenario_cursor *cursor)
+{
+    const struct scenario *scenario = cursor->scenario;
+    if (cursor->option && cursor->option[1].name) {
+        cursor->value = (char *)cursor->value - cursor->option[0].offset + cursor->option[1].offset;
+        cursor->option++;
+        return true;
+    }
+    size_t number = cursor->groups_begun++;
+    const struct sim_option_group *group =
+        number ? scenario->scheduler->options[number - 1] : &scenario_common_options;
+    if (!group)
+        return false;
+    cursor->option = group->options;
+    cursor->value =
+        (char *)(number ? scenario_options(scenario, group) : scenario) + cursor->option->offset;
+    return true;
+}
+
+struct scenario scenario_default(const struct scheduler *scheduler)
+{
+    struct scenario scenario = {.scheduler = scheduler, .seed = 1};
+    for (struct scenario_cursor at = {.scenario = &scenario}; scenario_next_option(&at);)
+        sim_option_preset(at.option, at.value);
+    return scenario;
+}
+
+bool scenario_set(struct scenario *scenario, const char *name, const char *text,
+                  struct error *error)
+{
+    for (struct scenario_cursor at = {.scenario = scenario}; scenario_next_option(&at);) {
+        if (strcmp(at.option->name, name) != 0)
+            continue;
+        scenario->has_slots |= at.value == &scenario->slots;
+        scenario->has_racks |= at.value == &scenario->racks;
+        return sim_option_set(at.option, at.value, text, error) ||
+               error_context(error, "--%s", name);
+    }
+    return error_input(error, "%s has no option --%s", scenario->scheduler->name, name);
+}
+
+bool scenario_load(struct scenario *scenario, scenario_loader *load, void *context,
+                   struct error *error)
+{
+    for (struct scenario_cursor at = {.scenario = scenario}; scenario_next_option(&at);) {
+        struct sim_input *input = at.option->input ? at.value : NULL;
+        if (input && input->text &&
+            !(input->content = load(context, at.option->input, input->text, error)))
+            return false;
+    }
+    scenario->cluster = scenario->cluster_file.content;
+    return true;
+}
 
 struct scenario scenario_settled(const struct scenario *asked)
 {
@@ -19,13 +165,33 @@ struct scenario scenario_settled(const struct scenario *asked)
     return scenario;
 }
 
+/* The ids of a sweep's results depend on this order. */
 struct scenario_files scenario_files(const struct scenario *scenario)
 {
-    const char *const given[] = {distribution_path(scenario->storage), scenario->cluster_path,
-                                 scenario->utilities, scenario->usage};
-    struct scenario_files files = {0};
-    for (size_t i = 0, count = 0; i < ARRAY_LENGTH(given); i++)
-        if (given[i])
-            files.paths[count++] = given[i];
+    struct scenario_files files = {{distribution_path(scenario->storage.text)}};
+    size_t count = files.paths[0] != NULL;
+    for (struct scenario_cursor at = {.scenario = scenario}; scenario_next_option(&at);) {
+        const struct sim_input *input = at.option->input ? at.value : NULL;
+        if (input && input->text && input != &scenario->storage)
+            files.paths[count++] = input->text;
+    }
     return files;
+}
+
+struct result *scenario_create_result(const struct scenario *scenario, const char *trace)
+{
+    struct result *result = result_create();
+    result->source = "sim";
+    result->trace = trace;
+    result->scheduler = scenario->scheduler->name;
+    result->seed = scenario->seed;
+    /* The size of the cluster is among the figures. */
+    for (struct scenario_cursor at = {.scenario = scenario}; scenario_next_option(&at);)
+        if (at.value != &scenario->nodes && at.value != &scenario->slots &&
+            !sim_option_is_preset(at.option, at.value))
+            sim_option_record(at.option, at.value, &result->settings);
+    if (scenario->grow.share)
+        result_values_add(&result->settings, SCENARIO_GROW_SHARE_KEY,
+                          (struct result_value){.type = RESULT_REAL, .real = scenario->grow.share});
+    return result;
 }

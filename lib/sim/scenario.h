@@ -1,27 +1,28 @@
-/* What to simulate: a cluster, its scheduler, and how a trace is put to it. See trace-replay(1). */
+/* A scenario says what to simulate: a cluster, a scheduler with its options, and how a trace is put
+ * to them. trace-replay(1) describes each option. */
 #pragma once
 
-#include <jansson.h>
-
-#include "base/options.h"
-#include "io/output.h"
 #include "sim/cluster/cluster.h"
+#include "sim/option.h"
 #include "trace/trace.h"
 
 /* The default size, and the most slots in all: forty times the largest cluster of the thesis. */
 enum { SCENARIO_NODES = 20, SCENARIO_SLOTS_MAX = 100000000 };
 
-enum scenario_cpus { CPUS_GANG, CPUS_SPLIT, CPUS_ONE };
-enum scenario_migration { MIGRATE_NEVER, MIGRATE_GLOBAL, MIGRATE_TASK, MIGRATE_STEAL };
-enum scenario_fit { FIT_BEST, FIT_WORST };
+struct scheduler;
 
-/* Times are nanoseconds. */
+enum scenario_cpus { CPUS_GANG, CPUS_SPLIT, CPUS_ONE };
+
+/* The room for the structs of all option groups of one scheduler. */
+enum { SCENARIO_OPTIONS_SIZE = 256 };
+
+/* Times are nanoseconds. A scenario owns no memory, and may be copied. */
 struct scenario {
     const struct scheduler *scheduler;
     uint64_t seed;
 
-    const char *cluster_path;      /* the path of a description, or NULL */
-    const struct cluster *cluster; /* what it says */
+    struct sim_input cluster_file;
+    const struct cluster *cluster; /* as described there or in a snapshot, or NULL */
     uint32_t nodes;                /* 0 if not given */
     uint32_t slots;
     uint32_t racks;
@@ -34,8 +35,7 @@ struct scenario {
     int64_t floor; /* of a run time in a slowdown, or 0 to let the trace decide */
     uint32_t backlog;
 
-    int64_t grow_at;   /* after the first submission, or 0 */
-    double grow_share; /* or else so far through the arrivals, or 0 */
+    struct sim_moment grow;
     uint32_t grow_to;
     double surge;
 
@@ -45,44 +45,40 @@ struct scenario {
     double rack_bandwidth; /* 0 for the cluster's own, as is the next */
     double remote_bandwidth;
     uint32_t cache;
-    const char *storage;
+    struct sim_input storage; /* a struct distribution */
 
-    double packet_rate; /* 0 for the scheduler's own */
-    int64_t poll;       /* 0 if requests are parked */
-    int64_t pass_time;
-    uint16_t node_limit;
-    uint16_t rack_limit;
-    uint32_t schedulers; /* 0 for the scheduler's own */
-    uint16_t probes;
-    uint16_t queue_depth;
-
-    bool two_choices;
-    bool steal;
-    enum scenario_migration migrate;
-    int64_t rebalance;
-
-    bool fair;
-    bool preempt;
-    uint32_t job_nodes; /* 0 for the scheduler's own, as are the next three */
-    uint32_t node_skips;
-    uint32_t rack_skips;
-    int64_t epoch;
-    double wait_cost;
-    double kill_cost;
-
-    double target;
-    double power_cap;      /* watts, or 0 */
-    int64_t cap_from;      /* after the first submission */
-    int64_t cap_for;       /* or 0, for ever */
-    const char *utilities; /* a path, or NULL, as is the next */
-    const char *usage;
-    double tolerance;
-    enum scenario_fit fit;
+    _Alignas(max_align_t) char options[SCENARIO_OPTIONS_SIZE]; /* see SCENARIO_OPTIONS() */
 };
 
-/* Gives `scenario` its defaults, and adds the options that change them to `list`. The seed is left
- * to the caller. */
-void scenario_start(struct scenario *scenario, struct options_list *list);
+/* The options that every scheduler has. */
+extern const struct sim_option_group scenario_common_options;
+
+/* Returns a scenario in which every option has its default. No input has been read. */
+struct scenario scenario_default(const struct scheduler *scheduler);
+
+/* Gives a value to an option, which must be common or the scheduler's. */
+bool scenario_set(struct scenario *scenario, const char *name, const char *text,
+                  struct error *error);
+
+/* Returns the struct of an option group, or NULL if the scheduler does not name that group. */
+#define SCENARIO_OPTIONS(scenario, tag) ((const struct tag *)scenario_options(scenario, &(tag)))
+const void *scenario_options(const struct scenario *scenario, const struct sim_option_group *group);
+
+/* Goes through the common options, and then the scheduler's. Start from {.scenario = ...}. */
+struct scenario_cursor {
+    const struct scenario *scenario;
+    const struct sim_option *option;
+    void *value;
+    size_t groups_begun;
+};
+
+bool scenario_next_option(struct scenario_cursor *cursor);
+
+/* Gives each input its content, which `load` returns and owns. `load` returns NULL on failure. */
+typedef const void *scenario_loader(void *context, const struct sim_input_type *type,
+                                    const char *text, struct error *error);
+bool scenario_load(struct scenario *scenario, scenario_loader *load, void *context,
+                   struct error *error);
 
 /* With the size and the bandwidths that its description or the defaults give. */
 struct scenario scenario_settled(const struct scenario *asked);
@@ -94,33 +90,16 @@ static inline uint64_t scenario_slots(const struct scenario *scenario)
                              : (uint64_t)scenario->nodes * scenario->slots;
 }
 
-/* The paths that it reads, and then NULL. */
+/* The paths of the inputs that are files, and then NULL. */
 struct scenario_files {
-    const char *paths[5];
+    const char *paths[3 + SCENARIO_OPTIONS_SIZE / sizeof(struct sim_input)];
 };
 
 struct scenario_files scenario_files(const struct scenario *scenario);
 
-/* Whether the scenario makes sense. Fails with STATUS_NO if it is only that this scheduler cannot
- * do what it or the trace asks, or that the cluster is smaller than a task or lacks a node it
- * names. */
-bool scenario_check(const struct scenario *scenario, const struct trace_shape *shape,
-                    struct error *error);
+/* The setting that records --grow-at if it is a share. */
+#define SCENARIO_GROW_SHARE_KEY "grow_share"
 
-/* The smallest cluster that has room for each task, every node that is named, and every rack. */
-uint32_t scenario_least_nodes(const struct scenario *scenario, const struct trace_shape *shape);
-
-/* The options that differ from their defaults, as a result's `settings` has them. */
-json_t *scenario_settings(const struct scenario *scenario);
-
-/* Every key that `settings` can have, with its default. */
-json_t *scenario_defaults(void);
-
-/* A result, with its members from `format` to `seed`. */
-json_t *scenario_result_head(const struct scenario *scenario, const char *source,
-                             const char *scheduler, const char *trace);
-
-/* Checks and simulates, and returns a result as trace-results(5) describes. `task_log` may be NULL.
- */
-json_t *scenario_run(const struct scenario *scenario, struct trace *trace, struct output *task_log,
-                     struct error *error);
+/* Returns a simulation's result without figures. Its `settings` are the options that differ from
+ * their defaults. */
+struct result *scenario_create_result(const struct scenario *scenario, const char *trace);

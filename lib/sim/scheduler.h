@@ -1,5 +1,5 @@
-/* The scheduler frame: all that a scheduler needs to know of the simulator. Each is one file in
- * lib/sim/schedulers. trace-schedulers(7) shows how to write one. */
+/* The interface between a scheduler and the simulator. Each scheduler is one file in
+ * lib/sim/schedulers, and trace-schedulers(7) shows how to write one. */
 #pragma once
 
 #include "base/random.h"
@@ -54,17 +54,15 @@ struct sim {
 };
 
 enum scheduler_ability {
-    CAN_GANG = 1,    /* it gives a task as many slots as it has cpus */
-    CAN_STEAL = 2,   /* it heeds --steal */
-    CAN_MIGRATE = 4, /* and --migrate */
-    CAN_SHARE = 8,   /* and --fair and --preempt */
-    CAN_CAP = 16,    /* and --power-cap */
-    CAN_PACK = 32,   /* it uses sim_pack(), and never sim_start() */
+    CAN_GANG = 1, /* it gives a task as many slots as it has cpus */
+    CAN_PACK = 2, /* it uses sim_pack(), and never sim_start() */
 };
 
 struct scheduler {
     const char *name;
     enum scheduler_ability abilities;
+    /* The groups of its options, in the order in which results list them; at most seven. */
+    const struct sim_option_group *options[8];
     void *(*create)(struct sim *sim);
     void (*destroy)(struct sim *sim);
 
@@ -86,7 +84,7 @@ struct scheduler {
     int scratch_size;
 
     /* Optional: adds its own figures to a result. */
-    void (*report)(struct sim *sim, json_t *result);
+    void (*report)(struct sim *sim, struct result *result);
 };
 
 /* Defines the file's scheduler, from its members, and makes it known by its name. */
@@ -96,6 +94,9 @@ struct scheduler {
         static const struct scheduler scheduler = {__VA_ARGS__};                                   \
         registry_add(&scheduler);                                                                  \
     }
+
+/* Returns the struct of one of the scheduler's option groups. Keep the pointer for a hot path. */
+#define SIM_OPTIONS(sim, tag) SCENARIO_OPTIONS((sim)->scenario, tag)
 
 /* Gives `task` a waiting slot of `node`, which it reaches after `delay`. Returns whether the task
  * now has all its cpus. If so it runs, and is no longer the scheduler's. */

@@ -4,13 +4,13 @@
 #include <sys/param.h>
 
 #include "io/escape.h"
-#include "io/status_line.h"
 #include "sim/arrivals.h"
 #include "sim/engine.h"
 
 struct simulation {
     struct sim_engine engine; /* first */
     struct arrivals *arrivals;
+    progress_reporter *progress;
 
     /* Of the pass that counts; NULL during a warm-up. */
     struct simulate_outcome *outcome;
@@ -28,7 +28,7 @@ static void record(struct simulation *simulation, const struct task *task)
     metrics_add(outcome->all, task);
     if (outcome->phases[0])
         metrics_add(outcome->phases[task->submit - simulation->engine.sim.origin >=
-                                    simulation->engine.sim.scenario->grow_at],
+                                    simulation->engine.sim.scenario->grow.at],
                     task);
     if (!simulation->task_log)
         return;
@@ -92,8 +92,8 @@ static bool submit_all(struct simulation *simulation, uint64_t total)
         struct task *task = arrivals_take(simulation->arrivals);
         if (task)
             offer(simulation, task);
-        if ((++taken & (step - 1)) == 0)
-            status_line_show(simulation->outcome ? "simulating" : "warming up", taken, total);
+        if ((++taken & (step - 1)) == 0 && simulation->progress)
+            simulation->progress(simulation->outcome ? "simulating" : "warming up", taken, total);
     }
     return held_back;
 }
@@ -103,11 +103,11 @@ static bool run_pass(struct simulation *simulation, const struct simulate_plan *
 {
     struct sim_engine *engine = &simulation->engine;
     const struct scenario *scenario = &plan->scenario;
-    bool surges = simulation->outcome && scenario->grow_at;
+    bool surges = simulation->outcome && scenario->grow.at;
     arrivals_destroy(simulation->arrivals);
     simulation->arrivals = arrivals_create(
         trace, &(struct arrivals_settings){engine->sim.now, plan->stretch,
-                                           surges ? scenario->grow_at : NEVER, scenario->surge,
+                                           surges ? scenario->grow.at : NEVER, scenario->surge,
                                            scenario->cpus,
                                            simulation->task_log || engine->scheduler->decide});
     engine->sim.origin = engine->sim.now;
@@ -136,12 +136,12 @@ static void start_counting(struct simulation *simulation, struct simulate_outcom
     simulation->task_log = task_log;
     sim_engine_start_counting(&simulation->engine);
     outcome->all = metrics_create(sim->now, scenario->floor);
-    if (!scenario->grow_at)
+    if (!scenario->grow.at)
         return;
     outcome->phases[0] = metrics_create(sim->now, scenario->floor);
     outcome->phases[1] = metrics_create(
-        sim_engine_time_after(&simulation->engine, sim->now, scenario->grow_at), scenario->floor);
-    sim_after(sim, scenario->grow_at, sim_engine_grow, NULL, 0);
+        sim_engine_time_after(&simulation->engine, sim->now, scenario->grow.at), scenario->floor);
+    sim_after(sim, scenario->grow.at, sim_engine_grow, NULL, 0);
 }
 
 static bool run_passes(struct simulation *simulation, const struct simulate_plan *plan,
@@ -155,19 +155,18 @@ static bool run_passes(struct simulation *simulation, const struct simulate_plan
     if (plan->scenario.warmup && !run_pass(simulation, plan, trace, error))
         return false;
     start_counting(simulation, outcome, task_log);
-    if (!run_pass(simulation, plan, trace, error))
-        return false;
-    sim_engine_write(&simulation->engine, outcome->figures);
-    return true;
+    return run_pass(simulation, plan, trace, error);
 }
 
 bool simulate_run(const struct simulate_plan *plan, struct trace *trace, struct output *task_log,
-                  struct simulate_outcome *outcome, struct error *error)
+                  struct simulate_outcome *outcome, struct result *result, struct error *error)
 {
-    struct simulation simulation = {0};
-    *outcome = (struct simulate_outcome){.figures = json_object()};
+    struct simulation simulation = {.progress = plan->progress};
+    *outcome = (struct simulate_outcome){0};
     bool done = sim_engine_start(&simulation.engine, &plan->scenario, false, error) &&
                 run_passes(&simulation, plan, trace, task_log, outcome, error);
+    if (done && result)
+        sim_engine_report(&simulation.engine, result);
     sim_engine_stop(&simulation.engine);
     arrivals_destroy(simulation.arrivals);
     return done;
@@ -178,5 +177,4 @@ void simulate_outcome_free(struct simulate_outcome *outcome)
     metrics_destroy(outcome->all);
     metrics_destroy(outcome->phases[0]);
     metrics_destroy(outcome->phases[1]);
-    json_decref(outcome->figures);
 }

@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
+#include "sim/check.h"
 
 struct trial {
     uint32_t nodes;
@@ -24,10 +25,10 @@ static bool try_size(const struct simulate_plan *plan, struct trace *trace, bool
 {
     const struct scenario *scenario = &plan->scenario;
     struct simulate_outcome outcome;
-    bool done = simulate_run(plan, trace, NULL, &outcome, error);
+    bool done = simulate_run(plan, trace, NULL, &outcome, NULL, error);
     if (done) {
         const struct metrics_totals *totals = metrics_totals(outcome.phases[grown] ?: outcome.all);
-        int64_t limit = grown || !scenario->grow_at ? NEVER : scenario->grow_at;
+        int64_t limit = grown || !scenario->grow.at ? NEVER : scenario->grow.at;
         trial->wanted = nodes_wanted(scenario, totals->busy, MIN(totals->ideal_end, limit));
     }
     simulate_outcome_free(&outcome);
@@ -89,10 +90,10 @@ bool sizing_find(struct simulate_plan *plan, struct trace *trace, struct error *
     /* Until the first size is known, the cluster neither grows nor sees a surge. */
     struct simulate_plan steady = *plan;
     steady.scenario.surge = 1;
-    if (!search(&steady, trace, false, guess, scenario_least_nodes(scenario, trace_shape(trace)),
+    if (!search(&steady, trace, false, guess, check_least_nodes(scenario, trace_shape(trace)),
                 error))
         return false;
     scenario->nodes = steady.scenario.nodes;
-    return !scenario->grow_at ||
+    return !scenario->grow.at ||
            search(plan, trace, true, scenario->nodes * scenario->surge, scenario->nodes, error);
 }

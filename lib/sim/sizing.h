@@ -3,5 +3,5 @@
 
 #include "sim/simulate.h"
 
-/* Sets the plan's `nodes`, and if it has a `grow_at`, its `grow_to`. */
+/* Sets the plan's `nodes`, and if it has a `grow.at`, its `grow_to`. */
 bool sizing_find(struct simulate_plan *plan, struct trace *trace, struct error *error);

@@ -10,28 +10,20 @@
 struct storage {
     const struct scenario *scenario;
     uint32_t nodes_max;
-    struct distribution *delays;
+
     struct lru *caches; /* made for the first object */
 };
 
-struct storage *storage_create(const struct scenario *scenario, uint32_t nodes_max,
-                               struct error *error)
+struct storage *storage_create(const struct scenario *scenario, uint32_t nodes_max)
 {
-    struct distribution *delays = distribution_parse(scenario->storage, error);
-    if (!delays) {
-        error_context(error, "--storage");
-        return NULL;
-    }
     struct storage *storage = mem_new(struct storage);
-    *storage = (struct storage){scenario, nodes_max, delays, NULL};
+    *storage = (struct storage){scenario, nodes_max, NULL};
     return storage;
 }
 
 void storage_destroy(struct storage *storage)
 {
-    if (!storage)
-        return;
-    distribution_destroy(storage->delays);
+
     lru_destroy(storage->caches);
     free(storage);
 }
@@ -98,5 +90,5 @@ void storage_read(struct storage *storage, struct task *task)
      */
     struct random random = {random_mix(random_mix(~scenario->seed) + task->number)};
     if (!hit)
-        task->storage += distribution_draw(storage->delays, &random);
+        task->storage += distribution_draw(scenario->storage.content, &random);
 }

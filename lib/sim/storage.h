@@ -7,8 +7,7 @@
 struct storage;
 
 /* The cluster has scenario->nodes at first, and `nodes_max` in the end. */
-struct storage *storage_create(const struct scenario *scenario, uint32_t nodes_max,
-                               struct error *error);
+struct storage *storage_create(const struct scenario *scenario, uint32_t nodes_max);
 void storage_destroy(struct storage *storage);
 
 /* How far `node` is from the nearest of `count` others. */

@@ -1,8 +1,7 @@
-/* A result, as trace-results(5) describes it, for people to read. */
+/* Writes a result as tables, for people to read. */
 #pragma once
 
-#include <jansson.h>
-
 #include "base/buf.h"
+#include "sim/result.h"
 
-void summary_write(struct buf *out, const json_t *result);
+void summary_write(struct buf *out, const struct result *result);

@@ -10,28 +10,47 @@
 
 enum { EQUALS_NAMED_MAX = 3 };
 
-static bool is_among(struct span word, const char *words)
+struct named_offset {
+    const char *name;
+    size_t offset;
+};
+
+static const struct named_offset measures[] = {{"wait_s", RESULT_FIGURE(wait_s)},
+                                               {"response_s", RESULT_FIGURE(response_s)},
+                                               {"slowdown", RESULT_FIGURE(slowdown)},
+                                               {0}};
+
+#define STATISTIC(name)                                                                            \
+    {                                                                                              \
+#name, offsetof(struct result_distribution, name)                                          \
+    }
+static const struct named_offset statistics[] = {STATISTIC(mean), STATISTIC(p50), STATISTIC(p90),
+                                                 STATISTIC(p99),  STATISTIC(max), {0}};
+
+/* The "_s" of a name may be left out. */
+static const struct named_offset *find_named(const struct named_offset *table, struct span name)
 {
-    for (struct span rest = span_of(words), one; span_split(&rest, ' ', &one);)
-        if (one.size == word.size && memcmp(one.data, word.data, one.size) == 0)
-            return true;
-    return false;
+    for (; table->name; table++)
+        if (span_is(name, table->name) ||
+            span_equal(name, (struct span){table->name, strcspn(table->name, "_")}))
+            return table;
+    return NULL;
 }
 
 bool advice_set_goal(void *target, const char *value, struct error *error)
 {
     struct advice_goal *goal = target;
     const char *equals = strchrnul(value, '=');
-    struct span statistic = {value, (size_t)(equals - value)};
-    struct span measure = statistic;
-    span_split(&statistic, '.', &measure);
-    statistic = statistic.size ? statistic : span_of("p99");
-    if (!*equals || !is_among(measure, "wait wait_s response response_s slowdown") ||
-        !is_among(statistic, "mean p50 p90 p99 max"))
+    struct span rest = {value, (size_t)(equals - value)}, first = rest;
+    span_split(&rest, '.', &first);
+    const struct named_offset *measure = find_named(measures, first);
+    const struct named_offset *statistic =
+        find_named(statistics, rest.size ? rest : span_of("p99"));
+    if (!*equals || !measure || !statistic)
         return error_input(error, "'%s' is not a goal, such as wait=10m or slowdown.p90=2", value);
-    goal->unit = span_is(measure, "slowdown") ? UNIT_PLAIN : UNIT_SECONDS;
-    snprintf(goal->path, sizeof goal->path, "%.*s%s.%.*s", (int)span_find(measure, '_'), value,
-             goal->unit == UNIT_SECONDS ? "_s" : "", (int)statistic.size, statistic.data);
+    goal->figure = measure->offset + statistic->offset;
+    goal->unit = measure->offset == RESULT_FIGURE(slowdown) ? UNIT_PLAIN : UNIT_SECONDS;
+    snprintf(goal->path, sizeof goal->path, "%s.%s", measure->name, statistic->name);
     if (goal->unit == UNIT_PLAIN)
         return number_parse_real(equals + 1, &goal->limit, error) &&
                (goal->limit >= 1 || error_input(error, "a slowdown is at least 1"));
@@ -63,7 +82,7 @@ static void assign_settings(struct advice *advice)
 static double cost_of(const struct advice *advice, const struct study_run *run)
 {
     if (advice_is_about_size(advice))
-        return outcome_value(run->result, "nodes") * fmax(1, outcome_value(run->result, "slots"));
+        return run->result->figures.nodes * fmax(1, run->result->figures.slots);
     return advice->axis ? -study_value(run, advice->axis)->number : 0;
 }
 
@@ -72,7 +91,7 @@ static struct advice_pick judge(const struct advice *advice, const struct study_
     struct advice_pick pick = {.run = runs->runs[0],
                                .run_count = runs->count,
                                .cost = cost_of(advice, runs->runs[0]),
-                               .value = group_measure(runs, advice->goal.path).p50,
+                               .value = group_measure(runs, advice->goal.figure).p50,
                                .overloaded = 2 * group_overloaded(runs) >= runs->count};
     pick.met = pick.value <= advice->goal.limit && !pick.overloaded;
     return pick;
@@ -136,8 +155,8 @@ static void write_pick(struct buf *out, const struct advice *advice, const struc
     char *name = name_pick(advice, pick);
     buf_add_text(out, name);
     free(name);
-    double nodes = outcome_value(pick->run->result, "nodes");
-    double slots = outcome_value(pick->run->result, "slots");
+    double nodes = pick->run->result->figures.nodes;
+    double slots = pick->run->result->figures.slots;
     if (advice_is_about_size(advice)) {
         write_count(out, "on", nodes, "node");
         write_count(out, isnan(nodes) ? "on nodes of" : "of", slots, "slot");
@@ -145,7 +164,7 @@ static void write_pick(struct buf *out, const struct advice *advice, const struc
         char *load = study_label(advice->study, pick->run, advice->axis);
         buf_printf(out, " at %s", load);
         free(load);
-        double busy = outcome_value(pick->run->result, "utilization");
+        double busy = pick->run->result->figures.utilization;
         if (advice->axis == study_find(advice->study, span_of("utilization")) &&
             fabs(busy / study_value(pick->run, advice->axis)->number - 1) > 0.1)
             buf_printf(out, " (which came out as %s)", unit_format(busy, UNIT_SHARE).text);
@@ -267,7 +286,7 @@ static struct advice *advise(const struct study *study, struct advice_goal goal)
     struct advice *advice = mem_new(struct advice);
     advice->study = study;
     advice->goal = goal;
-    advice->goal_name = outcome_name(advice->goal.path, ' ');
+    advice->goal_name = result_path_name(advice->goal.path, ' ');
     assign_settings(advice);
     advice->groups = group_split(&study->all, advice->apart);
     advice->cases = mem_array(struct advice_case, advice->groups.count);
@@ -284,8 +303,8 @@ static double service_time(const struct study *study)
 {
     double least = NAN;
     for (size_t i = 0; i < study->all.count; i++)
-        least = fmin(least, outcome_value(study->runs[i].result, "response_s.mean") -
-                                outcome_value(study->runs[i].result, "wait_s.mean"));
+        least = fmin(least, study->runs[i].result->figures.response_s.mean -
+                                study->runs[i].result->figures.wait_s.mean);
     double multiple = unit_multiple(least, UNIT_SECONDS);
     double digit = multiple * pow(10, floor(log10(least / multiple)));
     return digit * round(least / digit);
@@ -295,14 +314,17 @@ struct advice *advice_create(const struct study *study, const struct advice_goal
 {
     if (*goal->path)
         return advise(study, *goal);
-    struct advice *advice = advise(study, (struct advice_goal){"slowdown.p99", 2, UNIT_PLAIN});
+    struct advice *advice = advise(
+        study, (struct advice_goal){"slowdown.p99", RESULT_FIGURE(slowdown.p99), 2, UNIT_PLAIN});
     /* No number of nodes makes up for the storage delay of a short task. */
-    bool reads = group_measure(&study->all, "quartiles.tail.storage_s").p75 > 0;
+    bool reads =
+        group_measure(&study->all, RESULT_FIGURE(quartiles[RESULT_TAIL].storage_s)).p75 > 0;
     double limit = service_time(study);
     if (advice->met || !reads || !isfinite(limit))
         return advice;
     advice_destroy(advice);
-    return advise(study, (struct advice_goal){"wait_s.p99", limit, UNIT_SECONDS});
+    return advise(
+        study, (struct advice_goal){"wait_s.p99", RESULT_FIGURE(wait_s.p99), limit, UNIT_SECONDS});
 }
 
 void advice_destroy(struct advice *advice)

@@ -6,6 +6,7 @@
 
 struct advice_goal {
     char path[64]; /* in a result; empty if none was given */
+    size_t figure; /* the same, as a RESULT_FIGURE() */
     double limit;
     enum unit unit;
 };

@@ -11,7 +11,7 @@
 #include "base/strmap.h"
 #include "io/file.h"
 #include "io/lines.h"
-#include "study/outcome.h"
+#include "study/result_list.h"
 
 struct record {
     char *line;
@@ -26,6 +26,7 @@ struct checkpoint {
     error_warner *warn;
     struct record *records;
     size_t count;
+    uint64_t size; /* of all the lines that were read */
     struct strmap by_id;
     struct strmap traces; /* has the first hash, and the first two, of each id claimed */
 };
@@ -43,15 +44,15 @@ static __attribute__((format(printf, 2, 3))) void say(const struct checkpoint *c
 
 static bool add_record(struct checkpoint *checkpoint, struct span line, struct error *error)
 {
-    json_t *result =
-        outcome_check_room(checkpoint->count, error) ? outcome_parse(line, error) : NULL;
-    if (!result)
+    struct result_json result;
+    checkpoint->size += line.size;
+    if (!result_list_check_size(checkpoint->count + 1, checkpoint->size, error) ||
+        !result_json_parse(line, &result, error))
         return false;
     struct record record = {0};
-    const json_t *id = json_object_get(result, "id");
-    if (json_string_length(id) == CHECKPOINT_ID_SIZE)
-        memcpy(record.id, json_string_value(id), CHECKPOINT_ID_SIZE);
-    json_decref(result);
+    if (result.id && strlen(result.id) == CHECKPOINT_ID_SIZE)
+        memcpy(record.id, result.id, CHECKPOINT_ID_SIZE);
+    json_decref(result.document);
     record.line = mem_printf("%.*s\n", (int)line.size, line.data);
     uint32_t first =
         *strmap_add(&checkpoint->by_id, span_of(record.id), (uint32_t)checkpoint->count);
@@ -66,7 +67,7 @@ static bool add_record(struct checkpoint *checkpoint, struct span line, struct e
 /* Whether a last line is the start of a result, and not all of one. */
 static bool is_torn(struct span line)
 {
-    static const char start[] = "{\"format\":\"trace-result/1\"";
+    static const char start[] = "{\"format\":\"" RESULT_JSON_FORMAT "\"";
     json_t *whole = json_loadb(line.data, line.size, 0, NULL);
     json_decref(whole);
     return !whole &&

@@ -8,6 +8,7 @@
 #include "base/mem.h"
 #include "io/file.h"
 #include "io/input.h"
+#include "sim/result_json.h"
 #include "trace/gen/distribution.h"
 
 static void add(uint64_t *digest, uint64_t value)
@@ -27,11 +28,29 @@ void digest_text(uint64_t *digest, struct span text)
     add_bytes(digest, text);
 }
 
-void digest_json(uint64_t *digest, const json_t *document)
+/* Frees `document`. Stored ids are hashes of this text, so it must not change. */
+static void add_json(uint64_t *digest, json_t *document)
 {
     char *text = mem_check(json_dumps(document, JSON_COMPACT | JSON_SORT_KEYS));
     digest_text(digest, span_of(text));
     free(text);
+    json_decref(document);
+}
+
+void digest_trace_options(uint64_t *digest, const struct result_values *options)
+{
+    add_json(digest, json_pack("{so*}", "trace_options",
+                               options->count ? result_json_values(options) : NULL));
+}
+
+void digest_scenario(uint64_t *digest, const struct scenario *scenario)
+{
+    struct result *result = scenario_create_result(scenario, "");
+    json_t *head = result_json_head(result);
+    json_object_update_new(
+        head, json_pack("{si si}", "nodes", scenario->nodes, "slots", scenario->slots));
+    add_json(digest, head);
+    result_destroy(result);
 }
 
 static void add_task(uint64_t *digest, const struct trace_task *task)
@@ -85,23 +104,14 @@ static bool digest_file(uint64_t *digest, const char *path, struct error *error)
     return valid;
 }
 
-static bool is_distribution(const char *text, struct error *error)
-{
-    struct distribution *spread = distribution_parse(text, error);
-    bool valid = spread != NULL;
-    distribution_destroy(spread);
-    return valid;
-}
-
 bool digest_distribution(uint64_t *digest, const char *text, struct error *error)
 {
-    return is_distribution(text, error) &&
-           (!distribution_path(text) || digest_file(digest, distribution_path(text), error));
+    return !distribution_path(text) || digest_file(digest, distribution_path(text), error);
 }
 
 bool digest_files(uint64_t *digest, const struct scenario *scenario, struct error *error)
 {
-    bool valid = is_distribution(scenario->storage, error) || error_context(error, "--storage");
+    bool valid = true;
     struct scenario_files files = scenario_files(scenario);
     for (const char **path = files.paths; valid && *path; path++)
         valid = digest_file(digest, *path, error);

@@ -27,11 +27,32 @@ struct drawing {
     size_t term_count;
 };
 
+/* Returns what `path` leads to in the first result that has it, or NULL. */
+static json_t *find_first(const struct study_group *runs, const char *path, enum unit *unit)
+{
+    for (size_t i = 0; i < runs->count; i++) {
+        json_t *found = result_path_find(runs->runs[i]->result->document, path, unit);
+        if (found && !json_is_null(found))
+            return found;
+    }
+    return NULL;
+}
+
+static struct group_quartiles measure_path(const struct study_group *runs, const char *path)
+{
+    double *values = mem_array(double, runs->count);
+    for (size_t i = 0; i < runs->count; i++)
+        values[i] = result_path_value(runs->runs[i]->result->document, path);
+    struct group_quartiles quartiles = group_quartiles_of(values, runs->count);
+    free(values);
+    return quartiles;
+}
+
 static struct term term_of(const char *text)
 {
     const char *equals = strchrnul(text, '=');
     struct term term = {.path = mem_strndup(text, (size_t)(equals - text))};
-    char *label = *equals ? mem_strdup(equals + 1) : outcome_name(term.path, ' ');
+    char *label = *equals ? mem_strdup(equals + 1) : result_path_name(term.path, ' ');
     term.label = escape_to_name(span_of(label));
     free(label);
     const char *star = strstr(term.path, ".*");
@@ -56,13 +77,14 @@ static bool find_members(const struct study_group *runs, struct term *term)
 {
     term->members = json_object();
     for (size_t i = 0; i < runs->count; i++)
-        json_object_update(term->members, outcome_find(runs->runs[i]->result, term->parent, NULL));
+        json_object_update(term->members,
+                           result_path_find(runs->runs[i]->result->document, term->parent, NULL));
     bool found = false;
     const char *member = NULL;
     json_t *value = NULL;
     json_object_foreach (term->members, member, value) {
         char *path = path_of_member(term, member);
-        const json_t *number = group_find(runs, path, &term->unit);
+        const json_t *number = find_first(runs, path, &term->unit);
         found |= json_is_number(number);
         free(path);
     }
@@ -71,7 +93,7 @@ static bool find_members(const struct study_group *runs, struct term *term)
 
 static bool find_term(const struct drawing *drawing, struct term *term, struct error *error)
 {
-    const json_t *found = group_find(drawing->runs, term->path, &term->unit);
+    const json_t *found = find_first(drawing->runs, term->path, &term->unit);
     if (drawing->figure->is_cdf)
         return json_is_array(json_object_get(found, "cdf")) ||
                error_input(error, "no result has a distribution '%s', such as wait_s", term->path);
@@ -106,7 +128,7 @@ static bool find_x(struct drawing *drawing, struct error *error)
 static void add_point(const struct drawing *drawing, const char *series, double x,
                       const struct study_group *runs, const char *path)
 {
-    struct group_quartiles y = group_measure(runs, path);
+    struct group_quartiles y = measure_path(runs, path);
     bool hollow = group_overloaded(runs) > 0;
     curves_add_point(drawing->curves, series,
                      (struct curves_point){x, y.p50, y.p25, y.p75, hollow});
@@ -138,7 +160,7 @@ static void add_line(const struct drawing *drawing, const char *series,
     for (size_t i = 0; i < points.count; i++) {
         const struct study_group *point = &points.groups[i];
         const struct study_value *value = setting ? study_value(point->runs[0], setting) : NULL;
-        double x = !value               ? group_measure(point, drawing->x.path).p50
+        double x = !value               ? measure_path(point, drawing->x.path).p50
                    : drawing->x_is_name ? curves_place(drawing->curves, value->text)
                                         : value->number;
         add_point(drawing, series, x, point, term->path);
@@ -153,7 +175,7 @@ static void add_members(const struct drawing *drawing, const char *series,
     json_t *value = NULL;
     json_object_foreach (term->members, member, value) {
         char *path = path_of_member(term, member);
-        char *words = outcome_name(member, ' ');
+        char *words = result_path_name(member, ' ');
         char *name = escape_to_name(span_of(words));
         free(words);
         add_point(drawing, series, curves_place(drawing->curves, name), runs, path);
@@ -164,7 +186,7 @@ static void add_members(const struct drawing *drawing, const char *series,
 
 static double percentile_of(json_t *result, const char *path, size_t index, const json_t *percent)
 {
-    const json_t *cdf = json_object_get(outcome_find(result, path, NULL), "cdf");
+    const json_t *cdf = json_object_get(result_path_find(result, path, NULL), "cdf");
     const json_t *value = json_array_get(cdf, index);
     const json_t *own = json_array_get(json_object_get(result, "cdf_percent"), index);
     return json_is_number(value) && json_is_number(own) &&
@@ -176,12 +198,12 @@ static double percentile_of(json_t *result, const char *path, size_t index, cons
 static void add_cdf(const struct drawing *drawing, const char *series,
                     const struct study_group *runs, const struct term *term)
 {
-    const json_t *percents = group_find(runs, "cdf_percent", NULL);
+    const json_t *percents = find_first(runs, "cdf_percent", NULL);
     double *values = mem_array(double, runs->count);
     for (size_t n = 0; n < json_array_size(percents); n++) {
         const json_t *percent = json_array_get(percents, n);
         for (size_t i = 0; i < runs->count; i++)
-            values[i] = percentile_of(runs->runs[i]->result, term->path, n, percent);
+            values[i] = percentile_of(runs->runs[i]->result->document, term->path, n, percent);
         struct curves_point point = {.x = group_quartiles_of(values, runs->count).p50};
         if (n == 0)
             curves_add_point(drawing->curves, series, point);

@@ -45,8 +45,8 @@ static bool is_listed(const struct study_value *value, struct span list)
     return listed;
 }
 
-/* Takes the results of `study` that do not meet `condition` out of `results`. */
-static bool select_runs(const struct study *study, struct span condition, json_t *results,
+/* Marks the runs that do not meet `condition`. */
+static bool select_runs(const struct study *study, struct span condition, bool *is_dropped,
                         struct error *error)
 {
     struct span name;
@@ -56,24 +56,25 @@ static bool select_runs(const struct study *study, struct span condition, json_t
     if (!find_setting(study, name, &one, error))
         return false;
     for (size_t i = 0; i < study->all.count; i++)
-        if (!is_listed(study_value(&study->runs[i], one), values))
-            json_array_set_new(results, i, json_null());
+        is_dropped[i] |= !is_listed(study_value(&study->runs[i], one), values);
     return true;
 }
 
-struct study *filter_runs(const struct study *study, struct span conditions, struct error *error)
+bool filter_runs(struct result_list *results, struct span conditions, struct error *error)
 {
-    json_t *results = json_copy(study->results);
-    bool valid = true;
+    struct study *study = study_create(results, error);
+    bool *is_dropped = mem_array(bool, results->count);
+    bool valid = study;
     for (struct span condition; valid && words_next(&conditions, &condition);)
-        valid = select_runs(study, condition, results, error);
-    json_t *kept = json_array();
-    for (size_t i = 0; i < json_array_size(results); i++)
-        if (!json_is_null(json_array_get(results, i)))
-            json_array_append(kept, json_array_get(results, i));
-    valid = valid && (json_array_size(kept) || error_input(error, "no run has those settings"));
-    struct study *narrowed = valid ? study_create(kept, study->defaults, error) : NULL;
-    json_decref(results);
-    json_decref(kept);
-    return narrowed;
+        valid = select_runs(study, condition, is_dropped, error);
+    study_destroy(study);
+    size_t kept = 0;
+    for (size_t i = 0; i < results->count; i++)
+        if (is_dropped[i])
+            json_decref(results->each[i].document);
+        else
+            results->each[kept++] = results->each[i];
+    results->count = kept;
+    free(is_dropped);
+    return valid && (kept || error_input(error, "no run has those settings"));
 }

@@ -7,5 +7,6 @@
 bool filter_settings(const struct study *study, struct span words, study_set *set,
                      struct error *error);
 
-/* A study of the runs that meet all `conditions`, which are words as in "nodes=8,16". */
-struct study *filter_runs(const struct study *study, struct span conditions, struct error *error);
+/* Keeps only the results that meet all `conditions`, which are words as in "nodes=8,16". Fails if
+ * none is left. */
+bool filter_runs(struct result_list *results, struct span conditions, struct error *error);

@@ -20,6 +20,7 @@ struct dimension {
 struct grid {
     struct dimension *dimensions;
     size_t count;
+    bool is_view; /* the values are those of another grid */
 };
 
 static bool is_yes_or_no(struct span word)
@@ -94,7 +95,7 @@ void grid_destroy(struct grid *grid)
 {
     if (!grid)
         return;
-    for (size_t i = 0; i < grid->count; i++) {
+    for (size_t i = 0; !grid->is_view && i < grid->count; i++) {
         for (size_t n = 0; n < grid->dimensions[i].count; n++)
             free(grid->dimensions[i].values[n]);
         free(grid->dimensions[i].values);
@@ -111,6 +112,20 @@ static struct dimension *find(const struct grid *grid, const char *name)
         if (strcmp(grid->dimensions[i].entry.name, name) == 0)
             return &grid->dimensions[i];
     return NULL;
+}
+
+struct grid *grid_create_view(const struct grid *grid)
+{
+    struct grid *view = mem_new(struct grid);
+    *view = (struct grid){mem_array(struct dimension, grid->count), 0, true};
+    return view;
+}
+
+void grid_show(struct grid *view, const struct grid *grid, const char *name)
+{
+    const struct dimension *dimension = find(grid, name);
+    if (dimension && dimension->count)
+        view->dimensions[view->count++] = *dimension;
 }
 
 void grid_complete_flags(const struct grid *grid, char **argv)
@@ -154,14 +169,17 @@ static const char *value_in(const struct grid *grid, size_t cell, size_t index)
     return dimension->said_yes && strcmp(value, "no") == 0 ? NULL : value;
 }
 
-void grid_apply(const struct grid *grid, size_t cell, const struct options_entry *entries)
+bool grid_apply(const struct grid *grid, size_t cell, grid_setter *set, void *context,
+                struct error *error)
 {
-    struct error none; /* as each value has been tried */
     for (size_t i = 0; i < grid->count; i++) {
+        const struct dimension *dimension = &grid->dimensions[i];
         const char *value = value_in(grid, cell, i);
-        if (value)
-            entries[i].set(entries[i].target, entries[i].argument ? value : NULL, &none);
+        if (value &&
+            !set(context, dimension->entry.name, dimension->said_yes ? NULL : value, error))
+            return false;
     }
+    return true;
 }
 
 void grid_write(struct buf *out, const struct grid *grid, size_t cell)

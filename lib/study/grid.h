@@ -15,6 +15,11 @@ struct grid;
 struct grid *grid_create(struct options_list *list, size_t first);
 void grid_destroy(struct grid *grid);
 
+/* A view is a grid of some options of `grid`, in the order in which grid_show() adds them. Destroy
+ * it like any grid. It takes no further values. */
+struct grid *grid_create_view(const struct grid *grid);
+void grid_show(struct grid *view, const struct grid *grid, const char *name);
+
 /* A flag takes a value here, so give "=yes" to each in `argv` that no list of yes and no follows.
  */
 void grid_complete_flags(const struct grid *grid, char **argv);
@@ -28,9 +33,11 @@ const char *grid_value(const struct grid *grid, const char *name, size_t index);
 /* Or GRID_CELLS_MAX + 1, if there are more. */
 size_t grid_size(const struct grid *grid);
 
-/* Gives the cell's values to `entries`, which are like those that the grid was made from. The
- * values last as long as the grid. */
-void grid_apply(const struct grid *grid, size_t cell, const struct options_entry *entries);
+/* Calls `set` with each option of the cell, until that fails. `value` is NULL for a flag, and
+ * otherwise lasts as long as the grid. */
+typedef bool grid_setter(void *context, const char *name, const char *value, struct error *error);
+bool grid_apply(const struct grid *grid, size_t cell, grid_setter *set, void *context,
+                struct error *error);
 
 /* Appends the cell's options for a shell, each after a space. */
 void grid_write(struct buf *out, const struct grid *grid, size_t cell);

@@ -52,7 +52,7 @@ size_t group_overloaded(const struct study_group *runs)
 {
     size_t count = 0;
     for (size_t i = 0; i < runs->count; i++)
-        count += runs->runs[i]->overloaded;
+        count += runs->runs[i]->result->overloaded;
     return count;
 }
 
@@ -81,30 +81,20 @@ struct group_quartiles group_quartiles_of(double *values, size_t count)
                                     quantile(values, kept, 0.75)};
 }
 
-struct group_quartiles group_measure(const struct study_group *runs, const char *path)
+struct group_quartiles group_measure(const struct study_group *runs, size_t figure)
 {
     double *values = mem_array(double, runs->count);
     for (size_t i = 0; i < runs->count; i++)
-        values[i] = outcome_value(runs->runs[i]->result, path);
+        values[i] = result_figure(&runs->runs[i]->result->figures, figure);
     struct group_quartiles spread = group_quartiles_of(values, runs->count);
     free(values);
     return spread;
 }
 
-json_t *group_find(const struct study_group *runs, const char *path, enum unit *unit)
-{
-    for (size_t i = 0; i < runs->count; i++) {
-        json_t *found = outcome_find(runs->runs[i]->result, path, unit);
-        if (found && !json_is_null(found))
-            return found;
-    }
-    return NULL;
-}
-
-bool group_any_above(const struct study_group *runs, const char *path, double least)
+bool group_any_above(const struct study_group *runs, size_t figure, double least)
 {
     for (size_t i = 0; i < runs->count; i++)
-        if (outcome_value(runs->runs[i]->result, path) > least)
+        if (result_figure(&runs->runs[i]->result->figures, figure) > least)
             return true;
     return false;
 }

@@ -1,4 +1,4 @@
-/* Cohorts: the runs of a study that agree in some settings, and what they measured. */
+/* Groups the runs of a study that agree in some settings, and summarises what they measured. */
 #pragma once
 
 #include "study/study.h"
@@ -28,11 +28,6 @@ struct group_quartiles {
 /* Of the values that are numbers. It reorders them. */
 struct group_quartiles group_quartiles_of(double *values, size_t count);
 
-/* Of what `path` leads to in each result. */
-struct group_quartiles group_measure(const struct study_group *runs, const char *path);
-
-/* What `path` leads to in the first result that has it, or NULL. */
-json_t *group_find(const struct study_group *runs, const char *path, enum unit *unit);
-
-/* Whether the value at `path` is above `least` in any of them. */
-bool group_any_above(const struct study_group *runs, const char *path, double least);
+/* These take a RESULT_FIGURE(). The second tells whether it is above `least` in any run. */
+struct group_quartiles group_measure(const struct study_group *runs, size_t figure);
+bool group_any_above(const struct study_group *runs, size_t figure, double least);

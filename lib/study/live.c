@@ -9,7 +9,6 @@
 #include "base/number.h"
 #include "falcon/client/state_dir.h"
 #include "falcon/falcon.h"
-#include "io/status_line.h"
 #include "sim/arrivals.h"
 #include "sim/metrics.h"
 #include "sim/storage.h"
@@ -170,8 +169,8 @@ static bool replay(struct live *live, struct trace *trace, double stretch, struc
             !await(live, is_full(live) ? NEVER : arrivals_due(live->arrivals), &result, error) ||
             (result && !take_result(live, result, error)))
             return false;
-        status_line_show("replaying", metrics_totals(live->metrics)->tasks,
-                         trace_shape(trace)->tasks);
+        live->options->progress("replaying", metrics_totals(live->metrics)->tasks,
+                                trace_shape(trace)->tasks);
     }
     return trace_check(trace, error);
 }
@@ -194,25 +193,27 @@ static bool prepare(struct live *live, struct trace *trace, double *stretch, str
                                 (double)scenario->nodes * scenario->slots, stretch, error);
 }
 
-static json_t *to_json(const struct live *live, const struct trace *trace)
+static struct result *report(const struct live *live, const struct trace *trace)
 {
     const struct scenario *scenario = &live->scenario;
-    json_t *result = scenario_result_head(scenario, "live", live->policy, trace_name(trace));
-    json_object_set_new(json_object_get(result, "settings"), "function",
-                        json_string(live->options->function));
-    json_object_update_new(result, scenario->nodes ? json_pack("{si si}", "nodes", scenario->nodes,
-                                                               "slots", scenario->slots)
-                                                   : json_pack("{sn sn}", "nodes", "slots"));
-    metrics_write(live->metrics, (double)scenario->nodes * scenario->slots, live->held_back,
-                  result);
-    json_object_update_new(result, json_pack("{s{} so sI}", "counters", "late_s",
-                                             metrics_distribution(&live->lateness), "failed",
-                                             (json_int_t)live->failed));
+    struct result *result = scenario_create_result(scenario, trace_name(trace));
+    result->source = "live";
+    result->scheduler = live->policy;
+    result_values_add(&result->settings, "function",
+                      (struct result_value){.type = RESULT_TEXT, .text = live->options->function});
+    if (scenario->nodes) {
+        result->figures.nodes = scenario->nodes;
+        result->figures.slots = scenario->slots;
+    }
+    metrics_report(live->metrics, (double)scenario->nodes * scenario->slots, result);
+    result->held_back = live->held_back;
+    result->figures.late_s = metrics_distribution(&live->lateness);
+    result->figures.failed = (double)live->failed;
     return result;
 }
 
-json_t *live_run(const struct scenario *scenario, const struct live_options *options,
-                 struct trace *trace, struct error *error)
+struct result *live_run(const struct scenario *scenario, const struct live_options *options,
+                        struct trace *trace, struct error *error)
 {
     struct live *live = mem_new(struct live);
     live->scenario = *scenario;
@@ -221,7 +222,7 @@ json_t *live_run(const struct scenario *scenario, const struct live_options *opt
     double stretch = 1;
     bool done = prepare(live, trace, &stretch, error) && open_job(live, error) &&
                 replay(live, trace, stretch, error);
-    json_t *result = done ? to_json(live, trace) : NULL;
+    struct result *result = done ? report(live, trace) : NULL;
     falcon_close(live->job);
     arrivals_destroy(live->arrivals);
     metrics_destroy(live->metrics);

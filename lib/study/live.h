@@ -10,10 +10,11 @@ struct live_options {
     int64_t queue_timeout;    /* or 0 */
     int64_t busy_poll;        /* or 0, to leave it to the library */
     error_warner *warn;
+    progress_reporter *progress;
 };
 
 /* Of the scenario it heeds the cluster's shape, `load`, `cpus`, `floor` and `backlog`. If `nodes`
- * is 0, the slots are those that are free at a switch that runs on this host. Returns a result as
- * trace-results(5) describes. */
-json_t *live_run(const struct scenario *scenario, const struct live_options *options,
-                 struct trace *trace, struct error *error);
+ * is 0, the slots are those that are free at a switch that runs on this host. Returns NULL on
+ * failure. */
+struct result *live_run(const struct scenario *scenario, const struct live_options *options,
+                        struct trace *trace, struct error *error);

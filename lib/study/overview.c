@@ -29,9 +29,9 @@ static void add_chart(const struct section *section, struct figure figure)
     free(title);
 }
 
-static bool any_above(const struct section *section, const char *path, double least)
+static bool any_above(const struct section *section, size_t figure, double least)
 {
-    return group_any_above(section->runs, path, least);
+    return group_any_above(section->runs, figure, least);
 }
 
 static void add_curves(const struct section *section)
@@ -51,15 +51,15 @@ static void add_curves(const struct section *section)
 
 static void add_distributions(const struct section *section)
 {
-    bool waits = any_above(section, "wait_s.max", 0);
+    bool waits = any_above(section, RESULT_FIGURE(wait_s.max), 0);
     if (!waits)
         page_add(section->out, PAGE_TEXT, "No task waits%s.", section->where);
-    if (any_above(section, "slowdown.max", 1))
+    if (any_above(section, RESULT_FIGURE(slowdown.max), 1))
         add_chart(section, (struct figure){.title = "How the tasks fare",
                                            .values = waits ? VALUES("wait_s", "slowdown")
                                                            : VALUES("slowdown"),
                                            .is_cdf = true});
-    if (any_above(section, "late_s.max", 0))
+    if (any_above(section, RESULT_FIGURE(late_s.max), 0))
         add_chart(section, (struct figure){.title = "How late the live submissions were",
                                            .values = VALUES("late_s"),
                                            .is_cdf = true});
@@ -67,29 +67,29 @@ static void add_distributions(const struct section *section)
 
 static void add_causes(const struct section *section)
 {
-    int steps = any_above(section, "steps_s.depend.mean", 0) +
-                any_above(section, "steps_s.submit.mean", 0) +
-                any_above(section, "steps_s.queue.mean", 0) +
-                any_above(section, "steps_s.fetch.mean", 0);
+    int steps = 0;
+    for (enum result_step step = 0; step < RESULT_STEPS; step++)
+        steps += any_above(section, RESULT_FIGURE(steps_s[step].mean), 0);
     if (steps > 1)
         add_chart(section,
                   (struct figure){.title = "The wait, step by step",
                                   .values = VALUES("steps_s.*.mean=mean", "steps_s.*.p99=p99")});
     const char *causes[3] = {0};
     size_t count = 0;
-    if (any_above(section, "wait_s.max", 0))
+    if (any_above(section, RESULT_FIGURE(wait_s.max), 0))
         causes[count++] = "quartiles.*.wait_s=mean wait";
-    if (any_above(section, "quartiles.q4.storage_s", 0))
+    if (any_above(section, RESULT_FIGURE(quartiles[RESULT_Q4].storage_s), 0))
         causes[count++] = "quartiles.*.storage_s=mean storage delay";
     add_chart(section, (struct figure){.title = "Delay by quartile of slowdown", .values = causes});
-    if (any_above(section, "locality.rack", 0) || any_above(section, "locality.remote", 0))
+    if (any_above(section, RESULT_FIGURE(locality.rack), 0) ||
+        any_above(section, RESULT_FIGURE(locality.remote), 0))
         add_chart(section, (struct figure){.title = "Where tasks ran, seen from their data",
                                            .values = VALUES("locality.*=share of tasks")});
 }
 
 static void add_energy(const struct section *section)
 {
-    if (any_above(section, "energy.total_j", 0))
+    if (any_above(section, RESULT_FIGURE(energy.total_j), 0))
         add_chart(section, (struct figure){.title = "Energy", .values = VALUES("energy.*=energy")});
 }
 

@@ -5,8 +5,10 @@
 
 #include "base/mem.h"
 #include "base/range.h"
+#include "base/strmap.h"
 #include "io/escape.h"
 #include "io/json_document.h"
+#include "sim/scheduler.h"
 
 study_set study_next(study_set *rest)
 {
@@ -41,36 +43,15 @@ study_set study_common(const struct study *study)
     return given & ~study->varying;
 }
 
-static enum study_role role_of(const char *key, bool is_option_of_trace)
+static enum study_role role_of(const struct study_setting *setting)
 {
-    static const char *const loads[] = {"nodes",
-                                        "utilization",
-                                        "load",
-                                        "rate",
-                                        "speedup",
-                                        "surge",
-                                        "cluster",
-                                        "power_cap_w",
-                                        "cap_from_s",
-                                        "cap_for_s",
-                                        "utilities",
-                                        "usage",
-                                        "cpus",
-                                        "storage",
-                                        "warmup",
-                                        "floor_s",
-                                        "backlog",
-                                        "net_delay_s",
-                                        "rack_fetch_s",
-                                        "remote_fetch_s",
-                                        "rack_bandwidth_bps",
-                                        "remote_bandwidth_bps"};
-    for (size_t i = 0; i < ARRAY_LENGTH(loads); i++)
-        if (strcmp(key, loads[i]) == 0)
-            return STUDY_LOAD;
+    const char *key = setting->key;
+    if ((setting->option && setting->option->traits & SIM_ASSUMED) || strcmp(key, "rate") == 0 ||
+        strcmp(key, "speedup") == 0)
+        return STUDY_LOAD;
     if (strcmp(key, "seed") == 0)
         return STUDY_SEED;
-    return is_option_of_trace || strcmp(key, "trace") == 0 ? STUDY_TRACE : STUDY_CHOICE;
+    return setting->is_option_of_trace || strcmp(key, "trace") == 0 ? STUDY_TRACE : STUDY_CHOICE;
 }
 
 static bool add_setting(struct study *study, const char *key, bool is_option_of_trace)
@@ -80,26 +61,46 @@ static bool add_setting(struct study *study, const char *key, bool is_option_of_
             return true;
     if (study->setting_count == STUDY_SETTINGS_MAX)
         return false;
-    char *name = outcome_name(key, '-');
-    study->roles[role_of(key, is_option_of_trace)] |= (study_set)1 << study->setting_count;
+    char *name = result_path_name(key, '-');
+
     study->settings[study->setting_count++] =
         (struct study_setting){mem_strdup(key), escape_to_name(span_of(name)),
-                               outcome_unit(span_of(key)), is_option_of_trace};
+                               result_path_unit(span_of(key)), is_option_of_trace, NULL};
     free(name);
     return true;
 }
 
-static bool add_members(struct study *study, const char *object)
+static bool add_members(struct study *study, bool of_trace)
 {
     bool fits = true;
-    for (size_t i = 0; fits && i < json_array_size(study->results); i++) {
-        json_t *members = json_object_get(json_array_get(study->results, i), object);
+    for (const struct study_run *run = study->runs; run < study->runs + study->all.count; run++) {
         const char *key = NULL;
         json_t *value = NULL;
-        json_object_foreach (members, key, value)
-            fits = fits && add_setting(study, key, strcmp(object, "trace_options") == 0);
+        json_object_foreach (of_trace ? run->result->trace_options : run->result->settings, key,
+                             value)
+            fits = fits && add_setting(study, key, of_trace);
     }
     return fits;
+}
+
+/* Finds the option behind each setting, and the defaults that results leave out. */
+static void find_options(struct study *study)
+{
+    const struct sim_option **options = registry_options();
+    struct result_values defaults = {0};
+    for (size_t n = 0; options[n]; n++) {
+        union sim_option_value preset = {0};
+        sim_option_preset(options[n], &preset);
+        sim_option_record(options[n], &preset, &defaults);
+        for (size_t i = 0; i < study->setting_count; i++)
+            if (strcmp(study->settings[i].key, defaults.each[n].key) == 0)
+                study->settings[i].option = options[n];
+    }
+    result_values_add(&defaults, SCENARIO_GROW_SHARE_KEY,
+                      (struct result_value){.type = RESULT_REAL});
+    study->defaults = result_json_values(&defaults);
+    result_values_free(&defaults);
+    free(options);
 }
 
 /* These have a key of their own in a result. */
@@ -110,7 +111,7 @@ static bool list_settings(struct study *study)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(own_keys); i++)
         add_setting(study, own_keys[i], false);
-    return add_members(study, "trace_options") && add_members(study, "settings");
+    return add_members(study, true) && add_members(study, false);
 }
 
 static char *text_of(const json_t *json, enum unit unit)
@@ -144,52 +145,93 @@ static double number_of(const json_t *json, struct study_setting *setting)
     return number;
 }
 
-static struct study_value value_in(struct study *study, const json_t *result, size_t index)
+/* Returns the value that a result states for a setting, or NULL. */
+static json_t *stated(const struct study *study, const struct result_json *result, size_t index)
+{
+    const struct study_setting *setting = &study->settings[index];
+    /* The size that --utilization finds is an outcome, and differs from trace to trace. */
+    if (strcmp(setting->key, "nodes") == 0 && json_object_get(result->settings, "utilization"))
+        return NULL;
+    return json_object_get(index < ARRAY_LENGTH(own_keys) ? result->document
+                           : setting->is_option_of_trace  ? result->trace_options
+                                                          : result->settings,
+                           setting->key);
+}
+
+/* Returns the value of a setting for the runs whose scheduler lacks its option. A number's default
+ * is not theirs. A file, such as that of --usage, describes the tasks under any scheduler: if the
+ * other runs agree on it, these share it, so that all are compared in one answer. */
+static json_t *value_if_unused(const struct study *study, size_t index, json_t *preset)
+{
+    json_t *shared = NULL;
+    for (size_t i = 0; study->settings[index].option->input && i < study->all.count; i++) {
+        json_t *value = stated(study, study->runs[i].result, index);
+        if (shared && value && !json_equal(shared, value))
+            return preset;
+        shared = shared ?: value;
+    }
+    return shared ?: json_number_value(preset) > 0 ? NULL : preset;
+}
+
+/* Adds to `names` the schedulers that lack a setting's option, and whose runs never state it. */
+static void find_non_users(const struct study *study, size_t index, struct strmap *names)
+{
+    const struct sim_option *option = study->settings[index].option;
+    for (size_t i = 0; registry_at(i); i++)
+        strmap_add(names, span_of(registry_at(i)->name),
+                   !registry_has_option(registry_at(i), option->name));
+    for (size_t i = 0; i < study->all.count; i++)
+        if (stated(study, study->runs[i].result, index))
+            *strmap_add(names, span_of(study->runs[i].result->scheduler), false) = false;
+}
+
+static void fill_setting(struct study *study, size_t index)
 {
     struct study_setting *setting = &study->settings[index];
-    const json_t *settings = json_object_get(result, "settings");
-    const json_t *holder = index < ARRAY_LENGTH(own_keys) ? result
-                           : setting->is_option_of_trace  ? json_object_get(result, "trace_options")
-                                                          : settings;
-    json_t *json = json_object_get(holder, setting->key);
-    /* The size that --utilization finds is an outcome, and differs from trace to trace. */
-    if (strcmp(setting->key, "nodes") == 0 && json_object_get(settings, "utilization"))
-        json = NULL;
-    bool is_default = !json;
-    if (is_default && holder == settings)
-        json = json_object_get(study->defaults, setting->key);
-    double number = number_of(json, setting);
-    return (struct study_value){text_of(json, setting->unit), number, json, is_default};
-}
-
-static void add_run(struct study *study, json_t *result)
-{
-    struct study_run *run = &study->runs[study->all.count];
-    study->all.runs[study->all.count++] = run;
-    run->result = result;
-    run->overloaded = json_is_true(json_object_get(result, "overloaded"));
-    run->values = mem_array(struct study_value, study->setting_count);
-    for (size_t i = 0; i < study->setting_count; i++) {
-        run->values[i] = value_in(study, result, i);
-        if (strcmp(run->values[i].text, study->runs[0].values[i].text) != 0)
-            study->varying |= (study_set)1 << i;
+    bool has_preset = index >= ARRAY_LENGTH(own_keys) && !setting->is_option_of_trace;
+    json_t *preset = has_preset ? json_object_get(study->defaults, setting->key) : NULL;
+    json_t *if_unused = NULL;
+    struct strmap non_users = {0};
+    if (has_preset && setting->option) {
+        find_non_users(study, index, &non_users);
+        if_unused = value_if_unused(study, index, preset);
     }
+    for (struct study_run *run = study->runs; run < study->runs + study->all.count; run++) {
+        const uint32_t *is_unused = strmap_get(&non_users, span_of(run->result->scheduler));
+        json_t *given = stated(study, run->result, index);
+        json_t *json = given ?: is_unused && *is_unused ? if_unused : preset;
+        double number = number_of(json, setting);
+        run->values[index] = (struct study_value){text_of(json, setting->unit), number, json,
+                                                  !given && (!json || json == preset)};
+        if (strcmp(run->values[index].text, study->runs[0].values[index].text) != 0)
+            study->varying |= (study_set)1 << index;
+    }
+    study->roles[role_of(setting)] |= (study_set)1 << index;
+    strmap_free(&non_users);
 }
 
-struct study *study_create(json_t *results, json_t *defaults, struct error *error)
+struct study *study_create(const struct result_list *results, struct error *error)
 {
+    size_t count = results->count;
     struct study *study = mem_new(struct study);
-    study->results = json_incref(results);
-    study->defaults = json_incref(defaults);
-    if (!list_settings(study)) {
+    study->runs = mem_array(struct study_run, count);
+    study->all = (struct study_group){mem_array(const struct study_run *, count), count};
+    for (size_t i = 0; i < count; i++) {
+        study->runs[i].result = &results->each[i];
+        study->all.runs[i] = &study->runs[i];
+    }
+
+    bool fits = list_settings(study);
+    for (size_t i = 0; i < count; i++)
+        study->runs[i].values = mem_array(struct study_value, study->setting_count);
+    if (!fits) {
         error_input(error, "the results have over %d different settings", STUDY_SETTINGS_MAX);
         study_destroy(study);
         return NULL;
     }
-    study->runs = mem_array(struct study_run, json_array_size(results));
-    study->all.runs = mem_array(const struct study_run *, json_array_size(results));
-    for (size_t i = 0; i < json_array_size(results); i++)
-        add_run(study, json_array_get(results, i));
+    find_options(study);
+    for (size_t i = 0; i < study->setting_count; i++)
+        fill_setting(study, i);
     return study;
 }
 
@@ -207,7 +249,7 @@ void study_destroy(struct study *study)
         free(study->runs[n].values);
     free(study->runs);
     free(study->all.runs);
-    json_decref(study->results);
+
     json_decref(study->defaults);
     free(study);
 }

@@ -1,7 +1,9 @@
 /* A study: results, and the settings that they were run with. */
 #pragma once
 
-#include "study/outcome.h"
+#include "sim/option.h"
+#include "study/result_list.h"
+#include "study/result_path.h"
 
 /* A set of settings, with a bit for each. All the options together are some 50. */
 typedef uint64_t study_set;
@@ -20,6 +22,7 @@ struct study_setting {
     char *name; /* as an option */
     enum unit unit;
     bool is_option_of_trace;
+    const struct sim_option *option; /* or NULL, if it is not of a scenario */
 };
 
 struct study_value {
@@ -30,9 +33,8 @@ struct study_value {
 };
 
 struct study_run {
-    json_t *result;
+    const struct result_json *result;
     struct study_value *values; /* by setting */
-    bool overloaded;
 };
 
 struct study_group {
@@ -41,7 +43,6 @@ struct study_group {
 };
 
 struct study {
-    json_t *results;
     json_t *defaults;
     struct study_setting settings[STUDY_SETTINGS_MAX];
     size_t setting_count;
@@ -51,8 +52,8 @@ struct study {
     struct study_group all;
 };
 
-/* `results` is an array of at least one. `defaults` has what their `settings` leave out. */
-struct study *study_create(json_t *results, json_t *defaults, struct error *error);
+/* There must be at least one result, and the list must outlive the study. */
+struct study *study_create(const struct result_list *results, struct error *error);
 void study_destroy(struct study *study);
 
 /* The set of the one setting with that name or key, or 0. */

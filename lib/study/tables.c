@@ -7,24 +7,27 @@
 
 static const struct measure {
     const char *heading;
-    const char *path;
+    size_t figure;
     enum unit unit;
 } measures[] = {
-    {"tasks/s", "tasks_per_s", UNIT_PLAIN},       {"busy", "utilization", UNIT_SHARE},
-    {"wait p50", "wait_s.p50", UNIT_SECONDS},     {"wait p99", "wait_s.p99", UNIT_SECONDS},
-    {"slowdown p50", "slowdown.p50", UNIT_PLAIN}, {"slowdown p99", "slowdown.p99", UNIT_PLAIN},
+    {"tasks/s", RESULT_FIGURE(tasks_per_s), UNIT_PLAIN},
+    {"busy", RESULT_FIGURE(utilization), UNIT_SHARE},
+    {"wait p50", RESULT_FIGURE(wait_s.p50), UNIT_SECONDS},
+    {"wait p99", RESULT_FIGURE(wait_s.p99), UNIT_SECONDS},
+    {"slowdown p50", RESULT_FIGURE(slowdown.p50), UNIT_PLAIN},
+    {"slowdown p99", RESULT_FIGURE(slowdown.p99), UNIT_PLAIN},
 };
 
 static const struct measure costs[] = {
-    {"fairness", "fairness", UNIT_SHARE},
-    {"on data", "locality.node", UNIT_SHARE},
-    {"across racks", "cross_rack_bytes", UNIT_BYTES},
-    {"work lost", "preemption.lost_s", UNIT_SECONDS},
-    {"computing", "energy.computing_j", UNIT_JOULES},
-    {"cooling", "energy.cooling_j", UNIT_JOULES},
-    {"peak power", "peak_w", UNIT_WATTS},
-    {"peak inlet", "peak_inlet_c", UNIT_CELSIUS},
-    {"overload", "overload", UNIT_SHARE},
+    {"fairness", RESULT_FIGURE(fairness), UNIT_SHARE},
+    {"on data", RESULT_FIGURE(locality.node), UNIT_SHARE},
+    {"across racks", RESULT_FIGURE(cross_rack_bytes), UNIT_BYTES},
+    {"work lost", RESULT_FIGURE(preemption.lost_s), UNIT_SECONDS},
+    {"computing", RESULT_FIGURE(energy.computing_j), UNIT_JOULES},
+    {"cooling", RESULT_FIGURE(energy.cooling_j), UNIT_JOULES},
+    {"peak power", RESULT_FIGURE(peak_w), UNIT_WATTS},
+    {"peak inlet", RESULT_FIGURE(peak_inlet_c), UNIT_CELSIUS},
+    {"overload", RESULT_FIGURE(overload), UNIT_SHARE},
 };
 
 /* A single run would otherwise have no name. */
@@ -72,14 +75,14 @@ void tables_of_runs(struct tables_sheet *sheet, const struct study *study)
     end_row(sheet, &row);
     for (const struct study_run *run = study->runs; run < study->runs + study->all.count; run++) {
         add_settings(&row, run, settings);
-        double nodes = outcome_value(run->result, "nodes");
+        double nodes = run->result->figures.nodes;
         if (sized)
             buf_printf(&row, isnan(nodes) ? "-\t" : "%.0f\t", nodes);
         for (size_t i = 0; i < ARRAY_LENGTH(measures); i++) {
-            double value = outcome_value(run->result, measures[i].path);
+            double value = result_figure(&run->result->figures, measures[i].figure);
             buf_printf(&row, "%s\t", unit_format(value, measures[i].unit).text);
         }
-        buf_add_text(&row, run->overloaded ? "overloaded" : "");
+        buf_add_text(&row, run->result->overloaded ? "overloaded" : "");
         end_row(sheet, &row);
     }
 }
@@ -92,7 +95,7 @@ bool tables_of_costs(struct tables_sheet *sheet, const struct advice *advice,
     char layout[ARRAY_LENGTH(costs) + 1] = "";
     size_t count = 0;
     for (const struct measure *cost = costs; cost < costs + ARRAY_LENGTH(costs); cost++) {
-        if (group_any_above(&runs, cost->path, 0)) {
+        if (group_any_above(&runs, cost->figure, 0)) {
             layout[count] = 'r';
             shown[count++] = cost;
         }
@@ -110,7 +113,7 @@ bool tables_of_costs(struct tables_sheet *sheet, const struct advice *advice,
         add_settings(&row, candidates.groups[i].runs[0], settings);
         for (size_t k = 0; k < count; k++)
             buf_printf(&row, "%s\t",
-                       unit_format(group_measure(&candidates.groups[i], shown[k]->path).p50,
+                       unit_format(group_measure(&candidates.groups[i], shown[k]->figure).p50,
                                    shown[k]->unit)
                            .text);
         end_row(sheet, &row);
@@ -161,8 +164,8 @@ bool tables_over_traces(struct tables_sheet *sheet, const struct study *study)
         const struct study_group *runs = &groups.groups[i];
         add_settings(&row, runs->runs[0], settings);
         buf_printf(&row, "%zu\t", runs->count);
-        add_spread(&row, group_measure(runs, "slowdown.p50"));
-        add_spread(&row, group_measure(runs, "slowdown.p99"));
+        add_spread(&row, group_measure(runs, RESULT_FIGURE(slowdown.p50)));
+        add_spread(&row, group_measure(runs, RESULT_FIGURE(slowdown.p99)));
         if (group_overloaded(runs))
             buf_printf(&row, "%zu overloaded", group_overloaded(runs));
         end_row(sheet, &row);
@@ -230,17 +233,8 @@ static json_t *settings_to_json(const struct study *study, const struct study_ru
 
 static json_t *run_to_json(const struct study *study, const struct study_run *run)
 {
-    static const char *const keys[] = {
-        "nodes",      "slots",    "tasks",    "tasks_per_s",  "utilization",
-        "wait_s",     "slowdown", "locality", "fairness",     "cross_rack_bytes",
-        "preemption", "energy",   "peak_w",   "peak_inlet_c", "overload"};
-    json_t *row = json_pack("{so sb}", "settings", settings_to_json(study, run, study->varying),
-                            "overloaded", run->overloaded);
-    for (size_t i = 0; i < ARRAY_LENGTH(keys); i++) {
-        json_t *value = json_copy(json_object_get(run->result, keys[i]));
-        json_object_del(value, "cdf");
-        json_object_set_new(row, keys[i], value ? value : json_null());
-    }
+    json_t *row = json_pack("{so}", "settings", settings_to_json(study, run, study->varying));
+    json_object_update_new(row, result_json_brief(run->result));
     return row;
 }
 
@@ -261,8 +255,9 @@ static json_t *traces_to_json(const struct study *study)
             json_pack("{so sI sI so so}", "settings",
                       settings_to_json(study, runs->runs[0], of_scenario(study)), "traces",
                       (json_int_t)runs->count, "overloaded", (json_int_t)group_overloaded(runs),
-                      "tracemed", spread_to_json(group_measure(runs, "slowdown.p50")), "tracetail",
-                      spread_to_json(group_measure(runs, "slowdown.p99"))));
+                      "tracemed", spread_to_json(group_measure(runs, RESULT_FIGURE(slowdown.p50))),
+                      "tracetail",
+                      spread_to_json(group_measure(runs, RESULT_FIGURE(slowdown.p99)))));
     }
     group_free(&groups);
     return rows;

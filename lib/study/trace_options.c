@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/mem.h"
-#include "io/escape.h"
 
 struct watched {
     struct options_entry entry;
@@ -44,17 +43,13 @@ void trace_options_destroy(struct trace_options *typed)
     free(typed);
 }
 
-void trace_options_stamp(const struct trace_options *typed, json_t *result)
+struct result_values trace_options_given(const struct trace_options *typed)
 {
-    json_t *options = json_object();
-    for (size_t i = 0; i < typed->count; i++) {
-        if (!typed->options[i].value)
-            continue;
-        char *value = escape_to_name(span_of(typed->options[i].value));
-        json_object_set_new(options, typed->options[i].entry.name, json_string(value));
-        free(value);
-    }
-    if (json_object_size(options))
-        json_object_set(result, "trace_options", options);
-    json_decref(options);
+    struct result_values given = {0};
+    for (size_t i = 0; i < typed->count; i++)
+        if (typed->options[i].value)
+            result_values_add(
+                &given, typed->options[i].entry.name,
+                (struct result_value){.type = RESULT_TEXT, .text = typed->options[i].value});
+    return given;
 }

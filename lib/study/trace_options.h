@@ -1,9 +1,8 @@
 /* The options that made a trace, as they were typed. A result keeps them in `trace_options`. */
 #pragma once
 
-#include <jansson.h>
-
 #include "base/options.h"
+#include "sim/result.h"
 
 struct trace_options;
 
@@ -12,5 +11,5 @@ struct trace_options;
 struct trace_options *trace_options_watch(struct options_list *list, size_t first);
 void trace_options_destroy(struct trace_options *typed);
 
-/* Adds `trace_options` to `result`, if any was given. */
-void trace_options_stamp(const struct trace_options *typed, json_t *result);
+/* Returns the options that were given. The caller frees the list. */
+struct result_values trace_options_given(const struct trace_options *typed);

@@ -88,13 +88,14 @@ int main(int argc, char **argv)
     allocator_suit(quincy);
     struct scheduler timed = *quincy;
     timed.decide = timed_decide;
-    struct scenario scenario = scenario_settled(&(struct scenario){.scheduler = &timed,
-                                                                   .nodes = nodes,
-                                                                   .slots = 1,
-                                                                   .racks = nodes / RACK + 1,
-                                                                   .storage = "1ms",
-                                                                   .wait_cost = 0.5,
-                                                                   .kill_cost = 1});
+    struct scenario scenario = scenario_default(&timed);
+    scenario.nodes = nodes;
+    scenario.slots = 1;
+    scenario.racks = nodes / RACK + 1;
+    for (int i = 3; i < argc; i++)
+        if (!scenario_set(&scenario, argv[i] + strspn(argv[i], "-"), NULL, &error))
+            return 2;
+    scenario = scenario_settled(&scenario);
     struct sim_engine engine;
     if (!sim_engine_start(&engine, &scenario, false, &error))
         return 1;
@@ -102,8 +103,6 @@ int main(int argc, char **argv)
     size_t most = 5 * (size_t)nodes + 2 * (size_t)count + JOB;
     tasks = mem_array(struct task, most);
     replicas = mem_alloc(most, sizeof *replicas);
-    scenario.fair = argc > 3 && strcmp(argv[3], "--fair") == 0;
-    scenario.preempt = strcmp(argv[argc - 1], "--preempt") == 0;
 
     keep_backlog(&engine, NULL);
     int64_t first = run(&engine, 1);

@@ -2,19 +2,24 @@
  * cluster that is accepted, and a utility neither falls nor steepens. */
 #include "simulate.h"
 
+#include <string.h>
+
 #include "io/json_document.h"
+#include "sim/cluster/read.h"
 #include "sim/placement/utility.h"
 #include "sim/registry.h"
 
-static void try_cluster(struct span text, struct scenario scenario)
+static void try_cluster(struct span text)
 {
     struct error error;
     int line = 0;
     json_t *description = json_document_parse(text, &line, &error);
     struct cluster *cluster = description ? cluster_from_json(description, &error) : NULL;
-    scenario.cluster = cluster;
-    for (size_t i = 0; cluster && (scenario.scheduler = registry_at(i)); i++)
+    for (size_t i = 0; cluster && registry_at(i); i++) {
+        struct scenario scenario = scenario_default(registry_at(i));
+        scenario.cluster = cluster;
         simulate(&scenario);
+    }
     cluster_destroy(cluster);
     json_decref(description);
 }
@@ -29,7 +34,7 @@ static void check_utility(const struct utility *utility)
     }
 }
 
-static void try_utilities(struct span text, struct scenario scenario)
+static void try_utilities(struct span text)
 {
     struct error error;
     int fd = -1;
@@ -38,10 +43,12 @@ static void try_utilities(struct span text, struct scenario scenario)
     if (utilities) {
         check_utility(utilities_find(utilities, 0));
         check_utility(utilities_find(utilities, row_hash(span_of("u0"))));
-        utilities_destroy(utilities);
-        scenario.scheduler = registry_find("muse", &error);
-        scenario.utilities = path;
+        struct scenario scenario = scenario_default(registry_find("muse", &error));
+        for (struct scenario_cursor at = {.scenario = &scenario}; scenario_next_option(&at);)
+            if (strcmp(at.option->name, "utilities") == 0)
+                *(struct sim_input *)at.value = (struct sim_input){path, utilities};
         simulate(&scenario);
+        utilities_destroy(utilities);
     }
     file_close(&fd);
     free(path);
@@ -49,11 +56,8 @@ static void try_utilities(struct span text, struct scenario scenario)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct scenario scenario;
-    struct options_list options = {0};
-    scenario_start(&scenario, &options);
-    free(options.entries);
-    try_cluster((struct span){(const char *)data, size}, scenario);
-    try_utilities((struct span){(const char *)data, size}, scenario);
+
+    try_cluster((struct span){(const char *)data, size});
+    try_utilities((struct span){(const char *)data, size});
     return 0;
 }

@@ -6,10 +6,8 @@
 #include <unistd.h>
 
 #include "io/escape.h"
-#include "sim/scenario.h"
 #include "study/checkpoint.h"
 #include "study/filter.h"
-#include "study/outcome.h"
 #include "study/overview.h"
 #include "study/tables.h"
 
@@ -41,16 +39,15 @@ static void check_report(const struct study *study)
 static void try_report(const char *path)
 {
     struct error error;
-    json_t *results = json_array(), *defaults = scenario_defaults();
-    bool valid = outcome_read(path, results, &error) && json_array_size(results);
-    struct study *study = valid ? study_create(results, defaults, &error) : NULL;
+    struct result_list results = {0};
+    bool valid = result_list_read(&results, path, &error) && results.count;
+    struct study *study = valid ? study_create(&results, &error) : NULL;
     if (study) {
         check_report(study);
-        study_destroy(filter_runs(study, (struct span){"nodes=2,4", sizeof "nodes=2,4"}, &error));
+        study_destroy(study);
+        filter_runs(&results, (struct span){"nodes=2,4", sizeof "nodes=2,4"}, &error);
     }
-    study_destroy(study);
-    json_decref(results);
-    json_decref(defaults);
+    result_list_free(&results);
 }
 
 static void ignore(void *context, const char *text)

@@ -3,9 +3,11 @@
 
 #include "fuzz.h"
 
-#include "sim/scenario.h"
+#include "sim/result_json.h"
+#include "sim/run.h"
+#include "sim/scheduler.h"
 #include "sim/summary.h"
-#include "study/outcome.h"
+#include "trace/gen/distribution.h"
 #include "trace/gen/generator.h"
 
 enum { SIMULATE_TASKS = 24, SIMULATE_SLOTS_MAX = 300 };
@@ -27,17 +29,26 @@ static inline void simulate(const struct scenario *scenario)
                                                                      .data_nodes = 2,
                                                                      .replicas = 1},
                                          &error);
-    json_t *result = scenario_run(scenario, trace, NULL, &error);
+    struct scenario loaded = *scenario;
+    struct distribution *delays = distribution_parse(scenario->storage.text, &error);
+    loaded.storage.content = delays;
+    struct result *result = delays ? run_scenario(&loaded, trace, NULL, NULL, &error) : NULL;
     REQUIRE(result || error.status != STATUS_SURROUNDINGS);
     if (result) {
-        REQUIRE(outcome_value(result, "tasks") == SIMULATE_TASKS);
-        REQUIRE(outcome_value(result, "wait_s.max") >= 0);
-        REQUIRE(outcome_value(result, "utilization") >= 0);
-        REQUIRE(outcome_value(result, "energy.total_j") > -1e-3);
+        REQUIRE(result->figures.tasks == SIMULATE_TASKS);
+        REQUIRE(result->figures.wait_s.max >= 0);
+        REQUIRE(result->figures.utilization >= 0);
+        REQUIRE(result->figures.energy.total_j > -1e-3);
         struct buf text = {0};
+        struct result_json parsed;
+        result_json_write(&text, result);
+        REQUIRE(result_json_parse(buf_span(&text), &parsed, &error) &&
+                parsed.figures.tasks == SIMULATE_TASKS);
+        json_decref(parsed.document);
         summary_write(&text, result);
         buf_free(&text);
     }
-    json_decref(result);
+    result_destroy(result);
+    distribution_destroy(delays);
     trace_close(trace);
 }

@@ -3,7 +3,9 @@
 #include "fuzz.h"
 
 #include "io/json_document.h"
-#include "sim/registry.h"
+#include "sim/scheduler.h"
+#include "sim/snapshot/place.h"
+#include "sim/snapshot/read.h"
 #include "sim/snapshot/write.h"
 
 /* A few bytes can describe a million nodes, of a million slots each. */
@@ -37,17 +39,19 @@ static void check_document(const struct snapshot *snapshot)
     json_decref(document);
 }
 
+static bool accept_command(json_t *line, struct error *error)
+{
+    return json_is_object(line);
+}
+
 /* Returns whether another scheduler is worth trying. */
 static bool try_scheduler(const char *path, const struct scheduler *scheduler, bool shares)
 {
     struct error error;
-    struct scenario scenario;
-    struct options_list options = {0};
-    scenario_start(&scenario, &options);
-    free(options.entries);
-    scenario.scheduler = scheduler;
-    scenario.fair = scenario.preempt = shares && scheduler->abilities & CAN_SHARE;
-    struct snapshot *snapshot = snapshot_read(path, &scenario, &error);
+    struct scenario scenario = scenario_default(scheduler);
+    if (shares && scenario_set(&scenario, "fair", NULL, &error))
+        REQUIRE(scenario_set(&scenario, "preempt", NULL, &error));
+    struct snapshot *snapshot = snapshot_read(path, &scenario, accept_command, &error);
     bool is_fit = snapshot && scenario_slots(&snapshot->scenario) <= SLOTS_MAX;
     if (is_fit && snapshot_place(snapshot, &error)) {
         check_slots(snapshot);

@@ -4,6 +4,7 @@
 #include "io/json_document.h"
 #include "sim/placement/overbook/booking.h"
 #include "sim/placement/overbook/samples.h"
+#include "sim/placement/overbook/usage_file.h"
 
 static void book_twice(const struct usage *usage)
 {
@@ -41,11 +42,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     int fd = -1;
     char *path = fuzz_file(text, &fd);
-    struct tally left_out = {0};
-    json_t *made = samples_read(path, (struct read_options){.format = size % 2 ? "csv" : "jsonl"},
-                                (enum samples_grouping)(size % 3), &left_out, &error);
+    struct skip_counts left_out = {0};
+    json_t *made =
+        samples_read(path, (struct trace_read_options){.format = size % 2 ? "csv" : "jsonl"},
+                     (enum samples_grouping)(size % 3), &left_out, &error);
     REQUIRE(!made || try_document(made));
     skip_counts_free(&left_out);
+    usage_destroy(usage_file_read(path, &error));
     file_close(&fd);
     free(path);
     return 0;

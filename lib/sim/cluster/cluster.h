@@ -1,7 +1,7 @@
 /* A cluster as it is built: racks, nodes, their power and their heat. See trace-cluster(5). */
 #pragma once
 
-#include <jansson.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "base/error.h"

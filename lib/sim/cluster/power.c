@@ -81,12 +81,3 @@ void power_end(struct power *power, int64_t now)
     power_cut_period(power, now);
     power->period_end = NEVER;
 }
-
-void power_write(const struct power *power, json_t *result)
-{
-    json_object_update_new(result,
-                           json_pack("{s{sf sf sf} sf sf}", "energy", "computing_j",
-                                     power->computing, "cooling_j", power->cooling, "total_j",
-                                     power->computing + power->cooling, "peak_w", power->peak,
-                                     "peak_inlet_c", power->cluster->supply + power->peak_rise));
-}

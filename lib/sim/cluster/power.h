@@ -53,6 +53,3 @@ void power_cut_period(struct power *power, int64_t now);
 /* Only what lies between these two counts. */
 void power_begin(struct power *power, int64_t now);
 void power_end(struct power *power, int64_t now);
-
-/* Adds `energy`, `peak_w` and `peak_inlet_c` to a result. */
-void power_write(const struct power *power, json_t *result);

@@ -203,25 +203,12 @@ struct cluster *cluster_from_json(json_t *description, struct error *error)
     return NULL;
 }
 
-const struct cluster *cluster_load(const char *path, struct error *error)
+struct cluster *cluster_read(const char *path, struct error *error)
 {
-    static struct loaded {
-        struct loaded *next;
-        char *path;
-        struct cluster *cluster;
-    } * all;
-    for (const struct loaded *one = all; one; one = one->next)
-        if (strcmp(one->path, path) == 0)
-            return one->cluster;
     json_t *description = json_document_read_up_to(path, CLUSTER_FORMAT, TEXT_MAX, error);
     struct cluster *cluster = description ? cluster_from_json(description, error) : NULL;
-    if (cluster) {
-        struct loaded *one = mem_new(struct loaded);
-        *one = (struct loaded){all, mem_strdup(path), cluster};
-        all = one;
-    } else if (description) {
-        error_context(error, "%s", input_name_of(path));
-    }
+    if (description && !cluster)
+        error_add_context(error, "%s", input_name_of(path));
     json_decref(description);
     return cluster;
 }

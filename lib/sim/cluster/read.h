@@ -7,4 +7,4 @@
 
 /* These return NULL on failure. */
 struct cluster *cluster_from_json(json_t *description, struct error *error);
-const struct cluster *cluster_load(const char *path, struct error *error);
+struct cluster *cluster_read(const char *path, struct error *error);

@@ -12,7 +12,7 @@ struct bidder {
     struct heap waiting; /* by number, so that a killed task regains its place */
 };
 
-struct bids bids_create(struct utilities *utilities)
+struct bids bids_create(const struct utilities *utilities)
 {
     return (struct bids){.utilities = utilities, .bids = tournament_create(1)};
 }
@@ -26,7 +26,6 @@ void bids_free(struct bids *bids)
     free(bids->bidders);
     idmap_free(&bids->by_user);
     tournament_free(&bids->bids);
-    utilities_destroy(bids->utilities);
 }
 
 static void widen_bids(struct bids *bids)

@@ -8,7 +8,7 @@
 #include "sim/task.h"
 
 struct bids {
-    struct utilities *utilities;
+    const struct utilities *utilities;
     struct idmap by_user;
     struct bidder **bidders;
     uint32_t count;
@@ -17,8 +17,8 @@ struct bids {
     double income; /* the utility of those, in an hour */
 };
 
-/* Takes over `utilities`. */
-struct bids bids_create(struct utilities *utilities);
+/* `utilities` may be NULL, and must outlive the bids. */
+struct bids bids_create(const struct utilities *utilities);
 void bids_free(struct bids *bids);
 
 void bids_add(struct bids *bids, struct task *task);

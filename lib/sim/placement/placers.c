@@ -13,7 +13,7 @@ static void rank_node(struct sim *sim, uint32_t node)
     bool has_room = placers->pieces[node] < sim_slots(sim, node);
     int64_t key = (int64_t)queue->load << 32 | placers->turns[node];
     tournament_set(&placer->lightest, node, has_room ? key : TOURNAMENT_LAST);
-    if (sim->scenario->steal)
+    if (placers->queues.steals)
         tournament_set(&placer->busiest, node, -(int64_t)queue->tasks.count);
 }
 
@@ -51,24 +51,25 @@ void *placers_create(struct sim *sim, uint32_t count)
 {
     const struct scenario *scenario = sim->scenario;
     struct placers *placers = mem_new(struct placers);
+    placers->options = *SIM_OPTIONS(sim, migration_options);
     placers->queues =
         (struct queues){.changed = rank_node,
                         .pick_victim = pick_victim,
-                        .stolen = scenario->migrate == MIGRATE_STEAL ? follow_thief : NULL};
+                        .stolen = placers->options.migrate == MIGRATE_STEAL ? follow_thief : NULL};
     queues_start(sim, &placers->queues);
     placers->count = MIN(count, sim->nodes);
     placers->each = mem_array(struct placer, placers->count);
     for (uint32_t i = 0; i < placers->count; i++) {
         placers->each[i].lightest = tournament_create(sim->nodes_max);
-        if (scenario->steal)
+        if (placers->queues.steals)
             placers->each[i].busiest = tournament_create(sim->nodes_max);
     }
     placers->owners = mem_array(uint32_t, sim->nodes_max);
     placers->turns = mem_array(uint32_t, sim->nodes_max);
     placers->pieces = mem_array(uint32_t, sim->nodes_max);
     placers->directory = lru_create(sim->nodes_max, MAX(scenario->cache, 1));
-    placers->period_end = scenario->rebalance;
-    placers->migrations = scenario->migrate ? sim_counter(sim, "migrations") : NULL;
+    placers->period_end = placers->options.rebalance;
+    placers->migrations = placers->options.migrate ? sim_counter(sim, "migrations") : NULL;
     placers->handovers = count > 1 ? sim_counter(sim, "handovers") : NULL;
     sim->state = placers;
     placers_grow(sim);
@@ -112,7 +113,7 @@ static void hand_over(struct sim *sim, uint32_t node, uint32_t placer)
     struct placer *from = &placers->each[placers->owners[node]];
     from->node_count--;
     tournament_set(&from->lightest, node, TOURNAMENT_LAST);
-    if (sim->scenario->steal)
+    if (placers->queues.steals)
         tournament_set(&from->busiest, node, TOURNAMENT_LAST);
     ++*placers->handovers;
     assign(sim, node, placer);
@@ -214,7 +215,7 @@ static void rebalance(struct sim *sim)
     share_out_nodes(sim);
     for (uint32_t placer = 0; placer < placers->count; placer++) {
         placers->each[placer].demand = 0;
-        if (sim->scenario->migrate == MIGRATE_GLOBAL)
+        if (placers->options.migrate == MIGRATE_GLOBAL)
             spread_objects(sim, placer);
     }
 }
@@ -236,8 +237,8 @@ static uint32_t choose_node(struct sim *sim, const struct task *task, uint32_t p
     } else if (placers->owners[object->cache] != placer) {
         lru_move(placers->directory, object, lightest);
         object->since = sim->now;
-    } else if (scenario->migrate == MIGRATE_TASK &&
-               sim->now - object->since >= scenario->rebalance &&
+    } else if (placers->options.migrate == MIGRATE_TASK &&
+               sim->now - object->since >= placers->options.rebalance &&
                nodes[lightest].load < nodes[object->cache].load) {
         migrate(sim, object, lightest);
     } else {
@@ -269,7 +270,7 @@ static void on_task(struct sim *sim, void *item, uint32_t placer)
 {
     struct placers *placers = sim->state;
     struct task *task = item;
-    int64_t period = sim->scenario->rebalance;
+    int64_t period = placers->options.rebalance;
     if (sim->now >= placers->period_end) {
         rebalance(sim);
         placers->period_end = (sim->now / period + 1) * period;

@@ -14,6 +14,7 @@ struct placer {
 
 struct placers {
     struct queues queues;
+    struct migration_options options;
     struct placer *each;
     uint32_t count;
     uint32_t *owners;      /* by node */
@@ -28,6 +29,7 @@ struct placers {
     uint64_t *handovers;
 };
 
+/* The scheduler names steal_options and migration_options. */
 void *placers_create(struct sim *sim, uint32_t count);
 void placers_destroy(struct sim *sim);
 void placers_offer(struct sim *sim, struct task *task);

@@ -14,6 +14,7 @@ enum { PRIORITIES = 4 };
 struct pull {
     struct rate_limiter limiter;
     pull_filter *suits;
+    int64_t poll;
     uint64_t *recirculations;
     struct fifo queues[PRIORITIES];
     size_t priorities; /* no task has used a later queue */
@@ -32,6 +33,7 @@ void *pull_create(struct sim *sim, double packet_rate, pull_filter *suits)
     struct pull *pull = mem_new(struct pull);
     pull->limiter = rate_limiter_create(sim, packet_rate);
     pull->suits = suits;
+    pull->poll = SIM_OPTIONS(sim, poll_options)->poll;
     pull->recirculations = suits ? sim_counter(sim, "recirculations") : NULL;
     return pull;
 }
@@ -74,7 +76,8 @@ static bool serve(struct sim *sim, uint32_t node)
     if (passed) {
         *pull->recirculations += passed;
         rate_limiter_take(&pull->limiter, sim->now, passed);
-        delay += (int64_t)fmin((double)passed * (double)sim->scenario->pass_time, 1e18);
+        delay += (int64_t)fmin(
+            (double)passed * (double)SIM_OPTIONS(sim, recirculation_options)->pass_time, 1e18);
     }
     if (!task)
         return false;
@@ -95,7 +98,7 @@ static void bring_back_idle(struct sim *sim)
 static int64_t poll_congestion(const struct sim *sim)
 {
     const struct pull *pull = sim->state;
-    int64_t period = sim->scenario->poll + 2 * sim->scenario->net_delay;
+    int64_t period = pull->poll + 2 * sim->scenario->net_delay;
     return MAX(0, (int64_t)((double)pull->idle.count * pull->limiter.cost) - period);
 }
 
@@ -110,9 +113,9 @@ static void await_poll(struct sim *sim)
     if (!pull->round_left) {
         from = MAX(from, pull->round_end);
         pull->round_left = pull->idle.count;
-        pull->round_end = clock_min(from + sim->scenario->poll + 2 * sim->scenario->net_delay +
-                                        poll_congestion(sim),
-                                    TRACE_TIME_MAX);
+        pull->round_end =
+            clock_min(from + pull->poll + 2 * sim->scenario->net_delay + poll_congestion(sim),
+                      TRACE_TIME_MAX);
     }
     double share = 1 - pow(random_unit(&sim->random), 1 / (double)pull->round_left);
     int64_t time = from + (int64_t)((double)(pull->round_end - from) * share);
@@ -131,7 +134,7 @@ static void arm(struct sim *sim)
     if (!pull->armed) {
         pull->round_left = 0;
         pull->round_end = 0;
-    } else if (sim->scenario->poll) {
+    } else if (pull->poll) {
         await_poll(sim);
     } else {
         sim_after(sim, OFFER_PERIOD, on_offer_due, NULL, 0);
@@ -170,7 +173,7 @@ static void handle_task(struct sim *sim, void *item, uint32_t number)
     pull->priorities = MAX(pull->priorities, priority + 1);
     fifo_push(&pull->queues[priority], struct task *, task);
     pull->queued++;
-    if (!sim->scenario->poll)
+    if (!pull->poll)
         offer_to_parked(sim);
     arm(sim);
 }
@@ -188,7 +191,7 @@ static inline void pass_limiter(struct sim *sim, uint64_t packets, sim_handler *
 {
     struct pull *pull = sim->state;
     int64_t wait = rate_limiter_take(&pull->limiter, sim->now, packets);
-    if (sim->scenario->poll)
+    if (pull->poll)
         wait += poll_congestion(sim);
     if (wait)
         sim_after(sim, wait, handle, item, node);

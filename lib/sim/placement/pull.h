@@ -2,12 +2,14 @@
  * share it differ in where it runs, and in whom a slot passes over. */
 #pragma once
 
+#include "sim/placement/shared_options.h"
 #include "sim/scheduler.h"
 
 /* Whether a slot of `node` takes the task. It must do so in the end, if asked often enough. */
 typedef bool pull_filter(struct sim *sim, struct task *task, uint32_t node);
 
-/* `suits` may be NULL, for a slot that takes any task. */
+/* `suits` may be NULL, for a slot that takes any task. The scheduler names packet_rate_options and
+ * poll_options, and with `suits` also recirculation_options. */
 void *pull_create(struct sim *sim, double packet_rate, pull_filter *suits);
 void pull_destroy(struct sim *sim);
 void pull_offer(struct sim *sim, struct task *task);

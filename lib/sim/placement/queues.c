@@ -6,7 +6,8 @@ void queues_start(struct sim *sim, struct queues *queues)
 {
     queues->nodes = mem_array(struct node_queue, (size_t)sim->nodes_max);
     queues->count = sim->nodes_max;
-    if (sim->scenario->steal) {
+    const struct steal_options *options = SIM_OPTIONS(sim, steal_options);
+    if (options && options->steal) {
         queues->idlest = tournament_create(sim->nodes_max);
         queues->steals = sim_counter(sim, "steals");
     }

@@ -4,6 +4,7 @@
 
 #include "base/fifo.h"
 #include "base/tournament.h"
+#include "sim/placement/shared_options.h"
 #include "sim/scheduler.h"
 
 struct node_queue {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/clock.h"
+#include "sim/placement/shared_options.h"
 #include "sim/scheduler.h"
 
 /* What a Tofino's data sheet gives, in packets a second. */
@@ -16,7 +17,8 @@ struct rate_limiter {
 /* `rate` holds unless the scenario has another. */
 static inline struct rate_limiter rate_limiter_create(const struct sim *sim, double rate)
 {
-    return (struct rate_limiter){.cost = SECOND / (sim->scenario->packet_rate ?: rate)};
+    return (struct rate_limiter){
+        .cost = SECOND / (SIM_OPTIONS(sim, packet_rate_options)->packet_rate ?: rate)};
 }
 
 /* Takes on so many packets. Returns how long it is until they, and all before them, are handled. */

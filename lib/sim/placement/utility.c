@@ -104,8 +104,6 @@ static bool read_all(json_t *document, struct utilities *utilities, struct error
 struct utilities *utilities_read(const char *path, struct error *error)
 {
     struct utilities *utilities = mem_new(struct utilities);
-    if (!path)
-        return utilities;
     json_t *document = json_document_read_up_to(path, "trace-utilities/1", TEXT_MAX, error);
     bool valid = document && (read_all(document, utilities, error) ||
                               error_context(error, "%s", input_name_of(path)));
@@ -128,12 +126,13 @@ void utilities_destroy(struct utilities *utilities)
 
 const struct utility *utilities_find(const struct utilities *utilities, uint64_t user)
 {
-    return idmap_get(&utilities->by_user, user) ?: &utilities->usual;
+    static const struct utility built_in;
+    return utilities ? idmap_get(&utilities->by_user, user) ?: &utilities->usual : &built_in;
 }
 
 bool utilities_name_any(const struct utilities *utilities)
 {
-    return utilities->count > 0;
+    return utilities && utilities->count > 0;
 }
 
 bool utilities_name(const struct utilities *utilities, uint64_t user)

@@ -8,10 +8,10 @@
 /* A concave function of slots, which is 0 for none and never falls. */
 struct utility;
 
-/* One for every user. */
+/* A function for every user. NULL gives every user the built-in function. */
 struct utilities;
 
-/* Without a `path`, every user has the built-in function. */
+/* Returns NULL on failure. */
 struct utilities *utilities_read(const char *path, struct error *error);
 void utilities_destroy(struct utilities *utilities);
 

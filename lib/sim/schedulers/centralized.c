@@ -7,6 +7,7 @@ static void *create(struct sim *sim)
     return placers_create(sim, 1);
 }
 
-SCHEDULER(.name = "centralized", .abilities = CAN_GANG | CAN_STEAL | CAN_MIGRATE, .create = create,
+SCHEDULER(.name = "centralized", .abilities = CAN_GANG,
+          .options = {&steal_options, &migration_options}, .create = create,
           .destroy = placers_destroy, .offer = placers_offer, .next = queues_next,
           .grow = placers_grow)

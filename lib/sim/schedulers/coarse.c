@@ -12,6 +12,15 @@
 /* So many jobs of the largest size can run side by side, unless --job-nodes says otherwise. */
 enum { LARGE_JOBS = 4 };
 
+struct coarse_options {
+    uint32_t job_nodes; /* or 0 */
+};
+
+static SIM_OPTION_GROUP(coarse_options, NULL,
+                        SIM_OPTION(coarse_options, job_nodes, "job-nodes", "N",
+                                   "the most nodes that coarse gives a job",
+                                   .traits = SIM_IN_PLACE));
+
 struct holding {
     STAILQ_ENTRY(holding) link;
     struct coarse_job *owner; /* or NULL */
@@ -188,7 +197,7 @@ static void fill(struct sim *sim, const struct coarse_job *owner)
 
 static uint32_t most_nodes(const struct sim *sim)
 {
-    return sim->scenario->job_nodes ?: (sim->nodes - 1) / LARGE_JOBS + 1;
+    return SIM_OPTIONS(sim, coarse_options)->job_nodes ?: (sim->nodes - 1) / LARGE_JOBS + 1;
 }
 
 /* With `room` for tasks like its first. A gang may pass the limit, as it could never run otherwise.
@@ -294,5 +303,6 @@ static void decide(struct sim *sim)
     serve_line(sim);
 }
 
-SCHEDULER(.name = "coarse", .abilities = CAN_GANG, .create = create, .destroy = destroy,
-          .offer = offer, .next = next, .decide = decide, .job_size = sizeof(struct coarse_job))
+SCHEDULER(.name = "coarse", .abilities = CAN_GANG, .options = {&coarse_options}, .create = create,
+          .destroy = destroy, .offer = offer, .next = next, .decide = decide,
+          .job_size = sizeof(struct coarse_job))

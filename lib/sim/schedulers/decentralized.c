@@ -10,6 +10,14 @@
  * fewer, to bound the ring's memory. */
 enum { POINTS_OF_NODE = 100, POINTS_MAX = 4000000 };
 
+struct decentralized_options {
+    bool two_choices;
+};
+
+static SIM_OPTION_GROUP(decentralized_options, NULL,
+                        SIM_OPTION(decentralized_options, two_choices, "two-choices", NULL,
+                                   "decentralized takes the less loaded of two hashes"));
+
 struct point {
     uint64_t place;
     uint32_t node;
@@ -19,6 +27,7 @@ struct decentralized {
     struct queues queues;
     struct point *ring;
     size_t point_count;
+    bool two_choices;
 };
 
 static int by_place(const void *left, const void *right)
@@ -55,7 +64,7 @@ static void on_task(struct sim *sim, void *item, uint32_t number)
     const struct decentralized *self = sim->state;
     struct task *task = item;
     uint32_t node = node_at(self, queues_hash(task));
-    if (sim->scenario->two_choices) {
+    if (self->two_choices) {
         uint32_t other = node_at(self, random_mix(queues_hash(task)));
         node = self->queues.nodes[other].load < self->queues.nodes[node].load ? other : node;
     }
@@ -78,6 +87,7 @@ static uint32_t pick_victim(struct sim *sim, uint32_t thief)
 static void *create(struct sim *sim)
 {
     struct decentralized *self = sim->state = mem_new(struct decentralized);
+    self->two_choices = SIM_OPTIONS(sim, decentralized_options)->two_choices;
     self->queues.pick_victim = pick_victim;
     queues_start(sim, &self->queues);
     make_ring(sim);
@@ -92,5 +102,6 @@ static void destroy(struct sim *sim)
     free(self);
 }
 
-SCHEDULER(.name = "decentralized", .abilities = CAN_GANG | CAN_STEAL, .create = create,
-          .destroy = destroy, .offer = offer, .next = queues_next, .grow = make_ring)
+SCHEDULER(.name = "decentralized", .abilities = CAN_GANG,
+          .options = {&decentralized_options, &steal_options}, .create = create, .destroy = destroy,
+          .offer = offer, .next = queues_next, .grow = make_ring)

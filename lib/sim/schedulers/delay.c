@@ -8,10 +8,23 @@
 #include "base/heap.h"
 #include "base/mem.h"
 #include "sim/placement/replicas.h"
+#include "sim/placement/shared_options.h"
 #include "sim/placement/slot_scheduler.h"
 
 /* Heartbeats in a typical run time. More would use up a job's skips before a slot comes free. */
 enum { BEATS_PER_TASK = 4 };
+
+/* Each is 0 for a default that follows the size of the cluster. */
+struct delay_options {
+    uint32_t node_skips;
+    uint32_t rack_skips;
+};
+
+static SIM_OPTION_GROUP(delay_options, NULL,
+                        SIM_OPTION(delay_options, node_skips, "node-skips", "N",
+                                   "delay's skips before a job takes its rack"),
+                        SIM_OPTION(delay_options, rack_skips, "rack-skips", "N",
+                                   "and further ones before it takes any node"));
 
 struct delay_job {
     struct slot_scheduler_job slots; /* first */
@@ -21,6 +34,8 @@ struct delay_job {
 
 struct delay {
     struct slot_scheduler slots; /* first */
+    struct delay_options options;
+    int64_t epoch; /* or 0 */
     uint64_t *skips;
 
     int64_t beat_due; /* or NEVER */
@@ -38,6 +53,8 @@ static void *create(struct sim *sim)
 {
     struct delay *self = mem_new(struct delay);
     slot_scheduler_start(&self->slots, sim, true);
+    self->options = *SIM_OPTIONS(sim, delay_options);
+    self->epoch = SIM_OPTIONS(sim, epoch_options)->epoch;
     self->skips = sim_counter(sim, "skips");
     self->beat_due = NEVER;
     return self;
@@ -58,9 +75,10 @@ static void offer(struct sim *sim, struct task *task)
  * all of three replicas is e^-6. */
 static enum distance reach_of(const struct sim *sim, const struct task *task)
 {
+    const struct delay *self = sim->state;
     uint32_t skips = own(task->owner)->skips - task->scratch;
-    uint32_t for_node = sim->scenario->node_skips ?: 2 * sim->nodes;
-    uint32_t for_rack = sim->scenario->rack_skips ?: sim->nodes;
+    uint32_t for_node = self->options.node_skips ?: 2 * sim->nodes;
+    uint32_t for_rack = self->options.rack_skips ?: sim->nodes;
     return skips < for_node              ? DISTANCE_NODE
            : skips - for_node < for_rack ? DISTANCE_RACK
                                          : DISTANCE_REMOTE;
@@ -147,8 +165,8 @@ static void call_nodes_for(struct sim *sim, const struct task *task)
 static int64_t epoch(const struct sim *sim)
 {
     const struct delay *self = sim->state;
-    if (sim->scenario->epoch)
-        return sim->scenario->epoch;
+    if (self->epoch)
+        return self->epoch;
     double typical = self->log_count ? exp(self->log_sum / (double)self->log_count) : MILLISECOND;
     return MAX(llround(typical / BEATS_PER_TASK), 1);
 }
@@ -237,5 +255,6 @@ static void decide(struct sim *sim)
     slot_scheduler_end_round(sim);
 }
 
-SCHEDULER(.name = "delay", .create = create, .destroy = slot_scheduler_destroy, .offer = offer,
-          .next = slot_scheduler_next, .decide = decide, .job_size = sizeof(struct delay_job))
+SCHEDULER(.name = "delay", .options = {&delay_options, &epoch_options}, .create = create,
+          .destroy = slot_scheduler_destroy, .offer = offer, .next = slot_scheduler_next,
+          .decide = decide, .job_size = sizeof(struct delay_job))

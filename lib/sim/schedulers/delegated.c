@@ -7,9 +7,10 @@ enum { PLACERS = 5 };
 
 static void *create(struct sim *sim)
 {
-    return placers_create(sim, sim->scenario->schedulers ?: PLACERS);
+    return placers_create(sim, SIM_OPTIONS(sim, replication_options)->schedulers ?: PLACERS);
 }
 
-SCHEDULER(.name = "delegated", .abilities = CAN_STEAL | CAN_MIGRATE, .create = create,
+SCHEDULER(.name = "delegated",
+          .options = {&replication_options, &steal_options, &migration_options}, .create = create,
           .destroy = placers_destroy, .offer = placers_offer, .next = queues_next,
           .grow = placers_grow)

@@ -4,11 +4,13 @@
 #include <sys/param.h>
 
 #include "base/mem.h"
+#include "sim/placement/shared_options.h"
 #include "sim/placement/slot_scheduler.h"
 
 struct greedy {
     struct slot_scheduler slots; /* first */
     bool is_fair;
+    bool preempts;
 
     /* Of the round in hand. */
     enum distance reach;
@@ -18,8 +20,9 @@ struct greedy {
 static void *create(struct sim *sim)
 {
     struct greedy *self = mem_new(struct greedy);
+    self->preempts = SIM_OPTIONS(sim, fair_share_options)->preempt;
     /* Without blocking, a job would win back each slot that was taken from it. */
-    self->is_fair = sim->scenario->fair || sim->scenario->preempt;
+    self->is_fair = self->preempts || SIM_OPTIONS(sim, fair_share_options)->fair;
     slot_scheduler_start(&self->slots, sim, self->is_fair);
     return self;
 }
@@ -140,11 +143,11 @@ static void decide(struct sim *sim)
     match(sim, UINT64_MAX);
     slot_scheduler_end_round(sim);
     /* A victim may fit elsewhere, or leave more memory than its successor takes. */
-    while (sim->scenario->preempt && preempt(sim, level))
+    while (self->preempts && preempt(sim, level))
         sim_reconsider(sim);
 }
 
-SCHEDULER(.name = "greedy", .abilities = CAN_SHARE, .create = create,
+SCHEDULER(.name = "greedy", .options = {&fair_share_options}, .create = create,
           .destroy = slot_scheduler_destroy, .offer = slot_scheduler_offer,
           .next = slot_scheduler_next, .decide = decide,
           .job_size = sizeof(struct slot_scheduler_job))

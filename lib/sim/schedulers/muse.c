@@ -2,6 +2,7 @@
  * gain most by them. See trace-placement(7). */
 
 #include <math.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "base/clock.h"
@@ -10,6 +11,7 @@
 #include "sim/placement/bids.h"
 #include "sim/placement/cap_eviction.h"
 #include "sim/placement/forecast.h"
+#include "sim/placement/shared_options.h"
 
 /* Demand is counted in these parts of a slot, so that its sums are exact. */
 enum { PARTS = 1024 };
@@ -17,12 +19,57 @@ enum { PARTS = 1024 };
 /* In a task's `scratch`. */
 enum { FITS_THE_CAP = 1 };
 
+struct muse_options {
+    double target;
+    double power_cap; /* watts, or 0 */
+    int64_t cap_from; /* after the first submission */
+    int64_t cap_for;  /* or 0, for ever */
+    struct sim_input utilities;
+};
+
+static bool set_watts(void *target, const char *value, struct error *error)
+{
+    size_t length = strlen(value);
+    char *number = mem_strndup(value, length - (length && value[length - 1] == 'W'));
+    bool valid = options_set_positive(target, number, error);
+    free(number);
+    return valid;
+}
+
+SIM_INPUT_TYPE(utilities_input, utilities_read, utilities_destroy);
+
+static sim_option_checker check;
+
+static SIM_OPTION_GROUP(
+    muse_options, check,
+    SIM_OPTION(muse_options, target, "target", "F",
+               "how busy muse keeps the nodes that are awake (70%)", "0.7", options_set_share,
+               .traits = SIM_IN_PLACE),
+    SIM_OPTION(muse_options, power_cap, "power-cap", "W", "the most that muse lets all nodes draw",
+               .set = set_watts, .unit = "_w", .ability = "keep to a power cap",
+               .traits = SIM_IN_PLACE | SIM_ASSUMED | SIM_KILLS),
+    SIM_OPTION(muse_options, cap_from, "cap-from", "T", "when the cap begins (default 0)",
+               .traits = SIM_ASSUMED),
+    SIM_OPTION(muse_options, cap_for, "cap-for", "T", "how long it lasts (default: to the end)",
+               .set = sim_option_set_period, .traits = SIM_ASSUMED),
+    SIM_OPTION(muse_options, utilities, "utilities", "FILE",
+               "what slots are worth to each user, for muse", .input = &utilities_input,
+               .traits = SIM_IN_PLACE | SIM_ASSUMED));
+
+static bool check(const struct scenario *scenario, bool has_gangs, struct error *error)
+{
+    const struct muse_options *options = SCENARIO_OPTIONS(scenario, muse_options);
+    return options->power_cap > 0 || (!options->cap_from && !options->cap_for) ||
+           error_input(error, "--cap-from and --cap-for need --power-cap");
+}
+
 struct figures {
     double utility;
     double cap_peak; /* watts, or below 0 if the cap has not held */
 };
 
 struct muse {
+    const struct muse_options *options;
     struct bids bids;
     struct power_manager manager;
     struct allocation allocation;
@@ -58,15 +105,11 @@ static void destroy(struct sim *sim)
 
 static void *create(struct sim *sim)
 {
-    const struct scenario *scenario = sim->scenario;
-    struct error error;
-    struct utilities *utilities = utilities_read(scenario->utilities, &error);
-    if (!utilities) {
-        *sim_fail(sim) = error;
-        return NULL;
-    }
+    const struct muse_options *options = SIM_OPTIONS(sim, muse_options);
+    const struct utilities *utilities = options->utilities.content;
     struct muse *muse = mem_new(struct muse);
-    *muse = (struct muse){.bids = bids_create(utilities),
+    *muse = (struct muse){.options = options,
+                          .bids = bids_create(utilities),
                           .origin = -1,
                           .final.cap_peak = -1,
                           .sleeps = sim_counter(sim, "sleeps"),
@@ -81,10 +124,10 @@ static void *create(struct sim *sim)
         muse->slot_memory +=
             cluster_node(sim->cluster, node)->size.memory / (double)sim->cluster->slots;
     }
-    muse->epoch = scenario->epoch ?: slowest;
-    if (scenario->power_cap > 0 && scenario->power_cap < muse->manager.least_watts)
+    muse->epoch = SIM_OPTIONS(sim, epoch_options)->epoch ?: slowest;
+    if (options->power_cap > 0 && options->power_cap < muse->manager.least_watts)
         error_no(sim_fail(sim), "--power-cap is %.10g W, and the nodes draw %.10g W when all sleep",
-                 scenario->power_cap, muse->manager.least_watts);
+                 options->power_cap, muse->manager.least_watts);
     return muse;
 }
 
@@ -104,13 +147,13 @@ static int64_t set_alarm(struct sim *sim, int64_t delay)
 
 static void time_the_cap(struct sim *sim, struct muse *muse)
 {
-    const struct scenario *scenario = sim->scenario;
+    const struct muse_options *options = muse->options;
     muse->cap_start = muse->cap_end = NEVER;
-    if (!scenario->power_cap || (sim->is_snapshot && scenario->cap_from))
+    if (!options->power_cap || (sim->is_snapshot && options->cap_from))
         return;
-    muse->cap_start = set_alarm(sim, scenario->cap_from);
-    if (scenario->cap_for && !sim->is_snapshot && muse->cap_start != NEVER)
-        muse->cap_end = set_alarm(sim, scenario->cap_from + MIN(scenario->cap_for, TRACE_TIME_MAX));
+    muse->cap_start = set_alarm(sim, options->cap_from);
+    if (options->cap_for && !sim->is_snapshot && muse->cap_start != NEVER)
+        muse->cap_end = set_alarm(sim, options->cap_from + MIN(options->cap_for, TRACE_TIME_MAX));
 }
 
 static void begin_pass(struct sim *sim, struct muse *muse)
@@ -227,7 +270,7 @@ static void evict_for_cap(struct sim *sim, struct muse *muse)
 static void heed_the_cap(struct sim *sim, struct muse *muse)
 {
     bool holds = sim->now >= muse->cap_start && sim->now < muse->cap_end;
-    muse->manager.limit = holds ? sim->scenario->power_cap : INFINITY;
+    muse->manager.limit = holds ? muse->options->power_cap : INFINITY;
     /* A wake-up cannot be called off, so one that the cap found under way might break it. */
     muse->manager.awake_by = sim->now < muse->cap_start ? muse->cap_start : NEVER;
     if (!power_manager_save(&muse->manager, 0, NULL))
@@ -291,13 +334,13 @@ static void look(const struct sim *sim, struct muse *muse)
     struct power_manager *manager = &muse->manager;
     const struct task *waiter = bids_best(&muse->bids);
     uint64_t wakeups = manager->wakeups;
-    uint64_t need = forecast_look(&muse->forecast, muse->epoch, sim->scenario->target);
+    uint64_t need = forecast_look(&muse->forecast, muse->epoch, muse->options->target);
     /* Under a cap, one allocation could put to sleep the nodes of another that is being prepared.
      */
     if (waiter && !(is_capped(muse) && manager->waking) &&
         allocation_find_any(&muse->allocation, waiter))
         allocation_prepare(&muse->allocation);
-    if (forecast_outgrows(&muse->forecast, sim->slots - manager->asleep, sim->scenario->target))
+    if (forecast_outgrows(&muse->forecast, sim->slots - manager->asleep, muse->options->target))
         power_manager_raise(manager, need);
     if (manager->wakeups > wakeups)
         forecast_insist(&muse->forecast, sim->slots - manager->asleep);
@@ -310,7 +353,7 @@ static void look_if_due(struct sim *sim, struct muse *muse)
     if (sim->now == muse->next_look) {
         look(sim, muse);
         muse->next_look = NEVER;
-        if (forecast_is_steady(&muse->forecast, sim->scenario->target))
+        if (forecast_is_steady(&muse->forecast, muse->options->target))
             return;
     }
     if (muse->next_look == NEVER)
@@ -347,16 +390,17 @@ static void decide(struct sim *sim)
     muse->capped_watts = is_capped(muse) ? sim_total_watts(sim) : -1;
 }
 
-static void report(struct sim *sim, json_t *result)
+static void report(struct sim *sim, struct result *result)
 {
-    const struct figures *figures = &((const struct muse *)sim->state)->final;
+    const struct muse *muse = sim->state;
+    if (muse->with_utility && !*muse->with_utility)
+        result->warning = "--utilities names none of its users";
     if (sim->is_snapshot) /* both figures need time to pass */
         return;
-    json_object_set_new(
-        result, "muse",
-        json_pack("{sf so}", "utility", figures->utility, "cap_peak_w",
-                  figures->cap_peak < 0 ? json_null() : json_real(figures->cap_peak)));
+    result->figures.muse.utility = muse->final.utility;
+    result->figures.muse.cap_peak_w = muse->final.cap_peak < 0 ? NAN : muse->final.cap_peak;
 }
 
-SCHEDULER(.name = "muse", .abilities = CAN_GANG | CAN_CAP, .create = create, .destroy = destroy,
-          .offer = offer, .next = next, .decide = decide, .report = report)
+SCHEDULER(.name = "muse", .abilities = CAN_GANG, .options = {&epoch_options, &muse_options},
+          .create = create, .destroy = destroy, .offer = offer, .next = next, .decide = decide,
+          .report = report)

@@ -1,12 +1,15 @@
 /* Packs tasks by what they are likely to use, as far as the chance of overload allows. */
 
+#include <string.h>
 #include <sys/param.h>
 
 #include "base/idmap.h"
 #include "base/mem.h"
 #include "sim/placement/overbook/booking.h"
 #include "sim/placement/overbook/overload.h"
+#include "sim/placement/overbook/usage_file.h"
 #include "sim/placement/overbook/waitlist.h"
+#include "sim/placement/shared_options.h"
 
 enum {
     /* Each start and each end costs a look at every kind in view. A snapshot has few of either. */
@@ -19,9 +22,39 @@ enum {
 
 #define NO_NODE UINT32_MAX
 
+enum fit { FIT_BEST, FIT_WORST };
+
+struct overbook_options {
+    struct sim_input usage;
+    double tolerance;
+    enum fit fit;
+};
+
+static const char *const fit_names[] = {"best", "worst", NULL};
+
+static bool set_chance(void *target, const char *value, struct error *error)
+{
+    *(double *)target = 0;
+    return strcmp(value, "0") == 0 || strcmp(value, "0%") == 0 ||
+           options_set_share(target, value, error);
+}
+
+SIM_INPUT_TYPE(usage_input, usage_file_read, usage_destroy);
+
+static SIM_OPTION_GROUP(overbook_options, NULL,
+                        SIM_OPTION(overbook_options, usage, "usage", "FILE",
+                                   "what tasks really use, for overbook", .input = &usage_input,
+                                   .traits = SIM_IN_PLACE | SIM_ASSUMED),
+                        SIM_OPTION(overbook_options, tolerance, "tolerance", "F",
+                                   "the chance of overload that it accepts (default 1%)", "0.01",
+                                   set_chance, .traits = SIM_IN_PLACE),
+                        SIM_OPTION(overbook_options, fit, "fit", "HOW",
+                                   "it takes the node that fits best (default) or worst",
+                                   .choices = fit_names, .traits = SIM_IN_PLACE));
+
 struct overbook {
-    const struct usage *usage; /* or NULL */
-    struct booking *bookings;  /* by node */
+    struct overbook_options options;
+    struct booking *bookings; /* by node */
     struct waitlist waitlist;
     struct overload *overload;
     struct idmap packed_tasks; /* by the task's address */
@@ -32,6 +65,7 @@ struct overbook {
 
     int64_t origin; /* of the figures */
     double highest_chance;
+    bool has_found_usage;
     uint64_t *overbooked;
     uint64_t *without_usage;
 };
@@ -42,20 +76,14 @@ static bool takes(void *context, const struct waitlist_kind *kind, uint32_t node
     struct overbook *self = sim->state;
     return node < sim->nodes && sim->node_states[node].mode == NODE_AWAKE &&
            (node != self->held || kind == self->overdue) &&
-           booking_takes(&self->bookings[node], &kind->profile, sim->scenario->tolerance);
+           booking_takes(&self->bookings[node], &kind->profile, self->options.tolerance);
 }
 
 static void *create(struct sim *sim)
 {
-    const char *path = sim->scenario->usage;
-    struct error error;
-    const struct usage *usage = path ? usage_load(path, &error) : NULL;
-    if (path && !usage) {
-        *sim_fail(sim) = error;
-        return NULL;
-    }
     struct overbook *self = mem_new(struct overbook);
-    self->usage = usage;
+    self->options = *SIM_OPTIONS(sim, overbook_options);
+    self->overload = overload_create(sim, SIM_OPTIONS(sim, epoch_options)->epoch);
     self->bookings = mem_array(struct booking, sim->nodes_max);
     for (uint32_t node = 0; node < sim->nodes_max; node++)
         self->bookings[node] = booking_empty(cluster_node(sim->cluster, node));
@@ -64,7 +92,7 @@ static void *create(struct sim *sim)
                           .context = sim,
                           .nodes = sim->nodes_max,
                           .kinds_max = sim->is_snapshot ? KINDS_IN_SNAPSHOT : KINDS_IN_RUN};
-    self->overload = overload_create(sim);
+
     self->held = NO_NODE;
     self->overbooked = sim_counter(sim, "overbooked");
     self->without_usage = sim_counter(sim, "without_usage");
@@ -89,9 +117,11 @@ static void destroy(struct sim *sim)
 
 static struct usage_profile profile_of(const struct sim *sim, const struct task *task)
 {
-    const struct overbook *self = sim->state;
+    struct overbook *self = sim->state;
     struct usage_profile profile;
-    *self->without_usage += !usage_find(self->usage, sim->cluster, task, &profile);
+    bool is_found = usage_find(self->options.usage.content, sim->cluster, task, &profile);
+    self->has_found_usage |= is_found;
+    *self->without_usage += !is_found;
     return profile;
 }
 
@@ -147,8 +177,9 @@ static void adopt_runners(struct sim *sim)
 
 static bool would_take_alone(const struct sim *sim, const struct waitlist_kind *kind, uint32_t node)
 {
+    const struct overbook *self = sim->state;
     struct booking empty = booking_empty(cluster_node(sim->cluster, node));
-    return booking_takes(&empty, &kind->profile, sim->scenario->tolerance);
+    return booking_takes(&empty, &kind->profile, self->options.tolerance);
 }
 
 /* Fails the run if the kind could never start. A snapshot leaves it waiting. */
@@ -169,8 +200,7 @@ static bool check_kind(struct sim *sim, const struct waitlist_kind *kind)
 }
 
 /* Among the nodes that take the kind now; or if there are none, among those that would if empty. */
-static uint32_t choose_node(const struct sim *sim, const struct waitlist_kind *kind,
-                            enum scenario_fit fit)
+static uint32_t choose_node(const struct sim *sim, const struct waitlist_kind *kind, enum fit fit)
 {
     const struct overbook *self = sim->state;
     uint32_t chosen = NO_NODE;
@@ -219,7 +249,7 @@ static void start_first(struct sim *sim, struct waitlist_kind *kind)
     struct overbook *self = sim->state;
     struct task *task = waitlist_first(kind);
     struct usage_profile profile = kind->profile;
-    sim_pack(sim, task, choose_node(sim, kind, sim->scenario->fit), sim->scenario->net_delay);
+    sim_pack(sim, task, choose_node(sim, kind, self->options.fit), sim->scenario->net_delay);
     if (kind == self->overdue)
         hold(self, NULL, NO_NODE);
     waitlist_remove(&self->waitlist, kind);
@@ -244,17 +274,21 @@ static void decide(struct sim *sim)
     }
 }
 
-static void report(struct sim *sim, json_t *result)
+static void report(struct sim *sim, struct result *result)
 {
     const struct overbook *self = sim->state;
-    json_t *own = json_pack("{sf}", "highest_chance", self->highest_chance);
-    if (!sim->is_snapshot) {
-        json_object_set_new(result, "overload", json_real(overload_share(self->overload)));
-        json_object_set_new(own, "worst_node_overload",
-                            json_real(overload_worst_share(self->overload)));
-    }
-    json_object_set_new(result, "overbook", own);
+    if (self->options.usage.content && *self->without_usage && !self->has_found_usage)
+        result->warning = "--usage has a distribution for none of its tasks";
+    result_values_add(&result->own_figures, "overbook.highest_chance",
+                      (struct result_value){.type = RESULT_REAL, .real = self->highest_chance});
+    if (sim->is_snapshot)
+        return;
+    result->figures.overload = overload_share(self->overload);
+    result_values_add(
+        &result->own_figures, "overbook.worst_node_overload",
+        (struct result_value){.type = RESULT_REAL, .real = overload_worst_share(self->overload)});
 }
 
-SCHEDULER(.name = "overbook", .abilities = CAN_PACK | CAN_GANG, .create = create,
-          .destroy = destroy, .offer = offer, .next = next, .decide = decide, .report = report)
+SCHEDULER(.name = "overbook", .abilities = CAN_PACK | CAN_GANG,
+          .options = {&epoch_options, &overbook_options}, .create = create, .destroy = destroy,
+          .offer = offer, .next = next, .decide = decide, .report = report)

@@ -6,10 +6,27 @@
 
 #include "base/clock.h"
 #include "base/mem.h"
+#include "base/number.h"
 #include "sim/placement/quincy/backlog.h"
+#include "sim/placement/quincy/costs.h"
 #include "sim/placement/quincy/plan.h"
 
+static bool set_weight(void *target, const char *value, struct error *error)
+{
+    return number_parse_real(value, target, error) &&
+           (*(double *)target <= 1e6 || error_input(error, "it must be at most a million"));
+}
+
+static SIM_OPTION_GROUP(quincy_options, NULL,
+                        SIM_OPTION(quincy_options, wait_cost, "wait-cost", "X",
+                                   "to quincy, of a second's wait, in seconds of transfer (0.5)",
+                                   "0.5", set_weight, .traits = SIM_IN_PLACE),
+                        SIM_OPTION(quincy_options, kill_cost, "kill-cost", "X",
+                                   "and of a second's lost work (default 1)", "1", set_weight,
+                                   .traits = SIM_IN_PLACE));
+
 struct quincy {
+    struct quincy_settings settings; /* first */
     struct task_treap backlog;
     bool has_changed; /* a task has come or ended since the last solution */
     int64_t alarm;    /* the earliest timer, if it is still to come */
@@ -20,6 +37,8 @@ struct quincy {
 static void *create(struct sim *sim)
 {
     struct quincy *self = mem_new(struct quincy);
+    self->settings = (struct quincy_settings){*SIM_OPTIONS(sim, quincy_options),
+                                              *SIM_OPTIONS(sim, fair_share_options)};
     self->solves = sim_counter(sim, "solves");
     self->moves = sim_counter(sim, "moves");
     return self;
@@ -121,7 +140,8 @@ static double time_until_worth_starting(const struct sim *sim)
             gain = fmax(gain, quincy_gain(sim, first));
     }
     aggregators_free(&aggregators);
-    return sim->scenario->wait_cost > 0 ? -gain / sim->scenario->wait_cost : INFINITY;
+    return quincy_settings(sim)->costs.wait_cost > 0 ? -gain / quincy_settings(sim)->costs.wait_cost
+                                                     : INFINITY;
 }
 
 static void on_timer(struct sim *sim, void *item, uint32_t number)
@@ -135,7 +155,7 @@ static void on_timer(struct sim *sim, void *item, uint32_t number)
 static bool set_alarm(struct sim *sim)
 {
     struct quincy *self = sim->state;
-    double period = (double)(sim->scenario->epoch ?: 1);
+    double period = (double)(SIM_OPTIONS(sim, epoch_options)->epoch ?: 1);
     double delay = fmax(ceil(time_until_worth_starting(sim) / period), 1) * period;
     if (delay >= (double)(TRACE_TIME_MAX - sim->now) / 2)
         return false;
@@ -151,7 +171,8 @@ static bool set_alarm(struct sim *sim)
 static void decide(struct sim *sim)
 {
     struct quincy *self = sim->state;
-    bool may_kill = sim->scenario->preempt && self->has_changed && sim->free_slots < sim->slots;
+    bool may_kill =
+        quincy_settings(sim)->sharing.preempt && self->has_changed && sim->free_slots < sim->slots;
     self->has_changed = false;
     if (!may_kill && !(sim->waiting && sim->free_slots))
         return;
@@ -163,6 +184,6 @@ static void decide(struct sim *sim)
 }
 
 /* Giving each graph's pages back to the kernel would take a third of a run. */
-SCHEDULER(.name = "quincy", .abilities = CAN_SHARE, .create = create, .destroy = destroy,
-          .offer = offer, .next = next, .decide = decide, .job_size = sizeof(struct quincy_job),
-          .scratch_size = 32 << 20)
+SCHEDULER(.name = "quincy", .options = {&fair_share_options, &epoch_options, &quincy_options},
+          .create = create, .destroy = destroy, .offer = offer, .next = next, .decide = decide,
+          .job_size = sizeof(struct quincy_job), .scratch_size = 32 << 20)

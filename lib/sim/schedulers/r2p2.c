@@ -9,6 +9,14 @@
 #include "base/tournament.h"
 #include "sim/placement/rate_limiter.h"
 
+struct r2p2_options {
+    uint16_t queue_depth;
+};
+
+static SIM_OPTION_GROUP(r2p2_options, NULL,
+                        SIM_OPTION(r2p2_options, queue_depth, "queue-depth", "N",
+                                   "tasks that an r2p2 executor holds (default 3)", "3"));
+
 struct executor {
     struct fifo tasks;
     uint32_t node;
@@ -17,6 +25,8 @@ struct executor {
 
 struct r2p2 {
     struct rate_limiter limiter;
+    uint16_t queue_depth;
+    int64_t pass_time;
     struct tournament counts;
     struct executor *executors; /* one for each slot */
     uint32_t *joining;          /* by node: the next of its executors to come */
@@ -48,17 +58,17 @@ static void on_delivery(struct sim *sim, void *item, uint32_t number)
 static void forward(struct sim *sim)
 {
     struct r2p2 *self = sim->state;
-    const struct scenario *scenario = sim->scenario;
-    while (self->circling.count && tournament_first_key(&self->counts) < scenario->queue_depth) {
+
+    while (self->circling.count && tournament_first_key(&self->counts) < self->queue_depth) {
         struct task *task = fifo_pop(&self->circling, struct task *);
         uint32_t executor = tournament_first(&self->counts);
         int64_t passes = tournament_first_key(&self->counts);
-        uint64_t rounds = (uint64_t)((sim->now - task->queued) / scenario->pass_time + passes);
+        uint64_t rounds = (uint64_t)((sim->now - task->queued) / self->pass_time + passes);
         *self->recirculations += MIN(rounds, INT64_MAX - *self->recirculations);
         tournament_set(&self->counts, executor, passes + 1);
         sim_after(sim,
                   rate_limiter_take(&self->limiter, sim->now, 1 + (uint64_t)passes) +
-                      passes * scenario->pass_time + scenario->net_delay,
+                      passes * self->pass_time + sim->scenario->net_delay,
                   on_delivery, task, executor);
     }
 }
@@ -102,6 +112,8 @@ static void *create(struct sim *sim)
 {
     struct r2p2 *self = mem_new(struct r2p2);
     self->limiter = rate_limiter_create(sim, RATE_LIMITER_SWITCH_RATE);
+    self->queue_depth = SIM_OPTIONS(sim, r2p2_options)->queue_depth;
+    self->pass_time = SIM_OPTIONS(sim, recirculation_options)->pass_time;
     self->joining = mem_array(uint32_t, sim->nodes_max);
     for (uint32_t node = 1; node < sim->nodes_max; node++)
         self->joining[node] = self->joining[node - 1] + sim_slots(sim, node - 1);
@@ -123,4 +135,5 @@ static void destroy(struct sim *sim)
     free(self);
 }
 
-SCHEDULER(.name = "r2p2", .create = create, .destroy = destroy, .offer = offer, .next = next)
+SCHEDULER(.name = "r2p2", .options = {&packet_rate_options, &recirculation_options, &r2p2_options},
+          .create = create, .destroy = destroy, .offer = offer, .next = next)

@@ -8,6 +8,7 @@
 struct racksched {
     struct queues queues;
     struct rate_limiter limiter;
+    uint16_t probes;
     uint32_t *loads; /* as the switch knows them */
 };
 
@@ -15,7 +16,7 @@ static void forward(struct sim *sim, void *task, uint32_t number)
 {
     struct racksched *self = sim->state;
     uint32_t best = random_below(&sim->random, sim->nodes);
-    for (uint32_t i = 1; i < sim->scenario->probes; i++) {
+    for (uint32_t i = 1; i < self->probes; i++) {
         uint32_t node = random_below(&sim->random, sim->nodes);
         best = self->loads[node] < self->loads[best] ? node : best;
     }
@@ -51,6 +52,7 @@ static void *create(struct sim *sim)
     struct racksched *self = mem_new(struct racksched);
     queues_start(sim, &self->queues);
     self->limiter = rate_limiter_create(sim, RATE_LIMITER_SWITCH_RATE);
+    self->probes = SIM_OPTIONS(sim, probe_options)->probes;
     self->loads = mem_array(uint32_t, sim->nodes_max);
     return self;
 }
@@ -63,4 +65,5 @@ static void destroy(struct sim *sim)
     free(self);
 }
 
-SCHEDULER(.name = "racksched", .create = create, .destroy = destroy, .offer = offer, .next = next)
+SCHEDULER(.name = "racksched", .options = {&packet_rate_options, &probe_options}, .create = create,
+          .destroy = destroy, .offer = offer, .next = next)

@@ -28,6 +28,7 @@ struct node {
 struct sparrow {
     struct rate_limiter *schedulers;
     uint32_t scheduler_count;
+    uint16_t probes_per_task;
     uint64_t batch_count;
     struct batch *open; /* the last, until it reaches its scheduler */
     struct node *nodes;
@@ -100,7 +101,7 @@ static void on_batch(struct sim *sim, void *item, uint32_t number)
     struct batch *batch = item;
     if (self->open == batch)
         self->open = NULL;
-    batch->probes = batch->tasks.count * sim->scenario->probes;
+    batch->probes = batch->tasks.count * self->probes_per_task;
     *self->probes += batch->probes;
     for (uint64_t i = 0; i < batch->probes; i++) {
         uint32_t dealt = (uint32_t)(i % sim->nodes);
@@ -135,7 +136,8 @@ static void next(struct sim *sim, uint32_t node, const struct task *finished)
 static void *create(struct sim *sim)
 {
     struct sparrow *self = mem_new(struct sparrow);
-    self->scheduler_count = sim->scenario->schedulers ?: 1;
+    self->probes_per_task = SIM_OPTIONS(sim, probe_options)->probes;
+    self->scheduler_count = SIM_OPTIONS(sim, replication_options)->schedulers ?: 1;
     self->schedulers = mem_array(struct rate_limiter, self->scheduler_count);
     for (uint32_t i = 0; i < self->scheduler_count; i++)
         self->schedulers[i] = rate_limiter_create(sim, DECISION_RATE);
@@ -159,4 +161,6 @@ static void destroy(struct sim *sim)
     free(self);
 }
 
-SCHEDULER(.name = "sparrow", .create = create, .destroy = destroy, .offer = offer, .next = next)
+SCHEDULER(.name = "sparrow",
+          .options = {&packet_rate_options, &replication_options, &probe_options}, .create = create,
+          .destroy = destroy, .offer = offer, .next = next)

@@ -25,6 +25,14 @@ static bool is_too_wide(const struct sim_engine *engine, const struct task *task
     return task->cpus > 1 && !(engine->scheduler->abilities & CAN_GANG);
 }
 
+static bool may_kill(const struct scenario *scenario)
+{
+    for (struct scenario_cursor at = {.scenario = scenario}; scenario_next_option(&at);)
+        if (at.option->traits & SIM_KILLS && !sim_option_is_preset(at.option, at.value))
+            return true;
+    return false;
+}
+
 static void start_running(struct sim_engine *engine, struct snapshot_task *entry)
 {
     struct task *task = &entry->task;
@@ -41,7 +49,7 @@ static void start_running(struct sim_engine *engine, struct snapshot_task *entry
 static bool feed_running(struct sim_engine *engine, struct snapshot_task *entry,
                          struct capacity *capacity, struct error *error)
 {
-    if (engine->sim.scenario->preempt && is_too_wide(engine, &entry->task))
+    if (is_too_wide(engine, &entry->task) && may_kill(engine->sim.scenario))
         return error_input(error, "%s cannot preempt among tasks of several cpus; pass --cpus one",
                            engine->scheduler->name);
     if (!capacity_take(capacity, &entry->task, entry->old_node, error))
@@ -69,7 +77,7 @@ static bool check_killable(const struct snapshot *snapshot, struct error *error)
 {
     struct strmap names = {0};
     bool valid = true;
-    bool kills = snapshot->scenario.preempt || snapshot->scenario.power_cap > 0;
+    bool kills = may_kill(&snapshot->scenario);
     for (uint32_t i = 0; kills && valid && i < snapshot->count; i++) {
         const struct snapshot_task *entry = &snapshot->tasks[i];
         valid = !entry->was_running || *strmap_add(&names, span_of(entry->name), i) == i ||
@@ -134,23 +142,16 @@ static void judge(const struct sim *sim, struct snapshot *snapshot)
         snapshot->asleep_after[node] = sim->node_states[node].mode == NODE_ASLEEP;
 }
 
-static json_t *figures_of(struct sim_engine *engine)
+static void measure(struct sim_engine *engine, struct snapshot *snapshot)
 {
-    /* These are measured over time, or would count what the scheduler took back. */
-    static const char *const unfit[] = {"fairness", "cross_rack_bytes", "preemption", "energy",
-                                        "peak_w"};
     const struct sim *sim = &engine->sim;
     double *rises = mem_array(double, sim->nodes);
     double rise = heat_rises(sim->cluster, sim_watts(sim), rises);
-    double watts = sim_total_watts(sim);
     free(rises);
-    json_t *figures = json_pack("{sf sf}", "power_w", watts, "cooling_w",
-                                heat_cooling(sim->cluster, watts, rise));
-    sim_engine_write(engine, figures);
-    for (size_t i = 0; i < ARRAY_LENGTH(unfit); i++)
-        json_object_del(figures, unfit[i]);
-    json_object_set_new(figures, "peak_inlet_c", json_real(sim->cluster->supply + rise));
-    return figures;
+    snapshot->power_w = sim_total_watts(sim);
+    snapshot->cooling_w = heat_cooling(sim->cluster, snapshot->power_w, rise);
+    snapshot->peak_inlet_c = sim->cluster->supply + rise;
+    sim_engine_report(engine, snapshot->result);
 }
 
 bool snapshot_place(struct snapshot *snapshot, struct error *error)
@@ -165,7 +166,7 @@ bool snapshot_place(struct snapshot *snapshot, struct error *error)
     }
     if (done) {
         judge(&engine.sim, snapshot);
-        snapshot->figures = figures_of(&engine);
+        measure(&engine, snapshot);
     }
     sim_engine_stop(&engine);
     return done;

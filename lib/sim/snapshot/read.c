@@ -7,14 +7,13 @@
 #include "base/intern.h"
 #include "base/mem.h"
 #include "base/random.h"
-#include "base/scan.h"
 #include "base/suggest.h"
 #include "io/escape.h"
 #include "io/json_document.h"
 #include "io/json_fields.h"
 #include "io/json_lines.h"
 #include "io/lines.h"
-#include "io/text.h"
+#include "sim/check.h"
 #include "sim/cluster/read.h"
 
 /* The text has room for a cluster's matrix, and for that many tasks. */
@@ -236,9 +235,9 @@ static bool settle(struct reader *self, json_t *cluster)
     if (cluster &&
         !(scenario->cluster = snapshot->own_cluster = cluster_from_json(cluster, self->error)))
         return error_context(self->error, "cluster");
-    if (!scenario_check(scenario, &(struct trace_shape){0}, self->error))
+    if (!check_scenario(scenario, &(struct trace_shape){0}, self->error))
         return false;
-    snapshot->settings = scenario_settings(scenario);
+    snapshot->result = scenario_create_result(scenario, snapshot->name);
     *scenario = scenario_settled(scenario);
     snapshot->asleep = mem_array(bool, scenario->nodes);
     for (uint32_t node = 0; scenario->cluster && node < scenario->nodes; node++)
@@ -246,12 +245,13 @@ static bool settle(struct reader *self, json_t *cluster)
     return true;
 }
 
-static bool read_document(struct reader *self, struct span text)
+/* Both readers take the text below the titles, and the number of lines above it. */
+static bool read_document(struct reader *self, struct span text, int above)
 {
     int line = 0;
     json_t *document = json_document_parse(text, &line, self->error);
     if (!document)
-        return error_context(self->error, "line %d", line);
+        return error_context(self->error, "line %d", above + line);
     bool valid = json_document_check_format(document, SNAPSHOT_FORMAT, self->error) &&
                  json_fields_read(document, snapshot_members, self->error) &&
                  settle(self, json_fields_get(document, "cluster")) &&
@@ -261,65 +261,45 @@ static bool read_document(struct reader *self, struct span text)
     return valid;
 }
 
-/* Takes the next object, and counts the lines. */
-static bool next_object(struct json_lines *seq, struct span *text, struct span *object,
-                        size_t *number)
-{
-    for (struct span line; !json_lines_next(seq, object); ++*number) {
-        if (!span_split(text, '\n', &line))
-            return false;
-        json_lines_feed(seq, line);
-    }
-    return true;
-}
-
-static bool read_lines(struct reader *self, struct span text)
+static bool read_lines(struct reader *self, struct span text, int above)
 {
     bool valid = settle(self, NULL);
-    struct json_lines seq = {.limit = TEXT_MAX};
-    struct span object;
-    for (size_t number = 0; valid && next_object(&seq, &text, &object, &number);) {
-        int ignored = 0;
-        char *position = mem_printf("line %zu", number);
-        json_t *given = json_document_parse(object, &ignored, self->error);
-        valid = given ? read_task(self, given, false, position)
-                      : error_context(self->error, "%s", position);
-        json_decref(given);
-        free(position);
+    struct json_lines objects = {.limit = TEXT_MAX};
+    struct span line, object;
+    for (int number = above + 1; valid && span_split(&text, '\n', &line); number++) {
+        json_lines_feed(&objects, source_is_comment(line) ? span_of("") : line);
+        while (valid && json_lines_next(&objects, &object)) {
+            char *position = mem_printf("line %d", number);
+            json_t *given = json_document_parse(object, &(int){0}, self->error);
+            valid = given ? read_task(self, given, false, position)
+                          : error_context(self->error, "%s", position);
+            json_decref(given);
+            free(position);
+        }
     }
-    valid = valid && json_lines_finish(&seq, self->error);
-    json_lines_free(&seq);
+    valid = valid && json_lines_finish(&objects, self->error);
+    json_lines_free(&objects);
     return valid;
 }
 
-/* Most snapshots show what they are at once, and need not be parsed twice. */
-static bool starts_as_snapshot(struct span text)
+static bool skip_task_member(struct json_scan *scan, struct span key, void *context)
 {
-    struct span key;
-    if (!scan_text(&text, "{") || !scan_quoted(&text, &key))
-        return false;
     for (const struct json_field *member = snapshot_members; member->key; member++)
         if (span_is(key, member->key))
-            return true;
-    return false;
+            return false;
+    return json_scan_skip(scan);
 }
 
-/* They start with a whole object that has none of a snapshot's keys. */
+/* Lines of tasks are empty, or start with a list or with a whole object that has none of a
+ * snapshot's keys. */
 static bool are_lines(struct span text)
 {
-    if (starts_as_snapshot(text))
-        return false;
-    struct json_lines seq = {.limit = TEXT_MAX};
-    struct span object;
-    size_t number = 0;
-    bool found = next_object(&seq, &text, &object, &number);
-    json_t *first = found ? json_loadb(object.data, object.size, 0, NULL) : NULL;
-    bool is_task = found ? json_is_object(first) : !json_lines_is_open(&seq);
-    for (const struct json_field *member = snapshot_members; member->key; member++)
-        is_task = is_task && !json_object_get(first, member->key);
-    json_decref(first);
-    json_lines_free(&seq);
-    return is_task;
+    struct json_scan scan = {0};
+    json_scan_start(&scan, text);
+    bool are = json_scan_is_at_end(&scan) || json_scan_take(&scan, '[') ||
+               json_scan_object(&scan, skip_task_member, NULL);
+    json_scan_free(&scan);
+    return are;
 }
 
 struct snapshot *snapshot_read(const char *path, const struct scenario *asked,
@@ -330,10 +310,10 @@ struct snapshot *snapshot_read(const char *path, const struct scenario *asked,
     struct reader self = {.snapshot = snapshot, .check_command = check_command, .error = error};
     struct buf text = {0};
     bool valid = lines_read_text(path, TEXT_MAX, &text, error);
-    text_blank_above_json(&text);
-    valid = valid &&
-            ((are_lines(buf_span(&text)) ? read_lines : read_document)(&self, buf_span(&text)) ||
-             error_context(error, "%s", snapshot->name));
+    struct span json = buf_span(&text);
+    int above = json_document_skip_preamble(&json);
+    valid = valid && ((are_lines(json) ? read_lines : read_document)(&self, json, above) ||
+                      error_context(error, "%s", snapshot->name));
     buf_free(&text);
     intern_free(&self.nodes);
     if (valid)

@@ -24,8 +24,7 @@ void snapshot_destroy(struct snapshot *snapshot)
     free(snapshot->tasks);
     free(snapshot->asleep);
     free(snapshot->asleep_after);
-    json_decref(snapshot->settings);
-    json_decref(snapshot->figures);
+    result_destroy(snapshot->result);
     cluster_destroy(snapshot->own_cluster);
     free(snapshot);
 }

@@ -2,6 +2,8 @@
  * See trace-cluster(5). */
 #pragma once
 
+#include <jansson.h>
+
 #include "sim/scenario.h"
 #include "sim/task.h"
 
@@ -33,7 +35,7 @@ struct snapshot_task {
 struct snapshot {
     const char *name;
     struct scenario scenario;    /* settled */
-    json_t *settings;            /* the options that were changed */
+    struct result *result;       /* its settings, and after snapshot_place() its counters */
     struct cluster *own_cluster; /* if the snapshot describes it */
     bool *asleep;                /* by node */
     struct snapshot_task *tasks;
@@ -41,7 +43,7 @@ struct snapshot {
 
     /* These, and each task's status, are left by snapshot_place(). */
     bool *asleep_after;
-    json_t *figures;
+    double power_w, cooling_w, peak_inlet_c;
 };
 
 void snapshot_destroy(struct snapshot *snapshot);

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/mem.h"
+#include "sim/result_json.h"
 #include "sim/scheduler.h"
 #include "sim/snapshot/verbatim.h"
 
@@ -113,18 +114,21 @@ static json_t *locality_to_json(const struct snapshot *snapshot)
 json_t *snapshot_document(const struct snapshot *snapshot)
 {
     const struct scenario *scenario = &snapshot->scenario;
-    json_t *head = scenario_result_head(scenario, "", scenario->scheduler->name, snapshot->name);
+    json_t *head = result_json_head(snapshot->result);
     json_t *document =
         json_pack("{ss sO ss sO sO sI}", "format", "trace-placement/1", "snapshot",
                   json_object_get(head, "trace"), "scheduler", scenario->scheduler->name,
-                  "settings", snapshot->settings, "seed", json_object_get(head, "seed"), "nodes",
-                  (json_int_t)scenario->nodes);
+                  "settings", json_object_get(head, "settings"), "seed",
+                  json_object_get(head, "seed"), "nodes", (json_int_t)scenario->nodes);
     json_decref(head);
     json_object_update_new(document, tasks_to_json(snapshot));
     json_object_set_new(document, "wake", turns_to_json(snapshot, false));
     json_object_set_new(document, "sleep", turns_to_json(snapshot, true));
     json_object_update_new(document, locality_to_json(snapshot));
-    json_object_update_missing(document, snapshot->figures);
+    json_object_update_new(document,
+                           json_pack("{sf sf sf}", "power_w", snapshot->power_w, "cooling_w",
+                                     snapshot->cooling_w, "peak_inlet_c", snapshot->peak_inlet_c));
+    result_json_add_own(document, snapshot->result);
     return document;
 }
 

@@ -1,6 +1,7 @@
 /* What has become of a snapshot: as tasks to submit, as a document, and in words. */
 #pragma once
 
+#include "io/output.h"
 #include "sim/snapshot/snapshot.h"
 
 /* Lines for falcon-submit: the tasks that were placed, each preferring its node; and those that

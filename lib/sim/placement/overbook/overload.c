@@ -19,15 +19,16 @@ struct gauge {
 
 struct overload {
     struct sim *sim;
+    int64_t epoch;
     uint64_t salt;
     struct gauge *gauges; /* by node */
 };
 
-struct overload *overload_create(struct sim *sim)
+struct overload *overload_create(struct sim *sim, int64_t epoch)
 {
     struct overload *overload = mem_new(struct overload);
-    *overload =
-        (struct overload){sim, random_next(&sim->random), mem_array(struct gauge, sim->nodes_max)};
+    *overload = (struct overload){sim, epoch, random_next(&sim->random),
+                                  mem_array(struct gauge, sim->nodes_max)};
     return overload;
 }
 
@@ -71,10 +72,10 @@ static void change(struct overload_task *packed, struct resources uses, int arri
         sim_set_usage(sim, node, gauge->uses.cpus);
 }
 
-static int64_t epoch_of(const struct sim *sim, const struct task *task)
+static int64_t epoch_of(const struct overload *overload, const struct task *task)
 {
-    int64_t draws = sim->scenario->epoch ? DRAWS_MAX : DRAWS_USUAL;
-    return MAX(sim->scenario->epoch, (task_end(task) - task->taken + draws - 1) / draws);
+    int64_t draws = overload->epoch ? DRAWS_MAX : DRAWS_USUAL;
+    return MAX(overload->epoch, (task_end(task) - task->taken + draws - 1) / draws);
 }
 
 /* No call is left due at the task's end, when its packed goes. */
@@ -91,7 +92,7 @@ static void draw(struct sim *sim, void *item, uint32_t arrivals)
     change(packed, uses, (int)arrivals);
     if (!varies || sim->is_snapshot)
         return;
-    int64_t epoch = epoch_of(sim, packed->task);
+    int64_t epoch = epoch_of(packed->overload, packed->task);
     if (epoch < MIN(task_end(packed->task), TRACE_TIME_MAX) - sim->now)
         sim_after(sim, epoch, draw, packed, 0);
 }

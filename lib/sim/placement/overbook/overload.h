@@ -15,7 +15,8 @@ struct overload_task {
     struct resources uses;
 };
 
-struct overload *overload_create(struct sim *sim);
+/* `epoch` is that of --epoch, or 0. */
+struct overload *overload_create(struct sim *sim, int64_t epoch);
 void overload_destroy(struct overload *overload);
 
 /* The task has just been packed. Until it ends, it draws its use anew in each epoch; in a snapshot

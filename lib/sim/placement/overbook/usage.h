@@ -1,6 +1,7 @@
 /* What tasks really use, as distributions by job and by user. See trace-cluster(5). */
 #pragma once
 
+#include "base/idmap.h"
 #include "sim/cluster/cluster.h"
 #include "sim/task.h"
 
@@ -32,13 +33,20 @@ struct usage_profile {
     struct usage_need of[RESOURCE_COUNT];
 };
 
-struct usage;
+/* A curve that was not given has no points. */
+struct usage_entry {
+    struct usage_curve curves[RESOURCE_COUNT];
+};
 
-struct usage *usage_from_json(json_t *document, struct error *error);
+struct usage {
+    struct idmap jobs; /* by the hash of the name, as are the users */
+    struct idmap users;
+    const struct usage_entry *fallback; /* or NULL */
+    struct usage_entry **entries;
+    size_t count;
+};
+
 void usage_destroy(struct usage *usage);
-
-/* Reads each path once: a document, or else a file of samples. It lasts as long as the program. */
-const struct usage *usage_load(const char *path, struct error *error);
 
 /* Returns whether any of the profile comes from `usage`, which may be NULL. Where that is silent, a
  * task uses what it asks for. */

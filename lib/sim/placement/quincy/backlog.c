@@ -21,13 +21,13 @@ static void at_each_place(const struct sim *sim, struct task_treap *backlog, str
     struct task_treap_item item = {.task = task, .memory = sim_slot_need(sim, task).memory};
     for (uint32_t i = 0; i < quincy_place_count(task); i++) {
         item.place = quincy_place(sim, task, i);
-        item.key =
-            sim->scenario->wait_cost * (double)task->ready + data_cost_at(sim, task, item.place);
+        item.key = quincy_settings(sim)->costs.wait_cost * (double)task->ready +
+                   data_cost_at(sim, task, item.place);
         change(backlog, &item);
-        if (sim->scenario->fair)
+        if (quincy_settings(sim)->sharing.fair)
             change(&quincy_job(task->owner)->waiters, &item);
     }
-    if (sim->scenario->fair && sim->scenario->preempt)
+    if (quincy_settings(sim)->sharing.fair && quincy_settings(sim)->sharing.preempt)
         change(&quincy_job(task->owner)->waiters,
                &(struct task_treap_item){task, (double)task->ready, 0, by_age(sim)});
 }

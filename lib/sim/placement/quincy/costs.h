@@ -1,7 +1,24 @@
 /* Where Quincy can send a task, and what that costs, in nanoseconds of transfer. */
 #pragma once
 
+#include "sim/placement/shared_options.h"
 #include "sim/scheduler.h"
+
+struct quincy_options {
+    double wait_cost;
+    double kill_cost;
+};
+
+/* The scheduler's state starts with copies of its options, since each arc of a graph needs them. */
+struct quincy_settings {
+    struct quincy_options costs;
+    struct fair_share_options sharing;
+};
+
+static inline const struct quincy_settings *quincy_settings(const struct sim *sim)
+{
+    return sim->state;
+}
 
 /* A place is a node, a rack or the whole cluster. They are numbered in that order. */
 static inline uint32_t quincy_rack_place(const struct sim *sim, uint32_t node)
@@ -35,11 +52,13 @@ double quincy_data_cost(const struct sim *sim, const struct task *task, enum dis
 /* Of leaving a task unscheduled. */
 static inline double quincy_wait_cost(const struct sim *sim, const struct task *task)
 {
-    return sim->scenario->wait_cost * (double)(sim->now - task->ready);
+    return quincy_settings(sim)->costs.wait_cost * (double)(sim->now - task->ready);
 }
 
 /* What taking a task off its node adds to either of those. */
 static inline double quincy_kill_cost(const struct sim *sim, const struct task *task)
 {
-    return sim->now > task->start ? sim->scenario->kill_cost * (double)(sim->now - task->start) : 0;
+    return sim->now > task->start
+               ? quincy_settings(sim)->costs.kill_cost * (double)(sim->now - task->start)
+               : 0;
 }

@@ -185,7 +185,7 @@ static void find_owed(struct shortlist *list)
     const struct sim *sim = plan->sim;
     const struct aggregators *aggregators = &plan->aggregators;
     uint64_t free_slots = aggregators->all[aggregators->first[quincy_cluster_place(sim)]].free;
-    if (!sim->scenario->fair || sim->waiting < free_slots)
+    if (!quincy_settings(sim)->sharing.fair || sim->waiting < free_slots)
         return;
     uint64_t left = sim->slots - sim->free_slots + free_slots;
     struct shares shares = divide(sim, left);

@@ -4,8 +4,9 @@
 
 TEST(costs_of_under_a_nanosecond_add_up)
 {
-    struct rate_limiter server =
-        rate_limiter_create(&(struct sim){.scenario = &(struct scenario){0}}, 4e9);
+    const struct scheduler scheduler = {.options = {&packet_rate_options}};
+    struct scenario scenario = scenario_default(&scheduler);
+    struct rate_limiter server = rate_limiter_create(&(struct sim){.scenario = &scenario}, 4e9);
     assert_int_equal(rate_limiter_take(&server, 0, 3), 0);
     assert_int_equal(rate_limiter_take(&server, 0, 1), 1);
     assert_int_equal(rate_limiter_take(&server, 0, 4000), 1001);

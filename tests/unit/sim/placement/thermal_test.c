@@ -106,8 +106,8 @@ static struct outcome look_at(const struct sim_engine *engine)
 static struct outcome place(const struct room *room, const char *scheduler)
 {
     struct error error;
-    struct scenario asked = {
-        .scheduler = registry_find(scheduler, &error), .cluster = room->cluster, .storage = "1ms"};
+    struct scenario asked = scenario_default(registry_find(scheduler, &error));
+    asked.cluster = room->cluster;
     struct scenario scenario = scenario_settled(&asked);
     struct sim_engine engine;
     assert_true(sim_engine_start(&engine, &scenario, true, &error));

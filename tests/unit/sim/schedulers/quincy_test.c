@@ -4,9 +4,11 @@
 #include "support/test.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <sys/param.h>
 
 #include "sim/engine.h"
+#include "sim/placement/shared_options.h"
 #include "sim/placement/shares.h"
 #include "sim/registry.h"
 
@@ -14,6 +16,8 @@ enum { NODES = 4, TASKS = 16, JOBS = 3, NOWHERE = NODES, NOW = 100 };
 
 struct trial {
     struct scenario scenario;
+    struct fair_share_options sharing;
+    double wait_cost, kill_cost;
     struct cluster *cluster;
     struct sim_engine engine;
     struct task tasks[TASKS];
@@ -34,9 +38,9 @@ static double cost_of_task(const struct trial *trial, uint32_t i)
 {
     const struct task *task = &trial->tasks[i];
     uint32_t node = trial->on[i];
-    double cost = node == trial->was_on[i] ? 0 : trial->scenario.kill_cost * trial->ran[i];
+    double cost = node == trial->was_on[i] ? 0 : trial->kill_cost * trial->ran[i];
     if (node == NOWHERE)
-        return cost + trial->scenario.wait_cost * (NOW - clock_seconds(task->ready));
+        return cost + trial->wait_cost * (NOW - clock_seconds(task->ready));
     double fetch = task->prefer_count ? 8 * (double)task->input_bytes / 250e6 : 0;
     for (uint32_t k = 0; k < task->prefer_count; k++)
         if (trial->cluster->rack_of[task->prefer[k]] == trial->cluster->rack_of[node])
@@ -59,7 +63,7 @@ static double cost_of_all(const struct trial *trial)
 
 static bool is_allowed(const struct trial *trial, uint32_t i, uint32_t node)
 {
-    if (!trial->scenario.preempt && trial->was_on[i] != NOWHERE && node != trial->was_on[i])
+    if (!trial->sharing.preempt && trial->was_on[i] != NOWHERE && node != trial->was_on[i])
         return false;
     return node == NOWHERE ||
            (node < trial->cluster->count && trial->used[node] < trial->cluster->nodes[node].slots &&
@@ -99,16 +103,23 @@ static void make_site(struct trial *trial, uint64_t *seed, uint32_t nodes, bool 
     cluster_complete(cluster);
 }
 
+static double set_cost(struct scenario *scenario, const char *name, double cost)
+{
+    char text[32];
+    snprintf(text, sizeof text, "%g", cost);
+    assert_true(scenario_set(scenario, name, text, &(struct error){0}));
+    return cost;
+}
+
 static void start(struct trial *trial, uint64_t *seed)
 {
     struct error error;
-    struct scenario asked = {.scheduler = registry_find("quincy", &error),
-                             .cluster = trial->cluster,
-                             .storage = "1ms",
-                             .fair = test_random(seed, 2),
-                             .preempt = test_random(seed, 2),
-                             .wait_cost = 0.25 * (1 + test_random(seed, 8)),
-                             .kill_cost = 0.25 * test_random(seed, 5)};
+    struct scenario asked = scenario_default(registry_find("quincy", &error));
+    asked.cluster = trial->cluster;
+    *(struct fair_share_options *)SCENARIO_OPTIONS(&asked, fair_share_options) = trial->sharing =
+        (struct fair_share_options){test_random(seed, 2), test_random(seed, 2)};
+    trial->wait_cost = set_cost(&asked, "wait-cost", 0.25 * (1 + test_random(seed, 8)));
+    trial->kill_cost = set_cost(&asked, "kill-cost", 0.25 * test_random(seed, 5));
     trial->scenario = scenario_settled(&asked);
     assert_true(sim_engine_start(&trial->engine, &trial->scenario, false, &error));
     sim_engine_run_until(&trial->engine, 0);
@@ -146,7 +157,7 @@ static void add_task(struct trial *trial, uint64_t *seed)
 static void note_shares(struct trial *trial)
 {
     const struct sim *sim = &trial->engine.sim;
-    if (!trial->scenario.fair || trial->count < sim->slots)
+    if (!trial->sharing.fair || trial->count < sim->slots)
         return;
     struct shares shares = shares_divide(sim, sim->slots);
     const struct job *job = NULL;

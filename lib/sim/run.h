@@ -1,0 +1,12 @@
+/* Takes a scenario to its result: checks it, settles what it leaves open, such as the size of the
+ * cluster, and simulates it. */
+#pragma once
+
+#include "io/output.h"
+#include "sim/scenario.h"
+
+/* Returns NULL on failure. The result borrows the trace's name. `task_log` and `progress` may be
+ * NULL. */
+struct result *run_scenario(const struct scenario *scenario, struct trace *trace,
+                            struct output *task_log, progress_reporter *progress,
+                            struct error *error);
