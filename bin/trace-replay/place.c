@@ -3,6 +3,7 @@
 #include "cli/command_line.h"
 #include "cli/program.h"
 #include "commands.h"
+#include "falcon/submit/input/taskline.h"
 #include "io/file.h"
 #include "overwrite_check.h"
 #include "scenario_args.h"
@@ -11,7 +12,6 @@
 #include "sim/snapshot/read.h"
 #include "sim/snapshot/verbatim.h"
 #include "sim/snapshot/write.h"
-#include "task_check.h"
 
 struct request {
     struct scenario_args args;
@@ -154,7 +154,7 @@ bool command_place(int argc, char **argv, struct error *error)
         scenario_args_load(&request.args, &request.scenario, error) &&
         (output = open_output(&request, request.output, error)) &&
         (!request.rest || (rest = open_output(&request, request.rest, error))) &&
-        (snapshot = snapshot_read(request.path, &request.scenario, task_check_line, error)) &&
+        (snapshot = snapshot_read(request.path, &request.scenario, taskline_check, error)) &&
         check_commands(&request, snapshot, error) && snapshot_place(snapshot, error);
     if (done)
         write_answer(&request, snapshot, output, rest);
