@@ -5,6 +5,7 @@
 #     thesis-figures.sh [--small] DIR [TRACE]
 set -euo pipefail
 
+poll=0
 tasks=200k loads=10%:90%:10%,95% sleeps=2000 many=2M slots=10 switch=47M
 if [ "${1:-}" = --small ]; then
     tasks=2000 loads=30%,90% sleeps=40 many=100k slots=1 switch=4.7M
@@ -19,9 +20,9 @@ sweep() {
     trace-replay sweep --json --net-delay 2us "$@"
 }
 
-# The thesis has Sparrow with one scheduler, and with two.
+# The thesis has Sparrow with one scheduler, and with two. Falcon's executors poll after $poll.
 sweep_rivals() {
-    sweep --scheduler falcon,falcon-server,r2p2,sparrow "$@"
+    sweep --scheduler falcon,falcon-server,r2p2,sparrow --poll "$poll" "$@"
     sweep --scheduler sparrow --schedulers 2 "$@"
 }
 
@@ -74,12 +75,14 @@ sweep --scheduler falcon --nodes 500:3500:500 --slots "$slots" --packet-rate "$s
     --tasks "$many" --duration 500us --rate 100G |
     draw 9b "Throughput of 500 us tasks, at $switch packets a second" --x "nodes=nodes of $slots executors" "${throughput[@]}"
 
-replay=(--nodes 11 --load 70% --poll 50us)
+poll=50us
+replay=(--nodes 11 --load 70%)
 sweep_rivals "${replay[@]}" --slots 16,200 "${trace[@]}" |
-    draw 10 'Scheduling delay of a trace, on 11 nodes' --cdf 'wait_s=scheduling delay' --panel slots --log x
+    draw 10 'Scheduling delay of a trace, on 11 nodes' --cdf 'wait_s=scheduling delay' --panel slots --log x \
+        --by scheduler,schedulers
 
-sweep --scheduler falcon,sparrow "${replay[@]}" --slots 16 "${trace[@]}" |
-    draw 11 'That delay by step, on 176 executors' --panel scheduler --log x --cdf wait_s=total \
+sweep --scheduler falcon,sparrow --poll "$poll" "${replay[@]}" --slots 16 "${trace[@]}" |
+    draw 11 'That delay by step, on 176 executors' --panel scheduler --by '' --log x --cdf wait_s=total \
         --cdf 'steps_s.submit=submit or reserve' --cdf steps_s.queue=queue --cdf 'steps_s.fetch=get task'
 
 sweep --scheduler falcon,falcon-locality "${workers[@]}" --racks 3 --rack-fetch 20us --remote-fetch 100us \

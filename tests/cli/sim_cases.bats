@@ -142,7 +142,8 @@ load ../support/sim
     for run in "${runs[@]}"; do
         for extra in '--backlog 40' '--net-delay 7ms --warmup --grow-at 60 --grow-to 8'; do
             # shellcheck disable=SC2206 # they are several words
-            command=(trace-replay sim t --nodes 5 --slots 3 --racks 2 --cache 4 --rebalance 7 --json --scheduler $run $extra)
+            command=(trace-replay sim t --nodes 5 --slots 3 --racks 2 --cache 4 --json --scheduler $run $extra)
+            [[ $run != centralized* && $run != delegated* ]] || command+=(--rebalance 7)
             echo "${command[*]}"
             "${command[@]}" --task-log log >first
             "${command[@]}" >second
@@ -194,6 +195,22 @@ load ../support/sim
     rows job,submit_s,duration_s a,0,1 b,0.1,5 c,0.2,2
     PATH=$BUILD/examples:$PATH
     same "$(logged start_s t --nodes 1 --slots 1 --scheduler shortest-first)" '[0,3,1]'
+    same "$(logged start_s t --nodes 1 --slots 1 --scheduler shortest-first --aging 100)" '[0,1,6]'
+    same "$(sim .settings t --scheduler shortest-first --aging 100)" '{"aging":100}'
+    has "$(trace-replay sim --help)" '--aging X'
+    fails 2 '--aging is for --scheduler shortest-first' trace-replay sim t --aging 1
+}
+
+@test "an option of another scheduler is refused, with the schedulers that use it" {
+    rows job,submit_s,duration_s a,0,1
+    fails 2 '--tolerance is for --scheduler overbook; --wait-cost is for --scheduler quincy; --probes is for --scheduler racksched and sparrow' \
+        trace-replay sim t --scheduler falcon --wait-cost 3 --tolerance 5% --probes 9
+    fails 2 '--pass-time is for --scheduler falcon-locality and r2p2' trace-replay sim t --pass-time 1us
+    fails 2 'live does not take --wait-cost, which is for sim and sweep with --scheduler quincy' \
+        trace-replay live t --wait-cost=3
+    fails 2 'place does not take --probes, which is for sim and sweep with --scheduler racksched and sparrow' \
+        trace-replay place /dev/null --probes 3
+    same "$(sim .settings t --probes 9 --scheduler sparrow)" '{"probes":9}'
 }
 
 @test "an empty trace gives an empty result, and bad usage is named" {

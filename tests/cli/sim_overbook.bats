@@ -192,3 +192,8 @@ packed() {
     sed -i '1a"job": "b", "cpus": 2}' jsonl
     fails 2 'to leave such rows out' trace-replay sim t --scheduler overbook --usage jsonl
 }
+
+@test "distributions for --usage may come through a pipe" {
+    rows job,submit_s,duration_s a,0,1
+    same "$(sim .counters.without_usage t --scheduler overbook --usage <(echo '{"default": {"cpus": 0.5}}'))" 0
+}

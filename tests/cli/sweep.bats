@@ -226,6 +226,34 @@ start_slow_sweep() {
 @test "--resume refuses a result with a NUL, and does not cut it short" {
     make_trace
     sweep_four --nodes 1 | sed 's/"tasks":4/&\x00/' | tee before >out
-    fails 2 'out:1: bad JSON: it holds a NUL' sweep_four --nodes 1,2 -o out --resume
+    fails 2 'out:1: a NUL byte' sweep_four --nodes 1,2 -o out --resume
     cmp out before
+}
+
+@test "an option multiplies the runs, and is recorded, only for the schedulers that use it" {
+    make_trace
+    grid=(four.csv --nodes 2 --scheduler 'falcon,sparrow,centralized' --probes '3,4' --steal)
+    trace-replay sweep "${grid[@]}" -o out >table
+    same "$(each '"\(.scheduler):\(.settings)"' <out)" \
+        'falcon:{} sparrow:{"probes":3} sparrow:{"probes":4} centralized:{"steal":true}'
+    same "$(awk 'NR > 1 && NR < 6 { print $2 }' table | xargs)" '- 3 4 -'
+    same "$(trace-replay sweep "${grid[@]}" --commands | sh | jq -c .)" "$(jq -c 'del(.id)' out)"
+    fails 2 '--probes is for --scheduler racksched and sparrow' sweep_four --probes 3
+    fails 2 'cannot take --fair; greedy and quincy can' trace-replay sweep four.csv --fair no,yes
+}
+
+@test "a scheduler that takes no --usage is compared with one that does, and one without a cap is not" {
+    make_trace
+    answers() { trace-replay sweep four.csv --nodes 2 "$@" | trace-replay report --json | jq -c '[.advice[].best | length]'; }
+    same "$(answers --scheduler greedy,overbook --usage "$ROOT/examples/usage.json")" '[2]'
+    same "$(answers --scheduler greedy,muse --power-cap 900)" '[1,1]'
+}
+
+@test "--resume knows the ids of stored results" {
+    make_trace
+    echo '{"racks": [{"nodes": 2}]}' >c
+    echo 1ms >delays
+    echo '{"default": {"cpus": 0.5}}' >u
+    same "$(trace-replay sweep four.csv --head 3 --scheduler overbook --cluster c --storage file:delays --usage u \
+        --fit worst --epoch 1s | each '.id | .[:16] + .[33:]')" 8bae87cfc4d019bc-b411887a720509a4
 }
