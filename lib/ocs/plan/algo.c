@@ -33,12 +33,13 @@ static bool needs_too_many_days(const struct problem *problem, int64_t bound)
 static struct partial_schedule *run(enum algo algo, const struct problem *problem, int64_t bound)
 {
     bool is_infeasible = needs_too_many_days(problem, bound);
-    if (algo == ALGO_BEST && problem->count && !is_infeasible)
+    bool has_work = problem->count && !is_infeasible;
+    if (algo == ALGO_BEST && has_work)
         return best_plan(problem);
     struct partial_schedule *partial = partial_schedule_create(problem, NEVER);
     if (is_infeasible)
         partial->state = PARTIAL_TOO_MANY_DAYS;
-    else if (problem->count)
+    else if (has_work)
         planners[algo](partial);
     return partial;
 }
@@ -77,14 +78,14 @@ static struct schedule *to_schedule(enum algo algo, const struct partial_schedul
                           .lower_bound = bound,
                           .day_count = partial->day_count,
                           .days = mem_array(struct schedule_day, partial->day_count)};
-    for (uint32_t port = 0; labels && port < schedule->ports; port++)
-        schedule->labels[port] = mem_strdup(labels[port]);
     for (size_t day = 0; day < partial->day_count; day++)
         schedule->days[day] = (struct schedule_day){
             partial->days[day].duration,
             algo == ALGO_SCST ? wire_shift(problem->switch_ports,
                                            optics_shift_of((int64_t)day, problem->switch_ports))
                               : wire_entries(problem, &partial->days[day])};
+    for (uint32_t port = 0; labels && port < schedule->ports; port++)
+        schedule->labels[port] = mem_strdup(labels[port]);
     return schedule;
 }
 
