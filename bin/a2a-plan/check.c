@@ -97,7 +97,7 @@ static bool print_result(struct request *request, const struct check_result *res
 {
     if (!request_open_output(request, error))
         return false;
-    if (request->json)
+    if (request->json || fault)
         request_write_json(request, to_json(result, fault));
     else
         buf_printf(output_buffer(request->output),

@@ -89,25 +89,53 @@ static bool is_underline(struct span line)
 struct reader {
     const struct names *names;
     struct csv row;
+    enum { NO_HEADER, ONE_COLUMN, COLUMNS } header;
 };
 
-/* An entry may hold any separator, so the line is judged whole, at the table's last trial. */
-static bool is_first_entry(const struct table *table, void *context)
+/* Whether the row has several cells, of which one names the column and none names a node. */
+static bool is_wide_header(const struct csv *row, const struct names *names)
+{
+    bool has_column = false;
+    for (size_t i = 0; i < row->count; i++) {
+        if (names_find(names, row->cells[i]))
+            return false;
+        has_column |= table_find_column(columns, row->cells[i]) != CSV_ABSENT;
+    }
+    return has_column && csv_width(row) > 1;
+}
+
+/* An entry may hold any separator. So the line is judged whole, when the table tries blanks. */
+static bool is_start(const struct table *table, void *context)
 {
     struct reader *reader = context;
-    if (table->row.separator != CSV_BLANKS)
-        return false;
     struct span line = list_file_entry(&reader->row, reader->names, table->source->text);
     if (names_find(reader->names, line))
         return true;
+    if (table->row.separator != CSV_BLANKS)
+        return (reader->header = is_wide_header(&table->row, reader->names) ? COLUMNS : NO_HEADER);
     if (is_underline(line))
         return false;
     struct span heading = {line.data, line.size - (line.data[line.size - 1] == ':')};
-    if (table_find_column(columns, heading) == CSV_ABSENT && !is_title(reader->names->fabric, line))
+    if (table_find_column(columns, heading) != CSV_ABSENT)
+        reader->header = ONE_COLUMN;
+    else if (!is_title(reader->names->fabric, line))
         return true;
     source_warn(table->source, "'%.*s' names nothing in the fabric, and is skipped as a title",
                 SPAN_BRIEF(line));
-    return false;
+    return reader->header;
+}
+
+static bool next_entry(struct table *table, struct reader *reader, struct span *entry)
+{
+    if (!(reader->header == COLUMNS ? table_next_row(table) : source_next_line(table->source)))
+        return false;
+    *entry = reader->header == COLUMNS
+                 ? table_cell(table, 0)
+                 : list_file_entry(&reader->row, reader->names, table->source->text);
+    return reader->header != COLUMNS || csv_width(&table->row) <= table->width ||
+           source_fail(
+               table->source,
+               "the row has more cells than the header; quote a cell that holds a separator");
 }
 
 bool list_file_read(const char *path, const struct names *names, list_file_taker *take,
@@ -117,12 +145,20 @@ bool list_file_read(const char *path, const struct names *names, list_file_taker
     struct table table = {.source = &source};
     struct reader reader = {.names = names};
     source_open(&source, path, error);
-    bool more = table_find_start(&table, is_first_entry, &reader);
-    if (!more && source.line)
+    bool found = table_find_start(&table, is_start, &reader);
+    if (!found && source.line)
         source_fail(&source, "no line names a node; did the command that made the file fail?");
-    for (uint64_t first_line = source.line; more; more = source_next_line(&source)) {
-        struct span entry = list_file_entry(&reader.row, names, source.text);
-        if (entry.size && !take(context, entry, source.line)) {
+    else if (found && reader.header == NO_HEADER)
+        source_put_back(&source);
+    else if (reader.header == COLUMNS && table_take_header(&table, columns))
+        source_warn(&source, "only the column '%.*s' is read", SPAN_BRIEF(table_cell(&table, 0)));
+    uint64_t first_line = source.line;
+    bool has_entry = false;
+    for (struct span entry; next_entry(&table, &reader, &entry);) {
+        if (!entry.size || (!has_entry && is_underline(entry) && !names_find(names, entry)))
+            continue;
+        has_entry = true;
+        if (!take(context, entry, source.line)) {
             struct error cause = *error;
             source_fail(&source, "%s%s", cause.text,
                         source.line == first_line ? "; if the line is a title, put a # before it"

@@ -1,8 +1,8 @@
-/* Reads the files of --hosts and --failures, which have one entry on each line.
+/* Reads the files of --hosts and --failures, which have one entry on each line, or in one column.
  *
- * The list starts at the first line that could be an entry, even a mistyped one: to skip a mistyped
- * failure would be to plan on a dead cable. A header or a title above it is skipped with a warning.
- * See a2a-formats(5). */
+ * The list starts at a header, or at the first line that could be an entry, even a mistyped one: to
+ * skip a mistyped failure would be to plan on a dead cable. A title above that is skipped with a
+ * warning. See a2a-formats(5). */
 #pragma once
 
 #include "fabric/names.h"
