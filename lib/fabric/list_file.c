@@ -127,15 +127,19 @@ static bool is_start(const struct table *table, void *context)
 
 static bool next_entry(struct table *table, struct reader *reader, struct span *entry)
 {
-    if (!(reader->header == COLUMNS ? table_next_row(table) : source_next_line(table->source)))
+    struct source *source = table->source;
+    if (!(reader->header == COLUMNS ? table_next_row(table) : source_next_line(source)))
         return false;
-    *entry = reader->header == COLUMNS
-                 ? table_cell(table, 0)
-                 : list_file_entry(&reader->row, reader->names, table->source->text);
-    return reader->header != COLUMNS || csv_width(&table->row) <= table->width ||
-           source_fail(
-               table->source,
-               "the row has more cells than the header; quote a cell that holds a separator");
+    if (reader->header != COLUMNS) {
+        *entry = list_file_entry(&reader->row, reader->names, source->text);
+        return true;
+    }
+    *entry = table_cell(table, 0);
+    if (csv_width(&table->row) > table->width)
+        return source_fail(
+            source, "the row has more cells than the header; quote a cell that holds a separator");
+    return entry->size || source_fail(source, "the row has no entry in the header's column; if the "
+                                              "header is a title, put a # before it");
 }
 
 bool list_file_read(const char *path, const struct names *names, list_file_taker *take,

@@ -108,6 +108,7 @@ END
     same "$(lines 'Seen;Cable' '"May; twice";leaf1:spine0' | down --sft 2,2,2 --failures -)" '["leaf1[3]"]'
     fails 0 "only the column 'node' is read" a2a-plan "${tree[@]}" < <(lines node,why h0,fan)
     fails 2 'stdin:2: the row has more cells' a2a-plan "${tree[@]}" < <(lines node,why h0,h1,fan)
+    fails 2 'stdin:2: the row has no entry' a2a-plan "${tree[@]}" < <(lines 'March, cables' leaf0:spine0)
     fails 2 'stdin:1: two columns' a2a-plan "${tree[@]}" < <(lines switch,port leaf0,3)
     fails 2 'stdin:2: there is no node' a2a-plan "${tree[@]}" < <(lines failure 'big fan' h0)
     fails 2 "no host matches 'node'" a2a-plan topo --sft 2,2,2 --hosts - <<<node,h1
