@@ -1,3 +1,4 @@
+/* The subcommand `stats`, which describes a trace as a table or as JSON. */
 #include <jansson.h>
 #include <stdio.h>
 
@@ -15,7 +16,7 @@ static json_t *count_of(uint64_t count)
     return json_integer((json_int_t)count);
 }
 
-/* null if there is nothing to divide by. */
+/* Returns the ratio, or null if there is nothing to divide by. */
 static json_t *ratio_of(double amount, double whole)
 {
     return whole > 0 ? json_real(amount / whole) : json_null();
@@ -114,7 +115,7 @@ static void write_parts(struct buf *out, json_t *object)
     }
 }
 
-/* The reasons why rows were left out are on stderr already. */
+/* Prints the figures, except the reasons why rows were left out, which are on stderr already. */
 static void print_table(json_t *document)
 {
     struct text_table table = {.layout = "ll"};

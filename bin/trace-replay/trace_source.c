@@ -15,8 +15,8 @@
 #include "trace/gen/distribution.h"
 #include "trace/gen/generator.h"
 
-/* For a caller that sets the rate: slow enough that whole nanoseconds keep the gaps' proportions.
- */
+/* The rate for a caller that sets its own. It is so low that rounding to nanoseconds keeps the
+ * proportions of the gaps. */
 static const double paced_rate = 1000;
 
 static const int64_t day = 86400 * SECOND;

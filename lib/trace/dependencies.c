@@ -11,17 +11,17 @@ enum { NAMED_MAX = 8 };
 struct target {
     uint64_t tasks;
     uint64_t seen_by; /* the last row that waited for it */
-    uint32_t counter; /* or 0, if no name does mean it */
+    uint32_t counter; /* 0 if no name resolves to this target */
     struct target *next;
 };
 
-/* A task waits for one counter, and so in_degrees up another. */
+/* An edge leads from a counter that a task waits for to one that the task counts towards. */
 struct edge {
     uint32_t to;
-    size_t next; /* of the same counter's edges, from 1 */
+    size_t next; /* the next edge from the same counter, numbered from 1 */
 };
 
-/* Why a counter can never open: one of its tasks waits for another such counter. */
+/* The reason why a counter never reaches 0: one of its tasks waits for another such counter. */
 struct blockage {
     uint32_t blocker;
     uint64_t line;
@@ -66,7 +66,7 @@ static void add_targets(struct dependencies *deps, const struct row *row)
     }
 }
 
-/* The targets that the row's tasks belong to. Either may be NULL. */
+/* Finds the targets that the row's tasks belong to: its job and its name. Either may be NULL. */
 static void find_own(const struct dependencies *deps, const struct row *row,
                      struct target *own[TRACE_DEPENDENCIES_OF_TASK])
 {
@@ -162,7 +162,8 @@ static void add_edges(struct graph *graph, const struct trace_task *task)
     }
 }
 
-/* Kahn's algorithm. Returns whether all deps open; those that do not are left with in_degrees. */
+/* Kahn's algorithm. Returns false if there is a cycle. The counters that the cycle blocks are
+ * then left with an in-degree above 0. */
 static bool sort_topologically(struct graph *graph, uint32_t counter_count)
 {
     uint32_t *order = mem_array(uint32_t, counter_count);
@@ -264,7 +265,7 @@ bool dependencies_describe(const struct dependencies *deps, struct trace_shape *
     return !deps->overflowed;
 }
 
-/* The member with the earliest line, of the cycle that the first blocked counter leads to. */
+/* Finds the cycle that the first blocked counter leads to, and returns its earliest member. */
 static uint32_t find_start(const struct dependencies *deps)
 {
     const struct blockage *blockages = deps->blockages;

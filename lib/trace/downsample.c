@@ -6,19 +6,19 @@
 #include "trace/ops.h"
 #include "trace/store.h"
 
-/* Goes through the tasks that are kept. */
+/* An iterator over the tasks that are kept. */
 struct sampler {
     struct trace *trace;
     const struct downsample *downsample;
     bool keeps_jobs_whole;
-    uint64_t majority_job; /* a job that is sampled by task all the same, or 0 */
+    uint64_t majority_job; /* is sampled task by task even so; or 0 */
     uint64_t salt;
     struct random random;
     uint64_t kept;
 };
 
-/* The job with over half of the tasks, or 0. Whether it came whole or not at all would decide the
- * sample's size. Boyer and Moore's vote finds the only candidate. */
+/* Returns the job that has over half of the tasks, or 0. Keeping or dropping it whole would
+ * decide the sample's size. Boyer and Moore's majority vote finds the only candidate. */
 static uint64_t find_majority_job(struct trace *trace)
 {
     const struct trace_task *task = NULL;
@@ -59,7 +59,7 @@ static const struct trace_task *sampler_next(struct sampler *sampler)
     return task;
 }
 
-/* By gate: whether any of its tasks is kept. */
+/* Returns an array that tells for each dependency counter whether any of its tasks is kept. */
 static bool *find_kept_counters(struct sampler *sampler)
 {
     uint32_t count = trace_shape(sampler->trace)->dependency_count;

@@ -1,19 +1,19 @@
-/* Makes a long trace fit a small cluster and a short run, as in section 7.4 of the Falcon thesis.
- */
+/* Samples, truncates and speeds up a trace, so that a long one fits a small cluster and a short
+ * run. This follows section 7.4 of the Falcon thesis. */
 #pragma once
 
 #include "trace/trace.h"
 
-/* Applied in this order. What is 0 is not done. */
+/* The steps are applied in this order. A step whose value is 0 is skipped. */
 struct downsample {
     double sample;  /* the share of tasks to keep */
     uint64_t head;  /* the most to keep */
     double speedup; /* divides submit times and durations */
-    int64_t median; /* or the speedup is that which gives the durations this median */
+    int64_t median; /* chooses the speedup that gives the durations this median */
     uint64_t seed;
 };
 
-/* Returns the trace that replaces `trace`. That is closed if it is not returned. A task no longer
- * waits for those that are cut away. */
+/* Returns the downsampled trace, or NULL on failure. It closes `trace`, unless it returns that
+ * unchanged. A task no longer waits for tasks that were dropped. */
 struct trace *downsample_trace(struct trace *trace, const struct downsample *downsample,
                                struct error *error);

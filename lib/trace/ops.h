@@ -1,4 +1,4 @@
-/* What a kind of trace, stored or generated, gives to trace.c. */
+/* The operations that each kind of trace, stored or generated, implements for trace.c. */
 #pragma once
 
 #include "trace/trace.h"
@@ -11,7 +11,7 @@ struct trace_ops {
     bool (*check)(const struct trace *trace, struct error *error); /* NULL if it cannot fail */
 };
 
-/* The first member of each kind's own struct. */
+/* This is the first member of each kind's own struct. */
 struct trace {
     const struct trace_ops *ops;
     struct trace_origin origin;

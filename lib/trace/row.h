@@ -1,11 +1,12 @@
-/* A task as a file has it: with names, where a struct trace_task has hashes and gates. */
+/* A row is a task as a file gives it: with names, where a struct trace_task has hashes and
+ * dependency counters. This module hashes names, and packs rows into records for sorting. */
 #pragma once
 
 #include "base/buf.h"
 #include "base/random.h"
 #include "io/sorter.h"
 
-/* What is absent is 0 or empty. */
+/* An absent value is 0 or empty. */
 struct row {
     int64_t submit;
     int64_t duration;
@@ -23,7 +24,7 @@ struct row {
     uint64_t line;    /* stored only with an `after`, whose faults are found later */
 };
 
-/* The keys of our own format, in the order in which they are written. */
+/* The keys of the native format, in the order in which they are written. */
 enum row_key {
     ROW_JOB,
     ROW_TASK,
@@ -42,13 +43,13 @@ enum row_key {
 
 extern const struct span row_keys[ROW_KEY_COUNT];
 
-/* Bounds `cpus` and the number of a node. */
+/* The limit on `cpus`, and on a node's number. */
 enum { ROW_COUNT_MAX = 1000000000 };
 
-/* Never 0, unless the name is empty. */
+/* Returns the hash of a name, which is 0 only for an empty one. */
 uint64_t row_hash(struct span name);
 
-/* The hash of a number's digits, without spelling them out. `number` is below 10^18. */
+/* Returns the hash of a number's digits, without formatting them. `number` is below 10^18. */
 static inline uint64_t row_hash_number(uint64_t number)
 {
     return random_mix(number + 1);
@@ -57,10 +58,11 @@ static inline uint64_t row_hash_number(uint64_t number)
 /* Replaces the contents of `out` with all of the row but `submit`. */
 void row_encode(const struct row *row, struct buf *out);
 
-/* The spans point into `record`. Leaves `submit` alone. */
+/* Unpacks a record, into which the spans then point. It leaves `submit` unchanged. */
 void row_decode(struct span record, struct row *row);
 
-/* The row is valid until the next call. False at the end, or if sorter_check() now fails. */
+/* Takes the next row from a sorter; it is valid until the next call. Returns false at the end or
+ * after a failure, which sorter_check() then reports. */
 static inline bool row_next_sorted(struct sorter *rows, struct row *row)
 {
     struct span record;

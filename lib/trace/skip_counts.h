@@ -1,4 +1,5 @@
-/* What was wrong with a trace's rows, counted by reason. Start from {0}. */
+/* Counts the rows or names that a trace's reader skipped, by reason, and keeps the first line
+ * and an example of each reason for messages. Start from {0}. */
 #pragma once
 
 #include "base/error.h"
@@ -20,11 +21,12 @@ struct skip_counts {
 
 void skip_counts_free(struct skip_counts *counts);
 
-/* `reason` must outlive the counts. `line` is 0 if it is unknown. */
+/* Adds `count` to a reason, and returns its entry. `reason` must outlive `counts`. `line` is 0
+ * if it is unknown. */
 struct skip_counts_entry *skip_counts_add(struct skip_counts *counts, const char *reason,
                                           uint64_t line, uint64_t count);
 
-/* The entry with the earliest line. The counts must not be empty. */
+/* Returns the entry with the earliest line. There must be one. */
 const struct skip_counts_entry *skip_counts_first(const struct skip_counts *counts);
 
 /* Fills `error` with "name:line: `lead`reason (example)`advice`". Returns false. */

@@ -49,7 +49,8 @@ static void gather(struct trace_stats *stats, struct trace *trace, struct sorter
     }
 }
 
-/* Adds to `popularity`, unless that is NULL, minus the number of times that each key occurs. */
+/* Counts the distinct keys. If `popularity` is not NULL, it gets the negated number of times
+ * that each key occurs, so that the most popular sorts first. */
 static bool count_keys(struct sorter *keys, struct sorter *popularity, uint64_t *count,
                        struct error *error)
 {

@@ -1,5 +1,5 @@
-/* The figures that describe a trace. Memory is bounded: what must be counted exactly is sorted in
- * temporary files. */
+/* Computes the statistics of a trace for `trace-replay stats`. Memory is bounded, since whatever
+ * must be counted exactly is sorted in temporary files. */
 #pragma once
 
 #include "base/histogram.h"
@@ -21,6 +21,6 @@ struct trace_stats {
     struct histogram durations;
 };
 
-/* The caller frees it. `progress` may be NULL. */
+/* Returns the statistics, which the caller frees, or NULL on failure. `progress` may be NULL. */
 struct trace_stats *trace_stats_compute(struct trace *trace, progress_reporter *progress,
                                         struct error *error);

@@ -15,7 +15,7 @@ struct trace_store {
     struct dependencies *dependencies; /* or NULL */
     int64_t time_zero;
 
-    /* Of the rows that were added. */
+    /* These describe the rows that were added. */
     int64_t earliest, latest;
     int64_t shortest; /* duration above 0 */
     bool has_zero;
@@ -61,7 +61,7 @@ static const struct trace_task *next(struct trace *trace)
     task->cpus = whole_cpus(row);
     task->priority = row->priority;
     task->prefer_count = (uint32_t)(row->prefer.size / sizeof *task->prefer);
-    if (task->prefer_count) /* a copy is aligned */
+    if (task->prefer_count) /* copied, since a record is not aligned */
         task->prefer = memcpy(buf_reserve(&store->scratch, row->prefer.size), row->prefer.data,
                               row->prefer.size);
     if (store->dependencies)
@@ -129,7 +129,7 @@ uint64_t trace_store_count(const struct trace_store *store)
     return store->trace.shape.tasks;
 }
 
-/* Sorts the rows, and finds their gates. */
+/* Sorts the rows, and resolves their dependencies. */
 static bool sort_and_resolve(struct trace_store *store, struct trace_origin *origin,
                              struct error *error)
 {

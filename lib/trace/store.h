@@ -1,5 +1,5 @@
-/* A trace that is put together from rows in any order. Its memory is bounded, unless they have
- * dependencies. */
+/* Builds a trace from rows in any order, by an external sort. The memory that it takes is
+ * bounded, unless the rows have dependencies. */
 #pragma once
 
 #include "trace/trace.h"
@@ -14,13 +14,13 @@ struct trace_store_rules {
 struct trace_store *trace_store_create(void);
 void trace_store_destroy(struct trace_store *store);
 
-/* The row must be valid. Only with `starts_at_zero` may its `submit` be negative. */
+/* Adds a row, which must be valid. Its `submit` may be negative only with `starts_at_zero`. */
 void trace_store_add(struct trace_store *store, const struct row *row);
 
 /* Returns the number of tasks so far. */
 uint64_t trace_store_count(const struct trace_store *store);
 
-/* Makes the store a trace, or destroys it. Either way it takes over what `origin` owns, and leaves
- * that empty. */
+/* Turns the store into a trace and returns that, or destroys the store and returns NULL. In both
+ * cases it takes over what `origin` owns, and leaves `origin` empty. */
 struct trace *trace_store_finish(struct trace_store *store, struct trace_origin *origin,
                                  struct trace_store_rules rules, struct error *error);

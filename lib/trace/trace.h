@@ -1,4 +1,5 @@
-/* A trace: tasks in order of submission, which can be gone through any number of times. */
+/* A workload trace: tasks in order of submission, which can be iterated any number of times. A
+ * trace comes from a file (formats/read.h) or from the generator (gen/generator.h). */
 #pragma once
 
 #include "base/buf.h"
@@ -7,17 +8,18 @@
 #include "trace/row.h"
 #include "trace/skip_counts.h"
 
-/* Times are nanoseconds, from 0 to this, so that the sum of two cannot overflow. */
+/* Times are nanoseconds from 0 to this limit, so that the sum of two cannot overflow. */
 #define TRACE_TIME_MAX INT64_C(4000000000000000000)
 
-/* A task's `after` is resolved into gates, numbered from 1. A gate opens once all the tasks that
- * count towards it have finished. No task waits for itself, by any path. */
+/* The names in `after` are resolved into dependency counters, numbered from 1. A counter holds
+ * the number of its unfinished tasks, and a task that waits for it may start once that is 0. A task
+ * counts towards two at most, that of its job and that of its name. There are no cycles. */
 enum { TRACE_DEPENDENCIES_OF_TASK = 2 };
 
 struct trace_task {
     int64_t submit;
     int64_t duration;
-    /* Hashes of the names, the same in every version. The last two are 0 if there is none. */
+    /* These are hashes of the names, the same in every version. No user or object is 0. */
     uint64_t job;
     uint64_t user;
     uint64_t object;
@@ -25,21 +27,21 @@ struct trace_task {
     double memory;
     uint32_t cpus; /* the row's, rounded up, and at least 1 */
     int32_t priority;
-    uint32_t counts_toward[TRACE_DEPENDENCIES_OF_TASK]; /* or 0 */
+    uint32_t counts_toward[TRACE_DEPENDENCIES_OF_TASK]; /* dependency counters, or 0 */
     uint32_t wait_count;
     uint32_t prefer_count;
-    const uint32_t *waits_for; /* gates, each once */
+    const uint32_t *waits_for; /* dependency counters, each once */
     const uint32_t *prefer;    /* 7 for "n7" */
 };
 
-/* What is known of a trace before it is gone through. */
+/* What is known of a trace without iterating it. */
 struct trace_shape {
     uint64_t tasks;
     uint32_t cpus_max;
     uint32_t nodes_named; /* the highest number in any `prefer`, plus one */
     bool tasks_are_jobs;  /* each is known to be a job of its own, of one cpu */
     uint32_t dependency_count;
-    const uint32_t *dependency_sizes; /* by number: how many tasks count towards it, at least one */
+    const uint32_t *dependency_sizes; /* by counter: how many tasks it has, at least one */
     int64_t zero_stand_in; /* if some duration is 0, the shortest that is not; or else 0 */
 };
 
@@ -48,14 +50,14 @@ struct trace_extent {
     int64_t last_submit;
     int64_t last_end;  /* if no task waited */
     double duration_s; /* of all tasks */
-    double work_s;     /* likewise, each times its cpus */
+    double work_s;     /* the sum of durations times cpus */
 };
 
-/* Where a trace came from, and what was lost on the way. */
+/* Where a trace came from, and what was left out while it was read. */
 struct trace_origin {
     char *name;
     const char *format;           /* as --from takes it, or "generated" */
-    bool starts_at_zero;          /* as its times were moved */
+    bool starts_at_zero;          /* its times were moved to start at 0 */
     struct skip_counts left_out;  /* rows */
     struct skip_counts unmatched; /* names in `after` */
     const char *caveat;           /* what had to be assumed, or NULL */
@@ -68,24 +70,26 @@ struct trace;
 
 void trace_close(struct trace *trace);
 
-/* What results call it: its path, "stdin" or "generated". */
+/* Returns the name that results give the trace: its path, "stdin" or "generated". */
 const char *trace_name(const struct trace *trace);
 
 const struct trace_origin *trace_origin(const struct trace *trace);
 const struct trace_shape *trace_shape(const struct trace *trace);
 
-/* The first call may go through the trace, and leaves it rewound. */
+/* Returns the trace's times and totals. The first call iterates the trace, and rewinds it. */
 const struct trace_extent *trace_extent(struct trace *trace);
 
-/* Goes back to the first task. After fork(), each process can go through the trace by itself. */
+/* Goes back to the first task. After fork(), each process can iterate the trace by itself. */
 void trace_rewind(struct trace *trace);
 
-/* The next task, valid until the next call; or NULL at the end, or if trace_check() now fails. */
+/* Returns the next task, which is valid until the next call. Returns NULL at the end or after a
+ * failure, which trace_check() then reports. */
 const struct trace_task *trace_next(struct trace *trace);
 bool trace_check(const struct trace *trace, struct error *error);
 
-/* The names of the task last given, as UTF-8. `task` is empty if it has none. */
+/* Gives the current task's names, in UTF-8. `task` is empty if it has none. */
 void trace_names(struct trace *trace, struct span *job, struct span *task);
 
-/* All of the task last given. Its `after` has one name for each of `waits_for`, in that order. */
+/* Returns the current task's row. Its `after` has a name for each of `waits_for`, in that
+ * order. */
 const struct row *trace_row(struct trace *trace);

@@ -1,4 +1,5 @@
-/* Reads a trace in any of the formats of trace-formats(5). */
+/* Reads a trace in any of the formats of trace-formats(5), and recognises the format by
+ * content. */
 #pragma once
 
 #include <float.h>
@@ -11,13 +12,14 @@ struct trace_read_options {
     bool strict;         /* refuses a row that would be left out, and a name that means nothing */
     progress_reporter *progress; /* or NULL */
 
-    /* The rows of our own two formats are measurements, which need neither times nor a job. */
+    /* The rows of the two native formats are samples of usage, which need no times and no
+     * job. */
     bool are_samples;
 };
 
-/* What a sample's cpus or memory of 0 is read as, since in a row 0 means that there is none. */
+/* A sample's cpus or memory of 0 is stored as this, since 0 in a row means that it is absent. */
 #define READ_MEASURED_ZERO DBL_MIN
 
-/* "-" is stdin. All of the file is read before this returns. */
+/* Reads the whole file, where "-" is stdin. Returns NULL on failure. */
 struct trace *trace_read(const char *path, const struct trace_read_options *options,
                          struct error *error);

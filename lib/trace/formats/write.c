@@ -10,7 +10,7 @@
 
 enum { ALWAYS = 1U << ROW_JOB | 1U << ROW_SUBMIT | 1U << ROW_DURATION };
 
-/* A bit for each key that the row has. */
+/* Returns a mask with a bit for each key that the row has. */
 static unsigned keys_of(const struct row *row)
 {
     return ALWAYS |
@@ -56,7 +56,7 @@ static void write_json_list(struct buf *out, struct span words)
     buf_add_byte(out, ']');
 }
 
-/* With spaces between the names, or as JSON if that would not read back. */
+/* Writes the names with spaces between them, or as JSON if that would not read back. */
 static void write_csv_list(struct buf *out, struct span words)
 {
     struct buf cell = {0};
@@ -118,7 +118,7 @@ static void write_object(struct buf *out, const struct row *row)
     buf_add(out, (struct span){"}\n", 2});
 }
 
-/* Writes the header if `row` is NULL. */
+/* Writes the cells of `row`, or the header if that is NULL. */
 static void write_cells(struct buf *out, const struct row *row, unsigned columns)
 {
     unsigned present = row ? keys_of(row) : 0;

@@ -10,7 +10,7 @@
 #include "trace/gen/duration_file.h"
 #include "trace/gen/exponential.h"
 
-/* As long as a duration that can be typed. */
+/* The longest duration that an option can give, in nanoseconds. */
 static const double longest = 1e18;
 
 struct choice {

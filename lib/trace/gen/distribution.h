@@ -1,4 +1,5 @@
-/* Distributions of durations, as in "exp:250us". See trace-replay(1). */
+/* Parses a probability distribution of durations, such as "exp:250us", and draws from it. The
+ * syntax is in trace-replay(1). */
 #pragma once
 
 #include "base/error.h"
@@ -9,11 +10,11 @@ struct distribution;
 struct distribution *distribution_parse(const char *text, struct error *error);
 void distribution_destroy(struct distribution *distribution);
 
-/* The file that `text` names, or NULL. */
+/* Returns the path in a `text` such as "file:PATH", or NULL. */
 const char *distribution_path(const char *text);
 
-/* In nanoseconds. */
+/* Returns a random duration, in nanoseconds. */
 int64_t distribution_draw(const struct distribution *distribution, struct random *random);
 
-/* Only a duration that is listed can be 0. One from a curve is at least a nanosecond. */
+/* Returns whether 0 can be drawn. A continuous distribution gives at least a nanosecond. */
 bool distribution_can_be_zero(const struct distribution *distribution);

@@ -7,7 +7,7 @@ enum { LAYERS = 256 };
 /* Where the tail must start for the last layer to end at the top of the curve. */
 static const double tail_start = 7.69711747013104972;
 
-/* Of each layer's bottom edge. The first layer is wider by the area of the tail. */
+/* The width and height of each layer's bottom edge. The first is wider by the tail's area. */
 static double widths[LAYERS + 1];
 static double heights[LAYERS + 1];
 

@@ -5,5 +5,5 @@
 
 #include "base/random.h"
 
-/* With a mean of 1, and above 0. */
+/* Returns a number above 0. The mean is 1. */
 double exponential_draw(struct random *random);

@@ -11,7 +11,8 @@
 #include "trace/gen/zipf.h"
 #include "trace/ops.h"
 
-/* Each has its own random numbers, so that an option for one leaves the others as they were. */
+/* Each stream has its own random numbers, so that an option for one leaves the others
+ * unchanged. */
 enum stream { ARRIVALS, DURATIONS, OBJECTS, PLACES, THINNING, STREAM_COUNT };
 
 struct generator {
@@ -105,7 +106,7 @@ static void start_job(struct generator *generator)
     generator->left_in_job = generator->options.job_size;
 }
 
-/* Floyd's way to draw without repeats. */
+/* Samples nodes without replacement, by Floyd's algorithm. */
 static void draw_nodes(struct generator *generator, struct random *random)
 {
     const struct generator_options *options = &generator->options;

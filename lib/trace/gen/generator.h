@@ -1,9 +1,10 @@
-/* Synthetic traces, made as they are gone through. */
+/* Generates a synthetic trace. Its tasks are drawn while it is iterated, and are never
+ * stored. */
 #pragma once
 
 #include "trace/trace.h"
 
-/* Drawing a task's nodes takes the square of their number. */
+/* The time to draw a task's nodes grows with the square of their number. */
 enum { GENERATOR_REPLICAS_MAX = 64 };
 
 struct generator_options {

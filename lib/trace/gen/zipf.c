@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* From 1 to `x`. */
+/* Returns the area under the curve from 1 to `x`. */
 static double area_to(double skew, double x)
 {
     return skew == 1 ? log(x) : expm1((1 - skew) * log(x)) / (1 - skew);

@@ -1,4 +1,4 @@
-/* Zipf's law: of `count` things, the k-th is drawn in proportion to 1 / k^`skew`. */
+/* Draws from a Zipf distribution: of `count` ranks, rank k has a weight of 1 / k^`skew`. */
 #pragma once
 
 #include "base/random.h"
@@ -12,5 +12,5 @@ struct zipf {
 /* `count` is at least 1, and `skew` at least 0. */
 struct zipf zipf_make(uint64_t count, double skew);
 
-/* From 1 to `count`, in constant expected time. */
+/* Returns a rank from 1 to `count`, in constant expected time. */
 uint64_t zipf_draw(const struct zipf *zipf, struct random *random);
