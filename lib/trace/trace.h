@@ -19,7 +19,7 @@ enum { TRACE_DEPENDENCIES_OF_TASK = 2 };
 struct trace_task {
     int64_t submit;
     int64_t duration;
-    /* These are hashes of the names, the same in every version. No user or object is 0. */
+    /* These are hashes of the names, the same in every version. An absent one is 0. */
     uint64_t job;
     uint64_t user;
     uint64_t object;

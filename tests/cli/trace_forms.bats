@@ -62,6 +62,7 @@ unclear() {
     for text in '1\n2' '1 10\n2 30' '1s=10\n2=30' '1.0,5\n2,5' 'frequency,duration_s\n10,1\n30,2' 'Tasks;Delay (ms)\n1;1000\n1;2s' \
         'duration_us\n1000000\n2000000' 'Delay (ms)\n1000\n2000' 'samples latency_ms\n90 1000\n10 2000' 'n duration\n90 1s\n10 2s' \
         'count  delay_ms\n-----  --------\n90 1000\n10 2000' '"Delay (s)";\n1,0;\n2,0;' 'Delay (s)\n1,0\n2,0' \
+        'note,count,Duration Ms\na b,1,1000\n,2,2000' '1 s,3\n2000 ms,1' 'delay_ms\n" 1000"\n"2000 "' \
         'Time in hours\nduration_s\n1\n2' 'delay_ms\n1000\ndelay_s\n2' '# measured\ndelay_s,task_count\n1,5\n2,5'; do
         same "$text $(printf '%b' "$text" | extremes)" "$text [1,2]"
     done
@@ -77,7 +78,7 @@ unclear() {
 }
 
 @test "a unit comes from a value or from a column's name, and never from prose" {
-    for heading in 'Delay (MS)' 'Delay[ms]' 'Latency (msec)' LATENCY_MS ms 'Tasks (ms)' 'Service time (ms)'; do
+    for heading in 'Delay (MS)' 'Delay[ms]' 'Latency (msec)' LATENCY_MS 'Delay ms' ms 'Tasks (ms)' 'Service time (ms)'; do
         same "$heading $(lines "$heading" 15 | extremes)" "$heading [0.015]"
     done
     for pair in 'Latency (µs)=0.00015' LATENCY_US=0.00015 duration_minutes=9000 duration_h=540000 'Time (days)=12960000'; do
@@ -87,7 +88,7 @@ unclear() {
     same "$(lines count,ms 90,15 | extremes)" '[0.015]'
     for heading in 'DELAY IN US' 'Runtime at MS' elapsed_min 'Wall clock (msecond)' 'Delay, ms' 'Delay;ms' 'Delay (ms):' \
         'Delay (ms)\nCluster B' latencyMs 'Delay (ms) by hour' 'Delay in milliseconds, cluster B' 'Export of latency_ms' \
-        'Runtime (min)' 'Time in days' 'Delays of the last 24 hours' 'Delays (US)' 'Delays over 100 ms' min_latency cluster_d \
+        'Runtime (min)' 'Time in days' 'Delays of the last 24 hours' 'Delays (US)' 'Delay US' 'Delays over 100 ms' min_latency cluster_d \
         'Latency (99th percentile)' 'Delay (ticks)' 'Task duration' 'Measured in cluster us-east-1' duration '# delay_ms' \
         'Cluster 7' '100 runs on cluster B' 'Tasks measured' 'Weekly report, cluster B\n====='; do
         unclear "$heading\n15" 'has no unit'

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/decimal.h"
+#include "base/mem.h"
 #include "base/scan.h"
 #include "io/table.h"
 
@@ -22,12 +23,17 @@ static const struct table_column units[] = {
     {0},
 };
 
+static const struct table_column durations[] = {{.names = "duration delay latency runtime"}, {0}};
+
 static const struct table_column weights[] = {
     {.names = "weight weights count counts freq frequency n probability share percent tasks jobs "
               "requests "
               "samples"},
     {0},
 };
+
+/* These start with #, but are missing values and no comments. */
+static const char *const spreadsheet_errors[] = {"#N/A", "#VALUE!", "#DIV/0!", "#NUM!", "#REF!"};
 
 /* What the comma does in an entry such as 1,5. */
 enum comma { COMMA_UNKNOWN, COMMA_SEPARATES, COMMA_IS_DECIMAL };
@@ -36,7 +42,7 @@ enum comma { COMMA_UNKNOWN, COMMA_SEPARATES, COMMA_IS_DECIMAL };
 struct header {
     uint64_t line;
     struct span unit; /* or empty */
-    size_t duration_column;
+    size_t duration_column, weight_column, width;
     enum comma comma;
     bool is_long_name;   /* it has several words, which may as well name two columns */
     char pair_separator; /* set if it has two cells, and neither is named as a weight */
@@ -50,11 +56,11 @@ struct parser {
     struct buf duration;
 };
 
-/* Returns `cell` without the letters or the percent sign at its end. */
+/* Returns `cell` without the letters, spaces or percent sign at its end. */
 static struct span without_suffix(struct span cell)
 {
-    while (cell.size &&
-           (isalpha((unsigned char)cell.data[cell.size - 1]) || cell.data[cell.size - 1] == '%'))
+    while (cell.size && (isalpha((unsigned char)cell.data[cell.size - 1]) ||
+                         cell.data[cell.size - 1] == ' ' || cell.data[cell.size - 1] == '%'))
         cell.size--;
     return cell;
 }
@@ -64,17 +70,22 @@ static bool is_value(struct span cell)
     return table_is_number(without_suffix(cell));
 }
 
-/* Returns the suffix of a column's name: ms for delay_ms, Delay (ms), Delay [ms] and ms. */
+/* Returns the suffix of a column's name, which is ms for delay_ms, Delay (ms), Delay [ms] and ms. A
+ * space stands for the underscore only after a known name, as in Delay ms. */
 static struct span suffix_of(struct span name)
 {
     bool is_bracketed = name.size && strchr(")]", name.data[name.size - 1]);
-    if (!is_bracketed && span_find(name, ' ') < name.size)
-        return span_of("");
+    size_t space = span_find(name, ' ');
+    if (!is_bracketed && space < name.size)
+        return table_find_column(durations, (struct span){name.data, space}) == CSV_ABSENT
+                   ? span_of("")
+                   : span_skip(name, space + 1);
     name.size -= is_bracketed;
     size_t at = span_find_last(name, !is_bracketed ? '_' : name.data[name.size] == ')' ? '(' : '[');
     return at < name.size ? span_skip(name, at + 1) : name;
 }
 
+/* Returns the unit that a column's name ends with, or empty text. US may be the country. */
 static struct span unit_of(struct span name)
 {
     struct span suffix = suffix_of(name);
@@ -94,27 +105,42 @@ static bool ends_with_unit(struct span cell)
 {
     struct span number = without_suffix(cell);
     return number.size && isdigit((unsigned char)number.data[number.size - 1]) &&
-           table_find_column(units, span_skip(cell, number.size)) != CSV_ABSENT;
+           table_find_column(units, scan_trim(span_skip(cell, number.size))) != CSV_ABSENT;
+}
+
+/* Finds the weights, and beside them the only other column or else the only one with a unit. */
+static bool find_columns(const struct csv *row, struct header *header)
+{
+    size_t width = csv_width(row), weight_count = 0, duration_count = 0;
+    for (size_t i = 0; i < width; i++) {
+        if (names_weights(row->cells[i])) {
+            header->weight_column = i;
+            weight_count++;
+        } else if (width == 2 || unit_of(row->cells[i]).size) {
+            header->duration_column = i;
+            duration_count++;
+        }
+    }
+    return weight_count == 1 && duration_count == 1;
 }
 
 static struct header read_header(const struct csv *row, struct span line)
 {
-    const struct span *cells = row->cells;
     size_t width = csv_width(row);
     bool has_blanks = row->separator == CSV_BLANKS;
-    bool is_pair = width == 2 && !(has_blanks && strchr("([", cells[1].data[0]));
-    struct header header = {.unit = span_of("")};
-    if (is_pair && (names_weights(cells[0]) || names_weights(cells[1]))) {
-        header.duration_column = !names_weights(cells[1]);
-        header.unit = unit_of(cells[header.duration_column]);
-        header.comma = row->separator == ',' ? COMMA_SEPARATES : COMMA_UNKNOWN;
-    } else if (is_pair) {
-        if (has_blanks ? is_value(cells[1]) : span_search(line, ", ") == line.size)
-            header.pair_separator = row->separator;
-    } else if (width == 1 || has_blanks) {
-        header.unit = unit_of(width == 1 ? cells[0] : line);
+    struct header header = {.weight_column = 1, .width = 2}, named = {.width = width};
+    if (width == 1 || has_blanks)
+        header.unit = unit_of(width == 1 ? row->cells[0] : line);
+    if (header.unit.size) {
         header.is_long_name = width > 2;
-        header.comma = header.unit.size && width <= 2 ? COMMA_IS_DECIMAL : COMMA_UNKNOWN;
+        header.comma = width > 2 ? COMMA_UNKNOWN : COMMA_IS_DECIMAL;
+    } else if ((!has_blanks || width == 2) && find_columns(row, &named)) {
+        header = named;
+        header.unit = unit_of(row->cells[header.duration_column]);
+        header.comma = row->separator == ',' ? COMMA_SEPARATES : COMMA_UNKNOWN;
+    } else if (width == 2 &&
+               (has_blanks ? is_value(row->cells[1]) : span_search(line, ", ") == line.size)) {
+        header.pair_separator = row->separator;
     }
     return header;
 }
@@ -137,9 +163,10 @@ static bool take_text(struct parser *parser)
     if (span_starts_with(line, "---") || span_starts_with(line, "==="))
         return !parser->has_entries;
     struct header header = read_header(&parser->table.row, line);
-    /* One word below a header is a missing value, such as NaN. */
-    bool is_missing_value = parser->header.unit.size && span_find(line, ' ') == line.size;
-    if (!header.unit.size && (parser->has_entries || is_missing_value))
+    /* Below a header, only prose can be a title. One word, such as NaN, is a missing value. */
+    bool is_prose = parser->table.row.separator == CSV_BLANKS ? parser->table.row.count > 1
+                                                              : span_search(line, ", ") < line.size;
+    if (!header.unit.size && (parser->has_entries || (parser->header.unit.size && !is_prose)))
         return false;
     parser->header = header;
     parser->header.line = parser->source.line;
@@ -178,7 +205,8 @@ static bool normalize(struct parser *parser, struct span *number, enum table_qua
 /* Puts the cell in `parser->duration`, with a decimal point, a unit and no exponent. */
 static bool take_duration(struct parser *parser, struct span cell, bool has_weight)
 {
-    struct span number = without_suffix(cell), unit = span_skip(cell, number.size);
+    cell = scan_trim(cell);
+    struct span number = without_suffix(cell), unit = scan_trim(span_skip(cell, number.size));
     if (!normalize(parser, &number, TABLE_FRACTIONAL))
         return false;
     double value = 0;
@@ -204,8 +232,10 @@ static bool take_entry(struct parser *parser, duration_file_taker *take, void *c
 {
     struct source *source = &parser->source;
     const struct csv *row = &parser->table.row;
-    if (csv_width(row) > 2)
-        return source_fail(source, "a line has a duration and a weight, and no more");
+    const struct header *header = &parser->header;
+    if (csv_width(row) > header->width)
+        return source_fail(source, "a line has a duration and a weight, and no more, unless a "
+                                   "header names both, as in id,duration_ms,weight");
     if (!parser->has_entries && csv_width(row) == 2 &&
         row->separator == parser->header.pair_separator) {
         source->line = parser->header.line;
@@ -216,11 +246,11 @@ static bool take_entry(struct parser *parser, duration_file_taker *take, void *c
     parser->has_entries = true;
     if (!resolve_comma(parser))
         return false;
-    /* A title may start with a word such as Tasks, and so seem to put the weights first. */
-    size_t column = parser->header.duration_column && !ends_with_unit(row->cells[0]) &&
-                    (parser->header.unit.size || csv_width(row) == 2);
-    struct span weight = csv_cell(row, !column);
-    return take_duration(parser, csv_cell(row, column), weight.size) &&
+    /* A title such as "Tasks measured" seems to put the weights first. */
+    bool is_title = !header->unit.size && (csv_width(row) == 1 || ends_with_unit(row->cells[0]));
+    struct span weight = csv_cell(row, is_title ? 1 : header->weight_column);
+    return take_duration(parser, csv_cell(row, is_title ? 0 : header->duration_column),
+                         weight.size) &&
            normalize(parser, &weight, row->separator == ';' ? TABLE_WHOLE : TABLE_FRACTIONAL) &&
            (take(context, buf_span(&parser->duration), weight, source->error) ||
             source_error_at(source));
@@ -238,10 +268,10 @@ static bool next_row(struct parser *parser)
     bool more = source_next_filled_line(source);
     for (; more && source_is_comment(source->text); more = source_skip_line(source)) {
         struct span line = scan_trim(source->text);
-        if (span_starts_with(line, "#N/A") || span_starts_with(line, "#VALUE!") ||
-            span_starts_with(line, "#DIV/0!") || span_starts_with(line, "#NUM!") ||
-            span_starts_with(line, "#REF!"))
-            return source_fail(source, "'%.*s' has no number; remove the line", SPAN_BRIEF(line));
+        for (size_t i = 0; i < ARRAY_LENGTH(spreadsheet_errors); i++)
+            if (span_starts_with(line, spreadsheet_errors[i]))
+                return source_fail(source, "'%.*s' has no number; remove the line",
+                                   SPAN_BRIEF(line));
         parser->has_text_above |= !parser->has_entries;
     }
     if (!more)
@@ -260,12 +290,14 @@ static bool next_row(struct parser *parser)
 bool duration_file_read(const char *path, duration_file_taker *take, void *context,
                         struct error *error)
 {
-    struct parser parser = {.source.size_limit = FILE_SIZE_MAX, .table.source = &parser.source};
+    struct parser parser = {.source.size_limit = FILE_SIZE_MAX,
+                            .table.source = &parser.source,
+                            .header = {.weight_column = 1, .width = 2}};
     source_open(&parser.source, path, error);
     for (size_t count = 0; next_row(&parser); count++) {
         if (count == ROWS_MAX)
             source_fail(&parser.source, "there are more rows than the limit of %d", ROWS_MAX);
-        else if (!take_text(&parser))
+        else if ((count >= TABLE_PREAMBLE_MAX && !parser.has_entries) || !take_text(&parser))
             take_entry(&parser, take, context);
     }
     buf_free(&parser.duration);
