@@ -14,6 +14,11 @@ void *mem_check(void *memory)
     return memory;
 }
 
+void mem_free_pointer(const void *variable)
+{
+    free(*(void *const *)variable);
+}
+
 void *mem_alloc(size_t count, size_t size)
 {
     return mem_check(calloc(count ? count : 1, size));

@@ -7,6 +7,14 @@
 
 #define ARRAY_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
+/* These free a local variable when its scope ends, as jansson's json_auto_t does:
+ *
+ *     AUTO(buf_free) struct buf text = {0};
+ *     AUTO_FREE char *name = mem_strdup(path); */
+#define AUTO(release) __attribute__((cleanup(release)))
+#define AUTO_FREE AUTO(mem_free_pointer)
+void mem_free_pointer(const void *variable);
+
 /* Returns what another allocator gave, and ends the program if that is NULL. */
 void *mem_check(void *memory) __attribute__((returns_nonnull));
 
