@@ -1,73 +1,77 @@
-// The first pass of a packet: check it, and choose its first step.
+// Admission: the first pass validates a packet, and chooses its first step.
 
-// These set the step that the opcode asks for, and leave in meta.word16 the length that it needs.
-
+// For a packet of KIND_BRIEF, sets the first step and meta.expected_length. The step stays
+// STEP_DONE if the opcode or the count is invalid.
 control ChooseBriefStep(inout headers_t hdr, inout metadata_t meta) {
     apply {
-        meta.word16 = BARE_LENGTH;
+        meta.expected_length = LENGTH_NO_TASK;
         if (hdr.falcon.op == OP_COMPLETE) {
-            meta.word16 = BRIEF_LENGTH;
-            hdr.loop.step = STEP_FORWARD;
+            meta.expected_length = LENGTH_BRIEF_TASK;
+            hdr.recirc.step = STEP_FORWARD_COMPLETION;
         } else if (hdr.falcon.op == OP_REQUEST) {
             if (hdr.falcon.count != 0) {
-                hdr.loop.step = STEP_LEARN;
+                hdr.recirc.step = STEP_START_REQUEST;
             }
         } else if (hdr.falcon.op == OP_SUBMIT) {
             if (hdr.falcon.count <= BRIEF_LIST_MAX) {
-                meta.word16 = (hdr.falcon.count << BRIEF_TASK_LOG2) + BARE_LENGTH;
-                hdr.loop.step = STEP_ADD;
+                meta.expected_length = (hdr.falcon.count << BRIEF_TASK_LOG2) + LENGTH_NO_TASK;
+                hdr.recirc.step = STEP_ENQUEUE;
             }
         } else if (hdr.falcon.op == OP_SWEEP) {
-            hdr.loop.step = STEP_EXPIRE;
+            hdr.recirc.step = STEP_EXPIRE;
         } else if (hdr.falcon.op == OP_LEAVE) {
-            hdr.loop.step = STEP_LEAVE;
+            hdr.recirc.step = STEP_LEAVE;
         }
     }
 }
 
-// Results may have any length. A request that rides on them is served first.
+// Does the same for a packet of KIND_FULL. A full COMPLETE holds a batch of results, which may have
+// any length. If it also asks for tasks, that request is served before the results are forwarded.
 control ChooseFullStep(inout headers_t hdr, inout metadata_t meta) {
     apply {
-        meta.word16 = hdr.udp.length;
+        meta.expected_length = hdr.udp.length;
         if (hdr.falcon.op == OP_SUBMIT && hdr.falcon.count <= FULL_LIST_MAX) {
-            meta.word16 = (hdr.falcon.count << FULL_TASK_LOG2) + BARE_LENGTH;
-            hdr.loop.step = STEP_ADD;
-        } else if (hdr.falcon.op == OP_COMPLETE && hdr.udp.length >= BRIEF_LENGTH) {
-            hdr.loop.step = STEP_RELAY;
+            meta.expected_length = (hdr.falcon.count << FULL_TASK_LOG2) + LENGTH_NO_TASK;
+            hdr.recirc.step = STEP_ENQUEUE;
+        } else if (hdr.falcon.op == OP_COMPLETE && hdr.udp.length >= LENGTH_BRIEF_TASK) {
+            hdr.recirc.step = STEP_FORWARD_RESULTS;
             if (hdr.falcon.count != 0) {
-                hdr.loop.step = STEP_LEARN;
-                hdr.loop.resume = STEP_RELAY;
+                hdr.recirc.step = STEP_START_REQUEST;
+                hdr.recirc.return_step = STEP_FORWARD_RESULTS;
             }
         }
     }
 }
 
+// Adjusts the first step of a SUBMIT. An invalid priority drops it, an empty list is only
+// acknowledged, and a full list has its sequence number checked first.
 control CheckList(inout headers_t hdr) {
     apply {
-        if (hdr.falcon.priority_or_epoch >= PRIORITIES) {
-            hdr.loop.step = STEP_END;
+        if (hdr.falcon.list_priority >= PRIORITIES) {
+            hdr.recirc.step = STEP_DONE;
         } else if (hdr.falcon.count == 0) {
-            hdr.loop.step = STEP_ACKNOWLEDGE;
+            hdr.recirc.step = STEP_ACKNOWLEDGE;
         } else if (hdr.falcon.kind == KIND_FULL) {
-            hdr.loop.step = STEP_CHECK;
+            hdr.recirc.step = STEP_CHECK_SEQUENCE;
         }
     }
 }
 
-// Notes who sent the packet, and makes the switch the source of whatever leaves.
-control TurnAround(inout headers_t hdr) {
+// Saves the sender's fields in hdr.recirc, and makes the switch the source address of all replies.
+// It also adds the task headers, so that every recirculated packet has the same layout.
+control SaveSender(inout headers_t hdr) {
     apply {
-        hdr.loop.sender_kind = hdr.falcon.kind;
-        hdr.loop.sender_length = hdr.udp.length;
-        hdr.loop.sender_addr = hdr.ipv4.src;
-        hdr.loop.sender_port = hdr.udp.src;
-        hdr.loop.sender_ticket = hdr.falcon.ticket;
-        hdr.loop.sender_priority = hdr.falcon.priority_or_epoch;
-        hdr.loop.left = hdr.falcon.count;
-        hdr.loop.unvisited = WAITERS_SIZE;
-        hdr.loop.swaps = 0;
-        hdr.loop.accepted = 0;
-        hdr.loop.is_repeat = 0;
+        hdr.recirc.sender_kind = hdr.falcon.kind;
+        hdr.recirc.sender_length = hdr.udp.length;
+        hdr.recirc.sender_addr = hdr.ipv4.src;
+        hdr.recirc.sender_port = hdr.udp.src;
+        hdr.recirc.sender_ticket = hdr.falcon.ticket;
+        hdr.recirc.sender_priority = hdr.falcon.list_priority;
+        hdr.recirc.sender_count = hdr.falcon.count;
+        hdr.recirc.waiters_left = WAITERS_SIZE;
+        hdr.recirc.swap_count = 0;
+        hdr.recirc.last_sequence = 0;
+        hdr.recirc.is_duplicate = 0;
         hdr.ipv4.src = hdr.ipv4.dst;
         hdr.udp.src = hdr.udp.dst;
         hdr.task.setValid();
@@ -75,13 +79,14 @@ control TurnAround(inout headers_t hdr) {
     }
 }
 
-// Leaves the step at STEP_END, and counts why, for a packet that must be dropped.
+// Adds hdr.recirc to a new packet. If the packet is malformed or has the wrong token, it is counted
+// and its step is STEP_DONE, so that EndPass drops it.
 control Admit(inout headers_t hdr, inout metadata_t meta) {
     apply {
-        meta.word64 = token.read(0);
-        hdr.loop.setValid();
-        hdr.loop.step = STEP_END;
-        hdr.loop.resume = STEP_END;
+        meta.switch_token = token.read(0);
+        hdr.recirc.setValid();
+        hdr.recirc.step = STEP_DONE;
+        hdr.recirc.return_step = STEP_DONE;
         if (hdr.ethernet.ethertype == ETHERTYPE_IPV4 && hdr.ipv4.version_ihl == IPV4_NO_OPTIONS &&
             hdr.ipv4.protocol == PROTOCOL_UDP &&
             hdr.falcon.magic_and_version == MAGIC_AND_VERSION) {
@@ -90,19 +95,19 @@ control Admit(inout headers_t hdr, inout metadata_t meta) {
             } else if (hdr.falcon.kind == KIND_FULL) {
                 ChooseFullStep.apply(hdr, meta);
             }
-            if (hdr.udp.length != meta.word16) {
-                hdr.loop.step = STEP_END;
-            } else if (hdr.loop.step == STEP_ADD) {
+            if (hdr.udp.length != meta.expected_length) {
+                hdr.recirc.step = STEP_DONE;
+            } else if (hdr.recirc.step == STEP_ENQUEUE) {
                 CheckList.apply(hdr);
             }
         }
-        if (hdr.loop.step == STEP_END) {
+        if (hdr.recirc.step == STEP_DONE) {
             COUNT(malformed, 1);
-        } else if (hdr.falcon.token != meta.word64) {
-            hdr.loop.step = STEP_END;
+        } else if (hdr.falcon.token != meta.switch_token) {
+            hdr.recirc.step = STEP_DONE;
             COUNT(unauthorized, 1);
         } else {
-            TurnAround.apply(hdr);
+            SaveSender.apply(hdr);
         }
     }
 }

@@ -1,27 +1,30 @@
-// Completions, on which a request may ride.
+// The steps of a COMPLETE, with which an executor reports on tasks that it was assigned. The same
+// packet may also ask for more tasks.
 
-// STEP_FORWARD. A completion with no home port is only counted.
-control Forward(inout headers_t hdr, inout metadata_t meta) {
+// STEP_FORWARD_COMPLETION. Sends a brief COMPLETE on to the task's submitter, and then serves its
+// request. If the submitter's port is 0, the completion is only counted.
+control ForwardCompletion(inout headers_t hdr, inout metadata_t meta) {
     apply {
         COUNT(completed, 1);
-        if (hdr.task.home_port != 0) {
+        if (hdr.task.submitter_port != 0) {
             hdr.falcon.count = 0;
-            Reply.apply(hdr, meta, OP_COMPLETED, KIND_BRIEF, hdr.task.home_addr,
-                        hdr.task.home_port, BRIEF_LENGTH);
+            Reply.apply(hdr, meta, OP_COMPLETED, KIND_BRIEF, hdr.task.submitter_addr,
+                        hdr.task.submitter_port, LENGTH_BRIEF_TASK);
         }
-        hdr.loop.step = STEP_END;
-        if (hdr.loop.left != 0) {
-            hdr.loop.step = STEP_LEARN;
+        hdr.recirc.step = STEP_DONE;
+        if (hdr.recirc.tasks_requested != 0) {
+            hdr.recirc.step = STEP_START_REQUEST;
         }
     }
 }
 
-// STEP_RELAY. Results of one job pass unread, behind a task whose serial is their number.
-control Relay(inout headers_t hdr, inout metadata_t meta) {
+// STEP_FORWARD_RESULTS. Sends a full COMPLETE on to the submitter. It holds a batch of function
+// results of one job, which the switch does not read. Its request has been served already.
+control ForwardResults(inout headers_t hdr, inout metadata_t meta) {
     apply {
-        COUNT(completed, (bit<32>)hdr.head.serial);
+        COUNT(completed, (count_t)hdr.payload_task.result_count);
         hdr.falcon.count = 0;
-        ReplyWithRest.apply(hdr, meta, OP_COMPLETED, hdr.head.home_addr, hdr.head.home_port,
-                            hdr.loop.sender_length);
+        ReplyWithPayload.apply(hdr, meta, OP_COMPLETED, hdr.payload_task.submitter_addr,
+                               hdr.payload_task.submitter_port, hdr.recirc.sender_length);
     }
 }

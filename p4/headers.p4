@@ -1,4 +1,30 @@
-// Packet layouts. falcon-protocol(7) says what each field means to clients.
+// Types, constants and packet headers. falcon-protocol(7) says what each field means to clients.
+
+typedef bit<48> mac_addr_t;
+typedef bit<32> ipv4_addr_t;
+typedef bit<16> l4_port_t;
+typedef bit<16> length_t;      // in bytes
+typedef bit<8>  flag_t;        // 0 or 1
+typedef bit<8>  opcode_t;      // OP_*
+typedef bit<8>  kind_t;        // KIND_*
+typedef bit<8>  status_t;      // STATUS_*
+typedef bit<8>  step_t;        // STEP_*
+typedef bit<8>  mark_t;        // MARK_*
+typedef bit<16> task_count_t;  // tasks in a list, or wanted by a request
+typedef bit<64> token_t;       // shared by the switch and its clients
+typedef bit<32> ticket_t;      // chosen by a client, and repeated in each reply
+typedef bit<32> epoch_t;       // identifies one run of the switch
+typedef bit<32> sequence_t;    // numbers a job's lists of calls
+typedef bit<64> job_t;         // identifies one run of a submitter
+typedef bit<64> serial_t;      // numbers a job's tasks
+typedef bit<32> priority_t;    // below PRIORITIES; the highest is served first
+typedef bit<16> node_t;        // the hash of a node's name, or 0 for none
+typedef bit<16> rack_t;        // the hash of a rack's name, or 0 for none
+typedef bit<16> skips_t;       // how often a task has been passed over for locality
+typedef bit<64> tags_t;        // a set of tags, as a Bloom filter
+typedef bit<32> pointer_t;     // a position in a ring buffer: it only grows, and wraps at 2^32
+typedef bit<32> index_t;       // a cell of a register array
+typedef bit<32> count_t;
 
 const bit<16> ETHERTYPE_IPV4 = 0x0800;
 const bit<8>  IPV4_NO_OPTIONS = 0x45;
@@ -6,121 +32,146 @@ const bit<8>  PROTOCOL_UDP = 17;
 
 const bit<24> MAGIC_AND_VERSION = 0x466102;  // "Fa", 2
 
-// A full task is a brief one and its detail. A list of either fits any Ethernet MTU.
-const bit<8>  KIND_BRIEF = 0;
-const bit<8>  KIND_FULL = 1;
-const bit<16> BRIEF_LIST_MAX = 32;
-const bit<16> FULL_LIST_MAX = 11;
+// A brief task is a task_t. A full task is a task_t and then a detail_t. The longest list of either
+// kind fits any Ethernet MTU.
+const kind_t       KIND_BRIEF = 0;
+const kind_t       KIND_FULL = 1;
+const task_count_t BRIEF_LIST_MAX = 32;
+const task_count_t FULL_LIST_MAX = 11;
 
-// What the switch knows of a task. The first two are its kind.
-// A full task's mark rises each time that an executor lacks its tags.
-const bit<8> MARK_UNSUITED = 2;
-const bit<8> MARK_OBSTRUCTING = 33;
+// A queued task's mark holds its kind and its count of tag mismatches in one byte. The mark starts
+// as the kind. For a full task it rises by 1 whenever an executor lacks one of the task's tags.
+const mark_t MARK_BRIEF = KIND_BRIEF;
+const mark_t MARK_MISMATCHED = 2;  // one mismatch
+const mark_t MARK_MAX = 33;        // 32 mismatches
 
-const bit<32> PRIORITIES = 4;
+const priority_t PRIORITIES = 4;
 
-// The status of a completion, of a list, and of an ACK.
-const bit<8> STATUS_NO_SLOT = 2;
-const bit<8> STATUS_UNSUITED = 4;
-const bit<8> LIST_HAS_CALLS = 1;
-const bit<8> ACK_LOCALITY = 2;
+const status_t STATUS_NO_SLOT = 2;    // in a completion: submit the task again at once
+const status_t STATUS_UNSUITED = 4;   // in a completion: executors lacked the task's tags
+const status_t STATUS_HAS_CALLS = 1;  // in a SUBMIT: the tasks carry function calls
+const status_t STATUS_LOCALITY = 2;   // in an ACK: the locality policy is on
 
-// Sent to the switch.
-const bit<8> OP_SUBMIT = 0x01;
-const bit<8> OP_REQUEST = 0x02;
-const bit<8> OP_COMPLETE = 0x03;
-const bit<8> OP_LEAVE = 0x04;
-const bit<8> OP_SWEEP = 0x05;
+// Opcodes that the switch accepts.
+const opcode_t OP_SUBMIT = 0x01;
+const opcode_t OP_REQUEST = 0x02;
+const opcode_t OP_COMPLETE = 0x03;
+const opcode_t OP_LEAVE = 0x04;
+const opcode_t OP_SWEEP = 0x05;
 
-// Sent by the switch, and never accepted by it.
-const bit<8> OP_ACK = 0x81;
-const bit<8> OP_ASSIGN = 0x82;
-const bit<8> OP_COMPLETED = 0x83;
-const bit<8> OP_PARKED = 0x84;
-const bit<8> OP_EXPIRED = 0x85;
+// Opcodes that the switch sends, and never accepts.
+const opcode_t OP_ACK = 0x81;
+const opcode_t OP_ASSIGN = 0x82;
+const opcode_t OP_COMPLETED = 0x83;
+const opcode_t OP_PARKED = 0x84;
+const opcode_t OP_EXPIRED = 0x85;
 
-// Lengths in bytes, as the UDP header counts them.
-const bit<16> IPV4_LENGTH = 20;
-const bit<16> BARE_LENGTH = 48;
-const bit<16> BRIEF_LENGTH = 80;  // with one task
-const bit<16> FULL_LENGTH = 176;
-const bit<8>  BRIEF_TASK_LOG2 = 5;
-const bit<8>  FULL_TASK_LOG2 = 7;
+const length_t IPV4_HEADER_LENGTH = 20;
+
+// Values of the UDP length field, which includes the UDP and Falcon headers.
+const length_t LENGTH_NO_TASK = 48;
+const length_t LENGTH_BRIEF_TASK = 80;
+const length_t LENGTH_FULL_TASK = 176;
+
+// A brief task has 32 bytes, and a full task 128.
+const bit<8> BRIEF_TASK_LOG2 = 5;
+const bit<8> FULL_TASK_LOG2 = 7;
 
 // The work that a packet does in one pass.
-const bit<8> STEP_END = 0;
-const bit<8> STEP_ADD = 1;          // queue the next task of the list
-const bit<8> STEP_TAKE = 2;         // show the executor the head of a queue
-const bit<8> STEP_SWAP = 3;         // exchange a task that does not suit it for the next
-const bit<8> STEP_PUT_BACK = 4;     // queue the last task that did not
-const bit<8> STEP_LEARN = 5;        // note the executor's rack
-const bit<8> STEP_ACKNOWLEDGE = 6;  // answer a list, and return what found no room
-const bit<8> STEP_RELAY = 7;        // pass functions' results to their submitter
-const bit<8> STEP_FORWARD = 8;      // pass a completion to its submitter
-const bit<8> STEP_WAKE = 9;         // offer a new task to the next waiting executor
-const bit<8> STEP_EXPIRE = 10;      // send a waiting executor away, to ask again if it lives
-const bit<8> STEP_LEAVE = 11;       // forget a waiting executor if it sent this packet
-const bit<8> STEP_INSPECT = 12;     // see whether the head of a queue is unsuited
-const bit<8> STEP_EVICT = 13;       // send it home
-const bit<8> STEP_CHECK = 14;       // refuse a list of calls that has come before
+const step_t STEP_DONE = 0;
+const step_t STEP_ENQUEUE = 1;             // queue the next task of the list
+const step_t STEP_DEQUEUE = 2;             // take the head of a queue, and try it on the request
+const step_t STEP_SWAP = 3;                // exchange an ineligible task for the next, and try that
+const step_t STEP_REQUEUE = 4;             // add the last ineligible task at the tail
+const step_t STEP_START_REQUEST = 5;       // read the packet's request, and record the node's rack
+const step_t STEP_ACKNOWLEDGE = 6;         // answer a list, and return the tasks that did not fit
+const step_t STEP_FORWARD_RESULTS = 7;     // send a batch of function results to the submitter
+const step_t STEP_FORWARD_COMPLETION = 8;  // send a completion to the submitter
+const step_t STEP_WAKE = 9;                // offer a new task to the next parked request
+const step_t STEP_EXPIRE = 10;             // remove a parked request, and tell its executor
+const step_t STEP_LEAVE = 11;              // remove a parked request if it is the sender's
+const step_t STEP_INSPECT_HEAD = 12;       // see whether a queue's head has had a tag mismatch
+const step_t STEP_EVICT_HEAD = 13;         // return that task to its submitter
+const step_t STEP_CHECK_SEQUENCE = 14;     // refuse a duplicate list of calls
 
 header ethernet_t {
-    bit<48> dst;
-    bit<48> src;
-    bit<16> ethertype;
+    mac_addr_t dst;
+    mac_addr_t src;
+    bit<16>    ethertype;
 }
 
 header ipv4_t {
-    bit<8>  version_ihl;
-    bit<8>  tos;
-    bit<16> length;
-    bit<16> id;
-    bit<16> fragment;
-    bit<8>  ttl;
-    bit<8>  protocol;
-    bit<16> checksum;
-    bit<32> src;
-    bit<32> dst;
+    bit<8>      version_ihl;
+    bit<8>      tos;
+    length_t    length;
+    bit<16>     id;
+    bit<16>     fragment;
+    bit<8>      ttl;
+    bit<8>      protocol;
+    bit<16>     checksum;
+    ipv4_addr_t src;
+    ipv4_addr_t dst;
 }
 
 header udp_t {
-    bit<16> src;
-    bit<16> dst;
-    bit<16> length;
-    bit<16> checksum;
+    l4_port_t src;
+    l4_port_t dst;
+    length_t  length;
+    bit<16>   checksum;
 }
 
-// A field with two names has the first on its way in, and the second in an ACK. A list of calls
-// has its epoch in place of the node, and its sequence number in place of the rack.
 header falcon_t {
-    bit<24> magic_and_version;
-    bit<8>  op;
-    bit<8>  kind;
-    bit<8>  status;
-    bit<16> count;
-    bit<64> token;
-    bit<32> ticket;
-    bit<32> priority_or_epoch;
-    bit<32> node_or_add_ptr;
-    bit<32> rack_or_retrieve_ptr;
-    bit<64> tags_or_oldest;
+    bit<24>      magic_and_version;
+    opcode_t     op;
+    kind_t       kind;
+    status_t     status;
+    task_count_t count;
+    token_t      token;
+    ticket_t     ticket;
+    bit<32>      arg0;
+    bit<32>      arg1;
+    bit<32>      arg2;
+    bit<64>      arg3;
 }
+
+// The meaning of arg0 to arg3 depends on the opcode. P4 has no union of fields, so the program
+// uses these aliases, as in hdr.falcon.list_priority.
+
+// In a SUBMIT. Only a list of calls has an epoch and a sequence number.
+#define list_priority arg0  // priority_t
+#define list_epoch    arg1  // epoch_t
+#define list_sequence arg2  // sequence_t
+
+// In a REQUEST or a COMPLETE, these describe the executor.
+#define request_node arg1  // node_t, in the low 16 bits
+#define request_rack arg2  // rack_t, in the low 16 bits
+#define request_tags arg3  // tags_t
+
+// In an ACK, the pointers are those of the list's queue.
+#define ack_epoch               arg0  // epoch_t
+#define ack_add_ptr             arg1  // pointer_t
+#define ack_retrieve_ptr        arg2  // pointer_t
+#define ack_sequence_and_oldest arg3  // sequence_t, and then the first_ptr of the queue's head
 
 header task_t {
-    bit<64> job;
-    bit<64> serial;
-    bit<32> home_addr;
-    bit<16> home_port;
-    bit<16> claim_port;
-    bit<16> node0;  // the preferred nodes, all 0 if there are none
-    bit<16> node1;
-    bit<16> node2;
-    bit<16> skips;
+    job_t       job;
+    serial_t    serial;
+    ipv4_addr_t submitter_addr;
+    l4_port_t   submitter_port;  // UDP
+    l4_port_t   claim_port;      // TCP
+    node_t      node0;           // the preferred nodes, or all 0 if there are none
+    node_t      node1;
+    node_t      node2;
+    skips_t     skips;
 }
 
-// The switch carries a function's call, and does not look into it.
+// A batch of results starts with a task_t that holds their number in place of a serial.
+#define result_count serial
+
+// The second part of a full task: its required tags, and a function call that the switch stores and
+// forwards without reading it.
 header detail_t {
-    bit<64> tags;
+    tags_t  tags;
     bit<64> call0;
     bit<64> call1;
     bit<64> call2;
@@ -134,74 +185,66 @@ header detail_t {
     bit<64> call10;
 }
 
-// What a packet remembers between passes. Only a recirculated packet is parsed for it, so no
-// sender can forge a step.
-header loop_t {
-    bit<8> step;
-    bit<8> resume;  // the step to return to once the executor is served
+// The state that a packet carries from one pass to the next. The parser extracts this header only
+// from a recirculated packet, so a client cannot forge it.
+header recirc_t {
+    step_t step;
+    step_t return_step;  // the step that follows when the current request is served or parked
 
-    // The packet as it came.
-    bit<8>  sender_kind;
-    bit<16> sender_length;
-    bit<16> sender_port;
-    bit<32> sender_addr;
-    bit<32> sender_ticket;
-    bit<32> sender_priority;
-    bit<16> left;      // tasks still in the list
-    bit<32> accepted;  // the sequence number of its job's last list of calls
-    bit<8>  is_repeat;
+    // Fields of the packet as it arrived, saved because each reply overwrites the headers.
+    kind_t       sender_kind;
+    length_t     sender_length;
+    l4_port_t    sender_port;
+    ipv4_addr_t  sender_addr;
+    ticket_t     sender_ticket;
+    priority_t   sender_priority;
+    task_count_t sender_count;
 
-    // A tour of the waiting executors.
-    bit<32> unvisited;
-    bit<64> needs;  // the tags of the task that it is for
+    // The result of STEP_CHECK_SEQUENCE.
+    sequence_t last_sequence;  // of the last list of calls that was accepted from this job
+    flag_t     is_duplicate;
 
-    // The executor being served.
-    bit<8>  asking;  // 1 if it sent this packet, 0 if it was waiting
-    bit<32> executor_addr;
-    bit<16> executor_port;
-    bit<32> executor_ticket;
-    bit<16> wanted;  // tasks that it still wants
-    bit<16> node;
-    bit<16> rack;
-    bit<64> lacks;  // the tags that it does not provide
+    // A scan over the parked requests.
+    count_t waiters_left;   // the most requests that the scan may still visit
+    tags_t  new_task_tags;  // the tags required by the task that STEP_WAKE offers
 
-    // The search for a task that suits it.
-    bit<32> open;    // the queues of priorities below this are still to be searched
-    bit<32> level;   // the priority of the task in hand
-    bit<32> cursor;  // the pointer to swap at
-    bit<32> swaps;   // made by this packet
-    bit<32> passed;  // tasks passed over in this search
-    bit<32> seen;    // and in the search for the executor's last slot
-    bit<32> origin;  // the add pointer at which the task in hand was first queued
-    bit<8>  mark;
+    // The current request, which is the one being served.
+    flag_t       executor_is_sender;  // 1 if the request came in this packet, 0 if it was parked
+    ipv4_addr_t  executor_addr;
+    l4_port_t    executor_port;
+    ticket_t     executor_ticket;
+    task_count_t tasks_wanted;
+    node_t       executor_node;
+    rack_t       executor_rack;
+    tags_t       missing_tags;  // the complement of the tags that the executor provides
+
+    // The search for a task that is eligible for the current request.
+    priority_t queues_left;          // the queues of priorities below this are not yet searched
+    priority_t priority;             // selects the queue, and is that of the current task
+    pointer_t  swap_ptr;             // where the next STEP_SWAP exchanges tasks
+    count_t    swap_count;           // over all passes of this packet
+    count_t    tasks_passed;         // tasks passed over in this search
+    count_t    tasks_passed_before;  // tasks passed over in the request's previous search
+
+    // What the queue stores with the current task.
+    pointer_t first_ptr;  // the add pointer at which the task was first queued
+    mark_t    mark;
 }
 
-// A recirculating packet starts as the reply that it sends, so that a mirrored copy is that reply.
+// Aliases of sender_count, by the packet's opcode.
+#define tasks_left      sender_count  // SUBMIT: the tasks of the list that are not yet queued
+#define tasks_requested sender_count  // REQUEST and COMPLETE: the tasks that the sender asks for
+
+// The headers are in the order of the wire. All that a reply needs comes before recirc, so a
+// mirrored copy of a recirculating packet is a valid reply up to its UDP length.
 struct headers_t {
     ethernet_t ethernet;
     ipv4_t     ipv4;
     udp_t      udp;
     falcon_t   falcon;
-    task_t     task;  // the task in hand
+    task_t     task;  // the current task: the one taken from a queue, or a completed one
     detail_t   detail;
-    loop_t     loop;
-    task_t     head;  // the first task of the list; the rest stays unparsed
-    detail_t   head_detail;
-}
-
-// DPDK addresses only 256 bytes of metadata, and the compiler gives every local variable a field
-// of its own there. So the steps share these.
-struct metadata_t {
-    bit<32> port;      // by which the packet came
-    bit<8>  replying;  // 1 when this pass has made a reply
-    bit<8>  found;     // 1 when a ring had an entry to give, or room for one
-    bit<8>  reach;
-    bit<32> held;      // entries in a ring
-    bit<32> limit;
-    bit<32> pointer;
-    bit<32> index;
-    bit<8>  word8;
-    bit<16> word16;
-    bit<32> word32;
-    bit<64> word64;
+    recirc_t   recirc;
+    task_t     payload_task;  // the first task of a list or a batch; what follows is not parsed
+    detail_t   payload_detail;
 }

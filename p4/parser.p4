@@ -1,5 +1,8 @@
-// Parser and deparser. DPDK extracts without looking at the packet's length, so nothing parsed
-// here is trusted until Admit has checked it.
+// The parser and the deparser. DPDK extracts headers without checking the packet's length, so no
+// field can be trusted until Admit has validated the packet.
+//
+// Only the first task of a list is parsed. Each STEP_ENQUEUE removes that task from the packet, so
+// the next pass finds the next task in its place.
 
 parser FalconParser(packet_in pkt, out headers_t hdr, inout metadata_t meta,
                     in pna_main_parser_input_metadata_t istd) {
@@ -9,62 +12,62 @@ parser FalconParser(packet_in pkt, out headers_t hdr, inout metadata_t meta,
         pkt.extract(hdr.udp);
         pkt.extract(hdr.falcon);
         transition select((PassNumberUint_t)istd.pass) {
-            0: arrived;
-            default: recirculated;
+            0: parse_first_pass;
+            default: parse_recirculated;
         }
     }
-    state arrived {
+    state parse_first_pass {
         transition select(hdr.falcon.op) {
-            OP_COMPLETE: completion;
-            OP_SUBMIT: submission;
+            OP_COMPLETE: parse_complete;
+            OP_SUBMIT: parse_submit;
             default: accept;
         }
     }
-    state completion {
+    state parse_complete {
         transition select(hdr.falcon.kind) {
-            KIND_BRIEF: completed_task;
-            default: brief_head;
+            KIND_BRIEF: parse_completed_task;
+            default: parse_brief_payload;
         }
     }
-    state completed_task {
+    state parse_completed_task {
         pkt.extract(hdr.task);
         transition accept;
     }
-    state submission {
+    state parse_submit {
         transition select(hdr.falcon.count) {
             0: accept;
-            default: list;
+            default: parse_list;
         }
     }
-    state list {
+    state parse_list {
         transition select(hdr.falcon.kind) {
-            KIND_BRIEF: brief_head;
-            default: full_head;
+            KIND_BRIEF: parse_brief_payload;
+            default: parse_full_payload;
         }
     }
-    state recirculated {
+    state parse_recirculated {
         pkt.extract(hdr.task);
         pkt.extract(hdr.detail);
-        pkt.extract(hdr.loop);
-        transition select(hdr.loop.step) {
-            STEP_ADD: rest_of_list;
-            STEP_RELAY: brief_head;
+        pkt.extract(hdr.recirc);
+        transition select(hdr.recirc.step) {
+            STEP_ENQUEUE: parse_rest_of_list;
+            STEP_FORWARD_RESULTS: parse_brief_payload;
             default: accept;
         }
     }
-    state rest_of_list {
-        transition select(hdr.loop.sender_kind) {
-            KIND_BRIEF: brief_head;
-            default: full_head;
+    state parse_rest_of_list {
+        transition select(hdr.recirc.sender_kind) {
+            KIND_BRIEF: parse_brief_payload;
+            default: parse_full_payload;
         }
     }
-    state brief_head {
-        pkt.extract(hdr.head);
+    state parse_brief_payload {
+        pkt.extract(hdr.payload_task);
         transition accept;
     }
-    state full_head {
-        pkt.extract(hdr.head);
-        pkt.extract(hdr.head_detail);
+    state parse_full_payload {
+        pkt.extract(hdr.payload_task);
+        pkt.extract(hdr.payload_detail);
         transition accept;
     }
 }
@@ -78,8 +81,8 @@ control FalconDeparser(packet_out pkt, in headers_t hdr, in metadata_t meta,
         pkt.emit(hdr.falcon);
         pkt.emit(hdr.task);
         pkt.emit(hdr.detail);
-        pkt.emit(hdr.loop);
-        pkt.emit(hdr.head);
-        pkt.emit(hdr.head_detail);
+        pkt.emit(hdr.recirc);
+        pkt.emit(hdr.payload_task);
+        pkt.emit(hdr.payload_detail);
     }
 }

@@ -1,142 +1,133 @@
-// The rings of tasks, one for each priority. Each control sets meta.found if it succeeds.
+// Operations on the task queues, whose registers are in registers.p4. hdr.recirc.priority selects
+// the queue. "The current task" is the one in hdr.task and hdr.detail.
 
-const bit<32> QUEUE_INDEX_MASK = QUEUE_SIZE - 1;
+const pointer_t QUEUE_INDEX_MASK = QUEUE_SIZE - 1;
 
-#define WITH_COUNT_OF_LEVEL(DO)        \
-    if (hdr.loop.level == 0) {         \
-        DO(queued)                     \
-    } else if (hdr.loop.level == 1) {  \
-        DO(queued_1)                   \
-    } else if (hdr.loop.level == 2) {  \
-        DO(queued_2)                   \
-    } else {                           \
-        DO(queued_3)                   \
-    }
-
-#define COUNT_IN(count)                  \
-    meta.held = count.read(0);           \
-    if (meta.held < meta.limit) {        \
-        WRITE(count, 0, meta.held + 1);  \
-        meta.found = 1;                  \
-    }
-
-#define COUNT_OUT(count)                 \
-    meta.held = count.read(0);           \
-    if (meta.held != 0) {                \
-        WRITE(count, 0, meta.held - 1);  \
-        meta.found = 1;                  \
-    }
-
-// p4c v1.2.3.9 drops a test by < or > that follows &&, so this one is by >=.
-#define COUNT_OUT_IF_OPEN(count, priority)                   \
-    if (meta.found == 0 && hdr.loop.open >= priority + 1) {  \
-        hdr.loop.level = priority;                           \
-        COUNT_OUT(count)                                     \
-    }
-
-// Sets meta.index to the cell of meta.pointer.
-control Locate(in headers_t hdr, inout metadata_t meta) {
+// Sets meta.index to the cell that meta.pointer refers to.
+control QueueIndex(in headers_t hdr, inout metadata_t meta) {
     apply {
-        meta.index = (hdr.loop.level << QUEUE_SIZE_LOG2) | (meta.pointer & QUEUE_INDEX_MASK);
+        meta.index = (hdr.recirc.priority << QUEUE_SIZE_LOG2) | (meta.pointer & QUEUE_INDEX_MASK);
     }
 }
 
-// Finds a cell at the tail, if fewer than meta.limit are taken.
-control QueueMakeRoom(inout headers_t hdr, inout metadata_t meta) {
+// Reserves the cell at the tail, unless the queue holds meta.capacity tasks. On success it sets
+// meta.has_room, and meta.pointer and meta.index refer to the cell.
+control QueueReserve(inout headers_t hdr, inout metadata_t meta) {
     apply {
-        WITH_COUNT_OF_LEVEL(COUNT_IN)
-        if (meta.found == 1) {
-            ADVANCE(add_ptr, hdr.loop.level);
-            Locate.apply(hdr, meta);
+        if (hdr.recirc.priority == 0) {
+            INCREMENT_UNLESS_FULL(queued, meta.has_room)
+        } else if (hdr.recirc.priority == 1) {
+            INCREMENT_UNLESS_FULL(queued_1, meta.has_room)
+        } else if (hdr.recirc.priority == 2) {
+            INCREMENT_UNLESS_FULL(queued_2, meta.has_room)
+        } else {
+            INCREMENT_UNLESS_FULL(queued_3, meta.has_room)
+        }
+        if (meta.has_room == 1) {
+            FETCH_AND_INCREMENT(add_ptr, hdr.recirc.priority);
+            QueueIndex.apply(hdr, meta);
         }
     }
 }
 
-// Moves the head of the packet's list into the queue. The task's home is the packet's source,
-// whatever the list says.
+// Moves the first task of the packet's list into its queue, and sets meta.has_room if it fits. The
+// submitter's address is taken from the packet's source, whatever the task says.
 control QueueAdd(inout headers_t hdr, inout metadata_t meta) {
     apply {
-        meta.limit = queue_limit.read(0);
-        hdr.loop.level = hdr.loop.sender_priority;
-        QueueMakeRoom.apply(hdr, meta);
-        if (meta.found == 1) {
-            hdr.loop.mark = hdr.loop.sender_kind;
-            hdr.loop.origin = meta.pointer;
-            hdr.head.home_addr = hdr.loop.sender_addr;
-            hdr.head.home_port = hdr.loop.sender_port;
-            hdr.head.skips = 0;
-            BRIEF_CELL(STORE, hdr.head)
-            hdr.loop.needs = 0;
-            if (hdr.loop.sender_kind == KIND_FULL) {
-                DETAIL_CELL(STORE, hdr.head_detail)
-                hdr.loop.needs = hdr.head_detail.tags;
+        meta.capacity = queue_limit.read(0);
+        hdr.recirc.priority = hdr.recirc.sender_priority;
+        QueueReserve.apply(hdr, meta);
+        if (meta.has_room == 1) {
+            hdr.recirc.mark = hdr.recirc.sender_kind;
+            hdr.recirc.first_ptr = meta.pointer;
+            hdr.payload_task.submitter_addr = hdr.recirc.sender_addr;
+            hdr.payload_task.submitter_port = hdr.recirc.sender_port;
+            hdr.payload_task.skips = 0;
+            TASK_FIELDS(CELL_STORE, hdr.payload_task)
+            hdr.recirc.new_task_tags = 0;
+            if (hdr.recirc.sender_kind == KIND_FULL) {
+                DETAIL_FIELDS(CELL_STORE, hdr.payload_detail)
+                hdr.recirc.new_task_tags = hdr.payload_detail.tags;
             }
-            hdr.head.setInvalid();
-            hdr.head_detail.setInvalid();
+            hdr.payload_task.setInvalid();
+            hdr.payload_detail.setInvalid();
         }
     }
 }
 
-// Moves the task in hand to the tail. It has been admitted, so only the ring's size limits it.
+// Adds the current task at the tail, and sets meta.has_room if it fits. The task has been accepted
+// before, so queue_limit does not apply: only the ring's size does.
 control QueuePutBack(inout headers_t hdr, inout metadata_t meta) {
     apply {
-        meta.limit = QUEUE_SIZE;
-        QueueMakeRoom.apply(hdr, meta);
-        if (meta.found == 1) {
-            BRIEF_CELL(STORE, hdr.task)
-            DETAIL_CELL(STORE, hdr.detail)
+        meta.capacity = QUEUE_SIZE;
+        QueueReserve.apply(hdr, meta);
+        if (meta.has_room == 1) {
+            TASK_FIELDS(CELL_STORE, hdr.task)
+            DETAIL_FIELDS(CELL_STORE, hdr.detail)
         }
     }
 }
 
-// Takes in hand the oldest task of the highest priority that is open.
+// Tries the queue of one priority, if no higher queue had a task and this one is not yet searched.
+// The test uses >= because p4c v1.2.3.9 silently drops a test by < or > that follows &&.
+#define TRY_QUEUE(name, its_priority)                                        \
+    if (meta.has_task == 0 && hdr.recirc.queues_left >= its_priority + 1) {  \
+        hdr.recirc.priority = its_priority;                                  \
+        DECREMENT_UNLESS_EMPTY(name, meta.has_task)                          \
+    }
+
+// Removes the head of the highest queue that has a task, among the priorities below
+// hdr.recirc.queues_left. On success it sets meta.has_task, and the head becomes the current task.
 control QueueRetrieve(inout headers_t hdr, inout metadata_t meta) {
     apply {
-        COUNT_OUT_IF_OPEN(queued_3, 3)
-        COUNT_OUT_IF_OPEN(queued_2, 2)
-        COUNT_OUT_IF_OPEN(queued_1, 1)
-        COUNT_OUT_IF_OPEN(queued, 0)
-        if (meta.found == 1) {
-            ADVANCE(retrieve_ptr, hdr.loop.level);
-            hdr.loop.cursor = meta.pointer + 1;
-            Locate.apply(hdr, meta);
-            BRIEF_CELL(LOAD, hdr.task)
-            DETAIL_CELL(LOAD, hdr.detail)
+        TRY_QUEUE(queued_3, 3)
+        TRY_QUEUE(queued_2, 2)
+        TRY_QUEUE(queued_1, 1)
+        TRY_QUEUE(queued, 0)
+        if (meta.has_task == 1) {
+            FETCH_AND_INCREMENT(retrieve_ptr, hdr.recirc.priority);
+            hdr.recirc.swap_ptr = meta.pointer + 1;
+            QueueIndex.apply(hdr, meta);
+            TASK_FIELDS(CELL_LOAD, hdr.task)
+            DETAIL_FIELDS(CELL_LOAD, hdr.detail)
         }
     }
 }
 
-// Exchanges the task in hand for the one at the cursor. So each task that is passed over moves back
-// by one cell, and keeps its order. A cursor that other requests have overtaken goes to the head.
+// Exchanges the current task for the one at hdr.recirc.swap_ptr and sets meta.has_task, unless that
+// pointer has reached the tail. Repeated swaps move each task that is passed over back by one cell,
+// so those tasks keep their order. If other packets have moved the head past swap_ptr, the search
+// continues at the head.
 control QueueSwap(inout headers_t hdr, inout metadata_t meta) {
     apply {
-        meta.limit = add_ptr.read(hdr.loop.level);
-        meta.pointer = retrieve_ptr.read(hdr.loop.level);
-        if (hdr.loop.cursor - meta.pointer <= QUEUE_SIZE) {
-            meta.pointer = hdr.loop.cursor;
+        meta.tail_ptr = add_ptr.read(hdr.recirc.priority);
+        meta.pointer = retrieve_ptr.read(hdr.recirc.priority);
+        if (hdr.recirc.swap_ptr - meta.pointer <= QUEUE_SIZE) {
+            meta.pointer = hdr.recirc.swap_ptr;
         }
-        if (meta.pointer != meta.limit) {
-            hdr.loop.cursor = meta.pointer + 1;
-            Locate.apply(hdr, meta);
-            BRIEF_CELL(EXCHANGE, hdr.task)
-            DETAIL_CELL(EXCHANGE, hdr.detail)
-            meta.found = 1;
+        if (meta.pointer != meta.tail_ptr) {
+            hdr.recirc.swap_ptr = meta.pointer + 1;
+            QueueIndex.apply(hdr, meta);
+            TASK_FIELDS(CELL_SWAP, hdr.task)
+            DETAIL_FIELDS(CELL_SWAP, hdr.detail)
+            meta.has_task = 1;
         }
     }
 }
 
-// Reads the pointers into meta.limit and meta.pointer, and the head's mark and origin into the
-// loop header. An empty ring's origin is its pointer.
+// Reads a queue without changing it: the add pointer into meta.tail_ptr, the retrieve pointer into
+// meta.pointer, and the head's mark and first_ptr into hdr.recirc. If the queue is empty, the mark
+// is MARK_BRIEF and first_ptr is the retrieve pointer.
 control QueuePeek(inout headers_t hdr, inout metadata_t meta) {
     apply {
-        meta.limit = add_ptr.read(hdr.loop.level);
-        meta.pointer = retrieve_ptr.read(hdr.loop.level);
-        hdr.loop.mark = KIND_BRIEF;
-        hdr.loop.origin = meta.pointer;
-        if (meta.pointer != meta.limit) {
-            Locate.apply(hdr, meta);
-            hdr.loop.mark = task_mark.read(meta.index);
-            hdr.loop.origin = task_origin.read(meta.index);
+        meta.tail_ptr = add_ptr.read(hdr.recirc.priority);
+        meta.pointer = retrieve_ptr.read(hdr.recirc.priority);
+        hdr.recirc.mark = MARK_BRIEF;
+        hdr.recirc.first_ptr = meta.pointer;
+        if (meta.pointer != meta.tail_ptr) {
+            QueueIndex.apply(hdr, meta);
+            hdr.recirc.mark = task_mark.read(meta.index);
+            hdr.recirc.first_ptr = task_first_ptr.read(meta.index);
         }
     }
 }

@@ -1,73 +1,77 @@
-// Replies, and the end of a pass.
+// Replies, and the end of a pass. A pass sends at most one reply. The controls here write it into
+// the packet's own headers, and EndPass sends it.
 
 const PortId_t PORT_HOSTS = (PortId_t)0;
 const MirrorSlotId_t REPLY_SLOT = (MirrorSlotId_t)0;
 const MirrorSessionId_t REPLY_SESSION = (MirrorSessionId_t)1;  // falcon-swctl aims it at PORT_HOSTS
 
-control Reply(inout headers_t hdr, inout metadata_t meta, in bit<8> op, in bit<8> kind,
-              in bit<32> addr, in bit<16> port, in bit<16> length) {
+// Addresses this pass's reply. `length` is its UDP length, which decides whether the receiver sees
+// the current task.
+control Reply(inout headers_t hdr, inout metadata_t meta, in opcode_t op, in kind_t kind,
+              in ipv4_addr_t addr, in l4_port_t port, in length_t length) {
     apply {
         hdr.falcon.op = op;
         hdr.falcon.kind = kind;
         hdr.ipv4.dst = addr;
         hdr.udp.dst = port;
         hdr.udp.length = length;
-        meta.replying = 1;
+        meta.has_reply = 1;
     }
 }
 
-// Tells the packet's executor what has become of its request.
-control ReplyToExecutor(inout headers_t hdr, inout metadata_t meta, in bit<8> op, in bit<8> kind,
-                        in bit<16> length) {
+// Replies to the current request, with its ticket and the number of tasks that it still wants.
+control ReplyToExecutor(inout headers_t hdr, inout metadata_t meta, in opcode_t op, in kind_t kind,
+                        in length_t length) {
     apply {
-        hdr.falcon.ticket = hdr.loop.executor_ticket;
-        hdr.falcon.count = hdr.loop.wanted;
-        Reply.apply(hdr, meta, op, kind, hdr.loop.executor_addr, hdr.loop.executor_port, length);
+        hdr.falcon.ticket = hdr.recirc.executor_ticket;
+        hdr.falcon.count = hdr.recirc.tasks_wanted;
+        Reply.apply(hdr, meta, op, kind, hdr.recirc.executor_addr, hdr.recirc.executor_port,
+                    length);
     }
 }
 
-// The last reply, which carries what is left of the packet's own payload.
-control ReplyWithRest(inout headers_t hdr, inout metadata_t meta, in bit<8> op, in bit<32> addr,
-                      in bit<16> port, in bit<16> length) {
+// Makes the packet's last reply, which carries what is left of its payload: tasks or results.
+control ReplyWithPayload(inout headers_t hdr, inout metadata_t meta, in opcode_t op,
+                         in ipv4_addr_t addr, in l4_port_t port, in length_t length) {
     apply {
         hdr.task.setInvalid();
         hdr.detail.setInvalid();
-        Reply.apply(hdr, meta, op, hdr.loop.sender_kind, addr, port, length);
-        hdr.loop.step = STEP_END;
+        Reply.apply(hdr, meta, op, hdr.recirc.sender_kind, addr, port, length);
+        hdr.recirc.step = STEP_DONE;
     }
 }
 
-// Gives the task in hand back to its submitter.
-control SendHome(inout headers_t hdr, inout metadata_t meta, in bit<8> status) {
+// Gives the current task back to its submitter, as a completion whose status says why.
+control ReturnToSubmitter(inout headers_t hdr, inout metadata_t meta, in status_t status) {
     apply {
         COUNT(returned, 1);
         hdr.falcon.status = status;
         hdr.falcon.count = 0;
-        Reply.apply(hdr, meta, OP_COMPLETED, KIND_BRIEF, hdr.task.home_addr, hdr.task.home_port,
-                    BRIEF_LENGTH);
+        Reply.apply(hdr, meta, OP_COMPLETED, KIND_BRIEF, hdr.task.submitter_addr,
+                    hdr.task.submitter_port, LENGTH_BRIEF_TASK);
     }
 }
 
-// Sets `step` to what a list does next.
-#define GO_ON_WITH_LIST(step)     \
-    step = STEP_ADD;              \
-    if (hdr.loop.left == 0) {     \
-        step = STEP_ACKNOWLEDGE;  \
+// Sets `step` to the next step of a SUBMIT: queue another task, or send the ACK if none is left.
+#define CONTINUE_LIST(step)            \
+    step = STEP_ENQUEUE;               \
+    if (hdr.recirc.tasks_left == 0) {  \
+        step = STEP_ACKNOWLEDGE;       \
     }
 
-// A packet with work left goes round again, and a copy leaves as its reply. The last reply is the
-// packet itself.
+// If the packet has work left, it recirculates, and a mirrored copy leaves as the reply. Otherwise
+// the packet itself leaves as the reply, or is dropped if there is none.
 control EndPass(inout headers_t hdr, in metadata_t meta) {
     apply {
         send_to_port(PORT_HOSTS);
-        hdr.ipv4.length = hdr.udp.length + IPV4_LENGTH;
-        if (hdr.loop.step != STEP_END) {
-            if (meta.replying == 1) {
+        hdr.ipv4.length = hdr.udp.length + IPV4_HEADER_LENGTH;
+        if (hdr.recirc.step != STEP_DONE) {
+            if (meta.has_reply == 1) {
                 mirror_packet(REPLY_SLOT, REPLY_SESSION);
             }
             recirculate();
-        } else if (meta.replying == 1) {
-            hdr.loop.setInvalid();
+        } else if (meta.has_reply == 1) {
+            hdr.recirc.setInvalid();
         } else {
             drop_packet();
         }

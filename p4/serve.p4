@@ -1,91 +1,119 @@
-// Serving an executor: the search, from the highest priority down, for the oldest task that suits
-// it. A request is parked in the pass that finds no queue left, so while every task suits every
-// executor, none can slip in between the two.
+// The steps that serve a request. For each task that the request wants, the packet searches the
+// queues from the highest priority down for the oldest eligible task: one that the policies in
+// tags.p4 and locality.p4 let this executor have.
+//
+// A request is parked in the same pass that finds the remaining queues empty. So as long as every
+// task is eligible for every executor, no task can arrive unnoticed between those two events.
 
-// A packet that has made this many swaps starts no new search, which bounds its passes.
-const bit<32> SWAPS_MAX = QUEUE_SIZE;
+// A packet that has made this many swaps starts no new search. This bounds its number of passes.
+const count_t SWAPS_MAX = QUEUE_SIZE;
 
-// A request that does not fit gets no answer, so its executor backs off before it asks again.
+// STEP_START_REQUEST. Makes the request in this packet the current one, and records the rack of its
+// node.
+control StartRequest(inout headers_t hdr) {
+    apply {
+        hdr.recirc.executor_is_sender = 1;
+        hdr.recirc.executor_addr = hdr.recirc.sender_addr;
+        hdr.recirc.executor_port = hdr.recirc.sender_port;
+        hdr.recirc.executor_ticket = hdr.recirc.sender_ticket;
+        hdr.recirc.tasks_wanted = hdr.recirc.tasks_requested;
+        hdr.recirc.executor_node = (node_t)hdr.falcon.request_node;
+        hdr.recirc.executor_rack = (rack_t)hdr.falcon.request_rack;
+        hdr.recirc.missing_tags = hdr.falcon.request_tags ^ ALL_TAGS;
+        LearnRack.apply(hdr);
+        RESET_SEARCH
+        hdr.recirc.step = STEP_DEQUEUE;
+    }
+}
+
+// Parks the current request, and tells the executor if the request is new. If there is no room, the
+// request gets no reply, so its executor backs off before it asks again.
 control Park(inout headers_t hdr, inout metadata_t meta) {
     apply {
         WaitersAdd.apply(hdr, meta);
-        if (meta.found == 0) {
+        if (meta.has_room == 0) {
             COUNT(unparked, 1);
-        } else if (hdr.loop.asking == 1) {
-            ReplyToExecutor.apply(hdr, meta, OP_PARKED, KIND_BRIEF, BARE_LENGTH);
+        } else if (hdr.recirc.executor_is_sender == 1) {
+            ReplyToExecutor.apply(hdr, meta, OP_PARKED, KIND_BRIEF, LENGTH_NO_TASK);
         }
-        hdr.loop.step = hdr.loop.resume;
+        hdr.recirc.step = hdr.recirc.return_step;
     }
 }
 
+// Sends the current task to the executor, and starts another search if the request wants more.
 control Assign(inout headers_t hdr, inout metadata_t meta) {
     apply {
         COUNT(dispatched, 1);
-        hdr.loop.wanted = hdr.loop.wanted - 1;
-        if (hdr.loop.mark == KIND_BRIEF) {
-            ReplyToExecutor.apply(hdr, meta, OP_ASSIGN, KIND_BRIEF, BRIEF_LENGTH);
+        hdr.recirc.tasks_wanted = hdr.recirc.tasks_wanted - 1;
+        if (hdr.recirc.mark == MARK_BRIEF) {
+            ReplyToExecutor.apply(hdr, meta, OP_ASSIGN, KIND_BRIEF, LENGTH_BRIEF_TASK);
         } else {
-            ReplyToExecutor.apply(hdr, meta, OP_ASSIGN, KIND_FULL, FULL_LENGTH);
+            ReplyToExecutor.apply(hdr, meta, OP_ASSIGN, KIND_FULL, LENGTH_FULL_TASK);
         }
-        if (hdr.loop.resume == STEP_WAKE) {  // the new task needs no more offers
-            GO_ON_WITH_LIST(hdr.loop.resume)
+        if (hdr.recirc.return_step == STEP_WAKE) {  // no further request needs waking
+            CONTINUE_LIST(hdr.recirc.return_step)
         }
-        hdr.loop.open = PRIORITIES;
-        hdr.loop.seen = hdr.loop.passed;
-        hdr.loop.passed = 0;
-        hdr.loop.step = STEP_TAKE;
-        if (hdr.loop.wanted == 0) {
-            hdr.loop.step = hdr.loop.resume;
+        hdr.recirc.queues_left = PRIORITIES;
+        hdr.recirc.tasks_passed_before = hdr.recirc.tasks_passed;
+        hdr.recirc.tasks_passed = 0;
+        hdr.recirc.step = STEP_DEQUEUE;
+        if (hdr.recirc.tasks_wanted == 0) {
+            hdr.recirc.step = hdr.recirc.return_step;
         }
     }
 }
 
-// Gives the executor the task in hand, unless a policy objects.
-control Judge(inout headers_t hdr, inout metadata_t meta) {
+// Assigns the current task if it is eligible, and otherwise passes over it. A queue's head that has
+// had too many tag mismatches is returned to its submitter instead. A policy is a control that
+// clears meta.is_eligible.
+control CheckPolicy(inout headers_t hdr, inout metadata_t meta) {
     apply {
-        JudgeTags.apply(hdr, meta);
-        if (meta.found == 1 && hdr.task.node0 != 0) {
-            JudgeLocality.apply(hdr, meta);
+        meta.is_eligible = meta.has_task;
+        CheckTags.apply(hdr, meta);
+        if (meta.is_eligible == 1 && hdr.task.node0 != 0) {
+            CheckLocality.apply(hdr, meta);
         }
-        if (meta.found == 1) {
+        if (meta.is_eligible == 1) {
             Assign.apply(hdr, meta);
-        } else if (hdr.loop.step == STEP_TAKE && hdr.loop.mark == MARK_OBSTRUCTING) {
-            hdr.loop.swaps = hdr.loop.swaps + 1;
-            SendHome.apply(hdr, meta, STATUS_UNSUITED);
+        } else if (hdr.recirc.step == STEP_DEQUEUE && hdr.recirc.mark == MARK_MAX) {
+            hdr.recirc.swap_count = hdr.recirc.swap_count + 1;
+            ReturnToSubmitter.apply(hdr, meta, STATUS_UNSUITED);
         } else {
-            hdr.loop.swaps = hdr.loop.swaps + 1;
-            hdr.loop.passed = hdr.loop.passed + 1;
-            hdr.loop.step = STEP_SWAP;
+            hdr.recirc.swap_count = hdr.recirc.swap_count + 1;
+            hdr.recirc.tasks_passed = hdr.recirc.tasks_passed + 1;
+            hdr.recirc.step = STEP_SWAP;
         }
     }
 }
 
-// STEP_TAKE and STEP_SWAP
+// STEP_DEQUEUE and STEP_SWAP. Fetches the next task of the search, and tries it on the request.
 control Serve(inout headers_t hdr, inout metadata_t meta) {
     apply {
-        if (hdr.loop.step == STEP_SWAP) {
+        if (hdr.recirc.step == STEP_SWAP) {
             QueueSwap.apply(hdr, meta);
-        } else if (hdr.loop.swaps < SWAPS_MAX || hdr.loop.open != PRIORITIES) {
+        } else if (hdr.recirc.swap_count < SWAPS_MAX || hdr.recirc.queues_left != PRIORITIES) {
             QueueRetrieve.apply(hdr, meta);
         }
-        if (meta.found == 1) {
-            Judge.apply(hdr, meta);
-        } else if (hdr.loop.step == STEP_SWAP) {
-            hdr.loop.step = STEP_PUT_BACK;
+        if (meta.has_task == 1) {
+            CheckPolicy.apply(hdr, meta);
+        } else if (hdr.recirc.step == STEP_SWAP) {
+            hdr.recirc.step = STEP_REQUEUE;
         } else {
             Park.apply(hdr, meta);
         }
     }
 }
 
-// STEP_PUT_BACK. The ring is full only if other packets have filled it during the search.
-control PutBack(inout headers_t hdr, inout metadata_t meta) {
+// STEP_REQUEUE. No task in this queue was eligible. The current task goes back at the tail, and the
+// search moves on to the lower priorities. The queue can be full only if other packets have filled
+// it during the search, and the task then returns to its submitter.
+control Requeue(inout headers_t hdr, inout metadata_t meta) {
     apply {
         QueuePutBack.apply(hdr, meta);
-        if (meta.found == 0) {
-            SendHome.apply(hdr, meta, STATUS_NO_SLOT);
+        if (meta.has_room == 0) {
+            ReturnToSubmitter.apply(hdr, meta, STATUS_NO_SLOT);
         }
-        hdr.loop.open = hdr.loop.level;
-        hdr.loop.step = STEP_TAKE;
+        hdr.recirc.queues_left = hdr.recirc.priority;
+        hdr.recirc.step = STEP_DEQUEUE;
     }
 }

@@ -1,100 +1,107 @@
-// A list of tasks. Every task goes through its queue, and is then offered to the requests that
-// wait, oldest first, until one takes a task.
+// The steps of a SUBMIT, which carries a list of tasks. Each task is first added to its queue. The
+// parked requests are then served again, oldest first, until one of them takes a task. An ACK
+// answers the whole list.
 
-const bit<32> HALF_OF_32_BITS = 0x7fffffff;
+// Sequence numbers wrap. A number is later than another if it is ahead by at most this much.
+const sequence_t SEQUENCE_HALF_RANGE = 0x7fffffff;
 
-// STEP_WAKE. An executor that lacks the new task's tags has seen all the others, and is parked
-// again without a search.
+// STEP_WAKE. Makes the oldest parked request the current one, to be served in the next pass. If its
+// executor lacks the new task's tags, no queue is searched and the request is parked again: it has
+// already been tried on all other tasks.
 control Wake(inout headers_t hdr, inout metadata_t meta) {
     apply {
-        WaitersVisit.apply(hdr, meta);
-        if (meta.found == 0) {
-            GO_ON_WITH_LIST(hdr.loop.step)
+        WaitersRetrieve.apply(hdr, meta);
+        if (meta.has_waiter == 0) {
+            CONTINUE_LIST(hdr.recirc.step)
         } else {
-            if ((hdr.loop.needs & hdr.loop.lacks) != 0) {
-                hdr.loop.open = 0;
+            if ((hdr.recirc.new_task_tags & hdr.recirc.missing_tags) != 0) {
+                hdr.recirc.queues_left = 0;
             }
-            hdr.loop.step = STEP_TAKE;
-            hdr.loop.resume = STEP_WAKE;
-            if (hdr.loop.unvisited == 0) {
-                GO_ON_WITH_LIST(hdr.loop.resume)
+            hdr.recirc.step = STEP_DEQUEUE;
+            hdr.recirc.return_step = STEP_WAKE;
+            if (hdr.recirc.waiters_left == 0) {
+                CONTINUE_LIST(hdr.recirc.return_step)
             }
         }
     }
 }
 
-// STEP_CHECK. An executor starts a call without asking its submitter, so a list that the network
-// has duplicated must not be queued twice. One that is overtaken, or is meant for an earlier run of
-// the switch, is refused too.
+// STEP_CHECK_SEQUENCE. An executor starts a function call without asking the submitter, so a list
+// of calls that the network has duplicated must not be queued twice. Such a list is accepted only
+// if it has this switch's epoch, and a later sequence number than the job's last accepted list.
+// That also refuses a list that was overtaken, or was meant for an earlier run of the switch.
 control CheckSequence(inout headers_t hdr, inout metadata_t meta) {
     apply {
-        meta.word32 = epoch.read(0);
-        meta.word64 = hdr.head.job & (SEQUENCES - 1);
-        hdr.loop.accepted = call_sequence.read(meta.word64);
-        hdr.loop.step = STEP_ADD;
-        if (hdr.falcon.status == LIST_HAS_CALLS) {
-            hdr.loop.is_repeat = 1;
-            hdr.loop.step = STEP_ACKNOWLEDGE;
-            meta.pointer = hdr.falcon.rack_or_retrieve_ptr - hdr.loop.accepted;
-            meta.pointer = meta.pointer - 1;
-            if (hdr.falcon.node_or_add_ptr == meta.word32) {
-                if (meta.pointer < HALF_OF_32_BITS) {
-                    hdr.loop.accepted = hdr.falcon.rack_or_retrieve_ptr;
-                    call_sequence.write(meta.word64, hdr.loop.accepted);
-                    hdr.loop.is_repeat = 0;
-                    hdr.loop.step = STEP_ADD;
+        meta.switch_epoch = epoch.read(0);
+        meta.sequence_index = hdr.payload_task.job & (SEQUENCE_CELLS - 1);
+        hdr.recirc.last_sequence = call_sequence.read(meta.sequence_index);
+        hdr.recirc.step = STEP_ENQUEUE;
+        if (hdr.falcon.status == STATUS_HAS_CALLS) {
+            hdr.recirc.is_duplicate = 1;
+            hdr.recirc.step = STEP_ACKNOWLEDGE;
+            meta.sequence_gap = hdr.falcon.list_sequence - hdr.recirc.last_sequence;
+            meta.sequence_gap = meta.sequence_gap - 1;
+            if (hdr.falcon.list_epoch == meta.switch_epoch) {
+                if (meta.sequence_gap < SEQUENCE_HALF_RANGE) {
+                    hdr.recirc.last_sequence = hdr.falcon.list_sequence;
+                    call_sequence.write(meta.sequence_index, hdr.recirc.last_sequence);
+                    hdr.recirc.is_duplicate = 0;
+                    hdr.recirc.step = STEP_ENQUEUE;
                 }
             }
         }
     }
 }
 
-// STEP_ADD
-control Submit(inout headers_t hdr, inout metadata_t meta) {
+// STEP_ENQUEUE. Queues the next task of the list, and starts a scan over the parked requests in the
+// same pass. If the queue is full, the rest of the list goes back in the ACK.
+control Enqueue(inout headers_t hdr, inout metadata_t meta) {
     apply {
         QueueAdd.apply(hdr, meta);
-        if (meta.found == 1) {
-            hdr.loop.left = hdr.loop.left - 1;
-            hdr.loop.unvisited = WAITERS_SIZE;
+        if (meta.has_room == 1) {
+            hdr.recirc.tasks_left = hdr.recirc.tasks_left - 1;
+            hdr.recirc.waiters_left = WAITERS_SIZE;
             Wake.apply(hdr, meta);
             COUNT(enqueued, 1);
         } else {
-            hdr.loop.step = STEP_ACKNOWLEDGE;
+            hdr.recirc.step = STEP_ACKNOWLEDGE;
         }
     }
 }
 
-// STEP_ACKNOWLEDGE. Returns the tasks still in the list, and says where their queue stands.
+// STEP_ACKNOWLEDGE. Sends the ACK, with the tasks that were not queued. It also reports the queue's
+// pointers, from which the submitter can tell when its tasks have been handed out.
 control Acknowledge(inout headers_t hdr, inout metadata_t meta) {
     apply {
-        hdr.loop.level = hdr.loop.sender_priority;
+        hdr.recirc.priority = hdr.recirc.sender_priority;
         QueuePeek.apply(hdr, meta);
-        hdr.falcon.node_or_add_ptr = meta.limit;
-        hdr.falcon.rack_or_retrieve_ptr = meta.pointer;
-        meta.word64 = (bit<64>)hdr.loop.accepted;
-        meta.word64 = meta.word64 << 32;
-        hdr.falcon.tags_or_oldest = (bit<64>)hdr.loop.origin;
-        hdr.falcon.tags_or_oldest = hdr.falcon.tags_or_oldest | meta.word64;
+        hdr.falcon.ack_add_ptr = meta.tail_ptr;
+        hdr.falcon.ack_retrieve_ptr = meta.pointer;
+        meta.shifted_sequence = (bit<64>)hdr.recirc.last_sequence;
+        meta.shifted_sequence = meta.shifted_sequence << 32;
+        hdr.falcon.ack_sequence_and_oldest = (bit<64>)hdr.recirc.first_ptr;
+        hdr.falcon.ack_sequence_and_oldest =
+            hdr.falcon.ack_sequence_and_oldest | meta.shifted_sequence;
         hdr.falcon.status = 0;
-        meta.word16 = rack_limit.read(0);
-        if (meta.word16 != 0) {
-            hdr.falcon.status = ACK_LOCALITY;
+        meta.skip_limit = rack_limit.read(0);
+        if (meta.skip_limit != 0) {
+            hdr.falcon.status = STATUS_LOCALITY;
         }
-        hdr.falcon.priority_or_epoch = epoch.read(0);
-        meta.word32 = (bit<32>)hdr.loop.left;
-        if (hdr.loop.is_repeat == 0) {
-            COUNT(rejected, meta.word32);
+        hdr.falcon.ack_epoch = epoch.read(0);
+        meta.tasks_refused = (count_t)hdr.recirc.tasks_left;
+        if (hdr.recirc.is_duplicate == 0) {
+            COUNT(rejected, meta.tasks_refused);
         } else {
-            COUNT(repeated, meta.word32);
+            COUNT(repeated, meta.tasks_refused);
         }
-        hdr.falcon.ticket = hdr.loop.sender_ticket;
-        hdr.falcon.count = hdr.loop.left;
-        meta.word16 = hdr.loop.left << BRIEF_TASK_LOG2;
-        if (hdr.loop.sender_kind == KIND_FULL) {
-            meta.word16 = hdr.loop.left << FULL_TASK_LOG2;
+        hdr.falcon.ticket = hdr.recirc.sender_ticket;
+        hdr.falcon.count = hdr.recirc.tasks_left;
+        meta.ack_length = hdr.recirc.tasks_left << BRIEF_TASK_LOG2;
+        if (hdr.recirc.sender_kind == KIND_FULL) {
+            meta.ack_length = hdr.recirc.tasks_left << FULL_TASK_LOG2;
         }
-        meta.word16 = meta.word16 + BARE_LENGTH;
-        ReplyWithRest.apply(hdr, meta, OP_ACK, hdr.loop.sender_addr, hdr.loop.sender_port,
-                            meta.word16);
+        meta.ack_length = meta.ack_length + LENGTH_NO_TASK;
+        ReplyWithPayload.apply(hdr, meta, OP_ACK, hdr.recirc.sender_addr, hdr.recirc.sender_port,
+                               meta.ack_length);
     }
 }

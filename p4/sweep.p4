@@ -1,34 +1,39 @@
-// STEP_EXPIRE and STEP_LEAVE: visit each waiting request once, to be rid of executors that are
-// gone. A LEAVE offers the queues to all who stay, so falcon-swctl sends one of its own while
-// skipped tasks wait.
+// The steps of a SWEEP and a LEAVE. Both scan the parked requests once, to remove those of
+// executors that are gone.
+//
+// A SWEEP expires every request, and executors that are still alive then ask again. A LEAVE removes
+// only its sender's requests, and serves all others again. falcon-swctl uses that side effect: it
+// sends a LEAVE of its own while tasks that were skipped for locality wait.
 
-control EndTour(inout headers_t hdr) {
+// Chooses what follows the last request of the scan. A SWEEP goes on to the queues: see tags.p4.
+control EndScan(inout headers_t hdr) {
     apply {
-        hdr.loop.resume = STEP_END;
-        if (hdr.loop.step == STEP_EXPIRE) {
-            hdr.loop.open = PRIORITIES;
-            hdr.loop.resume = STEP_INSPECT;
+        hdr.recirc.return_step = STEP_DONE;
+        if (hdr.recirc.step == STEP_EXPIRE) {
+            hdr.recirc.queues_left = PRIORITIES;
+            hdr.recirc.return_step = STEP_INSPECT_HEAD;
         }
     }
 }
 
+// STEP_EXPIRE and STEP_LEAVE. Handles the oldest parked request.
 control Sweep(inout headers_t hdr, inout metadata_t meta) {
     apply {
-        WaitersVisit.apply(hdr, meta);
-        hdr.loop.resume = hdr.loop.step;
-        if (meta.found == 0 || hdr.loop.unvisited == 0) {
-            EndTour.apply(hdr);
+        WaitersRetrieve.apply(hdr, meta);
+        hdr.recirc.return_step = hdr.recirc.step;
+        if (meta.has_waiter == 0 || hdr.recirc.waiters_left == 0) {
+            EndScan.apply(hdr);
         }
-        if (meta.found == 0) {
-            hdr.loop.step = hdr.loop.resume;
-        } else if (hdr.loop.step == STEP_EXPIRE) {
-            ReplyToExecutor.apply(hdr, meta, OP_EXPIRED, KIND_BRIEF, BARE_LENGTH);
-            hdr.loop.step = hdr.loop.resume;
-        } else if (hdr.loop.executor_addr == hdr.loop.sender_addr &&
-                   hdr.loop.executor_port == hdr.loop.sender_port) {
-            hdr.loop.step = hdr.loop.resume;
+        if (meta.has_waiter == 0) {
+            hdr.recirc.step = hdr.recirc.return_step;
+        } else if (hdr.recirc.step == STEP_EXPIRE) {
+            ReplyToExecutor.apply(hdr, meta, OP_EXPIRED, KIND_BRIEF, LENGTH_NO_TASK);
+            hdr.recirc.step = hdr.recirc.return_step;
+        } else if (hdr.recirc.executor_addr == hdr.recirc.sender_addr &&
+                   hdr.recirc.executor_port == hdr.recirc.sender_port) {
+            hdr.recirc.step = hdr.recirc.return_step;
         } else {
-            hdr.loop.step = STEP_TAKE;
+            hdr.recirc.step = STEP_DEQUEUE;
         }
     }
 }

@@ -1,48 +1,54 @@
-// Required tags. A task that an executor cannot take is passed over, and marked. The next sweep
-// sends it home, so that its submitter learns why it waits, and a dead one's tasks do not stay.
-// One that many requests have had to pass is sent home at once, as it slows them all.
+// The tag policy: a task is eligible only for an executor that provides all of its required tags.
+//
+// A mismatch raises the task's mark. The next sweep returns marked tasks to their submitters, so a
+// submitter learns why its task waits, and the tasks of a dead submitter do not stay forever. A
+// task that reaches MARK_MAX slows every search, so CheckPolicy returns it without waiting.
 
-// Clears meta.found if the executor lacks a tag of the task in hand.
-control JudgeTags(inout headers_t hdr, inout metadata_t meta) {
+const tags_t ALL_TAGS = 0xffffffffffffffff;
+
+// Clears meta.is_eligible and raises the mark if the executor lacks a tag of the current task.
+control CheckTags(inout headers_t hdr, inout metadata_t meta) {
     apply {
-        if (hdr.loop.mark != KIND_BRIEF && (hdr.detail.tags & hdr.loop.lacks) != 0) {
-            if (hdr.loop.mark != MARK_OBSTRUCTING) {
-                hdr.loop.mark = hdr.loop.mark + 1;
+        if (hdr.recirc.mark != MARK_BRIEF && (hdr.detail.tags & hdr.recirc.missing_tags) != 0) {
+            if (hdr.recirc.mark != MARK_MAX) {
+                hdr.recirc.mark = hdr.recirc.mark + 1;
             }
-            meta.found = 0;
+            meta.is_eligible = 0;
         }
     }
 }
 
-// STEP_INSPECT. A search passes over all that is ahead of a task, so marked tasks gather at the
-// head.
-control Inspect(inout headers_t hdr, inout metadata_t meta) {
+// STEP_INSPECT_HEAD. Chooses to evict the head of a queue if it has had a mismatch, and otherwise
+// moves on to the next lower priority. Looking at heads is enough: every search starts at the head,
+// so the tasks that were passed over collect there.
+control InspectHead(inout headers_t hdr, inout metadata_t meta) {
     apply {
-        hdr.loop.level = hdr.loop.open - 1;
+        hdr.recirc.priority = hdr.recirc.queues_left - 1;
         QueuePeek.apply(hdr, meta);
-        if (hdr.loop.mark >= MARK_UNSUITED) {
-            hdr.loop.step = STEP_EVICT;
-        } else if (hdr.loop.level == 0) {
-            hdr.loop.step = STEP_END;
+        if (hdr.recirc.mark >= MARK_MISMATCHED) {
+            hdr.recirc.step = STEP_EVICT_HEAD;
+        } else if (hdr.recirc.priority == 0) {
+            hdr.recirc.step = STEP_DONE;
         } else {
-            hdr.loop.open = hdr.loop.level;
+            hdr.recirc.queues_left = hdr.recirc.priority;
         }
     }
 }
 
-// STEP_EVICT. If a request has come between, the head is another task. That is sent home to be
-// submitted again, and the rest is left to the next sweep.
-control Evict(inout headers_t hdr, inout metadata_t meta) {
+// STEP_EVICT_HEAD. Removes the head and returns it to its submitter. Another packet may have taken
+// the inspected task since the last pass. If the new head has had no mismatch, it is returned to be
+// submitted again, and the remaining tasks are left for the next sweep.
+control EvictHead(inout headers_t hdr, inout metadata_t meta) {
     apply {
         QueueRetrieve.apply(hdr, meta);
-        hdr.loop.step = STEP_END;
-        if (meta.found == 1) {
-            meta.word8 = STATUS_NO_SLOT;
-            if (hdr.loop.mark >= MARK_UNSUITED) {
-                meta.word8 = STATUS_UNSUITED;
-                hdr.loop.step = STEP_INSPECT;
+        hdr.recirc.step = STEP_DONE;
+        if (meta.has_task == 1) {
+            meta.evict_status = STATUS_NO_SLOT;
+            if (hdr.recirc.mark >= MARK_MISMATCHED) {
+                meta.evict_status = STATUS_UNSUITED;
+                hdr.recirc.step = STEP_INSPECT_HEAD;
             }
-            SendHome.apply(hdr, meta, meta.word8);
+            ReturnToSubmitter.apply(hdr, meta, meta.evict_status);
         }
     }
 }

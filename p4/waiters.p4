@@ -1,45 +1,48 @@
-// The ring of requests that wait for a task. Each control says in meta.found whether it succeeded.
+// Operations on the ring of waiters. A waiter is a parked request: one that found no eligible task,
+// and stays in the switch until a task arrives or a sweep expires it.
 
-const bit<32> WAITERS_INDEX_MASK = WAITERS_SIZE - 1;
+const pointer_t WAITERS_INDEX_MASK = WAITERS_SIZE - 1;
 
-#define START_SERVING            \
-    hdr.loop.open = PRIORITIES;  \
-    hdr.loop.passed = 0;         \
-    hdr.loop.seen = 0;
+// Prepares the first search for a request that has just become the current one.
+#define RESET_SEARCH                      \
+    hdr.recirc.queues_left = PRIORITIES;  \
+    hdr.recirc.tasks_passed = 0;          \
+    hdr.recirc.tasks_passed_before = 0;
 
-// Stores the request of the packet's executor, if there is room.
+// Adds the current request at the tail, and sets meta.has_room if it fits.
 control WaitersAdd(in headers_t hdr, inout metadata_t meta) {
     apply {
-        meta.limit = WAITERS_SIZE;
-        COUNT_IN(waiters)
-        if (meta.found == 1) {
-            ADVANCE(waiter_add_ptr, 0);
+        meta.capacity = WAITERS_SIZE;
+        INCREMENT_UNLESS_FULL(waiters, meta.has_room)
+        if (meta.has_room == 1) {
+            FETCH_AND_INCREMENT(waiter_add_ptr, 0);
             meta.index = meta.pointer & WAITERS_INDEX_MASK;
-            WAITER_CELL(STORE)
-            meta.word32 = waiting_slots.read(0);
-            WRITE(waiting_slots, 0, meta.word32 + (bit<32>)hdr.loop.wanted);
+            WAITER_FIELDS(CELL_STORE)
+            meta.parked_slots = waiting_slots.read(0);
+            WRITE(waiting_slots, 0, meta.parked_slots + (count_t)hdr.recirc.tasks_wanted);
         }
     }
 }
 
-// Makes the oldest request the packet's executor, as one stop on a tour of them all. The stops
-// that are left only ever get fewer, so requests parked meanwhile cannot keep a tour going.
-control WaitersVisit(inout headers_t hdr, inout metadata_t meta) {
+// Removes the oldest waiter and makes it the current request. Sets meta.has_waiter if there is one.
+// This is one step of a scan over all waiters, which ends when hdr.recirc.waiters_left is 0. That
+// count only falls, so requests that are parked during the scan cannot keep it going.
+control WaitersRetrieve(inout headers_t hdr, inout metadata_t meta) {
     apply {
-        meta.found = 0;
-        COUNT_OUT(waiters)
-        if (meta.found == 1) {
-            ADVANCE(waiter_retrieve_ptr, 0);
+        meta.has_waiter = 0;
+        DECREMENT_UNLESS_EMPTY(waiters, meta.has_waiter)
+        if (meta.has_waiter == 1) {
+            FETCH_AND_INCREMENT(waiter_retrieve_ptr, 0);
             meta.index = meta.pointer & WAITERS_INDEX_MASK;
-            WAITER_CELL(LOAD)
-            meta.word32 = waiting_slots.read(0);
-            WRITE(waiting_slots, 0, meta.word32 - (bit<32>)hdr.loop.wanted);
-            hdr.loop.asking = 0;
-            START_SERVING
-            if (meta.held < hdr.loop.unvisited) {
-                hdr.loop.unvisited = meta.held;
+            WAITER_FIELDS(CELL_LOAD)
+            meta.parked_slots = waiting_slots.read(0);
+            WRITE(waiting_slots, 0, meta.parked_slots - (count_t)hdr.recirc.tasks_wanted);
+            hdr.recirc.executor_is_sender = 0;
+            RESET_SEARCH
+            if (meta.occupancy < hdr.recirc.waiters_left) {
+                hdr.recirc.waiters_left = meta.occupancy;
             }
-            hdr.loop.unvisited = hdr.loop.unvisited - 1;
+            hdr.recirc.waiters_left = hdr.recirc.waiters_left - 1;
         }
     }
 }

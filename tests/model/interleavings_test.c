@@ -1,4 +1,4 @@
-/* Every interleaving of plain tasks, on a ring of two. */
+/* Model checks the P4 program with tasks that any executor may take, on queues of two cells. */
 
 #include "support/search.h"
 #include "support/test.h"

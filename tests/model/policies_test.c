@@ -1,4 +1,4 @@
-/* Every interleaving of tasks with priorities, preferred nodes and required tags. */
+/* Model checks the P4 program with priorities, preferred nodes and required tags. */
 
 #include "support/search.h"
 #include "support/test.h"
@@ -10,15 +10,15 @@ static const struct search_scenario two_priorities = {
     .executors = {{.slots = 1}, {.slots = 1}}};
 
 /* No executor is on node 3. */
-static const struct search_scenario far_from_home = {.lists = {{.count = 2, .node = 3}},
-                                                     .executors = {{1, {1, 1, 0}}},
-                                                     .node_limit = 1,
-                                                     .rack_limit = 3};
+static const struct search_scenario absent_preferred_node = {.lists = {{.count = 2, .node = 3}},
+                                                             .executors = {{1, {1, 1, 0}}},
+                                                             .node_limit = 1,
+                                                             .rack_limit = 3};
 
 static const struct search_scenario crossed_swaps = {
     .lists = {{.count = 1, .node = 1}, {.count = 2, .node = 2}},
     .executors = {{1, {1, 1, 0}}, {1, {2, 1, 0}}},
-    .ring = 4,
+    .ring_size = 4,
     .node_limit = 1,
     .rack_limit = 2};
 
@@ -36,14 +36,14 @@ TEST(a_higher_priority_goes_first)
 
 TEST(a_skipped_task_is_placed_in_the_end)
 {
-    expect(far_from_home, FAULT_NONE, "sound");
-    expect(far_from_home, FAULT_NO_SKIP_COUNT, "a task was never placed");
+    expect(absent_preferred_node, FAULT_NONE, "sound");
+    expect(absent_preferred_node, FAULT_NO_SKIP_COUNT, "a task was never placed");
 }
 
 TEST(swaps_that_cross_lose_nothing)
 {
     expect(crossed_swaps, FAULT_NONE, "sound");
-    expect(crossed_swaps, FAULT_NO_CURSOR_GUARD, "a task was doubled");
+    expect(crossed_swaps, FAULT_NO_SWAP_GUARD, "a task was doubled");
 }
 
 TEST(a_ring_that_fills_during_a_search_loses_nothing)
@@ -65,7 +65,7 @@ TEST(a_search_goes_on_through_the_priorities)
            FAULT_NONE, "sound");
 }
 
-TEST(a_task_that_nobody_can_take_blocks_nobody_and_is_swept_home)
+TEST(a_task_that_nobody_can_take_blocks_nobody_and_is_returned)
 {
     expect((struct search_scenario){.lists = {{.count = 1, .priority = 1, .tags = SSD},
                                               {.count = 1, .tags = SSD},
@@ -80,4 +80,4 @@ RUN_TESTS(cmocka_unit_test(a_higher_priority_goes_first),
           cmocka_unit_test(swaps_that_cross_lose_nothing),
           cmocka_unit_test(a_ring_that_fills_during_a_search_loses_nothing),
           cmocka_unit_test(a_search_goes_on_through_the_priorities),
-          cmocka_unit_test(a_task_that_nobody_can_take_blocks_nobody_and_is_swept_home))
+          cmocka_unit_test(a_task_that_nobody_can_take_blocks_nobody_and_is_returned))

@@ -7,7 +7,7 @@
 
 #include "base/idmap.h"
 
-enum { TASKS_MAX = 8, FLYING_MAX = 12, FIRST_EXECUTOR = 10, LEAVER = 20, CONTROL = 30 };
+enum { TASKS_MAX = 8, IN_FLIGHT_MAX = 12, FIRST_EXECUTOR = 10, LEAVER = 20, CONTROL = 30 };
 
 struct state {
     struct stepper_registers registers;
@@ -15,19 +15,20 @@ struct state {
     uint8_t completed[TASKS_MAX];
     uint8_t returned[TASKS_MAX];
     uint32_t offers;
-    uint32_t flying_count;
-    struct stepper_packet flying[FLYING_MAX]; /* sorted */
+    uint32_t in_flight_count;
+    struct stepper_packet
+        in_flight[IN_FLIGHT_MAX]; /* sorted, so that equal states have equal bytes */
 };
 
 struct search {
     const struct search_scenario *scenario;
     struct stepper *stepper;
-    struct idmap seen; /* by a 64-bit hash */
-    uint8_t owners[TASKS_MAX];
+    struct idmap seen;         /* the visited states, by a 64-bit hash */
+    uint8_t owners[TASKS_MAX]; /* by serial, the index of the task's list */
     size_t task_count;
     uint64_t slot_count;
-    bool placing;
-    size_t ends;
+    bool has_policies;
+    size_t final_states;
     const char *verdict;
 };
 
@@ -36,11 +37,11 @@ static int compare_packets(const void *a, const void *b)
     return memcmp(a, b, sizeof(struct stepper_packet));
 }
 
-static void let_fly(struct state *state, const struct stepper_packet *packet)
+static void add_in_flight(struct state *state, const struct stepper_packet *packet)
 {
-    assert_true(state->flying_count < FLYING_MAX);
-    state->flying[state->flying_count++] = *packet;
-    qsort(state->flying, state->flying_count, sizeof *packet, compare_packets);
+    assert_true(state->in_flight_count < IN_FLIGHT_MAX);
+    state->in_flight[state->in_flight_count++] = *packet;
+    qsort(state->in_flight, state->in_flight_count, sizeof *packet, compare_packets);
 }
 
 static void send_from(struct state *state, struct address from, const struct wire_packet *packet)
@@ -49,7 +50,7 @@ static void send_from(struct state *state, struct address from, const struct wir
     struct span frame = rig_frame(from, packet, room);
     struct stepper_packet sent = {.size = (uint16_t)frame.size};
     memcpy(sent.frame, frame.data, frame.size);
-    let_fly(state, &sent);
+    add_in_flight(state, &sent);
 }
 
 static const struct search_list *list_of(const struct search *search, uint64_t serial)
@@ -99,13 +100,15 @@ static const char *check_assignment(const struct search *search, struct state *s
     if (list->node && list->node != place.node &&
         task->skips < (in_rack ? search->scenario->node_limit : search->scenario->rack_limit))
         return "a task left its data too soon";
-    if (!search->placing && !list->priority && scheduler_read(search->stepper->engine, "queued_1"))
+    if (!search->has_policies && !list->priority &&
+        scheduler_read(search->stepper->engine, "queued_1"))
         return "a task passed one of a higher priority";
     return NULL;
 }
 
-static const char *react(const struct search *search, struct state *state,
-                         const struct rig_reply *reply)
+/* Lets the client that receives `reply` answer it. Returns a violation, or NULL. */
+static const char *answer_reply(const struct search *search, struct state *state,
+                                const struct rig_reply *reply)
 {
     const struct wire_packet *packet = &reply->packet;
     uint64_t serial = packet->tasks[0].serial;
@@ -145,15 +148,16 @@ static uint64_t tasks_queued(const struct search *search)
            scheduler_read(search->stepper->engine, "queued_1");
 }
 
-/* Between recirculations, every slot is either waiting or about to ask, and no task waits while a
- * slot does, unless it may be passed over. So a queue that is not empty always drains. The engine
- * holds the state's registers. */
-static const char *check_always(const struct search *search, const struct state *state)
+/* Checks two invariants of each state in which no packet is recirculating. Every slot is either
+ * parked or in a request in flight. No task waits while a request is parked, unless a policy may
+ * pass over it. Together they mean that a queue always drains. The engine must hold the state's
+ * registers. */
+static const char *check_invariants(const struct search *search, const struct state *state)
 {
     uint64_t waiting = scheduler_read(search->stepper->engine, "waiting_slots");
     uint64_t slots = waiting;
-    for (const struct stepper_packet *at = state->flying; at < state->flying + state->flying_count;
-         at++) {
+    for (const struct stepper_packet *at = state->in_flight;
+         at < state->in_flight + state->in_flight_count; at++) {
         struct wire_packet packet;
         if (at->recirculated)
             return NULL;
@@ -161,15 +165,16 @@ static const char *check_always(const struct search *search, const struct state 
                                 RIG_TOKEN, &packet));
         slots += packet.op == WIRE_SUBMIT ? 0 : packet.count;
     }
-    if (waiting && !search->placing && tasks_queued(search))
+    if (waiting && !search->has_policies && tasks_queued(search))
         return "a task was stranded";
     if (slots < search->slot_count || slots > search->slot_count + search->scenario->leaver)
         return "a slot was lost or doubled";
     return NULL;
 }
 
-/* Each offer adds a skip to every task that it does not place, so few are needed. */
-static const char *check_end(struct search *search, struct state *state)
+/* Checks a state with no packet in flight. If tasks that could be placed still wait, it sends an
+ * offer. Each offer adds a skip to every task that it does not place, so rack_limit bounds them. */
+static const char *check_quiescent(struct search *search, struct state *state)
 {
     uint64_t unplaceable = 0;
     bool unfinished = false;
@@ -181,7 +186,7 @@ static const char *check_end(struct search *search, struct state *state)
         send_from(state, rig_host(CONTROL), &(struct wire_packet){.op = WIRE_LEAVE});
         return state->offers++ > search->scenario->rack_limit ? "a task was never placed" : NULL;
     }
-    search->ends++;
+    search->final_states++;
     return unfinished || tasks_queued(search) != unplaceable ? "a task was lost" : NULL;
 }
 
@@ -189,9 +194,9 @@ static uint64_t hash_of(const struct state *state)
 {
     static const uint8_t key[crypto_shorthash_KEYBYTES];
     uint64_t hash = 0;
-    crypto_shorthash((uint8_t *)&hash, (const uint8_t *)state,
-                     offsetof(struct state, flying) + state->flying_count * sizeof *state->flying,
-                     key);
+    crypto_shorthash(
+        (uint8_t *)&hash, (const uint8_t *)state,
+        offsetof(struct state, in_flight) + state->in_flight_count * sizeof *state->in_flight, key);
     return hash;
 }
 
@@ -199,21 +204,21 @@ static const char *advance(struct search *search, struct state *state, size_t ch
 {
     struct stepper_result result;
     stepper_restore(search->stepper, &state->registers);
-    stepper_pass(search->stepper, &state->flying[chosen], &result);
+    stepper_pass(search->stepper, &state->in_flight[chosen], &result);
     stepper_save(search->stepper, &state->registers);
-    memmove(&state->flying[chosen], &state->flying[chosen + 1],
-            (--state->flying_count - chosen) * sizeof *state->flying);
-    if (result.again.size)
-        let_fly(state, &result.again);
-    const char *verdict = result.replied ? react(search, state, &result.reply) : NULL;
-    verdict = verdict ? verdict : check_always(search, state);
-    return verdict || state->flying_count ? verdict : check_end(search, state);
+    memmove(&state->in_flight[chosen], &state->in_flight[chosen + 1],
+            (--state->in_flight_count - chosen) * sizeof *state->in_flight);
+    if (result.recirculated.size)
+        add_in_flight(state, &result.recirculated);
+    const char *verdict = result.replied ? answer_reply(search, state, &result.reply) : NULL;
+    verdict = verdict ? verdict : check_invariants(search, state);
+    return verdict || state->in_flight_count ? verdict : check_quiescent(search, state);
 }
 
 static void explore(struct search *search, const struct state *state, uint64_t own_hash)
 {
     idmap_put(&search->seen, own_hash, search);
-    for (size_t i = 0; i < state->flying_count && !search->verdict; i++) {
+    for (size_t i = 0; i < state->in_flight_count && !search->verdict; i++) {
         struct state next = *state;
         const char *verdict = advance(search, &next, i);
         const char *sought = search->scenario->sought;
@@ -225,7 +230,7 @@ static void explore(struct search *search, const struct state *state, uint64_t o
     }
 }
 
-static void set_stage(struct search *search, struct state *state)
+static void set_initial_state(struct search *search, struct state *state)
 {
     const struct search_scenario *scenario = search->scenario;
     for (uint8_t i = 0; i < 3; i++) {
@@ -258,17 +263,20 @@ static void set_stage(struct search *search, struct state *state)
 
 const char *search_check(struct search_scenario scenario, enum stepper_fault fault)
 {
-    struct stepper_shape shape = {scenario.ring ? scenario.ring : 2, 1, false, fault};
+    struct stepper_config config = {scenario.ring_size ? scenario.ring_size : 2, 1, false, fault};
     for (size_t i = 0; i < 3; i++) {
-        shape.placing |= scenario.lists[i].node || scenario.lists[i].tags;
-        shape.levels = scenario.lists[i].priority ? 2 : shape.levels;
+        config.has_policies |= scenario.lists[i].node || scenario.lists[i].tags;
+        config.priorities = scenario.lists[i].priority ? 2 : config.priorities;
     }
-    struct search search = {
-        .scenario = &scenario, .stepper = stepper_create(&shape), .placing = shape.placing};
+    struct search search = {.scenario = &scenario,
+                            .stepper = stepper_create(&config),
+                            .has_policies = config.has_policies};
     struct state state = {0};
-    set_stage(&search, &state);
+    set_initial_state(&search, &state);
     explore(&search, &state, hash_of(&state));
-    const char *verdict = search.verdict ? search.verdict : search.ends ? "sound" : "endless";
+    const char *verdict = search.verdict        ? search.verdict
+                          : search.final_states ? "sound"
+                                                : "endless";
     printf("%zu states: %s\n", search.seen.count, verdict);
     idmap_free(&search.seen);
     stepper_destroy(search.stepper);

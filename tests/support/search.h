@@ -1,9 +1,10 @@
-/* Searches every order in which the passes of several clients' packets can follow one another in
- * the compiled program.
+/* A model checker for the compiled P4 program. It tries every order in which the passes of several
+ * clients' packets can interleave, and checks invariants in each state.
  *
- * A client answers a reply at once, with a packet that may then be delayed for any time: a
- * submitter sends refused tasks again, and an executor completes its task and asks for another.
- * When all is still and both tasks and slots wait, the control plane makes an offer. */
+ * A client answers each reply at once, with a packet that may then be delayed for any time. A
+ * submitter sends refused tasks again. An executor completes its task and asks for another. When no
+ * packet is in flight and both tasks and requests wait, the control plane sends a LEAVE, which
+ * offers the tasks to the parked requests again. */
 #pragma once
 
 #include "support/stepper.h"
@@ -12,7 +13,7 @@
 struct search_list {
     uint16_t count;
     uint8_t priority;
-    uint16_t node; /* that they prefer */
+    uint16_t node; /* their preferred node, or 0 */
     uint32_t tags;
 };
 
@@ -24,13 +25,13 @@ struct search_executor {
 struct search_scenario {
     struct search_list lists[3];
     struct search_executor executors[3];
-    bool sweep;
-    bool leaver;   /* one more executor asks once, and leaves */
-    uint32_t ring; /* 0 is 2 */
+    bool sweep;         /* the control plane sends one SWEEP */
+    bool leaver;        /* one more executor asks once, and leaves */
+    uint32_t ring_size; /* the tasks that each queue holds; 0 means 2 */
     uint16_t node_limit;
     uint16_t rack_limit;
-    const char *sought; /* the only verdict that counts, or NULL */
+    const char *sought; /* if not NULL, other violations are ignored */
 };
 
-/* Returns "sound", or what can go wrong. */
+/* Returns "sound", or a description of the first violation that it finds. */
 const char *search_check(struct search_scenario scenario, enum stepper_fault fault);

@@ -2,27 +2,38 @@
 
 #include "support/test.h"
 
-/* As p4/headers.p4 numbers them. */
+/* The steps that this file needs, with their numbers from p4/headers.p4. */
 enum {
-    STEP_TAKE = 2,
+    STEP_DEQUEUE = 2,
     STEP_SWAP = 3,
-    STEP_PUT_BACK = 4,
-    STEP_LEARN = 5,
+    STEP_REQUEUE = 4,
+    STEP_START_REQUEST = 5,
     STEP_WAKE = 9,
-    STEP_INSPECT = 12
+    STEP_INSPECT_HEAD = 12
 };
 
-enum { NODES = 4, LOOP_AT = FRAME_HEADERS_SIZE + WIRE_HEADER_SIZE + WIRE_FULL_TASK_SIZE };
+enum { NODES = 4, RECIRC_OFFSET = FRAME_HEADERS_SIZE + WIRE_HEADER_SIZE + WIRE_FULL_TASK_SIZE };
 
-static const char *const always_kept[] = {
-    "queued",         "queued_1",       "add_ptr",     "retrieve_ptr",   "task_serial",
-    "task_home_addr", "task_home_port", "waiters",     "waiter_add_ptr", "waiter_retrieve_ptr",
-    "waiting_slots",  "waiter_addr",    "waiter_port", "waiter_wanted",
+static const char *const fifo_registers[] = {
+    "queued",
+    "queued_1",
+    "add_ptr",
+    "retrieve_ptr",
+    "task_serial",
+    "task_submitter_addr",
+    "task_submitter_port",
+    "waiters",
+    "waiter_add_ptr",
+    "waiter_retrieve_ptr",
+    "waiting_slots",
+    "waiter_addr",
+    "waiter_port",
+    "waiter_wanted",
 };
 
-static const char *const kept_for_placing[] = {
-    "task_mark", "task_node0",  "task_node1",  "task_node2",   "task_skips",
-    "task_tags", "waiter_node", "waiter_rack", "waiter_lacks",
+static const char *const policy_registers[] = {
+    "task_mark", "task_node0",  "task_node1",  "task_node2",          "task_skips",
+    "task_tags", "waiter_node", "waiter_rack", "waiter_missing_tags",
 };
 
 /* Replaces an instruction. `words` ends with NULL, and may point into the old one. */
@@ -48,8 +59,8 @@ static bool is(const struct spec_instruction *at, const char *op, size_t index, 
            strcmp(at->operands[index], operand) == 0;
 }
 
-/* Returns whether this was the place for it. */
-static bool plant_at(struct spec_instruction *at, enum stepper_fault fault)
+/* Injects the fault if `at` is an instruction that it applies to, and returns whether it did. */
+static bool inject_fault(struct spec_instruction *at, enum stepper_fault fault)
 {
     bool reads_count = is(at, "regrd", 1, "queued");
     if (fault == FAULT_NO_FULL_GUARD && reads_count && strcmp(at[1].op, "jmplt") == 0)
@@ -61,11 +72,11 @@ static bool plant_at(struct spec_instruction *at, enum stepper_fault fault)
         REWRITE(at, "mov", at->operands[0], "0");
     else if (fault == FAULT_NO_SKIP_COUNT && is(at, "add", 0, "h.task.skips"))
         REWRITE(at, "add", "h.task.skips", "0");
-    else if (fault == FAULT_NO_CURSOR_GUARD && is(at, "jmpgt", 2, "0x20000"))
+    else if (fault == FAULT_NO_SWAP_GUARD && is(at, "jmpgt", 2, "0x20000"))
         REWRITE(at, "jmpgt", at->operands[0], at->operands[1], "0xFFFFFFFF");
-    else if (fault == FAULT_NO_PRIORITY && is(at, "mov", 0, "h.loop.open") &&
+    else if (fault == FAULT_NO_PRIORITY && is(at, "mov", 0, "h.recirc.queues_left") &&
              is(at, "mov", 1, "0x4"))
-        REWRITE(at, "mov", "h.loop.open", "1");
+        REWRITE(at, "mov", "h.recirc.queues_left", "1");
     else
         return false;
     return true;
@@ -74,33 +85,36 @@ static bool plant_at(struct spec_instruction *at, enum stepper_fault fault)
 static void shrink_constant(struct spec_instruction *at, uint32_t ring)
 {
     char **last = &at->operands[at->operand_count ? at->operand_count - 1 : 0];
-    int value = is(at, "shl", 1, "0x11")      ? __builtin_ctz(ring)
-                : is(at, "and", 1, "0x1FFFF") ? (int)ring - 1
-                : *last && strcmp(*last, "0x20000") == 0 && !is(at, "jmplt", 1, "h.loop.swaps")
-                    ? (int)ring
-                    : -1;
+    int value =
+        is(at, "shl", 1, "0x11")      ? __builtin_ctz(ring)
+        : is(at, "and", 1, "0x1FFFF") ? (int)ring - 1
+        : *last && strcmp(*last, "0x20000") == 0 && !is(at, "jmplt", 1, "h.recirc.swap_count")
+            ? (int)ring
+            : -1;
     if (value >= 0) {
         free(*last);
         *last = mem_printf("%d", value);
     }
 }
 
-/* Two registers stand in for the engine: `pass` says that a packet has recirculated, and `leaving`
- * is cleared when it wants to. DPDK wraps an index to its register's size. */
-static void cut_down(struct spec *spec, const struct stepper_shape *shape)
+/* Shrinks the rings, which works because DPDK wraps an index to its register's size. Also replaces
+ * recirculation by two registers, so that the program stops after each pass: `pass` tells it that
+ * the packet has recirculated, and it clears `leaving` to ask for another pass. */
+static void shrink_program(struct spec *spec, const struct stepper_config *config)
 {
     for (struct spec_register *at = spec->registers; at < spec->registers + spec->register_count;
          at++)
         if (at->size > 256)
-            at->size = span_starts_with(span_of(at->name), "task_")   ? shape->levels * shape->ring
+            at->size = span_starts_with(span_of(at->name), "task_")
+                           ? config->priorities * config->ring_size
                        : span_starts_with(span_of(at->name), "rack_") ? (uint32_t)NODES
                                                                       : STEPPER_WAITERS_SIZE;
         else if (at->size == WIRE_PRIORITIES)
-            at->size = shape->levels;
+            at->size = config->priorities;
     const char *zero = spec->instructions[0].operands[0]; /* the input port */
     for (size_t i = 0; i < spec->instruction_count; i++) {
         struct spec_instruction *instruction = &spec->instructions[i];
-        shrink_constant(instruction, shape->ring);
+        shrink_constant(instruction, config->ring_size);
         if (strcmp(instruction->op, "recircid") == 0)
             REWRITE(instruction, "regrd", instruction->operands[0], "pass", "0");
         else if (strcmp(instruction->op, "recirculate") == 0)
@@ -108,17 +122,18 @@ static void cut_down(struct spec *spec, const struct stepper_shape *shape)
     }
 }
 
-/* Moves them to the front, where DPDK finds them sooner. */
-static void keep(struct stepper *stepper, const char *const *names, size_t count)
+/* Adds these registers to those that are saved. They move to the front of the list of registers,
+ * where DPDK finds them sooner. */
+static void add_saved(struct stepper *stepper, const char *const *names, size_t count)
 {
     struct spec_register *registers = stepper->spec->registers;
     for (size_t i = 0; i < count; i++) {
-        size_t at = stepper->kept;
+        size_t at = stepper->saved_count;
         while (strcmp(registers[at].name, names[i]) != 0)
             assert_true(++at < stepper->spec->register_count);
         struct spec_register found = registers[at];
-        registers[at] = registers[stepper->kept];
-        registers[stepper->kept++] = found;
+        registers[at] = registers[stepper->saved_count];
+        registers[stepper->saved_count++] = found;
     }
 }
 
@@ -129,17 +144,17 @@ static void add_register_in_front(struct spec *spec, const char *name, size_t si
     spec->registers[0] = (struct spec_register){0, mem_strdup(name), (uint32_t)size, 0};
 }
 
-static size_t place_of(const struct stepper *stepper, const char *name)
+static size_t saved_index(const struct stepper *stepper, const char *name)
 {
     size_t at = 0;
-    while (at < stepper->kept && strcmp(stepper->spec->registers[at].name, name) != 0)
+    while (at < stepper->saved_count && strcmp(stepper->spec->registers[at].name, name) != 0)
         at++;
     return at;
 }
 
-/* DPDK seeks a register by its name at every read, which would be most of a search. So each write
- * to one that is kept also spoils its cell in `marks`, and only those are read again. */
-static void mark_writes(struct stepper *stepper)
+/* DPDK looks up a register by name at every read, which would take most of a search's time. So each
+ * write to a saved register also sets its flag in `dirty`, and only dirty ones are read again. */
+static void track_writes(struct stepper *stepper)
 {
     struct spec *spec = stepper->spec;
     struct spec_instruction *old = spec->instructions;
@@ -149,47 +164,47 @@ static void mark_writes(struct stepper *stepper)
     for (const struct spec_instruction *at = old; at < old + count; at++) {
         *mem_append(spec->instructions, spec->instruction_count) = *at;
         bool writes = strcmp(at->op, "regwr") == 0 || strcmp(at->op, "regadd") == 0;
-        size_t place = writes ? place_of(stepper, at->operands[0]) : stepper->kept;
-        if (place < stepper->kept)
+        size_t saved = writes ? saved_index(stepper, at->operands[0]) : stepper->saved_count;
+        if (saved < stepper->saved_count)
             *mem_append(spec->instructions, spec->instruction_count) = (struct spec_instruction){
                 .op = mem_strdup("regwr"),
-                .operands = {mem_strdup("marks"), mem_printf("%zu", place),
+                .operands = {mem_strdup("dirty"), mem_printf("%zu", saved),
                              mem_strdup(old->operands[0])},
                 .operand_count = 3};
     }
     free(old);
 }
 
-/* Whether a kept register may have changed since this was last asked. */
-static bool take_mark(const struct stepper *stepper, uint32_t place)
+/* Returns whether a saved register is dirty, and marks it clean, which is UINT64_MAX. */
+static bool take_dirty(const struct stepper *stepper, uint32_t saved)
 {
-    uint64_t mark = 0;
-    engine_swx.read(stepper->engine, "marks", place, &mark);
-    return mark != UINT64_MAX && engine_swx.write(stepper->engine, "marks", place, UINT64_MAX);
+    uint64_t flag = 0;
+    engine_swx.read(stepper->engine, "dirty", saved, &flag);
+    return flag != UINT64_MAX && engine_swx.write(stepper->engine, "dirty", saved, UINT64_MAX);
 }
 
-struct stepper *stepper_create(const struct stepper_shape *shape)
+struct stepper *stepper_create(const struct stepper_config *config)
 {
     struct error error;
     struct stepper *stepper = mem_new(struct stepper);
     struct spec *spec = stepper->spec = spec_parse("built-in", spec_builtin(), &error);
     assert_non_null(spec);
-    bool planted = shape->fault == FAULT_NONE;
+    bool injected = config->fault == FAULT_NONE;
     for (size_t i = 0; i + 1 < spec->instruction_count; i++)
-        planted |= plant_at(&spec->instructions[i], shape->fault);
-    assert_true(planted);
-    cut_down(spec, shape);
-    keep(stepper, always_kept, ARRAY_LENGTH(always_kept));
-    keep(stepper, kept_for_placing, shape->placing ? ARRAY_LENGTH(kept_for_placing) : 0);
-    mark_writes(stepper);
+        injected |= inject_fault(&spec->instructions[i], config->fault);
+    assert_true(injected);
+    shrink_program(spec, config);
+    add_saved(stepper, fifo_registers, ARRAY_LENGTH(fifo_registers));
+    add_saved(stepper, policy_registers, config->has_policies ? ARRAY_LENGTH(policy_registers) : 0);
+    track_writes(stepper);
     add_register_in_front(spec, "leaving", 1);
     add_register_in_front(spec, "pass", 1);
-    add_register_in_front(spec, "marks", stepper->kept);
+    add_register_in_front(spec, "dirty", stepper->saved_count);
     struct rig rig = {.engine = stepper->engine = engine_swx.create(spec, &error)};
     if (!rig.engine)
         fail_msg("%s", error.text);
     rig_set(&rig, "token", RIG_TOKEN);
-    rig_set(&rig, "queue_limit", shape->ring);
+    rig_set(&rig, "queue_limit", config->ring_size);
     const char *pointers[] = {"add_ptr", "retrieve_ptr", "waiter_add_ptr", "waiter_retrieve_ptr"};
     for (size_t i = 0; i < ARRAY_LENGTH(pointers); i++)
         rig_set(&rig, pointers[i], UINT32_MAX); /* so that they wrap too */
@@ -203,78 +218,81 @@ void stepper_destroy(struct stepper *stepper)
     free(stepper);
 }
 
-/* They follow the stepper's own three. */
-static const struct spec_register *kept_register(const struct stepper *stepper, uint32_t place)
+/* The saved registers come after `dirty`, `pass` and `leaving`. */
+static const struct spec_register *saved_register(const struct stepper *stepper, uint32_t saved)
 {
-    return &stepper->spec->registers[3 + place];
+    return &stepper->spec->registers[3 + saved];
 }
 
 void stepper_save(struct stepper *stepper, struct stepper_registers *registers)
 {
     size_t cell = 0;
-    for (uint32_t place = 0; place < stepper->kept; place++) {
-        const struct spec_register *at = kept_register(stepper, place);
+    for (uint32_t saved = 0; saved < stepper->saved_count; saved++) {
+        const struct spec_register *at = saved_register(stepper, saved);
         assert_true(cell + at->size <= STEPPER_CELLS_MAX);
-        bool written = take_mark(stepper, place);
+        bool written = take_dirty(stepper, saved);
         for (uint32_t index = 0; written && index < at->size; index++) {
             uint64_t value = 0;
             engine_swx.read(stepper->engine, at->name, index, &value);
-            stepper->held.cells[cell + index] = (uint32_t)value;
+            stepper->current.cells[cell + index] = (uint32_t)value;
         }
         cell += at->size;
     }
-    *registers = stepper->held;
+    *registers = stepper->current;
 }
 
 void stepper_restore(struct stepper *stepper, const struct stepper_registers *wanted)
 {
     size_t cell = 0;
-    for (uint32_t place = 0; place < stepper->kept; place++) {
-        const struct spec_register *at = kept_register(stepper, place);
+    for (uint32_t saved = 0; saved < stepper->saved_count; saved++) {
+        const struct spec_register *at = saved_register(stepper, saved);
         for (uint32_t index = 0; index < at->size; index++, cell++)
-            if (stepper->held.cells[cell] != wanted->cells[cell])
+            if (stepper->current.cells[cell] != wanted->cells[cell])
                 engine_swx.write(stepper->engine, at->name, index, wanted->cells[cell]);
     }
-    stepper->held = *wanted;
+    stepper->current = *wanted;
 }
 
-/* Zeroes the fields of the loop header that `names` lists, each between spaces. */
-static void clear_fields(const struct spec *spec, char *loop, const char *names)
+/* Zeroes fields of the recirc header. `names` lists them, each with a space on either side. */
+static void clear_fields(const struct spec *spec, char *recirc, const char *names)
 {
     const struct spec_struct *type = spec->structs;
-    while (strcmp(type->name, "loop_t") != 0)
+    while (strcmp(type->name, "recirc_t") != 0)
         type++;
-    for (size_t i = 0; i < type->field_count; loop += type->fields[i++].bits / 8) {
+    for (size_t i = 0; i < type->field_count; recirc += type->fields[i++].bits / 8) {
         const char *found = strstr(names, type->fields[i].name);
         if (found && found[-1] == ' ' && found[strlen(type->fields[i].name)] == ' ')
-            memset(loop, 0, type->fields[i].bits / 8);
+            memset(recirc, 0, type->fields[i].bits / 8);
     }
 }
 
-/* What the next steps will not read holds leftovers, which would only multiply the states. */
-static void clear_leftovers(struct stepper *stepper, char *frame)
+/* Zeroes the packet's dead fields: those that no later step reads. Their stale values would make
+ * equal states look different. */
+static void clear_dead_fields(struct stepper *stepper, char *frame)
 {
-    char *loop = frame + LOOP_AT;
-    bool in_hand = loop[0] == STEP_SWAP || loop[0] == STEP_PUT_BACK;
-    bool serving = in_hand || loop[0] == STEP_TAKE;
-    bool waking = loop[0] == STEP_WAKE || (serving && loop[1] == STEP_WAKE);
-    char *mask = stepper->masks[(size_t)loop[0]][waking];
+    char *recirc = frame + RECIRC_OFFSET;
+    bool has_task = recirc[0] == STEP_SWAP || recirc[0] == STEP_REQUEUE;
+    bool serving = has_task || recirc[0] == STEP_DEQUEUE;
+    bool waking = recirc[0] == STEP_WAKE || (serving && recirc[1] == STEP_WAKE);
+    char *mask = stepper->masks[(size_t)recirc[0]][waking];
     if (!mask[0]) {
-        memset(mask, 0xff, STEPPER_LOOP_MAX);
-        clear_fields(stepper->spec, mask, " swaps origin ");
-        clear_fields(stepper->spec, mask, waking ? "" : " needs ");
-        clear_fields(stepper->spec, mask, in_hand ? "" : " level cursor mark ");
-        clear_fields(stepper->spec, mask, serving || loop[0] >= STEP_INSPECT ? "" : " open ");
+        memset(mask, 0xff, STEPPER_RECIRC_MAX);
+        clear_fields(stepper->spec, mask, " swap_count first_ptr ");
+        clear_fields(stepper->spec, mask, waking ? "" : " new_task_tags ");
+        clear_fields(stepper->spec, mask, has_task ? "" : " priority swap_ptr mark ");
+        clear_fields(stepper->spec, mask,
+                     serving || recirc[0] >= STEP_INSPECT_HEAD ? "" : " queues_left ");
         clear_fields(stepper->spec, mask,
                      serving ? ""
-                             : " passed seen asking executor_addr executor_port executor_ticket "
-                               "wanted node rack lacks ");
+                             : " tasks_passed tasks_passed_before executor_is_sender executor_addr "
+                               "executor_port executor_ticket tasks_wanted executor_node "
+                               "executor_rack missing_tags ");
     }
-    for (size_t i = 0; i < STEPPER_LOOP_MAX; i++)
-        loop[i] = (char)(loop[i] & mask[i]);
-    if (!in_hand)
-        memset(loop - WIRE_FULL_TASK_SIZE, 0, WIRE_FULL_TASK_SIZE);
-    /* The last reply: its IP length and address, UDP port and length, opcode, kind and count. */
+    for (size_t i = 0; i < STEPPER_RECIRC_MAX; i++)
+        recirc[i] = (char)(recirc[i] & mask[i]);
+    if (!has_task)
+        memset(recirc - WIRE_FULL_TASK_SIZE, 0, WIRE_FULL_TASK_SIZE);
+    /* The previous reply's IP length and address, UDP port and length, opcode, kind and count. */
     static const uint8_t stale[] = {16, 17, 30, 31, 32, 33, 36, 37, 38, 39, 45, 46, 48, 49};
     for (size_t i = 0; i < sizeof stale; i++)
         frame[stale[i]] = 0;
@@ -292,7 +310,7 @@ struct outputs {
     size_t count;
 };
 
-static void keep_output(void *context, struct span frame)
+static void collect_output(void *context, struct span frame)
 {
     struct outputs *outputs = context;
     assert_true(outputs->count < 2 && frame.size <= sizeof outputs->packets[0].frame);
@@ -309,12 +327,12 @@ static void run_pass(struct stepper *stepper, const struct stepper_packet *packe
     engine_swx.write(engine, "pass", 0, packet->recirculated);
     engine_swx.write(engine, "leaving", 0, 1);
     assert_true(engine_swx.process(engine, (struct span){packet->frame, packet->size},
-                                   (struct frame_sink){keep_output, &outputs}));
-    result->again = (struct stepper_packet){0};
+                                   (struct frame_sink){collect_output, &outputs}));
+    result->recirculated = (struct stepper_packet){0};
     if (!scheduler_read(engine, "leaving")) {
-        result->again = outputs.packets[--outputs.count];
-        result->again.recirculated = true;
-        clear_leftovers(stepper, result->again.frame);
+        result->recirculated = outputs.packets[--outputs.count];
+        result->recirculated.recirculated = true;
+        clear_dead_fields(stepper, result->recirculated.frame);
     }
     result->replied |= outputs.count > 0;
     if (outputs.count)
@@ -322,15 +340,18 @@ static void run_pass(struct stepper *stepper, const struct stepper_packet *packe
             rig_read_reply((struct span){outputs.packets[0].frame, outputs.packets[0].size});
 }
 
-/* The pass that learns a rack changes nothing, as all are known. So it is joined to a neighbour. */
+/* STEP_START_REQUEST changes no register here, because all racks are set beforehand. So it runs
+ * together with the pass before or after it, which saves states. */
 void stepper_pass(struct stepper *stepper, const struct stepper_packet *packet,
                   struct stepper_result *result)
 {
     result->replied = false;
     run_pass(stepper, packet, result);
-    bool learnt = !packet->recirculated && packet->frame[FRAME_HEADERS_SIZE + 3] == WIRE_REQUEST;
-    if (learnt || (result->again.size && result->again.frame[LOOP_AT] == STEP_LEARN)) {
-        struct stepper_packet again = result->again;
+    bool is_new_request =
+        !packet->recirculated && packet->frame[FRAME_HEADERS_SIZE + 3] == WIRE_REQUEST;
+    if (is_new_request || (result->recirculated.size &&
+                           result->recirculated.frame[RECIRC_OFFSET] == STEP_START_REQUEST)) {
+        struct stepper_packet again = result->recirculated;
         run_pass(stepper, &again, result);
     }
 }

@@ -1,4 +1,4 @@
-/* Packets against the compiled P4 program, on DPDK. */
+/* Sends packets to the compiled P4 program on DPDK, and checks its replies and registers. */
 
 #include "support/rig.h"
 #include "support/test.h"
@@ -239,7 +239,8 @@ TEST(a_full_store_of_requests_refuses_more_and_is_swept_whole)
     assert_int_equal(reg("waiting_slots"), 0);
 }
 
-/* The next five are the ways in which a design that repairs its pointers goes wrong. */
+/* The tests named fault_1 to fault_5 cover five ways in which a queue goes wrong if it lets its
+ * pointers overshoot and repairs them later. */
 
 TEST(fault_1_every_task_that_overflows_is_reported)
 {

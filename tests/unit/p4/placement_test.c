@@ -1,4 +1,5 @@
-/* Priorities, locality and tags, as packets against the compiled P4 program. */
+/* Tests priorities, locality, tags and lists of calls by sending packets to the compiled P4
+ * program. */
 
 #include "support/rig.h"
 #include "support/test.h"
@@ -46,7 +47,8 @@ static struct placement on(uint16_t node)
     return (struct placement){.nodes = {node, node, node}};
 }
 
-/* Node `n` is host `n`, in the rack of its tens. Returns the serials that it gets, as digits. */
+/* Sends a request from node `n`, which is host `n` in rack n / 10. Returns the serials of the
+ * assigned tasks as the digits of one decimal number. */
 static uint64_t ask(uint8_t node, uint64_t tags, uint16_t wanted)
 {
     rig_send(&rig, rig_host(node),
@@ -107,7 +109,7 @@ TEST(tasks_that_are_passed_over_keep_their_order)
 
 TEST(a_task_opens_to_its_rack_at_node_limit_and_to_all_at_rack_limit)
 {
-    ask_and_leave(11, 0, 1); /* by which the switch learns its rack */
+    ask_and_leave(11, 0, 1); /* so that the switch learns the node's rack */
     submit(1, on(11));
     for (int skips = 0; skips < 3; skips++)
         assert_int_equal(ask_and_leave(12, 0, 1), 0);
@@ -174,7 +176,7 @@ TEST(offers_place_a_skipped_task_and_then_stop)
     assert_int_equal(offers, 9);
 }
 
-TEST(a_task_that_nobody_takes_goes_home_at_the_next_sweep)
+TEST(a_task_that_nobody_takes_is_returned_at_the_next_sweep)
 {
     uint32_t position = submit(1, (struct placement){.tags = GPU | SSD, .priority = 3})->add_ptr;
     send_bare(SUBMITTER, WIRE_SWEEP);
@@ -192,7 +194,7 @@ TEST(a_task_that_nobody_takes_goes_home_at_the_next_sweep)
     assert_true(submit(0, (struct placement){.priority = 3})->oldest >= position);
 }
 
-TEST(results_pass_unchanged_after_the_request_that_rides_on_them)
+TEST(results_are_forwarded_unchanged_after_their_request_is_served)
 {
     for (size_t size = 0; size <= WIRE_RESULTS_MAX; size += 50) {
         submit(1, (struct placement){0});
@@ -229,7 +231,7 @@ TEST(tags_are_met_by_name_and_seldom_by_chance)
     assert_in_range(mistaken, 0, 100);
 }
 
-TEST(a_task_that_many_requests_have_passed_goes_home_at_once)
+TEST(a_task_that_many_requests_have_passed_is_returned_at_once)
 {
     submit(1, (struct placement){.tags = GPU});
     for (int request = 1; request <= 32; request++) {
@@ -242,8 +244,8 @@ TEST(a_task_that_many_requests_have_passed_goes_home_at_once)
     assert_int_equal(reg("queued"), 0);
 }
 
-/* Returns how many of the list's two calls are queued, and leaves the switch's number in `*last`.
- */
+/* Submits a list of two calls, and returns how many were queued. Sets `*last` to the sequence
+ * number in the ACK. */
 static int submit_calls(uint64_t job, uint32_t epoch, uint32_t sequence, uint32_t *last)
 {
     rig_send(&rig, rig_host(SUBMITTER),
@@ -284,8 +286,8 @@ RUN_TESTS(ON_RIG(priorities_go_from_3_to_0_and_each_in_order),
           ON_RIG(any_of_three_nodes_and_their_racks_will_do),
           ON_RIG(a_new_task_finds_the_parked_executor_that_suits_it),
           ON_RIG(offers_place_a_skipped_task_and_then_stop),
-          ON_RIG(a_task_that_nobody_takes_goes_home_at_the_next_sweep),
-          ON_RIG(a_task_that_many_requests_have_passed_goes_home_at_once),
+          ON_RIG(a_task_that_nobody_takes_is_returned_at_the_next_sweep),
+          ON_RIG(a_task_that_many_requests_have_passed_is_returned_at_once),
           ON_RIG(a_list_of_calls_is_queued_once_and_only_by_the_switch_that_it_is_for),
-          ON_RIG(results_pass_unchanged_after_the_request_that_rides_on_them),
+          ON_RIG(results_are_forwarded_unchanged_after_their_request_is_served),
           cmocka_unit_test(tags_are_met_by_name_and_seldom_by_chance))

@@ -1,5 +1,6 @@
-/* On every path through the compiled program, a pass touches each register at most once, and in the
- * order of their declaration. A read and then a write of the same cell count as one touch. */
+/* Checks the rule of p4/registers.p4 on every path through the compiled program: a pass accesses
+ * each register at most once, and in the order of declaration. A read and then a write of the same
+ * cell count as one access. */
 
 #include "support/test.h"
 
@@ -7,8 +8,8 @@
 
 struct walk {
     const struct spec *spec;
-    bool *seen; /* by instruction, last touch and whether its index has changed */
-    size_t touches;
+    bool *seen; /* by instruction, last access, and whether its index has changed */
+    size_t accesses;
 };
 
 static bool is_op(const struct spec_instruction *instruction, const char *op)
@@ -16,8 +17,8 @@ static bool is_op(const struct spec_instruction *instruction, const char *op)
     return strcmp(instruction->op, op) == 0;
 }
 
-/* The register's name, which its index follows, or NULL. */
-static char *const *touched(const struct spec_instruction *instruction)
+/* Returns the operands that name the instruction's register and index, or NULL if it has none. */
+static char *const *accessed(const struct spec_instruction *instruction)
 {
     if (!span_starts_with(span_of(instruction->op), "reg"))
         return NULL;
@@ -35,15 +36,16 @@ static size_t rank(const struct spec *spec, const char *name)
 static bool may_follow(const struct spec *spec, const struct spec_instruction *last,
                        const struct spec_instruction *next, bool index_changed)
 {
-    size_t last_rank = rank(spec, touched(last)[0]);
-    size_t next_rank = rank(spec, touched(next)[0]);
+    size_t last_rank = rank(spec, accessed(last)[0]);
+    size_t next_rank = rank(spec, accessed(next)[0]);
     if (last_rank != next_rank)
         return last_rank < next_rank;
     return is_op(last, "regrd") && is_op(next, "regwr") && !index_changed &&
-           strcmp(touched(last)[1], touched(next)[1]) == 0;
+           strcmp(accessed(last)[1], accessed(next)[1]) == 0;
 }
 
-/* Returns the line of a breach, or 0. `last` is 0 before any touch. */
+/* Walks all paths from instruction `at`, and returns the line of a violation, or 0. `last` is the
+ * instruction of the last access, or 0 before the first. */
 static unsigned follow(struct walk *walk, size_t at, size_t last, bool index_changed)
 {
     const struct spec *spec = walk->spec;
@@ -52,45 +54,45 @@ static unsigned follow(struct walk *walk, size_t at, size_t last, bool index_cha
     if (*seen || is_op(here, "tx") || is_op(here, "drop"))
         return 0;
     *seen = true;
-    if (touched(here)) {
-        walk->touches++;
+    if (accessed(here)) {
+        walk->accesses++;
         if (last && !may_follow(spec, &spec->instructions[last], here, index_changed))
             return here->line;
         last = at;
         index_changed = false;
     }
     if (last && here->operand_count &&
-        strcmp(here->operands[0], touched(&spec->instructions[last])[1]) == 0)
+        strcmp(here->operands[0], accessed(&spec->instructions[last])[1]) == 0)
         index_changed = true;
-    unsigned breach = here->target ? follow(walk, here->target, last, index_changed) : 0;
-    return breach || is_op(here, "jmp") ? breach : follow(walk, at + 1, last, index_changed);
+    unsigned violation = here->target ? follow(walk, here->target, last, index_changed) : 0;
+    return violation || is_op(here, "jmp") ? violation : follow(walk, at + 1, last, index_changed);
 }
 
-static unsigned find_breach(struct span text, size_t *touches)
+static unsigned find_violation(struct span text, size_t *accesses)
 {
     struct error error;
     struct spec *spec = spec_parse("spec", text, &error);
     assert_non_null(spec);
     struct walk walk = {spec, mem_alloc(spec->instruction_count * spec->instruction_count, 2), 0};
-    unsigned breach = follow(&walk, 0, 0, false);
-    *touches = walk.touches;
+    unsigned violation = follow(&walk, 0, 0, false);
+    *accesses = walk.accesses;
     free(walk.seen);
     spec_destroy(spec);
-    return breach;
+    return violation;
 }
 
 TEST(the_compiled_program_keeps_the_rule)
 {
-    size_t touches = 0;
-    assert_int_equal(find_breach(spec_builtin(), &touches), 0);
-    assert_true(touches > 50);
+    size_t accesses = 0;
+    assert_int_equal(find_violation(spec_builtin(), &accesses), 0);
+    assert_true(accesses > 50);
 }
 
-TEST(each_kind_of_breach_is_found)
+TEST(each_kind_of_violation_is_found)
 {
     static const struct {
         const char *body; /* from line 6 */
-        unsigned breach;
+        unsigned violation;
     } cases[] = {
         {"regrd m.x a m.i\nregwr a m.i m.x\nregrd m.x b 0", 0},
         {"jmpeq B m.x 0\nregrd m.x b 0\njmp END\nB : regrd m.x a 0", 0},
@@ -108,11 +110,11 @@ TEST(each_kind_of_breach_is_found)
             mem_printf("metadata instanceof m\nregarray a size 2 initval 0\n"
                        "regarray b size 2 initval 0\napply {\nrx m.port\n%s\nEND : drop\n}\n",
                        cases[i].body);
-        size_t touches = 0;
-        assert_int_equal(find_breach(span_of(text), &touches), cases[i].breach);
+        size_t accesses = 0;
+        assert_int_equal(find_violation(span_of(text), &accesses), cases[i].violation);
         free(text);
     }
 }
 
 RUN_TESTS(cmocka_unit_test(the_compiled_program_keeps_the_rule),
-          cmocka_unit_test(each_kind_of_breach_is_found))
+          cmocka_unit_test(each_kind_of_violation_is_found))
