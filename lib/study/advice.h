@@ -41,7 +41,7 @@ struct advice {
     study_set choices; /* those that tell candidates apart */
     study_set apart;   /* those that tell cases apart */
     struct groups groups;
-    struct advice_case *cases; /* one for each cohort */
+    struct advice_case *cases; /* one for each group */
     bool met;                  /* in every case */
 };
 

@@ -86,9 +86,9 @@ struct group_quartiles group_measure(const struct study_group *runs, size_t figu
     double *values = mem_array(double, runs->count);
     for (size_t i = 0; i < runs->count; i++)
         values[i] = result_figure(&runs->runs[i]->result->figures, figure);
-    struct group_quartiles spread = group_quartiles_of(values, runs->count);
+    struct group_quartiles quartiles = group_quartiles_of(values, runs->count);
     free(values);
-    return spread;
+    return quartiles;
 }
 
 bool group_any_above(const struct study_group *runs, size_t figure, double least)

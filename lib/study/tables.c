@@ -144,10 +144,11 @@ static struct groups split_by_scenario(const struct study *study)
     return groups;
 }
 
-static void add_spread(struct buf *row, struct group_quartiles spread)
+static void add_quartiles(struct buf *row, struct group_quartiles quartiles)
 {
-    buf_printf(row, "%s\t%s to %s\t", unit_format(spread.p50, UNIT_PLAIN).text,
-               unit_format(spread.p25, UNIT_PLAIN).text, unit_format(spread.p75, UNIT_PLAIN).text);
+    buf_printf(row, "%s\t%s to %s\t", unit_format(quartiles.p50, UNIT_PLAIN).text,
+               unit_format(quartiles.p25, UNIT_PLAIN).text,
+               unit_format(quartiles.p75, UNIT_PLAIN).text);
 }
 
 bool tables_over_traces(struct tables_sheet *sheet, const struct study *study)
@@ -164,8 +165,8 @@ bool tables_over_traces(struct tables_sheet *sheet, const struct study *study)
         const struct study_group *runs = &groups.groups[i];
         add_settings(&row, runs->runs[0], settings);
         buf_printf(&row, "%zu\t", runs->count);
-        add_spread(&row, group_measure(runs, RESULT_FIGURE(slowdown.p50)));
-        add_spread(&row, group_measure(runs, RESULT_FIGURE(slowdown.p99)));
+        add_quartiles(&row, group_measure(runs, RESULT_FIGURE(slowdown.p50)));
+        add_quartiles(&row, group_measure(runs, RESULT_FIGURE(slowdown.p99)));
         if (group_overloaded(runs))
             buf_printf(&row, "%zu overloaded", group_overloaded(runs));
         end_row(sheet, &row);
@@ -238,10 +239,10 @@ static json_t *run_to_json(const struct study *study, const struct study_run *ru
     return row;
 }
 
-static json_t *spread_to_json(struct group_quartiles spread)
+static json_t *quartiles_to_json(struct group_quartiles quartiles)
 {
-    return json_pack("{so? so? so?}", "p25", json_real(spread.p25), "p50", json_real(spread.p50),
-                     "p75", json_real(spread.p75));
+    return json_pack("{so? so? so?}", "p25", json_real(quartiles.p25), "p50",
+                     json_real(quartiles.p50), "p75", json_real(quartiles.p75));
 }
 
 static json_t *traces_to_json(const struct study *study)
@@ -251,13 +252,13 @@ static json_t *traces_to_json(const struct study *study)
     for (size_t i = 0; i < groups.count; i++) {
         const struct study_group *runs = &groups.groups[i];
         json_array_append_new(
-            rows,
-            json_pack("{so sI sI so so}", "settings",
-                      settings_to_json(study, runs->runs[0], of_scenario(study)), "traces",
-                      (json_int_t)runs->count, "overloaded", (json_int_t)group_overloaded(runs),
-                      "tracemed", spread_to_json(group_measure(runs, RESULT_FIGURE(slowdown.p50))),
-                      "tracetail",
-                      spread_to_json(group_measure(runs, RESULT_FIGURE(slowdown.p99)))));
+            rows, json_pack("{so sI sI so so}", "settings",
+                            settings_to_json(study, runs->runs[0], of_scenario(study)), "traces",
+                            (json_int_t)runs->count, "overloaded",
+                            (json_int_t)group_overloaded(runs), "tracemed",
+                            quartiles_to_json(group_measure(runs, RESULT_FIGURE(slowdown.p50))),
+                            "tracetail",
+                            quartiles_to_json(group_measure(runs, RESULT_FIGURE(slowdown.p99)))));
     }
     group_free(&groups);
     return rows;

@@ -4,38 +4,38 @@
 #include "base/mem.h"
 #include "sim/placement/replicas.h"
 
-struct stand {
-    TAILQ_ENTRY(stand) link;
-    struct lane *lane;
+struct queue_entry {
+    TAILQ_ENTRY(queue_entry) link;
+    struct place_queue *queue;
     struct task *task;
 };
 
 /* It lasts while tasks stand in it. */
-struct lane {
-    TAILQ_ENTRY(lane) link;
-    TAILQ_HEAD(stand_list, stand) stands;
+struct place_queue {
+    TAILQ_ENTRY(place_queue) link;
+    TAILQ_HEAD(entry_list, queue_entry) entries;
     const struct job *job; /* or NULL, if it is for all */
     uint32_t place;
     uint32_t length;
 };
 
 /* All the queues that one task stands in. */
-struct ticket {
-    LIST_ENTRY(ticket) link;
+struct task_entries {
+    LIST_ENTRY(task_entries) link;
     size_t count;
-    struct stand stands[];
+    struct queue_entry entries[];
 };
 
-TAILQ_HEAD(lane_list, lane);
+TAILQ_HEAD(queue_list, place_queue);
 
 struct locality_queues {
     const struct sim *sim;
     bool by_job;
     uint32_t place_count;
-    struct lane_list *places; /* the nodes, the racks, the cluster, and that for no data */
+    struct queue_list *places; /* the nodes, the racks, the cluster, and that for no data */
     struct idmap by_key;
     struct idmap by_task;
-    LIST_HEAD(, ticket) tickets;
+    LIST_HEAD(, task_entries) all_queued;
 };
 
 struct locality_queues *locality_queues_create(const struct sim *sim, bool by_job)
@@ -45,7 +45,7 @@ struct locality_queues *locality_queues_create(const struct sim *sim, bool by_jo
     *queues = (struct locality_queues){.sim = sim,
                                        .by_job = by_job,
                                        .place_count = count,
-                                       .places = mem_array(struct lane_list, count)};
+                                       .places = mem_array(struct queue_list, count)};
     for (uint32_t place = 0; place < count; place++)
         TAILQ_INIT(&queues->places[place]);
     return queues;
@@ -68,80 +68,83 @@ static uint64_t key_of(const struct locality_queues *queues, const struct job *j
     return (job ? job->number : 0) * queues->place_count + place;
 }
 
-static struct lane *find_lane(const struct locality_queues *queues, const struct job *job,
-                              uint32_t place)
+static struct place_queue *find_queue(const struct locality_queues *queues, const struct job *job,
+                                      uint32_t place)
 {
     return idmap_get(&queues->by_key, key_of(queues, job, place));
 }
 
-static struct lane *open_lane(struct locality_queues *queues, const struct job *job, uint32_t place)
+static struct place_queue *open_queue(struct locality_queues *queues, const struct job *job,
+                                      uint32_t place)
 {
-    struct lane *lane = mem_new(struct lane);
-    *lane = (struct lane){.job = job, .place = place};
-    TAILQ_INIT(&lane->stands);
-    TAILQ_INSERT_TAIL(&queues->places[place], lane, link);
-    idmap_put(&queues->by_key, key_of(queues, job, place), lane);
-    return lane;
+    struct place_queue *queue = mem_new(struct place_queue);
+    *queue = (struct place_queue){.job = job, .place = place};
+    TAILQ_INIT(&queue->entries);
+    TAILQ_INSERT_TAIL(&queues->places[place], queue, link);
+    idmap_put(&queues->by_key, key_of(queues, job, place), queue);
+    return queue;
 }
 
-static void join(struct locality_queues *queues, struct ticket *ticket, struct task *task,
+static void join(struct locality_queues *queues, struct task_entries *queued, struct task *task,
                  uint32_t node, enum distance reach)
 {
     const struct job *job = queues->by_job ? task->owner : NULL;
     uint32_t place = place_of(queues, node, reach);
-    struct lane *lane = find_lane(queues, job, place) ?: open_lane(queues, job, place);
-    if (lane->length && TAILQ_LAST(&lane->stands, stand_list)->task == task)
+    struct place_queue *queue = find_queue(queues, job, place) ?: open_queue(queues, job, place);
+    if (queue->length && TAILQ_LAST(&queue->entries, entry_list)->task == task)
         return;
-    struct stand *stand = &ticket->stands[ticket->count++];
-    *stand = (struct stand){.lane = lane, .task = task};
-    TAILQ_INSERT_TAIL(&lane->stands, stand, link);
-    lane->length++;
+    struct queue_entry *entry = &queued->entries[queued->count++];
+    *entry = (struct queue_entry){.queue = queue, .task = task};
+    TAILQ_INSERT_TAIL(&queue->entries, entry, link);
+    queue->length++;
 }
 
 void locality_queues_add(struct locality_queues *queues, struct task *task)
 {
     size_t homes = replicas_count(task);
-    struct ticket *ticket = mem_alloc(1, sizeof *ticket + (2 * homes + 2) * sizeof(struct stand));
+    struct task_entries *queued =
+        mem_alloc(1, sizeof *queued + (2 * homes + 2) * sizeof(struct queue_entry));
     for (uint32_t i = 0; i < homes; i++) {
-        join(queues, ticket, task, replicas_at(queues->sim, task, i), DISTANCE_NODE);
-        join(queues, ticket, task, replicas_at(queues->sim, task, i), DISTANCE_RACK);
+        join(queues, queued, task, replicas_at(queues->sim, task, i), DISTANCE_NODE);
+        join(queues, queued, task, replicas_at(queues->sim, task, i), DISTANCE_RACK);
     }
     if (!homes)
-        join(queues, ticket, task, 0, DISTANCE_NO_DATA);
+        join(queues, queued, task, 0, DISTANCE_NO_DATA);
     if (!queues->by_job)
-        join(queues, ticket, task, 0, DISTANCE_REMOTE);
-    idmap_put(&queues->by_task, task->number, ticket);
-    LIST_INSERT_HEAD(&queues->tickets, ticket, link);
+        join(queues, queued, task, 0, DISTANCE_REMOTE);
+    idmap_put(&queues->by_task, task->number, queued);
+    LIST_INSERT_HEAD(&queues->all_queued, queued, link);
 }
 
-static void leave(struct locality_queues *queues, struct stand *stand)
+static void leave(struct locality_queues *queues, struct queue_entry *entry)
 {
-    struct lane *lane = stand->lane;
-    TAILQ_REMOVE(&lane->stands, stand, link);
-    if (--lane->length)
+    struct place_queue *queue = entry->queue;
+    TAILQ_REMOVE(&queue->entries, entry, link);
+    if (--queue->length)
         return;
-    idmap_remove(&queues->by_key, key_of(queues, lane->job, lane->place));
-    TAILQ_REMOVE(&queues->places[lane->place], lane, link);
-    free(lane);
+    idmap_remove(&queues->by_key, key_of(queues, queue->job, queue->place));
+    TAILQ_REMOVE(&queues->places[queue->place], queue, link);
+    free(queue);
 }
 
 void locality_queues_remove(struct locality_queues *queues, const struct task *task)
 {
-    struct ticket *ticket = idmap_remove(&queues->by_task, task->number);
-    for (size_t i = 0; i < ticket->count; i++)
-        leave(queues, &ticket->stands[i]);
-    LIST_REMOVE(ticket, link);
-    free(ticket);
+    struct task_entries *queued = idmap_remove(&queues->by_task, task->number);
+    for (size_t i = 0; i < queued->count; i++)
+        leave(queues, &queued->entries[i]);
+    LIST_REMOVE(queued, link);
+    free(queued);
 }
 
 void locality_queues_destroy(struct locality_queues *queues)
 {
-    for (struct ticket *ticket = LIST_FIRST(&queues->tickets), *next; ticket; ticket = next) {
-        next = LIST_NEXT(ticket, link);
-        for (size_t i = 0; i < ticket->count; i++)
-            if (!--ticket->stands[i].lane->length)
-                free(ticket->stands[i].lane);
-        free(ticket);
+    for (struct task_entries *queued = LIST_FIRST(&queues->all_queued), *next; queued;
+         queued = next) {
+        next = LIST_NEXT(queued, link);
+        for (size_t i = 0; i < queued->count; i++)
+            if (!--queued->entries[i].queue->length)
+                free(queued->entries[i].queue);
+        free(queued);
     }
     idmap_free(&queues->by_key);
     idmap_free(&queues->by_task);
@@ -149,10 +152,12 @@ void locality_queues_destroy(struct locality_queues *queues)
     free(queues);
 }
 
-static struct task *first_in_lane(const struct sim *sim, const struct lane *lane, uint32_t node)
+static struct task *first_in_queue(const struct sim *sim, const struct place_queue *queue,
+                                   uint32_t node)
 {
     uint64_t tries = locality_queues_lookahead(sim);
-    for (struct stand *at = TAILQ_FIRST(&lane->stands); at && tries--; at = TAILQ_NEXT(at, link))
+    for (struct queue_entry *at = TAILQ_FIRST(&queue->entries); at && tries--;
+         at = TAILQ_NEXT(at, link))
         if (sim_fits(sim, at->task, node))
             return at->task;
     return NULL;
@@ -173,20 +178,20 @@ struct task *locality_queues_of_job(const struct locality_queues *queues, const 
     if (reach == DISTANCE_REMOTE)
         return first_waiter(queues->sim, job, node);
     uint32_t place = place_of(queues, node, reach);
-    const struct lane *lane =
-        TAILQ_EMPTY(&queues->places[place]) ? NULL : find_lane(queues, job, place);
-    return lane ? first_in_lane(queues->sim, lane, node) : NULL;
+    const struct place_queue *queue =
+        TAILQ_EMPTY(&queues->places[place]) ? NULL : find_queue(queues, job, place);
+    return queue ? first_in_queue(queues->sim, queue, node) : NULL;
 }
 
 struct task *locality_queues_first(const struct locality_queues *queues, uint32_t node,
                                    enum distance reach, uint64_t limit)
 {
     uint64_t tries = locality_queues_lookahead(queues->sim);
-    const struct lane *lane = NULL;
-    TAILQ_FOREACH (lane, &queues->places[place_of(queues, node, reach)], link) {
-        if (lane->job && lane->job->running >= limit)
+    const struct place_queue *queue = NULL;
+    TAILQ_FOREACH (queue, &queues->places[place_of(queues, node, reach)], link) {
+        if (queue->job && queue->job->running >= limit)
             continue;
-        struct task *task = first_in_lane(queues->sim, lane, node);
+        struct task *task = first_in_queue(queues->sim, queue, node);
         if (task || !--tries)
             return task;
     }
@@ -196,6 +201,6 @@ struct task *locality_queues_first(const struct locality_queues *queues, uint32_
 uint64_t locality_queues_length(const struct locality_queues *queues, const struct job *job,
                                 uint32_t node)
 {
-    const struct lane *lane = find_lane(queues, job, node);
-    return lane ? lane->length : 0;
+    const struct place_queue *queue = find_queue(queues, job, node);
+    return queue ? queue->length : 0;
 }

@@ -1,4 +1,4 @@
-/* Waiting tasks, queued by where their data is. A task stands in a lane at each of its nodes, at
+/* Waiting tasks, queued by where their data is. A task stands in a queue at each of its nodes, at
  * each of their racks, and at the cluster.
  *
  * A `node` and a `reach` name a place: DISTANCE_NODE the node, DISTANCE_RACK its rack, and
@@ -9,7 +9,7 @@
 
 struct locality_queues;
 
-/* With `by_job` each job has queues of its own, and its lane at the cluster is its `waiters`. */
+/* With `by_job` each job has queues of its own, and its queue at the cluster is its `waiters`. */
 struct locality_queues *locality_queues_create(const struct sim *sim, bool by_job);
 void locality_queues_destroy(struct locality_queues *queues);
 

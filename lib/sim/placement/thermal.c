@@ -110,7 +110,7 @@ static bool wake_for_snapshot(struct thermal *self)
     return *self->wakes > before;
 }
 
-static void start_sketch(struct thermal *self)
+static void start_trial(struct thermal *self)
 {
     struct sim *sim = self->sim;
     size_t started = 0;
@@ -137,6 +137,6 @@ void thermal_decide(struct thermal *self, trial_placement_rule *rule,
             return;
         if (refine)
             refine(self);
-        start_sketch(self);
+        start_trial(self);
     }
 }

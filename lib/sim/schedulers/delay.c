@@ -12,7 +12,7 @@
 #include "sim/placement/slot_scheduler.h"
 
 /* Heartbeats in a typical run time. More would use up a job's skips before a slot comes free. */
-enum { BEATS_PER_TASK = 4 };
+enum { HEARTBEATS_PER_TASK = 4 };
 
 /* Each is 0 for a default that follows the size of the cluster. */
 struct delay_options {
@@ -38,9 +38,9 @@ struct delay {
     int64_t epoch; /* or 0 */
     uint64_t *skips;
 
-    int64_t beat_due; /* or NEVER */
-    bool has_skipped; /* since the last heartbeat began */
-    double log_sum;   /* of the run times above 0 */
+    int64_t heartbeat_due; /* or NEVER */
+    bool has_skipped;      /* since the last heartbeat began */
+    double log_sum;        /* of the run times above 0 */
     uint64_t log_count;
 };
 
@@ -56,7 +56,7 @@ static void *create(struct sim *sim)
     self->options = *SIM_OPTIONS(sim, delay_options);
     self->epoch = SIM_OPTIONS(sim, epoch_options)->epoch;
     self->skips = sim_counter(sim, "skips");
-    self->beat_due = NEVER;
+    self->heartbeat_due = NEVER;
     return self;
 }
 
@@ -168,35 +168,35 @@ static int64_t epoch(const struct sim *sim)
     if (self->epoch)
         return self->epoch;
     double typical = self->log_count ? exp(self->log_sum / (double)self->log_count) : MILLISECOND;
-    return MAX(llround(typical / BEATS_PER_TASK), 1);
+    return MAX(llround(typical / HEARTBEATS_PER_TASK), 1);
 }
 
-static sim_handler beat;
+static sim_handler heartbeat;
 
-static void plan_beat(struct sim *sim)
+static void plan_heartbeat(struct sim *sim)
 {
     struct delay *self = sim->state;
     if (!sim->waiting || !free_nodes_count(self->slots.free_nodes))
         return;
     int64_t period = MIN(epoch(sim), TRACE_TIME_MAX);
     /* The default falls when short tasks follow long ones. */
-    if (self->beat_due == NEVER || period < (self->beat_due - sim->now) / 2) {
-        self->beat_due = sim->now + period;
-        sim_after(sim, period, beat, NULL, 0);
+    if (self->heartbeat_due == NEVER || period < (self->heartbeat_due - sim->now) / 2) {
+        self->heartbeat_due = sim->now + period;
+        sim_after(sim, period, heartbeat, NULL, 0);
     }
 }
 
 /* One that skips no job has nothing to wait for: what is left does not fit, until a task ends. */
-static void beat(struct sim *sim, void *item, uint32_t number)
+static void heartbeat(struct sim *sim, void *item, uint32_t number)
 {
     struct delay *self = sim->state;
-    if (sim->now != self->beat_due)
+    if (sim->now != self->heartbeat_due)
         return;
-    self->beat_due = NEVER;
+    self->heartbeat_due = NEVER;
     self->has_skipped = false;
     slot_scheduler_ask_all(sim, ask);
     if (self->has_skipped)
-        plan_beat(sim);
+        plan_heartbeat(sim);
 }
 
 /* Starts the job's next task that has a node within `reach`. Room only shrinks, so a task that has
@@ -250,7 +250,7 @@ static void decide(struct sim *sim)
         slot_scheduler_ask_freed(sim, ask);
         for (size_t i = 0; i < self->slots.fresh.count; i++)
             call_nodes_for(sim, fifo_at(&self->slots.fresh, struct task *, i));
-        plan_beat(sim);
+        plan_heartbeat(sim);
     }
     slot_scheduler_end_round(sim);
 }

@@ -7,7 +7,7 @@ struct waiter {
     uint64_t turn; /* how many came before it */
 };
 
-struct newcomer {
+struct unclassified {
     struct waiter waiter;
     struct usage_profile profile;
 };
@@ -29,8 +29,8 @@ void waitlist_free(struct waitlist *waitlist)
 
 void waitlist_add(struct waitlist *waitlist, struct task *task, const struct usage_profile *profile)
 {
-    struct newcomer newcomer = {{task, waitlist->added++}, *profile};
-    fifo_push(&waitlist->behind, struct newcomer, newcomer);
+    struct unclassified unclassified = {{task, waitlist->added++}, *profile};
+    fifo_push(&waitlist->behind, struct unclassified, unclassified);
 }
 
 static void ask(const struct waitlist *waitlist, struct waitlist_kind *kind, uint32_t node)
@@ -69,13 +69,13 @@ static struct waitlist_kind *open_kind(struct waitlist *waitlist,
 struct waitlist_kind *waitlist_advance(struct waitlist *waitlist)
 {
     while (waitlist->behind.count) {
-        const struct newcomer *next = &fifo_at(&waitlist->behind, struct newcomer, 0);
+        const struct unclassified *next = &fifo_at(&waitlist->behind, struct unclassified, 0);
         struct waitlist_kind *known = find_kind(waitlist, &next->profile);
         if (!known && waitlist->kind_count == waitlist->kinds_max)
             break;
         struct waitlist_kind *kind = known ?: open_kind(waitlist, &next->profile);
         fifo_push(&kind->waiters, struct waiter,
-                  fifo_pop(&waitlist->behind, struct newcomer).waiter);
+                  fifo_pop(&waitlist->behind, struct unclassified).waiter);
         if (!known)
             return kind;
     }

@@ -33,7 +33,7 @@ static void add_nodes(struct aggregators *aggregators, const struct sim *sim, bo
     free(freed);
 }
 
-static int compare_doors(const void *one, const void *other)
+static int compare_aggregators(const void *one, const void *other)
 {
     const struct aggregator *a = one;
     const struct aggregator *b = other;
@@ -46,7 +46,7 @@ static int compare_doors(const void *one, const void *other)
 static void merge(struct aggregators *aggregators, struct aggregator aggregator)
 {
     if (aggregators->count &&
-        compare_doors(&aggregators->all[aggregators->count - 1], &aggregator) == 0)
+        compare_aggregators(&aggregators->all[aggregators->count - 1], &aggregator) == 0)
         aggregators->all[aggregators->count - 1].free += aggregator.free;
     else
         aggregators->all[aggregators->count++] = aggregator;
@@ -65,7 +65,7 @@ static void add_level(struct aggregators *aggregators, const struct sim *sim, ui
                                : quincy_cluster_place(sim);
         merge(&level, aggregator);
     }
-    qsort(level.all, level.count, sizeof *level.all, compare_doors);
+    qsort(level.all, level.count, sizeof *level.all, compare_aggregators);
     for (uint32_t i = 0; i < level.count; i++)
         merge(aggregators, level.all[i]);
     aggregators_free(&level);

@@ -1,5 +1,5 @@
 /* The cluster's side of Quincy's graph: the places that can take a task. Memory is no flow, so a
- * rack or the cluster has a aggregator for each amount of room that its nodes have. A task goes in
+ * rack or the cluster has an aggregator for each amount of room that its nodes have. A task goes in
  * by the lowest that it fits, and from there can reach the higher ones. */
 #pragma once
 

@@ -24,7 +24,7 @@ enum {
     BELOW_SHARE = 8, /* times the dearest arc: more than it costs to give a slot to another job */
 };
 
-struct door_use {
+struct aggregator_use {
     bool is_needed;
     uint32_t runners;           /* on a node, of those in the graph */
     uint32_t kept[FILL_LEVELS]; /* nodes of a rack that are in the graph, and at most so full */
@@ -34,7 +34,7 @@ struct flow {
     struct quincy_plan *plan;
     const struct sim *sim;
     struct mincost graph;
-    struct door_use *uses;
+    struct aggregator_use *uses;
     int32_t steps;
     uint32_t sink;
     uint32_t first_task;
@@ -115,7 +115,7 @@ static void link_node(struct flow *flow, uint32_t aggregator)
 }
 
 /* A task may use the aggregator of a node, or of a rack, by way of the one above. */
-static uint32_t door_above(const struct flow *flow, uint32_t aggregator)
+static uint32_t aggregator_above(const struct flow *flow, uint32_t aggregator)
 {
     const struct aggregator *at = &flow->plan->aggregators.all[aggregator];
     uint32_t place = at->place < flow->sim->nodes ? quincy_rack_place(flow->sim, at->place)
@@ -134,11 +134,11 @@ static void choose_nodes(struct flow *flow)
             flow->uses[plan->aggregators.first[plan->choices[i].task->node]].runners++;
     for (uint32_t aggregator = 0; aggregator < plan->aggregators.first[flow->sim->nodes];
          aggregator++) {
-        struct door_use *use = &flow->uses[aggregator];
+        struct aggregator_use *use = &flow->uses[aggregator];
         use->is_needed |= use->runners > 0;
         if (!plan->aggregators.all[aggregator].free)
             continue;
-        uint32_t *kept = flow->uses[door_above(flow, aggregator)].kept;
+        uint32_t *kept = flow->uses[aggregator_above(flow, aggregator)].kept;
         uint32_t level = level_of(flow->sim, plan->aggregators.all[aggregator].place);
         use->is_needed |= kept[level] < plan->choice_count;
         for (; use->is_needed && level < FILL_LEVELS; level++)
@@ -146,7 +146,7 @@ static void choose_nodes(struct flow *flow)
     }
 }
 
-static void link_door(struct flow *flow, uint32_t aggregator)
+static void link_aggregator(struct flow *flow, uint32_t aggregator)
 {
     const struct aggregators *aggregators = &flow->plan->aggregators;
     uint32_t all = flow->plan->choice_count;
@@ -158,7 +158,7 @@ static void link_door(struct flow *flow, uint32_t aggregator)
     else if (aggregators_has_lower(aggregators, aggregator))
         add_arc(flow, aggregator - 1, aggregator, all, 0, 0);
     if (distance != DISTANCE_REMOTE)
-        add_arc(flow, door_above(flow, aggregator), aggregator, all, 0, 0);
+        add_arc(flow, aggregator_above(flow, aggregator), aggregator, all, 0, 0);
 }
 
 /* So many tasks may stay unscheduled as leave the job its share. More can, at a price that is paid
@@ -217,10 +217,10 @@ static void build(struct flow *flow)
     const struct quincy_plan *plan = flow->plan;
     flow->sink = plan->aggregators.count;
     flow->graph.vertex_count = flow->sink + 1;
-    flow->uses = mem_array(struct door_use, plan->aggregators.count);
+    flow->uses = mem_array(struct aggregator_use, plan->aggregators.count);
     choose_nodes(flow);
     for (uint32_t aggregator = 0; aggregator < plan->aggregators.count; aggregator++)
-        link_door(flow, aggregator);
+        link_aggregator(flow, aggregator);
     free(flow->uses);
     add_jobs(flow);
     flow->first_task = flow->graph.vertex_count;
@@ -230,7 +230,8 @@ static void build(struct flow *flow)
         add_offer(flow, &plan->offers[i]);
 }
 
-/* The tasks that reach a aggregator are alike from there on, so any way of passing them on will do.
+/* The tasks that reach an aggregator are alike from there on, so any way of passing them on will
+ * do.
  */
 static void read_paths(struct flow *flow)
 {

@@ -20,7 +20,7 @@
  * proxy of a smaller one is placed too often, and each time costs another solution. */
 enum { NODES_FOR_A_WAITER = 3 };
 
-/* The tasks that one line offered a aggregator, when it had more. */
+/* The tasks that one line offered an aggregator, when it had more. */
 struct cut {
     size_t first;
     size_t end;
@@ -31,13 +31,14 @@ struct runner {
     double gain;
 };
 
-struct shortlist {
+struct candidates {
     struct quincy_plan *plan;
     struct job **owed; /* the jobs that must run some of their tasks in the graph */
     size_t owed_count;
     struct runner *runners; /* that may be killed */
     size_t runner_count;
-    uint64_t depth; /* tasks that a aggregator is offered, and as many for each of its free slots */
+    uint64_t
+        depth; /* tasks that an aggregator is offered, and as many for each of its free slots */
 
     uint32_t *listed; /* choices, line after line */
     size_t listed_count;
@@ -46,7 +47,7 @@ struct shortlist {
 };
 
 struct line {
-    struct shortlist *list;
+    struct candidates *list;
     uint32_t aggregator;
     uint64_t wanted;
     bool takes_losers;
@@ -71,7 +72,7 @@ static void add_offer(struct quincy_plan *plan, uint32_t choice, uint32_t aggreg
 static bool take(void *context, const struct task_treap_item *item)
 {
     struct line *line = context;
-    struct shortlist *list = line->list;
+    struct candidates *list = line->list;
     struct quincy_plan *plan = list->plan;
     if (!line->takes_losers && quincy_gain(plan->sim, item) < 0)
         return false;
@@ -84,7 +85,7 @@ static bool take(void *context, const struct task_treap_item *item)
     return --line->wanted > 0;
 }
 
-static void list_line(struct shortlist *list, const struct task_treap *treap, uint32_t aggregator,
+static void list_line(struct candidates *list, const struct task_treap *treap, uint32_t aggregator,
                       bool takes_losers)
 {
     const struct aggregator *at = &list->plan->aggregators.all[aggregator];
@@ -97,8 +98,8 @@ static void list_line(struct shortlist *list, const struct task_treap *treap, ui
         *mem_append(list->cuts, list->cut_count) = (struct cut){first, list->listed_count};
 }
 
-/* Skips both the places without a aggregator and those without a task. */
-static void list_waiters(struct shortlist *list, const struct task_treap *treap, bool takes_losers)
+/* Skips both the places without an aggregator and those without a task. */
+static void list_waiters(struct candidates *list, const struct task_treap *treap, bool takes_losers)
 {
     const struct aggregators *aggregators = &list->plan->aggregators;
     for (uint32_t aggregator = 0; aggregator < aggregators->count;) {
@@ -110,7 +111,7 @@ static void list_waiters(struct shortlist *list, const struct task_treap *treap,
     }
 }
 
-static void list_job(struct shortlist *list, struct job *job)
+static void list_job(struct candidates *list, struct job *job)
 {
     struct quincy_plan *plan = list->plan;
     if (!quincy_job(job)->has_proxy) {
@@ -142,7 +143,7 @@ static double gain_of_leaving(const struct sim *sim, const struct task *task)
 }
 
 /* A task stays out of the graph if killing it costs more than all others together could gain. */
-static void list_runners(struct shortlist *list)
+static void list_runners(struct candidates *list)
 {
     struct quincy_plan *plan = list->plan;
     const struct sim *sim = plan->sim;
@@ -156,7 +157,7 @@ static void list_runners(struct shortlist *list)
             list_runner(plan, list->runners[i].task);
 }
 
-static void find_runners(struct shortlist *list)
+static void find_runners(struct candidates *list)
 {
     const struct sim *sim = list->plan->sim;
     for (struct running_jobs running = {.sim = sim}; running_jobs_next(&running);) {
@@ -179,7 +180,7 @@ static struct shares divide(const struct sim *sim, uint64_t slots)
 }
 
 /* Shares bind only when the tasks would fill the cluster: until then no job keeps another out. */
-static void find_owed(struct shortlist *list)
+static void find_owed(struct candidates *list)
 {
     const struct quincy_plan *plan = list->plan;
     const struct sim *sim = plan->sim;
@@ -203,7 +204,7 @@ static void find_owed(struct shortlist *list)
     }
 }
 
-static void list_all(struct shortlist *list)
+static void list_all(struct candidates *list)
 {
     struct quincy_plan *plan = list->plan;
     plan->choice_count = 0;
@@ -216,7 +217,7 @@ static void list_all(struct shortlist *list)
         plan->choices[i].task->scratch = 0;
 }
 
-static bool is_deep_enough(const struct shortlist *list)
+static bool is_deep_enough(const struct candidates *list)
 {
     for (size_t k = 0; k < list->cut_count; k++) {
         const struct cut *cut = &list->cuts[k];
@@ -243,7 +244,7 @@ static bool recall_proxies(const struct quincy_plan *plan)
     return any;
 }
 
-static bool deepen(struct shortlist *list)
+static bool deepen(struct candidates *list)
 {
     for (;;) {
         list_all(list);
@@ -265,7 +266,7 @@ bool quincy_plan_make(struct quincy_plan *plan)
     aggregators_build(&plan->aggregators, plan->sim, plan->may_kill);
     if (!plan->aggregators.count)
         return true;
-    struct shortlist list = {.plan = plan, .depth = 2 + MIN(plan->sim->free_slots / 4, 6)};
+    struct candidates list = {.plan = plan, .depth = 2 + MIN(plan->sim->free_slots / 4, 6)};
     find_owed(&list);
     if (plan->may_kill)
         find_runners(&list);

@@ -12,7 +12,7 @@ struct quincy_choice {
     bool is_proxy; /* for all that wait in its job: as if its data were everywhere */
 };
 
-/* An arc from a task to a aggregator. */
+/* An arc from a task to an aggregator. */
 struct quincy_offer {
     uint32_t choice;
     uint32_t aggregator;
