@@ -18,7 +18,7 @@ struct workload {
     uint64_t family;              /* a hash of the path and the options */
     uint64_t name;                /* and of the seed, if the trace depends on that */
     uint64_t content;
-    struct workload *first_of_family; /* of the family, whose sizes of cluster all share */
+    struct workload *first_of_family; /* a family shares its sizes of cluster */
     struct size_steps_demand demand;  /* as last measured, */
     uint64_t demand_key;              /* for this hash of --storage and --cpus; or 0 */
 };

@@ -18,7 +18,8 @@ void sim_engine_offer(struct sim_engine *engine, struct task *task)
     jobs_add(&engine->jobs, task);
     if (engine->scheduler->offer)
         engine->scheduler->offer(&engine->sim, task);
-    sim_reconsider(&engine->sim);
+    if (engine->scheduler->decide)
+        sim_reconsider(&engine->sim);
 }
 
 /* Every node's first slot comes before any second one. */

@@ -97,5 +97,5 @@ static inline int64_t sim_engine_time_after(struct sim_engine *engine, int64_t t
     return TRACE_TIME_MAX;
 }
 
-/* Tells the meter what a node now draws. */
+/* Tells the power model what a node now draws. */
 void sim_engine_meter_node(struct sim_engine *engine, uint32_t node);

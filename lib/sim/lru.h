@@ -1,4 +1,5 @@
-/* Keys on caches, each of which keeps only the last that were put there. A key is on one cache. */
+/* A set of least-recently-used (LRU) caches of keys, with one index. A key is in at most one cache.
+ */
 #pragma once
 
 #include <stdint.h>
@@ -20,7 +21,7 @@ void lru_destroy(struct lru *lru);
 
 struct lru_entry *lru_find(const struct lru *lru, uint64_t key);
 
-/* Makes a key the newest on `cache`, which may then drop its oldest. lru_add() takes one that is on
+/* Makes a key the newest in `cache`, which may then drop its oldest. lru_add() takes one that is in
  * no cache. */
 struct lru_entry *lru_add(struct lru *lru, uint64_t key, uint32_t cache);
 void lru_move(struct lru *lru, struct lru_entry *entry, uint32_t cache);

@@ -27,8 +27,8 @@ struct sim_node {
     uint32_t tasks; /* a gang counts for each of its slots */
     uint32_t held;  /* slots that stand idle while their gang gathers */
     enum { NODE_AWAKE, NODE_ASLEEP, NODE_WAKING } mode;
-    struct resources
-        used; /* the cpus that packed tasks keep busy, and the memory of the tasks in slots */
+    /* The cpus that packed tasks keep busy, and the memory of the tasks in slots. */
+    struct resources used;
 };
 
 /* A scheduler changes only `random`, and what `state` leads to. */

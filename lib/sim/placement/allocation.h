@@ -1,4 +1,5 @@
-/* The slots of a manager that are chosen for one task, before it has them. */
+/* An allocation is the set of slots that Muse chooses for one task, before the task starts in them.
+ */
 #pragma once
 
 #include "sim/placement/power_manager.h"

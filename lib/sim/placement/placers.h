@@ -18,7 +18,7 @@ struct placers {
     struct placer *each;
     uint32_t count;
     uint32_t *owners;      /* by node */
-    struct lru *directory; /* objects, on the cache of their node, and as many as its cache holds */
+    struct lru *directory; /* for each node, the objects that were last sent there */
     uint32_t *pieces;      /* by node, of the task in hand */
     uint32_t
         *turns; /* by node: when it last got a new object, so that equals fill their caches alike */

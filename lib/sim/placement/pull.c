@@ -14,7 +14,9 @@ enum { PRIORITIES = 4 };
 struct pull {
     struct rate_limiter limiter;
     pull_filter *suits;
+    const void *context;
     int64_t poll;
+    int64_t pass_time;
     uint64_t *recirculations;
     struct fifo queues[PRIORITIES];
     size_t priorities; /* no task has used a later queue */
@@ -28,11 +30,13 @@ struct pull {
     int64_t round_end;
 };
 
-void *pull_create(struct sim *sim, double packet_rate, pull_filter *suits)
+void *pull_create(struct sim *sim, double packet_rate, pull_filter *suits, const void *context)
 {
     struct pull *pull = mem_new(struct pull);
     pull->limiter = rate_limiter_create(sim, packet_rate);
     pull->suits = suits;
+    pull->context = context;
+    pull->pass_time = suits ? SIM_OPTIONS(sim, recirculation_options)->pass_time : 0;
     pull->poll = SIM_OPTIONS(sim, poll_options)->poll;
     pull->recirculations = suits ? sim_counter(sim, "recirculations") : NULL;
     return pull;
@@ -53,7 +57,7 @@ static struct task *take_task(struct sim *sim, struct fifo *queue, uint32_t node
     const struct pull *pull = sim->state;
     for (size_t at = 0; at < queue->count; at++, ++*passed) {
         struct task *task = fifo_at(queue, struct task *, at);
-        if (pull->suits && !pull->suits(sim, task, node))
+        if (pull->suits && !pull->suits(sim, pull->context, task, node))
             continue;
         for (; at > 0; at--)
             fifo_at(queue, struct task *, at) = fifo_at(queue, struct task *, at - 1);
@@ -76,8 +80,7 @@ static bool serve(struct sim *sim, uint32_t node)
     if (passed) {
         *pull->recirculations += passed;
         rate_limiter_take(&pull->limiter, sim->now, passed);
-        delay += (int64_t)fmin(
-            (double)passed * (double)SIM_OPTIONS(sim, recirculation_options)->pass_time, 1e18);
+        delay += (int64_t)fmin((double)passed * (double)pull->pass_time, 1e18);
     }
     if (!task)
         return false;

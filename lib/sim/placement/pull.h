@@ -6,11 +6,11 @@
 #include "sim/scheduler.h"
 
 /* Whether a slot of `node` takes the task. It must do so in the end, if asked often enough. */
-typedef bool pull_filter(struct sim *sim, struct task *task, uint32_t node);
+typedef bool pull_filter(struct sim *sim, const void *context, struct task *task, uint32_t node);
 
-/* `suits` may be NULL, for a slot that takes any task. The scheduler names packet_rate_options and
- * poll_options, and with `suits` also recirculation_options. */
-void *pull_create(struct sim *sim, double packet_rate, pull_filter *suits);
+/* `suits` is called with `context`, and may be NULL for a slot that takes any task. The scheduler
+ * names packet_rate_options and poll_options, and with `suits` also recirculation_options. */
+void *pull_create(struct sim *sim, double packet_rate, pull_filter *suits, const void *context);
 void pull_destroy(struct sim *sim);
 void pull_offer(struct sim *sim, struct task *task);
 void pull_next(struct sim *sim, uint32_t node, const struct task *finished);

@@ -1,6 +1,7 @@
-/* The books of a scheduler that hands out single slots: what waits, what has room, how the jobs
- * stand, and what is new since it last decided. Its state must begin with a struct slot_scheduler,
- * and its part of a job with a struct slot_scheduler_job. */
+/* The state that schedulers of single slots share: the waiting tasks, the nodes with a free slot,
+ * the jobs in order of their running tasks, and what has changed since the last decision. A
+ * scheduler's state must begin with a struct slot_scheduler, and its part of a job with a struct
+ * slot_scheduler_job. */
 #pragma once
 
 #include "base/fifo.h"

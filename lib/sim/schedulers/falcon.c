@@ -5,7 +5,7 @@
 
 static void *create(struct sim *sim)
 {
-    return pull_create(sim, RATE_LIMITER_SWITCH_RATE, NULL);
+    return pull_create(sim, RATE_LIMITER_SWITCH_RATE, NULL, NULL);
 }
 
 SCHEDULER(.name = "falcon", .abilities = CAN_GANG, .options = {&packet_rate_options, &poll_options},

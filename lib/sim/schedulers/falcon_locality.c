@@ -29,9 +29,9 @@ static bool check(const struct scenario *scenario, bool has_gangs, struct error 
 }
 
 /* A task's scratch counts its skips. */
-static bool suits(struct sim *sim, struct task *task, uint32_t node)
+static bool suits(struct sim *sim, const void *context, struct task *task, uint32_t node)
 {
-    const struct locality_options *options = SIM_OPTIONS(sim, locality_options);
+    const struct locality_options *options = context;
     uint32_t home = replicas_of_object(sim, task);
     enum distance distance = task->prefer_count
                                  ? sim_distance(sim, node, task->prefer, task->prefer_count)
@@ -44,7 +44,7 @@ static bool suits(struct sim *sim, struct task *task, uint32_t node)
 
 static void *create(struct sim *sim)
 {
-    return pull_create(sim, RATE_LIMITER_SWITCH_RATE, suits);
+    return pull_create(sim, RATE_LIMITER_SWITCH_RATE, suits, SIM_OPTIONS(sim, locality_options));
 }
 
 SCHEDULER(.name = "falcon-locality",

@@ -7,7 +7,7 @@
 
 static void *create(struct sim *sim)
 {
-    return pull_create(sim, REQUEST_RATE, NULL);
+    return pull_create(sim, REQUEST_RATE, NULL, NULL);
 }
 
 SCHEDULER(.name = "falcon-server", .abilities = CAN_GANG,

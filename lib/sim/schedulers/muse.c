@@ -76,7 +76,7 @@ struct muse {
     struct forecast forecast;
     struct fifo deferred; /* tasks that must wait for the cap to end */
     double slot_memory;   /* the cluster's bytes for each of its slots */
-    uint32_t nodes;       /* that the manager knows of */
+    uint32_t nodes;       /* that the power manager knows of */
 
     int64_t origin; /* of the pass, or -1 before the first */
     int64_t cap_start;

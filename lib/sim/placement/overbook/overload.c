@@ -78,7 +78,7 @@ static int64_t epoch_of(const struct overload *overload, const struct task *task
     return MAX(overload->epoch, (task_end(task) - task->taken + draws - 1) / draws);
 }
 
-/* No call is left due at the task's end, when its packed goes. */
+/* No call is left due at the task's end, when its struct overload_task is freed. */
 static void draw(struct sim *sim, void *item, uint32_t arrivals)
 {
     struct overload_task *packed = item;

@@ -20,7 +20,7 @@ struct overload *overload_create(struct sim *sim, int64_t epoch);
 void overload_destroy(struct overload *overload);
 
 /* The task has just been packed. Until it ends, it draws its use anew in each epoch; in a snapshot
- * it uses its mean. The packed must not move meanwhile. */
+ * it uses its mean. The struct must not move meanwhile. */
 void overload_enter(struct overload *overload, struct overload_task *packed);
 void overload_leave(struct overload_task *packed);
 

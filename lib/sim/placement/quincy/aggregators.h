@@ -1,6 +1,6 @@
-/* The cluster's side of Quincy's graph: the places that can take a task. Memory is no flow, so a
- * rack or the cluster has an aggregator for each amount of room that its nodes have. A task goes in
- * by the lowest that it fits, and from there can reach the higher ones. */
+/* Min-cost flow cannot express memory limits. So each rack, and the cluster, has one aggregator
+ * vertex for each distinct amount of free memory, chained in rising order. A task's arc goes to the
+ * smallest aggregator that fits it. */
 #pragma once
 
 #include "sim/scheduler.h"

@@ -37,8 +37,8 @@ struct candidates {
     size_t owed_count;
     struct runner *runners; /* that may be killed */
     size_t runner_count;
-    uint64_t
-        depth; /* tasks that an aggregator is offered, and as many for each of its free slots */
+    /* An aggregator is offered so many tasks, and as many again for each of its free slots. */
+    uint64_t depth;
 
     uint32_t *listed; /* choices, line after line */
     size_t listed_count;
