@@ -157,7 +157,7 @@ racks() {
     for form in json csv; do
         ocs-sched demand first --as $form | ocs-sched demand - | cmp - first
     done
-    for labels in '"bytes","dst","src"' '"=1+1","-x","@a"' '"[1]","a","{b}"' '"x","NA","-"' '"3","1","2"' \
+    for labels in '"bytes","dst","src"' '"=1+1","-x","@a"' '"[1]","a","{b}"' '"x","NA","-"' '"3","1","2"' '";","|","\""' \
         '"7","a","1 2"' '"0 1 2","a","b"' '"; src;dst;","a","|0|1|"'; do
         ocs-sched demand - -o first <<<"{\"labels\":[$labels],\"bytes\":$MATRIX}"
         ocs-sched demand first --as csv | ocs-sched demand - | cmp - first

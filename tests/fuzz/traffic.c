@@ -1,5 +1,5 @@
-/* Any file as traffic, and what follows a form feed in it as a map. Its flows must be sound and add
- * up to its demand, and both must read back as they were written. */
+/* Reads any file as traffic, and what follows a form feed in it as an address map. The flows must
+ * be valid and add up to the demand, and both must read back as they were written. */
 #include "circuits.h"
 
 #include <string.h>

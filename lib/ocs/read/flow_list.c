@@ -9,9 +9,12 @@
 #include "base/words.h"
 #include "ocs/read/cycles.h"
 
-enum { IGNORED_MAX = 8, AFTER_PER_FLOW_MAX = 4 /* on average, at the limit of flows */ };
+enum { IGNORED_MAX = 8 };
 
-/* A start above OPTICS_TIME_MAX, a date in 2001, must be a Unix time. The last one is in 2096. */
+/* The limit on ids in `after`, in all, is this many times the limit on flows. */
+enum { AFTER_FACTOR = 4 };
+
+/* A start above OPTICS_TIME_MAX, a date in 2001, must be a Unix time. This limit is in 2096. */
 #define DATE_MAX (4 * OPTICS_TIME_MAX)
 
 const char *const flow_list_keys[] = {"src", "dst", "bytes", "start_s", "id", "compute_s", "after"};
@@ -36,7 +39,7 @@ void flow_list_ignore(struct flow_list *list, struct span name)
 static bool add_after(struct flow_list *list, struct span id)
 {
     struct source *source = &list->builder->source;
-    uint32_t limit = AFTER_PER_FLOW_MAX * list->builder->flows_max;
+    uint32_t limit = AFTER_FACTOR * list->builder->flows_max;
     if (!id.size)
         return true;
     if (++list->after_count > limit)
@@ -258,7 +261,7 @@ static bool complete_flows(struct flow_list *list)
 {
     struct builder *builder = list->builder;
     struct flows *flows = builder->flows;
-    for (uint32_t i = 0; flows->after && i < flows->count; i++)
+    for (uint32_t i = 0; list->after_count && i < flows->count; i++)
         if (!resolve(list, i))
             return false;
     if (list->has_ids) {
@@ -267,7 +270,7 @@ static bool complete_flows(struct flow_list *list)
         list->ids = (struct flow_ids){0};
     }
     ports_renumber(&builder->ports, &builder->source, flows);
-    return (!flows->after || cycles_check(&builder->source, flows, list->lines)) &&
+    return (!list->after_count || cycles_check(&builder->source, flows, list->lines)) &&
            (!list->has_dates || count_from_earliest(flows, &builder->source));
 }
 
