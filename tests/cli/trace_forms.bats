@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The readers of traces give the same result for every form of a file that falcon-files(7) allows.
+# shellcheck disable=SC2153 # forms.bash sets TEXT
 
 load ../support/common
 load ../support/forms

@@ -56,6 +56,11 @@ chains() {
     same "$(printf '{"job":"%s","submit_s":0,"duration_s":%d}\n' a 1 b 1 Total 2 | figures .tasks -)" 3
 }
 
+@test "joined files may have different columns" {
+    same "$(lines job,submit_s,duration_s,user a,0,1,ann job,submit_s,duration_s b,1,2 'duration_s;job;submit_s' '3;c;2' | as_csv --strict | xargs)" \
+        'job,submit_s,duration_s,user a,0,1,ann b,1,2, c,2,3,'
+}
+
 @test "rows are sorted, and those of one instant keep their order" {
     same "$(lines job,submit_s,duration_s c,2,1 b,1,1 d,2,1 a,1,1 | as_csv | cut -d, -f1 | xargs)" 'job b a c d'
 }

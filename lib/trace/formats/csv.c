@@ -8,6 +8,8 @@
 
 struct parser {
     struct native native;
+    uint32_t header_count;
+    unsigned keys;  /* a bit for each key that the last header names */
     uint64_t total; /* of the durations so far; it may wrap */
 };
 
@@ -83,8 +85,16 @@ static void read_row(struct parser *parser, struct reader *reader)
 {
     const struct table *table = &reader->table;
     struct native *native = &parser->native;
-    for (enum row_key key = 0; key < ROW_KEY_COUNT; key++)
-        native->values[key] = table_cell(table, key);
+    if (parser->header_count != table->header_count) {
+        parser->header_count = table->header_count;
+        parser->keys = 0;
+        for (enum row_key key = 0; key < ROW_KEY_COUNT; key++) {
+            parser->keys |= (unsigned)(table->positions[key] != CSV_ABSENT) << key;
+            native->values[key] = span_of("");
+        }
+    }
+    for (unsigned keys = parser->keys; keys; keys &= keys - 1)
+        native->values[__builtin_ctz(keys)] = table_cell(table, (size_t)__builtin_ctz(keys));
     if (table->row.count > table->width && csv_width(&table->row) > table->width)
         reader_skip(reader, "the row has more cells than the header");
     else if (table->row.separator == CSV_BLANKS && table->row.count < table->width)
@@ -99,11 +109,10 @@ static void read_row(struct parser *parser, struct reader *reader)
 }
 
 /* Returns whether the header is job,submit_s,duration_s and no more, as in most large traces. */
-static bool is_plain_header(const struct reader *reader)
+static bool is_plain_header(const struct table *table)
 {
-    const struct table *table = &reader->table;
     return table->width == 3 && table->row.separator == ',' && table->positions[ROW_JOB] == 0 &&
-           table->positions[ROW_SUBMIT] == 1 && !reader->options->are_samples;
+           table->positions[ROW_SUBMIT] == 1 && table->positions[ROW_DURATION] == 2;
 }
 
 /* Under such a header, parses a line of a plain name and two plain numbers in one pass, which is
@@ -147,14 +156,15 @@ static void read_all(struct reader *reader)
     struct table_column columns[ROW_KEY_COUNT + 1] = {0};
     for (enum row_key key = 0; key < ROW_KEY_COUNT; key++)
         columns[key] = (struct table_column){row_keys[key].data, .is_number = true};
-    if (reader->options->are_samples)
-        columns[has_column(&table->row, ROW_CPUS) ? ROW_CPUS : ROW_MEMORY].is_needed = true;
+    bool has_cpus = has_column(&table->row, ROW_CPUS);
+    if (reader->options->are_samples && (has_cpus || has_column(&table->row, ROW_MEMORY)))
+        columns[has_cpus ? ROW_CPUS : ROW_MEMORY].is_needed = true;
     else
         columns[ROW_SUBMIT].is_needed = columns[ROW_DURATION].is_needed = true;
     table->has_hash_rows = has_column(&table->row, ROW_SUBMIT);
     struct parser parser = {0};
     for (bool more = table_take_header(table, columns); more;) {
-        if (is_plain_header(reader))
+        if (is_plain_header(table))
             read_plain_rows(&parser, reader);
         if ((more = reader_next_row(reader)))
             read_row(&parser, reader);

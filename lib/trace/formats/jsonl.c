@@ -80,7 +80,9 @@ static const char *take_object(struct parser *parser, struct span text)
                 return fault;
         } while (json_scan_take(json, ','));
     }
-    return json_scan_take(json, '}') && json_scan_is_at_end(json) ? NULL : not_json;
+    return json_scan_take(json, '}') && (json->at == json->end || json_scan_is_at_end(json))
+               ? NULL
+               : not_json;
 }
 
 static inline void add_object(struct parser *parser, struct reader *reader)

@@ -18,7 +18,10 @@ static inline bool may_go_on(struct reader *reader)
 
 bool reader_next_line(struct reader *reader)
 {
-    return may_go_on(reader) && source_next_line(&reader->source);
+    while (may_go_on(reader) && source_next_filled_line(&reader->source))
+        if (reader->source.text.data[0] != '#')
+            return true;
+    return false;
 }
 
 bool reader_next_row(struct reader *reader)
@@ -54,12 +57,17 @@ bool reader_note_near_miss(struct reader *reader, const char *message)
     return false;
 }
 
+/* Between commas, only a quoted cell can hold one. Points are checked until the mark is known. */
+static inline bool needs_normalizing(const struct reader *reader)
+{
+    const struct table *table = &reader->table;
+    return reader->takes_decimal_commas &&
+           (table->decimal_mark != '.' || table->row.separator != ',' || table->row.unquoted.size);
+}
+
 bool reader_normalize(struct reader *reader, struct span *text, enum table_quantity quantity)
 {
-    const struct csv *row = &reader->table.row;
-    /* Between commas, only a quoted cell can hold one. */
-    if (!reader->takes_decimal_commas ||
-        (reader->table.decimal_mark == '.' && row->separator == ',' && !row->unquoted.size))
+    if (!needs_normalizing(reader))
         return true;
     const char *doubt = table_normalize_number(&reader->table, text, quantity);
     return !doubt || reader_skip_value(reader, doubt, *text);
@@ -67,7 +75,7 @@ bool reader_normalize(struct reader *reader, struct span *text, enum table_quant
 
 bool reader_time(struct reader *reader, struct span text, int scale, int64_t *ns)
 {
-    if (!reader_normalize(reader, &text, TABLE_FRACTIONAL))
+    if (needs_normalizing(reader) && !reader_normalize(reader, &text, TABLE_FRACTIONAL))
         return false;
     if (decimal_parse(text, scale, ns) && llabs(*ns) <= TRACE_TIME_MAX)
         return true;
