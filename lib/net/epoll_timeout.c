@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <linux/time_types.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -28,8 +27,8 @@ static int wait_briefly(struct epoll_timeout *epoll, struct epoll_event *events,
                         int64_t ns)
 {
     if (!epoll->lacks_pwait2) {
-        int count = (int)syscall(SYS_epoll_pwait2, epoll->fd, events, room,
-                                 &(struct __kernel_timespec){.tv_nsec = ns}, NULL, 0);
+        const int64_t timeout[] = {0, ns}; /* the kernel's timespec, which old headers lack */
+        int count = (int)syscall(SYS_epoll_pwait2, epoll->fd, events, room, timeout, NULL, 0);
         epoll->lacks_pwait2 = count < 0 && (errno == ENOSYS || errno == EPERM);
         if (!epoll->lacks_pwait2)
             return count;

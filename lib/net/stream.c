@@ -294,13 +294,23 @@ bool stream_is_delivered(const struct stream *stream)
     return stream->out.size == 0 && unacknowledged_bytes(stream) == 0;
 }
 
+/* TCP_INFO, with the peer's receive window. Linux has `tcpi_snd_wnd` since 5.4, and older headers
+ * lack the name, so it is found by its offset. */
+union tcp_state {
+    struct tcp_info info;
+    struct {
+        char before[228];
+        uint32_t window;
+    };
+};
+
 /* A closed window means that the peer has unread bytes. Any segment that it sends repeats that. */
 int64_t stream_confirm(struct stream *stream, int64_t now)
 {
     size_t unacknowledged = unacknowledged_bytes(stream);
-    struct tcp_info info = {.tcpi_snd_wnd = 1}; /* which stays before Linux 5.4 */
-    socklen_t size = sizeof info;
-    getsockopt(stream->fd, IPPROTO_TCP, TCP_INFO, &info, &size);
+    union tcp_state state = {.window = 1}; /* an older kernel leaves this as it is */
+    getsockopt(stream->fd, IPPROTO_TCP, TCP_INFO, &state, &(socklen_t){sizeof state});
+    const struct tcp_info info = state.info;
     if (info.tcpi_state != STATE_ESTABLISHED) /* the kernel has dropped what was not delivered */
         return 0;
 
@@ -310,8 +320,7 @@ int64_t stream_confirm(struct stream *stream, int64_t now)
         stream->mark = stream->written + stream->out.size;
         stream->marked_at = now;
     }
-    bool is_shut =
-        !info.tcpi_snd_wnd || (info.tcpi_snd_wnd < info.tcpi_snd_mss && !info.tcpi_unacked);
+    bool is_shut = !state.window || (state.window < info.tcpi_snd_mss && !info.tcpi_unacked);
     if (unacknowledged && is_shut && info.tcpi_segs_in != stream->segments)
         confirmed_at = stream->looked_at;
     stream->segments = info.tcpi_segs_in;
