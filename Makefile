@@ -1,6 +1,7 @@
 # make           build the programs into build/bin; installs nothing
 # make demo      install missing packages, build, and run a job
-# make test      install missing packages, build, and run the tests; PARTS names some
+# make test      install missing packages, build, and run the tests; PARTS='unit/io cli/batch.bats'
+#                builds and runs only those folders or files of tests/
 # make bench     measure speed and memory; PARTS=calls, falcon, a2a, sim, placement or ocs picks one
 # make simulate  run 100,000 schedules of faults in virtual time, and show that they find faults
 # make fuzz      run each fuzzer for $(FUZZ_SECONDS); PARTS names some
@@ -10,6 +11,11 @@
 # make install   copy the build to $(DESTDIR)$(PREFIX); make uninstall removes it
 # make deb       install missing packages, build, and make a Debian package in build
 # make dist      pack the source into build
+# make portable  make a tarball in build that runs on glibc 2.28 or later, with nothing installed
+#
+# make check-debian13  build and run a job in a Debian 13 root; takes root
+# make check-portable  run a job from the tarball in a bare Debian 12 root; takes root
+# make check-glibc     build against glibc 2.28 and 2.34, and run the tarball on each
 #
 # DPDK=no leaves out the module that has the DPDK ports and the swx engine.
 
@@ -17,6 +23,7 @@ BUILD  ?= build
 CFLAGS ?= -O2 -g
 PREFIX ?= /usr/local
 DPDK   ?= yes
+SYSTEMS ?= $(BUILD)/systems
 P4C    ?= p4c-dpdk
 FUZZ_SECONDS ?= 60
 JOBS   := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
@@ -58,8 +65,26 @@ P4_FILES := $(sort $(wildcard p4/*.p4))
 MODULES  := $(if $(filter no,$(DPDK)),,$(DPDK_MODULE))
 PACKAGES := $(if $(MODULES),dpdk) build
 
+OLDEST_GLIBC := 2.28
+PORTABLE     := $(BUILD)/falcon-tools-$(VERSION)-linux-$(shell uname -m).tar.gz
+conda    = $(abspath $(SYSTEMS))/glibc-$(1)
+sysroot  = $(call conda,$(1))/$(shell uname -m)-conda-linux-gnu/sysroot
+
+# A build against the glibc and the libraries that .ci/sysroot has fetched. Without -B and -L, gcc
+# would prefer this system's C library. Unlike a RUNPATH, an RPATH wins over LD_LIBRARY_PATH.
+ifdef FOR_GLIBC
+CONDA   := $(call conda,$(FOR_GLIBC))
+SYSROOT := $(call sysroot,$(FOR_GLIBC))
+override CPPFLAGS += --sysroot=$(SYSROOT) -isystem $(CONDA)/include
+override LDFLAGS  += --sysroot=$(SYSROOT) -B$(SYSROOT)/usr/lib64 -L$(SYSROOT)/usr/lib64 -L$(CONDA)/lib \
+                     -Wl,-rpath-link,$(SYSROOT)/lib64:$(CONDA)/lib \
+                     -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib/falcon-tools'
+export PKG_CONFIG_LIBDIR := $(CONDA)/lib/pkgconfig
+export CPPFLAGS
+endif
+
 .PHONY: all demo test bench simulate fuzz fuzzers benchers lint man p4 clean tools libraries \
-        renderer install uninstall deb dist
+        renderer install uninstall deb dist portable check-debian13 check-portable check-glibc
 .SECONDEXPANSION:
 .SECONDARY:
 .DELETE_ON_ERROR:
@@ -143,7 +168,10 @@ $(CALLERS): $(BUILD)/%: %.c $(PUBLIC)
 	@mkdir -p $(@D)
 	@$(CC) $(WARNINGS) $(CFLAGS) -I$(BUILD)/include $< -L$(BUILD)/lib -lfalcon -Wl,-rpath,$(abspath $(BUILD)/lib) -o $@
 
-tools: all $(C_TESTS) $(C_TOOLS) $(PLUGINS) $(CALLERS) $(EXTENDED)
+# Tests in C need only their own programs. Any other part may run anything that is built.
+TEST_PARTS = $(patsubst %/,%,$(PARTS:tests/%=%))
+tools: $(if $(PARTS),$(filter $(foreach part,$(TEST_PARTS:.c=),$(BUILD)/tests/$(part) $(BUILD)/tests/$(part)/%),$(C_TESTS)),$(C_TESTS)) \
+       $(if $(filter-out unit unit/% model model/%,$(or $(TEST_PARTS),cli)),all man $(C_TOOLS) $(PLUGINS) $(CALLERS) $(EXTENDED))
 benchers: all $(BENCHERS)
 
 demo:
@@ -153,8 +181,8 @@ demo:
 
 test:
 	@.ci/packages install build dpdk man deb test
-	@$(MAKE) $(JOBS) tools man
-	@tests/run $(BUILD)
+	@$(MAKE) $(JOBS) tools
+	@tests/run $(BUILD) $(PARTS)
 
 bench:
 	@.ci/packages install build dpdk test bench
@@ -211,6 +239,35 @@ dist:
 	tar -czf $(BUILD)/falcon-tools-$(VERSION).tar.gz --transform 's,^,falcon-tools-$(VERSION)/,S' \
 	    --sort=name --owner=0 --group=0 --numeric-owner \
 	    Makefile README.md CHANGELOG.md .ci .clang-format .clang-tidy .gitignore bin examples lib man p4 schedules tests
+
+# The link lets the build's own programs find the libraries where those of the tarball will.
+glibc-%:
+	@.ci/packages install portable man
+	@.ci/sysroot $* $(call conda,$*)
+	@mkdir -p $(BUILD)/$@/lib && ln -sfn $(call conda,$*)/lib $(BUILD)/$@/lib/falcon-tools
+	@$(MAKE) $(JOBS) BUILD=$(BUILD)/$@ SYSTEMS=$(SYSTEMS) FOR_GLIBC=$* DPDK=no all man
+
+portable: glibc-$(OLDEST_GLIBC)
+	@.ci/portable $(PORTABLE) $(BUILD)/$< $(VERSION) $(OLDEST_GLIBC) $(call conda,$(OLDEST_GLIBC))
+
+check-debian13:
+	@.ci/packages install systems
+	@.ci/root trixie $(SYSTEMS)/debian13 .ci/systems build '$(CFLAGS)'
+
+check-portable: portable
+	@.ci/packages install systems
+	@.ci/root bookworm $(SYSTEMS)/debian12 .ci/systems home <$(PORTABLE)
+
+# RHEL 8 has glibc 2.28 and Linux 4.18, which old_kernel imitates. RHEL 9 has glibc 2.34.
+check-glibc: portable glibc-2.34 $(BUILD)/tests/cli/old_kernel
+	@.ci/packages install systems
+	@.ci/systems glibc $(PORTABLE) $(call sysroot,2.28) $(BUILD)/tests/cli/old_kernel
+	@.ci/systems glibc $(PORTABLE) $(call sysroot,2.34)
+
+# It needs only the C library.
+$(BUILD)/tests/cli/old_kernel: tests/cli/old_kernel.c
+	@mkdir -p $(@D)
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) $(LDFLAGS) $< -o $@
 
 clean:
 	rm -rf $(BUILD)
