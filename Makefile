@@ -103,7 +103,7 @@ $(BUILD)/obj/%.o: %.c | libraries
 	@$(CC) $(LANGUAGE) $(CODE) $(WARNINGS) $(EXTRA) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 $(call objects,$(DPDK_SOURCES)): EXTRA = $(DPDK_CFLAGS)
-$(call objects,lib/switch/engine/spec_builtin.c): p4/falcon.spec
+$(call objects,lib/switch/engine/spec.c): p4/falcon.spec
 $(BUILD)/obj/tests/%.o: EXTRA = -Itests
 
 # The native engine is p4/falcon.spec, translated by a tool that is built first.

@@ -58,18 +58,32 @@ bool packet_read_ip(struct span bytes, struct packet_ip *ip)
     return true;
 }
 
+/* `bytes` start at the UDP header, and are at least as long as it is. */
+static inline bool read_udp(struct span bytes, uint32_t from, uint32_t to, struct packet_udp *udp)
+{
+    size_t length = bytes_get(bytes.data + UDP_LENGTH, 2);
+    if (length < UDP_SIZE || length > bytes.size)
+        return false;
+    *udp = (struct packet_udp){{from, (uint16_t)bytes_get(bytes.data + UDP_FROM, 2)},
+                               {to, (uint16_t)bytes_get(bytes.data + UDP_TO, 2)},
+                               {bytes.data + UDP_SIZE, length - UDP_SIZE}};
+    return true;
+}
+
 bool packet_read_udp(const struct packet_ip *ip, struct packet_udp *udp)
 {
-    const char *at = ip->payload.data;
-    if (ip->protocol != IPPROTO_UDP || ip->fragment || ip->payload.size < UDP_SIZE)
+    return ip->protocol == IPPROTO_UDP && !ip->fragment && ip->payload.size >= UDP_SIZE &&
+           read_udp(ip->payload, ip->from, ip->to, udp);
+}
+
+bool packet_read_bare_udp(struct span frame, struct packet_udp *udp)
+{
+    if (frame.size < PACKET_UDP_HEADERS_SIZE)
         return false;
-    size_t length = bytes_get(at + UDP_LENGTH, 2);
-    if (length < UDP_SIZE || length > ip->payload.size)
-        return false;
-    *udp = (struct packet_udp){{ip->from, (uint16_t)bytes_get(at + UDP_FROM, 2)},
-                               {ip->to, (uint16_t)bytes_get(at + UDP_TO, 2)},
-                               {at + UDP_SIZE, length - UDP_SIZE}};
-    return true;
+    const char *ip = frame.data + PACKET_ETHERNET_SIZE;
+    return read_udp((struct span){ip + IP_SIZE, frame.size - PACKET_ETHERNET_SIZE - IP_SIZE},
+                    (uint32_t)bytes_get(ip + IPV4_FROM, 4), (uint32_t)bytes_get(ip + IPV4_TO, 4),
+                    udp);
 }
 
 /* A checksum that is left to the device holds the sum of the pseudo-header alone. */
@@ -141,27 +155,41 @@ static char *write_ethernet(char *frame, struct packet_macs macs, uint16_t type)
     return frame + PACKET_ETHERNET_SIZE;
 }
 
-/* Sums are made of the values, because reading back what was just written would stall. */
-static char *write_ip(char *at, uint32_t from, uint32_t to, uint8_t protocol, size_t payload_size)
+/* Checksums are computed from the values, because reading back what was just written would stall.
+ * A `bare` header has no flags and no checksum. */
+static inline char *write_ip(char *at, uint32_t from, uint32_t to, uint8_t protocol,
+                             size_t payload_size, bool bare)
 {
     uint64_t start = UINT64_C(0x4500) << 16 | (IP_SIZE + payload_size);
     uint64_t middle = (uint64_t)IPDEFTTL << 8 | protocol;
-    bytes_put(at, 8, start << 32 | IP_DF);
-    bytes_put(at + 8, 4, middle << 16 | checksum_finish(start + IP_DF + middle + from + to));
+    bytes_put(at, 8, start << 32 | (bare ? 0 : IP_DF));
+    bytes_put(at + 8, 4,
+              middle << 16 | (bare ? 0 : checksum_finish(start + IP_DF + middle + from + to)));
     bytes_put(at + IPV4_FROM, 8, (uint64_t)from << 32 | to);
     return at + IP_SIZE;
 }
 
-void packet_write_udp(char *frame, struct packet_macs macs, const struct packet_udp *udp)
+static inline void write_udp(char *frame, struct packet_macs macs, const struct packet_udp *udp,
+                             bool bare)
 {
     uint64_t length = UDP_SIZE + udp->payload.size;
     uint64_t ports = (uint64_t)udp->from.port << 16 | udp->to.port;
-    uint64_t sum =
-        2 * length + udp->from.ip + udp->to.ip + IPPROTO_UDP + ports + checksum_of(udp->payload);
+    uint64_t sum = 2 * length + udp->from.ip + udp->to.ip + IPPROTO_UDP + ports;
+    uint16_t checksum = bare ? 0 : finish_transport(sum + checksum_of(udp->payload), IPPROTO_UDP);
     char *at = write_ip(write_ethernet(frame, macs, ETHERTYPE_IP), udp->from.ip, udp->to.ip,
-                        IPPROTO_UDP, length);
-    bytes_put(at, 8, ports << 32 | length << 16 | finish_transport(sum, IPPROTO_UDP));
+                        IPPROTO_UDP, length, bare);
+    bytes_put(at, 8, ports << 32 | length << 16 | checksum);
     memcpy(at + UDP_SIZE, udp->payload.data, udp->payload.size);
+}
+
+void packet_write_udp(char *frame, struct packet_macs macs, const struct packet_udp *udp)
+{
+    write_udp(frame, macs, udp, false);
+}
+
+void packet_write_bare_udp(char *frame, const struct packet_udp *udp)
+{
+    write_udp(frame, (struct packet_macs){0}, udp, true);
 }
 
 bool packet_is_ping(const struct packet_ip *ip)
@@ -176,7 +204,7 @@ void packet_write_pong(char *frame, struct packet_macs macs, const struct packet
 {
     size_t size = ping->payload.size;
     char *at = write_ip(write_ethernet(frame, macs, ETHERTYPE_IP), ping->to, ping->from,
-                        IPPROTO_ICMP, size);
+                        IPPROTO_ICMP, size, false);
     memcpy(at, ping->payload.data, size);
     bytes_put(at, 4, (uint64_t)ICMP_ECHOREPLY << 24);
     bytes_put(at + ICMP_SUM, 2, checksum_finish(checksum_of((struct span){at, size})));

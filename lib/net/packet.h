@@ -82,6 +82,12 @@ void packet_complete_checksum(char *frame, size_t size);
 /* Writes PACKET_UDP_HEADERS_SIZE bytes, and the payload. */
 void packet_write_udp(char *frame, struct packet_macs macs, const struct packet_udp *udp);
 
+/* A bare frame never reaches a wire, so it has zero for its MAC addresses and checksums. The reader
+ * takes the headers' kinds and sizes for granted, and returns false if the datagram is cut short.
+ * Bytes beyond the UDP length are padding. */
+void packet_write_bare_udp(char *frame, const struct packet_udp *udp);
+bool packet_read_bare_udp(struct span frame, struct packet_udp *udp);
+
 /* Whether `ip` is a whole and intact echo request, without IP options. */
 bool packet_is_ping(const struct packet_ip *ip);
 

@@ -35,17 +35,11 @@ struct playback *playback_create(const struct playback_options *options)
     return playback;
 }
 
-static void drop_engine(struct playback *playback)
-{
-    if (playback->engine)
-        engine_destroy(playback->engine);
-}
-
 void playback_destroy(struct playback *playback)
 {
     if (!playback)
         return;
-    drop_engine(playback);
+    engine_destroy(playback->engine);
     buf_free(&playback->held);
     free(playback);
 }
@@ -53,7 +47,7 @@ void playback_destroy(struct playback *playback)
 static bool boot(struct playback *playback, uint64_t epoch, struct error *error)
 {
     const struct playback_options *options = &playback->options;
-    drop_engine(playback);
+    engine_destroy(playback->engine);
     struct engine *engine = scheduler_boot(options->engine, options->program_name, options->program,
                                            playback->token, error);
     playback->engine = engine;
@@ -82,9 +76,8 @@ static void on_reply(void *context, struct span frame)
 {
     const struct playback *playback = context;
     struct packet_udp reply;
-    if (!frame_unwrap(frame, &reply.to, &reply.payload))
+    if (!packet_read_bare_udp(frame, &reply))
         return;
-    reply.from = frame_source(frame);
     reply.payload.size = MIN(reply.payload.size, UDP_PAYLOAD_MAX);
     char room[WIRE_SIZE_MAX];
     reply.payload = translate(playback, reply.payload, WIRE_VERSION, playback->version, room);

@@ -11,7 +11,8 @@
 #include "switch/control.h"
 #include "switch/control_plane.h"
 #include "switch/executor_table.h"
-#include "switch/port/port.h"
+#include "switch/port/port_dpdk.h"
+#include "switch/port/port_socket.h"
 
 struct server {
     struct server_options options;
@@ -270,8 +271,7 @@ void server_destroy(struct server *server)
     if (server->port)
         server->port->kind->close(server->port);
     control_close(server->control); /* whoever waits for the lock finds the port free */
-    if (server->engine)
-        engine_destroy(server->engine);
+    engine_destroy(server->engine);
     loop_destroy(server->loop);
     roster_free(&server->roster);
     free(server->program_name);

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Installing and packaging, always into a temporary folder.
 # shellcheck disable=SC2154 # variables set by common.bash
+# shellcheck disable=SC2030,SC2031 # each test sets its own PATH
 
 load ../support/common
 

@@ -40,7 +40,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         }
         free(bytes);
     }
-    json_decref(bridge_describe(bridge, (const char *[]){"a", "b", "c"}, now));
+    free(bridge_list(bridge, now, &(size_t){0}));
     bridge_destroy(bridge);
     free(room);
     return 0;

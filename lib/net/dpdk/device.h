@@ -34,10 +34,3 @@ struct ethdev {
     uint32_t added;
     uint32_t taken;
 };
-
-size_t burst_receive(struct ethdev *ethdev, struct span frames[ETHDEV_BURST]);
-char *burst_reserve(struct ethdev *ethdev, size_t size);
-bool burst_flush(struct ethdev *ethdev);
-
-/* Drops the frames that wait to be sent. */
-void burst_discard(struct ethdev *ethdev);

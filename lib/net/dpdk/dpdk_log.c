@@ -1,24 +1,20 @@
 #include "net/dpdk/dpdk_log.h"
 
-#include <dirent.h>
-#include <fcntl.h>
 #include <rte_log.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "base/idmap.h"
 #include "base/mem.h"
 #include "io/file.h"
+#include "net/dpdk/cloexec.h"
 
 static bool log_shown;
 static atomic_uint_fast64_t disconnects;
 static FILE *log_stream;
 static FILE *real_stdout;
 static FILE *real_stderr;
-static struct idmap inheritable; /* the descriptors that were so when last noted */
 
 static ssize_t on_log(void *cookie, const char *text, size_t size)
 {
@@ -41,43 +37,6 @@ void dpdk_log_capture(bool shown)
 uint64_t dpdk_log_disconnects(void)
 {
     return disconnects;
-}
-
-static void for_each_inheritable(void (*visit)(int fd))
-{
-    DIR *open_files = opendir("/proc/self/fd");
-    if (!open_files)
-        return;
-    // cppcheck-suppress readdirCalled ; nobody else has this stream
-    for (const struct dirent *entry; (entry = readdir(open_files));) {
-        int fd = (int)strtol(entry->d_name, NULL, 10);
-        if (fd > STDERR_FILENO && fcntl(fd, F_GETFD) == 0)
-            visit(fd);
-    }
-    closedir(open_files);
-}
-
-static void remember(int fd)
-{
-    idmap_put(&inheritable, (uint64_t)fd, &inheritable);
-}
-
-static void seal_if_new(int fd)
-{
-    if (!idmap_get(&inheritable, (uint64_t)fd))
-        fcntl(fd, F_SETFD, FD_CLOEXEC);
-}
-
-void cloexec_mark_new(void)
-{
-    for_each_inheritable(seal_if_new);
-}
-
-void cloexec_snapshot(void)
-{
-    idmap_free(&inheritable);
-    inheritable = (struct idmap){0};
-    for_each_inheritable(remember);
 }
 
 /* The streams and not the descriptors, to which another thread may be writing a job's output. */

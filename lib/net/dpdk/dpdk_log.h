@@ -16,8 +16,3 @@ uint64_t dpdk_log_disconnects(void);
  * for themselves. They include the two below. */
 void dpdk_log_begin(void);
 void dpdk_log_end(void);
-
-/* DPDK opens descriptors that a task would inherit. The second call has those that are new since
- * the first closed on exec. */
-void cloexec_snapshot(void);
-void cloexec_mark_new(void);

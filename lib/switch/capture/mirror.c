@@ -10,7 +10,6 @@
 #include "io/file.h"
 #include "io/json_document.h"
 #include "switch/capture/control_record.h"
-#include "switch/control_plane.h"
 
 /* The backlog is 80,000 small packets: a reader that misses a few turns on the processor at full
  * rate still loses none. */
@@ -132,10 +131,9 @@ static void copy_datagram(const struct mirror *mirror, struct address from, stru
 
 void mirror_copy(struct mirror *mirror, struct span frame)
 {
-    struct address to;
-    struct span payload;
-    if (mirror->reader_count && frame_unwrap(frame, &to, &payload))
-        copy_datagram(mirror, frame_source(frame), to, payload);
+    struct packet_udp udp;
+    if (mirror->reader_count && packet_read_bare_udp(frame, &udp))
+        copy_datagram(mirror, udp.from, udp.to, udp.payload);
 }
 
 static void copy_control_record(const struct mirror *mirror, json_t *record)
@@ -243,7 +241,9 @@ void mirror_follow_load(struct mirror *mirror)
     if (!mirror->reader_count)
         return;
     interpose(mirror);
-    copy_control_record(mirror, control_record_load(scheduler_read(mirror->real, "epoch")));
+    uint64_t epoch = 0;
+    engine_read(mirror->real, "epoch", 0, &epoch);
+    copy_control_record(mirror, control_record_load(epoch));
 }
 
 struct engine *mirror_listener(struct mirror *mirror)

@@ -240,7 +240,8 @@ bool translate_spec(const struct spec *spec, struct buf *out, struct error *erro
     for (size_t i = 0; i < spec->header_count; i++)
         if (!has_type(spec, &spec->headers[i], error))
             return false;
-    buf_printf(out, "/* Generated from %s. */\n\n#include \"switch/engine/native.h\"\n\n", spec->name);
+    buf_printf(out, "/* Generated from %s. */\n\n#include \"switch/engine/native.h\"\n\n",
+               spec->name);
     write_registers(spec, out);
     write_start(spec, out);
     for (struct translation t = {spec, out, error, 0}; t.index < spec->instruction_count; t.index++)

@@ -5,7 +5,6 @@
 #include "base/mem.h"
 #include "falcon/proto/wire.h"
 #include "switch/engine/frame.h"
-#include "switch/port/mac_table.h"
 
 /* Twice the clients that the roster lists. Routes do not age: a submitter may wait for days. */
 enum { ROUTES_SIZE = 131072 };
@@ -198,20 +197,13 @@ static int by_mac(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-json_t *bridge_describe(const struct bridge *bridge, const char *const *port_names, int64_t now)
+struct mac_entry *bridge_list(const struct bridge *bridge, int64_t now, size_t *count)
 {
-    struct mac_entry *heard = mem_array(struct mac_entry, BRIDGE_TABLE_SIZE);
-    size_t count = 0;
+    struct mac_entry *entries = mem_array(struct mac_entry, BRIDGE_TABLE_SIZE);
+    *count = 0;
     for (size_t i = 0; i < BRIDGE_TABLE_SIZE; i++)
         if (is_current(&bridge->table.entries[i], now))
-            heard[count++] = bridge->table.entries[i];
-    qsort(heard, count, sizeof *heard, by_mac);
-    json_t *table = json_array();
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(table,
-                              json_pack("{ss ss si}", "mac", packet_format_mac(heard[i].mac).text,
-                                        "port", port_names[heard[i].port], "heard_s",
-                                        (int)((now - heard[i].heard_at) / SECOND)));
-    free(heard);
-    return table;
+            entries[(*count)++] = bridge->table.entries[i];
+    qsort(entries, *count, sizeof *entries, by_mac);
+    return entries;
 }

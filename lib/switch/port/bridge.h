@@ -2,10 +2,9 @@
  * learning bridge for all other traffic. Does no I/O and reads no clock. */
 #pragma once
 
-#include <jansson.h>
-
 #include "base/clock.h"
 #include "net/packet.h"
+#include "switch/port/mac_table.h"
 
 enum { BRIDGE_PORTS_MAX = 16, BRIDGE_TABLE_SIZE = 4096 };
 
@@ -47,5 +46,5 @@ void bridge_forget_route(struct bridge *bridge, struct address from, struct span
 
 struct bridge_counters bridge_counters(const struct bridge *bridge, uint8_t port);
 
-/* The forwarding table in order of address, as an array of `mac`, `port` and `heard_s`. */
-json_t *bridge_describe(const struct bridge *bridge, const char *const *port_names, int64_t now);
+/* Returns the forwarding table's current entries, in order of address. The caller frees them. */
+struct mac_entry *bridge_list(const struct bridge *bridge, int64_t now, size_t *count);

@@ -29,12 +29,3 @@ struct port_kind {
     /* NULL, or adds to the switch's status. */
     void (*describe)(struct port *port, json_t *status, int64_t now);
 };
-
-/* A kernel UDP socket, which stands in for the Ethernet, IP and UDP headers. Failure leaves errno
- * set. */
-struct port *port_open_socket(struct address address, struct error *error);
-
-/* DPDK devices, joined by a bridge that owns `address`. If the kernel has that address too, a
- * socket serves the clients that are on no device. */
-struct port *port_open_dpdk(struct address address, uint64_t token, const char *const *devices,
-                            size_t count, struct error *error);

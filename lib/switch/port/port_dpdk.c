@@ -1,8 +1,10 @@
+#include "switch/port/port_dpdk.h"
+
 #include "base/mem.h"
 #include "net/devargs.h"
 #include "net/ethdev.h"
 #include "switch/port/bridge.h"
-#include "switch/port/port.h"
+#include "switch/port/port_socket.h"
 
 _Static_assert((int)ETHDEV_DEVICES_MAX <= (int)BRIDGE_PORTS_MAX, "each device is a bridge's port");
 
@@ -101,6 +103,20 @@ static json_t *describe_device(const struct dpdk_port *self, uint8_t index)
                      "missed", (json_int_t)state.missed, "unsent", (json_int_t)state.unsent);
 }
 
+static json_t *describe_forwarding(const struct dpdk_port *self, int64_t now)
+{
+    size_t count = 0;
+    struct mac_entry *entries = bridge_list(self->bridge, now, &count);
+    json_t *table = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(table,
+                              json_pack("{ss ss si}", "mac", packet_format_mac(entries[i].mac).text,
+                                        "port", self->names[entries[i].port], "heard_s",
+                                        (int)((now - entries[i].heard_at) / SECOND)));
+    free(entries);
+    return table;
+}
+
 static void dpdk_describe(struct port *port, json_t *status, int64_t now)
 {
     const struct dpdk_port *self = (struct dpdk_port *)port;
@@ -110,8 +126,7 @@ static void dpdk_describe(struct port *port, json_t *status, int64_t now)
     json_object_update_new(
         status, json_pack("{ss sb sI so so}", "mac", packet_format_mac(self->mac).text, "socket",
                           self->socket != NULL, "unrouted", (json_int_t)self->unrouted, "ports",
-                          ports, "forwarding",
-                          bridge_describe(self->bridge, (const char *const *)self->names, now)));
+                          ports, "forwarding", describe_forwarding(self, now)));
 }
 
 static char *reserve(void *context, uint8_t port, size_t size)

@@ -1,5 +1,6 @@
+#include "switch/port/port_socket.h"
+
 #include "base/mem.h"
-#include "switch/port/port.h"
 
 struct socket_port {
     struct port port;

@@ -239,9 +239,9 @@ TEST(a_flood_of_addresses_fills_the_table_and_leaves_the_routes)
     arrive(1, request(1, TOKEN));
     for (uint32_t n = 10; n < 20 * BRIDGE_TABLE_SIZE; n++, now++)
         arrive(0, request(n, TOKEN + 1));
-    json_t *table = bridge_describe(bridge, (const char *[]){"a", "b", "c"}, now);
-    assert_in_range(json_array_size(table), BRIDGE_TABLE_SIZE / 2, BRIDGE_TABLE_SIZE);
-    json_decref(table);
+    size_t count = 0;
+    free(bridge_list(bridge, now, &count));
+    assert_in_range(count, BRIDGE_TABLE_SIZE / 2, BRIDGE_TABLE_SIZE);
     assert_int_equal(path(2, 2, 20 * BRIDGE_TABLE_SIZE - 1), 1);
     assert_true(bridge_send(bridge, host(1), BYTES("reply")));
 }
