@@ -34,8 +34,8 @@ struct recording {
 static int from_switch = -1;
 static volatile sig_atomic_t caught;
 
-/* The switch sends what it still holds, and then the end. If that or the output is stuck, the alarm
- * or a second signal ends the program. */
+/* The switch now sends its backlog, and then the end. If that or the output is stuck, the alarm or
+ * a second signal ends the program. */
 static void on_signal(int signal_number)
 {
     if (caught)
@@ -78,7 +78,7 @@ static bool file_error_at(const struct recording *recording, struct error *error
                        is_stdout(recording->path) ? "to stdout" : recording->path);
 }
 
-/* Written in place, so that it can be read as it grows. */
+/* The file is written in place, not renamed at the end, so that it can be read as it grows. */
 static bool open_file(struct recording *recording, struct error *error)
 {
     if (is_stdout(recording->path)) {

@@ -23,7 +23,8 @@ bool command_set(int argc, char **argv, const char *home, struct error *error)
     return command_send(home, &request, error);
 }
 
-/* Parsing here too names the line of a NUL, which a request could not carry. */
+/* The switch parses the program again. Parsing it here names the line of a NUL, which a request
+ * could not carry. */
 static bool read_and_parse(const char *path, struct buf *text, struct error *error)
 {
     if (!command_read_program(path, text, error))

@@ -18,7 +18,7 @@ command_function command_capture;
 command_function command_decode;
 command_function command_replay;
 
-/* Into a const struct engine_kind *. */
+/* Sets a const struct engine_kind * from its name. */
 options_setter command_set_engine;
 
 /* Parses the arguments of a subcommand that has no options, and from `least` to `most` operands. */

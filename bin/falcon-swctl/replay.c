@@ -62,7 +62,7 @@ static bool replay(const char *in, const char *out, struct playback_options opti
     return output_finish(destination.output, played, error);
 }
 
-/* All are read together, as one limit may depend on another. */
+/* The settings are parsed together, because one limit may depend on another. */
 static bool read_settings(struct buf *assignments, struct scheduler_settings *settings,
                           struct error *error)
 {

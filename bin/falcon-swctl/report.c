@@ -139,7 +139,7 @@ bool command_status(int argc, char **argv, const char *home, struct error *error
     return true;
 }
 
-/* The others only ever grow. */
+/* Whether a value can fall. All the others are counters, which only grow. */
 static bool is_gauge(const char *key)
 {
     return strcmp(key, "queued") == 0 || strcmp(key, "waiting_slots") == 0;
@@ -167,7 +167,7 @@ static bool print_for_prometheus(const char *home, json_t *stats, struct error *
     return true;
 }
 
-/* Counters as their growth in a second. One that has fallen was started again. */
+/* Prints each counter as its growth in a second. A counter that has fallen was reset. */
 static void print_row(json_t *stats, const json_t *before, double seconds, bool heading)
 {
     const char *key = NULL;
@@ -187,7 +187,8 @@ static void print_row(json_t *stats, const json_t *before, double seconds, bool 
     putchar('\n');
 }
 
-/* Until a signal, or until the switch or the reader goes. Frees `stats`. */
+/* Prints the counters each second, until a signal, or until the switch or the reader goes. Frees
+ * `stats`. */
 static bool watch(const char *home, json_t *stats, bool as_json, struct error *error)
 {
     enum { ROWS_PER_HEADING = 20 };

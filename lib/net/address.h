@@ -1,4 +1,4 @@
-/* IPv4 endpoints. */
+/* IPv4 socket addresses: an IP address and a port. */
 #pragma once
 
 #include <netinet/in.h>
@@ -26,7 +26,7 @@ static inline bool address_is_same(struct address a, struct address b)
     return a.ip == b.ip && a.port == b.port;
 }
 
-/* A number that no other address has, for tables. */
+/* Returns a number that is unique to the address, as a key for tables. */
 static inline uint64_t address_key(struct address address)
 {
     return (uint64_t)address.ip << 16 | address.port;

@@ -14,20 +14,20 @@ struct capture_packet {
 
 struct capture_reader;
 
-/* Whether a file that starts so is a capture. */
+/* Whether a file that starts with these bytes is a capture. */
 bool capture_recognise(struct span start);
 
-/* "-" is stdin, and the file may be gzipped. Its link is Ethernet, Linux cooked, or raw IP. `warn`
- * hears if it stops within a packet, which then counts as its end. */
+/* Opens a capture, which may be gzipped; "-" is stdin. Its link type must be Ethernet, Linux cooked
+ * or raw IP. If the file stops within a packet, that counts as its end, and `warn` is called. */
 struct capture_reader *capture_open(const char *path, error_warner *warn, void *context,
                                     struct error *error);
 
-/* The same for an input that is open, which it takes over even if it fails. */
+/* Like capture_open(), for an open input, which it takes over even if it fails. */
 struct capture_reader *capture_from(struct input *input, error_warner *warn, void *context,
                                     struct error *error);
 void capture_close(struct capture_reader *reader);
 
-/* Waits if it must, so never gives INPUT_WAIT. */
+/* Reads the next packet. It blocks if it must, and so never returns INPUT_WAIT. */
 enum input_status capture_read(struct capture_reader *reader, struct capture_packet *packet,
                                struct error *error);
 

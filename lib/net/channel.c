@@ -87,8 +87,8 @@ void channel_send(struct channel *channel, struct span message)
     channel->out->size += size;
 }
 
-/* The keys depend on the secret, so only its holders agree on them, and on both fresh key pairs, so
- * a recording is useless, even to one who later learns the secret. */
+/* The keys depend on the secret, so only its holders agree on them. They also depend on both ends'
+ * fresh key pairs, which gives forward secrecy: a recording stays useless if the secret leaks. */
 static bool derive_keys(struct channel *channel)
 {
     uint8_t material[sizeof channel->hellos + crypto_scalarmult_BYTES];
@@ -154,20 +154,20 @@ enum channel_event channel_receive(struct channel *channel, struct buf *in, size
 {
     if (channel->state == AWAITING_HELLO) {
         if (in->size - *offset < sizeof(struct hello))
-            return CHANNEL_HUNGRY;
+            return CHANNEL_INCOMPLETE;
         if (!receive_hello(channel, in->data + *offset, error))
             return CHANNEL_BROKEN;
         *offset += sizeof(struct hello);
     }
     if (in->size - *offset < LENGTH_SIZE)
-        return CHANNEL_HUNGRY;
+        return CHANNEL_INCOMPLETE;
     char *frame = in->data + *offset;
     size_t size = bytes_get(frame, LENGTH_SIZE);
     /* A stranger cannot make us hold more than a proof. */
     if (size > (channel->state == READY ? CHANNEL_MESSAGE_MAX : 0))
         return reject(channel, error);
     if (in->size - *offset < LENGTH_SIZE + size + TAG_SIZE)
-        return CHANNEL_HUNGRY;
+        return CHANNEL_INCOMPLETE;
     if (!decrypt(channel, (uint8_t *)frame, size))
         return reject(channel, error);
     *offset += LENGTH_SIZE + size + TAG_SIZE;

@@ -19,8 +19,8 @@ struct channel_terms {
 };
 
 enum channel_event {
-    CHANNEL_HUNGRY, /* more bytes are needed */
-    CHANNEL_READY,  /* the peer has just proved that it holds the secret */
+    CHANNEL_INCOMPLETE, /* more bytes are needed */
+    CHANNEL_READY,      /* the peer has just proved that it holds the secret */
     CHANNEL_MESSAGE,
     CHANNEL_BROKEN,
 };
@@ -34,7 +34,7 @@ void channel_destroy(struct channel *channel);
 
 bool channel_is_ready(const struct channel *channel);
 
-/* Only once the channel is ready. */
+/* Appends a message for the peer. The channel must be ready. */
 void channel_send(struct channel *channel, struct span message);
 
 /* Handles the bytes of `in` from `*offset` on, up to the next event, and advances `*offset`. A

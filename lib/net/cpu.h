@@ -1,4 +1,4 @@
-/* How many processors a process has, and which one a thread runs on. */
+/* CPU affinity: counts the processors that a process may use, and pins a thread to one. */
 #pragma once
 
 #include <sched.h>

@@ -1,4 +1,5 @@
-/* How a DPDK device is named: a PCI address or a virtual device, then any ",KEY=VALUE". */
+/* Parses DPDK's device arguments (devargs): a PCI address or the name of a virtual device, followed
+ * by any ",KEY=VALUE". */
 #pragma once
 
 #include "base/buf.h"
@@ -6,10 +7,11 @@
 
 bool devargs_check(const char *device, struct error *error);
 
-/* Into a const char *, refusing what devargs_check() does. */
+/* Sets a const char *, and refuses what devargs_check() does. */
 options_setter devargs_set_option;
 
-/* What precedes the arguments. Messages give only this, as an argument may be a secret. */
+/* Returns the name before the arguments. Messages show only this, as an argument may be a
+ * secret. */
 struct span devargs_name(const char *device);
 
 bool devargs_is_pci(const char *device);

@@ -48,7 +48,7 @@ int epoll_timeout_wait(struct epoll_timeout *epoll, struct epoll_event *events, 
                           (int)clock_min((ns - ns / OVERRUN_SHARE) / MILLISECOND - 1, INT_MAX));
     if (!exact || epoll->slack_ns <= EXACT_SLACK_NS)
         return wait_briefly(epoll, events, room, ns);
-    /* Only for the wait, because every process that this thread starts would inherit it. */
+    /* The slack is lowered only for the wait, because this thread's children would inherit it. */
     prctl(PR_SET_TIMERSLACK, (unsigned long)EXACT_SLACK_NS);
     int count = wait_briefly(epoll, events, room, ns);
     prctl(PR_SET_TIMERSLACK, (unsigned long)epoll->slack_ns);

@@ -13,7 +13,8 @@ struct epoll_timeout {
 
 struct epoll_timeout epoll_timeout_init(int epoll_fd);
 
-/* Waits for at most `ns`, which may be 0 or NEVER, and returns what epoll_wait() does. A long wait
- * ends early, for a short one to finish. A short one may be 50 us late unless it is `exact`. */
+/* Waits for at most `ns`, which may be 0 or NEVER, and returns what epoll_wait() does. A wait of
+ * over 3 ms ends early, so that the caller can finish it with a short and more exact one. A short
+ * wait may end 50 us late unless it is `exact`. */
 int epoll_timeout_wait(struct epoll_timeout *epoll, struct epoll_event *events, int room,
                        int64_t ns, bool exact);

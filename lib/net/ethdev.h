@@ -1,5 +1,5 @@
-/* DPDK's Ethernet devices. DPDK and its drivers are in a module, which is loaded only when a device
- * is asked for. All of a process's devices must be used from one thread. */
+/* The interface to DPDK's Ethernet devices (ethdev). The implementation is in net/dpdk, in the
+ * module that is loaded on demand. All of a process's devices must be used from one thread. */
 #pragma once
 
 #include "base/buf.h"
@@ -12,17 +12,17 @@ struct ethdev;
 struct ethdev_state {
     uint64_t mac;
     bool up;
-    bool filters;              /* it would not pass on frames that are for another MAC address */
-    unsigned kernel_interface; /* the index of one that gets all but the client's datagrams; or 0 */
+    bool filters;              /* it drops frames that are for another MAC address */
+    unsigned kernel_interface; /* the index of the interface that gets the other traffic, or 0 */
     uint64_t received;
     uint64_t sent;
-    uint64_t missed; /* for want of room on the way in */
-    uint64_t unsent; /* and on the way out */
+    uint64_t missed; /* dropped for lack of room on the way in */
+    uint64_t unsent; /* dropped on the way out */
 };
 
 /* What the module exports as `falcon_ethdev_driver`. */
 struct ethdev_driver {
-    /* Starts DPDK with what these devices need, unless it runs. Do not fork and use it. */
+    /* Starts DPDK for these devices, unless it runs already. A forked child must not use it. */
     bool (*start)(const char *const *devices, size_t count, struct error *error);
 
     /* `device` has passed devargs_check(). A client gives the address that it receives UDP on. A
@@ -30,18 +30,19 @@ struct ethdev_driver {
     struct ethdev *(*open)(const char *device, const struct address *client, struct error *error);
     void (*close)(struct ethdev *ethdev);
 
-    /* Follows links as they go and come. Call it with each round of polls; it is mostly free. */
+    /* Tracks the state of links, and reconnects. Call it with each round of polls; most calls do
+     * nothing. */
     void (*maintain)(int64_t now);
 
     /* The frames are valid until the device's next receive. Returns how many there are. */
     size_t (*receive)(struct ethdev *ethdev, struct span frames[ETHDEV_BURST]);
 
-    /* Room to write a frame of at most PACKET_SIZE_MAX, before the next call on the device. NULL if
-     * the link is down, or too much waits already. */
+    /* Returns room for a frame of at most PACKET_SIZE_MAX, to be filled before the next call on the
+     * device. Returns NULL if the link is down, or the backlog is full. */
     char *(*reserve)(struct ethdev *ethdev, size_t size);
 
-    /* Sends what waits. What the device cannot take yet stays for the next flush. Returns whether
-     * anything left. */
+    /* Sends the backlog. What the device cannot take yet stays for the next flush. Returns whether
+     * any frame was sent. */
     bool (*flush)(struct ethdev *ethdev);
 
     struct ethdev_state (*state)(const struct ethdev *ethdev);

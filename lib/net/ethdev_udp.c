@@ -16,7 +16,7 @@
 #define ASK_PERIOD (100 * MILLISECOND)
 #define CONFIRM_PERIOD SECOND
 
-/* So that the owner gets to answer a long stream of frames. */
+/* A poll is limited, so that the owner can answer during a long stream of frames. */
 enum { BURSTS_PER_POLL = 4 };
 
 struct peer {
@@ -33,7 +33,7 @@ struct ethdev_udp {
     const struct ethdev_driver *driver;
     struct ethdev *ethdev;
     uint64_t mac;
-    unsigned kernel_interface; /* which gets the answers to ARP; or 0 */
+    unsigned kernel_interface; /* the one that gets ARP's answers, or 0 */
     struct peer *peers;
     int64_t now;
 };

@@ -1,7 +1,9 @@
-/* UDP over a DPDK device, between one local address and a few peers on the same Ethernet.
+/* A client's UDP over a DPDK device, between one local address and a few peers on the same
+ * Ethernet.
  *
- * The local IP address stays the kernel's, which takes calls there. So nothing here answers ARP,
- * or asks in that address's name: a peer learns the way back from the datagrams themselves. */
+ * The kernel keeps the local IP address, and accepts TCP connections there. So this module neither
+ * answers ARP for that address nor puts it in a request. A peer learns the way back from the
+ * datagrams themselves. */
 #pragma once
 
 #include "net/loop.h"

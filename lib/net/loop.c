@@ -14,8 +14,9 @@
 
 enum { EVENTS_MAX = 64, SHORTEST_SLICE_NS = 100000 };
 
-/* With pollers. The spin outlasts a peer's wait for a core that it shares. A nap adds at most a
- * quarter to the wait so far, and an idle process wakes a thousand times a second. */
+/* A loop with pollers spins for long enough that a peer on the same core gets its turn. It then
+ * naps, each time for at most a quarter of the wait so far. An idle process wakes a thousand times
+ * a second. */
 enum { POLLER_SPIN_NS = 2000000, NAP_SHARE = 4, NAP_MAX_NS = 1000000 };
 
 struct loop {
@@ -203,8 +204,8 @@ static bool run_pollers(struct loop *loop)
     return found;
 }
 
-/* The last look comes after the deadline, so that a process that was suspended sees what has
- * arrived before any of its timers fire. Returns what epoll_wait() does. */
+/* The last check for events comes after the deadline, so that a process that was suspended sees
+ * what has arrived before any of its timers fire. Returns what epoll_wait() does. */
 static int await_events(struct loop *loop, int64_t deadline)
 {
     bool polling = !LIST_EMPTY(&loop->pollers);

@@ -51,8 +51,8 @@ void loop_set_timer(struct loop *loop, struct loop_timer *timer, int64_t deadlin
                     loop_callback *callback, void *context);
 void loop_stop_timer(struct loop_timer *timer);
 
-/* For a source that has no descriptor. The loop then spins for a moment in each step, and after
- * that sleeps in naps, which grow to a millisecond. */
+/* Starts polling a source that has no descriptor. Each step of the loop then spins for a moment,
+ * and after that sleeps for periods that grow to a millisecond. */
 void loop_start_poller(struct loop *loop, struct loop_poller *poller, loop_poll *poll,
                        void *context);
 void loop_stop_poller(struct loop *loop, struct loop_poller *poller);
@@ -70,10 +70,10 @@ bool loop_catch_signals(struct loop *loop, struct error *error);
  * for short turns. Its share of the processor is unchanged. Has no effect before Linux 6.12. */
 void loop_prefer_latency(void);
 
-/* A signal that has arrived since the last call, or 0. */
+/* Returns a signal that has arrived since the last call, or 0. */
 int loop_take_signal(struct loop *loop);
 
-/* Whether one has arrived, even during this step, and is not yet taken. */
+/* Whether a signal has arrived, even during this step, and has not been taken. */
 bool loop_has_signal(struct loop *loop);
 
 /* Sleeps until something happens or the clock reads `deadline`, and runs the callbacks that are

@@ -43,8 +43,8 @@ static bool bring_up(int control, const char *device)
     return ioctl(control, SIOCSIFFLAGS, &request) == 0;
 }
 
-/* Its chatter would pass for the hosts' traffic. A kernel may have no IPv6 to turn off. */
-static void silence_ipv6(const char *device)
+/* IPv6's own packets would count as the hosts' traffic. A kernel may have no IPv6 to turn off. */
+static void disable_ipv6(const char *device)
 {
     char *path = mem_printf("/proc/sys/net/ipv6/conf/%s/disable_ipv6", device);
     int fd = open(path, O_WRONLY | O_CLOEXEC);
@@ -61,14 +61,14 @@ static bool configure(int control, const struct netns_wiring *wiring)
     mac.ifr_hwaddr.sa_family = ARPHRD_ETHER;
     memcpy(mac.ifr_hwaddr.sa_data, wiring->mac, sizeof wiring->mac);
     mtu.ifr_mtu = wiring->mtu;
-    silence_ipv6(wiring->device);
+    disable_ipv6(wiring->device);
     return ioctl(control, SIOCSIFHWADDR, &mac) == 0 && ioctl(control, SIOCSIFMTU, &mtu) == 0 &&
            set_ip(control, wiring->device, SIOCSIFADDR, wiring->ip) &&
            set_ip(control, wiring->device, SIOCSIFNETMASK, wiring->netmask) &&
            bring_up(control, wiring->device) && bring_up(control, "lo");
 }
 
-/* In the namespace that the thread is in. */
+/* Makes the TAP device in the thread's current namespace. */
 static int make_device(const struct netns_wiring *wiring, struct error *error)
 {
     struct ifreq request = request_for(wiring->device);
@@ -107,7 +107,7 @@ static bool claim_name(const char *path, struct error *error)
     return true;
 }
 
-static int furnish(const struct netns_wiring *wiring, struct error *error)
+static int set_up_namespace(const struct netns_wiring *wiring, struct error *error)
 {
     char *path = mem_printf(DIRECTORY "/%s", wiring->name);
     int tap = make_device(wiring, error);
@@ -130,7 +130,7 @@ int netns_create(const struct netns_wiring *wiring, struct error *error)
         file_close(&home);
         return -1;
     }
-    int tap = furnish(wiring, error);
+    int tap = set_up_namespace(wiring, error);
     if (setns(home, CLONE_NEWNET) < 0 && tap >= 0) {
         error_errno(error, "cannot leave the namespace %s", wiring->name);
         netns_remove(wiring->name);

@@ -1,5 +1,5 @@
-/* Hosts in named network namespaces, as ip-netns(8) keeps them, each behind a TAP device. Making
- * one takes root. */
+/* Makes emulated hosts: named network namespaces, as ip-netns(8) keeps them, each with one TAP
+ * device. This needs root. */
 #pragma once
 
 #include <stdint.h>
@@ -15,9 +15,9 @@ struct netns_wiring {
     int mtu;
 };
 
-/* Makes the namespace, with its loopback and the device up, and without IPv6 on that. Returns the
- * device's other side, which does not block; or -1. A name that is taken is refused. */
+/* Makes the namespace, with its loopback and its device up, and no IPv6 on the device. Returns the
+ * TAP device's non-blocking descriptor, or -1. Refuses a name that is in use. */
 int netns_create(const struct netns_wiring *wiring, struct error *error);
 
-/* Takes the name away. The namespace goes with its last process. Safe in a signal handler. */
+/* Removes the name; the namespace ends with its last process. Safe in a signal handler. */
 void netns_remove(const char *name);

@@ -125,7 +125,7 @@ static bool find_segment(uint16_t type, struct span bytes, struct segment *segme
     return segment->bytes.size <= bytes.size - IPV6_SIZE;
 }
 
-/* A complete checksum that only happens to look so is written again as it was. */
+/* A complete checksum that happens to equal the pseudo-header's sum is rewritten unchanged. */
 void packet_complete_checksum(char *frame, size_t size)
 {
     size_t start = PACKET_ETHERNET_SIZE;

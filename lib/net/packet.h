@@ -1,4 +1,4 @@
-/* Ethernet, ARP, IPv4 and UDP as they are on a wire, checksums and all. Does no I/O.
+/* Reads and writes Ethernet, ARP, IPv4, UDP and ping packets, with their checksums. Does no I/O.
  *
  * A MAC address is a number of 48 bits. */
 #pragma once
@@ -76,7 +76,8 @@ bool packet_read_udp(const struct packet_ip *ip, struct packet_udp *udp);
  * has left to its device passes: a virtual device never fills it in, nor damages a packet. */
 bool packet_udp_is_intact(const struct packet_ip *ip, const struct packet_udp *udp);
 
-/* Fills in a TCP or UDP checksum so left, which the next host would take for damage. */
+/* Fills in a TCP or UDP checksum that the sender left to its device (checksum offload). The next
+ * host would otherwise drop the packet as damaged. */
 void packet_complete_checksum(char *frame, size_t size);
 
 /* Writes PACKET_UDP_HEADERS_SIZE bytes, and the payload. */

@@ -16,7 +16,7 @@
 #define TCP_RTO_MAX_MS 44
 #endif
 
-#define LAZY_LONGEST (10 * MILLISECOND)
+#define LAZY_DELAY_MAX (10 * MILLISECOND)
 
 enum {
     READ_SIZE = 256 * 1024,
@@ -146,9 +146,10 @@ static bool deliver(struct stream *stream, struct error *error)
     bool shaking_hands = !stream_is_ready(stream);
     size_t offset = 0;
     struct span message;
-    enum channel_event event = CHANNEL_HUNGRY;
-    while (!stream->is_destroyed && (event = channel_receive(stream->channel, &stream->in, &offset,
-                                                             &message, error)) != CHANNEL_HUNGRY) {
+    enum channel_event event = CHANNEL_INCOMPLETE;
+    while (!stream->is_destroyed &&
+           (event = channel_receive(stream->channel, &stream->in, &offset, &message, error)) !=
+               CHANNEL_INCOMPLETE) {
         if (event == CHANNEL_BROKEN)
             return false;
         if (event == CHANNEL_READY)
@@ -164,7 +165,7 @@ static bool deliver(struct stream *stream, struct error *error)
 }
 
 /* An orderly close would tell the peer that this end has finished. */
-static void break_off(struct stream *stream, const char *reason)
+static void abort_stream(struct stream *stream, const char *reason)
 {
     bool was_ready = stream_is_ready(stream);
     stream->is_broken = was_ready;
@@ -174,7 +175,7 @@ static void break_off(struct stream *stream, const char *reason)
     stream->handlers->closed(stream->context, was_ready ? STREAM_RESET : STREAM_FAILED, reason);
 }
 
-/* False if the stream is no more. */
+/* Returns false if the stream has been destroyed. */
 static bool receive(struct stream *stream)
 {
     char bytes[READ_SIZE];
@@ -199,7 +200,7 @@ static bool receive(struct stream *stream)
     if (is_sound)
         stream_destroy(stream);
     else
-        break_off(stream, error.text);
+        abort_stream(stream, error.text);
     return false;
 }
 
@@ -271,7 +272,7 @@ void stream_send_lazily(struct stream *stream, struct span message)
 {
     channel_send(stream->channel, message);
     if (!stream->blocked && !stream->flush.callback)
-        loop_set_timer(stream->loop, &stream->flush, clock_now() + LAZY_LONGEST, flush, stream);
+        loop_set_timer(stream->loop, &stream->flush, clock_now() + LAZY_DELAY_MAX, flush, stream);
 }
 
 void stream_keep_alive(struct stream *stream, int seconds)

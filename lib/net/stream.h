@@ -1,4 +1,5 @@
-/* A channel over TCP, driven by an event loop. */
+/* A TCP connection that carries the encrypted messages of net/channel.h, driven by an event
+ * loop. */
 #pragma once
 
 #include "net/address.h"
@@ -41,10 +42,11 @@ void stream_finish(int fd);
 
 bool stream_is_ready(const struct stream *stream);
 
-/* Only once the stream is ready. Messages leave together, after the events now being handled. */
+/* Queues a message; the stream must be ready. The messages leave together, after the events that
+ * are now being handled. */
 void stream_send(struct stream *stream, struct span message);
 
-/* The same, but the message waits for the next one, for stream_flush(), or for 10 ms. */
+/* Like stream_send(), but the message waits for the next one, for stream_flush(), or for 10 ms. */
 void stream_send_lazily(struct stream *stream, struct span message);
 void stream_flush(struct stream *stream);
 
@@ -54,10 +56,11 @@ void stream_keep_alive(struct stream *stream, int seconds);
 /* Whether the peer's host has all that was sent, so that closing can lose none of it. */
 bool stream_is_delivered(const struct stream *stream);
 
-/* Call it from time to time, just after sending a message. Returns the latest time, or 0, such that
- * the peer's host is known to have a message which the peer had not read by then. A peer that does
- * not read at all must keep the stream alive for this. */
+/* Finds out from TCP's acknowledgements how recently the peer was reachable. Call it from time to
+ * time, just after sending a message. Returns the latest time T such that the peer's host is known
+ * to have a message which the peer had not read by T, or 0. A peer that does not read at all must
+ * use stream_keep_alive() for this to work. */
 int64_t stream_confirm(struct stream *stream, int64_t now);
 
-/* Stops reading, so that the peer comes to wait, or goes on again. */
+/* Pauses or resumes reading. While it is paused, TCP's flow control makes the peer wait. */
 void stream_pause(struct stream *stream, bool paused);

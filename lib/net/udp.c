@@ -20,8 +20,8 @@
 #define UDP_GRO 104
 #endif
 
-/* The kernel moves a train of datagrams for the price of one. All have the same two ends and the
- * same size, but the last may be shorter. */
+/* A train costs the kernel about as much as one datagram. All its datagrams have the same two ends
+ * and the same size, but the last may be shorter. */
 enum {
     BATCH = 64,               /* trains in one system call */
     TRAIN_LENGTH_MAX = 64,    /* what every kernel with UDP_SEGMENT takes */

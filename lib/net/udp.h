@@ -1,4 +1,6 @@
-/* A UDP socket that moves datagrams in batches, and never blocks. */
+/* A non-blocking UDP socket that sends and receives in batches. Where the kernel has segmentation
+ * offload (GSO and GRO), a run of datagrams passes through it as one packet, called a train
+ * here. */
 #pragma once
 
 #include "base/buf.h"
@@ -9,7 +11,7 @@ enum { UDP_PAYLOAD_MAX = 1472 };
 
 struct udp;
 
-/* Failure leaves errno set. */
+/* Returns NULL on failure, and leaves errno set. */
 struct udp *udp_open(struct address local, struct error *error);
 void udp_close(struct udp *udp);
 
@@ -19,10 +21,10 @@ void udp_answer_from_destination(struct udp *udp);
 
 int udp_fd(const struct udp *udp);
 
-/* How many small datagrams the kernel will hold for it. */
+/* Returns how many small datagrams the socket's receive buffer holds. */
 size_t udp_buffer(const struct udp *udp);
 
-/* Shows `receive` one batch of what has arrived. A longer datagram is cut to UDP_PAYLOAD_MAX. */
+/* Calls `receive` for each datagram of one batch. A longer datagram is cut to UDP_PAYLOAD_MAX. */
 typedef void udp_receiver(void *context, struct address from, struct span payload);
 void udp_receive(struct udp *udp, udp_receiver *receive, void *context);
 
@@ -32,8 +34,8 @@ void udp_receive(struct udp *udp, udp_receiver *receive, void *context);
 void udp_send(struct udp *udp, struct address to, struct span payload);
 void udp_flush(struct udp *udp);
 
-/* Call it before a flush to a peer that answers. While datagrams that were sent together get no
- * answer, they are then sent singly for a time. */
+/* Call this before a flush to a peer that answers. If trains get no answer, the path may be
+ * dropping them, and datagrams are then sent singly for a time. */
 void udp_doubt_trains(struct udp *udp);
 
 /* The address that this host sends from to reach `remote`. Nothing is sent. */

@@ -27,7 +27,7 @@ struct caller {
     struct loop_watch watch;
     struct loop_timer hang_up;
     struct buf request;
-    int enclosed; /* a descriptor, or -1 */
+    int enclosed; /* the descriptor that came with the request, or -1 */
     struct buf reply;
     LIST_ENTRY(caller) link;
 };
@@ -56,7 +56,7 @@ static int open_directory(const char *home)
     return fd;
 }
 
-/* Named through the open directory, because a socket's path may have only 107 bytes. */
+/* The socket is named through its open directory, because its path may have only 107 bytes. */
 static struct sockaddr_un socket_address(int directory)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
@@ -171,7 +171,8 @@ static void on_call(void *context)
                    caller);
 }
 
-/* A lock on the open file, not the process, so that asking about it never takes it. */
+/* The lock belongs to the open file and not to the process, so that it can be tested without being
+ * taken. */
 static struct flock whole_file(void)
 {
     return (struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET};

@@ -1,4 +1,5 @@
-/* The control socket of the switch that runs from a state directory on this host.
+/* The Unix socket by which falcon-swctl sends requests to the switch of a state directory on this
+ * host.
  *
  * A request is a command and its arguments, as a list of words. The reply is a JSON object. Only
  * the switch's own user and root are served. */
@@ -18,18 +19,19 @@ typedef json_t *control_handler(void *context, char *const *words, struct error 
 struct control *control_open(struct loop *loop, const char *home, control_handler *handle,
                              void *context, struct error *error);
 
-/* Gives up the lock. */
+/* Stops listening, and releases the lock. */
 void control_close(struct control *control);
 
-/* During a handler: the descriptor that came with the request, now the handler's to close; or -1.
- */
+/* For use in a handler. Returns the descriptor that came with the request, which the handler must
+ * close, or -1. */
 int control_take_descriptor(struct control *control);
 
 /* Whether a switch holds the lock. */
 bool control_is_held(const char *home);
 
-/* Returns the reply. The switch's own error becomes `error`. */
+/* Sends a request, and returns the reply. Returns NULL on failure; an error that the switch reports
+ * becomes `error`. */
 json_t *control_call(const char *home, struct span words, struct error *error);
 
-/* The same, and gives the switch a copy of `fd`. */
+/* Like control_call(), and passes the switch a copy of `fd`. */
 json_t *control_call_with(const char *home, struct span words, int fd, struct error *error);

@@ -19,7 +19,7 @@ static const char *const stats_registers[] = {
 };
 static const char *const queue_registers[] = {"queued", "queued_1", "queued_2", "queued_3"};
 
-/* Reads the value if the assignment has the key. */
+/* If `assignment` is KEY=VALUE for this key, parses the value and sets `*known`. */
 static bool parse_limit(const char *assignment, const char *key, uint64_t least, uint64_t most,
                         uint64_t *value, bool *known, struct error *error)
 {
@@ -118,7 +118,8 @@ bool scheduler_wants_offer(struct engine *engine, uint64_t skipped_before)
            scheduler_read(engine, "waiting_slots") && tasks_queued(engine);
 }
 
-/* No executor has the switch's own address, so all of them stay. */
+/* An offer is a LEAVE packet from the switch's own address. No executor has that address, so all of
+ * them stay. */
 bool scheduler_offer(struct engine *engine, struct address own, struct frame_sink out)
 {
     return inject(engine, WIRE_LEAVE, own, out);
@@ -139,7 +140,7 @@ static void on_probe_reply(void *context, struct span frame)
         probe->answer = packet.op;
 }
 
-/* An exchange that leaves the queue and the counters as they were. */
+/* Tests the program with packets that leave its queue and its counters as they were. */
 static bool answers_probes(struct engine *engine, uint64_t token, struct error *error)
 {
     static const struct {

@@ -1,5 +1,5 @@
-/* Falcon's P4 program as its control plane sees it: the registers that are set and read, and the
- * packets that are sent to it. */
+/* The switch's control plane. It loads Falcon's P4 program into an engine, writes the settings to
+ * its registers, reads its counters, and sends it the periodic packets that it needs. */
 #pragma once
 
 #include <jansson.h>
@@ -22,9 +22,9 @@ bool scheduler_parse_settings(struct scheduler_settings *settings, char *const *
 /* Adds the settings to a JSON object. */
 void scheduler_describe_settings(const struct scheduler_settings *settings, json_t *status);
 
-/* Makes an engine that runs the program, with an empty queue and a new epoch. Refuses a program
- * that lacks the registers used here, or does not answer a probe. With no `kind`, the engine is
- * the fastest that can run it. */
+/* Returns an engine that runs the program, with an empty queue and a new epoch. Returns NULL if the
+ * program lacks the registers used here, or does not answer a probe. If `kind` is NULL, the engine
+ * is the fastest that can run the program. */
 struct engine *scheduler_boot(const struct engine_kind *kind, const char *name, struct span text,
                               uint64_t token, struct error *error);
 
@@ -34,15 +34,16 @@ void scheduler_apply(struct engine *engine, const struct scheduler_settings *set
 void scheduler_read_stats(struct engine *engine, json_t *stats);
 uint64_t scheduler_read(struct engine *engine, const char *name);
 
-/* Sends away every waiting request, to be made again if its executor lives. Returns what the
- * engine's `process` does. */
+/* Expires every waiting request; an executor that is alive then asks again. Returns what
+ * engine_process() does. */
 bool scheduler_sweep(struct engine *engine, struct address own, struct frame_sink out);
 
-/* A task that waits for a nearer executor counts its skips, and a parked executor does not ask
- * again. So while tasks are being skipped, those that are parked are offered them this often. */
+/* Delay scheduling: a task that waits for a nearer executor counts how often it is skipped, but a
+ * parked executor does not ask again. So while tasks are being skipped, the control plane offers
+ * them to the parked executors at this period. */
 #define SCHEDULER_OFFER_PERIOD (100 * MICROSECOND)
 
-/* Whether an offer could place a task, if the `skipped` counter was `skipped_before` at the start
- * of the last one. */
+/* Whether an offer could place a task. `skipped_before` is the value that the `skipped` counter had
+ * when the last offer began. */
 bool scheduler_wants_offer(struct engine *engine, uint64_t skipped_before);
 bool scheduler_offer(struct engine *engine, struct address own, struct frame_sink out);

@@ -5,10 +5,10 @@
 #include "base/mem.h"
 #include "io/escape.h"
 
-/* Four announcements in a row are seldom lost. */
+/* An entry outlives four announcements, because so many in a row are seldom lost. */
 #define ENTRY_TIMEOUT (4 * WIRE_ANNOUNCE_PERIOD + SECOND)
 
-/* Whoever has the token can announce, so the memory is bounded. */
+/* Any holder of the token can announce an executor, so the table's size is limited. */
 enum { ENTRIES_MAX = 65536 };
 
 struct roster_entry {

@@ -1,6 +1,6 @@
-/* The executors that have announced themselves. The P4 program knows only of waiting requests, so
- * this is kept beside it: for people to read, and to tell a submitter whether a task that has
- * failed could run elsewhere. It plays no part in scheduling. */
+/* The table of the executors that have announced themselves to the switch. The P4 program knows
+ * only of waiting requests. This table supplies `falcon-swctl status`, and tells a submitter
+ * whether a task that has failed could run elsewhere. It plays no part in scheduling. */
 #pragma once
 
 #include <jansson.h>
@@ -19,8 +19,9 @@ struct roster {
 
 void roster_free(struct roster *roster);
 
-/* Returns whether the frame was an announcement or a census, which the P4 program then need not
- * see. A client of another version is noted too. */
+/* Records an announcement, or answers a census, which asks for the executors that have some tags.
+ * Returns whether the frame was one of these; the P4 program then need not see it. A client of
+ * another protocol version is recorded too. */
 bool roster_take(struct roster *roster, struct span frame, uint64_t token, int64_t now,
                  struct frame_sink out);
 

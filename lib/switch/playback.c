@@ -6,10 +6,10 @@
 #include "switch/capture/control_record.h"
 #include "switch/capture/datagram.h"
 
-/* A capture in which no reply states the epoch is not held whole. */
+/* The limit on the bytes that are held back, and the epoch to use if no reply states one. */
 enum { HELD_MAX = 64 << 20, DEFAULT_EPOCH = 1 };
 
-/* Its payload follows it. */
+/* A datagram that is held back. Its payload follows it in the buffer. */
 struct held {
     int64_t date;
     struct packet_udp datagram;
@@ -63,7 +63,7 @@ static bool is_switch(const struct playback *playback, struct address address)
     return playback->known != BY_NOTHING && address_is_same(address, playback->address);
 }
 
-/* Between the captured switch's version and the program's. */
+/* Converts a datagram between the protocol versions of the capture and of the program. */
 static struct span translate(const struct playback *playback, struct span payload, unsigned from,
                              unsigned to, char room[WIRE_SIZE_MAX])
 {

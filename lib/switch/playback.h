@@ -1,7 +1,9 @@
-/* Runs captured datagrams through a fresh pipeline. Does no I/O and reads no clock.
+/* Implements `falcon-swctl replay`: runs the datagrams of a capture through a fresh engine. Does no
+ * I/O and reads no clock.
  *
- * The switch's address, token and epoch are those of its first replies. Without any, they are from
- * the first request, or the first that bears the key's token. */
+ * The switch's address, token and epoch are taken from its first replies. If the capture has no
+ * reply, they come from the first request that bears the key's token, or else from the first
+ * request. */
 #pragma once
 
 #include "net/packet.h"
@@ -11,10 +13,11 @@ struct playback_options {
     const struct engine_kind *engine;
     const char *program_name;
     struct span program;
-    const struct scheduler_settings *settings; /* or NULL for those that the capture notes */
+    const struct scheduler_settings *settings; /* or NULL for those in the capture */
     uint64_t key_token;                        /* or 0 */
 
-    /* Takes a reply, of at most UDP_PAYLOAD_MAX, with the date of what caused it. */
+    /* Receives each reply, of at most UDP_PAYLOAD_MAX, with the date of the packet that caused
+     * it. */
     void (*take)(void *context, int64_t date, const struct packet_udp *reply);
     void *context;
 };
@@ -24,7 +27,8 @@ struct playback;
 struct playback *playback_create(const struct playback_options *options);
 void playback_destroy(struct playback *playback);
 
-/* Takes each datagram of the capture. The first are held until the switch is known. */
+/* Call this for each datagram of the capture, and playback_finish() at its end. Datagrams are held
+ * back until the switch's epoch is known. */
 bool playback_add(struct playback *playback, int64_t date, const struct packet_udp *datagram,
                   struct error *error);
 bool playback_finish(struct playback *playback, struct error *error);

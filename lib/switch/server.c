@@ -19,23 +19,23 @@ struct server {
     struct loop *loop;
     struct control *control;
     struct port *port;
-    struct engine *engine; /* the mirror stands in for it during a capture */
+    struct engine *engine; /* during a capture, this is the mirror's proxy */
     struct mirror *mirror;
     char *program_name;
     struct scheduler_settings settings;
     struct roster roster;
-    int64_t now; /* as the last frames arrived */
+    int64_t now; /* the time at which the last frames arrived */
     struct loop_watch arrivals;
     struct loop_poller poller;
     struct loop_watch parent;
     struct loop_timer sweep;
     struct loop_timer offer;
-    uint64_t skipped; /* the counter, as the last offer began */
+    uint64_t skipped; /* that counter's value when the last offer began */
     int64_t started_at;
     bool tuned; /* a setting has been changed */
     bool recorded;
     bool stopping;
-    bool stuck; /* the program keeps a packet for ever */
+    bool stuck; /* the program recirculates a packet without end */
 };
 
 static void send_frame(void *context, struct span frame)
@@ -121,8 +121,8 @@ static void on_parent_gone(void *context)
     ((struct server *)context)->stopping = true;
 }
 
-/* A replay starts from the defaults. */
-static void tell_captures_of_settings(const struct server *server)
+/* A replay starts from the default settings, so a capture must record any others. */
+static void record_settings(const struct server *server)
 {
     if (server->tuned && mirror_listener(server->mirror))
         scheduler_apply(mirror_listener(server->mirror), &server->settings);
@@ -134,11 +134,12 @@ static bool capture(const struct server *server, const char *version, struct err
         return error_input(error, "the running switch is of another version; restart it");
     if (!mirror_add_reader(server->mirror, control_take_descriptor(server->control), error))
         return false;
-    tell_captures_of_settings(server);
+    record_settings(server);
     return true;
 }
 
-/* The old program stays unless the new one works. Its last sweep has the executors ask the new. */
+/* The old program stays unless the new one works. A last sweep of the old one makes the waiting
+ * executors ask again, and so reach the new one. */
 static bool load(struct server *server, const char *name, struct span text, struct error *error)
 {
     struct engine *engine =
@@ -152,7 +153,7 @@ static bool load(struct server *server, const char *name, struct span text, stru
     }
     server->engine = engine;
     mirror_follow_load(server->mirror);
-    tell_captures_of_settings(server);
+    record_settings(server);
     server->stuck = false;
     free(server->program_name);
     server->program_name = escape_to_name(span_of(name));

@@ -1,4 +1,5 @@
-/* A running switch: a port, the engine behind it, and the control socket. */
+/* A running software switch. It joins a port to the engine that runs the P4 program, and serves the
+ * requests that come by the control socket. */
 #pragma once
 
 #include "switch/engine/engine.h"
@@ -11,7 +12,7 @@ struct server_options {
     struct span program;
     int64_t busy_poll_ns;
 
-    /* With none, a socket is the only port. */
+    /* The DPDK devices. Without any, the switch serves on a UDP socket. */
     const char *const *dpdk_ports;
     size_t dpdk_port_count;
 
@@ -22,10 +23,11 @@ struct server_options {
 
 struct server;
 
-/* Catches signals from here on. Once it returns, the switch has answered a probe. */
+/* Starts a switch, and catches signals from then on. Returns NULL on failure. Otherwise the P4
+ * program has answered a probe. */
 struct server *server_create(const struct server_options *options, struct error *error);
 
-/* Removes the record of the switch, unless it has failed. */
+/* Also removes the switch's address from the state directory, unless the switch has failed. */
 void server_destroy(struct server *server);
 
 struct address server_address(const struct server *server);

@@ -19,7 +19,7 @@ static void from_stranger(enum channel_role role, struct span bytes)
     struct error error;
     buf_add(&in, bytes);
     enum channel_event event = channel_receive(channel, &in, &offset, &message, &error);
-    REQUIRE((event == CHANNEL_HUNGRY || event == CHANNEL_BROKEN) && !channel_is_ready(channel));
+    REQUIRE((event == CHANNEL_INCOMPLETE || event == CHANNEL_BROKEN) && !channel_is_ready(channel));
     channel_destroy(channel);
     buf_free(&in);
     buf_free(&out);

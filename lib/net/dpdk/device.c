@@ -20,7 +20,7 @@
 /* The pool covers the backlog, or the larger rings that AF_XDP makes for itself. */
 enum { RING_SIZE = 1024, POOL_SIZE = 8191, POOL_CACHE = 256 };
 
-/* A memif handshake takes six turns at each end. */
+/* A memif handshake takes six runs of the interrupt thread at each end. */
 #define YIELD_PERIOD (20 * MILLISECOND)
 #define HANDSHAKE_YIELD_PERIOD (2 * MILLISECOND)
 #define CONNECT_PERIOD (100 * MILLISECOND)
@@ -30,7 +30,7 @@ static LIST_HEAD(ethdev_list, ethdev) devices;
 static int64_t maintain_at;
 static bool serves_memif;
 
-/* A frame in several buffers is longer than any that is served, and so is its first part. */
+/* A frame that fills several buffers is too long to be served, and its first buffer shows that. */
 static size_t burst_receive(struct ethdev *ethdev, struct span frames[ETHDEV_BURST])
 {
     if (ethdev->arrived_count)
@@ -265,8 +265,8 @@ static struct ethdev *device_open(const char *device, const struct address *clie
     return ethdev;
 }
 
-/* A call must not be given up before it is answered: a server of DPDK 22.11 aborts if it accepts a
- * call whose caller has gone. */
+/* A client must not give up a connection before it is answered: a server of DPDK 22.11 aborts if it
+ * accepts one whose client has gone. */
 static bool awaits_answer(const struct ethdev *ethdev)
 {
     return ethdev->is_client && ethdev->connected && !ethdev->state.up &&

@@ -1,4 +1,5 @@
-/* A device with one queue each way: its life in device.c, and its frames in burst.c. */
+/* The state of an open DPDK device, which has one queue each way. device.c opens devices, moves
+ * their frames and follows their links, as net/ethdev.h describes. */
 #pragma once
 
 #include <rte_ethdev.h>
@@ -6,7 +7,7 @@
 
 #include "net/ethdev.h"
 
-/* Frames wait for a peer that shares a core, and is not running just now. */
+/* The frames that can wait to be sent, as to a peer that shares this core and is not running. */
 enum { DEVICE_BACKLOG = 4096 };
 
 struct ethdev {
@@ -16,13 +17,13 @@ struct ethdev {
     struct ethdev_state state;
     LIST_ENTRY(ethdev) link;
 
-    char *interface; /* the kernel's, whose state the driver does not follow; or NULL */
+    char *interface; /* the kernel's name for it, where the driver gives no link state; or NULL */
     bool was_promiscuous;
 
     bool is_memif;
-    bool is_client;       /* it is a memif client */
-    bool connected;       /* and its last call got through */
-    uint64_t disconnects; /* as that call was made */
+    bool is_client;       /* of memif */
+    bool connected;       /* its last attempt to connect got through */
+    uint64_t disconnects; /* the count of all disconnects at that attempt */
     int64_t connect_at;
     int64_t link_check_at;
 

@@ -39,7 +39,8 @@ uint64_t dpdk_log_disconnects(void)
     return disconnects;
 }
 
-/* The streams and not the descriptors, to which another thread may be writing a job's output. */
+/* This replaces the streams and not the descriptors, because another thread may be writing a job's
+ * output to those. */
 void dpdk_log_begin(void)
 {
     cloexec_snapshot();

@@ -1,4 +1,5 @@
-/* Which of the frames that reach a device come to this process. */
+/* Sets which of the frames that reach a device come to this process: promiscuous mode, and flow
+ * rules. */
 #pragma once
 
 #include "net/dpdk/device.h"

@@ -11,7 +11,7 @@
 static struct {
     struct rte_intr_handle *handle;
     int fd; /* once written, it stays readable, so that each round of the thread ends in hold() */
-    bool closed;
+    bool is_held;
     sem_t held;
     sem_t released;
 } lock;
@@ -22,13 +22,14 @@ static void await(sem_t *semaphore)
         interrupted = sem_wait(semaphore) < 0;
 }
 
-/* DPDK keeps the thread off the core that is free while the other waits. */
+/* DPDK keeps this thread off the main thread's core, which is free while that one waits. So the
+ * first call gives it the process's affinity. */
 static void hold(void *context)
 {
     cpu_set_t cores;
-    if (!lock.closed && sched_getaffinity(getpid(), sizeof cores, &cores) == 0)
+    if (!lock.is_held && sched_getaffinity(getpid(), sizeof cores, &cores) == 0)
         sched_setaffinity(0, sizeof cores, &cores);
-    lock.closed = true;
+    lock.is_held = true;
     sem_post(&lock.held);
     await(&lock.released);
 }
@@ -53,7 +54,7 @@ void interrupt_lock_yield(void)
 {
     if (!lock.handle)
         return;
-    if (lock.closed)
+    if (lock.is_held)
         sem_post(&lock.released);
     else
         eventfd_write(lock.fd, 1);
@@ -67,15 +68,15 @@ static bool has_option(int fd, int option, int expected)
            value == expected;
 }
 
-/* DPDK does not tell its descriptors, but no other listener is of their type. */
+/* DPDK does not expose its descriptors, but no other listening socket is of their type. */
 void interrupt_lock_reject_callers(void)
 {
     enum { DESCRIPTORS_MAX = 1024 }; /* they are opened at the start */
     for (int fd = 0; lock.handle && fd < DESCRIPTORS_MAX; fd++) {
         if (!has_option(fd, SO_TYPE, SOCK_SEQPACKET) || !has_option(fd, SO_ACCEPTCONN, 1))
             continue;
-        fcntl(fd, F_SETFL, O_NONBLOCK); /* DPDK may have been told of a caller already */
-        for (int caller; (caller = accept(fd, NULL, NULL)) >= 0;)
-            close(caller);
+        fcntl(fd, F_SETFL, O_NONBLOCK); /* DPDK may have been told of a client already */
+        for (int client; (client = accept(fd, NULL, NULL)) >= 0;)
+            close(client);
     }
 }

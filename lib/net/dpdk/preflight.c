@@ -75,7 +75,8 @@ bool preflight_is_memif_client(const char *device)
            !argument_has(device, "role", "master");
 }
 
-/* A call of the wrong type fails either way, and a live server never hears of it. */
+/* Connecting with the wrong socket type fails either way, so a live server never notices this test.
+ * Only a dead server's socket gives ECONNREFUSED. */
 static void remove_if_stale(const char *path)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};

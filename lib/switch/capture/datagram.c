@@ -63,7 +63,7 @@ static json_t *name_of(unsigned code, const char *const *names, size_t count)
     return code < count && names[code] ? json_string(names[code]) : json_sprintf("0x%02x", code);
 }
 
-/* As text, because most readers of JSON would round it. */
+/* A 64-bit value is written as text, because most readers of JSON would round it. */
 static json_t *wide(uint64_t number)
 {
     return json_sprintf("%016" PRIx64, number);
@@ -120,7 +120,7 @@ static json_t *describe_clear_results(const struct wire_packet *packet)
     return results;
 }
 
-/* The fields that only its opcode has. */
+/* Adds the fields that are particular to the packet's opcode. */
 static json_t *describe_own_fields(const struct wire_packet *packet)
 {
     if (packet->op == WIRE_SUBMIT && packet->status == (enum wire_status)WIRE_HAS_CALLS)

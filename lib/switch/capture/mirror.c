@@ -37,8 +37,8 @@ struct mirror {
     struct loop *loop;
     struct address own;
     struct engine **slot;
-    struct engine *real;     /* NULL while the slot has it */
-    struct engine_kind kind; /* under the real one's name */
+    struct engine *real;     /* NULL while there is no reader */
+    struct engine_kind kind; /* the proxy's, with the real engine's name */
     struct proxy proxy;
     struct proxy listener;
     struct frame_sink out;
@@ -77,7 +77,7 @@ static void end(struct reader *reader)
     reader->ending = true;
 }
 
-/* Returns whether the reader is still owed anything, now or later. */
+/* Sends some of the backlog. Returns false once the reader has had everything, or has gone. */
 static bool send_some(struct reader *reader)
 {
     struct buf *backlog = &reader->backlog;

@@ -1,7 +1,9 @@
-/* Copies what goes in and out of the engine to those who capture it.
+/* Port mirroring: copies the packets that enter and leave the engine to each running `falcon-swctl
+ * capture`, which is called a reader here.
  *
- * While anyone does, the mirror stands in for the engine in its owner's pointer. So it sees the
- * control plane's packets and writes too, and costs nothing at other times. */
+ * While there is a reader, the mirror replaces the engine in its owner's pointer with a proxy. So
+ * it also sees the control plane's packets and register writes, and costs nothing at other
+ * times. */
 #pragma once
 
 #include "net/loop.h"
@@ -19,7 +21,7 @@ struct mirror_record {
     uint16_t is_end;
 };
 
-/* The reader names this, as it may be newer than the running switch. */
+/* A reader states this version, because it may be newer than the running switch. */
 #define MIRROR_VERSION "falcon-mirror/1"
 
 struct mirror;
@@ -27,19 +29,19 @@ struct mirror;
 /* `engine` is the owner's pointer, and `own` the switch's address. */
 struct mirror *mirror_create(struct loop *loop, struct engine **engine, struct address own);
 
-/* Gives the readers a moment to take what is left, and the owner its engine back. */
+/* Gives the readers a second to take what is left, and restores the owner's pointer. */
 void mirror_destroy(struct mirror *mirror);
 
-/* Takes over `fd`, a stream socket. Once the reader shuts down its side, it gets the rest and a
- * record that is the end. */
+/* Takes over `fd`, a stream socket. When the reader shuts down its side, it is sent the rest of its
+ * backlog, and then a record with `is_end` set. */
 bool mirror_add_reader(struct mirror *mirror, int fd, struct error *error);
 
-/* For a frame that the engine is not given. */
+/* Copies a frame that the switch handles without the engine. */
 void mirror_copy(struct mirror *mirror, struct span frame);
 
 /* Call when the owner has destroyed its engine, and put another in its pointer. */
 void mirror_follow_load(struct mirror *mirror);
 
-/* An engine that only tells the readers of writes, for stating settings that are in force. NULL if
- * there are no readers. */
+/* Returns an engine whose writes are only reported to the readers, or NULL if there is no reader.
+ * Use it to record the settings that are already in force. */
 struct engine *mirror_listener(struct mirror *mirror);

@@ -1,4 +1,4 @@
-/* The engine that runs the built-in program as the machine's own code. */
+/* The native engine, which runs the built-in program as compiled C. */
 
 #include "switch/engine/native.h"
 

@@ -1,4 +1,5 @@
-/* What the C that switch/translate.h writes is made of, and what it gives the native engine. */
+/* The interface between the native engine and the C that translate.c generates from a spec: the
+ * macros that the generated code uses, and the `native_program` that it defines. */
 #pragma once
 
 #include <stddef.h>
@@ -18,9 +19,9 @@ struct native_register {
 
 struct native_program {
     size_t registers_size;
-    const struct native_register *registers; /* up to one with no name */
+    const struct native_register *registers; /* ends with one that has no name */
 
-    /* Does what an engine's `process` does, to a frame with ENGINE_MARGIN around it. */
+    /* Like engine_process(). The frame has ENGINE_MARGIN bytes of room on each side. */
     bool (*run)(void *registers, char *frame, size_t size, struct frame_sink out);
 };
 
@@ -62,8 +63,8 @@ static inline uint64_t native_cut(size_t bytes, uint64_t value)
 
 #define NATIVE_DECLARE_EMIT(n, size) const char *emitted_##n = NULL;
 
-/* The headers that were emitted go in front of the rest. Those that are not there already are all
- * lifted before any is laid, as one may lie where another belongs. */
+/* Deparsing puts the emitted headers in front of the unparsed rest. Those that must move are all
+ * copied out (LIFT) before any is copied back (LAY), because one may lie where another belongs. */
 #define NATIVE_START_DEPARSING                                                                     \
     deparse:;
 

@@ -9,7 +9,8 @@
 
 enum { WORDS_MAX = 3 + SPEC_OPERANDS_MAX, WORD_LENGTH_MAX = 63 };
 
-/* DPDK takes time by the square of these two. Falcon's program has 8, and under 1,000. */
+/* DPDK's time to load a program grows with the square of each of these counts. Falcon's program has
+ * 8 structs, and under 1,000 instructions. */
 enum { STRUCTS_MAX = 256, INSTRUCTIONS_MAX = 10000 };
 
 /* DPDK keeps a header's validity in one bit of 64, and a register's number in one byte. */

@@ -1,4 +1,4 @@
-/* A compiled P4 program, in the text form that p4c-dpdk writes. */
+/* Parses a spec: a compiled P4 program, in the text form that p4c-dpdk writes. */
 #pragma once
 
 #include "base/buf.h"
@@ -31,7 +31,7 @@ struct spec_register {
     uint64_t initial;
 };
 
-/* No instruction has more than `meter`. */
+/* `meter` has the most operands. */
 enum { SPEC_OPERANDS_MAX = 5 };
 
 struct spec_instruction {
@@ -60,7 +60,7 @@ struct spec {
 
 enum { SPEC_SIZE_MAX = 1 << 20 }; /* twenty times Falcon's own */
 
-/* `name` is what messages call the text. */
+/* Returns NULL on failure. `name` is what messages call the text. */
 struct spec *spec_parse(const char *name, struct span text, struct error *error);
 void spec_destroy(struct spec *spec);
 
@@ -70,11 +70,11 @@ bool spec_error_at(const struct spec *spec, unsigned line, struct error *error);
 /* Whether an operand is a number. */
 bool spec_parse_constant(const char *word, uint64_t *value);
 
-/* These give NULL if there is none. A header's operand is "h.NAME". */
+/* These return NULL if there is no such thing. A header's operand is "h.NAME". */
 const struct spec_struct *spec_find_struct(const struct spec *spec, const char *name);
 const struct spec_instance *spec_find_header(const struct spec *spec, struct span operand);
 
-/* In bytes. */
+/* Returns the size in bytes. */
 uint32_t spec_size_of(const struct spec_struct *type);
 
 /* Where a field lies. */

@@ -21,7 +21,7 @@ static bool find_field(const struct translation *t, const char *operand, struct 
     return field->bytes <= 8 || error_input(t->error, "%s is over 64 bits wide", operand);
 }
 
-/* These write an operand, as the letters of a form name them. */
+/* Each of these writes one kind of operand, which a letter in a form selects. */
 
 static bool write_value(const struct translation *t, const char *operand)
 {

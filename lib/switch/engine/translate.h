@@ -3,6 +3,6 @@
 
 #include "switch/engine/spec.h"
 
-/* Appends the source of `native_program`, which switch/native.h declares. An instruction or a name
- * that is not known is refused, with its line. */
+/* Appends the source of `native_program`, which native.h declares. Refuses an unknown instruction
+ * or name, and gives its line. */
 bool translate_spec(const struct spec *spec, struct buf *out, struct error *error);

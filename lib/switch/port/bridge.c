@@ -6,7 +6,7 @@
 #include "falcon/proto/wire.h"
 #include "switch/engine/frame.h"
 
-/* Twice the clients that the roster lists. Routes do not age: a submitter may wait for days. */
+/* Twice the size of the executor table. Routes do not age, as a submitter may wait for days. */
 enum { ROUTES_SIZE = 131072 };
 
 /* The next 15 addresses belong to one link, for pause frames, LACP and the like. This one is the
@@ -72,7 +72,8 @@ static void answer_ping(const struct bridge *bridge, const struct mac_entry *sen
         packet_write_pong(reply, (struct packet_macs){sender->mac, bridge->setup.mac}, ping);
 }
 
-/* Of a frame to the switch's own MAC address. The pipeline cannot parse IP options. */
+/* Handles a frame that is sent to the switch's own MAC address. Returns whether it is for the
+ * pipeline, which cannot parse IP options. */
 static bool receive_own(struct bridge *bridge, const struct mac_entry *sender, struct span *frame)
 {
     struct bridge_counters *counters = &bridge->counters[sender->port];

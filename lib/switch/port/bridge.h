@@ -1,5 +1,6 @@
-/* What stands between Ethernet ports and the pipeline. It owns the switch's address, and is a
- * learning bridge for all other traffic. Does no I/O and reads no clock. */
+/* A learning bridge between the DPDK devices. It answers ARP and ping for the switch's own address,
+ * picks out the datagrams for the P4 program, and forwards all other traffic. Does no I/O and reads
+ * no clock. */
 #pragma once
 
 #include "base/clock.h"
@@ -16,12 +17,12 @@ struct bridge_setup {
     uint64_t token;
     uint8_t port_count;
 
-    /* Room for a frame that is to leave by `port`, or NULL if it cannot. */
+    /* Returns room for a frame that is to leave by `port`, or NULL if it cannot leave. */
     char *(*reserve)(void *context, uint8_t port, size_t size);
     void *context;
 };
 
-/* Of the frames that came in by a port. */
+/* Counts of the frames that came in by one port. */
 struct bridge_counters {
     uint64_t falcon;
     uint64_t bridged;
@@ -38,10 +39,12 @@ void bridge_destroy(struct bridge *bridge);
  * answered, forwarded or dropped. */
 bool bridge_receive(struct bridge *bridge, uint8_t port, struct span *frame, int64_t now);
 
-/* Sends a datagram from the pipeline. False if no client at `to` has shown the token on a port. */
+/* Sends a datagram from the pipeline. Returns false if there is no route, because no client at `to`
+ * has sent the token on any port. */
 bool bridge_send(struct bridge *bridge, struct address to, struct span payload);
 
-/* Tells of a datagram that came another way. If it bears the token, so will its replies. */
+/* Call this for a datagram that came by the socket. If it bears the token, its sender's route is
+ * removed, so that replies leave by the socket too. */
 void bridge_forget_route(struct bridge *bridge, struct address from, struct span payload);
 
 struct bridge_counters bridge_counters(const struct bridge *bridge, uint8_t port);

@@ -2,7 +2,7 @@
 
 #include "base/mem.h"
 
-/* A key can be in this many entries, so no choice of keys makes a search long. */
+/* The entries in a set. No choice of keys makes a search longer than this. */
 enum { WAYS = 8 };
 
 struct mac_table mac_table_create(size_t capacity)

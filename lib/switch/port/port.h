@@ -5,7 +5,7 @@
 
 #include "switch/engine/frame.h"
 
-/* Each kind of port starts its own state with this. */
+/* The first member of each kind of port's own state. */
 struct port {
     const struct port_kind *kind;
     struct address address; /* where clients reach the switch */
@@ -22,10 +22,10 @@ struct port_kind {
     void (*send)(struct port *port, struct span frame);
     void (*flush)(struct port *port);
 
-    /* NULL, or as `receive` for what arrives without a sign on `fd`, and then as `flush`. Returns
-     * whether anything came or left. */
+    /* Optional. Receives the frames that arrive without making `fd` readable, and then flushes.
+     * Returns whether any frame came or left. */
     bool (*poll)(struct port *port, struct frame_sink in, int64_t now);
 
-    /* NULL, or adds to the switch's status. */
+    /* Optional. Adds to the switch's status. */
     void (*describe)(struct port *port, json_t *status, int64_t now);
 };

@@ -187,8 +187,8 @@ struct port *port_open_dpdk(struct address address, uint64_t token, const char *
         dpdk_close(&self->port);
         return NULL;
     }
-    /* The same after a restart, as hosts remember it. A card may be held to its own, as is any
-     * device that filters. */
+    /* The MAC address must be the same after a restart, because hosts cache it. A card, or any
+     * device that filters, may accept only its own. */
     struct ethdev_state first = self->driver->state(self->ethdevs[0]);
     self->mac =
         devargs_is_pci(devices[0]) || first.filters ? first.mac : packet_mac_for(address.ip);

@@ -106,7 +106,7 @@ static const char *unsupported_hash(const struct spec *spec, char *const *operan
     return last.offset < first.offset ? "the last field of the hash comes before its first" : NULL;
 }
 
-/* What DPDK 22.11 accepts and then gets wrong, or NULL. */
+/* Returns why DPDK 22.11 would run this instruction wrongly, or NULL. */
 static const char *unsupported_at(const struct spec *spec, size_t index)
 {
     const struct spec_instruction *instruction = &spec->instructions[index];
@@ -125,8 +125,8 @@ static const char *unsupported_at(const struct spec *spec, size_t index)
     return is_op(instruction, "hash") ? unsupported_hash(spec, operands) : NULL;
 }
 
-/* The first instruction that emits a header which some path to it has emitted, or NULL. Jumps lead
- * forward, so one pass finds what is emitted before each: a bit for each of the 64 headers. */
+/* Returns the first instruction that may emit a header a second time, or NULL. Jumps lead forward,
+ * so one pass finds the headers that may have been emitted before each instruction, as 64 bits. */
 static const struct spec_instruction *find_second_emit(const struct spec *spec)
 {
     uint64_t *before = mem_array(uint64_t, spec->instruction_count + 1);
@@ -196,7 +196,7 @@ static bool accepts_part(const struct spec *spec, size_t from, size_t to)
     return accepted;
 }
 
-/* DPDK does not say which instruction it refuses, so the first such is found by halving. */
+/* DPDK does not say which instruction it refuses, so this finds the first one by bisection. */
 static bool find_refused_instruction(const struct spec *spec, struct error *error)
 {
     size_t good = 0;

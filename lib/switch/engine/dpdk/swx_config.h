@@ -1,4 +1,5 @@
-/* Gives a spec to an rte_swx pipeline, through DPDK's public calls. */
+/* Configures an rte_swx pipeline from a spec, through DPDK's public calls. It refuses the programs
+ * that DPDK would accept and then run wrongly. */
 #pragma once
 
 #include "switch/engine/spec.h"

@@ -1,5 +1,6 @@
-/* The engine on DPDK's rte_swx. Its ports are calls into this file, which hand it one frame at a
- * time: of several in flight, the lists would interleave, and tasks would lose their order. */
+/* The swx engine, which runs a program on DPDK's rte_swx pipeline. The pipeline's ports are calls
+ * into this file, and give it one frame at a time. With several in flight, their lists of tasks
+ * would interleave, and tasks would lose their order. */
 
 #include <rte_memory.h>
 #include <rte_swx_ctl.h>
@@ -13,7 +14,7 @@
 #include "switch/engine/engine.h"
 
 enum {
-    BURST = 32,               /* instructions between looks at whether the frame is done */
+    BURST = 32,               /* instructions between checks for the frame's end */
     BURSTS_MAX = 8 << 20,     /* a few seconds, and enough for a search of every full queue */
     MIRROR_SESSION_HOSTS = 1, /* session 0 is reserved */
 
@@ -149,7 +150,7 @@ static struct engine *swx_create(const struct spec *spec, struct error *error)
     return NULL;
 }
 
-/* DPDK never looks, and a frame that grows or shrinks on each pass would leave the buffer. */
+/* DPDK checks no bounds, so a frame that grows or shrinks on each pass would leave the buffer. */
 static bool has_strayed(const struct swx *swx)
 {
     return swx->state == IN_FLIGHT && (swx->packet->offset < MARGIN - ENGINE_MARGIN ||
