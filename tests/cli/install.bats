@@ -104,6 +104,24 @@ compile() {
     fails 3 'from another version of Falcon' few/bin/falcon-swctl start --listen 127.0.0.1:0 --engine swx
 }
 
+# linked_for PARTS: the programs and tests that a fresh build makes for these parts.
+linked_for() {
+    env -u MAKEFLAGS make -n -C "$ROOT" BUILD="$PWD/b" tools PARTS="$1" |
+        sed -En "s,^echo '  LD  $PWD/b/((bin|tests/unit)/.*)',\1,p" | LC_ALL=C sort | xargs
+}
+
+@test "PARTS builds only the unit tests that it names, and the programs only for other tests" {
+    same "$(linked_for 'unit/net/loop_test.c tests/unit/switch/port/')" \
+        'tests/unit/net/loop_test tests/unit/switch/port/bridge_test'
+    same "$(linked_for cli/install.bats)" "$(cd "$ROOT" && echo bin/*)"
+}
+
+@test "a portable build without micromamba says what it needs" {
+    mkdir path
+    ln -s "$(command -v realpath)" path
+    fails 1 'needs micromamba' env PATH="$PWD/path" "$ROOT/.ci/sysroot" 2.28 glibc
+}
+
 @test "CC may be several words" {
     run_make libraries CC='env cc'
     fails 2 'The build needs: gcc' run_make libraries CC='env no-such-cc'
