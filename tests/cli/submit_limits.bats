@@ -16,7 +16,8 @@ stored_job() {
 }
 
 @test "a task file that never comes to the end of a task is refused" {
-    fails 2 'longer than the limit of 4 MiB' within_1_gb --dry-run --tasks /dev/zero
+    fails 2 '/dev/zero:1: a NUL byte shows that this is not text' within_1_gb --dry-run --tasks /dev/zero
+    fails 2 'longer than the limit of 4 MiB' within_1_gb --dry-run --tasks - < <(tr '\0' x </dev/zero)
     fails 2 'no task ends within the limit of 4 MiB' within_1_gb --dry-run --tasks - < <(yes "$(printf %99s "")")
     fails 2 'no task ends within the limit of 4 MiB' within_1_gb --dry-run --tasks - < <(lines '{' '"argv":[' && yes "\"$(printf %99s "")\",")
     fails 2 'depth' within_1_gb --dry-run --tasks - < <(printf '{"argv":' && head -c 100000 /dev/zero | tr '\0' '[')
