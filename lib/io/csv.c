@@ -10,23 +10,7 @@ void csv_free(struct csv *csv)
 {
     free(csv->cells);
     buf_free(&csv->unquoted);
-    buf_free(&csv->unfinished);
     buf_free(&csv->joined);
-}
-
-char csv_guess_separator(struct span line)
-{
-    size_t counts[UINT8_MAX + 1] = {0};
-    bool quoted = false;
-    for (size_t i = 0; i < line.size; i++) {
-        quoted ^= line.data[i] == '"';
-        counts[(uint8_t)line.data[i]] += !quoted;
-    }
-    char best = ',';
-    for (const char *other = ";\t|"; *other; other++)
-        if (counts[(uint8_t)*other] > counts[(uint8_t)best])
-            best = *other;
-    return best;
 }
 
 static inline bool is_blank(char byte)
@@ -91,26 +75,7 @@ static inline struct span *add_cell(struct csv *csv)
     return &csv->cells[csv->count++];
 }
 
-bool csv_split(struct csv *csv, struct span line)
-{
-    if (csv->separator == CSV_BLANKS)
-        return csv_split_words(csv, line);
-    const char *end = line.data + line.size;
-    csv->count = csv->unquoted.size = 0;
-    for (const char *at = line.data;; at++) {
-        struct span *cell = add_cell(csv);
-        while (at < end && is_blank(*at) && *at != csv->separator)
-            at++;
-        if (at < end && *at == '"' && !csv->ignores_quotes)
-            at = take_quoted(csv, at + 1, end, cell);
-        else
-            *cell = take_plain(&at, end, csv->separator);
-        if (!at || at == end || csv->count == csv->limit)
-            return at;
-    }
-}
-
-bool csv_split_words(struct csv *csv, struct span line)
+static bool split_at_blanks(struct csv *csv, struct span line)
 {
     const char *end = line.data + line.size;
     csv->count = 0;
@@ -130,19 +95,23 @@ bool csv_split_words(struct csv *csv, struct span line)
     return true;
 }
 
-bool csv_feed(struct csv *csv, struct span line)
+bool csv_split(struct csv *csv, struct span line)
 {
-    struct buf *row = &csv->unfinished;
-    if (!row->size && csv_split(csv, line))
-        return true;
-    bool may_close = row->size && span_find(line, '"') < line.size;
-    buf_add(row, line);
-    if (may_close && csv_split(csv, buf_span(row))) {
-        row->size = 0;
-        return true;
+    if (csv->separator == CSV_BLANKS)
+        return split_at_blanks(csv, line);
+    const char *end = line.data + line.size;
+    csv->count = csv->unquoted.size = 0;
+    for (const char *at = line.data;; at++) {
+        struct span *cell = add_cell(csv);
+        while (at < end && is_blank(*at) && *at != csv->separator)
+            at++;
+        if (at < end && *at == '"' && !csv->ignores_quotes)
+            at = take_quoted(csv, at + 1, end, cell);
+        else
+            *cell = take_plain(&at, end, csv->separator);
+        if (!at || at == end || csv->count == csv->limit)
+            return at;
     }
-    buf_add_byte(row, '\n');
-    return false;
 }
 
 size_t csv_width(const struct csv *csv)
@@ -163,14 +132,6 @@ bool csv_is_called(struct span cell, struct span name)
             return false;
     }
     return true;
-}
-
-size_t csv_find(const struct csv *csv, const char *name, size_t start)
-{
-    for (size_t column = start; column < csv->count; column++)
-        if (csv_is_called(csv->cells[column], span_of(name)))
-            return column;
-    return CSV_ABSENT;
 }
 
 static bool needs_quotes(struct span cell)

@@ -17,41 +17,28 @@ struct csv {
     size_t capacity;
     size_t limit; /* splitting stops at this many cells, unless it is 0 */
     struct buf unquoted;
-    struct buf unfinished;
     struct buf joined; /* the text of a row that spans lines */
 };
 
 void csv_free(struct csv *csv);
 
-/* Whichever of comma, semicolon, tab and bar occurs most in `line`, outside quotes. */
-char csv_guess_separator(struct span line);
-
-/* Fills `cells`. False if the line ends within quotes; the last cell then has the rest. */
+/* Fills `cells`. Returns false if the line ends within quotes; the last cell then has the rest. */
 bool csv_split(struct csv *csv, struct span line);
 
-/* The same for cells that have any number of blanks between them, and no separator. */
-bool csv_split_words(struct csv *csv, struct span line);
-
-/* Like csv_split(), for a row whose cells may hold newlines. False asks for its next line. */
-bool csv_feed(struct csv *csv, struct span line);
-
-/* The cell of that number, or an empty one if the row is shorter. */
+/* Returns the cell of that number, or an empty one if the row is shorter. */
 static inline struct span csv_cell(const struct csv *csv, size_t column)
 {
     return column < csv->count ? csv->cells[column] : (struct span){"", 0};
 }
 
-/* The number of cells, less the empty ones at the end. */
+/* Returns the number of cells, less the empty ones at the end. */
 size_t csv_width(const struct csv *csv);
 
 #define CSV_ABSENT SIZE_MAX
 
-/* Whether a heading says `name`. Case does not count, and a space or a hyphen does for an
+/* Whether a heading says `name`. Case does not count, and a space or a hyphen stands for an
  * underscore. */
 bool csv_is_called(struct span cell, struct span name);
-
-/* The first column from `start` on that a header calls `name`, or CSV_ABSENT. */
-size_t csv_find(const struct csv *csv, const char *name, size_t start);
 
 /* Appends a cell of a row with commas, in quotes if it would not read back without. Text that a
  * spreadsheet would take for a formula is quoted with an apostrophe before it, which csv_split()

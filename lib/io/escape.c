@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/mem.h"
-#include "io/csv.h"
 
 static bool is_plain_word(struct span word)
 {
@@ -72,11 +71,6 @@ void escape_json(struct buf *out, struct span text)
             *end++ = (char)byte;
     }
     out->size += (size_t)(end - start);
-}
-
-void escape_csv(struct buf *out, const char *field)
-{
-    csv_write_cell(out, span_of(field));
 }
 
 void escape_xml(struct buf *out, const char *text)

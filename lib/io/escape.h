@@ -15,9 +15,6 @@ void escape_message(struct buf *out, struct span text, size_t limit);
 /* The inside of a JSON string. `text` may be any piece of valid UTF-8, even part of a character. */
 void escape_json(struct buf *out, struct span text);
 
-/* A field of CSV, quoted if it must be. */
-void escape_csv(struct buf *out, const char *field);
-
 /* Text, or an attribute's value, in XML. It is made fit to show first, as below. */
 void escape_xml(struct buf *out, const char *text);
 

@@ -77,24 +77,3 @@ bool json_lines_finish(const struct json_lines *seq, struct error *error)
            error_input(error, "the JSON is cut short: %s is never closed",
                        seq->open.objects ? "an object" : "the array");
 }
-
-bool json_lines_read(const char *path, size_t limit, json_lines_taker *take, void *context,
-                     struct error *error)
-{
-    struct source source = {0};
-    struct json_lines seq = {.limit = limit};
-    if (source_open(&source, path, error)) {
-        lines_set_limit(source.lines, limit);
-        json_scan_find_start(&source);
-    }
-    while (source_next_line(&source)) {
-        json_lines_feed(&seq, source.text);
-        for (struct span object; !source.failed && json_lines_next(&seq, &object);)
-            if (!take(context, object, error))
-                source_error_at(&source);
-    }
-    bool valid = !source.failed && (json_lines_finish(&seq, error) || source_error_at(&source));
-    json_lines_free(&seq);
-    source_close(&source);
-    return valid;
-}

@@ -30,9 +30,3 @@ bool json_lines_next(struct json_lines *seq, struct span *object);
 
 /* Fails if the text may not end here. */
 bool json_lines_finish(const struct json_lines *seq, struct error *error);
-
-typedef bool json_lines_taker(void *context, struct span object, struct error *error);
-
-/* Gives each object in a file to `take`, until that fails. Titles above the first are skipped. */
-bool json_lines_read(const char *path, size_t limit, json_lines_taker *take, void *context,
-                     struct error *error);

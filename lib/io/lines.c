@@ -28,12 +28,6 @@ struct lines {
     struct error failure;
 };
 
-struct lines *lines_open(const char *path, char delimiter, struct error *error)
-{
-    struct input *input = input_open(path, error);
-    return input ? lines_from(input, delimiter) : NULL;
-}
-
 struct lines *lines_open_text(const char *path, struct error *error)
 {
     struct input *input = input_open_text(path, error);

@@ -9,12 +9,11 @@ enum { LINES_LENGTH_MAX = 4 << 20 };
 
 struct lines;
 
-/* These open `path`, where "-" is stdin, as bytes that `delimiter` separates or as text. The last
- * line needs no end. They return NULL on failure. */
-struct lines *lines_open(const char *path, char delimiter, struct error *error);
+/* Opens the text file `path`, where "-" is stdin. Returns NULL on failure. */
 struct lines *lines_open_text(const char *path, struct error *error);
 
-/* Takes over an open input, which is text if input_expect_text() was called. */
+/* Takes over an open input, which is text if input_expect_text() was called. Its lines end with
+ * `delimiter`, which the last one may lack. */
 struct lines *lines_from(struct input *input, char delimiter);
 void lines_close(struct lines *lines);
 
