@@ -25,7 +25,7 @@ static bool measure(const struct engine_kind *kind, bool full)
         .op = WIRE_SUBMIT, .count = full ? WIRE_FULL_LIST_MAX : WIRE_LIST_MAX, .full = full};
     const struct wire_packet done = {.op = WIRE_COMPLETE,
                                      .count = full ? submit.count : 1,
-                                     .tasks = {{.home = rig_host(1)}},
+                                     .tasks = {{.submitter = rig_host(1)}},
                                      .full = full,
                                      .results_size = (size_t)submit.count * RESULT_SIZE};
     char rooms[2][FRAME_SIZE_MAX];

@@ -121,7 +121,8 @@ static const char *answer_reply(const struct search *search, struct state *state
         verdict = check_assignment(search, state, packet->tasks, answer.place);
         answer.op = WIRE_COMPLETE;
         answer.count = stays;
-        answer.tasks[0] = (struct wire_task){.serial = serial, .home = packet->tasks[0].home};
+        answer.tasks[0] =
+            (struct wire_task){.serial = serial, .submitter = packet->tasks[0].submitter};
     } else if (packet->op == WIRE_COMPLETED) {
         if (reply->to.port != rig_host(search->owners[serial]).port ||
             (packet->status == WIRE_RAN && state->completed[serial]++))

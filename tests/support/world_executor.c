@@ -42,7 +42,7 @@ static struct span tags_of(const struct world_executor *executor)
 
 static struct address locate(void *context, const struct wire_task *task)
 {
-    return task->home;
+    return task->submitter;
 }
 
 static struct connection *dial(void *context, uint64_t job, struct address address)

@@ -299,6 +299,6 @@ struct address link_listen_address(const struct link *link)
 struct address link_claim_address(const struct link *link, const struct wire_task *task)
 {
     struct address target = current(link)->address;
-    bool beside_switch = address_is_loopback(task->home) && !address_is_loopback(target);
-    return (struct address){beside_switch ? target.ip : task->home.ip, task->claim_port};
+    bool beside_switch = address_is_loopback(task->submitter) && !address_is_loopback(target);
+    return (struct address){beside_switch ? target.ip : task->submitter.ip, task->claim_port};
 }

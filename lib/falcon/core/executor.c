@@ -238,7 +238,7 @@ void executor_release(struct executor *executor, const struct wire_task *task,
      * them. */
     struct wire_task done = *task;
     if (status == WIRE_RAN || status == WIRE_REFUSED)
-        done.home.port = 0;
+        done.submitter.port = 0;
     executor->busy--;
     complete(executor, &done, status);
 }

@@ -27,10 +27,10 @@ void batches_add(struct executor_sessions *sessions, struct executor_session *se
                  const struct wire_task *task, const struct call_result *result)
 {
     struct session_calls *calls = &session->calls;
-    if (!calls->open.size || !address_is_same(calls->destination.home, task->home) ||
+    if (!calls->open.size || !address_is_same(calls->destination.submitter, task->submitter) ||
         !call_batch_add(&calls->open, result)) {
         batches_flush(sessions, session);
-        calls->destination = (struct wire_task){.job = task->job, .home = task->home};
+        calls->destination = (struct wire_task){.job = task->job, .submitter = task->submitter};
         call_batch_add(&calls->open, result);
         LIST_INSERT_HEAD(&sessions->with_open_batch, session, calls.open_link);
     }

@@ -75,8 +75,8 @@ CODEC void code_task(enum direction direction, struct wire_packet *packet, size_
     struct wire_task *task = &packet->tasks[index];
     FIELD(AT_JOB, task->job);
     FIELD(AT_SERIAL, task->serial);
-    FIELD(AT_SUBMITTER_IP, task->home.ip);
-    FIELD(AT_SUBMITTER_PORT, task->home.port);
+    FIELD(AT_SUBMITTER_IP, task->submitter.ip);
+    FIELD(AT_SUBMITTER_PORT, task->submitter.port);
     FIELD(AT_CLAIM_PORT, task->claim_port);
     for (size_t i = 0; i < WIRE_NODES_MAX; i++)
         FIELD(AT_NODES + 2 * i, task->nodes[i]);

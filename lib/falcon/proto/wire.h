@@ -63,7 +63,7 @@ enum { WIRE_LOCALITY = 2 };
 struct wire_task {
     uint64_t job;
     uint64_t serial;
-    struct address home; /* the submitter's address, as the switch saw it */
+    struct address submitter; /* as the switch saw it */
     uint16_t claim_port;
     uint16_t nodes[WIRE_NODES_MAX]; /* the nodes that it prefers, or all 0 */
     uint16_t skips;                 /* counted by the switch */

@@ -86,7 +86,7 @@ static json_t *describe_task(const struct wire_task *task, const struct wire_det
 {
     json_t *fields =
         json_pack("{so sI ss si}", "job", wide(task->job), "serial", (json_int_t)task->serial,
-                  "home", address_format(task->home).text, "claim_port", task->claim_port);
+                  "home", address_format(task->submitter).text, "claim_port", task->claim_port);
     if (task->nodes[0])
         json_object_update_new(fields,
                                json_pack("{s[iii] si}", "prefer", task->nodes[0], task->nodes[1],

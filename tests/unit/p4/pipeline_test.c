@@ -88,7 +88,7 @@ static void expect_empty(void)
 TEST(a_task_comes_out_whole_with_its_senders_address)
 {
     struct wire_packet packet = list(0x1122334455667788, 1);
-    packet.tasks[0].home = rig_host(99);
+    packet.tasks[0].submitter = rig_host(99);
     rig_send(&rig, rig_host(SUBMITTER), &packet);
     send_bare(EXECUTOR, WIRE_REQUEST, 1);
     const struct wire_packet *assign = reply(0, WIRE_ASSIGN, EXECUTOR);
@@ -96,8 +96,8 @@ TEST(a_task_comes_out_whole_with_its_senders_address)
     assert_int_equal(assign->count, 0);
     assert_int_equal(assign->tasks[0].job, job);
     assert_int_equal(assign->tasks[0].serial, 0x1122334455667788);
-    assert_int_equal(assign->tasks[0].home.ip, rig_host(SUBMITTER).ip);
-    assert_int_equal(assign->tasks[0].home.port, rig_host(SUBMITTER).port);
+    assert_int_equal(assign->tasks[0].submitter.ip, rig_host(SUBMITTER).ip);
+    assert_int_equal(assign->tasks[0].submitter.port, rig_host(SUBMITTER).port);
     assert_int_equal(assign->tasks[0].claim_port, CLAIM_PORT);
 }
 
@@ -194,7 +194,7 @@ TEST(a_completion_is_forwarded_and_may_carry_a_request)
     struct wire_packet done = {
         .op = WIRE_COMPLETE,
         .status = WIRE_NO_SLOT,
-        .tasks = {{.job = job, .serial = 6, .home = rig_host(OTHER_SUBMITTER)}}};
+        .tasks = {{.job = job, .serial = 6, .submitter = rig_host(OTHER_SUBMITTER)}}};
     rig_send(&rig, rig_host(EXECUTOR), &done);
     assert_int_equal(rig.reply_count, 1);
     assert_int_equal(reply(0, WIRE_COMPLETED, OTHER_SUBMITTER)->status, WIRE_NO_SLOT);
@@ -204,7 +204,7 @@ TEST(a_completion_is_forwarded_and_may_carry_a_request)
     assert_int_equal(reply(0, WIRE_COMPLETED, OTHER_SUBMITTER)->tasks[0].serial, 6);
     assert_int_equal(reply(1, WIRE_ASSIGN, EXECUTOR)->tasks[0].serial, 7);
 
-    done.tasks[0].home.port = 0;
+    done.tasks[0].submitter.port = 0;
     rig_send(&rig, rig_host(EXECUTOR), &done);
     assert_int_equal(rig.reply_count, 1);
     reply(0, WIRE_PARKED, EXECUTOR);

@@ -200,7 +200,7 @@ TEST(results_are_forwarded_unchanged_after_their_request_is_served)
         submit(1, (struct placement){0});
         struct wire_packet done = {.op = WIRE_COMPLETE,
                                    .count = size % 100 == 0,
-                                   .tasks = {{.serial = 2, .home = rig_host(7)}},
+                                   .tasks = {{.serial = 2, .submitter = rig_host(7)}},
                                    .full = true,
                                    .results_size = size};
         for (size_t i = 0; i < size; i++)

@@ -23,7 +23,7 @@ static void answer(struct executor *executor, enum wire_op op, uint16_t wanted, 
                      &(struct wire_packet){.op = op,
                                            .count = wanted,
                                            .ticket = sent.ticket,
-                                           .tasks = {{.serial = serial, .home = {1, 2}}}});
+                                           .tasks = {{.serial = serial, .submitter = {1, 2}}}});
 }
 
 TEST(a_parked_request_stands_until_it_expires)
@@ -61,7 +61,7 @@ TEST(a_request_rides_on_a_completion_and_a_surplus_task_goes_back)
     expect_sent(executor, 0, WIRE_COMPLETE, 0);
     assert_int_equal(sent.status, WIRE_NO_SLOT);
     assert_int_equal(sent.tasks[0].serial, 2);
-    assert_int_equal(sent.tasks[0].home.port, 2);
+    assert_int_equal(sent.tasks[0].submitter.port, 2);
     executor_release(executor, &task, WIRE_RAN);
     expect_sent(executor, 0, WIRE_COMPLETE, 1);
     assert_int_equal(sent.tasks[0].serial, 1);

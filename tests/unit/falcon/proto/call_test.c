@@ -46,7 +46,7 @@ static struct wire_packet with_results(void)
 {
     const struct call_batch_key key = batch_key(JOB, SESSION);
     struct wire_packet packet = {.op = WIRE_COMPLETE,
-                                 .tasks = {{.job = JOB, .serial = 1, .home = {1, 2}}}};
+                                 .tasks = {{.job = JOB, .serial = 1, .submitter = {1, 2}}}};
     struct call_batch batch = {.number = 2};
     call_batch_add(&batch, &(struct call_result){SERIAL, 3, 0x0102, 0x0304, BYTES("a\0b")});
     call_batch_seal(&key, &batch, &packet);
