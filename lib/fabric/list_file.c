@@ -59,9 +59,31 @@ static bool shares_stem(struct span line, const char *name)
     return false;
 }
 
+/* Whether `text` starts with a node, which may be given by its GUID, or has the stem of a name. */
+static bool resembles_node(const struct names *names, struct span text)
+{
+    const struct fabric *fabric = names->fabric;
+    struct span first = {text.data, 0};
+    while (first.size < text.size && !strchr(" \t:[", text.data[first.size]))
+        first.size++;
+    bool resembles = names_find(names, first);
+    for (uint32_t i = 0; !resembles && i < fabric->switch_count; i++)
+        resembles = shares_stem(text, fabric->switches[i].name);
+    for (uint32_t i = 0; !resembles && i < fabric->host_count; i++)
+        resembles = shares_stem(text, fabric->hosts[i].name);
+    return resembles;
+}
+
+static bool has_any(struct span text, const char *signs)
+{
+    while (*signs && span_find(text, *signs) == text.size)
+        signs++;
+    return *signs;
+}
+
 /* A title goes on after a blank with a word of letters, has none of the signs of a pattern or an
- * MPI host file, and shares no stem with any name. A slip in typing an entry does not give that. */
-static bool is_title(const struct fabric *fabric, struct span line)
+ * MPI host file, and resembles no node. A slip in typing an entry does not give that. */
+static bool is_title(const struct names *names, struct span line)
 {
     line.size = span_search(line, " # ");
     bool has_word = false;
@@ -69,14 +91,8 @@ static bool is_title(const struct fabric *fabric, struct span line)
     for (scan_word(&rest, &word); scan_word(&rest, &word);)
         has_word |=
             next_stem(&(struct span){word.data, word.size}, &stem) && stem.size == word.size;
-    bool may_be_entry = !has_word || line.size > TITLE_SIZE_MAX;
-    for (const char *sign = "*?="; *sign; sign++)
-        may_be_entry |= span_find(line, *sign) < line.size;
-    for (uint32_t i = 0; !may_be_entry && i < fabric->switch_count; i++)
-        may_be_entry = shares_stem(line, fabric->switches[i].name);
-    for (uint32_t i = 0; !may_be_entry && i < fabric->host_count; i++)
-        may_be_entry = shares_stem(line, fabric->hosts[i].name);
-    return !may_be_entry;
+    return has_word && line.size <= TITLE_SIZE_MAX && !has_any(line, "*?=") &&
+           !resembles_node(names, line);
 }
 
 static bool is_underline(struct span line)
@@ -92,14 +108,16 @@ struct reader {
     enum { NO_HEADER, ONE_COLUMN, COLUMNS } header;
 };
 
-/* Whether the row has several cells, of which one names the column and none names a node. */
+/* Whether the row has several cells, of which one names the column and none could be an entry. */
 static bool is_wide_header(const struct csv *row, const struct names *names)
 {
     bool has_column = false;
     for (size_t i = 0; i < row->count; i++) {
-        if (names_find(names, row->cells[i]))
+        struct span cell = row->cells[i];
+        if (names_find(names, cell) ||
+            (has_any(cell, "0123456789:[*?") && resembles_node(names, cell)))
             return false;
-        has_column |= table_find_column(columns, row->cells[i]) != CSV_ABSENT;
+        has_column |= table_find_column(columns, cell) != CSV_ABSENT;
     }
     return has_column && csv_width(row) > 1;
 }
@@ -118,7 +136,7 @@ static bool is_start(const struct table *table, void *context)
     struct span heading = {line.data, line.size - (line.data[line.size - 1] == ':')};
     if (table_find_column(columns, heading) != CSV_ABSENT)
         reader->header = ONE_COLUMN;
-    else if (!is_title(reader->names->fabric, line))
+    else if (!is_title(reader->names, line))
         return true;
     source_warn(table->source, "'%.*s' names nothing in the fabric, and is skipped as a title",
                 SPAN_BRIEF(line));

@@ -115,6 +115,14 @@ END
     same "$(down --sft 2,2,2 --failures - <<<failure)" '[]'
 }
 
+@test "a failure with a note beside it is neither a header nor a title" {
+    a2a-plan topo --sft 2,2,2 | jq '.switches[0].guid = "0x1000"' >json
+    for line in 'leaf0[3];cable' leaf0:spine0,failed $'laef0:spine0\tlink' '0x1000[3],port' '0x1000[3] is down'; do
+        fails 2 'stdin:1: there is no node' a2a-plan topo json --failures - < <(lines "$line" h1)
+    done
+    same "$(lines leaf,IPv4,host leaf1,10.0.0.3,h3 | topo '[.hosts[].name]' json --hosts -)" '["h3"]'
+}
+
 @test "what is no fabric is refused" {
     fails 2 'stdin: it is empty' a2a-plan topo - </dev/null
     fails 2 'stdin:1: a NUL byte' a2a-plan topo - < <(printf 'SwitchName=s Nodes=a\0\0')
