@@ -1,46 +1,68 @@
 #include "a2a/bound/bound.h"
-#include "a2a/bound/bottlenecks.h"
+#include "a2a/cuts.h"
+#include "base/mem.h"
 #include "commands.h"
 #include "io/text_table.h"
 
-static json_t *to_json(const struct network *network, const struct bound *bound,
-                       const struct bottlenecks *bottlenecks)
+/* Returns the groups of switches that each alone give equation 1 its value. Each lists its leaves,
+ * which are those of its switches that have hosts. */
+static json_t *list_tightest_groups(const struct network *network, uint32_t equation1)
 {
     const struct fabric *fabric = network->fabric;
+    AUTO(cuts_free) struct cuts cuts = cuts_create(network);
+    AUTO_FREE bool *named = mem_array(bool, network->site_count);
     json_t *groups = json_array();
-    for (const struct bottleneck *group = bottlenecks->groups;
-         group && group < bottlenecks->groups + bottlenecks->group_count; group++) {
-        json_t *leaves = json_array();
-        for (uint32_t i = 0; i < group->leaf_count; i++)
-            json_array_append_new(leaves, json_string(fabric->switches[group->leaves[i]].name));
-        json_array_append_new(groups, json_pack("{so si si}", "leaves", leaves, "hosts",
-                                                group->cut.hosts, "cables", group->cut.cables));
+    for (uint32_t cut = 0; equation1 > fabric->rank_count && cut < cuts.count; cut++) {
+        if (cuts_phases(&cuts, cut) != equation1)
+            continue;
+        json_auto_t *leaves = json_array();
+        bool is_new = false; /* a group may be the same in several layers */
+        for (uint32_t i = 0; i < network->site_count; i++) {
+            uint32_t leaf = network->sites[i].switch_index;
+            if (!cuts_contains(&cuts, cut, leaf))
+                continue;
+            json_array_append_new(leaves, json_string(fabric->switches[leaf].name));
+            is_new |= !named[i];
+            named[i] = true;
+        }
+        if (is_new)
+            json_array_append_new(groups, json_pack("{sO si si}", "leaves", leaves, "hosts",
+                                                    cuts.items[cut].hosts, "cables",
+                                                    cuts.items[cut].cables));
     }
+    return groups;
+}
+
+static json_t *to_json(const struct network *network, const struct bound *bound, json_t *groups)
+{
+    const struct fabric *fabric = network->fabric;
     json_t *links = json_array();
-    for (uint32_t i = 0; i < bottlenecks->link_count; i++) {
-        const uint32_t *ends = fabric->links[bottlenecks->links[i]].ends;
-        json_array_append_new(links, json_pack("{si ss ss}", "link", bottlenecks->links[i], "a",
-                                               fabric->switches[ends[0]].name, "b",
-                                               fabric->switches[ends[1]].name));
+    for (uint32_t i = 0; i < fabric->link_count; i++) {
+        const uint32_t *ends = fabric->links[i].ends;
+        if (plan_is_bottleneck(&bound->proof, i))
+            json_array_append_new(links, json_pack("{si ss ss}", "link", i, "a",
+                                                   fabric->switches[ends[0]].name, "b",
+                                                   fabric->switches[ends[1]].name));
     }
-    return json_pack("{ss si ss si si sb so so}", "format", "a2a-bound/1", "hosts",
+    return json_pack("{ss si ss si si sb sO so}", "format", "a2a-bound/1", "hosts",
                      fabric->rank_count, "routing", network->detours ? "detours" : "up-down",
                      "equation1", bound->equation1, "lower_bound", bound->proof.phases, "lp_solved",
                      bound->solved, "groups", groups, "links", links);
 }
 
-static void write_group(struct buf *out, const struct fabric *fabric,
-                        const struct bottleneck *group)
+static void write_group(struct buf *out, const struct fabric *fabric, json_t *group)
 {
-    for (uint32_t i = 0; i < group->leaf_count; i++)
-        buf_printf(out, "%s%s", i ? ", " : "  ", fabric->switches[group->leaves[i]].name);
-    buf_printf(out, ": %u hosts send to %u others over %u %s\n", group->cut.hosts,
-               fabric->rank_count - group->cut.hosts, group->cut.cables,
-               group->cut.cables == 1 ? "cable" : "cables");
+    json_t *leaves = NULL;
+    uint32_t hosts = 0, cables = 0;
+    json_unpack(group, "{so si si}", "leaves", &leaves, "hosts", &hosts, "cables", &cables);
+    for (size_t i = 0; i < json_array_size(leaves); i++)
+        buf_printf(out, "%s%s", i ? ", " : "  ", json_string_value(json_array_get(leaves, i)));
+    buf_printf(out, ": %u hosts send to %u others over %u %s\n", hosts, fabric->rank_count - hosts,
+               cables, cables == 1 ? "cable" : "cables");
 }
 
 static void write_report(struct buf *out, const struct network *network, const struct bound *bound,
-                         const struct bottlenecks *bottlenecks)
+                         const json_t *groups)
 {
     const struct fabric *fabric = network->fabric;
     double hosts = fabric->rank_count;
@@ -51,15 +73,17 @@ static void write_report(struct buf *out, const struct network *network, const s
     text_table_add(&table, "LP%s\t%u\t%.3f", network->detours ? ", with detours" : "",
                    bound->proof.phases, bound->proof.phases / hosts);
     text_table_finish(&table, out);
-    if (bottlenecks->group_count)
+    if (json_array_size(groups))
         buf_add_text(out, "\nEquation 1 is set by:\n");
-    for (uint32_t i = 0; i < bottlenecks->group_count; i++)
-        write_group(out, fabric, &bottlenecks->groups[i]);
+    for (uint32_t i = 0; i < json_array_size(groups); i++)
+        write_group(out, fabric, json_array_get(groups, i));
     if (bound->proof.phases == bound->equation1)
         return;
     buf_add_text(out, "\nThe LP is set by these cables, which too many flows cannot avoid:\n");
-    for (uint32_t i = 0; i < bottlenecks->link_count; i++) {
-        const struct fabric_link *link = &fabric->links[bottlenecks->links[i]];
+    for (uint32_t i = 0; i < fabric->link_count; i++) {
+        const struct fabric_link *link = &fabric->links[i];
+        if (!plan_is_bottleneck(&bound->proof, i))
+            continue;
         buf_add_text(out, "  ");
         fabric_describe_link(out, fabric, link, fabric_lower_end(fabric, link), " - ");
         buf_add_byte(out, '\n');
@@ -76,14 +100,11 @@ bool command_bound(int argc, char **argv, struct request *request, struct error 
         NULL, REQUEST_PLANNING | REQUEST_JSON, argc, argv);
     if (!request_make_network(request, error))
         return false;
-    const struct network *network = request->network;
-    struct bound bound = bound_find(network, &request->context);
-    struct bottlenecks bottlenecks = bottlenecks_find(network, bound.equation1, &bound.proof);
+    AUTO(bound_free) struct bound bound = bound_find(request->network, &request->context);
+    json_auto_t *groups = list_tightest_groups(request->network, bound.equation1);
     if (request->json)
-        request_write_json(request, to_json(network, &bound, &bottlenecks));
+        request_write_json(request, to_json(request->network, &bound, groups));
     else
-        write_report(output_buffer(request->output), network, &bound, &bottlenecks);
-    bottlenecks_free(&bottlenecks);
-    bound_free(&bound);
-    return request_finish_output(request, error);
+        write_report(output_buffer(request->output), request->network, &bound, groups);
+    return true;
 }

@@ -57,10 +57,9 @@ static bool verify(struct check_result *result, const struct fabric *now, bool s
     result->valid = check_plan(result->plan, result->planned, error);
     if (!result->valid)
         return error_context(error, "the plan is invalid");
-    struct match match = match_fabrics(result->planned, now);
+    AUTO(match_free) struct match match = match_fabrics(result->planned, now);
     result->changes = match_count_changes(&match, result->planned, now);
     result->holds = check_still_holds(result->plan, result->planned, &match, error);
-    match_free(&match);
     if (!result->holds)
         return error_context(error, "the plan no longer holds");
     return report_changes(result->changes, strict, error);
@@ -76,11 +75,10 @@ static bool is_proved_optimal(const struct check_result *result)
 
 static json_t *to_json(const struct check_result *result, const char *fault)
 {
-    char *reason = fault ? escape_to_name(span_of(fault)) : NULL;
+    AUTO_FREE char *reason = fault ? escape_to_name(span_of(fault)) : NULL;
     json_t *document = json_pack("{ss sb sb ss?}", "format", "a2a-check/1", "valid", result->valid,
                                  "holds", result->holds, "reason", reason);
-    free(reason);
-    if (result->plan && result->valid)
+    if (result->valid)
         json_object_update_new(
             document,
             json_pack("{si si sb si si si si}", "hosts", result->planned->rank_count, "phases",
@@ -91,13 +89,13 @@ static json_t *to_json(const struct check_result *result, const char *fault)
     return document;
 }
 
-/* `fault` says why the answer is no, or is NULL. Only JSON is printed for a fault. */
+/* `fault` says why the answer is no, or is NULL. A fault is printed only with --json. */
 static bool print_result(struct request *request, const struct check_result *result,
                          const char *fault, struct error *error)
 {
     if (!request_open_output(request, error))
         return false;
-    if (request->json || fault)
+    if (request->json)
         request_write_json(request, to_json(result, fault));
     else
         buf_printf(output_buffer(request->output),

@@ -1,5 +1,5 @@
 /* The subcommands of a2a-plan. Each gets the arguments from its own name on, and a request to read
- * them into. */
+ * them into. main() finishes the output that a successful one leaves open. */
 #pragma once
 
 #include "request.h"

@@ -1,11 +1,10 @@
+#include <string.h>
+
+#include "a2a/check/check.h"
 #include "a2a/export/csv_export.h"
 #include "a2a/export/svg_export.h"
 #include "a2a/plan_file.h"
 #include "a2a/tables/lft.h"
-
-#include <string.h>
-
-#include "a2a/check/check.h"
 #include "base/mem.h"
 #include "base/number.h"
 #include "cli/command_line.h"
@@ -22,7 +21,6 @@ struct job {
     uint32_t lmc;
     uint32_t rank; /* or FABRIC_NONE for all */
     bool no_lids;
-    struct plan *plan;
 };
 
 static void report_lmc(const struct job *job, const struct lids *lids)
@@ -36,49 +34,41 @@ static void report_lmc(const struct job *job, const struct lids *lids)
 
 static bool as_lft(const struct job *job, struct error *error)
 {
-    struct lids lids = lids_assign(job->plan, job->request->fabric);
-    bool done =
-        (lft_check_fabric(lids.fabric, error) ||
-         error_context(error, "the plan needs LMC %u, and cannot be exported", lids.needed)) &&
-        lids_fit(&lids, job->lmc, error) && request_open_output(job->request, error);
-    if (done) {
-        lft_write(job->request->output, job->plan, &lids);
-        done = request_finish_output(job->request, error);
-    }
-    if (done)
-        report_lmc(job, &lids);
-    lids_free(&lids);
-    return done;
+    struct request *request = job->request;
+    AUTO(lids_free) struct lids lids = lids_assign(request->plan, request->fabric);
+    if (!lft_check_fabric(lids.fabric, error))
+        return error_context(error, "the plan needs LMC %u, and cannot be exported", lids.needed);
+    if (!lids_fit(&lids, job->lmc, error) || !request_open_output(request, error))
+        return false;
+    lft_write(request->output, request->plan, &lids);
+    if (!request_finish_output(request, error))
+        return false;
+    report_lmc(job, &lids);
+    return true;
 }
 
 /* Writes all ranks to one file, or each to its own if the name holds {}. */
-static bool write_ranks(const struct job *job, const struct csv_export_ranks *ranks,
-                        struct error *error)
+static bool write_ranks(const struct job *job, const struct lids *lids, struct error *error)
 {
     const char *pattern = job->request->output_path;
     const char *mark = pattern ? strstr(pattern, "{}") : NULL;
     uint32_t first = job->rank == FABRIC_NONE ? 0 : job->rank;
     uint32_t end = job->rank == FABRIC_NONE ? job->request->fabric->rank_count : first + 1;
     uint32_t count = mark ? 1 : end - first;
+    struct csv_export_ranks ranks =
+        csv_export_ranks_create(job->request->plan, job->request->fabric, lids);
     bool done = true;
     for (uint32_t rank = first; done && rank < end; rank += count) {
         status_line_show("writing tables", rank, end);
-        char *path =
+        AUTO_FREE char *path =
             mark ? mem_printf("%.*s%u%s", (int)(mark - pattern), pattern, rank, mark + 2) : NULL;
         struct output *output = output_open(path ? path : pattern, error);
         if (output)
-            csv_export_ranks_write(output, ranks, rank, count);
+            csv_export_ranks_write(output, &ranks, rank, count);
         done = output && output_finish(output, true, error);
-        free(path);
     }
+    free(ranks.rows);
     return done;
-}
-
-static bool fit_or_hint(struct lids *lids, uint32_t lmc, struct error *error)
-{
-    struct error cause;
-    return lids_fit(lids, lmc, &cause) ||
-           error_no(error, "%s; or leave the routes out, with --no-lids", cause.text);
 }
 
 static bool as_rank(const struct job *job, struct error *error)
@@ -86,32 +76,16 @@ static bool as_rank(const struct job *job, struct error *error)
     const struct fabric *fabric = job->request->fabric;
     if (job->rank != FABRIC_NONE && job->rank >= fabric->rank_count)
         return error_input(error, "--rank: the plan has ranks 0 to %u", fabric->rank_count - 1);
-    struct lids lids = {0};
-    if (!job->no_lids)
-        lids = lids_assign(job->plan, fabric);
-    struct csv_export_ranks ranks =
-        csv_export_ranks_create(job->plan, fabric, job->no_lids ? NULL : &lids);
-    bool done =
-        (job->no_lids || fit_or_hint(&lids, job->lmc, error)) && write_ranks(job, &ranks, error);
-    if (done && !job->no_lids)
-        report_lmc(job, &lids);
-    free(ranks.rows);
-    lids_free(&lids);
-    return done;
-}
-
-static bool write_form(const struct job *job, struct error *error)
-{
-    struct request *request = job->request;
-    if (job->form == FORM_RANK || job->form == FORM_LFT)
-        return job->form == FORM_RANK ? as_rank(job, error) : as_lft(job, error);
-    if (!request_open_output(request, error))
+    if (job->no_lids)
+        return write_ranks(job, NULL, error);
+    AUTO(lids_free) struct lids lids = lids_assign(job->request->plan, fabric);
+    struct error cause;
+    if (!lids_fit(&lids, job->lmc, &cause))
+        return error_no(error, "%s; or leave the routes out, with --no-lids", cause.text);
+    if (!write_ranks(job, &lids, error))
         return false;
-    if (job->form == FORM_CSV)
-        csv_export_flows(request->output, job->plan, request->fabric);
-    else
-        svg_export(output_buffer(request->output), job->plan, request->fabric);
-    return request_finish_output(request, error);
+    report_lmc(job, &lids);
+    return true;
 }
 
 static bool set_form(void *target, const char *value, struct error *error)
@@ -161,11 +135,18 @@ bool command_export(int argc, char **argv, struct request *request, struct error
         command_line_fail("--as must say which form: csv, rank, lft or svg");
     else if (job.form != FORM_RANK && (job.rank != FABRIC_NONE || job.no_lids))
         command_line_fail("--rank and --no-lids go with --as rank");
-    job.plan = plan_file_read(path, &request->fabric, error);
-    bool done = job.plan &&
-                (check_plan(job.plan, request->fabric, error) ||
-                 error_context(error, "%s: the plan is invalid", input_name_of(path))) &&
-                write_form(&job, error);
-    plan_destroy(job.plan);
-    return done;
+    request->plan = plan_file_read(path, &request->fabric, error);
+    if (!request->plan)
+        return false;
+    if (!check_plan(request->plan, request->fabric, error))
+        return error_context(error, "%s: the plan is invalid", input_name_of(path));
+    if (job.form == FORM_RANK || job.form == FORM_LFT)
+        return job.form == FORM_RANK ? as_rank(&job, error) : as_lft(&job, error);
+    if (!request_open_output(request, error))
+        return false;
+    if (job.form == FORM_CSV)
+        csv_export_flows(request->output, request->plan, request->fabric);
+    else
+        svg_export(output_buffer(request->output), request->plan, request->fabric);
+    return true;
 }

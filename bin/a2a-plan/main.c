@@ -1,7 +1,9 @@
+#include "base/clock.h"
 #include "base/mem.h"
 #include "cli/command_line.h"
 #include "cli/program.h"
 #include "commands.h"
+#include "io/status_line.h"
 
 static const struct command {
     struct command_line_command about;
@@ -26,8 +28,9 @@ int main(int argc, char **argv)
         "  a2a-plan compare --sft 2,16,32 --fail leaf0:spine0\n",
         commands, ARRAY_LENGTH(commands), sizeof commands[0], &argc, &argv);
     struct error error;
-    struct request request = request_create();
+    struct request request = {.context = {{1}, 20 * SECOND, program_warner, status_line_show}};
     bool done = commands[index].run(argc, argv, &request, &error);
+    done = done && (!request.output || request_finish_output(&request, &error));
     request_free(&request);
     return program_conclude(done, &error);
 }

@@ -44,14 +44,13 @@ bool command_plan(int argc, char **argv, struct request *request, struct error *
                   own, REQUEST_PLANNING, argc, argv);
     if (!request_make_network(request, error))
         return false;
-    struct plan *plan = planner_run(request->network, method, request->context, error);
-    if (!plan)
+    request->plan = planner_run(request->network, method, request->context, error);
+    if (!request->plan)
         return false;
     status_line_show("writing", 0, 0);
-    plan_file_write(plan, request->fabric, request->output);
-    bool done = request_finish_output(request, error);
-    if (done)
-        report(plan, method, request->fabric->rank_count);
-    plan_destroy(plan);
-    return done;
+    plan_file_write(request->plan, request->fabric, request->output);
+    if (!request_finish_output(request, error))
+        return false;
+    report(request->plan, method, request->fabric->rank_count);
+    return true;
 }

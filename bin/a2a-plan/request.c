@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/clock.h"
 #include "base/mem.h"
 #include "base/words.h"
 #include "cli/command_line.h"
@@ -12,16 +11,11 @@
 #include "fabric/speeds.h"
 #include "io/file.h"
 #include "io/json_document.h"
-#include "io/status_line.h"
-
-struct request request_create(void)
-{
-    return (struct request){.context = {{1}, 20 * SECOND, program_warner, status_line_show}};
-}
 
 void request_free(struct request *request)
 {
     output_finish(request->output, false, NULL);
+    plan_destroy(request->plan);
     network_destroy(request->network);
     fabric_destroy(request->fabric);
     free(request->failures.sources);
@@ -50,7 +44,8 @@ static bool set_tree(void *target, const char *value, struct error *error)
 
 static bool add_failure(void *target, const char *value, struct error *error)
 {
-    failures_add(target, value, false);
+    struct failures *failures = target;
+    *mem_append(failures->sources, failures->count) = (struct failures_source){value, false};
     return *value || error_input(error, "the value is empty");
 }
 
@@ -58,7 +53,8 @@ static bool add_failures_file(void *target, const char *value, struct error *err
 {
     struct request *request = target;
     note_input(request, value);
-    failures_add(&request->failures, value, true);
+    struct failures *failures = &request->failures;
+    *mem_append(failures->sources, failures->count) = (struct failures_source){value, true};
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "a2a/network.h"
+#include "a2a/plan.h"
 #include "a2a/planner_context.h"
 #include "base/options.h"
 #include "fabric/failures.h"
@@ -38,10 +39,9 @@ struct request {
 
     struct fabric *fabric;
     struct network *network;
+    struct plan *plan;
     struct output *output;
 };
-
-struct request request_create(void);
 
 /* Frees what the request holds. Output that was not finished is dropped. */
 void request_free(struct request *request);

@@ -17,14 +17,14 @@ static bool print_difference(struct request *request, struct error *error)
         command_line_fail("--diff takes two fabrics, and no failures or hosts");
     if (!request_read_fabric(request, request->tree.levels ? NULL : old_path, error))
         return false;
-    struct fabric *new = fabric_read(new_path, program_warner, error);
-    bool done = new &&request_open_output(request, error);
+    struct fabric *newer = fabric_read(new_path, program_warner, error);
+    bool done = newer && request_open_output(request, error);
     if (done) {
-        speeds_check(new, speeds_of_hosts(request->fabric), request->fail_slow, program_warner);
-        match_write_failures(output_buffer(request->output), request->fabric, new);
+        speeds_check(newer, speeds_of_hosts(request->fabric), request->fail_slow, program_warner);
+        match_write_failures(output_buffer(request->output), request->fabric, newer);
     }
-    fabric_destroy(new);
-    return done && request_finish_output(request, error);
+    fabric_destroy(newer);
+    return done;
 }
 
 bool command_topo(int argc, char **argv, struct request *request, struct error *error)
@@ -49,5 +49,5 @@ bool command_topo(int argc, char **argv, struct request *request, struct error *
     if (!request_make_fabric(request, error) || !request_open_output(request, error))
         return false;
     request_write_json(request, fabric_to_json(request->fabric));
-    return request_finish_output(request, error);
+    return true;
 }

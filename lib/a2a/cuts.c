@@ -2,7 +2,6 @@
 
 #include <sys/param.h>
 
-#include "a2a/plan.h"
 #include "base/mem.h"
 
 static uint32_t find_root(uint32_t *parents, uint32_t node)
@@ -49,14 +48,13 @@ struct cuts cuts_create(const struct network *network)
     struct cuts cuts = {.network = network,
                         .groups = mem_array(uint32_t, CUTS_LAYERS_MAX * switches),
                         .items = mem_array(struct cut, CUTS_LAYERS_MAX * switches)};
-    uint32_t *parents = mem_array(uint32_t, switches);
+    AUTO_FREE uint32_t *parents = mem_array(uint32_t, switches);
     for (uint32_t i = 0; i < switches; i++)
         parents[i] = i;
     add_layer(&cuts, parents);
     for (uint32_t level = 1; level < network->height && cuts.layer_count < CUTS_LAYERS_MAX; level++)
         if (join_level(network->fabric, parents, level))
             add_layer(&cuts, parents);
-    free(parents);
     return cuts;
 }
 
@@ -90,7 +88,7 @@ uint32_t cuts_crossings(const struct cuts *cuts, uint32_t from, uint32_t to,
 
 uint32_t cuts_time(const struct cuts *cuts, const struct plan_flow *flows, uint32_t count)
 {
-    uint32_t *loads =
+    AUTO_FREE uint32_t *loads =
         mem_array(uint32_t, 2 * (size_t)(cuts->count + cuts->network->fabric->rank_count));
     uint32_t *host_loads = loads + 2 * (size_t)cuts->count;
     uint32_t time = 0;
@@ -101,6 +99,5 @@ uint32_t cuts_time(const struct cuts *cuts, const struct plan_flow *flows, uint3
         time += ++host_loads[2 * flows[i].from] > time;
         time += ++host_loads[2 * flows[i].to + 1] > time;
     }
-    free(loads);
     return time;
 }

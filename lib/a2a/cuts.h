@@ -7,6 +7,7 @@
 #pragma once
 
 #include "a2a/network.h"
+#include "a2a/plan.h"
 
 struct cut {
     uint32_t hosts;
@@ -49,8 +50,6 @@ enum { CUTS_LAYERS_MAX = 6, CUTS_CROSSINGS_MAX = 2 * CUTS_LAYERS_MAX };
  * many. */
 uint32_t cuts_crossings(const struct cuts *cuts, uint32_t from, uint32_t to,
                         uint32_t crossings[CUTS_CROSSINGS_MAX]);
-
-struct plan_flow;
 
 /* Returns a lower bound on the phases for these flows between ranks, from hosts and cuts alone. */
 uint32_t cuts_time(const struct cuts *cuts, const struct plan_flow *flows, uint32_t count);

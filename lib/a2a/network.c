@@ -9,7 +9,7 @@
 static void list_sites(struct network *network)
 {
     const struct fabric *fabric = network->fabric;
-    uint32_t *numbers = mem_array(uint32_t, fabric->switch_count); /* from 1 */
+    AUTO_FREE uint32_t *numbers = mem_array(uint32_t, fabric->switch_count); /* from 1 */
     network->site_of = mem_array(uint16_t, fabric->rank_count);
     network->members = mem_array(uint16_t, fabric->rank_count);
     network->sites = mem_array(struct network_site, fabric->rank_count);
@@ -25,7 +25,6 @@ static void list_sites(struct network *network)
         network->sites[i].first = end += network->sites[i].size;
     for (uint32_t rank = fabric->rank_count; rank-- > 0;)
         network->members[--network->sites[network->site_of[rank]].first] = (uint16_t)rank;
-    free(numbers);
 }
 
 static void find_slopes(struct network *network)
@@ -80,19 +79,6 @@ static bool require_routes(const struct network *network, struct error *error)
             : "");
 }
 
-static bool choose_routing(struct network *network, bool allow_detours, struct error *error)
-{
-    if (network->site_count > NETWORK_SITES_MAX)
-        return error_input(error, "the hosts are on %u switches, and the limit is %d",
-                           network->site_count, NETWORK_SITES_MAX);
-    if (require_routes(network, error))
-        return true;
-    network->detours = true;
-    memset(network->slopes, SLOPE_UP, network->arc_count);
-    forget_hops(network);
-    return allow_detours;
-}
-
 struct network *network_create(const struct fabric *fabric, bool allow_detours, struct error *error)
 {
     struct network *network = mem_new(struct network);
@@ -102,8 +88,17 @@ struct network *network_create(const struct fabric *fabric, bool allow_detours, 
     network->hops = mem_array(uint16_t *, fabric->switch_count);
     list_sites(network);
     find_slopes(network);
-    if (choose_routing(network, allow_detours, error))
+    if (network->site_count > NETWORK_SITES_MAX) {
+        error_input(error, "the hosts are on %u switches, and the limit is %d", network->site_count,
+                    NETWORK_SITES_MAX);
+    } else if (require_routes(network, error)) {
         return network;
+    } else if (allow_detours) {
+        network->detours = true;
+        memset(network->slopes, SLOPE_UP, network->arc_count);
+        forget_hops(network);
+        return network;
+    }
     network_destroy(network);
     return NULL;
 }
@@ -128,7 +123,7 @@ const uint16_t *network_hops(const struct network *network, uint32_t target)
         return network->hops[target];
     size_t states = 2 * (size_t)network->fabric->switch_count;
     uint16_t *hops = network->hops[target] = mem_array(uint16_t, states);
-    uint32_t *queue = mem_array(uint32_t, states);
+    AUTO_FREE uint32_t *queue = mem_array(uint32_t, states);
     memset(hops, 0xff, states * sizeof *hops);
     size_t count = 0;
     for (uint32_t state = 2 * target; state < 2 * target + 2; state++)
@@ -142,6 +137,5 @@ const uint16_t *network_hops(const struct network *network, uint32_t target)
                     hops[queue[count++] = state] = hops[queue[i]] + 1;
         }
     }
-    free(queue);
     return hops;
 }

@@ -1,8 +1,31 @@
 /* A plan for an all-to-all exchange: its phases, the flows in each phase, and their routes. */
 #pragma once
 
-#include "a2a/proof.h"
 #include "fabric/fabric.h"
+
+enum proof_kind {
+    PROOF_NONE,   /* the plan's file gives none */
+    PROOF_HOSTS,  /* a host sends one flow in a phase */
+    PROOF_DUAL,   /* by the weights */
+    PROOF_SEARCH, /* an ILP of the whole problem has no solution with fewer phases */
+};
+
+/* A lower bound on the phases of a plan, with the certificate that proves it.
+ *
+ * A dual bound, from LP duality, puts a weight on each arc. Every flow uses at least the weight of
+ * its shortest route, and one phase offers at most the sum of all weights. So the first sum, over
+ * all flows, divided by the second is a bound. Plan files call the weights "tolls". */
+struct proof {
+    uint32_t phases;
+    enum proof_kind kind;
+    uint32_t *weights; /* for each arc, or NULL */
+};
+
+/* Whether a cable has a weight in either direction, and so helps to set the bound. */
+static inline bool plan_is_bottleneck(const struct proof *proof, uint32_t link)
+{
+    return proof->weights && (proof->weights[2 * link] || proof->weights[2 * link + 1]);
+}
 
 struct plan_flow {
     uint16_t from; /* ranks */

@@ -20,15 +20,17 @@ enum {
 /* The head of the largest plan has a route for nearly every flow. */
 #define HEAD_SIZE_MAX ((size_t)2 << 30)
 
+static const char *const proof_names[] = {
+    [PROOF_HOSTS] = "hosts", [PROOF_DUAL] = "tolls", [PROOF_SEARCH] = "search"};
+
 struct reader {
     struct plan *plan;
     struct fabric *fabric; /* NULL until the head has been read */
     struct error *error;
     size_t size_limit;
     json_t *members; /* of the current object; a list that is read in place stands here as true */
-    struct json_integers to,
-        routes;      /* of the current phase; `to` also serves for a route's links */
-    uint32_t phases; /* the number that the head states */
+    struct json_integers to, routes; /* of the current phase; `to` also takes a route's links */
+    uint32_t phases;                 /* the number that the head states */
     uint32_t empty_phases;
     size_t route_limit, flow_capacity;
 };
@@ -102,13 +104,11 @@ static bool read_proof(const struct reader *reader, const json_t *given)
 {
     struct proof *proof = &reader->plan->proof;
     const char *kind = json_string_value(json_object_get(given, "by"));
-    if (kind && strcmp(kind, "hosts") == 0)
-        proof->kind = PROOF_HOSTS;
-    if (kind && strcmp(kind, "search") == 0)
-        proof->kind = PROOF_SEARCH;
-    if (!kind || strcmp(kind, "tolls") != 0)
+    for (enum proof_kind i = PROOF_HOSTS; kind && i <= PROOF_SEARCH; i++)
+        if (strcmp(kind, proof_names[i]) == 0)
+            proof->kind = i;
+    if (proof->kind != PROOF_DUAL)
         return true;
-    proof->kind = PROOF_DUAL;
     proof->weights = mem_array(uint32_t, 2 * reader->fabric->link_count);
     const json_t *weights = json_object_get(given, "tolls");
     for (size_t i = 0; i < json_array_size(weights); i++) {
@@ -161,25 +161,21 @@ static bool read_claims(struct reader *reader, json_t *head)
     return true;
 }
 
-static bool read_topology(struct reader *reader, const json_t *topology)
+static bool add_head(struct reader *reader)
 {
-    reader->fabric = fabric_from_json(topology, reader->error);
+    json_t *head = reader->members;
+    if (!json_document_check_format(head, "a2a-plan/1", reader->error) ||
+        !read_claims(reader, head))
+        return false;
+    reader->fabric = fabric_from_json(json_object_get(head, "topology"), reader->error);
     if (!reader->fabric)
         return error_context(reader->error, "topology");
     uint32_t hosts = reader->fabric->rank_count;
     if (!hosts || hosts > FABRIC_HOSTS_MAX)
         return error_input(reader->error, "the plan has %u hosts, and must have 1 to 8,192", hosts);
-    return true;
-}
-
-static bool add_head(struct reader *reader)
-{
-    json_t *head = reader->members;
-    return json_document_check_format(head, "a2a-plan/1", reader->error) &&
-           read_claims(reader, head) && read_topology(reader, json_object_get(head, "topology")) &&
-           (json_object_get(head, "routes") ||
-            error_input(reader->error, "the head needs the array \"routes\"")) &&
-           check_links_exist(reader) && read_proof(reader, json_object_get(head, "proof"));
+    if (!json_object_get(head, "routes"))
+        return error_input(reader->error, "the head needs the array \"routes\"");
+    return check_links_exist(reader) && read_proof(reader, json_object_get(head, "proof"));
 }
 
 static bool check_length(const struct reader *reader, const char *key,
@@ -260,14 +256,13 @@ static bool read_object(struct json_scan *scan, void *context)
 /* The objects follow each other, or are the items of a list, as `jq -s` makes it. */
 static bool read_objects(struct reader *reader, struct source *source)
 {
-    struct json_scan scan = {.source = source};
+    AUTO(json_scan_free) struct json_scan scan = {.source = source};
     reader->size_limit = lines_set_limit(source->lines, HEAD_SIZE_MAX);
     bool valid = json_scan_find_start(source);
     if (valid && json_scan_peek(&scan) == '[')
         valid = json_scan_list(&scan, read_object, reader);
     while (valid && !json_scan_is_at_end(&scan))
         valid = read_object(&scan, reader);
-    json_scan_free(&scan);
     source->line = 0;
     if (source->failed || !reader->fabric)
         return source_fail(source, "it is empty, and no plan");
@@ -278,20 +273,19 @@ static bool read_objects(struct reader *reader, struct source *source)
 
 struct plan *plan_file_read(const char *path, struct fabric **fabric, struct error *error)
 {
-    int32_t *values = mem_array(int32_t, 2 * LIST_MAX);
+    AUTO_FREE int32_t *values = mem_array(int32_t, 2 * LIST_MAX);
     struct reader reader = {mem_new(struct plan), .error = error, .members = json_object(),
                             .to = {values, LIST_MAX}, .routes = {values + LIST_MAX, LIST_MAX}};
     struct source source = {0};
     bool valid = source_open(&source, path, error) && read_objects(&reader, &source);
-    if (!valid) {
-        plan_destroy(reader.plan);
-        fabric_destroy(reader.fabric);
-    }
     source_close(&source);
     json_decref(reader.members);
-    free(values);
     *fabric = valid ? reader.fabric : NULL;
-    return valid ? reader.plan : NULL;
+    if (valid)
+        return reader.plan;
+    plan_destroy(reader.plan);
+    fabric_destroy(reader.fabric);
+    return NULL;
 }
 
 /* The text of a number and its comma. A plan has millions of numbers, but few distinct ones. */
@@ -332,7 +326,7 @@ static json_t *proof_to_json(const struct proof *proof, const struct fabric *fab
         return NULL;
     json_t *weights = proof->kind == PROOF_DUAL ? json_array() : NULL;
     for (uint32_t i = 0; weights && i < fabric->link_count; i++)
-        if (proof->weights[2 * i] || proof->weights[2 * i + 1])
+        if (plan_is_bottleneck(proof, i))
             json_array_append_new(
                 weights, json_pack("[iii]", i, proof->weights[2 * i], proof->weights[2 * i + 1]));
     return json_pack("{ss so*}", "by", kinds[proof->kind], "tolls", weights);
@@ -341,14 +335,13 @@ static json_t *proof_to_json(const struct proof *proof, const struct fabric *fab
 static void write_head(const struct plan *plan, const struct fabric *fabric,
                        const struct numeral *numerals, struct output *output)
 {
-    json_t *head = json_pack("{ss ss ss si si sb so* ss* so}", "format", "a2a-plan/1", "method",
-                             plan->method, "routing", plan->detours ? "detours" : "up-down",
-                             "phases", plan->phase_count, "lower_bound", plan->proof.phases,
-                             "optimal", plan->optimal, "proof", proof_to_json(&plan->proof, fabric),
-                             "ilp", plan->ilp, "topology", fabric_to_json(fabric));
+    json_auto_t *head = json_pack(
+        "{ss ss ss si si sb so* ss* so}", "format", "a2a-plan/1", "method", plan->method, "routing",
+        plan->detours ? "detours" : "up-down", "phases", plan->phase_count, "lower_bound",
+        plan->proof.phases, "optimal", plan->optimal, "proof", proof_to_json(&plan->proof, fabric),
+        "ilp", plan->ilp, "topology", fabric_to_json(fabric));
     struct buf *out = output_buffer(output);
     json_document_write(out, head);
-    json_decref(head);
     out->size -= strlen("}\n");
     buf_add_text(out, ",\"routes\":[");
     for (uint32_t route = 0; route < plan->route_count; route++) {
@@ -364,10 +357,10 @@ static void write_head(const struct plan *plan, const struct fabric *fabric,
 void plan_file_write(const struct plan *plan, const struct fabric *fabric, struct output *output)
 {
     uint32_t hosts = fabric->rank_count;
-    uint32_t limit = hosts > fabric->link_count ? hosts : fabric->link_count;
-    struct numeral *numerals = list_numerals(limit > plan->route_count ? limit : plan->route_count);
+    AUTO_FREE struct numeral *numerals =
+        list_numerals(MAX(MAX(hosts, fabric->link_count), plan->route_count));
     write_head(plan, fabric, numerals, output);
-    uint32_t *to = mem_array(uint32_t, 2 * hosts);
+    AUTO_FREE uint32_t *to = mem_array(uint32_t, 2 * hosts);
     uint32_t *routes = to + hosts;
     for (uint32_t phase = 0; phase < plan->phase_count; phase++) {
         memset(to, 0, 2 * hosts * sizeof *to);
@@ -382,6 +375,4 @@ void plan_file_write(const struct plan *plan, const struct fabric *fabric, struc
         write_array(out, numerals, routes, hosts);
         buf_add_text(out, "}\n");
     }
-    free(to);
-    free(numerals);
 }

@@ -8,47 +8,29 @@
 /* The number of routes for a pair: all that a three-level tree has, if memory allows. */
 enum { ALL_PAIRS_QUOTA = 8 << 20, QUOTA_MIN = 16, QUOTA_MAX = 256, DETOURS_QUOTA = 32 };
 
-struct routes_search {
-    uint32_t quota;
-    uint32_t slack; /* how much longer than the shortest a route may be */
-    uint32_t from;
-    uint32_t to;
-    uint32_t target;   /* the switch to reach */
-    uint32_t last_arc; /* the arc that follows the target, or FABRIC_NONE */
-    const uint16_t *hops;
-    uint32_t *path;
-    bool *visited;
-    struct adjacency_step *stack; /* the steps still to try, of each switch on the path */
-};
-
 struct routes *routes_create(const struct network *network, uint64_t seed)
 {
     size_t pairs = (size_t)network->site_count * network->site_count;
-    struct routes_search *search = mem_new(struct routes_search);
-    search->quota = network->detours ? DETOURS_QUOTA : QUOTA_MAX;
-    search->quota = (uint32_t)MIN(search->quota, MAX(ALL_PAIRS_QUOTA / pairs, QUOTA_MIN));
-    search->slack = network->detours ? 1 : 2 * network->has_level_cables;
-    search->path = mem_array(uint32_t, network->fabric->switch_count + 1);
-    search->visited = mem_array(bool, network->fabric->switch_count);
-    search->stack = mem_array(struct adjacency_step, network->arc_count);
+    uint32_t quota = network->detours ? DETOURS_QUOTA : QUOTA_MAX;
     struct routes *routes = mem_new(struct routes);
     routes->network = network;
     routes->arcs = mem_array(uint32_t, 1);
     routes->between = mem_array(struct routes_range, pairs);
     routes->partial = network->detours || network->height > 2;
     routes->random.state = seed;
-    routes->search = search;
+    routes->search.quota = (uint32_t)MIN(quota, MAX(ALL_PAIRS_QUOTA / pairs, QUOTA_MIN));
+    routes->search.slack = network->detours ? 1 : 2 * network->has_level_cables;
+    routes->search.path = mem_array(uint32_t, network->fabric->switch_count + 1);
+    routes->search.visited = mem_array(bool, network->fabric->switch_count);
+    routes->search.stack = mem_array(struct adjacency_step, network->arc_count);
     return routes;
 }
 
 void routes_destroy(struct routes *routes)
 {
-    if (!routes)
-        return;
-    free(routes->search->path);
-    free(routes->search->visited);
-    free(routes->search->stack);
-    free(routes->search);
+    free(routes->search.path);
+    free(routes->search.visited);
+    free(routes->search.stack);
     free(routes->items);
     free(routes->arcs);
     free(routes->between);
@@ -96,7 +78,7 @@ static const struct adjacency_step *first_step_to(const struct adjacency *cables
 static uint32_t list_steps(const struct routes *routes, uint32_t state, uint32_t budget,
                            struct adjacency_step *out)
 {
-    const struct routes_search *search = routes->search;
+    const struct routes_search *search = &routes->search;
     const struct adjacency *cables = &routes->network->cables;
     const struct adjacency_step *end = adjacency_first(cables, state / 2 + 1);
     uint32_t count = 0;
@@ -115,7 +97,7 @@ static uint32_t list_steps(const struct routes *routes, uint32_t state, uint32_t
 static uint32_t extend(struct routes *routes, uint32_t state, uint32_t length, uint32_t budget,
                        uint32_t quota, struct adjacency_step *steps)
 {
-    struct routes_search *search = routes->search;
+    struct routes_search *search = &routes->search;
     if (state / 2 == search->target) {
         search->path[length] = search->last_arc;
         routes_add(routes, search->from, search->to, search->path,
@@ -142,7 +124,7 @@ static uint32_t extend(struct routes *routes, uint32_t state, uint32_t length, u
 static struct routes_range find(struct routes *routes, uint32_t state, uint32_t length,
                                 uint32_t slack)
 {
-    struct routes_search *search = routes->search;
+    struct routes_search *search = &routes->search;
     search->hops = network_hops(routes->network, search->target);
     uint32_t first = routes->count;
     extend(routes, state, length, search->hops[state] + slack, search->quota, search->stack);
@@ -155,7 +137,7 @@ struct routes_range routes_between(struct routes *routes, uint32_t from, uint32_
     struct routes_range *range = &routes->between[from * routes->network->site_count + to];
     if (range->count)
         return *range;
-    struct routes_search *search = routes->search;
+    struct routes_search *search = &routes->search;
     search->from = from;
     search->to = to;
     search->target = sites[to].switch_index;
@@ -173,7 +155,7 @@ struct routes_range routes_variants(struct routes *routes, uint32_t route)
     const uint32_t *arcs = routes_arcs(routes, route);
     if (known.length > 2 &&
         (network->detours || network->slopes[arcs[known.length - 1]] == SLOPE_DOWN)) {
-        struct routes_search *search = routes->search;
+        struct routes_search *search = &routes->search;
         const uint32_t ends[] = {network->sites[known.from].switch_index,
                                  network->sites[known.to].switch_index};
         search->from = known.from;

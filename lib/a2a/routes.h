@@ -18,6 +18,20 @@ struct route {
     struct routes_range variants; /* set by routes_variants() */
 };
 
+/* The state of the depth-first search. */
+struct routes_search {
+    uint32_t quota;
+    uint32_t slack; /* how much longer than the shortest a route may be */
+    uint32_t from;
+    uint32_t to;
+    uint32_t target;   /* the switch to reach */
+    uint32_t last_arc; /* the arc that follows the target, or FABRIC_NONE */
+    const uint16_t *hops;
+    uint32_t *path;
+    bool *visited;
+    struct adjacency_step *stack; /* the steps still to try, of each switch on the path */
+};
+
 /* Each call that adds routes may move `items` and `arcs`. */
 struct routes {
     const struct network *network;
@@ -28,7 +42,7 @@ struct routes {
     struct routes_range *between; /* for each pair of sites */
     bool partial;                 /* some allowed route may have been left out */
     struct random random;
-    struct routes_search *search;
+    struct routes_search search;
 };
 
 struct routes *routes_create(const struct network *network, uint64_t seed);

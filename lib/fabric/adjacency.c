@@ -14,13 +14,13 @@ struct adjacency adjacency_create(const struct fabric *fabric, enum adjacency_sc
     for (uint32_t arc = 0; arc < arcs; arc++)
         starts[fabric->links[arc / 2].ends[arc % 2] + 1] +=
             is_listed(&fabric->links[arc / 2], scope);
-    uint32_t *next = mem_array(uint32_t, 2 * (size_t)fabric->switch_count);
+    AUTO_FREE uint32_t *next = mem_array(uint32_t, 2 * (size_t)fabric->switch_count);
     uint32_t *next_sorted = next + fabric->switch_count;
     for (uint32_t i = 0; i < fabric->switch_count; i++) {
         starts[i + 1] += starts[i];
         next[i] = next_sorted[i] = starts[i];
     }
-    uint32_t *by_start = mem_array(uint32_t, arcs);
+    AUTO_FREE uint32_t *by_start = mem_array(uint32_t, arcs);
     for (uint32_t arc = 0; arc < arcs; arc++)
         if (is_listed(&fabric->links[arc / 2], scope))
             by_start[next[fabric->links[arc / 2].ends[arc % 2]]++] = arc;
@@ -31,8 +31,6 @@ struct adjacency adjacency_create(const struct fabric *fabric, enum adjacency_sc
         const uint32_t *ends = fabric->links[back / 2].ends;
         steps[next_sorted[ends[back % 2]]++] = (struct adjacency_step){back, ends[!(back % 2)]};
     }
-    free(by_start);
-    free(next);
     return (struct adjacency){starts, steps};
 }
 

@@ -78,7 +78,7 @@ bool fabric_check_name(struct span name, struct error *error)
 
 void fabric_set_ranks(struct fabric *fabric, const uint32_t *hosts, uint32_t count)
 {
-    struct fabric_host *old = mem_array(struct fabric_host, fabric->host_count);
+    AUTO_FREE struct fabric_host *old = mem_array(struct fabric_host, fabric->host_count);
     for (uint32_t i = 0; i < fabric->host_count; i++)
         old[i] = fabric->hosts[i];
     for (uint32_t i = 0; i < count; i++) {
@@ -89,18 +89,16 @@ void fabric_set_ranks(struct fabric *fabric, const uint32_t *hosts, uint32_t cou
     for (uint32_t i = 0; i < fabric->host_count; i++)
         if (old[i].name)
             fabric->hosts[count++] = old[i];
-    free(old);
 }
 
 void fabric_drop_ranks(struct fabric *fabric, const bool *dropped)
 {
-    uint32_t *kept = mem_array(uint32_t, fabric->rank_count);
+    AUTO_FREE uint32_t *kept = mem_array(uint32_t, fabric->rank_count);
     uint32_t count = 0;
     for (uint32_t i = 0; i < fabric->rank_count; i++)
         if (fabric->hosts[i].up && !fabric->hosts[i].service && !(dropped && dropped[i]))
             kept[count++] = i;
     fabric_set_ranks(fabric, kept, count);
-    free(kept);
 }
 
 void fabric_fail_switch(struct fabric *fabric, uint32_t index)
@@ -130,19 +128,4 @@ void fabric_describe_link(struct buf *out, const struct fabric *fabric,
         if (link->ports[end])
             buf_printf(out, "[%u]", link->ports[end]);
     }
-}
-
-void fabric_describe_hosts(struct buf *out, const struct fabric *fabric, const bool *chosen)
-{
-    enum { ROOM = 700 };
-    size_t start = out->size;
-    uint32_t unnamed = 0;
-    for (uint32_t i = 0; i < fabric->rank_count; i++) {
-        if (chosen[i] && out->size - start < ROOM)
-            buf_printf(out, "%s%s", out->size > start ? ", " : "", fabric->hosts[i].name);
-        else
-            unnamed += chosen[i];
-    }
-    if (unnamed)
-        buf_printf(out, " and %u more", unnamed);
 }

@@ -2,8 +2,6 @@
  * The hosts that take part in the exchange are numbered from 0, and that number is their rank. */
 #pragma once
 
-#include <stdint.h>
-
 #include "base/buf.h"
 #include "base/error.h"
 
@@ -94,6 +92,3 @@ unsigned fabric_lower_end(const struct fabric *fabric, const struct fabric_link 
 /* Appends a cable's ends for a message, as in: leaf0[17] - spine0[1]. It starts at end `first`. */
 void fabric_describe_link(struct buf *out, const struct fabric *fabric,
                           const struct fabric_link *link, unsigned first, const char *between);
-
-/* Appends the names of the hosts for which `chosen` holds, up to what fits a message. */
-void fabric_describe_hosts(struct buf *out, const struct fabric *fabric, const bool *chosen);

@@ -23,11 +23,6 @@ struct target {
     uint64_t line;
 };
 
-void failures_add(struct failures *failures, const char *text, bool is_file)
-{
-    *mem_append(failures->sources, failures->count) = (struct failures_source){text, is_file};
-}
-
 static bool split_port(struct span text, struct span *name, uint32_t *port)
 {
     *name = scan_trim((struct span){text.data, span_find_last(text, '[')});
@@ -107,20 +102,11 @@ static bool resolve(const struct names *names, struct span text, struct target *
         return resolve(names, scan_trim((struct span){text.data, comment}), target, error);
     target->kind = UNKNOWN;
     struct span unknown = unknown_part(names, text);
-    struct buf nearest = {0};
+    AUTO(buf_free) struct buf nearest = {0};
     names_suggest(&nearest, names->fabric, unknown, true);
     error_input(error, "there is no node '%.*s'; the nearest names are %s", SPAN_BRIEF(unknown),
                 buf_text(&nearest));
-    buf_free(&nearest);
     return false;
-}
-
-static void fail_nodes(struct fabric *fabric, const struct names_match *nodes)
-{
-    if (nodes->switch_index != FABRIC_NONE)
-        fabric_fail_switch(fabric, nodes->switch_index);
-    for (uint32_t i = 0; i < nodes->host_count; i++)
-        fabric->hosts[nodes->hosts[i]].up = false;
 }
 
 static bool fail_port(struct fabric *fabric, const struct names_match *nodes, uint32_t port)
@@ -192,16 +178,15 @@ static bool warn_if_absent(const struct resolver *resolver, const struct target 
     if (!resolver->options->skip_absent)
         return false;
     target_error_at(target, resolver->error);
-    char *text = mem_printf("%s; taken to be gone already", resolver->error->text);
+    AUTO_FREE char *text = mem_printf("%s; taken to be gone already", resolver->error->text);
     resolver->options->warn(NULL, text);
-    free(text);
     return true;
 }
 
 static bool ask_for_port(const struct resolver *resolver, const struct target *pair)
 {
     const struct fabric *fabric = resolver->fabric;
-    struct buf choices = {0};
+    AUTO(buf_free) struct buf choices = {0};
     bool numbered = true;
     for (uint32_t i = 0; i < fabric->link_count; i++) {
         if (!fabric->links[i].up || !joins(fabric->links[i].ends, pair))
@@ -211,17 +196,14 @@ static bool ask_for_port(const struct resolver *resolver, const struct target *p
         failures_write_link(&choices, fabric, &fabric->links[i]);
         buf_add_byte(&choices, '\'');
     }
-    if (numbered)
-        error_input(resolver->error,
-                    "several cables join them, and the answer depends on which; name "
-                    "its port: %s",
-                    buf_text(&choices));
-    else
-        error_input(resolver->error,
-                    "several cables join them, and no port is known to tell which; "
-                    "give a topology in which that one has \"up\":false");
-    buf_free(&choices);
-    return false;
+    if (!numbered)
+        return error_input(resolver->error,
+                           "several cables join them, and no port is known to tell which; "
+                           "give a topology in which that one has \"up\":false");
+    return error_input(
+        resolver->error,
+        "several cables join them, and the answer depends on which; name its port: %s",
+        buf_text(&choices));
 }
 
 /* At the first failure that names a pair, fails one cable for each failure that names it. */
@@ -277,7 +259,11 @@ static bool apply(const struct resolver *resolver, size_t index)
                error_input(resolver->error, "no cable is known to be in that port; 'a2a-plan topo' "
                                             "lists them") ||
                warn_if_absent(resolver, target);
-    fail_nodes(resolver->fabric, target->nodes[0]);
+    const struct names_match *nodes = target->nodes[0];
+    if (nodes->switch_index != FABRIC_NONE)
+        fabric_fail_switch(resolver->fabric, nodes->switch_index);
+    for (uint32_t i = 0; i < nodes->host_count; i++)
+        resolver->fabric->hosts[nodes->hosts[i]].up = false;
     return true;
 }
 
@@ -320,11 +306,10 @@ static bool add_targets(struct resolver *resolver, const struct failures_source 
     if (source->is_file)
         return list_file_read(source->text, &resolver->names, add_target, resolver,
                               resolver->options->warn, resolver->error);
-    struct csv row = {0};
-    bool valid =
-        add_target(resolver, list_file_entry(&row, &resolver->names, span_of(source->text)), 0);
-    csv_free(&row);
-    return valid || error_context(resolver->error, "--fail");
+    AUTO(csv_free) struct csv row = {0};
+    return add_target(resolver, list_file_entry(&row, &resolver->names, span_of(source->text)),
+                      0) ||
+           error_context(resolver->error, "--fail");
 }
 
 bool failures_apply(const struct failures *failures, struct fabric *fabric,

@@ -13,9 +13,6 @@ struct failures {
     size_t count;
 };
 
-/* `text` is not copied. */
-void failures_add(struct failures *failures, const char *text, bool is_file);
-
 struct failures_options {
     bool needs_port;  /* refuse A:B if several cables are live, instead of taking the last */
     bool skip_absent; /* only warn of a node or cable that the fabric lacks */

@@ -22,6 +22,8 @@ struct loader {
     struct error *error;
 };
 
+#define RATE_MAX (UINT64_C(1) << 53)
+
 #define refuse(loader, ...)                                                                        \
     ((loader)->valid = (loader)->valid && error_input((loader)->error, __VA_ARGS__))
 
@@ -58,10 +60,9 @@ static uint64_t get_guid(struct loader *loader, const char *key)
 static const char *get_name(struct loader *loader, const char *key)
 {
     const char *name = json_string_value(json_fields_get(loader->item, key));
-    char *clean = name ? escape_to_name(span_of(name)) : NULL;
+    AUTO_FREE char *clean = name ? escape_to_name(span_of(name)) : NULL;
     if (!name || !*name || strcmp(name, clean) != 0)
         refuse(loader, "\"%s\" must be a name: a string without control characters", key);
-    free(clean);
     return loader->valid ? name : "";
 }
 
@@ -94,11 +95,6 @@ static uint16_t get_port(struct loader *loader, const char *key, uint32_t owner)
     return (uint16_t)place[1];
 }
 
-static uint64_t get_rate(struct loader *loader)
-{
-    return get_number(loader, "rate_bps", UINT64_C(1) << 53, 0);
-}
-
 static void load_switch(struct loader *loader)
 {
     struct fabric *fabric = loader->fabric;
@@ -122,7 +118,7 @@ static void load_host(struct loader *loader)
     host->node_guid = get_guid(loader, "node_guid");
     host->lid = (uint16_t)get_number(loader, "lid", FABRIC_LID_MAX, 0);
     host->lmc = (uint8_t)get_number(loader, "lmc", FABRIC_LMC_MAX, FABRIC_NO_LMC);
-    host->rate_bps = get_rate(loader);
+    host->rate_bps = get_number(loader, "rate_bps", RATE_MAX, 0);
     host->service = get_flag(loader, "service", false);
     host->up = get_flag(loader, "up", true);
 }
@@ -134,7 +130,7 @@ static void load_link(struct loader *loader)
     struct fabric_link *link = fabric_add_link(loader->fabric, a, b);
     link->ports[0] = get_port(loader, "a_port", a);
     link->ports[1] = get_port(loader, "b_port", b);
-    link->rate_bps = get_rate(loader);
+    link->rate_bps = get_number(loader, "rate_bps", RATE_MAX, 0);
     link->up = get_flag(loader, "up", true) && loader->valid && loader->fabric->switches[a].up &&
                loader->fabric->switches[b].up;
 }

@@ -59,7 +59,6 @@ static bool joins_any(const struct layout *layout, const uint64_t *below, uint64
 }
 
 struct climb {
-    uint32_t *order;
     uint32_t *hops;
     uint64_t *below;  /* for each switch, the leaves under it */
     uint64_t *joined; /* for each leaf, those under the same switch of a finished level */
@@ -97,23 +96,22 @@ static void join_below(const struct layout *layout, const struct climb *climb, u
 static uint16_t *levels_from_leaves(const struct layout *layout, const bool *is_leaf)
 {
     uint16_t *levels = mem_array(uint16_t, layout->count);
-    struct climb climb = {mem_array(uint32_t, layout->count), mem_array(uint32_t, layout->count),
-                          sets_create(layout), sets_create(layout)};
+    AUTO_FREE uint32_t *order = mem_array(uint32_t, layout->count);
+    AUTO_FREE uint32_t *hops = mem_array(uint32_t, layout->count);
+    struct climb climb = {hops, sets_create(layout), sets_create(layout)};
     uint32_t count = 0;
     for (uint32_t i = 0; i < layout->count; i++) {
         levels[i] = 1;
-        climb.hops[i] = FABRIC_NONE;
+        hops[i] = FABRIC_NONE;
         if (is_leaf[i])
-            climb.order[count++] = i;
+            order[count++] = i;
     }
-    count = adjacency_bfs(&layout->cables, climb.order, count, climb.hops);
+    count = adjacency_bfs(&layout->cables, order, count, hops);
     for (uint32_t i = 0, finished = 0; i < count; i++) {
-        while (climb.hops[climb.order[finished]] < climb.hops[climb.order[i]])
-            join_below(layout, &climb, climb.order[finished++]);
-        levels[climb.order[i]] = place(layout, &climb, climb.order[i], levels);
+        while (hops[order[finished]] < hops[order[i]])
+            join_below(layout, &climb, order[finished++]);
+        levels[order[i]] = place(layout, &climb, order[i], levels);
     }
-    free(climb.order);
-    free(climb.hops);
     free(climb.below);
     free(climb.joined);
     return levels;
@@ -130,7 +128,7 @@ static int by_level(const void *a, const void *b, void *levels)
 static void gather(const struct layout *layout, uint16_t *levels, int rise, uint64_t *sets,
                    uint64_t *from)
 {
-    uint32_t *order = mem_array(uint32_t, layout->count);
+    AUTO_FREE uint32_t *order = mem_array(uint32_t, layout->count);
     for (uint32_t i = 0; i < layout->count; i++)
         order[i] = i;
     qsort_r(order, layout->count, sizeof *order, by_level, levels);
@@ -140,14 +138,13 @@ static void gather(const struct layout *layout, uint16_t *levels, int rise, uint
             if ((levels[step->to] > levels[node]) - (levels[step->to] < levels[node]) == rise)
                 set_add_all(layout, set_of(layout, sets, node), set_of(layout, from, step->to));
     }
-    free(order);
 }
 
 static struct guess score(const struct layout *layout, const bool *is_leaf)
 {
     struct guess guess = {.levels = levels_from_leaves(layout, is_leaf)};
-    uint64_t *down = sets_create(layout);
-    uint64_t *reach = sets_create(layout);
+    AUTO_FREE uint64_t *down = sets_create(layout);
+    AUTO_FREE uint64_t *reach = sets_create(layout);
     for (uint32_t i = 0; i < layout->count; i++)
         set_of(layout, down, i)[i / 64] = UINT64_C(1) << i % 64;
     gather(layout, guess.levels, -1, down, down);
@@ -162,17 +159,15 @@ static struct guess score(const struct layout *layout, const bool *is_leaf)
         FOR_EACH_STEP (step, &layout->cables, a)
             guess.level_cables += a < step->to && guess.levels[a] == guess.levels[step->to];
     }
-    free(down);
-    free(reach);
     return guess;
 }
 
 /* Keeps as leaves the switches whose farthest host is at the greatest distance of any. */
 static void keep_outermost(const struct layout *layout, bool *is_leaf)
 {
-    uint32_t *order = mem_array(uint32_t, layout->count);
-    uint32_t *hops = mem_array(uint32_t, layout->count);
-    uint32_t *farthest = mem_array(uint32_t, layout->count);
+    AUTO_FREE uint32_t *order = mem_array(uint32_t, layout->count);
+    AUTO_FREE uint32_t *hops = mem_array(uint32_t, layout->count);
+    AUTO_FREE uint32_t *farthest = mem_array(uint32_t, layout->count);
     uint32_t diameter = 0;
     for (uint32_t node = 0; node < layout->count; node++) {
         if (!is_leaf[node])
@@ -187,9 +182,6 @@ static void keep_outermost(const struct layout *layout, bool *is_leaf)
     }
     for (uint32_t node = 0; node < layout->count; node++)
         is_leaf[node] = is_leaf[node] && farthest[node] == diameter;
-    free(order);
-    free(hops);
-    free(farthest);
 }
 
 /* Returns the number of neighbours that are leaves, less the number that are not. */
@@ -225,16 +217,6 @@ static void drop_hubs(const struct layout *layout, bool *is_leaf, int64_t per_ne
     }
 }
 
-static void drop_largest_hubs(const struct layout *layout, bool *is_leaf)
-{
-    drop_hubs(layout, is_leaf, FABRIC_LID_MAX + 1, 1);
-}
-
-static void drop_emptiest_hubs(const struct layout *layout, bool *is_leaf)
-{
-    drop_hubs(layout, is_leaf, 1, FABRIC_SWITCHES_MAX + 1);
-}
-
 static bool is_better(const struct guess *guess, const struct guess *best)
 {
     if (best->level_cables == 0 && best->unrouted) /* a proper tree, with failed cables left out */
@@ -248,20 +230,23 @@ static bool is_better(const struct guess *guess, const struct guess *best)
 
 static uint16_t *guess_levels(const struct layout *layout)
 {
-    static void (*const narrow[])(const struct layout *, bool *) = {
-        NULL, keep_outermost, drop_largest_hubs, drop_emptiest_hubs};
-    bool *is_leaf = mem_array(bool, layout->count);
+    enum { ALL, OUTERMOST, NO_LARGEST_HUBS, NO_EMPTIEST_HUBS }; /* the choices of leaves */
+    AUTO_FREE bool *is_leaf = mem_array(bool, layout->count);
     struct guess best = {0};
-    for (size_t i = 0; i < ARRAY_LENGTH(narrow); i++) {
+    for (int choice = ALL; choice <= NO_EMPTIEST_HUBS; choice++) {
         for (uint32_t node = 0; node < layout->count; node++)
             is_leaf[node] = layout->hosts[node] > 0;
-        if (narrow[i])
-            narrow[i](layout, is_leaf);
+        if (choice == OUTERMOST)
+            keep_outermost(layout, is_leaf);
+        else if (choice == NO_LARGEST_HUBS)
+            drop_hubs(layout, is_leaf, FABRIC_LID_MAX + 1, 1);
+        else if (choice == NO_EMPTIEST_HUBS)
+            drop_hubs(layout, is_leaf, 1, FABRIC_SWITCHES_MAX + 1);
         struct guess guess = score(layout, is_leaf);
         /* A third-level spine with hosts can be taken for a leaf without leaving any cable within a
          * level, so the score alone would not prefer this choice. */
         bool is_exact =
-            narrow[i] == keep_outermost && !guess.unrouted && !guess.level_cables && !best.unrouted;
+            choice == OUTERMOST && !guess.unrouted && !guess.level_cables && !best.unrouted;
         if (!best.levels || is_exact || is_better(&guess, &best)) {
             free(best.levels);
             best = guess;
@@ -269,7 +254,6 @@ static uint16_t *guess_levels(const struct layout *layout)
             free(guess.levels);
         }
     }
-    free(is_leaf);
     return best.levels;
 }
 
@@ -291,10 +275,9 @@ bool levels_assign(struct fabric *fabric, struct error *error)
                             (fabric->switch_count + 63) / 64};
     for (uint32_t i = 0; i < fabric->host_count; i++)
         layout.hosts[fabric->hosts[i].switch_index] += !fabric->hosts[i].service;
-    uint16_t *levels = guess_levels(&layout);
+    AUTO_FREE uint16_t *levels = guess_levels(&layout);
     for (uint32_t i = 0; i < fabric->switch_count; i++)
         fabric->switches[i].level = levels[i];
-    free(levels);
     free(layout.hosts);
     adjacency_free(&layout.cables);
     return true;

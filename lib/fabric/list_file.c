@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/mem.h"
 #include "base/scan.h"
 #include "io/table.h"
 
@@ -10,13 +11,9 @@ enum { FILE_SIZE_MAX = 16 << 20, TITLE_SIZE_MAX = 200 };
 
 static const struct table_column columns[] = {
     {.names = "host hosts hostname hostnames host_name host_names hostlist host_list node nodes "
-              "nodename "
-              "node_name "
-              "nodelist node_list machine machines name names failure failures failed failed_links "
-              "failed_cables "
-              "failed_ports failed_nodes failed_hosts failed_switches cable cables link links port "
-              "ports "
-              "switch switches"},
+              "nodename node_name nodelist node_list machine machines name names failure failures "
+              "failed failed_links failed_cables failed_ports failed_nodes failed_hosts "
+              "failed_switches cable cables link links port ports switch switches"},
     {0},
 };
 
@@ -164,7 +161,7 @@ bool list_file_read(const char *path, const struct names *names, list_file_taker
                     void *context, error_warner *warn, struct error *error)
 {
     struct source source = {.size_limit = FILE_SIZE_MAX, .refuses_nul = true, .warn = warn};
-    struct table table = {.source = &source};
+    AUTO(table_free) struct table table = {.source = &source};
     struct reader reader = {.names = names};
     source_open(&source, path, error);
     bool found = table_find_start(&table, is_start, &reader);
@@ -188,7 +185,6 @@ bool list_file_read(const char *path, const struct names *names, list_file_taker
         }
     }
     csv_free(&reader.row);
-    table_free(&table);
     source_close(&source);
     return !source.failed;
 }

@@ -26,10 +26,10 @@ static uint32_t *match_nodes(const struct fabric *old, const struct fabric *new,
     uint32_t old_count = switches ? old->switch_count : old->host_count;
     uint32_t new_count = switches ? new->switch_count : new->host_count;
     uint32_t *map = mem_array(uint32_t, old_count);
-    bool *taken = mem_array(bool, new_count);
+    AUTO_FREE bool *taken = mem_array(bool, new_count);
     memset(map, 0xff, old_count * sizeof *map);
     for (int by_name = 0; by_name < 2; by_name++) {
-        struct strmap known = {0};
+        AUTO(strmap_free) struct strmap known = {0};
         for (uint32_t i = 0; i < new_count; i++) {
             struct identity node = identify(new, switches, i);
             if (by_name || node.guid)
@@ -44,9 +44,7 @@ static uint32_t *match_nodes(const struct fabric *old, const struct fabric *new,
                 taken[*found] = true;
             }
         }
-        strmap_free(&known);
     }
-    free(taken);
     return map;
 }
 
@@ -88,7 +86,7 @@ static struct cable *name_cables(struct bundles *bundles, const struct fabric *f
                                  const uint32_t *renumber)
 {
     struct cable *cables = mem_array(struct cable, fabric->link_count);
-    struct strmap seen = {0};
+    AUTO(strmap_free) struct strmap seen = {0};
     for (uint32_t i = 0; i < fabric->link_count; i++) {
         struct cable bundle = cable_of(&fabric->links[i], renumber, false);
         bool by_port = !strmap_get(&bundles->portless, KEY(bundle));
@@ -98,7 +96,6 @@ static struct cable *name_cables(struct bundles *bundles, const struct fabric *f
         if (!by_port && (same_size || fabric->links[i].up))
             cables[i].marks[0] = ++*strmap_add(&seen, KEY(bundle), 0);
     }
-    strmap_free(&seen);
     return cables;
 }
 
@@ -108,9 +105,9 @@ static uint32_t *match_links(const struct fabric *old, const struct fabric *new,
     struct bundles bundles = {0};
     count_bundles(&bundles, 0, old, switches);
     count_bundles(&bundles, 1, new, NULL);
-    struct cable *old_cables = name_cables(&bundles, old, switches);
-    struct cable *new_cables = name_cables(&bundles, new, NULL);
-    struct strmap live = {0};
+    AUTO_FREE struct cable *old_cables = name_cables(&bundles, old, switches);
+    AUTO_FREE struct cable *new_cables = name_cables(&bundles, new, NULL);
+    AUTO(strmap_free) struct strmap live = {0};
     for (uint32_t i = 0; i < new->link_count; i++)
         if (new->links[i].up)
             strmap_add(&live, KEY(new_cables[i]), i);
@@ -119,12 +116,9 @@ static uint32_t *match_links(const struct fabric *old, const struct fabric *new,
         const uint32_t *found = strmap_get(&live, KEY(old_cables[i]));
         map[i] = found ? *found : FABRIC_NONE;
     }
-    strmap_free(&live);
     strmap_free(&bundles.sizes[0]);
     strmap_free(&bundles.sizes[1]);
     strmap_free(&bundles.portless);
-    free(old_cables);
-    free(new_cables);
     return map;
 }
 
@@ -153,7 +147,7 @@ void match_free(struct match *match)
 
 void match_write_failures(struct buf *out, const struct fabric *old, const struct fabric *new)
 {
-    struct match match = match_fabrics(old, new);
+    AUTO(match_free) struct match match = match_fabrics(old, new);
     for (uint32_t i = 0; i < old->switch_count; i++) {
         if (!old->switches[i].up || match.switches[i] != FABRIC_NONE)
             continue;
@@ -175,12 +169,11 @@ void match_write_failures(struct buf *out, const struct fabric *old, const struc
         failures_write_node(out, old->hosts[i].name, old->hosts[i].guid);
         buf_add_byte(out, '\n');
     }
-    match_free(&match);
 }
 
 static bool differ(uint64_t old, uint64_t new)
 {
-    return old && new &&old != new;
+    return old != new &&old &&new;
 }
 
 /* If a fabric has LIDs, then a node without one has not been assigned one. That counts as a change,

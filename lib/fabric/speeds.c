@@ -13,15 +13,13 @@ static int by_value(const void *a, const void *b)
 
 uint64_t speeds_of_hosts(const struct fabric *fabric)
 {
-    uint64_t *rates = mem_array(uint64_t, fabric->rank_count);
+    AUTO_FREE uint64_t *rates = mem_array(uint64_t, fabric->rank_count);
     size_t count = 0;
     for (uint32_t i = 0; i < fabric->rank_count; i++)
         if (fabric->hosts[i].rate_bps)
             rates[count++] = fabric->hosts[i].rate_bps;
     qsort(rates, count, sizeof *rates, by_value);
-    uint64_t rate = rates[count / 2];
-    free(rates);
-    return rate;
+    return rates[count / 2];
 }
 
 struct check {

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "a2a/bound/split.h"
+#include "a2a/plan.h"
 #include "a2a/planner_context.h"
-#include "a2a/proof.h"
 
 struct bound {
     struct routes *routes;

@@ -125,21 +125,19 @@ static bool add_shifts(struct relaxation *work)
 {
     const struct split *split = work->split;
     const struct network *network = split->routes->network;
-    struct dual_bound_tree *tree = dual_bound_tree_create(network);
-    uint32_t *shares = mem_array(uint32_t, split->share_count);
+    AUTO(dual_bound_tree_free) struct dual_bound_tree tree = dual_bound_tree_create(network);
+    AUTO_FREE uint32_t *shares = mem_array(uint32_t, split->share_count);
     uint32_t before = work->shift_count;
     for (uint32_t from = 0; from < network->site_count; from++) {
-        dual_bound_tree_build(tree, work->weights, network->sites[from].switch_index);
-        uint32_t count = list_improvable(work, tree, from, shares);
+        dual_bound_tree_build(&tree, work->weights, network->sites[from].switch_index);
+        uint32_t count = list_improvable(work, &tree, from, shares);
         random_shuffle(work->random, shares, count);
         uint32_t quota = MAX(COLUMNS_PER_ROUND / network->site_count, count / 4 + 1);
         for (uint32_t i = 0; i < MIN(count, quota); i++) {
             struct route old = split->routes->items[split->shares[shares[i]].route];
-            add_shift(work, shares[i], cheapest_route(work, tree, old));
+            add_shift(work, shares[i], cheapest_route(work, &tree, old));
         }
     }
-    free(shares);
-    dual_bound_tree_destroy(tree);
     return work->shift_count > before;
 }
 
@@ -167,7 +165,7 @@ static bool raise_phases(struct relaxation *work, struct proof *proof)
 /* All flows are removed before any is added, since a share that becomes empty may be reused. */
 static void apply_shifts(const struct relaxation *work)
 {
-    uint32_t *counts = mem_array(uint32_t, work->shift_count);
+    AUTO_FREE uint32_t *counts = mem_array(uint32_t, work->shift_count);
     for (uint32_t i = 0; i < work->shift_count; i++) {
         const struct shift *shift = &work->shifts[i];
         double count = fmax(round(lp_value(work->lp, shift->column)), 0);
@@ -176,21 +174,17 @@ static void apply_shifts(const struct relaxation *work)
     }
     for (uint32_t i = 0; i < work->shift_count; i++)
         split_add(work->split, work->shifts[i].route, counts[i]);
-    free(counts);
 }
 
 bool column_generation_solve(struct split *split, struct proof *proof,
                              struct planner_context *context)
 {
     uint32_t arcs = split->routes->network->arc_count;
-    struct relaxation work = {split,
-                              &context->random,
-                              lp_create(),
-                              mem_array(uint32_t, arcs),
-                              mem_array(uint32_t, split->share_count),
-                              mem_array(uint32_t, arcs),
-                              NULL,
-                              0};
+    AUTO_FREE uint32_t *arc_rows = mem_array(uint32_t, arcs);
+    AUTO_FREE uint32_t *share_rows = mem_array(uint32_t, split->share_count);
+    AUTO_FREE uint32_t *weights = mem_array(uint32_t, arcs);
+    struct relaxation work = {split,      &context->random, lp_create(), arc_rows,
+                              share_rows, weights,          NULL,        0};
     for (uint32_t arc = 0; arc < arcs; arc++)
         if (room(split, arc) < 0)
             open_row(&work, arc);
@@ -204,9 +198,6 @@ bool column_generation_solve(struct split *split, struct proof *proof,
     }
     apply_shifts(&work);
     lp_destroy(work.lp);
-    free(work.arc_rows);
-    free(work.share_rows);
-    free(work.weights);
     free(work.shifts);
     return solved;
 }

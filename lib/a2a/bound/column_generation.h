@@ -8,8 +8,8 @@
 #pragma once
 
 #include "a2a/bound/split.h"
+#include "a2a/plan.h"
 #include "a2a/planner_context.h"
-#include "a2a/proof.h"
 
 /* Raises `proof` and the split's phases until the flows fit in fractions. Leaves that solution in
  * the split, rounded, so that it nearly fits. Returns false if time ran out. */

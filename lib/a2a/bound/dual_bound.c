@@ -2,42 +2,29 @@
 
 #include <string.h>
 
-#include "base/heap.h"
 #include "base/mem.h"
 
 /* A cost has the number of cables in this many low bits, and the weight above them. */
 enum { LENGTH_BITS = 16 };
 
-struct label {
+struct dual_bound_label {
     uint64_t cost;
     uint32_t arc;
     uint32_t before; /* the previous state */
 };
 
-struct dual_bound_tree {
-    const struct network *network;
-    struct label *states;
-    struct heap frontier; /* states, by their cost */
-    uint32_t *route;
-};
-
-struct dual_bound_tree *dual_bound_tree_create(const struct network *network)
+struct dual_bound_tree dual_bound_tree_create(const struct network *network)
 {
-    struct dual_bound_tree *tree = mem_new(struct dual_bound_tree);
-    tree->network = network;
-    tree->states = mem_array(struct label, 2 * (size_t)network->fabric->switch_count);
-    tree->route = mem_array(uint32_t, network->fabric->switch_count);
-    return tree;
+    size_t switches = network->fabric->switch_count;
+    return (struct dual_bound_tree){network, mem_array(struct dual_bound_label, 2 * switches),
+                                    .route = mem_array(uint32_t, switches)};
 }
 
-void dual_bound_tree_destroy(struct dual_bound_tree *tree)
+void dual_bound_tree_free(struct dual_bound_tree *tree)
 {
-    if (!tree)
-        return;
     free(tree->states);
     heap_free(&tree->frontier);
     free(tree->route);
-    free(tree);
 }
 
 void dual_bound_tree_build(struct dual_bound_tree *tree, const uint32_t *weights, uint32_t from)
@@ -48,7 +35,7 @@ void dual_bound_tree_build(struct dual_bound_tree *tree, const uint32_t *weights
     heap_push(&tree->frontier, 0, &tree->states[2 * from]);
     while (tree->frontier.count) {
         uint64_t so_far = (uint64_t)tree->frontier.entries[0].key;
-        const struct label *at = heap_pop(&tree->frontier);
+        const struct dual_bound_label *at = heap_pop(&tree->frontier);
         uint32_t state = (uint32_t)(at - tree->states);
         if (so_far > at->cost)
             continue;
@@ -57,15 +44,15 @@ void dual_bound_tree_build(struct dual_bound_tree *tree, const uint32_t *weights
             uint64_t cost = so_far + ((uint64_t)weights[step->arc] << LENGTH_BITS) + 1;
             if (next == FABRIC_NONE || cost >= tree->states[next].cost)
                 continue;
-            tree->states[next] = (struct label){cost, step->arc, state};
+            tree->states[next] = (struct dual_bound_label){cost, step->arc, state};
             heap_push(&tree->frontier, (int64_t)cost, &tree->states[next]);
         }
     }
 }
 
-static const struct label *label_at(const struct dual_bound_tree *tree, uint32_t to)
+static const struct dual_bound_label *label_at(const struct dual_bound_tree *tree, uint32_t to)
 {
-    const struct label *both = &tree->states[2 * to];
+    const struct dual_bound_label *both = &tree->states[2 * to];
     return &both[both[1].cost < both[0].cost];
 }
 
@@ -76,7 +63,7 @@ uint64_t dual_bound_tree_distance(const struct dual_bound_tree *tree, uint32_t t
 
 const uint32_t *dual_bound_tree_route(struct dual_bound_tree *tree, uint32_t to, uint32_t *length)
 {
-    const struct label *at = label_at(tree, to);
+    const struct dual_bound_label *at = label_at(tree, to);
     *length = at->cost % (1 << LENGTH_BITS);
     for (uint32_t i = *length; i-- > 0; at = &tree->states[at->before])
         tree->route[i] = at->arc;
@@ -90,15 +77,14 @@ static uint32_t bound_of(const struct network *network, const uint32_t *weights)
         total_weight += weights[arc];
     if (!total_weight)
         return 0;
-    struct dual_bound_tree *tree = dual_bound_tree_create(network);
+    AUTO(dual_bound_tree_free) struct dual_bound_tree tree = dual_bound_tree_create(network);
     unsigned __int128 total_distance = 0;
     for (uint32_t from = 0; from < network->site_count; from++) {
-        dual_bound_tree_build(tree, weights, network->sites[from].switch_index);
+        dual_bound_tree_build(&tree, weights, network->sites[from].switch_index);
         for (uint32_t to = 0; to < network->site_count; to++)
             total_distance += (unsigned __int128)network_demand(network, from, to) *
-                              dual_bound_tree_distance(tree, network->sites[to].switch_index);
+                              dual_bound_tree_distance(&tree, network->sites[to].switch_index);
     }
-    dual_bound_tree_destroy(tree);
     return (uint32_t)((total_distance + total_weight - 1) / total_weight);
 }
 

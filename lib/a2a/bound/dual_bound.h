@@ -1,19 +1,25 @@
-/* Computes the dual bound that a2a/proof.h describes, from a weight on each arc. It uses Dijkstra's
+/* Computes the dual bound that a2a/plan.h describes, from a weight on each arc. It uses Dijkstra's
  * algorithm and whole numbers, so the result does not depend on the solver that chose the
  * weights. */
 #pragma once
 
 #include "a2a/network.h"
-#include "a2a/proof.h"
+#include "a2a/plan.h"
+#include "base/heap.h"
 
 /* The highest weight. It is a multiple of 1 to 16, so that the usual fractions of it are whole. */
 enum { DUAL_BOUND_UNIT = 720720 * 16 };
 
 /* A shortest-path tree from one switch, by weight and then by number of cables. */
-struct dual_bound_tree;
+struct dual_bound_tree {
+    const struct network *network;
+    struct dual_bound_label *states;
+    struct heap frontier; /* states, by their cost */
+    uint32_t *route;
+};
 
-struct dual_bound_tree *dual_bound_tree_create(const struct network *network);
-void dual_bound_tree_destroy(struct dual_bound_tree *tree);
+struct dual_bound_tree dual_bound_tree_create(const struct network *network);
+void dual_bound_tree_free(struct dual_bound_tree *tree);
 void dual_bound_tree_build(struct dual_bound_tree *tree, const uint32_t *weights, uint32_t from);
 
 uint64_t dual_bound_tree_distance(const struct dual_bound_tree *tree, uint32_t to);

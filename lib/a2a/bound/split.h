@@ -40,3 +40,7 @@ void split_remove(struct split *split, uint32_t share, uint32_t count);
 uint32_t split_find(const struct split *split, uint32_t route);
 
 uint32_t split_highest_load(const struct split *split);
+
+/* Moves flows, to at most `spread` routes for a pair, until the split fits or moves no longer help.
+ * Returns whether it fits. */
+bool split_rebalance(struct split *split, uint32_t spread, struct random *random);

@@ -28,7 +28,7 @@ static void write_flow(struct buf *out, const struct fabric *fabric, const struc
 static bool fault(const struct checker *checker, uint32_t flow, user other, const char *what,
                   uint32_t link, unsigned end)
 {
-    struct buf text = {0};
+    AUTO(buf_free) struct buf text = {0};
     if (other) {
         write_flow(&text, checker->fabric, &checker->plan->flows[other - 1]);
         buf_add_text(&text, " and ");
@@ -40,9 +40,7 @@ static bool fault(const struct checker *checker, uint32_t flow, user other, cons
         fabric_describe_link(&text, checker->fabric, &checker->fabric->links[link], end, " -> ");
         buf_printf(&text, " (link %u)", link);
     }
-    error_no(checker->error, "phase %u: %s", checker->phase, buf_text(&text));
-    buf_free(&text);
-    return false;
+    return error_no(checker->error, "phase %u: %s", checker->phase, buf_text(&text));
 }
 
 static bool is_of_this_phase(const struct checker *checker, user last)
@@ -157,11 +155,11 @@ static void find_distances(const struct plan *plan, const struct fabric *fabric,
     }
 }
 
-/* Returns the dual bound, as a2a/proof.h defines it. */
+/* Returns the dual bound, as a2a/plan.h defines it. */
 static uint64_t dual_bound(const struct plan *plan, const struct fabric *fabric)
 {
-    uint32_t *hosts = mem_array(uint32_t, fabric->switch_count);
-    struct distance *distances = mem_array(struct distance, fabric->switch_count);
+    AUTO_FREE uint32_t *hosts = mem_array(uint32_t, fabric->switch_count);
+    AUTO_FREE struct distance *distances = mem_array(struct distance, fabric->switch_count);
     for (uint32_t rank = 0; rank < fabric->rank_count; rank++)
         hosts[fabric->hosts[rank].switch_index]++;
     unsigned __int128 total_distance = 0;
@@ -174,8 +172,6 @@ static uint64_t dual_bound(const struct plan *plan, const struct fabric *fabric)
     uint64_t total_weight = 0;
     for (uint32_t arc = 0; arc < 2 * fabric->link_count; arc++)
         total_weight += plan->proof.weights[arc];
-    free(hosts);
-    free(distances);
     return total_weight ? (uint64_t)((total_distance + total_weight - 1) / total_weight) : 0;
 }
 
@@ -202,20 +198,12 @@ static bool check_claims(const struct plan *plan, const struct fabric *fabric, s
 bool check_plan(const struct plan *plan, const struct fabric *fabric, struct error *error)
 {
     uint32_t hosts = fabric->rank_count;
-    struct checker checker = {plan,
-                              fabric,
-                              0,
-                              mem_array(user, hosts),
-                              mem_array(user, 2 * fabric->link_count),
-                              mem_array(user, fabric->switch_count),
-                              mem_array(uint8_t, hosts * hosts / 8 + 1),
-                              error};
-    bool valid = check_flows(&checker) && check_claims(plan, fabric, error);
-    free(checker.receivers);
-    free(checker.cables);
-    free(checker.switches);
-    free(checker.pairs);
-    return valid;
+    AUTO_FREE user *receivers = mem_array(user, hosts);
+    AUTO_FREE user *cables = mem_array(user, 2 * fabric->link_count);
+    AUTO_FREE user *switches = mem_array(user, fabric->switch_count);
+    AUTO_FREE uint8_t *pairs = mem_array(uint8_t, hosts * hosts / 8 + 1);
+    struct checker checker = {plan, fabric, 0, receivers, cables, switches, pairs, error};
+    return check_flows(&checker) && check_claims(plan, fabric, error);
 }
 
 static bool check_cables_remain(const struct checker *checker, uint32_t index,

@@ -20,7 +20,7 @@ static char *describe_route(const struct plan *plan, const struct fabric *fabric
                             uint32_t at)
 {
     struct buf fields = {0};
-    struct buf path = {0};
+    AUTO(buf_free) struct buf path = {0};
     for (uint32_t i = plan_route_start(plan, route); i < plan->route_ends[route]; i++) {
         const struct fabric_link *link = &fabric->links[plan->links[i]];
         unsigned end = link->ends[0] != at;
@@ -35,7 +35,6 @@ static char *describe_route(const struct plan *plan, const struct fabric *fabric
     buf_add_byte(&fields, ',');
     csv_write_cell(&fields, buf_span(&path));
     buf_add_byte(&fields, '\n');
-    buf_free(&path);
     return buf_text(&fields);
 }
 

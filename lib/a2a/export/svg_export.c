@@ -26,17 +26,12 @@ struct picture {
     struct buf *out;
     const struct fabric *fabric;
     uint32_t phases;
-    uint32_t *loads;         /* by link and the end that flows enter at */
-    const uint32_t *weights; /* of the proof, or NULL */
+    uint32_t *loads; /* by link and the end that flows enter at */
+    const struct proof *proof;
     struct box *boxes;
     double width;
     double height;
 };
-
-static uint32_t load_of(const struct picture *picture, uint32_t link)
-{
-    return MAX(picture->loads[2 * link], picture->loads[2 * link + 1]);
-}
 
 static void count_loads(struct picture *picture, const struct plan *plan)
 {
@@ -107,8 +102,7 @@ static enum layer layer_of(const struct picture *picture, uint32_t link)
 {
     if (!picture->fabric->links[link].up)
         return FAILED;
-    const uint32_t *weights = picture->weights;
-    return weights && (weights[2 * link] || weights[2 * link + 1]) ? BOTTLENECK : ORDINARY;
+    return plan_is_bottleneck(picture->proof, link) ? BOTTLENECK : ORDINARY;
 }
 
 static void write_stroke(struct buf *out, enum layer layer, double share)
@@ -141,8 +135,9 @@ static void draw_link(const struct picture *picture, uint32_t index, double offs
         buf_printf(out, "C%.1f %.1f %.1f %.1f %.1f %.1f\"", from->x - spread, peak, to->x + spread,
                    peak, to->x - offset, to->top);
     }
-    write_stroke(out, layer_of(picture, index), (double)load_of(picture, index) / picture->phases);
-    struct buf tip = {0};
+    uint32_t load = MAX(picture->loads[2 * index], picture->loads[2 * index + 1]);
+    write_stroke(out, layer_of(picture, index), (double)load / picture->phases);
+    AUTO(buf_free) struct buf tip = {0};
     fabric_describe_link(&tip, picture->fabric, link, lower, " - ");
     if (link->up)
         buf_printf(&tip, ": %u flows out and %u back, in %u phases",
@@ -151,16 +146,15 @@ static void draw_link(const struct picture *picture, uint32_t index, double offs
     else
         buf_add_text(&tip, ": down");
     svg_end_with_tip(out, "path", buf_text(&tip));
-    buf_free(&tip);
 }
 
 /* The cables of a bundle lie side by side. Bottlenecks and failures are drawn last, on top. */
 static void draw_links(const struct picture *picture)
 {
     const struct fabric *fabric = picture->fabric;
-    struct strmap bundles = {0};
-    uint32_t **sizes = mem_array(uint32_t *, fabric->link_count);
-    uint32_t *places = mem_array(uint32_t, fabric->link_count);
+    AUTO(strmap_free) struct strmap bundles = {0};
+    AUTO_FREE uint32_t **sizes = mem_array(uint32_t *, fabric->link_count);
+    AUTO_FREE uint32_t *places = mem_array(uint32_t, fabric->link_count);
     for (uint32_t i = 0; i < fabric->link_count; i++) {
         const uint32_t *ends = fabric->links[i].ends;
         const uint32_t pair[] = {MIN(ends[0], ends[1]), MAX(ends[0], ends[1])};
@@ -171,9 +165,6 @@ static void draw_links(const struct picture *picture)
         for (uint32_t i = 0; i < fabric->link_count; i++)
             if (layer_of(picture, i) == layer)
                 draw_link(picture, i, BOX * ((places[i] + 0.5) / *sizes[i] - 0.5));
-    strmap_free(&bundles);
-    free(sizes);
-    free(places);
 }
 
 static void draw_switch(const struct picture *picture, uint32_t index)
@@ -224,7 +215,7 @@ static void draw_legend(const struct picture *picture)
     double x = draw_key(out, MARGIN + 120, ORDINARY, 0, "0%");
     x = draw_key(out, x, ORDINARY, 0.5, "50%");
     x = draw_key(out, x, ORDINARY, 1, "100% of the phases");
-    if (picture->weights)
+    if (picture->proof->kind == PROOF_DUAL)
         x = draw_key(out, x, BOTTLENECK, 1, "sets the bound");
     draw_key(out, x, FAILED, 0, "down");
     svg_text(out, MARGIN, 75, "",
@@ -233,22 +224,18 @@ static void draw_legend(const struct picture *picture)
 
 void svg_export(struct buf *out, const struct plan *plan, const struct fabric *fabric)
 {
-    struct picture picture = {out, fabric, plan->phase_count,
-                              mem_array(uint32_t, 2 * fabric->link_count),
-                              .boxes = mem_array(struct box, fabric->switch_count)};
-    picture.weights = plan->proof.kind == PROOF_DUAL ? plan->proof.weights : NULL;
+    AUTO_FREE uint32_t *loads = mem_array(uint32_t, 2 * fabric->link_count);
+    AUTO_FREE struct box *boxes = mem_array(struct box, fabric->switch_count);
+    struct picture picture = {out, fabric, plan->phase_count, loads, &plan->proof, .boxes = boxes};
     count_loads(&picture, plan);
     lay_out(&picture);
-    char *title =
+    AUTO_FREE char *title =
         mem_printf("%u hosts in %u phases, against a lower bound of %u (method: %s)",
                    fabric->rank_count, plan->phase_count, plan->proof.phases, plan->method);
     svg_begin(out, picture.width, picture.height, title);
-    free(title);
     draw_legend(&picture);
     draw_links(&picture);
     for (uint32_t i = 0; i < fabric->switch_count; i++)
         draw_switch(&picture, i);
     svg_end(out);
-    free(picture.loads);
-    free(picture.boxes);
 }

@@ -29,11 +29,6 @@ void occupancy_free(struct occupancy *occupancy)
     free(occupancy->full);
 }
 
-void occupancy_clear(struct occupancy *occupancy)
-{
-    occupancy->phases = 0;
-}
-
 static uint32_t *holders_in(const struct occupancy *occupancy, uint32_t phase)
 {
     return &occupancy->holders[(size_t)phase * occupancy->routes->network->arc_count];

@@ -23,7 +23,6 @@ struct occupancy {
 
 struct occupancy occupancy_create(struct routes *routes, bool ends_only);
 void occupancy_free(struct occupancy *occupancy);
-void occupancy_clear(struct occupancy *occupancy);
 void occupancy_add_phases(struct occupancy *occupancy, uint32_t count);
 
 /* To be added, a route must fit the phase. To be removed, it must be in it. */
@@ -51,5 +50,5 @@ uint32_t occupancy_conflicts(struct occupancy *occupancy, uint32_t phase, uint32
                              uint32_t conflicts[OCCUPANCY_CONFLICTS_MAX + 1],
                              struct random *random);
 
-/* Lists the flows of a phase, and returns how many. */
+/* Lists the flows of a phase, which are at most as many as the hosts. Returns how many. */
 uint32_t occupancy_list(const struct occupancy *occupancy, uint32_t phase, uint32_t *routes);

@@ -2,10 +2,13 @@
 
 #include <sys/param.h>
 
-#include "a2a/bound/rebalance.h"
-#include "a2a/planners/host_assignment.h"
-#include "a2a/planners/phase_assignment.h"
+#include "a2a/planners/packer.h"
 #include "a2a/planners/route_ilp.h"
+#include "base/mem.h"
+#include "graph/colouring.h"
+#include "graph/flow_decomposition.h"
+
+/* Step 1 chooses routes, by making a split fit. */
 
 /* Returns a split that fits with as few routes for each pair as it can, or NULL. Each route to a
  * host may cost that host a LID. */
@@ -16,7 +19,7 @@ static struct split *narrow_split(struct routes *routes, uint32_t phases,
     struct split *split = split_create(routes, phases, &context->random);
     for (uint32_t spread = 1; spread <= 2 * SPREAD_MAX; spread *= 2) {
         context->progress("choosing routes", 0, 0);
-        if (rebalance_split(split, spread > SPREAD_MAX ? UINT32_MAX : spread, &context->random))
+        if (split_rebalance(split, spread > SPREAD_MAX ? UINT32_MAX : spread, &context->random))
             return split;
     }
     split_destroy(split);
@@ -27,7 +30,7 @@ static struct split *narrow_split(struct routes *routes, uint32_t phases,
 static void finish_split(struct bound *bound, struct planner_context *context)
 {
     struct split *split = bound->split;
-    while (!rebalance_split(split, UINT32_MAX, &context->random)) {
+    while (!split_rebalance(split, UINT32_MAX, &context->random)) {
         /* On more than two levels, a split that fits may still need more phases, so an ILP would be
          * wasted. */
         bool worth_it = split->phases == bound->proof.phases && bound->solved &&
@@ -43,6 +46,257 @@ static void finish_split(struct bound *bound, struct planner_context *context)
     }
 }
 
+/* Step 2 assigns phases. A flow leaves its site by its first cable, and arrives by its last. Cables
+ * within sites are nested resources, so a flow decomposition assigns the phases without any
+ * conflict on those cables. The packer resolves the conflicts in the middle of longer routes. */
+
+static const struct packer_limits limits = {4000, 4000000};
+
+struct phase_problem {
+    struct routes *routes;
+    struct flow_decomposition *rounds;
+    uint32_t *sites;  /* the resource of each site, by side */
+    uint32_t *cables; /* likewise for each arc, or 0 */
+    struct plan_flow *kinds;
+    uint32_t kind_count;
+    bool may_clash;
+};
+
+static uint32_t cable_resource(struct phase_problem *problem, enum flow_decomposition_side side,
+                               uint32_t arc, uint32_t site)
+{
+    uint32_t *resource = &problem->cables[2 * arc + side];
+    if (!*resource)
+        *resource = flow_decomposition_add_resource(problem->rounds, side,
+                                                    problem->sites[2 * site + side], 1);
+    problem->may_clash |= problem->cables[2 * arc + !side] != 0;
+    return *resource;
+}
+
+static void add_kind(struct phase_problem *problem, uint32_t index, uint32_t count)
+{
+    const struct route *route = &problem->routes->items[index];
+    const uint32_t *arcs = routes_arcs(problem->routes, index);
+    /* A single cable counts on the side where longer routes have it. */
+    bool descends = route->length == 1 && problem->routes->network->slopes[arcs[0]] == SLOPE_DOWN;
+    uint32_t leaving = problem->sites[2 * route->from + FLOW_LEAVING];
+    uint32_t arriving = problem->sites[2 * route->to + FLOW_ARRIVING];
+    if (route->length && !descends)
+        leaving = cable_resource(problem, FLOW_LEAVING, arcs[0], route->from);
+    if (route->length > 1 || descends)
+        arriving = cable_resource(problem, FLOW_ARRIVING, arcs[route->length - 1], route->to);
+    problem->may_clash |= route->length > 2;
+    flow_decomposition_add_items(problem->rounds, leaving, arriving, count);
+    problem->kinds[problem->kind_count++] = (struct plan_flow){route->from, route->to, index};
+}
+
+static struct phase_problem phase_problem_create(const struct split *split)
+{
+    const struct network *network = split->routes->network;
+    struct phase_problem problem = {
+        split->routes, flow_decomposition_create(), mem_array(uint32_t, 2 * network->site_count),
+        .cables = mem_array(uint32_t, 2 * network->arc_count),
+        .kinds = mem_array(struct plan_flow, network->site_count + split->share_count)};
+    for (uint32_t site = 0; site < network->site_count; site++) {
+        for (enum flow_decomposition_side side = FLOW_LEAVING; side <= FLOW_ARRIVING; side++)
+            problem.sites[2 * site + side] = flow_decomposition_add_resource(
+                problem.rounds, side, FLOW_ROOT, network->sites[site].size);
+        add_kind(&problem, routes_between(split->routes, site, site).first,
+                 network_demand(network, site, site));
+    }
+    for (uint32_t i = 0; i < split->share_count; i++)
+        if (split->shares[i].count)
+            add_kind(&problem, split->shares[i].route, split->shares[i].count);
+    return problem;
+}
+
+static void assign_directly(struct plan *plan, const struct phase_problem *problem, uint32_t phases,
+                            struct planner_context *context)
+{
+    for (uint32_t phase = 0; phase < phases; phase++) {
+        context->progress("assigning phases", phase, phases);
+        const struct flow_decomposition_share *shares = NULL;
+        uint32_t count = flow_decomposition_next(problem->rounds, &shares);
+        for (uint32_t i = 0; i < count; i++)
+            for (uint32_t copy = 0; copy < shares[i].count; copy++)
+                plan->flows[plan->flow_count++] = problem->kinds[shares[i].kind];
+        plan_end_phase(plan);
+    }
+}
+
+/* Returns a small part of the phases that the waiting flows would need alone, since a new phase
+ * also makes room in all the others. */
+static uint32_t phases_to_add(const struct packer *packer, const struct routes *routes)
+{
+    const uint32_t *waiting = packer->waiting;
+    AUTO_FREE uint32_t *loads = mem_array(uint32_t, routes->network->arc_count);
+    uint32_t highest = 0;
+    for (uint32_t i = 0; i < packer->waiting_count; i++)
+        for (uint32_t n = 0; n < routes->items[waiting[i]].length; n++)
+            highest += ++loads[routes_arcs(routes, waiting[i])[n]] > highest;
+    return MAX(highest / 32, 1);
+}
+
+static void assign_and_pack(struct plan *plan, const struct phase_problem *problem, uint32_t phases,
+                            struct planner_context *context)
+{
+    struct routes *routes = problem->routes;
+    AUTO(packer_free) struct packer packer = packer_create(routes, PACKER_EXACT, &context->random);
+    AUTO_FREE uint32_t *list = mem_array(uint32_t, routes->network->fabric->rank_count);
+    packer_reset(&packer, phases);
+    for (uint32_t phase = 0; phase < phases; phase++) {
+        context->progress("assigning phases", phase, phases);
+        const struct flow_decomposition_share *shares = NULL;
+        uint32_t count = 0;
+        for (uint32_t i = flow_decomposition_next(problem->rounds, &shares); i-- > 0;)
+            for (uint32_t copy = 0; copy < shares[i].count; copy++)
+                list[count++] = problem->kinds[shares[i].kind].route;
+        packer_seed(&packer, phase, list, count);
+    }
+    context->progress("packing phases", 0, 0);
+    while (!packer_place(&packer, limits))
+        occupancy_add_phases(&packer.occupancy, phases_to_add(&packer, routes));
+    for (uint32_t phase = 0; phase < packer.occupancy.phases; phase++) {
+        uint32_t count = occupancy_list(&packer.occupancy, phase, list);
+        for (uint32_t i = 0; i < count; i++)
+            plan->flows[plan->flow_count++] =
+                (struct plan_flow){routes->items[list[i]].from, routes->items[list[i]].to, list[i]};
+        if (count)
+            plan_end_phase(plan);
+    }
+}
+
+/* Fills the plan with the flows of a split that fits, and with the flows within sites. Their `from`
+ * and `to` are sites. If no route has more than two cables, the plan has no more phases than the
+ * split. */
+static void assign_phases(struct plan *plan, const struct split *split,
+                          struct planner_context *context)
+{
+    struct phase_problem problem = phase_problem_create(split);
+    uint32_t phases =
+        flow_decomposition_start(problem.rounds, problem.may_clash ? split->phases : 0);
+    if (problem.may_clash)
+        assign_and_pack(plan, &problem, phases, context);
+    else
+        assign_directly(plan, &problem, phases, context);
+    flow_decomposition_destroy(problem.rounds);
+    free(problem.sites);
+    free(problem.cables);
+    free(problem.kinds);
+}
+
+/* Step 3 assigns hosts, by bipartite edge colouring. The senders of a site with H hosts are the
+ * colours of a graph. Its edges are the site's flows, and join their phases to groups of H flows
+ * that go to one site. Each host then sends at most once in a phase, and once in each group. The
+ * receivers are found in the same way, with a group for each sender. */
+
+enum { STARTS_PHASE = 0x8000 };
+
+enum role { SENDERS, RECEIVERS };
+
+/* The flows of each site, in order of phase. An item first holds the flow's other end, with
+ * STARTS_PHASE if the flow is the first of its phase. Later it holds the flow's colour. */
+struct streams {
+    uint16_t *items;
+    uint16_t **next; /* for each site */
+};
+
+static void rewind_streams(struct streams *streams, const struct network *network)
+{
+    for (uint32_t site = 0; site < network->site_count; site++)
+        streams->next[site] =
+            &streams->items[(size_t)network->sites[site].first * network->fabric->rank_count];
+}
+
+static void fill_streams(struct streams *streams, const struct plan *plan,
+                         const struct network *network, enum role role)
+{
+    AUTO_FREE uint16_t *marks = mem_array(uint16_t, network->site_count);
+    rewind_streams(streams, network);
+    for (uint32_t phase = 0, i = 0; phase < plan->phase_count; phase++) {
+        for (uint32_t site = 0; site < network->site_count; site++)
+            marks[site] = STARTS_PHASE;
+        for (; i < plan->phase_ends[phase]; i++) {
+            struct plan_flow flow = plan->flows[i];
+            uint16_t site = role == SENDERS ? flow.from : flow.to;
+            *streams->next[site]++ = (role == SENDERS ? flow.to : flow.from) | marks[site];
+            marks[site] = 0;
+        }
+    }
+}
+
+/* Phases with few flows share a node, and spare edges to spare groups fill each node up. Lists the
+ * right node of each edge, and returns the number of edges. */
+static uint32_t build_graph(uint32_t *right, const uint16_t *stream, uint32_t degree,
+                            uint32_t hosts)
+{
+    AUTO_FREE uint32_t *groups = mem_array(uint32_t, hosts); /* each other end's current group */
+    AUTO_FREE uint32_t *rooms = mem_array(uint32_t, hosts);  /* and the room that is left in it */
+    uint32_t flows = degree * hosts;
+    uint32_t edges = 0;
+    uint32_t spare = flows;
+    uint32_t group_count = 0;
+    uint32_t room = degree;
+    for (uint32_t i = 0, end = 1; i < flows; end++) {
+        while (end < flows && !(stream[end] & STARTS_PHASE))
+            end++;
+        if (end - i > room) {
+            for (; room; room--)
+                right[edges++] = spare++ / degree;
+            room = degree;
+        }
+        for (room -= end - i; i < end; i++) {
+            uint32_t other = stream[i] % STARTS_PHASE;
+            if (!rooms[other]) {
+                groups[other] = group_count++;
+                rooms[other] = degree;
+            }
+            rooms[other]--;
+            right[edges++] = groups[other];
+        }
+    }
+    for (; room; room--)
+        right[edges++] = spare++ / degree;
+    return edges;
+}
+
+static void colour_site(uint16_t *stream, uint32_t degree, uint32_t hosts, struct random *random)
+{
+    size_t edges_max = (size_t)degree * (2 * hosts + 1);
+    AUTO_FREE uint32_t *right = mem_resize(NULL, edges_max, sizeof *right);
+    AUTO_FREE uint16_t *colours = mem_resize(NULL, edges_max, sizeof *colours);
+    uint32_t edges = build_graph(right, stream, degree, hosts);
+    colouring_solve(right, edges / degree, degree, colours, random);
+    for (uint32_t i = 0; i < edges; i++)
+        if (right[i] < hosts)
+            *stream++ = colours[i];
+}
+
+/* Replaces each flow's sites by ranks, so that every pair of ranks occurs once and no rank sends or
+ * receives twice in a phase. That is always possible if no site has more flows in a phase than
+ * hosts. */
+static void assign_hosts(struct plan *plan, const struct network *network,
+                         struct planner_context *context)
+{
+    AUTO_FREE uint16_t *items = mem_array(uint16_t, plan->flow_count);
+    AUTO_FREE uint16_t **next = mem_array(uint16_t *, network->site_count);
+    struct streams streams = {items, next};
+    for (enum role role = SENDERS; role <= RECEIVERS; role++) {
+        fill_streams(&streams, plan, network, role);
+        rewind_streams(&streams, network);
+        for (uint32_t site = 0; site < network->site_count; site++) {
+            context->progress("choosing hosts", role * network->site_count + site,
+                              2 * network->site_count);
+            colour_site(streams.next[site], network->sites[site].size, network->fabric->rank_count,
+                        &context->random);
+        }
+        for (uint32_t i = 0; i < plan->flow_count; i++) {
+            uint16_t *end = role == SENDERS ? &plan->flows[i].from : &plan->flows[i].to;
+            *end = network->members[network->sites[*end].first + *streams.next[*end]++];
+        }
+    }
+}
+
 void optimal_fill(struct plan *plan, struct bound *bound, struct planner_context *context)
 {
     struct split *narrow = narrow_split(bound->routes, bound->proof.phases, context);
@@ -51,6 +305,6 @@ void optimal_fill(struct plan *plan, struct bound *bound, struct planner_context
         bound->split = narrow;
     }
     finish_split(bound, context);
-    phase_assignment_solve(plan, bound->split, context);
-    host_assignment_solve(plan, bound->routes->network, context);
+    assign_phases(plan, bound->split, context);
+    assign_hosts(plan, bound->routes->network, context);
 }

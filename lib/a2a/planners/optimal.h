@@ -3,7 +3,6 @@
 #pragma once
 
 #include "a2a/bound/bound.h"
-#include "a2a/plan.h"
 
 /* Fills the plan with flows whose `route` is an index into the split's routes. It may raise the
  * bound, and it changes or replaces the bound's split. */

@@ -2,7 +2,6 @@
 
 #include <sys/param.h>
 
-#include "a2a/planners/occupancy.h"
 #include "base/mem.h"
 
 enum {
@@ -12,64 +11,26 @@ enum {
     SEED_STEPS = 200,
 };
 
-struct place {
-    uint32_t phase;
-    uint32_t route;
-};
-
-/* The phases in which one route is blocked, but could eject another flow. */
-struct candidate {
-    uint64_t phases;
-    uint32_t word;
-    uint32_t route;
-};
-
-struct packer {
-    struct occupancy occupancy;
-    struct random *random;
-    uint32_t *waiting;
-    uint32_t waiting_count;
-    struct candidate *candidates[2];
-    uint32_t candidate_counts[2];
-    struct place newest; /* the last placement, which the next step must not undo */
-    uint64_t probes;
-};
-
-struct packer *packer_create(struct routes *routes, enum packer_mode mode, struct random *random)
+struct packer packer_create(struct routes *routes, enum packer_mode mode, struct random *random)
 {
-    struct packer *packer = mem_new(struct packer);
-    packer->occupancy = occupancy_create(routes, mode == PACKER_ENDS_ONLY);
-    packer->random = random;
-    packer->candidates[0] = mem_array(struct candidate, PROBES_PER_STEP);
-    packer->candidates[1] = mem_array(struct candidate, PROBES_PER_STEP);
-    return packer;
+    return (struct packer){occupancy_create(routes, mode == PACKER_ENDS_ONLY), random,
+                           .candidates = {mem_array(struct packer_candidate, PROBES_PER_STEP),
+                                          mem_array(struct packer_candidate, PROBES_PER_STEP)}};
 }
 
-void packer_destroy(struct packer *packer)
+void packer_free(struct packer *packer)
 {
-    if (!packer)
-        return;
     occupancy_free(&packer->occupancy);
     free(packer->waiting);
     free(packer->candidates[0]);
     free(packer->candidates[1]);
-    free(packer);
 }
 
-void packer_clear(struct packer *packer)
+void packer_reset(struct packer *packer, uint32_t phases)
 {
-    occupancy_clear(&packer->occupancy);
     packer->waiting_count = 0;
-}
-
-void packer_add_phases(struct packer *packer, uint32_t count)
-{
-    occupancy_add_phases(&packer->occupancy, count);
-}
-
-uint32_t packer_phases(const struct packer *packer)
-{
-    return packer->occupancy.phases;
+    packer->occupancy.phases = 0;
+    occupancy_add_phases(&packer->occupancy, phases);
 }
 
 void packer_add(struct packer *packer, uint32_t route)
@@ -77,18 +38,7 @@ void packer_add(struct packer *packer, uint32_t route)
     *mem_append(packer->waiting, packer->waiting_count) = route;
 }
 
-uint32_t packer_waiting(const struct packer *packer, const uint32_t **routes)
-{
-    *routes = packer->waiting;
-    return packer->waiting_count;
-}
-
-uint32_t packer_list(const struct packer *packer, uint32_t phase, uint32_t *routes)
-{
-    return occupancy_list(&packer->occupancy, phase, routes);
-}
-
-static void replace(struct packer *packer, struct place place, uint32_t conflict)
+static void replace(struct packer *packer, struct packer_place place, uint32_t conflict)
 {
     if (conflict != OCCUPANCY_NONE)
         occupancy_remove(&packer->occupancy, place.phase, conflict);
@@ -101,7 +51,7 @@ static void replace(struct packer *packer, struct place place, uint32_t conflict
 static uint32_t seed_step(struct packer *packer, uint32_t phase, uint32_t route)
 {
     struct routes_range range = routes_variants(packer->occupancy.routes, route);
-    struct place best = {phase, route};
+    struct packer_place best = {phase, route};
     uint32_t ejected = route;
     uint32_t start = random_below(packer->random, range.count);
     for (uint32_t i = 0; i < range.count && ejected != OCCUPANCY_NONE; i++) {
@@ -166,13 +116,14 @@ static bool probe(struct packer *packer, uint32_t word, uint32_t route)
     struct occupancy_phases phases = occupancy_probe(&packer->occupancy, word, route);
     packer->probes++;
     if (phases.free) {
-        replace(packer, (struct place){64 * word + (uint32_t)__builtin_ctzll(phases.free), route},
+        replace(packer,
+                (struct packer_place){64 * word + (uint32_t)__builtin_ctzll(phases.free), route},
                 OCCUPANCY_NONE);
         return true;
     }
     for (unsigned kind = 0; kind < 2; kind++) {
         packer->candidates[kind][packer->candidate_counts[kind]] =
-            (struct candidate){phases.blocked[kind], word, route};
+            (struct packer_candidate){phases.blocked[kind], word, route};
         packer->candidate_counts[kind] += phases.blocked[kind] != 0;
     }
     return false;
@@ -199,7 +150,7 @@ static bool find_free_place(struct packer *packer, uint32_t route)
 }
 
 struct ejection {
-    struct place place;
+    struct packer_place place;
     uint32_t conflicts[OCCUPANCY_CONFLICTS_MAX + 1];
     uint32_t count;
 };
@@ -209,9 +160,9 @@ struct ejection {
 static bool try_candidate(struct packer *packer, unsigned kind, struct ejection *move)
 {
     const struct routes *routes = packer->occupancy.routes;
-    const struct candidate *candidate =
+    const struct packer_candidate *candidate =
         &packer->candidates[kind][random_below(packer->random, packer->candidate_counts[kind])];
-    move->place = (struct place){
+    move->place = (struct packer_place){
         64 * candidate->word + random_bit(packer->random, candidate->phases), candidate->route};
     move->count = occupancy_conflicts(&packer->occupancy, move->place.phase, candidate->route,
                                       move->conflicts, packer->random);

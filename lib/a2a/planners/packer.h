@@ -3,21 +3,39 @@
  * known by its route. */
 #pragma once
 
-#include "a2a/routes.h"
+#include "a2a/planners/occupancy.h"
 
-struct packer;
+struct packer_place {
+    uint32_t phase;
+    uint32_t route;
+};
+
+/* The phases in which one route is blocked, but could eject another flow. */
+struct packer_candidate {
+    uint64_t phases;
+    uint32_t word;
+    uint32_t route;
+};
+
+struct packer {
+    struct occupancy occupancy;
+    struct random *random;
+    uint32_t *waiting; /* the flows without a place */
+    uint32_t waiting_count;
+    struct packer_candidate *candidates[2];
+    uint32_t candidate_counts[2];
+    struct packer_place newest; /* the last placement, which the next step must not undo */
+    uint64_t probes;
+};
 
 /* PACKER_ENDS_ONLY looks only at the first and last cable of a route. */
 enum packer_mode { PACKER_EXACT, PACKER_ENDS_ONLY };
 
-struct packer *packer_create(struct routes *routes, enum packer_mode mode, struct random *random);
-void packer_destroy(struct packer *packer);
+struct packer packer_create(struct routes *routes, enum packer_mode mode, struct random *random);
+void packer_free(struct packer *packer);
 
-/* Forgets all flows and phases. */
-void packer_clear(struct packer *packer);
-
-void packer_add_phases(struct packer *packer, uint32_t count);
-uint32_t packer_phases(const struct packer *packer);
+/* Forgets all flows, and starts again with this many empty phases. */
+void packer_reset(struct packer *packer, uint32_t phases);
 
 /* Adds a flow, which waits for a place. */
 void packer_add(struct packer *packer, uint32_t route);
@@ -34,9 +52,3 @@ struct packer_limits {
 
 /* Places waiting flows, and returns whether all are placed. */
 bool packer_place(struct packer *packer, struct packer_limits limits);
-
-/* Lists the waiting flows, and returns how many. The list is valid until they change. */
-uint32_t packer_waiting(const struct packer *packer, const uint32_t **routes);
-
-/* Lists the flows of a phase, which are at most as many as the hosts. Returns how many. */
-uint32_t packer_list(const struct packer *packer, uint32_t phase, uint32_t *routes);

@@ -21,8 +21,9 @@ static int by_last_digit_first(const void *a, const void *b)
 static struct address *list_addresses(const struct cuts *cuts, uint32_t hosts)
 {
     struct address *addresses = mem_array(struct address, hosts);
-    uint32_t *children = mem_array(uint32_t, cuts->count + 1); /* the last is the whole fabric */
-    uint32_t *places = mem_array(uint32_t, cuts->count);       /* from 1 */
+    /* The last element counts the children of the whole fabric. */
+    AUTO_FREE uint32_t *children = mem_array(uint32_t, cuts->count + 1);
+    AUTO_FREE uint32_t *places = mem_array(uint32_t, cuts->count); /* from 1 */
     for (uint32_t rank = 0; rank < hosts; rank++) {
         addresses[rank].rank = (uint16_t)rank;
         addresses[rank].digits[0] = ++children[cuts_of_rank(cuts, 0, rank)];
@@ -35,8 +36,6 @@ static struct address *list_addresses(const struct cuts *cuts, uint32_t hosts)
             addresses[rank].digits[layer + 1] = *place;
         }
     }
-    free(children);
-    free(places);
     return addresses;
 }
 
@@ -49,13 +48,14 @@ static uint16_t *sort_ranks(struct address *addresses, uint32_t hosts)
     return ranks;
 }
 
-struct pattern pattern_create(enum pattern_kind kind, const struct cuts *cuts)
+struct pattern pattern_create(enum planner_method method, const struct network *network)
 {
-    uint32_t hosts = cuts->network->fabric->rank_count;
-    struct pattern pattern = {kind, hosts, hosts, .flows = mem_array(struct plan_flow, hosts)};
-    while (kind == PATTERN_XOR && pattern.steps & (pattern.steps - 1))
+    uint32_t hosts = network->fabric->rank_count;
+    struct pattern pattern = {method, cuts_create(network), hosts, hosts,
+                              .flows = mem_array(struct plan_flow, hosts)};
+    while (method == METHOD_XOR && pattern.steps & (pattern.steps - 1))
         pattern.steps++;
-    struct address *addresses = list_addresses(cuts, hosts);
+    AUTO_FREE struct address *addresses = list_addresses(&pattern.cuts, hosts);
     pattern.ranks = sort_ranks(addresses, hosts);
     for (uint32_t i = 0; i < hosts; i++) {
         struct address forward = addresses[i];
@@ -63,12 +63,12 @@ struct pattern pattern_create(enum pattern_kind kind, const struct cuts *cuts)
             addresses[i].digits[digit] = forward.digits[CUTS_LAYERS_MAX - digit];
     }
     pattern.reversed = sort_ranks(addresses, hosts);
-    free(addresses);
     return pattern;
 }
 
 void pattern_free(struct pattern *pattern)
 {
+    cuts_free(&pattern->cuts);
     free(pattern->ranks);
     free(pattern->reversed);
     free(pattern->flows);
@@ -76,43 +76,36 @@ void pattern_free(struct pattern *pattern)
 
 struct router_step pattern_step(const struct pattern *pattern, uint32_t index)
 {
-    const uint16_t *peers = pattern->kind == PATTERN_BO ? pattern->reversed : pattern->ranks;
+    const uint16_t *peers = pattern->method == METHOD_BO ? pattern->reversed : pattern->ranks;
     struct router_step step = {pattern->flows, 0};
     for (uint32_t host = 0; host < pattern->hosts; host++) {
         uint32_t peer =
-            pattern->kind == PATTERN_XOR ? host ^ index : (host + index) % pattern->hosts;
+            pattern->method == METHOD_XOR ? host ^ index : (host + index) % pattern->hosts;
         if (peer < pattern->hosts)
             step.flows[step.count++] = (struct plan_flow){pattern->ranks[host], peers[peer], 0};
     }
     return step;
 }
 
-uint32_t pattern_count_phases(enum pattern_kind kind, const struct network *network)
+uint32_t pattern_count_phases(enum planner_method method, const struct network *network)
 {
-    struct cuts cuts = cuts_create(network);
-    struct pattern pattern = pattern_create(kind, &cuts);
+    AUTO(pattern_free) struct pattern pattern = pattern_create(method, network);
     uint32_t phases = 0;
     for (uint32_t i = 0; i < pattern.steps; i++) {
         struct router_step step = pattern_step(&pattern, i);
-        phases += cuts_time(&cuts, step.flows, step.count);
+        phases += cuts_time(&pattern.cuts, step.flows, step.count);
     }
-    pattern_free(&pattern);
-    cuts_free(&cuts);
     return phases;
 }
 
-void pattern_fill(struct plan *plan, enum pattern_kind kind, struct routes *routes,
+void pattern_fill(struct plan *plan, enum planner_method method, struct routes *routes,
                   struct planner_context *context)
 {
-    struct cuts cuts = cuts_create(routes->network);
-    struct pattern pattern = pattern_create(kind, &cuts);
-    struct router *router = router_create(routes, &context->random);
+    AUTO(pattern_free) struct pattern pattern = pattern_create(method, routes->network);
+    AUTO(router_free) struct router router = router_create(routes, &context->random);
     for (uint32_t i = 0; i < pattern.steps; i++) {
         context->progress("routing", i, pattern.steps);
         struct router_step step = pattern_step(&pattern, i);
-        router_add(router, plan, step, cuts_time(&cuts, step.flows, step.count), NULL);
+        router_add(&router, plan, step, cuts_time(&pattern.cuts, step.flows, step.count), NULL);
     }
-    router_destroy(router);
-    pattern_free(&pattern);
-    cuts_free(&cuts);
 }

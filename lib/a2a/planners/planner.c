@@ -1,6 +1,5 @@
 #include "a2a/planners/planner.h"
 
-#include <string.h>
 #include <sys/param.h>
 
 #include "a2a/planners/fas.h"
@@ -18,10 +17,10 @@ const char *const planner_method_names[METHOD_COUNT + 1] = {"optimal", "fas", "s
 /* Gives the plan its own list of the routes that it uses, each once, the empty one first. */
 static void copy_used_routes(struct plan *plan, const struct routes *routes)
 {
-    uint32_t *numbers = mem_array(uint32_t, routes->count);
+    AUTO_FREE uint32_t *numbers = mem_array(uint32_t, routes->count);
     for (uint32_t i = 0; i < plan->flow_count; i++)
         numbers[plan->flows[i].route] = 1;
-    struct strmap known = {0};
+    AUTO(strmap_free) struct strmap known = {0};
     uint32_t link_count = 0;
     strmap_add(&known, span_of(""), 0);
     *mem_append(plan->route_ends, plan->route_count) = 0;
@@ -40,47 +39,33 @@ static void copy_used_routes(struct plan *plan, const struct routes *routes)
     }
     for (uint32_t i = 0; i < plan->flow_count; i++)
         plan->flows[i].route = numbers[plan->flows[i].route];
-    strmap_free(&known);
-    free(numbers);
-}
-
-static struct plan *fill(struct bound *bound, enum planner_method method,
-                         struct planner_context *context)
-{
-    static const enum pattern_kind patterns[] = {
-        [METHOD_SHIFT] = PATTERN_SHIFT, [METHOD_XOR] = PATTERN_XOR, [METHOD_BO] = PATTERN_BO};
-    struct routes *routes = bound->routes;
-    size_t hosts = routes->network->fabric->rank_count;
-    struct plan *plan = mem_new(struct plan);
-    plan->method = mem_strdup(planner_method_names[method]);
-    plan->detours = routes->network->detours;
-    plan->flows = mem_array(struct plan_flow, hosts * hosts);
-    if (method == METHOD_OPTIMAL)
-        optimal_fill(plan, bound, context);
-    else if (method == METHOD_FAS)
-        fas_fill(plan, routes, context);
-    else
-        pattern_fill(plan, patterns[method], routes, context);
-    copy_used_routes(plan, routes);
-    plan->proof = bound->proof;
-    plan->optimal = plan->phase_count == plan->proof.phases;
-    bound->proof.weights = NULL;
-    return plan;
 }
 
 struct plan *planner_run(const struct network *network, enum planner_method method,
                          struct planner_context context, struct error *error)
 {
     const struct fabric *fabric = network->fabric;
-    struct bound bound = bound_find(network, &context);
-    struct plan *plan = NULL;
-    if ((uint64_t)bound.proof.phases * MAX(fabric->rank_count, fabric->link_count) <= CELLS_MAX)
-        plan = fill(&bound, method, &context);
-    else
+    AUTO(bound_free) struct bound bound = bound_find(network, &context);
+    if ((uint64_t)bound.proof.phases * MAX(fabric->rank_count, fabric->link_count) > CELLS_MAX) {
         error_input(error,
                     "a plan would have at least %u phases for %u hosts, which is too large to "
                     "write; 'a2a-plan bound' names the cables that are too few",
                     bound.proof.phases, fabric->rank_count);
-    bound_free(&bound);
+        return NULL;
+    }
+    struct plan *plan = mem_new(struct plan);
+    plan->method = mem_strdup(planner_method_names[method]);
+    plan->detours = network->detours;
+    plan->flows = mem_array(struct plan_flow, (size_t)fabric->rank_count * fabric->rank_count);
+    if (method == METHOD_OPTIMAL)
+        optimal_fill(plan, &bound, &context);
+    else if (method == METHOD_FAS)
+        fas_fill(plan, bound.routes, &context);
+    else
+        pattern_fill(plan, method, bound.routes, &context);
+    copy_used_routes(plan, bound.routes);
+    plan->proof = bound.proof;
+    plan->optimal = plan->phase_count == plan->proof.phases;
+    bound.proof.weights = NULL;
     return plan;
 }

@@ -62,7 +62,7 @@ static bool open_pairs(struct search *search, uint32_t most, struct random *rand
     const struct split *split = search->split;
     const struct network *network = split->routes->network;
     uint32_t all = network->site_count * network->site_count;
-    uint32_t *pairs = NULL;
+    AUTO_FREE uint32_t *pairs = NULL;
     uint32_t count = 0;
     for (uint32_t arc = 0; arc < network->arc_count; arc++)
         for (uint32_t i = 0;
@@ -74,7 +74,6 @@ static bool open_pairs(struct search *search, uint32_t most, struct random *rand
     random_shuffle(random, pairs + count - all, all);
     for (uint32_t i = 0; i < count; i++)
         open_pair(search, pairs[i], most);
-    free(pairs);
     return search->column_count < COLUMNS_MAX;
 }
 

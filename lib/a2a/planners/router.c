@@ -1,45 +1,29 @@
 #include "a2a/planners/router.h"
 
-#include "a2a/planners/packer.h"
 #include "base/mem.h"
 
 /* Every step that cannot fit uses up these limits. Most steps that can fit need only single
  * swaps. */
 static const struct packer_limits limits = {50000, 100000};
 
-struct router {
-    struct routes *routes;
-    struct packer *coarse; /* first picks the end cables, on more than two levels */
-    struct packer *exact;
-    uint32_t *firsts; /* for each pair of sites, a list of the step's flows */
-    uint32_t *nexts;
-    uint32_t *list;
-};
-
-struct router *router_create(struct routes *routes, struct random *random)
+struct router router_create(struct routes *routes, struct random *random)
 {
     const struct network *network = routes->network;
-    struct router *router = mem_new(struct router);
-    router->routes = routes;
-    if (network->height > 2 && !network->detours)
-        router->coarse = packer_create(routes, PACKER_ENDS_ONLY, random);
-    router->exact = packer_create(routes, PACKER_EXACT, random);
-    router->firsts = mem_array(uint32_t, network->site_count * network->site_count);
-    router->nexts = mem_array(uint32_t, network->fabric->rank_count);
-    router->list = mem_array(uint32_t, network->fabric->rank_count);
-    return router;
+    return (struct router){.routes = routes,
+                           .coarse = packer_create(routes, PACKER_ENDS_ONLY, random),
+                           .exact = packer_create(routes, PACKER_EXACT, random),
+                           .firsts = mem_array(uint32_t, network->site_count * network->site_count),
+                           .nexts = mem_array(uint32_t, network->fabric->rank_count),
+                           .list = mem_array(uint32_t, network->fabric->rank_count)};
 }
 
-void router_destroy(struct router *router)
+void router_free(struct router *router)
 {
-    if (!router)
-        return;
-    packer_destroy(router->coarse);
-    packer_destroy(router->exact);
+    packer_free(&router->coarse);
+    packer_free(&router->exact);
     free(router->firsts);
     free(router->nexts);
     free(router->list);
-    free(router);
 }
 
 /* Chooses by the digits of the destination, as D-mod-k routing does. On an intact tree that routes
@@ -59,8 +43,7 @@ static uint32_t usual_route(struct routes *routes, struct plan_flow flow)
 static void load(struct router *router, struct packer *packer, struct router_step step,
                  uint32_t phases)
 {
-    packer_clear(packer);
-    packer_add_phases(packer, phases);
+    packer_reset(packer, phases);
     for (uint32_t i = 0; i < step.count; i++) {
         uint32_t route = usual_route(router->routes, step.flows[i]);
         uint32_t *first = &router->firsts[routes_pair(router->routes, route)];
@@ -72,16 +55,14 @@ static void load(struct router *router, struct packer *packer, struct router_ste
 
 static void refine(struct router *router)
 {
-    uint32_t phases = packer_phases(router->coarse);
-    packer_place(router->coarse, limits);
-    packer_clear(router->exact);
-    packer_add_phases(router->exact, phases);
+    uint32_t phases = router->coarse.occupancy.phases;
+    packer_place(&router->coarse, limits);
+    packer_reset(&router->exact, phases);
     for (uint32_t phase = 0; phase < phases; phase++)
-        packer_seed(router->exact, phase, router->list,
-                    packer_list(router->coarse, phase, router->list));
-    const uint32_t *waiting = NULL;
-    for (uint32_t i = packer_waiting(router->coarse, &waiting); i-- > 0;)
-        packer_add(router->exact, waiting[i]);
+        packer_seed(&router->exact, phase, router->list,
+                    occupancy_list(&router->coarse.occupancy, phase, router->list));
+    for (uint32_t i = router->coarse.waiting_count; i-- > 0;)
+        packer_add(&router->exact, router->coarse.waiting[i]);
 }
 
 /* Flows between the same two sites are alike, so any of them can take the route. */
@@ -96,19 +77,20 @@ static struct plan_flow take_flow(struct router *router, struct router_step step
 void router_add(struct router *router, struct plan *plan, struct router_step step, uint32_t phases,
                 struct router_step *unrouted)
 {
-    load(router, router->coarse ? router->coarse : router->exact, step, phases);
-    if (router->coarse)
+    bool is_deep = router->routes->network->height > 2 && !router->routes->network->detours;
+    load(router, is_deep ? &router->coarse : &router->exact, step, phases);
+    if (is_deep)
         refine(router);
-    while (!packer_place(router->exact, limits) && !unrouted)
-        packer_add_phases(router->exact, 1);
-    for (uint32_t phase = 0; phase < packer_phases(router->exact); phase++) {
-        uint32_t count = packer_list(router->exact, phase, router->list);
+    while (!packer_place(&router->exact, limits) && !unrouted)
+        occupancy_add_phases(&router->exact.occupancy, 1);
+    for (uint32_t phase = 0; phase < router->exact.occupancy.phases; phase++) {
+        uint32_t count = occupancy_list(&router->exact.occupancy, phase, router->list);
         for (uint32_t i = 0; i < count; i++)
             plan->flows[plan->flow_count++] = take_flow(router, step, router->list[i]);
         if (count)
             plan_end_phase(plan);
     }
-    const uint32_t *waiting = NULL;
-    for (uint32_t i = packer_waiting(router->exact, &waiting); unrouted && i-- > 0;)
-        *mem_append(unrouted->flows, unrouted->count) = take_flow(router, step, waiting[i]);
+    for (uint32_t i = router->exact.waiting_count; unrouted && i-- > 0;)
+        *mem_append(unrouted->flows, unrouted->count) =
+            take_flow(router, step, router->exact.waiting[i]);
 }

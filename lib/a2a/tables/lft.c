@@ -9,18 +9,11 @@
 
 enum { NO_PORT = 255 };
 
-/* The node that has a LID. */
-struct owner {
-    const char *kind; /* NULL if the LID is unused */
-    const char *name;
-    uint64_t guid;
-};
-
 struct tables {
     const struct fabric *fabric;
     struct adjacency cables;
     uint32_t lid_count;
-    struct owner *owners;
+    char **lines;   /* of each LID, with room for a port; NULL if it is unused */
     uint8_t *ports; /* by LID and switch */
     /* The tree that leads to one LID, as it grows. */
     uint8_t *column;
@@ -43,10 +36,19 @@ static void attach(struct tables *tables, uint32_t node, uint32_t arc)
     tables->queue[tables->size++] = node;
 }
 
-static void start_tree(struct tables *tables, uint32_t lid, struct owner owner,
-                       uint32_t switch_index, uint16_t port)
+/* OpenSM finds a port by the GUID in the comment, should its LID have changed. */
+static char *make_line(uint32_t lid, const char *kind, const char *name, uint64_t guid)
 {
-    tables->owners[lid] = owner;
+    if (!guid)
+        return mem_printf("0x%04x 000\n", lid);
+    return mem_printf("0x%04x 000 # %s portguid 0x%016" PRIx64 ": '%.*s'\n", lid, kind, guid,
+                      SPAN_BRIEF(span_of(name)));
+}
+
+static void start_tree(struct tables *tables, uint32_t lid, char *line, uint32_t switch_index,
+                       uint16_t port)
+{
+    tables->lines[lid] = line;
     tables->column = &tables->ports[(size_t)lid * tables->fabric->switch_count];
     tables->column[switch_index] = (uint8_t)port;
     tables->descends[switch_index] = true;
@@ -107,8 +109,8 @@ static void route_to_host(struct tables *tables, const struct plan *plan, const 
     uint32_t ranks = tables->fabric->rank_count;
     for (uint32_t offset = 0; host->lid && offset < lids_count(lids, index); offset++) {
         start_tree(tables, host->lid + offset,
-                   (struct owner){"Channel Adapter", host->name, host->guid}, host->switch_index,
-                   host->port);
+                   make_line(host->lid + offset, "Channel Adapter", host->name, host->guid),
+                   host->switch_index, host->port);
         for (uint32_t from = 0; index < ranks && from < ranks; from++)
             if (lids->offsets[index * ranks + from] == offset)
                 follow_route(tables, plan, lids->routes[index * ranks + from]);
@@ -116,8 +118,7 @@ static void route_to_host(struct tables *tables, const struct plan *plan, const 
     }
 }
 
-static void write_table(struct output *output, const struct tables *tables, uint32_t index,
-                        char *const *lines)
+static void write_table(struct output *output, const struct tables *tables, uint32_t index)
 {
     const struct fabric_switch *node = &tables->fabric->switches[index];
     buf_printf(output_buffer(output),
@@ -127,32 +128,12 @@ static void write_table(struct output *output, const struct tables *tables, uint
         unsigned port = tables->ports[(size_t)lid * tables->fabric->switch_count + index];
         if (port == NO_PORT)
             continue;
-        char *digits = lines[lid] + strlen("0x0000 ");
-        memcpy(digits,
-               (char[]){(char)('0' + port / 100), (char)('0' + port / 10 % 10),
-                        (char)('0' + port % 10)},
-               3);
-        buf_add_text(output_buffer(output), lines[lid]);
+        char *digits = tables->lines[lid] + strlen("0x0000 ");
+        digits[0] = (char)('0' + port / 100);
+        digits[1] = (char)('0' + port / 10 % 10);
+        digits[2] = (char)('0' + port % 10);
+        buf_add_text(output_buffer(output), tables->lines[lid]);
     }
-}
-
-static void write_tables(struct output *output, const struct tables *tables)
-{
-    char **lines = mem_array(char *, tables->lid_count);
-    for (uint32_t lid = 1; lid < tables->lid_count; lid++) {
-        const struct owner *owner = &tables->owners[lid];
-        /* OpenSM finds a port by that GUID, should its LID have changed. */
-        if (owner->guid)
-            lines[lid] = mem_printf("0x%04x 000 # %s portguid 0x%016" PRIx64 ": '%.*s'\n", lid,
-                                    owner->kind, owner->guid, SPAN_BRIEF(span_of(owner->name)));
-        else
-            lines[lid] = mem_printf("0x%04x 000\n", lid);
-    }
-    for (uint32_t i = 0; i < tables->fabric->switch_count; i++)
-        write_table(output, tables, i, lines);
-    for (uint32_t lid = 1; lid < tables->lid_count; lid++)
-        free(lines[lid]);
-    free(lines);
 }
 
 void lft_write(struct output *output, const struct plan *plan, const struct lids *lids)
@@ -166,19 +147,23 @@ void lft_write(struct output *output, const struct plan *plan, const struct lids
         tables.lid_count = MAX(tables.lid_count, fabric->hosts[i].lid + lids_count(lids, i));
     for (uint32_t i = 0; i < switches; i++)
         tables.lid_count = MAX(tables.lid_count, fabric->switches[i].lid + 1U);
-    tables.owners = mem_array(struct owner, tables.lid_count);
+    tables.lines = mem_array(char *, tables.lid_count);
     tables.ports = mem_alloc(tables.lid_count, switches);
     memset(tables.ports, NO_PORT, (size_t)tables.lid_count * switches);
     for (uint32_t i = 0; i < switches; i++) {
         const struct fabric_switch *node = &fabric->switches[i];
-        start_tree(&tables, node->lid, (struct owner){"Switch", node->name, node->guid}, i, 0);
+        start_tree(&tables, node->lid, make_line(node->lid, "Switch", node->name, node->guid), i,
+                   0);
         complete_tree(&tables, i);
     }
     for (uint32_t i = 0; i < fabric->host_count; i++)
         route_to_host(&tables, plan, lids, i);
-    write_tables(output, &tables);
+    for (uint32_t i = 0; i < switches; i++)
+        write_table(output, &tables, i);
+    for (uint32_t lid = 0; lid < tables.lid_count; lid++)
+        free(tables.lines[lid]);
     adjacency_free(&tables.cables);
-    free(tables.owners);
+    free(tables.lines);
     free(tables.ports);
     free(tables.descends);
     free(tables.queue);

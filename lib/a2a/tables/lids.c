@@ -88,7 +88,7 @@ uint32_t lids_count(const struct lids *lids, uint32_t host)
 static const char *find_conflict(const struct lids *lids)
 {
     const struct fabric *fabric = lids->fabric;
-    bool *taken = mem_array(bool, FABRIC_LID_MAX + OFFSETS_MAX);
+    AUTO_FREE bool *taken = mem_array(bool, FABRIC_LID_MAX + OFFSETS_MAX);
     const char *conflict = NULL;
     for (uint32_t i = 0; i < fabric->switch_count; i++) {
         if (fabric->switches[i].lid && taken[fabric->switches[i].lid])
@@ -103,7 +103,6 @@ static const char *find_conflict(const struct lids *lids)
             taken[lid] = true;
         }
     }
-    free(taken);
     return conflict;
 }
 

@@ -97,7 +97,8 @@ static void index_ends(struct ib_builder *builder, struct idmap *ends)
         if (twin)
             source_fail(builder->source, "port %u of '%.*s' was already listed on line %u",
                         end->port, SPAN_BRIEF(builder->nodes[end->node].description), twin->line);
-        idmap_put(ends, place_of(end->node, end->port), end);
+        else
+            idmap_put(ends, place_of(end->node, end->port), end);
     }
 }
 
@@ -153,7 +154,7 @@ static void add_suffix(struct member *member, uint64_t guid, uint32_t number)
 static void make_names_unique(const struct ib_builder *builder, struct member *members,
                               uint32_t count)
 {
-    struct strmap uses = {0};
+    AUTO(strmap_free) struct strmap uses = {0};
     for (uint32_t i = 0; i < count; i++)
         ++*strmap_add(&uses, span_of(members[i].name), 0);
     for (uint32_t i = 0; i < count; i++) {
@@ -167,7 +168,6 @@ static void make_names_unique(const struct ib_builder *builder, struct member *m
         for (uint32_t use = 0; (use = ++*strmap_add(&uses, span_of(member->name), 0)) > 1;)
             add_suffix(member, 0, use);
     }
-    strmap_free(&uses);
 }
 
 static int by_name(const void *a, const void *b)
@@ -248,8 +248,8 @@ static void add_links(const struct ib_builder *builder, const struct idmap *ends
 static bool build(const struct ib_builder *builder, const struct idmap *ends, struct fabric *fabric)
 {
     uint32_t count = 0;
-    struct member *members = list_members(builder, &count);
-    uint32_t *switch_of = mem_array(uint32_t, builder->node_count);
+    AUTO_FREE struct member *members = list_members(builder, &count);
+    AUTO_FREE uint32_t *switch_of = mem_array(uint32_t, builder->node_count);
     for (uint32_t i = 0; i < count; i++) {
         if (members[i].end)
             continue;
@@ -263,12 +263,10 @@ static bool build(const struct ib_builder *builder, const struct idmap *ends, st
             add_host(fabric, &builder->nodes[members[i].node], &members[i],
                      switch_of[members[i].end->peer]);
     add_links(builder, ends, switch_of, fabric);
-    bool fits = true;
-    for (uint32_t i = 0; fits && i < count; i++)
-        fits = fabric_check_name(span_of(members[i].name), builder->source->error);
-    free(switch_of);
-    free(members);
-    return fits;
+    for (uint32_t i = 0; i < count; i++)
+        if (!fabric_check_name(span_of(members[i].name), builder->source->error))
+            return false;
+    return true;
 }
 
 void ib_builder_finish(struct ib_builder *builder, struct fabric *fabric)

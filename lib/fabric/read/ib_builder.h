@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/intern.h"
-#include "fabric/read/format.h"
+#include "fabric/read/read.h"
 
 enum ib_kind { IB_SWITCH, IB_ADAPTER, IB_ROUTER };
 

@@ -153,8 +153,8 @@ static uint32_t *list_owners(const struct ib_builder *builder)
 
 static void find_peers(struct ib_builder *builder)
 {
-    struct strmap cables = {0};
-    struct buf text = {0};
+    AUTO(strmap_free) struct strmap cables = {0};
+    AUTO(buf_free) struct buf text = {0};
     for (uint32_t i = 0; !builder->source->failed && i < builder->end_count; i++) {
         const struct ib_end *twin =
             &builder->ends[*strmap_add(&cables, describe_cable(&text, builder, i, false), i)];
@@ -166,14 +166,11 @@ static void find_peers(struct ib_builder *builder)
                         twin->line);
         }
     }
-    uint32_t *owners = list_owners(builder);
+    AUTO_FREE uint32_t *owners = list_owners(builder);
     for (uint32_t i = 0; !builder->source->failed && i < builder->end_count; i++) {
         const uint32_t *far = strmap_get(&cables, describe_cable(&text, builder, i, true));
         builder->ends[i].peer = far ? builder->ends[*far].node : owners[builder->ends[i].peer_lid];
     }
-    free(owners);
-    strmap_free(&cables);
-    buf_free(&text);
 }
 
 static bool is_heading(struct span line)

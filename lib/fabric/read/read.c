@@ -22,15 +22,13 @@ static void read_json(struct source *source, struct fabric *fabric)
         source_fail(source, "this is a plan; its fabric is what 'head -n1 | jq .topology' prints");
         return;
     }
-    struct json_scan scan = {.source = source};
-    json_t *document = json_scan_tree(&scan, source->size_limit);
+    AUTO(json_scan_free) struct json_scan scan = {.source = source};
+    json_auto_t *document = json_scan_tree(&scan, source->size_limit);
     if (!json_scan_is_at_end(&scan))
         json_scan_expected(&scan, "the end of the file");
     source->line = 0;
     if (!source->failed && !fabric_json_load(fabric, document, source->error))
         source_error_at(source);
-    json_decref(document);
-    json_scan_free(&scan);
 }
 
 static const struct fabric_format json_format = {starts_object, read_json};

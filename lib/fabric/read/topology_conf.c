@@ -5,13 +5,14 @@
  */
 #include <inttypes.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/mem.h"
 #include "base/scan.h"
 #include "base/strmap.h"
 #include "base/words.h"
 #include "fabric/hostlist.h"
-#include "fabric/read/format.h"
+#include "fabric/read/read.h"
 #include "io/escape.h"
 
 /* The names that a switch's line lists, in the form of base/words.h. */
@@ -139,16 +140,14 @@ static bool add_links(struct slurm *slurm, uint32_t parent)
     struct fabric *fabric = slurm->fabric;
     struct span rest = buf_span(&slurm->entries[parent].switches);
     for (struct span name; words_next(&rest, &name);) {
-        char *clean = escape_to_name(name);
+        AUTO_FREE char *clean = escape_to_name(name);
         const uint32_t *child = strmap_get(&slurm->switches, span_of(clean));
-        free(clean);
         if (!child)
             return error_input(
                 slurm->source->error,
                 "switch '%.*s' is not defined; add its line, or is the file cut off?",
                 SPAN_BRIEF(name));
-        const uint32_t pair[] = {*child < parent ? *child : parent,
-                                 *child < parent ? parent : *child};
+        const uint32_t pair[] = {MIN(*child, parent), MAX(*child, parent)};
         struct span key = {(const char *)pair, sizeof pair};
         if (*strmap_add(&slurm->cables, key, fabric->link_count) == fabric->link_count)
             fabric_add_link(fabric, *child, parent);
@@ -180,7 +179,7 @@ static bool recognises(struct span line)
 static void read_conf(struct source *source, struct fabric *fabric)
 {
     struct slurm slurm = {.source = source, .fabric = fabric};
-    struct buf statement = {0};
+    AUTO(buf_free) struct buf statement = {0};
     while (next_statement(source, &statement))
         if (!read_statement(&slurm, buf_span(&statement)))
             source_error_at(source);
@@ -195,7 +194,6 @@ static void read_conf(struct source *source, struct fabric *fabric)
     strmap_free(&slurm.switches);
     strmap_free(&slurm.hosts);
     strmap_free(&slurm.cables);
-    buf_free(&statement);
 }
 
 const struct fabric_format topology_conf_format = {recognises, read_conf};
