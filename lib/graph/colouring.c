@@ -120,21 +120,13 @@ void colouring_solve(const uint32_t *right, uint32_t nodes, uint32_t degree, uin
                      struct random *random)
 {
     size_t count = (size_t)nodes * degree;
-    struct edge *edges = mem_resize(NULL, 2 * count, sizeof *edges);
-    uint32_t *numbers = mem_resize(NULL, count + 1 + 3 * (size_t)nodes, sizeof *numbers);
+    AUTO_FREE struct edge *edges = mem_resize(NULL, 2 * count, sizeof *edges);
+    AUTO_FREE uint32_t *numbers = mem_resize(NULL, count + 1 + 3 * (size_t)nodes, sizeof *numbers);
     uint32_t *by_node = numbers + count + 1;
-    struct work work = {nodes,
-                        colours,
-                        random,
-                        numbers,
-                        mem_resize(NULL, count / 2, 1),
-                        by_node,
-                        by_node + nodes,
-                        by_node + 2 * (size_t)nodes};
+    AUTO_FREE uint8_t *sides = mem_resize(NULL, count / 2, 1);
+    struct work work = {nodes, colours, random,          numbers,
+                        sides, by_node, by_node + nodes, by_node + 2 * (size_t)nodes};
     for (uint32_t i = 0; i < count; i++)
         edges[i] = (struct edge){right[i], i};
     solve(&work, edges, edges + count, degree, 0);
-    free(work.sides);
-    free(numbers);
-    free(edges);
 }

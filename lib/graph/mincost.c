@@ -8,18 +8,30 @@
 #include <stddef.h>
 #include <sys/param.h>
 
+#include "base/fifo.h"
 #include "base/mem.h"
-#include "graph/distances.h"
 #include "graph/solver.h"
 
 /* Cost scaling. GLPK takes a step for each price that it tries, and coarse costs need fewer. So if
  * much flow must move, or prices could overflow, the first rounds drop each cost's low bits. */
 enum { MUCH_FLOW = 500, BITS_A_ROUND = 6, SHIFT_MAX = 30 };
 
+#define NO_PATH INT64_MAX
+
+struct residual {
+    uint32_t ends[2]; /* from and to */
+    int32_t length;
+};
+
+struct distances {
+    int64_t *lengths; /* by vertex */
+    bool are_least;   /* false if an arc was ignored because it closed a negative cycle */
+};
+
 /* The residual graph. Its arc number 2i adds to the flow of arc i, and 2i + 1 subtracts from it. */
 struct problem {
     struct mincost *graph;
-    struct distances_arc *residuals; /* only those with residual capacity */
+    struct residual *residuals; /* only those with residual capacity */
     uint32_t *numbers;
     uint32_t count;
     struct distances from_hub;
@@ -35,6 +47,93 @@ struct glpk_arc {
     double flow;
     uint32_t number;
 };
+
+struct edge {
+    uint32_t to;
+    int32_t length;
+};
+
+struct vertex {
+    uint32_t first; /* its first edge; its edges end where the next vertex's begin */
+    uint32_t parent;
+    bool is_queued;
+};
+
+struct search {
+    struct vertex *vertices;
+    struct edge *edges;
+    struct fifo queue;
+    uint32_t origin;
+    struct distances found;
+};
+
+static void group_edges(struct search *search, const struct problem *problem, bool backward)
+{
+    struct vertex *vertices = search->vertices;
+    const struct residual *end = problem->residuals + problem->count;
+    for (const struct residual *arc = problem->residuals; arc < end; arc++)
+        vertices[arc->ends[backward]].first++;
+    for (uint32_t vertex = 0; vertex < problem->graph->vertex_count; vertex++)
+        vertices[vertex + 1].first += vertices[vertex].first;
+    for (const struct residual *arc = problem->residuals; arc < end; arc++)
+        search->edges[--vertices[arc->ends[backward]].first] =
+            (struct edge){arc->ends[!backward], arc->length};
+}
+
+static bool lies_on_path(const struct search *search, uint32_t vertex, uint32_t end)
+{
+    while (end != vertex && end != search->origin)
+        end = search->vertices[end].parent;
+    return end == vertex;
+}
+
+static void relax_edges(struct search *search, uint32_t from)
+{
+    int64_t *lengths = search->found.lengths;
+    for (uint32_t i = search->vertices[from].first; i < search->vertices[from + 1].first; i++) {
+        struct edge edge = search->edges[i];
+        if (lengths[from] + edge.length >= lengths[edge.to] || edge.to == search->origin)
+            continue;
+        if (lengths[edge.to] != NO_PATH && lies_on_path(search, edge.to, from)) {
+            search->found.are_least = false;
+            continue;
+        }
+        struct vertex *to = &search->vertices[edge.to];
+        lengths[edge.to] = lengths[from] + edge.length;
+        to->parent = from;
+        if (!to->is_queued)
+            fifo_push(&search->queue, uint32_t, edge.to);
+        to->is_queued = true;
+    }
+}
+
+/* Returns the shortest distances from `origin`, or to it if `backward`. No path passes through
+ * `origin`. It is the queue-based form of Bellman-Ford, which allows negative lengths and revisits
+ * only vertices whose distance has fallen. */
+static struct distances find_distances(const struct problem *problem, uint32_t origin,
+                                       bool backward)
+{
+    const struct mincost *graph = problem->graph;
+    struct search search = {
+        .vertices = mem_array(struct vertex, (size_t)graph->vertex_count + 1),
+        .edges = mem_resize(NULL, problem->count, sizeof(struct edge)),
+        .origin = origin,
+        .found = {mem_resize(NULL, graph->vertex_count, sizeof(int64_t)), true},
+    };
+    group_edges(&search, problem, backward);
+    for (uint32_t vertex = 0; vertex < graph->vertex_count; vertex++)
+        search.found.lengths[vertex] = vertex == origin ? 0 : NO_PATH;
+    fifo_push(&search.queue, uint32_t, origin);
+    while (search.queue.count) {
+        uint32_t from = fifo_pop(&search.queue, uint32_t);
+        search.vertices[from].is_queued = false;
+        relax_edges(&search, from);
+    }
+    fifo_free(&search.queue);
+    free(search.edges);
+    free(search.vertices);
+    return search.found;
+}
 
 void mincost_free(struct mincost *graph)
 {
@@ -64,19 +163,18 @@ static void list_residuals(struct problem *problem, int shift)
             continue;
         int32_t cost = arc->cost / (1 << shift);
         problem->numbers[problem->count] = number;
-        problem->residuals[problem->count++] =
-            number % 2 ? (struct distances_arc){{arc->to, arc->from}, -cost}
-                       : (struct distances_arc){{arc->from, arc->to}, cost};
+        problem->residuals[problem->count++] = number % 2
+                                                   ? (struct residual){{arc->to, arc->from}, -cost}
+                                                   : (struct residual){{arc->from, arc->to}, cost};
     }
 }
 
 /* The optimal flow differs from the given one only by cycles of negative cost. */
-static bool may_be_on_negative_cycle(const struct problem *problem,
-                                     const struct distances_arc *residual)
+static bool may_be_on_negative_cycle(const struct problem *problem, const struct residual *residual)
 {
     int64_t before = problem->from_hub.lengths[residual->ends[0]];
     int64_t after = problem->to_hub.lengths[residual->ends[1]];
-    return before != DISTANCES_NO_PATH && after != DISTANCES_NO_PATH &&
+    return before != NO_PATH && after != NO_PATH &&
            (!problem->from_hub.are_least || !problem->to_hub.are_least ||
             before + residual->length + after < 0);
 }
@@ -95,7 +193,7 @@ static void drop_useless(struct problem *problem)
 
 static int64_t reduced_cost(const struct problem *problem, uint32_t i, bool backward)
 {
-    const struct distances_arc *residual = &problem->residuals[i];
+    const struct residual *residual = &problem->residuals[i];
     const int64_t *prices = backward ? problem->to_hub.lengths : problem->from_hub.lengths;
     return residual->length + prices[residual->ends[backward]] - prices[residual->ends[!backward]];
 }
@@ -136,7 +234,7 @@ static glp_graph *build_glpk_graph(const struct problem *problem)
     bool backward = problem->is_backward;
     solver_prepare();
     glp_graph *glpk = glp_create_graph(0, sizeof(struct glpk_arc));
-    int *known = mem_array(int, problem->graph->vertex_count);
+    AUTO_FREE int *known = mem_array(int, problem->graph->vertex_count);
     for (uint32_t i = 0; i < problem->count; i++) {
         int from = glpk_vertex(glpk, known, problem->residuals[i].ends[backward]);
         int to = glpk_vertex(glpk, known, problem->residuals[i].ends[!backward]);
@@ -145,7 +243,6 @@ static glp_graph *build_glpk_graph(const struct problem *problem)
                               .cost = (double)reduced_cost(problem, i, backward),
                               .number = problem->numbers[i]};
     }
-    free(known);
     return glpk;
 }
 
@@ -170,9 +267,8 @@ static struct problem prepare(struct mincost *graph, uint32_t hub, int shift)
 {
     struct problem problem = {.graph = graph};
     list_residuals(&problem, shift);
-    struct distances_graph residuals = {problem.residuals, problem.count, graph->vertex_count};
-    problem.from_hub = distances_find(&residuals, hub, false);
-    problem.to_hub = distances_find(&residuals, hub, true);
+    problem.from_hub = find_distances(&problem, hub, false);
+    problem.to_hub = find_distances(&problem, hub, true);
     drop_useless(&problem);
     uint64_t forward = out_of_kilter(&problem, false);
     uint64_t backward = out_of_kilter(&problem, true);

@@ -82,9 +82,8 @@ static void draw_axes(const struct layout *layout)
 static void end_with_value(struct buf *out, const char *element, const struct chart_series *series,
                            uint32_t n)
 {
-    char *tip = mem_printf("%s at %u: %.3f", series->name, n, series->values[n]);
+    AUTO_FREE char *tip = mem_printf("%s at %u: %.3f", series->name, n, series->values[n]);
     svg_end_with_tip(out, element, tip);
-    free(tip);
 }
 
 static void draw_bars(const struct layout *layout, const struct chart_series *series,

@@ -1,13 +1,12 @@
 #include "plot/curves.h"
 
 #include <math.h>
-#include <string.h>
 #include <sys/param.h>
 
+#include "base/intern.h"
 #include "base/mem.h"
-#include "plot/panel.h"
-#include "plot/pen.h"
 #include "plot/svg.h"
+#include "plot/tiles.h"
 
 enum {
     MARGIN = 24,
@@ -20,14 +19,24 @@ enum {
     COLUMNS_MAX = 3, /* that fit PAGE_WIDTH */
 };
 
+struct panel_point {
+    size_t series;
+    struct curves_point point;
+};
+
+struct panel {
+    struct curves_panel options; /* with copies of its strings */
+    struct intern categories;    /* the labels of the x axis, if it is not numeric */
+    struct panel_point *points;
+    size_t point_count;
+};
+
 struct curves {
     char *title;
     struct panel *panels;
     size_t panel_count;
-    char **series;
-    size_t series_count;
-    char **notes;
-    size_t note_count;
+    struct intern series;
+    struct intern notes;
 };
 
 /* What the legend shows of a series. */
@@ -41,21 +50,9 @@ static char *copy(const char *text)
     return mem_strdup(text ? text : "");
 }
 
-/* Returns the index of `name` in a list, after adding it if it is new. */
-static size_t intern(char ***names, size_t *count, const char *name)
+static const char *name_at(const struct intern *names, size_t number)
 {
-    for (size_t i = 0; i < *count; i++)
-        if (strcmp((*names)[i], name) == 0)
-            return i;
-    *mem_append(*names, *count) = mem_strdup(name);
-    return *count - 1;
-}
-
-static void free_names(char **names, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        free(names[i]);
-    free(names);
+    return intern_text(names, (uint32_t)number).data;
 }
 
 struct curves *curves_create(const char *title)
@@ -65,12 +62,12 @@ struct curves *curves_create(const char *title)
     return curves;
 }
 
-static void free_panel(const struct panel *panel)
+static void free_panel(struct panel *panel)
 {
     free((char *)panel->options.title);
     free((char *)panel->options.x.label);
     free((char *)panel->options.y.label);
-    free_names(panel->categories, panel->category_count);
+    intern_free(&panel->categories);
     free(panel->points);
 }
 
@@ -92,7 +89,7 @@ void curves_add_panel(struct curves *curves, const struct curves_panel *panel)
 
 void curves_add_series(struct curves *curves, const char *name)
 {
-    intern(&curves->series, &curves->series_count, name);
+    intern_add(&curves->series, span_of(name));
 }
 
 void curves_add_point(struct curves *curves, const char *series, struct curves_point point)
@@ -103,23 +100,246 @@ void curves_add_point(struct curves *curves, const char *series, struct curves_p
         point.low = point.high = 0;
     struct panel *panel = &curves->panels[curves->panel_count - 1];
     *mem_append(panel->points, panel->point_count) =
-        (struct panel_point){intern(&curves->series, &curves->series_count, series), point};
+        (struct panel_point){intern_add(&curves->series, span_of(series)), point};
 }
 
 double curves_place(struct curves *curves, const char *name)
 {
     struct panel *panel = &curves->panels[curves->panel_count - 1];
-    return (double)intern(&panel->categories, &panel->category_count, name);
+    return intern_add(&panel->categories, span_of(name));
 }
 
 void curves_add_note(struct curves *curves, const char *note)
 {
-    intern(&curves->notes, &curves->note_count, note);
+    intern_add(&curves->notes, span_of(note));
+}
+
+/* The margins of the plot within its box, and of the range within the plot. */
+enum { LEFT = 84, RIGHT = 24, TOP = 28, BOTTOM = 50, INSET = 10, TICK_WIDTH = 50 };
+
+struct view {
+    struct buf *out;
+    const struct panel *panel;
+    struct tiles_box plot;
+    struct axis x;
+    struct axis y;
+    double dodge; /* the width over which series with the same x are spread out */
+};
+
+/* A series' number selects a colour, a dash
+ * pattern and a marker shape. No two of the first 440 series share all three. */
+
+/* The first seven are from the Okabe-Ito palette, which colour-blind readers can tell apart. */
+static const char *const colours[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
+                                      "#e69f00", "#56b4e9", "#222",    "#882255",
+                                      "#8a8a1f", "#7048e8", "#888"};
+
+/* Where two lines coincide, the earlier shows through the gaps of the later. */
+static const char *const dashes[] = {"none", "9 3", "5 4", "2 3", "9 3 2 3"};
+
+/* SVG path data, relative to the marker's centre. */
+static const char *const shapes[] = {
+    "m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
+    "m-3.2-3.2h6.4v6.4h-6.4z",
+    "m0-4.6l4.2 7.4h-8.4z",
+    "m0-4.6l4.2 4.6l-4.2 4.6l-4.2-4.6z",
+    "m0 4.6l4.2-7.4h-8.4z",
+    "m-1.2-4h2.4v2.8h2.8v2.4h-2.8v2.8h-2.4v-2.8h-2.8v-2.4h2.8z",
+    "m4.6 0l-7.4 4.2v-8.4z",
+    "m-4.6 0l7.4 4.2v-8.4z",
+};
+
+static const char *colour_of(size_t series)
+{
+    return colours[series % ARRAY_LENGTH(colours)];
+}
+
+/* Appends the start of a <path> tag. The caller appends the path data, and then `"/>`. */
+static void begin_line(struct buf *out, size_t series)
+{
+    buf_printf(out,
+               "<path fill=\"none\" stroke=\"%s\" stroke-width=\"1.8\" stroke-dasharray=\"%s\" "
+               "stroke-linejoin=\"round\" d=\"",
+               colour_of(series), dashes[series % ARRAY_LENGTH(dashes)]);
+}
+
+/* `tip` is the marker's tooltip. */
+static void draw_marker(struct buf *out, size_t series, double x, double y, bool hollow,
+                        const char *tip)
+{
+    buf_printf(out, "<path fill=\"%s\" stroke=\"%s\" d=\"M%.1f %.1f%s\"",
+               hollow ? "white" : colour_of(series), colour_of(series), x, y,
+               shapes[series % ARRAY_LENGTH(shapes)]);
+    svg_end_with_tip(out, "path", tip);
+}
+
+static bool has_error_bar(const struct curves_point *point)
+{
+    return point->low < point->high;
+}
+
+static double x_of(const struct view *view, double x)
+{
+    if (view->panel->categories.count)
+        return view->plot.left + view->plot.width * (x + 0.5) / view->panel->categories.count;
+    return view->plot.left + INSET + (view->plot.width - 2 * INSET) * axis_place(&view->x, x);
+}
+
+static double y_of(const struct view *view, double y)
+{
+    return view->plot.top + (view->plot.height - INSET) * (1 - axis_place(&view->y, y));
+}
+
+static bool has_shared_x(const struct panel *panel)
+{
+    for (const struct panel_point *a = panel->points; a < panel->points + panel->point_count; a++)
+        for (const struct panel_point *b = panel->points; b < a; b++)
+            if (a->point.x == b->point.x && a->series != b->series)
+                return true;
+    return false;
+}
+
+static void fit_axes(struct view *view)
+{
+    const struct panel *panel = view->panel;
+    view->x = (struct axis){.unit = panel->options.x.unit, .scale = panel->options.x.scale};
+    view->y = (struct axis){.unit = panel->options.y.unit, .scale = panel->options.y.scale};
+    for (size_t i = 0; i < panel->point_count; i++) {
+        const struct curves_point *point = &panel->points[i].point;
+        axis_include(&view->x, point->x);
+        axis_include(&view->y, point->y);
+        if (has_error_bar(point)) {
+            axis_include(&view->y, point->low);
+            axis_include(&view->y, point->high);
+            view->dodge = 1.6 * INSET;
+        }
+    }
+    if (panel->categories.count)
+        view->dodge =
+            has_shared_x(panel) ? fmin(120, 0.7 * view->plot.width / panel->categories.count) : 0;
+    axis_fit(&view->x, MIN(AXIS_TICKS_MAX, (size_t)(view->plot.width / TICK_WIDTH) + 1));
+    axis_fit(&view->y, AXIS_TICKS_MAX);
+}
+
+/* Labels that would overlap alternate between two lines. */
+static void draw_categories(const struct view *view, double bottom)
+{
+    const struct panel *panel = view->panel;
+    double room = view->plot.width / panel->categories.count;
+    bool crowded = false;
+    for (size_t i = 0; i < panel->categories.count; i++)
+        crowded |= svg_text_width(name_at(&panel->categories, i)) > room;
+    for (size_t i = 0; i < panel->categories.count; i++) {
+        double x = x_of(view, (double)i);
+        buf_printf(view->out, "<path d=\"M%.1f %.1fV%.1f\" stroke=\"#e4e4e4\"/>\n", x + room / 2,
+                   view->plot.top, bottom);
+        svg_fitted_text(view->out, x, bottom + (crowded && i % 2 ? 27 : 15),
+                        crowded ? 2 * room : room, "text-anchor=\"middle\"",
+                        name_at(&panel->categories, i));
+    }
+}
+
+static void draw_axes(const struct view *view)
+{
+    struct buf *out = view->out;
+    struct tiles_box plot = view->plot;
+    const struct curves_panel *options = &view->panel->options;
+    double bottom = plot.top + plot.height;
+    for (size_t i = 0; i < view->y.tick_count; i++) {
+        const struct axis_tick *tick = &view->y.ticks[i];
+        buf_printf(out, "<path d=\"M%.1f %.1fh%.1f\" stroke=\"%s\"/>\n", plot.left,
+                   y_of(view, tick->value), plot.width, tick->value == 0 ? "#aaa" : "#e4e4e4");
+        svg_text(out, plot.left - 6, y_of(view, tick->value) + 4, "text-anchor=\"end\"", "%s",
+                 tick->label.text);
+    }
+    for (size_t i = 0; !view->panel->categories.count && i < view->x.tick_count; i++) {
+        double x = x_of(view, view->x.ticks[i].value);
+        buf_printf(out, "<path d=\"M%.1f %.1fV%.1f\" stroke=\"#e4e4e4\"/>\n", x, plot.top, bottom);
+        svg_text(out, x, bottom + 16, "text-anchor=\"middle\"", "%s", view->x.ticks[i].label.text);
+    }
+    if (view->panel->categories.count)
+        draw_categories(view, bottom);
+    buf_printf(out, "<path d=\"M%.1f %.1fV%.1fh%.1f\" fill=\"none\" stroke=\"#222\"/>\n", plot.left,
+               plot.top, bottom, plot.width);
+    double middle = plot.left + plot.width / 2;
+    svg_fitted_text(out, middle, plot.top - 11, plot.width * 0.9,
+                    "text-anchor=\"middle\" font-weight=\"bold\"", options->title);
+    svg_fitted_text(out, middle, bottom + 40, plot.width, "text-anchor=\"middle\"",
+                    options->x.label);
+    svg_upright_text(out, plot.left - 62, plot.top + plot.height / 2, "", options->y.label);
+}
+
+static void draw_line(const struct view *view, size_t series, double shift)
+{
+    const struct panel *panel = view->panel;
+    const char *move = "M";
+    begin_line(view->out, series);
+    for (size_t i = 0; i < panel->point_count; i++) {
+        if (panel->points[i].series != series)
+            continue;
+        double x = x_of(view, panel->points[i].point.x) + shift;
+        double y = y_of(view, panel->points[i].point.y);
+        if (panel->options.style == CURVES_STEPS && *move == 'L')
+            buf_printf(view->out, "H%.1fV%.1f", x, y);
+        else
+            buf_printf(view->out, "%s%.1f %.1f", move, x, y);
+        move = "L";
+    }
+    buf_add_text(view->out, "\"/>\n");
+}
+
+static void draw_point(const struct view *view, const struct panel_point *item, const char *name,
+                       double shift)
+{
+    const struct curves_point *point = &item->point;
+    double x = x_of(view, point->x) + shift;
+    if (has_error_bar(point))
+        buf_printf(view->out,
+                   "<path fill=\"none\" stroke=\"%s\" d=\"M%.1f %.1fh6m-3 0V%.1fm-3 0h6\"/>\n",
+                   colour_of(item->series), x - 3, y_of(view, point->low), y_of(view, point->high));
+    AUTO_FREE char *tip = mem_printf("%s at %s: %s", name,
+                                     view->panel->categories.count
+                                         ? name_at(&view->panel->categories, (size_t)point->x)
+                                         : unit_format(point->x, view->x.unit).text,
+                                     unit_format(point->y, view->y.unit).text);
+    draw_marker(view->out, item->series, x, y_of(view, point->y), point->hollow, tip);
+}
+
+static void draw_series(const struct view *view, size_t series, const char *name, double shift)
+{
+    const struct panel *panel = view->panel;
+    if (panel->options.style != CURVES_POINTS)
+        draw_line(view, series, shift);
+    for (size_t i = 0; panel->options.style != CURVES_STEPS && i < panel->point_count; i++)
+        if (panel->points[i].series == series)
+            draw_point(view, &panel->points[i], name, shift);
+}
+
+/* Draws a pair of axes, their labels and the series on them, within `box`. */
+static void draw_panel(struct buf *out, const struct panel *panel, struct tiles_box box,
+                       const struct intern *series)
+{
+    struct view view = {.out = out,
+                        .panel = panel,
+                        .plot = {box.left + LEFT, box.top + TOP, box.width - LEFT - RIGHT,
+                                 box.height - TOP - BOTTOM}};
+    fit_axes(&view);
+    draw_axes(&view);
+    AUTO_FREE bool *present = mem_array(bool, series->count);
+    double count = 0;
+    for (size_t i = 0; i < panel->point_count; i++) {
+        count += !present[panel->points[i].series];
+        present[panel->points[i].series] = true;
+    }
+    double rank = 0.5;
+    for (size_t i = 0; i < series->count; i++)
+        if (present[i])
+            draw_series(&view, i, name_at(series, i), view.dodge * (rank++ / count - 0.5));
 }
 
 static struct legend_entry *list_legend_entries(const struct curves *curves)
 {
-    struct legend_entry *entries = mem_array(struct legend_entry, curves->series_count);
+    struct legend_entry *entries = mem_array(struct legend_entry, curves->series.count);
     for (size_t p = 0; p < curves->panel_count; p++) {
         const struct panel *panel = &curves->panels[p];
         for (size_t i = 0; i < panel->point_count; i++) {
@@ -134,11 +354,11 @@ static void draw_legend_entry(struct buf *out, size_t series, struct legend_entr
                               const char *name, struct tiles_box box)
 {
     if (entry.line) {
-        pen_begin_line(out, series);
+        begin_line(out, series);
         buf_printf(out, "M%.1f %.1fh%d\"/>\n", box.left, box.top + 8, SAMPLE_WIDTH);
     }
     if (entry.marker)
-        pen_draw_marker(out, series, box.left + SAMPLE_WIDTH / 2.0, box.top + 8, false, name);
+        draw_marker(out, series, box.left + SAMPLE_WIDTH / 2.0, box.top + 8, false, name);
     svg_fitted_text(out, box.left + SAMPLE_WIDTH + 6, box.top + 12, box.width - SAMPLE_WIDTH - 6,
                     "", name);
 }
@@ -146,25 +366,26 @@ static void draw_legend_entry(struct buf *out, size_t series, struct legend_entr
 /* Draws the legend and the notes from `top` down, and returns where they end. */
 static double draw_legend(struct buf *out, const struct curves *curves, double top, double width)
 {
-    struct legend_entry *entries = list_legend_entries(curves);
+    AUTO_FREE struct legend_entry *entries = list_legend_entries(curves);
     double room = width - 2 * MARGIN;
     double widest = 0;
-    for (size_t i = 0; i < curves->series_count; i++)
-        widest = fmax(widest, fmin(room, SAMPLE_WIDTH + 20 + svg_text_width(curves->series[i])));
+    for (size_t i = 0; i < curves->series.count; i++)
+        widest = fmax(widest,
+                      fmin(room, SAMPLE_WIDTH + 20 + svg_text_width(name_at(&curves->series, i))));
     struct tiles_box box = {width, top - LINE_HEIGHT, widest, LINE_HEIGHT};
-    for (size_t i = 0; i < curves->series_count; i++) {
-        if (!(entries[i].line || entries[i].marker) || !*curves->series[i])
+    for (size_t i = 0; i < curves->series.count; i++) {
+        if (!(entries[i].line || entries[i].marker) || !*name_at(&curves->series, i))
             continue;
         box.left += widest;
         if (box.left + widest > width - MARGIN)
             box = (struct tiles_box){MARGIN, box.top + LINE_HEIGHT, widest, LINE_HEIGHT};
-        draw_legend_entry(out, i, entries[i], curves->series[i], box);
+        draw_legend_entry(out, i, entries[i], name_at(&curves->series, i), box);
     }
-    for (size_t i = 0; i < curves->note_count; i++) {
+    for (size_t i = 0; i < curves->notes.count; i++) {
         box.top += LINE_HEIGHT;
-        svg_fitted_text(out, MARGIN, box.top + 12, room, "fill=\"#666\"", curves->notes[i]);
+        svg_fitted_text(out, MARGIN, box.top + 12, room, "fill=\"#666\"",
+                        name_at(&curves->notes, i));
     }
-    free(entries);
     return box.top + LINE_HEIGHT;
 }
 
@@ -176,19 +397,18 @@ static void draw(const struct curves *curves, size_t columns, struct buf *out)
     /* The bold title is 1.5 times as wide as plain text. */
     double total = fmax(width * (double)columns,
                         fmin(PAGE_WIDTH, 2 * MARGIN + 1.5 * svg_text_width(curves->title)));
-    struct buf body = {0};
+    AUTO(buf_free) struct buf body = {0};
     struct tiles_box box = {.width = total / (double)columns, .height = PANEL_HEIGHT};
     double top = draw_legend(&body, curves, TITLE_HEIGHT, total);
     for (size_t i = 0; i < count; i++) {
         size_t row = i / columns;
         box.left = box.width * (double)(i % columns);
         box.top = top + PANEL_HEIGHT * (double)row;
-        panel_draw(&body, &curves->panels[i], box, curves->series, curves->series_count);
+        draw_panel(&body, &curves->panels[i], box, &curves->series);
     }
     svg_begin(out, total, box.top + PANEL_HEIGHT + 6, curves->title);
     buf_add(out, buf_span(&body));
     svg_end(out);
-    buf_free(&body);
 }
 
 bool curves_finish(struct curves *curves, size_t columns, struct buf *out)
@@ -200,8 +420,8 @@ bool curves_finish(struct curves *curves, size_t columns, struct buf *out)
     for (size_t i = 0; i < curves->panel_count; i++)
         free_panel(&curves->panels[i]);
     free(curves->panels);
-    free_names(curves->series, curves->series_count);
-    free_names(curves->notes, curves->note_count);
+    intern_free(&curves->series);
+    intern_free(&curves->notes);
     free(curves->title);
     free(curves);
     return has_points;

@@ -54,11 +54,10 @@ void page_add(struct buf *out, enum page_style style, const char *format, ...)
     static const char *const classes[] = {[PAGE_ANSWER] = "answer", [PAGE_WARNING] = "warning"};
     va_list args;
     va_start(args, format);
-    char *text = mem_vprintf(format, args);
+    AUTO_FREE char *text = mem_vprintf(format, args);
     va_end(args);
     add_element(out, style == PAGE_HEADING ? "h2" : "p", classes[style], text);
     buf_add_byte(out, '\n');
-    free(text);
 }
 
 void page_add_table(struct buf *out, struct text_table *table)

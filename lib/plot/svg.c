@@ -29,12 +29,11 @@ void svg_text(struct buf *out, double x, double y, const char *attributes, const
 {
     va_list args;
     va_start(args, format);
-    char *text = mem_vprintf(format, args);
+    AUTO_FREE char *text = mem_vprintf(format, args);
     va_end(args);
     buf_printf(out, "<text x=\"%.1f\" y=\"%.1f\"%s%s>", x, y, *attributes ? " " : "", attributes);
     escape_xml(out, text);
     buf_add_text(out, "</text>\n");
-    free(text);
 }
 
 double svg_text_width(const char *text)
@@ -63,10 +62,9 @@ void svg_fitted_text(struct buf *out, double x, double y, double room, const cha
 
 void svg_upright_text(struct buf *out, double x, double y, const char *attributes, const char *text)
 {
-    char *all = mem_printf("text-anchor=\"middle\" transform=\"rotate(-90 %.1f %.1f)\" %s", x, y,
-                           attributes);
+    AUTO_FREE char *all = mem_printf(
+        "text-anchor=\"middle\" transform=\"rotate(-90 %.1f %.1f)\" %s", x, y, attributes);
     svg_text(out, x, y, all, "%s", text);
-    free(all);
 }
 
 void svg_end_with_tip(struct buf *out, const char *element, const char *tip)
