@@ -94,7 +94,7 @@ static void to_submitter(struct span input)
 
 static struct address locate(void *context, const struct wire_task *task)
 {
-    return task->home;
+    return task->submitter;
 }
 
 static struct connection *dial(void *context, uint64_t job, struct address address)
