@@ -120,7 +120,7 @@ $(SUPPORT): $(call objects,$(wildcard tests/support/*.c))
 $(LIBRARY) $(SUPPORT):
 	@rm -f $@ && $(AR) rcsP $@ $^
 
-# Nothing refers to a simulated scheduler, so an archive would leave it out. Each enrols itself.
+# Nothing refers to a simulated scheduler, so an archive would leave it out. Each registers itself.
 $(BUILD)/bin/trace-replay $(FUZZERS) $(BUILD)/tests/bench/quincy_solve \
     $(filter $(BUILD)/tests/unit/sim% $(BUILD)/tests/unit/study%,$(C_TESTS)): $(call objects,$(wildcard lib/sim/schedulers/*.c))
 

@@ -27,81 +27,63 @@ static const char *text_in(const json_t *object, const char *key)
     return json_string_value(json_object_get(object, key));
 }
 
-static void print_table(struct text_table *table)
+static void add_port(struct text_table *table, const json_t *port)
 {
+    text_table_add(table, "%s\t%s\t%lld\t%lld\t%lld\t%lld\t%lld\t%lld\t%lld\t%lld",
+                   text_in(port, "name"), json_is_true(json_object_get(port, "up")) ? "up" : "down",
+                   number_in(port, "received"), number_in(port, "sent"), number_in(port, "falcon"),
+                   number_in(port, "bridged"), number_in(port, "damaged"),
+                   number_in(port, "oversize"), number_in(port, "missed"),
+                   number_in(port, "unsent"));
+}
+
+static void add_mac(struct text_table *table, const json_t *entry)
+{
+    text_table_add(table, "%s\t%s\t%lld s ago", text_in(entry, "mac"), text_in(entry, "port"),
+                   number_in(entry, "heard_s"));
+}
+
+static void add_executor(struct text_table *table, const json_t *executor)
+{
+    text_table_add(table, "%s\t%s\t%lld\t%lld\t%lld s ago\t%s", text_in(executor, "node"),
+                   text_in(executor, "address"), number_in(executor, "slots"),
+                   number_in(executor, "busy_slots"), number_in(executor, "heard_s"),
+                   json_is_true(json_object_get(executor, "draining")) ? "draining" : "");
+}
+
+static void add_refused(struct text_table *table, const json_t *client)
+{
+    text_table_add(table, "%s\tit speaks version %lld of the protocol\t%lld s ago",
+                   text_in(client, "address"), number_in(client, "protocol"),
+                   number_in(client, "heard_s"));
+}
+
+static const struct status_list {
+    const char *key, *layout, *heading;
+    void (*add_row)(struct text_table *table, const json_t *item);
+} lists[] = {
+    {"executors", "llrrrl", "node\taddress\tslots\tbusy\theard", add_executor},
+    {"refused", "llr", "refused\tcause\theard", add_refused},
+    {"ports", "llrrrrrrrr",
+     "port\tlink\treceived\tsent\tfalcon\tbridged\tdamaged\toversize\tmissed\tunsent", add_port},
+    {"forwarding", "llr", "mac\tport\theard", add_mac},
+};
+
+static void print_list(const struct status_list *list, const json_t *items)
+{
+    struct text_table table = {.layout = list->layout};
     struct buf text = {0};
-    text_table_finish(table, &text);
+    text_table_add(&table, "%s", list->heading);
+    for (size_t i = 0; i < json_array_size(items); i++)
+        list->add_row(&table, json_array_get(items, i));
+    text_table_finish(&table, &text);
     printf("\n%s", buf_text(&text));
     buf_free(&text);
-}
-
-static void print_ports(const json_t *ports)
-{
-    struct text_table table = {.layout = "llrrrrrrrr"};
-    text_table_add(&table,
-                   "port\tlink\treceived\tsent\tfalcon\tbridged\tdamaged\toversize\tmissed\t"
-                   "unsent");
-    for (size_t i = 0; i < json_array_size(ports); i++) {
-        const json_t *port = json_array_get(ports, i);
-        text_table_add(
-            &table, "%s\t%s\t%lld\t%lld\t%lld\t%lld\t%lld\t%lld\t%lld\t%lld", text_in(port, "name"),
-            json_is_true(json_object_get(port, "up")) ? "up" : "down", number_in(port, "received"),
-            number_in(port, "sent"), number_in(port, "falcon"), number_in(port, "bridged"),
-            number_in(port, "damaged"), number_in(port, "oversize"), number_in(port, "missed"),
-            number_in(port, "unsent"));
-    }
-    print_table(&table);
-}
-
-static void print_forwarding(const json_t *stations)
-{
-    struct text_table table = {.layout = "llr"};
-    text_table_add(&table, "mac\tport\theard");
-    for (size_t i = 0; i < json_array_size(stations); i++) {
-        const json_t *station = json_array_get(stations, i);
-        text_table_add(&table, "%s\t%s\t%lld s ago", text_in(station, "mac"),
-                       text_in(station, "port"), number_in(station, "heard_s"));
-    }
-    print_table(&table);
-}
-
-static void print_executors(const json_t *executors)
-{
-    struct text_table table = {.layout = "llrrrl"};
-    text_table_add(&table, "node\taddress\tslots\tbusy\theard");
-    for (size_t i = 0; i < json_array_size(executors); i++) {
-        const json_t *executor = json_array_get(executors, i);
-        text_table_add(&table, "%s\t%s\t%lld\t%lld\t%lld s ago\t%s", text_in(executor, "node"),
-                       text_in(executor, "address"), number_in(executor, "slots"),
-                       number_in(executor, "busy_slots"), number_in(executor, "heard_s"),
-                       json_is_true(json_object_get(executor, "draining")) ? "draining" : "");
-    }
-    print_table(&table);
-}
-
-static void print_refused(const json_t *clients)
-{
-    struct text_table table = {.layout = "llr"};
-    text_table_add(&table, "refused\tcause\theard");
-    for (size_t i = 0; i < json_array_size(clients); i++) {
-        const json_t *client = json_array_get(clients, i);
-        text_table_add(&table, "%s\tit speaks version %lld of the protocol\t%lld s ago",
-                       text_in(client, "address"), number_in(client, "protocol"),
-                       number_in(client, "heard_s"));
-    }
-    print_table(&table);
 }
 
 /* Each list is counted among the settings, and then has a table of its own. */
 static void print_status(json_t *status)
 {
-    static const struct {
-        const char *key;
-        void (*print)(const json_t *list);
-    } lists[] = {{"executors", print_executors},
-                 {"refused", print_refused},
-                 {"ports", print_ports},
-                 {"forwarding", print_forwarding}};
     json_t *summary = json_copy(status);
     for (size_t i = 0; i < ARRAY_LENGTH(lists); i++) {
         const json_t *list = json_object_get(status, lists[i].key);
@@ -113,7 +95,7 @@ static void print_status(json_t *status)
     json_decref(summary);
     for (size_t i = 0; i < ARRAY_LENGTH(lists); i++)
         if (json_array_size(json_object_get(status, lists[i].key)))
-            lists[i].print(json_object_get(status, lists[i].key));
+            print_list(&lists[i], json_object_get(status, lists[i].key));
 }
 
 bool command_status(int argc, char **argv, const char *home, struct error *error)

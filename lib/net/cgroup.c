@@ -20,12 +20,10 @@ struct mount {
 static char *read_text(const char *directory, const char *name)
 {
     struct buf text = {0};
-    char *path = mem_printf("%s/%s", directory, name);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    int fd = open(file_path("%s/%s", directory, name).text, O_RDONLY | O_CLOEXEC);
     if (fd >= 0 && !file_read_all(fd, &text, NEVER))
         text.size = 0;
     file_close(&fd);
-    free(path);
     return buf_text(&text);
 }
 

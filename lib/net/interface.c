@@ -13,7 +13,7 @@
 #include "io/file.h"
 #include "net/address.h"
 
-static bool ask(const char *name, unsigned long request, struct ifreq *subject)
+bool interface_ioctl(const char *name, unsigned long request, struct ifreq *subject)
 {
     snprintf(subject->ifr_name, sizeof subject->ifr_name, "%s", name);
     int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
@@ -25,7 +25,7 @@ static bool ask(const char *name, unsigned long request, struct ifreq *subject)
 static int flags_of(const char *name)
 {
     struct ifreq subject = {0};
-    return ask(name, SIOCGIFFLAGS, &subject) ? subject.ifr_flags : 0;
+    return interface_ioctl(name, SIOCGIFFLAGS, &subject) ? subject.ifr_flags : 0;
 }
 
 bool interface_is_running(const char *name)
@@ -41,14 +41,14 @@ bool interface_is_promiscuous(const char *name)
 void interface_set_promiscuous(const char *name, bool on)
 {
     if (interface_is_promiscuous(name) != on)
-        ask(name, SIOCSIFFLAGS,
-            &(struct ifreq){.ifr_flags = (short)(flags_of(name) ^ IFF_PROMISC)});
+        interface_ioctl(name, SIOCSIFFLAGS,
+                        &(struct ifreq){.ifr_flags = (short)(flags_of(name) ^ IFF_PROMISC)});
 }
 
 unsigned interface_queues(const char *name)
 {
     struct ethtool_channels channels = {.cmd = ETHTOOL_GCHANNELS};
-    ask(name, SIOCETHTOOL, &(struct ifreq){.ifr_data = (char *)&channels});
+    interface_ioctl(name, SIOCETHTOOL, &(struct ifreq){.ifr_data = (char *)&channels});
     unsigned queues = channels.rx_count + channels.combined_count;
     return queues ? queues : 1;
 }

@@ -4,6 +4,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+struct ifreq;
+
+/* Makes a request of netdevice(7) about the named interface. False leaves errno set. */
+bool interface_ioctl(const char *name, unsigned long request, struct ifreq *subject);
+
 /* Also returns false if there is no such interface. */
 bool interface_is_running(const char *name);
 

@@ -1,6 +1,5 @@
 #include "net/netns.h"
 
-#include <arpa/inet.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/if_tun.h>
@@ -15,77 +14,65 @@
 
 #include "base/mem.h"
 #include "io/file.h"
+#include "net/address.h"
+#include "net/interface.h"
 
 #define DIRECTORY "/run/netns"
 #define OWN_NAMESPACE "/proc/thread-self/ns/net"
 
-static struct ifreq request_for(const char *device)
+static bool set_ip(const char *device, unsigned long which, uint32_t ip)
 {
     struct ifreq request = {0};
-    snprintf(request.ifr_name, sizeof request.ifr_name, "%s", device);
-    return request;
-}
-
-static bool set_ip(int control, const char *device, unsigned long which, uint32_t ip)
-{
-    struct ifreq request = request_for(device);
-    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(ip)};
+    struct sockaddr_in address = address_to_socket((struct address){ip, 0});
     memcpy(&request.ifr_addr, &address, sizeof address);
-    return ioctl(control, which, &request) == 0;
+    return interface_ioctl(device, which, &request);
 }
 
-static bool bring_up(int control, const char *device)
+static bool bring_up(const char *device)
 {
-    struct ifreq request = request_for(device);
-    if (ioctl(control, SIOCGIFFLAGS, &request) < 0)
+    struct ifreq request = {0};
+    if (!interface_ioctl(device, SIOCGIFFLAGS, &request))
         return false;
     request.ifr_flags |= IFF_UP;
-    return ioctl(control, SIOCSIFFLAGS, &request) == 0;
+    return interface_ioctl(device, SIOCSIFFLAGS, &request);
 }
 
 /* IPv6's own packets would count as the hosts' traffic. A kernel may have no IPv6 to turn off. */
 static void disable_ipv6(const char *device)
 {
-    char *path = mem_printf("/proc/sys/net/ipv6/conf/%s/disable_ipv6", device);
-    int fd = open(path, O_WRONLY | O_CLOEXEC);
+    int fd = open(file_path("/proc/sys/net/ipv6/conf/%s/disable_ipv6", device).text,
+                  O_WRONLY | O_CLOEXEC);
     if (fd >= 0)
         file_write_all(fd, span_of("1"));
     file_close(&fd);
-    free(path);
 }
 
-static bool configure(int control, const struct netns_wiring *wiring)
+static bool configure(const struct netns_wiring *wiring)
 {
-    struct ifreq mac = request_for(wiring->device);
-    struct ifreq mtu = mac;
-    mac.ifr_hwaddr.sa_family = ARPHRD_ETHER;
+    const char *device = wiring->device;
+    struct ifreq mac = {.ifr_hwaddr.sa_family = ARPHRD_ETHER};
     memcpy(mac.ifr_hwaddr.sa_data, wiring->mac, sizeof wiring->mac);
-    mtu.ifr_mtu = wiring->mtu;
-    disable_ipv6(wiring->device);
-    return ioctl(control, SIOCSIFHWADDR, &mac) == 0 && ioctl(control, SIOCSIFMTU, &mtu) == 0 &&
-           set_ip(control, wiring->device, SIOCSIFADDR, wiring->ip) &&
-           set_ip(control, wiring->device, SIOCSIFNETMASK, wiring->netmask) &&
-           bring_up(control, wiring->device) && bring_up(control, "lo");
+    disable_ipv6(device);
+    return interface_ioctl(device, SIOCSIFHWADDR, &mac) &&
+           interface_ioctl(device, SIOCSIFMTU, &(struct ifreq){.ifr_mtu = wiring->mtu}) &&
+           set_ip(device, SIOCSIFADDR, wiring->ip) &&
+           set_ip(device, SIOCSIFNETMASK, wiring->netmask) && bring_up(device) && bring_up("lo");
 }
 
 /* Makes the TAP device in the thread's current namespace. */
 static int make_device(const struct netns_wiring *wiring, struct error *error)
 {
-    struct ifreq request = request_for(wiring->device);
-    request.ifr_flags = IFF_TAP | IFF_NO_PI;
-    int control = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-    int tap = control < 0 ? -1 : open("/dev/net/tun", O_RDWR | O_NONBLOCK | O_CLOEXEC);
-    if (tap < 0 || ioctl(tap, TUNSETIFF, &request) < 0 || !configure(control, wiring)) {
+    struct ifreq request = {.ifr_flags = IFF_TAP | IFF_NO_PI};
+    snprintf(request.ifr_name, sizeof request.ifr_name, "%s", wiring->device);
+    int tap = open("/dev/net/tun", O_RDWR | O_NONBLOCK | O_CLOEXEC);
+    if (tap < 0 || ioctl(tap, TUNSETIFF, &request) < 0 || !configure(wiring)) {
         error_errno(error, "cannot make a TAP device in %s through /dev/net/tun", wiring->name);
         file_close(&tap);
     }
-    file_close(&control);
     return tap;
 }
 
-/* The names are on a shared mount, so that they also go from the mount namespaces of `ip netns
- * exec`.
- */
+/* The names are on a shared mount, so that removing one also reaches `ip netns exec`'s mounts. */
 static bool claim_name(const char *path, struct error *error)
 {
     if (!file_make_directory(DIRECTORY, 0755, error))

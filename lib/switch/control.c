@@ -21,15 +21,15 @@
 
 enum { REQUEST_MAX = 2 * SPEC_SIZE_MAX, READ_SIZE = 64 * 1024, TIMEOUT_S = 10 };
 
-struct caller {
+struct client {
     struct control *control;
     int fd;
     struct loop_watch watch;
     struct loop_timer hang_up;
     struct buf request;
-    int enclosed; /* the descriptor that came with the request, or -1 */
+    int passed_fd; /* the descriptor that came with the request, or -1 */
     struct buf reply;
-    LIST_ENTRY(caller) link;
+    LIST_ENTRY(client) link;
 };
 
 struct control {
@@ -40,11 +40,11 @@ struct control {
     struct loop_watch watch;
     control_handler *handle;
     void *context;
-    LIST_HEAD(caller_list, caller) callers;
-    struct caller *answering;
+    LIST_HEAD(client_list, client) clients;
+    struct client *answering;
 };
 
-struct enclosure {
+struct rights {
     alignas(struct cmsghdr) char bytes[CMSG_LEN(sizeof(int))];
 };
 
@@ -66,84 +66,84 @@ static struct sockaddr_un socket_address(int directory)
 
 static void hang_up(void *context)
 {
-    struct caller *caller = context;
-    loop_unwatch(caller->control->loop, &caller->watch);
-    loop_stop_timer(&caller->hang_up);
-    LIST_REMOVE(caller, link);
-    close(caller->fd);
-    file_close(&caller->enclosed);
-    buf_free(&caller->request);
-    buf_free(&caller->reply);
-    free(caller);
+    struct client *client = context;
+    loop_unwatch(client->control->loop, &client->watch);
+    loop_stop_timer(&client->hang_up);
+    LIST_REMOVE(client, link);
+    close(client->fd);
+    file_close(&client->passed_fd);
+    buf_free(&client->request);
+    buf_free(&client->reply);
+    free(client);
 }
 
 static void send_reply(void *context)
 {
-    struct caller *caller = context;
-    ssize_t sent = send(caller->fd, caller->reply.data, caller->reply.size, MSG_NOSIGNAL);
+    struct client *client = context;
+    ssize_t sent = send(client->fd, client->reply.data, client->reply.size, MSG_NOSIGNAL);
     if (sent > 0)
-        buf_drop(&caller->reply, (size_t)sent);
-    if (caller->reply.size && (sent > 0 || errno == EAGAIN))
-        loop_watch(caller->control->loop, &caller->watch, caller->fd, EPOLLOUT, send_reply, caller);
+        buf_drop(&client->reply, (size_t)sent);
+    if (client->reply.size && (sent > 0 || errno == EAGAIN))
+        loop_watch(client->control->loop, &client->watch, client->fd, EPOLLOUT, send_reply, client);
     else
-        hang_up(caller);
+        hang_up(client);
 }
 
 /* A reply is a line: the exit status, a space, and a JSON object or else the error's text. */
-static void answer(struct caller *caller)
+static void answer(struct client *client)
 {
-    struct control *control = caller->control;
-    char **words = words_vector(buf_span(&caller->request));
+    struct control *control = client->control;
+    char **words = words_vector(buf_span(&client->request));
     struct error error;
-    control->answering = caller;
+    control->answering = client;
     json_t *reply = control->handle(control->context, words, &error);
     control->answering = NULL;
-    buf_printf(&caller->reply, "%d %s", reply ? STATUS_DONE : error.status,
+    buf_printf(&client->reply, "%d %s", reply ? STATUS_DONE : error.status,
                reply ? "" : error.text);
     if (reply)
-        json_document_write(&caller->reply, reply);
+        json_document_write(&client->reply, reply);
     json_decref(reply);
     free(words);
-    send_reply(caller);
+    send_reply(client);
 }
 
 int control_take_descriptor(struct control *control)
 {
-    int fd = control->answering->enclosed;
-    control->answering->enclosed = -1;
+    int fd = control->answering->passed_fd;
+    control->answering->passed_fd = -1;
     return fd;
 }
 
-static ssize_t receive(struct caller *caller)
+static ssize_t receive(struct client *client)
 {
-    struct enclosure enclosure;
+    struct rights rights;
     struct msghdr message = {
-        .msg_iov = &(struct iovec){buf_reserve(&caller->request, READ_SIZE), READ_SIZE},
+        .msg_iov = &(struct iovec){buf_reserve(&client->request, READ_SIZE), READ_SIZE},
         .msg_iovlen = 1,
-        .msg_control = enclosure.bytes,
-        .msg_controllen = sizeof enclosure.bytes};
-    ssize_t got = recvmsg(caller->fd, &message, MSG_CMSG_CLOEXEC);
-    const struct cmsghdr *note = got > 0 ? CMSG_FIRSTHDR(&message) : NULL;
-    if (note && note->cmsg_type == SCM_RIGHTS && note->cmsg_len == sizeof enclosure.bytes) {
-        file_close(&caller->enclosed);
-        memcpy(&caller->enclosed, CMSG_DATA(note), sizeof caller->enclosed);
+        .msg_control = rights.bytes,
+        .msg_controllen = sizeof rights.bytes};
+    ssize_t got = recvmsg(client->fd, &message, MSG_CMSG_CLOEXEC);
+    const struct cmsghdr *header = got > 0 ? CMSG_FIRSTHDR(&message) : NULL;
+    if (header && header->cmsg_type == SCM_RIGHTS && header->cmsg_len == sizeof rights.bytes) {
+        file_close(&client->passed_fd);
+        memcpy(&client->passed_fd, CMSG_DATA(header), sizeof client->passed_fd);
     }
     return got;
 }
 
 static void on_request(void *context)
 {
-    struct caller *caller = context;
-    struct buf *request = &caller->request;
-    ssize_t got = receive(caller);
+    struct client *client = context;
+    struct buf *request = &client->request;
+    ssize_t got = receive(client);
     if (got < 0 && errno == EAGAIN)
         return;
     if (got > 0 && request->size < REQUEST_MAX)
         request->size += (size_t)got;
     else if (got == 0 && request->size && words_valid(buf_span(request)))
-        answer(caller);
+        answer(client);
     else
-        hang_up(caller);
+        hang_up(client);
 }
 
 static bool is_trusted(int fd)
@@ -154,7 +154,7 @@ static bool is_trusted(int fd)
            (peer.uid == geteuid() || peer.uid == 0);
 }
 
-static void on_call(void *context)
+static void on_connection(void *context)
 {
     struct control *control = context;
     // cppcheck-suppress nullPointer ; accept4() may be given no address
@@ -163,26 +163,22 @@ static void on_call(void *context)
         file_close(&fd);
         return;
     }
-    struct caller *caller = mem_new(struct caller);
-    *caller = (struct caller){.control = control, .fd = fd, .enclosed = -1};
-    LIST_INSERT_HEAD(&control->callers, caller, link);
-    loop_watch(control->loop, &caller->watch, fd, EPOLLIN, on_request, caller);
-    loop_set_timer(control->loop, &caller->hang_up, clock_now() + TIMEOUT_S * SECOND, hang_up,
-                   caller);
+    struct client *client = mem_new(struct client);
+    *client = (struct client){.control = control, .fd = fd, .passed_fd = -1};
+    LIST_INSERT_HEAD(&control->clients, client, link);
+    loop_watch(control->loop, &client->watch, fd, EPOLLIN, on_request, client);
+    loop_set_timer(control->loop, &client->hang_up, clock_now() + TIMEOUT_S * SECOND, hang_up,
+                   client);
 }
 
-/* The lock belongs to the open file and not to the process, so that it can be tested without being
- * taken. */
-static struct flock whole_file(void)
-{
-    return (struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET};
-}
+/* The lock belongs to the open file, not the process, so it can be tested without being taken. */
+static const struct flock whole_file = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
 
 static bool take_lock(struct control *control, const char *home, struct error *error)
 {
     control->directory = open_directory(home);
     control->lock = openat(control->directory, LOCK_NAME, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    struct flock lock = whole_file();
+    struct flock lock = whole_file;
     if (control->lock >= 0 && fcntl(control->lock, F_OFD_SETLK, &lock) == 0)
         return true;
     if (errno != EAGAIN)
@@ -200,7 +196,7 @@ bool control_is_held(const char *home)
 {
     char *path = state_dir_switch_path(home, LOCK_NAME);
     int fd = open(path, O_RDWR | O_CLOEXEC);
-    struct flock lock = whole_file();
+    struct flock lock = whole_file;
     bool held = fd >= 0 && fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
     file_close(&fd);
     free(path);
@@ -216,7 +212,7 @@ static bool start_listening(struct control *control, struct error *error)
         bind(control->listener, (const struct sockaddr *)&address, sizeof address) < 0 ||
         listen(control->listener, SOMAXCONN) < 0)
         return error_errno(error, "cannot make the control socket");
-    loop_watch(control->loop, &control->watch, control->listener, EPOLLIN, on_call, control);
+    loop_watch(control->loop, &control->watch, control->listener, EPOLLIN, on_connection, control);
     return true;
 }
 
@@ -244,10 +240,10 @@ void control_close(struct control *control)
 {
     if (!control)
         return;
-    for (struct caller *caller = LIST_FIRST(&control->callers), *next = NULL; caller;
-         caller = next) {
-        next = LIST_NEXT(caller, link);
-        hang_up(caller);
+    for (struct client *client = LIST_FIRST(&control->clients), *next = NULL; client;
+         client = next) {
+        next = LIST_NEXT(client, link);
+        hang_up(client);
     }
     loop_unwatch(control->loop, &control->watch);
     if (control->listener >= 0)
@@ -258,23 +254,23 @@ void control_close(struct control *control)
     free(control);
 }
 
-static bool send_request(int fd, struct span request, int enclosed)
+static bool send_request(int fd, struct span request, int passed_fd)
 {
-    struct enclosure enclosure;
+    struct rights rights;
     struct msghdr message = {.msg_iov = &(struct iovec){(void *)request.data, request.size},
                              .msg_iovlen = 1,
-                             .msg_control = enclosure.bytes,
-                             .msg_controllen = enclosed < 0 ? 0 : sizeof enclosure.bytes};
-    struct cmsghdr *note = CMSG_FIRSTHDR(&message);
-    if (note) {
-        *note = (struct cmsghdr){
-            .cmsg_len = sizeof enclosure.bytes, .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-        memcpy(CMSG_DATA(note), &enclosed, sizeof enclosed);
+                             .msg_control = rights.bytes,
+                             .msg_controllen = passed_fd < 0 ? 0 : sizeof rights.bytes};
+    struct cmsghdr *header = CMSG_FIRSTHDR(&message);
+    if (header) {
+        *header = (struct cmsghdr){
+            .cmsg_len = sizeof rights.bytes, .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+        memcpy(CMSG_DATA(header), &passed_fd, sizeof passed_fd);
     }
     return sendmsg(fd, &message, MSG_NOSIGNAL) == (ssize_t)request.size;
 }
 
-static bool exchange(const char *home, struct span request, int enclosed, struct buf *reply)
+static bool exchange(const char *home, struct span request, int passed_fd, struct buf *reply)
 {
     int directory = open_directory(home);
     struct sockaddr_un address = socket_address(directory);
@@ -282,7 +278,7 @@ static bool exchange(const char *home, struct span request, int enclosed, struct
     int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     bool done = fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout) == 0 &&
                 connect(fd, (const struct sockaddr *)&address, sizeof address) == 0 &&
-                send_request(fd, request, enclosed) && shutdown(fd, SHUT_WR) == 0 &&
+                send_request(fd, request, passed_fd) && shutdown(fd, SHUT_WR) == 0 &&
                 file_read_all(fd, reply, clock_now() + TIMEOUT_S * SECOND);
     file_close(&fd);
     file_close(&directory);

@@ -149,9 +149,11 @@ load ../support/common
 @test "an endless program, token or capture is refused in little memory" {
     # ASan cannot start under a cap on memory.
     grep -q __asan_init "$BUILD/bin/falcon-swctl" || ulimit -v 100000
-    fails 2 'limit of 1048576 bytes' falcon-swctl load /dev/zero
+    fails 2 'a NUL byte shows that this is not text' falcon-swctl load /dev/zero
+    fails 2 'limit of 1048576 bytes' falcon-swctl load <(yes)
     fails 2 'limit of 1048576 bytes' falcon-swctl start --listen 127.0.0.1:0 --program <(yes | gzip)
-    fails 2 'limit of 4096 bytes' falcon-swctl start --listen 127.0.0.1:0 --token-file /dev/zero
+    fails 2 'a NUL byte shows that this is not text' falcon-swctl start --listen 127.0.0.1:0 --token-file /dev/zero
+    fails 2 'limit of 4096 bytes' falcon-swctl start --listen 127.0.0.1:0 --token-file <(yes)
     fails 2 'not a pcap' falcon-swctl decode /dev/zero
 }
 

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -9,7 +10,8 @@
 
 static struct idmap inheritable; /* the descriptors that were so at the last snapshot */
 
-static void for_each_inheritable(void (*visit)(int fd))
+/* Adds each inheritable descriptor to the snapshot, or else marks it if it is not there. */
+static void scan(bool is_snapshot)
 {
     DIR *open_files = opendir("/proc/self/fd");
     if (!open_files)
@@ -17,31 +19,24 @@ static void for_each_inheritable(void (*visit)(int fd))
     // cppcheck-suppress readdirCalled ; nobody else has this stream
     for (const struct dirent *entry; (entry = readdir(open_files));) {
         int fd = (int)strtol(entry->d_name, NULL, 10);
-        if (fd > STDERR_FILENO && fcntl(fd, F_GETFD) == 0)
-            visit(fd);
+        if (fd <= STDERR_FILENO || fcntl(fd, F_GETFD) != 0)
+            continue;
+        if (is_snapshot)
+            idmap_put(&inheritable, (uint64_t)fd, &inheritable);
+        else if (!idmap_get(&inheritable, (uint64_t)fd))
+            fcntl(fd, F_SETFD, FD_CLOEXEC);
     }
     closedir(open_files);
 }
 
-static void remember(int fd)
-{
-    idmap_put(&inheritable, (uint64_t)fd, &inheritable);
-}
-
-static void mark_if_new(int fd)
-{
-    if (!idmap_get(&inheritable, (uint64_t)fd))
-        fcntl(fd, F_SETFD, FD_CLOEXEC);
-}
-
 void cloexec_mark_new(void)
 {
-    for_each_inheritable(mark_if_new);
+    scan(false);
 }
 
 void cloexec_snapshot(void)
 {
     idmap_free(&inheritable);
     inheritable = (struct idmap){0};
-    for_each_inheritable(remember);
+    scan(true);
 }

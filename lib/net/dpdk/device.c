@@ -1,8 +1,12 @@
-#include "net/dpdk/device.h"
+/* Implements net/ethdev.h: opens DPDK devices with one queue each way, moves their frames, and
+ * follows their links. */
 
 #include <poll.h>
 #include <rte_dev.h>
+#include <rte_ethdev.h>
+#include <rte_flow.h>
 #include <rte_pci.h>
+#include <sys/queue.h>
 
 #include "base/bytes.h"
 #include "base/clock.h"
@@ -11,10 +15,10 @@
 #include "net/dpdk/cloexec.h"
 #include "net/dpdk/dpdk_log.h"
 #include "net/dpdk/eal.h"
-#include "net/dpdk/filter.h"
 #include "net/dpdk/interrupt_lock.h"
 #include "net/dpdk/preflight.h"
 #include "net/dpdk_module.h"
+#include "net/ethdev.h"
 #include "net/interface.h"
 
 /* The pool covers the backlog, or the larger rings that AF_XDP makes for itself. */
@@ -25,6 +29,35 @@ enum { RING_SIZE = 1024, POOL_SIZE = 8191, POOL_CACHE = 256 };
 #define HANDSHAKE_YIELD_PERIOD (2 * MILLISECOND)
 #define CONNECT_PERIOD (100 * MILLISECOND)
 #define LINK_CHECK_PERIOD (250 * MILLISECOND) /* asking a card about its link is slow */
+
+/* The frames that can wait to be sent, as to a peer that shares this core and is not running. */
+enum { DEVICE_BACKLOG = 4096 };
+
+struct ethdev {
+    uint16_t id;
+    struct rte_device *hardware;
+    struct rte_mempool *pool;
+    struct ethdev_state state;
+    LIST_ENTRY(ethdev) link;
+
+    char *interface; /* the kernel's name for it, where the driver gives no link state; or NULL */
+    bool was_promiscuous;
+
+    bool is_memif;
+    bool is_client;       /* of memif */
+    bool connected;       /* its last attempt to connect got through */
+    uint64_t disconnects; /* the count of all disconnects at that attempt */
+    int64_t connect_at;
+    int64_t link_check_at;
+
+    struct rte_mbuf *arrived[ETHDEV_BURST];
+    uint16_t arrived_count;
+    struct rte_mbuf *spare[ETHDEV_BURST];
+    uint16_t spare_count;
+    struct rte_mbuf *backlog[DEVICE_BACKLOG]; /* a ring */
+    uint32_t added;
+    uint32_t taken;
+};
 
 static LIST_HEAD(ethdev_list, ethdev) devices;
 static int64_t maintain_at;
@@ -94,6 +127,73 @@ static void burst_discard(struct ethdev *ethdev)
     ethdev->state.unsent += ethdev->added - ethdev->taken;
     while (ethdev->taken != ethdev->added)
         rte_pktmbuf_free(ethdev->backlog[ethdev->taken++ % DEVICE_BACKLOG]);
+}
+
+static bool driver_has(const struct ethdev *ethdev, const char *text)
+{
+    struct rte_eth_dev_info info;
+    return rte_eth_dev_info_get(ethdev->id, &info) == 0 && strstr(info.driver_name, text);
+}
+
+/* Asks for every frame, and records a refusal in the state. A virtual device that has no
+ * promiscuous mode has no filter either. */
+static void filter_pass_all(struct ethdev *ethdev, const char *device)
+{
+    int result = rte_eth_promiscuous_enable(ethdev->id);
+    bool is_virtual = !devargs_is_pci(device) || driver_has(ethdev, "virtio");
+    ethdev->state.filters = result < 0 && !(result == -ENOTSUP && is_virtual);
+}
+
+static bool refuse_flow(const struct rte_flow_error *cause, struct error *error)
+{
+    return error_system(
+        error,
+        "its driver cannot leave the kernel its traffic, which includes the streams "
+        "between executors and submitters (%s); use net_af_packet",
+        cause->message ? cause->message : "no reason given");
+}
+
+/* The kernel shares an mlx4 or mlx5 card, but by default DPDK takes all unicast from it. A client
+ * needs the kernel's TCP, so it isolates the port before configuring it, and steers only its own
+ * datagrams there once it has started. For other devices these two do nothing. */
+static bool filter_isolate(struct ethdev *ethdev, struct error *error)
+{
+    struct rte_eth_dev_info info;
+    struct rte_flow_error cause = {0};
+    if (!driver_has(ethdev, "mlx") || rte_eth_dev_info_get(ethdev->id, &info) < 0 || !info.if_index)
+        return true;
+    ethdev->state.kernel_interface = info.if_index;
+    return rte_flow_isolate(ethdev->id, 1, &cause) == 0 || refuse_flow(&cause, error);
+}
+
+/* mlx4 matches on IP only after a MAC address. Stopping the port removes the rule. */
+static bool filter_steer(struct ethdev *ethdev, struct address client, struct error *error)
+{
+    if (!ethdev->state.kernel_interface)
+        return true;
+    struct rte_flow_item_eth ethernet = {0};
+    struct rte_flow_item_eth ethernet_mask = {0};
+    bytes_put(ethernet.hdr.dst_addr.addr_bytes, RTE_ETHER_ADDR_LEN, ethdev->state.mac);
+    memset(ethernet_mask.hdr.dst_addr.addr_bytes, 0xff, RTE_ETHER_ADDR_LEN);
+    const struct rte_flow_item_ipv4 ip = {.hdr.dst_addr = rte_cpu_to_be_32(client.ip)};
+    const struct rte_flow_item_ipv4 ip_mask = {.hdr.dst_addr = UINT32_MAX};
+    const struct rte_flow_item_udp udp = {.hdr.dst_port = rte_cpu_to_be_16(client.port)};
+    const struct rte_flow_item_udp udp_mask = {.hdr.dst_port = UINT16_MAX};
+    const struct rte_flow_item pattern[] = {
+        {.type = RTE_FLOW_ITEM_TYPE_ETH, .spec = &ethernet, .mask = &ethernet_mask},
+        {.type = RTE_FLOW_ITEM_TYPE_IPV4, .spec = &ip, .mask = &ip_mask},
+        {.type = RTE_FLOW_ITEM_TYPE_UDP, .spec = &udp, .mask = &udp_mask},
+        {.type = RTE_FLOW_ITEM_TYPE_END},
+    };
+    const struct rte_flow_action_queue queue = {.index = 0};
+    const struct rte_flow_action actions[] = {
+        {.type = RTE_FLOW_ACTION_TYPE_QUEUE, .conf = &queue},
+        {.type = RTE_FLOW_ACTION_TYPE_END},
+    };
+    const struct rte_flow_attr attributes = {.ingress = 1};
+    struct rte_flow_error cause = {0};
+    return rte_flow_create(ethdev->id, &attributes, pattern, actions, &cause) ||
+           refuse_flow(&cause, error);
 }
 
 /* A memif client lays out the rings. DPDK's own layout, 1,024 buffers of 2 KiB, falls on few cache

@@ -167,8 +167,7 @@ static bool proxy_process(struct engine *engine, struct span frame, struct frame
 
 static bool proxy_read(struct engine *engine, const char *name, uint32_t index, uint64_t *value)
 {
-    struct engine *real = mirror_of(engine)->real;
-    return engine_read(real, name, index, value);
+    return engine_read(mirror_of(engine)->real, name, index, value);
 }
 
 static bool proxy_write(struct engine *engine, const char *name, uint32_t index, uint64_t value)
@@ -183,8 +182,7 @@ static bool proxy_write(struct engine *engine, const char *name, uint32_t index,
 
 static void proxy_destroy(struct engine *engine)
 {
-    struct engine *real = mirror_of(engine)->real;
-    engine_destroy(real);
+    engine_destroy(mirror_of(engine)->real);
 }
 
 static void interpose(struct mirror *mirror)

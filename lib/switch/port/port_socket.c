@@ -34,10 +34,9 @@ static void socket_receive(struct port *port, struct frame_sink in)
 
 static void socket_send(struct port *port, struct span frame)
 {
-    struct address to;
-    struct span payload;
-    if (frame_unwrap(frame, &to, &payload))
-        udp_send(udp_of(port), to, payload);
+    struct packet_udp datagram;
+    if (packet_read_bare_udp(frame, &datagram))
+        udp_send(udp_of(port), datagram.to, datagram.payload);
 }
 
 static void socket_flush(struct port *port)
