@@ -57,21 +57,38 @@ static bool match_line(struct table *table, table_matcher *matches, void *contex
     return false;
 }
 
+static size_t count_numbers(const struct csv *row)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < row->count; i++)
+        count += table_is_number(row->cells[i]);
+    return count;
+}
+
 static void find_doubtful_lines(struct table *table, const struct preamble *preamble)
 {
     struct csv above = {.separator = table->row.separator};
     struct span rest = buf_span(&preamble->text), line;
     for (size_t i = 0; span_split(&rest, '\n', &line); i++) {
         csv_split(&above, line);
-        size_t numbers = 0, width = csv_width(&above);
-        for (size_t column = 0; column < width; column++)
-            numbers += table_is_number(above.cells[column]);
+        size_t numbers = count_numbers(&above), width = csv_width(&above);
         /* Blanks separate the words of a title too, so a row between blanks needs more numbers. */
         bool has_numbers = above.separator == CSV_BLANKS ? 2 * numbers > width : numbers > 0;
-        if (has_numbers && 2 * width >= csv_width(&table->row) && !table->doubtful_count++)
+        bool is_wide = 2 * width >= csv_width(&table->row);
+        /* A table that starts with numbers has no header, and its first row may have been cut. */
+        bool is_fragment =
+            (numbers == width || span_find(line, ' ') == line.size) && count_numbers(&table->row);
+        if (has_numbers && (is_wide || is_fragment) && !table->doubtful_count++)
             table->doubtful_line = preamble->lines[i];
     }
     csv_free(&above);
+}
+
+/* These start with #, but stand for a missing value and are no comments. */
+static bool is_spreadsheet_error(struct span line)
+{
+    return scan_text(&line, "#N/A") || scan_text(&line, "#VALUE!") || scan_text(&line, "#DIV/0!") ||
+           scan_text(&line, "#NUM!") || scan_text(&line, "#REF!") || scan_text(&line, "#NAME?");
 }
 
 /* Spreadsheets pad with rows of separators alone, or of empty quoted cells. */
@@ -124,17 +141,17 @@ bool table_find_start(struct table *table, table_matcher *matches, void *context
 {
     struct source *source = table->source;
     struct preamble preamble = {0};
-    bool more = source_next_line(source), found = false;
+    bool more = source_next_filled_line(source), found = false;
     while (more && !found) {
         struct span line = source->text;
-        if (source_is_comment(line) || has_no_cells(line)) {
+        if ((source_is_comment(line) && !is_spreadsheet_error(line)) || has_no_cells(line)) {
             more = source_skip_line(source);
         } else if (!(found = match_joined_lines(table, &preamble, matches, context) ||
                              match_line(table, matches, context))) {
             if (preamble.count == TABLE_PREAMBLE_MAX)
                 break;
             add_to_preamble(&preamble, source);
-            more = source_next_line(source);
+            more = source_next_filled_line(source);
         }
     }
     if (found) {

@@ -27,7 +27,8 @@ struct table {
     bool has_hash_rows; /* a line that starts with # is a row if it fills the needed columns */
 
     /* Lines above the start that look like damaged or misplaced rows: they have a number, and at
-     * least half as many cells as the start. The caller refuses them, or reports them as lost. */
+     * least half as many cells as the start. Above a first row, fewer cells will do if the line has
+     * no spaces, or only numbers. The caller refuses such lines, or reports them as lost. */
     uint64_t doubtful_count, doubtful_line;
 
     const struct table_column *columns;  /* NULL without a header */
