@@ -20,7 +20,7 @@ enum {
     IPV4_TO = 16
 };
 enum { IPV6_LENGTH = 4, IPV6_PROTOCOL = 6, IPV6_ADDRESSES = 8 };
-enum { UDP_FROM = 0, UDP_TO = 2, UDP_LENGTH = 4, UDP_SUM = 6, TCP_SUM = 16, ICMP_SUM = 2 };
+enum { UDP_SUM = 6, TCP_SUM = 16, ICMP_SUM = 2 };
 enum { ARP_OP = 6, ARP_SENDER = 8, ARP_SENDER_IP = 14, ARP_TARGET = 18, ARP_TARGET_IP = 24 };
 
 /* How an ARP packet starts: Ethernet, IPv4, and the sizes of their addresses. */
@@ -58,32 +58,10 @@ bool packet_read_ip(struct span bytes, struct packet_ip *ip)
     return true;
 }
 
-/* `bytes` start at the UDP header, and are at least as long as it is. */
-static inline bool read_udp(struct span bytes, uint32_t from, uint32_t to, struct packet_udp *udp)
-{
-    size_t length = bytes_get(bytes.data + UDP_LENGTH, 2);
-    if (length < UDP_SIZE || length > bytes.size)
-        return false;
-    *udp = (struct packet_udp){{from, (uint16_t)bytes_get(bytes.data + UDP_FROM, 2)},
-                               {to, (uint16_t)bytes_get(bytes.data + UDP_TO, 2)},
-                               {bytes.data + UDP_SIZE, length - UDP_SIZE}};
-    return true;
-}
-
 bool packet_read_udp(const struct packet_ip *ip, struct packet_udp *udp)
 {
     return ip->protocol == IPPROTO_UDP && !ip->fragment && ip->payload.size >= UDP_SIZE &&
-           read_udp(ip->payload, ip->from, ip->to, udp);
-}
-
-bool packet_read_bare_udp(struct span frame, struct packet_udp *udp)
-{
-    if (frame.size < PACKET_UDP_HEADERS_SIZE)
-        return false;
-    const char *ip = frame.data + PACKET_ETHERNET_SIZE;
-    return read_udp((struct span){ip + IP_SIZE, frame.size - PACKET_ETHERNET_SIZE - IP_SIZE},
-                    (uint32_t)bytes_get(ip + IPV4_FROM, 4), (uint32_t)bytes_get(ip + IPV4_TO, 4),
-                    udp);
+           packet_read_udp_header(ip->payload, ip->from, ip->to, udp);
 }
 
 /* A checksum that is left to the device holds the sum of the pseudo-header alone. */

@@ -69,6 +69,20 @@ struct packet_udp {
     struct span payload;
 };
 
+/* `bytes` start with a whole UDP header. Returns false if they lack some of the payload. */
+static inline bool packet_read_udp_header(struct span bytes, uint32_t from, uint32_t to,
+                                          struct packet_udp *udp)
+{
+    enum { AT_FROM = 0, AT_TO = 2, AT_LENGTH = 4, SIZE = 8 };
+    size_t length = bytes_get(bytes.data + AT_LENGTH, 2);
+    if (length < SIZE || length > bytes.size)
+        return false;
+    *udp = (struct packet_udp){{from, (uint16_t)bytes_get(bytes.data + AT_FROM, 2)},
+                               {to, (uint16_t)bytes_get(bytes.data + AT_TO, 2)},
+                               {bytes.data + SIZE, length - SIZE}};
+    return true;
+}
+
 /* False unless `ip` holds a whole datagram. Checks no checksum. */
 bool packet_read_udp(const struct packet_ip *ip, struct packet_udp *udp);
 
@@ -87,7 +101,16 @@ void packet_write_udp(char *frame, struct packet_macs macs, const struct packet_
  * takes the headers' kinds and sizes for granted, and returns false if the datagram is cut short.
  * Bytes beyond the UDP length are padding. */
 void packet_write_bare_udp(char *frame, const struct packet_udp *udp);
-bool packet_read_bare_udp(struct span frame, struct packet_udp *udp);
+
+static inline bool packet_read_bare_udp(struct span frame, struct packet_udp *udp)
+{
+    enum { AT_ADDRESSES = PACKET_ETHERNET_SIZE + 12, AT_UDP = PACKET_ETHERNET_SIZE + 20 };
+    if (frame.size < PACKET_UDP_HEADERS_SIZE)
+        return false;
+    uint64_t ips = bytes_get(frame.data + AT_ADDRESSES, 8);
+    return packet_read_udp_header((struct span){frame.data + AT_UDP, frame.size - AT_UDP},
+                                  (uint32_t)(ips >> 32), (uint32_t)ips, udp);
+}
 
 /* Whether `ip` is a whole and intact echo request, without IP options. */
 bool packet_is_ping(const struct packet_ip *ip);
