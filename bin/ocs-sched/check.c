@@ -1,6 +1,4 @@
-#include <stdlib.h>
-#include <sys/param.h>
-
+#include "base/mem.h"
 #include "cli/command_line.h"
 #include "cli/program.h"
 #include "commands.h"
@@ -12,22 +10,22 @@
 #include "plot/unit.h"
 #include "schedule_input.h"
 
-static double ratio_of(const struct schedule *schedule, const struct verify_result *result)
-{
-    return (double)MAX(schedule->total, 1) / (double)MAX(result->bound, 1);
-}
+static const struct command_usage usage = {
+    "Verify that a schedule serves a demand, or name its faults.\n\n"
+    "  ocs-sched plan matrix.csv | ocs-sched check - matrix.csv\n\n"
+    "Usage: ocs-sched check SCHEDULE DEMAND [OPTION]...\n",
+    .missing = "it needs a SCHEDULE and a DEMAND", .operands_max = 2};
 
 static json_t *faults_to_json(const struct verify_result *result)
 {
     json_t *faults = json_array();
     for (enum verify_kind kind = 0; kind < VERIFY_KINDS; kind++) {
         const struct verify_fault *fault = &result->faults[kind];
-        char *first = escape_to_name(span_of(fault->first));
+        AUTO_FREE char *first = escape_to_name(span_of(fault->first));
         if (fault->count)
             json_array_append_new(faults,
                                   json_pack("{ss sI ss}", "kind", verify_kind_names[kind], "count",
                                             (json_int_t)fault->count, "first", first));
-        free(first);
     }
     return faults;
 }
@@ -35,19 +33,17 @@ static json_t *faults_to_json(const struct verify_result *result)
 static void write_json(struct buf *out, const struct schedule *schedule,
                        const struct verify_result *result, bool valid)
 {
-    json_t *document = json_pack("{ss sb so}", "format", "ocs-check/1", "valid", valid, "faults",
-                                 faults_to_json(result));
+    json_auto_t *document = json_pack("{ss sb so}", "format", "ocs-check/1", "valid", valid,
+                                      "faults", faults_to_json(result));
     if (valid)
         json_object_update_new(
             document,
             json_pack("{si sI sI sI sf sf sf sI sI}", "ports", schedule->ports, "day_count",
                       (json_int_t)schedule->day_count, "total_ns", (json_int_t)schedule->total,
-                      "lower_bound_ns", (json_int_t)result->bound, "ratio",
-                      ratio_of(schedule, result), "duty_cycle", result->duty_cycle, "utilization",
-                      result->utilization, "bytes", (json_int_t)result->bytes, "packet_bytes",
-                      (json_int_t)result->packet_bytes));
+                      "lower_bound_ns", (json_int_t)result->bound, "ratio", result->ratio,
+                      "duty_cycle", result->duty_cycle, "utilization", result->utilization, "bytes",
+                      (json_int_t)result->bytes, "packet_bytes", (json_int_t)result->packet_bytes));
     json_document_write(out, document);
-    json_decref(document);
 }
 
 static void write_figures(struct buf *out, const struct schedule *schedule,
@@ -61,7 +57,7 @@ static void write_figures(struct buf *out, const struct schedule *schedule,
                    unit_format_to(clock_seconds(schedule->total), UNIT_SECONDS, 4).text);
     text_table_add(&table, "lower bound\t%s",
                    unit_format_to(clock_seconds(result->bound), UNIT_SECONDS, 4).text);
-    text_table_add(&table, "ratio\t%.3f", ratio_of(schedule, result));
+    text_table_add(&table, "ratio\t%.3f", result->ratio);
     text_table_add(&table, "duty cycle\t%s", unit_format(result->duty_cycle, UNIT_SHARE).text);
     text_table_add(&table, "utilization\t%s", unit_format(result->utilization, UNIT_SHARE).text);
     text_table_add(&table, "bytes\t%ju", (uintmax_t)result->bytes);
@@ -72,8 +68,8 @@ static void write_figures(struct buf *out, const struct schedule *schedule,
 
 static void warn_of_faults(const struct verify_result *result, const char *name)
 {
-    for (const struct verify_fault *fault = result->faults; fault < result->faults + VERIFY_KINDS;
-         fault++) {
+    for (enum verify_kind kind = 0; kind < VERIFY_KINDS; kind++) {
+        const struct verify_fault *fault = &result->faults[kind];
         if (fault->count > 1)
             program_warn("%s: %s (and %ju more like it)", name, fault->first,
                          (uintmax_t)fault->count - 1);
@@ -86,7 +82,6 @@ static bool verify_and_print(const struct schedule *schedule, const struct deman
                              const char *name, bool as_json, struct output *output,
                              struct error *error)
 {
-
     struct verify_result result;
     bool valid = verify_schedule(schedule, demand, &result, error);
     warn_of_faults(&result, name);
@@ -118,16 +113,9 @@ bool command_check(int argc, char **argv, struct error *error)
     schedule_input_add_options(&given, &list);
     options_list_add(&list, own);
     struct traffic *traffic = traffic_create(&list);
-    char **operands = command_line_parse(
-        &(struct command_line){"Verify that a schedule serves a demand, or name its faults.\n\n"
-                               "  ocs-sched plan matrix.csv | ocs-sched check - matrix.csv\n\n"
-                               "Usage: ocs-sched check SCHEDULE DEMAND [OPTION]...\n",
-                               list.entries, false},
-        argc, argv);
-    if (!operands[0] || !operands[1])
-        command_line_fail("it needs a SCHEDULE and a DEMAND");
-    if (operands[2])
-        command_line_fail("'%s' is one argument too many", operands[2]);
+    char **operands = command_parse(&usage, &list, argc, argv);
+    if (!operands[1])
+        command_line_fail("%s", usage.missing);
     struct output *output =
         schedule_input_open_output(traffic, operands[0], operands[1], output_path, error);
     struct input *input = output ? input_open_text(operands[0], error) : NULL;
@@ -140,6 +128,5 @@ bool command_check(int argc, char **argv, struct error *error)
     demand_destroy(demand);
     schedule_destroy(schedule);
     traffic_destroy(traffic);
-    free(list.entries);
     return valid;
 }

@@ -8,10 +8,17 @@
 #include "commands.h"
 #include "io/file.h"
 #include "io/status_line.h"
-#include "ocs/report/compare_report.h"
+#include "ocs/report/compare.h"
 #include "run_options.h"
-#include "switch_options.h"
 #include "traffic.h"
+#include "values.h"
+
+static const struct command_usage usage = {
+    "Put one traffic through every planner, or with --sim through every scheduler.\n\n"
+    "  ocs-sched compare matrix.csv --rate 10G --night 10us\n"
+    "  ocs-sched compare flows.csv --sim --oversubscription 40 --day 60us:300us:60us\n\n"
+    "Usage: ocs-sched compare TRAFFIC [OPTION]...\n",
+    .missing = "no TRAFFIC is given", .operands_max = 1};
 
 struct sweep {
     int64_t *days; /* in rising order */
@@ -21,7 +28,6 @@ struct sweep {
 struct request {
     struct run_options run;
     struct sweep sweep;
-
     const char *svg_path;
     const char *path;
     struct traffic *traffic;
@@ -31,7 +37,7 @@ struct request {
 static bool add_day(struct sweep *sweep, const char *text, struct error *error)
 {
     int64_t day = 0;
-    if (!switch_options_set_day(&day, text, error))
+    if (!values_set_day(&day, text, error))
         return false;
     size_t at = 0;
     while (at < sweep->count && sweep->days[at] < day)
@@ -46,13 +52,13 @@ static bool add_day(struct sweep *sweep, const char *text, struct error *error)
 
 static bool add_days(void *sweep, const char *value, struct error *error)
 {
-    struct buf words = {0};
-    bool valid = range_expand_list(span_of(value), &words, error) &&
-                 (words.size || error_input(error, "it needs a day, such as 70us"));
-    for (struct span rest = buf_span(&words), word; valid && words_next(&rest, &word);)
-        valid = add_day(sweep, word.data, error);
-    buf_free(&words);
-    return valid;
+    AUTO(buf_free) struct buf words = {0};
+    if (!range_expand_list(span_of(value), &words, error))
+        return false;
+    for (struct span rest = buf_span(&words), word; words_next(&rest, &word);)
+        if (!add_day(sweep, word.data, error))
+            return false;
+    return words.size || error_input(error, "it needs a day, such as 70us");
 }
 
 static bool add_algos(void *names, const char *value, struct error *error)
@@ -124,7 +130,7 @@ static void refuse_unused_options(const struct request *request,
 static void parse(struct request *request, int argc, char **argv)
 {
     struct options_list list = {0};
-    struct buf names = {0};
+    AUTO(buf_free) struct buf names = {0};
     const struct options_entry own[] = {
         {"sim", 0, NULL, "simulate, with the packet switch as the baseline", options_set_flag,
          &request->table.simulates},
@@ -142,25 +148,11 @@ static void parse(struct request *request, int argc, char **argv)
     *options_list_find(&list, "algo") = (struct options_entry){
         "algo", 0, "LIST", "only these, as in best,eclipse", add_algos, &names};
     request->traffic = traffic_create(&list);
-    char **operands = command_line_parse(
-        &(struct command_line){
-            "Put one traffic through every planner, or with --sim through every scheduler.\n\n"
-            "  ocs-sched compare matrix.csv --rate 10G --night 10us\n"
-            "  ocs-sched compare flows.csv --sim --oversubscription 40 --day 60us:300us:60us\n\n"
-            "Usage: ocs-sched compare TRAFFIC [OPTION]...\n",
-            list.entries, false},
-        argc, argv);
-    request->path = operands[0];
-    if (!request->path)
-        command_line_fail("no TRAFFIC is given");
-    if (operands[1])
-        command_line_fail("'%s' is one argument too many", operands[1]);
+    request->path = command_parse(&usage, &list, argc, argv)[0];
     if (request->svg_path && file_outputs_clash(request->svg_path, request->run.output_path ?: "-"))
         command_line_fail("--svg and the results go to one file");
     refuse_unused_options(request, &defaults);
     add_all_runs(request, buf_span(&names));
-    buf_free(&names);
-    free(list.entries);
 }
 
 static bool compare(struct request *request, struct error *error)
@@ -192,9 +184,9 @@ static bool run_and_print(struct request *request, struct buf *out, struct error
         return false;
     bool done = compare(request, error);
     if (done)
-        (request->run.json ? compare_report_json : compare_report_text)(out, &request->table);
+        (request->run.json ? compare_write_json : compare_write_text)(out, &request->table);
     if (done && svg)
-        compare_report_svg(output_buffer(svg), &request->table);
+        compare_write_svg(output_buffer(svg), &request->table);
     return svg ? output_finish(svg, done, error) : done;
 }
 

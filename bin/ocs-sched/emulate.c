@@ -226,11 +226,10 @@ static bool emulate(struct session *session, struct emulator_result *result, str
     if (session->capture_path && !(*capture = output_open(session->capture_path, error)))
         return false;
     session->loop = loop_create(error);
-    struct emulator *emulator =
-        session->loop && loop_catch_signals(session->loop, error)
-            ? emulator_create(session->loop, &session->run.settings, &session->options, error)
-            : NULL;
-    session->emulator = emulator;
+    if (session->loop && loop_catch_signals(session->loop, error))
+        session->emulator =
+            emulator_create(session->loop, &session->run.settings, &session->options, error);
+    struct emulator *emulator = session->emulator;
     running = session;
     output_at_death(emulator ? clean_up_at_death : NULL);
     bool done = emulator && run_network(session, error);

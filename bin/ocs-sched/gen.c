@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "base/mem.h"
 #include "base/number.h"
 #include "cli/command_line.h"
@@ -8,9 +6,9 @@
 #include "ocs/gen/benchmark.h"
 #include "ocs/gen/flow_pattern.h"
 #include "ocs/write.h"
-#include "switch_options.h"
+#include "values.h"
 
-static const char intro[] =
+static const struct command_usage usage = {
     "Generate a benchmark demand, or flows that wait for each other.\n\n"
     "  ocs-sched gen skewed --ports 64 | ocs-sched compare -\n"
     "  ocs-sched gen graph --ports 20 | ocs-sched sim - --night 35us --day 70us\n\n"
@@ -25,7 +23,8 @@ static const char intro[] =
     "              --rounds 10 --compute 50us --degree PORTS-1\n"
     "  graph       a tree of tasks, with skewed sizes: --size 1MB --rounds 4 --compute 1ms\n"
     "              --degree 4 --tasks 4.25*PORTS\n"
-    "  coflows     independent shuffles: --size 1MB --flows 10000 --span 1h\n";
+    "  coflows     independent shuffles: --size 1MB --flows 10000 --span 1h\n",
+    .missing = "no KIND is given", .operands_max = 1};
 
 /* The options that only some kinds have. Among a kind's defaults, 0 means that the kind lacks the
  * option. On the command line, 0 means that it was not given; a time may be 0, and so uses
@@ -93,18 +92,14 @@ static bool set_tasks(void *target, const char *value, struct error *error)
     return number_parse(value, 2, UINT16_MAX, target, error);
 }
 
-static const struct kind *find_kind(char **operands)
+static const struct kind *find_kind(const char *name)
 {
     const char *names[ARRAY_LENGTH(kinds) + 1] = {0};
     for (size_t i = 0; i < ARRAY_LENGTH(kinds); i++)
         names[i] = kinds[i].name;
-    if (!operands[0])
-        command_line_fail("no KIND is given");
-    if (operands[1])
-        command_line_fail("'%s' is one argument too many", operands[1]);
     unsigned choice = 0;
     struct error error;
-    if (!options_choose(names, operands[0], &choice, &error))
+    if (!options_choose(names, name, &choice, &error))
         command_line_fail("%s", error.text);
     return &kinds[choice];
 }
@@ -147,9 +142,7 @@ static void generate(struct output *output, const struct kind *kind,
 {
     const struct flow_pattern *pattern = &options->pattern;
     if (kind->emit) {
-        struct emitter emitter = {.output = output, .progress = status_line_show};
-        kind->emit(&emitter, pattern);
-        emitter_free(&emitter);
+        flow_pattern_write(output, kind->emit, pattern, status_line_show);
     } else {
         struct demand *demand = kind->make_demand(pattern->ports, options->rate, pattern->seed);
         demand_write_json(output, demand);
@@ -172,8 +165,7 @@ bool command_gen(int argc, char **argv, struct error *error)
         {"request-size", 0, "SIZE", "of a request", set_size, &pattern->request_size},
         {"rounds", 0, "N", "how often the pattern repeats", options_set_u64_positive,
          &pattern->rounds},
-        {"compute", 0, "T", "from receiving to sending", switch_options_set_delay,
-         &pattern->compute},
+        {"compute", 0, "T", "from receiving to sending", values_set_delay, &pattern->compute},
         {"degree", 0, "N", "the ports that are asked, or the inputs of a task", set_degree,
          &pattern->degree},
         {"tasks", 0, "N", "in the tree", set_tasks, &pattern->tasks},
@@ -183,8 +175,9 @@ bool command_gen(int argc, char **argv, struct error *error)
          &path},
         {0},
     };
-    const struct kind *kind =
-        find_kind(command_line_parse(&(struct command_line){intro, entries, false}, argc, argv));
+    struct options_list list = {0};
+    options_list_add(&list, entries);
+    const struct kind *kind = find_kind(command_parse(&usage, &list, argc, argv)[0]);
     resolve_options(&options, kind);
     fit_to_ports(pattern, kind);
     struct output *output = output_open(path, error);

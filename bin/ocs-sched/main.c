@@ -18,6 +18,20 @@ static const struct command {
     {{"emulate", "run real programs across an emulated switch"}, command_emulate},
 };
 
+char **command_parse(const struct command_usage *usage, struct options_list *list, int argc,
+                     char **argv)
+{
+    char **operands =
+        command_line_parse(&(struct command_line){usage->intro, list->entries, false}, argc, argv);
+    free(list->entries);
+    if (!operands[0])
+        command_line_fail("%s", usage->missing);
+    for (size_t i = 0; operands[i]; i++)
+        if (i == usage->operands_max)
+            command_line_fail("'%s' is one argument too many", operands[i]);
+    return operands;
+}
+
 int main(int argc, char **argv)
 {
     program_start("ocs-sched");

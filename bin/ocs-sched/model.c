@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/number.h"
 #include "cli/command_line.h"
 #include "commands.h"
@@ -8,7 +9,6 @@
 #include "io/json_document.h"
 #include "io/output.h"
 #include "ocs/model/report.h"
-#include "switch_options.h"
 #include "traffic.h"
 #include "values.h"
 
@@ -28,8 +28,7 @@ struct model_options {
     const char *paths[TO_COUNT];
 };
 
-/* The paper's figures. It gives no sizes, but says that most such flows are under 10
- * KB. */
+/* The paper's figures. It gives no sizes, but says that most such flows are under 10 KB. */
 static const struct model_options defaults = {
     .request = {.packet_rate = 10e9,
                 .fragment_size = 1500,
@@ -86,12 +85,12 @@ static void add_request_options(struct request_model *model, struct options_list
          &model->packet_rate},
         {"speedup", 0, "X", "a circuit's rate over that, in a request (default 2)", set_factor,
          &model->speedup},
-        {"night", 0, "T", "how long it takes to change a circuit (default 10us)",
-         switch_options_set_delay, &model->night},
-        {"switch-delay", 0, "T", "of a packet switch (default 0.5us)", switch_options_set_delay,
+        {"night", 0, "T", "how long it takes to change a circuit (default 10us)", values_set_delay,
+         &model->night},
+        {"switch-delay", 0, "T", "of a packet switch (default 0.5us)", values_set_delay,
          &model->switch_delay},
         {"schedule-time", 0, "T", "that the controller computes for (default 1us)",
-         switch_options_set_delay, &model->schedule_time},
+         values_set_delay, &model->schedule_time},
         {"fragment-size", 0, "SIZE", "of a packet (default 1500)", set_fragment_size,
          &model->fragment_size},
         {"backends", 0, "N", "that a request goes to (default 88)", options_set_u32_positive,
@@ -176,11 +175,10 @@ static void check_paths(const struct model_options *options)
 
 static bool read_efficiency(const char *path, double *efficiency, struct error *error)
 {
-    json_t *result = json_document_read(path, "ocs-sim/1", error);
+    json_auto_t *result = json_document_read(path, "ocs-sim/1", error);
     if (!result)
         return false;
     *efficiency = json_number_value(json_object_get(result, "efficiency"));
-    json_decref(result);
     return *efficiency >= least ||
            error_input(error,
                        "%s: \"efficiency\" is not a number from %g up; give what sim --json prints",
@@ -216,7 +214,7 @@ bool command_model(int argc, char **argv, struct error *error)
     energy->packet_rate = options.request.packet_rate;
     energy->server_rate = energy->server_rate ?: energy->packet_rate;
     energy->efficiency = energy->efficiency ?: default_efficiency;
-    if (energy_of_packet_core(energy).total_power < least)
+    if (energy_evaluate(energy).packet.total_power < least)
         command_line_fail(
             "the servers and the packet core take no power, so there is none to save");
     if (options.sim_path && !read_efficiency(options.sim_path, &energy->efficiency, error))

@@ -1,28 +1,21 @@
-#include <stdlib.h>
-
-#include "cli/command_line.h"
 #include "commands.h"
 #include "io/status_line.h"
 #include "ocs/plan/algo.h"
 #include "ocs/write.h"
-#include "switch_options.h"
+#include "run_options.h"
 #include "traffic.h"
+
+static const struct command_usage usage = {
+    "Schedule circuits for a demand that is known in advance.\n\n"
+    "  ocs-sched plan matrix.csv --rate 10G --night 10us -o schedule.json\n\n"
+    "Usage: ocs-sched plan DEMAND [OPTION]...\n\n"
+    "Only scst has a fixed day. For the others --day is the longest, and has "
+    "no default.\n",
+    .missing = "no DEMAND is given", .operands_max = 1};
 
 static bool set_algo(void *target, const char *value, struct error *error)
 {
     return options_choose(algo_names, value, target, error);
-}
-
-static bool plan(struct output *output, enum algo algo, const struct demand *demand,
-                 const struct optics *optics, struct error *error)
-{
-    struct schedule *schedule = algo_plan(algo, demand, optics, status_line_show, error);
-    status_line_clear();
-    if (!schedule)
-        return false;
-    schedule_write(output, schedule);
-    schedule_destroy(schedule);
-    return true;
 }
 
 bool command_plan(int argc, char **argv, struct error *error)
@@ -39,26 +32,19 @@ bool command_plan(int argc, char **argv, struct error *error)
         {0},
     };
     options_list_add(&list, entries);
-    switch_options_add(&optics, &list);
+    run_options_add_switch(&optics, &list);
     struct traffic *traffic = traffic_create(&list);
-    char **operands = command_line_parse(
-        &(struct command_line){
-            "Schedule circuits for a demand that is known in advance.\n\n"
-            "  ocs-sched plan matrix.csv --rate 10G --night 10us -o schedule.json\n\n"
-            "Usage: ocs-sched plan DEMAND [OPTION]...\n\n"
-            "Only scst has a fixed day. For the others --day is the longest, and has "
-            "no default.\n",
-            list.entries, false},
-        argc, argv);
-    if (!operands[0])
-        command_line_fail("no DEMAND is given");
-    if (operands[1])
-        command_line_fail("'%s' is one argument too many", operands[1]);
+    char **operands = command_parse(&usage, &list, argc, argv);
     struct output *output = traffic_open_output(traffic, operands[0], output_path, error);
     struct demand *demand = output ? traffic_read_demand(traffic, operands[0], error) : NULL;
-    bool planned = demand && plan(output, algo, demand, &optics, error);
+    struct schedule *schedule =
+        demand ? algo_plan(algo, demand, &optics, status_line_show, error) : NULL;
+    status_line_clear();
+    if (schedule)
+        schedule_write(output, schedule);
+    bool done = output_finish(output, schedule != NULL, error);
+    schedule_destroy(schedule);
     demand_destroy(demand);
     traffic_destroy(traffic);
-    free(list.entries);
-    return output_finish(output, planned, error);
+    return done;
 }

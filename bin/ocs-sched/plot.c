@@ -1,13 +1,18 @@
-#include <stdlib.h>
 #include <sys/param.h>
 
-#include "cli/command_line.h"
 #include "cli/program.h"
 #include "commands.h"
 #include "ocs/check/verify.h"
 #include "ocs/report/picture.h"
 #include "schedule_input.h"
 #include "values.h"
+
+static const struct command_usage usage = {
+    "Draw a schedule's days and nights, a heat map of demand, or both, as SVG.\n\n"
+    "  ocs-sched plot schedule.json matrix.csv -o schedule.svg\n\n"
+    "Usage: ocs-sched plot SCHEDULE [DEMAND] [OPTION]...\n"
+    "       ocs-sched plot DEMAND [OPTION]...\n",
+    .missing = "no SCHEDULE or DEMAND is given", .operands_max = 2};
 
 struct request {
     struct optics given;
@@ -107,18 +112,7 @@ bool command_plot(int argc, char **argv, struct error *error)
     options_list_add(&list, own);
     schedule_input_add_options(&request.given, &list);
     request.traffic = traffic_create(&list);
-    char **operands = command_line_parse(
-        &(struct command_line){
-            "Draw a schedule's days and nights, a heat map of demand, or both, as SVG.\n\n"
-            "  ocs-sched plot schedule.json matrix.csv -o schedule.svg\n\n"
-            "Usage: ocs-sched plot SCHEDULE [DEMAND] [OPTION]...\n"
-            "       ocs-sched plot DEMAND [OPTION]...\n",
-            list.entries, false},
-        argc, argv);
-    if (!operands[0])
-        command_line_fail("no SCHEDULE or DEMAND is given");
-    if (operands[1] && operands[2])
-        command_line_fail("'%s' is one argument too many", operands[2]);
+    char **operands = command_parse(&usage, &list, argc, argv);
     struct output *output =
         operands[1] ? schedule_input_open_output(request.traffic, operands[0], operands[1],
                                                  output_path, error)
@@ -127,6 +121,5 @@ bool command_plot(int argc, char **argv, struct error *error)
         output, output && plot(&request, operands[0], operands[1], output_buffer(output), error),
         error);
     traffic_destroy(request.traffic);
-    free(list.entries);
     return done;
 }

@@ -4,8 +4,24 @@
 
 #include "cli/command_line.h"
 #include "io/status_line.h"
-#include "switch_options.h"
 #include "values.h"
+
+void run_options_add_switch(struct optics *optics, struct options_list *list)
+{
+    const struct options_entry entries[] = {
+        {"rate", 0, "R", "of a circuit, in bits a second (default 10G)", values_set_rate,
+         &optics->rate},
+        {"night", 0, "T", "how long it takes to change a circuit (default 10us)", values_set_delay,
+         &optics->night},
+        {"day", 0, "T", "how long a circuit stays (default: nine nights)", values_set_day,
+         &optics->day},
+        {"packet-rate", 0, "R", "of each port on a packet switch alongside", values_set_packet_rate,
+         &optics->packet_rate},
+        {0},
+    };
+    *optics = (struct optics){.rate = 10e9, .night = 10 * MICROSECOND};
+    options_list_add(list, entries);
+}
 
 void run_options_add(struct run_options *run, struct options_list *list)
 {
@@ -19,7 +35,7 @@ void run_options_add(struct run_options *run, struct options_list *list)
         {"small", 0, "SIZE", "the largest flow that takes that packet switch", options_set_size,
          &settings->small},
         {"control-delay", 0, "T", "of a message to or from the controller (default 0)",
-         switch_options_set_delay, &settings->control_delay},
+         values_set_delay, &settings->control_delay},
         {"beta", 0, "SHARE", "of the queues, above which scft runs scst (default 63%)",
          options_set_share, &settings->beta},
         {"oversubscription", 0, "X", "packet's ports get the rate over X (default 1)",
@@ -34,7 +50,7 @@ void run_options_add(struct run_options *run, struct options_list *list)
     settings->small = RUN_OPTIONS_NO_SIZE;
     settings->progress = status_line_show;
     options_list_add(list, first);
-    switch_options_add(&settings->optics, list);
+    run_options_add_switch(&settings->optics, list);
     options_list_add(list, rest);
 }
 

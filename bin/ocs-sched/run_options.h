@@ -14,6 +14,11 @@ struct run_options {
     const char *output_path;
 };
 
+/* Gives `optics` its defaults, and adds --rate, --night, --day and --packet-rate, which plan has
+ * too. */
+void run_options_add_switch(struct optics *optics, struct options_list *list);
+
+/* Gives `run` its defaults, and adds all of its options. */
 void run_options_add(struct run_options *run, struct options_list *list);
 
 /* Completes the settings once the options are parsed. Exits if the usage is bad. */

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cli/command_line.h"
-#include "switch_options.h"
+#include "values.h"
 
 struct output *schedule_input_open_output(const struct traffic *traffic, const char *schedule,
                                           const char *demand, const char *output,
@@ -24,7 +24,7 @@ void schedule_input_add_options(struct optics *given, struct options_list *list)
         {"multicast", 0, NULL, "allow it, though the schedule does not say so", options_set_flag,
          &given->multicast},
         {"packet-rate", 0, "R", "of a packet switch alongside, if the schedule states none",
-         switch_options_set_packet_rate, &given->packet_rate},
+         values_set_packet_rate, &given->packet_rate},
         {0},
     };
     options_list_add(list, entries);

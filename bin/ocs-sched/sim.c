@@ -1,5 +1,3 @@
-#include <stdlib.h>
-
 #include "cli/command_line.h"
 #include "commands.h"
 #include "io/file.h"
@@ -8,6 +6,13 @@
 #include "ocs/report/run_report.h"
 #include "run_options.h"
 #include "traffic.h"
+
+static const struct command_usage usage = {
+    "Simulate flows as they come, through circuits or a packet switch.\n\n"
+    "  ocs-sched sim flows.csv --algo fcft --rate 10G --night 35us --day 70us\n"
+    "  ocs-sched sim flows.csv --algo packet --oversubscription 40\n\n"
+    "Usage: ocs-sched sim FLOWS [OPTION]...\n",
+    .missing = "no FLOWS are given", .operands_max = 1};
 
 static bool simulate(const struct traffic *traffic, const char *path,
                      const struct online_settings *settings, const char *log_path,
@@ -27,24 +32,15 @@ bool command_sim(int argc, char **argv, struct error *error)
     struct options_list list = {0};
     struct run_options run;
     const char *log_path = NULL;
+    const struct options_entry own[] = {
+        {"flow-log", 0, "FILE", "write when each flow began and ended", options_set_text,
+         &log_path},
+        {0},
+    };
     run_options_add(&run, &list);
-    options_list_add(&list, (struct options_entry[]){{"flow-log", 0, "FILE",
-                                                      "write when each flow began and ended",
-                                                      options_set_text, &log_path},
-                                                     {0}});
+    options_list_add(&list, own);
     struct traffic *traffic = traffic_create(&list);
-    char **operands = command_line_parse(
-        &(struct command_line){
-            "Simulate flows as they come, through circuits or a packet switch.\n\n"
-            "  ocs-sched sim flows.csv --algo fcft --rate 10G --night 35us --day 70us\n"
-            "  ocs-sched sim flows.csv --algo packet --oversubscription 40\n\n"
-            "Usage: ocs-sched sim FLOWS [OPTION]...\n",
-            list.entries, false},
-        argc, argv);
-    if (!operands[0])
-        command_line_fail("no FLOWS are given");
-    if (operands[1])
-        command_line_fail("'%s' is one argument too many", operands[1]);
+    char **operands = command_parse(&usage, &list, argc, argv);
     if (file_outputs_clash(log_path, run.output_path))
         command_line_fail("--flow-log and -o name one file");
     run_options_resolve(&run, true);
@@ -54,6 +50,5 @@ bool command_sim(int argc, char **argv, struct error *error)
     if (done)
         run_report_simulation(output_buffer(output), &run.settings, &result, run.json);
     traffic_destroy(traffic);
-    free(list.entries);
     return output_finish(output, done, error);
 }

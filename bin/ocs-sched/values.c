@@ -5,8 +5,35 @@
 #include "base/mem.h"
 #include "base/number.h"
 #include "base/scan.h"
-#include "ocs/read/read.h"
-#include "ocs/report/timeline.h"
+#include "ocs/read/options.h"
+#include "ocs/report/picture.h"
+
+bool values_set_rate(void *target, const char *value, struct error *error)
+{
+    const double *rate = target;
+    return options_set_positive(target, value, error) &&
+           ((*rate >= 1 && *rate <= 1e15) ||
+            error_input(error, "it must be from 1 to 1000T bits a second"));
+}
+
+bool values_set_packet_rate(void *target, const char *value, struct error *error)
+{
+    return number_parse_real(value, target, error) &&
+           (*(double *)target == 0 || values_set_rate(target, value, error));
+}
+
+bool values_set_delay(void *target, const char *value, struct error *error)
+{
+    return number_parse_duration(value, target, error) &&
+           (*(int64_t *)target <= 3600 * SECOND ||
+            error_input(error, "it must be at most an hour"));
+}
+
+bool values_set_day(void *target, const char *value, struct error *error)
+{
+    return values_set_delay(target, value, error) &&
+           (*(int64_t *)target > 0 || error_input(error, "it must be above 0"));
+}
 
 bool values_set_unit(void *target, const char *value, struct error *error)
 {
@@ -14,11 +41,10 @@ bool values_set_unit(void *target, const char *value, struct error *error)
     bool has_number = strspn(value, "0123456789.") > 0;
     double amount = has_number ? strtod(value, &name) : 1;
     const char *unit = has_number ? name : value;
-    char *one = mem_printf("1%s", unit);
+    AUTO_FREE char *one = mem_printf("1%s", unit);
     uint64_t bytes = 0;
     bool is_bit = strcmp(unit, "bit") == 0;
     bool is_size = is_bit || (*value && *unit != '.' && number_parse_size(one, &bytes, error));
-    free(one);
     *(double *)target = amount * (is_bit ? 0.125 : (double)bytes);
     return (is_size && amount > 0 && *(double *)target <= 1e18) ||
            error_input(error, "'%s' is not a size above 0, such as MB, 1500, 4KiB or bit", value);
@@ -44,11 +70,10 @@ bool values_set_prefix(void *target, const char *value, struct error *error)
 bool values_set_range(void *target, const char *value, struct error *error)
 {
     struct span rest = span_of(value);
-    uint32_t first = 0, last = 0;
+    uint32_t first = 0;
     bool valid = scan_number(&rest, INT32_MAX, &first);
-    if (!scan_text(&rest, ":"))
-        last = first;
-    else
+    uint32_t last = first;
+    if (scan_text(&rest, ":"))
         valid = valid && scan_number(&rest, INT32_MAX, &last);
     *(struct timeline_range *)target = (struct timeline_range){first, (size_t)last + 1};
     return (valid && !rest.size && first <= last) ||
@@ -60,9 +85,8 @@ bool values_set_power(void *target, const char *value, struct error *error)
     size_t size = strlen(value);
     bool has_unit = size > 1 && value[size - 1] == 'W';
     bool is_milli = has_unit && value[size - 2] == 'm';
-    char *number = mem_strndup(value, size - has_unit - is_milli);
+    AUTO_FREE char *number = mem_strndup(value, size - has_unit - is_milli);
     bool valid = !strchr(number, '%') && number_parse_real(number, target, error);
-    free(number);
     if (is_milli)
         *(double *)target /= 1000;
     return valid || error_input(error, "'%s' is not a power, such as 12.5, 240mW or 1kW", value);
@@ -72,10 +96,8 @@ bool values_set_ratio(void *target, const char *value, struct error *error)
 {
     const double *ratio = target;
     const char *colon = strchr(value, ':');
-    char *number = mem_strndup(value, colon && strcmp(colon, ":1") == 0 ? (size_t)(colon - value)
-                                                                        : strlen(value));
-    bool valid = number_parse_real(number, target, error) && *ratio >= 1 && *ratio <= 1e6;
-    free(number);
-    return valid ||
+    size_t size = colon && strcmp(colon, ":1") == 0 ? (size_t)(colon - value) : strlen(value);
+    AUTO_FREE char *number = mem_strndup(value, size);
+    return (number_parse_real(number, target, error) && *ratio >= 1 && *ratio <= 1e6) ||
            error_input(error, "'%s' is not a ratio from 1 to a million, such as 40 or 40:1", value);
 }

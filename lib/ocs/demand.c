@@ -25,25 +25,22 @@ void demand_destroy(struct demand *demand)
 /* Fills `ports` with the port of each label. Returns false if one is unknown or repeated. */
 static bool find_labels(const struct demand *demand, char *const *labels, uint32_t *ports)
 {
-    struct strmap unused = {0};
+    AUTO(strmap_free) struct strmap unused = {0};
     for (uint32_t port = 0; port < demand->ports; port++)
         strmap_add(&unused, span_of(demand->labels[port]), port);
-    bool found = true;
-    for (uint32_t i = 0; found && i < demand->ports; i++) {
+    for (uint32_t i = 0; i < demand->ports; i++) {
         uint32_t *port = strmap_get(&unused, span_of(labels[i]));
-        found = port && *port != UINT32_MAX;
-        if (found) {
-            ports[i] = *port;
-            *port = UINT32_MAX;
-        }
+        if (!port || *port == UINT32_MAX)
+            return false;
+        ports[i] = *port;
+        *port = UINT32_MAX;
     }
-    strmap_free(&unused);
-    return found;
+    return true;
 }
 
 void demand_reorder(struct demand *demand, char *const *labels, uint32_t count)
 {
-    uint32_t *ports = mem_array(uint32_t, count);
+    AUTO_FREE uint32_t *ports = mem_array(uint32_t, count);
     if (labels && demand->labels && count == demand->ports && find_labels(demand, labels, ports)) {
         struct demand old = *demand;
         demand->bytes = mem_array(uint64_t, (size_t)count * count);
@@ -56,5 +53,4 @@ void demand_reorder(struct demand *demand, char *const *labels, uint32_t count)
         free(old.labels);
         free(old.bytes);
     }
-    free(ports);
 }

@@ -177,7 +177,7 @@ bool flows_write_series(struct output *output, const struct flows *flows, int64_
                            "the series would have %" PRId64 " matrices, and the limit is %" PRId64
                            " for these ports; give a longer --interval",
                            last + 1, most);
-    const struct transfer **order = mem_array(const struct transfer *, flows->count);
+    AUTO_FREE const struct transfer **order = mem_array(const struct transfer *, flows->count);
     for (uint32_t i = 0; i < flows->count; i++)
         order[i] = &flows->each[i];
     qsort(order, flows->count, sizeof(const struct transfer *), compare_starts);
@@ -193,20 +193,7 @@ bool flows_write_series(struct output *output, const struct flows *flows, int64_
         demand->labels = NULL;
         demand_destroy(demand);
     }
-    free(order);
     return true;
-}
-
-static void write_head(struct buf *out, const struct schedule *schedule)
-{
-    const struct optics *optics = &schedule->optics;
-    buf_printf(out,
-               "{\"format\":\"" SCHEDULE_FORMAT "\",\"algo\":\"%s\",\"ports\":%u,\"rate_bps\":%.0f,"
-               "\"night_ns\":%jd,\"packet_rate_bps\":%.0f,\"multicast\":%s,\"total_ns\":%jd,"
-               "\"lower_bound_ns\":%jd",
-               schedule->algo, schedule->ports, optics->rate, (intmax_t)optics->night,
-               optics->packet_rate, optics->multicast ? "true" : "false", (intmax_t)schedule->total,
-               (intmax_t)schedule->lower_bound);
 }
 
 static void write_day(struct buf *out, const struct schedule_day *day, uint32_t ports)
@@ -223,9 +210,17 @@ static void write_day(struct buf *out, const struct schedule_day *day, uint32_t 
 /* This builds no JSON tree, which would take ten times the size of the file. */
 void schedule_write(struct output *output, const struct schedule *schedule)
 {
-    write_head(output_buffer(output), schedule);
-    write_labels(output_buffer(output), schedule->labels, schedule->ports);
-    buf_add_text(output_buffer(output), ",\"days\":[");
+    const struct optics *optics = &schedule->optics;
+    struct buf *out = output_buffer(output);
+    buf_printf(out,
+               "{\"format\":\"" SCHEDULE_FORMAT "\",\"algo\":\"%s\",\"ports\":%u,\"rate_bps\":%.0f,"
+               "\"night_ns\":%jd,\"packet_rate_bps\":%.0f,\"multicast\":%s,\"total_ns\":%jd,"
+               "\"lower_bound_ns\":%jd",
+               schedule->algo, schedule->ports, optics->rate, (intmax_t)optics->night,
+               optics->packet_rate, optics->multicast ? "true" : "false", (intmax_t)schedule->total,
+               (intmax_t)schedule->lower_bound);
+    write_labels(out, schedule->labels, schedule->ports);
+    buf_add_text(out, ",\"days\":[");
     for (size_t day = 0; day < schedule->day_count; day++) {
         buf_add_text(output_buffer(output), day ? ",\n" : "\n");
         write_day(output_buffer(output), &schedule->days[day], schedule->ports);

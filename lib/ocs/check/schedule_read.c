@@ -74,8 +74,8 @@ static bool take_day_member(struct json_scan *scan, struct span key, void *conte
     struct reader *reader = context;
     size_t day = reader->schedule->day_count - 1;
     struct day_notes *notes = &reader->notes[day];
-    bool is_from = span_equal(key, span_of("from"));
-    if (!is_from && !span_equal(key, span_of("duration_ns")))
+    bool is_from = span_is(key, "from");
+    if (!is_from && !span_is(key, "duration_ns"))
         return json_scan_skip(scan);
     bool *is_seen = is_from ? &notes->has_from : &notes->has_duration;
     if (*is_seen)
@@ -137,14 +137,13 @@ static bool take_member(struct json_scan *scan, struct span key, void *context)
 
 static bool scan_file(struct reader *reader)
 {
-    struct json_scan scan = {.source = &reader->source};
-    bool valid =
-        (json_scan_find_start(scan.source) ||
-         source_fail(scan.source, "it is empty, and no schedule")) &&
-        json_scan_object(&scan, take_member, reader) &&
-        (json_scan_is_at_end(&scan) || json_scan_expected(&scan, "nothing after the schedule"));
-    json_scan_free(&scan);
-    return valid && !reader->source.failed;
+    AUTO(json_scan_free) struct json_scan scan = {.source = &reader->source};
+    if (!json_scan_find_start(scan.source))
+        return source_fail(scan.source, "it is empty, and no schedule");
+    return json_scan_object(&scan, take_member, reader) &&
+           (json_scan_is_at_end(&scan) ||
+            json_scan_expected(&scan, "nothing after the schedule")) &&
+           !reader->source.failed;
 }
 
 /* Other writers may spell a whole number as 1e10 or 90000.0. */
@@ -259,16 +258,16 @@ static bool look_for_schedule(struct json_scan *scan, struct span key, void *con
 {
     bool *found = context;
     struct span format = {"", 0};
-    if (span_equal(key, span_of("format")))
+    if (span_is(key, "format"))
         return json_scan_text(scan, &format) &&
                !(*found = span_starts_with(format, "ocs-schedule/"));
-    *found = span_equal(key, span_of("days")) && json_scan_peek(scan) == '[';
+    *found = span_is(key, "days") && json_scan_peek(scan) == '[';
     return !*found && json_scan_skip(scan);
 }
 
 bool schedule_read_recognise(struct input *input)
 {
-    struct buf text = {0};
+    AUTO(buf_free) struct buf text = {0};
     input_peek_text(input, PEEK_SIZE, &text);
     for (size_t i = 0; i < text.size; i++)
         if (text.data[i] == '\r')
@@ -276,11 +275,9 @@ bool schedule_read_recognise(struct input *input)
     struct span json = span_of(buf_text(&text)); /* a capture ends here at its first NUL */
     scan_text(&json, "\xef\xbb\xbf");            /* a byte order mark */
     json_document_skip_preamble(&json);
-    struct json_scan scan = {0};
+    AUTO(json_scan_free) struct json_scan scan = {0};
     json_scan_start(&scan, json);
     bool found = false;
     json_scan_object(&scan, look_for_schedule, &found);
-    json_scan_free(&scan);
-    buf_free(&text);
     return found;
 }

@@ -13,31 +13,18 @@ struct listener {
     nanobits left;
 };
 
-struct served_bytes {
-    const struct demand *demand;
-    const struct optics *optics;
-    nanobits *carried; /* for each pair, in the layout of the demand */
-    struct listener *listeners;
-    int64_t *busy;
-};
-
-struct served_bytes *served_bytes_create(const struct demand *demand, const struct optics *optics)
+struct served_bytes served_bytes_create(const struct demand *demand, const struct optics *optics)
 {
     size_t ports = demand->ports;
-    struct served_bytes *served = mem_new(struct served_bytes);
-    *served = (struct served_bytes){demand, optics, mem_array(nanobits, ports * ports),
-                                    mem_array(struct listener, ports), mem_array(int64_t, ports)};
-    return served;
+    return (struct served_bytes){demand, optics, mem_array(nanobits, ports * ports),
+                                 mem_array(struct listener, ports), mem_array(int64_t, ports)};
 }
 
-void served_bytes_destroy(struct served_bytes *served)
+void served_bytes_free(struct served_bytes *served)
 {
-    if (!served)
-        return;
     free(served->carried);
     free(served->listeners);
     free(served->busy);
-    free(served);
 }
 
 static nanobits *carried_at(const struct served_bytes *served, uint32_t sender, uint32_t receiver)

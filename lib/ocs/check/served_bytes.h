@@ -21,11 +21,17 @@ static inline nanobits nanobits_time_for(nanobits amount, double rate)
     return amount ? (amount - 1) / (uint64_t)rate + 1 : 0;
 }
 
-struct served_bytes;
+struct served_bytes {
+    const struct demand *demand;
+    const struct optics *optics;
+    nanobits *carried; /* for each pair, in the layout of the demand */
+    struct listener *listeners;
+    int64_t *busy;
+};
 
 /* Both arguments must outlive the result. */
-struct served_bytes *served_bytes_create(const struct demand *demand, const struct optics *optics);
-void served_bytes_destroy(struct served_bytes *served);
+struct served_bytes served_bytes_create(const struct demand *demand, const struct optics *optics);
+void served_bytes_free(struct served_bytes *served);
 
 /* Serves one day, whose senders must be ports or -1. Returns, for each receiver, how long it has
  * traffic from the start of the day. The array is valid until the next call. */

@@ -5,7 +5,6 @@
 #include <sys/param.h>
 
 #include "base/mem.h"
-#include "ocs/check/lower_bound.h"
 #include "ocs/check/served_bytes.h"
 
 const char *const verify_kind_names[VERIFY_KINDS] = {
@@ -15,7 +14,7 @@ struct verifier {
     const struct schedule *schedule;
     const struct demand *demand;
     struct verify_result *result;
-    struct served_bytes *served;
+    struct served_bytes served;
     nanobits days;        /* the sum of their durations */
     nanobits trimmed;     /* the nights and days, if each day ended with its traffic */
     nanobits left;        /* what the circuits leave unserved */
@@ -107,17 +106,16 @@ static void check_wiring(struct verifier *verifier, size_t day, int *heard_by)
 static void run_days(struct verifier *verifier)
 {
     const struct schedule *schedule = verifier->schedule;
-    int *heard_by = mem_array(int, schedule->ports);
+    AUTO_FREE int *heard_by = mem_array(int, schedule->ports);
     for (size_t day = 0; day < schedule->day_count; day++) {
         check_wiring(verifier, day, heard_by);
-        const int64_t *busy = served_bytes_run_day(verifier->served, &schedule->days[day]);
+        const int64_t *busy = served_bytes_run_day(&verifier->served, &schedule->days[day]);
         int64_t longest = 0;
         for (uint32_t receiver = 0; receiver < schedule->ports; receiver++)
             longest = MAX(longest, busy[receiver]);
         verifier->days += (uint64_t)schedule->days[day].duration;
         verifier->trimmed += longest ? (nanobits)schedule->optics.night + (nanobits)longest : 0;
     }
-    free(heard_by);
 }
 
 static void check_packet_port(struct verifier *verifier, const char *role, uint32_t port,
@@ -137,12 +135,12 @@ static void check_rest(struct verifier *verifier)
 {
     const struct demand *demand = verifier->demand;
     bool is_hybrid = verifier->schedule->optics.packet_rate > 0;
-    nanobits *columns = mem_array(nanobits, demand->ports);
+    AUTO_FREE nanobits *columns = mem_array(nanobits, demand->ports);
     for (uint32_t sender = 0; sender < demand->ports; sender++) {
         nanobits row = 0;
         for (uint32_t receiver = 0; receiver < demand->ports; receiver++) {
             uint64_t bytes = *demand_at(demand, sender, receiver);
-            nanobits left = bytes ? served_bytes_left(verifier->served, sender, receiver) : 0;
+            nanobits left = bytes ? served_bytes_left(&verifier->served, sender, receiver) : 0;
             if (left && !is_hybrid)
                 FAULT(verifier, VERIFY_UNSERVED,
                       "%.12g of the %ju bytes from sender %s to receiver %s are unserved",
@@ -158,7 +156,6 @@ static void check_rest(struct verifier *verifier)
     }
     for (uint32_t receiver = 0; is_hybrid && receiver < demand->ports; receiver++)
         check_packet_port(verifier, "receiver", receiver, columns[receiver]);
-    free(columns);
 }
 
 static void check_total(struct verifier *verifier)
@@ -187,6 +184,67 @@ static void check_bound(struct verifier *verifier)
               (intmax_t)schedule->lower_bound, (intmax_t)needed);
 }
 
+static int by_size_downward(const void *left, const void *right)
+{
+    const nanobits *a = left, *b = right;
+    return (*a < *b) - (*a > *b);
+}
+
+/* Returns the least time in which one port can move `amounts`. With k nights it has circuits to k
+ * partners, at best its largest. The packet switch must then carry the bytes of the other partners,
+ * and the two switches together all the bytes. */
+static nanobits least_time(nanobits *amounts, uint32_t count, const struct optics *optics)
+{
+    nanobits all = 0;
+    for (uint32_t i = 0; i < count; i++)
+        all += amounts[i];
+    if (!optics->packet_rate)
+        return nanobits_time_for(all, optics->rate) + (nanobits)optics->night * count;
+    qsort(amounts, count, sizeof *amounts, by_size_downward);
+    nanobits others = all;
+    nanobits least = nanobits_time_for(all, optics->packet_rate);
+    for (uint32_t k = 1; k <= count; k++) {
+        others -= amounts[k - 1];
+        nanobits together = nanobits_time_for(all + k * nanobits_in(optics->night, optics->rate),
+                                              optics->rate + optics->packet_rate);
+        nanobits by_packet = nanobits_time_for(others, optics->packet_rate);
+        least = MIN(least, MAX(together, by_packet));
+    }
+    return least;
+}
+
+/* Fills `amounts` with a port's traffic for each partner, and returns their number. A sender that
+ * multicasts reaches all its partners after one night, so they count as one. */
+static uint32_t list_amounts(nanobits *amounts, const struct demand *demand, uint32_t port,
+                             bool sends, bool multicast)
+{
+    uint32_t count = 0;
+    for (uint32_t other = 0; other < demand->ports; other++) {
+        uint64_t bytes = sends ? *demand_at(demand, port, other) : *demand_at(demand, other, port);
+        if (bytes && count && sends && multicast)
+            amounts[0] += bytes * NANOBITS_PER_BYTE;
+        else if (bytes)
+            amounts[count++] = bytes * NANOBITS_PER_BYTE;
+    }
+    return count;
+}
+
+/* Returns a time that no schedule can beat: the longest that any one port needs, as a sender or as
+ * a receiver. This repeats problem_lower_bound() on purpose, so as to test it. */
+static int64_t find_lower_bound(const struct demand *demand, const struct optics *optics)
+{
+    AUTO_FREE nanobits *amounts = mem_array(nanobits, demand->ports);
+    nanobits longest = 0;
+    for (uint32_t port = 0; port < demand->ports; port++) {
+        for (int sends = 0; sends < 2; sends++) {
+            uint32_t count = list_amounts(amounts, demand, port, sends, optics->multicast);
+            nanobits time = least_time(amounts, count, optics);
+            longest = MAX(longest, time);
+        }
+    }
+    return (int64_t)MIN(longest, OPTICS_TIME_MAX);
+}
+
 static void sum_up(const struct verifier *verifier)
 {
     const struct schedule *schedule = verifier->schedule;
@@ -196,7 +254,8 @@ static void sum_up(const struct verifier *verifier)
     result->packet_bytes = (uint64_t)((verifier->left + NANOBITS_PER_BYTE / 2) / NANOBITS_PER_BYTE);
     result->utilization =
         room > 0 ? in_bytes(result->bytes * NANOBITS_PER_BYTE - verifier->left) / room : 0;
-    result->bound = lower_bound_find(verifier->demand, &schedule->optics);
+    result->bound = find_lower_bound(verifier->demand, &schedule->optics);
+    result->ratio = (double)MAX(schedule->total, 1) / (double)MAX(result->bound, 1);
 }
 
 bool verify_schedule(const struct schedule *schedule, const struct demand *demand,
@@ -208,7 +267,7 @@ bool verify_schedule(const struct schedule *schedule, const struct demand *deman
         verifier.served = served_bytes_create(demand, &schedule->optics);
         run_days(&verifier);
         check_rest(&verifier);
-        served_bytes_destroy(verifier.served);
+        served_bytes_free(&verifier.served);
         check_total(&verifier);
         check_bound(&verifier);
     }

@@ -33,6 +33,7 @@ struct verify_result {
     double duty_cycle;     /* the share of the total time that is day */
     double utilization;    /* the share of the circuits' capacity that carries traffic */
     int64_t bound;         /* the verifier's own lower bound */
+    double ratio;          /* of the total time to that bound */
 };
 
 /* Fills `result`. If there is any fault, it fails with STATUS_NO and the first of them. */

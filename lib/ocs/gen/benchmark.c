@@ -41,7 +41,7 @@ static void add_permutations(struct demand *demand, unsigned count, time_drawer 
 {
     if (demand->ports < 2)
         return;
-    uint32_t *to = sample_new_population(demand->ports, demand->ports);
+    AUTO_FREE uint32_t *to = sample_new_population(demand->ports, demand->ports);
     while (count--) {
         do /* about e = 2.7 times on average */
             random_shuffle(random, to, demand->ports);
@@ -49,7 +49,6 @@ static void add_permutations(struct demand *demand, unsigned count, time_drawer 
         for (uint32_t port = 0; port < demand->ports; port++)
             *demand_at(demand, port, to[port]) += (uint64_t)round(fmax(draw(random), 0) * rate / 8);
     }
-    free(to);
 }
 
 struct demand *benchmark_skewed(uint32_t ports, double rate, uint64_t seed)

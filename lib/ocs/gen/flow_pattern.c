@@ -1,6 +1,68 @@
 #include "ocs/gen/flow_pattern.h"
 
+#include "base/decimal.h"
+#include "ocs/flows.h"
 #include "ocs/gen/sample.h"
+
+struct emitter {
+    struct output *output;
+    progress_reporter *progress; /* or NULL */
+    uint64_t count;              /* the flows so far, which is also the id of the last */
+    struct buf after;            /* the dependencies of the next flow, as JSON */
+};
+
+void flow_pattern_write(struct output *output, flow_pattern_function *generate,
+                        const struct flow_pattern *pattern, progress_reporter *progress)
+{
+    struct emitter emitter = {.output = output, .progress = progress};
+    generate(&emitter, pattern);
+    buf_free(&emitter.after);
+}
+
+/* Makes the next flow wait for flow `id`, unless that is 0. */
+static void emitter_wait_for(struct emitter *emitter, uint64_t id)
+{
+    if (!id)
+        return;
+    buf_add_text(&emitter->after, emitter->after.size ? "," : ",\"after\":[");
+    decimal_write(&emitter->after, (int64_t)id, 0);
+}
+
+static void write_number(struct buf *out, const char *before, int64_t value, int scale)
+{
+    buf_add_text(out, before);
+    decimal_write(out, value, scale);
+}
+
+/* Writes a flow, and returns its id. Its `compute` is written only if it has dependencies. */
+static uint64_t emitter_add(struct emitter *emitter, struct transfer flow)
+{
+    struct buf *out = output_buffer(emitter->output);
+    write_number(out, "{\"id\":", (int64_t)++emitter->count, 0);
+    write_number(out, ",\"src\":", flow.src, 0);
+    write_number(out, ",\"dst\":", flow.dst, 0);
+    write_number(out, ",\"bytes\":", (int64_t)flow.bytes, 0);
+    if (flow.start)
+        write_number(out, ",\"start_s\":", flow.start, 9);
+    if (emitter->after.size) {
+        buf_add(out, buf_span(&emitter->after));
+        buf_add_byte(out, ']');
+        if (flow.compute)
+            write_number(out, ",\"compute_s\":", flow.compute, 9);
+        emitter->after.size = 0;
+    }
+    buf_add_text(out, "}\n");
+    if (emitter->count % 4096 == 0 && emitter->progress)
+        emitter->progress("generating", emitter->count, 0);
+    return emitter->count;
+}
+
+/* Writes a join, which is a flow of no bytes for others to wait for, and returns its id. If n flows
+ * wait for the same m, a join takes n + m dependencies in place of n * m. */
+static uint64_t emitter_join(struct emitter *emitter, uint32_t port, int64_t compute)
+{
+    return emitter_add(emitter, (struct transfer){.src = port, .dst = port, .compute = compute});
+}
 
 struct shift {
     uint32_t down;
@@ -50,11 +112,9 @@ static void exchange_rounds(struct emitter *emitter, const struct flow_pattern *
             join_round(emitter, torus, pattern->compute);
         for (uint32_t port = 0; port < pattern->ports; port++) {
             for (uint32_t k = 0; k < torus->degree; k++) {
+                uint32_t dst = shifted(torus, port, torus->shifts[k]);
                 emitter_wait_for(emitter, round ? first_join + port : 0);
-                emitter_add(emitter,
-                            (struct emitter_flow){.src = port,
-                                                  .dst = shifted(torus, port, torus->shifts[k]),
-                                                  .bytes = pattern->size});
+                emitter_add(emitter, (struct transfer){port, dst, .bytes = pattern->size});
             }
         }
     }
@@ -93,16 +153,14 @@ static void ring_step(struct emitter *emitter, const struct flow_pattern *patter
 {
     uint32_t ports = pattern->ports;
     uint64_t before = emitter->count;
+    int64_t compute = step ? 0 : pattern->compute;
     for (uint32_t port = 0; port < ports; port++) {
         uint32_t piece = (port + 2 * ports - step) % ports;
+        uint64_t bytes = pattern->size / ports + (piece < pattern->size % ports);
         if (before)
             emitter_wait_for(emitter, before - (ports - port) % ports);
-        emitter_add(emitter, (struct emitter_flow){
-                                 .src = port,
-                                 .dst = (port + 1) % ports,
-                                 .bytes = pattern->size / ports + (piece < pattern->size % ports),
-                                 .compute = step ? 0 : pattern->compute,
-                             });
+        emitter_add(emitter,
+                    (struct transfer){port, (port + 1) % ports, bytes, .compute = compute});
     }
 }
 
@@ -118,9 +176,9 @@ static void ask(struct emitter *emitter, const struct flow_pattern *pattern, uin
 {
     emitter_wait_for(emitter, join);
     uint64_t request =
-        emitter_add(emitter, (struct emitter_flow){.dst = backend, .bytes = pattern->request_size});
+        emitter_add(emitter, (struct transfer){.dst = backend, .bytes = pattern->request_size});
     emitter_wait_for(emitter, request);
-    emitter_add(emitter, (struct emitter_flow){
+    emitter_add(emitter, (struct transfer){
                              .src = backend, .bytes = pattern->size, .compute = pattern->compute});
 }
 
@@ -135,7 +193,7 @@ static uint64_t join_answers(struct emitter *emitter, uint64_t count)
 void flow_pattern_fanout(struct emitter *emitter, const struct flow_pattern *pattern)
 {
     struct random random = {pattern->seed};
-    uint32_t *ports = sample_new_population(pattern->ports, pattern->ports);
+    AUTO_FREE uint32_t *ports = sample_new_population(pattern->ports, pattern->ports);
     uint32_t *backends = ports + 1;
     for (uint64_t round = 0; round < pattern->rounds; round++) {
         uint64_t join = round ? join_answers(emitter, pattern->degree) : 0;
@@ -144,7 +202,6 @@ void flow_pattern_fanout(struct emitter *emitter, const struct flow_pattern *pat
         for (uint32_t k = 0; k < pattern->degree; k++)
             ask(emitter, pattern, backends[k], join);
     }
-    free(ports);
 }
 
 /* Makes the next flow wait for the children of `task`, and returns whether it has any. Tasks are
@@ -168,10 +225,10 @@ static uint64_t gather(struct emitter *emitter, const struct flow_pattern *patte
         bool is_leaf = !wait_for_children(emitter, pattern, task, root);
         if (is_leaf)
             emitter_wait_for(emitter, last_root);
-        emitter_add(emitter, (struct emitter_flow){.src = port_of[task],
-                                                   .dst = port_of[parent],
-                                                   .bytes = sample_size(random, pattern->size, 1),
-                                                   .compute = is_leaf ? 0 : pattern->compute});
+        emitter_add(emitter, (struct transfer){.src = port_of[task],
+                                               .dst = port_of[parent],
+                                               .bytes = sample_size(random, pattern->size, 1),
+                                               .compute = is_leaf ? 0 : pattern->compute});
     }
     wait_for_children(emitter, pattern, 0, root);
     return emitter_join(emitter, port_of[0], pattern->compute);
@@ -180,12 +237,11 @@ static uint64_t gather(struct emitter *emitter, const struct flow_pattern *patte
 void flow_pattern_graph(struct emitter *emitter, const struct flow_pattern *pattern)
 {
     struct random random = {pattern->seed};
-    uint32_t *port_of = sample_new_population((uint32_t)pattern->tasks, pattern->ports);
+    AUTO_FREE uint32_t *port_of = sample_new_population((uint32_t)pattern->tasks, pattern->ports);
     random_shuffle(&random, port_of, pattern->tasks);
     uint64_t root = 0;
     for (uint64_t round = 0; round < pattern->rounds; round++)
         root = gather(emitter, pattern, port_of, root, &random);
-    free(port_of);
 }
 
 /* The deviations of the logarithm of a flow's size. Shuffles differ far more from each other than
@@ -193,74 +249,47 @@ void flow_pattern_graph(struct emitter *emitter, const struct flow_pattern *patt
 static const double shuffle_sigma = 2;
 static const double reducer_sigma = 0.5;
 
-struct shape {
-    uint32_t mappers;
-    uint32_t reducers;
-};
-
-struct shuffler {
-    const struct flow_pattern *pattern;
-    struct random random;
-    uint32_t *mappers; /* all ports; a shuffle's own are at the front */
-    uint32_t *reducers;
-    uint64_t flows_left;
-};
-
-/* Most shuffles are narrow, and most flows are in the wide ones. */
-static struct shape draw_shape(struct random *random, uint32_t ports)
+/* Returns a number of mappers or reducers whose logarithm is uniform. So most shuffles are narrow,
+ * and most flows are in the wide ones. */
+static uint32_t draw_width(struct random *random, uint32_t ports)
 {
-    uint32_t mappers = (uint32_t)fmin(sample_log_uniform(random, 1, ports + 1), ports);
-    uint32_t reducers = (uint32_t)fmin(sample_log_uniform(random, 1, ports + 1), ports);
-    return (struct shape){mappers, reducers};
+    return (uint32_t)fmin(pow(ports + 1, random_unit(random)), ports);
 }
 
-/* Returns how many shuffles it takes to make enough flows. `shapes` is a copy of the generator. */
-static uint64_t count_shuffles(struct random shapes, const struct flow_pattern *pattern)
+/* Returns how many shuffles it takes to make enough flows. `widths` is a copy of the generator. */
+static uint64_t count_shuffles(struct random widths, const struct flow_pattern *pattern)
 {
     uint64_t count = 0;
     for (uint64_t flows = 0; flows < pattern->flows; count++) {
-        struct shape shape = draw_shape(&shapes, pattern->ports);
-        flows += (uint64_t)shape.mappers * shape.reducers;
+        uint64_t mappers = draw_width(&widths, pattern->ports);
+        flows += mappers * draw_width(&widths, pattern->ports);
     }
     return count;
 }
 
-static void add_shuffle(struct emitter *emitter, struct shuffler *shuffler, struct shape shape,
-                        int64_t start)
-{
-    struct random *random = &shuffler->random;
-    sample_without_replacement(random, shuffler->mappers, shuffler->pattern->ports, shape.mappers);
-    sample_without_replacement(random, shuffler->reducers, shuffler->pattern->ports,
-                               shape.reducers);
-    uint64_t median = sample_size(random, shuffler->pattern->size, shuffle_sigma);
-    for (uint32_t r = 0; r < shape.reducers; r++) {
-        uint64_t bytes = sample_size(random, median, reducer_sigma);
-        for (uint32_t m = 0; m < shape.mappers && shuffler->flows_left; m++, shuffler->flows_left--)
-            emitter_add(emitter, (struct emitter_flow){.src = shuffler->mappers[m],
-                                                       .dst = shuffler->reducers[r],
-                                                       .bytes = bytes,
-                                                       .start = start});
-    }
-}
-
 void flow_pattern_coflows(struct emitter *emitter, const struct flow_pattern *pattern)
 {
+    uint32_t ports = pattern->ports;
     struct random seeds = {pattern->seed};
-    struct random shapes = {random_next(&seeds)};
-    struct shuffler shuffler = {
-        .pattern = pattern,
-        .random = {random_next(&seeds)},
-        .mappers = sample_new_population(pattern->ports, pattern->ports),
-        .reducers = sample_new_population(pattern->ports, pattern->ports),
-        .flows_left = pattern->flows,
-    };
+    struct random widths = {random_next(&seeds)};
+    struct random random = {random_next(&seeds)};
+    AUTO_FREE uint32_t *mappers = sample_new_population(ports, ports);
+    AUTO_FREE uint32_t *reducers = sample_new_population(ports, ports);
     double ahead = 1; /* the share of the span that is yet to come */
-    for (uint64_t left = count_shuffles(shapes, pattern); left; left--) {
+    for (uint64_t left = count_shuffles(widths, pattern); left; left--) {
         /* Draws the earliest of `left` uniform times, so that none need be kept and sorted. */
-        ahead *= pow(random_unit(&shuffler.random), 1 / (double)left);
-        add_shuffle(emitter, &shuffler, draw_shape(&shapes, pattern->ports),
-                    (int64_t)((1 - ahead) * (double)pattern->span));
+        ahead *= pow(random_unit(&random), 1 / (double)left);
+        int64_t start = (int64_t)((1 - ahead) * (double)pattern->span);
+        uint32_t mapper_count = draw_width(&widths, ports);
+        uint32_t reducer_count = draw_width(&widths, ports);
+        sample_without_replacement(&random, mappers, ports, mapper_count);
+        sample_without_replacement(&random, reducers, ports, reducer_count);
+        uint64_t median = sample_size(&random, pattern->size, shuffle_sigma);
+        for (uint32_t r = 0; r < reducer_count; r++) {
+            uint64_t bytes = sample_size(&random, median, reducer_sigma);
+            for (uint32_t m = 0; m < mapper_count && emitter->count < pattern->flows; m++)
+                emitter_add(emitter,
+                            (struct transfer){mappers[m], reducers[r], bytes, .start = start});
+        }
     }
-    free(shuffler.mappers);
-    free(shuffler.reducers);
 }

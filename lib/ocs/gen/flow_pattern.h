@@ -2,7 +2,8 @@
  * as flows with dependencies. See `gen` in ocs-sched(1). */
 #pragma once
 
-#include "ocs/gen/emitter.h"
+#include "base/progress.h"
+#include "io/output.h"
 
 /* The parameters. Each pattern uses only some of them. Times are nanoseconds, and sizes bytes. */
 struct flow_pattern {
@@ -18,7 +19,13 @@ struct flow_pattern {
     int64_t span;
 };
 
+struct emitter;
 typedef void flow_pattern_function(struct emitter *emitter, const struct flow_pattern *pattern);
+
+/* Writes the flows of one of the patterns below as JSON Lines, without keeping them in memory. Ids
+ * count from 1. `progress` may be NULL. */
+void flow_pattern_write(struct output *output, flow_pattern_function *generate,
+                        const struct flow_pattern *pattern, progress_reporter *progress);
 
 /* In each round every port sends `size` to every other. A port starts its next round `compute`
  * after it has sent and received everything. */

@@ -19,12 +19,6 @@ static inline double sample_lognormal(struct random *random, double sigma)
     return exp(sigma * sample_normal(random));
 }
 
-/* Returns a value from `low` to `high` whose logarithm is uniform. */
-static inline double sample_log_uniform(struct random *random, double low, double high)
-{
-    return low * pow(high / low, random_unit(random));
-}
-
 /* Returns an array of `count` port numbers: 0 to `ports` - 1, repeated. The caller frees it. */
 static inline uint32_t *sample_new_population(uint32_t count, uint32_t ports)
 {

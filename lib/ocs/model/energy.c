@@ -25,25 +25,13 @@ static struct energy_usage usage_for(const struct energy_model *model, double ci
     return usage;
 }
 
-struct energy_usage energy_of_packet_core(const struct energy_model *model)
+struct energy_result energy_evaluate(const struct energy_model *model)
 {
-    return usage_for(model, 0, 1);
-}
-
-struct energy_usage energy_of_hybrid_core(const struct energy_model *model)
-{
-    return usage_for(model, model->circuit_share, model->efficiency);
-}
-
-double energy_saving(const struct energy_model *model)
-{
-    return 1 - energy_of_hybrid_core(model).joules / energy_of_packet_core(model).joules;
-}
-
-double energy_break_even(const struct energy_model *model)
-{
+    struct energy_usage packet = usage_for(model, 0, 1);
+    struct energy_usage hybrid = usage_for(model, model->circuit_share, model->efficiency);
     /* The share by which the job may grow longer before the saving is lost. */
-    double slack =
-        energy_of_packet_core(model).total_power / energy_of_hybrid_core(model).total_power - 1;
-    return slack >= 0 ? model->network_share / (model->network_share + slack) : INFINITY;
+    double slack = packet.total_power / hybrid.total_power - 1;
+    double break_even =
+        slack >= 0 ? model->network_share / (model->network_share + slack) : INFINITY;
+    return (struct energy_result){packet, hybrid, 1 - hybrid.joules / packet.joules, break_even};
 }

@@ -33,11 +33,10 @@ struct energy_usage {
     double joules;
 };
 
-struct energy_usage energy_of_packet_core(const struct energy_model *model);
-struct energy_usage energy_of_hybrid_core(const struct energy_model *model);
+struct energy_result {
+    struct energy_usage packet, hybrid;
+    double saving;     /* the hybrid's, as a share of the energy; negative if it takes more */
+    double break_even; /* the efficiency, up to 1, at which it saves nothing; or infinite */
+};
 
-/* Returns the share of the energy that the hybrid saves, which is negative if it takes more. */
-double energy_saving(const struct energy_model *model);
-
-/* Returns the efficiency, up to 1, at which the hybrid saves nothing. If none, it is not finite. */
-double energy_break_even(const struct energy_model *model);
+struct energy_result energy_evaluate(const struct energy_model *model);

@@ -38,15 +38,14 @@ static void add_fragments(struct text_table *table, const char *label, double fr
 
 static void write_request(struct buf *out, const struct request_model *model)
 {
+    struct request_result result = request_evaluate(model);
     struct text_table table = {.layout = "ll"};
-    text_table_add(&table, "a fragment takes\t%s", duration(request_fragment_time(model)).text);
-    text_table_add(&table, "control delay\t%s", duration(request_control_delay(model)).text);
-    text_table_add(&table, "request by packet (eq. 1)\t%s",
-                   duration(request_packet_time(model)).text);
-    text_table_add(&table, "request by circuit (eq. 2)\t%s",
-                   duration(request_circuit_time(model)).text);
-    add_fragments(&table, "break-even message (eq. 3)", request_break_even(model), model);
-    add_fragments(&table, "  where 1 and 2 meet", request_crossover(model), model);
+    text_table_add(&table, "a fragment takes\t%s", duration(result.fragment_time).text);
+    text_table_add(&table, "control delay\t%s", duration(result.control_delay).text);
+    text_table_add(&table, "request by packet (eq. 1)\t%s", duration(result.packet_time).text);
+    text_table_add(&table, "request by circuit (eq. 2)\t%s", duration(result.circuit_time).text);
+    add_fragments(&table, "break-even message (eq. 3)", result.break_even, model);
+    add_fragments(&table, "  where 1 and 2 meet", result.crossover, model);
     text_table_finish(&table, out);
 }
 
@@ -75,10 +74,9 @@ static void write_usages(struct buf *out, struct energy_usage packet, struct ene
     text_table_finish(&table, out);
 }
 
-static void write_saving(struct buf *out, const struct energy_model *model)
+static void write_saving(struct buf *out, const struct energy_model *model, double saving,
+                         double break_even)
 {
-    double saving = energy_saving(model);
-    double break_even = energy_break_even(model);
     struct text_table table = {.layout = "ll"};
     text_table_add(&table, "time on the network\t%s",
                    unit_format(model->network_share, UNIT_SHARE).text);
@@ -94,11 +92,12 @@ static void write_saving(struct buf *out, const struct energy_model *model)
 void model_write_table(struct buf *out, const struct request_model *request,
                        const struct energy_model *energy)
 {
+    struct energy_result result = energy_evaluate(energy);
     write_request(out, request);
     buf_add_byte(out, '\n');
-    write_usages(out, energy_of_packet_core(energy), energy_of_hybrid_core(energy));
+    write_usages(out, result.packet, result.hybrid);
     buf_add_byte(out, '\n');
-    write_saving(out, energy);
+    write_saving(out, energy, result.saving, result.break_even);
 }
 
 static json_t *real_or_null(double value)
@@ -108,13 +107,13 @@ static json_t *real_or_null(double value)
 
 static json_t *request_to_json(const struct request_model *model)
 {
-    double break_even = request_break_even(model);
-    return json_pack("{sf sf sf sf so so so}", "fragment_s", request_fragment_time(model),
-                     "control_delay_s", request_control_delay(model), "packet_s",
-                     request_packet_time(model), "circuit_s", request_circuit_time(model),
-                     "break_even_fragments", real_or_null(break_even), "break_even_bytes",
-                     real_or_null(break_even * (double)model->fragment_size), "crossover_fragments",
-                     real_or_null(request_crossover(model)));
+    struct request_result result = request_evaluate(model);
+    return json_pack("{sf sf sf sf so so so}", "fragment_s", result.fragment_time,
+                     "control_delay_s", result.control_delay, "packet_s", result.packet_time,
+                     "circuit_s", result.circuit_time, "break_even_fragments",
+                     real_or_null(result.break_even), "break_even_bytes",
+                     real_or_null(result.break_even * (double)model->fragment_size),
+                     "crossover_fragments", real_or_null(result.crossover));
 }
 
 static json_t *usage_to_json(struct energy_usage usage)
@@ -130,39 +129,38 @@ static json_t *usage_to_json(struct energy_usage usage)
 void model_write_json(struct buf *out, const struct request_model *request,
                       const struct energy_model *energy)
 {
-    json_t *document = json_pack(
+    struct energy_result result = energy_evaluate(energy);
+    json_auto_t *document = json_pack(
         "{ss so so so sf sf sf so}", "format", "ocs-model/1", "request", request_to_json(request),
-        "packet", usage_to_json(energy_of_packet_core(energy)), "hybrid",
-        usage_to_json(energy_of_hybrid_core(energy)), "network_share", energy->network_share,
-        "efficiency", energy->efficiency, "saving", energy_saving(energy), "break_even_efficiency",
-        real_or_null(energy_break_even(energy)));
+        "packet", usage_to_json(result.packet), "hybrid", usage_to_json(result.hybrid),
+        "network_share", energy->network_share, "efficiency", energy->efficiency, "saving",
+        result.saving, "break_even_efficiency", real_or_null(result.break_even));
     json_document_write(out, document);
-    json_decref(document);
 }
 
 static void add_night(struct curves *curves, struct request_model model, int64_t night)
 {
     static const double speedups[] = {1.1, 1.25, 1.5, 2, 3, 4, 6, 8};
-    char *name = mem_printf("nights of %s", unit_format(clock_seconds(night), UNIT_SECONDS).text);
+    AUTO_FREE char *name =
+        mem_printf("nights of %s", unit_format(clock_seconds(night), UNIT_SECONDS).text);
     model.night = night;
     for (size_t i = 0; i < ARRAY_LENGTH(speedups); i++) {
         model.speedup = speedups[i];
-        curves_add_point(curves, name,
-                         (struct curves_point){.x = speedups[i], .y = request_break_even(&model)});
+        curves_add_point(
+            curves, name,
+            (struct curves_point){.x = speedups[i], .y = request_evaluate(&model).break_even});
     }
-    free(name);
 }
 
 static void add_rate(struct curves *curves, struct request_model model, double rate)
 {
     static const int64_t nights[] = {10 * MICROSECOND, MICROSECOND, 100};
-    char *title = mem_printf("Packet switch of %s", unit_format(rate, UNIT_PLAIN).text);
+    AUTO_FREE char *title = mem_printf("Packet switch of %s", unit_format(rate, UNIT_PLAIN).text);
     curves_add_panel(curves, &(struct curves_panel){
                                  .title = title,
                                  .x = {"circuit's rate over packet's", UNIT_PLAIN, AXIS_LINEAR},
                                  .y = {"fragments in a message", UNIT_PLAIN, AXIS_LOG},
                              });
-    free(title);
     model.packet_rate = rate;
     add_night(curves, model, model.night);
     for (size_t i = 0; i < ARRAY_LENGTH(nights); i++)
@@ -180,15 +178,14 @@ void model_draw_request(struct buf *out, const struct request_model *model)
 
 static void add_efficiency(struct curves *curves, struct energy_model model, double efficiency)
 {
-    char *name = mem_printf("%s efficient", unit_format(efficiency, UNIT_SHARE).text);
+    AUTO_FREE char *name = mem_printf("%s efficient", unit_format(efficiency, UNIT_SHARE).text);
     model.efficiency = efficiency;
     for (int tenths = 0; tenths <= 10; tenths++) {
         model.network_share = tenths / 10.0;
-        curves_add_point(
-            curves, name,
-            (struct curves_point){.x = model.network_share, .y = energy_saving(&model)});
+        double saving = energy_evaluate(&model).saving;
+        curves_add_point(curves, name,
+                         (struct curves_point){.x = model.network_share, .y = saving});
     }
-    free(name);
 }
 
 void model_draw_energy(struct buf *out, const struct energy_model *model)

@@ -10,52 +10,22 @@ static double fragments_in(const struct request_model *model, uint64_t bytes)
     return (double)whole;
 }
 
-double request_fragment_time(const struct request_model *model)
+struct request_result request_evaluate(const struct request_model *model)
 {
-    return (double)model->fragment_size * 8 / model->packet_rate;
-}
-
-double request_control_delay(const struct request_model *model)
-{
-    return 2 * request_fragment_time(model) +
-           clock_seconds(model->switch_delay + model->schedule_time);
-}
-
-double request_packet_time(const struct request_model *model)
-{
-    double fragments =
-        fragments_in(model, model->request_size) + fragments_in(model, model->response_size);
-    return model->backends *
-           (fragments * request_fragment_time(model) + 2 * clock_seconds(model->switch_delay));
-}
-
-static double setup_time(const struct request_model *model)
-{
-    return clock_seconds(model->night) + request_control_delay(model);
-}
-
-double request_circuit_time(const struct request_model *model)
-{
-    double fragments =
-        fmax(fragments_in(model, model->request_size), fragments_in(model, model->response_size));
-    double day = fragments * request_fragment_time(model) / model->speedup;
-    return 2.0 * model->backends * (day + setup_time(model));
-}
-
-/* Returns how many fragments a circuit must carry to gain `seconds` on the packet switch. */
-static double fragments_to_gain(const struct request_model *model, double seconds)
-{
-    if (model->speedup <= 1)
-        return INFINITY;
-    return seconds / (request_fragment_time(model) * (1 - 1 / model->speedup));
-}
-
-double request_break_even(const struct request_model *model)
-{
-    return fragments_to_gain(model, setup_time(model));
-}
-
-double request_crossover(const struct request_model *model)
-{
-    return fragments_to_gain(model, setup_time(model) - clock_seconds(model->switch_delay));
+    double request = fragments_in(model, model->request_size);
+    double response = fragments_in(model, model->response_size);
+    double fragment = (double)model->fragment_size * 8 / model->packet_rate;
+    double switch_delay = clock_seconds(model->switch_delay);
+    double control = 2 * fragment + clock_seconds(model->switch_delay + model->schedule_time);
+    double setup = clock_seconds(model->night) + control;
+    double day = fmax(request, response) * fragment / model->speedup;
+    double gain = fragment * (1 - 1 / model->speedup); /* of a circuit, on each fragment */
+    return (struct request_result){
+        .fragment_time = fragment,
+        .control_delay = control,
+        .packet_time = model->backends * ((request + response) * fragment + 2 * switch_delay),
+        .circuit_time = 2.0 * model->backends * (day + setup),
+        .break_even = model->speedup > 1 ? setup / gain : INFINITY,
+        .crossover = model->speedup > 1 ? (setup - switch_delay) / gain : INFINITY,
+    };
 }

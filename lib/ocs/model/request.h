@@ -17,15 +17,16 @@ struct request_model {
     uint64_t response_size; /* B, likewise */
 };
 
-double request_fragment_time(const struct request_model *model); /* P */
-double request_control_delay(const struct request_model *model); /* C */
-double request_packet_time(const struct request_model *model);   /* equation 1 */
-double request_circuit_time(const struct request_model *model);  /* equation 2 */
+struct request_result {
+    double fragment_time; /* P */
+    double control_delay; /* C */
+    double packet_time;   /* equation 1 */
+    double circuit_time;  /* equation 2 */
 
-/* Equation 3: returns the fragments that each message needs for circuits to keep up. This and
- * request_crossover() are infinite unless the speedup is above 1. */
-double request_break_even(const struct request_model *model);
+    /* These count the fragments of a message, and are infinite unless the speedup is above 1. The
+     * crossover is a little lower, since equation 3 keeps S although it is on both sides. */
+    double break_even; /* equation 3: from here on, circuits keep up */
+    double crossover;  /* here equations 1 and 2 are equal */
+};
 
-/* Returns the fragments at which equations 1 and 2 are equal. That is a little below equation 3,
- * which keeps S although it is on both sides and cancels. */
-double request_crossover(const struct request_model *model);
+struct request_result request_evaluate(const struct request_model *model);

@@ -10,10 +10,12 @@
 
 /* The state of each kind of arbiter starts with this struct. */
 struct arbiter {
+    const struct arbiter_kind *kind;
     const struct online_settings *settings;
     uint32_t ports; /* at least 2 */
     struct fluid *circuits;
     struct bit_matrix backlogs; /* for each receiver, the senders that have data for it */
+    struct fifo messages;       /* see arbiter_post() */
     struct error *error;        /* is set when advance() returns ARBITER_FAILED */
 };
 
@@ -24,15 +26,15 @@ struct arbiter_kind {
     void (*start)(struct arbiter *arbiter);
     void (*free)(struct arbiter *arbiter);
 
-    /* Reports that a queue has got data, or has emptied. `backlogs` is already
-     * updated. */
+    /* Reports that a queue has got data or emptied. `backlogs` is already updated. May be NULL. */
     void (*notify)(struct arbiter *arbiter, uint32_t src, uint32_t dst, bool has_data, int64_t now);
 
     /* Opens and closes queues, after all notifications for `now`. Returns the time at which it must
      * be called again if no notification comes first, or NEVER. */
     int64_t (*advance)(struct arbiter *arbiter, int64_t now);
 
-    /* Returns whether the circuit is up, so that a queue which has just got data can open. */
+    /* Returns whether the circuit is up, so that a queue which has just got data can open. It is
+     * NULL if such a queue must always request a circuit anew. */
     bool (*is_connected)(const struct arbiter *arbiter, uint32_t src, uint32_t dst);
 };
 
@@ -46,16 +48,17 @@ struct arbiter_message {
     bool has_data;
 };
 
-static inline void arbiter_post(const struct arbiter *arbiter, struct fifo *messages, uint32_t src,
-                                uint32_t dst, bool has_data, int64_t now)
+static inline void arbiter_post(struct arbiter *arbiter, uint32_t src, uint32_t dst, bool has_data,
+                                int64_t now)
 {
     struct arbiter_message message = {now + arbiter->settings->control_delay, (uint16_t)src,
                                       (uint16_t)dst, has_data};
-    fifo_push(messages, struct arbiter_message, message);
+    fifo_push(&arbiter->messages, struct arbiter_message, message);
 }
 
-static inline int64_t arbiter_next_message(const struct fifo *messages)
+static inline int64_t arbiter_next_message(const struct arbiter *arbiter)
 {
+    const struct fifo *messages = &arbiter->messages;
     return messages->count ? fifo_at(messages, struct arbiter_message, 0).arrives : NEVER;
 }
 

@@ -4,7 +4,6 @@
 
 #include <net/ethernet.h>
 #include <string.h>
-#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/mem.h"
@@ -52,9 +51,7 @@ struct emulator {
     int64_t next; /* the time of the model's next event */
     struct loop_timer timer;
 
-    uint64_t bytes;
-    uint64_t dropped;
-    uint64_t broadcasts;
+    struct emulator_result result; /* only its counters are kept up */
     struct histogram delays;
     struct histogram lateness;
     char inbox[FRAME_MAX];
@@ -67,7 +64,7 @@ static int64_t time_now(const struct emulator *emulator)
 
 static void write_to_host(struct emulator *emulator, uint32_t dst, struct span frame)
 {
-    emulator->dropped += write(emulator->hosts[dst].tap, frame.data, frame.size) < 0;
+    emulator->result.dropped += write(emulator->hosts[dst].tap, frame.data, frame.size) < 0;
 }
 
 static void record(const struct emulator *emulator, struct span frame)
@@ -86,7 +83,7 @@ static void on_delivered(void *context, struct fluid_transfer *transfer, int64_t
     histogram_add(&emulator->delays, (uint64_t)(due - frame->arrived));
     record(emulator, bytes);
     write_to_host(emulator, frame->dst, bytes);
-    emulator->bytes += bytes.size;
+    emulator->result.bytes += bytes.size;
     emulator->hosts[frame->src].queued[frame->dst] -= bytes.size;
     LIST_REMOVE(frame, link);
     free(frame);
@@ -131,7 +128,7 @@ static void on_timer(void *context)
 /* A broadcast, such as an ARP request, takes the control network and arrives at once. */
 static void broadcast(struct emulator *emulator, uint32_t src, struct span frame)
 {
-    emulator->broadcasts++;
+    emulator->result.broadcasts++;
     record(emulator, frame);
     for (uint32_t dst = 0; dst < emulator->host_count; dst++)
         if (dst != src)
@@ -147,7 +144,7 @@ static void take_frame(struct emulator *emulator, uint32_t src, struct span byte
     }
     if (memcmp(bytes.data, mac_start, sizeof mac_start) != 0 || dst >= emulator->host_count ||
         dst == src || emulator->hosts[src].queued[dst] + bytes.size > emulator->options->buffer) {
-        emulator->dropped++;
+        emulator->result.dropped++;
         return;
     }
     struct frame *frame = mem_check(malloc(sizeof *frame + bytes.size));
@@ -252,15 +249,12 @@ void emulator_destroy(struct emulator *emulator)
 
 struct emulator_result emulator_result(const struct emulator *emulator)
 {
-    return (struct emulator_result){
-        .ports = emulator->host_count,
-        .elapsed = clock_seconds(time_now(emulator)),
-        .frames = emulator->delays.total,
-        .bytes = emulator->bytes,
-        .packet_frames = switch_model_totals(emulator->model).packet_transfers,
-        .broadcasts = emulator->broadcasts,
-        .dropped = emulator->dropped,
-        .delay = online_times_of(&emulator->delays),
-        .lateness = online_times_of(&emulator->lateness),
-    };
+    struct emulator_result result = emulator->result;
+    result.ports = emulator->host_count;
+    result.elapsed = clock_seconds(time_now(emulator));
+    result.frames = emulator->delays.total;
+    result.packet_frames = switch_model_totals(emulator->model).packet_transfers;
+    result.delay = online_times_of(&emulator->delays);
+    result.lateness = online_times_of(&emulator->lateness);
+    return result;
 }

@@ -1,7 +1,6 @@
 /* The FCFT arbiter (flexible circuits, flexible sequence). Senders make requests, and each receiver
- * grants them by itself, in round-robin order. A circuit lasts until its queue is
- * empty, or for a day if another sender waits. Only a receiver that changes its sender has a
- * night. */
+ * grants them by itself, in round-robin order. A circuit lasts until its queue is empty, or for a
+ * day if another sender waits. Only a receiver that changes its sender has a night. */
 
 #include "base/mem.h"
 #include "base/tournament.h"
@@ -15,7 +14,6 @@ struct receiver {
 
 struct fcft {
     struct arbiter arbiter;
-    struct fifo messages;
     struct bit_matrix requests; /* by receiver */
     struct receiver *receivers;
     struct tournament timers; /* for each receiver, the time of its next step */
@@ -34,7 +32,6 @@ static void start(struct arbiter *arbiter)
 static void free_fcft(struct arbiter *arbiter)
 {
     struct fcft *self = (struct fcft *)arbiter;
-    fifo_free(&self->messages);
     bit_matrix_free(&self->requests);
     tournament_free(&self->timers);
     free(self->receivers);
@@ -45,7 +42,7 @@ static void notify(struct arbiter *arbiter, uint32_t src, uint32_t dst, bool has
 {
     struct fcft *self = (struct fcft *)arbiter;
     if (has_data) {
-        arbiter_post(arbiter, &self->messages, src, dst, true, now);
+        arbiter_post(arbiter, src, dst, true, now);
         return;
     }
     bit_matrix_set(&self->requests, dst, src, false);
@@ -94,20 +91,14 @@ static int64_t step_receiver(struct fcft *self, uint32_t dst, int64_t now)
 static int64_t advance(struct arbiter *arbiter, int64_t now)
 {
     struct fcft *self = (struct fcft *)arbiter;
-    while (arbiter_next_message(&self->messages) <= now)
-        take_request(self, fifo_pop(&self->messages, struct arbiter_message), now);
+    while (arbiter_next_message(arbiter) <= now)
+        take_request(self, fifo_pop(&arbiter->messages, struct arbiter_message), now);
     while (tournament_first_key(&self->timers) <= now) {
         uint32_t dst = tournament_first(&self->timers);
         tournament_set(&self->timers, dst, step_receiver(self, dst, now));
     }
-    return clock_min(tournament_first_key(&self->timers), arbiter_next_message(&self->messages));
-}
-
-/* A queue that was empty must always request a circuit anew. */
-static bool is_connected(const struct arbiter *arbiter, uint32_t src, uint32_t dst)
-{
-    return false;
+    return clock_min(tournament_first_key(&self->timers), arbiter_next_message(arbiter));
 }
 
 const struct arbiter_kind arbiter_fcft = {sizeof(struct fcft), start, free_fcft, notify, advance,
-                                          is_connected};
+                                          .is_connected = NULL};

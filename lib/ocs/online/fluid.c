@@ -198,7 +198,7 @@ static void deliver_from(struct fluid *fluid, struct queue *queue, int64_t now)
             queue->left += (double)queue->first->bytes;
             queue->behind -= queue->first->bytes;
         }
-        observer->delivered(observer->context, transfer, now);
+        observer->delivered(observer->owner, transfer, now);
     }
     if (queue->first)
         return;
@@ -209,7 +209,7 @@ static void deliver_from(struct fluid *fluid, struct queue *queue, int64_t now)
     fluid->queue_count--;
     free(queue);
     if (observer->drained)
-        observer->drained(observer->context, src, dst, now);
+        observer->drained(observer->arbiter, src, dst, now);
 }
 
 void fluid_deliver(struct fluid *fluid, int64_t now)

@@ -12,10 +12,13 @@ struct fluid_transfer {
     int64_t began;  /* when its first byte left */
 };
 
+typedef void fluid_receiver(void *owner, struct fluid_transfer *transfer, int64_t now);
+
 struct fluid_observer {
-    void (*delivered)(void *context, struct fluid_transfer *transfer, int64_t now);
-    void (*drained)(void *context, uint32_t src, uint32_t dst, int64_t now);
-    void *context;
+    fluid_receiver *delivered;
+    void *owner;
+    void (*drained)(void *arbiter, uint32_t src, uint32_t dst, int64_t now); /* or NULL */
+    void *arbiter;
 };
 
 enum fluid_kind {
@@ -43,8 +46,7 @@ void fluid_open(struct fluid *fluid, uint32_t src, uint32_t dst, int64_t now);
 void fluid_close(struct fluid *fluid, uint32_t src, uint32_t dst, int64_t now);
 void fluid_close_all(struct fluid *fluid, int64_t now);
 
-/* Recomputes the rates after changes. Returns when the next transfer ends, or
- * NEVER. */
+/* Recomputes the rates after changes. Returns when the next transfer ends, or NEVER. */
 int64_t fluid_update(struct fluid *fluid, int64_t now);
 
 /* Reports the transfers that end at `now`. The observer must not change the fluid meanwhile. */

@@ -33,10 +33,6 @@ static void free_planned(struct arbiter *arbiter)
     free(self->number_of);
 }
 
-static void notify(struct arbiter *arbiter, uint32_t src, uint32_t dst, bool has_data, int64_t now)
-{
-}
-
 static uint32_t number_ports(struct planned *self)
 {
     const struct bit_matrix *backlogs = &self->arbiter.backlogs;
@@ -120,5 +116,5 @@ static bool is_connected(const struct arbiter *arbiter, uint32_t src, uint32_t d
                (int16_t)self->number_of[src];
 }
 
-const struct arbiter_kind arbiter_planned = {
-    sizeof(struct planned), start, free_planned, notify, advance, is_connected};
+const struct arbiter_kind arbiter_planned = {sizeof(struct planned), start,   free_planned,
+                                             .notify = NULL,         advance, is_connected};

@@ -8,7 +8,6 @@
 
 struct scft {
     struct arbiter arbiter;
-    struct fifo messages;
     struct bit_matrix announced; /* `backlogs`, as the controller knows them */
     uint32_t *sender;            /* by receiver; at first the receiver itself */
     int64_t decided_day;
@@ -29,14 +28,8 @@ static void start(struct arbiter *arbiter)
 static void free_scft(struct arbiter *arbiter)
 {
     struct scft *self = (struct scft *)arbiter;
-    fifo_free(&self->messages);
     bit_matrix_free(&self->announced);
     free(self->sender);
-}
-
-static void notify(struct arbiter *arbiter, uint32_t src, uint32_t dst, bool has_data, int64_t now)
-{
-    arbiter_post(arbiter, &((struct scft *)arbiter)->messages, src, dst, has_data, now);
 }
 
 static uint32_t sender_in_scst(const struct arbiter *arbiter, uint32_t dst, int64_t day)
@@ -70,8 +63,8 @@ static int64_t advance(struct arbiter *arbiter, int64_t now)
 {
     struct scft *self = (struct scft *)arbiter;
     struct arbiter_moment moment = arbiter_moment_at(arbiter, now);
-    while (arbiter_next_message(&self->messages) <= now) {
-        struct arbiter_message message = fifo_pop(&self->messages, struct arbiter_message);
+    while (arbiter_next_message(arbiter) <= now) {
+        struct arbiter_message message = fifo_pop(&arbiter->messages, struct arbiter_message);
         bit_matrix_set(&self->announced, message.dst, message.src, message.has_data);
     }
     if (now == moment.day_start - arbiter->settings->optics.night &&
@@ -84,7 +77,7 @@ static int64_t advance(struct arbiter *arbiter, int64_t now)
             FOR_EACH_ROW (dst, &arbiter->backlogs)
                 fluid_open(arbiter->circuits, sender_of(self, dst, moment.day), dst, now);
     }
-    if (!arbiter->backlogs.total && !self->announced.total && !self->messages.count)
+    if (!arbiter->backlogs.total && !self->announced.total && !arbiter->messages.count)
         return NEVER;
     return moment.is_day ? moment.day_end : moment.day_start;
 }
@@ -95,5 +88,5 @@ static bool is_connected(const struct arbiter *arbiter, uint32_t src, uint32_t d
     return self->connected_day >= 0 && sender_of(self, dst, self->connected_day) == src;
 }
 
-const struct arbiter_kind arbiter_scft = {sizeof(struct scft), start, free_scft, notify, advance,
-                                          is_connected};
+const struct arbiter_kind arbiter_scft = {sizeof(struct scft), start,   free_scft,
+                                          arbiter_post,        advance, is_connected};

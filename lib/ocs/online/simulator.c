@@ -1,10 +1,10 @@
 #include "ocs/online/simulator.h"
 
+#include <math.h>
 #include <sys/param.h>
 
 #include "base/heap.h"
 #include "base/mem.h"
-#include "ocs/online/ideal.h"
 #include "ocs/online/switch_model.h"
 #include "ocs/write.h"
 
@@ -25,7 +25,7 @@ struct simulator {
     struct flow_state *states;
     uint32_t *waiters;
     struct heap due;
-    uint32_t *order; /* the flows, in the order in which they ended */
+    uint32_t *order; /* the flows, in the order in which they ended, which is topological */
     uint32_t ended;
 
     int64_t first_ready;
@@ -109,23 +109,67 @@ static void release(struct simulator *sim, struct switch_model *model, struct he
 
 static bool run(struct simulator *sim, struct switch_model *model, struct error *error)
 {
-    struct heap batch = {0};
-    bool going = true;
+    AUTO(heap_free) struct heap batch = {0};
     sim->first_ready = sim->last_end = sim->flows->count ? next_due(sim) : 0;
-    for (int64_t next = NEVER, steps = 1; going && sim->ended < sim->flows->count; steps++) {
+    for (int64_t next = NEVER, steps = 1; sim->ended < sim->flows->count; steps++) {
         int64_t now = clock_min(next, next_due(sim));
-        going =
-            now <= 2 * OPTICS_TIME_MAX || error_input(error, "the flows would take over 60 years");
-        if (going) {
-            switch_model_deliver(model, now);
-            release(sim, model, &batch, now);
-            going = switch_model_update(model, now, &next, error);
-        }
+        if (now > 2 * OPTICS_TIME_MAX)
+            return error_input(error, "the flows would take over 60 years");
+        switch_model_deliver(model, now);
+        release(sim, model, &batch, now);
+        if (!switch_model_update(model, now, &next, error))
+            return false;
         if (steps % 256 == 0 && sim->settings->progress)
             sim->settings->progress("simulating", sim->ended, sim->flows->count);
     }
-    heap_free(&batch);
-    return going;
+    return true;
+}
+
+struct release {
+    double ready;
+    const struct transfer *flow;
+};
+
+static int by_time(const void *left, const void *right)
+{
+    const struct release *a = left, *b = right;
+    return a->ready != b->ready ? (a->ready > b->ready ? 1 : -1)
+                                : (a->flow > b->flow) - (a->flow < b->flow);
+}
+
+static double time_of(const struct transfer *flow, double rate)
+{
+    return flow->src == flow->dst ? 0 : optics_time_for((double)flow->bytes, rate);
+}
+
+/* Returns a lower bound on the makespan, which holds for any switch with ports of `rate`. A flow
+ * cannot be ready sooner than if every flow had a switch to itself. From then on it needs its two
+ * ports, and a port can do no better than to serve its flows in order of release. */
+static double ideal_makespan(const struct simulator *sim, double rate)
+{
+    const struct flows *flows = sim->flows;
+    AUTO_FREE struct release *releases = mem_array(struct release, flows->count);
+    for (uint32_t i = 0; i < flows->count; i++) {
+        const struct transfer *flow = &flows->each[sim->order[i]];
+        double ready = (double)(flows_earliest(flow) - sim->first_ready);
+        for (uint32_t k = 0; k < flow->after_count; k++) {
+            uint32_t other = flows->after[flow->first_after + k];
+            ready = fmax(ready, releases[other].ready + time_of(&flows->each[other], rate) +
+                                    (double)flow->compute);
+        }
+        releases[sim->order[i]] = (struct release){ready, flow};
+    }
+    qsort(releases, flows->count, sizeof *releases, by_time);
+    AUTO_FREE double *free_at = mem_array(double, 2 * (size_t)flows->ports);
+    double end = 0;
+    for (const struct release *at = releases; at < releases + flows->count; at++) {
+        double *sender = &free_at[at->flow->src];
+        double *receiver = &free_at[flows->ports + at->flow->dst];
+        *sender = fmax(*sender, at->ready) + time_of(at->flow, rate);
+        *receiver = fmax(*receiver, at->ready) + time_of(at->flow, rate);
+        end = fmax(end, fmax(*sender, *receiver));
+    }
+    return end;
 }
 
 static struct simulator_result summarize(const struct simulator *sim,
@@ -133,11 +177,10 @@ static struct simulator_result summarize(const struct simulator *sim,
 {
     const struct flows *flows = sim->flows;
     const struct online_settings *settings = sim->settings;
-
     double rate = settings->optics.rate;
     double alongside = settings->algo == ONLINE_PACKET ? 0 : settings->optics.packet_rate;
     double makespan = (double)(sim->last_end - sim->first_ready);
-    double ideal = ideal_end(flows, sim->order, sim->first_ready, rate + alongside);
+    double ideal = ideal_makespan(sim, rate + alongside);
     double carried =
         (double)(sim->bytes - (settings->algo == ONLINE_PACKET ? 0 : totals.packet_bytes));
     return (struct simulator_result){
@@ -168,19 +211,17 @@ static bool check_days(const struct flows *flows, const struct online_settings *
     double most = DAYS_MAX * (double)optics_day(optics) / optics_time_for(1, optics->rate);
     if (optics->packet_rate)
         most = MAX(most, (double)settings->small);
-    uint32_t *senders =
-        mem_array(uint32_t, flows->ports); /* by receiver: 1 + a long flow's sender */
-    bool fits = true;
-    for (uint32_t i = 0; fits && i < flows->count; i++) {
-        const struct transfer *flow = &flows->each[i];
+    /* By receiver: 1 + the sender of a long flow. */
+    AUTO_FREE uint32_t *senders = mem_array(uint32_t, flows->ports);
+    for (const struct transfer *flow = flows->each; flow < flows->each + flows->count; flow++) {
         if ((double)flow->bytes <= most || flow->src == flow->dst)
             continue;
         senders[flow->dst] = senders[flow->dst] ?: flow->src + 1;
-        fits = settings->algo == ONLINE_FCFT && senders[flow->dst] == flow->src + 1;
-    }
-    free(senders);
-    return fits || error_input(error, "a flow needs more days than the limit of 10^10; check its "
+        if (settings->algo != ONLINE_FCFT || senders[flow->dst] != flow->src + 1)
+            return error_input(error, "a flow needs more days than the limit of 10^10; check its "
                                       "bytes and --rate, or give a longer --day");
+    }
+    return true;
 }
 
 bool simulator_run(const struct flows *flows, const struct online_settings *settings,
@@ -188,7 +229,7 @@ bool simulator_run(const struct flows *flows, const struct online_settings *sett
 {
     if (!check_days(flows, settings, error))
         return false;
-    struct simulator *sim = mem_new(struct simulator);
+    AUTO_FREE struct simulator *sim = mem_new(struct simulator);
     sim->flows = flows;
     sim->settings = settings;
     sim->log = flow_log;
@@ -204,7 +245,6 @@ bool simulator_run(const struct flows *flows, const struct online_settings *sett
     free(sim->states);
     free(sim->waiters);
     free(sim->order);
-    free(sim);
     return done;
 }
 

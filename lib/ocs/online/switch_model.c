@@ -12,26 +12,17 @@ struct ends {
 
 struct switch_model {
     const struct online_settings *settings;
-    switch_model_receiver *receive;
-    void *context;
-    struct fluid *packets; /* this, `kind` and `arbiter` may be NULL */
-    const struct arbiter_kind *kind;
+    struct fluid *packets; /* this or `arbiter` may be NULL */
     struct arbiter *arbiter;
     struct fifo fresh; /* the queues that have got data at this instant */
     struct switch_model_totals totals;
 };
 
-static void on_delivered(void *context, struct fluid_transfer *transfer, int64_t now)
+static void notify(struct arbiter *arbiter, uint32_t src, uint32_t dst, bool has_data, int64_t now)
 {
-    const struct switch_model *model = context;
-    model->receive(model->context, transfer, now);
-}
-
-static void notify(struct switch_model *model, uint32_t src, uint32_t dst, bool has_data,
-                   int64_t now)
-{
-    bit_matrix_set(&model->arbiter->backlogs, dst, src, has_data);
-    model->kind->notify(model->arbiter, src, dst, has_data, now);
+    bit_matrix_set(&arbiter->backlogs, dst, src, has_data);
+    if (arbiter->kind->notify)
+        arbiter->kind->notify(arbiter, src, dst, has_data, now);
 }
 
 static void on_drained(void *context, uint32_t src, uint32_t dst, int64_t now)
@@ -40,42 +31,39 @@ static void on_drained(void *context, uint32_t src, uint32_t dst, int64_t now)
 }
 
 struct switch_model *switch_model_create(const struct online_settings *settings, uint32_t ports,
-                                         switch_model_receiver *receive, void *context)
+                                         fluid_receiver *receive, void *context)
 {
     static const struct arbiter_kind *const kinds[] = {[ONLINE_SCST] = &arbiter_scst,
                                                        [ONLINE_SCFT] = &arbiter_scft,
                                                        [ONLINE_FCFT] = &arbiter_fcft,
                                                        [ONLINE_PLANNED] = &arbiter_planned};
     const struct optics *optics = &settings->optics;
+    const struct arbiter_kind *kind = kinds[settings->algo];
+    struct fluid_observer observer = {.delivered = receive, .owner = context};
     struct switch_model *model = mem_new(struct switch_model);
-    *model = (struct switch_model){settings, receive, context, .kind = kinds[settings->algo]};
+    model->settings = settings;
     ports = MAX(ports, 2);
-    double packet_rate =
-        model->kind ? optics->packet_rate : optics->rate / settings->oversubscription;
+    double packet_rate = kind ? optics->packet_rate : optics->rate / settings->oversubscription;
     if (packet_rate > 0)
-        model->packets = fluid_create(FLUID_PACKETS, ports, packet_rate,
-                                      (struct fluid_observer){receive, NULL, context});
-    if (!model->kind)
+        model->packets = fluid_create(FLUID_PACKETS, ports, packet_rate, observer);
+    if (!kind)
         return model;
-    model->arbiter = mem_alloc(1, model->kind->size);
-    *model->arbiter = (struct arbiter){
-        .settings = settings,
-        .ports = ports,
-        .circuits = fluid_create(FLUID_CIRCUITS, ports, optics->rate,
-                                 (struct fluid_observer){on_delivered, on_drained, model}),
-        .backlogs = bit_matrix_create(ports)};
-    model->kind->start(model->arbiter);
+    observer.drained = on_drained;
+    observer.arbiter = model->arbiter = mem_alloc(1, kind->size);
+    *model->arbiter = (struct arbiter){kind, settings, ports,
+                                       fluid_create(FLUID_CIRCUITS, ports, optics->rate, observer),
+                                       .backlogs = bit_matrix_create(ports)};
+    kind->start(model->arbiter);
     return model;
 }
 
 void switch_model_destroy(struct switch_model *model)
 {
-    if (!model)
-        return;
     if (model->arbiter) {
-        model->kind->free(model->arbiter);
+        model->arbiter->kind->free(model->arbiter);
         fluid_destroy(model->arbiter->circuits);
         bit_matrix_free(&model->arbiter->backlogs);
+        fifo_free(&model->arbiter->messages);
         free(model->arbiter);
     }
     fluid_destroy(model->packets);
@@ -99,7 +87,7 @@ void switch_model_add(struct switch_model *model, uint32_t src, uint32_t dst,
         model->totals.packet_bytes += transfer->bytes;
         fluid_add(model->packets, src, dst, transfer, now);
     } else if (fluid_add(model->arbiter->circuits, src, dst, transfer, now)) {
-        notify(model, src, dst, true, now);
+        notify(model->arbiter, src, dst, true, now);
         fifo_push(&model->fresh, struct ends, ((struct ends){src, dst}));
     }
 }
@@ -112,10 +100,10 @@ bool switch_model_update(struct switch_model *model, int64_t now, int64_t *next,
     if (!arbiter)
         return true;
     arbiter->error = error;
-    int64_t deadline = model->kind->advance(arbiter, now);
+    int64_t deadline = arbiter->kind->advance(arbiter, now);
     while (model->fresh.count) {
         struct ends ends = fifo_pop(&model->fresh, struct ends);
-        if (model->kind->is_connected(arbiter, ends.src, ends.dst))
+        if (arbiter->kind->is_connected && arbiter->kind->is_connected(arbiter, ends.src, ends.dst))
             fluid_open(arbiter->circuits, ends.src, ends.dst, now);
     }
     *next = clock_min(clock_min(*next, deadline), fluid_update(arbiter->circuits, now));

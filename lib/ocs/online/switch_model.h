@@ -9,11 +9,9 @@
 
 struct switch_model;
 
-typedef void switch_model_receiver(void *context, struct fluid_transfer *transfer, int64_t now);
-
 /* `settings` must outlive the model. `receive` must not call the model. */
 struct switch_model *switch_model_create(const struct online_settings *settings, uint32_t ports,
-                                         switch_model_receiver *receive, void *context);
+                                         fluid_receiver *receive, void *context);
 void switch_model_destroy(struct switch_model *model);
 
 void switch_model_deliver(struct switch_model *model, int64_t now);

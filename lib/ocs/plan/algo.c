@@ -4,7 +4,6 @@
 
 #include "base/mem.h"
 #include "ocs/plan/best.h"
-#include "ocs/plan/bound.h"
 #include "ocs/plan/bvn_solstice.h"
 #include "ocs/plan/eclipse.h"
 #include "ocs/plan/scst.h"
@@ -69,20 +68,19 @@ static struct schedule *to_schedule(enum algo algo, const struct partial_schedul
 {
     const struct problem *problem = partial->problem;
     struct schedule *schedule = mem_new(struct schedule);
-    *schedule =
-        (struct schedule){.algo = mem_strdup(algo_names[algo]),
-                          .labels = labels ? mem_array(char *, problem->switch_ports) : NULL,
-                          .ports = problem->switch_ports,
-                          .optics = problem->optics,
-                          .total = partial->total,
-                          .lower_bound = bound,
-                          .day_count = partial->day_count,
-                          .days = mem_array(struct schedule_day, partial->day_count)};
+    uint32_t ports = problem->switch_ports;
+    *schedule = (struct schedule){.algo = mem_strdup(algo_names[algo]),
+                                  .labels = labels ? mem_array(char *, ports) : NULL,
+                                  .ports = ports,
+                                  .optics = problem->optics,
+                                  .total = partial->total,
+                                  .lower_bound = bound,
+                                  .day_count = partial->day_count,
+                                  .days = mem_array(struct schedule_day, partial->day_count)};
     for (size_t day = 0; day < partial->day_count; day++)
         schedule->days[day] = (struct schedule_day){
             partial->days[day].duration,
-            algo == ALGO_SCST ? wire_shift(problem->switch_ports,
-                                           optics_shift_of((int64_t)day, problem->switch_ports))
+            algo == ALGO_SCST ? wire_shift(ports, optics_shift_of((int64_t)day, ports))
                               : wire_entries(problem, &partial->days[day])};
     for (uint32_t port = 0; labels && port < schedule->ports; port++)
         schedule->labels[port] = mem_strdup(labels[port]);
@@ -103,17 +101,15 @@ static void explain(enum algo algo, const struct partial_schedule *partial, stru
 struct schedule *algo_plan(enum algo algo, const struct demand *demand, const struct optics *optics,
                            progress_reporter *progress, struct error *error)
 {
-    struct problem *problem = problem_create(demand, optics, error);
-    if (!problem)
+    AUTO(problem_free) struct problem problem = {.progress = progress};
+    if (!problem_init(&problem, demand, optics, error))
         return NULL;
-    problem->progress = progress;
-    int64_t bound = bound_of_problem(problem, optics->multicast);
-    struct partial_schedule *partial = run(algo, problem, bound);
+    int64_t bound = problem_lower_bound(&problem, optics->multicast);
+    struct partial_schedule *partial = run(algo, &problem, bound);
     struct schedule *schedule =
         partial->state == PARTIAL_DONE ? to_schedule(algo, partial, bound, demand->labels) : NULL;
     if (!schedule)
         explain(algo, partial, error);
     partial_schedule_destroy(partial);
-    problem_destroy(problem);
     return schedule;
 }

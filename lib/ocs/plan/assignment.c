@@ -10,41 +10,37 @@ static size_t slot_count(const struct assignment *assignment)
     return (size_t)problem_ports(assignment->problem) * assignment->days_max;
 }
 
-struct assignment *assignment_create(const struct partial_schedule *partial)
+struct assignment assignment_create(const struct partial_schedule *partial)
 {
     const struct problem *problem = partial->problem;
-    struct assignment *assignment = mem_new(struct assignment);
-    assignment->problem = problem;
-    assignment->days = assignment->days_max = (uint32_t)partial->day_count;
-    assignment->durations = mem_array(int64_t, assignment->days_max);
-    assignment->slots = mem_array(uint32_t, slot_count(assignment));
-    assignment->surplus = mem_array(int64_t, problem->count);
-    assignment->offload = mem_array(int64_t, problem->count);
-    assignment->port_offload = mem_array(int64_t, problem_ports(problem));
-    for (size_t slot = 0; slot < slot_count(assignment); slot++)
-        assignment->slots[slot] = NO_ENTRY;
+    uint32_t days = (uint32_t)partial->day_count;
+    struct assignment assignment = {.problem = problem, .days = days, .days_max = days};
+    assignment.durations = mem_array(int64_t, days);
+    assignment.slots = mem_array(uint32_t, slot_count(&assignment));
+    assignment.surplus = mem_array(int64_t, problem->count);
+    assignment.offload = mem_array(int64_t, problem->count);
+    assignment.port_offload = mem_array(int64_t, problem_ports(problem));
+    for (size_t slot = 0; slot < slot_count(&assignment); slot++)
+        assignment.slots[slot] = NO_ENTRY;
     for (uint32_t entry = 0; entry < problem->count; entry++)
-        assignment->surplus[entry] = -problem->entries[entry].time;
-    for (uint32_t index = 0; index < partial->day_count; index++) {
+        assignment.surplus[entry] = -problem->entries[entry].time;
+    for (uint32_t index = 0; index < days; index++) {
         const struct partial_day *day = &partial->days[index];
-        assignment->durations[index] = day->duration;
+        assignment.durations[index] = day->duration;
         for (uint32_t i = 0; i < day->count; i++)
-            assignment_set_slots(assignment, day->entries[i], index, day->entries[i]);
+            assignment_set_slots(&assignment, day->entries[i], index, day->entries[i]);
     }
-    assignment_fit_offloads(assignment);
+    assignment_fit_offloads(&assignment);
     return assignment;
 }
 
-void assignment_destroy(struct assignment *assignment)
+void assignment_free(struct assignment *assignment)
 {
-    if (!assignment)
-        return;
     free(assignment->durations);
     free(assignment->slots);
     free(assignment->surplus);
     free(assignment->offload);
     free(assignment->port_offload);
-    free(assignment);
 }
 
 void assignment_copy(struct assignment *to, const struct assignment *from)
@@ -132,9 +128,8 @@ int64_t assignment_circuit_time(const struct assignment *assignment)
 {
     int64_t time = 0;
     for (uint32_t day = 0; day < assignment->days; day++)
-        time += assignment->durations[day]
-                    ? assignment->durations[day] + assignment->problem->optics.night
-                    : 0;
+        if (assignment->durations[day])
+            time += assignment->durations[day] + assignment->problem->optics.night;
     return time;
 }
 

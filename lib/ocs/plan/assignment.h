@@ -17,8 +17,8 @@ struct assignment {
 };
 
 /* `partial` must be done. */
-struct assignment *assignment_create(const struct partial_schedule *partial);
-void assignment_destroy(struct assignment *assignment);
+struct assignment assignment_create(const struct partial_schedule *partial);
+void assignment_free(struct assignment *assignment);
 
 /* Both assignments must have been created from the same schedule. */
 void assignment_copy(struct assignment *to, const struct assignment *from);

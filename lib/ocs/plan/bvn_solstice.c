@@ -31,9 +31,9 @@ static struct birkhoff *stuff(const struct partial_schedule *partial, enum birkh
 {
     const struct problem *problem = partial->problem;
     uint32_t size = problem->size, count = 0;
-    struct birkhoff_arc *arcs =
+    AUTO_FREE struct birkhoff_arc *arcs =
         mem_array(struct birkhoff_arc, problem->count + problem_ports(problem));
-    int64_t *gaps = find_gaps(partial);
+    AUTO_FREE int64_t *gaps = find_gaps(partial);
     for (; count < problem->count; count++) {
         const struct problem_entry *entry = &problem->entries[count];
         arcs[count] = pad(gaps, size, entry->port[ROW], entry->port[COLUMN]);
@@ -48,10 +48,7 @@ static struct birkhoff *stuff(const struct partial_schedule *partial, enum birkh
                 column++;
         }
     }
-    struct birkhoff *birkhoff = birkhoff_create(size, arcs, count, rule);
-    free(gaps);
-    free(arcs);
-    return birkhoff;
+    return birkhoff_create(size, arcs, count, rule);
 }
 
 static void decompose(struct partial_schedule *partial, enum birkhoff_rule rule)

@@ -21,12 +21,11 @@ static int largest_first(const void *first, const void *second, void *context)
     return by_diagonal ?: a->port[ROW] - b->port[ROW];
 }
 
-struct candidates *candidates_create(const struct partial_schedule *partial, uint32_t width)
+struct candidates candidates_create(const struct partial_schedule *partial, uint32_t width)
 {
     const struct problem *problem = partial->problem;
     size_t size = problem->size, room = MIN(problem->count, 2 * size * width);
-    struct candidates *list = mem_new(struct candidates);
-    *list = (struct candidates){
+    struct candidates list = {
         .arcs = mem_array(struct candidate, room),
         .weights = mem_array(int64_t, room),
         .chosen = mem_array(uint32_t, size),
@@ -38,16 +37,14 @@ struct candidates *candidates_create(const struct partial_schedule *partial, uin
         .ranked = mem_array(struct candidate, problem->count)};
     for (uint32_t i = 0; i < problem->count; i++) {
         const uint16_t *port = problem->entries[i].port;
-        list->ranked[i] = (struct candidate){partial->left[i], i, {port[ROW], port[COLUMN]}};
+        list.ranked[i] = (struct candidate){partial->left[i], i, {port[ROW], port[COLUMN]}};
     }
-    qsort_r(list->ranked, problem->count, sizeof *list->ranked, largest_first, &list->graph.nodes);
+    qsort_r(list.ranked, problem->count, sizeof *list.ranked, largest_first, &list.graph.nodes);
     return list;
 }
 
-void candidates_destroy(struct candidates *list)
+void candidates_free(struct candidates *list)
 {
-    if (!list)
-        return;
     free(list->arcs);
     free(list->weights);
     free(list->chosen);
@@ -55,7 +52,6 @@ void candidates_destroy(struct candidates *list)
     free(list->graph.right);
     matcher_destroy(list->matcher);
     free(list->ranked);
-    free(list);
 }
 
 /* Sorts `ranked` again. Few entries have shrunk, so only those are sorted and merged back in. */

@@ -27,8 +27,8 @@ struct candidates {
 };
 
 /* The graph holds about `width` large entries of each port, or all entries if no port has more. */
-struct candidates *candidates_create(const struct partial_schedule *partial, uint32_t width);
-void candidates_destroy(struct candidates *list);
+struct candidates candidates_create(const struct partial_schedule *partial, uint32_t width);
+void candidates_free(struct candidates *list);
 
 /* Drops finished entries, and picks new ones if it is time. Call it before each day. */
 void candidates_update(struct candidates *list);

@@ -109,7 +109,7 @@ static void require_port(struct duration_lp *self, uint32_t port)
 static bool require_ports(struct duration_lp *self)
 {
     const struct problem *problem = self->assignment->problem;
-    double *offloads = mem_array(double, problem_ports(problem));
+    AUTO_FREE double *offloads = mem_array(double, problem_ports(problem));
     double room = self->total * problem_packet_share(problem) + tolerance;
     for (uint32_t entry = 0; entry < problem->count; entry++)
         for (int side = 0; side < SIDES; side++)
@@ -124,7 +124,6 @@ static bool require_ports(struct duration_lp *self)
         require_port(self, worst);
         offloads[worst] = 0;
     }
-    free(offloads);
     return added > 0;
 }
 

@@ -24,7 +24,7 @@ static int rising(const void *first, const void *second)
  * one of them. */
 static uint32_t list_durations(const struct greedy *greedy, int64_t *durations)
 {
-    const struct candidates *list = greedy->list;
+    const struct candidates *list = &greedy->list;
     for (uint32_t arc = 0; arc < list->count; arc++)
         durations[arc] = MIN(list->arcs[arc].left, greedy->longest);
     qsort(durations, list->count, sizeof *durations, rising);
@@ -38,7 +38,7 @@ static uint32_t list_durations(const struct greedy *greedy, int64_t *durations)
 /* The paper's binary search for a local maximum of the utility. */
 static void bisect(struct greedy *greedy)
 {
-    int64_t *durations = mem_array(int64_t, greedy->list->count);
+    AUTO_FREE int64_t *durations = mem_array(int64_t, greedy->list.count);
     uint32_t low = 0, high = list_durations(greedy, durations) - 1;
     if (low == high)
         greedy_try(greedy, durations[0]);
@@ -50,7 +50,6 @@ static void bisect(struct greedy *greedy)
         else
             high = middle;
     }
-    free(durations);
 }
 
 void eclipse_plan(struct partial_schedule *partial)
@@ -58,13 +57,12 @@ void eclipse_plan(struct partial_schedule *partial)
     uint32_t size = partial->problem->size;
     bool is_exact =
         partial->problem->count <= MAX(EXACT_ENTRIES_MAX, EXACT_ENTRIES_PER_PORT_MAX * size);
-    struct greedy *greedy = greedy_create(partial, is_exact ? size : NARROW_WIDTH);
-    while (greedy_begin(greedy)) {
+    AUTO(greedy_free) struct greedy greedy = greedy_create(partial, is_exact ? size : NARROW_WIDTH);
+    while (greedy_begin(&greedy)) {
         if (is_exact || !partial->day_count)
-            bisect(greedy);
+            bisect(&greedy);
         else
-            greedy_climb(greedy);
-        greedy_commit(greedy);
+            greedy_climb(&greedy);
+        greedy_commit(&greedy);
     }
-    greedy_destroy(greedy);
 }

@@ -22,39 +22,35 @@ struct point {
     double bonus;
 };
 
-struct greedy *greedy_create(struct partial_schedule *partial, uint32_t width)
+struct greedy greedy_create(struct partial_schedule *partial, uint32_t width)
 {
     const struct problem *problem = partial->problem;
-    struct greedy *greedy = mem_new(struct greedy);
-    *greedy = (struct greedy){.partial = partial,
-                              .list = candidates_create(partial, width),
-                              .priority = mem_array(double, problem_ports(problem)),
-                              .longest = problem->longest_day,
-                              .day.entries = mem_array(uint32_t, problem->size),
-                              .trial.entries = mem_array(uint32_t, problem->size),
-                              .points = mem_array(struct point, problem->size)};
+    struct greedy greedy = {.partial = partial,
+                            .list = candidates_create(partial, width),
+                            .priority = mem_array(double, problem_ports(problem)),
+                            .longest = problem->longest_day,
+                            .day.entries = mem_array(uint32_t, problem->size),
+                            .trial.entries = mem_array(uint32_t, problem->size),
+                            .points = mem_array(struct point, problem->size)};
     for (uint32_t port = 0; port < problem_ports(problem); port++)
-        greedy->priority[port] = 1;
+        greedy.priority[port] = 1;
     return greedy;
 }
 
-void greedy_destroy(struct greedy *greedy)
+void greedy_free(struct greedy *greedy)
 {
-    if (!greedy)
-        return;
-    candidates_destroy(greedy->list);
+    candidates_free(&greedy->list);
     free(greedy->priority);
     free(greedy->day.entries);
     free(greedy->trial.entries);
     free(greedy->points);
-    free(greedy);
 }
 
 bool greedy_begin(struct greedy *greedy)
 {
     if (greedy->partial->state != PARTIAL_OPEN)
         return false;
-    candidates_update(greedy->list);
+    candidates_update(&greedy->list);
     greedy->utility = 0;
     return true;
 }
@@ -74,7 +70,7 @@ static double span_of_day(const struct greedy *greedy, int64_t duration)
 
 static double match(struct greedy *greedy, int64_t duration)
 {
-    struct candidates *list = greedy->list;
+    struct candidates *list = &greedy->list;
     double scale = WEIGHT_SCALE / span_of_day(greedy, duration);
     for (uint32_t arc = 0; arc < list->count; arc++) {
         struct point point = point_of(greedy, &list->arcs[arc]);
@@ -92,7 +88,7 @@ static double consider(struct greedy *greedy, int64_t duration, double utility)
                                         : !greedy_is_as_good(greedy->utility, utility)) {
         greedy->utility = utility;
         greedy->day.duration = duration;
-        candidates_fill(greedy->list, &greedy->day);
+        candidates_fill(&greedy->list, &greedy->day);
     }
     return utility;
 }
@@ -111,7 +107,7 @@ static int least_left_first(const void *first, const void *second)
 /* Finds the best matching for `duration`, and then the best duration for that matching. */
 static void try_around(struct greedy *greedy, int64_t duration)
 {
-    const struct candidates *list = greedy->list;
+    const struct candidates *list = &greedy->list;
     struct point *points = greedy->points;
     uint32_t count = 0;
     double finished = 0, busy = 0, best_utility = 0;
@@ -142,7 +138,7 @@ static void try_multicast(struct greedy *greedy, int64_t duration)
 {
     match(greedy, duration);
     struct partial_day *trial = &greedy->trial;
-    double weight = multicast_fill(greedy->list, duration, trial);
+    double weight = multicast_fill(&greedy->list, duration, trial);
     double utility = weight / WEIGHT_SCALE * span_of_day(greedy, duration) /
                      span_of_day(greedy, trial->duration);
     if (utility > greedy->utility) {
@@ -165,7 +161,7 @@ static bool probe(struct greedy *greedy, double duration)
 
 void greedy_scan(struct greedy *greedy)
 {
-    const struct candidates *list = greedy->list;
+    const struct candidates *list = &greedy->list;
     int64_t shortest = greedy->longest, longest = 0;
     for (uint32_t i = 0; i < list->count; i++) {
         const struct candidate *arc = &list->arcs[i];

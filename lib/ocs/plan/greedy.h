@@ -8,7 +8,7 @@
  * time served, plus the port's bonus if the entry is finished. */
 struct greedy {
     struct partial_schedule *partial;
-    struct candidates *list;
+    struct candidates list;
     double *priority;     /* by port: at most 1, which is the default */
     int64_t bonus[SIDES]; /* at most a night; 0 by default */
     bool multicast;       /* a sender may have several receivers */
@@ -22,8 +22,8 @@ struct greedy {
 };
 
 /* `width` is passed to candidates_create(). */
-struct greedy *greedy_create(struct partial_schedule *partial, uint32_t width);
-void greedy_destroy(struct greedy *greedy);
+struct greedy greedy_create(struct partial_schedule *partial, uint32_t width);
+void greedy_free(struct greedy *greedy);
 
 /* Starts the search for a day. Returns false if the schedule needs no more days. */
 bool greedy_begin(struct greedy *greedy);

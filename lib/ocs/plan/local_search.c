@@ -25,7 +25,7 @@ static const double shift_chance = 0.2; /* that another day gets part of what is
 
 struct search {
     struct assignment *best, *trial;
-    struct repair *repair;
+    struct repair repair;
     struct random random;
     int64_t total, bound;
     uint64_t work;
@@ -95,7 +95,9 @@ static void try_cut(struct search *self)
     struct repair_limits limits = {.total_max = self->total - gain,
                                    .eviction_cost = freed / 4,
                                    .work_max = (uint64_t)trial->days * (problem->count / 16 + 30)};
-    if (repair_run(self->repair, trial, &limits, &self->work)) {
+    bool is_repaired = repair_run(&self->repair, trial, &limits);
+    self->work += self->repair.work;
+    if (is_repaired) {
         assignment_trim(trial, any_day(self));
         keep_if_shorter(self);
     }
@@ -135,19 +137,15 @@ struct partial_schedule *local_search_run(struct partial_schedule *partial, int6
     if (local_search_is_near(partial->total, bound) ||
         partial->day_count * problem_ports(partial->problem) > SLOTS_MAX)
         return partial;
-    struct search self = {.best = assignment_create(partial),
-                          .trial = assignment_create(partial),
-                          .random = {1},
+    AUTO(assignment_free) struct assignment first = assignment_create(partial);
+    AUTO(assignment_free) struct assignment second = assignment_create(partial);
+    struct search self = {&first, &second, .random = {1}, .total = assignment_total(&first),
                           .bound = bound};
-    self.total = assignment_total(self.best);
-    if (self.total != NEVER) {
-        self.repair = repair_create(self.trial, &self.random);
+    self.repair = repair_create(&first, &self.random);
+    if (self.total != NEVER)
         run(&self);
-    }
+    repair_free(&self.repair);
     struct partial_schedule *shorter = partial_schedule_create(partial->problem, partial->total);
     assignment_to_schedule(self.best, shorter);
-    assignment_destroy(self.best);
-    assignment_destroy(self.trial);
-    repair_destroy(self.repair);
     return partial_schedule_keep_better(partial, shorter);
 }

@@ -20,8 +20,8 @@ static void gather_entries(struct problem *problem, const struct demand *demand)
 
 static void number_ports(struct problem *problem)
 {
-    uint16_t(*rank)[SIDES] =
-        mem_alloc(problem->switch_ports, sizeof *rank); /* from 1, or 0 if idle */
+    /* By port of the switch: its place among those with traffic, from 1, or 0 if it is idle. */
+    uint16_t(*rank)[SIDES] = mem_alloc(problem->switch_ports, sizeof *rank);
     uint16_t used[SIDES] = {0};
     for (uint32_t i = 0; i < problem->count; i++)
         for (int side = 0; side < SIDES; side++)
@@ -65,10 +65,9 @@ static bool check_port(const struct problem *problem, uint32_t port, struct erro
                        problem->switch_port[port], port < problem->size ? "send" : "receive");
 }
 
-struct problem *problem_create(const struct demand *demand, const struct optics *optics,
-                               struct error *error)
+bool problem_init(struct problem *problem, const struct demand *demand, const struct optics *optics,
+                  struct error *error)
 {
-    struct problem *problem = mem_new(struct problem);
     problem->switch_ports = demand->ports;
     problem->optics = *optics;
     problem->rate = (uint64_t)(problem->optics.rate = round(optics->rate));
@@ -77,22 +76,68 @@ struct problem *problem_create(const struct demand *demand, const struct optics 
     gather_entries(problem, demand);
     number_ports(problem);
     index_ports(problem);
-    for (uint32_t port = 0; port < problem_ports(problem); port++) {
-        if (!check_port(problem, port, error)) {
-            problem_destroy(problem);
-            return NULL;
-        }
-    }
-    return problem;
+    for (uint32_t port = 0; port < problem_ports(problem); port++)
+        if (!check_port(problem, port, error))
+            return false;
+    return true;
 }
 
-void problem_destroy(struct problem *problem)
+void problem_free(struct problem *problem)
 {
-    if (!problem)
-        return;
     free(problem->switch_port);
     free(problem->entries);
     free(problem->first);
     free(problem->by_port);
-    free(problem);
+}
+
+static int largest_first(const void *first, const void *second)
+{
+    const nanobits *a = first, *b = second;
+    return (*a < *b) - (*a > *b);
+}
+
+/* If k amounts get a circuit, it is best to choose the largest. Then k nights pass, the packet
+ * switch must carry all other amounts, and the two switches together must carry the sum. */
+static int64_t hybrid_bound(const struct problem *problem, nanobits *amounts, uint32_t count,
+                            nanobits sum)
+{
+    qsort(amounts, count, sizeof *amounts, largest_first);
+    int64_t least = nanobits_time(sum, problem->packet_rate), nights = 0;
+    nanobits others = sum;
+    for (uint32_t k = 0; k < count && nights < least; k++) {
+        nights += problem->optics.night;
+        others -= amounts[k];
+        int64_t apart = nanobits_time(others, problem->packet_rate);
+        int64_t together = nanobits_time(sum + (nanobits)nights * problem->rate,
+                                         problem->rate + problem->packet_rate);
+        least = MIN(least, MAX(nights, MAX(apart, together)));
+    }
+    return least;
+}
+
+static int64_t port_bound(const struct problem *problem, uint32_t port, bool multicast,
+                          nanobits *amounts)
+{
+    uint32_t count = problem->first[port + 1] - problem->first[port];
+    nanobits sum = 0;
+    for (uint32_t i = 0; i < count; i++)
+        sum += amounts[i] =
+            nanobits_of(problem->entries[problem->by_port[problem->first[port] + i]].bytes);
+    if (multicast && port < problem->size && count) { /* one night may serve all receivers */
+        amounts[0] = sum;
+        count = 1;
+    }
+    return problem->packet_rate ? hybrid_bound(problem, amounts, count, sum)
+                                : nanobits_time(sum, problem->rate) + count * problem->optics.night;
+}
+
+int64_t problem_lower_bound(const struct problem *problem, bool multicast)
+{
+    AUTO_FREE nanobits *amounts = mem_array(nanobits, problem->size);
+    int64_t bound = 0;
+    for (uint32_t port = 0; port < problem_ports(problem); port++) {
+        int64_t own = port_bound(problem, port, multicast, amounts);
+        bound = MAX(bound, own);
+    }
+    return bound;
 }

@@ -36,19 +36,19 @@ struct problem {
     progress_reporter *progress; /* or NULL */
 };
 
-/* Rounds the rates to whole numbers. Returns NULL if a port needs more than OPTICS_TIME_MAX. */
-struct problem *problem_create(const struct demand *demand, const struct optics *optics,
-                               struct error *error);
-void problem_destroy(struct problem *problem);
+/* Fills a problem that starts from {.progress = ...}, and rounds the rates to whole numbers. Fails
+ * if a port needs more than OPTICS_TIME_MAX. The problem must be freed in either case. */
+bool problem_init(struct problem *problem, const struct demand *demand, const struct optics *optics,
+                  struct error *error);
+void problem_free(struct problem *problem);
+
+/* Returns a lower bound on a schedule's length, for days of any length: the longest time that any
+ * one port needs if its partners are always free. ocs-methods(7) derives it. */
+int64_t problem_lower_bound(const struct problem *problem, bool multicast);
 
 static inline uint32_t problem_ports(const struct problem *problem)
 {
     return SIDES * problem->size;
-}
-
-static inline uint32_t problem_degree(const struct problem *problem, uint32_t port)
-{
-    return problem->first[port + 1] - problem->first[port];
 }
 
 /* Returns the packet switch's rate as a share of a circuit's. */

@@ -1,10 +1,9 @@
 #include "ocs/plan/repair.h"
 
+#include <math.h>
 #include <sys/param.h>
 
-#include "base/fifo.h"
 #include "base/mem.h"
-#include "ocs/plan/cover.h"
 
 /* These are in units of the eviction cost. A free slot costs a little, since other entries may want
  * it, and noise breaks ties. All were tuned on the benchmark demands, and none is critical. */
@@ -23,43 +22,36 @@ static const double recall_chance = 0.1;
 /* The repair gives up once its queue has grown by a third and by this many entries. */
 enum { QUEUE_GROWTH_MAX = 10 };
 
-struct repair {
-    struct random *random;
-    struct fifo waiting;
-    bool *is_waiting; /* this and `history_cost` are by entry */
-    float *history_cost;
-    struct cover_item *items;
-    uint32_t *taken;
-
-    struct assignment *assignment;
-    const struct repair_limits *limits;
-    int64_t reserve;     /* the time by which days may still grow */
-    int64_t offload_max; /* for each port */
-    double mean_day;
-    uint64_t work;
+/* A day that an entry could take. Costs are in nanoseconds of the schedule's length. */
+struct cover_item {
+    int64_t duration;
+    double cost;
+    uint32_t day;
 };
 
-struct repair *repair_create(const struct assignment *assignment, struct random *random)
+struct cover_need {
+    int64_t time;
+    int64_t offload_max; /* how much of `time` may go to the packet switch */
+    double offload_cost; /* for each nanosecond that does */
+    int64_t stretch_max; /* how much one day may grow; a nanosecond costs 1 */
+};
+
+struct repair repair_create(const struct assignment *assignment, struct random *random)
 {
-    struct repair *self = mem_new(struct repair);
-    self->random = random;
-    self->is_waiting = mem_array(bool, assignment->problem->count);
-    self->history_cost = mem_array(float, assignment->problem->count);
-    self->items = mem_array(struct cover_item, assignment->days_max);
-    self->taken = mem_array(uint32_t, assignment->days_max);
-    return self;
+    return (struct repair){.random = random,
+                           .is_waiting = mem_array(bool, assignment->problem->count),
+                           .history_cost = mem_array(float, assignment->problem->count),
+                           .items = mem_array(struct cover_item, assignment->days_max),
+                           .taken = mem_array(uint32_t, assignment->days_max)};
 }
 
-void repair_destroy(struct repair *self)
+void repair_free(struct repair *self)
 {
-    if (!self)
-        return;
     fifo_free(&self->waiting);
     free(self->is_waiting);
     free(self->history_cost);
     free(self->items);
     free(self->taken);
-    free(self);
 }
 
 static void enqueue(struct repair *self, uint32_t entry)
@@ -167,13 +159,61 @@ static bool stretch(struct repair *self, uint32_t entry, uint32_t count)
     return assignment->surplus[entry] >= 0;
 }
 
+static double cost_of_rest(const struct cover_need *need, int64_t rest)
+{
+    if (rest <= need->offload_max)
+        return (double)MAX(rest, 0) * need->offload_cost;
+    int64_t stretch = rest - need->offload_max;
+    return stretch > need->stretch_max
+               ? INFINITY
+               : (double)need->offload_max * need->offload_cost + (double)stretch;
+}
+
+/* Chooses the cheapest days that cover an entry's need, which is a minimum knapsack problem. Items
+ * are taken one by one, the cheapest for its duration first. Before each step, every way to finish
+ * with a single further item is tried. Puts the days into `taken`, and overwrites `items`. Returns
+ * their number, or -1 if the need cannot be met. */
+static int choose_cover(struct cover_item *items, uint32_t count, const struct cover_need *need,
+                        uint32_t *taken)
+{
+    int64_t rest = need->time;
+    double spent = 0, least = rest <= need->offload_max ? cost_of_rest(need, rest) : INFINITY;
+    int best_count = rest <= need->offload_max ? 0 : -1;
+    uint32_t best_last = 0;
+    for (int depth = 0; spent < least; depth++) {
+        struct cover_item *next = NULL;
+        for (struct cover_item *item = items; item < items + count; item++) {
+            if (spent + item->cost >= least)
+                continue;
+            double cost = spent + item->cost + cost_of_rest(need, rest - item->duration);
+            if (cost < least) {
+                least = cost;
+                best_count = depth + 1;
+                best_last = item->day;
+            }
+            if (item->duration < rest && (!next || item->cost * (double)next->duration <
+                                                       next->cost * (double)item->duration))
+                next = item;
+        }
+        if (!next)
+            break;
+        taken[depth] = next->day;
+        spent += next->cost;
+        rest -= next->duration;
+        *next = items[--count];
+    }
+    if (best_count > 0)
+        taken[best_count - 1] = best_last;
+    return best_count;
+}
+
 static bool move(struct repair *self, uint32_t entry)
 {
     struct assignment *assignment = self->assignment;
     struct cover_need need = {
         assignment->problem->entries[entry].time, room_to_offload(self, entry),
         mean_day_offload_cost * self->limits->eviction_cost / self->mean_day, self->reserve};
-    int count = cover_choose(self->items, list_items(self, entry), &need, self->taken);
+    int count = choose_cover(self->items, list_items(self, entry), &need, self->taken);
     if (count < 0)
         return false;
     self->work += (uint64_t)assignment->days * (1 + (uint64_t)count / 2);
@@ -211,7 +251,7 @@ static void begin(struct repair *self, struct assignment *assignment,
 }
 
 bool repair_run(struct repair *self, struct assignment *assignment,
-                const struct repair_limits *limits, uint64_t *work)
+                const struct repair_limits *limits)
 {
     begin(self, assignment, limits);
     bool is_possible = self->reserve >= 0;
@@ -221,6 +261,5 @@ bool repair_run(struct repair *self, struct assignment *assignment,
                       move(self, dequeue(self));
     while (self->waiting.count)
         dequeue(self);
-    *work += self->work;
     return is_possible;
 }

@@ -24,13 +24,12 @@ void scst_plan(struct partial_schedule *partial)
         partial->state = PARTIAL_TOO_MANY_DAYS;
         return;
     }
-    struct partial_day *by_shift = mem_array(struct partial_day, ports);
+    AUTO_FREE struct partial_day *by_shift = mem_array(struct partial_day, ports);
     for (uint32_t i = 0; i < problem->count; i++) {
         const uint16_t *port = problem->entries[i].port;
-        struct partial_day *day = &by_shift[(ports + problem->switch_port[port[COLUMN]] -
-                                             problem->switch_port[port[ROW]]) %
-                                            ports];
-        *mem_append(day->entries, day->count) = i;
+        uint32_t shift =
+            (ports + problem->switch_port[port[COLUMN]] - problem->switch_port[port[ROW]]) % ports;
+        *mem_append(by_shift[shift].entries, by_shift[shift].count) = i;
     }
     while (partial->state == PARTIAL_OPEN) {
         struct partial_day *day = &by_shift[optics_shift_of((int64_t)partial->day_count, ports)];
@@ -39,5 +38,4 @@ void scst_plan(struct partial_schedule *partial)
     }
     for (uint32_t shift = 0; shift < ports; shift++)
         free(by_shift[shift].entries);
-    free(by_shift);
 }

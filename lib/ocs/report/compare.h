@@ -1,6 +1,7 @@
-/* Runs one traffic through several algorithms and day lengths, for `ocs-sched compare`. */
+/* Runs one traffic through several algorithms and day lengths, and reports the results. */
 #pragma once
 
+#include "base/buf.h"
 #include "ocs/demand.h"
 #include "ocs/flows.h"
 #include "ocs/online/result.h"
@@ -35,3 +36,9 @@ bool compare_planners(struct compare_table *table, const struct demand *demand,
 /* Simulates each row. Returns false only if the first, which is the baseline, fails. */
 bool compare_schedulers(struct compare_table *table, const struct flows *flows,
                         struct error *error);
+
+void compare_write_text(struct buf *out, const struct compare_table *table);
+void compare_write_json(struct buf *out, const struct compare_table *table);
+
+/* Plots the main figures against the day's length, or by algorithm if there is only one length. */
+void compare_write_svg(struct buf *out, const struct compare_table *table);

@@ -17,9 +17,8 @@ static double widest_name(struct port_axis ports)
 {
     double widest = 0;
     for (uint32_t i = 0; i < ports.count; i++) {
-        char *name = port_axis_name(ports.labels, ports.first + i);
+        AUTO_FREE char *name = port_axis_name(ports.labels, ports.first + i);
         widest = fmax(widest, svg_text_width(name));
-        free(name);
     }
     return ceil(fmin(widest, PORT_AXIS_NAME_ROOM));
 }
@@ -42,9 +41,8 @@ static uint32_t stride_for(struct port_axis ports, double length)
 static void draw_name(struct buf *out, struct port_axis ports, uint32_t index, double x, double y,
                       const char *attributes)
 {
-    char *name = port_axis_name(ports.labels, ports.first + index);
+    AUTO_FREE char *name = port_axis_name(ports.labels, ports.first + index);
     svg_fitted_text(out, x, y, PORT_AXIS_NAME_ROOM, attributes, name);
-    free(name);
 }
 
 void port_axis_draw_rows(struct buf *out, struct port_axis ports, const char *heading,

@@ -40,14 +40,6 @@ void run_report_add_simulation(json_t *object, const struct online_settings *set
     json_object_update_new(object, members);
 }
 
-/* Appends `document` with its last members, and frees both. */
-static void finish_json(struct buf *out, json_t *document, json_t *members)
-{
-    json_object_update_new(document, members);
-    json_document_write(out, document);
-    json_decref(document);
-}
-
 static void add_count(struct text_table *table, const char *label, uint64_t count)
 {
     text_table_add(table, "%s\t%ju", label, (uintmax_t)count);
@@ -70,11 +62,11 @@ void run_report_simulation(struct buf *out, const struct online_settings *settin
                            const struct simulator_result *result, bool as_json)
 {
     if (as_json) {
-        json_t *document = json_pack("{ss}", "format", "ocs-sim/1");
+        json_auto_t *document = json_pack("{ss}", "format", "ocs-sim/1");
         run_report_add_simulation(document, settings, result);
-        finish_json(
-            out, document,
-            json_pack("{sf sf}", "baseline_s", result->baseline, "efficiency", result->efficiency));
+        json_object_set_new(document, "baseline_s", json_real(result->baseline));
+        json_object_set_new(document, "efficiency", json_real(result->efficiency));
+        json_document_write(out, document);
         return;
     }
     struct text_table table = {.layout = "ll"};
@@ -102,15 +94,16 @@ void run_report_emulation(struct buf *out, const struct online_settings *setting
                           const struct emulator_result *result, bool as_json)
 {
     if (as_json) {
-        json_t *document = json_pack("{ss}", "format", "ocs-emulation/1");
+        json_auto_t *document = json_pack("{ss}", "format", "ocs-emulation/1");
         add_settings(document, settings, result->ports);
-        finish_json(out, document,
-                    json_pack("{sf sI sI sI sI sI so so}", "elapsed_s", result->elapsed, "frames",
-                              (json_int_t)result->frames, "bytes", (json_int_t)result->bytes,
-                              "packet_frames", (json_int_t)result->packet_frames, "broadcasts",
-                              (json_int_t)result->broadcasts, "dropped",
-                              (json_int_t)result->dropped, "delay_s", times_to_json(result->delay),
-                              "late_s", times_to_json(result->lateness)));
+        json_t *members = json_pack(
+            "{sf sI sI sI sI sI so so}", "elapsed_s", result->elapsed, "frames",
+            (json_int_t)result->frames, "bytes", (json_int_t)result->bytes, "packet_frames",
+            (json_int_t)result->packet_frames, "broadcasts", (json_int_t)result->broadcasts,
+            "dropped", (json_int_t)result->dropped, "delay_s", times_to_json(result->delay),
+            "late_s", times_to_json(result->lateness));
+        json_object_update_new(document, members);
+        json_document_write(out, document);
         return;
     }
     struct text_table table = {.layout = "ll"};
