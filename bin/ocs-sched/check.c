@@ -101,7 +101,7 @@ static bool verify_and_print(const struct schedule *schedule, const struct deman
 bool command_check(int argc, char **argv, struct error *error)
 {
     struct options_list list = {0};
-    struct optics given;
+    AUTO(schedule_input_free) struct schedule_input inputs = {0};
     bool as_json = false;
     const char *output_path = NULL;
     const struct options_entry own[] = {
@@ -110,23 +110,16 @@ bool command_check(int argc, char **argv, struct error *error)
          &output_path},
         {0},
     };
-    schedule_input_add_options(&given, &list);
+    schedule_input_add_options(&inputs.given, &list);
     options_list_add(&list, own);
-    struct traffic *traffic = traffic_create(&list);
+    traffic_add_options(&inputs.reading, &list);
     char **operands = command_parse(&usage, &list, argc, argv);
     if (!operands[1])
         command_line_fail("%s", usage.missing);
-    struct output *output =
-        schedule_input_open_output(traffic, operands[0], operands[1], output_path, error);
+    struct output *output = traffic_open_output(&inputs.reading, operands, output_path, error);
     struct input *input = output ? input_open_text(operands[0], error) : NULL;
-    struct schedule *schedule = schedule_input_read(operands[0], input, &given, error);
-    struct demand *demand =
-        schedule ? schedule_input_read_demand(traffic, operands[1], schedule, error) : NULL;
-    bool valid = demand ? verify_and_print(schedule, demand, input_name_of(operands[0]), as_json,
-                                           output, error)
-                        : output_finish(output, false, error);
-    demand_destroy(demand);
-    schedule_destroy(schedule);
-    traffic_destroy(traffic);
-    return valid;
+    if (!input || !schedule_input_read(&inputs, input, operands, error))
+        return output_finish(output, false, error);
+    return verify_and_print(inputs.schedule, inputs.demand, input_name_of(operands[0]), as_json,
+                            output, error);
 }

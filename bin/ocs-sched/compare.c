@@ -29,8 +29,8 @@ struct request {
     struct run_options run;
     struct sweep sweep;
     const char *svg_path;
-    const char *path;
-    struct traffic *traffic;
+    char **operands;
+    struct read_options reading;
     struct compare_table table;
 };
 
@@ -147,8 +147,8 @@ static void parse(struct request *request, int argc, char **argv)
         &request->sweep};
     *options_list_find(&list, "algo") = (struct options_entry){
         "algo", 0, "LIST", "only these, as in best,eclipse", add_algos, &names};
-    request->traffic = traffic_create(&list);
-    request->path = command_parse(&usage, &list, argc, argv)[0];
+    traffic_add_options(&request->reading, &list);
+    request->operands = command_parse(&usage, &list, argc, argv);
     if (request->svg_path && file_outputs_clash(request->svg_path, request->run.output_path ?: "-"))
         command_line_fail("--svg and the results go to one file");
     refuse_unused_options(request, &defaults);
@@ -158,13 +158,14 @@ static void parse(struct request *request, int argc, char **argv)
 static bool compare(struct request *request, struct error *error)
 {
     struct compare_table *table = &request->table;
+    const char *path = request->operands[0];
     bool done = false;
     if (table->simulates) {
-        struct flows *flows = traffic_read_flows(request->traffic, request->path, error);
+        struct flows *flows = traffic_read_flows(&request->reading, path, error);
         done = flows && compare_schedulers(table, flows, error);
         flows_destroy(flows);
     } else {
-        struct demand *demand = traffic_read_demand(request->traffic, request->path, error);
+        struct demand *demand = traffic_read_demand(&request->reading, path, error);
         done = demand && compare_planners(table, demand, error);
         demand_destroy(demand);
     }
@@ -179,8 +180,8 @@ static bool compare(struct request *request, struct error *error)
 static bool run_and_print(struct request *request, struct buf *out, struct error *error)
 {
     struct output *svg = NULL;
-    if (request->svg_path &&
-        !(svg = traffic_open_output(request->traffic, request->path, request->svg_path, error)))
+    if (request->svg_path && !(svg = traffic_open_output(&request->reading, request->operands,
+                                                         request->svg_path, error)))
         return false;
     bool done = compare(request, error);
     if (done)
@@ -195,11 +196,9 @@ bool command_compare(int argc, char **argv, struct error *error)
     struct request request = {0};
     parse(&request, argc, argv);
     struct output *output =
-        traffic_open_output(request.traffic, request.path, request.run.output_path, error);
-    bool done = output_finish(
-        output, output && run_and_print(&request, output_buffer(output), error), error);
-    traffic_destroy(request.traffic);
+        traffic_open_output(&request.reading, request.operands, request.run.output_path, error);
+    bool done = output && run_and_print(&request, output_buffer(output), error);
     free(request.table.rows);
     free(request.sweep.days);
-    return done;
+    return output_finish(output, done, error);
 }

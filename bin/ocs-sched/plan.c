@@ -21,6 +21,7 @@ static bool set_algo(void *target, const char *value, struct error *error)
 bool command_plan(int argc, char **argv, struct error *error)
 {
     struct options_list list = {0};
+    struct read_options reading;
     struct optics optics;
     unsigned algo = ALGO_BEST;
     const char *output_path = NULL;
@@ -33,10 +34,10 @@ bool command_plan(int argc, char **argv, struct error *error)
     };
     options_list_add(&list, entries);
     run_options_add_switch(&optics, &list);
-    struct traffic *traffic = traffic_create(&list);
+    traffic_add_options(&reading, &list);
     char **operands = command_parse(&usage, &list, argc, argv);
-    struct output *output = traffic_open_output(traffic, operands[0], output_path, error);
-    struct demand *demand = output ? traffic_read_demand(traffic, operands[0], error) : NULL;
+    struct output *output = traffic_open_output(&reading, operands, output_path, error);
+    struct demand *demand = output ? traffic_read_demand(&reading, operands[0], error) : NULL;
     struct schedule *schedule =
         demand ? algo_plan(algo, demand, &optics, status_line_show, error) : NULL;
     status_line_clear();
@@ -45,6 +46,5 @@ bool command_plan(int argc, char **argv, struct error *error)
     bool done = output_finish(output, schedule != NULL, error);
     schedule_destroy(schedule);
     demand_destroy(demand);
-    traffic_destroy(traffic);
     return done;
 }

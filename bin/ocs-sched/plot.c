@@ -15,10 +15,9 @@ static const struct command_usage usage = {
     .missing = "no SCHEDULE or DEMAND is given", .operands_max = 2};
 
 struct request {
-    struct optics given;
+    struct schedule_input inputs;
     struct timeline_range days; /* a range that was not given has an `end` of 0 */
     struct timeline_range receivers;
-    struct traffic *traffic;
 };
 
 static bool fit_range(struct timeline_range *range, size_t count, const char *what,
@@ -43,32 +42,25 @@ static bool check_against_demand(const struct schedule *schedule, const struct d
     return true;
 }
 
-static bool plot_schedule(const struct request *request, const char *path, struct input *input,
-                          const char *demand_path, struct buf *out, struct error *error)
+static bool plot_schedule(const struct request *request, struct buf *out, struct error *error)
 {
-    struct schedule *schedule = schedule_input_read(path, input, &request->given, error);
-    if (!schedule)
-        return false;
-    struct demand *demand =
-        demand_path ? schedule_input_read_demand(request->traffic, demand_path, schedule, error)
-                    : NULL;
+    const struct schedule *schedule = request->inputs.schedule;
+    const struct demand *demand = request->inputs.demand;
     char *const *labels = demand && !schedule->labels ? demand->labels : schedule->labels;
     struct timeline timeline = {schedule, demand, labels, request->days, request->receivers};
-    bool done = (!demand_path || (demand && check_against_demand(schedule, demand, error))) &&
+    bool fits = (!demand || check_against_demand(schedule, demand, error)) &&
                 fit_range(&timeline.days, schedule->day_count, "days", error) &&
                 fit_range(&timeline.receivers, schedule->ports, "receivers", error);
-    if (done)
+    if (fits)
         picture_draw_schedule(out, &timeline);
-    demand_destroy(demand);
-    schedule_destroy(schedule);
-    return done;
+    return fits;
 }
 
-static bool plot_demand(const struct request *request, struct input *input, struct buf *out,
+static bool plot_demand(struct request *request, struct input *input, struct buf *out,
                         struct error *error)
 {
-    if (request->days.end || request->receivers.end || request->given.multicast ||
-        request->given.packet_rate) {
+    if (request->days.end || request->receivers.end || request->inputs.given.multicast ||
+        request->inputs.given.packet_rate) {
         error_input(error,
                     "%s is no schedule, which --days, --receivers, --multicast and "
                     "--packet-rate need",
@@ -76,24 +68,22 @@ static bool plot_demand(const struct request *request, struct input *input, stru
         input_close(input);
         return false;
     }
-    struct demand *demand = traffic_take_demand(request->traffic, input, error);
-    if (!demand)
-        return false;
-    picture_draw_demand(out, demand);
-    demand_destroy(demand);
-    return true;
+    request->inputs.demand = read_demand(input, &request->inputs.reading, error);
+    if (request->inputs.demand)
+        picture_draw_demand(out, request->inputs.demand);
+    return request->inputs.demand != NULL;
 }
 
-static bool plot(const struct request *request, const char *path, const char *demand_path,
-                 struct buf *out, struct error *error)
+static bool plot(struct request *request, char *const *paths, struct buf *out, struct error *error)
 {
-    struct input *input =
-        demand_path ? input_open_text(path, error) : traffic_open(request->traffic, path, error);
+    struct input *input = paths[1] ? input_open_text(paths[0], error)
+                                   : read_open(paths[0], &request->inputs.reading, error);
     if (!input)
         return false;
-    return demand_path || schedule_read_recognise(input)
-               ? plot_schedule(request, path, input, demand_path, out, error)
-               : plot_demand(request, input, out, error);
+    if (!paths[1] && !schedule_read_recognise(input))
+        return plot_demand(request, input, out, error);
+    return schedule_input_read(&request->inputs, input, paths, error) &&
+           plot_schedule(request, out, error);
 }
 
 bool command_plot(int argc, char **argv, struct error *error)
@@ -110,16 +100,12 @@ bool command_plot(int argc, char **argv, struct error *error)
         {0},
     };
     options_list_add(&list, own);
-    schedule_input_add_options(&request.given, &list);
-    request.traffic = traffic_create(&list);
+    schedule_input_add_options(&request.inputs.given, &list);
+    traffic_add_options(&request.inputs.reading, &list);
     char **operands = command_parse(&usage, &list, argc, argv);
     struct output *output =
-        operands[1] ? schedule_input_open_output(request.traffic, operands[0], operands[1],
-                                                 output_path, error)
-                    : traffic_open_output(request.traffic, operands[0], output_path, error);
-    bool done = output_finish(
-        output, output && plot(&request, operands[0], operands[1], output_buffer(output), error),
-        error);
-    traffic_destroy(request.traffic);
-    return done;
+        traffic_open_output(&request.inputs.reading, operands, output_path, error);
+    bool done = output && plot(&request, operands, output_buffer(output), error);
+    schedule_input_free(&request.inputs);
+    return output_finish(output, done, error);
 }

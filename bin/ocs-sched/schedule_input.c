@@ -1,25 +1,17 @@
 #include "schedule_input.h"
 
 #include <math.h>
-#include <string.h>
 
-#include "cli/command_line.h"
 #include "values.h"
 
-struct output *schedule_input_open_output(const struct traffic *traffic, const char *schedule,
-                                          const char *demand, const char *output,
-                                          struct error *error)
+void schedule_input_free(struct schedule_input *inputs)
 {
-    if (strcmp(schedule, "-") == 0 && strcmp(demand, "-") == 0)
-        command_line_fail("only one input can be stdin");
-    return traffic_check_paths(traffic, schedule, output, error)
-               ? traffic_open_output(traffic, demand, output, error)
-               : NULL;
+    demand_destroy(inputs->demand);
+    schedule_destroy(inputs->schedule);
 }
 
 void schedule_input_add_options(struct optics *given, struct options_list *list)
 {
-    *given = (struct optics){0};
     const struct options_entry entries[] = {
         {"multicast", 0, NULL, "allow it, though the schedule does not say so", options_set_flag,
          &given->multicast},
@@ -30,30 +22,20 @@ void schedule_input_add_options(struct optics *given, struct options_list *list)
     options_list_add(list, entries);
 }
 
-struct schedule *schedule_input_read(const char *path, struct input *input,
-                                     const struct optics *given, struct error *error)
+bool schedule_input_read(struct schedule_input *inputs, struct input *input, char *const *paths,
+                         struct error *error)
 {
-    struct schedule *schedule = input ? schedule_read(input, error) : NULL;
+    struct schedule *schedule = inputs->schedule = schedule_read(input, error);
     if (!schedule)
-        return NULL;
+        return false;
     struct optics *optics = &schedule->optics;
-    double packet_rate = round(given->packet_rate);
-    optics->multicast |= given->multicast;
-    if (!optics->packet_rate)
-        optics->packet_rate = packet_rate;
-    if (!packet_rate || optics->packet_rate == packet_rate)
-        return schedule;
-    error_input(error, "%s: its packet_rate_bps is %.0f; leave out --packet-rate",
-                input_name_of(path), optics->packet_rate);
-    schedule_destroy(schedule);
-    return NULL;
-}
-
-struct demand *schedule_input_read_demand(const struct traffic *traffic, const char *path,
-                                          const struct schedule *schedule, struct error *error)
-{
-    struct demand *demand = traffic_read_demand(traffic, path, error);
-    if (demand)
-        demand_reorder(demand, schedule->labels, schedule->ports);
-    return demand;
+    double packet_rate = round(inputs->given.packet_rate);
+    optics->multicast |= inputs->given.multicast;
+    optics->packet_rate = optics->packet_rate ?: packet_rate;
+    if (packet_rate && optics->packet_rate != packet_rate)
+        return error_input(error, "%s: its packet_rate_bps is %.0f; leave out --packet-rate",
+                           input_name_of(paths[0]), optics->packet_rate);
+    if (paths[1] && (inputs->demand = traffic_read_demand(&inputs->reading, paths[1], error)))
+        demand_reorder(inputs->demand, schedule->labels, schedule->ports);
+    return !paths[1] || inputs->demand;
 }

@@ -14,12 +14,12 @@ static const struct command_usage usage = {
     "Usage: ocs-sched sim FLOWS [OPTION]...\n",
     .missing = "no FLOWS are given", .operands_max = 1};
 
-static bool simulate(const struct traffic *traffic, const char *path,
+static bool simulate(const struct read_options *reading, char *const *paths,
                      const struct online_settings *settings, const char *log_path,
                      struct simulator_result *result, struct error *error)
 {
-    struct output *log = log_path ? traffic_open_output(traffic, path, log_path, error) : NULL;
-    struct flows *flows = log || !log_path ? traffic_read_flows(traffic, path, error) : NULL;
+    struct output *log = log_path ? traffic_open_output(reading, paths, log_path, error) : NULL;
+    struct flows *flows = log || !log_path ? traffic_read_flows(reading, paths[0], error) : NULL;
     bool done = flows && simulator_run(flows, settings, log, result, error) &&
                 simulator_add_baseline(flows, settings, result, error);
     status_line_clear();
@@ -30,6 +30,7 @@ static bool simulate(const struct traffic *traffic, const char *path,
 bool command_sim(int argc, char **argv, struct error *error)
 {
     struct options_list list = {0};
+    struct read_options reading;
     struct run_options run;
     const char *log_path = NULL;
     const struct options_entry own[] = {
@@ -39,16 +40,15 @@ bool command_sim(int argc, char **argv, struct error *error)
     };
     run_options_add(&run, &list);
     options_list_add(&list, own);
-    struct traffic *traffic = traffic_create(&list);
+    traffic_add_options(&reading, &list);
     char **operands = command_parse(&usage, &list, argc, argv);
     if (file_outputs_clash(log_path, run.output_path))
         command_line_fail("--flow-log and -o name one file");
     run_options_resolve(&run, true);
-    struct output *output = traffic_open_output(traffic, operands[0], run.output_path, error);
+    struct output *output = traffic_open_output(&reading, operands, run.output_path, error);
     struct simulator_result result;
-    bool done = output && simulate(traffic, operands[0], &run.settings, log_path, &result, error);
+    bool done = output && simulate(&reading, operands, &run.settings, log_path, &result, error);
     if (done)
         run_report_simulation(output_buffer(output), &run.settings, &result, run.json);
-    traffic_destroy(traffic);
     return output_finish(output, done, error);
 }

@@ -2,18 +2,13 @@
 
 #include <string.h>
 
-#include "base/mem.h"
 #include "base/number.h"
+#include "cli/command_line.h"
 #include "cli/program.h"
 #include "io/file.h"
 #include "io/status_line.h"
 #include "ocs/optics.h"
-#include "ocs/read/read.h"
 #include "values.h"
-
-struct traffic {
-    struct read_options options;
-};
 
 static bool set_kind(void *target, const char *value, struct error *error)
 {
@@ -24,72 +19,48 @@ static bool set_kind(void *target, const char *value, struct error *error)
 static bool set_ports(void *target, const char *value, struct error *error)
 {
     uint64_t ports = 0;
-    if (!number_parse(value, 1, OPTICS_PORTS_MAX, &ports, error))
-        return false;
+    bool valid = number_parse(value, 1, OPTICS_PORTS_MAX, &ports, error);
     *(uint32_t *)target = (uint32_t)ports;
-    return true;
+    return valid;
 }
 
-struct traffic *traffic_create(struct options_list *list)
+void traffic_add_options(struct read_options *reading, struct options_list *list)
 {
-    struct traffic *traffic = mem_new(struct traffic);
-    struct read_options *options = &traffic->options;
-    *options = (struct read_options){
+    const struct options_entry entries[] = {
+        {"from", 0, "KIND", "matrix, flat, flows, coflow or capture (default: by content)",
+         set_kind, &reading->kind},
+        {"ports", 0, "N", "add idle ports, to make N", set_ports, &reading->ports},
+        {"unit", 0, "SIZE", "what a 1 in the file stands for, such as MB or bit", values_set_unit,
+         &reading->unit},
+        {"pick", 0, "N", "take only matrix N of a series, from 1", options_set_u32_positive,
+         &reading->pick},
+        {"interval", 0, "T", "the time that each matrix of a series covers", options_set_timeout,
+         &reading->interval},
+        {"map", 0, "FILE", "an address or CIDR block, and its port, on each line", options_set_text,
+         &reading->map},
+        {"prefix", 0, "V4[,V6]", "a port for each prefix of so many bits (V6: 64)",
+         values_set_prefix, &reading->prefix},
+        {0},
+    };
+    *reading = (struct read_options){
         .kind = READ_ANY, .warn = program_warner, .progress = status_line_show};
-    options_list_add(
-        list,
-        (struct options_entry[]){
-            {"from", 0, "KIND", "matrix, flat, flows, coflow or capture (default: by content)",
-             set_kind, &options->kind},
-            {"ports", 0, "N", "add idle ports, to make N", set_ports, &options->ports},
-            {"unit", 0, "SIZE", "what a 1 in the file stands for, such as MB or bit",
-             values_set_unit, &options->unit},
-            {"pick", 0, "N", "take only matrix N of a series, from 1", options_set_u32_positive,
-             &options->pick},
-            {"interval", 0, "T", "the time that each matrix of a series covers",
-             options_set_timeout, &options->interval},
-            {"map", 0, "FILE", "an address or CIDR block, and its port, on each line",
-             options_set_text, &options->map},
-            {"prefix", 0, "V4[,V6]", "a port for each prefix of so many bits (V6: 64)",
-             values_set_prefix, &options->prefix},
-            {0}});
-    return traffic;
+    options_list_add(list, entries);
 }
 
-void traffic_destroy(struct traffic *traffic)
-{
-    free(traffic);
-}
-
-int64_t traffic_series_interval(const struct traffic *traffic)
-{
-    return traffic->options.interval;
-}
-
-struct input *traffic_open(const struct traffic *traffic, const char *path, struct error *error)
-{
-    return read_open(path, &traffic->options, error);
-}
-
-struct demand *traffic_take_demand(const struct traffic *traffic, struct input *input,
+struct demand *traffic_read_demand(const struct read_options *reading, const char *path,
                                    struct error *error)
 {
-    struct demand *demand = input ? read_demand(input, &traffic->options, error) : NULL;
+    struct input *input = read_open(path, reading, error);
+    struct demand *demand = input ? read_demand(input, reading, error) : NULL;
     status_line_clear();
     return demand;
 }
 
-struct demand *traffic_read_demand(const struct traffic *traffic, const char *path,
-                                   struct error *error)
-{
-    return traffic_take_demand(traffic, traffic_open(traffic, path, error), error);
-}
-
-struct flows *traffic_read_flows(const struct traffic *traffic, const char *path,
+struct flows *traffic_read_flows(const struct read_options *reading, const char *path,
                                  struct error *error)
 {
-    struct input *input = traffic_open(traffic, path, error);
-    struct flows *flows = input ? read_flows(input, &traffic->options, error) : NULL;
+    struct input *input = read_open(path, reading, error);
+    struct flows *flows = input ? read_flows(input, reading, error) : NULL;
     status_line_clear();
     return flows;
 }
@@ -105,18 +76,21 @@ bool traffic_would_replace(const char *output, const char *input)
            file_paths_are_same(output, is_dash(input) ? "/dev/stdin" : input);
 }
 
-bool traffic_check_paths(const struct traffic *traffic, const char *path, const char *output,
-                         struct error *error)
+static bool check_input(const char *input, const char *map, const char *output, struct error *error)
 {
-    const char *map = traffic->options.map;
-    if (is_dash(map) && is_dash(path))
+    if (is_dash(map) && is_dash(input))
         return error_input(error, "stdin cannot be both the map and another input");
-    return !(traffic_would_replace(output, path) || traffic_would_replace(output, map)) ||
+    return !(traffic_would_replace(output, input) || traffic_would_replace(output, map)) ||
            error_input(error, "%s: the output would replace an input; choose another file", output);
 }
 
-struct output *traffic_open_output(const struct traffic *traffic, const char *path,
+struct output *traffic_open_output(const struct read_options *reading, char *const *inputs,
                                    const char *output, struct error *error)
 {
-    return traffic_check_paths(traffic, path, output, error) ? output_open(output, error) : NULL;
+    if (is_dash(inputs[0]) && is_dash(inputs[1]))
+        command_line_fail("only one input can be stdin");
+    for (; *inputs; inputs++)
+        if (!check_input(*inputs, reading->map, output, error))
+            return NULL;
+    return output_open(output, error);
 }

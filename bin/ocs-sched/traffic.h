@@ -3,40 +3,23 @@
 #pragma once
 
 #include "base/options.h"
-#include "io/input.h"
 #include "io/output.h"
-#include "ocs/demand.h"
-#include "ocs/flows.h"
+#include "ocs/read/read.h"
 
-struct traffic;
-
-/* Adds the options for reading to `list`. */
-struct traffic *traffic_create(struct options_list *list);
-void traffic_destroy(struct traffic *traffic);
-
-/* Returns the value of --interval, or 0. */
-int64_t traffic_series_interval(const struct traffic *traffic);
+/* Gives `reading` its defaults, and adds its options to `list`. */
+void traffic_add_options(struct read_options *reading, struct options_list *list);
 
 /* These read a file of any kind, and warn on stderr of what they leave out. The first sums flows,
  * and the second makes a flow of each entry of a matrix. They return NULL on failure. */
-struct demand *traffic_read_demand(const struct traffic *traffic, const char *path,
+struct demand *traffic_read_demand(const struct read_options *reading, const char *path,
                                    struct error *error);
-struct flows *traffic_read_flows(const struct traffic *traffic, const char *path,
+struct flows *traffic_read_flows(const struct read_options *reading, const char *path,
                                  struct error *error);
-
-/* These do traffic_read_demand() in two steps, so that the caller can peek at the input. The second
- * takes over `input`, which may be the NULL of a failed traffic_open(). */
-struct input *traffic_open(const struct traffic *traffic, const char *path, struct error *error);
-struct demand *traffic_take_demand(const struct traffic *traffic, struct input *input,
-                                   struct error *error);
 
 /* Whether the two paths name the same file. Either may be "-" or NULL. */
 bool traffic_would_replace(const char *output, const char *input);
 
-/* Fails if `output` would replace `path` or the map, or if both of those are stdin. */
-bool traffic_check_paths(const struct traffic *traffic, const char *path, const char *output,
-                         struct error *error);
-
-/* Opens `output`, which may be NULL for stdout, if it passes that check. */
-struct output *traffic_open_output(const struct traffic *traffic, const char *path,
+/* Opens `output`, which may be NULL for stdout. Fails if it would replace the map or one of the one
+ * or two `inputs`, which end with NULL, or if several of those are stdin. */
+struct output *traffic_open_output(const struct read_options *reading, char *const *inputs,
                                    const char *output, struct error *error);

@@ -41,7 +41,7 @@ static void write_row(struct buf *out, const struct demand *demand, uint32_t sen
 void demand_write_json(struct output *output, const struct demand *demand)
 {
     struct buf *out = output_buffer(output);
-    buf_printf(out, "{\"format\":\"" DEMAND_FORMAT "\",\"ports\":%" PRIu32, demand->ports);
+    buf_printf(out, "{\"format\":\"" DEMAND_FORMAT "\",\"ports\":%u", demand->ports);
     write_labels(out, demand->labels, demand->ports);
     buf_add_text(out, ",\"bytes\":[");
     for (uint32_t sender = 0; sender < demand->ports; sender++) {

@@ -30,8 +30,7 @@ void builder_init(struct builder *builder, const struct input *input,
                                       .is_pipe = is_pipe,
                                       .size_limit = is_pipe ? PIPE_SIZE_MAX : 0,
                                       .progress = options->progress,
-                                      .warn = options->warn,
-                                      .warn_context = options->context};
+                                      .warn = options->warn};
     builder->options = builder->map.options = options;
     builder->table.source = &builder->source;
     builder->flows_max = is_pipe ? PIPE_FLOWS_MAX : BUILDER_FLOWS_MAX;
@@ -148,7 +147,7 @@ static void add_to_sum(struct builder *builder, struct transfer flow)
 
 bool builder_fail_flows(struct builder *builder)
 {
-    return source_fail(&builder->source, "there are more flows than the limit of %" PRIu32 "%s%s",
+    return source_fail(&builder->source, "there are more flows than the limit of %u%s%s",
                        builder->flows_max,
                        builder->source.is_pipe ? " for a pipe; save them to a file first" : "",
                        builder->kind == READ_CAPTURE ? "; an --interval makes fewer" : "");
@@ -203,7 +202,7 @@ static bool add_to_series(struct builder *builder, struct demand **matrix)
     uint32_t ports = (*matrix)->ports;
     if (builder->matrices++ && ports != builder->flows->ports)
         return source_fail(&builder->source,
-                           "matrix %" PRIu64 " has %" PRIu32 " ports, and the first has %" PRIu32,
+                           "matrix %" PRIu64 " has %u ports, and the first has %u",
                            builder->matrices, ports, builder->flows->ports);
     if (builder->matrices > MATRICES_MAX)
         return source_fail(&builder->source, "there are more matrices than the limit of %d",
@@ -231,8 +230,8 @@ bool builder_set_labels(struct builder *builder, const struct intern *labels)
 {
     struct flows *flows = builder->flows;
     if (labels->count != flows->ports)
-        return source_fail(&builder->source, "there are %" PRIu32 " labels for %" PRIu32 " ports",
-                           labels->count, flows->ports);
+        return source_fail(&builder->source, "there are %u labels for %u ports", labels->count,
+                           flows->ports);
     flows->labels = flows->labels ?: mem_array(char *, flows->ports);
     for (uint32_t port = 0; port < flows->ports; port++) {
         const char *label = intern_text(labels, port).data;
@@ -260,18 +259,17 @@ static void drop_number_labels(struct flows *flows)
 
 static void label_spare_ports(struct flows *flows, uint32_t ports)
 {
-    struct intern taken = {0};
+    AUTO(intern_free) struct intern taken = {0};
     for (uint32_t port = 0; port < flows->ports; port++)
         intern_add(&taken, span_of(flows->labels[port]));
     flows->labels = mem_resize(flows->labels, ports, sizeof *flows->labels);
     for (uint32_t port = flows->ports, serial = 0; port < ports;) {
-        char *label = mem_printf("spare%" PRIu32, serial++);
+        char *label = mem_printf("spare%u", serial++);
         if (intern_find(&taken, span_of(label)) == INTERN_ABSENT)
             flows->labels[port++] = label;
         else
             free(label);
     }
-    intern_free(&taken);
 }
 
 static bool add_idle_ports(struct builder *builder)
@@ -279,8 +277,8 @@ static bool add_idle_ports(struct builder *builder)
     struct flows *flows = builder->flows;
     uint32_t ports = builder->options->ports ?: flows->ports;
     if (ports < flows->ports)
-        return source_fail(&builder->source, "it has %" PRIu32 " ports, more than --ports %" PRIu32,
-                           flows->ports, ports);
+        return source_fail(&builder->source, "it has %u ports, more than --ports %u", flows->ports,
+                           ports);
     if (flows->labels)
         label_spare_ports(flows, ports);
     flows->ports = ports;
@@ -292,13 +290,13 @@ static bool finish(struct builder *builder)
     struct source *source = &builder->source;
     uint32_t pick = builder->options->pick;
     if (pick > builder->matrices)
-        return source_fail(source, "--pick %" PRIu32 " is beyond the last matrix, number %" PRIu64,
-                           pick, builder->matrices);
+        return source_fail(source, "--pick %u is beyond the last matrix, number %" PRIu64, pick,
+                           builder->matrices);
     drop_number_labels(builder->flows);
     if (!add_idle_ports(builder))
         return false;
     if (builder->matrices > 1 && builder->sum && !pick)
-        source_warn(source, "summed %" PRIu64 " matrices of %" PRIu32 " ports; --pick takes one%s",
+        source_warn(source, "summed %" PRIu64 " matrices of %u ports; --pick takes one%s",
                     builder->matrices, builder->sum->ports,
                     builder->wants_flows ? ", and --interval spaces them" : "");
     if (builder->rounded)

@@ -98,8 +98,7 @@ static bool add_packet(struct packets *packets, const struct capture_packet *pac
 {
     struct builder *builder = packets->builder;
     struct source *source = &builder->source;
-    struct subnet src;
-    struct subnet dst;
+    struct subnet src, dst;
     enum packet_class class = classify(builder, packet, &src, &dst);
     count(&packets->all, packet);
     count(&packets->by_class[class], packet);
@@ -132,7 +131,7 @@ static void start_from_zero(struct flows *flows)
 
 static void report(const struct packets *packets)
 {
-    struct buf text = {0};
+    AUTO(buf_free) struct buf text = {0};
     for (enum packet_class class = USED; class < CLASS_COUNT; class ++) {
         struct amount amount = packets->by_class[class];
         if (amount.packets || class == USED)
@@ -143,7 +142,6 @@ static void report(const struct packets *packets)
         source_warn(&packets->builder->source, "of %" PRIu64 " packet%s (%" PRIu64 " bytes): %s",
                     packets->all.packets, plural(packets->all.packets), packets->all.bytes,
                     buf_text(&text));
-    buf_free(&text);
 }
 
 static bool read_packets(struct packets *packets, struct capture_reader *reader)
@@ -162,10 +160,9 @@ static bool read_packets(struct packets *packets, struct capture_reader *reader)
 
 bool capture_read_traffic(struct builder *builder, struct input *input)
 {
-    const struct read_options *options = builder->options;
     builder->source.name = mem_strdup(input_name(input));
     struct capture_reader *reader =
-        capture_from(input, options->warn, options->context, builder->source.error);
+        capture_from(input, builder->source.warn, NULL, builder->source.error);
     struct packets packets = {.builder = builder, .input = input};
     bool done = reader && builder_set_kind(builder, READ_CAPTURE) && read_packets(&packets, reader);
     capture_close(reader);

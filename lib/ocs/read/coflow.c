@@ -17,8 +17,7 @@ static bool read_port(struct builder *builder, struct span text, uint32_t *port)
     int64_t number = 0;
     if (!parse_count(text, &number) || number >= builder->flows->ports)
         return source_fail(&builder->source,
-                           "'%.*s' is not a port; the first line gives %" PRIu32
-                           ", which count from 0",
+                           "'%.*s' is not a port; the first line gives %u, which count from 0",
                            SPAN_BRIEF(text), builder->flows->ports);
     *port = (uint32_t)number;
     return true;

@@ -45,34 +45,31 @@ static const struct step *search_from(struct search *search, uint32_t root)
     return NULL;
 }
 
-static void describe(struct buf *out, const struct search *search, const struct step *cycle)
+static bool fail_cycle(struct source *source, const struct search *search, const struct step *cycle)
 {
+    AUTO(buf_free) struct buf ids = {0};
     size_t length = (size_t)(search->path + search->depth - cycle);
     for (size_t i = 0; i < length && i < NAMED_MAX; i++) {
-        flows_write_id(out, search->flows, cycle[i].flow);
-        buf_add_text(out, " after ");
+        flows_write_id(&ids, search->flows, cycle[i].flow);
+        buf_add_text(&ids, " after ");
     }
     if (length > NAMED_MAX)
-        buf_printf(out, "%zu more after ", length - NAMED_MAX);
-    flows_write_id(out, search->flows, cycle->flow);
+        buf_printf(&ids, "%zu more after ", length - NAMED_MAX);
+    flows_write_id(&ids, search->flows, cycle->flow);
+    return source_fail(source, "flows wait in a cycle, so none can start: %s", buf_text(&ids));
 }
 
 bool cycles_check(struct source *source, const struct flows *flows, const uint64_t *lines)
 {
-    struct search search = {flows, mem_array(uint8_t, flows->count),
-                            mem_array(struct step, flows->count), 0};
-    const struct step *cycle = NULL;
-    for (uint32_t i = 0; i < flows->count && !cycle; i++)
-        if (search.marks[i] == UNSEEN)
-            cycle = search_from(&search, i);
-    if (cycle) {
-        struct buf text = {0};
-        describe(&text, &search, cycle);
-        source->line = lines[cycle->flow];
-        source_fail(source, "flows wait in a cycle, so none can start: %s", buf_text(&text));
-        buf_free(&text);
+    AUTO_FREE uint8_t *marks = mem_array(uint8_t, flows->count);
+    AUTO_FREE struct step *path = mem_array(struct step, flows->count);
+    struct search search = {flows, marks, path, 0};
+    for (uint32_t i = 0; i < flows->count; i++) {
+        const struct step *cycle = marks[i] == UNSEEN ? search_from(&search, i) : NULL;
+        if (cycle) {
+            source->line = lines[cycle->flow];
+            return fail_cycle(source, &search, cycle);
+        }
     }
-    free(search.marks);
-    free(search.path);
-    return !cycle;
+    return true;
 }

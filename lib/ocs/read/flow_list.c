@@ -43,7 +43,7 @@ static bool add_after(struct flow_list *list, struct span id)
     if (!id.size)
         return true;
     if (++list->after_count > limit)
-        return source_fail(source, "after: there are more ids than the limit of %" PRIu32, limit);
+        return source_fail(source, "after: there are more ids than the limit of %u", limit);
     words_add(&list->after, id);
     /* A NUL would split the id in two. add_id() finds any other fault, once for each id. */
     return span_find(id, '\0') == id.size || ports_check_name(source, id);
@@ -64,13 +64,12 @@ bool flow_list_scan_after(struct flow_list *list, struct json_scan *scan)
 static bool split_after(struct flow_list *list, struct span cell)
 {
     if (cell.size && cell.data[0] == '[') {
-        struct json_scan scan = {0};
+        AUTO(json_scan_free) struct json_scan scan = {0};
         json_scan_start(&scan, cell);
-        bool is_valid = flow_list_scan_after(list, &scan) && json_scan_is_at_end(&scan);
-        json_scan_free(&scan);
-        return is_valid || source_fail(&list->builder->source,
-                                       "after: '%.*s' is not a list of ids, as in a;b or [\"a\"]",
-                                       SPAN_BRIEF(cell));
+        return (flow_list_scan_after(list, &scan) && json_scan_is_at_end(&scan)) ||
+               source_fail(&list->builder->source,
+                           "after: '%.*s' is not a list of ids, as in a;b or [\"a\"]",
+                           SPAN_BRIEF(cell));
     }
     for (size_t start = 0, end = 0; start < cell.size; end++) {
         if (end < cell.size && !(cell.data[end] && strchr(" ,;|\n", cell.data[end])))
@@ -246,7 +245,7 @@ static bool resolve(struct flow_list *list, uint32_t index)
 
 static void report_ignored(const struct flow_list *list)
 {
-    struct buf names = {0};
+    AUTO(buf_free) struct buf names = {0};
     for (uint32_t i = 0; i < list->ignored.count; i++)
         buf_printf(&names, "%s'%.*s'", i ? ", " : "", SPAN_BRIEF(intern_text(&list->ignored, i)));
     if (names.size)
@@ -254,7 +253,6 @@ static void report_ignored(const struct flow_list *list)
                     list->builder->kind == READ_FLOWS
                         ? "a flow has src, dst, bytes, id, start_s, after and compute_s"
                         : "a demand has format, ports, labels and bytes");
-    buf_free(&names);
 }
 
 static bool complete_flows(struct flow_list *list)

@@ -66,12 +66,10 @@ static bool read_format(struct json_scan *scan)
     struct span text;
     if (!json_scan_text(scan, &text))
         return false;
-    char *format = escape_to_name(text);
-    json_t *document = json_pack("{ss}", "format", format);
-    bool is_known = json_document_check_format(document, DEMAND_FORMAT, scan->source->error);
-    json_decref(document);
-    free(format);
-    return is_known || source_error_at(scan->source);
+    AUTO_FREE char *format = escape_to_name(text);
+    json_auto_t *document = json_pack("{ss}", "format", format);
+    return json_document_check_format(document, DEMAND_FORMAT, scan->source->error) ||
+           source_error_at(scan->source);
 }
 
 static bool read_flow_value(struct json_scan *scan, struct object *object, size_t key)
@@ -151,7 +149,7 @@ static bool end_document(struct reader *reader, const struct object *object)
         return true;
     }
     if (object->ports >= 0 && object->ports != builder->flows->ports)
-        return source_fail(reader->source, "ports is %" PRId64 ", but the matrix has %" PRIu32,
+        return source_fail(reader->source, "ports is %" PRId64 ", but the matrix has %u",
                            object->ports, builder->flows->ports);
     return !object->labels.count || builder_set_labels(builder, &object->labels);
 }
@@ -196,7 +194,7 @@ static bool read_traffic(struct json_scan *scan, void *context)
 
 bool json_read_traffic(struct builder *builder)
 {
-    struct json_scan scan = {.source = &builder->source};
+    AUTO(json_scan_free) struct json_scan scan = {.source = &builder->source};
     struct reader reader = {
         .source = &builder->source, .matrix = {.builder = builder}, .list = {.builder = builder}};
     while (!json_scan_is_at_end(&scan) && read_traffic(&scan, &reader))
@@ -204,7 +202,6 @@ bool json_read_traffic(struct builder *builder)
     matrix_builder_finish(&reader.matrix);
     for (enum flow_key key = 0; key < FLOW_AFTER; key++)
         buf_free(&reader.values[key]);
-    json_scan_free(&scan);
     buf_free(&reader.row);
     free(reader.cells);
     return flow_list_finish(&reader.list);

@@ -1,8 +1,8 @@
 #include "ocs/read/matrix.h"
 
-#include <inttypes.h>
 #include <string.h>
 
+#include "base/mem.h"
 #include "ocs/read/matrix_builder.h"
 
 struct matrix_reader {
@@ -68,13 +68,11 @@ bool matrix_is_row(const struct csv *row)
 
 bool matrix_is_row_below(const struct csv *row, struct span above)
 {
-    struct csv header = {.separator = row->separator, .limit = OPTICS_PORTS_MAX + 2};
+    AUTO(csv_free) struct csv header = {.separator = row->separator, .limit = OPTICS_PORTS_MAX + 2};
     if (above.size)
         csv_split(&header, above);
-    bool is_row = !csv_cell(&header, 0).size && has_cell(&header, 1, csv_cell(row, 0)) &&
-                  row->count > 1 && !count_cells(row, 1, is_name);
-    csv_free(&header);
-    return is_row;
+    return !csv_cell(&header, 0).size && has_cell(&header, 1, csv_cell(row, 0)) && row->count > 1 &&
+           !count_cells(row, 1, is_name);
 }
 
 /* Whether the line above the first row has a cell for each column. A line with numbers may be a
@@ -150,8 +148,8 @@ static bool read_label(struct matrix_reader *reader, struct span label, uint32_t
         *sender = column;
     uint32_t stray = reader->rows_match_columns ? reader->rows.count - 1 : 0;
     return reader->rows_match_columns == (column != INTERN_ABSENT) ||
-           source_fail(reader->source, "row %" PRIu32 " is for '%s', which has no column%s",
-                       stray + 1, intern_text(&reader->rows, stray).data,
+           source_fail(reader->source, "row %u is for '%s', which has no column%s", stray + 1,
+                       intern_text(&reader->rows, stray).data,
                        table_is_number(label)
                            ? "; if the line of labels is traffic, write 0 in its first cell"
                            : "");
@@ -210,38 +208,39 @@ static void move_to_front(struct csv *row, size_t column)
     row->cells[0] = cell;
 }
 
-/* Finds where the labels are. That takes two lines: `first`, and the table's current row. */
-static bool read_first_rows(struct matrix_reader *reader, const struct matrix_start *start,
-                            struct csv *first)
+/* Finds where the labels are. That takes two lines, of which the second is the table's row. */
+static bool read_first_rows(struct matrix_reader *reader, const struct matrix_start *start)
 {
     struct table *table = &reader->matrix.builder->table;
     struct csv *second = &table->row;
+    AUTO(csv_free) struct csv first = {.separator = second->separator, .limit = second->limit};
     struct span text = buf_span(&start->first);
-    csv_split(first, buf_span(&start->above));
-    bool has_header = is_header_above(first, second);
+    csv_split(&first, buf_span(&start->above));
+    bool has_header = is_header_above(&first, second);
     uint64_t first_line = has_header ? start->above_line : reader->source->line;
     if (has_header && table->doubtful_line == first_line)
         table->doubtful_count = 0;
     if (!builder_check_preamble(reader->matrix.builder, has_header ? 0 : start->above_line))
         return false;
     if (!has_header) {
-        csv_split(first, text);
+        csv_split(&first, text);
         second->count = table_next_row(table) ? second->count : 0;
     }
     uint64_t second_line = reader->source->line;
     reader->source->line = first_line;
-    reader->label_column = find_label_column(first, second);
-    move_to_front(first, reader->label_column);
+    reader->label_column = find_label_column(&first, second);
+    move_to_front(&first, reader->label_column);
     move_to_front(second, reader->label_column);
-    if (has_header || !count_cells(first, 0, table_is_number) || is_header(reader, first, second)) {
+    if (has_header || !count_cells(&first, 0, table_is_number) ||
+        is_header(reader, &first, second)) {
         reader->header = has_header ? buf_span(&start->above) : text;
-        read_header(reader, first, second);
+        read_header(reader, &first, second);
     } else {
         struct span label = csv_cell(second, 0);
         reader->matrix.is_labelled = reader->has_row_labels =
-            is_name(first->cells[0]) ? !table_is_number(label)
-                                     : is_name(label) && !table_is_number(first->cells[0]);
-        add_row(reader, first);
+            is_name(first.cells[0]) ? !table_is_number(label)
+                                    : is_name(label) && !table_is_number(first.cells[0]);
+        add_row(reader, &first);
     }
     reader->source->line = second_line;
     return !reader->source->failed && (!second->count || add_row(reader, second));
@@ -251,9 +250,7 @@ bool matrix_read(struct builder *builder, const struct matrix_start *start)
 {
     struct csv *row = &builder->table.row;
     struct matrix_reader reader = {.source = &builder->source, .matrix = {.builder = builder}};
-    struct csv first = {.separator = row->separator, .limit = row->limit};
-    read_first_rows(&reader, start, &first);
-    csv_free(&first);
+    read_first_rows(&reader, start);
     while (table_next_row(&builder->table)) {
         move_to_front(row, reader.label_column);
         if (span_equal(builder->source.text, reader.header))

@@ -21,7 +21,7 @@ bool matrix_builder_add_label(struct source *source, struct intern *labels, stru
 {
     uint32_t count = labels->count;
     if (!label.size)
-        return source_fail(source, "label %" PRIu32 " is empty", count + 1);
+        return source_fail(source, "label %u is empty", count + 1);
     if (intern_add(labels, label) < count)
         return source_fail(source, "the label '%.*s' occurs twice", SPAN_BRIEF(label));
     return ports_check_name(source, label) && ports_check_count(source, labels->count);

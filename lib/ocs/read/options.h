@@ -29,7 +29,6 @@ struct read_options {
     int64_t interval; /* the time that a matrix of a series covers, or a flow of a capture */
     const char *map;  /* the path of an address map */
     struct read_prefix prefix;
-    error_warner *warn; /* is told what is left out or rounded */
-    void *context;      /* for `warn` */
+    error_warner *warn; /* is told what is left out or rounded, with no context */
     progress_reporter *progress;
 };

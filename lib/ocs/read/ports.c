@@ -51,12 +51,10 @@ static bool add_number(struct ports *ports, struct source *source, struct span t
         return source_fail(source,
                            "port %.*s is not a whole number from 0 to %d; the limit is %d ports",
                            SPAN_BRIEF(text), OPTICS_PORTS_MAX - 1, OPTICS_PORTS_MAX);
-    struct buf name = {0};
+    AUTO(buf_free) struct buf name = {0};
     decimal_write(&name, number, 0);
     ports->numbers += intern_find(&ports->names, buf_span(&name)) == INTERN_ABSENT;
-    bool done = add_name(ports, source, buf_span(&name), port);
-    buf_free(&name);
-    return done;
+    return add_name(ports, source, buf_span(&name), port);
 }
 
 bool ports_add(struct ports *ports, struct source *source, struct span name, uint32_t *port)
@@ -96,7 +94,7 @@ static void place_by_name(const struct ports *ports, struct flows *flows, uint32
 
 void ports_renumber(const struct ports *ports, const struct source *source, struct flows *flows)
 {
-    uint32_t *places = mem_array(uint32_t, ports->names.count);
+    AUTO_FREE uint32_t *places = mem_array(uint32_t, ports->names.count);
     if (ports->numbers == ports->names.count)
         place_by_number(ports, flows, places);
     else
@@ -108,5 +106,4 @@ void ports_renumber(const struct ports *ports, const struct source *source, stru
         flows->each[i].src = places[flows->each[i].src];
         flows->each[i].dst = places[flows->each[i].dst];
     }
-    free(places);
 }

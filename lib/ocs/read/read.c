@@ -1,10 +1,161 @@
+/* Detects the format of a text from the line that starts its data, and calls its reader. Only the
+ * structure counts: the names of columns, the counts of cells, and which cells are numbers. */
 #include "ocs/read/read.h"
 
+#include "base/mem.h"
+#include "base/scan.h"
+#include "io/json_document.h"
 #include "net/capture.h"
 #include "ocs/read/capture.h"
-#include "ocs/read/detect.h"
+#include "ocs/read/coflow.h"
+#include "ocs/read/flow_list.h"
+#include "ocs/read/json.h"
+#include "ocs/read/matrix.h"
 
-enum { SIGNATURE_SIZE = 64 };
+enum {
+    SIGNATURE_SIZE = 64,                      /* of a capture */
+    COLUMNS_MAX = 1 << 16,                    /* of a flow list; enough to detect any format */
+    LINE_LENGTH_MAX = BUILDER_CELLS_MAX * 28, /* numpy writes 25 bytes for each cell */
+};
+
+enum format { FORMAT_NONE, FORMAT_JSON, FORMAT_FLOW_HEADER, FORMAT_FLOW_ROW, FORMAT_NUMBERS };
+
+struct detector {
+    enum read_kind kind;
+    enum format format;
+    struct matrix_start start;
+};
+
+/* Two of the three needed columns are enough, so that the error can name the third. Between blanks
+ * they must be nearly all the words, since a title may say "from" and "to". */
+static bool is_flow_header(const struct table *table)
+{
+    size_t needed = 0;
+    for (size_t i = 0; i < table->row.count; i++)
+        needed += table_find_column(flow_list_columns, table->row.cells[i]) < FLOW_START;
+    return needed > 1 && (table->row.separator != CSV_BLANKS || table->row.count <= FLOW_START ||
+                          table_is_header(table, flow_list_columns));
+}
+
+static bool is_flow_row(const struct csv *row)
+{
+    struct span start = csv_cell(row, FLOW_START);
+    return table_is_number(csv_cell(row, FLOW_BYTES)) && (!start.size || table_is_number(start));
+}
+
+static enum format classify(const struct detector *detector, const struct table *table)
+{
+    const struct csv *row = &table->row;
+    struct span line = scan_trim(table->source->text), above = buf_span(&detector->start.above);
+    bool may_be_flows = detector->kind == READ_ANY || detector->kind == READ_FLOWS;
+    /* An empty corner cell shows the separator, whatever the labels after and below it hold. */
+    if (row->separator != ',' && (span_starts_with(line, ",") || span_starts_with(above, ",")))
+        return FORMAT_NONE;
+    if (detector->kind != READ_FLOWS && matrix_is_row_below(row, above))
+        return FORMAT_NUMBERS;
+    if ((span_starts_with(line, "{") || span_starts_with(line, "[")) &&
+        json_document_is_start(line))
+        return FORMAT_JSON;
+    if (may_be_flows && is_flow_header(table))
+        return FORMAT_FLOW_HEADER;
+    if (detector->kind == READ_FLOWS ? is_flow_row(row) : matrix_is_row(row))
+        return detector->kind == READ_FLOWS ? FORMAT_FLOW_ROW : FORMAT_NUMBERS;
+    /* Damaged JSON must fail, and not pass for a title. */
+    return row->separator == CSV_BLANKS && json_document_is_start(line) ? FORMAT_JSON : FORMAT_NONE;
+}
+
+static bool is_start(const struct table *table, void *context)
+{
+    struct detector *detector = context;
+    detector->format = classify(detector, table);
+    if (detector->format == FORMAT_NONE && table->row.separator == CSV_BLANKS) { /* the last try */
+        detector->start.above.size = 0;
+        buf_add(&detector->start.above, table->source->text);
+        detector->start.above_line = table->source->line;
+    }
+    return detector->format != FORMAT_NONE;
+}
+
+/* Returns the line that `next` moves to, or an empty one at the end, and leaves it to be read. */
+static struct span peek_line(struct source *source, bool (*next)(struct source *))
+{
+    uint64_t line = source->line;
+    source->is_put_back = next(source);
+    source->line = line;
+    return source->is_put_back ? source->text : span_of("");
+}
+
+/* A coflow trace starts with two counts. A line with a reducer follows, unless the count is 0. */
+static bool is_coflow_trace(struct source *source)
+{
+    struct span line = source->text;
+    uint32_t ports = 0, count = 0;
+    if (!scan_number(&line, UINT32_MAX, &ports) || !scan_number(&line, UINT32_MAX, &count) ||
+        scan_trim(line).size)
+        return false;
+    line = peek_line(source, source_next_line);
+    return line.size ? span_find(line, ':') < line.size : ports && !count;
+}
+
+/* A matrix may have ports called sender and receiver. Its next row then starts with one of them. */
+static bool is_matrix_header(struct table *table, struct span header)
+{
+    AUTO(csv_free) struct csv next = {.separator = table->row.separator, .limit = COLUMNS_MAX};
+    csv_split(&next, peek_line(table->source, source_next_filled_line));
+    return matrix_is_row_below(&next, header);
+}
+
+static bool read_table(struct builder *builder, struct detector *detector)
+{
+    struct table *table = &builder->table;
+    struct source *source = table->source;
+    struct matrix_start *start = &detector->start;
+    buf_add(&start->first, source->text); /* a copy, which outlives a look at the next line */
+    struct span first = buf_span(&start->first);
+    csv_split(&table->row, first);
+    if (detector->format == FORMAT_FLOW_ROW) {
+        source_put_back(source);
+        return builder_check_preamble(builder, start->above_line) &&
+               flow_list_read_table(builder, false);
+    }
+    if (detector->format == FORMAT_FLOW_HEADER &&
+        (table->is_open || detector->kind == READ_FLOWS || !is_matrix_header(table, first)))
+        return builder_check_preamble(builder, 0) && flow_list_read_table(builder, true);
+    bool is_coflow = detector->kind == READ_COFLOW ||
+                     (detector->kind == READ_ANY && detector->format == FORMAT_NUMBERS &&
+                      is_coflow_trace(source));
+    table->row.limit = BUILDER_CELLS_MAX + 2; /* a separator may follow the last cell */
+    if (is_coflow)
+        table->row.separator = CSV_BLANKS;
+    if (!csv_split(&table->row, first))
+        return source_fail(source, "a quote is never closed");
+    return is_coflow ? builder_check_preamble(builder, 0) && coflow_read(builder)
+                     : matrix_read(builder, start);
+}
+
+/* Takes over `input`. A text with only blank lines and comments is empty traffic. */
+static bool read_text(struct builder *builder, struct input *input)
+{
+    struct source *source = &builder->source;
+    struct detector detector = {.kind = builder->options->kind};
+    source_start(source, input, source->error);
+    lines_set_limit(source->lines, LINE_LENGTH_MAX);
+    builder->table.row.limit = COLUMNS_MAX;
+    if (!table_find_start(&builder->table, is_start, &detector)) {
+        if (source->line)
+            source_fail(source, "this starts no matrix, coflow trace or flow list; "
+                                "flows need a header with src, dst and bytes");
+    } else if (detector.format == FORMAT_JSON) {
+        builder->table.row.separator = ','; /* which decides how numbers are read */
+        source_put_back(source);
+        json_read_traffic(builder);
+    } else {
+        read_table(builder, &detector);
+    }
+    buf_free(&detector.start.first);
+    buf_free(&detector.start.above);
+    return !source->failed;
+}
 
 static bool is_capture(struct input *input, enum read_kind kind)
 {
@@ -29,7 +180,7 @@ static bool read_any(struct builder *builder, struct input *input,
         input_close(input);
         return false;
     }
-    bool done = is_text ? detect_and_read(builder, input) : capture_read_traffic(builder, input);
+    bool done = is_text ? read_text(builder, input) : capture_read_traffic(builder, input);
     builder->source.line = 0;
     return done;
 }
@@ -37,19 +188,13 @@ static bool read_any(struct builder *builder, struct input *input,
 struct demand *read_demand(struct input *input, const struct read_options *options,
                            struct error *error)
 {
-    struct builder builder = {0};
-    struct demand *demand =
-        read_any(&builder, input, options, error) ? builder_take_demand(&builder) : NULL;
-    builder_free(&builder);
-    return demand;
+    AUTO(builder_free) struct builder builder = {0};
+    return read_any(&builder, input, options, error) ? builder_take_demand(&builder) : NULL;
 }
 
 struct flows *read_flows(struct input *input, const struct read_options *options,
                          struct error *error)
 {
-    struct builder builder = {.wants_flows = true};
-    struct flows *flows =
-        read_any(&builder, input, options, error) ? builder_take_flows(&builder) : NULL;
-    builder_free(&builder);
-    return flows;
+    AUTO(builder_free) struct builder builder = {.wants_flows = true};
+    return read_any(&builder, input, options, error) ? builder_take_flows(&builder) : NULL;
 }
