@@ -31,11 +31,11 @@ static uint32_t count_after(const struct flows *flows)
 {
     if (!flows->count)
         return 0;
-    const struct transfer *last = &flows->each[flows->count - 1];
+    const struct flow *last = &flows->each[flows->count - 1];
     return last->first_after + last->after_count;
 }
 
-uint32_t flows_add(struct flows *flows, struct transfer flow)
+uint32_t flows_add(struct flows *flows, struct flow flow)
 {
     flow.first_after = count_after(flows);
     flow.after_count = 0;

@@ -5,7 +5,7 @@
 
 /* One flow. It is ready at `start`, or `compute` after its last dependency has ended, whichever is
  * later. It takes no time if it has no bytes, or if `src` is `dst`. */
-struct transfer {
+struct flow {
     uint32_t src;
     uint32_t dst;
     uint64_t bytes;
@@ -17,7 +17,7 @@ struct transfer {
 
 /* Returns the earliest time at which a flow can be ready. One without dependencies computes from
  * its `start`. */
-static inline int64_t flows_earliest(const struct transfer *flow)
+static inline int64_t flows_earliest(const struct flow *flow)
 {
     return flow->start + (flow->after_count ? 0 : flow->compute);
 }
@@ -31,7 +31,7 @@ struct flow_ids {
 struct flows {
     uint32_t ports;
     uint32_t count;
-    struct transfer *each;
+    struct flow *each;
     uint32_t *after;      /* the dependencies of all flows, as indexes into `each` */
     char **labels;        /* of the ports, in UTF-8; or NULL if they have only numbers */
     struct flow_ids *ids; /* or NULL, if no flow has one */
@@ -42,7 +42,7 @@ struct flows *flows_create(uint32_t ports);
 void flows_destroy(struct flows *flows);
 
 /* Appends a flow without dependencies, and returns its index. */
-uint32_t flows_add(struct flows *flows, struct transfer flow);
+uint32_t flows_add(struct flows *flows, struct flow flow);
 
 /* Makes the last flow wait for the one at `index`. */
 void flows_add_after(struct flows *flows, uint32_t index);

@@ -102,7 +102,7 @@ static void write_port(struct buf *out, const char *key, const struct flows *flo
         decimal_write(out, port, 0);
 }
 
-static void write_ends(struct buf *out, const struct flows *flows, const struct transfer *flow)
+static void write_ends(struct buf *out, const struct flows *flows, const struct flow *flow)
 {
     write_port(out, "\"src\":", flows, flow->src);
     write_port(out, ",\"dst\":", flows, flow->dst);
@@ -118,7 +118,7 @@ static void write_time(struct buf *out, const char *key, int64_t time)
 
 static void write_flow(struct buf *out, const struct flows *flows, uint32_t index)
 {
-    const struct transfer *flow = &flows->each[index];
+    const struct flow *flow = &flows->each[index];
     buf_add_byte(out, '{');
     if (flows_has_id(flows, index)) {
         buf_add_text(out, "\"id\":");
@@ -160,8 +160,8 @@ void flows_write_log(struct output *output, const struct flows *flows, uint32_t 
 
 static int compare_starts(const void *left, const void *right)
 {
-    const struct transfer *a = *(const struct transfer *const *)left;
-    const struct transfer *b = *(const struct transfer *const *)right;
+    const struct flow *a = *(const struct flow *const *)left;
+    const struct flow *b = *(const struct flow *const *)right;
     return (a->start > b->start) - (a->start < b->start);
 }
 
@@ -177,10 +177,10 @@ bool flows_write_series(struct output *output, const struct flows *flows, int64_
                            "the series would have %" PRId64 " matrices, and the limit is %" PRId64
                            " for these ports; give a longer --interval",
                            last + 1, most);
-    AUTO_FREE const struct transfer **order = mem_array(const struct transfer *, flows->count);
+    AUTO_FREE const struct flow **order = mem_array(const struct flow *, flows->count);
     for (uint32_t i = 0; i < flows->count; i++)
         order[i] = &flows->each[i];
-    qsort(order, flows->count, sizeof(const struct transfer *), compare_starts);
+    qsort(order, flows->count, sizeof(const struct flow *), compare_starts);
     for (int64_t member = 0, next = 0; member <= last; member++) {
         struct demand *demand = demand_create(flows->ports);
         for (; next < flows->count && order[next]->start / interval == member; next++)

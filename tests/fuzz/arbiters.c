@@ -12,7 +12,7 @@ static struct flows *take_flows(struct span *rest, uint64_t bytes_max)
     struct flows *flows = flows_create(PORTS);
     while (rest->size >= 2 && flows->count < FLOWS_MAX) {
         uint32_t pair = (uint32_t)take_number(rest, PORTS * PORTS - 1);
-        struct transfer flow = {pair / PORTS, pair % PORTS, .bytes = take_number(rest, bytes_max)};
+        struct flow flow = {pair / PORTS, pair % PORTS, .bytes = take_number(rest, bytes_max)};
         flow.start = (int64_t)take_number(rest, OPTICS_TIME_MAX);
         flow.compute = (int64_t)take_number(rest, OPTICS_TIME_MAX);
         uint32_t after = (uint32_t)take_number(rest, flows->count);
@@ -26,7 +26,7 @@ static struct flows *take_flows(struct span *rest, uint64_t bytes_max)
 static void check(const struct simulator_result *result, const struct flows *flows)
 {
     uint64_t bytes = 0;
-    for (const struct transfer *flow = flows->each; flow < flows->each + flows->count; flow++)
+    for (const struct flow *flow = flows->each; flow < flows->each + flows->count; flow++)
         bytes += flow->src != flow->dst ? flow->bytes : 0;
     REQUIRE(result->bytes == bytes);
     /* Each flow may gain up to a nanosecond by rounding. */

@@ -18,7 +18,7 @@ static void check_flows(const struct flows *flows)
 {
     REQUIRE(flows->ports <= OPTICS_PORTS_MAX);
     for (uint32_t i = 0; i < flows->count; i++) {
-        const struct transfer *flow = &flows->each[i];
+        const struct flow *flow = &flows->each[i];
         REQUIRE(flow->src < flows->ports && flow->dst < flows->ports);
         REQUIRE(flow->start >= 0 && flow->start <= OPTICS_TIME_MAX);
         REQUIRE(flow->compute >= 0 && flow->compute <= OPTICS_TIME_MAX);
@@ -40,7 +40,7 @@ static void check_written_flows(const struct flows *flows)
     /* A matrix may have labels, such as 0.5, that a flow list takes for bad numbers. */
     REQUIRE(again ? again->count == flows->count : flows->labels != NULL);
     for (uint32_t i = 0; again && i < flows->count; i++) {
-        const struct transfer *a = &flows->each[i], *b = &again->each[i];
+        const struct flow *a = &flows->each[i], *b = &again->each[i];
         REQUIRE(a->bytes == b->bytes && a->start == b->start && a->compute == b->compute);
         REQUIRE(a->after_count == b->after_count);
     }
@@ -68,7 +68,7 @@ static void check_sum(const struct flows *flows, struct demand *demand)
     check_written(demand, demand_write_json);
     check_written(demand, demand_write_csv);
     for (uint32_t i = 0; i < flows->count; i++) {
-        const struct transfer *flow = &flows->each[i];
+        const struct flow *flow = &flows->each[i];
         if (flow->src != flow->dst)
             *demand_at(demand, flow->src, flow->dst) -= flow->bytes;
     }

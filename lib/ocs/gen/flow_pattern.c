@@ -35,7 +35,7 @@ static void write_number(struct buf *out, const char *before, int64_t value, int
 }
 
 /* Writes a flow, and returns its id. Its `compute` is written only if it has dependencies. */
-static uint64_t emitter_add(struct emitter *emitter, struct transfer flow)
+static uint64_t emitter_add(struct emitter *emitter, struct flow flow)
 {
     struct buf *out = output_buffer(emitter->output);
     write_number(out, "{\"id\":", (int64_t)++emitter->count, 0);
@@ -61,7 +61,7 @@ static uint64_t emitter_add(struct emitter *emitter, struct transfer flow)
  * wait for the same m, a join takes n + m dependencies in place of n * m. */
 static uint64_t emitter_join(struct emitter *emitter, uint32_t port, int64_t compute)
 {
-    return emitter_add(emitter, (struct transfer){.src = port, .dst = port, .compute = compute});
+    return emitter_add(emitter, (struct flow){.src = port, .dst = port, .compute = compute});
 }
 
 struct shift {
@@ -114,7 +114,7 @@ static void exchange_rounds(struct emitter *emitter, const struct flow_pattern *
             for (uint32_t k = 0; k < torus->degree; k++) {
                 uint32_t dst = shifted(torus, port, torus->shifts[k]);
                 emitter_wait_for(emitter, round ? first_join + port : 0);
-                emitter_add(emitter, (struct transfer){port, dst, .bytes = pattern->size});
+                emitter_add(emitter, (struct flow){port, dst, .bytes = pattern->size});
             }
         }
     }
@@ -159,8 +159,7 @@ static void ring_step(struct emitter *emitter, const struct flow_pattern *patter
         uint64_t bytes = pattern->size / ports + (piece < pattern->size % ports);
         if (before)
             emitter_wait_for(emitter, before - (ports - port) % ports);
-        emitter_add(emitter,
-                    (struct transfer){port, (port + 1) % ports, bytes, .compute = compute});
+        emitter_add(emitter, (struct flow){port, (port + 1) % ports, bytes, .compute = compute});
     }
 }
 
@@ -176,10 +175,10 @@ static void ask(struct emitter *emitter, const struct flow_pattern *pattern, uin
 {
     emitter_wait_for(emitter, join);
     uint64_t request =
-        emitter_add(emitter, (struct transfer){.dst = backend, .bytes = pattern->request_size});
+        emitter_add(emitter, (struct flow){.dst = backend, .bytes = pattern->request_size});
     emitter_wait_for(emitter, request);
-    emitter_add(emitter, (struct transfer){
-                             .src = backend, .bytes = pattern->size, .compute = pattern->compute});
+    emitter_add(emitter,
+                (struct flow){.src = backend, .bytes = pattern->size, .compute = pattern->compute});
 }
 
 /* Returns a join of the last round's answers. Requests and answers have alternate ids. */
@@ -225,10 +224,10 @@ static uint64_t gather(struct emitter *emitter, const struct flow_pattern *patte
         bool is_leaf = !wait_for_children(emitter, pattern, task, root);
         if (is_leaf)
             emitter_wait_for(emitter, last_root);
-        emitter_add(emitter, (struct transfer){.src = port_of[task],
-                                               .dst = port_of[parent],
-                                               .bytes = sample_size(random, pattern->size, 1),
-                                               .compute = is_leaf ? 0 : pattern->compute});
+        emitter_add(emitter, (struct flow){.src = port_of[task],
+                                           .dst = port_of[parent],
+                                           .bytes = sample_size(random, pattern->size, 1),
+                                           .compute = is_leaf ? 0 : pattern->compute});
     }
     wait_for_children(emitter, pattern, 0, root);
     return emitter_join(emitter, port_of[0], pattern->compute);
@@ -288,8 +287,7 @@ void flow_pattern_coflows(struct emitter *emitter, const struct flow_pattern *pa
         for (uint32_t r = 0; r < reducer_count; r++) {
             uint64_t bytes = sample_size(&random, median, reducer_sigma);
             for (uint32_t m = 0; m < mapper_count && emitter->count < pattern->flows; m++)
-                emitter_add(emitter,
-                            (struct transfer){mappers[m], reducers[r], bytes, .start = start});
+                emitter_add(emitter, (struct flow){mappers[m], reducers[r], bytes, .start = start});
         }
     }
 }

@@ -40,14 +40,14 @@ static void list_waiters(struct simulator *sim)
 {
     const struct flows *flows = sim->flows;
     struct flow_state *states = sim->states;
-    for (const struct transfer *flow = flows->each; flow < flows->each + flows->count; flow++)
+    for (const struct flow *flow = flows->each; flow < flows->each + flows->count; flow++)
         for (uint32_t k = 0; k < flow->after_count; k++)
             states[flows->after[flow->first_after + k]].first_waiter++;
     for (uint32_t i = 1; i <= flows->count; i++)
         states[i].first_waiter += states[i - 1].first_waiter;
     sim->waiters = mem_array(uint32_t, states[flows->count].first_waiter);
     for (uint32_t i = 0; i < flows->count; i++) {
-        const struct transfer *flow = &flows->each[i];
+        const struct flow *flow = &flows->each[i];
         for (uint32_t k = 0; k < flow->after_count; k++)
             sim->waiters[--states[flows->after[flow->first_after + k]].first_waiter] = i;
         states[i].unmet = flow->after_count;
@@ -64,7 +64,7 @@ static void end_flow(struct simulator *sim, const struct flow_state *state, int6
     if (sim->log)
         flows_write_log(sim->log, sim->flows, index, state->ready, state->transfer.began, now);
     for (uint32_t k = state->first_waiter; k < state[1].first_waiter; k++) {
-        const struct transfer *flow = &sim->flows->each[sim->waiters[k]];
+        const struct flow *flow = &sim->flows->each[sim->waiters[k]];
         struct flow_state *waiter = &sim->states[sim->waiters[k]];
         if (--waiter->unmet == 0)
             heap_push(&sim->due, MAX(flow->start, now + flow->compute), waiter);
@@ -92,7 +92,7 @@ static void release(struct simulator *sim, struct switch_model *model, struct he
 {
     while (next_due(sim) <= now) {
         struct flow_state *state = heap_pop(&sim->due);
-        const struct transfer *flow = &sim->flows->each[state - sim->states];
+        const struct flow *flow = &sim->flows->each[state - sim->states];
         state->ready = state->transfer.began = now;
         state->transfer.bytes = flow->bytes;
         if (flow->bytes && flow->src != flow->dst)
@@ -102,7 +102,7 @@ static void release(struct simulator *sim, struct switch_model *model, struct he
     }
     while (batch->count) {
         struct flow_state *state = heap_pop(batch);
-        const struct transfer *flow = &sim->flows->each[state - sim->states];
+        const struct flow *flow = &sim->flows->each[state - sim->states];
         switch_model_add(model, flow->src, flow->dst, &state->transfer, now);
     }
 }
@@ -127,7 +127,7 @@ static bool run(struct simulator *sim, struct switch_model *model, struct error 
 
 struct release {
     double ready;
-    const struct transfer *flow;
+    const struct flow *flow;
 };
 
 static int by_time(const void *left, const void *right)
@@ -137,7 +137,7 @@ static int by_time(const void *left, const void *right)
                                 : (a->flow > b->flow) - (a->flow < b->flow);
 }
 
-static double time_of(const struct transfer *flow, double rate)
+static double time_of(const struct flow *flow, double rate)
 {
     return flow->src == flow->dst ? 0 : optics_time_for((double)flow->bytes, rate);
 }
@@ -150,7 +150,7 @@ static double ideal_makespan(const struct simulator *sim, double rate)
     const struct flows *flows = sim->flows;
     AUTO_FREE struct release *releases = mem_array(struct release, flows->count);
     for (uint32_t i = 0; i < flows->count; i++) {
-        const struct transfer *flow = &flows->each[sim->order[i]];
+        const struct flow *flow = &flows->each[sim->order[i]];
         double ready = (double)(flows_earliest(flow) - sim->first_ready);
         for (uint32_t k = 0; k < flow->after_count; k++) {
             uint32_t other = flows->after[flow->first_after + k];
@@ -213,7 +213,7 @@ static bool check_days(const struct flows *flows, const struct online_settings *
         most = MAX(most, (double)settings->small);
     /* By receiver: 1 + the sender of a long flow. */
     AUTO_FREE uint32_t *senders = mem_array(uint32_t, flows->ports);
-    for (const struct transfer *flow = flows->each; flow < flows->each + flows->count; flow++) {
+    for (const struct flow *flow = flows->each; flow < flows->each + flows->count; flow++) {
         if ((double)flow->bytes <= most || flow->src == flow->dst)
             continue;
         senders[flow->dst] = senders[flow->dst] ?: flow->src + 1;

@@ -137,7 +137,7 @@ bool builder_count_bytes(struct builder *builder, uint64_t bytes)
            source_fail(&builder->source, "the bytes add up to more than the limit of 10^18");
 }
 
-static void add_to_sum(struct builder *builder, struct transfer flow)
+static void add_to_sum(struct builder *builder, struct flow flow)
 {
     if (flow.src == flow.dst)
         builder->local_bytes += flow.bytes;
@@ -153,7 +153,7 @@ bool builder_fail_flows(struct builder *builder)
                        builder->kind == READ_CAPTURE ? "; an --interval makes fewer" : "");
 }
 
-bool builder_add_flow(struct builder *builder, struct transfer flow)
+bool builder_add_flow(struct builder *builder, struct flow flow)
 {
     if (builder->sum)
         add_to_sum(builder, flow);
@@ -168,7 +168,7 @@ static bool add_entries(struct builder *builder, const struct demand *matrix, in
 {
     for (uint32_t src = 0; src < matrix->ports; src++) {
         for (uint32_t dst = 0; dst < matrix->ports; dst++) {
-            struct transfer flow = {src, dst, *demand_at(matrix, src, dst), .start = start};
+            struct flow flow = {src, dst, *demand_at(matrix, src, dst), .start = start};
             if (flow.bytes && !builder_add_flow(builder, flow))
                 return false;
         }

@@ -57,7 +57,7 @@ bool builder_count_bytes(struct builder *builder, uint64_t bytes);
 bool builder_fail_flows(struct builder *builder);
 
 /* Adds a flow to `sum` if there is one, and otherwise to `flows`. */
-bool builder_add_flow(struct builder *builder, struct transfer flow);
+bool builder_add_flow(struct builder *builder, struct flow flow);
 
 /* Takes over the next matrix of a series, or the only one. */
 bool builder_add_matrix(struct builder *builder, struct demand *matrix);

@@ -74,7 +74,7 @@ static int64_t start_of(const struct packets *packets, int64_t date)
 }
 
 /* Packets of a pair that start together are one flow. */
-static bool add_flow(struct packets *packets, struct transfer flow)
+static bool add_flow(struct packets *packets, struct flow flow)
 {
     struct builder *builder = packets->builder;
     if (!packets->latest[flow.src])
@@ -113,8 +113,8 @@ static bool add_packet(struct packets *packets, const struct capture_packet *pac
     if (builder->wants_flows && llabs(packet->date - packets->origin) > OPTICS_TIME_MAX / 2)
         return source_fail(source, "packet %" PRIu64 " is over 15 years from the first",
                            packets->all.packets);
-    struct transfer flow = {.bytes = packet->wire_size,
-                            .start = builder->wants_flows ? start_of(packets, packet->date) : 0};
+    struct flow flow = {.bytes = packet->wire_size,
+                        .start = builder->wants_flows ? start_of(packets, packet->date) : 0};
     return address_map_find(&builder->map, &builder->ports, source, src, &flow.src) &&
            address_map_find(&builder->map, &builder->ports, source, dst, &flow.dst) &&
            add_flow(packets, flow);

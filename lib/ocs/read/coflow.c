@@ -27,7 +27,7 @@ static bool read_port(struct builder *builder, struct span text, uint32_t *port)
 static bool read_reducer(struct builder *builder, struct span text, size_t mappers, int64_t start)
 {
     struct source *source = &builder->source;
-    struct transfer flow = {.start = start};
+    struct flow flow = {.start = start};
     size_t colon = span_find(text, ':');
     uint64_t bytes = 0;
     if (colon == text.size)

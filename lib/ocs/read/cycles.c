@@ -27,7 +27,7 @@ static const struct step *search_from(struct search *search, uint32_t root)
 {
     for (enter(search, root); search->depth;) {
         struct step *step = &search->path[search->depth - 1];
-        const struct transfer *flow = &search->flows->each[step->flow];
+        const struct flow *flow = &search->flows->each[step->flow];
         if (step->followed == flow->after_count) {
             search->marks[step->flow] = CLEARED;
             search->depth--;

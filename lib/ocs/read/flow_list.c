@@ -205,7 +205,7 @@ bool flow_list_add(struct flow_list *list)
     uint32_t index = builder->flows->count;
     list->lines = mem_grow(list->lines, index, sizeof *list->lines);
     list->lines[index] = builder->source.line;
-    struct transfer flow = {0};
+    struct flow flow = {0};
     const char *fault = builder_parse_bytes(builder, list->values[FLOW_BYTES], 1, &flow.bytes);
     return read_port(list, FLOW_SRC, &flow.src) && read_port(list, FLOW_DST, &flow.dst) &&
            (!fault || fail_value(list, FLOW_BYTES, fault)) && read_start(list, &flow.start) &&
