@@ -153,6 +153,10 @@ static void parse(struct request *request, int argc, char **argv)
         command_line_fail("--svg and the results go to one file");
     refuse_unused_options(request, &defaults);
     add_all_runs(request, buf_span(&names));
+    unsigned algos = 0;
+    for (size_t i = 0; i < request->table.count; i++)
+        algos |= 1U << request->table.rows[i].settings.algo;
+    run_options_refuse_unused(&request->run, algos);
 }
 
 static bool compare(struct request *request, struct error *error)

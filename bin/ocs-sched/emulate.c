@@ -84,6 +84,7 @@ static void parse(struct session *session, int argc, char **argv)
     if (settings->optics.packet_rate && settings->small == RUN_OPTIONS_NO_SIZE)
         settings->small = SMALL_FRAME;
     run_options_resolve(&session->run, false);
+    run_options_refuse_unused(&session->run, 1U << settings->algo);
 }
 
 static void check_usage(const struct session *session)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/mem.h"
 #include "cli/command_line.h"
 #include "io/status_line.h"
 #include "values.h"
@@ -21,6 +22,37 @@ void run_options_add_switch(struct optics *optics, struct options_list *list)
     };
     *optics = (struct optics){.rate = 10e9, .night = 10 * MICROSECOND};
     options_list_add(list, entries);
+}
+
+static bool set_limited(void *target, const char *value, struct error *error)
+{
+    struct run_option *option = target;
+    option->is_given = true;
+    return option->entry.set(option->entry.target, value, error);
+}
+
+/* Makes the options that only some algorithms use record that they were given. */
+static void watch_limited(struct run_options *run, struct options_list *list)
+{
+    enum { PACKET = 1 << ONLINE_PACKET, SCST = 1 << ONLINE_SCST, SCFT = 1 << ONLINE_SCFT };
+    static const struct {
+        const char *name;
+        int users;
+    } uses[ARRAY_LENGTH(run->limited)] = {
+        {"night", ~PACKET},
+        {"day", ~PACKET},
+        {"packet-rate", ~PACKET},
+        {"small", ~PACKET},
+        {"control-delay", ~(PACKET | SCST)},
+        {"beta", SCFT},
+        {"oversubscription", PACKET},
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(uses); i++) {
+        struct options_entry *entry = options_list_find(list, uses[i].name);
+        run->limited[i] = (struct run_option){*entry, .users = (unsigned)uses[i].users};
+        entry->set = set_limited;
+        entry->target = &run->limited[i];
+    }
 }
 
 void run_options_add(struct run_options *run, struct options_list *list)
@@ -52,6 +84,7 @@ void run_options_add(struct run_options *run, struct options_list *list)
     options_list_add(list, first);
     run_options_add_switch(&settings->optics, list);
     options_list_add(list, rest);
+    watch_limited(run, list);
 }
 
 static bool find_algo(struct online_settings *settings, const char *name, bool has_planners)
@@ -75,4 +108,12 @@ void run_options_resolve(struct run_options *run, bool has_planners)
         command_line_fail("--small needs --packet-rate");
     if (settings->small == RUN_OPTIONS_NO_SIZE)
         settings->small = online_settings_for(&settings->optics, settings->algo).small;
+}
+
+void run_options_refuse_unused(const struct run_options *run, unsigned algos)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(run->limited); i++)
+        if (run->limited[i].is_given && !(run->limited[i].users & algos))
+            command_line_fail("no chosen algorithm uses --%s; leave it out, or change --algo",
+                              run->limited[i].entry.name);
 }

@@ -7,11 +7,19 @@
 /* The value of `small` until it is given or resolved. */
 #define RUN_OPTIONS_NO_SIZE UINT64_MAX
 
+/* An option that only some algorithms use. */
+struct run_option {
+    struct options_entry entry;
+    unsigned users; /* a bit for each `enum online_algo` */
+    bool is_given;
+};
+
 struct run_options {
     struct online_settings settings;
     const char *algo;
     bool json;
     const char *output_path;
+    struct run_option limited[7];
 };
 
 /* Gives `optics` its defaults, and adds --rate, --night, --day and --packet-rate, which plan has
@@ -23,3 +31,6 @@ void run_options_add(struct run_options *run, struct options_list *list);
 
 /* Completes the settings once the options are parsed. Exits if the usage is bad. */
 void run_options_resolve(struct run_options *run, bool has_planners);
+
+/* Exits if an option was given that none of `algos` uses, which has a bit for each online_algo. */
+void run_options_refuse_unused(const struct run_options *run, unsigned algos);

@@ -45,6 +45,7 @@ bool command_sim(int argc, char **argv, struct error *error)
     if (file_outputs_clash(log_path, run.output_path))
         command_line_fail("--flow-log and -o name one file");
     run_options_resolve(&run, true);
+    run_options_refuse_unused(&run, 1U << run.settings.algo);
     struct output *output = traffic_open_output(&reading, operands, run.output_path, error);
     struct simulator_result result;
     bool done = output && simulate(&reading, operands, &run.settings, log_path, &result, error);

@@ -75,6 +75,8 @@ widths() {
     write_rotation
     fails 2 'need --sim' ocs-sched compare demand --algo fcft
     fails 2 'need --sim' ocs-sched compare demand --oversubscription 4
+    fails 2 'no chosen algorithm uses --beta' ocs-sched compare demand --sim --algo scst,fcft --beta 50%
+    ocs-sched compare demand --sim --algo scst,scft --beta 50% --oversubscription 4
     fails 2 '--multicast is for plans' ocs-sched compare demand --sim --multicast
     fails 2 "'fast' is not" ocs-sched compare demand --sim --algo fast
     fails 2 'must rise' ocs-sched compare demand --day 9us:1us
