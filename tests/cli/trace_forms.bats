@@ -40,6 +40,11 @@ nameless() {
 @test "what may be left of a task is no title" {
     fails 2 'stdin:2: it comes before the header' trace-replay stats - --strict \
         <<<$'Jobs\nTerminated,10,20,50,1\nM1,2,j_1,1,Terminated,10,20,50,1'
+    for fragment in 0.39 50,1 M1,2,j_1; do
+        fails 2 'stdin:1: it comes before the header' trace-replay stats - --strict \
+            < <(lines "$fragment" M1,2,j_1,1,Terminated,10,20,50,1)
+    done
+    fails 2 'stdin:1: it comes before the header' trace-replay stats - --strict <<<$'4 5\n0 3 4 3 4 5'
     fails 2 'stdin:1: the line is not' trace-replay stats - --strict \
         <<<$'REST.GET.OBJECT 8d4f 1056\n1219 REST.PUT.OBJECT 8d4f 1056'
     fails 2 'stdin:1: it comes before the header' trace-replay stats - --strict \
@@ -74,8 +79,19 @@ unclear() {
     for heading in '' Latency durations 'Histogram of delays (ms)'; do
         unclear "$heading\n10,90" 'may be a decimal mark'
     done
-    unclear 'l00ms\n2ms' "stdin:1: 'l00ms' is not a duration"
-    unclear 'lms 5\n2ms 1' 'stdin:1: this is neither an entry nor a header'
+    for entry in l00ms 1O0 'l00 ms' 'lms 5' lms,5 lms=5 'l00 ms, 5' 5µs 'Cluster 7'; do
+        unclear "$entry\n2ms" 'stdin:1: this is neither an entry nor a header'
+    done
+    unclear '1 ms 3\n2ms' 'stdin:1: the line has too many cells'
+    unclear 'No such file' 'stdin:1: this is neither an entry nor a header'
+}
+
+@test "a comment has no effect on durations, and a plain name means seconds" {
+    for text in '# delay_ms\n1\n2' 'duration\n1\n2' '# in ms\nLatency\n# ms\n1\n2' 'delay,weight\n1,5\n2,5' \
+        'count;runtime\n5;1\n5;2000ms' 'duration\n1 5\n2 5'; do
+        same "$text $(printf '%b' "$text" | extremes)" "$text [1,2]"
+    done
+    unclear 'delay_ms\n1\nduration\n2' "stdin:4: '2' has no unit"
 }
 
 @test "a unit comes from a value or from a column's name, and never from prose" {
@@ -87,17 +103,21 @@ unclear() {
     done
     same "$(lines 'Delay (ms)' '15 90' | extremes)" '[0.015]'
     same "$(lines count,ms 90,15 | extremes)" '[0.015]'
-    for heading in 'DELAY IN US' 'Runtime at MS' elapsed_min 'Wall clock (msecond)' 'Delay, ms' 'Delay;ms' 'Delay (ms):' \
-        'Delay (ms)\nCluster B' latencyMs 'Delay (ms) by hour' 'Delay in milliseconds, cluster B' 'Export of latency_ms' \
+    for heading in 'DELAY IN US' 'Runtime at MS' elapsed_min 'Wall clock (msecond)' 'Delay, ms' 'Delay (ms):' \
+        latencyMs 'Delay (ms) by hour' 'Delay in milliseconds, cluster B' 'Export of latency_ms' \
         'Runtime (min)' 'Time in days' 'Delays of the last 24 hours' 'Delays (US)' 'Delay US' 'Delays over 100 ms' min_latency cluster_d \
-        'Latency (99th percentile)' 'Delay (ticks)' 'Task duration' 'Measured in cluster us-east-1' duration '# delay_ms' \
-        'Cluster 7' '100 runs on cluster B' 'Tasks measured' 'Weekly report, cluster B\n====='; do
+        'Latency (99th percentile)' 'Delay (ticks)' 'Task duration' 'Measured in cluster us-east-1' 'In ms\nduration' \
+        'Tasks measured' 'Weekly report, cluster B\n====='; do
         unclear "$heading\n15" 'has no unit'
         same "$heading $(printf '%b\n15ms' "$heading" | extremes)" "$heading [0.015]"
     done
-    for heading in 'Count of tasks by duration' p99_latency,weight 'Count  Delay (ms)' 'latency_ms size'; do
+    for heading in 'Count of tasks by duration' 'latency_ms size' 'In ms\nduration,weight'; do
         unclear "$heading\n900 7" "'900' has no unit"
     done
+    unclear 'Delay (ms)\nCluster B\n15' "stdin:2: 'Cluster' is not a duration"
+    unclear 'Count  Delay (ms)\n900 7' 'stdin:2: the line has too many cells'
+    unclear 'p99_latency,weight\n900 7' 'stdin:1: this is neither an entry nor a header'
+    unclear '100 runs on cluster B\n15' 'stdin:1: the line has too many cells'
     same "$(lines 'Weekly report, cluster B' ===== 1s,3 2s,4 | extremes)" '[1,2]'
 }
 
@@ -106,7 +126,7 @@ unclear() {
     for heading in 'Delay, ms' 'Duration of tasks (s)'; do
         unclear "$heading\n0,5" 'may be a decimal mark'
     done
-    for text in ',latency_ms\n0,900\n1,25' 'id,latency_ms\n1,900' 'id,ms\n1,900' 'a,b\n1,2' 'latency;id\n5ms;1'; do
+    for text in ',latency_ms\n0,900\n1,25' 'id,latency_ms\n1,900' 'id,ms\n1,900' 'a,b\n1,2' 'latency;id\n5ms;1' 'Delay;ms\n15'; do
         unclear "$text" 'stdin:1: this is neither an entry nor a header that says which column has the weights'
     done
     unclear 'delay_ms;count\n1;1.500' "for decimals or for thousands ('1.500')"
@@ -119,7 +139,9 @@ unclear() {
     same "$(lines delay_ms 1.500000000000000000e+03 2,5E-01 3, | extremes)" '[0.00025,0.003,1.5]'
     unclear 'delay_ms\nNaN\n2' "stdin:2: 'NaN' is not a duration"
     unclear 'delay_ms\nn/a,3\n2' "stdin:2: 'n/a' is not a duration"
-    unclear 'delay_ms\n#VALUE!\n2' "stdin:2: '#VALUE!' has no number"
+    unclear 'delay_ms\n#VALUE!\n2' "stdin:2: '#VALUE!' is not a duration"
+    unclear '#N/A\n2' "stdin:1: '#N/A' is not a duration"
+    unclear '1\n,,\n#N/A\n2' "stdin:3: '#N/A' is not a duration"
 }
 
 @test "a whole number such as 64.000 is read only where points are known to be decimal" {
