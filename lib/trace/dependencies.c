@@ -166,7 +166,7 @@ static void add_edges(struct graph *graph, const struct trace_task *task)
  * then left with an in-degree above 0. */
 static bool sort_topologically(struct graph *graph, uint32_t counter_count)
 {
-    uint32_t *order = mem_array(uint32_t, counter_count);
+    AUTO_FREE uint32_t *order = mem_array(uint32_t, counter_count);
     uint32_t count = 0;
     for (uint32_t counter = 0; counter < counter_count; counter++)
         if (!graph->in_degrees[counter])
@@ -175,7 +175,6 @@ static bool sort_topologically(struct graph *graph, uint32_t counter_count)
         for (size_t at = graph->first_edges[order[i]]; at; at = graph->edges[at - 1].next)
             if (!--graph->in_degrees[graph->edges[at - 1].to])
                 order[count++] = graph->edges[at - 1].to;
-    free(order);
     return count == counter_count;
 }
 

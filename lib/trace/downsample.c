@@ -76,12 +76,11 @@ static bool find_speedup(struct sampler *sampler, long double *speedup, struct e
     *speedup = sampler->downsample->speedup > 0 ? sampler->downsample->speedup : 1;
     if (!sampler->downsample->median)
         return true;
-    struct histogram *durations = mem_new(struct histogram);
+    AUTO_FREE struct histogram *durations = mem_new(struct histogram);
     sampler_rewind(sampler);
     for (const struct trace_task *task; (task = sampler_next(sampler));)
         histogram_add(durations, (uint64_t)task->duration);
     uint64_t median = durations->total ? histogram_percentile(durations, 50) : 1;
-    free(durations);
     *speedup = (long double)median / (long double)sampler->downsample->median;
     return median || error_input(error,
                                  "%s: half of the durations are 0, so --median cannot be "
@@ -111,22 +110,19 @@ static struct span prune_after(struct buf *names, struct span after, const uint3
 static bool copy(struct sampler *sampler, long double speedup, struct trace_store *store,
                  struct error *error)
 {
-    bool *kept = find_kept_counters(sampler);
-    struct buf names = {0};
-    bool fits = true;
+    AUTO_FREE bool *kept = find_kept_counters(sampler);
+    AUTO(buf_free) struct buf names = {0};
     sampler_rewind(sampler);
-    for (const struct trace_task *task; fits && (task = sampler_next(sampler));) {
+    for (const struct trace_task *task; (task = sampler_next(sampler));) {
         struct row row = *trace_row(sampler->trace);
         row.repeats = 0;
         row.after = prune_after(&names, row.after, task->waits_for, kept);
-        fits = divide(&row.submit, speedup) && divide(&row.duration, speedup);
+        if (!divide(&row.submit, speedup) || !divide(&row.duration, speedup))
+            return error_input(error, "%s: slowed down so much, a time is over 126 years",
+                               trace_name(sampler->trace));
         trace_store_add(store, &row);
     }
-    buf_free(&names);
-    free(kept);
-    return fits ? trace_check(sampler->trace, error)
-                : error_input(error, "%s: slowed down so much, a time is over 126 years",
-                              trace_name(sampler->trace));
+    return trace_check(sampler->trace, error);
 }
 
 struct trace *downsample_trace(struct trace *trace, const struct downsample *downsample,

@@ -4,7 +4,6 @@
 
 #include "base/mem.h"
 #include "base/varint.h"
-#include "io/sorter.h"
 
 enum { JOBS, USERS, OBJECTS, POPULARITY, ENDS, SORTER_COUNT };
 

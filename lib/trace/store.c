@@ -101,8 +101,7 @@ struct trace_store *trace_store_create(void)
 
 void trace_store_destroy(struct trace_store *store)
 {
-    if (store)
-        trace_close(&store->trace);
+    trace_close(&store->trace);
 }
 
 void trace_store_add(struct trace_store *store, const struct row *row)
@@ -168,17 +167,14 @@ static bool drop_cyclic_jobs(struct trace_store **store, struct trace_origin *or
 static bool check_cycles(struct trace_store **store, struct trace_origin *origin, bool may_drop,
                          struct error *error)
 {
-    struct buf cycle = {0};
+    AUTO(buf_free) struct buf cycle = {0};
     uint64_t line =
         (*store)->dependencies ? dependencies_name_cycle((*store)->dependencies, &cycle) : 0;
-    bool valid = !cycle.size;
-    if (!valid && may_drop)
-        valid = drop_cyclic_jobs(store, origin, buf_text(&cycle), error);
-    else if (!valid)
-        error_input(error, "%s:%" PRIu64 ": a dependency cycle: %s; remove one `after`",
-                    origin->name, line, buf_text(&cycle));
-    buf_free(&cycle);
-    return valid;
+    if (cycle.size && may_drop)
+        return drop_cyclic_jobs(store, origin, buf_text(&cycle), error);
+    return !cycle.size ||
+           error_input(error, "%s:%" PRIu64 ": a dependency cycle: %s; remove one `after`",
+                       origin->name, line, buf_text(&cycle));
 }
 
 static bool finish_times(struct trace_store *store, const char *name, bool starts_at_zero,

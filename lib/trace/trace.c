@@ -30,33 +30,27 @@ const struct trace_shape *trace_shape(const struct trace *trace)
     return &trace->shape;
 }
 
-static struct trace_extent measure(struct trace *trace)
+const struct trace_extent *trace_extent(struct trace *trace)
 {
-    struct trace_extent extent = {0};
+    struct trace_extent *extent = &trace->extent;
+    if (trace->has_extent)
+        return extent;
     long double duration = 0;
     long double work = 0;
+    trace_rewind(trace);
     const struct trace_task *task = trace_next(trace);
-    extent.first_submit = task ? task->submit : 0;
+    extent->first_submit = task ? task->submit : 0;
     for (; task; task = trace_next(trace)) {
-        extent.last_submit = task->submit;
-        extent.last_end = MAX(extent.last_end, task->submit + task->duration);
+        extent->last_submit = task->submit;
+        extent->last_end = MAX(extent->last_end, task->submit + task->duration);
         duration += (long double)task->duration;
         work += (long double)task->duration * task->cpus;
     }
-    extent.duration_s = (double)(duration / SECOND);
-    extent.work_s = (double)(work / SECOND);
+    extent->duration_s = (double)(duration / SECOND);
+    extent->work_s = (double)(work / SECOND);
+    trace->has_extent = true;
+    trace_rewind(trace);
     return extent;
-}
-
-const struct trace_extent *trace_extent(struct trace *trace)
-{
-    if (!trace->has_extent) {
-        trace_rewind(trace);
-        trace->extent = measure(trace);
-        trace->has_extent = true;
-        trace_rewind(trace);
-    }
-    return &trace->extent;
 }
 
 void trace_rewind(struct trace *trace)

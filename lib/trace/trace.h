@@ -2,7 +2,6 @@
  * trace comes from a file (formats/read.h) or from the generator (gen/generator.h). */
 #pragma once
 
-#include "base/buf.h"
 #include "base/error.h"
 #include "base/progress.h"
 #include "trace/row.h"

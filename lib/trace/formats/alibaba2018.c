@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "base/decimal.h"
+#include "base/mem.h"
 #include "base/words.h"
 #include "trace/formats/reader.h"
 
@@ -53,7 +54,7 @@ static bool parse_percentage(struct reader *reader, struct span cell, int64_t mo
     return true;
 }
 
-static bool parse(struct reader *reader, struct row *row)
+static bool parse(struct reader *reader, struct row *row, struct buf *after)
 {
     struct span *cells = reader->table.row.cells;
     int64_t instances = 0;
@@ -73,6 +74,8 @@ static bool parse(struct reader *reader, struct row *row)
         return reader_skip_value(reader, "the number of instances is not from 1 to ten million",
                                  cells[INSTANCES]);
     row->job = cells[JOB];
+    row->task = parse_name(cells[NAME], after);
+    row->after = buf_span(after);
     row->duration = end - row->submit;
     row->repeats = (uint32_t)instances - 1;
     return true;
@@ -80,16 +83,12 @@ static bool parse(struct reader *reader, struct row *row)
 
 static void read_all(struct reader *reader)
 {
-    struct buf after = {0};
+    AUTO(buf_free) struct buf after = {0};
     while (reader_next_row(reader)) {
         struct row row = {0};
-        if (!parse(reader, &row))
-            continue;
-        row.task = parse_name(reader->table.row.cells[NAME], &after);
-        row.after = buf_span(&after);
-        reader_add(reader, &row);
+        if (parse(reader, &row, &after))
+            reader_add(reader, &row);
     }
-    buf_free(&after);
 }
 
 const struct reader_format format_alibaba2018 = {

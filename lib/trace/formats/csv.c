@@ -15,10 +15,7 @@ struct parser {
 
 static bool has_column(const struct csv *header, enum row_key key)
 {
-    for (size_t i = 0; i < header->count; i++)
-        if (csv_is_called(header->cells[i], row_keys[key]))
-            return true;
-    return false;
+    return reader_find_heading(header, row_keys[key].data) != CSV_ABSENT;
 }
 
 static bool recognise(struct reader *reader)
@@ -48,11 +45,9 @@ static bool read_list(struct buf *words, struct span cell)
         native_split(words, cell);
         return true;
     }
-    struct json_scan json = {0};
+    AUTO(json_scan_free) struct json_scan json = {0};
     json_scan_start(&json, cell);
-    bool valid = json_scan_words(&json, words) && json_scan_is_at_end(&json);
-    json_scan_free(&json);
-    return valid;
+    return json_scan_words(&json, words) && json_scan_is_at_end(&json);
 }
 
 /* Returns whether `duration` is within 1% of the sum of those above, which allows for rounding. */

@@ -79,7 +79,7 @@ static bool parse(struct reader *reader, struct event *event, struct row *row)
 
 static void collect_events(struct reader *reader, struct sorter *events)
 {
-    struct buf record = {0};
+    AUTO(buf_free) struct buf record = {0};
     struct event event = {0};
     struct row row = {0};
     while (reader_next_row(reader)) {
@@ -91,7 +91,6 @@ static void collect_events(struct reader *reader, struct sorter *events)
         buf_add(&record, (struct span){(const char *)&event, sizeof event});
         sorter_add(events, row.submit, buf_span(&record));
     }
-    buf_free(&record);
 }
 
 static struct attempt *begin_attempt(struct attempts *attempts, uint64_t key, uint64_t line)

@@ -20,14 +20,14 @@ static bool take_head(struct span *rest, struct span head[HEAD_SIZE])
  * some other table, even if its numbers happen to fit. */
 static bool recognise(struct reader *reader)
 {
-    struct span head[HEAD_SIZE];
+    struct span head[HEAD_SIZE], line = reader->source.text;
     double number = 0;
     if (reader->near_miss || reader->table.row.separator != CSV_BLANKS)
         return false;
-    for (struct span rest = reader->source.text, word; scan_word(&rest, &word);)
+    for (struct span rest = line, word; scan_word(&rest, &word);)
         if (!decimal_parse_real(word, &number) || number < 0)
             return false;
-    return take_head(&(struct span){reader->source.text.data, reader->source.text.size}, head);
+    return take_head(&line, head);
 }
 
 static bool check_durations(struct reader *reader, struct span rest)

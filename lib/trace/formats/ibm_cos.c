@@ -36,35 +36,33 @@ static bool count_bytes(const struct span *fields, size_t count, int64_t *bytes)
     return true;
 }
 
-static void read_row(struct reader *reader, const struct span *fields, size_t count)
+static bool parse(struct reader *reader, struct row *row)
 {
-    struct row row = {.job = reader_name_by_line(reader, ""), .object = fields[OBJECT]};
+    struct span fields[FIELD_COUNT];
+    size_t count = reader_words(reader->source.text, fields, FIELD_COUNT);
     int64_t bytes = 0;
-    if (!reader_time(reader, fields[TIME], 6, &row.submit))
-        return;
-    if (!count_bytes(fields, count, &bytes)) {
-        reader_skip(reader, "the size or the range of bytes is not valid");
-        return;
-    }
+    if ((count != SIZE && count != FIRST && count != FIELD_COUNT) ||
+        !span_starts_with(fields[OPERATION], "REST."))
+        return reader_skip(reader, "the line is not `ms REST.VERB.OBJECT id [size [first last]]`");
+    if (!reader_time(reader, fields[TIME], 6, &row->submit))
+        return false;
+    if (!count_bytes(fields, count, &bytes))
+        return reader_skip(reader, "the size or the range of bytes is not valid");
     if (span_is(fields[OPERATION], "REST.HEAD.OBJECT") ||
         span_is(fields[OPERATION], "REST.DELETE.OBJECT"))
         bytes = 0;
-    row.input_bytes = (uint64_t)bytes;
-    row.duration = FIXED_TIME + bytes * NS_PER_BYTE;
-    reader_add(reader, &row);
+    row->job = reader_name_by_line(reader, "");
+    row->object = fields[OBJECT];
+    row->input_bytes = (uint64_t)bytes;
+    row->duration = FIXED_TIME + bytes * NS_PER_BYTE;
+    return true;
 }
 
 static void read_all(struct reader *reader)
 {
-    struct span fields[FIELD_COUNT];
-    while (reader_next_line(reader)) {
-        size_t count = reader_words(reader->source.text, fields, FIELD_COUNT);
-        if ((count == SIZE || count == FIRST || count == FIELD_COUNT) &&
-            span_starts_with(fields[OPERATION], "REST."))
-            read_row(reader, fields, count);
-        else
-            reader_skip(reader, "the line is not `ms REST.VERB.OBJECT id [size [first last]]`");
-    }
+    for (struct row row = {0}; reader_next_line(reader);)
+        if (parse(reader, &row))
+            reader_add(reader, &row);
 }
 
 const struct reader_format format_ibm_cos = {"ibm-cos", "rows of ms REST.VERB.OBJECT id", recognise,

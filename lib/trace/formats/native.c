@@ -80,23 +80,18 @@ static bool read_times(struct native *native, struct reader *reader)
            (native->row.submit >= 0 || reader_skip(reader, "`submit_s` is negative"));
 }
 
-static bool read_measured(struct reader *reader, struct span text, double *amount)
-{
-    bool valid = reader_amount(reader, text, amount);
-    if (text.size && *amount == 0)
-        *amount = READ_MEASURED_ZERO;
-    return valid;
-}
-
 static void add_sample(const struct native *native, struct reader *reader)
 {
     const struct span *values = native->values;
     struct row row = {.job = values[ROW_JOB], .user = values[ROW_USER]};
-    if (!values[ROW_CPUS].size && !values[ROW_MEMORY].size)
+    if (!values[ROW_CPUS].size && !values[ROW_MEMORY].size) {
         reader_skip(reader, "it has neither `cpus` nor `memory`");
-    else if (read_measured(reader, values[ROW_CPUS], &row.cpus) &&
-             read_measured(reader, values[ROW_MEMORY], &row.memory))
+    } else if (reader_amount(reader, values[ROW_CPUS], &row.cpus) &&
+               reader_amount(reader, values[ROW_MEMORY], &row.memory)) {
+        row.cpus = values[ROW_CPUS].size ? row.cpus ?: READ_MEASURED_ZERO : 0;
+        row.memory = values[ROW_MEMORY].size ? row.memory ?: READ_MEASURED_ZERO : 0;
         reader_add(reader, &row);
+    }
 }
 
 void native_add(struct native *native, struct reader *reader)

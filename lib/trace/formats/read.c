@@ -20,18 +20,16 @@ struct search {
     uint64_t json_count, json_line;     /* lines above the start that look like pieces of JSON */
 };
 
-static bool find_format(const char *name, const struct reader_format **format, struct error *error)
+static const struct reader_format *find_format(const char *name, struct error *error)
 {
-    struct buf names = {0};
+    AUTO(buf_free) struct buf names = {0};
     for (size_t i = 0; i < ARRAY_LENGTH(formats); i++) {
         if (strcmp(formats[i]->name, name) == 0)
-            *format = formats[i];
+            return formats[i];
         buf_printf(&names, "%s%s", i ? ", " : "", formats[i]->name);
     }
-    if (!*format)
-        error_input(error, "--from: '%s' is not one of %s", name, buf_text(&names));
-    buf_free(&names);
-    return *format;
+    error_input(error, "--from: '%s' is not one of %s", name, buf_text(&names));
+    return NULL;
 }
 
 static bool matches_format(const struct table *table, void *context)
@@ -60,11 +58,10 @@ static void refuse(struct reader *reader, const struct reader_format *wanted)
         source_fail(source, "no line is the header or a row of %s; it needs %s", wanted->name,
                     wanted->needs);
     } else {
-        struct buf needs = {0};
+        AUTO(buf_free) struct buf needs = {0};
         for (size_t i = 0; i < ARRAY_LENGTH(formats); i++)
             buf_printf(&needs, "; %s needs %s", formats[i]->name, formats[i]->needs);
         source_fail(source, "unknown format%s", buf_text(&needs));
-        buf_free(&needs);
     }
 }
 
@@ -102,10 +99,8 @@ static bool check_losses(const struct trace *trace, bool strict, struct error *e
                                    "; without --strict, such names are ignored", error);
     if (trace_shape(trace)->tasks || !origin->left_out.count)
         return true;
-    char *lead = mem_printf("read as %s, no row is usable: ", origin->format);
-    skip_counts_explain(skip_counts_first(&origin->left_out), origin->name, lead, "", error);
-    free(lead);
-    return false;
+    AUTO_FREE char *lead = mem_printf("read as %s, no row is usable: ", origin->format);
+    return skip_counts_explain(skip_counts_first(&origin->left_out), origin->name, lead, "", error);
 }
 
 static struct trace *read_source(struct reader *reader, const struct reader_format *wanted,
@@ -130,9 +125,8 @@ static struct trace *read_source(struct reader *reader, const struct reader_form
 struct trace *trace_read(const char *path, const struct trace_read_options *options,
                          struct error *error)
 {
-    const struct reader_format *wanted =
-        options->columns && !options->format ? &format_sacct : NULL;
-    if (options->format && !find_format(options->format, &wanted, error))
+    const struct reader_format *wanted = options->columns ? &format_sacct : NULL;
+    if (options->format && !(wanted = find_format(options->format, error)))
         return NULL;
     struct reader reader = {.options = options, .source.progress = options->progress};
     struct trace *trace =

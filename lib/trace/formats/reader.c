@@ -40,12 +40,10 @@ bool reader_skip_value(struct reader *reader, const char *reason, struct span va
     struct skip_counts_entry *entry =
         skip_counts_add(&reader->origin.left_out, reason, reader->source.line, 1);
     if (!entry->example) {
-        struct buf brief = {0};
+        AUTO(buf_free) struct buf brief = {0};
         escape_message(&brief, value, EXAMPLE_MAX);
-        char *name = escape_to_name(buf_span(&brief));
+        AUTO_FREE char *name = escape_to_name(buf_span(&brief));
         entry->example = mem_printf("'%s'", name);
-        free(name);
-        buf_free(&brief);
     }
     return false;
 }
@@ -128,6 +126,14 @@ bool reader_matches(const struct reader *reader, const char *pattern)
             return false;
     }
     return true;
+}
+
+size_t reader_find_heading(const struct csv *header, const char *name)
+{
+    for (size_t column = 0; column < header->count; column++)
+        if (csv_is_called(header->cells[column], span_of(name)))
+            return column;
+    return CSV_ABSENT;
 }
 
 bool reader_is_whole(struct span text)

@@ -76,5 +76,8 @@ struct span reader_name_by_line(struct reader *reader, const char *prefix);
  * whole number, n a number or nothing, t text that is no number, and * anything. */
 bool reader_matches(const struct reader *reader, const char *pattern);
 
+/* Returns the first column that `header` calls `name`, or CSV_ABSENT. */
+size_t reader_find_heading(const struct csv *header, const char *name);
+
 bool reader_is_whole(struct span text);
 bool reader_is_number(struct span text);

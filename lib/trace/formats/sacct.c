@@ -114,19 +114,11 @@ static struct span find_resource(struct span list, const char *name)
     return span_of("");
 }
 
-static size_t find_heading(const struct csv *header, const char *name)
-{
-    for (size_t column = 0; column < header->count; column++)
-        if (csv_is_called(header->cells[column], span_of(name)))
-            return column;
-    return CSV_ABSENT;
-}
-
 static size_t find_column(const struct csv *header, enum field field)
 {
     size_t column = CSV_ABSENT;
     for (const char *const *name = headings[field]; *name && column == CSV_ABSENT; name++)
-        column = find_heading(header, *name);
+        column = reader_find_heading(header, *name);
     return column;
 }
 
@@ -180,7 +172,7 @@ static bool bind_header(struct reader *reader, const struct csv *header, struct 
     for (enum field field = 0; field < FIELD_COUNT; field++)
         layout->columns[field] = find_column(header, field);
     for (size_t i = 0; i < ARRAY_LENGTH(free_texts); i++)
-        layout->free_texts[i] = find_heading(header, free_texts[i]);
+        layout->free_texts[i] = reader_find_heading(header, free_texts[i]);
     if (columns[CPUS] == CSV_ABSENT && columns[RESOURCES] == CSV_ABSENT)
         reader->origin.caveat =
             "the log has no NCPUS, AllocCPUS or AllocTRES, so each job is given one cpu";
@@ -202,15 +194,15 @@ static bool bind_named_columns(struct reader *reader, struct layout *layout)
                            "this sacct log has no header; name its %zu columns as sacct -o did, as "
                            "in --columns JobID,Submit,Start,End,NCPUS",
                            first->count);
-    struct csv header = {.separator = ','};
+    AUTO(csv_free) struct csv header = {.separator = ','};
     csv_split(&header, span_of(names));
     for (size_t i = 0; i < header.count; i++) /* a width, as in JobName%30 */
         header.cells[i].size = span_find(header.cells[i], '%');
-    bool valid = bind_header(reader, &header, layout);
+    if (!bind_header(reader, &header, layout))
+        return false;
     /* sacct -p ends each line with a bar. */
     layout->width += first->count > header.count && csv_width(first) < first->count;
-    csv_free(&header);
-    return valid;
+    return true;
 }
 
 /* Fills `fields`, assuming that the row's extra cells come from bars in the column `split`. */

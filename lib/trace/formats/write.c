@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/decimal.h"
+#include "base/mem.h"
 #include "base/words.h"
 #include "io/csv.h"
 #include "io/escape.h"
@@ -59,7 +60,7 @@ static void write_json_list(struct buf *out, struct span words)
 /* Writes the names with spaces between them, or as JSON if that would not read back. */
 static void write_csv_list(struct buf *out, struct span words)
 {
-    struct buf cell = {0};
+    AUTO(buf_free) struct buf cell = {0};
     bool is_plain = words.data[0] != '[';
     for (struct span rest = words, word; words_next(&rest, &word);) {
         is_plain &= !native_would_split(word);
@@ -71,7 +72,6 @@ static void write_csv_list(struct buf *out, struct span words)
         write_json_list(&cell, words);
     }
     csv_write_cell(out, buf_span(&cell));
-    buf_free(&cell);
 }
 
 static void write_value(struct buf *out, const struct row *row, enum row_key key,

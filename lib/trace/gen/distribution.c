@@ -37,31 +37,27 @@ static bool parse_duration(struct span text, int64_t *ns, struct error *error)
     text = scan_trim(text);
     if (decimal_parse(text, 9, ns) && *ns >= 0 && (double)*ns <= longest)
         return true;
-    char *copy = mem_strndup(text.data, text.size);
-    bool valid = number_parse_duration(copy, ns, error);
-    free(copy);
-    return valid;
+    AUTO_FREE char *copy = mem_strndup(text.data, text.size);
+    return number_parse_duration(copy, ns, error);
 }
 
 static bool parse_real(struct span text, double *value, struct error *error)
 {
     text = scan_trim(text);
-    char *copy = mem_strndup(text.data, text.size);
-    bool valid = number_parse_real(copy, value, error);
-    free(copy);
-    return valid;
+    AUTO_FREE char *copy = mem_strndup(text.data, text.size);
+    return number_parse_real(copy, value, error);
 }
 
 static bool add_choice(void *context, struct span duration, struct span weight_text,
                        struct error *error)
 {
     struct distribution *distribution = context;
-    struct choice choice = {.cumulative_weight = total_weight(distribution)};
+    int64_t ns = 0;
     double weight = 1;
-    if (!parse_duration(duration, &choice.duration, error) ||
+    if (!parse_duration(duration, &ns, error) ||
         (weight_text.size && !parse_real(weight_text, &weight, error)))
         return false;
-    choice.cumulative_weight += weight;
+    struct choice choice = {ns, total_weight(distribution) + weight};
     if (weight > 0)
         *mem_append(distribution->choices, distribution->count) = choice;
     return true;
@@ -94,10 +90,10 @@ static bool parse_parameters(struct distribution *distribution, struct span text
 {
     struct span mean = text;
     int64_t ns = 0;
-    if (distribution->family != EXPONENTIAL)
-        span_split(&text, ',', &mean);
-    if (!parse_duration(mean, &ns, error) || (distribution->family != EXPONENTIAL && text.size &&
-                                              !parse_real(text, &distribution->shape, error)))
+    bool has_shape =
+        distribution->family != EXPONENTIAL && span_split(&text, ',', &mean) && text.size;
+    if (!parse_duration(mean, &ns, error) ||
+        (has_shape && !parse_real(text, &distribution->shape, error)))
         return false;
     distribution->scale = (double)ns;
     if (distribution->family == PARETO && distribution->shape <= 1)

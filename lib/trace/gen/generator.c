@@ -84,13 +84,12 @@ static bool is_thinned_out(struct generator *generator)
     return draw > 1 + options->swing * sin(2 * M_PI * phase) && now < TRACE_TIME_MAX;
 }
 
-static void assign_user(struct generator *generator)
+static struct span write_name(struct buf *name, const char *prefix, uint64_t number)
 {
-    struct buf *name = &generator->user_name;
     name->size = 0;
-    buf_add(name, span_of("u"));
-    decimal_write(name, (int64_t)((generator->job - 1) % generator->options.users), 0);
-    generator->task.user = row_hash(buf_span(name));
+    buf_add_text(name, prefix);
+    decimal_write(name, (int64_t)number, 0);
+    return buf_span(name);
 }
 
 static void start_job(struct generator *generator)
@@ -101,7 +100,8 @@ static void start_job(struct generator *generator)
         while (generator->options.swing > 0 && is_thinned_out(generator));
     }
     if (generator->options.users)
-        assign_user(generator);
+        generator->task.user = row_hash(write_name(
+            &generator->user_name, "u", (generator->job - 1) % generator->options.users));
     generator->task.job = row_hash_number(generator->job);
     generator->left_in_job = generator->options.job_size;
 }
@@ -148,14 +148,6 @@ static const struct trace_task *next(struct trace *trace)
     return &generator->task;
 }
 
-static struct span format_number(struct buf *name, uint64_t number)
-{
-    name->size = 0;
-    if (number)
-        decimal_write(name, (int64_t)number, 0);
-    return buf_span(name);
-}
-
 static const struct row *current_row(struct trace *trace)
 {
     struct generator *generator = (struct generator *)trace;
@@ -163,11 +155,12 @@ static const struct row *current_row(struct trace *trace)
     generator->row = (struct row){
         .submit = task->submit,
         .duration = task->duration,
-        .job = format_number(&generator->job_name, generator->job),
+        .job = write_name(&generator->job_name, "", generator->job),
         .task = span_of(""),
         .user = buf_span(&generator->user_name),
         .input_bytes = task->input_bytes,
-        .object = format_number(&generator->object_name, generator->object),
+        .object = generator->object ? write_name(&generator->object_name, "", generator->object)
+                                    : span_of(""),
         .prefer = {(const char *)task->prefer, task->prefer_count * sizeof *task->prefer},
     };
     return &generator->row;
