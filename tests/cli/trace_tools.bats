@@ -46,7 +46,7 @@ chains() {
     fails 2 "stdin:3: a number has a point, where others have a comma ('2.500')" as_csv --strict <<<$'job;submit_s;duration_s\na;0,5;1\nb;2.500;1'
     lines job,submit_s,duration_s a,0,1 Total,1,2 Total,1,3 >rows
     fails 2 'rows:4: the row may be the total of those above it' trace-replay stats rows
-    for total in TOTAL,3,10 ,3,10.001; do
+    for total in TOTAL,3,10 ,3,10.001 Sum,3,10.09; do
         fails 2 'stdin:4: the row may be the total' trace-replay stats - < <(lines job,submit_s,duration_s a,1,2.5 b,2,7.5 "$total")
     done
     fails 0 'left out 1 row: `submit_s` is missing' trace-replay stats - < <(lines job,submit_s,duration_s a,1,2 b,2,7 Total,,9)

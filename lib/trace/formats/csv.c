@@ -53,7 +53,7 @@ static bool read_list(struct buf *words, struct span cell)
 /* Returns whether `duration` is within 1% of the sum of those above, which allows for rounding. */
 static inline bool is_near_total(const struct parser *parser, int64_t duration)
 {
-    uint64_t margin = parser->total / 128;
+    uint64_t margin = parser->total / 100;
     return (uint64_t)duration - parser->total + margin <= 2 * margin;
 }
 
