@@ -87,7 +87,8 @@ static bool is_thinned_out(struct generator *generator)
 static struct span write_name(struct buf *name, const char *prefix, uint64_t number)
 {
     name->size = 0;
-    buf_add_text(name, prefix);
+    if (*prefix)
+        buf_add_text(name, prefix);
     decimal_write(name, (int64_t)number, 0);
     return buf_span(name);
 }
