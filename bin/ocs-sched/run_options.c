@@ -34,22 +34,16 @@ static bool set_limited(void *target, const char *value, struct error *error)
 /* Makes the options that only some algorithms use record that they were given. */
 static void watch_limited(struct run_options *run, struct options_list *list)
 {
-    enum { PACKET = 1 << ONLINE_PACKET, SCST = 1 << ONLINE_SCST, SCFT = 1 << ONLINE_SCFT };
     static const struct {
         const char *name;
-        int users;
+        unsigned users;
     } uses[ARRAY_LENGTH(run->limited)] = {
-        {"night", ~PACKET},
-        {"day", ~PACKET},
-        {"packet-rate", ~PACKET},
-        {"small", ~PACKET},
-        {"control-delay", ~(PACKET | SCST)},
-        {"beta", SCFT},
-        {"oversubscription", PACKET},
+        {"beta", 1 << ONLINE_SCFT},
+        {"oversubscription", 1 << ONLINE_PACKET},
     };
     for (size_t i = 0; i < ARRAY_LENGTH(uses); i++) {
         struct options_entry *entry = options_list_find(list, uses[i].name);
-        run->limited[i] = (struct run_option){*entry, .users = (unsigned)uses[i].users};
+        run->limited[i] = (struct run_option){*entry, .users = uses[i].users};
         entry->set = set_limited;
         entry->target = &run->limited[i];
     }

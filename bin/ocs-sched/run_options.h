@@ -19,7 +19,7 @@ struct run_options {
     const char *algo;
     bool json;
     const char *output_path;
-    struct run_option limited[7];
+    struct run_option limited[2];
 };
 
 /* Gives `optics` its defaults, and adds --rate, --night, --day and --packet-rate, which plan has

@@ -4,11 +4,9 @@
 load ../support/common
 load ../support/sim
 
-# ends --algo NAME ARGUMENT...: when each flow of the file t ends, in microseconds, in order of id.
+# ends ARGUMENT...: when each flow of the file t ends, in microseconds, in order of id.
 ends() {
-    local circuits=(--night 10us --day 90us)
-    [ "$2" != packet ] || circuits=()
-    ocs-sched sim t --rate 10G "${circuits[@]}" --flow-log log "$@" >/dev/null || return
+    ocs-sched sim t --rate 10G --night 10us --day 90us --flow-log log "$@" >/dev/null || return
     jq -sc 'sort_by(.id) | map(.end_s * 1e9 | round / 1e3)' log
 }
 
@@ -81,20 +79,15 @@ result() {
 
 @test "idle days cost nothing" {
     rows src,dst,bytes,start_s 0,1,1250,0 1,2,1250,1e8
-    for algo in scft fcft best; do
+    for algo in scst scft fcft best packet; do
         holds "$(result .fct_s.max t --algo $algo --night 1ns --day 1us --control-delay 1us) < 1e-5"
     done
-    holds "$(result .fct_s.max t --algo scst --night 1ns --day 1us) < 1e-5"
-    holds "$(result .fct_s.max t --algo packet) < 1e-5"
 }
 
 @test "on the skewed task graph, FCFT beats SCFT, and SCFT beats SCST" {
     for seed in 1 2 3 4 5; do
         ocs-sched gen graph --ports 20 --seed $seed >t
-        times=$({
-            result .makespan_s t --algo packet
-            for algo in fcft scft scst; do result .makespan_s t --algo $algo --night 35us --day 70us; done
-        } | jq -sc .)
+        times=$(for algo in packet fcft scft scst; do result .makespan_s t --algo $algo --night 35us --day 70us; done | jq -sc .)
         holds "$times | length == 4 and . == unique"
     done
 }
@@ -110,25 +103,13 @@ result() {
     fails 3 'cannot write' ocs-sched sim t -o /dev/full
 }
 
-@test "an option that the algorithm does not use is refused, even with its default value" {
+@test "another algorithm's option is refused, even with its default value" {
     rows src,dst,bytes 0,1,1250
-    while read -r option value users; do
-        for algo in packet scst scft fcft best; do
-            if [[ " $users " == *" $algo "* ]]; then
-                ocs-sched sim t --algo $algo "$option" "$value" >/dev/null
-            else
-                fails 2 "no chosen algorithm uses $option;" ocs-sched sim t --algo $algo "$option" "$value"
-            fi
-        done
-    done <<END
---beta 63% scft
---oversubscription 1 packet
---control-delay 0 scft fcft best
---night 10us scst scft fcft best
---day 90us scst scft fcft best
---packet-rate 1G scst scft fcft best
-END
-    fails 2 'no chosen algorithm uses --beta' ocs-sched sim t --beta 50%
+    ocs-sched sim t --algo scft --beta 63%
+    ocs-sched sim t --algo packet --oversubscription 1
+    fails 2 'no chosen algorithm uses --beta' ocs-sched sim t --algo fcft --beta 63%
+    fails 2 'no chosen algorithm uses --oversubscription' ocs-sched sim t --algo scft --oversubscription 1
+    fails 2 'no chosen algorithm uses --beta' ocs-sched emulate --algo fcft --beta 50% --for 1ms
 }
 
 @test "a planner keeps to the longest day, if there is one" {

@@ -9,8 +9,7 @@ need_root() {
     unshare --net true 2>/dev/null || skip "making a network namespace takes root"
     [ -w /dev/net/tun ] || skip "there is no /dev/net/tun"
     export HOST=falcon-test-$$-
-    hosts=(ocs-sched emulate --prefix "$HOST" --ports 3 --rate 200M --json -o report)
-    emulate=("${hosts[@]}" --night 1ms --day 4ms)
+    emulate=(ocs-sched emulate --prefix "$HOST" --ports 3 --rate 200M --night 1ms --day 4ms --json -o report)
 }
 
 none_is_left() {
@@ -22,9 +21,7 @@ none_is_left() {
     head -c 2000000 /dev/urandom >sent
     for algo in scst scft fcft packet; do
         rm -f got
-        command=("${emulate[@]}")
-        [ $algo != packet ] || command=("${hosts[@]}")
-        "${command[@]}" --algo $algo --for 60 -- sh -ec '
+        "${emulate[@]}" --algo $algo --for 60 -- sh -ec '
             ip netns exec "$HOST"2 socat -u TCP-LISTEN:9000 CREATE:got &
             ip netns exec "$HOST"0 ping -q -c 3 -i 0.05 -w 20 10.77.0.3
             ip netns exec "$HOST"0 socat -u OPEN:sent TCP:10.77.0.3:9000,retry=100,interval=0.1
@@ -87,7 +84,7 @@ none_is_left() {
     same "$("${emulate[@]}" -w - "${ping[@]}" | ocs-sched demand - | jq -c .bytes)" '[[0,98],[98,0]]'
     same "$("${emulate[@]}" -o - "${ping[@]}" | jq .frames)" 3
     fails 2 'the report needs -o' ocs-sched emulate --prefix "$HOST" -w - true
-    fails 141 '' bash -o pipefail -c '"$@" | head -c 1' - "${hosts[@]}" --algo packet -w - \
+    fails 141 '' bash -o pipefail -c '"$@" | head -c 1' - "${emulate[@]}" --algo packet -w - \
         ip netns exec "${HOST}0" ping -q -f -s 1400 -w 20 10.77.0.2
     none_is_left
 }
@@ -95,7 +92,5 @@ none_is_left() {
 @test "bad usage of the emulator is named" {
     fails 2 '--ports must be from 2 to 250' ocs-sched emulate --ports 1
     fails 2 "'best' is not packet, scst, scft or fcft" ocs-sched emulate --algo best
-    fails 2 'no chosen algorithm uses --beta' ocs-sched emulate --algo fcft --beta 50% --for 1ms
-    fails 2 'no chosen algorithm uses --night' ocs-sched emulate --algo packet --night 1ms --for 1ms
     fails 2 'without a slash' ocs-sched emulate --prefix ../x
 }
