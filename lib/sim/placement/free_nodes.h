@@ -5,21 +5,34 @@
 
 #define FREE_NODES_NONE UINT32_MAX
 
-struct free_nodes;
+struct free_node {
+    TAILQ_ENTRY(free_node) in_cluster;
+    TAILQ_ENTRY(free_node) in_rack;
+    uint32_t node;
+    bool is_listed;
+};
 
-/* It is empty at first. */
-struct free_nodes *free_nodes_create(const struct sim *sim);
-void free_nodes_destroy(struct free_nodes *free_nodes);
+struct free_nodes {
+    const struct sim *sim;
+    struct free_node *nodes;
+    TAILQ_HEAD(free_node_list, free_node) cluster;
+    struct free_node_list *racks;
+    uint32_t count;
+};
 
-/* A node that is vacant goes to the back, so that work is spread. */
-void free_nodes_set(struct free_nodes *free_nodes, uint32_t node, bool is_free);
-bool free_nodes_has(const struct free_nodes *free_nodes, uint32_t node);
-uint32_t free_nodes_count(const struct free_nodes *free_nodes);
+/* The set is empty at first. */
+void free_nodes_start(struct free_nodes *set, const struct sim *sim);
+void free_nodes_free(struct free_nodes *set);
 
-/* Writes out all of them, from the front. */
-void free_nodes_list(const struct free_nodes *free_nodes, uint32_t *nodes);
+/* Adds or removes a node. One that is added, or added again, goes last, so that work is spread. */
+void free_nodes_set(struct free_nodes *set, uint32_t node, bool is_free);
+
+static inline bool free_nodes_has(const struct free_nodes *set, uint32_t node)
+{
+    return set->nodes[node].is_listed;
+}
 
 /* One that the task fits now, as near its data as can be and within `reach`; or FREE_NODES_NONE. Of
  * those that have the data, it is the one with the most free slots. */
-uint32_t free_nodes_find(const struct free_nodes *free_nodes, const struct task *task,
+uint32_t free_nodes_find(const struct free_nodes *set, const struct task *task,
                          enum distance reach);

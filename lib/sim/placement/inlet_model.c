@@ -8,7 +8,7 @@
 static void model_racks(struct inlet_model *inlets)
 {
     const struct cluster *cluster = inlets->cluster;
-    double *most = mem_array(double, cluster->rack_count);
+    AUTO_FREE double *most = mem_array(double, cluster->rack_count);
     for (uint32_t node = 0; node < cluster->count; node++)
         most[cluster->rack_of[node]] = MAX(most[cluster->rack_of[node]], heat_gets(cluster, node));
     inlets->room_per_watt = heat_from_room(cluster);
@@ -18,7 +18,6 @@ static void model_racks(struct inlet_model *inlets)
         inlets->spot_per_watt[node] = most[cluster->rack_of[node]] * heat_gives(cluster, node);
         inlets->share_of_spot[node] = heat_gets(cluster, node) / most[cluster->rack_of[node]];
     }
-    free(most);
 }
 
 struct inlet_model inlet_model_create(const struct cluster *cluster)

@@ -1,6 +1,5 @@
 #include "sim/placement/placers.h"
 
-#include <stdlib.h>
 #include <sys/param.h>
 
 #include "base/mem.h"
@@ -10,7 +9,7 @@ static void rank_node(struct sim *sim, uint32_t node)
     struct placers *placers = sim->state;
     struct placer *placer = &placers->each[placers->owners[node]];
     const struct node_queue *queue = &placers->queues.nodes[node];
-    bool has_room = placers->pieces[node] < sim_slots(sim, node);
+    bool has_room = placers->gang_slots[node] < sim_slots(sim, node);
     int64_t key = (int64_t)queue->load << 32 | placers->turns[node];
     tournament_set(&placer->lightest, node, has_room ? key : TOURNAMENT_LAST);
     if (placers->queues.steals)
@@ -66,7 +65,7 @@ void *placers_create(struct sim *sim, uint32_t count)
     }
     placers->owners = mem_array(uint32_t, sim->nodes_max);
     placers->turns = mem_array(uint32_t, sim->nodes_max);
-    placers->pieces = mem_array(uint32_t, sim->nodes_max);
+    placers->gang_slots = mem_array(uint32_t, sim->nodes_max);
     placers->directory = lru_create(sim->nodes_max, MAX(scenario->cache, 1));
     placers->period_end = placers->options.rebalance;
     placers->migrations = placers->options.migrate ? sim_counter(sim, "migrations") : NULL;
@@ -88,7 +87,7 @@ void placers_destroy(struct sim *sim)
     free(placers->each);
     free(placers->owners);
     free(placers->turns);
-    free(placers->pieces);
+    free(placers->gang_slots);
     free(placers);
 }
 
@@ -185,9 +184,9 @@ static struct use *take_uses(const struct sim *sim, uint32_t placer, struct tour
 static void spread_objects(struct sim *sim, uint32_t placer)
 {
     const struct placers *placers = sim->state;
-    struct tournament coolest = tournament_create(sim->nodes);
+    AUTO(tournament_free) struct tournament coolest = tournament_create(sim->nodes);
     size_t count = 0;
-    struct use *uses = take_uses(sim, placer, &coolest, &count);
+    AUTO_FREE struct use *uses = take_uses(sim, placer, &coolest, &count);
     double share = 0;
     for (size_t i = 0; i < count; i++)
         share += (double)uses[i].count / placers->each[placer].node_count;
@@ -204,8 +203,6 @@ static void spread_objects(struct sim *sim, uint32_t placer)
         tournament_set(&coolest, target, least + use->count);
         migrate(sim, object, target);
     }
-    free(uses);
-    tournament_free(&coolest);
 }
 
 /* At the end of each period, the broker shares out the nodes, and objects may migrate. */
@@ -253,17 +250,16 @@ static void place_gang(struct sim *sim, struct task *task, const struct placer *
 {
     struct placers *placers = sim->state;
     uint32_t count = task->cpus;
-    uint32_t *chosen = mem_array(uint32_t, count);
+    AUTO_FREE uint32_t *chosen = mem_array(uint32_t, count);
     for (uint32_t i = 0; i < count; i++) {
         chosen[i] = tournament_first(&placer->lightest);
-        placers->pieces[chosen[i]]++;
+        placers->gang_slots[chosen[i]]++;
         queues_send(sim, task, chosen[i]);
     }
     for (uint32_t i = 0; i < count; i++) {
-        placers->pieces[chosen[i]]--;
+        placers->gang_slots[chosen[i]]--;
         rank_node(sim, chosen[i]);
     }
-    free(chosen);
 }
 
 static void on_task(struct sim *sim, void *item, uint32_t placer)

@@ -19,9 +19,8 @@ struct placers {
     uint32_t count;
     uint32_t *owners;      /* by node */
     struct lru *directory; /* for each node, the objects that were last sent there */
-    uint32_t *pieces;      /* by node, of the task in hand */
-    uint32_t
-        *turns; /* by node: when it last got a new object, so that equals fill their caches alike */
+    uint32_t *gang_slots;  /* by node: how many the gang that is being placed has there */
+    uint32_t *turns; /* by node: when it last got a new object; equally loaded nodes take turns */
     uint32_t turn;
     uint32_t nodes_dealt;
     int64_t period_end;

@@ -1,6 +1,8 @@
 /* The nodes in order of efficiency, and their sleep under a limit on power. */
 #pragma once
 
+#include "base/fifo.h"
+#include "sim/placement/utility.h"
 #include "sim/scheduler.h"
 
 enum power_manager_set {
@@ -51,6 +53,11 @@ void power_manager_lower(struct power_manager *manager, uint64_t slots, const st
 /* Puts the worst empty nodes to sleep until the limit allows `more` watts; or, if that cannot be
  * done, none. It spares those whose element of `spared` is not 0, if that is given. */
 bool power_manager_save(struct power_manager *manager, double more, const uint32_t *spared);
+
+/* Gives up the least valuable tasks, until the cluster would be within its limit with them gone and
+ * its empty nodes asleep. Adds those to `evicted` that cannot stay after all. */
+void power_manager_choose_victims(const struct power_manager *manager,
+                                  const struct utilities *utilities, struct fifo *evicted);
 
 /* What a node draws above its sleep, with so many slots busy. */
 static inline double power_manager_watts(const struct cluster_node *node, uint32_t busy)

@@ -40,21 +40,10 @@ uint64_t shares_take(struct shares *shares, const struct job *job)
     return shares->level + 1;
 }
 
-void shares_gauge_free(struct shares_gauge *gauge)
+uint64_t shares_level(struct fairness *demands, uint64_t slots)
 {
-    fairness_free(&gauge->cut);
-}
-
-void shares_gauge_move(struct shares_gauge *gauge, uint64_t from, uint64_t to)
-{
-    if (from != to)
-        fairness_move(&gauge->cut, &gauge->cut.asked, from, to);
-}
-
-uint64_t shares_gauge_level(struct shares_gauge *gauge, uint64_t slots)
-{
-    struct fairness_sum *asked = &gauge->cut.asked;
-    uint64_t *level = &gauge->cut.share;
+    struct fairness_sum *asked = &demands->asked;
+    uint64_t *level = &demands->share;
     while (asked->sum > slots) {
         asked->above += asked->jobs[(*level)--];
         asked->sum -= asked->above;

@@ -20,16 +20,7 @@ struct shares shares_divide(const struct sim *sim, uint64_t slots);
  * move one, and the rest go to the oldest jobs. */
 uint64_t shares_take(struct shares *shares, const struct job *job);
 
-/* Follows the level as demands change, for those who cannot afford a pass over the jobs each time.
- * Start from {0}. */
-struct shares_gauge {
-    struct fairness cut; /* its `share` is the level */
-};
-
-void shares_gauge_free(struct shares_gauge *gauge);
-
-/* A job asked for `from` slots, and now asks for `to`. */
-void shares_gauge_move(struct shares_gauge *gauge, uint64_t from, uint64_t to);
-
-/* If all jobs can have what they ask for, it is at least the largest demand. */
-uint64_t shares_gauge_level(struct shares_gauge *gauge, uint64_t slots);
+/* Returns the level without a pass over the jobs. `demands` starts as {0}, and fairness_move()
+ * keeps its `asked` up to date. If every job can have all that it asks for, the level is at least
+ * the largest demand. */
+uint64_t shares_level(struct fairness *demands, uint64_t slots);

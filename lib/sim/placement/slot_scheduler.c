@@ -5,9 +5,9 @@
 void slot_scheduler_start(struct slot_scheduler *slots, const struct sim *sim, bool by_job)
 {
     *slots = (struct slot_scheduler){.queues = locality_queues_create(sim, by_job),
-                                     .free_nodes = free_nodes_create(sim),
                                      .askers = mem_array(uint32_t, sim->nodes_max),
                                      .is_freed = mem_array(bool, sim->nodes_max)};
+    free_nodes_start(&slots->free_nodes, sim);
     fair_queue_start(&slots->waiters);
     fair_queue_start(&slots->runners);
 }
@@ -16,10 +16,10 @@ void slot_scheduler_destroy(struct sim *sim)
 {
     struct slot_scheduler *slots = sim->state;
     locality_queues_destroy(slots->queues);
-    free_nodes_destroy(slots->free_nodes);
+    free_nodes_free(&slots->free_nodes);
     fair_queue_free(&slots->waiters);
     fair_queue_free(&slots->runners);
-    shares_gauge_free(&slots->shares);
+    fairness_free(&slots->demands);
     fifo_free(&slots->fresh);
     fifo_free(&slots->freed);
     idmap_free(&slots->jobs);
@@ -37,7 +37,8 @@ static void note_job(struct slot_scheduler *slots, struct job *job, uint64_t id)
         idmap_put(&slots->jobs, id, job);
     if (!demand)
         idmap_remove(&slots->jobs, id);
-    shares_gauge_move(&slots->shares, own->demand, demand);
+    if (demand != own->demand)
+        fairness_move(&slots->demands, &slots->demands.asked, own->demand, demand);
     own->demand = demand;
     fair_queue_update(&slots->waiters, &own->as_waiter, job, job->waiting);
     fair_queue_update(&slots->runners, &own->as_runner, job, job->running);
@@ -47,7 +48,7 @@ static void note_node(const struct sim *sim, uint32_t node)
 {
     struct slot_scheduler *slots = sim->state;
     const struct sim_node *state = &sim->node_states[node];
-    free_nodes_set(slots->free_nodes, node, state->free && state->mode == NODE_AWAKE);
+    free_nodes_set(&slots->free_nodes, node, state->free && state->mode == NODE_AWAKE);
 }
 
 static void note_freed(const struct sim *sim, uint32_t node)
@@ -128,7 +129,7 @@ static void ask_in_turns(struct sim *sim, slot_scheduler_asker *ask, size_t coun
     while (count) {
         size_t kept = 0;
         for (size_t i = 0; i < count && sim->waiting; i++)
-            if (free_nodes_has(slots->free_nodes, nodes[i]) && ask(sim, nodes[i]))
+            if (free_nodes_has(&slots->free_nodes, nodes[i]) && ask(sim, nodes[i]))
                 nodes[kept++] = nodes[i];
         count = kept;
     }
@@ -145,6 +146,9 @@ void slot_scheduler_ask_freed(struct sim *sim, slot_scheduler_asker *ask)
 void slot_scheduler_ask_all(struct sim *sim, slot_scheduler_asker *ask)
 {
     struct slot_scheduler *slots = sim->state;
-    free_nodes_list(slots->free_nodes, slots->askers);
-    ask_in_turns(sim, ask, free_nodes_count(slots->free_nodes));
+    size_t count = 0;
+    const struct free_node *entry = NULL;
+    TAILQ_FOREACH (entry, &slots->free_nodes.cluster, in_cluster)
+        slots->askers[count++] = entry->node;
+    ask_in_turns(sim, ask, count);
 }

@@ -19,10 +19,10 @@ struct slot_scheduler_job {
 
 struct slot_scheduler {
     struct locality_queues *queues;
-    struct free_nodes *free_nodes; /* the nodes that are awake and have a free slot */
-    struct fair_queue waiters;     /* the jobs that have tasks waiting */
-    struct fair_queue runners;     /* and running */
-    struct shares_gauge shares;
+    struct free_nodes free_nodes; /* the nodes that are awake and have a free slot */
+    struct fair_queue waiters;    /* the jobs that have tasks waiting */
+    struct fair_queue runners;    /* and running */
+    struct fairness demands;      /* for shares_level() */
     uint64_t slots_asleep;
 
     struct fifo fresh; /* the tasks that came or were killed; some may have started since */

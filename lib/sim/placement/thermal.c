@@ -1,6 +1,105 @@
 #include "sim/placement/thermal.h"
 
+#include <math.h>
+#include <sys/param.h>
+
 #include "base/mem.h"
+
+typedef double measure(const struct trial_placement *trial, uint32_t node);
+
+/* Inlined, since it is the inner loop of three schedulers. An infinite measure rules a node out. */
+static inline __attribute__((always_inline)) uint32_t least(const struct trial_placement *trial,
+                                                            struct resources need, measure *of)
+{
+    uint32_t best = TRIAL_PLACEMENT_NOWHERE;
+    double lowest = INFINITY;
+    for (uint32_t node = 0; node < trial->sim->nodes; node++) {
+        double value = trial_placement_fits(trial, node, need) ? of(trial, node) : INFINITY;
+        if (value < lowest - INLET_MODEL_TIE) {
+            best = node;
+            lowest = value;
+        }
+    }
+    return best;
+}
+
+static double next_outlet(const struct trial_placement *trial, uint32_t node)
+{
+    const struct inlet_model *inlets = &trial->inlets;
+    double more = trial->nodes[node].slot_w;
+    double own =
+        inlets->cluster->recirculation
+            ? inlet_model_per_watt(inlets, node, node)
+            : inlets->room_per_watt + inlets->share_of_spot[node] * inlets->spot_per_watt[node];
+    return inlet_model_inlet(inlets, node) + own * more +
+           cluster_node(inlets->cluster, node)->outlet * (inlets->watts[node] + more);
+}
+
+uint32_t thermal_level_outlets(const struct trial_placement *trial, struct resources need)
+{
+    return least(trial, need, next_outlet);
+}
+
+static double busy_slots(const struct trial_placement *trial, uint32_t node)
+{
+    return trial->nodes[node].busy;
+}
+
+uint32_t thermal_level_tasks(const struct trial_placement *trial, struct resources need)
+{
+    return least(trial, need, busy_slots);
+}
+
+uint32_t thermal_best_empty(const struct trial_placement *trial, bool asleep, struct resources need,
+                            uint64_t wanted)
+{
+    uint32_t best = TRIAL_PLACEMENT_NOWHERE;
+    uint64_t most = 1;
+    double coolest = INFINITY;
+    for (uint32_t node = 0; node < trial->sim->nodes; node++) {
+        if (trial->nodes[node].busy ||
+            trial->sim->node_states[node].mode != (asleep ? NODE_ASLEEP : NODE_AWAKE))
+            continue;
+        uint64_t holds = MIN(trial_placement_room(trial, node, need), wanted);
+        double inlet = inlet_model_inlet(&trial->inlets, node);
+        if (holds > most || (holds == most && inlet < coolest - INLET_MODEL_TIE)) {
+            best = node;
+            most = holds;
+            coolest = inlet;
+        }
+    }
+    return best;
+}
+
+static double inlet_if_busy(const struct trial_placement *trial, uint32_t node)
+{
+    return trial->nodes[node].busy ? inlet_model_inlet(&trial->inlets, node) : INFINITY;
+}
+
+uint32_t thermal_pack(const struct trial_placement *trial, struct resources need)
+{
+    uint32_t node = least(trial, need, inlet_if_busy);
+    return node != TRIAL_PLACEMENT_NOWHERE ? node
+                                           : thermal_best_empty(trial, false, need, trial->wanted);
+}
+
+uint32_t thermal_spare_peak(const struct trial_placement *trial, struct resources need)
+{
+    uint32_t hottest = inlet_model_hottest(&trial->inlets);
+    uint32_t best = TRIAL_PLACEMENT_NOWHERE;
+    struct inlet_model_effect lowest = {INFINITY, INFINITY};
+    for (uint32_t node = 0; node < trial->sim->nodes; node++) {
+        if (!trial_placement_fits(trial, node, need))
+            continue;
+        struct inlet_model_effect effect =
+            inlet_model_try(&trial->inlets, hottest, node, trial->nodes[node].slot_w, lowest.peak);
+        if (inlet_model_is_cooler(effect, lowest)) {
+            best = node;
+            lowest = effect;
+        }
+    }
+    return best;
+}
 
 void *thermal_create_sized(struct sim *sim, size_t size)
 {
@@ -26,16 +125,15 @@ void thermal_destroy(struct sim *sim)
 static void enqueue(struct thermal *self, struct task *task)
 {
     fifo_push(&self->queue, struct task *, task);
-    self->slots += task->cpus;
-    self->memory += sim_slot_need(self->sim, task).memory * task->cpus;
+    self->demand = resources_add(self->demand, task->cpus, sim_slot_need(self->sim, task));
 }
 
 static struct task *dequeue(struct thermal *self)
 {
     struct task *task = fifo_pop(&self->queue, struct task *);
-    self->slots -= task->cpus;
-    self->memory =
-        self->slots ? self->memory - sim_slot_need(self->sim, task).memory * task->cpus : 0;
+    self->demand = self->queue.count ? resources_add(self->demand, -(double)task->cpus,
+                                                     sim_slot_need(self->sim, task))
+                                     : (struct resources){0};
     return task;
 }
 
@@ -51,14 +149,14 @@ void thermal_wake(struct thermal *self, uint32_t node)
 }
 
 /* The rule of a snapshot that may wake nodes: those only when the others are full. */
-static uint32_t pack_sleepers_too(const struct trial_placement *trial, double memory)
+static uint32_t pack_sleepers_too(const struct trial_placement *trial, struct resources need)
 {
-    uint32_t node = thermal_pack(trial, memory);
+    uint32_t node = thermal_pack(trial, need);
     for (uint32_t other = 0; node == TRIAL_PLACEMENT_NOWHERE && other < trial->sim->nodes; other++)
-        if (trial->nodes[other].busy && trial_placement_room(trial, other, memory))
+        if (trial->nodes[other].busy && trial_placement_room(trial, other, need))
             node = other;
     return node != TRIAL_PLACEMENT_NOWHERE ? node
-                                           : thermal_best_empty(trial, true, memory, trial->wanted);
+                                           : thermal_best_empty(trial, true, need, trial->wanted);
 }
 
 /* Saves placing most of a gang, only to take it back. */
@@ -70,11 +168,11 @@ static bool has_room(const struct trial_placement *trial, const struct task *tas
         return false;
     if (task->cpus == 1)
         return true;
-    double memory = sim_slot_need(sim, task).memory;
+    struct resources need = sim_slot_need(sim, task);
     uint64_t room = 0;
     for (uint32_t node = 0; node < sim->nodes && room < task->cpus; node++)
         if (sleepers_too || sim->node_states[node].mode == NODE_AWAKE)
-            room += trial_placement_room(trial, node, memory);
+            room += trial_placement_room(trial, node, need);
     return room >= task->cpus;
 }
 
@@ -88,7 +186,7 @@ void thermal_try(struct thermal *self, trial_placement_rule *rule)
 {
     struct trial_placement *trial = &self->trial;
     const struct task *refused = NULL;
-    trial_placement_begin(trial, self->slots);
+    trial_placement_begin(trial, (uint64_t)self->demand.cpus);
     for (size_t i = 0; i < self->queue.count && (!refused || self->sim->is_snapshot); i++) {
         struct task *task = fifo_at(&self->queue, struct task *, i);
         if (refused && is_no_smaller(self->sim, task, refused))
@@ -129,7 +227,7 @@ static void start_trial(struct thermal *self)
 void thermal_decide(struct thermal *self, trial_placement_rule *rule,
                     void (*refine)(struct thermal *self))
 {
-    while (self->slots && self->sim->free_slots) {
+    while (self->queue.count && self->sim->free_slots) {
         if (self->sim->is_snapshot && wake_for_snapshot(self))
             return; /* and decide again, with them awake */
         thermal_try(self, rule);

@@ -31,11 +31,10 @@ void trial_placement_begin(struct trial_placement *trial, uint64_t wanted)
         trial->inlets = inlet_model_create(sim->cluster);
     }
     for (uint32_t node = 0; node < sim->nodes; node++) {
-        const struct cluster_node *built = cluster_node(sim->cluster, node);
-        const struct sim_node *state = &sim->node_states[node];
-        trial->nodes[node].busy = built->slots - state->free;
-        trial->nodes[node].free = state->free;
-        trial->nodes[node].spare = MAX(sim_room(sim, node).memory, 0);
+        struct trial_placement_node *state = &trial->nodes[node];
+        state->busy = sim_slots(sim, node) - sim->node_states[node].free;
+        state->room = sim_room(sim, node);
+        state->room.memory = MAX(state->room.memory, 0);
         if (watts[node] != trial->inlets.watts[node])
             inlet_model_set(&trial->inlets, node, watts[node]);
     }
@@ -51,8 +50,8 @@ static void load(struct trial_placement *trial, const struct trial_placement_pie
         return;
     struct trial_placement_node *state = &trial->nodes[piece->node];
     state->busy += (uint32_t)count;
-    state->free -= (uint32_t)count;
-    state->spare = MAX(state->spare - count * piece->memory, 0);
+    state->room = resources_add(state->room, -count, piece->need);
+    state->room.memory = MAX(state->room.memory, 0);
     trial->wanted -= (uint64_t)count;
     inlet_model_set(&trial->inlets, piece->node,
                     cluster_node(trial->sim->cluster, piece->node)->idle_w +
@@ -86,15 +85,15 @@ static void append(struct trial_placement *trial, struct trial_placement_piece p
 bool trial_placement_add(struct trial_placement *trial, struct task *task,
                          trial_placement_rule *rule)
 {
-    double memory = sim_slot_need(trial->sim, task).memory;
+    struct resources need = sim_slot_need(trial->sim, task);
     for (uint32_t placed = 0; placed < task->cpus; placed++) {
-        uint32_t node = rule(trial, memory);
+        uint32_t node = rule(trial, need);
         if (node == TRIAL_PLACEMENT_NOWHERE) {
             while (placed--)
                 load(trial, &trial->pieces[--trial->count], -1);
             return false;
         }
-        append(trial, (struct trial_placement_piece){task, memory, node});
+        append(trial, (struct trial_placement_piece){task, need, node});
     }
     return true;
 }

@@ -10,14 +10,13 @@
 /* A slot's worth of a task. */
 struct trial_placement_piece {
     struct task *task;
-    double memory;
+    struct resources need;
     uint32_t node; /* or TRIAL_PLACEMENT_NOWHERE */
 };
 
 struct trial_placement_node {
     uint32_t busy; /* slots */
-    uint32_t free;
-    double spare; /* memory */
+    struct resources room;
     double slot_w;
 };
 
@@ -32,7 +31,7 @@ struct trial_placement {
 };
 
 /* Chooses the node for a piece that takes `memory`, or TRIAL_PLACEMENT_NOWHERE if it fits none. */
-typedef uint32_t trial_placement_rule(const struct trial_placement *trial, double memory);
+typedef uint32_t trial_placement_rule(const struct trial_placement *trial, struct resources need);
 
 struct trial_placement trial_placement_create(const struct sim *sim);
 void trial_placement_free(struct trial_placement *trial);
@@ -53,24 +52,16 @@ void trial_placement_move(struct trial_placement *trial, struct trial_placement_
 /* Takes all pieces from their nodes, and keeps them. */
 void trial_placement_lift(struct trial_placement *trial);
 
-static inline struct resources trial_placement_left(const struct trial_placement *trial,
-                                                    uint32_t node)
-{
-    return (struct resources){.cpus = trial->nodes[node].free, .memory = trial->nodes[node].spare};
-}
-
-/* Returns how many more pieces of that size `node` has room for, whether or not it is awake. */
+/* Returns how many more such pieces `node` has room for, whether or not it is awake. */
 static inline uint32_t trial_placement_room(const struct trial_placement *trial, uint32_t node,
-                                            double memory)
+                                            struct resources need)
 {
-    return resources_count((struct resources){.cpus = 1, .memory = memory},
-                           trial_placement_left(trial, node), trial->nodes[node].free);
+    return resources_count(need, trial->nodes[node].room, (uint32_t)trial->nodes[node].room.cpus);
 }
 
 static inline bool trial_placement_fits(const struct trial_placement *trial, uint32_t node,
-                                        double memory)
+                                        struct resources need)
 {
-    return resources_fit((struct resources){.cpus = 1, .memory = memory},
-                         trial_placement_left(trial, node)) &&
+    return resources_fit(need, trial->nodes[node].room) &&
            trial->sim->node_states[node].mode == NODE_AWAKE;
 }

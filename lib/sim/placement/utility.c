@@ -104,11 +104,9 @@ static bool read_all(json_t *document, struct utilities *utilities, struct error
 struct utilities *utilities_read(const char *path, struct error *error)
 {
     struct utilities *utilities = mem_new(struct utilities);
-    json_t *document = json_document_read_up_to(path, "trace-utilities/1", TEXT_MAX, error);
-    bool valid = document && (read_all(document, utilities, error) ||
-                              error_context(error, "%s", input_name_of(path)));
-    json_decref(document);
-    if (valid)
+    json_auto_t *document = json_document_read_up_to(path, "trace-utilities/1", TEXT_MAX, error);
+    if (document &&
+        (read_all(document, utilities, error) || error_context(error, "%s", input_name_of(path))))
         return utilities;
     utilities_destroy(utilities);
     return NULL;

@@ -1,8 +1,6 @@
 /* Coarse-grain sharing: jobs take turns to gather whole nodes, near their data if they can, and
  * keep them to themselves until they have no task left. */
 
-#include <sys/param.h>
-
 #include "base/heap.h"
 #include "base/mem.h"
 #include "sim/placement/free_nodes.h"
@@ -40,7 +38,7 @@ struct coarse_job {
 
 struct coarse {
     struct locality_queues *queues;
-    struct free_nodes *unheld;
+    struct free_nodes unheld;
     struct holding *holdings;         /* by node */
     TAILQ_HEAD(, coarse_job) line;    /* those that want more nodes */
     TAILQ_HEAD(, coarse_job) changed; /* a task of theirs came or ended */
@@ -50,7 +48,7 @@ static void *create(struct sim *sim)
 {
     struct coarse *self = mem_new(struct coarse);
     self->queues = locality_queues_create(sim, true);
-    self->unheld = free_nodes_create(sim);
+    free_nodes_start(&self->unheld, sim);
     self->holdings = mem_array(struct holding, sim->nodes_max);
     TAILQ_INIT(&self->line);
     TAILQ_INIT(&self->changed);
@@ -61,7 +59,7 @@ static void destroy(struct sim *sim)
 {
     struct coarse *self = sim->state;
     locality_queues_destroy(self->queues);
-    free_nodes_destroy(self->unheld);
+    free_nodes_free(&self->unheld);
     free(self->holdings);
     free(self);
 }
@@ -99,17 +97,16 @@ static void hold(struct coarse *self, struct coarse_job *owner, uint32_t node)
     self->holdings[node] = (struct holding){.owner = owner, .node = node};
     STAILQ_INSERT_TAIL(&owner->holdings, &self->holdings[node], link);
     owner->count++;
-    free_nodes_set(self->unheld, node, false);
+    free_nodes_set(&self->unheld, node, false);
 }
 
 static void release(const struct sim *sim, struct coarse_job *owner)
 {
     struct coarse *self = sim->state;
-    struct holding *holding = NULL;
-    STAILQ_FOREACH(holding, &owner->holdings, link)
-    {
+    for (struct holding *holding = STAILQ_FIRST(&owner->holdings); holding;
+         holding = STAILQ_NEXT(holding, link)) {
         holding->owner = NULL;
-        free_nodes_set(self->unheld, holding->node, !sim->node_states[holding->node].tasks);
+        free_nodes_set(&self->unheld, holding->node, !sim->node_states[holding->node].tasks);
     }
     STAILQ_INIT(&owner->holdings);
     owner->count = 0;
@@ -127,7 +124,7 @@ static void next(struct sim *sim, uint32_t node, const struct task *finished)
     struct coarse *self = sim->state;
     struct coarse_job *owner = self->holdings[node].owner;
     if (!owner) {
-        free_nodes_set(self->unheld, node, !sim->node_states[node].tasks);
+        free_nodes_set(&self->unheld, node, !sim->node_states[node].tasks);
         return;
     }
     bool lasts = owner->job->waiting || owner->job->running;
@@ -149,9 +146,8 @@ static uint64_t room_of(const struct sim *sim, const struct coarse_job *owner,
                         const struct task *task)
 {
     uint64_t room = 0;
-    const struct holding *holding = NULL;
-    STAILQ_FOREACH(holding, &owner->holdings, link)
-    room += room_on(sim, task, holding->node);
+    for (const struct holding *at = STAILQ_FIRST(&owner->holdings); at; at = STAILQ_NEXT(at, link))
+        room += room_on(sim, task, at->node);
     return room;
 }
 
@@ -214,12 +210,11 @@ static struct heap rank_replica_nodes(const struct sim *sim, const struct job *j
 {
     const struct coarse *self = sim->state;
     struct heap ranked = {0};
-    uint64_t tries =
-        (uint64_t)free_nodes_count(self->unheld) * sim->cluster->most.slots * LARGE_JOBS;
+    uint64_t tries = (uint64_t)self->unheld.count * sim->cluster->most.slots * LARGE_JOBS;
     for (struct task *at = TAILQ_FIRST(&job->waiters); at && tries--; at = TAILQ_NEXT(at, link))
         for (uint32_t i = 0; i < replicas_count(at); i++) {
             uint32_t node = replicas_at(sim, at, i);
-            if (free_nodes_has(self->unheld, node))
+            if (free_nodes_has(&self->unheld, node))
                 heap_push(&ranked, -(int64_t)locality_queues_length(self->queues, job, node),
                           &self->holdings[node]);
         }
@@ -231,17 +226,17 @@ static uint32_t choose_node(const struct sim *sim, struct heap *ranked, const st
     const struct coarse *self = sim->state;
     while (ranked->count) {
         uint32_t node = (uint32_t)((struct holding *)heap_pop(ranked) - self->holdings);
-        if (free_nodes_has(self->unheld, node) && sim_fits(sim, first, node))
+        if (free_nodes_has(&self->unheld, node) && sim_fits(sim, first, node))
             return node;
     }
-    return free_nodes_find(self->unheld, first, DISTANCE_REMOTE);
+    return free_nodes_find(&self->unheld, first, DISTANCE_REMOTE);
 }
 
 /* Returns whether it got any. */
 static bool gather(struct sim *sim, struct coarse_job *owner)
 {
     const struct task *first = TAILQ_FIRST(&owner->job->waiters);
-    struct heap ranked = rank_replica_nodes(sim, owner->job);
+    AUTO(heap_free) struct heap ranked = rank_replica_nodes(sim, owner->job);
     uint32_t before = owner->count;
     for (uint64_t room = room_of(sim, owner, first); wants_node(sim, owner, room);) {
         uint32_t node = choose_node(sim, &ranked, first);
@@ -250,7 +245,6 @@ static bool gather(struct sim *sim, struct coarse_job *owner)
         hold(sim->state, owner, node);
         room += room_on(sim, first, node);
     }
-    heap_free(&ranked);
     return owner->count > before;
 }
 
@@ -259,8 +253,7 @@ static bool gather(struct sim *sim, struct coarse_job *owner)
 static void serve_line(struct sim *sim)
 {
     struct coarse *self = sim->state;
-    for (struct coarse_job *owner;
-         free_nodes_count(self->unheld) && (owner = TAILQ_FIRST(&self->line));) {
+    for (struct coarse_job *owner; self->unheld.count && (owner = TAILQ_FIRST(&self->line));) {
         if (gather(sim, owner)) {
             fill(sim, owner);
             set_in_line(self, owner, wants_node(sim, owner, 0));

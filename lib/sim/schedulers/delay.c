@@ -84,19 +84,12 @@ static enum distance reach_of(const struct sim *sim, const struct task *task)
                                          : DISTANCE_REMOTE;
 }
 
-static struct task *local_task(const struct locality_queues *queues, const struct job *job,
-                               uint32_t node)
-{
-    return locality_queues_of_job(queues, job, node, DISTANCE_NODE)
-               ?: locality_queues_of_job(queues, job, node, DISTANCE_NO_DATA);
-}
-
 /* Starts a task that has given up on its data, unless a node within `nearer` has room after all:
  * that may be about to ask in this very instant. */
 static void settle(struct sim *sim, struct task *task, uint32_t node, enum distance nearer)
 {
     const struct delay *self = sim->state;
-    uint32_t better = free_nodes_find(self->slots.free_nodes, task, nearer);
+    uint32_t better = free_nodes_find(&self->slots.free_nodes, task, nearer);
     slot_scheduler_run(sim, task, better == FREE_NODES_NONE ? node : better);
 }
 
@@ -104,7 +97,10 @@ static void settle(struct sim *sim, struct task *task, uint32_t node, enum dista
 static bool accept_slot(struct sim *sim, struct task *oldest, uint32_t node)
 {
     const struct delay *self = sim->state;
-    struct task *task = local_task(self->slots.queues, oldest->owner, node);
+    const struct locality_queues *queues = self->slots.queues;
+    struct task *task =
+        locality_queues_of_job(queues, oldest->owner, node, DISTANCE_NODE)
+            ?: locality_queues_of_job(queues, oldest->owner, node, DISTANCE_NO_DATA);
     if (task) {
         slot_scheduler_run(sim, task, node);
         return true;
@@ -112,7 +108,7 @@ static bool accept_slot(struct sim *sim, struct task *oldest, uint32_t node)
     enum distance reach = reach_of(sim, oldest);
     if (reach == DISTANCE_NODE)
         return false;
-    task = locality_queues_of_job(self->slots.queues, oldest->owner, node, DISTANCE_RACK);
+    task = locality_queues_of_job(queues, oldest->owner, node, DISTANCE_RACK);
     if (task && reach_of(sim, task) != DISTANCE_NODE)
         settle(sim, task, node, DISTANCE_NODE);
     else if (reach == DISTANCE_REMOTE)
@@ -155,7 +151,7 @@ static void call_nodes_for(struct sim *sim, const struct task *task)
     const struct delay *self = sim->state;
     enum distance reach = replicas_count(task) ? DISTANCE_NODE : DISTANCE_REMOTE;
     while (!task->held) {
-        uint32_t node = free_nodes_find(self->slots.free_nodes, task, reach);
+        uint32_t node = free_nodes_find(&self->slots.free_nodes, task, reach);
         if (node == FREE_NODES_NONE || !offer_slot(sim, node, false))
             return;
     }
@@ -176,7 +172,7 @@ static sim_handler heartbeat;
 static void plan_heartbeat(struct sim *sim)
 {
     struct delay *self = sim->state;
-    if (!sim->waiting || !free_nodes_count(self->slots.free_nodes))
+    if (!sim->waiting || !self->slots.free_nodes.count)
         return;
     int64_t period = MIN(epoch(sim), TRACE_TIME_MAX);
     /* The default falls when short tasks follow long ones. */
@@ -204,10 +200,9 @@ static void heartbeat(struct sim *sim, void *item, uint32_t number)
 static bool place_next(struct sim *sim, struct job *job, enum distance reach)
 {
     const struct delay *self = sim->state;
-    for (struct task *task;
-         free_nodes_count(self->slots.free_nodes) && (task = own(job)->untried);) {
+    for (struct task *task; self->slots.free_nodes.count && (task = own(job)->untried);) {
         own(job)->untried = TAILQ_NEXT(task, link);
-        uint32_t node = free_nodes_find(self->slots.free_nodes, task, reach);
+        uint32_t node = free_nodes_find(&self->slots.free_nodes, task, reach);
         if (node != FREE_NODES_NONE) {
             slot_scheduler_run(sim, task, node);
             return true;
@@ -224,7 +219,7 @@ static void take_turn(struct heap *turns, struct job *job)
 /* Jobs take turns, those that run the fewest tasks first, and of equals the oldest. */
 static void place_within(struct sim *sim, enum distance reach)
 {
-    struct heap turns = {0};
+    AUTO(heap_free) struct heap turns = {0};
     struct job *job = NULL;
     TAILQ_FOREACH (job, &sim->jobs, link) {
         own(job)->untried = TAILQ_FIRST(&job->waiters);
@@ -235,7 +230,6 @@ static void place_within(struct sim *sim, enum distance reach)
         if (place_next(sim, job, reach))
             take_turn(&turns, job);
     }
-    heap_free(&turns);
 }
 
 static void decide(struct sim *sim)

@@ -56,7 +56,7 @@ static bool ask(struct sim *sim, uint32_t node)
 static bool may_start_any(const struct greedy *self)
 {
     const struct fair_queue_entry *poorest = fair_queue_first(&self->slots.waiters);
-    return poorest && poorest->running < self->limit && free_nodes_count(self->slots.free_nodes);
+    return poorest && poorest->running < self->limit && self->slots.free_nodes.count;
 }
 
 static void place_fresh(struct sim *sim)
@@ -66,7 +66,7 @@ static void place_fresh(struct sim *sim)
         struct task *task = fifo_at(&self->slots.fresh, struct task *, i);
         if (task->held || task->owner->running >= self->limit)
             continue;
-        uint32_t node = free_nodes_find(self->slots.free_nodes, task, self->reach);
+        uint32_t node = free_nodes_find(&self->slots.free_nodes, task, self->reach);
         if (node != FREE_NODES_NONE)
             slot_scheduler_run(sim, task, node);
     }
@@ -121,11 +121,10 @@ static bool preempt(struct sim *sim, uint64_t level)
             continue;
         uint32_t node = victim->node;
         slot_scheduler_kill(sim, victim);
-        slot_scheduler_run(sim,
-                     locality_queues_of_job(self->slots.queues, poor->job, node, DISTANCE_NODE)
-                         ?: locality_queues_of_job(self->slots.queues, poor->job, node, DISTANCE_RACK)
-                            ?: task,
-                     node);
+        struct task *near = NULL;
+        for (enum distance reach = DISTANCE_NODE; !near && reach <= DISTANCE_RACK; reach++)
+            near = locality_queues_of_job(self->slots.queues, poor->job, node, reach);
+        slot_scheduler_run(sim, near ?: task, node);
         return true;
     }
     return false;
@@ -135,7 +134,7 @@ static void decide(struct sim *sim)
 {
     struct greedy *self = sim->state;
     slot_scheduler_begin_round(sim);
-    uint64_t level = shares_gauge_level(&self->slots.shares, sim->slots - self->slots.slots_asleep);
+    uint64_t level = shares_level(&self->slots.demands, sim->slots - self->slots.slots_asleep);
     if (self->is_fair) {
         match(sim, level);
         match(sim, level + 1); /* the slots that do not divide */

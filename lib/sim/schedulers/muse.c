@@ -9,7 +9,6 @@
 #include "base/mem.h"
 #include "sim/placement/allocation.h"
 #include "sim/placement/bids.h"
-#include "sim/placement/cap_eviction.h"
 #include "sim/placement/forecast.h"
 #include "sim/placement/shared_options.h"
 
@@ -30,10 +29,8 @@ struct muse_options {
 static bool set_watts(void *target, const char *value, struct error *error)
 {
     size_t length = strlen(value);
-    char *number = mem_strndup(value, length - (length && value[length - 1] == 'W'));
-    bool valid = options_set_positive(target, number, error);
-    free(number);
-    return valid;
+    AUTO_FREE char *number = mem_strndup(value, length - (length && value[length - 1] == 'W'));
+    return options_set_positive(target, number, error);
 }
 
 SIM_INPUT_TYPE(utilities_input, utilities_read, utilities_destroy);
@@ -254,15 +251,14 @@ static bool is_capped(const struct muse *muse)
 
 static void evict_for_cap(struct sim *sim, struct muse *muse)
 {
-    struct fifo evicted = {0};
-    cap_eviction_choose(&muse->manager, muse->bids.utilities, &evicted);
+    AUTO(fifo_free) struct fifo evicted = {0};
+    power_manager_choose_victims(&muse->manager, muse->bids.utilities, &evicted);
     while (evicted.count) {
         struct task *task = fifo_pop(&evicted, struct task *);
         sim_kill(sim, task);
         bids_hold(&muse->bids, task->user, -(int64_t)task->cpus);
         bids_add(&muse->bids, task);
     }
-    fifo_free(&evicted);
     power_manager_rescan(&muse->manager);
     power_manager_save(&muse->manager, 0, NULL);
 }

@@ -56,7 +56,7 @@ struct overbook {
     struct overbook_options options;
     struct booking *bookings; /* by node */
     struct waitlist waitlist;
-    struct overload *overload;
+    struct overload overload;
     struct idmap packed_tasks; /* by the task's address */
 
     /* A node that takes no other kind, until the first task of this one has started. */
@@ -83,7 +83,10 @@ static void *create(struct sim *sim)
 {
     struct overbook *self = mem_new(struct overbook);
     self->options = *SIM_OPTIONS(sim, overbook_options);
-    self->overload = overload_create(sim, SIM_OPTIONS(sim, epoch_options)->epoch);
+    self->overload = (struct overload){.sim = sim,
+                                       .epoch = SIM_OPTIONS(sim, epoch_options)->epoch,
+                                       .salt = random_next(&sim->random),
+                                       .nodes = mem_array(struct overload_node, sim->nodes_max)};
     self->bookings = mem_array(struct booking, sim->nodes_max);
     for (uint32_t node = 0; node < sim->nodes_max; node++)
         self->bookings[node] = booking_empty(cluster_node(sim->cluster, node));
@@ -111,7 +114,7 @@ static void destroy(struct sim *sim)
     free(self->bookings);
     idmap_free(&self->packed_tasks);
     waitlist_free(&self->waitlist);
-    overload_destroy(self->overload);
+    free(self->overload.nodes);
     free(self);
 }
 
@@ -131,7 +134,7 @@ static void offer(struct sim *sim, struct task *task)
     if (self->origin != sim->origin) {
         self->origin = sim->origin;
         self->highest_chance = 0;
-        overload_reset(self->overload);
+        memset(self->overload.nodes, 0, sim->nodes_max * sizeof *self->overload.nodes);
     }
     struct usage_profile profile = profile_of(sim, task);
     waitlist_add(&self->waitlist, task, &profile);
@@ -146,7 +149,7 @@ static double book(struct overbook *self, const struct task *task, struct usage_
     self->highest_chance = MAX(self->highest_chance, chance);
     idmap_put(&self->packed_tasks, (uintptr_t)task, packed);
     booking_add(&self->bookings[task->node], &packed->profile);
-    overload_enter(self->overload, packed);
+    overload_enter(&self->overload, packed);
     waitlist_review(&self->waitlist, task->node);
     return chance;
 }
@@ -283,10 +286,9 @@ static void report(struct sim *sim, struct result *result)
                       (struct result_value){.type = RESULT_REAL, .real = self->highest_chance});
     if (sim->is_snapshot)
         return;
-    result->figures.overload = overload_share(self->overload);
-    result_values_add(
-        &result->own_figures, "overbook.worst_node_overload",
-        (struct result_value){.type = RESULT_REAL, .real = overload_worst_share(self->overload)});
+    struct result_value worst = {.type = RESULT_REAL};
+    result->figures.overload = overload_share(&self->overload, &worst.real);
+    result_values_add(&result->own_figures, "overbook.worst_node_overload", worst);
 }
 
 SCHEDULER(.name = "overbook", .abilities = CAN_PACK | CAN_GANG,

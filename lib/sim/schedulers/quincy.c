@@ -2,7 +2,6 @@
  * the solution out. */
 
 #include <math.h>
-#include <sys/param.h>
 
 #include "base/clock.h"
 #include "base/mem.h"
@@ -27,7 +26,7 @@ static SIM_OPTION_GROUP(quincy_options, NULL,
 
 struct quincy {
     struct quincy_settings settings; /* first */
-    struct task_treap backlog;
+    struct task_treap *backlog;
     bool has_changed; /* a task has come or ended since the last solution */
     int64_t alarm;    /* the earliest timer, if it is still to come */
     uint64_t *solves;
@@ -47,7 +46,10 @@ static void *create(struct sim *sim)
 static void destroy(struct sim *sim)
 {
     struct quincy *self = sim->state;
-    quincy_backlog_free(sim, &self->backlog);
+    struct job *job = NULL;
+    TAILQ_FOREACH (job, &sim->jobs, link)
+        task_treap_free(quincy_job(job)->waiters);
+    task_treap_free(self->backlog);
     free(self);
 }
 
@@ -114,16 +116,16 @@ static bool carry_out(struct sim *sim, struct quincy_plan *plan)
 static bool settle(struct sim *sim, bool may_kill, bool is_eager)
 {
     struct quincy *self = sim->state;
-    bool solved = true;
-    for (bool done = false; solved && !done; may_kill = false) {
+    for (;; may_kill = false) {
+        AUTO(quincy_plan_free)
         struct quincy_plan plan = {
-            .sim = sim, .backlog = &self->backlog, .may_kill = may_kill, .is_eager = is_eager};
-        solved = quincy_plan_make(&plan);
-        done = solved && carry_out(sim, &plan);
+            .sim = sim, .backlog = self->backlog, .may_kill = may_kill, .is_eager = is_eager};
+        if (!quincy_plan_make(&plan))
+            return error_system(sim_fail(sim), "quincy's costs are too large for GLPK");
         *self->solves += plan.solves;
-        quincy_plan_free(&plan);
+        if (carry_out(sim, &plan))
+            return true;
     }
-    return solved || error_system(sim_fail(sim), "quincy's costs are too large for GLPK");
 }
 
 /* How long it is until a task's wait costs as much as a free slot, or infinity. */
@@ -131,17 +133,16 @@ static double time_until_worth_starting(const struct sim *sim)
 {
     const struct quincy *self = sim->state;
     double gain = -INFINITY;
-    struct aggregators aggregators;
+    AUTO(aggregators_free) struct aggregators aggregators = {0};
     aggregators_build(&aggregators, sim, false);
     for (uint32_t i = 0; i < aggregators.count; i++) {
         const struct task_treap_item *first =
-            task_treap_first(&self->backlog, aggregators.all[i].place, aggregators.all[i].room);
+            task_treap_first(self->backlog, aggregators.all[i].place, aggregators.all[i].room);
         if (first)
             gain = fmax(gain, quincy_gain(sim, first));
     }
-    aggregators_free(&aggregators);
-    return quincy_settings(sim)->costs.wait_cost > 0 ? -gain / quincy_settings(sim)->costs.wait_cost
-                                                     : INFINITY;
+    double wait_cost = self->settings.costs.wait_cost;
+    return wait_cost > 0 ? -gain / wait_cost : INFINITY;
 }
 
 static void on_timer(struct sim *sim, void *item, uint32_t number)
@@ -172,7 +173,7 @@ static void decide(struct sim *sim)
 {
     struct quincy *self = sim->state;
     bool may_kill =
-        quincy_settings(sim)->sharing.preempt && self->has_changed && sim->free_slots < sim->slots;
+        self->settings.sharing.preempt && self->has_changed && sim->free_slots < sim->slots;
     self->has_changed = false;
     if (!may_kill && !(sim->waiting && sim->free_slots))
         return;

@@ -5,21 +5,21 @@
 #include "sim/placement/thermal.h"
 
 /* Wakes nodes until those with power have room for `wanted` pieces, or no other would help. */
-static void provide(struct thermal *self, double memory, uint64_t wanted)
+static void provide(struct thermal *self, struct resources need, uint64_t wanted)
 {
     const struct sim *sim = self->sim;
     struct trial_placement *trial = &self->trial;
     uint64_t room = 0;
     for (uint32_t node = 0; node < sim->nodes; node++)
         if (sim->node_states[node].mode != NODE_ASLEEP)
-            room += trial_placement_room(trial, node, memory);
+            room += trial_placement_room(trial, node, need);
     while (room < wanted) {
-        uint32_t node = thermal_best_empty(trial, true, memory, wanted - room);
+        uint32_t node = thermal_best_empty(trial, true, need, wanted - room);
         if (node == TRIAL_PLACEMENT_NOWHERE)
             return;
         thermal_wake(self, node);
         inlet_model_set(&trial->inlets, node, sim_watts(sim)[node]);
-        room += trial_placement_room(trial, node, memory);
+        room += trial_placement_room(trial, node, need);
     }
 }
 
@@ -27,9 +27,11 @@ static void provide(struct thermal *self, double memory, uint64_t wanted)
 static void wake_for_queue(struct thermal *self)
 {
     const struct task *first = fifo_at(&self->queue, struct task *, 0);
-    trial_placement_begin(&self->trial, self->slots);
-    provide(self, sim_slot_need(self->sim, first).memory, first->cpus);
-    provide(self, MAX(self->memory, 0) / (double)self->slots, self->slots);
+    uint64_t slots = (uint64_t)self->demand.cpus;
+    struct resources mean = {.cpus = 1, .memory = MAX(self->demand.memory, 0) / (double)slots};
+    trial_placement_begin(&self->trial, slots);
+    provide(self, sim_slot_need(self->sim, first), first->cpus);
+    provide(self, mean, slots);
 }
 
 static void sleep_empty_nodes(struct sim *sim)
@@ -46,7 +48,7 @@ static void decide(struct sim *sim)
     thermal_decide(self, thermal_pack, NULL);
     if (!sim->free_slots || *self->wakes > wakes)
         return;
-    if (self->slots && !sim->is_snapshot)
+    if (self->queue.count && !sim->is_snapshot)
         wake_for_queue(self);
     else
         sleep_empty_nodes(sim);

@@ -5,9 +5,228 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/clock.h"
 #include "base/mem.h"
-#include "sim/placement/peak_program.h"
+#include "graph/lp.h"
 #include "sim/placement/thermal.h"
+
+/* Limits on work, and not on time, so that results repeat. A branch costs about as much as the
+ * program has coefficients, so a search is limited by the product. */
+enum { INTEGERS_MAX = 128, COEFFICIENTS_MAX = 100000, SEARCH_MAX = 500000, BRANCHES_MAX = 2000 };
+
+/* What counts as cooler, in units of the program. GLPK cannot tell much less from 0. */
+#define GAIN 1e-6
+
+/* Pieces that the program treats as interchangeable. */
+struct peak_class {
+    struct resources need;
+    uint32_t count;
+};
+
+struct peak_answer {
+    bool is_final;    /* no placement is cooler than the quotas, or without them than the ceiling */
+    uint32_t *quotas; /* pieces, by class and then by node; or NULL. The caller frees it. */
+};
+
+struct candidate {
+    uint32_t node;
+    uint32_t most; /* pieces */
+};
+
+/* The linear or integer program that minimises the peak inlet. It has a variable for the pieces of
+ * each class on each node. One more, the excess, is how far the highest local rise of a hot spot
+ * gets above the present one. The cost is the excess plus the rise of the whole room. */
+struct program {
+    const struct trial_placement *trial;
+    const struct peak_class *classes;
+    size_t class_count;
+    uint32_t pieces;
+    double hottest;  /* the most that a spot has of its own */
+    double headroom; /* from the peak to the ceiling; the unit of heat, to keep numbers near 1 */
+
+    struct candidate *candidates;
+    size_t candidate_count;
+    bool *can_peak;      /* by spot; the rows of the others stay empty */
+    size_t coefficients; /* of heat, for all classes */
+    struct lp *lp;       /* whose first rows are the spots', and then the classes' */
+    uint32_t cost_row;
+};
+
+/* The pieces that `node` can take before they alone reach the ceiling. This bound is much tighter
+ * than the relaxation, which would spread a piece thinly over nodes that cannot take a whole one.
+ */
+static uint32_t most_below_ceiling(const struct program *self, uint32_t node)
+{
+    const struct trial_placement *trial = self->trial;
+    const struct inlet_model *inlets = &trial->inlets;
+    double most = MIN(trial_placement_room(trial, node, self->classes[self->class_count - 1].need),
+                      self->pieces);
+    for (uint32_t spot = inlet_model_first_spot(inlets, node);
+         spot < inlet_model_end_spot(inlets, node) && most >= 1; spot++) {
+        double each = (inlets->room_per_watt + inlet_model_per_watt(inlets, spot, node)) *
+                      trial->nodes[node].slot_w;
+        double left = self->hottest - inlets->spots[spot] + self->headroom * (1 - GAIN);
+        if (each * most > left)
+            most = left / each;
+    }
+    return (uint32_t)most;
+}
+
+/* Without a matrix, a node is no use while higher ones of its rack and power have room for all. */
+static void find_candidates(struct program *self)
+{
+    const struct trial_placement *trial = self->trial;
+    const struct cluster *cluster = trial->sim->cluster;
+    AUTO_FREE struct above {
+        double slot_w;
+        uint64_t room;
+    } *racks = mem_array(struct above, cluster->rack_count);
+    for (uint32_t node = trial->sim->nodes; node--;) {
+        if (!trial_placement_fits(trial, node, (struct resources){.cpus = 1}))
+            continue;
+        struct above *above = &racks[cluster->rack_of[node]];
+        if (cluster->recirculation || above->slot_w != trial->nodes[node].slot_w)
+            *above = (struct above){trial->nodes[node].slot_w, 0};
+        uint32_t most = above->room < self->pieces ? most_below_ceiling(self, node) : 0;
+        above->room += trial_placement_room(trial, node, self->classes[0].need);
+        if (most)
+            *mem_append(self->candidates, self->candidate_count) = (struct candidate){node, most};
+    }
+}
+
+/* Most spots would stay below the hottest even if every piece went where it warms them most. */
+static void find_spots(struct program *self)
+{
+    const struct inlet_model *inlets = &self->trial->inlets;
+    AUTO_FREE double *worst = mem_array(double, inlets->spot_count);
+    AUTO_FREE uint32_t *sources = mem_array(uint32_t, inlets->spot_count);
+    for (size_t i = 0; i < self->candidate_count; i++) {
+        uint32_t node = self->candidates[i].node;
+        for (uint32_t spot = inlet_model_first_spot(inlets, node);
+             spot < inlet_model_end_spot(inlets, node); spot++) {
+            double each =
+                inlet_model_per_watt(inlets, spot, node) * self->trial->nodes[node].slot_w;
+            worst[spot] = MAX(worst[spot], each);
+            sources[spot] += each > 0;
+        }
+    }
+    self->can_peak = mem_array(bool, inlets->spot_count);
+    for (uint32_t spot = 0; spot < inlets->spot_count; spot++) {
+        self->can_peak[spot] = inlets->spots[spot] + worst[spot] * self->pieces > self->hottest;
+        self->coefficients += self->can_peak[spot] ? sources[spot] * self->class_count : 0;
+    }
+}
+
+static bool has_room_for_all(const struct program *self)
+{
+    uint64_t room = 0;
+    for (size_t i = 0; i < self->candidate_count; i++)
+        room += self->candidates[i].most;
+    return room >= self->pieces;
+}
+
+static void add_rows(struct program *self)
+{
+    const struct inlet_model *inlets = &self->trial->inlets;
+    for (uint32_t spot = 0; spot < inlets->spot_count; spot++)
+        lp_add_row(self->lp, -INFINITY, (self->hottest - inlets->spots[spot]) / self->headroom);
+    for (size_t i = 0; i < self->class_count; i++)
+        lp_add_row(self->lp, self->classes[i].count, self->classes[i].count);
+    self->cost_row = lp_add_row(self->lp, -INFINITY, 1 - GAIN);
+}
+
+static void add_candidate(struct program *self, struct candidate candidate, enum lp_kind kind)
+{
+    const struct inlet_model *inlets = &self->trial->inlets;
+    const struct trial_placement_node *state = &self->trial->nodes[candidate.node];
+    bool is_shared = self->class_count > 1;
+    uint32_t slots_row = is_shared ? lp_add_row(self->lp, -INFINITY, candidate.most) : 0;
+    uint32_t memory_row = is_shared ? lp_add_row(self->lp, -INFINITY, 1) : 0;
+    double watts = state->slot_w / self->headroom;
+    for (uint32_t i = 0; i < self->class_count; i++) {
+        struct resources need = self->classes[i].need;
+        uint32_t most =
+            MIN(candidate.most, trial_placement_room(self->trial, candidate.node, need));
+        for (uint32_t spot = inlet_model_first_spot(inlets, candidate.node);
+             spot < inlet_model_end_spot(inlets, candidate.node); spot++)
+            if (self->can_peak[spot])
+                lp_put(self->lp, spot, inlet_model_per_watt(inlets, spot, candidate.node) * watts);
+        lp_put(self->lp, inlets->spot_count + i, 1);
+        lp_put(self->lp, self->cost_row, inlets->room_per_watt * watts);
+        if (is_shared)
+            lp_put(self->lp, slots_row, 1);
+        if (is_shared && most && need.memory > 0)
+            lp_put(self->lp, memory_row, need.memory / state->room.memory);
+        lp_add_column(self->lp, kind, inlets->room_per_watt * watts, most);
+    }
+}
+
+static void add_excess(struct program *self)
+{
+    for (uint32_t spot = 0; spot < self->trial->inlets.spot_count; spot++)
+        lp_put(self->lp, spot, -1);
+    lp_put(self->lp, self->cost_row, 1);
+    lp_add_column(self->lp, LP_REAL, 1, INFINITY);
+}
+
+static uint32_t *read_quotas(const struct program *self)
+{
+    size_t nodes = self->trial->sim->nodes;
+    uint32_t *quotas = mem_array(uint32_t, self->class_count * nodes);
+    uint32_t column = 0;
+    for (size_t i = 0; i < self->candidate_count; i++)
+        for (size_t k = 0; k < self->class_count; k++)
+            quotas[k * nodes + self->candidates[i].node] =
+                (uint32_t)(lp_value(self->lp, column++) + GAIN);
+    return quotas;
+}
+
+static struct peak_answer solve(struct program *self, enum lp_kind kind)
+{
+    self->lp = lp_create();
+    add_rows(self);
+    for (size_t i = 0; i < self->candidate_count; i++)
+        add_candidate(self, self->candidates[i], kind);
+    add_excess(self);
+    uint32_t branches = (uint32_t)MIN(SEARCH_MAX / (self->coefficients + 1), BRANCHES_MAX);
+    enum lp_result result =
+        kind == LP_INTEGER ? lp_search(self->lp, branches) : lp_solve(self->lp, NEVER);
+    struct peak_answer answer = {result == LP_INFEASIBLE ||
+                                     (result == LP_SOLVED && kind == LP_INTEGER),
+                                 lp_has_point(self->lp) ? read_quotas(self) : NULL};
+    lp_destroy(self->lp);
+    return answer;
+}
+
+static bool is_small(const struct program *self, enum lp_kind kind)
+{
+    return self->coefficients <= COEFFICIENTS_MAX &&
+           (kind == LP_REAL || self->candidate_count * self->class_count <= INTEGERS_MAX);
+}
+
+/* Looks for a placement whose peak is below `ceiling`. The trial's pieces must have no nodes, and
+ * the largest class must be first. With LP_REAL, the quotas are rounded down. A program that is too
+ * large is not solved, and its answer is empty. */
+static struct peak_answer peak_solve(const struct trial_placement *trial,
+                                     const struct peak_class *classes, size_t class_count,
+                                     double ceiling, enum lp_kind kind)
+{
+    struct program self = {.trial = trial,
+                           .classes = classes,
+                           .class_count = class_count,
+                           .pieces = (uint32_t)trial->count,
+                           .hottest = trial->inlets.spots[inlet_model_hottest(&trial->inlets)],
+                           .headroom = ceiling - inlet_model_peak(&trial->inlets)};
+    if (self.headroom > INLET_MODEL_TIE)
+        find_candidates(&self);
+    find_spots(&self);
+    struct peak_answer answer = {.is_final = !has_room_for_all(&self)};
+    if (!answer.is_final && is_small(&self, kind))
+        answer = solve(&self, kind);
+    free(self.candidates);
+    free(self.can_peak);
+    return answer;
+}
 
 /* Of local moves. Later rounds gain next to nothing. */
 enum { ROUNDS_MAX = 4 };
@@ -79,7 +298,7 @@ static bool move_if_cooler(struct trial_placement *trial, struct trial_placement
     const struct inlet_model *inlets = &trial->inlets;
     uint32_t from = piece->node;
     trial_placement_move(trial, piece, TRIAL_PLACEMENT_NOWHERE);
-    uint32_t to = thermal_spare_peak(trial, piece->memory);
+    uint32_t to = thermal_spare_peak(trial, piece->need);
     uint32_t hottest = inlet_model_hottest(inlets);
     struct inlet_model_effect here =
         inlet_model_try(inlets, hottest, from, trial->nodes[from].slot_w, INFINITY);
@@ -108,8 +327,8 @@ static bool sizes_matter(const struct trial_placement *trial)
     double smallest = INFINITY;
     double largest = 0;
     for (size_t i = 0; i < trial->count; i++) {
-        smallest = MIN(smallest, trial->pieces[i].memory);
-        largest = MAX(largest, trial->pieces[i].memory);
+        smallest = MIN(smallest, trial->pieces[i].need.memory);
+        largest = MAX(largest, trial->pieces[i].need.memory);
     }
     for (uint32_t node = 0; smallest < largest && node < sim->nodes; node++) {
         const struct sim_node *state = &sim->node_states[node];
@@ -125,8 +344,8 @@ static int largest_first(const void *a, const void *b)
 {
     const struct trial_placement_piece *one = a;
     const struct trial_placement_piece *other = b;
-    if (one->memory != other->memory)
-        return one->memory > other->memory ? -1 : 1;
+    if (one->need.memory != other->need.memory)
+        return one->need.memory > other->need.memory ? -1 : 1;
     if (one->task != other->task)
         return one->task->number < other->task->number ? -1 : 1;
     return (one->node > other->node) - (one->node < other->node);
@@ -139,12 +358,11 @@ static bool deal(struct trial_placement *trial, struct trial_placement_piece *pi
     uint32_t nodes = trial->sim->nodes;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t node = 0;
-        while (node < nodes &&
-               !(quotas[node] && trial_placement_fits(trial, node, pieces[i].memory)))
+        while (node < nodes && !(quotas[node] && trial_placement_fits(trial, node, pieces[i].need)))
             node++;
         if (node < nodes)
             quotas[node]--;
-        else if ((node = thermal_spare_peak(trial, pieces[i].memory)) == TRIAL_PLACEMENT_NOWHERE)
+        else if ((node = thermal_spare_peak(trial, pieces[i].need)) == TRIAL_PLACEMENT_NOWHERE)
             return false;
         trial_placement_move(trial, &pieces[i], node);
     }
@@ -157,15 +375,12 @@ static bool try_program(struct trial_placement *trial, struct best *best,
 {
     trial_placement_lift(trial);
     struct peak_answer answer = peak_solve(trial, classes, class_count, best->peak, kind);
-    if (!answer.quotas)
+    AUTO_FREE uint32_t *quotas = answer.quotas;
+    if (!quotas)
         return answer.is_final;
-    bool is_dealt = true;
-    for (size_t i = 0, first = 0; is_dealt && i < class_count; first += classes[i++].count)
-        is_dealt = deal(trial, &trial->pieces[first], classes[i].count,
-                        &answer.quotas[i * trial->sim->nodes]);
-    free(answer.quotas);
-    if (!is_dealt)
-        return false;
+    for (size_t i = 0, first = 0; i < class_count; first += classes[i++].count)
+        if (!deal(trial, &trial->pieces[first], classes[i].count, &quotas[i * trial->sim->nodes]))
+            return false;
     improve(trial);
     if (is_cooler(trial, best))
         keep(best, trial);
@@ -176,8 +391,8 @@ static struct peak_class *classify(const struct trial_placement *trial, size_t *
 {
     struct peak_class *classes = NULL;
     for (size_t i = 0; i < trial->count; i++) {
-        if (!i || trial->pieces[i].memory != trial->pieces[i - 1].memory)
-            *mem_append(classes, *count) = (struct peak_class){trial->pieces[i].memory, 0};
+        if (!i || trial->pieces[i].need.memory != trial->pieces[i - 1].need.memory)
+            *mem_append(classes, *count) = (struct peak_class){trial->pieces[i].need, 0};
         classes[*count - 1].count++;
     }
     return classes;
@@ -188,13 +403,11 @@ static struct peak_class *classify(const struct trial_placement *trial, size_t *
 static bool try_programs(struct trial_placement *trial, struct best *best)
 {
     qsort(trial->pieces, trial->count, sizeof *trial->pieces, largest_first);
-    const struct peak_class all = {trial->pieces[trial->count - 1].memory, (uint32_t)trial->count};
+    const struct peak_class all = {trial->pieces[trial->count - 1].need, (uint32_t)trial->count};
     size_t count = 0;
-    struct peak_class *classes = sizes_matter(trial) ? classify(trial, &count) : NULL;
-    bool is_proven = try_program(trial, best, classes ?: &all, count ?: 1, LP_INTEGER) ||
-                     try_program(trial, best, &all, 1, LP_REAL);
-    free(classes);
-    return is_proven;
+    AUTO_FREE struct peak_class *classes = sizes_matter(trial) ? classify(trial, &count) : NULL;
+    return try_program(trial, best, classes ?: &all, count ?: 1, LP_INTEGER) ||
+           try_program(trial, best, &all, 1, LP_REAL);
 }
 
 /* With no matrix, and slots of equal power, the room warms by as much wherever a piece goes, and

@@ -1,53 +1,15 @@
 #include "sim/placement/overbook/overload.h"
 
-#include <string.h>
 #include <sys/param.h>
-
-#include "base/mem.h"
 
 /* Without --epoch, a task's run is cut into DRAWS_USUAL epochs, which suits any time scale at
  * the same cost. DRAWS_MAX keeps an epoch that is far too short from stalling the run. */
 enum { DRAWS_USUAL = 16, DRAWS_MAX = 10000 };
 
-struct gauge {
-    uint32_t packed_tasks;
-    struct resources uses;
-    int64_t changed;
-    int64_t occupied; /* for how long, as is the next */
-    int64_t oversubscribed;
-};
-
-struct overload {
-    struct sim *sim;
-    int64_t epoch;
-    uint64_t salt;
-    struct gauge *gauges; /* by node */
-};
-
-struct overload *overload_create(struct sim *sim, int64_t epoch)
-{
-    struct overload *overload = mem_new(struct overload);
-    *overload = (struct overload){sim, epoch, random_next(&sim->random),
-                                  mem_array(struct gauge, sim->nodes_max)};
-    return overload;
-}
-
-void overload_destroy(struct overload *overload)
-{
-    if (overload)
-        free(overload->gauges);
-    free(overload);
-}
-
-void overload_reset(struct overload *overload)
-{
-    memset(overload->gauges, 0, overload->sim->nodes_max * sizeof *overload->gauges);
-}
-
-static bool is_oversubscribed(const struct gauge *gauge, const struct cluster_node *node)
+static bool is_oversubscribed(const struct overload_node *state, const struct cluster_node *node)
 {
     for (enum resource r = 0; r < RESOURCE_COUNT; r++)
-        if (!usage_is_within(gauge->uses.of[r], usage_capacity(node, r)))
+        if (!usage_is_within(state->uses.of[r], usage_capacity(node, r)))
             return true;
     return false;
 }
@@ -57,19 +19,19 @@ static void change(struct overload_task *packed, struct resources uses, int arri
 {
     struct sim *sim = packed->overload->sim;
     uint32_t node = packed->task->node;
-    struct gauge *gauge = &packed->overload->gauges[node];
-    if (gauge->packed_tasks)
-        gauge->occupied += sim->now - gauge->changed;
-    if (is_oversubscribed(gauge, cluster_node(sim->cluster, node)))
-        gauge->oversubscribed += sim->now - gauge->changed;
-    gauge->changed = sim->now;
-    gauge->packed_tasks += (uint32_t)arrivals;
-    gauge->uses = gauge->packed_tasks
-                      ? resources_add(gauge->uses, 1, resources_add(uses, -1, packed->uses))
+    struct overload_node *state = &packed->overload->nodes[node];
+    if (state->packed_tasks)
+        state->occupied += sim->now - state->changed;
+    if (is_oversubscribed(state, cluster_node(sim->cluster, node)))
+        state->oversubscribed += sim->now - state->changed;
+    state->changed = sim->now;
+    state->packed_tasks += (uint32_t)arrivals;
+    state->uses = state->packed_tasks
+                      ? resources_add(state->uses, 1, resources_add(uses, -1, packed->uses))
                       : (struct resources){0};
     packed->uses = uses;
-    if (gauge->uses.cpus != sim->node_states[node].used.cpus)
-        sim_set_usage(sim, node, gauge->uses.cpus);
+    if (state->uses.cpus != sim->node_states[node].used.cpus)
+        sim_set_usage(sim, node, state->uses.cpus);
 }
 
 static int64_t epoch_of(const struct overload *overload, const struct task *task)
@@ -111,22 +73,15 @@ void overload_leave(struct overload_task *packed)
     change(packed, (struct resources){0}, -1);
 }
 
-double overload_share(const struct overload *overload)
+double overload_share(const struct overload *overload, double *worst)
 {
     double occupied = 0, oversubscribed = 0;
+    *worst = 0;
     for (uint32_t node = 0; node < overload->sim->nodes; node++) {
-        occupied += (double)overload->gauges[node].occupied;
-        oversubscribed += (double)overload->gauges[node].oversubscribed;
+        const struct overload_node *state = &overload->nodes[node];
+        occupied += (double)state->occupied;
+        oversubscribed += (double)state->oversubscribed;
+        *worst = MAX(*worst, (double)state->oversubscribed / (double)MAX(state->occupied, 1));
     }
     return oversubscribed / MAX(occupied, 1);
-}
-
-double overload_worst_share(const struct overload *overload)
-{
-    double worst = 0;
-    for (uint32_t node = 0; node < overload->sim->nodes; node++) {
-        const struct gauge *gauge = &overload->gauges[node];
-        worst = MAX(worst, (double)gauge->oversubscribed / (double)MAX(gauge->occupied, 1));
-    }
-    return worst;
 }

@@ -5,6 +5,21 @@
 #include "sim/placement/overbook/usage.h"
 #include "sim/scheduler.h"
 
+struct overload_node {
+    uint32_t packed_tasks;
+    struct resources uses;
+    int64_t changed;        /* when those last did */
+    int64_t occupied;       /* nanoseconds with any task */
+    int64_t oversubscribed; /* nanoseconds */
+};
+
+struct overload {
+    struct sim *sim;
+    int64_t epoch;               /* that of --epoch, or 0 */
+    uint64_t salt;               /* for the tasks' random numbers */
+    struct overload_node *nodes; /* all zero at first */
+};
+
 /* A task on its node. The caller fills in the first two members. */
 struct overload_task {
     const struct task *task;
@@ -15,19 +30,11 @@ struct overload_task {
     struct resources uses;
 };
 
-/* `epoch` is that of --epoch, or 0. */
-struct overload *overload_create(struct sim *sim, int64_t epoch);
-void overload_destroy(struct overload *overload);
-
 /* The task has just been packed. Until it ends, it draws its use anew in each epoch; in a snapshot
  * it uses its mean. The struct must not move meanwhile. */
 void overload_enter(struct overload *overload, struct overload_task *packed);
 void overload_leave(struct overload_task *packed);
 
-/* Forgets the time so far. No task may be running. */
-void overload_reset(struct overload *overload);
-
-/* Of the time that nodes had tasks, the share in which they were oversubscribed: over all nodes,
- * and on the worst. */
-double overload_share(const struct overload *overload);
-double overload_worst_share(const struct overload *overload);
+/* Returns the share of their occupied time in which the nodes were oversubscribed. `worst` gets the
+ * highest such share of a single node. */
+double overload_share(const struct overload *overload, double *worst);

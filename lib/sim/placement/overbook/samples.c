@@ -155,7 +155,7 @@ json_t *samples_read(const char *path, struct trace_read_options options,
         else
             add_row(&samples, row, grouping);
     }
-    json_t *document = json_pack(
+    json_auto_t *document = json_pack(
         "{ss so so so}", "format", USAGE_FORMAT, "jobs", groups_into_json(&samples.jobs), "users",
         groups_into_json(&samples.users), "default", group_into_json(&samples.rest));
     bool valid = trace_check(trace, error) &&
@@ -165,8 +165,5 @@ json_t *samples_read(const char *path, struct trace_read_options options,
                   skip_counts_explain(skip_counts_first(left_out), trace_name(trace), "",
                                       "; without --strict, such rows are left out", error));
     trace_close(trace);
-    if (valid)
-        return document;
-    json_decref(document);
-    return NULL;
+    return valid ? json_incref(document) : NULL;
 }

@@ -170,27 +170,24 @@ static bool holds_samples(const char *path)
 /* A row that would be left out is an error here. */
 static json_t *read_samples(const char *path, struct error *error)
 {
-    struct skip_counts left_out = {0};
-    json_t *document = samples_read(path, (struct trace_read_options){0}, BY_JOB, &left_out, error);
-    if (document && left_out.count) {
-        skip_counts_explain(skip_counts_first(&left_out), path, "",
-                            "; to leave such rows out, pass the file through trace-replay usage",
-                            error);
-        json_decref(document);
-        document = NULL;
-    }
-    skip_counts_free(&left_out);
-    return document;
+    AUTO(skip_counts_free) struct skip_counts left_out = {0};
+    json_auto_t *document =
+        samples_read(path, (struct trace_read_options){0}, BY_JOB, &left_out, error);
+    if (!document || !left_out.count)
+        return json_incref(document);
+    skip_counts_explain(skip_counts_first(&left_out), path, "",
+                        "; to leave such rows out, pass the file through trace-replay usage",
+                        error);
+    return NULL;
 }
 
 struct usage *usage_file_read(const char *path, struct error *error)
 {
-    json_t *document = holds_samples(path)
-                           ? read_samples(path, error)
-                           : json_document_read_up_to(path, USAGE_FORMAT, TEXT_MAX, error);
+    json_auto_t *document = holds_samples(path)
+                                ? read_samples(path, error)
+                                : json_document_read_up_to(path, USAGE_FORMAT, TEXT_MAX, error);
     struct usage *usage = document ? usage_from_json(document, error) : NULL;
     if (document && !usage)
         error_add_context(error, "%s", input_name_of(path));
-    json_decref(document);
     return usage;
 }

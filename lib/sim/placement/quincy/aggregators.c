@@ -22,7 +22,8 @@ static double *least_freed(const struct sim *sim)
 
 static void add_nodes(struct aggregators *aggregators, const struct sim *sim, bool may_kill)
 {
-    double *freed = may_kill && sim->cluster->most.size.memory > 0 ? least_freed(sim) : NULL;
+    AUTO_FREE double *freed =
+        may_kill && sim->cluster->most.size.memory > 0 ? least_freed(sim) : NULL;
     for (uint32_t node = 0; node < sim->nodes; node++) {
         const struct sim_node *state = &sim->node_states[node];
         if (state->mode == NODE_AWAKE && (state->free || may_kill))
@@ -30,7 +31,6 @@ static void add_nodes(struct aggregators *aggregators, const struct sim *sim, bo
                 node, state->free,
                 sim_room(sim, node).memory + (freed && !state->free ? freed[node] : 0)};
     }
-    free(freed);
 }
 
 static int compare_aggregators(const void *one, const void *other)
@@ -56,6 +56,7 @@ static void merge(struct aggregators *aggregators, struct aggregator aggregator)
  */
 static void add_level(struct aggregators *aggregators, const struct sim *sim, uint32_t first)
 {
+    AUTO(aggregators_free)
     struct aggregators level = {
         .all = mem_resize(NULL, aggregators->count - first, sizeof *level.all)};
     for (uint32_t i = first; i < aggregators->count; i++) {
@@ -68,7 +69,6 @@ static void add_level(struct aggregators *aggregators, const struct sim *sim, ui
     qsort(level.all, level.count, sizeof *level.all, compare_aggregators);
     for (uint32_t i = 0; i < level.count; i++)
         merge(aggregators, level.all[i]);
-    aggregators_free(&level);
 }
 
 void aggregators_build(struct aggregators *aggregators, const struct sim *sim, bool may_kill)

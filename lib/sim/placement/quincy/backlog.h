@@ -7,7 +7,7 @@
 
 /* A job's `own`. */
 struct quincy_job {
-    struct task_treap waiters; /* only under --fair */
+    struct task_treap *waiters; /* only under --fair */
 
     /* Of the plan that is being made. */
     bool has_proxy;
@@ -22,9 +22,8 @@ static inline struct quincy_job *quincy_job(struct job *job)
     return (struct quincy_job *)job->own;
 }
 
-void quincy_backlog_add(const struct sim *sim, struct task_treap *backlog, struct task *task);
-void quincy_backlog_remove(const struct sim *sim, struct task_treap *backlog, struct task *task);
-void quincy_backlog_free(const struct sim *sim, struct task_treap *backlog);
+void quincy_backlog_add(const struct sim *sim, struct task_treap **backlog, struct task *task);
+void quincy_backlog_remove(const struct sim *sim, struct task_treap **backlog, struct task *task);
 
 /* Of a job's waiting tasks. Only under --fair with --preempt. */
 struct task *quincy_oldest(const struct sim *sim, struct job *job);

@@ -237,8 +237,9 @@ static void read_paths(struct flow *flow)
 {
     struct quincy_plan *plan = flow->plan;
     struct mincost_arc *arcs = flow->graph.arcs;
-    uint32_t *out = mem_array(uint32_t, flow->graph.vertex_count); /* lists of arcs with flow */
-    uint32_t *next = mem_array(uint32_t, flow->graph.arc_count);
+    /* Each vertex has a linked list of its outgoing arcs that carry flow. */
+    AUTO_FREE uint32_t *out = mem_array(uint32_t, flow->graph.vertex_count);
+    AUTO_FREE uint32_t *next = mem_array(uint32_t, flow->graph.arc_count);
     for (uint32_t arc = 0; arc < flow->graph.arc_count; arc++) {
         if (arcs[arc].flow) {
             next[arc] = out[arcs[arc].from];
@@ -257,8 +258,6 @@ static void read_paths(struct flow *flow)
         plan->choices[i].node =
             at < plan->aggregators.count ? plan->aggregators.all[at].place : QUINCY_UNSCHEDULED;
     }
-    free(out);
-    free(next);
 }
 
 /* Should the solver's sums overflow, coarser costs make them smaller. */

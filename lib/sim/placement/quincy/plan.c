@@ -115,7 +115,7 @@ static void list_job(struct candidates *list, struct job *job)
 {
     struct quincy_plan *plan = list->plan;
     if (!quincy_job(job)->has_proxy) {
-        list_waiters(list, &quincy_job(job)->waiters, true);
+        list_waiters(list, quincy_job(job)->waiters, true);
         return;
     }
     add_offer(plan, plan->choice_count, plan->aggregators.first[quincy_cluster_place(plan->sim)]);

@@ -1,28 +1,21 @@
-/* A treap, in which each node knows the least memory below it. */
 #include "sim/placement/quincy/task_treap.h"
 
 #include "base/mem.h"
 #include "base/random.h"
 
-struct task_treap_node {
+struct task_treap {
     struct task_treap_item item;
-    struct task_treap_node *child[2];
+    struct task_treap *child[2];
     double least;
 };
 
-static void free_below(struct task_treap_node *node)
+void task_treap_free(struct task_treap *node)
 {
     if (!node)
         return;
-    free_below(node->child[0]);
-    free_below(node->child[1]);
+    task_treap_free(node->child[0]);
+    task_treap_free(node->child[1]);
     free(node);
-}
-
-void task_treap_free(struct task_treap *treap)
-{
-    free_below(treap->root);
-    treap->root = NULL;
 }
 
 static bool is_after(const struct task_treap_item *a, const struct task_treap_item *b)
@@ -37,12 +30,12 @@ static bool is_same(const struct task_treap_item *a, const struct task_treap_ite
     return a->task == b->task && a->place == b->place;
 }
 
-static uint64_t height(const struct task_treap_node *node)
+static uint64_t height(const struct task_treap *node)
 {
     return random_mix((uintptr_t)node);
 }
 
-static struct task_treap_node *refresh(struct task_treap_node *node)
+static struct task_treap *refresh(struct task_treap *node)
 {
     node->least = node->item.memory;
     for (int side = 0; side < 2; side++)
@@ -51,18 +44,17 @@ static struct task_treap_node *refresh(struct task_treap_node *node)
     return node;
 }
 
-static struct task_treap_node *with(struct task_treap_node *node,
-                                    const struct task_treap_item *item)
+struct task_treap *task_treap_add(struct task_treap *node, const struct task_treap_item *item)
 {
     if (!node) {
-        node = mem_new(struct task_treap_node);
+        node = mem_new(struct task_treap);
         node->item = *item;
         return refresh(node);
     }
     if (is_same(item, &node->item))
         return node;
     bool side = is_after(item, &node->item);
-    struct task_treap_node *child = node->child[side] = with(node->child[side], item);
+    struct task_treap *child = node->child[side] = task_treap_add(node->child[side], item);
     if (height(child) < height(node))
         return refresh(node);
     node->child[side] = child->child[!side];
@@ -70,7 +62,7 @@ static struct task_treap_node *with(struct task_treap_node *node,
     return refresh(child);
 }
 
-static struct task_treap_node *joined(struct task_treap_node *low, struct task_treap_node *high)
+static struct task_treap *joined(struct task_treap *low, struct task_treap *high)
 {
     if (!low || !high)
         return low ?: high;
@@ -82,56 +74,38 @@ static struct task_treap_node *joined(struct task_treap_node *low, struct task_t
     return refresh(high);
 }
 
-static struct task_treap_node *without(struct task_treap_node *node,
-                                       const struct task_treap_item *item)
+struct task_treap *task_treap_remove(struct task_treap *node, const struct task_treap_item *item)
 {
     if (!node)
         return NULL;
     if (is_same(item, &node->item)) {
-        struct task_treap_node *rest = joined(node->child[0], node->child[1]);
+        struct task_treap *rest = joined(node->child[0], node->child[1]);
         free(node);
         return rest;
     }
     bool side = is_after(item, &node->item);
-    node->child[side] = without(node->child[side], item);
+    node->child[side] = task_treap_remove(node->child[side], item);
     return refresh(node);
-}
-
-void task_treap_add(struct task_treap *treap, const struct task_treap_item *item)
-{
-    treap->root = with(treap->root, item);
-}
-
-void task_treap_remove(struct task_treap *treap, const struct task_treap_item *item)
-{
-    treap->root = without(treap->root, item);
 }
 
 uint32_t task_treap_next_place(const struct task_treap *treap, uint32_t place)
 {
     uint32_t next = UINT32_MAX;
-    for (const struct task_treap_node *node = treap->root; node;
-         node = node->child[node->item.place < place])
+    for (const struct task_treap *node = treap; node; node = node->child[node->item.place < place])
         if (node->item.place >= place)
             next = node->item.place;
     return next;
 }
 
-static bool walk(const struct task_treap_node *node, uint32_t place, double memory,
-                 task_treap_visitor *visit, void *context)
+bool task_treap_visit(const struct task_treap *node, uint32_t place, double memory,
+                      task_treap_visitor *visit, void *context)
 {
     for (; node && node->least <= memory; node = node->child[node->item.place <= place])
         if (node->item.place == place &&
-            (!walk(node->child[0], place, memory, visit, context) ||
+            (!task_treap_visit(node->child[0], place, memory, visit, context) ||
              (node->item.memory <= memory && !visit(context, &node->item))))
             return false;
     return true;
-}
-
-bool task_treap_visit(const struct task_treap *treap, uint32_t place, double memory,
-                      task_treap_visitor *visit, void *context)
-{
-    return walk(treap->root, place, memory, visit, context);
 }
 
 static bool note_first(void *context, const struct task_treap_item *item)

@@ -2,8 +2,6 @@
  * some memory without looking at those that do not. Start from {0}. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "sim/task.h"
 
 struct task_treap_item {
@@ -13,15 +11,15 @@ struct task_treap_item {
     uint32_t place;
 };
 
-struct task_treap {
-    struct task_treap_node *root;
-};
+/* NULL is the empty treap. */
+struct task_treap;
 
 void task_treap_free(struct task_treap *treap);
 
-/* A task stands once at a place: adding it again, or removing it again, does nothing. */
-void task_treap_add(struct task_treap *treap, const struct task_treap_item *item);
-void task_treap_remove(struct task_treap *treap, const struct task_treap_item *item);
+/* These return the new root. A task is at a place at most once, so adding it again, or removing it
+ * again, does nothing. */
+struct task_treap *task_treap_add(struct task_treap *treap, const struct task_treap_item *item);
+struct task_treap *task_treap_remove(struct task_treap *treap, const struct task_treap_item *item);
 
 /* The lowest place, from this one on, at which a task waits; or UINT32_MAX. */
 uint32_t task_treap_next_place(const struct task_treap *treap, uint32_t place);

@@ -9,15 +9,15 @@ enum { JOBS = 9 };
 static uint64_t deal(const uint64_t *demands, uint64_t slots, uint64_t *dealt)
 {
     for (uint64_t level = 0;; level++) {
-        uint64_t hungry = 0;
+        uint64_t unsatisfied = 0;
         for (size_t i = 0; i < JOBS; i++)
-            hungry += demands[i] > level;
-        if (!hungry || hungry > slots) {
-            *dealt += hungry ? slots : 0;
+            unsatisfied += demands[i] > level;
+        if (!unsatisfied || unsatisfied > slots) {
+            *dealt += unsatisfied ? slots : 0;
             return level;
         }
-        slots -= hungry;
-        *dealt += hungry;
+        slots -= unsatisfied;
+        *dealt += unsatisfied;
     }
 }
 
@@ -56,15 +56,16 @@ TEST(shares_are_max_min_fair_and_use_every_slot_that_is_wanted)
     }
 }
 
-TEST(the_gauge_follows_the_level_as_demands_change)
+TEST(the_level_follows_the_demands_as_they_change)
 {
     uint64_t seed = 2;
     uint64_t demands[JOBS] = {0};
-    struct shares_gauge gauge = {0};
+    struct fairness tracked = {0};
     for (int round = 0; round < 20000; round++) {
         uint64_t *demand = &demands[test_random(&seed, JOBS)];
         uint64_t to = test_random(&seed, 3) ? test_random(&seed, 20) : 0;
-        shares_gauge_move(&gauge, *demand, to);
+        if (to != *demand)
+            fairness_move(&tracked, &tracked.asked, *demand, to);
         *demand = to;
         uint64_t slots = 1 + test_random(&seed, 80);
         uint64_t dealt = 0;
@@ -73,12 +74,12 @@ TEST(the_gauge_follows_the_level_as_demands_change)
         for (size_t i = 0; i < JOBS; i++)
             asked += demands[i];
         if (asked > slots)
-            assert_int_equal(shares_gauge_level(&gauge, slots), level);
+            assert_int_equal(shares_level(&tracked, slots), level);
         else
-            assert_true(shares_gauge_level(&gauge, slots) >= level);
+            assert_true(shares_level(&tracked, slots) >= level);
     }
-    shares_gauge_free(&gauge);
+    fairness_free(&tracked);
 }
 
 RUN_TESTS(cmocka_unit_test(shares_are_max_min_fair_and_use_every_slot_that_is_wanted),
-          cmocka_unit_test(the_gauge_follows_the_level_as_demands_change))
+          cmocka_unit_test(the_level_follows_the_demands_as_they_change))
