@@ -28,7 +28,7 @@ void bids_free(struct bids *bids)
     tournament_free(&bids->bids);
 }
 
-static void widen_bids(struct bids *bids)
+static void grow_bids(struct bids *bids)
 {
     struct tournament wider = tournament_create(2 * bids->count);
     for (uint32_t i = 0; i < bids->count; i++)
@@ -43,7 +43,7 @@ static struct bidder *bidder_of(struct bids *bids, uint64_t user)
     if (bidder)
         return bidder;
     if (bids->count == bids->bids.count)
-        widen_bids(bids);
+        grow_bids(bids);
     bidder = mem_new(struct bidder);
     bidder->number = bids->count;
     bidder->utility = utilities_find(bids->utilities, user);
@@ -52,8 +52,8 @@ static struct bidder *bidder_of(struct bids *bids, uint64_t user)
     return bids->bidders[bids->count++] = bidder;
 }
 
-/* The bid is the key's upper half, and the task's age its lower. Floats that are not negative are
- * in the order of their bits. */
+/* The negated bid is the key's upper half, and the task's number its lower half. Floats that are
+ * not negative sort in the order of their bits. */
 static int64_t key_of(const struct bidder *bidder)
 {
     if (!bidder->waiting.count)
@@ -65,7 +65,7 @@ static int64_t key_of(const struct bidder *bidder)
     return (uint32_t)task->number - ((int64_t)bits << 32);
 }
 
-static void bid_anew(struct bids *bids, const struct bidder *bidder)
+static void update_bid(struct bids *bids, const struct bidder *bidder)
 {
     int64_t key = key_of(bidder);
     if (key != tournament_key(&bids->bids, bidder->number))
@@ -76,7 +76,7 @@ void bids_add(struct bids *bids, struct task *task)
 {
     struct bidder *bidder = bidder_of(bids, task->user);
     heap_push(&bidder->waiting, (int64_t)task->number, task);
-    bid_anew(bids, bidder);
+    update_bid(bids, bidder);
 }
 
 struct task *bids_best(const struct bids *bids)
@@ -90,7 +90,7 @@ void bids_remove_best(struct bids *bids)
 {
     struct bidder *bidder = bids->bidders[tournament_first(&bids->bids)];
     heap_pop(&bidder->waiting);
-    bid_anew(bids, bidder);
+    update_bid(bids, bidder);
 }
 
 void bids_hold(struct bids *bids, uint64_t user, int64_t slots)
@@ -100,7 +100,7 @@ void bids_hold(struct bids *bids, uint64_t user, int64_t slots)
     bidder->held += (uint64_t)slots;
     bids->held += (uint64_t)slots;
     bids->income += utility_of(bidder->utility, bidder->held) - before;
-    if (!bids->held) /* or rounding would earn something while nothing runs */
+    if (!bids->held) /* else rounding errors would earn utility while nothing runs */
         bids->income = 0;
-    bid_anew(bids, bidder);
+    update_bid(bids, bidder);
 }

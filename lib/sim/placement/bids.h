@@ -1,5 +1,5 @@
-/* Muse's economy: each user bids, for the oldest of their waiting tasks, what its slots would add
- * to their utility. */
+/* Muse's auction of slots. Each user bids for their oldest waiting task, and the bid is the
+ * marginal utility of its slots. */
 #pragma once
 
 #include "base/idmap.h"
@@ -13,8 +13,8 @@ struct bids {
     struct bidder **bidders;
     uint32_t count;
     struct tournament bids;
-    uint64_t held; /* slots, by all */
-    double income; /* the utility of those, in an hour */
+    uint64_t held; /* slots, by all users together */
+    double income; /* the utility of those slots, per hour */
 };
 
 /* `utilities` may be NULL, and must outlive the bids. */
@@ -23,9 +23,9 @@ void bids_free(struct bids *bids);
 
 void bids_add(struct bids *bids, struct task *task);
 
-/* The task with the highest bid, and of equals the oldest; or NULL. */
+/* Returns the task with the highest bid, and of equal ones the oldest; or NULL. */
 struct task *bids_best(const struct bids *bids);
 void bids_remove_best(struct bids *bids);
 
-/* The user holds so many more slots, or fewer. */
+/* Adds `slots`, which may be negative, to those that the user holds. */
 void bids_hold(struct bids *bids, uint64_t user, int64_t slots);

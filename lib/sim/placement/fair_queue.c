@@ -2,8 +2,8 @@
 
 #include "base/mem.h"
 
-/* The jobs of one count. Counts that differ add up fast, so N slots make under sqrt(2N) + 1 tiers.
- */
+/* A tier holds the jobs with the same running count. The counts add up to at most the N slots, so
+ * there are fewer than sqrt(2N) + 1 tiers. */
 struct fair_queue_tier {
     TAILQ_ENTRY(fair_queue_tier) link;
     TAILQ_HEAD(fair_queue_entries, fair_queue_entry) entries;

@@ -1,6 +1,6 @@
-/* Jobs in order of how many tasks they run, the fewest first. Among equals, a job whose count has
- * fallen goes first, and any other last: a job that ends a task has the first claim on that slot.
- */
+/* A queue of jobs, ordered by how many tasks they run, the fewest first. Among equals, a job whose
+ * count has just fallen goes first, so that it has the first claim on the slot that it freed. Any
+ * other job goes last. */
 #pragma once
 
 #include "sim/scheduler.h"
@@ -10,7 +10,7 @@ struct fair_queue_entry {
     TAILQ_ENTRY(fair_queue_entry) link;
     struct fair_queue_tier *tier; /* or NULL, while it is not in the queue */
     struct job *job;
-    uint64_t running; /* when it was last updated */
+    uint64_t running; /* the job's count at the last update */
 };
 
 struct fair_queue {
@@ -20,11 +20,11 @@ struct fair_queue {
 void fair_queue_start(struct fair_queue *queue);
 void fair_queue_free(struct fair_queue *queue);
 
-/* Call whenever the job's count changes, or whether it belongs. */
+/* Call this whenever the job's running count changes, or whether it belongs in the queue. */
 void fair_queue_update(struct fair_queue *queue, struct fair_queue_entry *entry, struct job *job,
                        bool belongs);
 
-/* Each is NULL if there is none. */
+/* These return NULL if there is no such entry. */
 const struct fair_queue_entry *fair_queue_first(const struct fair_queue *queue);
 const struct fair_queue_entry *fair_queue_next(const struct fair_queue_entry *entry);
 const struct fair_queue_entry *fair_queue_last(const struct fair_queue *queue);

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* Of a slot: a smaller difference is none, or smoothing would never arrive. */
+/* A difference below this many slots counts as none, or the smoothing would never converge. */
 static const double negligible = 0.01;
 
 static uint64_t need_of(const struct forecast *forecast, double target)
@@ -13,7 +13,7 @@ static uint64_t need_of(const struct forecast *forecast, double target)
     return (uint64_t)fmin(fmax(ceil(slots - negligible), 1), 1e18);
 }
 
-uint64_t forecast_look(struct forecast *forecast, int64_t epoch, double target)
+uint64_t forecast_end_epoch(struct forecast *forecast, int64_t epoch, double target)
 {
     double mean = forecast->area / (double)epoch;
     bool jumps = forecast->load < 0 || fabs(mean - forecast->load) < negligible;
@@ -23,12 +23,12 @@ uint64_t forecast_look(struct forecast *forecast, int64_t epoch, double target)
     return forecast->needs[0] = need_of(forecast, target);
 }
 
-bool forecast_outgrows(const struct forecast *forecast, uint64_t slots, double target)
+bool forecast_exceeds(const struct forecast *forecast, uint64_t slots, double target)
 {
     return need_of(forecast, (1 + target) / 2) > slots;
 }
 
-void forecast_insist(struct forecast *forecast, uint64_t slots)
+void forecast_raise_need(struct forecast *forecast, uint64_t slots)
 {
     forecast->needs[0] = MAX(forecast->needs[0], slots);
 }
@@ -36,7 +36,7 @@ void forecast_insist(struct forecast *forecast, uint64_t slots)
 uint64_t forecast_highest(const struct forecast *forecast)
 {
     uint64_t highest = 0;
-    for (size_t i = 0; i < FORECAST_MEMORY; i++)
+    for (size_t i = 0; i < FORECAST_HISTORY; i++)
         highest = MAX(highest, forecast->needs[i]);
     return highest;
 }

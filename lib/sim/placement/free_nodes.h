@@ -1,4 +1,4 @@
-/* A set of nodes that have room, to be searched outward from a task's data. */
+/* A set of nodes that have room, which can be searched by distance from a task's data. */
 #pragma once
 
 #include "sim/scheduler.h"
@@ -32,7 +32,7 @@ static inline bool free_nodes_has(const struct free_nodes *set, uint32_t node)
     return set->nodes[node].is_listed;
 }
 
-/* One that the task fits now, as near its data as can be and within `reach`; or FREE_NODES_NONE. Of
- * those that have the data, it is the one with the most free slots. */
+/* Returns a node that the task fits now, as near its data as possible and within `reach`; or
+ * FREE_NODES_NONE. Of the nodes that have the data, it chooses the one with the most free slots. */
 uint32_t free_nodes_find(const struct free_nodes *set, const struct task *task,
                          enum distance reach);

@@ -45,7 +45,7 @@ void inlet_model_set(struct inlet_model *inlets, uint32_t node, double watts)
 {
     double change = watts - inlets->watts[node];
     inlets->watts[node] = watts;
-    inlets->room += inlets->room_per_watt * change;
+    inlets->room_rise += inlets->room_per_watt * change;
     for (uint32_t spot = inlet_model_first_spot(inlets, node);
          spot < inlet_model_end_spot(inlets, node); spot++)
         inlets->spots[spot] += inlet_model_per_watt(inlets, spot, node) * change;
@@ -63,19 +63,19 @@ uint32_t inlet_model_hottest(const struct inlet_model *inlets)
 struct inlet_model_effect inlet_model_try(const struct inlet_model *inlets, uint32_t hottest,
                                           uint32_t node, double watts, double limit)
 {
-    double room = inlets->room + inlets->room_per_watt * watts;
+    double room = inlets->room_rise + inlets->room_per_watt * watts;
     double most = inlets->spots[hottest];
-    /* That spot alone rules out most nodes, and saves reading their columns. */
+    /* The hottest spot alone rules out most nodes, which saves reading their matrix columns. */
     if (inlets->cluster->recirculation)
         most += inlet_model_per_watt(inlets, hottest, node) * watts;
-    double near = 0;
+    double local = 0;
     for (uint32_t spot = inlet_model_first_spot(inlets, node);
          spot < inlet_model_end_spot(inlets, node) && room + most <= limit + INLET_MODEL_TIE;
          spot++) {
         double per_watt = inlet_model_per_watt(inlets, spot, node);
         if (per_watt > 0)
-            near = MAX(near, inlets->spots[spot] + per_watt * watts);
-        most = MAX(most, near);
+            local = MAX(local, inlets->spots[spot] + per_watt * watts);
+        most = MAX(most, local);
     }
-    return (struct inlet_model_effect){room + most, near};
+    return (struct inlet_model_effect){room + most, local};
 }

@@ -1,56 +1,57 @@
-/* The inlets' rise above the supply, kept up as the power of one node after another changes.
+/* Tracks how far each inlet's temperature is above the supply's, as the nodes' power changes.
  *
- * A spot is an inlet that can be the hottest: with a matrix that of every node, and else that of
- * each rack's top node. Its rise is the room's, which all share, plus its own. */
+ * A (hot) spot is an inlet that can be the hottest: with a recirculation matrix every inlet, and
+ * otherwise that of each rack's top node. Its rise is the whole room's plus a local one. */
 #pragma once
 
 #include "sim/cluster/cluster.h"
 
-/* Degrees that differ by less are equal, so that no error of rounding breaks a tie. */
+/* Temperatures that differ by less than this are equal, so that rounding never breaks a tie. */
 #define INLET_MODEL_TIE 1e-9
 
 struct inlet_model {
     const struct cluster *cluster;
-    uint32_t installed; /* as the cluster had them when this was made */
-    double *watts;
-    double room;
-    double *spots;
+    uint32_t installed; /* cluster->installed when this was created */
+    double *watts;      /* by node */
+    double room_rise;
+    double *spots; /* the local rise of each */
     uint32_t spot_count;
 
-    /* Without a matrix. */
+    /* These are used only without a matrix. */
     double room_per_watt;
-    double *spot_per_watt; /* by node, at its rack's spot */
-    double *share_of_spot; /* that each node's inlet gets */
+    double *spot_per_watt; /* by node: how much it warms its rack's spot */
+    double *share_of_spot; /* by node: the share of that spot's local rise that its inlet gets */
 };
 
-/* What more power at a node would lead to. */
+/* The effect of more power at one node. */
 struct inlet_model_effect {
     double peak;
-    double near; /* the most that any spot it warms has of its own */
+    double local; /* the highest local rise among the spots that the node warms */
 };
 
-/* No node draws any at first. */
+/* No node draws any power at first. */
 struct inlet_model inlet_model_create(const struct cluster *cluster);
 void inlet_model_free(struct inlet_model *inlets);
 
 void inlet_model_set(struct inlet_model *inlets, uint32_t node, double watts);
 
+/* Returns the spot with the highest rise. */
 uint32_t inlet_model_hottest(const struct inlet_model *inlets);
 
 static inline double inlet_model_peak(const struct inlet_model *inlets)
 {
-    return inlets->room + inlets->spots[inlet_model_hottest(inlets)];
+    return inlets->room_rise + inlets->spots[inlet_model_hottest(inlets)];
 }
 
 static inline double inlet_model_inlet(const struct inlet_model *inlets, uint32_t node)
 {
     if (inlets->cluster->recirculation)
         return inlets->spots[node];
-    return inlets->room +
+    return inlets->room_rise +
            inlets->share_of_spot[node] * inlets->spots[inlets->cluster->rack_of[node]];
 }
 
-/* A node warms the spots from the first up to the end, each by inlet_model_per_watt(). */
+/* A node warms the spots in the range [first, end), each by inlet_model_per_watt(). */
 static inline uint32_t inlet_model_first_spot(const struct inlet_model *inlets, uint32_t node)
 {
     return inlets->cluster->recirculation ? 0 : inlets->cluster->rack_of[node];
@@ -68,7 +69,8 @@ static inline double inlet_model_per_watt(const struct inlet_model *inlets, uint
     return matrix ? matrix[(size_t)spot * inlets->spot_count + node] : inlets->spot_per_watt[node];
 }
 
-/* Of `watts` more at `node`. It stops short once the peak is clearly above `limit`. */
+/* Returns the effect of `watts` more at `node`. `hottest` comes from inlet_model_hottest(). It
+ * stops early, with a partial result, once the peak is clearly above `limit`. */
 struct inlet_model_effect inlet_model_try(const struct inlet_model *inlets, uint32_t hottest,
                                           uint32_t node, double watts, double limit);
 
@@ -76,5 +78,5 @@ static inline bool inlet_model_is_cooler(struct inlet_model_effect one,
                                          struct inlet_model_effect other)
 {
     return one.peak < other.peak - INLET_MODEL_TIE ||
-           (one.peak <= other.peak + INLET_MODEL_TIE && one.near < other.near - INLET_MODEL_TIE);
+           (one.peak <= other.peak + INLET_MODEL_TIE && one.local < other.local - INLET_MODEL_TIE);
 }

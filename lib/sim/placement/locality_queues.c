@@ -10,16 +10,16 @@ struct queue_entry {
     struct task *task;
 };
 
-/* It lasts while tasks stand in it. */
+/* A queue is freed when its last task leaves. */
 struct place_queue {
     TAILQ_ENTRY(place_queue) link;
     TAILQ_HEAD(entry_list, queue_entry) entries;
-    const struct job *job; /* or NULL, if it is for all */
+    const struct job *job; /* or NULL, if all jobs share the queue */
     uint32_t place;
     uint32_t length;
 };
 
-/* All the queues that one task stands in. */
+/* One task's entries in all of its queues. */
 struct task_entries {
     LIST_ENTRY(task_entries) link;
     size_t count;
@@ -32,7 +32,7 @@ struct locality_queues {
     const struct sim *sim;
     bool by_job;
     uint32_t place_count;
-    struct queue_list *places; /* the nodes, the racks, the cluster, and that for no data */
+    struct queue_list *places; /* the nodes, the racks, the cluster, and "no data" */
     struct idmap by_key;
     struct idmap by_task;
     LIST_HEAD(, task_entries) all_queued;
@@ -101,14 +101,14 @@ static void join(struct locality_queues *queues, struct task_entries *queued, st
 
 void locality_queues_add(struct locality_queues *queues, struct task *task)
 {
-    size_t homes = replicas_count(task);
+    size_t replicas = replicas_count(task);
     struct task_entries *queued =
-        mem_alloc(1, sizeof *queued + (2 * homes + 2) * sizeof(struct queue_entry));
-    for (uint32_t i = 0; i < homes; i++) {
+        mem_alloc(1, sizeof *queued + (2 * replicas + 2) * sizeof(struct queue_entry));
+    for (uint32_t i = 0; i < replicas; i++) {
         join(queues, queued, task, replicas_at(queues->sim, task, i), DISTANCE_NODE);
         join(queues, queued, task, replicas_at(queues->sim, task, i), DISTANCE_RACK);
     }
-    if (!homes)
+    if (!replicas)
         join(queues, queued, task, 0, DISTANCE_NO_DATA);
     if (!queues->by_job)
         join(queues, queued, task, 0, DISTANCE_REMOTE);

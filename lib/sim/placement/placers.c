@@ -16,7 +16,7 @@ static void rank_node(struct sim *sim, uint32_t node)
         tournament_set(&placer->busiest, node, -(int64_t)queue->tasks.count);
 }
 
-/* The thief asks its own placer, and two more. */
+/* Returns the node with the longest queue, of the thief's own placer and two random ones. */
 static uint32_t pick_victim(struct sim *sim, uint32_t thief)
 {
     const struct placers *placers = sim->state;
@@ -37,7 +37,7 @@ static void migrate(struct sim *sim, struct lru_entry *object, uint32_t node)
     lru_move(placers->directory, object, node);
 }
 
-/* A placer cannot send an object's tasks to another's node. */
+/* Migrates a stolen task's object to the thief, unless that node belongs to another placer. */
 static void follow_thief(struct sim *sim, const struct task *task, uint32_t thief)
 {
     const struct placers *placers = sim->state;
@@ -102,8 +102,8 @@ static void assign(struct sim *sim, uint32_t node, uint32_t placer)
 void placers_grow(struct sim *sim)
 {
     struct placers *placers = sim->state;
-    for (; placers->nodes_dealt < sim->nodes; placers->nodes_dealt++)
-        assign(sim, placers->nodes_dealt, placers->nodes_dealt % MAX(placers->count, 1));
+    for (; placers->nodes_assigned < sim->nodes; placers->nodes_assigned++)
+        assign(sim, placers->nodes_assigned, placers->nodes_assigned % MAX(placers->count, 1));
 }
 
 static void hand_over(struct sim *sim, uint32_t node, uint32_t placer)
@@ -118,29 +118,30 @@ static void hand_over(struct sim *sim, uint32_t node, uint32_t placer)
     assign(sim, node, placer);
 }
 
-/* The demand on each of its nodes, if it had `change` more of them. */
-static double pressure(const struct placer *placer, int change)
+/* Returns the placer's demand per node, if it had `change` more nodes. */
+static double demand_per_node(const struct placer *placer, int change)
 {
     return placer->demand / ((double)placer->node_count + change);
 }
 
-/* Nodes go to the placer that is pressed hardest, while some other would be pressed less without.
- */
+/* Moves nodes to the placer with the highest demand per node, as long as some other placer would
+ * still have less after giving one up. */
 static void share_out_nodes(struct sim *sim)
 {
     const struct placers *placers = sim->state;
     for (;;) {
-        const struct placer *needy = placers->each;
-        const struct placer *giver = NULL;
+        const struct placer *receiver = placers->each;
+        const struct placer *donor = NULL;
         for (const struct placer *at = placers->each; at < placers->each + placers->count; at++) {
-            if (pressure(at, 0) > pressure(needy, 0))
-                needy = at;
-            if (at->node_count > 1 && (!giver || pressure(at, -1) < pressure(giver, -1)))
-                giver = at;
+            if (demand_per_node(at, 0) > demand_per_node(receiver, 0))
+                receiver = at;
+            if (at->node_count > 1 &&
+                (!donor || demand_per_node(at, -1) < demand_per_node(donor, -1)))
+                donor = at;
         }
-        if (!giver || pressure(giver, -1) >= pressure(needy, 0))
+        if (!donor || demand_per_node(donor, -1) >= demand_per_node(receiver, 0))
             return;
-        hand_over(sim, tournament_first(&giver->lightest), (uint32_t)(needy - placers->each));
+        hand_over(sim, tournament_first(&donor->lightest), (uint32_t)(receiver - placers->each));
     }
 }
 
@@ -158,8 +159,9 @@ static int by_popularity(const void *left, const void *right)
     return (a->object > b->object) - (a->object < b->object);
 }
 
-/* Takes the period's uses of the objects on a placer's nodes, and ranks the nodes by their sums. */
-static struct use *take_uses(const struct sim *sim, uint32_t placer, struct tournament *coolest,
+/* Collects and resets this period's use counts of the objects on a placer's nodes. It ranks the
+ * nodes in `by_uses` by the sums of those counts. */
+static struct use *take_uses(const struct sim *sim, uint32_t placer, struct tournament *by_uses,
                              size_t *count)
 {
     const struct placers *placers = sim->state;
@@ -167,26 +169,26 @@ static struct use *take_uses(const struct sim *sim, uint32_t placer, struct tour
     for (uint32_t node = 0; node < sim->nodes; node++) {
         if (placers->owners[node] != placer)
             continue;
-        int64_t heat = 0;
+        int64_t node_uses = 0;
         for (struct lru_entry *object = lru_newest(placers->directory, node);
              object && object->uses; object = lru_older(object)) {
             *mem_append(uses, *count) = (struct use){object->key, object->uses};
-            heat += object->uses;
+            node_uses += object->uses;
             object->uses = 0;
         }
-        tournament_set(coolest, node, heat);
+        tournament_set(by_uses, node, node_uses);
     }
     return uses;
 }
 
-/* The most popular objects leave the nodes that had more than their share of tasks, for the one
- * that had fewest, if that narrows the gap between the two. */
+/* Moves the most popular objects from nodes that had more than their share of tasks to the node
+ * that had the fewest, if that narrows the gap between the two. */
 static void spread_objects(struct sim *sim, uint32_t placer)
 {
     const struct placers *placers = sim->state;
-    AUTO(tournament_free) struct tournament coolest = tournament_create(sim->nodes);
+    AUTO(tournament_free) struct tournament by_uses = tournament_create(sim->nodes);
     size_t count = 0;
-    AUTO_FREE struct use *uses = take_uses(sim, placer, &coolest, &count);
+    AUTO_FREE struct use *uses = take_uses(sim, placer, &by_uses, &count);
     double share = 0;
     for (size_t i = 0; i < count; i++)
         share += (double)uses[i].count / placers->each[placer].node_count;
@@ -194,13 +196,13 @@ static void spread_objects(struct sim *sim, uint32_t placer)
         qsort(uses, count, sizeof *uses, by_popularity);
     for (const struct use *use = uses; count--; use++) {
         struct lru_entry *object = lru_find(placers->directory, use->object);
-        int64_t heat = object ? tournament_key(&coolest, object->cache) : 0;
-        int64_t least = tournament_first_key(&coolest);
-        uint32_t target = tournament_first(&coolest);
-        if (!object || heat <= share || use->count >= heat - least)
+        int64_t node_uses = object ? tournament_key(&by_uses, object->cache) : 0;
+        int64_t least = tournament_first_key(&by_uses);
+        uint32_t target = tournament_first(&by_uses);
+        if (!object || node_uses <= share || use->count >= node_uses - least)
             continue;
-        tournament_set(&coolest, object->cache, heat - use->count);
-        tournament_set(&coolest, target, least + use->count);
+        tournament_set(&by_uses, object->cache, node_uses - use->count);
+        tournament_set(&by_uses, target, least + use->count);
         migrate(sim, object, target);
     }
 }
@@ -217,7 +219,7 @@ static void rebalance(struct sim *sim)
     }
 }
 
-/* The node that has the task's object, or else the least loaded. */
+/* Returns the node that has the task's object, or else the least loaded one. */
 static uint32_t choose_node(struct sim *sim, const struct task *task, uint32_t placer)
 {
     const struct scenario *scenario = sim->scenario;
@@ -245,7 +247,7 @@ static uint32_t choose_node(struct sim *sim, const struct task *task, uint32_t p
     return object->cache;
 }
 
-/* Each slot is sought on the node that is then least loaded. */
+/* Each slot of a gang goes to the node that is least loaded at that point. */
 static void place_gang(struct sim *sim, struct task *task, const struct placer *placer)
 {
     struct placers *placers = sim->state;

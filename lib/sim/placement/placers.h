@@ -1,12 +1,12 @@
-/* ExDe's placers, which know their nodes' loads and where each object went. One has all the nodes,
- * or several share them as a broker decides. */
+/* ExDe's placers, which send each task to a node's queue. A placer knows the loads of its nodes,
+ * and where it sent each object. If there are several, a broker shares the nodes out among them. */
 #pragma once
 
 #include "sim/lru.h"
 #include "sim/placement/queues.h"
 
 struct placer {
-    struct tournament lightest; /* its nodes by load; the others come last */
+    struct tournament lightest; /* its nodes by load; other placers' nodes come last */
     struct tournament busiest;  /* by the length of their queues, only with --steal */
     uint32_t node_count;
     double demand; /* the run time of the tasks that it has placed in this period */
@@ -22,13 +22,13 @@ struct placers {
     uint32_t *gang_slots;  /* by node: how many the gang that is being placed has there */
     uint32_t *turns; /* by node: when it last got a new object; equally loaded nodes take turns */
     uint32_t turn;
-    uint32_t nodes_dealt;
+    uint32_t nodes_assigned;
     int64_t period_end;
     uint64_t *migrations;
     uint64_t *handovers;
 };
 
-/* The scheduler names steal_options and migration_options. */
+/* The scheduler's options must include steal_options and migration_options. */
 void *placers_create(struct sim *sim, uint32_t count);
 void placers_destroy(struct sim *sim);
 void placers_offer(struct sim *sim, struct task *task);

@@ -7,8 +7,8 @@
 
 static double watts_per_slot(const struct cluster *cluster, uint32_t node)
 {
-    const struct cluster_node *built = cluster_node(cluster, node);
-    return (built->busy_w - built->sleep_w) / built->slots;
+    const struct cluster_node *spec = cluster_node(cluster, node);
+    return (spec->busy_w - spec->sleep_w) / spec->slots;
 }
 
 static int by_efficiency(const void *left, const void *right, void *sim)
@@ -36,7 +36,7 @@ void power_manager_start(struct power_manager *manager, struct sim *sim)
         manager->order[node] = node;
         manager->least_watts += cluster_node(sim->cluster, node)->sleep_w;
     }
-    /* Only equal nodes grow, so those that exist always have the first ranks. */
+    /* Only a cluster of identical nodes grows, so the nodes that exist have the first ranks. */
     qsort_r(manager->order, count, sizeof *manager->order, by_efficiency, sim);
     for (uint32_t rank = 0; rank < count; rank++)
         manager->ranks[manager->order[rank]] = rank;
@@ -55,11 +55,11 @@ static void put(uint64_t *set, uint32_t rank, bool is_in)
     set[rank / 64] = (set[rank / 64] & ~(UINT64_C(1) << rank % 64)) | (uint64_t)is_in << rank % 64;
 }
 
-void power_manager_note(struct power_manager *manager, uint32_t node)
+void power_manager_update(struct power_manager *manager, uint32_t node)
 {
     const struct sim_node *state = &manager->sim->node_states[node];
     bool is_awake = state->mode == NODE_AWAKE;
-    put(manager->sets[POWER_MANAGER_OPEN], manager->ranks[node], is_awake && state->free);
+    put(manager->sets[POWER_MANAGER_FREE_SLOT], manager->ranks[node], is_awake && state->free);
     put(manager->sets[POWER_MANAGER_EMPTY], manager->ranks[node], is_awake && !state->tasks);
 }
 
@@ -68,7 +68,7 @@ void power_manager_rescan(struct power_manager *manager)
     const struct sim *sim = manager->sim;
     manager->asleep = 0;
     for (uint32_t node = 0; node < sim->nodes; node++) {
-        power_manager_note(manager, node);
+        power_manager_update(manager, node);
         if (sim->node_states[node].mode == NODE_ASLEEP)
             manager->asleep += sim_slots(sim, node);
     }
@@ -98,11 +98,11 @@ bool power_manager_can_wake(const struct power_manager *manager, uint32_t node)
            cluster_node(sim->cluster, node)->wake < manager->awake_by - sim->now;
 }
 
-static void note_awake(struct sim *sim, void *item, uint32_t node)
+static void on_awake(struct sim *sim, void *item, uint32_t node)
 {
     struct power_manager *manager = item;
     manager->waking -= sim_slots(sim, node);
-    power_manager_note(manager, node);
+    power_manager_update(manager, node);
 }
 
 void power_manager_wake(struct power_manager *manager, uint32_t node)
@@ -112,8 +112,8 @@ void power_manager_wake(struct power_manager *manager, uint32_t node)
     manager->waking += sim_slots(sim, node);
     manager->wakeups++;
     sim_wake(sim, node);
-    sim_after(sim, sim->is_snapshot ? 0 : cluster_node(sim->cluster, node)->wake, note_awake,
-              manager, node);
+    sim_after(sim, sim->is_snapshot ? 0 : cluster_node(sim->cluster, node)->wake, on_awake, manager,
+              node);
 }
 
 static void put_to_sleep(struct power_manager *manager, uint32_t node)
@@ -121,29 +121,29 @@ static void put_to_sleep(struct power_manager *manager, uint32_t node)
     manager->asleep += sim_slots(manager->sim, node);
     manager->sleeps++;
     sim_sleep(manager->sim, node);
-    power_manager_note(manager, node);
+    power_manager_update(manager, node);
 }
 
 static double watts_if_full(const struct sim *sim)
 {
     double watts = 0;
     for (uint32_t node = 0; node < sim->nodes; node++) {
-        const struct cluster_node *built = cluster_node(sim->cluster, node);
-        watts += sim->node_states[node].mode == NODE_ASLEEP ? built->sleep_w : built->busy_w;
+        const struct cluster_node *spec = cluster_node(sim->cluster, node);
+        watts += sim->node_states[node].mode == NODE_ASLEEP ? spec->sleep_w : spec->busy_w;
     }
     return watts;
 }
 
-void power_manager_raise(struct power_manager *manager, uint64_t slots)
+void power_manager_scale_up(struct power_manager *manager, uint64_t slots)
 {
     const struct sim *sim = manager->sim;
     double watts = watts_if_full(sim);
     for (uint32_t rank = 0; rank < sim->nodes && sim->slots - manager->asleep < slots; rank++) {
         uint32_t node = manager->order[rank];
-        const struct cluster_node *built = cluster_node(sim->cluster, node);
+        const struct cluster_node *spec = cluster_node(sim->cluster, node);
         if (power_manager_can_wake(manager, node) &&
-            power_manager_allows(manager, watts + power_manager_watts(built, 1))) {
-            watts += power_manager_watts(built, built->slots);
+            power_manager_allows(manager, watts + power_manager_watts(spec, 1))) {
+            watts += power_manager_watts(spec, spec->slots);
             power_manager_wake(manager, node);
         }
     }
@@ -154,18 +154,19 @@ static bool is_empty(const struct sim *sim, uint32_t node)
     return sim->node_states[node].mode == NODE_AWAKE && !sim->node_states[node].tasks;
 }
 
-void power_manager_lower(struct power_manager *manager, uint64_t slots, const struct task *waiter)
+void power_manager_scale_down(struct power_manager *manager, uint64_t slots,
+                              const struct task *waiter)
 {
     const struct sim *sim = manager->sim;
-    uint64_t up = sim->slots - manager->asleep; /* on nodes no worse than the one at hand */
-    uint64_t passed = 0;                        /* of those, on the ones that were left up */
-    double grade = INFINITY;
+    uint64_t up = sim->slots - manager->asleep; /* slots on nodes at least this efficient */
+    uint64_t passed = 0;                        /* of those, the ones left up so far */
+    double slot_watts = INFINITY;
     for (uint32_t rank = sim->nodes; rank-- && up > slots;) {
         uint32_t node = manager->order[rank];
         if (sim->node_states[node].mode == NODE_ASLEEP)
             continue;
-        if (watts_per_slot(sim->cluster, node) < grade) {
-            grade = watts_per_slot(sim->cluster, node);
+        if (watts_per_slot(sim->cluster, node) < slot_watts) {
+            slot_watts = watts_per_slot(sim->cluster, node);
             up -= passed;
             passed = 0;
         }
@@ -180,7 +181,7 @@ void power_manager_lower(struct power_manager *manager, uint64_t slots, const st
     }
 }
 
-bool power_manager_save(struct power_manager *manager, double more, const uint32_t *spared)
+bool power_manager_make_headroom(struct power_manager *manager, double more, const uint32_t *spared)
 {
     const struct sim *sim = manager->sim;
     double watts = sim_total_watts(sim) + more;
@@ -203,10 +204,10 @@ bool power_manager_save(struct power_manager *manager, double more, const uint32
 
 struct candidate {
     struct task *task;
-    float worth; /* of each slot to its user, on top of the user's older tasks */
+    float worth; /* of each of its slots to its user, given the user's older tasks */
 };
 
-/* The cluster as it would be. */
+/* The cluster as it would be after the evictions. */
 struct trial {
     const struct sim *sim;
     uint32_t *busy; /* slots, by node */
@@ -227,7 +228,7 @@ static int by_user(const void *left, const void *right)
     return COMPARE(a->user, b->user) ?: by_age(a, b);
 }
 
-/* Of equals, the youngest loses the least work. */
+/* Of equally valuable tasks, the youngest goes first, as it loses the least work. */
 static int by_worth(const void *left, const void *right)
 {
     const struct candidate *a = left;
@@ -235,7 +236,8 @@ static int by_worth(const void *left, const void *right)
     return COMPARE(a->worth, b->worth) ?: by_age(b->task, a->task);
 }
 
-static void rank(struct candidate *candidates, size_t count, const struct utilities *utilities)
+static void rank_candidates(struct candidate *candidates, size_t count,
+                            const struct utilities *utilities)
 {
     qsort(candidates, count, sizeof *candidates, by_user);
     uint64_t held = 0;
@@ -256,7 +258,7 @@ static double watts_of(const struct trial *trial, uint32_t node)
     return busy ? power_manager_watts(cluster_node(trial->sim->cluster, node), busy) : 0;
 }
 
-/* With a `step` of 1 the task runs, and with -1 it no longer does. */
+/* Adds the task to the trial if `step` is 1, and removes it if `step` is -1. */
 static void move(struct trial *trial, const struct task *task, int step)
 {
     for (uint32_t i = 0; i < task->held; i++) {
@@ -287,12 +289,12 @@ void power_manager_choose_victims(const struct power_manager *manager,
             candidates[count++].task = task;
             move(&trial, task, 1);
         }
-    rank(candidates, count, utilities);
+    rank_candidates(candidates, count, utilities);
 
     size_t gone = 0;
     while (gone < count && !power_manager_allows(manager, trial.watts))
         move(&trial, candidates[gone++].task, -1);
-    /* The last to go may have freed much more than was needed, by emptying a node. */
+    /* The last eviction may have emptied a node and saved more than needed. Spare what fits. */
     while (gone--) {
         task = candidates[gone].task;
         move(&trial, task, 1);

@@ -1,4 +1,5 @@
-/* The nodes in order of efficiency, and their sleep under a limit on power. */
+/* Muse's power management. It ranks the nodes by efficiency, wakes them, puts them to sleep, and
+ * chooses tasks to kill, so that the cluster stays under a limit on power. */
 #pragma once
 
 #include "base/fifo.h"
@@ -6,23 +7,23 @@
 #include "sim/scheduler.h"
 
 enum power_manager_set {
-    POWER_MANAGER_OPEN,  /* awake, with a free slot */
-    POWER_MANAGER_EMPTY, /* awake, with no task */
+    POWER_MANAGER_FREE_SLOT, /* awake, with a free slot */
+    POWER_MANAGER_EMPTY,     /* awake, with no task */
     POWER_MANAGER_SET_COUNT,
 };
 
 struct power_manager {
     struct sim *sim;
     uint32_t *order; /* the nodes by rank: the fewest watts for a busy slot first */
-    uint32_t *ranks;
+    uint32_t *ranks; /* by node */
     uint64_t *sets[POWER_MANAGER_SET_COUNT]; /* a bit for each rank */
     uint64_t asleep;                         /* slots */
-    uint64_t waking;
-    double least_watts; /* with every node asleep */
+    uint64_t waking;                         /* slots */
+    double least_watts;                      /* the cluster's power with every node asleep */
 
     /* The scheduler sets these two, and may clear the counts. */
     double limit;     /* watts, or INFINITY */
-    int64_t awake_by; /* no wake-up may last until then */
+    int64_t awake_by; /* a wake-up must end before this time */
     uint64_t sleeps;
     uint64_t wakeups;
 };
@@ -30,12 +31,12 @@ struct power_manager {
 void power_manager_start(struct power_manager *manager, struct sim *sim);
 void power_manager_free(struct power_manager *manager);
 
-/* To be called when a node's tasks have changed; and when nodes have come, or were put to sleep by
- * another. */
-void power_manager_note(struct power_manager *manager, uint32_t node);
+/* Call the first when a node's tasks have changed. Call the second when the cluster has grown, or
+ * when nodes were put to sleep by other means. */
+void power_manager_update(struct power_manager *manager, uint32_t node);
 void power_manager_rescan(struct power_manager *manager);
 
-/* The first rank in the set from `rank` on, or sim->nodes_max. */
+/* Returns the first rank in the set from `rank` on, or sim->nodes_max. */
 uint32_t power_manager_next(const struct power_manager *manager, enum power_manager_set set,
                             uint32_t rank);
 
@@ -43,23 +44,27 @@ bool power_manager_allows(const struct power_manager *manager, double watts);
 bool power_manager_can_wake(const struct power_manager *manager, uint32_t node);
 void power_manager_wake(struct power_manager *manager, uint32_t node);
 
-/* Wakes the best nodes until `slots` are up, or the limit would not let more of them work. */
-void power_manager_raise(struct power_manager *manager, uint64_t slots);
+/* Wakes the most efficient nodes, until `slots` are awake or waking, or the limit would not let
+ * more of them work. */
+void power_manager_scale_up(struct power_manager *manager, uint64_t slots);
 
-/* Puts empty nodes to sleep, as long as `slots` stay up on nodes that are no worse. It spares those
- * that suit `waiter`, which may be NULL. */
-void power_manager_lower(struct power_manager *manager, uint64_t slots, const struct task *waiter);
+/* Puts empty nodes to sleep, the least efficient first, as long as nodes at least as efficient
+ * still have `slots`. It spares the nodes that `waiter` fits, unless that is NULL. */
+void power_manager_scale_down(struct power_manager *manager, uint64_t slots,
+                              const struct task *waiter);
 
-/* Puts the worst empty nodes to sleep until the limit allows `more` watts; or, if that cannot be
- * done, none. It spares those whose element of `spared` is not 0, if that is given. */
-bool power_manager_save(struct power_manager *manager, double more, const uint32_t *spared);
+/* Puts the least efficient empty nodes to sleep until the limit allows `more` watts. If that cannot
+ * be done, it does nothing and returns false. It spares the nodes whose element of `spared` is not
+ * 0; `spared` may be NULL. */
+bool power_manager_make_headroom(struct power_manager *manager, double more,
+                                 const uint32_t *spared);
 
-/* Gives up the least valuable tasks, until the cluster would be within its limit with them gone and
- * its empty nodes asleep. Adds those to `evicted` that cannot stay after all. */
+/* Chooses tasks to kill, the least valuable first, until the cluster would be within its limit
+ * without them and with its empty nodes asleep. Appends them to `evicted`. */
 void power_manager_choose_victims(const struct power_manager *manager,
                                   const struct utilities *utilities, struct fifo *evicted);
 
-/* What a node draws above its sleep, with so many slots busy. */
+/* Returns what a node draws above its sleep power, with `busy` slots in use. */
 static inline double power_manager_watts(const struct cluster_node *node, uint32_t busy)
 {
     return node->idle_w - node->sleep_w + (node->busy_w - node->idle_w) * busy / node->slots;

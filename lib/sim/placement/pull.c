@@ -21,11 +21,11 @@ struct pull {
     struct fifo queues[PRIORITIES];
     size_t priorities; /* no task has used a later queue */
     uint64_t queued;
-    struct task *gathering; /* has some of its slots, and gets each that comes until it has all */
+    struct task *gathering; /* a gang with only some of its slots, which gets each free one */
     struct fifo idle;       /* the nodes of the slots that found no task, the longest idle first */
-    bool armed;             /* an event will bring those back */
+    bool armed;             /* a timer is set that will retry those slots */
 
-    /* Of the idle slots, so many are yet to poll in the round that ends then. */
+    /* This many idle slots have yet to poll in the present round, which ends at `round_end`. */
     size_t round_left;
     int64_t round_end;
 };
@@ -51,7 +51,8 @@ void pull_destroy(struct sim *sim)
     free(pull);
 }
 
-/* The tasks that are passed over keep their order. Each adds one to `*passed`. */
+/* Removes and returns the first task that suits `node`, or NULL. The skipped tasks keep their
+ * order, and are counted in `*passed`. */
 static struct task *take_task(struct sim *sim, struct fifo *queue, uint32_t node, uint64_t *passed)
 {
     const struct pull *pull = sim->state;
@@ -89,7 +90,7 @@ static bool serve(struct sim *sim, uint32_t node)
     return true;
 }
 
-static void bring_back_idle(struct sim *sim)
+static void retry_idle_slot(struct sim *sim)
 {
     struct pull *pull = sim->state;
     uint32_t node = fifo_pop(&pull->idle, uint32_t);
@@ -97,7 +98,7 @@ static void bring_back_idle(struct sim *sim)
         fifo_push(&pull->idle, uint32_t, node);
 }
 
-/* How long a poll waits for its turn, if the idle slots alone ask more than can be answered. */
+/* Returns how long a packet is queued if the idle slots' polls alone exceed the packet rate. */
 static int64_t poll_congestion(const struct sim *sim)
 {
     const struct pull *pull = sim->state;
@@ -108,7 +109,7 @@ static int64_t poll_congestion(const struct sim *sim)
 static sim_handler on_poll;
 
 /* Polls that find nothing are not simulated, as they would be most events by far. Each idle slot
- * polls once in a round, at any moment of it alike, and this draws the first of those moments. */
+ * polls once in a round, at a uniformly random moment. This draws the earliest of those moments. */
 static void await_poll(struct sim *sim)
 {
     struct pull *pull = sim->state;
@@ -127,7 +128,7 @@ static void await_poll(struct sim *sim)
 
 static sim_handler on_offer_due;
 
-/* Sees to it that the idle slots come back, if tasks wait. */
+/* Sets a timer to retry the idle slots, if tasks wait. */
 static void arm(struct sim *sim)
 {
     struct pull *pull = sim->state;
@@ -149,7 +150,7 @@ static void on_poll(struct sim *sim, void *item, uint32_t number)
     struct pull *pull = sim->state;
     pull->armed = false;
     pull->round_left--;
-    bring_back_idle(sim);
+    retry_idle_slot(sim);
     arm(sim);
 }
 
@@ -157,7 +158,7 @@ static void offer_to_parked(struct sim *sim)
 {
     const struct pull *pull = sim->state;
     for (size_t left = pull->idle.count; left && pull->queued; left--)
-        bring_back_idle(sim);
+        retry_idle_slot(sim);
 }
 
 static void on_offer_due(struct sim *sim, void *item, uint32_t number)
@@ -202,7 +203,7 @@ static inline void pass_limiter(struct sim *sim, uint64_t packets, sim_handler *
         handle(sim, item, node);
 }
 
-/* Tasks come in long lists, so they only wait their turn. */
+/* Many tasks share a packet, so a task costs none and only waits for earlier packets. */
 static void on_task(struct sim *sim, void *task, uint32_t number)
 {
     pass_limiter(sim, 0, handle_task, task, 0);

@@ -26,7 +26,7 @@ uint32_t queues_longer(const struct queues *queues, uint32_t a, uint32_t b)
     return queues->nodes[b].tasks.count > queues->nodes[a].tasks.count ? b : a;
 }
 
-static void tell_of_change(struct sim *sim, uint32_t node)
+static void notify_change(struct sim *sim, uint32_t node)
 {
     const struct queues *queues = sim->state;
     if (queues->changed)
@@ -59,7 +59,7 @@ static bool steal(struct sim *sim, uint32_t thief)
     ++*queues->steals;
     queues->nodes[victim].load--;
     queues->nodes[thief].load++;
-    tell_of_change(sim, victim);
+    notify_change(sim, victim);
     if (queues->stolen)
         queues->stolen(sim, task, thief);
     return sim_start(sim, task, thief, sim->scenario->net_delay);
@@ -67,8 +67,8 @@ static bool steal(struct sim *sim, uint32_t thief)
 
 static sim_handler on_asking;
 
-/* A slot of `node` is free, or `asking` another node for a task. It goes on asking, a round trip
- * each time, for as long as any task waits. */
+/* Finds a task for a free slot of `node`. `asking` is true once its request to steal has arrived.
+ * The slot keeps trying to steal, at a round trip for each try, as long as any task waits. */
 static void find_work(struct sim *sim, uint32_t node, bool asking)
 {
     struct queues *queues = sim->state;
@@ -81,7 +81,7 @@ static void find_work(struct sim *sim, uint32_t node, bool asking)
         sim_send(sim, on_asking, NULL, node);
     else if (!steal(sim, node))
         sim_after(sim, 2 * sim->scenario->net_delay, on_asking, NULL, node);
-    tell_of_change(sim, node);
+    notify_change(sim, node);
 }
 
 static void on_asking(struct sim *sim, void *item, uint32_t node)
@@ -97,7 +97,7 @@ static void on_task(struct sim *sim, void *item, uint32_t node)
     fifo_push(&queues->nodes[node].tasks, struct task *, task);
     queues->queued++;
     if (!queues->nodes[node].free) {
-        tell_of_change(sim, node);
+        notify_change(sim, node);
         node = queues->steals ? tournament_first(&queues->idlest) : node;
     }
     if (queues->nodes[node].free) {
@@ -109,7 +109,7 @@ static void on_task(struct sim *sim, void *item, uint32_t node)
 void queues_send(struct sim *sim, struct task *task, uint32_t node)
 {
     ((struct queues *)sim->state)->nodes[node].load++;
-    tell_of_change(sim, node);
+    notify_change(sim, node);
     sim_send(sim, on_task, task, node);
 }
 

@@ -8,7 +8,8 @@ static inline uint32_t replicas_count(const struct task *task)
     return task->prefer_count ?: task->object != 0;
 }
 
-/* An object is given a home, so that one cache serves it. */
+/* A task with no `prefer` has one replica, on the node that its object hashes to. All tasks of the
+ * object then use the same cache. */
 static inline uint32_t replicas_of_object(const struct sim *sim, const struct task *task)
 {
     return (uint32_t)(random_mix(task->object) % sim->nodes);

@@ -4,12 +4,12 @@
 
 #include "sim/scheduler.h"
 
-/* Each one has a table of all nodes. */
+/* Each scheduler has a table of all nodes, so their number is limited. */
 enum { SCHEDULERS_MAX = 10000 };
 
 static const char *const migration_names[] = {"never", "global", "task", "steal", NULL};
 
-/* The paper's own words for two of them are taken too. */
+/* The ExDe paper's names for two of the choices are accepted too. */
 static bool set_migration(void *target, const char *value, struct error *error)
 {
     value = strcmp(value, "per-task") == 0    ? "task"

@@ -1,10 +1,10 @@
-/* The option groups that several schedulers name. Times are nanoseconds. */
+/* The option groups that several schedulers share. Times are nanoseconds. */
 #pragma once
 
 #include "sim/option.h"
 
 struct packet_rate_options {
-    double packet_rate; /* 0 for the scheduler's own */
+    double packet_rate; /* 0 for the scheduler's default */
 };
 
 struct poll_options {
@@ -16,7 +16,7 @@ struct recirculation_options {
 };
 
 struct replication_options {
-    uint32_t schedulers; /* 0 for the scheduler's own */
+    uint32_t schedulers; /* 0 for the scheduler's default */
 };
 
 struct probe_options {
@@ -38,7 +38,7 @@ struct fair_share_options {
 };
 
 struct epoch_options {
-    int64_t epoch; /* 0 for the scheduler's own */
+    int64_t epoch; /* 0 for the scheduler's default */
 };
 
 extern const struct sim_option_group packet_rate_options, poll_options, recirculation_options,

@@ -7,24 +7,24 @@ static uint64_t demand(const struct job *job)
     return job->waiting + job->running;
 }
 
-/* Each pass pours what the small jobs leave over the others. */
+/* Water-filling: each pass divides what the small jobs leave among the others. */
 struct shares shares_divide(const struct sim *sim, uint64_t slots)
 {
     for (uint64_t level = sim->job_count ? slots / sim->job_count : 0;;) {
         uint64_t left = slots;
-        uint64_t hungry = 0;
+        uint64_t unsatisfied = 0;
         uint64_t ahead = 0;
         const struct job *job = NULL;
         TAILQ_FOREACH (job, &sim->jobs, link) {
             left -= MIN(demand(job), level);
-            hungry += demand(job) > level;
+            unsatisfied += demand(job) > level;
             ahead += job->running > level;
         }
-        if (!hungry)
+        if (!unsatisfied)
             return (struct shares){.level = level};
-        if (left < hungry)
+        if (left < unsatisfied)
             return (struct shares){.level = level, .spare = left, .ahead = MIN(ahead, left)};
-        level += left / hungry;
+        level += left / unsatisfied;
     }
 }
 

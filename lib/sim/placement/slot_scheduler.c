@@ -20,7 +20,7 @@ void slot_scheduler_destroy(struct sim *sim)
     fair_queue_free(&slots->waiters);
     fair_queue_free(&slots->runners);
     fairness_free(&slots->demands);
-    fifo_free(&slots->fresh);
+    fifo_free(&slots->arrivals);
     fifo_free(&slots->freed);
     idmap_free(&slots->jobs);
     free(slots->askers);
@@ -28,8 +28,8 @@ void slot_scheduler_destroy(struct sim *sim)
     free(slots);
 }
 
-/* A task that has finished no longer leads to its job, so jobs are also kept by `id`. */
-static void note_job(struct slot_scheduler *slots, struct job *job, uint64_t id)
+/* A finished task no longer points to its job, so jobs are also indexed by `id`. */
+static void update_job(struct slot_scheduler *slots, struct job *job, uint64_t id)
 {
     struct slot_scheduler_job *own = (struct slot_scheduler_job *)job->own;
     uint64_t demand = job->waiting + job->running;
@@ -44,17 +44,17 @@ static void note_job(struct slot_scheduler *slots, struct job *job, uint64_t id)
     fair_queue_update(&slots->runners, &own->as_runner, job, job->running);
 }
 
-static void note_node(const struct sim *sim, uint32_t node)
+static void update_node(const struct sim *sim, uint32_t node)
 {
     struct slot_scheduler *slots = sim->state;
     const struct sim_node *state = &sim->node_states[node];
     free_nodes_set(&slots->free_nodes, node, state->free && state->mode == NODE_AWAKE);
 }
 
-static void note_freed(const struct sim *sim, uint32_t node)
+static void mark_freed(const struct sim *sim, uint32_t node)
 {
     struct slot_scheduler *slots = sim->state;
-    note_node(sim, node);
+    update_node(sim, node);
     if (!slots->is_freed[node])
         fifo_push(&slots->freed, uint32_t, node);
     slots->is_freed[node] = true;
@@ -63,9 +63,9 @@ static void note_freed(const struct sim *sim, uint32_t node)
 void slot_scheduler_offer(struct sim *sim, struct task *task)
 {
     struct slot_scheduler *slots = sim->state;
-    note_job(slots, task->owner, task->job);
+    update_job(slots, task->owner, task->job);
     locality_queues_add(slots->queues, task);
-    fifo_push(&slots->fresh, struct task *, task);
+    fifo_push(&slots->arrivals, struct task *, task);
 }
 
 void slot_scheduler_next(struct sim *sim, uint32_t node, const struct task *finished)
@@ -73,12 +73,12 @@ void slot_scheduler_next(struct sim *sim, uint32_t node, const struct task *fini
     struct slot_scheduler *slots = sim->state;
     struct job *job = finished ? idmap_get(&slots->jobs, finished->job) : NULL;
     if (job)
-        note_job(slots, job, finished->job);
-    /* New slots have nothing to ask for unless tasks wait. Those to come will look for them. */
+        update_job(slots, job, finished->job);
+    /* A new slot need not ask unless tasks wait. Tasks that come later look for it themselves. */
     if (finished || sim->waiting)
-        note_freed(sim, node);
+        mark_freed(sim, node);
     else
-        note_node(sim, node);
+        update_node(sim, node);
 }
 
 void slot_scheduler_begin_round(struct sim *sim)
@@ -89,10 +89,10 @@ void slot_scheduler_begin_round(struct sim *sim)
     struct job *job = NULL;
     TAILQ_FOREACH (job, &sim->jobs, link)
         if (job->running)
-            note_job(slots, job, TAILQ_FIRST(&job->runners)->job);
+            update_job(slots, job, TAILQ_FIRST(&job->runners)->job);
     slots->slots_asleep = 0;
     for (uint32_t node = 0; node < sim->nodes; node++) {
-        note_node(sim, node);
+        update_node(sim, node);
         if (sim->node_states[node].mode != NODE_AWAKE)
             slots->slots_asleep += sim_slots(sim, node);
     }
@@ -101,7 +101,7 @@ void slot_scheduler_begin_round(struct sim *sim)
 void slot_scheduler_end_round(struct sim *sim)
 {
     struct slot_scheduler *slots = sim->state;
-    slots->fresh.count = 0;
+    slots->arrivals.count = 0;
     while (slots->freed.count)
         slots->is_freed[fifo_pop(&slots->freed, uint32_t)] = false;
 }
@@ -111,14 +111,14 @@ void slot_scheduler_run(struct sim *sim, struct task *task, uint32_t node)
     struct slot_scheduler *slots = sim->state;
     locality_queues_remove(slots->queues, task);
     sim_start(sim, task, node, sim->scenario->net_delay);
-    note_job(slots, task->owner, task->job);
-    note_node(sim, node);
+    update_job(slots, task->owner, task->job);
+    update_node(sim, node);
 }
 
 void slot_scheduler_kill(struct sim *sim, struct task *task)
 {
     sim_kill(sim, task);
-    note_freed(sim, task->node);
+    mark_freed(sim, task->node);
     slot_scheduler_offer(sim, task);
 }
 

@@ -21,37 +21,38 @@ struct slot_scheduler {
     struct locality_queues *queues;
     struct free_nodes free_nodes; /* the nodes that are awake and have a free slot */
     struct fair_queue waiters;    /* the jobs that have tasks waiting */
-    struct fair_queue runners;    /* and running */
+    struct fair_queue runners;    /* the jobs that have tasks running */
     struct fairness demands;      /* for shares_level() */
     uint64_t slots_asleep;
 
-    struct fifo fresh; /* the tasks that came or were killed; some may have started since */
-    struct fifo freed; /* the nodes where a slot came free */
+    struct fifo arrivals; /* new and killed tasks; some may have started since */
+    struct fifo freed;    /* the nodes where a slot came free */
     bool *is_freed;
 
     struct idmap jobs;
-    uint32_t *askers; /* room for all nodes */
+    uint32_t *askers; /* scratch space for a list of all nodes */
 };
 
 void slot_scheduler_start(struct slot_scheduler *slots, const struct sim *sim, bool by_job);
 
-/* A scheduler's members of those names. */
+/* These serve as a scheduler's destroy(), offer() and next(). */
 void slot_scheduler_destroy(struct sim *sim);
 void slot_scheduler_offer(struct sim *sim, struct task *task);
 void slot_scheduler_next(struct sim *sim, uint32_t node, const struct task *finished);
 
-/* The first learns what a snapshot holds, as decide() begins. The second forgets what was new. */
+/* Call these at the start and the end of decide(). The first takes in a snapshot's running tasks
+ * and sleeping nodes. The second empties `arrivals` and `freed`. */
 void slot_scheduler_begin_round(struct sim *sim);
 void slot_scheduler_end_round(struct sim *sim);
 
-/* In place of sim_start() and sim_kill(). */
+/* Call these in place of sim_start() and sim_kill(). */
 void slot_scheduler_run(struct sim *sim, struct task *task, uint32_t node);
 void slot_scheduler_kill(struct sim *sim, struct task *task);
 
-/* `node` has a free slot. Returns whether a task started, so that it may be worth asking again. */
+/* Looks for a task for a free slot of `node`. Returns whether it started one. */
 typedef bool slot_scheduler_asker(struct sim *sim, uint32_t node);
 
-/* The freed nodes, or all that are vacant, ask in turns until each is full or has been
- * refused. */
+/* These call `ask` round-robin, on the freed nodes or on all that have a free slot, until each node
+ * is full or gets no task. */
 void slot_scheduler_ask_freed(struct sim *sim, slot_scheduler_asker *ask);
 void slot_scheduler_ask_all(struct sim *sim, slot_scheduler_asker *ask);

@@ -7,9 +7,10 @@
 
 typedef double measure(const struct trial_placement *trial, uint32_t node);
 
-/* Inlined, since it is the inner loop of three schedulers. An infinite measure rules a node out. */
-static inline __attribute__((always_inline)) uint32_t least(const struct trial_placement *trial,
-                                                            struct resources need, measure *of)
+/* Returns the node with the least measure; an infinite one rules a node out. It is inlined, since
+ * it is the inner loop of three schedulers. */
+static inline __attribute__((always_inline)) uint32_t
+node_with_least(const struct trial_placement *trial, struct resources need, measure *of)
 {
     uint32_t best = TRIAL_PLACEMENT_NOWHERE;
     double lowest = INFINITY;
@@ -35,9 +36,9 @@ static double next_outlet(const struct trial_placement *trial, uint32_t node)
            cluster_node(inlets->cluster, node)->outlet * (inlets->watts[node] + more);
 }
 
-uint32_t thermal_level_outlets(const struct trial_placement *trial, struct resources need)
+uint32_t thermal_coolest_outlet(const struct trial_placement *trial, struct resources need)
 {
-    return least(trial, need, next_outlet);
+    return node_with_least(trial, need, next_outlet);
 }
 
 static double busy_slots(const struct trial_placement *trial, uint32_t node)
@@ -45,9 +46,9 @@ static double busy_slots(const struct trial_placement *trial, uint32_t node)
     return trial->nodes[node].busy;
 }
 
-uint32_t thermal_level_tasks(const struct trial_placement *trial, struct resources need)
+uint32_t thermal_fewest_tasks(const struct trial_placement *trial, struct resources need)
 {
-    return least(trial, need, busy_slots);
+    return node_with_least(trial, need, busy_slots);
 }
 
 uint32_t thermal_best_empty(const struct trial_placement *trial, bool asleep, struct resources need,
@@ -78,12 +79,12 @@ static double inlet_if_busy(const struct trial_placement *trial, uint32_t node)
 
 uint32_t thermal_pack(const struct trial_placement *trial, struct resources need)
 {
-    uint32_t node = least(trial, need, inlet_if_busy);
+    uint32_t node = node_with_least(trial, need, inlet_if_busy);
     return node != TRIAL_PLACEMENT_NOWHERE ? node
                                            : thermal_best_empty(trial, false, need, trial->wanted);
 }
 
-uint32_t thermal_spare_peak(const struct trial_placement *trial, struct resources need)
+uint32_t thermal_lowest_peak(const struct trial_placement *trial, struct resources need)
 {
     uint32_t hottest = inlet_model_hottest(&trial->inlets);
     uint32_t best = TRIAL_PLACEMENT_NOWHERE;
@@ -148,8 +149,9 @@ void thermal_wake(struct thermal *self, uint32_t node)
     ++*self->wakes;
 }
 
-/* The rule of a snapshot that may wake nodes: those only when the others are full. */
-static uint32_t pack_sleepers_too(const struct trial_placement *trial, struct resources need)
+/* The rule for finding which nodes a snapshot must wake. It uses a sleeping node only if the others
+ * are full. */
+static uint32_t pack_with_sleeping(const struct trial_placement *trial, struct resources need)
 {
     uint32_t node = thermal_pack(trial, need);
     for (uint32_t other = 0; node == TRIAL_PLACEMENT_NOWHERE && other < trial->sim->nodes; other++)
@@ -159,9 +161,9 @@ static uint32_t pack_sleepers_too(const struct trial_placement *trial, struct re
                                            : thermal_best_empty(trial, true, need, trial->wanted);
 }
 
-/* Saves placing most of a gang, only to take it back. */
+/* A quick test, which saves placing most of a gang only to take it back. */
 static bool has_room(const struct trial_placement *trial, const struct task *task,
-                     bool sleepers_too)
+                     bool with_sleeping)
 {
     const struct sim *sim = trial->sim;
     if (trial->count + task->cpus > sim->free_slots)
@@ -171,7 +173,7 @@ static bool has_room(const struct trial_placement *trial, const struct task *tas
     struct resources need = sim_slot_need(sim, task);
     uint64_t room = 0;
     for (uint32_t node = 0; node < sim->nodes && room < task->cpus; node++)
-        if (sleepers_too || sim->node_states[node].mode == NODE_AWAKE)
+        if (with_sleeping || sim->node_states[node].mode == NODE_AWAKE)
             room += trial_placement_room(trial, node, need);
     return room >= task->cpus;
 }
@@ -191,7 +193,7 @@ void thermal_try(struct thermal *self, trial_placement_rule *rule)
         struct task *task = fifo_at(&self->queue, struct task *, i);
         if (refused && is_no_smaller(self->sim, task, refused))
             continue;
-        if (!has_room(trial, task, rule == pack_sleepers_too) ||
+        if (!has_room(trial, task, rule == pack_with_sleeping) ||
             !trial_placement_add(trial, task, rule))
             refused = task;
     }
@@ -201,7 +203,7 @@ void thermal_try(struct thermal *self, trial_placement_rule *rule)
 static bool wake_for_snapshot(struct thermal *self)
 {
     uint64_t before = *self->wakes;
-    thermal_try(self, pack_sleepers_too);
+    thermal_try(self, pack_with_sleeping);
     for (size_t i = 0; i < self->trial.count; i++)
         if (self->sim->node_states[self->trial.pieces[i].node].mode == NODE_ASLEEP)
             thermal_wake(self, self->trial.pieces[i].node);
@@ -216,7 +218,7 @@ static void start_trial(struct thermal *self)
         const struct trial_placement_piece *piece = &self->trial.pieces[i];
         started += sim_start(sim, piece->task, piece->node, sim->scenario->net_delay);
     }
-    /* Those that a snapshot passed over go once round the queue, and so keep their order. */
+    /* A snapshot's skipped tasks rotate once through the queue, and so keep their order. */
     for (size_t left = sim->is_snapshot ? self->queue.count : started; left; left--) {
         struct task *task = dequeue(self);
         if (!task->held)

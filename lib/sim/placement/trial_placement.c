@@ -66,7 +66,7 @@ void trial_placement_move(struct trial_placement *trial, struct trial_placement_
     load(trial, piece, 1);
 }
 
-void trial_placement_lift(struct trial_placement *trial)
+void trial_placement_unassign(struct trial_placement *trial)
 {
     for (size_t i = 0; i < trial->count; i++)
         trial_placement_move(trial, &trial->pieces[i], TRIAL_PLACEMENT_NOWHERE);

@@ -1,5 +1,5 @@
-/* A placement on trial: slots can be given and taken back, and their heat seen, before any task
- * starts. */
+/* A tentative placement. The thermal schedulers assign slots in it, see the effect on the inlets,
+ * and take the slots back, before any task starts. */
 #pragma once
 
 #include "sim/placement/inlet_model.h"
@@ -7,7 +7,7 @@
 
 #define TRIAL_PLACEMENT_NOWHERE UINT32_MAX
 
-/* A slot's worth of a task. */
+/* A piece is the part of a task that takes one slot. */
 struct trial_placement_piece {
     struct task *task;
     struct resources need;
@@ -30,27 +30,25 @@ struct trial_placement {
     uint64_t wanted; /* slots of waiting tasks that have no node yet */
 };
 
-/* Chooses the node for a piece that takes `memory`, or TRIAL_PLACEMENT_NOWHERE if it fits none. */
+/* Returns the node for a piece, or TRIAL_PLACEMENT_NOWHERE if it fits none. */
 typedef uint32_t trial_placement_rule(const struct trial_placement *trial, struct resources need);
 
 struct trial_placement trial_placement_create(const struct sim *sim);
 void trial_placement_free(struct trial_placement *trial);
 
-/* Starts again from the cluster as it is, with no pieces. */
+/* Resets the trial to the cluster as it is, with no pieces. */
 void trial_placement_begin(struct trial_placement *trial, uint64_t wanted);
 
 /* Places all of a task, or returns false and places none of it. */
 bool trial_placement_add(struct trial_placement *trial, struct task *task,
                          trial_placement_rule *rule);
 
-/* Takes a piece from its node, if it has one, and gives it to `node`, which may be
- * TRIAL_PLACEMENT_NOWHERE.
- */
+/* Moves a piece to `node`. Its old node or the new one may be TRIAL_PLACEMENT_NOWHERE. */
 void trial_placement_move(struct trial_placement *trial, struct trial_placement_piece *piece,
                           uint32_t node);
 
-/* Takes all pieces from their nodes, and keeps them. */
-void trial_placement_lift(struct trial_placement *trial);
+/* Takes all pieces off their nodes, but keeps them in the trial. */
+void trial_placement_unassign(struct trial_placement *trial);
 
 /* Returns how many more such pieces `node` has room for, whether or not it is awake. */
 static inline uint32_t trial_placement_room(const struct trial_placement *trial, uint32_t node,

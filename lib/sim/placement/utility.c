@@ -12,46 +12,46 @@
 
 enum { TEXT_MAX = 64 << 20 };
 
-struct corner {
+struct breakpoint {
     double slots;
     double value;
     double slope; /* of the line that ends here */
 };
 
 struct utility {
-    struct corner *corners; /* or NULL, for the built-in function */
+    struct breakpoint *breakpoints; /* or NULL, for the built-in function */
     size_t count;
 };
 
 struct utilities {
-    struct utility usual;
+    struct utility fallback;
     struct utility *listed;
     size_t count;
     struct idmap by_user;
 };
 
-static bool read_corner(json_t *object, const struct corner *last, struct corner *corner,
-                        struct error *error)
+static bool read_breakpoint(json_t *object, const struct breakpoint *last,
+                            struct breakpoint *breakpoint, struct error *error)
 {
-    *corner = (struct corner){.slots = -1, .value = -1};
+    *breakpoint = (struct breakpoint){.slots = -1, .value = -1};
     const struct json_field members[] = {
-        {"slots", &corner->slots, 1, 1e9, true},
-        {"utility_per_h", &corner->value, 0, 1e15, false},
+        {"slots", &breakpoint->slots, 1, 1e9, true},
+        {"utility_per_h", &breakpoint->value, 0, 1e15, false},
         {0},
     };
     if (!json_fields_read(object, members, error))
         return false;
-    if (corner->slots < 0 || corner->value < 0)
+    if (breakpoint->slots < 0 || breakpoint->value < 0)
         return error_input(error, "it needs both slots and utility_per_h");
-    if (corner->slots <= last->slots)
+    if (breakpoint->slots <= last->slots)
         return error_input(error, "slots must rise from the %.0f before", last->slots);
-    if (corner->value < last->value)
+    if (breakpoint->value < last->value)
         return error_input(error, "utility_per_h must not fall from the %g before", last->value);
-    corner->slope = (corner->value - last->value) / (corner->slots - last->slots);
-    if (corner->slope > last->slope * (1 + 1e-9))
+    breakpoint->slope = (breakpoint->value - last->value) / (breakpoint->slots - last->slots);
+    if (breakpoint->slope > last->slope * (1 + 1e-9))
         return error_input(error,
                            "the function is not concave: a slot adds %g here, and only %g before",
-                           corner->slope, last->slope);
+                           breakpoint->slope, last->slope);
     return true;
 }
 
@@ -61,11 +61,11 @@ static bool read_function(const json_t *points, struct utility *utility, struct 
         return error_input(error, "it must be a list of points, such as "
                                   "[{\"slots\": 8, \"utility_per_h\": 20}]");
     utility->count = json_array_size(points);
-    utility->corners = mem_array(struct corner, utility->count);
-    const struct corner origin = {.slope = INFINITY};
+    utility->breakpoints = mem_array(struct breakpoint, utility->count);
+    const struct breakpoint origin = {.slope = INFINITY};
     for (size_t i = 0; i < utility->count; i++)
-        if (!read_corner(json_array_get(points, i), i ? &utility->corners[i - 1] : &origin,
-                         &utility->corners[i], error))
+        if (!read_breakpoint(json_array_get(points, i), i ? &utility->breakpoints[i - 1] : &origin,
+                             &utility->breakpoints[i], error))
             return error_context(error, "point %zu", i + 1);
     return true;
 }
@@ -93,10 +93,10 @@ static bool read_all(json_t *document, struct utilities *utilities, struct error
 {
     const struct json_field members[] = {
         {.key = "format"}, {.key = "default"}, {.key = "users"}, {0}};
-    const json_t *usual = json_fields_get(document, "default");
+    const json_t *fallback = json_fields_get(document, "default");
     json_t *users = json_fields_get(document, "users");
     return json_fields_read(document, members, error) &&
-           (!usual || read_function(usual, &utilities->usual, error) ||
+           (!fallback || read_function(fallback, &utilities->fallback, error) ||
             error_context(error, "default")) &&
            (!users || read_users(users, utilities, error));
 }
@@ -115,9 +115,9 @@ struct utilities *utilities_read(const char *path, struct error *error)
 void utilities_destroy(struct utilities *utilities)
 {
     for (size_t i = 0; i < utilities->count; i++)
-        free(utilities->listed[i].corners);
+        free(utilities->listed[i].breakpoints);
     free(utilities->listed);
-    free(utilities->usual.corners);
+    free(utilities->fallback.breakpoints);
     idmap_free(&utilities->by_user);
     free(utilities);
 }
@@ -125,33 +125,34 @@ void utilities_destroy(struct utilities *utilities)
 const struct utility *utilities_find(const struct utilities *utilities, uint64_t user)
 {
     static const struct utility built_in;
-    return utilities ? idmap_get(&utilities->by_user, user) ?: &utilities->usual : &built_in;
+    return utilities ? idmap_get(&utilities->by_user, user) ?: &utilities->fallback : &built_in;
 }
 
-bool utilities_name_any(const struct utilities *utilities)
+bool utilities_has_users(const struct utilities *utilities)
 {
     return utilities && utilities->count > 0;
 }
 
-bool utilities_name(const struct utilities *utilities, uint64_t user)
+bool utilities_has_user(const struct utilities *utilities, uint64_t user)
 {
     return idmap_get(&utilities->by_user, user);
 }
 
 double utility_of(const struct utility *utility, uint64_t slots)
 {
-    if (!utility->corners)
+    if (!utility->breakpoints)
         return log2(1 + (double)slots);
     size_t low = 0;
     for (size_t high = utility->count - 1; low < high;) {
         size_t middle = (low + high) / 2;
-        if (utility->corners[middle].slots < (double)slots)
+        if (utility->breakpoints[middle].slots < (double)slots)
             low = middle + 1;
         else
             high = middle;
     }
-    const struct corner *corner = &utility->corners[low];
-    return slots ? corner->value - corner->slope * MAX(corner->slots - (double)slots, 0) : 0;
+    const struct breakpoint *breakpoint = &utility->breakpoints[low];
+    return slots ? breakpoint->value - breakpoint->slope * MAX(breakpoint->slots - (double)slots, 0)
+                 : 0;
 }
 
 float utility_margin(const struct utility *utility, uint64_t held, uint32_t more)

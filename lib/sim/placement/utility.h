@@ -1,4 +1,4 @@
-/* What slots are worth to each user. See trace-cluster(5). */
+/* Muse's utility functions, which say what slots are worth to each user. See trace-cluster(5). */
 #pragma once
 
 #include <stdint.h>
@@ -18,12 +18,13 @@ void utilities_destroy(struct utilities *utilities);
 /* `user` is the hash of a name, or 0. */
 const struct utility *utilities_find(const struct utilities *utilities, uint64_t user);
 
-/* Whether some user has a function of their own, and whether this one has. */
-bool utilities_name_any(const struct utilities *utilities);
-bool utilities_name(const struct utilities *utilities, uint64_t user);
+/* These return whether the file names any user, and whether it names this one. */
+bool utilities_has_users(const struct utilities *utilities);
+bool utilities_has_user(const struct utilities *utilities, uint64_t user);
 
-/* Of holding so many slots for an hour. */
+/* Returns the utility of holding `slots` for an hour. */
 double utility_of(const struct utility *utility, uint64_t slots);
 
-/* What each of `more` slots adds to `held`. It is rounded, so that equal slopes compare equal. */
+/* Returns the marginal utility per slot of `more` slots on top of `held`. It is rounded to a float,
+ * so that equal slopes compare equal. */
 float utility_margin(const struct utility *utility, uint64_t held, uint32_t more);

@@ -1,4 +1,4 @@
-/* ExDe's centralized frame: one placer, for all nodes. */
+/* ExDe's centralized architecture: one placer for all nodes. */
 
 #include "sim/placement/placers.h"
 

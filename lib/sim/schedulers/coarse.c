@@ -1,5 +1,5 @@
-/* Coarse-grain sharing: jobs take turns to gather whole nodes, near their data if they can, and
- * keep them to themselves until they have no task left. */
+/* Coarse-grain sharing: jobs queue to acquire whole nodes, near their data if they can, and keep
+ * them to themselves until they have no task left. */
 
 #include "base/heap.h"
 #include "base/mem.h"
@@ -7,7 +7,7 @@
 #include "sim/placement/locality_queues.h"
 #include "sim/placement/replicas.h"
 
-/* So many jobs of the largest size can run side by side, unless --job-nodes says otherwise. */
+/* Without --job-nodes, this many jobs of the largest size can run side by side. */
 enum { LARGE_JOBS = 4 };
 
 struct coarse_options {
@@ -30,9 +30,9 @@ struct coarse_job {
     STAILQ_HEAD(, holding) holdings;
     uint32_t count;
 
-    TAILQ_ENTRY(coarse_job) in_line;
+    TAILQ_ENTRY(coarse_job) in_queue;
     TAILQ_ENTRY(coarse_job) in_changed;
-    bool is_in_line;
+    bool is_queued;
     bool is_changed;
 };
 
@@ -40,8 +40,8 @@ struct coarse {
     struct locality_queues *queues;
     struct free_nodes unheld;
     struct holding *holdings;         /* by node */
-    TAILQ_HEAD(, coarse_job) line;    /* those that want more nodes */
-    TAILQ_HEAD(, coarse_job) changed; /* a task of theirs came or ended */
+    TAILQ_HEAD(, coarse_job) queue;   /* the jobs that want more nodes */
+    TAILQ_HEAD(, coarse_job) changed; /* the jobs of which a task came or ended */
 };
 
 static void *create(struct sim *sim)
@@ -50,7 +50,7 @@ static void *create(struct sim *sim)
     self->queues = locality_queues_create(sim, true);
     free_nodes_start(&self->unheld, sim);
     self->holdings = mem_array(struct holding, sim->nodes_max);
-    TAILQ_INIT(&self->line);
+    TAILQ_INIT(&self->queue);
     TAILQ_INIT(&self->changed);
     return self;
 }
@@ -83,13 +83,13 @@ static void set_changed(struct coarse *self, struct coarse_job *owner, bool is_c
     owner->is_changed = is_changed;
 }
 
-static void set_in_line(struct coarse *self, struct coarse_job *owner, bool is_in_line)
+static void set_queued(struct coarse *self, struct coarse_job *owner, bool is_queued)
 {
-    if (is_in_line && !owner->is_in_line)
-        TAILQ_INSERT_TAIL(&self->line, owner, in_line);
-    else if (!is_in_line && owner->is_in_line)
-        TAILQ_REMOVE(&self->line, owner, in_line);
-    owner->is_in_line = is_in_line;
+    if (is_queued && !owner->is_queued)
+        TAILQ_INSERT_TAIL(&self->queue, owner, in_queue);
+    else if (!is_queued && owner->is_queued)
+        TAILQ_REMOVE(&self->queue, owner, in_queue);
+    owner->is_queued = is_queued;
 }
 
 static void hold(struct coarse *self, struct coarse_job *owner, uint32_t node)
@@ -127,13 +127,13 @@ static void next(struct sim *sim, uint32_t node, const struct task *finished)
         free_nodes_set(&self->unheld, node, !sim->node_states[node].tasks);
         return;
     }
-    bool lasts = owner->job->waiting || owner->job->running;
-    set_changed(self, owner, lasts);
-    if (!lasts)
+    bool has_tasks = owner->job->waiting || owner->job->running;
+    set_changed(self, owner, has_tasks);
+    if (!has_tasks)
         release(sim, owner);
 }
 
-/* Returns for how many slots like the task's `node` has room now. */
+/* Returns how many of the task's slots `node` has room for now. */
 static uint64_t room_on(const struct sim *sim, const struct task *task, uint32_t node)
 {
     const struct sim_node *state = &sim->node_states[node];
@@ -160,7 +160,7 @@ static bool take_slots(struct sim *sim, struct task *task, uint32_t node)
     return false;
 }
 
-/* A gang starts at `node`, and only if the job has room for all of it. */
+/* Starts the task, first on `node`. Returns false for a gang that the job's nodes cannot hold. */
 static bool start(struct sim *sim, const struct coarse_job *owner, struct task *task, uint32_t node)
 {
     struct coarse *self = sim->state;
@@ -196,8 +196,8 @@ static uint32_t most_nodes(const struct sim *sim)
     return SIM_OPTIONS(sim, coarse_options)->job_nodes ?: (sim->nodes - 1) / LARGE_JOBS + 1;
 }
 
-/* With `room` for tasks like its first. A gang may pass the limit, as it could never run otherwise.
- */
+/* `room` is how many slots like those of its first task the job has free. A gang may exceed the
+ * limit on nodes, as it could never run otherwise. */
 static bool wants_node(const struct sim *sim, const struct coarse_job *owner, uint64_t room)
 {
     const struct job *job = owner->job;
@@ -205,7 +205,7 @@ static bool wants_node(const struct sim *sim, const struct coarse_job *owner, ui
                                    (!job->running && room < TAILQ_FIRST(&job->waiters)->cpus));
 }
 
-/* The unheld nodes that have data of the job's next tasks, those with the most first. */
+/* Returns the unheld nodes that have data of the job's next tasks, those with the most first. */
 static struct heap rank_replica_nodes(const struct sim *sim, const struct job *job)
 {
     const struct coarse *self = sim->state;
@@ -232,8 +232,8 @@ static uint32_t choose_node(const struct sim *sim, struct heap *ranked, const st
     return free_nodes_find(&self->unheld, first, DISTANCE_REMOTE);
 }
 
-/* Returns whether it got any. */
-static bool gather(struct sim *sim, struct coarse_job *owner)
+/* Returns whether the job got any node. */
+static bool acquire_nodes(struct sim *sim, struct coarse_job *owner)
 {
     const struct task *first = TAILQ_FIRST(&owner->job->waiters);
     AUTO(heap_free) struct heap ranked = rank_replica_nodes(sim, owner->job);
@@ -248,24 +248,24 @@ static bool gather(struct sim *sim, struct coarse_job *owner)
     return owner->count > before;
 }
 
-/* A job that runs need not keep others from nodes that are too small for it. In a snapshot no job
- * does, as no other node will come free. */
-static void serve_line(struct sim *sim)
+/* If the unheld nodes are too small for the first job, it blocks the queue only while it runs
+ * nothing. In a snapshot it never does, as no other node will come free. */
+static void serve_queue(struct sim *sim)
 {
     struct coarse *self = sim->state;
-    for (struct coarse_job *owner; self->unheld.count && (owner = TAILQ_FIRST(&self->line));) {
-        if (gather(sim, owner)) {
+    for (struct coarse_job *owner; self->unheld.count && (owner = TAILQ_FIRST(&self->queue));) {
+        if (acquire_nodes(sim, owner)) {
             fill(sim, owner);
-            set_in_line(self, owner, wants_node(sim, owner, 0));
+            set_queued(self, owner, wants_node(sim, owner, 0));
         } else if (owner->job->running || sim->is_snapshot) {
-            set_in_line(self, owner, false);
+            set_queued(self, owner, false);
         } else {
             return;
         }
     }
 }
 
-/* A node that several jobs share goes to the oldest. */
+/* In a snapshot, a node on which several jobs run belongs to the oldest of them. */
 static void adopt_snapshot(const struct sim *sim)
 {
     struct coarse *self = sim->state;
@@ -288,12 +288,12 @@ static void decide(struct sim *sim)
     for (struct coarse_job *owner; (owner = TAILQ_FIRST(&self->changed));) {
         set_changed(self, owner, false);
         fill(sim, owner);
-        /* Its nodes are no good for its next task. To keep them while it waits could deadlock. */
+        /* If its nodes cannot run its next task, keeping them while it waits could deadlock. */
         if (!owner->job->running)
             release(sim, owner);
-        set_in_line(self, owner, wants_node(sim, owner, 0));
+        set_queued(self, owner, wants_node(sim, owner, 0));
     }
-    serve_line(sim);
+    serve_queue(sim);
 }
 
 SCHEDULER(.name = "coarse", .abilities = CAN_GANG, .options = {&coarse_options}, .create = create,

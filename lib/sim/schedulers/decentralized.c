@@ -1,5 +1,5 @@
-/* ExDe's decentralized frame: a consistent hash takes each object to its node. Placers share no
- * state, so their number does not matter. */
+/* ExDe's decentralized architecture: consistent hashing takes each object to its node. Placers
+ * share no state, so their number does not matter. */
 
 #include <sys/param.h>
 
@@ -49,7 +49,7 @@ static void make_ring(struct sim *sim)
     qsort(self->ring, self->point_count, sizeof *self->ring, by_place);
 }
 
-/* That of the first point from `hash` on. */
+/* Returns the node of the first point on the ring from `hash` on. */
 static uint32_t node_at(const struct decentralized *self, uint64_t hash)
 {
     const struct point *low = self->ring;
@@ -58,7 +58,7 @@ static uint32_t node_at(const struct decentralized *self, uint64_t hash)
     return low->place < hash ? self->ring->node : low->node;
 }
 
-/* A task of several cpus fills its node, and goes on to the next. */
+/* A gang fills its node, and continues on the next. */
 static void on_task(struct sim *sim, void *item, uint32_t number)
 {
     const struct decentralized *self = sim->state;

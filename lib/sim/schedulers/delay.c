@@ -1,5 +1,5 @@
-/* Delay scheduling: a slot is offered to the jobs that run the fewest tasks first, and a job lets
- * it pass if it is far from its data, until it has been skipped often enough. */
+/* Delay scheduling: a slot is offered first to the jobs that run the fewest tasks. A job declines a
+ * slot that is far from its data, until it has been skipped often enough. */
 
 #include <math.h>
 #include <sys/param.h>
@@ -11,7 +11,7 @@
 #include "sim/placement/shared_options.h"
 #include "sim/placement/slot_scheduler.h"
 
-/* Heartbeats in a typical run time. More would use up a job's skips before a slot comes free. */
+/* Heartbeats per typical run time. More would use up a job's skips before a slot comes free. */
 enum { HEARTBEATS_PER_TASK = 4 };
 
 /* Each is 0 for a default that follows the size of the cluster. */
@@ -28,8 +28,8 @@ static SIM_OPTION_GROUP(delay_options, NULL,
 
 struct delay_job {
     struct slot_scheduler_job slots; /* first */
-    uint32_t skips;                  /* a task's scratch is what this was when it came */
-    struct task *untried;            /* in a snapshot's round */
+    uint32_t skips;                  /* task->scratch is this count when the task came */
+    struct task *untried;            /* in a snapshot, the next task to try */
 };
 
 struct delay {
@@ -71,8 +71,8 @@ static void offer(struct sim *sim, struct task *task)
     slot_scheduler_offer(sim, task);
 }
 
-/* How far from its data a task will go by now. The chance that 2N random offers among N nodes miss
- * all of three replicas is e^-6. */
+/* Returns how far from its data the task is now willing to run. The default is 2N skips on N nodes,
+ * since that many random offers miss all of three replicas with a chance of only e^-6. */
 static enum distance reach_of(const struct sim *sim, const struct task *task)
 {
     const struct delay *self = sim->state;
@@ -84,16 +84,17 @@ static enum distance reach_of(const struct sim *sim, const struct task *task)
                                          : DISTANCE_REMOTE;
 }
 
-/* Starts a task that has given up on its data, unless a node within `nearer` has room after all:
- * that may be about to ask in this very instant. */
-static void settle(struct sim *sim, struct task *task, uint32_t node, enum distance nearer)
+/* Starts a task away from its data, on `node`. But it prefers a free node within `nearer`, which
+ * may be about to ask for a task at this same instant. */
+static void start_nonlocal(struct sim *sim, struct task *task, uint32_t node, enum distance nearer)
 {
     const struct delay *self = sim->state;
     uint32_t better = free_nodes_find(&self->slots.free_nodes, task, nearer);
     slot_scheduler_run(sim, task, better == FREE_NODES_NONE ? node : better);
 }
 
-/* `oldest` is the job's first task that fits the node, and so the most skipped. */
+/* Returns whether the job started a task. `oldest` is its first task that fits the node, and so the
+ * one that has been skipped most. */
 static bool accept_slot(struct sim *sim, struct task *oldest, uint32_t node)
 {
     const struct delay *self = sim->state;
@@ -110,9 +111,9 @@ static bool accept_slot(struct sim *sim, struct task *oldest, uint32_t node)
         return false;
     task = locality_queues_of_job(queues, oldest->owner, node, DISTANCE_RACK);
     if (task && reach_of(sim, task) != DISTANCE_NODE)
-        settle(sim, task, node, DISTANCE_NODE);
+        start_nonlocal(sim, task, node, DISTANCE_NODE);
     else if (reach == DISTANCE_REMOTE)
-        settle(sim, oldest, node, DISTANCE_RACK);
+        start_nonlocal(sim, oldest, node, DISTANCE_RACK);
     else
         return false;
     return true;
@@ -144,9 +145,9 @@ static bool ask(struct sim *sim, uint32_t node)
     return offer_slot(sim, node, true);
 }
 
-/* An idle node that suits a new task need not wait for its heartbeat. That costs no job a skip, or
- * skips would come the faster the more tasks arrive. */
-static void call_nodes_for(struct sim *sim, const struct task *task)
+/* Offers the idle nodes that suit a new task at once, without waiting for their heartbeat. This
+ * counts as no skip, or else skips would mount faster the more tasks arrive. */
+static void offer_idle_nodes(struct sim *sim, const struct task *task)
 {
     const struct delay *self = sim->state;
     enum distance reach = replicas_count(task) ? DISTANCE_NODE : DISTANCE_REMOTE;
@@ -157,7 +158,8 @@ static void call_nodes_for(struct sim *sim, const struct task *task)
     }
 }
 
-/* The geometric mean, as a few long tasks must not make all the short ones wait. */
+/* Returns the heartbeat's period. The default follows the geometric mean of the run times, so that
+ * a few long tasks do not make all the short ones wait. */
 static int64_t epoch(const struct sim *sim)
 {
     const struct delay *self = sim->state;
@@ -175,14 +177,14 @@ static void plan_heartbeat(struct sim *sim)
     if (!sim->waiting || !self->slots.free_nodes.count)
         return;
     int64_t period = MIN(epoch(sim), TRACE_TIME_MAX);
-    /* The default falls when short tasks follow long ones. */
+    /* The default period shrinks when short tasks follow long ones, so reschedule if it has. */
     if (self->heartbeat_due == NEVER || period < (self->heartbeat_due - sim->now) / 2) {
         self->heartbeat_due = sim->now + period;
         sim_after(sim, period, heartbeat, NULL, 0);
     }
 }
 
-/* One that skips no job has nothing to wait for: what is left does not fit, until a task ends. */
+/* Heartbeats stop once one skips no job. What still waits then fits nowhere until a task ends. */
 static void heartbeat(struct sim *sim, void *item, uint32_t number)
 {
     struct delay *self = sim->state;
@@ -195,8 +197,8 @@ static void heartbeat(struct sim *sim, void *item, uint32_t number)
         plan_heartbeat(sim);
 }
 
-/* Starts the job's next task that has a node within `reach`. Room only shrinks, so a task that has
- * none is not tried again. */
+/* Starts the job's next task that has a node within `reach`, and returns whether there was one.
+ * Room only shrinks, so a task that has none is not tried again. */
 static bool place_next(struct sim *sim, struct job *job, enum distance reach)
 {
     const struct delay *self = sim->state;
@@ -242,8 +244,8 @@ static void decide(struct sim *sim)
             place_within(sim, reach);
     } else {
         slot_scheduler_ask_freed(sim, ask);
-        for (size_t i = 0; i < self->slots.fresh.count; i++)
-            call_nodes_for(sim, fifo_at(&self->slots.fresh, struct task *, i));
+        for (size_t i = 0; i < self->slots.arrivals.count; i++)
+            offer_idle_nodes(sim, fifo_at(&self->slots.arrivals, struct task *, i));
         plan_heartbeat(sim);
     }
     slot_scheduler_end_round(sim);

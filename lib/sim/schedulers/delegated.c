@@ -1,5 +1,5 @@
-/* ExDe's delegated frame: objects are hashed to placers, to which a broker lends the nodes. It runs
- * no gangs, as a placer may have fewer slots than a task needs. */
+/* ExDe's delegated architecture: objects are hashed to placers, to which a broker lends the nodes.
+ * It runs no gangs, as a placer may have fewer slots than a task needs. */
 
 #include "sim/placement/placers.h"
 

@@ -1,5 +1,5 @@
-/* Falcon with locality: a task holds out for its nodes, and then for their racks, until it has been
- * skipped often enough. */
+/* Falcon with locality: a task waits for one of its nodes, and then for one of their racks, until
+ * it has been skipped often enough. */
 
 #include "sim/placement/pull.h"
 #include "sim/placement/rate_limiter.h"
@@ -28,7 +28,7 @@ static bool check(const struct scenario *scenario, bool has_gangs, struct error 
                     options->rack_limit);
 }
 
-/* A task's scratch counts its skips. */
+/* task->scratch counts the task's skips. */
 static bool suits(struct sim *sim, const void *context, struct task *task, uint32_t node)
 {
     const struct locality_options *options = context;

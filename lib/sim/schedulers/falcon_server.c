@@ -2,7 +2,7 @@
 
 #include "sim/placement/pull.h"
 
-/* A second, as the thesis measured it. */
+/* Requests per second, as the thesis measured them. */
 #define REQUEST_RATE 1.1e6
 
 static void *create(struct sim *sim)

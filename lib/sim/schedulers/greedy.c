@@ -12,9 +12,9 @@ struct greedy {
     bool is_fair;
     bool preempts;
 
-    /* Of the round in hand. */
+    /* These hold during one round of matching. */
     enum distance reach;
-    uint64_t limit; /* a job that runs so many is blocked */
+    uint64_t limit; /* a job that runs this many tasks is blocked */
 };
 
 static void *create(struct sim *sim)
@@ -27,7 +27,7 @@ static void *create(struct sim *sim)
     return self;
 }
 
-static struct task *task_of_poorest(const struct sim *sim, uint32_t node)
+static struct task *task_of_smallest_job(const struct sim *sim, uint32_t node)
 {
     const struct greedy *self = sim->state;
     uint64_t tries = locality_queues_lookahead(sim);
@@ -46,7 +46,7 @@ static bool ask(struct sim *sim, uint32_t node)
     const struct greedy *self = sim->state;
     struct task *task =
         self->is_fair && self->reach == DISTANCE_REMOTE
-            ? task_of_poorest(sim, node)
+            ? task_of_smallest_job(sim, node)
             : locality_queues_first(self->slots.queues, node, self->reach, self->limit);
     if (task)
         slot_scheduler_run(sim, task, node);
@@ -55,15 +55,15 @@ static bool ask(struct sim *sim, uint32_t node)
 
 static bool may_start_any(const struct greedy *self)
 {
-    const struct fair_queue_entry *poorest = fair_queue_first(&self->slots.waiters);
-    return poorest && poorest->running < self->limit && self->slots.free_nodes.count;
+    const struct fair_queue_entry *first = fair_queue_first(&self->slots.waiters);
+    return first && first->running < self->limit && self->slots.free_nodes.count;
 }
 
-static void place_fresh(struct sim *sim)
+static void place_arrivals(struct sim *sim)
 {
     const struct greedy *self = sim->state;
-    for (size_t i = 0; i < self->slots.fresh.count && may_start_any(self); i++) {
-        struct task *task = fifo_at(&self->slots.fresh, struct task *, i);
+    for (size_t i = 0; i < self->slots.arrivals.count && may_start_any(self); i++) {
+        struct task *task = fifo_at(&self->slots.arrivals, struct task *, i);
         if (task->held || task->owner->running >= self->limit)
             continue;
         uint32_t node = free_nodes_find(&self->slots.free_nodes, task, self->reach);
@@ -72,7 +72,7 @@ static void place_fresh(struct sim *sim)
     }
 }
 
-/* An old task and an old vacancy have met before, so only pairs with something new are tried. */
+/* Old tasks have already been tried on old free slots, so only pairs with a new one are tried. */
 static void match(struct sim *sim, uint64_t limit)
 {
     struct greedy *self = sim->state;
@@ -80,7 +80,7 @@ static void match(struct sim *sim, uint64_t limit)
     for (self->reach = DISTANCE_NODE; self->reach <= DISTANCE_REMOTE && may_start_any(self);
          self->reach++) {
         slot_scheduler_ask_freed(sim, ask);
-        place_fresh(sim);
+        place_arrivals(sim);
     }
 }
 
@@ -90,40 +90,41 @@ static bool fits_instead(const struct sim *sim, const struct task *task, const s
                          resources_add(sim_room(sim, other->node), 1, sim_slot_need(sim, other)));
 }
 
-/* The newest task of `rich` whose end makes room for `task`. Its oldest is spared, so that every
- * job gets on. */
-static struct task *victim_for(const struct sim *sim, const struct job *rich,
+/* Returns the newest task of `donor` whose end makes room for `task`, or NULL. The job's oldest
+ * task is spared, so that every job makes progress. */
+static struct task *victim_for(const struct sim *sim, const struct job *donor,
                                const struct task *task)
 {
-    uint64_t tries = MIN(LOCALITY_QUEUES_LOOKAHEAD, rich->running - 1);
-    for (struct task *at = TAILQ_LAST(&rich->runners, task_list); tries--;
+    uint64_t tries = MIN(LOCALITY_QUEUES_LOOKAHEAD, donor->running - 1);
+    for (struct task *at = TAILQ_LAST(&donor->runners, task_list); tries--;
          at = TAILQ_PREV(at, task_list, link))
         if (fits_instead(sim, task, at))
             return at;
     return NULL;
 }
 
-/* Moves one slot from the job with the most to one that is short. The two must differ by at least
- * 2, so that each move leaves the jobs more even, and none is ever undone by another. */
+/* Moves one slot from the job that runs the most to one below its share, and returns whether it
+ * did. The two must differ by at least 2, so that each move evens them out and is never undone. */
 static bool preempt(struct sim *sim, uint64_t level)
 {
     const struct greedy *self = sim->state;
-    const struct fair_queue_entry *rich = fair_queue_last(&self->slots.runners);
-    if (!rich || rich->running <= level)
+    const struct fair_queue_entry *donor = fair_queue_last(&self->slots.runners);
+    if (!donor || donor->running <= level)
         return false;
     uint64_t tries = LOCALITY_QUEUES_LOOKAHEAD;
-    for (const struct fair_queue_entry *poor = fair_queue_first(&self->slots.waiters);
-         poor && poor->running <= level && poor->running + 2 <= rich->running && tries--;
-         poor = fair_queue_next(poor)) {
-        struct task *task = TAILQ_FIRST(&poor->job->waiters);
-        struct task *victim = victim_for(sim, rich->job, task);
+    for (const struct fair_queue_entry *receiver = fair_queue_first(&self->slots.waiters);
+         receiver && receiver->running <= level && receiver->running + 2 <= donor->running &&
+         tries--;
+         receiver = fair_queue_next(receiver)) {
+        struct task *task = TAILQ_FIRST(&receiver->job->waiters);
+        struct task *victim = victim_for(sim, donor->job, task);
         if (!victim)
             continue;
         uint32_t node = victim->node;
         slot_scheduler_kill(sim, victim);
         struct task *near = NULL;
         for (enum distance reach = DISTANCE_NODE; !near && reach <= DISTANCE_RACK; reach++)
-            near = locality_queues_of_job(self->slots.queues, poor->job, node, reach);
+            near = locality_queues_of_job(self->slots.queues, receiver->job, node, reach);
         slot_scheduler_run(sim, near ?: task, node);
         return true;
     }
@@ -137,11 +138,11 @@ static void decide(struct sim *sim)
     uint64_t level = shares_level(&self->slots.demands, sim->slots - self->slots.slots_asleep);
     if (self->is_fair) {
         match(sim, level);
-        match(sim, level + 1); /* the slots that do not divide */
+        match(sim, level + 1); /* the spare slots */
     }
     match(sim, UINT64_MAX);
     slot_scheduler_end_round(sim);
-    /* A victim may fit elsewhere, or leave more memory than its successor takes. */
+    /* Decide again, since a victim may fit elsewhere, or free more memory than is taken. */
     while (self->preempts && preempt(sim, level))
         sim_reconsider(sim);
 }

@@ -1,5 +1,5 @@
-/* Muse: tasks crowd onto the most efficient nodes, the others sleep, and slots go to the users who
- * gain most by them. See trace-placement(7). */
+/* Muse: tasks are packed onto the most efficient nodes, the others sleep, and slots go to the users
+ * who gain most by them. See trace-placement(7). */
 
 #include <math.h>
 #include <string.h>
@@ -12,10 +12,10 @@
 #include "sim/placement/forecast.h"
 #include "sim/placement/shared_options.h"
 
-/* Demand is counted in these parts of a slot, so that its sums are exact. */
+/* Demand is rounded to 1 / PARTS of a slot, so that its sums are exact. */
 enum { PARTS = 1024 };
 
-/* In a task's `scratch`. */
+/* task->scratch has this value once the task is known to fit under the cap. */
 enum { FITS_THE_CAP = 1 };
 
 struct muse_options {
@@ -62,7 +62,7 @@ static bool check(const struct scenario *scenario, bool has_gangs, struct error 
 
 struct figures {
     double utility;
-    double cap_peak; /* watts, or below 0 if the cap has not held */
+    double cap_peak; /* watts, or below 0 if the cap has not yet applied */
 };
 
 struct muse {
@@ -72,22 +72,22 @@ struct muse {
     struct allocation allocation;
     struct forecast forecast;
     struct fifo deferred; /* tasks that must wait for the cap to end */
-    double slot_memory;   /* the cluster's bytes for each of its slots */
+    double slot_memory;   /* the cluster's mean bytes per slot */
     uint32_t nodes;       /* that the power manager knows of */
 
-    int64_t origin; /* of the pass, or -1 before the first */
+    int64_t origin; /* when this pass began, or -1 before the first */
     int64_t cap_start;
     int64_t cap_end;
     int64_t epoch;
-    int64_t next_look; /* or NEVER, while all is steady */
+    int64_t next_resize; /* or NEVER, while the forecast is steady */
 
-    int64_t counted_to;
-    double capped_watts; /* drawn since then under the cap, or below 0 */
+    int64_t counted_to;  /* the figures cover the time up to this */
+    double capped_watts; /* the power since then, or below 0 if the cap does not apply */
     struct figures running;
-    struct figures final; /* as they stood when a task last ended, as are the counters */
+    struct figures final; /* as they were when a task last ended, like the counters */
     uint64_t *sleeps;
     uint64_t *wakeups;
-    uint64_t *with_utility; /* tasks of the users that --utilities names; NULL if it names none */
+    uint64_t *with_utility; /* tasks of the users that --utilities names; or NULL */
 };
 
 static void destroy(struct sim *sim)
@@ -111,7 +111,7 @@ static void *create(struct sim *sim)
                           .final.cap_peak = -1,
                           .sleeps = sim_counter(sim, "sleeps"),
                           .wakeups = sim_counter(sim, "wakeups")};
-    if (utilities_name_any(utilities))
+    if (utilities_has_users(utilities))
         muse->with_utility = sim_counter(sim, "with_utility");
     power_manager_start(&muse->manager, sim);
     muse->allocation = allocation_create(&muse->manager);
@@ -133,7 +133,7 @@ static void on_timer(struct sim *sim, void *item, uint32_t number)
     sim_reconsider(sim);
 }
 
-/* Has decide() called after `delay`, and returns when that is. */
+/* Arranges for decide() to be called after `delay`, and returns that time, or NEVER. */
 static int64_t set_alarm(struct sim *sim, int64_t delay)
 {
     if (delay >= TRACE_TIME_MAX - sim->now)
@@ -142,7 +142,7 @@ static int64_t set_alarm(struct sim *sim, int64_t delay)
     return sim->now + delay;
 }
 
-static void time_the_cap(struct sim *sim, struct muse *muse)
+static void schedule_cap(struct sim *sim, struct muse *muse)
 {
     const struct muse_options *options = muse->options;
     muse->cap_start = muse->cap_end = NEVER;
@@ -157,16 +157,16 @@ static void begin_pass(struct sim *sim, struct muse *muse)
 {
     muse->origin = sim->origin;
     muse->counted_to = sim->now;
-    muse->next_look = NEVER;
+    muse->next_resize = NEVER;
     muse->capped_watts = -1;
     muse->running = (struct figures){.cap_peak = -1};
     muse->manager.sleeps = muse->manager.wakeups = 0;
     muse->forecast = (struct forecast){.load = -1};
-    time_the_cap(sim, muse);
+    schedule_cap(sim, muse);
 }
 
-/* Accounts for the time since the last call, and must precede every change. */
-static void catch_up(struct sim *sim, struct muse *muse)
+/* Accounts for the time since the last call. Call it before every change of state. */
+static void account_time(struct sim *sim, struct muse *muse)
 {
     if (muse->origin != sim->origin)
         begin_pass(sim, muse);
@@ -176,14 +176,14 @@ static void catch_up(struct sim *sim, struct muse *muse)
     muse->counted_to = sim->now;
     muse->running.utility += muse->bids.income * clock_seconds(passed) / 3600;
     muse->running.cap_peak = MAX(muse->running.cap_peak, muse->capped_watts);
-    if (muse->next_look == NEVER) {
+    if (muse->next_resize == NEVER) {
         muse->forecast.area = 0;
         passed = (sim->now - sim->origin) % muse->epoch;
     }
     muse->forecast.area += muse->forecast.demand * (double)passed;
 }
 
-/* A slot that takes more than its share of memory leaves others useless, and counts for those. */
+/* A slot that takes more than its share of memory makes others useless, and so counts for more. */
 static void add_demand(const struct sim *sim, struct muse *muse, const struct task *task,
                        int64_t slots)
 {
@@ -195,12 +195,12 @@ static void add_demand(const struct sim *sim, struct muse *muse, const struct ta
 static void count_user(struct muse *muse, const struct task *task)
 {
     if (muse->with_utility)
-        *muse->with_utility += utilities_name(muse->bids.utilities, task->user);
+        *muse->with_utility += utilities_has_user(muse->bids.utilities, task->user);
 }
 
 static void bid(struct sim *sim, struct muse *muse, struct task *task)
 {
-    catch_up(sim, muse);
+    account_time(sim, muse);
     add_demand(sim, muse, task, task->cpus);
     bids_add(&muse->bids, task);
 }
@@ -211,7 +211,7 @@ static void offer(struct sim *sim, struct task *task)
     bid(sim, sim->state, task);
 }
 
-/* Any task may be the last, and the sleeps that follow it are no part of the run. */
+/* Any task may be the last, and later sleeps are not part of the run, so this runs at each end. */
 static void publish(struct muse *muse)
 {
     muse->final = muse->running;
@@ -225,10 +225,10 @@ static void next(struct sim *sim, uint32_t node, const struct task *finished)
     struct muse *muse = sim->state;
     if (!finished)
         return;
-    catch_up(sim, muse);
+    account_time(sim, muse);
     add_demand(sim, muse, finished, -1);
     bids_hold(&muse->bids, finished->user, -1);
-    power_manager_note(&muse->manager, node);
+    power_manager_update(&muse->manager, node);
     publish(muse);
 }
 
@@ -260,23 +260,23 @@ static void evict_for_cap(struct sim *sim, struct muse *muse)
         bids_add(&muse->bids, task);
     }
     power_manager_rescan(&muse->manager);
-    power_manager_save(&muse->manager, 0, NULL);
+    power_manager_make_headroom(&muse->manager, 0, NULL);
 }
 
-static void heed_the_cap(struct sim *sim, struct muse *muse)
+static void enforce_cap(struct sim *sim, struct muse *muse)
 {
     bool holds = sim->now >= muse->cap_start && sim->now < muse->cap_end;
     muse->manager.limit = holds ? muse->options->power_cap : INFINITY;
-    /* A wake-up cannot be called off, so one that the cap found under way might break it. */
+    /* A wake-up cannot be cancelled, so none may be under way when the cap begins. */
     muse->manager.awake_by = sim->now < muse->cap_start ? muse->cap_start : NEVER;
-    if (!power_manager_save(&muse->manager, 0, NULL))
+    if (!power_manager_make_headroom(&muse->manager, 0, NULL))
         evict_for_cap(sim, muse);
     while (!holds && muse->deferred.count)
         bid(sim, muse, fifo_pop(&muse->deferred, struct task *));
 }
 
-/* A task that the cap has no room for, even alone, can only wait for it to end. */
-static bool must_outwait_cap(struct sim *sim, struct muse *muse, struct task *task)
+/* Returns whether the task would exceed the cap even alone. An endless cap then fails the run. */
+static bool exceeds_cap_alone(struct sim *sim, struct muse *muse, struct task *task)
 {
     if (!is_capped(muse) || task->scratch == FITS_THE_CAP)
         return false;
@@ -301,20 +301,20 @@ static bool try_to_start(const struct sim *sim, struct muse *muse, struct task *
         return allocation_start(allocation, task);
     if (sim->is_snapshot && allocation_find_any(allocation, task) && allocation_prepare(allocation))
         return allocation_start(allocation, task);
-    /* With nothing left to wait for, it may be that the wrong nodes are awake. */
+    /* If nothing runs or wakes and the task still does not fit, the wrong nodes may be awake. */
     return is_capped(muse) && !muse->bids.held && !muse->manager.waking &&
            power_manager_allows(&muse->manager, allocation_find_least_power(allocation, task)) &&
            allocation_prepare(allocation) && allocation_start(allocation, task);
 }
 
-/* No task passes the best one while that waits, or a wide one would starve. */
+/* No task overtakes the highest bidder while that waits, or a gang could starve. */
 static void serve(struct sim *sim, struct muse *muse)
 {
     for (struct task *task; (task = bids_best(&muse->bids));) {
         if (try_to_start(sim, muse, task)) {
             bids_remove_best(&muse->bids);
             bids_hold(&muse->bids, task->user, task->cpus);
-        } else if (sim->is_snapshot ? !muse->manager.waking : must_outwait_cap(sim, muse, task)) {
+        } else if (sim->is_snapshot ? !muse->manager.waking : exceeds_cap_alone(sim, muse, task)) {
             bids_remove_best(&muse->bids);
             add_demand(sim, muse, task, -(int64_t)task->cpus);
             if (!sim->is_snapshot)
@@ -325,44 +325,44 @@ static void serve(struct sim *sim, struct muse *muse)
     }
 }
 
-static void look(const struct sim *sim, struct muse *muse)
+/* Ends an epoch, and wakes nodes or puts them to sleep as the forecast says. */
+static void resize(const struct sim *sim, struct muse *muse)
 {
     struct power_manager *manager = &muse->manager;
     const struct task *waiter = bids_best(&muse->bids);
     uint64_t wakeups = manager->wakeups;
-    uint64_t need = forecast_look(&muse->forecast, muse->epoch, muse->options->target);
-    /* Under a cap, one allocation could put to sleep the nodes of another that is being prepared.
-     */
+    uint64_t need = forecast_end_epoch(&muse->forecast, muse->epoch, muse->options->target);
+    /* Under a cap, a new allocation could put to sleep the nodes that an earlier one waits for. */
     if (waiter && !(is_capped(muse) && manager->waking) &&
         allocation_find_any(&muse->allocation, waiter))
         allocation_prepare(&muse->allocation);
-    if (forecast_outgrows(&muse->forecast, sim->slots - manager->asleep, muse->options->target))
-        power_manager_raise(manager, need);
+    if (forecast_exceeds(&muse->forecast, sim->slots - manager->asleep, muse->options->target))
+        power_manager_scale_up(manager, need);
     if (manager->wakeups > wakeups)
-        forecast_insist(&muse->forecast, sim->slots - manager->asleep);
-    power_manager_lower(manager, forecast_highest(&muse->forecast), waiter);
+        forecast_raise_need(&muse->forecast, sim->slots - manager->asleep);
+    power_manager_scale_down(manager, forecast_highest(&muse->forecast), waiter);
 }
 
-/* Looks come at whole epochs, and pause while they would change nothing. */
-static void look_if_due(struct sim *sim, struct muse *muse)
+/* Resizing happens at whole epochs, and pauses while it would change nothing. */
+static void resize_if_due(struct sim *sim, struct muse *muse)
 {
-    if (sim->now == muse->next_look) {
-        look(sim, muse);
-        muse->next_look = NEVER;
+    if (sim->now == muse->next_resize) {
+        resize(sim, muse);
+        muse->next_resize = NEVER;
         if (forecast_is_steady(&muse->forecast, muse->options->target))
             return;
     }
-    if (muse->next_look == NEVER)
-        muse->next_look = set_alarm(sim, muse->epoch - (sim->now - sim->origin) % muse->epoch);
+    if (muse->next_resize == NEVER)
+        muse->next_resize = set_alarm(sim, muse->epoch - (sim->now - sim->origin) % muse->epoch);
 }
 
-/* A snapshot has no past, so its load is what it holds once all is placed. */
-static void look_once(const struct sim *sim, struct muse *muse)
+/* A snapshot has no history, so its load is the demand once all tasks are placed. */
+static void resize_snapshot(const struct sim *sim, struct muse *muse)
 {
     if (bids_best(&muse->bids) || muse->forecast.load >= 0)
         return;
     muse->forecast.area = muse->forecast.demand * (double)muse->epoch;
-    look(sim, muse);
+    resize(sim, muse);
     publish(muse);
 }
 
@@ -371,18 +371,18 @@ static void decide(struct sim *sim)
     struct muse *muse = sim->state;
     if (muse->origin < 0 && !sim->job_count && !sim->is_snapshot)
         return;
-    catch_up(sim, muse);
+    account_time(sim, muse);
     if (!muse->nodes)
         adopt_runners(sim, muse);
     if (muse->nodes != sim->nodes)
         power_manager_rescan(&muse->manager);
     muse->nodes = sim->nodes;
-    heed_the_cap(sim, muse);
+    enforce_cap(sim, muse);
     serve(sim, muse);
     if (sim->is_snapshot)
-        look_once(sim, muse);
+        resize_snapshot(sim, muse);
     else
-        look_if_due(sim, muse);
+        resize_if_due(sim, muse);
     muse->capped_watts = is_capped(muse) ? sim_total_watts(sim) : -1;
 }
 

@@ -1,4 +1,4 @@
-/* Packs tasks by what they are likely to use, as far as the chance of overload allows. */
+/* Overbooking: packs tasks by what they are likely to use, as far as --tolerance allows. */
 
 #include <string.h>
 #include <sys/param.h>
@@ -12,11 +12,11 @@
 #include "sim/placement/shared_options.h"
 
 enum {
-    /* Each start and each end costs a look at every kind in view. A snapshot has few of either. */
+    /* Each start and each end of a task rechecks every open kind. A snapshot has few of either. */
     KINDS_IN_RUN = 128,
     KINDS_IN_SNAPSHOT = 4096,
 
-    /* How many later tasks may start before the oldest. Holding a node for it wastes room. */
+    /* This many later tasks may start before the oldest. Reserving a node for it wastes room. */
     OVERTAKES_MAX = 64,
 };
 
@@ -59,24 +59,24 @@ struct overbook {
     struct overload overload;
     struct idmap packed_tasks; /* by the task's address */
 
-    /* A node that takes no other kind, until the first task of this one has started. */
+    /* The reserved node takes no other kind until the overdue one has started a task. */
     const struct waitlist_kind *overdue;
-    uint32_t held;
+    uint32_t reserved;
 
-    int64_t origin; /* of the figures */
+    int64_t origin; /* when the pass began that the figures are for */
     double highest_chance;
     bool has_found_usage;
     uint64_t *overbooked;
     uint64_t *without_usage;
 };
 
-static bool takes(void *context, const struct waitlist_kind *kind, uint32_t node)
+static bool admits(void *context, const struct waitlist_kind *kind, uint32_t node)
 {
     const struct sim *sim = context;
     struct overbook *self = sim->state;
     return node < sim->nodes && sim->node_states[node].mode == NODE_AWAKE &&
-           (node != self->held || kind == self->overdue) &&
-           booking_takes(&self->bookings[node], &kind->profile, self->options.tolerance);
+           (node != self->reserved || kind == self->overdue) &&
+           booking_admits(&self->bookings[node], &kind->profile, self->options.tolerance);
 }
 
 static void *create(struct sim *sim)
@@ -91,12 +91,12 @@ static void *create(struct sim *sim)
     for (uint32_t node = 0; node < sim->nodes_max; node++)
         self->bookings[node] = booking_empty(cluster_node(sim->cluster, node));
     self->waitlist =
-        (struct waitlist){.takes = takes,
+        (struct waitlist){.admits = admits,
                           .context = sim,
                           .nodes = sim->nodes_max,
                           .kinds_max = sim->is_snapshot ? KINDS_IN_SNAPSHOT : KINDS_IN_RUN};
 
-    self->held = NO_NODE;
+    self->reserved = NO_NODE;
     self->overbooked = sim_counter(sim, "overbooked");
     self->without_usage = sim_counter(sim, "without_usage");
     return self;
@@ -140,7 +140,7 @@ static void offer(struct sim *sim, struct task *task)
     waitlist_add(&self->waitlist, task, &profile);
 }
 
-/* Enters a task that is on its node. Returns the node's chance of overload. */
+/* Records a task that is already on its node. Returns the node's chance of overload. */
 static double book(struct overbook *self, const struct task *task, struct usage_profile profile)
 {
     struct overload_task *packed = mem_new(struct overload_task);
@@ -150,7 +150,7 @@ static double book(struct overbook *self, const struct task *task, struct usage_
     idmap_put(&self->packed_tasks, (uintptr_t)task, packed);
     booking_add(&self->bookings[task->node], &packed->profile);
     overload_enter(&self->overload, packed);
-    waitlist_review(&self->waitlist, task->node);
+    waitlist_refresh(&self->waitlist, task->node);
     return chance;
 }
 
@@ -163,7 +163,7 @@ static void next(struct sim *sim, uint32_t node, const struct task *finished)
         booking_remove(&self->bookings[node], &packed->profile);
         free(packed);
     }
-    waitlist_review(&self->waitlist, node);
+    waitlist_refresh(&self->waitlist, node);
 }
 
 /* The tasks that a snapshot has running were never offered. */
@@ -178,20 +178,20 @@ static void adopt_runners(struct sim *sim)
                 book(self, task, profile_of(sim, task));
 }
 
-static bool would_take_alone(const struct sim *sim, const struct waitlist_kind *kind, uint32_t node)
+static bool admits_alone(const struct sim *sim, const struct waitlist_kind *kind, uint32_t node)
 {
     const struct overbook *self = sim->state;
     struct booking empty = booking_empty(cluster_node(sim->cluster, node));
-    return booking_takes(&empty, &kind->profile, self->options.tolerance);
+    return booking_admits(&empty, &kind->profile, self->options.tolerance);
 }
 
 /* Fails the run if the kind could never start. A snapshot leaves it waiting. */
 static bool check_kind(struct sim *sim, const struct waitlist_kind *kind)
 {
-    if (kind->taker_count || sim->is_snapshot)
+    if (kind->feasible_count || sim->is_snapshot)
         return true;
     for (uint32_t node = 0; node < sim->nodes_max; node++)
-        if (would_take_alone(sim, kind, node))
+        if (admits_alone(sim, kind, node))
             return true;
     const struct usage_need *needs = kind->profile.of;
     return error_no(
@@ -202,14 +202,14 @@ static bool check_kind(struct sim *sim, const struct waitlist_kind *kind)
         usage_most(&needs[RESOURCE_MEMORY]));
 }
 
-/* Among the nodes that take the kind now; or if there are none, among those that would if empty. */
+/* Chooses among the feasible nodes, or if there are none, among those that would be if empty. */
 static uint32_t choose_node(const struct sim *sim, const struct waitlist_kind *kind, enum fit fit)
 {
     const struct overbook *self = sim->state;
     uint32_t chosen = NO_NODE;
     double best = 0;
     for (uint32_t node = 0; node < sim->nodes; node++) {
-        if (kind->taker_count ? !kind->is_taken_by[node] : !would_take_alone(sim, kind, node))
+        if (kind->feasible_count ? !kind->is_feasible[node] : !admits_alone(sim, kind, node))
             continue;
         double fullness = booking_fullness(&self->bookings[node], &kind->profile);
         if (chosen == NO_NODE || (fit == FIT_BEST ? fullness > best : fullness < best)) {
@@ -220,18 +220,18 @@ static uint32_t choose_node(const struct sim *sim, const struct waitlist_kind *k
     return chosen;
 }
 
-/* With NULL and NO_NODE, it lets the held node go. */
-static void hold(struct overbook *self, const struct waitlist_kind *kind, uint32_t node)
+/* Reserves `node` for `kind`. With NULL and NO_NODE, it ends the reservation. */
+static void reserve(struct overbook *self, const struct waitlist_kind *kind, uint32_t node)
 {
-    uint32_t changed = kind ? node : self->held;
+    uint32_t changed = kind ? node : self->reserved;
     self->overdue = kind;
-    self->held = node;
+    self->reserved = node;
     if (changed != NO_NODE)
-        waitlist_review(&self->waitlist, changed);
+        waitlist_refresh(&self->waitlist, changed);
 }
 
-/* Tasks that come together are ordered by constraint alone: one is overdue only once it has waited.
- */
+/* Returns the kind to start next, or NULL. Tasks that arrive together go by constraint alone: the
+ * oldest is overdue only once it has waited. */
 static struct waitlist_kind *choose_kind(struct sim *sim)
 {
     struct overbook *self = sim->state;
@@ -239,10 +239,10 @@ static struct waitlist_kind *choose_kind(struct sim *sim)
     struct waitlist_kind *oldest = waitlist_oldest(&self->waitlist, &overtaken);
     if (overtaken >= OVERTAKES_MAX && !sim->is_snapshot &&
         waitlist_first(oldest)->queued < sim->now) {
-        if (oldest->taker_count)
+        if (oldest->feasible_count)
             return oldest;
         if (!self->overdue)
-            hold(self, oldest, choose_node(sim, oldest, FIT_WORST));
+            reserve(self, oldest, choose_node(sim, oldest, FIT_WORST));
     }
     return waitlist_most_constrained(&self->waitlist);
 }
@@ -254,7 +254,7 @@ static void start_first(struct sim *sim, struct waitlist_kind *kind)
     struct usage_profile profile = kind->profile;
     sim_pack(sim, task, choose_node(sim, kind, self->options.fit), sim->scenario->net_delay);
     if (kind == self->overdue)
-        hold(self, NULL, NO_NODE);
+        reserve(self, NULL, NO_NODE);
     waitlist_remove(&self->waitlist, kind);
     *self->overbooked += book(self, task, profile) > 0;
 }
@@ -271,7 +271,7 @@ static void decide(struct sim *sim)
                 return;
         if ((kind = choose_kind(sim)))
             start_first(sim, kind);
-        /* No room will come free in a snapshot, so what is stuck makes way for the rest. */
+        /* No room will come free in a snapshot, so blocked kinds make way for later tasks. */
         else if (!sim->is_snapshot || !waitlist_drop_blocked(&self->waitlist))
             return;
     }

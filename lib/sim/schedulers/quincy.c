@@ -1,5 +1,5 @@
-/* Quincy: tasks go where a flow of least cost takes them. This file says when to solve, and carries
- * the solution out. */
+/* Quincy: tasks are placed by min-cost flow. This file decides when to solve, and carries out the
+ * solution. The graph is built in placement/quincy. */
 
 #include <math.h>
 
@@ -75,8 +75,8 @@ static int oldest_first(const void *one, const void *other)
     return (a->number > b->number) - (a->number < b->number);
 }
 
-/* Kills the tasks that are to leave their nodes, and keeps only the choices that start one. */
-static void make_way(struct sim *sim, struct quincy_plan *plan)
+/* Kills the tasks that must leave their nodes, and keeps only the choices that start a task. */
+static void kill_displaced(struct sim *sim, struct quincy_plan *plan)
 {
     struct quincy *self = sim->state;
     uint32_t starts = 0;
@@ -93,11 +93,11 @@ static void make_way(struct sim *sim, struct quincy_plan *plan)
     plan->choice_count = starts;
 }
 
-/* Returns whether all could start. Tasks that each fit a node's memory may not fit it together. */
+/* Returns whether all tasks started. Tasks that each fit a node may not fit it together. */
 static bool carry_out(struct sim *sim, struct quincy_plan *plan)
 {
     struct quincy *self = sim->state;
-    make_way(sim, plan);
+    kill_displaced(sim, plan);
     if (plan->choice_count)
         qsort(plan->choices, plan->choice_count, sizeof *plan->choices, oldest_first);
     uint32_t started = 0;
@@ -112,8 +112,9 @@ static bool carry_out(struct sim *sim, struct quincy_plan *plan)
     return started == plan->choice_count;
 }
 
-/* A round without kills starts at least one task, if it plans any. */
-static bool settle(struct sim *sim, bool may_kill, bool is_eager)
+/* Solves until a whole plan could be carried out. Only the first round may kill, and each later one
+ * starts at least one task, so the loop ends. Returns false if the solver fails. */
+static bool solve_and_start(struct sim *sim, bool may_kill, bool is_eager)
 {
     struct quincy *self = sim->state;
     for (;; may_kill = false) {
@@ -128,7 +129,7 @@ static bool settle(struct sim *sim, bool may_kill, bool is_eager)
     }
 }
 
-/* How long it is until a task's wait costs as much as a free slot, or infinity. */
+/* Returns how long it is until some task's wait costs as much as a free slot would, or infinity. */
 static double time_until_worth_starting(const struct sim *sim)
 {
     const struct quincy *self = sim->state;
@@ -168,7 +169,7 @@ static bool set_alarm(struct sim *sim)
     return true;
 }
 
-/* Only news can lead to kills. A trace has only so much, so they cannot go on for ever. */
+/* Kills are considered only after a task has come or ended, so they cannot go on for ever. */
 static void decide(struct sim *sim)
 {
     struct quincy *self = sim->state;
@@ -177,14 +178,14 @@ static void decide(struct sim *sim)
     self->has_changed = false;
     if (!may_kill && !(sim->waiting && sim->free_slots))
         return;
-    if (!settle(sim, may_kill, sim->is_snapshot) || sim->is_snapshot)
+    if (!solve_and_start(sim, may_kill, sim->is_snapshot) || sim->is_snapshot)
         return;
     /* In an idle cluster, no better node will come free. */
     if (sim->waiting && sim->free_slots && !set_alarm(sim) && sim->free_slots == sim->slots)
-        settle(sim, false, true);
+        solve_and_start(sim, false, true);
 }
 
-/* Giving each graph's pages back to the kernel would take a third of a run. */
+/* Without scratch_size, returning each graph's pages to the kernel would take a third of a run. */
 SCHEDULER(.name = "quincy", .options = {&fair_share_options, &epoch_options, &quincy_options},
           .create = create, .destroy = destroy, .offer = offer, .next = next, .decide = decide,
           .job_size = sizeof(struct quincy_job), .scratch_size = 32 << 20)

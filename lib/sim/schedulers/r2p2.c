@@ -1,6 +1,6 @@
 /* R2P2: join the bounded shortest queue. The switch counts each executor's tasks. One pass looks
- * for the first executor with none, the next for one with one, and so on up to the bound. If all
- * are full, the task goes round until one has room. */
+ * for the first executor with no task, the next for the first with one, and so on up to the bound.
+ * If all are full, the task recirculates until one has room. */
 
 #include <sys/param.h>
 
@@ -29,13 +29,13 @@ struct r2p2 {
     int64_t pass_time;
     struct tournament counts;
     struct executor *executors; /* one for each slot */
-    uint32_t *joining;          /* by node: the next of its executors to come */
-    struct fifo circling;
+    uint32_t *next_executor;    /* by node: the executor that its next new slot becomes */
+    struct fifo recirculating;
     uint64_t *recirculations;
 };
 
-/* A task's scratch is its executor. */
-static void work(struct sim *sim, uint32_t number)
+/* Starts the executor's next task, if it is idle. task->scratch records the executor. */
+static void run_next(struct sim *sim, uint32_t number)
 {
     struct executor *executor = &((struct r2p2 *)sim->state)->executors[number];
     if (executor->busy || !executor->tasks.count)
@@ -51,7 +51,7 @@ static void on_delivery(struct sim *sim, void *item, uint32_t number)
     struct task *task = item;
     task->queued = sim->now;
     fifo_push(&self->executors[number].tasks, struct task *, task);
-    work(sim, number);
+    run_next(sim, number);
 }
 
 /* Until it is delivered, a task's `queued` is when it reached the switch. */
@@ -59,8 +59,8 @@ static void forward(struct sim *sim)
 {
     struct r2p2 *self = sim->state;
 
-    while (self->circling.count && tournament_first_key(&self->counts) < self->queue_depth) {
-        struct task *task = fifo_pop(&self->circling, struct task *);
+    while (self->recirculating.count && tournament_first_key(&self->counts) < self->queue_depth) {
+        struct task *task = fifo_pop(&self->recirculating, struct task *);
         uint32_t executor = tournament_first(&self->counts);
         int64_t passes = tournament_first_key(&self->counts);
         uint64_t rounds = (uint64_t)((sim->now - task->queued) / self->pass_time + passes);
@@ -77,7 +77,7 @@ static void on_task(struct sim *sim, void *item, uint32_t number)
 {
     struct task *task = item;
     task->queued = sim->now;
-    fifo_push(&((struct r2p2 *)sim->state)->circling, struct task *, task);
+    fifo_push(&((struct r2p2 *)sim->state)->recirculating, struct task *, task);
     forward(sim);
 }
 
@@ -99,9 +99,9 @@ static void next(struct sim *sim, uint32_t node, const struct task *finished)
     if (finished) {
         self->executors[finished->scratch].busy = false;
         sim_send(sim, on_feedback, NULL, finished->scratch);
-        work(sim, finished->scratch);
+        run_next(sim, finished->scratch);
     } else {
-        uint32_t executor = self->joining[node]++;
+        uint32_t executor = self->next_executor[node]++;
         self->executors[executor].node = node;
         tournament_set(&self->counts, executor, 1);
         on_feedback(sim, NULL, executor);
@@ -114,9 +114,9 @@ static void *create(struct sim *sim)
     self->limiter = rate_limiter_create(sim, RATE_LIMITER_SWITCH_RATE);
     self->queue_depth = SIM_OPTIONS(sim, r2p2_options)->queue_depth;
     self->pass_time = SIM_OPTIONS(sim, recirculation_options)->pass_time;
-    self->joining = mem_array(uint32_t, sim->nodes_max);
+    self->next_executor = mem_array(uint32_t, sim->nodes_max);
     for (uint32_t node = 1; node < sim->nodes_max; node++)
-        self->joining[node] = self->joining[node - 1] + sim_slots(sim, node - 1);
+        self->next_executor[node] = self->next_executor[node - 1] + sim_slots(sim, node - 1);
     self->counts = tournament_create((uint32_t)sim->cluster->slots);
     self->executors = mem_array(struct executor, self->counts.count);
     self->recirculations = sim_counter(sim, "recirculations");
@@ -128,10 +128,10 @@ static void destroy(struct sim *sim)
     struct r2p2 *self = sim->state;
     for (uint32_t i = 0; i < self->counts.count; i++)
         fifo_free(&self->executors[i].tasks);
-    fifo_free(&self->circling);
+    fifo_free(&self->recirculating);
     tournament_free(&self->counts);
     free(self->executors);
-    free(self->joining);
+    free(self->next_executor);
     free(self);
 }
 

@@ -1,5 +1,5 @@
-/* RackSched: the switch samples a few nodes, and forwards a task to the one with the fewest. There
- * it waits for any slot. The switch learns that a task has ended when its reply passes through. */
+/* RackSched: the switch samples a few nodes, and forwards a task to the least loaded. There it
+ * waits for any slot. The switch learns that a task has ended when its reply passes through. */
 
 #include "base/mem.h"
 #include "sim/placement/queues.h"

@@ -6,7 +6,7 @@
 #include "base/mem.h"
 #include "sim/placement/rate_limiter.h"
 
-/* A second, for each scheduler, as the thesis measured it. */
+/* Decisions per second of each scheduler, as the thesis measured them. */
 #define DECISION_RATE 5e5
 
 /* The tasks of one job that were submitted together. */
@@ -17,7 +17,7 @@ struct batch {
     int64_t submitted;
     int64_t probed;    /* when its probes reached their nodes */
     int64_t cancelled; /* when the nodes hear that it needs no more slots */
-    uint64_t probes;   /* that are still about */
+    uint64_t probes;   /* that are still queued or in flight */
 };
 
 struct node {
@@ -30,7 +30,7 @@ struct sparrow {
     uint32_t scheduler_count;
     uint16_t probes_per_task;
     uint64_t batch_count;
-    struct batch *open; /* the last, until it reaches its scheduler */
+    struct batch *open; /* the latest batch, until it reaches its scheduler */
     struct node *nodes;
     uint32_t *shuffled; /* the nodes' numbers, to sample without replacement */
     uint64_t *probes;

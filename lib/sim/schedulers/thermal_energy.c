@@ -4,8 +4,8 @@
 
 #include "sim/placement/thermal.h"
 
-/* Wakes nodes until those with power have room for `wanted` pieces, or no other would help. */
-static void provide(struct thermal *self, struct resources need, uint64_t wanted)
+/* Wakes nodes until those not asleep have room for `wanted` pieces, or no other would help. */
+static void wake_for(struct thermal *self, struct resources need, uint64_t wanted)
 {
     const struct sim *sim = self->sim;
     struct trial_placement *trial = &self->trial;
@@ -23,15 +23,15 @@ static void provide(struct thermal *self, struct resources need, uint64_t wanted
     }
 }
 
-/* The first task must get room. The rest count by their mean, as a queue can be very long. */
+/* The first task must get room. The others count by their mean need, as the queue can be long. */
 static void wake_for_queue(struct thermal *self)
 {
     const struct task *first = fifo_at(&self->queue, struct task *, 0);
     uint64_t slots = (uint64_t)self->demand.cpus;
     struct resources mean = {.cpus = 1, .memory = MAX(self->demand.memory, 0) / (double)slots};
     trial_placement_begin(&self->trial, slots);
-    provide(self, sim_slot_need(self->sim, first), first->cpus);
-    provide(self, mean, slots);
+    wake_for(self, sim_slot_need(self->sim, first), first->cpus);
+    wake_for(self, mean, slots);
 }
 
 static void sleep_empty_nodes(struct sim *sim)

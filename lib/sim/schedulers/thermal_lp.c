@@ -10,11 +10,11 @@
 #include "graph/lp.h"
 #include "sim/placement/thermal.h"
 
-/* Limits on work, and not on time, so that results repeat. A branch costs about as much as the
- * program has coefficients, so a search is limited by the product. */
+/* These limit work and not time, so that results repeat. The cost of a branch is proportional to
+ * the number of coefficients, so SEARCH_MAX limits their product. */
 enum { INTEGERS_MAX = 128, COEFFICIENTS_MAX = 100000, SEARCH_MAX = 500000, BRANCHES_MAX = 2000 };
 
-/* What counts as cooler, in units of the program. GLPK cannot tell much less from 0. */
+/* The least improvement that counts, in the program's units. GLPK cannot tell much less from 0. */
 #define GAIN 1e-6
 
 /* Pieces that the program treats as interchangeable. */
@@ -41,20 +41,19 @@ struct program {
     const struct peak_class *classes;
     size_t class_count;
     uint32_t pieces;
-    double hottest;  /* the most that a spot has of its own */
-    double headroom; /* from the peak to the ceiling; the unit of heat, to keep numbers near 1 */
+    double hottest;  /* the highest local rise of any spot */
+    double headroom; /* from peak to ceiling; the unit of heat, to keep numbers near 1 */
 
     struct candidate *candidates;
     size_t candidate_count;
     bool *can_peak;      /* by spot; the rows of the others stay empty */
-    size_t coefficients; /* of heat, for all classes */
-    struct lp *lp;       /* whose first rows are the spots', and then the classes' */
+    size_t coefficients; /* in the spots' rows, for all classes */
+    struct lp *lp;       /* its first rows are the spots', and then the classes' */
     uint32_t cost_row;
 };
 
-/* The pieces that `node` can take before they alone reach the ceiling. This bound is much tighter
- * than the relaxation, which would spread a piece thinly over nodes that cannot take a whole one.
- */
+/* Returns how many pieces `node` can take before they alone reach the ceiling. This bound is much
+ * tighter than the relaxation, which would spread a piece over nodes too hot for a whole one. */
 static uint32_t most_below_ceiling(const struct program *self, uint32_t node)
 {
     const struct trial_placement *trial = self->trial;
@@ -72,7 +71,8 @@ static uint32_t most_below_ceiling(const struct program *self, uint32_t node)
     return (uint32_t)most;
 }
 
-/* Without a matrix, a node is no use while higher ones of its rack and power have room for all. */
+/* Without a matrix, a node is left out if higher nodes of the same rack and power have room for all
+ * the pieces. */
 static void find_candidates(struct program *self)
 {
     const struct trial_placement *trial = self->trial;
@@ -94,7 +94,7 @@ static void find_candidates(struct program *self)
     }
 }
 
-/* Most spots would stay below the hottest even if every piece went where it warms them most. */
+/* Finds the spots that can become the hottest. Most cannot, even if every piece warms them. */
 static void find_spots(struct program *self)
 {
     const struct inlet_model *inlets = &self->trial->inlets;
@@ -228,7 +228,7 @@ static struct peak_answer peak_solve(const struct trial_placement *trial,
     return answer;
 }
 
-/* Of local moves. Later rounds gain next to nothing. */
+/* The most rounds of local search. Later rounds gain next to nothing. */
 enum { ROUNDS_MAX = 4 };
 
 struct thermal_lp {
@@ -260,7 +260,7 @@ static bool is_cooler(const struct trial_placement *trial, const struct best *be
 
 static void restore(struct trial_placement *trial, const struct best *best)
 {
-    trial_placement_lift(trial);
+    trial_placement_unassign(trial);
     trial->count = best->count;
     for (size_t i = 0; i < best->count; i++) {
         trial->pieces[i] = best->pieces[i];
@@ -269,8 +269,8 @@ static void restore(struct trial_placement *trial, const struct best *best)
     }
 }
 
-/* Where memory is short, rules differ in the tasks that they fit. To start those counts for more.
- */
+/* If memory is short, the rules fit different tasks. Starting older tasks, and then more tasks,
+ * matters more than heat. */
 static bool is_better(const struct trial_placement *trial, const struct best *best)
 {
     for (size_t i = 0; i < MIN(trial->count, best->count); i++)
@@ -281,7 +281,7 @@ static bool is_better(const struct trial_placement *trial, const struct best *be
 
 static void try_heuristics(struct thermal *thermal, struct best *best)
 {
-    static trial_placement_rule *const rules[] = {thermal_level_outlets, thermal_level_tasks,
+    static trial_placement_rule *const rules[] = {thermal_coolest_outlet, thermal_fewest_tasks,
                                                   thermal_pack};
     keep(best, &thermal->trial);
     for (size_t i = 0; i < ARRAY_LENGTH(rules); i++) {
@@ -298,7 +298,7 @@ static bool move_if_cooler(struct trial_placement *trial, struct trial_placement
     const struct inlet_model *inlets = &trial->inlets;
     uint32_t from = piece->node;
     trial_placement_move(trial, piece, TRIAL_PLACEMENT_NOWHERE);
-    uint32_t to = thermal_spare_peak(trial, piece->need);
+    uint32_t to = thermal_lowest_peak(trial, piece->need);
     uint32_t hottest = inlet_model_hottest(inlets);
     struct inlet_model_effect here =
         inlet_model_try(inlets, hottest, from, trial->nodes[from].slot_w, INFINITY);
@@ -309,7 +309,7 @@ static bool move_if_cooler(struct trial_placement *trial, struct trial_placement
     return moves;
 }
 
-/* This also levels the spots below the peak, about which a program does not care. */
+/* Local search. It also evens out the spots below the peak, which the program ignores. */
 static void improve(struct trial_placement *trial)
 {
     bool moved = true;
@@ -320,7 +320,7 @@ static void improve(struct trial_placement *trial)
     }
 }
 
-/* Whether it makes any difference, on any node, which of the trial's pieces it gets. */
+/* Returns whether some node's memory limits which of the trial's pieces it can take. */
 static bool sizes_matter(const struct trial_placement *trial)
 {
     const struct sim *sim = trial->sim;
@@ -351,9 +351,9 @@ static int largest_first(const void *a, const void *b)
     return (one->node > other->node) - (one->node < other->node);
 }
 
-/* Gives pieces to nodes with a quota left, or else by their heat. Returns whether all fit. */
-static bool deal(struct trial_placement *trial, struct trial_placement_piece *pieces,
-                 uint32_t count, uint32_t *quotas)
+/* Gives each piece a node with quota left, or else the coolest choice. Returns whether all fit. */
+static bool assign_by_quota(struct trial_placement *trial, struct trial_placement_piece *pieces,
+                            uint32_t count, uint32_t *quotas)
 {
     uint32_t nodes = trial->sim->nodes;
     for (uint32_t i = 0; i < count; i++) {
@@ -362,7 +362,7 @@ static bool deal(struct trial_placement *trial, struct trial_placement_piece *pi
             node++;
         if (node < nodes)
             quotas[node]--;
-        else if ((node = thermal_spare_peak(trial, pieces[i].need)) == TRIAL_PLACEMENT_NOWHERE)
+        else if ((node = thermal_lowest_peak(trial, pieces[i].need)) == TRIAL_PLACEMENT_NOWHERE)
             return false;
         trial_placement_move(trial, &pieces[i], node);
     }
@@ -373,13 +373,14 @@ static bool deal(struct trial_placement *trial, struct trial_placement_piece *pi
 static bool try_program(struct trial_placement *trial, struct best *best,
                         const struct peak_class *classes, size_t class_count, enum lp_kind kind)
 {
-    trial_placement_lift(trial);
+    trial_placement_unassign(trial);
     struct peak_answer answer = peak_solve(trial, classes, class_count, best->peak, kind);
     AUTO_FREE uint32_t *quotas = answer.quotas;
     if (!quotas)
         return answer.is_final;
     for (size_t i = 0, first = 0; i < class_count; first += classes[i++].count)
-        if (!deal(trial, &trial->pieces[first], classes[i].count, &quotas[i * trial->sim->nodes]))
+        if (!assign_by_quota(trial, &trial->pieces[first], classes[i].count,
+                             &quotas[i * trial->sim->nodes]))
             return false;
     improve(trial);
     if (is_cooler(trial, best))
@@ -398,8 +399,8 @@ static struct peak_class *classify(const struct trial_placement *trial, size_t *
     return classes;
 }
 
-/* The linear program takes all pieces to be the smallest, which keeps it small and a lower bound.
- */
+/* Returns whether `best` is proven optimal. The linear program treats all pieces as the smallest,
+ * which keeps it small and makes it a lower bound. */
 static bool try_programs(struct trial_placement *trial, struct best *best)
 {
     qsort(trial->pieces, trial->count, sizeof *trial->pieces, largest_first);
@@ -410,9 +411,9 @@ static bool try_programs(struct trial_placement *trial, struct best *best)
            try_program(trial, best, &all, 1, LP_REAL);
 }
 
-/* With no matrix, and slots of equal power, the room warms by as much wherever a piece goes, and
- * racks do not affect each other. Piece by piece is then the best way, as it is for a single one.
- */
+/* The greedy placement is optimal for a single piece. It also is without a matrix, if all slots
+ * draw the same power: the room then warms equally wherever a piece goes, and racks are
+ * independent. */
 static bool is_best_already(const struct thermal_lp *self)
 {
     const struct trial_placement *trial = &self->thermal.trial;
@@ -440,7 +441,7 @@ static void refine(struct thermal *thermal)
 
 static void decide(struct sim *sim)
 {
-    thermal_decide(sim->state, thermal_spare_peak, refine);
+    thermal_decide(sim->state, thermal_lowest_peak, refine);
 }
 
 static void *create(struct sim *sim)

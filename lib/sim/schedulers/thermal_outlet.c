@@ -1,10 +1,10 @@
-/* Uniform outlet profile: tasks fill the nodes as water would, up to one outlet temperature. */
+/* Uniform outlet profile: each slot goes where the outlet is coolest, which evens them out. */
 
 #include "sim/placement/thermal.h"
 
 static void decide(struct sim *sim)
 {
-    thermal_decide(sim->state, thermal_level_outlets, NULL);
+    thermal_decide(sim->state, thermal_coolest_outlet, NULL);
 }
 
 SCHEDULER(.name = "thermal-outlet", .abilities = CAN_GANG, .create = thermal_create,

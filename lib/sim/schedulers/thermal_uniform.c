@@ -4,7 +4,7 @@
 
 static void decide(struct sim *sim)
 {
-    thermal_decide(sim->state, thermal_level_tasks, NULL);
+    thermal_decide(sim->state, thermal_fewest_tasks, NULL);
 }
 
 SCHEDULER(.name = "thermal-uniform", .abilities = CAN_GANG, .create = thermal_create,

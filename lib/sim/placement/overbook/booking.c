@@ -6,7 +6,7 @@
 
 #include "base/mem.h"
 
-/* Of a step: less than this is an error of arithmetic, and no cause to round. */
+/* Less than this fraction of a step is a floating-point error, and is not rounded up. */
 static const double slack = 1e-9;
 
 struct booking booking_empty(const struct cluster_node *node)
@@ -24,7 +24,7 @@ void booking_free(struct booking *booking)
     free(booking->profiles);
 }
 
-static void count_in(struct booking *booking, const struct usage_profile *profile)
+static void add_to_sums(struct booking *booking, const struct usage_profile *profile)
 {
     for (enum resource r = 0; r < RESOURCE_COUNT; r++) {
         booking->sums[r].least += usage_least(&profile->of[r]);
@@ -38,10 +38,10 @@ void booking_add(struct booking *booking, const struct usage_profile *profile)
 {
     booking->profiles =
         mem_grow(booking->profiles, booking->count, sizeof(const struct usage_profile *));
-    count_in(booking, profile);
+    add_to_sums(booking, profile);
 }
 
-/* Undoing a convolution is unstable, so the sums start again. */
+/* Deconvolution is numerically unstable, so the sums are rebuilt. */
 void booking_remove(struct booking *booking, const struct usage_profile *profile)
 {
     for (struct booking_sum *sum = booking->sums; sum < booking->sums + RESOURCE_COUNT; sum++)
@@ -50,11 +50,11 @@ void booking_remove(struct booking *booking, const struct usage_profile *profile
     booking->count = 0;
     for (size_t i = 0; i < count; i++)
         if (booking->profiles[i] != profile)
-            count_in(booking, booking->profiles[i]);
+            add_to_sums(booking, booking->profiles[i]);
 }
 
-/* What a point has above the task's least use, rounded up. The least is counted exactly, so a task
- * whose use is steady loses nothing to the grid. */
+/* Returns how many steps a point lies above the task's least use, rounded up. The least use is
+ * counted exactly, so a task whose use is constant loses nothing to the grid. */
 static uint32_t steps_of(const struct booking_sum *sum, const struct usage_need *need, size_t point)
 {
     double excess = need->curve->points[point].amount * need->scale - usage_least(need);
@@ -72,9 +72,9 @@ static void add_scaled(double *restrict to, const double *restrict from, size_t 
         to[i] += from[i] * by;
 }
 
-/* Convolves: the new sum is over k if the task takes s steps and the old sum is over k - s, as it
- * always is if s is over k. */
-static void fold(struct booking_sum *sum, const struct usage_need *need)
+/* The new sum exceeds k if the task takes s steps and the old sum exceeds k - s. That is always so
+ * if s exceeds k. */
+static void convolve(struct booking_sum *sum, const struct usage_need *need)
 {
     const struct usage_curve *curve = need->curve;
     uint32_t widest = steps_of(sum, need, curve->count - 1);
@@ -98,7 +98,7 @@ static void fold(struct booking_sum *sum, const struct usage_need *need)
     sum->length = length;
 }
 
-/* The chance that the node's tasks leave no room for `amount` more. */
+/* Returns the chance that the node's tasks leave no room for `amount` more. */
 static double chance_over(const struct booking_sum *sum, double amount)
 {
     double room = (sum->capacity - sum->least - amount) / sum->capacity * BOOKING_STEPS + slack;
@@ -115,8 +115,8 @@ static double chance_of(struct booking *booking, enum resource r, const struct u
     struct booking_sum *sum = &booking->sums[r];
     if (worst_fits(sum, extra))
         return 0;
-    while (sum->folded < booking->count)
-        fold(sum, &booking->profiles[sum->folded++]->of[r]);
+    while (sum->convolved < booking->count)
+        convolve(sum, &booking->profiles[sum->convolved++]->of[r]);
     if (!extra)
         return chance_over(sum, 0);
     double chance = 0;
@@ -135,7 +135,7 @@ double booking_chance(struct booking *booking, const struct usage_profile *extra
     return MIN(any, 1);
 }
 
-bool booking_takes(struct booking *booking, const struct usage_profile *extra, double tolerance)
+bool booking_admits(struct booking *booking, const struct usage_profile *extra, double tolerance)
 {
     bool is_safe = true;
     for (enum resource r = 0; r < RESOURCE_COUNT; r++) {

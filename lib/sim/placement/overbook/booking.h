@@ -1,24 +1,26 @@
-/* What the tasks of one node may use together, and whether it can take another. */
+/* Admission control for one node. It convolves the usage distributions of the node's tasks, to find
+ * the chance that together they use more than the node has. */
 #pragma once
 
 #include "sim/placement/overbook/usage.h"
 
-/* Chances are worked out on a grid of so many steps to a node. The number has many divisors, so
- * that round amounts need no rounding. */
+/* Distributions are convolved on a grid of this many steps per node. The number has many divisors,
+ * so that round amounts need no rounding. */
 enum { BOOKING_STEPS = 1920 };
 
+/* The combined use of one resource. */
 struct booking_sum {
     double capacity;
     double least;
     double mean;
     double most;
 
-    /* The chance of using over `least` and k steps, for each k below `length`; from there on it is
-     * 0, or off the node. It is worked out when it is needed, and covers the first `folded` tasks.
-     */
+    /* tail[k] is the chance of using more than `least` plus k steps. From `length` on, the chance
+     * is 0 or the amount is beyond the node. It is computed lazily, for the first `convolved`
+     * tasks. */
     double *tail;
     uint32_t length;
-    size_t folded;
+    size_t convolved;
 };
 
 struct booking {
@@ -34,13 +36,13 @@ void booking_free(struct booking *booking);
 void booking_add(struct booking *booking, const struct usage_profile *profile);
 void booking_remove(struct booking *booking, const struct usage_profile *profile);
 
-/* The chance that some resource is oversubscribed, with `extra` as well unless that is NULL. It is
- * never below the true one, and is 0 if the worst cases fit. */
+/* Returns the chance that some resource is oversubscribed, counting `extra` too unless it is NULL.
+ * The result is never below the true chance, and is 0 if the worst cases fit. */
 double booking_chance(struct booking *booking, const struct usage_profile *extra);
 
-/* Whether the node is as large as `extra` asks, and either the worst cases fit, or the means do and
- * the chance is within `tolerance`. */
-bool booking_takes(struct booking *booking, const struct usage_profile *extra, double tolerance);
+/* Returns whether the node can take `extra`. The node must be as large as the request. Also the
+ * worst cases must fit, or else the means must fit and the chance be within `tolerance`. */
+bool booking_admits(struct booking *booking, const struct usage_profile *extra, double tolerance);
 
-/* The shares of each resource that the means would take with `extra`, added up. */
+/* Returns the sum, over the resources, of the share that the mean use would fill with `extra`. */
 double booking_fullness(const struct booking *booking, const struct usage_profile *extra);

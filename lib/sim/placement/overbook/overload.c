@@ -2,9 +2,9 @@
 
 #include <sys/param.h>
 
-/* Without --epoch, a task's run is cut into DRAWS_USUAL epochs, which suits any time scale at
- * the same cost. DRAWS_MAX keeps an epoch that is far too short from stalling the run. */
-enum { DRAWS_USUAL = 16, DRAWS_MAX = 10000 };
+/* Without --epoch, a task's run is cut into DRAWS_DEFAULT epochs, which suits any time scale at the
+ * same cost. DRAWS_MAX keeps an epoch that is far too short from stalling the run. */
+enum { DRAWS_DEFAULT = 16, DRAWS_MAX = 10000 };
 
 static bool is_oversubscribed(const struct overload_node *state, const struct cluster_node *node)
 {
@@ -14,7 +14,8 @@ static bool is_oversubscribed(const struct overload_node *state, const struct cl
     return false;
 }
 
-/* Counts the time since the node's last change, and makes the next. `arrivals` is 1, 0 or -1. */
+/* Accounts for the time since the node last changed, and then sets the task's use. `arrivals` is 1
+ * if the task starts, -1 if it ends, and otherwise 0. */
 static void change(struct overload_task *packed, struct resources uses, int arrivals)
 {
     struct sim *sim = packed->overload->sim;
@@ -36,11 +37,11 @@ static void change(struct overload_task *packed, struct resources uses, int arri
 
 static int64_t epoch_of(const struct overload *overload, const struct task *task)
 {
-    int64_t draws = overload->epoch ? DRAWS_MAX : DRAWS_USUAL;
+    int64_t draws = overload->epoch ? DRAWS_MAX : DRAWS_DEFAULT;
     return MAX(overload->epoch, (task_end(task) - task->taken + draws - 1) / draws);
 }
 
-/* No call is left due at the task's end, when its struct overload_task is freed. */
+/* No timer may be due at or after the task's end, since its struct overload_task is then freed. */
 static void draw(struct sim *sim, void *item, uint32_t arrivals)
 {
     struct overload_task *packed = item;
@@ -59,7 +60,7 @@ static void draw(struct sim *sim, void *item, uint32_t arrivals)
         sim_after(sim, epoch, draw, packed, 0);
 }
 
-/* Each task has a stream of its own, so that it uses the same wherever and whenever it runs. */
+/* Each task has its own random numbers, so that it uses the same wherever and whenever it runs. */
 void overload_enter(struct overload *overload, struct overload_task *packed)
 {
     packed->overload = overload;

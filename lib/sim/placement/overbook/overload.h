@@ -1,5 +1,5 @@
-/* What packed tasks use from moment to moment, and for how long that is more than their nodes have.
- */
+/* Simulates what packed tasks use from moment to moment, and measures for how long that is more
+ * than their nodes have. */
 #pragma once
 
 #include "sim/placement/overbook/usage.h"
@@ -30,8 +30,8 @@ struct overload_task {
     struct resources uses;
 };
 
-/* The task has just been packed. Until it ends, it draws its use anew in each epoch; in a snapshot
- * it uses its mean. The struct must not move meanwhile. */
+/* Call overload_enter() once the task is packed. Until it leaves, it draws its use anew in each
+ * epoch, and the struct must not move. In a snapshot it uses its mean. */
 void overload_enter(struct overload *overload, struct overload_task *packed);
 void overload_leave(struct overload_task *packed);
 

@@ -7,8 +7,8 @@
 #include "base/mem.h"
 #include "sim/placement/overbook/usage.h"
 
-/* Up to EXACT_MAX different amounts are kept as they are. More are put into bands, of which none
- * need hold over one in BANDS of the samples. */
+/* Up to EXACT_MAX distinct amounts are kept as they are. More are grouped into bands, each with at
+ * most 1 / BANDS of the samples, unless samples are equal. */
 enum { EXACT_MAX = 32, BANDS = 16 };
 
 struct series {
@@ -69,7 +69,7 @@ static int by_value(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-/* A real is written with nine digits, too few for bytes. */
+/* A JSON real is written with nine digits, too few for bytes, so whole amounts are integers. */
 static json_t *amount_to_json(double amount)
 {
     return amount == floor(amount) && amount <= 1e18 ? json_integer((json_int_t)amount)
@@ -97,7 +97,7 @@ static json_t *series_to_json(struct series *series)
     return pairs;
 }
 
-/* These two free what they are given. */
+/* These two free the samples that they convert. */
 static json_t *group_into_json(struct group *group)
 {
     json_t *object = json_object();

@@ -7,7 +7,7 @@
 
 #define USAGE_FORMAT "trace-usage/1"
 
-/* What a file calls each. */
+/* The resources' keys in a file. */
 extern const char *const usage_keys[RESOURCE_COUNT];
 
 struct usage_point {
@@ -15,11 +15,12 @@ struct usage_point {
     double chance; /* above 0 */
 };
 
+/* A discrete probability distribution. */
 struct usage_curve {
     const struct usage_point *points; /* at least one, by rising amount */
     size_t count;
     double mean;
-    bool is_relative; /* to what a task asks for */
+    bool is_relative; /* the amounts are multiples of what a task asks for */
 };
 
 /* A task's need of one resource, in cpus or bytes: it uses the curve's amounts times `scale`. */
@@ -33,7 +34,7 @@ struct usage_profile {
     struct usage_need of[RESOURCE_COUNT];
 };
 
-/* A curve that was not given has no points. */
+/* The distributions of a job or a user. A curve that the file does not give has no points. */
 struct usage_entry {
     struct usage_curve curves[RESOURCE_COUNT];
 };
@@ -48,8 +49,8 @@ struct usage {
 
 void usage_destroy(struct usage *usage);
 
-/* Returns whether any of the profile comes from `usage`, which may be NULL. Where that is silent, a
- * task uses what it asks for. */
+/* Fills in the task's profile, and returns whether any of it comes from `usage`, which may be NULL.
+ * A task uses what it asks for of a resource for which it has no distribution. */
 bool usage_find(const struct usage *usage, const struct cluster *cluster, const struct task *task,
                 struct usage_profile *profile);
 
@@ -72,7 +73,7 @@ static inline double usage_most(const struct usage_need *need)
     return need->curve->points[need->curve->count - 1].amount * need->scale;
 }
 
-/* A node with no limit has an infinite one. */
+/* The capacity is infinite if the node has no limit. */
 static inline double usage_capacity(const struct cluster_node *node, enum resource resource)
 {
     return node->size.of[resource] ?: __builtin_inf();

@@ -12,7 +12,7 @@
 /* This is enough for the distributions of a million jobs. */
 enum { TEXT_MAX = 256 << 20 };
 
-/* Each point costs time whenever a node's chance of overload is worked out. */
+/* Each point costs time whenever a node's chance of overload is computed. */
 enum { POINTS_MAX = 1000 };
 
 static const char *const relative_keys[RESOURCE_COUNT] = {"cpus_of_request", "memory_of_request"};
@@ -35,7 +35,7 @@ static int by_amount(const void *a, const void *b)
     return (first->amount > second->amount) - (first->amount < second->amount);
 }
 
-/* Leaves weights in place of the chances. */
+/* Stores each point's weight in its `chance`, for the caller to normalise. */
 static bool read_points(const json_t *value, struct usage_point *points, size_t *count,
                         struct error *error)
 {
@@ -136,22 +136,22 @@ struct usage *usage_from_json(json_t *document, struct error *error)
     return NULL;
 }
 
-/* Stops at the first key that only a sample has, or only a document. */
-static bool note_key(struct json_scan *scan, struct span key, void *is_sample)
+/* Stops the scan at the first key that tells a sample from a document of distributions. */
+static bool classify_key(struct json_scan *scan, struct span key, void *is_sample)
 {
     *(bool *)is_sample = span_is(key, "cpus") || span_is(key, "memory") || span_is(key, "submit_s");
     return !*(bool *)is_sample && !span_is(key, "jobs") && !span_is(key, "users") &&
            json_scan_skip(scan);
 }
 
-/* A file holds samples unless it starts with a JSON object that has no key of a sample. What is
- * read from a pipe is gone, so a pipe is not looked at. */
+/* A file holds samples unless it starts with a JSON object that has no key of a sample. A pipe
+ * cannot be read twice, so it is assumed to hold distributions. */
 static bool holds_samples(const char *path)
 {
     struct stat status;
     if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
-    struct error ignored; /* the reader that follows meets the same fault */
+    struct error ignored; /* the reader that follows reports the same fault */
     struct source source = {0};
     struct json_scan scan = {.source = &source};
     bool is_sample = false;
@@ -160,7 +160,7 @@ static bool holds_samples(const char *path)
         if (!json_scan_find_start(&source))
             is_sample = source.failed;
         else if (!(is_sample = json_scan_peek(&scan) != '{'))
-            json_scan_object(&scan, note_key, &is_sample);
+            json_scan_object(&scan, classify_key, &is_sample);
     }
     json_scan_free(&scan);
     source_close(&source);

@@ -6,7 +6,7 @@
 #include "sim/placement/quincy/costs.h"
 #include "sim/placement/quincy/running_jobs.h"
 
-/* For each node, the memory that any one kill there would free. */
+/* Returns, for each node, the least memory that killing one of its tasks would free. */
 static double *least_freed(const struct sim *sim)
 {
     double *least = mem_array(double, sim->nodes);
@@ -42,7 +42,7 @@ static int compare_aggregators(const void *one, const void *other)
     return (a->room > b->room) - (a->room < b->room);
 }
 
-/* Adds `aggregator`, or widens the last if that is its equal. */
+/* Appends `aggregator`, or adds its slots to the last one if that has the same place and room. */
 static void merge(struct aggregators *aggregators, struct aggregator aggregator)
 {
     if (aggregators->count &&
@@ -52,8 +52,7 @@ static void merge(struct aggregators *aggregators, struct aggregator aggregator)
         aggregators->all[aggregators->count++] = aggregator;
 }
 
-/* Gives a rack or the cluster aggregators for those from `first` on, which are of the level below.
- */
+/* Adds the racks' aggregators or the cluster's, from the level below, which begins at `first`. */
 static void add_level(struct aggregators *aggregators, const struct sim *sim, uint32_t first)
 {
     AUTO(aggregators_free)
@@ -87,7 +86,7 @@ void aggregators_build(struct aggregators *aggregators, const struct sim *sim, b
         aggregators->first[place] = aggregator;
     }
     for (uint32_t aggregator = aggregators->count; aggregator-- > 0;)
-        if (aggregators_has_lower(aggregators, aggregator))
+        if (aggregators_has_smaller(aggregators, aggregator))
             aggregators->all[aggregator - 1].free += aggregators->all[aggregator].free;
 }
 

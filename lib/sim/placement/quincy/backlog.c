@@ -10,7 +10,7 @@ static double data_cost_at(const struct sim *sim, const struct task *task, uint3
     return quincy_data_cost(sim, task, quincy_distance(sim, place));
 }
 
-/* Not a place, but one more line of each job. */
+/* Returns a pseudo-place, at which a job's tasks are ordered by age alone. */
 static uint32_t by_age(const struct sim *sim)
 {
     return quincy_cluster_place(sim) + 1;

@@ -1,20 +1,20 @@
-/* Quincy's waiting tasks, lined up at each of their places by what they would gain there. All waits
- * grow alike, so the order never changes. */
+/* Quincy's waiting tasks. Each is indexed at each of its places, in order of what it would gain by
+ * running there. All wait costs grow at the same rate, so the order never changes. */
 #pragma once
 
 #include "sim/placement/quincy/task_treap.h"
 #include "sim/scheduler.h"
 
-/* A job's `own`. */
+/* Quincy's part of a job, in job->own. */
 struct quincy_job {
     struct task_treap *waiters; /* only under --fair */
 
-    /* Of the plan that is being made. */
-    bool has_proxy;
+    /* These hold while a plan is being made. */
+    bool has_proxy;   /* see plan.c */
     uint32_t owed;    /* how many of its tasks in the graph must run */
     uint32_t tasks;   /* in the graph */
-    uint32_t waiting; /* of those */
-    uint32_t vertex;  /* for those that stay unscheduled */
+    uint32_t waiting; /* how many of those wait */
+    uint32_t vertex;  /* to which its unscheduled tasks flow */
 };
 
 static inline struct quincy_job *quincy_job(struct job *job)
@@ -25,8 +25,8 @@ static inline struct quincy_job *quincy_job(struct job *job)
 void quincy_backlog_add(const struct sim *sim, struct task_treap **backlog, struct task *task);
 void quincy_backlog_remove(const struct sim *sim, struct task_treap **backlog, struct task *task);
 
-/* Of a job's waiting tasks. Only under --fair with --preempt. */
+/* Returns a job's oldest waiting task. It works only under --fair with --preempt. */
 struct task *quincy_oldest(const struct sim *sim, struct job *job);
 
-/* How much less it costs to run the task at the item's place than to let it wait. */
+/* Returns how much less it costs to run the task at the item's place than to let it wait. */
 double quincy_gain(const struct sim *sim, const struct task_treap_item *item);

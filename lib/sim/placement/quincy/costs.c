@@ -16,11 +16,11 @@ double quincy_data_cost(const struct sim *sim, const struct task *task, enum dis
 {
     if (distance == DISTANCE_NODE || !task->prefer_count)
         return 0;
-    /* The way through the whole cluster leads to the task's racks too, so it cannot be cheaper. */
+    /* The cluster's vertex also leads to the task's own racks, so its arc must not be cheaper. */
     double near = (double)sim_transfer_time(sim, task, DISTANCE_RACK);
     double far = MAX(near, (double)sim_transfer_time(sim, task, DISTANCE_REMOTE));
-    /* Of a fetch whose size nobody gave, the task's own length is the only measure. A snapshot
-     * lacks that too. */
+    /* If the input's size is unknown, the task's duration is the only scale for the cost. A
+     * snapshot has no durations either, and uses a second. */
     if (far == 0) {
         near = (double)(sim->is_snapshot ? SECOND : task->duration);
         far = 2 * near;

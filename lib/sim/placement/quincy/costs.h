@@ -44,18 +44,19 @@ static inline uint32_t quincy_place_count(const struct task *task)
     return 2 * task->prefer_count + 1;
 }
 
+/* `index` is below quincy_place_count(). */
 uint32_t quincy_place(const struct sim *sim, const struct task *task, uint32_t index);
 
-/* It never falls with the distance. */
+/* Returns the cost of fetching the task's data. It never falls as the distance grows. */
 double quincy_data_cost(const struct sim *sim, const struct task *task, enum distance distance);
 
-/* Of leaving a task unscheduled. */
+/* Returns the cost of leaving a task unscheduled. */
 static inline double quincy_wait_cost(const struct sim *sim, const struct task *task)
 {
     return quincy_settings(sim)->costs.wait_cost * (double)(sim->now - task->ready);
 }
 
-/* What taking a task off its node adds to either of those. */
+/* Returns what taking a running task off its node adds to its data cost or its wait cost. */
 static inline double quincy_kill_cost(const struct sim *sim, const struct task *task)
 {
     return sim->now > task->start

@@ -1,6 +1,6 @@
-/* A unit flows from each task to the sink: through the cluster, a rack and a node, or a part of
- * that way; or else through its job's vertex for the unscheduled. The first vertices are the
- * aggregators. The flow starts as things are. */
+/* One unit flows from each task to the sink. It passes through the cluster, a rack and a node, and
+ * may enter that path at any level; or else through its job's vertex for unscheduled tasks. The
+ * first vertices are the aggregators. The solver starts from the flow of the present placement. */
 #include "sim/placement/quincy/flow.h"
 
 #include <math.h>
@@ -11,23 +11,23 @@
 #include "sim/placement/quincy/backlog.h"
 #include "sim/placement/quincy/costs.h"
 
-/* The solver takes whole numbers. The dearest arc is scaled to so many steps, and the smaller
- * amounts break ties: for the emptier node, then the nearer, for running over waiting, and for
- * killing nothing. */
+/* The solver needs integer costs. The highest cost is scaled to between FEWEST_STEPS and
+ * MOST_STEPS. The small constants break ties, from the weakest up: for the emptier node, for the
+ * nearer node, for running over waiting, and for killing nothing. */
 enum {
     FILL_LEVELS = 4,
     PER_DISTANCE = FILL_LEVELS,
-    TO_WAIT = 3 * PER_DISTANCE,
-    TO_KILL = 3 * TO_WAIT,
+    WAIT_TIE = 3 * PER_DISTANCE,
+    KILL_TIE = 3 * WAIT_TIE,
     MOST_STEPS = 1 << 24,
     FEWEST_STEPS = 1 << 8,
-    BELOW_SHARE = 8, /* times the dearest arc: more than it costs to give a slot to another job */
+    SHARE_PENALTY = 8, /* times the highest cost: more than any reassignment costs */
 };
 
 struct aggregator_use {
     bool is_needed;
-    uint32_t runners;           /* on a node, of those in the graph */
-    uint32_t kept[FILL_LEVELS]; /* nodes of a rack that are in the graph, and at most so full */
+    uint32_t runners;           /* the node's running tasks that are in the graph */
+    uint32_t kept[FILL_LEVELS]; /* the rack's nodes in the graph that are at most that full */
 };
 
 struct flow {
@@ -38,8 +38,8 @@ struct flow {
     int32_t steps;
     uint32_t sink;
     uint32_t first_task;
-    double urge;  /* what an eager plan adds to each wait */
-    double scale; /* steps for a nanosecond */
+    double wait_surcharge; /* what an eager plan adds to each wait cost */
+    double scale;          /* steps per nanosecond */
 };
 
 static bool is_running(const struct task *task)
@@ -58,7 +58,7 @@ static void find_scale(struct flow *flow)
         data = MAX(data, quincy_data_cost(flow->sim, task, DISTANCE_REMOTE));
         wait = MAX(wait, quincy_wait_cost(flow->sim, task) + kill);
     }
-    flow->urge = plan->is_eager ? data : 0;
+    flow->wait_surcharge = plan->is_eager ? data : 0;
     flow->scale = flow->steps / MAX(data + wait, 1);
 }
 
@@ -67,16 +67,16 @@ static int32_t steps(const struct flow *flow, double cost)
     return (int32_t)ceil(cost * flow->scale);
 }
 
-static int32_t to_run(const struct flow *flow, const struct task *task, enum distance distance)
+static int32_t run_cost(const struct flow *flow, const struct task *task, enum distance distance)
 {
     return task->prefer_count ? steps(flow, quincy_data_cost(flow->sim, task, distance)) +
                                     PER_DISTANCE * (int32_t)distance
                               : 0;
 }
 
-static int32_t to_leave(const struct flow *flow, const struct task *task)
+static int32_t leave_cost(const struct flow *flow, const struct task *task)
 {
-    return is_running(task) ? steps(flow, quincy_kill_cost(flow->sim, task)) + TO_KILL : 0;
+    return is_running(task) ? steps(flow, quincy_kill_cost(flow->sim, task)) + KILL_TIE : 0;
 }
 
 static void add_arc(struct flow *flow, uint32_t from, uint32_t to, uint32_t capacity, int32_t cost,
@@ -85,7 +85,7 @@ static void add_arc(struct flow *flow, uint32_t from, uint32_t to, uint32_t capa
     mincost_add(&flow->graph, (struct mincost_arc){from, to, capacity, cost, units});
 }
 
-/* The slots up to this one are at `level` or below. */
+/* Returns how many of a node's slots are at fill level `level` or below. */
 static uint32_t top_of_level(uint32_t slots, uint32_t level)
 {
     return (slots * (level + 1) + FILL_LEVELS - 1) / FILL_LEVELS;
@@ -97,7 +97,8 @@ static uint32_t level_of(const struct sim *sim, uint32_t node)
     return (slots - sim->node_states[node].free) * FILL_LEVELS / slots;
 }
 
-/* The slots of tasks that are not in the graph are not in it either. */
+/* Adds a node's arcs to the sink, one for each fill level. It leaves out the slots of tasks that
+ * are not in the graph. */
 static void link_node(struct flow *flow, uint32_t aggregator)
 {
     uint32_t node = flow->plan->aggregators.all[aggregator].place;
@@ -114,7 +115,7 @@ static void link_node(struct flow *flow, uint32_t aggregator)
     }
 }
 
-/* A task may use the aggregator of a node, or of a rack, by way of the one above. */
+/* Returns the aggregator one level up that leads to this one: a node's rack's, or the cluster's. */
 static uint32_t aggregator_above(const struct flow *flow, uint32_t aggregator)
 {
     const struct aggregator *at = &flow->plan->aggregators.all[aggregator];
@@ -123,12 +124,13 @@ static uint32_t aggregator_above(const struct flow *flow, uint32_t aggregator)
     return aggregators_find(&flow->plan->aggregators, place, at->room);
 }
 
-/* Of the nodes that no task asks for, a rack needs only the emptiest, one for each task. */
+/* Marks the nodes that the graph needs. Besides those that a task prefers or runs on, a rack needs
+ * only its emptiest nodes, one for each task. */
 static void choose_nodes(struct flow *flow)
 {
     const struct quincy_plan *plan = flow->plan;
-    for (size_t i = 0; i < plan->offer_count; i++)
-        flow->uses[plan->offers[i].aggregator].is_needed = true;
+    for (size_t i = 0; i < plan->task_arc_count; i++)
+        flow->uses[plan->task_arcs[i].aggregator].is_needed = true;
     for (uint32_t i = 0; i < plan->choice_count; i++)
         if (is_running(plan->choices[i].task))
             flow->uses[plan->aggregators.first[plan->choices[i].task->node]].runners++;
@@ -155,22 +157,23 @@ static void link_aggregator(struct flow *flow, uint32_t aggregator)
         return;
     if (distance == DISTANCE_NODE)
         link_node(flow, aggregator);
-    else if (aggregators_has_lower(aggregators, aggregator))
+    else if (aggregators_has_smaller(aggregators, aggregator))
         add_arc(flow, aggregator - 1, aggregator, all, 0, 0);
     if (distance != DISTANCE_REMOTE)
         add_arc(flow, aggregator_above(flow, aggregator), aggregator, all, 0, 0);
 }
 
-/* So many tasks may stay unscheduled as leave the job its share. More can, at a price that is paid
- * only if they must, so there is always a flow. */
+/* A job may leave tasks unscheduled at no extra cost, as long as it keeps its fair share. Any more
+ * pay a penalty so high that it is paid only if there is no other way. So a flow always exists. */
 static void add_job(struct flow *flow, struct quincy_job *job)
 {
     uint32_t owed = MIN(job->owed, job->tasks);
     uint32_t spare = job->tasks - owed;
-    uint32_t excused = MIN(job->waiting, spare);
+    uint32_t within_spare = MIN(job->waiting, spare);
     job->vertex = flow->graph.vertex_count++;
-    add_arc(flow, job->vertex, flow->sink, spare, 0, excused);
-    add_arc(flow, job->vertex, flow->sink, owed, BELOW_SHARE * flow->steps, job->waiting - excused);
+    add_arc(flow, job->vertex, flow->sink, spare, 0, within_spare);
+    add_arc(flow, job->vertex, flow->sink, owed, SHARE_PENALTY * flow->steps,
+            job->waiting - within_spare);
     job->tasks = job->waiting = 0;
 }
 
@@ -194,21 +197,23 @@ static void add_task(struct flow *flow, const struct task *task)
     const struct sim *sim = flow->sim;
     uint32_t vertex = flow->graph.vertex_count++;
     add_arc(flow, vertex, quincy_job(task->owner)->vertex, 1,
-            steps(flow, quincy_wait_cost(sim, task) + flow->urge) + TO_WAIT + to_leave(flow, task),
+            steps(flow, quincy_wait_cost(sim, task) + flow->wait_surcharge) + WAIT_TIE +
+                leave_cost(flow, task),
             !is_running(task));
     if (is_running(task))
         add_arc(flow, vertex, flow->plan->aggregators.first[task->node], 1,
-                to_run(flow, task, task->distance), 1);
+                run_cost(flow, task, task->distance), 1);
 }
 
-static void add_offer(struct flow *flow, const struct quincy_offer *offer)
+static void add_task_arc(struct flow *flow, const struct quincy_task_arc *arc)
 {
-    const struct quincy_choice *choice = &flow->plan->choices[offer->choice];
+    const struct quincy_choice *choice = &flow->plan->choices[arc->choice];
     enum distance distance =
-        quincy_distance(flow->sim, flow->plan->aggregators.all[offer->aggregator].place);
-    add_arc(flow, flow->first_task + offer->choice, offer->aggregator, 1,
-            choice->is_proxy ? 0
-                             : to_run(flow, choice->task, distance) + to_leave(flow, choice->task),
+        quincy_distance(flow->sim, flow->plan->aggregators.all[arc->aggregator].place);
+    add_arc(flow, flow->first_task + arc->choice, arc->aggregator, 1,
+            choice->is_proxy
+                ? 0
+                : run_cost(flow, choice->task, distance) + leave_cost(flow, choice->task),
             0);
 }
 
@@ -226,13 +231,12 @@ static void build(struct flow *flow)
     flow->first_task = flow->graph.vertex_count;
     for (uint32_t i = 0; i < plan->choice_count; i++)
         add_task(flow, plan->choices[i].task);
-    for (size_t i = 0; i < plan->offer_count; i++)
-        add_offer(flow, &plan->offers[i]);
+    for (size_t i = 0; i < plan->task_arc_count; i++)
+        add_task_arc(flow, &plan->task_arcs[i]);
 }
 
-/* The tasks that reach an aggregator are alike from there on, so any way of passing them on will
- * do.
- */
+/* Follows each task's flow to its node. The tasks that reach an aggregator are interchangeable from
+ * there on, so any decomposition of the flow into paths will do. */
 static void read_paths(struct flow *flow)
 {
     struct quincy_plan *plan = flow->plan;
@@ -260,7 +264,7 @@ static void read_paths(struct flow *flow)
     }
 }
 
-/* Should the solver's sums overflow, coarser costs make them smaller. */
+/* If the solver's sums overflow, it tries again with coarser costs. */
 bool quincy_flow_solve(struct quincy_plan *plan)
 {
     bool solved = false;

@@ -1,9 +1,10 @@
-/* Chooses the tasks that go into the graph. Each aggregator is offered only the first few in its
- * line. If one of those stays unscheduled, none behind it, which would all gain less, could do
- * better, and the solution is that of the whole backlog. If not, the aggregator is offered more.
+/* Chooses the tasks that enter the graph, so that its size does not grow with the backlog. Each
+ * aggregator gets only the first few tasks that wait at its place. If one of them stays
+ * unscheduled, the tasks behind it, which gain less, could do no better. The solution is then
+ * optimal for the whole backlog. Otherwise the graph is solved again with more tasks.
  *
- * In the same way, a large job that has its share sends only a proxy, which is as good as any of
- * its waiting tasks at any node. Its lines are looked at if the proxy is placed. */
+ * Likewise, a large job that has its share enters only a proxy: a task that costs nothing on any
+ * node. Only if the proxy is placed is the graph solved again with the job's real tasks. */
 #include "sim/placement/quincy/plan.h"
 
 #include <math.h>
@@ -16,12 +17,12 @@
 #include "sim/placement/quincy/running_jobs.h"
 #include "sim/placement/shares.h"
 
-/* A job that has a waiting task for so many nodes has data on most, as its proxy pretends. The
- * proxy of a smaller one is placed too often, and each time costs another solution. */
-enum { NODES_FOR_A_WAITER = 3 };
+/* A job gets a proxy only if it has a waiting task for every this many nodes, and so has data on
+ * most nodes. A smaller job's proxy is placed too often, at the cost of a solve each time. */
+enum { NODES_PER_WAITER = 3 };
 
-/* The tasks that one line offered an aggregator, when it had more. */
-struct cut {
+/* The range of `listed` that a scan filled, if it stopped at its limit. */
+struct truncated_scan {
     size_t first;
     size_t end;
 };
@@ -37,20 +38,21 @@ struct candidates {
     size_t owed_count;
     struct runner *runners; /* that may be killed */
     size_t runner_count;
-    /* An aggregator is offered so many tasks, and as many again for each of its free slots. */
+    /* An aggregator gets this many tasks, and as many again for each of its free slots. */
     uint64_t depth;
 
-    uint32_t *listed; /* choices, line after line */
+    uint32_t *listed; /* the choices that the scans found, scan after scan */
     size_t listed_count;
-    struct cut *cuts;
-    size_t cut_count;
+    struct truncated_scan *truncated;
+    size_t truncated_count;
 };
 
-struct line {
+/* A scan of the tasks that wait at one aggregator's place, the best first. */
+struct scan {
     struct candidates *list;
     uint32_t aggregator;
     uint64_t wanted;
-    bool takes_losers;
+    bool takes_any; /* it also takes tasks that would cost more to run than to leave waiting */
 };
 
 /* While a task is in the graph, its `scratch` is one more than the number of its choice. */
@@ -64,48 +66,50 @@ static uint32_t choice_of(struct quincy_plan *plan, struct task *task)
     return task->scratch - 1;
 }
 
-static void add_offer(struct quincy_plan *plan, uint32_t choice, uint32_t aggregator)
+static void add_task_arc(struct quincy_plan *plan, uint32_t choice, uint32_t aggregator)
 {
-    *mem_append(plan->offers, plan->offer_count) = (struct quincy_offer){choice, aggregator};
+    *mem_append(plan->task_arcs, plan->task_arc_count) =
+        (struct quincy_task_arc){choice, aggregator};
 }
 
 static bool take(void *context, const struct task_treap_item *item)
 {
-    struct line *line = context;
-    struct candidates *list = line->list;
+    struct scan *scan = context;
+    struct candidates *list = scan->list;
     struct quincy_plan *plan = list->plan;
-    if (!line->takes_losers && quincy_gain(plan->sim, item) < 0)
+    if (!scan->takes_any && quincy_gain(plan->sim, item) < 0)
         return false;
     uint32_t choice = choice_of(plan, item->task);
     *mem_append(list->listed, list->listed_count) = choice;
-    /* One that fits a lower aggregator has been offered to that. */
-    if (!aggregators_has_lower(&plan->aggregators, line->aggregator) ||
-        item->memory > plan->aggregators.all[line->aggregator - 1].room)
-        add_offer(plan, choice, line->aggregator);
-    return --line->wanted > 0;
+    /* A task that fits a smaller aggregator already has an arc to that one. */
+    if (!aggregators_has_smaller(&plan->aggregators, scan->aggregator) ||
+        item->memory > plan->aggregators.all[scan->aggregator - 1].room)
+        add_task_arc(plan, choice, scan->aggregator);
+    return --scan->wanted > 0;
 }
 
-static void list_line(struct candidates *list, const struct task_treap *treap, uint32_t aggregator,
-                      bool takes_losers)
+static void scan_place(struct candidates *list, const struct task_treap *treap, uint32_t aggregator,
+                       bool takes_any)
 {
     const struct aggregator *at = &list->plan->aggregators.all[aggregator];
-    struct line line = {list, aggregator, ((uint64_t)at->free + 1) * list->depth, takes_losers};
+    struct scan scan = {list, aggregator, ((uint64_t)at->free + 1) * list->depth, takes_any};
     size_t first = list->listed_count;
-    task_treap_visit(treap, at->place, at->room, take, &line);
-    if (line.wanted)
+    task_treap_visit(treap, at->place, at->room, take, &scan);
+    if (scan.wanted)
         list->listed_count = first;
     else
-        *mem_append(list->cuts, list->cut_count) = (struct cut){first, list->listed_count};
+        *mem_append(list->truncated, list->truncated_count) =
+            (struct truncated_scan){first, list->listed_count};
 }
 
-/* Skips both the places without an aggregator and those without a task. */
-static void list_waiters(struct candidates *list, const struct task_treap *treap, bool takes_losers)
+/* Scans the places that have both an aggregator and a waiting task. */
+static void list_waiters(struct candidates *list, const struct task_treap *treap, bool takes_any)
 {
     const struct aggregators *aggregators = &list->plan->aggregators;
     for (uint32_t aggregator = 0; aggregator < aggregators->count;) {
         uint32_t place = task_treap_next_place(treap, aggregators->all[aggregator].place);
         if (place == aggregators->all[aggregator].place)
-            list_line(list, treap, aggregator++, takes_losers);
+            scan_place(list, treap, aggregator++, takes_any);
         else
             aggregator = place == UINT32_MAX ? aggregators->count : aggregators->first[place];
     }
@@ -118,7 +122,8 @@ static void list_job(struct candidates *list, struct job *job)
         list_waiters(list, quincy_job(job)->waiters, true);
         return;
     }
-    add_offer(plan, plan->choice_count, plan->aggregators.first[quincy_cluster_place(plan->sim)]);
+    add_task_arc(plan, plan->choice_count,
+                 plan->aggregators.first[quincy_cluster_place(plan->sim)]);
     *mem_append(plan->choices, plan->choice_count) =
         (struct quincy_choice){quincy_oldest(plan->sim, job), QUINCY_UNSCHEDULED, true};
 }
@@ -132,28 +137,28 @@ static void list_runner(struct quincy_plan *plan, struct task *task)
         uint32_t aggregator =
             aggregators_find(&plan->aggregators, place, sim_slot_need(sim, task).memory);
         if (aggregator != AGGREGATORS_NONE && place != task->node)
-            add_offer(plan, choice, aggregator);
+            add_task_arc(plan, choice, aggregator);
     }
 }
 
-/* What a running task saves, at most, by leaving its node. It is mostly negative. */
+/* Returns the most that a running task saves by leaving its node, which is usually negative. */
 static double gain_of_leaving(const struct sim *sim, const struct task *task)
 {
     return quincy_data_cost(sim, task, task->distance) - quincy_kill_cost(sim, task);
 }
 
-/* A task stays out of the graph if killing it costs more than all others together could gain. */
+/* Leaves a running task out if killing it costs more than all the others together could gain. */
 static void list_runners(struct candidates *list)
 {
     struct quincy_plan *plan = list->plan;
     const struct sim *sim = plan->sim;
-    double stake = list->owed_count || plan->is_eager ? INFINITY : 0;
+    double most_gain = list->owed_count || plan->is_eager ? INFINITY : 0;
     for (uint32_t i = 0; i < plan->choice_count; i++)
-        stake += quincy_wait_cost(sim, plan->choices[i].task);
+        most_gain += quincy_wait_cost(sim, plan->choices[i].task);
     for (size_t i = 0; i < list->runner_count; i++)
-        stake += MAX(list->runners[i].gain, 0);
+        most_gain += MAX(list->runners[i].gain, 0);
     for (size_t i = 0; i < list->runner_count; i++)
-        if (stake + list->runners[i].gain > 0)
+        if (most_gain + list->runners[i].gain > 0)
             list_runner(plan, list->runners[i].task);
 }
 
@@ -168,7 +173,7 @@ static void find_runners(struct candidates *list)
     }
 }
 
-/* With more jobs than slots, none gets two, and it takes no pass over a long backlog to know. */
+/* With more jobs than slots, no share is above one, which saves the passes over a long backlog. */
 static struct shares divide(const struct sim *sim, uint64_t slots)
 {
     if (sim->job_count <= slots)
@@ -179,7 +184,7 @@ static struct shares divide(const struct sim *sim, uint64_t slots)
     return shares;
 }
 
-/* Shares bind only when the tasks would fill the cluster: until then no job keeps another out. */
+/* Shares apply only if the tasks would fill the cluster. Until then no job keeps another out. */
 static void find_owed(struct candidates *list)
 {
     const struct quincy_plan *plan = list->plan;
@@ -197,7 +202,7 @@ static void find_owed(struct candidates *list)
         if (share > kept) {
             quincy_job(job)->owed = (uint32_t)(share - kept);
             quincy_job(job)->has_proxy =
-                job->running >= share && job->waiting > sim->nodes / NODES_FOR_A_WAITER;
+                job->running >= share && job->waiting > sim->nodes / NODES_PER_WAITER;
             list->owed = mem_grow(list->owed, list->owed_count, sizeof(struct job *));
             list->owed[list->owed_count++] = job;
         }
@@ -208,7 +213,7 @@ static void list_all(struct candidates *list)
 {
     struct quincy_plan *plan = list->plan;
     plan->choice_count = 0;
-    plan->offer_count = list->listed_count = list->cut_count = 0;
+    plan->task_arc_count = list->listed_count = list->truncated_count = 0;
     list_waiters(list, plan->backlog, plan->is_eager);
     for (size_t i = 0; i < list->owed_count; i++)
         list_job(list, list->owed[i]);
@@ -217,21 +222,22 @@ static void list_all(struct candidates *list)
         plan->choices[i].task->scratch = 0;
 }
 
+/* Returns whether every scan that stopped at its limit has a task that stayed unscheduled. */
 static bool is_deep_enough(const struct candidates *list)
 {
-    for (size_t k = 0; k < list->cut_count; k++) {
-        const struct cut *cut = &list->cuts[k];
-        size_t i = cut->first;
-        while (i < cut->end && list->plan->choices[list->listed[i]].node != QUINCY_UNSCHEDULED)
+    for (size_t k = 0; k < list->truncated_count; k++) {
+        const struct truncated_scan *scan = &list->truncated[k];
+        size_t i = scan->first;
+        while (i < scan->end && list->plan->choices[list->listed[i]].node != QUINCY_UNSCHEDULED)
             i++;
-        if (i == cut->end)
+        if (i == scan->end)
             return false;
     }
     return true;
 }
 
-/* Returns whether any was placed. */
-static bool recall_proxies(const struct quincy_plan *plan)
+/* Makes each job whose proxy was placed enter its real tasks. Returns whether there was one. */
+static bool expand_proxies(const struct quincy_plan *plan)
 {
     bool any = false;
     for (uint32_t i = 0; i < plan->choice_count; i++) {
@@ -244,7 +250,7 @@ static bool recall_proxies(const struct quincy_plan *plan)
     return any;
 }
 
-static bool deepen(struct candidates *list)
+static bool solve_until_optimal(struct candidates *list)
 {
     for (;;) {
         list_all(list);
@@ -253,10 +259,10 @@ static bool deepen(struct candidates *list)
         list->plan->solves++;
         if (!quincy_flow_solve(list->plan))
             return false;
-        bool recalled = recall_proxies(list->plan);
+        bool expanded = expand_proxies(list->plan);
         if (!is_deep_enough(list))
             list->depth *= 4;
-        else if (!recalled)
+        else if (!expanded)
             return true;
     }
 }
@@ -270,13 +276,13 @@ bool quincy_plan_make(struct quincy_plan *plan)
     find_owed(&list);
     if (plan->may_kill)
         find_runners(&list);
-    bool solved = deepen(&list);
+    bool solved = solve_until_optimal(&list);
     for (size_t i = 0; i < list.owed_count; i++)
         quincy_job(list.owed[i])->owed = 0;
     free(list.owed);
     free(list.runners);
     free(list.listed);
-    free(list.cuts);
+    free(list.truncated);
     return solved;
 }
 
@@ -284,5 +290,5 @@ void quincy_plan_free(struct quincy_plan *plan)
 {
     aggregators_free(&plan->aggregators);
     free(plan->choices);
-    free(plan->offers);
+    free(plan->task_arcs);
 }

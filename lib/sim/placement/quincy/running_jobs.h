@@ -1,9 +1,10 @@
-/* The jobs that have tasks running. They are mostly the oldest, so a backlog is seldom walked. */
+/* Iterates over the jobs that have running tasks. It stops once it has seen all busy slots. Those
+ * jobs are mostly the oldest, so it seldom walks a long backlog. */
 #pragma once
 
 #include "sim/scheduler.h"
 
-/* Start with only `sim`. */
+/* Set `sim`, and zero the rest. */
 struct running_jobs {
     const struct sim *sim;
     struct job *job;

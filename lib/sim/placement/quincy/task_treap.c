@@ -30,7 +30,7 @@ static bool is_same(const struct task_treap_item *a, const struct task_treap_ite
     return a->task == b->task && a->place == b->place;
 }
 
-static uint64_t height(const struct task_treap *node)
+static uint64_t priority(const struct task_treap *node)
 {
     return random_mix((uintptr_t)node);
 }
@@ -55,22 +55,22 @@ struct task_treap *task_treap_add(struct task_treap *node, const struct task_tre
         return node;
     bool side = is_after(item, &node->item);
     struct task_treap *child = node->child[side] = task_treap_add(node->child[side], item);
-    if (height(child) < height(node))
+    if (priority(child) < priority(node))
         return refresh(node);
     node->child[side] = child->child[!side];
     child->child[!side] = refresh(node);
     return refresh(child);
 }
 
-static struct task_treap *joined(struct task_treap *low, struct task_treap *high)
+static struct task_treap *join(struct task_treap *low, struct task_treap *high)
 {
     if (!low || !high)
         return low ?: high;
-    if (height(low) > height(high)) {
-        low->child[1] = joined(low->child[1], high);
+    if (priority(low) > priority(high)) {
+        low->child[1] = join(low->child[1], high);
         return refresh(low);
     }
-    high->child[0] = joined(low, high->child[0]);
+    high->child[0] = join(low, high->child[0]);
     return refresh(high);
 }
 
@@ -79,7 +79,7 @@ struct task_treap *task_treap_remove(struct task_treap *node, const struct task_
     if (!node)
         return NULL;
     if (is_same(item, &node->item)) {
-        struct task_treap *rest = joined(node->child[0], node->child[1]);
+        struct task_treap *rest = join(node->child[0], node->child[1]);
         free(node);
         return rest;
     }
@@ -108,7 +108,7 @@ bool task_treap_visit(const struct task_treap *node, uint32_t place, double memo
     return true;
 }
 
-static bool note_first(void *context, const struct task_treap_item *item)
+static bool keep_first(void *context, const struct task_treap_item *item)
 {
     *(const struct task_treap_item **)context = item;
     return false;
@@ -118,6 +118,6 @@ const struct task_treap_item *task_treap_first(const struct task_treap *treap, u
                                                double memory)
 {
     const struct task_treap_item *first = NULL;
-    task_treap_visit(treap, place, memory, note_first, &first);
+    task_treap_visit(treap, place, memory, keep_first, &first);
     return first;
 }

@@ -46,8 +46,8 @@ TEST(either_resource_overloads_a_node)
         booking_empty(&(struct cluster_node){.size.cpus = 3, .size.memory = 250});
     booking_add(&booking, &task);
     assert_chance(booking_chance(&booking, &task), 1 - 0.99 * 0.81);
-    assert_true(booking_takes(&booking, &task, 0.1981));
-    assert_false(booking_takes(&booking, &task, 0.198));
+    assert_true(booking_admits(&booking, &task, 0.1981));
+    assert_false(booking_admits(&booking, &task, 0.198));
     booking_free(&booking);
 }
 
@@ -57,7 +57,7 @@ TEST(the_common_case_must_fit_whatever_the_tolerance)
     struct booking booking = booking_empty(&(struct cluster_node){.size.cpus = 2.1});
     booking_add(&booking, &task);
     assert_chance(booking_chance(&booking, &task), 0.19);
-    assert_false(booking_takes(&booking, &task, 1));
+    assert_false(booking_admits(&booking, &task, 1));
     booking_free(&booking);
 }
 
