@@ -31,10 +31,10 @@ void trial_placement_begin(struct trial_placement *trial, uint64_t wanted)
         trial->inlets = inlet_model_create(sim->cluster);
     }
     for (uint32_t node = 0; node < sim->nodes; node++) {
-        struct trial_placement_node *state = &trial->nodes[node];
-        state->busy = sim_slots(sim, node) - sim->node_states[node].free;
-        state->room = sim_room(sim, node);
-        state->room.memory = MAX(state->room.memory, 0);
+        struct resources room = sim_room(sim, node);
+        room.memory = MAX(room.memory, 0);
+        trial->nodes[node].busy = sim_slots(sim, node) - sim->node_states[node].free;
+        trial->nodes[node].room = room;
         if (watts[node] != trial->inlets.watts[node])
             inlet_model_set(&trial->inlets, node, watts[node]);
     }

@@ -10,7 +10,7 @@ static void wake_for(struct thermal *self, struct resources need, uint64_t wante
     const struct sim *sim = self->sim;
     struct trial_placement *trial = &self->trial;
     uint64_t room = 0;
-    for (uint32_t node = 0; node < sim->nodes; node++)
+    for (uint32_t node = 0; node < sim->nodes && room < wanted; node++)
         if (sim->node_states[node].mode != NODE_ASLEEP)
             room += trial_placement_room(trial, node, need);
     while (room < wanted) {
