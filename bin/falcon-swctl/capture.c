@@ -46,7 +46,7 @@ static void on_signal(int signal_number)
     alarm(TIMEOUT_S);
 }
 
-static bool attach(const char *home, struct error *error)
+static bool attach(const char *state_dir, struct error *error)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
@@ -57,7 +57,7 @@ static bool attach(const char *home, struct error *error)
     struct buf request = {0};
     words_add(&request, span_of("capture"));
     words_add(&request, span_of(MIRROR_VERSION));
-    json_t *reply = control_call_with(home, buf_span(&request), ends[1], error);
+    json_t *reply = control_call_with(state_dir, buf_span(&request), ends[1], error);
     bool attached = reply != NULL;
     json_decref(reply);
     buf_free(&request);
@@ -135,7 +135,7 @@ static bool set_wanted(void *target, const char *value, struct error *error)
     return number_parse(value, 1, UINT64_MAX, target, error);
 }
 
-bool command_capture(int argc, char **argv, const char *home, struct error *error)
+bool command_capture(int argc, char **argv, const char *state_dir, struct error *error)
 {
     struct recording recording = {.fd = -1};
     const struct options_entry entries[] = {
@@ -154,7 +154,7 @@ bool command_capture(int argc, char **argv, const char *home, struct error *erro
     command_spare_terminal(recording.path);
     recording.writer = capture_writer_create(&recording.packets);
     bool done =
-        attach(home, error) && open_file(&recording, error) && record_all(&recording, error);
+        attach(state_dir, error) && open_file(&recording, error) && record_all(&recording, error);
     if (recording.dropped)
         program_warn("%" PRIu64 " packets were dropped, and %" PRIu64
                      " written: the output was too slow",

@@ -6,7 +6,7 @@
 #include "commands.h"
 #include "switch/engine/spec.h"
 
-bool command_set(int argc, char **argv, const char *home, struct error *error)
+bool command_set(int argc, char **argv, const char *state_dir, struct error *error)
 {
     char **assignments =
         command_operands(argc, argv,
@@ -20,7 +20,7 @@ bool command_set(int argc, char **argv, const char *home, struct error *error)
     words_add(&request, span_of("set"));
     for (; *assignments; assignments++)
         words_add(&request, span_of(*assignments));
-    return command_send(home, &request, error);
+    return command_send(state_dir, &request, error);
 }
 
 /* The switch parses the program again. Parsing it here names the line of a NUL, which a request
@@ -35,7 +35,7 @@ static bool read_and_parse(const char *path, struct buf *text, struct error *err
     return parsed;
 }
 
-bool command_load(int argc, char **argv, const char *home, struct error *error)
+bool command_load(int argc, char **argv, const char *state_dir, struct error *error)
 {
     const char *path = *command_operands(
         argc, argv,
@@ -50,7 +50,7 @@ bool command_load(int argc, char **argv, const char *home, struct error *error)
         words_add(&request, span_of("load"));
         words_add(&request, span_of(path));
         words_add(&request, buf_span(&text));
-        loaded = command_send(home, &request, error);
+        loaded = command_send(state_dir, &request, error);
     }
     buf_free(&text);
     return loaded;

@@ -45,9 +45,9 @@ bool command_read_program(const char *path, struct buf *text, struct error *erro
     return !path || lines_read_text(path, SPEC_SIZE_MAX, text, error);
 }
 
-bool command_send(const char *home, struct buf *request, struct error *error)
+bool command_send(const char *state_dir, struct buf *request, struct error *error)
 {
-    json_t *reply = control_call(home, buf_span(request), error);
+    json_t *reply = control_call(state_dir, buf_span(request), error);
     bool done = reply != NULL;
     json_decref(reply);
     buf_free(request);

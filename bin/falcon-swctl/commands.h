@@ -5,7 +5,7 @@
 #include "base/buf.h"
 #include "base/options.h"
 
-typedef bool command_function(int argc, char **argv, const char *home, struct error *error);
+typedef bool command_function(int argc, char **argv, const char *state_dir, struct error *error);
 
 command_function command_start;
 command_function command_stop;
@@ -31,4 +31,4 @@ void command_spare_terminal(const char *path);
 bool command_read_program(const char *path, struct buf *text, struct error *error);
 
 /* Has the running switch carry out `request`, a list of words, which it frees. */
-bool command_send(const char *home, struct buf *request, struct error *error);
+bool command_send(const char *state_dir, struct buf *request, struct error *error);

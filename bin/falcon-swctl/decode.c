@@ -5,7 +5,7 @@
 #include "io/json_document.h"
 #include "switch/capture/dissect.h"
 
-bool command_decode(int argc, char **argv, const char *home, struct error *error)
+bool command_decode(int argc, char **argv, const char *state_dir, struct error *error)
 {
     const char *path = *command_operands(argc, argv,
                                          "Print a capture as JSON Lines, a packet on each.\n\n"

@@ -28,8 +28,8 @@ int main(int argc, char **argv)
         "  falcon-swctl start && falcon-swctl stats\n",
         commands, ARRAY_LENGTH(commands), sizeof commands[0], &argc, &argv);
     struct error error;
-    char *home = state_dir_path(&error);
-    bool done = home && commands[index].run(argc, argv, home, &error);
-    free(home);
+    char *state_dir = state_dir_path(&error);
+    bool done = state_dir && commands[index].run(argc, argv, state_dir, &error);
+    free(state_dir);
     return program_conclude(done, &error);
 }

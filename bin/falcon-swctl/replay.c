@@ -63,14 +63,15 @@ static bool replay(const char *in, const char *out, struct playback_options opti
 }
 
 /* The settings are parsed together, because one limit may depend on another. */
-static bool read_settings(struct buf *assignments, struct scheduler_settings *settings,
+static bool read_settings(struct buf *assignments, struct control_plane_settings *settings,
                           struct error *error)
 {
     char **words = words_vector(buf_span(assignments));
-    bool valid = scheduler_parse_settings(settings, words, error) || error_context(error, "--set");
+    bool valid =
+        control_plane_parse_settings(settings, words, error) || error_context(error, "--set");
     if (valid && !settings->locality &&
-        (settings->node_limit != scheduler_defaults.node_limit ||
-         settings->rack_limit != scheduler_defaults.rack_limit))
+        (settings->node_limit != control_plane_defaults.node_limit ||
+         settings->rack_limit != control_plane_defaults.rack_limit))
         valid = error_input(error, "--set replaces all of the capture's settings, so these limits "
                                    "need --set policy=locality");
     free(words);
@@ -78,10 +79,10 @@ static bool read_settings(struct buf *assignments, struct scheduler_settings *se
     return valid;
 }
 
-bool command_replay(int argc, char **argv, const char *home, struct error *error)
+bool command_replay(int argc, char **argv, const char *state_dir, struct error *error)
 {
     struct playback_options options = {0};
-    struct scheduler_settings settings = scheduler_defaults;
+    struct control_plane_settings settings = control_plane_defaults;
     struct buf assignments = {0};
     const char *program = NULL;
     const struct options_entry entries[] = {
@@ -104,7 +105,7 @@ bool command_replay(int argc, char **argv, const char *home, struct error *error
     if (!read_settings(&assignments, &settings, error))
         return false;
     struct key key;
-    if (key_load(home, KEY_MUST_EXIST, &key, error))
+    if (key_load(state_dir, KEY_MUST_EXIST, &key, error))
         options.key_token = key_token(&key);
     struct buf text = {0};
     bool ready = command_read_program(program, &text, error);

@@ -12,9 +12,9 @@
 #include "io/text_table.h"
 #include "switch/control.h"
 
-static json_t *ask(const char *home, const char *request, struct error *error)
+static json_t *ask(const char *state_dir, const char *request, struct error *error)
 {
-    return control_call(home, (struct span){request, strlen(request) + 1}, error);
+    return control_call(state_dir, (struct span){request, strlen(request) + 1}, error);
 }
 
 static json_int_t number_in(const json_t *object, const char *key)
@@ -98,7 +98,7 @@ static void print_status(json_t *status)
             print_list(&lists[i], json_object_get(status, lists[i].key));
 }
 
-bool command_status(int argc, char **argv, const char *home, struct error *error)
+bool command_status(int argc, char **argv, const char *state_dir, struct error *error)
 {
     bool as_json = false;
     const struct options_entry entries[] = {
@@ -110,7 +110,7 @@ bool command_status(int argc, char **argv, const char *home, struct error *error
                         "Usage: falcon-swctl status [OPTION]...\n";
     if (*command_line_parse(&(struct command_line){intro, entries, false}, argc, argv))
         command_line_fail("too many arguments for status");
-    json_t *reply = ask(home, "status", error);
+    json_t *reply = ask(state_dir, "status", error);
     if (!reply)
         return false;
     if (as_json)
@@ -127,9 +127,9 @@ static bool is_gauge(const char *key)
     return strcmp(key, "queued") == 0 || strcmp(key, "waiting_slots") == 0;
 }
 
-static bool print_for_prometheus(const char *home, json_t *stats, struct error *error)
+static bool print_for_prometheus(const char *state_dir, json_t *stats, struct error *error)
 {
-    json_t *status = ask(home, "status", error);
+    json_t *status = ask(state_dir, "status", error);
     if (!status)
         return false;
     const char *key = NULL;
@@ -171,14 +171,14 @@ static void print_row(json_t *stats, const json_t *before, double seconds, bool 
 
 /* Prints the counters each second, until a signal, or until the switch or the reader goes. Frees
  * `stats`. */
-static bool watch(const char *home, json_t *stats, bool as_json, struct error *error)
+static bool watch(const char *state_dir, json_t *stats, bool as_json, struct error *error)
 {
     enum { ROWS_PER_HEADING = 20 };
     for (unsigned row = 0; stats && fflush(stdout) == 0; row++) {
         json_t *before = stats;
         int64_t start = clock_now();
         sleep(1);
-        stats = ask(home, "stats", error);
+        stats = ask(state_dir, "stats", error);
         if (stats && as_json)
             json_document_print(stats, true);
         else if (stats)
@@ -191,7 +191,7 @@ static bool watch(const char *home, json_t *stats, bool as_json, struct error *e
     return answered;
 }
 
-bool command_stats(int argc, char **argv, const char *home, struct error *error)
+bool command_stats(int argc, char **argv, const char *state_dir, struct error *error)
 {
     bool as_json = false;
     bool watching = false;
@@ -209,10 +209,10 @@ bool command_stats(int argc, char **argv, const char *home, struct error *error)
         command_line_fail("too many arguments for stats");
     if (prometheus && (as_json || watching))
         command_line_fail("--prometheus takes no --json or --watch");
-    json_t *stats = ask(home, "stats", error);
+    json_t *stats = ask(state_dir, "stats", error);
     if (!stats || watching)
-        return stats && watch(home, stats, as_json, error);
-    bool printed = !prometheus || print_for_prometheus(home, stats, error);
+        return stats && watch(state_dir, stats, as_json, error);
+    bool printed = !prometheus || print_for_prometheus(state_dir, stats, error);
     if (!prometheus)
         json_document_print(stats, as_json);
     json_decref(stats);

@@ -60,18 +60,18 @@ static const struct command_line options = {
         },
 };
 
-static bool find_token(const char *home, uint64_t *token, struct error *error)
+static bool find_token(const char *state_dir, uint64_t *token, struct error *error)
 {
     if (given.token_file)
         return key_read_token(given.token_file, token, error);
     struct key key;
-    if (!key_load(home, KEY_MAKE_IF_MISSING, &key, error))
+    if (!key_load(state_dir, KEY_MAKE_IF_MISSING, &key, error))
         return false;
     *token = key_token(&key);
     return true;
 }
 
-static bool announce(const struct server *server, const char *home, struct daemon *daemon,
+static bool announce(const struct server *server, const char *state_dir, struct daemon *daemon,
                      struct error *error)
 {
     /* A private switch whose parent has gone stops quietly, at the end of stdin. */
@@ -80,7 +80,7 @@ static bool announce(const struct server *server, const char *home, struct daemo
         return error_errno(error, "cannot write to stdout");
     if (!daemon)
         return true;
-    char *log = state_dir_switch_path(home, "log");
+    char *log = state_dir_switch_path(state_dir, "log");
     bool detached = daemon_detach(daemon, log, error);
     free(log);
     return detached;
@@ -95,7 +95,7 @@ static bool serve(const struct server_options *settings, struct error *error)
     int signal_number = 0;
     struct server *server = server_create(settings, error);
     bool served = server && cpu_pin(given.cpu, error) &&
-                  announce(server, settings->home, background ? &daemon : NULL, error) &&
+                  announce(server, settings->state_dir, background ? &daemon : NULL, error) &&
                   server_run(server, &signal_number, error);
     server_destroy(server);
     if (signal_number)
@@ -103,7 +103,7 @@ static bool serve(const struct server_options *settings, struct error *error)
     return served;
 }
 
-bool command_start(int argc, char **argv, const char *home, struct error *error)
+bool command_start(int argc, char **argv, const char *state_dir, struct error *error)
 {
     if (*command_line_parse(&options, argc, argv))
         command_line_fail("too many arguments for start");
@@ -113,13 +113,13 @@ bool command_start(int argc, char **argv, const char *home, struct error *error)
         .busy_poll_ns = given.busy_poll_ns,
         .dpdk_ports = given.dpdk_ports,
         .dpdk_port_count = given.dpdk_port_count,
-        .home = given.private ? NULL : home,
+        .state_dir = given.private ? NULL : state_dir,
     };
     struct buf text = {0};
     bool ready = (address_parse(given.listen, &settings.listen, error) ||
                   error_context(error, "--listen")) &&
                  command_read_program(given.program, &text, error) &&
-                 find_token(home, &settings.token, error);
+                 find_token(state_dir, &settings.token, error);
     settings.program = buf_span(&text);
     bool served = ready && serve(&settings, error);
     buf_free(&text);

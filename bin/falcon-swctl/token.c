@@ -4,7 +4,7 @@
 #include "commands.h"
 #include "falcon/proto/key.h"
 
-bool command_token(int argc, char **argv, const char *home, struct error *error)
+bool command_token(int argc, char **argv, const char *state_dir, struct error *error)
 {
     command_operands(argc, argv,
                      "Print the token, which is all that a switch needs of the key.\n\n"
@@ -12,7 +12,7 @@ bool command_token(int argc, char **argv, const char *home, struct error *error)
                      "Usage: falcon-swctl token\n",
                      0, 0);
     struct key key;
-    if (!key_load(home, KEY_MAKE_IF_MISSING, &key, error))
+    if (!key_load(state_dir, KEY_MAKE_IF_MISSING, &key, error))
         return false;
     printf("%016" PRIx64 "\n", key_token(&key));
     return true;

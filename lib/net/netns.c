@@ -111,19 +111,19 @@ static int set_up_namespace(const struct netns_wiring *wiring, struct error *err
 
 int netns_create(const struct netns_wiring *wiring, struct error *error)
 {
-    int home = open(OWN_NAMESPACE, O_RDONLY | O_CLOEXEC);
-    if (home < 0 || unshare(CLONE_NEWNET) < 0) {
+    int original = open(OWN_NAMESPACE, O_RDONLY | O_CLOEXEC);
+    if (original < 0 || unshare(CLONE_NEWNET) < 0) {
         error_errno(error, "cannot make a network namespace, which takes root");
-        file_close(&home);
+        file_close(&original);
         return -1;
     }
     int tap = set_up_namespace(wiring, error);
-    if (setns(home, CLONE_NEWNET) < 0 && tap >= 0) {
+    if (setns(original, CLONE_NEWNET) < 0 && tap >= 0) {
         error_errno(error, "cannot leave the namespace %s", wiring->name);
         netns_remove(wiring->name);
         file_close(&tap);
     }
-    close(home);
+    close(original);
     return tap;
 }
 

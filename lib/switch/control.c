@@ -48,9 +48,9 @@ struct rights {
     alignas(struct cmsghdr) char bytes[CMSG_LEN(sizeof(int))];
 };
 
-static int open_directory(const char *home)
+static int open_directory(const char *state_dir)
 {
-    char *path = state_dir_switch_path(home, NULL);
+    char *path = state_dir_switch_path(state_dir, NULL);
     int fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
     free(path);
     return fd;
@@ -174,27 +174,27 @@ static void on_connection(void *context)
 /* The lock belongs to the open file, not the process, so it can be tested without being taken. */
 static const struct flock whole_file = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
 
-static bool take_lock(struct control *control, const char *home, struct error *error)
+static bool take_lock(struct control *control, const char *state_dir, struct error *error)
 {
-    control->directory = open_directory(home);
+    control->directory = open_directory(state_dir);
     control->lock = openat(control->directory, LOCK_NAME, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     struct flock lock = whole_file;
     if (control->lock >= 0 && fcntl(control->lock, F_OFD_SETLK, &lock) == 0)
         return true;
     if (errno != EAGAIN)
-        return error_errno(error, "cannot take the switch's lock in %s%s", home,
+        return error_errno(error, "cannot take the switch's lock in %s%s", state_dir,
                            errno == ENOSYS || errno == ENOLCK
                                ? " (set FALCON_DIR to a file system that has locks)"
                                : "");
     return error_system(error,
                         "a switch already runs from %s on this host; see 'falcon-swctl status', "
                         "or stop it with 'falcon-swctl stop'",
-                        home);
+                        state_dir);
 }
 
-bool control_is_held(const char *home)
+bool control_is_held(const char *state_dir)
 {
-    char *path = state_dir_switch_path(home, LOCK_NAME);
+    char *path = state_dir_switch_path(state_dir, LOCK_NAME);
     int fd = open(path, O_RDWR | O_CLOEXEC);
     struct flock lock = whole_file;
     bool held = fd >= 0 && fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
@@ -216,7 +216,7 @@ static bool start_listening(struct control *control, struct error *error)
     return true;
 }
 
-struct control *control_open(struct loop *loop, const char *home, control_handler *handle,
+struct control *control_open(struct loop *loop, const char *state_dir, control_handler *handle,
                              void *context, struct error *error)
 {
     struct control *control = mem_new(struct control);
@@ -226,9 +226,9 @@ struct control *control_open(struct loop *loop, const char *home, control_handle
                                 .listener = -1,
                                 .handle = handle,
                                 .context = context};
-    char *path = state_dir_switch_path(home, NULL);
-    bool open = file_make_synced_directory(path, 0700, error) && take_lock(control, home, error) &&
-                start_listening(control, error);
+    char *path = state_dir_switch_path(state_dir, NULL);
+    bool open = file_make_synced_directory(path, 0700, error) &&
+                take_lock(control, state_dir, error) && start_listening(control, error);
     free(path);
     if (open)
         return control;
@@ -270,9 +270,9 @@ static bool send_request(int fd, struct span request, int passed_fd)
     return sendmsg(fd, &message, MSG_NOSIGNAL) == (ssize_t)request.size;
 }
 
-static bool exchange(const char *home, struct span request, int passed_fd, struct buf *reply)
+static bool exchange(const char *state_dir, struct span request, int passed_fd, struct buf *reply)
 {
-    int directory = open_directory(home);
+    int directory = open_directory(state_dir);
     struct sockaddr_un address = socket_address(directory);
     const struct timeval timeout = {.tv_sec = TIMEOUT_S};
     int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
@@ -285,31 +285,32 @@ static bool exchange(const char *home, struct span request, int passed_fd, struc
     return done && reply->size > 2;
 }
 
-static void explain_absence(const char *home, struct error *error)
+static void explain_absence(const char *state_dir, struct error *error)
 {
-    if (control_is_held(home))
-        error_system(error, "the switch that runs from %s does not answer", home);
-    else if (state_dir_has_switch(home))
+    if (control_is_held(state_dir))
+        error_system(error, "the switch that runs from %s does not answer", state_dir);
+    else if (state_dir_has_switch(state_dir))
         error_system(error,
                      "the switch that was started from %s has died; run 'falcon-swctl start', "
                      "or 'falcon-swctl stop' to forget it",
-                     home);
+                     state_dir);
     else
-        error_system(error, "no switch runs from %s on this host; run 'falcon-swctl start'", home);
+        error_system(error, "no switch runs from %s on this host; run 'falcon-swctl start'",
+                     state_dir);
 }
 
-json_t *control_call(const char *home, struct span words, struct error *error)
+json_t *control_call(const char *state_dir, struct span words, struct error *error)
 {
-    return control_call_with(home, words, -1, error);
+    return control_call_with(state_dir, words, -1, error);
 }
 
-json_t *control_call_with(const char *home, struct span words, int fd, struct error *error)
+json_t *control_call_with(const char *state_dir, struct span words, int fd, struct error *error)
 {
     struct buf text = {0};
     json_t *reply = NULL;
     int line = 0;
-    if (!exchange(home, words, fd, &text))
-        explain_absence(home, error);
+    if (!exchange(state_dir, words, fd, &text))
+        explain_absence(state_dir, error);
     else if (text.data[0] != '0' + STATUS_DONE)
         error_format(error, (enum status)(text.data[0] - '0'), 0, "%s", buf_text(&text) + 2);
     else

@@ -16,7 +16,7 @@ struct control;
 typedef json_t *control_handler(void *context, char *const *words, struct error *error);
 
 /* Takes the lock that keeps a second switch from starting, and listens. */
-struct control *control_open(struct loop *loop, const char *home, control_handler *handle,
+struct control *control_open(struct loop *loop, const char *state_dir, control_handler *handle,
                              void *context, struct error *error);
 
 /* Stops listening, and releases the lock. */
@@ -27,11 +27,11 @@ void control_close(struct control *control);
 int control_take_descriptor(struct control *control);
 
 /* Whether a switch holds the lock. */
-bool control_is_held(const char *home);
+bool control_is_held(const char *state_dir);
 
 /* Sends a request, and returns the reply. Returns NULL on failure; an error that the switch reports
  * becomes `error`. */
-json_t *control_call(const char *home, struct span words, struct error *error);
+json_t *control_call(const char *state_dir, struct span words, struct error *error);
 
 /* Like control_call(), and passes the switch a copy of `fd`. */
-json_t *control_call_with(const char *home, struct span words, int fd, struct error *error);
+json_t *control_call_with(const char *state_dir, struct span words, int fd, struct error *error);

@@ -7,7 +7,7 @@
 #include "falcon/proto/key.h"
 #include "falcon/proto/wire.h"
 
-const struct scheduler_settings scheduler_defaults = {
+const struct control_plane_settings control_plane_defaults = {
     .queue_limit = WIRE_QUEUE_SIZE, .node_limit = 3, .rack_limit = 9};
 
 static const char *const settings_registers[] = {"token", "epoch", "queue_limit", "node_limit",
@@ -30,8 +30,8 @@ static bool parse_limit(const char *assignment, const char *key, uint64_t least,
            error_context(error, "%s", key);
 }
 
-bool scheduler_parse_settings(struct scheduler_settings *settings, char *const *assignments,
-                              struct error *error)
+bool control_plane_parse_settings(struct control_plane_settings *settings, char *const *assignments,
+                                  struct error *error)
 {
     uint64_t queue = settings->queue_limit;
     uint64_t node = settings->node_limit;
@@ -54,11 +54,11 @@ bool scheduler_parse_settings(struct scheduler_settings *settings, char *const *
         return error_input(error, "node-limit (%ju) cannot be above rack-limit (%ju); set both",
                            (uintmax_t)node, (uintmax_t)rack);
     *settings =
-        (struct scheduler_settings){(uint32_t)queue, locality, (uint16_t)node, (uint16_t)rack};
+        (struct control_plane_settings){(uint32_t)queue, locality, (uint16_t)node, (uint16_t)rack};
     return true;
 }
 
-void scheduler_describe_settings(const struct scheduler_settings *settings, json_t *status)
+void control_plane_describe_settings(const struct control_plane_settings *settings, json_t *status)
 {
     json_object_update_new(
         status, json_pack("{ss si si si}", "policy", settings->locality ? "locality" : "fifo",
@@ -66,7 +66,7 @@ void scheduler_describe_settings(const struct scheduler_settings *settings, json
                           settings->node_limit, "rack_limit", settings->rack_limit));
 }
 
-uint64_t scheduler_read(struct engine *engine, const char *name)
+uint64_t control_plane_read(struct engine *engine, const char *name)
 {
     uint64_t value = 0;
     engine_read(engine, name, 0, &value);
@@ -77,19 +77,20 @@ static uint64_t tasks_queued(struct engine *engine)
 {
     uint64_t total = 0;
     for (size_t i = 0; i < ARRAY_LENGTH(queue_registers); i++)
-        total += scheduler_read(engine, queue_registers[i]);
+        total += control_plane_read(engine, queue_registers[i]);
     return total;
 }
 
-void scheduler_read_stats(struct engine *engine, json_t *stats)
+void control_plane_read_stats(struct engine *engine, json_t *stats)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(stats_registers); i++)
-        json_object_set_new(stats, stats_registers[i],
-                            json_integer((json_int_t)scheduler_read(engine, stats_registers[i])));
+        json_object_set_new(
+            stats, stats_registers[i],
+            json_integer((json_int_t)control_plane_read(engine, stats_registers[i])));
     json_object_set_new(stats, "queued", json_integer((json_int_t)tasks_queued(engine)));
 }
 
-void scheduler_apply(struct engine *engine, const struct scheduler_settings *settings)
+void control_plane_apply(struct engine *engine, const struct control_plane_settings *settings)
 {
     bool locality = settings->locality;
     engine_write(engine, "rack_limit", 0, locality ? settings->rack_limit : 0);
@@ -103,24 +104,24 @@ static bool inject(struct engine *engine, enum wire_op op, struct address own,
     char datagram[WIRE_SIZE_MAX];
     char frame[FRAME_SIZE_MAX];
     struct span payload = wire_encode(&(struct wire_packet){.op = op, .count = op == WIRE_REQUEST},
-                                      scheduler_read(engine, "token"), datagram);
+                                      control_plane_read(engine, "token"), datagram);
     return engine_process(engine, frame_wrap(own, own, payload, frame), out);
 }
 
-bool scheduler_sweep(struct engine *engine, struct address own, struct frame_sink out)
+bool control_plane_sweep(struct engine *engine, struct address own, struct frame_sink out)
 {
     return inject(engine, WIRE_SWEEP, own, out);
 }
 
-bool scheduler_wants_offer(struct engine *engine, uint64_t skipped_before)
+bool control_plane_wants_offer(struct engine *engine, uint64_t skipped_before)
 {
-    return scheduler_read(engine, "skipped") != skipped_before &&
-           scheduler_read(engine, "waiting_slots") && tasks_queued(engine);
+    return control_plane_read(engine, "skipped") != skipped_before &&
+           control_plane_read(engine, "waiting_slots") && tasks_queued(engine);
 }
 
 /* An offer is a LEAVE packet from the switch's own address. No executor has that address, so all of
  * them stay. */
-bool scheduler_offer(struct engine *engine, struct address own, struct frame_sink out)
+bool control_plane_offer(struct engine *engine, struct address own, struct frame_sink out)
 {
     return inject(engine, WIRE_LEAVE, own, out);
 }
@@ -189,8 +190,8 @@ static bool prepare(struct engine *engine, uint64_t token, struct error *error)
     return answers_probes(engine, token, error);
 }
 
-struct engine *scheduler_boot(const struct engine_kind *kind, const char *name, struct span text,
-                              uint64_t token, struct error *error)
+struct engine *control_plane_boot(const struct engine_kind *kind, const char *name,
+                                  struct span text, uint64_t token, struct error *error)
 {
     struct spec *spec = spec_parse(name, text, error);
     if (spec && !kind)

@@ -6,44 +6,44 @@
 
 #include "switch/engine/engine.h"
 
-struct scheduler_settings {
+struct control_plane_settings {
     uint32_t queue_limit;
     bool locality; /* or else the policy is FIFO */
     uint16_t node_limit;
     uint16_t rack_limit;
 };
 
-extern const struct scheduler_settings scheduler_defaults;
+extern const struct control_plane_settings control_plane_defaults;
 
 /* Changes `settings` as each KEY=VALUE says, or not at all. `assignments` ends with NULL. */
-bool scheduler_parse_settings(struct scheduler_settings *settings, char *const *assignments,
-                              struct error *error);
+bool control_plane_parse_settings(struct control_plane_settings *settings, char *const *assignments,
+                                  struct error *error);
 
 /* Adds the settings to a JSON object. */
-void scheduler_describe_settings(const struct scheduler_settings *settings, json_t *status);
+void control_plane_describe_settings(const struct control_plane_settings *settings, json_t *status);
 
 /* Returns an engine that runs the program, with an empty queue and a new epoch. Returns NULL if the
  * program lacks the registers used here, or does not answer a probe. If `kind` is NULL, the engine
  * is the fastest that can run the program. */
-struct engine *scheduler_boot(const struct engine_kind *kind, const char *name, struct span text,
-                              uint64_t token, struct error *error);
+struct engine *control_plane_boot(const struct engine_kind *kind, const char *name,
+                                  struct span text, uint64_t token, struct error *error);
 
-void scheduler_apply(struct engine *engine, const struct scheduler_settings *settings);
+void control_plane_apply(struct engine *engine, const struct control_plane_settings *settings);
 
 /* Adds the counters to a JSON object. */
-void scheduler_read_stats(struct engine *engine, json_t *stats);
-uint64_t scheduler_read(struct engine *engine, const char *name);
+void control_plane_read_stats(struct engine *engine, json_t *stats);
+uint64_t control_plane_read(struct engine *engine, const char *name);
 
 /* Expires every waiting request; an executor that is alive then asks again. Returns what
  * engine_process() does. */
-bool scheduler_sweep(struct engine *engine, struct address own, struct frame_sink out);
+bool control_plane_sweep(struct engine *engine, struct address own, struct frame_sink out);
 
 /* Delay scheduling: a task that waits for a nearer executor counts how often it is skipped, but a
  * parked executor does not ask again. So while tasks are being skipped, the control plane offers
  * them to the parked executors at this period. */
-#define SCHEDULER_OFFER_PERIOD (100 * MICROSECOND)
+#define CONTROL_PLANE_OFFER_PERIOD (100 * MICROSECOND)
 
 /* Whether an offer could place a task. `skipped_before` is the value that the `skipped` counter had
  * when the last offer began. */
-bool scheduler_wants_offer(struct engine *engine, uint64_t skipped_before);
-bool scheduler_offer(struct engine *engine, struct address own, struct frame_sink out);
+bool control_plane_wants_offer(struct engine *engine, uint64_t skipped_before);
+bool control_plane_offer(struct engine *engine, struct address own, struct frame_sink out);

@@ -11,7 +11,7 @@
 /* Any holder of the token can announce an executor, so the table's size is limited. */
 enum { ENTRIES_MAX = 65536 };
 
-struct roster_entry {
+struct executor_table_entry {
     struct address address;
     char *node;
     uint16_t slots; /* 0 once it has left */
@@ -23,64 +23,66 @@ struct roster_entry {
     int64_t heard_at;
 };
 
-static void expire(struct roster *roster, int64_t now)
+static void expire(struct executor_table *table, int64_t now)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < roster->count; i++) {
-        struct roster_entry *entry = roster->entries[i];
+    for (size_t i = 0; i < table->count; i++) {
+        struct executor_table_entry *entry = table->entries[i];
         if ((entry->slots || entry->version != WIRE_VERSION) &&
             entry->heard_at > now - ENTRY_TIMEOUT) {
-            roster->entries[kept++] = entry;
+            table->entries[kept++] = entry;
             continue;
         }
-        idmap_remove(&roster->by_address, address_key(entry->address));
+        idmap_remove(&table->by_address, address_key(entry->address));
         free(entry->node);
         free(entry);
     }
-    roster->count = kept;
-    roster->expired_at = now;
+    table->count = kept;
+    table->expired_at = now;
 }
 
-void roster_free(struct roster *roster)
+void executor_table_free(struct executor_table *table)
 {
-    expire(roster, NEVER);
-    idmap_free(&roster->by_address);
-    free(roster->entries);
+    expire(table, NEVER);
+    idmap_free(&table->by_address);
+    free(table->entries);
 }
 
-static void insert(struct roster *roster, struct roster_entry heard)
+static void insert(struct executor_table *table, struct executor_table_entry heard)
 {
-    if (heard.heard_at - roster->expired_at > ENTRY_TIMEOUT)
-        expire(roster, heard.heard_at);
-    struct roster_entry *entry = idmap_get(&roster->by_address, address_key(heard.address));
-    if (!entry && roster->count == ENTRIES_MAX) {
+    if (heard.heard_at - table->expired_at > ENTRY_TIMEOUT)
+        expire(table, heard.heard_at);
+    struct executor_table_entry *entry = idmap_get(&table->by_address, address_key(heard.address));
+    if (!entry && table->count == ENTRIES_MAX) {
         free(heard.node);
         return;
     }
     if (!entry) {
-        entry = mem_new(struct roster_entry);
-        idmap_put(&roster->by_address, address_key(heard.address), entry);
-        roster->entries = mem_grow(roster->entries, roster->count, sizeof(struct roster_entry *));
-        roster->entries[roster->count++] = entry;
+        entry = mem_new(struct executor_table_entry);
+        idmap_put(&table->by_address, address_key(heard.address), entry);
+        table->entries =
+            mem_grow(table->entries, table->count, sizeof(struct executor_table_entry *));
+        table->entries[table->count++] = entry;
     }
     free(entry->node);
     *entry = heard;
 }
 
-static void list_suitable(const struct roster *roster, int64_t now, struct wire_packet *census)
+static void list_suitable(const struct executor_table *table, int64_t now,
+                          struct wire_packet *census)
 {
     census->op = WIRE_COUNTED;
     census->count = 0;
-    for (size_t i = 0; i < roster->count && census->count < WIRE_COUNTED_MAX; i++) {
-        const struct roster_entry *entry = roster->entries[i];
+    for (size_t i = 0; i < table->count && census->count < WIRE_COUNTED_MAX; i++) {
+        const struct executor_table_entry *entry = table->entries[i];
         if (entry->slots && !entry->draining && !(census->place.tags & ~entry->tags) &&
             entry->heard_at > now - ENTRY_TIMEOUT)
             census->executors[census->count++] = entry->id;
     }
 }
 
-bool roster_take(struct roster *roster, struct span frame, uint64_t token, int64_t now,
-                 struct frame_sink out)
+bool executor_table_take(struct executor_table *table, struct span frame, uint64_t token,
+                         int64_t now, struct frame_sink out)
 {
     struct address own;
     struct span payload = {0};
@@ -90,43 +92,43 @@ bool roster_take(struct roster *roster, struct span frame, uint64_t token, int64
     struct wire_announcement heard;
     struct wire_packet census;
     if (wire_decode_announcement(payload, token, &heard)) {
-        insert(roster, (struct roster_entry){frame_source(frame), escape_to_name(heard.node),
-                                             heard.slots, heard.busy, heard.draining, heard.tags,
-                                             heard.id, version, now});
+        insert(table, (struct executor_table_entry){frame_source(frame), escape_to_name(heard.node),
+                                                    heard.slots, heard.busy, heard.draining,
+                                                    heard.tags, heard.id, version, now});
         return true;
     }
     if (version == WIRE_VERSION && wire_decode(payload, token, &census) &&
         census.op == WIRE_CENSUS) {
         char datagram[WIRE_SIZE_MAX];
         char reply[FRAME_SIZE_MAX];
-        list_suitable(roster, now, &census);
+        list_suitable(table, now, &census);
         out.take(out.context, frame_wrap(own, frame_source(frame),
                                          wire_encode(&census, token, datagram), reply));
         return true;
     }
     if (version && version != WIRE_VERSION)
-        insert(roster, (struct roster_entry){frame_source(frame), mem_strdup(""),
-                                             .version = version, .heard_at = now});
+        insert(table, (struct executor_table_entry){frame_source(frame), mem_strdup(""),
+                                                    .version = version, .heard_at = now});
     return false;
 }
 
 static int by_node(const void *a, const void *b)
 {
-    return strverscmp((*(struct roster_entry *const *)a)->node,
-                      (*(struct roster_entry *const *)b)->node);
+    return strverscmp((*(struct executor_table_entry *const *)a)->node,
+                      (*(struct executor_table_entry *const *)b)->node);
 }
 
-void roster_describe(struct roster *roster, json_t *status, int64_t now)
+void executor_table_describe(struct executor_table *table, json_t *status, int64_t now)
 {
-    expire(roster, now);
-    if (roster->count)
-        qsort(roster->entries, roster->count, sizeof(struct roster_entry *), by_node);
+    expire(table, now);
+    if (table->count)
+        qsort(table->entries, table->count, sizeof(struct executor_table_entry *), by_node);
     json_t *executors = json_array();
     json_t *refused = json_array();
     json_int_t slots = 0;
     json_int_t busy = 0;
-    for (size_t i = 0; i < roster->count; i++) {
-        const struct roster_entry *entry = roster->entries[i];
+    for (size_t i = 0; i < table->count; i++) {
+        const struct executor_table_entry *entry = table->entries[i];
         if (entry->version != WIRE_VERSION) {
             json_array_append_new(refused, json_pack("{ss si si}", "address",
                                                      address_format(entry->address).text,

@@ -10,21 +10,21 @@
 #include "switch/engine/frame.h"
 
 /* Start from {0}. */
-struct roster {
+struct executor_table {
     struct idmap by_address;
-    struct roster_entry **entries;
+    struct executor_table_entry **entries;
     size_t count;
     int64_t expired_at;
 };
 
-void roster_free(struct roster *roster);
+void executor_table_free(struct executor_table *table);
 
 /* Records an announcement, or answers a census, which asks for the executors that have some tags.
  * Returns whether the frame was one of these; the P4 program then need not see it. A client of
  * another protocol version is recorded too. */
-bool roster_take(struct roster *roster, struct span frame, uint64_t token, int64_t now,
-                 struct frame_sink out);
+bool executor_table_take(struct executor_table *table, struct span frame, uint64_t token,
+                         int64_t now, struct frame_sink out);
 
 /* Adds `slots`, `busy_slots` and `executors` to a JSON object, and `refused` if there are clients
  * of another version. */
-void roster_describe(struct roster *roster, json_t *status, int64_t now);
+void executor_table_describe(struct executor_table *table, json_t *status, int64_t now);

@@ -48,13 +48,13 @@ static bool boot(struct playback *playback, uint64_t epoch, struct error *error)
 {
     const struct playback_options *options = &playback->options;
     engine_destroy(playback->engine);
-    struct engine *engine = scheduler_boot(options->engine, options->program_name, options->program,
-                                           playback->token, error);
+    struct engine *engine = control_plane_boot(options->engine, options->program_name,
+                                               options->program, playback->token, error);
     playback->engine = engine;
     if (!engine)
         return false;
     engine_write(engine, "epoch", 0, epoch);
-    scheduler_apply(engine, options->settings ? options->settings : &scheduler_defaults);
+    control_plane_apply(engine, options->settings ? options->settings : &control_plane_defaults);
     return true;
 }
 

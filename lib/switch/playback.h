@@ -13,8 +13,8 @@ struct playback_options {
     const struct engine_kind *engine;
     const char *program_name;
     struct span program;
-    const struct scheduler_settings *settings; /* or NULL for those in the capture */
-    uint64_t key_token;                        /* or 0 */
+    const struct control_plane_settings *settings; /* or NULL for those in the capture */
+    uint64_t key_token;                            /* or 0 */
 
     /* Receives each reply, of at most UDP_PAYLOAD_MAX, with the date of the packet that caused
      * it. */

@@ -22,8 +22,8 @@ struct server {
     struct engine *engine; /* during a capture, this is the mirror's proxy */
     struct mirror *mirror;
     char *program_name;
-    struct scheduler_settings settings;
-    struct roster roster;
+    struct control_plane_settings settings;
+    struct executor_table executor_table;
     int64_t now; /* the time at which the last frames arrived */
     struct loop_watch arrivals;
     struct loop_poller poller;
@@ -52,15 +52,16 @@ static struct frame_sink to_port(const struct server *server)
 static void sweep(void *context)
 {
     struct server *server = context;
-    server->stuck =
-        server->stuck || !scheduler_sweep(server->engine, server->port->address, to_port(server));
+    server->stuck = server->stuck ||
+                    !control_plane_sweep(server->engine, server->port->address, to_port(server));
     server->port->kind->flush(server->port);
 }
 
 static void process_frame(void *context, struct span frame)
 {
     struct server *server = context;
-    if (roster_take(&server->roster, frame, server->options.token, server->now, to_port(server))) {
+    if (executor_table_take(&server->executor_table, frame, server->options.token, server->now,
+                            to_port(server))) {
         mirror_copy(server->mirror, frame);
         return;
     }
@@ -72,17 +73,17 @@ static loop_callback offer;
 static void schedule_offer(struct server *server)
 {
     if (server->settings.locality && !server->offer.callback &&
-        scheduler_wants_offer(server->engine, server->skipped))
-        loop_set_timer(server->loop, &server->offer, clock_now() + SCHEDULER_OFFER_PERIOD, offer,
-                       server);
+        control_plane_wants_offer(server->engine, server->skipped))
+        loop_set_timer(server->loop, &server->offer, clock_now() + CONTROL_PLANE_OFFER_PERIOD,
+                       offer, server);
 }
 
 static void offer(void *context)
 {
     struct server *server = context;
-    server->skipped = scheduler_read(server->engine, "skipped");
-    server->stuck =
-        server->stuck || !scheduler_offer(server->engine, server->port->address, to_port(server));
+    server->skipped = control_plane_read(server->engine, "skipped");
+    server->stuck = server->stuck ||
+                    !control_plane_offer(server->engine, server->port->address, to_port(server));
     server->port->kind->flush(server->port);
     schedule_offer(server);
 }
@@ -125,7 +126,7 @@ static void on_parent_gone(void *context)
 static void record_settings(const struct server *server)
 {
     if (server->tuned && mirror_listener(server->mirror))
-        scheduler_apply(mirror_listener(server->mirror), &server->settings);
+        control_plane_apply(mirror_listener(server->mirror), &server->settings);
 }
 
 static bool capture(const struct server *server, const char *version, struct error *error)
@@ -143,10 +144,10 @@ static bool capture(const struct server *server, const char *version, struct err
 static bool load(struct server *server, const char *name, struct span text, struct error *error)
 {
     struct engine *engine =
-        scheduler_boot(server->options.engine, name, text, server->options.token, error);
+        control_plane_boot(server->options.engine, name, text, server->options.token, error);
     if (!engine)
         return false;
-    scheduler_apply(engine, &server->settings);
+    control_plane_apply(engine, &server->settings);
     if (server->engine) {
         sweep(server);
         engine_destroy(server->engine);
@@ -162,10 +163,10 @@ static bool load(struct server *server, const char *name, struct span text, stru
 
 static bool set(struct server *server, char *const *assignments, struct error *error)
 {
-    struct scheduler_settings settings = server->settings;
-    if (!scheduler_parse_settings(&settings, assignments, error))
+    struct control_plane_settings settings = server->settings;
+    if (!control_plane_parse_settings(&settings, assignments, error))
         return false;
-    scheduler_apply(server->engine, &settings);
+    control_plane_apply(server->engine, &settings);
     if (server->settings.locality && !server->offer.callback) /* lower limits may free a task */
         loop_set_timer(server->loop, &server->offer, 0, offer, server);
     server->settings = settings;
@@ -180,8 +181,8 @@ static json_t *status(struct server *server)
                   address_format(server->port->address).text, "pid", (int)getpid(), "uptime_s",
                   (json_int_t)((clock_now() - server->started_at) / SECOND), "engine",
                   server->engine->kind->name, "program", server->program_name);
-    scheduler_describe_settings(&server->settings, reply);
-    roster_describe(&server->roster, reply, clock_now());
+    control_plane_describe_settings(&server->settings, reply);
+    executor_table_describe(&server->executor_table, reply, clock_now());
     if (server->port->kind->describe)
         server->port->kind->describe(server->port, reply, clock_now());
     return reply;
@@ -190,7 +191,7 @@ static json_t *status(struct server *server)
 static json_t *stats(const struct server *server)
 {
     json_t *reply = json_pack("{ss}", "format", "falcon-stats/1");
-    scheduler_read_stats(server->engine, reply);
+    control_plane_read_stats(server->engine, reply);
     return reply;
 }
 
@@ -237,8 +238,8 @@ static bool start(struct server *server, struct error *error)
     if (!server->loop || !loop_catch_signals(server->loop, error))
         return false;
     loop_set_busy_poll(server->loop, options->busy_poll_ns);
-    if (options->home) {
-        server->control = control_open(server->loop, options->home, handle, server, error);
+    if (options->state_dir) {
+        server->control = control_open(server->loop, options->state_dir, handle, server, error);
         if (!server->control)
             return false;
     } else {
@@ -246,16 +247,16 @@ static bool start(struct server *server, struct error *error)
     }
     if (!open_port(server, error) || !load(server, options->program_name, options->program, error))
         return false;
-    server->recorded =
-        options->home && state_dir_record_switch(options->home, server->port->address, error);
-    return server->recorded || !options->home;
+    server->recorded = options->state_dir &&
+                       state_dir_record_switch(options->state_dir, server->port->address, error);
+    return server->recorded || !options->state_dir;
 }
 
 struct server *server_create(const struct server_options *options, struct error *error)
 {
     struct server *server = mem_new(struct server);
     *server = (struct server){
-        .options = *options, .settings = scheduler_defaults, .started_at = clock_now()};
+        .options = *options, .settings = control_plane_defaults, .started_at = clock_now()};
     if (start(server, error))
         return server;
     server_destroy(server);
@@ -267,14 +268,14 @@ void server_destroy(struct server *server)
     if (!server)
         return;
     if (server->recorded && !server->stuck)
-        state_dir_forget_switch(server->options.home);
+        state_dir_forget_switch(server->options.state_dir);
     mirror_destroy(server->mirror);
     if (server->port)
         server->port->kind->close(server->port);
     control_close(server->control); /* whoever waits for the lock finds the port free */
     engine_destroy(server->engine);
     loop_destroy(server->loop);
-    roster_free(&server->roster);
+    executor_table_free(&server->executor_table);
     free(server->program_name);
     free(server);
 }

@@ -18,7 +18,7 @@ struct server_options {
 
     /* The state directory. With NULL the switch is private: it has no control socket and leaves no
      * record, and it stops when stdin ends. */
-    const char *home;
+    const char *state_dir;
 };
 
 struct server;

@@ -42,7 +42,7 @@ static bool measure(const struct engine_kind *kind, bool full)
     }
     printf("%.0f%c", TASKS / clock_seconds(clock_now() - start), kind == &engine_swx ? ' ' : '\n');
 
-    bool whole = scheduler_read(rig.engine, "dispatched") == TASKS &&
+    bool whole = control_plane_read(rig.engine, "dispatched") == TASKS &&
                  replies == (uint64_t)TASKS + TASKS / submit.count + TASKS / done.count;
     rig_stop(&rig);
     return whole;

@@ -1,4 +1,4 @@
-/* Datagrams that bear the token, to a submitter, an executor, the roster and decode. */
+/* Datagrams that bear the token, to a submitter, an executor, the executor_table and decode. */
 #include "fuzz.h"
 
 #include <string.h>
@@ -29,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct submitter *submitter = submitter_create(0, 1);
     struct executor *executor = executor_create(2, 4, 0);
-    struct roster roster = {0};
+    struct executor_table executor_table = {0};
     for (uint64_t serial = 0; serial < 40; serial++)
         submitter_add_placed(submitter, 0, serial, submitter,
                              &(struct placement){.tags = serial % 3, .priority = serial % 2});
@@ -50,20 +50,20 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             executor_receive(executor, now, &packet);
         }
         json_decref(datagram_describe((struct span){bytes, length}));
-        roster_take(&roster,
-                    frame_wrap((struct address){1, (uint16_t)length}, (struct address){0},
-                               (struct span){bytes, length}, room),
-                    token, now, (struct frame_sink){ignore_frame, NULL});
+        executor_table_take(&executor_table,
+                            frame_wrap((struct address){1, (uint16_t)length}, (struct address){0},
+                                       (struct span){bytes, length}, room),
+                            token, now, (struct frame_sink){ignore_frame, NULL});
         free(bytes);
     }
     REQUIRE(submitter_waiting(submitter) + submitter_running(submitter) == 40);
     json_t *status = json_object();
-    roster_describe(&roster, status, now);
+    executor_table_describe(&executor_table, status, now);
     REQUIRE(json_array_size(json_object_get(status, "executors")) +
                 json_array_size(json_object_get(status, "refused")) ==
-            roster.count);
+            executor_table.count);
     json_decref(status);
-    roster_free(&roster);
+    executor_table_free(&executor_table);
     executor_destroy(executor);
     submitter_destroy(submitter);
     return 0;

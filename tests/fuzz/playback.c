@@ -44,16 +44,16 @@ static void as_request(struct span bytes)
     if (!words_valid(bytes))
         return;
     char **words = words_vector(bytes);
-    struct scheduler_settings settings = scheduler_defaults;
+    struct control_plane_settings settings = control_plane_defaults;
     struct error error;
-    if (scheduler_parse_settings(&settings, words, &error))
+    if (control_plane_parse_settings(&settings, words, &error))
         REQUIRE(settings.queue_limit >= 1 &&
-                settings.queue_limit <= scheduler_defaults.queue_limit &&
+                settings.queue_limit <= control_plane_defaults.queue_limit &&
                 settings.node_limit <= settings.rack_limit);
     else
-        REQUIRE(settings.queue_limit == scheduler_defaults.queue_limit && !settings.locality &&
-                settings.node_limit == scheduler_defaults.node_limit &&
-                settings.rack_limit == scheduler_defaults.rack_limit);
+        REQUIRE(settings.queue_limit == control_plane_defaults.queue_limit && !settings.locality &&
+                settings.node_limit == control_plane_defaults.node_limit &&
+                settings.rack_limit == control_plane_defaults.rack_limit);
     free(words);
 }
 

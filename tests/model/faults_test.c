@@ -144,7 +144,7 @@ TEST(with_no_loss_nothing_is_sent_twice_and_idle_executors_are_quiet)
                           .rigs = &rig};
     world_open(&world);
     run_jobs(&world);
-    assert_int_equal(scheduler_read(rig.engine, "enqueued"), WORLD_SUBMITTERS * WORLD_TASKS);
+    assert_int_equal(control_plane_read(rig.engine, "enqueued"), WORLD_SUBMITTERS * WORLD_TASKS);
     assert_int_equal(world.fences, 0);
     while (world.now < 5 * SECOND)
         world_step(&world);

@@ -10,8 +10,8 @@ struct address rig_host(uint8_t n)
 void rig_start_on(struct rig *rig, const struct engine_kind *kind)
 {
     struct error error;
-    *rig =
-        (struct rig){scheduler_boot(kind, "built-in", spec_builtin(), RIG_TOKEN, &error), NULL, 0};
+    *rig = (struct rig){control_plane_boot(kind, "built-in", spec_builtin(), RIG_TOKEN, &error),
+                        NULL, 0};
     if (!rig->engine)
         fail_msg("%s", error.text);
 }

@@ -101,7 +101,7 @@ static const char *check_assignment(const struct search *search, struct state *s
         task->skips < (in_rack ? search->scenario->node_limit : search->scenario->rack_limit))
         return "a task left its data too soon";
     if (!search->has_policies && !list->priority &&
-        scheduler_read(search->stepper->engine, "queued_1"))
+        control_plane_read(search->stepper->engine, "queued_1"))
         return "a task passed one of a higher priority";
     return NULL;
 }
@@ -145,8 +145,8 @@ static const char *answer_reply(const struct search *search, struct state *state
 
 static uint64_t tasks_queued(const struct search *search)
 {
-    return scheduler_read(search->stepper->engine, "queued") +
-           scheduler_read(search->stepper->engine, "queued_1");
+    return control_plane_read(search->stepper->engine, "queued") +
+           control_plane_read(search->stepper->engine, "queued_1");
 }
 
 /* Checks two invariants of each state in which no packet is recirculating. Every slot is either
@@ -155,7 +155,7 @@ static uint64_t tasks_queued(const struct search *search)
  * registers. */
 static const char *check_invariants(const struct search *search, const struct state *state)
 {
-    uint64_t waiting = scheduler_read(search->stepper->engine, "waiting_slots");
+    uint64_t waiting = control_plane_read(search->stepper->engine, "waiting_slots");
     uint64_t slots = waiting;
     for (const struct stepper_packet *at = state->in_flight;
          at < state->in_flight + state->in_flight_count; at++) {

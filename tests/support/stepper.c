@@ -179,8 +179,8 @@ static void track_writes(struct stepper *stepper)
 static bool take_dirty(const struct stepper *stepper, uint32_t saved)
 {
     uint64_t flag = 0;
-    engine_swx.read(stepper->engine, "dirty", saved, &flag);
-    return flag != UINT64_MAX && engine_swx.write(stepper->engine, "dirty", saved, UINT64_MAX);
+    engine_read(stepper->engine, "dirty", saved, &flag);
+    return flag != UINT64_MAX && engine_write(stepper->engine, "dirty", saved, UINT64_MAX);
 }
 
 struct stepper *stepper_create(const struct stepper_config *config)
@@ -213,7 +213,7 @@ struct stepper *stepper_create(const struct stepper_config *config)
 
 void stepper_destroy(struct stepper *stepper)
 {
-    engine_swx.destroy(stepper->engine);
+    engine_destroy(stepper->engine);
     spec_destroy(stepper->spec);
     free(stepper);
 }
@@ -233,7 +233,7 @@ void stepper_save(struct stepper *stepper, struct stepper_registers *registers)
         bool written = take_dirty(stepper, saved);
         for (uint32_t index = 0; written && index < at->size; index++) {
             uint64_t value = 0;
-            engine_swx.read(stepper->engine, at->name, index, &value);
+            engine_read(stepper->engine, at->name, index, &value);
             stepper->current.cells[cell + index] = (uint32_t)value;
         }
         cell += at->size;
@@ -248,7 +248,7 @@ void stepper_restore(struct stepper *stepper, const struct stepper_registers *wa
         const struct spec_register *at = saved_register(stepper, saved);
         for (uint32_t index = 0; index < at->size; index++, cell++)
             if (stepper->current.cells[cell] != wanted->cells[cell])
-                engine_swx.write(stepper->engine, at->name, index, wanted->cells[cell]);
+                engine_write(stepper->engine, at->name, index, wanted->cells[cell]);
     }
     stepper->current = *wanted;
 }
@@ -302,7 +302,7 @@ void stepper_set_rack(struct stepper *stepper, uint16_t node, uint16_t rack)
 {
     const char *copies[] = {"rack_of_node0", "rack_of_node1", "rack_of_node2"};
     for (size_t i = 0; i < ARRAY_LENGTH(copies); i++)
-        assert_true(engine_swx.write(stepper->engine, copies[i], node, rack));
+        assert_true(engine_write(stepper->engine, copies[i], node, rack));
 }
 
 struct outputs {
@@ -324,12 +324,12 @@ static void run_pass(struct stepper *stepper, const struct stepper_packet *packe
 {
     struct engine *engine = stepper->engine;
     struct outputs outputs = {0};
-    engine_swx.write(engine, "pass", 0, packet->recirculated);
-    engine_swx.write(engine, "leaving", 0, 1);
-    assert_true(engine_swx.process(engine, (struct span){packet->frame, packet->size},
-                                   (struct frame_sink){collect_output, &outputs}));
+    engine_write(engine, "pass", 0, packet->recirculated);
+    engine_write(engine, "leaving", 0, 1);
+    assert_true(engine_process(engine, (struct span){packet->frame, packet->size},
+                               (struct frame_sink){collect_output, &outputs}));
     result->recirculated = (struct stepper_packet){0};
-    if (!scheduler_read(engine, "leaving")) {
+    if (!control_plane_read(engine, "leaving")) {
         result->recirculated = outputs.packets[--outputs.count];
         result->recirculated.recirculated = true;
         clear_dead_fields(stepper, result->recirculated.frame);

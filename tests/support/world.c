@@ -47,8 +47,8 @@ static void start_switch(struct world *world, size_t index)
         rig->engine->kind->write(rig->engine, "rack_of_node1", node, 0);
         rig->engine->kind->write(rig->engine, "rack_of_node2", node, 0);
     }
-    scheduler_apply(rig->engine,
-                    &(struct scheduler_settings){world->queue_limit, world->placing, 1, 3});
+    control_plane_apply(rig->engine,
+                        &(struct control_plane_settings){world->queue_limit, world->placing, 1, 3});
     rig_set(rig, "epoch", 1 + test_random(&world->seed, UINT32_MAX));
     world->hosts[WORLD_CLIENTS + index].is_cut = false;
 }
@@ -204,7 +204,7 @@ void world_close(struct world *world)
     for (size_t host = 0; host < WORLD_CLIENTS; host++)
         kill_program(world, host, NULL);
     for (size_t i = 0; i < WORLD_SWITCHES; i++)
-        roster_free(&world->rosters[i]);
+        executor_table_free(&world->rosters[i]);
     while (world->events.count)
         free(heap_pop(&world->events));
     heap_free(&world->events);

@@ -109,7 +109,7 @@ struct world {
     int64_t now;
     struct heap events;
     struct world_host hosts[WORLD_HOSTS];
-    struct roster rosters[WORLD_SWITCHES];
+    struct executor_table rosters[WORLD_SWITCHES];
     struct world_submitter submitters[WORLD_SUBMITTERS];
     struct world_executor executors[WORLD_EXECUTORS];
     struct world_sockets closed_sockets;

@@ -150,8 +150,8 @@ static void announce(const struct world_executor *executor)
     struct span frame = frame_wrap(rig_host((uint8_t)executor->host), RIG_ADDRESS,
                                    wire_encode_announcement(&news, RIG_TOKEN, datagram), room);
     for (size_t i = 0; i < world->switch_count; i++)
-        roster_take(&world->rosters[i], frame, RIG_TOKEN, world_clock(world, WORLD_CLIENTS + i),
-                    (struct frame_sink){0});
+        executor_table_take(&world->rosters[i], frame, RIG_TOKEN,
+                            world_clock(world, WORLD_CLIENTS + i), (struct frame_sink){0});
 }
 
 void world_announce(struct world *world, size_t host, void *subject)

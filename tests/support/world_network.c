@@ -119,8 +119,9 @@ static void send_reply(void *context, struct span frame)
 
 void world_sweep(struct world *world, size_t host, void *subject)
 {
-    assert_true(scheduler_sweep(world->rigs[host - WORLD_CLIENTS].engine, RIG_ADDRESS,
-                                (struct frame_sink){send_reply, &(struct sender){world, host}}));
+    assert_true(
+        control_plane_sweep(world->rigs[host - WORLD_CLIENTS].engine, RIG_ADDRESS,
+                            (struct frame_sink){send_reply, &(struct sender){world, host}}));
     world_schedule(world, WIRE_SWEEP_PERIOD, world_sweep, host, NULL);
 }
 
@@ -132,8 +133,8 @@ static void pass_through_switch(struct world *world, size_t host,
                                    (struct span){datagram->bytes, datagram->size}, room);
     struct frame_sink out = {send_reply, &(struct sender){world, host}};
     struct engine *engine = world->rigs[host - WORLD_CLIENTS].engine;
-    if (!roster_take(&world->rosters[host - WORLD_CLIENTS], frame, RIG_TOKEN,
-                     world_clock(world, host), out))
+    if (!executor_table_take(&world->rosters[host - WORLD_CLIENTS], frame, RIG_TOKEN,
+                             world_clock(world, host), out))
         assert_true(engine->kind->process(engine, frame, out));
 }
 

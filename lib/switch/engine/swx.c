@@ -10,5 +10,4 @@ static struct engine *create(const struct spec *spec, struct error *error)
     return kind ? kind->create(spec, error) : NULL;
 }
 
-const struct engine_kind engine_swx = {"swx",          create,      engine_destroy,
-                                       engine_process, engine_read, engine_write};
+const struct engine_kind engine_swx = {.name = "swx", .create = create};

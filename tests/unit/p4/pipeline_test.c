@@ -26,7 +26,7 @@ static int stop(void **state)
 static uint64_t reg(const char *name)
 {
     uint64_t value = 0;
-    assert_true(engine_swx.read(rig.engine, name, 0, &value));
+    assert_true(engine_read(rig.engine, name, 0, &value));
     return value;
 }
 

@@ -13,7 +13,7 @@ static struct rig rig;
 static int start(void **state)
 {
     rig_start(&rig);
-    scheduler_apply(rig.engine, &(struct scheduler_settings){100, true, 3, 9});
+    control_plane_apply(rig.engine, &(struct control_plane_settings){100, true, 3, 9});
     return 0;
 }
 
@@ -25,7 +25,7 @@ static int stop(void **state)
 
 static uint64_t reg(const char *name)
 {
-    return scheduler_read(rig.engine, name);
+    return control_plane_read(rig.engine, name);
 }
 
 static const struct wire_packet *submit(uint64_t serial, struct placement placement)
@@ -167,10 +167,10 @@ TEST(offers_place_a_skipped_task_and_then_stop)
     submit(2, (struct placement){.tags = GPU});
     int assigned = 0;
     int offers = 0;
-    for (uint64_t before = 0; scheduler_wants_offer(rig.engine, before); offers++) {
+    for (uint64_t before = 0; control_plane_wants_offer(rig.engine, before); offers++) {
         before = reg("skipped");
-        assert_true(scheduler_offer(rig.engine, RIG_ADDRESS,
-                                    (struct frame_sink){count_assignment, &assigned}));
+        assert_true(control_plane_offer(rig.engine, RIG_ADDRESS,
+                                        (struct frame_sink){count_assignment, &assigned}));
     }
     assert_int_equal(assigned, 1);
     assert_int_equal(offers, 9);

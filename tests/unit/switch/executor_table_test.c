@@ -7,18 +7,19 @@ TEST(the_table_shows_any_count_of_busy_slots)
 {
     char datagram[WIRE_SIZE_MAX];
     char room[FRAME_SIZE_MAX];
-    struct roster roster = {0};
+    struct executor_table executor_table = {0};
     struct span payload = wire_encode_announcement(
         &(struct wire_announcement){UINT16_MAX, UINT32_MAX, false, span_of("n"), 0, 0}, 1,
         datagram);
-    assert_true(roster_take(&roster, frame_wrap(rig_host(1), rig_host(2), payload, room), 1, 0,
-                            (struct frame_sink){0}));
+    assert_true(executor_table_take(&executor_table,
+                                    frame_wrap(rig_host(1), rig_host(2), payload, room), 1, 0,
+                                    (struct frame_sink){0}));
     json_t *status = json_object();
-    roster_describe(&roster, status, 0);
+    executor_table_describe(&executor_table, status, 0);
     const json_t *executor = json_array_get(json_object_get(status, "executors"), 0);
     assert_int_equal(json_integer_value(json_object_get(executor, "busy_slots")), UINT32_MAX);
     json_decref(status);
-    roster_free(&roster);
+    executor_table_free(&executor_table);
 }
 
 RUN_TESTS(cmocka_unit_test(the_table_shows_any_count_of_busy_slots))

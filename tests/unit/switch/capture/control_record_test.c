@@ -13,7 +13,7 @@ static uint64_t limit_after(struct engine *engine, const char *members)
     control_record_apply(record, engine);
     json_decref(record);
     free(text);
-    return scheduler_read(engine, "queue_limit");
+    return control_plane_read(engine, "queue_limit");
 }
 
 TEST(a_record_with_a_bad_index_or_value_writes_nothing)

@@ -94,7 +94,7 @@ TEST(both_engines_give_the_same_replies_and_registers)
         rig_set(&rigs[i], "epoch", 5);
         rig_set(&rigs[i], "add_ptr", UINT32_MAX - 999);
         rig_set(&rigs[i], "retrieve_ptr", UINT32_MAX - 999);
-        scheduler_apply(rigs[i].engine, &(struct scheduler_settings){20, true, 2, 5});
+        control_plane_apply(rigs[i].engine, &(struct control_plane_settings){20, true, 2, 5});
     }
     uint64_t seed = 1;
     struct buf replies[2] = {0};
@@ -112,7 +112,7 @@ TEST(both_engines_give_the_same_replies_and_registers)
     const char *reached[] = {"malformed",   "unauthorized", "rejected",      "skipped",  "returned",
                              "placed_node", "placed_rack",  "placed_remote", "completed"};
     for (size_t i = 0; i < ARRAY_LENGTH(reached); i++)
-        assert_true(scheduler_read(rigs[1].engine, reached[i]) > 100);
+        assert_true(control_plane_read(rigs[1].engine, reached[i]) > 100);
     for (size_t i = 0; i < 2; i++) {
         rig_stop(&rigs[i]);
         buf_free(&replies[i]);

@@ -14,7 +14,7 @@
 static void expect_refusal(struct span text, const char *start)
 {
     struct error error;
-    assert_null(scheduler_boot(&engine_swx, "f", text, 1, &error));
+    assert_null(control_plane_boot(&engine_swx, "f", text, 1, &error));
     assert_int_equal(error.status, STATUS_BAD_INPUT);
     if (!span_starts_with(span_of(error.text), start))
         fail_msg("\"%s\" does not start with \"%s\"", error.text, start);
@@ -105,7 +105,7 @@ static void expect_no_answer_with(const char *instructions, const char *message)
     const char *rest = strstr(text, "\trecircid");
     char *changed = mem_printf("%.*s%s%s", (int)(rest - text), text, instructions, rest);
     struct error error;
-    assert_null(scheduler_boot(&engine_swx, "f", span_of(changed), 1, &error));
+    assert_null(control_plane_boot(&engine_swx, "f", span_of(changed), 1, &error));
     assert_contains(error.text, message);
     free(changed);
 }
