@@ -11,12 +11,6 @@ static bool replaces(const char *output, const char *input)
            file_paths_are_same(strcmp(input, "-") == 0 ? "/dev/stdin" : input, output);
 }
 
-bool guard_input(const char *input, const char *output, struct error *error)
-{
-    return !replaces(output, input) ||
-           error_input(error, "%s is the input too; write to another file", output);
-}
-
 bool overwrite_check_scenario(const struct scenario *scenario, const char *output,
                               struct error *error)
 {
@@ -25,6 +19,18 @@ bool overwrite_check_scenario(const struct scenario *scenario, const char *outpu
         if (replaces(output, *path))
             return error_input(error, "%s is an input too; write to another file", output);
     return true;
+}
+
+struct output *overwrite_check_open(const char *output, const char *input,
+                                    const struct scenario *scenario, struct error *error)
+{
+    if (replaces(output, input)) {
+        error_input(error, "%s is the input too; write to another file", output);
+        return NULL;
+    }
+    return !scenario || overwrite_check_scenario(scenario, output, error)
+               ? output_open(output, error)
+               : NULL;
 }
 
 void overwrite_check_all(const char *const *outputs, size_t count, char **inputs)

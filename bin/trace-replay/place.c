@@ -1,5 +1,7 @@
 #include <string.h>
 
+#include "base/mem.h"
+#include "base/words.h"
 #include "cli/command_line.h"
 #include "cli/program.h"
 #include "commands.h"
@@ -9,8 +11,6 @@
 #include "scenario_args.h"
 #include "sim/scheduler.h"
 #include "sim/snapshot/place.h"
-#include "sim/snapshot/read.h"
-#include "sim/snapshot/verbatim.h"
 #include "sim/snapshot/write.h"
 
 struct request {
@@ -34,14 +34,12 @@ static bool set_cpus(void *target, const char *value, struct error *error)
 
 static const struct scheduler *find_scheduler(const char *name)
 {
-    struct buf names = {0};
+    AUTO(buf_free) struct buf names = {0};
     for (size_t i = 0; registry_at(i); i++) {
         if (!registry_at(i)->decide)
             continue;
-        if (strcmp(registry_at(i)->name, name) == 0) {
-            buf_free(&names);
+        if (strcmp(registry_at(i)->name, name) == 0)
             return registry_at(i);
-        }
         buf_printf(&names, "%s%s", names.size ? ", " : "", registry_at(i)->name);
     }
     command_line_fail("'%s' is none of the schedulers that can place: %s", name, buf_text(&names));
@@ -75,7 +73,6 @@ static void parse(struct request *request, int argc, char **argv)
         "Usage: trace-replay place SNAPSHOT [OPTION]...\n";
     char **operands =
         command_line_parse(&(struct command_line){intro, list.entries, false}, argc, argv);
-
     free(list.entries);
     if (!operands[0] || operands[1])
         command_line_fail("place needs one snapshot, or - for stdin");
@@ -84,15 +81,6 @@ static void parse(struct request *request, int argc, char **argv)
     request->scenario = scenario_args_apply(&request->args);
     request->scenario.seed = seed;
     request->scenario.cpus = cpus;
-}
-
-static struct output *open_output(const struct request *request, const char *path,
-                                  struct error *error)
-{
-    return guard_input(request->path, path, error) &&
-                   overwrite_check_scenario(&request->scenario, path, error)
-               ? output_open(path, error)
-               : NULL;
 }
 
 static bool check_commands(const struct request *request, const struct snapshot *snapshot,
@@ -108,20 +96,6 @@ static bool check_commands(const struct request *request, const struct snapshot 
     return true;
 }
 
-static void write_answer(const struct request *request, const struct snapshot *snapshot,
-                         struct output *output, struct output *rest)
-{
-    if (request->json) {
-        json_t *document = snapshot_document(snapshot);
-        verbatim_write_within(output_buffer(output), document, "given");
-        json_decref(document);
-    } else {
-        snapshot_write_placed(snapshot, output);
-    }
-    if (rest)
-        snapshot_write_rest(snapshot, rest);
-}
-
 static bool conclude(const struct request *request, const struct snapshot *snapshot,
                      struct error *error)
 {
@@ -133,7 +107,10 @@ static bool conclude(const struct request *request, const struct snapshot *snaps
     if (!request->json) {
         if (snapshot->result->warning && snapshot->count)
             program_warn("%s: %s", snapshot->name, snapshot->result->warning);
-        snapshot_tell(snapshot, program_warner, NULL);
+        AUTO(buf_free) struct buf messages = {0};
+        snapshot_describe(snapshot, &messages);
+        for (struct span rest = buf_span(&messages), message; words_next(&rest, &message);)
+            program_warn("%s", message.data);
     }
     return !left ||
            error_no(error, "%s placed %zu of %zu task%s%s", request->scheduler, placed,
@@ -152,14 +129,19 @@ bool command_place(int argc, char **argv, struct error *error)
     struct snapshot *snapshot = NULL;
     bool done =
         scenario_args_load(&request.args, &request.scenario, error) &&
-        (output = open_output(&request, request.output, error)) &&
-        (!request.rest || (rest = open_output(&request, request.rest, error))) &&
+        (output = overwrite_check_open(request.output, request.path, &request.scenario, error)) &&
+        (!request.rest ||
+         (rest = overwrite_check_open(request.rest, request.path, &request.scenario, error))) &&
         (snapshot = snapshot_read(request.path, &request.scenario, taskline_check, error)) &&
         check_commands(&request, snapshot, error) && snapshot_place(snapshot, error);
-    if (done)
-        write_answer(&request, snapshot, output, rest);
-    else if (error->status == STATUS_NO) /* That is kept for tasks that are left. */
+    if (done && request.json)
+        snapshot_write_document(snapshot, output_buffer(output));
+    else if (done)
+        snapshot_write_placed(snapshot, output);
+    else if (error->status == STATUS_NO) /* Exit status 1 is reserved for unplaced tasks. */
         error->status = STATUS_BAD_INPUT;
+    if (done && rest)
+        snapshot_write_rest(snapshot, rest);
     if (rest)
         done = output_finish(rest, done, error);
     done = output_finish(output, done, error) && snapshot && conclude(&request, snapshot, error);

@@ -9,7 +9,6 @@
 #include "overwrite_check.h"
 #include "report_output.h"
 #include "study/figure.h"
-#include "study/filter.h"
 
 struct request {
     struct report_output report;
@@ -109,27 +108,26 @@ static struct study *load(char **paths, struct span conditions, struct result_li
         valid = result_list_read(results, *path, error);
     if (valid && !results->count)
         valid = error_input(error, "%s: there are no results", input_name_of(*paths));
-    valid = valid && (!conditions.size || filter_runs(results, conditions, error));
+    valid = valid && (!conditions.size || study_filter(results, conditions, error));
     return valid ? study_create(results, error) : NULL;
 }
 
 static bool draw(const struct request *request, const struct study *study, struct error *error)
 {
     struct figure figure = request->figure;
-    if (!filter_settings(study, buf_span(&request->series), &figure.series, error) ||
-        !filter_settings(study, buf_span(&request->panels), &figure.panels, error))
+    if (!study_find_all(study, buf_span(&request->series), &figure.series, error) ||
+        !study_find_all(study, buf_span(&request->panels), &figure.panels, error))
         return false;
     if (!request->series.size)
         figure.series = study->varying & ~(figure.panels | study->roles[STUDY_SEED]) &
                         ~figure_on_x(study, &figure);
     figure.is_cdf = request->cdfs.size > 0;
-    char **values = words_vector(buf_span(figure.is_cdf ? &request->cdfs : &request->ys));
+    AUTO_FREE char **values = words_vector(buf_span(figure.is_cdf ? &request->cdfs : &request->ys));
     figure.values = (const char *const *)values;
     figure.values_are_series = figure.is_cdf && values[1];
     figure.title = figure.title ? figure.title : "";
     struct output *output = output_open(request->svg_path, error);
     bool drawn = output && figure_draw(output_buffer(output), study, &study->all, &figure, error);
-    free(values);
     return output_finish(output, drawn, error);
 }
 
@@ -147,13 +145,12 @@ bool command_report(int argc, char **argv, struct error *error)
     struct request request = {0};
     char **paths = parse(&request, argc, argv);
     check_usage(&request, paths);
-    struct result_list results = {0};
+    AUTO(result_list_free) struct result_list results = {0};
     struct study *study = load(paths, buf_span(&request.conditions), &results, error);
     bool done = study && (!request.svg_path || draw(&request, study, error)) &&
                 report_output_write(&request.report, study, (struct span){0}, form_of(&request),
                                     request.output_path, error);
     study_destroy(study);
-    result_list_free(&results);
     buf_free(&request.conditions);
     buf_free(&request.ys);
     buf_free(&request.cdfs);

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "io/json_document.h"
 #include "study/overview.h"
 #include "study/tables.h"
 
@@ -18,26 +17,18 @@ void report_output_add_options(struct report_output *report, struct options_list
     options_list_add(list, entries);
 }
 
-static bool write_page(const char *path, const struct advice *advice, struct span warnings,
-                       struct error *error)
+static bool write_form(const char *path, const struct advice *advice, struct span warnings,
+                       enum report_output_form form, struct error *error)
 {
     struct output *output = output_open(path, error);
-    if (output)
+    if (!output)
+        return false;
+    if (form == REPORT_OUTPUT_PAGE)
         overview_write(output_buffer(output), advice, warnings);
-    return output_finish(output, true, error);
-}
-
-static bool write_form(const char *path, const struct advice *advice, enum report_output_form form,
-                       struct error *error)
-{
-    struct output *output = output_open(path, error);
-    if (output && form == REPORT_OUTPUT_JSON) {
-        json_t *document = tables_to_json(advice);
-        json_document_write(output_buffer(output), document);
-        json_decref(document);
-    } else if (output) {
+    else if (form == REPORT_OUTPUT_JSON)
+        tables_write_json(output_buffer(output), advice);
+    else
         tables_write(output_buffer(output), advice);
-    }
     return output_finish(output, true, error);
 }
 
@@ -46,8 +37,9 @@ bool report_output_write(const struct report_output *report, const struct study 
                          struct error *error)
 {
     struct advice *advice = advice_create(study, &report->goal);
-    bool done = (!report->html_path || write_page(report->html_path, advice, warnings, error)) &&
-                (form == REPORT_OUTPUT_NONE || write_form(path, advice, form, error)) &&
+    bool done = (!report->html_path ||
+                 write_form(report->html_path, advice, warnings, REPORT_OUTPUT_PAGE, error)) &&
+                (form == REPORT_OUTPUT_NONE || write_form(path, advice, warnings, form, error)) &&
                 (advice->met || !*report->goal.path || error_no(error, "the goal is not met"));
     advice_destroy(advice);
     return done;

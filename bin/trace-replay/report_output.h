@@ -13,7 +13,12 @@ struct report_output {
 /* Adds --goal and --html. */
 void report_output_add_options(struct report_output *report, struct options_list *list);
 
-enum report_output_form { REPORT_OUTPUT_NONE, REPORT_OUTPUT_TABLES, REPORT_OUTPUT_JSON };
+enum report_output_form {
+    REPORT_OUTPUT_NONE,
+    REPORT_OUTPUT_TABLES,
+    REPORT_OUTPUT_JSON,
+    REPORT_OUTPUT_PAGE
+};
 
 /* Writes the page, if there is to be one, and then `form` to `path`, which is NULL for stdout.
  * Fails with STATUS_NO if --goal was given and is missed. `warnings` are words, for the page. */

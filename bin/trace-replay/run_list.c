@@ -9,8 +9,6 @@
 #include "cli/program.h"
 #include "io/escape.h"
 #include "sim/allocator.h"
-#include "sim/check.h"
-#include "sim/registry.h"
 #include "sim/result_json.h"
 #include "sim/run.h"
 #include "sim/scheduler.h"
@@ -19,7 +17,7 @@
 /* Returns the scheduler of that number in the sweep, or NULL. */
 static const struct scheduler *scheduler_at(const struct run_list *runs, size_t index)
 {
-    const char *name = grid_value(runs->scenarios, "scheduler", index);
+    const char *name = grid_value(&runs->scenarios, "scheduler", index);
     return name ? registry_find(name, &(struct error){0}) : NULL;
 }
 
@@ -36,15 +34,14 @@ static void make_views(struct run_list *runs)
 {
     for (struct scenario_arg *arg = runs->args.each; arg < runs->args.each + runs->args.count;
          arg++)
-        arg->is_given = grid_value(runs->scenarios, arg->option->name, 0);
+        arg->is_given = grid_value(&runs->scenarios, arg->option->name, 0);
     scenario_args_refuse_unused(&runs->args, is_chosen, runs);
     for (struct scenario scenario = {0};
          (scenario.scheduler = scheduler_at(runs, runs->scheduler_count));) {
-        struct grid *view = grid_create_view(runs->scenarios);
+        struct grid view = {.is_view = true};
         for (struct scenario_cursor at = {.scenario = &scenario}; scenario_next_option(&at);)
-            grid_show(view, runs->scenarios, at.option->name);
-        runs->views = mem_grow(runs->views, runs->scheduler_count, sizeof(struct grid *));
-        runs->views[runs->scheduler_count++] = view;
+            grid_add_to_view(&view, &runs->scenarios, at.option->name);
+        *mem_append(runs->views, runs->scheduler_count) = view;
     }
 }
 
@@ -53,20 +50,20 @@ char **run_list_parse(struct run_list *runs, struct options_list *list, const ch
 {
     size_t first = list->count;
     scenario_args_add(&runs->args, list, 0);
-    runs->scenarios = grid_create(list, first);
+    grid_start(&runs->scenarios, list, first);
     first = list->count;
-    runs->trial_source = trace_source_create(list);
-    runs->sources = grid_create(list, first);
-    grid_complete_flags(runs->scenarios, argv);
-    grid_complete_flags(runs->sources, argv);
+    trace_source_start(&runs->trial_source, list);
+    grid_start(&runs->sources, list, first);
+    grid_complete_flags(&runs->scenarios, argv);
+    grid_complete_flags(&runs->sources, argv);
     char **paths =
         command_line_parse(&(struct command_line){intro, list->entries, false}, argc, argv);
     struct error none;
-    bool chosen = grid_value(runs->scenarios, "scheduler", 0);
+    bool chosen = grid_value(&runs->scenarios, "scheduler", 0);
     /* Those that decide for the whole cluster answer other questions, and some are slow. */
     for (size_t i = 0; !chosen && registry_at(i); i++)
         if (!registry_at(i)->decide)
-            grid_add(runs->scenarios, "scheduler", registry_at(i)->name, &none);
+            grid_add(&runs->scenarios, "scheduler", registry_at(i)->name, &none);
     make_views(runs);
     return paths;
 }
@@ -79,37 +76,35 @@ void run_list_free(struct run_list *runs)
     free(runs->runs);
     buf_free(&runs->warnings);
     for (size_t i = 0; i < runs->scheduler_count; i++)
-        grid_destroy(runs->views[i]);
+        grid_free(&runs->views[i]);
     free(runs->views);
     scenario_args_free(&runs->args);
-    grid_destroy(runs->scenarios);
-    grid_destroy(runs->sources);
-    trace_source_destroy(runs->trial_source);
+    grid_free(&runs->scenarios);
+    grid_free(&runs->sources);
     strmap_free(&runs->ids);
     json_decref(runs->reasons);
 }
 
 /* The schedulers that have one reason share a line. */
-static void refuse(struct run_list *runs, const struct run_list_run *run, const char *reason)
+static void note_refusal(struct run_list *runs, const struct run_list_run *run, const char *reason)
 {
     const char *name = run->scenario.scheduler->name;
     bool is_its_own = span_starts_with(span_of(reason), name);
-    char *key = mem_printf("%s: left out: \n%s", run->workload->label,
-                           reason + (is_its_own ? strlen(name) : 0));
+    AUTO_FREE char *key = mem_printf("%s: left out: \n%s", run->workload->label,
+                                     reason + (is_its_own ? strlen(name) : 0));
     if (!json_object_get(runs->reasons, key))
         json_object_set_new_nocheck(runs->reasons, key, json_object());
     if (is_its_own)
         json_object_set(json_object_get(runs->reasons, key), name, json_null());
-    free(key);
 }
 
-static void tell_refusals(struct run_list *runs)
+static void warn_of_refusals(struct run_list *runs)
 {
     const char *key = NULL;
     json_t *names = NULL;
     json_object_foreach (runs->reasons, key, names) {
         const char *gap = strchr(key, '\n');
-        struct buf line = {0};
+        AUTO(buf_free) struct buf line = {0};
         buf_add(&line, (struct span){key, (size_t)(gap - key)});
         size_t left = json_object_size(names);
         for (void *at = json_object_iter(names); at; at = json_object_iter_next(names, at), left--)
@@ -120,22 +115,21 @@ static void tell_refusals(struct run_list *runs)
         buf_add_text(&line, gap + 1);
         program_warn("%s", buf_text(&line));
         words_add(&runs->warnings, buf_span(&line));
-        buf_free(&line);
     }
     json_object_clear(runs->reasons);
 }
 
-void run_list_tell_late_refusals(struct run_list *runs)
+void run_list_warn_of_late_refusals(struct run_list *runs)
 {
     for (size_t i = 0; i < runs->run_count; i++) {
         const struct run_list_run *run = &runs->runs[i];
         if (!run->refusal)
             continue;
-        char *reason = mem_printf("%s, as %s", run->scenario.scheduler->name, run->refusal);
-        refuse(runs, run, reason);
-        free(reason);
+        AUTO_FREE char *reason =
+            mem_printf("%s, as %s", run->scenario.scheduler->name, run->refusal);
+        note_refusal(runs, run, reason);
     }
-    tell_refusals(runs);
+    warn_of_refusals(runs);
 }
 
 /* `digest` is of what the scenario's own members do not show. */
@@ -143,9 +137,9 @@ static bool add_run(struct run_list *runs, struct run_list_run run, uint64_t dig
                     struct error *error)
 {
     const struct scenario *scenario = &run.scenario;
-    if (!check_scenario(scenario, trace_shape(run.workload->trace), error)) {
+    if (!scenario_check(scenario, trace_shape(run.workload->trace), error)) {
         if (error->status == STATUS_NO)
-            refuse(runs, &run, error->text);
+            note_refusal(runs, &run, error->text);
         return error->status == STATUS_NO;
     }
     digest_scenario(&digest, scenario);
@@ -176,7 +170,7 @@ static size_t choose_sizes(const struct run_list_run *run, uint32_t nodes[SIZE_S
     nodes[0] = scenario->nodes;
     if (scenario->cluster || scenario->nodes || scenario->utilization > 0 || scenario->grow_to)
         return 1;
-    uint32_t least = check_least_nodes(scenario, trace_shape(run->workload->trace));
+    uint32_t least = scenario_least_nodes(scenario, trace_shape(run->workload->trace));
     if (scenario->load > 0) {
         nodes[0] = least > SCENARIO_NODES ? least : 0;
         return 1;
@@ -220,41 +214,43 @@ static void note_lost_rows(struct run_list *runs, const struct workload *workloa
 
 static bool add_source(struct run_list *runs, const char *path, size_t cell, struct error *error)
 {
-    struct workload *fresh = workload_describe(path, runs->sources, cell);
-    uint64_t seed = trace_source_seed(fresh->source);
-    bool paced = grid_value(runs->scenarios, "load", 0);
-    struct run_list_run run = {workload_load(&runs->workloads, fresh, paced, error),
-                               .source_cell = cell};
-    bool valid = run.workload;
-    if (valid && cell == 0)
-        note_lost_rows(runs, run.workload);
-    for (size_t i = 0; valid && i < runs->scheduler_count; i++) {
-        run.options = runs->views[i];
-        run.scenario = scenario_default(scheduler_at(runs, i));
+    struct workload *workload = workload_describe(path, &runs->sources, cell);
+    uint64_t seed = workload->source.seed;
+    bool paced = grid_value(&runs->scenarios, "load", 0);
+    if (!(workload = workload_load(&runs->workloads, workload, paced, error)))
+        return false;
+    if (cell == 0)
+        note_lost_rows(runs, workload);
+    for (size_t i = 0; i < runs->scheduler_count; i++) {
+        struct run_list_run run = {workload, cell, &runs->views[i],
+                                   .scenario = scenario_default(scheduler_at(runs, i))};
         run.scenario.seed = seed;
-        for (run.scenario_cell = 0; valid && run.scenario_cell < grid_size(run.options);
-             run.scenario_cell++)
-            valid = add_scenario(runs, run, error);
+        for (; run.scenario_cell < grid_size(run.options); run.scenario_cell++)
+            if (!add_scenario(runs, run, error))
+                return false;
     }
-    if (valid)
-        workload_close_generator(run.workload);
-    return valid;
+    /* A generated trace is quick to make again, and may be large. */
+    if (!path) {
+        trace_close(workload->trace);
+        workload->trace = NULL;
+    }
+    return true;
 }
 
 bool run_list_plan(struct run_list *runs, char **paths, struct error *error)
 {
     size_t cells = 0;
     for (size_t i = 0; i < runs->scheduler_count; i++)
-        cells += grid_size(runs->views[i]);
-    if (grid_size(runs->sources) * cells > GRID_CELLS_MAX)
+        cells += grid_size(&runs->views[i]);
+    if (grid_size(&runs->sources) * cells > GRID_CELLS_MAX)
         return error_input(error, "there are over %d runs", GRID_CELLS_MAX);
     runs->reasons = json_object();
     do {
-        for (size_t cell = 0; cell < grid_size(runs->sources); cell++)
+        for (size_t cell = 0; cell < grid_size(&runs->sources); cell++)
             if (!add_source(runs, *paths, cell, error))
                 return false;
     } while (*paths && *++paths);
-    tell_refusals(runs);
+    warn_of_refusals(runs);
     return runs->run_count || error_no(error, "nothing is left to run");
 }
 
@@ -262,7 +258,7 @@ bool run_list_simulate(const struct run_list_run *run, struct buf *out, struct e
 {
     const struct workload *workload = run->workload;
     struct trace *trace =
-        workload->trace ? workload->trace : trace_source_open(workload->source, NULL, true, error);
+        workload->trace ? workload->trace : trace_source_open(&workload->source, NULL, true, error);
     allocator_suit(run->scenario.scheduler);
     struct result *result = trace ? run_scenario(&run->scenario, trace, NULL, NULL, error) : NULL;
     bool done = result;
@@ -282,11 +278,11 @@ void run_list_write_command(struct buf *out, const struct run_list *runs,
 {
     const char *path = run->workload->path;
     buf_printf(out, "%s sim", program_name());
-    grid_write(out, runs->sources, run->source_cell);
+    grid_write(out, &runs->sources, run->source_cell);
     buf_add_text(out, " --scheduler ");
     escape_shell(out, span_of(run->scenario.scheduler->name));
     grid_write(out, run->options, run->scenario_cell);
-    if (run->scenario.nodes && !grid_value(runs->scenarios, "nodes", 0))
+    if (run->scenario.nodes && !grid_value(&runs->scenarios, "nodes", 0))
         buf_printf(out, " --nodes %u", run->scenario.nodes);
     buf_add_text(out, " --json");
     if (path) {

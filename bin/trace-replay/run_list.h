@@ -24,12 +24,12 @@ struct run_list {
     size_t run_count;
     struct buf warnings; /* words: the rows and the runs that were left out */
 
-    struct grid *scenarios;
-    struct grid *sources;
-    struct grid **views; /* for each scheduler in turn, the options of `scenarios` that it uses */
+    struct grid scenarios;
+    struct grid sources;
+    struct grid *views; /* for each scheduler in turn, the options of `scenarios` that it uses */
     size_t scheduler_count;
     struct scenario_args args; /* what the grids try their values on, as is the next */
-    struct trace_source *trial_source;
+    struct trace_source trial_source;
     struct workload *workloads;
     struct strmap ids;
     json_t *reasons; /* for each refusal, the schedulers that it is about */
@@ -46,7 +46,7 @@ void run_list_free(struct run_list *runs);
 bool run_list_plan(struct run_list *runs, char **paths, struct error *error);
 
 /* Warns of the runs that have a `refusal`, and of each reason once. */
-void run_list_tell_late_refusals(struct run_list *runs);
+void run_list_warn_of_late_refusals(struct run_list *runs);
 
 /* For a worker. Appends the result as a line. */
 bool run_list_simulate(const struct run_list_run *run, struct buf *out, struct error *error);

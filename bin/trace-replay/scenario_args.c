@@ -41,11 +41,10 @@ void scenario_args_add(struct scenario_args *args, struct options_list *list,
                                                          "see trace-schedulers(7) (default falcon)",
                                                          set_scheduler, &args->scheduler},
                                                         {0}});
-    const struct sim_option **options = registry_options();
+    AUTO_FREE const struct sim_option **options = registry_options();
     for (const struct sim_option **option = options; *option; option++)
         if (((*option)->traits & trait) == trait)
             *mem_append(args->each, args->count) = (struct scenario_arg){.option = *option};
-    free(options);
     for (struct scenario_arg *arg = args->each; arg < args->each + args->count; arg++)
         options_list_add(list,
                          (struct options_entry[]){{arg->option->name, 0, arg->option->argument,
@@ -76,37 +75,33 @@ void scenario_args_refuse_others(const struct options_list *list, char **argv)
     for (char **word = argv; *word && strcmp(*word, "--") != 0; word++) {
         if (strncmp(*word, "--", 2) != 0)
             continue;
-        char *name = mem_strndup(*word + 2, strcspn(*word + 2, "="));
+        AUTO_FREE char *name = mem_strndup(*word + 2, strcspn(*word + 2, "="));
         size_t users = is_listed(list, name) ? 0 : count_users(name, NULL, NULL);
         if (users && registry_at(users)) /* a common option is of all schedulers */
             command_line_fail(
                 "%s does not take --%s, which is for sim and sweep with --scheduler %s", argv[0],
                 name, registry_names(registry_has_option, name));
-        free(name);
     }
 }
 
 void scenario_args_refuse_unused(const struct scenario_args *args, registry_filter *is_chosen,
                                  const void *context)
 {
-    struct buf reasons = {0};
+    AUTO(buf_free) struct buf reasons = {0};
     for (const struct scenario_arg *arg = args->each; arg < args->each + args->count; arg++) {
         const struct sim_option *option = arg->option;
         if (!arg->is_given || count_users(option->name, is_chosen, context))
             continue;
-        char *chosen = registry_names(is_chosen, context);
-        char *users = registry_names(registry_has_option, option->name);
+        AUTO_FREE char *chosen = registry_names(is_chosen, context);
+        AUTO_FREE char *users = registry_names(registry_has_option, option->name);
         buf_add_text(&reasons, reasons.size ? "; " : "");
         if (option->ability)
             buf_printf(&reasons, "%s cannot %s; %s can", chosen, option->ability, users);
         else
             buf_printf(&reasons, "--%s is for --scheduler %s", option->name, users);
-        free(chosen);
-        free(users);
     }
     if (reasons.size)
         command_line_fail("%s", buf_text(&reasons));
-    buf_free(&reasons);
 }
 
 static bool is_same(const struct scheduler *scheduler, const void *other)
@@ -125,10 +120,9 @@ struct scenario scenario_args_apply(const struct scenario_args *args)
     return scenario;
 }
 
-static const void *load(void *context, const struct sim_input_type *type, const char *text,
-                        struct error *error)
+static const void *load(struct scenario_args *args, const struct sim_input_type *type,
+                        const char *text, struct error *error)
 {
-    struct scenario_args *args = context;
     for (size_t i = 0; i < args->input_count; i++)
         if (args->inputs[i].type == type && strcmp(args->inputs[i].text, text) == 0)
             return args->inputs[i].content;
@@ -141,5 +135,12 @@ static const void *load(void *context, const struct sim_input_type *type, const 
 
 bool scenario_args_load(struct scenario_args *args, struct scenario *scenario, struct error *error)
 {
-    return scenario_load(scenario, load, args, error);
+    for (struct scenario_cursor at = {.scenario = scenario}; scenario_next_option(&at);) {
+        struct sim_input *input = at.option->input ? at.value : NULL;
+        if (input && input->text &&
+            !(input->content = load(args, at.option->input, input->text, error)))
+            return false;
+    }
+    scenario->cluster = scenario->cluster_file.content;
+    return true;
 }

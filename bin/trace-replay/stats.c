@@ -94,53 +94,45 @@ static json_t *describe(struct trace *trace, const struct trace_stats *stats)
     return document;
 }
 
-static void write_value(struct buf *out, const json_t *value)
+static void write_value(struct buf *out, json_t *value)
 {
+    const char *key = NULL;
+    json_t *member = NULL;
+    json_object_foreach (value, key, member) {
+        buf_printf(out, "%s%s ", out->size ? ", " : "", key);
+        write_value(out, member);
+    }
     double number = json_number_value(value);
     if (json_is_string(value))
         buf_add_text(out, json_string_value(value));
     else if (json_is_null(value))
         buf_add_text(out, "-");
-    else
+    else if (json_is_number(value))
         buf_printf(out, number >= 1e6 ? "%.0f" : "%.7g", number);
-}
-
-static void write_parts(struct buf *out, json_t *object)
-{
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach (object, key, value) {
-        buf_printf(out, "%s%s ", out->size ? ", " : "", key);
-        write_value(out, value);
-    }
 }
 
 /* Prints the figures, except the reasons why rows were left out, which are on stderr already. */
 static void print_table(json_t *document)
 {
     struct text_table table = {.layout = "ll"};
-    struct buf text = {0};
+    AUTO(buf_free) struct buf text = {0};
     const char *key = NULL;
     json_t *value = NULL;
     json_object_del(document, "format");
     json_object_del(document, "left_out");
     json_object_foreach (document, key, value) {
-        if (json_is_object(value))
-            write_parts(&text, value);
-        else
-            write_value(&text, value);
+        write_value(&text, value);
         text_table_add(&table, "%s\t%s", key, buf_text(&text));
         text.size = 0;
     }
     text_table_finish(&table, &text);
     fputs(buf_text(&text), stdout);
-    buf_free(&text);
 }
 
 static bool report(struct trace *trace, bool as_json, struct error *error)
 {
-    struct trace_stats *stats = trace_stats_compute(trace, status_line_show, error);
-    json_t *document = stats ? describe(trace, stats) : NULL;
+    AUTO_FREE struct trace_stats *stats = trace_stats_compute(trace, status_line_show, error);
+    json_auto_t *document = stats ? describe(trace, stats) : NULL;
     bool done = stats && trace_check(trace, error);
     status_line_clear();
     if (done && as_json) {
@@ -150,8 +142,6 @@ static bool report(struct trace *trace, bool as_json, struct error *error)
     } else if (done) {
         print_table(document);
     }
-    json_decref(document);
-    free(stats);
     return done;
 }
 
@@ -164,17 +154,17 @@ bool command_stats(int argc, char **argv, struct error *error)
     };
     struct options_list list = {0};
     options_list_add(&list, own);
-    struct trace_source *source = trace_source_create(&list);
+    struct trace_source source;
+    trace_source_start(&source, &list);
     const struct command_line options = {
         "Describe a trace: its size, its durations, and the slots that it needs.\n\n"
         "  sacct -aXP -S 2024-03-01 -o JobID,User,Submit,Start,End,NCPUS | trace-replay stats -\n\n"
         "Usage: trace-replay stats TRACE [OPTION]...\n",
         list.entries, false};
-    const char *path = trace_source_path(source, command_line_parse(&options, argc, argv));
-    struct trace *trace = trace_source_open(source, path, false, error);
+    const char *path = trace_source_path(command_line_parse(&options, argc, argv));
+    struct trace *trace = trace_source_open(&source, path, false, error);
     bool done = trace && report(trace, as_json, error);
     trace_close(trace);
-    trace_source_destroy(source);
     free(list.entries);
     return done;
 }

@@ -19,7 +19,7 @@
 #include "trace/gen/distribution.h"
 
 /* One cause often fails many runs. */
-enum { FAILURES_TOLD_MAX = 10 };
+enum { FAILURES_SHOWN_MAX = 10 };
 
 struct sweep {
     struct run_list runs;
@@ -76,15 +76,7 @@ static bool is_file(const char *path)
            (stat(path, &status) < 0 || S_ISREG(status.st_mode));
 }
 
-static void overwrite_check_durations(const struct grid *grid, const char *const *outputs,
-                                      size_t count)
-{
-    const char *value = NULL;
-    for (size_t i = 0; (value = grid_value(grid, "duration", i)); i++)
-        overwrite_check_all(outputs, count, (char *[]){(char *)distribution_path(value), NULL});
-}
-
-static void settle_usage(struct sweep *sweep, char **paths)
+static void check_usage(struct sweep *sweep, char **paths)
 {
     const struct report_output *report = &sweep->report;
     bool wants_answer = report->html_path || *report->goal.path;
@@ -103,7 +95,10 @@ static void settle_usage(struct sweep *sweep, char **paths)
     sweep->json |= !sweep->output_path && !wants_answer && !isatty(STDOUT_FILENO);
     const char *outputs[] = {sweep->output_path, report->html_path, sweep->json ? "-" : NULL};
     overwrite_check_all(outputs, ARRAY_LENGTH(outputs), paths);
-    overwrite_check_durations(sweep->runs.sources, outputs, ARRAY_LENGTH(outputs));
+    const char *value = NULL;
+    for (size_t i = 0; (value = grid_value(&sweep->runs.sources, "duration", i)); i++)
+        overwrite_check_all(outputs, ARRAY_LENGTH(outputs),
+                            (char *[]){(char *)distribution_path(value), NULL});
 }
 
 static bool write_commands(const struct sweep *sweep, struct error *error)
@@ -142,30 +137,29 @@ static bool work(void *context, size_t job, struct buf *out, struct error *error
     return run_list_simulate(&sweep->runs.runs[sweep->pending[job]], out, error);
 }
 
-static void tell_failure(struct sweep *sweep, size_t run, const struct error *failure)
+static void warn_of_failure(struct sweep *sweep, size_t run, const struct error *failure)
 {
     sweep->status = failure->status;
-    if (++sweep->failures > FAILURES_TOLD_MAX)
+    if (++sweep->failures > FAILURES_SHOWN_MAX)
         return;
-    struct buf text = {0};
+    AUTO(buf_free) struct buf text = {0};
     buf_printf(&text, "%s, in: ", failure->text);
     run_list_write_command(&text, &sweep->runs, &sweep->runs.runs[run]);
     program_warn("%s", buf_text(&text));
-    buf_free(&text);
 }
 
-static bool take(void *context, size_t job, struct span product, const struct error *failure,
+static bool take(void *context, size_t job, struct span line, const struct error *failure,
                  struct error *error)
 {
     struct sweep *sweep = context;
     size_t run = sweep->pending[job];
     sweep->ended++;
-    sweep->lines[run] = mem_strndup(product.data, failure ? 0 : product.size);
+    sweep->lines[run] = mem_strndup(line.data, failure ? 0 : line.size);
     if (failure && failure->status == STATUS_NO)
         sweep->runs.runs[run].refusal = escape_to_name(span_of(failure->text));
     else if (failure)
-        tell_failure(sweep, run, failure);
-    else if (sweep->checkpoint && !checkpoint_add(sweep->checkpoint, product, error))
+        warn_of_failure(sweep, run, failure);
+    else if (sweep->checkpoint && !checkpoint_add(sweep->checkpoint, line, error))
         return false;
     return print_ready(sweep, error);
 }
@@ -185,7 +179,7 @@ static bool simulate(struct sweep *sweep, struct error *error)
     sweep->ended = count - workers.job_count;
     if (!print_ready(sweep, error) || !workers_run(&workers, error))
         return false;
-    run_list_tell_late_refusals(&sweep->runs);
+    run_list_warn_of_late_refusals(&sweep->runs);
     size_t first = 0;
     while (first < count && !*sweep->lines[first])
         first++;
@@ -208,12 +202,12 @@ static bool publish(const struct sweep *sweep, struct error *error)
     return output_finish(output, ready, error);
 }
 
-static bool conclude(const struct sweep *sweep, struct error *error)
+static bool write_report(const struct sweep *sweep, struct error *error)
 {
     const struct report_output *report = &sweep->report;
     if (sweep->json && !report->html_path && !*report->goal.path)
         return true;
-    struct result_list results = {0};
+    AUTO(result_list_free) struct result_list results = {0};
     bool valid = true;
     for (size_t i = 0; valid && i < sweep->runs.run_count; i++)
         valid = !*sweep->lines[i] || result_list_add(&results, span_of(sweep->lines[i]), error);
@@ -224,7 +218,6 @@ static bool conclude(const struct sweep *sweep, struct error *error)
                                      is_stdout_taken ? REPORT_OUTPUT_NONE : REPORT_OUTPUT_TABLES,
                                      NULL, error);
     study_destroy(study);
-    result_list_free(&results);
     return done;
 }
 
@@ -239,7 +232,7 @@ static bool can_write(const char *path, struct error *error)
     return opened;
 }
 
-static bool carry_out(struct sweep *sweep, struct error *error)
+static bool run_sweep(struct sweep *sweep, struct error *error)
 {
     if (is_file(sweep->output_path) &&
         !(sweep->checkpoint =
@@ -249,7 +242,7 @@ static bool carry_out(struct sweep *sweep, struct error *error)
     sweep->pending = mem_array(size_t, sweep->runs.run_count);
     bool done = simulate(sweep, error) && (!sweep->output_path || publish(sweep, error));
     checkpoint_close(sweep->checkpoint, done);
-    done = done && conclude(sweep, error);
+    done = done && write_report(sweep, error);
     for (size_t i = 0; i < sweep->runs.run_count; i++)
         free(sweep->lines[i]);
     free(sweep->lines);
@@ -257,25 +250,25 @@ static bool carry_out(struct sweep *sweep, struct error *error)
     return done;
 }
 
-static bool spares_inputs(const struct sweep *sweep, struct error *error)
+static bool check_outputs(const struct sweep *sweep, struct error *error)
 {
-    bool spares = true;
-    for (size_t i = 0; spares && i < sweep->runs.run_count; i++) {
+    for (size_t i = 0; i < sweep->runs.run_count; i++) {
         const struct scenario *scenario = &sweep->runs.runs[i].scenario;
-        spares = overwrite_check_scenario(scenario, sweep->output_path, error) &&
-                 overwrite_check_scenario(scenario, sweep->report.html_path, error);
+        if (!overwrite_check_scenario(scenario, sweep->output_path, error) ||
+            !overwrite_check_scenario(scenario, sweep->report.html_path, error))
+            return false;
     }
-    return spares;
+    return true;
 }
 
 bool command_sweep(int argc, char **argv, struct error *error)
 {
     struct sweep sweep = {0};
     char **paths = parse(&sweep, argc, argv);
-    settle_usage(&sweep, paths);
+    check_usage(&sweep, paths);
     bool done = can_write(sweep.output_path, error) && can_write(sweep.report.html_path, error) &&
-                run_list_plan(&sweep.runs, paths, error) && spares_inputs(&sweep, error) &&
-                (sweep.commands ? write_commands(&sweep, error) : carry_out(&sweep, error));
+                run_list_plan(&sweep.runs, paths, error) && check_outputs(&sweep, error) &&
+                (sweep.commands ? write_commands(&sweep, error) : run_sweep(&sweep, error));
     run_list_free(&sweep.runs);
     return done;
 }

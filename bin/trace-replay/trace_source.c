@@ -9,11 +9,8 @@
 #include "cli/command_line.h"
 #include "cli/program.h"
 #include "io/status_line.h"
-#include "overwrite_check.h"
-#include "trace/downsample.h"
-#include "trace/formats/read.h"
+#include "sim/option.h"
 #include "trace/gen/distribution.h"
-#include "trace/gen/generator.h"
 
 /* The rate for a caller that sets its own. It is so low that rounding to nanoseconds keeps the
  * proportions of the gaps. */
@@ -21,33 +18,26 @@ static const double paced_rate = 1000;
 
 static const int64_t day = 86400 * SECOND;
 
-struct trace_source {
-    struct trace_read_options reading;
-    struct downsample downsample;
-    struct generator_options generating; /* `zipf` is -1 until it is given */
-    uint64_t seed;
-};
-
 static bool set_real(void *target, const char *value, struct error *error)
 {
     return number_parse_real(value, target, error);
 }
 
-static bool set_positive_duration(void *target, const char *value, struct error *error)
+static bool note_and_set(void *target, const char *value, struct error *error)
 {
-    return options_set_duration(target, value, error) &&
-           (*(int64_t *)target > 0 || error_input(error, "it must be above 0"));
+    struct trace_source_option *option = target;
+    option->text = value ?: "yes";
+    return option->entry.set(option->entry.target, value, error);
 }
 
-struct trace_source *trace_source_create(struct options_list *list)
+void trace_source_start(struct trace_source *source, struct options_list *list)
 {
-    struct trace_source *source = mem_new(struct trace_source);
     struct trace_read_options *reading = &source->reading;
     struct downsample *downsample = &source->downsample;
     struct generator_options *generating = &source->generating;
     *source = (struct trace_source){
         .reading.progress = status_line_show, .generating.zipf = -1, .seed = 1};
-    const struct options_entry entries[] = {
+    struct options_entry entries[TRACE_SOURCE_OPTIONS + 2] = {
         {"from", 0, "FORMAT", "the trace's format, if it is not recognised", options_set_text,
          &reading->format},
         {"columns", 0, "NAME,...", "the columns of a sacct log that has no header",
@@ -59,7 +49,7 @@ struct trace_source *trace_source_create(struct options_list *list)
         {"head", 0, "N", "keep the first N tasks", options_set_u64_positive, &downsample->head},
         {"speedup", 0, "X", "divide submit times and durations by X", options_set_positive,
          &downsample->speedup},
-        {"median", 0, "TIME", "speed up until the median duration is TIME", set_positive_duration,
+        {"median", 0, "TIME", "speed up until the median duration is TIME", sim_option_set_period,
          &downsample->median},
         {"tasks", 0, "N", "generate N tasks, in place of reading a trace", options_set_u64_positive,
          &generating->tasks},
@@ -68,7 +58,7 @@ struct trace_source *trace_source_create(struct options_list *list)
         {"rate", 0, "R", "how many arrive in a second", options_set_positive, &generating->rate},
         {"swing", 0, "SHARE", "by which that rate rises and falls, as a sine", options_set_share,
          &generating->swing},
-        {"period", 0, "TIME", "of that sine (a day)", set_positive_duration, &generating->period},
+        {"period", 0, "TIME", "of that sine (a day)", sim_option_set_period, &generating->period},
         {"job-size", 0, "M", "how many arrive together, as a job (1)", options_set_u32_positive,
          &generating->job_size},
         {"users", 0, "N", "deal the jobs to N users: u0, u1 and so on", options_set_u32_positive,
@@ -86,36 +76,35 @@ struct trace_source *trace_source_create(struct options_list *list)
         {"seed", 0, "N", "the seed of all random choices (1)", options_set_seed, &source->seed},
         {0},
     };
+    for (size_t i = 0; i < TRACE_SOURCE_OPTIONS; i++) {
+        source->options[i].entry = entries[i];
+        entries[i].set = note_and_set;
+        entries[i].target = &source->options[i];
+    }
     options_list_add(list, entries);
-    return source;
 }
 
-void trace_source_destroy(struct trace_source *source)
+struct result_values trace_source_given(const struct trace_source *source)
 {
-    free(source);
+    struct result_values given = {0};
+    for (size_t i = 0; i < TRACE_SOURCE_OPTIONS; i++)
+        if (source->options[i].text)
+            result_values_add(
+                &given, source->options[i].entry.name,
+                (struct result_value){.type = RESULT_TEXT, .text = source->options[i].text});
+    return given;
 }
 
-uint64_t trace_source_seed(const struct trace_source *source)
-{
-    return source->seed;
-}
-
-bool trace_source_is_generated(const struct trace_source *source)
-{
-    return source->generating.tasks > 0;
-}
-
-const char *trace_source_path(const struct trace_source *source, char **operands)
+const char *trace_source_path(char **operands)
 {
     if (operands[0] && operands[1])
         command_line_fail("give one trace; '%s' is a second", operands[1]);
     return operands[0];
 }
 
-bool trace_source_check_output(const struct trace_source *source, const char *path,
-                               const char *output, struct error *error)
+const char *trace_source_input(const struct trace_source *source, const char *path)
 {
-    return guard_input(path ?: distribution_path(source->generating.duration ?: ""), output, error);
+    return path ?: distribution_path(source->generating.duration ?: "");
 }
 
 static struct trace *generate(const struct trace_source *source, bool paced, struct error *error)
@@ -148,19 +137,18 @@ static struct trace *generate(const struct trace_source *source, bool paced, str
     return generator_open(&options, error);
 }
 
-void trace_source_tell(const char *name, const struct skip_counts *counts, const char *verb,
+void trace_source_warn(const char *name, const struct skip_counts *counts, const char *verb,
                        const char *noun)
 {
     for (const struct skip_counts_entry *entry = counts->entries;
          entry && entry < counts->entries + counts->count; entry++) {
-        char *lead = mem_printf("%s %" PRIu64 " %s%s: ", verb, entry->count, noun,
-                                entry->count == 1 ? ""
-                                : entry->line     ? "s, from here on"
-                                                  : "s");
+        AUTO_FREE char *lead = mem_printf("%s %" PRIu64 " %s%s: ", verb, entry->count, noun,
+                                          entry->count == 1 ? ""
+                                          : entry->line     ? "s, from here on"
+                                                            : "s");
         struct error note;
         skip_counts_explain(entry, name, lead, "", &note);
         program_warn("%s", note.text);
-        free(lead);
     }
 }
 
@@ -185,8 +173,8 @@ static struct trace *read_file(const struct trace_source *source, const char *pa
     struct trace *trace = trace_read(path, &source->reading, error);
     status_line_clear();
     if (trace) {
-        trace_source_tell(trace_name(trace), &trace_origin(trace)->left_out, "left out", "row");
-        trace_source_tell(trace_name(trace), &trace_origin(trace)->unmatched, "ignored", "name");
+        trace_source_warn(trace_name(trace), &trace_origin(trace)->left_out, "left out", "row");
+        trace_source_warn(trace_name(trace), &trace_origin(trace)->unmatched, "ignored", "name");
         if (trace_origin(trace)->caveat)
             program_warn("%s: %s", trace_name(trace), trace_origin(trace)->caveat);
     }

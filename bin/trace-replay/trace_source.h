@@ -3,18 +3,30 @@
 #pragma once
 
 #include "base/options.h"
-#include "trace/trace.h"
+#include "sim/result.h"
+#include "trace/downsample.h"
+#include "trace/formats/read.h"
+#include "trace/gen/generator.h"
 
-struct trace_source;
+enum { TRACE_SOURCE_OPTIONS = 19 }; /* without --seed */
 
-/* Adds the options for reading and generating to `list`. --seed is among them. */
-struct trace_source *trace_source_create(struct options_list *list);
-void trace_source_destroy(struct trace_source *source);
+struct trace_source {
+    struct trace_read_options reading;
+    struct downsample downsample;
+    struct generator_options generating; /* `zipf` is -1 until it is given */
+    uint64_t seed;
+    struct trace_source_option {
+        struct options_entry entry;
+        const char *text; /* as it was typed, or NULL */
+    } options[TRACE_SOURCE_OPTIONS];
+};
 
-uint64_t trace_source_seed(const struct trace_source *source);
+/* Sets the defaults, and adds the options for reading and generating to `list`, with --seed. */
+void trace_source_start(struct trace_source *source, struct options_list *list);
 
-/* Returns whether --tasks asks for a generated trace. */
-bool trace_source_is_generated(const struct trace_source *source);
+/* Returns the options that were given, for a result's `trace_options`. --seed is left out, since a
+ * result has a key for it. The caller frees the list. */
+struct result_values trace_source_given(const struct trace_source *source);
 
 /* Opens the file `path`, or the generator if that is NULL, and warns of rows that were left out.
  * Returns NULL on failure, and exits if the usage is bad. `paced` means that the caller will set
@@ -23,12 +35,11 @@ struct trace *trace_source_open(const struct trace_source *source, const char *p
                                 struct error *error);
 
 /* Returns the one path among the operands, or NULL if there is none. Exits if there are two. */
-const char *trace_source_path(const struct trace_source *source, char **operands);
+const char *trace_source_path(char **operands);
 
-/* Fails if writing `output`, which may be NULL, would replace `path` or a file of durations. */
-bool trace_source_check_output(const struct trace_source *source, const char *path,
-                               const char *output, struct error *error);
+/* Returns the file that the trace is made from: `path`, or else a file of durations, or NULL. */
+const char *trace_source_input(const struct trace_source *source, const char *path);
 
 /* Prints a warning for each reason in `counts`, as in "left out 3 rows". */
-void trace_source_tell(const char *name, const struct skip_counts *counts, const char *verb,
+void trace_source_warn(const char *name, const struct skip_counts *counts, const char *verb,
                        const char *noun);

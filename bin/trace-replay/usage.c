@@ -1,5 +1,6 @@
 /* `usage`: distributions of what tasks use, from samples. */
 
+#include "base/mem.h"
 #include "cli/command_line.h"
 #include "commands.h"
 #include "io/input.h"
@@ -10,21 +11,17 @@
 #include "sim/placement/overbook/samples.h"
 #include "trace_source.h"
 
-struct request {
-    const char *path;
-    const char *output;
-    struct trace_read_options reading;
-    enum samples_grouping grouping;
-};
-
 static bool set_grouping(void *target, const char *value, struct error *error)
 {
     static const char *const names[] = {"job", "user", "all", NULL};
     return options_choose(names, value, target, error);
 }
 
-static void parse(struct request *request, int argc, char **argv)
+bool command_usage(int argc, char **argv, struct error *error)
 {
+    const char *output_path = NULL;
+    struct trace_read_options reading = {.progress = status_line_show};
+    enum samples_grouping grouping = BY_JOB;
     static const char intro[] =
         "Turn samples of what tasks use, or any trace, into distributions for overbook.\n\n"
         "  trace-replay usage samples.csv -o usage.json\n"
@@ -32,45 +29,29 @@ static void parse(struct request *request, int argc, char **argv)
         "Usage: trace-replay usage SAMPLES [OPTION]...\n";
     const struct options_entry entries[] = {
         {"by", 0, "GROUP", "one for each job (the default) or user, or for all", set_grouping,
-         &request->grouping},
+         &grouping},
         {"from", 0, "FORMAT", "the file's format, if it is not recognised", options_set_text,
-         &request->reading.format},
+         &reading.format},
         {"columns", 0, "NAME,...", "the columns of a sacct log that has no header",
-         options_set_text, &request->reading.columns},
+         options_set_text, &reading.columns},
         {"strict", 0, NULL, "refuse a file with rows that cannot be used", options_set_flag,
-         &request->reading.strict},
-        {"output", 'o', "FILE", "replace FILE, and print nothing", options_set_text,
-         &request->output},
+         &reading.strict},
+        {"output", 'o', "FILE", "replace FILE, and print nothing", options_set_text, &output_path},
         {0},
     };
     char **operands = command_line_parse(&(struct command_line){intro, entries, false}, argc, argv);
     if (!operands[0] || operands[1])
         command_line_fail("give one file of samples, or - for stdin");
-    request->path = operands[0];
-}
 
-static bool convert(const struct request *request, struct output *output, struct error *error)
-{
-    struct skip_counts left_out = {0};
-    json_t *document =
-        samples_read(request->path, request->reading, request->grouping, &left_out, error);
+    struct output *output = overwrite_check_open(output_path, operands[0], NULL, error);
+    if (!output)
+        return false;
+    AUTO(skip_counts_free) struct skip_counts left_out = {0};
+    json_auto_t *document = samples_read(operands[0], reading, grouping, &left_out, error);
     status_line_clear();
-    bool done = document;
-    if (done) {
-        trace_source_tell(input_name_of(request->path), &left_out, "left out", "row");
+    if (document) {
+        trace_source_warn(input_name_of(operands[0]), &left_out, "left out", "row");
         json_document_write(output_buffer(output), document);
     }
-    json_decref(document);
-    skip_counts_free(&left_out);
-    return done;
-}
-
-bool command_usage(int argc, char **argv, struct error *error)
-{
-    struct request request = {.reading.progress = status_line_show};
-    parse(&request, argc, argv);
-    if (!guard_input(request.path, request.output, error))
-        return false;
-    struct output *output = output_open(request.output, error);
-    return output_finish(output, output && convert(&request, output, error), error);
+    return output_finish(output, document != NULL, error);
 }

@@ -1,8 +1,6 @@
 /* The traces of a sweep. A file is loaded once for each way of reading it, whatever the runs. */
 #pragma once
 
-#include <jansson.h>
-
 #include "sim/result.h"
 #include "study/grid.h"
 #include "study/size_steps.h"
@@ -12,9 +10,9 @@ struct workload {
     struct workload *next;
     const char *path; /* NULL for the generator */
     char *label;      /* for messages */
-    struct trace_source *source;
+    struct trace_source source;
     struct result_values options; /* as they were typed */
-    struct trace *trace;          /* or NULL, after workload_close_generator() */
+    struct trace *trace;          /* or NULL, for a generator between its uses */
     uint64_t family;              /* a hash of the path and the options */
     uint64_t name;                /* and of the seed, if the trace depends on that */
     uint64_t content;
@@ -23,14 +21,11 @@ struct workload {
     uint64_t demand_key;              /* for this hash of --storage and --cpus; or 0 */
 };
 
-/* `sources` is a grid of the options of trace_source_create(). */
+/* Returns the workload of `path` in one cell of `sources`, the grid of a trace_source's options. */
 struct workload *workload_describe(const char *path, const struct grid *sources, size_t cell);
 
-/* Takes `fresh`. Returns its equal in `*list`, or else adds it there and opens its trace. */
-struct workload *workload_load(struct workload **list, struct workload *fresh, bool paced,
+/* Takes over `added`. Returns its equal in `*list`, or else adds it there and opens its trace. */
+struct workload *workload_load(struct workload **list, struct workload *added, bool paced,
                                struct error *error);
-
-/* Closes a generator, which is quick to make again and may be large. */
-void workload_close_generator(struct workload *workload);
 
 void workload_free_all(struct workload *list);

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/fifo.h"
 #include "base/mem.h"
 #include "io/escape.h"
 
@@ -12,23 +11,6 @@ struct dependency_counter {
     uint32_t unfinished;
     uint32_t waiter_count;
     struct task **waiters;
-};
-
-struct arrivals {
-    struct arrivals_settings settings;
-    struct trace *trace;
-    const struct trace_task *row; /* the next, or NULL */
-    uint32_t pieces_left;         /* of the tasks that it makes */
-    int64_t first_submit;
-    int64_t due;
-    uint64_t taken;
-    struct dependency_counter *dependencies;
-    uint64_t blocked;
-    struct fifo released;
-    struct task **tasks; /* all that were ever made */
-    size_t task_count;
-    struct task **spares; /* the last to be freed is still in the cache */
-    size_t spare_count;
 };
 
 bool arrivals_stretch_for(struct trace *trace, enum scenario_cpus cpus, double load, double slots,
@@ -66,21 +48,20 @@ static void pace_row(struct arrivals *arrivals)
             arrivals->pieces_left - 1;
 }
 
-struct arrivals *arrivals_create(struct trace *trace, const struct arrivals_settings *settings)
+void arrivals_start(struct arrivals *arrivals, struct trace *trace,
+                    struct arrivals_settings settings)
 {
     const struct trace_shape *shape = trace_shape(trace);
-    struct arrivals *arrivals = mem_new(struct arrivals);
-    arrivals->settings = *settings;
-    arrivals->trace = trace;
-    arrivals->dependencies =
-        mem_array(struct dependency_counter, (size_t)shape->dependency_count + 1);
+    *arrivals = (struct arrivals){
+        .settings = settings,
+        .trace = trace,
+        .dependencies = mem_array(struct dependency_counter, (size_t)shape->dependency_count + 1)};
     for (uint32_t counter = 1; counter <= shape->dependency_count; counter++)
         arrivals->dependencies[counter].unfinished = shape->dependency_sizes[counter];
     trace_rewind(trace);
     arrivals->row = trace_next(trace);
     arrivals->first_submit = arrivals->row ? arrivals->row->submit : 0;
     pace_row(arrivals);
-    return arrivals;
 }
 
 static void free_lists(struct task *task)
@@ -109,9 +90,9 @@ static void release_waiters(struct arrivals *arrivals, struct dependency_counter
     *counter = (struct dependency_counter){0};
 }
 
-void arrivals_destroy(struct arrivals *arrivals)
+void arrivals_free(struct arrivals *arrivals)
 {
-    if (!arrivals)
+    if (!arrivals->trace)
         return;
     for (uint32_t counter = 1; counter <= trace_shape(arrivals->trace)->dependency_count; counter++)
         free(arrivals->dependencies[counter].waiters);
@@ -123,12 +104,6 @@ void arrivals_destroy(struct arrivals *arrivals)
     free(arrivals->spares);
     fifo_free(&arrivals->released);
     free(arrivals->dependencies);
-    free(arrivals);
-}
-
-int64_t arrivals_due(const struct arrivals *arrivals)
-{
-    return arrivals->due;
 }
 
 static char *names_of(struct trace *trace)
@@ -213,9 +188,4 @@ void arrivals_finish(struct arrivals *arrivals, struct task *task, int64_t now)
 struct task *arrivals_take_released(struct arrivals *arrivals)
 {
     return arrivals->released.count ? fifo_pop(&arrivals->released, struct task *) : NULL;
-}
-
-uint64_t arrivals_blocked(const struct arrivals *arrivals)
-{
-    return arrivals->blocked;
 }

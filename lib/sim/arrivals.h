@@ -1,6 +1,7 @@
 /* One pass through a trace: its tasks as they fall due, less those that wait for others. */
 #pragma once
 
+#include "base/fifo.h"
 #include "sim/scenario.h"
 #include "sim/task.h"
 
@@ -18,14 +19,28 @@ struct arrivals_settings {
 bool arrivals_stretch_for(struct trace *trace, enum scenario_cpus cpus, double load, double slots,
                           double *stretch, struct error *error);
 
-struct arrivals;
+struct arrivals {
+    int64_t due;      /* when the next task is submitted, or NEVER */
+    uint64_t blocked; /* how many tasks still wait for others */
 
-/* Rewinds the trace. The tasks are freed with the arrivals. */
-struct arrivals *arrivals_create(struct trace *trace, const struct arrivals_settings *settings);
-void arrivals_destroy(struct arrivals *arrivals);
+    struct arrivals_settings settings;
+    struct trace *trace;
+    const struct trace_task *row; /* the next row, or NULL */
+    uint32_t pieces_left;         /* the tasks that this row has yet to make */
+    int64_t first_submit;
+    uint64_t taken;
+    struct dependency_counter *dependencies;
+    struct fifo released;
+    struct task **tasks; /* every task that was ever allocated */
+    size_t task_count;
+    struct task **spares; /* a stack, since the task that ended last is still in the CPU's cache */
+    size_t spare_count;
+};
 
-/* When the next task is submitted, or NEVER. */
-int64_t arrivals_due(const struct arrivals *arrivals);
+/* Rewinds the trace. arrivals_free() frees the tasks too, and also takes a zeroed struct. */
+void arrivals_start(struct arrivals *arrivals, struct trace *trace,
+                    struct arrivals_settings settings);
+void arrivals_free(struct arrivals *arrivals);
 
 /* Takes that task. Returns NULL if it waits for others, and is kept for arrivals_take_released().
  */
@@ -36,6 +51,3 @@ void arrivals_finish(struct arrivals *arrivals, struct task *task, int64_t now);
 
 /* A task whose wait that has ended, or NULL. */
 struct task *arrivals_take_released(struct arrivals *arrivals);
-
-/* How many tasks still wait for others. */
-uint64_t arrivals_blocked(const struct arrivals *arrivals);

@@ -3,7 +3,6 @@
 #include <sys/param.h>
 
 #include "base/mem.h"
-#include "sim/storage.h"
 
 bool sim_engine_check(const struct sim_engine *engine, struct error *error)
 {
@@ -61,7 +60,7 @@ void sim_engine_grow(struct sim *sim, void *item, uint32_t number)
     struct sim_engine *engine = sim_engine_of(sim);
     uint32_t before = sim->nodes;
     jobs_catch_up(&engine->jobs);
-    power_cut_period(engine->power, sim->now);
+    power_cut_period(&engine->power, sim->now);
     sim->nodes = sim->nodes_max;
     if (engine->own_cluster)
         cluster_install(engine->own_cluster, sim->nodes);
@@ -88,7 +87,7 @@ bool sim_engine_start(struct sim_engine *engine, const struct scenario *scenario
                                   .own_cluster = own};
     jobs_start(&engine->jobs, &engine->sim, engine->scheduler->decide, engine->scheduler->job_size);
     engine->power = power_create(engine->sim.cluster);
-    engine->storage = storage_create(scenario, most);
+    engine->storage = (struct storage){scenario, most, NULL};
     engine->sim.state = engine->scheduler->create(&engine->sim);
     if (!engine->has_failed)
         add_nodes(engine, 0);
@@ -104,8 +103,8 @@ void sim_engine_stop(struct sim_engine *engine)
     free(engine->counters);
     free(engine->sim.node_states);
     events_free(&engine->events);
-    storage_destroy(engine->storage);
-    power_destroy(engine->power);
+    lru_destroy(engine->storage.caches);
+    power_free(&engine->power);
     jobs_free(&engine->jobs);
     cluster_destroy(engine->own_cluster);
 }
@@ -116,13 +115,13 @@ void sim_engine_start_counting(struct sim_engine *engine)
         engine->counters[i]->value = 0;
     engine->totals = (struct sim_engine_totals){0};
     engine->jobs.fairness.owed = engine->jobs.fairness.got = 0;
-    power_begin(engine->power, engine->sim.now);
+    power_begin(&engine->power, engine->sim.now);
 }
 
 void sim_engine_report(struct sim_engine *engine, struct result *result)
 {
     struct result_figures *figures = &result->figures;
-    const struct power *power = engine->power;
+    const struct power *power = &engine->power;
     figures->fairness = fairness_index(&engine->jobs.fairness);
     figures->cross_rack_bytes = engine->totals.remote_bytes;
     figures->preemption.kills = (double)engine->totals.kills;
@@ -144,7 +143,7 @@ void sim_engine_meter_node(struct sim_engine *engine, uint32_t node)
 {
     const struct sim *sim = &engine->sim;
     bool sleeps = sim->node_states[node].mode == NODE_ASLEEP;
-    power_set(engine->power, node,
+    power_set(&engine->power, node,
               sleeps ? cluster_node(sim->cluster, node)->sleep_w : sim_watts_with(sim, node, 0),
               sim->now);
 }

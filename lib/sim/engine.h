@@ -5,6 +5,7 @@
 #include "sim/cluster/power.h"
 #include "sim/events.h"
 #include "sim/jobs.h"
+#include "sim/storage.h"
 
 struct sim_engine_counter {
     const char *name;
@@ -24,10 +25,10 @@ struct sim_engine {
 
     struct cluster *own_cluster; /* if the scenario has none */
     struct events events;
-    struct storage *storage;
-    struct power *power;
+    struct storage storage;
+    struct power power;
     struct jobs jobs;
-    bool is_to_decide;
+    bool is_decision_pending;
 
     bool out_of_time;
     bool has_failed;
@@ -44,7 +45,7 @@ bool sim_engine_start(struct sim_engine *engine, const struct scenario *scenario
                       struct error *error);
 void sim_engine_stop(struct sim_engine *engine);
 
-/* Fails if the scheduler has. */
+/* Fails with the scheduler's error, if it has called sim_fail(). */
 bool sim_engine_check(const struct sim_engine *engine, struct error *error);
 
 /* Fails, naming the task, if it is too large for every node. */

@@ -5,7 +5,7 @@
 typedef unsigned __int128 key;
 
 /* That leaves the order 34 bits. When they wrap, a few events of one instant may change places. */
-enum { PLACE_BITS = 30 };
+enum { INDEX_BITS = 30 };
 
 void events_free(struct events *events)
 {
@@ -16,40 +16,40 @@ void events_free(struct events *events)
 
 static key key_of(const struct event *event)
 {
-    return (key)(uint64_t)event->time << 64 | event->order << PLACE_BITS;
+    return (key)(uint64_t)event->time << 64 | event->order << INDEX_BITS;
 }
 
-static size_t place_of(key of)
+static size_t index_of(key of)
 {
-    return (size_t)of & ((1U << PLACE_BITS) - 1);
+    return (size_t)of & ((1U << INDEX_BITS) - 1);
 }
 
-static void rise(key *heap, size_t at, key rising)
+static void sift_up(key *heap, size_t at, key moved)
 {
-    for (; at && rising < heap[(at - 1) / 2]; at = (at - 1) / 2)
+    for (; at && moved < heap[(at - 1) / 2]; at = (at - 1) / 2)
         heap[at] = heap[(at - 1) / 2];
-    heap[at] = rising;
+    heap[at] = moved;
 }
 
 static void grow(struct events *events)
 {
     events->capacity += events->capacity / 2 + 64;
-    mem_check(events->capacity >> PLACE_BITS ? NULL : events);
+    mem_check(events->capacity >> INDEX_BITS ? NULL : events);
     events->heap = mem_resize(events->heap, events->capacity, sizeof(key));
     events->pool = mem_resize(events->pool, events->capacity, sizeof(struct event));
-    for (size_t place = events->count; place < events->capacity; place++)
-        events->heap[place] = place;
+    for (size_t index = events->count; index < events->capacity; index++)
+        events->heap[index] = index;
 }
 
 struct event *events_add(struct events *events, int64_t time)
 {
     if (events->count == events->capacity)
         grow(events);
-    size_t place = place_of(events->heap[events->count]);
-    struct event *event = &events->pool[place];
+    size_t index = index_of(events->heap[events->count]);
+    struct event *event = &events->pool[index];
     event->time = time;
     event->order = events->added++;
-    rise(events->heap, events->count++, key_of(event) | place);
+    sift_up(events->heap, events->count++, key_of(event) | index);
     return event;
 }
 
@@ -57,7 +57,7 @@ struct event *events_add(struct events *events, int64_t time)
 static const struct event *take_from_heap(struct events *events)
 {
     key *heap = events->heap;
-    size_t place = place_of(heap[0]);
+    size_t index = index_of(heap[0]);
     size_t count = --events->count;
     size_t at = 0;
     for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
@@ -65,9 +65,9 @@ static const struct event *take_from_heap(struct events *events)
         heap[at] = heap[child];
     }
     if (at < count)
-        rise(heap, at, heap[count]);
-    heap[count] = place;
-    return &events->pool[place];
+        sift_up(heap, at, heap[count]);
+    heap[count] = index;
+    return &events->pool[index];
 }
 
 const struct event *events_take(struct events *events, int64_t limit)

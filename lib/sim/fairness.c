@@ -23,7 +23,7 @@ void fairness_make_room(struct fairness_sum *sum, uint64_t count)
 }
 
 /* No count reaches the table's size, so a share beyond that changes nothing. */
-static void cut_at(struct fairness_sum *sum, uint64_t from, uint64_t to)
+static void move_cap(struct fairness_sum *sum, uint64_t from, uint64_t to)
 {
     uint64_t last = MAX(sum->size, 1) - 1;
     uint64_t share = MIN(from, last);
@@ -42,8 +42,8 @@ void fairness_pass(struct fairness *fairness, int64_t time, uint64_t slots, uint
 {
     uint64_t share = jobs < slots ? (uint32_t)slots / (uint32_t)jobs : 1;
     if (share != fairness->share) {
-        cut_at(&fairness->asked, fairness->share, share);
-        cut_at(&fairness->held, fairness->share, share);
+        move_cap(&fairness->asked, fairness->share, share);
+        move_cap(&fairness->held, fairness->share, share);
         fairness->share = share;
     }
     fairness_count(fairness, time, slots, fairness->asked.sum, fairness->held.sum);

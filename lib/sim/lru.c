@@ -45,20 +45,20 @@ struct lru_entry *lru_find(const struct lru *lru, uint64_t key)
     return idmap_get(&lru->index, key);
 }
 
-static void take_off(struct cache *cache, struct lru_entry *entry)
+static void unlink_entry(struct cache *cache, struct lru_entry *entry)
 {
     TAILQ_REMOVE(&cache->entries, entry, link);
     cache->count--;
 }
 
-static void put_on(struct lru *lru, struct lru_entry *entry, uint32_t number)
+static void insert_newest(struct lru *lru, struct lru_entry *entry, uint32_t number)
 {
     struct cache *cache = &lru->caches[number];
     entry->cache = number;
     TAILQ_INSERT_HEAD(&cache->entries, entry, link);
     if (++cache->count > lru->capacity) {
         struct lru_entry *oldest = TAILQ_LAST(&cache->entries, entries);
-        take_off(cache, oldest);
+        unlink_entry(cache, oldest);
         free(idmap_remove(&lru->index, oldest->key));
     }
 }
@@ -68,14 +68,14 @@ struct lru_entry *lru_add(struct lru *lru, uint64_t key, uint32_t cache)
     struct lru_entry *entry = mem_new(struct lru_entry);
     entry->key = key;
     idmap_put(&lru->index, key, entry);
-    put_on(lru, entry, cache);
+    insert_newest(lru, entry, cache);
     return entry;
 }
 
 void lru_move(struct lru *lru, struct lru_entry *entry, uint32_t cache)
 {
-    take_off(&lru->caches[entry->cache], entry);
-    put_on(lru, entry, cache);
+    unlink_entry(&lru->caches[entry->cache], entry);
+    insert_newest(lru, entry, cache);
 }
 
 struct lru_entry *lru_newest(const struct lru *lru, uint32_t cache)

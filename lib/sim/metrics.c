@@ -10,45 +10,12 @@
 /* A slowdown is kept as the millionths that it has above 1. */
 #define MILLIONTHS 1e6
 
-struct delays {
-    double wait;
-    double storage;
-};
-
-/* The tasks in order of submission, in 8 to 16 parts of one length. */
-enum { PARTS = 16 };
-
-struct part {
-    double tasks;
-    double wait;
-    double ready_wait; /* without the wait for other tasks */
-};
-
-struct metrics {
-    int64_t origin;
-    int64_t floor;
-    struct metrics_totals totals;
-    struct part parts[PARTS];
-    unsigned part_bits; /* of that length */
-    uint64_t distances[DISTANCE_NO_DATA + 1];
-    struct histogram wait;
-    struct histogram response;
-    struct histogram slowdown;
-    struct histogram steps[RESULT_STEPS];
-    struct delays by_slowdown[HISTOGRAM_BUCKETS]; /* sums */
-};
-
 struct metrics *metrics_create(int64_t origin, int64_t floor)
 {
     struct metrics *metrics = mem_new(struct metrics);
     metrics->origin = origin;
     metrics->floor = floor;
     return metrics;
-}
-
-void metrics_destroy(struct metrics *metrics)
-{
-    free(metrics);
 }
 
 int64_t metrics_floor_for(const struct trace_shape *shape)
@@ -69,16 +36,16 @@ static void add_to_totals(struct metrics *metrics, const struct task *task)
 
 static void add_to_parts(struct metrics *metrics, const struct task *task)
 {
-    for (; task->number >> metrics->part_bits >= PARTS; metrics->part_bits++) {
-        struct part merged[PARTS] = {0};
-        for (size_t i = 0; i < PARTS; i++) {
+    for (; task->number >> metrics->part_bits >= METRICS_PARTS; metrics->part_bits++) {
+        struct metrics_part merged[METRICS_PARTS] = {0};
+        for (size_t i = 0; i < METRICS_PARTS; i++) {
             merged[i / 2].tasks += metrics->parts[i].tasks;
             merged[i / 2].wait += metrics->parts[i].wait;
             merged[i / 2].ready_wait += metrics->parts[i].ready_wait;
         }
         memcpy(metrics->parts, merged, sizeof merged);
     }
-    struct part *part = &metrics->parts[task->number >> metrics->part_bits];
+    struct metrics_part *part = &metrics->parts[task->number >> metrics->part_bits];
     part->tasks++;
     part->wait += (double)(task->start - task->submit);
     part->ready_wait += (double)(task->start - task->ready);
@@ -99,24 +66,20 @@ void metrics_add(struct metrics *metrics, const struct task *task)
     histogram_add(&metrics->steps[RESULT_SUBMIT], (uint64_t)(task->queued - task->ready));
     histogram_add(&metrics->steps[RESULT_QUEUE], (uint64_t)(task->taken - task->queued));
     histogram_add(&metrics->steps[RESULT_FETCH], (uint64_t)(task->start - task->taken));
-    struct delays *delays = &metrics->by_slowdown[histogram_add(&metrics->slowdown, slowdown)];
+    struct metrics_delays *delays =
+        &metrics->by_slowdown[histogram_add(&metrics->slowdown, slowdown)];
     delays->wait += (double)wait;
     delays->storage += (double)task->storage;
-}
-
-const struct metrics_totals *metrics_totals(const struct metrics *metrics)
-{
-    return &metrics->totals;
 }
 
 /* By the rule in trace-results(5). A last part that is mostly empty has no say. */
 static bool is_overloaded(const struct metrics *metrics, double slots)
 {
     const struct metrics_totals *totals = &metrics->totals;
-    const struct part *parts = metrics->parts;
+    const struct metrics_part *parts = metrics->parts;
     if (totals->tasks < 100 || totals->last_submit == 0)
         return false;
-    size_t last = PARTS - 1;
+    size_t last = METRICS_PARTS - 1;
     while (last && parts[last].tasks <= parts[0].tasks / 2)
         last--;
     bool rising = true;
@@ -149,11 +112,11 @@ struct result_distribution metrics_distribution(const struct histogram *histogra
 }
 
 /* The mean delays of the tasks whose slowdown ranks between two shares of all. */
-static struct result_delays band(const struct metrics *metrics, double from, double to)
+static struct result_delays mean_delays(const struct metrics *metrics, double from, double to)
 {
     double tasks = (double)metrics->totals.tasks;
     double below = 0;
-    struct delays sums = {0};
+    struct metrics_delays sums = {0};
     for (size_t i = 0; below < to * tasks; i++) {
         double count = (double)metrics->slowdown.buckets[i].count;
         double inside = fmin(below + count, to * tasks) - fmax(below, from * tasks);
@@ -172,9 +135,10 @@ static double ratio(double above, double below)
     return below > 0 ? above / below : NAN;
 }
 
-static void report_rates(const struct metrics_totals *totals, double slots,
-                         struct result_figures *figures)
+void metrics_report(const struct metrics *metrics, double slots, struct result *result)
 {
+    struct result_figures *figures = &result->figures;
+    const struct metrics_totals *totals = &metrics->totals;
     double makespan = (double)MAX(totals->last_end, 1);
     figures->tasks = (double)totals->tasks;
     figures->makespan_s = clock_seconds(totals->last_end);
@@ -182,12 +146,6 @@ static void report_rates(const struct metrics_totals *totals, double slots,
     figures->utilization = ratio(totals->busy, slots * makespan);
     figures->arrivals_per_s = ratio(figures->tasks, clock_seconds(totals->last_submit));
     figures->offered_load = ratio(totals->work, slots * (double)totals->last_submit);
-}
-
-void metrics_report(const struct metrics *metrics, double slots, struct result *result)
-{
-    struct result_figures *figures = &result->figures;
-    report_rates(&metrics->totals, slots, figures);
     result->overloaded = is_overloaded(metrics, slots);
     figures->wait_s = metrics_distribution(&metrics->wait);
     figures->response_s = metrics_distribution(&metrics->response);
@@ -196,8 +154,8 @@ void metrics_report(const struct metrics *metrics, double slots, struct result *
     for (enum result_step step = 0; step < RESULT_STEPS; step++)
         figures->steps_s[step] = metrics_distribution(&metrics->steps[step]);
     for (enum result_band quartile = RESULT_Q1; quartile <= RESULT_Q4; quartile++)
-        figures->quartiles[quartile] = band(metrics, 0.25 * quartile, 0.25 * (quartile + 1));
-    figures->quartiles[RESULT_TAIL] = band(metrics, 0.99, 1);
+        figures->quartiles[quartile] = mean_delays(metrics, 0.25 * quartile, 0.25 * (quartile + 1));
+    figures->quartiles[RESULT_TAIL] = mean_delays(metrics, 0.99, 1);
 
     const uint64_t *counts = metrics->distances;
     double with_data = fmax(1, (double)(metrics->totals.tasks - counts[DISTANCE_NO_DATA]));

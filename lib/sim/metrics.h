@@ -14,19 +14,42 @@ struct metrics_totals {
     double busy;       /* the same, with the storage delay */
 };
 
-struct metrics;
+struct metrics_delays {
+    double wait;
+    double storage;
+};
 
-/* The first task is submitted at `origin`. `floor` is the least run time in a slowdown. */
+/* To detect overload, the tasks are split in order of submission into 8 to 16 equal parts. */
+enum { METRICS_PARTS = 16 };
+
+struct metrics_part {
+    double tasks;
+    double wait;
+    double ready_wait; /* without the wait for other tasks */
+};
+
+struct metrics {
+    int64_t origin;
+    int64_t floor;
+    struct metrics_totals totals; /* its times count from the origin */
+    struct metrics_part parts[METRICS_PARTS];
+    unsigned part_bits; /* a part holds 2^part_bits tasks */
+    uint64_t distances[DISTANCE_NO_DATA + 1];
+    struct histogram wait;
+    struct histogram response;
+    struct histogram slowdown;
+    struct histogram steps[RESULT_STEPS];
+    struct metrics_delays by_slowdown[HISTOGRAM_BUCKETS]; /* sums, for each bucket of `slowdown` */
+};
+
+/* The first task is submitted at `origin`. `floor` is the least run time that a slowdown counts
+ * with. The caller frees the result. */
 struct metrics *metrics_create(int64_t origin, int64_t floor);
-void metrics_destroy(struct metrics *metrics);
 
 /* The floor for a trace, if none is given. */
 int64_t metrics_floor_for(const struct trace_shape *shape);
 
 void metrics_add(struct metrics *metrics, const struct task *task);
-
-/* Its times count from the origin. */
-const struct metrics_totals *metrics_totals(const struct metrics *metrics);
 
 /* Fills in the figures from `tasks` to `locality`, and `overloaded`. `slots` is the mean number of
  * slots, or 0 if that is unknown. */

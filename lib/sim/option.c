@@ -19,11 +19,6 @@ bool sim_option_set_rate(void *target, const char *value, struct error *error)
            (*(double *)target >= 1 || error_input(error, "it must be at least 1"));
 }
 
-static bool set_input(void *target, const char *text, struct error *error)
-{
-    return options_set_text(&((struct sim_input *)target)->text, text, error);
-}
-
 static bool set_moment(void *target, const char *text, struct error *error)
 {
     struct sim_moment *moment = target;
@@ -40,7 +35,7 @@ bool sim_option_set(const struct sim_option *option, void *value, const char *te
                                               [SIM_U32] = options_set_u32_positive,
                                               [SIM_REAL] = options_set_positive,
                                               [SIM_TIME] = options_set_duration,
-                                              [SIM_INPUT] = set_input,
+                                              [SIM_INPUT] = options_set_text,
                                               [SIM_MOMENT] = set_moment};
     if (option->choices && !option->set)
         return options_choose(option->choices, text, value, error);

@@ -11,7 +11,7 @@ struct scenario;
 /* The value of an option that names something to read, such as a file. The program reads it before
  * the run. Both members are NULL if the option is not given. */
 struct sim_input {
-    const char *text;
+    const char *text; /* first, so that options_set_text() can set it */
     const void *content;
 };
 

@@ -28,9 +28,8 @@ const struct scheduler *registry_find(const char *name, struct error *error)
     for (size_t i = 0; i < count; i++)
         if (strcmp(schedulers[i]->name, name) == 0)
             return schedulers[i];
-    char *names = registry_names(NULL, NULL);
+    AUTO_FREE char *names = registry_names(NULL, NULL);
     error_input(error, "there is no scheduler '%s'; there are %s", name, names);
-    free(names);
     return NULL;
 }
 
@@ -61,7 +60,7 @@ bool registry_has_option(const struct scheduler *scheduler, const void *context)
 const struct sim_option **registry_options(void)
 {
     const struct sim_option **all = NULL;
-    struct strmap names = {0};
+    AUTO(strmap_free) struct strmap names = {0};
     uint32_t found = 0;
     for (size_t i = 0; i < count; i++) {
         struct scenario scenario = {.scheduler = schedulers[i]};
@@ -72,6 +71,5 @@ const struct sim_option **registry_options(void)
             all[found] = NULL;
         }
     }
-    strmap_free(&names);
     return all;
 }

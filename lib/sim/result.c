@@ -28,13 +28,6 @@ void result_clear_figures(struct result_figures *figures)
         memcpy((char *)figures + at, &(double){NAN}, sizeof(double));
 }
 
-struct result *result_create(void)
-{
-    struct result *result = mem_new(struct result);
-    result_clear_figures(&result->figures);
-    return result;
-}
-
 void result_destroy(struct result *result)
 {
     if (!result)

@@ -101,8 +101,8 @@ struct result {
     bool held_back;
     struct result_figures figures;
     struct result_values counters;
-    struct result_values
-        own_figures;     /* the scheduler's, with keys such as "overbook.highest_chance" */
+    /* The scheduler's own figures, with keys such as "overbook.highest_chance". */
+    struct result_values own_figures;
     const char *warning; /* from the scheduler, for the user; or NULL */
 
     /* The program adds these, or leaves them NULL. */
@@ -113,6 +113,4 @@ struct result {
 /* Sets every figure to NAN. */
 void result_clear_figures(struct result_figures *figures);
 
-/* Returns a result with no figures. */
-struct result *result_create(void);
 void result_destroy(struct result *result);

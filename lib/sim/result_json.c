@@ -106,10 +106,8 @@ static void set(json_t *document, const char *path, json_t *value)
 
 static json_t *name_to_json(const char *text)
 {
-    char *name = escape_to_name(span_of(text));
-    json_t *string = json_string(name);
-    free(name);
-    return string;
+    AUTO_FREE char *name = escape_to_name(span_of(text));
+    return json_string(name);
 }
 
 static void set_values(json_t *object, const struct result_values *values)
@@ -189,7 +187,7 @@ static void write_field(json_t *document, const struct result *result, const str
 
 void result_json_write(struct buf *out, const struct result *result)
 {
-    json_t *document = result_json_head(result);
+    json_auto_t *document = result_json_head(result);
     for (size_t i = 0; i < ARRAY_LENGTH(fields); i++)
         write_field(document, result, &fields[i]);
     if (result->trace_options && result->trace_options->count)
@@ -197,7 +195,6 @@ void result_json_write(struct buf *out, const struct result *result)
     if (result->id)
         set(document, "id", json_string(result->id));
     json_document_write(out, document);
-    json_decref(document);
 }
 
 static double number_of(const json_t *value)
@@ -258,14 +255,11 @@ static bool check_members(json_t *result, struct error *error)
 
 bool result_json_parse(struct span text, struct result_json *result, struct error *error)
 {
-    json_t *document = json_document_parse(text, &(int){0}, error);
-    if (document && !json_document_check_format(document, RESULT_JSON_FORMAT, error)) {
-        json_decref(document);
+    json_auto_t *document = json_document_parse(text, &(int){0}, error);
+    if (document && !json_document_check_format(document, RESULT_JSON_FORMAT, error))
         return false;
-    }
     if (!document || !check_members(document, error)) {
         struct error cause = *error;
-        json_decref(document);
         return error_input(
             error, "%s; each line must be a result of `sweep`, `sim --json` or `live --json`",
             cause.text);
@@ -273,7 +267,7 @@ bool result_json_parse(struct span text, struct result_json *result, struct erro
     *result = (struct result_json){.overloaded = json_is_true(get(document, "overloaded")),
                                    .scheduler = json_string_value(get(document, "scheduler")),
                                    .id = json_string_value(get(document, "id")),
-                                   .document = document,
+                                   .document = json_incref(document),
                                    .settings = get(document, "settings"),
                                    .trace_options = get(document, "trace_options")};
     result_clear_figures(&result->figures);

@@ -74,11 +74,14 @@ struct scenario_cursor {
 
 bool scenario_next_option(struct scenario_cursor *cursor);
 
-/* Gives each input its content, which `load` returns and owns. `load` returns NULL on failure. */
-typedef const void *scenario_loader(void *context, const struct sim_input_type *type,
-                                    const char *text, struct error *error);
-bool scenario_load(struct scenario *scenario, scenario_loader *load, void *context,
-                   struct error *error);
+/* Checks that the options agree, and that they suit a trace. Fails with STATUS_NO if the only fault
+ * is that this scheduler cannot do what is asked, or that the cluster is smaller than a task or
+ * lacks a node that a task names. */
+bool scenario_check(const struct scenario *scenario, const struct trace_shape *shape,
+                    struct error *error);
+
+/* Returns the fewest nodes that have room for each task, every named node, and every rack. */
+uint32_t scenario_least_nodes(const struct scenario *scenario, const struct trace_shape *shape);
 
 /* With the size and the bandwidths that its description or the defaults give. */
 struct scenario scenario_settled(const struct scenario *asked);

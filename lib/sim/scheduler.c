@@ -6,7 +6,7 @@
 #include "sim/engine.h"
 #include "sim/storage.h"
 
-static void plan_call(struct event *event, sim_handler *handler, void *item, uint32_t number)
+static void set_handler(struct event *event, sim_handler *handler, void *item, uint32_t number)
 {
     event->handler = handler;
     event->item = item;
@@ -16,26 +16,26 @@ static void plan_call(struct event *event, sim_handler *handler, void *item, uin
 void sim_after(struct sim *sim, int64_t delay, sim_handler *handler, void *item, uint32_t number)
 {
     int64_t time = sim_engine_time_after(sim_engine_of(sim), sim->now, delay);
-    plan_call(events_add(&sim_engine_of(sim)->events, time), handler, item, number);
+    set_handler(events_add(&sim_engine_of(sim)->events, time), handler, item, number);
 }
 
 void sim_send(struct sim *sim, sim_handler *handler, void *item, uint32_t number)
 {
     int64_t time = sim_engine_time_after(sim_engine_of(sim), sim->now, sim->scenario->net_delay);
-    plan_call(events_add_in_turn(&sim_engine_of(sim)->events, time), handler, item, number);
+    set_handler(events_add_in_turn(&sim_engine_of(sim)->events, time), handler, item, number);
 }
 
 static void decide(struct sim *sim, void *item, uint32_t number)
 {
-    sim_engine_of(sim)->is_to_decide = false;
+    sim_engine_of(sim)->is_decision_pending = false;
     sim_engine_of(sim)->scheduler->decide(sim);
 }
 
 void sim_reconsider(struct sim *sim)
 {
     struct sim_engine *engine = sim_engine_of(sim);
-    if (engine->scheduler->decide && !engine->is_to_decide) {
-        engine->is_to_decide = true;
+    if (engine->scheduler->decide && !engine->is_decision_pending) {
+        engine->is_decision_pending = true;
         sim_after(sim, 0, decide, NULL, 0);
     }
 }
@@ -78,7 +78,7 @@ static inline void occupy(struct sim_engine *engine, const struct task *task, ui
         state->used.memory =
             state->tasks ? state->used.memory + count * sim_slot_need(sim, task).memory : 0;
     const struct cluster_node *built = cluster_node(sim->cluster, node);
-    power_set(engine->power, node, cluster_watts(built, built->slots - state->free - state->held),
+    power_set(&engine->power, node, cluster_watts(built, built->slots - state->free - state->held),
               sim->now);
 }
 
@@ -107,12 +107,12 @@ static void run(struct sim_engine *engine, struct task *task, int64_t delay)
     jobs_note_start(&engine->jobs, task);
     task->taken = engine->sim.now;
     task->start = sim_engine_time_after(engine, engine->sim.now, delay);
-    storage_read(engine->storage, task);
+    storage_read(&engine->storage, task);
     if (task->prefer_count && task->distance == DISTANCE_REMOTE)
         engine->totals.remote_bytes += (double)task->input_bytes;
     int64_t read = sim_engine_time_after(engine, task->start, task->storage);
-    plan_call(events_add(&engine->events, sim_engine_time_after(engine, read, task->duration)),
-              finish, task, task->attempt);
+    set_handler(events_add(&engine->events, sim_engine_time_after(engine, read, task->duration)),
+                finish, task, task->attempt);
 }
 
 bool sim_start(struct sim *sim, struct task *task, uint32_t node, int64_t delay)
@@ -166,12 +166,12 @@ double sim_watts_with(const struct sim *sim, uint32_t node, uint32_t more)
 
 const double *sim_watts(const struct sim *sim)
 {
-    return ((const struct sim_engine *)sim)->power->watts;
+    return ((const struct sim_engine *)sim)->power.watts;
 }
 
 double sim_total_watts(const struct sim *sim)
 {
-    return ((const struct sim_engine *)sim)->power->total;
+    return ((const struct sim_engine *)sim)->power.total;
 }
 
 void sim_set_usage(struct sim *sim, uint32_t node, double cpus)

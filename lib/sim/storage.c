@@ -3,30 +3,7 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "base/mem.h"
-#include "sim/lru.h"
 #include "trace/gen/distribution.h"
-
-struct storage {
-    const struct scenario *scenario;
-    uint32_t nodes_max;
-
-    struct lru *caches; /* made for the first object */
-};
-
-struct storage *storage_create(const struct scenario *scenario, uint32_t nodes_max)
-{
-    struct storage *storage = mem_new(struct storage);
-    *storage = (struct storage){scenario, nodes_max, NULL};
-    return storage;
-}
-
-void storage_destroy(struct storage *storage)
-{
-
-    lru_destroy(storage->caches);
-    free(storage);
-}
 
 static uint32_t rack_of(const struct scenario *scenario, uint32_t node)
 {

@@ -1,14 +1,15 @@
 /* Where data lies, and what it costs a task to read it: racks, caches and remote storage. */
 #pragma once
 
+#include "sim/lru.h"
 #include "sim/scenario.h"
 #include "sim/task.h"
 
-struct storage;
-
-/* The cluster has scenario->nodes at first, and `nodes_max` in the end. */
-struct storage *storage_create(const struct scenario *scenario, uint32_t nodes_max);
-void storage_destroy(struct storage *storage);
+struct storage {
+    const struct scenario *scenario;
+    uint32_t nodes_max; /* once the cluster has grown */
+    struct lru *caches; /* NULL until the first object is read; the owner destroys it */
+};
 
 /* How far `node` is from the nearest of `count` others. */
 enum distance storage_distance(const struct scenario *scenario, uint32_t node,

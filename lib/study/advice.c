@@ -20,12 +20,13 @@ static const struct named_offset measures[] = {{"wait_s", RESULT_FIGURE(wait_s)}
                                                {"slowdown", RESULT_FIGURE(slowdown)},
                                                {0}};
 
-#define STATISTIC(name)                                                                            \
-    {                                                                                              \
-#name, offsetof(struct result_distribution, name)                                          \
-    }
-static const struct named_offset statistics[] = {STATISTIC(mean), STATISTIC(p50), STATISTIC(p90),
-                                                 STATISTIC(p99),  STATISTIC(max), {0}};
+static const struct named_offset statistics[] = {
+    {"mean", offsetof(struct result_distribution, mean)},
+    {"p50", offsetof(struct result_distribution, p50)},
+    {"p90", offsetof(struct result_distribution, p90)},
+    {"p99", offsetof(struct result_distribution, p99)},
+    {"max", offsetof(struct result_distribution, max)},
+    {0}};
 
 /* The "_s" of a name may be left out. */
 static const struct named_offset *find_named(const struct named_offset *table, struct span name)
@@ -74,9 +75,9 @@ static void assign_settings(struct advice *advice)
     for (size_t i = 0; !advice->axis && i < ARRAY_LENGTH(axes); i++)
         advice->axis = study->varying & study_find(study, span_of(axes[i]));
     advice->choices = study->varying & study->roles[STUDY_CHOICE] & ~advice->axis;
-    advice->apart = study->varying & study->roles[STUDY_LOAD] & ~advice->axis;
+    advice->case_settings = study->varying & study->roles[STUDY_LOAD] & ~advice->axis;
     if (!advice->axis || study_setting(study, advice->axis)->unit != UNIT_SHARE)
-        advice->apart |= study->varying & study->roles[STUDY_TRACE];
+        advice->case_settings |= study->varying & study->roles[STUDY_TRACE];
 }
 
 static double cost_of(const struct advice *advice, const struct study_run *run)
@@ -86,7 +87,7 @@ static double cost_of(const struct advice *advice, const struct study_run *run)
     return advice->axis ? -study_value(run, advice->axis)->number : 0;
 }
 
-static struct advice_pick judge(const struct advice *advice, const struct study_group *runs)
+static struct advice_pick evaluate(const struct advice *advice, const struct study_group *runs)
 {
     struct advice_pick pick = {.run = runs->runs[0],
                                .run_count = runs->count,
@@ -104,7 +105,7 @@ static int compare_numbers(double a, double b)
 }
 
 /* To three digits, as it is printed. A few nanoseconds must not choose a scheduler. */
-static double coarse(double value)
+static double to_three_digits(double value)
 {
     double unit = value > 0 ? pow(10, floor(log10(value)) - 2) : 1;
     return unit * round(value / unit);
@@ -116,8 +117,8 @@ static int compare_picks(const void *first, const void *second)
     const struct advice_pick *b = second;
     int by_cost = compare_numbers(a->cost, b->cost);
     const int orders[] = {b->met - a->met, a->met ? by_cost : a->overloaded - b->overloaded,
-                          compare_numbers(coarse(a->value), coarse(b->value)), by_cost,
-                          (a->run > b->run) - (a->run < b->run)};
+                          compare_numbers(to_three_digits(a->value), to_three_digits(b->value)),
+                          by_cost, (a->run > b->run) - (a->run < b->run)};
     for (size_t i = 0; i < ARRAY_LENGTH(orders); i++)
         if (orders[i])
             return orders[i];
@@ -126,14 +127,13 @@ static int compare_picks(const void *first, const void *second)
 
 static struct advice_pick best_of(const struct advice *advice, const struct study_group *runs)
 {
-    struct groups steps = group_split(runs, advice->axis);
-    struct advice_pick best = judge(advice, &steps.groups[0]);
+    AUTO(group_free) struct groups steps = group_split(runs, advice->axis);
+    struct advice_pick best = evaluate(advice, &steps.groups[0]);
     for (size_t i = 1; i < steps.count; i++) {
-        struct advice_pick pick = judge(advice, &steps.groups[i]);
+        struct advice_pick pick = evaluate(advice, &steps.groups[i]);
         if (compare_picks(&pick, &best) < 0)
             best = pick;
     }
-    group_free(&steps);
     return best;
 }
 
@@ -152,18 +152,16 @@ static void write_count(struct buf *out, const char *lead, double count, const c
 
 static void write_pick(struct buf *out, const struct advice *advice, const struct advice_pick *pick)
 {
-    char *name = name_pick(advice, pick);
+    AUTO_FREE char *name = name_pick(advice, pick);
     buf_add_text(out, name);
-    free(name);
     double nodes = pick->run->result->figures.nodes;
     double slots = pick->run->result->figures.slots;
     if (advice_is_about_size(advice)) {
         write_count(out, "on", nodes, "node");
         write_count(out, isnan(nodes) ? "on nodes of" : "of", slots, "slot");
     } else if (advice->axis) {
-        char *load = study_label(advice->study, pick->run, advice->axis);
+        AUTO_FREE char *load = study_label(advice->study, pick->run, advice->axis);
         buf_printf(out, " at %s", load);
-        free(load);
         double busy = pick->run->result->figures.utilization;
         if (advice->axis == study_find(advice->study, span_of("utilization")) &&
             fabs(busy / study_value(pick->run, advice->axis)->number - 1) > 0.1)
@@ -183,9 +181,8 @@ static void write_equals(struct buf *out, const struct advice *advice,
         return;
     buf_printf(out, " The goal is also met%s", advice->axis ? " there" : "");
     for (size_t i = 1; i < end && i <= EQUALS_NAMED_MAX; i++) {
-        char *name = name_pick(advice, &one->picks[i]);
+        AUTO_FREE char *name = name_pick(advice, &one->picks[i]);
         buf_printf(out, "%s by %s", i == 1 ? "" : i + 1 == end ? " and" : ",", name);
-        free(name);
     }
     if (end > EQUALS_NAMED_MAX + 1)
         buf_printf(out, " and by %zu more", end - EQUALS_NAMED_MAX - 1);
@@ -197,10 +194,10 @@ static void write_next_step(struct buf *out, const struct advice *advice,
                             const struct advice_case *one)
 {
     struct study_group runs = group_like(one->runs, one->picks[0].run, advice->choices);
-    struct groups steps = group_split(&runs, advice->axis);
+    AUTO(group_free) struct groups steps = group_split(&runs, advice->axis);
     struct advice_pick next = {.cost = -INFINITY};
     for (size_t i = 0; i < steps.count; i++) {
-        struct advice_pick pick = judge(advice, &steps.groups[i]);
+        struct advice_pick pick = evaluate(advice, &steps.groups[i]);
         if (pick.cost < one->picks[0].cost && pick.cost > next.cost)
             next = pick;
     }
@@ -213,7 +210,6 @@ static void write_next_step(struct buf *out, const struct advice *advice,
                                    : unit_format(next.value, advice->goal.unit).text);
     else
         buf_printf(out, " Nothing %s was tried.", by_size ? "smaller" : "higher");
-    group_free(&steps);
     free(runs.runs);
 }
 
@@ -253,18 +249,17 @@ static char *answer(const struct advice *advice, const struct advice_case *one)
 
 static size_t count_traces(const struct advice *advice, const struct study_group *runs)
 {
-    struct groups traces = group_split(runs, advice->study->roles[STUDY_TRACE]);
-    size_t count = traces.count;
-    group_free(&traces);
-    return count;
+    AUTO(group_free) struct groups traces = group_split(runs, advice->study->roles[STUDY_TRACE]);
+    return traces.count;
 }
 
 static struct advice_case compare_candidates(const struct advice *advice,
                                              const struct study_group *runs)
 {
-    struct groups candidates = group_split(runs, advice->choices);
+    AUTO(group_free) struct groups candidates = group_split(runs, advice->choices);
     struct advice_case one = {.runs = runs,
-                              .name = study_label(advice->study, runs->runs[0], advice->apart),
+                              .name =
+                                  study_label(advice->study, runs->runs[0], advice->case_settings),
                               .picks = mem_array(struct advice_pick, candidates.count),
                               .pick_count = candidates.count};
     for (size_t i = 0; i < candidates.count; i++) {
@@ -277,7 +272,7 @@ static struct advice_case compare_candidates(const struct advice *advice,
     }
     qsort(one.picks, one.pick_count, sizeof *one.picks, compare_picks);
     one.answer = answer(advice, &one);
-    group_free(&candidates);
+    one.at_answer = group_like(runs, one.picks[0].run, advice->axis);
     return one;
 }
 
@@ -288,7 +283,7 @@ static struct advice *advise(const struct study *study, struct advice_goal goal)
     advice->goal = goal;
     advice->goal_name = result_path_name(advice->goal.path, ' ');
     assign_settings(advice);
-    advice->groups = group_split(&study->all, advice->apart);
+    advice->groups = group_split(&study->all, advice->case_settings);
     advice->cases = mem_array(struct advice_case, advice->groups.count);
     advice->met = true;
     for (size_t i = 0; i < advice->groups.count; i++) {
@@ -329,11 +324,10 @@ struct advice *advice_create(const struct study *study, const struct advice_goal
 
 void advice_destroy(struct advice *advice)
 {
-    if (!advice)
-        return;
     for (size_t i = 0; i < advice->groups.count; i++) {
         free(advice->cases[i].name);
         free(advice->cases[i].picks);
+        free(advice->cases[i].at_answer.runs);
         free(advice->cases[i].answer);
     }
     free(advice->cases);

@@ -31,15 +31,16 @@ struct advice_case {
     struct advice_pick *picks; /* the best first */
     size_t pick_count;
     char *answer;
+    struct study_group at_answer; /* the runs at the size or load of the best pick */
 };
 
 struct advice {
     const struct study *study;
     struct advice_goal goal;
     char *goal_name;
-    study_set axis;    /* the setting that presses the cluster harder or less, or 0 */
-    study_set choices; /* those that tell candidates apart */
-    study_set apart;   /* those that tell cases apart */
+    study_set axis;          /* the setting that presses the cluster harder or less, or 0 */
+    study_set choices;       /* those that tell candidates apart */
+    study_set case_settings; /* those that tell cases apart */
     struct groups groups;
     struct advice_case *cases; /* one for each group */
     bool met;                  /* in every case */

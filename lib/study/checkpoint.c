@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,6 +13,8 @@
 #include "io/file.h"
 #include "io/lines.h"
 #include "study/result_list.h"
+
+#define TORN_WARNING "%s:%zu: dropped a result that was cut short"
 
 struct record {
     char *line;
@@ -31,15 +34,14 @@ struct checkpoint {
     struct strmap traces; /* has the first hash, and the first two, of each id claimed */
 };
 
-static __attribute__((format(printf, 2, 3))) void say(const struct checkpoint *checkpoint,
-                                                      const char *format, ...)
+static __attribute__((format(printf, 2, 3))) void send_warning(const struct checkpoint *checkpoint,
+                                                               const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    char *text = mem_vprintf(format, args);
+    AUTO_FREE char *text = mem_vprintf(format, args);
     va_end(args);
     checkpoint->warn(NULL, text);
-    free(text);
 }
 
 static bool add_record(struct checkpoint *checkpoint, struct span line, struct error *error)
@@ -68,15 +70,8 @@ static bool add_record(struct checkpoint *checkpoint, struct span line, struct e
 static bool is_torn(struct span line)
 {
     static const char start[] = "{\"format\":\"" RESULT_JSON_FORMAT "\"";
-    json_t *whole = json_loadb(line.data, line.size, 0, NULL);
-    json_decref(whole);
-    return !whole &&
-           memcmp(line.data, start, line.size < strlen(start) ? line.size : strlen(start)) == 0;
-}
-
-static void warn_of_torn(const struct checkpoint *checkpoint, const char *path, size_t line)
-{
-    say(checkpoint, "%s:%zu: dropped a result that was cut short", path, line);
+    json_auto_t *whole = json_loadb(line.data, line.size, 0, NULL);
+    return !whole && memcmp(line.data, start, MIN(line.size, strlen(start))) == 0;
 }
 
 /* Shortens `text`, which FILE.part holds, by a torn line. */
@@ -87,7 +82,7 @@ static bool add_records(struct checkpoint *checkpoint, struct span *text, struct
     size_t number = 1;
     for (struct span rest = *text, line; span_split(&rest, '\n', &line); number++) {
         if (line.data + line.size == end && is_torn(line)) {
-            warn_of_torn(checkpoint, path, number);
+            send_warning(checkpoint, TORN_WARNING, path, number);
             text->size -= line.size;
         } else if (scan_trim(line).size && !add_record(checkpoint, scan_trim(line), error)) {
             return error_context(error, "%s:%zu", path, number);
@@ -100,8 +95,8 @@ static bool add_records(struct checkpoint *checkpoint, struct span *text, struct
 static bool read_lines(struct checkpoint *checkpoint, struct lines *lines, struct error *error)
 {
     struct span line;
-    enum input_status flow = INPUT_ITEM;
-    while ((flow = lines_await(lines, &line, error)) == INPUT_ITEM) {
+    enum input_status status = INPUT_ITEM;
+    while ((status = lines_await(lines, &line, error)) == INPUT_ITEM) {
         line = scan_trim(line);
         if (!line.size || add_record(checkpoint, line, error))
             continue;
@@ -109,10 +104,10 @@ static bool read_lines(struct checkpoint *checkpoint, struct lines *lines, struc
         lines_error_at(lines, error);
         if (!is_torn(line) || lines_await(lines, &line, &(struct error){0}) != INPUT_END)
             return false;
-        warn_of_torn(checkpoint, checkpoint->path, number);
+        send_warning(checkpoint, TORN_WARNING, checkpoint->path, number);
         return true;
     }
-    return flow == INPUT_END;
+    return status == INPUT_END;
 }
 
 static bool read_published(struct checkpoint *checkpoint, struct error *error)
@@ -144,28 +139,27 @@ static bool lock_part(struct checkpoint *checkpoint, struct error *error)
     return true;
 }
 
-static void forget(struct checkpoint *checkpoint)
+static void drop_records(struct checkpoint *checkpoint)
 {
     while (checkpoint->count)
         free(checkpoint->records[--checkpoint->count].line);
     strmap_free(&checkpoint->by_id);
-    checkpoint->by_id = (struct strmap){0};
 }
 
-/* What it holds stays in it until FILE is replaced, in case --resume was only forgotten. */
+/* Reads FILE.part. Its results stay in it until FILE is replaced, in case the user only forgot
+ * --resume. */
 static bool read_part(struct checkpoint *checkpoint, struct error *error)
 {
-    struct buf text = {0};
-    bool valid = file_read_all(checkpoint->part, &text, NEVER) ||
-                 error_errno(error, "cannot read %s", checkpoint->part_path);
+    AUTO(buf_free) struct buf text = {0};
+    if (!file_read_all(checkpoint->part, &text, NEVER))
+        return error_errno(error, "cannot read %s", checkpoint->part_path);
     struct span whole = {buf_text(&text), text.size};
-    valid = valid && add_records(checkpoint, &whole, error);
-    if (valid && whole.size < text.size && ftruncate(checkpoint->part, (off_t)whole.size) < 0)
-        valid = error_errno(error, "cannot write %s", checkpoint->part_path);
-    if (valid && whole.size && whole.data[whole.size - 1] != '\n')
-        valid = checkpoint_add(checkpoint, span_of("\n"), error);
-    buf_free(&text);
-    return valid;
+    if (!add_records(checkpoint, &whole, error))
+        return false;
+    if (whole.size < text.size && ftruncate(checkpoint->part, (off_t)whole.size) < 0)
+        return error_errno(error, "cannot write %s", checkpoint->part_path);
+    return !whole.size || whole.data[whole.size - 1] == '\n' ||
+           checkpoint_add(checkpoint, span_of("\n"), error);
 }
 
 struct checkpoint *checkpoint_open(const char *path, bool resume, error_warner *warn,
@@ -180,9 +174,9 @@ struct checkpoint *checkpoint_open(const char *path, bool resume, error_warner *
         return NULL;
     }
     if (!resume && checkpoint->count) {
-        say(checkpoint, "%s: starting afresh; --resume would use the results there",
-            checkpoint->part_path);
-        forget(checkpoint);
+        send_warning(checkpoint, "%s: starting afresh; --resume would use the results there",
+                     checkpoint->part_path);
+        drop_records(checkpoint);
     }
     return checkpoint;
 }
@@ -212,21 +206,18 @@ bool checkpoint_add(struct checkpoint *checkpoint, struct span line, struct erro
 static bool set_aside(const struct checkpoint *checkpoint, struct span lines, size_t count,
                       struct error *error)
 {
-    char *path = mem_printf("%s.old", checkpoint->path);
-    int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    bool done = (fd >= 0 && file_write_all(fd, lines) && fsync(fd) == 0) ||
-                error_errno(error, "cannot write %s", path);
-    if (done)
-        say(checkpoint, "%s: the trace has changed; moved %zu of its results to %s",
-            checkpoint->path, count, path);
-    file_close(&fd);
-    free(path);
-    return done;
+    AUTO_FREE char *path = mem_printf("%s.old", checkpoint->path);
+    AUTO(file_close) int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    if (fd < 0 || !file_write_all(fd, lines) || fsync(fd) < 0)
+        return error_errno(error, "cannot write %s", path);
+    send_warning(checkpoint, "%s: the trace has changed; moved %zu of its results to %s",
+                 checkpoint->path, count, path);
+    return true;
 }
 
 bool checkpoint_keep_others(struct checkpoint *checkpoint, struct buf *out, struct error *error)
 {
-    struct buf stale = {0};
+    AUTO(buf_free) struct buf stale = {0};
     size_t stale_count = 0;
     size_t kept_count = 0;
     for (size_t i = 0; i < checkpoint->count; i++) {
@@ -240,11 +231,9 @@ bool checkpoint_keep_others(struct checkpoint *checkpoint, struct buf *out, stru
         kept_count += !is_stale;
     }
     if (kept_count)
-        say(checkpoint, "%s: kept %zu result%s from outside this grid", checkpoint->path,
-            kept_count, kept_count == 1 ? "" : "s");
-    bool done = !stale_count || set_aside(checkpoint, buf_span(&stale), stale_count, error);
-    buf_free(&stale);
-    return done;
+        send_warning(checkpoint, "%s: kept %zu result%s from outside this grid", checkpoint->path,
+                     kept_count, kept_count == 1 ? "" : "s");
+    return !stale_count || set_aside(checkpoint, buf_span(&stale), stale_count, error);
 }
 
 void checkpoint_close(struct checkpoint *checkpoint, bool published)
@@ -254,7 +243,7 @@ void checkpoint_close(struct checkpoint *checkpoint, bool published)
     if (checkpoint->part >= 0 && (published || lseek(checkpoint->part, 0, SEEK_END) == 0))
         unlink(checkpoint->part_path);
     file_close(&checkpoint->part);
-    forget(checkpoint);
+    drop_records(checkpoint);
     free(checkpoint->records);
     strmap_free(&checkpoint->traces);
     free(checkpoint->part_path);

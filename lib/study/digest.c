@@ -9,7 +9,6 @@
 #include "io/file.h"
 #include "io/input.h"
 #include "sim/result_json.h"
-#include "trace/gen/distribution.h"
 
 static void add(uint64_t *digest, uint64_t value)
 {
@@ -31,9 +30,8 @@ void digest_text(uint64_t *digest, struct span text)
 /* Frees `document`. Stored ids are hashes of this text, so it must not change. */
 static void add_json(uint64_t *digest, json_t *document)
 {
-    char *text = mem_check(json_dumps(document, JSON_COMPACT | JSON_SORT_KEYS));
+    AUTO_FREE char *text = mem_check(json_dumps(document, JSON_COMPACT | JSON_SORT_KEYS));
     digest_text(digest, span_of(text));
-    free(text);
     json_decref(document);
 }
 
@@ -85,35 +83,27 @@ bool digest_trace(uint64_t *digest, struct trace *trace, uint64_t tasks_max, str
     return intact;
 }
 
-/* Of the bytes as they are stored, so that any size will do. Its reader has the limits. */
-static bool digest_file(uint64_t *digest, const char *path, struct error *error)
+bool digest_file(uint64_t *digest, const char *path, struct error *error)
 {
     struct stat status;
     if (strcmp(path, "-") == 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
         return error_input(error, "%s: each run of a sweep reads it, so it must be a file",
                            input_name_of(path));
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    AUTO(file_close) int fd = open(path, O_RDONLY | O_CLOEXEC);
     char block[1 << 16];
     ssize_t size = fd < 0 || fstat(fd, &status) < 0 ? -1 : 1;
     if (size > 0)
         add(digest, (uint64_t)status.st_size);
     while (size > 0 && (size = TEMP_FAILURE_RETRY(read(fd, block, sizeof block))) > 0)
         add_bytes(digest, (struct span){block, (size_t)size});
-    bool valid = size == 0 || error_input_errno(error, "%s", path);
-    file_close(&fd);
-    return valid;
-}
-
-bool digest_distribution(uint64_t *digest, const char *text, struct error *error)
-{
-    return !distribution_path(text) || digest_file(digest, distribution_path(text), error);
+    return size == 0 || error_input_errno(error, "%s", path);
 }
 
 bool digest_files(uint64_t *digest, const struct scenario *scenario, struct error *error)
 {
-    bool valid = true;
     struct scenario_files files = scenario_files(scenario);
-    for (const char **path = files.paths; valid && *path; path++)
-        valid = digest_file(digest, *path, error);
-    return valid;
+    for (const char **path = files.paths; *path; path++)
+        if (!digest_file(digest, *path, error))
+            return false;
+    return true;
 }

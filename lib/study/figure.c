@@ -40,21 +40,20 @@ static json_t *find_first(const struct study_group *runs, const char *path, enum
 
 static struct group_quartiles measure_path(const struct study_group *runs, const char *path)
 {
-    double *values = mem_array(double, runs->count);
-    for (size_t i = 0; i < runs->count; i++)
-        values[i] = result_path_value(runs->runs[i]->result->document, path);
-    struct group_quartiles quartiles = group_quartiles_of(values, runs->count);
-    free(values);
-    return quartiles;
+    AUTO_FREE double *values = mem_array(double, runs->count);
+    for (size_t i = 0; i < runs->count; i++) {
+        const json_t *value = result_path_find(runs->runs[i]->result->document, path, NULL);
+        values[i] = json_is_number(value) ? json_number_value(value) : NAN;
+    }
+    return group_quartiles_of(values, runs->count);
 }
 
 static struct term term_of(const char *text)
 {
     const char *equals = strchrnul(text, '=');
     struct term term = {.path = mem_strndup(text, (size_t)(equals - text))};
-    char *label = *equals ? mem_strdup(equals + 1) : result_path_name(term.path, ' ');
+    AUTO_FREE char *label = *equals ? mem_strdup(equals + 1) : result_path_name(term.path, ' ');
     term.label = escape_to_name(span_of(label));
-    free(label);
     const char *star = strstr(term.path, ".*");
     term.parent = star ? mem_strndup(term.path, (size_t)(star - term.path)) : NULL;
     return term;
@@ -83,10 +82,9 @@ static bool find_members(const struct study_group *runs, struct term *term)
     const char *member = NULL;
     json_t *value = NULL;
     json_object_foreach (term->members, member, value) {
-        char *path = path_of_member(term, member);
+        AUTO_FREE char *path = path_of_member(term, member);
         const json_t *number = find_first(runs, path, &term->unit);
         found |= json_is_number(number);
-        free(path);
     }
     return found;
 }
@@ -138,13 +136,12 @@ static void add_point(const struct drawing *drawing, const char *series, double 
         curves_add_note(drawing->curves, "Markers are medians, and whiskers reach the quartiles.");
 }
 
-static int compare_by_setting(const void *a, const void *b, void *setting)
+static int compare_by_setting(const void *first, const void *second, void *setting)
 {
-    double first =
-        study_value(((const struct study_group *)a)->runs[0], *(study_set *)setting)->number;
-    double second =
-        study_value(((const struct study_group *)b)->runs[0], *(study_set *)setting)->number;
-    return (first > second) - (first < second);
+    const struct study_group *groups[] = {first, second};
+    double a = study_value(groups[0]->runs[0], *(study_set *)setting)->number;
+    double b = study_value(groups[1]->runs[0], *(study_set *)setting)->number;
+    return (a > b) - (a < b);
 }
 
 /* Against a measured value, each scenario is a point, in the order in which they were run. */
@@ -153,6 +150,7 @@ static void add_line(const struct drawing *drawing, const char *series,
 {
     study_set setting = drawing->x_setting;
     const struct study *study = drawing->study;
+    AUTO(group_free)
     struct groups points =
         group_split(runs, setting ? setting : study->varying & ~study->roles[STUDY_SEED]);
     if (setting && !drawing->x_is_name)
@@ -165,7 +163,6 @@ static void add_line(const struct drawing *drawing, const char *series,
                                         : value->number;
         add_point(drawing, series, x, point, term->path);
     }
-    group_free(&points);
 }
 
 static void add_members(const struct drawing *drawing, const char *series,
@@ -174,13 +171,10 @@ static void add_members(const struct drawing *drawing, const char *series,
     const char *member = NULL;
     json_t *value = NULL;
     json_object_foreach (term->members, member, value) {
-        char *path = path_of_member(term, member);
-        char *words = result_path_name(member, ' ');
-        char *name = escape_to_name(span_of(words));
-        free(words);
+        AUTO_FREE char *path = path_of_member(term, member);
+        AUTO_FREE char *words = result_path_name(member, ' ');
+        AUTO_FREE char *name = escape_to_name(span_of(words));
         add_point(drawing, series, curves_place(drawing->curves, name), runs, path);
-        free(name);
-        free(path);
     }
 }
 
@@ -199,7 +193,7 @@ static void add_cdf(const struct drawing *drawing, const char *series,
                     const struct study_group *runs, const struct term *term)
 {
     const json_t *percents = find_first(runs, "cdf_percent", NULL);
-    double *values = mem_array(double, runs->count);
+    AUTO_FREE double *values = mem_array(double, runs->count);
     for (size_t n = 0; n < json_array_size(percents); n++) {
         const json_t *percent = json_array_get(percents, n);
         for (size_t i = 0; i < runs->count; i++)
@@ -210,7 +204,6 @@ static void add_cdf(const struct drawing *drawing, const char *series,
         point.y = json_number_value(percent) / 100;
         curves_add_point(drawing->curves, series, point);
     }
-    free(values);
     if (runs->count > 1)
         curves_add_note(drawing->curves, "Each percentile is the median of several runs.");
 }
@@ -218,33 +211,28 @@ static void add_cdf(const struct drawing *drawing, const char *series,
 static char *name_series(const struct drawing *drawing, const struct study_run *run,
                          const struct term *term)
 {
-    char *label = study_label(drawing->study, run, drawing->series);
-    if (!drawing->figure->values_are_series)
-        return label;
-    char *both = mem_printf("%s%s%s", label, *label ? ": " : "", term->label);
-    free(label);
-    return both;
+    AUTO_FREE char *label = study_label(drawing->study, run, drawing->series);
+    const char *value = drawing->figure->values_are_series ? term->label : NULL;
+    return mem_printf("%s%s%s", label, value && *label ? ": " : "", value ?: "");
 }
 
 static void add_term(const struct drawing *drawing, const struct study_group *runs,
                      const struct term *term)
 {
-    struct groups series = group_split(runs, drawing->series);
+    AUTO(group_free) struct groups series = group_split(runs, drawing->series);
     for (size_t i = 0; i < series.count; i++) {
-        char *name = name_series(drawing, series.groups[i].runs[0], term);
+        AUTO_FREE char *name = name_series(drawing, series.groups[i].runs[0], term);
         (drawing->figure->is_cdf ? add_cdf
          : term->parent          ? add_members
                                  : add_line)(drawing, name, &series.groups[i], term);
-        free(name);
     }
-    group_free(&series);
 }
 
 static void add_panel(const struct drawing *drawing, const struct study_group *runs,
                       const struct term *terms, size_t count)
 {
     const struct figure *figure = drawing->figure;
-    char *title = study_label(drawing->study, runs->runs[0], figure->panels);
+    AUTO_FREE char *title = study_label(drawing->study, runs->runs[0], figure->panels);
     struct curves_panel panel = {
         title,
         {drawing->x.label, drawing->x.unit, figure->x_scale},
@@ -258,30 +246,25 @@ static void add_panel(const struct drawing *drawing, const struct study_group *r
     curves_add_panel(drawing->curves, &panel);
     for (size_t i = 0; i < count; i++)
         add_term(drawing, runs, &terms[i]);
-    free(title);
 }
 
 static bool draw(struct drawing *drawing, struct buf *out)
 {
     const struct figure *figure = drawing->figure;
-    char *title = escape_to_name(span_of(figure->title));
+    AUTO_FREE char *title = escape_to_name(span_of(figure->title));
     drawing->curves = curves_create(title);
-    free(title);
     /* Named for the whole study, a series looks the same in every chart of it. */
-    struct groups series = group_split(&drawing->study->all, drawing->series);
+    AUTO(group_free) struct groups series = group_split(&drawing->study->all, drawing->series);
     for (size_t i = 0; i < series.count; i++) {
-        char *name = name_series(drawing, series.groups[i].runs[0], drawing->terms);
+        AUTO_FREE char *name = name_series(drawing, series.groups[i].runs[0], drawing->terms);
         curves_add_series(drawing->curves, name);
-        free(name);
     }
-    group_free(&series);
-    struct groups panels = group_split(drawing->runs, figure->panels);
+    AUTO(group_free) struct groups panels = group_split(drawing->runs, figure->panels);
     size_t step = figure->values_are_series ? drawing->term_count : 1;
     for (size_t first = 0; first < drawing->term_count; first += step)
         for (size_t i = 0; i < panels.count; i++)
             add_panel(drawing, &panels.groups[i], &drawing->terms[first], step);
     size_t columns = panels.count > 1 && step < drawing->term_count ? panels.count : 0;
-    group_free(&panels);
     return curves_finish(drawing->curves, columns, out);
 }
 

@@ -9,18 +9,12 @@
 #include "base/words.h"
 #include "io/escape.h"
 
-struct dimension {
+struct grid_dimension {
     struct options_entry entry;
-    char *said_yes; /* "--name=yes", for a flag */
+    char *flag_as_yes; /* "--name=yes", for a flag */
     char **values;
     size_t count;
     struct strmap known;
-};
-
-struct grid {
-    struct dimension *dimensions;
-    size_t count;
-    bool is_view; /* the values are those of another grid */
 };
 
 static bool is_yes_or_no(struct span word)
@@ -28,7 +22,7 @@ static bool is_yes_or_no(struct span word)
     return span_is(word, "yes") || span_is(word, "no");
 }
 
-static bool add_value(struct dimension *dimension, const char *text, struct error *error)
+static bool add_value(struct grid_dimension *dimension, const char *text, struct error *error)
 {
     uint32_t count = (uint32_t)dimension->count;
     if (*strmap_add(&dimension->known, span_of(text), count) < count)
@@ -36,7 +30,7 @@ static bool add_value(struct dimension *dimension, const char *text, struct erro
     *mem_append(dimension->values, dimension->count) = mem_strdup(text);
     if (dimension->count > GRID_CELLS_MAX)
         return error_input(error, "there are over %d runs", GRID_CELLS_MAX);
-    if (dimension->said_yes)
+    if (dimension->flag_as_yes)
         return is_yes_or_no(span_of(text)) || error_input(error, "'%s' is not yes or no", text);
     return dimension->entry.set(dimension->entry.target, dimension->values[count], error);
 }
@@ -49,9 +43,9 @@ static bool takes_lists(const struct options_entry *entry)
 }
 
 /* A path may have a colon. */
-static bool add_item(struct dimension *dimension, struct span item, struct error *error)
+static bool add_item(struct grid_dimension *dimension, struct span item, struct error *error)
 {
-    struct buf words = {0};
+    AUTO(buf_free) struct buf words = {0};
     bool is_path = dimension->entry.argument && strcmp(dimension->entry.argument, "FILE") == 0;
     bool is_range = !is_path && span_find(item, ':') < item.size;
     if (!is_range)
@@ -59,13 +53,12 @@ static bool add_item(struct dimension *dimension, struct span item, struct error
     bool valid = !is_range || range_expand(item, &words, error);
     for (struct span rest = buf_span(&words), word; valid && words_next(&rest, &word);)
         valid = add_value(dimension, word.data, error);
-    buf_free(&words);
     return valid;
 }
 
 static bool collect(void *target, const char *value, struct error *error)
 {
-    struct dimension *dimension = target;
+    struct grid_dimension *dimension = target;
     if (!*value || !takes_lists(&dimension->entry))
         return add_value(dimension, value, error);
     for (struct span rest = span_of(value), item; span_split(&rest, ',', &item);)
@@ -74,39 +67,34 @@ static bool collect(void *target, const char *value, struct error *error)
     return true;
 }
 
-struct grid *grid_create(struct options_list *list, size_t first)
+void grid_start(struct grid *grid, struct options_list *list, size_t first)
 {
-    struct grid *grid = mem_new(struct grid);
-    grid->dimensions = mem_array(struct dimension, list->count);
+    *grid = (struct grid){.dimensions = mem_array(struct grid_dimension, list->count)};
     for (struct options_entry *entry = &list->entries[first]; entry->name; entry++) {
-        struct dimension *dimension = &grid->dimensions[grid->count++];
+        struct grid_dimension *dimension = &grid->dimensions[grid->count++];
         dimension->entry = *entry;
         if (!entry->argument) {
-            dimension->said_yes = mem_printf("--%s=yes", entry->name);
+            dimension->flag_as_yes = mem_printf("--%s=yes", entry->name);
             entry->argument = "[yes,no]";
         }
         entry->set = collect;
         entry->target = dimension;
     }
-    return grid;
 }
 
-void grid_destroy(struct grid *grid)
+void grid_free(struct grid *grid)
 {
-    if (!grid)
-        return;
     for (size_t i = 0; !grid->is_view && i < grid->count; i++) {
         for (size_t n = 0; n < grid->dimensions[i].count; n++)
             free(grid->dimensions[i].values[n]);
         free(grid->dimensions[i].values);
         strmap_free(&grid->dimensions[i].known);
-        free(grid->dimensions[i].said_yes);
+        free(grid->dimensions[i].flag_as_yes);
     }
     free(grid->dimensions);
-    free(grid);
 }
 
-static struct dimension *find(const struct grid *grid, const char *name)
+static struct grid_dimension *find(const struct grid *grid, const char *name)
 {
     for (size_t i = 0; i < grid->count; i++)
         if (strcmp(grid->dimensions[i].entry.name, name) == 0)
@@ -114,27 +102,20 @@ static struct dimension *find(const struct grid *grid, const char *name)
     return NULL;
 }
 
-struct grid *grid_create_view(const struct grid *grid)
+void grid_add_to_view(struct grid *view, const struct grid *grid, const char *name)
 {
-    struct grid *view = mem_new(struct grid);
-    *view = (struct grid){mem_array(struct dimension, grid->count), 0, true};
-    return view;
-}
-
-void grid_show(struct grid *view, const struct grid *grid, const char *name)
-{
-    const struct dimension *dimension = find(grid, name);
+    const struct grid_dimension *dimension = find(grid, name);
     if (dimension && dimension->count)
-        view->dimensions[view->count++] = *dimension;
+        *mem_append(view->dimensions, view->count) = *dimension;
 }
 
 void grid_complete_flags(const struct grid *grid, char **argv)
 {
     for (; *argv && strcmp(*argv, "--") != 0; argv++) {
-        const struct dimension *flag = strncmp(*argv, "--", 2) ? NULL : find(grid, *argv + 2);
+        const struct grid_dimension *flag = strncmp(*argv, "--", 2) ? NULL : find(grid, *argv + 2);
         const char *next = argv[1] ? argv[1] : "";
-        if (flag && flag->said_yes && !is_yes_or_no((struct span){next, strcspn(next, ",")}))
-            *argv = flag->said_yes;
+        if (flag && flag->flag_as_yes && !is_yes_or_no((struct span){next, strcspn(next, ",")}))
+            *argv = flag->flag_as_yes;
     }
 }
 
@@ -145,7 +126,7 @@ bool grid_add(struct grid *grid, const char *name, const char *values, struct er
 
 const char *grid_value(const struct grid *grid, const char *name, size_t index)
 {
-    const struct dimension *dimension = find(grid, name);
+    const struct grid_dimension *dimension = find(grid, name);
     return dimension && index < dimension->count ? dimension->values[index] : NULL;
 }
 
@@ -160,23 +141,23 @@ size_t grid_size(const struct grid *grid)
 /* NULL if the option is not given there. */
 static const char *value_in(const struct grid *grid, size_t cell, size_t index)
 {
-    const struct dimension *dimension = &grid->dimensions[index];
+    const struct grid_dimension *dimension = &grid->dimensions[index];
     if (!dimension->count)
         return NULL;
     for (size_t i = index + 1; i < grid->count; i++)
         cell /= MAX(grid->dimensions[i].count, 1);
     const char *value = dimension->values[cell % dimension->count];
-    return dimension->said_yes && strcmp(value, "no") == 0 ? NULL : value;
+    return dimension->flag_as_yes && strcmp(value, "no") == 0 ? NULL : value;
 }
 
 bool grid_apply(const struct grid *grid, size_t cell, grid_setter *set, void *context,
                 struct error *error)
 {
     for (size_t i = 0; i < grid->count; i++) {
-        const struct dimension *dimension = &grid->dimensions[i];
+        const struct grid_dimension *dimension = &grid->dimensions[i];
         const char *value = value_in(grid, cell, i);
         if (value &&
-            !set(context, dimension->entry.name, dimension->said_yes ? NULL : value, error))
+            !set(context, dimension->entry.name, dimension->flag_as_yes ? NULL : value, error))
             return false;
     }
     return true;
@@ -188,7 +169,7 @@ void grid_write(struct buf *out, const struct grid *grid, size_t cell)
         const char *value = value_in(grid, cell, i);
         if (value)
             buf_printf(out, " --%s", grid->dimensions[i].entry.name);
-        if (value && !grid->dimensions[i].said_yes) {
+        if (value && !grid->dimensions[i].flag_as_yes) {
             buf_add_byte(out, ' ');
             escape_shell(out, span_of(value));
         }

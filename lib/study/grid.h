@@ -8,17 +8,19 @@
 /* Their results are held in memory, at some 5 KB each. */
 enum { GRID_CELLS_MAX = 100000 };
 
-struct grid;
+struct grid {
+    struct grid_dimension *dimensions;
+    size_t count;
+    bool is_view; /* it borrows some options of another grid, and takes no further values */
+};
 
-/* Has the entries of `list` from number `first` on collect lists and ranges. Each value is tried on
- * the entry's own setter, whose target is then of no further use. */
-struct grid *grid_create(struct options_list *list, size_t first);
-void grid_destroy(struct grid *grid);
+/* Makes the entries of `list`, from number `first` on, collect lists and ranges. Each value is
+ * checked by the entry's own setter, whose target is therefore of no further use. */
+void grid_start(struct grid *grid, struct options_list *list, size_t first);
+void grid_free(struct grid *grid);
 
-/* A view is a grid of some options of `grid`, in the order in which grid_show() adds them. Destroy
- * it like any grid. It takes no further values. */
-struct grid *grid_create_view(const struct grid *grid);
-void grid_show(struct grid *view, const struct grid *grid, const char *name);
+/* Adds an option of `grid` to a view, if it has values. A view starts from {.is_view = true}. */
+void grid_add_to_view(struct grid *view, const struct grid *grid, const char *name);
 
 /* A flag takes a value here, so give "=yes" to each in `argv` that no list of yes and no follows.
  */

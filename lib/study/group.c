@@ -9,8 +9,8 @@
 struct groups group_split(const struct study_group *runs, study_set settings)
 {
     struct groups groups = {0};
-    struct strmap numbers = {0};
-    struct buf key = {0};
+    AUTO(strmap_free) struct strmap numbers = {0};
+    AUTO(buf_free) struct buf key = {0};
     for (size_t i = 0; i < runs->count; i++) {
         key.size = 0;
         for (study_set rest = settings, one; (one = study_next(&rest));)
@@ -22,8 +22,6 @@ struct groups group_split(const struct study_group *runs, study_set settings)
         group->runs = mem_grow(group->runs, group->count, sizeof(const struct study_run *));
         group->runs[group->count++] = runs->runs[i];
     }
-    strmap_free(&numbers);
-    buf_free(&key);
     return groups;
 }
 
@@ -83,12 +81,10 @@ struct group_quartiles group_quartiles_of(double *values, size_t count)
 
 struct group_quartiles group_measure(const struct study_group *runs, size_t figure)
 {
-    double *values = mem_array(double, runs->count);
+    AUTO_FREE double *values = mem_array(double, runs->count);
     for (size_t i = 0; i < runs->count; i++)
         values[i] = result_figure(&runs->runs[i]->result->figures, figure);
-    struct group_quartiles quartiles = group_quartiles_of(values, runs->count);
-    free(values);
-    return quartiles;
+    return group_quartiles_of(values, runs->count);
 }
 
 bool group_any_above(const struct study_group *runs, size_t figure, double least)

@@ -21,10 +21,10 @@ struct live {
     const struct live_options *options;
     const char *policy;
     struct falcon *job;
-    struct arrivals *arrivals;
+    struct arrivals arrivals;
     struct metrics *metrics;
     struct histogram lateness;
-    uint64_t out; /* tasks that have no result yet */
+    uint64_t in_flight; /* tasks that have no result yet */
     uint64_t failed;
     bool held_back;
 };
@@ -34,26 +34,23 @@ static bool falcon_failed(struct error *error)
     return error_system(error, "%s", falcon_error());
 }
 
-/* Only a switch that was started here can be asked; of others, the size stays unknown. */
+/* Asks the switch for its size and policy. Only one that was started on this host can be asked. */
 static void ask_switch(struct live *live)
 {
     struct error unused;
-    char *home = state_dir_path(&unused);
-    if (home && state_dir_finds_own_switch(home, live->options->named_switch)) {
-        json_t *stats = control_call(home, (struct span){"stats", sizeof "stats"}, &unused);
-        json_t *status = control_call(home, (struct span){"status", sizeof "status"}, &unused);
-        json_int_t slots = json_integer_value(json_object_get(stats, "waiting_slots"));
-        const char *policy = json_string_value(json_object_get(status, "policy"));
-        if (!live->scenario.nodes && slots) {
-            live->scenario.nodes = 1;
-            live->scenario.slots = (uint32_t)slots;
-        }
-        if (policy && span_is(span_of(policy), "locality"))
-            live->policy = "falcon-locality";
-        json_decref(stats);
-        json_decref(status);
+    AUTO_FREE char *dir = state_dir_path(&unused);
+    if (!dir || !state_dir_finds_own_switch(dir, live->options->named_switch))
+        return;
+    json_auto_t *stats = control_call(dir, (struct span){"stats", sizeof "stats"}, &unused);
+    json_auto_t *status = control_call(dir, (struct span){"status", sizeof "status"}, &unused);
+    json_int_t slots = json_integer_value(json_object_get(stats, "waiting_slots"));
+    const char *policy = json_string_value(json_object_get(status, "policy"));
+    if (!live->scenario.nodes && slots) {
+        live->scenario.nodes = 1;
+        live->scenario.slots = (uint32_t)slots;
     }
-    free(home);
+    if (policy && span_is(span_of(policy), "locality"))
+        live->policy = "falcon-locality";
 }
 
 /* The first task of a job also pays for finding the switch, so one goes ahead uncounted. */
@@ -86,7 +83,7 @@ static bool submit(struct live *live, struct task *task, struct error *error)
     int size = snprintf(argument, sizeof argument, "%" PRId64 "ns", task->duration);
     task->queued = clock_now();
     histogram_add(&live->lateness, (uint64_t)(task->queued - task->ready));
-    live->out++;
+    live->in_flight++;
     return (falcon_place(live->job, MAX(0, MIN(task->priority, PRIORITY_MAX)), prefer, NULL) == 0 &&
             falcon_submit(live->job, (uintptr_t)task, live->options->function, argument,
                           (size_t)size) == 0) ||
@@ -112,12 +109,12 @@ static bool take_result(struct live *live, const struct falcon_result *result, s
     task->duration = result->run_ns;
     task->storage = 0;
     task->distance = distance_of(live, task, result->node);
-    live->out--;
+    live->in_flight--;
     live->failed += result->status != 0;
     if (result->status == 0)
         metrics_add(live->metrics, task);
-    arrivals_finish(live->arrivals, task, clock_min(task_end(task), clock_now()));
-    while ((task = arrivals_take_released(live->arrivals)))
+    arrivals_finish(&live->arrivals, task, clock_min(task_end(task), clock_now()));
+    while ((task = arrivals_take_released(&live->arrivals)))
         if (!submit(live, task, error))
             return false;
     return true;
@@ -138,15 +135,15 @@ static bool await(struct live *live, int64_t deadline, const struct falcon_resul
 
 static bool is_full(const struct live *live)
 {
-    return live->out && live->out + arrivals_blocked(live->arrivals) >= live->scenario.backlog;
+    return live->in_flight && live->in_flight + live->arrivals.blocked >= live->scenario.backlog;
 }
 
 static bool submit_due(struct live *live, struct error *error)
 {
-    for (int64_t now = clock_now(); arrivals_due(live->arrivals) <= now;) {
+    for (int64_t now = clock_now(); live->arrivals.due <= now;) {
         if (is_full(live))
             return live->held_back = true;
-        struct task *task = arrivals_take(live->arrivals);
+        struct task *task = arrivals_take(&live->arrivals);
         if (task && !submit(live, task, error))
             return false;
     }
@@ -162,14 +159,15 @@ static bool replay(struct live *live, struct trace *trace, double stretch, struc
     int64_t origin = clock_now();
     live->metrics =
         metrics_create(origin, live->scenario.floor ?: metrics_floor_for(trace_shape(trace)));
-    live->arrivals = arrivals_create(
-        trace, &(struct arrivals_settings){origin, stretch, NEVER, 1, live->scenario.cpus, false});
-    while (live->out || arrivals_due(live->arrivals) != NEVER) {
+    arrivals_start(
+        &live->arrivals, trace,
+        (struct arrivals_settings){origin, stretch, NEVER, 1, live->scenario.cpus, false});
+    while (live->in_flight || live->arrivals.due != NEVER) {
         if (!submit_due(live, error) ||
-            !await(live, is_full(live) ? NEVER : arrivals_due(live->arrivals), &result, error) ||
+            !await(live, is_full(live) ? NEVER : live->arrivals.due, &result, error) ||
             (result && !take_result(live, result, error)))
             return false;
-        live->options->progress("replaying", metrics_totals(live->metrics)->tasks,
+        live->options->progress("replaying", live->metrics->totals.tasks,
                                 trace_shape(trace)->tasks);
     }
     return trace_check(trace, error);
@@ -215,17 +213,14 @@ static struct result *report(const struct live *live, const struct trace *trace)
 struct result *live_run(const struct scenario *scenario, const struct live_options *options,
                         struct trace *trace, struct error *error)
 {
-    struct live *live = mem_new(struct live);
-    live->scenario = *scenario;
-    live->options = options;
-    live->policy = "falcon";
+    AUTO_FREE struct live *live = mem_new(struct live);
+    *live = (struct live){.scenario = *scenario, .options = options, .policy = "falcon"};
     double stretch = 1;
     bool done = prepare(live, trace, &stretch, error) && open_job(live, error) &&
                 replay(live, trace, stretch, error);
     struct result *result = done ? report(live, trace) : NULL;
     falcon_close(live->job);
-    arrivals_destroy(live->arrivals);
-    metrics_destroy(live->metrics);
-    free(live);
+    arrivals_free(&live->arrivals);
+    free(live->metrics);
     return result;
 }

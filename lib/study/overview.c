@@ -21,17 +21,11 @@ struct section {
 /* A chart that these results cannot fill is left out. */
 static void add_chart(const struct section *section, struct figure figure)
 {
-    char *title = mem_printf("%s%s", figure.title, section->where);
+    AUTO_FREE char *title = mem_printf("%s%s", figure.title, section->where);
     figure.title = title;
     figure.series = section->advice->choices;
     struct error ignored;
     figure_draw(section->out, section->advice->study, section->runs, &figure, &ignored);
-    free(title);
-}
-
-static bool any_above(const struct section *section, size_t figure, double least)
-{
-    return group_any_above(section->runs, figure, least);
 }
 
 static void add_curves(const struct section *section)
@@ -51,15 +45,15 @@ static void add_curves(const struct section *section)
 
 static void add_distributions(const struct section *section)
 {
-    bool waits = any_above(section, RESULT_FIGURE(wait_s.max), 0);
+    bool waits = group_any_above(section->runs, RESULT_FIGURE(wait_s.max), 0);
     if (!waits)
         page_add(section->out, PAGE_TEXT, "No task waits%s.", section->where);
-    if (any_above(section, RESULT_FIGURE(slowdown.max), 1))
+    if (group_any_above(section->runs, RESULT_FIGURE(slowdown.max), 1))
         add_chart(section, (struct figure){.title = "How the tasks fare",
                                            .values = waits ? VALUES("wait_s", "slowdown")
                                                            : VALUES("slowdown"),
                                            .is_cdf = true});
-    if (any_above(section, RESULT_FIGURE(late_s.max), 0))
+    if (group_any_above(section->runs, RESULT_FIGURE(late_s.max), 0))
         add_chart(section, (struct figure){.title = "How late the live submissions were",
                                            .values = VALUES("late_s"),
                                            .is_cdf = true});
@@ -69,28 +63,22 @@ static void add_causes(const struct section *section)
 {
     int steps = 0;
     for (enum result_step step = 0; step < RESULT_STEPS; step++)
-        steps += any_above(section, RESULT_FIGURE(steps_s[step].mean), 0);
+        steps += group_any_above(section->runs, RESULT_FIGURE(steps_s[step].mean), 0);
     if (steps > 1)
         add_chart(section,
                   (struct figure){.title = "The wait, step by step",
                                   .values = VALUES("steps_s.*.mean=mean", "steps_s.*.p99=p99")});
     const char *causes[3] = {0};
     size_t count = 0;
-    if (any_above(section, RESULT_FIGURE(wait_s.max), 0))
+    if (group_any_above(section->runs, RESULT_FIGURE(wait_s.max), 0))
         causes[count++] = "quartiles.*.wait_s=mean wait";
-    if (any_above(section, RESULT_FIGURE(quartiles[RESULT_Q4].storage_s), 0))
+    if (group_any_above(section->runs, RESULT_FIGURE(quartiles[RESULT_Q4].storage_s), 0))
         causes[count++] = "quartiles.*.storage_s=mean storage delay";
     add_chart(section, (struct figure){.title = "Delay by quartile of slowdown", .values = causes});
-    if (any_above(section, RESULT_FIGURE(locality.rack), 0) ||
-        any_above(section, RESULT_FIGURE(locality.remote), 0))
+    if (group_any_above(section->runs, RESULT_FIGURE(locality.rack), 0) ||
+        group_any_above(section->runs, RESULT_FIGURE(locality.remote), 0))
         add_chart(section, (struct figure){.title = "Where tasks ran, seen from their data",
                                            .values = VALUES("locality.*=share of tasks")});
-}
-
-static void add_energy(const struct section *section)
-{
-    if (any_above(section, RESULT_FIGURE(energy.total_j), 0))
-        add_chart(section, (struct figure){.title = "Energy", .values = VALUES("energy.*=energy")});
 }
 
 /* The details are those at the size or load of the answer. */
@@ -98,19 +86,18 @@ static void add_charts(struct buf *out, const struct advice *advice, const struc
 {
     if (advice->axis)
         add_curves(&(struct section){out, advice, one->runs, ""});
-    struct study_group runs = group_like(one->runs, one->picks[0].run, advice->axis);
-    char *label = study_label(advice->study, one->picks[0].run, advice->axis);
-    char *where = advice_is_about_size(advice)
-                      ? mem_printf(", on %s %s", study_value(one->picks[0].run, advice->axis)->text,
-                                   study_setting(advice->study, advice->axis)->name)
-                      : mem_printf("%s%s", *label ? ", at " : "", label);
-    struct section section = {out, advice, &runs, where};
+    AUTO_FREE char *label = study_label(advice->study, one->picks[0].run, advice->axis);
+    AUTO_FREE char *where =
+        advice_is_about_size(advice)
+            ? mem_printf(", on %s %s", study_value(one->picks[0].run, advice->axis)->text,
+                         study_setting(advice->study, advice->axis)->name)
+            : mem_printf("%s%s", *label ? ", at " : "", label);
+    struct section section = {out, advice, &one->at_answer, where};
     add_distributions(&section);
     add_causes(&section);
-    add_energy(&section);
-    free(where);
-    free(label);
-    free(runs.runs);
+    if (group_any_above(section.runs, RESULT_FIGURE(energy.total_j), 0))
+        add_chart(&section,
+                  (struct figure){.title = "Energy", .values = VALUES("energy.*=energy")});
 }
 
 static void add_case(struct buf *out, const struct advice *advice, size_t index)
@@ -158,11 +145,10 @@ static void add_tables(struct buf *out, const struct study *study)
 void overview_write(struct buf *out, const struct advice *advice, struct span warnings)
 {
     const struct study *study = advice->study;
-    char *common = study_label(study, study->runs, study_common(study));
+    AUTO_FREE char *common = study_label(study, study->runs, study_common(study));
     page_begin(out, "Trace replay");
     page_add(out, PAGE_TEXT, "%zu run%s%s%s.", study->all.count, study->all.count == 1 ? "" : "s",
              *common ? ": " : "", common);
-    free(common);
     for (size_t i = 0; i < advice->groups.count; i++)
         page_add(out, PAGE_ANSWER, "%s", advice->cases[i].answer);
     for (struct span warning; words_next(&warnings, &warning);)

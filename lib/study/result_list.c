@@ -62,7 +62,7 @@ static bool take(struct reader *self, struct span object, struct error *error)
 static bool take_all(struct reader *self, struct error *error)
 {
     struct source *source = &self->source;
-    struct json_lines objects = {.limit = LINES_LENGTH_MAX};
+    AUTO(json_lines_free) struct json_lines objects = {.limit = LINES_LENGTH_MAX};
     json_scan_find_start(source);
     while (source_next_line(source)) {
         json_lines_feed(&objects, source->text);
@@ -70,24 +70,21 @@ static bool take_all(struct reader *self, struct error *error)
             if (!take(self, object, error))
                 source_error_at(source);
     }
-    bool valid = !source->failed && (json_lines_finish(&objects, error) || source_error_at(source));
-    json_lines_free(&objects);
-    return valid;
+    return !source->failed && (json_lines_finish(&objects, error) || source_error_at(source));
 }
 
 static bool parse_spooled(struct reader *self, struct error *error)
 {
-    struct buf text = {0};
-    bool valid = true;
+    AUTO(buf_free) struct buf text = {0};
     uint64_t offset = 0;
-    for (size_t i = 0; valid && i < self->spooled_count; offset += self->spooled[i++].size) {
+    for (size_t i = 0; i < self->spooled_count; offset += self->spooled[i++].size) {
         self->source.line = self->spooled[i].line;
-        valid =
-            spool_read(self->spool, offset, self->spooled[i].size, &text, error) &&
-            (result_list_add(self->list, buf_span(&text), error) || source_error_at(&self->source));
+        if (!spool_read(self->spool, offset, self->spooled[i].size, &text, error))
+            return false;
+        if (!result_list_add(self->list, buf_span(&text), error))
+            return source_error_at(&self->source);
     }
-    buf_free(&text);
-    return valid;
+    return true;
 }
 
 bool result_list_read(struct result_list *list, const char *path, struct error *error)

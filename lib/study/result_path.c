@@ -1,6 +1,5 @@
 #include "study/result_path.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "base/mem.h"
@@ -13,7 +12,7 @@ static bool ends_with(struct span text, const char *end)
 static const struct suffix {
     const char *text;
     enum unit unit;
-    bool is_said; /* in a name */
+    bool is_shown; /* in a name */
 } suffixes[] = {
     {"_per_s", UNIT_PLAIN, true}, {"_s", UNIT_SECONDS, false}, {"_bps", UNIT_PLAIN, false},
     {"_w", UNIT_WATTS, false},    {"_j", UNIT_JOULES, false},  {"_c", UNIT_CELSIUS, false},
@@ -44,7 +43,7 @@ char *result_path_name(const char *path, char separator)
     for (struct span rest = span_of(path), key; span_split(&rest, '.', &key);) {
         if (span_is(key, "*"))
             continue;
-        key.size -= suffix_of(key)->is_said ? 0 : strlen(suffix_of(key)->text);
+        key.size -= suffix_of(key)->is_shown ? 0 : strlen(suffix_of(key)->text);
         if (name.size)
             buf_add_byte(&name, separator);
         for (size_t i = 0; i < key.size; i++)
@@ -58,19 +57,12 @@ json_t *result_path_find(json_t *result, const char *path, enum unit *unit)
     enum unit implied = UNIT_PLAIN;
     for (struct span rest = span_of(path), key; result && span_split(&rest, '.', &key);) {
         json_t *member = json_object_getn(result, key.data, key.size);
-        char *longer = member ? NULL : mem_printf("%.*s_s", (int)key.size, key.data);
+        AUTO_FREE char *longer = member ? NULL : mem_printf("%.*s_s", (int)key.size, key.data);
         result = member ?: json_object_get(result, longer);
         enum unit own = unit ? result_path_unit(member ? key : span_of(longer)) : UNIT_PLAIN;
         implied = own == UNIT_PLAIN ? implied : own;
-        free(longer);
     }
     if (result && unit)
         *unit = implied;
     return result;
-}
-
-double result_path_value(json_t *result, const char *path)
-{
-    const json_t *value = result_path_find(result, path, NULL);
-    return json_is_number(value) ? json_number_value(value) : NAN;
 }

@@ -10,9 +10,6 @@
 /* Returns what `path` leads to, or NULL. A key's "_s" may be left out. `unit` may be NULL. */
 json_t *result_path_find(json_t *result, const char *path, enum unit *unit);
 
-/* Returns the number there, or NAN. */
-double result_path_value(json_t *result, const char *path);
-
 /* Returns the unit that a key's name implies. */
 enum unit result_path_unit(struct span key);
 

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "base/heap.h"
+#include "base/mem.h"
 
 /* Sizes that are nearer than this tell nothing new. */
 #define RATIO_MIN 1.05
@@ -12,7 +13,7 @@ struct size_steps_demand size_steps_measure(struct trace *trace, bool one_cpu,
                                             const struct distribution *misses)
 {
     struct random random = {0};
-    struct heap ends = {0}; /* each item is a number of slots */
+    AUTO(heap_free) struct heap ends = {0}; /* each item is a number of slots */
     struct size_steps_demand demand = {0};
     double work = 0;
     uint64_t busy = 0;
@@ -33,7 +34,6 @@ struct size_steps_demand size_steps_measure(struct trace *trace, bool one_cpu,
         last = MAX(last, task->submit + task->duration);
     }
     trace_rewind(trace);
-    heap_free(&ends);
     demand.mean = last > first ? work / (double)(last - first) : 0;
     return demand;
 }

@@ -6,6 +6,7 @@
 #include "base/mem.h"
 #include "base/range.h"
 #include "base/strmap.h"
+#include "base/words.h"
 #include "io/escape.h"
 #include "io/json_document.h"
 #include "sim/scheduler.h"
@@ -61,12 +62,10 @@ static bool add_setting(struct study *study, const char *key, bool is_option_of_
             return true;
     if (study->setting_count == STUDY_SETTINGS_MAX)
         return false;
-    char *name = result_path_name(key, '-');
-
+    AUTO_FREE char *name = result_path_name(key, '-');
     study->settings[study->setting_count++] =
         (struct study_setting){mem_strdup(key), escape_to_name(span_of(name)),
                                result_path_unit(span_of(key)), is_option_of_trace, NULL};
-    free(name);
     return true;
 }
 
@@ -86,8 +85,8 @@ static bool add_members(struct study *study, bool of_trace)
 /* Finds the option behind each setting, and the defaults that results leave out. */
 static void find_options(struct study *study)
 {
-    const struct sim_option **options = registry_options();
-    struct result_values defaults = {0};
+    AUTO_FREE const struct sim_option **options = registry_options();
+    AUTO(result_values_free) struct result_values defaults = {0};
     for (size_t n = 0; options[n]; n++) {
         union sim_option_value preset = {0};
         sim_option_preset(options[n], &preset);
@@ -99,20 +98,10 @@ static void find_options(struct study *study)
     result_values_add(&defaults, SCENARIO_GROW_SHARE_KEY,
                       (struct result_value){.type = RESULT_REAL});
     study->defaults = result_json_values(&defaults);
-    result_values_free(&defaults);
-    free(options);
 }
 
 /* These have a key of their own in a result. */
 static const char *const own_keys[] = {"trace", "scheduler", "source", "slots", "nodes", "seed"};
-
-/* Their order is that of a table's columns, and of the words of a label. */
-static bool list_settings(struct study *study)
-{
-    for (size_t i = 0; i < ARRAY_LENGTH(own_keys); i++)
-        add_setting(study, own_keys[i], false);
-    return add_members(study, true) && add_members(study, false);
-}
 
 static char *text_of(const json_t *json, enum unit unit)
 {
@@ -124,11 +113,9 @@ static char *text_of(const json_t *json, enum unit unit)
         return escape_to_name(span_of(json_string_value(json)));
     if (json_is_real(json) || (json_is_integer(json) && unit != UNIT_PLAIN))
         return mem_strdup(unit_format_to(json_number_value(json), unit, 9).text);
-    struct buf text = {0};
+    AUTO(buf_free) struct buf text = {0};
     json_document_write(&text, json);
-    char *name = escape_to_name((struct span){text.data, text.size - 1});
-    buf_free(&text);
-    return name;
+    return escape_to_name((struct span){text.data, text.size - 1});
 }
 
 /* The options of a trace are kept as they were typed. */
@@ -191,7 +178,7 @@ static void fill_setting(struct study *study, size_t index)
     bool has_preset = index >= ARRAY_LENGTH(own_keys) && !setting->is_option_of_trace;
     json_t *preset = has_preset ? json_object_get(study->defaults, setting->key) : NULL;
     json_t *if_unused = NULL;
-    struct strmap non_users = {0};
+    AUTO(strmap_free) struct strmap non_users = {0};
     if (has_preset && setting->option) {
         find_non_users(study, index, &non_users);
         if_unused = value_if_unused(study, index, preset);
@@ -207,7 +194,6 @@ static void fill_setting(struct study *study, size_t index)
             study->varying |= (study_set)1 << index;
     }
     study->roles[role_of(setting)] |= (study_set)1 << index;
-    strmap_free(&non_users);
 }
 
 struct study *study_create(const struct result_list *results, struct error *error)
@@ -221,7 +207,10 @@ struct study *study_create(const struct result_list *results, struct error *erro
         study->all.runs[i] = &study->runs[i];
     }
 
-    bool fits = list_settings(study);
+    /* The order of the settings is that of a table's columns, and of the words of a label. */
+    for (size_t i = 0; i < ARRAY_LENGTH(own_keys); i++)
+        add_setting(study, own_keys[i], false);
+    bool fits = add_members(study, true) && add_members(study, false);
     for (size_t i = 0; i < count; i++)
         study->runs[i].values = mem_array(struct study_value, study->setting_count);
     if (!fits) {
@@ -249,7 +238,6 @@ void study_destroy(struct study *study)
         free(study->runs[n].values);
     free(study->runs);
     free(study->all.runs);
-
     json_decref(study->defaults);
     free(study);
 }
@@ -271,12 +259,81 @@ static void add_words(struct buf *label, const char *name, const struct study_va
 char *study_label(const struct study *study, const struct study_run *run, study_set settings)
 {
     /* A default goes without saying, unless it is a number above 0, or all there is to say. */
-    study_set said = 0;
+    study_set shown = 0;
     for (study_set rest = settings, one; (one = study_next(&rest));)
         if (!study_value(run, one)->is_default || study_value(run, one)->number > 0)
-            said |= one;
+            shown |= one;
     struct buf label = {0};
-    for (study_set rest = said ? said : settings, one; (one = study_next(&rest));)
+    for (study_set rest = shown ? shown : settings, one; (one = study_next(&rest));)
         add_words(&label, study_setting(study, one)->name, study_value(run, one));
     return buf_text(&label);
+}
+
+static bool find_setting(const struct study *study, struct span name, study_set *set,
+                         struct error *error)
+{
+    study_set one = study_find(study, name);
+    *set |= one;
+    if (one)
+        return true;
+    AUTO(buf_free) struct buf names = {0};
+    for (size_t i = 0; i < study->setting_count; i++)
+        buf_printf(&names, "%s%s", i ? ", " : "", study->settings[i].name);
+    return error_input(error, "the results have no setting '%.*s', only %s", SPAN_BRIEF(name),
+                       buf_text(&names));
+}
+
+bool study_find_all(const struct study *study, struct span words, study_set *set,
+                    struct error *error)
+{
+    for (struct span word; words_next(&words, &word);)
+        for (struct span name; span_split(&word, ',', &name);)
+            if (!find_setting(study, name, set, error))
+                return false;
+    return true;
+}
+
+static bool is_listed(const struct study_value *value, struct span list)
+{
+    bool listed = span_is(list, value->text);
+    for (struct span item; !listed && span_split(&list, ',', &item);) {
+        AUTO_FREE char *text = mem_strndup(item.data, item.size);
+        double number = 0;
+        listed = !strcmp(text, value->text) ||
+                 (range_parse_amount(text, &number) && number == value->number);
+    }
+    return listed;
+}
+
+/* Marks the runs that do not meet `condition`. */
+static bool select_runs(const struct study *study, struct span condition, bool *is_dropped,
+                        struct error *error)
+{
+    struct span name;
+    struct span values = condition;
+    study_set one = 0;
+    span_split(&values, '=', &name);
+    if (!find_setting(study, name, &one, error))
+        return false;
+    for (size_t i = 0; i < study->all.count; i++)
+        is_dropped[i] |= !is_listed(study_value(&study->runs[i], one), values);
+    return true;
+}
+
+bool study_filter(struct result_list *results, struct span conditions, struct error *error)
+{
+    struct study *study = study_create(results, error);
+    AUTO_FREE bool *is_dropped = mem_array(bool, results->count);
+    bool valid = study;
+    for (struct span condition; valid && words_next(&conditions, &condition);)
+        valid = select_runs(study, condition, is_dropped, error);
+    study_destroy(study);
+    size_t kept = 0;
+    for (size_t i = 0; i < results->count; i++)
+        if (is_dropped[i])
+            json_decref(results->each[i].document);
+        else
+            results->each[kept++] = results->each[i];
+    results->count = kept;
+    return valid && (kept || error_input(error, "no run has those settings"));
 }

@@ -71,3 +71,11 @@ study_set study_next(study_set *rest);
 
 /* What `run` has for those settings, in words. The caller frees it. */
 char *study_label(const struct study *study, const struct study_run *run, study_set settings);
+
+/* Adds to `*set` the settings that `words` name, each word as in "scheduler,steal". */
+bool study_find_all(const struct study *study, struct span words, study_set *set,
+                    struct error *error);
+
+/* Keeps only the results that meet all `conditions`, which are words as in "nodes=8,16". Fails if
+ * none is left. */
+bool study_filter(struct result_list *results, struct span conditions, struct error *error);

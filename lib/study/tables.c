@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/mem.h"
+#include "io/json_document.h"
 
 static const struct measure {
     const char *heading;
@@ -37,13 +38,13 @@ static study_set or_scheduler(const struct study *study, study_set settings)
 }
 
 /* Starts the table, and its heading in `row`. `layout` is that of the columns that will follow. */
-static void begin(struct tables_sheet *sheet, struct buf *row, const struct study *study,
-                  study_set settings, const char *layout)
+static void begin(struct tables_sheet *sheet, const struct study *study, study_set settings,
+                  const char *layout)
 {
     char *end = sheet->layout;
     for (study_set one; (one = study_next(&settings));) {
         *end++ = isnan(study_value(study->runs, one)->number) ? 'l' : 'r';
-        buf_printf(row, "%s\t", study_setting(study, one)->name);
+        buf_printf(&sheet->row, "%s\t", study_setting(study, one)->name);
     }
     memcpy(end, layout, strlen(layout) + 1);
     sheet->table = (struct text_table){.layout = sheet->layout};
@@ -55,10 +56,10 @@ static void add_settings(struct buf *row, const struct study_run *run, study_set
         buf_printf(row, "%s\t", *study_value(run, one)->text ? study_value(run, one)->text : "-");
 }
 
-static void end_row(struct tables_sheet *sheet, struct buf *row)
+static void end_row(struct tables_sheet *sheet)
 {
-    text_table_add(&sheet->table, "%s", buf_text(row));
-    buf_free(row);
+    text_table_add(&sheet->table, "%s", buf_text(&sheet->row));
+    buf_free(&sheet->row);
 }
 
 void tables_of_runs(struct tables_sheet *sheet, const struct study *study)
@@ -67,63 +68,57 @@ void tables_of_runs(struct tables_sheet *sheet, const struct study *study)
     bool sized = study_find(study, span_of("utilization"));
     if (sized)
         settings &= ~study_find(study, span_of("nodes"));
-    struct buf row = {0};
-    begin(sheet, &row, study, settings, sized ? "rrrrrrrl" : "rrrrrrl");
-    buf_add_text(&row, sized ? "nodes\t" : "");
+    begin(sheet, study, settings, sized ? "rrrrrrrl" : "rrrrrrl");
+    buf_add_text(&sheet->row, sized ? "nodes\t" : "");
     for (size_t i = 0; i < ARRAY_LENGTH(measures); i++)
-        buf_printf(&row, "%s\t", measures[i].heading);
-    end_row(sheet, &row);
+        buf_printf(&sheet->row, "%s\t", measures[i].heading);
+    end_row(sheet);
     for (const struct study_run *run = study->runs; run < study->runs + study->all.count; run++) {
-        add_settings(&row, run, settings);
+        add_settings(&sheet->row, run, settings);
         double nodes = run->result->figures.nodes;
         if (sized)
-            buf_printf(&row, isnan(nodes) ? "-\t" : "%.0f\t", nodes);
+            buf_printf(&sheet->row, isnan(nodes) ? "-\t" : "%.0f\t", nodes);
         for (size_t i = 0; i < ARRAY_LENGTH(measures); i++) {
             double value = result_figure(&run->result->figures, measures[i].figure);
-            buf_printf(&row, "%s\t", unit_format(value, measures[i].unit).text);
+            buf_printf(&sheet->row, "%s\t", unit_format(value, measures[i].unit).text);
         }
-        buf_add_text(&row, run->result->overloaded ? "overloaded" : "");
-        end_row(sheet, &row);
+        buf_add_text(&sheet->row, run->result->overloaded ? "overloaded" : "");
+        end_row(sheet);
     }
 }
 
 bool tables_of_costs(struct tables_sheet *sheet, const struct advice *advice,
                      const struct advice_case *one)
 {
-    struct study_group runs = group_like(one->runs, one->picks[0].run, advice->axis);
     const struct measure *shown[ARRAY_LENGTH(costs)];
     char layout[ARRAY_LENGTH(costs) + 1] = "";
     size_t count = 0;
     for (const struct measure *cost = costs; cost < costs + ARRAY_LENGTH(costs); cost++) {
-        if (group_any_above(&runs, cost->figure, 0)) {
+        if (group_any_above(&one->at_answer, cost->figure, 0)) {
             layout[count] = 'r';
             shown[count++] = cost;
         }
     }
+    if (!count)
+        return false;
     study_set settings = or_scheduler(advice->study, advice->choices | advice->axis);
-    struct groups candidates = group_split(&runs, advice->choices);
-    struct buf row = {0};
-    for (size_t i = 0; count && i < candidates.count; i++) {
-        if (i == 0) {
-            begin(sheet, &row, advice->study, settings, layout);
-            for (size_t k = 0; k < count; k++)
-                buf_printf(&row, "%s\t", shown[k]->heading);
-            end_row(sheet, &row);
+    begin(sheet, advice->study, settings, layout);
+    for (size_t k = 0; k < count; k++)
+        buf_printf(&sheet->row, "%s\t", shown[k]->heading);
+    end_row(sheet);
+    AUTO(group_free) struct groups candidates = group_split(&one->at_answer, advice->choices);
+    for (size_t i = 0; i < candidates.count; i++) {
+        add_settings(&sheet->row, candidates.groups[i].runs[0], settings);
+        for (size_t k = 0; k < count; k++) {
+            double median = group_measure(&candidates.groups[i], shown[k]->figure).p50;
+            buf_printf(&sheet->row, "%s\t", unit_format(median, shown[k]->unit).text);
         }
-        add_settings(&row, candidates.groups[i].runs[0], settings);
-        for (size_t k = 0; k < count; k++)
-            buf_printf(&row, "%s\t",
-                       unit_format(group_measure(&candidates.groups[i], shown[k]->figure).p50,
-                                   shown[k]->unit)
-                           .text);
-        end_row(sheet, &row);
+        end_row(sheet);
     }
-    group_free(&candidates);
-    free(runs.runs);
-    return count > 0;
+    return true;
 }
 
-static study_set of_scenario(const struct study *study)
+static study_set scenario_settings(const struct study *study)
 {
     return study->varying & ~(study->roles[STUDY_TRACE] | study->roles[STUDY_SEED]);
 }
@@ -131,9 +126,9 @@ static study_set of_scenario(const struct study *study)
 /* Where each trace has its own sizes of cluster, those that coincide do so by chance. */
 static struct groups split_by_scenario(const struct study *study)
 {
-    if (of_scenario(study) == study->varying)
+    if (scenario_settings(study) == study->varying)
         return (struct groups){0};
-    struct groups groups = group_split(&study->all, of_scenario(study));
+    struct groups groups = group_split(&study->all, scenario_settings(study));
     bool sizes_vary = study->varying & study_find(study, span_of("nodes"));
     for (size_t i = 0; sizes_vary && i < groups.count; i++) {
         if (groups.groups[i].count == 1) {
@@ -153,25 +148,23 @@ static void add_quartiles(struct buf *row, struct group_quartiles quartiles)
 
 bool tables_over_traces(struct tables_sheet *sheet, const struct study *study)
 {
-    struct groups groups = split_by_scenario(study);
+    AUTO(group_free) struct groups groups = split_by_scenario(study);
     if (!groups.count)
         return false;
-    study_set settings = or_scheduler(study, of_scenario(study));
-    struct buf row = {0};
-    begin(sheet, &row, study, settings, "rrrrrl");
-    buf_add_text(&row, "traces\ttracemed\tquartiles\ttracetail\tquartiles");
-    end_row(sheet, &row);
+    study_set settings = or_scheduler(study, scenario_settings(study));
+    begin(sheet, study, settings, "rrrrrl");
+    buf_add_text(&sheet->row, "traces\ttracemed\tquartiles\ttracetail\tquartiles");
+    end_row(sheet);
     for (size_t i = 0; i < groups.count; i++) {
         const struct study_group *runs = &groups.groups[i];
-        add_settings(&row, runs->runs[0], settings);
-        buf_printf(&row, "%zu\t", runs->count);
-        add_quartiles(&row, group_measure(runs, RESULT_FIGURE(slowdown.p50)));
-        add_quartiles(&row, group_measure(runs, RESULT_FIGURE(slowdown.p99)));
+        add_settings(&sheet->row, runs->runs[0], settings);
+        buf_printf(&sheet->row, "%zu\t", runs->count);
+        add_quartiles(&sheet->row, group_measure(runs, RESULT_FIGURE(slowdown.p50)));
+        add_quartiles(&sheet->row, group_measure(runs, RESULT_FIGURE(slowdown.p99)));
         if (group_overloaded(runs))
-            buf_printf(&row, "%zu overloaded", group_overloaded(runs));
-        end_row(sheet, &row);
+            buf_printf(&sheet->row, "%zu overloaded", group_overloaded(runs));
+        end_row(sheet);
     }
-    group_free(&groups);
     return true;
 }
 
@@ -181,17 +174,16 @@ bool tables_of_picks(struct tables_sheet *sheet, const struct advice *advice,
     if (!advice->axis || !advice->choices)
         return false;
     study_set settings = advice->choices | advice->axis;
-    struct buf row = {0};
-    begin(sheet, &row, advice->study, settings, "rl");
-    buf_printf(&row, "%s\tgoal", advice->goal_name);
-    end_row(sheet, &row);
+    begin(sheet, advice->study, settings, "rl");
+    buf_printf(&sheet->row, "%s\tgoal", advice->goal_name);
+    end_row(sheet);
     for (const struct advice_pick *pick = one->picks; pick < one->picks + one->pick_count; pick++) {
-        add_settings(&row, pick->run, settings);
-        buf_printf(&row, "%s\t%s", unit_format(pick->value, advice->goal.unit).text,
+        add_settings(&sheet->row, pick->run, settings);
+        buf_printf(&sheet->row, "%s\t%s", unit_format(pick->value, advice->goal.unit).text,
                    pick->met          ? "met"
                    : pick->overloaded ? "missed, overloaded"
                                       : "missed");
-        end_row(sheet, &row);
+        end_row(sheet);
     }
     return true;
 }
@@ -248,19 +240,18 @@ static json_t *quartiles_to_json(struct group_quartiles quartiles)
 static json_t *traces_to_json(const struct study *study)
 {
     json_t *rows = json_array();
-    struct groups groups = split_by_scenario(study);
+    AUTO(group_free) struct groups groups = split_by_scenario(study);
     for (size_t i = 0; i < groups.count; i++) {
         const struct study_group *runs = &groups.groups[i];
         json_array_append_new(
             rows, json_pack("{so sI sI so so}", "settings",
-                            settings_to_json(study, runs->runs[0], of_scenario(study)), "traces",
-                            (json_int_t)runs->count, "overloaded",
+                            settings_to_json(study, runs->runs[0], scenario_settings(study)),
+                            "traces", (json_int_t)runs->count, "overloaded",
                             (json_int_t)group_overloaded(runs), "tracemed",
                             quartiles_to_json(group_measure(runs, RESULT_FIGURE(slowdown.p50))),
                             "tracetail",
                             quartiles_to_json(group_measure(runs, RESULT_FIGURE(slowdown.p99)))));
     }
-    group_free(&groups);
     return rows;
 }
 
@@ -273,11 +264,11 @@ static json_t *case_to_json(const struct advice *advice, const struct advice_cas
                                                                 advice->choices | advice->axis),
                                                "value", json_real(pick->value), "met", pick->met));
     return json_pack("{so ss so}", "settings",
-                     settings_to_json(advice->study, one->runs->runs[0], advice->apart), "answer",
-                     one->answer, "best", picks);
+                     settings_to_json(advice->study, one->runs->runs[0], advice->case_settings),
+                     "answer", one->answer, "best", picks);
 }
 
-json_t *tables_to_json(const struct advice *advice)
+void tables_write_json(struct buf *out, const struct advice *advice)
 {
     const struct study *study = advice->study;
     json_t *runs = json_array();
@@ -286,8 +277,10 @@ json_t *tables_to_json(const struct advice *advice)
     json_t *cases = json_array();
     for (size_t i = 0; i < advice->groups.count; i++)
         json_array_append_new(cases, case_to_json(advice, &advice->cases[i]));
-    return json_pack("{ss so so so s{ss sf sb} so}", "format", "trace-report/1", "common",
-                     settings_to_json(study, study->runs, study_common(study)), "runs", runs,
-                     "over_traces", traces_to_json(study), "goal", "value", advice->goal.path,
-                     "limit", advice->goal.limit, "met", advice->met, "advice", cases);
+    json_auto_t *document =
+        json_pack("{ss so so so s{ss sf sb} so}", "format", "trace-report/1", "common",
+                  settings_to_json(study, study->runs, study_common(study)), "runs", runs,
+                  "over_traces", traces_to_json(study), "goal", "value", advice->goal.path, "limit",
+                  advice->goal.limit, "met", advice->met, "advice", cases);
+    json_document_write(out, document);
 }

@@ -8,6 +8,7 @@
 struct tables_sheet {
     struct text_table table;
     char layout[STUDY_SETTINGS_MAX + 16];
+    struct buf row; /* the row that is being built */
 };
 
 /* A row for each run. */
@@ -29,4 +30,4 @@ bool tables_of_picks(struct tables_sheet *sheet, const struct advice *advice,
 void tables_write(struct buf *out, const struct advice *advice);
 
 /* The same as a "trace-report/1". */
-json_t *tables_to_json(const struct advice *advice);
+void tables_write_json(struct buf *out, const struct advice *advice);

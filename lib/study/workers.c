@@ -27,8 +27,8 @@ struct pool {
     size_t count;
 };
 
-/* It writes its product, or else the text of its error and exits with the status. */
-static _Noreturn void be_worker(const struct workers *workers, size_t job, pid_t parent, int fd)
+/* It writes its output, or else the text of its error and exits with the status. */
+static _Noreturn void run_worker(const struct workers *workers, size_t job, pid_t parent, int fd)
 {
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent)
         _exit(STATUS_SURROUNDINGS);
@@ -50,7 +50,7 @@ static bool start(struct pool *pool, size_t job, struct error *error)
     pid_t parent = getpid();
     pid_t pid = fork();
     if (pid == 0)
-        be_worker(pool->workers, job, parent, ends[1]);
+        run_worker(pool->workers, job, parent, ends[1]);
     if (pid < 0) {
         error_errno(error, "cannot start a worker");
         file_close(&ends[0]);
@@ -74,34 +74,32 @@ static int reap(struct pool *pool, size_t index)
     return status;
 }
 
-static void explain(int status, struct span said, struct error *failure)
+static void explain(int status, struct span message, struct error *failure)
 {
     static const char advice[] = "; if memory ran out, lower -j";
     if (WIFSIGNALED(status))
         error_system(failure, "the worker died of signal %d (%s)%s", WTERMSIG(status),
                      strsignal(WTERMSIG(status)), WTERMSIG(status) == SIGKILL ? advice : "");
-    else if (!said.size || WEXITSTATUS(status) > STATUS_SURROUNDINGS)
+    else if (!message.size || WEXITSTATUS(status) > STATUS_SURROUNDINGS)
         error_system(failure, "the worker exited with status %d%s", WEXITSTATUS(status), advice);
     else
-        error_format(failure, (enum status)WEXITSTATUS(status), 0, "%.*s", (int)said.size,
-                     said.data);
+        error_format(failure, (enum status)WEXITSTATUS(status), 0, "%.*s", (int)message.size,
+                     message.data);
 }
 
 /* A worker writes only as it ends, so the rest of what it has begun to write comes at once. */
 static bool collect(struct pool *pool, size_t index, struct error *error)
 {
-    struct buf product = {0};
+    AUTO(buf_free) struct buf output = {0};
     struct error failure;
     size_t job = pool->running[index].job;
-    bool heard = file_read_all(pool->pipes[index].fd, &product, NEVER) ||
-                 error_errno(error, "cannot hear a worker");
+    bool is_read = file_read_all(pool->pipes[index].fd, &output, NEVER) ||
+                   error_errno(error, "cannot hear a worker");
     int status = reap(pool, index);
     if (status)
-        explain(status, buf_span(&product), &failure);
-    bool go_on = heard && pool->workers->take(pool->workers->context, job, buf_span(&product),
-                                              status ? &failure : NULL, error);
-    buf_free(&product);
-    return go_on;
+        explain(status, buf_span(&output), &failure);
+    return is_read && pool->workers->take(pool->workers->context, job, buf_span(&output),
+                                          status ? &failure : NULL, error);
 }
 
 static bool await_one(struct pool *pool, struct error *error)

@@ -10,11 +10,11 @@ struct workers {
     size_t width; /* how many run at once */
     void *context;
 
-    /* In the worker: appends the job's product to `out`. */
+    /* In the worker: appends the job's output to `out`. */
     bool (*work)(void *context, size_t job, struct buf *out, struct error *error);
 
-    /* In the caller, as each job ends. `failure` is NULL if there is a product. False ends all. */
-    bool (*take)(void *context, size_t job, struct span product, const struct error *failure,
+    /* In the caller, as each job ends. `failure` is NULL if there is a output. False ends all. */
+    bool (*take)(void *context, size_t job, struct span output, const struct error *failure,
                  struct error *error);
 };
 

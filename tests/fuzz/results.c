@@ -7,7 +7,6 @@
 
 #include "io/escape.h"
 #include "study/checkpoint.h"
-#include "study/filter.h"
 #include "study/overview.h"
 #include "study/tables.h"
 
@@ -29,7 +28,9 @@ static void check_report(const struct study *study)
     check_text(&text, false);
     overview_write(&text, advice, (struct span){0});
     check_text(&text, true);
-    json_t *document = tables_to_json(advice);
+    tables_write_json(&text, advice);
+    json_t *document = json_loadb(text.data, text.size, JSON_ALLOW_NUL, NULL);
+    buf_free(&text);
     REQUIRE(json_array_size(json_object_get(document, "runs")) == study->all.count);
     REQUIRE(json_array_size(json_object_get(document, "advice")) == advice->groups.count);
     json_decref(document);
@@ -45,7 +46,7 @@ static void try_report(const char *path)
     if (study) {
         check_report(study);
         study_destroy(study);
-        filter_runs(&results, (struct span){"nodes=2,4", sizeof "nodes=2,4"}, &error);
+        study_filter(&results, (struct span){"nodes=2,4", sizeof "nodes=2,4"}, &error);
     }
     result_list_free(&results);
 }

@@ -95,14 +95,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                          (struct options_entry[]){
                              {(*at)->name, 0, (*at)->argument, "", try_value, (void *)*at}, {0}});
     free(all);
-    struct grid *grid = grid_create(&options, 0);
+    struct grid grid;
+    grid_start(&grid, &options, 0);
     bool valid = true;
     for (struct span rest = {(const char *)data, size}, line;
          valid && span_split(&rest, '\n', &line);)
-        valid = add_line(grid, options.entries, line);
+        valid = add_line(&grid, options.entries, line);
     if (valid)
-        try_last_cell(grid);
-    grid_destroy(grid);
+        try_last_cell(&grid);
+    grid_free(&grid);
     free(options.entries);
     return 0;
 }

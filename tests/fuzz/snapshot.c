@@ -2,10 +2,8 @@
  * each scheduler that can, and no task goes to a node that sleeps or has no slot for it. */
 #include "fuzz.h"
 
-#include "io/json_document.h"
 #include "sim/scheduler.h"
 #include "sim/snapshot/place.h"
-#include "sim/snapshot/read.h"
 #include "sim/snapshot/write.h"
 
 /* A few bytes can describe a million nodes, of a million slots each. */
@@ -32,9 +30,9 @@ static void check_slots(const struct snapshot *snapshot)
 static void check_document(const struct snapshot *snapshot)
 {
     struct buf text = {0};
-    json_t *document = snapshot_document(snapshot);
-    REQUIRE(document);
-    json_document_write(&text, document);
+    snapshot_write_document(snapshot, &text);
+    json_t *document = json_loadb(text.data, text.size, 0, NULL);
+    REQUIRE(json_is_object(document));
     buf_free(&text);
     json_decref(document);
 }

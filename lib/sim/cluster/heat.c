@@ -38,7 +38,7 @@ static void rises_by_matrix(const struct cluster *cluster, const double *watts, 
 
 static void rises_by_rack(const struct cluster *cluster, const double *watts, double *rises)
 {
-    double *given = mem_array(double, cluster->rack_count);
+    AUTO_FREE double *given = mem_array(double, cluster->rack_count);
     double total = 0;
     for (uint32_t node = 0; node < cluster->count; node++) {
         given[cluster->rack_of[node]] += heat_gives(cluster, node) * watts[node];
@@ -47,7 +47,6 @@ static void rises_by_rack(const struct cluster *cluster, const double *watts, do
     double from_room = heat_from_room(cluster) * total;
     for (uint32_t node = 0; node < cluster->count; node++)
         rises[node] = from_room + heat_gets(cluster, node) * given[cluster->rack_of[node]];
-    free(given);
 }
 
 double heat_rises(const struct cluster *cluster, const double *watts, double *rises)

@@ -8,25 +8,20 @@
 /* The air of a room follows the mean power of so long. */
 #define PERIOD (60 * SECOND)
 
-struct power *power_create(const struct cluster *cluster)
+struct power power_create(const struct cluster *cluster)
 {
-    struct power *power = mem_new(struct power);
-    *power = (struct power){.cluster = cluster,
-                            .watts = mem_array(double, cluster->count),
-                            .late = mem_array(double, cluster->count),
-                            .rises = mem_array(double, cluster->count),
-                            .period_end = NEVER};
-    return power;
+    return (struct power){.cluster = cluster,
+                          .watts = mem_array(double, cluster->count),
+                          .deficits = mem_array(double, cluster->count),
+                          .rises = mem_array(double, cluster->count),
+                          .period_end = NEVER};
 }
 
-void power_destroy(struct power *power)
+void power_free(struct power *power)
 {
-    if (!power)
-        return;
     free(power->watts);
-    free(power->late);
+    free(power->deficits);
     free(power->rises);
-    free(power);
 }
 
 static void open_period(struct power *power, int64_t start)
@@ -34,16 +29,16 @@ static void open_period(struct power *power, int64_t start)
     power->period_start = start;
     power->period_end = start + PERIOD;
     for (uint32_t node = 0; node < power->cluster->count; node++)
-        power->late[node] = 0;
+        power->deficits[node] = 0;
 }
 
 static void close_period(struct power *power, int64_t end)
 {
     int64_t length = end - power->period_start;
-    double *means = power->late;
+    double *means = power->deficits;
     double total = 0;
     for (uint32_t node = 0; node < power->cluster->count; node++) {
-        means[node] = power->watts[node] - power->late[node] / (double)MAX(length, 1);
+        means[node] = power->watts[node] - power->deficits[node] / (double)MAX(length, 1);
         total += means[node];
     }
     double rise = heat_rises(power->cluster, means, power->rises);

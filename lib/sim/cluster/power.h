@@ -11,7 +11,7 @@ struct power {
     int64_t changed;
 
     /* In this period: for each change, its watts times the nanoseconds before it. */
-    double *late;
+    double *deficits;
     int64_t period_start;
     int64_t period_end; /* NEVER while nothing counts */
     double *rises;
@@ -23,8 +23,8 @@ struct power {
 };
 
 /* No node draws any at first. */
-struct power *power_create(const struct cluster *cluster);
-void power_destroy(struct power *power);
+struct power power_create(const struct cluster *cluster);
+void power_free(struct power *power);
 
 void power_close_periods(struct power *power, int64_t now);
 
@@ -44,7 +44,7 @@ static inline void power_set(struct power *power, uint32_t node, double watts, i
     double change = watts - power->watts[node];
     power->watts[node] = watts;
     power->total += change;
-    power->late[node] += change * (double)(now - power->period_start);
+    power->deficits[node] += change * (double)(now - power->period_start);
 }
 
 /* Call before the cluster changes. */

@@ -1,7 +1,6 @@
 #include "sim/cluster/read.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/clock.h"
 #include "base/mem.h"
@@ -106,11 +105,11 @@ static bool read_rack(struct description *self, json_t *rack, struct cluster_nod
     const struct json_field own[] = {{.key = "name"}, {.key = "nodes"}};
     if (!read_node(rack, &node, own, self->error))
         return false;
-    char *name = take_name(&self->rack_names, json_fields_get(rack, "name"), 'r',
-                           cluster->rack_count, self->error);
+    /* A rack's name is only checked: nothing refers to it. */
+    AUTO_FREE char *name = take_name(&self->rack_names, json_fields_get(rack, "name"), 'r',
+                                     cluster->rack_count, self->error);
     if (!name)
         return false;
-    free(name); /* it is only for the reader of the file */
     cluster->rack_count++;
     const json_t *nodes = json_object_get(rack, "nodes");
     double count = json_number_value(nodes);
@@ -205,10 +204,9 @@ struct cluster *cluster_from_json(json_t *description, struct error *error)
 
 struct cluster *cluster_read(const char *path, struct error *error)
 {
-    json_t *description = json_document_read_up_to(path, CLUSTER_FORMAT, TEXT_MAX, error);
+    json_auto_t *description = json_document_read_up_to(path, CLUSTER_FORMAT, TEXT_MAX, error);
     struct cluster *cluster = description ? cluster_from_json(description, error) : NULL;
     if (description && !cluster)
         error_add_context(error, "%s", input_name_of(path));
-    json_decref(description);
     return cluster;
 }

@@ -5,10 +5,78 @@
 #include "base/strmap.h"
 #include "sim/cluster/heat.h"
 #include "sim/engine.h"
-#include "sim/snapshot/capacity.h"
 
 /* A snapshot does not say when a task will end, only that it is not now. */
 #define TIME_LEFT (3600 * SECOND)
+
+/* The room that the tasks of a snapshot leave on each node. */
+struct capacity {
+    const struct sim *sim;
+    bool packs;             /* tasks take cpus, and not slots */
+    struct resources *left; /* by node */
+};
+
+static struct capacity capacity_create(const struct sim *sim)
+{
+    struct capacity capacity = {sim, sim->scenario->scheduler->abilities & CAN_PACK,
+                                mem_array(struct resources, sim->nodes)};
+    for (uint32_t node = 0; node < sim->nodes; node++)
+        capacity.left[node] = cluster_room(cluster_node(sim->cluster, node), capacity.packs);
+    return capacity;
+}
+
+static void capacity_free(struct capacity *capacity)
+{
+    free(capacity->left);
+}
+
+/* A packed task is one piece, and any other has a piece for each slot. */
+static uint32_t pieces_of(const struct capacity *capacity, const struct task *task)
+{
+    return capacity->packs ? 1 : task->cpus;
+}
+
+static struct resources piece_of(const struct capacity *capacity, const struct task *task)
+{
+    return (capacity->packs ? sim_whole_need : sim_slot_need)(capacity->sim, task);
+}
+
+static void take(struct capacity *capacity, const struct task *task, uint32_t node, uint32_t pieces)
+{
+    capacity->left[node] =
+        resources_add(capacity->left[node], -(double)pieces, piece_of(capacity, task));
+}
+
+/* Takes all that a task needs from one node. Fails if that node is then overfull. */
+static bool capacity_take(struct capacity *capacity, const struct task *task, uint32_t node,
+                          struct error *error)
+{
+    const struct cluster *cluster = capacity->sim->cluster;
+    take(capacity, task, node, pieces_of(capacity, task));
+    if (capacity->packs) /* To ask for more than a node has is the point of overbooking. */
+        return true;
+    if (capacity->left[node].cpus < 0)
+        return error_input(error, "with it, the tasks on %s take %.0f slots, and that has %u",
+                           cluster_name(cluster, node).text,
+                           cluster_node(cluster, node)->slots - capacity->left[node].cpus,
+                           cluster_node(cluster, node)->slots);
+    double memory = cluster_node(cluster, node)->size.memory;
+    return capacity->left[node].memory >= 0 ||
+           error_input(error, "with it, the tasks on %s take %.0f bytes, and that has %.0f",
+                       cluster_name(cluster, node).text,
+                       memory * CLUSTER_SLACK - capacity->left[node].memory, memory);
+}
+
+/* Returns whether the task would fit among the nodes that are awake, or else among all. */
+static bool capacity_has(const struct capacity *capacity, const struct task *task, bool only_awake)
+{
+    struct resources piece = piece_of(capacity, task);
+    uint32_t lacking = pieces_of(capacity, task);
+    for (uint32_t node = 0; node < capacity->sim->nodes && lacking; node++)
+        if (!only_awake || capacity->sim->node_states[node].mode != NODE_ASLEEP)
+            lacking -= resources_count(piece, capacity->left[node], lacking);
+    return !lacking;
+}
 
 /* As they came: those that run, then those that wait, and of each the oldest first. */
 static int compare_arrivals(const void *first, const void *second)
@@ -33,19 +101,6 @@ static bool may_kill(const struct scenario *scenario)
     return false;
 }
 
-static void start_running(struct sim_engine *engine, struct snapshot_task *entry)
-{
-    struct task *task = &entry->task;
-    task->duration += entry->age;
-    jobs_add(&engine->jobs, task);
-    if (engine->scheduler->abilities & CAN_PACK)
-        sim_pack(&engine->sim, task, entry->old_node, -entry->age);
-    else
-        for (uint32_t i = 0; i < task->cpus; i++)
-            sim_start(&engine->sim, task, entry->old_node, -entry->age);
-    task->queued = task->taken = task->start;
-}
-
 static bool feed_running(struct sim_engine *engine, struct snapshot_task *entry,
                          struct capacity *capacity, struct error *error)
 {
@@ -54,7 +109,15 @@ static bool feed_running(struct sim_engine *engine, struct snapshot_task *entry,
                            engine->scheduler->name);
     if (!capacity_take(capacity, &entry->task, entry->old_node, error))
         return false;
-    start_running(engine, entry);
+    struct task *task = &entry->task;
+    task->duration += entry->age;
+    jobs_add(&engine->jobs, task);
+    if (capacity->packs)
+        sim_pack(&engine->sim, task, entry->old_node, -entry->age);
+    else
+        for (uint32_t i = 0; i < task->cpus; i++)
+            sim_start(&engine->sim, task, entry->old_node, -entry->age);
+    task->queued = task->taken = task->start;
     return true;
 }
 
@@ -75,19 +138,17 @@ static void feed_waiting(struct sim_engine *engine, struct snapshot_task *entry)
 
 static bool check_killable(const struct snapshot *snapshot, struct error *error)
 {
-    struct strmap names = {0};
-    bool valid = true;
+    AUTO(strmap_free) struct strmap names = {0};
     bool kills = may_kill(&snapshot->scenario);
-    for (uint32_t i = 0; kills && valid && i < snapshot->count; i++) {
+    for (uint32_t i = 0; kills && i < snapshot->count; i++) {
         const struct snapshot_task *entry = &snapshot->tasks[i];
-        valid = !entry->was_running || *strmap_add(&names, span_of(entry->name), i) == i ||
-                error_input(error,
-                            "%.200s runs in several parts, of which --preempt or --power-cap might "
-                            "kill only some",
-                            entry->name);
+        if (entry->was_running && *strmap_add(&names, span_of(entry->name), i) != i)
+            return error_input(error,
+                               "%.200s runs in several parts, of which --preempt or --power-cap "
+                               "might kill only some",
+                               entry->name);
     }
-    strmap_free(&names);
-    return valid;
+    return true;
 }
 
 static bool feed(struct sim_engine *engine, struct snapshot *snapshot, struct error *error)
@@ -95,13 +156,12 @@ static bool feed(struct sim_engine *engine, struct snapshot *snapshot, struct er
     for (uint32_t node = 0; node < engine->sim.nodes; node++)
         if (snapshot->asleep[node])
             sim_sleep(&engine->sim, node);
-    struct snapshot_task **order = mem_array(struct snapshot_task *, snapshot->count);
+    AUTO_FREE struct snapshot_task **order = mem_array(struct snapshot_task *, snapshot->count);
     for (size_t i = 0; i < snapshot->count; i++)
         order[i] = &snapshot->tasks[i];
     qsort(order, snapshot->count, sizeof(struct snapshot_task *), compare_arrivals);
-    struct capacity capacity = capacity_create(&engine->sim);
-    bool valid = true;
-    for (size_t i = 0; valid && i < snapshot->count; i++) {
+    AUTO(capacity_free) struct capacity capacity = capacity_create(&engine->sim);
+    for (size_t i = 0; i < snapshot->count; i++) {
         struct snapshot_task *entry = order[i];
         entry->task.number = i;
         entry->task.submit = entry->task.ready = -entry->age;
@@ -109,11 +169,9 @@ static bool feed(struct sim_engine *engine, struct snapshot *snapshot, struct er
         if (!entry->was_running)
             feed_waiting(engine, entry);
         else if (!feed_running(engine, entry, &capacity, error))
-            valid = error_context(error, "%.200s", entry->name);
+            return error_context(error, "%.200s", entry->name);
     }
-    capacity_free(&capacity);
-    free(order);
-    return valid;
+    return true;
 }
 
 static enum snapshot_status status_of(const struct snapshot_task *entry,
@@ -128,15 +186,17 @@ static enum snapshot_status status_of(const struct snapshot_task *entry,
                                                   : SNAPSHOT_HELD;
 }
 
-static void judge(const struct sim *sim, struct snapshot *snapshot)
+static void set_statuses(const struct sim *sim, struct snapshot *snapshot)
 {
-    struct capacity capacity = capacity_create(sim);
-    for (size_t i = 0; i < snapshot->count; i++)
-        capacity_take_held(&capacity, &snapshot->tasks[i].task);
+    AUTO(capacity_free) struct capacity capacity = capacity_create(sim);
+    for (size_t i = 0; i < snapshot->count; i++) {
+        const struct task *task = &snapshot->tasks[i].task;
+        for (uint32_t piece = 0; piece < task->held; piece++)
+            take(&capacity, task, task_node(task, piece), 1);
+    }
     for (size_t i = 0; i < snapshot->count; i++)
         if (!snapshot_is_left(&snapshot->tasks[i]))
             snapshot->tasks[i].status = status_of(&snapshot->tasks[i], &capacity);
-    capacity_free(&capacity);
     snapshot->asleep_after = mem_array(bool, sim->nodes);
     for (uint32_t node = 0; node < sim->nodes; node++)
         snapshot->asleep_after[node] = sim->node_states[node].mode == NODE_ASLEEP;
@@ -145,9 +205,8 @@ static void judge(const struct sim *sim, struct snapshot *snapshot)
 static void measure(struct sim_engine *engine, struct snapshot *snapshot)
 {
     const struct sim *sim = &engine->sim;
-    double *rises = mem_array(double, sim->nodes);
+    AUTO_FREE double *rises = mem_array(double, sim->nodes);
     double rise = heat_rises(sim->cluster, sim_watts(sim), rises);
-    free(rises);
     snapshot->power_w = sim_total_watts(sim);
     snapshot->cooling_w = heat_cooling(sim->cluster, snapshot->power_w, rise);
     snapshot->peak_inlet_c = sim->cluster->supply + rise;
@@ -156,18 +215,15 @@ static void measure(struct sim_engine *engine, struct snapshot *snapshot)
 
 bool snapshot_place(struct snapshot *snapshot, struct error *error)
 {
-    struct sim_engine engine;
-    bool done = sim_engine_start(&engine, &snapshot->scenario, true, error) &&
-                ((check_killable(snapshot, error) && feed(&engine, snapshot, error)) ||
-                 error_context(error, "%s", snapshot->name));
-    if (done) {
-        sim_engine_run_until(&engine, 0);
-        done = sim_engine_check(&engine, error);
-    }
-    if (done) {
-        judge(&engine.sim, snapshot);
-        measure(&engine, snapshot);
-    }
-    sim_engine_stop(&engine);
-    return done;
+    AUTO(sim_engine_stop) struct sim_engine engine = {0};
+    if (!sim_engine_start(&engine, &snapshot->scenario, true, error))
+        return false;
+    if (!check_killable(snapshot, error) || !feed(&engine, snapshot, error))
+        return error_context(error, "%s", snapshot->name);
+    sim_engine_run_until(&engine, 0);
+    if (!sim_engine_check(&engine, error))
+        return false;
+    set_statuses(&engine.sim, snapshot);
+    measure(&engine, snapshot);
+    return true;
 }

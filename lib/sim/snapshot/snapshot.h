@@ -46,6 +46,14 @@ struct snapshot {
     double power_w, cooling_w, peak_inlet_c;
 };
 
+/* Checks a line of a task file as falcon-submit would, so that no job stops halfway through the
+ * placed tasks. */
+typedef bool snapshot_command_checker(json_t *line, struct error *error);
+
+/* Reads a snapshot document, or JSON Lines of waiting tasks. If the file describes no cluster, that
+ * of `asked` is used. Returns NULL on failure. */
+struct snapshot *snapshot_read(const char *path, const struct scenario *asked,
+                               snapshot_command_checker *check_command, struct error *error);
 void snapshot_destroy(struct snapshot *snapshot);
 
 struct cluster_name snapshot_node_name(const struct snapshot *snapshot, uint32_t node);

@@ -4,9 +4,11 @@
 
 #include "base/clock.h"
 #include "base/mem.h"
+#include "io/json_document.h"
 #include "sim/result_json.h"
 #include "sim/scheduler.h"
-#include "sim/snapshot/verbatim.h"
+#include <float.h>
+#include <string.h>
 
 static const struct reason {
     const char *key;
@@ -23,6 +25,62 @@ static const struct reason {
 
 static const char *const distance_names[] = {"node", "rack", "remote", NULL};
 
+static void write_plain(struct buf *out, const json_t *value)
+{
+    json_document_write(out, value);
+    out->size--;
+}
+
+/* Writes a real with as many digits as it takes to read back the same. */
+static void write_real(struct buf *out, const json_t *real)
+{
+    size_t start = out->size;
+    write_plain(out, real);
+    for (size_t digits = DBL_DIG;
+         digits <= DBL_DECIMAL_DIG && strtod(buf_text(out) + start, NULL) != json_real_value(real);
+         digits++) {
+        AUTO_FREE char *text =
+            mem_check(json_dumps(real, JSON_ENCODE_ANY | JSON_REAL_PRECISION(digits)));
+        out->size = start;
+        buf_add_text(out, text);
+    }
+}
+
+/* Writes JSON in which the numbers that a user gave lose no digit. Those are all numbers if
+ * `within` is NULL, and otherwise those inside members with that key. */
+static void write_value(struct buf *out, json_t *value, const char *within)
+{
+    if (json_is_object(value)) {
+        const char *key = NULL, *comma = "";
+        json_t *member = NULL;
+        buf_add_byte(out, '{');
+        json_object_foreach (value, key, member) {
+            json_auto_t *name = json_string(key);
+            buf_add_text(out, comma);
+            write_plain(out, name);
+            buf_add_byte(out, ':');
+            write_value(out, member, within && strcmp(key, within) != 0 ? within : NULL);
+            comma = ",";
+        }
+        buf_add_byte(out, '}');
+    } else if (json_is_array(value)) {
+        buf_add_byte(out, '[');
+        for (size_t i = 0; i < json_array_size(value); i++) {
+            buf_add_text(out, i ? "," : "");
+            write_value(out, json_array_get(value, i), within);
+        }
+        buf_add_byte(out, ']');
+    } else {
+        (json_is_real(value) && !within ? write_real : write_plain)(out, value);
+    }
+}
+
+static void write_line(struct buf *out, json_t *document, const char *within)
+{
+    write_value(out, document, within);
+    buf_add_byte(out, '\n');
+}
+
 static json_t *node_to_json(const struct snapshot *snapshot, uint32_t node)
 {
     return json_string(snapshot_node_name(snapshot, node).text);
@@ -34,10 +92,9 @@ void snapshot_write_placed(const struct snapshot *snapshot, struct output *outpu
         const struct snapshot_task *entry = &snapshot->tasks[i];
         if (entry->status != SNAPSHOT_PLACED || !entry->command)
             continue;
-        json_t *line = json_copy(entry->command);
+        json_auto_t *line = json_copy(entry->command);
         json_object_set_new(line, "prefer", node_to_json(snapshot, entry->task.node));
-        verbatim_write(output_buffer(output), line);
-        json_decref(line);
+        write_line(output_buffer(output), line, NULL);
     }
 }
 
@@ -45,7 +102,7 @@ void snapshot_write_rest(const struct snapshot *snapshot, struct output *output)
 {
     for (size_t i = 0; i < snapshot->count; i++)
         if (snapshot_is_left(&snapshot->tasks[i]) && snapshot->tasks[i].command)
-            verbatim_write(output_buffer(output), snapshot->tasks[i].given);
+            write_line(output_buffer(output), snapshot->tasks[i].given, NULL);
 }
 
 static json_t *placed_to_json(const struct snapshot *snapshot, const struct snapshot_task *entry)
@@ -78,16 +135,16 @@ static json_t *tasks_to_json(const struct snapshot *snapshot)
     return json_pack("{so so so}", "placed", placed, "unplaced", unplaced, "kill", kill);
 }
 
-static bool turns(const struct snapshot *snapshot, uint32_t node, bool to_sleep)
+static bool changes_mode(const struct snapshot *snapshot, uint32_t node, bool to_sleep)
 {
     return snapshot->asleep[node] != to_sleep && snapshot->asleep_after[node] == to_sleep;
 }
 
-static json_t *turns_to_json(const struct snapshot *snapshot, bool to_sleep)
+static json_t *mode_changes_to_json(const struct snapshot *snapshot, bool to_sleep)
 {
     json_t *nodes = json_array();
     for (uint32_t node = 0; node < snapshot->scenario.nodes; node++)
-        if (turns(snapshot, node, to_sleep))
+        if (changes_mode(snapshot, node, to_sleep))
             json_array_append_new(nodes, node_to_json(snapshot, node));
     return nodes;
 }
@@ -111,72 +168,54 @@ static json_t *locality_to_json(const struct snapshot *snapshot)
                      (json_int_t)fmin(bytes, 9e18));
 }
 
-json_t *snapshot_document(const struct snapshot *snapshot)
+void snapshot_write_document(const struct snapshot *snapshot, struct buf *out)
 {
     const struct scenario *scenario = &snapshot->scenario;
-    json_t *head = result_json_head(snapshot->result);
-    json_t *document =
+    json_auto_t *head = result_json_head(snapshot->result);
+    json_auto_t *document =
         json_pack("{ss sO ss sO sO sI}", "format", "trace-placement/1", "snapshot",
                   json_object_get(head, "trace"), "scheduler", scenario->scheduler->name,
                   "settings", json_object_get(head, "settings"), "seed",
                   json_object_get(head, "seed"), "nodes", (json_int_t)scenario->nodes);
-    json_decref(head);
     json_object_update_new(document, tasks_to_json(snapshot));
-    json_object_set_new(document, "wake", turns_to_json(snapshot, false));
-    json_object_set_new(document, "sleep", turns_to_json(snapshot, true));
+    json_object_set_new(document, "wake", mode_changes_to_json(snapshot, false));
+    json_object_set_new(document, "sleep", mode_changes_to_json(snapshot, true));
     json_object_update_new(document, locality_to_json(snapshot));
     json_object_update_new(document,
                            json_pack("{sf sf sf}", "power_w", snapshot->power_w, "cooling_w",
                                      snapshot->cooling_w, "peak_inlet_c", snapshot->peak_inlet_c));
     result_json_add_own(document, snapshot->result);
-    return document;
+    write_line(out, document, "given");
 }
 
-struct listener {
-    error_warner *hear;
-    void *context;
-};
-
-/* Frees `text`. */
-static void say(const struct listener *listener, char *text)
-{
-    listener->hear(listener->context, text);
-    free(text);
-}
-
-static void tell_turns(const struct snapshot *snapshot, const struct listener *listener,
-                       bool to_sleep)
+static void describe_mode_changes(const struct snapshot *snapshot, bool to_sleep,
+                                  struct buf *messages)
 {
     for (uint32_t node = 0; node < snapshot->scenario.nodes; node++)
-        if (turns(snapshot, node, to_sleep))
-            say(listener, mem_printf(to_sleep ? "put %s to sleep" : "wake %s",
-                                     snapshot_node_name(snapshot, node).text));
+        if (changes_mode(snapshot, node, to_sleep))
+            buf_printf(messages, to_sleep ? "put %s to sleep%c" : "wake %s%c",
+                       snapshot_node_name(snapshot, node).text, 0);
 }
 
-static void tell_kill(const struct snapshot *snapshot, const struct listener *listener,
-                      const struct snapshot_task *entry)
+void snapshot_describe(const struct snapshot *snapshot, struct buf *messages)
 {
-    struct buf text = {0};
-    buf_printf(&text, "kill %s on %s", entry->name,
-               snapshot_node_name(snapshot, entry->old_node).text);
-    if (entry->status == SNAPSHOT_PLACED)
-        buf_printf(&text, ", to start again on %s",
-                   snapshot_node_name(snapshot, entry->task.node).text);
-    if (!entry->command)
-        buf_add_text(&text, "; it has no command, so it is in no output");
-    say(listener, buf_text(&text));
-}
-
-void snapshot_tell(const struct snapshot *snapshot, error_warner *hear, void *context)
-{
-    const struct listener listener = {hear, context};
-    tell_turns(snapshot, &listener, false);
-    for (size_t i = 0; i < snapshot->count; i++)
-        if (snapshot_is_killed(&snapshot->tasks[i]))
-            tell_kill(snapshot, &listener, &snapshot->tasks[i]);
-    tell_turns(snapshot, &listener, true);
+    describe_mode_changes(snapshot, false, messages);
+    for (size_t i = 0; i < snapshot->count; i++) {
+        const struct snapshot_task *entry = &snapshot->tasks[i];
+        if (!snapshot_is_killed(entry))
+            continue;
+        buf_printf(messages, "kill %s on %s", entry->name,
+                   snapshot_node_name(snapshot, entry->old_node).text);
+        if (entry->status == SNAPSHOT_PLACED)
+            buf_printf(messages, ", to start again on %s",
+                       snapshot_node_name(snapshot, entry->task.node).text);
+        if (!entry->command)
+            buf_add_text(messages, "; it has no command, so it is in no output");
+        buf_add_byte(messages, 0);
+    }
+    describe_mode_changes(snapshot, true, messages);
     for (size_t i = 0; i < snapshot->count; i++)
         if (snapshot_is_left(&snapshot->tasks[i]))
-            say(&listener, mem_printf("%s is not placed: %s", snapshot->tasks[i].name,
-                                      reasons[snapshot->tasks[i].status].words));
+            buf_printf(messages, "%s is not placed: %s%c", snapshot->tasks[i].name,
+                       reasons[snapshot->tasks[i].status].words, 0);
 }

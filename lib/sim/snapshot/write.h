@@ -9,8 +9,9 @@
 void snapshot_write_placed(const struct snapshot *snapshot, struct output *output);
 void snapshot_write_rest(const struct snapshot *snapshot, struct output *output);
 
-/* A "trace-placement/1". */
-json_t *snapshot_document(const struct snapshot *snapshot);
+/* Appends the outcome as a "trace-placement/1" document. */
+void snapshot_write_document(const struct snapshot *snapshot, struct buf *out);
 
-/* Tells of each wake-up, kill, sleep and task that was left, in that order. */
-void snapshot_tell(const struct snapshot *snapshot, error_warner *hear, void *context);
+/* Adds a message to a list of words for each wake-up, kill, sleep and unplaced task, in that order.
+ */
+void snapshot_describe(const struct snapshot *snapshot, struct buf *messages);
