@@ -1,5 +1,5 @@
-/* No output may replace an input. An output of NULL or "-" replaces none, and an input of "-" is
- * whatever stdin reads. */
+/* Refuses an output that would replace an input. An output of NULL or "-" replaces none, and an
+ * input of "-" is whatever file stdin reads. */
 #pragma once
 
 #include "io/output.h"

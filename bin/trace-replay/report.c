@@ -131,7 +131,7 @@ static bool draw(const struct request *request, const struct study *study, struc
     return output_finish(output, drawn, error);
 }
 
-/* Who asks for a chart alone wants no table. */
+/* A user who asks only for a chart gets no table. */
 static enum report_output_form form_of(const struct request *request)
 {
     if (request->json)

@@ -1,4 +1,4 @@
-/* What `sweep` and `report` both make of results: an answer, with its tables and its page. */
+/* The output that `sweep` and `report` share: the answer, with its tables and its page. */
 #pragma once
 
 #include "io/output.h"
@@ -26,5 +26,5 @@ bool report_output_write(const struct report_output *report, const struct study 
                          struct span warnings, enum report_output_form form, const char *path,
                          struct error *error);
 
-/* Whether an output's `path` is given, and means stdout. */
+/* Returns whether an output's `path` is given, and means stdout. */
 bool report_output_is_stdout(const char *path);

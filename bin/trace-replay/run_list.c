@@ -60,7 +60,7 @@ char **run_list_parse(struct run_list *runs, struct options_list *list, const ch
         command_line_parse(&(struct command_line){intro, list->entries, false}, argc, argv);
     struct error none;
     bool chosen = grid_value(&runs->scenarios, "scheduler", 0);
-    /* Those that decide for the whole cluster answer other questions, and some are slow. */
+    /* Schedulers with decide() answer other questions, and some are slow, so they are opt-in. */
     for (size_t i = 0; !chosen && registry_at(i); i++)
         if (!registry_at(i)->decide)
             grid_add(&runs->scenarios, "scheduler", registry_at(i)->name, &none);
@@ -85,7 +85,7 @@ void run_list_free(struct run_list *runs)
     json_decref(runs->reasons);
 }
 
-/* The schedulers that have one reason share a line. */
+/* Notes why a run is left out. Schedulers that have the same reason share one warning. */
 static void note_refusal(struct run_list *runs, const struct run_list_run *run, const char *reason)
 {
     const char *name = run->scenario.scheduler->name;
@@ -132,7 +132,7 @@ void run_list_warn_of_late_refusals(struct run_list *runs)
     warn_of_refusals(runs);
 }
 
-/* `digest` is of what the scenario's own members do not show. */
+/* `digest` is the hash of the scenario's files, which its members do not show. */
 static bool add_run(struct run_list *runs, struct run_list_run run, uint64_t digest,
                     struct error *error)
 {
@@ -163,7 +163,7 @@ static struct size_steps_demand demand_of(const struct run_list_run *run)
     return first->demand;
 }
 
-/* A load is relative to the cluster, and to grow it, one must know its size. */
+/* Returns how many sizes to try: only one with --load or --grow-to, which are relative to it. */
 static size_t choose_sizes(const struct run_list_run *run, uint32_t nodes[SIZE_STEPS_MAX])
 {
     const struct scenario *scenario = &run->scenario;
@@ -199,7 +199,7 @@ static bool add_scenario(struct run_list *runs, struct run_list_run run, struct 
     return valid;
 }
 
-/* The terminal has been told why. Who reads only the page must still know that they are missing. */
+/* Notes the rows that were left out, for a reader of the page. stderr already has the reasons. */
 static void note_lost_rows(struct run_list *runs, const struct workload *workload)
 {
     const struct skip_counts *left_out = &trace_origin(workload->trace)->left_out;

@@ -28,27 +28,25 @@ struct run_list {
     struct grid sources;
     struct grid *views; /* for each scheduler in turn, the options of `scenarios` that it uses */
     size_t scheduler_count;
-    struct scenario_args args; /* what the grids try their values on, as is the next */
+    struct scenario_args args; /* the grids check their values on this, and on the next */
     struct trace_source trial_source;
     struct workload *workloads;
     struct strmap ids;
-    json_t *reasons; /* for each refusal, the schedulers that it is about */
+    json_t *reasons; /* maps each reason for leaving out runs to the schedulers concerned */
 };
 
-/* Adds the options of a scenario and of a trace to `list`, parses `argv`, and returns the traces.
- */
+/* Adds the options of scenarios and traces to `list`, parses `argv`, and returns the operands. */
 char **run_list_parse(struct run_list *runs, struct options_list *list, const char *intro, int argc,
                       char **argv);
 void run_list_free(struct run_list *runs);
 
-/* Loads the traces, or the generator if there is none, and lists the runs. Fails if none is left.
- */
+/* Loads the traces, or else the generator, and lists the runs. Fails if none can run. */
 bool run_list_plan(struct run_list *runs, char **paths, struct error *error);
 
 /* Warns of the runs that have a `refusal`, and of each reason once. */
 void run_list_warn_of_late_refusals(struct run_list *runs);
 
-/* For a worker. Appends the result as a line. */
+/* Simulates a run, in a worker, and appends its result as a line. */
 bool run_list_simulate(const struct run_list_run *run, struct buf *out, struct error *error);
 
 /* Appends the `sim` command that gives the same result. */

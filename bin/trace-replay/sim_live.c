@@ -110,7 +110,7 @@ static struct result *simulate(struct request *run, const char *log_path, struct
     allocator_suit(run->scenario.scheduler);
     struct result *result =
         ready ? run_scenario(&run->scenario, run->trace, log, status_line_show, error) : NULL;
-    /* Here the user asked for just this scenario. */
+    /* A sweep would leave this scenario out, but here the user asked for it alone. */
     if (!result && error->status == STATUS_NO)
         error->status = STATUS_BAD_INPUT;
     if (!log || output_finish(log, result != NULL, error))

@@ -32,7 +32,7 @@ struct sweep {
 
     struct checkpoint *checkpoint; /* or NULL */
     char **lines;                  /* by run: NULL until it ends, and empty if it failed */
-    size_t *pending;               /* by job: its run */
+    size_t *pending;               /* by job: the index of its run */
     size_t printed;
     size_t ended;
     size_t failures;
@@ -221,7 +221,7 @@ static bool write_report(const struct sweep *sweep, struct error *error)
     return done;
 }
 
-/* A bad path must not cost the whole sweep. */
+/* Tries an output before any run, so that a bad path does not waste the whole sweep. */
 static bool can_write(const char *path, struct error *error)
 {
     if (!is_file(path))

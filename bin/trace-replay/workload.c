@@ -7,7 +7,7 @@
 #include "io/escape.h"
 #include "study/digest.h"
 
-/* The options of a generated trace say the rest. This only notices a change in the generator. */
+/* The options determine a generated trace. Hashing its start only detects a changed generator. */
 enum { GENERATED_TASKS_DIGESTED = 1000 };
 
 static bool set_option(void *list, const char *name, const char *value, struct error *error)

@@ -1,5 +1,4 @@
-/* For a program to call before a long run. It changes the whole process, so no library code does.
- */
+/* Tunes malloc() for a scheduler. That affects the whole process, so only programs call it. */
 #pragma once
 
 #include <malloc.h>

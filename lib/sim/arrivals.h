@@ -1,4 +1,4 @@
-/* One pass through a trace: its tasks as they fall due, less those that wait for others. */
+/* One pass through a trace: gives its tasks as they fall due, and holds those with dependencies. */
 #pragma once
 
 #include "base/fifo.h"
@@ -7,15 +7,15 @@
 
 struct arrivals_settings {
     int64_t origin; /* when the first task is submitted */
-    double stretch; /* of the time between submissions */
-    /* From so long after the origin, tasks come `surge` times as fast. */
+    double stretch; /* multiplies the time between submissions */
+    /* From this long after the origin, tasks come `surge` times as fast. */
     int64_t surge_at;
     double surge;
     enum scenario_cpus cpus;
-    bool named; /* tasks are to have their `names` and `request` */
+    bool named; /* fill in each task's `names` and `request.cpus` */
 };
 
-/* The stretch at which the trace offers `slots` that `load`. */
+/* Finds the stretch at which the trace offers `load` to that many slots. */
 bool arrivals_stretch_for(struct trace *trace, enum scenario_cpus cpus, double load, double slots,
                           double *stretch, struct error *error);
 
@@ -42,12 +42,11 @@ void arrivals_start(struct arrivals *arrivals, struct trace *trace,
                     struct arrivals_settings settings);
 void arrivals_free(struct arrivals *arrivals);
 
-/* Takes that task. Returns NULL if it waits for others, and is kept for arrivals_take_released().
- */
+/* Takes the task that is due. Returns NULL if it must wait for others. */
 struct task *arrivals_take(struct arrivals *arrivals);
 
 /* Frees a task that has ended, at `now`. */
 void arrivals_finish(struct arrivals *arrivals, struct task *task, int64_t now);
 
-/* A task whose wait that has ended, or NULL. */
+/* Returns a task whose dependencies have finished since it was taken, or NULL. */
 struct task *arrivals_take_released(struct arrivals *arrivals);

@@ -21,7 +21,7 @@ void sim_engine_offer(struct sim_engine *engine, struct task *task)
         sim_reconsider(&engine->sim);
 }
 
-/* Every node's first slot comes before any second one. */
+/* Offers the slots of the new nodes to the scheduler: every node's first before any second. */
 static void announce_slots(struct sim_engine *engine, uint32_t first)
 {
     struct sim *sim = &engine->sim;

@@ -19,9 +19,9 @@ struct sim_engine_totals {
 };
 
 struct sim_engine {
-    struct sim sim; /* first, so that a scheduler's pointer leads here */
+    struct sim sim; /* first, so that sim_engine_of() is a cast */
     const struct scheduler *scheduler;
-    void (*finished)(struct sim_engine *engine, struct task *task); /* which is then the feeder's */
+    void (*finished)(struct sim_engine *engine, struct task *task); /* hands the task back */
 
     struct cluster *own_cluster; /* if the scenario has none */
     struct events events;
@@ -39,8 +39,7 @@ struct sim_engine {
     size_t counter_count;
 };
 
-/* Makes the cluster and its scheduler. The scenario has its `nodes`. Stop it even after a failure.
- */
+/* Creates the cluster and scheduler of a settled scenario. Stop the engine even if this fails. */
 bool sim_engine_start(struct sim_engine *engine, const struct scenario *scenario, bool is_snapshot,
                       struct error *error);
 void sim_engine_stop(struct sim_engine *engine);
@@ -52,7 +51,7 @@ bool sim_engine_check(const struct sim_engine *engine, struct error *error);
 bool sim_engine_admit(const struct sim_engine *engine, const struct task *task,
                       struct error *error);
 
-/* Whether some one node has all its cpus and memory. */
+/* Returns whether a single node, when empty, has all the task's cpus and memory. */
 bool sim_engine_has_node_for(const struct sim_engine *engine, const struct task *task);
 
 /* Gives the scheduler a task that is ready. */
@@ -61,7 +60,7 @@ void sim_engine_offer(struct sim_engine *engine, struct task *task);
 /* A handler for sim_after(): the cluster grows to its full size. */
 sim_handler sim_engine_grow;
 
-/* Handles the next event, unless there is none up to `limit`. */
+/* Handles the next event. Returns false if there is none up to `limit`. */
 static inline bool sim_engine_step(struct sim_engine *engine, int64_t limit)
 {
     const struct event *event = engine->has_failed ? NULL : events_take(&engine->events, limit);
@@ -78,7 +77,7 @@ static inline void sim_engine_run_until(struct sim_engine *engine, int64_t limit
         more = sim_engine_step(engine, limit);
 }
 
-/* Forgets the figures so far. */
+/* Resets the figures, as after a warm-up. */
 void sim_engine_start_counting(struct sim_engine *engine);
 
 /* Fills in the figures from `fairness` to `peak_inlet_c`, and the scheduler's own. */
@@ -89,7 +88,7 @@ static inline struct sim_engine *sim_engine_of(struct sim *sim)
     return (struct sim_engine *)sim;
 }
 
-/* The clock stops at its end, so that the run can wind down and say so. */
+/* Returns `time` plus `delay`. The clock saturates, so that the run can end and report that. */
 static inline int64_t sim_engine_time_after(struct sim_engine *engine, int64_t time, int64_t delay)
 {
     if (delay < TRACE_TIME_MAX - time)

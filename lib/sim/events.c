@@ -4,7 +4,7 @@
 
 typedef unsigned __int128 key;
 
-/* That leaves the order 34 bits. When they wrap, a few events of one instant may change places. */
+/* The order gets the other 34 bits. When they wrap, a few events of one instant may swap. */
 enum { INDEX_BITS = 30 };
 
 void events_free(struct events *events)
@@ -53,7 +53,7 @@ struct event *events_add(struct events *events, int64_t time)
     return event;
 }
 
-/* The hole sinks all the way, as the key that fills it most likely belongs at the bottom. */
+/* Sifts the hole down to a leaf, since the key that fills it most likely belongs there. */
 static const struct event *take_from_heap(struct events *events)
 {
     key *heap = events->heap;

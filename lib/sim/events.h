@@ -1,5 +1,4 @@
-/* What is to happen, in order of time, and within an instant in the order that it was added. Start
- * from {0}. */
+/* The event queue: by time, and within an instant in the order of adding. Start from {0}. */
 #pragma once
 
 #include "base/clock.h"
@@ -15,8 +14,8 @@ struct event {
 };
 
 struct events {
-    /* Each key is an event's time, order and place in `pool`, so that comparing takes no branch.
-     * The keys after the first `count` hold the places that are free. */
+    /* A binary heap. Each key packs an event's time, order and index in `pool`, so that comparing
+     * takes no branch. The keys after the first `count` hold the free indexes. */
     unsigned __int128 *heap;
     struct event *pool;
     size_t count;
@@ -27,8 +26,8 @@ struct events {
 
 void events_free(struct events *events);
 
-/* Each returns the new event, for the caller to say what happens. The second is faster, for an
- * event that is no earlier than any other that came that way. */
+/* These return the new event, for the caller to fill in its handler. The second is faster, but its
+ * event may not be earlier than any that it added before. */
 struct event *events_add(struct events *events, int64_t time);
 static inline struct event *events_add_in_turn(struct events *events, int64_t time)
 {
@@ -38,6 +37,5 @@ static inline struct event *events_add_in_turn(struct events *events, int64_t ti
     return event;
 }
 
-/* Takes the first event, unless there is none or it is after `limit`. It is valid until the next is
- * added. */
+/* Takes the first event, or returns NULL if none is due by `limit`. Adding one invalidates it. */
 const struct event *events_take(struct events *events, int64_t limit);

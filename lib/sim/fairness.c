@@ -22,7 +22,7 @@ void fairness_make_room(struct fairness_sum *sum, uint64_t count)
     sum->size = size;
 }
 
-/* No count reaches the table's size, so a share beyond that changes nothing. */
+/* No count reaches the table's size, so moving the cap beyond that changes nothing. */
 static void move_cap(struct fairness_sum *sum, uint64_t from, uint64_t to)
 {
     uint64_t last = MAX(sum->size, 1) - 1;

@@ -1,14 +1,14 @@
-/* How much of their fair share jobs got while tasks waited. With J jobs on N slots, each is owed
- * N / J of them, or all that it asks for if that is less. */
+/* Measures how much of their fair share jobs held while tasks waited. With J jobs on N slots, each
+ * is owed N / J of them, or all that it asks for if that is less. */
 #pragma once
 
 #include <stdint.h>
 
-/* Over all jobs: the sum of a count, each cut off at the fair share. */
+/* The sum over all jobs of a count of slots, with each job's count capped at the fair share. */
 struct fairness_sum {
-    uint32_t *jobs; /* by their count, from 1 */
+    uint32_t *jobs; /* how many jobs have each count, from 1 */
     uint64_t size;
-    uint64_t above; /* the jobs that are cut off */
+    uint64_t above; /* how many are above the cap */
     uint64_t sum;
 };
 
@@ -25,7 +25,7 @@ void fairness_free(struct fairness *fairness);
 
 void fairness_make_room(struct fairness_sum *sum, uint64_t count);
 
-/* A job's count has changed. */
+/* Notes that a job's count has changed. */
 static inline void fairness_move(const struct fairness *fairness, struct fairness_sum *sum,
                                  uint64_t from, uint64_t to)
 {
@@ -38,8 +38,7 @@ static inline void fairness_move(const struct fairness *fairness, struct fairnes
     sum->sum += (to < share ? to : share) - (from < share ? from : share);
 }
 
-/* Counts a time in which tasks waited, and nothing changed: from the two sums, or from the tables.
- */
+/* Adds a time in which tasks waited and nothing changed, given the two capped sums. */
 static inline void fairness_count(struct fairness *fairness, int64_t time, uint64_t slots,
                                   uint64_t asked, uint64_t held)
 {
@@ -48,9 +47,10 @@ static inline void fairness_count(struct fairness *fairness, int64_t time, uint6
     fairness->got += (double)time * (double)(int64_t)(held < owed ? held : owed);
 }
 
+/* Like fairness_count(), but finds the fair share of `jobs` and takes the sums from the tables. */
 void fairness_pass(struct fairness *fairness, int64_t time, uint64_t slots, uint64_t jobs);
 
-/* From 0 to 1. */
+/* Returns the share of the owed slot time that jobs got, from 0 to 1. */
 static inline double fairness_index(const struct fairness *fairness)
 {
     return fairness->owed > 0 ? fairness->got / fairness->owed : 1;

@@ -21,11 +21,11 @@ struct jobs {
 void jobs_start(struct jobs *jobs, struct sim *sim, bool keeps_lists, size_t own_size);
 void jobs_free(struct jobs *jobs);
 
-/* A task is ready; has its slots; has lost them; or has finished, and is about to be freed. */
+/* Call these when a task is ready, starts, is killed, and has finished. */
 void jobs_add(struct jobs *jobs, struct task *task);
 void jobs_note_start(struct jobs *jobs, struct task *task);
 void jobs_note_kill(struct jobs *jobs, struct task *task);
 void jobs_remove(struct jobs *jobs, struct task *task);
 
-/* Call before the cluster's slots change. */
+/* Accounts for fairness up to now. Call it before the number of slots changes. */
 void jobs_catch_up(struct jobs *jobs);

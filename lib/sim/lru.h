@@ -1,5 +1,4 @@
-/* A set of least-recently-used (LRU) caches of keys, with one index. A key is in at most one cache.
- */
+/* A set of least-recently-used (LRU) caches with one index. A key is in at most one cache. */
 #pragma once
 
 #include <stdint.h>
@@ -21,11 +20,10 @@ void lru_destroy(struct lru *lru);
 
 struct lru_entry *lru_find(const struct lru *lru, uint64_t key);
 
-/* Makes a key the newest in `cache`, which may then drop its oldest. lru_add() takes one that is in
- * no cache. */
+/* These make a key the newest in `cache`, which may evict its oldest. Only a new key is added. */
 struct lru_entry *lru_add(struct lru *lru, uint64_t key, uint32_t cache);
 void lru_move(struct lru *lru, struct lru_entry *entry, uint32_t cache);
 
-/* Going through a cache from its newest. NULL follows the last. */
+/* These iterate over a cache, from its newest entry to NULL. */
 struct lru_entry *lru_newest(const struct lru *lru, uint32_t cache);
 struct lru_entry *lru_older(const struct lru_entry *entry);

@@ -7,7 +7,7 @@
 #include "base/clock.h"
 #include "base/mem.h"
 
-/* A slowdown is kept as the millionths that it has above 1. */
+/* The histogram holds slowdown - 1, in millionths. */
 #define MILLIONTHS 1e6
 
 struct metrics *metrics_create(int64_t origin, int64_t floor)
@@ -72,7 +72,7 @@ void metrics_add(struct metrics *metrics, const struct task *task)
     delays->storage += (double)task->storage;
 }
 
-/* By the rule in trace-results(5). A last part that is mostly empty has no say. */
+/* Applies the rule of trace-results(5). A last part that is mostly empty is ignored. */
 static bool is_overloaded(const struct metrics *metrics, double slots)
 {
     const struct metrics_totals *totals = &metrics->totals;
@@ -91,7 +91,7 @@ static bool is_overloaded(const struct metrics *metrics, double slots)
     return (rising || too_much) && rise > (double)totals->last_submit / 100;
 }
 
-/* Each figure is `base`, plus the histogram's over `unit`. */
+/* Each figure is `base` plus the histogram's value divided by `unit`. */
 static struct result_distribution distribution(const struct histogram *histogram, double base,
                                                double unit)
 {
@@ -111,7 +111,7 @@ struct result_distribution metrics_distribution(const struct histogram *histogra
     return distribution(histogram, 0, SECOND);
 }
 
-/* The mean delays of the tasks whose slowdown ranks between two shares of all. */
+/* Returns the mean delays of the tasks whose slowdown lies between two quantiles. */
 static struct result_delays mean_delays(const struct metrics *metrics, double from, double to)
 {
     double tasks = (double)metrics->totals.tasks;

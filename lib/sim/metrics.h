@@ -46,7 +46,7 @@ struct metrics {
  * with. The caller frees the result. */
 struct metrics *metrics_create(int64_t origin, int64_t floor);
 
-/* The floor for a trace, if none is given. */
+/* Returns the default floor for a trace. */
 int64_t metrics_floor_for(const struct trace_shape *shape);
 
 void metrics_add(struct metrics *metrics, const struct task *task);

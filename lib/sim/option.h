@@ -34,7 +34,7 @@ struct sim_input_type {
 
 enum sim_option_type { SIM_FLAG, SIM_U16, SIM_U32, SIM_REAL, SIM_TIME, SIM_INPUT, SIM_MOMENT };
 
-/* A time after the first submission, or else a share of the time to the last. 0 is never. */
+/* A time after the first submission, or a share of the time until the last. 0 means never. */
 struct sim_moment {
     int64_t at;
     double share;
@@ -43,7 +43,7 @@ struct sim_moment {
 enum sim_option_trait {
     SIM_IN_PLACE = 1, /* `place` takes it, as it needs no time to pass */
     SIM_IN_LIVE = 2,  /* `live` takes it */
-    SIM_ASSUMED = 4,  /* it is an assumption and no choice, so a report answers for each value */
+    SIM_ASSUMED = 4,  /* it states an assumption, so a report answers for each value */
     SIM_KILLS = 8,    /* it lets the scheduler kill tasks */
 };
 
@@ -53,10 +53,10 @@ struct sim_option {
     const char *argument; /* its name in --help, or NULL for a flag */
     const char *help;
     const char *preset;         /* the default, as a user would write it; without one it is 0 */
-    options_setter *set;        /* by default, that for a positive number or for any time */
+    options_setter *set;        /* if NULL, a number must be positive, and a time may be 0 */
     const char *const *choices; /* for an enum: its names, and then NULL */
     const struct sim_input_type *input; /* for a struct sim_input */
-    const char *unit;    /* ends its key in a result, as in "_w"; a time has "_s" by itself */
+    const char *unit;    /* the suffix of its key in a result, as in "_w"; a time gets "_s" */
     const char *ability; /* for the refusal "falcon cannot steal work", if it adds a feature */
     enum sim_option_trait traits;
 
@@ -102,7 +102,7 @@ union sim_option_value {
     struct sim_moment moment;
 };
 
-/* Stores a time above 0 in an int64_t, and a double of at least 1. */
+/* The first stores a time above 0 in an int64_t, and the second a double of at least 1. */
 options_setter sim_option_set_period;
 options_setter sim_option_set_rate;
 

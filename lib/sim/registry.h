@@ -17,7 +17,7 @@ const struct scheduler *registry_find(const char *name, struct error *error);
 typedef bool registry_filter(const struct scheduler *scheduler, const void *context);
 char *registry_names(registry_filter *filter, const void *context);
 
-/* Whether the scheduler has the option whose name is `context`, as a common one or as its own. */
+/* Returns whether the scheduler takes the option whose name is `context`, common or its own. */
 registry_filter registry_has_option;
 
 /* Returns every option once, and then NULL: the common ones, and those of each scheduler in turn.

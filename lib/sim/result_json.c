@@ -15,8 +15,8 @@ enum kind { REAL, WHOLE, DISTRIBUTION, DELAYS, FLAGS, PERCENTS, COUNTERS, OWN };
         .path = #member, .offset = RESULT_FIGURE(member), __VA_ARGS__                              \
     }
 
-/* In the order in which they are written. A figure that is NAN is left out, unless it is nullable
- * and the object that holds it exists. */
+/* The fields, in the order of writing. A figure that is NAN is left out, or written as null if it
+ * is nullable and the object that holds it exists. */
 static const struct field {
     const char *path;
     size_t offset;
@@ -131,7 +131,7 @@ json_t *result_json_values(const struct result_values *values)
 
 json_t *result_json_head(const struct result *result)
 {
-    /* Readers of JSON take no larger number. */
+    /* A larger seed is written as a string, since jansson cannot read it as a number. */
     json_t *seed = result->seed <= INT64_MAX ? json_integer((json_int_t)result->seed)
                                              : json_sprintf("%ju", (uintmax_t)result->seed);
     return json_pack("{ss ss so ss so so}", "format", RESULT_JSON_FORMAT, "source", result->source,
@@ -220,7 +220,7 @@ static void read_figure(void *at, enum kind kind, const json_t *value)
     }
 }
 
-/* Only what every report relies on is required. Any other value that is missing shows as such. */
+/* Requires only what every report relies on. Reports show any other missing value as missing. */
 static bool check_members(json_t *result, struct error *error)
 {
     enum { TEXT = 1 << JSON_STRING, NUMBER = 1 << JSON_INTEGER | 1 << JSON_REAL };

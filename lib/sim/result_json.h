@@ -13,8 +13,8 @@
 /* Appends the result as one line. */
 void result_json_write(struct buf *out, const struct result *result);
 
-/* These give parts of a result to other documents: the members from `format` to `seed`; the
- * scheduler's counters and own figures; and a list of values as an object. */
+/* These build parts of a result for other documents: the members from `format` to `seed`, the
+ * scheduler's counters and own figures, and a list of values as an object. */
 json_t *result_json_head(const struct result *result);
 void result_json_add_own(json_t *document, const struct result *result);
 json_t *result_json_values(const struct result_values *values);

@@ -29,7 +29,7 @@ struct simulation {
     struct arrivals arrivals;
     progress_reporter *progress;
 
-    /* Of the pass that counts; NULL during a warm-up. */
+    /* Both are NULL during a warm-up. */
     struct outcome *outcome;
     struct output *task_log;
 };
@@ -77,7 +77,7 @@ static void on_finished(struct sim_engine *engine, struct task *task)
     arrivals_finish(&simulation->arrivals, task, engine->sim.now);
     while ((task = arrivals_take_released(&simulation->arrivals)))
         offer(simulation, task);
-    /* A scheduler's timers may go on. */
+    /* Energy counts up to the last task's end, though a scheduler's timers may go on. */
     if (!engine->sim.job_count && simulation->arrivals.due == NEVER)
         power_end(&engine->power, engine->sim.now);
 }
@@ -88,8 +88,8 @@ static bool is_full(const struct simulation *simulation)
     return sim->waiting + simulation->arrivals.blocked >= sim->scenario->backlog + sim->free_slots;
 }
 
-/* Submits every task. While too many wait, the rest stay in the trace; they lose no time by that
- * under a first-come rule. Returns whether that happened. */
+/* Submits every task. While too many wait, the rest stay in the trace, which costs them no time
+ * under a first-come rule. Returns whether any were held back like that. */
 static bool submit_all(struct simulation *simulation, uint64_t total)
 {
     struct sim_engine *engine = &simulation->engine;
@@ -196,7 +196,7 @@ static void outcome_free(struct outcome *outcome)
 
 struct trial {
     uint32_t nodes;
-    double wanted; /* the nodes that what it kept busy would fill to the utilization */
+    double wanted; /* the size at which its busy time would give the wanted utilization */
 };
 
 static double nodes_wanted(const struct scenario *scenario, double busy, int64_t time)
@@ -204,8 +204,7 @@ static double nodes_wanted(const struct scenario *scenario, double busy, int64_t
     return busy / (scenario->utilization * (double)MAX(time, 1) * scenario->slots);
 }
 
-/* The time is the trace's own, as a hot node's backlog would stretch the run's and hide the load.
- */
+/* Uses the trace's own length, since a backlog would stretch the run and so hide the load. */
 static bool try_size(const struct plan *plan, struct trace *trace, bool grown, struct trial *trial,
                      struct error *error)
 {
@@ -219,13 +218,13 @@ static bool try_size(const struct plan *plan, struct trace *trace, bool grown, s
     return true;
 }
 
-static double miss(struct trial trial)
+static double relative_error(struct trial trial)
 {
     return fabs(trial.wanted / trial.nodes - 1);
 }
 
-/* Each try narrows the sizes that are left, from `least` up. The next is the one that it points to,
- * or else the middle one. */
+/* Searches the sizes from `least` up. Each trial narrows the range, and suggests the next size. If
+ * that is outside the range, the search bisects. */
 static bool search(struct plan *plan, struct trace *trace, bool grown, double guess, uint32_t least,
                    struct error *error)
 {
@@ -239,9 +238,9 @@ static bool search(struct plan *plan, struct trace *trace, bool grown, double gu
         struct trial trial = {*size, 0};
         if (!try_size(plan, trace, grown, &trial, error))
             return false;
-        best = miss(trial) < miss(best) ? trial : best;
+        best = relative_error(trial) < relative_error(best) ? trial : best;
         guess = trial.wanted;
-        if (round(guess) == trial.nodes || miss(trial) < 1e-3)
+        if (round(guess) == trial.nodes || relative_error(trial) < 1e-3)
             break;
         if (guess > trial.nodes) {
             rose = true;

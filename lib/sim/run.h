@@ -1,5 +1,5 @@
-/* Takes a scenario to its result: checks it, settles what it leaves open, such as the size of the
- * cluster, and simulates it. */
+/* Runs one simulation: checks the scenario, settles what it leaves open, such as the size of the
+ * cluster, feeds the trace to the engine, and measures the tasks as they end. */
 #pragma once
 
 #include "io/output.h"

@@ -9,7 +9,7 @@
 #include "trace/gen/distribution.h"
 #include <sys/param.h>
 
-/* The delays of reads from an object store, as ExDe has them. */
+/* The delays of reads from an object store, from the ExDe paper. */
 #define OBJECT_STORE "13ms=50000,21ms=40000,45ms=5000,1256ms=4000,2280ms=1000,2884ms=100,3556ms=10"
 
 static const char *const cpus_names[] = {"gang", "split", "one", NULL};
@@ -245,7 +245,7 @@ static bool check_size(const struct scenario *scenario, uint32_t nodes,
 {
     if (scenario->racks > nodes)
         return error_no(error, "there are %u racks, and only %u nodes", scenario->racks, nodes);
-    bool packs = scenario->scheduler->abilities & CAN_PACK; /* by cpus, which it checks itself */
+    bool packs = scenario->scheduler->abilities & CAN_PACK; /* sim_engine_admit() checks those */
     if (scenario->cluster && !packs && widest(scenario, shape) > scenario->cluster->slots)
         return error_no(error,
                         "a task has %u cpus, and the cluster only %ju slots; pass --cpus split",

@@ -1,12 +1,12 @@
-/* A scenario says what to simulate: a cluster, a scheduler with its options, and how a trace is put
- * to them. trace-replay(1) describes each option. */
+/* A scenario says what to simulate: a cluster, a scheduler with its options, and how a trace is
+ * submitted. trace-replay(1) describes each option. */
 #pragma once
 
 #include "sim/cluster/cluster.h"
 #include "sim/option.h"
 #include "trace/trace.h"
 
-/* The default size, and the most slots in all: forty times the largest cluster of the thesis. */
+/* The default nodes, and the most slots: forty times the Falcon thesis's largest cluster. */
 enum { SCENARIO_NODES = 20, SCENARIO_SLOTS_MAX = 100000000 };
 
 struct scheduler;
@@ -22,17 +22,17 @@ struct scenario {
     uint64_t seed;
 
     struct sim_input cluster_file;
-    const struct cluster *cluster; /* as described there or in a snapshot, or NULL */
+    const struct cluster *cluster; /* from that file or a snapshot, or NULL */
     uint32_t nodes;                /* 0 if not given */
     uint32_t slots;
     uint32_t racks;
-    bool has_slots; /* they were given, if only as the default */
+    bool has_slots; /* --slots was given, even if with the default value */
     bool has_racks;
     double utilization; /* to size the cluster for, or 0 */
     double load;        /* to pace the arrivals for, or 0 */
     enum scenario_cpus cpus;
     bool warmup;
-    int64_t floor; /* of a run time in a slowdown, or 0 to let the trace decide */
+    int64_t floor; /* the least run time in a slowdown, or 0 to let the trace decide */
     uint32_t backlog;
 
     struct sim_moment grow;
@@ -42,7 +42,7 @@ struct scenario {
     int64_t net_delay;
     int64_t rack_fetch;
     int64_t remote_fetch;
-    double rack_bandwidth; /* 0 for the cluster's own, as is the next */
+    double rack_bandwidth; /* both are 0 for the cluster's own */
     double remote_bandwidth;
     uint32_t cache;
     struct sim_input storage; /* a struct distribution */
@@ -83,10 +83,10 @@ bool scenario_check(const struct scenario *scenario, const struct trace_shape *s
 /* Returns the fewest nodes that have room for each task, every named node, and every rack. */
 uint32_t scenario_least_nodes(const struct scenario *scenario, const struct trace_shape *shape);
 
-/* With the size and the bandwidths that its description or the defaults give. */
+/* Returns the scenario "settled": with the size and bandwidths of its cluster, or the defaults. */
 struct scenario scenario_settled(const struct scenario *asked);
 
-/* Of all nodes, at the start of a settled scenario. */
+/* Returns the slots of all nodes at the start of a settled scenario. */
 static inline uint64_t scenario_slots(const struct scenario *scenario)
 {
     return scenario->cluster ? scenario->cluster->slots

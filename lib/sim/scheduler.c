@@ -63,7 +63,7 @@ struct error *sim_fail(struct sim *sim)
     return &sim_engine_of(sim)->failure;
 }
 
-/* Gives a node a slot's worth of a task, or with a `count` of -1 takes it back. */
+/* Charges one slot of a task to a node, or with a `count` of -1 releases it. */
 static inline void occupy(struct sim_engine *engine, const struct task *task, uint32_t node,
                           int count)
 {
@@ -120,7 +120,7 @@ bool sim_start(struct sim *sim, struct task *task, uint32_t node, int64_t delay)
     if (task->held == 1 && !task->others)
         task->others = mem_array(uint32_t, task->cpus);
     *(task->held ? &task->others[task->held] : &task->node) = node;
-    /* One that has decide() starts a gang at one instant, and watches the power as it does. */
+    /* With decide(), a gang starts in one instant, and the scheduler watches each slot's power. */
     bool gathers = task->cpus > 1 && !sim_engine_of(sim)->scheduler->decide;
     sim->node_states[node].held += gathers;
     occupy(sim_engine_of(sim), task, node, 1);

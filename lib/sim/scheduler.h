@@ -7,16 +7,16 @@
 #include "sim/scenario.h"
 #include "sim/task.h"
 
-/* It lasts while it has tasks that are ready or run. */
+/* A job exists while it has tasks that are ready or running. */
 struct job {
-    uint64_t waiting; /* slots' worth of tasks */
+    uint64_t waiting; /* both count slots, not tasks */
     uint64_t running;
 
     /* Only under a scheduler that has decide(). */
     TAILQ_ENTRY(job) link;
     uint64_t number;                     /* that of its first task */
-    TAILQ_HEAD(task_list, task) waiters; /* as they came, but one that was killed goes first */
-    struct task_list runners;            /* as they started */
+    TAILQ_HEAD(task_list, task) waiters; /* by arrival, but a killed task goes first */
+    struct task_list runners;            /* in order of start */
     max_align_t own[];                   /* the scheduler's `job_size` bytes, which start as 0 */
 };
 
@@ -25,7 +25,7 @@ TAILQ_HEAD(job_list, job);
 struct sim_node {
     uint32_t free;  /* slots */
     uint32_t tasks; /* a gang counts for each of its slots */
-    uint32_t held;  /* slots that stand idle while their gang gathers */
+    uint32_t held;  /* slots that are idle until their gang has all of its own */
     enum { NODE_AWAKE, NODE_ASLEEP, NODE_WAKING } mode;
     /* The cpus that packed tasks keep busy, and the memory of the tasks in slots. */
     struct resources used;
@@ -47,7 +47,7 @@ struct sim {
     uint64_t free_slots; /* those of sleeping nodes too */
     uint64_t waiting;    /* tasks */
     uint64_t job_count;
-    struct job_list jobs; /* as they came, under a scheduler that has decide() */
+    struct job_list jobs; /* by arrival; only under a scheduler that has decide() */
 
     /* No time will pass. Nodes may sleep and tasks run that the scheduler was never offered. */
     bool is_snapshot;
@@ -66,7 +66,7 @@ struct scheduler {
     void *(*create)(struct sim *sim);
     void (*destroy)(struct sim *sim);
 
-    /* A client has a task, whose dependencies have finished. Those of one instant come in a row. */
+    /* A client submits a task that is ready. The tasks of one instant come in a row. */
     void (*offer)(struct sim *sim, struct task *task);
 
     /* A slot of `node` wants its next task, and waits until sim_start() gives it one. `finished`
@@ -76,7 +76,7 @@ struct scheduler {
     /* Optional: sim->nodes has risen. Calls of next() for the new slots follow. */
     void (*grow)(struct sim *sim);
 
-    /* For one that looks at the whole cluster and all jobs, and may then leave out offer() and
+    /* For a scheduler that looks at the whole cluster and all jobs, and so may omit offer() and
      * next(). It is called after each instant in which a task came or ended, or a node woke. */
     void (*decide)(struct sim *sim);
     size_t job_size;
@@ -108,11 +108,11 @@ typedef void sim_handler(struct sim *sim, void *item, uint32_t number);
 void sim_after(struct sim *sim, int64_t delay, sim_handler *handler, void *item, uint32_t number);
 void sim_send(struct sim *sim, sim_handler *handler, void *item, uint32_t number);
 
-/* How far `node` is from the nearest of `count` others. */
+/* Returns how far `node` is from the nearest of `count` others. */
 enum distance sim_distance(const struct sim *sim, uint32_t node, const uint32_t *others,
                            uint32_t count);
 
-/* One of the result's `counters`, for create() to ask for. */
+/* Adds a counter to the result's `counters`, and returns it. Call it from create(). */
 uint64_t *sim_counter(struct sim *sim, const char *name);
 
 /* Ends the run, with the error that the caller then fills in. create() may return NULL after it. */
@@ -123,8 +123,7 @@ static inline uint32_t sim_slots(const struct sim *sim, uint32_t node)
     return cluster_node(sim->cluster, node)->slots;
 }
 
-/* The rest is for a scheduler that has decide(). This has that called, at the end of this instant.
- */
+/* The rest is for schedulers that have decide(). This call runs it at the end of this instant. */
 void sim_reconsider(struct sim *sim);
 
 /* Returns what each of a task's slots takes. The memory is 0 if the nodes have no limit. */
@@ -158,24 +157,24 @@ static inline struct resources sim_room(const struct sim *sim, uint32_t node)
 /* Returns whether one slot of the task can start on `node` now. */
 bool sim_fits(const struct sim *sim, const struct task *task, uint32_t node);
 
-/* How long the task takes to fetch its data from that far. */
+/* Returns how long the task takes to fetch its data from that distance. */
 int64_t sim_transfer_time(const struct sim *sim, const struct task *task, enum distance distance);
 
 /* Stops a running task, whose work is lost. It waits again, and its slots are free; neither offer()
  * nor next() hears of that. */
 void sim_kill(struct sim *sim, struct task *task);
 
-/* Starts a whole task on `node`, in no slot. next() hears of its end once. The node's power follows
- * the cpus that sim_set_usage() says such tasks keep busy. */
+/* Starts a whole task on `node`, without a slot. next() is called once when it ends. The node's
+ * power follows the busy cpus that the scheduler reports with sim_set_usage(). */
 void sim_pack(struct sim *sim, struct task *task, uint32_t node, int64_t delay);
 void sim_set_usage(struct sim *sim, uint32_t node, double cpus);
 
-/* Only a node that is awake and has no tasks can sleep, and only one that sleeps can be woken. That
- * takes its wake-up time, at its idle power. */
+/* Only a node that is awake and has no tasks can sleep, and only one that sleeps can be woken.
+ * Waking takes the node's wake-up time, at its idle power. */
 void sim_sleep(struct sim *sim, uint32_t node);
 void sim_wake(struct sim *sim, uint32_t node);
 
-/* What each node draws; all together; and one that is awake, with `more` slots busy than now. */
+/* These return the watts of each node, of all, and of an awake node with `more` busy slots. */
 const double *sim_watts(const struct sim *sim);
 double sim_total_watts(const struct sim *sim);
 double sim_watts_with(const struct sim *sim, uint32_t node, uint32_t more);

@@ -36,7 +36,7 @@ int64_t storage_transfer_time(const struct scenario *scenario, const struct task
     return (int64_t)fmin(time + 0.5, (double)TRACE_TIME_MAX);
 }
 
-/* Either way, the object is in the cache afterwards. */
+/* Returns whether the node's cache had the object. Either way, it has it afterwards. */
 static bool is_cached(struct storage *storage, uint64_t object, uint32_t node)
 {
     if (!storage->scenario->cache)
@@ -62,9 +62,7 @@ void storage_read(struct storage *storage, struct task *task)
     bool hit = is_cached(storage, task->object, task->node);
     if (task->distance == DISTANCE_NO_DATA)
         task->distance = hit ? DISTANCE_NODE : DISTANCE_REMOTE;
-    /* A task's miss costs the same under every scheduler, so that they are compared on equal
-     * random.
-     */
+    /* Common random numbers: a task's miss costs the same under every scheduler. */
     struct random random = {random_mix(random_mix(~scenario->seed) + task->number)};
     if (!hit)
         task->storage += distribution_draw(scenario->storage.content, &random);

@@ -1,4 +1,4 @@
-/* Where data lies, and what it costs a task to read it: racks, caches and remote storage. */
+/* Models the time that a task takes to read its data, from a node, a cache or remote storage. */
 #pragma once
 
 #include "sim/lru.h"
@@ -11,11 +11,11 @@ struct storage {
     struct lru *caches; /* NULL until the first object is read; the owner destroys it */
 };
 
-/* How far `node` is from the nearest of `count` others. */
+/* Returns how far `node` is from the nearest of `count` others. */
 enum distance storage_distance(const struct scenario *scenario, uint32_t node,
                                const uint32_t *others, uint32_t count);
 
-/* How long a task takes to fetch its data from that far. */
+/* Returns how long a task takes to fetch its data from that distance. */
 int64_t storage_transfer_time(const struct scenario *scenario, const struct task *task,
                               enum distance distance);
 

@@ -30,8 +30,8 @@ struct task {
     int64_t storage; /* how long it then reads its data */
     enum distance distance;
 
-    uint32_t held;    /* slots, so far */
-    uint32_t node;    /* of the first */
+    uint32_t held;    /* the slots that it has so far */
+    uint32_t node;    /* the node of its first slot */
     uint32_t unmet;   /* dependency counters that it still waits for */
     uint32_t *others; /* the nodes of its other slots */
     uint32_t counts_toward[TRACE_DEPENDENCIES_OF_TASK];
@@ -44,10 +44,10 @@ struct task {
     /* What the trace asks for. The memory may be a share, which sim_slot_need() turns into bytes.
      * The cpus are not rounded, and are set only under a scheduler that has decide(). */
     struct resources request;
-    TAILQ_ENTRY(task) link; /* likewise only there */
+    TAILQ_ENTRY(task) link; /* in its job's lists, also only under decide() */
 };
 
-/* The node of one of the slots that it holds. */
+/* Returns the node of one of the slots that the task holds. */
 static inline uint32_t task_node(const struct task *task, uint32_t piece)
 {
     return piece ? task->others[piece] : task->node;

@@ -67,7 +67,8 @@ bool advice_is_about_size(const struct advice *advice)
                            study_find(advice->study, span_of("slots")));
 }
 
-/* A load that is a share means the same for every trace, so those are pooled. A size does not. */
+/* Picks the axis, and gives each other varying setting its part. A load that is a share means the
+ * same for every trace, so traces are then pooled. For a size, each trace is a case of its own. */
 static void assign_settings(struct advice *advice)
 {
     static const char *const axes[] = {"utilization", "load", "nodes", "rate", "slots"};
@@ -98,13 +99,13 @@ static struct advice_pick evaluate(const struct advice *advice, const struct stu
     return pick;
 }
 
-/* What is no number comes last. */
+/* NAN comes last. */
 static int compare_numbers(double a, double b)
 {
     return isnan(a) || isnan(b) ? !!isnan(a) - !!isnan(b) : (a > b) - (a < b);
 }
 
-/* To three digits, as it is printed. A few nanoseconds must not choose a scheduler. */
+/* Values are compared as they are printed, so that a few nanoseconds do not choose a scheduler. */
 static double to_three_digits(double value)
 {
     double unit = value > 0 ? pow(10, floor(log10(value)) - 2) : 1;
@@ -143,7 +144,7 @@ static char *name_pick(const struct advice *advice, const struct advice_pick *pi
     return study_label(advice->study, pick->run, advice->choices | scheduler);
 }
 
-/* A result need not tell its cluster's size. */
+/* Writes nothing for NAN, since a result need not state its cluster's size. */
 static void write_count(struct buf *out, const char *lead, double count, const char *noun)
 {
     if (!isnan(count))
@@ -169,7 +170,7 @@ static void write_pick(struct buf *out, const struct advice *advice, const struc
     }
 }
 
-/* Those that meet the goal at the same cost follow the best. */
+/* Names the other candidates that meet the goal at the same cost. They follow the best one. */
 static void write_equals(struct buf *out, const struct advice *advice,
                          const struct advice_case *one)
 {
@@ -264,7 +265,7 @@ static struct advice_case compare_candidates(const struct advice *advice,
                               .pick_count = candidates.count};
     for (size_t i = 0; i < candidates.count; i++) {
         one.picks[i] = best_of(advice, &candidates.groups[i]);
-        /* One that could not run the hard traces must not win by that. */
+        /* A candidate that could not run the hard traces must not win because of that. */
         if (count_traces(advice, &candidates.groups[i]) < count_traces(advice, runs)) {
             one.picks[i].met = false;
             one.picks[i].value = NAN;
@@ -293,7 +294,7 @@ static struct advice *advise(const struct study *study, struct advice_goal goal)
     return advice;
 }
 
-/* The least mean time for which a task holds its slots, to one digit. */
+/* Returns the least mean time for which tasks hold their slots in any run, to one digit. */
 static double service_time(const struct study *study)
 {
     double least = NAN;

@@ -1,4 +1,4 @@
-/* Which scheduler, and how large a cluster or how high a load, meets a goal. */
+/* Recommends the scheduler, and the smallest cluster or highest load, that meets a goal. */
 #pragma once
 
 #include "base/options.h"
@@ -14,17 +14,17 @@ struct advice_goal {
 /* Reads "wait=10m" or "slowdown.p90=1.5" into a struct advice_goal. */
 options_setter advice_set_goal;
 
-/* The best that one candidate does. */
+/* A candidate, such as a scheduler, at the size or load where it does best. */
 struct advice_pick {
     const struct study_run *run;
     size_t run_count; /* `value` is their median */
     double value;
-    double cost; /* the slots, or less for a higher load */
+    double cost; /* the slots, or else the load negated; lower is better */
     bool overloaded;
     bool met;
 };
 
-/* Runs that can be compared, such as those of one trace. */
+/* A case is a set of runs that can be compared, such as those of one trace. */
 struct advice_case {
     const struct study_group *runs;
     char *name;                /* empty if it is the only one */
@@ -38,9 +38,9 @@ struct advice {
     const struct study *study;
     struct advice_goal goal;
     char *goal_name;
-    study_set axis;          /* the setting that presses the cluster harder or less, or 0 */
-    study_set choices;       /* those that tell candidates apart */
-    study_set case_settings; /* those that tell cases apart */
+    study_set axis;          /* the setting that varies the size or the load, or 0 */
+    study_set choices;       /* the settings that tell candidates apart */
+    study_set case_settings; /* the settings that tell cases apart */
     struct groups groups;
     struct advice_case *cases; /* one for each group */
     bool met;                  /* in every case */
@@ -51,5 +51,5 @@ struct advice {
 struct advice *advice_create(const struct study *study, const struct advice_goal *goal);
 void advice_destroy(struct advice *advice);
 
-/* Whether the axis is the number of nodes, or of their slots. */
+/* Returns whether the axis is the number of nodes, or of their slots. */
 bool advice_is_about_size(const struct advice *advice);

@@ -66,7 +66,7 @@ static bool add_record(struct checkpoint *checkpoint, struct span line, struct e
     return true;
 }
 
-/* Whether a last line is the start of a result, and not all of one. */
+/* Returns whether a line is torn: the start of a result whose writing was cut short. */
 static bool is_torn(struct span line)
 {
     static const char start[] = "{\"format\":\"" RESULT_JSON_FORMAT "\"";
@@ -74,7 +74,7 @@ static bool is_torn(struct span line)
     return !whole && memcmp(line.data, start, MIN(line.size, strlen(start))) == 0;
 }
 
-/* Shortens `text`, which FILE.part holds, by a torn line. */
+/* Adds the results in `text`, the contents of FILE.part. Takes a torn last line off `text`. */
 static bool add_records(struct checkpoint *checkpoint, struct span *text, struct error *error)
 {
     const char *path = checkpoint->part_path;
@@ -91,7 +91,7 @@ static bool add_records(struct checkpoint *checkpoint, struct span *text, struct
     return true;
 }
 
-/* A torn line is the last, or else an error. */
+/* Adds the results in FILE. Only the last line may be torn. */
 static bool read_lines(struct checkpoint *checkpoint, struct lines *lines, struct error *error)
 {
     struct span line;
@@ -122,7 +122,7 @@ static bool read_published(struct checkpoint *checkpoint, struct error *error)
     return valid;
 }
 
-/* A lock of this kind does not pass to the workers. The file may be gone by the time it is had. */
+/* Workers do not inherit an fcntl() lock. Another sweep may unlink the file before we lock it. */
 static bool lock_part(struct checkpoint *checkpoint, struct error *error)
 {
     int fd = open(checkpoint->part_path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
@@ -146,8 +146,7 @@ static void drop_records(struct checkpoint *checkpoint)
     strmap_free(&checkpoint->by_id);
 }
 
-/* Reads FILE.part. Its results stay in it until FILE is replaced, in case the user only forgot
- * --resume. */
+/* FILE.part keeps its results until FILE is replaced, in case the user only forgot --resume. */
 static bool read_part(struct checkpoint *checkpoint, struct error *error)
 {
     AUTO(buf_free) struct buf text = {0};

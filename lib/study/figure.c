@@ -11,7 +11,7 @@ struct term {
     char *label;
     enum unit unit;
     char *parent;    /* what precedes a ".*" in the path, or NULL */
-    json_t *members; /* of that */
+    json_t *members; /* the keys that the "*" stands for */
 };
 
 struct drawing {
@@ -144,7 +144,7 @@ static int compare_by_setting(const void *first, const void *second, void *setti
     return (a > b) - (a < b);
 }
 
-/* Against a measured value, each scenario is a point, in the order in which they were run. */
+/* If x is a measured value, each scenario is a point, in the order in which they were run. */
 static void add_line(const struct drawing *drawing, const char *series,
                      const struct study_group *runs, const struct term *term)
 {
@@ -253,7 +253,7 @@ static bool draw(struct drawing *drawing, struct buf *out)
     const struct figure *figure = drawing->figure;
     AUTO_FREE char *title = escape_to_name(span_of(figure->title));
     drawing->curves = curves_create(title);
-    /* Named for the whole study, a series looks the same in every chart of it. */
+    /* Declare the series of the whole study, so that each looks the same in every chart. */
     AUTO(group_free) struct groups series = group_split(&drawing->study->all, drawing->series);
     for (size_t i = 0; i < series.count; i++) {
         AUTO_FREE char *name = name_series(drawing, series.groups[i].runs[0], drawing->terms);

@@ -1,17 +1,17 @@
-/* One chart of a study: values against another, or their CDFs. */
+/* Draws one chart of a study: some values against another, or their CDFs. */
 #pragma once
 
 #include "plot/curves.h"
 #include "study/group.h"
 
-/* A value is a path in a result, which "=LABEL" may follow. Runs that differ only in what tells no
- * points, series or panels apart are drawn as their median, with whiskers to the quartiles. */
+/* A value is a path in a result, which "=LABEL" may follow. Runs that fall on the same point of a
+ * series are drawn as their median, with whiskers to the quartiles. */
 struct figure {
     const char *title;
     const char *x;             /* a value or a setting; NULL for CDFs, or if each path has a "*" */
     const char *const *values; /* up to NULL; each gets a panel, or with `panels` a row of them */
     bool is_cdf;
-    bool values_are_series; /* and not panels */
+    bool values_are_series; /* the values share a panel, each as a series */
     bool is_scatter;
     study_set series;
     study_set panels;
@@ -19,9 +19,9 @@ struct figure {
     enum axis_scale y_scale;
 };
 
-/* Appends it as SVG. Fails if a value is in none of the results, or there is nothing to draw. */
+/* Appends the chart as SVG. Fails if a value is in no result, or there is nothing to draw. */
 bool figure_draw(struct buf *out, const struct study *study, const struct study_group *runs,
                  const struct figure *figure, struct error *error);
 
-/* The settings that change along x: the one that it names, or if it is measured, the load. */
+/* Returns the settings that change along x: the one that x names, or else those of the load. */
 study_set figure_on_x(const struct study *study, const struct figure *figure);

@@ -138,7 +138,7 @@ size_t grid_size(const struct grid *grid)
     return size;
 }
 
-/* NULL if the option is not given there. */
+/* Returns an option's value in a cell, or NULL if the option is not given there. */
 static const char *value_in(const struct grid *grid, size_t cell, size_t index)
 {
     const struct grid_dimension *dimension = &grid->dimensions[index];

@@ -5,7 +5,7 @@
 #include "base/buf.h"
 #include "base/options.h"
 
-/* Their results are held in memory, at some 5 KB each. */
+/* The results of all cells are held in memory, at some 5 KB each. */
 enum { GRID_CELLS_MAX = 100000 };
 
 struct grid {
@@ -22,17 +22,16 @@ void grid_free(struct grid *grid);
 /* Adds an option of `grid` to a view, if it has values. A view starts from {.is_view = true}. */
 void grid_add_to_view(struct grid *view, const struct grid *grid, const char *name);
 
-/* A flag takes a value here, so give "=yes" to each in `argv` that no list of yes and no follows.
- */
+/* In a grid, a flag takes a value. Adds "=yes" to each flag in `argv` that no yes or no follows. */
 void grid_complete_flags(const struct grid *grid, char **argv);
 
-/* As if --name had been given `values`. */
+/* Adds `values` as if they had been given to --name. */
 bool grid_add(struct grid *grid, const char *name, const char *values, struct error *error);
 
-/* The values of --name, in turn, and then NULL. */
+/* Returns one of the values of --name, or NULL after the last. */
 const char *grid_value(const struct grid *grid, const char *name, size_t index);
 
-/* Or GRID_CELLS_MAX + 1, if there are more. */
+/* Returns the number of cells, or GRID_CELLS_MAX + 1 if there are more. */
 size_t grid_size(const struct grid *grid);
 
 /* Calls `set` with each option of the cell, until that fails. `value` is NULL for a flag, and

@@ -3,7 +3,7 @@
 
 #include "study/study.h"
 
-/* In the order in which they first appear. None is empty. */
+/* The groups are in order of first appearance, and none is empty. */
 struct groups {
     struct study_group *groups;
     size_t count;
@@ -12,20 +12,20 @@ struct groups {
 struct groups group_split(const struct study_group *runs, study_set settings);
 void group_free(struct groups *groups);
 
-/* The runs that agree with `model`. The caller frees `runs`. */
+/* Returns the runs that agree with `model` in `settings`. The caller frees the result's `runs`. */
 struct study_group group_like(const struct study_group *runs, const struct study_run *model,
                               study_set settings);
 
 size_t group_overloaded(const struct study_group *runs);
 
-/* The quartiles lie between the two nearest values. All are NAN if there is none. */
+/* Quartiles are interpolated between the two nearest values. All are NAN if there is none. */
 struct group_quartiles {
     double p25;
     double p50;
     double p75;
 };
 
-/* Of the values that are numbers. It reorders them. */
+/* Ignores NANs, and reorders the values. */
 struct group_quartiles group_quartiles_of(double *values, size_t count);
 
 /* These take a RESULT_FIGURE(). The second tells whether it is above `least` in any run. */

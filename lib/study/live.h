@@ -1,5 +1,5 @@
-/* A trace put to a running switch, in open loop: each task is submitted at its time, whatever has
- * become of the others. */
+/* Replays a trace against a running switch, in open loop: each task is submitted at its time,
+ * whatever has become of the others. */
 #pragma once
 
 #include "sim/scenario.h"
@@ -13,8 +13,7 @@ struct live_options {
     progress_reporter *progress;
 };
 
-/* Of the scenario it heeds the cluster's shape, `load`, `cpus`, `floor` and `backlog`. If `nodes`
- * is 0, the slots are those that are free at a switch that runs on this host. Returns NULL on
- * failure. */
+/* Uses only the scenario's nodes, slots, racks, `load`, `cpus`, `floor` and `backlog`. If `nodes`
+ * is 0, it counts the free slots of a switch on this host. Returns NULL on failure. */
 struct result *live_run(const struct scenario *scenario, const struct live_options *options,
                         struct trace *trace, struct error *error);

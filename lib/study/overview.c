@@ -81,7 +81,7 @@ static void add_causes(const struct section *section)
                                            .values = VALUES("locality.*=share of tasks")});
 }
 
-/* The details are those at the size or load of the answer. */
+/* Adds the curves along the axis, and then the details at the size or load of the answer. */
 static void add_charts(struct buf *out, const struct advice *advice, const struct advice_case *one)
 {
     if (advice->axis)

@@ -1,5 +1,4 @@
-/* A study on one page of HTML: the answer, and the charts and tables that these results can fill.
- */
+/* Writes a study as one page of HTML: the answer, and the charts and tables that it can fill. */
 #pragma once
 
 #include "study/advice.h"

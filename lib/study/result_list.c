@@ -8,7 +8,7 @@
 enum { RESULTS_MAX = 200000 };
 #define TEXT_MAX (UINT64_C(2) << 30)
 
-/* So much of a file is parsed as it comes, so that a file of another kind is refused at once. */
+/* This much of a file is parsed as it is read, to refuse a file of another kind at once. */
 enum { PARSED_AT_ONCE = 8 << 20 };
 
 /* A parsed result takes seven times the memory of its text, and parsing is slow. So the rest of a

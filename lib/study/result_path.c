@@ -12,7 +12,7 @@ static bool ends_with(struct span text, const char *end)
 static const struct suffix {
     const char *text;
     enum unit unit;
-    bool is_shown; /* in a name */
+    bool is_shown; /* result_path_name() keeps it */
 } suffixes[] = {
     {"_per_s", UNIT_PLAIN, true}, {"_s", UNIT_SECONDS, false}, {"_bps", UNIT_PLAIN, false},
     {"_w", UNIT_WATTS, false},    {"_j", UNIT_JOULES, false},  {"_c", UNIT_CELSIUS, false},

@@ -6,7 +6,7 @@
 #include "base/heap.h"
 #include "base/mem.h"
 
-/* Sizes that are nearer than this tell nothing new. */
+/* Two sizes that differ by a smaller factor tell nothing new. */
 #define RATIO_MIN 1.05
 
 struct size_steps_demand size_steps_measure(struct trace *trace, bool one_cpu,

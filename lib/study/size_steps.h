@@ -1,4 +1,4 @@
-/* The sizes of cluster that are worth trying for a trace. */
+/* Chooses the cluster sizes that a sweep tries for a trace. */
 #pragma once
 
 #include "trace/gen/distribution.h"

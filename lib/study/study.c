@@ -145,9 +145,9 @@ static json_t *stated(const struct study *study, const struct result_json *resul
                            setting->key);
 }
 
-/* Returns the value of a setting for the runs whose scheduler lacks its option. A number's default
- * is not theirs. A file, such as that of --usage, describes the tasks under any scheduler: if the
- * other runs agree on it, these share it, so that all are compared in one answer. */
+/* Returns the value of a setting for the runs whose scheduler lacks its option. A default above 0
+ * does not apply to them. A file, such as that of --usage, describes the tasks under any scheduler,
+ * so if the other runs agree on it, these share it and all are compared in one answer. */
 static json_t *value_if_unused(const struct study *study, size_t index, json_t *preset)
 {
     json_t *shared = NULL;
@@ -258,7 +258,7 @@ static void add_words(struct buf *label, const char *name, const struct study_va
 
 char *study_label(const struct study *study, const struct study_run *run, study_set settings)
 {
-    /* A default goes without saying, unless it is a number above 0, or all there is to say. */
+    /* A default is left out, unless it is a number above 0, or the label would be empty. */
     study_set shown = 0;
     for (study_set rest = settings, one; (one = study_next(&rest));)
         if (!study_value(run, one)->is_default || study_value(run, one)->number > 0)

@@ -1,4 +1,5 @@
-/* A study: results, and the settings that they were run with. */
+/* A study: a list of results, and the settings that they were run with. A setting is an option as a
+ * result records it. */
 #pragma once
 
 #include "sim/option.h"
@@ -12,7 +13,7 @@ enum { STUDY_SETTINGS_MAX = 64 };
 enum study_role {
     STUDY_TRACE,  /* which workload it is */
     STUDY_CHOICE, /* a candidate, such as the scheduler */
-    STUDY_LOAD,   /* how hard the cluster is pressed, or what is assumed of it */
+    STUDY_LOAD,   /* the load on the cluster, or an assumption about it */
     STUDY_SEED,
     STUDY_ROLES,
 };
@@ -56,20 +57,20 @@ struct study {
 struct study *study_create(const struct result_list *results, struct error *error);
 void study_destroy(struct study *study);
 
-/* The set of the one setting with that name or key, or 0. */
+/* Returns the set of just the setting with that name or key, or 0. */
 study_set study_find(const struct study *study, struct span name);
 
-/* Those that every run was given alike. */
+/* Returns the settings that were given to every run with the same value. */
 study_set study_common(const struct study *study);
 
-/* These take a set of one. */
+/* These take a set that has exactly one setting. */
 const struct study_setting *study_setting(const struct study *study, study_set one);
 const struct study_value *study_value(const struct study_run *run, study_set one);
 
 /* Takes the first setting off `rest`, or returns 0. */
 study_set study_next(study_set *rest);
 
-/* What `run` has for those settings, in words. The caller frees it. */
+/* Returns the run's values of those settings, in words. The caller frees the text. */
 char *study_label(const struct study *study, const struct study_run *run, study_set settings);
 
 /* Adds to `*set` the settings that `words` name, each word as in "scheduler,steal". */

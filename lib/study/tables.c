@@ -31,13 +31,13 @@ static const struct measure costs[] = {
     {"overload", RESULT_FIGURE(overload), UNIT_SHARE},
 };
 
-/* A single run would otherwise have no name. */
+/* Returns `settings`, or the scheduler if that is empty, so that a single run has a name too. */
 static study_set or_scheduler(const struct study *study, study_set settings)
 {
     return settings ? settings : study_find(study, span_of("scheduler"));
 }
 
-/* Starts the table, and its heading in `row`. `layout` is that of the columns that will follow. */
+/* Starts the table and its heading, with a column for each setting. `layout` is for the others. */
 static void begin(struct tables_sheet *sheet, const struct study *study, study_set settings,
                   const char *layout)
 {
@@ -123,7 +123,8 @@ static study_set scenario_settings(const struct study *study)
     return study->varying & ~(study->roles[STUDY_TRACE] | study->roles[STUDY_SEED]);
 }
 
-/* Where each trace has its own sizes of cluster, those that coincide do so by chance. */
+/* Groups the runs that differ only in trace or seed. There are no groups if each trace has its own
+ * cluster sizes, since those that coincide do so by chance. */
 static struct groups split_by_scenario(const struct study *study)
 {
     if (scenario_settings(study) == study->varying)

@@ -19,7 +19,7 @@ struct worker {
     size_t job;
 };
 
-/* The first `count` of both arrays are at work. */
+/* The first `count` elements of both arrays are running workers. */
 struct pool {
     const struct workers *workers;
     struct worker *running;
@@ -27,7 +27,7 @@ struct pool {
     size_t count;
 };
 
-/* It writes its output, or else the text of its error and exits with the status. */
+/* Writes the job's output to `fd`, or else the text of its error, and exits with the status. */
 static _Noreturn void run_worker(const struct workers *workers, size_t job, pid_t parent, int fd)
 {
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent)
@@ -62,7 +62,7 @@ static bool start(struct pool *pool, size_t job, struct error *error)
     return pid > 0;
 }
 
-/* Returns its wait status. The last one takes its place. */
+/* Returns a worker's wait status. The last worker takes its place in the pool. */
 static int reap(struct pool *pool, size_t index)
 {
     int status = 0;
@@ -87,7 +87,7 @@ static void explain(int status, struct span message, struct error *failure)
                      message.data);
 }
 
-/* A worker writes only as it ends, so the rest of what it has begun to write comes at once. */
+/* A worker writes only as it ends, so reading its pipe to the end does not block for long. */
 static bool collect(struct pool *pool, size_t index, struct error *error)
 {
     AUTO(buf_free) struct buf output = {0};

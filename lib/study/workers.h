@@ -1,5 +1,5 @@
-/* Jobs in processes of their own, some at a time. Each starts with a copy of the caller's memory,
- * gives all of its own back, and can crash alone. None outlives the caller, however that ends. */
+/* A pool of forked worker processes, one for each job. A worker starts with a copy of the caller's
+ * memory, frees its own by exiting, and can crash alone. None outlives the caller. */
 #pragma once
 
 #include "base/buf.h"
@@ -10,10 +10,10 @@ struct workers {
     size_t width; /* how many run at once */
     void *context;
 
-    /* In the worker: appends the job's output to `out`. */
+    /* Runs in the worker, and appends the job's output to `out`. */
     bool (*work)(void *context, size_t job, struct buf *out, struct error *error);
 
-    /* In the caller, as each job ends. `failure` is NULL if there is a output. False ends all. */
+    /* Runs in the caller as each job ends. `failure` is NULL on success. False stops all jobs. */
     bool (*take)(void *context, size_t job, struct span output, const struct error *failure,
                  struct error *error);
 };

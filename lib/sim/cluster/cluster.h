@@ -11,7 +11,7 @@
 #define CLUSTER_RACK_BANDWIDTH 1e9
 #define CLUSTER_REMOTE_BANDWIDTH 250e6
 
-/* Shares of a node must add up to it, though they were rounded. Its sizes count times this. */
+/* A node's sizes are multiplied by this, so that rounded shares that add up to 1 still fit. */
 #define CLUSTER_SLACK (1 + 1e-9)
 
 struct cluster_node {
@@ -21,8 +21,8 @@ struct cluster_node {
     double busy_w;
     double sleep_w;
     int64_t wake;
-    double outlet; /* degrees by which a watt warms the air that passes */
-    double slot_w; /* what a busy slot adds; cluster_complete() finds it */
+    double outlet; /* the degrees by which a watt warms the air that passes through */
+    double slot_w; /* the watts that a busy slot adds, from cluster_complete() */
 };
 
 struct cluster {
@@ -37,32 +37,32 @@ struct cluster {
     double remote_bandwidth;
 
     double supply;         /* degrees Celsius of the cold air */
-    double redline;        /* that no inlet may pass */
+    double redline;        /* the temperature that no inlet may exceed */
     double *recirculation; /* degrees at each inlet for a watt of each node, by rows; or NULL */
 
-    /* These follow from the above, by cluster_complete(). */
+    /* cluster_complete() derives these from the above. */
     uint64_t slots;
     struct cluster_node most; /* the largest slots, cpus and memory of any node */
 
-    /* And these from the nodes that stand there so far, by cluster_install(). */
+    /* cluster_install() derives these from the nodes that are present so far. */
     uint32_t installed;
     uint32_t *rack_sizes;
     float *heights; /* of each node in its rack, from 0 to 1 */
 };
 
-/* Racks hold runs of the `first` nodes, the last racks the longer ones. Later nodes are dealt out.
- */
+/* Returns the rack of a node in a cluster that has no description. The `first` nodes fill the racks
+ * in order, the last racks taking any extra ones. Later nodes are dealt round robin. */
 uint32_t cluster_usual_rack(uint32_t node, uint32_t first, uint32_t racks);
 
-/* Of `count` equal nodes, in racks as above. */
+/* Creates a cluster of `count` equal nodes, in racks as above. */
 struct cluster *cluster_create(uint32_t count, uint32_t first, uint32_t slots, uint32_t racks);
 void cluster_destroy(struct cluster *cluster);
 
-/* For a reader: a cluster with the usual values and no nodes, and what to call once it has them. */
+/* For a reader: the first gives the defaults and no nodes. Call the second after adding them. */
 struct cluster *cluster_create_empty(uint32_t slots);
 void cluster_complete(struct cluster *cluster);
 
-/* The first `count` nodes stand in their racks. Any others have no part in the heat. */
+/* Puts the first `count` nodes in their racks. The heat model ignores any others. */
 void cluster_install(struct cluster *cluster, uint32_t count);
 
 static inline const struct cluster_node *cluster_node(const struct cluster *cluster, uint32_t node)
@@ -91,7 +91,7 @@ struct cluster_name {
 
 struct cluster_name cluster_name(const struct cluster *cluster, uint32_t node);
 
-/* A task's `memory` in bytes. One of at most 1 is a share of the largest node's. */
+/* Returns a task's `memory` in bytes. A value of at most 1 is a share of the largest node's. */
 static inline double cluster_memory(const struct cluster *cluster, double memory)
 {
     return memory > 1 ? memory : memory * cluster->most.size.memory;

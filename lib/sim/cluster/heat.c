@@ -4,8 +4,8 @@
 
 #include "base/mem.h"
 
-/* Without a matrix: degrees for each watt that the mean node of the rack draws, and of the room. At
- * full power, the usual cluster's top nodes then come near its redline. */
+/* Without a matrix, these are the degrees for each watt of the rack's mean node, and of the room's.
+ * At full power, the top nodes of the default cluster then come near its redline. */
 #define FROM_RACK 0.02
 #define FROM_ROOM 0.01
 

@@ -5,7 +5,7 @@
 #include "base/mem.h"
 #include "sim/cluster/heat.h"
 
-/* The air of a room follows the mean power of so long. */
+/* The air of a room follows the mean power over a period of this length. */
 #define PERIOD (60 * SECOND)
 
 struct power power_create(const struct cluster *cluster)

@@ -1,4 +1,4 @@
-/* The energy that a cluster takes, and how warm it gets, as its nodes' power changes. */
+/* Integrates the nodes' power over time, for a cluster's energy and its peak power and heat. */
 #pragma once
 
 #include "base/clock.h"
@@ -10,7 +10,7 @@ struct power {
     double total;
     int64_t changed;
 
-    /* In this period: for each change, its watts times the nanoseconds before it. */
+    /* By node: the sum of each change in watts times the nanoseconds of this period before it. */
     double *deficits;
     int64_t period_start;
     int64_t period_end; /* NEVER while nothing counts */
@@ -22,13 +22,13 @@ struct power {
     double cooling;
 };
 
-/* No node draws any at first. */
+/* Every node starts at 0 watts. */
 struct power power_create(const struct cluster *cluster);
 void power_free(struct power *power);
 
 void power_close_periods(struct power *power, int64_t now);
 
-/* A power that lasts no time is no peak. */
+/* Moves the clock on. A power that lasts no time does not count as a peak. */
 static inline void power_advance(struct power *power, int64_t now)
 {
     if (power->total > power->peak && now > power->changed && power->period_end != NEVER)
@@ -47,9 +47,9 @@ static inline void power_set(struct power *power, uint32_t node, double watts, i
     power->deficits[node] += change * (double)(now - power->period_start);
 }
 
-/* Call before the cluster changes. */
+/* Ends the current period early. Call it before the cluster grows. */
 void power_cut_period(struct power *power, int64_t now);
 
-/* Only what lies between these two counts. */
+/* Only the time between these two calls counts. */
 void power_begin(struct power *power, int64_t now);
 void power_end(struct power *power, int64_t now);

@@ -88,7 +88,7 @@ static bool add_nodes(struct description *self, struct cluster_node node, const 
     return true;
 }
 
-/* It is a name, or an object. */
+/* Reads an item of a rack's `nodes`, which is a name or an object. */
 static bool read_entry(struct description *self, json_t *entry, struct cluster_node node)
 {
     double count = 1;
@@ -161,7 +161,7 @@ static bool read_matrix(struct cluster *cluster, const json_t *rows, struct erro
     return true;
 }
 
-/* Else a share of the largest node's would mean nothing. */
+/* All nodes or none must have a memory, or a share of the largest node's would mean nothing. */
 static bool check_memory(const struct cluster *cluster, struct error *error)
 {
     for (uint32_t i = 0; i < cluster->count; i++)

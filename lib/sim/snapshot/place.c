@@ -53,7 +53,7 @@ static bool capacity_take(struct capacity *capacity, const struct task *task, ui
 {
     const struct cluster *cluster = capacity->sim->cluster;
     take(capacity, task, node, pieces_of(capacity, task));
-    if (capacity->packs) /* To ask for more than a node has is the point of overbooking. */
+    if (capacity->packs) /* Overbooking asks for more than a node has, on purpose. */
         return true;
     if (capacity->left[node].cpus < 0)
         return error_input(error, "with it, the tasks on %s take %.0f slots, and that has %u",
@@ -78,7 +78,7 @@ static bool capacity_has(const struct capacity *capacity, const struct task *tas
     return !lacking;
 }
 
-/* As they came: those that run, then those that wait, and of each the oldest first. */
+/* The order of arrival: running tasks before waiting ones, and within each the oldest first. */
 static int compare_arrivals(const void *first, const void *second)
 {
     const struct snapshot_task *a = *(struct snapshot_task *const *)first;

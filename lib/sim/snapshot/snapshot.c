@@ -52,7 +52,7 @@ static const struct json_field snapshot_members[] = {
 struct reader {
     struct snapshot *snapshot;
     snapshot_command_checker *check_command;
-    struct intern nodes; /* if they are described */
+    struct intern nodes; /* their names, if the cluster is described */
     struct error *error;
 };
 
@@ -98,7 +98,7 @@ static bool read_prefer(const struct reader *self, const json_t *value, struct t
     return true;
 }
 
-/* As in a trace, it may be written as a number. `*name` stays NULL if there is none. */
+/* Reads a name, which may be written as a number, as in a trace. `*name` stays NULL if absent. */
 static bool read_name(const json_t *given, const char *key, char **name, struct error *error)
 {
     const json_t *value = json_fields_get(given, key);
@@ -169,7 +169,7 @@ static bool read_numbers(const struct reader *self, struct snapshot_task *entry)
     return true;
 }
 
-/* Gives a task that has something to run the part of its object that falcon-submit takes. */
+/* If the task has a command, copies the members that falcon-submit takes, and checks them. */
 static bool read_command(const struct reader *self, struct snapshot_task *entry)
 {
     static const char *const keys[] = {"argv",      "shell",    "function", "env",   "cwd",
@@ -302,8 +302,8 @@ static bool skip_task_member(struct json_scan *scan, struct span key, void *cont
     return json_scan_skip(scan);
 }
 
-/* Lines of tasks are empty, or start with a list or with a whole object that has none of a
- * snapshot's keys. */
+/* Returns whether the text is JSON Lines of tasks: it is empty, or starts with a list or with a
+ * whole object that has none of a snapshot's keys. */
 static bool is_task_list(struct span text)
 {
     AUTO(json_scan_free) struct json_scan scan = {0};

@@ -1,5 +1,4 @@
-/* A cluster at one instant, with its running and waiting tasks, and what a scheduler makes of that.
- * See trace-cluster(5). */
+/* A cluster at one instant, with its running and waiting tasks. See trace-cluster(5). */
 #pragma once
 
 #include <jansson.h>
@@ -24,8 +23,8 @@ enum snapshot_status {
 struct snapshot_task {
     struct task task;
     char *name;      /* one line of UTF-8 */
-    json_t *given;   /* its object, less what says that it runs */
-    json_t *command; /* the part of that which falcon-submit takes, or NULL if nothing runs it */
+    json_t *given;   /* its object in the input, without `node` and `ran_s` */
+    json_t *command; /* the members that falcon-submit takes, or NULL if it has no command */
     bool was_running;
     uint32_t old_node;
     int64_t age; /* how long it has run, or else waited */
@@ -41,7 +40,7 @@ struct snapshot {
     struct snapshot_task *tasks;
     size_t count;
 
-    /* These, and each task's status, are left by snapshot_place(). */
+    /* snapshot_place() sets these, and each task's status. */
     bool *asleep_after;
     double power_w, cooling_w, peak_inlet_c;
 };
@@ -58,7 +57,7 @@ void snapshot_destroy(struct snapshot *snapshot);
 
 struct cluster_name snapshot_node_name(const struct snapshot *snapshot, uint32_t node);
 
-/* It may have been placed anew. */
+/* A killed task may also have been placed anew. */
 static inline bool snapshot_is_killed(const struct snapshot_task *task)
 {
     return task->was_running && task->status != SNAPSHOT_RUNS_ON;
