@@ -52,14 +52,6 @@ void scenario_args_add(struct scenario_args *args, struct options_list *list,
                                                   {0}});
 }
 
-static bool is_listed(const struct options_list *list, const char *name)
-{
-    for (size_t i = 0; i < list->count; i++)
-        if (strcmp(list->entries[i].name, name) == 0)
-            return true;
-    return false;
-}
-
 /* Returns how many schedulers have an option, among those that pass `filter` or among all. */
 static size_t count_users(const char *name, registry_filter *filter, const void *context)
 {
@@ -76,7 +68,10 @@ void scenario_args_refuse_others(const struct options_list *list, char **argv)
         if (strncmp(*word, "--", 2) != 0)
             continue;
         AUTO_FREE char *name = mem_strndup(*word + 2, strcspn(*word + 2, "="));
-        size_t users = is_listed(list, name) ? 0 : count_users(name, NULL, NULL);
+        const struct options_entry *entry = list->entries;
+        while (entry->name && strcmp(entry->name, name) != 0)
+            entry++;
+        size_t users = entry->name ? 0 : count_users(name, NULL, NULL);
         if (users && registry_at(users)) /* a common option is of all schedulers */
             command_line_fail(
                 "%s does not take --%s, which is for sim and sweep with --scheduler %s", argv[0],

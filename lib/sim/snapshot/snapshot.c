@@ -211,36 +211,28 @@ static bool read_task(const struct reader *self, json_t *given, bool runs, const
     return false;
 }
 
-static bool find_list(const json_t *document, const char *key, const json_t **list,
-                      struct error *error)
+static bool read_asleep(const struct reader *self, const json_t *name)
 {
-    *list = json_fields_get(document, key);
-    return !*list || json_is_array(*list) || error_input(error, "%s must be a list", key);
+    uint32_t node = 0;
+    if (!read_node(self, name, &node))
+        return error_context(self->error, "asleep");
+    self->snapshot->asleep[node] = true;
+    return true;
 }
 
-static bool read_tasks(const struct reader *self, const json_t *document, bool run)
+/* Reads one of a document's lists: `asleep`, `running` or `waiting`. */
+static bool read_list(const struct reader *self, const json_t *document, const char *key)
 {
-    const char *key = run ? "running" : "waiting";
-    const json_t *list = NULL;
-    bool valid = find_list(document, key, &list, self->error);
-    for (size_t i = 0; valid && i < json_array_size(list); i++) {
-        AUTO_FREE char *position = mem_printf("%s[%zu]", key, i);
-        valid = read_task(self, json_array_get(list, i), run, position);
-    }
-    return valid;
-}
-
-static bool read_asleep(const struct reader *self, const json_t *document)
-{
-    const json_t *list = NULL;
-    bool valid = find_list(document, "asleep", &list, self->error);
+    const json_t *list = json_fields_get(document, key);
     for (size_t i = 0; i < json_array_size(list); i++) {
-        uint32_t node = 0;
-        if (!read_node(self, json_array_get(list, i), &node))
-            return error_context(self->error, "asleep");
-        self->snapshot->asleep[node] = true;
+        AUTO_FREE char *position = mem_printf("%s[%zu]", key, i);
+        json_t *item = json_array_get(list, i);
+        if (strcmp(key, "asleep") == 0
+                ? !read_asleep(self, item)
+                : !read_task(self, item, strcmp(key, "running") == 0, position))
+            return false;
     }
-    return valid;
+    return !list || json_is_array(list) || error_input(self->error, "%s must be a list", key);
 }
 
 /* `cluster` may be NULL. */
@@ -273,8 +265,8 @@ static bool read_document(struct reader *self, struct span text, int above)
     return json_document_check_format(document, SNAPSHOT_FORMAT, self->error) &&
            json_fields_read(document, snapshot_members, self->error) &&
            set_up_cluster(self, json_fields_get(document, "cluster")) &&
-           read_asleep(self, document) && read_tasks(self, document, true) &&
-           read_tasks(self, document, false);
+           read_list(self, document, "asleep") && read_list(self, document, "running") &&
+           read_list(self, document, "waiting");
 }
 
 static bool read_lines(struct reader *self, struct span text, int above)
