@@ -257,3 +257,7 @@ start_slow_sweep() {
     same "$(trace-replay sweep four.csv --head 3 --scheduler overbook --cluster c --storage file:delays --usage u \
         --fit worst --epoch 1s | each '.id | .[:16] + .[33:]')" 8bae87cfc4d019bc-b411887a720509a4
 }
+
+@test "--help gives the default of -j" {
+    trace-replay sweep --help | grep -e '--jobs .*one for each core'
+}
