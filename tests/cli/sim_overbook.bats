@@ -193,6 +193,12 @@ packed() {
     fails 2 'to leave such rows out' trace-replay sim t --scheduler overbook --usage jsonl
 }
 
+@test "distributions with a misplaced key are refused, and not read as a sample" {
+    rows job,submit_s,duration_s a,0,1
+    echo '{"default": {"cpus": 0.5}, "memory": 0.1}' >u
+    fails 2 "'memory' is not one of" trace-replay sim t --scheduler overbook --usage u
+}
+
 @test "distributions for --usage may come through a pipe" {
     rows job,submit_s,duration_s a,0,1
     same "$(sim .counters.without_usage t --scheduler overbook --usage <(echo '{"default": {"cpus": 0.5}}'))" 0

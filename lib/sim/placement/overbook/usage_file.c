@@ -140,8 +140,9 @@ struct usage *usage_from_json(json_t *document, struct error *error)
 static bool classify_key(struct json_scan *scan, struct span key, void *is_sample)
 {
     *(bool *)is_sample = span_is(key, "cpus") || span_is(key, "memory") || span_is(key, "submit_s");
-    return !*(bool *)is_sample && !span_is(key, "jobs") && !span_is(key, "users") &&
-           json_scan_skip(scan);
+    bool is_document = span_is(key, "jobs") || span_is(key, "users") ||
+                       (span_is(key, "default") && json_scan_peek(scan) == '{');
+    return !*(bool *)is_sample && !is_document && json_scan_skip(scan);
 }
 
 /* A file holds samples unless it starts with a JSON object that has no key of a sample. A pipe
