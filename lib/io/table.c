@@ -116,6 +116,21 @@ static void add_to_preamble(struct preamble *preamble, const struct source *sour
     buf_add_byte(&preamble->text, '\n');
 }
 
+/* For a line that starts within a quoted cell. Returns the offset past the closing quote, or 0. */
+static size_t find_closing_quote(struct span line)
+{
+    for (size_t at = 0; at < line.size; at++)
+        if (line.data[at] == '"' && (++at == line.size || line.data[at] != '"'))
+            return at;
+    return 0;
+}
+
+/* Whether a cell can end at `at`. If not, the quote before it rather opens a cell of a new row. */
+static bool is_cell_end(struct span line, size_t at)
+{
+    return at == line.size || memchr(separators, line.data[at], sizeof separators);
+}
+
 /* A heading may have a line break in it. So this tries the current line as the end of a row that
  * began at an open quote above it. If the row matches, its lines leave the preamble. */
 static bool match_joined_lines(struct table *table, struct preamble *preamble,
@@ -123,7 +138,8 @@ static bool match_joined_lines(struct table *table, struct preamble *preamble,
 {
     struct span line = table->source->text;
     struct buf *joined = &table->row.joined;
-    if (!preamble->is_open || span_find(line, '"') == line.size)
+    size_t end = preamble->is_open ? find_closing_quote(line) : 0;
+    if (!end || !is_cell_end(line, end))
         return false;
     joined->size = 0;
     buf_add(joined, span_skip(buf_span(&preamble->text), preamble->open_start));
@@ -229,12 +245,14 @@ static bool split_long_row(struct table *table)
             break;
         source->line = first_line;
         buf_add(text, source->text);
-        bool has_quote = span_find(source->text, '"') < source->text.size;
-        if (has_quote && csv_split(&table->row, buf_span(text)))
-            return true;
-        if (!has_quote && first_count > 1 && count_separators(table) == first_count)
+        size_t end = find_closing_quote(source->text);
+        bool is_like_first = span_find(source->text, '"') == source->text.size && first_count > 1 &&
+                             count_separators(table) == first_count;
+        if (is_like_first || (end && !is_cell_end(source->text, end)))
             return source_fail(source, "a quote is never closed on its line, and what follows "
                                        "looks like another row");
+        if (end && csv_split(&table->row, buf_span(text)))
+            return true;
     }
     return source_fail(source, "a quote is never closed");
 }
@@ -325,12 +343,12 @@ bool table_next_row(struct table *table)
         bool is_whole = csv_split(row, source->text);
         if (source_is_comment(source->text) && is_comment(table))
             continue;
+        if (!is_whole && !split_long_row(table))
+            return false;
         if (row->count == row->limit)
             return source_fail(source, "the line has more cells than the limit of %zu",
                                row->limit - 1);
-        if (!is_whole)
-            return split_long_row(table);
-        if ((row->cells[0].size || csv_width(row)) && !take_later_header(table))
+        if (!is_whole || ((row->cells[0].size || csv_width(row)) && !take_later_header(table)))
             return true;
     }
     return false;

@@ -19,7 +19,7 @@ static void expect_table(const char *text, const char *expected)
 {
     struct error error;
     struct source source = {0};
-    struct table table = {.source = &source};
+    struct table table = {.source = &source, .row.limit = 8};
     struct buf got = {0};
     source_start_on(&source, text, &error);
     if (!table_find_start(&table, is_header, NULL))
@@ -73,6 +73,19 @@ TEST(a_quoted_cell_may_span_lines)
     expect_table("name,time_s\n\"a,1\nb\n", "test:2: a quote is n");
 }
 
+TEST(a_stray_quote_does_not_join_a_line_to_the_next)
+{
+    expect_table("Rack 3, 19\" wide\n\"x\",\"name\",\"time_s\"\n0,a,1,2\n", "a=1 ");
+    expect_table("\"Title\n\"\",\"name\",\"time_s\"\n0,a,1\n", "a=1 ");
+    expect_table("name,time_s\n\"a\n\"b\",\"1\"\n", "test:2: a quote is n");
+    expect_table("name,time_s\n\"a\n\"\"b\"\"\n\",1\n", "a\n\"b\"\n=1 ");
+}
+
+TEST(a_row_that_spans_lines_is_not_cut_at_the_limit_on_cells)
+{
+    expect_table("name,time_s\n\"a\nb\",1,,,,,,,2\n", "test:2: the line has");
+}
+
 TEST(a_mark_that_may_group_thousands_is_read_only_if_the_file_shows_what_it_is)
 {
     expect_table("name;time_s\na;1,500\nb;2.500\nc;2.5\n", "a=1.500 b=? c=2.5 ");
@@ -86,4 +99,6 @@ RUN_TESTS(
     cmocka_unit_test(a_row_above_the_header_is_doubtful),
     cmocka_unit_test(a_later_header_may_change_the_order_and_the_separator),
     cmocka_unit_test(a_quoted_cell_may_span_lines),
+    cmocka_unit_test(a_stray_quote_does_not_join_a_line_to_the_next),
+    cmocka_unit_test(a_row_that_spans_lines_is_not_cut_at_the_limit_on_cells),
     cmocka_unit_test(a_mark_that_may_group_thousands_is_read_only_if_the_file_shows_what_it_is))
