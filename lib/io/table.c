@@ -323,7 +323,7 @@ static bool take_later_header(struct table *table)
     if (!column || !column->names)
         return false;
     struct span cell = table_cell(table, (size_t)(column - table->columns));
-    if (cell.size && cell.data[0] <= '9')
+    if (cell.size && cell.data[0] >= '+' && cell.data[0] <= '9') /* a sign, a mark or a digit */
         return false;
     char separator = table->row.separator;
     if (match_line(table, matches_own_header, NULL)) {
@@ -331,7 +331,7 @@ static bool take_later_header(struct table *table)
         return true;
     }
     table->row.separator = separator;
-    csv_split(&table->row, table->source->text);
+    table->is_open = !csv_split(&table->row, table->source->text);
     return false;
 }
 

@@ -59,6 +59,8 @@ TEST(a_row_above_the_header_is_doubtful)
 TEST(a_later_header_may_change_the_order_and_the_separator)
 {
     expect_table("name,time_s\na,1\ntime_s|name\n2|b\nx|c\n", "a=1 b=2 c=x ");
+    expect_table("name,time_s,x\na,1,0\nname,été,time_s\nb,0,2\n", "a=1 b=2 ");
+    expect_table("name,time_s,x\na,1,0\nname,%cpu,time_s\nb,0,2\n", "a=1 b=2 ");
 }
 
 TEST(a_quoted_cell_may_span_lines)
