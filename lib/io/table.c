@@ -84,11 +84,12 @@ static void find_doubtful_lines(struct table *table, const struct preamble *prea
     csv_free(&above);
 }
 
-/* These start with #, but stand for a missing value and are no comments. */
-static bool is_spreadsheet_error(struct span line)
+/* A spreadsheet's errors start with # too, but stand for a missing value. */
+static bool looks_like_comment(struct span line)
 {
-    return scan_text(&line, "#N/A") || scan_text(&line, "#VALUE!") || scan_text(&line, "#DIV/0!") ||
-           scan_text(&line, "#NUM!") || scan_text(&line, "#REF!") || scan_text(&line, "#NAME?");
+    return source_is_comment(line) && !(scan_text(&line, "#N/A") || scan_text(&line, "#VALUE!") ||
+                                        scan_text(&line, "#DIV/0!") || scan_text(&line, "#NUM!") ||
+                                        scan_text(&line, "#REF!") || scan_text(&line, "#NAME?"));
 }
 
 /* Spreadsheets pad with rows of separators alone, or of empty quoted cells. */
@@ -160,7 +161,7 @@ bool table_find_start(struct table *table, table_matcher *matches, void *context
     bool more = source_next_filled_line(source), found = false;
     while (more && !found) {
         struct span line = source->text;
-        if ((source_is_comment(line) && !is_spreadsheet_error(line)) || has_no_cells(line)) {
+        if (looks_like_comment(line) || has_no_cells(line)) {
             more = source_skip_line(source);
         } else if (!(found = match_joined_lines(table, &preamble, matches, context) ||
                              match_line(table, matches, context))) {
@@ -341,7 +342,7 @@ bool table_next_row(struct table *table)
     struct csv *row = &table->row;
     for (bool more = source_next_filled_line(source); more; more = source_skip_line(source)) {
         bool is_whole = csv_split(row, source->text);
-        if (source_is_comment(source->text) && is_comment(table))
+        if (looks_like_comment(source->text) && is_comment(table))
             continue;
         if (!is_whole && !split_long_row(table))
             return false;

@@ -63,6 +63,11 @@ TEST(a_later_header_may_change_the_order_and_the_separator)
     expect_table("name,time_s,x\na,1,0\nname,%cpu,time_s\nb,0,2\n", "a=1 b=2 ");
 }
 
+TEST(a_row_that_starts_with_the_error_of_a_spreadsheet_is_no_comment)
+{
+    expect_table("time_s name\n#N/A a\n# b\n#REF!\n", "a=#N/A =#REF! ");
+}
+
 TEST(a_quoted_cell_may_span_lines)
 {
     expect_table("name,time_s\r\n\"a\r\n\r\n#b\",1\r\n", "a\n\n#b=1 ");
@@ -100,6 +105,7 @@ RUN_TESTS(
     cmocka_unit_test(the_header_is_the_first_line_that_names_the_needed_columns),
     cmocka_unit_test(a_row_above_the_header_is_doubtful),
     cmocka_unit_test(a_later_header_may_change_the_order_and_the_separator),
+    cmocka_unit_test(a_row_that_starts_with_the_error_of_a_spreadsheet_is_no_comment),
     cmocka_unit_test(a_quoted_cell_may_span_lines),
     cmocka_unit_test(a_stray_quote_does_not_join_a_line_to_the_next),
     cmocka_unit_test(a_row_that_spans_lines_is_not_cut_at_the_limit_on_cells),
