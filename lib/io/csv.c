@@ -29,6 +29,16 @@ static inline struct span take_plain(const char **at, const char *end, char sepa
     return (struct span){start, (size_t)(stop - start)};
 }
 
+/* Moves `*at` to the next blank, and returns what it passed. */
+static inline struct span take_word(const char **at, const char *end)
+{
+    const char *start = *at, *stop = start;
+    while (stop < end && !is_blank(*stop))
+        stop++;
+    *at = stop;
+    return (struct span){start, (size_t)(stop - start)};
+}
+
 /* Whether a cell needs an apostrophe before it. One that has some already needs one more. */
 static bool looks_like_formula(struct span cell)
 {
@@ -59,7 +69,9 @@ static const char *take_quoted(struct csv *csv, const char *at, const char *end,
     size_t before = csv->unquoted.size;
     at = unquote(&csv->unquoted, at, end);
     if (at)
-        buf_add(&csv->unquoted, take_plain(&at, end, csv->separator));
+        buf_add(&csv->unquoted, csv->separator == CSV_BLANKS
+                                    ? take_word(&at, end)
+                                    : take_plain(&at, end, csv->separator));
     *cell = (struct span){start, csv->unquoted.size - before};
     if (cell->size && *start == '\'' && looks_like_formula(*cell))
         *cell = span_skip(*cell, 1);
@@ -78,29 +90,25 @@ static inline struct span *add_cell(struct csv *csv)
 static bool split_at_blanks(struct csv *csv, struct span line)
 {
     const char *end = line.data + line.size;
-    csv->count = 0;
     for (const char *at = line.data; at < end; at += at < end) {
         if (is_blank(*at))
             continue;
-        bool is_quoted = *at == '"';
-        const char *start = at += is_quoted;
-        while (at < end && (is_quoted ? *at != '"' : !is_blank(*at)))
-            at++;
-        *add_cell(csv) = (struct span){start, (size_t)(at - start)};
-        if (is_quoted && at == end)
-            return false;
-        if (csv->count == csv->limit)
-            break;
+        if (*at == '"')
+            at = take_quoted(csv, at + 1, end, add_cell(csv));
+        else
+            *add_cell(csv) = take_word(&at, end);
+        if (!at || csv->count == csv->limit)
+            return at;
     }
     return true;
 }
 
 bool csv_split(struct csv *csv, struct span line)
 {
+    csv->count = csv->unquoted.size = 0;
     if (csv->separator == CSV_BLANKS)
         return split_at_blanks(csv, line);
     const char *end = line.data + line.size;
-    csv->count = csv->unquoted.size = 0;
     for (const char *at = line.data;; at++) {
         struct span *cell = add_cell(csv);
         while (at < end && is_blank(*at) && *at != csv->separator)

@@ -47,6 +47,7 @@ TEST(the_header_is_the_first_line_that_names_the_needed_columns)
     expect_table("name,time_s\na,1\n", "a=1 ");
     expect_table("$ cat f\nJobs by name, 3 March\n====\n;;\nTIME S;x;Job\n1;;a\n;;\n", "a=1 ");
     expect_table("  time_s   name\n  1   \"a b\"\n", "a b=1 ");
+    expect_table("name time_s\n\"a\"\"5\"\t1\n\"'=b\" 2\n", "a\"5=1 =b=2 ");
     expect_table("# a comment\n\nname,time\na,1\n", "test:3: no header");
     expect_table("name,job,time_s\n", "test:1: two columns ");
 }
