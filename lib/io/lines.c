@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 
 #include "base/clock.h"
@@ -194,7 +195,7 @@ bool lines_read_text(const char *path, size_t limit, struct buf *out, struct err
     struct lines *lines = lines_open_text(path, error);
     if (!lines)
         return false;
-    lines->limit = limit;
+    lines->limit = MAX(limit, 1 << 20); /* its message counts in MiB */
     enum input_status status = INPUT_ITEM;
     for (struct span line; out->size <= limit && status == INPUT_ITEM;)
         if ((status = lines_await(lines, &line, error)) == INPUT_ITEM) {

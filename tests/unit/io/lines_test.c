@@ -37,5 +37,14 @@ TEST(other_input_stays_byte_for_byte)
     expect_lines(BYTES("\xef\xbb\xbfx\r\n\0y\rz"), false, BYTES("\xef\xbb\xbfx\r|\0y\rz|"));
 }
 
+TEST(a_small_limit_on_a_whole_text_is_stated_in_bytes)
+{
+    AUTO(buf_free) struct buf text = {0};
+    struct error error;
+    assert_false(lines_read_text("/proc/self/status", 3, &text, &error));
+    assert_contains(error.text, "longer than the limit of 3 bytes");
+}
+
 RUN_TESTS(cmocka_unit_test(text_may_mix_line_ends_wherever_its_reads_are_cut),
-          cmocka_unit_test(other_input_stays_byte_for_byte))
+          cmocka_unit_test(other_input_stays_byte_for_byte),
+          cmocka_unit_test(a_small_limit_on_a_whole_text_is_stated_in_bytes))
