@@ -152,9 +152,8 @@ bool decimal_parse_real(struct span text, double *value)
         *value = number.negative ? -size : size;
         return true;
     }
-    char *copy = mem_strndup(text.data, text.size);
+    AUTO_FREE char *copy = mem_strndup(text.data, text.size);
     *value = strtod(copy, NULL);
-    free(copy);
     return isfinite(*value);
 }
 

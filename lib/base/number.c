@@ -40,43 +40,43 @@ bool number_parse_real(const char *text, double *value, struct error *error)
     return error_input(error, "'%s' is not a number from 0 up, such as 0.5, 80%% or 10G", text);
 }
 
-bool number_parse_duration(const char *text, int64_t *ns, struct error *error)
+/* A list of units ends with {0}. */
+struct unit {
+    const char *name;
+    double size;
+};
+
+/* Parses digits and one of `units`, and rounds the product. That may be up to 10^18, which in
+ * nanoseconds is some 30 years, so that adding it to a clock cannot overflow. */
+static bool parse_with_unit(const char *text, const struct unit *units, uint64_t *value)
 {
-    static const struct {
-        const char *name;
-        double ns;
-    } units[] = {{"ns", 1},  {"us", 1e3}, {"ms", 1e6},   {"", 1e9},
-                 {"s", 1e9}, {"m", 6e10}, {"h", 3.6e12}, {"d", 8.64e13}};
-    /* Some 30 years, so that adding it to a clock cannot overflow. */
-    const double longest = 1e18;
-    char *unit = NULL;
-    double amount = strtod(text, &unit);
-    bool plain = unit > text && unit == text + strspn(text, "0123456789.");
-    for (size_t i = 0; plain && i < ARRAY_LENGTH(units); i++) {
-        if (strcmp(unit, units[i].name) == 0 && amount * units[i].ns <= longest) {
-            *ns = (int64_t)(amount * units[i].ns + 0.5);
+    char *end = NULL;
+    double amount = strtod(text, &end);
+    bool plain = end > text && end == text + strspn(text, "0123456789.");
+    for (; plain && units->name; units++) {
+        if (strcmp(end, units->name) == 0 && amount * units->size <= 1e18) {
+            *value = (uint64_t)(amount * units->size + 0.5);
             return true;
         }
     }
-    return error_input(error, "'%s' is not a duration, such as 500ms, 30s or 2m", text);
+    return false;
+}
+
+bool number_parse_duration(const char *text, int64_t *ns, struct error *error)
+{
+    static const struct unit units[] = {{"ns", 1},     {"us", 1e3},    {"ms", 1e6},
+                                        {"", 1e9},     {"s", 1e9},     {"m", 6e10},
+                                        {"h", 3.6e12}, {"d", 8.64e13}, {0}};
+    return parse_with_unit(text, units, (uint64_t *)ns) ||
+           error_input(error, "'%s' is not a duration, such as 500ms, 30s or 2m", text);
 }
 
 bool number_parse_size(const char *text, uint64_t *bytes, struct error *error)
 {
-    static const struct {
-        const char *name;
-        double bytes;
-    } units[] = {{"", 1},         {"B", 1},        {"kB", 1e3},    {"KB", 1e3},
-                 {"MB", 1e6},     {"GB", 1e9},     {"TB", 1e12},   {"KiB", 0x1p10},
-                 {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40}};
-    char *unit = NULL;
-    double amount = strtod(text, &unit);
-    bool plain = unit > text && unit == text + strspn(text, "0123456789.");
-    for (size_t i = 0; plain && i < ARRAY_LENGTH(units); i++) {
-        if (strcmp(unit, units[i].name) == 0 && amount * units[i].bytes <= 1e18) {
-            *bytes = (uint64_t)(amount * units[i].bytes + 0.5);
-            return true;
-        }
-    }
-    return error_input(error, "'%s' is not a size, such as 1500, 64KB or 1MiB", text);
+    static const struct unit units[] = {{"", 1},         {"B", 1},        {"kB", 1e3},
+                                        {"KB", 1e3},     {"MB", 1e6},     {"GB", 1e9},
+                                        {"TB", 1e12},    {"KiB", 0x1p10}, {"MiB", 0x1p20},
+                                        {"GiB", 0x1p30}, {"TiB", 0x1p40}, {0}};
+    return parse_with_unit(text, units, bytes) ||
+           error_input(error, "'%s' is not a size, such as 1500, 64KB or 1MiB", text);
 }

@@ -31,10 +31,9 @@ bool options_add_word(void *target, const char *value, struct error *error)
 bool options_set_u16_positive(void *target, const char *value, struct error *error)
 {
     uint64_t count = 0;
-    if (!number_parse(value, 1, UINT16_MAX, &count, error))
-        return false;
+    bool valid = number_parse(value, 1, UINT16_MAX, &count, error);
     *(uint16_t *)target = (uint16_t)count;
-    return true;
+    return valid;
 }
 
 bool options_set_u16(void *target, const char *value, struct error *error)
@@ -109,12 +108,10 @@ bool options_choose(const char *const *names, const char *value, unsigned *choic
     for (*choice = 0; names[*choice]; ++*choice)
         if (strcmp(names[*choice], value) == 0)
             return true;
-    struct buf all = {0};
+    AUTO(buf_free) struct buf all = {0};
     for (size_t i = 0; names[i]; i++)
         buf_printf(&all, "%s%s", !i ? "" : names[i + 1] ? ", " : " or ", names[i]);
-    error_input(error, "'%s' is not %s", value, buf_text(&all));
-    buf_free(&all);
-    return false;
+    return error_input(error, "'%s' is not %s", value, buf_text(&all));
 }
 
 void options_list_add(struct options_list *list, const struct options_entry *entries)

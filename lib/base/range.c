@@ -41,13 +41,12 @@ static void add_value(struct buf *words, double value, const char *unit)
 static bool expand(char *const parts[3], struct buf *words, struct error *error)
 {
     const char *unit = parts[1] + strspn(parts[1], "0123456789.eE+-");
-    char *one = mem_printf("1%s", unit);
+    AUTO_FREE char *one = mem_printf("1%s", unit);
     bool multiplies = parts[2][0] == 'x';
     double first = 0, last = 0, step = 0, scale = 1;
     bool valid = range_parse_amount(parts[0], &first) && range_parse_amount(parts[1], &last) &&
                  range_parse_amount(one, &scale) &&
                  range_parse_amount(*parts[2] ? parts[2] + multiplies : one, &step);
-    free(one);
     if (!valid)
         return error_input(error, "a range is FIRST:LAST[:STEP], as in 10:100:10 or 1:64:x2");
     if (last < first || step <= (multiplies ? 1 : 0) || (multiplies && first == 0))

@@ -126,7 +126,7 @@ size_t command_line_pick_command(const char *intro, const void *table, size_t co
                                  int *argc, char ***argv)
 {
     static const struct options_entry none[] = {{0}};
-    struct buf help = {0};
+    AUTO(buf_free) struct buf help = {0};
     buf_printf(&help, "%s\nUsage: %s COMMAND [OPTION]...\n\nCommands, each with its own --help:\n",
                intro, program_name());
     for (size_t i = 0; i < count; i++)
@@ -134,7 +134,6 @@ size_t command_line_pick_command(const char *intro, const void *table, size_t co
                    command_at(table, i, size)->help);
     char **rest =
         command_line_parse(&(struct command_line){buf_text(&help), none, true}, *argc, *argv);
-    buf_free(&help);
     if (!rest[0])
         command_line_fail("no command given");
     *argc -= (int)(rest - *argv);

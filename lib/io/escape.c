@@ -75,7 +75,7 @@ void escape_json(struct buf *out, struct span text)
 
 void escape_xml(struct buf *out, const char *text)
 {
-    char *name = escape_to_show(span_of(text));
+    AUTO_FREE char *name = escape_to_show(span_of(text));
     for (const char *at = name; *at; at++) {
         if (strchr("<>&\"", *at))
             buf_printf(out, "&#%d;", *at);
@@ -84,7 +84,6 @@ void escape_xml(struct buf *out, const char *text)
         else
             buf_add_byte(out, *at);
     }
-    free(name);
 }
 
 /* The narrow ranges rule out overlong forms, surrogates and code points above U+10FFFF. */

@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
@@ -143,29 +142,25 @@ bool file_sync_directory_of(const char *path)
         size--;
     while (size > 0 && path[size - 1] != '/')
         size--;
-    char *directory = mem_printf("%.*s.", (int)size, path);
-    int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int fd = open(file_path("%.*s.", (int)size, path).text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     bool synced = fd < 0 ? errno == EACCES : fsync(fd) == 0 || errno == EINVAL || errno == ENOTSUP;
     int failure = errno;
     file_close(&fd);
-    free(directory);
     errno = failure;
     return synced;
 }
 
 static bool make_directories(const char *path, mode_t mode, bool sync, struct error *error)
 {
-    bool made = true;
     size_t size = strlen(path);
-    for (size_t end = 1; made && end <= size; end++) {
+    for (size_t end = 1; end <= size; end++) {
         if (path[end] != '/' && path[end] != '\0')
             continue;
-        char *part = mem_strndup(path, end);
+        AUTO_FREE char *part = mem_strndup(path, end);
         if (mkdir(part, mode) < 0 ? errno != EEXIST : sync && !file_sync_directory_of(part))
-            made = error_errno(error, "cannot make the directory %s", part);
-        free(part);
+            return error_errno(error, "cannot make the directory %s", part);
     }
-    return made;
+    return true;
 }
 
 bool file_make_directory(const char *path, mode_t mode, struct error *error)
@@ -190,7 +185,7 @@ static bool publish(const char *temporary, const char *path, enum file_conflict 
 bool file_store(const char *path, struct span content, enum file_conflict conflict,
                 struct error *error)
 {
-    char *temporary = mem_printf("%s.XXXXXX", path);
+    AUTO_FREE char *temporary = mem_printf("%s.XXXXXX", path);
     int fd = mkostemp(temporary, O_CLOEXEC);
     bool stored = fd >= 0 && file_write_all(fd, content) && fsync(fd) == 0 &&
                   publish(temporary, path, conflict) && file_sync_directory_of(path);
@@ -199,7 +194,6 @@ bool file_store(const char *path, struct span content, enum file_conflict confli
     if (fd >= 0)
         unlink(temporary);
     file_close(&fd);
-    free(temporary);
     return stored;
 }
 
@@ -216,10 +210,7 @@ bool file_is_same(int a, int b)
 
 static bool stat_directory(const char *path, struct stat *status)
 {
-    char *directory = mem_printf("%.*s.", (int)(basename(path) - path), path);
-    bool found = stat(directory, status) == 0;
-    free(directory);
-    return found;
+    return stat(file_path("%.*s.", (int)(basename(path) - path), path).text, status) == 0;
 }
 
 bool file_paths_are_same(const char *a, const char *b)

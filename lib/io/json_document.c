@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/mem.h"
 #include "base/scan.h"
 #include "io/escape.h"
 #include "io/lines.h"
@@ -94,23 +95,19 @@ json_t *json_document_read(const char *path, const char *format, struct error *e
 json_t *json_document_read_up_to(const char *path, const char *format, size_t size,
                                  struct error *error)
 {
-    struct buf text = {0};
-    json_t *document = NULL;
-    int line = 0;
-    if (lines_read_text(path, size, &text, error)) {
-        struct span json = buf_span(&text);
-        int skipped = json_document_skip_preamble(&json);
-        document = json_document_parse(json, &line, error);
-        if (!document)
-            error_context(error, "%s:%d", input_name_of(path), skipped + line);
-    }
-    buf_free(&text);
-    if (document && !json_document_check_format(document, format, error)) {
-        error_context(error, "%s", input_name_of(path));
-        json_decref(document);
+    AUTO(buf_free) struct buf text = {0};
+    if (!lines_read_text(path, size, &text, error))
         return NULL;
-    }
-    return document;
+    struct span json = buf_span(&text);
+    int skipped = json_document_skip_preamble(&json), line = 0;
+    json_auto_t *document = json_document_parse(json, &line, error);
+    if (!document)
+        error_context(error, "%s:%d", input_name_of(path), skipped + line);
+    else if (!json_document_check_format(document, format, error))
+        error_context(error, "%s", input_name_of(path));
+    else
+        return json_incref(document);
+    return NULL;
 }
 
 static int add_piece(const char *piece, size_t size, void *out)
@@ -148,11 +145,10 @@ static void write_table(struct buf *out, json_t *document)
 
 void json_document_print(json_t *document, bool as_json)
 {
-    struct buf text = {0};
+    AUTO(buf_free) struct buf text = {0};
     if (as_json)
         json_document_write(&text, document);
     else
         write_table(&text, document);
     fputs(buf_text(&text), stdout);
-    buf_free(&text);
 }

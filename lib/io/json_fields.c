@@ -4,15 +4,14 @@
 #include <string.h>
 
 #include "base/buf.h"
+#include "base/mem.h"
 
 static bool refuse_key(const char *key, const struct json_field *members, struct error *error)
 {
-    struct buf known = {0};
+    AUTO(buf_free) struct buf known = {0};
     for (const struct json_field *member = members; member->key; member++)
         buf_printf(&known, "%s%s", known.size ? ", " : "", member->key);
-    error_input(error, "'%.60s' is not one of %s", key, buf_text(&known));
-    buf_free(&known);
-    return false;
+    return error_input(error, "'%.60s' is not one of %s", key, buf_text(&known));
 }
 
 static bool read_number(const json_t *value, const struct json_field *member, struct error *error)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/mem.h"
 #include "base/words.h"
 #include "io/json_document.h"
 
@@ -295,15 +296,15 @@ json_t *json_scan_tree(struct json_scan *scan, size_t limit)
             json_scan_expected(scan, "a value");
         return scalar;
     }
-    struct buf text = {0};
+    AUTO(buf_free) struct buf text = {0};
     uint64_t start = source->line;
+    if (!copy_nested(scan, limit, &text))
+        return NULL;
     int line = 0;
-    json_t *tree = NULL;
-    if (copy_nested(scan, limit, &text) &&
-        !(tree = json_document_parse_any(buf_span(&text), &line, source->error))) {
+    json_t *tree = json_document_parse_any(buf_span(&text), &line, source->error);
+    if (!tree) {
         source->line = start + (uint64_t)line - 1;
         source_error_at(source);
     }
-    buf_free(&text);
     return tree;
 }

@@ -1,7 +1,6 @@
 #include "io/output.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -67,8 +66,7 @@ void output_at_death(void (*clean_up)(void))
 
 static int directory_size(const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    return slash ? (int)(slash - path) + 1 : 0;
+    return (int)(basename(path) - path);
 }
 
 /* Unlike realpath(), this also follows a link to a file that does not exist yet. */

@@ -110,7 +110,7 @@ static struct entry *sort_entries(struct entry *entries, size_t count, int64_t l
 
 static void sort_batch(struct sorter *sorter)
 {
-    struct buf mixed = sorter->batch;
+    AUTO(buf_free) struct buf mixed = sorter->batch;
     struct entry *entries = NULL;
     size_t count = 0;
     uint64_t key = (uint64_t)sorter->spooled_key;
@@ -130,7 +130,6 @@ static void sort_batch(struct sorter *sorter)
     for (size_t i = 0; i < count; i++)
         append(sorter, (int64_t)entries[i].key, take_record(&entries[i].at));
     free(entries);
-    buf_free(&mixed);
 }
 
 static void spool_batch(struct sorter *sorter)
@@ -221,14 +220,13 @@ static void merge(struct sorter *sorter, const struct spool *old, const struct r
 static void merge_pass(struct sorter *sorter)
 {
     struct spool *old = sorter->spool;
-    struct run *runs = sorter->runs;
+    AUTO_FREE struct run *runs = sorter->runs;
     size_t count = sorter->run_count;
     sorter->spool = spool_create(sorter->pool);
     sorter->runs = NULL;
     sorter->run_count = 0;
     for (size_t i = 0; i < count; i += MERGE_WIDTH)
         merge(sorter, old, runs + i, MIN(count - i, MERGE_WIDTH));
-    free(runs);
     spool_destroy(old);
 }
 

@@ -10,8 +10,7 @@
 #include "io/file.h"
 
 enum {
-    HEAD_MAX =
-        256 * 1024, /* memory for one spool, so that a few large ones leave some for the rest */
+    HEAD_MAX = 256 * 1024, /* memory for one spool, so that large ones leave some for the rest */
     PIECE_SIZE = 3 * 32 * 1024,
 };
 
@@ -112,11 +111,10 @@ static bool take_memory(struct spool_pool *pool, size_t size)
 
 int spool_open_file(void)
 {
-    char *path = mem_printf("%s/falcon.XXXXXX", directory());
+    AUTO_FREE char *path = mem_printf("%s/falcon.XXXXXX", directory());
     int fd = mkostemp(path, O_CLOEXEC);
     if (fd >= 0)
         unlink(path);
-    free(path);
     return fd;
 }
 
@@ -198,11 +196,10 @@ bool spool_read(const struct spool *spool, uint64_t offset, size_t count, struct
 
 bool spool_each(const struct spool *spool, spool_visitor *visit, void *context, struct error *error)
 {
-    struct buf piece = {0};
-    bool going = true;
-    for (uint64_t offset = 0; going && offset < spool_size(spool); offset += piece.size)
-        going = spool_read(spool, offset, PIECE_SIZE, &piece, error) &&
-                visit(context, buf_span(&piece), error);
-    buf_free(&piece);
-    return going;
+    AUTO(buf_free) struct buf piece = {0};
+    for (uint64_t offset = 0; offset < spool_size(spool); offset += piece.size)
+        if (!spool_read(spool, offset, PIECE_SIZE, &piece, error) ||
+            !visit(context, buf_span(&piece), error))
+            return false;
+    return true;
 }

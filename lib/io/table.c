@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/decimal.h"
+#include "base/mem.h"
 #include "base/scan.h"
 
 enum {
@@ -67,7 +68,7 @@ static size_t count_numbers(const struct csv *row)
 
 static void find_doubtful_lines(struct table *table, const struct preamble *preamble)
 {
-    struct csv above = {.separator = table->row.separator};
+    AUTO(csv_free) struct csv above = {.separator = table->row.separator};
     struct span rest = buf_span(&preamble->text), line;
     for (size_t i = 0; span_split(&rest, '\n', &line); i++) {
         csv_split(&above, line);
@@ -81,7 +82,6 @@ static void find_doubtful_lines(struct table *table, const struct preamble *prea
         if (has_numbers && (is_wide || is_fragment) && !table->doubtful_count++)
             table->doubtful_line = preamble->lines[i];
     }
-    csv_free(&above);
 }
 
 /* A spreadsheet's errors start with # too, but stand for a missing value. */

@@ -11,7 +11,7 @@ void text_table_add(struct text_table *table, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    char *row = mem_vprintf(format, args);
+    AUTO_FREE char *row = mem_vprintf(format, args);
     va_end(args);
     struct span rest = span_of(row);
     for (const char *column = table->layout; *column; column++) {
@@ -19,7 +19,6 @@ void text_table_add(struct text_table *table, const char *format, ...)
         span_split(&rest, '\t', &cell);
         *mem_append(table->cells, table->count) = escape_to_show(cell);
     }
-    free(row);
 }
 
 /* In characters of UTF-8. */
@@ -49,7 +48,7 @@ static void write_row(struct buf *out, const char *layout, char *const *cells, c
 void text_table_finish(struct text_table *table, struct buf *out)
 {
     size_t columns = strlen(table->layout);
-    int *widths = mem_alloc(columns, sizeof *widths);
+    AUTO_FREE int *widths = mem_alloc(columns, sizeof *widths);
     for (size_t i = 0; i < table->count; i++)
         widths[i % columns] = MAX(widths[i % columns], width_of(table->cells[i]));
     for (size_t i = 0; i < table->count; i += columns)
@@ -57,6 +56,5 @@ void text_table_finish(struct text_table *table, struct buf *out)
     for (size_t i = 0; i < table->count; i++)
         free(table->cells[i]);
     free(table->cells);
-    free(widths);
     *table = (struct text_table){.layout = table->layout};
 }
