@@ -94,7 +94,5 @@ int main(int argc, char **argv)
     bool served = serve(&signal_number, &error);
     if (signal_number)
         fatal_die_by(signal_number);
-    if (!served)
-        return program_report(&error);
-    return STATUS_DONE;
+    return served ? STATUS_DONE : (int)program_report(&error);
 }

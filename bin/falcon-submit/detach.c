@@ -27,11 +27,8 @@ static struct {
 static bool open_as(int target, const char *name, int flags, struct error *error)
 {
     struct file_path path = store_path(&own.job, name);
-    int fd = open(path.text, flags | O_CLOEXEC, 0600);
-    bool opened =
-        (fd >= 0 && dup2(fd, target) >= 0) || error_errno(error, "cannot open %s", path.text);
-    file_close(&fd);
-    return opened;
+    AUTO(file_close) int fd = open(path.text, flags | O_CLOEXEC, 0600);
+    return (fd >= 0 && dup2(fd, target) >= 0) || error_errno(error, "cannot open %s", path.text);
 }
 
 static bool create_job(struct run *run, const char *state_dir, struct error *error)
@@ -50,18 +47,16 @@ static bool create_job(struct run *run, const char *state_dir, struct error *err
 
 static bool may_continue(bool reruns_failures, struct error *error)
 {
-    struct store_report report;
-    uint64_t id = own.job.id;
-    bool may = store_read_report(&own.job, &report, error);
-    if (may && report.state == STORE_SUCCEEDED)
-        may = error_input(error, "job %" PRIu64 " has succeeded, and is over", id);
-    if (may && report.state == STORE_FAILED && !reruns_failures)
-        may = error_input(error,
-                          "job %" PRIu64 " has failed, and is over; add --resume-failed to run its "
-                          "failed tasks again",
-                          id);
-    store_free_report(&report);
-    return may;
+    AUTO(store_free_report) struct store_report report = {0};
+    if (!store_read_report(&own.job, &report, error))
+        return false;
+    if (report.state == STORE_SUCCEEDED)
+        return error_input(error, "job %" PRIu64 " has succeeded, and is over", own.job.id);
+    return report.state != STORE_FAILED || reruns_failures ||
+           error_input(error,
+                       "job %" PRIu64 " has failed, and is over; add --resume-failed to run its "
+                       "failed tasks again",
+                       own.job.id);
 }
 
 /* Restores the arguments, environment and directory with which the job was submitted. */
@@ -82,8 +77,8 @@ static bool continue_job(struct run *run, const char *state_dir, struct error *e
     while (own.argv[argc])
         argc++;
     run->settings = settings_parse(argc, own.argv);
-    if (inputs_are_taken(&own.job,
-                         &run->settings->tasks)) /* its wait is over, and those jobs may be gone */
+    /* A job that has started is done waiting, and the jobs that it waited for may be gone. */
+    if (inputs_are_taken(&own.job, &run->settings->tasks))
         run->settings->after.size = 0;
     if (reruns_failures && run->settings->job.records.log_mode == JOBLOG_RESUME)
         run->settings->job.records.log_mode = JOBLOG_RESUME_FAILED;
@@ -108,23 +103,19 @@ static bool share_cores(const struct run *run, struct error *error)
         options->dispatch.limit = (uint16_t)total;
     own.cores_path = state_dir_switch_path(run->state_dir, "cores");
     options->cores = (struct cores_options){own.cores_path, total, options->dispatch.limit};
-    char *directory = state_dir_switch_path(run->state_dir, NULL);
-    bool made = file_make_directory(directory, 0700, error);
-    free(directory);
-    return made;
+    AUTO_FREE char *directory = state_dir_switch_path(run->state_dir, NULL);
+    return file_make_directory(directory, 0700, error);
 }
 
 static bool print_id_and_detach(struct daemon *daemon, const char *directory, struct error *error)
 {
     struct file_path log = store_path(&own.job, "stderr");
-    char *id = mem_printf("%" PRIu64 "\n", own.job.id);
-    bool gone = (file_write_all(STDOUT_FILENO, span_of(id)) ||
-                 error_errno(error, "cannot write to stdout")) &&
-                daemon_detach(daemon, log.text, error) &&
-                open_as(STDOUT_FILENO, "stdout", O_WRONLY | O_CREAT | O_TRUNC, error) &&
-                (chdir(directory) == 0 || error_errno(error, "cannot enter %s", directory));
-    free(id);
-    return gone;
+    AUTO_FREE char *id = mem_printf("%" PRIu64 "\n", own.job.id);
+    return (file_write_all(STDOUT_FILENO, span_of(id)) ||
+            error_errno(error, "cannot write to stdout")) &&
+           daemon_detach(daemon, log.text, error) &&
+           open_as(STDOUT_FILENO, "stdout", O_WRONLY | O_CREAT | O_TRUNC, error) &&
+           (chdir(directory) == 0 || error_errno(error, "cannot enter %s", directory));
 }
 
 /* A signal ends the process before end.json is written, which leaves the job interrupted. */
@@ -143,8 +134,8 @@ static enum status run_to_the_end(struct run *run)
     options->cancel_path = cancel.text;
     enum status status = program_finish(run_tasks(run));
     enum store_state state = run->outcome.cancelled ? STORE_CANCELLED : states[status];
-    if (state == STORE_FAILED &&
-        !store_has(&own.job, "journal")) /* a job of --after has failed, and may be continued */
+    /* Without a journal it is a job of --after that has failed, so this one may be continued. */
+    if (state == STORE_FAILED && !store_has(&own.job, "journal"))
         state = STORE_ABORTED;
     fdatasync(STDOUT_FILENO); /* these hold the summary and the cause of an error */
     fdatasync(STDERR_FILENO);
@@ -159,7 +150,7 @@ enum status detach_job(struct settings *settings)
     struct run run = {.settings = settings, .job = &own.job};
     bool is_new = settings->action == ACTION_DETACH;
     bool is_nested = is_within_task(); /* asked before --continue replaces the environment */
-    char *state_dir = state_dir_path(&error);
+    AUTO_FREE char *state_dir = state_dir_path(&error);
     bool started = state_dir && daemon_fork(&daemon, &error) &&
                    (is_new ? create_job : continue_job)(&run, state_dir, &error) &&
                    (is_nested || share_cores(&run, &error)) &&
@@ -168,6 +159,5 @@ enum status detach_job(struct settings *settings)
     if (!started && is_new && own.job.lock >= 0)
         store_remove(&own.job, &error);
     run_free(&run);
-    free(state_dir);
     return status;
 }

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "base/mem.h"
 #include "cli/program.h"
 #include "detach.h"
 #include "io/escape.h"
@@ -11,7 +12,7 @@
 
 static void print_command(const struct task_record *task, bool as_json)
 {
-    struct buf line = {0};
+    AUTO(buf_free) struct buf line = {0};
     if (as_json)
         render_json_command(&line, task);
     else
@@ -22,7 +23,6 @@ static void print_command(const struct task_record *task, bool as_json)
         buf_add_byte(&line, '"');
     }
     printf("%s%s\n", buf_text(&line), as_json ? "}" : "");
-    buf_free(&line);
 }
 
 static enum status dry_run(const struct settings *settings, struct task_source *tasks)

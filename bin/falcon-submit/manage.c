@@ -34,7 +34,7 @@ static bool has_ended(const struct store_report *report)
 static bool show(struct visit *visit, struct error *error)
 {
     const struct store_report *report = &visit->report;
-    json_t *document = json_pack(
+    json_auto_t *document = json_pack(
         "{ss sI ss so* sI sI ss sI so* ss}", "format", "falcon-job-status/1", "id",
         (json_int_t)visit->job.id, "state", store_state_names[report->state], "exit",
         has_ended(report) ? json_integer(report->status) : NULL, "finished",
@@ -42,7 +42,6 @@ static bool show(struct visit *visit, struct error *error)
         "submitted_s", (json_int_t)report->submitted_s, "ended_s",
         has_ended(report) ? json_integer(report->ended_s) : NULL, "command", report->command);
     json_document_print(document, visit->settings->json);
-    json_decref(document);
     return true;
 }
 
@@ -138,16 +137,14 @@ static void visit_job(struct visit *visit, visitor *act, const char *state_dir, 
 static void visit_all(struct visit *visit, visitor *act, const char *state_dir)
 {
     struct error error;
-    uint64_t *ids = NULL;
+    AUTO_FREE uint64_t *ids = NULL;
     size_t count = 0;
     if (!store_list(state_dir, &ids, &count, &error))
         visit->status = program_report(&error);
     for (size_t i = 0; i < count; i++) {
-        char *id = mem_printf("%" PRIu64, ids[i]);
+        AUTO_FREE char *id = mem_printf("%" PRIu64, ids[i]);
         visit_job(visit, act, state_dir, id);
-        free(id);
     }
-    free(ids);
 }
 
 enum status manage_jobs(const struct settings *settings)
@@ -158,7 +155,7 @@ enum status manage_jobs(const struct settings *settings)
                              [ACTION_CANCEL] = cancel,
                              [ACTION_PRUNE] = prune};
     struct error error;
-    char *state_dir = state_dir_path(&error);
+    AUTO_FREE char *state_dir = state_dir_path(&error);
     if (!state_dir)
         return program_report(&error);
     struct visit visit = {.settings = settings, .table.layout = "rlrrll"};
@@ -166,10 +163,8 @@ enum status manage_jobs(const struct settings *settings)
         visit_job(&visit, acts[settings->action], state_dir, settings->job_id);
     else
         visit_all(&visit, acts[settings->action], state_dir);
-    struct buf text = {0};
+    AUTO(buf_free) struct buf text = {0};
     text_table_finish(&visit.table, &text);
     fputs(buf_text(&text), stdout);
-    buf_free(&text);
-    free(state_dir);
     return visit.status;
 }

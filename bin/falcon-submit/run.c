@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/fatal.h"
+#include "base/mem.h"
 #include "base/words.h"
 #include "cli/program.h"
 #include "falcon/proto/environment.h"
@@ -17,22 +18,18 @@
 /* Jobs that have succeeded are removed from `after` now, as they may be pruned after --detach. */
 static bool find_jobs(const char *state_dir, struct buf *after, struct error *error)
 {
-    struct buf pending = {0};
-    bool found = true;
-    for (struct span ids = buf_span(after), id; found && words_next(&ids, &id);) {
-        struct stored_job job;
-        struct store_report report = {0};
-        found = (store_find(state_dir, id.data, &job, error) &&
-                 store_read_report(&job, &report, error)) ||
-                error_context(error, "--after");
+    AUTO(buf_free) struct buf given = *after;
+    *after = (struct buf){0};
+    for (struct span ids = buf_span(&given), id; words_next(&ids, &id);) {
+        AUTO(store_release) struct stored_job job = {.lock = -1};
+        AUTO(store_free_report) struct store_report report = {0};
+        if (!store_find(state_dir, id.data, &job, error) ||
+            !store_read_report(&job, &report, error))
+            return error_context(error, "--after");
         if (report.state != STORE_SUCCEEDED)
-            words_add(&pending, id);
-        store_free_report(&report);
-        store_release(&job);
+            words_add(after, id);
     }
-    buf_free(after);
-    *after = pending;
-    return found;
+    return true;
 }
 
 static bool options_suit_switch(const struct settings *settings, struct error *error)
@@ -128,19 +125,18 @@ void run_free(struct run *run)
 static bool check_job(const char *state_dir, struct span id, struct buf *pending,
                       struct error *error)
 {
-    struct stored_job job;
-    struct store_report report = {0};
-    bool fine = store_find(state_dir, id.data, &job, error);
-    if (fine && store_is_running(&job))
+    AUTO(store_release) struct stored_job job = {.lock = -1};
+    if (!store_find(state_dir, id.data, &job, error))
+        return false;
+    if (store_is_running(&job)) {
         words_add(pending, id);
-    else
-        fine = fine && store_read_report(&job, &report, error) &&
-               (report.state == STORE_SUCCEEDED ||
-                error_no(error, "nothing was run, as job %s has not succeeded (%s)", id.data,
-                         store_state_names[report.state]));
-    store_free_report(&report);
-    store_release(&job);
-    return fine;
+        return true;
+    }
+    AUTO(store_free_report) struct store_report report = {0};
+    return store_read_report(&job, &report, error) &&
+           (report.state == STORE_SUCCEEDED ||
+            error_no(error, "nothing was run, as job %s has not succeeded (%s)", id.data,
+                     store_state_names[report.state]));
 }
 
 static void watch_jobs(const struct run *run, struct waiting *waiting)
@@ -184,9 +180,9 @@ static bool await_jobs(struct run *run, struct error *error)
 static struct message describe_job(const struct run *run, struct buf *environment)
 {
     const struct settings *settings = run->settings;
-    struct buf own = {0};
-    struct buf passed = {0};
-    struct buf changes = {0};
+    AUTO(buf_free) struct buf own = {0};
+    AUTO(buf_free) struct buf passed = {0};
+    AUTO(buf_free) struct buf changes = {0};
     inherit_environment(&own);
     environment_of_job(&passed, buf_span(&own));
     if (run->job)
@@ -195,9 +191,6 @@ static struct message describe_job(const struct run *run, struct buf *environmen
         buf_printf(&changes, "FALCON_JOB=%016" PRIx64 "%c", key_random(), 0);
     buf_add(&changes, buf_span(&settings->env_changes));
     words_merge_environment(environment, buf_span(&passed), buf_span(&changes));
-    buf_free(&changes);
-    buf_free(&passed);
-    buf_free(&own);
     return (struct message){.type = MESSAGE_JOB,
                             .umask = inherit_umask(),
                             .cwd = span_of(settings->tasks.directory),
@@ -217,13 +210,12 @@ static void print_summary(const struct job_outcome *outcome, bool as_json)
                      p50 * 1000, p99 * 1000);
         return;
     }
-    json_t *summary =
+    json_auto_t *summary =
         json_pack("{ss sI sI sI sf sf s{sf sf}}", "format", "falcon-summary/1", "tasks",
                   (json_int_t)outcome->tasks, "failed", (json_int_t)outcome->failed, "skipped",
                   (json_int_t)outcome->skipped, "elapsed_s", elapsed, "tasks_per_s", rate, "wait_s",
                   "p50", p50, "p99", p99);
     json_document_print(summary, true);
-    json_decref(summary);
 }
 
 enum status run_tasks(struct run *run)
@@ -232,10 +224,9 @@ enum status run_tasks(struct run *run)
     const struct job_outcome *outcome = &run->outcome;
     struct error error;
     bool done = await_jobs(run, &error) && take_input(run, &error);
-    struct buf environment = {0};
+    AUTO(buf_free) struct buf environment = {0};
     settings->job.dispatch.job = describe_job(run, &environment);
     done = done && job_run(&settings->job, run->tasks, &run->outcome, &error);
-    buf_free(&environment);
 
     if (outcome->signal_number)
         fatal_die_by(outcome->signal_number);

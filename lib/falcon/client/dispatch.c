@@ -72,11 +72,10 @@ static void on_packet(void *context, const struct wire_packet *packet)
                   "policy=locality'");
     if (packet->op == WIRE_COMPLETED && packet->status == WIRE_UNREACHABLE &&
         packet->tasks[0].job == dispatch->job_id) {
-        char *text =
+        AUTO_FREE char *text =
             mem_printf("an executor cannot call this submitter at TCP %s; its log says why",
                        address_format(connections_address(dispatch->connections)).text);
         warn_once(dispatch, &dispatch->warned_unreachable, text);
-        free(text);
     }
 }
 

@@ -145,15 +145,13 @@ static bool open_sockets(struct link *link, struct error *error)
 
 static bool check_not_exclusive(const char *device, uint32_t source, struct error *error)
 {
-    char *name = devargs_value(device, "iface", "");
-    bool leaves =
-        !devargs_has_driver(device, "net_af_xdp") || !interface_has_address(name, source) ||
-        error_input(error,
-                    "AF_XDP would take all of %s from the kernel, which needs it for the streams "
-                    "between executors and submitters; use net_af_packet, or a second interface",
-                    name);
-    free(name);
-    return leaves;
+    AUTO_FREE char *name = devargs_value(device, "iface", "");
+    return !devargs_has_driver(device, "net_af_xdp") || !interface_has_address(name, source) ||
+           error_input(
+               error,
+               "AF_XDP would take all of %s from the kernel, which needs it for the streams "
+               "between executors and submitters; use net_af_packet, or a second interface",
+               name);
 }
 
 /* Executors call a submitter at the source of its datagrams, so that must be the kernel's. */

@@ -67,12 +67,11 @@ static bool start_child(struct child *child, char *const *argv, struct error *er
     if (readlink("/proc/self/exe", own_path, sizeof own_path - 1) < 0 ||
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
         return error_errno(error, "cannot prepare to run %s", argv[0]);
-    char *path = mem_printf("%s/%s", dirname(own_path), argv[0]);
+    AUTO_FREE char *path = mem_printf("%s/%s", dirname(own_path), argv[0]);
     int cause = spawn(path, argv, ends[1], &child->pid);
     if (cause)
         error_format(error, STATUS_SURROUNDINGS, cause, "cannot run %s, which a local job needs",
                      path);
-    free(path);
     close(ends[1]);
     child->socket_fd = ends[0];
     loop_watch(child->loop, &child->watch, child->socket_fd, EPOLLIN, on_child_gone, child);
@@ -94,18 +93,15 @@ static bool read_address(struct local *local, struct error *error)
 static bool start_executor(struct local *local, struct error *error)
 {
     local->executor_started_at = clock_now();
-    struct buf words = {0};
+    AUTO(buf_free) struct buf words = {0};
     buf_printf(&words, "falcon-exec%c--private%c--switch=%s%c", 0, 0,
                address_format(local->address).text, 0);
     if (local->slots)
         buf_printf(&words, "--slots=%u%c", (unsigned)local->slots, 0);
     for (struct span rest = local->plugins, path; words_next(&rest, &path);)
         buf_printf(&words, "--plugin=%s%c", path.data, 0);
-    char **argv = words_vector(buf_span(&words));
-    bool started = start_child(&local->executor, argv, error);
-    free(argv);
-    buf_free(&words);
-    return started;
+    AUTO_FREE char **argv = words_vector(buf_span(&words));
+    return start_child(&local->executor, argv, error);
 }
 
 struct local *local_start(struct loop *loop, uint16_t slots, struct span plugins,

@@ -66,14 +66,11 @@ static struct file_path record_path(const char *state_dir)
 
 bool state_dir_record_switch(const char *state_dir, struct address address, struct error *error)
 {
-    json_t *record =
+    json_auto_t *record =
         json_pack("{ss ss}", "format", record_format, "switch", address_format(address).text);
-    struct buf text = {0};
+    AUTO(buf_free) struct buf text = {0};
     json_document_write(&text, record);
-    bool stored = file_store(record_path(state_dir).text, buf_span(&text), FILE_REPLACE, error);
-    buf_free(&text);
-    json_decref(record);
-    return stored;
+    return file_store(record_path(state_dir).text, buf_span(&text), FILE_REPLACE, error);
 }
 
 void state_dir_forget_switch(const char *state_dir)
@@ -93,14 +90,13 @@ bool state_dir_has_switch(const char *state_dir)
 
 static bool parse_address(struct span text, struct address *address, struct error *error)
 {
-    char *copy = mem_strndup(text.data, text.size);
-    bool valid = address_parse(copy, address, error);
-    free(copy);
-    if (valid && address->port == 0)
-        return error_input(error, "no switch has port 0; 'falcon-swctl status' shows its port");
-    if (valid && address->ip == INADDR_ANY)
+    AUTO_FREE char *copy = mem_strndup(text.data, text.size);
+    if (!address_parse(copy, address, error))
+        return false;
+    if (address->ip == INADDR_ANY)
         address->ip = INADDR_LOOPBACK;
-    return valid;
+    return address->port ||
+           error_input(error, "no switch has port 0; 'falcon-swctl status' shows its port");
 }
 
 static bool parse_switch(const char *text, const char *origin, struct state_dir_switch *found,
@@ -143,13 +139,9 @@ static bool find_in_file(const char *path, const char *format, const char *origi
 {
     if (found->origin || is_absent(path))
         return true;
-    json_t *document = json_document_read(path, format, error);
-    if (!document)
-        return false;
-    bool valid =
-        find_in_document(document, origin, found, error) || error_context(error, "%s", path);
-    json_decref(document);
-    return valid;
+    json_auto_t *document = json_document_read(path, format, error);
+    return document &&
+           (find_in_document(document, origin, found, error) || error_context(error, "%s", path));
 }
 
 static bool find_transport(struct state_dir_switch *found, struct error *error)
@@ -184,15 +176,12 @@ bool state_dir_find_switch(const char *state_dir, const char *option,
 bool state_dir_require_switch(const char *state_dir, const char *option, const char *advice,
                               struct state_dir_switch *found, struct key *key, struct error *error)
 {
-    char *directory = state_dir ? mem_strdup(state_dir) : state_dir_path(error);
-    bool ready =
-        directory && state_dir_find_switch(directory, option, found, error) &&
-        (found->origin ||
-         error_system(error, "no switch is known; run 'falcon-swctl start', or name one %s",
-                      advice)) &&
-        key_load(directory, KEY_MUST_EXIST, key, error);
-    free(directory);
-    return ready;
+    AUTO_FREE char *directory = state_dir ? mem_strdup(state_dir) : state_dir_path(error);
+    return directory && state_dir_find_switch(directory, option, found, error) &&
+           (found->origin ||
+            error_system(error, "no switch is known; run 'falcon-swctl start', or name one %s",
+                         advice)) &&
+           key_load(directory, KEY_MUST_EXIST, key, error);
 }
 
 bool state_dir_finds_own_switch(const char *state_dir, const char *option)

@@ -176,8 +176,7 @@ void task_write_unguarded(const struct task_record *task, struct buf *out)
 void task_show_command(const struct task_record *task, struct buf *out)
 {
     enum { SHOWN_MAX = 200 };
-    struct buf command = {0};
+    AUTO(buf_free) struct buf command = {0};
     task_write_command(task, &command);
     escape_message(out, buf_span(&command), SHOWN_MAX);
-    buf_free(&command);
 }

@@ -69,9 +69,8 @@ static bool add_table(struct functions *functions, const struct falcon_function 
 /* A bare name is a file here, as for any other option, and not a library to search for. */
 static bool add_plugin(struct functions *functions, const char *path, struct error *error)
 {
-    char *file = mem_printf("%s%s", strchr(path, '/') ? "" : "./", path);
+    AUTO_FREE char *file = mem_printf("%s%s", strchr(path, '/') ? "" : "./", path);
     void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-    free(file);
     if (!library)
         return error_input(error, "cannot load the plug-in %s", dlerror());
     const struct falcon_function *table = dlsym(library, "falcon_functions");

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/mem.h"
 #include "base/words.h"
 #include "falcon/exec/functions.h"
 #include "falcon/exec/pool.h"
@@ -42,12 +43,11 @@ void isolated_call_free(struct isolated_call *isolated)
 /* Moves stdout and stderr to `kept`, so that nothing the function prints gets into its result. */
 static void divert_output(int kept[2])
 {
-    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    AUTO(file_close) int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
     for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
         kept[fd - STDOUT_FILENO] = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
         dup2(nowhere, fd);
     }
-    file_close(&nowhere);
 }
 
 int isolated_call_run(struct span plugins, const char *call, struct error *error)

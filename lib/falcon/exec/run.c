@@ -303,7 +303,7 @@ static void make_environment(const struct run *run, const struct message *job,
     struct watchdog_slot *slot = run->running.slot;
     char scratch[PATH_MAX];
     scratch_open(&slot->scratch, scratch);
-    struct buf changes = {0};
+    AUTO(buf_free) struct buf changes = {0};
     buf_add(&changes, job->env);
     buf_printf(&changes, "FALCON_TASK=%" PRIu64 "%cFALCON_ATTEMPT=%" PRIu64 "%cFALCON_NODE=%s%c",
                grant->serial, 0, grant->attempt, 0, run->runner->node, 0);
@@ -313,7 +313,6 @@ static void make_environment(const struct run *run, const struct message *job,
         buf_printf(&changes, "PWD=%.*s%c", (int)grant->cwd.size, grant->cwd.data, 0);
     buf_add(&changes, grant->env);
     words_merge_environment(out, buf_span(&run->runner->node_environment), buf_span(&changes));
-    buf_free(&changes);
 }
 
 /* While other tasks run here, the lack of a process or a descriptor is likely to pass. */

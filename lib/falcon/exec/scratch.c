@@ -9,6 +9,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/mem.h"
+
 #define NAME "/falcon-scratch-"
 #define TEMPLATE "XXXXXX"
 
@@ -20,10 +22,9 @@ static char preferred[PATH_MAX - sizeof NAME TEMPLATE] = "/tmp";
 void scratch_prepare(void)
 {
     const char *named = getenv("TMPDIR");
-    char *resolved = named ? realpath(named, NULL) : NULL;
+    AUTO_FREE char *resolved = named ? realpath(named, NULL) : NULL;
     if (resolved && strlen(resolved) < sizeof preferred)
         memcpy(preferred, resolved, strlen(resolved) + 1);
-    free(resolved);
 }
 
 static char *write_path(const struct scratch *scratch, char path[PATH_MAX])

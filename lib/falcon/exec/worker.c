@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/mem.h"
 #include "falcon/exec/host.h"
 #include "falcon/exec/process.h"
 #include "falcon/exec/run.h"
@@ -196,10 +197,9 @@ static bool prepare_runner(struct worker *worker, struct error *error)
                               .timeouts.loop = worker->loop,
                               .node = options->node,
                               .has_one_slot = options->slots == 1 && !options->private};
-    struct buf environment = {0};
+    AUTO(buf_free) struct buf environment = {0};
     inherit_environment(&environment);
     environment_of_node(&runner->node_environment, buf_span(&environment));
-    buf_free(&environment);
     runner->pool = pool_create(worker->loop, error);
     return runner->pool && functions_load(&runner->functions, buf_span(&options->plugins), error);
 }

@@ -55,15 +55,14 @@ uint64_t key_random(void)
 static bool read_hex(const char *path, const char *what, uint8_t *bytes, size_t size,
                      struct error *error)
 {
-    struct buf text = {0};
+    AUTO(buf_free) struct buf text = {0};
     size_t got = 0;
-    bool valid = lines_read_text(path, HEX_FILE_MAX, &text, error);
-    if (valid && (sodium_hex2bin(bytes, size, text.data, text.size, " \t\r\n", &got, NULL) < 0 ||
-                  got != size))
-        valid = error_input(error, "%s: not a %s, which is %zu hexadecimal digits; copy it again",
-                            path, what, 2 * size);
-    buf_free(&text);
-    return valid;
+    if (!lines_read_text(path, HEX_FILE_MAX, &text, error))
+        return false;
+    if (sodium_hex2bin(bytes, size, text.data, text.size, " \t\r\n", &got, NULL) < 0 || got != size)
+        return error_input(error, "%s: not a %s, which is %zu hexadecimal digits; copy it again",
+                           path, what, 2 * size);
+    return true;
 }
 
 bool key_read_token(const char *path, uint64_t *token, struct error *error)

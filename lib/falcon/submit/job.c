@@ -90,11 +90,10 @@ static void draw_progress(void *context)
 
     struct winsize size = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-    struct buf line = {0};
+    AUTO(buf_free) struct buf line = {0};
     if (tcgetpgrp(STDERR_FILENO) == getpgrp()) /* not from the background */
         progress_write(&line, &progress, size.ws_col ? size.ws_col : 80);
     printer_set_status(job->printer, buf_text(&line));
-    buf_free(&line);
     loop_set_timer(job->loop, &job->progress_timer, clock_now() + PROGRESS_PERIOD, draw_progress,
                    job);
 }
@@ -301,11 +300,11 @@ static bool run_tasks(struct job *job, struct error *error)
 static void report_halt(const struct job *job, size_t ended)
 {
     const struct collector_totals *totals = collector_totals(job->collector);
-    char *text = mem_printf("halted, with %" PRIu64 " of %" PRIu64
-                            " finished tasks failed and %zu ended unfinished; no more were started",
-                            totals->failed, totals->finished, ended);
+    AUTO_FREE char *text =
+        mem_printf("halted, with %" PRIu64 " of %" PRIu64
+                   " finished tasks failed and %zu ended unfinished; no more were started",
+                   totals->failed, totals->finished, ended);
     printer_warn(job->printer, text);
-    free(text);
 }
 
 static void stop_tasks(struct job *job)

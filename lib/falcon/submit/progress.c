@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
+#include "base/mem.h"
 
 enum { BAR_MIN = 10, BAR_MAX = 30, BAR_FRAME = 3 };
 
@@ -48,7 +49,7 @@ void progress_write(struct buf *out, const struct progress *progress, size_t col
     /* An estimate can fall short of what is already known. */
     uint64_t total =
         progress->total ? MAX(progress->total, progress->finished + progress->running) : 0;
-    struct buf figures = {0};
+    AUTO(buf_free) struct buf figures = {0};
     write_figures(&figures, progress, total);
     size_t room = columns - 1;
     /* The bar's width follows the terminal alone, so that it does not twitch. */
@@ -58,5 +59,4 @@ void progress_write(struct buf *out, const struct progress *progress, size_t col
         room -= width + BAR_FRAME;
     }
     buf_add(out, (struct span){figures.data, MIN(figures.size, room)});
-    buf_free(&figures);
 }

@@ -40,7 +40,7 @@ static bool lock(int fd, const char *path, const char *name, struct error *error
 
 int unique_take(const char *state_dir, const char *name, struct error *error)
 {
-    struct buf path = {0};
+    AUTO(buf_free) struct buf path = {0};
     buf_printf(&path, "%s/unique/", state_dir);
     size_t start = path.size;
     bool ready = file_make_directory(buf_text(&path), 0700, error);
@@ -53,6 +53,5 @@ int unique_take(const char *state_dir, const char *name, struct error *error)
     int fd = ready ? open(buf_text(&path), O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
     if (ready && !lock(fd, buf_text(&path), name, error))
         file_close(&fd);
-    buf_free(&path);
     return fd;
 }

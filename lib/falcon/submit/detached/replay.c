@@ -103,11 +103,9 @@ static bool replay_journal(const struct stored_job *job, uint64_t tasks, int *si
 static bool copy_out(const struct stored_job *job, const char *name, int to, struct error *error)
 {
     struct file_path path = store_path(job, name);
-    int fd = open(path.text, O_RDONLY | O_CLOEXEC);
-    bool copied =
-        fd < 0 || file_copy(fd, to) || error_errno(error, "cannot copy %s to %s", path.text, name);
-    file_close(&fd);
-    return copied;
+    AUTO(file_close) int fd = open(path.text, O_RDONLY | O_CLOEXEC);
+    return fd < 0 || file_copy(fd, to) ||
+           error_errno(error, "cannot copy %s to %s", path.text, name);
 }
 
 bool replay_job(const struct stored_job *job, uint64_t tasks, int *signal_number,

@@ -27,10 +27,8 @@ struct file_path store_path(const struct stored_job *job, const char *name)
  * ask the server again. */
 static bool revalidate(const char *directory)
 {
-    int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    bool opened = fd >= 0;
-    file_close(&fd);
-    return opened;
+    AUTO(file_close) int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return fd >= 0;
 }
 
 bool store_has(const struct stored_job *job, const char *name)
@@ -125,12 +123,10 @@ bool store_list(const char *state_dir, uint64_t **ids, size_t *count, struct err
 bool store_probe(const struct stored_job *job, bool *is_running, struct error *error)
 {
     struct file_path path = store_path(job, "lock");
-    int fd = open(path.text, O_RDONLY | O_CLOEXEC);
+    AUTO(file_close) int fd = open(path.text, O_RDONLY | O_CLOEXEC);
     *is_running = false;
-    bool known = (fd < 0 ? errno == ENOENT : lock_probe(fd, F_RDLCK, 0, is_running)) ||
-                 lock_error_at(path.text, error);
-    file_close(&fd);
-    return known;
+    return (fd < 0 ? errno == ENOENT : lock_probe(fd, F_RDLCK, 0, is_running)) ||
+           lock_error_at(path.text, error);
 }
 
 bool store_is_running(const struct stored_job *job)
@@ -142,10 +138,9 @@ bool store_is_running(const struct stored_job *job)
 
 void store_watch(const struct stored_job *job, struct waiting *waiting)
 {
-    int fd = open(store_path(job, "lock").text, O_RDONLY | O_CLOEXEC);
+    AUTO(file_close) int fd = open(store_path(job, "lock").text, O_RDONLY | O_CLOEXEC);
     if (fd >= 0)
         waiting_watch_lock(waiting, fd, F_RDLCK, 0);
-    file_close(&fd);
 }
 
 static bool take_lock(int fd)
@@ -166,14 +161,14 @@ bool store_take(struct stored_job *job, struct error *error)
 {
     struct file_path path = store_path(job, "lock");
     job->lock = open(path.text, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    bool taken = job->lock >= 0 && take_lock(job->lock);
-    if (!taken && errno == EAGAIN)
+    if (job->lock >= 0 && take_lock(job->lock))
+        return true;
+    if (errno == EAGAIN)
         error_system(error, "job %" PRIu64 " is running", job->id);
-    else if (!taken)
+    else
         lock_error_at(path.text, error);
-    if (!taken)
-        file_close(&job->lock);
-    return taken;
+    file_close(&job->lock);
+    return false;
 }
 
 static bool remove_file(const struct stored_job *job, const char *name, struct error *error)

@@ -43,16 +43,12 @@ bool store_had_switch(const struct stored_job *job)
     return store_has(job, "has-switch");
 }
 
-/* Frees the document. */
-static bool save_document(const struct stored_job *job, const char *name, json_t *document,
+static bool save_document(const struct stored_job *job, const char *name, const json_t *document,
                           struct error *error)
 {
-    struct buf text = {0};
+    AUTO(buf_free) struct buf text = {0};
     json_document_write(&text, document);
-    bool saved = save_bytes(job, name, buf_span(&text), error);
-    buf_free(&text);
-    json_decref(document);
-    return saved;
+    return save_bytes(job, name, buf_span(&text), error);
 }
 
 static bool damage_error(const struct stored_job *job, const char *name, const char *fault,
@@ -61,27 +57,20 @@ static bool damage_error(const struct stored_job *job, const char *name, const c
     return error_input(error, "%s/%s is damaged: %s", job->directory, name, fault);
 }
 
-static bool read_words(int fd, const char *path, struct buf *words, struct error *error)
-{
-    struct stat status;
-    if (fd >= 0 && fstat(fd, &status) == 0 &&
-        (!S_ISREG(status.st_mode) || status.st_size > WORDS_SIZE_MAX))
-        return error_input(error, "%s is not a file within the limit of %d MiB", path,
-                           WORDS_SIZE_MAX >> 20);
-    return (fd >= 0 && file_read_all(fd, words, NEVER)) ||
-           error_errno(error, "cannot read %s", path);
-}
-
 static bool load_words(const struct stored_job *job, const char *name, bool may_be_empty,
                        struct buf *words, struct error *error)
 {
     struct file_path path = store_path(job, name);
-    int fd = open(path.text, O_RDONLY | O_CLOEXEC);
-    bool loaded = read_words(fd, path.text, words, error) &&
-                  ((words_valid(buf_span(words)) && (words->size || may_be_empty)) ||
-                   damage_error(job, name, "it is cut short", error));
-    file_close(&fd);
-    return loaded;
+    AUTO(file_close) int fd = open(path.text, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    if (fd >= 0 && fstat(fd, &status) == 0 &&
+        (!S_ISREG(status.st_mode) || status.st_size > WORDS_SIZE_MAX))
+        return error_input(error, "%s is not a file within the limit of %d MiB", path.text,
+                           WORDS_SIZE_MAX >> 20);
+    if (fd < 0 || !file_read_all(fd, words, NEVER))
+        return error_errno(error, "cannot read %s", path.text);
+    return (words_valid(buf_span(words)) && (words->size || may_be_empty)) ||
+           damage_error(job, name, "it is cut short", error);
 }
 
 /* Reads the members that `shape` names, as json_unpack() does. Strings live in the result. */
@@ -104,8 +93,8 @@ static json_t *load_document(const struct stored_job *job, const char *name, con
 
 static char *describe(struct span arguments)
 {
-    struct buf line = {0};
-    struct buf shown = {0};
+    AUTO(buf_free) struct buf line = {0};
+    AUTO(buf_free) struct buf shown = {0};
     struct span word;
     for (words_next(&arguments, &word); words_next(&arguments, &word);) { /* past the program */
         if (span_is(word, "--detach"))
@@ -114,10 +103,7 @@ static char *describe(struct span arguments)
         escape_shell(&line, word);
     }
     escape_message(&shown, buf_span(&line), COMMAND_SHOWN_MAX);
-    char *text = escape_to_name(buf_span(&shown));
-    buf_free(&line);
-    buf_free(&shown);
-    return text;
+    return escape_to_name(buf_span(&shown));
 }
 
 bool store_save_submission(const struct stored_job *job, const struct store_submission *submission,
@@ -127,16 +113,14 @@ bool store_save_submission(const struct stored_job *job, const struct store_subm
         !save_bytes(job, "environment", buf_span(&submission->environment), error) ||
         !save_bytes(job, "directory", buf_span(&submission->directory), error))
         return false;
-    char *command = describe(buf_span(&submission->arguments));
-    char *host = escape_to_name(span_of(state_dir_host()));
-    json_t *document =
+    AUTO_FREE char *command = describe(buf_span(&submission->arguments));
+    AUTO_FREE char *host = escape_to_name(span_of(state_dir_host()));
+    json_auto_t *document =
         json_pack("{ss ss ss sI si sb sb sb sb}", "format", "falcon-job/1", "command", command,
                   "host", host, "submitted_s", (json_int_t)(clock_date() / SECOND), "umask",
                   (int)submission->umask, "print", submission->output.form != COLLECT_NOTHING,
                   "json", submission->output.form == COLLECT_JSON, "keep_order",
                   submission->output.keep_order, "tag", submission->output.tag);
-    free(command);
-    free(host);
     return save_document(job, "job.json", document, error);
 }
 
@@ -147,12 +131,11 @@ bool store_load_submission(const struct stored_job *job, struct store_submission
         json_int_t umask; /* "i" would cut a large number down without a word */
         int print, json, keep_order, tag;
     } got = {0};
-    json_t *document = load_document(job, "job.json", "falcon-job/1", error, "{sI sb sb sb sb}",
-                                     "umask", &got.umask, "print", &got.print, "json", &got.json,
-                                     "keep_order", &got.keep_order, "tag", &got.tag);
+    json_auto_t *document = load_document(
+        job, "job.json", "falcon-job/1", error, "{sI sb sb sb sb}", "umask", &got.umask, "print",
+        &got.print, "json", &got.json, "keep_order", &got.keep_order, "tag", &got.tag);
     bool loaded = document && ((got.umask >= 0 && got.umask <= 0777) ||
                                damage_error(job, "job.json", "its umask is impossible", error));
-    json_decref(document);
     *submission = (struct store_submission){
         .umask = (mode_t)got.umask, .output = {.keep_order = got.keep_order, .tag = got.tag}};
     if (got.json || !got.print)
@@ -173,7 +156,7 @@ static bool count_tasks(const struct stored_job *job, struct store_report *repor
                         struct error *error)
 {
     struct file_path path = store_path(job, "journal");
-    int fd = open(path.text, O_RDONLY | O_CLOEXEC);
+    AUTO(file_close) int fd = open(path.text, O_RDONLY | O_CLOEXEC);
     off_t offset = 0;
     bool counted =
         fd >= 0 ? journal_check_start(fd, &offset, error) || error_context(error, "%s", path.text)
@@ -182,7 +165,6 @@ static bool count_tasks(const struct stored_job *job, struct store_report *repor
     for (struct journal_entry entry; journal_next_entry(fd, size, &offset, &entry);
          report->finished++)
         report->failed += entry.failed;
-    file_close(&fd);
     return counted;
 }
 
@@ -204,13 +186,13 @@ bool store_end(const struct stored_job *job, enum store_state state, enum status
                struct error *error)
 {
     struct store_report counts = {0};
-    return count_tasks(job, &counts, error) &&
-           save_document(job, "end.json",
-                         json_pack("{ss ss si sI sI sI}", "format", "falcon-job-end/1", "state",
-                                   store_state_names[state], "exit", status, "finished",
-                                   (json_int_t)counts.finished, "failed", (json_int_t)counts.failed,
-                                   "ended_s", (json_int_t)(clock_date() / SECOND)),
-                         error);
+    if (!count_tasks(job, &counts, error))
+        return false;
+    json_auto_t *document = json_pack(
+        "{ss ss si sI sI sI}", "format", "falcon-job-end/1", "state", store_state_names[state],
+        "exit", status, "finished", (json_int_t)counts.finished, "failed",
+        (json_int_t)counts.failed, "ended_s", (json_int_t)(clock_date() / SECOND));
+    return save_document(job, "end.json", document, error);
 }
 
 static bool read_end(const struct stored_job *job, struct store_report *report, struct error *error)
@@ -219,16 +201,15 @@ static bool read_end(const struct stored_job *job, struct store_report *report, 
     struct {
         json_int_t status, finished, failed, ended_s;
     } got = {0};
-    json_t *document = load_document(job, "end.json", "falcon-job-end/1", error, "{ss sI sI sI sI}",
-                                     "state", &state, "exit", &got.status, "finished",
-                                     &got.finished, "failed", &got.failed, "ended_s", &got.ended_s);
+    json_auto_t *document = load_document(
+        job, "end.json", "falcon-job-end/1", error, "{ss sI sI sI sI}", "state", &state, "exit",
+        &got.status, "finished", &got.finished, "failed", &got.failed, "ended_s", &got.ended_s);
     if (!document)
         return false;
     report->state = STORE_ABORTED;
     for (enum store_state known = STORE_SUCCEEDED; known <= STORE_CANCELLED; known++)
         if (strcmp(state, store_state_names[known]) == 0)
             report->state = known;
-    json_decref(document);
     if (got.status < STATUS_DONE || got.status > STATUS_SURROUNDINGS || got.failed < 0 ||
         got.finished < got.failed)
         return damage_error(job, "end.json", "its exit status or totals are impossible", error);
@@ -245,14 +226,14 @@ bool store_read_report(const struct stored_job *job, struct store_report *report
     const char *command = "";
     const char *host = "";
     json_int_t submitted = 0;
-    json_t *document = load_document(job, "job.json", "falcon-job/1", error, "{ss ss sI}",
-                                     "command", &command, "host", &host, "submitted_s", &submitted);
+    json_auto_t *document =
+        load_document(job, "job.json", "falcon-job/1", error, "{ss ss sI}", "command", &command,
+                      "host", &host, "submitted_s", &submitted);
     *report = (struct store_report){.submitted_s = submitted};
     if (!document)
         return false;
     report->command = escape_to_name(span_of(command));
     report->host = escape_to_name(span_of(host));
-    json_decref(document);
     /* The lock is probed first, because a runner writes end.json before it releases the lock. */
     bool running = false;
     bool is_known = store_probe(job, &running, error);

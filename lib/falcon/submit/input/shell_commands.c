@@ -115,7 +115,7 @@ static bool is_separator(const struct shell_text *text, size_t at)
 
 void shell_commands_mark(struct shell_text *text)
 {
-    bool *is_within_word = mem_array(bool, text->size + 1);
+    AUTO_FREE bool *is_within_word = mem_array(bool, text->size + 1);
     bool has_patterns = shell_text_mentions(text, "case "); /* whose ) may seem to end a $( */
     bool runs_arguments = mark_command(text, 1);
     for (size_t at = 2; at < text->size; at++) {
@@ -130,7 +130,6 @@ void shell_commands_mark(struct shell_text *text)
     }
     for (size_t at = 0; runs_arguments && at < text->size; at++)
         text->about[at].leads = true;
-    free(is_within_word);
 }
 
 bool shell_commands_lead(const struct shell_text *text, size_t at)

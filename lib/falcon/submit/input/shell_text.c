@@ -91,12 +91,10 @@ static struct shell_text read_uncommented(struct span script)
 
 struct shell_text shell_text_read(struct span script)
 {
-    struct buf copy = {0};
+    AUTO(buf_free) struct buf copy = {0};
     buf_add(&copy, script);
     blank_comments(&copy);
-    struct shell_text text = read_uncommented(buf_span(&copy));
-    buf_free(&copy);
-    return text;
+    return read_uncommented(buf_span(&copy));
 }
 
 void shell_text_free(struct shell_text *text)

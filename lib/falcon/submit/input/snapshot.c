@@ -101,13 +101,12 @@ static bool check_gzip(const struct copy *copy, struct error *error)
     if (fd < 0)
         return write_error(copy, error);
     struct input *input = input_from_stream(fd, copy->name);
-    struct buf bytes = {0};
+    AUTO(buf_free) struct buf bytes = {0};
     enum input_status status = INPUT_ITEM;
     do {
         bytes.size = 0;
         status = input_read(input, &bytes, error);
     } while (status == INPUT_ITEM && input_is_gzipped(input));
-    buf_free(&bytes);
     input_close(input);
     return status != INPUT_ERROR && (lseek(copy->to, 0, SEEK_SET) == 0 || write_error(copy, error));
 }

@@ -229,7 +229,7 @@ static enum input_status combine_values(struct task_source *tasks, struct task_r
 enum input_status task_source_next(struct task_source *tasks, struct task_record **task,
                                    error_warner *warn, void *context, struct error *error)
 {
-    struct buf warning = {0};
+    AUTO(buf_free) struct buf warning = {0};
     struct task_record *made = task_create(tasks->count + 1);
     made->placement = tasks->options.placement;
     buf_add(&made->required, buf_span(&tasks->options.required));
@@ -243,7 +243,6 @@ enum input_status task_source_next(struct task_source *tasks, struct task_record
         warn(context, buf_text(&warning));
         tasks->warned = true;
     }
-    buf_free(&warning);
     if (status != INPUT_ITEM) {
         task_destroy(made);
         return status;

@@ -171,12 +171,10 @@ bool taskline_parse(struct span line, const char *directory, struct task_record 
                     struct error *error)
 {
     int ignored = 0;
-    json_t *object = json_document_parse(line, &ignored, error);
+    json_auto_t *object = json_document_parse(line, &ignored, error);
     if (!object)
         return error_context(error, "each line must be one task, as 'jq -c' writes it");
-    bool valid = read_object(object, directory, task, error);
-    json_decref(object);
-    return valid;
+    return read_object(object, directory, task, error);
 }
 
 bool taskline_check(json_t *object, struct error *error)

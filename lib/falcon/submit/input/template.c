@@ -180,7 +180,7 @@ static bool find_places(struct template *template, struct error *error)
 
 static struct evaluation find_evaluation(const struct template *template)
 {
-    struct buf script = {0};
+    AUTO(buf_free) struct buf script = {0};
     for (size_t i = 0; i < template->piece_count; i++) {
         const struct piece *piece = &template->pieces[i];
         if (piece->kind != VALUE) {
@@ -191,9 +191,7 @@ static struct evaluation find_evaluation(const struct template *template)
         for (size_t source = 1; !piece->source && source < template->source_count; source++)
             buf_add(&script, (struct span){" \0", 2});
     }
-    struct evaluation evaluation = evaluation_of(buf_span(&script));
-    buf_free(&script);
-    return evaluation;
+    return evaluation_of(buf_span(&script));
 }
 
 struct template *template_create(const struct template_options *options, size_t source_count,
@@ -270,13 +268,12 @@ bool template_fill(const struct template *template, const struct buf *values,
         else
             write_values(template, piece, values, &out, &held);
     }
-    struct buf text = quoting_finish(&out);
+    AUTO(buf_free) struct buf text = quoting_finish(&out);
     task->guard = evaluation_guard(template->evaluation, &held);
     if (template->shell)
         task_set_script(task, buf_span(&text));
     else
         words_add(&task->argv, buf_span(&text));
-    buf_free(&text);
     if (task->argv.size > COMMAND_SIZE_MAX)
         return error_input(error,
                            "the command of task %" PRIu64 " is longer than the limit of %d MiB",

@@ -54,10 +54,8 @@ struct values *values_of_range(const char *range, struct error *error)
 {
     struct values *values = mem_new(struct values);
     *values = (struct values){.kind = RANGE, .name = mem_printf("--array %s", range)};
-    char *text = mem_strdup(range);
-    bool valid = parse_range(text, values, error);
-    free(text);
-    if (valid)
+    AUTO_FREE char *text = mem_strdup(range);
+    if (parse_range(text, values, error))
         return values;
     error_input(error, "%s: expected FIRST-LAST[:STEP] in rising order, such as 1-100 or 0-90:10",
                 values->name);

@@ -111,11 +111,10 @@ static void print_ready(const struct collector *collector, struct task_record *t
 
 static void print_json(const struct collector *collector, struct task_record *task)
 {
-    struct buf head = {0};
+    AUTO(buf_free) struct buf head = {0};
     render_json_command(&head, task);
     render_json_result(&head, task);
     printer_add(collector->printer, STDOUT_FILENO, RENDER_PLAIN, buf_span(&head), NULL);
-    buf_free(&head);
     for (size_t i = 0; i < ARRAY_LENGTH(task->outputs); i++) {
         printer_add(collector->printer, STDOUT_FILENO, RENDER_JSON,
                     span_of(i ? "stderr" : "stdout"), task->outputs[i].ready);
@@ -134,10 +133,9 @@ static void print_task(const struct collector *collector, struct task_record *ta
     print_spool(collector, task, STDOUT_FILENO, &task->outputs[0].open_line);
     print_spool(collector, task, STDERR_FILENO, &task->outputs[1].open_line);
     if (task_failed(task)) {
-        struct buf failure = {0};
+        AUTO(buf_free) struct buf failure = {0};
         render_failure(&failure, task);
         printer_warn(collector->printer, buf_text(&failure));
-        buf_free(&failure);
     }
 }
 

@@ -11,7 +11,7 @@ enum column { SEQ, EXITVAL = 6, SIGNAL, COMMAND };
 /* Hashes a command without its quoting, and with a NUL between its words. */
 static uint64_t digest_of(struct span command)
 {
-    char *plain = mem_check(malloc(command.size + 1));
+    AUTO_FREE char *plain = mem_check(malloc(command.size + 1));
     size_t size = 0;
     char quote = 0;
     for (size_t i = 0; i < command.size; i++) {
@@ -27,9 +27,7 @@ static uint64_t digest_of(struct span command)
         else /* a log has NUL for a newline */
             plain[size++] = byte ? byte : (char)'\n';
     }
-    uint64_t digest = placement_hash((struct span){plain, size});
-    free(plain);
-    return digest >> 1;
+    return placement_hash((struct span){plain, size}) >> 1;
 }
 
 static bool read_number(struct span field, bool may_be_negative, uint32_t *value)
@@ -115,12 +113,10 @@ static uint64_t digest_of_task(const struct task_record *task,
                                void (*write)(const struct task_record *, struct buf *),
                                const char *ending)
 {
-    struct buf command = {0};
+    AUTO(buf_free) struct buf command = {0};
     write(task, &command);
     buf_add_text(&command, ending);
-    uint64_t digest = digest_of(buf_span(&command));
-    buf_free(&command);
-    return digest;
+    return digest_of(buf_span(&command));
 }
 
 static bool is_entry_of(const struct history_entry *entry, const struct task_record *task,
@@ -141,20 +137,18 @@ void history_add_task(struct history *history, const struct task_record *task)
 static void change_error(const struct history *history, const struct task_record *task,
                          struct error *error)
 {
-    if (is_entry_of(&history->entries[history->next - 1], task, "\r")) {
+    AUTO(buf_free) struct buf shown = {0};
+    task_show_command(task, &shown);
+    if (is_entry_of(&history->entries[history->next - 1], task, "\r"))
         error_input(error,
                     "%s: the command of task %" PRIu64 " ends with a carriage return in the log, "
                     "and not in the input; give them the same line ends, or start anew",
                     history->name, task->seq);
-        return;
-    }
-    struct buf shown = {0};
-    task_show_command(task, &shown);
-    error_input(error,
-                "%s: the input has changed, as the log has another command for task %" PRIu64
-                " than: %s; restore the input, or start anew",
-                history->name, task->seq, buf_text(&shown));
-    buf_free(&shown);
+    else
+        error_input(error,
+                    "%s: the input has changed, as the log has another command for task %" PRIu64
+                    " than: %s; restore the input, or start anew",
+                    history->name, task->seq, buf_text(&shown));
 }
 
 enum history_advice history_advise(struct history *history, const struct task_record *task,

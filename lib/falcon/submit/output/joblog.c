@@ -66,7 +66,7 @@ static bool read_lines(struct joblog *log, struct buf *text, uint64_t *number, s
 
 static bool read_history(struct joblog *log, struct error *error)
 {
-    struct buf text = {0};
+    AUTO(buf_free) struct buf text = {0};
     uint64_t number = 0;
     bool valid = true;
     for (ssize_t got = 1; valid && got > 0;) {
@@ -85,7 +85,6 @@ static bool read_history(struct joblog *log, struct error *error)
     /* What follows the last newline is torn, unless this is some other file altogether. */
     if (valid && !number && !span_starts_with(span_of(heading), buf_text(&text)))
         valid = error_input(error, "%s: this is not a job log", log->path);
-    buf_free(&text);
     history_sort(log->history);
     return valid;
 }
@@ -181,9 +180,7 @@ void joblog_format(struct buf *out, const struct task_record *task)
 
 bool joblog_add(struct joblog *log, const struct task_record *task, struct error *error)
 {
-    struct buf line = {0};
+    AUTO(buf_free) struct buf line = {0};
     joblog_format(&line, task);
-    bool written = joblog_write(log, buf_span(&line), error);
-    buf_free(&line);
-    return written;
+    return joblog_write(log, buf_span(&line), error);
 }

@@ -331,7 +331,7 @@ static bool copy_successes(int fd, struct journal *copy, struct error *error)
 bool journal_drop_failures(const char *path, struct error *error)
 {
     struct file_path draft = file_path("%s.new", path);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    AUTO(file_close) int fd = open(path, O_RDONLY | O_CLOEXEC);
     bool dropped = fd >= 0 || error_errno(error, "cannot read %s", path);
     struct journal *copy = journal_from(-1, draft.text);
     copy->fd = open(draft.text, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
@@ -342,6 +342,5 @@ bool journal_drop_failures(const char *path, struct error *error)
     if (!dropped)
         unlink(draft.text);
     journal_destroy(copy);
-    file_close(&fd);
     return dropped;
 }

@@ -99,9 +99,8 @@ static void show_status(struct writer *writer)
         hide_status(writer);
         return;
     }
-    char *line = mem_printf("\r%s" ERASE_LINE "\r", writer->status);
+    AUTO_FREE char *line = mem_printf("\r%s" ERASE_LINE "\r", writer->status);
     writer->status_shown = file_write_all(STDERR_FILENO, span_of(line));
-    free(line);
 }
 
 static bool write_start(struct writer *writer, size_t size, struct error *error)
@@ -144,12 +143,10 @@ static bool write_item(struct writer *writer, const struct item *item, struct er
         return false;
     writer->fd = item->fd;
     /* A message of our own starts a line, whatever a task left unfinished. */
-    if (item->fd == STDERR_FILENO && !item->bytes) {
-        if (!write_out(writer, error))
-            return false;
-        if (writer->line_open[1] && !write_piece(writer, span_of("\n"), error))
-            return false;
-    }
+    bool is_message = item->fd == STDERR_FILENO && !item->bytes;
+    if (is_message && (!write_out(writer, error) ||
+                       (writer->line_open[1] && !write_piece(writer, span_of("\n"), error))))
+        return false;
     return render_spool(item->form, buf_span(&item->label), item->bytes, write_piece, writer,
                         error);
 }
@@ -217,8 +214,7 @@ static void *run(void *context)
 static void on_wake(void *context)
 {
     const struct printer *printer = context;
-    eventfd_t count = 0;
-    eventfd_read(printer->wake_fd, &count);
+    eventfd_read(printer->wake_fd, &(eventfd_t){0});
 }
 
 struct printer *printer_create(struct loop *loop, enum sink_mode mode, struct error *error)
@@ -327,9 +323,8 @@ bool printer_check(const struct printer *printer, struct error *error)
 
 void printer_warn(void *printer, const char *text)
 {
-    char *line = diagnostic_line(program_invocation_short_name, text);
+    AUTO_FREE char *line = diagnostic_line(program_invocation_short_name, text);
     printer_add(printer, STDERR_FILENO, RENDER_PLAIN, span_of(line), NULL);
-    free(line);
 }
 
 void printer_set_status(struct printer *printer, const char *status)

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "base/mem.h"
 #include "falcon/submit/output/journal.h"
 #include "falcon/submit/output/results.h"
 #include "io/file.h"
@@ -16,10 +17,8 @@ bool records_check(const struct records_options *options, struct error *error)
     const char *path = options->log_path;
     if (!path || faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) == 0)
         return true;
-    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    bool made = fd >= 0 || error_errno(error, "cannot write the job log %s", path);
-    file_close(&fd);
-    return made;
+    AUTO(file_close) int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    return fd >= 0 || error_errno(error, "cannot write the job log %s", path);
 }
 
 struct recovery {
@@ -40,11 +39,9 @@ static bool recover_task(void *context, const struct task_record *task, struct e
 
 static bool save_log_start(const char *path, uint64_t start, struct error *error)
 {
-    struct buf text = {0};
+    AUTO(buf_free) struct buf text = {0};
     buf_printf(&text, "{\"format\":\"falcon-log-start/1\",\"start_bytes\":%" PRIu64 "}\n", start);
-    bool saved = file_store(path, buf_span(&text), FILE_REPLACE, error);
-    buf_free(&text);
-    return saved;
+    return file_store(path, buf_span(&text), FILE_REPLACE, error);
 }
 
 static bool open_log(struct recovery *recovery, struct error *error)
@@ -60,14 +57,12 @@ static bool open_log(struct recovery *recovery, struct error *error)
     if (!again)
         return !options->log_start_path ||
                save_log_start(options->log_start_path, recovery->log_start, error);
-    json_t *saved = json_document_read(options->log_start_path, "falcon-log-start/1", error);
+    json_auto_t *saved = json_document_read(options->log_start_path, "falcon-log-start/1", error);
     const json_t *start = json_object_get(saved, "start_bytes");
-    bool loaded = saved && ((json_is_integer(start) && json_integer_value(start) >= 0) ||
-                            error_input(error, "%s is damaged: it has no size in start_bytes",
-                                        options->log_start_path));
     recovery->log_start = (uint64_t)json_integer_value(start);
-    json_decref(saved);
-    return loaded;
+    return saved && ((json_is_integer(start) && json_integer_value(start) >= 0) ||
+                     error_input(error, "%s is damaged: it has no size in start_bytes",
+                                 options->log_start_path));
 }
 
 bool records_open(struct records *records, struct history *journaled, struct history *logged,

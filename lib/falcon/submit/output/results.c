@@ -56,17 +56,14 @@ bool results_add_output(const char *directory, const struct task_record *task, i
 
 bool results_finish(const char *directory, const struct task_record *task, struct error *error)
 {
-    struct buf text = {0};
+    AUTO(buf_free) struct buf text = {0};
     render_json_command(&text, task);
     render_json_result(&text, task);
     buf_add_text(&text, ",\"format\":\"falcon-result/1\"}\n");
     struct file_path draft = path_of(directory, task->seq, ".result.json");
     struct file_path path = path_of(directory, task->seq, "result.json");
-    bool written =
-        write_file(directory, task, ".result.json", O_CREAT | O_TRUNC, buf_span(&text), error) &&
-        (rename(draft.text, path.text) == 0 || error_errno(error, "cannot write %s", path.text));
-    buf_free(&text);
-    return written;
+    return write_file(directory, task, ".result.json", O_CREAT | O_TRUNC, buf_span(&text), error) &&
+           (rename(draft.text, path.text) == 0 || error_errno(error, "cannot write %s", path.text));
 }
 
 void results_add_to_batch(struct results_batch *batch, const struct task_record *task)
@@ -79,12 +76,9 @@ void results_add_to_batch(struct results_batch *batch, const struct task_record 
 /* A file that the user has removed, or that the umask has made unreadable, is skipped. */
 static bool sync_path(const char *path, int (*sync)(int fd), struct error *error)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    bool synced =
-        (fd < 0 ? errno == ENOENT || errno == EACCES : sync(fd) == 0 || errno == EINVAL) ||
-        error_errno(error, "cannot write %s", path);
-    file_close(&fd);
-    return synced;
+    AUTO(file_close) int fd = open(path, O_RDONLY | O_CLOEXEC);
+    return (fd < 0 ? errno == ENOENT || errno == EACCES : sync(fd) == 0 || errno == EINVAL) ||
+           error_errno(error, "cannot write %s", path);
 }
 
 /* Each task takes four calls of fsync(), which cannot keep up with short tasks. One syncfs() can,

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/mem.h"
 #include "io/file.h"
 
 static bool write_error(const struct sink *sink, struct error *error)
@@ -34,10 +35,9 @@ static off_t size_if_at_end(int fd)
 static off_t find_torn_line(const struct sink *sink)
 {
     off_t size = size_if_at_end(sink->fd);
-    int reader = size ? open(link_to(sink), O_RDONLY | O_CLOEXEC) : -1;
+    AUTO(file_close) int reader = size ? open(link_to(sink), O_RDONLY | O_CLOEXEC) : -1;
     char last = '\n';
     bool is_torn = reader >= 0 && pread(reader, &last, 1, size - 1) == 1 && last != '\n';
-    file_close(&reader);
     return is_torn ? size : 0;
 }
 
