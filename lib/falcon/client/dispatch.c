@@ -1,6 +1,5 @@
 #include "falcon/client/dispatch.h"
 
-#include <string.h>
 #include <sys/param.h>
 
 #include "base/mem.h"

@@ -124,22 +124,18 @@ static void probe_version(void *context)
 }
 
 /* A switch to which there is no route now may have one later. */
-static bool open_endpoint(struct link *link, struct endpoint *endpoint, struct error *error)
-{
-    struct address source = {INADDR_ANY, 0};
-    if (udp_source_for(endpoint->address, &source, error) || link->standby.count > 1)
-        endpoint->udp = udp_open(source, error);
-    if (endpoint->udp)
-        loop_watch(link->loop, &endpoint->watch, udp_fd(endpoint->udp), EPOLLIN, on_readable,
-                   endpoint);
-    return endpoint->udp != NULL;
-}
-
 static bool open_sockets(struct link *link, struct error *error)
 {
-    for (size_t i = 0; i < link->standby.count; i++)
-        if (!open_endpoint(link, &link->endpoints[i], error))
+    for (size_t i = 0; i < link->standby.count; i++) {
+        struct endpoint *endpoint = &link->endpoints[i];
+        struct address source = {INADDR_ANY, 0};
+        if (udp_source_for(endpoint->address, &source, error) || link->standby.count > 1)
+            endpoint->udp = udp_open(source, error);
+        if (!endpoint->udp)
             return false;
+        loop_watch(link->loop, &endpoint->watch, udp_fd(endpoint->udp), EPOLLIN, on_readable,
+                   endpoint);
+    }
     return true;
 }
 
@@ -278,7 +274,6 @@ bool link_timeout_error(const struct link *link, struct error *error)
 
 /* A submitter that reaches the switch over loopback is on the switch's host. If the switch serves
  * other hosts too, their executors call that submitter where they find the switch. */
-
 static uint32_t listen_ip(const struct endpoint *endpoint)
 {
     struct address source = address_of(udp_fd(endpoint->udp));

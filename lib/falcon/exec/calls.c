@@ -4,6 +4,7 @@
 
 #include "base/mem.h"
 #include "falcon/core/lease.h"
+#include "falcon/exec/isolated_call.h"
 
 /* The executor restarts after a function's grace, and before the watchdog would kill it. */
 #define RESTART_AFTER (LEASE_GRACE + SECOND / 4)
@@ -172,10 +173,9 @@ void calls_start(struct runner *runner, struct execution *execution, const struc
 static void report_unknown(const struct runner *runner, struct execution *execution,
                            struct span name)
 {
-    char *text = mem_printf("there is no function '%.*s' here; falcon-exec --plugin adds functions",
-                            SPAN_BRIEF(name));
+    AUTO_FREE char *text = mem_printf(
+        "there is no function '%.*s' here; falcon-exec --plugin adds functions", SPAN_BRIEF(name));
     execution_fail(runner->sessions, clock_now(), execution, EXIT_NOT_FOUND, text);
-    free(text);
 }
 
 void calls_start_granted(struct runner *runner, struct execution *execution,
@@ -187,6 +187,8 @@ void calls_start_granted(struct runner *runner, struct execution *execution,
     struct pooled_call *call = NULL;
     if (!function)
         report_unknown(runner, execution, grant->name);
+    else if (grant->flags & MESSAGE_ISOLATED && !functions_is_built_in(function))
+        isolated_call_start(runner, execution, grant);
     else if (function->flags & FALCON_QUICK)
         run_here(runner, execution, function, grant->data, now);
     else

@@ -8,6 +8,6 @@
 void calls_start(struct runner *runner, struct execution *execution, const struct call *call,
                  int64_t now);
 
-/* Starts the function that a CALL message grants. */
+/* Starts the function that a CALL message grants, in a process of its own if that asks for one. */
 void calls_start_granted(struct runner *runner, struct execution *execution,
                          const struct message *grant);

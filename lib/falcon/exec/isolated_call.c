@@ -7,37 +7,31 @@
 
 #include "base/mem.h"
 #include "base/words.h"
-#include "falcon/exec/functions.h"
-#include "falcon/exec/pool.h"
+#include "falcon/exec/run.h"
 #include "falcon/proto/call.h"
 #include "io/file.h"
 #include "io/inherit.h"
 
 /* The process gets the executor's environment and directory, as any function does. */
-void isolated_call_prepare(struct isolated_call *isolated, struct span plugins,
-                           const struct message *call)
+void isolated_call_start(struct runner *runner, struct execution *execution,
+                         const struct message *call)
 {
-    inherit_environment(&isolated->environment);
-    isolated->job = (struct message){.umask = inherit_umask(),
-                                     .cwd = span_of("/proc/self/cwd"),
-                                     .env = buf_span(&isolated->environment)};
+    AUTO(buf_free) struct buf environment = {0};
+    inherit_environment(&environment);
+    struct message job = {
+        .umask = inherit_umask(), .cwd = span_of("/proc/self/cwd"), .env = buf_span(&environment)};
 
     char hex[2 * FALCON_ARGUMENT_MAX + 1];
     sodium_bin2hex(hex, sizeof hex, (const uint8_t *)call->data.data, call->data.size);
-    words_add(&isolated->argv, span_of("/proc/self/exe"));
-    for (struct span path; words_next(&plugins, &path);)
-        buf_printf(&isolated->argv, "--plugin=%s%c", path.data, 0);
-    buf_printf(&isolated->argv, "--" ISOLATED_CALL_OPTION "=%.*s:%s%c", (int)call->name.size,
-               call->name.data, hex, 0);
-    isolated->grant = (struct message){.serial = call->serial,
-                                       .duration_ns = call->duration_ns,
-                                       .argv = buf_span(&isolated->argv)};
-}
-
-void isolated_call_free(struct isolated_call *isolated)
-{
-    buf_free(&isolated->environment);
-    buf_free(&isolated->argv);
+    AUTO(buf_free) struct buf argv = {0};
+    words_add(&argv, span_of("/proc/self/exe"));
+    for (struct span rest = runner->plugins, path; words_next(&rest, &path);)
+        buf_printf(&argv, "--plugin=%s%c", path.data, 0);
+    buf_printf(&argv, "--" ISOLATED_CALL_OPTION "=%.*s:%s%c", (int)call->name.size, call->name.data,
+               hex, 0);
+    struct message grant = {
+        .serial = call->serial, .duration_ns = call->duration_ns, .argv = buf_span(&argv)};
+    run_start(runner, execution, &job, &grant);
 }
 
 /* Moves stdout and stderr to `kept`, so that nothing the function prints gets into its result. */

@@ -1,7 +1,6 @@
 #include "falcon/exec/launch.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>

@@ -1,7 +1,6 @@
 #include "falcon/exec/process.h"
 
 #include <fcntl.h>
-#include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>

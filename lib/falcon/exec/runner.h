@@ -12,6 +12,7 @@ struct runner {
     struct executor_sessions *sessions;
     struct pool *pool;
     struct functions functions;
+    struct span plugins; /* words: paths */
     struct timeouts timeouts;
     const char *node;
     struct buf node_environment; /* words */

@@ -2,8 +2,6 @@
 
 #include "falcon/core/for_each.h"
 
-#include <stddef.h>
-
 /* While a timeout runs, the executor reads the clock this often. A gap of twice as long means that
  * the executor was stopped. */
 #define POLL_PERIOD (50 * MILLISECOND)

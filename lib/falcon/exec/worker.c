@@ -5,7 +5,9 @@
 #include <unistd.h>
 
 #include "base/mem.h"
-#include "falcon/exec/host.h"
+#include "falcon/client/connections.h"
+#include "falcon/client/link.h"
+#include "falcon/exec/calls.h"
 #include "falcon/exec/process.h"
 #include "falcon/exec/run.h"
 #include "falcon/proto/environment.h"
@@ -26,9 +28,10 @@ enum { PRIVATE_RESERVE = WIRE_LIST_MAX / 2 };
 struct worker {
     const struct worker_options *options;
     struct loop *loop;
-    struct link *link;
     struct executor *executor;
-    struct host host;
+    struct link *link;
+    struct connections *connections;
+    struct runner runner;
     uint64_t tags;
     uint64_t id;
     int64_t now; /* 0 from a sleep until the first packet */
@@ -42,6 +45,124 @@ struct worker {
     int64_t idle_since; /* NEVER while a slot is busy */
 };
 
+static void on_ready(void *context, struct connection *connection)
+{
+    executor_sessions_connect(((struct worker *)context)->runner.sessions, clock_now(), connection);
+}
+
+static void on_message(void *context, struct connection *connection, struct span message)
+{
+    executor_sessions_receive(((struct worker *)context)->runner.sessions, clock_now(), connection,
+                              message);
+}
+
+static void on_ended(void *context, struct connection *connection, enum connection_end end,
+                     const char *reason)
+{
+    executor_sessions_disconnect(((struct worker *)context)->runner.sessions, clock_now(),
+                                 connection, end, reason);
+}
+
+static struct address locate(void *context, const struct wire_task *task)
+{
+    return link_claim_address(((struct worker *)context)->link, task);
+}
+
+static struct connection *dial(void *context, uint64_t job, struct address address)
+{
+    const struct worker *worker = context;
+    struct channel_terms terms = key_terms(&worker->options->key, job);
+    return connections_dial(worker->connections, address, &terms);
+}
+
+static void send_packet(void *context, const struct wire_packet *packet)
+{
+    link_send(((struct worker *)context)->link, packet);
+}
+
+static struct call_keys keys_of(void *context, uint64_t job)
+{
+    return key_for_calls(&((struct worker *)context)->options->key, job);
+}
+
+static bool has_function(void *context, uint64_t function)
+{
+    return functions_find(&((struct worker *)context)->runner.functions, function) != NULL;
+}
+
+static void start_granted(void *context, struct execution *execution, const struct message *job,
+                          const struct message *grant)
+{
+    struct runner *runner = &((struct worker *)context)->runner;
+    if (grant->type == MESSAGE_GRANT)
+        run_start(runner, execution, job, grant);
+    else
+        calls_start_granted(runner, execution, grant);
+}
+
+static void start_call(void *context, struct execution *execution, const struct call *call,
+                       int64_t now)
+{
+    calls_start(&((struct worker *)context)->runner, execution, call, now);
+}
+
+static void renew(void *context, struct execution *execution)
+{
+    const struct running *running = execution->handle;
+    if (running->slot)
+        running->slot->lease_end = execution->lease_end;
+}
+
+static void resume(void *context, struct execution *execution)
+{
+    struct running *running = execution->handle;
+    if (running->resume)
+        running->resume(running);
+}
+
+static void cancel_execution(void *context, struct execution *execution)
+{
+    struct running *running = execution->handle;
+    running->cancel(running);
+}
+
+static void warn(void *context, const char *text)
+{
+    ((struct worker *)context)->options->warn(NULL, text);
+}
+
+/* The protocol reaches connections, processes and threads through the functions above. */
+static void open_sessions(struct worker *worker)
+{
+    static const struct connections_handlers handlers = {on_ready, on_message, on_ended, NULL};
+    static const struct executor_host host = {
+        .transport = &connections_transport,
+        .locate = locate,
+        .dial = dial,
+        .confirm = connection_confirm,
+        .is_delivered = connection_is_delivered,
+        .send_packet = send_packet,
+        .keys_of = keys_of,
+        .has_function = has_function,
+        .start = start_granted,
+        .start_call = start_call,
+        .renew = renew,
+        .resume = resume,
+        .cancel = cancel_execution,
+        .warn = warn,
+    };
+    const struct worker_options *options = worker->options;
+    const struct executor_sessions_setup setup = {.host = &host,
+                                                  .context = worker,
+                                                  .executor = worker->executor,
+                                                  .id = worker->id,
+                                                  .node = span_of(options->node),
+                                                  .provided = buf_span(&options->provided),
+                                                  .is_private = options->private};
+    worker->connections = connections_create(worker->loop, &handlers, worker);
+    worker->runner.sessions = executor_sessions_create(&setup);
+}
+
 static void on_packet(void *context, const struct wire_packet *packet)
 {
     struct worker *worker = context;
@@ -53,7 +174,7 @@ static void on_packet(void *context, const struct wire_packet *packet)
 static int64_t send_what_is_due(struct worker *worker, int64_t now)
 {
     uint64_t taken = executor_tasks_taken(worker->executor);
-    int64_t deadline = executor_sessions_advance(worker->host.runner.sessions, now);
+    int64_t deadline = executor_sessions_advance(worker->runner.sessions, now);
     if (taken != executor_tasks_taken(worker->executor))
         worker->idle_since = NEVER; /* a quick function is over before its slot is seen busy */
     link_flush(worker->link);
@@ -61,7 +182,7 @@ static int64_t send_what_is_due(struct worker *worker, int64_t now)
         return deadline;
     if (!worker->options->private && !executor_is_full(worker->executor))
         watchdog_drop_spare_scratch();
-    connections_flush(worker->host.connections);
+    connections_flush(worker->connections);
     return deadline;
 }
 
@@ -95,13 +216,13 @@ static void cancel(void *context)
     struct worker *worker = context;
     worker->state = CANCELLING;
     loop_unwatch(worker->loop, &worker->parent);
-    executor_sessions_cancel(worker->host.runner.sessions);
+    executor_sessions_cancel(worker->runner.sessions);
 }
 
 static void drain(struct worker *worker)
 {
     worker->state = DRAINING;
-    executor_sessions_drain(worker->host.runner.sessions);
+    executor_sessions_drain(worker->runner.sessions);
 }
 
 static void on_watchdog_gone(void *context)
@@ -118,9 +239,9 @@ static void on_watchdog_gone(void *context)
 
 static void on_signal(struct worker *worker, int signal_number)
 {
-    bool is_first = !worker->host.runner.signalled_at;
+    bool is_first = !worker->runner.signalled_at;
     if (is_first)
-        worker->host.runner.signalled_at = clock_now();
+        worker->runner.signalled_at = clock_now();
     if (signal_number == SIGTERM && worker->state != CANCELLING && is_first)
         drain(worker);
     else
@@ -159,9 +280,9 @@ static bool watch_switch(struct worker *worker, int64_t now, struct error *error
 static bool is_done(const struct worker *worker)
 {
     if (worker->state == CANCELLING) /* a function cannot be made to return, and ends with us */
-        return !worker->host.runner.commands;
+        return !worker->runner.commands;
     return worker->state == DRAINING && executor_busy_slots(worker->executor) == 0 &&
-           !executor_sessions_have_undelivered(worker->host.runner.sessions);
+           !executor_sessions_have_undelivered(worker->runner.sessions);
 }
 
 static bool serve(struct worker *worker, int *signal_number, struct error *error)
@@ -172,7 +293,7 @@ static bool serve(struct worker *worker, int *signal_number, struct error *error
         if (!worker->announced.slots) /* so that whoever sees its slots wait finds it listed */
             announce(worker, now);
         int64_t deadline = send_what_is_due(worker, now);
-        if (is_done(worker) || worker->host.runner.must_restart)
+        if (is_done(worker) || worker->runner.must_restart)
             return true;
         if (worker->state == DRAINING)
             deadline = clock_min(deadline, now + DRAIN_POLL_PERIOD);
@@ -192,8 +313,9 @@ static bool serve(struct worker *worker, int *signal_number, struct error *error
 static bool prepare_runner(struct worker *worker, struct error *error)
 {
     const struct worker_options *options = worker->options;
-    struct runner *runner = &worker->host.runner;
+    struct runner *runner = &worker->runner;
     *runner = (struct runner){.loop = worker->loop,
+                              .plugins = buf_span(&options->plugins),
                               .timeouts.loop = worker->loop,
                               .node = options->node,
                               .has_one_slot = options->slots == 1 && !options->private};
@@ -201,7 +323,7 @@ static bool prepare_runner(struct worker *worker, struct error *error)
     inherit_environment(&environment);
     environment_of_node(&runner->node_environment, buf_span(&environment));
     runner->pool = pool_create(worker->loop, error);
-    return runner->pool && functions_load(&runner->functions, buf_span(&options->plugins), error);
+    return runner->pool && functions_load(&runner->functions, runner->plugins, error);
 }
 
 static bool start(struct worker *worker, struct error *error)
@@ -231,13 +353,7 @@ static bool start(struct worker *worker, struct error *error)
                              worker, error);
     if (!worker->link)
         return false;
-    worker->host.link = worker->link;
-    host_start(&worker->host,
-               (struct executor_sessions_setup){.executor = worker->executor,
-                                                .id = worker->id,
-                                                .node = span_of(options->node),
-                                                .provided = buf_span(&options->provided),
-                                                .is_private = options->private});
+    open_sessions(worker);
     executor_set_buffer(worker->executor, link_buffer(worker->link));
     loop_set_busy_poll(worker->loop, options->busy_poll_ns);
     return cpu_pin(options->cpu, error);
@@ -254,7 +370,7 @@ static _Noreturn void restart(const struct worker *worker)
     watchdog_stop();
     while (waitpid(-1, NULL, WNOHANG) > 0) {
     }
-    connections_destroy(worker->host.connections);
+    connections_destroy(worker->connections);
     if (worker->state == SERVING)
         execv("/proc/self/exe", options->argv);
     _exit(STATUS_SURROUNDINGS);
@@ -262,12 +378,8 @@ static _Noreturn void restart(const struct worker *worker)
 
 bool worker_run(const struct worker_options *options, int *signal_number, struct error *error)
 {
-    struct worker worker = {.options = options,
-                            .host = {.key = &options->key,
-                                     .plugins = buf_span(&options->plugins),
-                                     .warn = options->warn},
-                            .idle_since = NEVER};
-    struct runner *runner = &worker.host.runner;
+    struct worker worker = {.options = options, .idle_since = NEVER};
+    struct runner *runner = &worker.runner;
     bool served = start(&worker, error) && serve(&worker, signal_number, error);
     if (runner->must_restart)
         restart(&worker);
@@ -280,7 +392,7 @@ bool worker_run(const struct worker_options *options, int *signal_number, struct
         loop_unwatch(worker.loop, &worker.watchdog);
     watchdog_stop();
     executor_sessions_destroy(runner->sessions);
-    connections_destroy(worker.host.connections);
+    connections_destroy(worker.connections);
     functions_free(&runner->functions);
     buf_free(&runner->node_environment);
     executor_destroy(worker.executor);

@@ -1,5 +1,5 @@
-/* The main loop of falcon-exec, which joins the link to the switch, the sessions and the
- * watchdog. */
+/* The main loop of falcon-exec. It gives the protocol in core/executor_sessions.h its link to the
+ * switch, its connections, and the means to run tasks. */
 #pragma once
 
 #include "falcon/client/state_dir.h"

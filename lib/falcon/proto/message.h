@@ -13,12 +13,11 @@ enum message_type {
     MESSAGE_ACK = 0x01, /* received */
 
     /* From the executor. */
-    MESSAGE_HELLO = 0x02, /* session, executor, generation, received, stamp, node, tags */
-    MESSAGE_PING = 0x03,  /* received, stamp */
-    MESSAGE_BYE = 0x04,   /* ends a session; what was granted and has no result was not started */
-    MESSAGE_LIVENESS =
-        0x05,             /* session: this connection carries nothing, and ends with the executor */
-    MESSAGE_CLAIM = 0x41, /* serial */
+    MESSAGE_HELLO = 0x02,    /* session, executor, generation, received, stamp, node, tags */
+    MESSAGE_PING = 0x03,     /* received, stamp */
+    MESSAGE_BYE = 0x04,      /* ends a session; a grant without a result was not started */
+    MESSAGE_LIVENESS = 0x05, /* session: an idle connection, which ends with the executor */
+    MESSAGE_CLAIM = 0x41,    /* serial */
     MESSAGE_OUTPUT = 0x42,   /* serial, fd, data */
     MESSAGE_RESULT = 0x43,   /* serial, cause, flags, exit, signal, time_ns, run_ns, data */
     MESSAGE_DECLINE = 0x44,  /* serial: it was granted, and has not been started */

@@ -86,8 +86,7 @@ struct wire_place {
 struct wire_packet {
     enum wire_op op;
     enum wire_status status;
-    uint16_t
-        count; /* the tasks of a SUBMIT or an ACK, the executors of a COUNTED, or tasks wanted */
+    uint16_t count; /* tasks in a SUBMIT or an ACK, executors in a COUNTED, or tasks wanted */
     uint32_t ticket;
     uint32_t epoch; /* the switch's, in an ACK and in a SUBMIT with calls */
     uint32_t add_ptr;

@@ -7,9 +7,11 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/heap.h"
 #include "base/mem.h"
 #include "falcon/submit/input/resume_filter.h"
 #include "falcon/submit/output/commit.h"
+#include "falcon/submit/output/results.h"
 #include "falcon/submit/progress.h"
 #include "falcon/submit/waiting.h"
 #include "io/file.h"
@@ -39,9 +41,8 @@ struct job {
     struct collector *collector;
     struct commit *commit;
     struct dispatch *dispatch;
-    struct cores *cores;            /* NULL unless the job shares the host's cores */
-    struct task_record **postponed; /* tasks that wait for room for their output, in order of seq */
-    size_t postponed_count;
+    struct cores *cores;   /* NULL unless the job shares the host's cores */
+    struct heap postponed; /* tasks that wait for room for their output, by seq */
     int64_t started_at;
     int64_t tasks_gone_at; /* when cancelled tasks are surely gone, or 0 */
     int signal_number;
@@ -84,9 +85,9 @@ static void draw_progress(void *context)
         .finished = totals->finished,
         .failed = totals->failed,
         .running = dispatch_running(job->dispatch),
+        .total = estimate_tasks(job),
         .elapsed_ns = clock_now() - job->started_at,
     };
-    progress.total = estimate_tasks(job);
 
     struct winsize size = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
@@ -116,41 +117,27 @@ static bool start_or_postpone(void *context, struct task_record *task)
     struct job *job = context;
     if (collector_has_room_for(job->collector, task))
         return true;
-    job->postponed = mem_grow(job->postponed, job->postponed_count, sizeof(struct task_record *));
-    size_t place = job->postponed_count++;
-    for (; place && job->postponed[place - 1]->seq > task->seq; place--)
-        job->postponed[place] = job->postponed[place - 1];
-    job->postponed[place] = task;
+    heap_push(&job->postponed, (int64_t)task->seq, task);
     return false;
 }
 
 static bool may_resume(const struct job *job)
 {
-    return job->postponed_count && !job->halted &&
-           collector_has_room_for(job->collector, job->postponed[0]);
-}
-
-/* No new task was admitted in place of a postponed one, so adding them again keeps within -j. */
-static void resume_postponed(struct job *job)
-{
-    size_t count = 0;
-    while (count < job->postponed_count &&
-           collector_has_room_for(job->collector, job->postponed[count]))
-        dispatch_add(job->dispatch, job->postponed[count++], clock_now());
-    job->postponed_count -= count;
-    for (size_t i = 0; count && i < job->postponed_count; i++)
-        job->postponed[i] = job->postponed[i + count];
+    return job->postponed.count &&
+           collector_has_room_for(job->collector, job->postponed.entries[0].item);
 }
 
 static bool wants_input(const struct job *job)
 {
-    return job->input == INPUT_ITEM && !job->halted && !job->postponed_count &&
+    return job->input == INPUT_ITEM && !job->halted && !job->postponed.count &&
            !collector_is_full(job->collector);
 }
 
 static void admit_tasks(struct job *job)
 {
-    resume_postponed(job);
+    /* No new task was admitted in place of a postponed one, so adding it again keeps within -j. */
+    while (may_resume(job))
+        dispatch_add(job->dispatch, heap_pop(&job->postponed), clock_now());
     for (size_t room = dispatch_room(job->dispatch); room && wants_input(job); room--) {
         struct task_record *task = NULL;
         job->input =
@@ -169,14 +156,16 @@ static void admit_tasks(struct job *job)
 
 static bool on_started(void *context, const struct task_record *task, struct error *error)
 {
-    return records_start(&((struct job *)context)->records, task, error);
+    const char *results = ((struct job *)context)->options->records.results_directory;
+    return !results || results_start(results, task, error);
 }
 
 static bool on_output(void *context, struct task_record *task, int fd, struct span data,
                       struct error *error)
 {
     const struct job *job = context;
-    return records_add_output(&job->records, task, fd, data, error) &&
+    const char *results = job->options->records.results_directory;
+    return (!results || results_add_output(results, task, fd, data, error)) &&
            collector_add_output(job->collector, task, fd, data, error);
 }
 
@@ -209,7 +198,8 @@ static bool on_finished(void *context, struct task_record *task, const char *nod
     task->node = mem_strdup(node);
     if (task_failed(task) && !job->halted)
         consider_halting(job);
-    if (!records_finish(&job->records, task, error))
+    const char *results = job->options->records.results_directory;
+    if (results && !results_finish(results, task, error))
         return false;
     collector_finish(job->collector, task);
     return commit_check(job->commit, error);
@@ -235,7 +225,7 @@ static bool is_over(const struct job *job)
     if (job->halted)
         return job->options->halt.when == HALT_NOW || !dispatch_running(job->dispatch);
     return (job->input == INPUT_END || job->input == INPUT_ERROR) &&
-           !dispatch_unfinished(job->dispatch) && !job->postponed_count;
+           !dispatch_unfinished(job->dispatch) && !job->postponed.count;
 }
 
 static bool is_lagging(const struct job *job)
@@ -287,8 +277,8 @@ static bool run_tasks(struct job *job, struct error *error)
         if (!dispatch_advance(job->dispatch, &deadline, error))
             return false;
         /* Tasks that were refused leave room, and no event follows from them. */
-        bool may_admit =
-            !lagging && (may_resume(job) || (dispatch_room(job->dispatch) && wants_input(job)));
+        bool may_admit = !lagging && !job->halted &&
+                         (may_resume(job) || (dispatch_room(job->dispatch) && wants_input(job)));
         if (!step(job, may_admit ? 0 : clock_min(deadline, next_poll), error))
             return false;
     }
@@ -320,7 +310,7 @@ static void stop_tasks(struct job *job)
     bool lingers = job->options->outlasts_tasks && job->options->dispatch.target.origin &&
                    dispatch_running(job->dispatch);
     dispatch_destroy(job->dispatch);
-    free(job->postponed);
+    heap_free(&job->postponed);
     cores_leave(job->cores);
     job->cores = NULL;
     job->tasks_gone_at = lingers ? clock_now() + TASKS_GONE_AFTER : 0;
@@ -374,18 +364,11 @@ static bool finish_logging(struct job *job, bool has_printed_all, struct error *
     return !job->signal_number;
 }
 
-static void outlast_tasks(const struct job *job)
-{
-    struct timespec until = {job->tasks_gone_at / SECOND, job->tasks_gone_at % SECOND};
-    if (job->tasks_gone_at)
-        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
-}
-
 static enum sink_mode sink_mode_of(const struct records *records)
 {
     if (!records->log)
         return SINK_UNLOGGED;
-    return joblog_is_resumed(records->log) ? SINK_RESUMED : SINK_LOGGED;
+    return records->log->is_resumed ? SINK_RESUMED : SINK_LOGGED;
 }
 
 static bool run(struct job *job, struct error *error)
@@ -408,7 +391,9 @@ static bool run(struct job *job, struct error *error)
     struct error ignored;
     bool printed = finish_printing(job, ended, error);
     bool logged = finish_logging(job, printed, ran && printed ? error : &ignored);
-    outlast_tasks(job);
+    struct timespec until = {job->tasks_gone_at / SECOND, job->tasks_gone_at % SECOND};
+    if (job->tasks_gone_at)
+        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
     return ran && printed && logged;
 }
 
@@ -437,8 +422,9 @@ bool job_run(const struct job_options *options, struct task_source *tasks,
     job.commit = commit_create(&job.records, job.printer);
     job.collector =
         collector_create(&options->output, job.printer, job.pool, commit_add, job.commit);
-    collector_add_earlier_totals(job.collector, job.filter.journaled.count,
-                                 history_count_failures(&job.filter.journaled));
+    struct collector_totals *totals = collector_totals(job.collector);
+    totals->finished = job.filter.journaled.count;
+    totals->failed = history_count_failures(&job.filter.journaled);
     bool done = job.printer && run(&job, error);
     cores_leave(job.cores);
     commit_destroy(job.commit);
@@ -446,7 +432,6 @@ bool job_run(const struct job_options *options, struct task_source *tasks,
     done = records_close(&job.records, done ? error : &ignored) && done;
     resume_filter_free(&job.filter);
 
-    const struct collector_totals *totals = collector_totals(job.collector);
     *outcome = (struct job_outcome){
         .signal_number = job.signal_number,
         .cancelled = job.cancelled,

@@ -40,11 +40,6 @@ bool lock_probe(int fd, short type, off_t byte, bool *is_blocked)
     return probe_range(fd, describe(type, byte, 1), is_blocked);
 }
 
-static struct flock whole_range(short type, unsigned number)
-{
-    return describe(type, number * RANGE_SIZE, RANGE_SIZE);
-}
-
 static struct flock term_from(short type, unsigned number, int64_t now)
 {
     return describe(type, number * RANGE_SIZE + now / MILLISECOND, LOCK_TERM / MILLISECOND);
@@ -52,8 +47,8 @@ static struct flock term_from(short type, unsigned number, int64_t now)
 
 bool lock_try_timed(int fd, short type, unsigned number, int64_t now)
 {
-    return try_range(fd,
-                     type == F_UNLCK ? whole_range(type, number) : term_from(type, number, now));
+    return try_range(fd, type == F_UNLCK ? describe(type, number * RANGE_SIZE, RANGE_SIZE)
+                                         : term_from(type, number, now));
 }
 
 bool lock_is_current(int fd, unsigned number, int64_t now)

@@ -14,11 +14,6 @@ static struct file_path name_of_copy(size_t index, const char *path)
     return is_stdin(path) ? file_path("stdin") : file_path("input-%zu", index + 1);
 }
 
-static bool has_copy(const struct stored_job *job, size_t index, const char *path)
-{
-    return store_has(job, name_of_copy(index, path).text);
-}
-
 static struct file_path path_of_copy(const struct stored_job *job, size_t index, const char *path)
 {
     return store_path(job, name_of_copy(index, path).text);
@@ -36,7 +31,7 @@ bool inputs_are_taken(const struct stored_job *job, const struct task_source_opt
     const char *path = NULL;
     for (size_t i = 0; (path = task_source_path(tasks, i)); i++)
         if (!is_stdin(path))
-            has_last = has_copy(job, i, path);
+            has_last = store_has(job, name_of_copy(i, path).text);
     return has_last || store_has(job, "journal");
 }
 
@@ -54,7 +49,7 @@ bool inputs_take(const struct stored_job *job, const struct task_source_options 
 
 struct input *inputs_open(const void *job, size_t index, const char *path, struct error *error)
 {
-    if (!is_stdin(path) && !has_copy(job, index, path))
+    if (!is_stdin(path) && !store_has(job, name_of_copy(index, path).text))
         return snapshot_open(path, error);
     int fd = input_open_fd(path_of_copy(job, index, path).text, error);
     return fd >= 0 ? input_from_stream(fd, input_name_of(path)) : NULL;

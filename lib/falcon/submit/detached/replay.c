@@ -18,8 +18,6 @@ struct replay {
     size_t count;
     struct loop *loop;
     struct printer *printer;
-    struct spool_pool *pool;
-    struct collector *collector;
     int *signal_number;
 };
 
@@ -63,22 +61,21 @@ static bool print_tasks(struct replay *replay, struct collector_options options,
 {
     replay->loop = loop_create(error);
     replay->printer = replay->loop ? printer_create(replay->loop, SINK_UNLOGGED, error) : NULL;
-    replay->pool = spool_pool_create(OUTPUT_MEMORY);
-    replay->collector = collector_create(&options, replay->printer, replay->pool, NULL, NULL);
+    struct spool_pool *pool = spool_pool_create(OUTPUT_MEMORY);
+    struct collector *collector = collector_create(&options, replay->printer, pool, NULL, NULL);
     bool printed = replay->printer != NULL;
     for (size_t i = 0; printed && i < replay->count; i++) {
-        struct task_record *task =
-            journal_read(replay->fd, replay->entries[i].offset, replay->pool, error);
+        struct task_record *task = journal_read(replay->fd, replay->entries[i].offset, pool, error);
         if (task) {
-            collector_enter(replay->collector, task);
-            collector_finish(replay->collector, task);
+            collector_enter(collector, task);
+            collector_finish(collector, task);
         }
         printed = task && catch_up(replay, BACKLOG_MAX, error);
     }
     printed = printed && catch_up(replay, 0, error) && printer_check(replay->printer, error);
-    collector_destroy(replay->collector);
+    collector_destroy(collector);
     printer_destroy(replay->printer);
-    spool_pool_destroy(replay->pool);
+    spool_pool_destroy(pool);
     loop_destroy(replay->loop);
     return printed;
 }
@@ -86,7 +83,7 @@ static bool print_tasks(struct replay *replay, struct collector_options options,
 static bool replay_journal(const struct stored_job *job, uint64_t tasks, int *signal_number,
                            struct error *error)
 {
-    struct store_submission submission;
+    AUTO(store_free_submission) struct store_submission submission = {0};
     struct file_path path = store_path(job, "journal");
     struct replay replay = {.fd = open(path.text, O_RDONLY | O_CLOEXEC),
                             .signal_number = signal_number};
@@ -94,7 +91,6 @@ static bool replay_journal(const struct stored_job *job, uint64_t tasks, int *si
                 (list_entries(&replay, tasks, submission.output.keep_order, error) ||
                  error_context(error, "%s", path.text)) &&
                 print_tasks(&replay, submission.output, error);
-    store_free_submission(&submission);
     file_close(&replay.fd);
     free(replay.entries);
     return done;

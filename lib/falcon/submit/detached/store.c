@@ -11,7 +11,6 @@
 #include "base/mem.h"
 #include "base/number.h"
 #include "falcon/submit/lock.h"
-#include "io/file.h"
 
 /* Waiters hold a read lock for an instant as they wake, so a runner tries again after this time. */
 #define TAKE_PAUSE (10 * MILLISECOND)

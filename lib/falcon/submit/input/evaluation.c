@@ -1,11 +1,10 @@
 #include "falcon/submit/input/evaluation.h"
 
 #include <ctype.h>
-#include <string.h>
 
 #include "base/mem.h"
 #include "base/strmap.h"
-#include "falcon/submit/input/shell_commands.h"
+#include "falcon/submit/input/shell_text.h"
 
 /* These bound the search's time and stack. A script beyond them is taken to evaluate its values. */
 enum { SEARCHED_SIZE_MAX = 16 << 10, STEPS_MAX = 2000 };
@@ -87,7 +86,7 @@ static void follow_mention(struct search *search, struct shell_range name, enum 
 {
     const struct shell_text *text = &search->text;
     size_t at = name.end;
-    bool leads = shell_commands_lead(text, name.start);
+    bool leads = shell_text_leads(text, name.start);
     if (shell_text_has(text, name.start - 2, "${")) {
         if (shell_text_has(text, at, "=") || shell_text_has(text, at, ":="))
             follow(search, (struct shell_range){at, shell_text_closer(text, name.start - 1)}, use);
@@ -190,11 +189,6 @@ static void follow(struct search *search, struct shell_range range, enum use use
     }
 }
 
-static bool word_is(const struct search *search, struct shell_range word, const char *list)
-{
-    return shell_text_is_listed(shell_text_span(&search->text, word), list);
-}
-
 /* Whether a value could make an option or an operator of this word. */
 static bool starts_unknown(const struct shell_text *text, struct shell_range word)
 {
@@ -263,15 +257,16 @@ static void search_printf(struct search *search, struct shell_range word)
 static void search_conditional(struct search *search, struct shell_range word)
 {
     static const char comparisons[] = "-eq -ne -lt -le -gt -ge ";
+    const struct shell_text *text = &search->text;
     for (struct shell_range before = word;
-         shell_text_next_word(&search->text, &word) && !word_is(search, word, "]] ");) {
-        if (search->text.bytes[word.start] == '\n')
+         shell_text_next_word(text, &word) && !shell_text_word_is(text, word, "]] ");) {
+        if (text->bytes[word.start] == '\n')
             continue;
-        if (word_is(search, word, comparisons))
+        if (shell_text_word_is(text, word, comparisons))
             follow(search, before, OPERAND);
-        else if (word_is(search, before, comparisons))
+        else if (shell_text_word_is(text, before, comparisons))
             follow(search, word, OPERAND);
-        else if (word_is(search, before, "-v "))
+        else if (shell_text_word_is(text, before, "-v "))
             follow(search, word, EXPANDED);
         before = word;
     }
@@ -281,7 +276,7 @@ static void search_conditional(struct search *search, struct shell_range word)
 static void search_declaration(struct search *search, struct shell_range word)
 {
     const struct shell_text *text = &search->text;
-    bool only_exports = word_is(search, word, "export readonly ");
+    bool only_exports = shell_text_word_is(text, word, "export readonly ");
     bool integer = false;
     while (shell_text_next_argument(text, &word)) {
         struct span bytes = shell_text_span(text, word);
@@ -306,17 +301,18 @@ static bool find_command(const struct shell_text *text, size_t at, struct shell_
     *word = (struct shell_range){at, shell_text_name_end(text, at)};
     if (word->end == at)
         word->end += shell_text_has(text, at, "[[") ? 2 : 1;
-    return shell_commands_lead(text, at) && shell_text_among(text, at - 1, " \t\n;&|()`") &&
+    return shell_text_leads(text, at) && shell_text_among(text, at - 1, " \t\n;&|()`") &&
            shell_text_among(text, word->end, " \t\n<>(;&|)`");
 }
 
 static void note_setter(struct search *search, struct shell_range word)
 {
     const struct shell_text *text = &search->text;
-    search->sets_unseen |= word_is(search, word, "read eval source . ");
-    search->sets_named |= word_is(search, word, "getopts mapfile readarray compgen ");
-    bool is_printf = word_is(search, word, "printf ");
-    if ((is_printf || word_is(search, word, "wait ")) && shell_text_next_argument(text, &word)) {
+    search->sets_unseen |= shell_text_word_is(text, word, "read eval source . ");
+    search->sets_named |= shell_text_word_is(text, word, "getopts mapfile readarray compgen ");
+    bool is_printf = shell_text_word_is(text, word, "printf ");
+    if ((is_printf || shell_text_word_is(text, word, "wait ")) &&
+        shell_text_next_argument(text, &word)) {
         search->sets_unseen |= is_printf && shell_text_has(text, word.start, "-v");
         search->sets_named |= text->bytes[word.start] == '-' || starts_unknown(text, word);
     }
@@ -338,13 +334,14 @@ static void search_command(struct search *search, size_t at)
     const struct shell_text *text = &search->text;
     struct shell_range word;
     bool is_command = find_command(text, at, &word);
-    if (text->bytes[at - 1] == '=' && word_is(search, word, "let declare typeset unset read ") &&
-        shell_commands_lead(text, name_start(text, at - 1)))
+    if (text->bytes[at - 1] == '=' &&
+        shell_text_word_is(text, word, "let declare typeset unset read ") &&
+        shell_text_leads(text, name_start(text, at - 1)))
         search->found.possible = true; /* a variable holds the command */
     if (!is_command)
         return;
     for (size_t i = 0; i < ARRAY_LENGTH(commands); i++) {
-        if (!word_is(search, word, commands[i].names))
+        if (!shell_text_word_is(text, word, commands[i].names))
             continue;
         if (!text->about[word.end].quote)
             commands[i].search(search, word);
@@ -382,7 +379,7 @@ static void search_subscript(struct search *search, size_t bracket)
         shell_text_has(text, subscript.end, "]=") || shell_text_has(text, subscript.end, "]+=");
     bool redirects =
         shell_text_has(text, subscript.end, "]}>") || shell_text_has(text, subscript.end, "]}<");
-    if ((assigns && shell_commands_lead(text, start) &&
+    if ((assigns && shell_text_leads(text, start) &&
          shell_text_among(text, start - 1, " \t\n;&|()`")) ||
         (redirects && text->bytes[start - 1] == '{'))
         follow(search, subscript,
@@ -424,7 +421,6 @@ struct evaluation evaluation_of(struct span script)
         return (struct evaluation){.possible = true};
     struct search search = {.text = shell_text_read(script)};
     const struct shell_text *text = &search.text;
-    shell_commands_mark(&search.text);
     struct shell_range word;
     for (size_t at = 1; at < text->size; at++)
         if (find_command(text, at, &word))

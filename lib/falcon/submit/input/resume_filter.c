@@ -7,18 +7,11 @@
 /* So many reads take a few milliseconds, after which the executors need an answer again. */
 enum { READS_AT_ONCE = 4096, HELD_BYTES_MAX = 16 << 20 };
 
-static void forget_held(struct resume_filter *filter)
-{
-    for (size_t i = filter->held_given; i < filter->held_count; i++)
-        task_destroy(filter->held[i]);
-    free(filter->held);
-    filter->held = NULL;
-    filter->held_count = filter->held_given = filter->held_bytes = 0;
-}
-
 void resume_filter_free(struct resume_filter *filter)
 {
-    forget_held(filter);
+    while (filter->held.count)
+        task_destroy(fifo_pop(&filter->held, struct task_record *));
+    fifo_free(&filter->held);
     free(filter->logged.entries);
     free(filter->journaled.entries);
 }
@@ -43,8 +36,7 @@ static enum input_status read_task(struct resume_filter *filter, error_warner *w
     enum history_advice journaled = history_advise(&filter->journaled, task, error);
     enum history_advice advice = MAX(logged, journaled);
     if (advice == HISTORY_RUN) {
-        filter->held = mem_grow(filter->held, filter->held_count, sizeof(struct task_record *));
-        filter->held[filter->held_count++] = task;
+        fifo_push(&filter->held, struct task_record *, task);
         filter->held_bytes += task_footprint(task);
         return INPUT_ITEM;
     }
@@ -56,7 +48,7 @@ static enum input_status read_task(struct resume_filter *filter, error_warner *w
 
 static bool may_give(const struct resume_filter *filter)
 {
-    return filter->held_count &&
+    return filter->held.count &&
            (is_past_history(filter, NULL) || filter->held_bytes > HELD_BYTES_MAX);
 }
 
@@ -70,9 +62,9 @@ enum input_status resume_filter_next(struct resume_filter *filter, struct task_r
         if (status != INPUT_ITEM)
             return status;
     }
-    *task = filter->held[filter->held_given++];
-    if (filter->held_given == filter->held_count)
-        forget_held(filter);
+    *task = fifo_pop(&filter->held, struct task_record *);
+    if (!filter->held.count)
+        filter->held_bytes = 0;
     return INPUT_ITEM;
 }
 

@@ -4,6 +4,7 @@
  * noticed before anything has run. */
 #pragma once
 
+#include "base/fifo.h"
 #include "falcon/submit/input/task_source.h"
 #include "falcon/submit/output/history.h"
 
@@ -15,11 +16,9 @@ struct resume_filter {
     uint64_t read;
     uint64_t skipped; /* the tasks skipped for the log, and not for the journal */
     uint64_t skipped_failures;
-    bool is_busy; /* the last INPUT_WAIT was only a pause for other work, and not for input */
-    struct task_record **held;
-    size_t held_count;
-    size_t held_given;
-    size_t held_bytes;
+    bool is_busy;      /* the last INPUT_WAIT was only a pause for other work, and not for input */
+    struct fifo held;  /* pointers to tasks */
+    size_t held_bytes; /* of all that it has had since it was last empty */
 };
 
 void resume_filter_free(struct resume_filter *filter);

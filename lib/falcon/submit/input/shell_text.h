@@ -8,7 +8,7 @@
 struct shell_byte {
     char quote;      /* the open quote, or 0; an escaped byte counts as single-quoted */
     bool arithmetic; /* it is within (( )) */
-    bool leads;      /* a command's name or an assignment may start here; see shell_commands.h */
+    bool leads;      /* a command's name or an assignment may start here */
 };
 
 struct shell_text {
@@ -35,11 +35,16 @@ bool shell_text_has(const struct shell_text *text, size_t at, const char *prefix
 /* Returns whether the byte at `at` is one of `set`. A value never is. */
 bool shell_text_among(const struct shell_text *text, size_t at, const char *set);
 
-/* Returns whether `word` is one of `list`, which has a space after each. */
+/* These return whether `word` is one of `list`, which has a space after each. */
 bool shell_text_is_listed(struct span word, const char *list);
+bool shell_text_word_is(const struct shell_text *text, struct shell_range word, const char *list);
 
 /* Returns whether some run of letters, digits and underscores is one of `list`. */
 bool shell_text_mentions(const struct shell_text *text, const char *list);
+
+/* Returns whether the word at `at` may name a command or assign to a variable. In a doubtful text,
+ * any quoted word may. */
+bool shell_text_leads(const struct shell_text *text, size_t at);
 
 /* Returns the end of the run of letters, digits and underscores at `at`, which may be empty. */
 size_t shell_text_name_end(const struct shell_text *text, size_t at);

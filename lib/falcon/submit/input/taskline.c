@@ -158,9 +158,8 @@ static bool read_object(json_t *object, const char *directory, struct task_recor
     json_object_foreach (object, key, value)
         if (!read_member(&parser, key, value))
             return false;
-    if (!!json_fields_get(object, "argv") + !!json_fields_get(object, "shell") +
-            task->is_function !=
-        1)
+    int commands = !!json_fields_get(object, "argv") + task->is_script + task->is_function;
+    if (commands != 1)
         return error_input(error, "a task needs either \"argv\" or \"shell\" or \"function\"");
     if (task->is_function && (json_fields_get(object, "env") || json_fields_get(object, "cwd")))
         return error_input(error, "a function has no \"env\" or \"cwd\"");

@@ -26,7 +26,7 @@ struct collector {
     uint64_t held_output; /* the output of the finished tasks among them */
     uint64_t allowance;   /* the bytes of output that may wait */
     uint64_t unmeasured;  /* output since that was set */
-    struct spill *spill;
+    struct spill spill;
     collector_receiver *receiver;
     void *context;
     struct collector_totals totals;
@@ -34,7 +34,7 @@ struct collector {
 
 static uint64_t waiting_output(const struct collector *collector)
 {
-    return collector->held_output + spill_size(collector->spill);
+    return collector->held_output + spill_size(&collector->spill);
 }
 
 static void measure_allowance(struct collector *collector)
@@ -52,7 +52,6 @@ struct collector *collector_create(const struct collector_options *options, stru
     collector->options = *options;
     collector->printer = printer;
     collector->pool = pool;
-    collector->spill = spill_create();
     collector->receiver = receiver;
     collector->context = context;
     TAILQ_INIT(&collector->tasks);
@@ -62,11 +61,9 @@ struct collector *collector_create(const struct collector_options *options, stru
 
 void collector_destroy(struct collector *collector)
 {
-    if (!collector)
-        return;
     FOR_EACH (TAILQ, task, &collector->tasks, order_link)
         task_output_destroy_task(task);
-    spill_destroy(collector->spill);
+    spill_free(&collector->spill);
     free(collector);
 }
 
@@ -79,7 +76,7 @@ void collector_enter(struct collector *collector, struct task_record *task)
 bool collector_is_behind(const struct collector *collector)
 {
     const struct task_record *first = TAILQ_FIRST(&collector->tasks);
-    uint64_t spilled = spill_first(collector->spill);
+    uint64_t spilled = collector->spill.first;
     return spilled && (!first || spilled < first->seq);
 }
 
@@ -88,7 +85,7 @@ bool collector_is_full(const struct collector *collector)
     return collector->held_bytes > HELD_BYTES_MAX || collector_is_behind(collector);
 }
 
-const struct collector_totals *collector_totals(const struct collector *collector)
+struct collector_totals *collector_totals(struct collector *collector)
 {
     return &collector->totals;
 }
@@ -263,7 +260,7 @@ void collector_finish(struct collector *collector, struct task_record *task)
     if (has_turn(collector, task) || !prints_anything(collector, task)) {
         print_and_pass_on(collector, unlink_task(collector, task));
         print_due(collector);
-    } else if (collector->held_bytes > HELD_BYTES_TO_SPILL && spill_add(collector->spill, task)) {
+    } else if (collector->held_bytes > HELD_BYTES_TO_SPILL && spill_add(&collector->spill, task)) {
         task_output_destroy_task(unlink_task(collector, task));
     }
 }
@@ -271,7 +268,7 @@ void collector_finish(struct collector *collector, struct task_record *task)
 bool collector_advance(struct collector *collector, struct error *error)
 {
     for (uint64_t bytes = 0; bytes < ADVANCE_BYTES && collector_is_behind(collector);) {
-        struct task_record *task = spill_take(collector->spill, collector->pool, error);
+        struct task_record *task = spill_take(&collector->spill, collector->pool, error);
         if (!task)
             return false;
         bytes += task_footprint(task) + task->output_bytes;
@@ -279,12 +276,6 @@ bool collector_advance(struct collector *collector, struct error *error)
         print_due(collector);
     }
     return true;
-}
-
-void collector_add_earlier_totals(struct collector *collector, uint64_t finished, uint64_t failed)
-{
-    collector->totals.finished += finished;
-    collector->totals.failed += failed;
 }
 
 void collector_drop_unfinished(struct collector *collector)

@@ -52,9 +52,6 @@ bool collector_add_output(struct collector *collector, struct task_record *task,
 /* Reports that the task has its result. The task may be freed at once. */
 void collector_finish(struct collector *collector, struct task_record *task);
 
-/* Adds to the totals the tasks that an earlier run of the job has finished. */
-void collector_add_earlier_totals(struct collector *collector, uint64_t finished, uint64_t failed);
-
 /* Returns whether tasks whose turn has come wait on disk. collector_advance() prints some. */
 bool collector_is_behind(const struct collector *collector);
 bool collector_advance(struct collector *collector, struct error *error);
@@ -62,4 +59,5 @@ bool collector_advance(struct collector *collector, struct error *error);
 /* Frees the unfinished tasks of a job that ends early, which gives the others their turn. */
 void collector_drop_unfinished(struct collector *collector);
 
-const struct collector_totals *collector_totals(const struct collector *collector);
+/* A job that is continued starts these from the totals of its earlier runs. */
+struct collector_totals *collector_totals(struct collector *collector);

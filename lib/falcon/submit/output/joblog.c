@@ -17,17 +17,6 @@ enum { READ_SIZE = 256 * 1024, LINE_SIZE_MAX = 40 << 20 };
 
 static const char heading[] = HISTORY_HEADING "\n";
 
-struct joblog {
-    char *path;
-    int fd;
-    enum joblog_mode mode;
-    struct history *history;
-    bool is_regular;
-    bool is_resumed;
-    bool is_name_synced;
-    off_t size; /* of its whole lines */
-};
-
 /* After a failed write, keeps those of `lines` that have reached the file whole. */
 static bool cut_torn_line(struct joblog *log, struct span lines)
 {
@@ -131,16 +120,6 @@ struct joblog *joblog_open(const char *path, enum joblog_mode mode, struct histo
         return log;
     destroy(log);
     return NULL;
-}
-
-uint64_t joblog_size(const struct joblog *log)
-{
-    return (uint64_t)log->size;
-}
-
-bool joblog_is_resumed(const struct joblog *log)
-{
-    return log->is_resumed;
 }
 
 bool joblog_sync(struct joblog *log, struct error *error)

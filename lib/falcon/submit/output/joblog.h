@@ -2,6 +2,8 @@
  * columns, so that either tool can resume the other's job. See falcon-joblog(5). */
 #pragma once
 
+#include <sys/types.h>
+
 #include "falcon/submit/output/history.h"
 
 enum joblog_mode {
@@ -11,17 +13,21 @@ enum joblog_mode {
     JOBLOG_RESUME_FAILED, /* skip those that have succeeded */
 };
 
-struct joblog;
+struct joblog {
+    char *path;
+    int fd;
+    enum joblog_mode mode;
+    struct history *history;
+    bool is_regular;
+    bool is_resumed; /* the file was a log already, and is being resumed */
+    bool is_name_synced;
+    off_t size; /* of its whole lines */
+};
 
 /* Locks the file, and drops a last line that is torn. Unless it replaces the file, it fills
  * `history`. */
 struct joblog *joblog_open(const char *path, enum joblog_mode mode, struct history *history,
                            struct error *error);
-
-uint64_t joblog_size(const struct joblog *log);
-
-/* Returns whether the file was a log already, and is being resumed. */
-bool joblog_is_resumed(const struct joblog *log);
 
 /* Appends the task's line to `out`. */
 void joblog_format(struct buf *out, const struct task_record *task);

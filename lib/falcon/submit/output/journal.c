@@ -24,14 +24,6 @@ enum { FIELDS = SIZES + PARTS, HEAD_SIZE = 8 * FIELDS, CHECK_SIZE = 4, CHUNK = 6
 /* This exceeds any message, and keeps a damaged size from asking for all memory. */
 enum { TEXT_PART_MAX = 64 << 20 };
 
-struct journal {
-    char *path;
-    int fd;
-    off_t size; /* of its whole records */
-    struct buf unwritten;
-    uLong check;
-};
-
 static bool read_head(int fd, off_t offset, uint64_t head[FIELDS], uLong *check)
 {
     uint8_t bytes[HEAD_SIZE];
@@ -203,11 +195,6 @@ struct journal *journal_from(int fd, const char *name)
     return journal;
 }
 
-off_t journal_size(const struct journal *journal)
-{
-    return journal->size;
-}
-
 struct journal *journal_open(const char *path, journal_visitor *visit, void *context,
                              struct error *error)
 {
@@ -235,18 +222,6 @@ static bool put(void *context, struct span piece, struct error *error)
     return journal->unwritten.size < CHUNK || flush(journal, error);
 }
 
-static uint64_t size_of_output(const struct task_output *output)
-{
-    return spool_size(output->ready) + spool_size(output->open_line);
-}
-
-static bool put_output(struct journal *journal, const struct task_output *output,
-                       struct error *error)
-{
-    return spool_each(output->ready, put, journal, error) &&
-           spool_each(output->open_line, put, journal, error);
-}
-
 static bool put_record(struct journal *journal, const struct task_record *task, struct error *error)
 {
     const struct task_result *result = &task->result;
@@ -263,17 +238,21 @@ static bool put_record(struct journal *journal, const struct task_record *task, 
                              (uint64_t)task->wait_ns,
                              (uint64_t)result->run_ns,
                              (uint64_t)task->started_at};
-    for (enum part part = NODE; part < PARTS; part++)
-        head[SIZES + part] =
-            part < STDOUT ? texts[part].size : size_of_output(&task->outputs[part - STDOUT]);
+    const struct task_output *outputs = task->outputs;
+    for (enum part part = NODE; part < STDOUT; part++)
+        head[SIZES + part] = texts[part].size;
+    for (size_t i = 0; i < ARRAY_LENGTH(task->outputs); i++)
+        head[SIZES + STDOUT + i] = spool_size(outputs[i].ready) + spool_size(outputs[i].open_line);
     char bytes[HEAD_SIZE];
     for (size_t i = 0; i < FIELDS; i++)
         bytes_put(bytes + 8 * i, 8, head[i]);
     journal->check = 0;
     bool written = put(journal, (struct span){bytes, sizeof bytes}, error);
-    for (enum part part = NODE; written && part < PARTS; part++)
-        written = part < STDOUT ? put(journal, texts[part], error)
-                                : put_output(journal, &task->outputs[part - STDOUT], error);
+    for (enum part part = NODE; written && part < STDOUT; part++)
+        written = put(journal, texts[part], error);
+    for (size_t i = 0; written && i < ARRAY_LENGTH(task->outputs); i++)
+        written = spool_each(outputs[i].ready, put, journal, error) &&
+                  spool_each(outputs[i].open_line, put, journal, error);
     bytes_put(bytes, CHECK_SIZE, journal->check);
     return written && put(journal, (struct span){bytes, CHECK_SIZE}, error) &&
            flush(journal, error);

@@ -6,7 +6,13 @@
 
 #include "falcon/submit/output/task_output.h"
 
-struct journal;
+struct journal {
+    char *path;
+    int fd;
+    off_t size; /* of its whole records */
+    struct buf unwritten;
+    unsigned long check; /* the CRC-32 of the record that is being written */
+};
 
 typedef bool journal_visitor(void *context, const struct task_record *task, struct error *error);
 
@@ -18,9 +24,6 @@ struct journal *journal_open(const char *path, journal_visitor *visit, void *con
 
 /* Makes a journal with no first line in an empty file, and takes the descriptor over. */
 struct journal *journal_from(int fd, const char *name);
-
-/* Returns the offset of the next record. */
-off_t journal_size(const struct journal *journal);
 
 /* Appends the task's record, without buffering it. On failure the file is as it was. */
 bool journal_add(struct journal *journal, const struct task_record *task, struct error *error);

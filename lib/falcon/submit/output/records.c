@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "base/mem.h"
-#include "falcon/submit/output/journal.h"
 #include "falcon/submit/output/results.h"
 #include "io/file.h"
 #include "io/json_document.h"
@@ -53,7 +52,7 @@ static bool open_log(struct recovery *recovery, struct error *error)
     recovery->records->log = joblog_open(options->log_path, mode, recovery->logged, error);
     if (!recovery->records->log)
         return false;
-    recovery->log_start = joblog_size(recovery->records->log);
+    recovery->log_start = (uint64_t)recovery->records->log->size;
     if (!again)
         return !options->log_start_path ||
                save_log_start(options->log_start_path, recovery->log_start, error);
@@ -85,25 +84,4 @@ bool records_close(struct records *records, struct error *error)
 {
     bool logged = joblog_close(records->log, error);
     return journal_close(records->journal, error) && logged;
-}
-
-bool records_start(const struct records *records, const struct task_record *task,
-                   struct error *error)
-{
-    const char *directory = records->options->results_directory;
-    return !directory || results_start(directory, task, error);
-}
-
-bool records_add_output(const struct records *records, const struct task_record *task, int fd,
-                        struct span data, struct error *error)
-{
-    const char *directory = records->options->results_directory;
-    return !directory || results_add_output(directory, task, fd, data, error);
-}
-
-bool records_finish(const struct records *records, const struct task_record *task,
-                    struct error *error)
-{
-    const char *directory = records->options->results_directory;
-    return !directory || results_finish(directory, task, error);
 }

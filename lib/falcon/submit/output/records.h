@@ -3,6 +3,7 @@
 #pragma once
 
 #include "falcon/submit/output/joblog.h"
+#include "falcon/submit/output/journal.h"
 
 /* A path is NULL for none. */
 struct records_options {
@@ -30,13 +31,3 @@ bool records_open(struct records *records, struct history *journaled, struct his
 
 /* Call it even if opening failed. Returns false if a sync fails. */
 bool records_close(struct records *records, struct error *error);
-
-bool records_start(const struct records *records, const struct task_record *task,
-                   struct error *error);
-bool records_add_output(const struct records *records, const struct task_record *task, int fd,
-                        struct span data, struct error *error);
-
-/* Writes the task's result. Its record in the journal and its line in the log come from
- * commit_add(). */
-bool records_finish(const struct records *records, const struct task_record *task,
-                    struct error *error);

@@ -142,25 +142,17 @@ void render_json_result(struct buf *out, const struct task_record *task)
         buf_printf(out, ",\"error\":\"%s\"", error_of(result));
 }
 
-static void render_cause(struct buf *out, const struct task_record *task)
+void render_failure(struct buf *out, const struct task_record *task)
 {
     const struct task_result *result = &task->result;
+    buf_printf(out, "task %" PRIu64 " failed on %s (", task->seq, task->node);
     if (error_of(result))
         buf_printf(out, "%s, ", error_of(result));
     if (result->lost)
-        buf_printf(out, "attempt %u", task->attempts);
+        buf_printf(out, "attempt %u): ", task->attempts);
     else if (result->signal)
-        buf_printf(out, "signal %d, %s", result->signal, strsignal(result->signal));
+        buf_printf(out, "signal %d, %s): ", result->signal, strsignal(result->signal));
     else
-        buf_printf(out, "exit %d", result->exit);
-}
-
-void render_failure(struct buf *out, const struct task_record *task)
-{
-    buf_printf(out, "task %" PRIu64 " failed on ", task->seq);
-    buf_add_text(out, task->node);
-    buf_add_text(out, " (");
-    render_cause(out, task);
-    buf_add_text(out, "): ");
+        buf_printf(out, "exit %d): ", result->exit);
     task_show_command(task, out);
 }

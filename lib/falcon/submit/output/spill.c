@@ -5,8 +5,6 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "base/mem.h"
-#include "falcon/submit/output/journal.h"
 #include "io/file.h"
 
 /* The disk's free space is checked, and space is given back, in steps of this size. */
@@ -18,57 +16,31 @@ struct slot {
     uint64_t output_bytes;
 };
 
-struct spill {
-    struct journal *journal; /* the tasks, in the order in which they finished */
-    int data_fd;             /* the journal's */
-    int index_fd;
-    uint64_t count;
-    uint64_t first;
-    uint64_t last;
-    bool is_full;
-    off_t checked_size;
-
-    /* The records before `old_end` can go once the tasks up to `old_last` have been taken. */
-    off_t freed_end;
-    off_t old_end;
-    uint64_t old_last;
-};
-
-struct spill *spill_create(void)
+void spill_free(struct spill *spill)
 {
-    struct spill *spill = mem_new(struct spill);
-    spill->index_fd = -1;
-    return spill;
-}
-
-static void empty(struct spill *spill)
-{
+    if (spill->journal)
+        close(spill->index_fd);
     journal_destroy(spill->journal);
-    file_close(&spill->index_fd);
-    *spill = (struct spill){.index_fd = -1};
-}
-
-void spill_destroy(struct spill *spill)
-{
-    empty(spill);
-    free(spill);
+    *spill = (struct spill){0};
 }
 
 static bool open_files(struct spill *spill)
 {
     spill->index_fd = spool_open_file();
-    spill->data_fd = spill->index_fd >= 0 ? spool_open_file() : -1;
-    if (spill->data_fd >= 0)
-        spill->journal = journal_from(spill->data_fd, "the output that -k holds back");
-    return spill->journal != NULL;
+    int fd = spill->index_fd >= 0 ? spool_open_file() : -1;
+    if (fd >= 0)
+        spill->journal = journal_from(fd, "the output that -k holds back");
+    else
+        file_close(&spill->index_fd);
+    return fd >= 0;
 }
 
 /* The spill takes at most half of the space, because running tasks need the same disk. */
 static bool has_room(struct spill *spill)
 {
-    off_t size = journal_size(spill->journal);
+    off_t size = spill->journal->size;
     struct statvfs disk;
-    if (size < spill->checked_size + STEP_BYTES || fstatvfs(spill->data_fd, &disk) < 0)
+    if (size < spill->checked_size + STEP_BYTES || fstatvfs(spill->journal->fd, &disk) < 0)
         return true;
     spill->checked_size = size;
     return !disk.f_blocks || disk.f_bavail * disk.f_frsize > (uint64_t)(size - spill->freed_end);
@@ -82,7 +54,7 @@ static off_t offset_of(uint64_t seq)
 static bool store(struct spill *spill, const struct task_record *task)
 {
     struct error ignored;
-    struct slot slot = {journal_size(spill->journal) + 1, task->output_bytes};
+    struct slot slot = {spill->journal->size + 1, task->output_bytes};
     return has_room(spill) && journal_add(spill->journal, task, &ignored) &&
            pwrite(spill->index_fd, &slot, sizeof slot, offset_of(task->seq)) == sizeof slot;
 }
@@ -93,7 +65,7 @@ bool spill_add(struct spill *spill, const struct task_record *task)
         if (spill->count)
             spill->is_full = true;
         else
-            empty(spill);
+            spill_free(spill);
         return false;
     }
     spill->first = spill->count++ ? MIN(spill->first, task->seq) : task->seq;
@@ -103,12 +75,7 @@ bool spill_add(struct spill *spill, const struct task_record *task)
 
 uint64_t spill_size(const struct spill *spill)
 {
-    return spill->journal ? (uint64_t)(journal_size(spill->journal) - spill->freed_end) : 0;
-}
-
-uint64_t spill_first(const struct spill *spill)
-{
-    return spill->first;
+    return spill->journal ? (uint64_t)(spill->journal->size - spill->freed_end) : 0;
 }
 
 /* Reads the slot of the first task, and moves `first` on to the next task if there is one. */
@@ -142,10 +109,10 @@ static void free_space(struct spill *spill)
         return;
     if (spill->old_end > spill->freed_end + STEP_BYTES) {
         fallocate(spill->index_fd, punch, 0, offset_of(spill->first));
-        if (fallocate(spill->data_fd, punch, 0, spill->old_end) == 0)
+        if (fallocate(spill->journal->fd, punch, 0, spill->old_end) == 0)
             spill->freed_end = spill->old_end;
     }
-    spill->old_end = journal_size(spill->journal);
+    spill->old_end = spill->journal->size;
     spill->old_last = spill->last;
 }
 
@@ -153,14 +120,14 @@ struct task_record *spill_take(struct spill *spill, struct spool_pool *pool, str
 {
     struct slot slot;
     struct task_record *task = read_index(spill, &slot) || spool_file_error(error)
-                                   ? journal_read(spill->data_fd, slot.record - 1, pool, error)
+                                   ? journal_read(spill->journal->fd, slot.record - 1, pool, error)
                                    : NULL;
     if (task)
         task->output_bytes = slot.output_bytes;
     else
         error_add_context(error, "the output that -k held back is lost");
     if (!task || !--spill->count)
-        empty(spill);
+        spill_free(spill);
     else
         free_space(spill);
     return task;

@@ -33,7 +33,7 @@ static void expect(struct spill *spill, struct spool_pool *pool, uint64_t seq)
 {
     struct error error;
     struct buf output = {0};
-    assert_int_equal(spill_first(spill), seq);
+    assert_int_equal(spill->first, seq);
     struct task_record *task = spill_take(spill, pool, &error);
     assert_non_null(task);
     assert_int_equal(task->seq, seq);
@@ -49,7 +49,7 @@ static void expect(struct spill *spill, struct spool_pool *pool, uint64_t seq)
 TEST(tasks_come_back_in_order_however_they_were_added)
 {
     enum { BLOCK = 701, BLOCKS = 12, GAP = 100 };
-    struct spill *spill = spill_create();
+    struct spill *spill = &(struct spill){0};
     struct spool_pool *pool = spool_pool_create(1 << 20);
     uint64_t seed = 1;
     for (uint64_t block = 0; block <= BLOCKS; block++) {
@@ -59,14 +59,14 @@ TEST(tasks_come_back_in_order_however_they_were_added)
         for (uint64_t i = 0; block > 0 && i < BLOCK; i++)
             expect(spill, pool, 1 + GAP * ((block - 1) * BLOCK + i));
     }
-    assert_int_equal(spill_first(spill), 0);
-    spill_destroy(spill);
+    assert_int_equal(spill->first, 0);
+    spill_free(spill);
     spool_pool_destroy(pool);
 }
 
 TEST(a_full_disk_loses_no_task_and_is_tried_again_once_the_spill_is_empty)
 {
-    struct spill *spill = spill_create();
+    struct spill *spill = &(struct spill){0};
     struct spool_pool *pool = spool_pool_create(1 << 20);
     struct rlimit before;
     signal(SIGXFSZ, SIG_IGN);
@@ -81,7 +81,7 @@ TEST(a_full_disk_loses_no_task_and_is_tried_again_once_the_spill_is_empty)
         expect(spill, pool, seq);
     assert_true(add(spill, pool, refused));
     expect(spill, pool, refused);
-    spill_destroy(spill);
+    spill_free(spill);
     spool_pool_destroy(pool);
 }
 
