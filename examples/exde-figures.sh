@@ -1,6 +1,6 @@
 #!/bin/bash
 # Rebuilds figures 6 to 13 of the ExDe paper as DIR/figure-N.svg, each beside its results.
-# It replays the traces, or else generated ones of several skews. See trace-figures(7).
+# It replays the traces, or else generated ones of several skews. See trace-schedulers(7).
 #
 #     exde-figures.sh [--small] DIR [TRACE]...
 set -euo pipefail

@@ -1,7 +1,7 @@
 #!/bin/bash
 # Redraws figures 3, 6, 14 and 15 of "Dynamic Optical Switching for Latency Sensitive Applications"
 # as DIR/figure-N.svg, each beside its results. Figures 14 and 15 come once for each generated
-# workload, or for FLOWS. See ocs-figures(7).
+# workload, or for FLOWS. See ocs-methods(7).
 #
 #     optical-figures.sh [--small] DIR [FLOWS]
 set -euo pipefail

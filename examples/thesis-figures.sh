@@ -1,6 +1,6 @@
 #!/bin/bash
 # Rebuilds figures 6 to 12 of the Falcon thesis as DIR/figure-N.svg, each beside its results.
-# Figures 10 and 11 replay TRACE, or else generated bursts. See trace-figures(7).
+# Figures 10 and 11 replay TRACE, or else generated bursts. See trace-schedulers(7).
 #
 #     thesis-figures.sh [--small] DIR [TRACE]
 set -euo pipefail

@@ -72,7 +72,7 @@ void metrics_add(struct metrics *metrics, const struct task *task)
     delays->storage += (double)task->storage;
 }
 
-/* Applies the rule of trace-results(5). A last part that is mostly empty is ignored. */
+/* Applies the rule of trace-formats(5). A last part that is mostly empty is ignored. */
 static bool is_overloaded(const struct metrics *metrics, double slots)
 {
     const struct metrics_totals *totals = &metrics->totals;

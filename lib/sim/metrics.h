@@ -1,4 +1,4 @@
-/* The figures of a run, gathered in fixed memory as its tasks end. See trace-results(5). */
+/* The figures of a run, gathered in fixed memory as its tasks end. See trace-formats(5). */
 #pragma once
 
 #include "base/histogram.h"

@@ -1,4 +1,4 @@
-/* The result of a simulated or live run. trace-results(5) explains each member, and
+/* The result of a simulated or live run. trace-formats(5) explains each member, and
  * sim/result_json.h converts a result to and from JSON. */
 #pragma once
 

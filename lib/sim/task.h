@@ -21,7 +21,7 @@ struct task {
     uint32_t prefer_count;
     uint32_t scratch; /* the scheduler's own, and 0 at first */
 
-    /* The ends of the steps in trace-results(5). */
+    /* The ends of the steps in trace-formats(5). */
     int64_t submit;
     int64_t ready;
     int64_t queued;

@@ -1,4 +1,4 @@
-/* A cluster as it is built: racks, nodes, their power and their heat. See trace-cluster(5). */
+/* A cluster as it is built: racks, nodes, their power and their heat. See trace-formats(5). */
 #pragma once
 
 #include <stddef.h>

@@ -1,4 +1,4 @@
-/* Reads the description of a cluster, which trace-cluster(5) specifies. */
+/* Reads the description of a cluster, which trace-formats(5) specifies. */
 #pragma once
 
 #include <jansson.h>

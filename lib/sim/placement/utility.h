@@ -1,4 +1,4 @@
-/* Muse's utility functions, which say what slots are worth to each user. See trace-cluster(5). */
+/* Muse's utility functions, which say what slots are worth to each user. See trace-formats(5). */
 #pragma once
 
 #include <stdint.h>

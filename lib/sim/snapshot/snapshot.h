@@ -1,4 +1,4 @@
-/* A cluster at one instant, with its running and waiting tasks. See trace-cluster(5). */
+/* A cluster at one instant, with its running and waiting tasks. See trace-formats(5). */
 #pragma once
 
 #include <jansson.h>

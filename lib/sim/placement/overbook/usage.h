@@ -1,4 +1,4 @@
-/* What tasks really use, as distributions by job and by user. See trace-cluster(5). */
+/* What tasks really use, as distributions by job and by user. See trace-formats(5). */
 #pragma once
 
 #include "base/idmap.h"
