@@ -168,3 +168,31 @@ traces() {
         same "$name $(tr -cd _ <"$BUILD/man/$name")" "$name $(tr -cd _ <"$page")"
     done
 }
+
+# The pages of this manual that stdin mentions, each as in falcon-state.5.
+pages_mentioned() {
+    grep -aEo '\b(a2a|falcon|ocs|trace)(-[a-z]+)*\([1-8]\)' | tr '(' . | tr -d ')' | sort -u
+}
+
+all_pages() {
+    basename -s .md "$ROOT"/man/*.md | sort
+}
+
+@test "each page that is mentioned exists, and each page is mentioned by another" {
+    cd "$ROOT"
+    same "$(grep -rah '' README.md CHANGELOG.md bin examples lib man p4 schedules tests | pages_mentioned)" "$(all_pages)"
+    same "$(for page in $(all_pages); do pages_mentioned <"man/$page.md" | sed "/^$page\$/d"; done | sort -u)" "$(all_pages)"
+}
+
+@test "SEE ALSO leads from the README's entry points to every page" {
+    cd "$ROOT"
+    reached=$(sed -n '/^## Manual/,/^## /p' README.md | pages_mentioned)
+    until [ "$reached" = "${before:-}" ]; do
+        before=$reached
+        reached=$(for page in $before; do
+            echo "$page"
+            sed -n '/^# SEE ALSO/,$p' "man/$page.md" | pages_mentioned
+        done | sort -u)
+    done
+    same "$reached" "$(all_pages)"
+}
