@@ -150,6 +150,16 @@ x=$[1 + 2] n={}; echo $((n))
 ${DRY:+/bin/echo} let x={}
 $(command -v /nope) let x={}
 echo ${x:-] #}; let x={}
+echo ${x:-"}" #}; let x={}
+echo ${x:-$(echo }) #}; let x={}
+c=printf; $c -v {} x
+c=test; $c -v {}
+c=[; $c -v {} ]
+c=local; f() { $c {}=1; }; f
+${LET:-let} x={}
+c=${C:-let}; $c x={}
+$(echo let) x={}
+o=-k; set $o; f() { echo $((n)); }; f n={}
 set -k; f() { echo $((n)); }; f n={}
 v=1 b[1 + {}]=1; b[1 + {}]=1
 b=(x [{}]=1)

@@ -334,18 +334,14 @@ static void search_command(struct search *search, size_t at)
     const struct shell_text *text = &search->text;
     struct shell_range word;
     bool is_command = find_command(text, at, &word);
-    if (text->bytes[at - 1] == '=' &&
-        shell_text_word_is(text, word, "let declare typeset unset read ") &&
-        shell_text_leads(text, name_start(text, at - 1)))
-        search->found.possible = true; /* a variable holds the command */
-    if (!is_command)
-        return;
-    for (size_t i = 0; i < ARRAY_LENGTH(commands); i++) {
+    bool may_be_expanded = text->expands_command && shell_text_among(text, at - 1, "=-+ ") &&
+                           (text->bytes[at] != '[' || text->bytes[at - 1] == '=');
+    for (size_t i = 0; (is_command || may_be_expanded) && i < ARRAY_LENGTH(commands); i++) {
         if (!shell_text_word_is(text, word, commands[i].names))
             continue;
-        if (!text->about[word.end].quote)
+        if (is_command && !text->about[word.end].quote)
             commands[i].search(search, word);
-        else if (text->doubtful)
+        else if (!is_command || text->doubtful) /* as in c=let; $c x={} */
             search->found.possible = true;
     }
 }

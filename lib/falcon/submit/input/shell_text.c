@@ -44,6 +44,8 @@ static void blank_comments(struct buf *script)
         bool is_literal =
             was_comment || quoting_escapes(&quoting) || quoting_open_quote(&quoting) == '\'';
         bool is_nested = brackets || braces || quoting_in_arithmetic(&quoting);
+        if (!is_literal && braces && (byte == '"' || byte == '('))
+            return; /* a brace within those does not close the expansion */
         if (!is_literal) {
             brackets += byte == '[';
             brackets -= brackets && byte == ']';
@@ -63,8 +65,9 @@ static void blank_comments(struct buf *script)
 static struct shell_text read_uncommented(struct span script)
 {
     size_t room = script.size + 2 * MARGIN;
-    struct shell_text text = {mem_array(char, room), mem_array(struct shell_byte, room), MARGIN,
-                              false};
+    struct shell_text text = {.bytes = mem_array(char, room),
+                              .about = mem_array(struct shell_byte, room),
+                              .size = MARGIN};
     memset(text.bytes, ' ', room);
     struct quoting quoting = {0};
     for (size_t i = 0; i < script.size; i++) {
@@ -248,9 +251,9 @@ static bool sets_keyword(const struct shell_text *text, struct shell_range word)
 {
     if (!shell_text_word_is(text, word, "set shopt "))
         return false;
-    while (shell_text_next_argument(text, &word)) {
+    while (shell_text_next_argument(text, &word) && !shell_text_word_is(text, word, "-- ")) {
         struct span bytes = shell_text_span(text, word);
-        if (span_is(bytes, "keyword") ||
+        if (span_is(bytes, "keyword") || shell_text_among(text, word.start, "$`") ||
             (bytes.data[0] == '-' && span_find(bytes, 'k') < bytes.size))
             return true;
     }
@@ -289,6 +292,7 @@ static bool mark_command(struct shell_text *text, size_t at)
             !declares && (is_positional(text, word) || shell_text_word_is(text, word, "alias ") ||
                           sets_keyword(text, word));
         declares |= shell_text_word_is(text, word, declarers);
+        text->expands_command |= !declares && may_vanish(text, word);
         bool goes_on = is_name || declares || text->bytes[word.start] == '-' ||
                        shell_text_word_is(text, word, keywords) ||
                        shell_text_word_is(text, word, runners) || is_descriptor(text, word) ||

@@ -15,7 +15,8 @@ struct shell_text {
     char *bytes; /* with blanks before the first and after the last, so that neighbours exist */
     struct shell_byte *about;
     size_t size;
-    bool doubtful; /* what looks quoted may yet be run as part of the script */
+    bool doubtful;        /* what looks quoted may yet be run as part of the script */
+    bool expands_command; /* some command's name comes from an expansion */
 };
 
 /* The bytes from `start` up to `end`. */
