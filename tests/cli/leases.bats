@@ -118,8 +118,23 @@ END
     kill_with_messages_unread guard
 }
 
+@test "a task's children die with an executor and its watchdog, and those of a finished task do not" {
+    start_switch
+    start_executor 2
+    executor=$pid
+    falcon-submit --shell 'sleep 30 >/dev/null 2>&1 & echo $! >finished'
+    background falcon-submit --shell 'sleep 100 & echo $! >running; wait' 2>said
+    eventually test -s running
+    guard=$(pgrep -P "$executor" falcon-guard)
+    kill -STOP "$executor" "$guard"
+    kill -KILL "$executor" "$guard"
+    eventually is_gone "$(<running)"
+    kill "$(<finished)"
+}
+
 @test "an executor whose watchdog is killed finishes its task, and gets a new one" {
     start_switch
+    ulimit -Sn 500
     start_executor 1
     executor=$pid
     guard=$(pgrep -P "$executor" falcon-guard)
@@ -131,6 +146,8 @@ END
     finish "$pid"
     same "$status $(jq .attempts out) $(falcon-submit echo again)" '0 1 again'
     [ "$(pgrep -P "$executor" falcon-guard)" != "$guard" ]
+    settings='cat /proc/self/timerslack_ns; ulimit -Sn'
+    same "$(falcon-submit sh -c "$settings")" "$(sh -c "$settings")"
 }
 
 @test "an executor drains though a suspended submitter owes it an answer, which costs no attempt" {

@@ -151,6 +151,9 @@ END
     for node in 1 2 3; do start_executor 1 --node "n$node"; done
     fails 1 '' timeout 20 falcon-submit --json --count 30 no-such-command
     same "$(printed | jq .exit | uniq -c | xargs)" '30 127'
+    touch not-executable
+    fails 1 '' timeout 20 falcon-submit --json --count 30 ./not-executable
+    same "$(printed | jq .exit | uniq -c | xargs)" '30 126'
 }
 
 @test "several executors on one bad node do not outvote a good node that is busy" {
@@ -185,6 +188,19 @@ END
     touch free
     finish "$pid"
     [ "$(jq -r 'select(.exit == 0).node' out | grep -c good)" -ge 94 ]
+}
+
+@test "a small job saves its last retries for a busy node, if all else has failed on the free one" {
+    start_switch
+    start_executor 1 --node good
+    background falcon-submit --shell "$AWAIT"' touch up; await free'
+    eventually test -e up
+    start_executor 2 --node broken
+    background falcon-submit --json --retries 2 --count 5 --shell '[ $FALCON_NODE != broken ]' >out 2>said
+    eventually grep -q 'for another executor, as all 5 tasks so far have failed on the node broken' said
+    touch free
+    finish "$pid"
+    same "$status $(jq -r .node out | uniq -c | xargs)" '0 5 good'
 }
 
 @test "a node on which every task fails is rested, and retries go elsewhere" {

@@ -72,9 +72,14 @@ static void finish(struct attempts *attempts, struct task_record *task, const ch
     report(attempts, task, node, result);
 }
 
+static uint64_t counted_attempts(const struct task_record *task)
+{
+    return task->attempts - task->losses - task->node_failures;
+}
+
 static bool has_retry_left(const struct attempts *attempts, const struct task_record *task)
 {
-    return task->attempts - task->losses - task->node_failures <= attempts->rules.retries &&
+    return counted_attempts(task) <= attempts->rules.retries &&
            !submitter_is_closed(attempts->submitter);
 }
 
@@ -111,8 +116,10 @@ static bool end_unstarted(struct attempts *attempts, struct task_record *task,
     failures->diagnostic.size = 0;
     buf_add(&failures->diagnostic, outcome->data);
     task->node_failures++;
+    bool lacks_program =
+        outcome->result.exit == EXIT_NOT_FOUND || outcome->flags & MESSAGE_BAD_PROGRAM;
     bool rested = health_note_start_failure(&attempts->health, executor, attempts->now,
-                                            outcome->result.exit, outcome->data);
+                                            lacks_program, outcome->data);
     if (submitter_is_closed(attempts->submitter) ||
         health_check_claim(&attempts->health, attempts->now, task, executor) == HEALTH_GIVE_UP)
         attempts_give_up(attempts, task);
@@ -168,6 +175,7 @@ bool attempts_end(struct attempts *attempts, struct task_record *task,
     if (result.exit && has_retry_left(attempts, task) && !(outcome->flags & MESSAGE_STILL_RUNS)) {
         task_failures(task)->last_failure = executor;
         task->failures->last_failure_at = attempts->now;
+        task->failures->is_last_retry = counted_attempts(task) == attempts->rules.retries;
         requeue(attempts, task);
     } else {
         finish(attempts, task, executor->node, result);

@@ -39,7 +39,7 @@ void execution_return(struct executor_sessions *sessions, int64_t now, struct ex
 
 /* Reports a task that could not start here, and frees the execution. `why` becomes its stderr. */
 void execution_fail(struct executor_sessions *sessions, int64_t now, struct execution *execution,
-                    int exit, const char *why);
+                    int exit, unsigned flags, const char *why);
 
 /* Hands back a task for which the node has no room now. Its slot stays unused for a moment. */
 void execution_decline(struct executor_sessions *sessions, int64_t now,

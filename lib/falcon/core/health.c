@@ -109,13 +109,13 @@ static int64_t sole_executor_timeout(const struct health *health)
                                     : SOLE_EXECUTOR_TIMEOUT;
 }
 
-/* Returns whether only this executor has run tasks, and has failed them all. A broken node is often
- * the only one that is free. */
+/* Returns whether only this executor has run tasks, at least `count`, and has failed them all. A
+ * broken node is often the only one that is free. */
 static bool fails_alone(const struct health *health, const struct executor_health *executor,
-                        int64_t now)
+                        int64_t now, unsigned count)
 {
     return is_alone(health, executor) && executor->failure_streak == executor->ran &&
-           executor->failed_tasks >= LONE_STREAK_MIN &&
+           executor->failed_tasks >= count &&
            (!health->lone_suspect || now - health->lone_since < sole_executor_timeout(health));
 }
 
@@ -135,16 +135,17 @@ bool health_note_end(struct health *health, struct executor_health *executor, in
     executor->failure_streak++;
     executor->failed_tasks += !is_retry;
     return rest_if_suspect(health, executor, now) ||
-           (executor->failed_tasks == LONE_STREAK_MIN && fails_alone(health, executor, now));
+           (executor->failed_tasks == LONE_STREAK_MIN &&
+            fails_alone(health, executor, now, LONE_STREAK_MIN));
 }
 
 bool health_note_start_failure(struct health *health, struct executor_health *executor, int64_t now,
-                               int exit, struct span diagnostic)
+                               bool lacks_program, struct span diagnostic)
 {
     health->started--;
     executor->started--;
     executor->start_failure_streak++;
-    executor->last_exit = exit;
+    executor->lacks_program = lacks_program;
     free(executor->last_diagnostic);
     executor->last_diagnostic =
         escape_to_name((struct span){diagnostic.data, span_find(diagnostic, '\n')});
@@ -234,7 +235,8 @@ static bool has_alternative(struct health *health, int64_t now, const struct tas
     return !listed || (others && !is_unreachable);
 }
 
-/* Returns whether the job's command seems to be mistyped, as most executors do not find it. */
+/* Returns whether the job's command seems to be mistyped, as most executors cannot find or execute
+ * it. */
 static bool is_unstartable(struct health *health, int64_t now, const struct task_record *task)
 {
     if (health->started || !health->lone_suspect || now - health->lone_since < MINORITY_TIMEOUT)
@@ -244,7 +246,7 @@ static bool is_unstartable(struct health *health, int64_t now, const struct task
     size_t unable = 0;
     for (size_t i = 0; listed && i < listed->count; i++) {
         const struct executor_health *each = idmap_get(&health->by_id, listed->ids[i]);
-        if (each && each->start_failure_streak && each->last_exit == EXIT_NOT_FOUND) {
+        if (each && each->start_failure_streak && each->lacks_program) {
             add_node(&nodes, each);
             unable++;
         }
@@ -252,14 +254,13 @@ static bool is_unstartable(struct health *health, int64_t now, const struct task
     return nodes.count == QUORUM && 2 * unable > listed->count;
 }
 
-static enum health_verdict avoid(struct health *health, int64_t now,
-                                 const struct executor_health *executor)
+static void note_lone_suspect(struct health *health, int64_t now,
+                              const struct executor_health *executor)
 {
     if (!health->lone_suspect && is_alone(health, executor)) {
         health->lone_suspect = executor;
         health->lone_since = now;
     }
-    return HEALTH_AVOID;
 }
 
 /* Returns whether the task last failed on this executor, or on its node if the job knows
@@ -284,18 +285,26 @@ enum health_verdict health_check_claim(struct health *health, int64_t now,
     bool unable = failed_to_start(task, executor);
     if (unable && is_task_at_fault(task))
         return HEALTH_GIVE_UP;
-    if (unable || is_rested(health, executor, now) || fails_alone(health, executor, now)) {
+    if (unable || is_rested(health, executor, now) ||
+        fails_alone(health, executor, now, LONE_STREAK_MIN)) {
         if (is_unstartable(health, now, task) ||
             !has_alternative(health, now, task, executor, &is_known))
             return unable ? HEALTH_GIVE_UP : HEALTH_GRANT;
-        return is_known ? avoid(health, now, executor) : HEALTH_PREFER_ANOTHER;
+        if (is_known)
+            note_lone_suspect(health, now, executor);
+        return is_known ? HEALTH_AVOID : HEALTH_PREFER_ANOTHER;
     }
     if (!failed_there(health, task, executor))
         return HEALTH_GRANT;
-    bool waits =
-        now - task->failures->last_failure_at < PREFERENCE_TIMEOUT || is_suspect(health, executor);
-    return waits && has_alternative(health, now, task, executor, &is_known) ? HEALTH_PREFER_ANOTHER
-                                                                            : HEALTH_GRANT;
+    /* Only a last retry is saved for another node. Other tasks go on, and one success ends this. */
+    bool is_saved = task->failures->is_last_retry && fails_alone(health, executor, now, STREAK_MIN);
+    bool waits = is_saved || is_suspect(health, executor) ||
+                 now - task->failures->last_failure_at < PREFERENCE_TIMEOUT;
+    if (!waits || !has_alternative(health, now, task, executor, &is_known))
+        return HEALTH_GRANT;
+    if (is_saved && is_known)
+        note_lone_suspect(health, now, executor);
+    return HEALTH_PREFER_ANOTHER;
 }
 
 static bool has_healthy_peer(const struct health *health, const struct executor_health *executor,
@@ -312,7 +321,8 @@ static char *lone_suspect_warning(struct health *health)
 {
     const struct executor_health *executor = health->lone_suspect;
     health->lone_is_reported = true;
-    if (!is_alone(health, executor))
+    if (!is_alone(health, executor) ||
+        !(executor->failure_streak || executor->start_failure_streak))
         return NULL;
     if (executor->start_failure_streak)
         return mem_printf("waiting for another executor, as the node %s could not start a task: %s",

@@ -24,7 +24,7 @@ struct executor_health {
     unsigned start_failure_streak;
     unsigned failure_streak;
     unsigned failed_tasks; /* the tasks whose first run failed here */
-    int last_exit;         /* of the last task that it could not start */
+    bool lacks_program;    /* the reason why it could not start its last task */
     char *last_diagnostic;
 
     unsigned rests;
@@ -67,7 +67,7 @@ static inline void health_note_start(struct health *health, struct executor_heal
 bool health_note_end(struct health *health, struct executor_health *executor, int64_t now,
                      bool failed, bool is_retry);
 bool health_note_start_failure(struct health *health, struct executor_health *executor, int64_t now,
-                               int exit, struct span diagnostic);
+                               bool lacks_program, struct span diagnostic);
 
 /* What to do with a task that an executor has claimed. */
 enum health_verdict {

@@ -25,6 +25,7 @@ struct task_result {
 struct task_failures {
     const struct executor_health *last_failure; /* where it last ran and failed, or NULL */
     int64_t last_failure_at;
+    bool is_last_retry;
     unsigned interruptions;
 
     const struct executor_health **unable; /* the executors that could not start it */

@@ -60,7 +60,7 @@ static void on_ended(struct invocation *ended)
         struct message result = timeout_result(call, now);
         execution_end(call->runner->sessions, now, call->execution, &result);
     } else if (ended->lacked_thread) {
-        execution_fail(call->runner->sessions, clock_now(), call->execution, EXIT_CANNOT_RUN,
+        execution_fail(call->runner->sessions, clock_now(), call->execution, EXIT_CANNOT_RUN, 0,
                        "cannot make a thread for the function");
     } else {
         return_result(call->runner, now, call->execution, ended);
@@ -175,7 +175,7 @@ static void report_unknown(const struct runner *runner, struct execution *execut
 {
     AUTO_FREE char *text = mem_printf(
         "there is no function '%.*s' here; falcon-exec --plugin adds functions", SPAN_BRIEF(name));
-    execution_fail(runner->sessions, clock_now(), execution, EXIT_NOT_FOUND, text);
+    execution_fail(runner->sessions, clock_now(), execution, EXIT_NOT_FOUND, 0, text);
 }
 
 void calls_start_granted(struct runner *runner, struct execution *execution,

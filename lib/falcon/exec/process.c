@@ -52,7 +52,7 @@ static void leave_terminal(void)
     file_close(&terminal);
 }
 
-bool process_prepare(size_t descriptors, struct error *error)
+bool process_prepare(size_t descriptors, size_t *spare, struct error *error)
 {
     own.file_limit = file_raise_limit();
     if (own.file_limit.rlim_max < descriptors)
@@ -60,6 +60,7 @@ bool process_prepare(size_t descriptors, struct error *error)
                             "the slots need %zu open files, and 'ulimit -Hn' allows %zu; raise it, "
                             "or use fewer slots",
                             descriptors, (size_t)own.file_limit.rlim_max);
+    *spare = (size_t)own.file_limit.rlim_max - descriptors;
     for (int bit = 0; bit < 64; bit++) {
         /* sigaction() hides the C library's own two signals, which posix_spawn() leaves ignored. */
         sighandler_t action[4] = {SIG_DFL};
@@ -74,6 +75,15 @@ bool process_prepare(size_t descriptors, struct error *error)
     prctl(PR_SET_TIMERSLACK, 1UL);
     own.null_fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
     return own.null_fd >= 0 || error_errno(error, "cannot open /dev/null");
+}
+
+void process_restart(char *const *argv)
+{
+    setrlimit(RLIMIT_NOFILE, &own.file_limit);
+    prctl(PR_SET_TIMERSLACK, (unsigned long)own.timer_slack_ns);
+    if (cpu_unpinned())
+        sched_setaffinity(0, sizeof(cpu_set_t), cpu_unpinned());
+    execv("/proc/self/exe", argv);
 }
 
 static const char *search_path(struct span environment)
@@ -148,6 +158,7 @@ struct process *process_start(const struct process_plan *plan, struct error *err
     slot->pipes[1] = inode_of(plan->outputs[1]);
     process->pid = launch_start(&process->launch, &process->exit_fd);
     if (process->pid > 0) {
+        watchdog_bind_group(slot, process->pid);
         process->tree.root = (struct tree_root){process->pid, {slot->pipes[0], slot->pipes[1]}};
         return process;
     }
@@ -211,10 +222,12 @@ bool process_tree_lives(struct process *process)
 void process_finish(struct process *process, struct message *result, struct error *error)
 {
     process->launch.slot->group = 0;
+    watchdog_bind_group(process->launch.slot, 0);
     int status = reap(process);
     if (process->launch.failure) {
         result->cause = CAUSE_NOT_STARTED;
         result->exit = explain(process, error);
+        result->flags |= process->launch.stage == LAUNCH_EXEC ? MESSAGE_BAD_PROGRAM : 0;
     } else if (WIFSIGNALED(status)) {
         result->cause = CAUSE_SIGNALED;
         result->signal = (uint64_t)WTERMSIG(status);

@@ -7,8 +7,11 @@
 struct process;
 
 /* Call once, before the loop is made. Raises the limit on open files to allow `descriptors`, and
- * notes the settings of this program that tasks must not inherit. */
-bool process_prepare(size_t descriptors, struct error *error);
+ * sets `*spare` to how many more it allows. Notes the settings that tasks must not inherit. */
+bool process_prepare(size_t descriptors, size_t *spare, struct error *error);
+
+/* Runs this program again, with the settings that it started with. Returns only on failure. */
+void process_restart(char *const *argv);
 
 struct process_plan {
     const struct message *job;

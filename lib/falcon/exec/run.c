@@ -74,7 +74,7 @@ static void send_result(struct run *run)
 {
     if (run->result.cause == CAUSE_NOT_STARTED)
         execution_fail(run->runner->sessions, clock_now(), run->execution, (int)run->result.exit,
-                       run->why.text);
+                       (unsigned)run->result.flags, run->why.text);
     else
         execution_end(run->runner->sessions, clock_now(), run->execution, &run->result);
     destroy(run);

@@ -38,6 +38,7 @@ static struct {
     struct shared *shared;
     size_t first_free; /* a slot's number, or 0 */
     bool has_spare_scratch;
+    size_t kill_pipes_left;
     pid_t pid;
     struct exit_fd exit_fd;
 } watchdog;
@@ -115,9 +116,10 @@ static pid_t fork_with_shared_descriptors(void)
     return (pid_t)syscall(SYS_clone, CLONE_FILES | SIGCHLD, 0, 0, 0, 0);
 }
 
-bool watchdog_start(size_t capacity, struct error *error)
+bool watchdog_start(size_t capacity, size_t spare_descriptors, struct error *error)
 {
     pid_t executor = getpid();
+    watchdog.kill_pipes_left = spare_descriptors / 2;
     watchdog.shared = mmap(NULL, sizeof(struct shared) + capacity * sizeof(struct watchdog_slot),
                            PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     sigset_t all;
@@ -166,6 +168,23 @@ void watchdog_release(struct watchdog_slot *slot)
     slot->next_free = watchdog.first_free;
     watchdog.first_free = watchdog_slot_number(slot);
     watchdog.has_spare_scratch |= scratch_exists(&slot->scratch);
+}
+
+/* When one end of a pipe is closed, the kernel sends the signal of asynchronous I/O to the owner of
+ * the other end. Both ends close once the executor and the watchdog are gone, in either order. */
+void watchdog_bind_group(struct watchdog_slot *slot, pid_t group)
+{
+    int *ends = slot->kill_pipe;
+    if (group && !ends[0] && watchdog.kill_pipes_left && pipe2(ends, O_CLOEXEC) == 0) {
+        watchdog.kill_pipes_left--;
+        fcntl(ends[0], F_SETPIPE_SZ, 1); /* a user's pipes share a quota of pages */
+        for (size_t i = 0; i < 2; i++) {
+            fcntl(ends[i], F_SETSIG, SIGKILL);
+            fcntl(ends[i], F_SETFL, O_ASYNC);
+        }
+    }
+    for (size_t i = 0; ends[0] && i < 2; i++)
+        fcntl(ends[i], F_SETOWN, -group);
 }
 
 size_t watchdog_slot_number(const struct watchdog_slot *slot)

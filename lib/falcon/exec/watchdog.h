@@ -20,11 +20,13 @@ struct watchdog_slot {
     bool is_function; /* it can be ended only by killing the executor */
     atomic_bool was_killed;
     struct scratch scratch;
+    int kill_pipe[2]; /* see watchdog_bind_group(); 0 until it is made */
     size_t next_free;
 };
 
-/* Call once, before any thread is made. At most `capacity` slots are taken at a time. */
-bool watchdog_start(size_t capacity, struct error *error);
+/* Call once, before any thread is made. At most `capacity` slots are taken at a time.
+ * `spare_descriptors` is how many more files may be opened than the executor needs. */
+bool watchdog_start(size_t capacity, size_t spare_descriptors, struct error *error);
 
 /* Returns a descriptor that is readable once the watchdog has died. */
 int watchdog_fd(void);
@@ -34,6 +36,10 @@ void watchdog_stop(void);
 
 struct watchdog_slot *watchdog_take(int64_t lease_end, bool is_function);
 void watchdog_release(struct watchdog_slot *slot);
+
+/* Has the kernel kill a process group if the executor and the watchdog die together, or no group if
+ * `group` is 0. It does nothing if descriptors are short. */
+void watchdog_bind_group(struct watchdog_slot *slot, pid_t group);
 
 /* Returns the slot's number, from 1. */
 size_t watchdog_slot_number(const struct watchdog_slot *slot);

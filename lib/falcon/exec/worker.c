@@ -330,8 +330,10 @@ static bool start(struct worker *worker, struct error *error)
 {
     const struct worker_options *options = worker->options;
     scratch_prepare();
-    if (!process_prepare((size_t)options->slots * RUN_DESCRIPTORS + SPARE_DESCRIPTORS, error) ||
-        !watchdog_start(options->slots, error))
+    size_t spare = 0;
+    if (!process_prepare((size_t)options->slots * RUN_DESCRIPTORS + SPARE_DESCRIPTORS, &spare,
+                         error) ||
+        !watchdog_start(options->slots, spare / 2, error))
         return false;
     worker->loop = loop_create(error);
     if (!worker->loop || !loop_catch_signals(worker->loop, error) || !prepare_runner(worker, error))
@@ -372,7 +374,7 @@ static _Noreturn void restart(const struct worker *worker)
     }
     connections_destroy(worker->connections);
     if (worker->state == SERVING)
-        execv("/proc/self/exe", options->argv);
+        process_restart(options->argv);
     _exit(STATUS_SURROUNDINGS);
 }
 
@@ -399,7 +401,7 @@ bool worker_run(const struct worker_options *options, int *signal_number, struct
     link_close(worker.link);
     loop_destroy(worker.loop);
     if (served && worker.has_lost_watchdog && !*signal_number) {
-        execv("/proc/self/exe", options->argv);
+        process_restart(options->argv);
         return error_errno(error, "cannot start again");
     }
     return served;

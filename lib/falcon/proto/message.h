@@ -49,6 +49,7 @@ enum message_flag {
     MESSAGE_ISOLATED = 1,    /* CALL: run the function in a process of its own */
     MESSAGE_INTERRUPTED = 2, /* RESULT: it failed as its executor was told to stop */
     MESSAGE_STILL_RUNS = 4,  /* RESULT: a function that timed out has not returned */
+    MESSAGE_BAD_PROGRAM = 8, /* RESULT: the program could not be executed */
 };
 
 /* A message uses the fields that its type lists. `argv`, `env` and `tags` are lists of words. */
