@@ -215,7 +215,7 @@ man: $(PAGES)
 
 $(BUILD)/man/%: man/%.md | renderer
 	@mkdir -p $(@D)
-	lowdown -s -Tman --out-no-smarty -M title=$(basename $*) -M section=$(subst .,,$(suffix $*)) -M source=Falcon $< -o $@
+	lowdown -s -Tman --out-no-smarty --parse-no-super -M title=$(basename $*) -M section=$(subst .,,$(suffix $*)) -M source=Falcon $< -o $@
 
 # The sums let a test tell, without the compiler, that the spec is current and unedited.
 p4:

@@ -162,10 +162,11 @@ traces() {
     has "$(<printed)" 'submitted late'
 }
 
-@test "no underscore in the manual is taken for emphasis" {
+@test "no underscore in the manual is taken for emphasis, and no power for a superscript" {
     for page in "$ROOT"/man/*.md; do
         name=$(basename "$page" .md)
         same "$name $(tr -cd _ <"$BUILD/man/$name")" "$name $(tr -cd _ <"$page")"
+        same "$name $(sed 's/\\(ha/^/g' "$BUILD/man/$name" | tr -cd ^)" "$name $(tr -cd ^ <"$page")"
     done
 }
 

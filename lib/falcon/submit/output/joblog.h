@@ -1,5 +1,5 @@
 /* Reads and writes the --joblog file. It has a line for each finished task in GNU parallel's
- * columns, so that either tool can resume the other's job. See falcon-joblog(5). */
+ * columns, so that either tool can resume the other's job. See falcon-state(5). */
 #pragma once
 
 #include <sys/types.h>

@@ -1,5 +1,5 @@
 /* Writes the --results directory. Each task has a folder with its output as it arrives, and its
- * result once it has finished. See falcon-joblog(5). */
+ * result once it has finished. See falcon-state(5). */
 #pragma once
 
 #include "falcon/core/task.h"
