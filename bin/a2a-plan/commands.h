@@ -1,5 +1,6 @@
-/* The subcommands of a2a-plan. Each gets the arguments from its own name on, and a request to read
- * them into. main() finishes the output that a successful one leaves open. */
+/* The subcommands of a2a-plan. Each gets its own name as argv[0], and parses its options into a
+ * `struct request` (request.h). If it succeeds and has opened an output, main() finishes that
+ * output. */
 #pragma once
 
 #include "request.h"

@@ -1,4 +1,5 @@
-/* Reads the inputs of check and plot: a schedule, and perhaps its demand. Start from {0}. */
+/* Reads the inputs of `ocs-sched check` and `ocs-sched plot`: a schedule and, if one is given, the
+ * demand that it should serve. Start from {0}. */
 #pragma once
 
 #include "ocs/check/schedule_read.h"

@@ -1,4 +1,6 @@
-/* The output that `sweep` and `report` share: the answer, with its tables and its page. */
+/* The --goal and --html options of `sweep` and `report`, and the output that both write. It
+ * recommends a scheduler and a cluster size or load (study/advice.h), as text tables, JSON or an
+ * HTML page. */
 #pragma once
 
 #include "io/output.h"

@@ -1,4 +1,6 @@
-/* The runs of a sweep: each trace in each scenario that can run it, in the order of the grid. */
+/* Lists the simulations that `trace-replay sweep` runs, one for each trace and each combination of
+ * option values. It leaves out the impossible combinations with a warning. It also simulates a
+ * single run of the list. */
 #pragma once
 
 #include <jansson.h>

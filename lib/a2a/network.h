@@ -1,8 +1,9 @@
 /* The routing graph that the planners work on. A site is a switch with hosts that take part.
  *
  * Routing is up-down: a route may climb, then cross one cable within a level, and then only
- * descend. So a search keeps a state, which is twice the switch, plus 1 once the route may no
- * longer climb. With detours a route may always climb. */
+ * descend. A search therefore has two states for each switch: 2 * index while the route may still
+ * climb, and 2 * index + 1 once it may only descend. If some hosts have no up-down route, the
+ * caller may allow detours, which are routes that climb again after they have descended. */
 #pragma once
 
 #include "fabric/adjacency.h"

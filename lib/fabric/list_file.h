@@ -1,8 +1,9 @@
-/* Reads the files of --hosts and --failures, which have one entry on each line, or in one column.
+/* Reads the files of --hosts and --failures, which have one entry on each line, or in one column of
+ * a table. See a2a-formats(5).
  *
- * The list starts at a header, or at the first line that could be an entry, even a mistyped one: to
- * skip a mistyped failure would be to plan on a dead cable. A title above that is skipped with a
- * warning. See a2a-formats(5). */
+ * The list starts at a header, or at the first line that looks like an entry. A title above that is
+ * skipped with a warning. A mistyped entry is not taken for a title, since skipping a failure would
+ * let the plan use a dead cable. */
 #pragma once
 
 #include "fabric/names.h"

@@ -1,4 +1,5 @@
-/* Generates the fat trees of --sft. */
+/* Generates a fat tree for the option --sft, from its number of levels and its switches' numbers of
+ * ports. The top level may have another number of downward ports than the levels below it. */
 #pragma once
 
 #include "fabric/fabric.h"

@@ -1,10 +1,10 @@
-/* Assigns items to the fewest rounds so that no resource is overused in any round, by decomposing
- * an integer flow. It generalises bipartite edge colouring to nested resources.
+/* Divides items among the fewest rounds so that no resource exceeds its capacity in any round. It
+ * generalises bipartite edge colouring to nested resources.
  *
- * An item leaves through a resource that may lie within a larger one, such as a cable within a
- * switch. It arrives through another such chain. If the items fit N rounds in sum, an assignment
- * exists: they form a circulation, an N-th of it fits one round, and so does some circulation in
- * whole numbers. */
+ * Each item uses one resource to leave and another to arrive. It also uses the resources that
+ * contain those, as a switch contains its cables. N rounds suffice if no resource has more items
+ * than N times its capacity. The reason is that the items form a circulation in a flow network. An
+ * N-th of it fits one round, and so some circulation in whole numbers does too. */
 #pragma once
 
 #include <stdint.h>

@@ -1,4 +1,6 @@
-/* One pass through a trace: gives its tasks as they fall due, and holds those with dependencies. */
+/* Feeds the tasks of a trace to a run, each at its time of submission. A task with dependencies is
+ * held back until they have finished. The times between submissions can be scaled to reach a given
+ * load. */
 #pragma once
 
 #include "base/fifo.h"

@@ -1,5 +1,6 @@
-/* Keeps the results that a sweep to FILE has so far, for --resume. FILE is only ever replaced
- * whole. Until then, results gather in FILE.part, which survives if the sweep is killed. */
+/* Saves the results of `trace-replay sweep` as they arrive, so that --resume can continue after an
+ * interruption. Each result is appended to FILE.part, where FILE is the sweep's output. FILE itself
+ * is only ever replaced whole. */
 #pragma once
 
 #include "base/buf.h"

@@ -1,4 +1,5 @@
-/* Draws one chart of a study: some values against another, or their CDFs. */
+/* Draws one SVG chart from the results of several runs. It plots measured values against a setting
+ * or another value, or plots their cumulative distributions (CDFs). */
 #pragma once
 
 #include "plot/curves.h"

@@ -1,4 +1,6 @@
-/* Writes a study as one page of HTML: the answer, and the charts and tables that it can fill. */
+/* Writes the HTML report of `trace-replay sweep` and `report`. It has the recommendation of
+ * advice.h, followed by charts and tables of the results. A chart for which the results have no
+ * data is left out. */
 #pragma once
 
 #include "study/advice.h"

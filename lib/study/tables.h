@@ -1,4 +1,5 @@
-/* Writes a study as tables, and as JSON. */
+/* Writes the results of several runs, and the recommendation of advice.h, as text tables or as
+ * JSON. */
 #pragma once
 
 #include "io/text_table.h"

@@ -1,10 +1,11 @@
-/* Solves the LP of the multicommodity flow by column generation, since the LP over all routes is
- * too large to write down.
+/* Finds the fewest phases in which the flows fit if they may be divided among routes. This is a
+ * linear program (LP) of multicommodity flow. It is solved by column generation, since the LP over
+ * all routes is too large to write down.
  *
- * It starts from the split as it is. A column shifts flows from a share to another route, a row
- * stands for an arc that some column touches, and the objective is the least overload. The dual
- * prices of the rows are arc weights. Either they prove that more phases are needed, or some share
- * has a cheaper route, which becomes a new column. */
+ * The search starts from the current split. A column moves some flows of a pair of sites to another
+ * route, a row stands for an arc that some column touches, and the objective is the least overload.
+ * The dual prices of the rows serve as arc weights. Either they prove that more phases are needed,
+ * or they show a cheaper route for some flows, which becomes a new column. */
 #pragma once
 
 #include "a2a/bound/split.h"

@@ -1,6 +1,7 @@
-/* Computes the dual bound that a2a/plan.h describes, from a weight on each arc. It uses Dijkstra's
- * algorithm and whole numbers, so the result does not depend on the solver that chose the
- * weights. */
+/* Computes a lower bound on the phases from a weight on each arc. The bound is the total weight of
+ * the shortest routes of all flows, divided by the total weight of all arcs; see `struct proof` in
+ * a2a/plan.h. It uses Dijkstra's algorithm and whole numbers, so the result does not depend on the
+ * solver that chose the weights. */
 #pragma once
 
 #include "a2a/network.h"

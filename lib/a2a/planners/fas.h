@@ -1,6 +1,7 @@
-/* The method `fas`: fault-adaptive scheduling, by Stein, Bramas, Colombo and Pelsser. It keeps the
- * bandwidth-optimal pattern, and moves the flows that no longer fit into extra phases. The method
- * only counts cables, so a flow for which the router then finds no route is moved again. */
+/* The planning method `fas`: fault-adaptive scheduling, by Stein, Bramas, Colombo and Pelsser. It
+ * starts from the fixed pattern `bo` (pattern.h), and moves the flows for which failures have left
+ * too few cables into extra phases. That step only counts cables, so a flow is moved again if
+ * router.h then finds no route for it. */
 #pragma once
 
 #include "a2a/plan.h"

@@ -1,6 +1,6 @@
-/* The packer's table of which flow holds each arc in each phase, and of how many flows each site
- * sends and receives. A flow is known by its route. Only an empty route can occur twice in a
- * phase. */
+/* The table in which packer.h records which flow uses each arc in each phase, and how many flows
+ * each site sends and receives. A flow is identified by the index of its route. A route can occur
+ * only once in a phase, unless it stays within a site and so has no arcs. */
 #pragma once
 
 #include "a2a/routes.h"

@@ -1,6 +1,6 @@
 /* Builds a fabric from an InfiniBand dump. All such formats list the nodes, and each cable from
- * both of its ends. A reader adds these, and the builder checks that the ends agree. Each function
- * fails the source at a fault. */
+ * both of its ends. A reader adds these, and the builder checks that the ends agree. Errors in the
+ * dump are reported through source_fail() of io/source.h, which adds the file and line. */
 #pragma once
 
 #include "base/intern.h"

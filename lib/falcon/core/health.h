@@ -1,4 +1,6 @@
-/* Detects faulty executors from the outcomes of a job's tasks, and steers tasks away from them.
+/* Decides whether an executor should get a task that it claims, from the outcomes of the job's
+ * earlier tasks. It steers tasks away from faulty executors, and lets the retry of a failed task
+ * wait briefly for another node.
  *
  * An executor is rested (a circuit breaker: it gets no tasks for a time that grows) if it cannot
  * start several tasks in a row, or fails more in a row than is probable at the other executors'

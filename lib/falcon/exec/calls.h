@@ -1,5 +1,5 @@
-/* Runs function tasks. A quick function runs on the executor's own thread, and any other in the
- * thread pool. The module reports each execution's end. */
+/* Runs function calls on an executor, applies their timeouts, and reports their results. A quick
+ * function runs on the executor's own thread, and any other in the thread pool. */
 #pragma once
 
 #include "falcon/exec/runner.h"

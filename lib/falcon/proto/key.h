@@ -1,5 +1,6 @@
-/* The shared secret key, and the token and session keys that are derived from it. Whoever holds the
- * key may run commands on every executor that holds it too. */
+/* The shared secret key, and what is derived from it: each job's encryption keys, and the token, a
+ * 64-bit number that the switch requires in every datagram. Whoever holds the key may run commands
+ * on every executor that holds it too. */
 #pragma once
 
 #include "base/buf.h"

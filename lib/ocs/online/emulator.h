@@ -1,5 +1,6 @@
-/* Emulates the switch in real time. Each host is a network namespace with a TAP device, and its
- * Ethernet frames wait in a switch_model for their circuits. */
+/* Emulates an optical circuit switch in real time, with real traffic. Each host is a network
+ * namespace with a TAP device. Its Ethernet frames are queued until the model in switch_model.h
+ * delivers them. */
 #pragma once
 
 #include "io/output.h"

@@ -1,5 +1,7 @@
-/* A schedule without multicast, as a table that local search can change quickly. Each port has one
- * slot in each day. An entry that is served in a day holds the slots of both its ports. */
+/* A schedule without multicast, as a table that local search can change quickly. The table has a
+ * cell, called a slot here, for each port and day. A slot is empty, or holds the entry of the
+ * demand (a sender and a receiver) that uses the port in that day. So an entry holds two slots in
+ * each day that serves it. */
 #pragma once
 
 #include "ocs/plan/partial_schedule.h"

@@ -1,6 +1,9 @@
-/* Repairs an assignment after days were shortened, by rip-up and reroute. An under-served entry
- * takes the cheapest slots and evicts their holders, which move in turn. Each move raises an
- * entry's history cost, which makes it dearer to evict, until lengthening a day is cheaper. */
+/* Makes a schedule (assignment.h) serve its whole demand again after local search has shortened
+ * some days, by rip-up and reroute.
+ *
+ * A pair of ports that lacks time takes the days that are cheapest to take, and evicts the pairs
+ * that use its ports there. Those then move in turn. Each move makes a pair dearer to evict (its
+ * history cost), until it is cheaper to lengthen a day. */
 #pragma once
 
 #include "base/fifo.h"

@@ -1,5 +1,6 @@
-/* Collects what the readers of each format find, as flows or as their sum, and applies the options
- * and limits that they share. A function that returns false or NULL has failed the source. */
+/* Collects the traffic that the reader of any format finds, as a list of flows or as one demand
+ * matrix. It applies the options and limits that all formats share. A function that returns false
+ * or NULL has recorded the error in the builder's `source` (io/source.h). */
 #pragma once
 
 #include "io/table.h"

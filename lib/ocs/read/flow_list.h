@@ -1,5 +1,6 @@
-/* Reads a flow list, from a table or for the JSON reader. It checks each flow, and at the end
- * resolves the dependencies between them. Start from {.builder = ...}. */
+/* Builds a list of flows, either by reading a table or from the values that the JSON reader passes
+ * in. It checks each flow, and at the end resolves the dependencies between them. Start from
+ * {.builder = ...}. */
 #pragma once
 
 #include "io/json_scan.h"

@@ -1,7 +1,9 @@
-/* Tracks how far each inlet's temperature is above the supply's, as the nodes' power changes.
+/* Tracks how much warmer the air at each node's inlet is than the cooling supply, as the nodes'
+ * power changes. The thermal schedulers use it to find the hottest inlet.
  *
- * A (hot) spot is an inlet that can be the hottest: with a recirculation matrix every inlet, and
- * otherwise that of each rack's top node. Its rise is the whole room's plus a local one. */
+ * Only the inlets that can be the hottest are stored, and are called spots. With a recirculation
+ * matrix every inlet is a spot, and otherwise only that of each rack's top node. A spot's rise in
+ * temperature is the sum of a part that the whole room shares and a local part. */
 #pragma once
 
 #include "sim/cluster/cluster.h"

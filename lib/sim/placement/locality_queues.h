@@ -1,8 +1,9 @@
 /* Waiting tasks, queued by where their data is. A task is in the queue of each node that has its
  * data, of those nodes' racks, and of the cluster.
  *
- * A `node` and a `reach` name a place: DISTANCE_NODE the node, DISTANCE_RACK its rack, and
- * DISTANCE_REMOTE the cluster. Tasks without data are also queued at DISTANCE_NO_DATA. */
+ * The arguments `node` and `reach` select a queue. DISTANCE_NODE selects the node's own,
+ * DISTANCE_RACK its rack's, and DISTANCE_REMOTE the cluster's. DISTANCE_NO_DATA selects a further
+ * queue, of the tasks that have no data. */
 #pragma once
 
 #include "sim/scheduler.h"

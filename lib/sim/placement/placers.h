@@ -1,5 +1,7 @@
-/* ExDe's placers, which send each task to a node's queue. A placer knows the loads of its nodes,
- * and where it sent each object. If there are several, a broker shares the nodes out among them. */
+/* The code that the `centralized` and `delegated` schedulers share, after the ExDe framework. A
+ * placer owns some nodes, and sends each task to the queue of one. It chooses the node to which it
+ * last sent the data object that the task reads, or else the least loaded node. If there are
+ * several placers, nodes are periodically moved to the one with the most work for each node. */
 #pragma once
 
 #include "sim/lru.h"

@@ -1,10 +1,13 @@
-/* Guards against shell injection through values that a shell evaluates even when they are quoted.
+/* Prevents shell injection through the values that replace {} in a script, in the places where a
+ * shell evaluates even quoted text.
  *
- * Arithmetic can assign to variables in any shell. bash also runs the command in a[$(command)]
- * wherever it takes text as arithmetic or as a variable's name. Values can get there through
- * variables, functions and pipes too. So the script is searched once for such places (taint
- * analysis), and a task whose values could act in them gets a guard, which ends it before the
- * script runs. Where the search is unsure, it assumes that a value reaches the place. */
+ * In any shell, arithmetic can assign to variables. bash also runs the command in a[$(command)]
+ * wherever it takes text as arithmetic or as a variable's name. A value can reach such a place
+ * directly, or through variables, functions and pipes.
+ *
+ * The script is searched once for these places (taint analysis). Where the search is unsure, it
+ * assumes that a value reaches the place. If a task's values could act there, a check is put before
+ * its script, which ends the task before the script runs. */
 #pragma once
 
 #include "base/buf.h"

@@ -1,9 +1,9 @@
-/* Quotes values for a shell script, so that each arrives unchanged wherever it is put.
+/* Quotes the values that replace {} in a shell script, so that each arrives unchanged.
  *
- * While a script has used nothing but quotes and backslashes, its state is known exactly, and a
- * value is quoted in place. Beyond that only a shell can parse it. The value is then assigned to a
- * variable at the very start, so that a wrong guess about its place cannot have it run as a
- * command. */
+ * If the script up to that point has no syntax beyond quotes and backslashes, the value is quoted
+ * where it stands. After other syntax, this module can only guess which quotes are open. It then
+ * assigns the value to a variable at the start of the script and uses that variable, so that a
+ * wrong guess cannot make the value run as a command. */
 #pragma once
 
 #include "base/buf.h"

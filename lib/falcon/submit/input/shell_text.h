@@ -1,6 +1,7 @@
-/* Prepares a shell script for searching. Comments, quotes and backslashes are removed, and each
- * remaining byte records how it was quoted. A NUL stands for a value. It is a scanner and no full
- * parser, so it sets `doubtful` where it may be wrong. */
+/* Prepares a shell script for the search for injection in evaluation.h. Comments, quotes and
+ * backslashes are removed, and each remaining byte records how it was quoted. A NUL marks each
+ * place where a value replaces {}. This is not a full parser, so it sets `doubtful` where it may be
+ * wrong. */
 #pragma once
 
 #include "base/buf.h"

@@ -1,5 +1,6 @@
-/* Simulates what packed tasks use from moment to moment, and measures for how long that is more
- * than their nodes have. */
+/* Measures for what share of the time overbooked nodes are overloaded. Each running task draws its
+ * use of resources at random from its distributions (usage.h). A node is overloaded while its tasks
+ * together use more than it has. */
 #pragma once
 
 #include "sim/placement/overbook/usage.h"

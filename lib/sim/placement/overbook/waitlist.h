@@ -1,6 +1,7 @@
-/* Waiting tasks, and the nodes that are feasible for them. Tasks with the same usage profile are of
- * one kind, which is matched against the nodes only once. At most `kinds_max` kinds are open, and
- * later tasks wait in an overflow queue, so the cost of a change does not grow with the backlog. */
+/* The waiting tasks of the `overbook` scheduler, and the nodes that would admit them. Tasks with
+ * the same distributions of resource use form a group, called a kind, which is tested against the
+ * nodes only once. At most `kinds_max` kinds exist at a time, and later tasks wait in an overflow
+ * queue. So the cost of a change does not grow with the number of waiting tasks. */
 #pragma once
 
 #include "base/fifo.h"

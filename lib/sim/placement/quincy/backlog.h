@@ -1,5 +1,7 @@
-/* Quincy's waiting tasks. Each is indexed at each of its places, in order of what it would gain by
- * running there. All wait costs grow at the same rate, so the order never changes. */
+/* An index of Quincy's waiting tasks. A task is listed under each node that has its data, under
+ * those nodes' racks, and under the cluster. Each list is ordered by how much less it costs to run
+ * the task there than to let it wait. All wait costs grow at the same rate, so the order never
+ * changes. */
 #pragma once
 
 #include "sim/placement/quincy/task_treap.h"

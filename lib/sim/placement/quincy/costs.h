@@ -1,4 +1,6 @@
-/* Where Quincy can send a task, and what that costs, in nanoseconds of transfer. */
+/* The costs in Quincy's flow graph: of fetching a task's data, of letting the task wait, and of
+ * killing it. All are measured in nanoseconds of data transfer. This module also numbers the places
+ * to which a task can be sent, which are the nodes, the racks and the whole cluster. */
 #pragma once
 
 #include "sim/placement/shared_options.h"

@@ -1,5 +1,6 @@
-/* A treap of waiting tasks, ordered by place and then by a key. Each subtree knows the least memory
- * that any of its tasks needs, so a search skips the tasks that do not fit. */
+/* A treap (a randomised search tree) of waiting tasks. They are ordered by place, which is the
+ * number of a node, a rack or the cluster (costs.h), and then by a key. Each subtree knows the
+ * least memory that any of its tasks needs, so a search skips the tasks that do not fit. */
 #pragma once
 
 #include "sim/task.h"
