@@ -1,4 +1,5 @@
-/* A map from byte strings to numbers, whose addresses stay fixed. Start from {0}. */
+/* A map from byte strings to 32-bit numbers. A pointer to a stored number stays valid until the map
+ * is freed. Start from {0}. */
 #pragma once
 
 #include "base/buf.h"

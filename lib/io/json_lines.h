@@ -1,5 +1,6 @@
-/* Finds each object of JSON Lines, also where a pretty-printer has spread the objects over lines or
- * gathered them in an array. The caller parses the text of an object, and so meets any fault. */
+/* Splits JSON Lines into the text of each object. It also accepts objects that are spread over
+ * several lines or gathered in an array. It does not parse an object, so the caller must detect
+ * syntax errors within one. */
 #pragma once
 
 #include "io/json_scan.h"

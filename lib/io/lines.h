@@ -1,5 +1,6 @@
 /* Splits an input into lines as they arrive, in bounded memory. A line of text ends with LF, CRLF
- * or CR, and loses a byte order mark at its start, which joining two files leaves there. */
+ * or CR. A byte order mark is removed from the start of any line, since joining two files can put
+ * one there. */
 #pragma once
 
 #include "io/input.h"

@@ -1,8 +1,11 @@
-/* The reader for every table: rows of cells between commas, semicolons, tabs, bars or blanks.
+/* The reader for every table: rows of cells between commas, semicolons, tabs, bars or blanks. It
+ * also decides whether the comma or point in a number such as 1,500 is a decimal mark, and reports
+ * the number as ambiguous if it might group thousands.
  *
- * A table starts at its header, which is the first line that names the needed columns, or in a
- * format without a header at its first row. That line decides the separator. The lines above it,
- * such as a title or a shell's prompt, are skipped and never interpreted. See falcon-files(7). */
+ * A table starts at its header, which is the first line that names the needed columns. In a format
+ * without a header, it starts at its first row. That line decides the separator. The lines above
+ * it, such as a title or a shell's prompt, are skipped and never interpreted. See
+ * falcon-files(7). */
 #pragma once
 
 #include "io/csv.h"
