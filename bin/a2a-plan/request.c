@@ -39,7 +39,7 @@ void request_protect_inputs(const struct request *request, const char *option, c
 
 static bool set_tree(void *target, const char *value, struct error *error)
 {
-    return tree_parse(value, target, error);
+    return fat_tree_parse(value, target, error);
 }
 
 static bool add_failure(void *target, const char *value, struct error *error)
@@ -148,7 +148,8 @@ bool request_read_fabric(struct request *request, const char *path, struct error
 {
     if (path && request->tree.levels)
         command_line_fail("both '%s' and --sft are given as the fabric", path);
-    request->fabric = path ? fabric_read(path, program_warner, error) : tree_create(request->tree);
+    request->fabric =
+        path ? fabric_read(path, program_warner, error) : fat_tree_create(request->tree);
     return request->fabric != NULL;
 }
 

@@ -9,7 +9,7 @@
 #include "a2a/planner_context.h"
 #include "base/options.h"
 #include "fabric/failures.h"
-#include "fabric/tree.h"
+#include "fabric/fat_tree.h"
 #include "io/output.h"
 
 /* Which of the shared options a subcommand has, beside -o. */
@@ -23,7 +23,7 @@ enum request_options {
 
 struct request {
     char **operands;
-    struct tree_shape tree; /* all 0 without --sft */
+    struct fat_tree_shape tree; /* all 0 without --sft */
     struct failures failures;
     bool skip_absent;
     bool fail_slow;

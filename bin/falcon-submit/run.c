@@ -10,7 +10,7 @@
 #include "cli/program.h"
 #include "falcon/proto/environment.h"
 #include "falcon/submit/detached/inputs.h"
-#include "falcon/submit/input/snapshot.h"
+#include "falcon/submit/input/input_copy.h"
 #include "falcon/submit/unique.h"
 #include "io/inherit.h"
 #include "io/json_document.h"
@@ -81,7 +81,7 @@ static bool prepare_to_dispatch(struct run *run, struct error *error)
 static struct input *open_snapshot(const void *context, size_t index, const char *path,
                                    struct error *error)
 {
-    return snapshot_open(path, error);
+    return input_copy_open(path, error);
 }
 
 /* From here on, changes to the input files do not affect the job. */

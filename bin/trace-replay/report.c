@@ -8,14 +8,14 @@
 #include "io/input.h"
 #include "overwrite_check.h"
 #include "report_output.h"
-#include "study/figure.h"
+#include "study/result_chart.h"
 
 struct request {
     struct report_output report;
     bool json;
     const char *output_path;
     const char *svg_path;
-    struct figure figure;
+    struct result_chart figure;
     /* Lists of words. */
     struct buf conditions;
     struct buf ys;
@@ -34,7 +34,7 @@ static bool add_condition(void *target, const char *value, struct error *error)
 static bool set_log(void *target, const char *value, struct error *error)
 {
     static const char *const names[] = {"none", "x", "y", "xy", NULL};
-    struct figure *figure = target;
+    struct result_chart *figure = target;
     unsigned axes = 0;
     bool valid = options_choose(names, value, &axes, error);
     figure->x_scale = axes & 1 ? AXIS_LOG : AXIS_LINEAR;
@@ -44,7 +44,7 @@ static bool set_log(void *target, const char *value, struct error *error)
 
 static char **parse(struct request *request, int argc, char **argv)
 {
-    struct figure *figure = &request->figure;
+    struct result_chart *figure = &request->figure;
     const struct options_entry entries[] = {
         {"json", 0, NULL, "print JSON", options_set_flag, &request->json},
         {"output", 'o', "FILE", "print to FILE, replacing it only on success", options_set_text,
@@ -84,7 +84,7 @@ static char **parse(struct request *request, int argc, char **argv)
 
 static void check_usage(const struct request *request, char **paths)
 {
-    const struct figure *figure = &request->figure;
+    const struct result_chart *figure = &request->figure;
     if (!*paths)
         command_line_fail("no results given: name a file, or - for stdin");
     if (request->svg_path && !request->ys.size == !request->cdfs.size)
@@ -114,20 +114,21 @@ static struct study *load(char **paths, struct span conditions, struct result_li
 
 static bool draw(const struct request *request, const struct study *study, struct error *error)
 {
-    struct figure figure = request->figure;
+    struct result_chart figure = request->figure;
     if (!study_find_all(study, buf_span(&request->series), &figure.series, error) ||
         !study_find_all(study, buf_span(&request->panels), &figure.panels, error))
         return false;
     if (!request->series.size)
         figure.series = study->varying & ~(figure.panels | study->roles[STUDY_SEED]) &
-                        ~figure_on_x(study, &figure);
+                        ~result_chart_on_x(study, &figure);
     figure.is_cdf = request->cdfs.size > 0;
     AUTO_FREE char **values = words_vector(buf_span(figure.is_cdf ? &request->cdfs : &request->ys));
     figure.values = (const char *const *)values;
     figure.values_are_series = figure.is_cdf && values[1];
     figure.title = figure.title ? figure.title : "";
     struct output *output = output_open(request->svg_path, error);
-    bool drawn = output && figure_draw(output_buffer(output), study, &study->all, &figure, error);
+    bool drawn =
+        output && result_chart_draw(output_buffer(output), study, &study->all, &figure, error);
     return output_finish(output, drawn, error);
 }
 

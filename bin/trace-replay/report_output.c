@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "study/overview.h"
+#include "study/html_report.h"
 #include "study/tables.h"
 
 void report_output_add_options(struct report_output *report, struct options_list *list)
@@ -24,7 +24,7 @@ static bool write_form(const char *path, const struct advice *advice, struct spa
     if (!output)
         return false;
     if (form == REPORT_OUTPUT_PAGE)
-        overview_write(output_buffer(output), advice, warnings);
+        html_report_write(output_buffer(output), advice, warnings);
     else if (form == REPORT_OUTPUT_JSON)
         tables_write_json(output_buffer(output), advice);
     else

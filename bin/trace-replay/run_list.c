@@ -8,7 +8,7 @@
 #include "cli/command_line.h"
 #include "cli/program.h"
 #include "io/escape.h"
-#include "sim/allocator.h"
+#include "sim/malloc_tuning.h"
 #include "sim/result_json.h"
 #include "sim/run.h"
 #include "sim/scheduler.h"
@@ -259,7 +259,7 @@ bool run_list_simulate(const struct run_list_run *run, struct buf *out, struct e
     const struct workload *workload = run->workload;
     struct trace *trace =
         workload->trace ? workload->trace : trace_source_open(&workload->source, NULL, true, error);
-    allocator_suit(run->scenario.scheduler);
+    malloc_tuning_apply(run->scenario.scheduler);
     struct result *result = trace ? run_scenario(&run->scenario, trace, NULL, NULL, error) : NULL;
     bool done = result;
     if (done) {

@@ -9,8 +9,8 @@
 #include <sys/param.h>
 
 #include "base/mem.h"
-#include "sim/allocator.h"
 #include "sim/engine.h"
+#include "sim/malloc_tuning.h"
 #include "sim/registry.h"
 
 enum { RACK = 31, JOB = 50, REPLICAS = 3 };
@@ -85,7 +85,7 @@ int main(int argc, char **argv)
     uint32_t count = (uint32_t)strtoul(argv[2], NULL, 10);
     struct error error;
     quincy = registry_find("quincy", &error);
-    allocator_suit(quincy);
+    malloc_tuning_apply(quincy);
     struct scheduler timed = *quincy;
     timed.decide = timed_decide;
     struct scenario scenario = scenario_default(&timed);

@@ -4,9 +4,9 @@
 
 #include "base/strmap.h"
 #include "fabric/failures.h"
+#include "fabric/fat_tree.h"
 #include "fabric/match.h"
 #include "fabric/ranks.h"
-#include "fabric/tree.h"
 
 static void ignore_warning(void *context, const char *text)
 {
@@ -21,7 +21,7 @@ static void rename_node(char **name, const char *new_name)
 /* With a bundle, GUIDs, a service, and names that look like other things. */
 static struct fabric *make_fabric(void)
 {
-    struct fabric *fabric = tree_create((struct tree_shape){2, 3, 4});
+    struct fabric *fabric = fat_tree_create((struct fat_tree_shape){2, 3, 4});
     rename_node(&fabric->switches[1].name, "MF0;leaf 1:SX/U1");
     rename_node(&fabric->switches[2].name, "#2");
     rename_node(&fabric->hosts[1].name, "n1 mlx5_0");

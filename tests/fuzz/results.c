@@ -7,7 +7,7 @@
 
 #include "io/escape.h"
 #include "study/checkpoint.h"
-#include "study/overview.h"
+#include "study/html_report.h"
 #include "study/tables.h"
 
 /* No page has a tag that starts with Z, and some seeds have it in their names. */
@@ -26,7 +26,7 @@ static void check_report(const struct study *study)
     struct buf text = {0};
     tables_write(&text, advice);
     check_text(&text, false);
-    overview_write(&text, advice, (struct span){0});
+    html_report_write(&text, advice, (struct span){0});
     check_text(&text, true);
     tables_write_json(&text, advice);
     json_t *document = json_loadb(text.data, text.size, JSON_ALLOW_NUL, NULL);

@@ -56,7 +56,7 @@ static void try_config(struct span content)
     put(home, "config.json", content);
     if (state_dir_find_switch(home, NULL, &found, &error))
         REQUIRE(!found.origin ||
-                (found.address.port && found.standby_count < STANDBY_SWITCHES_MAX));
+                (found.address.port && found.standby_count < FAILOVER_SWITCHES_MAX));
     else
         REQUIRE(error.status == STATUS_BAD_INPUT);
 }

@@ -59,7 +59,7 @@ static void start_program(struct world *world, size_t host, void *subject)
         start_switch(world, host - WORLD_CLIENTS);
         return;
     }
-    world->hosts[host].standby = standby_create(world->switch_count);
+    world->hosts[host].standby = failover_create(world->switch_count);
     world->hosts[host].has_news = true;
     if (host < WORLD_SUBMITTERS)
         world_start_submitter(&world->submitters[host]);

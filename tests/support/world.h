@@ -6,7 +6,7 @@
 
 #include "base/heap.h"
 #include "falcon/core/executor_sessions.h"
-#include "falcon/core/standby.h"
+#include "falcon/core/failover.h"
 #include "falcon/core/submitter_sessions.h"
 #include "falcon/submit/output/log_order.h"
 #include "support/rig.h"
@@ -85,7 +85,7 @@ struct world_host {
     bool is_killed; /* so what its program still says is not sent */
     bool has_news;
     int64_t deadline;
-    struct standby standby;
+    struct failover standby;
     struct world_datagram **inbox; /* of a program that is stopped */
     size_t inbox_count;
     LIST_HEAD(world_sockets, world_socket) sockets;

@@ -90,13 +90,13 @@ static void send_to(struct world *world, size_t from, size_t to, const struct wi
 void world_send_packet(struct world *world, size_t host, const struct wire_packet *packet)
 {
     if (packet->count)
-        standby_note_work(&world->hosts[host].standby);
+        failover_note_work(&world->hosts[host].standby);
     send_to(world, host, WORLD_CLIENTS + world->hosts[host].standby.current, packet);
 }
 
 void world_probe_switches(struct world *world, size_t host, void *subject)
 {
-    if (!world->hosts[host].is_stopped && standby_tick(&world->hosts[host].standby)) {
+    if (!world->hosts[host].is_stopped && failover_tick(&world->hosts[host].standby)) {
         for (size_t i = 0; i < world->switch_count; i++)
             send_to(world, host, WORLD_CLIENTS + i, &(struct wire_packet){.op = WIRE_SUBMIT});
     }
@@ -154,10 +154,10 @@ static void deliver_datagram(struct world *world, size_t host, void *subject)
 
 static void read_datagram(struct world *world, size_t host, const struct world_datagram *datagram)
 {
-    struct standby *standby = &world->hosts[host].standby;
+    struct failover *standby = &world->hosts[host].standby;
     struct wire_packet packet;
     assert_true(wire_decode((struct span){datagram->bytes, datagram->size}, RIG_TOKEN, &packet));
-    standby_hear(standby, datagram->from - WORLD_CLIENTS);
+    failover_hear(standby, datagram->from - WORLD_CLIENTS);
     if (standby->current != datagram->from - WORLD_CLIENTS ||
         (packet.op == WIRE_ACK && !packet.ticket))
         return;

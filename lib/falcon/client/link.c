@@ -19,9 +19,9 @@ struct endpoint {
 
 struct link {
     struct loop *loop;
-    struct endpoint endpoints[STANDBY_SWITCHES_MAX];
+    struct endpoint endpoints[FAILOVER_SWITCHES_MAX];
     struct ethdev_udp *device; /* or NULL */
-    struct standby standby;
+    struct failover failover;
     struct loop_timer probe;
     const char *origin;
     uint64_t token;
@@ -34,7 +34,7 @@ struct link {
 
 static const struct endpoint *current(const struct link *link)
 {
-    return &link->endpoints[link->standby.current];
+    return &link->endpoints[link->failover.current];
 }
 
 static void take(void *context, size_t index, struct span payload)
@@ -43,16 +43,16 @@ static void take(void *context, size_t index, struct span payload)
     struct wire_packet packet;
     if (!wire_decode(payload, link->token, &packet)) {
         unsigned version = wire_version(payload, link->token);
-        if (version && version != WIRE_VERSION && index == link->standby.current)
+        if (version && version != WIRE_VERSION && index == link->failover.current)
             link->other_version = version;
         return;
     }
     link->answered = true;
     link->other_version = 0;
-    standby_hear(&link->standby, index);
+    failover_hear(&link->failover, index);
     bool answers_probe =
-        link->standby.count > 1 && packet.op == WIRE_ACK && packet.ticket == PROBE_TICKET;
-    if (index == link->standby.current && !answers_probe)
+        link->failover.count > 1 && packet.op == WIRE_ACK && packet.ticket == PROBE_TICKET;
+    if (index == link->failover.current && !answers_probe)
         link->receive(link->context, &packet);
 }
 
@@ -100,8 +100,8 @@ static void send_on(const struct endpoint *endpoint, const struct wire_packet *p
 static void probe(void *context)
 {
     struct link *link = context;
-    bool is_due = standby_tick(&link->standby);
-    for (size_t i = 0; is_due && i < link->standby.count; i++) {
+    bool is_due = failover_tick(&link->failover);
+    for (size_t i = 0; is_due && i < link->failover.count; i++) {
         send_on(&link->endpoints[i],
                 &(struct wire_packet){.op = WIRE_SUBMIT, .ticket = PROBE_TICKET});
         flush(&link->endpoints[i]);
@@ -126,10 +126,10 @@ static void probe_version(void *context)
 /* A switch to which there is no route now may have one later. */
 static bool open_sockets(struct link *link, struct error *error)
 {
-    for (size_t i = 0; i < link->standby.count; i++) {
+    for (size_t i = 0; i < link->failover.count; i++) {
         struct endpoint *endpoint = &link->endpoints[i];
         struct address source = {INADDR_ANY, 0};
-        if (udp_source_for(endpoint->address, &source, error) || link->standby.count > 1)
+        if (udp_source_for(endpoint->address, &source, error) || link->failover.count > 1)
             endpoint->udp = udp_open(source, error);
         if (!endpoint->udp)
             return false;
@@ -165,13 +165,13 @@ static bool open_device(struct link *link, const struct state_dir_switch *target
     link->endpoints[0].udp = udp_open(source, error);
     if (!link->endpoints[0].udp)
         return target->dpdk_source && error_context(error, "FALCON_DPDK_SOURCE");
-    struct address peers[STANDBY_SWITCHES_MAX];
-    for (size_t i = 0; i < link->standby.count; i++)
+    struct address peers[FAILOVER_SWITCHES_MAX];
+    for (size_t i = 0; i < link->failover.count; i++)
         peers[i] = link->endpoints[i].address;
     const struct ethdev_udp_options options = {target->dpdk_port,
                                                address_of(udp_fd(link->endpoints[0].udp)),
                                                peers,
-                                               link->standby.count,
+                                               link->failover.count,
                                                take,
                                                link};
     link->device = ethdev_udp_open(link->loop, &options, error);
@@ -183,12 +183,12 @@ struct link *link_open(struct loop *loop, struct state_dir_switch target, uint64
 {
     struct link *link = mem_new(struct link);
     *link = (struct link){.loop = loop,
-                          .standby = standby_create(1 + target.standby_count),
+                          .standby = failover_create(1 + target.standby_count),
                           .origin = target.origin,
                           .token = token,
                           .receive = receive,
                           .context = context};
-    for (size_t i = 0; i < link->standby.count; i++)
+    for (size_t i = 0; i < link->failover.count; i++)
         link->endpoints[i] =
             (struct endpoint){.link = link, .address = i ? target.standbys[i - 1] : target.address};
     if (!(target.dpdk_port ? open_device(link, &target, error) : open_sockets(link, error))) {
@@ -209,7 +209,7 @@ void link_close(struct link *link)
     loop_stop_timer(&link->probe);
     loop_stop_timer(&link->version_probe);
     ethdev_udp_close(link->device);
-    for (size_t i = 0; i < link->standby.count; i++) {
+    for (size_t i = 0; i < link->failover.count; i++) {
         loop_unwatch(link->loop, &link->endpoints[i].watch);
         udp_close(link->endpoints[i].udp);
     }
@@ -219,7 +219,7 @@ void link_close(struct link *link)
 void link_send(struct link *link, const struct wire_packet *packet)
 {
     if (packet->count)
-        standby_note_work(&link->standby);
+        failover_note_work(&link->failover);
     send_on(current(link), packet);
 }
 
@@ -232,7 +232,7 @@ void link_announce(struct link *link, const struct wire_announcement *announceme
 {
     char room[WIRE_SIZE_MAX];
     for (const struct endpoint *endpoint = link->endpoints;
-         endpoint < link->endpoints + link->standby.count; endpoint++) {
+         endpoint < link->endpoints + link->failover.count; endpoint++) {
         put(endpoint, wire_encode_announcement(announcement, link->token, room));
         flush(endpoint);
     }
@@ -251,8 +251,8 @@ bool link_has_answered(const struct link *link)
 
 int64_t link_timeout(const struct link *link)
 {
-    return link->standby.count > 1 && link->answered ? 2 * LINK_ANSWER_TIMEOUT
-                                                     : LINK_ANSWER_TIMEOUT;
+    return link->failover.count > 1 && link->answered ? 2 * LINK_ANSWER_TIMEOUT
+                                                      : LINK_ANSWER_TIMEOUT;
 }
 
 bool link_timeout_error(const struct link *link, struct error *error)
@@ -269,7 +269,7 @@ bool link_timeout_error(const struct link *link, struct error *error)
                         "('falcon-swctl status' on its host), and that it has the same key",
                         address_format(current(link)->address).text, link->origin,
                         link->device ? " on the DPDK port" : "",
-                        link->standby.count > 1 ? ", nor does any other" : "");
+                        link->failover.count > 1 ? ", nor does any other" : "");
 }
 
 /* A submitter that reaches the switch over loopback is on the switch's host. If the switch serves
@@ -284,7 +284,7 @@ static uint32_t listen_ip(const struct endpoint *endpoint)
 struct address link_listen_address(const struct link *link)
 {
     uint32_t ip = listen_ip(link->endpoints);
-    for (size_t i = 1; i < link->standby.count && !link->device; i++)
+    for (size_t i = 1; i < link->failover.count && !link->device; i++)
         ip = listen_ip(&link->endpoints[i]) == ip ? ip : INADDR_ANY;
     return (struct address){ip, 0};
 }

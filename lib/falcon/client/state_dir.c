@@ -108,7 +108,7 @@ static bool parse_switch(const char *text, const char *origin, struct state_dir_
     bool valid = parse_address(item, &found->address, error);
     for (found->standby_count = 0; valid && span_split(&rest, ',', &item); found->standby_count++) {
         if (found->standby_count == ARRAY_LENGTH(found->standbys))
-            return error_input(error, "at most %d switches can be given", STANDBY_SWITCHES_MAX);
+            return error_input(error, "at most %d switches can be given", FAILOVER_SWITCHES_MAX);
         valid = parse_address(scan_trim(item), &found->standbys[found->standby_count], error);
     }
     found->origin = valid ? origin : NULL;

@@ -2,7 +2,7 @@
  * falcon-state(5). */
 #pragma once
 
-#include "falcon/core/standby.h"
+#include "falcon/core/failover.h"
 #include "falcon/proto/key.h"
 #include "net/address.h"
 
@@ -23,7 +23,7 @@ bool state_dir_has_switch(const char *state_dir);
 struct state_dir_switch {
     struct address address;
     const char *origin; /* what named it, for messages; NULL if nothing names a switch */
-    struct address standbys[STANDBY_SWITCHES_MAX - 1];
+    struct address standbys[FAILOVER_SWITCHES_MAX - 1];
     size_t standby_count;
 
     const char *dpdk_port; /* the device that leads there, or NULL for the kernel's sockets */

@@ -13,14 +13,14 @@
 #include "base/mem.h"
 #include "base/words.h"
 #include "falcon/exec/launch.h"
-#include "falcon/exec/tree.h"
+#include "falcon/exec/process_tree.h"
 #include "io/file.h"
 #include "net/cpu.h"
 
 struct process {
     pid_t pid; /* it is reaped late, so that no other group can get its id */
     struct exit_fd exit_fd;
-    struct tree tree;
+    struct process_tree tree;
     bool reaped;
     int status;
 
@@ -116,7 +116,7 @@ static ino_t inode_of(int fd)
 
 static void destroy(struct process *process)
 {
-    tree_free(&process->tree);
+    process_tree_free(&process->tree);
     exit_fd_close(&process->exit_fd);
     free(process->launch.paths);
     free(process->launch.environment);
@@ -159,7 +159,8 @@ struct process *process_start(const struct process_plan *plan, struct error *err
     process->pid = launch_start(&process->launch, &process->exit_fd);
     if (process->pid > 0) {
         watchdog_bind_group(slot, process->pid);
-        process->tree.root = (struct tree_root){process->pid, {slot->pipes[0], slot->pipes[1]}};
+        process->tree.root =
+            (struct process_tree_root){process->pid, {slot->pipes[0], slot->pipes[1]}};
         return process;
     }
     error_errno(error, "cannot start a process");
@@ -183,7 +184,7 @@ void process_signal(struct process *process, int signal_number)
 {
     /* The process may not have made its group yet. */
     bool apart = !process->reaped && getpgid(process->pid) != process->pid;
-    tree_signal(&process->tree, signal_number);
+    process_tree_signal(&process->tree, signal_number);
     if (apart)
         kill(process->pid, signal_number);
 }
@@ -213,10 +214,10 @@ static int reap(struct process *process)
     return process->status;
 }
 
-bool process_tree_lives(struct process *process)
+bool process_has_survivors(struct process *process)
 {
     reap(process);
-    return tree_lives(&process->tree);
+    return process_tree_lives(&process->tree);
 }
 
 void process_finish(struct process *process, struct message *result, struct error *error)

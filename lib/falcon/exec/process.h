@@ -31,11 +31,11 @@ int process_fd(const struct process *process);
 /* Asks the kernel, which may know before process_fd() is readable. */
 bool process_has_exited(const struct process *process);
 
-/* Signals the process and its tree; see tree.h. */
+/* Signals the process and its tree; see process_tree.h. */
 void process_signal(struct process *process, int signal_number);
 
 /* Reaps a process that has exited, and returns whether anything is left of its tree. */
-bool process_tree_lives(struct process *process);
+bool process_has_survivors(struct process *process);
 
 /* Frees a process that has exited, and fills in the cause, exit and signal of `result`. With
  * CAUSE_NOT_STARTED, `error` says why. */

@@ -169,7 +169,7 @@ static void end_if_over(void *context)
     bool pipes_open = run->pipes[0].ends[0] >= 0 || run->pipes[1].ends[0] >= 0;
     if (!run->exited || (pipes_open && run->state != KILLED))
         return;
-    if (run->state == TERMINATED && process_tree_lives(run->process))
+    if (run->state == TERMINATED && process_has_survivors(run->process))
         loop_set_timer(run->runner->loop, &run->next_poll, clock_now() + POLL_PERIOD, end_if_over,
                        run);
     else

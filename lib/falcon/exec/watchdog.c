@@ -15,7 +15,7 @@
 
 #include "falcon/core/lease.h"
 #include "falcon/exec/exit_fd.h"
-#include "falcon/exec/tree.h"
+#include "falcon/exec/process_tree.h"
 #include "net/stream.h"
 
 #define WAKE_SIGNAL SIGUSR1
@@ -65,10 +65,10 @@ static void kill_overdue(int64_t now, pid_t executor)
             slot->lease_end = 1; /* stops a child that is just starting */
         else if (slot->is_function && getppid() == executor)
             kill(executor, SIGKILL);
-        struct tree tree = {.root = {slot->group, {slot->pipes[0], slot->pipes[1]}}};
+        struct process_tree tree = {.root = {slot->group, {slot->pipes[0], slot->pipes[1]}}};
         if (tree.root.group > 1 && (!atomic_exchange(&slot->was_killed, true) || now == NEVER))
-            tree_signal(&tree, SIGKILL);
-        tree_free(&tree);
+            process_tree_signal(&tree, SIGKILL);
+        process_tree_free(&tree);
     }
 }
 

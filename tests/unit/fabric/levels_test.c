@@ -1,7 +1,7 @@
 #include "support/test.h"
 
+#include "fabric/fat_tree.h"
 #include "fabric/levels.h"
-#include "fabric/tree.h"
 #include "support/fabrics.h"
 
 TEST(levels_are_found_wherever_hosts_hang)
@@ -39,7 +39,7 @@ TEST(levels_are_found_wherever_hosts_hang)
 TEST(a_damaged_tree_keeps_its_levels_in_a_dump)
 {
     for (uint64_t trial = 0, seed = 1; trial < 200; trial++) {
-        struct fabric *tree = tree_create((struct tree_shape){2 + trial % 2, 4, 8});
+        struct fabric *tree = fat_tree_create((struct fat_tree_shape){2 + trial % 2, 4, 8});
         fabrics_fail(tree, 0, tree->link_count, trial % 2 ? 12 : 3, &seed);
         struct fabric *dump = fabric_copy(tree);
         dump->link_count = 0;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "falcon/submit/input/snapshot.h"
+#include "falcon/submit/input/input_copy.h"
 
 static bool is_stdin(const char *path)
 {
@@ -21,7 +21,7 @@ static struct file_path path_of_copy(const struct stored_job *job, size_t index,
 
 bool inputs_store_stdin(const struct stored_job *job, struct error *error)
 {
-    return snapshot_store("-", path_of_copy(job, 0, "-").text, error);
+    return input_copy_store("-", path_of_copy(job, 0, "-").text, error);
 }
 
 /* Files are copied in order, so the last copy stands for all. */
@@ -42,7 +42,7 @@ bool inputs_take(const struct stored_job *job, const struct task_source_options 
         return true;
     const char *path = NULL;
     for (size_t i = 0; (path = task_source_path(tasks, i)); i++)
-        if (!is_stdin(path) && !snapshot_store(path, path_of_copy(job, i, path).text, error))
+        if (!is_stdin(path) && !input_copy_store(path, path_of_copy(job, i, path).text, error))
             return false;
     return true;
 }
@@ -50,7 +50,7 @@ bool inputs_take(const struct stored_job *job, const struct task_source_options 
 struct input *inputs_open(const void *job, size_t index, const char *path, struct error *error)
 {
     if (!is_stdin(path) && !store_has(job, name_of_copy(index, path).text))
-        return snapshot_open(path, error);
+        return input_copy_open(path, error);
     int fd = input_open_fd(path_of_copy(job, index, path).text, error);
     return fd >= 0 ? input_from_stream(fd, input_name_of(path)) : NULL;
 }

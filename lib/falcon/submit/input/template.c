@@ -6,7 +6,7 @@
 
 #include "base/mem.h"
 #include "base/words.h"
-#include "falcon/submit/input/evaluation.h"
+#include "falcon/submit/input/injection.h"
 #include "falcon/submit/input/quoting.h"
 #include "net/channel.h"
 
@@ -29,7 +29,7 @@ struct template
     size_t source_count;
     bool shell;
     bool quote_values;
-    struct evaluation evaluation;
+    struct injection evaluation;
 };
 
 static struct span whole(struct span value)
@@ -178,7 +178,7 @@ static bool find_places(struct template *template, struct error *error)
     return true;
 }
 
-static struct evaluation find_evaluation(const struct template *template)
+static struct injection find_evaluation(const struct template *template)
 {
     AUTO(buf_free) struct buf script = {0};
     for (size_t i = 0; i < template->piece_count; i++) {
@@ -191,7 +191,7 @@ static struct evaluation find_evaluation(const struct template *template)
         for (size_t source = 1; !piece->source && source < template->source_count; source++)
             buf_add(&script, (struct span){" \0", 2});
     }
-    return evaluation_of(buf_span(&script));
+    return injection_of(buf_span(&script));
 }
 
 struct template *template_create(const struct template_options *options, size_t source_count,
@@ -233,7 +233,7 @@ static void end_word(const struct template *template, struct buf *out)
 
 static void write_values(const struct template *template, const struct piece *piece,
                          const struct buf *values, struct quoting_script *out,
-                         struct evaluation_values *held)
+                         struct injection_values *held)
 {
     size_t first = piece->source ? piece->source - 1 : 0;
     size_t end = piece->source ? piece->source : template->source_count;
@@ -242,7 +242,7 @@ static void write_values(const struct template *template, const struct piece *pi
         if (i > first)
             end_word(template, &out->body);
         if (template->evaluation.possible)
-            evaluation_add_value(held, value);
+            injection_add_value(held, value);
         if (template->quote_values)
             quoting_add_value(out, piece->place, value);
         else
@@ -254,7 +254,7 @@ bool template_fill(const struct template *template, const struct buf *values,
                    struct task_record *task, struct error *error)
 {
     struct quoting_script out = {0};
-    struct evaluation_values held = {0};
+    struct injection_values held = {0};
     for (size_t i = 0;
          i < template->piece_count && out.assignments.size + out.body.size <= COMMAND_SIZE_MAX;
          i++) {
@@ -269,7 +269,7 @@ bool template_fill(const struct template *template, const struct buf *values,
             write_values(template, piece, values, &out, &held);
     }
     AUTO(buf_free) struct buf text = quoting_finish(&out);
-    task->guard = evaluation_guard(template->evaluation, &held);
+    task->guard = injection_guard(template->evaluation, &held);
     if (template->shell)
         task_set_script(task, buf_span(&text));
     else

@@ -9,8 +9,8 @@
 #include "a2a/planners/planner.h"
 #include "a2a/planners/route_ilp.h"
 #include "base/clock.h"
+#include "fabric/fat_tree.h"
 #include "fabric/ranks.h"
-#include "fabric/tree.h"
 #include "support/fabrics.h"
 
 /* NULL if the fabric is split, or needs detours that are not allowed. */
@@ -167,7 +167,7 @@ static void plan_three_levels(uint32_t width, uint32_t trials)
 {
     for (uint64_t trial = 0; trial < trials; trial++) {
         uint64_t seed = trial + 100;
-        struct fabric *fabric = tree_create((struct tree_shape){3, width, 2 * width});
+        struct fabric *fabric = fat_tree_create((struct fat_tree_shape){3, width, 2 * width});
         uint32_t half = fabric->link_count / 2;
         uint32_t count = trial < 3 ? 20 : 1 + test_random(&seed, 20);
         fabrics_fail(fabric, trial % 3 == 1 ? half : 0, trial % 3 == 0 ? half : 2 * half, count,

@@ -1,4 +1,4 @@
-#include "falcon/exec/tree.h"
+#include "falcon/exec/process_tree.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -14,13 +14,13 @@
 /* A job's tasks are ended together, so one scan of /proc is reused for this long. */
 #define TABLE_LIFETIME (20 * MILLISECOND)
 
-struct tree_member {
+struct process_tree_member {
     pid_t pid;
     unsigned long long started; /* its start time, which exposes a reused id */
 };
 
 struct process_info {
-    struct tree_member self;
+    struct process_tree_member self;
     pid_t parent;
     pid_t group;
     ino_t pipes[2];
@@ -91,7 +91,7 @@ static void read_process_table(void)
     table.good_until = clock_now() + TABLE_LIFETIME;
 }
 
-static bool is_known(const struct tree *tree, struct tree_member process)
+static bool is_known(const struct process_tree *tree, struct process_tree_member process)
 {
     for (size_t i = 0; i < tree->outsider_count; i++)
         if (tree->outsiders[i].pid == process.pid && tree->outsiders[i].started == process.started)
@@ -99,7 +99,7 @@ static bool is_known(const struct tree *tree, struct tree_member process)
     return false;
 }
 
-static bool belongs(const struct tree *tree, const struct process_info *process)
+static bool belongs(const struct process_tree *tree, const struct process_info *process)
 {
     /* The depth is bounded, because ids that are reused during the scan could make a cycle. */
     for (size_t depth = 0; process && depth < table.count; depth++) {
@@ -114,13 +114,13 @@ static bool belongs(const struct tree *tree, const struct process_info *process)
     return false;
 }
 
-static bool lives(struct tree_member member)
+static bool lives(struct process_tree_member member)
 {
     struct process_info now;
     return read_stat(member.pid, &now) && now.self.started == member.started;
 }
 
-void tree_signal(struct tree *tree, int signal_number)
+void process_tree_signal(struct process_tree *tree, int signal_number)
 {
     if (tree->root.group <= 1) /* kill() would take that for our own group, or for everyone */
         return;
@@ -137,7 +137,7 @@ void tree_signal(struct tree *tree, int signal_number)
             kill(tree->outsiders[i].pid, signal_number);
 }
 
-bool tree_lives(const struct tree *tree)
+bool process_tree_lives(const struct process_tree *tree)
 {
     for (size_t i = 0; i < tree->outsider_count; i++)
         if (lives(tree->outsiders[i]))
@@ -145,7 +145,7 @@ bool tree_lives(const struct tree *tree)
     return kill(-tree->root.group, 0) == 0;
 }
 
-void tree_free(struct tree *tree)
+void process_tree_free(struct process_tree *tree)
 {
     free(tree->outsiders);
 }

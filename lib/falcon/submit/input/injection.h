@@ -13,14 +13,14 @@
 #include "base/buf.h"
 
 /* What a script may do with its values. */
-struct evaluation {
+struct injection {
     bool possible;       /* bash may evaluate some of them */
     uint64_t arithmetic; /* a bit for each value that is an operand, by its place in the script */
     uint64_t digits;     /* the same for one that ends a number, as in 16#{} */
 };
 
 /* What one task's values hold. Start from {0}. */
-struct evaluation_values {
+struct injection_values {
     unsigned count;
     bool has_sigil;   /* as $ is in $( */
     bool has_bracket; /* as ( is */
@@ -30,10 +30,10 @@ struct evaluation_values {
 };
 
 /* `script` has a NUL in the place of each value. */
-struct evaluation evaluation_of(struct span script);
+struct injection injection_of(struct span script);
 
 /* Takes the values in the order of their places. */
-void evaluation_add_value(struct evaluation_values *values, struct span value);
+void injection_add_value(struct injection_values *values, struct span value);
 
 /* Returns the guard to run before the script, or NULL if these values need none. */
-const char *evaluation_guard(struct evaluation evaluation, const struct evaluation_values *values);
+const char *injection_guard(struct injection evaluation, const struct injection_values *values);

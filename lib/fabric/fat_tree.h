@@ -6,13 +6,13 @@
 
 /* SFT(levels; width, top): each switch below the top has `width` ports down and as many up, and
  * each at the top has `top` down. Ports count from 1, those that go down first. */
-struct tree_shape {
+struct fat_tree_shape {
     uint32_t levels;
     uint32_t width;
     uint32_t top;
 };
 
 /* Reads "L,K,TOP". */
-bool tree_parse(const char *text, struct tree_shape *shape, struct error *error);
+bool fat_tree_parse(const char *text, struct fat_tree_shape *shape, struct error *error);
 
-struct fabric *tree_create(struct tree_shape shape);
+struct fabric *fat_tree_create(struct fat_tree_shape shape);

@@ -1,4 +1,4 @@
-#include "falcon/submit/input/snapshot.h"
+#include "falcon/submit/input/input_copy.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -118,7 +118,7 @@ static bool fill(struct copy *copy, struct error *error)
     return copy_one_version(copy, error) && check_gzip(copy, error);
 }
 
-struct input *snapshot_open(const char *path, struct error *error)
+struct input *input_copy_open(const char *path, struct error *error)
 {
     struct copy copy = {.to = -1};
     bool opened = open_source(&copy, path, error);
@@ -136,7 +136,7 @@ struct input *snapshot_open(const char *path, struct error *error)
     return NULL;
 }
 
-bool snapshot_store(const char *path, const char *copy_path, struct error *error)
+bool input_copy_store(const char *path, const char *copy_path, struct error *error)
 {
     struct copy copy = {.to = -1, .to_path = copy_path};
     struct file_path draft = file_path("%s.new", copy_path);

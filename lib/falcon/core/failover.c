@@ -1,4 +1,4 @@
-#include "falcon/core/standby.h"
+#include "falcon/core/failover.h"
 
 /* MISSED_MAX probes in a row are rarely lost by chance. A switch that has never answered gets
  * fewer, so that the next one has time to answer before the client gives up on them all. */
@@ -6,7 +6,7 @@ enum { MISSED_MAX = 6, MISSED_AT_FIRST = 3 };
 
 enum { QUIET_TICKS = 8 };
 
-static void choose(struct standby *standby)
+static void choose(struct failover *standby)
 {
     for (size_t i = 0; i < standby->count; i++) {
         if (standby->missed[i] < MISSED_MAX) {
@@ -16,20 +16,20 @@ static void choose(struct standby *standby)
     }
 }
 
-struct standby standby_create(size_t count)
+struct failover failover_create(size_t count)
 {
-    struct standby standby = {.count = count};
+    struct failover standby = {.count = count};
     for (size_t i = 0; i < count; i++)
         standby.missed[i] = MISSED_AT_FIRST;
     return standby;
 }
 
-void standby_note_work(struct standby *standby)
+void failover_note_work(struct failover *standby)
 {
     standby->quiet_ticks = 0;
 }
 
-bool standby_tick(struct standby *standby)
+bool failover_tick(struct failover *standby)
 {
     if (++standby->quiet_ticks > QUIET_TICKS && standby->quiet_ticks % QUIET_TICKS &&
         !standby->missed[standby->current])
@@ -40,7 +40,7 @@ bool standby_tick(struct standby *standby)
     return true;
 }
 
-void standby_hear(struct standby *standby, size_t index)
+void failover_hear(struct failover *standby, size_t index)
 {
     standby->missed[index] = 0;
     choose(standby);

@@ -6,4 +6,4 @@
 #include "study/advice.h"
 
 /* `warnings` is a list of words, each a sentence to show under the answer. */
-void overview_write(struct buf *out, const struct advice *advice, struct span warnings);
+void html_report_write(struct buf *out, const struct advice *advice, struct span warnings);

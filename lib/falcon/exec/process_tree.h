@@ -9,20 +9,21 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-struct tree_root {
+struct process_tree_root {
     pid_t group;
     ino_t pipes[2];
 };
 
 /* Set `root`, and start the rest from {0}. */
-struct tree {
-    struct tree_root root;
-    struct tree_member *outsiders; /* members outside the group, which may be orphaned later */
+struct process_tree {
+    struct process_tree_root root;
+    struct process_tree_member
+        *outsiders; /* members outside the group, which may be orphaned later */
     size_t outsider_count;
 };
 
-void tree_free(struct tree *tree);
-void tree_signal(struct tree *tree, int signal_number);
+void process_tree_free(struct process_tree *tree);
+void process_tree_signal(struct process_tree *tree, int signal_number);
 
 /* Returns whether any process that was signalled is left. */
-bool tree_lives(const struct tree *tree);
+bool process_tree_lives(const struct process_tree *tree);

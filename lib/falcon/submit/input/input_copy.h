@@ -5,7 +5,7 @@
 #include "io/input.h"
 
 /* Opens a private copy of a regular file, and any other kind of file as it is. "-" is stdin. */
-struct input *snapshot_open(const char *path, struct error *error);
+struct input *input_copy_open(const char *path, struct error *error);
 
 /* Copies a file of any kind to `copy_path`. The copy appears whole, and is synced on return. */
-bool snapshot_store(const char *path, const char *copy_path, struct error *error);
+bool input_copy_store(const char *path, const char *copy_path, struct error *error);

@@ -7,7 +7,7 @@
 
 /* A value is a path in a result, which "=LABEL" may follow. Runs that fall on the same point of a
  * series are drawn as their median, with whiskers to the quartiles. */
-struct figure {
+struct result_chart {
     const char *title;
     const char *x;             /* a value or a setting; NULL for CDFs, or if each path has a "*" */
     const char *const *values; /* up to NULL; each gets a panel, or with `panels` a row of them */
@@ -21,8 +21,8 @@ struct figure {
 };
 
 /* Appends the chart as SVG. Fails if a value is in no result, or there is nothing to draw. */
-bool figure_draw(struct buf *out, const struct study *study, const struct study_group *runs,
-                 const struct figure *figure, struct error *error);
+bool result_chart_draw(struct buf *out, const struct study *study, const struct study_group *runs,
+                       const struct result_chart *figure, struct error *error);
 
 /* Returns the settings that change along x: the one that x names, or else those of the load. */
-study_set figure_on_x(const struct study *study, const struct figure *figure);
+study_set result_chart_on_x(const struct study *study, const struct result_chart *figure);

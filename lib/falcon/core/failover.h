@@ -8,25 +8,25 @@
 
 #include "base/clock.h"
 
-enum { STANDBY_SWITCHES_MAX = 4 };
+enum { FAILOVER_SWITCHES_MAX = 4 };
 
 #define STANDBY_PROBE_PERIOD (SECOND / 2)
 
-struct standby {
+struct failover {
     size_t count;
     size_t current;
-    unsigned missed[STANDBY_SWITCHES_MAX]; /* the unanswered probes in a row */
+    unsigned missed[FAILOVER_SWITCHES_MAX]; /* the unanswered probes in a row */
     unsigned quiet_ticks;
 };
 
-struct standby standby_create(size_t count);
+struct failover failover_create(size_t count);
 
 /* Call it once in each STANDBY_PROBE_PERIOD. Returns whether to probe all switches now. An idle
  * client probes less often, as long as its switch answers. */
-bool standby_tick(struct standby *standby);
+bool failover_tick(struct failover *standby);
 
 /* Reports that the client has sent tasks, or asked for some. */
-void standby_note_work(struct standby *standby);
+void failover_note_work(struct failover *standby);
 
 /* Reports that a switch has sent something. */
-void standby_hear(struct standby *standby, size_t index);
+void failover_hear(struct failover *standby, size_t index);

@@ -1,4 +1,4 @@
-#include "falcon/submit/input/evaluation.h"
+#include "falcon/submit/input/injection.h"
 
 #include <ctype.h>
 
@@ -24,7 +24,7 @@ struct search {
     bool has_text_keys;     /* a subscript may be an associative array's, and no arithmetic */
     struct strmap followed; /* the uses for which each variable has been followed */
     unsigned steps;
-    struct evaluation found;
+    struct injection found;
 };
 
 /* The shell itself puts a command's words or input into these, and into those of BASH_. */
@@ -411,10 +411,10 @@ static bool contains(const struct shell_text *text, const char *part)
     return span_search((struct span){text->bytes, text->size}, part) < text->size;
 }
 
-struct evaluation evaluation_of(struct span script)
+struct injection injection_of(struct span script)
 {
     if (script.size > SEARCHED_SIZE_MAX)
-        return (struct evaluation){.possible = true};
+        return (struct injection){.possible = true};
     struct search search = {.text = shell_text_read(script)};
     const struct shell_text *text = &search.text;
     struct shell_range word;
@@ -445,7 +445,7 @@ static bool starts_substitution(struct span text)
 
 /* The parts of a substitution need not be neighbours, or in one value: bash joins values, and may
  * remove quotes from between the parts before it evaluates them. */
-void evaluation_add_value(struct evaluation_values *values, struct span value)
+void injection_add_value(struct injection_values *values, struct span value)
 {
     bool in_number = false; /* such as 0x1f or 16#ff */
     for (size_t i = 0; i < value.size; i++) {
@@ -466,7 +466,7 @@ void evaluation_add_value(struct evaluation_values *values, struct span value)
     values->count++;
 }
 
-const char *evaluation_guard(struct evaluation evaluation, const struct evaluation_values *values)
+const char *injection_guard(struct injection evaluation, const struct injection_values *values)
 {
     uint64_t operands = evaluation.arithmetic | (evaluation.digits & values->with_operators);
     if (values->has_assignment && (values->with_names & operands))

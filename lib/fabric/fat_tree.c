@@ -1,11 +1,11 @@
-#include "fabric/tree.h"
+#include "fabric/fat_tree.h"
 
 #include <inttypes.h>
 
 #include "base/mem.h"
 #include "base/scan.h"
 
-bool tree_parse(const char *text, struct tree_shape *shape, struct error *error)
+bool fat_tree_parse(const char *text, struct fat_tree_shape *shape, struct error *error)
 {
     enum { NUMBER_MAX = 1000000 };
     struct span rest = span_of(text);
@@ -38,7 +38,7 @@ static void add_cable(struct fabric *fabric, uint32_t lower, uint32_t lower_slot
     link->ports[1] = (uint16_t)(upper_slot + 1);
 }
 
-struct fabric *tree_create(struct tree_shape shape)
+struct fabric *fat_tree_create(struct fat_tree_shape shape)
 {
     struct fabric *fabric = mem_new(struct fabric);
     uint32_t k = shape.width;

@@ -1,9 +1,9 @@
-#include "study/overview.h"
+#include "study/html_report.h"
 
 #include "base/mem.h"
 #include "base/words.h"
 #include "plot/page.h"
-#include "study/figure.h"
+#include "study/result_chart.h"
 #include "study/tables.h"
 
 /* More charts than these make a page that nobody reads, and that a browser is slow to show. */
@@ -19,13 +19,13 @@ struct section {
 };
 
 /* A chart that these results cannot fill is left out. */
-static void add_chart(const struct section *section, struct figure figure)
+static void add_chart(const struct section *section, struct result_chart figure)
 {
     AUTO_FREE char *title = mem_printf("%s%s", figure.title, section->where);
     figure.title = title;
     figure.series = section->advice->choices;
     struct error ignored;
-    figure_draw(section->out, section->advice->study, section->runs, &figure, &ignored);
+    result_chart_draw(section->out, section->advice->study, section->runs, &figure, &ignored);
 }
 
 static void add_curves(const struct section *section)
@@ -36,7 +36,7 @@ static void add_curves(const struct section *section)
     const char *fourth = by_size                                 ? "utilization=busy"
                          : span_is(span_of(axis), "utilization") ? "slowdown.p50"
                                                                  : "tasks_per_s=tasks/s";
-    add_chart(section, (struct figure){
+    add_chart(section, (struct result_chart){
                            .title = by_size ? "As the cluster grows" : "As the load grows",
                            .x = axis,
                            .values = VALUES("wait_s.p99", "slowdown.p99", "wait_s.mean", fourth),
@@ -49,14 +49,14 @@ static void add_distributions(const struct section *section)
     if (!waits)
         page_add(section->out, PAGE_TEXT, "No task waits%s.", section->where);
     if (group_any_above(section->runs, RESULT_FIGURE(slowdown.max), 1))
-        add_chart(section, (struct figure){.title = "How the tasks fare",
-                                           .values = waits ? VALUES("wait_s", "slowdown")
-                                                           : VALUES("slowdown"),
-                                           .is_cdf = true});
+        add_chart(section, (struct result_chart){.title = "How the tasks fare",
+                                                 .values = waits ? VALUES("wait_s", "slowdown")
+                                                                 : VALUES("slowdown"),
+                                                 .is_cdf = true});
     if (group_any_above(section->runs, RESULT_FIGURE(late_s.max), 0))
-        add_chart(section, (struct figure){.title = "How late the live submissions were",
-                                           .values = VALUES("late_s"),
-                                           .is_cdf = true});
+        add_chart(section, (struct result_chart){.title = "How late the live submissions were",
+                                                 .values = VALUES("late_s"),
+                                                 .is_cdf = true});
 }
 
 static void add_causes(const struct section *section)
@@ -65,20 +65,21 @@ static void add_causes(const struct section *section)
     for (enum result_step step = 0; step < RESULT_STEPS; step++)
         steps += group_any_above(section->runs, RESULT_FIGURE(steps_s[step].mean), 0);
     if (steps > 1)
-        add_chart(section,
-                  (struct figure){.title = "The wait, step by step",
-                                  .values = VALUES("steps_s.*.mean=mean", "steps_s.*.p99=p99")});
+        add_chart(section, (struct result_chart){
+                               .title = "The wait, step by step",
+                               .values = VALUES("steps_s.*.mean=mean", "steps_s.*.p99=p99")});
     const char *causes[3] = {0};
     size_t count = 0;
     if (group_any_above(section->runs, RESULT_FIGURE(wait_s.max), 0))
         causes[count++] = "quartiles.*.wait_s=mean wait";
     if (group_any_above(section->runs, RESULT_FIGURE(quartiles[RESULT_Q4].storage_s), 0))
         causes[count++] = "quartiles.*.storage_s=mean storage delay";
-    add_chart(section, (struct figure){.title = "Delay by quartile of slowdown", .values = causes});
+    add_chart(section,
+              (struct result_chart){.title = "Delay by quartile of slowdown", .values = causes});
     if (group_any_above(section->runs, RESULT_FIGURE(locality.rack), 0) ||
         group_any_above(section->runs, RESULT_FIGURE(locality.remote), 0))
-        add_chart(section, (struct figure){.title = "Where tasks ran, seen from their data",
-                                           .values = VALUES("locality.*=share of tasks")});
+        add_chart(section, (struct result_chart){.title = "Where tasks ran, seen from their data",
+                                                 .values = VALUES("locality.*=share of tasks")});
 }
 
 /* Adds the curves along the axis, and then the details at the size or load of the answer. */
@@ -97,7 +98,7 @@ static void add_charts(struct buf *out, const struct advice *advice, const struc
     add_causes(&section);
     if (group_any_above(section.runs, RESULT_FIGURE(energy.total_j), 0))
         add_chart(&section,
-                  (struct figure){.title = "Energy", .values = VALUES("energy.*=energy")});
+                  (struct result_chart){.title = "Energy", .values = VALUES("energy.*=energy")});
 }
 
 static void add_case(struct buf *out, const struct advice *advice, size_t index)
@@ -142,7 +143,7 @@ static void add_tables(struct buf *out, const struct study *study)
     page_add_table(out, &sheet.table);
 }
 
-void overview_write(struct buf *out, const struct advice *advice, struct span warnings)
+void html_report_write(struct buf *out, const struct advice *advice, struct span warnings)
 {
     const struct study *study = advice->study;
     AUTO_FREE char *common = study_label(study, study->runs, study_common(study));

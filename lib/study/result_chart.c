@@ -1,4 +1,4 @@
-#include "study/figure.h"
+#include "study/result_chart.h"
 
 #include <math.h>
 #include <string.h>
@@ -17,7 +17,7 @@ struct term {
 struct drawing {
     const struct study *study;
     const struct study_group *runs;
-    const struct figure *figure;
+    const struct result_chart *figure;
     struct curves *curves;
     struct term x;
     study_set x_setting;
@@ -100,12 +100,12 @@ static bool find_term(const struct drawing *drawing, struct term *term, struct e
     return error_input(error, "no result has a number '%s', such as wait_s.p99", term->path);
 }
 
-static study_set x_setting_of(const struct study *study, const struct figure *figure)
+static study_set x_setting_of(const struct study *study, const struct result_chart *figure)
 {
     return figure->x ? study_find(study, (struct span){figure->x, strcspn(figure->x, "=")}) : 0;
 }
 
-study_set figure_on_x(const struct study *study, const struct figure *figure)
+study_set result_chart_on_x(const struct study *study, const struct result_chart *figure)
 {
     study_set named = x_setting_of(study, figure);
     return named || !figure->x ? named : study->roles[STUDY_LOAD];
@@ -231,7 +231,7 @@ static void add_term(const struct drawing *drawing, const struct study_group *ru
 static void add_panel(const struct drawing *drawing, const struct study_group *runs,
                       const struct term *terms, size_t count)
 {
-    const struct figure *figure = drawing->figure;
+    const struct result_chart *figure = drawing->figure;
     AUTO_FREE char *title = study_label(drawing->study, runs->runs[0], figure->panels);
     struct curves_panel panel = {
         title,
@@ -250,7 +250,7 @@ static void add_panel(const struct drawing *drawing, const struct study_group *r
 
 static bool draw(struct drawing *drawing, struct buf *out)
 {
-    const struct figure *figure = drawing->figure;
+    const struct result_chart *figure = drawing->figure;
     AUTO_FREE char *title = escape_to_name(span_of(figure->title));
     drawing->curves = curves_create(title);
     /* Declare the series of the whole study, so that each looks the same in every chart. */
@@ -268,8 +268,8 @@ static bool draw(struct drawing *drawing, struct buf *out)
     return curves_finish(drawing->curves, columns, out);
 }
 
-bool figure_draw(struct buf *out, const struct study *study, const struct study_group *runs,
-                 const struct figure *figure, struct error *error)
+bool result_chart_draw(struct buf *out, const struct study *study, const struct study_group *runs,
+                       const struct result_chart *figure, struct error *error)
 {
     struct drawing drawing = {.study = study, .runs = runs, .figure = figure};
     bool valid = find_x(&drawing, error);

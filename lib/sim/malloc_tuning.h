@@ -5,7 +5,7 @@
 
 #include "sim/scheduler.h"
 
-static inline void allocator_suit(const struct scheduler *scheduler)
+static inline void malloc_tuning_apply(const struct scheduler *scheduler)
 {
     if (scheduler->scratch_size)
         mallopt(M_TOP_PAD, scheduler->scratch_size);
