@@ -18,12 +18,11 @@ struct input {
     char *name;
     int fd;
     off_t start, size;  /* of a regular file */
-    gzFile gz;          /* NULL for a stream */
-    z_stream *inflater; /* for a gzipped stream, on which gzread() would block; or NULL */
+    bool waits;         /* for the writer of a pipe, which a stream does not */
+    z_stream *inflater; /* or NULL; gzread() would ignore whatever follows the gzip data */
     struct buf packed;  /* its input */
     bool is_drained;    /* it has given all that it can without more input */
     struct buf raw;     /* read, and not yet given */
-    int read_errno;
     bool has_begun, ended, is_text;
     const char *encoding; /* NULL until it is known */
     iconv_t converter;    /* NULL for UTF-8 */
@@ -64,9 +63,8 @@ struct input *input_open_stream(const char *path, struct error *error)
 struct input *input_open(const char *path, struct error *error)
 {
     struct input *input = input_open_stream(path, error);
-    /* zlib loses data at EAGAIN, so a descriptor that a parent left non-blocking stays a stream. */
-    if (input && !(fcntl(input->fd, F_GETFL) & O_NONBLOCK))
-        input->gz = mem_check(gzdopen(input->fd, "r"));
+    if (input)
+        input->waits = true;
     return input;
 }
 
@@ -74,10 +72,6 @@ void input_close(struct input *input)
 {
     if (!input)
         return;
-    if (input->gz) { /* zlib closes the descriptor that it read */
-        gzclose(input->gz);
-        input->fd = -1;
-    }
     file_close(&input->fd);
     inflateEnd(input->inflater);
     free(input->inflater);
@@ -124,7 +118,7 @@ bool input_has_ended(const struct input *input)
 
 bool input_is_gzipped(const struct input *input)
 {
-    return input->inflater || (input->gz && !gzdirect(input->gz));
+    return input->inflater;
 }
 
 double input_share_read(const struct input *input)
@@ -141,28 +135,7 @@ static enum input_status fail_to_read(const struct input *input, struct error *e
     return INPUT_ERROR;
 }
 
-static enum input_status read_file(struct input *input, struct buf *out, struct error *error)
-{
-    int got = gzread(input->gz, buf_reserve(out, CHUNK), CHUNK);
-    if (got > 0) {
-        out->size += (size_t)got;
-        return INPUT_ITEM;
-    }
-    int fault = Z_OK;
-    gzerror(input->gz, &fault);
-    input->ended = got == 0;
-    if (fault == Z_OK)
-        return INPUT_END;
-    if (fault == Z_ERRNO) { /* zlib reports it again at each call, with errno unset */
-        errno = input->read_errno = input->read_errno ?: errno;
-        return fail_to_read(input, error);
-    }
-    error_input(error, "%s: the gzip data is %s", input->name,
-                fault == Z_BUF_ERROR ? "cut short" : "damaged");
-    return INPUT_ERROR;
-}
-
-static enum input_status inflate_stream(struct input *input, struct error *error)
+static enum input_status inflate_packed(struct input *input, struct error *error)
 {
     z_stream *z = input->inflater;
     z->next_in = (Bytef *)input->packed.data;
@@ -185,12 +158,12 @@ static enum input_status inflate_stream(struct input *input, struct error *error
     return INPUT_ERROR;
 }
 
-static enum input_status read_stream(struct input *input, struct error *error)
+static enum input_status read_raw(struct input *input, struct error *error)
 {
     if (input->inflater && !input->is_drained)
-        return inflate_stream(input, error);
+        return inflate_packed(input, error);
     struct buf *bytes = input->has_begun && !input->inflater ? &input->raw : &input->packed;
-    if (!file_wait(input->fd, POLLIN, 0))
+    if (!file_wait(input->fd, POLLIN, input->waits ? NEVER : 0))
         return INPUT_WAIT;
     ssize_t got = read(input->fd, buf_reserve(bytes, CHUNK), CHUNK);
     if (got < 0)
@@ -208,13 +181,8 @@ static enum input_status read_stream(struct input *input, struct error *error)
     }
     input->has_begun = true;
     if (input->inflater)
-        return inflate_stream(input, error);
+        return inflate_packed(input, error);
     return input->ended ? INPUT_END : INPUT_ITEM;
-}
-
-static enum input_status read_raw(struct input *input, struct error *error)
-{
-    return input->gz ? read_file(input, &input->raw, error) : read_stream(input, error);
 }
 
 struct span input_peek(struct input *input, size_t size)

@@ -26,6 +26,7 @@ load ../support/forms
 
 @test "what is damaged or ambiguous is named" {
     fails 2 'stdin:2: bad JSON: it holds a NUL' trace-replay sim --tasks 1 --duration 1 --rate 1 --cluster - < <(printf '{\n"nodes":2\0}')
+    fails 2 'the gzip data is damaged' ocs-sched demand - < <(lines src,dst,bytes 0,1,5 | gzip && echo 1,0,5)
     fails 2 'the UTF-16 text is cut short' a2a-plan topo - < <(printf '\xff\xfea\0b')
     fails 2 'the UTF-16 text is damaged' trace-replay stats - < <(printf '\xff\xfe\0\xdca\0')
     fails 2 "for decimals or for thousands ('1,500')" trace-replay stats - <<<$'job\tsubmit_s\tduration_s\na\t0\t1,500'
