@@ -183,7 +183,7 @@ struct link *link_open(struct loop *loop, struct state_dir_switch target, uint64
 {
     struct link *link = mem_new(struct link);
     *link = (struct link){.loop = loop,
-                          .standby = failover_create(1 + target.standby_count),
+                          .failover = failover_create(1 + target.standby_count),
                           .origin = target.origin,
                           .token = token,
                           .receive = receive,
