@@ -72,15 +72,22 @@ static size_t classify(struct span name)
     return word;
 }
 
+static bool has_separator(struct span line)
+{
+    for (const char *at = ",;|\t"; *at; at++)
+        if (span_find(line, *at) < line.size)
+            return true;
+    return false;
+}
+
 /* Takes the current row as the header if it names a column of durations, alone or with weights. */
 static bool take_header(struct parser *parser)
 {
     const struct csv *row = &parser->table.row;
     struct span line = scan_trim(parser->table.source->text);
     /* A line such as id,delay_ms is no single name, though it has no blanks. */
-    for (const char *at = ",;|\t"; *at && row->separator == CSV_BLANKS; at++)
-        if (span_find(line, *at) < line.size)
-            return false;
+    if (row->separator == CSV_BLANKS && has_separator(line))
+        return false;
     size_t width = csv_width(row), duration = 0, weight = 1, durations = 0, weights = 0;
     for (size_t i = 0; i < width; i++) {
         size_t word = classify(row->cells[i]);
