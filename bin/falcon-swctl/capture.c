@@ -6,16 +6,13 @@
 #include <unistd.h>
 
 #include "base/fatal.h"
-#include "base/mem.h"
 #include "base/number.h"
-#include "base/words.h"
 #include "cli/command_line.h"
 #include "cli/program.h"
 #include "commands.h"
 #include "io/file.h"
 #include "switch/capture/dissect.h"
 #include "switch/capture/mirror.h"
-#include "switch/control.h"
 
 enum { READ_SIZE = 256 * 1024, TIMEOUT_S = 5 };
 
@@ -54,13 +51,8 @@ static bool attach(const char *state_dir, struct error *error)
     from_switch = ends[0];
     signal(SIGINT, on_signal);
     signal(SIGTERM, on_signal);
-    struct buf request = {0};
-    words_add(&request, span_of("capture"));
-    words_add(&request, span_of(MIRROR_VERSION));
-    json_t *reply = control_call_with(state_dir, buf_span(&request), ends[1], error);
-    bool attached = reply != NULL;
-    json_decref(reply);
-    buf_free(&request);
+    bool attached =
+        command_send(state_dir, "capture", (char *[]){MIRROR_VERSION, NULL}, ends[1], error);
     close(ends[1]);
     return attached;
 }

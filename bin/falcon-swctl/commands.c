@@ -5,8 +5,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/mem.h"
 #include "base/words.h"
 #include "cli/command_line.h"
+#include "falcon/proto/key.h"
 #include "io/lines.h"
 #include "switch/control.h"
 #include "switch/engine/engine.h"
@@ -18,6 +20,15 @@ bool command_set_engine(void *target, const char *value, struct error *error)
     if (strcmp(value, kind->name) != 0)
         return error_input(error, "expected %s or %s", engine_native.name, engine_swx.name);
     *(const struct engine_kind **)target = kind;
+    return true;
+}
+
+bool command_load_token(const char *state_dir, uint64_t *token, struct error *error)
+{
+    struct key key;
+    if (!key_load(state_dir, KEY_MAKE_IF_MISSING, &key, error))
+        return false;
+    *token = key_token(&key);
     return true;
 }
 
@@ -45,11 +56,13 @@ bool command_read_program(const char *path, struct buf *text, struct error *erro
     return !path || lines_read_text(path, SPEC_SIZE_MAX, text, error);
 }
 
-bool command_send(const char *state_dir, struct buf *request, struct error *error)
+bool command_send(const char *state_dir, const char *name, char *const *arguments, int fd,
+                  struct error *error)
 {
-    json_t *reply = control_call(state_dir, buf_span(request), error);
-    bool done = reply != NULL;
-    json_decref(reply);
-    buf_free(request);
-    return done;
+    AUTO(buf_free) struct buf request = {0};
+    words_add(&request, span_of(name));
+    for (; arguments && *arguments; arguments++)
+        words_add(&request, span_of(*arguments));
+    json_auto_t *reply = control_call_with(state_dir, buf_span(&request), fd, error);
+    return reply != NULL;
 }

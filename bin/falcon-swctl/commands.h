@@ -21,6 +21,9 @@ command_function command_replay;
 /* Sets a const struct engine_kind * from its name. */
 options_setter command_set_engine;
 
+/* Gives the token of the state directory's key, and first makes a key if there is none. */
+bool command_load_token(const char *state_dir, uint64_t *token, struct error *error);
+
 /* Parses the arguments of a subcommand that has no options, and from `least` to `most` operands. */
 char **command_operands(int argc, char **argv, const char *intro, int least, int most);
 
@@ -30,5 +33,7 @@ void command_spare_terminal(const char *path);
 /* Appends the text of the P4 program at `path`, or of the built-in one for NULL. */
 bool command_read_program(const char *path, struct buf *text, struct error *error);
 
-/* Has the running switch carry out `request`, a list of words, which it frees. */
-bool command_send(const char *state_dir, struct buf *request, struct error *error);
+/* Has the running switch carry out the request `name`. `arguments` is NULL or ends with NULL. The
+ * switch gets a copy of `fd`, unless that is -1. */
+bool command_send(const char *state_dir, const char *name, char *const *arguments, int fd,
+                  struct error *error);

@@ -21,9 +21,8 @@ bool command_decode(int argc, char **argv, const char *state_dir, struct error *
     enum input_status flow = INPUT_ITEM;
     for (uint64_t number = 1;
          !ferror(stdout) && (flow = capture_read(reader, &packet, error)) == INPUT_ITEM; number++) {
-        json_t *line = dissect_describe(&packet, number);
+        json_auto_t *line = dissect_describe(&packet, number);
         json_document_print(line, true);
-        json_decref(line);
     }
     capture_close(reader);
     return flow != INPUT_ERROR;

@@ -28,8 +28,7 @@ int main(int argc, char **argv)
         "  falcon-swctl start && falcon-swctl stats\n",
         commands, ARRAY_LENGTH(commands), sizeof commands[0], &argc, &argv);
     struct error error;
-    char *state_dir = state_dir_path(&error);
+    AUTO_FREE char *state_dir = state_dir_path(&error);
     bool done = state_dir && commands[index].run(argc, argv, state_dir, &error);
-    free(state_dir);
     return program_conclude(done, &error);
 }

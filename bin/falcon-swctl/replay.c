@@ -1,5 +1,6 @@
 #include <net/ethernet.h>
 
+#include "base/mem.h"
 #include "base/words.h"
 #include "cli/command_line.h"
 #include "cli/program.h"
@@ -51,11 +52,10 @@ static bool replay(const char *in, const char *out, struct playback_options opti
         destination.writer = capture_writer_create(output_buffer(destination.output));
         options.take = write_reply;
         options.context = &destination;
-        struct playback *playback = playback_create(&options);
-        played = play(reader, playback, error);
-        if (played && !playback_count(playback))
+        AUTO(playback_free) struct playback playback = {.options = options};
+        played = play(reader, &playback, error);
+        if (played && !playback.count)
             program_warn("%s has no packets for a Falcon switch", input_name_of(in));
-        playback_destroy(playback);
         capture_writer_destroy(destination.writer);
     }
     capture_close(reader);
@@ -63,27 +63,24 @@ static bool replay(const char *in, const char *out, struct playback_options opti
 }
 
 /* The settings are parsed together, because one limit may depend on another. */
-static bool read_settings(struct buf *assignments, struct control_plane_settings *settings,
+static bool read_settings(struct span assignments, struct control_plane_settings *settings,
                           struct error *error)
 {
-    char **words = words_vector(buf_span(assignments));
-    bool valid =
-        control_plane_parse_settings(settings, words, error) || error_context(error, "--set");
-    if (valid && !settings->locality &&
-        (settings->node_limit != control_plane_defaults.node_limit ||
-         settings->rack_limit != control_plane_defaults.rack_limit))
-        valid = error_input(error, "--set replaces all of the capture's settings, so these limits "
-                                   "need --set policy=locality");
-    free(words);
-    buf_free(assignments);
-    return valid;
+    AUTO_FREE char **words = words_vector(assignments);
+    if (!control_plane_parse_settings(settings, words, error))
+        return error_context(error, "--set");
+    if (!settings->locality && (settings->node_limit != control_plane_defaults.node_limit ||
+                                settings->rack_limit != control_plane_defaults.rack_limit))
+        return error_input(error, "--set replaces all of the capture's settings, so these limits "
+                                  "need --set policy=locality");
+    return true;
 }
 
 bool command_replay(int argc, char **argv, const char *state_dir, struct error *error)
 {
     struct playback_options options = {0};
     struct control_plane_settings settings = control_plane_defaults;
-    struct buf assignments = {0};
+    AUTO(buf_free) struct buf assignments = {0};
     const char *program = NULL;
     const struct options_entry entries[] = {
         {"program", 0, "SPEC", "run this compiled P4 program, not the built-in one",
@@ -102,16 +99,15 @@ bool command_replay(int argc, char **argv, const char *state_dir, struct error *
         command_line_fail("replay takes two files, IN and OUT");
     command_spare_terminal(files[1]);
     options.settings = assignments.size ? &settings : NULL;
-    if (!read_settings(&assignments, &settings, error))
+    if (!read_settings(buf_span(&assignments), &settings, error))
         return false;
     struct key key;
     if (key_load(state_dir, KEY_MUST_EXIST, &key, error))
         options.key_token = key_token(&key);
-    struct buf text = {0};
-    bool ready = command_read_program(program, &text, error);
+    AUTO(buf_free) struct buf text = {0};
+    if (!command_read_program(program, &text, error))
+        return false;
     options.program_name = program ? program : "built-in";
     options.program = buf_span(&text);
-    bool done = ready && replay(files[0], files[1], options, error);
-    buf_free(&text);
-    return done;
+    return replay(files[0], files[1], options, error);
 }

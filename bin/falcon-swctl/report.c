@@ -1,5 +1,6 @@
-/* The subcommands that only report: status and stats. */
+/* The subcommands that only report: status, stats and token. */
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -72,19 +73,18 @@ static const struct status_list {
 static void print_list(const struct status_list *list, const json_t *items)
 {
     struct text_table table = {.layout = list->layout};
-    struct buf text = {0};
+    AUTO(buf_free) struct buf text = {0};
     text_table_add(&table, "%s", list->heading);
     for (size_t i = 0; i < json_array_size(items); i++)
         list->add_row(&table, json_array_get(items, i));
     text_table_finish(&table, &text);
     printf("\n%s", buf_text(&text));
-    buf_free(&text);
 }
 
 /* Each list is counted among the settings, and then has a table of its own. */
 static void print_status(json_t *status)
 {
-    json_t *summary = json_copy(status);
+    json_auto_t *summary = json_copy(status);
     for (size_t i = 0; i < ARRAY_LENGTH(lists); i++) {
         const json_t *list = json_object_get(status, lists[i].key);
         if (list)
@@ -92,7 +92,6 @@ static void print_status(json_t *status)
                                 json_integer((json_int_t)json_array_size(list)));
     }
     json_document_print(summary, false);
-    json_decref(summary);
     for (size_t i = 0; i < ARRAY_LENGTH(lists); i++)
         if (json_array_size(json_object_get(status, lists[i].key)))
             print_list(&lists[i], json_object_get(status, lists[i].key));
@@ -110,14 +109,13 @@ bool command_status(int argc, char **argv, const char *state_dir, struct error *
                         "Usage: falcon-swctl status [OPTION]...\n";
     if (*command_line_parse(&(struct command_line){intro, entries, false}, argc, argv))
         command_line_fail("too many arguments for status");
-    json_t *reply = ask(state_dir, "status", error);
+    json_auto_t *reply = ask(state_dir, "status", error);
     if (!reply)
         return false;
     if (as_json)
         json_document_print(reply, true);
     else
         print_status(reply);
-    json_decref(reply);
     return true;
 }
 
@@ -129,7 +127,7 @@ static bool is_gauge(const char *key)
 
 static bool print_for_prometheus(const char *state_dir, json_t *stats, struct error *error)
 {
-    json_t *status = ask(state_dir, "status", error);
+    json_auto_t *status = ask(state_dir, "status", error);
     if (!status)
         return false;
     const char *key = NULL;
@@ -145,7 +143,6 @@ static bool print_for_prometheus(const char *state_dir, json_t *stats, struct er
     printf("# TYPE falcon_slots gauge\nfalcon_slots %lld\n", number_in(status, "slots"));
     printf("# TYPE falcon_busy_slots gauge\nfalcon_busy_slots %lld\n",
            number_in(status, "busy_slots"));
-    json_decref(status);
     return true;
 }
 
@@ -169,11 +166,11 @@ static void print_row(json_t *stats, const json_t *before, double seconds, bool 
     putchar('\n');
 }
 
-/* Prints the counters each second, until a signal, or until the switch or the reader goes. Frees
- * `stats`. */
-static bool watch(const char *state_dir, json_t *stats, bool as_json, struct error *error)
+/* Prints the counters each second, until a signal, or until the switch or the reader goes. */
+static bool watch(const char *state_dir, bool as_json, struct error *error)
 {
     enum { ROWS_PER_HEADING = 20 };
+    json_auto_t *stats = ask(state_dir, "stats", error);
     for (unsigned row = 0; stats && fflush(stdout) == 0; row++) {
         json_t *before = stats;
         int64_t start = clock_now();
@@ -186,9 +183,7 @@ static bool watch(const char *state_dir, json_t *stats, bool as_json, struct err
                       row % ROWS_PER_HEADING == 0);
         json_decref(before);
     }
-    bool answered = stats != NULL;
-    json_decref(stats);
-    return answered;
+    return stats != NULL;
 }
 
 bool command_stats(int argc, char **argv, const char *state_dir, struct error *error)
@@ -209,12 +204,27 @@ bool command_stats(int argc, char **argv, const char *state_dir, struct error *e
         command_line_fail("too many arguments for stats");
     if (prometheus && (as_json || watching))
         command_line_fail("--prometheus takes no --json or --watch");
-    json_t *stats = ask(state_dir, "stats", error);
-    if (!stats || watching)
-        return stats && watch(state_dir, stats, as_json, error);
-    bool printed = !prometheus || print_for_prometheus(state_dir, stats, error);
-    if (!prometheus)
-        json_document_print(stats, as_json);
-    json_decref(stats);
-    return printed;
+    if (watching)
+        return watch(state_dir, as_json, error);
+    json_auto_t *stats = ask(state_dir, "stats", error);
+    if (!stats)
+        return false;
+    if (prometheus)
+        return print_for_prometheus(state_dir, stats, error);
+    json_document_print(stats, as_json);
+    return true;
+}
+
+bool command_token(int argc, char **argv, const char *state_dir, struct error *error)
+{
+    command_operands(argc, argv,
+                     "Print the token, which is all that a switch needs of the key.\n\n"
+                     "  falcon-swctl token | ssh head falcon-swctl start --token-file -\n\n"
+                     "Usage: falcon-swctl token\n",
+                     0, 0);
+    uint64_t token = 0;
+    if (!command_load_token(state_dir, &token, error))
+        return false;
+    printf("%016" PRIx64 "\n", token);
+    return true;
 }

@@ -14,24 +14,24 @@
 #include "net/ethdev.h"
 #include "switch/server.h"
 
+static const char *dpdk_ports[ETHDEV_DEVICES_MAX];
+static struct server_options settings = {.dpdk_ports = dpdk_ports};
+
+/* The options that are not among the settings. */
 static struct {
     const char *listen;
     const char *program;
     const char *token_file;
-    const struct engine_kind *engine;
-    int64_t busy_poll_ns;
     int cpu;
-    const char *dpdk_ports[ETHDEV_DEVICES_MAX];
-    size_t dpdk_port_count;
     bool foreground;
     bool private;
 } given = {.listen = "127.0.0.1:7411", .cpu = CPU_ANY};
 
 static bool add_dpdk_port(void *target, const char *value, struct error *error)
 {
-    if (given.dpdk_port_count == ETHDEV_DEVICES_MAX)
+    if (settings.dpdk_port_count == ETHDEV_DEVICES_MAX)
         return error_input(error, "a switch has at most %d", ETHDEV_DEVICES_MAX);
-    return devargs_set_option(&given.dpdk_ports[given.dpdk_port_count++], value, error);
+    return devargs_set_option(&dpdk_ports[settings.dpdk_port_count++], value, error);
 }
 
 static const struct command_line options = {
@@ -46,13 +46,13 @@ static const struct command_line options = {
             {"program", 0, "SPEC", "run this compiled P4 program, not the built-in one",
              options_set_text, &given.program},
             {"engine", 0, "NAME", "what runs the program: native (the built-in one only) or swx",
-             command_set_engine, &given.engine},
+             command_set_engine, &settings.engine},
             {"token-file", 0, "FILE", "use this token, and no key", options_set_text,
              &given.token_file},
             {"dpdk-port", 0, "DEVICE", "serve on this DPDK device; repeat it to bridge several",
              add_dpdk_port, NULL},
             {"busy-poll", 0, "T", "spin for this long after each packet, and only then sleep",
-             options_set_duration, &given.busy_poll_ns},
+             options_set_duration, &settings.busy_poll_ns},
             {"pin", 0, "CPU", "run on this processor only", cpu_set_option, &given.cpu},
             {"private", 0, NULL, "serve a parent program until stdin ends", options_set_flag,
              &given.private},
@@ -60,44 +60,29 @@ static const struct command_line options = {
         },
 };
 
-static bool find_token(const char *state_dir, uint64_t *token, struct error *error)
+/* `daemon` is NULL for a switch that stays in the foreground. */
+static bool on_ready(void *daemon, struct address address, struct error *error)
 {
-    if (given.token_file)
-        return key_read_token(given.token_file, token, error);
-    struct key key;
-    if (!key_load(state_dir, KEY_MAKE_IF_MISSING, &key, error))
+    if (!cpu_pin(given.cpu, error))
         return false;
-    *token = key_token(&key);
-    return true;
-}
-
-static bool announce(const struct server *server, const char *state_dir, struct daemon *daemon,
-                     struct error *error)
-{
     /* A private switch whose parent has gone stops quietly, at the end of stdin. */
-    if (dprintf(STDOUT_FILENO, "%s\n", address_format(server_address(server)).text) < 0 &&
-        !given.private)
+    if (dprintf(STDOUT_FILENO, "%s\n", address_format(address).text) < 0 && !given.private)
         return error_errno(error, "cannot write to stdout");
     if (!daemon)
         return true;
-    char *log = state_dir_switch_path(state_dir, "log");
-    bool detached = daemon_detach(daemon, log, error);
-    free(log);
-    return detached;
+    AUTO_FREE char *log = state_dir_switch_path(settings.state_dir, "log");
+    return daemon_detach(daemon, log, error);
 }
 
-static bool serve(const struct server_options *settings, struct error *error)
+static bool serve(struct error *error)
 {
     struct daemon daemon;
     bool background = !given.foreground && !given.private;
     if (background && !daemon_fork(&daemon, error))
         return false;
     int signal_number = 0;
-    struct server *server = server_create(settings, error);
-    bool served = server && cpu_pin(given.cpu, error) &&
-                  announce(server, settings->state_dir, background ? &daemon : NULL, error) &&
-                  server_run(server, &signal_number, error);
-    server_destroy(server);
+    bool served =
+        server_run(&settings, on_ready, background ? &daemon : NULL, &signal_number, error);
     if (signal_number)
         fatal_die_by(signal_number);
     return served;
@@ -107,21 +92,15 @@ bool command_start(int argc, char **argv, const char *state_dir, struct error *e
 {
     if (*command_line_parse(&options, argc, argv))
         command_line_fail("too many arguments for start");
-    struct server_options settings = {
-        .engine = given.engine,
-        .program_name = given.program ? given.program : "built-in",
-        .busy_poll_ns = given.busy_poll_ns,
-        .dpdk_ports = given.dpdk_ports,
-        .dpdk_port_count = given.dpdk_port_count,
-        .state_dir = given.private ? NULL : state_dir,
-    };
-    struct buf text = {0};
-    bool ready = (address_parse(given.listen, &settings.listen, error) ||
-                  error_context(error, "--listen")) &&
-                 command_read_program(given.program, &text, error) &&
-                 find_token(state_dir, &settings.token, error);
+    if (!address_parse(given.listen, &settings.listen, error))
+        return error_context(error, "--listen");
+    AUTO(buf_free) struct buf text = {0};
+    if (!command_read_program(given.program, &text, error) ||
+        !(given.token_file ? key_read_token(given.token_file, &settings.token, error)
+                           : command_load_token(state_dir, &settings.token, error)))
+        return false;
     settings.program = buf_span(&text);
-    bool served = ready && serve(&settings, error);
-    buf_free(&text);
-    return served;
+    settings.program_name = given.program ? given.program : "built-in";
+    settings.state_dir = given.private ? NULL : state_dir;
+    return serve(error);
 }

@@ -28,10 +28,8 @@ bool address_parse(const char *text, struct address *address, struct error *erro
     if (!colon || colon == text || !number_parse(colon + 1, 0, UINT16_MAX, &port, error))
         return error_input(error, "'%s' is not HOST:PORT, such as 10.0.0.1:7411", text);
     address->port = (uint16_t)port;
-    char *host = mem_strndup(text, (size_t)(colon - text));
-    bool found = look_up(host, &address->ip, error);
-    free(host);
-    return found;
+    AUTO_FREE char *host = mem_strndup(text, (size_t)(colon - text));
+    return look_up(host, &address->ip, error);
 }
 
 struct address_text address_format(struct address address)

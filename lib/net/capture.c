@@ -156,10 +156,9 @@ static enum input_status explain_stop(const struct capture_reader *reader, struc
 {
     const char *name = input_name(reader->input);
     if (input_has_ended(reader->input) && reader->flow != INPUT_ITEM) {
-        char *text = mem_printf("%s: the capture is cut short after %" PRIu64 " whole packets",
-                                name, reader->count);
+        AUTO_FREE char *text = mem_printf(
+            "%s: the capture is cut short after %" PRIu64 " whole packets", name, reader->count);
         reader->warn(reader->context, text);
-        free(text);
         return INPUT_END;
     }
     if (reader->flow == INPUT_ERROR)

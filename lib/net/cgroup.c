@@ -20,10 +20,9 @@ struct mount {
 static char *read_text(const char *directory, const char *name)
 {
     struct buf text = {0};
-    int fd = open(file_path("%s/%s", directory, name).text, O_RDONLY | O_CLOEXEC);
+    AUTO(file_close) int fd = open(file_path("%s/%s", directory, name).text, O_RDONLY | O_CLOEXEC);
     if (fd >= 0 && !file_read_all(fd, &text, NEVER))
         text.size = 0;
-    file_close(&fd);
     return buf_text(&text);
 }
 
@@ -77,14 +76,13 @@ static bool find_group(struct span memberships, bool unified, struct span *group
 /* Takes a mount's root off the front of `group`. False if the mount does not show that group. */
 static bool strip_root(struct span *group, struct span escaped_root)
 {
-    struct buf root = {0};
+    AUTO(buf_free) struct buf root = {0};
     if (!span_is(escaped_root, "/"))
         add_unescaped(&root, escaped_root);
     bool shown = span_starts_with(*group, buf_text(&root)) &&
                  (group->size == root.size || group->data[root.size] == '/');
     if (shown)
         *group = span_skip(*group, root.size);
-    buf_free(&root);
     /* A group outside the cgroup namespace is written as a path that leads up out of it. */
     return shown && !span_is(*group, "/..") && !span_starts_with(*group, "/../");
 }
@@ -92,13 +90,11 @@ static bool strip_root(struct span *group, struct span escaped_root)
 /* No quota is written "max" in version 2, and -1 in version 1. */
 static unsigned quota_of_directory(const char *directory, bool unified)
 {
-    char *first = read_text(directory, unified ? "cpu.max" : "cpu.cfs_quota_us");
-    char *second = unified ? NULL : read_text(directory, "cpu.cfs_period_us");
+    AUTO_FREE char *first = read_text(directory, unified ? "cpu.max" : "cpu.cfs_quota_us");
+    AUTO_FREE char *second = unified ? NULL : read_text(directory, "cpu.cfs_period_us");
     char *rest = NULL;
     long long quota = strtoll(first, &rest, 10);
     long long period = strtoll(second ? second : rest, NULL, 10);
-    free(first);
-    free(second);
     if (quota <= 0 || period <= 0 || (quota - 1) / period >= UINT_MAX)
         return UINT_MAX;
     return (unsigned)((quota - 1) / period) + 1;
@@ -111,7 +107,7 @@ static unsigned quota_of_mount(struct mount mount, struct span memberships)
     if (!(unified || (span_is(mount.type, "cgroup") && lists_cpu(mount.options))) ||
         !find_group(memberships, unified, &group) || !strip_root(&group, mount.root))
         return UINT_MAX;
-    struct buf directory = {0};
+    AUTO(buf_free) struct buf directory = {0};
     add_unescaped(&directory, mount.point);
     unsigned least = quota_of_directory(buf_text(&directory), unified);
     for (struct span name; span_split(&group, '/', &name);) {
@@ -122,20 +118,17 @@ static unsigned quota_of_mount(struct mount mount, struct span memberships)
         unsigned quota = quota_of_directory(buf_text(&directory), unified);
         least = quota < least ? quota : least;
     }
-    buf_free(&directory);
     return least;
 }
 
 unsigned cgroup_cpu_quota(const char *process)
 {
-    char *memberships = read_text(process, "cgroup");
-    char *mounts = read_text(process, "mountinfo");
+    AUTO_FREE char *memberships = read_text(process, "cgroup");
+    AUTO_FREE char *mounts = read_text(process, "mountinfo");
     unsigned least = UINT_MAX;
     for (struct span rest = span_of(mounts), line; span_split(&rest, '\n', &line);) {
         unsigned quota = quota_of_mount(parse_mount(line), span_of(memberships));
         least = quota < least ? quota : least;
     }
-    free(memberships);
-    free(mounts);
     return least;
 }

@@ -74,15 +74,12 @@ static bool is_virtual(const char *device)
 
 static bool check_interface(const char *device, struct error *error)
 {
-    char *interface = devargs_value(device, "iface", "");
-    char *frame = devargs_value(device, "framesz", "0");
-    bool named = *interface;
-    bool fits = strtoul(frame, NULL, 10) <= AF_PACKET_FRAME_MAX;
-    free(interface);
-    free(frame);
-    if (!named)
+    AUTO_FREE char *interface = devargs_value(device, "iface", "");
+    AUTO_FREE char *frame = devargs_value(device, "framesz", "0");
+    if (!*interface)
         return error_input(error, "%.*s needs iface=NAME", SPAN_BRIEF(devargs_name(device)));
-    return fits || error_input(error, "framesz can be at most %d", AF_PACKET_FRAME_MAX);
+    return strtoul(frame, NULL, 10) <= AF_PACKET_FRAME_MAX ||
+           error_input(error, "framesz can be at most %d", AF_PACKET_FRAME_MAX);
 }
 
 /* DPDK 22.11 gives its drivers NULL for a missing value, and those of memif, AF_PACKET and AF_XDP

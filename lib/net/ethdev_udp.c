@@ -89,20 +89,15 @@ static size_t take_burst(struct ethdev_udp *udp)
     return count;
 }
 
-static void ask_kernel(const struct ethdev_udp *udp, struct peer *peer)
-{
-    uint64_t mac = interface_resolve(udp->kernel_interface, peer->address.ip);
-    peer->mac = mac ? mac : peer->mac;
-    peer->ask_at = udp->now + (mac ? CONFIRM_PERIOD : ASK_PERIOD);
-}
-
 /* A peer that has gone quiet may have moved. The request is a probe, with no sender's address. */
 static void ask_if_due(const struct ethdev_udp *udp, struct peer *peer)
 {
     if ((peer->mac && !peer->unanswered) || udp->now < peer->ask_at)
         return;
     if (udp->kernel_interface) {
-        ask_kernel(udp, peer);
+        uint64_t mac = interface_resolve(udp->kernel_interface, peer->address.ip);
+        peer->mac = mac ? mac : peer->mac;
+        peer->ask_at = udp->now + (mac ? CONFIRM_PERIOD : ASK_PERIOD);
         return;
     }
     char *frame = udp->driver->reserve(udp->ethdev, PACKET_ARP_SIZE);

@@ -10,16 +10,15 @@
 #include <sys/ioctl.h>
 
 #include "base/bytes.h"
+#include "base/mem.h"
 #include "io/file.h"
 #include "net/address.h"
 
 bool interface_ioctl(const char *name, unsigned long request, struct ifreq *subject)
 {
     snprintf(subject->ifr_name, sizeof subject->ifr_name, "%s", name);
-    int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-    bool answered = fd >= 0 && ioctl(fd, request, subject) == 0;
-    file_close(&fd);
-    return answered;
+    AUTO(file_close) int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    return fd >= 0 && ioctl(fd, request, subject) == 0;
 }
 
 static int flags_of(const char *name)
@@ -76,12 +75,11 @@ uint64_t interface_resolve(unsigned index, uint32_t ip)
     struct arpreq entry = {0};
     memcpy(&entry.arp_pa, &neighbour, sizeof neighbour);
     uint32_t wire_index = htonl(index);
-    int fd = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    bool usable = fd >= 0 && if_indextoname(index, entry.arp_dev) &&
-                  setsockopt(fd, IPPROTO_IP, IP_UNICAST_IF, &wire_index, sizeof wire_index) == 0;
-    if (usable)
-        sendto(fd, "", 0, MSG_DONTROUTE, (const struct sockaddr *)&neighbour, sizeof neighbour);
-    bool known = usable && ioctl(fd, SIOCGARP, &entry) == 0 && (entry.arp_flags & ATF_COM);
-    file_close(&fd);
+    AUTO(file_close) int fd = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (fd < 0 || !if_indextoname(index, entry.arp_dev) ||
+        setsockopt(fd, IPPROTO_IP, IP_UNICAST_IF, &wire_index, sizeof wire_index) < 0)
+        return 0;
+    sendto(fd, "", 0, MSG_DONTROUTE, (const struct sockaddr *)&neighbour, sizeof neighbour);
+    bool known = ioctl(fd, SIOCGARP, &entry) == 0 && (entry.arp_flags & ATF_COM);
     return known ? bytes_get(entry.arp_ha.sa_data, MAC_SIZE) : 0;
 }

@@ -20,7 +20,7 @@ enum { EVENTS_MAX = 64, SHORTEST_SLICE_NS = 100000 };
 enum { POLLER_SPIN_NS = 2000000, NAP_SHARE = 4, NAP_MAX_NS = 1000000 };
 
 struct loop {
-    int fd;
+    struct epoll_timeout epoll;
     int refusal; /* the errno of a watch that could not be started */
     struct epoll_event events[EVENTS_MAX];
     int event_count;
@@ -29,7 +29,6 @@ struct loop {
     struct loop_poller *next_poller; /* of the round that is being made */
     bool was_idle;                   /* the last step found nothing to do */
     int64_t busy_poll_ns;
-    struct epoll_timeout epoll;
     struct loop_watch signals;
     int signal_number;
 };
@@ -42,7 +41,6 @@ struct loop *loop_create(struct error *error)
         return NULL;
     }
     struct loop *loop = mem_new(struct loop);
-    loop->fd = fd;
     loop->epoll = epoll_timeout_init(fd);
     return loop;
 }
@@ -53,7 +51,7 @@ void loop_destroy(struct loop *loop)
         return;
     if (loop->signals.events)
         close(loop->signals.fd);
-    close(loop->fd);
+    close(loop->epoll.fd);
     free(loop);
 }
 
@@ -64,7 +62,7 @@ void loop_watch(struct loop *loop, struct loop_watch *watch, int fd, uint32_t ev
         loop_unwatch(loop, watch);
     struct epoll_event event = {.events = events, .data.ptr = watch};
     if (events != watch->events &&
-        epoll_ctl(loop->fd, watch->events ? EPOLL_CTL_MOD : EPOLL_CTL_ADD, fd, &event) < 0)
+        epoll_ctl(loop->epoll.fd, watch->events ? EPOLL_CTL_MOD : EPOLL_CTL_ADD, fd, &event) < 0)
         loop->refusal = errno;
     *watch = (struct loop_watch){fd, events, callback, context};
 }
@@ -73,7 +71,7 @@ void loop_unwatch(struct loop *loop, struct loop_watch *watch)
 {
     if (!watch->events)
         return;
-    epoll_ctl(loop->fd, EPOLL_CTL_DEL, watch->fd, NULL);
+    epoll_ctl(loop->epoll.fd, EPOLL_CTL_DEL, watch->fd, NULL);
     watch->events = 0;
     for (int i = 0; i < loop->event_count; i++)
         if (loop->events[i].data.ptr == watch)

@@ -96,7 +96,7 @@ static bool claim_name(const char *path, struct error *error)
 
 static int set_up_namespace(const struct netns_wiring *wiring, struct error *error)
 {
-    char *path = mem_printf(DIRECTORY "/%s", wiring->name);
+    AUTO_FREE char *path = mem_printf(DIRECTORY "/%s", wiring->name);
     int tap = make_device(wiring, error);
     if (tap >= 0 && !claim_name(path, error)) {
         file_close(&tap);
@@ -105,16 +105,14 @@ static int set_up_namespace(const struct netns_wiring *wiring, struct error *err
         unlink(path);
         file_close(&tap);
     }
-    free(path);
     return tap;
 }
 
 int netns_create(const struct netns_wiring *wiring, struct error *error)
 {
-    int original = open(OWN_NAMESPACE, O_RDONLY | O_CLOEXEC);
+    AUTO(file_close) int original = open(OWN_NAMESPACE, O_RDONLY | O_CLOEXEC);
     if (original < 0 || unshare(CLONE_NEWNET) < 0) {
         error_errno(error, "cannot make a network namespace, which takes root");
-        file_close(&original);
         return -1;
     }
     int tap = set_up_namespace(wiring, error);
@@ -123,7 +121,6 @@ int netns_create(const struct netns_wiring *wiring, struct error *error)
         netns_remove(wiring->name);
         file_close(&tap);
     }
-    close(original);
     return tap;
 }
 

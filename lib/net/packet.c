@@ -11,14 +11,7 @@
 enum { IP_SIZE = 20, IPV6_SIZE = 40, UDP_SIZE = 8, ICMP_SIZE = 8, VLAN_SIZE = 4 };
 
 /* Offsets in each header. */
-enum {
-    IPV4_LENGTH = 2,
-    IPV4_FRAGMENT = 6,
-    IPV4_PROTOCOL = 9,
-    IPV4_SUM = 10,
-    IPV4_FROM = 12,
-    IPV4_TO = 16
-};
+enum { IPV4_LENGTH = 2, IPV4_FRAGMENT = 6, IPV4_PROTOCOL = 9, IPV4_FROM = 12, IPV4_TO = 16 };
 enum { IPV6_LENGTH = 4, IPV6_PROTOCOL = 6, IPV6_ADDRESSES = 8 };
 enum { UDP_SUM = 6, TCP_SUM = 16, ICMP_SUM = 2 };
 enum { ARP_OP = 6, ARP_SENDER = 8, ARP_SENDER_IP = 14, ARP_TARGET = 18, ARP_TARGET_IP = 24 };

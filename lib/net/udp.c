@@ -304,14 +304,11 @@ void udp_flush(struct udp *udp)
 
 bool udp_source_for(struct address remote, struct address *source, struct error *error)
 {
-    int fd = open_socket();
-    bool routed = fd >= 0 && address_connect(fd, remote) == 0;
-    if (routed)
-        *source = (struct address){address_of(fd).ip, 0};
-    else
-        error_errno(error, "cannot reach %s", address_format(remote).text);
-    file_close(&fd);
-    return routed;
+    AUTO(file_close) int fd = open_socket();
+    if (fd < 0 || address_connect(fd, remote) < 0)
+        return error_errno(error, "cannot reach %s", address_format(remote).text);
+    *source = (struct address){address_of(fd).ip, 0};
+    return true;
 }
 
 bool udp_port_is_wildcard(uint16_t port)
@@ -319,10 +316,7 @@ bool udp_port_is_wildcard(uint16_t port)
     /* Only a wildcard covers a loopback address that nobody would choose. Sharing the address lets
      * several processes ask at once. */
     const struct address unlikely = {0x7ffefdfc, port};
-    int fd = open_socket();
-    bool covered = fd >= 0 &&
-                   setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
-                   address_bind(fd, unlikely) < 0 && errno == EADDRINUSE;
-    file_close(&fd);
-    return covered;
+    AUTO(file_close) int fd = open_socket();
+    return fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
+           address_bind(fd, unlikely) < 0 && errno == EADDRINUSE;
 }

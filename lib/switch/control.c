@@ -50,10 +50,8 @@ struct rights {
 
 static int open_directory(const char *state_dir)
 {
-    char *path = state_dir_switch_path(state_dir, NULL);
-    int fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    free(path);
-    return fd;
+    AUTO_FREE char *path = state_dir_switch_path(state_dir, NULL);
+    return open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
 }
 
 /* The socket is named through its open directory, because its path may have only 107 bytes. */
@@ -93,17 +91,15 @@ static void send_reply(void *context)
 static void answer(struct client *client)
 {
     struct control *control = client->control;
-    char **words = words_vector(buf_span(&client->request));
+    AUTO_FREE char **words = words_vector(buf_span(&client->request));
     struct error error;
     control->answering = client;
-    json_t *reply = control->handle(control->context, words, &error);
+    json_auto_t *reply = control->handle(control->context, words, &error);
     control->answering = NULL;
     buf_printf(&client->reply, "%d %s", reply ? STATUS_DONE : error.status,
                reply ? "" : error.text);
     if (reply)
         json_document_write(&client->reply, reply);
-    json_decref(reply);
-    free(words);
     send_reply(client);
 }
 
@@ -194,13 +190,10 @@ static bool take_lock(struct control *control, const char *state_dir, struct err
 
 bool control_is_held(const char *state_dir)
 {
-    char *path = state_dir_switch_path(state_dir, LOCK_NAME);
-    int fd = open(path, O_RDWR | O_CLOEXEC);
+    AUTO_FREE char *path = state_dir_switch_path(state_dir, LOCK_NAME);
+    AUTO(file_close) int fd = open(path, O_RDWR | O_CLOEXEC);
     struct flock lock = whole_file;
-    bool held = fd >= 0 && fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
-    file_close(&fd);
-    free(path);
-    return held;
+    return fd >= 0 && fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
 static bool start_listening(struct control *control, struct error *error)
@@ -226,11 +219,9 @@ struct control *control_open(struct loop *loop, const char *state_dir, control_h
                                 .listener = -1,
                                 .handle = handle,
                                 .context = context};
-    char *path = state_dir_switch_path(state_dir, NULL);
-    bool open = file_make_synced_directory(path, 0700, error) &&
-                take_lock(control, state_dir, error) && start_listening(control, error);
-    free(path);
-    if (open)
+    AUTO_FREE char *path = state_dir_switch_path(state_dir, NULL);
+    if (file_make_synced_directory(path, 0700, error) && take_lock(control, state_dir, error) &&
+        start_listening(control, error))
         return control;
     control_close(control);
     return NULL;
@@ -272,17 +263,14 @@ static bool send_request(int fd, struct span request, int passed_fd)
 
 static bool exchange(const char *state_dir, struct span request, int passed_fd, struct buf *reply)
 {
-    int directory = open_directory(state_dir);
+    AUTO(file_close) int directory = open_directory(state_dir);
     struct sockaddr_un address = socket_address(directory);
     const struct timeval timeout = {.tv_sec = TIMEOUT_S};
-    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    bool done = fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout) == 0 &&
-                connect(fd, (const struct sockaddr *)&address, sizeof address) == 0 &&
-                send_request(fd, request, passed_fd) && shutdown(fd, SHUT_WR) == 0 &&
-                file_read_all(fd, reply, clock_now() + TIMEOUT_S * SECOND);
-    file_close(&fd);
-    file_close(&directory);
-    return done && reply->size > 2;
+    AUTO(file_close) int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    return fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout) == 0 &&
+           connect(fd, (const struct sockaddr *)&address, sizeof address) == 0 &&
+           send_request(fd, request, passed_fd) && shutdown(fd, SHUT_WR) == 0 &&
+           file_read_all(fd, reply, clock_now() + TIMEOUT_S * SECOND) && reply->size > 2;
 }
 
 static void explain_absence(const char *state_dir, struct error *error)
@@ -306,15 +294,12 @@ json_t *control_call(const char *state_dir, struct span words, struct error *err
 
 json_t *control_call_with(const char *state_dir, struct span words, int fd, struct error *error)
 {
-    struct buf text = {0};
-    json_t *reply = NULL;
-    int line = 0;
+    AUTO(buf_free) struct buf text = {0};
     if (!exchange(state_dir, words, fd, &text))
         explain_absence(state_dir, error);
     else if (text.data[0] != '0' + STATUS_DONE)
         error_format(error, (enum status)(text.data[0] - '0'), 0, "%s", buf_text(&text) + 2);
     else
-        reply = json_document_parse(span_skip(buf_span(&text), 2), &line, error);
-    buf_free(&text);
-    return reply;
+        return json_document_parse(span_skip(buf_span(&text), 2), &(int){0}, error);
+    return NULL;
 }

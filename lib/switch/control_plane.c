@@ -81,13 +81,15 @@ static uint64_t tasks_queued(struct engine *engine)
     return total;
 }
 
-void control_plane_read_stats(struct engine *engine, json_t *stats)
+json_t *control_plane_stats(struct engine *engine)
 {
+    json_t *stats = json_pack("{ss}", "format", "falcon-stats/1");
     for (size_t i = 0; i < ARRAY_LENGTH(stats_registers); i++)
         json_object_set_new(
             stats, stats_registers[i],
             json_integer((json_int_t)control_plane_read(engine, stats_registers[i])));
     json_object_set_new(stats, "queued", json_integer((json_int_t)tasks_queued(engine)));
+    return stats;
 }
 
 void control_plane_apply(struct engine *engine, const struct control_plane_settings *settings)
@@ -194,9 +196,11 @@ struct engine *control_plane_boot(const struct engine_kind *kind, const char *na
                                   struct span text, uint64_t token, struct error *error)
 {
     struct spec *spec = spec_parse(name, text, error);
-    if (spec && !kind)
-        kind = spec_is_builtin(spec) ? &engine_native : &engine_swx;
-    struct engine *engine = spec ? kind->create(spec, error) : NULL;
+    if (!spec)
+        return NULL;
+    if (!kind)
+        kind = spec->is_builtin ? &engine_native : &engine_swx;
+    struct engine *engine = kind->create(spec, error);
     if (engine && !prepare(engine, token, error)) {
         spec_error_at(spec, spec->apply_line, error);
         engine_destroy(engine);

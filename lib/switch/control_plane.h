@@ -30,8 +30,10 @@ struct engine *control_plane_boot(const struct engine_kind *kind, const char *na
 
 void control_plane_apply(struct engine *engine, const struct control_plane_settings *settings);
 
-/* Adds the counters to a JSON object. */
-void control_plane_read_stats(struct engine *engine, json_t *stats);
+/* Returns the counters, as a new document. */
+json_t *control_plane_stats(struct engine *engine);
+
+/* Returns the first cell of a register, or 0 if there is none. */
 uint64_t control_plane_read(struct engine *engine, const char *name);
 
 /* Expires every waiting request; an executor that is alive then asks again. Returns what

@@ -124,7 +124,7 @@ void executor_table_describe(struct executor_table *table, json_t *status, int64
     if (table->count)
         qsort(table->entries, table->count, sizeof(struct executor_table_entry *), by_node);
     json_t *executors = json_array();
-    json_t *refused = json_array();
+    json_auto_t *refused = json_array();
     json_int_t slots = 0;
     json_int_t busy = 0;
     for (size_t i = 0; i < table->count; i++) {
@@ -148,5 +148,4 @@ void executor_table_describe(struct executor_table *table, json_t *status, int64
                                              "executors", executors));
     if (json_array_size(refused))
         json_object_set(status, "refused", refused);
-    json_decref(refused);
 }

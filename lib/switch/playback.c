@@ -1,8 +1,8 @@
 #include "switch/playback.h"
 
+#include <string.h>
 #include <sys/param.h>
 
-#include "base/mem.h"
 #include "switch/capture/control_record.h"
 #include "switch/capture/datagram.h"
 
@@ -15,33 +15,10 @@ struct held {
     struct packet_udp datagram;
 };
 
-struct playback {
-    struct playback_options options;
-    enum { BY_NOTHING, BY_REQUEST, BY_KEY, BY_REPLY } known;
-    struct address address;
-    uint64_t token;
-    unsigned version; /* of the protocol that the captured switch spoke */
-    uint64_t epoch;   /* 0 until it is known */
-    struct buf held;
-    struct engine *engine;
-    int64_t date;
-    uint64_t count;
-};
-
-struct playback *playback_create(const struct playback_options *options)
+void playback_free(struct playback *playback)
 {
-    struct playback *playback = mem_new(struct playback);
-    playback->options = *options;
-    return playback;
-}
-
-void playback_destroy(struct playback *playback)
-{
-    if (!playback)
-        return;
     engine_destroy(playback->engine);
     buf_free(&playback->held);
-    free(playback);
 }
 
 static bool boot(struct playback *playback, uint64_t epoch, struct error *error)
@@ -60,7 +37,7 @@ static bool boot(struct playback *playback, uint64_t epoch, struct error *error)
 
 static bool is_switch(const struct playback *playback, struct address address)
 {
-    return playback->known != BY_NOTHING && address_is_same(address, playback->address);
+    return playback->known != PLAYBACK_BY_NOTHING && address_is_same(address, playback->address);
 }
 
 /* Converts a datagram between the protocol versions of the capture and of the program. */
@@ -84,20 +61,21 @@ static void on_reply(void *context, struct span frame)
     playback->options.take(playback->options.context, playback->date, &reply);
 }
 
-static bool follow_record(struct playback *playback, json_t *record, struct error *error)
+static bool follow_record(struct playback *playback, const json_t *record, struct error *error)
 {
     uint64_t epoch = 0;
-    bool followed = !control_record_is_load(record, &epoch) || boot(playback, epoch, error);
-    if (followed && !playback->options.settings)
+    if (control_record_is_load(record, &epoch))
+        return boot(playback, epoch, error);
+    if (!playback->options.settings)
         control_record_apply(record, playback->engine);
-    json_decref(record);
-    return followed;
+    return true;
 }
 
 static bool run(struct playback *playback, int64_t date, const struct packet_udp *datagram,
                 struct error *error)
 {
-    json_t *record = is_switch(playback, datagram->from) ? control_record_parse(datagram) : NULL;
+    json_auto_t *record =
+        is_switch(playback, datagram->from) ? control_record_parse(datagram) : NULL;
     if (record)
         return follow_record(playback, record, error);
     if (!is_switch(playback, datagram->to))
@@ -124,9 +102,9 @@ static void learn(struct playback *playback, const struct packet_udp *datagram)
     if (!version)
         return;
     bool is_reply = datagram_is_reply(&packet);
-    unsigned proof = is_reply                               ? BY_REPLY
-                     : token == playback->options.key_token ? BY_KEY
-                                                            : BY_REQUEST;
+    unsigned proof = is_reply                               ? PLAYBACK_BY_REPLY
+                     : token == playback->options.key_token ? PLAYBACK_BY_KEY
+                                                            : PLAYBACK_BY_REQUEST;
     if (proof > playback->known) {
         playback->known = proof;
         playback->address = is_reply ? datagram->from : datagram->to;
@@ -160,7 +138,7 @@ bool playback_add(struct playback *playback, int64_t date, const struct packet_u
     const struct held held = {date, *datagram};
     buf_add(&playback->held, (struct span){(const char *)&held, sizeof held});
     buf_add(&playback->held, datagram->payload);
-    if (playback->held.size > HELD_MAX && playback->known == BY_NOTHING)
+    if (playback->held.size > HELD_MAX && playback->known == PLAYBACK_BY_NOTHING)
         playback->held.size = 0;
     return (!playback->epoch && playback->held.size <= HELD_MAX) || run_held(playback, error);
 }
@@ -168,9 +146,4 @@ bool playback_add(struct playback *playback, int64_t date, const struct packet_u
 bool playback_finish(struct playback *playback, struct error *error)
 {
     return playback->engine || run_held(playback, error);
-}
-
-uint64_t playback_count(const struct playback *playback)
-{
-    return playback->count;
 }

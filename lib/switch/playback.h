@@ -22,16 +22,27 @@ struct playback_options {
     void *context;
 };
 
-struct playback;
+/* Start with only `options` set. */
+struct playback {
+    struct playback_options options;
+    uint64_t count; /* of the datagrams that were addressed to the switch */
 
-struct playback *playback_create(const struct playback_options *options);
-void playback_destroy(struct playback *playback);
+    /* The captured switch, and the best evidence for it so far. */
+    enum { PLAYBACK_BY_NOTHING, PLAYBACK_BY_REQUEST, PLAYBACK_BY_KEY, PLAYBACK_BY_REPLY } known;
+    struct address address;
+    uint64_t token;
+    unsigned version; /* of the protocol that it spoke */
+    uint64_t epoch;   /* 0 until it is known */
+
+    struct buf held;
+    struct engine *engine;
+    int64_t date;
+};
+
+void playback_free(struct playback *playback);
 
 /* Call this for each datagram of the capture, and playback_finish() at its end. Datagrams are held
  * back until the switch's epoch is known. */
 bool playback_add(struct playback *playback, int64_t date, const struct packet_udp *datagram,
                   struct error *error);
 bool playback_finish(struct playback *playback, struct error *error);
-
-/* How many datagrams were addressed to the switch. */
-uint64_t playback_count(const struct playback *playback);

@@ -188,19 +188,12 @@ static json_t *status(struct server *server)
     return reply;
 }
 
-static json_t *stats(const struct server *server)
-{
-    json_t *reply = json_pack("{ss}", "format", "falcon-stats/1");
-    control_plane_read_stats(server->engine, reply);
-    return reply;
-}
-
 static json_t *handle(void *context, char *const *words, struct error *error)
 {
     struct server *server = context;
     bool done = true;
     if (strcmp(words[0], "stats") == 0)
-        return stats(server);
+        return control_plane_stats(server->engine);
     if (strcmp(words[0], "set") == 0)
         done = set(server, words + 1, error);
     else if (strcmp(words[0], "load") == 0 && words[1] && words[2])
@@ -252,21 +245,8 @@ static bool start(struct server *server, struct error *error)
     return server->recorded || !options->state_dir;
 }
 
-struct server *server_create(const struct server_options *options, struct error *error)
+static void stop(struct server *server)
 {
-    struct server *server = mem_new(struct server);
-    *server = (struct server){
-        .options = *options, .settings = control_plane_defaults, .started_at = clock_now()};
-    if (start(server, error))
-        return server;
-    server_destroy(server);
-    return NULL;
-}
-
-void server_destroy(struct server *server)
-{
-    if (!server)
-        return;
     if (server->recorded && !server->stuck)
         state_dir_forget_switch(server->options.state_dir);
     mirror_destroy(server->mirror);
@@ -277,15 +257,9 @@ void server_destroy(struct server *server)
     loop_destroy(server->loop);
     executor_table_free(&server->executor_table);
     free(server->program_name);
-    free(server);
 }
 
-struct address server_address(const struct server *server)
-{
-    return server->port->address;
-}
-
-bool server_run(struct server *server, int *signal_number, struct error *error)
+static bool serve(struct server *server, int *signal_number, struct error *error)
 {
     loop_prefer_latency();
     while (!server->stopping) {
@@ -298,4 +272,13 @@ bool server_run(struct server *server, int *signal_number, struct error *error)
         server->stopping = server->stopping || *signal_number;
     }
     return true;
+}
+
+bool server_run(const struct server_options *options, server_ready *ready, void *context,
+                int *signal_number, struct error *error)
+{
+    AUTO(stop) struct server server = {.options = *options, .settings = control_plane_defaults};
+    server.started_at = clock_now();
+    return start(&server, error) && ready(context, server.port->address, error) &&
+           serve(&server, signal_number, error);
 }

@@ -21,16 +21,11 @@ struct server_options {
     const char *state_dir;
 };
 
-struct server;
+/* Called once the P4 program has answered a probe. Returning false stops the switch. */
+typedef bool server_ready(void *context, struct address address, struct error *error);
 
-/* Starts a switch, and catches signals from then on. Returns NULL on failure. Otherwise the P4
- * program has answered a probe. */
-struct server *server_create(const struct server_options *options, struct error *error);
-
-/* Also removes the switch's address from the state directory, unless the switch has failed. */
-void server_destroy(struct server *server);
-
-struct address server_address(const struct server *server);
-
-/* Serves until told to stop. `*signal_number` is the signal that did so, or 0. */
-bool server_run(struct server *server, int *signal_number, struct error *error);
+/* Starts a switch, which catches signals, and serves until it is told to stop. `*signal_number` is
+ * the signal that did so, or 0. At the end the switch's address is removed from the state
+ * directory, unless its program has failed. */
+bool server_run(const struct server_options *options, server_ready *ready, void *context,
+                int *signal_number, struct error *error);

@@ -21,18 +21,20 @@ static void as_capture(struct span bytes)
     char *path = fuzz_file(bytes, &fd);
     struct error error;
     struct capture_reader *reader = capture_open(path, ignore, NULL, &error);
-    struct playback *playback = playback_create(&(struct playback_options){
-        .engine = &engine_native, .program_name = "f", .program = spec_builtin(), .take = take});
+    struct playback playback = {.options = {.engine = &engine_native,
+                                            .program_name = "f",
+                                            .program = spec_builtin(),
+                                            .take = take}};
     struct capture_packet packet;
     struct packet_udp datagram;
     uint64_t count = 0;
     bool going = reader != NULL;
     for (; going && capture_read(reader, &packet, &error) == INPUT_ITEM; count++)
         going = !dissect_udp(&packet, &datagram) ||
-                playback_add(playback, packet.date, &datagram, &error);
-    if (going && playback_finish(playback, &error))
-        REQUIRE(playback_count(playback) <= count);
-    playback_destroy(playback);
+                playback_add(&playback, packet.date, &datagram, &error);
+    if (going && playback_finish(&playback, &error))
+        REQUIRE(playback.count <= count);
+    playback_free(&playback);
     capture_close(reader);
     file_close(&fd);
     free(path);

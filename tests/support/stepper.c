@@ -36,19 +36,14 @@ static const char *const policy_registers[] = {
     "task_tags", "waiter_node", "waiter_rack", "waiter_missing_tags",
 };
 
-/* Replaces an instruction. `words` ends with NULL, and may point into the old one. */
+/* Replaces an instruction. `words` ends with NULL, and its strings must outlive the spec. */
 static void rewrite(struct spec_instruction *instruction, const char *const *words)
 {
-    struct spec_instruction old = *instruction;
-    // NOLINTBEGIN(clang-analyzer-unix.Malloc): it takes the next instruction's operands for these
-    *instruction =
-        (struct spec_instruction){old.line, old.label, mem_strdup(words[0]), {0}, 0, old.target};
+    instruction->op = (char *)words[0];
+    instruction->operand_count = 0;
+    memset(instruction->operands, 0, sizeof instruction->operands);
     while (*++words)
-        instruction->operands[instruction->operand_count++] = mem_strdup(*words);
-    // NOLINTEND(clang-analyzer-unix.Malloc)
-    free(old.op);
-    for (size_t i = 0; i < old.operand_count; i++)
-        free(old.operands[i]);
+        instruction->operands[instruction->operand_count++] = (char *)*words;
 }
 
 #define REWRITE(instruction, ...) rewrite(instruction, (const char *[]){__VA_ARGS__, NULL})
@@ -82,6 +77,15 @@ static bool inject_fault(struct spec_instruction *at, enum stepper_fault fault)
     return true;
 }
 
+/* Returns a small number as an operand, which is never freed. */
+static char *decimal(size_t number)
+{
+    static char texts[256][4];
+    assert_true(number < ARRAY_LENGTH(texts));
+    snprintf(texts[number], sizeof texts[0], "%u", (uint8_t)number);
+    return texts[number];
+}
+
 static void shrink_constant(struct spec_instruction *at, uint32_t ring)
 {
     char **last = &at->operands[at->operand_count ? at->operand_count - 1 : 0];
@@ -92,8 +96,7 @@ static void shrink_constant(struct spec_instruction *at, uint32_t ring)
             ? (int)ring
             : -1;
     if (value >= 0) {
-        free(*last);
-        *last = mem_printf("%d", value);
+        *last = decimal((size_t)value);
     }
 }
 
@@ -137,11 +140,11 @@ static void add_saved(struct stepper *stepper, const char *const *names, size_t 
     }
 }
 
-static void add_register_in_front(struct spec *spec, const char *name, size_t size)
+static void add_register_in_front(struct spec *spec, char *name, size_t size)
 {
     spec->registers = mem_grow(spec->registers, spec->register_count, sizeof *spec->registers);
     memmove(spec->registers + 1, spec->registers, spec->register_count++ * sizeof *spec->registers);
-    spec->registers[0] = (struct spec_register){0, mem_strdup(name), (uint32_t)size, 0};
+    spec->registers[0] = (struct spec_register){0, name, (uint32_t)size, 0};
 }
 
 static size_t saved_index(const struct stepper *stepper, const char *name)
@@ -166,11 +169,10 @@ static void track_writes(struct stepper *stepper)
         bool writes = strcmp(at->op, "regwr") == 0 || strcmp(at->op, "regadd") == 0;
         size_t saved = writes ? saved_index(stepper, at->operands[0]) : stepper->saved_count;
         if (saved < stepper->saved_count)
-            *mem_append(spec->instructions, spec->instruction_count) = (struct spec_instruction){
-                .op = mem_strdup("regwr"),
-                .operands = {mem_strdup("dirty"), mem_printf("%zu", saved),
-                             mem_strdup(old->operands[0])},
-                .operand_count = 3};
+            *mem_append(spec->instructions, spec->instruction_count) =
+                (struct spec_instruction){.op = "regwr",
+                                          .operands = {"dirty", decimal(saved), old->operands[0]},
+                                          .operand_count = 3};
     }
     free(old);
 }

@@ -217,14 +217,12 @@ static bool is_open(const struct rte_device *hardware)
 static bool is_named(const struct rte_device *hardware, const char *device)
 {
     struct span span = devargs_name(device);
-    char *name = mem_strndup(span.data, span.size);
+    AUTO_FREE char *name = mem_strndup(span.data, span.size);
     struct rte_pci_addr addresses[2];
-    bool same = strcmp(name, rte_dev_name(hardware)) == 0 ||
-                (rte_pci_addr_parse(name, &addresses[0]) == 0 &&
-                 rte_pci_addr_parse(rte_dev_name(hardware), &addresses[1]) == 0 &&
-                 rte_pci_addr_cmp(&addresses[0], &addresses[1]) == 0);
-    free(name);
-    return same;
+    return strcmp(name, rte_dev_name(hardware)) == 0 ||
+           (rte_pci_addr_parse(name, &addresses[0]) == 0 &&
+            rte_pci_addr_parse(rte_dev_name(hardware), &addresses[1]) == 0 &&
+            rte_pci_addr_cmp(&addresses[0], &addresses[1]) == 0);
 }
 
 /* Takes a port that is new, or has the device's name. A card with several gives its first. */
@@ -248,11 +246,9 @@ static bool probe(struct ethdev *ethdev, const char *device, struct error *error
     bool known[RTE_MAX_ETHPORTS];
     for (uint16_t id = 0; id < RTE_MAX_ETHPORTS; id++)
         known[id] = rte_eth_dev_is_valid_port(id);
-    char *arguments = with_defaults(ethdev, device);
-    bool found = find_port(ethdev, device, known) ||
-                 (rte_dev_probe(arguments) == 0 && find_port(ethdev, device, known));
-    free(arguments);
-    if (found)
+    AUTO_FREE char *arguments = with_defaults(ethdev, device);
+    if (find_port(ethdev, device, known) ||
+        (rte_dev_probe(arguments) == 0 && find_port(ethdev, device, known)))
         return true;
     const char *reason = "DPDK has no such driver, or it refuses the arguments";
     if (devargs_is_pci(device) && !rte_eal_using_phys_addrs())

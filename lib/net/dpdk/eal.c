@@ -5,7 +5,6 @@
 #include <rte_errno.h>
 #include <rte_memory.h>
 #include <signal.h>
-#include <stdio.h>
 
 #include "base/mem.h"
 #include "base/words.h"
@@ -26,12 +25,6 @@ static void add_words(struct buf *words, const char *text)
             words_add(words, word);
 }
 
-static bool asks_for_huge_pages(const char *extra)
-{
-    return strstr(extra, "--in-memory") || strstr(extra, "--huge-") ||
-           strstr(extra, "--socket-mem") || strstr(extra, "--single-file-segments");
-}
-
 static const char *first_card(const char *const *devices, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -42,7 +35,9 @@ static const char *first_card(const char *const *devices, size_t count)
 
 static bool uses_huge_pages(const char *card, const char *extra)
 {
-    return (card && !strstr(extra, "--no-huge")) || asks_for_huge_pages(extra);
+    return (card && !strstr(extra, "--no-huge")) || strstr(extra, "--in-memory") ||
+           strstr(extra, "--huge-") || strstr(extra, "--socket-mem") ||
+           strstr(extra, "--single-file-segments");
 }
 
 /* DPDK chooses between physical and virtual I/O addresses (the IOVA mode) as it starts, from the
@@ -52,7 +47,7 @@ static char **make_arguments(struct buf *words, const char *const *devices, size
                              const char *extra)
 {
     const char *card = first_card(devices, count);
-    struct buf own = {0};
+    AUTO(buf_free) struct buf own = {0};
     buf_printf(&own, "falcon --lcores=0@%d --no-telemetry %s", sched_getcpu(),
                card ? "" : "--no-pci");
     if (uses_huge_pages(card, extra))
@@ -68,7 +63,6 @@ static char **make_arguments(struct buf *words, const char *const *devices, size
         }
     }
     add_words(words, extra);
-    buf_free(&own);
     return words_vector(buf_span(words));
 }
 
@@ -136,11 +130,9 @@ bool eal_start(const char *const *devices, size_t count, struct error *error)
     const char *extra = getenv("FALCON_DPDK_ARGS");
     extra = extra ? extra : "";
     dpdk_log_capture(strstr(extra, "--log-level") != NULL);
-    char **arguments = make_arguments(&words, devices, count, extra);
-    bool refused = asks_for_help(arguments);
-    started = !refused && init(arguments);
-    free(arguments);
-    if (refused)
+    AUTO_FREE char **arguments = make_arguments(&words, devices, count, extra);
+    if (asks_for_help(arguments))
         return refuse_arguments(extra, error);
+    started = init(arguments);
     return started || explain_failure(first_card(devices, count), extra, error);
 }

@@ -16,7 +16,7 @@ json_t *control_record_load(uint64_t epoch);
 json_t *control_record_parse(const struct packet_udp *datagram);
 
 /* Returns whether the record is of a load, and gives its epoch. */
-bool control_record_is_load(const json_t *note, uint64_t *epoch);
+bool control_record_is_load(const json_t *record, uint64_t *epoch);
 
 /* Repeats a recorded register write. Ignores any other record. */
-void control_record_apply(const json_t *note, struct engine *engine);
+void control_record_apply(const json_t *record, struct engine *engine);

@@ -73,12 +73,11 @@ static void add_bytes(json_t *object, const char *key, struct span bytes)
 {
     char hex[2 * FALCON_RESULT_MAX + 1];
     bool is_text = escape_is_utf8(bytes) && span_find(bytes, '\0') == bytes.size;
-    char *name = mem_printf("%s%s", key, is_text ? "" : "_hex");
+    AUTO_FREE char *name = mem_printf("%s%s", key, is_text ? "" : "_hex");
     json_object_set_new(object, name,
                         is_text ? json_stringn(bytes.data, bytes.size)
                                 : json_string(sodium_bin2hex(
                                       hex, sizeof hex, (const uint8_t *)bytes.data, bytes.size)));
-    free(name);
 }
 
 static json_t *describe_task(const struct wire_task *task, const struct wire_detail *detail,
@@ -166,12 +165,10 @@ static json_t *describe_packet(const struct wire_packet *packet, unsigned versio
 
 static json_t *describe_announcement(const struct wire_announcement *announcement)
 {
-    char *node = escape_to_name(announcement->node);
-    json_t *fields = json_pack("{ss ss si sI sb}", "op", op_names[WIRE_ANNOUNCE], "node", node,
-                               "slots", announcement->slots, "busy_slots",
-                               (json_int_t)announcement->busy, "draining", announcement->draining);
-    free(node);
-    return fields;
+    AUTO_FREE char *node = escape_to_name(announcement->node);
+    return json_pack("{ss ss si sI sb}", "op", op_names[WIRE_ANNOUNCE], "node", node, "slots",
+                     announcement->slots, "busy_slots", (json_int_t)announcement->busy, "draining",
+                     announcement->draining);
 }
 
 json_t *datagram_describe(struct span payload)

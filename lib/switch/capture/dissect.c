@@ -82,12 +82,11 @@ static json_t *describe_network(const struct capture_packet *packet)
 static void add_contents(json_t *line, const struct packet_udp *datagram)
 {
     json_t *record = control_record_parse(datagram);
-    json_t *fields = record ? record : datagram_describe(datagram->payload);
+    json_auto_t *fields = record ? record : datagram_describe(datagram->payload);
     if (!fields)
         return;
     json_object_set_new(line, "protocol", json_string(record ? "falcon-note" : "falcon"));
     json_object_update_missing(line, fields);
-    json_decref(fields);
 }
 
 json_t *dissect_describe(const struct capture_packet *packet, uint64_t number)

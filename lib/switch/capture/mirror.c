@@ -138,10 +138,9 @@ void mirror_copy(struct mirror *mirror, struct span frame)
 
 static void copy_control_record(const struct mirror *mirror, json_t *record)
 {
-    struct buf text = {0};
+    AUTO(buf_free) struct buf text = {0};
     json_document_write(&text, record);
     copy_datagram(mirror, mirror->own, (struct address){mirror->own.ip, 0}, buf_span(&text));
-    buf_free(&text);
     json_decref(record);
 }
 

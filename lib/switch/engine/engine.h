@@ -32,7 +32,8 @@ struct engine_kind {
     bool (*write)(struct engine *engine, const char *name, uint32_t index, uint64_t value);
 };
 
-/* DPDK's software switch pipeline, rte_swx, which runs any program. It needs the DPDK module. */
+/* DPDK's software switch pipeline, rte_swx, which runs any program. This has only `name` and
+ * `create`, which loads the DPDK module; the engines that it makes are of the module's kind. */
 extern const struct engine_kind engine_swx;
 
 /* The built-in program, translated to C by the build. It refuses any other program. */

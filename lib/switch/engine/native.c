@@ -21,7 +21,7 @@ static uint64_t *cell_of(const struct native *native, const struct native_regist
 
 static struct engine *native_create(const struct spec *spec, struct error *error)
 {
-    if (!spec_is_builtin(spec)) {
+    if (!spec->is_builtin) {
         error_input(error, "%s: the native engine runs only the built-in program; use --engine swx",
                     spec->name);
         return NULL;

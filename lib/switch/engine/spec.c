@@ -64,9 +64,7 @@ static bool matches(const struct parser *parser, const char *pattern)
 {
     size_t i = 0;
     for (struct span rest = span_of(pattern), word; span_split(&rest, ' ', &word); i++)
-        if (i == parser->count ||
-            (word.data[0] != '?' && (strlen(parser->words[i]) != word.size ||
-                                     memcmp(parser->words[i], word.data, word.size) != 0)))
+        if (i == parser->count || (word.data[0] != '?' && !span_is(word, parser->words[i])))
             return false;
     return i == parser->count;
 }
@@ -87,14 +85,14 @@ static bool parse_register(const struct parser *parser)
         !spec_parse_constant(parser->words[5], &initial))
         return error_input(parser->error, "bad size or initial value");
     *mem_append(parser->spec->registers, parser->spec->register_count) =
-        (struct spec_register){parser->line, mem_strdup(parser->words[1]), (uint32_t)size, initial};
+        (struct spec_register){parser->line, parser->words[1], (uint32_t)size, initial};
     return true;
 }
 
 static struct spec_instance parse_instance(const struct parser *parser)
 {
-    return (struct spec_instance){parser->line, mem_strdup(parser->words[parser->count - 3]),
-                                  mem_strdup(parser->words[parser->count - 1])};
+    return (struct spec_instance){parser->line, parser->words[parser->count - 3],
+                                  parser->words[parser->count - 1]};
 }
 
 static bool parse_declaration(struct parser *parser)
@@ -104,7 +102,7 @@ static bool parse_declaration(struct parser *parser)
         return parse_register(parser);
     if (matches(parser, "struct ? {")) {
         *mem_append(spec->structs, spec->struct_count) =
-            (struct spec_struct){.line = parser->line, .name = mem_strdup(parser->words[1])};
+            (struct spec_struct){.line = parser->line, .name = parser->words[1]};
         parser->place = IN_STRUCT;
     } else if (matches(parser, "header ? instanceof ?")) {
         *mem_append(spec->headers, spec->header_count) = parse_instance(parser);
@@ -134,7 +132,7 @@ static bool parse_field(const struct parser *parser)
         return error_input(parser->error, "a field's width must be a whole number of bytes");
     struct spec_struct *owner = &parser->spec->structs[parser->spec->struct_count - 1];
     *mem_append(owner->fields, owner->field_count) =
-        (struct spec_field){mem_strdup(parser->words[1]), (uint32_t)bits};
+        (struct spec_field){parser->words[1], (uint32_t)bits};
     return true;
 }
 
@@ -144,11 +142,10 @@ static bool parse_instruction(const struct parser *parser)
     if (op == parser->count || parser->count - op - 1 > SPEC_OPERANDS_MAX)
         return error_input(parser->error, "expected an instruction and at most %d operands",
                            SPEC_OPERANDS_MAX);
-    struct spec_instruction instruction = {.line = parser->line,
-                                           .label = op ? mem_strdup(parser->words[0]) : NULL,
-                                           .op = mem_strdup(parser->words[op])};
+    struct spec_instruction instruction = {
+        .line = parser->line, .label = op ? parser->words[0] : NULL, .op = parser->words[op]};
     for (size_t i = op + 1; i < parser->count; i++)
-        instruction.operands[instruction.operand_count++] = mem_strdup(parser->words[i]);
+        instruction.operands[instruction.operand_count++] = parser->words[i];
     *mem_append(parser->spec->instructions, parser->spec->instruction_count) = instruction;
     return true;
 }
@@ -179,16 +176,18 @@ static bool check_counts(const struct spec *spec, struct error *error)
            is_within(spec->instruction_count, INSTRUCTIONS_MAX, "instructions", error);
 }
 
-static bool parse_text(struct parser *parser, struct span text)
+static bool parse_text(struct parser *parser)
 {
-    for (struct span line; span_split(&text, '\n', &line);) {
+    struct buf *words = &parser->spec->words;
+    char *text = buf_text(words);
+    for (struct span rest = buf_span(words), line; span_split(&rest, '\n', &line);) {
         parser->line++;
         if (span_find(line, '\0') < line.size)
             return not_a_spec(parser);
-        char *copy = mem_strndup(line.data, line.size);
-        bool parsed = split_words(parser, copy) && parse_words(parser);
-        free(copy);
-        if (!parsed || !check_counts(parser->spec, parser->error))
+        char *start = text + (line.data - text);
+        start[line.size] = '\0';
+        if (!split_words(parser, start) || !parse_words(parser) ||
+            !check_counts(parser->spec, parser->error))
             return false;
     }
     if (parser->place != TOP)
@@ -225,14 +224,13 @@ struct spec *spec_parse(const char *name, struct span text, struct error *error)
 {
     struct spec *spec = mem_new(struct spec);
     spec->name = mem_strdup(name);
-    spec->text = mem_strndup(text.data, text.size);
+    spec->is_builtin = span_equal(text, spec_builtin());
+    buf_add(&spec->words, text);
     struct parser parser = {.spec = spec, .error = error};
-    bool valid =
-        parse_text(&parser, text) || spec_error_at(spec, parser.line ? parser.line : 1, error);
-    struct strmap labels = {0};
+    bool valid = parse_text(&parser) || spec_error_at(spec, parser.line ? parser.line : 1, error);
+    AUTO(strmap_free) struct strmap labels = {0};
     for (size_t i = spec->instruction_count; valid && i-- > 0;)
         valid = link_instruction(spec, (uint32_t)i, &labels, error);
-    strmap_free(&labels);
     if (valid)
         return spec;
     spec_destroy(spec);
@@ -282,46 +280,17 @@ bool spec_find_field(const struct spec *spec, const char *operand, struct spec_p
     return false;
 }
 
-static void free_struct(struct spec_struct *type)
-{
-    for (size_t i = 0; i < type->field_count; i++)
-        free(type->fields[i].name);
-    free(type->fields);
-    free(type->name);
-}
-
-static void free_instance(struct spec_instance *instance)
-{
-    free(instance->name);
-    free(instance->type);
-}
-
-static void free_instruction(struct spec_instruction *instruction)
-{
-    for (size_t i = 0; i < instruction->operand_count; i++)
-        free(instruction->operands[i]);
-    free(instruction->label);
-    free(instruction->op);
-}
-
 void spec_destroy(struct spec *spec)
 {
     if (!spec)
         return;
     for (size_t i = 0; i < spec->struct_count; i++)
-        free_struct(&spec->structs[i]);
-    for (size_t i = 0; i < spec->header_count; i++)
-        free_instance(&spec->headers[i]);
-    for (size_t i = 0; i < spec->register_count; i++)
-        free(spec->registers[i].name);
-    for (size_t i = 0; i < spec->instruction_count; i++)
-        free_instruction(&spec->instructions[i]);
-    free_instance(&spec->metadata);
+        free(spec->structs[i].fields);
     free(spec->structs);
     free(spec->headers);
     free(spec->registers);
     free(spec->instructions);
-    free(spec->text);
+    buf_free(&spec->words);
     free(spec->name);
     free(spec);
 }
@@ -337,9 +306,4 @@ extern const char builtin_text[] __attribute__((visibility("hidden")));
 struct span spec_builtin(void)
 {
     return span_of(builtin_text);
-}
-
-bool spec_is_builtin(const struct spec *spec)
-{
-    return span_is(spec_builtin(), spec->text);
 }

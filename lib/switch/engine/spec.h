@@ -45,7 +45,8 @@ struct spec_instruction {
 
 struct spec {
     char *name;
-    char *text;
+    struct buf words; /* the text, cut into the words that the parts point to */
+    bool is_builtin;
     struct spec_struct *structs;
     size_t struct_count;
     struct spec_instance *headers;
@@ -90,4 +91,3 @@ bool spec_find_field(const struct spec *spec, const char *operand, struct spec_p
 
 /* The text of p4/falcon.spec, as it was when the program was built. */
 struct span spec_builtin(void);
-bool spec_is_builtin(const struct spec *spec);

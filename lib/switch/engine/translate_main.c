@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "base/mem.h"
 #include "cli/program.h"
 #include "io/lines.h"
 #include "switch/engine/translate.h"
@@ -10,8 +11,8 @@ int main(int argc, char **argv)
 {
     program_start("translate");
     struct error error;
-    struct buf text = {0};
-    struct buf source = {0};
+    AUTO(buf_free) struct buf text = {0};
+    AUTO(buf_free) struct buf source = {0};
     bool loaded = argc == 2 ? lines_read_text(argv[1], SPEC_SIZE_MAX, &text, &error)
                             : error_input(&error, "usage: translate SPEC");
     struct spec *spec = loaded ? spec_parse(argv[1], buf_span(&text), &error) : NULL;
@@ -19,7 +20,5 @@ int main(int argc, char **argv)
     if (translated)
         fputs(buf_text(&source), stdout);
     spec_destroy(spec);
-    buf_free(&text);
-    buf_free(&source);
-    return program_finish(translated ? STATUS_DONE : program_report(&error));
+    return program_conclude(translated, &error);
 }

@@ -13,19 +13,61 @@ enum { ROUTES_SIZE = 131072 };
  * spanning tree's, and is forwarded so that other bridges can find a loop through this one. */
 #define SPANNING_TREE_MAC UINT64_C(0x0180c2000000)
 
+/* The entries in a set. No choice of keys makes a search longer than this. */
+enum { WAYS = 8 };
+
+/* A set-associative cache of fixed size, so a new entry may evict the oldest one of its set. */
+struct table {
+    struct bridge_entry *entries;
+    size_t capacity; /* a power of two */
+};
+
 struct bridge {
     struct bridge_setup setup;
-    struct mac_table table;  /* by MAC address */
-    struct mac_table routes; /* by IP address and UDP port */
+    struct table table;  /* by MAC address */
+    struct table routes; /* by IP address and UDP port */
     struct bridge_counters counters[BRIDGE_PORTS_MAX];
 };
+
+static struct bridge_entry *set_for(const struct table *table, uint64_t key)
+{
+    uint64_t hash = (key ^ key >> 24) * UINT64_C(0x9e3779b97f4a7c15) >> 40;
+    return table->entries + (hash * WAYS & (table->capacity - 1));
+}
+
+/* Returns the entry, or NULL. Setting its key to 0 removes it. */
+static struct bridge_entry *table_find(const struct table *table, uint64_t key)
+{
+    struct bridge_entry *entries = set_for(table, key);
+    for (size_t i = 0; key && i < WAYS; i++)
+        if (entries[i].key == key)
+            return &entries[i];
+    return NULL;
+}
+
+static struct bridge_entry *victim(struct bridge_entry *entries)
+{
+    struct bridge_entry *oldest = entries;
+    for (size_t i = 1; oldest->key && i < WAYS; i++)
+        if (!entries[i].key || entries[i].heard_at < oldest->heard_at)
+            oldest = &entries[i];
+    return oldest;
+}
+
+/* Adds an entry, or replaces the one with its key. */
+static void table_put(const struct table *table, struct bridge_entry entry)
+{
+    struct bridge_entry *known = table_find(table, entry.key);
+    *(known ? known : victim(set_for(table, entry.key))) = entry;
+}
 
 struct bridge *bridge_create(const struct bridge_setup *setup)
 {
     struct bridge *bridge = mem_new(struct bridge);
     bridge->setup = *setup;
-    bridge->table = mac_table_create(BRIDGE_TABLE_SIZE);
-    bridge->routes = mac_table_create(ROUTES_SIZE);
+    bridge->table =
+        (struct table){mem_array(struct bridge_entry, BRIDGE_TABLE_SIZE), BRIDGE_TABLE_SIZE};
+    bridge->routes = (struct table){mem_array(struct bridge_entry, ROUTES_SIZE), ROUTES_SIZE};
     return bridge;
 }
 
@@ -33,8 +75,8 @@ void bridge_destroy(struct bridge *bridge)
 {
     if (!bridge)
         return;
-    mac_table_free(&bridge->table);
-    mac_table_free(&bridge->routes);
+    free(bridge->table.entries);
+    free(bridge->routes.entries);
     free(bridge);
 }
 
@@ -52,18 +94,18 @@ static bool bears_token(const struct bridge *bridge, struct span payload)
 }
 
 /* The token is looked at only when a route would change. */
-static void learn_route(const struct bridge *bridge, struct mac_entry sender,
+static void learn_route(const struct bridge *bridge, struct bridge_entry sender,
                         const struct packet_udp *datagram)
 {
     sender.key = address_key(datagram->from);
-    struct mac_entry *known = mac_table_find(&bridge->routes, sender.key);
+    struct bridge_entry *known = table_find(&bridge->routes, sender.key);
     if (known && known->mac == sender.mac && known->port == sender.port)
         known->heard_at = sender.heard_at;
     else if (bears_token(bridge, datagram->payload))
-        mac_table_put(&bridge->routes, sender);
+        table_put(&bridge->routes, sender);
 }
 
-static void answer_ping(const struct bridge *bridge, const struct mac_entry *sender,
+static void answer_ping(const struct bridge *bridge, const struct bridge_entry *sender,
                         const struct packet_ip *ping)
 {
     char *reply = reserve(bridge, sender->port,
@@ -74,7 +116,8 @@ static void answer_ping(const struct bridge *bridge, const struct mac_entry *sen
 
 /* Handles a frame that is sent to the switch's own MAC address. Returns whether it is for the
  * pipeline, which cannot parse IP options. */
-static bool receive_own(struct bridge *bridge, const struct mac_entry *sender, struct span *frame)
+static bool receive_own(struct bridge *bridge, const struct bridge_entry *sender,
+                        struct span *frame)
 {
     struct bridge_counters *counters = &bridge->counters[sender->port];
     struct span bytes = {frame->data + PACKET_ETHERNET_SIZE, frame->size - PACKET_ETHERNET_SIZE};
@@ -107,7 +150,7 @@ static bool receive_own(struct bridge *bridge, const struct mac_entry *sender, s
     return true;
 }
 
-static bool answer_arp(const struct bridge *bridge, const struct mac_entry *sender,
+static bool answer_arp(const struct bridge *bridge, const struct bridge_entry *sender,
                        struct span frame)
 {
     struct packet_arp asked;
@@ -123,17 +166,17 @@ static bool answer_arp(const struct bridge *bridge, const struct mac_entry *send
     return true;
 }
 
-static bool is_current(const struct mac_entry *entry, int64_t now)
+static bool is_current(const struct bridge_entry *entry, int64_t now)
 {
     return entry && entry->key && now - entry->heard_at < BRIDGE_AGE_MAX;
 }
 
-static void forward(struct bridge *bridge, const struct mac_entry *sender, struct span frame)
+static void forward(struct bridge *bridge, const struct bridge_entry *sender, struct span frame)
 {
     uint64_t to = packet_macs_of(frame).to;
     if (to > SPANNING_TREE_MAC && to <= SPANNING_TREE_MAC + 15)
         return;
-    const struct mac_entry *known = mac_table_find(&bridge->table, to);
+    const struct bridge_entry *known = table_find(&bridge->table, to);
     bool flood = !is_current(known, sender->heard_at);
     for (uint8_t port = 0; port < bridge->setup.port_count; port++) {
         bool wanted = port != sender->port && (flood || port == known->port);
@@ -157,8 +200,8 @@ bool bridge_receive(struct bridge *bridge, uint8_t port, struct span *frame, int
         bridge->counters[port].damaged++;
         return false;
     }
-    const struct mac_entry sender = {macs.from, macs.from, now, port};
-    mac_table_put(&bridge->table, sender);
+    const struct bridge_entry sender = {macs.from, macs.from, now, port};
+    table_put(&bridge->table, sender);
     if (answer_arp(bridge, &sender, *frame))
         return false;
     if (macs.to == bridge->setup.mac)
@@ -169,7 +212,7 @@ bool bridge_receive(struct bridge *bridge, uint8_t port, struct span *frame, int
 
 bool bridge_send(struct bridge *bridge, struct address to, struct span payload)
 {
-    const struct mac_entry *route = mac_table_find(&bridge->routes, address_key(to));
+    const struct bridge_entry *route = table_find(&bridge->routes, address_key(to));
     char *frame = route && payload.size <= UDP_PAYLOAD_MAX
                       ? reserve(bridge, route->port, PACKET_UDP_HEADERS_SIZE + payload.size)
                       : NULL;
@@ -181,7 +224,7 @@ bool bridge_send(struct bridge *bridge, struct address to, struct span payload)
 
 void bridge_forget_route(struct bridge *bridge, struct address from, struct span payload)
 {
-    struct mac_entry *route = mac_table_find(&bridge->routes, address_key(from));
+    struct bridge_entry *route = table_find(&bridge->routes, address_key(from));
     if (route && bears_token(bridge, payload))
         route->key = 0;
 }
@@ -193,14 +236,14 @@ struct bridge_counters bridge_counters(const struct bridge *bridge, uint8_t port
 
 static int by_mac(const void *a, const void *b)
 {
-    uint64_t left = ((const struct mac_entry *)a)->mac;
-    uint64_t right = ((const struct mac_entry *)b)->mac;
+    uint64_t left = ((const struct bridge_entry *)a)->mac;
+    uint64_t right = ((const struct bridge_entry *)b)->mac;
     return (left > right) - (left < right);
 }
 
-struct mac_entry *bridge_list(const struct bridge *bridge, int64_t now, size_t *count)
+struct bridge_entry *bridge_list(const struct bridge *bridge, int64_t now, size_t *count)
 {
-    struct mac_entry *entries = mem_array(struct mac_entry, BRIDGE_TABLE_SIZE);
+    struct bridge_entry *entries = mem_array(struct bridge_entry, BRIDGE_TABLE_SIZE);
     *count = 0;
     for (size_t i = 0; i < BRIDGE_TABLE_SIZE; i++)
         if (is_current(&bridge->table.entries[i], now))

@@ -5,7 +5,6 @@
 
 #include "base/clock.h"
 #include "net/packet.h"
-#include "switch/port/mac_table.h"
 
 enum { BRIDGE_PORTS_MAX = 16, BRIDGE_TABLE_SIZE = 4096 };
 
@@ -30,6 +29,14 @@ struct bridge_counters {
     uint64_t oversize;
 };
 
+/* The MAC address and port at which a sender was last heard. */
+struct bridge_entry {
+    uint64_t key; /* a MAC address or an address_key(); 0 in a free entry */
+    uint64_t mac;
+    int64_t heard_at;
+    uint8_t port;
+};
+
 struct bridge;
 
 struct bridge *bridge_create(const struct bridge_setup *setup);
@@ -50,4 +57,4 @@ void bridge_forget_route(struct bridge *bridge, struct address from, struct span
 struct bridge_counters bridge_counters(const struct bridge *bridge, uint8_t port);
 
 /* Returns the forwarding table's current entries, in order of address. The caller frees them. */
-struct mac_entry *bridge_list(const struct bridge *bridge, int64_t now, size_t *count);
+struct bridge_entry *bridge_list(const struct bridge *bridge, int64_t now, size_t *count);

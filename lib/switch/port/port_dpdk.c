@@ -106,14 +106,13 @@ static json_t *describe_device(const struct dpdk_port *self, uint8_t index)
 static json_t *describe_forwarding(const struct dpdk_port *self, int64_t now)
 {
     size_t count = 0;
-    struct mac_entry *entries = bridge_list(self->bridge, now, &count);
+    AUTO_FREE struct bridge_entry *entries = bridge_list(self->bridge, now, &count);
     json_t *table = json_array();
     for (size_t i = 0; i < count; i++)
         json_array_append_new(table,
                               json_pack("{ss ss si}", "mac", packet_format_mac(entries[i].mac).text,
                                         "port", self->names[entries[i].port], "heard_s",
                                         (int)((now - entries[i].heard_at) / SECOND)));
-    free(entries);
     return table;
 }
 

@@ -129,23 +129,22 @@ static const char *unsupported_at(const struct spec *spec, size_t index)
  * so one pass finds the headers that may have been emitted before each instruction, as 64 bits. */
 static const struct spec_instruction *find_second_emit(const struct spec *spec)
 {
-    uint64_t *before = mem_array(uint64_t, spec->instruction_count + 1);
-    const struct spec_instruction *found = NULL;
-    for (size_t i = 0; !found && i < spec->instruction_count; i++) {
+    AUTO_FREE uint64_t *before = mem_array(uint64_t, spec->instruction_count + 1);
+    for (size_t i = 0; i < spec->instruction_count; i++) {
         const struct spec_instruction *instruction = &spec->instructions[i];
         const struct spec_instance *header =
             is_op(instruction, "emit") && instruction->operand_count
                 ? spec_find_header(spec, span_of(instruction->operands[0]))
                 : NULL;
         uint64_t bit = header ? UINT64_C(1) << (header - spec->headers) : 0;
-        found = (before[i] & bit) ? instruction : NULL;
+        if (before[i] & bit)
+            return instruction;
         if (instruction->target)
             before[instruction->target] |= before[i];
         if (!is_op(instruction, "jmp") && !is_op(instruction, "tx") && !is_op(instruction, "drop"))
             before[i + 1] |= before[i] | bit;
     }
-    free(before);
-    return found;
+    return NULL;
 }
 
 /* With an `end`, the instruction has no label, and any jump leads there. */
@@ -169,7 +168,7 @@ static char *instruction_text(const struct spec_instruction *instruction, const 
 static bool configure_instructions(struct rte_swx_pipeline *pipeline, const struct spec *spec,
                                    size_t from, size_t to, const char *end)
 {
-    char **texts = mem_array(char *, to - from + 2);
+    AUTO_FREE char **texts = mem_array(char *, to - from + 2);
     size_t count = 0;
     if (from > 0)
         texts[count++] = instruction_text(spec->instructions, end);
@@ -181,7 +180,6 @@ static bool configure_instructions(struct rte_swx_pipeline *pipeline, const stru
         rte_swx_pipeline_instructions_config(pipeline, (const char **)texts, (uint32_t)count);
     for (size_t i = 0; i < count; i++)
         free(texts[i]);
-    free(texts);
     return !failure;
 }
 
@@ -209,9 +207,8 @@ static bool find_refused_instruction(const struct spec *spec, struct error *erro
                       "the last instruction must be tx or drop", error);
     struct spec_instruction refused = spec->instructions[good];
     refused.label = NULL;
-    char *text = instruction_text(&refused, NULL);
+    AUTO_FREE char *text = instruction_text(&refused, NULL);
     error_input(error, "DPDK refuses '%s'; check the instruction and the names in it", text);
-    free(text);
     return spec_error_at(spec, refused.line, error);
 }
 
