@@ -30,6 +30,22 @@ start_memif_switch() {
     falcon-swctl status | grep -E '^([0-9a-f]{2}:){5}[0-9a-f]{2} +net_memif1 +[0-9]+ s ago$'
 }
 
+# Each large program takes half of what the engine allows for registers, so a leak would show.
+@test "programs are loaded and freed beside DPDK ports, whose memory stays their own" {
+    start_memif_switch 127.0.0.1:0
+    FALCON_DPDK_PORT=$(memif 0) start_executor 2
+    { echo 'regarray large size 0x2000000 initval 0' && cat "$ROOT/p4/falcon.spec"; } >large.spec
+    sed 1s/0x2000000/0x8000000/ large.spec >huge.spec
+    for _ in 1 2 3; do
+        falcon-swctl load large.spec
+        fails 2 'the registers do not fit' falcon-swctl load huge.spec
+        FALCON_DPDK_PORT=$(memif 1) falcon-submit -k --array 1-20 echo | cmp - <(seq 20)
+        same "$(falcon-swctl status --json | jq -r .engine)" swx
+        falcon-swctl load "$ROOT/p4/falcon.spec"
+    done
+    falcon-swctl stop
+}
+
 @test "frames wait their turn when a ring is full" {
     start_memif_switch 127.0.0.1:0
     FALCON_DPDK_PORT=$(memif 0 rsize=1) start_executor 32
