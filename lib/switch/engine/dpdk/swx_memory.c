@@ -1,6 +1,7 @@
 #include "switch/engine/dpdk/swx_memory.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <rte_malloc.h>
 #include <sys/mman.h>
 
@@ -13,18 +14,20 @@ enum {
     HEADER_SIZE = 4096,     /* a block starts with its size, and this keeps the rest aligned */
 };
 
-static _Thread_local bool in_use;
+/* The thread that has turned this on, or 0. A thread-local flag would be a tiny block of dynamic
+ * TLS, whose bounds the LeakSanitizer of GCC 12 misreads, and it then crashes at exit. */
+static _Atomic pthread_t user;
 static size_t allocated;
 
 void swx_memory_use(bool on)
 {
-    in_use = on;
+    user = on ? pthread_self() : 0;
 }
 
 DPDK_MODULE_EXPORT void *rte_zmalloc_socket(const char *type, size_t size, unsigned align,
                                             int socket)
 {
-    if (!in_use)
+    if (!pthread_equal(user, pthread_self()))
         return DPDK_OWN(rte_zmalloc_socket)(type, size, align, socket);
     if (size > MEMORY_MAX - allocated)
         return NULL;
@@ -38,7 +41,7 @@ DPDK_MODULE_EXPORT void *rte_zmalloc_socket(const char *type, size_t size, unsig
 
 DPDK_MODULE_EXPORT void rte_free(void *ptr)
 {
-    if (!in_use) {
+    if (!pthread_equal(user, pthread_self())) {
         DPDK_OWN(rte_free)(ptr);
     } else if (ptr) {
         size_t *block = (size_t *)ptr - HEADER_SIZE / sizeof(size_t);
