@@ -111,6 +111,13 @@ racks() {
     refuses '0,1,2\n0,1500,20\n300,0,4000\n50,60000,0' 'a row of port numbers needs a # before it'
 }
 
+@test "a spreadsheet's error is no comment below a line that could start a coflow trace" {
+    refuses '0 1\n#N/A 0\n2 0\n' "t:2: row 2, column 1: '#N/A' is not a number"
+    refuses '2\t0\n# note\n#REF!\t0\n' "t:3: row 2, column 1: '#REF!' is not a number"
+    reads '0 1\n# note: 7\n2 0\n' '[[0,1],[2,0]]'
+    reads '2 1\n# note\n1 0 1 0 1 1:2\n' '[[0,2000000],[0,0]]'
+}
+
 @test "the line above a matrix is never taken for labels, or skipped, in silence" {
     reads 'Rack traffic\n0 1\n2 0' '["Rack","traffic"] [[0,1],[2,0]]'
     said "t:1: took this line for the ports' labels"

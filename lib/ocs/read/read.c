@@ -85,6 +85,18 @@ static struct span peek_line(struct source *source, bool (*next)(struct source *
     return source->is_put_back ? source->text : span_of("");
 }
 
+static bool is_any_row(const struct table *table, void *context)
+{
+    return true;
+}
+
+/* Skips only the lines that a table skips. source_next_line() would take #N/A for a comment. */
+static bool next_row_line(struct source *source)
+{
+    AUTO(table_free) struct table table = {.source = source, .row.limit = COLUMNS_MAX};
+    return table_find_start(&table, is_any_row, NULL);
+}
+
 /* A coflow trace starts with two counts. A line with a reducer follows, unless the count is 0. */
 static bool is_coflow_trace(struct source *source)
 {
@@ -93,7 +105,7 @@ static bool is_coflow_trace(struct source *source)
     if (!scan_number(&line, UINT32_MAX, &ports) || !scan_number(&line, UINT32_MAX, &count) ||
         scan_trim(line).size)
         return false;
-    line = peek_line(source, source_next_line);
+    line = peek_line(source, next_row_line);
     return line.size ? span_find(line, ':') < line.size : ports && !count;
 }
 
