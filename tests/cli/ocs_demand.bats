@@ -108,6 +108,13 @@ racks() {
     refuses ',5,3\n5,,1\n3,1,' "t:1: this row may be traffic or the ports' numbers; give --from matrix"
     reads ',5,3\n5,,1\n3,1,' '[[0,5,3],[5,0,1],[3,1,0]]' --from matrix
     reads '-,5,3\n5,-,1\n3,1,-' '[[0,5,3],[5,0,1],[3,1,0]]'
+    refuses 'x,0,1\n0,x,5\n1,6,x' "t:1: this row may be traffic or the ports' numbers; give --from matrix"
+    refuses '- 1 2 3\n1 - 5 6\n2 7 - 8\n3 9 4 -' "t:1: this row may be traffic or the ports' numbers"
+    reads 'x,0,1\n0,x,5\n1,6,x' '[[0,0,1],[0,0,5],[1,6,0]]' --from matrix
+    reads 'port,0,1\n0,x,5\n1,6,x' '[[0,5],[6,0]]'
+    reads '-,1,2\n1,-,5\n7,6,-' '[[0,1,2],[1,0,5],[7,6,0]]'
+    reads '-,2,3\n2,-,5\n3,5,-' '[[0,2,3],[2,0,5],[3,5,0]]'
+    reads '-,1\n1,-' '[[0,1],[1,0]]'
     refuses '0,1,2\n0,1500,20\n300,0,4000\n50,60000,0' 'a row of port numbers needs a # before it'
 }
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/decimal.h"
 #include "base/mem.h"
 #include "ocs/read/matrix_builder.h"
 
@@ -14,6 +15,10 @@ struct matrix_reader {
     bool rows_match_columns; /* rows are placed by their labels, and may come in any order */
     struct intern columns;
     struct intern rows;
+
+    /* While the first column repeats port numbers from the first row: the next one, and the end. */
+    int64_t next_number, numbers_end;
+    uint64_t numbers_line;
 };
 
 static bool is_name(struct span cell)
@@ -85,6 +90,31 @@ static bool is_header_above(const struct csv *above, const struct csv *row)
            (has_cell(above, 1, label) || !count_cells(above, 0, table_is_number));
 }
 
+static bool is_number(struct span cell, int64_t number)
+{
+    int64_t value = 0;
+    return decimal_parse_whole(cell, &value) && value == number;
+}
+
+static bool fail_ambiguous(struct matrix_reader *reader, const char *corner)
+{
+    reader->source->line = reader->numbers_line;
+    return source_fail(reader->source,
+                       "this row may be traffic or the ports' numbers; give --from matrix for "
+                       "traffic, or write a word in its %sfirst cell",
+                       corner);
+}
+
+/* If the cells after the corner count up from 0 or 1, add_row() watches for them in the rows. */
+static void note_port_numbers(struct matrix_reader *reader, const struct csv *first)
+{
+    int64_t start = is_number(csv_cell(first, 1), 1), count = 0;
+    while (is_number(csv_cell(first, (size_t)count + 1), start + count))
+        count++;
+    reader->next_number = start;
+    reader->numbers_end = count > 1 && (size_t)count + 1 == csv_width(first) ? start + count : 0;
+}
+
 /* Whether a first row that has numbers is a header, with numbers for labels. Its corner cell is
  * then no number. Fails the source if that cell may as well be the start of an empty diagonal. */
 static bool is_header(struct matrix_reader *reader, const struct csv *first,
@@ -97,10 +127,12 @@ static bool is_header(struct matrix_reader *reader, const struct csv *first,
         return has_cell(first, 1, label);
     if (is_name(label) || count_cells(first, 1, is_name) || table_is_number(csv_cell(second, 1)))
         return true;
-    if (!corner.size && has_cell(first, 1, label) &&
-        reader->matrix.builder->options->kind != READ_MATRIX)
-        source_fail(reader->source, "this row may be traffic or the ports' numbers; give --from "
-                                    "matrix for traffic, or write a word in its empty first cell");
+    if (reader->matrix.builder->options->kind == READ_MATRIX)
+        return false;
+    reader->numbers_line = reader->source->line;
+    if (!corner.size && has_cell(first, 1, label))
+        return fail_ambiguous(reader, "empty ");
+    note_port_numbers(reader, first);
     return false;
 }
 
@@ -178,6 +210,10 @@ static bool add_row(struct matrix_reader *reader, const struct csv *row)
     if (matrix->is_labelled && follows_gap && matrix->rows && matrix->rows == matrix->width &&
         !end_labelled(reader))
         return false;
+    if (reader->numbers_end && matrix->rows && !is_number(row->cells[0], reader->next_number++))
+        reader->numbers_end = 0;
+    if (reader->numbers_end && reader->next_number == reader->numbers_end)
+        return fail_ambiguous(reader, "");
     if (skip && !read_label(reader, row->cells[0], &sender))
         return false;
     /* Empty cells at the end count only if the row needs them. */
