@@ -115,15 +115,13 @@ static void add_all_runs(struct request *request, struct span names)
         add_runs(request, name.data);
 }
 
-static void refuse_unused_options(const struct request *request,
-                                  const struct online_settings *defaults)
+static void refuse_unused_options(const struct request *request)
 {
     const struct online_settings *given = &request->run.settings;
     if (request->table.simulates && given->optics.multicast)
         command_line_fail("--multicast is for plans; with --sim, scft multicasts by itself");
-    if (!request->table.simulates &&
-        (given->small != defaults->small || given->control_delay != defaults->control_delay ||
-         given->beta != defaults->beta || given->oversubscription != defaults->oversubscription))
+    if (!request->table.simulates && (given->small != RUN_OPTIONS_NO_SIZE || given->control_delay ||
+                                      request->run.beta || request->run.oversubscription))
         command_line_fail("--small, --control-delay, --beta and --oversubscription need --sim");
 }
 
@@ -141,7 +139,6 @@ static void parse(struct request *request, int argc, char **argv)
     };
     options_list_add(&list, own);
     run_options_add(&request->run, &list);
-    struct online_settings defaults = request->run.settings;
     *options_list_find(&list, "day") = (struct options_entry){
         "day",          0, "LIST", "days to try, as in 60us,90us or 20us:320us:x2", add_days,
         &request->sweep};
@@ -151,7 +148,7 @@ static void parse(struct request *request, int argc, char **argv)
     request->operands = command_parse(&usage, &list, argc, argv);
     if (request->svg_path && file_outputs_clash(request->svg_path, request->run.output_path ?: "-"))
         command_line_fail("--svg and the results go to one file");
-    refuse_unused_options(request, &defaults);
+    refuse_unused_options(request);
     add_all_runs(request, buf_span(&names));
     unsigned algos = 0;
     for (size_t i = 0; i < request->table.count; i++)

@@ -137,19 +137,6 @@ static void fit_to_ports(struct flow_pattern *pattern, const struct kind *kind)
         command_line_fail("--degree must be below --ports, which is %u", pattern->ports);
 }
 
-static void generate(struct output *output, const struct kind *kind,
-                     const struct gen_options *options)
-{
-    const struct flow_pattern *pattern = &options->pattern;
-    if (kind->emit) {
-        flow_pattern_write(output, kind->emit, pattern, status_line_show);
-    } else {
-        struct demand *demand = kind->make_demand(pattern->ports, options->rate, pattern->seed);
-        demand_write_json(output, demand);
-        demand_destroy(demand);
-    }
-}
-
 bool command_gen(int argc, char **argv, struct error *error)
 {
     struct gen_options options = {
@@ -181,7 +168,14 @@ bool command_gen(int argc, char **argv, struct error *error)
     resolve_options(&options, kind);
     fit_to_ports(pattern, kind);
     struct output *output = output_open(path, error);
-    if (output)
-        generate(output, kind, &options);
-    return output_finish(output, output != NULL, error);
+    if (!output)
+        return false;
+    if (kind->emit) {
+        flow_pattern_write(output, kind->emit, pattern, status_line_show);
+    } else {
+        struct demand *demand = kind->make_demand(pattern->ports, options.rate, pattern->seed);
+        demand_write_json(output, demand);
+        demand_destroy(demand);
+    }
+    return output_finish(output, true, error);
 }

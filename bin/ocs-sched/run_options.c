@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/mem.h"
 #include "cli/command_line.h"
 #include "io/status_line.h"
 #include "values.h"
@@ -24,31 +23,6 @@ void run_options_add_switch(struct optics *optics, struct options_list *list)
     options_list_add(list, entries);
 }
 
-static bool set_limited(void *target, const char *value, struct error *error)
-{
-    struct run_option *option = target;
-    option->is_given = true;
-    return option->entry.set(option->entry.target, value, error);
-}
-
-/* Makes the options that only some algorithms use record that they were given. */
-static void watch_limited(struct run_options *run, struct options_list *list)
-{
-    static const struct {
-        const char *name;
-        unsigned users;
-    } uses[ARRAY_LENGTH(run->limited)] = {
-        {"beta", 1 << ONLINE_SCFT},
-        {"oversubscription", 1 << ONLINE_PACKET},
-    };
-    for (size_t i = 0; i < ARRAY_LENGTH(uses); i++) {
-        struct options_entry *entry = options_list_find(list, uses[i].name);
-        run->limited[i] = (struct run_option){*entry, .users = uses[i].users};
-        entry->set = set_limited;
-        entry->target = &run->limited[i];
-    }
-}
-
 void run_options_add(struct run_options *run, struct options_list *list)
 {
     struct online_settings *settings = &run->settings;
@@ -63,9 +37,9 @@ void run_options_add(struct run_options *run, struct options_list *list)
         {"control-delay", 0, "T", "of a message to or from the controller (default 0)",
          values_set_delay, &settings->control_delay},
         {"beta", 0, "SHARE", "of the queues, above which scft runs scst (default 63%)",
-         options_set_share, &settings->beta},
+         options_set_share, &run->beta},
         {"oversubscription", 0, "X", "packet's ports get the rate over X (default 1)",
-         values_set_ratio, &settings->oversubscription},
+         values_set_ratio, &run->oversubscription},
         {"json", 0, NULL, "print JSON", options_set_flag, &run->json},
         {"output", 'o', "FILE", "write to FILE, replacing it only on success", options_set_text,
          &run->output_path},
@@ -78,7 +52,6 @@ void run_options_add(struct run_options *run, struct options_list *list)
     options_list_add(list, first);
     run_options_add_switch(&settings->optics, list);
     options_list_add(list, rest);
-    watch_limited(run, list);
 }
 
 static bool find_algo(struct online_settings *settings, const char *name, bool has_planners)
@@ -102,12 +75,14 @@ void run_options_resolve(struct run_options *run, bool has_planners)
         command_line_fail("--small needs --packet-rate");
     if (settings->small == RUN_OPTIONS_NO_SIZE)
         settings->small = online_settings_for(&settings->optics, settings->algo).small;
+    settings->beta = run->beta ?: settings->beta;
+    settings->oversubscription = run->oversubscription ?: settings->oversubscription;
 }
 
 void run_options_refuse_unused(const struct run_options *run, unsigned algos)
 {
-    for (size_t i = 0; i < ARRAY_LENGTH(run->limited); i++)
-        if (run->limited[i].is_given && !(run->limited[i].users & algos))
-            command_line_fail("no chosen algorithm uses --%s; leave it out, or change --algo",
-                              run->limited[i].entry.name);
+    bool is_beta = run->beta && !(algos & 1U << ONLINE_SCFT);
+    if (is_beta || (run->oversubscription && !(algos & 1U << ONLINE_PACKET)))
+        command_line_fail("no chosen algorithm uses --%s; leave it out, or change --algo",
+                          is_beta ? "beta" : "oversubscription");
 }

@@ -7,19 +7,12 @@
 /* The value of `small` until it is given or resolved. */
 #define RUN_OPTIONS_NO_SIZE UINT64_MAX
 
-/* An option that only some algorithms use. */
-struct run_option {
-    struct options_entry entry;
-    unsigned users; /* a bit for each `enum online_algo` */
-    bool is_given;
-};
-
 struct run_options {
     struct online_settings settings;
     const char *algo;
     bool json;
     const char *output_path;
-    struct run_option limited[2];
+    double beta, oversubscription; /* 0 unless given, since only some algorithms use them */
 };
 
 /* Gives `optics` its defaults, and adds --rate, --night, --day and --packet-rate, which plan has

@@ -16,11 +16,8 @@ void flows_destroy(struct flows *flows)
         return;
     for (uint32_t port = 0; flows->labels && port < flows->ports; port++)
         free(flows->labels[port]);
-    if (flows->ids) {
-        intern_free(&flows->ids->texts);
-        free(flows->ids->of_flow);
-    }
-    free(flows->ids);
+    intern_free(&flows->ids.texts);
+    free(flows->ids.of_flow);
     free(flows->labels);
     free(flows->after);
     free(flows->each);
@@ -53,13 +50,13 @@ void flows_add_after(struct flows *flows, uint32_t index)
 
 bool flows_has_id(const struct flows *flows, uint32_t index)
 {
-    return flows->ids && flows->ids->of_flow[index] != INTERN_ABSENT;
+    return flows->ids.of_flow && flows->ids.of_flow[index] != INTERN_ABSENT;
 }
 
 void flows_write_id(struct buf *out, const struct flows *flows, uint32_t index)
 {
     if (flows_has_id(flows, index))
-        buf_add(out, intern_text(&flows->ids->texts, flows->ids->of_flow[index]));
+        buf_add(out, intern_text(&flows->ids.texts, flows->ids.of_flow[index]));
     else
         decimal_write(out, (int64_t)index + 1, 0);
 }

@@ -32,9 +32,9 @@ struct flows {
     uint32_t ports;
     uint32_t count;
     struct flow *each;
-    uint32_t *after;      /* the dependencies of all flows, as indexes into `each` */
-    char **labels;        /* of the ports, in UTF-8; or NULL if they have only numbers */
-    struct flow_ids *ids; /* or NULL, if no flow has one */
+    uint32_t *after;     /* the dependencies of all flows, as indexes into `each` */
+    char **labels;       /* of the ports, in UTF-8; or NULL if they have only numbers */
+    struct flow_ids ids; /* all zero, if no flow has one */
 };
 
 /* Returns an empty list, without labels or ids. */

@@ -88,7 +88,7 @@ void demand_write_csv(struct output *output, const struct demand *demand)
 static void write_id(struct buf *out, const struct flows *flows, uint32_t index)
 {
     if (flows_has_id(flows, index))
-        write_string(out, intern_text(&flows->ids->texts, flows->ids->of_flow[index]));
+        write_string(out, intern_text(&flows->ids.texts, flows->ids.of_flow[index]));
     else
         decimal_write(out, (int64_t)index + 1, 0);
 }

@@ -38,7 +38,6 @@ struct host {
 
 struct emulator {
     struct loop *loop;
-    const struct online_settings *settings;
     const struct emulator_options *options;
     struct host *hosts;
     uint32_t host_count;
@@ -199,7 +198,6 @@ struct emulator *emulator_create(struct loop *loop, const struct online_settings
 {
     struct emulator *emulator = mem_new(struct emulator);
     emulator->loop = loop;
-    emulator->settings = settings;
     emulator->options = options;
     emulator->hosts = mem_array(struct host, options->ports);
     emulator->model = switch_model_create(settings, options->ports, on_delivered, emulator);

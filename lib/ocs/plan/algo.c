@@ -87,17 +87,6 @@ static struct schedule *to_schedule(enum algo algo, const struct partial_schedul
     return schedule;
 }
 
-static void explain(enum algo algo, const struct partial_schedule *partial, struct error *error)
-{
-    const struct problem *problem = partial->problem;
-    if (partial->state == PARTIAL_TOO_MANY_DAYS)
-        error_input(error, "%s needs over %zu days, the most for %u ports; try %s",
-                    algo_names[algo], partial_schedule_days_max(problem), problem->switch_ports,
-                    algo == ALGO_SCST || problem->optics.day ? "a longer --day" : "another --algo");
-    else
-        error_input(error, "%s needs over 30 years; check the demand and --rate", algo_names[algo]);
-}
-
 struct schedule *algo_plan(enum algo algo, const struct demand *demand, const struct optics *optics,
                            progress_reporter *progress, struct error *error)
 {
@@ -106,10 +95,15 @@ struct schedule *algo_plan(enum algo algo, const struct demand *demand, const st
         return NULL;
     int64_t bound = problem_lower_bound(&problem, optics->multicast);
     struct partial_schedule *partial = run(algo, &problem, bound);
-    struct schedule *schedule =
-        partial->state == PARTIAL_DONE ? to_schedule(algo, partial, bound, demand->labels) : NULL;
-    if (!schedule)
-        explain(algo, partial, error);
+    struct schedule *schedule = NULL;
+    if (partial->state == PARTIAL_DONE)
+        schedule = to_schedule(algo, partial, bound, demand->labels);
+    else if (partial->state == PARTIAL_TOO_MANY_DAYS)
+        error_input(error, "%s needs over %zu days, the most for %u ports; try %s",
+                    algo_names[algo], partial_schedule_days_max(&problem), demand->ports,
+                    algo == ALGO_SCST || optics->day ? "a longer --day" : "another --algo");
+    else
+        error_input(error, "%s needs over 30 years; check the demand and --rate", algo_names[algo]);
     partial_schedule_destroy(partial);
     return schedule;
 }

@@ -272,29 +272,21 @@ static void label_spare_ports(struct flows *flows, uint32_t ports)
     }
 }
 
-static bool add_idle_ports(struct builder *builder)
-{
-    struct flows *flows = builder->flows;
-    uint32_t ports = builder->options->ports ?: flows->ports;
-    if (ports < flows->ports)
-        return source_fail(&builder->source, "it has %u ports, more than --ports %u", flows->ports,
-                           ports);
-    if (flows->labels)
-        label_spare_ports(flows, ports);
-    flows->ports = ports;
-    return true;
-}
-
 static bool finish(struct builder *builder)
 {
     struct source *source = &builder->source;
+    struct flows *flows = builder->flows;
     uint32_t pick = builder->options->pick;
     if (pick > builder->matrices)
         return source_fail(source, "--pick %u is beyond the last matrix, number %" PRIu64, pick,
                            builder->matrices);
-    drop_number_labels(builder->flows);
-    if (!add_idle_ports(builder))
-        return false;
+    uint32_t ports = builder->options->ports ?: flows->ports;
+    if (ports < flows->ports)
+        return source_fail(source, "it has %u ports, more than --ports %u", flows->ports, ports);
+    drop_number_labels(flows);
+    if (flows->labels)
+        label_spare_ports(flows, ports);
+    flows->ports = ports;
     if (builder->matrices > 1 && builder->sum && !pick)
         source_warn(source, "summed %" PRIu64 " matrices of %u ports; --pick takes one%s",
                     builder->matrices, builder->sum->ports,

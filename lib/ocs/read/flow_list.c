@@ -263,8 +263,7 @@ static bool complete_flows(struct flow_list *list)
         if (!resolve(list, i))
             return false;
     if (list->has_ids) {
-        flows->ids = mem_new(struct flow_ids);
-        *flows->ids = list->ids;
+        flows->ids = list->ids;
         list->ids = (struct flow_ids){0};
     }
     ports_renumber(&builder->ports, &builder->source, flows);
