@@ -42,16 +42,14 @@ static struct fabric *fail_by(struct span text, bool skip_absent)
     int fd = -1;
     char *path = fuzz_file(text, &fd);
     struct error error;
-    struct failures failures = {0};
+    struct failures failures = {&(struct failures_source){path, true}, 1};
     struct failures_options options = {.skip_absent = skip_absent, .warn = ignore_warning};
     struct fabric *fabric = make_fabric();
-    failures_add(&failures, path, true);
     if (!failures_apply(&failures, fabric, &options, &error)) {
         REQUIRE(error.status == STATUS_BAD_INPUT);
         fabric_destroy(fabric);
         fabric = NULL;
     }
-    free(failures.sources);
     file_close(&fd);
     free(path);
     return fabric;

@@ -91,10 +91,13 @@ static bool take_header(struct parser *parser)
     size_t width = csv_width(row), duration = 0, weight = 1, durations = 0, weights = 0;
     for (size_t i = 0; i < width; i++) {
         size_t word = classify(row->cells[i]);
-        if (word == WEIGHT && !weights++)
+        if (word == WEIGHT) {
             weight = i;
-        else if (word != WEIGHT && word != CSV_ABSENT && !durations++)
+            weights++;
+        } else if (word != CSV_ABSENT) {
             duration = i;
+            durations++;
+        }
     }
     /* Blanks may be within one name, as in Delay (ms). */
     bool has_blanks = row->separator == CSV_BLANKS && width > 1;
