@@ -113,14 +113,13 @@ static bool read_proof(const struct reader *reader, const json_t *given)
     const json_t *weights = json_object_get(given, "tolls");
     for (size_t i = 0; i < json_array_size(weights); i++) {
         const json_t *weight = json_array_get(weights, i);
-        for (size_t end = 0; end < 2; end++) {
-            if (!is_within(json_array_get(weight, 0), 0, reader->fabric->link_count) ||
-                !is_within(json_array_get(weight, end + 1), 0, INT32_MAX))
+        const json_t *link = json_array_get(weight, 0);
+        for (unsigned end = 0; end < 2; end++) {
+            const json_t *toll = json_array_get(weight, end + 1);
+            if (!is_within(link, 0, reader->fabric->link_count) || !is_within(toll, 0, INT32_MAX))
                 return error_no(reader->error, "toll %zu of the proof is not [LINK, TOLL, TOLL]",
                                 i);
-            size_t link = (size_t)json_integer_value(json_array_get(weight, 0));
-            proof->weights[2 * link + end] =
-                (uint32_t)json_integer_value(json_array_get(weight, end + 1));
+            proof->weights[2 * json_integer_value(link) + end] = (uint32_t)json_integer_value(toll);
         }
     }
     return true;
@@ -320,8 +319,6 @@ static void write_array(struct buf *out, const struct numeral *numerals, const u
 
 static json_t *proof_to_json(const struct proof *proof, const struct fabric *fabric)
 {
-    static const char *const kinds[] = {
-        [PROOF_HOSTS] = "hosts", [PROOF_DUAL] = "tolls", [PROOF_SEARCH] = "search"};
     if (proof->kind == PROOF_NONE)
         return NULL;
     json_t *weights = proof->kind == PROOF_DUAL ? json_array() : NULL;
@@ -329,7 +326,7 @@ static json_t *proof_to_json(const struct proof *proof, const struct fabric *fab
         if (plan_is_bottleneck(proof, i))
             json_array_append_new(
                 weights, json_pack("[iii]", i, proof->weights[2 * i], proof->weights[2 * i + 1]));
-    return json_pack("{ss so*}", "by", kinds[proof->kind], "tolls", weights);
+    return json_pack("{ss so*}", "by", proof_names[proof->kind], "tolls", weights);
 }
 
 static void write_head(const struct plan *plan, const struct fabric *fabric,

@@ -1,7 +1,5 @@
 #include "fabric/hostlist.h"
 
-#include <ctype.h>
-
 #include "base/scan.h"
 #include "base/words.h"
 #include "fabric/fabric.h"
@@ -34,16 +32,6 @@ bool hostlist_split(struct span *rest, struct span *item)
     return found;
 }
 
-static bool scan_digits(struct span *rest, struct span *digits)
-{
-    scan_blanks(rest);
-    *digits = (struct span){rest->data, 0};
-    while (digits->size < rest->size && isdigit((unsigned char)rest->data[digits->size]))
-        digits->size++;
-    *rest = span_skip(*rest, digits->size);
-    return digits->size > 0;
-}
-
 static bool add_name(struct expansion *state)
 {
     *state->total += state->name.size + 1;
@@ -64,16 +52,13 @@ static bool expand(struct expansion *state, struct span rest);
 static bool expand_range(struct expansion *state, struct span range, struct span rest)
 {
     range = scan_trim(range);
-    struct span low;
-    if (!scan_digits(&range, &low))
-        return false;
-    struct span high = low;
-    if ((scan_text(&range, "-") && !scan_digits(&range, &high)) || range.size)
-        return false;
-    size_t width = low.size;
+    struct span digits = range;
     uint32_t first = 0;
-    uint32_t last = 0;
-    if (!scan_number(&low, INT32_MAX, &first) || !scan_number(&high, INT32_MAX, &last) ||
+    if (!scan_number(&range, INT32_MAX, &first))
+        return false;
+    size_t width = digits.size - range.size;
+    uint32_t last = first;
+    if ((scan_text(&range, "-") && !scan_number(&range, INT32_MAX, &last)) || range.size ||
         first > last)
         return false;
     size_t before = state->name.size;

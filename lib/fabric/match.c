@@ -65,16 +65,16 @@ static struct cable cable_of(const struct fabric_link *link, const uint32_t *ren
 
 /* What is known of each bundle, in either fabric. */
 struct bundles {
-    struct strmap sizes[2];
+    struct strmap growth; /* its cables in the new fabric, less those in the old */
     struct strmap portless;
 };
 
-static void count_bundles(struct bundles *bundles, int side, const struct fabric *fabric,
+static void count_bundles(struct bundles *bundles, int sign, const struct fabric *fabric,
                           const uint32_t *renumber)
 {
     for (uint32_t i = 0; i < fabric->link_count; i++) {
         struct cable bundle = cable_of(&fabric->links[i], renumber, false);
-        ++*strmap_add(&bundles->sizes[side], KEY(bundle), 0);
+        *strmap_add(&bundles->growth, KEY(bundle), 0) += (uint32_t)sign;
         if (!fabric->links[i].ports[0] || !fabric->links[i].ports[1])
             strmap_add(&bundles->portless, KEY(bundle), 0);
     }
@@ -91,8 +91,7 @@ static struct cable *name_cables(struct bundles *bundles, const struct fabric *f
         struct cable bundle = cable_of(&fabric->links[i], renumber, false);
         bool by_port = !strmap_get(&bundles->portless, KEY(bundle));
         cables[i] = cable_of(&fabric->links[i], renumber, by_port);
-        bool same_size = *strmap_add(&bundles->sizes[0], KEY(bundle), 0) ==
-                         *strmap_add(&bundles->sizes[1], KEY(bundle), 0);
+        bool same_size = *strmap_get(&bundles->growth, KEY(bundle)) == 0;
         if (!by_port && (same_size || fabric->links[i].up))
             cables[i].marks[0] = ++*strmap_add(&seen, KEY(bundle), 0);
     }
@@ -103,7 +102,7 @@ static uint32_t *match_links(const struct fabric *old, const struct fabric *new,
                              const uint32_t *switches)
 {
     struct bundles bundles = {0};
-    count_bundles(&bundles, 0, old, switches);
+    count_bundles(&bundles, -1, old, switches);
     count_bundles(&bundles, 1, new, NULL);
     AUTO_FREE struct cable *old_cables = name_cables(&bundles, old, switches);
     AUTO_FREE struct cable *new_cables = name_cables(&bundles, new, NULL);
@@ -116,8 +115,7 @@ static uint32_t *match_links(const struct fabric *old, const struct fabric *new,
         const uint32_t *found = strmap_get(&live, KEY(old_cables[i]));
         map[i] = found ? *found : FABRIC_NONE;
     }
-    strmap_free(&bundles.sizes[0]);
-    strmap_free(&bundles.sizes[1]);
+    strmap_free(&bundles.growth);
     strmap_free(&bundles.portless);
     return map;
 }
@@ -171,9 +169,9 @@ void match_write_failures(struct buf *out, const struct fabric *old, const struc
     }
 }
 
-static bool differ(uint64_t old, uint64_t new)
+static bool differ(uint64_t a, uint64_t b)
 {
-    return old != new &&old &&new;
+    return a && b && a != b;
 }
 
 /* If a fabric has LIDs, then a node without one has not been assigned one. That counts as a change,

@@ -63,8 +63,6 @@ struct flow_decomposition *flow_decomposition_create(void)
 
 void flow_decomposition_destroy(struct flow_decomposition *rounds)
 {
-    if (!rounds)
-        return;
     free(rounds->arcs);
     free(rounds->kinds);
     free(rounds->starts);

@@ -38,28 +38,22 @@ void lp_destroy(struct lp *lp)
     free(lp);
 }
 
-struct bounds {
-    int kind;
-    double low;
-    double high;
-};
-
-static struct bounds bounds_of(struct lp *lp, double low, double high)
+/* `set` is GLPK's function for the bounds of a row, or of a column. */
+static void set_bounds(struct lp *lp, typeof(glp_set_row_bnds) *set, int index, double low,
+                       double high)
 {
     lp->has_bad_number |= isnan(low) || isnan(high);
     if (!(low <= high) || (isinf(low) && low == high)) /* glp_simplex() then says GLP_EBOUND */
-        return (struct bounds){GLP_DB, 1, 0};
-    if (isinf(low))
-        return (struct bounds){isinf(high) ? GLP_FR : GLP_UP, low, high};
-    if (isinf(high))
-        return (struct bounds){GLP_LO, low, high};
-    return (struct bounds){low < high ? GLP_DB : GLP_FX, low, high};
+        set(lp->problem, index, GLP_DB, 1, 0);
+    else if (isinf(high))
+        set(lp->problem, index, isinf(low) ? GLP_FR : GLP_LO, low, high);
+    else
+        set(lp->problem, index, isinf(low) ? GLP_UP : low < high ? GLP_DB : GLP_FX, low, high);
 }
 
 void lp_set_row(struct lp *lp, uint32_t row, double low, double high)
 {
-    struct bounds bounds = bounds_of(lp, low, high);
-    glp_set_row_bnds(lp->problem, (int)row + 1, bounds.kind, bounds.low, bounds.high);
+    set_bounds(lp, glp_set_row_bnds, (int)row + 1, low, high);
 }
 
 uint32_t lp_add_row(struct lp *lp, double low, double high)
@@ -90,11 +84,10 @@ uint32_t lp_add_column(struct lp *lp, enum lp_kind kind, double cost, double hig
 {
     int column = glp_add_cols(lp->problem, 1);
     /* glp_intopt() takes only whole bounds for an integer variable. */
-    struct bounds bounds = bounds_of(lp, 0, kind == LP_INTEGER ? floor(high) : high);
+    set_bounds(lp, glp_set_col_bnds, column, 0, kind == LP_INTEGER ? floor(high) : high);
     lp->has_bad_number |= !isfinite(cost);
     for (int i = 1; i <= lp->count; i++)
         lp->has_bad_number |= !isfinite(lp->values[i]);
-    glp_set_col_bnds(lp->problem, column, bounds.kind, bounds.low, bounds.high);
     glp_set_obj_coef(lp->problem, column, cost);
     glp_set_mat_col(lp->problem, column, lp->count, lp->rows, lp->values);
     lp->count = 0;

@@ -126,8 +126,8 @@ struct view {
     double dodge; /* the width over which series with the same x are spread out */
 };
 
-/* A series' number selects a colour, a dash
- * pattern and a marker shape. No two of the first 440 series share all three. */
+/* A series' number selects a colour, a dash pattern and a marker shape. No two of the first 440
+ * series share all three. */
 
 /* The first seven are from the Okabe-Ito palette, which colour-blind readers can tell apart. */
 static const char *const colours[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",

@@ -201,29 +201,23 @@ static uint32_t room_on(const struct search *search, uint32_t route, uint32_t wa
     return (uint32_t)room;
 }
 
-/* Sets the change that the move makes. Returns false if it would not relieve the arc
- * `overloaded`. */
-static bool evaluate(const struct search *search, struct move *move, uint32_t overloaded)
-{
-    const struct split *split = search->split;
-    const struct routes *routes = split->routes;
-    uint32_t old = split->shares[move->share].route;
-    for (uint32_t i = 0; i < routes->items[move->route].length; i++) {
-        uint32_t arc = routes_arcs(routes, move->route)[i];
-        int64_t after = overload(split, arc) + (search->is_vacated[arc] ? 0 : move->count);
-        if (arc == overloaded)
-            return false;
-        move->change += MIN(MAX(after, 0), move->count);
-    }
-    for (uint32_t i = 0; i < routes->items[old].length; i++)
-        move->change -= MIN(MAX(overload(split, routes_arcs(routes, old)[i]), 0), move->count);
-    return true;
-}
-
+/* Makes `move` the best if it relieves the arc `overloaded`, and lowers the total overload most. */
 static void try_move(struct search *search, struct move move, uint32_t overloaded,
                      struct move *best)
 {
-    if (!evaluate(search, &move, overloaded) || move.change > best->change)
+    const struct split *split = search->split;
+    const struct routes *routes = split->routes;
+    uint32_t old = split->shares[move.share].route;
+    for (uint32_t i = 0; i < routes->items[move.route].length; i++) {
+        uint32_t arc = routes_arcs(routes, move.route)[i];
+        int64_t after = overload(split, arc) + (search->is_vacated[arc] ? 0 : move.count);
+        if (arc == overloaded)
+            return;
+        move.change += MIN(MAX(after, 0), move.count);
+    }
+    for (uint32_t i = 0; i < routes->items[old].length; i++)
+        move.change -= MIN(MAX(overload(split, routes_arcs(routes, old)[i]), 0), move.count);
+    if (move.change > best->change)
         return;
     if (move.change == best->change)
         move.ties = ++best->ties;

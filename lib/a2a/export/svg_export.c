@@ -84,16 +84,17 @@ static void lay_out(struct picture *picture)
     free(rows);
 }
 
-/* From grey through green to deep blue. */
-static void write_shade(struct buf *out, double share)
+/* Returns a colour as 0xRRGGBB, from grey through green to deep blue. */
+static unsigned shade_of(double share)
 {
     static const double stops[][3] = {{205, 205, 205}, {80, 190, 140}, {25, 55, 150}};
     const double *from = stops[share > 0.5];
     const double *to = stops[(share > 0.5) + 1];
     double along = share > 0.5 ? 2 * share - 1 : 2 * share;
-    buf_add_byte(out, '#');
+    unsigned rgb = 0;
     for (int i = 0; i < 3; i++)
-        buf_printf(out, "%02x", (unsigned)(from[i] + (to[i] - from[i]) * along));
+        rgb = rgb << 8 | (unsigned)(from[i] + (to[i] - from[i]) * along);
+    return rgb;
 }
 
 enum layer { ORDINARY, BOTTLENECK, FAILED };
@@ -107,16 +108,14 @@ static enum layer layer_of(const struct picture *picture, uint32_t link)
 
 static void write_stroke(struct buf *out, enum layer layer, double share)
 {
-    if (layer == FAILED) {
+    if (layer == FAILED)
         buf_printf(out, " stroke=\"%s\" stroke-width=\"2.5\" stroke-dasharray=\"7 4\"",
                    failed_colour);
-    } else if (layer == BOTTLENECK) {
+    else if (layer == BOTTLENECK)
         buf_printf(out, " stroke=\"%s\" stroke-width=\"1.6\"", bottleneck_colour);
-    } else {
-        buf_add_text(out, " stroke=\"");
-        write_shade(out, share);
-        buf_add_text(out, "\" stroke-width=\"1.2\" stroke-opacity=\"0.8\"");
-    }
+    else
+        buf_printf(out, " stroke=\"#%06x\" stroke-width=\"1.2\" stroke-opacity=\"0.8\"",
+                   shade_of(share));
 }
 
 static void draw_link(const struct picture *picture, uint32_t index, double offset)

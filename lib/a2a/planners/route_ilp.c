@@ -55,9 +55,8 @@ static void open_pair(struct search *search, uint32_t pair, uint32_t most)
         add_column(search, range.first + i, row, flows);
 }
 
-/* Opens the pairs on overloaded arcs first, and then others. Returns whether it opened all
- * pairs. */
-static bool open_pairs(struct search *search, uint32_t most, struct random *random)
+/* Opens the pairs on overloaded arcs first, and then others. */
+static void open_pairs(struct search *search, uint32_t most, struct random *random)
 {
     const struct split *split = search->split;
     const struct network *network = split->routes->network;
@@ -74,12 +73,12 @@ static bool open_pairs(struct search *search, uint32_t most, struct random *rand
     random_shuffle(random, pairs + count - all, all);
     for (uint32_t i = 0; i < count; i++)
         open_pair(search, pairs[i], most);
-    return search->column_count < COLUMNS_MAX;
 }
 
-/* Frees up to `most` flows of each share, and places them again. */
+/* Frees up to `most` flows of each share, and places them again. A failure proves something only
+ * if all flows were freed, and all routes tried. */
 static enum lp_result attempt(struct split *split, uint32_t most, int64_t deadline,
-                              struct random *random, bool *every_pair)
+                              struct random *random)
 {
     const struct network *network = split->routes->network;
     struct search search = {.split = split,
@@ -87,7 +86,7 @@ static enum lp_result attempt(struct split *split, uint32_t most, int64_t deadli
                             .is_open = mem_array(bool, network->site_count * network->site_count)};
     for (uint32_t arc = 0; arc < network->arc_count; arc++)
         lp_add_row(search.lp, -INFINITY, INFINITY);
-    *every_pair = open_pairs(&search, most, random);
+    open_pairs(&search, most, random);
     for (uint32_t arc = 0; arc < network->arc_count; arc++)
         lp_set_row(search.lp, arc, -INFINITY, (double)split->phases - split->arcs[arc].load);
     enum lp_result result = lp_solve(search.lp, deadline);
@@ -99,19 +98,17 @@ static enum lp_result attempt(struct split *split, uint32_t most, int64_t deadli
     free(search.freed);
     free(search.routes);
     free(search.is_open);
-    return result;
+    bool is_exhaustive =
+        most == UINT32_MAX && search.column_count < COLUMNS_MAX && !split->routes->partial;
+    return result == LP_INFEASIBLE && !is_exhaustive ? LP_UNDECIDED : result;
 }
 
 enum lp_result route_ilp_solve(struct split *split, struct planner_context *context)
 {
     context->progress("solving the ILP", 0, 0);
     int64_t start = clock_now();
-    bool every_pair = false;
-    enum lp_result result = attempt(split, FLOWS_FREED, start + context->time_limit_ns / 2,
-                                    &context->random, &every_pair);
-    if (result != LP_SOLVED)
-        result = attempt(split, UINT32_MAX, start + context->time_limit_ns, &context->random,
-                         &every_pair);
-    return result == LP_INFEASIBLE && (!every_pair || split->routes->partial) ? LP_UNDECIDED
-                                                                              : result;
+    if (attempt(split, FLOWS_FREED, start + context->time_limit_ns / 2, &context->random) ==
+        LP_SOLVED)
+        return LP_SOLVED;
+    return attempt(split, UINT32_MAX, start + context->time_limit_ns, &context->random);
 }

@@ -233,13 +233,12 @@ static void add_links(const struct ib_builder *builder, const struct idmap *ends
         if (place_of(a, end->port) > place_of(b, end->peer_port))
             continue;
         const struct ib_end *far = idmap_get(ends, place_of(end->peer, end->peer_port));
-        uint64_t far_rate = far->rate_bps;
         struct fabric_link *link = fabric_add_link(fabric, a, b);
         link->ports[0] = (uint16_t)end->port;
         link->ports[1] = (uint16_t)end->peer_port;
-        bool far_is_slower = far_rate && (far_rate < end->rate_bps || !end->rate_bps);
+        bool far_is_slower = far->rate_bps && (far->rate_bps < end->rate_bps || !end->rate_bps);
         link->up = !end->is_down && !far->is_down;
-        link->rate_bps = far_is_slower ? far_rate : end->rate_bps;
+        link->rate_bps = far_is_slower ? far->rate_bps : end->rate_bps;
     }
     if (fabric->link_count)
         qsort(fabric->links, fabric->link_count, sizeof *fabric->links, by_first_end);

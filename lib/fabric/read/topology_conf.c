@@ -123,8 +123,7 @@ static bool add_hosts(struct slurm *slurm, uint32_t switch_index)
                 return false;
             continue;
         }
-        uint32_t first = fabric->hosts[index].switch_index;
-        if (first != switch_index && !repeats++)
+        if (fabric->hosts[index].switch_index != switch_index && !repeats++)
             source_warn(
                 slurm->source,
                 "nodes such as '%s' are on several switches; each is taken to be on its first",
