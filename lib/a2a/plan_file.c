@@ -5,6 +5,7 @@
 
 #include "base/mem.h"
 #include "fabric/json.h"
+#include "fabric/levels.h"
 #include "io/escape.h"
 #include "io/json_document.h"
 #include "io/json_scan.h"
@@ -166,8 +167,9 @@ static bool add_head(struct reader *reader)
     if (!json_document_check_format(head, "a2a-plan/1", reader->error) ||
         !read_claims(reader, head))
         return false;
-    reader->fabric = fabric_from_json(json_object_get(head, "topology"), reader->error);
-    if (!reader->fabric)
+    reader->fabric = mem_new(struct fabric);
+    if (!fabric_json_load(reader->fabric, json_object_get(head, "topology"), reader->error) ||
+        !levels_assign(reader->fabric, reader->error))
         return error_context(reader->error, "topology");
     uint32_t hosts = reader->fabric->rank_count;
     if (!hosts || hosts > FABRIC_HOSTS_MAX)

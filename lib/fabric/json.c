@@ -6,7 +6,6 @@
 #include "base/mem.h"
 #include "base/scan.h"
 #include "base/strmap.h"
-#include "fabric/levels.h"
 #include "io/escape.h"
 #include "io/json_document.h"
 #include "io/json_fields.h"
@@ -163,15 +162,6 @@ bool fabric_json_load(struct fabric *fabric, const json_t *document, struct erro
     strmap_free(&loader.names);
     strmap_free(&loader.ports);
     return loader.valid;
-}
-
-struct fabric *fabric_from_json(const json_t *document, struct error *error)
-{
-    struct fabric *fabric = mem_new(struct fabric);
-    if (fabric_json_load(fabric, document, error) && levels_assign(fabric, error))
-        return fabric;
-    fabric_destroy(fabric);
-    return NULL;
 }
 
 static void put_known(json_t *object, const char *key, uint64_t value)

@@ -7,8 +7,6 @@
 
 json_t *fabric_to_json(const struct fabric *fabric);
 
-/* Returns a fabric whose ranks are the document's `hosts`, even those that are down, or NULL. */
-struct fabric *fabric_from_json(const json_t *document, struct error *error);
-
-/* Fills an empty fabric in the same way, but leaves levels_assign() to the caller. */
+/* Fills an empty fabric. Its ranks are the document's `hosts`, even those that are down. Call
+ * levels_assign() next. */
 bool fabric_json_load(struct fabric *fabric, const json_t *document, struct error *error);

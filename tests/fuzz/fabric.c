@@ -2,7 +2,9 @@
  */
 #include "fuzz.h"
 
+#include "base/mem.h"
 #include "fabric/json.h"
+#include "fabric/levels.h"
 #include "fabric/read/read.h"
 
 static void ignore_warning(void *context, const char *text)
@@ -20,8 +22,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!fabric)
         return 0;
     json_t *document = fabric_to_json(fabric);
-    struct fabric *again = fabric_from_json(document, &error);
-    REQUIRE(again);
+    struct fabric *again = mem_new(struct fabric);
+    REQUIRE(fabric_json_load(again, document, &error) && levels_assign(again, &error));
     json_t *same = fabric_to_json(again);
     REQUIRE(json_equal(document, same));
     json_decref(same);

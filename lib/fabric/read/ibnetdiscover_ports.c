@@ -6,71 +6,54 @@
 #include "base/scan.h"
 #include "fabric/read/ib_builder.h"
 
-struct side {
-    enum ib_kind kind;
-    uint32_t lid;
-    uint32_t port;
-    uint64_t guid;
-    struct span key; /* the GUID, as it is written */
-};
-
-static bool scan_side(struct span *rest, struct side *side)
+/* Reads KIND LID PORT GUID, which is one end of a cable. `key` is the GUID as it is written. */
+static bool scan_side(struct span *rest, struct ib_node *node, uint32_t *port, struct span *key)
 {
-    if (scan_text(rest, "SW"))
-        side->kind = IB_SWITCH;
-    else if (scan_text(rest, "CA"))
-        side->kind = IB_ADAPTER;
-    else if (scan_text(rest, "RT"))
-        side->kind = IB_ROUTER;
-    else
+    node->kind = scan_text(rest, "SW") ? IB_SWITCH : scan_text(rest, "RT") ? IB_ROUTER : IB_ADAPTER;
+    uint32_t lid = 0;
+    if ((node->kind == IB_ADAPTER && !scan_text(rest, "CA")) ||
+        !scan_number(rest, UINT16_MAX, &lid) || !scan_number(rest, UINT8_MAX, port) ||
+        !scan_word(rest, key))
         return false;
-    if (!scan_number(rest, UINT16_MAX, &side->lid) || !scan_number(rest, UINT8_MAX, &side->port) ||
-        !scan_word(rest, &side->key))
-        return false;
-    if (side->lid > FABRIC_LID_MAX)
-        side->lid = 0;
-    struct span digits = side->key;
-    return scan_hex(&digits, &side->guid) && !digits.size;
+    node->lid = lid <= FABRIC_LID_MAX ? (uint16_t)lid : 0;
+    struct span digits = *key;
+    return scan_hex(&digits, &node->guid) && !digits.size;
 }
 
 static bool read_line(struct ib_builder *builder, struct span rest)
 {
-    struct side own;
-    struct side peer;
-    struct span width;
-    struct span speed;
-    struct span description;
-    if (!scan_side(&rest, &own) || !scan_word(&rest, &width) || !scan_word(&rest, &speed))
+    struct ib_end end = {.lmc = FABRIC_NO_LMC};
+    struct ib_node node, peer;
+    struct span key, width, speed;
+    if (!scan_side(&rest, &node, &end.port, &key) || !scan_word(&rest, &width) ||
+        !scan_word(&rest, &speed))
         return false;
     if (scan_text(&rest, "'")) /* no cable */
         return rest.size && rest.data[rest.size - 1] == '\'';
-    if (!scan_text(&rest, "-") || !scan_side(&rest, &peer) || !scan_text(&rest, "( '") ||
-        !scan_until(&rest, "' - '", &description) || span_search(rest, "' )") == rest.size)
+    if (!scan_text(&rest, "-") || !scan_side(&rest, &peer, &end.peer_port, &end.peer_label) ||
+        !scan_text(&rest, "( '") || !scan_until(&rest, "' - '", &node.description) ||
+        span_search(rest, "' )") == rest.size)
         return false;
 
-    /* The line gives an adapter the GUID of its port, so each port is a node here. */
-    struct ib_node node = {own.kind, description, own.kind == IB_SWITCH ? own.guid : 0,
-                           (uint16_t)own.lid};
     uint32_t lanes = 0;
     scan_number(&width, UINT8_MAX, &lanes);
-    struct ib_end end = {
-        .node = ib_builder_add_node(builder, own.key, node),
-        .port = own.port,
-        .peer_label = peer.key,
-        .peer_port = peer.port,
-        .rate_bps = ib_builder_rate(lanes, speed),
-        .guid = own.guid,
-        .lid = (uint16_t)own.lid,
-        .lmc = FABRIC_NO_LMC,
-    };
+    end.rate_bps = ib_builder_rate(lanes, speed);
+    end.guid = node.guid;
+    end.lid = node.lid;
+    /* The line gives an adapter the GUID of its port, so each port is a node here. */
+    if (node.kind != IB_SWITCH)
+        node.guid = 0;
+    end.node = ib_builder_add_node(builder, key, node);
     ib_builder_add_end(builder, end);
     return true;
 }
 
 static bool recognises(struct span line)
 {
-    struct side side;
-    return scan_side(&line, &side);
+    struct ib_node node;
+    uint32_t port = 0;
+    struct span key;
+    return scan_side(&line, &node, &port, &key);
 }
 
 static void read_dump(struct source *source, struct fabric *fabric)

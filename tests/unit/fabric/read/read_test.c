@@ -2,7 +2,9 @@
 
 #include <sys/mman.h>
 
+#include "base/mem.h"
 #include "fabric/json.h"
+#include "fabric/levels.h"
 #include "fabric/read/read.h"
 #include "io/file.h"
 #include "io/lines.h"
@@ -56,8 +58,8 @@ TEST(whatever_a_damaged_dump_yields_can_be_written_and_read_again)
         struct fabric *fabric = parse(buf_span(&text), &error);
         if (fabric) {
             json_t *document = fabric_to_json(fabric);
-            struct fabric *again = fabric_from_json(document, &error);
-            if (!again)
+            struct fabric *again = mem_new(struct fabric);
+            if (!fabric_json_load(again, document, &error) || !levels_assign(again, &error))
                 fail_msg("trial %ju: %s", (uintmax_t)trial, error.text);
             accepted++;
             fabric_destroy(again);
