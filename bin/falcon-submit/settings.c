@@ -95,11 +95,6 @@ static bool add_node(void *target, const char *value, struct error *error)
     return true;
 }
 
-static bool set_halt(void *target, const char *value, struct error *error)
-{
-    return halt_parse(value, target, error);
-}
-
 static bool set_log(void *target, const char *value, struct error *error)
 {
     settings.job.records.log_mode = value[0] == '+' ? JOBLOG_APPEND : JOBLOG_REPLACE;
@@ -173,7 +168,7 @@ static const struct command_line options = {
             {"timeout", 0, "T", "end a task that has run for T", options_set_timeout,
              &settings.job.dispatch.timeout_ns},
             {"halt", 0, "WHEN,fail=N[%]", "stop now, or soon, once so many tasks have failed",
-             set_halt, &settings.job.halt},
+             halt_set_option, &settings.job.halt},
             {"at-most-once", 0, NULL, "report a task as lost with its executor; never rerun it",
              options_set_flag, &settings.job.dispatch.rules.at_most_once},
             {"queue-timeout", 0, "T", "give up if tasks wait, and none runs, for T",

@@ -83,27 +83,26 @@ static void try_range(const char *text)
 {
     enum { VALUES_TRIED = 20 };
     struct error error;
-    struct values *values = values_of_range(text, &error);
-    if (!values)
+    AUTO(values_free) struct values values = {0};
+    if (!values_of_range(&values, text, &error))
         return;
     struct buf value = {0};
     uint64_t count = 0;
     for (uint64_t last = 0;
-         count < VALUES_TRIED && values_next(values, &value, &error) == INPUT_ITEM; count++) {
+         count < VALUES_TRIED && values_next(&values, &value, &error) == INPUT_ITEM; count++) {
         uint64_t number = strtoull(buf_text(&value), NULL, 10);
         REQUIRE(count ? number > last : number == strtoull(text, NULL, 10));
         last = number;
     }
-    REQUIRE(count > 0 && (count == VALUES_TRIED || count == values_estimate(values)));
+    REQUIRE(count > 0 && (count == VALUES_TRIED || count == values_estimate(&values)));
     buf_free(&value);
-    values_destroy(values);
 }
 
 /* `sleep` only reads its argument, as `spin` does. It gives a reason if, and only if, it fails. */
 static void try_argument(struct span argument)
 {
     struct error error;
-    struct functions functions = {0};
+    struct idmap functions = {0};
     struct invocation invocation;
     REQUIRE(functions_load(&functions, span_of(""), &error));
     invocation_prepare(&invocation, functions_find(&functions, call_function_id(span_of("sleep"))),
@@ -113,7 +112,7 @@ static void try_argument(struct span argument)
     const struct falcon_function *spin =
         functions_find(&functions, call_function_id(span_of("spin")));
     REQUIRE(!invocation.exit || !functions_is_quick(spin, argument, true));
-    functions_free(&functions);
+    idmap_free(&functions);
 }
 
 /* One failure among very many tasks is no share of them. */
@@ -121,7 +120,7 @@ static void try_halt(const char *text)
 {
     struct error error;
     struct halt halt;
-    if (halt_parse(text, &halt, &error))
+    if (halt_set_option(&halt, text, &error))
         REQUIRE(halt_is_due(&halt, 1, 1, UINT64_C(1) << 63) ==
                 (halt.when && !halt.is_percent && halt.failures == 1));
 }

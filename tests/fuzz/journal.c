@@ -58,12 +58,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         mend_checks(fd, data, (off_t)size);
     struct error error;
     size_t count = 0;
-    struct journal *journal = journal_open(path, count_task, &count, &error);
-    if (journal) {
-        REQUIRE(replay(fd, journal) == count);
-        REQUIRE(replay(fd, journal) == 2 * count);
+    struct journal journal;
+    if (journal_open(&journal, path, count_task, &count, &error)) {
+        REQUIRE(replay(fd, &journal) == count);
+        REQUIRE(replay(fd, &journal) == 2 * count);
     }
-    journal_close(journal, &error);
+    journal_close(&journal, &error);
     free(path);
     file_close(&fd);
     return 0;

@@ -46,7 +46,7 @@ static const struct falcon_function built_in[] = {
     {0},
 };
 
-static bool add_table(struct functions *functions, const struct falcon_function *table,
+static bool add_table(struct idmap *functions, const struct falcon_function *table,
                       struct error *error)
 {
     for (const struct falcon_function *each = table; each->name; each++) {
@@ -61,13 +61,13 @@ static bool add_table(struct functions *functions, const struct falcon_function 
                                each->name);
         if (functions_find(functions, id))
             return error_input(error, "there is a function '%s' already", each->name);
-        idmap_put(&functions->by_id, id, (void *)each);
+        idmap_put(functions, id, (void *)each);
     }
     return true;
 }
 
 /* A bare name is a file here, as for any other option, and not a library to search for. */
-static bool add_plugin(struct functions *functions, const char *path, struct error *error)
+static bool add_plugin(struct idmap *functions, const char *path, struct error *error)
 {
     AUTO_FREE char *file = mem_printf("%s%s", strchr(path, '/') ? "" : "./", path);
     void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
@@ -81,7 +81,7 @@ static bool add_plugin(struct functions *functions, const char *path, struct err
     return add_table(functions, table, error) || error_context(error, "%s", path);
 }
 
-bool functions_load(struct functions *functions, struct span paths, struct error *error)
+bool functions_load(struct idmap *functions, struct span paths, struct error *error)
 {
     bool loaded = add_table(functions, built_in, error);
     for (struct span path; loaded && words_next(&paths, &path);)
@@ -89,14 +89,9 @@ bool functions_load(struct functions *functions, struct span paths, struct error
     return loaded;
 }
 
-void functions_free(struct functions *functions)
+const struct falcon_function *functions_find(const struct idmap *functions, uint64_t id)
 {
-    idmap_free(&functions->by_id);
-}
-
-const struct falcon_function *functions_find(const struct functions *functions, uint64_t id)
-{
-    return idmap_get(&functions->by_id, id);
+    return idmap_get(functions, id);
 }
 
 bool functions_is_quick(const struct falcon_function *function, struct span argument, bool alone)

@@ -7,18 +7,12 @@
 #include "base/idmap.h"
 #include "falcon/falcon.h"
 
-/* Start from {0}. */
-struct functions {
-    struct idmap by_id;
-};
-
-/* Adds the built-in functions, and those of each of `paths`, a list of words. A plug-in stays
- * loaded until the program ends. */
-bool functions_load(struct functions *functions, struct span paths, struct error *error);
-void functions_free(struct functions *functions);
+/* Adds the built-in functions, and those of each of `paths`, a list of words, to an empty map. A
+ * plug-in stays loaded until the program ends. */
+bool functions_load(struct idmap *functions, struct span paths, struct error *error);
 
 /* Returns the function whose call_function_id() is `id`, or NULL. */
-const struct falcon_function *functions_find(const struct functions *functions, uint64_t id);
+const struct falcon_function *functions_find(const struct idmap *functions, uint64_t id);
 
 /* Returns whether a call can run on the executor's own thread. `alone` says that the executor has
  * no other slot that would wait for it. */

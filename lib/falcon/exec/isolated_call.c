@@ -52,10 +52,10 @@ int isolated_call_run(struct span plugins, const char *call, struct error *error
     size_t size = 0;
     int kept[2];
     divert_output(kept);
-    struct functions functions = {0};
+    struct idmap functions = {0};
     bool loaded = functions_load(&functions, plugins, error);
     const struct falcon_function *function = functions_find(&functions, call_function_id(name));
-    functions_free(&functions);
+    idmap_free(&functions);
     if (!loaded || !function ||
         sodium_hex2bin((uint8_t *)argument, sizeof argument, hex.data, hex.size, NULL, &size,
                        NULL) < 0) {

@@ -11,7 +11,7 @@ struct runner {
     struct loop *loop;
     struct executor_sessions *sessions;
     struct pool *pool;
-    struct functions functions;
+    struct idmap functions;
     struct span plugins; /* words: paths */
     struct timeouts timeouts;
     const char *node;

@@ -395,7 +395,7 @@ bool worker_run(const struct worker_options *options, int *signal_number, struct
     watchdog_stop();
     executor_sessions_destroy(runner->sessions);
     connections_destroy(worker.connections);
-    functions_free(&runner->functions);
+    idmap_free(&runner->functions);
     buf_free(&runner->node_environment);
     executor_destroy(worker.executor);
     link_close(worker.link);

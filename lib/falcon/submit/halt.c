@@ -5,8 +5,9 @@
 /* A share of fewer finished tasks than this says little. */
 enum { SAMPLE_MIN = 100 };
 
-bool halt_parse(const char *text, struct halt *halt, struct error *error)
+bool halt_set_option(void *target, const char *text, struct error *error)
 {
+    struct halt *halt = target;
     struct span rest = span_of(text);
     *halt = (struct halt){HALT_NEVER, 0, false};
     if (span_is(rest, "never"))

@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/heap.h"
+#include "base/histogram.h"
 #include "base/mem.h"
 #include "falcon/submit/input/resume_filter.h"
 #include "falcon/submit/output/commit.h"
@@ -43,6 +44,9 @@ struct job {
     struct dispatch *dispatch;
     struct cores *cores;   /* NULL unless the job shares the host's cores */
     struct heap postponed; /* tasks that wait for room for their output, by seq */
+    uint64_t finished;     /* with those of a continued job's earlier runs */
+    uint64_t failed;
+    struct histogram *wait_ns;
     int64_t started_at;
     int64_t tasks_gone_at; /* when cancelled tasks are surely gone, or 0 */
     int signal_number;
@@ -80,10 +84,9 @@ static uint64_t estimate_tasks(struct job *job)
 static void draw_progress(void *context)
 {
     struct job *job = context;
-    const struct collector_totals *totals = collector_totals(job->collector);
     struct progress progress = {
-        .finished = totals->finished,
-        .failed = totals->failed,
+        .finished = job->finished,
+        .failed = job->failed,
         .running = dispatch_running(job->dispatch),
         .total = estimate_tasks(job),
         .elapsed_ns = clock_now() - job->started_at,
@@ -174,19 +177,18 @@ static void on_warning(void *context, const char *text)
     printer_warn(((struct job *)context)->printer, text);
 }
 
-/* Is called at a failure that the totals do not count yet. An estimate can take a millisecond, so
- * one is made only if the last would halt the job, or now and then while there is none. */
+/* An estimate can take a millisecond, so one is made only if the last would halt the job, or now
+ * and then while there is none. */
 static void consider_halting(struct job *job)
 {
     enum { ESTIMATE_EVERY = 100 };
     const struct halt *halt = &job->options->halt;
-    uint64_t failed = collector_totals(job->collector)->failed + 1;
-    uint64_t finished = collector_totals(job->collector)->finished + 1;
+    uint64_t failed = job->failed;
     if (halt->is_percent &&
-        (halt_is_due(halt, failed, finished, job->tasks_expected) ||
+        (halt_is_due(halt, failed, job->finished, job->tasks_expected) ||
          (!job->tasks_expected && (failed < ESTIMATE_EVERY || failed % ESTIMATE_EVERY == 0))))
         job->tasks_expected = estimate_tasks(job);
-    job->halted = halt_is_due(halt, failed, finished, job->tasks_expected);
+    job->halted = halt_is_due(halt, failed, job->finished, job->tasks_expected);
     if (job->halted)
         dispatch_close(job->dispatch);
 }
@@ -196,11 +198,14 @@ static bool on_finished(void *context, struct task_record *task, const char *nod
 {
     struct job *job = context;
     task->node = mem_strdup(node);
-    if (task_failed(task) && !job->halted)
-        consider_halting(job);
     const char *results = job->options->records.results_directory;
     if (results && !results_finish(results, task, error))
         return false;
+    job->finished++;
+    job->failed += task_failed(task);
+    histogram_add(job->wait_ns, (uint64_t)task->wait_ns);
+    if (task_failed(task) && !job->halted)
+        consider_halting(job);
     collector_finish(job->collector, task);
     return commit_check(job->commit, error);
 }
@@ -289,11 +294,10 @@ static bool run_tasks(struct job *job, struct error *error)
 
 static void report_halt(const struct job *job, size_t ended)
 {
-    const struct collector_totals *totals = collector_totals(job->collector);
     AUTO_FREE char *text =
         mem_printf("halted, with %" PRIu64 " of %" PRIu64
                    " finished tasks failed and %zu ended unfinished; no more were started",
-                   totals->failed, totals->finished, ended);
+                   job->failed, job->finished, ended);
     printer_warn(job->printer, text);
 }
 
@@ -366,9 +370,9 @@ static bool finish_logging(struct job *job, bool has_printed_all, struct error *
 
 static enum sink_mode sink_mode_of(const struct records *records)
 {
-    if (!records->log)
+    if (!records->log.path)
         return SINK_UNLOGGED;
-    return records->log->is_resumed ? SINK_RESUMED : SINK_LOGGED;
+    return records->log.is_resumed ? SINK_RESUMED : SINK_LOGGED;
 }
 
 static bool run(struct job *job, struct error *error)
@@ -410,7 +414,9 @@ static bool await_core(struct job *job, struct error *error)
 bool job_run(const struct job_options *options, struct task_source *tasks,
              struct job_outcome *outcome, struct error *error)
 {
+    AUTO_FREE struct histogram *wait_ns = mem_new(struct histogram);
     struct job job = {.options = options,
+                      .wait_ns = wait_ns,
                       .filter.tasks = tasks,
                       .records.options = &options->records,
                       .started_at = clock_now(),
@@ -420,11 +426,9 @@ bool job_run(const struct job_options *options, struct task_source *tasks,
         job.printer = printer_create(job.loop, sink_mode_of(&job.records), error);
     job.pool = spool_pool_create(OUTPUT_MEMORY);
     job.commit = commit_create(&job.records, job.printer);
-    job.collector =
-        collector_create(&options->output, job.printer, job.pool, commit_add, job.commit);
-    struct collector_totals *totals = collector_totals(job.collector);
-    totals->finished = job.filter.journaled.count;
-    totals->failed = history_count_failures(&job.filter.journaled);
+    job.collector = collector_create(&options->output, job.printer, job.pool, job.commit);
+    job.finished = job.filter.journaled.count;
+    job.failed = history_count_failures(&job.filter.journaled);
     bool done = job.printer && run(&job, error);
     cores_leave(job.cores);
     commit_destroy(job.commit);
@@ -435,13 +439,13 @@ bool job_run(const struct job_options *options, struct task_source *tasks,
     *outcome = (struct job_outcome){
         .signal_number = job.signal_number,
         .cancelled = job.cancelled,
-        .tasks = totals->finished,
-        .failed = totals->failed,
+        .tasks = job.finished,
+        .failed = job.failed,
         .skipped = job.filter.skipped,
         .skipped_failures = job.filter.skipped_failures,
         .elapsed_ns = clock_now() - job.started_at,
-        .wait_p50_ns = (int64_t)histogram_percentile(&totals->wait_ns, 50),
-        .wait_p99_ns = (int64_t)histogram_percentile(&totals->wait_ns, 99),
+        .wait_p50_ns = (int64_t)histogram_percentile(wait_ns, 50),
+        .wait_p99_ns = (int64_t)histogram_percentile(wait_ns, 99),
     };
     collector_destroy(job.collector);
     /* After a signal the printer may be stuck in a write, and the program is ending. */

@@ -62,7 +62,7 @@ static bool print_tasks(struct replay *replay, struct collector_options options,
     replay->loop = loop_create(error);
     replay->printer = replay->loop ? printer_create(replay->loop, SINK_UNLOGGED, error) : NULL;
     struct spool_pool *pool = spool_pool_create(OUTPUT_MEMORY);
-    struct collector *collector = collector_create(&options, replay->printer, pool, NULL, NULL);
+    struct collector *collector = collector_create(&options, replay->printer, pool, NULL);
     bool printed = replay->printer != NULL;
     for (size_t i = 0; printed && i < replay->count; i++) {
         struct task_record *task = journal_read(replay->fd, replay->entries[i].offset, pool, error);

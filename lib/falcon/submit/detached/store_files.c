@@ -170,10 +170,10 @@ static bool count_tasks(const struct stored_job *job, struct store_report *repor
 
 bool store_repair_journal(const struct stored_job *job, struct error *error)
 {
-    if (!store_has(job, "journal"))
-        return true;
-    struct journal *journal = journal_open(store_path(job, "journal").text, NULL, NULL, error);
-    return journal && journal_close(journal, error);
+    struct file_path path = store_path(job, "journal");
+    struct journal journal;
+    return !store_has(job, "journal") ||
+           (journal_open(&journal, path.text, NULL, NULL, error) && journal_close(&journal, error));
 }
 
 bool store_forget_failures(const struct stored_job *job, struct error *error)

@@ -26,7 +26,7 @@ struct task_source {
      * fastest. */
     struct template *template;
     struct spool_pool *pool;
-    struct values **sources;
+    struct values *sources;
     struct buf *values;
     size_t source_count;
     size_t current; /* the source that must give a value next */
@@ -39,28 +39,27 @@ static struct input *open_file(struct task_source *tasks, const char *path, stru
                          : input_open_stream(path, error);
 }
 
-static struct values *open_source(struct task_source *tasks, const struct task_source_input *source,
-                                  struct error *error)
+static bool add_source(struct task_source *tasks, const struct task_source_input *source,
+                       struct error *error)
 {
-    if (source->kind == TASK_SOURCE_WORDS)
-        return values_of_words(source->words, source->word_count);
-    if (source->kind == TASK_SOURCE_RANGE)
-        return values_of_range(source->text, error);
     bool rewound = tasks->source_count > 0;
+    struct values *values = &tasks->sources[tasks->source_count++];
+    if (source->kind == TASK_SOURCE_RANGE)
+        return values_of_range(values, source->text, error);
+    if (source->kind == TASK_SOURCE_WORDS) {
+        *values = values_of_words(source->words, source->word_count);
+        return true;
+    }
     struct input *input = open_file(tasks, source->text, error);
-    return input ? values_of_lines(input, tasks->options.delimiter, rewound ? tasks->pool : NULL)
-                 : NULL;
+    if (input)
+        *values = values_of_lines(input, tasks->options.delimiter, rewound ? tasks->pool : NULL);
+    return input != NULL;
 }
 
 static bool implies_stdin(const struct task_source_options *options)
 {
     return options->source_count == 0 && !options->repeats &&
            (options->command.word_count == 0 || template_wants_values(&options->command));
-}
-
-static bool is_stdin(const struct task_source_input *source)
-{
-    return source->kind == TASK_SOURCE_FILE && strcmp(source->text, "-") == 0;
 }
 
 const char *task_source_path(const struct task_source_options *options, size_t index)
@@ -82,17 +81,15 @@ static bool open_sources(struct task_source *tasks, struct error *error)
     size_t count = implied ? 1 : options->source_count;
 
     tasks->pool = spool_pool_create(KEPT_LINES_MEMORY);
-    tasks->sources = mem_alloc(count, sizeof(struct values *));
+    tasks->sources = mem_array(struct values, count);
     tasks->values = mem_alloc(count, sizeof *tasks->values);
     size_t stdin_users = 0;
     for (size_t i = 0; i < count; i++) {
-        stdin_users += is_stdin(&sources[i]);
+        stdin_users += sources[i].kind == TASK_SOURCE_FILE && strcmp(sources[i].text, "-") == 0;
         if (stdin_users > 1)
             return error_input(error, "only one source can be stdin");
-        tasks->sources[i] = open_source(tasks, &sources[i], error);
-        if (!tasks->sources[i])
+        if (!add_source(tasks, &sources[i], error))
             return false;
-        tasks->source_count++;
     }
     tasks->template = template_create(&options->command, count, error);
     return tasks->template != NULL;
@@ -145,7 +142,7 @@ void task_source_destroy(struct task_source *tasks)
     json_lines_free(&tasks->task_objects);
     template_destroy(tasks->template);
     for (size_t i = 0; i < tasks->source_count; i++) {
-        values_destroy(tasks->sources[i]);
+        values_free(&tasks->sources[i]);
         buf_free(&tasks->values[i]);
     }
     spool_pool_destroy(tasks->pool);
@@ -194,11 +191,11 @@ static enum input_status next_combination(struct task_source *tasks, struct erro
         return tasks->count < MAX(tasks->options.repeats, 1) ? INPUT_ITEM : INPUT_END;
     for (;;) {
         size_t i = tasks->current;
-        enum input_status status = values_next(tasks->sources[i], &tasks->values[i], error);
+        enum input_status status = values_next(&tasks->sources[i], &tasks->values[i], error);
         if (status == INPUT_ITEM && i + 1 < tasks->source_count) {
             tasks->current++;
         } else if (status == INPUT_END && i > 0 && tasks->count > 0) {
-            values_rewind(tasks->sources[i]);
+            values_rewind(&tasks->sources[i]);
             tasks->current--;
         } else {
             return status;
@@ -221,7 +218,7 @@ static enum input_status combine_values(struct task_source *tasks, struct task_r
             buf_printf(warning,
                        "%s: a value ends in CR, which is kept; if the lines end as on "
                        "Windows, pass them through tr -d '\\r'",
-                       values_name(tasks->sources[i]));
+                       tasks->sources[i].name);
     }
     return template_fill(tasks->template, tasks->values, task, error) ? INPUT_ITEM : INPUT_ERROR;
 }
@@ -238,7 +235,7 @@ enum input_status task_source_next(struct task_source *tasks, struct task_record
     if (status == INPUT_END && tasks->count == 0)
         buf_printf(&warning, "%s is empty, so there are no tasks",
                    tasks->task_lines ? input_name(lines_input(tasks->task_lines))
-                                     : values_name(tasks->sources[tasks->current]));
+                                     : tasks->sources[tasks->current].name);
     if (warning.size && !tasks->warned) {
         warn(context, buf_text(&warning));
         tasks->warned = true;
@@ -259,8 +256,8 @@ enum input_status task_source_next(struct task_source *tasks, struct task_record
 
 int task_source_fd(const struct task_source *tasks)
 {
-    return tasks->task_lines ? input_fd(lines_input(tasks->task_lines))
-                             : values_fd(tasks->sources[tasks->current]);
+    return input_fd(
+        lines_input(tasks->task_lines ? tasks->task_lines : tasks->sources[tasks->current].lines));
 }
 
 uint64_t task_source_estimate(struct task_source *tasks)
@@ -269,7 +266,7 @@ uint64_t task_source_estimate(struct task_source *tasks)
         return tasks->task_objects.object.capacity ? 0 : lines_estimate(tasks->task_lines);
     uint64_t total = MAX(tasks->options.repeats, 1);
     for (size_t i = 0; i < tasks->source_count; i++)
-        if (__builtin_mul_overflow(total, values_estimate(tasks->sources[i]), &total))
+        if (__builtin_mul_overflow(total, values_estimate(&tasks->sources[i]), &total))
             return 0;
     return total;
 }

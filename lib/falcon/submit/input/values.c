@@ -6,33 +6,15 @@
 #include "base/bytes.h"
 #include "base/mem.h"
 #include "base/number.h"
-#include "io/lines.h"
 
 enum { LENGTH_SIZE = 4 };
 
-struct values {
-    enum { WORDS, RANGE, LINES, KEPT_LINES } kind;
-    char *name;
-    uint64_t count; /* unknown for LINES */
-    uint64_t index;
-
-    char *const *words;
-
-    uint64_t first;
-    uint64_t step;
-    int width;
-
-    struct lines *lines;
-    struct spool *kept; /* each line after its length */
-    uint64_t kept_offset;
-};
-
-struct values *values_of_words(char *const *words, size_t count)
+struct values values_of_words(char *const *words, size_t count)
 {
-    struct values *values = mem_new(struct values);
-    *values = (struct values){
-        .kind = WORDS, .name = mem_strdup("the list after :::"), .count = count, .words = words};
-    return values;
+    return (struct values){.kind = VALUES_WORDS,
+                           .name = mem_strdup("the list after :::"),
+                           .count = count,
+                           .words = words};
 }
 
 static bool parse_range(char *text, struct values *values, struct error *error)
@@ -50,48 +32,29 @@ static bool parse_range(char *text, struct values *values, struct error *error)
     return true;
 }
 
-struct values *values_of_range(const char *range, struct error *error)
+bool values_of_range(struct values *values, const char *range, struct error *error)
 {
-    struct values *values = mem_new(struct values);
-    *values = (struct values){.kind = RANGE, .name = mem_printf("--array %s", range)};
+    *values = (struct values){.kind = VALUES_RANGE, .name = mem_printf("--array %s", range)};
     AUTO_FREE char *text = mem_strdup(range);
-    if (parse_range(text, values, error))
-        return values;
-    error_input(error, "%s: expected FIRST-LAST[:STEP] in rising order, such as 1-100 or 0-90:10",
-                values->name);
-    values_destroy(values);
-    return NULL;
+    return parse_range(text, values, error) ||
+           error_input(error,
+                       "%s: expected FIRST-LAST[:STEP] in rising order, such as 1-100 or 0-90:10",
+                       values->name);
 }
 
-struct values *values_of_lines(struct input *input, char delimiter, struct spool_pool *pool)
+struct values values_of_lines(struct input *input, char delimiter, struct spool_pool *pool)
 {
-    struct lines *lines = lines_from(input, delimiter);
-    struct values *values = mem_new(struct values);
-    *values = (struct values){.kind = LINES,
-                              .name = mem_strdup(input_name(lines_input(lines))),
-                              .lines = lines,
-                              .kept = pool ? spool_create(pool) : NULL};
-    return values;
+    return (struct values){.kind = VALUES_LINES,
+                           .name = mem_strdup(input_name(input)),
+                           .lines = lines_from(input, delimiter),
+                           .kept = pool ? spool_create(pool) : NULL};
 }
 
-void values_destroy(struct values *values)
+void values_free(struct values *values)
 {
-    if (!values)
-        return;
     lines_close(values->lines);
     spool_destroy(values->kept);
     free(values->name);
-    free(values);
-}
-
-const char *values_name(const struct values *values)
-{
-    return values->name;
-}
-
-int values_fd(const struct values *values)
-{
-    return input_fd(lines_input(values->lines));
 }
 
 static bool keep(struct spool *kept, struct span line, struct error *error)
@@ -130,14 +93,14 @@ static bool next_kept_line(struct values *values, struct buf *value, struct erro
 enum input_status values_next(struct values *values, struct buf *value, struct error *error)
 {
     value->size = 0;
-    if (values->kind == LINES)
+    if (values->kind == VALUES_LINES)
         return next_line(values, value, error);
     if (values->index == values->count)
         return INPUT_END;
     uint64_t index = values->index++;
-    if (values->kind == WORDS)
+    if (values->kind == VALUES_WORDS)
         buf_add_text(value, values->words[index]);
-    else if (values->kind == RANGE)
+    else if (values->kind == VALUES_RANGE)
         buf_printf(value, "%0*" PRIu64, values->width, values->first + index * values->step);
     else if (!next_kept_line(values, value, error))
         return INPUT_ERROR;
@@ -146,8 +109,8 @@ enum input_status values_next(struct values *values, struct buf *value, struct e
 
 void values_rewind(struct values *values)
 {
-    if (values->kind == LINES) {
-        values->kind = KEPT_LINES;
+    if (values->kind == VALUES_LINES) {
+        values->kind = VALUES_KEPT_LINES;
         values->count = lines_number(values->lines);
     }
     values->index = 0;
@@ -156,5 +119,5 @@ void values_rewind(struct values *values)
 
 uint64_t values_estimate(struct values *values)
 {
-    return values->kind == LINES ? lines_estimate(values->lines) : values->count;
+    return values->kind == VALUES_LINES ? lines_estimate(values->lines) : values->count;
 }

@@ -1,27 +1,37 @@
 /* A source of values: words of the command line, a range of numbers, or the lines of a file. */
 #pragma once
 
-#include "io/input.h"
+#include "io/lines.h"
 #include "io/spool.h"
 
-struct values;
+struct values {
+    enum { VALUES_WORDS, VALUES_RANGE, VALUES_LINES, VALUES_KEPT_LINES } kind;
+    char *name;     /* what messages call the source */
+    uint64_t count; /* unknown for VALUES_LINES */
+    uint64_t index;
+
+    char *const *words;
+
+    uint64_t first;
+    uint64_t step;
+    int width;
+
+    struct lines *lines;
+    struct spool *kept; /* each line after its length */
+    uint64_t kept_offset;
+};
 
 /* `words` must outlive the source. */
-struct values *values_of_words(char *const *words, size_t count);
+struct values values_of_words(char *const *words, size_t count);
 
-/* `range` is FIRST-LAST[:STEP], or one number. Leading zeros in FIRST give the width. */
-struct values *values_of_range(const char *range, struct error *error);
+/* `range` is FIRST-LAST[:STEP], or one number. Leading zeros in FIRST give the width. Call
+ * values_free() even if this fails. */
+bool values_of_range(struct values *values, const char *range, struct error *error);
 
 /* Takes the input over. With a `pool` the lines are kept there, for values_rewind(). */
-struct values *values_of_lines(struct input *input, char delimiter, struct spool_pool *pool);
+struct values values_of_lines(struct input *input, char delimiter, struct spool_pool *pool);
 
-void values_destroy(struct values *values);
-
-/* Returns what messages call the source. */
-const char *values_name(const struct values *values);
-
-/* Returns the descriptor to wait on after INPUT_WAIT. */
-int values_fd(const struct values *values);
+void values_free(struct values *values);
 
 /* Replaces the contents of `value` with the next value. */
 enum input_status values_next(struct values *values, struct buf *value, struct error *error);

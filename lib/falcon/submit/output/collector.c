@@ -27,9 +27,7 @@ struct collector {
     uint64_t allowance;   /* the bytes of output that may wait */
     uint64_t unmeasured;  /* output since that was set */
     struct spill spill;
-    collector_receiver *receiver;
-    void *context;
-    struct collector_totals totals;
+    struct commit *commit;
 };
 
 static uint64_t waiting_output(const struct collector *collector)
@@ -45,15 +43,13 @@ static void measure_allowance(struct collector *collector)
 }
 
 struct collector *collector_create(const struct collector_options *options, struct printer *printer,
-                                   struct spool_pool *pool, collector_receiver *receiver,
-                                   void *context)
+                                   struct spool_pool *pool, struct commit *commit)
 {
     struct collector *collector = mem_new(struct collector);
     collector->options = *options;
     collector->printer = printer;
     collector->pool = pool;
-    collector->receiver = receiver;
-    collector->context = context;
+    collector->commit = commit;
     TAILQ_INIT(&collector->tasks);
     measure_allowance(collector);
     return collector;
@@ -83,11 +79,6 @@ bool collector_is_behind(const struct collector *collector)
 bool collector_is_full(const struct collector *collector)
 {
     return collector->held_bytes > HELD_BYTES_MAX || collector_is_behind(collector);
-}
-
-struct collector_totals *collector_totals(struct collector *collector)
-{
-    return &collector->totals;
 }
 
 static void print_spool(const struct collector *collector, const struct task_record *task, int fd,
@@ -149,8 +140,8 @@ static void print_and_pass_on(const struct collector *collector, struct task_rec
     bool prints = prints_anything(collector, task);
     if (prints)
         print_task(collector, task);
-    if (collector->receiver)
-        collector->receiver(collector->context, task, prints);
+    if (collector->commit)
+        commit_add(collector->commit, task, prints);
     else
         task_output_destroy_task(task);
 }
@@ -254,9 +245,6 @@ void collector_finish(struct collector *collector, struct task_record *task)
 {
     task->finished = true;
     note_output(collector, kept_output(collector, task));
-    collector->totals.finished++;
-    collector->totals.failed += task_failed(task);
-    histogram_add(&collector->totals.wait_ns, (uint64_t)task->wait_ns);
     if (has_turn(collector, task) || !prints_anything(collector, task)) {
         print_and_pass_on(collector, unlink_task(collector, task));
         print_due(collector);

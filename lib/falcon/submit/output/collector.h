@@ -1,8 +1,7 @@
-/* Buffers each task's output until its turn to be printed, which with -k is the order of the input.
- * It also keeps the job's totals. */
+/* Buffers each task's output until its turn to be printed. With -k that is the input's order. */
 #pragma once
 
-#include "base/histogram.h"
+#include "falcon/submit/output/commit.h"
 #include "falcon/submit/output/printer.h"
 
 struct collector_options {
@@ -17,21 +16,11 @@ struct collector_options {
     bool tag;
 };
 
-struct collector_totals {
-    uint64_t finished;
-    uint64_t failed;
-    struct histogram wait_ns;
-};
-
 struct collector;
 
-/* Takes over a finished task. `has_printed` says that the printer was given something for it. */
-typedef void collector_receiver(void *context, struct task_record *task, bool has_printed);
-
-/* Without a `receiver`, tasks are freed once they are printed. */
+/* Once a task is printed it goes to `commit`, or is freed if that is NULL. */
 struct collector *collector_create(const struct collector_options *options, struct printer *printer,
-                                   struct spool_pool *pool, collector_receiver *receiver,
-                                   void *context);
+                                   struct spool_pool *pool, struct commit *commit);
 void collector_destroy(struct collector *collector);
 
 /* Takes over a task. Tasks are entered in order of seq. */
@@ -58,6 +47,3 @@ bool collector_advance(struct collector *collector, struct error *error);
 
 /* Frees the unfinished tasks of a job that ends early, which gives the others their turn. */
 void collector_drop_unfinished(struct collector *collector);
-
-/* A job that is continued starts these from the totals of its earlier runs. */
-struct collector_totals *collector_totals(struct collector *collector);

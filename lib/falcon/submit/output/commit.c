@@ -24,7 +24,7 @@ struct pending {
 
 /* One sync. Its thread owns it until the thread is joined. */
 struct sync {
-    const struct records *records;
+    struct records *records;
     const struct printer *printer; /* NULL while nothing has been printed */
     bool is_first_of_output;
     struct results_batch results;
@@ -33,7 +33,7 @@ struct sync {
 };
 
 struct commit {
-    const struct records *records;
+    struct records *records;
     struct printer *printer;
     struct log_order order;
     struct results_batch results;
@@ -50,7 +50,7 @@ struct commit {
     struct error failure;
 };
 
-struct commit *commit_create(const struct records *records, struct printer *printer)
+struct commit *commit_create(struct records *records, struct printer *printer)
 {
     struct commit *commit = mem_new(struct commit);
     commit->records = records;
@@ -101,7 +101,7 @@ static void queue_line(struct commit *commit, const struct task_record *task, ui
                        bool needs_sync)
 {
     commit->line.size = 0;
-    if (commit->records->log)
+    if (commit->records->log.path)
         joblog_format(&commit->line, task);
     size_t size = sizeof(struct pending) + commit->line.size;
     struct pending *pending = mem_alloc(1, size);
@@ -125,8 +125,8 @@ static void queue_record(struct commit *commit, struct task_record *task)
 static void write_record(struct commit *commit, const struct task_record *task)
 {
     struct error error;
-    if (journal_add(commit->records->journal, task, &error))
-        queue_line(commit, task, 0, commit->records->log && task->output_bytes);
+    if (journal_add(&commit->records->journal, task, &error))
+        queue_line(commit, task, 0, commit->records->log.path && task->output_bytes);
     else
         fail(commit, &error);
 }
@@ -143,25 +143,25 @@ static void write_ready(struct commit *commit)
             write_record(commit, pending->task);
         free_pending(pending);
     }
-    if (commit->lines.size && !joblog_write(commit->records->log, buf_span(&commit->lines), &error))
+    if (commit->lines.size &&
+        !joblog_write(&commit->records->log, buf_span(&commit->lines), &error))
         fail(commit, &error);
 }
 
-void commit_add(void *context, struct task_record *task, bool has_printed)
+void commit_add(struct commit *commit, struct task_record *task, bool has_printed)
 {
-    struct commit *commit = context;
-    const struct records *records = commit->records;
+    struct records *records = commit->records;
     bool has_results = records->options->results_directory;
-    if (commit->failed || (!records->journal && !records->log)) {
+    if (commit->failed || (!records->journal.path && !records->log.path)) {
         task_output_destroy_task(task);
         return;
     }
     if (has_results)
         results_add_to_batch(&commit->results, task);
-    if (records->journal && has_results) {
+    if (records->journal.path && has_results) {
         queue_record(commit, task);
         task = NULL;
-    } else if (records->journal) {
+    } else if (records->journal.path) {
         write_record(commit, task);
     } else {
         queue_line(commit, task, has_printed ? printer_mark(commit->printer) : 0,
@@ -176,13 +176,13 @@ void commit_add(void *context, struct task_record *task, bool has_printed)
 static void *run_sync(void *context)
 {
     struct sync *sync = context;
-    const struct records *records = sync->records;
+    struct records *records = sync->records;
     struct error *error = &sync->error;
     sync->succeeded =
         results_sync(records->options->results_directory, &sync->results, error) &&
         (!sync->printer || printer_sync(sync->printer, sync->is_first_of_output, error)) &&
-        (!records->journal || journal_sync(records->journal, error)) &&
-        (!records->log || joblog_sync(records->log, error));
+        (!records->journal.path || journal_sync(&records->journal, error)) &&
+        (!records->log.path || joblog_sync(&records->log, error));
     return NULL;
 }
 
@@ -225,7 +225,7 @@ static void take_progress(struct commit *commit, bool trusts_reader)
 
 void commit_advance(struct commit *commit, int64_t *deadline)
 {
-    if (commit->failed || (!commit->records->journal && !commit->records->log))
+    if (commit->failed || (!commit->records->journal.path && !commit->records->log.path))
         return;
     int64_t now = clock_now();
     if (commit->has_thread && pthread_tryjoin_np(commit->thread, NULL) == 0)

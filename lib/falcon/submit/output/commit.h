@@ -2,20 +2,20 @@
  * run in a thread, so that a slow disk never keeps the submitter from answering its executors. */
 #pragma once
 
-#include "falcon/submit/output/collector.h"
+#include "falcon/submit/output/printer.h"
 #include "falcon/submit/output/records.h"
 
 struct commit;
 
 /* Both arguments must outlive the result. */
-struct commit *commit_create(const struct records *records, struct printer *printer);
+struct commit *commit_create(struct records *records, struct printer *printer);
 
 /* Forgets the tasks that have not been logged, so a resumed job runs them again. */
 void commit_destroy(struct commit *commit);
 
-/* Takes over a finished task. If it has no output to lose, and no other task waits, it is logged
- * before this returns. */
-collector_receiver commit_add;
+/* Takes over a finished task. `has_printed` says that the printer was given something for it. If it
+ * has no output to lose, and no other task waits, it is logged before this returns. */
+void commit_add(struct commit *commit, struct task_record *task, bool has_printed);
 
 /* Logs the tasks whose output is safe, and starts a sync if one is due. It lowers `*deadline` to
  * when it should be called again. */

@@ -40,12 +40,13 @@ bool joblog_write(struct joblog *log, struct span lines, struct error *error)
 }
 
 /* Takes the whole lines off `text`. */
-static bool read_lines(struct joblog *log, struct buf *text, uint64_t *number, struct error *error)
+static bool read_lines(struct joblog *log, struct history *history, struct buf *text,
+                       uint64_t *number, struct error *error)
 {
     struct span rest = buf_span(text);
     for (struct span line; span_find(rest, '\n') < rest.size && span_split(&rest, '\n', &line);) {
         ++*number;
-        if (!history_add_line(log->history, line, (uint64_t)log->size, error))
+        if (!history_add_line(history, line, (uint64_t)log->size, error))
             return error_context(error, "%s:%" PRIu64, log->path, *number);
         log->size += (off_t)line.size + 1;
     }
@@ -53,7 +54,7 @@ static bool read_lines(struct joblog *log, struct buf *text, uint64_t *number, s
     return true;
 }
 
-static bool read_history(struct joblog *log, struct error *error)
+static bool read_history(struct joblog *log, struct history *history, struct error *error)
 {
     AUTO(buf_free) struct buf text = {0};
     uint64_t number = 0;
@@ -65,7 +66,7 @@ static bool read_history(struct joblog *log, struct error *error)
         if (got < 0)
             valid = error_errno(error, "cannot read the job log %s", log->path);
         else if (memchr(room, '\n', (size_t)got))
-            valid = read_lines(log, &text, &number, error);
+            valid = read_lines(log, history, &text, &number, error);
         else if (text.size > LINE_SIZE_MAX)
             valid =
                 error_input(error, "%s:%" PRIu64 ": the line is longer than the limit of %d MiB",
@@ -74,52 +75,46 @@ static bool read_history(struct joblog *log, struct error *error)
     /* What follows the last newline is torn, unless this is some other file altogether. */
     if (valid && !number && !span_starts_with(span_of(heading), buf_text(&text)))
         valid = error_input(error, "%s: this is not a job log", log->path);
-    history_sort(log->history);
+    history_sort(history);
     return valid;
 }
 
-static bool prepare(struct joblog *log, struct error *error)
+static bool prepare(struct joblog *log, enum joblog_mode mode, struct history *history,
+                    struct error *error)
 {
-    int access = log->mode == JOBLOG_REPLACE ? O_WRONLY : O_RDWR;
-    log->fd = open(log->path, access | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     struct stat status;
     if (log->fd < 0 || fstat(log->fd, &status) < 0)
         return error_errno(error, "cannot write the job log %s", log->path);
     /* A log such as /dev/stderr holds what others wrote, so it is only appended to. */
     log->is_regular = S_ISREG(status.st_mode) && !file_is_same(log->fd, STDOUT_FILENO) &&
                       !file_is_same(log->fd, STDERR_FILENO);
-    if (!log->is_regular && log->mode >= JOBLOG_RESUME)
+    if (!log->is_regular && mode >= JOBLOG_RESUME)
         return error_input(error, "%s: only a regular file can be resumed", log->path);
     /* A file system without locks is no reason to refuse the job. */
     if (log->is_regular && flock(log->fd, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK)
         return error_system(error, "another job is writing the job log %s", log->path);
-    if (log->is_regular && log->mode != JOBLOG_REPLACE && !read_history(log, error))
+    if (log->is_regular && mode != JOBLOG_REPLACE && !read_history(log, history, error))
         return false;
     /* Synced now, or a power cut could bring back the lines of a job that this one replaces. */
     if (log->is_regular && status.st_size > log->size &&
         (ftruncate(log->fd, log->size) < 0 || fdatasync(log->fd) < 0))
         return error_errno(error, "cannot write the job log %s", log->path);
-    log->is_resumed = log->mode >= JOBLOG_RESUME && log->size > 0;
+    log->is_resumed = mode >= JOBLOG_RESUME && log->size > 0;
     return log->size > 0 || joblog_write(log, span_of(heading), error);
 }
 
-static void destroy(struct joblog *log)
+bool joblog_open(struct joblog *log, const char *path, enum joblog_mode mode,
+                 struct history *history, struct error *error)
 {
-    file_close(&log->fd);
-    free(log->path);
-    free(log);
-}
-
-struct joblog *joblog_open(const char *path, enum joblog_mode mode, struct history *history,
-                           struct error *error)
-{
-    struct joblog *log = mem_new(struct joblog);
-    *log = (struct joblog){.path = mem_strdup(path), .mode = mode, .history = history};
+    int access = mode == JOBLOG_REPLACE ? O_WRONLY : O_RDWR;
+    *log = (struct joblog){.path = path,
+                           .fd = open(path, access | O_CREAT | O_APPEND | O_CLOEXEC, 0666)};
     history->reruns_failures = mode == JOBLOG_RESUME_FAILED;
-    if (prepare(log, error))
-        return log;
-    destroy(log);
-    return NULL;
+    if (prepare(log, mode, history, error))
+        return true;
+    file_close(&log->fd);
+    *log = (struct joblog){0};
+    return false;
 }
 
 bool joblog_sync(struct joblog *log, struct error *error)
@@ -136,10 +131,10 @@ bool joblog_sync(struct joblog *log, struct error *error)
 
 bool joblog_close(struct joblog *log, struct error *error)
 {
-    if (!log)
-        return true;
     bool stored = joblog_sync(log, error);
-    destroy(log);
+    if (log->path)
+        file_close(&log->fd);
+    *log = (struct joblog){0};
     return stored;
 }
 

@@ -14,10 +14,8 @@ enum joblog_mode {
 };
 
 struct joblog {
-    char *path;
+    const char *path; /* borrowed; NULL unless the log is open */
     int fd;
-    enum joblog_mode mode;
-    struct history *history;
     bool is_regular;
     bool is_resumed; /* the file was a log already, and is being resumed */
     bool is_name_synced;
@@ -26,8 +24,8 @@ struct joblog {
 
 /* Locks the file, and drops a last line that is torn. Unless it replaces the file, it fills
  * `history`. */
-struct joblog *joblog_open(const char *path, enum joblog_mode mode, struct history *history,
-                           struct error *error);
+bool joblog_open(struct joblog *log, const char *path, enum joblog_mode mode,
+                 struct history *history, struct error *error);
 
 /* Appends the task's line to `out`. */
 void joblog_format(struct buf *out, const struct task_record *task);
@@ -41,5 +39,5 @@ bool joblog_add(struct joblog *log, const struct task_record *task, struct error
 /* Syncs the log to the disk. Another thread may write lines meanwhile. */
 bool joblog_sync(struct joblog *log, struct error *error);
 
-/* Syncs and frees the log, which may be NULL. */
+/* Syncs and closes the log, if it is open. */
 bool joblog_close(struct joblog *log, struct error *error);

@@ -177,34 +177,22 @@ static bool recover(struct journal *journal, journal_visitor *visit, void *conte
            error_errno(error, "cannot write");
 }
 
-void journal_destroy(struct journal *journal)
+void journal_free(struct journal *journal)
 {
-    if (!journal)
-        return;
-    file_close(&journal->fd);
+    if (journal->path)
+        file_close(&journal->fd);
     buf_free(&journal->unwritten);
-    free(journal->path);
-    free(journal);
+    *journal = (struct journal){0};
 }
 
-struct journal *journal_from(int fd, const char *name)
+bool journal_open(struct journal *journal, const char *path, journal_visitor *visit, void *context,
+                  struct error *error)
 {
-    struct journal *journal = mem_new(struct journal);
-    journal->path = mem_strdup(name);
-    journal->fd = fd;
-    return journal;
-}
-
-struct journal *journal_open(const char *path, journal_visitor *visit, void *context,
-                             struct error *error)
-{
-    struct journal *journal = journal_from(-1, path);
-    journal->fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    *journal = (struct journal){.path = path, .fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600)};
     if (recover(journal, visit, context, error))
-        return journal;
-    error_add_context(error, "%s", path);
-    journal_destroy(journal);
-    return NULL;
+        return true;
+    journal_free(journal);
+    return error_context(error, "%s", path);
 }
 
 static bool flush(struct journal *journal, struct error *error)
@@ -277,8 +265,8 @@ bool journal_sync(const struct journal *journal, struct error *error)
 
 bool journal_close(struct journal *journal, struct error *error)
 {
-    bool stored = !journal || journal_sync(journal, error);
-    journal_destroy(journal);
+    bool stored = !journal->path || journal_sync(journal, error);
+    journal_free(journal);
     return stored;
 }
 
@@ -312,14 +300,13 @@ bool journal_drop_failures(const char *path, struct error *error)
     struct file_path draft = file_path("%s.new", path);
     AUTO(file_close) int fd = open(path, O_RDONLY | O_CLOEXEC);
     bool dropped = fd >= 0 || error_errno(error, "cannot read %s", path);
-    struct journal *copy = journal_from(-1, draft.text);
-    copy->fd = open(draft.text, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    dropped = dropped && (copy->fd >= 0 || error_errno(error, "cannot write %s", draft.text)) &&
-              copy_successes(fd, copy, error) &&
+    AUTO(journal_free) struct journal copy = {.path = draft.text};
+    copy.fd = open(draft.text, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    dropped = dropped && (copy.fd >= 0 || error_errno(error, "cannot write %s", draft.text)) &&
+              copy_successes(fd, &copy, error) &&
               ((rename(draft.text, path) == 0 && file_sync_directory_of(path)) ||
                error_errno(error, "cannot write %s", path));
     if (!dropped)
         unlink(draft.text);
-    journal_destroy(copy);
     return dropped;
 }

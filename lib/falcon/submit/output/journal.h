@@ -6,8 +6,9 @@
 
 #include "falcon/submit/output/task_output.h"
 
+/* For an empty file that needs no first line, set `path` and `fd` in place of journal_open(). */
 struct journal {
-    char *path;
+    const char *path; /* borrowed; NULL unless the journal is open */
     int fd;
     off_t size; /* of its whole records */
     struct buf unwritten;
@@ -19,11 +20,8 @@ typedef bool journal_visitor(void *context, const struct task_record *task, stru
 /* Opens the journal for appending, or makes it. A crash may have left a torn record, which is
  * dropped with all that follows. `visit`, unless it is NULL, gets each remaining task without its
  * output, once the task is synced to the disk. */
-struct journal *journal_open(const char *path, journal_visitor *visit, void *context,
-                             struct error *error);
-
-/* Makes a journal with no first line in an empty file, and takes the descriptor over. */
-struct journal *journal_from(int fd, const char *name);
+bool journal_open(struct journal *journal, const char *path, journal_visitor *visit, void *context,
+                  struct error *error);
 
 /* Appends the task's record, without buffering it. On failure the file is as it was. */
 bool journal_add(struct journal *journal, const struct task_record *task, struct error *error);
@@ -31,9 +29,9 @@ bool journal_add(struct journal *journal, const struct task_record *task, struct
 /* Syncs the journal to the disk. Another thread may add records meanwhile. */
 bool journal_sync(const struct journal *journal, struct error *error);
 
-/* These free the journal, which may be NULL. The first syncs it, and so can fail. */
+/* These close the journal, if it is open. The first syncs it, and so can fail. */
 bool journal_close(struct journal *journal, struct error *error);
-void journal_destroy(struct journal *journal);
+void journal_free(struct journal *journal);
 
 /* Replaces a journal that is not open by one without its failed tasks, atomically. */
 bool journal_drop_failures(const char *path, struct error *error);

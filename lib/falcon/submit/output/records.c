@@ -21,7 +21,7 @@ bool records_check(const struct records_options *options, struct error *error)
 }
 
 struct recovery {
-    struct records *records;
+    struct joblog *log;
     struct history *journaled;
     struct history *logged;
     uint64_t log_start;
@@ -30,10 +30,9 @@ struct recovery {
 static bool recover_task(void *context, const struct task_record *task, struct error *error)
 {
     const struct recovery *recovery = context;
-    struct joblog *log = recovery->records->log;
     history_add_task(recovery->journaled, task);
-    return !log || history_lists(recovery->logged, task, recovery->log_start) ||
-           joblog_add(log, task, error);
+    return !recovery->log->path || history_lists(recovery->logged, task, recovery->log_start) ||
+           joblog_add(recovery->log, task, error);
 }
 
 static bool save_log_start(const char *path, uint64_t start, struct error *error)
@@ -43,16 +42,15 @@ static bool save_log_start(const char *path, uint64_t start, struct error *error
     return file_store(path, buf_span(&text), FILE_REPLACE, error);
 }
 
-static bool open_log(struct recovery *recovery, struct error *error)
+static bool open_log(const struct records_options *options, struct recovery *recovery,
+                     struct error *error)
 {
-    const struct records_options *options = recovery->records->options;
     bool again = options->log_start_path && access(options->log_start_path, F_OK) == 0;
     enum joblog_mode mode =
         again && options->log_mode == JOBLOG_REPLACE ? JOBLOG_APPEND : options->log_mode;
-    recovery->records->log = joblog_open(options->log_path, mode, recovery->logged, error);
-    if (!recovery->records->log)
+    if (!joblog_open(recovery->log, options->log_path, mode, recovery->logged, error))
         return false;
-    recovery->log_start = (uint64_t)recovery->records->log->size;
+    recovery->log_start = (uint64_t)recovery->log->size;
     if (!again)
         return !options->log_start_path ||
                save_log_start(options->log_start_path, recovery->log_start, error);
@@ -68,20 +66,20 @@ bool records_open(struct records *records, struct history *journaled, struct his
                   struct error *error)
 {
     const struct records_options *options = records->options;
-    struct recovery recovery = {records, journaled, logged, 0};
+    struct recovery recovery = {&records->log, journaled, logged, 0};
     journaled->name = options->journal_path;
     logged->name = options->log_path;
-    if (options->log_path && !open_log(&recovery, error))
+    if (options->log_path && !open_log(options, &recovery, error))
         return false;
-    if (options->journal_path)
-        records->journal = journal_open(options->journal_path, recover_task, &recovery, error);
+    bool opened = !options->journal_path || journal_open(&records->journal, options->journal_path,
+                                                         recover_task, &recovery, error);
     history_sort(journaled);
     history_forget_from(logged, options->log_mode >= JOBLOG_RESUME ? recovery.log_start : 0);
-    return records->journal || !options->journal_path;
+    return opened;
 }
 
 bool records_close(struct records *records, struct error *error)
 {
-    bool logged = joblog_close(records->log, error);
-    return journal_close(records->journal, error) && logged;
+    bool logged = joblog_close(&records->log, error);
+    return journal_close(&records->journal, error) && logged;
 }

@@ -17,8 +17,8 @@ struct records_options {
 /* Set `options`, and start the rest from {0}. */
 struct records {
     const struct records_options *options;
-    struct journal *journal;
-    struct joblog *log;
+    struct journal journal;
+    struct joblog log;
 };
 
 /* Checks that the log and the results can be written, without changing what they hold. */

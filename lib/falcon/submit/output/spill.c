@@ -18,9 +18,9 @@ struct slot {
 
 void spill_free(struct spill *spill)
 {
-    if (spill->journal)
+    if (spill->journal.path)
         close(spill->index_fd);
-    journal_destroy(spill->journal);
+    journal_free(&spill->journal);
     *spill = (struct spill){0};
 }
 
@@ -29,7 +29,7 @@ static bool open_files(struct spill *spill)
     spill->index_fd = spool_open_file();
     int fd = spill->index_fd >= 0 ? spool_open_file() : -1;
     if (fd >= 0)
-        spill->journal = journal_from(fd, "the output that -k holds back");
+        spill->journal = (struct journal){.path = "the output that -k holds back", .fd = fd};
     else
         file_close(&spill->index_fd);
     return fd >= 0;
@@ -38,9 +38,9 @@ static bool open_files(struct spill *spill)
 /* The spill takes at most half of the space, because running tasks need the same disk. */
 static bool has_room(struct spill *spill)
 {
-    off_t size = spill->journal->size;
+    off_t size = spill->journal.size;
     struct statvfs disk;
-    if (size < spill->checked_size + STEP_BYTES || fstatvfs(spill->journal->fd, &disk) < 0)
+    if (size < spill->checked_size + STEP_BYTES || fstatvfs(spill->journal.fd, &disk) < 0)
         return true;
     spill->checked_size = size;
     return !disk.f_blocks || disk.f_bavail * disk.f_frsize > (uint64_t)(size - spill->freed_end);
@@ -54,14 +54,14 @@ static off_t offset_of(uint64_t seq)
 static bool store(struct spill *spill, const struct task_record *task)
 {
     struct error ignored;
-    struct slot slot = {spill->journal->size + 1, task->output_bytes};
-    return has_room(spill) && journal_add(spill->journal, task, &ignored) &&
+    struct slot slot = {spill->journal.size + 1, task->output_bytes};
+    return has_room(spill) && journal_add(&spill->journal, task, &ignored) &&
            pwrite(spill->index_fd, &slot, sizeof slot, offset_of(task->seq)) == sizeof slot;
 }
 
 bool spill_add(struct spill *spill, const struct task_record *task)
 {
-    if (spill->is_full || !(spill->journal || open_files(spill)) || !store(spill, task)) {
+    if (spill->is_full || !(spill->journal.path || open_files(spill)) || !store(spill, task)) {
         if (spill->count)
             spill->is_full = true;
         else
@@ -75,7 +75,7 @@ bool spill_add(struct spill *spill, const struct task_record *task)
 
 uint64_t spill_size(const struct spill *spill)
 {
-    return spill->journal ? (uint64_t)(spill->journal->size - spill->freed_end) : 0;
+    return (uint64_t)(spill->journal.size - spill->freed_end);
 }
 
 /* Reads the slot of the first task, and moves `first` on to the next task if there is one. */
@@ -109,10 +109,10 @@ static void free_space(struct spill *spill)
         return;
     if (spill->old_end > spill->freed_end + STEP_BYTES) {
         fallocate(spill->index_fd, punch, 0, offset_of(spill->first));
-        if (fallocate(spill->journal->fd, punch, 0, spill->old_end) == 0)
+        if (fallocate(spill->journal.fd, punch, 0, spill->old_end) == 0)
             spill->freed_end = spill->old_end;
     }
-    spill->old_end = spill->journal->size;
+    spill->old_end = spill->journal.size;
     spill->old_last = spill->last;
 }
 
@@ -120,7 +120,7 @@ struct task_record *spill_take(struct spill *spill, struct spool_pool *pool, str
 {
     struct slot slot;
     struct task_record *task = read_index(spill, &slot) || spool_file_error(error)
-                                   ? journal_read(spill->journal->fd, slot.record - 1, pool, error)
+                                   ? journal_read(spill->journal.fd, slot.record - 1, pool, error)
                                    : NULL;
     if (task)
         task->output_bytes = slot.output_bytes;

@@ -6,8 +6,8 @@
 
 /* Start from {0}. */
 struct spill {
-    struct journal *journal; /* the tasks, in the order in which they finished */
-    int index_fd;            /* open while there is a journal */
+    struct journal journal; /* the tasks, in the order in which they finished */
+    int index_fd;           /* open while the journal is */
     uint64_t count;
     uint64_t first; /* the lowest seq that is stored, or 0 if the spill is empty */
     uint64_t last;
