@@ -5,7 +5,6 @@
 
 #include "base/fifo.h"
 #include "base/heap.h"
-#include "base/mem.h"
 #include "sim/scheduler.h"
 
 struct shortest_first_options {
@@ -46,7 +45,7 @@ static void next(struct sim *sim, uint32_t node, const struct task *finished)
 
 static void *create(struct sim *sim)
 {
-    return mem_new(struct shortest_first);
+    return sim_new(sim, struct shortest_first);
 }
 
 static void destroy(struct sim *sim)
@@ -54,7 +53,6 @@ static void destroy(struct sim *sim)
     struct shortest_first *self = sim->state;
     heap_free(&self->tasks);
     fifo_free(&self->slots);
-    free(self);
 }
 
 SCHEDULER(.name = "shortest-first", .options = {&shortest_first_options}, .create = create,

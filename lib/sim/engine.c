@@ -98,8 +98,9 @@ void sim_engine_stop(struct sim_engine *engine)
 {
     if (engine->sim.state)
         engine->scheduler->destroy(&engine->sim);
-    for (size_t i = 0; i < engine->counter_count; i++)
-        free(engine->counters[i]);
+    while (engine->allocations.count)
+        free(fifo_pop(&engine->allocations, void *));
+    fifo_free(&engine->allocations);
     free(engine->counters);
     free(engine->sim.node_states);
     events_free(&engine->events);

@@ -28,6 +28,7 @@ struct sim_engine {
     struct storage storage;
     struct power power;
     struct jobs jobs;
+    struct fifo allocations; /* of sim_alloc() */
     bool is_decision_pending;
 
     bool out_of_time;

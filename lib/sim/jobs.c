@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "base/mem.h"
-
 void jobs_start(struct jobs *jobs, struct sim *sim, bool keeps_lists, size_t own_size)
 {
     *jobs = (struct jobs){.sim = sim, .keeps_lists = keeps_lists, .own_size = own_size};
@@ -13,9 +11,6 @@ void jobs_start(struct jobs *jobs, struct sim *sim, bool keeps_lists, size_t own
 
 void jobs_free(struct jobs *jobs)
 {
-    for (size_t i = 0; i < jobs->made_count; i++)
-        free(jobs->made[i]);
-    free(jobs->made);
     idmap_free(&jobs->by_id);
     fairness_free(&jobs->fairness);
 }
@@ -46,12 +41,10 @@ static void count(struct jobs *jobs, struct job *job, uint64_t waiting, uint64_t
 static struct job *open_job(struct jobs *jobs, const struct task *task)
 {
     struct job *job = TAILQ_FIRST(&jobs->spares);
-    if (job) {
+    if (job)
         TAILQ_REMOVE(&jobs->spares, job, link);
-    } else {
-        jobs->made = mem_grow(jobs->made, jobs->made_count, sizeof(struct job *));
-        job = jobs->made[jobs->made_count++] = mem_alloc(1, sizeof *job + jobs->own_size);
-    }
+    else
+        job = sim_alloc(jobs->sim, 1, sizeof *job + jobs->own_size);
     idmap_put(&jobs->by_id, task->job, job);
     jobs->sim->job_count++;
     if (jobs->keeps_lists) {

@@ -11,8 +11,6 @@ struct jobs {
     bool are_tasks;  /* each job is one task of one cpu, so that counting those is enough */
     size_t own_size; /* of a job's `own` */
     struct idmap by_id;
-    struct job **made;
-    size_t made_count;
     struct job_list spares;
     struct fairness fairness;
     int64_t changed;

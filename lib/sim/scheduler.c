@@ -46,10 +46,15 @@ enum distance sim_distance(const struct sim *sim, uint32_t node, const uint32_t 
     return storage_distance(sim->scenario, node, others, count);
 }
 
+void *sim_alloc(struct sim *sim, size_t count, size_t size)
+{
+    return fifo_push(&sim_engine_of(sim)->allocations, void *, mem_alloc(count, size));
+}
+
 uint64_t *sim_counter(struct sim *sim, const char *name)
 {
     struct sim_engine *engine = sim_engine_of(sim);
-    struct sim_engine_counter *counter = mem_new(struct sim_engine_counter);
+    struct sim_engine_counter *counter = sim_new(sim, struct sim_engine_counter);
     counter->name = name;
     engine->counters =
         mem_grow(engine->counters, engine->counter_count, sizeof(struct sim_engine_counter *));

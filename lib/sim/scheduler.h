@@ -64,7 +64,7 @@ struct scheduler {
     /* The groups of its options, in the order in which results list them; at most seven. */
     const struct sim_option_group *options[8];
     void *(*create)(struct sim *sim);
-    void (*destroy)(struct sim *sim);
+    void (*destroy)(struct sim *sim); /* frees what did not come from sim_alloc() */
 
     /* A client submits a task that is ready. The tasks of one instant come in a row. */
     void (*offer)(struct sim *sim, struct task *task);
@@ -111,6 +111,11 @@ void sim_send(struct sim *sim, sim_handler *handler, void *item, uint32_t number
 /* Returns how far `node` is from the nearest of `count` others. */
 enum distance sim_distance(const struct sim *sim, uint32_t node, const uint32_t *others,
                            uint32_t count);
+
+/* Returns zeroed memory, which is freed at the end of the run, after destroy(). */
+void *sim_alloc(struct sim *sim, size_t count, size_t size);
+#define sim_new(sim, type) ((type *)sim_alloc(sim, 1, sizeof(type)))
+#define sim_array(sim, type, count) ((type *)sim_alloc(sim, count, sizeof(type)))
 
 /* Adds a counter to the result's `counters`, and returns it. Call it from create(). */
 uint64_t *sim_counter(struct sim *sim, const char *name);

@@ -3,19 +3,11 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "base/mem.h"
-
 struct allocation allocation_create(struct power_manager *manager)
 {
     return (struct allocation){.manager = manager,
-                               .nodes = mem_array(uint32_t, manager->sim->nodes_max),
-                               .slots = mem_array(uint32_t, manager->sim->nodes_max)};
-}
-
-void allocation_free(struct allocation *allocation)
-{
-    free(allocation->nodes);
-    free(allocation->slots);
+                               .nodes = sim_array(manager->sim, uint32_t, manager->sim->nodes_max),
+                               .slots = sim_array(manager->sim, uint32_t, manager->sim->nodes_max)};
 }
 
 static void keep_first(struct allocation *allocation, uint32_t count)

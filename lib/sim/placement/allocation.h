@@ -12,7 +12,6 @@ struct allocation {
 };
 
 struct allocation allocation_create(struct power_manager *manager);
-void allocation_free(struct allocation *allocation);
 
 /* These discard the previous choice, and return whether they found all the slots. The first takes
  * the most efficient nodes that are awake. The second also takes waking, then sleeping ones. */

@@ -1,22 +1,16 @@
 #include "sim/placement/free_nodes.h"
 
-#include "base/mem.h"
 #include "sim/placement/replicas.h"
 
-void free_nodes_start(struct free_nodes *set, const struct sim *sim)
+void free_nodes_start(struct free_nodes *set, struct sim *sim)
 {
     *set = (struct free_nodes){.sim = sim,
-                               .nodes = mem_array(struct free_node, sim->nodes_max),
-                               .racks = mem_array(struct free_node_list, sim->cluster->rack_count)};
+                               .nodes = sim_array(sim, struct free_node, sim->nodes_max),
+                               .racks =
+                                   sim_array(sim, struct free_node_list, sim->cluster->rack_count)};
     for (uint32_t rack = 0; rack < sim->cluster->rack_count; rack++)
         TAILQ_INIT(&set->racks[rack]);
     TAILQ_INIT(&set->cluster);
-}
-
-void free_nodes_free(struct free_nodes *set)
-{
-    free(set->nodes);
-    free(set->racks);
 }
 
 static struct free_node_list *rack_of(const struct free_nodes *set, uint32_t node)

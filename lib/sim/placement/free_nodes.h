@@ -21,8 +21,7 @@ struct free_nodes {
 };
 
 /* The set is empty at first. */
-void free_nodes_start(struct free_nodes *set, const struct sim *sim);
-void free_nodes_free(struct free_nodes *set);
+void free_nodes_start(struct free_nodes *set, struct sim *sim);
 
 /* Adds or removes a node. One that is added, or added again, goes last, so that work is spread. */
 void free_nodes_set(struct free_nodes *set, uint32_t node, bool is_free);

@@ -38,14 +38,14 @@ struct locality_queues {
     LIST_HEAD(, task_entries) all_queued;
 };
 
-struct locality_queues *locality_queues_create(const struct sim *sim, bool by_job)
+struct locality_queues *locality_queues_create(struct sim *sim, bool by_job)
 {
-    struct locality_queues *queues = mem_new(struct locality_queues);
+    struct locality_queues *queues = sim_new(sim, struct locality_queues);
     uint32_t count = sim->nodes_max + sim->cluster->rack_count + 2;
     *queues = (struct locality_queues){.sim = sim,
                                        .by_job = by_job,
                                        .place_count = count,
-                                       .places = mem_array(struct queue_list, count)};
+                                       .places = sim_array(sim, struct queue_list, count)};
     for (uint32_t place = 0; place < count; place++)
         TAILQ_INIT(&queues->places[place]);
     return queues;
@@ -148,8 +148,6 @@ void locality_queues_destroy(struct locality_queues *queues)
     }
     idmap_free(&queues->by_key);
     idmap_free(&queues->by_task);
-    free(queues->places);
-    free(queues);
 }
 
 static struct task *first_in_queue(const struct sim *sim, const struct place_queue *queue,

@@ -11,7 +11,7 @@
 struct locality_queues;
 
 /* With `by_job`, each job has its own queues, and job->waiters serves as its cluster queue. */
-struct locality_queues *locality_queues_create(const struct sim *sim, bool by_job);
+struct locality_queues *locality_queues_create(struct sim *sim, bool by_job);
 void locality_queues_destroy(struct locality_queues *queues);
 
 void locality_queues_add(struct locality_queues *queues, struct task *task);

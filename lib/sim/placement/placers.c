@@ -49,7 +49,7 @@ static void follow_thief(struct sim *sim, const struct task *task, uint32_t thie
 void *placers_create(struct sim *sim, uint32_t count)
 {
     const struct scenario *scenario = sim->scenario;
-    struct placers *placers = mem_new(struct placers);
+    struct placers *placers = sim_new(sim, struct placers);
     placers->options = *SIM_OPTIONS(sim, migration_options);
     placers->queues =
         (struct queues){.changed = rank_node,
@@ -57,15 +57,15 @@ void *placers_create(struct sim *sim, uint32_t count)
                         .stolen = placers->options.migrate == MIGRATE_STEAL ? follow_thief : NULL};
     queues_start(sim, &placers->queues);
     placers->count = MIN(count, sim->nodes);
-    placers->each = mem_array(struct placer, placers->count);
+    placers->each = sim_array(sim, struct placer, placers->count);
     for (uint32_t i = 0; i < placers->count; i++) {
         placers->each[i].lightest = tournament_create(sim->nodes_max);
         if (placers->queues.steals)
             placers->each[i].busiest = tournament_create(sim->nodes_max);
     }
-    placers->owners = mem_array(uint32_t, sim->nodes_max);
-    placers->turns = mem_array(uint32_t, sim->nodes_max);
-    placers->gang_slots = mem_array(uint32_t, sim->nodes_max);
+    placers->owners = sim_array(sim, uint32_t, sim->nodes_max);
+    placers->turns = sim_array(sim, uint32_t, sim->nodes_max);
+    placers->gang_slots = sim_array(sim, uint32_t, sim->nodes_max);
     placers->directory = lru_create(sim->nodes_max, MAX(scenario->cache, 1));
     placers->period_end = placers->options.rebalance;
     placers->migrations = placers->options.migrate ? sim_counter(sim, "migrations") : NULL;
@@ -82,13 +82,8 @@ void placers_destroy(struct sim *sim)
         tournament_free(&placers->each[i].lightest);
         tournament_free(&placers->each[i].busiest);
     }
-    queues_free(&placers->queues);
+    queues_destroy(sim);
     lru_destroy(placers->directory);
-    free(placers->each);
-    free(placers->owners);
-    free(placers->turns);
-    free(placers->gang_slots);
-    free(placers);
 }
 
 static void assign(struct sim *sim, uint32_t node, uint32_t placer)

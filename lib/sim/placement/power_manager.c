@@ -26,12 +26,12 @@ void power_manager_start(struct power_manager *manager, struct sim *sim)
 {
     uint32_t count = sim->nodes_max;
     *manager = (struct power_manager){.sim = sim,
-                                      .order = mem_array(uint32_t, count),
-                                      .ranks = mem_array(uint32_t, count),
+                                      .order = sim_array(sim, uint32_t, count),
+                                      .ranks = sim_array(sim, uint32_t, count),
                                       .limit = INFINITY,
                                       .awake_by = NEVER};
     for (size_t set = 0; set < POWER_MANAGER_SET_COUNT; set++)
-        manager->sets[set] = mem_array(uint64_t, count / 64 + 1);
+        manager->sets[set] = sim_array(sim, uint64_t, count / 64 + 1);
     for (uint32_t node = 0; node < count; node++) {
         manager->order[node] = node;
         manager->least_watts += cluster_node(sim->cluster, node)->sleep_w;
@@ -40,14 +40,6 @@ void power_manager_start(struct power_manager *manager, struct sim *sim)
     qsort_r(manager->order, count, sizeof *manager->order, by_efficiency, sim);
     for (uint32_t rank = 0; rank < count; rank++)
         manager->ranks[manager->order[rank]] = rank;
-}
-
-void power_manager_free(struct power_manager *manager)
-{
-    for (size_t set = 0; set < POWER_MANAGER_SET_COUNT; set++)
-        free(manager->sets[set]);
-    free(manager->order);
-    free(manager->ranks);
 }
 
 static void put(uint64_t *set, uint32_t rank, bool is_in)

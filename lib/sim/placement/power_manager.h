@@ -29,7 +29,6 @@ struct power_manager {
 };
 
 void power_manager_start(struct power_manager *manager, struct sim *sim);
-void power_manager_free(struct power_manager *manager);
 
 /* Call the first when a node's tasks have changed. Call the second when the cluster has grown, or
  * when nodes were put to sleep by other means. */

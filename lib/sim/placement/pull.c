@@ -4,7 +4,6 @@
 #include <sys/param.h>
 
 #include "base/fifo.h"
-#include "base/mem.h"
 #include "sim/placement/rate_limiter.h"
 
 /* Both as in the real switch. */
@@ -32,7 +31,7 @@ struct pull {
 
 void *pull_create(struct sim *sim, double packet_rate, pull_filter *suits, const void *context)
 {
-    struct pull *pull = mem_new(struct pull);
+    struct pull *pull = sim_new(sim, struct pull);
     pull->limiter = rate_limiter_create(sim, packet_rate);
     pull->suits = suits;
     pull->context = context;
@@ -48,7 +47,6 @@ void pull_destroy(struct sim *sim)
     for (size_t i = 0; i < PRIORITIES; i++)
         fifo_free(&pull->queues[i]);
     fifo_free(&pull->idle);
-    free(pull);
 }
 
 /* Removes and returns the first task that suits `node`, or NULL. The skipped tasks keep their

@@ -1,11 +1,8 @@
 #include "sim/placement/queues.h"
 
-#include "base/mem.h"
-
 void queues_start(struct sim *sim, struct queues *queues)
 {
-    queues->nodes = mem_array(struct node_queue, (size_t)sim->nodes_max);
-    queues->count = sim->nodes_max;
+    queues->nodes = sim_array(sim, struct node_queue, sim->nodes_max);
     const struct steal_options *options = SIM_OPTIONS(sim, steal_options);
     if (options && options->steal) {
         queues->idlest = tournament_create(sim->nodes_max);
@@ -13,11 +10,11 @@ void queues_start(struct sim *sim, struct queues *queues)
     }
 }
 
-void queues_free(struct queues *queues)
+void queues_destroy(struct sim *sim)
 {
-    for (uint32_t node = 0; node < queues->count; node++)
+    struct queues *queues = sim->state;
+    for (uint32_t node = 0; node < sim->nodes_max; node++)
         fifo_free(&queues->nodes[node].tasks);
-    free(queues->nodes);
     tournament_free(&queues->idlest);
 }
 

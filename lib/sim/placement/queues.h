@@ -15,7 +15,6 @@ struct node_queue {
 
 struct queues {
     struct node_queue *nodes;
-    uint32_t count;
 
     /* The scheduler sets the callbacks that it needs. */
     void (*changed)(struct sim *sim, uint32_t node); /* its load or its queue's length did */
@@ -28,13 +27,13 @@ struct queues {
 };
 
 void queues_start(struct sim *sim, struct queues *queues);
-void queues_free(struct queues *queues);
 
 /* Sends a task to get one slot of `node`. A gang's requests must all be sent at one instant, and no
  * more to a node than it has slots. All nodes then serve in one order, and cannot deadlock. */
 void queues_send(struct sim *sim, struct task *task, uint32_t node);
 
-/* Serves as a scheduler's next(). */
+/* These serve as a scheduler's destroy() and next(). */
+void queues_destroy(struct sim *sim);
 void queues_next(struct sim *sim, uint32_t node, const struct task *finished);
 
 /* Returns the node with the longer queue, or `a` if they are equal. */

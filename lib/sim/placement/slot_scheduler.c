@@ -1,12 +1,10 @@
 #include "sim/placement/slot_scheduler.h"
 
-#include "base/mem.h"
-
-void slot_scheduler_start(struct slot_scheduler *slots, const struct sim *sim, bool by_job)
+void slot_scheduler_start(struct slot_scheduler *slots, struct sim *sim, bool by_job)
 {
     *slots = (struct slot_scheduler){.queues = locality_queues_create(sim, by_job),
-                                     .askers = mem_array(uint32_t, sim->nodes_max),
-                                     .is_freed = mem_array(bool, sim->nodes_max)};
+                                     .askers = sim_array(sim, uint32_t, sim->nodes_max),
+                                     .is_freed = sim_array(sim, bool, sim->nodes_max)};
     free_nodes_start(&slots->free_nodes, sim);
     fair_queue_start(&slots->waiters);
     fair_queue_start(&slots->runners);
@@ -16,16 +14,12 @@ void slot_scheduler_destroy(struct sim *sim)
 {
     struct slot_scheduler *slots = sim->state;
     locality_queues_destroy(slots->queues);
-    free_nodes_free(&slots->free_nodes);
     fair_queue_free(&slots->waiters);
     fair_queue_free(&slots->runners);
     fairness_free(&slots->demands);
     fifo_free(&slots->arrivals);
     fifo_free(&slots->freed);
     idmap_free(&slots->jobs);
-    free(slots->askers);
-    free(slots->is_freed);
-    free(slots);
 }
 
 /* A finished task no longer points to its job, so jobs are also indexed by `id`. */

@@ -33,7 +33,7 @@ struct slot_scheduler {
     uint32_t *askers; /* scratch space for a list of all nodes */
 };
 
-void slot_scheduler_start(struct slot_scheduler *slots, const struct sim *sim, bool by_job);
+void slot_scheduler_start(struct slot_scheduler *slots, struct sim *sim, bool by_job);
 
 /* These serve as a scheduler's destroy(), offer() and next(). */
 void slot_scheduler_destroy(struct sim *sim);

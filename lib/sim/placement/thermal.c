@@ -3,8 +3,6 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "base/mem.h"
-
 typedef double measure(const struct trial_placement *trial, uint32_t node);
 
 /* Returns the node with the least measure; an infinite one rules a node out. It is inlined, since
@@ -104,7 +102,7 @@ uint32_t thermal_lowest_peak(const struct trial_placement *trial, struct resourc
 
 void *thermal_create_sized(struct sim *sim, size_t size)
 {
-    struct thermal *self = mem_alloc(1, size);
+    struct thermal *self = sim_alloc(sim, 1, size);
     *self = (struct thermal){
         .sim = sim, .trial = trial_placement_create(sim), .wakes = sim_counter(sim, "wakes")};
     return self;
@@ -120,7 +118,6 @@ void thermal_destroy(struct sim *sim)
     struct thermal *self = sim->state;
     trial_placement_free(&self->trial);
     fifo_free(&self->queue);
-    free(self);
 }
 
 static void enqueue(struct thermal *self, struct task *task)

@@ -4,12 +4,12 @@
 
 #include "base/mem.h"
 
-struct trial_placement trial_placement_create(const struct sim *sim)
+struct trial_placement trial_placement_create(struct sim *sim)
 {
-    struct trial_placement trial = {.sim = sim,
-                                    .inlets = inlet_model_create(sim->cluster),
-                                    .nodes =
-                                        mem_array(struct trial_placement_node, sim->nodes_max)};
+    struct trial_placement trial = {
+        .sim = sim,
+        .inlets = inlet_model_create(sim->cluster),
+        .nodes = sim_array(sim, struct trial_placement_node, sim->nodes_max)};
     for (uint32_t node = 0; node < sim->nodes_max; node++)
         trial.nodes[node].slot_w = cluster_node(sim->cluster, node)->slot_w;
     return trial;
@@ -18,7 +18,6 @@ struct trial_placement trial_placement_create(const struct sim *sim)
 void trial_placement_free(struct trial_placement *trial)
 {
     inlet_model_free(&trial->inlets);
-    free(trial->nodes);
     free(trial->pieces);
 }
 

@@ -33,7 +33,7 @@ struct trial_placement {
 /* Returns the node for a piece, or TRIAL_PLACEMENT_NOWHERE if it fits none. */
 typedef uint32_t trial_placement_rule(const struct trial_placement *trial, struct resources need);
 
-struct trial_placement trial_placement_create(const struct sim *sim);
+struct trial_placement trial_placement_create(struct sim *sim);
 void trial_placement_free(struct trial_placement *trial);
 
 /* Resets the trial to the cluster as it is, with no pieces. */

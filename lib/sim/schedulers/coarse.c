@@ -46,10 +46,10 @@ struct coarse {
 
 static void *create(struct sim *sim)
 {
-    struct coarse *self = mem_new(struct coarse);
+    struct coarse *self = sim_new(sim, struct coarse);
     self->queues = locality_queues_create(sim, true);
     free_nodes_start(&self->unheld, sim);
-    self->holdings = mem_array(struct holding, sim->nodes_max);
+    self->holdings = sim_array(sim, struct holding, sim->nodes_max);
     TAILQ_INIT(&self->queue);
     TAILQ_INIT(&self->changed);
     return self;
@@ -59,9 +59,6 @@ static void destroy(struct sim *sim)
 {
     struct coarse *self = sim->state;
     locality_queues_destroy(self->queues);
-    free_nodes_free(&self->unheld);
-    free(self->holdings);
-    free(self);
 }
 
 static struct coarse_job *coarse_job_of(struct job *job)

@@ -1,9 +1,9 @@
 /* ExDe's decentralized architecture: consistent hashing takes each object to its node. Placers
  * share no state, so their number does not matter. */
 
+#include <stdlib.h>
 #include <sys/param.h>
 
-#include "base/mem.h"
 #include "sim/placement/queues.h"
 
 /* With this many points on the ring, nodes' shares differ by about a tenth. A huge cluster gets
@@ -27,6 +27,7 @@ struct decentralized {
     struct queues queues;
     struct point *ring;
     size_t point_count;
+    uint32_t points_per_node;
     bool two_choices;
 };
 
@@ -40,12 +41,10 @@ static int by_place(const void *left, const void *right)
 static void make_ring(struct sim *sim)
 {
     struct decentralized *self = sim->state;
-    uint32_t each = MAX(1, MIN(POINTS_OF_NODE, POINTS_MAX / sim->nodes_max));
-    self->point_count = (size_t)sim->nodes * each;
-    self->ring = mem_resize(self->ring, self->point_count, sizeof *self->ring);
+    self->point_count = (size_t)sim->nodes * self->points_per_node;
     struct random places = {random_mix(sim->scenario->seed + 1)};
     for (size_t i = 0; i < self->point_count; i++)
-        self->ring[i] = (struct point){random_next(&places), (uint32_t)(i / each)};
+        self->ring[i] = (struct point){random_next(&places), (uint32_t)(i / self->points_per_node)};
     qsort(self->ring, self->point_count, sizeof *self->ring, by_place);
 }
 
@@ -86,22 +85,16 @@ static uint32_t pick_victim(struct sim *sim, uint32_t thief)
 
 static void *create(struct sim *sim)
 {
-    struct decentralized *self = sim->state = mem_new(struct decentralized);
+    struct decentralized *self = sim->state = sim_new(sim, struct decentralized);
     self->two_choices = SIM_OPTIONS(sim, decentralized_options)->two_choices;
     self->queues.pick_victim = pick_victim;
     queues_start(sim, &self->queues);
+    self->points_per_node = MAX(1, MIN(POINTS_OF_NODE, POINTS_MAX / sim->nodes_max));
+    self->ring = sim_array(sim, struct point, (size_t)sim->nodes_max * self->points_per_node);
     make_ring(sim);
     return self;
 }
 
-static void destroy(struct sim *sim)
-{
-    struct decentralized *self = sim->state;
-    queues_free(&self->queues);
-    free(self->ring);
-    free(self);
-}
-
 SCHEDULER(.name = "decentralized", .abilities = CAN_GANG,
-          .options = {&decentralized_options, &steal_options}, .create = create, .destroy = destroy,
-          .offer = offer, .next = queues_next, .grow = make_ring)
+          .options = {&decentralized_options, &steal_options}, .create = create,
+          .destroy = queues_destroy, .offer = offer, .next = queues_next, .grow = make_ring)

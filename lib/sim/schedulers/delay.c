@@ -51,7 +51,7 @@ static struct delay_job *own(struct job *job)
 
 static void *create(struct sim *sim)
 {
-    struct delay *self = mem_new(struct delay);
+    struct delay *self = sim_new(sim, struct delay);
     slot_scheduler_start(&self->slots, sim, true);
     self->options = *SIM_OPTIONS(sim, delay_options);
     self->epoch = SIM_OPTIONS(sim, epoch_options)->epoch;

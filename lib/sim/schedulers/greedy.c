@@ -3,7 +3,6 @@
 
 #include <sys/param.h>
 
-#include "base/mem.h"
 #include "sim/placement/shared_options.h"
 #include "sim/placement/slot_scheduler.h"
 
@@ -19,7 +18,7 @@ struct greedy {
 
 static void *create(struct sim *sim)
 {
-    struct greedy *self = mem_new(struct greedy);
+    struct greedy *self = sim_new(sim, struct greedy);
     self->preempts = SIM_OPTIONS(sim, fair_share_options)->preempt;
     /* Without blocking, a job would win back each slot that was taken from it. */
     self->is_fair = self->preempts || SIM_OPTIONS(sim, fair_share_options)->fair;

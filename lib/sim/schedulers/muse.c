@@ -94,17 +94,14 @@ static void destroy(struct sim *sim)
 {
     struct muse *muse = sim->state;
     bids_free(&muse->bids);
-    allocation_free(&muse->allocation);
-    power_manager_free(&muse->manager);
     fifo_free(&muse->deferred);
-    free(muse);
 }
 
 static void *create(struct sim *sim)
 {
     const struct muse_options *options = SIM_OPTIONS(sim, muse_options);
     const struct utilities *utilities = options->utilities.content;
-    struct muse *muse = mem_new(struct muse);
+    struct muse *muse = sim_new(sim, struct muse);
     *muse = (struct muse){.options = options,
                           .bids = bids_create(utilities),
                           .origin = -1,

@@ -81,13 +81,14 @@ static bool admits(void *context, const struct waitlist_kind *kind, uint32_t nod
 
 static void *create(struct sim *sim)
 {
-    struct overbook *self = mem_new(struct overbook);
+    struct overbook *self = sim_new(sim, struct overbook);
     self->options = *SIM_OPTIONS(sim, overbook_options);
-    self->overload = (struct overload){.sim = sim,
-                                       .epoch = SIM_OPTIONS(sim, epoch_options)->epoch,
-                                       .salt = random_next(&sim->random),
-                                       .nodes = mem_array(struct overload_node, sim->nodes_max)};
-    self->bookings = mem_array(struct booking, sim->nodes_max);
+    self->overload =
+        (struct overload){.sim = sim,
+                          .epoch = SIM_OPTIONS(sim, epoch_options)->epoch,
+                          .salt = random_next(&sim->random),
+                          .nodes = sim_array(sim, struct overload_node, sim->nodes_max)};
+    self->bookings = sim_array(sim, struct booking, sim->nodes_max);
     for (uint32_t node = 0; node < sim->nodes_max; node++)
         self->bookings[node] = booking_empty(cluster_node(sim->cluster, node));
     self->waitlist =
@@ -111,11 +112,8 @@ static void destroy(struct sim *sim)
             free((char *)booking->profiles[i] - offsetof(struct overload_task, profile));
         booking_free(booking);
     }
-    free(self->bookings);
     idmap_free(&self->packed_tasks);
     waitlist_free(&self->waitlist);
-    free(self->overload.nodes);
-    free(self);
 }
 
 static struct usage_profile profile_of(const struct sim *sim, const struct task *task)

@@ -35,7 +35,7 @@ struct quincy {
 
 static void *create(struct sim *sim)
 {
-    struct quincy *self = mem_new(struct quincy);
+    struct quincy *self = sim_new(sim, struct quincy);
     self->settings = (struct quincy_settings){*SIM_OPTIONS(sim, quincy_options),
                                               *SIM_OPTIONS(sim, fair_share_options)};
     self->solves = sim_counter(sim, "solves");
@@ -50,7 +50,6 @@ static void destroy(struct sim *sim)
     TAILQ_FOREACH (job, &sim->jobs, link)
         task_treap_free(quincy_job(job)->waiters);
     task_treap_free(self->backlog);
-    free(self);
 }
 
 static void offer(struct sim *sim, struct task *task)

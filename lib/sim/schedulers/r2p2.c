@@ -5,7 +5,6 @@
 #include <sys/param.h>
 
 #include "base/fifo.h"
-#include "base/mem.h"
 #include "base/tournament.h"
 #include "sim/placement/rate_limiter.h"
 
@@ -110,15 +109,15 @@ static void next(struct sim *sim, uint32_t node, const struct task *finished)
 
 static void *create(struct sim *sim)
 {
-    struct r2p2 *self = mem_new(struct r2p2);
+    struct r2p2 *self = sim_new(sim, struct r2p2);
     self->limiter = rate_limiter_create(sim, RATE_LIMITER_SWITCH_RATE);
     self->queue_depth = SIM_OPTIONS(sim, r2p2_options)->queue_depth;
     self->pass_time = SIM_OPTIONS(sim, recirculation_options)->pass_time;
-    self->next_executor = mem_array(uint32_t, sim->nodes_max);
+    self->next_executor = sim_array(sim, uint32_t, sim->nodes_max);
     for (uint32_t node = 1; node < sim->nodes_max; node++)
         self->next_executor[node] = self->next_executor[node - 1] + sim_slots(sim, node - 1);
     self->counts = tournament_create((uint32_t)sim->cluster->slots);
-    self->executors = mem_array(struct executor, self->counts.count);
+    self->executors = sim_array(sim, struct executor, self->counts.count);
     self->recirculations = sim_counter(sim, "recirculations");
     return self;
 }
@@ -130,9 +129,6 @@ static void destroy(struct sim *sim)
         fifo_free(&self->executors[i].tasks);
     fifo_free(&self->recirculating);
     tournament_free(&self->counts);
-    free(self->executors);
-    free(self->next_executor);
-    free(self);
 }
 
 SCHEDULER(.name = "r2p2", .options = {&packet_rate_options, &recirculation_options, &r2p2_options},

@@ -1,7 +1,6 @@
 /* RackSched: the switch samples a few nodes, and forwards a task to the least loaded. There it
  * waits for any slot. The switch learns that a task has ended when its reply passes through. */
 
-#include "base/mem.h"
 #include "sim/placement/queues.h"
 #include "sim/placement/rate_limiter.h"
 
@@ -49,21 +48,13 @@ static void next(struct sim *sim, uint32_t node, const struct task *finished)
 
 static void *create(struct sim *sim)
 {
-    struct racksched *self = mem_new(struct racksched);
+    struct racksched *self = sim_new(sim, struct racksched);
     queues_start(sim, &self->queues);
     self->limiter = rate_limiter_create(sim, RATE_LIMITER_SWITCH_RATE);
     self->probes = SIM_OPTIONS(sim, probe_options)->probes;
-    self->loads = mem_array(uint32_t, sim->nodes_max);
+    self->loads = sim_array(sim, uint32_t, sim->nodes_max);
     return self;
 }
 
-static void destroy(struct sim *sim)
-{
-    struct racksched *self = sim->state;
-    queues_free(&self->queues);
-    free(self->loads);
-    free(self);
-}
-
 SCHEDULER(.name = "racksched", .options = {&packet_rate_options, &probe_options}, .create = create,
-          .destroy = destroy, .offer = offer, .next = next)
+          .destroy = queues_destroy, .offer = offer, .next = next)

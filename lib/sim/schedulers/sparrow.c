@@ -135,14 +135,14 @@ static void next(struct sim *sim, uint32_t node, const struct task *finished)
 
 static void *create(struct sim *sim)
 {
-    struct sparrow *self = mem_new(struct sparrow);
+    struct sparrow *self = sim_new(sim, struct sparrow);
     self->probes_per_task = SIM_OPTIONS(sim, probe_options)->probes;
     self->scheduler_count = SIM_OPTIONS(sim, replication_options)->schedulers ?: 1;
-    self->schedulers = mem_array(struct rate_limiter, self->scheduler_count);
+    self->schedulers = sim_array(sim, struct rate_limiter, self->scheduler_count);
     for (uint32_t i = 0; i < self->scheduler_count; i++)
         self->schedulers[i] = rate_limiter_create(sim, DECISION_RATE);
-    self->nodes = mem_array(struct node, sim->nodes_max);
-    self->shuffled = mem_array(uint32_t, sim->nodes_max);
+    self->nodes = sim_array(sim, struct node, sim->nodes_max);
+    self->shuffled = sim_array(sim, uint32_t, sim->nodes_max);
     for (uint32_t node = 0; node < sim->nodes_max; node++)
         self->shuffled[node] = node;
     self->probes = sim_counter(sim, "probes");
@@ -155,10 +155,6 @@ static void destroy(struct sim *sim)
     struct sparrow *self = sim->state;
     for (uint32_t node = 0; node < sim->nodes_max; node++)
         fifo_free(&self->nodes[node].probes);
-    free(self->schedulers);
-    free(self->nodes);
-    free(self->shuffled);
-    free(self);
 }
 
 SCHEDULER(.name = "sparrow",

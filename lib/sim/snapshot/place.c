@@ -16,18 +16,13 @@ struct capacity {
     struct resources *left; /* by node */
 };
 
-static struct capacity capacity_create(const struct sim *sim)
+static struct capacity capacity_create(struct sim *sim)
 {
     struct capacity capacity = {sim, sim->scenario->scheduler->abilities & CAN_PACK,
-                                mem_array(struct resources, sim->nodes)};
+                                sim_array(sim, struct resources, sim->nodes)};
     for (uint32_t node = 0; node < sim->nodes; node++)
         capacity.left[node] = cluster_room(cluster_node(sim->cluster, node), capacity.packs);
     return capacity;
-}
-
-static void capacity_free(struct capacity *capacity)
-{
-    free(capacity->left);
 }
 
 /* A packed task is one piece, and any other has a piece for each slot. */
@@ -160,7 +155,7 @@ static bool feed(struct sim_engine *engine, struct snapshot *snapshot, struct er
     for (size_t i = 0; i < snapshot->count; i++)
         order[i] = &snapshot->tasks[i];
     qsort(order, snapshot->count, sizeof(struct snapshot_task *), compare_arrivals);
-    AUTO(capacity_free) struct capacity capacity = capacity_create(&engine->sim);
+    struct capacity capacity = capacity_create(&engine->sim);
     for (size_t i = 0; i < snapshot->count; i++) {
         struct snapshot_task *entry = order[i];
         entry->task.number = i;
@@ -186,9 +181,9 @@ static enum snapshot_status status_of(const struct snapshot_task *entry,
                                                   : SNAPSHOT_HELD;
 }
 
-static void set_statuses(const struct sim *sim, struct snapshot *snapshot)
+static void set_statuses(struct sim *sim, struct snapshot *snapshot)
 {
-    AUTO(capacity_free) struct capacity capacity = capacity_create(sim);
+    struct capacity capacity = capacity_create(sim);
     for (size_t i = 0; i < snapshot->count; i++) {
         const struct task *task = &snapshot->tasks[i].task;
         for (uint32_t piece = 0; piece < task->held; piece++)
