@@ -149,32 +149,22 @@ void sim_engine_meter_node(struct sim_engine *engine, uint32_t node)
               sim->now);
 }
 
-/* Returns whether the empty cluster has room for all slots of a task, on any nodes. */
-static bool has_slots_for(const struct sim *sim, const struct task *task)
-{
-    struct resources need = sim_slot_need(sim, task);
-    uint32_t lacking = task->cpus;
-    for (uint32_t node = 0; node < sim->nodes_max && lacking; node++)
-        lacking -=
-            resources_count(need, cluster_room(cluster_node(sim->cluster, node), false), lacking);
-    return !lacking;
-}
-
-bool sim_engine_has_node_for(const struct sim_engine *engine, const struct task *task)
+bool sim_engine_has_room_for(const struct sim_engine *engine, const struct task *task, bool whole)
 {
     const struct sim *sim = &engine->sim;
-    for (uint32_t node = 0; node < sim->nodes_max; node++)
-        if (resources_fit(sim_whole_need(sim, task),
-                          cluster_room(cluster_node(sim->cluster, node), true)))
-            return true;
-    return false;
+    struct resources need = whole ? sim_whole_need(sim, task) : sim_slot_need(sim, task);
+    uint32_t lacking = whole ? 1 : task->cpus;
+    for (uint32_t node = 0; node < sim->nodes_max && lacking; node++)
+        lacking -=
+            resources_count(need, cluster_room(cluster_node(sim->cluster, node), whole), lacking);
+    return !lacking;
 }
 
 bool sim_engine_admit(const struct sim_engine *engine, const struct task *task, struct error *error)
 {
     const struct sim *sim = &engine->sim;
     bool packs = engine->scheduler->abilities & CAN_PACK;
-    if (packs ? sim_engine_has_node_for(engine, task) : has_slots_for(sim, task))
+    if (sim_engine_has_room_for(engine, task, packs))
         return true;
     double cpus = packs ? task->request.cpus : task->cpus;
     double memory = sim_whole_need(sim, task).memory;

@@ -52,8 +52,8 @@ bool sim_engine_check(const struct sim_engine *engine, struct error *error);
 bool sim_engine_admit(const struct sim_engine *engine, const struct task *task,
                       struct error *error);
 
-/* Returns whether a single node, when empty, has all the task's cpus and memory. */
-bool sim_engine_has_node_for(const struct sim_engine *engine, const struct task *task);
+/* Returns whether the empty cluster has room for the task: `whole` on one node, or in any slots. */
+bool sim_engine_has_room_for(const struct sim_engine *engine, const struct task *task, bool whole);
 
 /* Gives the scheduler a task that is ready. */
 void sim_engine_offer(struct sim_engine *engine, struct task *task);

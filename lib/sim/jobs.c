@@ -119,5 +119,4 @@ void jobs_remove(struct jobs *jobs, struct task *task)
         TAILQ_REMOVE(&job->runners, task, link);
     if (!job->waiting && !job->running)
         close_job(jobs, job, task->job);
-    task->owner = NULL;
 }

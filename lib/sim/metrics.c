@@ -10,17 +10,12 @@
 /* The histogram holds slowdown - 1, in millionths. */
 #define MILLIONTHS 1e6
 
-struct metrics *metrics_create(int64_t origin, int64_t floor)
+struct metrics *metrics_create(int64_t origin, int64_t floor, const struct trace_shape *shape)
 {
     struct metrics *metrics = mem_new(struct metrics);
     metrics->origin = origin;
-    metrics->floor = floor;
+    metrics->floor = floor ?: MAX(shape->zero_stand_in, MICROSECOND);
     return metrics;
-}
-
-int64_t metrics_floor_for(const struct trace_shape *shape)
-{
-    return MAX(shape->zero_stand_in, MICROSECOND);
 }
 
 static void add_to_totals(struct metrics *metrics, const struct task *task)

@@ -43,11 +43,8 @@ struct metrics {
 };
 
 /* The first task is submitted at `origin`. `floor` is the least run time that a slowdown counts
- * with. The caller frees the result. */
-struct metrics *metrics_create(int64_t origin, int64_t floor);
-
-/* Returns the default floor for a trace. */
-int64_t metrics_floor_for(const struct trace_shape *shape);
+ * with, or 0 for one that suits the trace. The caller frees the result. */
+struct metrics *metrics_create(int64_t origin, int64_t floor, const struct trace_shape *shape);
 
 void metrics_add(struct metrics *metrics, const struct task *task);
 

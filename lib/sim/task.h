@@ -40,7 +40,7 @@ struct task {
     uint32_t attempt; /* rises with each kill */
     bool is_packed;
     uint64_t user;     /* or 0 */
-    struct job *owner; /* while it is ready or runs */
+    struct job *owner; /* from when it is ready, until next() has heard that it finished */
     /* What the trace asks for. The memory may be a share, which sim_slot_need() turns into bytes.
      * The cpus are not rounded, and are set only under a scheduler that has decide(). */
     struct resources request;

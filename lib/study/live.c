@@ -157,8 +157,7 @@ static bool replay(struct live *live, struct trace *trace, double stretch, struc
         if (!await(live, NEVER, &result, error))
             return false;
     int64_t origin = clock_now();
-    live->metrics =
-        metrics_create(origin, live->scenario.floor ?: metrics_floor_for(trace_shape(trace)));
+    live->metrics = metrics_create(origin, live->scenario.floor, trace_shape(trace));
     arrivals_start(
         &live->arrivals, trace,
         (struct arrivals_settings){origin, stretch, NEVER, 1, live->scenario.cpus, false});

@@ -25,19 +25,23 @@ double heat_gets(const struct cluster *cluster, uint32_t node)
     return 0.5 + cluster->heights[node];
 }
 
-static void rises_by_matrix(const struct cluster *cluster, const double *watts, double *rises)
+static double peak_by_matrix(const struct cluster *cluster, const double *watts)
 {
     const double *cell = cluster->recirculation;
+    double peak = 0;
     for (uint32_t node = 0; node < cluster->count; node++) {
         double rise = 0;
         for (uint32_t source = 0; source < cluster->count; source++)
             rise += *cell++ * watts[source];
-        rises[node] = rise;
+        peak = MAX(peak, rise);
     }
+    return peak;
 }
 
-static void rises_by_rack(const struct cluster *cluster, const double *watts, double *rises)
+double heat_peak_rise(const struct cluster *cluster, const double *watts)
 {
+    if (cluster->recirculation)
+        return peak_by_matrix(cluster, watts);
     AUTO_FREE double *given = mem_array(double, cluster->rack_count);
     double total = 0;
     for (uint32_t node = 0; node < cluster->count; node++) {
@@ -45,17 +49,10 @@ static void rises_by_rack(const struct cluster *cluster, const double *watts, do
         total += watts[node];
     }
     double from_room = heat_from_room(cluster) * total;
+    double peak = 0;
     for (uint32_t node = 0; node < cluster->count; node++)
-        rises[node] = from_room + heat_gets(cluster, node) * given[cluster->rack_of[node]];
-}
-
-double heat_rises(const struct cluster *cluster, const double *watts, double *rises)
-{
-    (cluster->recirculation ? rises_by_matrix : rises_by_rack)(cluster, watts, rises);
-    double most = 0;
-    for (uint32_t node = 0; node < cluster->count; node++)
-        most = MAX(most, rises[node]);
-    return most;
+        peak = MAX(peak, from_room + heat_gets(cluster, node) * given[cluster->rack_of[node]]);
+    return peak;
 }
 
 /* The coefficient of performance is that of Moore and others (USENIX 2005). Below freezing, their

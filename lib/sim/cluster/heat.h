@@ -9,8 +9,8 @@ double heat_from_room(const struct cluster *cluster);
 double heat_gives(const struct cluster *cluster, uint32_t node);
 double heat_gets(const struct cluster *cluster, uint32_t node);
 
-/* Fills `rises` with each inlet's degrees above the supply, and returns the largest. */
-double heat_rises(const struct cluster *cluster, const double *watts, double *rises);
+/* Returns how many degrees the hottest inlet is above the supply, given each node's `watts`. */
+double heat_peak_rise(const struct cluster *cluster, const double *watts);
 
 /* Returns the watts that remove `watts` of heat, with the warmest supply that `rise` allows. */
 double heat_cooling(const struct cluster *cluster, double watts, double rise);

@@ -13,7 +13,6 @@ struct power power_create(const struct cluster *cluster)
     return (struct power){.cluster = cluster,
                           .watts = mem_array(double, cluster->count),
                           .deficits = mem_array(double, cluster->count),
-                          .rises = mem_array(double, cluster->count),
                           .period_end = NEVER};
 }
 
@@ -21,7 +20,6 @@ void power_free(struct power *power)
 {
     free(power->watts);
     free(power->deficits);
-    free(power->rises);
 }
 
 static void open_period(struct power *power, int64_t start)
@@ -41,7 +39,7 @@ static void close_period(struct power *power, int64_t end)
         means[node] = power->watts[node] - power->deficits[node] / (double)MAX(length, 1);
         total += means[node];
     }
-    double rise = heat_rises(power->cluster, means, power->rises);
+    double rise = heat_peak_rise(power->cluster, means);
     power->peak_rise = MAX(power->peak_rise, rise);
     power->computing += total * clock_seconds(length);
     power->cooling += heat_cooling(power->cluster, total, rise) * clock_seconds(length);

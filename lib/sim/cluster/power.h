@@ -14,7 +14,6 @@ struct power {
     double *deficits;
     int64_t period_start;
     int64_t period_end; /* NEVER while nothing counts */
-    double *rises;
 
     double peak;
     double peak_rise;

@@ -21,7 +21,6 @@ struct place_queue {
 
 /* One task's entries in all of its queues. */
 struct task_entries {
-    LIST_ENTRY(task_entries) link;
     size_t count;
     struct queue_entry entries[];
 };
@@ -35,7 +34,6 @@ struct locality_queues {
     struct queue_list *places; /* the nodes, the racks, the cluster, and "no data" */
     struct idmap by_key;
     struct idmap by_task;
-    LIST_HEAD(, task_entries) all_queued;
 };
 
 struct locality_queues *locality_queues_create(struct sim *sim, bool by_job)
@@ -113,7 +111,6 @@ void locality_queues_add(struct locality_queues *queues, struct task *task)
     if (!queues->by_job)
         join(queues, queued, task, 0, DISTANCE_REMOTE);
     idmap_put(&queues->by_task, task->number, queued);
-    LIST_INSERT_HEAD(&queues->all_queued, queued, link);
 }
 
 static void leave(struct locality_queues *queues, struct queue_entry *entry)
@@ -132,20 +129,16 @@ void locality_queues_remove(struct locality_queues *queues, const struct task *t
     struct task_entries *queued = idmap_remove(&queues->by_task, task->number);
     for (size_t i = 0; i < queued->count; i++)
         leave(queues, &queued->entries[i]);
-    LIST_REMOVE(queued, link);
     free(queued);
 }
 
 void locality_queues_destroy(struct locality_queues *queues)
 {
-    for (struct task_entries *queued = LIST_FIRST(&queues->all_queued), *next; queued;
-         queued = next) {
-        next = LIST_NEXT(queued, link);
-        for (size_t i = 0; i < queued->count; i++)
-            if (!--queued->entries[i].queue->length)
-                free(queued->entries[i].queue);
-        free(queued);
-    }
+    const struct job *job = NULL;
+    const struct task *task = NULL;
+    TAILQ_FOREACH (job, &queues->sim->jobs, link)
+        TAILQ_FOREACH (task, &job->waiters, link)
+            locality_queues_remove(queues, task);
     idmap_free(&queues->by_key);
     idmap_free(&queues->by_task);
 }

@@ -14,6 +14,7 @@ struct locality_queues;
 struct locality_queues *locality_queues_create(struct sim *sim, bool by_job);
 void locality_queues_destroy(struct locality_queues *queues);
 
+/* Add each task when it starts to wait, and remove it when it starts to run. */
 void locality_queues_add(struct locality_queues *queues, struct task *task);
 void locality_queues_remove(struct locality_queues *queues, const struct task *task);
 

@@ -19,18 +19,12 @@ void slot_scheduler_destroy(struct sim *sim)
     fairness_free(&slots->demands);
     fifo_free(&slots->arrivals);
     fifo_free(&slots->freed);
-    idmap_free(&slots->jobs);
 }
 
-/* A finished task no longer points to its job, so jobs are also indexed by `id`. */
-static void update_job(struct slot_scheduler *slots, struct job *job, uint64_t id)
+static void update_job(struct slot_scheduler *slots, struct job *job)
 {
     struct slot_scheduler_job *own = (struct slot_scheduler_job *)job->own;
     uint64_t demand = job->waiting + job->running;
-    if (!own->demand)
-        idmap_put(&slots->jobs, id, job);
-    if (!demand)
-        idmap_remove(&slots->jobs, id);
     if (demand != own->demand)
         fairness_move(&slots->demands, &slots->demands.asked, own->demand, demand);
     own->demand = demand;
@@ -57,17 +51,15 @@ static void mark_freed(const struct sim *sim, uint32_t node)
 void slot_scheduler_offer(struct sim *sim, struct task *task)
 {
     struct slot_scheduler *slots = sim->state;
-    update_job(slots, task->owner, task->job);
+    update_job(slots, task->owner);
     locality_queues_add(slots->queues, task);
     fifo_push(&slots->arrivals, struct task *, task);
 }
 
 void slot_scheduler_next(struct sim *sim, uint32_t node, const struct task *finished)
 {
-    struct slot_scheduler *slots = sim->state;
-    struct job *job = finished ? idmap_get(&slots->jobs, finished->job) : NULL;
-    if (job)
-        update_job(slots, job, finished->job);
+    if (finished)
+        update_job(sim->state, finished->owner);
     /* A new slot need not ask unless tasks wait. Tasks that come later look for it themselves. */
     if (finished || sim->waiting)
         mark_freed(sim, node);
@@ -83,7 +75,7 @@ void slot_scheduler_begin_round(struct sim *sim)
     struct job *job = NULL;
     TAILQ_FOREACH (job, &sim->jobs, link)
         if (job->running)
-            update_job(slots, job, TAILQ_FIRST(&job->runners)->job);
+            update_job(slots, job);
     slots->slots_asleep = 0;
     for (uint32_t node = 0; node < sim->nodes; node++) {
         update_node(sim, node);
@@ -105,7 +97,7 @@ void slot_scheduler_run(struct sim *sim, struct task *task, uint32_t node)
     struct slot_scheduler *slots = sim->state;
     locality_queues_remove(slots->queues, task);
     sim_start(sim, task, node, sim->scenario->net_delay);
-    update_job(slots, task->owner, task->job);
+    update_job(slots, task->owner);
     update_node(sim, node);
 }
 

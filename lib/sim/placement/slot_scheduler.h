@@ -5,7 +5,6 @@
 #pragma once
 
 #include "base/fifo.h"
-#include "base/idmap.h"
 #include "sim/placement/fair_queue.h"
 #include "sim/placement/free_nodes.h"
 #include "sim/placement/locality_queues.h"
@@ -29,7 +28,6 @@ struct slot_scheduler {
     struct fifo freed;    /* the nodes where a slot came free */
     bool *is_freed;
 
-    struct idmap jobs;
     uint32_t *askers; /* scratch space for a list of all nodes */
 };
 

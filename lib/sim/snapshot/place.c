@@ -123,7 +123,7 @@ static void feed_waiting(struct sim_engine *engine, struct snapshot_task *entry)
     bool is_whole =
         entry->command && entry->task.cpus > 1 && !(engine->scheduler->abilities & CAN_PACK);
     if (!sim_engine_admit(engine, &entry->task, &too_large) ||
-        (is_whole && !sim_engine_has_node_for(engine, &entry->task)))
+        (is_whole && !sim_engine_has_room_for(engine, &entry->task, true)))
         entry->status = SNAPSHOT_FITS_NO_NODE;
     else if (is_whole || is_too_wide(engine, &entry->task))
         entry->status = SNAPSHOT_SEVERAL_CPUS;
@@ -200,8 +200,7 @@ static void set_statuses(struct sim *sim, struct snapshot *snapshot)
 static void measure(struct sim_engine *engine, struct snapshot *snapshot)
 {
     const struct sim *sim = &engine->sim;
-    AUTO_FREE double *rises = mem_array(double, sim->nodes);
-    double rise = heat_rises(sim->cluster, sim_watts(sim), rises);
+    double rise = heat_peak_rise(sim->cluster, sim_watts(sim));
     snapshot->power_w = sim_total_watts(sim);
     snapshot->cooling_w = heat_cooling(sim->cluster, snapshot->power_w, rise);
     snapshot->peak_inlet_c = sim->cluster->supply + rise;

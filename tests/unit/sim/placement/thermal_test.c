@@ -87,8 +87,7 @@ static void destroy_room(struct room *room)
 static struct outcome look_at(const struct sim_engine *engine)
 {
     const struct sim *sim = &engine->sim;
-    double rises[NODES_MAX];
-    struct outcome outcome = {.peak = heat_rises(sim->cluster, sim_watts(sim), rises),
+    struct outcome outcome = {.peak = heat_peak_rise(sim->cluster, sim_watts(sim)),
                               .left = sim->waiting};
     for (uint32_t i = 0; i < sim->nodes; i++) {
         const struct sim_node *node = &sim->node_states[i];
@@ -145,14 +144,13 @@ static double peak_of(const struct search *search)
 {
     const struct cluster *cluster = search->room->cluster;
     double watts[NODES_MAX];
-    double rises[NODES_MAX];
     for (uint32_t i = 0; i < cluster->count; i++) {
         const struct cluster_node *node = &cluster->nodes[i];
         watts[i] = search->room->asleep[i] ? node->sleep_w
                                            : node->idle_w + (node->busy_w - node->idle_w) *
                                                                 search->busy[i] / node->slots;
     }
-    return heat_rises(cluster, watts, rises);
+    return heat_peak_rise(cluster, watts);
 }
 
 /* The lowest peak of all ways to place the tasks from slot `slot` of task `index` on. */
