@@ -64,11 +64,11 @@ static void to_submitter(struct span input)
         .submitter = submitter_create(0, 1),
         .rules.retries = 1,
         .observer = {NULL, on_output, on_finished, on_warning, NULL, NULL, NULL}};
-    struct submitter_sessions *sessions =
-        submitter_sessions_create(&(struct submitter_sessions_setup){.transport = &transport,
-                                                                     .attempts = &attempts,
-                                                                     .job.type = MESSAGE_JOB,
-                                                                     .lease_ns = SECOND});
+    struct submitter_sessions sessions = {.transport = &transport,
+                                          .attempts = &attempts,
+                                          .job.type = MESSAGE_JOB,
+                                          .lease_ns = SECOND};
+    submitter_sessions_start(&sessions);
     struct task_record *tasks[TASKS];
     for (size_t i = 0; i < TASKS; i++) {
         reports[i] = 0;
@@ -81,11 +81,11 @@ static void to_submitter(struct span input)
         struct test_connection *connection = &connections[message.size / 128];
         if (!connection->is_open)
             *connection = (struct test_connection){.is_open = true};
-        submitter_sessions_receive(sessions, now, &connection->base, message);
-        for (struct wire_packet packet; submitter_sessions_poll(sessions, now, &packet);)
+        submitter_sessions_receive(&sessions, now, &connection->base, message);
+        for (struct wire_packet packet; submitter_sessions_poll(&sessions, now, &packet);)
             continue;
     }
-    submitter_sessions_destroy(sessions);
+    submitter_sessions_free(&sessions);
     submitter_destroy(attempts.submitter);
     health_free(&attempts.health);
     for (size_t i = 0; i < TASKS; i++)

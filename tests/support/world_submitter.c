@@ -76,21 +76,22 @@ void world_start_submitter(struct world_submitter *submitter)
         .submitter = submitter_create(submitter->job, 1),
         .rules.retries = world->retries,
         .observer = {NULL, on_output, on_finished, on_warning, submitter, NULL, NULL}};
-    submitter->sessions =
-        submitter_sessions_create(&(struct submitter_sessions_setup){&world_transport,
-                                                                     &submitter->attempts,
-                                                                     submitter->job,
-                                                                     {.type = MESSAGE_JOB},
-                                                                     world_keys,
-                                                                     world->lease,
-                                                                     false});
+    submitter->sessions = mem_new(struct submitter_sessions);
+    *submitter->sessions = (struct submitter_sessions){.transport = &world_transport,
+                                                       .attempts = &submitter->attempts,
+                                                       .job_id = submitter->job,
+                                                       .job.type = MESSAGE_JOB,
+                                                       .keys = world_keys,
+                                                       .lease_ns = world->lease};
+    submitter_sessions_start(submitter->sessions);
 }
 
 void world_kill_submitter(struct world_submitter *submitter)
 {
     if (!submitter->sessions)
         return;
-    submitter_sessions_destroy(submitter->sessions);
+    submitter_sessions_free(submitter->sessions);
+    free(submitter->sessions);
     submitter->sessions = NULL;
     submitter_destroy(submitter->attempts.submitter);
     health_free(&submitter->attempts.health);

@@ -19,11 +19,8 @@ struct dispatch {
     struct local *local;
     struct link *link;
     struct connections *connections;
-    uint64_t job_id;
-    struct submitter *submitter;
     struct attempts attempts;
-    struct submitter_sessions *sessions;
-    bool paused;
+    struct submitter_sessions sessions;
     int64_t waiting_since; /* when the queue timeout began to count */
     bool has_preferences;
     int64_t dated_at; /* when the wall clock was last read */
@@ -64,13 +61,13 @@ static int64_t read_clock(struct dispatch *dispatch)
 static void on_packet(void *context, const struct wire_packet *packet)
 {
     struct dispatch *dispatch = context;
-    submitter_sessions_receive_packet(dispatch->sessions, read_clock(dispatch), packet);
+    submitter_sessions_receive_packet(&dispatch->sessions, read_clock(dispatch), packet);
     if (packet->op == WIRE_ACK && dispatch->has_preferences && !(packet->status & WIRE_LOCALITY))
         warn_once(dispatch, &dispatch->warned_fifo,
                   "\"prefer\" has no effect, as the switch's policy is fifo; see 'falcon-swctl set "
                   "policy=locality'");
     if (packet->op == WIRE_COMPLETED && packet->status == WIRE_UNREACHABLE &&
-        packet->tasks[0].job == dispatch->job_id) {
+        packet->tasks[0].job == dispatch->sessions.job_id) {
         AUTO_FREE char *text =
             mem_printf("an executor cannot call this submitter at TCP %s; its log says why",
                        address_format(connections_address(dispatch->connections)).text);
@@ -81,14 +78,14 @@ static void on_packet(void *context, const struct wire_packet *packet)
 static void on_message(void *context, struct connection *connection, struct span message)
 {
     struct dispatch *dispatch = context;
-    submitter_sessions_receive(dispatch->sessions, read_clock(dispatch), connection, message);
+    submitter_sessions_receive(&dispatch->sessions, read_clock(dispatch), connection, message);
 }
 
 static void on_ended(void *context, struct connection *connection, enum connection_end end,
                      const char *reason)
 {
     struct dispatch *dispatch = context;
-    submitter_sessions_disconnect(dispatch->sessions, read_clock(dispatch), connection, end,
+    submitter_sessions_disconnect(&dispatch->sessions, read_clock(dispatch), connection, end,
                                   reason);
 }
 
@@ -107,25 +104,24 @@ static bool open_sessions(struct dispatch *dispatch, struct loop *loop, struct e
     int64_t lease = dispatch->local     ? 0
                     : options->lease_ns ? MAX(options->lease_ns, LEASE_MIN)
                                         : LEASE_DEFAULT;
-    dispatch->job_id = key_random();
+    uint64_t job_id = key_random();
     dispatch->connections = connections_create(loop, &handlers, dispatch);
     if (!connections_listen(dispatch->connections, link_listen_address(dispatch->link),
-                            key_terms(&options->key, dispatch->job_id),
-                            lease ? lease : LEASE_DEFAULT, error))
+                            key_terms(&options->key, job_id), lease ? lease : LEASE_DEFAULT, error))
         return false;
-    dispatch->submitter =
-        submitter_create(dispatch->job_id, connections_address(dispatch->connections).port);
-    dispatch->attempts.submitter = dispatch->submitter;
+    dispatch->attempts.submitter =
+        submitter_create(job_id, connections_address(dispatch->connections).port);
     dispatch->attempts.health.is_private = dispatch->local != NULL;
     dispatch->attempts.health.queue_timeout_ns = options->queue_timeout_ns;
-    dispatch->sessions = submitter_sessions_create(&(struct submitter_sessions_setup){
-        .transport = &connections_transport,
-        .attempts = &dispatch->attempts,
-        .job_id = dispatch->job_id,
-        .job = options->job,
-        .keys = key_for_calls(&options->key, dispatch->job_id),
-        .lease_ns = lease,
-        .claims_calls = options->rules.at_most_once || options->may_close});
+    dispatch->sessions = (struct submitter_sessions){.transport = &connections_transport,
+                                                     .attempts = &dispatch->attempts,
+                                                     .job_id = job_id,
+                                                     .job = options->job,
+                                                     .keys = key_for_calls(&options->key, job_id),
+                                                     .lease_ns = lease,
+                                                     .claims_calls = options->rules.at_most_once ||
+                                                                     options->may_close};
+    submitter_sessions_start(&dispatch->sessions);
     return true;
 }
 
@@ -166,10 +162,10 @@ void dispatch_destroy(struct dispatch *dispatch)
 {
     if (!dispatch)
         return;
-    submitter_sessions_destroy(dispatch->sessions);
+    submitter_sessions_free(&dispatch->sessions);
     connections_destroy(dispatch->connections);
     health_free(&dispatch->attempts.health);
-    submitter_destroy(dispatch->submitter);
+    submitter_destroy(dispatch->attempts.submitter);
     link_close(dispatch->link);
     local_stop(dispatch->local);
     free(dispatch);
@@ -177,18 +173,19 @@ void dispatch_destroy(struct dispatch *dispatch)
 
 size_t dispatch_running(const struct dispatch *dispatch)
 {
-    return submitter_running(dispatch->submitter);
+    return submitter_running(dispatch->attempts.submitter);
 }
 
 size_t dispatch_unfinished(const struct dispatch *dispatch)
 {
-    return submitter_waiting(dispatch->submitter) + submitter_running(dispatch->submitter);
+    return submitter_waiting(dispatch->attempts.submitter) +
+           submitter_running(dispatch->attempts.submitter);
 }
 
 size_t dispatch_room(const struct dispatch *dispatch)
 {
-    size_t room = dispatch->local ? submitter_room(dispatch->submitter)
-                                  : submitter_fair_room(dispatch->submitter, clock_now());
+    size_t room = dispatch->local ? submitter_room(dispatch->attempts.submitter)
+                                  : submitter_fair_room(dispatch->attempts.submitter, clock_now());
     return MIN(room, dispatch->limit - dispatch_unfinished(dispatch));
 }
 
@@ -222,25 +219,26 @@ void dispatch_add(struct dispatch *dispatch, struct task_record *task, int64_t n
     if (!dispatch_unfinished(dispatch))
         dispatch->waiting_since = now;
     dispatch->has_preferences |= task->placement.nodes[0] != 0;
-    submitter_add_placed(dispatch->submitter, now, task->seq, task, &task->placement);
+    submitter_add_placed(dispatch->attempts.submitter, now, task->seq, task, &task->placement);
 }
 
 void dispatch_limit_running(struct dispatch *dispatch, size_t count)
 {
-    submitter_sessions_limit(dispatch->sessions, count, count < dispatch->options->limit);
+    dispatch->sessions.has_limit = true;
+    dispatch->sessions.limit = count;
+    dispatch->sessions.is_below_slots = count < dispatch->options->limit;
 }
 
 void dispatch_close(struct dispatch *dispatch)
 {
-    submitter_close(dispatch->submitter);
+    submitter_close(dispatch->attempts.submitter);
 }
 
 void dispatch_pause(struct dispatch *dispatch, bool paused)
 {
-    if (paused || dispatch->paused) /* a pause is not the cluster's fault */
+    if (paused || dispatch->sessions.paused) /* a pause is not the cluster's fault */
         dispatch->waiting_since = clock_now();
-    dispatch->paused = paused;
-    submitter_sessions_pause(dispatch->sessions, paused);
+    dispatch->sessions.paused = paused;
     connections_pause(dispatch->connections, paused);
 }
 
@@ -253,17 +251,16 @@ void dispatch_extend_deadline(struct dispatch *dispatch, int64_t ns)
 /* A switch that has answered once is waited for, and never given up on while tasks still run. */
 static bool watch_switch(struct dispatch *dispatch, int64_t now, struct error *error)
 {
-    int64_t silence = submitter_silence(dispatch->submitter, now);
+    int64_t silence = submitter_silence(dispatch->attempts.submitter, now);
     if (silence > link_timeout(dispatch->link)) {
         link_timeout_error(dispatch->link, error);
-        bool known = link_has_answered(dispatch->link) ||
-                     submitter_sessions_have_existed(dispatch->sessions);
+        bool known = link_has_answered(dispatch->link) || dispatch->attempts.health.by_id.count;
         if (!known || (silence > SWITCH_TIMEOUT && !dispatch_running(dispatch)))
             return false;
         warn_once(dispatch, &dispatch->warned_silent, error->text);
-    } else if (!submitter_sessions_exist(dispatch->sessions) &&
-               submitter_waiting(dispatch->submitter) &&
-               submitter_standstill(dispatch->submitter) > NO_EXECUTOR_WARNING) {
+    } else if (LIST_EMPTY(&dispatch->sessions.all) &&
+               submitter_waiting(dispatch->attempts.submitter) &&
+               submitter_standstill(dispatch->attempts.submitter) > NO_EXECUTOR_WARNING) {
         warn_once(dispatch, &dispatch->warned_idle,
                   "waiting for a slot: all executors are busy, or none is running (falcon-exec "
                   "starts one)");
@@ -274,8 +271,8 @@ static bool watch_switch(struct dispatch *dispatch, int64_t now, struct error *e
 static bool watch_queue(const struct dispatch *dispatch, int64_t now, int64_t *deadline,
                         struct error *error)
 {
-    if (!dispatch->options->queue_timeout_ns || dispatch->paused || dispatch_running(dispatch) ||
-        !dispatch_unfinished(dispatch))
+    if (!dispatch->options->queue_timeout_ns || dispatch->sessions.paused ||
+        dispatch_running(dispatch) || !dispatch_unfinished(dispatch))
         return true;
     int64_t limit = MAX(dispatch->waiting_since, dispatch->attempts.last_activity) +
                     dispatch->options->queue_timeout_ns;
@@ -296,10 +293,10 @@ bool dispatch_check(const struct dispatch *dispatch, struct error *error)
 bool dispatch_advance(struct dispatch *dispatch, int64_t *deadline, struct error *error)
 {
     int64_t now = read_clock(dispatch);
-    for (struct wire_packet packet; submitter_sessions_poll(dispatch->sessions, now, &packet);)
+    for (struct wire_packet packet; submitter_sessions_poll(&dispatch->sessions, now, &packet);)
         link_send(dispatch->link, &packet);
     link_flush(dispatch->link);
-    *deadline = submitter_sessions_deadline(dispatch->sessions);
+    *deadline = submitter_sessions_deadline(&dispatch->sessions);
     if (dispatch->attempts.last_activity == now) /* the caller may have tasks to print, or to add */
         *deadline = now;
     return dispatch_check(dispatch, error) &&

@@ -16,7 +16,7 @@ bool grants_seal_call(void *context, void *sent, int64_t now, struct wire_detail
     struct submitter_sessions *sessions = context;
     struct task_record *task = sent;
     task->submitted_at = task->submitted_at ? task->submitted_at : now;
-    if (!detail || !task->is_function || task->timeout_ns || sessions->setup.claims_calls ||
+    if (!detail || !task->is_function || task->timeout_ns || sessions->claims_calls ||
         sessions->is_below_slots)
         return false;
     if (!sessions->last_function || strcmp(sessions->last_name, task->argv.data) != 0) {
@@ -24,7 +24,7 @@ bool grants_seal_call(void *context, void *sent, int64_t now, struct wire_detail
         memcpy(sessions->last_name, name.data, name.size + 1);
         sessions->last_function = call_function_id(name);
     }
-    call_seal(&sessions->setup.keys, &sessions->keystream, task->seq,
+    call_seal(&sessions->keys, &sessions->keystream, task->seq,
               &(struct call){sessions->last_function, now, task_function_argument(task)}, detail);
     return true;
 }

@@ -2,7 +2,30 @@
  * in output and results, and fences a call that may be lost before it is sent again. */
 #pragma once
 
-#include "falcon/core/submitter_state.h"
+#include "falcon/core/for_each.h"
+#include "falcon/core/submitter_sessions.h"
+
+struct submitter_session {
+    struct session session;
+    struct executor_health *executor;
+    uint64_t generation;
+    struct connection *liveness; /* only shows when the executor ends; may be NULL */
+    LIST_HEAD(task_list, task_record) tasks;
+    struct buf claims; /* the serials of the claims that wait for the limit, oldest first */
+
+    int64_t heard_at;
+    unsigned silent_polls;
+    int64_t lost_at; /* when it counts as lost, once its connection has closed; or NEVER */
+    char *reason;
+
+    struct call_batch_key key; /* it also holds the session's id */
+    uint64_t first_batch;      /* of the consecutive batches that came through the switch */
+    uint64_t last_batch;
+    uint32_t fenced;
+    LIST_ENTRY(submitter_session) link;
+};
+
+#define FOR_EACH_SESSION(name) FOR_EACH (LIST, name, &sessions->all, link)
 
 /* Puts a function's call into its task's packet, unless the call must be claimed. */
 submitter_sender grants_seal_call;

@@ -10,16 +10,11 @@
 
 enum { SILENT_POLLS_MIN = 3 };
 
-struct submitter_sessions *submitter_sessions_create(const struct submitter_sessions_setup *setup)
+void submitter_sessions_start(struct submitter_sessions *sessions)
 {
-    struct submitter_sessions *sessions = mem_new(struct submitter_sessions);
-    *sessions = (struct submitter_sessions){.setup = *setup,
-                                            .attempts = setup->attempts,
-                                            .submitter = setup->attempts->submitter,
-                                            .next_heartbeat = NEVER,
-                                            .next_loss = NEVER};
+    sessions->submitter = sessions->attempts->submitter;
+    sessions->next_heartbeat = sessions->next_loss = NEVER;
     submitter_set_sender(sessions->submitter, grants_seal_call, sessions);
-    return sessions;
 }
 
 static void close_connection(struct submitter_session *session)
@@ -34,7 +29,7 @@ static void forget(struct submitter_sessions *sessions, struct submitter_session
 {
     close_connection(session);
     if (session->liveness)
-        sessions->setup.transport->close(session->liveness);
+        sessions->transport->close(session->liveness);
     session->executor->sessions--;
     sessions->fences_changed = true;
     idmap_remove(&sessions->by_id, session->key.session);
@@ -45,14 +40,11 @@ static void forget(struct submitter_sessions *sessions, struct submitter_session
     free(session);
 }
 
-void submitter_sessions_destroy(struct submitter_sessions *sessions)
+void submitter_sessions_free(struct submitter_sessions *sessions)
 {
-    if (!sessions)
-        return;
     FOR_EACH_SESSION (session)
         forget(sessions, session);
     idmap_free(&sessions->by_id);
-    free(sessions);
 }
 
 static void lose(struct submitter_sessions *sessions, struct submitter_session *session,
@@ -69,20 +61,17 @@ static struct submitter_session *open_session(struct submitter_sessions *session
                                               const struct message *hello)
 {
     struct submitter_session *session = mem_new(struct submitter_session);
-    *session =
-        (struct submitter_session){.session.transport = sessions->setup.transport,
-                                   .executor = health_of(&sessions->attempts->health, hello),
-                                   .key = call_batch_key(&sessions->setup.keys, hello->session),
-                                   .first_batch = 1,
-                                   .fenced = sessions->fence};
+    *session = (struct submitter_session){.session.transport = sessions->transport,
+                                          .executor = health_of(&sessions->attempts->health, hello),
+                                          .key = call_batch_key(&sessions->keys, hello->session),
+                                          .first_batch = 1,
+                                          .fenced = sessions->fence};
     session->executor->sessions++;
     idmap_put(&sessions->by_id, hello->session, session);
     LIST_INSERT_HEAD(&sessions->all, session, link);
-    sessions->have_existed = true;
-    if (sessions->setup.lease_ns && sessions->next_heartbeat == NEVER)
-        sessions->next_heartbeat =
-            sessions->attempts->now + lease_heartbeat(sessions->setup.lease_ns);
-    session_send(&session->session, &sessions->setup.job);
+    if (sessions->lease_ns && sessions->next_heartbeat == NEVER)
+        sessions->next_heartbeat = sessions->attempts->now + lease_heartbeat(sessions->lease_ns);
+    session_send(&session->session, &sessions->job);
     return session;
 }
 
@@ -90,7 +79,7 @@ static struct submitter_session *open_session(struct submitter_sessions *session
 static struct submitter_session *attach(struct submitter_sessions *sessions,
                                         struct connection *connection, const struct message *hello)
 {
-    const struct transport *transport = sessions->setup.transport;
+    const struct transport *transport = sessions->transport;
     struct submitter_session *session = idmap_get(&sessions->by_id, hello->session);
     if (session ? hello->generation <= session->generation : hello->generation > 0) {
         if (!session)
@@ -114,7 +103,7 @@ static void attach_liveness(const struct submitter_sessions *sessions,
     struct submitter_session *session = idmap_get(&sessions->by_id, message->session);
     struct connection *unwanted = session ? session->liveness : connection;
     if (unwanted)
-        sessions->setup.transport->close(unwanted);
+        sessions->transport->close(unwanted);
     if (session) {
         session->liveness = connection;
         connection->owner = session;
@@ -129,7 +118,7 @@ static void answer_heartbeat(const struct submitter_sessions *sessions,
                  &(struct message){.type = is_hello ? MESSAGE_WELCOME : MESSAGE_PONG,
                                    .stamp = heartbeat->stamp,
                                    .time_ns = (uint64_t)sessions->attempts->now,
-                                   .duration_ns = (uint64_t)sessions->setup.lease_ns});
+                                   .duration_ns = (uint64_t)sessions->lease_ns});
     if (is_hello)
         session_resume(&session->session);
     grants_send_receipt(session);
@@ -160,7 +149,7 @@ void submitter_sessions_receive(struct submitter_sessions *sessions, int64_t now
     struct submitter_session *session = connection->owner;
     if (session && connection == session->liveness) { /* a BYE: the executor lives on */
         session->liveness = NULL;
-        sessions->setup.transport->close(connection);
+        sessions->transport->close(connection);
         return;
     }
     if (!session && valid && message.type == MESSAGE_LIVENESS)
@@ -168,7 +157,7 @@ void submitter_sessions_receive(struct submitter_sessions *sessions, int64_t now
     else if (!session && valid && message.type == MESSAGE_HELLO)
         session = attach(sessions, connection, &message);
     else if (!session)
-        sessions->setup.transport->close(connection);
+        sessions->transport->close(connection);
     else if (valid && message.type == MESSAGE_HELLO)
         valid = error_system(&error, "it sent a second HELLO");
     if (!session)
@@ -192,7 +181,7 @@ void submitter_sessions_disconnect(struct submitter_sessions *sessions, int64_t 
         session->liveness = NULL;
     else
         session_attach(&session->session, NULL);
-    if (end != CONNECTION_CLOSED && sessions->setup.lease_ns)
+    if (end != CONNECTION_CLOSED && sessions->lease_ns)
         return;
     free(session->reason);
     session->reason = mem_strdup(reason);
@@ -212,7 +201,7 @@ void submitter_sessions_receive_packet(struct submitter_sessions *sessions, int6
     }
     membership_receive(&attempts->health.membership, now, packet);
     struct task_record *task =
-        packet->op == WIRE_COMPLETED && packet->tasks[0].job == sessions->setup.job_id
+        packet->op == WIRE_COMPLETED && packet->tasks[0].job == sessions->job_id
             ? submitter_find_waiting(sessions->submitter, packet->tasks[0].serial)
             : NULL;
     if (task && packet->status == WIRE_UNSUITED &&
@@ -245,7 +234,7 @@ static void lose_disconnected(struct submitter_sessions *sessions, int64_t now)
 
 static void lose_silent(struct submitter_sessions *sessions, int64_t now)
 {
-    int64_t lease = sessions->setup.lease_ns;
+    int64_t lease = sessions->lease_ns;
     FOR_EACH_SESSION (session)
         if (now >= lease_submitter_end(lease, session->heard_at) &&
             is_still_silent(sessions, session))
@@ -274,27 +263,4 @@ int64_t submitter_sessions_deadline(const struct submitter_sessions *sessions)
 {
     return clock_min(submitter_deadline(sessions->submitter),
                      clock_min(sessions->next_heartbeat, sessions->next_loss));
-}
-
-void submitter_sessions_pause(struct submitter_sessions *sessions, bool paused)
-{
-    sessions->paused = paused;
-}
-
-void submitter_sessions_limit(struct submitter_sessions *sessions, size_t limit,
-                              bool is_below_slots)
-{
-    sessions->has_limit = true;
-    sessions->limit = limit;
-    sessions->is_below_slots = is_below_slots;
-}
-
-bool submitter_sessions_exist(const struct submitter_sessions *sessions)
-{
-    return !LIST_EMPTY(&sessions->all);
-}
-
-bool submitter_sessions_have_existed(const struct submitter_sessions *sessions)
-{
-    return sessions->have_existed;
 }

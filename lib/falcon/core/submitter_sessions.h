@@ -7,7 +7,8 @@
 #include "falcon/core/session.h"
 #include "falcon/proto/call.h"
 
-struct submitter_sessions_setup {
+/* Set the first group of members, and start the rest from {0}. */
+struct submitter_sessions {
     const struct transport *transport;
     struct attempts *attempts;
     uint64_t job_id;
@@ -15,14 +16,34 @@ struct submitter_sessions_setup {
     struct call_keys keys;
     int64_t lease_ns;  /* 0 for none */
     bool claims_calls; /* no call is to start unclaimed */
+
+    /* The caller may change these at any time. */
+    bool paused; /* it is not reading the connections, so no executor is lost for its silence */
+    /* With `has_limit`, claims wait until fewer than `limit` tasks run, and a poll answers them.
+     * Only a private executor waits that long for an answer. */
+    bool has_limit;
+    size_t limit;
+    bool is_below_slots; /* the executor has more slots than that, so no call starts unclaimed */
+
+    struct submitter *submitter;
+    struct idmap by_id;
+    LIST_HEAD(session_list, submitter_session) all;
+    int64_t next_heartbeat;
+    int64_t next_loss;
+    int64_t last_loss;
+
+    uint32_t fence; /* the last that was started */
+    bool fences_changed;
+
+    char last_name[FALCON_NAME_MAX + 1]; /* the function that was last called, and its id */
+    uint64_t last_function;
+    struct call_keystream keystream;
 };
 
-struct submitter_sessions;
-
-struct submitter_sessions *submitter_sessions_create(const struct submitter_sessions_setup *setup);
+void submitter_sessions_start(struct submitter_sessions *sessions);
 
 /* Closes the connections, which makes each executor end this job's tasks. */
-void submitter_sessions_destroy(struct submitter_sessions *sessions);
+void submitter_sessions_free(struct submitter_sessions *sessions);
 
 /* Takes a message from a connection whose peer has proved that it holds the key. */
 void submitter_sessions_receive(struct submitter_sessions *sessions, int64_t now,
@@ -41,17 +62,3 @@ void submitter_sessions_receive_packet(struct submitter_sessions *sessions, int6
 bool submitter_sessions_poll(struct submitter_sessions *sessions, int64_t now,
                              struct wire_packet *packet);
 int64_t submitter_sessions_deadline(const struct submitter_sessions *sessions);
-
-/* Reports that the caller has stopped or resumed reading from the connections. While it is paused,
- * no executor is declared lost for its silence. */
-void submitter_sessions_pause(struct submitter_sessions *sessions, bool paused);
-
-/* Makes claims wait until fewer than `limit` tasks run; submitter_sessions_poll() answers them.
- * Only a private executor waits that long for an answer. While `is_below_slots` says that the
- * executor has more slots than the limit, no call is sent to start unclaimed. */
-void submitter_sessions_limit(struct submitter_sessions *sessions, size_t limit,
-                              bool is_below_slots);
-
-/* These return whether any executor has a session now, and whether one ever had. */
-bool submitter_sessions_exist(const struct submitter_sessions *sessions);
-bool submitter_sessions_have_existed(const struct submitter_sessions *sessions);
