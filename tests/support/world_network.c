@@ -100,7 +100,7 @@ void world_probe_switches(struct world *world, size_t host, void *subject)
         for (size_t i = 0; i < world->switch_count; i++)
             send_to(world, host, WORLD_CLIENTS + i, &(struct wire_packet){.op = WIRE_SUBMIT});
     }
-    world_schedule(world, STANDBY_PROBE_PERIOD, world_probe_switches, host, NULL);
+    world_schedule(world, FAILOVER_PROBE_PERIOD, world_probe_switches, host, NULL);
 }
 
 struct sender {

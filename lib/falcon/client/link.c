@@ -106,7 +106,7 @@ static void probe(void *context)
                 &(struct wire_packet){.op = WIRE_SUBMIT, .ticket = PROBE_TICKET});
         flush(&link->endpoints[i]);
     }
-    loop_set_timer(link->loop, &link->probe, clock_now() + STANDBY_PROBE_PERIOD, probe, link);
+    loop_set_timer(link->loop, &link->probe, clock_now() + FAILOVER_PROBE_PERIOD, probe, link);
 }
 
 /* A switch of version 1 silently drops newer packets, but answers an empty list in its own
@@ -231,10 +231,9 @@ void link_flush(struct link *link)
 void link_announce(struct link *link, const struct wire_announcement *announcement)
 {
     char room[WIRE_SIZE_MAX];
-    for (const struct endpoint *endpoint = link->endpoints;
-         endpoint < link->endpoints + link->failover.count; endpoint++) {
-        put(endpoint, wire_encode_announcement(announcement, link->token, room));
-        flush(endpoint);
+    for (size_t i = 0; i < link->failover.count; i++) {
+        put(&link->endpoints[i], wire_encode_announcement(announcement, link->token, room));
+        flush(&link->endpoints[i]);
     }
 }
 

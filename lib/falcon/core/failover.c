@@ -6,11 +6,11 @@ enum { MISSED_MAX = 6, MISSED_AT_FIRST = 3 };
 
 enum { QUIET_TICKS = 8 };
 
-static void choose(struct failover *standby)
+static void choose(struct failover *failover)
 {
-    for (size_t i = 0; i < standby->count; i++) {
-        if (standby->missed[i] < MISSED_MAX) {
-            standby->current = i;
+    for (size_t i = 0; i < failover->count; i++) {
+        if (failover->missed[i] < MISSED_MAX) {
+            failover->current = i;
             return;
         }
     }
@@ -18,30 +18,30 @@ static void choose(struct failover *standby)
 
 struct failover failover_create(size_t count)
 {
-    struct failover standby = {.count = count};
+    struct failover failover = {.count = count};
     for (size_t i = 0; i < count; i++)
-        standby.missed[i] = MISSED_AT_FIRST;
-    return standby;
+        failover.missed[i] = MISSED_AT_FIRST;
+    return failover;
 }
 
-void failover_note_work(struct failover *standby)
+void failover_note_work(struct failover *failover)
 {
-    standby->quiet_ticks = 0;
+    failover->quiet_ticks = 0;
 }
 
-bool failover_tick(struct failover *standby)
+bool failover_tick(struct failover *failover)
 {
-    if (++standby->quiet_ticks > QUIET_TICKS && standby->quiet_ticks % QUIET_TICKS &&
-        !standby->missed[standby->current])
+    if (++failover->quiet_ticks > QUIET_TICKS && failover->quiet_ticks % QUIET_TICKS &&
+        !failover->missed[failover->current])
         return false;
-    for (size_t i = 0; i < standby->count; i++)
-        standby->missed[i] += standby->missed[i] < MISSED_MAX;
-    choose(standby);
+    for (size_t i = 0; i < failover->count; i++)
+        failover->missed[i] += failover->missed[i] < MISSED_MAX;
+    choose(failover);
     return true;
 }
 
-void failover_hear(struct failover *standby, size_t index)
+void failover_hear(struct failover *failover, size_t index)
 {
-    standby->missed[index] = 0;
-    choose(standby);
+    failover->missed[index] = 0;
+    choose(failover);
 }

@@ -10,7 +10,7 @@
 
 enum { FAILOVER_SWITCHES_MAX = 4 };
 
-#define STANDBY_PROBE_PERIOD (SECOND / 2)
+#define FAILOVER_PROBE_PERIOD (SECOND / 2)
 
 struct failover {
     size_t count;
@@ -21,12 +21,12 @@ struct failover {
 
 struct failover failover_create(size_t count);
 
-/* Call it once in each STANDBY_PROBE_PERIOD. Returns whether to probe all switches now. An idle
+/* Call it once in each FAILOVER_PROBE_PERIOD. Returns whether to probe all switches now. An idle
  * client probes less often, as long as its switch answers. */
-bool failover_tick(struct failover *standby);
+bool failover_tick(struct failover *failover);
 
 /* Reports that the client has sent tasks, or asked for some. */
-void failover_note_work(struct failover *standby);
+void failover_note_work(struct failover *failover);
 
 /* Reports that a switch has sent something. */
-void failover_hear(struct failover *standby, size_t index);
+void failover_hear(struct failover *failover, size_t index);
