@@ -132,10 +132,11 @@ static bool start(struct dispatch *dispatch, struct loop *loop, struct error *er
     target.dpdk_port = options->dpdk_port ? options->dpdk_port : target.dpdk_port;
     loop_set_busy_poll(loop, options->busy_poll_ns);
     if (!target.origin) {
-        dispatch->local = local_start(loop, options->limit, buf_span(&options->plugins), error);
+        target = (struct state_dir_switch){.origin = "this job"};
+        dispatch->local =
+            local_start(loop, options->limit, buf_span(&options->plugins), &target.address, error);
         if (!dispatch->local)
             return false;
-        target = local_switch(dispatch->local);
     }
     /* A private executor's slots enforce the limit, and stay busier with tasks queued. A limit of 1
      * is still enforced here, which also keeps the tasks in order. */
@@ -254,7 +255,8 @@ static bool watch_switch(struct dispatch *dispatch, int64_t now, struct error *e
     int64_t silence = submitter_silence(dispatch->attempts.submitter, now);
     if (silence > link_timeout(dispatch->link)) {
         link_timeout_error(dispatch->link, error);
-        bool known = link_has_answered(dispatch->link) || dispatch->attempts.health.by_id.count;
+        bool has_met_executor = !LIST_EMPTY(&dispatch->attempts.health.executors);
+        bool known = link_has_answered(dispatch->link) || has_met_executor;
         if (!known || (silence > SWITCH_TIMEOUT && !dispatch_running(dispatch)))
             return false;
         warn_once(dispatch, &dispatch->warned_silent, error->text);

@@ -104,7 +104,7 @@ static bool start_executor(struct local *local, struct error *error)
 }
 
 struct local *local_start(struct loop *loop, uint16_t slots, struct span plugins,
-                          struct error *error)
+                          struct address *address, struct error *error)
 {
     struct local *local = mem_new(struct local);
     local->slots = slots;
@@ -114,8 +114,10 @@ struct local *local_start(struct loop *loop, uint16_t slots, struct span plugins
             &local->scheduler,
             (char *[]){"falcon-swctl", "start", "--private", "--listen", "127.0.0.1:0", NULL},
             error) &&
-        read_address(local, error) && start_executor(local, error))
+        read_address(local, error) && start_executor(local, error)) {
+        *address = local->address;
         return local;
+    }
     local_stop(local);
     return NULL;
 }
@@ -135,11 +137,6 @@ void local_stop(struct local *local)
         if (children[i]->pid > 0)
             waitpid(children[i]->pid, NULL, 0);
     free(local);
-}
-
-struct state_dir_switch local_switch(const struct local *local)
-{
-    return (struct state_dir_switch){.address = local->address, .origin = "this job"};
 }
 
 static bool has_refused_input(const struct child *child)

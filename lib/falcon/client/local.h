@@ -3,20 +3,18 @@
 #pragma once
 
 #include "base/buf.h"
-#include "falcon/client/state_dir.h"
+#include "net/address.h"
 #include "net/loop.h"
 
 struct local;
 
-/* Returns once the switch listens, or NULL on failure. With 0 `slots`, the executor has its default
- * number. `plugins` is a list of words, and must outlive the result. */
+/* Returns once the switch listens at `address`, or NULL on failure. With 0 `slots`, the executor
+ * has its default number. `plugins` is a list of words, and must outlive the result. */
 struct local *local_start(struct loop *loop, uint16_t slots, struct span plugins,
-                          struct error *error);
+                          struct address *address, struct error *error);
 
 /* Returns once both have gone, and the executor's tasks with them. */
 void local_stop(struct local *local);
-
-struct state_dir_switch local_switch(const struct local *local);
 
 /* Returns false once either has died. Plug-ins may crash an executor, so one that has them is
  * restarted, provided that it had started a task: `last_start` is when a task last started. */

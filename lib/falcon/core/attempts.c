@@ -33,12 +33,6 @@ void attempts_start(struct attempts *attempts, struct task_record *task,
     begin(attempts, task);
 }
 
-void attempts_count_lost_call(struct task_record *task)
-{
-    task->attempts++;
-    task->losses++;
-}
-
 void attempts_add_output(struct attempts *attempts, struct task_record *task, int fd,
                          struct span data)
 {
@@ -207,9 +201,8 @@ void attempts_refuse(struct attempts *attempts, struct task_record *task, const 
                      const char *program, const char *why)
 {
     begin(attempts, task);
-    char *line = diagnostic_line(program, why);
+    AUTO_FREE char *line = diagnostic_line(program, why);
     attempts_add_output(attempts, task, STDERR_FILENO, span_of(line));
-    free(line);
     report(attempts, task, node,
            (struct task_result){.cause = CAUSE_NOT_STARTED, .exit = EXIT_CANNOT_RUN});
 }

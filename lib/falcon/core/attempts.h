@@ -78,9 +78,6 @@ void attempts_give_up(struct attempts *attempts, struct task_record *task);
 
 /* These take a task that is not running. */
 
-/* Counts an attempt for a call that may have started unclaimed on an executor that is lost. */
-void attempts_count_lost_call(struct task_record *task);
-
 /* Fails a task that was never submitted, as one that could not start on `node`. */
 void attempts_refuse(struct attempts *attempts, struct task_record *task, const char *node,
                      const char *program, const char *why);

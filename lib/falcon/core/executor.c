@@ -45,7 +45,8 @@ struct executor {
     struct wire_place place;
     size_t slots;
     size_t reserve;
-    size_t burst; /* the tasks that may be asked for, and not yet answered */
+    size_t capacity; /* their sum */
+    size_t burst;    /* the tasks that may be asked for, and not yet answered */
     size_t busy;
     uint64_t tasks_taken;
     struct assignment *held; /* a ring of the tasks that are assigned and not yet taken */
@@ -63,18 +64,14 @@ struct executor {
     int64_t owed_since; /* NEVER if no answer is owed */
 };
 
-static size_t capacity(const struct executor *executor)
-{
-    return executor->slots + executor->reserve;
-}
-
 struct executor *executor_create(uint16_t slots, uint16_t reserve, uint32_t first_ticket)
 {
     struct executor *executor = mem_new(struct executor);
     executor->slots = slots;
     executor->reserve = reserve;
+    executor->capacity = executor->slots + executor->reserve;
     executor->burst = BURST_MIN;
-    executor->held = mem_alloc(capacity(executor), sizeof *executor->held);
+    executor->held = mem_alloc(executor->capacity, sizeof *executor->held);
     executor->next_ticket = first_ticket;
     executor->owed_since = NEVER;
     TAILQ_INIT(&executor->unanswered.requests);
@@ -182,12 +179,12 @@ void executor_receive(struct executor *executor, int64_t now, const struct wire_
         note_answer(executor, now, packet);
     if (packet->op != WIRE_ASSIGN)
         return;
-    if (executor->state != SERVING || executor->busy + executor->held_count >= capacity(executor)) {
+    if (executor->state != SERVING || executor->busy + executor->held_count >= executor->capacity) {
         complete(executor, &packet->tasks[0], WIRE_NO_SLOT);
         return;
     }
     struct assignment *last =
-        &executor->held[(executor->held_first + executor->held_count++) % capacity(executor)];
+        &executor->held[(executor->held_first + executor->held_count++) % executor->capacity];
     last->task = packet->tasks[0];
     last->full = packet->full;
     if (packet->full)
@@ -200,7 +197,7 @@ static struct wire_task oldest_held(struct executor *executor)
     executor->held_count--;
     /* An empty ring starts over, and so stays in the cache. */
     executor->held_first =
-        executor->held_count ? (executor->held_first + 1) % capacity(executor) : 0;
+        executor->held_count ? (executor->held_first + 1) % executor->capacity : 0;
     return executor->taken->task;
 }
 
@@ -273,29 +270,25 @@ static uint16_t tasks_to_ask_for(const struct executor *executor)
 {
     size_t covered = executor->busy + executor->held_count + executor->unanswered.wanted +
                      executor->parked.wanted;
-    if (executor->state != SERVING || covered >= capacity(executor))
+    if (executor->state != SERVING || covered >= executor->capacity)
         return 0;
-    return (uint16_t)MIN(capacity(executor) - covered,
+    return (uint16_t)MIN(executor->capacity - covered,
                          executor->burst - executor->unanswered.wanted);
-}
-
-static uint32_t ask(struct executor *executor, int64_t now, uint16_t wanted)
-{
-    struct request *request = mem_new(struct request);
-    *request = (struct request){.ticket = executor->next_ticket++, .wanted = wanted};
-    idmap_put(&executor->by_ticket, request->ticket, request);
-    enlist(request, &executor->unanswered,
-           now + clock_backoff(RESEND_FIRST, executor->timeouts, RESEND_MAX));
-    executor->owed_since = clock_min(executor->owed_since, now);
-    return request->ticket;
 }
 
 void executor_add_request(struct executor *executor, int64_t now, struct wire_packet *completion)
 {
     completion->count = tasks_to_ask_for(executor);
     completion->place = executor->place;
-    if (completion->count)
-        completion->ticket = ask(executor, now, completion->count);
+    if (!completion->count)
+        return;
+    completion->ticket = executor->next_ticket++;
+    struct request *request = mem_new(struct request);
+    *request = (struct request){.ticket = completion->ticket, .wanted = completion->count};
+    idmap_put(&executor->by_ticket, request->ticket, request);
+    enlist(request, &executor->unanswered,
+           now + clock_backoff(RESEND_FIRST, executor->timeouts, RESEND_MAX));
+    executor->owed_since = clock_min(executor->owed_since, now);
 }
 
 bool executor_poll(struct executor *executor, int64_t now, struct wire_packet *packet)

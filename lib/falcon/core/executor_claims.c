@@ -413,11 +413,10 @@ void execution_return(struct executor_sessions *sessions, int64_t now, struct ex
 void execution_fail(struct executor_sessions *sessions, int64_t now, struct execution *execution,
                     int exit, unsigned flags, const char *why)
 {
-    char *line = diagnostic_line("falcon-exec", why);
+    AUTO_FREE char *line = diagnostic_line("falcon-exec", why);
     struct message result = {
         .cause = CAUSE_NOT_STARTED, .exit = (uint64_t)exit, .flags = flags, .data = span_of(line)};
     execution_end(sessions, now, execution, &result);
-    free(line);
 }
 
 void execution_decline(struct executor_sessions *sessions, int64_t now, struct execution *execution)

@@ -4,7 +4,6 @@
 
 #include "base/mem.h"
 #include "falcon/core/executor_batches.h"
-#include "falcon/core/for_each.h"
 #include "falcon/core/lease.h"
 
 #define HANDSHAKE_WARNING (3 * SECOND)
@@ -119,10 +118,9 @@ static void warn_once(struct executor_sessions *sessions, const struct executor_
     if (sessions->last_warned_job == session->job_id)
         return;
     sessions->last_warned_job = session->job_id;
-    char *text = mem_printf("cannot serve the submitter at %s: %s",
-                            address_format(session->address).text, reason);
+    AUTO_FREE char *text = mem_printf("cannot serve the submitter at %s: %s",
+                                      address_format(session->address).text, reason);
     sessions->setup.host->warn(sessions->setup.context, text);
-    free(text);
 }
 
 /* Self-fencing: once its lease has ended, a session starts nothing and ends what it runs. Returns

@@ -53,8 +53,6 @@ struct executor_sessions_setup {
     bool is_private;      /* it has one submitter, and ends with it */
 };
 
-struct executor_sessions;
-
 struct executor_sessions *executor_sessions_create(const struct executor_sessions_setup *setup);
 
 /* Closes the connections, and frees the executions that are left without telling the host. */

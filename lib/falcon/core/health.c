@@ -37,7 +37,7 @@ enum {
 
 void health_free(struct health *health)
 {
-    FOR_EACH (LIST, each, &health->executors, link) {
+    FOR_EACH_EXECUTOR (each) {
         free(each->node);
         free(each->last_diagnostic);
         buf_free(&each->provided);
@@ -122,7 +122,6 @@ static bool fails_alone(const struct health *health, const struct executor_healt
 bool health_note_end(struct health *health, struct executor_health *executor, int64_t now,
                      bool failed, bool is_retry)
 {
-    health->ran++;
     executor->ran++;
     executor->start_failure_streak = 0;
     if (!failed) {

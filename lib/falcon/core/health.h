@@ -44,7 +44,6 @@ struct health {
     struct idmap by_id;
     LIST_HEAD(executor_health_list, executor_health) executors;
     uint64_t started;
-    uint64_t ran;
     uint64_t failed;
     int64_t next_warning; /* 0 unless a rested executor has yet to be reported */
 

@@ -63,8 +63,7 @@ bool session_receive(struct session *session, const struct message *message, siz
                      struct error *error)
 {
     if (!(message->type & MESSAGE_SEQUENCED)) {
-        bool was_idle = !session->log.size;
-        if (was_idle && session->log.capacity > IDLE_LOG_MAX)
+        if (!session->log.size && session->log.capacity > IDLE_LOG_MAX)
             buf_free(&session->log);
         return take_acknowledgement(session, message->received, error);
     }

@@ -6,7 +6,6 @@
 #include "base/bytes.h"
 #include "base/idmap.h"
 #include "base/mem.h"
-#include "falcon/core/for_each.h"
 #include "falcon/core/switch_view.h"
 #include "falcon/core/task_class.h"
 #include "falcon/proto/call.h"

@@ -1,8 +1,7 @@
 #include "falcon/core/submitter_grants.h"
 
 #include <string.h>
-
-#include "falcon/core/for_each.h"
+#include <sys/param.h>
 
 /* For how long a refused executor leaves the slot unused, so that the task goes to another. */
 #define PREFERENCE_HOLD (5 * MILLISECOND)
@@ -116,15 +115,18 @@ static void on_claim(struct submitter_sessions *sessions, struct submitter_sessi
     }
 }
 
-static void answer_waiting_claims(struct submitter_sessions *sessions,
-                                  struct submitter_session *session)
+void grants_answer_waiting(struct submitter_sessions *sessions)
 {
-    while (session->claims.size && session->session.connection &&
-           submitter_running(sessions->submitter) < sessions->limit) {
-        uint64_t serial = 0;
-        memcpy(&serial, session->claims.data, sizeof serial);
-        buf_drop(&session->claims, sizeof serial);
-        on_claim(sessions, session, serial);
+    if (!sessions->has_limit)
+        return;
+    FOR_EACH_SESSION (session) {
+        while (session->claims.size && session->session.connection &&
+               submitter_running(sessions->submitter) < sessions->limit) {
+            uint64_t serial = 0;
+            memcpy(&serial, session->claims.data, sizeof serial);
+            buf_drop(&session->claims, sizeof serial);
+            on_claim(sessions, session, serial);
+        }
     }
 }
 
@@ -208,8 +210,7 @@ void grants_receive_batch(const struct submitter_sessions *sessions,
         grants_send_receipt(session);
         session->first_batch = batch.number;
     }
-    if (batch.number > session->last_batch)
-        session->last_batch = batch.number;
+    session->last_batch = MAX(session->last_batch, batch.number);
     if (session->last_batch + 1 - session->first_batch >= RECEIPT_AFTER_BATCHES)
         grants_send_receipt(session);
     take_results(sessions, session, (struct span){batch.results, batch.size});
@@ -232,37 +233,27 @@ static void start_fence(struct submitter_sessions *sessions)
 }
 
 /* No live executor has started the call. A lost one may have, so the call counts as an attempt. */
-static void on_missing_call(void *context, void *task)
+static void on_missing_call(void *context, void *missing)
 {
     const struct submitter_sessions *sessions = context;
-    if (sessions->last_loss >= ((struct task_record *)task)->submitted_at)
-        attempts_count_lost_call(task);
-}
-
-static void end_answered_fences(struct submitter_sessions *sessions)
-{
-    uint32_t owed = 0;
-    FOR_EACH_SESSION (session)
-        if (sessions->fence - session->fenced > owed)
-            owed = sessions->fence - session->fenced;
-    sessions->fences_changed = false;
-    submitter_end_fence(sessions->submitter, sessions->fence - owed, on_missing_call, sessions);
+    struct task_record *task = missing;
+    if (sessions->last_loss >= task->submitted_at) {
+        task->attempts++;
+        task->losses++;
+    }
 }
 
 bool grants_advance_fences(struct submitter_sessions *sessions)
 {
     start_fence(sessions);
-    bool has_news = sessions->fences_changed;
-    if (has_news)
-        end_answered_fences(sessions);
-    return has_news;
-}
-
-void grants_answer_waiting(struct submitter_sessions *sessions)
-{
-    if (sessions->has_limit)
-        FOR_EACH_SESSION (session)
-            answer_waiting_claims(sessions, session);
+    if (!sessions->fences_changed)
+        return false;
+    sessions->fences_changed = false;
+    uint32_t owed = 0;
+    FOR_EACH_SESSION (session)
+        owed = MAX(owed, sessions->fence - session->fenced);
+    submitter_end_fence(sessions->submitter, sessions->fence - owed, on_missing_call, sessions);
+    return true;
 }
 
 void grants_revoke(const struct submitter_sessions *sessions, struct submitter_session *session,
