@@ -112,7 +112,7 @@ static void send_reply(void *context, struct span frame)
 {
     const struct sender *sender = context;
     struct address to = {0};
-    struct span payload = {0};
+    struct span payload = {"", 0};
     assert_true(frame_unwrap(frame, &to, &payload));
     transmit(sender->world, sender->host, to.ip - rig_host(0).ip, payload);
 }

@@ -163,6 +163,7 @@ void dispatch_destroy(struct dispatch *dispatch)
 {
     if (!dispatch)
         return;
+    local_dismiss(dispatch->local);
     submitter_sessions_free(&dispatch->sessions);
     connections_destroy(dispatch->connections);
     health_free(&dispatch->attempts.health);

@@ -122,6 +122,14 @@ struct local *local_start(struct loop *loop, uint16_t slots, struct span plugins
     return NULL;
 }
 
+void local_dismiss(struct local *local)
+{
+    if (local) {
+        loop_unwatch(local->executor.loop, &local->executor.watch);
+        file_close(&local->executor.socket_fd);
+    }
+}
+
 void local_stop(struct local *local)
 {
     if (!local)

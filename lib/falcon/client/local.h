@@ -13,6 +13,10 @@ struct local;
 struct local *local_start(struct loop *loop, uint16_t slots, struct span plugins,
                           struct address *address, struct error *error);
 
+/* Tells the executor to end. Call it before closing the job's connections, or the executor may
+ * report one that is reset in its handshake. */
+void local_dismiss(struct local *local);
+
 /* Returns once both have gone, and the executor's tasks with them. */
 void local_stop(struct local *local);
 

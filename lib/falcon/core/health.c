@@ -295,15 +295,15 @@ enum health_verdict health_check_claim(struct health *health, int64_t now,
     }
     if (!failed_there(health, task, executor))
         return HEALTH_GRANT;
-    /* Only a last retry is saved for another node. Other tasks go on, and one success ends this. */
+    /* Only a last retry is saved for another node. Any other task that succeeds ends the wait. */
     bool is_saved = task->failures->is_last_retry && fails_alone(health, executor, now, STREAK_MIN);
     bool waits = is_saved || is_suspect(health, executor) ||
                  now - task->failures->last_failure_at < PREFERENCE_TIMEOUT;
     if (!waits || !has_alternative(health, now, task, executor, &is_known))
         return HEALTH_GRANT;
-    if (is_saved && is_known)
+    if (is_saved)
         note_lone_suspect(health, now, executor);
-    return HEALTH_PREFER_ANOTHER;
+    return is_saved ? HEALTH_AVOID : HEALTH_PREFER_ANOTHER;
 }
 
 static bool has_healthy_peer(const struct health *health, const struct executor_health *executor,
