@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "base/fatal.h"
-#include "base/mem.h"
 #include "cli/command_line.h"
 #include "cli/program.h"
 #include "commands.h"

@@ -1,7 +1,5 @@
 #include "base/intern.h"
 
-#include <string.h>
-
 #include "base/mem.h"
 #include "base/random.h"
 

@@ -18,7 +18,6 @@ struct input {
     char *name;
     int fd;
     off_t start, size;  /* of a regular file */
-    bool waits;         /* for the writer of a pipe, which a stream does not */
     z_stream *inflater; /* or NULL; gzread() would ignore whatever follows the gzip data */
     struct buf packed;  /* its input */
     bool is_drained;    /* it has given all that it can without more input */
@@ -42,7 +41,7 @@ int input_open_fd(const char *path, struct error *error)
     return fd;
 }
 
-struct input *input_from_stream(int fd, const char *name)
+struct input *input_from_fd(int fd, const char *name)
 {
     struct input *input = mem_new(struct input);
     *input = (struct input){.name = mem_strdup(name), .fd = fd};
@@ -54,18 +53,10 @@ struct input *input_from_stream(int fd, const char *name)
     return input;
 }
 
-struct input *input_open_stream(const char *path, struct error *error)
-{
-    int fd = input_open_fd(path, error);
-    return fd >= 0 ? input_from_stream(fd, input_name_of(path)) : NULL;
-}
-
 struct input *input_open(const char *path, struct error *error)
 {
-    struct input *input = input_open_stream(path, error);
-    if (input)
-        input->waits = true;
-    return input;
+    int fd = input_open_fd(path, error);
+    return fd >= 0 ? input_from_fd(fd, input_name_of(path)) : NULL;
 }
 
 void input_close(struct input *input)
@@ -163,7 +154,7 @@ static enum input_status read_raw(struct input *input, struct error *error)
     if (input->inflater && !input->is_drained)
         return inflate_packed(input, error);
     struct buf *bytes = input->has_begun && !input->inflater ? &input->raw : &input->packed;
-    if (!file_wait(input->fd, POLLIN, input->waits ? NEVER : 0))
+    if (!file_wait(input->fd, POLLIN, 0))
         return INPUT_WAIT;
     ssize_t got = read(input->fd, buf_reserve(bytes, CHUNK), CHUNK);
     if (got < 0)

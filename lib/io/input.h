@@ -24,10 +24,8 @@ void input_close(struct input *input);
 /* Returns a descriptor for `path`, where "-" is stdin, or -1 on failure. */
 int input_open_fd(const char *path, struct error *error);
 
-/* These make a stream, for an event loop: a read never waits for the writer of a pipe, and gives
- * what has come so far. The second takes over `fd`. */
-struct input *input_open_stream(const char *path, struct error *error);
-struct input *input_from_stream(int fd, const char *name);
+/* Takes over `fd`. */
+struct input *input_from_fd(int fd, const char *name);
 
 /* Declares that the input is text. Call it before any read; a peek may come first. */
 void input_expect_text(struct input *input);
@@ -40,7 +38,7 @@ const char *input_name(const struct input *input);
 
 int input_fd(const struct input *input);
 
-/* Appends the next bytes to `out`. */
+/* Appends the next bytes to `out`. It never waits for the writer of a pipe. */
 enum input_status input_read(struct input *input, struct buf *out, struct error *error);
 
 /* Returns the first `size` bytes, unconverted, and leaves them to be read. It returns fewer only at

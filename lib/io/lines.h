@@ -23,7 +23,7 @@ const struct input *lines_input(const struct lines *lines);
 /* Gives the next line, without its end. The line is valid until the next call of any kind. */
 enum input_status lines_next(struct lines *lines, struct span *line, struct error *error);
 
-/* Like lines_next(), but waits for a stream, and so never returns INPUT_WAIT. */
+/* Like lines_next(), but waits for the writer of a pipe, and so never returns INPUT_WAIT. */
 enum input_status lines_await(struct lines *lines, struct span *line, struct error *error);
 
 /* Returns how the last line ended: with the delimiter, '\r' for a CR alone, or 0 for no end. */

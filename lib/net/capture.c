@@ -94,7 +94,7 @@ static bool read_head(struct capture_reader *reader, struct error *error)
 struct capture_reader *capture_open(const char *path, error_warner *warn, void *context,
                                     struct error *error)
 {
-    struct input *input = input_open_stream(path, error);
+    struct input *input = input_open(path, error);
     return input ? capture_from(input, warn, context, error) : NULL;
 }
 

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <limits.h>
-#include <string.h>
 
 #include "base/clock.h"
 #include "base/mem.h"

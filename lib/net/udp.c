@@ -274,7 +274,7 @@ static void recover(struct udp *udp, struct msghdr header, const struct train *t
 }
 
 /* A virtual link may carry a train uncut to a peer that reads raw frames, and drops it. */
-void udp_doubt_trains(struct udp *udp)
+void udp_check_gso(struct udp *udp)
 {
     int64_t now = clock_now();
     for (unsigned i = 0; i < udp->unsent && !udp->unanswered_since; i++)

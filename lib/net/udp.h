@@ -36,7 +36,7 @@ void udp_flush(struct udp *udp);
 
 /* Call this before a flush to a peer that answers. If trains get no answer, the path may be
  * dropping them, and datagrams are then sent singly for a time. */
-void udp_doubt_trains(struct udp *udp);
+void udp_check_gso(struct udp *udp);
 
 /* The address that this host sends from to reach `remote`. Nothing is sent. */
 bool udp_source_for(struct address remote, struct address *source, struct error *error);

@@ -1,9 +1,10 @@
 /* Implements `falcon-swctl replay`: runs the datagrams of a capture through a fresh engine. Does no
  * I/O and reads no clock.
  *
- * The switch's address, token and epoch are taken from its first replies. If the capture has no
- * reply, they come from the first request that bears the key's token, or else from the first
- * request. */
+ * The engine needs the captured switch's address, its access token (falcon/proto/key.h) and its
+ * epoch, a number that changes whenever a switch starts empty. They are taken from the switch's
+ * first replies. If the capture has no reply, they come from the first request that bears the key's
+ * token, or else from the first request. */
 #pragma once
 
 #include "net/packet.h"

@@ -12,7 +12,7 @@ struct input *input_in_pieces(struct span bytes, size_t step)
     for (; bytes.size; bytes = span_skip(bytes, step))
         assert_true(write(ends[1], bytes.data, step < bytes.size ? step : bytes.size) > 0);
     close(ends[1]);
-    return input_from_stream(ends[0], "test");
+    return input_from_fd(ends[0], "test");
 }
 
 void source_start_on(struct source *source, const char *text, struct error *error)

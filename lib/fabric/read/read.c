@@ -1,7 +1,6 @@
 #include "fabric/read/read.h"
 
 #include "base/mem.h"
-#include "base/scan.h"
 #include "fabric/json.h"
 #include "fabric/levels.h"
 #include "fabric/read/ib_builder.h"

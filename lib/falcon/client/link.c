@@ -86,7 +86,7 @@ static void flush(const struct endpoint *endpoint)
     if (endpoint->link->device) {
         ethdev_udp_flush(endpoint->link->device);
     } else {
-        udp_doubt_trains(endpoint->udp);
+        udp_check_gso(endpoint->udp);
         udp_flush(endpoint->udp);
     }
 }

@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "base/clock.h"
 #include "base/mem.h"
 #include "base/number.h"
 #include "sim/placement/quincy/backlog.h"

@@ -1,5 +1,5 @@
-/* Decodes Falcon's datagrams as they appear in a capture: without knowing the token, and in any
- * version of the protocol. */
+/* Decodes Falcon's datagrams as they appear in a capture. Unlike wire_decode(), it accepts any
+ * version of the protocol, and any access token (falcon/proto/key.h). */
 #pragma once
 
 #include <jansson.h>

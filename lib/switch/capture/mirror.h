@@ -1,9 +1,9 @@
 /* Port mirroring: copies the packets that enter and leave the engine to each running `falcon-swctl
  * capture`, which is called a reader here.
  *
- * While there is a reader, the mirror replaces the engine in its owner's pointer with a proxy. So
- * it also sees the control plane's packets and register writes, and costs nothing at other
- * times. */
+ * While there is a reader, the mirror points the switch's engine pointer at a proxy that wraps the
+ * real engine. So it also sees the control plane's packets and register writes. Without a reader it
+ * costs nothing. */
 #pragma once
 
 #include "net/loop.h"

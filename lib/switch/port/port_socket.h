@@ -1,4 +1,5 @@
-/* The default port: a kernel UDP socket. It makes up the headers of each frame that arrives. */
+/* The switch's default port, a kernel UDP socket. The engine takes whole Ethernet frames, so this
+ * port adds Ethernet, IPv4 and UDP headers to each datagram that arrives. */
 #pragma once
 
 #include "switch/port/port.h"

@@ -52,5 +52,5 @@ struct input *inputs_open(const void *job, size_t index, const char *path, struc
     if (!is_stdin(path) && !store_has(job, name_of_copy(index, path).text))
         return input_copy_open(path, error);
     int fd = input_open_fd(path_of_copy(job, index, path).text, error);
-    return fd >= 0 ? input_from_stream(fd, input_name_of(path)) : NULL;
+    return fd >= 0 ? input_from_fd(fd, input_name_of(path)) : NULL;
 }

@@ -100,7 +100,7 @@ static bool check_gzip(const struct copy *copy, struct error *error)
     int fd = lseek(copy->to, 0, SEEK_SET) == 0 ? fcntl(copy->to, F_DUPFD_CLOEXEC, 0) : -1;
     if (fd < 0)
         return write_error(copy, error);
-    struct input *input = input_from_stream(fd, copy->name);
+    struct input *input = input_from_fd(fd, copy->name);
     AUTO(buf_free) struct buf bytes = {0};
     enum input_status status = INPUT_ITEM;
     do {
@@ -123,7 +123,7 @@ struct input *input_copy_open(const char *path, struct error *error)
     struct copy copy = {.to = -1};
     bool opened = open_source(&copy, path, error);
     if (opened && !S_ISREG(copy.status.st_mode))
-        return input_from_stream(copy.from, copy.name);
+        return input_from_fd(copy.from, copy.name);
     if (opened && copy.status.st_size <= IN_MEMORY_MAX)
         copy.to = memfd_create("input", MFD_CLOEXEC);
     if (opened && copy.to < 0)
@@ -131,7 +131,7 @@ struct input *input_copy_open(const char *path, struct error *error)
     bool copied = opened && fill(&copy, error);
     file_close(&copy.from);
     if (copied)
-        return input_from_stream(copy.to, copy.name);
+        return input_from_fd(copy.to, copy.name);
     file_close(&copy.to);
     return NULL;
 }

@@ -36,7 +36,7 @@ static struct input *open_file(struct task_source *tasks, const char *path, stru
 {
     const struct task_source_options *options = &tasks->options;
     return options->open ? options->open(options->open_context, tasks->file_count++, path, error)
-                         : input_open_stream(path, error);
+                         : input_open(path, error);
 }
 
 static bool add_source(struct task_source *tasks, const struct task_source_input *source,
@@ -120,7 +120,7 @@ struct task_source *task_source_create(const struct task_source_options *options
 static struct input *open_nothing(const void *context, size_t index, const char *path,
                                   struct error *error)
 {
-    return input_open_stream("/dev/null", error);
+    return input_open("/dev/null", error);
 }
 
 bool task_source_check(const struct task_source_options *options, struct error *error)

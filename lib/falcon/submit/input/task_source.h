@@ -27,7 +27,7 @@ struct task_source_options {
     bool is_function; /* the command's words are a function's name and argument */
     uint64_t repeats; /* of a command with no sources; 0 is 1 */
 
-    task_source_opener *open; /* NULL for input_open_stream() */
+    task_source_opener *open; /* NULL for input_open() */
     const void *open_context;
 
     /* The defaults for each task. A line of a task file may override them, and adds to the tags. */
