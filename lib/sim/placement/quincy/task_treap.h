@@ -15,12 +15,12 @@ struct task_treap_item {
 /* NULL is the empty treap. */
 struct task_treap;
 
-void task_treap_free(struct task_treap *treap);
+void task_treap_free(struct task_treap *node);
 
 /* These return the new root. A task is at a place at most once, so adding it again, or removing it
  * again, does nothing. */
-struct task_treap *task_treap_add(struct task_treap *treap, const struct task_treap_item *item);
-struct task_treap *task_treap_remove(struct task_treap *treap, const struct task_treap_item *item);
+struct task_treap *task_treap_add(struct task_treap *node, const struct task_treap_item *item);
+struct task_treap *task_treap_remove(struct task_treap *node, const struct task_treap_item *item);
 
 /* Returns the lowest place, from `place` on, at which a task waits; or UINT32_MAX. */
 uint32_t task_treap_next_place(const struct task_treap *treap, uint32_t place);
@@ -28,7 +28,7 @@ uint32_t task_treap_next_place(const struct task_treap *treap, uint32_t place);
 /* Calls `visit` on the items at `place` that need at most `memory`, in order, until it returns
  * false. Returns false if it did. */
 typedef bool task_treap_visitor(void *context, const struct task_treap_item *item);
-bool task_treap_visit(const struct task_treap *treap, uint32_t place, double memory,
+bool task_treap_visit(const struct task_treap *node, uint32_t place, double memory,
                       task_treap_visitor *visit, void *context);
 
 /* Returns the first such item, or NULL. */
