@@ -97,7 +97,7 @@ static bool print_result(struct request *request, const struct check_result *res
         return false;
     if (request->json)
         request_write_json(request, to_json(result, fault));
-    else
+    else if (!fault)
         buf_printf(output_buffer(request->output),
                    "the plan holds: %u hosts in %u phases, on %s%s\n", result->planned->rank_count,
                    result->plan->phase_count, result->plan->detours ? "detours" : "up-down routes",
@@ -123,7 +123,9 @@ bool command_check(int argc, char **argv, struct request *request, struct error 
     const char *fabric_path = request_take_operand(request, NULL);
     request_end_operands(request);
     struct check_result result = {0};
-    result.plan = plan_file_read(plan_path, &result.planned, error);
+    struct fabric *planned = NULL;
+    result.plan = plan_file_read(plan_path, &planned, error);
+    result.planned = planned;
     bool yes = result.plan && make_present_fabric(request, fabric_path, result.planned, error) &&
                (verify(&result, request->fabric, strict, error) ||
                 error_context(error, "%s", input_name_of(plan_path)));

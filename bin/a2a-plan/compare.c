@@ -194,7 +194,7 @@ bool command_compare(int argc, char **argv, struct request *request, struct erro
     if (done && picture)
         draw_sweep(output_buffer(picture), &sweep);
     if (picture)
-        done = output_finish(picture, done, error);
+        done = output_finish(picture, done, error) && done;
     bool stdout_is_taken = svg_path && strcmp(svg_path, "-") == 0 && !request->output_path;
     if (done && !stdout_is_taken && request->json)
         request_write_json(request, to_json(&sweep, swept));
