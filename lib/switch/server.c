@@ -11,14 +11,13 @@
 #include "switch/control.h"
 #include "switch/control_plane.h"
 #include "switch/executor_table.h"
-#include "switch/port/port_dpdk.h"
-#include "switch/port/port_socket.h"
+#include "switch/port/port.h"
 
 struct server {
     struct server_options options;
     struct loop *loop;
     struct control *control;
-    struct port *port;
+    struct port port;
     struct engine *engine; /* during a capture, this is the mirror's proxy */
     struct mirror *mirror;
     char *program_name;
@@ -40,21 +39,20 @@ struct server {
 
 static void send_frame(void *context, struct span frame)
 {
-    struct port *port = context;
-    port->kind->send(port, frame);
+    port_send(context, frame);
 }
 
-static struct frame_sink to_port(const struct server *server)
+static struct frame_sink to_port(struct server *server)
 {
-    return (struct frame_sink){send_frame, server->port};
+    return (struct frame_sink){send_frame, &server->port};
 }
 
 static void sweep(void *context)
 {
     struct server *server = context;
     server->stuck = server->stuck ||
-                    !control_plane_sweep(server->engine, server->port->address, to_port(server));
-    server->port->kind->flush(server->port);
+                    !control_plane_sweep(server->engine, server->port.address, to_port(server));
+    port_flush(&server->port);
 }
 
 static void process_frame(void *context, struct span frame)
@@ -83,8 +81,8 @@ static void offer(void *context)
     struct server *server = context;
     server->skipped = control_plane_read(server->engine, "skipped");
     server->stuck = server->stuck ||
-                    !control_plane_offer(server->engine, server->port->address, to_port(server));
-    server->port->kind->flush(server->port);
+                    !control_plane_offer(server->engine, server->port.address, to_port(server));
+    port_flush(&server->port);
     schedule_offer(server);
 }
 
@@ -101,8 +99,8 @@ static void on_arrivals(void *context)
 {
     struct server *server = context;
     server->now = clock_now();
-    server->port->kind->receive(server->port, (struct frame_sink){process_frame, server});
-    server->port->kind->flush(server->port);
+    port_receive(&server->port);
+    port_flush(&server->port);
     schedule_timers(server);
 }
 
@@ -110,8 +108,7 @@ static bool poll_port(void *context)
 {
     struct server *server = context;
     server->now = clock_now();
-    bool active = server->port->kind->poll(server->port, (struct frame_sink){process_frame, server},
-                                           server->now);
+    bool active = port_poll(&server->port, server->now);
     if (active)
         schedule_timers(server);
     return active;
@@ -178,13 +175,12 @@ static json_t *status(struct server *server)
 {
     json_t *reply =
         json_pack("{ss ss si sI ss ss}", "format", "falcon-status/1", "address",
-                  address_format(server->port->address).text, "pid", (int)getpid(), "uptime_s",
+                  address_format(server->port.address).text, "pid", (int)getpid(), "uptime_s",
                   (json_int_t)((clock_now() - server->started_at) / SECOND), "engine",
                   server->engine->kind->name, "program", server->program_name);
     control_plane_describe_settings(&server->settings, reply);
     executor_table_describe(&server->executor_table, reply, clock_now());
-    if (server->port->kind->describe)
-        server->port->kind->describe(server->port, reply, clock_now());
+    port_describe(&server->port, reply, clock_now());
     return reply;
 }
 
@@ -210,16 +206,15 @@ static json_t *handle(void *context, char *const *words, struct error *error)
 static bool open_port(struct server *server, struct error *error)
 {
     const struct server_options *options = &server->options;
-    server->port = options->dpdk_port_count
-                       ? port_open_dpdk(options->listen, options->token, options->dpdk_ports,
-                                        options->dpdk_port_count, error)
-                       : port_open_socket(options->listen, error);
-    if (!server->port)
+    server->port.in = (struct frame_sink){process_frame, server};
+    if (!port_open(&server->port, options->listen, options->token, options->dpdk_ports,
+                   options->dpdk_port_count, error))
         return false;
-    server->mirror = mirror_create(server->loop, &server->engine, server->port->address);
-    if (server->port->fd >= 0)
-        loop_watch(server->loop, &server->arrivals, server->port->fd, EPOLLIN, on_arrivals, server);
-    if (server->port->kind->poll)
+    server->mirror = mirror_create(server->loop, &server->engine, server->port.address);
+    if (server->port.socket)
+        loop_watch(server->loop, &server->arrivals, udp_fd(server->port.socket), EPOLLIN,
+                   on_arrivals, server);
+    if (server->port.bridge)
         loop_start_poller(server->loop, &server->poller, poll_port, server);
     return true;
 }
@@ -241,7 +236,7 @@ static bool start(struct server *server, struct error *error)
     if (!open_port(server, error) || !load(server, options->program_name, options->program, error))
         return false;
     server->recorded = options->state_dir &&
-                       state_dir_record_switch(options->state_dir, server->port->address, error);
+                       state_dir_record_switch(options->state_dir, server->port.address, error);
     return server->recorded || !options->state_dir;
 }
 
@@ -250,8 +245,7 @@ static void stop(struct server *server)
     if (server->recorded && !server->stuck)
         state_dir_forget_switch(server->options.state_dir);
     mirror_destroy(server->mirror);
-    if (server->port)
-        server->port->kind->close(server->port);
+    port_close(&server->port);
     control_close(server->control); /* whoever waits for the lock finds the port free */
     engine_destroy(server->engine);
     loop_destroy(server->loop);
@@ -279,6 +273,6 @@ bool server_run(const struct server_options *options, server_ready *ready, void 
 {
     AUTO(stop) struct server server = {.options = *options, .settings = control_plane_defaults};
     server.started_at = clock_now();
-    return start(&server, error) && ready(context, server.port->address, error) &&
+    return start(&server, error) && ready(context, server.port.address, error) &&
            serve(&server, signal_number, error);
 }

@@ -20,8 +20,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *room = NULL;
     const struct address own = {0x01010101, 0x0101};
-    struct bridge *bridge =
-        bridge_create(&(struct bridge_setup){own, 0x020202020202, 0, PORTS, reserve, &room});
+    struct bridge *bridge = mem_new(struct bridge);
+    bridge->setup = (struct bridge_setup){own, 0x020202020202, 0, PORTS, reserve, &room};
     int64_t now = 0;
     /* Each is two bytes, for its port and its length. */
     for (struct span rest = {(const char *)data, size}; rest.size > 2; now += 60 * SECOND) {
@@ -41,7 +41,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         free(bytes);
     }
     free(bridge_list(bridge, now, &(size_t){0}));
-    bridge_destroy(bridge);
+    free(bridge);
     free(room);
     return 0;
 }

@@ -6,9 +6,6 @@
 #include "falcon/proto/wire.h"
 #include "switch/engine/frame.h"
 
-/* Twice the size of the executor table. Routes do not age, as a submitter may wait for days. */
-enum { ROUTES_SIZE = 131072 };
-
 /* The next 15 addresses belong to one link, for pause frames, LACP and the like. This one is the
  * spanning tree's, and is forwarded so that other bridges can find a loop through this one. */
 #define SPANNING_TREE_MAC UINT64_C(0x0180c2000000)
@@ -16,29 +13,18 @@ enum { ROUTES_SIZE = 131072 };
 /* The entries in a set. No choice of keys makes a search longer than this. */
 enum { WAYS = 8 };
 
-/* A set-associative cache of fixed size, so a new entry may evict the oldest one of its set. */
-struct table {
-    struct bridge_entry *entries;
-    size_t capacity; /* a power of two */
-};
-
-struct bridge {
-    struct bridge_setup setup;
-    struct table table;  /* by MAC address */
-    struct table routes; /* by IP address and UDP port */
-    struct bridge_counters counters[BRIDGE_PORTS_MAX];
-};
-
-static struct bridge_entry *set_for(const struct table *table, uint64_t key)
+/* Each table is a set-associative cache of fixed size, which is a power of two. So a new entry may
+ * evict the oldest one of its set. */
+static struct bridge_entry *set_for(struct bridge_entry *table, size_t size, uint64_t key)
 {
     uint64_t hash = (key ^ key >> 24) * UINT64_C(0x9e3779b97f4a7c15) >> 40;
-    return table->entries + (hash * WAYS & (table->capacity - 1));
+    return table + (hash * WAYS & (size - 1));
 }
 
 /* Returns the entry, or NULL. Setting its key to 0 removes it. */
-static struct bridge_entry *table_find(const struct table *table, uint64_t key)
+static struct bridge_entry *table_find(struct bridge_entry *table, size_t size, uint64_t key)
 {
-    struct bridge_entry *entries = set_for(table, key);
+    struct bridge_entry *entries = set_for(table, size, key);
     for (size_t i = 0; key && i < WAYS; i++)
         if (entries[i].key == key)
             return &entries[i];
@@ -55,29 +41,10 @@ static struct bridge_entry *victim(struct bridge_entry *entries)
 }
 
 /* Adds an entry, or replaces the one with its key. */
-static void table_put(const struct table *table, struct bridge_entry entry)
+static void table_put(struct bridge_entry *table, size_t size, struct bridge_entry entry)
 {
-    struct bridge_entry *known = table_find(table, entry.key);
-    *(known ? known : victim(set_for(table, entry.key))) = entry;
-}
-
-struct bridge *bridge_create(const struct bridge_setup *setup)
-{
-    struct bridge *bridge = mem_new(struct bridge);
-    bridge->setup = *setup;
-    bridge->table =
-        (struct table){mem_array(struct bridge_entry, BRIDGE_TABLE_SIZE), BRIDGE_TABLE_SIZE};
-    bridge->routes = (struct table){mem_array(struct bridge_entry, ROUTES_SIZE), ROUTES_SIZE};
-    return bridge;
-}
-
-void bridge_destroy(struct bridge *bridge)
-{
-    if (!bridge)
-        return;
-    free(bridge->table.entries);
-    free(bridge->routes.entries);
-    free(bridge);
+    struct bridge_entry *known = table_find(table, size, entry.key);
+    *(known ? known : victim(set_for(table, size, entry.key))) = entry;
 }
 
 static char *reserve(const struct bridge *bridge, uint8_t port, size_t size)
@@ -94,15 +61,15 @@ static bool bears_token(const struct bridge *bridge, struct span payload)
 }
 
 /* The token is looked at only when a route would change. */
-static void learn_route(const struct bridge *bridge, struct bridge_entry sender,
+static void learn_route(struct bridge *bridge, struct bridge_entry sender,
                         const struct packet_udp *datagram)
 {
     sender.key = address_key(datagram->from);
-    struct bridge_entry *known = table_find(&bridge->routes, sender.key);
+    struct bridge_entry *known = table_find(bridge->routes, BRIDGE_ROUTES_SIZE, sender.key);
     if (known && known->mac == sender.mac && known->port == sender.port)
         known->heard_at = sender.heard_at;
     else if (bears_token(bridge, datagram->payload))
-        table_put(&bridge->routes, sender);
+        table_put(bridge->routes, BRIDGE_ROUTES_SIZE, sender);
 }
 
 static void answer_ping(const struct bridge *bridge, const struct bridge_entry *sender,
@@ -176,7 +143,7 @@ static void forward(struct bridge *bridge, const struct bridge_entry *sender, st
     uint64_t to = packet_macs_of(frame).to;
     if (to > SPANNING_TREE_MAC && to <= SPANNING_TREE_MAC + 15)
         return;
-    const struct bridge_entry *known = table_find(&bridge->table, to);
+    const struct bridge_entry *known = table_find(bridge->table, BRIDGE_TABLE_SIZE, to);
     bool flood = !is_current(known, sender->heard_at);
     for (uint8_t port = 0; port < bridge->setup.port_count; port++) {
         bool wanted = port != sender->port && (flood || port == known->port);
@@ -201,7 +168,7 @@ bool bridge_receive(struct bridge *bridge, uint8_t port, struct span *frame, int
         return false;
     }
     const struct bridge_entry sender = {macs.from, macs.from, now, port};
-    table_put(&bridge->table, sender);
+    table_put(bridge->table, BRIDGE_TABLE_SIZE, sender);
     if (answer_arp(bridge, &sender, *frame))
         return false;
     if (macs.to == bridge->setup.mac)
@@ -212,7 +179,8 @@ bool bridge_receive(struct bridge *bridge, uint8_t port, struct span *frame, int
 
 bool bridge_send(struct bridge *bridge, struct address to, struct span payload)
 {
-    const struct bridge_entry *route = table_find(&bridge->routes, address_key(to));
+    const struct bridge_entry *route =
+        table_find(bridge->routes, BRIDGE_ROUTES_SIZE, address_key(to));
     char *frame = route && payload.size <= UDP_PAYLOAD_MAX
                       ? reserve(bridge, route->port, PACKET_UDP_HEADERS_SIZE + payload.size)
                       : NULL;
@@ -224,14 +192,9 @@ bool bridge_send(struct bridge *bridge, struct address to, struct span payload)
 
 void bridge_forget_route(struct bridge *bridge, struct address from, struct span payload)
 {
-    struct bridge_entry *route = table_find(&bridge->routes, address_key(from));
+    struct bridge_entry *route = table_find(bridge->routes, BRIDGE_ROUTES_SIZE, address_key(from));
     if (route && bears_token(bridge, payload))
         route->key = 0;
-}
-
-struct bridge_counters bridge_counters(const struct bridge *bridge, uint8_t port)
-{
-    return bridge->counters[port];
 }
 
 static int by_mac(const void *a, const void *b)
@@ -246,8 +209,8 @@ struct bridge_entry *bridge_list(const struct bridge *bridge, int64_t now, size_
     struct bridge_entry *entries = mem_array(struct bridge_entry, BRIDGE_TABLE_SIZE);
     *count = 0;
     for (size_t i = 0; i < BRIDGE_TABLE_SIZE; i++)
-        if (is_current(&bridge->table.entries[i], now))
-            entries[(*count)++] = bridge->table.entries[i];
+        if (is_current(&bridge->table[i], now))
+            entries[(*count)++] = bridge->table[i];
     qsort(entries, *count, sizeof *entries, by_mac);
     return entries;
 }

@@ -8,6 +8,9 @@
 
 enum { BRIDGE_PORTS_MAX = 16, BRIDGE_TABLE_SIZE = 4096 };
 
+/* Twice the size of the executor table. Routes do not age, as a submitter may wait for days. */
+enum { BRIDGE_ROUTES_SIZE = 131072 };
+
 #define BRIDGE_AGE_MAX (300 * SECOND) /* as IEEE 802.1D recommends */
 
 struct bridge_setup {
@@ -37,10 +40,13 @@ struct bridge_entry {
     uint8_t port;
 };
 
-struct bridge;
-
-struct bridge *bridge_create(const struct bridge_setup *setup);
-void bridge_destroy(struct bridge *bridge);
+/* Start with only `setup` set. It takes over 4 MB, so do not put it on the stack. */
+struct bridge {
+    struct bridge_setup setup;
+    struct bridge_counters counters[BRIDGE_PORTS_MAX];
+    struct bridge_entry table[BRIDGE_TABLE_SIZE];   /* by MAC address */
+    struct bridge_entry routes[BRIDGE_ROUTES_SIZE]; /* by IP address and UDP port */
+};
 
 /* Returns true if the frame is for the pipeline, and trims its padding. Otherwise it has been
  * answered, forwarded or dropped. */
@@ -53,8 +59,6 @@ bool bridge_send(struct bridge *bridge, struct address to, struct span payload);
 /* Call this for a datagram that came by the socket. If it bears the token, its sender's route is
  * removed, so that replies leave by the socket too. */
 void bridge_forget_route(struct bridge *bridge, struct address from, struct span payload);
-
-struct bridge_counters bridge_counters(const struct bridge *bridge, uint8_t port);
 
 /* Returns the forwarding table's current entries, in order of address. The caller frees them. */
 struct bridge_entry *bridge_list(const struct bridge *bridge, int64_t now, size_t *count);

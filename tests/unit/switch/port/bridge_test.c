@@ -32,14 +32,15 @@ static char *reserve(void *context, uint8_t port, size_t size)
 
 static int set_up(void **state)
 {
-    bridge = bridge_create(&(struct bridge_setup){own, OWN_MAC, TOKEN, PORTS, reserve, NULL});
+    bridge = mem_new(struct bridge);
+    bridge->setup = (struct bridge_setup){own, OWN_MAC, TOKEN, PORTS, reserve, NULL};
     now = SECOND;
     return 0;
 }
 
 static int tear_down(void **state)
 {
-    bridge_destroy(bridge);
+    free(bridge);
     return 0;
 }
 
@@ -149,11 +150,11 @@ TEST(a_datagram_reaches_the_pipeline_without_its_padding_unless_it_is_damaged)
     }
     for (frame = good; frame.size-- > 0;)
         assert_int_equal(arrive(0, frame) + exits(), 0);
-    assert_int_equal(bridge_counters(bridge, 0).falcon, 1);
-    assert_true(bridge_counters(bridge, 0).damaged > good.size);
+    assert_int_equal(bridge->counters[0].falcon, 1);
+    assert_true(bridge->counters[0].damaged > good.size);
     frame.size = PACKET_SIZE_MAX + 1;
     assert_int_equal(arrive(0, frame) + exits(), 0);
-    assert_int_equal(bridge_counters(bridge, 0).oversize, 1);
+    assert_int_equal(bridge->counters[0].oversize, 1);
 }
 
 TEST(a_checksum_left_to_the_device_is_accepted_or_filled_in)
