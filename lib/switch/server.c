@@ -119,11 +119,12 @@ static void on_parent_gone(void *context)
     ((struct server *)context)->stopping = true;
 }
 
-/* A replay starts from the default settings, so a capture must record any others. */
+/* A replay starts from the default settings, so a capture must record any others. The mirror sees
+ * them as they are written again. */
 static void record_settings(const struct server *server)
 {
-    if (server->tuned && mirror_listener(server->mirror))
-        control_plane_apply(mirror_listener(server->mirror), &server->settings);
+    if (server->tuned)
+        control_plane_apply(server->engine, &server->settings);
 }
 
 static bool capture(const struct server *server, const char *version, struct error *error)

@@ -28,19 +28,13 @@ struct reader {
     bool ending;
 };
 
-struct proxy {
-    struct engine engine;
-    struct mirror *mirror;
-};
-
 struct mirror {
+    struct engine proxy; /* first, so that its address is the mirror's */
     struct loop *loop;
     struct address own;
     struct engine **slot;
     struct engine *real;     /* NULL while there is no reader */
     struct engine_kind kind; /* the proxy's, with the real engine's name */
-    struct proxy proxy;
-    struct proxy listener;
     struct frame_sink out;
     struct reader *readers[READERS_MAX];
     size_t reader_count;
@@ -144,11 +138,6 @@ static void copy_control_record(const struct mirror *mirror, json_t *record)
     json_decref(record);
 }
 
-static struct mirror *mirror_of(struct engine *engine)
-{
-    return ((struct proxy *)engine)->mirror;
-}
-
 static void on_reply(void *context, struct span frame)
 {
     struct mirror *mirror = context;
@@ -158,7 +147,7 @@ static void on_reply(void *context, struct span frame)
 
 static bool proxy_process(struct engine *engine, struct span frame, struct frame_sink out)
 {
-    struct mirror *mirror = mirror_of(engine);
+    struct mirror *mirror = (struct mirror *)engine;
     mirror_copy(mirror, frame);
     mirror->out = out;
     return engine_process(mirror->real, frame, (struct frame_sink){on_reply, mirror});
@@ -166,14 +155,13 @@ static bool proxy_process(struct engine *engine, struct span frame, struct frame
 
 static bool proxy_read(struct engine *engine, const char *name, uint32_t index, uint64_t *value)
 {
-    return engine_read(mirror_of(engine)->real, name, index, value);
+    return engine_read(((struct mirror *)engine)->real, name, index, value);
 }
 
 static bool proxy_write(struct engine *engine, const char *name, uint32_t index, uint64_t value)
 {
-    const struct mirror *mirror = mirror_of(engine);
-    bool written =
-        engine == &mirror->listener.engine || engine_write(mirror->real, name, index, value);
+    const struct mirror *mirror = (struct mirror *)engine;
+    bool written = engine_write(mirror->real, name, index, value);
     if (written)
         copy_control_record(mirror, control_record_write(name, index, value));
     return written;
@@ -181,7 +169,7 @@ static bool proxy_write(struct engine *engine, const char *name, uint32_t index,
 
 static void proxy_destroy(struct engine *engine)
 {
-    engine_destroy(mirror_of(engine)->real);
+    engine_destroy(((struct mirror *)engine)->real);
 }
 
 static void interpose(struct mirror *mirror)
@@ -192,14 +180,13 @@ static void interpose(struct mirror *mirror)
                                         .process = proxy_process,
                                         .read = proxy_read,
                                         .write = proxy_write};
-    *mirror->slot = &mirror->proxy.engine;
+    *mirror->slot = &mirror->proxy;
 }
 
 struct mirror *mirror_create(struct loop *loop, struct engine **engine, struct address own)
 {
     struct mirror *mirror = mem_new(struct mirror);
-    *mirror = (struct mirror){.loop = loop, .own = own, .slot = engine};
-    mirror->proxy = mirror->listener = (struct proxy){{&mirror->kind}, mirror};
+    *mirror = (struct mirror){.proxy = {&mirror->kind}, .loop = loop, .own = own, .slot = engine};
     return mirror;
 }
 
@@ -241,9 +228,4 @@ void mirror_follow_load(struct mirror *mirror)
     uint64_t epoch = 0;
     engine_read(mirror->real, "epoch", 0, &epoch);
     copy_control_record(mirror, control_record_load(epoch));
-}
-
-struct engine *mirror_listener(struct mirror *mirror)
-{
-    return mirror->reader_count ? &mirror->listener.engine : NULL;
 }

@@ -41,7 +41,3 @@ void mirror_copy(struct mirror *mirror, struct span frame);
 
 /* Call when the owner has destroyed its engine, and put another in its pointer. */
 void mirror_follow_load(struct mirror *mirror);
-
-/* Returns an engine whose writes are only reported to the readers, or NULL if there is no reader.
- * Use it to record the settings that are already in force. */
-struct engine *mirror_listener(struct mirror *mirror);
