@@ -64,7 +64,7 @@ static bool plot_demand(struct request *request, struct input *input, struct buf
         error_input(error,
                     "%s is no schedule, which --days, --receivers, --multicast and "
                     "--packet-rate need",
-                    input_name(input));
+                    input->name);
         input_close(input);
         return false;
     }

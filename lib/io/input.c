@@ -1,7 +1,6 @@
 #include "io/input.h"
 
 #include <fcntl.h>
-#include <iconv.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -13,19 +12,6 @@
 #include "io/file.h"
 
 enum { CHUNK = 64 * 1024, BOM_SIZE_MAX = 4 };
-
-struct input {
-    char *name;
-    int fd;
-    off_t start, size;  /* of a regular file */
-    z_stream *inflater; /* or NULL; gzread() would ignore whatever follows the gzip data */
-    struct buf packed;  /* its input */
-    bool is_drained;    /* it has given all that it can without more input */
-    struct buf raw;     /* read, and not yet given */
-    bool has_begun, ended, is_text;
-    const char *encoding; /* NULL until it is known */
-    iconv_t converter;    /* NULL for UTF-8 */
-};
 
 const char *input_name_of(const char *path)
 {
@@ -74,42 +60,12 @@ void input_close(struct input *input)
     free(input);
 }
 
-void input_expect_text(struct input *input)
-{
-    input->is_text = true;
-}
-
 struct input *input_open_text(const char *path, struct error *error)
 {
     struct input *input = input_open(path, error);
     if (input)
-        input_expect_text(input);
+        input->is_text = true;
     return input;
-}
-
-bool input_is_text(const struct input *input)
-{
-    return input->is_text;
-}
-
-const char *input_name(const struct input *input)
-{
-    return input->name;
-}
-
-int input_fd(const struct input *input)
-{
-    return input->fd;
-}
-
-bool input_has_ended(const struct input *input)
-{
-    return input->ended;
-}
-
-bool input_is_gzipped(const struct input *input)
-{
-    return input->inflater;
 }
 
 double input_share_read(const struct input *input)

@@ -2,7 +2,8 @@
  * UTF-8 from the encoding that its byte order mark states. */
 #pragma once
 
-#include <stdint.h>
+#include <iconv.h>
+#include <sys/types.h>
 
 #include "base/buf.h"
 #include "base/error.h"
@@ -15,10 +16,25 @@ enum input_status {
     INPUT_ERROR,
 };
 
-struct input;
+struct input {
+    char *name; /* for messages */
+    int fd;
+    bool is_text; /* the caller may set this before any read, also after a peek */
+    bool ended;   /* the file is read to its end, so an error means that gzip data is cut short */
 
-/* Opens `path`, where "-" is stdin. Returns NULL on failure. */
+    off_t start, size;           /* of a regular file */
+    struct z_stream_s *inflater; /* NULL unless gzipped; gzread() would ignore what follows */
+    struct buf packed;           /* its input */
+    bool is_drained;             /* it has given all that it can without more input */
+    struct buf raw;              /* read, and not yet given */
+    bool has_begun;
+    const char *encoding; /* NULL until it is known */
+    iconv_t converter;    /* NULL for UTF-8 */
+};
+
+/* These open `path`, where "-" is stdin, as bytes or as text. They return NULL on failure. */
 struct input *input_open(const char *path, struct error *error);
+struct input *input_open_text(const char *path, struct error *error);
 void input_close(struct input *input);
 
 /* Returns a descriptor for `path`, where "-" is stdin, or -1 on failure. */
@@ -27,16 +43,8 @@ int input_open_fd(const char *path, struct error *error);
 /* Takes over `fd`. */
 struct input *input_from_fd(int fd, const char *name);
 
-/* Declares that the input is text. Call it before any read; a peek may come first. */
-void input_expect_text(struct input *input);
-struct input *input_open_text(const char *path, struct error *error);
-bool input_is_text(const struct input *input);
-
-/* These return what messages call the input: its path, or "stdin". */
+/* Returns what messages call an input: its path, or "stdin". */
 const char *input_name_of(const char *path);
-const char *input_name(const struct input *input);
-
-int input_fd(const struct input *input);
 
 /* Appends the next bytes to `out`. It never waits for the writer of a pipe. */
 enum input_status input_read(struct input *input, struct buf *out, struct error *error);
@@ -47,10 +55,6 @@ struct span input_peek(struct input *input, size_t size);
 
 /* Like input_peek(), but appends those bytes to `out` as UTF-8 text. */
 void input_peek_text(struct input *input, size_t size, struct buf *out);
-
-/* Whether the end of the file was reached. An error then means that gzip data is cut short. */
-bool input_has_ended(const struct input *input);
-bool input_is_gzipped(const struct input *input);
 
 /* Returns the share of the file that has been read, or 0 if its size is unknown. */
 double input_share_read(const struct input *input);

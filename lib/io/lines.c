@@ -15,20 +15,6 @@ enum { READ_AHEAD_MAX = 4 << 20 };
 
 static const char utf8_bom[] = "\xef\xbb\xbf";
 
-struct lines {
-    struct input *input;
-    bool is_text;
-    char delimiter, ending;
-    size_t limit;
-    struct buf data;
-    size_t start;    /* where the next line starts in `data` */
-    size_t searched; /* this much of that line is known to hold no line end */
-    size_t clear;    /* no CR that ends a line lies between `start` and here */
-    uint64_t number;
-    enum input_status last; /* what the input said last; an end or an error is final */
-    struct error failure;
-};
-
 struct lines *lines_open_text(const char *path, struct error *error)
 {
     struct input *input = input_open_text(path, error);
@@ -38,10 +24,7 @@ struct lines *lines_open_text(const char *path, struct error *error)
 struct lines *lines_from(struct input *input, char delimiter)
 {
     struct lines *lines = mem_new(struct lines);
-    lines->input = input;
-    lines->is_text = input_is_text(input);
-    lines->delimiter = delimiter;
-    lines->limit = LINES_LENGTH_MAX;
+    *lines = (struct lines){.input = input, .delimiter = delimiter, .limit = LINES_LENGTH_MAX};
     return lines;
 }
 
@@ -54,21 +37,6 @@ void lines_close(struct lines *lines)
     free(lines);
 }
 
-const struct input *lines_input(const struct lines *lines)
-{
-    return lines->input;
-}
-
-uint64_t lines_number(const struct lines *lines)
-{
-    return lines->number;
-}
-
-char lines_ending(const struct lines *lines)
-{
-    return lines->ending;
-}
-
 size_t lines_set_limit(struct lines *lines, size_t length)
 {
     struct rlimit cap = {RLIM_INFINITY, RLIM_INFINITY};
@@ -78,7 +46,7 @@ size_t lines_set_limit(struct lines *lines, size_t length)
 
 bool lines_error_at(const struct lines *lines, struct error *error)
 {
-    return error_context(error, "%s:%" PRIu64, input_name(lines->input), lines->number);
+    return error_context(error, "%s:%" PRIu64, lines->input->name, lines->number);
 }
 
 static struct span unread(const struct lines *lines)
@@ -102,12 +70,13 @@ static size_t find_buffered_end(struct lines *lines)
     struct span data = buf_span(&lines->data);
     size_t at = lines->start + lines->searched;
     if (lines->clear <= at)
-        lines->clear = lines->is_text ? at + span_find(span_skip(data, at), '\r') : data.size;
+        lines->clear =
+            lines->input->is_text ? at + span_find(span_skip(data, at), '\r') : data.size;
     at += span_find(span_skip((struct span){data.data, lines->clear}, at), lines->delimiter);
     lines->searched = at - lines->start;
     /* A file that was converted twice has CR CR LF. */
     size_t end = at;
-    while (lines->is_text && end < data.size && end < at + 2 && data.data[end] == '\r')
+    while (lines->input->is_text && end < data.size && end < at + 2 && data.data[end] == '\r')
         end++;
     bool is_delimited = end < data.size && data.data[end] == lines->delimiter;
     lines->ending = is_delimited ? lines->delimiter : end > at ? (char)'\r' : (char)0;
@@ -145,7 +114,7 @@ enum input_status lines_next(struct lines *lines, struct span *line, struct erro
     lines->start += line->size + end_size;
     lines->searched = 0;
     bool valid =
-        (!lines->is_text || check_text(lines, line, error)) &&
+        (!lines->input->is_text || check_text(lines, line, error)) &&
         (line->size <= lines->limit ||
          error_input(error, "the line is longer than the limit of %zu MiB", lines->limit >> 20));
     return valid || lines_error_at(lines, error) ? INPUT_ITEM : INPUT_ERROR;
@@ -173,7 +142,7 @@ enum input_status lines_await(struct lines *lines, struct span *line, struct err
         return INPUT_ITEM;
     enum input_status status = INPUT_WAIT;
     while ((status = lines_next(lines, line, error)) == INPUT_WAIT)
-        file_wait(input_fd(lines->input), POLLIN, NEVER);
+        file_wait(lines->input->fd, POLLIN, NEVER);
     return status;
 }
 

@@ -19,8 +19,8 @@ bool source_open(struct source *source, const char *path, struct error *error)
 
 void source_start(struct source *source, struct input *input, struct error *error)
 {
-    input_expect_text(input);
-    source->name = mem_strdup(input_name(input));
+    input->is_text = true;
+    source->name = mem_strdup(input->name);
     source->lines = lines_from(input, '\n');
     source->error = error;
 }
@@ -33,7 +33,7 @@ void source_close(struct source *source)
 
 static void report_progress(const struct source *source)
 {
-    double share = input_share_read(lines_input(source->lines));
+    double share = input_share_read(source->lines->input);
     source->progress("reading", (uint64_t)(share * 100), share > 0 ? 100 : 0);
 }
 
@@ -43,7 +43,7 @@ bool source_next_raw_line(struct source *source)
         return false;
     if (source->is_put_back) {
         source->is_put_back = false;
-        source->line = lines_number(source->lines);
+        source->line = source->lines->number;
         return true;
     }
     enum input_status status = lines_await(source->lines, &source->text, source->error);
@@ -51,7 +51,7 @@ bool source_next_raw_line(struct source *source)
         source->failed = status == INPUT_ERROR;
         return false;
     }
-    source->line = lines_number(source->lines);
+    source->line = source->lines->number;
     if (source->line % PROGRESS_STEP == 0 && source->progress)
         report_progress(source);
     if (source->size_limit && (source->size += source->text.size + 1) > source->size_limit)

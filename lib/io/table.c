@@ -173,7 +173,7 @@ bool table_find_start(struct table *table, table_matcher *matches, void *context
     }
     if (found) {
         find_doubtful_lines(table, &preamble);
-        table->line_ending = lines_ending(source->lines);
+        table->line_ending = source->lines->ending;
     } else {
         source->line = preamble.lines[0];
     }
@@ -240,7 +240,7 @@ static bool split_long_row(struct table *table)
     text->size = 0;
     buf_add(text, source->text);
     for (size_t count = 0; count < CELL_LINES_MAX && text->size <= LINES_LENGTH_MAX; count++) {
-        char ending = lines_ending(source->lines);
+        char ending = source->lines->ending;
         buf_add_byte(text, ending == table->line_ending ? (char)'\n' : ending);
         if (table->row.separator == CSV_BLANKS || !source_next_raw_line(source))
             break;

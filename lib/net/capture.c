@@ -59,7 +59,7 @@ static ssize_t read_input(void *cookie, char *room, size_t size)
         if (reader->flow == INPUT_END || reader->flow == INPUT_ERROR)
             return reader->flow == INPUT_END ? 0 : -1;
         if (reader->flow == INPUT_WAIT)
-            file_wait(input_fd(reader->input), POLLIN, NEVER);
+            file_wait(reader->input->fd, POLLIN, NEVER);
         reader->used = reader->chunk.size = 0;
         reader->flow = input_read(reader->input, &reader->chunk, &reader->failure);
     }
@@ -71,7 +71,7 @@ static ssize_t read_input(void *cookie, char *room, size_t size)
 
 static bool read_head(struct capture_reader *reader, struct error *error)
 {
-    const char *name = input_name(reader->input);
+    const char *name = reader->input->name;
     char reason[PCAP_ERRBUF_SIZE];
     FILE *stream = mem_check(fopencookie(reader, "r", (cookie_io_functions_t){.read = read_input}));
     reader->pcap =
@@ -154,8 +154,8 @@ static void strip_link(const struct link_layout *layout, struct span frame,
 
 static enum input_status explain_stop(const struct capture_reader *reader, struct error *error)
 {
-    const char *name = input_name(reader->input);
-    if (input_has_ended(reader->input) && reader->flow != INPUT_ITEM) {
+    const char *name = reader->input->name;
+    if (reader->input->ended && reader->flow != INPUT_ITEM) {
         AUTO_FREE char *text = mem_printf(
             "%s: the capture is cut short after %" PRIu64 " whole packets", name, reader->count);
         reader->warn(reader->context, text);
@@ -190,7 +190,7 @@ enum input_status capture_read(struct capture_reader *reader, struct capture_pac
         error_input(error,
                     "%s: another capture starts after %" PRIu64
                     " packets; join captures with mergecap, not cat",
-                    input_name(reader->input), reader->count);
+                    reader->input->name, reader->count);
         return INPUT_ERROR;
     }
     reader->count++;

@@ -100,7 +100,7 @@ static bool read_lines(struct checkpoint *checkpoint, struct lines *lines, struc
         line = scan_trim(line);
         if (!line.size || add_record(checkpoint, line, error))
             continue;
-        size_t number = lines_number(lines);
+        size_t number = lines->number;
         lines_error_at(lines, error);
         if (!is_torn(line) || lines_await(lines, &line, &(struct error){0}) != INPUT_END)
             return false;

@@ -18,7 +18,7 @@ static bool read_lines(struct span bytes, size_t step, struct buf *out)
     int ends[2];
     REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
     struct input *input = input_from_fd(ends[0], "fuzz");
-    input_expect_text(input);
+    input->is_text = true;
     struct lines *lines = lines_from(input, '\n');
     struct error error;
     enum input_status status = INPUT_WAIT;

@@ -117,7 +117,7 @@ static bool read_port(struct records *records, struct span rest)
         return source_fail(source, "there is no port %u on a node with %u", end.port,
                            records->ports);
     struct span comment = span_skip(rest, span_find(rest, '#') + 1);
-    if (!scan_comment(comment, &end) && records->discovered && !lines_ending(source->lines))
+    if (!scan_comment(comment, &end) && records->discovered && !source->lines->ending)
         return source_fail(source, "the dump is cut off in this line; take it again");
     if (!end.rate_bps && !records->discovered)
         end.rate_bps = simulated_rate(rest);

@@ -160,7 +160,7 @@ static bool read_packets(struct packets *packets, struct capture_reader *reader)
 
 bool capture_read_traffic(struct builder *builder, struct input *input)
 {
-    builder->source.name = mem_strdup(input_name(input));
+    builder->source.name = mem_strdup(input->name);
     struct capture_reader *reader =
         capture_from(input, builder->source.warn, NULL, builder->source.error);
     struct packets packets = {.builder = builder, .input = input};

@@ -179,7 +179,7 @@ struct input *read_open(const char *path, const struct read_options *options, st
 {
     struct input *input = input_open(path, error);
     if (input && !is_capture(input, options->kind))
-        input_expect_text(input);
+        input->is_text = true;
     return input;
 }
 

@@ -32,7 +32,7 @@ TEST(text_is_converted_as_its_byte_order_mark_states_even_after_a_peek)
     for (size_t step = 1; step <= bytes.size; step++) {
         struct input *input = input_in_pieces(bytes, step);
         assert_span_equal(input_peek(input, 2), BYTES("\xff\xfe"));
-        input_expect_text(input);
+        input->is_text = true;
         expect_rest(input, BYTES("z\n\xf0\x9f\x98\x80"));
     }
 }

@@ -8,7 +8,7 @@ static void expect_lines(struct span bytes, bool is_text, struct span expected)
     for (size_t step = 1; step <= bytes.size; step++) {
         struct input *input = input_in_pieces(bytes, step);
         if (is_text)
-            input_expect_text(input);
+            input->is_text = true;
         struct lines *lines = lines_from(input, '\n');
         struct buf all = {0};
         struct error error;

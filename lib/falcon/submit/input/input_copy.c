@@ -106,7 +106,7 @@ static bool check_gzip(const struct copy *copy, struct error *error)
     do {
         bytes.size = 0;
         status = input_read(input, &bytes, error);
-    } while (status == INPUT_ITEM && input_is_gzipped(input));
+    } while (status == INPUT_ITEM && input->inflater);
     input_close(input);
     return status != INPUT_ERROR && (lseek(copy->to, 0, SEEK_SET) == 0 || write_error(copy, error));
 }

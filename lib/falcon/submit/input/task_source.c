@@ -100,7 +100,7 @@ static bool open_tasks(struct task_source *tasks, struct error *error)
     struct input *input = open_file(tasks, tasks->options.tasks_path, error);
     if (!input)
         return false;
-    input_expect_text(input);
+    input->is_text = true;
     tasks->task_lines = lines_from(input, '\n');
     return true;
 }
@@ -234,7 +234,7 @@ enum input_status task_source_next(struct task_source *tasks, struct task_record
                                                  : combine_values(tasks, made, &warning, error);
     if (status == INPUT_END && tasks->count == 0)
         buf_printf(&warning, "%s is empty, so there are no tasks",
-                   tasks->task_lines ? input_name(lines_input(tasks->task_lines))
+                   tasks->task_lines ? tasks->task_lines->input->name
                                      : tasks->sources[tasks->current].name);
     if (warning.size && !tasks->warned) {
         warn(context, buf_text(&warning));
@@ -256,8 +256,8 @@ enum input_status task_source_next(struct task_source *tasks, struct task_record
 
 int task_source_fd(const struct task_source *tasks)
 {
-    return input_fd(
-        lines_input(tasks->task_lines ? tasks->task_lines : tasks->sources[tasks->current].lines));
+    return (tasks->task_lines ? tasks->task_lines : tasks->sources[tasks->current].lines)
+        ->input->fd;
 }
 
 uint64_t task_source_estimate(struct task_source *tasks)

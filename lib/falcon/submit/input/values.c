@@ -45,7 +45,7 @@ bool values_of_range(struct values *values, const char *range, struct error *err
 struct values values_of_lines(struct input *input, char delimiter, struct spool_pool *pool)
 {
     return (struct values){.kind = VALUES_LINES,
-                           .name = mem_strdup(input_name(input)),
+                           .name = mem_strdup(input->name),
                            .lines = lines_from(input, delimiter),
                            .kept = pool ? spool_create(pool) : NULL};
 }
@@ -111,7 +111,7 @@ void values_rewind(struct values *values)
 {
     if (values->kind == VALUES_LINES) {
         values->kind = VALUES_KEPT_LINES;
-        values->count = lines_number(values->lines);
+        values->count = values->lines->number;
     }
     values->index = 0;
     values->kept_offset = 0;
