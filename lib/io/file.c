@@ -11,6 +11,7 @@
 
 #include "base/clock.h"
 #include "base/mem.h"
+#include "base/scan.h"
 
 /* glibc knows this call from 2.31. It has one number on every architecture that DPDK runs on. */
 #ifndef SYS_close_range
@@ -40,15 +41,6 @@ void file_close(int *fd)
     *fd = -1;
 }
 
-/* The number that `name` spells, or -1. */
-static int descriptor_named(const char *name)
-{
-    int fd = 0;
-    for (; *name >= '0' && *name <= '9'; name++)
-        fd = fd * 10 + (*name - '0');
-    return *name ? -1 : fd;
-}
-
 static bool close_listed(int first_fd)
 {
     int list = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -59,9 +51,10 @@ static bool close_listed(int first_fd)
     while ((size = syscall(SYS_getdents64, list, records.bytes, sizeof records)) > 0) {
         for (long at = 0; at < size;) {
             const struct dirent64 *record = (const void *)(records.bytes + at);
-            int fd = descriptor_named(record->d_name);
-            if (fd >= first_fd && fd != list)
-                close(fd);
+            struct span name = span_of(record->d_name);
+            uint32_t fd = 0;
+            if (scan_number(&name, INT_MAX, &fd) && (int)fd >= first_fd && (int)fd != list)
+                close((int)fd);
             at += record->d_reclen;
         }
     }
@@ -150,27 +143,17 @@ bool file_sync_directory_of(const char *path)
     return synced;
 }
 
-static bool make_directories(const char *path, mode_t mode, bool sync, struct error *error)
+bool file_make_directory(const char *path, mode_t mode, struct error *error)
 {
     size_t size = strlen(path);
     for (size_t end = 1; end <= size; end++) {
         if (path[end] != '/' && path[end] != '\0')
             continue;
         AUTO_FREE char *part = mem_strndup(path, end);
-        if (mkdir(part, mode) < 0 ? errno != EEXIST : sync && !file_sync_directory_of(part))
+        if (mkdir(part, mode) < 0 ? errno != EEXIST : !file_sync_directory_of(part))
             return error_errno(error, "cannot make the directory %s", part);
     }
     return true;
-}
-
-bool file_make_directory(const char *path, mode_t mode, struct error *error)
-{
-    return make_directories(path, mode, false, error);
-}
-
-bool file_make_synced_directory(const char *path, mode_t mode, struct error *error)
-{
-    return make_directories(path, mode, true, error);
 }
 
 static bool publish(const char *temporary, const char *path, enum file_conflict conflict)

@@ -41,11 +41,9 @@ bool file_copy(int from, int to);
  * system has no such call, counts as done. False leaves errno set. */
 bool file_sync_directory_of(const char *path);
 
-/* Makes a directory and its parents. Those it makes have `mode`, less the umask. */
+/* Makes a directory and its parents. Those it makes have `mode`, less the umask, and survive a
+ * power cut. */
 bool file_make_directory(const char *path, mode_t mode, struct error *error);
-
-/* The same, and the directories that it makes survive a power cut. */
-bool file_make_synced_directory(const char *path, mode_t mode, struct error *error);
 
 enum file_conflict { FILE_REPLACE, FILE_KEEP_EXISTING };
 

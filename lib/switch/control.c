@@ -220,7 +220,7 @@ struct control *control_open(struct loop *loop, const char *state_dir, control_h
                                 .handle = handle,
                                 .context = context};
     AUTO_FREE char *path = state_dir_switch_path(state_dir, NULL);
-    if (file_make_synced_directory(path, 0700, error) && take_lock(control, state_dir, error) &&
+    if (file_make_directory(path, 0700, error) && take_lock(control, state_dir, error) &&
         start_listening(control, error))
         return control;
     control_close(control);

@@ -82,7 +82,7 @@ static bool make_key(const char *state_dir, const char *path, struct error *erro
     randombytes_buf(bytes, sizeof bytes);
     sodium_bin2hex(text, sizeof text, bytes, sizeof bytes);
     text[sizeof text - 1] = '\n';
-    if (!file_make_synced_directory(state_dir, 0700, error) ||
+    if (!file_make_directory(state_dir, 0700, error) ||
         !file_store(path, (struct span){text, sizeof text}, FILE_KEEP_EXISTING, error))
         return error_context(error, "no key can be made (FALCON_DIR can name another place)");
     return true;

@@ -109,7 +109,7 @@ static bool reports_a_failing_disk(void)
     char path[] = "/tmp/falcon-file.XXXXXX";
     bool reported = mkdtemp(path) && rmdir(path) == 0 && refuse(SYS_fsync, EIO) &&
                     !file_sync_directory_of(path) && errno == EIO &&
-                    !file_make_synced_directory(path, 0700, &error);
+                    !file_make_directory(path, 0700, &error);
     rmdir(path);
     return reported;
 }

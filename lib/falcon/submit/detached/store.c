@@ -78,7 +78,7 @@ bool store_create(const char *state_dir, struct stored_job *job, struct error *e
     *job = (struct stored_job){.lock = -1};
     struct file_path jobs = file_path("%s/jobs", state_dir);
     struct file_path last = file_path("%s/last", jobs.text);
-    bool made = file_make_synced_directory(jobs.text, 0700, error);
+    bool made = file_make_directory(jobs.text, 0700, error);
     int counter = made ? open(last.text, O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
     made =
         made && (counter < 0 || lock_wait(counter, F_WRLCK, 0) || lock_error_at(last.text, error));

@@ -30,7 +30,7 @@ static bool write_file(const char *directory, const struct task_record *task, co
 
 bool results_prepare(const char *directory, struct error *error)
 {
-    return file_make_synced_directory(directory, 0777, error) &&
+    return file_make_directory(directory, 0777, error) &&
            (faccessat(AT_FDCWD, directory, W_OK | X_OK, AT_EACCESS) == 0 ||
             error_errno(error, "cannot write in %s", directory));
 }
