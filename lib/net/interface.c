@@ -3,7 +3,6 @@
 #include <ifaddrs.h>
 #include <linux/ethtool.h>
 #include <linux/sockios.h>
-#include <net/if.h>
 #include <net/if_arp.h>
 #include <stdio.h>
 #include <string.h>
@@ -21,27 +20,20 @@ bool interface_ioctl(const char *name, unsigned long request, struct ifreq *subj
     return fd >= 0 && ioctl(fd, request, subject) == 0;
 }
 
-static int flags_of(const char *name)
+bool interface_has_flag(const char *name, short flag)
 {
     struct ifreq subject = {0};
-    return interface_ioctl(name, SIOCGIFFLAGS, &subject) ? subject.ifr_flags : 0;
+    return interface_ioctl(name, SIOCGIFFLAGS, &subject) && subject.ifr_flags & flag;
 }
 
-bool interface_is_running(const char *name)
+bool interface_set_flag(const char *name, short flag, bool on)
 {
-    return flags_of(name) & IFF_RUNNING;
-}
-
-bool interface_is_promiscuous(const char *name)
-{
-    return flags_of(name) & IFF_PROMISC;
-}
-
-void interface_set_promiscuous(const char *name, bool on)
-{
-    if (interface_is_promiscuous(name) != on)
-        interface_ioctl(name, SIOCSIFFLAGS,
-                        &(struct ifreq){.ifr_flags = (short)(flags_of(name) ^ IFF_PROMISC)});
+    struct ifreq subject = {0};
+    if (!interface_ioctl(name, SIOCGIFFLAGS, &subject))
+        return false;
+    bool was_on = subject.ifr_flags & flag;
+    subject.ifr_flags = (short)(subject.ifr_flags ^ flag);
+    return was_on == on || interface_ioctl(name, SIOCSIFFLAGS, &subject);
 }
 
 unsigned interface_queues(const char *name)

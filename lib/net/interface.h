@@ -1,19 +1,16 @@
 /* Reads and sets the state of the kernel's network interfaces. */
 #pragma once
 
+#include <net/if.h>
 #include <stdbool.h>
 #include <stdint.h>
-
-struct ifreq;
 
 /* Makes a request of netdevice(7) about the named interface. False leaves errno set. */
 bool interface_ioctl(const char *name, unsigned long request, struct ifreq *subject);
 
-/* Also returns false if there is no such interface. */
-bool interface_is_running(const char *name);
-
-bool interface_is_promiscuous(const char *name);
-void interface_set_promiscuous(const char *name, bool on);
+/* These test and change a flag such as IFF_UP. Both return false if there is no such interface. */
+bool interface_has_flag(const char *name, short flag);
+bool interface_set_flag(const char *name, short flag, bool on);
 
 /* Returns the number of its receive queues, or 1 if its driver does not say. */
 unsigned interface_queues(const char *name);

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/if_tun.h>
-#include <net/if.h>
 #include <net/if_arp.h>
 #include <sched.h>
 #include <stdio.h>
@@ -28,23 +27,14 @@ static bool set_ip(const char *device, unsigned long which, uint32_t ip)
     return interface_ioctl(device, which, &request);
 }
 
-static bool bring_up(const char *device)
-{
-    struct ifreq request = {0};
-    if (!interface_ioctl(device, SIOCGIFFLAGS, &request))
-        return false;
-    request.ifr_flags |= IFF_UP;
-    return interface_ioctl(device, SIOCSIFFLAGS, &request);
-}
-
 /* IPv6's own packets would count as the hosts' traffic. A kernel may have no IPv6 to turn off. */
 static void disable_ipv6(const char *device)
 {
+    AUTO(file_close)
     int fd = open(file_path("/proc/sys/net/ipv6/conf/%s/disable_ipv6", device).text,
                   O_WRONLY | O_CLOEXEC);
     if (fd >= 0)
         file_write_all(fd, span_of("1"));
-    file_close(&fd);
 }
 
 static bool configure(const struct netns_wiring *wiring)
@@ -56,7 +46,8 @@ static bool configure(const struct netns_wiring *wiring)
     return interface_ioctl(device, SIOCSIFHWADDR, &mac) &&
            interface_ioctl(device, SIOCSIFMTU, &(struct ifreq){.ifr_mtu = wiring->mtu}) &&
            set_ip(device, SIOCSIFADDR, wiring->ip) &&
-           set_ip(device, SIOCSIFNETMASK, wiring->netmask) && bring_up(device) && bring_up("lo");
+           set_ip(device, SIOCSIFNETMASK, wiring->netmask) &&
+           interface_set_flag(device, IFF_UP, true) && interface_set_flag("lo", IFF_UP, true);
 }
 
 /* Makes the TAP device in the thread's current namespace. */

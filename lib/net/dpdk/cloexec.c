@@ -37,6 +37,5 @@ void cloexec_mark_new(void)
 void cloexec_snapshot(void)
 {
     idmap_free(&inheritable);
-    inheritable = (struct idmap){0};
     scan(true);
 }

@@ -330,7 +330,7 @@ static void destroy(struct ethdev *ethdev)
     rte_mempool_free(ethdev->pool);
     dpdk_log_end();
     if (ethdev->interface)
-        interface_set_promiscuous(ethdev->interface, ethdev->was_promiscuous);
+        interface_set_flag(ethdev->interface, IFF_PROMISC, ethdev->was_promiscuous);
     free(ethdev->interface);
     free(ethdev);
 }
@@ -343,7 +343,7 @@ static struct ethdev *device_open(const char *device, const struct address *clie
     ethdev->is_client = preflight_is_memif_client(device);
     if (devargs_has_driver(device, "net_af_")) {
         ethdev->interface = devargs_value(device, "iface", "");
-        ethdev->was_promiscuous = interface_is_promiscuous(ethdev->interface);
+        ethdev->was_promiscuous = interface_has_flag(ethdev->interface, IFF_PROMISC);
     }
     dpdk_log_begin();
     bool ready = set_up(ethdev, device, client, error);
@@ -392,7 +392,7 @@ static void check_link(struct ethdev *ethdev, int64_t now)
 {
     struct rte_eth_link link;
     bool up =
-        ethdev->interface ? interface_is_running(ethdev->interface)
+        ethdev->interface ? interface_has_flag(ethdev->interface, IFF_RUNNING)
                           : rte_eth_link_get_nowait(ethdev->id, &link) < 0 || link.link_status;
     if (up && !ethdev->state.up && ethdev->is_client)
         cloexec_mark_new(); /* those of the handshake */
