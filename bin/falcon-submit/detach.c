@@ -107,13 +107,13 @@ static bool share_cores(const struct run *run, struct error *error)
     return file_make_directory(directory, 0700, error);
 }
 
-static bool print_id_and_detach(struct daemon *daemon, const char *directory, struct error *error)
+static bool print_id_and_detach(const char *directory, struct error *error)
 {
     struct file_path log = store_path(&own.job, "stderr");
     AUTO_FREE char *id = mem_printf("%" PRIu64 "\n", own.job.id);
     return (file_write_all(STDOUT_FILENO, span_of(id)) ||
             error_errno(error, "cannot write to stdout")) &&
-           daemon_detach(daemon, log.text, error) &&
+           daemon_detach(log.text, error) &&
            open_as(STDOUT_FILENO, "stdout", O_WRONLY | O_CREAT | O_TRUNC, error) &&
            (chdir(directory) == 0 || error_errno(error, "cannot enter %s", directory));
 }
@@ -146,15 +146,14 @@ static enum status run_to_the_end(struct run *run)
 enum status detach_job(struct settings *settings)
 {
     struct error error;
-    struct daemon daemon;
     struct run run = {.settings = settings, .job = &own.job};
     bool is_new = settings->action == ACTION_DETACH;
     bool is_nested = is_within_task(); /* asked before --continue replaces the environment */
     AUTO_FREE char *state_dir = state_dir_path(&error);
-    bool started = state_dir && daemon_fork(&daemon, &error) &&
+    bool started = state_dir && daemon_fork(&error) &&
                    (is_new ? create_job : continue_job)(&run, state_dir, &error) &&
                    (is_nested || share_cores(&run, &error)) &&
-                   print_id_and_detach(&daemon, run.directory, &error);
+                   print_id_and_detach(run.directory, &error);
     enum status status = started ? run_to_the_end(&run) : program_report(&error);
     if (!started && is_new && own.job.lock >= 0)
         store_remove(&own.job, &error);

@@ -16,24 +16,24 @@
 bool command_set(int argc, char **argv, const char *state_dir, struct error *error)
 {
     char **assignments =
-        command_operands(argc, argv,
-                         "Change the switch's settings: all of them, or none.\n\n"
-                         "  falcon-swctl set policy=locality node-limit=3 rack-limit=9\n\n"
-                         "Usage: falcon-swctl set KEY=VALUE...\n\n"
-                         "Keys: policy (fifo, locality), node-limit and rack-limit (0 to 65535),\n"
-                         "queue-limit (1 to 131072)\n",
-                         1, INT_MAX);
+        command_parse(argc, argv,
+                      "Change the switch's settings: all of them, or none.\n\n"
+                      "  falcon-swctl set policy=locality node-limit=3 rack-limit=9\n\n"
+                      "Usage: falcon-swctl set KEY=VALUE...\n\n"
+                      "Keys: policy (fifo, locality), node-limit and rack-limit (0 to 65535),\n"
+                      "queue-limit (1 to 131072)\n",
+                      NULL, 1, INT_MAX);
     return command_send(state_dir, "set", assignments, -1, error);
 }
 
 bool command_load(int argc, char **argv, const char *state_dir, struct error *error)
 {
-    char *path = *command_operands(
+    char *path = *command_parse(
         argc, argv,
         "Replace the switch's P4 program. Jobs carry on, and the counters start again.\n\n"
         "  falcon-swctl load p4/falcon.spec\n\n"
         "Usage: falcon-swctl load SPEC\n",
-        1, 1);
+        NULL, 1, 1);
     AUTO(buf_free) struct buf text = {0};
     if (!command_read_program(path, &text, error))
         return false;
@@ -57,10 +57,10 @@ static bool await_exit(const char *state_dir, struct error *error)
 
 bool command_stop(int argc, char **argv, const char *state_dir, struct error *error)
 {
-    command_operands(argc, argv,
-                     "Stop the switch, or forget one that has died.\n\n"
-                     "Usage: falcon-swctl stop\n",
-                     0, 0);
+    command_parse(argc, argv,
+                  "Stop the switch, or forget one that has died.\n\n"
+                  "Usage: falcon-swctl stop\n",
+                  NULL, 0, 0);
     if (!control_is_held(state_dir)) {
         program_warn("%s", state_dir_has_switch(state_dir) ? "the switch had already died"
                                                            : "no switch was running");

@@ -32,11 +32,10 @@ bool command_load_token(const char *state_dir, uint64_t *token, struct error *er
     return true;
 }
 
-char **command_operands(int argc, char **argv, const char *intro, int least, int most)
+char **command_parse(int argc, char **argv, const char *intro, const struct options_entry *entries,
+                     int least, int most)
 {
-    static const struct options_entry no_options[] = {{0}};
-    char **operands =
-        command_line_parse(&(struct command_line){intro, no_options, false}, argc, argv);
+    char **operands = command_line_parse(&(struct command_line){intro, entries, false}, argc, argv);
     int count = argc - (int)(operands - argv);
     if (count < least || count > most)
         command_line_fail("too %s arguments for %s", count < least ? "few" : "many", argv[0]);

@@ -7,11 +7,11 @@
 
 bool command_decode(int argc, char **argv, const char *state_dir, struct error *error)
 {
-    const char *path = *command_operands(argc, argv,
-                                         "Print a capture as JSON Lines, a packet on each.\n\n"
-                                         "  falcon-swctl decode job.pcap | jq -r .op\n\n"
-                                         "Usage: falcon-swctl decode FILE\n",
-                                         1, 1);
+    const char *path = *command_parse(argc, argv,
+                                      "Print a capture as JSON Lines, a packet on each.\n\n"
+                                      "  falcon-swctl decode job.pcap | jq -r .op\n\n"
+                                      "Usage: falcon-swctl decode FILE\n",
+                                      NULL, 1, 1);
     if (strcmp(path, "-") == 0) /* it may be live */
         setlinebuf(stdout);
     struct capture_reader *reader = capture_open(path, program_warner, NULL, error);

@@ -107,8 +107,7 @@ bool command_status(int argc, char **argv, const char *state_dir, struct error *
     const char *intro = "Show the switch's address, process and settings, and its executors.\n\n"
                         "  falcon-swctl status --json | jq -r .address\n\n"
                         "Usage: falcon-swctl status [OPTION]...\n";
-    if (*command_line_parse(&(struct command_line){intro, entries, false}, argc, argv))
-        command_line_fail("too many arguments for status");
+    command_parse(argc, argv, intro, entries, 0, 0);
     json_auto_t *reply = ask(state_dir, "status", error);
     if (!reply)
         return false;
@@ -200,8 +199,7 @@ bool command_stats(int argc, char **argv, const char *state_dir, struct error *e
     const char *intro = "Show the counters in the P4 program's registers.\n\n"
                         "  falcon-swctl stats --json | jq .queued\n\n"
                         "Usage: falcon-swctl stats [OPTION]...\n";
-    if (*command_line_parse(&(struct command_line){intro, entries, false}, argc, argv))
-        command_line_fail("too many arguments for stats");
+    command_parse(argc, argv, intro, entries, 0, 0);
     if (prometheus && (as_json || watching))
         command_line_fail("--prometheus takes no --json or --watch");
     if (watching)
@@ -217,11 +215,11 @@ bool command_stats(int argc, char **argv, const char *state_dir, struct error *e
 
 bool command_token(int argc, char **argv, const char *state_dir, struct error *error)
 {
-    command_operands(argc, argv,
-                     "Print the token, which is all that a switch needs of the key.\n\n"
-                     "  falcon-swctl token | ssh head falcon-swctl start --token-file -\n\n"
-                     "Usage: falcon-swctl token\n",
-                     0, 0);
+    command_parse(argc, argv,
+                  "Print the token, which is all that a switch needs of the key.\n\n"
+                  "  falcon-swctl token | ssh head falcon-swctl start --token-file -\n\n"
+                  "Usage: falcon-swctl token\n",
+                  NULL, 0, 0);
     uint64_t token = 0;
     if (!command_load_token(state_dir, &token, error))
         return false;

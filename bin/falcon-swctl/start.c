@@ -3,7 +3,6 @@
 
 #include "base/fatal.h"
 #include "base/mem.h"
-#include "cli/command_line.h"
 #include "cli/daemon.h"
 #include "cli/program.h"
 #include "commands.h"
@@ -34,64 +33,46 @@ static bool add_dpdk_port(void *target, const char *value, struct error *error)
     return devargs_set_option(&dpdk_ports[settings.dpdk_port_count++], value, error);
 }
 
-static const struct command_line options = {
-    .intro = "Start the switch in the background, and print its address once it answers.\n\n"
-             "  falcon-swctl start --listen 0.0.0.0:7411\n\n"
-             "Usage: falcon-swctl start [OPTION]...\n",
-    .entries =
-        (const struct options_entry[]){
-            {"listen", 0, "HOST:PORT", "serve here, not on 127.0.0.1:7411; port 0 picks one",
-             options_set_text, &given.listen},
-            {"foreground", 0, NULL, "stay in the foreground", options_set_flag, &given.foreground},
-            {"program", 0, "SPEC", "run this compiled P4 program, not the built-in one",
-             options_set_text, &given.program},
-            {"engine", 0, "NAME", "what runs the program: native (the built-in one only) or swx",
-             command_set_engine, &settings.engine},
-            {"token-file", 0, "FILE", "use this token, and no key", options_set_text,
-             &given.token_file},
-            {"dpdk-port", 0, "DEVICE", "serve on this DPDK device; repeat it to bridge several",
-             add_dpdk_port, NULL},
-            {"busy-poll", 0, "T", "spin for this long after each packet, and only then sleep",
-             options_set_duration, &settings.busy_poll_ns},
-            {"pin", 0, "CPU", "run on this processor only", cpu_set_option, &given.cpu},
-            {"private", 0, NULL, "serve a parent program until stdin ends", options_set_flag,
-             &given.private},
-            {0},
-        },
+static const char intro[] =
+    "Start the switch in the background, and print its address once it answers.\n\n"
+    "  falcon-swctl start --listen 0.0.0.0:7411\n\n"
+    "Usage: falcon-swctl start [OPTION]...\n";
+
+static const struct options_entry entries[] = {
+    {"listen", 0, "HOST:PORT", "serve here, not on 127.0.0.1:7411; port 0 picks one",
+     options_set_text, &given.listen},
+    {"foreground", 0, NULL, "stay in the foreground", options_set_flag, &given.foreground},
+    {"program", 0, "SPEC", "run this compiled P4 program, not the built-in one", options_set_text,
+     &given.program},
+    {"engine", 0, "NAME", "what runs the program: native (the built-in one only) or swx",
+     command_set_engine, &settings.engine},
+    {"token-file", 0, "FILE", "use this token, and no key", options_set_text, &given.token_file},
+    {"dpdk-port", 0, "DEVICE", "serve on this DPDK device; repeat it to bridge several",
+     add_dpdk_port, NULL},
+    {"busy-poll", 0, "T", "spin for this long after each packet, and only then sleep",
+     options_set_duration, &settings.busy_poll_ns},
+    {"pin", 0, "CPU", "run on this processor only", cpu_set_option, &given.cpu},
+    {"private", 0, NULL, "serve a parent program until stdin ends", options_set_flag,
+     &given.private},
+    {0},
 };
 
-/* `daemon` is NULL for a switch that stays in the foreground. */
-static bool on_ready(void *daemon, struct address address, struct error *error)
+static bool on_ready(void *context, struct address address, struct error *error)
 {
     if (!cpu_pin(given.cpu, error))
         return false;
     /* A private switch whose parent has gone stops quietly, at the end of stdin. */
     if (dprintf(STDOUT_FILENO, "%s\n", address_format(address).text) < 0 && !given.private)
         return error_errno(error, "cannot write to stdout");
-    if (!daemon)
+    if (given.foreground)
         return true;
     AUTO_FREE char *log = state_dir_switch_path(settings.state_dir, "log");
-    return daemon_detach(daemon, log, error);
-}
-
-static bool serve(struct error *error)
-{
-    struct daemon daemon;
-    bool background = !given.foreground && !given.private;
-    if (background && !daemon_fork(&daemon, error))
-        return false;
-    int signal_number = 0;
-    bool served =
-        server_run(&settings, on_ready, background ? &daemon : NULL, &signal_number, error);
-    if (signal_number)
-        fatal_die_by(signal_number);
-    return served;
+    return daemon_detach(log, error);
 }
 
 bool command_start(int argc, char **argv, const char *state_dir, struct error *error)
 {
-    if (*command_line_parse(&options, argc, argv))
-        command_line_fail("too many arguments for start");
+    command_parse(argc, argv, intro, entries, 0, 0);
     if (!address_parse(given.listen, &settings.listen, error))
         return error_context(error, "--listen");
     AUTO(buf_free) struct buf text = {0};
@@ -102,5 +83,12 @@ bool command_start(int argc, char **argv, const char *state_dir, struct error *e
     settings.program = buf_span(&text);
     settings.program_name = given.program ? given.program : "built-in";
     settings.state_dir = given.private ? NULL : state_dir;
-    return serve(error);
+    given.foreground |= given.private;
+    if (!given.foreground && !daemon_fork(error))
+        return false;
+    int signal_number = 0;
+    bool served = server_run(&settings, on_ready, NULL, &signal_number, error);
+    if (signal_number)
+        fatal_die_by(signal_number);
+    return served;
 }

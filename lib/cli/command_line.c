@@ -99,7 +99,7 @@ char **command_line_parse(const struct command_line *options, int argc, char **a
 {
     struct parser parser = {.intro = options->intro};
     buf_add_text(&parser.letters, options->stop_at_operand ? "+:" : ":");
-    for (const struct options_entry *entry = options->entries; entry->name; entry++)
+    for (const struct options_entry *entry = options->entries; entry && entry->name; entry++)
         parser_add(&parser, *entry);
     parser_add(&parser,
                (struct options_entry){"help", 'h', NULL, "print this help", show_help, &parser});
@@ -125,7 +125,6 @@ static const struct command_line_command *command_at(const void *table, size_t i
 size_t command_line_pick_command(const char *intro, const void *table, size_t count, size_t size,
                                  int *argc, char ***argv)
 {
-    static const struct options_entry none[] = {{0}};
     AUTO(buf_free) struct buf help = {0};
     buf_printf(&help, "%s\nUsage: %s COMMAND [OPTION]...\n\nCommands, each with its own --help:\n",
                intro, program_name());
@@ -133,7 +132,7 @@ size_t command_line_pick_command(const char *intro, const void *table, size_t co
         buf_printf(&help, "  %-7s  %s\n", command_at(table, i, size)->name,
                    command_at(table, i, size)->help);
     char **rest =
-        command_line_parse(&(struct command_line){buf_text(&help), none, true}, *argc, *argv);
+        command_line_parse(&(struct command_line){buf_text(&help), NULL, true}, *argc, *argv);
     if (!rest[0])
         command_line_fail("no command given");
     *argc -= (int)(rest - *argv);

@@ -5,7 +5,7 @@
 
 struct command_line {
     const char *intro;                   /* what --help prints above the options */
-    const struct options_entry *entries; /* up to one with no name */
+    const struct options_entry *entries; /* up to one with no name; or NULL */
     bool stop_at_operand;                /* the first operand starts another program's words */
 };
 

@@ -8,6 +8,8 @@
 #include "cli/program.h"
 #include "io/file.h"
 
+static int to_parent = -1; /* a pipe on which the parent waits */
+
 static _Noreturn void await_child(pid_t child, int pipe_fd)
 {
     char detached = 0;
@@ -20,7 +22,7 @@ static _Noreturn void await_child(pid_t child, int pipe_fd)
     _exit(STATUS_SURROUNDINGS);
 }
 
-bool daemon_fork(struct daemon *daemon, struct error *error)
+bool daemon_fork(struct error *error)
 {
     /* An inherited pipe or lock would be held for as long as the daemon lives. */
     file_close_from(STDERR_FILENO + 1);
@@ -31,22 +33,22 @@ bool daemon_fork(struct daemon *daemon, struct error *error)
     close(ends[child == 0 ? 0 : 1]);
     if (child > 0)
         await_child(child, ends[0]);
-    daemon->parent = ends[1];
+    to_parent = ends[1];
     setsid();
     return true;
 }
 
-bool daemon_detach(struct daemon *daemon, const char *log, struct error *error)
+bool daemon_detach(const char *log, struct error *error)
 {
     int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
     int log_fd = open(log, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
     bool detached = nothing >= 0 && log_fd >= 0 && chdir("/") == 0 &&
                     dup2(nothing, STDIN_FILENO) >= 0 && dup2(nothing, STDOUT_FILENO) >= 0 &&
-                    dup2(log_fd, STDERR_FILENO) >= 0 && write(daemon->parent, "", 1) == 1;
+                    dup2(log_fd, STDERR_FILENO) >= 0 && write(to_parent, "", 1) == 1;
     if (!detached)
         error_errno(error, "cannot detach, with the log %s", log);
     file_close(&nothing);
     file_close(&log_fd);
-    file_close(&daemon->parent);
+    file_close(&to_parent);
     return detached;
 }

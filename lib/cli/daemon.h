@@ -3,13 +3,9 @@
 
 #include "base/error.h"
 
-struct daemon {
-    int parent; /* a pipe on which the parent waits */
-};
-
 /* Returns in a child with its own session, which still has stdout and stderr to report on. The
  * parent exits with 0 once the child detaches, or else as the child does. */
-bool daemon_fork(struct daemon *daemon, struct error *error);
+bool daemon_fork(struct error *error);
 
 /* Releases the parent, changes to /, closes stdin and stdout, and appends stderr to `log`. */
-bool daemon_detach(struct daemon *daemon, const char *log, struct error *error);
+bool daemon_detach(const char *log, struct error *error);
