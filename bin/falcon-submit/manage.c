@@ -105,7 +105,7 @@ static bool cancel(struct visit *visit, struct error *error)
                      store_state_names[visit->report.state]);
         return true;
     }
-    return store_ask_to_cancel(&visit->job, error) &&
+    return store_mark(&visit->job, "cancel", error) &&
            await_runner(visit, clock_now() + CANCEL_TIMEOUT, error) &&
            (has_ended(&visit->report) ||
             (store_take(&visit->job, error) && store_repair_journal(&visit->job, error) &&

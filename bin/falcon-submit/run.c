@@ -51,7 +51,8 @@ static bool options_suit_switch(const struct settings *settings, struct error *e
  * this host. */
 static bool keeps_its_switch(const struct run *run, struct error *error)
 {
-    if (!run->job || run->settings->job.dispatch.target.origin || !store_had_switch(run->job))
+    if (!run->job || run->settings->job.dispatch.target.origin ||
+        !store_has(run->job, "has-switch"))
         return true;
     return error_system(error,
                         "job %" PRIu64 " uses a switch, and none is known on this host now; run "
@@ -75,7 +76,8 @@ static bool prepare_to_dispatch(struct run *run, struct error *error)
            (!settings->unique_name ||
             unique_take(run->state_dir, settings->unique_name, error) >= 0) &&
            records_check(&settings->job.records, error) &&
-           (!run->job || !dispatch->target.origin || store_note_switch(run->job, error));
+           (!run->job || !dispatch->target.origin || store_has(run->job, "has-switch") ||
+            store_mark(run->job, "has-switch", error));
 }
 
 static struct input *open_snapshot(const void *context, size_t index, const char *path,

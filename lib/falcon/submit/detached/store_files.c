@@ -28,19 +28,9 @@ static bool save_bytes(const struct stored_job *job, const char *name, struct sp
     return file_store(store_path(job, name).text, bytes, FILE_REPLACE, error);
 }
 
-bool store_ask_to_cancel(const struct stored_job *job, struct error *error)
+bool store_mark(const struct stored_job *job, const char *name, struct error *error)
 {
-    return save_bytes(job, "cancel", span_of(""), error);
-}
-
-bool store_note_switch(const struct stored_job *job, struct error *error)
-{
-    return store_had_switch(job) || save_bytes(job, "has-switch", span_of(""), error);
-}
-
-bool store_had_switch(const struct stored_job *job)
-{
-    return store_has(job, "has-switch");
+    return save_bytes(job, name, span_of(""), error);
 }
 
 static bool save_document(const struct stored_job *job, const char *name, const json_t *document,

@@ -56,9 +56,6 @@ bool store_end(const struct stored_job *job, enum store_state state, enum status
 bool store_repair_journal(const struct stored_job *job, struct error *error);
 bool store_forget_failures(const struct stored_job *job, struct error *error);
 
-/* These record that the job uses a switch that is not private, and tell whether it ever has. */
-bool store_note_switch(const struct stored_job *job, struct error *error);
-bool store_had_switch(const struct stored_job *job);
-
-/* Makes the file that tells the job's runner, which may be on another host, to stop. */
-bool store_ask_to_cancel(const struct stored_job *job, struct error *error);
+/* Makes an empty file, which store_has() then finds. "has-switch" records that the job has used a
+ * switch that is not private. "cancel" tells its runner, which may be on another host, to stop. */
+bool store_mark(const struct stored_job *job, const char *name, struct error *error);
