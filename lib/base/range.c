@@ -38,22 +38,24 @@ static void add_value(struct buf *words, double value, const char *unit)
     buf_add(words, (struct span){unit, strlen(unit) + 1});
 }
 
-static bool expand(char *const parts[3], struct buf *words, struct error *error)
+/* Cuts `range` at its colons. */
+static bool expand(char *range, struct buf *words, struct error *error)
 {
-    const char *unit = parts[1] + strspn(parts[1], "0123456789.eE+-");
+    const char *from = strsep(&range, ":"), *to = strsep(&range, ":") ?: "", *by = range ?: "";
+    const char *unit = to + strspn(to, "0123456789.eE+-");
     AUTO_FREE char *one = mem_printf("1%s", unit);
-    bool multiplies = parts[2][0] == 'x';
+    bool multiplies = *by == 'x';
     double first = 0, last = 0, step = 0, scale = 1;
-    bool valid = range_parse_amount(parts[0], &first) && range_parse_amount(parts[1], &last) &&
+    bool valid = range_parse_amount(from, &first) && range_parse_amount(to, &last) &&
                  range_parse_amount(one, &scale) &&
-                 range_parse_amount(*parts[2] ? parts[2] + multiplies : one, &step);
+                 range_parse_amount(*by ? by + multiplies : one, &step);
     if (!valid)
         return error_input(error, "a range is FIRST:LAST[:STEP], as in 10:100:10 or 1:64:x2");
     if (last < first || step <= (multiplies ? 1 : 0) || (multiplies && first == 0))
         return error_input(error, "a range must rise");
     double steps =
         floor((multiplies ? log(last / first) / log(step) : (last - first) / step) + SLACK);
-    if (!*parts[2] && steps == 0 && last > first)
+    if (!*by && steps == 0 && last > first)
         return error_input(error, "it needs a step, as in 0.5:0.9:0.1");
     if (steps >= VALUES_MAX)
         return error_input(error, "it has over %d values", VALUES_MAX);
@@ -64,17 +66,8 @@ static bool expand(char *const parts[3], struct buf *words, struct error *error)
 
 bool range_expand(struct span range, struct buf *words, struct error *error)
 {
-    struct span rest = range;
-    struct span first = rest;
-    struct span last = span_of("");
-    span_split(&rest, ':', &first);
-    span_split(&rest, ':', &last);
-    char *const parts[] = {mem_strndup(first.data, first.size), mem_strndup(last.data, last.size),
-                           mem_strndup(rest.data, rest.size)};
-    bool valid = expand(parts, words, error) || error_context(error, "'%.*s'", SPAN_BRIEF(range));
-    for (size_t i = 0; i < ARRAY_LENGTH(parts); i++)
-        free(parts[i]);
-    return valid;
+    AUTO_FREE char *copy = mem_strndup(range.data, range.size);
+    return expand(copy, words, error) || error_context(error, "'%.*s'", SPAN_BRIEF(range));
 }
 
 bool range_expand_list(struct span list, struct buf *words, struct error *error)
