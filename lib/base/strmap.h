@@ -1,11 +1,12 @@
-/* A map from byte strings to 32-bit numbers. A pointer to a stored number stays valid until the map
- * is freed. Start from {0}. */
+/* A map from byte strings to 32-bit numbers. A pointer to a stored number stays valid until the
+ * next key is added. Start from {0}. */
 #pragma once
 
-#include "base/buf.h"
+#include "base/intern.h"
 
 struct strmap {
-    void *root;
+    struct intern keys;
+    uint32_t *values;
 };
 
 void strmap_free(struct strmap *map);

@@ -152,18 +152,19 @@ static void draw_links(const struct picture *picture)
 {
     const struct fabric *fabric = picture->fabric;
     AUTO(strmap_free) struct strmap bundles = {0};
-    AUTO_FREE uint32_t **sizes = mem_array(uint32_t *, fabric->link_count);
+    AUTO_FREE uint32_t *sizes = mem_array(uint32_t, fabric->link_count); /* by bundle */
+    AUTO_FREE uint32_t *bundle = mem_array(uint32_t, fabric->link_count);
     AUTO_FREE uint32_t *places = mem_array(uint32_t, fabric->link_count);
     for (uint32_t i = 0; i < fabric->link_count; i++) {
         const uint32_t *ends = fabric->links[i].ends;
         const uint32_t pair[] = {MIN(ends[0], ends[1]), MAX(ends[0], ends[1])};
-        sizes[i] = strmap_add(&bundles, (struct span){(const char *)pair, sizeof pair}, 0);
-        places[i] = (*sizes[i])++;
+        bundle[i] = *strmap_add(&bundles, (struct span){(const char *)pair, sizeof pair}, i);
+        places[i] = sizes[bundle[i]]++;
     }
     for (enum layer layer = ORDINARY; layer <= FAILED; layer++)
         for (uint32_t i = 0; i < fabric->link_count; i++)
             if (layer_of(picture, i) == layer)
-                draw_link(picture, i, BOX * ((places[i] + 0.5) / *sizes[i] - 0.5));
+                draw_link(picture, i, BOX * ((places[i] + 0.5) / sizes[bundle[i]] - 0.5));
 }
 
 static void draw_switch(const struct picture *picture, uint32_t index)
