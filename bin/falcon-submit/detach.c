@@ -12,7 +12,6 @@
 #include "cli/program.h"
 #include "falcon/submit/detached/inputs.h"
 #include "io/file.h"
-#include "io/inherit.h"
 #include "net/cpu.h"
 #include "run.h"
 
@@ -38,9 +37,9 @@ static bool create_job(struct run *run, const char *state_dir, struct error *err
         (settings->reads_stdin && !inputs_store_stdin(&own.job, error)) || !run_prepare(run, error))
         return false;
     own.submission.output = settings->job.output;
-    own.submission.umask = inherit_umask();
+    own.submission.umask = file_umask();
     buf_add(&own.submission.arguments, buf_span(&settings->arguments));
-    inherit_environment(&own.submission.environment);
+    words_add_all(&own.submission.environment, environ);
     words_add(&own.submission.directory, span_of(run->directory));
     return store_save_submission(&own.job, &own.submission, error);
 }

@@ -12,7 +12,7 @@
 #include "falcon/submit/detached/inputs.h"
 #include "falcon/submit/input/input_copy.h"
 #include "falcon/submit/unique.h"
-#include "io/inherit.h"
+#include "io/file.h"
 #include "io/json_document.h"
 
 /* Jobs that have succeeded are removed from `after` now, as they may be pruned after --detach. */
@@ -185,7 +185,7 @@ static struct message describe_job(const struct run *run, struct buf *environmen
     AUTO(buf_free) struct buf own = {0};
     AUTO(buf_free) struct buf passed = {0};
     AUTO(buf_free) struct buf changes = {0};
-    inherit_environment(&own);
+    words_add_all(&own, environ);
     environment_of_job(&passed, buf_span(&own));
     if (run->job)
         buf_printf(&changes, "FALCON_JOB=%" PRIu64 "%c", run->job->id, 0);
@@ -194,7 +194,7 @@ static struct message describe_job(const struct run *run, struct buf *environmen
     buf_add(&changes, buf_span(&settings->env_changes));
     words_merge_environment(environment, buf_span(&passed), buf_span(&changes));
     return (struct message){.type = MESSAGE_JOB,
-                            .umask = inherit_umask(),
+                            .umask = file_umask(),
                             .cwd = span_of(settings->tasks.directory),
                             .env = buf_span(environment)};
 }

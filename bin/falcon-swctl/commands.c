@@ -60,8 +60,7 @@ bool command_send(const char *state_dir, const char *name, char *const *argument
 {
     AUTO(buf_free) struct buf request = {0};
     words_add(&request, span_of(name));
-    for (; arguments && *arguments; arguments++)
-        words_add(&request, span_of(*arguments));
+    words_add_all(&request, arguments);
     json_auto_t *reply = control_call_with(state_dir, buf_span(&request), fd, error);
     return reply != NULL;
 }

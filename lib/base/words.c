@@ -9,6 +9,12 @@ void words_add(struct buf *words, struct span word)
     buf_add_byte(words, '\0');
 }
 
+void words_add_all(struct buf *words, char *const *vector)
+{
+    for (; vector && *vector; vector++)
+        words_add(words, span_of(*vector));
+}
+
 bool words_next(struct span *rest, struct span *word)
 {
     return span_split(rest, '\0', word);

@@ -6,6 +6,9 @@
 /* A NUL within `word` makes it several. */
 void words_add(struct buf *words, struct span word);
 
+/* Adds the strings of an array such as `environ`, which is NULL or ends with NULL. */
+void words_add_all(struct buf *words, char *const *vector);
+
 /* Takes the next word off `rest`. Its data ends with a NUL. */
 bool words_next(struct span *rest, struct span *word);
 

@@ -218,6 +218,13 @@ bool file_is_screen(int fd)
     return isatty(fd) && !(kind && strcmp(kind, "dumb") == 0);
 }
 
+mode_t file_umask(void)
+{
+    mode_t mask = umask(0);
+    umask(mask);
+    return mask;
+}
+
 struct rlimit file_raise_limit(void)
 {
     struct rlimit before = {0};

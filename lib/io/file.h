@@ -62,5 +62,7 @@ bool file_outputs_clash(const char *a, const char *b);
 /* Whether `fd` is a terminal on which a line can be redrawn. */
 bool file_is_screen(int fd);
 
+mode_t file_umask(void);
+
 /* Lets the process open as many files as it may. Returns the limits from before. */
 struct rlimit file_raise_limit(void);

@@ -10,7 +10,6 @@
 #include "base/fatal.h"
 #include "base/mem.h"
 #include "io/file.h"
-#include "io/inherit.h"
 #include "io/status_line.h"
 
 enum { BATCH = 128 * 1024, LINKS_MAX = 40 };
@@ -94,7 +93,7 @@ static int open_draft(char draft[PATH_MAX], const char *target, const struct sta
         draft[0] = '\0';
         return -1;
     }
-    mode_t mode = old ? old->st_mode & 0777 : 0666 & ~inherit_umask();
+    mode_t mode = old ? old->st_mode & 0777 : 0666 & ~file_umask();
     /* Only root can give a file away. Where even the group cannot stay, it gets others' rights. */
     if (old && fchown(fd, old->st_uid, old->st_gid) < 0 && fchown(fd, (uid_t)-1, old->st_gid) < 0)
         mode = (mode & 0707) | (mode & 07) << 3;

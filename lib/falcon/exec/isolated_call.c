@@ -10,16 +10,15 @@
 #include "falcon/exec/run.h"
 #include "falcon/proto/call.h"
 #include "io/file.h"
-#include "io/inherit.h"
 
 /* The process gets the executor's environment and directory, as any function does. */
 void isolated_call_start(struct runner *runner, struct execution *execution,
                          const struct message *call)
 {
     AUTO(buf_free) struct buf environment = {0};
-    inherit_environment(&environment);
+    words_add_all(&environment, environ);
     struct message job = {
-        .umask = inherit_umask(), .cwd = span_of("/proc/self/cwd"), .env = buf_span(&environment)};
+        .umask = file_umask(), .cwd = span_of("/proc/self/cwd"), .env = buf_span(&environment)};
 
     char hex[2 * FALCON_ARGUMENT_MAX + 1];
     sodium_bin2hex(hex, sizeof hex, (const uint8_t *)call->data.data, call->data.size);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/mem.h"
+#include "base/words.h"
 #include "falcon/client/connections.h"
 #include "falcon/client/link.h"
 #include "falcon/exec/calls.h"
@@ -12,7 +13,6 @@
 #include "falcon/exec/run.h"
 #include "falcon/proto/environment.h"
 #include "falcon/proto/placement.h"
-#include "io/inherit.h"
 #include "net/cpu.h"
 
 /* For the connections to submitters, and the executor's own few. */
@@ -320,7 +320,7 @@ static bool prepare_runner(struct worker *worker, struct error *error)
                               .node = options->node,
                               .has_one_slot = options->slots == 1 && !options->private};
     AUTO(buf_free) struct buf environment = {0};
-    inherit_environment(&environment);
+    words_add_all(&environment, environ);
     environment_of_node(&runner->node_environment, buf_span(&environment));
     runner->pool = pool_create(worker->loop, error);
     return runner->pool && functions_load(&runner->functions, runner->plugins, error);
