@@ -57,7 +57,7 @@ static const struct options_entry entries[] = {
     {0},
 };
 
-static bool on_ready(void *context, struct address address, struct error *error)
+static bool on_ready(struct address address, struct error *error)
 {
     if (!cpu_pin(given.cpu, error))
         return false;
@@ -87,7 +87,7 @@ bool command_start(int argc, char **argv, const char *state_dir, struct error *e
     if (!given.foreground && !daemon_fork(error))
         return false;
     int signal_number = 0;
-    bool served = server_run(&settings, on_ready, NULL, &signal_number, error);
+    bool served = server_run(&settings, on_ready, &signal_number, error);
     if (signal_number)
         fatal_die_by(signal_number);
     return served;

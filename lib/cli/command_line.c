@@ -12,12 +12,9 @@
 /* What getopt_long() returns for a long option is this plus its index. */
 enum { FIRST_LONG_CODE = 256 };
 
-/* The caller's options and the standard ones, also in the forms that getopt_long() wants. */
+/* The caller's options and the standard ones. */
 struct parser {
-    struct options_entry *entries;
-    struct option *longs;
-    struct buf letters;
-    size_t count;
+    struct options_list list;
     const char *intro;
 };
 
@@ -36,8 +33,8 @@ static bool show_help(void *target, const char *value, struct error *error)
 {
     const struct parser *parser = target;
     printf("%s\nOptions:\n", parser->intro);
-    for (size_t i = 0; i < parser->count; i++) {
-        const struct options_entry *entry = &parser->entries[i];
+    for (size_t i = 0; i < parser->list.count; i++) {
+        const struct options_entry *entry = &parser->list.entries[i];
         char form[64];
         snprintf(form, sizeof form, "--%s %s", entry->name, entry->argument ? entry->argument : "");
         if (entry->letter)
@@ -54,26 +51,13 @@ static bool show_version(void *target, const char *value, struct error *error)
     exit(program_finish(STATUS_DONE));
 }
 
-static void parser_add(struct parser *parser, struct options_entry entry)
-{
-    size_t index = parser->count;
-    *mem_append(parser->entries, parser->count) = entry;
-    parser->longs = mem_resize(parser->longs, index + 2, sizeof *parser->longs);
-    parser->longs[index] =
-        (struct option){entry.name, entry.argument ? required_argument : no_argument, NULL,
-                        FIRST_LONG_CODE + (int)index};
-    parser->longs[index + 1] = (struct option){0};
-    if (entry.letter)
-        buf_printf(&parser->letters, "%c%s", entry.letter, entry.argument ? ":" : "");
-}
-
 static const struct options_entry *find_entry(const struct parser *parser, int code)
 {
     if (code >= FIRST_LONG_CODE)
-        return &parser->entries[code - FIRST_LONG_CODE];
-    for (size_t i = 0; code && i < parser->count; i++)
-        if (parser->entries[i].letter == code)
-            return &parser->entries[i];
+        return &parser->list.entries[code - FIRST_LONG_CODE];
+    for (size_t i = 0; code && i < parser->list.count; i++)
+        if (parser->list.entries[i].letter == code)
+            return &parser->list.entries[i];
     return NULL;
 }
 
@@ -83,7 +67,8 @@ static void apply(const struct parser *parser, int code, char **argv)
     if (code == ':')
         command_line_fail("%s needs a value", word);
     if (code == '?' && optopt >= FIRST_LONG_CODE)
-        command_line_fail("--%s takes no value", parser->longs[optopt - FIRST_LONG_CODE].name);
+        command_line_fail("--%s takes no value",
+                          parser->list.entries[optopt - FIRST_LONG_CODE].name);
     if (code == '?' && optopt)
         command_line_fail("unknown option -%c", optopt);
 
@@ -98,22 +83,30 @@ static void apply(const struct parser *parser, int code, char **argv)
 char **command_line_parse(const struct command_line *options, int argc, char **argv)
 {
     struct parser parser = {.intro = options->intro};
-    buf_add_text(&parser.letters, options->stop_at_operand ? "+:" : ":");
-    for (const struct options_entry *entry = options->entries; entry && entry->name; entry++)
-        parser_add(&parser, *entry);
-    parser_add(&parser,
-               (struct options_entry){"help", 'h', NULL, "print this help", show_help, &parser});
-    parser_add(&parser,
-               (struct options_entry){"version", 0, NULL, "print the version", show_version, NULL});
+    const struct options_entry standard[] = {
+        {"help", 'h', NULL, "print this help", show_help, &parser},
+        {"version", 0, NULL, "print the version", show_version, NULL},
+        {0},
+    };
+    if (options->entries)
+        options_list_add(&parser.list, options->entries);
+    options_list_add(&parser.list, standard);
+
+    AUTO_FREE struct option *longs = mem_array(struct option, parser.list.count + 1);
+    AUTO(buf_free) struct buf letters = {0};
+    buf_add_text(&letters, options->stop_at_operand ? "+:" : ":");
+    for (size_t i = 0; i < parser.list.count; i++) {
+        const struct options_entry *entry = &parser.list.entries[i];
+        longs[i] = (struct option){entry->name, entry->argument ? required_argument : no_argument,
+                                   NULL, FIRST_LONG_CODE + (int)i};
+        if (entry->letter)
+            buf_printf(&letters, "%c%s", entry->letter, entry->argument ? ":" : "");
+    }
 
     optind = 0;
-    int code = 0;
-    while ((code = getopt_long(argc, argv, buf_text(&parser.letters), parser.longs, NULL)) != -1)
+    for (int code; (code = getopt_long(argc, argv, buf_text(&letters), longs, NULL)) != -1;)
         apply(&parser, code, argv);
-
-    free(parser.entries);
-    free(parser.longs);
-    buf_free(&parser.letters);
+    free(parser.list.entries);
     return argv + optind;
 }
 

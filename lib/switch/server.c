@@ -269,11 +269,11 @@ static bool serve(struct server *server, int *signal_number, struct error *error
     return true;
 }
 
-bool server_run(const struct server_options *options, server_ready *ready, void *context,
-                int *signal_number, struct error *error)
+bool server_run(const struct server_options *options, server_ready *ready, int *signal_number,
+                struct error *error)
 {
     AUTO(stop) struct server server = {.options = *options, .settings = control_plane_defaults};
     server.started_at = clock_now();
-    return start(&server, error) && ready(context, server.port.address, error) &&
+    return start(&server, error) && ready(server.port.address, error) &&
            serve(&server, signal_number, error);
 }

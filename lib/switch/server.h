@@ -22,10 +22,10 @@ struct server_options {
 };
 
 /* Called once the P4 program has answered a probe. Returning false stops the switch. */
-typedef bool server_ready(void *context, struct address address, struct error *error);
+typedef bool server_ready(struct address address, struct error *error);
 
 /* Starts a switch, which catches signals, and serves until it is told to stop. `*signal_number` is
  * the signal that did so, or 0. At the end the switch's address is removed from the state
  * directory, unless its program has failed. */
-bool server_run(const struct server_options *options, server_ready *ready, void *context,
-                int *signal_number, struct error *error);
+bool server_run(const struct server_options *options, server_ready *ready, int *signal_number,
+                struct error *error);
