@@ -39,12 +39,6 @@ struct curves {
     struct intern notes;
 };
 
-/* What the legend shows of a series. */
-struct legend_entry {
-    bool line;
-    bool marker;
-};
-
 static char *copy(const char *text)
 {
     return mem_strdup(text ? text : "");
@@ -337,36 +331,20 @@ static void draw_panel(struct buf *out, const struct panel *panel, struct tiles_
             draw_series(&view, i, name_at(series, i), view.dodge * (rank++ / count - 0.5));
 }
 
-static struct legend_entry *list_legend_entries(const struct curves *curves)
+/* Whether some panel draws the series in another style than `style`. */
+static bool has_other_style(const struct curves *curves, size_t series, enum curves_style style)
 {
-    struct legend_entry *entries = mem_array(struct legend_entry, curves->series.count);
-    for (size_t p = 0; p < curves->panel_count; p++) {
-        const struct panel *panel = &curves->panels[p];
-        for (size_t i = 0; i < panel->point_count; i++) {
-            entries[panel->points[i].series].line |= panel->options.style != CURVES_POINTS;
-            entries[panel->points[i].series].marker |= panel->options.style != CURVES_STEPS;
-        }
-    }
-    return entries;
-}
-
-static void draw_legend_entry(struct buf *out, size_t series, struct legend_entry entry,
-                              const char *name, struct tiles_box box)
-{
-    if (entry.line) {
-        begin_line(out, series);
-        buf_printf(out, "M%.1f %.1fh%d\"/>\n", box.left, box.top + 8, SAMPLE_WIDTH);
-    }
-    if (entry.marker)
-        draw_marker(out, series, box.left + SAMPLE_WIDTH / 2.0, box.top + 8, false, name);
-    svg_fitted_text(out, box.left + SAMPLE_WIDTH + 6, box.top + 12, box.width - SAMPLE_WIDTH - 6,
-                    "", name);
+    for (const struct panel *panel = curves->panels; panel < curves->panels + curves->panel_count;
+         panel++)
+        for (size_t i = 0; panel->options.style != style && i < panel->point_count; i++)
+            if (panel->points[i].series == series)
+                return true;
+    return false;
 }
 
 /* Draws the legend and the notes from `top` down, and returns where they end. */
 static double draw_legend(struct buf *out, const struct curves *curves, double top, double width)
 {
-    AUTO_FREE struct legend_entry *entries = list_legend_entries(curves);
     double room = width - 2 * MARGIN;
     double widest = 0;
     for (size_t i = 0; i < curves->series.count; i++)
@@ -374,12 +352,22 @@ static double draw_legend(struct buf *out, const struct curves *curves, double t
                       fmin(room, SAMPLE_WIDTH + 20 + svg_text_width(name_at(&curves->series, i))));
     struct tiles_box box = {width, top - LINE_HEIGHT, widest, LINE_HEIGHT};
     for (size_t i = 0; i < curves->series.count; i++) {
-        if (!(entries[i].line || entries[i].marker) || !*name_at(&curves->series, i))
+        const char *name = name_at(&curves->series, i);
+        bool has_line = has_other_style(curves, i, CURVES_POINTS);
+        bool has_marker = has_other_style(curves, i, CURVES_STEPS);
+        if (!(has_line || has_marker) || !*name)
             continue;
         box.left += widest;
         if (box.left + widest > width - MARGIN)
             box = (struct tiles_box){MARGIN, box.top + LINE_HEIGHT, widest, LINE_HEIGHT};
-        draw_legend_entry(out, i, entries[i], name_at(&curves->series, i), box);
+        if (has_line) {
+            begin_line(out, i);
+            buf_printf(out, "M%.1f %.1fh%d\"/>\n", box.left, box.top + 8, SAMPLE_WIDTH);
+        }
+        if (has_marker)
+            draw_marker(out, i, box.left + SAMPLE_WIDTH / 2.0, box.top + 8, false, name);
+        svg_fitted_text(out, box.left + SAMPLE_WIDTH + 6, box.top + 12, widest - SAMPLE_WIDTH - 6,
+                        "", name);
     }
     for (size_t i = 0; i < curves->notes.count; i++) {
         box.top += LINE_HEIGHT;
