@@ -7,18 +7,6 @@
 #include "base/mem.h"
 #include "base/number.h"
 
-static bool look_up(const char *host, uint32_t *ip, struct error *error)
-{
-    struct addrinfo *found = NULL;
-    int failure = getaddrinfo(host, NULL, &(struct addrinfo){.ai_family = AF_INET}, &found);
-    if (failure)
-        return error_system(error, "cannot find an IPv4 address for %s: %s", host,
-                            gai_strerror(failure));
-    *ip = address_from_socket((const struct sockaddr_in *)found->ai_addr).ip;
-    freeaddrinfo(found);
-    return true;
-}
-
 bool address_parse(const char *text, struct address *address, struct error *error)
 {
     const char *colon = strchr(text, ':');
@@ -29,7 +17,14 @@ bool address_parse(const char *text, struct address *address, struct error *erro
         return error_input(error, "'%s' is not HOST:PORT, such as 10.0.0.1:7411", text);
     address->port = (uint16_t)port;
     AUTO_FREE char *host = mem_strndup(text, (size_t)(colon - text));
-    return look_up(host, &address->ip, error);
+    struct addrinfo *found = NULL;
+    int failure = getaddrinfo(host, NULL, &(struct addrinfo){.ai_family = AF_INET}, &found);
+    if (failure)
+        return error_system(error, "cannot find an IPv4 address for %s: %s", host,
+                            gai_strerror(failure));
+    address->ip = address_from_socket((const struct sockaddr_in *)found->ai_addr).ip;
+    freeaddrinfo(found);
+    return true;
 }
 
 struct address_text address_format(struct address address)

@@ -46,34 +46,23 @@ static json_t *describe_ends(int family, const void *from, const void *to, uint8
                      endpoint(family, to, ported ? payload.data + 2 : NULL));
 }
 
-static json_t *describe_ip(const struct packet_ip *ip)
-{
-    const uint32_t ends[] = {htonl(ip->from), htonl(ip->to)};
-    const struct span ports = {ip->payload.data, ip->fragment ? 0 : ip->payload.size};
-    return describe_ends(AF_INET, &ends[0], &ends[1], ip->protocol, ports);
-}
-
-static json_t *describe_arp(const struct packet_arp *arp)
-{
-    const uint32_t ends[] = {htonl(arp->sender_ip), htonl(arp->target_ip)};
-    return json_pack("{ss so so}", "protocol", "arp", "from", endpoint(AF_INET, &ends[0], NULL),
-                     "to", endpoint(AF_INET, &ends[1], NULL));
-}
-
 static json_t *describe_network(const struct capture_packet *packet)
 {
     struct packet_ip ip;
     struct packet_arp arp;
     struct ip6_hdr six;
     if (packet->type == ETHERTYPE_IP && packet_read_ip(packet->body, &ip))
-        return describe_ip(&ip);
+        return describe_ends(AF_INET, &(uint32_t){htonl(ip.from)}, &(uint32_t){htonl(ip.to)},
+                             ip.protocol, ip.fragment ? span_of("") : ip.payload);
     if (packet->type == ETHERTYPE_IPV6 && packet->body.size >= sizeof six) {
         memcpy(&six, packet->body.data, sizeof six);
         return describe_ends(AF_INET6, &six.ip6_src, &six.ip6_dst, six.ip6_nxt,
                              span_skip(packet->body, sizeof six));
     }
     if (packet->type == ETHERTYPE_ARP && packet_read_arp(packet->body, &arp))
-        return describe_arp(&arp);
+        return json_pack("{ss so so}", "protocol", "arp", "from",
+                         endpoint(AF_INET, &(uint32_t){htonl(arp.sender_ip)}, NULL), "to",
+                         endpoint(AF_INET, &(uint32_t){htonl(arp.target_ip)}, NULL));
     return json_pack("{so}", "protocol",
                      packet->type ? json_sprintf("ether-0x%04x", packet->type)
                                   : json_string("unknown"));
