@@ -24,8 +24,7 @@ options_setter command_set_engine;
 /* Gives the token of the state directory's key, and first makes a key if there is none. */
 bool command_load_token(const char *state_dir, uint64_t *token, struct error *error);
 
-/* Parses the options in `entries`, which may be NULL, and returns from `least` to `most` operands.
- */
+/* Applies the options in `entries`, if any, and returns from `least` to `most` operands. */
 char **command_parse(int argc, char **argv, const char *intro, const struct options_entry *entries,
                      int least, int most);
 
