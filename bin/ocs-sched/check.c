@@ -8,9 +8,8 @@
 #include "io/text_table.h"
 #include "ocs/check/verify.h"
 #include "plot/unit.h"
-#include "schedule_input.h"
 
-static const struct command_usage usage = {
+static const struct request_usage usage = {
     "Verify that a schedule serves a demand, or name its faults.\n\n"
     "  ocs-sched plan matrix.csv | ocs-sched check - matrix.csv\n\n"
     "Usage: ocs-sched check SCHEDULE DEMAND [OPTION]...\n",
@@ -78,17 +77,18 @@ static void warn_of_faults(const struct verify_result *result, const char *name)
     }
 }
 
-static bool verify_and_print(const struct schedule *schedule, const struct demand *demand,
-                             const char *name, bool as_json, struct output *output,
+static bool verify_and_print(const struct request *request, struct output *output,
                              struct error *error)
 {
+    const struct schedule *schedule = request->schedule;
+    const char *name = input_name_of(request->operands[0]);
     struct verify_result result;
-    bool valid = verify_schedule(schedule, demand, &result, error);
+    bool valid = verify_schedule(schedule, request->demand, &result, error);
     warn_of_faults(&result, name);
     if (valid && schedule->lower_bound > result.bound)
         program_warn("%s: lower_bound_ns is %jd, and only %jd can be confirmed", name,
                      (intmax_t)schedule->lower_bound, (intmax_t)result.bound);
-    if (as_json)
+    if (request->json)
         write_json(output_buffer(output), schedule, &result, valid);
     else if (valid)
         write_figures(output_buffer(output), schedule, &result);
@@ -98,28 +98,22 @@ static bool verify_and_print(const struct schedule *schedule, const struct deman
            (valid || error_no(error, "%s: the schedule is invalid", name));
 }
 
-bool command_check(int argc, char **argv, struct error *error)
+bool command_check(int argc, char **argv, struct request *request, struct error *error)
 {
-    struct options_list list = {0};
-    AUTO(schedule_input_free) struct schedule_input inputs = {0};
-    bool as_json = false;
-    const char *output_path = NULL;
     const struct options_entry own[] = {
-        {"json", 0, NULL, "print JSON", options_set_flag, &as_json},
+        {"json", 0, NULL, "print JSON", options_set_flag, &request->json},
         {"output", 'o', "FILE", "write to FILE, replacing it whole", options_set_text,
-         &output_path},
+         &request->output_path},
         {0},
     };
-    schedule_input_add_options(&inputs.given, &list);
-    options_list_add(&list, own);
-    traffic_add_options(&inputs.reading, &list);
-    char **operands = command_parse(&usage, &list, argc, argv);
-    if (!operands[1])
+    request_add_schedule_options(request);
+    options_list_add(&request->options, own);
+    request_parse(request, &usage, argc, argv);
+    if (!request->operands[1])
         command_line_fail("%s", usage.missing);
-    struct output *output = traffic_open_output(&inputs.reading, operands, output_path, error);
-    struct input *input = output ? input_open_text(operands[0], error) : NULL;
-    if (!input || !schedule_input_read(&inputs, input, operands, error))
+    struct output *output = request_open(request, request->output_path, error);
+    struct input *input = output ? input_open_text(request->operands[0], error) : NULL;
+    if (!input || !request_read_schedule(request, input, error))
         return output_finish(output, false, error);
-    return verify_and_print(inputs.schedule, inputs.demand, input_name_of(operands[0]), as_json,
-                            output, error);
+    return verify_and_print(request, output, error);
 }

@@ -19,6 +19,7 @@
 enum { SMALL_FRAME = 128 };
 
 struct session {
+    struct request *request;
     struct run_options run;
     struct emulator_options options;
     const char *capture_path;
@@ -67,18 +68,16 @@ static void parse(struct session *session, int argc, char **argv)
          options_set_duration, &session->busy_poll},
         {0},
     };
-    struct options_list list = {0};
-    options_list_add(&list, own);
-    run_options_add(&session->run, &list);
+    options_list_add(&session->request->options, own);
+    run_options_add(&session->run, session->request);
     session->command = command_line_parse(
         &(struct command_line){
             "Join hosts in network namespaces through an emulated switch. It takes root.\n\n"
             "  ocs-sched emulate --algo scst --rate 100M --night 1ms -- ip netns exec ocs0 ping "
             "-c3 10.77.0.2\n\n"
             "Usage: ocs-sched emulate [OPTION]... [--] [COMMAND [ARG]...]\n",
-            list.entries, true},
+            session->request->options.entries, true},
         argc, argv);
-    free(list.entries);
     struct online_settings *settings = &session->run.settings;
     if (settings->optics.packet_rate && settings->small == RUN_OPTIONS_NO_SIZE)
         settings->small = SMALL_FRAME;
@@ -101,9 +100,9 @@ static void check_usage(const struct session *session)
     if (optics->night + optics_day(optics) < 10 * MICROSECOND)
         command_line_fail(
             "a night and a day must last 10us together, or they cannot be run in real time");
-    if (file_outputs_clash(session->capture_path, session->run.output_path))
+    if (file_outputs_clash(session->capture_path, session->request->output_path))
         command_line_fail("--write and -o name one file");
-    if (captures_to_stdout(session) && is_stdout(session->run.output_path))
+    if (captures_to_stdout(session) && is_stdout(session->request->output_path))
         command_line_fail("the capture goes to stdout, so the report needs -o");
 }
 
@@ -170,7 +169,8 @@ static bool start_command(struct session *session, struct error *error)
                                               (session->has_group ? POSIX_SPAWN_SETPGROUP : 0));
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    if (captures_to_stdout(session) || (session->run.json && is_stdout(session->run.output_path)))
+    if (captures_to_stdout(session) ||
+        (session->request->json && is_stdout(session->request->output_path)))
         posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
     int failure = posix_spawnp(&session->child, session->command[0], &actions, &attributes,
                                session->command, environ);
@@ -242,18 +242,17 @@ static bool emulate(struct session *session, struct emulator_result *result, str
     return *capture ? output_finish(*capture, done, error) : done;
 }
 
-bool command_emulate(int argc, char **argv, struct error *error)
+bool command_emulate(int argc, char **argv, struct request *request, struct error *error)
 {
     struct session session = {
-        .options = {.ports = 4, .prefix = "ocs", .buffer = 1000000, .mtu = 1500}};
+        request, .options = {.ports = 4, .prefix = "ocs", .buffer = 1000000, .mtu = 1500}};
     parse(&session, argc, argv);
     check_usage(&session);
-    struct output *output = output_open(session.run.output_path, error);
+    struct output *output = output_open(request->output_path, error);
     struct emulator_result result;
     bool done = output && emulate(&session, &result, error);
     if (done)
-        run_report_emulation(output_buffer(output), &session.run.settings, &result,
-                             session.run.json);
+        run_report_emulation(output_buffer(output), &session.run.settings, &result, request->json);
     if (!output_finish(output, done, error))
         return false;
     if (session.signal_number)

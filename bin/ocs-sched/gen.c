@@ -8,7 +8,7 @@
 #include "ocs/write.h"
 #include "values.h"
 
-static const struct command_usage usage = {
+static const struct request_usage usage = {
     "Generate a benchmark demand, or flows that wait for each other.\n\n"
     "  ocs-sched gen skewed --ports 64 | ocs-sched compare -\n"
     "  ocs-sched gen graph --ports 20 | ocs-sched sim - --night 35us --day 70us\n\n"
@@ -24,7 +24,7 @@ static const struct command_usage usage = {
     "  graph       a tree of tasks, with skewed sizes: --size 1MB --rounds 4 --compute 1ms\n"
     "              --degree 4 --tasks 4.25*PORTS\n"
     "  coflows     independent shuffles: --size 1MB --flows 10000 --span 1h\n",
-    .missing = "no KIND is given", .operands_max = 1};
+    .missing = "no KIND is given", .operands_max = 1, .reads_nothing = true};
 
 /* The options that only some kinds have. Among a kind's defaults, 0 means that the kind lacks the
  * option. On the command line, 0 means that it was not given; a time may be 0, and so uses
@@ -137,12 +137,11 @@ static void fit_to_ports(struct flow_pattern *pattern, const struct kind *kind)
         command_line_fail("--degree must be below --ports, which is %u", pattern->ports);
 }
 
-bool command_gen(int argc, char **argv, struct error *error)
+bool command_gen(int argc, char **argv, struct request *request, struct error *error)
 {
     struct gen_options options = {
         .pattern = {.ports = 20, .seed = 1, .compute = NO_TIME, .span = NO_TIME}};
     struct flow_pattern *pattern = &options.pattern;
-    const char *path = NULL;
     const struct options_entry entries[] = {
         {"ports", 0, "N", "from 2 to 4096 (default 20)", set_ports, &pattern->ports},
         {"seed", 0, "N", "of the random numbers (default 1)", options_set_seed, &pattern->seed},
@@ -159,23 +158,21 @@ bool command_gen(int argc, char **argv, struct error *error)
         {"flows", 0, "N", "in all shuffles together", options_set_u64_positive, &pattern->flows},
         {"span", 0, "T", "within which the shuffles arrive", options_set_duration, &pattern->span},
         {"output", 'o', "FILE", "write to FILE, replacing it only on success", options_set_text,
-         &path},
+         &request->output_path},
         {0},
     };
-    struct options_list list = {0};
-    options_list_add(&list, entries);
-    const struct kind *kind = find_kind(command_parse(&usage, &list, argc, argv)[0]);
+    options_list_add(&request->options, entries);
+    request_parse(request, &usage, argc, argv);
+    const struct kind *kind = find_kind(request->operands[0]);
     resolve_options(&options, kind);
     fit_to_ports(pattern, kind);
-    struct output *output = output_open(path, error);
-    if (!output)
+    if (!(request->output = output_open(request->output_path, error)))
         return false;
     if (kind->emit) {
-        flow_pattern_write(output, kind->emit, pattern, status_line_show);
+        flow_pattern_write(request->output, kind->emit, pattern, status_line_show);
     } else {
-        struct demand *demand = kind->make_demand(pattern->ports, options.rate, pattern->seed);
-        demand_write_json(output, demand);
-        demand_destroy(demand);
+        request->demand = kind->make_demand(pattern->ports, options.rate, pattern->seed);
+        demand_write_json(request->output, request->demand);
     }
-    return output_finish(output, true, error);
+    return true;
 }

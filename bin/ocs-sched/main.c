@@ -18,20 +18,6 @@ static const struct command {
     {{"emulate", "run real programs across an emulated switch"}, command_emulate},
 };
 
-char **command_parse(const struct command_usage *usage, struct options_list *list, int argc,
-                     char **argv)
-{
-    char **operands =
-        command_line_parse(&(struct command_line){usage->intro, list->entries, false}, argc, argv);
-    free(list->entries);
-    if (!operands[0])
-        command_line_fail("%s", usage->missing);
-    for (size_t i = 0; operands[i]; i++)
-        if (i == usage->operands_max)
-            command_line_fail("'%s' is one argument too many", operands[i]);
-    return operands;
-}
-
 int main(int argc, char **argv)
 {
     program_start("ocs-sched");
@@ -41,5 +27,10 @@ int main(int argc, char **argv)
         "  ocs-sched sim flows.csv --algo fcft --rate 10G --night 35us --day 70us\n",
         commands, ARRAY_LENGTH(commands), sizeof commands[0], &argc, &argv);
     struct error error;
-    return program_conclude(commands[index].run(argc, argv, &error), &error);
+    struct request request = {0};
+    bool done = commands[index].run(argc, argv, &request, &error);
+    if (request.output)
+        done = output_finish(request.output, done, &error);
+    request_free(&request);
+    return program_conclude(done, &error);
 }

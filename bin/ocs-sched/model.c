@@ -1,5 +1,4 @@
-#include <stdlib.h>
-
+#include "ocs/model.h"
 #include "base/clock.h"
 #include "base/number.h"
 #include "cli/command_line.h"
@@ -8,8 +7,6 @@
 #include "io/input.h"
 #include "io/json_document.h"
 #include "io/output.h"
-#include "ocs/model/report.h"
-#include "traffic.h"
 #include "values.h"
 
 static const char intro[] =
@@ -133,7 +130,7 @@ static void add_energy_options(struct energy_model *model, struct options_list *
     options_list_add(list, entries);
 }
 
-static void parse(struct model_options *options, int argc, char **argv)
+static void parse(struct model_options *options, struct request *request, int argc, char **argv)
 {
     const struct options_entry entries[] = {
         {"sim", 0, "FILE", "take the efficiency from a result of sim --json", options_set_text,
@@ -147,13 +144,11 @@ static void parse(struct model_options *options, int argc, char **argv)
          &options->paths[TO_REPORT]},
         {0},
     };
-    struct options_list list = {0};
-    add_request_options(&options->request, &list);
-    add_energy_options(&options->energy, &list);
-    options_list_add(&list, entries);
-    char **operands =
-        command_line_parse(&(struct command_line){intro, list.entries, false}, argc, argv);
-    free(list.entries);
+    add_request_options(&options->request, &request->options);
+    add_energy_options(&options->energy, &request->options);
+    options_list_add(&request->options, entries);
+    char **operands = command_line_parse(
+        &(struct command_line){intro, request->options.entries, false}, argc, argv);
     if (operands[0])
         command_line_fail("'%s' is one argument too many; a result of sim goes after --sim",
                           operands[0]);
@@ -165,7 +160,7 @@ static void check_paths(const struct model_options *options)
 {
     for (size_t i = 0; i < TO_COUNT; i++) {
         const char *path = options->paths[i];
-        if (traffic_would_replace(path, options->sim_path))
+        if (request_would_replace(path, options->sim_path))
             command_line_fail("writing %s would replace the input", path);
         for (size_t k = 0; k < i; k++)
             if (file_outputs_clash(path, options->paths[k]))
@@ -205,11 +200,11 @@ static bool write_all(const struct model_options *options, struct error *error)
     return done;
 }
 
-bool command_model(int argc, char **argv, struct error *error)
+bool command_model(int argc, char **argv, struct request *request, struct error *error)
 {
     struct model_options options = defaults;
     struct energy_model *energy = &options.energy;
-    parse(&options, argc, argv);
+    parse(&options, request, argc, argv);
     check_paths(&options);
     energy->packet_rate = options.request.packet_rate;
     energy->server_rate = energy->server_rate ?: energy->packet_rate;

@@ -3,9 +3,8 @@
 #include "ocs/plan/algo.h"
 #include "ocs/write.h"
 #include "run_options.h"
-#include "traffic.h"
 
-static const struct command_usage usage = {
+static const struct request_usage usage = {
     "Schedule circuits for a demand that is known in advance.\n\n"
     "  ocs-sched plan matrix.csv --rate 10G --night 10us -o schedule.json\n\n"
     "Usage: ocs-sched plan DEMAND [OPTION]...\n\n"
@@ -18,33 +17,26 @@ static bool set_algo(void *target, const char *value, struct error *error)
     return options_choose(algo_names, value, target, error);
 }
 
-bool command_plan(int argc, char **argv, struct error *error)
+bool command_plan(int argc, char **argv, struct request *request, struct error *error)
 {
-    struct options_list list = {0};
-    struct read_options reading;
     struct optics optics;
     unsigned algo = ALGO_BEST;
-    const char *output_path = NULL;
     const struct options_entry entries[] = {
         {"algo", 0, "NAME", "best (default), scst, bvn, solstice or eclipse", set_algo, &algo},
         {"multicast", 0, NULL, "several receivers may listen to one sender", options_set_flag,
          &optics.multicast},
-        {"output", 'o', "FILE", "write the schedule there", options_set_text, &output_path},
+        {"output", 'o', "FILE", "write the schedule there", options_set_text,
+         &request->output_path},
         {0},
     };
-    options_list_add(&list, entries);
-    run_options_add_switch(&optics, &list);
-    traffic_add_options(&reading, &list);
-    char **operands = command_parse(&usage, &list, argc, argv);
-    struct output *output = traffic_open_output(&reading, operands, output_path, error);
-    struct demand *demand = output ? traffic_read_demand(&reading, operands[0], error) : NULL;
-    struct schedule *schedule =
-        demand ? algo_plan(algo, demand, &optics, status_line_show, error) : NULL;
+    options_list_add(&request->options, entries);
+    run_options_add_switch(&optics, &request->options);
+    request_parse(request, &usage, argc, argv);
+    if (request_open_output(request, error) &&
+        request_read_demand(request, request->operands[0], error))
+        request->schedule = algo_plan(algo, request->demand, &optics, status_line_show, error);
     status_line_clear();
-    if (schedule)
-        schedule_write(output, schedule);
-    bool done = output_finish(output, schedule != NULL, error);
-    schedule_destroy(schedule);
-    demand_destroy(demand);
-    return done;
+    if (request->schedule)
+        schedule_write(request->output, request->schedule);
+    return request->schedule != NULL;
 }

@@ -4,21 +4,14 @@
 #include "commands.h"
 #include "ocs/check/verify.h"
 #include "ocs/report/picture.h"
-#include "schedule_input.h"
 #include "values.h"
 
-static const struct command_usage usage = {
+static const struct request_usage usage = {
     "Draw a schedule's days and nights, a heat map of demand, or both, as SVG.\n\n"
     "  ocs-sched plot schedule.json matrix.csv -o schedule.svg\n\n"
     "Usage: ocs-sched plot SCHEDULE [DEMAND] [OPTION]...\n"
     "       ocs-sched plot DEMAND [OPTION]...\n",
     .missing = "no SCHEDULE or DEMAND is given", .operands_max = 2};
-
-struct request {
-    struct schedule_input inputs;
-    struct timeline_range days; /* a range that was not given has an `end` of 0 */
-    struct timeline_range receivers;
-};
 
 static bool fit_range(struct timeline_range *range, size_t count, const char *what,
                       struct error *error)
@@ -42,25 +35,24 @@ static bool check_against_demand(const struct schedule *schedule, const struct d
     return true;
 }
 
-static bool plot_schedule(const struct request *request, struct buf *out, struct error *error)
+static bool plot_schedule(const struct request *request, struct timeline timeline,
+                          struct error *error)
 {
-    const struct schedule *schedule = request->inputs.schedule;
-    const struct demand *demand = request->inputs.demand;
-    char *const *labels = demand && !schedule->labels ? demand->labels : schedule->labels;
-    struct timeline timeline = {schedule, demand, labels, request->days, request->receivers};
+    const struct schedule *schedule = timeline.schedule = request->schedule;
+    const struct demand *demand = timeline.demand = request->demand;
+    timeline.labels = demand && !schedule->labels ? demand->labels : schedule->labels;
     bool fits = (!demand || check_against_demand(schedule, demand, error)) &&
                 fit_range(&timeline.days, schedule->day_count, "days", error) &&
                 fit_range(&timeline.receivers, schedule->ports, "receivers", error);
     if (fits)
-        picture_draw_schedule(out, &timeline);
+        picture_draw_schedule(output_buffer(request->output), &timeline);
     return fits;
 }
 
-static bool plot_demand(struct request *request, struct input *input, struct buf *out,
+static bool plot_demand(struct request *request, struct input *input, bool has_range,
                         struct error *error)
 {
-    if (request->days.end || request->receivers.end || request->inputs.given.multicast ||
-        request->inputs.given.packet_rate) {
+    if (has_range || request->given.multicast || request->given.packet_rate) {
         error_input(error,
                     "%s is no schedule, which --days, --receivers, --multicast and "
                     "--packet-rate need",
@@ -68,44 +60,33 @@ static bool plot_demand(struct request *request, struct input *input, struct buf
         input_close(input);
         return false;
     }
-    request->inputs.demand = read_demand(input, &request->inputs.reading, error);
-    if (request->inputs.demand)
-        picture_draw_demand(out, request->inputs.demand);
-    return request->inputs.demand != NULL;
+    request->demand = read_demand(input, &request->reading, error);
+    if (request->demand)
+        picture_draw_demand(output_buffer(request->output), request->demand);
+    return request->demand != NULL;
 }
 
-static bool plot(struct request *request, char *const *paths, struct buf *out, struct error *error)
+bool command_plot(int argc, char **argv, struct request *request, struct error *error)
 {
-    struct input *input = paths[1] ? input_open_text(paths[0], error)
-                                   : read_open(paths[0], &request->inputs.reading, error);
-    if (!input)
-        return false;
-    if (!paths[1] && !schedule_read_recognise(input))
-        return plot_demand(request, input, out, error);
-    return schedule_input_read(&request->inputs, input, paths, error) &&
-           plot_schedule(request, out, error);
-}
-
-bool command_plot(int argc, char **argv, struct error *error)
-{
-    struct options_list list = {0};
-    struct request request = {0};
-    const char *output_path = NULL;
+    struct timeline timeline = {0}; /* a range that was not given has an `end` of 0 */
     const struct options_entry own[] = {
         {"days", 0, "FIRST:LAST", "draw only these, counted from 0", values_set_range,
-         &request.days},
-        {"receivers", 0, "FIRST:LAST", "likewise", values_set_range, &request.receivers},
+         &timeline.days},
+        {"receivers", 0, "FIRST:LAST", "likewise", values_set_range, &timeline.receivers},
         {"output", 'o', "FILE", "write to FILE, replacing it only on success", options_set_text,
-         &output_path},
+         &request->output_path},
         {0},
     };
-    options_list_add(&list, own);
-    schedule_input_add_options(&request.inputs.given, &list);
-    traffic_add_options(&request.inputs.reading, &list);
-    char **operands = command_parse(&usage, &list, argc, argv);
-    struct output *output =
-        traffic_open_output(&request.inputs.reading, operands, output_path, error);
-    bool done = output && plot(&request, operands, output_buffer(output), error);
-    schedule_input_free(&request.inputs);
-    return output_finish(output, done, error);
+    options_list_add(&request->options, own);
+    request_add_schedule_options(request);
+    request_parse(request, &usage, argc, argv);
+    if (!request_open_output(request, error))
+        return false;
+    char *const *paths = request->operands;
+    struct input *input =
+        paths[1] ? input_open_text(paths[0], error) : read_open(paths[0], &request->reading, error);
+    if (input && !paths[1] && !schedule_read_recognise(input))
+        return plot_demand(request, input, timeline.days.end || timeline.receivers.end, error);
+    return input && request_read_schedule(request, input, error) &&
+           plot_schedule(request, timeline, error);
 }

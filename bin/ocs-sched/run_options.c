@@ -23,7 +23,7 @@ void run_options_add_switch(struct optics *optics, struct options_list *list)
     options_list_add(list, entries);
 }
 
-void run_options_add(struct run_options *run, struct options_list *list)
+void run_options_add(struct run_options *run, struct request *request)
 {
     struct online_settings *settings = &run->settings;
     const struct options_entry first[] = {
@@ -40,18 +40,18 @@ void run_options_add(struct run_options *run, struct options_list *list)
          options_set_share, &run->beta},
         {"oversubscription", 0, "X", "packet's ports get the rate over X (default 1)",
          values_set_ratio, &run->oversubscription},
-        {"json", 0, NULL, "print JSON", options_set_flag, &run->json},
+        {"json", 0, NULL, "print JSON", options_set_flag, &request->json},
         {"output", 'o', "FILE", "write to FILE, replacing it only on success", options_set_text,
-         &run->output_path},
+         &request->output_path},
         {0},
     };
     *run = (struct run_options){.settings = online_settings_for(&(struct optics){0}, ONLINE_FCFT),
                                 .algo = "fcft"};
     settings->small = RUN_OPTIONS_NO_SIZE;
     settings->progress = status_line_show;
-    options_list_add(list, first);
-    run_options_add_switch(&settings->optics, list);
-    options_list_add(list, rest);
+    options_list_add(&request->options, first);
+    run_options_add_switch(&settings->optics, &request->options);
+    options_list_add(&request->options, rest);
 }
 
 static bool find_algo(struct online_settings *settings, const char *name, bool has_planners)

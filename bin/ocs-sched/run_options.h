@@ -1,8 +1,8 @@
 /* The options that sim, compare and emulate share: the switch, its scheduler and the output. */
 #pragma once
 
-#include "base/options.h"
 #include "ocs/online/settings.h"
+#include "request.h"
 
 /* The value of `small` until it is given or resolved. */
 #define RUN_OPTIONS_NO_SIZE UINT64_MAX
@@ -10,8 +10,6 @@
 struct run_options {
     struct online_settings settings;
     const char *algo;
-    bool json;
-    const char *output_path;
     double beta, oversubscription; /* 0 unless given, since only some algorithms use them */
 };
 
@@ -20,7 +18,7 @@ struct run_options {
 void run_options_add_switch(struct optics *optics, struct options_list *list);
 
 /* Gives `run` its defaults, and adds all of its options. */
-void run_options_add(struct run_options *run, struct options_list *list);
+void run_options_add(struct run_options *run, struct request *request);
 
 /* Completes the settings once the options are parsed. Exits if the usage is bad. */
 void run_options_resolve(struct run_options *run, bool has_planners);

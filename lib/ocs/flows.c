@@ -1,6 +1,5 @@
 #include "ocs/flows.h"
 
-#include "base/decimal.h"
 #include "base/mem.h"
 
 struct flows *flows_create(uint32_t ports)
@@ -51,12 +50,4 @@ void flows_add_after(struct flows *flows, uint32_t index)
 bool flows_has_id(const struct flows *flows, uint32_t index)
 {
     return flows->ids.of_flow && flows->ids.of_flow[index] != INTERN_ABSENT;
-}
-
-void flows_write_id(struct buf *out, const struct flows *flows, uint32_t index)
-{
-    if (flows_has_id(flows, index))
-        buf_add(out, intern_text(&flows->ids.texts, flows->ids.of_flow[index]));
-    else
-        decimal_write(out, (int64_t)index + 1, 0);
 }

@@ -48,6 +48,3 @@ uint32_t flows_add(struct flows *flows, struct flow flow);
 void flows_add_after(struct flows *flows, uint32_t index);
 
 bool flows_has_id(const struct flows *flows, uint32_t index);
-
-/* Appends a flow's id in UTF-8. A flow without one is called by its number, from 1. */
-void flows_write_id(struct buf *out, const struct flows *flows, uint32_t index);

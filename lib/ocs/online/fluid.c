@@ -1,15 +1,25 @@
 #include "ocs/online/fluid.h"
 
 #include <math.h>
+#include <string.h>
 #include <sys/param.h>
 
+#include "base/heap.h"
 #include "base/mem.h"
 #include "base/tournament.h"
-#include "ocs/online/max_min.h"
+
+/* A packet switch recomputes its rates only when drained queues have left this share of a port's
+ * rate unused. That delays it only on a port with over 50 queues, where it saves visiting thousands
+ * of queues at the end of each flow. */
+#define UNUSED_MAX 0.02
+
+enum { SENDER, RECEIVER };
 
 struct queue {
-    struct max_min_pair pair; /* must be first; it is in `rates` while the queue is open */
-    double left;              /* bytes of the first transfer, as of its sender's `counted_to` */
+    double rate;
+    uint32_t ends[2];   /* the sender's number; and the receiver's, plus the number of ports */
+    uint32_t places[2]; /* its index in the `queues` of each end, while it is open */
+    double left;        /* bytes of the first transfer, as of its sender's `counted_to` */
     struct fluid_transfer *first;
     struct fluid_transfer *last;
     uint64_t behind; /* bytes of the other transfers */
@@ -17,19 +27,33 @@ struct queue {
     bool is_open;
 };
 
-struct sender {
-    int64_t counted_to;
+/* The sending or the receiving side of a port. Only the ends that a change has made stale have
+ * their rates recomputed. */
+struct end {
+    struct queue **queues; /* the open ones */
+    uint32_t count;
+    uint32_t capacity;
+    bool is_stale;
     bool is_listed; /* in `active` */
+    int64_t counted_to;
+    double unused; /* the rate that closed queues have freed since the last allocation */
+
+    /* The rate and the queues that are left during an allocation. */
+    double room;
+    uint32_t unrated;
 };
 
 struct fluid {
-    enum fluid_kind kind;
+    bool is_circuits; /* so only senders limit the rates */
     struct fluid_observer observer;
-    struct max_min rates;  /* in bytes a nanosecond */
+    uint32_t ports;
+    double rate;           /* of a port, in bytes a nanosecond */
     double epsilon;        /* a remainder this small is a rounding error */
     struct queue **queues; /* by sender and receiver; NULL if empty */
     uint64_t queue_count;
-    struct sender *senders;
+    struct end *ends; /* the senders, and then the receivers */
+    uint32_t *stale;
+    uint32_t stale_count;
     uint32_t *active; /* the senders that have had a circuit since fluid_close_all() */
     uint32_t active_count;
     struct tournament next_ends; /* for each sender, when its next transfer ends */
@@ -41,12 +65,14 @@ struct fluid *fluid_create(enum fluid_kind kind, uint32_t ports, double rate,
 {
     struct fluid *fluid = mem_new(struct fluid);
     double speed = 1 / optics_time_for(1, rate);
-    *fluid = (struct fluid){.kind = kind,
+    *fluid = (struct fluid){.is_circuits = kind == FLUID_CIRCUITS,
                             .observer = observer,
-                            .rates = max_min_create(ports, speed, kind == FLUID_CIRCUITS),
+                            .ports = ports,
+                            .rate = speed,
                             .epsilon = speed / 1000,
                             .queues = mem_alloc((size_t)ports * ports, sizeof(struct queue *)),
-                            .senders = mem_array(struct sender, ports),
+                            .ends = mem_array(struct end, 2 * (size_t)ports),
+                            .stale = mem_array(uint32_t, 2 * (size_t)ports),
                             .active = mem_array(uint32_t, ports),
                             .next_ends = tournament_create(ports)};
     return fluid;
@@ -60,41 +86,144 @@ void fluid_destroy(struct fluid *fluid)
         fluid->queue_count -= *at != NULL;
         free(*at);
     }
-    max_min_free(&fluid->rates);
+    for (uint32_t i = 0; i < 2 * fluid->ports; i++)
+        free(fluid->ends[i].queues);
     tournament_free(&fluid->next_ends);
     free(fluid->queues);
-    free(fluid->senders);
+    free(fluid->ends);
+    free(fluid->stale);
     free(fluid->active);
     free(fluid);
 }
 
 static struct queue **cell_of(const struct fluid *fluid, uint32_t src, uint32_t dst)
 {
-    return &fluid->queues[(size_t)src * fluid->rates.ports + dst];
+    return &fluid->queues[(size_t)src * fluid->ports + dst];
 }
 
-static struct queue *open_queue(const struct fluid *fluid, uint32_t src, uint32_t index)
+static void make_stale(struct fluid *fluid, uint32_t end)
 {
-    return (struct queue *)fluid->rates.ends[src].pairs[index];
+    if (!fluid->ends[end].is_stale)
+        fluid->stale[fluid->stale_count++] = end;
+    fluid->ends[end].is_stale = true;
+}
+
+static int last_side(const struct fluid *fluid)
+{
+    return fluid->is_circuits ? SENDER : RECEIVER;
+}
+
+/* A queue has no rate until allocate(). */
+static void attach(struct fluid *fluid, struct queue *queue)
+{
+    queue->rate = 0;
+    for (int side = SENDER; side <= last_side(fluid); side++) {
+        struct end *end = &fluid->ends[queue->ends[side]];
+        if (end->count == end->capacity) {
+            end->capacity = 2 * end->capacity + 2;
+            end->queues = mem_resize(end->queues, end->capacity, sizeof(struct queue *));
+        }
+        queue->places[side] = end->count;
+        end->queues[end->count++] = queue;
+    }
+    make_stale(fluid, queue->ends[SENDER]);
+}
+
+static void detach(struct fluid *fluid, struct queue *queue)
+{
+    for (int side = SENDER; side <= last_side(fluid); side++) {
+        struct end *end = &fluid->ends[queue->ends[side]];
+        struct queue *last = end->queues[--end->count];
+        last->places[side] = queue->places[side];
+        end->queues[queue->places[side]] = last;
+        end->unused += queue->rate;
+        if (fluid->is_circuits || end->unused > UNUSED_MAX * fluid->rate)
+            make_stale(fluid, queue->ends[side]);
+    }
+}
+
+/* Marks as stale every end that a chain of open queues joins to a stale one. */
+static void spread_stale(struct fluid *fluid)
+{
+    for (uint32_t i = 0; !fluid->is_circuits && i < fluid->stale_count; i++) {
+        const struct end *end = &fluid->ends[fluid->stale[i]];
+        int far = fluid->stale[i] < fluid->ports ? RECEIVER : SENDER;
+        for (uint32_t k = 0; k < end->count; k++)
+            make_stale(fluid, end->queues[k]->ends[far]);
+    }
+}
+
+/* Returns a port's fair share as a heap key. The bits of positive doubles sort as integers do. */
+static int64_t level_of(const struct end *end)
+{
+    double level = end->room / end->unrated;
+    int64_t bits = 0;
+    memcpy(&bits, &level, sizeof bits);
+    return bits;
+}
+
+/* Progressive filling: the port with the smallest fair share gives it to its unrated queues. That
+ * can only raise the shares of other ports, so a port's key is updated when it reaches the top. */
+static void fill(struct fluid *fluid, struct heap *levels)
+{
+    while (levels->count) {
+        int64_t old_level = levels->entries[0].key;
+        struct end *end = heap_pop(levels);
+        if (end->unrated && level_of(end) > old_level) {
+            heap_push(levels, level_of(end), end);
+            continue;
+        }
+        int far = end < fluid->ends + fluid->ports ? RECEIVER : SENDER;
+        double level = end->unrated ? end->room / end->unrated : 0;
+        for (uint32_t k = 0; end->unrated; k++) {
+            struct end *other = &fluid->ends[end->queues[k]->ends[far]];
+            if (!other->unrated)
+                continue;
+            end->queues[k]->rate = level;
+            other->room -= level;
+            other->unrated--;
+            end->unrated--;
+        }
+    }
+}
+
+/* Sets the max-min fair rates of the stale ends' queues. */
+static void allocate(struct fluid *fluid)
+{
+    struct heap levels = {0};
+    for (uint32_t i = 0; i < fluid->stale_count; i++) {
+        struct end *end = &fluid->ends[fluid->stale[i]];
+        end->room = fluid->rate;
+        end->unrated = end->count;
+        end->unused = 0;
+        for (uint32_t k = 0; fluid->is_circuits && k < end->count; k++)
+            end->queues[k]->rate = fluid->rate / end->count;
+        if (!fluid->is_circuits && end->count)
+            heap_push(&levels, level_of(end), end);
+    }
+    if (levels.count) {
+        fill(fluid, &levels);
+        heap_free(&levels);
+    }
 }
 
 /* Subtracts what was sent by `now` from a sender's queues. Call it before their rates change. */
 static void count_to(struct fluid *fluid, uint32_t src, int64_t now)
 {
-    double time = (double)(now - fluid->senders[src].counted_to);
-    fluid->senders[src].counted_to = now;
-    for (uint32_t i = 0; time > 0 && i < fluid->rates.ends[src].count; i++)
-        open_queue(fluid, src, i)->left -= open_queue(fluid, src, i)->pair.rate * time;
+    double time = (double)(now - fluid->ends[src].counted_to);
+    fluid->ends[src].counted_to = now;
+    for (uint32_t i = 0; time > 0 && i < fluid->ends[src].count; i++)
+        fluid->ends[src].queues[i]->left -= fluid->ends[src].queues[i]->rate * time;
 }
 
 static void find_next_end(struct fluid *fluid, uint32_t src, int64_t now)
 {
     double soonest = 2.0 * OPTICS_TIME_MAX;
-    uint32_t count = fluid->rates.ends[src].count;
+    uint32_t count = fluid->ends[src].count;
     for (uint32_t i = 0; i < count; i++) {
-        const struct queue *queue = open_queue(fluid, src, i);
-        if (queue->left - fluid->epsilon < soonest * queue->pair.rate)
-            soonest = (queue->left - fluid->epsilon) / queue->pair.rate;
+        const struct queue *queue = fluid->ends[src].queues[i];
+        if (queue->left - fluid->epsilon < soonest * queue->rate)
+            soonest = (queue->left - fluid->epsilon) / queue->rate;
     }
     tournament_set(&fluid->next_ends, src, count ? now + (int64_t)ceil(MAX(soonest, 0)) : NEVER);
 }
@@ -108,16 +237,16 @@ void fluid_open(struct fluid *fluid, uint32_t src, uint32_t dst, int64_t now)
     queue->first->began = MIN(queue->first->began, now);
     fluid->longest_gap = MAX(fluid->longest_gap, now - queue->closed_at);
     count_to(fluid, src, now);
-    max_min_add(&fluid->rates, &queue->pair);
-    if (!fluid->senders[src].is_listed)
+    attach(fluid, queue);
+    if (!fluid->ends[src].is_listed)
         fluid->active[fluid->active_count++] = src;
-    fluid->senders[src].is_listed = true;
+    fluid->ends[src].is_listed = true;
 }
 
 static void close_queue(struct fluid *fluid, struct queue *queue, int64_t now)
 {
-    count_to(fluid, queue->pair.ends[MAX_MIN_SENDER], now);
-    max_min_remove(&fluid->rates, &queue->pair);
+    count_to(fluid, queue->ends[SENDER], now);
+    detach(fluid, queue);
     queue->is_open = false;
     queue->closed_at = now;
     /* A transfer whose queue closes at the instant that it opened has not begun after all. */
@@ -136,9 +265,9 @@ void fluid_close_all(struct fluid *fluid, int64_t now)
 {
     while (fluid->active_count) {
         uint32_t src = fluid->active[--fluid->active_count];
-        fluid->senders[src].is_listed = false;
-        for (uint32_t left = fluid->rates.ends[src].count; left > 0; left--)
-            close_queue(fluid, open_queue(fluid, src, left - 1), now);
+        fluid->ends[src].is_listed = false;
+        for (uint32_t left = fluid->ends[src].count; left > 0; left--)
+            close_queue(fluid, fluid->ends[src].queues[left - 1], now);
     }
 }
 
@@ -154,13 +283,13 @@ bool fluid_add(struct fluid *fluid, uint32_t src, uint32_t dst, struct fluid_tra
         return false;
     }
     *cell = mem_new(struct queue);
-    **cell = (struct queue){.pair.ends = {src, fluid->rates.ports + dst},
+    **cell = (struct queue){.ends = {src, fluid->ports + dst},
                             .left = (double)transfer->bytes,
                             .first = transfer,
                             .last = transfer,
                             .closed_at = now};
     fluid->queue_count++;
-    if (fluid->kind == FLUID_PACKETS)
+    if (!fluid->is_circuits)
         fluid_open(fluid, src, dst, now);
     return true;
 }
@@ -173,16 +302,16 @@ uint64_t fluid_backlog(const struct fluid *fluid, uint32_t src, uint32_t dst)
 
 int64_t fluid_update(struct fluid *fluid, int64_t now)
 {
-    struct max_min *rates = &fluid->rates;
-    max_min_spread_stale(rates);
-    for (uint32_t i = 0; i < rates->stale_count; i++)
-        if (rates->stale[i] < rates->ports)
-            count_to(fluid, rates->stale[i], now);
-    max_min_allocate(rates);
-    for (uint32_t i = 0; i < rates->stale_count; i++)
-        if (rates->stale[i] < rates->ports)
-            find_next_end(fluid, rates->stale[i], now);
-    max_min_clear_stale(rates);
+    spread_stale(fluid);
+    for (uint32_t i = 0; i < fluid->stale_count; i++)
+        if (fluid->stale[i] < fluid->ports)
+            count_to(fluid, fluid->stale[i], now);
+    allocate(fluid);
+    for (uint32_t i = 0; i < fluid->stale_count; i++)
+        if (fluid->stale[i] < fluid->ports)
+            find_next_end(fluid, fluid->stale[i], now);
+    while (fluid->stale_count)
+        fluid->ends[fluid->stale[--fluid->stale_count]].is_stale = false;
     return tournament_first_key(&fluid->next_ends);
 }
 
@@ -202,8 +331,8 @@ static void deliver_from(struct fluid *fluid, struct queue *queue, int64_t now)
     }
     if (queue->first)
         return;
-    uint32_t src = queue->pair.ends[MAX_MIN_SENDER];
-    uint32_t dst = queue->pair.ends[MAX_MIN_RECEIVER] - fluid->rates.ports;
+    uint32_t src = queue->ends[SENDER];
+    uint32_t dst = queue->ends[RECEIVER] - fluid->ports;
     close_queue(fluid, queue, now);
     *cell_of(fluid, src, dst) = NULL;
     fluid->queue_count--;
@@ -217,8 +346,8 @@ void fluid_deliver(struct fluid *fluid, int64_t now)
     while (tournament_first_key(&fluid->next_ends) <= now) {
         uint32_t src = tournament_first(&fluid->next_ends);
         count_to(fluid, src, now);
-        for (uint32_t left = fluid->rates.ends[src].count; left > 0; left--)
-            deliver_from(fluid, open_queue(fluid, src, left - 1), now);
+        for (uint32_t left = fluid->ends[src].count; left > 0; left--)
+            deliver_from(fluid, fluid->ends[src].queues[left - 1], now);
         find_next_end(fluid, src, now);
     }
 }

@@ -5,7 +5,7 @@
 #include "base/mem.h"
 #include "ocs/plan/best.h"
 #include "ocs/plan/bvn_solstice.h"
-#include "ocs/plan/eclipse.h"
+#include "ocs/plan/greedy.h"
 #include "ocs/plan/scst.h"
 
 const char *const algo_names[ALGO_COUNT + 1] = {

@@ -1,17 +1,12 @@
 #include "ocs/plan/best.h"
 
-#include <sys/param.h>
-
 #include "base/mem.h"
 #include "ocs/plan/bvn_solstice.h"
-#include "ocs/plan/eclipse.h"
 #include "ocs/plan/greedy.h"
 #include "ocs/plan/local_search.h"
 #include "ocs/plan/scst.h"
 
 enum {
-    GREEDY_WIDTH = 16, /* the candidates of each port */
-
     /* No tuning suits every demand. All are tried between these sizes: fewer entries do not need
      * it, and more would take too long. */
     VARIED_ENTRIES_MIN = 40,
@@ -21,85 +16,18 @@ enum {
     EXHAUSTIVE_ENTRIES_MAX = 4096,
 };
 
-struct tuning {
-    double slack_scale; /* a port with this many mean entries of slack has priority 1/16 */
-    double bonus;       /* for finishing an entry, in nights */
-    bool multicast;     /* a sender may have several receivers */
-};
-
-static const struct tuning tunings[] = {
+static const struct greedy_tuning tunings[] = {
     {.slack_scale = 1.5, .bonus = 0.8},
     {.slack_scale = 1.0, .bonus = 0.5},
     {.slack_scale = 2.0, .bonus = 1.0},
     {.slack_scale = 1.2, .bonus = 1.0},
 };
 
-static const struct tuning multicast_tunings[] = {
+static const struct greedy_tuning multicast_tunings[] = {
     {.slack_scale = 4, .bonus = 0.5, .multicast = true},
     {.slack_scale = 20, .bonus = 0.8, .multicast = true},
     {.slack_scale = 1, .bonus = 0.3, .multicast = true},
 };
-
-/* Traffic that goes by packet needs no night, so a packet switch lowers the bonus. One with a tenth
- * of the rate lowers it to a quarter. */
-static const double packet_discount = 30;
-
-static int64_t load_of(const struct greedy *greedy, uint32_t port)
-{
-    const struct partial_backlog *backlog = &greedy->partial->backlogs[port];
-    return backlog->time +
-           backlog->count * greedy->bonus[port < greedy->partial->problem->size ? ROW : COLUMN];
-}
-
-static void weigh_ports(struct greedy *greedy, double slack_scale)
-{
-    uint32_t ports = problem_ports(greedy->partial->problem), most_entries = 1;
-    int64_t heaviest = 0;
-    for (uint32_t port = 0; port < ports; port++) {
-        heaviest = MAX(heaviest, load_of(greedy, port));
-        if (!greedy->multicast || port >= greedy->partial->problem->size)
-            most_entries = MAX(most_entries, greedy->partial->backlogs[port].count);
-    }
-    double scale = slack_scale * (double)heaviest / most_entries;
-    for (uint32_t port = 0; port < ports; port++) {
-        double root = scale / (scale + (double)(heaviest - load_of(greedy, port)));
-        greedy->priority[port] = root * root * root * root;
-    }
-}
-
-/* Limits the next day to the time at which the packet switch would catch up, since a multicast day
- * cannot be cut short afterwards. */
-static void look_ahead(struct greedy *greedy)
-{
-    const struct partial_schedule *partial = greedy->partial;
-    int64_t useful =
-        partial_schedule_next_day_end(partial) - partial->total - partial->problem->optics.night;
-    greedy->longest = MIN(partial->problem->longest_day, MAX(1, useful));
-}
-
-/* Like Eclipse, this takes the best next day, but it measures progress by the fall in the lower
- * bound of the remaining demand. So finishing an entry saves a night, and a port with less slack
- * has a higher priority. */
-static struct partial_schedule *plan_greedily(const struct problem *problem,
-                                              const struct tuning *tuning, int64_t cutoff)
-{
-    struct partial_schedule *partial = partial_schedule_create(problem, cutoff);
-    AUTO(greedy_free) struct greedy greedy = greedy_create(partial, GREEDY_WIDTH);
-    greedy.multicast = tuning->multicast;
-    greedy.bonus[COLUMN] = (int64_t)(tuning->bonus * (double)problem->optics.night /
-                                     (1 + packet_discount * problem_packet_share(problem)));
-    greedy.bonus[ROW] = tuning->multicast ? 0 : greedy.bonus[COLUMN];
-    while (greedy_begin(&greedy)) {
-        weigh_ports(&greedy, tuning->slack_scale);
-        if (tuning->multicast && problem->packet_rate)
-            look_ahead(&greedy);
-        if (!partial->day_count)
-            greedy_scan(&greedy);
-        greedy_climb(&greedy);
-        greedy_commit(&greedy);
-    }
-    return partial;
-}
 
 static int64_t total_of(const struct partial_schedule *partial)
 {
@@ -123,7 +51,7 @@ static struct partial_schedule *first_schedule(const struct problem *problem, in
     size_t count = is_varied ? ARRAY_LENGTH(tunings) : 1;
     for (size_t i = 0; i < count && !local_search_is_near(total_of(best), bound); i++)
         best =
-            partial_schedule_keep_better(best, plan_greedily(problem, &tunings[i], total_of(best)));
+            partial_schedule_keep_better(best, greedy_plan(problem, &tunings[i], total_of(best)));
     return best;
 }
 
@@ -153,8 +81,8 @@ static struct partial_schedule *plan_multicast(const struct problem *problem)
     struct partial_schedule *best = NULL;
     size_t count = problem->count <= VARIED_ENTRIES_MAX ? ARRAY_LENGTH(multicast_tunings) : 1;
     for (size_t i = 0; i < count; i++)
-        best = partial_schedule_keep_better(best,
-                                            plan_greedily(problem, &multicast_tunings[i], NEVER));
+        best =
+            partial_schedule_keep_better(best, greedy_plan(problem, &multicast_tunings[i], NEVER));
     return best;
 }
 

@@ -38,3 +38,9 @@ double candidates_match(struct candidates *list);
 
 /* Copies the chosen entries to `day`, which must have room for one from each row. */
 void candidates_fill(const struct candidates *list, struct partial_day *day);
+
+/* Extends the matching to a multicast day of at most `duration`, and returns its weight. A sender
+ * with time to spare takes on more receivers. It takes only as many as it can finish, so it does
+ * not matter how they divide its rate. */
+double candidates_fill_multicast(const struct candidates *list, int64_t duration,
+                                 struct partial_day *day);

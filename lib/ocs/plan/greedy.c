@@ -3,7 +3,7 @@
 #include <sys/param.h>
 
 #include "base/mem.h"
-#include "ocs/plan/multicast.h"
+#include "ocs/plan/candidates.h"
 
 /* Turns utilities, which are at most 2, into integer weights. */
 #define WEIGHT_SCALE 0x1p50
@@ -15,6 +15,16 @@ static const double scan_step = 1.6;
 /* While ports average more entries than this, days are alike, and only every eighth is searched. */
 enum { DENSE_DEGREE = 64, DENSE_CLIMB_PERIOD = 8 };
 
+enum {
+    GREEDY_WIDTH = 16, /* the candidates of each port */
+
+    /* Eclipse's search takes seconds for a full matrix of 150 ports, and grows with the fourth
+     * power. Beyond both limits it tries only a few entries of each port, and durations near the
+     * last. */
+    EXACT_ENTRIES_MAX = 25000,
+    EXACT_ENTRIES_PER_PORT_MAX = 32,
+};
+
 /* An entry of a matching. Its utility is piecewise linear in the duration, and bends at `left`. */
 struct point {
     int64_t left;
@@ -22,7 +32,32 @@ struct point {
     double bonus;
 };
 
-struct greedy greedy_create(struct partial_schedule *partial, uint32_t width)
+/* A day's utility is a sum over its entries and both their ports: the port's priority times the
+ * time served, plus the port's bonus if the entry is finished. */
+struct greedy {
+    struct partial_schedule *partial;
+    struct candidates list;
+    double *priority;     /* by port: at most 1, which is the default */
+    int64_t bonus[SIDES]; /* at most a night; 0 by default */
+    bool multicast;       /* a sender may have several receivers */
+    int64_t longest;      /* the longest day to try */
+
+    struct partial_day day; /* the best day so far */
+    double utility;
+
+    struct partial_day trial;
+    struct point *points;
+};
+
+/* Compares with a tolerance. Without nights many durations are equally good, and rounding must not
+ * favour the short ones. */
+static bool greedy_is_as_good(double utility, double other)
+{
+    return utility >= other * (1 - 1e-12);
+}
+
+/* `width` is passed to candidates_create(). */
+static struct greedy greedy_create(struct partial_schedule *partial, uint32_t width)
 {
     const struct problem *problem = partial->problem;
     struct greedy greedy = {.partial = partial,
@@ -37,7 +72,7 @@ struct greedy greedy_create(struct partial_schedule *partial, uint32_t width)
     return greedy;
 }
 
-void greedy_free(struct greedy *greedy)
+static void greedy_free(struct greedy *greedy)
 {
     candidates_free(&greedy->list);
     free(greedy->priority);
@@ -46,7 +81,8 @@ void greedy_free(struct greedy *greedy)
     free(greedy->points);
 }
 
-bool greedy_begin(struct greedy *greedy)
+/* Starts the search for a day. Returns false if the schedule needs no more days. */
+static bool greedy_begin(struct greedy *greedy)
 {
     if (greedy->partial->state != PARTIAL_OPEN)
         return false;
@@ -93,7 +129,8 @@ static double consider(struct greedy *greedy, int64_t duration, double utility)
     return utility;
 }
 
-double greedy_try(struct greedy *greedy, int64_t duration)
+/* Returns the utility of the best matching for that duration. */
+static double greedy_try(struct greedy *greedy, int64_t duration)
 {
     return consider(greedy, duration, match(greedy, duration));
 }
@@ -138,7 +175,7 @@ static void try_multicast(struct greedy *greedy, int64_t duration)
 {
     match(greedy, duration);
     struct partial_day *trial = &greedy->trial;
-    double weight = multicast_fill(&greedy->list, duration, trial);
+    double weight = candidates_fill_multicast(&greedy->list, duration, trial);
     double utility = weight / WEIGHT_SCALE * span_of_day(greedy, duration) /
                      span_of_day(greedy, trial->duration);
     if (utility > greedy->utility) {
@@ -159,7 +196,8 @@ static bool probe(struct greedy *greedy, double duration)
     return !greedy_is_as_good(before, greedy->utility);
 }
 
-void greedy_scan(struct greedy *greedy)
+/* Tries durations of every magnitude. */
+static void greedy_scan(struct greedy *greedy)
 {
     const struct candidates *list = &greedy->list;
     int64_t shortest = greedy->longest, longest = 0;
@@ -183,7 +221,8 @@ void greedy_scan(struct greedy *greedy)
     }
 }
 
-void greedy_climb(struct greedy *greedy)
+/* Hill-climbs from the last day's duration. */
+static void greedy_climb(struct greedy *greedy)
 {
     if (!greedy->utility)
         probe(greedy, (double)greedy->day.duration);
@@ -205,12 +244,134 @@ static void prolong(struct partial_day *day, const struct partial_schedule *part
     day->duration = MAX(day->duration, least > longest ? least - least % longest : least);
 }
 
-void greedy_commit(struct greedy *greedy)
+/* Returns whether a day, whose entries are sorted by row, gives any sender several receivers. */
+static bool has_multicast(const struct problem *problem, const struct partial_day *day)
 {
-    if (greedy->multicast && multicast_is_used(greedy->partial->problem, &greedy->day)) {
+    for (uint32_t i = 1; i < day->count; i++)
+        if (problem->entries[day->entries[i]].port[ROW] ==
+            problem->entries[day->entries[i - 1]].port[ROW])
+            return true;
+    return false;
+}
+
+/* Adds the best day to the schedule. */
+static void greedy_commit(struct greedy *greedy)
+{
+    if (greedy->multicast && has_multicast(greedy->partial->problem, &greedy->day)) {
         partial_schedule_add_whole(greedy->partial, &greedy->day);
     } else {
         prolong(&greedy->day, greedy->partial);
         partial_schedule_add(greedy->partial, &greedy->day);
     }
+}
+
+static int rising(const void *first, const void *second)
+{
+    const int64_t *a = first, *b = second;
+    return (*a > *b) - (*a < *b);
+}
+
+/* Lists the distinct times that entries still need, and returns their number. The best duration is
+ * one of them. */
+static uint32_t list_durations(const struct greedy *greedy, int64_t *durations)
+{
+    const struct candidates *list = &greedy->list;
+    for (uint32_t arc = 0; arc < list->count; arc++)
+        durations[arc] = MIN(list->arcs[arc].left, greedy->longest);
+    qsort(durations, list->count, sizeof *durations, rising);
+    uint32_t count = 1;
+    for (uint32_t i = 1; i < list->count; i++)
+        if (durations[i] != durations[count - 1])
+            durations[count++] = durations[i];
+    return count;
+}
+
+/* Eclipse's binary search for a local maximum of the utility. */
+static void bisect(struct greedy *greedy)
+{
+    AUTO_FREE int64_t *durations = mem_array(int64_t, greedy->list.count);
+    uint32_t low = 0, high = list_durations(greedy, durations) - 1;
+    if (low == high)
+        greedy_try(greedy, durations[0]);
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        double shorter = greedy_try(greedy, durations[middle]);
+        if (greedy_is_as_good(greedy_try(greedy, durations[middle + 1]), shorter))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+}
+
+void eclipse_plan(struct partial_schedule *partial)
+{
+    uint32_t size = partial->problem->size;
+    bool is_exact =
+        partial->problem->count <= MAX(EXACT_ENTRIES_MAX, EXACT_ENTRIES_PER_PORT_MAX * size);
+    AUTO(greedy_free) struct greedy greedy = greedy_create(partial, is_exact ? size : GREEDY_WIDTH);
+    while (greedy_begin(&greedy)) {
+        if (is_exact || !partial->day_count)
+            bisect(&greedy);
+        else
+            greedy_climb(&greedy);
+        greedy_commit(&greedy);
+    }
+}
+
+/* Traffic that goes by packet needs no night, so a packet switch lowers the bonus. One with a tenth
+ * of the rate lowers it to a quarter. */
+static const double packet_discount = 30;
+
+static int64_t load_of(const struct greedy *greedy, uint32_t port)
+{
+    const struct partial_backlog *backlog = &greedy->partial->backlogs[port];
+    return backlog->time +
+           backlog->count * greedy->bonus[port < greedy->partial->problem->size ? ROW : COLUMN];
+}
+
+static void weigh_ports(struct greedy *greedy, double slack_scale)
+{
+    uint32_t ports = problem_ports(greedy->partial->problem), most_entries = 1;
+    int64_t heaviest = 0;
+    for (uint32_t port = 0; port < ports; port++) {
+        heaviest = MAX(heaviest, load_of(greedy, port));
+        if (!greedy->multicast || port >= greedy->partial->problem->size)
+            most_entries = MAX(most_entries, greedy->partial->backlogs[port].count);
+    }
+    double scale = slack_scale * (double)heaviest / most_entries;
+    for (uint32_t port = 0; port < ports; port++) {
+        double root = scale / (scale + (double)(heaviest - load_of(greedy, port)));
+        greedy->priority[port] = root * root * root * root;
+    }
+}
+
+/* Limits the next day to the time at which the packet switch would catch up, since a multicast day
+ * cannot be cut short afterwards. */
+static void look_ahead(struct greedy *greedy)
+{
+    const struct partial_schedule *partial = greedy->partial;
+    int64_t useful =
+        partial_schedule_next_day_end(partial) - partial->total - partial->problem->optics.night;
+    greedy->longest = MIN(partial->problem->longest_day, MAX(1, useful));
+}
+
+struct partial_schedule *greedy_plan(const struct problem *problem,
+                                     const struct greedy_tuning *tuning, int64_t cutoff)
+{
+    struct partial_schedule *partial = partial_schedule_create(problem, cutoff);
+    AUTO(greedy_free) struct greedy greedy = greedy_create(partial, GREEDY_WIDTH);
+    greedy.multicast = tuning->multicast;
+    greedy.bonus[COLUMN] = (int64_t)(tuning->bonus * (double)problem->optics.night /
+                                     (1 + packet_discount * problem_packet_share(problem)));
+    greedy.bonus[ROW] = tuning->multicast ? 0 : greedy.bonus[COLUMN];
+    while (greedy_begin(&greedy)) {
+        weigh_ports(&greedy, tuning->slack_scale);
+        if (tuning->multicast && problem->packet_rate)
+            look_ahead(&greedy);
+        if (!partial->day_count)
+            greedy_scan(&greedy);
+        greedy_climb(&greedy);
+        greedy_commit(&greedy);
+    }
+    return partial;
 }

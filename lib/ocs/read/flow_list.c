@@ -7,9 +7,8 @@
 #include "base/decimal.h"
 #include "base/mem.h"
 #include "base/words.h"
-#include "ocs/read/cycles.h"
 
-enum { IGNORED_MAX = 8 };
+enum { IGNORED_MAX = 8, NAMED_MAX = 12 }; /* the keys, and the flows of a cycle, in a message */
 
 /* The limit on ids in `after`, in all, is this many times the limit on flows. */
 enum { AFTER_FACTOR = 4 };
@@ -243,6 +242,87 @@ static bool resolve(struct flow_list *list, uint32_t index)
     return true;
 }
 
+enum mark { UNSEEN, ON_PATH, CLEARED };
+
+/* A depth-first search for a cycle. It has its own stack, since a chain may be millions long. */
+struct search {
+    const struct flows *flows;
+    uint8_t *marks;
+    struct step {
+        uint32_t flow;
+        uint32_t followed; /* how many of its dependencies have been searched */
+    } * path;
+    uint32_t depth;
+};
+
+static void enter(struct search *search, uint32_t flow)
+{
+    search->marks[flow] = ON_PATH;
+    search->path[search->depth++] = (struct step){flow, 0};
+}
+
+/* Returns the step at which a cycle starts that runs to the end of the path, or NULL. */
+static const struct step *search_from(struct search *search, uint32_t root)
+{
+    for (enter(search, root); search->depth;) {
+        struct step *step = &search->path[search->depth - 1];
+        const struct flow *flow = &search->flows->each[step->flow];
+        if (step->followed == flow->after_count) {
+            search->marks[step->flow] = CLEARED;
+            search->depth--;
+            continue;
+        }
+        uint32_t next = search->flows->after[flow->first_after + step->followed++];
+        if (search->marks[next] == ON_PATH) {
+            while (step->flow != next)
+                step--;
+            return step;
+        }
+        if (search->marks[next] == UNSEEN)
+            enter(search, next);
+    }
+    return NULL;
+}
+
+/* A flow without an id is called by its number, from 1. */
+static void write_id(struct buf *out, const struct flows *flows, uint32_t index)
+{
+    if (flows_has_id(flows, index))
+        buf_add(out, intern_text(&flows->ids.texts, flows->ids.of_flow[index]));
+    else
+        decimal_write(out, (int64_t)index + 1, 0);
+}
+
+static bool fail_cycle(struct source *source, const struct search *search, const struct step *cycle)
+{
+    AUTO(buf_free) struct buf ids = {0};
+    size_t length = (size_t)(search->path + search->depth - cycle);
+    for (size_t i = 0; i < length && i < NAMED_MAX; i++) {
+        write_id(&ids, search->flows, cycle[i].flow);
+        buf_add_text(&ids, " after ");
+    }
+    if (length > NAMED_MAX)
+        buf_printf(&ids, "%zu more after ", length - NAMED_MAX);
+    write_id(&ids, search->flows, cycle->flow);
+    return source_fail(source, "flows wait in a cycle, so none can start: %s", buf_text(&ids));
+}
+
+/* Fails, and names the flows, if some wait for each other. `lines` has the line of each flow. */
+static bool check_cycles(struct source *source, const struct flows *flows, const uint64_t *lines)
+{
+    AUTO_FREE uint8_t *marks = mem_array(uint8_t, flows->count);
+    AUTO_FREE struct step *path = mem_array(struct step, flows->count);
+    struct search search = {flows, marks, path, 0};
+    for (uint32_t i = 0; i < flows->count; i++) {
+        const struct step *cycle = marks[i] == UNSEEN ? search_from(&search, i) : NULL;
+        if (cycle) {
+            source->line = lines[cycle->flow];
+            return fail_cycle(source, &search, cycle);
+        }
+    }
+    return true;
+}
+
 static void report_ignored(const struct flow_list *list)
 {
     AUTO(buf_free) struct buf names = {0};
@@ -267,7 +347,7 @@ static bool complete_flows(struct flow_list *list)
         list->ids = (struct flow_ids){0};
     }
     ports_renumber(&builder->ports, &builder->source, flows);
-    return (!list->after_count || cycles_check(&builder->source, flows, list->lines)) &&
+    return (!list->after_count || check_cycles(&builder->source, flows, list->lines)) &&
            (!list->has_dates || count_from_earliest(flows, &builder->source));
 }
 

@@ -1,12 +1,12 @@
 #include "ocs/report/picture.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <sys/param.h>
 
 #include "base/mem.h"
 #include "ocs/check/served_bytes.h"
 #include "ocs/plural.h"
-#include "ocs/report/port_axis.h"
 #include "plot/axis.h"
 #include "plot/heat.h"
 #include "plot/svg.h"
@@ -28,6 +28,95 @@ static const char *const colours[TILES_COLOURS_MAX] = {
 
 #define NIGHT_COLOUR "#50555e"
 #define PALE "fill-opacity=\"0.25\""
+
+/* An axis that is labelled with the names of ports. */
+struct port_axis {
+    char *const *labels; /* indexed from port 0, or NULL */
+    uint32_t first;
+    uint32_t count;
+};
+
+/* A name that is wider than its room loses its middle. */
+enum { NAME_ROOM = 150, NAME_HEIGHT = 13, HEADING_ROOM = 30, GAP = 6 };
+
+/* Returns the port's label, or else its number. The caller frees it. */
+static char *port_axis_name(char *const *labels, uint32_t port)
+{
+    return labels ? mem_strdup(labels[port]) : mem_printf("%u", port);
+}
+
+static double widest_name(struct port_axis ports)
+{
+    double widest = 0;
+    for (uint32_t i = 0; i < ports.count; i++) {
+        AUTO_FREE char *name = port_axis_name(ports.labels, ports.first + i);
+        widest = fmax(widest, svg_text_width(name));
+    }
+    return ceil(fmin(widest, NAME_ROOM));
+}
+
+/* Returns the room that the names and a heading take beside a box. */
+static double port_axis_margin(struct port_axis ports)
+{
+    return widest_name(ports) + HEADING_ROOM;
+}
+
+/* Names that would crowd each other are thinned to every second, fourth and so on. */
+static uint32_t stride_for(struct port_axis ports, double length)
+{
+    double wanted = length / ports.count >= NAME_HEIGHT ? NAME_HEIGHT : 1.5 * NAME_HEIGHT;
+    uint32_t stride = 1;
+    while (stride < ports.count && stride * length / ports.count < wanted)
+        stride *= 2;
+    return stride;
+}
+
+static void draw_name(struct buf *out, struct port_axis ports, uint32_t index, double x, double y,
+                      const char *attributes)
+{
+    AUTO_FREE char *name = port_axis_name(ports.labels, ports.first + index);
+    svg_fitted_text(out, x, y, NAME_ROOM, attributes, name);
+}
+
+/* This and the next draw as many names as fit, to the left of the box or above it. */
+static void port_axis_draw_rows(struct buf *out, struct port_axis ports, const char *heading,
+                                struct tiles_box box)
+{
+    uint32_t stride = stride_for(ports, box.height);
+    for (uint32_t i = 0; i < ports.count; i += stride)
+        draw_name(out, ports, i, box.left - GAP, box.top + (i + 0.5) * box.height / ports.count + 4,
+                  "text-anchor=\"end\"");
+    svg_upright_text(out, box.left - port_axis_margin(ports) + 12, box.top + box.height / 2, "",
+                     heading);
+}
+
+static void port_axis_draw_columns(struct buf *out, struct port_axis ports, const char *heading,
+                                   struct tiles_box box)
+{
+    uint32_t stride = stride_for(ports, box.width);
+    bool lies_flat = widest_name(ports) + GAP <= stride * box.width / ports.count;
+    double y = box.top - GAP;
+    for (uint32_t i = 0; i < ports.count; i += stride) {
+        double x = box.left + (i + 0.5) * box.width / ports.count;
+        char turned[64];
+        snprintf(turned, sizeof turned, "transform=\"rotate(-90 %.1f %.1f)\"", x + 4, y);
+        draw_name(out, ports, i, lies_flat ? x : x + 4, y,
+                  lies_flat ? "text-anchor=\"middle\"" : turned);
+    }
+    svg_text(out, box.left + box.width / 2, y - 10 - (lies_flat ? 10 : widest_name(ports)),
+             "text-anchor=\"middle\"", "%s", heading);
+}
+
+/* Returns how many ports share a row of a heat map, which has at most 128 rows. */
+static uint32_t port_axis_per_cell(uint32_t count)
+{
+    return count ? (count + 127) / 128 : 1;
+}
+
+static uint32_t port_axis_cells(uint32_t count)
+{
+    return (count + port_axis_per_cell(count) - 1) / port_axis_per_cell(count);
+}
 
 struct canvas {
     const struct timeline *timeline;
@@ -99,9 +188,9 @@ static uint32_t senders_per_colour(const struct canvas *canvas)
 static void name_sender(struct canvas *canvas, uint32_t sender, struct tiles_box box)
 {
     AUTO_FREE char *name = port_axis_name(canvas->rows.labels, sender);
-    if (box.height >= 11 && fmin(svg_text_width(name), PORT_AXIS_NAME_ROOM) + 2 <= box.width)
+    if (box.height >= 11 && fmin(svg_text_width(name), NAME_ROOM) + 2 <= box.width)
         svg_fitted_text(&canvas->names, box.left + box.width / 2, box.top + box.height / 2 + 4,
-                        PORT_AXIS_NAME_ROOM, "", name);
+                        NAME_ROOM, "", name);
 }
 
 static void add_circuit(struct canvas *canvas, uint32_t row, uint32_t sender, double time,
@@ -230,7 +319,7 @@ struct cursor {
 static void draw_entry(struct buf *out, struct cursor *at, const char *colour,
                        const char *attributes, const char *text)
 {
-    double room = 2 * PORT_AXIS_NAME_ROOM;
+    double room = 2 * NAME_ROOM;
     double width = SWATCH + 5 + fmin(svg_text_width(text), room);
     if (at->x + width > TIMELINE_WIDTH - MARGIN)
         *at = (struct cursor){at->left, at->left, at->y + LINE_HEIGHT};
@@ -249,10 +338,9 @@ static double draw_legend(struct buf *out, const struct canvas *canvas, double y
         uint32_t end = MIN(port + step, ports);
         AUTO_FREE char *first = port_axis_name(canvas->rows.labels, port);
         AUTO_FREE char *last = port_axis_name(canvas->rows.labels, end - 1);
-        AUTO_FREE char *both =
-            svg_text_width(first) + svg_text_width(last) < 1.8 * PORT_AXIS_NAME_ROOM
-                ? mem_printf("%s – %s", first, last)
-                : mem_printf("%s and the next %u", first, end - port - 1);
+        AUTO_FREE char *both = svg_text_width(first) + svg_text_width(last) < 1.8 * NAME_ROOM
+                                   ? mem_printf("%s – %s", first, last)
+                                   : mem_printf("%s and the next %u", first, end - port - 1);
         draw_entry(out, &at, colours[port / step], "", end - port > 1 ? both : first);
     }
     at = (struct cursor){at.left, at.left, at.y + LINE_HEIGHT};

@@ -1,4 +1,4 @@
-#include "ocs/model/report.h"
+#include "ocs/model.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -9,6 +9,76 @@
 #include "io/json_document.h"
 #include "io/text_table.h"
 #include "plot/curves.h"
+
+struct request_result {
+    double fragment_time; /* P */
+    double control_delay; /* C */
+    double packet_time;   /* equation 1 */
+    double circuit_time;  /* equation 2 */
+
+    /* These count the fragments of a message, and are infinite unless the speedup is above 1. The
+     * crossover is a little lower, since equation 3 keeps S although it is on both sides. */
+    double break_even; /* equation 3: from here on, circuits keep up */
+    double crossover;  /* here equations 1 and 2 are equal */
+};
+
+static double fragments_in(const struct request_model *model, uint64_t bytes)
+{
+    uint64_t whole = bytes / model->fragment_size + (bytes % model->fragment_size > 0);
+    return (double)whole;
+}
+
+static struct request_result request_evaluate(const struct request_model *model)
+{
+    double request = fragments_in(model, model->request_size);
+    double response = fragments_in(model, model->response_size);
+    double fragment = (double)model->fragment_size * 8 / model->packet_rate;
+    double switch_delay = clock_seconds(model->switch_delay);
+    double control = 2 * fragment + clock_seconds(model->switch_delay + model->schedule_time);
+    double setup = clock_seconds(model->night) + control;
+    double day = fmax(request, response) * fragment / model->speedup;
+    double gain = fragment * (1 - 1 / model->speedup); /* of a circuit, on each fragment */
+    return (struct request_result){
+        .fragment_time = fragment,
+        .control_delay = control,
+        .packet_time = model->backends * ((request + response) * fragment + 2 * switch_delay),
+        .circuit_time = 2.0 * model->backends * (day + setup),
+        .break_even = model->speedup > 1 ? setup / gain : INFINITY,
+        .crossover = model->speedup > 1 ? (setup - switch_delay) / gain : INFINITY,
+    };
+}
+
+static struct energy_usage usage_for(const struct energy_model *model, double circuit_share,
+                                     double efficiency)
+{
+    double links = model->servers * model->server_rate / model->packet_rate;
+    struct energy_usage usage = {
+        .packet_ports = links * (1 - circuit_share),
+        .circuit_ports = links * circuit_share / model->wavelengths,
+    };
+    usage.transceivers = links + usage.packet_ports;
+    usage.packet_power = usage.packet_ports * model->packet_port_power;
+    usage.circuit_power = usage.circuit_ports * model->circuit_port_power;
+    usage.transceiver_power = usage.transceivers * model->transceiver_power;
+    usage.core_power = usage.packet_power + usage.circuit_power + usage.transceiver_power;
+    usage.total_power = usage.core_power + model->servers * model->server_power;
+    /* Amdahl's law. */
+    usage.seconds = clock_seconds(model->runtime) *
+                    (1 - model->network_share + model->network_share / efficiency);
+    usage.joules = usage.total_power * usage.seconds;
+    return usage;
+}
+
+struct energy_result energy_evaluate(const struct energy_model *model)
+{
+    struct energy_usage packet = usage_for(model, 0, 1);
+    struct energy_usage hybrid = usage_for(model, model->circuit_share, model->efficiency);
+    /* The share by which the job may grow longer before the saving is lost. */
+    double slack = packet.total_power / hybrid.total_power - 1;
+    double break_even =
+        slack >= 0 ? model->network_share / (model->network_share + slack) : INFINITY;
+    return (struct energy_result){packet, hybrid, 1 - hybrid.joules / packet.joules, break_even};
+}
 
 /* Formats a value with an SI prefix and its unit, as in "950 kW". */
 static struct unit_text measure(double value, const char *unit)
