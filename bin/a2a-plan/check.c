@@ -27,7 +27,7 @@ static bool make_present_fabric(struct request *request, const char *path,
     if (!failures_apply(&request->failures, request->fabric, &failing, error))
         return false;
     if (request->fail_slow || path)
-        speeds_check(request->fabric, speeds_of_hosts(planned), request->fail_slow, program_warner);
+        speeds_check(request->fabric, planned, request->fail_slow, program_warner);
     return true;
 }
 

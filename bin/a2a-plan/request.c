@@ -37,11 +37,6 @@ void request_protect_inputs(const struct request *request, const char *option, c
             command_line_fail("%s would replace '%s', which is an input", option, input.data);
 }
 
-static bool set_tree(void *target, const char *value, struct error *error)
-{
-    return fat_tree_parse(value, target, error);
-}
-
 static bool add_failure(void *target, const char *value, struct error *error)
 {
     struct failures *failures = target;
@@ -71,7 +66,8 @@ void request_parse(struct request *request, const char *intro, const struct opti
                    enum request_options shared, int argc, char **argv)
 {
     const struct options_entry fabric[] = {
-        {"sft", 0, "L,K,TOP", "use a generated fat tree as the FABRIC", set_tree, &request->tree},
+        {"sft", 0, "L,K,TOP", "use a generated fat tree as the FABRIC", fat_tree_parse,
+         &request->tree},
         {"fail", 0, "FAILURE", "fail a cable A:B, a port A[PORT], or a NODE", add_failure,
          &request->failures},
         {"failures", 0, "FILE", "fail what each line of FILE names", add_failures_file, request},
@@ -171,7 +167,7 @@ bool request_make_fabric(struct request *request, struct error *error)
         return error_input(error,
                            "there are %u hosts, and the limit is 8,192; pick some with --hosts",
                            fabric->rank_count);
-    speeds_check(fabric, speeds_of_hosts(fabric), request->fail_slow, program_warner);
+    speeds_check(fabric, fabric, request->fail_slow, program_warner);
     return !request->drop_unreachable || ranks_require_connected(fabric, &options, error);
 }
 

@@ -20,7 +20,7 @@ static bool print_difference(struct request *request, struct error *error)
     struct fabric *newer = fabric_read(new_path, program_warner, error);
     bool done = newer && request_open_output(request, error);
     if (done) {
-        speeds_check(newer, speeds_of_hosts(request->fabric), request->fail_slow, program_warner);
+        speeds_check(newer, request->fabric, request->fail_slow, program_warner);
         match_write_failures(output_buffer(request->output), request->fabric, newer);
     }
     fabric_destroy(newer);

@@ -1,10 +1,9 @@
+#include "ocs/gen.h"
 #include "base/mem.h"
 #include "base/number.h"
 #include "cli/command_line.h"
 #include "commands.h"
 #include "io/status_line.h"
-#include "ocs/gen/benchmark.h"
-#include "ocs/gen/flow_pattern.h"
 #include "ocs/write.h"
 #include "values.h"
 

@@ -5,7 +5,7 @@
 #include "base/mem.h"
 #include "base/number.h"
 #include "base/scan.h"
-#include "ocs/read/options.h"
+#include "ocs/read/read.h"
 #include "ocs/report/picture.h"
 
 bool values_set_rate(void *target, const char *value, struct error *error)

@@ -5,9 +5,10 @@
 #include "base/mem.h"
 #include "base/scan.h"
 
-bool fat_tree_parse(const char *text, struct fat_tree_shape *shape, struct error *error)
+bool fat_tree_parse(void *target, const char *text, struct error *error)
 {
     enum { NUMBER_MAX = 1000000 };
+    struct fat_tree_shape *shape = target;
     struct span rest = span_of(text);
     if (!scan_number(&rest, NUMBER_MAX, &shape->levels) || !scan_text(&rest, ",") ||
         !scan_number(&rest, NUMBER_MAX, &shape->width) || !scan_text(&rest, ",") ||

@@ -12,7 +12,7 @@ struct fat_tree_shape {
     uint32_t top;
 };
 
-/* Reads "L,K,TOP". */
-bool fat_tree_parse(const char *text, struct fat_tree_shape *shape, struct error *error);
+/* Reads "L,K,TOP" into a struct fat_tree_shape, as the setter of an option. */
+bool fat_tree_parse(void *target, const char *text, struct error *error);
 
 struct fabric *fat_tree_create(struct fat_tree_shape shape);

@@ -11,7 +11,9 @@ static int by_value(const void *a, const void *b)
            (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
-uint64_t speeds_of_hosts(const struct fabric *fabric)
+/* Returns the median rate of the hosts that take part (the faster of two middle ones), or 0 if no
+ * rate is known. */
+static uint64_t usual_rate(const struct fabric *fabric)
 {
     AUTO_FREE uint64_t *rates = mem_array(uint64_t, fabric->rank_count);
     size_t count = 0;
@@ -38,9 +40,10 @@ static void report(struct check *check, uint64_t rate, const char *remedy)
     check->cable.size = 0;
 }
 
-void speeds_check(struct fabric *fabric, uint64_t usual, bool fail, error_warner *warn)
+void speeds_check(struct fabric *fabric, const struct fabric *reference, bool fail,
+                  error_warner *warn)
 {
-    struct check check = {.usual = usual, .warn = warn};
+    struct check check = {.usual = usual_rate(reference), .warn = warn};
     for (uint32_t i = 0; i < fabric->link_count; i++) {
         struct fabric_link *link = &fabric->links[i];
         if (!fabric_link_is_usable(link) || !link->rate_bps || link->rate_bps >= check.usual)

@@ -4,10 +4,7 @@
 
 #include "fabric/fabric.h"
 
-/* Returns the median rate of the hosts that take part (the faster of two middle ones), or 0 if no
- * rate is known. */
-uint64_t speeds_of_hosts(const struct fabric *fabric);
-
-/* Warns of each live cable that is slower than `usual`. With `fail`, those between switches are
- * also taken down. */
-void speeds_check(struct fabric *fabric, uint64_t usual, bool fail, error_warner *warn);
+/* Warns of each live cable that is slower than is usual for the hosts of `reference`. With `fail`,
+ * those between switches are also taken down. */
+void speeds_check(struct fabric *fabric, const struct fabric *reference, bool fail,
+                  error_warner *warn);

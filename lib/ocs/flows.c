@@ -2,13 +2,6 @@
 
 #include "base/mem.h"
 
-struct flows *flows_create(uint32_t ports)
-{
-    struct flows *flows = mem_new(struct flows);
-    flows->ports = ports;
-    return flows;
-}
-
 void flows_destroy(struct flows *flows)
 {
     if (!flows)

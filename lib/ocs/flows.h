@@ -27,7 +27,7 @@ struct flow_ids {
     uint32_t *of_flow; /* a number in `texts`, or INTERN_ABSENT */
 };
 
-/* The flows are in the order of their file. Their dependencies have no cycle. */
+/* The flows are in the order of their file. Their dependencies have no cycle. Start from {0}. */
 struct flows {
     uint32_t ports;
     uint32_t count;
@@ -37,8 +37,6 @@ struct flows {
     struct flow_ids ids; /* all zero, if no flow has one */
 };
 
-/* Returns an empty list, without labels or ids. */
-struct flows *flows_create(uint32_t ports);
 void flows_destroy(struct flows *flows);
 
 /* Appends a flow without dependencies, and returns its index. */

@@ -2,6 +2,7 @@
  * they could. */
 #include "circuits.h"
 
+#include "base/mem.h"
 #include "ocs/online/simulator.h"
 
 /* More would only slow the fuzzer down. */
@@ -9,7 +10,8 @@ enum { PORTS = 5, FLOWS_MAX = 24, DAYS_MAX = 20 };
 
 static struct flows *take_flows(struct span *rest, uint64_t bytes_max)
 {
-    struct flows *flows = flows_create(PORTS);
+    struct flows *flows = mem_new(struct flows);
+    flows->ports = PORTS;
     while (rest->size >= 2 && flows->count < FLOWS_MAX) {
         uint32_t pair = (uint32_t)take_number(rest, PORTS * PORTS - 1);
         struct flow flow = {pair / PORTS, pair % PORTS, .bytes = take_number(rest, bytes_max)};

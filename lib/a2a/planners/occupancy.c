@@ -77,7 +77,7 @@ static uint32_t site_at(const struct route *route, unsigned end)
     return end ? route->to : route->from;
 }
 
-static void mark(struct occupancy *occupancy, uint32_t phase, uint32_t index, int change)
+void occupancy_change(struct occupancy *occupancy, uint32_t phase, uint32_t index, int change)
 {
     const struct network *network = occupancy->routes->network;
     const struct route *route = &occupancy->routes->items[index];
@@ -98,16 +98,6 @@ static void mark(struct occupancy *occupancy, uint32_t phase, uint32_t index, in
     }
     if (!route->length)
         sites_in(occupancy, phase)[route->from].local += (uint16_t)change;
-}
-
-void occupancy_add(struct occupancy *occupancy, uint32_t phase, uint32_t route)
-{
-    mark(occupancy, phase, route, 1);
-}
-
-void occupancy_remove(struct occupancy *occupancy, uint32_t phase, uint32_t route)
-{
-    mark(occupancy, phase, route, -1);
 }
 
 struct occupancy_phases occupancy_probe(const struct occupancy *occupancy, uint32_t word,

@@ -25,9 +25,8 @@ struct occupancy occupancy_create(struct routes *routes, bool ends_only);
 void occupancy_free(struct occupancy *occupancy);
 void occupancy_add_phases(struct occupancy *occupancy, uint32_t count);
 
-/* To be added, a route must fit the phase. To be removed, it must be in it. */
-void occupancy_add(struct occupancy *occupancy, uint32_t phase, uint32_t route);
-void occupancy_remove(struct occupancy *occupancy, uint32_t phase, uint32_t route);
+/* Adds route `index` to a phase that it fits, for a `change` of 1, or removes it for -1. */
+void occupancy_change(struct occupancy *occupancy, uint32_t phase, uint32_t index, int change);
 
 /* Tests route `index` against the 64 phases from 64 * `word` on. */
 struct occupancy_phases occupancy_probe(const struct occupancy *occupancy, uint32_t word,

@@ -41,8 +41,8 @@ void packer_add(struct packer *packer, uint32_t route)
 static void replace(struct packer *packer, struct packer_place place, uint32_t conflict)
 {
     if (conflict != OCCUPANCY_NONE)
-        occupancy_remove(&packer->occupancy, place.phase, conflict);
-    occupancy_add(&packer->occupancy, place.phase, place.route);
+        occupancy_change(&packer->occupancy, place.phase, conflict, -1);
+    occupancy_change(&packer->occupancy, place.phase, place.route, 1);
     packer->newest = place;
 }
 
@@ -86,7 +86,7 @@ void packer_seed(struct packer *packer, uint32_t phase, uint32_t *routes, uint32
     for (uint32_t i = 0; i < count; i++) {
         uint32_t route = previous_variant(&packer->occupancy, phase, routes[i]);
         if (occupancy_crossing(&packer->occupancy, phase, route) == OCCUPANCY_NONE)
-            occupancy_add(&packer->occupancy, phase, route);
+            occupancy_change(&packer->occupancy, phase, route, 1);
         else
             routes[blocked++] = route;
     }
@@ -188,7 +188,7 @@ static uint32_t eject(struct packer *packer, uint32_t route, bool may_eject_two)
             (move.count > 1 && !may_eject_two))
             continue;
         if (move.count > 1) {
-            occupancy_remove(&packer->occupancy, move.place.phase, move.conflicts[1]);
+            occupancy_change(&packer->occupancy, move.place.phase, move.conflicts[1], -1);
             packer_add(packer, move.conflicts[1]);
         }
         replace(packer, move.place, move.conflicts[0]);

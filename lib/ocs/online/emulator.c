@@ -9,7 +9,6 @@
 #include "base/mem.h"
 #include "net/capture.h"
 #include "net/netns.h"
-#include "ocs/online/switch_model.h"
 
 enum { FRAME_MAX = 65536, READS_IN_A_ROW = 64 };
 

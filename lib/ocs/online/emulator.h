@@ -5,8 +5,7 @@
 
 #include "io/output.h"
 #include "net/loop.h"
-#include "ocs/online/result.h"
-#include "ocs/online/settings.h"
+#include "ocs/online/switch_model.h"
 
 /* Host i has the address 10.77.0.(i + 1). */
 enum { EMULATOR_PORTS_MAX = 250 };
@@ -17,6 +16,14 @@ struct emulator_options {
     uint64_t buffer;    /* the capacity of each queue, in bytes */
     uint32_t mtu;
     struct output *capture; /* or NULL */
+};
+
+/* Times are seconds. ocs-formats(5) defines each figure. */
+struct emulator_result {
+    uint32_t ports;
+    double elapsed;
+    uint64_t frames, bytes, packet_frames, broadcasts, dropped;
+    struct online_times delay, lateness;
 };
 
 struct emulator;

@@ -5,7 +5,6 @@
 
 #include "base/heap.h"
 #include "base/mem.h"
-#include "ocs/online/switch_model.h"
 #include "ocs/write.h"
 
 /* The limit on the days that one flow needs. That is a petabyte with the default day and rate. */

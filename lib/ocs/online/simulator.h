@@ -4,8 +4,18 @@
 
 #include "io/output.h"
 #include "ocs/flows.h"
-#include "ocs/online/result.h"
-#include "ocs/online/settings.h"
+#include "ocs/online/switch_model.h"
+
+/* Times are seconds. ocs-formats(5) defines each figure. */
+struct simulator_result {
+    uint32_t ports;
+    uint64_t flows, local_flows, packet_flows;
+    uint64_t bytes, packet_bytes;
+    double makespan, ideal, utilization;
+    struct online_times fct; /* flow completion times */
+    double longest_wait, longest_gap;
+    double baseline, efficiency; /* set by simulator_add_baseline() */
+};
 
 /* Runs the flows, and fills `result`. Each is logged as it ends, unless `flow_log` is NULL. */
 bool simulator_run(const struct flows *flows, const struct online_settings *settings,

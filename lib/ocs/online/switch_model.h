@@ -4,6 +4,7 @@
  * switch_model_update(). It must not step past the time that the update gave. */
 #pragma once
 
+#include "base/histogram.h"
 #include "ocs/online/fluid.h"
 #include "ocs/online/settings.h"
 
@@ -31,3 +32,16 @@ struct switch_model_totals {
 };
 
 struct switch_model_totals switch_model_totals(const struct switch_model *model);
+
+struct online_times {
+    double mean, p50, p99, max;
+};
+
+/* Returns the summary of a histogram of nanoseconds, in seconds. */
+static inline struct online_times online_times_of(const struct histogram *times)
+{
+    return (struct online_times){histogram_mean(times) / SECOND,
+                                 clock_seconds((int64_t)histogram_percentile(times, 50)),
+                                 clock_seconds((int64_t)histogram_percentile(times, 99)),
+                                 clock_seconds((int64_t)histogram_percentile(times, 100))};
+}

@@ -3,10 +3,9 @@
 #include <string.h>
 
 #include "base/mem.h"
+#include "ocs/plan/baselines.h"
 #include "ocs/plan/best.h"
-#include "ocs/plan/bvn_solstice.h"
 #include "ocs/plan/greedy.h"
-#include "ocs/plan/scst.h"
 
 const char *const algo_names[ALGO_COUNT + 1] = {
     [ALGO_BEST] = "best",         [ALGO_SCST] = "scst",       [ALGO_BVN] = "bvn",

@@ -1,10 +1,9 @@
 #include "ocs/plan/best.h"
 
 #include "base/mem.h"
-#include "ocs/plan/bvn_solstice.h"
+#include "ocs/plan/baselines.h"
 #include "ocs/plan/greedy.h"
 #include "ocs/plan/local_search.h"
-#include "ocs/plan/scst.h"
 
 enum {
     /* No tuning suits every demand. All are tried between these sizes: fewer entries do not need

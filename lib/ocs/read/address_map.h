@@ -2,8 +2,8 @@
  * the address's own prefix. Start from {.options = ...}. */
 #pragma once
 
-#include "ocs/read/options.h"
 #include "ocs/read/ports.h"
+#include "ocs/read/read.h"
 
 enum { SUBNET_BITS_MAX = 128 };
 

@@ -35,7 +35,7 @@ void builder_init(struct builder *builder, const struct input *input,
     builder->table.source = &builder->source;
     builder->flows_max = is_pipe ? PIPE_FLOWS_MAX : BUILDER_FLOWS_MAX;
     builder->kind = READ_ANY;
-    builder->flows = flows_create(0);
+    builder->flows = mem_new(struct flows);
 }
 
 void builder_free(struct builder *builder)

@@ -4,8 +4,8 @@
 #include <jansson.h>
 
 #include "base/buf.h"
-#include "ocs/online/result.h"
-#include "ocs/online/settings.h"
+#include "ocs/online/emulator.h"
+#include "ocs/online/simulator.h"
 
 void run_report_simulation(struct buf *out, const struct online_settings *settings,
                            const struct simulator_result *result, bool as_json);

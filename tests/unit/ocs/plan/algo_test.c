@@ -5,7 +5,7 @@
 
 #include "base/random.h"
 #include "ocs/check/verify.h"
-#include "ocs/gen/benchmark.h"
+#include "ocs/gen.h"
 #include "ocs/plan/algo.h"
 
 /* A byte takes a nanosecond. */

@@ -1,11 +1,23 @@
-/* Generates the communication patterns of distributed programs, such as all-to-all and all-reduce,
- * as flows with dependencies. See `gen` in ocs-sched(1). */
+/* Generates traffic: benchmark demands, and the communication patterns of distributed programs,
+ * such as all-to-all and all-reduce, as flows with dependencies. See `gen` in ocs-sched(1). */
 #pragma once
 
 #include "base/progress.h"
 #include "io/output.h"
+#include "ocs/demand.h"
 
-/* The parameters. Each pattern uses only some of them. Times are nanoseconds, and sizes bytes. */
+/* A benchmark demand is a sum of random permutations in which no port sends to itself. An entry is
+ * drawn as a time, and `rate` turns it into bytes. */
+
+/* Four permutations share 70% of a window of 3 ms, and twelve share the rest. Each entry has
+ * Gaussian noise of 0.3% of the window. */
+struct demand *benchmark_skewed(uint32_t ports, double rate, uint64_t seed);
+
+/* There are twelve permutations. An entry is 150 us times a log-normal with mu 0 and sigma 1. */
+struct demand *benchmark_lognormal(uint32_t ports, double rate, uint64_t seed);
+
+/* The parameters of flows. Each pattern uses only some of them. Times are nanoseconds, and sizes
+ * bytes. */
 struct flow_pattern {
     uint32_t ports; /* at least 2 */
     uint64_t seed;

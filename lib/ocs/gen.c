@@ -1,8 +1,102 @@
-#include "ocs/gen/flow_pattern.h"
+#include "ocs/gen.h"
+
+#include <math.h>
 
 #include "base/decimal.h"
+#include "base/mem.h"
+#include "base/random.h"
 #include "ocs/flows.h"
-#include "ocs/gen/sample.h"
+
+/* The standard normal distribution, by the Box-Muller transform. */
+static double sample_normal(struct random *random)
+{
+    double radius = sqrt(-2 * log(random_unit(random)));
+    return radius * cos(2 * M_PI * random_unit(random));
+}
+
+/* The log-normal distribution with median 1. */
+static double sample_lognormal(struct random *random, double sigma)
+{
+    return exp(sigma * sample_normal(random));
+}
+
+/* Returns an array of `count` port numbers: 0 to `ports` - 1, repeated. The caller frees it. */
+static uint32_t *sample_new_population(uint32_t count, uint32_t ports)
+{
+    uint32_t *population = mem_array(uint32_t, count);
+    for (uint32_t i = 0; i < count; i++)
+        population[i] = i % ports;
+    return population;
+}
+
+/* Moves `wanted` random elements to the front of `population`: a partial Fisher-Yates shuffle. */
+static void sample_without_replacement(struct random *random, uint32_t *population, uint32_t count,
+                                       uint32_t wanted)
+{
+    for (uint32_t i = 0; i < wanted; i++) {
+        uint32_t pick = i + random_below(random, count - i);
+        uint32_t picked = population[pick];
+        population[pick] = population[i];
+        population[i] = picked;
+    }
+}
+
+/* Returns a log-normal number of bytes, from 1 to 10^15, which any reader of JSON keeps exact. */
+static uint64_t sample_size(struct random *random, uint64_t median, double sigma)
+{
+    return (uint64_t)round(fmin(fmax((double)median * sample_lognormal(random, sigma), 1), 1e15));
+}
+
+enum { LARGE_COUNT = 4, SMALL_COUNT = 12, LOGNORMAL_COUNT = 12 };
+
+/* These are in seconds. */
+static const double window = 3e-3;
+static const double noise = 0.003 * 3e-3;
+static const double lognormal_median = 150e-6;
+
+static bool has_fixed_point(const uint32_t *to, uint32_t ports)
+{
+    for (uint32_t port = 0; port < ports; port++)
+        if (to[port] == port)
+            return true;
+    return false;
+}
+
+/* An entry's time is log-normal with the median `typical`, or else is that time with noise. */
+static void add_permutations(struct demand *demand, unsigned count, double typical,
+                             bool is_lognormal, double rate, struct random *random)
+{
+    if (demand->ports < 2)
+        return;
+    AUTO_FREE uint32_t *to = sample_new_population(demand->ports, demand->ports);
+    while (count--) {
+        do /* about e = 2.7 times on average */
+            random_shuffle(random, to, demand->ports);
+        while (has_fixed_point(to, demand->ports));
+        for (uint32_t port = 0; port < demand->ports; port++) {
+            double time = is_lognormal ? typical * sample_lognormal(random, 1)
+                                       : typical + noise * sample_normal(random);
+            *demand_at(demand, port, to[port]) += (uint64_t)round(fmax(time, 0) * rate / 8);
+        }
+    }
+}
+
+struct demand *benchmark_skewed(uint32_t ports, double rate, uint64_t seed)
+{
+    struct random random = {seed};
+    struct demand *demand = demand_create(ports);
+    add_permutations(demand, LARGE_COUNT, 0.7 * window / LARGE_COUNT, false, rate, &random);
+    add_permutations(demand, SMALL_COUNT, 0.3 * window / SMALL_COUNT, false, rate, &random);
+    return demand;
+}
+
+struct demand *benchmark_lognormal(uint32_t ports, double rate, uint64_t seed)
+{
+    struct random random = {seed};
+    struct demand *demand = demand_create(ports);
+    add_permutations(demand, LOGNORMAL_COUNT, lognormal_median, true, rate, &random);
+    return demand;
+}
 
 struct emitter {
     struct output *output;
