@@ -4,7 +4,7 @@
 #include "a2a/export/csv_export.h"
 #include "a2a/export/svg_export.h"
 #include "a2a/plan_file.h"
-#include "a2a/tables/lft.h"
+#include "a2a/tables.h"
 #include "base/mem.h"
 #include "base/number.h"
 #include "cli/command_line.h"

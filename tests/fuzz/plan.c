@@ -8,7 +8,7 @@
 #include "a2a/export/csv_export.h"
 #include "a2a/export/svg_export.h"
 #include "a2a/plan_file.h"
-#include "a2a/tables/lft.h"
+#include "a2a/tables.h"
 
 static void export_all(const struct plan *plan, const struct fabric *fabric)
 {

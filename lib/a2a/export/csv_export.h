@@ -1,7 +1,7 @@
 /* Writes a valid plan as CSV, for `export --as csv` and `--as rank`. See a2a-formats(5). */
 #pragma once
 
-#include "a2a/tables/lids.h"
+#include "a2a/tables.h"
 #include "io/output.h"
 
 /* Writes a row for each flow. */

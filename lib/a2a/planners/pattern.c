@@ -415,9 +415,8 @@ static const char *assign_extra_phases(struct router_step moved, const struct cu
 void pattern_fill(struct plan *plan, enum planner_method method, struct routes *routes,
                   struct planner_context *context)
 {
-    AUTO(pattern_free)
-    struct pattern pattern =
-        pattern_create(method == METHOD_FAS ? METHOD_BO : method, routes->network);
+    enum planner_method base = method == METHOD_FAS ? METHOD_BO : method;
+    AUTO(pattern_free) struct pattern pattern = pattern_create(base, routes->network);
     AUTO(router_free) struct router router = router_create(routes, &context->random);
     AUTO_FREE int32_t *excess = mem_array(int32_t, 2 * pattern.cuts.count);
     AUTO_FREE uint32_t *moves = mem_array(uint32_t, 2 * pattern.hosts);

@@ -8,15 +8,10 @@
 
 enum { COLUMNS_MAX = 4000, FLOWS_FREED = 2 };
 
-struct choice {
-    uint32_t route;
-    uint32_t count;
-};
-
 struct search {
     struct split *split;
     struct lp *lp;
-    struct choice *freed; /* the flows that were taken out, with their old routes */
+    struct split_share *freed; /* the flows that were taken out, with their old routes */
     uint32_t freed_count;
     uint32_t *routes; /* for each column */
     uint32_t column_count;
@@ -43,10 +38,11 @@ static void open_pair(struct search *search, uint32_t pair, uint32_t most)
     search->is_open[pair] = true;
     uint32_t flows = 0;
     for (uint32_t share = split->firsts[pair], next = 0; share != FABRIC_NONE; share = next) {
-        struct choice freed = {split->shares[share].route, MIN(split->shares[share].count, most)};
+        struct split_share freed = split->shares[share];
+        freed.count = MIN(freed.count, most);
         *mem_append(search->freed, search->freed_count) = freed;
         flows += freed.count;
-        next = split->shares[share].next;
+        next = freed.next;
         split_remove(split, share, freed.count);
     }
     uint32_t row = lp_add_row(search->lp, flows, flows);

@@ -250,7 +250,7 @@ struct emulator_result emulator_result(const struct emulator *emulator)
     result.ports = emulator->host_count;
     result.elapsed = clock_seconds(time_now(emulator));
     result.frames = emulator->delays.total;
-    result.packet_frames = switch_model_totals(emulator->model).packet_transfers;
+    result.packet_frames = emulator->model->totals.packet_transfers;
     result.delay = online_times_of(&emulator->delays);
     result.lateness = online_times_of(&emulator->lateness);
     return result;

@@ -57,7 +57,6 @@ struct fluid {
     uint32_t *active; /* the senders that have had a circuit since fluid_close_all() */
     uint32_t active_count;
     struct tournament next_ends; /* for each sender, when its next transfer ends */
-    int64_t longest_gap;
 };
 
 struct fluid *fluid_create(enum fluid_kind kind, uint32_t ports, double rate,
@@ -235,7 +234,7 @@ void fluid_open(struct fluid *fluid, uint32_t src, uint32_t dst, int64_t now)
         return;
     queue->is_open = true;
     queue->first->began = MIN(queue->first->began, now);
-    fluid->longest_gap = MAX(fluid->longest_gap, now - queue->closed_at);
+    *fluid->observer.longest_gap = MAX(*fluid->observer.longest_gap, now - queue->closed_at);
     count_to(fluid, src, now);
     attach(fluid, queue);
     if (!fluid->ends[src].is_listed)
@@ -350,9 +349,4 @@ void fluid_deliver(struct fluid *fluid, int64_t now)
             deliver_from(fluid, fluid->ends[src].queues[left - 1], now);
         find_next_end(fluid, src, now);
     }
-}
-
-int64_t fluid_longest_gap(const struct fluid *fluid)
-{
-    return fluid->longest_gap;
 }

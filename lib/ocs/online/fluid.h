@@ -19,6 +19,7 @@ struct fluid_observer {
     void *owner;
     void (*drained)(void *arbiter, uint32_t src, uint32_t dst, int64_t now); /* or NULL */
     void *arbiter;
+    int64_t *longest_gap; /* is raised to the longest time for which a queue with data was closed */
 };
 
 enum fluid_kind {
@@ -51,6 +52,3 @@ int64_t fluid_update(struct fluid *fluid, int64_t now);
 
 /* Reports the transfers that end at `now`. The observer must not change the fluid meanwhile. */
 void fluid_deliver(struct fluid *fluid, int64_t now);
-
-/* Returns the longest time for which a queue with data was closed. */
-int64_t fluid_longest_gap(const struct fluid *fluid);

@@ -238,7 +238,7 @@ bool simulator_run(const struct flows *flows, const struct online_settings *sett
     struct switch_model *model = switch_model_create(settings, flows->ports, on_delivered, sim);
     bool done = run(sim, model, error);
     if (done)
-        *result = summarize(sim, switch_model_totals(model));
+        *result = summarize(sim, model->totals);
     switch_model_destroy(model);
     heap_free(&sim->due);
     free(sim->states);

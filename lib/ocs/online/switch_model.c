@@ -10,14 +10,6 @@ struct ends {
     uint32_t dst;
 };
 
-struct switch_model {
-    const struct online_settings *settings;
-    struct fluid *packets; /* this or `arbiter` may be NULL */
-    struct arbiter *arbiter;
-    struct fifo fresh; /* the queues that have got data at this instant */
-    struct switch_model_totals totals;
-};
-
 static void notify(struct arbiter *arbiter, uint32_t src, uint32_t dst, bool has_data, int64_t now)
 {
     bit_matrix_set(&arbiter->backlogs, dst, src, has_data);
@@ -39,8 +31,8 @@ struct switch_model *switch_model_create(const struct online_settings *settings,
                                                        [ONLINE_PLANNED] = &arbiter_planned};
     const struct optics *optics = &settings->optics;
     const struct arbiter_kind *kind = kinds[settings->algo];
-    struct fluid_observer observer = {.delivered = receive, .owner = context};
     struct switch_model *model = mem_new(struct switch_model);
+    struct fluid_observer observer = {receive, context, .longest_gap = &model->totals.longest_gap};
     model->settings = settings;
     ports = MAX(ports, 2);
     double packet_rate = kind ? optics->packet_rate : optics->rate / settings->oversubscription;
@@ -108,11 +100,4 @@ bool switch_model_update(struct switch_model *model, int64_t now, int64_t *next,
     }
     *next = clock_min(clock_min(*next, deadline), fluid_update(arbiter->circuits, now));
     return deadline != ARBITER_FAILED;
-}
-
-struct switch_model_totals switch_model_totals(const struct switch_model *model)
-{
-    struct switch_model_totals totals = model->totals;
-    totals.longest_gap = model->arbiter ? fluid_longest_gap(model->arbiter->circuits) : 0;
-    return totals;
 }

@@ -4,11 +4,24 @@
  * switch_model_update(). It must not step past the time that the update gave. */
 #pragma once
 
+#include "base/fifo.h"
 #include "base/histogram.h"
 #include "ocs/online/fluid.h"
 #include "ocs/online/settings.h"
 
-struct switch_model;
+struct switch_model_totals {
+    uint64_t packet_transfers; /* the transfers and bytes that went by packet */
+    uint64_t packet_bytes;
+    int64_t longest_gap; /* the longest time that a queue had data and no circuit */
+};
+
+struct switch_model {
+    const struct online_settings *settings;
+    struct fluid *packets; /* this or `arbiter` may be NULL */
+    struct arbiter *arbiter;
+    struct fifo fresh; /* the queues that have got data at this instant */
+    struct switch_model_totals totals;
+};
 
 /* `settings` must outlive the model. `receive` must not call the model. */
 struct switch_model *switch_model_create(const struct online_settings *settings, uint32_t ports,
@@ -24,14 +37,6 @@ void switch_model_add(struct switch_model *model, uint32_t src, uint32_t dst,
 /* Runs the arbiter, and sets `*next` to the time of the model's next event, or NEVER. */
 bool switch_model_update(struct switch_model *model, int64_t now, int64_t *next,
                          struct error *error);
-
-struct switch_model_totals {
-    uint64_t packet_transfers; /* the transfers and bytes that went by packet */
-    uint64_t packet_bytes;
-    int64_t longest_gap; /* the longest time that a queue had data and no circuit */
-};
-
-struct switch_model_totals switch_model_totals(const struct switch_model *model);
 
 struct online_times {
     double mean, p50, p99, max;

@@ -182,7 +182,7 @@ static int64_t run_switch_model(bool stops_often)
         next = item < items + COUNT ? clock_min(next, item->start) : next;
         now = stops_often && next != NEVER ? clock_min(next, now + 1) : next;
     }
-    int64_t gap = switch_model_totals(switch_model).longest_gap;
+    int64_t gap = switch_model->totals.longest_gap;
     switch_model_destroy(switch_model);
     return gap;
 }

@@ -1,10 +1,13 @@
-/* Assigns each flow a destination LID, which is an InfiniBand address. A switch forwards by that
- * LID alone, so two flows to one host that leave a switch by different cables need different LIDs.
- * A host has 2^LMC of them, from its base LID on. */
+/* The InfiniBand addresses (LIDs) of a plan's flows, and the forwarding tables that go with them.
+ */
 #pragma once
 
 #include "a2a/plan.h"
+#include "io/output.h"
 
+/* The destination LID of each flow. A switch forwards by that LID alone, so two flows to one host
+ * that leave a switch by different cables need different LIDs. A host has 2^LMC of them, from its
+ * base LID on. */
 struct lids {
     const struct fabric *fabric;
     uint32_t *routes; /* by receiver and sender */
@@ -21,5 +24,9 @@ void lids_free(struct lids *lids);
  * STATUS_NO if the plan needs more, or if the LIDs of the topology do not allow that LMC. */
 bool lids_fit(struct lids *lids, uint32_t stated, struct error *error);
 
-/* Returns the number of LIDs that a host has. Call lids_fit() first. */
-uint32_t lids_count(const struct lids *lids, uint32_t host);
+/* Fails unless the fabric has the GUIDs, LIDs and ports that forwarding tables are made of. */
+bool lft_check_fabric(const struct fabric *fabric, struct error *error);
+
+/* Writes linear forwarding tables (LFTs) for OpenSM's file routing. The plan must be valid, and
+ * lids_fit() must have succeeded. */
+void lft_write(struct output *output, const struct plan *plan, const struct lids *lids);
