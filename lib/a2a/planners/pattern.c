@@ -350,7 +350,8 @@ static enum lp_result assign_by_ilp(struct router_step moved, uint32_t phases,
 
 /* Does the same for hosts and leaves by edge colouring, which cannot fail. It takes more than
  * `phases` phases if it must. */
-static void assign_by_colouring(struct router_step moved, uint32_t phases, const struct cuts *cuts)
+static void assign_by_colouring(const struct router_step *moved, uint32_t phases,
+                                const struct cuts *cuts)
 {
     const struct network *network = cuts->network;
     struct flow_decomposition *rounds = flow_decomposition_create();
@@ -365,14 +366,14 @@ static void assign_by_colouring(struct router_step moved, uint32_t phases, const
             hosts[2 * network->members[member] + side] =
                 flow_decomposition_add_resource(rounds, side, leaf, 1);
     }
-    for (uint32_t i = 0; i < moved.count; i++)
-        flow_decomposition_add_items(rounds, hosts[2 * moved.flows[i].from + FLOW_LEAVING],
-                                     hosts[2 * moved.flows[i].to + FLOW_ARRIVING], 1);
+    for (uint32_t i = 0; i < moved->count; i++)
+        flow_decomposition_add_items(rounds, hosts[2 * moved->flows[i].from + FLOW_LEAVING],
+                                     hosts[2 * moved->flows[i].to + FLOW_ARRIVING], 1);
     phases = flow_decomposition_start(rounds, phases);
     for (uint32_t phase = 0; phase < phases; phase++) {
         const struct flow_decomposition_share *shares = NULL;
         for (uint32_t i = flow_decomposition_next(rounds, &shares); i-- > 0;)
-            moved.flows[shares[i].kind].route = phase;
+            moved->flows[shares[i].kind].route = phase;
     }
     flow_decomposition_destroy(rounds);
 }
@@ -408,7 +409,7 @@ static const char *assign_extra_phases(struct router_step moved, const struct cu
             return "solved";
         outcome = result == LP_INFEASIBLE ? "infeasible" : "timed out";
     }
-    assign_by_colouring(moved, phases, cuts);
+    assign_by_colouring(&moved, phases, cuts);
     return outcome;
 }
 
@@ -437,7 +438,7 @@ void pattern_fill(struct plan *plan, enum planner_method method, struct routes *
     while (moved.count) {
         context->progress("routing the extra phases", 0, 0);
         moved = route_extra(plan, &router, moved);
-        assign_by_colouring(moved, cuts_time(&pattern.cuts, moved.flows, moved.count),
+        assign_by_colouring(&moved, cuts_time(&pattern.cuts, moved.flows, moved.count),
                             &pattern.cuts);
     }
 }
