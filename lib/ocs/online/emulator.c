@@ -9,7 +9,6 @@
 #include "base/mem.h"
 #include "net/capture.h"
 #include "net/netns.h"
-#include "ocs/online/switch_model.h"
 
 enum { FRAME_MAX = 65536, READS_IN_A_ROW = 64 };
 
@@ -251,7 +250,7 @@ struct emulator_result emulator_result(const struct emulator *emulator)
     result.ports = emulator->host_count;
     result.elapsed = clock_seconds(time_now(emulator));
     result.frames = emulator->delays.total;
-    result.packet_frames = switch_model_totals(emulator->model).packet_transfers;
+    result.packet_frames = emulator->model->totals.packet_transfers;
     result.delay = online_times_of(&emulator->delays);
     result.lateness = online_times_of(&emulator->lateness);
     return result;

@@ -5,7 +5,6 @@
 
 #include "base/heap.h"
 #include "base/mem.h"
-#include "ocs/online/switch_model.h"
 #include "ocs/write.h"
 
 /* The limit on the days that one flow needs. That is a petabyte with the default day and rate. */
@@ -239,7 +238,7 @@ bool simulator_run(const struct flows *flows, const struct online_settings *sett
     struct switch_model *model = switch_model_create(settings, flows->ports, on_delivered, sim);
     bool done = run(sim, model, error);
     if (done)
-        *result = summarize(sim, switch_model_totals(model));
+        *result = summarize(sim, model->totals);
     switch_model_destroy(model);
     heap_free(&sim->due);
     free(sim->states);

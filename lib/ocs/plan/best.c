@@ -3,15 +3,12 @@
 #include <sys/param.h>
 
 #include "base/mem.h"
-#include "ocs/plan/bvn_solstice.h"
-#include "ocs/plan/eclipse.h"
+#include "ocs/plan/baselines.h"
+#include "ocs/plan/duration_lp.h"
 #include "ocs/plan/greedy.h"
-#include "ocs/plan/local_search.h"
-#include "ocs/plan/scst.h"
+#include "ocs/plan/repair.h"
 
 enum {
-    GREEDY_WIDTH = 16, /* the candidates of each port */
-
     /* No tuning suits every demand. All are tried between these sizes: fewer entries do not need
      * it, and more would take too long. */
     VARIED_ENTRIES_MIN = 40,
@@ -21,84 +18,23 @@ enum {
     EXHAUSTIVE_ENTRIES_MAX = 4096,
 };
 
-struct tuning {
-    double slack_scale; /* a port with this many mean entries of slack has priority 1/16 */
-    double bonus;       /* for finishing an entry, in nights */
-    bool multicast;     /* a sender may have several receivers */
-};
-
-static const struct tuning tunings[] = {
+static const struct greedy_tuning tunings[] = {
     {.slack_scale = 1.5, .bonus = 0.8},
     {.slack_scale = 1.0, .bonus = 0.5},
     {.slack_scale = 2.0, .bonus = 1.0},
     {.slack_scale = 1.2, .bonus = 1.0},
 };
 
-static const struct tuning multicast_tunings[] = {
+static const struct greedy_tuning multicast_tunings[] = {
     {.slack_scale = 4, .bonus = 0.5, .multicast = true},
     {.slack_scale = 20, .bonus = 0.8, .multicast = true},
     {.slack_scale = 1, .bonus = 0.3, .multicast = true},
 };
 
-/* Traffic that goes by packet needs no night, so a packet switch lowers the bonus. One with a tenth
- * of the rate lowers it to a quarter. */
-static const double packet_discount = 30;
-
-static int64_t load_of(const struct greedy *greedy, uint32_t port)
+/* Returns whether `total` is within 0.05% of the bound, where more work does not pay. */
+static bool is_near(int64_t total, int64_t bound)
 {
-    const struct partial_backlog *backlog = &greedy->partial->backlogs[port];
-    return backlog->time +
-           backlog->count * greedy->bonus[port < greedy->partial->problem->size ? ROW : COLUMN];
-}
-
-static void weigh_ports(struct greedy *greedy, double slack_scale)
-{
-    uint32_t ports = problem_ports(greedy->partial->problem), most_entries = 1;
-    int64_t heaviest = 0;
-    for (uint32_t port = 0; port < ports; port++) {
-        heaviest = MAX(heaviest, load_of(greedy, port));
-        if (!greedy->multicast || port >= greedy->partial->problem->size)
-            most_entries = MAX(most_entries, greedy->partial->backlogs[port].count);
-    }
-    double scale = slack_scale * (double)heaviest / most_entries;
-    for (uint32_t port = 0; port < ports; port++) {
-        double root = scale / (scale + (double)(heaviest - load_of(greedy, port)));
-        greedy->priority[port] = root * root * root * root;
-    }
-}
-
-/* Limits the next day to the time at which the packet switch would catch up, since a multicast day
- * cannot be cut short afterwards. */
-static void look_ahead(struct greedy *greedy)
-{
-    const struct partial_schedule *partial = greedy->partial;
-    int64_t useful =
-        partial_schedule_next_day_end(partial) - partial->total - partial->problem->optics.night;
-    greedy->longest = MIN(partial->problem->longest_day, MAX(1, useful));
-}
-
-/* Like Eclipse, this takes the best next day, but it measures progress by the fall in the lower
- * bound of the remaining demand. So finishing an entry saves a night, and a port with less slack
- * has a higher priority. */
-static struct partial_schedule *plan_greedily(const struct problem *problem,
-                                              const struct tuning *tuning, int64_t cutoff)
-{
-    struct partial_schedule *partial = partial_schedule_create(problem, cutoff);
-    AUTO(greedy_free) struct greedy greedy = greedy_create(partial, GREEDY_WIDTH);
-    greedy.multicast = tuning->multicast;
-    greedy.bonus[COLUMN] = (int64_t)(tuning->bonus * (double)problem->optics.night /
-                                     (1 + packet_discount * problem_packet_share(problem)));
-    greedy.bonus[ROW] = tuning->multicast ? 0 : greedy.bonus[COLUMN];
-    while (greedy_begin(&greedy)) {
-        weigh_ports(&greedy, tuning->slack_scale);
-        if (tuning->multicast && problem->packet_rate)
-            look_ahead(&greedy);
-        if (!partial->day_count)
-            greedy_scan(&greedy);
-        greedy_climb(&greedy);
-        greedy_commit(&greedy);
-    }
-    return partial;
+    return total - bound <= bound / 2000;
 }
 
 static int64_t total_of(const struct partial_schedule *partial)
@@ -121,21 +57,164 @@ static struct partial_schedule *first_schedule(const struct problem *problem, in
         best = try_planner(best, problem, bvn_plan);
     bool is_varied = problem->count >= VARIED_ENTRIES_MIN && problem->count <= VARIED_ENTRIES_MAX;
     size_t count = is_varied ? ARRAY_LENGTH(tunings) : 1;
-    for (size_t i = 0; i < count && !local_search_is_near(total_of(best), bound); i++)
+    for (size_t i = 0; i < count && !is_near(total_of(best), bound); i++)
         best =
-            partial_schedule_keep_better(best, plan_greedily(problem, &tunings[i], total_of(best)));
+            partial_schedule_keep_better(best, greedy_plan(problem, &tunings[i], total_of(best)));
     return best;
 }
 
+/* The local search is randomized. Each move shortens or drops a random day. It is kept if the
+ * repair costs less time than the move saved. Between rounds of moves, a linear program fits all
+ * durations at once. */
+
+/* Work is counted in slots visited, each of which takes some 10 ns. */
+enum {
+    WORK_PER_ENTRY = 900,
+    HYBRID_WORK_PER_ENTRY = 150, /* with a packet switch there is little to gain */
+    WORK_MAX = 100000000,
+    SMALL_ENTRIES = 100, /* smaller problems get quadratically less, as `sim` plans often */
+    LP_WORK = 20000,     /* about what starting GLPK costs */
+    SLOTS_MAX = 1 << 24,
+    ROUNDS = 2,
+    DROP_DRAWS = 7, /* the shortest of this many random days is dropped */
+};
+
+static const double drop_chance = 0.3;
+static const double shift_chance = 0.2; /* that another day gets part of what is cut */
+
+struct search {
+    struct assignment *best, *trial;
+    struct repair repair;
+    struct random random;
+    int64_t total, bound;
+    uint64_t work;
+};
+
+static uint32_t any_day(struct search *self)
+{
+    return random_below(&self->random, self->trial->days);
+}
+
+/* Drops a short day. This and cut_day() return the time that they free. */
+static double drop_day(struct search *self)
+{
+    struct assignment *trial = self->trial;
+    uint32_t day = any_day(self);
+    for (int draw = 1; draw < DROP_DRAWS; draw++) {
+        uint32_t other = any_day(self);
+        day = trial->durations[other] < trial->durations[day] ? other : day;
+    }
+    double freed = (double)(trial->durations[day] + trial->problem->optics.night);
+    assignment_set_duration(trial, day, 0);
+    return freed;
+}
+
+static void change_any_day(struct search *self, double change)
+{
+    struct assignment *trial = self->trial;
+    uint32_t day = any_day(self);
+    int64_t duration = trial->durations[day] + (int64_t)change;
+    assignment_set_duration(trial, day, MAX(0, MIN(duration, trial->problem->longest_day)));
+}
+
+/* `excess` is the total's distance from the bound, divided by the number of days. */
+static double cut_day(struct search *self, double excess)
+{
+    double cut = 1 + 1.5 * excess / (1 + 6 * random_unit(&self->random));
+    if (random_unit(&self->random) < shift_chance) {
+        cut *= 2;
+        change_any_day(self, cut * random_unit(&self->random));
+    }
+    change_any_day(self, -cut);
+    return cut;
+}
+
+static void keep_if_shorter(struct search *self)
+{
+    struct assignment *trial = self->trial;
+    int64_t total = assignment_total(trial);
+    if (total >= self->total)
+        return;
+    self->total = total;
+    self->trial = self->best;
+    self->best = trial;
+}
+
+static void try_cut(struct search *self)
+{
+    struct assignment *trial = self->trial;
+    const struct problem *problem = trial->problem;
+    assignment_copy(trial, self->best);
+    self->work += (uint64_t)problem->size * trial->days_max / 4 + 20;
+    double excess = (double)(self->total - self->bound) / trial->days;
+    double freed =
+        random_unit(&self->random) < drop_chance ? drop_day(self) : cut_day(self, excess);
+    /* The packet switch fills whatever time it is given, so it must be given markedly less. */
+    int64_t gain = 1 + (problem->packet_rate ? (int64_t)(excess / 4) : 0);
+    struct repair_limits limits = {.total_max = self->total - gain,
+                                   .eviction_cost = freed / 4,
+                                   .work_max = (uint64_t)trial->days * (problem->count / 16 + 30)};
+    bool is_repaired = repair_run(&self->repair, trial, &limits);
+    self->work += self->repair.work;
+    if (is_repaired) {
+        assignment_trim(trial, any_day(self));
+        keep_if_shorter(self);
+    }
+}
+
+static bool may_improve(const struct search *self)
+{
+    return self->best->days && !is_near(self->total, self->bound);
+}
+
+static void try_lp(struct search *self)
+{
+    if (!may_improve(self))
+        return;
+    assignment_copy(self->trial, self->best);
+    duration_lp_fit(self->trial);
+    keep_if_shorter(self);
+}
+
+static void run_search(struct search *self)
+{
+    uint64_t entries = self->best->problem->count;
+    uint64_t per_entry = self->best->problem->packet_rate ? HYBRID_WORK_PER_ENTRY : WORK_PER_ENTRY;
+    uint64_t budget =
+        MIN(WORK_MAX, entries * per_entry * MIN(entries, SMALL_ENTRIES) / SMALL_ENTRIES);
+    for (uint64_t round = 1; round <= ROUNDS; round++) {
+        if (budget >= LP_WORK && (round == 1 || !self->best->problem->packet_rate))
+            try_lp(self);
+        while (self->work < budget * round / ROUNDS && may_improve(self))
+            try_cut(self);
+    }
+    try_lp(self);
+}
+
+/* Takes over a schedule without multicast, and returns it or a shorter one. The search stops near
+ * `bound`, or at a limit on work that depends only on the number of entries. */
 static struct partial_schedule *improve(struct partial_schedule *partial, int64_t bound)
 {
-    return partial->state == PARTIAL_DONE ? local_search_run(partial, bound) : partial;
+    if (partial->state != PARTIAL_DONE || is_near(partial->total, bound) ||
+        partial->day_count * problem_ports(partial->problem) > SLOTS_MAX)
+        return partial;
+    AUTO(assignment_free) struct assignment first = assignment_create(partial);
+    AUTO(assignment_free) struct assignment second = assignment_create(partial);
+    struct search self = {&first, &second, .random = {1}, .total = assignment_total(&first),
+                          .bound = bound};
+    self.repair = repair_create(&first, &self.random);
+    if (self.total != NEVER)
+        run_search(&self);
+    repair_free(&self.repair);
+    struct partial_schedule *shorter = partial_schedule_create(partial->problem, partial->total);
+    assignment_to_schedule(self.best, shorter);
+    return partial_schedule_keep_better(partial, shorter);
 }
 
 static bool is_good_enough(const struct partial_schedule *best, int64_t bound)
 {
-    return total_of(best) == bound || (best->problem->count > EXHAUSTIVE_ENTRIES_MAX &&
-                                       local_search_is_near(total_of(best), bound));
+    return total_of(best) == bound ||
+           (best->problem->count > EXHAUSTIVE_ENTRIES_MAX && is_near(total_of(best), bound));
 }
 
 static struct partial_schedule *plan_unicast(const struct problem *problem, int64_t bound)
@@ -153,8 +232,8 @@ static struct partial_schedule *plan_multicast(const struct problem *problem)
     struct partial_schedule *best = NULL;
     size_t count = problem->count <= VARIED_ENTRIES_MAX ? ARRAY_LENGTH(multicast_tunings) : 1;
     for (size_t i = 0; i < count; i++)
-        best = partial_schedule_keep_better(best,
-                                            plan_greedily(problem, &multicast_tunings[i], NEVER));
+        best =
+            partial_schedule_keep_better(best, greedy_plan(problem, &multicast_tunings[i], NEVER));
     return best;
 }
 
