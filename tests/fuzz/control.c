@@ -1,5 +1,5 @@
 /* Any bytes as a request on the control socket, to a handler that sends its words back. */
-#include "state_dir.h"
+#include "home.h"
 
 #include <pthread.h>
 #include <string.h>
