@@ -137,7 +137,7 @@ static bool add_run(struct run_list *runs, struct run_list_run run, uint64_t dig
                     struct error *error)
 {
     const struct scenario *scenario = &run.scenario;
-    if (!scenario_check(scenario, trace_shape(run.workload->trace), error)) {
+    if (!scenario_check(scenario, &run.workload->trace->shape, error)) {
         if (error->status == STATUS_NO)
             note_refusal(runs, &run, error->text);
         return error->status == STATUS_NO;
@@ -170,7 +170,7 @@ static size_t choose_sizes(const struct run_list_run *run, uint32_t nodes[SIZE_S
     nodes[0] = scenario->nodes;
     if (scenario->cluster || scenario->nodes || scenario->utilization > 0 || scenario->grow_to)
         return 1;
-    uint32_t least = scenario_least_nodes(scenario, trace_shape(run->workload->trace));
+    uint32_t least = scenario_least_nodes(scenario, &run->workload->trace->shape);
     if (scenario->load > 0) {
         nodes[0] = least > SCENARIO_NODES ? least : 0;
         return 1;
@@ -202,7 +202,7 @@ static bool add_scenario(struct run_list *runs, struct run_list_run run, struct 
 /* Notes the rows that were left out, for a reader of the page. stderr already has the reasons. */
 static void note_lost_rows(struct run_list *runs, const struct workload *workload)
 {
-    const struct skip_counts *left_out = &trace_origin(workload->trace)->left_out;
+    const struct skip_counts *left_out = &workload->trace->origin.left_out;
     uint64_t rows = 0;
     for (size_t i = 0; i < left_out->count; i++)
         rows += left_out->entries[i].count;

@@ -64,7 +64,7 @@ static bool open_files(struct request *run, struct error *error)
 
 static void warn_of(const struct result *result, const struct request *run)
 {
-    const char *name = trace_name(run->trace);
+    const char *name = run->trace->origin.name;
     double wanted = run->scenario.utilization;
     double got = result->figures.utilization;
     if (result->overloaded)
@@ -80,7 +80,7 @@ static void warn_of(const struct result *result, const struct request *run)
     if (wanted && fabs(got / wanted - 1) > 0.1)
         program_warn(
             "%s: the utilization is %.0f%%, not %.0f%%, as %s", name, 100 * got, 100 * wanted,
-            result->figures.nodes == scenario_least_nodes(&run->scenario, trace_shape(run->trace))
+            result->figures.nodes == scenario_least_nodes(&run->scenario, &run->trace->shape)
                 ? "no smaller cluster fits the trace"
                 : "nodes are whole, or waiting tasks drew out the run");
 }

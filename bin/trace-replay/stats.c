@@ -53,8 +53,8 @@ static json_t *describe_losses(const struct skip_counts *counts, uint64_t *total
 
 static json_t *describe(struct trace *trace, const struct trace_stats *stats)
 {
-    const struct trace_origin *origin = trace_origin(trace);
-    const struct trace_shape *shape = trace_shape(trace);
+    const struct trace_origin *origin = &trace->origin;
+    const struct trace_shape *shape = &trace->shape;
     const struct trace_extent *extent = trace_extent(trace);
     double span_s = clock_seconds(extent->last_submit - extent->first_submit);
     double busy_s = clock_seconds(extent->last_end - extent->first_submit);

@@ -173,10 +173,10 @@ static struct trace *read_file(const struct trace_source *source, const char *pa
     struct trace *trace = trace_read(path, &source->reading, error);
     status_line_clear();
     if (trace) {
-        trace_source_warn(trace_name(trace), &trace_origin(trace)->left_out, "left out", "row");
-        trace_source_warn(trace_name(trace), &trace_origin(trace)->unmatched, "ignored", "name");
-        if (trace_origin(trace)->caveat)
-            program_warn("%s: %s", trace_name(trace), trace_origin(trace)->caveat);
+        trace_source_warn(trace->origin.name, &trace->origin.left_out, "left out", "row");
+        trace_source_warn(trace->origin.name, &trace->origin.unmatched, "ignored", "name");
+        if (trace->origin.caveat)
+            program_warn("%s: %s", trace->origin.name, trace->origin.caveat);
     }
     return trace;
 }
@@ -191,9 +191,9 @@ struct trace *trace_source_open(const struct trace_source *source, const char *p
     struct trace *trace = path ? read_file(source, path, error) : generate(source, paced, error);
     if (!trace)
         return NULL;
-    bool had_tasks = trace_shape(trace)->tasks > 0;
+    bool had_tasks = trace->shape.tasks > 0;
     trace = downsample_trace(trace, &downsample, error);
-    if (trace && had_tasks && !trace_shape(trace)->tasks)
-        program_warn("%s: --sample kept no task; raise it", trace_name(trace));
+    if (trace && had_tasks && !trace->shape.tasks)
+        program_warn("%s: --sample kept no task; raise it", trace->origin.name);
     return trace;
 }

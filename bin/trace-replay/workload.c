@@ -46,8 +46,8 @@ static bool open_trace(struct workload *self, bool paced, struct error *error)
     self->trace = trace_source_open(&self->source, self->path, paced, error);
     if (!self->trace)
         return false;
-    self->label = escape_to_name(span_of(trace_name(self->trace)));
-    if (!trace_shape(self->trace)->tasks)
+    self->label = escape_to_name(span_of(self->trace->origin.name));
+    if (!self->trace->shape.tasks)
         return error_input(error, "%s: it has no tasks", self->label);
     digest_text(&self->content, span_of(PROGRAM_VERSION));
     const char *durations = trace_source_input(&self->source, NULL);

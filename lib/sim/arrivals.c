@@ -20,7 +20,7 @@ bool arrivals_stretch_for(struct trace *trace, enum scenario_cpus cpus, double l
     double span = clock_seconds(extent->last_submit - extent->first_submit);
     double work = cpus == CPUS_ONE ? extent->duration_s : extent->work_s;
     if (span <= 0 || work <= 0)
-        return error_input(error, "%s: --load cannot pace it, as %s", trace_name(trace),
+        return error_input(error, "%s: --load cannot pace it, as %s", trace->origin.name,
                            span > 0 ? "its tasks take no time" : "its tasks all come at once");
     *stretch = work / (load * slots * span);
     return true;
@@ -51,7 +51,7 @@ static void pace_row(struct arrivals *arrivals)
 void arrivals_start(struct arrivals *arrivals, struct trace *trace,
                     struct arrivals_settings settings)
 {
-    const struct trace_shape *shape = trace_shape(trace);
+    const struct trace_shape *shape = &trace->shape;
     *arrivals = (struct arrivals){
         .settings = settings,
         .trace = trace,
@@ -94,7 +94,7 @@ void arrivals_free(struct arrivals *arrivals)
 {
     if (!arrivals->trace)
         return;
-    for (uint32_t counter = 1; counter <= trace_shape(arrivals->trace)->dependency_count; counter++)
+    for (uint32_t counter = 1; counter <= arrivals->trace->shape.dependency_count; counter++)
         free(arrivals->dependencies[counter].waiters);
     for (size_t i = 0; i < arrivals->task_count; i++) {
         free_lists(arrivals->tasks[i]);
@@ -106,15 +106,13 @@ void arrivals_free(struct arrivals *arrivals)
     free(arrivals->dependencies);
 }
 
-static char *names_of(struct trace *trace)
+static char *names_of(const struct row *row)
 {
-    struct span job, task;
     struct buf names = {0};
-    trace_names(trace, &job, &task);
     buf_add_text(&names, "\"job\":\"");
-    escape_json(&names, job);
-    buf_add_text(&names, task.size ? "\",\"task\":\"" : "");
-    escape_json(&names, task);
+    escape_json(&names, row->job);
+    buf_add_text(&names, row->task.size ? "\",\"task\":\"" : "");
+    escape_json(&names, row->task);
     buf_add_byte(&names, '"');
     return buf_text(&names);
 }
@@ -144,8 +142,9 @@ static struct task *make_task(struct arrivals *arrivals)
     task->request.memory =
         arrivals->settings.cpus == CPUS_SPLIT ? row->memory / row->cpus : row->memory;
     if (arrivals->settings.named) {
-        task->names = names_of(arrivals->trace);
-        task->request.cpus = fmin(trace_row(arrivals->trace)->cpus ?: 1, task->cpus);
+        const struct row *given = trace_row(arrivals->trace);
+        task->names = names_of(given);
+        task->request.cpus = fmin(given->cpus ?: 1, task->cpus);
     }
     memcpy(task->counts_toward, row->counts_toward, sizeof task->counts_toward);
     if (row->prefer_count)

@@ -125,13 +125,13 @@ static bool run_pass(struct simulation *simulation, struct error *error)
                                               simulation->task_log || engine->scheduler->decide});
     engine->sim.origin = engine->sim.now;
     simulation->held_back =
-        submit_all(simulation, scenario->cpus == CPUS_SPLIT ? 0 : trace_shape(trace)->tasks);
+        submit_all(simulation, scenario->cpus == CPUS_SPLIT ? 0 : trace->shape.tasks);
     sim_engine_run_until(engine, NEVER);
     if (!sim_engine_check(engine, error))
-        return error_context(error, "%s", trace_name(trace));
+        return error_context(error, "%s", trace->origin.name);
     if (engine->out_of_time)
         return error_input(error, "%s: the run would last over 126 years; give it more nodes",
-                           trace_name(trace));
+                           trace->origin.name);
     if (engine->sim.waiting)
         return error_system(error, "%s never started %" PRIu64 " tasks, which is a fault in it",
                             engine->scheduler->name, engine->sim.waiting);
@@ -142,7 +142,7 @@ static void start_counting(struct simulation *simulation)
 {
     struct sim *sim = &simulation->engine.sim;
     const struct scenario *scenario = sim->scenario;
-    const struct trace_shape *shape = trace_shape(simulation->plan->trace);
+    const struct trace_shape *shape = &simulation->plan->trace->shape;
     sim_engine_start_counting(&simulation->engine);
     simulation->metrics = metrics_create(sim->now, scenario->floor, shape);
     if (!scenario->grow.at)
@@ -161,7 +161,7 @@ static bool simulate(struct simulation *simulation, struct output *task_log, str
     if (!sim_engine_start(engine, &plan->scenario, false, error))
         return false;
     engine->finished = on_finished;
-    engine->jobs.are_tasks = trace_shape(plan->trace)->tasks_are_jobs && !engine->jobs.keeps_lists;
+    engine->jobs.are_tasks = plan->trace->shape.tasks_are_jobs && !engine->jobs.keeps_lists;
     sim_engine_run_until(engine, NEVER);
     if (plan->scenario.warmup && !run_pass(simulation, error))
         return false;
@@ -253,8 +253,7 @@ static bool find_size(struct plan *plan, struct error *error)
     /* Until the first size is known, the cluster neither grows nor sees a surge. */
     struct plan steady = *plan;
     steady.scenario.surge = 1;
-    if (!search(&steady, false, guess, scenario_least_nodes(scenario, trace_shape(plan->trace)),
-                error))
+    if (!search(&steady, false, guess, scenario_least_nodes(scenario, &plan->trace->shape), error))
         return false;
     scenario->nodes = steady.scenario.nodes;
     return !scenario->grow.at ||
@@ -281,7 +280,7 @@ static bool complete_plan(struct plan *plan, struct error *error)
 static struct result *report(struct simulation *simulation, const struct scenario *asked)
 {
     const struct scenario *run = &simulation->plan->scenario;
-    struct result *result = scenario_create_result(asked, trace_name(simulation->plan->trace));
+    struct result *result = scenario_create_result(asked, simulation->plan->trace->origin.name);
     sim_engine_report(&simulation->engine, result);
     struct result_figures *figures = &result->figures;
     double slots = figures->total_slots = (double)scenario_slots(run);
@@ -307,7 +306,7 @@ struct result *run_scenario(const struct scenario *scenario, struct trace *trace
                             struct error *error)
 {
     struct plan plan = {scenario_settled(scenario), trace, 1, progress};
-    if (!scenario_check(scenario, trace_shape(trace), error) || !complete_plan(&plan, error))
+    if (!scenario_check(scenario, &trace->shape, error) || !complete_plan(&plan, error))
         return NULL;
     AUTO(simulation_free) struct simulation simulation = {.plan = &plan};
     return simulate(&simulation, task_log, error) ? report(&simulation, scenario) : NULL;

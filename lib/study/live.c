@@ -157,7 +157,7 @@ static bool replay(struct live *live, struct trace *trace, double stretch, struc
         if (!await(live, NEVER, &result, error))
             return false;
     int64_t origin = clock_now();
-    live->metrics = metrics_create(origin, live->scenario.floor, trace_shape(trace));
+    live->metrics = metrics_create(origin, live->scenario.floor, &trace->shape);
     arrivals_start(
         &live->arrivals, trace,
         (struct arrivals_settings){origin, stretch, NEVER, 1, live->scenario.cpus, false});
@@ -166,8 +166,7 @@ static bool replay(struct live *live, struct trace *trace, double stretch, struc
             !await(live, is_full(live) ? NEVER : live->arrivals.due, &result, error) ||
             (result && !take_result(live, result, error)))
             return false;
-        live->options->progress("replaying", live->metrics->totals.tasks,
-                                trace_shape(trace)->tasks);
+        live->options->progress("replaying", live->metrics->totals.tasks, trace->shape.tasks);
     }
     return trace_check(trace, error);
 }
@@ -175,11 +174,11 @@ static bool replay(struct live *live, struct trace *trace, double stretch, struc
 static bool prepare(struct live *live, struct trace *trace, double *stretch, struct error *error)
 {
     struct scenario *scenario = &live->scenario;
-    if (scenario->cpus == CPUS_GANG && trace_shape(trace)->cpus_max > 1)
+    if (scenario->cpus == CPUS_GANG && trace->shape.cpus_max > 1)
         return error_input(error,
                            "%s: the switch cannot run a task of several cpus; pass --cpus "
                            "split, or --cpus one",
-                           trace_name(trace));
+                           trace->origin.name);
     if (scenario->racks > MAX(scenario->nodes, 1))
         return error_input(error, "--racks needs --nodes, and at least as many");
     ask_switch(live);
@@ -193,7 +192,7 @@ static bool prepare(struct live *live, struct trace *trace, double *stretch, str
 static struct result *report(const struct live *live, const struct trace *trace)
 {
     const struct scenario *scenario = &live->scenario;
-    struct result *result = scenario_create_result(scenario, trace_name(trace));
+    struct result *result = scenario_create_result(scenario, trace->origin.name);
     result->source = "live";
     result->scheduler = live->policy;
     result_values_add(&result->settings, "function",

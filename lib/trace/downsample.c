@@ -3,7 +3,6 @@
 #include "base/histogram.h"
 #include "base/mem.h"
 #include "base/words.h"
-#include "trace/ops.h"
 #include "trace/store.h"
 
 /* An iterator over the tasks that are kept. */
@@ -31,7 +30,7 @@ static uint64_t find_majority_job(struct trace *trace)
     uint64_t count = 0;
     for (trace_rewind(trace); (task = trace_next(trace));)
         count += task->job == job;
-    return count > trace_shape(trace)->tasks / 2 ? job : 0;
+    return count > trace->shape.tasks / 2 ? job : 0;
 }
 
 static void sampler_rewind(struct sampler *sampler)
@@ -62,7 +61,7 @@ static const struct trace_task *sampler_next(struct sampler *sampler)
 /* Returns an array that tells for each dependency counter whether any of its tasks is kept. */
 static bool *find_kept_counters(struct sampler *sampler)
 {
-    uint32_t count = trace_shape(sampler->trace)->dependency_count;
+    uint32_t count = sampler->trace->shape.dependency_count;
     bool *kept = mem_array(bool, (size_t)count + 1);
     sampler_rewind(sampler);
     for (const struct trace_task *task; count && (task = sampler_next(sampler));)
@@ -85,7 +84,7 @@ static bool find_speedup(struct sampler *sampler, long double *speedup, struct e
     return median || error_input(error,
                                  "%s: half of the durations are 0, so --median cannot be "
                                  "reached; use --speedup",
-                                 trace_name(sampler->trace));
+                                 sampler->trace->origin.name);
 }
 
 static bool divide(int64_t *time, long double speedup)
@@ -119,7 +118,7 @@ static bool copy(struct sampler *sampler, long double speedup, struct trace_stor
         row.after = prune_after(&names, row.after, task->waits_for, kept);
         if (!divide(&row.submit, speedup) || !divide(&row.duration, speedup))
             return error_input(error, "%s: slowed down so much, a time is over 126 years",
-                               trace_name(sampler->trace));
+                               sampler->trace->origin.name);
         trace_store_add(store, &row);
     }
     return trace_check(sampler->trace, error);
@@ -133,7 +132,7 @@ struct trace *downsample_trace(struct trace *trace, const struct downsample *dow
         return trace;
     struct sampler sampler = {
         .trace = trace, .downsample = downsample, .salt = random_mix(~downsample->seed)};
-    sampler.keeps_jobs_whole = downsample->sample > 0 && trace_shape(trace)->dependency_count;
+    sampler.keeps_jobs_whole = downsample->sample > 0 && trace->shape.dependency_count;
     sampler.majority_job = sampler.keeps_jobs_whole ? find_majority_job(trace) : 0;
     struct trace_store *store = trace_store_create();
     struct trace *result = NULL;

@@ -33,7 +33,7 @@ static void gather(struct trace_stats *stats, struct trace *trace, struct sorter
     trace_rewind(trace);
     for (const struct trace_task *task; (task = trace_next(trace));) {
         if (progress && stats->durations.total % TRACE_PROGRESS_STEP == 0)
-            progress("counting", stats->durations.total, trace_shape(trace)->tasks);
+            progress("counting", stats->durations.total, trace->shape.tasks);
         count_task(stats, task);
         if (task->job != job)
             sorter_add(sorters[JOBS], (int64_t)(job = task->job), nothing);

@@ -7,7 +7,6 @@
 
 #include "base/mem.h"
 #include "trace/dependencies.h"
-#include "trace/ops.h"
 
 struct trace_store {
     struct trace trace;

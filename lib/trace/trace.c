@@ -1,4 +1,4 @@
-#include "trace/ops.h"
+#include "trace/trace.h"
 
 #include <sys/param.h>
 
@@ -13,21 +13,6 @@ void trace_close(struct trace *trace)
     skip_counts_free(&trace->origin.left_out);
     skip_counts_free(&trace->origin.unmatched);
     trace->ops->destroy(trace);
-}
-
-const char *trace_name(const struct trace *trace)
-{
-    return trace->origin.name;
-}
-
-const struct trace_origin *trace_origin(const struct trace *trace)
-{
-    return &trace->origin;
-}
-
-const struct trace_shape *trace_shape(const struct trace *trace)
-{
-    return &trace->shape;
 }
 
 const struct trace_extent *trace_extent(struct trace *trace)
@@ -71,11 +56,4 @@ bool trace_check(const struct trace *trace, struct error *error)
 const struct row *trace_row(struct trace *trace)
 {
     return trace->ops->row(trace);
-}
-
-void trace_names(struct trace *trace, struct span *job, struct span *task)
-{
-    const struct row *row = trace_row(trace);
-    *job = row->job;
-    *task = row->task;
 }

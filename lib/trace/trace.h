@@ -54,7 +54,7 @@ struct trace_extent {
 
 /* Where a trace came from, and what was left out while it was read. */
 struct trace_origin {
-    char *name;
+    char *name;                   /* as results give it: the path, "stdin" or "generated" */
     const char *format;           /* as --from takes it, or "generated" */
     bool starts_at_zero;          /* its times were moved to start at 0 */
     struct skip_counts left_out;  /* rows */
@@ -67,13 +67,25 @@ enum { TRACE_PROGRESS_STEP = 1 << 16 };
 
 struct trace;
 
+/* The operations that each kind of trace, stored or generated, implements. */
+struct trace_ops {
+    void (*destroy)(struct trace *trace);
+    void (*rewind)(struct trace *trace);
+    const struct trace_task *(*next)(struct trace *trace);
+    const struct row *(*row)(struct trace *trace);
+    bool (*check)(const struct trace *trace, struct error *error); /* NULL if it cannot fail */
+};
+
+/* This is the first member of each kind's own struct. */
+struct trace {
+    const struct trace_ops *ops;
+    struct trace_origin origin;
+    struct trace_shape shape;
+    struct trace_extent extent; /* see trace_extent() */
+    bool has_extent;
+};
+
 void trace_close(struct trace *trace);
-
-/* Returns the name that results give the trace: its path, "stdin" or "generated". */
-const char *trace_name(const struct trace *trace);
-
-const struct trace_origin *trace_origin(const struct trace *trace);
-const struct trace_shape *trace_shape(const struct trace *trace);
 
 /* Returns the trace's times and totals. The first call iterates the trace, and rewinds it. */
 const struct trace_extent *trace_extent(struct trace *trace);
@@ -86,9 +98,6 @@ void trace_rewind(struct trace *trace);
 const struct trace_task *trace_next(struct trace *trace);
 bool trace_check(const struct trace *trace, struct error *error);
 
-/* Gives the current task's names, in UTF-8. `task` is empty if it has none. */
-void trace_names(struct trace *trace, struct span *job, struct span *task);
-
-/* Returns the current task's row. Its `after` has a name for each of `waits_for`, in that
- * order. */
+/* Returns the current task's row, whose names are UTF-8. Its `after` has a name for each of
+ * `waits_for`, in that order. */
 const struct row *trace_row(struct trace *trace);

@@ -14,9 +14,9 @@ enum { TASKS_MAX = 10000 };
 
 static void compare(struct trace *trace, struct trace *again)
 {
-    const struct trace_shape *shape = trace_shape(trace);
-    REQUIRE(again && trace_shape(again)->tasks == shape->tasks);
-    REQUIRE(trace_shape(again)->dependency_count == shape->dependency_count);
+    const struct trace_shape *shape = &trace->shape;
+    REQUIRE(again && again->shape.tasks == shape->tasks);
+    REQUIRE(again->shape.dependency_count == shape->dependency_count);
     int64_t last = 0;
     trace_rewind(trace);
     for (const struct trace_task *task; (task = trace_next(trace)); last = task->submit) {
@@ -66,7 +66,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     int fd = -1;
     char *path = fuzz_file((struct span){(const char *)data, size}, &fd);
     struct trace *trace = trace_read(path, &(struct trace_read_options){0}, &error);
-    if (trace && trace_shape(trace)->tasks <= TASKS_MAX) {
+    if (trace && trace->shape.tasks <= TASKS_MAX) {
         write_and_read(trace, TRACE_WRITE_JSONL);
         if (!may_name_total(trace))
             write_and_read(trace, TRACE_WRITE_CSV);

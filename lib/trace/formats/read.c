@@ -90,14 +90,14 @@ static const struct reader_format *read_rows(struct reader *reader,
 
 static bool check_losses(const struct trace *trace, bool strict, struct error *error)
 {
-    const struct trace_origin *origin = trace_origin(trace);
+    const struct trace_origin *origin = &trace->origin;
     if (strict && origin->left_out.count)
         return skip_counts_explain(skip_counts_first(&origin->left_out), origin->name, "",
                                    "; without --strict, such rows are left out", error);
     if (strict && origin->unmatched.count)
         return skip_counts_explain(skip_counts_first(&origin->unmatched), origin->name, "",
                                    "; without --strict, such names are ignored", error);
-    if (trace_shape(trace)->tasks || !origin->left_out.count)
+    if (trace->shape.tasks || !origin->left_out.count)
         return true;
     AUTO_FREE char *lead = mem_printf("read as %s, no row is usable: ", origin->format);
     return skip_counts_explain(skip_counts_first(&origin->left_out), origin->name, lead, "", error);

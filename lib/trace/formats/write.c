@@ -144,7 +144,7 @@ bool trace_write(struct trace *trace, enum trace_write_form form, struct output 
     trace_rewind(trace);
     for (uint64_t count = 0; trace_next(trace); count++) {
         if (progress && count % TRACE_PROGRESS_STEP == 0)
-            progress("writing", count, trace_shape(trace)->tasks);
+            progress("writing", count, trace->shape.tasks);
         if (form == TRACE_WRITE_CSV)
             write_cells(output_buffer(output), trace_row(trace), columns);
         else

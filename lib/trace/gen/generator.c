@@ -9,7 +9,6 @@
 #include "trace/gen/distribution.h"
 #include "trace/gen/exponential.h"
 #include "trace/gen/zipf.h"
-#include "trace/ops.h"
 
 /* Each stream has its own random numbers, so that an option for one leaves the others
  * unchanged. */

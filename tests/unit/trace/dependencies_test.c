@@ -28,7 +28,7 @@ TEST(a_name_means_tasks_of_the_job_and_else_a_job)
                                     "j,map,2,1,\n"
                                     "map,,3,1,\n"
                                     "k,,4,1,map j\n");
-    const struct trace_shape *shape = trace_shape(trace);
+    const struct trace_shape *shape = &trace->shape;
     assert_int_equal(shape->dependency_count, 3);
     assert_memory_equal(shape->dependency_sizes + 1, ((uint32_t[]){2, 1, 3}), 3 * sizeof(uint32_t));
     static const struct {

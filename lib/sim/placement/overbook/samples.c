@@ -129,15 +129,6 @@ static const char *fault_of(const struct row *row)
     return row->memory > 1e18 ? "the memory is beyond any machine" : NULL;
 }
 
-static void copy_skip_counts(struct skip_counts *to, const struct skip_counts *from)
-{
-    for (size_t i = 0; i < from->count; i++) {
-        const struct skip_counts_entry *entry = &from->entries[i];
-        skip_counts_add(to, entry->reason, entry->line, entry->count)->example =
-            entry->example ? mem_strdup(entry->example) : NULL;
-    }
-}
-
 json_t *samples_read(const char *path, struct trace_read_options options,
                      enum samples_grouping grouping, struct skip_counts *left_out,
                      struct error *error)
@@ -146,7 +137,8 @@ json_t *samples_read(const char *path, struct trace_read_options options,
     struct trace *trace = trace_read(path, &options, error);
     if (!trace)
         return NULL;
-    copy_skip_counts(left_out, &trace_origin(trace)->left_out);
+    *left_out = trace->origin.left_out;
+    trace->origin.left_out = (struct skip_counts){0};
     struct samples samples = {0};
     while (trace_next(trace)) {
         const struct row *row = trace_row(trace);
@@ -160,9 +152,9 @@ json_t *samples_read(const char *path, struct trace_read_options options,
         groups_into_json(&samples.users), "default", group_into_json(&samples.rest));
     bool valid = trace_check(trace, error) &&
                  (samples.count ||
-                  error_input(error, "%s: no row has `cpus` or `memory`", trace_name(trace))) &&
+                  error_input(error, "%s: no row has `cpus` or `memory`", trace->origin.name)) &&
                  (!options.strict || !left_out->count ||
-                  skip_counts_explain(skip_counts_first(left_out), trace_name(trace), "",
+                  skip_counts_explain(skip_counts_first(left_out), trace->origin.name, "",
                                       "; without --strict, such rows are left out", error));
     trace_close(trace);
     return valid ? json_incref(document) : NULL;
