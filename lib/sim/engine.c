@@ -87,7 +87,6 @@ bool sim_engine_start(struct sim_engine *engine, const struct scenario *scenario
                                   .own_cluster = own};
     jobs_start(&engine->jobs, &engine->sim, engine->scheduler->decide, engine->scheduler->job_size);
     engine->power = power_create(engine->sim.cluster);
-    engine->storage = (struct storage){scenario, most, NULL};
     engine->sim.state = engine->scheduler->create(&engine->sim);
     if (!engine->has_failed)
         add_nodes(engine, 0);
@@ -104,7 +103,7 @@ void sim_engine_stop(struct sim_engine *engine)
     free(engine->counters);
     free(engine->sim.node_states);
     events_free(&engine->events);
-    lru_destroy(engine->storage.caches);
+    lru_destroy(engine->caches);
     power_free(&engine->power);
     jobs_free(&engine->jobs);
     cluster_destroy(engine->own_cluster);

@@ -5,7 +5,7 @@
 #include "sim/cluster/power.h"
 #include "sim/events.h"
 #include "sim/jobs.h"
-#include "sim/storage.h"
+#include "sim/lru.h"
 
 struct sim_engine_counter {
     const char *name;
@@ -25,7 +25,7 @@ struct sim_engine {
 
     struct cluster *own_cluster; /* if the scenario has none */
     struct events events;
-    struct storage storage;
+    struct lru *caches; /* of objects, by node; NULL until the first is read */
     struct power power;
     struct jobs jobs;
     struct fifo allocations; /* of sim_alloc() */

@@ -152,6 +152,25 @@ struct scenario scenario_settled(const struct scenario *asked)
     return scenario;
 }
 
+static uint32_t rack_of(const struct scenario *scenario, uint32_t node)
+{
+    return scenario->cluster ? scenario->cluster->rack_of[node]
+                             : cluster_usual_rack(node, scenario->nodes, scenario->racks);
+}
+
+enum distance scenario_distance(const struct scenario *scenario, uint32_t node,
+                                const uint32_t *others, uint32_t count)
+{
+    enum distance distance = count ? DISTANCE_REMOTE : DISTANCE_NO_DATA;
+    for (uint32_t i = 0; i < count; i++) {
+        if (others[i] == node)
+            return DISTANCE_NODE;
+        if (rack_of(scenario, others[i]) == rack_of(scenario, node))
+            distance = DISTANCE_RACK;
+    }
+    return distance;
+}
+
 /* The ids of a sweep's results depend on this order. */
 struct scenario_files scenario_files(const struct scenario *scenario)
 {

@@ -4,6 +4,7 @@
 
 #include "sim/cluster/cluster.h"
 #include "sim/option.h"
+#include "sim/task.h"
 #include "trace/trace.h"
 
 /* The default nodes, and the most slots: forty times the Falcon thesis's largest cluster. */
@@ -92,6 +93,10 @@ static inline uint64_t scenario_slots(const struct scenario *scenario)
     return scenario->cluster ? scenario->cluster->slots
                              : (uint64_t)scenario->nodes * scenario->slots;
 }
+
+/* Returns how far `node` is from the nearest of `count` others. */
+enum distance scenario_distance(const struct scenario *scenario, uint32_t node,
+                                const uint32_t *others, uint32_t count);
 
 /* The paths of the inputs that are files, and then NULL. */
 struct scenario_files {

@@ -1,10 +1,12 @@
 #include "sim/scheduler.h"
 
+#include <math.h>
 #include <sys/param.h>
 
+#include "base/clock.h"
 #include "base/mem.h"
 #include "sim/engine.h"
-#include "sim/storage.h"
+#include "trace/gen/distribution.h"
 
 static void set_handler(struct event *event, sim_handler *handler, void *item, uint32_t number)
 {
@@ -43,7 +45,7 @@ void sim_reconsider(struct sim *sim)
 enum distance sim_distance(const struct sim *sim, uint32_t node, const uint32_t *others,
                            uint32_t count)
 {
-    return storage_distance(sim->scenario, node, others, count);
+    return scenario_distance(sim->scenario, node, others, count);
 }
 
 void *sim_alloc(struct sim *sim, size_t count, size_t size)
@@ -107,12 +109,58 @@ static void finish(struct sim *sim, void *item, uint32_t attempt)
     engine->finished(engine, task);
 }
 
+int64_t sim_transfer_time(const struct sim *sim, const struct task *task, enum distance distance)
+{
+    const struct scenario *scenario = sim->scenario;
+    if (!task->prefer_count || distance == DISTANCE_NODE)
+        return 0;
+    bool near = distance == DISTANCE_RACK;
+    double bandwidth = near ? scenario->rack_bandwidth : scenario->remote_bandwidth;
+    double time = (double)(near ? scenario->rack_fetch : scenario->remote_fetch) +
+                  8 * (double)task->input_bytes * SECOND / bandwidth;
+    return (int64_t)fmin(time + 0.5, (double)TRACE_TIME_MAX);
+}
+
+/* Returns whether the node's cache had the object. Either way, it has it afterwards. */
+static bool is_cached(struct sim_engine *engine, uint64_t object, uint32_t node)
+{
+    if (!engine->sim.scenario->cache)
+        return false;
+    if (!engine->caches)
+        engine->caches = lru_create(engine->sim.nodes_max, engine->sim.scenario->cache);
+    uint64_t key = random_mix(object) + node;
+    struct lru_entry *entry = lru_find(engine->caches, key);
+    if (entry)
+        lru_move(engine->caches, entry, node);
+    else
+        lru_add(engine->caches, key, node);
+    return entry != NULL;
+}
+
+/* Sets the `distance` of a task that starts on its `node`, and the time that it takes to read its
+ * data from a node, a cache or remote storage. */
+static void read_data(struct sim_engine *engine, struct task *task)
+{
+    const struct scenario *scenario = engine->sim.scenario;
+    task->distance = scenario_distance(scenario, task->node, task->prefer, task->prefer_count);
+    task->storage = sim_transfer_time(&engine->sim, task, task->distance);
+    if (!task->object)
+        return;
+    bool hit = is_cached(engine, task->object, task->node);
+    if (task->distance == DISTANCE_NO_DATA)
+        task->distance = hit ? DISTANCE_NODE : DISTANCE_REMOTE;
+    /* Common random numbers: a task's miss costs the same under every scheduler. */
+    struct random random = {random_mix(random_mix(~scenario->seed) + task->number)};
+    if (!hit)
+        task->storage += distribution_draw(scenario->storage.content, &random);
+}
+
 static void run(struct sim_engine *engine, struct task *task, int64_t delay)
 {
     jobs_note_start(&engine->jobs, task);
     task->taken = engine->sim.now;
     task->start = sim_engine_time_after(engine, engine->sim.now, delay);
-    storage_read(&engine->storage, task);
+    read_data(engine, task);
     if (task->prefer_count && task->distance == DISTANCE_REMOTE)
         engine->totals.remote_bytes += (double)task->input_bytes;
     int64_t read = sim_engine_time_after(engine, task->start, task->storage);
@@ -210,9 +258,4 @@ bool sim_fits(const struct sim *sim, const struct task *task, uint32_t node)
     const struct sim_node *state = &sim->node_states[node];
     return state->mode == NODE_AWAKE && state->free &&
            resources_fit(sim_slot_need(sim, task), sim_room(sim, node));
-}
-
-int64_t sim_transfer_time(const struct sim *sim, const struct task *task, enum distance distance)
-{
-    return storage_transfer_time(sim->scenario, task, distance);
 }

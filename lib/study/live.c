@@ -11,7 +11,6 @@
 #include "falcon/falcon.h"
 #include "sim/arrivals.h"
 #include "sim/metrics.h"
-#include "sim/storage.h"
 #include "switch/control.h"
 
 enum { PREFERRED_MAX = 3, PRIORITY_MAX = 3 };
@@ -99,7 +98,7 @@ static enum distance distance_of(const struct live *live, const struct task *tas
         return DISTANCE_NO_DATA;
     if (name[0] != 'n' || !number_parse(name + 1, 0, UINT32_MAX, &node, &unused))
         return DISTANCE_REMOTE;
-    return storage_distance(&live->scenario, (uint32_t)node, task->prefer, task->prefer_count);
+    return scenario_distance(&live->scenario, (uint32_t)node, task->prefer, task->prefer_count);
 }
 
 static bool take_result(struct live *live, const struct falcon_result *result, struct error *error)
