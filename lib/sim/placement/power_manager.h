@@ -1,5 +1,6 @@
-/* Muse's power management. It ranks the nodes by efficiency, wakes them, puts them to sleep, and
- * chooses tasks to kill, so that the cluster stays under a limit on power. */
+/* Muse's power management. It ranks the nodes by efficiency, allocates their slots, wakes them,
+ * puts them to sleep, and chooses tasks to kill, so that the cluster stays under a limit on power.
+ */
 #pragma once
 
 #include "base/fifo.h"
@@ -35,13 +36,7 @@ void power_manager_start(struct power_manager *manager, struct sim *sim);
 void power_manager_update(struct power_manager *manager, uint32_t node);
 void power_manager_rescan(struct power_manager *manager);
 
-/* Returns the first rank in the set from `rank` on, or sim->nodes_max. */
-uint32_t power_manager_next(const struct power_manager *manager, enum power_manager_set set,
-                            uint32_t rank);
-
 bool power_manager_allows(const struct power_manager *manager, double watts);
-bool power_manager_can_wake(const struct power_manager *manager, uint32_t node);
-void power_manager_wake(struct power_manager *manager, uint32_t node);
 
 /* Wakes the most efficient nodes, until `slots` are awake or waking, or the limit would not let
  * more of them work. */
@@ -63,8 +58,29 @@ bool power_manager_make_headroom(struct power_manager *manager, double more,
 void power_manager_choose_victims(const struct power_manager *manager,
                                   const struct utilities *utilities, struct fifo *evicted);
 
-/* Returns what a node draws above its sleep power, with `busy` slots in use. */
-static inline double power_manager_watts(const struct cluster_node *node, uint32_t busy)
-{
-    return node->idle_w - node->sleep_w + (node->busy_w - node->idle_w) * busy / node->slots;
-}
+/* The set of slots that is chosen for a task, before the task starts. */
+struct allocation {
+    struct power_manager *manager;
+    uint32_t *nodes; /* those that have any of the slots */
+    uint32_t count;
+    uint32_t *slots;  /* by node */
+    uint32_t missing; /* slots still to be found */
+};
+
+struct allocation allocation_create(struct power_manager *manager);
+
+/* These discard the previous choice, and return whether they found all the slots. The first takes
+ * the most efficient nodes that are awake. The second also takes waking, then sleeping ones. */
+bool allocation_find_awake(struct allocation *allocation, const struct task *task);
+bool allocation_find_any(struct allocation *allocation, const struct task *task);
+
+/* Chooses greedily the nodes on which the task draws least, as if the cluster were empty and fully
+ * grown. Returns what the cluster would then draw, with all other nodes asleep. */
+double allocation_find_least_power(struct allocation *allocation, const struct task *task);
+
+/* Frees enough power under the limit for the chosen slots to be busy, and wakes their nodes. If it
+ * cannot do both, it does nothing and returns false. */
+bool allocation_prepare(struct allocation *allocation);
+
+/* Starts the task in a prepared allocation. Returns false if one of the nodes is still waking. */
+bool allocation_start(struct allocation *allocation, struct task *task);

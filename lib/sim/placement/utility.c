@@ -3,7 +3,6 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "base/idmap.h"
 #include "base/mem.h"
 #include "io/input.h"
 #include "io/json_document.h"
@@ -16,18 +15,6 @@ struct breakpoint {
     double slots;
     double value;
     double slope; /* of the line that ends here */
-};
-
-struct utility {
-    struct breakpoint *breakpoints; /* or NULL, for the built-in function */
-    size_t count;
-};
-
-struct utilities {
-    struct utility fallback;
-    struct utility *listed;
-    size_t count;
-    struct idmap by_user;
 };
 
 static bool read_breakpoint(json_t *object, const struct breakpoint *last,
@@ -126,16 +113,6 @@ const struct utility *utilities_find(const struct utilities *utilities, uint64_t
 {
     static const struct utility built_in;
     return utilities ? idmap_get(&utilities->by_user, user) ?: &utilities->fallback : &built_in;
-}
-
-bool utilities_has_users(const struct utilities *utilities)
-{
-    return utilities && utilities->count > 0;
-}
-
-bool utilities_has_user(const struct utilities *utilities, uint64_t user)
-{
-    return idmap_get(&utilities->by_user, user);
 }
 
 double utility_of(const struct utility *utility, uint64_t slots)

@@ -4,12 +4,21 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "base/idmap.h"
 
 /* A concave function of slots, which is 0 for none and never falls. */
-struct utility;
+struct utility {
+    struct breakpoint *breakpoints; /* or NULL, for the built-in function */
+    size_t count;
+};
 
 /* A function for every user. NULL gives every user the built-in function. */
-struct utilities;
+struct utilities {
+    struct utility fallback;
+    struct utility *listed;
+    size_t count;
+    struct idmap by_user;
+};
 
 /* Returns NULL on failure. */
 struct utilities *utilities_read(const char *path, struct error *error);
@@ -17,10 +26,6 @@ void utilities_destroy(struct utilities *utilities);
 
 /* `user` is the hash of a name, or 0. */
 const struct utility *utilities_find(const struct utilities *utilities, uint64_t user);
-
-/* These return whether the file names any user, and whether it names this one. */
-bool utilities_has_users(const struct utilities *utilities);
-bool utilities_has_user(const struct utilities *utilities, uint64_t user);
 
 /* Returns the utility of holding `slots` for an hour. */
 double utility_of(const struct utility *utility, uint64_t slots);

@@ -2,14 +2,15 @@
  * who gain most by them. See trace-placement(7). */
 
 #include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "base/clock.h"
 #include "base/mem.h"
-#include "sim/placement/allocation.h"
 #include "sim/placement/bids.h"
-#include "sim/placement/forecast.h"
+#include "sim/placement/power_manager.h"
 #include "sim/placement/shared_options.h"
 
 /* Demand is rounded to 1 / PARTS of a slot, so that its sums are exact. */
@@ -60,6 +61,61 @@ static bool check(const struct scenario *scenario, bool has_gangs, struct error 
            error_input(error, "--cap-from and --cap-for need --power-cap");
 }
 
+/* A need is remembered for this many epochs, so that a short lull puts no node to sleep. */
+enum { FORECAST_HISTORY = 10 };
+
+/* Forecasts how many slots to keep awake, by exponential smoothing of the demand. */
+struct forecast {
+    double demand;                    /* slots, at present */
+    double area;                      /* its integral over this epoch, in slot-nanoseconds */
+    double load;                      /* smoothed demand, or below 0 in the first epoch */
+    uint64_t needs[FORECAST_HISTORY]; /* the latest first */
+};
+
+/* A difference below this many slots counts as none, or the smoothing would never converge. */
+static const double negligible = 0.01;
+
+static uint64_t need_of(const struct forecast *forecast, double target)
+{
+    double slots = fmax(forecast->load / target, forecast->demand);
+    return (uint64_t)fmin(fmax(ceil(slots - negligible), 1), 1e18);
+}
+
+/* Ends an epoch. Returns the need: enough slots to run the load at the utilization `target`, and to
+ * hold the present demand. */
+static uint64_t forecast_end_epoch(struct forecast *forecast, int64_t epoch, double target)
+{
+    double mean = forecast->area / (double)epoch;
+    bool jumps = forecast->load < 0 || fabs(mean - forecast->load) < negligible;
+    forecast->load = jumps ? mean : (forecast->load + mean) / 2;
+    forecast->area = 0;
+    memmove(forecast->needs + 1, forecast->needs, sizeof forecast->needs - sizeof *forecast->needs);
+    return forecast->needs[0] = need_of(forecast, target);
+}
+
+/* Returns whether nodes should wake: the demand exceeds `slots`, or the load would take their
+ * utilization more than halfway from `target` to full. This hysteresis filters out noise. */
+static bool forecast_exceeds(const struct forecast *forecast, uint64_t slots, double target)
+{
+    return need_of(forecast, (1 + target) / 2) > slots;
+}
+
+/* Returns the highest need that is remembered. */
+static uint64_t forecast_highest(const struct forecast *forecast)
+{
+    uint64_t highest = 0;
+    for (size_t i = 0; i < FORECAST_HISTORY; i++)
+        highest = MAX(highest, forecast->needs[i]);
+    return highest;
+}
+
+/* Returns whether further epochs would change nothing, as long as the demand stays the same. */
+static bool forecast_is_steady(const struct forecast *forecast, double target)
+{
+    return fabs(forecast->load - forecast->demand) < negligible / 100 &&
+           forecast_highest(forecast) == need_of(forecast, target);
+}
+
 struct figures {
     double utility;
     double cap_peak; /* watts, or below 0 if the cap has not yet applied */
@@ -108,7 +164,7 @@ static void *create(struct sim *sim)
                           .final.cap_peak = -1,
                           .sleeps = sim_counter(sim, "sleeps"),
                           .wakeups = sim_counter(sim, "wakeups")};
-    if (utilities_has_users(utilities))
+    if (utilities && utilities->count)
         muse->with_utility = sim_counter(sim, "with_utility");
     power_manager_start(&muse->manager, sim);
     muse->allocation = allocation_create(&muse->manager);
@@ -192,7 +248,7 @@ static void add_demand(const struct sim *sim, struct muse *muse, const struct ta
 static void count_user(struct muse *muse, const struct task *task)
 {
     if (muse->with_utility)
-        *muse->with_utility += utilities_has_user(muse->bids.utilities, task->user);
+        *muse->with_utility += idmap_get(&muse->bids.utilities->by_user, task->user) != NULL;
 }
 
 static void bid(struct sim *sim, struct muse *muse, struct task *task)
@@ -336,7 +392,7 @@ static void resize(const struct sim *sim, struct muse *muse)
     if (forecast_exceeds(&muse->forecast, sim->slots - manager->asleep, muse->options->target))
         power_manager_scale_up(manager, need);
     if (manager->wakeups > wakeups)
-        forecast_raise_need(&muse->forecast, sim->slots - manager->asleep);
+        muse->forecast.needs[0] = MAX(need, sim->slots - manager->asleep);
     power_manager_scale_down(manager, forecast_highest(&muse->forecast), waiter);
 }
 
