@@ -2,12 +2,11 @@
 
 #include <assert.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/mem.h"
-#include "sim/cluster/read.h"
 #include "sim/scheduler.h"
 #include "trace/gen/distribution.h"
-#include <sys/param.h>
 
 /* The delays of reads from an object store, from the ExDe paper. */
 #define OBJECT_STORE "13ms=50000,21ms=40000,45ms=5000,1256ms=4000,2280ms=1000,2884ms=100,3556ms=10"

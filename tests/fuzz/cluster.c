@@ -1,13 +1,13 @@
 /* Any file as the description of a cluster, and as utilities. Every scheduler can run tasks on a
  * cluster that is accepted, and a utility neither falls nor steepens. */
-#include "simulate.h"
 
 #include <string.h>
 
 #include "io/json_document.h"
-#include "sim/cluster/read.h"
+#include "sim/cluster/cluster.h"
 #include "sim/placement/utility.h"
 #include "sim/registry.h"
+#include "simulate.h"
 
 static void try_cluster(struct span text)
 {

@@ -1,10 +1,10 @@
 /* Any file, as distributions and as samples. What samples give must be valid distributions. */
-#include "fuzz.h"
 
+#include "sim/placement/overbook/usage.h"
+#include "fuzz.h"
 #include "io/json_document.h"
 #include "sim/placement/overbook/booking.h"
 #include "sim/placement/overbook/samples.h"
-#include "sim/placement/overbook/usage_file.h"
 
 static void book_twice(const struct usage *usage)
 {

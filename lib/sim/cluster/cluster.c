@@ -1,11 +1,16 @@
 #include "sim/cluster/cluster.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "base/clock.h"
 #include "base/mem.h"
+#include "base/strmap.h"
+#include "io/input.h"
+#include "io/json_document.h"
+#include "io/json_fields.h"
 
 uint32_t cluster_usual_rack(uint32_t node, uint32_t first, uint32_t racks)
 {
@@ -93,4 +98,206 @@ struct cluster_name cluster_name(const struct cluster *cluster, uint32_t node)
     else
         snprintf(name.text, sizeof name.text, "n%u", node);
     return name;
+}
+
+/* A matrix for 2,500 nodes has some 50 MB of text. */
+enum { NODES_MAX = 1000000, SLOTS_MAX = 1000000, TEXT_MAX = 128 << 20 };
+
+struct description {
+    struct cluster *cluster;
+    struct strmap names;
+    struct strmap rack_names;
+    struct error *error;
+};
+
+/* `node` has the values that it inherits, with `cpus` 0 if they are to follow its slots. The
+ * object may also have two keys that the caller reads. */
+static bool read_node(json_t *object, struct cluster_node *node, const struct json_field own[2],
+                      struct error *error)
+{
+    double slots = node->slots;
+    double wake_s = clock_seconds(node->wake);
+    const struct json_field members[] = {
+        {"slots", &slots, 1, SLOTS_MAX, true},
+        {"cpus", &node->size.cpus, 0.001, SLOTS_MAX, false},
+        {"memory_bytes", &node->size.memory, 2, 1e18, false},
+        {"idle_w", &node->idle_w, 0, 1e6, false},
+        {"busy_w", &node->busy_w, 0, 1e6, false},
+        {"sleep_w", &node->sleep_w, 0, 1e6, false},
+        {"wake_s", &wake_s, 0, 1e6, false},
+        {"outlet_c_per_w", &node->outlet, 1e-6, 100, false},
+        own[0],
+        own[1],
+        {0},
+    };
+    bool valid = json_fields_read(object, members, error);
+    node->slots = (uint32_t)slots;
+    node->wake = llround(wake_s * SECOND);
+    return valid;
+}
+
+static char *take_name(struct strmap *taken, const json_t *given, char letter, uint32_t number,
+                       struct error *error)
+{
+    size_t length = json_string_length(given);
+    if (given && (!length || length > CLUSTER_NAME_MAX)) {
+        error_input(error, "name must be a text of 1 to %d bytes", CLUSTER_NAME_MAX);
+        return NULL;
+    }
+    char *name = given ? mem_strdup(json_string_value(given)) : mem_printf("%c%u", letter, number);
+    if (*strmap_add(taken, span_of(name), number) == number)
+        return name;
+    error_input(error, "the name '%s' is used twice", name);
+    free(name);
+    return NULL;
+}
+
+static bool add_nodes(struct description *self, struct cluster_node node, const json_t *name,
+                      double count)
+{
+    struct cluster *cluster = self->cluster;
+    if (node.sleep_w > node.idle_w || node.idle_w > node.busy_w)
+        return error_input(self->error,
+                           "sleep_w, idle_w and busy_w are %g, %g and %g, and must not fall",
+                           node.sleep_w, node.idle_w, node.busy_w);
+    if (cluster->count + count > NODES_MAX)
+        return error_input(self->error, "there are over a million nodes");
+    if (name && count > 1)
+        return error_input(self->error, "a name is for one node, so it excludes count");
+    node.size.cpus = node.size.cpus ?: node.slots;
+    for (uint32_t end = cluster->count + (uint32_t)count; cluster->count < end; cluster->count++) {
+        char *own = take_name(&self->names, name, 'n', cluster->count, self->error);
+        if (!own)
+            return false;
+        cluster->names = mem_grow(cluster->names, cluster->count, sizeof *cluster->names);
+        cluster->nodes = mem_grow(cluster->nodes, cluster->count, sizeof *cluster->nodes);
+        cluster->rack_of = mem_grow(cluster->rack_of, cluster->count, sizeof *cluster->rack_of);
+        cluster->names[cluster->count] = own;
+        cluster->nodes[cluster->count] = node;
+        cluster->rack_of[cluster->count] = cluster->rack_count - 1;
+    }
+    return true;
+}
+
+/* Reads an item of a rack's `nodes`, which is a name or an object. */
+static bool read_entry(struct description *self, json_t *entry, struct cluster_node node)
+{
+    double count = 1;
+    if (json_is_string(entry))
+        return add_nodes(self, node, entry, 1);
+    const struct json_field own[] = {{.key = "name"}, {"count", &count, 1, NODES_MAX, true}};
+    return read_node(entry, &node, own, self->error) &&
+           add_nodes(self, node, json_fields_get(entry, "name"), count);
+}
+
+static bool read_rack(struct description *self, json_t *rack, struct cluster_node node)
+{
+    struct cluster *cluster = self->cluster;
+    const struct json_field own[] = {{.key = "name"}, {.key = "nodes"}};
+    if (!read_node(rack, &node, own, self->error))
+        return false;
+    /* A rack's name is only checked: nothing refers to it. */
+    AUTO_FREE char *name = take_name(&self->rack_names, json_fields_get(rack, "name"), 'r',
+                                     cluster->rack_count, self->error);
+    if (!name)
+        return false;
+    cluster->rack_count++;
+    const json_t *nodes = json_object_get(rack, "nodes");
+    double count = json_number_value(nodes);
+    if (count >= 1 && count == floor(count))
+        return add_nodes(self, node, NULL, count);
+    for (size_t i = 0; i < json_array_size(nodes); i++)
+        if (!read_entry(self, json_array_get(nodes, i), node))
+            return error_context(self->error, "nodes[%zu]", i);
+    return json_array_size(nodes) ||
+           error_input(self->error, "nodes must be a count, or a list of at least one");
+}
+
+static bool read_racks(struct description *self, const json_t *object)
+{
+    struct cluster_node node = self->cluster->usual;
+    node.size.cpus = 0;
+    json_t *defaults = json_fields_get(object, "node");
+    if (defaults && !read_node(defaults, &node, (struct json_field[2]){0}, self->error))
+        return error_context(self->error, "node");
+    const json_t *racks = json_object_get(object, "racks");
+    for (size_t i = 0; i < json_array_size(racks); i++)
+        if (!read_rack(self, json_array_get(racks, i), node))
+            return error_context(self->error, "racks[%zu]", i);
+    return json_array_size(racks) ||
+           error_input(self->error, "racks must be a list, as in [{\"nodes\":10}]");
+}
+
+static bool read_matrix(struct cluster *cluster, const json_t *rows, struct error *error)
+{
+    if (json_array_size(rows) != cluster->count)
+        return error_input(error, "it has %zu rows, and there are %u nodes", json_array_size(rows),
+                           cluster->count);
+    for (uint32_t i = 0; i < cluster->count; i++)
+        if (json_array_size(json_array_get(rows, i)) != cluster->count)
+            return error_input(error, "the row of %s has %zu numbers, and there are %u nodes",
+                               cluster->names[i], json_array_size(json_array_get(rows, i)),
+                               cluster->count);
+    double *cell = cluster->recirculation =
+        mem_array(double, (size_t)cluster->count * cluster->count);
+    for (uint32_t i = 0; i < cluster->count; i++) {
+        for (uint32_t j = 0; j < cluster->count; j++, cell++) {
+            const json_t *value = json_array_get(json_array_get(rows, i), j);
+            *cell = json_number_value(value);
+            if (!json_is_number(value) || *cell < 0 || *cell > 100)
+                return error_input(error, "the row of %s, at %s, must have a number from 0 to 100",
+                                   cluster->names[i], cluster->names[j]);
+        }
+    }
+    return true;
+}
+
+/* All nodes or none must have a memory, or a share of the largest node's would mean nothing. */
+static bool check_memory(const struct cluster *cluster, struct error *error)
+{
+    for (uint32_t i = 0; i < cluster->count; i++)
+        if (!cluster->nodes[i].size.memory != !cluster->nodes[0].size.memory)
+            return error_input(error, "of %s and %s, only one has memory_bytes; give all or none",
+                               cluster->names[0], cluster->names[i]);
+    return true;
+}
+
+struct cluster *cluster_from_json(json_t *description, struct error *error)
+{
+    struct cluster *cluster = cluster_create_empty(4);
+    struct description self = {.cluster = cluster, .error = error};
+    const struct json_field members[] = {
+        {.key = "format"},
+        {.key = "node"},
+        {.key = "racks"},
+        {"rack_bandwidth_bps", &cluster->rack_bandwidth, 1, 1e15, false},
+        {"remote_bandwidth_bps", &cluster->remote_bandwidth, 1, 1e15, false},
+        {"supply_c", &cluster->supply, 0, 100, false},
+        {"redline_c", &cluster->redline, 0, 100, false},
+        {.key = "recirculation_c_per_w"},
+        {0},
+    };
+    const json_t *matrix = json_fields_get(description, "recirculation_c_per_w");
+    bool valid = json_document_check_format(description, CLUSTER_FORMAT, error) &&
+                 json_fields_read(description, members, error) && read_racks(&self, description) &&
+                 check_memory(cluster, error) &&
+                 (!matrix || read_matrix(cluster, matrix, error) ||
+                  error_context(error, "recirculation_c_per_w"));
+    strmap_free(&self.names);
+    strmap_free(&self.rack_names);
+    if (valid) {
+        cluster_complete(cluster);
+        return cluster;
+    }
+    cluster_destroy(cluster);
+    return NULL;
+}
+
+struct cluster *cluster_read(const char *path, struct error *error)
+{
+    json_auto_t *description = json_document_read_up_to(path, CLUSTER_FORMAT, TEXT_MAX, error);
+    struct cluster *cluster = description ? cluster_from_json(description, error) : NULL;
+    if (description && !cluster)
+        error_add_context(error, "%s", input_name_of(path));
+    return cluster;
 }

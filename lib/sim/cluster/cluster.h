@@ -1,6 +1,7 @@
 /* A cluster as it is built: racks, nodes, their power and their heat. See trace-formats(5). */
 #pragma once
 
+#include <jansson.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -96,3 +97,7 @@ static inline double cluster_memory(const struct cluster *cluster, double memory
 {
     return memory > 1 ? memory : memory * cluster->most.size.memory;
 }
+
+/* These read the description of a cluster, and return NULL on failure. */
+struct cluster *cluster_from_json(json_t *description, struct error *error);
+struct cluster *cluster_read(const char *path, struct error *error);

@@ -6,10 +6,10 @@
 #include "base/idmap.h"
 #include "base/mem.h"
 #include "sim/placement/overbook/booking.h"
-#include "sim/placement/overbook/overload.h"
-#include "sim/placement/overbook/usage_file.h"
+#include "sim/placement/overbook/usage.h"
 #include "sim/placement/overbook/waitlist.h"
 #include "sim/placement/shared_options.h"
+#include "sim/scheduler.h"
 
 enum {
     /* Each start and each end of a task rechecks every open kind. A snapshot has few of either. */
@@ -51,6 +51,119 @@ static SIM_OPTION_GROUP(overbook_options, NULL,
                         SIM_OPTION(overbook_options, fit, "fit", "HOW",
                                    "it takes the node that fits best (default) or worst",
                                    .choices = fit_names, .traits = SIM_IN_PLACE));
+
+/* Measures for what share of the time overbooked nodes are overloaded. Each running task draws its
+ * use of resources at random from its distributions (usage.h). A node is overloaded while its tasks
+ * together use more than it has. */
+
+struct overload_node {
+    uint32_t packed_tasks;
+    struct resources uses;
+    int64_t changed;        /* when those last did */
+    int64_t occupied;       /* nanoseconds with any task */
+    int64_t oversubscribed; /* nanoseconds */
+};
+
+struct overload {
+    struct sim *sim;
+    int64_t epoch;               /* that of --epoch, or 0 */
+    uint64_t salt;               /* for the tasks' random numbers */
+    struct overload_node *nodes; /* all zero at first */
+};
+
+/* A task on its node. The caller fills in the first two members. */
+struct overload_task {
+    const struct task *task;
+    struct usage_profile profile;
+
+    struct overload *overload;
+    struct random random;
+    struct resources uses;
+};
+
+/* Without --epoch, a task's run is cut into DRAWS_DEFAULT epochs, which suits any time scale at the
+ * same cost. DRAWS_MAX keeps an epoch that is far too short from stalling the run. */
+enum { DRAWS_DEFAULT = 16, DRAWS_MAX = 10000 };
+
+static bool is_oversubscribed(const struct overload_node *state, const struct cluster_node *node)
+{
+    for (enum resource r = 0; r < RESOURCE_COUNT; r++)
+        if (!usage_is_within(state->uses.of[r], usage_capacity(node, r)))
+            return true;
+    return false;
+}
+
+/* Accounts for the time since the node last changed, and then sets the task's use. `arrivals` is 1
+ * if the task starts, -1 if it ends, and otherwise 0. */
+static void set_uses(struct overload_task *packed, struct resources uses, int arrivals)
+{
+    struct sim *sim = packed->overload->sim;
+    uint32_t node = packed->task->node;
+    struct overload_node *state = &packed->overload->nodes[node];
+    if (state->packed_tasks)
+        state->occupied += sim->now - state->changed;
+    if (is_oversubscribed(state, cluster_node(sim->cluster, node)))
+        state->oversubscribed += sim->now - state->changed;
+    state->changed = sim->now;
+    state->packed_tasks += (uint32_t)arrivals;
+    state->uses = state->packed_tasks
+                      ? resources_add(state->uses, 1, resources_add(uses, -1, packed->uses))
+                      : (struct resources){0};
+    packed->uses = uses;
+    if (state->uses.cpus != sim->node_states[node].used.cpus)
+        sim_set_usage(sim, node, state->uses.cpus);
+}
+
+static int64_t epoch_of(const struct overload *overload, const struct task *task)
+{
+    int64_t draws = overload->epoch ? DRAWS_MAX : DRAWS_DEFAULT;
+    return MAX(overload->epoch, (task_end(task) - task->taken + draws - 1) / draws);
+}
+
+/* No timer may be due at or after the task's end, since its struct overload_task is then freed. */
+static void draw(struct sim *sim, void *item, uint32_t arrivals)
+{
+    struct overload_task *packed = item;
+    struct resources uses;
+    bool varies = false;
+    for (enum resource r = 0; r < RESOURCE_COUNT; r++) {
+        const struct usage_need *need = &packed->profile.of[r];
+        uses.of[r] = sim->is_snapshot ? usage_mean(need) : usage_draw(need, &packed->random);
+        varies |= usage_least(need) < usage_most(need);
+    }
+    set_uses(packed, uses, (int)arrivals);
+    if (!varies || sim->is_snapshot)
+        return;
+    int64_t epoch = epoch_of(packed->overload, packed->task);
+    if (epoch < MIN(task_end(packed->task), TRACE_TIME_MAX) - sim->now)
+        sim_after(sim, epoch, draw, packed, 0);
+}
+
+/* Call this once the task is packed. Until it leaves, it draws its use anew in each
+ * epoch, and the struct must not move. In a snapshot it uses its mean. Each task has its own random
+ * numbers, so that it uses the same wherever and whenever it runs. */
+static void overload_enter(struct overload *overload, struct overload_task *packed)
+{
+    packed->overload = overload;
+    packed->random.state = random_mix(overload->salt + packed->task->number);
+    packed->uses = (struct resources){0};
+    draw(overload->sim, packed, 1);
+}
+
+/* Returns the share of their occupied time in which the nodes were oversubscribed. `worst` gets the
+ * highest such share of a single node. */
+static double overload_share(const struct overload *overload, double *worst)
+{
+    double occupied = 0, oversubscribed = 0;
+    *worst = 0;
+    for (uint32_t node = 0; node < overload->sim->nodes; node++) {
+        const struct overload_node *state = &overload->nodes[node];
+        occupied += (double)state->occupied;
+        oversubscribed += (double)state->oversubscribed;
+        *worst = MAX(*worst, (double)state->oversubscribed / (double)MAX(state->occupied, 1));
+    }
+    return oversubscribed / MAX(occupied, 1);
+}
 
 struct overbook {
     struct overbook_options options;
@@ -157,7 +270,7 @@ static void next(struct sim *sim, uint32_t node, const struct task *finished)
     struct overbook *self = sim->state;
     struct overload_task *packed = idmap_remove(&self->packed_tasks, (uintptr_t)finished);
     if (packed) {
-        overload_leave(packed);
+        set_uses(packed, (struct resources){0}, -1);
         booking_remove(&self->bookings[node], &packed->profile);
         free(packed);
     }

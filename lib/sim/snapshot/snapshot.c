@@ -1,5 +1,8 @@
 #include "sim/snapshot/snapshot.h"
 
+#include <math.h>
+#include <string.h>
+
 #include "base/clock.h"
 #include "base/intern.h"
 #include "base/mem.h"
@@ -10,9 +13,7 @@
 #include "io/json_fields.h"
 #include "io/json_lines.h"
 #include "io/lines.h"
-#include "sim/cluster/read.h"
-#include <math.h>
-#include <string.h>
+#include "sim/cluster/cluster.h"
 
 struct cluster_name snapshot_node_name(const struct snapshot *snapshot, uint32_t node)
 {

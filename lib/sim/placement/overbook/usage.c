@@ -1,6 +1,13 @@
 #include "sim/placement/overbook/usage.h"
 
+#include <string.h>
+#include <sys/stat.h>
+
 #include "base/mem.h"
+#include "io/json_document.h"
+#include "io/json_fields.h"
+#include "io/json_scan.h"
+#include "sim/placement/overbook/samples.h"
 
 const char *const usage_keys[RESOURCE_COUNT] = {"cpus", "memory"};
 
@@ -72,4 +79,188 @@ double usage_draw(const struct usage_need *need, struct random *random)
     for (double rest = random_unit(random); point < last && rest >= point->chance; point++)
         rest -= point->chance;
     return point->amount * need->scale;
+}
+
+/* This is enough for the distributions of a million jobs. */
+enum { TEXT_MAX = 256 << 20 };
+
+/* Each point costs time whenever a node's chance of overload is computed. */
+enum { POINTS_MAX = 1000 };
+
+static const char *const relative_keys[RESOURCE_COUNT] = {"cpus_of_request", "memory_of_request"};
+
+static bool read_amount(const json_t *value, double *amount)
+{
+    *amount = json_number_value(value);
+    return json_is_number(value) && *amount >= 0 && *amount <= 1e18;
+}
+
+static bool read_pair(const json_t *pair, struct usage_point *point)
+{
+    return json_array_size(pair) == 2 && read_amount(json_array_get(pair, 0), &point->amount) &&
+           read_amount(json_array_get(pair, 1), &point->chance);
+}
+
+static int by_amount(const void *a, const void *b)
+{
+    const struct usage_point *first = a, *second = b;
+    return (first->amount > second->amount) - (first->amount < second->amount);
+}
+
+/* Stores each point's weight in its `chance`, for the caller to normalise. */
+static bool read_points(const json_t *value, struct usage_point *points, size_t *count,
+                        struct error *error)
+{
+    if (read_amount(value, &points->amount)) {
+        points[(*count)++].chance = 1;
+        return true;
+    }
+    if (!json_is_array(value) || json_array_size(value) > POINTS_MAX)
+        return error_input(error,
+                           "it must be a number from 0 to 1e18, or a list of up to %d pairs, as in "
+                           "[[0.5, 9], [2, 1]]",
+                           POINTS_MAX);
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        if (!read_pair(json_array_get(value, i), &points[*count]))
+            return error_input(error, "item %zu must be [amount, weight], both from 0 to 1e18",
+                               i + 1);
+        *count += points[*count].chance > 0;
+    }
+    return *count || error_input(error, "no amount has a weight above 0");
+}
+
+static bool read_curve(const json_t *value, struct usage_curve *curve, struct error *error)
+{
+    struct usage_point *points = mem_array(struct usage_point, json_array_size(value) ?: 1);
+    curve->points = points;
+    if (!read_points(value, points, &curve->count, error))
+        return false;
+    qsort(points, curve->count, sizeof *points, by_amount);
+    double total = 0;
+    for (size_t i = 0; i < curve->count; i++)
+        total += points[i].chance;
+    for (size_t i = 0; i < curve->count; i++) {
+        points[i].chance /= total;
+        curve->mean += points[i].chance * points[i].amount;
+    }
+    return true;
+}
+
+static bool read_resource(const json_t *object, enum resource r, struct usage_curve *curve,
+                          struct error *error)
+{
+    curve->is_relative = json_fields_get(object, relative_keys[r]);
+    if (curve->is_relative && json_fields_get(object, usage_keys[r]))
+        return error_input(error, "give %s or %s, and not both", usage_keys[r], relative_keys[r]);
+    const char *key = curve->is_relative ? relative_keys[r] : usage_keys[r];
+    return !json_fields_get(object, key) ||
+           read_curve(json_fields_get(object, key), curve, error) ||
+           error_context(error, "%s", key);
+}
+
+static struct usage_entry *read_entry(struct usage *usage, json_t *object, struct error *error)
+{
+    const struct json_field members[] = {{.key = usage_keys[RESOURCE_CPUS]},
+                                         {.key = usage_keys[RESOURCE_MEMORY]},
+                                         {.key = relative_keys[RESOURCE_CPUS]},
+                                         {.key = relative_keys[RESOURCE_MEMORY]},
+                                         {0}};
+    struct usage_entry *entry = mem_new(struct usage_entry);
+    usage->entries = mem_grow(usage->entries, usage->count, sizeof(struct usage_entry *));
+    usage->entries[usage->count++] = entry;
+    bool valid = json_fields_read(object, members, error);
+    for (enum resource r = 0; valid && r < RESOURCE_COUNT; r++)
+        valid = read_resource(object, r, &entry->curves[r], error);
+    return valid ? entry : NULL;
+}
+
+static bool read_named(struct usage *usage, json_t *object, const char *noun, struct idmap *map,
+                       struct error *error)
+{
+    if (object && !json_is_object(object))
+        return error_input(error, "%ss must be an object, with a member for each %s", noun, noun);
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach (object, name, value) {
+        if (!*name)
+            return error_input(error, "a %s has no name; default is for all the rest", noun);
+        struct usage_entry *entry = read_entry(usage, value, error);
+        if (!entry)
+            return error_context(error, "%s '%.100s'", noun, name);
+        idmap_put(map, row_hash(span_of(name)), entry);
+    }
+    return true;
+}
+
+struct usage *usage_from_json(json_t *document, struct error *error)
+{
+    static const struct json_field members[] = {
+        {.key = "format"}, {.key = "jobs"}, {.key = "users"}, {.key = "default"}, {0}};
+    struct usage *usage = mem_new(struct usage);
+    json_t *fallback = json_fields_get(document, "default");
+    if (json_fields_read(document, members, error) &&
+        read_named(usage, json_fields_get(document, "jobs"), "job", &usage->jobs, error) &&
+        read_named(usage, json_fields_get(document, "users"), "user", &usage->users, error) &&
+        (!fallback || (usage->fallback = read_entry(usage, fallback, error)) ||
+         error_context(error, "default")))
+        return usage;
+    usage_destroy(usage);
+    return NULL;
+}
+
+/* Stops the scan at the first key that tells a sample from a document of distributions. */
+static bool classify_key(struct json_scan *scan, struct span key, void *is_sample)
+{
+    *(bool *)is_sample = span_is(key, "cpus") || span_is(key, "memory") || span_is(key, "submit_s");
+    bool is_document = span_is(key, "jobs") || span_is(key, "users") ||
+                       (span_is(key, "default") && json_scan_peek(scan) == '{');
+    return !*(bool *)is_sample && !is_document && json_scan_skip(scan);
+}
+
+/* A file holds samples unless it starts with a JSON object that has no key of a sample. A pipe
+ * cannot be read twice, so it is assumed to hold distributions. */
+static bool holds_samples(const char *path)
+{
+    struct stat status;
+    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    struct error ignored; /* the reader that follows reports the same fault */
+    struct source source = {0};
+    struct json_scan scan = {.source = &source};
+    bool is_sample = false;
+    if (source_open(&source, path, &ignored)) {
+        lines_set_limit(source.lines, TEXT_MAX);
+        if (!json_scan_find_start(&source))
+            is_sample = source.failed;
+        else if (!(is_sample = json_scan_peek(&scan) != '{'))
+            json_scan_object(&scan, classify_key, &is_sample);
+    }
+    json_scan_free(&scan);
+    source_close(&source);
+    return is_sample;
+}
+
+/* A row that would be left out is an error here. */
+static json_t *read_samples(const char *path, struct error *error)
+{
+    AUTO(skip_counts_free) struct skip_counts left_out = {0};
+    json_auto_t *document =
+        samples_read(path, (struct trace_read_options){0}, BY_JOB, &left_out, error);
+    if (!document || !left_out.count)
+        return json_incref(document);
+    skip_counts_explain(skip_counts_first(&left_out), path, "",
+                        "; to leave such rows out, pass the file through trace-replay usage",
+                        error);
+    return NULL;
+}
+
+struct usage *usage_file_read(const char *path, struct error *error)
+{
+    json_auto_t *document = holds_samples(path)
+                                ? read_samples(path, error)
+                                : json_document_read_up_to(path, USAGE_FORMAT, TEXT_MAX, error);
+    struct usage *usage = document ? usage_from_json(document, error) : NULL;
+    if (document && !usage)
+        error_add_context(error, "%s", input_name_of(path));
+    return usage;
 }

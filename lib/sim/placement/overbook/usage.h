@@ -1,6 +1,8 @@
 /* What tasks really use, as distributions by job and by user. See trace-formats(5). */
 #pragma once
 
+#include <jansson.h>
+
 #include "base/idmap.h"
 #include "sim/cluster/cluster.h"
 #include "sim/task.h"
@@ -83,3 +85,8 @@ static inline bool usage_is_within(double amount, double limit)
 {
     return amount <= limit * CLUSTER_SLACK;
 }
+
+/* These return NULL on failure. The file of --usage holds either distributions or the samples to
+ * make them from. A pipe must hold distributions. */
+struct usage *usage_from_json(json_t *document, struct error *error);
+struct usage *usage_file_read(const char *path, struct error *error);
