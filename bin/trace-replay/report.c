@@ -133,12 +133,12 @@ static bool draw(const struct request *request, const struct study *study, struc
 }
 
 /* A user who asks only for a chart gets no table. */
-static enum report_output_form form_of(const struct request *request)
+static report_writer *form_of(const struct request *request)
 {
     if (request->json)
-        return REPORT_OUTPUT_JSON;
+        return report_write_json;
     bool is_unwanted = request->svg_path || report_output_is_stdout(request->report.html_path);
-    return is_unwanted && !request->output_path ? REPORT_OUTPUT_NONE : REPORT_OUTPUT_TABLES;
+    return is_unwanted && !request->output_path ? NULL : report_write_text;
 }
 
 bool command_report(int argc, char **argv, struct error *error)

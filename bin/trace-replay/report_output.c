@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-#include "study/html_report.h"
-#include "study/tables.h"
-
 void report_output_add_options(struct report_output *report, struct options_list *list)
 {
     const struct options_entry entries[] = {
@@ -18,28 +15,23 @@ void report_output_add_options(struct report_output *report, struct options_list
 }
 
 static bool write_form(const char *path, const struct advice *advice, struct span warnings,
-                       enum report_output_form form, struct error *error)
+                       report_writer *form, struct error *error)
 {
     struct output *output = output_open(path, error);
     if (!output)
         return false;
-    if (form == REPORT_OUTPUT_PAGE)
-        html_report_write(output_buffer(output), advice, warnings);
-    else if (form == REPORT_OUTPUT_JSON)
-        tables_write_json(output_buffer(output), advice);
-    else
-        tables_write(output_buffer(output), advice);
+    form(output_buffer(output), advice, warnings);
     return output_finish(output, true, error);
 }
 
 bool report_output_write(const struct report_output *report, const struct study *study,
-                         struct span warnings, enum report_output_form form, const char *path,
+                         struct span warnings, report_writer *form, const char *path,
                          struct error *error)
 {
     struct advice *advice = advice_create(study, &report->goal);
     bool done = (!report->html_path ||
-                 write_form(report->html_path, advice, warnings, REPORT_OUTPUT_PAGE, error)) &&
-                (form == REPORT_OUTPUT_NONE || write_form(path, advice, warnings, form, error)) &&
+                 write_form(report->html_path, advice, warnings, report_write_html, error)) &&
+                (!form || write_form(path, advice, warnings, form, error)) &&
                 (advice->met || !*report->goal.path || error_no(error, "the goal is not met"));
     advice_destroy(advice);
     return done;

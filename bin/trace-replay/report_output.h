@@ -4,7 +4,7 @@
 #pragma once
 
 #include "io/output.h"
-#include "study/advice.h"
+#include "study/report.h"
 
 /* Start from {0}. */
 struct report_output {
@@ -15,17 +15,11 @@ struct report_output {
 /* Adds --goal and --html. */
 void report_output_add_options(struct report_output *report, struct options_list *list);
 
-enum report_output_form {
-    REPORT_OUTPUT_NONE,
-    REPORT_OUTPUT_TABLES,
-    REPORT_OUTPUT_JSON,
-    REPORT_OUTPUT_PAGE
-};
-
-/* Writes the page, if there is to be one, and then `form` to `path`, which is NULL for stdout.
- * Fails with STATUS_NO if --goal was given and is missed. `warnings` are words, for the page. */
+/* Writes the page, if there is to be one, and then `form`, unless that is NULL, to `path` or
+ * stdout. Fails with STATUS_NO if --goal was given and is missed. `warnings` are words, for the
+ * page. */
 bool report_output_write(const struct report_output *report, const struct study *study,
-                         struct span warnings, enum report_output_form form, const char *path,
+                         struct span warnings, report_writer *form, const char *path,
                          struct error *error);
 
 /* Returns whether an output's `path` is given, and means stdout. */

@@ -9,10 +9,108 @@
 #include "cli/program.h"
 #include "io/escape.h"
 #include "sim/malloc_tuning.h"
+#include "sim/result.h"
 #include "sim/result_json.h"
 #include "sim/run.h"
 #include "sim/scheduler.h"
 #include "study/digest.h"
+#include "study/size_steps.h"
+
+/* A trace of the sweep. Each file is loaded once for each way of reading it. */
+struct workload {
+    struct workload *next;
+    const char *path; /* NULL for the generator */
+    char *label;      /* for messages */
+    struct trace_source source;
+    struct result_values options;     /* as they were typed */
+    struct trace *trace;              /* or NULL, for a generator between its uses */
+    uint64_t family;                  /* a hash of the path and the options */
+    uint64_t name;                    /* `family`, plus the seed if the trace depends on it */
+    uint64_t content;                 /* a hash of the tasks and of the program's version */
+    struct workload *first_of_family; /* a family shares its sizes of cluster */
+    struct size_steps_demand demand;  /* the last that was measured */
+    uint64_t demand_key;              /* a hash of the --storage and --cpus of `demand`, or 0 */
+};
+
+/* The options determine a generated trace. Hashing its start only detects a changed generator. */
+enum { GENERATED_TASKS_DIGESTED = 1000 };
+
+static bool set_source_option(void *list, const char *name, const char *value, struct error *error)
+{
+    const struct options_entry *entry = options_list_find(list, name);
+    return entry->set(entry->target, value, error);
+}
+
+/* Returns the workload of `path` in one cell of `sources`, the grid of a trace_source's options. */
+static struct workload *workload_describe(const char *path, const struct grid *sources, size_t cell)
+{
+    struct options_list list = {0};
+    struct workload *self = mem_new(struct workload);
+    *self = (struct workload){.path = path, .first_of_family = self};
+    trace_source_start(&self->source, &list);
+    /* This cannot fail: the grid has checked each value. */
+    grid_apply(sources, cell, set_source_option, &list, &(struct error){0});
+    free(list.entries);
+    self->options = trace_source_given(&self->source);
+    digest_text(&self->family, span_of(path ?: ""));
+    digest_trace_options(&self->family, &self->options);
+    bool is_seeded = !path || self->source.downsample.sample > 0;
+    self->name = self->family + (is_seeded ? self->source.seed : 0);
+    return self;
+}
+
+static void workload_free_all(struct workload *list)
+{
+    while (list) {
+        struct workload *next = list->next;
+        trace_close(list->trace);
+        result_values_free(&list->options);
+        free(list->label);
+        free(list);
+        list = next;
+    }
+}
+
+static bool is_stdin(const struct workload *workload)
+{
+    return workload->path && strcmp(workload->path, "-") == 0;
+}
+
+static bool open_trace(struct workload *self, bool paced, struct error *error)
+{
+    for (const struct workload *other = self->next; other; other = other->next)
+        if (is_stdin(self) && is_stdin(other))
+            return error_input(error, "stdin can be read in one way only; give a file");
+    self->trace = trace_source_open(&self->source, self->path, paced, error);
+    if (!self->trace)
+        return false;
+    self->label = escape_to_name(span_of(self->trace->origin.name));
+    if (!self->trace->shape.tasks)
+        return error_input(error, "%s: it has no tasks", self->label);
+    digest_text(&self->content, span_of(PROGRAM_VERSION));
+    const char *durations = trace_source_input(&self->source, NULL);
+    return (!durations || digest_file(&self->content, durations, error)) &&
+           digest_trace(&self->content, self->trace,
+                        self->path ? UINT64_MAX : GENERATED_TASKS_DIGESTED, error);
+}
+
+/* Takes over `added`. Returns its equal in `*list`, or else adds it there and opens its trace. */
+static struct workload *workload_load(struct workload **list, struct workload *added, bool paced,
+                                      struct error *error)
+{
+    for (struct workload *known = *list; known; known = known->next) {
+        if (known->family != added->family)
+            continue;
+        added->first_of_family = known->first_of_family;
+        if (known->name == added->name && known->trace) {
+            workload_free_all(added);
+            return known;
+        }
+    }
+    added->next = *list;
+    *list = added;
+    return open_trace(added, paced, error) ? added : NULL;
+}
 
 /* Returns the scheduler of that number in the sweep, or NULL. */
 static const struct scheduler *scheduler_at(const struct run_list *runs, size_t index)

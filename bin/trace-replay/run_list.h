@@ -8,7 +8,8 @@
 #include "base/strmap.h"
 #include "scenario_args.h"
 #include "study/checkpoint.h"
-#include "workload.h"
+#include "study/grid.h"
+#include "trace_source.h"
 
 struct run_list_run {
     struct workload *workload;

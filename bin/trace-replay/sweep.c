@@ -215,8 +215,7 @@ static bool write_report(const struct sweep *sweep, struct error *error)
     bool is_stdout_taken = sweep->json || report_output_is_stdout(report->html_path);
     bool done =
         study && report_output_write(report, study, buf_span(&sweep->runs.warnings),
-                                     is_stdout_taken ? REPORT_OUTPUT_NONE : REPORT_OUTPUT_TABLES,
-                                     NULL, error);
+                                     is_stdout_taken ? NULL : report_write_text, NULL, error);
     study_destroy(study);
     return done;
 }

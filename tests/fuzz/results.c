@@ -1,14 +1,13 @@
 /* Any file as results, for a report and for a sweep that resumes. Whatever they name stays text,
  * and resuming loses none of them. */
-#include "fuzz.h"
 
 #include <string.h>
 #include <unistd.h>
 
+#include "fuzz.h"
 #include "io/escape.h"
 #include "study/checkpoint.h"
-#include "study/html_report.h"
-#include "study/tables.h"
+#include "study/report.h"
 
 /* No page has a tag that starts with Z, and some seeds have it in their names. */
 static void check_text(struct buf *text, bool is_markup)
@@ -24,11 +23,11 @@ static void check_report(const struct study *study)
 {
     struct advice *advice = advice_create(study, &(struct advice_goal){0});
     struct buf text = {0};
-    tables_write(&text, advice);
+    report_write_text(&text, advice, (struct span){0});
     check_text(&text, false);
-    html_report_write(&text, advice, (struct span){0});
+    report_write_html(&text, advice, (struct span){0});
     check_text(&text, true);
-    tables_write_json(&text, advice);
+    report_write_json(&text, advice, (struct span){0});
     json_t *document = json_loadb(text.data, text.size, JSON_ALLOW_NUL, NULL);
     buf_free(&text);
     REQUIRE(json_array_size(json_object_get(document, "runs")) == study->all.count);
