@@ -6,6 +6,9 @@
 #include "sim/cluster/resources.h"
 #include "trace/trace.h"
 
+/* For the orders of tasks and nodes: -1, 0 or 1, as qsort() wants. Chain keys with `?:`. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
 /* Where a task runs, as seen from its data. */
 enum distance { DISTANCE_NODE, DISTANCE_RACK, DISTANCE_REMOTE, DISTANCE_NO_DATA };
 

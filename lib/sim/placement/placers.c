@@ -149,9 +149,7 @@ static int by_popularity(const void *left, const void *right)
 {
     const struct use *a = left;
     const struct use *b = right;
-    if (a->count != b->count)
-        return a->count > b->count ? -1 : 1;
-    return (a->object > b->object) - (a->object < b->object);
+    return COMPARE(b->count, a->count) ?: COMPARE(a->object, b->object);
 }
 
 /* Collects and resets this period's use counts of the objects on a placer's nodes. It ranks the

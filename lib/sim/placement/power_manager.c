@@ -23,10 +23,7 @@ static int by_efficiency(const void *left, const void *right, void *sim)
     const struct cluster *cluster = ((const struct sim *)sim)->cluster;
     uint32_t a = *(const uint32_t *)left;
     uint32_t b = *(const uint32_t *)right;
-    double more = watts_per_slot(cluster, a) - watts_per_slot(cluster, b);
-    if (more != 0)
-        return more > 0 ? 1 : -1;
-    return (a > b) - (a < b);
+    return COMPARE(watts_per_slot(cluster, a), watts_per_slot(cluster, b)) ?: COMPARE(a, b);
 }
 
 void power_manager_start(struct power_manager *manager, struct sim *sim)
@@ -213,8 +210,6 @@ struct trial {
     uint32_t *busy; /* slots, by node */
     double watts;
 };
-
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 static int by_age(const struct task *a, const struct task *b)
 {

@@ -33,9 +33,7 @@ struct decentralized {
 
 static int by_place(const void *left, const void *right)
 {
-    uint64_t a = ((const struct point *)left)->place;
-    uint64_t b = ((const struct point *)right)->place;
-    return (a > b) - (a < b);
+    return COMPARE(((const struct point *)left)->place, ((const struct point *)right)->place);
 }
 
 static void make_ring(struct sim *sim)

@@ -68,9 +68,7 @@ static int oldest_first(const void *one, const void *other)
 {
     const struct task *a = ((const struct quincy_choice *)one)->task;
     const struct task *b = ((const struct quincy_choice *)other)->task;
-    if (a->ready != b->ready)
-        return a->ready < b->ready ? -1 : 1;
-    return (a->number > b->number) - (a->number < b->number);
+    return COMPARE(a->ready, b->ready) ?: COMPARE(a->number, b->number);
 }
 
 /* Kills the tasks that must leave their nodes, and keeps only the choices that start a task. */

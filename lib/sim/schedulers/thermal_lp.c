@@ -344,11 +344,7 @@ static int largest_first(const void *a, const void *b)
 {
     const struct trial_placement_piece *one = a;
     const struct trial_placement_piece *other = b;
-    if (one->need.memory != other->need.memory)
-        return one->need.memory > other->need.memory ? -1 : 1;
-    if (one->task != other->task)
-        return one->task->number < other->task->number ? -1 : 1;
-    return (one->node > other->node) - (one->node < other->node);
+    return COMPARE(other->need.memory, one->need.memory) ?: COMPARE(one->task->number, other->task->number) ?: COMPARE(one->node, other->node);
 }
 
 /* Gives each piece a node with quota left, or else the coolest choice. Returns whether all fit. */

@@ -78,9 +78,7 @@ static int compare_arrivals(const void *first, const void *second)
 {
     const struct snapshot_task *a = *(struct snapshot_task *const *)first;
     const struct snapshot_task *b = *(struct snapshot_task *const *)second;
-    if (a->was_running != b->was_running)
-        return a->was_running ? -1 : 1;
-    return a->age != b->age ? (a->age > b->age ? -1 : 1) : (a > b) - (a < b);
+    return COMPARE(b->was_running, a->was_running) ?: COMPARE(b->age, a->age) ?: COMPARE(a, b);
 }
 
 static bool is_too_wide(const struct sim_engine *engine, const struct task *task)

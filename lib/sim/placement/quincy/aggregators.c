@@ -37,9 +37,7 @@ static int compare_aggregators(const void *one, const void *other)
 {
     const struct aggregator *a = one;
     const struct aggregator *b = other;
-    if (a->place != b->place)
-        return a->place < b->place ? -1 : 1;
-    return (a->room > b->room) - (a->room < b->room);
+    return COMPARE(a->place, b->place) ?: COMPARE(a->room, b->room);
 }
 
 /* Appends `aggregator`, or adds its slots to the last one if that has the same place and room. */
