@@ -131,9 +131,10 @@ static void print_table(json_t *document)
 
 static bool report(struct trace *trace, bool as_json, struct error *error)
 {
-    AUTO_FREE struct trace_stats *stats = trace_stats_compute(trace, status_line_show, error);
-    json_auto_t *document = stats ? describe(trace, stats) : NULL;
-    bool done = stats && trace_check(trace, error);
+    AUTO_FREE struct trace_stats *stats = mem_new(struct trace_stats);
+    bool done = trace_stats_compute(stats, trace, status_line_show, error);
+    json_auto_t *document = done ? describe(trace, stats) : NULL;
+    done = done && trace_check(trace, error);
     status_line_clear();
     if (done && as_json) {
         /* Totals need more digits than other documents' nine. */

@@ -113,7 +113,8 @@ void sim_engine_start_counting(struct sim_engine *engine)
 {
     for (size_t i = 0; i < engine->counter_count; i++)
         engine->counters[i]->value = 0;
-    engine->totals = (struct sim_engine_totals){0};
+    engine->kills = 0;
+    engine->remote_bytes = engine->lost = 0;
     engine->jobs.fairness.owed = engine->jobs.fairness.got = 0;
     power_begin(&engine->power, engine->sim.now);
 }
@@ -123,9 +124,9 @@ void sim_engine_report(struct sim_engine *engine, struct result *result)
     struct result_figures *figures = &result->figures;
     const struct power *power = &engine->power;
     figures->fairness = fairness_index(&engine->jobs.fairness);
-    figures->cross_rack_bytes = engine->totals.remote_bytes;
-    figures->preemption.kills = (double)engine->totals.kills;
-    figures->preemption.lost_s = engine->totals.lost / SECOND;
+    figures->cross_rack_bytes = engine->remote_bytes;
+    figures->preemption.kills = (double)engine->kills;
+    figures->preemption.lost_s = engine->lost / SECOND;
     figures->energy.computing_j = power->computing;
     figures->energy.cooling_j = power->cooling;
     figures->energy.total_j = power->computing + power->cooling;

@@ -12,12 +12,6 @@ struct sim_engine_counter {
     uint64_t value;
 };
 
-struct sim_engine_totals {
-    double remote_bytes;
-    uint64_t kills;
-    double lost; /* nanoseconds of a slot */
-};
-
 struct sim_engine {
     struct sim sim; /* first, so that sim_engine_of() is a cast */
     const struct scheduler *scheduler;
@@ -35,7 +29,9 @@ struct sim_engine {
     bool has_failed;
     struct error failure;
 
-    struct sim_engine_totals totals;
+    double remote_bytes;
+    uint64_t kills;
+    double lost; /* to kills, in nanoseconds of a slot */
     struct sim_engine_counter **counters;
     size_t counter_count;
 };

@@ -162,7 +162,7 @@ static void run(struct sim_engine *engine, struct task *task, int64_t delay)
     task->start = sim_engine_time_after(engine, engine->sim.now, delay);
     read_data(engine, task);
     if (task->prefer_count && task->distance == DISTANCE_REMOTE)
-        engine->totals.remote_bytes += (double)task->input_bytes;
+        engine->remote_bytes += (double)task->input_bytes;
     int64_t read = sim_engine_time_after(engine, task->start, task->storage);
     set_handler(events_add(&engine->events, sim_engine_time_after(engine, read, task->duration)),
                 finish, task, task->attempt);
@@ -199,8 +199,8 @@ void sim_pack(struct sim *sim, struct task *task, uint32_t node, int64_t delay)
 void sim_kill(struct sim *sim, struct task *task)
 {
     struct sim_engine *engine = sim_engine_of(sim);
-    engine->totals.kills++;
-    engine->totals.lost += (double)MAX(sim->now - task->start, 0) * task->cpus;
+    engine->kills++;
+    engine->lost += (double)MAX(sim->now - task->start, 0) * task->cpus;
     vacate(engine, task);
     jobs_note_kill(&engine->jobs, task);
     task->attempt++;

@@ -2,7 +2,6 @@
 
 #include <sys/param.h>
 
-#include "base/mem.h"
 #include "base/varint.h"
 
 enum { JOBS, USERS, OBJECTS, POPULARITY, ENDS, SORTER_COUNT };
@@ -98,10 +97,9 @@ static bool find_peak(struct trace_stats *stats, struct trace *trace, struct sor
     return sorter_check(ends, error);
 }
 
-struct trace_stats *trace_stats_compute(struct trace *trace, progress_reporter *progress,
-                                        struct error *error)
+bool trace_stats_compute(struct trace_stats *stats, struct trace *trace,
+                         progress_reporter *progress, struct error *error)
 {
-    struct trace_stats *stats = mem_new(struct trace_stats);
     struct sorter *sorters[SORTER_COUNT];
     for (size_t i = 0; i < SORTER_COUNT; i++)
         sorters[i] = sorter_create(BATCH);
@@ -115,8 +113,5 @@ struct trace_stats *trace_stats_compute(struct trace *trace, progress_reporter *
                 find_peak(stats, trace, sorters[ENDS], error) && trace_check(trace, error);
     for (size_t i = 0; i < SORTER_COUNT; i++)
         sorter_destroy(sorters[i]);
-    if (done)
-        return stats;
-    free(stats);
-    return NULL;
+    return done;
 }

@@ -21,6 +21,6 @@ struct trace_stats {
     struct histogram durations;
 };
 
-/* Returns the statistics, which the caller frees, or NULL on failure. `progress` may be NULL. */
-struct trace_stats *trace_stats_compute(struct trace *trace, progress_reporter *progress,
-                                        struct error *error);
+/* Fills in `stats`, which must be zeroed. `progress` may be NULL. */
+bool trace_stats_compute(struct trace_stats *stats, struct trace *trace,
+                         progress_reporter *progress, struct error *error);

@@ -40,22 +40,19 @@ static bool check_durations(struct reader *reader, struct span rest)
     return true;
 }
 
-static void read_job(struct reader *reader)
-{
-    struct span head[HEAD_SIZE];
-    struct span rest = reader->source.text;
-    struct row row = {.job = reader_name_by_line(reader, "")};
-    if (!take_head(&rest, head))
-        reader_skip(reader, "the line does not have as many durations as it says");
-    else if (reader_time(reader, head[SUBMIT], 9, &row.submit) && check_durations(reader, rest))
-        for (struct span word; scan_word(&rest, &word) && decimal_parse(word, 9, &row.duration);)
-            reader_add(reader, &row);
-}
-
 static void read_all(struct reader *reader)
 {
-    while (reader_next_line(reader))
-        read_job(reader);
+    while (reader_next_line(reader)) {
+        struct span head[HEAD_SIZE];
+        struct span rest = reader->source.text;
+        struct row row = {.job = reader_name_by_line(reader, "")};
+        if (!take_head(&rest, head))
+            reader_skip(reader, "the line does not have as many durations as it says");
+        else if (reader_time(reader, head[SUBMIT], 9, &row.submit) && check_durations(reader, rest))
+            for (struct span word;
+                 scan_word(&rest, &word) && decimal_parse(word, 9, &row.duration);)
+                reader_add(reader, &row);
+    }
 }
 
 const struct reader_format format_hawk = {"hawk", "rows of submit count mean duration...",
