@@ -1,5 +1,6 @@
 /* `usage`: distributions of what tasks use, from samples. */
 
+#include "sim/placement/overbook/usage.h"
 #include "base/mem.h"
 #include "cli/command_line.h"
 #include "commands.h"
@@ -8,7 +9,6 @@
 #include "io/output.h"
 #include "io/status_line.h"
 #include "overwrite_check.h"
-#include "sim/placement/overbook/samples.h"
 #include "trace_source.h"
 
 static bool set_grouping(void *target, const char *value, struct error *error)

@@ -4,7 +4,6 @@
 #include "fuzz.h"
 #include "io/json_document.h"
 #include "sim/placement/overbook/booking.h"
-#include "sim/placement/overbook/samples.h"
 
 static void book_twice(const struct usage *usage)
 {

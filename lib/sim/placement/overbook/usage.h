@@ -6,11 +6,9 @@
 #include "base/idmap.h"
 #include "sim/cluster/cluster.h"
 #include "sim/task.h"
+#include "trace/formats/read.h"
 
 #define USAGE_FORMAT "trace-usage/1"
-
-/* The resources' keys in a file. */
-extern const char *const usage_keys[RESOURCE_COUNT];
 
 struct usage_point {
     double amount;
@@ -90,3 +88,13 @@ static inline bool usage_is_within(double amount, double limit)
  * make them from. A pipe must hold distributions. */
 struct usage *usage_from_json(json_t *document, struct error *error);
 struct usage *usage_file_read(const char *path, struct error *error);
+
+/* The narrowest group that gets a distribution of its own. */
+enum samples_grouping { BY_JOB, BY_USER, BY_ALL };
+
+/* Turns samples of what tasks use, or any trace, into a document of USAGE_FORMAT. Returns NULL on
+ * failure. Unusable rows are counted in `left_out`, which starts as {0} and which the caller frees.
+ */
+json_t *samples_read(const char *path, struct trace_read_options options,
+                     enum samples_grouping grouping, struct skip_counts *left_out,
+                     struct error *error);
