@@ -5,10 +5,30 @@
 #pragma once
 
 #include "base/fifo.h"
-#include "sim/placement/fair_queue.h"
 #include "sim/placement/free_nodes.h"
 #include "sim/placement/locality_queues.h"
 #include "sim/placement/shares.h"
+#include "sim/scheduler.h"
+
+/* A job's place in one queue. Start from {0}. */
+struct fair_queue_entry {
+    TAILQ_ENTRY(fair_queue_entry) link;
+    struct fair_queue_tier *tier; /* or NULL, while it is not in the queue */
+    struct job *job;
+    uint64_t running; /* the job's count at the last update */
+};
+
+/* A queue of jobs, ordered by how many tasks they run, the fewest first. Among equals, a job whose
+ * count has just fallen goes first, so that it has the first claim on the slot that it freed. Any
+ * other job goes last. */
+struct fair_queue {
+    TAILQ_HEAD(fair_queue_tiers, fair_queue_tier) tiers;
+};
+
+/* These return NULL if there is no such entry. */
+const struct fair_queue_entry *fair_queue_first(const struct fair_queue *queue);
+const struct fair_queue_entry *fair_queue_next(const struct fair_queue_entry *entry);
+const struct fair_queue_entry *fair_queue_last(const struct fair_queue *queue);
 
 struct slot_scheduler_job {
     struct fair_queue_entry as_waiter;
