@@ -9,9 +9,9 @@
 
 #include "base/clock.h"
 #include "base/mem.h"
-#include "sim/placement/bids.h"
 #include "sim/placement/power_manager.h"
 #include "sim/placement/shared_options.h"
+#include "sim/placement/utility.h"
 
 /* Demand is rounded to 1 / PARTS of a slot, so that its sums are exact. */
 enum { PARTS = 1024 };

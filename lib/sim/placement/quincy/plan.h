@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/placement/quincy/aggregators.h"
-#include "sim/placement/quincy/task_treap.h"
+#include "sim/placement/quincy/backlog.h"
 
 #define QUINCY_UNSCHEDULED UINT32_MAX
 
