@@ -1,20 +1,122 @@
 #include "run_list.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/mem.h"
 #include "base/words.h"
 #include "cli/command_line.h"
 #include "cli/program.h"
 #include "io/escape.h"
+#include "io/file.h"
+#include "io/input.h"
 #include "sim/malloc_tuning.h"
 #include "sim/result.h"
 #include "sim/result_json.h"
 #include "sim/run.h"
+#include "sim/scenario.h"
 #include "sim/scheduler.h"
-#include "study/digest.h"
 #include "study/size_steps.h"
+
+/* A digest tells whether a stored result is of the same input, and is not cryptographic. Each of
+ * these functions adds to `*digest`, which may start as any number. */
+static void digest_number(uint64_t *digest, uint64_t value)
+{
+    *digest = random_next(&(struct random){*digest ^ value});
+}
+
+static void digest_bytes(uint64_t *digest, struct span bytes)
+{
+    for (size_t i = 0; i < bytes.size; i++)
+        digest_number(digest, (uint8_t)bytes.data[i]);
+}
+
+static void digest_text(uint64_t *digest, struct span text)
+{
+    digest_number(digest, text.size);
+    digest_bytes(digest, text);
+}
+
+/* Frees `document`. Stored ids are hashes of this text, so it must not change. */
+static void digest_json(uint64_t *digest, json_t *document)
+{
+    AUTO_FREE char *text = mem_check(json_dumps(document, JSON_COMPACT | JSON_SORT_KEYS));
+    digest_text(digest, span_of(text));
+    json_decref(document);
+}
+
+static void digest_scenario(uint64_t *digest, const struct scenario *scenario)
+{
+    struct result *result = scenario_create_result(scenario, "");
+    json_t *head = result_json_head(result);
+    json_object_update_new(
+        head, json_pack("{si si}", "nodes", scenario->nodes, "slots", scenario->slots));
+    digest_json(digest, head);
+    result_destroy(result);
+}
+
+static void digest_task(uint64_t *digest, const struct trace_task *task)
+{
+    uint64_t memory = 0;
+    memcpy(&memory, &task->memory, sizeof memory);
+    const uint64_t fields[] = {(uint64_t)task->submit,
+                               (uint64_t)task->duration,
+                               task->job,
+                               task->user,
+                               task->object,
+                               task->input_bytes,
+                               memory,
+                               (uint64_t)task->cpus << 32 | (uint32_t)task->priority,
+                               (uint64_t)task->counts_toward[0] << 32 | task->counts_toward[1],
+                               (uint64_t)task->wait_count << 32 | task->prefer_count};
+    for (size_t i = 0; i < ARRAY_LENGTH(fields); i++)
+        digest_number(digest, fields[i]);
+    for (uint32_t i = 0; i < task->wait_count; i++)
+        digest_number(digest, task->waits_for[i]);
+    for (uint32_t i = 0; i < task->prefer_count; i++)
+        digest_number(digest, task->prefer[i]);
+}
+
+static bool digest_trace(uint64_t *digest, struct trace *trace, uint64_t tasks_max,
+                         struct error *error)
+{
+    trace_rewind(trace);
+    for (const struct trace_task *task; tasks_max && (task = trace_next(trace)); tasks_max--)
+        digest_task(digest, task);
+    bool intact = trace_check(trace, error);
+    trace_rewind(trace);
+    return intact;
+}
+
+/* Adds the stored bytes of a file, whose reader limits its size. It fails for a file that cannot be
+ * read again, such as a pipe. */
+static bool digest_file(uint64_t *digest, const char *path, struct error *error)
+{
+    struct stat status;
+    if (strcmp(path, "-") == 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
+        return error_input(error, "%s: each run of a sweep reads it, so it must be a file",
+                           input_name_of(path));
+    AUTO(file_close) int fd = open(path, O_RDONLY | O_CLOEXEC);
+    char block[1 << 16];
+    ssize_t size = fd < 0 || fstat(fd, &status) < 0 ? -1 : 1;
+    if (size > 0)
+        digest_number(digest, (uint64_t)status.st_size);
+    while (size > 0 && (size = TEMP_FAILURE_RETRY(read(fd, block, sizeof block))) > 0)
+        digest_bytes(digest, (struct span){block, (size_t)size});
+    return size == 0 || error_input_errno(error, "%s", path);
+}
+
+static bool digest_files(uint64_t *digest, const struct scenario *scenario, struct error *error)
+{
+    struct scenario_files files = scenario_files(scenario);
+    for (const char **path = files.paths; *path; path++)
+        if (!digest_file(digest, *path, error))
+            return false;
+    return true;
+}
 
 /* A trace of the sweep. Each file is loaded once for each way of reading it. */
 struct workload {
@@ -53,7 +155,8 @@ static struct workload *workload_describe(const char *path, const struct grid *s
     free(list.entries);
     self->options = trace_source_given(&self->source);
     digest_text(&self->family, span_of(path ?: ""));
-    digest_trace_options(&self->family, &self->options);
+    json_t *options = self->options.count ? result_json_values(&self->options) : NULL;
+    digest_json(&self->family, json_pack("{so*}", "trace_options", options));
     bool is_seeded = !path || self->source.downsample.sample > 0;
     self->name = self->family + (is_seeded ? self->source.seed : 0);
     return self;
