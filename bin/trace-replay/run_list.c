@@ -13,7 +13,6 @@
 #include "io/escape.h"
 #include "io/file.h"
 #include "io/input.h"
-#include "sim/malloc_tuning.h"
 #include "sim/result.h"
 #include "sim/result_json.h"
 #include "sim/run.h"
@@ -460,7 +459,7 @@ bool run_list_simulate(const struct run_list_run *run, struct buf *out, struct e
     const struct workload *workload = run->workload;
     struct trace *trace =
         workload->trace ? workload->trace : trace_source_open(&workload->source, NULL, true, error);
-    malloc_tuning_apply(run->scenario.scheduler);
+    run_tune_malloc(run->scenario.scheduler);
     struct result *result = trace ? run_scenario(&run->scenario, trace, NULL, NULL, error) : NULL;
     bool done = result;
     if (done) {

@@ -1,4 +1,5 @@
 /* `sim` and `live`, which both put one trace to one scenario, and print one result. */
+
 #include <math.h>
 
 #include "base/mem.h"
@@ -9,7 +10,6 @@
 #include "io/status_line.h"
 #include "overwrite_check.h"
 #include "scenario_args.h"
-#include "sim/malloc_tuning.h"
 #include "sim/result_json.h"
 #include "sim/run.h"
 #include "sim/summary.h"
@@ -107,7 +107,7 @@ static struct result *simulate(struct request *run, const char *log_path, struct
 {
     struct output *log = log_path ? open_output(run, log_path, error) : NULL;
     bool ready = (log || !log_path) && open_files(run, error);
-    malloc_tuning_apply(run->scenario.scheduler);
+    run_tune_malloc(run->scenario.scheduler);
     struct result *result =
         ready ? run_scenario(&run->scenario, run->trace, log, status_line_show, error) : NULL;
     /* A sweep would leave this scenario out, but here the user asked for it alone. */

@@ -122,11 +122,6 @@ void trace_store_add(struct trace_store *store, const struct row *row)
     sorter_add(store->rows, row->submit, (struct span){store->scratch.data, store->scratch.size});
 }
 
-uint64_t trace_store_count(const struct trace_store *store)
-{
-    return store->trace.shape.tasks;
-}
-
 /* Sorts the rows, and resolves their dependencies. */
 static bool sort_and_resolve(struct trace_store *store, struct trace_origin *origin,
                              struct error *error)

@@ -17,9 +17,6 @@ void trace_store_destroy(struct trace_store *store);
 /* Adds a row, which must be valid. Its `submit` may be negative only with `starts_at_zero`. */
 void trace_store_add(struct trace_store *store, const struct row *row);
 
-/* Returns the number of tasks so far. */
-uint64_t trace_store_count(const struct trace_store *store);
-
 /* Turns the store into a trace and returns that, or destroys the store and returns NULL. In both
  * cases it takes over what `origin` owns, and leaves `origin` empty. */
 struct trace *trace_store_finish(struct trace_store *store, struct trace_origin *origin,

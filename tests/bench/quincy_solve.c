@@ -4,14 +4,15 @@
  *
  * As in Quincy, a node runs one task. Jobs have 50 tasks, of one to ten minutes, that read 1
  * GB from three replicas. A job comes whenever fewer tasks wait than there are nodes. */
+
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "base/mem.h"
 #include "sim/engine.h"
-#include "sim/malloc_tuning.h"
 #include "sim/registry.h"
+#include "sim/run.h"
 
 enum { RACK = 31, JOB = 50, REPLICAS = 3 };
 
@@ -85,7 +86,7 @@ int main(int argc, char **argv)
     uint32_t count = (uint32_t)strtoul(argv[2], NULL, 10);
     struct error error;
     quincy = registry_find("quincy", &error);
-    malloc_tuning_apply(quincy);
+    run_tune_malloc(quincy);
     struct scheduler timed = *quincy;
     timed.decide = timed_decide;
     struct scenario scenario = scenario_default(&timed);

@@ -9,7 +9,8 @@
 struct parser {
     struct native native;
     uint32_t header_count;
-    unsigned keys;  /* a bit for each key that the last header names */
+    unsigned keys; /* a bit for each key that the last header names */
+    uint64_t tasks;
     uint64_t total; /* of the durations so far; it may wrap */
 };
 
@@ -67,8 +68,8 @@ static void check_total(struct parser *parser, struct reader *reader)
 {
     const struct table *table = &reader->table;
     const struct row *row = &parser->native.row;
-    if (row->duration && is_near_total(parser, row->duration) &&
-        trace_store_count(reader->store) > 2 &&
+    parser->tasks++;
+    if (row->duration && is_near_total(parser, row->duration) && parser->tasks > 2 &&
         (says_total(table->row.cells[0]) || says_total(row->job) || says_total(row->user) ||
          (table->positions[ROW_JOB] != CSV_ABSENT && !table_cell(table, ROW_JOB).size)))
         source_fail(&reader->source, "the row may be the total of those above it; remove it, or "
@@ -140,6 +141,7 @@ static void read_plain_rows(struct parser *parser, struct reader *reader)
             return;
         }
         trace_store_add(reader->store, &row);
+        parser->tasks++;
         parser->total += (uint64_t)row.duration;
         reader->used_line = source->line;
     }
