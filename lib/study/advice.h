@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/options.h"
-#include "study/group.h"
+#include "study/study.h"
 
 struct advice_goal {
     char path[64]; /* in a result; empty if none was given */

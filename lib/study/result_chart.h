@@ -3,7 +3,7 @@
 #pragma once
 
 #include "plot/curves.h"
-#include "study/group.h"
+#include "study/study.h"
 
 /* A value is a path in a result, which "=LABEL" may follow. Runs that fall on the same point of a
  * series are drawn as their median, with whiskers to the quartiles. */

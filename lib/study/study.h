@@ -1,5 +1,5 @@
 /* A study: a list of results, and the settings that they were run with. A setting is an option as a
- * result records it. */
+ * result records it. Runs that agree in some settings can be grouped and summarised. */
 #pragma once
 
 #include "sim/option.h"
@@ -80,3 +80,32 @@ bool study_find_all(const struct study *study, struct span words, study_set *set
 /* Keeps only the results that meet all `conditions`, which are words as in "nodes=8,16". Fails if
  * none is left. */
 bool study_filter(struct result_list *results, struct span conditions, struct error *error);
+
+/* The groups are in order of first appearance, and none is empty. */
+struct groups {
+    struct study_group *groups;
+    size_t count;
+};
+
+struct groups group_split(const struct study_group *runs, study_set settings);
+void group_free(struct groups *groups);
+
+/* Returns the runs that agree with `model` in `settings`. The caller frees the result's `runs`. */
+struct study_group group_like(const struct study_group *runs, const struct study_run *model,
+                              study_set settings);
+
+size_t group_overloaded(const struct study_group *runs);
+
+/* Quartiles are interpolated between the two nearest values. All are NAN if there is none. */
+struct group_quartiles {
+    double p25;
+    double p50;
+    double p75;
+};
+
+/* Ignores NANs, and reorders the values. */
+struct group_quartiles group_quartiles_of(double *values, size_t count);
+
+/* These take a RESULT_FIGURE(). The second tells whether it is above `least` in any run. */
+struct group_quartiles group_measure(const struct study_group *runs, size_t figure);
+bool group_any_above(const struct study_group *runs, size_t figure, double least);
