@@ -52,10 +52,7 @@ static SIM_OPTION_GROUP(overbook_options, NULL,
                                    "it takes the node that fits best (default) or worst",
                                    .choices = fit_names, .traits = SIM_IN_PLACE));
 
-/* Measures for what share of the time overbooked nodes are overloaded. Each running task draws its
- * use of resources at random from its distributions (usage.h). A node is overloaded while its tasks
- * together use more than it has. */
-
+/* A node is overloaded while its tasks together use more than it has. */
 struct overload_node {
     uint32_t packed_tasks;
     struct resources uses;
@@ -64,21 +61,34 @@ struct overload_node {
     int64_t oversubscribed; /* nanoseconds */
 };
 
-struct overload {
-    struct sim *sim;
-    int64_t epoch;               /* that of --epoch, or 0 */
-    uint64_t salt;               /* for the tasks' random numbers */
-    struct overload_node *nodes; /* all zero at first */
-};
-
-/* A task on its node. The caller fills in the first two members. */
+/* A task on its node. In each epoch it draws its use of resources from its distributions, and in a
+ * snapshot it uses their means. It has its own random numbers, so that it uses the same wherever
+ * and whenever it runs. */
 struct overload_task {
     const struct task *task;
     struct usage_profile profile;
-
-    struct overload *overload;
     struct random random;
     struct resources uses;
+};
+
+struct overbook {
+    struct overbook_options options;
+    struct booking *bookings; /* by node */
+    struct waitlist waitlist;
+    struct overload_node *loads; /* by node */
+    int64_t epoch;               /* that of --epoch, or 0 */
+    uint64_t salt;               /* for the tasks' random numbers */
+    struct idmap packed_tasks;   /* by the task's address */
+
+    /* The reserved node takes no other kind until the overdue one has started a task. */
+    const struct waitlist_kind *overdue;
+    uint32_t reserved;
+
+    int64_t origin; /* when the pass began that the figures are for */
+    double highest_chance;
+    bool has_found_usage;
+    uint64_t *overbooked;
+    uint64_t *without_usage;
 };
 
 /* Without --epoch, a task's run is cut into DRAWS_DEFAULT epochs, which suits any time scale at the
@@ -95,11 +105,12 @@ static bool is_oversubscribed(const struct overload_node *state, const struct cl
 
 /* Accounts for the time since the node last changed, and then sets the task's use. `arrivals` is 1
  * if the task starts, -1 if it ends, and otherwise 0. */
-static void set_uses(struct overload_task *packed, struct resources uses, int arrivals)
+static void set_uses(struct sim *sim, struct overload_task *packed, struct resources uses,
+                     int arrivals)
 {
-    struct sim *sim = packed->overload->sim;
+    const struct overbook *self = sim->state;
     uint32_t node = packed->task->node;
-    struct overload_node *state = &packed->overload->nodes[node];
+    struct overload_node *state = &self->loads[node];
     if (state->packed_tasks)
         state->occupied += sim->now - state->changed;
     if (is_oversubscribed(state, cluster_node(sim->cluster, node)))
@@ -114,10 +125,10 @@ static void set_uses(struct overload_task *packed, struct resources uses, int ar
         sim_set_usage(sim, node, state->uses.cpus);
 }
 
-static int64_t epoch_of(const struct overload *overload, const struct task *task)
+static int64_t epoch_of(const struct overbook *self, const struct task *task)
 {
-    int64_t draws = overload->epoch ? DRAWS_MAX : DRAWS_DEFAULT;
-    return MAX(overload->epoch, (task_end(task) - task->taken + draws - 1) / draws);
+    int64_t draws = self->epoch ? DRAWS_MAX : DRAWS_DEFAULT;
+    return MAX(self->epoch, (task_end(task) - task->taken + draws - 1) / draws);
 }
 
 /* No timer may be due at or after the task's end, since its struct overload_task is then freed. */
@@ -131,57 +142,29 @@ static void draw(struct sim *sim, void *item, uint32_t arrivals)
         uses.of[r] = sim->is_snapshot ? usage_mean(need) : usage_draw(need, &packed->random);
         varies |= usage_least(need) < usage_most(need);
     }
-    set_uses(packed, uses, (int)arrivals);
+    set_uses(sim, packed, uses, (int)arrivals);
     if (!varies || sim->is_snapshot)
         return;
-    int64_t epoch = epoch_of(packed->overload, packed->task);
+    int64_t epoch = epoch_of(sim->state, packed->task);
     if (epoch < MIN(task_end(packed->task), TRACE_TIME_MAX) - sim->now)
         sim_after(sim, epoch, draw, packed, 0);
 }
 
-/* Call this once the task is packed. Until it leaves, it draws its use anew in each
- * epoch, and the struct must not move. In a snapshot it uses its mean. Each task has its own random
- * numbers, so that it uses the same wherever and whenever it runs. */
-static void overload_enter(struct overload *overload, struct overload_task *packed)
-{
-    packed->overload = overload;
-    packed->random.state = random_mix(overload->salt + packed->task->number);
-    packed->uses = (struct resources){0};
-    draw(overload->sim, packed, 1);
-}
-
 /* Returns the share of their occupied time in which the nodes were oversubscribed. `worst` gets the
  * highest such share of a single node. */
-static double overload_share(const struct overload *overload, double *worst)
+static double overload_share(const struct sim *sim, double *worst)
 {
+    const struct overbook *self = sim->state;
     double occupied = 0, oversubscribed = 0;
     *worst = 0;
-    for (uint32_t node = 0; node < overload->sim->nodes; node++) {
-        const struct overload_node *state = &overload->nodes[node];
+    for (uint32_t node = 0; node < sim->nodes; node++) {
+        const struct overload_node *state = &self->loads[node];
         occupied += (double)state->occupied;
         oversubscribed += (double)state->oversubscribed;
         *worst = MAX(*worst, (double)state->oversubscribed / (double)MAX(state->occupied, 1));
     }
     return oversubscribed / MAX(occupied, 1);
 }
-
-struct overbook {
-    struct overbook_options options;
-    struct booking *bookings; /* by node */
-    struct waitlist waitlist;
-    struct overload overload;
-    struct idmap packed_tasks; /* by the task's address */
-
-    /* The reserved node takes no other kind until the overdue one has started a task. */
-    const struct waitlist_kind *overdue;
-    uint32_t reserved;
-
-    int64_t origin; /* when the pass began that the figures are for */
-    double highest_chance;
-    bool has_found_usage;
-    uint64_t *overbooked;
-    uint64_t *without_usage;
-};
 
 static bool admits(void *context, const struct waitlist_kind *kind, uint32_t node)
 {
@@ -196,11 +179,9 @@ static void *create(struct sim *sim)
 {
     struct overbook *self = sim_new(sim, struct overbook);
     self->options = *SIM_OPTIONS(sim, overbook_options);
-    self->overload =
-        (struct overload){.sim = sim,
-                          .epoch = SIM_OPTIONS(sim, epoch_options)->epoch,
-                          .salt = random_next(&sim->random),
-                          .nodes = sim_array(sim, struct overload_node, sim->nodes_max)};
+    self->epoch = SIM_OPTIONS(sim, epoch_options)->epoch;
+    self->salt = random_next(&sim->random);
+    self->loads = sim_array(sim, struct overload_node, sim->nodes_max);
     self->bookings = sim_array(sim, struct booking, sim->nodes_max);
     for (uint32_t node = 0; node < sim->nodes_max; node++)
         self->bookings[node] = booking_empty(cluster_node(sim->cluster, node));
@@ -245,22 +226,24 @@ static void offer(struct sim *sim, struct task *task)
     if (self->origin != sim->origin) {
         self->origin = sim->origin;
         self->highest_chance = 0;
-        memset(self->overload.nodes, 0, sim->nodes_max * sizeof *self->overload.nodes);
+        memset(self->loads, 0, sim->nodes_max * sizeof *self->loads);
     }
     struct usage_profile profile = profile_of(sim, task);
     waitlist_add(&self->waitlist, task, &profile);
 }
 
 /* Records a task that is already on its node. Returns the node's chance of overload. */
-static double book(struct overbook *self, const struct task *task, struct usage_profile profile)
+static double book(struct sim *sim, const struct task *task, struct usage_profile profile)
 {
+    struct overbook *self = sim->state;
     struct overload_task *packed = mem_new(struct overload_task);
-    *packed = (struct overload_task){.task = task, .profile = profile};
+    *packed =
+        (struct overload_task){task, profile, .random = {random_mix(self->salt + task->number)}};
     double chance = booking_chance(&self->bookings[task->node], &profile);
     self->highest_chance = MAX(self->highest_chance, chance);
     idmap_put(&self->packed_tasks, (uintptr_t)task, packed);
     booking_add(&self->bookings[task->node], &packed->profile);
-    overload_enter(&self->overload, packed);
+    draw(sim, packed, 1);
     waitlist_refresh(&self->waitlist, task->node);
     return chance;
 }
@@ -270,7 +253,7 @@ static void next(struct sim *sim, uint32_t node, const struct task *finished)
     struct overbook *self = sim->state;
     struct overload_task *packed = idmap_remove(&self->packed_tasks, (uintptr_t)finished);
     if (packed) {
-        set_uses(packed, (struct resources){0}, -1);
+        set_uses(sim, packed, (struct resources){0}, -1);
         booking_remove(&self->bookings[node], &packed->profile);
         free(packed);
     }
@@ -286,7 +269,7 @@ static void adopt_runners(struct sim *sim)
     TAILQ_FOREACH (job, &sim->jobs, link)
         TAILQ_FOREACH (task, &job->runners, link)
             if (!idmap_get(&self->packed_tasks, (uintptr_t)task))
-                book(self, task, profile_of(sim, task));
+                book(sim, task, profile_of(sim, task));
 }
 
 static bool admits_alone(const struct sim *sim, const struct waitlist_kind *kind, uint32_t node)
@@ -367,7 +350,7 @@ static void start_first(struct sim *sim, struct waitlist_kind *kind)
     if (kind == self->overdue)
         reserve(self, NULL, NO_NODE);
     waitlist_remove(&self->waitlist, kind);
-    *self->overbooked += book(self, task, profile) > 0;
+    *self->overbooked += book(sim, task, profile) > 0;
 }
 
 static void decide(struct sim *sim)
@@ -398,7 +381,7 @@ static void report(struct sim *sim, struct result *result)
     if (sim->is_snapshot)
         return;
     struct result_value worst = {.type = RESULT_REAL};
-    result->figures.overload = overload_share(&self->overload, &worst.real);
+    result->figures.overload = overload_share(sim, &worst.real);
     result_values_add(&result->own_figures, "overbook.worst_node_overload", worst);
 }
 
