@@ -1,4 +1,4 @@
-/* One round of Quincy's optimisation, which decides where each task should be. */
+/* One round of Quincy's optimisation, which decides by min-cost flow where each task should be. */
 #pragma once
 
 #include "sim/placement/quincy/aggregators.h"
