@@ -6,6 +6,7 @@
 #include "base/mem.h"
 #include "base/words.h"
 #include "io/json_document.h"
+#include "io/text_table.h"
 #include "plot/page.h"
 #include "study/result_chart.h"
 

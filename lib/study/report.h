@@ -2,7 +2,6 @@
  * or as a page of HTML. */
 #pragma once
 
-#include "io/text_table.h"
 #include "study/advice.h"
 
 /* Appends a report. `warnings` is a list of words, each a sentence, which only the page shows. */
