@@ -108,15 +108,6 @@ static bool digest_file(uint64_t *digest, const char *path, struct error *error)
     return size == 0 || error_input_errno(error, "%s", path);
 }
 
-static bool digest_files(uint64_t *digest, const struct scenario *scenario, struct error *error)
-{
-    struct scenario_files files = scenario_files(scenario);
-    for (const char **path = files.paths; *path; path++)
-        if (!digest_file(digest, *path, error))
-            return false;
-    return true;
-}
-
 /* A trace of the sweep. Each file is loaded once for each way of reading it. */
 struct workload {
     struct workload *next;
@@ -386,10 +377,14 @@ static bool set_option(void *scenario, const char *name, const char *value, stru
 
 static bool add_scenario(struct run_list *runs, struct run_list_run run, struct error *error)
 {
+    if (!grid_apply(run.options, run.scenario_cell, set_option, &run.scenario, error))
+        return false;
     uint64_t contents = 0;
-    bool valid = grid_apply(run.options, run.scenario_cell, set_option, &run.scenario, error) &&
-                 digest_files(&contents, &run.scenario, error) &&
-                 scenario_args_load(&runs->args, &run.scenario, error);
+    struct scenario_files files = scenario_files(&run.scenario);
+    for (const char **path = files.paths; *path; path++)
+        if (!digest_file(&contents, *path, error))
+            return false;
+    bool valid = scenario_args_load(&runs->args, &run.scenario, error);
     uint32_t nodes[SIZE_STEPS_MAX];
     size_t count = valid ? choose_sizes(&run, nodes) : 0;
     for (size_t i = 0; valid && i < count; i++) {

@@ -5,7 +5,6 @@
 #include <malloc.h>
 
 #include "io/output.h"
-#include "sim/scenario.h"
 #include "sim/scheduler.h"
 
 /* Returns NULL on failure. The result borrows the trace's name. `task_log` and `progress` may be

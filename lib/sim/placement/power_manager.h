@@ -1,6 +1,5 @@
 /* Muse's power management. It ranks the nodes by efficiency, allocates their slots, wakes them,
- * puts them to sleep, and chooses tasks to kill, so that the cluster stays under a limit on power.
- */
+ * puts them to sleep, and chooses tasks to kill, so that the cluster stays under a power limit. */
 #pragma once
 
 #include "base/fifo.h"

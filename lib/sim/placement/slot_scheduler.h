@@ -8,7 +8,6 @@
 #include "sim/placement/free_nodes.h"
 #include "sim/placement/locality_queues.h"
 #include "sim/placement/shares.h"
-#include "sim/scheduler.h"
 
 /* A job's place in one queue. Start from {0}. */
 struct fair_queue_entry {

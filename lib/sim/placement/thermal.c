@@ -5,23 +5,6 @@
 
 #include "base/mem.h"
 
-static struct trial_placement trial_placement_create(struct sim *sim)
-{
-    struct trial_placement trial = {
-        .sim = sim,
-        .inlets = inlet_model_create(sim->cluster),
-        .nodes = sim_array(sim, struct trial_placement_node, sim->nodes_max)};
-    for (uint32_t node = 0; node < sim->nodes_max; node++)
-        trial.nodes[node].slot_w = cluster_node(sim->cluster, node)->slot_w;
-    return trial;
-}
-
-static void trial_placement_free(struct trial_placement *trial)
-{
-    inlet_model_free(&trial->inlets);
-    free(trial->pieces);
-}
-
 void trial_placement_begin(struct trial_placement *trial, uint64_t wanted)
 {
     const struct sim *sim = trial->sim;
@@ -199,8 +182,13 @@ uint32_t thermal_lowest_peak(const struct trial_placement *trial, struct resourc
 void *thermal_create_sized(struct sim *sim, size_t size)
 {
     struct thermal *self = sim_alloc(sim, 1, size);
-    *self = (struct thermal){
-        .sim = sim, .trial = trial_placement_create(sim), .wakes = sim_counter(sim, "wakes")};
+    *self = (struct thermal){.sim = sim, .wakes = sim_counter(sim, "wakes")};
+    self->trial = (struct trial_placement){
+        .sim = sim,
+        .inlets = inlet_model_create(sim->cluster),
+        .nodes = sim_array(sim, struct trial_placement_node, sim->nodes_max)};
+    for (uint32_t node = 0; node < sim->nodes_max; node++)
+        self->trial.nodes[node].slot_w = cluster_node(sim->cluster, node)->slot_w;
     return self;
 }
 
@@ -212,7 +200,8 @@ void *thermal_create(struct sim *sim)
 void thermal_destroy(struct sim *sim)
 {
     struct thermal *self = sim->state;
-    trial_placement_free(&self->trial);
+    inlet_model_free(&self->trial.inlets);
+    free(self->trial.pieces);
     fifo_free(&self->queue);
 }
 

@@ -5,7 +5,6 @@
 #pragma once
 
 #include "sim/scheduler.h"
-#include "sim/task.h"
 
 struct task_treap_item {
     struct task *task; /* its number breaks ties */
