@@ -117,8 +117,7 @@ const struct utility *utilities_find(const struct utilities *utilities, uint64_t
     return utilities ? idmap_get(&utilities->by_user, user) ?: &utilities->fallback : &built_in;
 }
 
-/* Returns the utility of holding `slots` for an hour. */
-static double utility_of(const struct utility *utility, uint64_t slots)
+double utility_of(const struct utility *utility, uint64_t slots)
 {
     if (!utility->breakpoints)
         return log2(1 + (double)slots);

@@ -30,6 +30,9 @@ void utilities_destroy(struct utilities *utilities);
 /* `user` is the hash of a name, or 0. */
 const struct utility *utilities_find(const struct utilities *utilities, uint64_t user);
 
+/* Returns the utility of holding `slots` for an hour. */
+double utility_of(const struct utility *utility, uint64_t slots);
+
 /* Returns the marginal utility per slot of `more` slots on top of `held`. It is rounded to a float,
  * so that equal slopes compare equal. */
 float utility_margin(const struct utility *utility, uint64_t held, uint32_t more);

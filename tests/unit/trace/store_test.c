@@ -35,8 +35,8 @@ TEST(a_stored_copy_has_the_generators_hashes_in_each_process)
     struct trace *kept =
         trace_store_finish(store, &(struct trace_origin){0}, (struct trace_store_rules){0}, &error);
     for (size_t i = 0; i < 2; i++) {
-        assert_int_equal(trace_shape(i ? made : kept)->zero_stand_in, 3000);
-        assert_int_equal(trace_shape(i ? made : kept)->nodes_named, 40);
+        assert_int_equal((i ? made : kept)->shape.zero_stand_in, 3000);
+        assert_int_equal((i ? made : kept)->shape.nodes_named, 40);
     }
     pid_t child = fork();
     bool alike = are_alike(made, kept);
