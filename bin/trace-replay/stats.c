@@ -53,8 +53,8 @@ static json_t *describe_losses(const struct skip_counts *counts, uint64_t *total
 
 static json_t *describe(struct trace *trace, const struct trace_stats *stats)
 {
-    const struct trace_origin *origin = trace_origin(trace);
-    const struct trace_shape *shape = trace_shape(trace);
+    const struct trace_origin *origin = &trace->origin;
+    const struct trace_shape *shape = &trace->shape;
     const struct trace_extent *extent = trace_extent(trace);
     double span_s = clock_seconds(extent->last_submit - extent->first_submit);
     double busy_s = clock_seconds(extent->last_end - extent->first_submit);
@@ -131,9 +131,10 @@ static void print_table(json_t *document)
 
 static bool report(struct trace *trace, bool as_json, struct error *error)
 {
-    AUTO_FREE struct trace_stats *stats = trace_stats_compute(trace, status_line_show, error);
-    json_auto_t *document = stats ? describe(trace, stats) : NULL;
-    bool done = stats && trace_check(trace, error);
+    AUTO_FREE struct trace_stats *stats = mem_new(struct trace_stats);
+    bool done = trace_stats_compute(stats, trace, status_line_show, error);
+    json_auto_t *document = done ? describe(trace, stats) : NULL;
+    done = done && trace_check(trace, error);
     status_line_clear();
     if (done && as_json) {
         /* Totals need more digits than other documents' nine. */

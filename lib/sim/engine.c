@@ -87,7 +87,6 @@ bool sim_engine_start(struct sim_engine *engine, const struct scenario *scenario
                                   .own_cluster = own};
     jobs_start(&engine->jobs, &engine->sim, engine->scheduler->decide, engine->scheduler->job_size);
     engine->power = power_create(engine->sim.cluster);
-    engine->storage = (struct storage){scenario, most, NULL};
     engine->sim.state = engine->scheduler->create(&engine->sim);
     if (!engine->has_failed)
         add_nodes(engine, 0);
@@ -104,7 +103,7 @@ void sim_engine_stop(struct sim_engine *engine)
     free(engine->counters);
     free(engine->sim.node_states);
     events_free(&engine->events);
-    lru_destroy(engine->storage.caches);
+    lru_destroy(engine->caches);
     power_free(&engine->power);
     jobs_free(&engine->jobs);
     cluster_destroy(engine->own_cluster);
@@ -114,7 +113,8 @@ void sim_engine_start_counting(struct sim_engine *engine)
 {
     for (size_t i = 0; i < engine->counter_count; i++)
         engine->counters[i]->value = 0;
-    engine->totals = (struct sim_engine_totals){0};
+    engine->kills = 0;
+    engine->remote_bytes = engine->lost = 0;
     engine->jobs.fairness.owed = engine->jobs.fairness.got = 0;
     power_begin(&engine->power, engine->sim.now);
 }
@@ -124,9 +124,9 @@ void sim_engine_report(struct sim_engine *engine, struct result *result)
     struct result_figures *figures = &result->figures;
     const struct power *power = &engine->power;
     figures->fairness = fairness_index(&engine->jobs.fairness);
-    figures->cross_rack_bytes = engine->totals.remote_bytes;
-    figures->preemption.kills = (double)engine->totals.kills;
-    figures->preemption.lost_s = engine->totals.lost / SECOND;
+    figures->cross_rack_bytes = engine->remote_bytes;
+    figures->preemption.kills = (double)engine->kills;
+    figures->preemption.lost_s = engine->lost / SECOND;
     figures->energy.computing_j = power->computing;
     figures->energy.cooling_j = power->cooling;
     figures->energy.total_j = power->computing + power->cooling;

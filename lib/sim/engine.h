@@ -5,17 +5,11 @@
 #include "sim/cluster/power.h"
 #include "sim/events.h"
 #include "sim/jobs.h"
-#include "sim/storage.h"
+#include "sim/lru.h"
 
 struct sim_engine_counter {
     const char *name;
     uint64_t value;
-};
-
-struct sim_engine_totals {
-    double remote_bytes;
-    uint64_t kills;
-    double lost; /* nanoseconds of a slot */
 };
 
 struct sim_engine {
@@ -25,7 +19,7 @@ struct sim_engine {
 
     struct cluster *own_cluster; /* if the scenario has none */
     struct events events;
-    struct storage storage;
+    struct lru *caches; /* of objects, by node; NULL until the first is read */
     struct power power;
     struct jobs jobs;
     struct fifo allocations; /* of sim_alloc() */
@@ -35,7 +29,9 @@ struct sim_engine {
     bool has_failed;
     struct error failure;
 
-    struct sim_engine_totals totals;
+    double remote_bytes;
+    uint64_t kills;
+    double lost; /* to kills, in nanoseconds of a slot */
     struct sim_engine_counter **counters;
     size_t counter_count;
 };

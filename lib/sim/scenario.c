@@ -2,12 +2,11 @@
 
 #include <assert.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/mem.h"
-#include "sim/cluster/read.h"
 #include "sim/scheduler.h"
 #include "trace/gen/distribution.h"
-#include <sys/param.h>
 
 /* The delays of reads from an object store, from the ExDe paper. */
 #define OBJECT_STORE "13ms=50000,21ms=40000,45ms=5000,1256ms=4000,2280ms=1000,2884ms=100,3556ms=10"
@@ -150,6 +149,25 @@ struct scenario scenario_settled(const struct scenario *asked)
     if (!asked->remote_bandwidth)
         scenario.remote_bandwidth = cluster ? cluster->remote_bandwidth : CLUSTER_REMOTE_BANDWIDTH;
     return scenario;
+}
+
+static uint32_t rack_of(const struct scenario *scenario, uint32_t node)
+{
+    return scenario->cluster ? scenario->cluster->rack_of[node]
+                             : cluster_usual_rack(node, scenario->nodes, scenario->racks);
+}
+
+enum distance scenario_distance(const struct scenario *scenario, uint32_t node,
+                                const uint32_t *others, uint32_t count)
+{
+    enum distance distance = count ? DISTANCE_REMOTE : DISTANCE_NO_DATA;
+    for (uint32_t i = 0; i < count; i++) {
+        if (others[i] == node)
+            return DISTANCE_NODE;
+        if (rack_of(scenario, others[i]) == rack_of(scenario, node))
+            distance = DISTANCE_RACK;
+    }
+    return distance;
 }
 
 /* The ids of a sweep's results depend on this order. */

@@ -11,7 +11,6 @@
 #include "falcon/falcon.h"
 #include "sim/arrivals.h"
 #include "sim/metrics.h"
-#include "sim/storage.h"
 #include "switch/control.h"
 
 enum { PREFERRED_MAX = 3, PRIORITY_MAX = 3 };
@@ -99,7 +98,7 @@ static enum distance distance_of(const struct live *live, const struct task *tas
         return DISTANCE_NO_DATA;
     if (name[0] != 'n' || !number_parse(name + 1, 0, UINT32_MAX, &node, &unused))
         return DISTANCE_REMOTE;
-    return storage_distance(&live->scenario, (uint32_t)node, task->prefer, task->prefer_count);
+    return scenario_distance(&live->scenario, (uint32_t)node, task->prefer, task->prefer_count);
 }
 
 static bool take_result(struct live *live, const struct falcon_result *result, struct error *error)
@@ -157,7 +156,7 @@ static bool replay(struct live *live, struct trace *trace, double stretch, struc
         if (!await(live, NEVER, &result, error))
             return false;
     int64_t origin = clock_now();
-    live->metrics = metrics_create(origin, live->scenario.floor, trace_shape(trace));
+    live->metrics = metrics_create(origin, live->scenario.floor, &trace->shape);
     arrivals_start(
         &live->arrivals, trace,
         (struct arrivals_settings){origin, stretch, NEVER, 1, live->scenario.cpus, false});
@@ -166,8 +165,7 @@ static bool replay(struct live *live, struct trace *trace, double stretch, struc
             !await(live, is_full(live) ? NEVER : live->arrivals.due, &result, error) ||
             (result && !take_result(live, result, error)))
             return false;
-        live->options->progress("replaying", live->metrics->totals.tasks,
-                                trace_shape(trace)->tasks);
+        live->options->progress("replaying", live->metrics->totals.tasks, trace->shape.tasks);
     }
     return trace_check(trace, error);
 }
@@ -175,11 +173,11 @@ static bool replay(struct live *live, struct trace *trace, double stretch, struc
 static bool prepare(struct live *live, struct trace *trace, double *stretch, struct error *error)
 {
     struct scenario *scenario = &live->scenario;
-    if (scenario->cpus == CPUS_GANG && trace_shape(trace)->cpus_max > 1)
+    if (scenario->cpus == CPUS_GANG && trace->shape.cpus_max > 1)
         return error_input(error,
                            "%s: the switch cannot run a task of several cpus; pass --cpus "
                            "split, or --cpus one",
-                           trace_name(trace));
+                           trace->origin.name);
     if (scenario->racks > MAX(scenario->nodes, 1))
         return error_input(error, "--racks needs --nodes, and at least as many");
     ask_switch(live);
@@ -193,7 +191,7 @@ static bool prepare(struct live *live, struct trace *trace, double *stretch, str
 static struct result *report(const struct live *live, const struct trace *trace)
 {
     const struct scenario *scenario = &live->scenario;
-    struct result *result = scenario_create_result(scenario, trace_name(trace));
+    struct result *result = scenario_create_result(scenario, trace->origin.name);
     result->source = "live";
     result->scheduler = live->policy;
     result_values_add(&result->settings, "function",

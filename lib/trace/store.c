@@ -7,7 +7,6 @@
 
 #include "base/mem.h"
 #include "trace/dependencies.h"
-#include "trace/ops.h"
 
 struct trace_store {
     struct trace trace;
@@ -121,11 +120,6 @@ void trace_store_add(struct trace_store *store, const struct row *row)
     store->has_after |= row->after.size > 0;
     row_encode(row, &store->scratch);
     sorter_add(store->rows, row->submit, (struct span){store->scratch.data, store->scratch.size});
-}
-
-uint64_t trace_store_count(const struct trace_store *store)
-{
-    return store->trace.shape.tasks;
 }
 
 /* Sorts the rows, and resolves their dependencies. */

@@ -6,10 +6,10 @@
 #include "base/idmap.h"
 #include "base/mem.h"
 #include "sim/placement/overbook/booking.h"
-#include "sim/placement/overbook/overload.h"
-#include "sim/placement/overbook/usage_file.h"
+#include "sim/placement/overbook/usage.h"
 #include "sim/placement/overbook/waitlist.h"
 #include "sim/placement/shared_options.h"
+#include "sim/scheduler.h"
 
 enum {
     /* Each start and each end of a task rechecks every open kind. A snapshot has few of either. */
@@ -52,12 +52,33 @@ static SIM_OPTION_GROUP(overbook_options, NULL,
                                    "it takes the node that fits best (default) or worst",
                                    .choices = fit_names, .traits = SIM_IN_PLACE));
 
+/* A node is overloaded while its tasks together use more than it has. */
+struct overload_node {
+    uint32_t packed_tasks;
+    struct resources uses;
+    int64_t changed;        /* when those last did */
+    int64_t occupied;       /* nanoseconds with any task */
+    int64_t oversubscribed; /* nanoseconds */
+};
+
+/* A task on its node. In each epoch it draws its use of resources from its distributions, and in a
+ * snapshot it uses their means. It has its own random numbers, so that it uses the same wherever
+ * and whenever it runs. */
+struct overload_task {
+    const struct task *task;
+    struct usage_profile profile;
+    struct random random;
+    struct resources uses;
+};
+
 struct overbook {
     struct overbook_options options;
     struct booking *bookings; /* by node */
     struct waitlist waitlist;
-    struct overload overload;
-    struct idmap packed_tasks; /* by the task's address */
+    struct overload_node *loads; /* by node */
+    int64_t epoch;               /* that of --epoch, or 0 */
+    uint64_t salt;               /* for the tasks' random numbers */
+    struct idmap packed_tasks;   /* by the task's address */
 
     /* The reserved node takes no other kind until the overdue one has started a task. */
     const struct waitlist_kind *overdue;
@@ -69,6 +90,81 @@ struct overbook {
     uint64_t *overbooked;
     uint64_t *without_usage;
 };
+
+/* Without --epoch, a task's run is cut into DRAWS_DEFAULT epochs, which suits any time scale at the
+ * same cost. DRAWS_MAX keeps an epoch that is far too short from stalling the run. */
+enum { DRAWS_DEFAULT = 16, DRAWS_MAX = 10000 };
+
+static bool is_oversubscribed(const struct overload_node *state, const struct cluster_node *node)
+{
+    for (enum resource r = 0; r < RESOURCE_COUNT; r++)
+        if (!usage_is_within(state->uses.of[r], usage_capacity(node, r)))
+            return true;
+    return false;
+}
+
+/* Accounts for the time since the node last changed, and then sets the task's use. `arrivals` is 1
+ * if the task starts, -1 if it ends, and otherwise 0. */
+static void set_uses(struct sim *sim, struct overload_task *packed, struct resources uses,
+                     int arrivals)
+{
+    const struct overbook *self = sim->state;
+    uint32_t node = packed->task->node;
+    struct overload_node *state = &self->loads[node];
+    if (state->packed_tasks)
+        state->occupied += sim->now - state->changed;
+    if (is_oversubscribed(state, cluster_node(sim->cluster, node)))
+        state->oversubscribed += sim->now - state->changed;
+    state->changed = sim->now;
+    state->packed_tasks += (uint32_t)arrivals;
+    state->uses = state->packed_tasks
+                      ? resources_add(state->uses, 1, resources_add(uses, -1, packed->uses))
+                      : (struct resources){0};
+    packed->uses = uses;
+    if (state->uses.cpus != sim->node_states[node].used.cpus)
+        sim_set_usage(sim, node, state->uses.cpus);
+}
+
+static int64_t epoch_of(const struct overbook *self, const struct task *task)
+{
+    int64_t draws = self->epoch ? DRAWS_MAX : DRAWS_DEFAULT;
+    return MAX(self->epoch, (task_end(task) - task->taken + draws - 1) / draws);
+}
+
+/* No timer may be due at or after the task's end, since its struct overload_task is then freed. */
+static void draw(struct sim *sim, void *item, uint32_t arrivals)
+{
+    struct overload_task *packed = item;
+    struct resources uses;
+    bool varies = false;
+    for (enum resource r = 0; r < RESOURCE_COUNT; r++) {
+        const struct usage_need *need = &packed->profile.of[r];
+        uses.of[r] = sim->is_snapshot ? usage_mean(need) : usage_draw(need, &packed->random);
+        varies |= usage_least(need) < usage_most(need);
+    }
+    set_uses(sim, packed, uses, (int)arrivals);
+    if (!varies || sim->is_snapshot)
+        return;
+    int64_t epoch = epoch_of(sim->state, packed->task);
+    if (epoch < MIN(task_end(packed->task), TRACE_TIME_MAX) - sim->now)
+        sim_after(sim, epoch, draw, packed, 0);
+}
+
+/* Returns the share of their occupied time in which the nodes were oversubscribed. `worst` gets the
+ * highest such share of a single node. */
+static double overload_share(const struct sim *sim, double *worst)
+{
+    const struct overbook *self = sim->state;
+    double occupied = 0, oversubscribed = 0;
+    *worst = 0;
+    for (uint32_t node = 0; node < sim->nodes; node++) {
+        const struct overload_node *state = &self->loads[node];
+        occupied += (double)state->occupied;
+        oversubscribed += (double)state->oversubscribed;
+        *worst = MAX(*worst, (double)state->oversubscribed / (double)MAX(state->occupied, 1));
+    }
+    return oversubscribed / MAX(occupied, 1);
+}
 
 static bool admits(void *context, const struct waitlist_kind *kind, uint32_t node)
 {
@@ -83,11 +179,9 @@ static void *create(struct sim *sim)
 {
     struct overbook *self = sim_new(sim, struct overbook);
     self->options = *SIM_OPTIONS(sim, overbook_options);
-    self->overload =
-        (struct overload){.sim = sim,
-                          .epoch = SIM_OPTIONS(sim, epoch_options)->epoch,
-                          .salt = random_next(&sim->random),
-                          .nodes = sim_array(sim, struct overload_node, sim->nodes_max)};
+    self->epoch = SIM_OPTIONS(sim, epoch_options)->epoch;
+    self->salt = random_next(&sim->random);
+    self->loads = sim_array(sim, struct overload_node, sim->nodes_max);
     self->bookings = sim_array(sim, struct booking, sim->nodes_max);
     for (uint32_t node = 0; node < sim->nodes_max; node++)
         self->bookings[node] = booking_empty(cluster_node(sim->cluster, node));
@@ -132,22 +226,24 @@ static void offer(struct sim *sim, struct task *task)
     if (self->origin != sim->origin) {
         self->origin = sim->origin;
         self->highest_chance = 0;
-        memset(self->overload.nodes, 0, sim->nodes_max * sizeof *self->overload.nodes);
+        memset(self->loads, 0, sim->nodes_max * sizeof *self->loads);
     }
     struct usage_profile profile = profile_of(sim, task);
     waitlist_add(&self->waitlist, task, &profile);
 }
 
 /* Records a task that is already on its node. Returns the node's chance of overload. */
-static double book(struct overbook *self, const struct task *task, struct usage_profile profile)
+static double book(struct sim *sim, const struct task *task, struct usage_profile profile)
 {
+    struct overbook *self = sim->state;
     struct overload_task *packed = mem_new(struct overload_task);
-    *packed = (struct overload_task){.task = task, .profile = profile};
+    *packed =
+        (struct overload_task){task, profile, .random = {random_mix(self->salt + task->number)}};
     double chance = booking_chance(&self->bookings[task->node], &profile);
     self->highest_chance = MAX(self->highest_chance, chance);
     idmap_put(&self->packed_tasks, (uintptr_t)task, packed);
     booking_add(&self->bookings[task->node], &packed->profile);
-    overload_enter(&self->overload, packed);
+    draw(sim, packed, 1);
     waitlist_refresh(&self->waitlist, task->node);
     return chance;
 }
@@ -157,7 +253,7 @@ static void next(struct sim *sim, uint32_t node, const struct task *finished)
     struct overbook *self = sim->state;
     struct overload_task *packed = idmap_remove(&self->packed_tasks, (uintptr_t)finished);
     if (packed) {
-        overload_leave(packed);
+        set_uses(sim, packed, (struct resources){0}, -1);
         booking_remove(&self->bookings[node], &packed->profile);
         free(packed);
     }
@@ -173,7 +269,7 @@ static void adopt_runners(struct sim *sim)
     TAILQ_FOREACH (job, &sim->jobs, link)
         TAILQ_FOREACH (task, &job->runners, link)
             if (!idmap_get(&self->packed_tasks, (uintptr_t)task))
-                book(self, task, profile_of(sim, task));
+                book(sim, task, profile_of(sim, task));
 }
 
 static bool admits_alone(const struct sim *sim, const struct waitlist_kind *kind, uint32_t node)
@@ -254,7 +350,7 @@ static void start_first(struct sim *sim, struct waitlist_kind *kind)
     if (kind == self->overdue)
         reserve(self, NULL, NO_NODE);
     waitlist_remove(&self->waitlist, kind);
-    *self->overbooked += book(self, task, profile) > 0;
+    *self->overbooked += book(sim, task, profile) > 0;
 }
 
 static void decide(struct sim *sim)
@@ -285,7 +381,7 @@ static void report(struct sim *sim, struct result *result)
     if (sim->is_snapshot)
         return;
     struct result_value worst = {.type = RESULT_REAL};
-    result->figures.overload = overload_share(&self->overload, &worst.real);
+    result->figures.overload = overload_share(sim, &worst.real);
     result_values_add(&result->own_figures, "overbook.worst_node_overload", worst);
 }
 

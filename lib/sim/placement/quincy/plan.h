@@ -1,8 +1,8 @@
-/* One round of Quincy's optimisation, which decides where each task should be. */
+/* One round of Quincy's optimisation, which decides by min-cost flow where each task should be. */
 #pragma once
 
 #include "sim/placement/quincy/aggregators.h"
-#include "sim/placement/quincy/task_treap.h"
+#include "sim/placement/quincy/backlog.h"
 
 #define QUINCY_UNSCHEDULED UINT32_MAX
 
