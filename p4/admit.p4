@@ -62,6 +62,7 @@ control CheckList(inout headers_t hdr) {
 control SaveSender(inout headers_t hdr) {
     apply {
         hdr.recirc.sender_kind = hdr.falcon.kind;
+        hdr.recirc.sender_status = hdr.falcon.status;
         hdr.recirc.sender_length = hdr.udp.length;
         hdr.recirc.sender_addr = hdr.ipv4.src;
         hdr.recirc.sender_port = hdr.udp.src;

@@ -70,6 +70,7 @@ struct recirc_t {
 	bit<8> step
 	bit<8> return_step
 	bit<8> sender_kind
+	bit<8> sender_status
 	bit<16> sender_length
 	bit<16> sender_port
 	bit<32> sender_addr
@@ -85,6 +86,7 @@ struct recirc_t {
 	bit<16> executor_port
 	bit<32> executor_ticket
 	bit<16> tasks_wanted
+	bit<16> tasks_ahead
 	bit<16> executor_node
 	bit<16> executor_rack
 	bit<64> missing_tags
@@ -147,19 +149,22 @@ struct metadata_t {
 	bit<32> MainControlT_tmp_21
 	bit<32> MainControlT_tmp_22
 	bit<32> MainControlT_tmp_23
-	bit<64> MainControlT_tmp_25
-	bit<64> MainControlT_tmp_27
-	bit<32> MainControlT_tmp_28
-	bit<64> MainControlT_tmp_29
+	bit<32> MainControlT_tmp_24
+	bit<32> MainControlT_tmp_25
+	bit<32> MainControlT_tmp_26
+	bit<64> MainControlT_tmp_28
 	bit<64> MainControlT_tmp_30
-	bit<64> MainControlT_tmp_31
-	bit<32> MainControlT_tmp_32
-	bit<32> MainControlT_tmp_33
+	bit<32> MainControlT_tmp_31
+	bit<64> MainControlT_tmp_32
+	bit<64> MainControlT_tmp_33
+	bit<64> MainControlT_tmp_34
 	bit<32> MainControlT_tmp_35
 	bit<32> MainControlT_tmp_36
-	bit<32> MainControlT_tmp_37
 	bit<32> MainControlT_tmp_38
 	bit<32> MainControlT_tmp_39
+	bit<32> MainControlT_tmp_40
+	bit<32> MainControlT_tmp_41
+	bit<32> MainControlT_tmp_42
 	bit<8> mirrorSlot
 	bit<16> mirrorSession
 }
@@ -332,6 +337,7 @@ apply {
 	regadd unauthorized m.local_metadata_input_port 0x1
 	jmp LABEL_END
 	LABEL_FALSE_19 :	mov h.recirc.sender_kind h.falcon.kind
+	mov h.recirc.sender_status h.falcon.status
 	mov h.recirc.sender_length h.udp.length
 	mov h.recirc.sender_addr h.ipv4.src
 	mov h.recirc.sender_port h.udp.src
@@ -384,17 +390,21 @@ apply {
 	regwr queued_3 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
 	LABEL_END_21 :	jmpneq LABEL_END_28 m.local_metadata_shared_flag 0x1
-	regrd m.local_metadata_pointer add_ptr h.recirc.priority
+	jmpneq LABEL_FALSE_29 h.recirc.sender_status 0x2
+	regrd m.local_metadata_pointer retrieve_ptr h.recirc.priority
+	add m.local_metadata_pointer 0xFFFFFFFF
+	regwr retrieve_ptr h.recirc.priority m.local_metadata_pointer
+	jmp LABEL_END_29
+	LABEL_FALSE_29 :	regrd m.local_metadata_pointer add_ptr h.recirc.priority
 	mov m.local_metadata_shared32_b m.local_metadata_pointer
 	add m.local_metadata_shared32_b 0x1
 	regwr add_ptr h.recirc.priority m.local_metadata_shared32_b
-	mov m.MainControlT_tmp_8 h.recirc.sender_priority
+	LABEL_END_29 :	mov m.MainControlT_tmp_8 h.recirc.sender_priority
 	shl m.MainControlT_tmp_8 0x11
 	mov m.MainControlT_tmp_9 m.local_metadata_pointer
 	and m.MainControlT_tmp_9 0x1FFFF
 	mov m.local_metadata_index m.MainControlT_tmp_8
 	or m.local_metadata_index m.MainControlT_tmp_9
-	LABEL_END_28 :	jmpneq LABEL_END_29 m.local_metadata_shared_flag 0x1
 	mov h.recirc.mark h.recirc.sender_kind
 	mov h.recirc.first_ptr m.local_metadata_pointer
 	mov h.payload_task.submitter_addr h.recirc.sender_addr
@@ -428,7 +438,7 @@ apply {
 	mov h.recirc.new_task_tags h.payload_detail.tags
 	LABEL_END_30 :	invalidate h.payload_task
 	invalidate h.payload_detail
-	LABEL_END_29 :	jmpneq LABEL_FALSE_31 m.local_metadata_shared_flag 0x1
+	LABEL_END_28 :	jmpneq LABEL_FALSE_31 m.local_metadata_shared_flag 0x1
 	add h.recirc.sender_count 0xFFFF
 	mov h.recirc.waiters_left 0x10000
 	mov m.local_metadata_shared_flag 0x0
@@ -456,6 +466,7 @@ apply {
 	sub m.local_metadata_shared32_b h.recirc.tasks_wanted
 	regwr waiting_slots 0x0 m.local_metadata_shared32_b
 	mov h.recirc.executor_is_sender 0x0
+	mov h.recirc.tasks_ahead 0x0
 	mov h.recirc.queues_left 0x4
 	mov h.recirc.tasks_passed 0x0
 	mov h.recirc.tasks_passed_before 0x0
@@ -491,20 +502,27 @@ apply {
 	mov h.recirc.executor_port h.recirc.sender_port
 	mov h.recirc.executor_ticket h.recirc.sender_ticket
 	mov h.recirc.tasks_wanted h.recirc.sender_count
-	mov m.MainControlT_tmp_16 h.falcon.arg1
+	mov m.MainControlT_tmp_16 h.falcon.arg0
 	and m.MainControlT_tmp_16 0xFFFF
 	mov m.MainControlT_tmp_17 m.MainControlT_tmp_16
 	and m.MainControlT_tmp_17 0xFFFF
 	mov m.MainControlT_tmp_18 m.MainControlT_tmp_17
 	and m.MainControlT_tmp_18 0xFFFF
-	mov h.recirc.executor_node m.MainControlT_tmp_18
-	mov m.MainControlT_tmp_19 h.falcon.arg2
+	mov h.recirc.tasks_ahead m.MainControlT_tmp_18
+	mov m.MainControlT_tmp_19 h.falcon.arg1
 	and m.MainControlT_tmp_19 0xFFFF
 	mov m.MainControlT_tmp_20 m.MainControlT_tmp_19
 	and m.MainControlT_tmp_20 0xFFFF
 	mov m.MainControlT_tmp_21 m.MainControlT_tmp_20
 	and m.MainControlT_tmp_21 0xFFFF
-	mov h.recirc.executor_rack m.MainControlT_tmp_21
+	mov h.recirc.executor_node m.MainControlT_tmp_21
+	mov m.MainControlT_tmp_22 h.falcon.arg2
+	and m.MainControlT_tmp_22 0xFFFF
+	mov m.MainControlT_tmp_23 m.MainControlT_tmp_22
+	and m.MainControlT_tmp_23 0xFFFF
+	mov m.MainControlT_tmp_24 m.MainControlT_tmp_23
+	and m.MainControlT_tmp_24 0xFFFF
+	mov h.recirc.executor_rack m.MainControlT_tmp_24
 	mov h.recirc.missing_tags h.falcon.arg3
 	xor h.recirc.missing_tags 0xFFFFFFFFFFFFFFFF
 	regwr rack_of_node0 h.recirc.executor_node h.recirc.executor_rack
@@ -522,12 +540,12 @@ apply {
 	mov h.recirc.mark 0x0
 	mov h.recirc.first_ptr m.local_metadata_pointer
 	jmpeq LABEL_END_43 m.local_metadata_pointer m.local_metadata_shared32_a
-	mov m.MainControlT_tmp_22 h.recirc.sender_priority
-	shl m.MainControlT_tmp_22 0x11
-	mov m.MainControlT_tmp_23 m.local_metadata_pointer
-	and m.MainControlT_tmp_23 0x1FFFF
-	mov m.local_metadata_index m.MainControlT_tmp_22
-	or m.local_metadata_index m.MainControlT_tmp_23
+	mov m.MainControlT_tmp_25 h.recirc.sender_priority
+	shl m.MainControlT_tmp_25 0x11
+	mov m.MainControlT_tmp_26 m.local_metadata_pointer
+	and m.MainControlT_tmp_26 0x1FFFF
+	mov m.local_metadata_index m.MainControlT_tmp_25
+	or m.local_metadata_index m.MainControlT_tmp_26
 	regrd h.recirc.mark task_mark m.local_metadata_index
 	regrd h.recirc.first_ptr task_first_ptr m.local_metadata_index
 	LABEL_END_43 :	mov h.falcon.arg1 m.local_metadata_shared32_a
@@ -536,11 +554,11 @@ apply {
 	mov m.local_metadata_shared64 h.recirc.last_sequence
 	shl m.local_metadata_shared64 0x20
 	mov h.falcon.arg3 h.recirc.first_ptr
-	mov m.MainControlT_tmp_25 h.recirc.first_ptr
-	mov m.MainControlT_tmp_27 h.recirc.last_sequence
-	shl m.MainControlT_tmp_27 0x20
-	mov h.falcon.arg3 m.MainControlT_tmp_25
-	or h.falcon.arg3 m.MainControlT_tmp_27
+	mov m.MainControlT_tmp_28 h.recirc.first_ptr
+	mov m.MainControlT_tmp_30 h.recirc.last_sequence
+	shl m.MainControlT_tmp_30 0x20
+	mov h.falcon.arg3 m.MainControlT_tmp_28
+	or h.falcon.arg3 m.MainControlT_tmp_30
 	mov h.falcon.status 0x0
 	regrd m.local_metadata_shared16 rack_limit 0x0
 	jmpeq LABEL_END_44 m.local_metadata_shared16 0x0
@@ -580,9 +598,9 @@ apply {
 	mov h.recirc.step 0x6
 	mov m.local_metadata_shared32_a h.falcon.arg2
 	sub m.local_metadata_shared32_a h.recirc.last_sequence
-	mov m.MainControlT_tmp_28 h.falcon.arg2
-	sub m.MainControlT_tmp_28 h.recirc.last_sequence
-	mov m.local_metadata_shared32_a m.MainControlT_tmp_28
+	mov m.MainControlT_tmp_31 h.falcon.arg2
+	sub m.MainControlT_tmp_31 h.recirc.last_sequence
+	mov m.local_metadata_shared32_a m.MainControlT_tmp_31
 	add m.local_metadata_shared32_a 0xFFFFFFFF
 	jmpneq LABEL_END_20 h.falcon.arg1 m.local_metadata_shared32_b
 	mov m.MainControlT_tmp_2 h.falcon.arg2
@@ -598,13 +616,13 @@ apply {
 	jmp LABEL_END_20
 	jmp LABEL_END_20
 	LABEL_FALSE_47 :	jmpneq LABEL_FALSE_51 h.recirc.step 0x7
-	mov m.MainControlT_tmp_29 h.payload_task.serial
-	and m.MainControlT_tmp_29 0xFFFFFFFF
-	mov m.MainControlT_tmp_30 m.MainControlT_tmp_29
-	and m.MainControlT_tmp_30 0xFFFFFFFF
-	mov m.MainControlT_tmp_31 m.MainControlT_tmp_30
-	and m.MainControlT_tmp_31 0xFFFFFFFF
-	regadd completed m.local_metadata_input_port m.MainControlT_tmp_31
+	mov m.MainControlT_tmp_32 h.payload_task.serial
+	and m.MainControlT_tmp_32 0xFFFFFFFF
+	mov m.MainControlT_tmp_33 m.MainControlT_tmp_32
+	and m.MainControlT_tmp_33 0xFFFFFFFF
+	mov m.MainControlT_tmp_34 m.MainControlT_tmp_33
+	and m.MainControlT_tmp_34 0xFFFFFFFF
+	regadd completed m.local_metadata_input_port m.MainControlT_tmp_34
 	mov h.falcon.count 0x0
 	invalidate h.task
 	invalidate h.detail
@@ -672,13 +690,12 @@ apply {
 	mov m.local_metadata_shared32_b m.local_metadata_pointer
 	add m.local_metadata_shared32_b 0x1
 	regwr add_ptr h.recirc.priority m.local_metadata_shared32_b
-	mov m.MainControlT_tmp_32 h.recirc.priority
-	shl m.MainControlT_tmp_32 0x11
-	mov m.MainControlT_tmp_33 m.local_metadata_pointer
-	and m.MainControlT_tmp_33 0x1FFFF
-	mov m.local_metadata_index m.MainControlT_tmp_32
-	or m.local_metadata_index m.MainControlT_tmp_33
-	LABEL_END_63 :	jmpneq LABEL_END_64 m.local_metadata_shared_flag 0x1
+	mov m.MainControlT_tmp_35 h.recirc.priority
+	shl m.MainControlT_tmp_35 0x11
+	mov m.MainControlT_tmp_36 m.local_metadata_pointer
+	and m.MainControlT_tmp_36 0x1FFFF
+	mov m.local_metadata_index m.MainControlT_tmp_35
+	or m.local_metadata_index m.MainControlT_tmp_36
 	regwr task_mark m.local_metadata_index h.recirc.mark
 	regwr task_first_ptr m.local_metadata_index h.recirc.first_ptr
 	regwr task_job m.local_metadata_index h.task.job
@@ -702,7 +719,7 @@ apply {
 	regwr task_call8 m.local_metadata_index h.detail.call8
 	regwr task_call9 m.local_metadata_index h.detail.call9
 	regwr task_call10 m.local_metadata_index h.detail.call10
-	LABEL_END_64 :	jmpneq LABEL_END_65 m.local_metadata_shared_flag 0x0
+	LABEL_END_63 :	jmpneq LABEL_END_64 m.local_metadata_shared_flag 0x0
 	regadd returned m.local_metadata_input_port 0x1
 	mov h.falcon.status 0x2
 	mov h.falcon.count 0x0
@@ -712,18 +729,18 @@ apply {
 	mov h.udp.dst h.task.submitter_port
 	mov h.udp.length 0x50
 	mov m.local_metadata_has_reply 0x1
-	LABEL_END_65 :	mov h.recirc.queues_left h.recirc.priority
+	LABEL_END_64 :	mov h.recirc.queues_left h.recirc.priority
 	mov h.recirc.step 0x2
 	jmp LABEL_END_20
-	LABEL_FALSE_55 :	jmpneq LABEL_FALSE_66 h.recirc.step 0x9
+	LABEL_FALSE_55 :	jmpneq LABEL_FALSE_65 h.recirc.step 0x9
 	mov m.local_metadata_shared_flag 0x0
 	regrd m.local_metadata_occupancy waiters 0x0
-	jmpeq LABEL_END_67 m.local_metadata_occupancy 0x0
+	jmpeq LABEL_END_66 m.local_metadata_occupancy 0x0
 	mov m.local_metadata_shared32_b m.local_metadata_occupancy
 	add m.local_metadata_shared32_b 0xFFFFFFFF
 	regwr waiters 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_67 :	jmpneq LABEL_END_68 m.local_metadata_shared_flag 0x1
+	LABEL_END_66 :	jmpneq LABEL_END_67 m.local_metadata_shared_flag 0x1
 	regrd m.local_metadata_pointer waiter_retrieve_ptr 0x0
 	mov m.local_metadata_shared32_b m.local_metadata_pointer
 	add m.local_metadata_shared32_b 0x1
@@ -741,24 +758,25 @@ apply {
 	sub m.local_metadata_shared32_b h.recirc.tasks_wanted
 	regwr waiting_slots 0x0 m.local_metadata_shared32_b
 	mov h.recirc.executor_is_sender 0x0
+	mov h.recirc.tasks_ahead 0x0
 	mov h.recirc.queues_left 0x4
 	mov h.recirc.tasks_passed 0x0
 	mov h.recirc.tasks_passed_before 0x0
-	jmplt LABEL_TRUE_69 m.local_metadata_occupancy h.recirc.waiters_left
-	jmp LABEL_END_69
-	LABEL_TRUE_69 :	mov h.recirc.waiters_left m.local_metadata_occupancy
-	LABEL_END_69 :	add h.recirc.waiters_left 0xFFFFFFFF
-	LABEL_END_68 :	jmpneq LABEL_FALSE_70 m.local_metadata_shared_flag 0x0
+	jmplt LABEL_TRUE_68 m.local_metadata_occupancy h.recirc.waiters_left
+	jmp LABEL_END_68
+	LABEL_TRUE_68 :	mov h.recirc.waiters_left m.local_metadata_occupancy
+	LABEL_END_68 :	add h.recirc.waiters_left 0xFFFFFFFF
+	LABEL_END_67 :	jmpneq LABEL_FALSE_69 m.local_metadata_shared_flag 0x0
 	mov h.recirc.step 0x1
 	jmpneq LABEL_END_20 h.recirc.sender_count 0x0
 	mov h.recirc.step 0x6
 	jmp LABEL_END_20
 	jmp LABEL_END_20
-	LABEL_FALSE_70 :	mov m.MainControlT_tmp_4 h.recirc.new_task_tags
+	LABEL_FALSE_69 :	mov m.MainControlT_tmp_4 h.recirc.new_task_tags
 	and m.MainControlT_tmp_4 h.recirc.missing_tags
-	jmpeq LABEL_END_72 m.MainControlT_tmp_4 0x0
+	jmpeq LABEL_END_71 m.MainControlT_tmp_4 0x0
 	mov h.recirc.queues_left 0x0
-	LABEL_END_72 :	mov h.recirc.step 0x2
+	LABEL_END_71 :	mov h.recirc.step 0x2
 	mov h.recirc.return_step 0x9
 	jmpneq LABEL_END_20 h.recirc.waiters_left 0x0
 	mov h.recirc.return_step 0x1
@@ -767,83 +785,83 @@ apply {
 	jmp LABEL_END_20
 	jmp LABEL_END_20
 	jmp LABEL_END_20
-	LABEL_FALSE_66 :	jmpneq LABEL_FALSE_75 h.recirc.step 0xC
+	LABEL_FALSE_65 :	jmpneq LABEL_FALSE_74 h.recirc.step 0xC
 	mov h.recirc.priority h.recirc.queues_left
 	add h.recirc.priority 0xFFFFFFFF
 	regrd m.local_metadata_shared32_a add_ptr h.recirc.priority
 	regrd m.local_metadata_pointer retrieve_ptr h.recirc.priority
 	mov h.recirc.mark 0x0
 	mov h.recirc.first_ptr m.local_metadata_pointer
-	jmpeq LABEL_END_76 m.local_metadata_pointer m.local_metadata_shared32_a
-	mov m.MainControlT_tmp_35 h.recirc.queues_left
-	add m.MainControlT_tmp_35 0xFFFFFFFF
-	mov m.MainControlT_tmp_36 m.MainControlT_tmp_35
-	shl m.MainControlT_tmp_36 0x11
-	mov m.MainControlT_tmp_37 m.local_metadata_pointer
-	and m.MainControlT_tmp_37 0x1FFFF
-	mov m.local_metadata_index m.MainControlT_tmp_36
-	or m.local_metadata_index m.MainControlT_tmp_37
+	jmpeq LABEL_END_75 m.local_metadata_pointer m.local_metadata_shared32_a
+	mov m.MainControlT_tmp_38 h.recirc.queues_left
+	add m.MainControlT_tmp_38 0xFFFFFFFF
+	mov m.MainControlT_tmp_39 m.MainControlT_tmp_38
+	shl m.MainControlT_tmp_39 0x11
+	mov m.MainControlT_tmp_40 m.local_metadata_pointer
+	and m.MainControlT_tmp_40 0x1FFFF
+	mov m.local_metadata_index m.MainControlT_tmp_39
+	or m.local_metadata_index m.MainControlT_tmp_40
 	regrd h.recirc.mark task_mark m.local_metadata_index
 	regrd h.recirc.first_ptr task_first_ptr m.local_metadata_index
-	LABEL_END_76 :	jmplt LABEL_FALSE_77 h.recirc.mark 0x2
+	LABEL_END_75 :	jmplt LABEL_FALSE_76 h.recirc.mark 0x2
 	mov h.recirc.step 0xD
 	jmp LABEL_END_20
-	LABEL_FALSE_77 :	mov m.MainControlT_tmp_5 h.recirc.queues_left
+	LABEL_FALSE_76 :	mov m.MainControlT_tmp_5 h.recirc.queues_left
 	add m.MainControlT_tmp_5 0xFFFFFFFF
-	jmpneq LABEL_FALSE_78 m.MainControlT_tmp_5 0x0
+	jmpneq LABEL_FALSE_77 m.MainControlT_tmp_5 0x0
 	mov h.recirc.step 0x0
 	jmp LABEL_END_20
-	LABEL_FALSE_78 :	add h.recirc.queues_left 0xFFFFFFFF
+	LABEL_FALSE_77 :	add h.recirc.queues_left 0xFFFFFFFF
 	jmp LABEL_END_20
-	LABEL_FALSE_75 :	jmpneq LABEL_FALSE_79 h.recirc.step 0xD
-	jmplt LABEL_END_80 h.recirc.queues_left 0x4
+	LABEL_FALSE_74 :	jmpneq LABEL_FALSE_78 h.recirc.step 0xD
+	jmplt LABEL_END_79 h.recirc.queues_left 0x4
 	mov h.recirc.priority 0x3
 	regrd m.local_metadata_occupancy queued_3 0x0
-	jmpeq LABEL_END_80 m.local_metadata_occupancy 0x0
+	jmpeq LABEL_END_79 m.local_metadata_occupancy 0x0
 	mov m.local_metadata_shared32_b m.local_metadata_occupancy
 	add m.local_metadata_shared32_b 0xFFFFFFFF
 	regwr queued_3 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_80 :	jmpneq LABEL_END_82 m.local_metadata_shared_flag 0x0
-	jmplt LABEL_END_82 h.recirc.queues_left 0x3
+	LABEL_END_79 :	jmpneq LABEL_END_81 m.local_metadata_shared_flag 0x0
+	jmplt LABEL_END_81 h.recirc.queues_left 0x3
 	mov h.recirc.priority 0x2
 	regrd m.local_metadata_occupancy queued_2 0x0
-	jmpeq LABEL_END_82 m.local_metadata_occupancy 0x0
+	jmpeq LABEL_END_81 m.local_metadata_occupancy 0x0
 	mov m.local_metadata_shared32_b m.local_metadata_occupancy
 	add m.local_metadata_shared32_b 0xFFFFFFFF
 	regwr queued_2 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_82 :	jmpneq LABEL_END_84 m.local_metadata_shared_flag 0x0
-	jmplt LABEL_END_84 h.recirc.queues_left 0x2
+	LABEL_END_81 :	jmpneq LABEL_END_83 m.local_metadata_shared_flag 0x0
+	jmplt LABEL_END_83 h.recirc.queues_left 0x2
 	mov h.recirc.priority 0x1
 	regrd m.local_metadata_occupancy queued_1 0x0
-	jmpeq LABEL_END_84 m.local_metadata_occupancy 0x0
+	jmpeq LABEL_END_83 m.local_metadata_occupancy 0x0
 	mov m.local_metadata_shared32_b m.local_metadata_occupancy
 	add m.local_metadata_shared32_b 0xFFFFFFFF
 	regwr queued_1 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_84 :	jmpneq LABEL_END_86 m.local_metadata_shared_flag 0x0
-	jmplt LABEL_END_86 h.recirc.queues_left 0x1
+	LABEL_END_83 :	jmpneq LABEL_END_85 m.local_metadata_shared_flag 0x0
+	jmplt LABEL_END_85 h.recirc.queues_left 0x1
 	mov h.recirc.priority 0x0
 	regrd m.local_metadata_occupancy queued 0x0
-	jmpeq LABEL_END_86 m.local_metadata_occupancy 0x0
+	jmpeq LABEL_END_85 m.local_metadata_occupancy 0x0
 	mov m.local_metadata_shared32_b m.local_metadata_occupancy
 	add m.local_metadata_shared32_b 0xFFFFFFFF
 	regwr queued 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_86 :	jmpneq LABEL_END_88 m.local_metadata_shared_flag 0x1
+	LABEL_END_85 :	jmpneq LABEL_END_87 m.local_metadata_shared_flag 0x1
 	regrd m.local_metadata_pointer retrieve_ptr h.recirc.priority
 	mov m.local_metadata_shared32_b m.local_metadata_pointer
 	add m.local_metadata_shared32_b 0x1
 	regwr retrieve_ptr h.recirc.priority m.local_metadata_shared32_b
 	mov h.recirc.swap_ptr m.local_metadata_pointer
 	add h.recirc.swap_ptr 0x1
-	mov m.MainControlT_tmp_38 h.recirc.priority
-	shl m.MainControlT_tmp_38 0x11
-	mov m.MainControlT_tmp_39 m.local_metadata_pointer
-	and m.MainControlT_tmp_39 0x1FFFF
-	mov m.local_metadata_index m.MainControlT_tmp_38
-	or m.local_metadata_index m.MainControlT_tmp_39
+	mov m.MainControlT_tmp_41 h.recirc.priority
+	shl m.MainControlT_tmp_41 0x11
+	mov m.MainControlT_tmp_42 m.local_metadata_pointer
+	and m.MainControlT_tmp_42 0x1FFFF
+	mov m.local_metadata_index m.MainControlT_tmp_41
+	or m.local_metadata_index m.MainControlT_tmp_42
 	regrd h.recirc.mark task_mark m.local_metadata_index
 	regrd h.recirc.first_ptr task_first_ptr m.local_metadata_index
 	regrd h.task.job task_job m.local_metadata_index
@@ -867,13 +885,13 @@ apply {
 	regrd h.detail.call8 task_call8 m.local_metadata_index
 	regrd h.detail.call9 task_call9 m.local_metadata_index
 	regrd h.detail.call10 task_call10 m.local_metadata_index
-	LABEL_END_88 :	mov h.recirc.step 0x0
+	LABEL_END_87 :	mov h.recirc.step 0x0
 	jmpneq LABEL_END_20 m.local_metadata_shared_flag 0x1
 	mov m.local_metadata_shared8 0x2
-	jmplt LABEL_END_90 h.recirc.mark 0x2
+	jmplt LABEL_END_89 h.recirc.mark 0x2
 	mov m.local_metadata_shared8 0x4
 	mov h.recirc.step 0xC
-	LABEL_END_90 :	regadd returned m.local_metadata_input_port 0x1
+	LABEL_END_89 :	regadd returned m.local_metadata_input_port 0x1
 	mov h.falcon.status m.local_metadata_shared8
 	mov h.falcon.count 0x0
 	mov h.falcon.op 0x83
@@ -884,15 +902,15 @@ apply {
 	mov m.local_metadata_has_reply 0x1
 	jmp LABEL_END_20
 	jmp LABEL_END_20
-	LABEL_FALSE_79 :	jmpeq LABEL_END_20 h.recirc.step 0x0
+	LABEL_FALSE_78 :	jmpeq LABEL_END_20 h.recirc.step 0x0
 	mov m.local_metadata_shared_flag 0x0
 	regrd m.local_metadata_occupancy waiters 0x0
-	jmpeq LABEL_END_92 m.local_metadata_occupancy 0x0
+	jmpeq LABEL_END_91 m.local_metadata_occupancy 0x0
 	mov m.local_metadata_shared32_b m.local_metadata_occupancy
 	add m.local_metadata_shared32_b 0xFFFFFFFF
 	regwr waiters 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_92 :	jmpneq LABEL_END_93 m.local_metadata_shared_flag 0x1
+	LABEL_END_91 :	jmpneq LABEL_END_92 m.local_metadata_shared_flag 0x1
 	regrd m.local_metadata_pointer waiter_retrieve_ptr 0x0
 	mov m.local_metadata_shared32_b m.local_metadata_pointer
 	add m.local_metadata_shared32_b 0x1
@@ -910,25 +928,26 @@ apply {
 	sub m.local_metadata_shared32_b h.recirc.tasks_wanted
 	regwr waiting_slots 0x0 m.local_metadata_shared32_b
 	mov h.recirc.executor_is_sender 0x0
+	mov h.recirc.tasks_ahead 0x0
 	mov h.recirc.queues_left 0x4
 	mov h.recirc.tasks_passed 0x0
 	mov h.recirc.tasks_passed_before 0x0
-	jmplt LABEL_TRUE_94 m.local_metadata_occupancy h.recirc.waiters_left
+	jmplt LABEL_TRUE_93 m.local_metadata_occupancy h.recirc.waiters_left
+	jmp LABEL_END_93
+	LABEL_TRUE_93 :	mov h.recirc.waiters_left m.local_metadata_occupancy
+	LABEL_END_93 :	add h.recirc.waiters_left 0xFFFFFFFF
+	LABEL_END_92 :	mov h.recirc.return_step h.recirc.step
+	jmpeq LABEL_TRUE_94 m.local_metadata_shared_flag 0x0
+	jmpeq LABEL_TRUE_94 h.recirc.waiters_left 0x0
 	jmp LABEL_END_94
-	LABEL_TRUE_94 :	mov h.recirc.waiters_left m.local_metadata_occupancy
-	LABEL_END_94 :	add h.recirc.waiters_left 0xFFFFFFFF
-	LABEL_END_93 :	mov h.recirc.return_step h.recirc.step
-	jmpeq LABEL_TRUE_95 m.local_metadata_shared_flag 0x0
-	jmpeq LABEL_TRUE_95 h.recirc.waiters_left 0x0
-	jmp LABEL_END_95
-	LABEL_TRUE_95 :	mov h.recirc.return_step 0x0
-	jmpneq LABEL_END_95 h.recirc.step 0xA
+	LABEL_TRUE_94 :	mov h.recirc.return_step 0x0
+	jmpneq LABEL_END_94 h.recirc.step 0xA
 	mov h.recirc.queues_left 0x4
 	mov h.recirc.return_step 0xC
-	LABEL_END_95 :	jmpneq LABEL_FALSE_97 m.local_metadata_shared_flag 0x0
+	LABEL_END_94 :	jmpneq LABEL_FALSE_96 m.local_metadata_shared_flag 0x0
 	mov h.recirc.step h.recirc.return_step
 	jmp LABEL_END_20
-	LABEL_FALSE_97 :	jmpneq LABEL_FALSE_98 h.recirc.step 0xA
+	LABEL_FALSE_96 :	jmpneq LABEL_FALSE_97 h.recirc.step 0xA
 	mov h.falcon.ticket h.recirc.executor_ticket
 	mov h.falcon.count h.recirc.tasks_wanted
 	mov h.falcon.op 0x85
@@ -939,20 +958,20 @@ apply {
 	mov m.local_metadata_has_reply 0x1
 	mov h.recirc.step h.recirc.return_step
 	jmp LABEL_END_20
-	LABEL_FALSE_98 :	jmpneq LABEL_FALSE_99 h.recirc.executor_addr h.recirc.sender_addr
-	jmpneq LABEL_FALSE_99 h.recirc.executor_port h.recirc.sender_port
+	LABEL_FALSE_97 :	jmpneq LABEL_FALSE_98 h.recirc.executor_addr h.recirc.sender_addr
+	jmpneq LABEL_FALSE_98 h.recirc.executor_port h.recirc.sender_port
 	mov h.recirc.step h.recirc.return_step
 	jmp LABEL_END_20
-	LABEL_FALSE_99 :	mov h.recirc.step 0x2
+	LABEL_FALSE_98 :	mov h.recirc.step 0x2
 	jmp LABEL_END_20
-	LABEL_TRUE_40 :	jmpneq LABEL_FALSE_100 h.recirc.step 0x3
+	LABEL_TRUE_40 :	jmpneq LABEL_FALSE_99 h.recirc.step 0x3
 	regrd m.local_metadata_shared32_a add_ptr h.recirc.priority
 	regrd m.local_metadata_pointer retrieve_ptr h.recirc.priority
 	mov m.MainControlT_tmp_0 h.recirc.swap_ptr
 	sub m.MainControlT_tmp_0 m.local_metadata_pointer
-	jmpgt LABEL_END_101 m.MainControlT_tmp_0 0x20000
+	jmpgt LABEL_END_100 m.MainControlT_tmp_0 0x20000
 	mov m.local_metadata_pointer h.recirc.swap_ptr
-	LABEL_END_101 :	jmpeq LABEL_END_100 m.local_metadata_pointer m.local_metadata_shared32_a
+	LABEL_END_100 :	jmpeq LABEL_END_99 m.local_metadata_pointer m.local_metadata_shared32_a
 	mov h.recirc.swap_ptr m.local_metadata_pointer
 	add h.recirc.swap_ptr 0x1
 	mov m.MainControlT_tmp_11 h.recirc.priority
@@ -1031,47 +1050,47 @@ apply {
 	regwr task_call10 m.local_metadata_index h.detail.call10
 	mov h.detail.call10 m.local_metadata_shared64
 	mov m.local_metadata_shared_flag 0x1
-	jmp LABEL_END_100
-	jmp LABEL_END_100
-	LABEL_FALSE_100 :	jmplt LABEL_TRUE_103 h.recirc.swap_count 0x20000
-	jmpneq LABEL_TRUE_103 h.recirc.queues_left 0x4
-	jmp LABEL_END_100
-	LABEL_TRUE_103 :	jmplt LABEL_END_104 h.recirc.queues_left 0x4
+	jmp LABEL_END_99
+	jmp LABEL_END_99
+	LABEL_FALSE_99 :	jmplt LABEL_TRUE_102 h.recirc.swap_count 0x20000
+	jmpneq LABEL_TRUE_102 h.recirc.queues_left 0x4
+	jmp LABEL_END_99
+	LABEL_TRUE_102 :	jmplt LABEL_END_103 h.recirc.queues_left 0x4
 	mov h.recirc.priority 0x3
 	regrd m.local_metadata_occupancy queued_3 0x0
-	jmpeq LABEL_END_104 m.local_metadata_occupancy 0x0
+	jmpeq LABEL_END_103 m.local_metadata_occupancy 0x0
 	mov m.local_metadata_shared32_b m.local_metadata_occupancy
 	add m.local_metadata_shared32_b 0xFFFFFFFF
 	regwr queued_3 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_104 :	jmpneq LABEL_END_106 m.local_metadata_shared_flag 0x0
-	jmplt LABEL_END_106 h.recirc.queues_left 0x3
+	LABEL_END_103 :	jmpneq LABEL_END_105 m.local_metadata_shared_flag 0x0
+	jmplt LABEL_END_105 h.recirc.queues_left 0x3
 	mov h.recirc.priority 0x2
 	regrd m.local_metadata_occupancy queued_2 0x0
-	jmpeq LABEL_END_106 m.local_metadata_occupancy 0x0
+	jmpeq LABEL_END_105 m.local_metadata_occupancy 0x0
 	mov m.local_metadata_shared32_b m.local_metadata_occupancy
 	add m.local_metadata_shared32_b 0xFFFFFFFF
 	regwr queued_2 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_106 :	jmpneq LABEL_END_108 m.local_metadata_shared_flag 0x0
-	jmplt LABEL_END_108 h.recirc.queues_left 0x2
+	LABEL_END_105 :	jmpneq LABEL_END_107 m.local_metadata_shared_flag 0x0
+	jmplt LABEL_END_107 h.recirc.queues_left 0x2
 	mov h.recirc.priority 0x1
 	regrd m.local_metadata_occupancy queued_1 0x0
-	jmpeq LABEL_END_108 m.local_metadata_occupancy 0x0
+	jmpeq LABEL_END_107 m.local_metadata_occupancy 0x0
 	mov m.local_metadata_shared32_b m.local_metadata_occupancy
 	add m.local_metadata_shared32_b 0xFFFFFFFF
 	regwr queued_1 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_108 :	jmpneq LABEL_END_110 m.local_metadata_shared_flag 0x0
-	jmplt LABEL_END_110 h.recirc.queues_left 0x1
+	LABEL_END_107 :	jmpneq LABEL_END_109 m.local_metadata_shared_flag 0x0
+	jmplt LABEL_END_109 h.recirc.queues_left 0x1
 	mov h.recirc.priority 0x0
 	regrd m.local_metadata_occupancy queued 0x0
-	jmpeq LABEL_END_110 m.local_metadata_occupancy 0x0
+	jmpeq LABEL_END_109 m.local_metadata_occupancy 0x0
 	mov m.local_metadata_shared32_b m.local_metadata_occupancy
 	add m.local_metadata_shared32_b 0xFFFFFFFF
 	regwr queued 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_110 :	jmpneq LABEL_END_100 m.local_metadata_shared_flag 0x1
+	LABEL_END_109 :	jmpneq LABEL_END_99 m.local_metadata_shared_flag 0x1
 	regrd m.local_metadata_pointer retrieve_ptr h.recirc.priority
 	mov m.local_metadata_shared32_b m.local_metadata_pointer
 	add m.local_metadata_shared32_b 0x1
@@ -1107,56 +1126,56 @@ apply {
 	regrd h.detail.call8 task_call8 m.local_metadata_index
 	regrd h.detail.call9 task_call9 m.local_metadata_index
 	regrd h.detail.call10 task_call10 m.local_metadata_index
-	LABEL_END_100 :	jmpneq LABEL_FALSE_113 m.local_metadata_shared_flag 0x1
+	LABEL_END_99 :	jmpneq LABEL_FALSE_112 m.local_metadata_shared_flag 0x1
 	mov m.MainControlT_tmp_1 h.detail.tags
 	and m.MainControlT_tmp_1 h.recirc.missing_tags
-	jmpeq LABEL_END_114 h.recirc.mark 0x0
-	jmpeq LABEL_END_114 m.MainControlT_tmp_1 0x0
-	jmpeq LABEL_END_115 h.recirc.mark 0x21
+	jmpeq LABEL_END_113 h.recirc.mark 0x0
+	jmpeq LABEL_END_113 m.MainControlT_tmp_1 0x0
+	jmpeq LABEL_END_114 h.recirc.mark 0x21
 	add h.recirc.mark 0x1
-	LABEL_END_115 :	mov m.local_metadata_shared_flag 0x0
-	LABEL_END_114 :	jmpneq LABEL_END_116 m.local_metadata_shared_flag 0x1
-	jmpeq LABEL_END_116 h.task.node0 0x0
+	LABEL_END_114 :	mov m.local_metadata_shared_flag 0x0
+	LABEL_END_113 :	jmpneq LABEL_END_115 m.local_metadata_shared_flag 0x1
+	jmpeq LABEL_END_115 h.task.node0 0x0
 	mov m.local_metadata_locality 0x2
-	jmpeq LABEL_TRUE_117 h.task.node0 h.recirc.executor_node
-	jmpeq LABEL_TRUE_117 h.task.node1 h.recirc.executor_node
-	jmpeq LABEL_TRUE_117 h.task.node2 h.recirc.executor_node
-	jmpeq LABEL_END_117 h.recirc.executor_rack 0x0
+	jmpeq LABEL_TRUE_116 h.task.node0 h.recirc.executor_node
+	jmpeq LABEL_TRUE_116 h.task.node1 h.recirc.executor_node
+	jmpeq LABEL_TRUE_116 h.task.node2 h.recirc.executor_node
+	jmpeq LABEL_END_116 h.recirc.executor_rack 0x0
 	regrd m.local_metadata_shared16 rack_of_node0 h.task.node0
+	jmpneq LABEL_END_118 m.local_metadata_shared16 h.recirc.executor_rack
+	mov m.local_metadata_locality 0x1
+	LABEL_END_118 :	regrd m.local_metadata_shared16 rack_of_node1 h.task.node1
 	jmpneq LABEL_END_119 m.local_metadata_shared16 h.recirc.executor_rack
 	mov m.local_metadata_locality 0x1
-	LABEL_END_119 :	regrd m.local_metadata_shared16 rack_of_node1 h.task.node1
-	jmpneq LABEL_END_120 m.local_metadata_shared16 h.recirc.executor_rack
+	LABEL_END_119 :	regrd m.local_metadata_shared16 rack_of_node2 h.task.node2
+	jmpneq LABEL_END_116 m.local_metadata_shared16 h.recirc.executor_rack
 	mov m.local_metadata_locality 0x1
-	LABEL_END_120 :	regrd m.local_metadata_shared16 rack_of_node2 h.task.node2
-	jmpneq LABEL_END_117 m.local_metadata_shared16 h.recirc.executor_rack
-	mov m.local_metadata_locality 0x1
-	jmp LABEL_END_117
-	jmp LABEL_END_117
-	LABEL_TRUE_117 :	mov m.local_metadata_locality 0x0
-	LABEL_END_117 :	mov m.local_metadata_shared16 0x0
-	jmpneq LABEL_FALSE_122 m.local_metadata_locality 0x1
+	jmp LABEL_END_116
+	jmp LABEL_END_116
+	LABEL_TRUE_116 :	mov m.local_metadata_locality 0x0
+	LABEL_END_116 :	mov m.local_metadata_shared16 0x0
+	jmpneq LABEL_FALSE_121 m.local_metadata_locality 0x1
 	regrd m.local_metadata_shared16 node_limit 0x0
-	jmp LABEL_END_122
-	LABEL_FALSE_122 :	jmpneq LABEL_END_122 m.local_metadata_locality 0x2
+	jmp LABEL_END_121
+	LABEL_FALSE_121 :	jmpneq LABEL_END_121 m.local_metadata_locality 0x2
 	regrd m.local_metadata_shared16 rack_limit 0x0
-	LABEL_END_122 :	jmplt LABEL_TRUE_124 h.task.skips m.local_metadata_shared16
-	jmpneq LABEL_FALSE_125 m.local_metadata_locality 0x0
+	LABEL_END_121 :	jmplt LABEL_TRUE_123 h.task.skips m.local_metadata_shared16
+	jmpneq LABEL_FALSE_124 m.local_metadata_locality 0x0
 	regadd placed_node m.local_metadata_input_port 0x1
-	jmp LABEL_END_116
-	LABEL_FALSE_125 :	jmpneq LABEL_FALSE_126 m.local_metadata_locality 0x1
+	jmp LABEL_END_115
+	LABEL_FALSE_124 :	jmpneq LABEL_FALSE_125 m.local_metadata_locality 0x1
 	regadd placed_rack m.local_metadata_input_port 0x1
-	jmp LABEL_END_116
-	LABEL_FALSE_126 :	regadd placed_remote m.local_metadata_input_port 0x1
-	jmp LABEL_END_116
-	LABEL_TRUE_124 :	mov m.local_metadata_shared_flag 0x0
-	jmplt LABEL_END_116 h.recirc.tasks_passed h.recirc.tasks_passed_before
+	jmp LABEL_END_115
+	LABEL_FALSE_125 :	regadd placed_remote m.local_metadata_input_port 0x1
+	jmp LABEL_END_115
+	LABEL_TRUE_123 :	mov m.local_metadata_shared_flag 0x0
+	jmplt LABEL_END_115 h.recirc.tasks_passed h.recirc.tasks_passed_before
 	add h.task.skips 0x1
 	regadd skipped m.local_metadata_input_port 0x1
-	LABEL_END_116 :	jmpneq LABEL_FALSE_128 m.local_metadata_shared_flag 0x1
+	LABEL_END_115 :	jmpneq LABEL_FALSE_127 m.local_metadata_shared_flag 0x1
 	regadd dispatched m.local_metadata_input_port 0x1
 	add h.recirc.tasks_wanted 0xFFFF
-	jmpneq LABEL_FALSE_129 h.recirc.mark 0x0
+	jmpneq LABEL_FALSE_128 h.recirc.mark 0x0
 	mov h.falcon.ticket h.recirc.executor_ticket
 	mov h.falcon.count h.recirc.tasks_wanted
 	mov h.falcon.op 0x82
@@ -1165,8 +1184,8 @@ apply {
 	mov h.udp.dst h.recirc.executor_port
 	mov h.udp.length 0x50
 	mov m.local_metadata_has_reply 0x1
-	jmp LABEL_END_129
-	LABEL_FALSE_129 :	mov h.falcon.ticket h.recirc.executor_ticket
+	jmp LABEL_END_128
+	LABEL_FALSE_128 :	mov h.falcon.ticket h.recirc.executor_ticket
 	mov h.falcon.count h.recirc.tasks_wanted
 	mov h.falcon.op 0x82
 	mov h.falcon.kind 0x1
@@ -1174,11 +1193,11 @@ apply {
 	mov h.udp.dst h.recirc.executor_port
 	mov h.udp.length 0xB0
 	mov m.local_metadata_has_reply 0x1
-	LABEL_END_129 :	jmpneq LABEL_END_130 h.recirc.return_step 0x9
+	LABEL_END_128 :	jmpneq LABEL_END_129 h.recirc.return_step 0x9
 	mov h.recirc.return_step 0x1
-	jmpneq LABEL_END_130 h.recirc.sender_count 0x0
+	jmpneq LABEL_END_129 h.recirc.sender_count 0x0
 	mov h.recirc.return_step 0x6
-	LABEL_END_130 :	mov h.recirc.queues_left 0x4
+	LABEL_END_129 :	mov h.recirc.queues_left 0x4
 	mov h.recirc.tasks_passed_before h.recirc.tasks_passed
 	mov h.recirc.tasks_passed 0x0
 	mov h.recirc.step 0x2
@@ -1186,8 +1205,8 @@ apply {
 	mov h.recirc.step h.recirc.return_step
 	jmp LABEL_END_20
 	jmp LABEL_END_20
-	LABEL_FALSE_128 :	jmpneq LABEL_FALSE_133 h.recirc.step 0x2
-	jmpneq LABEL_FALSE_133 h.recirc.mark 0x21
+	LABEL_FALSE_127 :	jmpneq LABEL_FALSE_132 h.recirc.step 0x2
+	jmpneq LABEL_FALSE_132 h.recirc.mark 0x21
 	add h.recirc.swap_count 0x1
 	regadd returned m.local_metadata_input_port 0x1
 	mov h.falcon.status 0x4
@@ -1199,14 +1218,19 @@ apply {
 	mov h.udp.length 0x50
 	mov m.local_metadata_has_reply 0x1
 	jmp LABEL_END_20
-	LABEL_FALSE_133 :	add h.recirc.swap_count 0x1
+	LABEL_FALSE_132 :	add h.recirc.swap_count 0x1
 	add h.recirc.tasks_passed 0x1
 	mov h.recirc.step 0x3
 	jmp LABEL_END_20
-	LABEL_FALSE_113 :	jmpneq LABEL_FALSE_134 h.recirc.step 0x3
+	LABEL_FALSE_112 :	jmpneq LABEL_FALSE_133 h.recirc.step 0x3
 	mov h.recirc.step 0x4
 	jmp LABEL_END_20
-	LABEL_FALSE_134 :	mov m.local_metadata_shared32_a 0x10000
+	LABEL_FALSE_133 :	jmpgt LABEL_FALSE_134 h.recirc.tasks_wanted h.recirc.tasks_ahead
+	mov h.recirc.tasks_wanted 0x0
+	mov m.local_metadata_shared_flag 0x1
+	jmp LABEL_END_134
+	LABEL_FALSE_134 :	sub h.recirc.tasks_wanted h.recirc.tasks_ahead
+	mov m.local_metadata_shared32_a 0x10000
 	regrd m.local_metadata_occupancy waiters 0x0
 	jmplt LABEL_TRUE_135 m.local_metadata_occupancy 0x10000
 	jmp LABEL_END_135
@@ -1214,7 +1238,7 @@ apply {
 	add m.local_metadata_shared32_b 0x1
 	regwr waiters 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_135 :	jmpneq LABEL_END_136 m.local_metadata_shared_flag 0x1
+	LABEL_END_135 :	jmpneq LABEL_END_134 m.local_metadata_shared_flag 0x1
 	regrd m.local_metadata_pointer waiter_add_ptr 0x0
 	mov m.local_metadata_shared32_b m.local_metadata_pointer
 	add m.local_metadata_shared32_b 0x1
@@ -1231,7 +1255,7 @@ apply {
 	regrd m.local_metadata_shared32_b waiting_slots 0x0
 	add m.local_metadata_shared32_b h.recirc.tasks_wanted
 	regwr waiting_slots 0x0 m.local_metadata_shared32_b
-	LABEL_END_136 :	jmpneq LABEL_FALSE_137 m.local_metadata_shared_flag 0x0
+	LABEL_END_134 :	jmpneq LABEL_FALSE_137 m.local_metadata_shared_flag 0x0
 	regadd unparked m.local_metadata_input_port 0x1
 	jmp LABEL_END_137
 	LABEL_FALSE_137 :	jmpneq LABEL_END_137 h.recirc.executor_is_sender 0x1

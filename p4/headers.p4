@@ -22,7 +22,7 @@ typedef bit<16> node_t;        // the hash of a node's name, or 0 for none
 typedef bit<16> rack_t;        // the hash of a rack's name, or 0 for none
 typedef bit<16> skips_t;       // how often a task has been passed over for locality
 typedef bit<64> tags_t;        // a set of tags, as a Bloom filter
-typedef bit<32> pointer_t;     // a position in a ring buffer: it only grows, and wraps at 2^32
+typedef bit<32> pointer_t;     // a position in a ring buffer, which wraps at 2^32
 typedef bit<32> index_t;       // a cell of a register array
 typedef bit<32> count_t;
 
@@ -50,6 +50,7 @@ const priority_t PRIORITIES = 4;
 const status_t STATUS_NO_SLOT = 2;    // in a completion: submit the task again at once
 const status_t STATUS_UNSUITED = 4;   // in a completion: executors lacked the task's tags
 const status_t STATUS_HAS_CALLS = 1;  // in a SUBMIT: the tasks carry function calls
+const status_t STATUS_AT_HEAD = 2;    // in a SUBMIT: each task goes before those that are queued
 const status_t STATUS_LOCALITY = 2;   // in an ACK: the locality policy is on
 
 // Opcodes that the switch accepts.
@@ -142,7 +143,8 @@ header falcon_t {
 #define list_epoch    arg1  // epoch_t
 #define list_sequence arg2  // sequence_t
 
-// In a REQUEST or a COMPLETE, these describe the executor.
+// In a REQUEST or a COMPLETE. The last three describe the executor.
+#define request_ahead arg0  // task_count_t, in the low 16 bits: the tasks that have no free slot yet
 #define request_node arg1  // node_t, in the low 16 bits
 #define request_rack arg2  // rack_t, in the low 16 bits
 #define request_tags arg3  // tags_t
@@ -193,6 +195,7 @@ header recirc_t {
 
     // Fields of the packet as it arrived, saved because each reply overwrites the headers.
     kind_t       sender_kind;
+    status_t     sender_status;
     length_t     sender_length;
     l4_port_t    sender_port;
     ipv4_addr_t  sender_addr;
@@ -214,6 +217,7 @@ header recirc_t {
     l4_port_t    executor_port;
     ticket_t     executor_ticket;
     task_count_t tasks_wanted;
+    task_count_t tasks_ahead;  // the last of those, which are wanted only from a backlog
     node_t       executor_node;
     rack_t       executor_rack;
     tags_t       missing_tags;  // the complement of the tags that the executor provides

@@ -10,9 +10,8 @@ control QueueIndex(in headers_t hdr, inout metadata_t meta) {
     }
 }
 
-// Reserves the cell at the tail, unless the queue holds meta.capacity tasks. On success it sets
-// meta.has_room, and meta.pointer and meta.index refer to the cell.
-control QueueReserve(inout headers_t hdr, inout metadata_t meta) {
+// Counts one more task and sets meta.has_room, unless the queue holds meta.capacity tasks.
+control QueueReserve(in headers_t hdr, inout metadata_t meta) {
     apply {
         if (hdr.recirc.priority == 0) {
             INCREMENT_UNLESS_FULL(queued, meta.has_room)
@@ -23,21 +22,24 @@ control QueueReserve(inout headers_t hdr, inout metadata_t meta) {
         } else {
             INCREMENT_UNLESS_FULL(queued_3, meta.has_room)
         }
-        if (meta.has_room == 1) {
-            FETCH_AND_INCREMENT(add_ptr, hdr.recirc.priority);
-            QueueIndex.apply(hdr, meta);
-        }
     }
 }
 
-// Moves the first task of the packet's list into its queue, and sets meta.has_room if it fits. The
-// submitter's address is taken from the packet's source, whatever the task says.
+// Moves the first task of the packet's list into its queue, and sets meta.has_room if it fits. It
+// goes at the tail, or at the head if an executor has given it back. The submitter's address is
+// taken from the packet's source, whatever the task says.
 control QueueAdd(inout headers_t hdr, inout metadata_t meta) {
     apply {
         meta.capacity = queue_limit.read(0);
         hdr.recirc.priority = hdr.recirc.sender_priority;
         QueueReserve.apply(hdr, meta);
         if (meta.has_room == 1) {
+            if (hdr.recirc.sender_status == STATUS_AT_HEAD) {
+                DECREMENT_AND_FETCH(retrieve_ptr, hdr.recirc.priority);
+            } else {
+                FETCH_AND_INCREMENT(add_ptr, hdr.recirc.priority);
+            }
+            QueueIndex.apply(hdr, meta);
             hdr.recirc.mark = hdr.recirc.sender_kind;
             hdr.recirc.first_ptr = meta.pointer;
             hdr.payload_task.submitter_addr = hdr.recirc.sender_addr;
@@ -62,6 +64,8 @@ control QueuePutBack(inout headers_t hdr, inout metadata_t meta) {
         meta.capacity = QUEUE_SIZE;
         QueueReserve.apply(hdr, meta);
         if (meta.has_room == 1) {
+            FETCH_AND_INCREMENT(add_ptr, hdr.recirc.priority);
+            QueueIndex.apply(hdr, meta);
             TASK_FIELDS(CELL_STORE, hdr.task)
             DETAIL_FIELDS(CELL_STORE, hdr.detail)
         }

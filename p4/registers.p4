@@ -139,6 +139,12 @@ COUNTER(unparked);
     meta.pointer = name.read(cell);      \
     WRITE(name, cell, meta.pointer + 1)
 
+// Subtracts 1 from a ring's pointer in one access, and leaves the new value in meta.pointer.
+#define DECREMENT_AND_FETCH(name, cell)  \
+    meta.pointer = name.read(cell);      \
+    meta.pointer = meta.pointer - 1;     \
+    name.write(cell, meta.pointer)
+
 // Adds 1 to a ring's occupancy and sets `done`, unless the ring holds meta.capacity entries.
 #define INCREMENT_UNLESS_FULL(name, done)    \
     meta.occupancy = name.read(0);           \

@@ -4,6 +4,9 @@
 //
 // A request is parked in the same pass that finds the remaining queues empty. So as long as every
 // task is eligible for every executor, no task can arrive unnoticed between those two events.
+//
+// An executor may also ask ahead, for more tasks than it has free slots. That part of a request is
+// never parked. So it gets only tasks that are queued, which no idle executor was there to take.
 
 // A packet that has made this many swaps starts no new search. This bounds its number of passes.
 const count_t SWAPS_MAX = QUEUE_SIZE;
@@ -17,6 +20,7 @@ control StartRequest(inout headers_t hdr) {
         hdr.recirc.executor_port = hdr.recirc.sender_port;
         hdr.recirc.executor_ticket = hdr.recirc.sender_ticket;
         hdr.recirc.tasks_wanted = hdr.recirc.tasks_requested;
+        hdr.recirc.tasks_ahead = (task_count_t)hdr.falcon.request_ahead;
         hdr.recirc.executor_node = (node_t)hdr.falcon.request_node;
         hdr.recirc.executor_rack = (rack_t)hdr.falcon.request_rack;
         hdr.recirc.missing_tags = hdr.falcon.request_tags ^ ALL_TAGS;
@@ -26,11 +30,18 @@ control StartRequest(inout headers_t hdr) {
     }
 }
 
-// Parks the current request, and tells the executor if the request is new. If there is no room, the
-// request gets no reply, so its executor backs off before it asks again.
+// Parks the current request for its free slots, if it has any left, and tells the executor if the
+// request is new. If there is no room, the request gets no reply, so its executor backs off before
+// it asks again.
 control Park(inout headers_t hdr, inout metadata_t meta) {
     apply {
-        WaitersAdd.apply(hdr, meta);
+        if (hdr.recirc.tasks_wanted <= hdr.recirc.tasks_ahead) {
+            hdr.recirc.tasks_wanted = 0;
+            meta.has_room = 1;
+        } else {
+            hdr.recirc.tasks_wanted = hdr.recirc.tasks_wanted - hdr.recirc.tasks_ahead;
+            WaitersAdd.apply(hdr, meta);
+        }
         if (meta.has_room == 0) {
             COUNT(unparked, 1);
         } else if (hdr.recirc.executor_is_sender == 1) {

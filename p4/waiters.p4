@@ -38,6 +38,7 @@ control WaitersRetrieve(inout headers_t hdr, inout metadata_t meta) {
             meta.parked_slots = waiting_slots.read(0);
             WRITE(waiting_slots, 0, meta.parked_slots - (count_t)hdr.recirc.tasks_wanted);
             hdr.recirc.executor_is_sender = 0;
+            hdr.recirc.tasks_ahead = 0;
             RESET_SEARCH
             if (meta.occupancy < hdr.recirc.waiters_left) {
                 hdr.recirc.waiters_left = meta.occupancy;

@@ -23,7 +23,7 @@ enum {
     AT_OLDEST = 36,
 };
 enum { AT_PRIORITY = 20, AT_EXPECTED_EPOCH = 24, AT_SEQUENCE = 28 };
-enum { AT_ID = 20, AT_NODE = 26, AT_RACK = 30, AT_PROVIDED = 32 };
+enum { AT_ID = 20, AT_AHEAD = 22, AT_NODE = 26, AT_RACK = 30, AT_PROVIDED = 32 };
 enum {
     AT_JOB = 0,
     AT_SERIAL = 8,
@@ -111,6 +111,7 @@ CODEC void code_header(enum direction direction, struct wire_packet *packet, cha
         FIELD(AT_EXPECTED_EPOCH, packet->epoch);
         FIELD(AT_SEQUENCE, packet->sequence);
     } else if (has_place(packet)) {
+        FIELD(AT_AHEAD, packet->ahead);
         FIELD(AT_NODE, packet->place.node);
         FIELD(AT_RACK, packet->place.rack);
         FIELD(AT_PROVIDED, packet->place.tags);

@@ -54,8 +54,11 @@ enum wire_status {
     WIRE_UNSUITED = 4,    /* executors that lack its tags have passed it over */
 };
 
-/* The status of a SUBMIT whose tasks carry calls, which the switch must accept at most once. */
-enum { WIRE_HAS_CALLS = 1 };
+/* The statuses of a SUBMIT. */
+enum {
+    WIRE_HAS_CALLS = 1, /* its tasks carry calls, which the switch must accept at most once */
+    WIRE_AT_HEAD = 2,   /* its tasks were given back, and each goes before all that are queued */
+};
 
 /* The status of an ACK from a switch that heeds preferred nodes. */
 enum { WIRE_LOCALITY = 2 };
@@ -96,6 +99,7 @@ struct wire_packet {
     uint32_t oldest;         /* in an ACK: the add pointer at which the queue's head was added */
     uint32_t priority;       /* of a SUBMIT */
     uint32_t sequence;       /* of a SUBMIT with calls; in a full ACK, the last that was accepted */
+    uint16_t ahead;          /* of the tasks wanted, those that have no free slot yet */
     struct wire_place place; /* in a REQUEST or a COMPLETE; other packets use only its tags */
     bool full;               /* tasks have details, and a completion has results */
     size_t results_size;
