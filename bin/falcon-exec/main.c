@@ -7,15 +7,15 @@
 #include "base/mem.h"
 #include "cli/command_line.h"
 #include "cli/program.h"
+#include "falcon/exec/host.h"
 #include "falcon/exec/isolated_call.h"
-#include "falcon/exec/worker.h"
 #include "falcon/proto/placement.h"
 #include "io/escape.h"
 #include "io/file.h"
 #include "net/cpu.h"
 #include "net/devargs.h"
 
-static struct worker_options worker = {.cpu = CPU_ANY, .warn = program_warner};
+static struct host_options host = {.cpu = CPU_ANY, .warn = program_warner};
 static const char *dpdk_port;
 static const char *single_call;
 static const char *named_switch;
@@ -34,60 +34,60 @@ static const struct command_line options = {
     .entries =
         (const struct options_entry[]){
             {"slots", 0, "N", "run up to N tasks at once (default: one per core)",
-             options_set_u16_positive, &worker.slots},
+             options_set_u16_positive, &host.slots},
             {"node", 0, "NAME", "the name that results and --prefer use (default: the host's)",
-             set_node, &worker.node},
-            {"rack", 0, "NAME", "the rack that this node is in", set_node, &worker.rack},
+             set_node, &host.node},
+            {"rack", 0, "NAME", "the rack that this node is in", set_node, &host.rack},
             {"provide", 0, "NAME", "also take tasks that require this tag", placement_add_tag,
-             &worker.provided},
+             &host.provided},
             {"plugin", 0, "FILE", "add the functions of this shared object", options_add_word,
-             &worker.plugins},
+             &host.plugins},
             {"idle-timeout", 0, "T", "exit after T without a task", options_set_timeout,
-             &worker.idle_timeout_ns},
+             &host.idle_timeout_ns},
             {"switch", 0, "HOST:PORT,...", "use the first of these switches that answers",
              options_set_text, &named_switch},
             {"dpdk-port", 0, "DEVICE", "reach the switch through this DPDK device",
              devargs_set_option, &dpdk_port},
             {"busy-poll", 0, "T", "spin for T before each sleep", options_set_duration,
-             &worker.busy_poll_ns},
+             &host.busy_poll_ns},
             {"pin", 0, "CPU", "keep the executor, but not its tasks, on this processor",
-             cpu_set_option, &worker.cpu},
+             cpu_set_option, &host.cpu},
             {ISOLATED_CALL_OPTION, 0, "NAME:HEX",
              "run one function here, print its result, and exit", options_set_text, &single_call},
             {"private", 0, NULL, "serve a parent program until stdin ends", options_set_flag,
-             &worker.private},
+             &host.private},
             {0},
         },
 };
 
 static bool serve(int *signal_number, struct error *error)
 {
-    if (!state_dir_require_switch(NULL, named_switch, "with --switch HOST:PORT", &worker.target,
-                                  &worker.key, error))
+    if (!state_dir_require_switch(NULL, named_switch, "with --switch HOST:PORT", &host.target,
+                                  &host.key, error))
         return false;
-    if (dpdk_port || worker.private)
-        worker.target.dpdk_port = dpdk_port;
-    return worker_run(&worker, signal_number, error);
+    if (dpdk_port || host.private)
+        host.target.dpdk_port = dpdk_port;
+    return host_run(&host, signal_number, error);
 }
 
 int main(int argc, char **argv)
 {
     program_start("falcon-exec");
-    worker.slots = (uint16_t)MIN(cpu_count(), UINT16_MAX);
+    host.slots = (uint16_t)MIN(cpu_count(), UINT16_MAX);
     /* Parsing reorders the arguments. */
-    worker.argv = memcpy(mem_array(char *, (size_t)argc + 1), argv, (size_t)argc * sizeof *argv);
+    host.argv = memcpy(mem_array(char *, (size_t)argc + 1), argv, (size_t)argc * sizeof *argv);
     prctl(PR_SET_NAME, program_name()); /* it is "exe" once the executor has started itself again */
-    worker.node = state_dir_host();
+    host.node = state_dir_host();
     char **operands = command_line_parse(&options, argc, argv);
     if (*operands)
         command_line_fail("unexpected argument '%s'", *operands);
     struct error error;
     if (single_call) {
-        int status = isolated_call_run(buf_span(&worker.plugins), single_call, &error);
+        int status = isolated_call_run(buf_span(&host.plugins), single_call, &error);
         return status < 0 ? (int)program_report(&error) : status;
     }
     /* What a private executor inherited is the submitter's, and passes on to its tasks. */
-    if (!worker.private)
+    if (!host.private)
         file_close_from(STDERR_FILENO + 1);
 
     int signal_number = 0;

@@ -13,19 +13,25 @@ extern "C" {
 
 enum { FALCON_NAME_MAX = 63, FALCON_ARGUMENT_MAX = 64, FALCON_RESULT_MAX = 256 };
 
+/* The limit on the argument and on the result of a worker's task, or of a FALCON_LARGE function. */
+enum { FALCON_DATA_MAX = 16 << 20 };
+
 /* A plug-in, for falcon-exec --plugin, defines falcon_functions and links nothing. */
 
 struct falcon_call {
     const char *argument; /* a NUL follows it */
     size_t argument_size;
-    char *result;                  /* room for FALCON_RESULT_MAX bytes */
+    char *result;                  /* room for FALCON_RESULT_MAX or FALCON_DATA_MAX bytes */
     size_t result_size;            /* 0 until the function sets it */
     const volatile int *cancelled; /* nonzero once nobody waits for the result */
 };
 
-/* Marks a function that never blocks, and returns within microseconds. It runs without a thread of
- * its own. */
-enum { FALCON_QUICK = 1 };
+enum {
+    /* It never blocks, and returns within microseconds. It runs without a thread of its own. */
+    FALCON_QUICK = 1,
+    /* Its argument and its result may each have FALCON_DATA_MAX bytes. */
+    FALCON_LARGE = 2
+};
 
 struct falcon_function {
     const char *name;

@@ -7,7 +7,7 @@
 
 enum {
     CHANNEL_SECRET_SIZE = 32,
-    CHANNEL_MESSAGE_MAX = 16 << 20, /* above any command line or environment that Linux accepts */
+    CHANNEL_MESSAGE_MAX = 32 << 20, /* 16 MiB of data, and any command line and environment */
 };
 
 enum channel_role { CHANNEL_CALLER, CHANNEL_LISTENER };

@@ -80,7 +80,7 @@ static bool serve(struct loop *loop, struct error *error)
                                               .start = start,
                                               .warn = program_warner};
     connections = connections_create(loop, &handlers, NULL);
-    executor = executor_create(SLOTS, 0, 0);
+    executor = executor_create(SLOTS, 0);
     sessions = executor_sessions_create(&(struct executor_sessions_setup){
         .host = &host, .executor = executor, .id = key_random(), .node = span_of("hollow")});
     while (!job_over) {

@@ -11,6 +11,9 @@
 
 /* This is time enough to restart a switch by hand, or to reboot its host. */
 #define SWITCH_TIMEOUT (300 * SECOND)
+
+/* An executor that works has ended its workers by then. One that is stopped is not waited for. */
+#define FINISH_TIMEOUT (5 * SECOND)
 #define NO_EXECUTOR_WARNING (5 * SECOND)
 
 struct dispatch {
@@ -105,6 +108,7 @@ static bool open_sessions(struct dispatch *dispatch, struct loop *loop, struct e
                     : options->lease_ns ? MAX(options->lease_ns, LEASE_MIN)
                                         : LEASE_DEFAULT;
     uint64_t job_id = key_random();
+    bool is_exact = options->rules.at_most_once || options->may_close;
     dispatch->connections = connections_create(loop, &handlers, dispatch);
     if (!connections_listen(dispatch->connections, link_listen_address(dispatch->link),
                             key_terms(&options->key, job_id), lease ? lease : LEASE_DEFAULT, error))
@@ -119,8 +123,8 @@ static bool open_sessions(struct dispatch *dispatch, struct loop *loop, struct e
                                                      .job = options->job,
                                                      .keys = key_for_calls(&options->key, job_id),
                                                      .lease_ns = lease,
-                                                     .claims_calls = options->rules.at_most_once ||
-                                                                     options->may_close};
+                                                     .claims_calls = is_exact};
+    dispatch->sessions.job.flags |= is_exact ? MESSAGE_NO_PREFETCH : 0;
     submitter_sessions_start(&dispatch->sessions);
     return true;
 }
@@ -173,6 +177,23 @@ void dispatch_destroy(struct dispatch *dispatch)
     free(dispatch);
 }
 
+bool dispatch_finish(struct dispatch *dispatch, struct loop *loop, struct error *error)
+{
+    if (!dispatch->options->job.argv.size)
+        return true;
+    submitter_sessions_finish(&dispatch->sessions);
+    dispatch_pause(dispatch, false);
+    for (int64_t end = clock_now() + FINISH_TIMEOUT, deadline = NEVER;;) {
+        if (!dispatch_advance(dispatch, &deadline, error))
+            return false;
+        if (submitter_sessions_are_finished(&dispatch->sessions) || loop_has_signal(loop) ||
+            clock_now() >= end)
+            return true;
+        if (!loop_step(loop, clock_min(deadline, end), error))
+            return false;
+    }
+}
+
 size_t dispatch_running(const struct dispatch *dispatch)
 {
     return submitter_running(dispatch->attempts.submitter);
@@ -200,12 +221,14 @@ static bool can_run(const struct dispatch *dispatch, const struct task_record *t
     if (!task->is_function || (task->argv.data[0] && task->argv.size <= FALCON_NAME_MAX))
         return true;
     struct span name = task_function_name(task);
-    if (!name.size || name.size > FALCON_NAME_MAX)
+    if (!task->is_for_worker && (!name.size || name.size > FALCON_NAME_MAX))
         return error_input(error, "a function's name has 1 to %d bytes", FALCON_NAME_MAX);
-    size_t size = task_function_argument(task).size;
-    return size <= FALCON_ARGUMENT_MAX ||
-           error_input(error, "the argument of '%s' has %zu bytes, and the limit is %d", name.data,
-                       size, FALCON_ARGUMENT_MAX);
+    struct span argument = task_function_argument(task);
+    if (task->is_for_worker && !(dispatch->options->job.flags & MESSAGE_FRAMED) &&
+        span_find(argument, '\n') < argument.size)
+        return error_input(error, "the value has a newline, which only a framed worker can take");
+    return argument.size <= FALCON_DATA_MAX ||
+           error_input(error, "the argument has %zu bytes, and the limit is 16 MiB", argument.size);
 }
 
 void dispatch_add(struct dispatch *dispatch, struct task_record *task, int64_t now)

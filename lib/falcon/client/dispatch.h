@@ -11,9 +11,9 @@
 struct dispatch_options {
     struct state_dir_switch target; /* without an origin, a private switch and executor run */
     struct key key;
-    const char *program; /* the name before its own messages in a task's stderr */
-    uint16_t limit;      /* on the tasks that run at once, or 0 */
-    struct message job;
+    const char *program;   /* the name before its own messages in a task's stderr */
+    uint16_t limit;        /* on the tasks that run at once, or 0 */
+    struct message job;    /* a JOB, which may name a worker */
     const char *dpdk_port; /* in place of the target's own, or NULL */
     int64_t busy_poll_ns;
     struct attempts_rules rules;
@@ -32,6 +32,10 @@ struct dispatch;
 /* `options` must outlive the result. Returns NULL on failure. */
 struct dispatch *dispatch_create(const struct dispatch_options *options, struct loop *loop,
                                  struct attempts_observer observer, struct error *error);
+
+/* Call it once every task has finished. It runs the loop until the job's workers have exited, which
+ * takes a few seconds at most. Fails if one has printed more than it was asked for. */
+bool dispatch_finish(struct dispatch *dispatch, struct loop *loop, struct error *error);
 
 /* Ends the tasks that still run. */
 void dispatch_destroy(struct dispatch *dispatch);

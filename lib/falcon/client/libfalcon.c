@@ -148,7 +148,8 @@ static bool start(struct falcon *job, const char *const *options, struct error *
     job->options.job.type = MESSAGE_JOB;
     job->dispatch = dispatch_create(
         &job->options, job->loop,
-        (struct attempts_observer){NULL, on_output, on_finished, on_warning, job, NULL, NULL},
+        (struct attempts_observer){
+            .wrote = on_output, .finished = on_finished, .warn = on_warning, .context = job},
         error);
     return job->dispatch != NULL;
 }

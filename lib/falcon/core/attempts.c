@@ -82,6 +82,13 @@ static bool may_run_again(const struct attempts *attempts)
     return !attempts->rules.at_most_once && !submitter_is_closed(attempts->submitter);
 }
 
+void attempts_fail_worker(struct attempts *attempts, const char *node, struct span why)
+{
+    if (!attempts->failed)
+        error_input(&attempts->failure, "on %s, %.*s", node, (int)why.size, why.data);
+    attempts->failed = true;
+}
+
 /* A task that could not start says why on its stderr, as it would under a shell. */
 void attempts_give_up(struct attempts *attempts, struct task_record *task)
 {
@@ -90,11 +97,15 @@ void attempts_give_up(struct attempts *attempts, struct task_record *task)
     task->node_failures--;
     failures->unable_count = 0;
     attempts_add_output(attempts, task, STDERR_FILENO, buf_span(&failures->diagnostic));
-    if (has_retry_left(attempts, task))
+    if (has_retry_left(attempts, task)) {
         requeue(attempts, task);
-    else
-        finish(attempts, task, failures->node,
-               (struct task_result){.cause = CAUSE_NOT_STARTED, .exit = failures->exit});
+        return;
+    }
+    if (task->is_for_worker) /* every other task would start it again, and fail alike */
+        attempts_fail_worker(attempts, failures->node,
+                             diagnostic_text(buf_span(&failures->diagnostic)));
+    finish(attempts, task, failures->node,
+           (struct task_result){.cause = CAUSE_NOT_STARTED, .exit = failures->exit});
 }
 
 static bool end_unstarted(struct attempts *attempts, struct task_record *task,
@@ -182,13 +193,14 @@ void attempts_decline(struct attempts *attempts, struct task_record *task)
     attempts->last_activity = attempts->now;
     task->attempts--;
     requeue(attempts, task);
+    submitter_take_back(attempts->submitter, task->seq);
 }
 
 void attempts_lose(struct attempts *attempts, struct task_record *task, const char *node,
                    const char *reason)
 {
     attempts->last_activity = attempts->now;
-    if (++task->losses >= ATTEMPTS_LOSSES_MAX || !may_run_again(attempts)) {
+    if (++task->losses - task->excused_losses >= ATTEMPTS_LOSSES_MAX || !may_run_again(attempts)) {
         finish(attempts, task, node, (struct task_result){.lost = true, .exit = -1});
         return;
     }

@@ -30,6 +30,8 @@ struct attempts_observer {
     /* Is asked before a command is granted, unless it is NULL. If it returns false, the claim is
      * refused, and the task is forgotten until it is added again. */
     bool (*may_start)(void *context, struct task_record *task);
+    /* Takes what a worker has written to stderr while it had no task. May be NULL. */
+    void (*worker_wrote)(void *context, struct span data);
 };
 
 /* Set the first three members, and keep the next two up to date. */
@@ -84,5 +86,8 @@ void attempts_refuse(struct attempts *attempts, struct task_record *task, const 
 
 /* Warns that a task waits for an executor with its tags, once for each set of tags. */
 void attempts_explain_wait(struct attempts *attempts, const struct task_record *task);
+
+/* Fails the job, because of what its worker has done on `node`. */
+void attempts_fail_worker(struct attempts *attempts, const char *node, struct span why);
 
 void attempts_warn_of_rested(struct attempts *attempts);

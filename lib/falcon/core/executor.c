@@ -20,6 +20,7 @@ struct request {
     uint32_t ticket;
     uint16_t wanted;
     struct request_list *list;
+    int64_t sent_at; /* NEVER once it has had an answer */
     int64_t deadline;
     TAILQ_ENTRY(request) link;
 };
@@ -35,22 +36,13 @@ struct completion {
     enum wire_status status;
 };
 
-struct assignment {
-    struct wire_task task;
-    bool full;
-    struct wire_detail detail;
-};
-
 struct executor {
     struct wire_place place;
     size_t slots;
-    size_t reserve;
-    size_t capacity; /* their sum */
-    size_t burst;    /* the tasks that may be asked for, and not yet answered */
+    size_t burst; /* the tasks that may be asked for, and not yet answered */
     size_t busy;
     uint64_t tasks_taken;
-    struct assignment *held; /* a ring of the tasks that are assigned and not yet taken */
-    struct assignment *taken;
+    struct executor_assignment *held; /* a ring of the tasks that are assigned and not yet taken */
     size_t held_first;
     size_t held_count;
     enum { SERVING, LEAVING, LEFT } state;
@@ -62,18 +54,34 @@ struct executor {
     size_t completion_count;
     unsigned timeouts;  /* in a row */
     int64_t owed_since; /* NEVER if no answer is owed */
+
+    struct prefetch prefetch;
+    int64_t last_success;
+    bool
+        may_ask_ahead; /* a task has succeeded since it last found no backlog, or gave tasks back */
+    size_t watched;    /* the waiting tasks that must have started by `shed_at` */
+    int64_t shed_at;   /* NEVER while none waits */
 };
 
-struct executor *executor_create(uint16_t slots, uint16_t reserve, uint32_t first_ticket)
+static size_t capacity_of(const struct executor *executor)
+{
+    return executor->slots + PREFETCH_MAX;
+}
+
+static struct executor_assignment *held_at(const struct executor *executor, size_t place)
+{
+    size_t index = executor->held_first + place;
+    return &executor->held[index < capacity_of(executor) ? index : index - capacity_of(executor)];
+}
+
+struct executor *executor_create(uint16_t slots, uint32_t first_ticket)
 {
     struct executor *executor = mem_new(struct executor);
     executor->slots = slots;
-    executor->reserve = reserve;
-    executor->capacity = executor->slots + executor->reserve;
     executor->burst = BURST_MIN;
-    executor->held = mem_alloc(executor->capacity, sizeof *executor->held);
+    executor->held = mem_alloc(capacity_of(executor), sizeof *executor->held);
     executor->next_ticket = first_ticket;
-    executor->owed_since = NEVER;
+    executor->owed_since = executor->shed_at = NEVER;
     TAILQ_INIT(&executor->unanswered.requests);
     TAILQ_INIT(&executor->parked.requests);
     return executor;
@@ -149,20 +157,25 @@ static void complete(struct executor *executor, const struct wire_task *task,
         (struct completion){*task, status};
 }
 
-/* Each answer says how many tasks the request still wants, which makes up for any lost before. */
-static void note_answer(struct executor *executor, int64_t now, const struct wire_packet *packet)
+/* Each answer says how many tasks the request still wants, which makes up for any lost before.
+ * Returns whether the request is known. */
+static bool note_answer(struct executor *executor, int64_t now, const struct wire_packet *packet)
 {
     executor->owed_since = NEVER;
     executor->timeouts = 0;
     struct request *request = idmap_get(&executor->by_ticket, packet->ticket);
     if (!request)
-        return;
+        return false;
+    if (request->sent_at != NEVER && packet->op != WIRE_EXPIRED)
+        prefetch_note_switch_trip(&executor->prefetch, now - request->sent_at);
+    request->sent_at = NEVER;
+    executor->may_ask_ahead &= packet->op != WIRE_PARKED;
     uint16_t wanted = MIN(request->wanted, packet->count);
     if (packet->op == WIRE_EXPIRED || wanted == 0) {
         forget(executor, request);
         if (packet->op == WIRE_EXPIRED) /* a sweep expires all, and one request replaces them */
             forget_overdue(executor, &executor->parked, NEVER);
-        return;
+        return true;
     }
     bool parked = packet->op == WIRE_PARKED || request->list == &executor->parked;
     delist(request);
@@ -171,49 +184,40 @@ static void note_answer(struct executor *executor, int64_t now, const struct wir
         enlist(request, &executor->parked, now + PARKED_MAX);
     else
         enlist(request, &executor->unanswered, now + RESEND_FIRST);
+    return true;
 }
 
+/* A request that was given up may still be served, and its task is kept only for a free slot. */
 void executor_receive(struct executor *executor, int64_t now, const struct wire_packet *packet)
 {
-    if (packet->op == WIRE_ASSIGN || packet->op == WIRE_PARKED || packet->op == WIRE_EXPIRED)
-        note_answer(executor, now, packet);
+    if (packet->op != WIRE_ASSIGN && packet->op != WIRE_PARKED && packet->op != WIRE_EXPIRED)
+        return;
+    size_t limit = note_answer(executor, now, packet) ? capacity_of(executor) : executor->slots;
     if (packet->op != WIRE_ASSIGN)
         return;
-    if (executor->state != SERVING || executor->busy + executor->held_count >= executor->capacity) {
+    if (executor->state != SERVING || executor->busy + executor->held_count >= limit) {
         complete(executor, &packet->tasks[0], WIRE_NO_SLOT);
         return;
     }
-    struct assignment *last =
-        &executor->held[(executor->held_first + executor->held_count++) % executor->capacity];
+    struct executor_assignment *last = held_at(executor, executor->held_count++);
     last->task = packet->tasks[0];
     last->full = packet->full;
     if (packet->full)
         last->detail = packet->details[0];
 }
 
-static struct wire_task oldest_held(struct executor *executor)
+const struct executor_assignment *executor_next(const struct executor *executor)
 {
-    executor->taken = &executor->held[executor->held_first];
-    executor->held_count--;
+    return executor->held_count ? held_at(executor, 0) : NULL;
+}
+
+void executor_take(struct executor *executor)
+{
     /* An empty ring starts over, and so stays in the cache. */
     executor->held_first =
-        executor->held_count ? (executor->held_first + 1) % executor->capacity : 0;
-    return executor->taken->task;
-}
-
-bool executor_take(struct executor *executor, struct wire_task *task)
-{
-    if (!executor->held_count || executor->busy == executor->slots)
-        return false;
-    *task = oldest_held(executor);
+        --executor->held_count ? (size_t)(held_at(executor, 1) - executor->held) : 0;
     executor->busy++;
     executor->tasks_taken++;
-    return true;
-}
-
-const struct wire_detail *executor_detail(const struct executor *executor)
-{
-    return executor->taken->full ? &executor->taken->detail : NULL;
 }
 
 bool executor_occupy(struct executor *executor)
@@ -226,6 +230,7 @@ bool executor_occupy(struct executor *executor)
 void executor_vacate(struct executor *executor)
 {
     executor->busy--;
+    executor->watched -= executor->watched > 0;
 }
 
 void executor_release(struct executor *executor, const struct wire_task *task,
@@ -236,29 +241,84 @@ void executor_release(struct executor *executor, const struct wire_task *task,
     struct wire_task done = *task;
     if (status == WIRE_RAN || status == WIRE_REFUSED)
         done.submitter.port = 0;
-    executor->busy--;
+    executor_vacate(executor);
     complete(executor, &done, status);
+}
+
+void executor_note_success(struct executor *executor, int64_t now, int64_t ended_at, int64_t run_ns)
+{
+    prefetch_note_success(&executor->prefetch, now, ended_at, run_ns);
+    executor->last_success = ended_at;
+    executor->may_ask_ahead = true;
+}
+
+void executor_note_claim_trip(struct executor *executor, int64_t now, int64_t ns)
+{
+    prefetch_note_claim_trip(&executor->prefetch, now, ns);
+}
+
+/* Gives back up to `count` held tasks, newest first, and returns how many were lacking. */
+static size_t give_back_held(struct executor *executor, size_t count)
+{
+    for (; count && executor->held_count; count--)
+        complete(executor, &held_at(executor, --executor->held_count)->task, WIRE_NO_SLOT);
+    return count;
+}
+
+/* If any task has waited too long, only the window stays: what should start within a horizon. */
+static size_t count_overdue(struct executor *executor, int64_t now, size_t waiting)
+{
+    struct prefetch *prefetch = &executor->prefetch;
+    if (executor->shed_at == NEVER || !executor->watched) {
+        int64_t since = executor->shed_at == NEVER
+                            ? now
+                            : MAX(executor->last_success, now - prefetch_horizon(prefetch));
+        executor->watched = waiting;
+        executor->shed_at = since + prefetch_patience(prefetch);
+    }
+    if (now < executor->shed_at)
+        return 0;
+    size_t overdue = waiting - MIN(waiting, prefetch_window(prefetch, now));
+    executor->shed_at = now + prefetch_horizon(prefetch) / 2;
+    executor->watched = waiting;
+    executor->may_ask_ahead = false;
+    return overdue;
+}
+
+size_t executor_shed(struct executor *executor, int64_t now)
+{
+    size_t tasks = executor->busy + executor->held_count;
+    if (tasks <= executor->slots) {
+        executor->shed_at = NEVER;
+        return 0;
+    }
+    size_t waiting = tasks - executor->slots;
+    return give_back_held(
+        executor, executor->state == SERVING ? count_overdue(executor, now, waiting) : waiting);
 }
 
 void executor_leave(struct executor *executor)
 {
     if (executor->state == SERVING)
         executor->state = LEAVING;
-    while (executor->held_count) {
-        struct wire_task task = oldest_held(executor);
-        complete(executor, &task, WIRE_NO_SLOT);
-    }
+    give_back_held(executor, SIZE_MAX);
+    executor->shed_at = NEVER;
     forget_all(executor);
+}
+
+uint16_t executor_slots(const struct executor *executor)
+{
+    return (uint16_t)executor->slots;
 }
 
 size_t executor_busy_slots(const struct executor *executor)
 {
-    return executor->busy;
+    return MIN(executor->busy, executor->slots);
 }
 
 bool executor_is_full(const struct executor *executor)
 {
-    return executor->busy == executor->slots;
+    return executor->busy >= executor->slots;
 }
 
 uint64_t executor_tasks_taken(const struct executor *executor)
@@ -266,25 +326,41 @@ uint64_t executor_tasks_taken(const struct executor *executor)
     return executor->tasks_taken;
 }
 
-static uint16_t tasks_to_ask_for(const struct executor *executor)
+/* What the executor lacks, and has not asked for yet. */
+struct demand {
+    size_t free;  /* for free slots */
+    size_t ahead; /* to fill the window */
+    size_t window;
+};
+
+/* A parked request shows that the switch has no backlog. */
+static struct demand demand_of(struct executor *executor, int64_t now)
 {
+    if (executor->state != SERVING)
+        return (struct demand){0};
     size_t covered = executor->busy + executor->held_count + executor->unanswered.wanted +
                      executor->parked.wanted;
-    if (executor->state != SERVING || covered >= executor->capacity)
-        return 0;
-    return (uint16_t)MIN(executor->capacity - covered,
-                         executor->burst - executor->unanswered.wanted);
+    size_t room = executor->burst - executor->unanswered.wanted;
+    struct demand demand = {.free = MIN(executor->slots - MIN(covered, executor->slots), room)};
+    if (executor->may_ask_ahead && !executor->parked.wanted)
+        demand.window = prefetch_window(&executor->prefetch, now);
+    size_t goal = executor->slots + demand.window;
+    demand.ahead = MIN(goal - MIN(covered, goal), room) - demand.free;
+    return demand;
 }
 
 void executor_add_request(struct executor *executor, int64_t now, struct wire_packet *completion)
 {
-    completion->count = tasks_to_ask_for(executor);
+    struct demand demand = demand_of(executor, now);
+    completion->count = (uint16_t)(demand.free + demand.ahead);
+    completion->ahead = (uint16_t)demand.ahead;
     completion->place = executor->place;
     if (!completion->count)
         return;
     completion->ticket = executor->next_ticket++;
     struct request *request = mem_new(struct request);
-    *request = (struct request){.ticket = completion->ticket, .wanted = completion->count};
+    *request =
+        (struct request){.ticket = completion->ticket, .wanted = completion->count, .sent_at = now};
     idmap_put(&executor->by_ticket, request->ticket, request);
     enlist(request, &executor->unanswered,
            now + clock_backoff(RESEND_FIRST, executor->timeouts, RESEND_MAX));
@@ -303,9 +379,9 @@ bool executor_poll(struct executor *executor, int64_t now, struct wire_packet *p
     forget_overdue(executor, &executor->unanswered, now);
     forget_overdue(executor, &executor->parked, now);
 
-    if (executor->held_count > executor->reserve / 4) /* the reserve is refilled in batches */
-        return false;
-    if (!tasks_to_ask_for(executor) && !executor->completion_count)
+    struct demand demand = demand_of(executor, now);
+    bool needs_refill = demand.ahead && demand.ahead >= demand.window / 2;
+    if (!demand.free && !needs_refill && !executor->completion_count)
         return false;
     wire_clear(packet, WIRE_REQUEST);
     executor_add_request(executor, now, packet);
@@ -320,7 +396,8 @@ bool executor_poll(struct executor *executor, int64_t now, struct wire_packet *p
 
 int64_t executor_deadline(const struct executor *executor)
 {
-    return clock_min(first_deadline(&executor->unanswered), first_deadline(&executor->parked));
+    return clock_min(executor->shed_at, clock_min(first_deadline(&executor->unanswered),
+                                                  first_deadline(&executor->parked)));
 }
 
 bool executor_is_asking(const struct executor *executor)

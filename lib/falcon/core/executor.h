@@ -1,16 +1,24 @@
 /* The executor's side of the datagram protocol. It keeps a request in the switch for every free
- * slot, and resends those that are lost. It does no I/O and reads no clock. */
+ * slot, asks ahead as far as prefetch.h allows, and resends requests that are lost. It does no I/O
+ * and reads no clock.
+ *
+ * A task that the switch has assigned is first held here, and then taken by the caller. More tasks
+ * may be taken than there are slots. Those beyond, and those that are held, are waiting. */
 #pragma once
 
+#include "falcon/core/prefetch.h"
 #include "falcon/proto/wire.h"
 
 struct executor;
 
-/* The executor prefetches `reserve` tasks beyond its `slots`, which hides the switch's latency.
- * That must be 0 unless it is the switch's only executor, or a task could wait here while another
- * executor is free. `first_ticket` should be random, so that answers to an earlier process do not
- * match. */
-struct executor *executor_create(uint16_t slots, uint16_t reserve, uint32_t first_ticket);
+struct executor_assignment {
+    struct wire_task task;
+    bool full;
+    struct wire_detail detail; /* only if it is full */
+};
+
+/* `first_ticket` should be random, so that answers to an earlier process do not match. */
+struct executor *executor_create(uint16_t slots, uint32_t first_ticket);
 void executor_destroy(struct executor *executor);
 
 void executor_set_place(struct executor *executor, struct wire_place place);
@@ -20,13 +28,13 @@ void executor_set_buffer(struct executor *executor, size_t packets);
 
 void executor_receive(struct executor *executor, int64_t now, const struct wire_packet *packet);
 
-/* Gives the next task that has a slot, which it holds until executor_release(). */
-bool executor_take(struct executor *executor, struct wire_task *task);
+/* Returns the oldest task that is held, or NULL. It is valid until the next executor_receive(). */
+const struct executor_assignment *executor_next(const struct executor *executor);
+
+/* Takes that task. It counts as busy until executor_release() or executor_vacate(). */
+void executor_take(struct executor *executor);
 void executor_release(struct executor *executor, const struct wire_task *task,
                       enum wire_status status);
-
-/* Returns the last taken task's detail, or NULL. It is valid until the next executor_receive(). */
-const struct wire_detail *executor_detail(const struct executor *executor);
 
 /* Takes a slot, if one is free, for a task that does not come from the switch. */
 bool executor_occupy(struct executor *executor);
@@ -34,12 +42,22 @@ bool executor_occupy(struct executor *executor);
 /* Frees a slot, and sends no completion. */
 void executor_vacate(struct executor *executor);
 
-/* Piggybacks a request for the free slots on a completion. */
+/* These supply the measurements that decide how far to ask ahead. */
+void executor_note_success(struct executor *executor, int64_t now, int64_t ended_at,
+                           int64_t run_ns);
+void executor_note_claim_trip(struct executor *executor, int64_t now, int64_t ns);
+
+/* Gives back the held tasks that will not start soon. Returns how many of the taken ones the caller
+ * should give back too, newest first. Call it after any event, and before executor_poll(). */
+size_t executor_shed(struct executor *executor, int64_t now);
+
+/* Piggybacks a request on a completion. */
 void executor_add_request(struct executor *executor, int64_t now, struct wire_packet *completion);
 
 /* Withdraws the standing requests, and takes no more tasks. */
 void executor_leave(struct executor *executor);
 
+uint16_t executor_slots(const struct executor *executor);
 size_t executor_busy_slots(const struct executor *executor);
 bool executor_is_full(const struct executor *executor);
 uint64_t executor_tasks_taken(const struct executor *executor);

@@ -47,8 +47,16 @@ static struct execution *add(struct executor_sessions *sessions, struct executor
     execution->session = session;
     execution->is_assigned = true;
     execution->tags = 0;
+    execution->ended_at = execution->claimed_at = 0;
     move(execution, list);
+    TAILQ_INSERT_TAIL(&sessions->all_taken, execution, age_link);
     return execution;
+}
+
+static void discard(struct executor_sessions *sessions, struct execution *execution)
+{
+    TAILQ_REMOVE(&sessions->all_taken, execution, age_link);
+    move(execution, &sessions->spare);
 }
 
 static void release(struct executor_sessions *sessions, struct execution *execution,
@@ -60,7 +68,7 @@ static void release(struct executor_sessions *sessions, struct execution *execut
         executor_vacate(sessions->setup.executor);
     if (execution->session && execution->session->state == SESSION_ENDING)
         executor_wake_by(sessions, 0);
-    move(execution, &sessions->spare);
+    discard(sessions, execution);
 }
 
 void claims_free(struct execution_list *list)
@@ -117,11 +125,29 @@ static void note_start(struct executor_sessions *sessions, struct execution *exe
     sessions->started_at = sessions->now;
 }
 
+bool claims_has_worker(const struct executor_session *session, uint64_t context)
+{
+    return session->job.argv.size &&
+           (!context || executor_workers_context(&session->workers, context));
+}
+
+static bool can_run(const struct executor_sessions *sessions,
+                    const struct executor_session *session, const struct call *call)
+{
+    if (call_is_for_worker(call))
+        return claims_has_worker(session, call_context(call));
+    return sessions->setup.host->has_function(sessions->setup.context, call->function);
+}
+
+static bool is_congested(const struct executor_session *session)
+{
+    return session_unacknowledged_bytes(&session->session) > UNACKNOWLEDGED_MAX;
+}
+
 /* Returns whether the task has been dealt with, and need not be claimed. */
 static bool serve_call(struct executor_sessions *sessions, struct executor_session *session,
                        const struct wire_task *task, const struct wire_detail *detail)
 {
-    const struct executor_host *host = sessions->setup.host;
     struct session_calls *calls = &session->calls;
     struct call call;
     char argument[FALCON_ARGUMENT_MAX];
@@ -130,15 +156,15 @@ static bool serve_call(struct executor_sessions *sessions, struct executor_sessi
         executor_release(sessions->setup.executor, task, WIRE_REFUSED);
         return true;
     }
-    if (!session->is_primary || calls->are_claimed ||
+    if (!session->is_primary || calls->are_claimed || is_congested(session) ||
         !replay_admits(&calls->window, sessions->now, call.issued_at, detail->tags) ||
-        !host->has_function(sessions->setup.context, call.function))
+        !can_run(sessions, session, &call))
         return false;
     struct execution *execution = add(sessions, session, task, &session->unclaimed);
     execution->deadline = sessions->now + CALL_HOLD_AFTER;
     executor_wake_by(sessions, execution->deadline);
     note_start(sessions, execution);
-    host->start_call(sessions->setup.context, execution, &call, sessions->now);
+    sessions->setup.host->start_call(sessions->setup.context, execution, &call, sessions->now);
     return true;
 }
 
@@ -151,7 +177,9 @@ void claims_serve(struct executor_sessions *sessions, struct executor_session *s
         executor_release(sessions->setup.executor, task, refusal_by(sessions, session));
         return;
     }
-    add(sessions, session, task, &session->asking)->tags = detail ? detail->tags : 0;
+    struct execution *execution = add(sessions, session, task, &session->asking);
+    execution->tags = detail ? detail->tags : 0;
+    execution->claimed_at = session->state == SESSION_OPEN ? sessions->now : 0;
     if (session->answer_due == NEVER)
         await_answer(sessions, session);
     send_serial(session, MESSAGE_CLAIM, task->serial);
@@ -219,12 +247,23 @@ static void on_grant(struct executor_sessions *sessions, struct executor_session
         send_serial(session, MESSAGE_DECLINE, grant->serial);
         return;
     }
+    if (execution->claimed_at)
+        executor_note_claim_trip(sessions->setup.executor, sessions->now,
+                                 sessions->now - execution->claimed_at);
     if (grant->type == MESSAGE_CALL && execution->tags)
         replay_note_grant(&session->calls.window, execution->tags);
     session->calls.are_claimed = false;
     move(execution, &session->running);
     note_start(sessions, execution);
     sessions->setup.host->start(sessions->setup.context, execution, &session->job, grant);
+}
+
+static void hold(struct executor_session *session, struct execution *execution)
+{
+    if (execution->list != &session->unclaimed)
+        return;
+    move(execution, &session->running);
+    send_serial(session, MESSAGE_HOLD, execution->task.serial);
 }
 
 /* Sends a HOLD for each unclaimed call whose deadline is at or before `time`. */
@@ -236,8 +275,7 @@ static void hold_calls(struct executor_sessions *sessions, struct executor_sessi
             executor_wake_by(sessions, execution->deadline + HOLD_PERIOD);
             break;
         }
-        move(execution, &session->running);
-        send_serial(session, MESSAGE_HOLD, execution->task.serial);
+        hold(session, execution);
     }
 }
 
@@ -258,8 +296,7 @@ static void on_fence(struct executor_sessions *sessions, struct executor_session
 static void resume_output(const struct executor_sessions *sessions,
                           struct executor_session *session)
 {
-    if (!session->has_blocked_output ||
-        session_unacknowledged_bytes(&session->session) > UNACKNOWLEDGED_MAX)
+    if (!session->has_blocked_output || is_congested(session))
         return;
     session->has_blocked_output = false;
     FOR_EACH_EXECUTION (execution, &session->running)
@@ -285,6 +322,30 @@ void claims_receive(struct executor_sessions *sessions, struct executor_session 
     else
         resume_output(sessions, session);
     await_answer(sessions, session);
+}
+
+/* A claim that is given up needs no message, as its grant is declined when it comes. */
+static bool give_back(struct executor_sessions *sessions, struct execution *execution)
+{
+    struct executor_session *session = execution->session;
+    if (!session)
+        return false;
+    if (execution->list != &session->asking) {
+        if (!sessions->setup.host->withdraw(sessions->setup.context, execution))
+            return false;
+        send_serial(session, MESSAGE_DECLINE, execution->task.serial);
+    }
+    release(sessions, execution, WIRE_REFUSED);
+    return true;
+}
+
+void claims_give_back(struct executor_sessions *sessions, size_t count)
+{
+    struct execution *execution = TAILQ_LAST(&sessions->all_taken, execution_list);
+    for (struct execution *older = NULL; count && execution; execution = older) {
+        older = TAILQ_PREV(execution, execution_list, age_link);
+        count -= give_back(sessions, execution);
+    }
 }
 
 static void give_up_asking(struct executor_sessions *sessions, struct executor_session *session,
@@ -318,6 +379,8 @@ void claims_renew(const struct executor_sessions *sessions, const struct executo
         renew(sessions, execution, session->lease_end);
     FOR_EACH_EXECUTION (execution, &session->running)
         renew(sessions, execution, session->lease_end);
+    if (session->workers.handle)
+        sessions->setup.host->renew_workers(session->workers.handle, session->lease_end);
 }
 
 static void make_orphan(struct executor_sessions *sessions, struct execution *execution)
@@ -334,6 +397,8 @@ void claims_cancel(struct executor_sessions *sessions, struct executor_session *
     FOR_EACH_EXECUTION (execution, &session->unclaimed)
         move(execution, &session->running);
     FOR_EACH_EXECUTION (execution, &session->running) {
+        if (give_back(sessions, execution))
+            continue;
         sessions->setup.host->cancel(sessions->setup.context, execution);
         if (orphan)
             make_orphan(sessions, execution);
@@ -347,23 +412,30 @@ static struct executor_session *listener_of(const struct execution *execution)
     return session && session->state != SESSION_ENDING ? session : NULL;
 }
 
+struct executor_workers *execution_workers(const struct execution *execution)
+{
+    return &execution->session->workers;
+}
+
 bool execution_may_write(const struct execution *execution)
 {
     struct executor_session *session = listener_of(execution);
-    if (!session || session_unacknowledged_bytes(&session->session) <= UNACKNOWLEDGED_MAX)
+    if (!session || !is_congested(session))
         return true;
     session->has_blocked_output = true;
     return false;
 }
 
-void execution_write(const struct execution *execution, int fd, struct span data)
+void execution_write(struct execution *execution, int fd, struct span data)
 {
     struct executor_session *session = listener_of(execution);
-    if (session)
-        session_send(&session->session, &(struct message){.type = MESSAGE_OUTPUT,
-                                                          .serial = execution->task.serial,
-                                                          .fd = (uint64_t)fd,
-                                                          .data = data});
+    if (!session)
+        return;
+    hold(session, execution);
+    session_send(&session->session, &(struct message){.type = MESSAGE_OUTPUT,
+                                                      .serial = execution->task.serial,
+                                                      .fd = (uint64_t)fd,
+                                                      .data = data});
 }
 
 /* A task that ends after its lease may have been killed by the watchdog, so its result is
@@ -374,11 +446,17 @@ static bool is_wanted(const struct executor_sessions *sessions, const struct exe
     return session && sessions->now < session->lease_end;
 }
 
-static void send_result(const struct execution *execution, struct message *result)
+static void note_success(const struct executor_sessions *sessions,
+                         const struct execution *execution, int64_t run_ns)
+{
+    executor_note_success(sessions->setup.executor, sessions->now,
+                          execution->ended_at ? execution->ended_at : sessions->now, run_ns);
+}
+
+static void send_result(struct execution *execution, struct message *result)
 {
     struct executor_session *session = execution->session;
-    if (execution->list == &session->unclaimed)
-        send_serial(session, MESSAGE_HOLD, execution->task.serial);
+    hold(session, execution);
     result->type = MESSAGE_RESULT;
     result->serial = execution->task.serial;
     session_send(&session->session, result);
@@ -388,8 +466,11 @@ void execution_end(struct executor_sessions *sessions, int64_t now, struct execu
                    struct message *result)
 {
     sessions->now = now;
-    if (is_wanted(sessions, execution))
+    if (is_wanted(sessions, execution)) {
         send_result(execution, result);
+        if (!result->exit)
+            note_success(sessions, execution, (int64_t)result->run_ns);
+    }
     release(sessions, execution, WIRE_RAN);
 }
 
@@ -397,7 +478,8 @@ void execution_return(struct executor_sessions *sessions, int64_t now, struct ex
                       const struct call_result *result)
 {
     sessions->now = now;
-    if (!is_wanted(sessions, execution) || execution->list != &execution->session->unclaimed) {
+    if (!is_wanted(sessions, execution) || execution->list != &execution->session->unclaimed ||
+        result->data.size > CALL_RESULT_MAX) {
         execution_end(sessions, now, execution,
                       &(struct message){.exit = result->exit,
                                         .time_ns = (uint64_t)result->started_at,
@@ -405,9 +487,11 @@ void execution_return(struct executor_sessions *sessions, int64_t now, struct ex
                                         .data = result->data});
         return;
     }
+    if (!result->exit)
+        note_success(sessions, execution, result->run_ns);
     executor_vacate(sessions->setup.executor);
     batches_add(sessions, execution->session, &execution->task, result);
-    move(execution, &sessions->spare);
+    discard(sessions, execution);
 }
 
 void execution_fail(struct executor_sessions *sessions, int64_t now, struct execution *execution,
@@ -422,6 +506,10 @@ void execution_fail(struct executor_sessions *sessions, int64_t now, struct exec
 void execution_decline(struct executor_sessions *sessions, int64_t now, struct execution *execution)
 {
     sessions->now = now;
+    if (!listener_of(execution)) {
+        release(sessions, execution, WIRE_REFUSED);
+        return;
+    }
     send_serial(execution->session, MESSAGE_DECLINE, execution->task.serial);
     hold_back(sessions, execution, NO_ROOM_HOLD);
 }

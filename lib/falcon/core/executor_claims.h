@@ -2,34 +2,42 @@
  *
  * A command is claimed: the executor asks the submitter for it, and starts it once it is granted. A
  * function call that is authentic, recent and not seen before starts unclaimed. Its submitter hears
- * of it only when it returns, has run for long, or is named in a fence. */
+ * of it only when it returns, has run for long, or is named in a fence.
+ *
+ * A task that was fetched ahead goes the same way, and then waits in the host for a slot. If it
+ * waits too long, it is withdrawn and given back to its submitter. */
 #pragma once
 
 #include <sys/queue.h>
 
+#include "falcon/core/executor_workers.h"
 #include "falcon/proto/call.h"
 #include "falcon/proto/message.h"
 
-struct executor_session;
-struct executor_sessions;
-
-/* A task that holds a slot. The host may read the first three members, and set `handle`. */
+/* A task that holds a slot or waits for one. The host may read the first two members, and set the
+ * next two. */
 struct execution {
     struct wire_task task;
     int64_t lease_end; /* when it must be told to stop, because another attempt may follow */
     void *handle;
+    int64_t ended_at; /* if the host reports the end some time after it; or 0 */
 
     struct executor_session *session; /* NULL once no submitter has to wait for its end */
     struct execution_list *list;
     uint64_t tags;
     int64_t deadline;
-    bool is_assigned; /* it came from the switch, which is owed a completion */
+    int64_t claimed_at; /* 0 unless it was claimed over an open session */
+    bool is_assigned;   /* it came from the switch, which is owed a completion */
     TAILQ_ENTRY(execution) link;
+    TAILQ_ENTRY(execution) age_link;
 };
+
+/* Returns the workers of the execution's job. Call it only while the host is asked to start it. */
+struct executor_workers *execution_workers(const struct execution *execution);
 
 /* Returns false if the submitter is so far behind that the host should wait for `resume`. */
 bool execution_may_write(const struct execution *execution);
-void execution_write(const struct execution *execution, int fd, struct span data);
+void execution_write(struct execution *execution, int fd, struct span data);
 
 /* These report how a task has ended, and free the execution. `result` needs no type or serial. */
 void execution_end(struct executor_sessions *sessions, int64_t now, struct execution *execution,
@@ -58,6 +66,13 @@ void claims_serve(struct executor_sessions *sessions, struct executor_session *s
                   const struct wire_task *task, const struct wire_detail *detail);
 void claims_receive(struct executor_sessions *sessions, struct executor_session *session,
                     const struct message *message);
+
+/* Returns whether the job has a worker, and its context of this number has arrived, unless that is
+ * 0. */
+bool claims_has_worker(const struct executor_session *session, uint64_t context);
+
+/* Gives up to `count` tasks that have not started back to their submitters, newest first. */
+void claims_give_back(struct executor_sessions *sessions, size_t count);
 void claims_advance(struct executor_sessions *sessions, struct executor_session *session);
 void claims_release_held_back(struct executor_sessions *sessions, int64_t now);
 

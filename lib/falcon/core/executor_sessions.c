@@ -37,6 +37,7 @@ struct executor_sessions *executor_sessions_create(const struct executor_session
     struct executor_sessions *sessions = mem_new(struct executor_sessions);
     sessions->setup = *setup;
     sessions->next_due = NEVER;
+    TAILQ_INIT(&sessions->all_taken);
     TAILQ_INIT(&sessions->held_back);
     TAILQ_INIT(&sessions->orphans);
     TAILQ_INIT(&sessions->spare);
@@ -74,11 +75,13 @@ static bool has_executions(const struct executor_session *session)
            !TAILQ_EMPTY(&session->running);
 }
 
-/* Returns whether the session has no tasks, and the submitter has acknowledged everything. */
+/* Returns whether the session has no tasks or workers, and the submitter has acknowledged
+ * everything. */
 static bool is_settled(const struct executor_session *session)
 {
-    return !has_executions(session) && !session->unanswered && !session->calls.open.size &&
-           !session->calls.retained.size && !session_unacknowledged_bytes(&session->session);
+    return !has_executions(session) && !session->workers.handle && !session->unanswered &&
+           !session->calls.open.size && !session->calls.retained.size &&
+           !session_unacknowledged_bytes(&session->session);
 }
 
 /* The liveness connection gets a BYE too, as its closing could overtake the BYE on the other. */
@@ -108,6 +111,7 @@ static void end(struct executor_sessions *sessions, struct executor_session *ses
     session->state = SESSION_ENDING;
     close_each(session, session->dials, EXECUTOR_DIALS_MAX);
     claims_cancel(sessions, session, why != ENDING_OUR_CHOICE, status);
+    executor_workers_end(sessions, &session->workers);
     executor_wake_by(sessions, 0);
 }
 
@@ -177,6 +181,7 @@ static struct executor_session *open_session(struct executor_sessions *sessions,
     session->opened_at = sessions->now;
     session->calls.keys = setup->host->keys_of(setup->context, job);
     session->calls.batch_key = call_batch_key(&session->calls.keys, session->id);
+    session->workers = (struct executor_workers){.job = &session->job, .session = session};
     claims_start_session(session);
     LIST_INSERT_HEAD(&sessions->all, session, link);
     dial(sessions, session);
@@ -246,13 +251,15 @@ void executor_sessions_connect(struct executor_sessions *sessions, int64_t now,
         session->replaced[session->replaced_count++] = session->session.connection;
     }
     session_attach(&session->session, connection);
-    session_send(&session->session, &(struct message){.type = MESSAGE_HELLO,
-                                                      .session = session->id,
-                                                      .executor = sessions->setup.id,
-                                                      .generation = session->generation++,
-                                                      .stamp = (uint64_t)now,
-                                                      .node = sessions->setup.node,
-                                                      .tags = sessions->setup.provided});
+    session_send(&session->session,
+                 &(struct message){.type = MESSAGE_HELLO,
+                                   .session = session->id,
+                                   .executor = sessions->setup.id,
+                                   .generation = session->generation++,
+                                   .stamp = (uint64_t)now,
+                                   .node = sessions->setup.node,
+                                   .tags = sessions->setup.provided,
+                                   .slots = executor_slots(sessions->setup.executor)});
     session->next_dial = now + REDIAL_AFTER_HEARTBEATS * lease_heartbeat(session->lease_ns);
     if (session->state == SESSION_OPENING) /* the submitter has had nothing yet */
         session_resume(&session->session);
@@ -278,6 +285,13 @@ static void on_welcome(struct executor_sessions *sessions, struct executor_sessi
     set_lease_end(sessions, session, lease_executor_end(session->lease_ns, session->confirmed_at));
 }
 
+static bool is_described(const struct executor_session *session, const struct message *grant)
+{
+    if (grant->type == MESSAGE_CALL && !grant->name.size)
+        return claims_has_worker(session, grant->number);
+    return grant->type != MESSAGE_GRANT || session->job.type == MESSAGE_JOB;
+}
+
 static bool handle(struct executor_sessions *sessions, struct executor_session *session,
                    const struct message *message, struct span bytes, struct error *error)
 {
@@ -295,11 +309,14 @@ static bool handle(struct executor_sessions *sessions, struct executor_session *
         confirm(sessions, session, (int64_t)message->stamp);
         replay_set_clock(&session->calls.window, (int64_t)message->stamp,
                          (int64_t)message->time_ns);
-    } else if (message->type == MESSAGE_JOB) {
-        session->job_bytes.size = 0;
+    } else if (message->type == MESSAGE_JOB && session->job.type != MESSAGE_JOB) {
         buf_add(&session->job_bytes, bytes);
         message_decode(buf_span(&session->job_bytes), &session->job, error);
-    } else if (message->type == MESSAGE_GRANT && session->job.type != MESSAGE_JOB) {
+    } else if (message->type == MESSAGE_CONTEXT) {
+        executor_workers_take_context(&session->workers, message);
+    } else if (message->type == MESSAGE_FINISH) {
+        executor_workers_finish(sessions, &session->workers);
+    } else if (!is_described(session, message)) {
         return error_system(error, "it granted a task before describing the job");
     }
     if (check_lease(sessions, session))
@@ -412,8 +429,11 @@ static void advance_open(struct executor_sessions *sessions, struct executor_ses
     int64_t now = sessions->now;
     if (now >= session->next_heartbeat)
         send_heartbeat(sessions, session);
-    if (sessions->is_draining && !has_executions(session))
+    if (sessions->is_draining && !has_executions(session)) {
         batches_resend(sessions, session);
+        if (session->workers.handle)
+            executor_workers_finish(sessions, &session->workers);
+    }
     bool is_cut_off =
         !session->session.connection ||
         (session->lease_ns && now - session->confirmed_at >
@@ -445,17 +465,30 @@ static void do_what_is_due(struct executor_sessions *sessions)
     }
 }
 
+/* A task that may not be claimed ahead keeps the later ones waiting too, or they would take each
+ * slot that comes free. */
+static void take_assigned(struct executor_sessions *sessions)
+{
+    struct executor *executor = sessions->setup.executor;
+    for (const struct executor_assignment *next; (next = executor_next(executor));) {
+        struct executor_session *session = session_for(sessions, &next->task);
+        session->used_at = sessions->now;
+        if (executor_is_full(executor) &&
+            (session->job.type != MESSAGE_JOB || session->job.flags & MESSAGE_NO_PREFETCH))
+            break;
+        executor_take(executor);
+        claims_serve(sessions, session, &next->task, next->full ? &next->detail : NULL);
+    }
+}
+
 int64_t executor_sessions_advance(struct executor_sessions *sessions, int64_t now)
 {
     struct executor *executor = sessions->setup.executor;
     sessions->now = now;
     if (now >= sessions->next_due || sessions->is_draining)
         do_what_is_due(sessions);
-    for (struct wire_task task; executor_take(executor, &task);) {
-        struct executor_session *session = session_for(sessions, &task);
-        session->used_at = sessions->now;
-        claims_serve(sessions, session, &task, executor_detail(executor));
-    }
+    take_assigned(sessions);
+    claims_give_back(sessions, executor_shed(executor, sessions->now));
     while (!LIST_EMPTY(&sessions->with_open_batch))
         batches_flush(sessions, LIST_FIRST(&sessions->with_open_batch));
     for (struct wire_packet packet; executor_poll(executor, sessions->now, &packet);)
@@ -469,6 +502,7 @@ void executor_sessions_drain(struct executor_sessions *sessions)
         return;
     sessions->is_draining = true;
     executor_leave(sessions->setup.executor);
+    claims_give_back(sessions, executor_shed(sessions->setup.executor, sessions->now));
     FOR_EACH_SESSION (session)
         session_send(&session->session, &(struct message){.type = MESSAGE_DRAINING});
 }
@@ -485,7 +519,8 @@ bool executor_sessions_have_undelivered(const struct executor_sessions *sessions
     FOR_EACH_SESSION (session) {
         if (session->state == SESSION_ENDING || !session->generation || is_settled(session))
             continue;
-        if (session->calls.retained.size || !session->session.is_resumed ||
+        if (session->calls.retained.size || session->workers.handle ||
+            !session->session.is_resumed ||
             !sessions->setup.host->is_delivered(session->session.connection))
             return true;
     }

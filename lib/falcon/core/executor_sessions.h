@@ -8,8 +8,7 @@
 #include "falcon/core/executor_claims.h"
 #include "falcon/core/session.h"
 
-/* The services of the system. Only `start` and `start_call` may call back, to end their
- * execution. */
+/* The services of the system. Only `start`, `start_call` and `finish_workers` may call back. */
 struct executor_host {
     const struct transport *transport;
 
@@ -27,17 +26,26 @@ struct executor_host {
 
     struct call_keys (*keys_of)(void *context, uint64_t job);
     bool (*has_function)(void *context, uint64_t function);
-    /* These start the task of a GRANT or a CALL, and a call that came through the switch. */
+    /* These start the task of a GRANT or a CALL, and a call that came through the switch. If no
+     * slot is free, the host queues the task, and starts it later unless its lease has ended. */
     void (*start)(void *context, struct execution *execution, const struct message *job,
                   const struct message *grant);
     void (*start_call)(void *context, struct execution *execution, const struct call *call,
                        int64_t now);
+    /* Forgets an execution that is still queued. Returns false if it has started. */
+    bool (*withdraw)(void *context, struct execution *execution);
     /* The execution's `lease_end` has changed. */
     void (*renew)(void *context, struct execution *execution);
     /* The execution may send output again. */
     void (*resume)(void *context, struct execution *execution);
     /* Asks the execution to end soon. Its output and result will be dropped. */
     void (*cancel)(void *context, struct execution *execution);
+
+    /* These take the `handle` of executor_workers.h. The first tells when the session's lease ends.
+     * The second closes the workers' stdin. After the third, the host must not use the session. */
+    void (*renew_workers)(void *handle, int64_t lease_end);
+    void (*finish_workers)(void *handle);
+    void (*kill_workers)(void *handle);
 
     error_warner *warn;
 };
@@ -69,13 +77,13 @@ void executor_sessions_disconnect(struct executor_sessions *sessions, int64_t no
                                   struct connection *connection, enum connection_end how,
                                   const char *reason);
 
-/* Starts the tasks that the switch has assigned, and does what is due. Call it after any event, and
- * again at the time that it returns. */
+/* Starts the tasks that the switch has assigned, gives back those that wait too long, and does what
+ * is due. Call it after any event, and again at the time that it returns. */
 int64_t executor_sessions_advance(struct executor_sessions *sessions, int64_t now);
 
 /* These stop taking tasks. The second also ends the running ones, without a result. */
 void executor_sessions_drain(struct executor_sessions *sessions);
 void executor_sessions_cancel(struct executor_sessions *sessions);
 
-/* Returns whether closing the connections now could lose a result. */
+/* Returns whether closing the connections now could lose a result, or what a worker prints. */
 bool executor_sessions_have_undelivered(const struct executor_sessions *sessions);

@@ -1,7 +1,8 @@
-/* The private state that executor_sessions.c, executor_claims.c and executor_batches.c share. */
+/* The private state that executor_sessions.c and the modules below it share. */
 #pragma once
 
 #include "falcon/core/executor_sessions.h"
+#include "falcon/core/executor_workers.h"
 #include "falcon/core/for_each.h"
 #include "falcon/core/replay_window.h"
 
@@ -65,6 +66,7 @@ struct executor_session {
     bool has_blocked_output;
 
     LIST_ENTRY(executor_session) link;
+    struct executor_workers workers;
     struct session_calls calls;
 };
 
@@ -77,6 +79,7 @@ struct executor_sessions {
     struct executor_session_list with_open_batch;
     size_t stalled;
 
+    struct execution_list all_taken; /* by `age_link`, oldest first */
     struct execution_list held_back; /* slots that stay unused until their deadline */
     struct execution_list orphans;   /* running, but their session has ended */
     struct execution_list spare;

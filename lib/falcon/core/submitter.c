@@ -316,6 +316,15 @@ void submitter_resend(struct submitter *submitter, uint64_t serial)
     send_again(submitter, entry);
 }
 
+void submitter_take_back(struct submitter *submitter, uint64_t serial)
+{
+    struct task_class_entry *entry = find_waiting(submitter, serial);
+    if (!entry) /* the submitter is closed */
+        return;
+    entry->is_unclaimed = false;
+    task_class_move(entry, TASK_CLASS_RETURNED);
+}
+
 bool submitter_start_fence(struct submitter *submitter, uint32_t number, struct buf *serials)
 {
     if (!submitter->wants_fence)
@@ -414,7 +423,10 @@ void submitter_receive(struct submitter *submitter, int64_t now, const struct wi
      * here. */
     if (packet->status == WIRE_UNSUITED)
         entry->cls->held_until = now + MIN((now - entry->cls->moved_at) / 8, RESEND_MAX);
-    send_again(submitter, entry);
+    if (packet->status == WIRE_NO_SLOT && !entry->is_unclaimed)
+        task_class_move(entry, TASK_CLASS_RETURNED);
+    else
+        send_again(submitter, entry);
 }
 
 static void resend_overdue(struct submitter *submitter, struct task_class *cls,
@@ -434,6 +446,8 @@ static void resend_overdue(struct submitter *submitter, struct task_class *cls,
  * added. */
 static size_t sendable(const struct submitter *submitter, const struct task_class *cls)
 {
+    if (cls->counts[TASK_CLASS_RETURNED])
+        return cls->counts[TASK_CLASS_RETURNED];
     size_t window = !cls->tags                                   ? SIZE_MAX
                     : task_class_is_stalled(cls, submitter->now) ? STALLED_WINDOW
                                                                  : class_window(submitter, cls);
@@ -484,19 +498,26 @@ static void write_task(const struct submitter *submitter, struct task_class_entr
     entry->was_sent = true;
 }
 
+/* Returned tasks are sent first, in lists of their own. The newest leads, since each goes before
+ * the last. */
 static void fill_list(struct submitter *submitter, struct task_class *cls,
                       struct wire_packet *packet)
 {
     start_list(submitter, cls->priority, packet);
     packet->full = cls->tags != 0;
     size_t count = MIN(sendable(submitter, cls), packet->full ? WIRE_FULL_LIST_MAX : WIRE_LIST_MAX);
+    if (cls->counts[TASK_CLASS_RETURNED])
+        packet->status = (enum wire_status)WIRE_AT_HEAD;
     while (packet->count < count) {
-        struct task_class_entry *entry = TAILQ_FIRST(&cls->lists[TASK_CLASS_UNSENT]);
+        struct task_class_entry *entry =
+            cls->counts[TASK_CLASS_RETURNED]
+                ? TAILQ_LAST(&cls->lists[TASK_CLASS_RETURNED], task_class_list)
+                : TAILQ_FIRST(&cls->lists[TASK_CLASS_UNSENT]);
         write_task(submitter, entry, packet);
         entry->ticket = packet->ticket;
         move_with_deadline(submitter, entry, TASK_CLASS_SENT);
     }
-    if (packet->status) {
+    if (packet->status == (enum wire_status)WIRE_HAS_CALLS) {
         packet->epoch = submitter->view.epoch;
         packet->sequence = ++submitter->view.sequence;
     }

@@ -52,6 +52,10 @@ bool submitter_is_stalled(const struct submitter *submitter, uint64_t serial);
  * nodes, or it might return to the same executor for ever. */
 void submitter_resend(struct submitter *submitter, uint64_t serial);
 
+/* Takes back a waiting task from an executor that will not start it. The task keeps its turn, by
+ * going to the head of its queue. */
+void submitter_take_back(struct submitter *submitter, uint64_t serial);
+
 /* Starts a fence if any call needs one, and returns whether it has. Appends their 8-byte
  * serials. */
 bool submitter_start_fence(struct submitter *submitter, uint32_t number, struct buf *serials);

@@ -9,7 +9,24 @@
 
 enum { RECEIPT_AFTER_BATCHES = 512 };
 
-/* A call with a timeout must be claimed, because only a grant carries the timeout. */
+static uint64_t context_number(const struct task_record *task)
+{
+    return task->context ? task->context->number : 0;
+}
+
+static uint64_t function_id(struct submitter_sessions *sessions, const struct task_record *task)
+{
+    if (task->is_for_worker)
+        return call_worker_id(context_number(task));
+    if (!sessions->last_function || strcmp(sessions->last_name, task->argv.data) != 0) {
+        struct span name = task_function_name(task);
+        memcpy(sessions->last_name, name.data, name.size + 1);
+        sessions->last_function = call_function_id(name);
+    }
+    return sessions->last_function;
+}
+
+/* Only a grant carries a timeout or a long argument, so a call with either must be claimed. */
 bool grants_seal_call(void *context, void *sent, int64_t now, struct wire_detail *detail)
 {
     struct submitter_sessions *sessions = context;
@@ -18,13 +35,11 @@ bool grants_seal_call(void *context, void *sent, int64_t now, struct wire_detail
     if (!detail || !task->is_function || task->timeout_ns || sessions->claims_calls ||
         sessions->is_below_slots)
         return false;
-    if (!sessions->last_function || strcmp(sessions->last_name, task->argv.data) != 0) {
-        struct span name = task_function_name(task);
-        memcpy(sessions->last_name, name.data, name.size + 1);
-        sessions->last_function = call_function_id(name);
-    }
+    struct span argument = task_function_argument(task);
+    if (argument.size > FALCON_ARGUMENT_MAX)
+        return false;
     call_seal(&sessions->keys, &sessions->keystream, task->seq,
-              &(struct call){sessions->last_function, now, task_function_argument(task)}, detail);
+              &(struct call){function_id(sessions, task), now, argument}, detail);
     return true;
 }
 
@@ -40,8 +55,13 @@ static void take_back(struct task_record *task)
     task->session = NULL;
 }
 
-static void send_grant(struct session *session, const struct task_record *task)
+static void send_grant(struct submitter_session *session, const struct task_record *task)
 {
+    const struct context *context = task->context;
+    if (context && context_must_send(&session->contexts, context))
+        session_send(&session->session, &(struct message){.type = MESSAGE_CONTEXT,
+                                                          .number = context->number,
+                                                          .data = {context->data, context->size}});
     struct message grant = {.type = task->is_function ? MESSAGE_CALL : MESSAGE_GRANT,
                             .serial = task->seq,
                             .attempt = task->attempts,
@@ -53,13 +73,14 @@ static void send_grant(struct session *session, const struct task_record *task)
         grant.flags = task->losses ? MESSAGE_ISOLATED : 0; /* it may have killed its executor */
         grant.name = task_function_name(task);
         grant.data = task_function_argument(task);
+        grant.number = context_number(task);
     }
     struct buf guarded = {0};
     if (task->guard) {
         task_add_guard(task, &guarded);
         grant.argv = buf_span(&guarded);
     }
-    session_send(session, &grant);
+    session_send(&session->session, &grant);
     buf_free(&guarded);
 }
 
@@ -111,7 +132,7 @@ static void on_claim(struct submitter_sessions *sessions, struct submitter_sessi
         give(session, submitter_claim(sessions->submitter, serial));
         attempts_start(attempts, task, session->executor);
         if (!attempts->failed)
-            send_grant(&session->session, task);
+            send_grant(session, task);
     }
 }
 
@@ -164,11 +185,23 @@ static void take_results(const struct submitter_sessions *sessions,
     }
 }
 
+/* The switch takes a call only once, so the executor that gives it back had the only copy. */
+static void take_back_call(struct submitter *submitter, uint64_t serial)
+{
+    if (submitter_find_waiting(submitter, serial) && submitter_has_call_out(submitter, serial))
+        submitter_take_back(submitter, serial);
+}
+
 /* A message about another executor's task is ignored. Only a replayed packet can cause one. */
 static void on_task_message(const struct submitter_sessions *sessions,
                             struct submitter_session *session, const struct message *message)
 {
     struct task_record *task = submitter_find_running(sessions->submitter, message->serial);
+    const struct attempts_observer *observer = &sessions->attempts->observer;
+    if (message->type == MESSAGE_OUTPUT && !message->serial && observer->worker_wrote)
+        observer->worker_wrote(observer->context, message->data);
+    if (message->type == MESSAGE_DECLINE && !task)
+        take_back_call(sessions->submitter, message->serial);
     if (!task || task->session != session)
         return;
     if (message->type == MESSAGE_OUTPUT) {
@@ -256,11 +289,17 @@ bool grants_advance_fences(struct submitter_sessions *sessions)
     return true;
 }
 
+/* An executor starts its tasks in order. So one that is not among the oldest, of which there is one
+ * for each slot, is unlikely to have killed it. */
 void grants_revoke(const struct submitter_sessions *sessions, struct submitter_session *session,
                    const char *reason)
 {
+    size_t left = 0;
+    FOR_EACH (LIST, task, &session->tasks, session_link)
+        left++;
     FOR_EACH (LIST, task, &session->tasks, session_link) {
         take_back(task);
+        task->excused_losses += reason && left-- > session->slots;
         if (reason)
             attempts_lose(sessions->attempts, task, session->executor->node, reason);
         else
@@ -296,6 +335,12 @@ void grants_receive(struct submitter_sessions *sessions, struct submitter_sessio
         break;
     case MESSAGE_DRAINING:
         session->executor->is_draining = true;
+        break;
+    case MESSAGE_FINISHED:
+        session->is_finishing = false;
+        break;
+    case MESSAGE_FAULT:
+        attempts_fail_worker(sessions->attempts, session->executor->node, message->data);
         break;
     default:
         break;

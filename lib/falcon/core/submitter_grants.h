@@ -9,8 +9,11 @@ struct submitter_session {
     struct session session;
     struct executor_health *executor;
     uint64_t generation;
-    struct connection *liveness; /* only shows when the executor ends; may be NULL */
-    LIST_HEAD(task_list, task_record) tasks;
+    struct connection *liveness;             /* only shows when the executor ends; may be NULL */
+    LIST_HEAD(task_list, task_record) tasks; /* newest first */
+    size_t slots;
+    struct context_cache contexts;
+    bool is_finishing; /* it has yet to say that its workers have exited */
     struct buf claims; /* the serials of the claims that wait for the limit, oldest first */
 
     int64_t heard_at;

@@ -47,6 +47,22 @@ void submitter_sessions_free(struct submitter_sessions *sessions)
     idmap_free(&sessions->by_id);
 }
 
+void submitter_sessions_finish(struct submitter_sessions *sessions)
+{
+    FOR_EACH_SESSION (session) {
+        session->is_finishing = true;
+        session_send(&session->session, &(struct message){.type = MESSAGE_FINISH});
+    }
+}
+
+bool submitter_sessions_are_finished(const struct submitter_sessions *sessions)
+{
+    FOR_EACH_SESSION (session)
+        if (session->is_finishing)
+            return false;
+    return true;
+}
+
 static void lose(struct submitter_sessions *sessions, struct submitter_session *session,
                  const char *reason)
 {
@@ -64,6 +80,7 @@ static struct submitter_session *open_session(struct submitter_sessions *session
     *session = (struct submitter_session){.session.transport = sessions->transport,
                                           .executor = health_of(&sessions->attempts->health, hello),
                                           .key = call_batch_key(&sessions->keys, hello->session),
+                                          .slots = hello->slots,
                                           .first_batch = 1,
                                           .fenced = sessions->fence};
     session->executor->sessions++;

@@ -42,6 +42,10 @@ struct submitter_sessions {
 
 void submitter_sessions_start(struct submitter_sessions *sessions);
 
+/* Lets the job's workers exit, once every task has its result. They may yet print something. */
+void submitter_sessions_finish(struct submitter_sessions *sessions);
+bool submitter_sessions_are_finished(const struct submitter_sessions *sessions);
+
 /* Closes the connections, which makes each executor end this job's tasks. */
 void submitter_sessions_free(struct submitter_sessions *sessions);
 

@@ -26,6 +26,7 @@ void task_destroy(struct task_record *task)
     buf_free(&task->tag);
     buf_free(&task->required);
     task_forget_failures(task);
+    context_release(task->context);
     free(task->node);
     free(task);
 }
@@ -70,6 +71,13 @@ void task_set_function(struct task_record *task, struct span name, struct span a
     if (argument.size)
         words_add(&task->argv, argument);
     task->is_function = true;
+}
+
+void task_set_worker_input(struct task_record *task, struct span input, struct context *context)
+{
+    task_set_function(task, span_of(""), input);
+    task->is_for_worker = true;
+    task->context = context_retain(context);
 }
 
 void task_parse_function(struct task_record *task, struct span text)

@@ -3,6 +3,7 @@
 
 #include <sys/queue.h>
 
+#include "falcon/core/context.h"
 #include "falcon/proto/message.h"
 #include "falcon/proto/placement.h"
 
@@ -47,15 +48,18 @@ struct task_record {
     struct buf argv;    /* words */
     int64_t timeout_ns; /* 0 for none */
     struct placement placement;
-    struct buf required; /* words: tags */
-    bool is_script;      /* argv is a shell, and its last word the script */
-    bool is_function;    /* argv is a function's name, and then its argument */
+    struct buf required;     /* words: tags */
+    bool is_script;          /* argv is a shell, and its last word the script */
+    bool is_function;        /* argv is a function's name, and then its argument */
+    bool is_for_worker;      /* it is a function without a name, which the job's worker runs */
+    struct context *context; /* of a worker's task, which holds a reference; or NULL */
 
     bool finished;
     unsigned attempts;
-    unsigned losses;        /* the attempts whose executor was lost */
-    unsigned node_failures; /* the attempts that failed through their node in another way */
-    int64_t submitted_at;   /* if it is 0, it is set when the task is first sent */
+    unsigned losses;         /* the attempts whose executor was lost */
+    unsigned excused_losses; /* those of them in which it still waited for a slot */
+    unsigned node_failures;  /* the attempts that failed through their node in another way */
+    int64_t submitted_at;    /* if it is 0, it is set when the task is first sent */
 
     /* From its last attempt. */
     int64_t wait_ns;
@@ -92,7 +96,10 @@ void task_add_guard(const struct task_record *task, struct buf *words);
 /* Makes the task a call of a function. The argument may hold any bytes. */
 void task_set_function(struct task_record *task, struct span name, struct span argument);
 
-/* Does the same from NAME or NAME:ARGUMENT. */
+/* Makes it a task of the job's worker. `context` may be NULL. */
+void task_set_worker_input(struct task_record *task, struct span input, struct context *context);
+
+/* Makes the task a call from NAME or NAME:ARGUMENT. */
 void task_parse_function(struct task_record *task, struct span text);
 
 struct span task_function_name(const struct task_record *task);

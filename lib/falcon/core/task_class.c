@@ -32,7 +32,8 @@ size_t task_class_backlog(const struct task_class *cls, int64_t now)
 {
     if (task_class_is_stalled(cls, now))
         return 0;
-    return cls->counts[TASK_CLASS_UNSENT] + task_class_in_switch(cls) +
+    return cls->counts[TASK_CLASS_UNSENT] + cls->counts[TASK_CLASS_RETURNED] +
+           task_class_in_switch(cls) +
            (task_class_has_calls(cls) ? 0 : cls->counts[TASK_CLASS_HANDED_OUT]);
 }
 

@@ -8,6 +8,7 @@
 
 enum task_class_state {
     TASK_CLASS_UNSENT,
+    TASK_CLASS_RETURNED,   /* an executor has given it back, and it goes to the queue's head */
     TASK_CLASS_SENT,       /* resent at `deadline`, unless `ticket` is acknowledged */
     TASK_CLASS_QUEUED,     /* in the switch, until the front of its queue reaches `position` */
     TASK_CLASS_HANDED_OUT, /* resent at `deadline`, unless it is claimed or answered */
@@ -53,12 +54,13 @@ struct task_class *task_class_create(const struct placement *placement);
 /* Frees the class and its entries. */
 void task_class_destroy(struct task_class *cls);
 
-/* Unsent tasks are kept in order of serial, so that a resent task goes before newer ones. */
+/* Unsent and returned tasks are kept in order of serial, so that an old task goes before newer
+ * ones. */
 static inline void task_class_enter(struct task_class_entry *entry, enum task_class_state state)
 {
     struct task_class_list *list = &entry->cls->lists[state];
     struct task_class_entry *last = TAILQ_LAST(list, task_class_list);
-    if (state == TASK_CLASS_UNSENT && last && last->serial > entry->serial) {
+    if (state <= TASK_CLASS_RETURNED && last && last->serial > entry->serial) {
         struct task_class_entry *after = TAILQ_FIRST(list);
         while (after->serial < entry->serial)
             after = TAILQ_NEXT(after, link);

@@ -4,41 +4,34 @@
 
 #include "base/mem.h"
 #include "falcon/core/lease.h"
+#include "falcon/exec/invocation.h"
 #include "falcon/exec/isolated_call.h"
+#include "falcon/exec/workers.h"
 
 /* The executor restarts after a function's grace, and before the watchdog would kill it. */
 #define RESTART_AFTER (LEASE_GRACE + SECOND / 4)
 
-/* A call that runs in the pool. */
+/* A call that waits in the pool, or runs there. */
 struct pooled_call {
     struct running running; /* first, so that a pointer to it can be cast */
-    struct invocation invocation;
-    struct runner *runner;
-    struct execution *execution;
-    int64_t taken_at;
-    int64_t timed_out_at; /* NEVER unless it has timed out */
+    int64_t started_at;
+    int64_t ended_at; /* 0 if it has not run, because its lease had ended */
+    int64_t timeout_ns;
+    int64_t timed_out_at;  /* NEVER unless it has timed out */
+    int64_t slot_taken_at; /* set only if it has a timeout */
     struct timeout timeout;
     struct loop_timer timer;
+    struct sleeper sleeper;
+    struct invocation invocation;
 };
 
-static int64_t date_of(struct runner *runner, int64_t time)
-{
-    if (time - runner->dated_at > MILLISECOND) {
-        runner->dated_at = clock_now();
-        runner->date_offset = clock_date() - runner->dated_at;
-    }
-    return time + runner->date_offset;
-}
-
-static void return_result(struct runner *runner, int64_t now, struct execution *execution,
-                          const struct invocation *ended)
+static void return_result(struct runner *runner, struct execution *execution,
+                          const struct invocation *ended, int64_t started_at, int64_t now)
 {
     execution_return(runner->sessions, now, execution,
-                     &(struct call_result){execution->task.serial,
-                                           ended->exit,
-                                           date_of(runner, ended->started_at),
-                                           ended->ended_at - ended->started_at,
-                                           {ended->result, ended->call.result_size}});
+                     &(struct call_result){execution->task.serial, ended->exit,
+                                           runner_date(runner, started_at),
+                                           execution->ended_at - started_at, ended->result});
 }
 
 /* A function's timeout is reported as a command's would be. */
@@ -47,29 +40,60 @@ static struct message timeout_result(const struct pooled_call *call, int64_t now
     return (struct message){.cause = CAUSE_TIMED_OUT,
                             .exit = EXIT_SIGNALED + SIGTERM,
                             .signal = SIGTERM,
-                            .time_ns = (uint64_t)date_of(call->runner, call->taken_at),
-                            .run_ns = (uint64_t)(now - call->taken_at)};
+                            .time_ns =
+                                (uint64_t)runner_date(call->running.runner, call->slot_taken_at),
+                            .run_ns = (uint64_t)(now - call->slot_taken_at)};
 }
 
-static void on_ended(struct invocation *ended)
+static void discard(struct running *running)
 {
-    struct pooled_call *call =
-        (struct pooled_call *)((char *)ended - offsetof(struct pooled_call, invocation));
-    int64_t now = clock_now();
-    if (ended->ended_at >= call->timed_out_at) {
-        struct message result = timeout_result(call, now);
-        execution_end(call->runner->sessions, now, call->execution, &result);
-    } else if (ended->lacked_thread) {
-        execution_fail(call->runner->sessions, clock_now(), call->execution, EXIT_CANNOT_RUN, 0,
-                       "cannot make a thread for the function");
-    } else {
-        return_result(call->runner, now, call->execution, ended);
-    }
-    if (call->running.slot)
-        watchdog_release(call->running.slot);
+    struct pooled_call *call = (struct pooled_call *)running;
+    if (running->slot)
+        watchdog_release(running->slot);
     timeout_stop(&call->timeout);
     loop_stop_timer(&call->timer);
+    invocation_free(&call->invocation);
     free(call);
+}
+
+static void report(struct pool_task *task)
+{
+    struct pooled_call *call = (struct pooled_call *)task;
+    struct runner *runner = call->running.runner;
+    struct execution *execution = call->running.execution;
+    int64_t now = clock_now();
+    execution->ended_at = call->ended_at;
+    if (task->lacked_thread) {
+        execution_fail(runner->sessions, now, execution, EXIT_CANNOT_RUN, 0,
+                       "cannot make a thread for the function");
+    } else if (!call->ended_at) {
+        execution_decline(runner->sessions, now, execution);
+    } else if (call->ended_at >= call->timed_out_at) {
+        struct message result = timeout_result(call, now);
+        execution_end(runner->sessions, now, execution, &result);
+    } else {
+        return_result(runner, execution, &call->invocation, call->started_at, now);
+    }
+    pool_release(runner->pool, task);
+    workers_displace(runner, task->slot, NULL);
+    discard(&call->running);
+}
+
+/* The watchdog knows of the call before the clock is read; see watchdog.h. */
+static bool holds_lease(const struct watchdog_slot *slot, int64_t now)
+{
+    return !slot || now < slot->lease_end;
+}
+
+static bool run(struct pool_task *task)
+{
+    struct pooled_call *call = (struct pooled_call *)task;
+    call->started_at = clock_now();
+    if (holds_lease(call->running.slot, call->started_at)) {
+        invocation_run(&call->invocation);
+        call->ended_at = clock_now();
+    }
+    return true;
 }
 
 /* A thread cannot be killed. Its task is not retried, as the retry would run beside it. */
@@ -78,96 +102,129 @@ static void abandon(void *context)
     struct pooled_call *call = context;
     struct message result = timeout_result(call, clock_now());
     result.flags = MESSAGE_STILL_RUNS;
-    execution_abandon(call->runner->sessions, call->execution, &result);
+    execution_abandon(call->running.runner->sessions, call->running.execution, &result);
+}
+
+static void interrupt(struct pooled_call *call)
+{
+    call->invocation.cancelled = 1;
+    if (call->sleeper.woken)
+        sleepers_cancel(&call->running.runner->sleepers, &call->sleeper);
 }
 
 static void on_timeout(void *context)
 {
     struct pooled_call *call = context;
     call->timed_out_at = clock_now();
-    pool_cancel(call->runner->pool, &call->invocation);
-    loop_set_timer(call->runner->loop, &call->timer, call->timed_out_at + LEASE_GRACE, abandon,
-                   call);
+    interrupt(call);
+    loop_set_timer(call->running.runner->loop, &call->timer, call->timed_out_at + LEASE_GRACE,
+                   abandon, call);
 }
 
-static void demand_restart(void *context)
+static void on_woken(void *context)
 {
-    ((struct pooled_call *)context)->runner->must_restart = true;
+    struct pooled_call *call = context;
+    call->ended_at = clock_now();
+    report(&call->running.task);
+}
+
+/* Starts a call that is quick, sleeps or has a timeout. */
+static void start_on_loop(struct pool_task *task)
+{
+    struct pooled_call *call = (struct pooled_call *)task;
+    struct runner *runner = call->running.runner;
+    const struct invocation *invocation = &call->invocation;
+    if (invocation->function->flags & FALCON_QUICK) {
+        run(task);
+        report(task);
+        return;
+    }
+    call->started_at = call->slot_taken_at = clock_now();
+    if (call->timeout_ns) {
+        call->timeout = (struct timeout){.expired = on_timeout, .context = call};
+        timeouts_start(&runner->timeouts, &call->timeout, call->started_at + call->timeout_ns);
+    }
+    int64_t ns = 0;
+    if (functions_get_sleep(invocation->function, invocation->argument.data, &ns)) {
+        call->sleeper = (struct sleeper){.woken = on_woken, .context = call};
+        sleepers_add(&runner->sleepers, &call->sleeper, call->started_at + ns);
+    } else {
+        pool_run(runner->pool, task);
+    }
+}
+
+static void demand_restart(void *runner)
+{
+    ((struct runner *)runner)->must_restart = true;
 }
 
 static void cancel(struct running *running)
 {
     struct pooled_call *call = (struct pooled_call *)running;
-    int64_t lease_end = call->execution->lease_end;
-    pool_cancel(call->runner->pool, &call->invocation);
+    int64_t lease_end = running->execution->lease_end;
+    interrupt(call);
     timeout_stop(&call->timeout);
     loop_stop_timer(&call->timer);
     if (running->slot && lease_end != NEVER)
-        loop_set_timer(call->runner->loop, &call->timer, lease_end + RESTART_AFTER, demand_restart,
-                       call);
+        loop_set_timer(running->runner->loop, &call->timer, lease_end + RESTART_AFTER,
+                       demand_restart, running->runner);
 }
 
-/* Takes a watchdog slot if the function is a plug-in's. Returns false, and ends the execution, if
- * the lease has run out meanwhile. */
-static bool take_watchdog_slot(const struct runner *runner, struct execution *execution,
-                               const struct falcon_function *function, struct watchdog_slot **slot)
+/* Returns NULL if the call needs no watching, as only a plug-in's function does. */
+static struct watchdog_slot *watch(const struct execution *execution,
+                                   const struct falcon_function *function)
 {
-    if (execution->lease_end == NEVER || functions_is_built_in(function))
-        return true;
-    *slot = watchdog_take(execution->lease_end, true);
-    int64_t now = clock_now();
-    if (now < execution->lease_end)
-        return true;
-    watchdog_release(*slot);
-    execution_end(runner->sessions, now, execution, &(struct message){0});
-    return false;
+    return execution->lease_end == NEVER || functions_is_built_in(function)
+               ? NULL
+               : watchdog_take(execution->lease_end, true);
 }
 
 static void run_here(struct runner *runner, struct execution *execution,
                      const struct falcon_function *function, struct span argument, int64_t now)
 {
-    struct watchdog_slot *slot = NULL;
-    if (!take_watchdog_slot(runner, execution, function, &slot))
-        return;
-    struct invocation invocation;
-    invocation_prepare(&invocation, function, argument);
-    invocation.started_at = now;
-    invocation_run(&invocation);
-    invocation.ended_at = clock_now();
+    struct watchdog_slot *slot = watch(execution, function);
+    now = slot ? clock_now() : now;
+    if (holds_lease(slot, now)) {
+        struct invocation invocation;
+        invocation_prepare(&invocation, function, argument);
+        invocation_run(&invocation);
+        execution->ended_at = clock_now();
+        return_result(runner, execution, &invocation, now, execution->ended_at);
+        invocation_free(&invocation);
+    } else {
+        execution_decline(runner->sessions, now, execution);
+    }
     if (slot)
         watchdog_release(slot);
-    return_result(runner, invocation.ended_at, execution, &invocation);
 }
 
-/* Returns NULL if the call has not started. */
-static struct pooled_call *start_in_pool(struct runner *runner, struct execution *execution,
-                                         const struct falcon_function *function,
-                                         struct span argument, int64_t now)
+static void start(struct runner *runner, struct execution *execution,
+                  const struct falcon_function *function, struct span argument, int64_t timeout_ns,
+                  int64_t now)
 {
-    struct watchdog_slot *slot = NULL;
-    if (!take_watchdog_slot(runner, execution, function, &slot))
-        return NULL;
+    static const struct running_kind kind = {discard, cancel, NULL};
+    bool is_quick = function->flags & FALCON_QUICK;
+    if (is_quick && pool_has_free_slot(runner->pool)) {
+        run_here(runner, execution, function, argument, now);
+        return;
+    }
     struct pooled_call *call = mem_new(struct pooled_call);
-    call->running = (struct running){slot, cancel, NULL};
-    call->runner = runner;
-    call->execution = execution;
-    call->taken_at = now;
+    bool needs_loop = is_quick || timeout_ns || functions_is_sleep(function);
+    call->running = (struct running){
+        .task = {.start = needs_loop ? start_on_loop : NULL, .run = run, .ran = report},
+        .kind = &kind,
+        .slot = watch(execution, function)};
+    call->timeout_ns = timeout_ns;
     call->timed_out_at = NEVER;
-    call->invocation.ended = on_ended;
-    execution->handle = call;
     invocation_prepare(&call->invocation, function, argument);
-    pool_start(runner->pool, &call->invocation);
-    return call;
+    runner_add(runner, &call->running, execution);
 }
 
 void calls_start(struct runner *runner, struct execution *execution, const struct call *call,
                  int64_t now)
 {
-    const struct falcon_function *function = functions_find(&runner->functions, call->function);
-    if (functions_is_quick(function, call->argument, runner->has_one_slot))
-        run_here(runner, execution, function, call->argument, now);
-    else
-        start_in_pool(runner, execution, function, call->argument, now);
+    start(runner, execution, functions_find(&runner->functions, call->function), call->argument, 0,
+          now);
 }
 
 static void report_unknown(const struct runner *runner, struct execution *execution,
@@ -181,20 +238,12 @@ static void report_unknown(const struct runner *runner, struct execution *execut
 void calls_start_granted(struct runner *runner, struct execution *execution,
                          const struct message *grant)
 {
-    int64_t now = clock_now();
     const struct falcon_function *function =
         functions_find(&runner->functions, call_function_id(grant->name));
-    struct pooled_call *call = NULL;
     if (!function)
         report_unknown(runner, execution, grant->name);
     else if (grant->flags & MESSAGE_ISOLATED && !functions_is_built_in(function))
         isolated_call_start(runner, execution, grant);
-    else if (function->flags & FALCON_QUICK)
-        run_here(runner, execution, function, grant->data, now);
     else
-        call = start_in_pool(runner, execution, function, grant->data, now);
-    if (call && grant->duration_ns) {
-        call->timeout = (struct timeout){.expired = on_timeout, .context = call};
-        timeouts_start(&runner->timeouts, &call->timeout, now + (int64_t)grant->duration_ns);
-    }
+        start(runner, execution, function, grant->data, (int64_t)grant->duration_ns, clock_now());
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/mem.h"
 #include "base/number.h"
 #include "base/words.h"
@@ -56,7 +57,7 @@ static bool add_table(struct idmap *functions, const struct falcon_function *tab
                                "'%.100s' is no name for a function, which has 1 to %d bytes "
                                "and no colon",
                                each->name, FALCON_NAME_MAX);
-        if (!each->run || each->flags & ~(unsigned)FALCON_QUICK)
+        if (!each->run || each->flags & ~(unsigned)(FALCON_QUICK | FALCON_LARGE))
             return error_input(error, "the function '%s' has no code, or an unknown flag",
                                each->name);
         if (functions_find(functions, id))
@@ -94,17 +95,6 @@ const struct falcon_function *functions_find(const struct idmap *functions, uint
     return idmap_get(functions, id);
 }
 
-bool functions_is_quick(const struct falcon_function *function, struct span argument, bool alone)
-{
-    if (!alone || function->run != run_spin)
-        return function->flags & FALCON_QUICK;
-    char text[FALCON_ARGUMENT_MAX + 1];
-    snprintf(text, sizeof text, "%.*s", (int)argument.size, argument.data);
-    int64_t ns = 0;
-    struct error error;
-    return number_parse_duration(text, &ns, &error) && ns <= CALL_HOLD_AFTER / 10;
-}
-
 bool functions_is_built_in(const struct falcon_function *function)
 {
     return function->run == run_noop || function->run == run_spin || function->run == run_sleep;
@@ -113,4 +103,10 @@ bool functions_is_built_in(const struct falcon_function *function)
 bool functions_is_sleep(const struct falcon_function *function)
 {
     return function->run == run_sleep;
+}
+
+bool functions_get_sleep(const struct falcon_function *function, const char *argument, int64_t *ns)
+{
+    struct error error;
+    return functions_is_sleep(function) && number_parse_duration(argument, ns, &error);
 }

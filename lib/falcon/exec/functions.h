@@ -14,12 +14,11 @@ bool functions_load(struct idmap *functions, struct span paths, struct error *er
 /* Returns the function whose call_function_id() is `id`, or NULL. */
 const struct falcon_function *functions_find(const struct idmap *functions, uint64_t id);
 
-/* Returns whether a call can run on the executor's own thread. `alone` says that the executor has
- * no other slot that would wait for it. */
-bool functions_is_quick(const struct falcon_function *function, struct span argument, bool alone);
-
 bool functions_is_built_in(const struct falcon_function *function);
 
 /* Returns whether this is `sleep`, whose `run` only checks the argument. A timer does the
  * waiting. */
 bool functions_is_sleep(const struct falcon_function *function);
+
+/* Returns whether this is `sleep` with a valid argument, and then sets `*ns`. */
+bool functions_get_sleep(const struct falcon_function *function, const char *argument, int64_t *ns);

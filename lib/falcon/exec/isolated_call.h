@@ -4,7 +4,7 @@
 
 #include "falcon/exec/runner.h"
 
-/* The option, followed by NAME:ARGUMENT with the argument in hexadecimal. */
+/* The option, followed by NAME:ARGUMENT with the argument in hexadecimal, or - for stdin. */
 #define ISOLATED_CALL_OPTION "call"
 
 /* Starts the function that a CALL message grants, and later reports the execution's end. */

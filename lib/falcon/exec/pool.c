@@ -1,202 +1,233 @@
 #include "falcon/exec/pool.h"
 
 #include <pthread.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "base/clock.h"
-#include "base/heap.h"
 #include "base/mem.h"
-#include "base/number.h"
 #include "falcon/core/for_each.h"
-#include "falcon/exec/functions.h"
 #include "net/cpu.h"
 
-STAILQ_HEAD(invocation_queue, invocation);
+/* The loop is woken when this share of the queue is left, which has to last for the refill. */
+enum { LOW_WATER_SHARE = 4 };
+
+TAILQ_HEAD(pool_tasks, pool_task);
 
 struct pool {
     struct loop *loop;
-    struct heap sleepers; /* by the time to wake */
-    struct loop_timer wake_timer;
-    struct loop_timer cancel_timer;
+    size_t slots;
+    size_t unfinished; /* the tasks that wait, or may have a slot */
+    struct pool_tasks added;
+    size_t added_count;
+    bool may_start; /* a slot has come free, or a task has been added */
     pthread_t *threads;
     size_t thread_count;
-    size_t busy; /* given to the threads, and not yet taken back */
-    int done_fd; /* an eventfd, written when `done` gets its first entry */
+    int wake_fd; /* an eventfd */
     struct loop_watch watch;
 
-    pthread_mutex_t lock; /* it guards the members below */
-    pthread_cond_t work;
-    struct invocation_queue waiting;
-    struct invocation_queue done;
+    _Alignas(64) pthread_mutex_t lock; /* it guards the members below */
+    struct pool_tasks waiting;
+    size_t waiting_count;
+    size_t low_water;
+    struct pool_tasks returned;
+    bool has_woken_loop;
     bool closing;
+    uint16_t *free_slots; /* a stack, so that warm slots are used again */
+    size_t free_count;
+    struct pool_tasks runnable; /* they have a slot, and wait for a thread to wake */
+    size_t idle_threads;        /* less those that the runnable tasks will take */
+    pthread_cond_t work;
 };
 
-void invocation_prepare(struct invocation *invocation, const struct falcon_function *function,
-                        struct span argument)
+static struct pool_task *take_waiting(struct pool *pool, uint16_t slot)
 {
-    invocation->function = function;
-    invocation->cancelled = 0;
-    invocation->lacked_thread = false;
-    memcpy(invocation->argument, argument.data, argument.size);
-    invocation->argument[argument.size] = '\0';
-    invocation->call = (struct falcon_call){invocation->argument, argument.size, invocation->result,
-                                            0, &invocation->cancelled};
+    struct pool_task *task = TAILQ_FIRST(&pool->waiting);
+    TAILQ_REMOVE(&pool->waiting, task, link);
+    pool->waiting_count--;
+    task->slot = slot;
+    task->has_slot = true;
+    return task;
 }
 
-void invocation_run(struct invocation *invocation)
+/* Returns the task that takes over the slot on this thread, or NULL. */
+static struct pool_task *pass_slot_on(struct pool *pool, struct pool_task *task)
 {
-    int status = invocation->function->run(&invocation->call);
-    invocation->exit = status >= 0 && status <= UINT8_MAX ? (uint8_t)status : UINT8_MAX;
-    if (invocation->call.result_size > FALCON_RESULT_MAX) {
-        invocation->exit = UINT8_MAX;
-        invocation->call.result_size = (size_t)snprintf(
-            invocation->result, FALCON_RESULT_MAX,
-            "%s: the result is longer than FALCON_RESULT_MAX\n", invocation->function->name);
-    }
+    task->has_slot = false;
+    const struct pool_task *first = TAILQ_FIRST(&pool->waiting);
+    if (first && !first->start)
+        return take_waiting(pool, task->slot);
+    pool->free_slots[pool->free_count++] = task->slot;
+    return NULL;
 }
 
-static void hand_back(struct pool *pool, struct invocation *invocation)
+/* Returns the thread's next task, or NULL if it is idle now. */
+static struct pool_task *hand_back(struct pool *pool, struct pool_task *task, bool frees_slot)
 {
     pthread_mutex_lock(&pool->lock);
-    bool first = STAILQ_EMPTY(&pool->done);
-    STAILQ_INSERT_TAIL(&pool->done, invocation, link);
+    struct pool_task *next = frees_slot ? pass_slot_on(pool, task) : NULL;
+    TAILQ_INSERT_TAIL(&pool->returned, task, link);
+    pool->idle_threads += !next;
+    bool wakes = !pool->has_woken_loop && (!next || pool->waiting_count <= pool->low_water);
+    pool->has_woken_loop |= wakes;
     pthread_mutex_unlock(&pool->lock);
-    if (first)
-        eventfd_write(pool->done_fd, 1);
+    if (wakes)
+        eventfd_write(pool->wake_fd, 1);
+    return next;
 }
 
 /* Returns NULL once the pool closes. */
-static struct invocation *await_work(struct pool *pool)
+static struct pool_task *await_work(struct pool *pool)
 {
     pthread_mutex_lock(&pool->lock);
-    while (STAILQ_EMPTY(&pool->waiting) && !pool->closing)
+    while (TAILQ_EMPTY(&pool->runnable) && !pool->closing)
         pthread_cond_wait(&pool->work, &pool->lock);
-    struct invocation *invocation = STAILQ_FIRST(&pool->waiting);
-    if (invocation)
-        STAILQ_REMOVE_HEAD(&pool->waiting, link);
+    struct pool_task *task = TAILQ_FIRST(&pool->runnable);
+    if (task)
+        TAILQ_REMOVE(&pool->runnable, task, link);
     pthread_mutex_unlock(&pool->lock);
-    return invocation;
+    return task;
 }
 
 static void *serve(void *pool)
 {
     if (cpu_unpinned())
         sched_setaffinity(0, sizeof(cpu_set_t), cpu_unpinned());
-    for (struct invocation *invocation; (invocation = await_work(pool));) {
-        invocation->started_at = clock_now();
-        invocation_run(invocation);
-        invocation->ended_at = clock_now();
-        hand_back(pool, invocation);
-    }
+    for (struct pool_task *task; (task = await_work(pool));)
+        while (task)
+            task = hand_back(pool, task, task->run(task));
     return NULL;
 }
 
-static void on_done(void *context)
+void pool_collect(struct pool *pool)
 {
-    struct pool *pool = context;
-    struct invocation_queue done = STAILQ_HEAD_INITIALIZER(done);
-    eventfd_read(pool->done_fd, &(eventfd_t){0});
+    struct pool_tasks returned = TAILQ_HEAD_INITIALIZER(returned);
     pthread_mutex_lock(&pool->lock);
-    STAILQ_CONCAT(&done, &pool->done);
+    TAILQ_CONCAT(&returned, &pool->returned, link);
+    pool->has_woken_loop = false;
+    pool->low_water = pool->waiting_count / LOW_WATER_SHARE;
     pthread_mutex_unlock(&pool->lock);
-    FOR_EACH (STAILQ, each, &done, link) {
-        pool->busy--;
-        each->ended(each);
+    FOR_EACH (TAILQ, task, &returned, link) {
+        pool->may_start = true;
+        pool->unfinished -= !task->has_slot;
+        task->ran(task);
     }
 }
 
-static void start_on_thread(struct pool *pool, struct invocation *invocation)
+/* The descriptor is edge-triggered, which saves reading it. */
+static void on_woken(void *pool)
 {
-    if (pool->busy++ >= pool->thread_count) {
-        pthread_t thread;
-        int cause = pthread_create(&thread, NULL, serve, pool);
-        if (cause) {
-            invocation->started_at = invocation->ended_at = clock_now();
-            invocation->lacked_thread = true;
-            hand_back(pool, invocation);
-            return;
-        }
+    pool_collect(pool);
+}
+
+void pool_run(struct pool *pool, struct pool_task *task)
+{
+    pthread_mutex_lock(&pool->lock);
+    bool has_thread = pool->idle_threads > 0;
+    pool->idle_threads -= has_thread;
+    pthread_t thread;
+    if (!has_thread && pthread_create(&thread, NULL, serve, pool) == 0) {
         *mem_append(pool->threads, pool->thread_count) = thread;
+        has_thread = true;
     }
-    pthread_mutex_lock(&pool->lock);
-    STAILQ_INSERT_TAIL(&pool->waiting, invocation, link);
+    task->lacked_thread = !has_thread;
+    TAILQ_INSERT_TAIL(has_thread ? &pool->runnable : &pool->returned, task, link);
     pthread_mutex_unlock(&pool->lock);
-    pthread_cond_signal(&pool->work);
+    if (has_thread)
+        pthread_cond_signal(&pool->work);
+    else
+        eventfd_write(pool->wake_fd, 1);
 }
 
-static loop_callback wake_sleepers;
-
-static void set_wake_timer(struct pool *pool)
+void pool_add(struct pool *pool, struct pool_task *task)
 {
-    if (pool->sleepers.count)
-        loop_set_timer(pool->loop, &pool->wake_timer, pool->sleepers.entries[0].key, wake_sleepers,
-                       pool);
+    TAILQ_INSERT_TAIL(&pool->added, task, link);
+    pool->added_count++;
+    pool->unfinished++;
+    pool->may_start = true;
 }
 
-static void wake_sleepers(void *context)
+/* Threads get the tasks of one turn of the loop together, or they would run out after each. */
+static void lock_and_publish(struct pool *pool)
 {
-    struct pool *pool = context;
-    int64_t now = clock_now();
-    while (pool->sleepers.count && pool->sleepers.entries[0].key <= now) {
-        struct invocation *invocation = heap_pop(&pool->sleepers);
-        invocation->ended_at = now;
-        invocation->ended(invocation);
+    pthread_mutex_lock(&pool->lock);
+    TAILQ_CONCAT(&pool->waiting, &pool->added, link);
+    pool->waiting_count += pool->added_count;
+    if (pool->added_count)
+        pool->low_water = pool->waiting_count / LOW_WATER_SHARE;
+    pool->added_count = 0;
+}
+
+bool pool_withdraw(struct pool *pool, struct pool_task *task)
+{
+    lock_and_publish(pool);
+    bool is_waiting = !task->slot;
+    if (is_waiting) {
+        TAILQ_REMOVE(&pool->waiting, task, link);
+        pool->waiting_count--;
+        pool->unfinished--;
+        pool->may_start = true;
     }
-    set_wake_timer(pool);
+    pthread_mutex_unlock(&pool->lock);
+    return is_waiting;
 }
 
-static void wake_cancelled(void *context)
+void pool_release(struct pool *pool, struct pool_task *task)
 {
-    struct pool *pool = context;
-    struct heap all = pool->sleepers;
-    pool->sleepers = (struct heap){0};
-    for (size_t i = 0; i < all.count; i++) {
-        struct invocation *invocation = all.entries[i].item;
-        heap_push(&pool->sleepers, invocation->cancelled ? 0 : all.entries[i].key, invocation);
-    }
-    heap_free(&all);
-    wake_sleepers(pool);
-}
-
-void pool_start(struct pool *pool, struct invocation *invocation)
-{
-    int64_t ns = 0;
-    struct error error;
-    if (!functions_is_sleep(invocation->function) ||
-        !number_parse_duration(invocation->argument, &ns, &error)) {
-        start_on_thread(pool, invocation);
+    if (!task->has_slot)
         return;
+    task->has_slot = false;
+    pthread_mutex_lock(&pool->lock);
+    pool->free_slots[pool->free_count++] = task->slot;
+    pthread_mutex_unlock(&pool->lock);
+    pool->unfinished--;
+    pool->may_start = true;
+}
+
+bool pool_has_free_slot(const struct pool *pool)
+{
+    return pool->unfinished < pool->slots;
+}
+
+bool pool_advance(struct pool *pool)
+{
+    bool has_called = false;
+    while (pool->may_start) {
+        lock_and_publish(pool);
+        struct pool_task *task = pool->free_count && pool->waiting_count
+                                     ? take_waiting(pool, pool->free_slots[--pool->free_count])
+                                     : NULL;
+        pool->may_start = pool->free_count && pool->waiting_count;
+        pthread_mutex_unlock(&pool->lock);
+        has_called |= task && task->start;
+        if (task && task->start)
+            task->start(task);
+        else if (task)
+            pool_run(pool, task);
     }
-    invocation->exit = 0;
-    invocation->started_at = clock_now();
-    heap_push(&pool->sleepers, invocation->started_at + ns, invocation);
-    set_wake_timer(pool);
+    return has_called;
 }
 
-void pool_cancel(struct pool *pool, struct invocation *invocation)
+struct pool *pool_create(struct loop *loop, uint16_t slots, struct error *error)
 {
-    invocation->cancelled = 1;
-    loop_set_timer(pool->loop, &pool->cancel_timer, 0, wake_cancelled, pool);
-}
-
-struct pool *pool_create(struct loop *loop, struct error *error)
-{
-    int done_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
-    if (done_fd < 0) {
+    int wake_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
+    if (wake_fd < 0) {
         error_errno(error, "cannot prepare to run functions");
         return NULL;
     }
-    struct pool *pool = mem_new(struct pool);
+    struct pool *pool = mem_check(aligned_alloc(_Alignof(struct pool), sizeof *pool));
     *pool = (struct pool){.loop = loop,
-                          .done_fd = done_fd,
-                          .lock = PTHREAD_MUTEX_INITIALIZER,
+                          .slots = slots,
+                          .wake_fd = wake_fd,
+                          .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
+                          .free_slots = mem_array(uint16_t, slots),
                           .work = PTHREAD_COND_INITIALIZER};
-    STAILQ_INIT(&pool->waiting);
-    STAILQ_INIT(&pool->done);
-    loop_watch(loop, &pool->watch, done_fd, EPOLLIN, on_done, pool);
+    for (uint16_t slot = slots; slot; slot--)
+        pool->free_slots[pool->free_count++] = slot;
+    TAILQ_INIT(&pool->added);
+    TAILQ_INIT(&pool->waiting);
+    TAILQ_INIT(&pool->returned);
+    TAILQ_INIT(&pool->runnable);
+    loop_watch(loop, &pool->watch, wake_fd, EPOLLIN | EPOLLET, on_woken, pool);
     return pool;
 }
 
@@ -204,12 +235,9 @@ void pool_destroy(struct pool *pool)
 {
     if (!pool)
         return;
-    wake_cancelled(pool);
-    on_done(pool);
+    pool_collect(pool);
     loop_unwatch(pool->loop, &pool->watch);
-    loop_stop_timer(&pool->wake_timer);
-    loop_stop_timer(&pool->cancel_timer);
-    if (pool->busy)
+    if (pool->unfinished)
         return;
     pthread_mutex_lock(&pool->lock);
     pool->closing = true;
@@ -217,8 +245,8 @@ void pool_destroy(struct pool *pool)
     pthread_cond_broadcast(&pool->work);
     for (size_t i = 0; i < pool->thread_count; i++)
         pthread_join(pool->threads[i], NULL);
-    close(pool->done_fd);
-    heap_free(&pool->sleepers);
+    close(pool->wake_fd);
+    free(pool->free_slots);
     free(pool->threads);
     free(pool);
 }

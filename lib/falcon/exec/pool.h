@@ -1,42 +1,52 @@
-/* A thread pool that runs functions beside an event loop. It grows to the number of functions that
- * run at once. The built-in `sleep` uses a timer instead of a thread. */
+/* An executor's slots, the one queue of the tasks that wait for them, and the threads that run
+ * them.
+ *
+ * A thread that finishes a task passes its slot straight on to the next in the queue. It wakes the
+ * loop only when the queue runs low, so tasks come and results go in batches. A task that needs the
+ * loop, such as a command, waits in the same queue and is started from the loop. */
 #pragma once
 
-#include "base/buf.h"
-#include "falcon/falcon.h"
 #include "net/loop.h"
 
-/* One run of a function. Its owner embeds it, and leaves it alone from pool_start() until
- * `ended`. */
-struct invocation {
-    const struct falcon_function *function;
-    void (*ended)(struct invocation *invocation); /* is called from the loop */
-    struct falcon_call call;
-    volatile int cancelled;
-    uint8_t exit;
-    bool lacked_thread; /* no thread could be made, so it has not run */
-    int64_t started_at;
-    int64_t ended_at;
-    STAILQ_ENTRY(invocation) link;
-    char argument[FALCON_ARGUMENT_MAX + 1];
-    char result[FALCON_RESULT_MAX];
+/* Its owner embeds it, sets the callbacks, and starts the rest from {0}. */
+struct pool_task {
+    /* Is called from the loop once the task has a slot. With NULL, it goes to a thread at once. */
+    void (*start)(struct pool_task *task);
+    /* Is called on a thread. Returns whether the task has finished with its slot. */
+    bool (*run)(struct pool_task *task);
+    /* Is called from the loop after `run`, or in its place if `lacked_thread` is set. */
+    void (*ran)(struct pool_task *task);
+
+    uint16_t slot; /* from 1, once it has had one */
+    bool has_slot;
+    bool lacked_thread;
+    TAILQ_ENTRY(pool_task) link;
 };
-
-/* `argument` has at most FALCON_ARGUMENT_MAX bytes. */
-void invocation_prepare(struct invocation *invocation, const struct falcon_function *function,
-                        struct span argument);
-
-/* Runs the function in this thread. It does not set `started_at` or `ended_at`. */
-void invocation_run(struct invocation *invocation);
 
 struct pool;
 
-struct pool *pool_create(struct loop *loop, struct error *error);
+struct pool *pool_create(struct loop *loop, uint16_t slots, struct error *error);
 
-/* If a function has not returned, its thread and the pool's memory last until the program ends. */
+/* If a task has not returned, its thread and the pool's memory last until the program ends. */
 void pool_destroy(struct pool *pool);
 
-void pool_start(struct pool *pool, struct invocation *invocation);
+/* Queues a task. Nothing starts before pool_advance(). */
+void pool_add(struct pool *pool, struct pool_task *task);
 
-/* Asks the function to end soon. */
-void pool_cancel(struct pool *pool, struct invocation *invocation);
+/* Takes a task out of the queue. Returns false if it has got a slot. */
+bool pool_withdraw(struct pool *pool, struct pool_task *task);
+
+/* Runs a task that has a slot on a thread. */
+void pool_run(struct pool *pool, struct pool_task *task);
+
+/* Frees the task's slot, if it still has one. */
+void pool_release(struct pool *pool, struct pool_task *task);
+
+/* Returns whether a task that was added now would start at once. */
+bool pool_has_free_slot(const struct pool *pool);
+
+/* Gives the free slots to the tasks that wait. Returns whether it has called any `start`. */
+bool pool_advance(struct pool *pool);
+
+/* Calls `ran` for the tasks that have returned, without waiting to be woken for them. */
+void pool_collect(struct pool *pool);

@@ -17,12 +17,13 @@ struct process_plan {
     const struct message *job;
     const struct message *grant;
     struct buf environment; /* words; the process takes it over */
+    int input;              /* or -1 for /dev/null */
     int outputs[2];
     struct watchdog_slot *slot;
 };
 
-/* Starts the grant's command, which the environment's PATH finds, with /dev/null as stdin. Returns
- * NULL if no process can be made. A program that cannot be run shows only in process_finish(). */
+/* Starts the grant's command, which the environment's PATH finds. Returns NULL if no process can be
+ * made. A program that cannot be run shows only in process_finish(). */
 struct process *process_start(const struct process_plan *plan, struct error *error);
 
 /* Returns a descriptor that is readable once the process has exited. */

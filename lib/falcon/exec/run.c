@@ -4,18 +4,16 @@
 #include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/mem.h"
-#include "base/words.h"
 #include "falcon/core/lease.h"
 #include "falcon/exec/process.h"
+#include "falcon/exec/workers.h"
 #include "io/file.h"
 
 #define POLL_PERIOD (10 * MILLISECOND)
-
-/* Whoever signals a whole allocation or host reaches a task and its executor within this time. */
-#define SIGNAL_SPREAD (250 * MILLISECOND)
 
 enum { READ_SIZE = 64 * 1024 };
 
@@ -29,8 +27,10 @@ struct pipe {
 
 struct run {
     struct running running; /* first, so that a pointer to it can be cast */
-    struct runner *runner;
-    struct execution *execution;
+    const struct message *job;
+    struct message grant;
+    struct buf texts; /* what `grant` points to */
+    bool has_waited;  /* for a slot, so its submitter does not know when it started */
 
     struct process *process; /* NULL once the result is known */
     bool exited;
@@ -44,12 +44,11 @@ struct run {
 
     struct message result;
     struct error why; /* the reason, if it could not start */
-    struct invocation cleanup;
 };
 
 static void close_pipe(struct pipe *pipe)
 {
-    loop_unwatch(pipe->run->runner->loop, &pipe->watch);
+    loop_unwatch(pipe->run->running.runner->loop, &pipe->watch);
     file_close(&pipe->ends[0]);
     file_close(&pipe->ends[1]);
 }
@@ -63,79 +62,58 @@ static void stop_watching(struct run *run)
     loop_stop_timer(&run->next_poll);
 }
 
+static void discard(struct running *running)
+{
+    struct run *run = (struct run *)running;
+    buf_free(&run->texts);
+    free(run);
+}
+
 static void destroy(struct run *run)
 {
+    pool_release(run->running.runner->pool, &run->running.task);
     watchdog_release(run->running.slot);
-    run->runner->commands--;
-    free(run);
+    run->running.runner->commands--;
+    discard(&run->running);
 }
 
 static void send_result(struct run *run)
 {
     if (run->result.cause == CAUSE_NOT_STARTED)
-        execution_fail(run->runner->sessions, clock_now(), run->execution, (int)run->result.exit,
-                       (unsigned)run->result.flags, run->why.text);
+        execution_fail(run->running.runner->sessions, clock_now(), run->running.execution,
+                       (int)run->result.exit, (unsigned)run->result.flags, run->why.text);
     else
-        execution_end(run->runner->sessions, clock_now(), run->execution, &run->result);
+        execution_end(run->running.runner->sessions, clock_now(), run->running.execution,
+                      &run->result);
     destroy(run);
 }
 
-static struct run *run_of_cleanup(struct invocation *cleanup)
-{
-    return (struct run *)((char *)cleanup - offsetof(struct run, cleanup));
-}
-
-static int remove_scratch(struct falcon_call *call)
-{
-    struct invocation *cleanup =
-        (struct invocation *)((char *)call - offsetof(struct invocation, call));
-    scratch_remove(&run_of_cleanup(cleanup)->running.slot->scratch);
-    return 0;
-}
-
-static void on_cleaned(struct invocation *cleanup)
-{
-    struct run *run = run_of_cleanup(cleanup);
-    scratch_remove(&run->running.slot->scratch); /* if there was no thread for it */
-    send_result(run);
-}
-
 /* A large folder takes long to remove, so that is done on a thread. */
+static bool remove_scratch(struct pool_task *task)
+{
+    scratch_remove(&((struct run *)task)->running.slot->scratch);
+    return false;
+}
+
+static void on_cleaned(struct pool_task *task)
+{
+    if (task->lacked_thread)
+        remove_scratch(task);
+    send_result((struct run *)task);
+}
+
 static void clean_up(struct run *run)
 {
-    static const struct falcon_function remover = {"scratch", remove_scratch, 0};
-    if (!scratch_was_used(&run->running.slot->scratch)) {
+    if (scratch_was_used(&run->running.slot->scratch))
+        pool_run(run->running.runner->pool, &run->running.task);
+    else
         send_result(run);
-        return;
-    }
-    invocation_prepare(&run->cleanup, &remover, span_of(""));
-    run->cleanup.ended = on_cleaned;
-    pool_start(run->runner->pool, &run->cleanup);
-}
-
-/* A shell, and many a program, turns the signal into its exit status. */
-static bool looks_stopped(const struct message *result)
-{
-    uint64_t number = result->exit - EXIT_SIGNALED;
-    return number == SIGTERM || number == SIGKILL || number == SIGINT || number == SIGHUP;
-}
-
-/* Returns whether a failure is due to a signal that also reached the executor. A draining
- * executor's tasks may still fail by themselves. So the failure must look like a signal, or have
- * come at the same time, or the signal must be known to have gone to every process. */
-static bool was_interrupted(const struct run *run)
-{
-    const struct runner *runner = run->runner;
-    if (run->running.slot->was_killed || watchdog_was_signalled() || loop_has_signal(runner->loop))
-        return true;
-    return runner->signalled_at &&
-           (looks_stopped(&run->result) || clock_now() - runner->signalled_at < SIGNAL_SPREAD);
 }
 
 static void classify_failure(void *context)
 {
     struct run *run = context;
-    if (was_interrupted(run))
+    if (runner_was_interrupted(run->running.runner, run->running.slot, &run->result))
         run->result.flags |= MESSAGE_INTERRUPTED;
     clean_up(run);
 }
@@ -152,10 +130,13 @@ static void finish(struct run *run)
         result->signal = result->signal ? result->signal : SIGTERM;
         result->exit = EXIT_SIGNALED + result->signal;
     }
-    if (!result->exit || result->cause == CAUSE_TIMED_OUT || result->cause == CAUSE_NOT_STARTED)
+    if (!result->exit || result->cause == CAUSE_TIMED_OUT || result->cause == CAUSE_NOT_STARTED) {
         clean_up(run);
-    else if (looks_stopped(result) && !was_interrupted(run))
-        loop_set_timer(run->runner->loop, &run->timer, clock_now() + SIGNAL_SPREAD,
+        return;
+    }
+    int64_t delay = runner_signal_delay(run->running.runner, run->running.slot, result);
+    if (delay)
+        loop_set_timer(run->running.runner->loop, &run->timer, clock_now() + delay,
                        classify_failure, run);
     else
         classify_failure(run);
@@ -170,8 +151,8 @@ static void end_if_over(void *context)
     if (!run->exited || (pipes_open && run->state != KILLED))
         return;
     if (run->state == TERMINATED && process_has_survivors(run->process))
-        loop_set_timer(run->runner->loop, &run->next_poll, clock_now() + POLL_PERIOD, end_if_over,
-                       run);
+        loop_set_timer(run->running.runner->loop, &run->next_poll, clock_now() + POLL_PERIOD,
+                       end_if_over, run);
     else
         finish(run);
 }
@@ -184,7 +165,7 @@ static void read_pipe(struct pipe *pipe)
     char data[READ_SIZE];
     ssize_t got = read(pipe->ends[0], data, sizeof data);
     if (got > 0)
-        execution_write(run->execution, pipe == run->pipes ? STDOUT_FILENO : STDERR_FILENO,
+        execution_write(run->running.execution, pipe == run->pipes ? STDOUT_FILENO : STDERR_FILENO,
                         (struct span){data, (size_t)got});
     else if (got == 0 || errno != EAGAIN)
         close_pipe(pipe);
@@ -195,9 +176,9 @@ static void on_output(void *context)
     struct pipe *pipe = context;
     struct run *run = pipe->run;
     if (run->timeout.expired)
-        timeouts_discount_stop(&run->runner->timeouts);
-    if (!execution_may_write(run->execution)) {
-        loop_unwatch(run->runner->loop, &pipe->watch);
+        timeouts_discount_stop(&run->running.runner->timeouts);
+    if (!execution_may_write(run->running.execution)) {
+        loop_unwatch(run->running.runner->loop, &pipe->watch);
         timeout_pause(&run->timeout, true);
         return;
     }
@@ -207,7 +188,7 @@ static void on_output(void *context)
 
 static void note_exit(struct run *run)
 {
-    loop_unwatch(run->runner->loop, &run->exit_watch);
+    loop_unwatch(run->running.runner->loop, &run->exit_watch);
     run->exited = true;
     for (size_t i = 0; i < ARRAY_LENGTH(run->pipes); i++) {
         file_close(&run->pipes[i].ends[1]);
@@ -227,7 +208,8 @@ static void resume(struct running *running)
     timeout_pause(&run->timeout, false);
     for (struct pipe *pipe = run->pipes; pipe < run->pipes + ARRAY_LENGTH(run->pipes); pipe++)
         if (pipe->ends[0] >= 0)
-            loop_watch(run->runner->loop, &pipe->watch, pipe->ends[0], EPOLLIN, on_output, pipe);
+            loop_watch(run->running.runner->loop, &pipe->watch, pipe->ends[0], EPOLLIN, on_output,
+                       pipe);
 }
 
 static void kill_tree(void *context)
@@ -243,7 +225,7 @@ static void terminate_tree(struct run *run, int64_t kill_at)
     run->state = TERMINATED;
     timeout_stop(&run->timeout);
     process_signal(run->process, kill_at > clock_now() ? SIGTERM : SIGKILL);
-    loop_set_timer(run->runner->loop, &run->timer, kill_at, kill_tree, run);
+    loop_set_timer(run->running.runner->loop, &run->timer, kill_at, kill_tree, run);
 }
 
 static void cancel(struct running *running)
@@ -253,7 +235,8 @@ static void cancel(struct running *running)
         return;
     resume(running);
     if (run->state == RUNNING)
-        terminate_tree(run, clock_min(clock_now(), run->execution->lease_end) + LEASE_GRACE);
+        terminate_tree(run,
+                       clock_min(clock_now(), run->running.execution->lease_end) + LEASE_GRACE);
 }
 
 static bool has_event(int fd, short event)
@@ -295,32 +278,35 @@ static bool open_pipes(struct run *run)
     return true;
 }
 
-/* Later variables override earlier ones: the node's, the job's, Falcon's, and the task's own. PWD
- * is set for a task that has its own directory. */
-static void make_environment(const struct run *run, const struct message *job,
-                             const struct message *grant, struct buf *out)
+/* PWD is set for a task that has its own directory. */
+static void make_environment(const struct run *run, struct buf *out)
 {
-    struct watchdog_slot *slot = run->running.slot;
-    char scratch[PATH_MAX];
-    scratch_open(&slot->scratch, scratch);
-    AUTO(buf_free) struct buf changes = {0};
-    buf_add(&changes, job->env);
-    buf_printf(&changes, "FALCON_TASK=%" PRIu64 "%cFALCON_ATTEMPT=%" PRIu64 "%cFALCON_NODE=%s%c",
-               grant->serial, 0, grant->attempt, 0, run->runner->node, 0);
-    buf_printf(&changes, "FALCON_SLOT=%zu%cFALCON_CPUS=1%cFALCON_SCRATCH=%s%c",
-               watchdog_slot_number(slot), 0, 0, scratch, 0);
+    const struct message *grant = &run->grant;
+    AUTO(buf_free) struct buf own = {0};
+    buf_printf(&own, "FALCON_TASK=%" PRIu64 "%cFALCON_ATTEMPT=%" PRIu64 "%c", grant->serial, 0,
+               grant->attempt, 0);
     if (grant->cwd.size)
-        buf_printf(&changes, "PWD=%.*s%c", (int)grant->cwd.size, grant->cwd.data, 0);
-    buf_add(&changes, grant->env);
-    words_merge_environment(out, buf_span(&run->runner->node_environment), buf_span(&changes));
+        buf_printf(&own, "PWD=%.*s%c", (int)grant->cwd.size, grant->cwd.data, 0);
+    buf_add(&own, grant->env);
+    runner_make_environment(run->running.runner, run->job, run->running.task.slot,
+                            &run->running.slot->scratch, buf_span(&own), out);
+}
+
+static bool open_input(struct run *run, int *fd)
+{
+    if (!run->grant.data.size)
+        return true;
+    *fd = memfd_create("stdin", MFD_CLOEXEC);
+    return (*fd >= 0 && file_write_all(*fd, run->grant.data) && lseek(*fd, 0, SEEK_SET) == 0) ||
+           error_errno(&run->why, "cannot store the task's input");
 }
 
 /* While other tasks run here, the lack of a process or a descriptor is likely to pass. */
 static void fail_to_start(struct run *run)
 {
     stop_watching(run);
-    if (run->runner->commands > 1) {
-        execution_decline(run->runner->sessions, clock_now(), run->execution);
+    if (run->running.runner->commands > 1) {
+        execution_decline(run->running.runner->sessions, clock_now(), run->running.execution);
         destroy(run);
         return;
     }
@@ -328,21 +314,24 @@ static void fail_to_start(struct run *run)
     send_result(run);
 }
 
-void run_start(struct runner *runner, struct execution *execution, const struct message *job,
-               const struct message *grant)
+static void start(struct pool_task *task)
 {
-    struct run *run = mem_new(struct run);
-    run->running = (struct running){watchdog_take(execution->lease_end, false), cancel, resume};
-    run->runner = runner;
-    run->execution = execution;
+    struct run *run = (struct run *)task;
+    struct runner *runner = run->running.runner;
+    run->running.slot = watchdog_take(run->running.execution->lease_end, false);
     run->started_at = clock_now();
-    run->pipes[0] = run->pipes[1] = (struct pipe){.run = run, .ends = {-1, -1}};
-    execution->handle = run;
+    if (run->has_waited)
+        run->result.time_ns = (uint64_t)runner_date(runner, run->started_at);
     runner->commands++;
-    if (open_pipes(run)) {
-        struct process_plan plan = {
-            job, grant, {0}, {run->pipes[0].ends[1], run->pipes[1].ends[1]}, run->running.slot};
-        make_environment(run, job, grant, &plan.environment);
+    workers_displace(runner, task->slot, NULL);
+    AUTO(file_close) int input = -1;
+    if (open_pipes(run) && open_input(run, &input)) {
+        struct process_plan plan = {.job = run->job,
+                                    .grant = &run->grant,
+                                    .input = input,
+                                    .outputs = {run->pipes[0].ends[1], run->pipes[1].ends[1]},
+                                    .slot = run->running.slot};
+        make_environment(run, &plan.environment);
         run->process = process_start(&plan, &run->why);
     }
     if (!run->process) {
@@ -352,9 +341,38 @@ void run_start(struct runner *runner, struct execution *execution, const struct 
     loop_watch(runner->loop, &run->exit_watch, process_fd(run->process), EPOLLIN, on_process_exit,
                run);
     resume(&run->running);
-    if (grant->duration_ns) {
+    if (run->grant.duration_ns) {
         run->timeout =
             (struct timeout){.expired = on_timeout, .is_waiting = has_full_pipe, .context = run};
-        timeouts_start(&runner->timeouts, &run->timeout, clock_now() + (int64_t)grant->duration_ns);
+        timeouts_start(&runner->timeouts, &run->timeout,
+                       clock_now() + (int64_t)run->grant.duration_ns);
     }
+}
+
+/* The grant's bytes last only as long as the call that brings them. */
+static void copy_grant(struct run *run, const struct message *grant)
+{
+    run->grant = *grant;
+    struct span *texts[] = {&run->grant.argv, &run->grant.cwd, &run->grant.env, &run->grant.data};
+    buf_reserve(&run->texts,
+                grant->argv.size + grant->cwd.size + grant->env.size + grant->data.size);
+    for (size_t i = 0; i < ARRAY_LENGTH(texts); i++) {
+        const char *copy = run->texts.data + run->texts.size;
+        buf_add(&run->texts, *texts[i]);
+        texts[i]->data = copy;
+    }
+}
+
+void run_start(struct runner *runner, struct execution *execution, const struct message *job,
+               const struct message *grant)
+{
+    static const struct running_kind kind = {discard, cancel, resume};
+    struct run *run = mem_new(struct run);
+    run->running = (struct running){
+        .task = {.start = start, .run = remove_scratch, .ran = on_cleaned}, .kind = &kind};
+    run->job = job;
+    copy_grant(run, grant);
+    run->has_waited = !pool_has_free_slot(runner->pool);
+    run->pipes[0] = run->pipes[1] = (struct pipe){.run = run, .ends = {-1, -1}};
+    runner_add(runner, &run->running, execution);
 }

@@ -7,6 +7,7 @@
 /* A run holds both ends of two pipes, and process_fd(). */
 enum { RUN_DESCRIPTORS = 5 };
 
-/* Starts the task that `grant` describes, within `job`, and later reports the execution's end. */
+/* Queues the task that `grant` describes, within `job`, and later reports the execution's end. The
+ * grant's `data`, if it has any, is the command's stdin. */
 void run_start(struct runner *runner, struct execution *execution, const struct message *job,
                const struct message *grant);

@@ -1,9 +1,10 @@
-/* The state that all running commands (run.h) and functions (calls.h) of an executor share. */
+/* What all commands (run.h), functions (calls.h) and workers (workers.h) of an executor share. */
 #pragma once
 
 #include "falcon/core/executor_sessions.h"
 #include "falcon/exec/functions.h"
 #include "falcon/exec/pool.h"
+#include "falcon/exec/sleepers.h"
 #include "falcon/exec/timeouts.h"
 #include "falcon/exec/watchdog.h"
 
@@ -11,14 +12,19 @@ struct runner {
     struct loop *loop;
     struct executor_sessions *sessions;
     struct pool *pool;
+    uint16_t slots;
     struct idmap functions;
     struct span plugins; /* words: paths */
     struct timeouts timeouts;
+    struct sleepers sleepers;
+    LIST_HEAD(workers_list, workers) jobs_with_workers;
     const char *node;
+    struct message own_job;      /* the executor's own environment and directory */
+    struct buf own_environment;  /* words */
     struct buf node_environment; /* words */
-    bool has_one_slot;
 
-    size_t commands;      /* the commands that have yet to end */
+    size_t commands;      /* the commands that have started, and have yet to end */
+    size_t workers;       /* the same for workers */
     int64_t signalled_at; /* when the executor was first told to stop, or 0 */
     bool must_restart;    /* a function has outlived its lease */
 
@@ -26,9 +32,39 @@ struct runner {
     int64_t dated_at;
 };
 
-/* The first member of a running task's record, to which its execution's `handle` points. */
-struct running {
-    struct watchdog_slot *slot; /* NULL for a function that needs no watching */
+struct running;
+
+struct running_kind {
+    /* Frees a task that has been withdrawn from the pool's queue. */
+    void (*discard)(struct running *running);
     void (*cancel)(struct running *running);
     void (*resume)(struct running *running); /* may be NULL */
 };
+
+/* The first member of a task's record, to which its execution's `handle` points. */
+struct running {
+    struct pool_task task; /* first, so that a pointer to it can be cast */
+    const struct running_kind *kind;
+    struct runner *runner;
+    struct execution *execution;
+    struct watchdog_slot *slot; /* NULL unless the watchdog watches this task by itself */
+};
+
+/* Queues a task whose kind and pool callbacks are set. */
+void runner_add(struct runner *runner, struct running *running, struct execution *execution);
+
+/* Returns what the wall clock read at a recent `time`. */
+int64_t runner_date(struct runner *runner, int64_t time);
+
+/* Appends a process's environment. Later variables override earlier ones: the node's, the job's,
+ * Falcon's, and then `own`, which is a list of words. */
+void runner_make_environment(const struct runner *runner, const struct message *job, uint16_t slot,
+                             struct scratch *scratch, struct span own, struct buf *out);
+
+/* Returns whether a process's failure is due to a signal that also reached the executor. */
+bool runner_was_interrupted(const struct runner *runner, const struct watchdog_slot *slot,
+                            const struct message *result);
+
+/* Returns for how long to wait before asking that, since such a signal may be on its way. */
+int64_t runner_signal_delay(const struct runner *runner, const struct watchdog_slot *slot,
+                            const struct message *result);

@@ -166,7 +166,7 @@ void watchdog_release(struct watchdog_slot *slot)
     atomic_store_explicit(&slot->lease_end, 0, memory_order_release);
     atomic_store_explicit(&slot->was_killed, false, memory_order_release);
     slot->next_free = watchdog.first_free;
-    watchdog.first_free = watchdog_slot_number(slot);
+    watchdog.first_free = (size_t)(slot - watchdog.shared->slots) + 1;
     watchdog.has_spare_scratch |= scratch_exists(&slot->scratch);
 }
 
@@ -185,11 +185,6 @@ void watchdog_bind_group(struct watchdog_slot *slot, pid_t group)
     }
     for (size_t i = 0; ends[0] && i < 2; i++)
         fcntl(ends[i], F_SETOWN, -group);
-}
-
-size_t watchdog_slot_number(const struct watchdog_slot *slot)
-{
-    return (size_t)(slot - watchdog.shared->slots) + 1;
 }
 
 void watchdog_drop_spare_scratch(void)

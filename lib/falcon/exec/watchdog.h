@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "falcon/exec/scratch.h"
 
-/* The executor's record of what runs in one slot.
+/* The executor's record of one command, worker or function.
  *
  * Whoever starts a task fills this in, and only then checks the lease against the clock. So at
  * whatever point the executor is stopped, the task either does not start or is seen by the
@@ -40,9 +40,6 @@ void watchdog_release(struct watchdog_slot *slot);
 /* Has the kernel kill a process group if the executor and the watchdog die together, or no group if
  * `group` is 0. It does nothing if descriptors are short. */
 void watchdog_bind_group(struct watchdog_slot *slot, pid_t group);
-
-/* Returns the slot's number, from 1. */
-size_t watchdog_slot_number(const struct watchdog_slot *slot);
 
 /* Removes the scratch folders that free slots have kept for their next command. */
 void watchdog_drop_spare_scratch(void);

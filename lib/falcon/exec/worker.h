@@ -1,27 +1,66 @@
-/* The main loop of falcon-exec. It gives the protocol in core/executor_sessions.h its link to the
- * switch, its connections, and the means to run tasks. */
+/* The process of one warm worker, from its start to its exit. While it serves tasks, a thread talks
+ * to it through `exchange`. Everything here is for the loop. */
 #pragma once
 
-#include "falcon/client/state_dir.h"
-#include "falcon/proto/key.h"
+#include "falcon/exec/exchange.h"
+#include "falcon/exec/runner.h"
+#include "falcon/exec/stall.h"
 
-struct worker_options {
-    struct state_dir_switch target;
-    struct key key;
-    uint16_t slots;
-    const char *node;
-    const char *rack;    /* or NULL */
-    struct buf provided; /* words: tags */
-    struct buf plugins;  /* words: paths */
-    int64_t busy_poll_ns;
-    int cpu;                 /* for the thread that talks to the switch, or CPU_ANY */
-    int64_t idle_timeout_ns; /* after so long without a task it stops; 0 for never */
-    bool private;            /* be the only executor of the switch, and stop when stdin ends */
-    error_warner *warn;
-    char *const *argv; /* the arguments with which to restart the program */
+/* A worker holds one end of three pipes, and process_fd(). */
+enum { WORKER_DESCRIPTORS = 4 };
+
+struct worker;
+
+struct worker_observer {
+    /* Takes what it writes to stderr after worker_retire(). */
+    void (*wrote)(struct worker *worker, struct span data);
+    /* It is gone, and `result` and `why` say how. It is freed afterwards. */
+    void (*ended)(struct worker *worker);
 };
 
-/* Serves until it has been idle too long, or until a signal, which it leaves in `*signal_number`.
- * At a first SIGTERM the running tasks may finish; any other signal ends them. Fails if the switch
- * never answers. */
-bool worker_run(const struct worker_options *options, int *signal_number, struct error *error);
+struct worker {
+    struct exchange exchange;
+    void *owner;
+    void *task; /* the one that waits for it to end, or NULL */
+    uint16_t slot;
+    int64_t started_at;
+    LIST_ENTRY(worker) link;
+
+    /* Whoever has its slot sets these. */
+    _Atomic int64_t busy_since; /* 0 while it has no task */
+    int64_t idle_since;
+    int64_t start_ns;  /* from its start to its first answer */
+    bool is_displaced; /* another job has used its slot since its last task */
+
+    /* The `busy_since` of the task in which it was last seen to be stalled. */
+    int64_t stalled_task;
+
+    /* Set as it ends. */
+    bool has_surplus; /* it has written to stdout after worker_retire() */
+    struct message result;
+    struct error why; /* with CAUSE_NOT_STARTED */
+
+    struct runner *runner;
+    const struct worker_observer *observer;
+    struct process *process;
+    struct watchdog_slot *guard;
+    ino_t input_inode;
+    bool is_terminated;
+    struct loop_timer timer;
+    struct loop_watch watches[3];
+};
+
+/* Starts the command of `job` for a slot. Returns NULL if no process can be made. A program that
+ * cannot be run shows as a worker that exits at once. */
+struct worker *worker_start(struct runner *runner, const struct message *job, uint16_t slot,
+                            int64_t lease_end, struct error *error);
+
+/* Sends SIGTERM now, and SIGKILL at `kill_at`. A thread may be using the worker. */
+void worker_terminate(struct worker *worker, int64_t kill_at);
+
+/* Closes its stdin, and terminates it unless it exits soon. No thread may be using it. The observer
+ * is called later. */
+void worker_retire(struct worker *worker, const struct worker_observer *observer);
+
+/* Judges a worker that has been busy for a while. A thread may be using it. */
+enum stall worker_check_stall(struct worker *worker);

@@ -127,7 +127,7 @@ bool call_batch_next(struct span *results, struct call_result *result)
 {
     const char *at = results->data;
     size_t size = results->size >= AT_DATA ? bytes_get(at + AT_LENGTH, 2) : 0;
-    if (results->size < AT_DATA + size || size > FALCON_RESULT_MAX)
+    if (results->size < AT_DATA + size || size > CALL_RESULT_MAX)
         return false;
     *result =
         (struct call_result){.serial = bytes_get(at + AT_SERIAL, 8),

@@ -12,6 +12,9 @@
 /* The room for results in one datagram, after a session's id, a number and a tag. */
 enum { CALL_BATCH_MAX = WIRE_RESULTS_MAX - 32, CALL_KEY_SIZE = 32 };
 
+/* A longer result goes over the connection. */
+enum { CALL_RESULT_MAX = 1024 };
+
 struct call_keys {
     uint8_t seals[16];
     uint8_t arguments[CALL_KEY_SIZE];
@@ -27,13 +30,29 @@ struct call_keystream {
 };
 
 struct call {
-    uint64_t function;    /* call_function_id() of its name */
+    uint64_t function;    /* call_function_id() or call_worker_id() */
     int64_t issued_at;    /* by the submitter's clock, to the microsecond */
     struct span argument; /* at most FALCON_ARGUMENT_MAX bytes */
 };
 
-/* Returns the hash that stands for a function's name, which is never 0. */
+/* Returns the hash that stands for a function's name, which is odd. */
 uint64_t call_function_id(struct span name);
+
+/* An even id stands for the job's worker, and holds the number of the task's context, or 0. */
+static inline uint64_t call_worker_id(uint64_t context)
+{
+    return 2 * (context + 1);
+}
+
+static inline bool call_is_for_worker(const struct call *call)
+{
+    return call->function % 2 == 0;
+}
+
+static inline uint64_t call_context(const struct call *call)
+{
+    return call->function / 2 - 1;
+}
 
 /* Writes the call into a detail that has its tags already. The serial picks the keystream, so a
  * job must seal only one call under it. */
@@ -55,7 +74,7 @@ struct call_result {
     uint8_t exit;
     int64_t started_at; /* by the executor's calendar */
     int64_t run_ns;
-    struct span data; /* at most FALCON_RESULT_MAX bytes */
+    struct span data; /* in a batch, at most CALL_RESULT_MAX bytes */
 };
 
 /* Results of one session that travel together. */

@@ -11,3 +11,9 @@ char *diagnostic_line(const char *program, const char *text)
     escape_in_place(line, strlen(line) - 1);
     return line;
 }
+
+struct span diagnostic_text(struct span line)
+{
+    struct span text = span_skip(line, span_find(line, ' ') + 1);
+    return (struct span){text.data, span_find(text, '\n')};
+}

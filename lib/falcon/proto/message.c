@@ -27,7 +27,8 @@ struct field {
 static const struct field layouts[UINT8_MAX + 1][FIELDS_MAX + 1] = {
     [MESSAGE_ACK] = {NUMBER(received, 8)},
     [MESSAGE_HELLO] = {NUMBER(session, 8), NUMBER(executor, 8), NUMBER(generation, 4),
-                       NUMBER(received, 8), NUMBER(stamp, 8), STRING(node), STRING(tags)},
+                       NUMBER(received, 8), NUMBER(stamp, 8), STRING(node), STRING(tags),
+                       NUMBER(slots, 2)},
     [MESSAGE_PING] = {NUMBER(received, 8), NUMBER(stamp, 8)},
     [MESSAGE_LIVENESS] = {NUMBER(session, 8)},
     [MESSAGE_CLAIM] = {NUMBER(serial, 8)},
@@ -38,17 +39,20 @@ static const struct field layouts[UINT8_MAX + 1][FIELDS_MAX + 1] = {
     [MESSAGE_HOLD] = {NUMBER(serial, 8)},
     [MESSAGE_BATCH] = {STRING(data)},
     [MESSAGE_FENCED] = {NUMBER(number, 8)},
+    [MESSAGE_FAULT] = {STRING(data)},
     [MESSAGE_WELCOME] = {NUMBER(received, 8), NUMBER(stamp, 8), NUMBER(time_ns, 8),
                          NUMBER(duration_ns, 8)},
     [MESSAGE_PONG] = {NUMBER(received, 8), NUMBER(stamp, 8), NUMBER(time_ns, 8)},
-    [MESSAGE_JOB] = {NUMBER(umask, 2), STRING(cwd), STRING(env)},
+    [MESSAGE_JOB] = {NUMBER(umask, 2), STRING(cwd), STRING(env), NUMBER(flags, 1), STRING(argv),
+                     STRING(data)},
     [MESSAGE_GRANT] = {NUMBER(serial, 8), NUMBER(attempt, 4), NUMBER(duration_ns, 8), STRING(argv),
                        STRING(cwd), STRING(env)},
     [MESSAGE_CALL] = {NUMBER(serial, 8), NUMBER(duration_ns, 8), NUMBER(flags, 1), STRING(name),
-                      STRING(data)},
+                      STRING(data), NUMBER(number, 8)},
     [MESSAGE_REFUSE] = {NUMBER(serial, 8), NUMBER(duration_ns, 8)},
     [MESSAGE_FENCE] = {NUMBER(number, 8), STRING(data)},
     [MESSAGE_RECEIPT] = {NUMBER(first, 8), NUMBER(number, 8)},
+    [MESSAGE_CONTEXT] = {NUMBER(number, 8), STRING(data)},
 };
 
 static void put_number(struct buf *out, size_t width, uint64_t value)
@@ -98,7 +102,7 @@ static bool makes_sense(const struct message *message)
     if (message->type == MESSAGE_OUTPUT && message->fd != STDOUT_FILENO &&
         message->fd != STDERR_FILENO)
         return false;
-    if (message->type == MESSAGE_CALL && message->data.size > FALCON_ARGUMENT_MAX)
+    if (message->type == MESSAGE_CALL && message->data.size > FALCON_DATA_MAX)
         return false;
     uint64_t times = message->stamp | message->time_ns | message->duration_ns | message->run_ns;
     return words_valid(message->tags) && words_valid(message->argv) && words_valid(message->env) &&

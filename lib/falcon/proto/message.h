@@ -13,30 +13,34 @@ enum message_type {
     MESSAGE_ACK = 0x01, /* received */
 
     /* From the executor. */
-    MESSAGE_HELLO = 0x02,    /* session, executor, generation, received, stamp, node, tags */
+    MESSAGE_HELLO = 0x02,    /* session, executor, generation, received, stamp, node, tags, slots */
     MESSAGE_PING = 0x03,     /* received, stamp */
     MESSAGE_BYE = 0x04,      /* ends a session; a grant without a result was not started */
     MESSAGE_LIVENESS = 0x05, /* session: an idle connection, which ends with the executor */
     MESSAGE_CLAIM = 0x41,    /* serial */
-    MESSAGE_OUTPUT = 0x42,   /* serial, fd, data */
+    MESSAGE_OUTPUT = 0x42,   /* serial, fd, data; serial 0 is a worker without a task */
     MESSAGE_RESULT = 0x43,   /* serial, cause, flags, exit, signal, time_ns, run_ns, data */
-    MESSAGE_DECLINE = 0x44,  /* serial: it was granted, and has not been started */
+    MESSAGE_DECLINE = 0x44,  /* serial: a grant or a call that will not be started here */
     MESSAGE_HOLD = 0x45,     /* serial: a call that started unclaimed still runs */
     MESSAGE_BATCH = 0x46,    /* data: results that may have been lost in the switch */
     MESSAGE_FENCED = 0x47,   /* number */
     MESSAGE_DRAINING = 0x48, /* the executor takes no more tasks */
+    MESSAGE_FINISHED = 0x49, /* the job's workers have exited */
+    MESSAGE_FAULT = 0x4a,    /* data: how a worker has broken its protocol, which fails the job */
 
     /* From the submitter. */
     MESSAGE_WELCOME = 0x81, /* received, stamp, time_ns, duration_ns of the lease */
     MESSAGE_PONG = 0x82,    /* received, stamp, time_ns */
     MESSAGE_EXPIRED = 0x83, /* the session is over, and its tasks may be running elsewhere */
-    MESSAGE_JOB = 0xc1,     /* umask, cwd, env */
+    MESSAGE_JOB = 0xc1,     /* umask, cwd, env, flags, argv of the worker, data for its stdin */
     MESSAGE_GRANT = 0xc2,   /* serial, attempt, duration_ns of the timeout, argv, cwd, env */
-    MESSAGE_CALL = 0xc3,    /* serial, duration_ns of the timeout, flags, name, data */
+    MESSAGE_CALL = 0xc3,    /* serial, duration_ns of the timeout, flags, name, data, number */
     MESSAGE_REFUSE = 0xc4,  /* serial, duration_ns for which the slot is to stay unused */
     MESSAGE_FENCE = 0xc5,   /* number, data: serials that must not start unclaimed any more */
     MESSAGE_RECEIPT = 0xc6, /* first, number: the batches that came through the switch */
     MESSAGE_REST = 0xc7,    /* every call must be claimed, until one is granted */
+    MESSAGE_CONTEXT = 0xc8, /* number, data: see core/context.h */
+    MESSAGE_FINISH = 0xc9,  /* every task has its result, so the workers may exit */
 };
 
 /* How a task ended. */
@@ -46,13 +50,16 @@ enum message_cause { CAUSE_EXITED, CAUSE_SIGNALED, CAUSE_NOT_STARTED, CAUSE_TIME
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNALED = 128 };
 
 enum message_flag {
-    MESSAGE_ISOLATED = 1,    /* CALL: run the function in a process of its own */
-    MESSAGE_INTERRUPTED = 2, /* RESULT: it failed as its executor was told to stop */
-    MESSAGE_STILL_RUNS = 4,  /* RESULT: a function that timed out has not returned */
-    MESSAGE_BAD_PROGRAM = 8, /* RESULT: the program could not be executed */
+    MESSAGE_ISOLATED = 1,     /* CALL: run the function in a process of its own */
+    MESSAGE_INTERRUPTED = 2,  /* RESULT: it failed as its executor was told to stop */
+    MESSAGE_STILL_RUNS = 4,   /* RESULT: a function that timed out has not returned */
+    MESSAGE_BAD_PROGRAM = 8,  /* RESULT: the program could not be executed */
+    MESSAGE_NO_PREFETCH = 16, /* JOB: claim a task only for a free slot */
+    MESSAGE_FRAMED = 32,      /* JOB: the worker reads and writes frames, and not lines */
 };
 
-/* A message uses the fields that its type lists. `argv`, `env` and `tags` are lists of words. */
+/* A message uses the fields that its type lists. `argv`, `env` and `tags` are lists of words. A
+ * CALL without a name is for the job's worker, and its `number` is that of its context, or 0. */
 struct message {
     enum message_type type;
     uint64_t session;
@@ -66,6 +73,7 @@ struct message {
     uint64_t attempt;
     uint64_t first;
     uint64_t number;
+    uint64_t slots;
     uint64_t umask;
     uint64_t fd; /* 1 or 2 */
     uint64_t cause;

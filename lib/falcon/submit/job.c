@@ -177,6 +177,11 @@ static void on_warning(void *context, const char *text)
     printer_warn(((struct job *)context)->printer, text);
 }
 
+static void on_worker_output(void *context, struct span data)
+{
+    printer_add(((struct job *)context)->printer, STDERR_FILENO, RENDER_PLAIN, data, NULL);
+}
+
 /* An estimate can take a millisecond, so one is made only if the last would halt the job, or now
  * and then while there is none. */
 static void consider_halting(struct job *job)
@@ -377,9 +382,9 @@ static enum sink_mode sink_mode_of(const struct records *records)
 
 static bool run(struct job *job, struct error *error)
 {
-    struct attempts_observer observer = {on_started,       on_output, on_finished,
-                                         on_warning,       job,       task_output_discard,
-                                         start_or_postpone};
+    struct attempts_observer observer = {
+        on_started, on_output,           on_finished,       on_warning,
+        job,        task_output_discard, start_or_postpone, on_worker_output};
     job->dispatch = dispatch_create(&job->options->dispatch, job->loop, observer, error);
     if (!job->dispatch)
         return false;

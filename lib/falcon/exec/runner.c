@@ -1,0 +1,64 @@
+#include "falcon/exec/runner.h"
+
+#include <signal.h>
+
+#include "base/mem.h"
+#include "base/words.h"
+
+/* Whoever signals a whole allocation or host reaches a task and its executor within this time. */
+#define SIGNAL_SPREAD (250 * MILLISECOND)
+
+void runner_add(struct runner *runner, struct running *running, struct execution *execution)
+{
+    running->runner = runner;
+    running->execution = execution;
+    execution->handle = running;
+    pool_add(runner->pool, &running->task);
+}
+
+int64_t runner_date(struct runner *runner, int64_t time)
+{
+    if (time - runner->dated_at > MILLISECOND) {
+        runner->dated_at = clock_now();
+        runner->date_offset = clock_date() - runner->dated_at;
+    }
+    return time + runner->date_offset;
+}
+
+void runner_make_environment(const struct runner *runner, const struct message *job, uint16_t slot,
+                             struct scratch *scratch, struct span own, struct buf *out)
+{
+    char path[PATH_MAX];
+    scratch_open(scratch, path);
+    AUTO(buf_free) struct buf changes = {0};
+    buf_add(&changes, job->env);
+    buf_printf(&changes, "FALCON_NODE=%s%cFALCON_SLOT=%u%cFALCON_CPUS=1%cFALCON_SCRATCH=%s%c",
+               runner->node, 0, (unsigned)slot, 0, 0, path, 0);
+    buf_add(&changes, own);
+    words_merge_environment(out, buf_span(&runner->node_environment), buf_span(&changes));
+}
+
+/* A shell, and many a program, turns the signal into its exit status. */
+static bool looks_stopped(const struct message *result)
+{
+    uint64_t number = result->exit - EXIT_SIGNALED;
+    return number == SIGTERM || number == SIGKILL || number == SIGINT || number == SIGHUP;
+}
+
+/* A draining executor's tasks may still fail by themselves. So the failure must look like a signal,
+ * or have come at the same time, or the signal must be known to have gone to every process. */
+bool runner_was_interrupted(const struct runner *runner, const struct watchdog_slot *slot,
+                            const struct message *result)
+{
+    if (slot->was_killed || watchdog_was_signalled() || loop_has_signal(runner->loop))
+        return true;
+    return runner->signalled_at &&
+           (looks_stopped(result) || clock_now() - runner->signalled_at < SIGNAL_SPREAD);
+}
+
+int64_t runner_signal_delay(const struct runner *runner, const struct watchdog_slot *slot,
+                            const struct message *result)
+{
+    return looks_stopped(result) && !runner_was_interrupted(runner, slot, result) ? SIGNAL_SPREAD
+                                                                                  : 0;
+}

@@ -1,0 +1,344 @@
+#include "falcon/exec/worker_task.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "base/mem.h"
+#include "falcon/core/lease.h"
+#include "falcon/exec/workers.h"
+#include "falcon/proto/diagnostic.h"
+
+/* A timeout counts from when a new worker reads its first task, so a slow start uses none of it.
+ * The start may take this long, or ten timeouts if that is longer. */
+#define START_ALLOWANCE (30 * SECOND)
+#define START_POLL_PERIOD (5 * MILLISECOND)
+enum { START_TIMEOUTS = 10 };
+
+/* A worker may read ahead before it dies at its start, as one behind ssh does. That looks like a
+ * crash in its task, until so many have crashed and none has ever answered. */
+enum { DEATHS_WITHOUT_ANSWER_MAX = 16 };
+
+/* After so long without a task, a worker's stdout is checked for what it has printed meanwhile. */
+#define LONG_IDLE MILLISECOND
+
+struct worker_task {
+    struct running running; /* first, so that a pointer to it can be cast */
+    struct workers *workers;
+    struct worker *worker; /* while the task has taken one */
+    struct context *context;
+    enum exchange_end end;
+    struct exchange_answer answer;
+    int64_t started_at;
+    int64_t ended_at; /* 0 until it has been given to a worker, and that has responded */
+    bool was_unread;
+    bool is_paused; /* until the submitter has caught up with its stderr */
+
+    int64_t timeout_ns;
+    int64_t timed_out_at; /* NEVER unless it has timed out */
+    struct timeout timeout;
+    struct loop_timer start_poll;
+
+    size_t input_size;
+    char input[];
+};
+
+static void stop_timeout(struct worker_task *task)
+{
+    timeout_stop(&task->timeout);
+    loop_stop_timer(&task->start_poll);
+}
+
+static void destroy(struct running *running)
+{
+    struct worker_task *task = (struct worker_task *)running;
+    pool_release(running->runner->pool, &running->task);
+    workers_release(task->workers, running->task.slot);
+    stop_timeout(task);
+    context_release(task->context);
+    buf_free(&task->answer.data);
+    buf_free(&task->answer.errors);
+    free(task);
+}
+
+static void decline(struct worker_task *task)
+{
+    execution_decline(task->running.runner->sessions, clock_now(), task->running.execution);
+    destroy(&task->running);
+}
+
+static void fail_to_start(struct worker_task *task, int exit, unsigned flags, const char *why)
+{
+    execution_fail(task->running.runner->sessions, clock_now(), task->running.execution, exit,
+                   flags, why);
+    destroy(&task->running);
+}
+
+/* Gives the task to the worker that it has taken. Returns false if that has printed while idle. */
+static bool begin(struct worker_task *task, int64_t now)
+{
+    struct worker *worker = task->worker;
+    struct exchange *exchange = &worker->exchange;
+    task->started_at = now;
+    task->end = EXCHANGE_SURPLUS;
+    if (exchange->has_answered && now - worker->idle_since > LONG_IDLE &&
+        exchange_pipe_size(exchange->output))
+        return false;
+    atomic_store_explicit(&worker->busy_since, now, memory_order_relaxed);
+    exchange_begin(exchange, (struct span){task->input, task->input_size}, task->context);
+    return true;
+}
+
+/* Runs on a thread. A task with a timeout keeps its worker, which the loop may be signalling. */
+static bool run(struct pool_task *pooled)
+{
+    struct worker_task *task = (struct worker_task *)pooled;
+    if (!task->worker) {
+        int64_t now = clock_now();
+        task->worker = now < workers_lease_end(task->workers)
+                           ? workers_take(task->workers, pooled->slot)
+                           : NULL;
+        if (!task->worker || !begin(task, now))
+            return false;
+    }
+    task->end = exchange_await(&task->worker->exchange, &task->answer);
+    task->ended_at = clock_now();
+    if (task->end != EXCHANGE_ANSWERED || task->timeout_ns)
+        return false;
+    workers_put_back(task->workers, task->worker, task->ended_at);
+    task->worker = NULL;
+    return true;
+}
+
+static void on_timeout(void *context)
+{
+    struct worker_task *task = context;
+    task->timed_out_at = clock_now();
+    worker_terminate(task->worker, task->timed_out_at + LEASE_GRACE);
+}
+
+static void start_timeout(void *context)
+{
+    struct worker_task *task = context;
+    struct runner *runner = task->running.runner;
+    int64_t now = clock_now();
+    int64_t age = now - task->worker->started_at;
+    if (!task->worker->start_ns && exchange_pipe_size(task->worker->exchange.input) &&
+        (age < START_ALLOWANCE || age / START_TIMEOUTS < task->timeout_ns)) {
+        loop_set_timer(runner->loop, &task->start_poll, now + START_POLL_PERIOD, start_timeout,
+                       task);
+        return;
+    }
+    task->timeout = (struct timeout){.expired = on_timeout, .context = task};
+    timeouts_start(&runner->timeouts, &task->timeout, now + task->timeout_ns);
+}
+
+static void end_worker(struct worker_task *task);
+
+/* Starts a task that has a timeout, or whose slot has no worker. While other processes run here,
+ * the lack of one more is likely to pass. */
+static void start_on_loop(struct pool_task *pooled)
+{
+    struct worker_task *task = (struct worker_task *)pooled;
+    const struct runner *runner = task->running.runner;
+    if (clock_now() >= workers_lease_end(task->workers)) {
+        decline(task);
+        return;
+    }
+    struct error error;
+    task->worker = workers_take(task->workers, pooled->slot);
+    if (!task->worker)
+        task->worker = workers_start(task->workers, pooled->slot, &error);
+    if (!task->worker && runner->commands + runner->workers) {
+        decline(task);
+    } else if (!task->worker) {
+        fail_to_start(task, EXIT_CANNOT_RUN, 0, error.text);
+    } else if (!begin(task, clock_now())) {
+        end_worker(task);
+    } else {
+        if (task->timeout_ns)
+            start_timeout(task);
+        pool_run(runner->pool, pooled);
+    }
+}
+
+static void pass_errors_on(struct worker_task *task)
+{
+    struct buf *errors = &task->answer.errors;
+    if (errors->size)
+        execution_write(task->running.execution, STDERR_FILENO, buf_span(errors));
+    errors->size = 0;
+}
+
+static void report_answer(struct worker_task *task)
+{
+    struct runner *runner = task->running.runner;
+    struct execution *execution = task->running.execution;
+    pass_errors_on(task);
+    execution->ended_at = task->ended_at;
+    execution_return(runner->sessions, clock_now(), execution,
+                     &(struct call_result){execution->task.serial, task->answer.status,
+                                           runner_date(runner, task->started_at),
+                                           task->ended_at - task->started_at,
+                                           buf_span(&task->answer.data)});
+    destroy(&task->running);
+}
+
+/* Returns how the worker has ended, as in "the worker has exited with status 1". */
+static char *describe_end(const struct worker_task *task, const struct message *result)
+{
+    const char *name = workers_name(task->workers);
+    if (result->cause == CAUSE_SIGNALED)
+        return mem_printf("the worker '%s' was killed by signal %d (%s)", name, (int)result->signal,
+                          strsignal((int)result->signal));
+    return mem_printf("the worker '%s' exited with status %d", name, (int)result->exit);
+}
+
+/* A task that has lost its worker has failed, even if that exited with 0. */
+static void report_failure(struct worker_task *task, struct message result)
+{
+    struct runner *runner = task->running.runner;
+    AUTO_FREE char *end = describe_end(task, &result);
+    AUTO_FREE char *why = task->end == EXCHANGE_TOO_LONG
+                              ? mem_printf("the worker's answer is longer than 16 MiB")
+                              : mem_printf("%s before it answered", end);
+    AUTO_FREE char *line = diagnostic_line("falcon-exec", why);
+    if (task->timed_out_at != NEVER) {
+        result.cause = CAUSE_TIMED_OUT;
+        result.signal = result.signal ? result.signal : SIGTERM;
+        result.exit = EXIT_SIGNALED + result.signal;
+    } else if (task->end == EXCHANGE_TOO_LONG || !result.exit) {
+        result = (struct message){.exit = STATUS_NO, .data = span_of(line)};
+    } else {
+        result.data = span_of(line);
+    }
+    result.time_ns = (uint64_t)runner_date(runner, task->started_at);
+    result.run_ns = (uint64_t)(clock_now() - task->started_at);
+    pass_errors_on(task);
+    execution_end(runner->sessions, clock_now(), task->running.execution, &result);
+    destroy(&task->running);
+}
+
+static void report_death_at_start(struct worker_task *task, const struct worker *worker)
+{
+    workers_write(task->workers, buf_span(&task->answer.errors));
+    AUTO_FREE char *end = describe_end(task, &worker->result);
+    AUTO_FREE char *why = mem_printf("%s at its start", end);
+    if (worker->result.cause == CAUSE_NOT_STARTED)
+        fail_to_start(task, (int)worker->result.exit, (unsigned)worker->result.flags,
+                      worker->why.text);
+    else
+        fail_to_start(task, EXIT_CANNOT_RUN, MESSAGE_BAD_PROGRAM, why);
+}
+
+static void on_worker_wrote(struct worker *worker, struct span data)
+{
+    struct worker_task *task = worker->task;
+    if (task->answer.errors.size < FALCON_DATA_MAX)
+        buf_add(&task->answer.errors, data);
+}
+
+/* A worker may exit between two tasks. The next then gets a new one, at no cost. */
+static void on_worker_ended(struct worker *worker)
+{
+    struct worker_task *task = worker->task;
+    bool has_answered = worker->exchange.has_answered;
+    task->worker = NULL;
+    workers_forget(worker);
+    if (task->end == EXCHANGE_ANSWERED && task->ended_at < task->timed_out_at) {
+        report_answer(task);
+    } else if (task->end == EXCHANGE_SURPLUS || task->end == EXCHANGE_MALFORMED ||
+               task->running.task.lacked_thread) {
+        workers_write(task->workers, buf_span(&task->answer.errors));
+        decline(task);
+    } else if (task->timed_out_at != NEVER || task->end == EXCHANGE_TOO_LONG ||
+               worker->result.flags & MESSAGE_INTERRUPTED) {
+        report_failure(task, worker->result);
+    } else if (task->was_unread && has_answered) {
+        workers_write(task->workers, buf_span(&task->answer.errors));
+        task->answer.errors.size = 0;
+        start_on_loop(&task->running.task);
+    } else if (task->was_unread ||
+               workers_count_death(task->workers) >= DEATHS_WITHOUT_ANSWER_MAX) {
+        report_death_at_start(task, worker);
+    } else {
+        report_failure(task, worker->result);
+    }
+}
+
+/* The task ends only when its worker has, so that another attempt cannot run beside it. */
+static void end_worker(struct worker_task *task)
+{
+    static const struct worker_observer observer = {on_worker_wrote, on_worker_ended};
+    struct worker *worker = task->worker;
+    stop_timeout(task);
+    task->was_unread = exchange_is_unread(&worker->exchange);
+    if (task->end == EXCHANGE_SURPLUS || task->end == EXCHANGE_MALFORMED)
+        workers_fail(task->workers, task->end);
+    if (task->end != EXCHANGE_CLOSED)
+        worker_terminate(worker, clock_now() + LEASE_GRACE);
+    worker->task = task;
+    worker_retire(worker, &observer);
+}
+
+static void resume(struct running *running)
+{
+    struct worker_task *task = (struct worker_task *)running;
+    if (!task->is_paused)
+        return;
+    task->is_paused = false;
+    timeout_pause(&task->timeout, false);
+    pool_run(running->runner->pool, &running->task);
+}
+
+static void on_returned(struct pool_task *pooled)
+{
+    struct worker_task *task = (struct worker_task *)pooled;
+    if (pooled->lacked_thread && !task->worker) {
+        fail_to_start(task, EXIT_CANNOT_RUN, 0, "cannot make a thread for the worker");
+    } else if (pooled->lacked_thread) {
+        task->end = EXCHANGE_CLOSED;
+        worker_terminate(task->worker, 0);
+        end_worker(task);
+    } else if (!task->worker) {
+        if (pooled->has_slot)
+            start_on_loop(pooled);
+        else
+            report_answer(task);
+    } else if (task->end == EXCHANGE_HAS_ERRORS) {
+        pass_errors_on(task);
+        task->is_paused = true;
+        timeout_pause(&task->timeout, true);
+        if (execution_may_write(task->running.execution))
+            resume(&task->running);
+    } else if (task->end == EXCHANGE_ANSWERED && !task->worker->is_terminated) {
+        workers_put_back(task->workers, task->worker, task->ended_at);
+        report_answer(task);
+    } else {
+        end_worker(task);
+    }
+}
+
+/* A task is cancelled only with its whole session, whose workers are then killed. */
+static const struct running_kind kind = {.discard = destroy, .cancel = resume, .resume = resume};
+
+void worker_task_start(struct runner *runner, struct execution *execution, struct span input,
+                       uint64_t context, int64_t timeout_ns)
+{
+    struct worker_task *task = mem_check(malloc(sizeof *task + input.size));
+    *task = (struct worker_task){
+        .running = {.task = {.start = timeout_ns ? start_on_loop : NULL,
+                             .run = run,
+                             .ran = on_returned},
+                    .kind = &kind},
+        .workers = workers_retain(runner, execution),
+        .context = context_retain(
+            context ? executor_workers_context(execution_workers(execution), context) : NULL),
+        .timeout_ns = timeout_ns,
+        .timed_out_at = NEVER,
+        .input_size = input.size};
+    if (input.size)
+        memcpy(task->input, input.data, input.size);
+    runner_add(runner, &task->running, execution);
+}
