@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "a2a/planners/fas.h"
 #include "a2a/planners/optimal.h"
 #include "a2a/planners/pattern.h"
 #include "base/mem.h"
@@ -58,6 +59,8 @@ struct plan *planner_run(const struct network *network, enum planner_method meth
     plan->flows = mem_array(struct plan_flow, (size_t)fabric->rank_count * fabric->rank_count);
     if (method == METHOD_OPTIMAL)
         optimal_fill(plan, &bound, &context);
+    else if (method == METHOD_FAS)
+        fas_fill(plan, bound.routes, &context);
     else
         pattern_fill(plan, method, bound.routes, &context);
     copy_used_routes(plan, bound.routes);
