@@ -1,209 +1,21 @@
 #include "run_list.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/mem.h"
 #include "base/words.h"
 #include "cli/command_line.h"
 #include "cli/program.h"
 #include "io/escape.h"
-#include "io/file.h"
-#include "io/input.h"
 #include "sim/result.h"
 #include "sim/result_json.h"
 #include "sim/run.h"
 #include "sim/scenario.h"
 #include "sim/scheduler.h"
+#include "study/digest.h"
 #include "study/size_steps.h"
-
-/* A digest tells whether a stored result is of the same input, and is not cryptographic. Each of
- * these functions adds to `*digest`, which may start as any number. */
-static void digest_number(uint64_t *digest, uint64_t value)
-{
-    *digest = random_next(&(struct random){*digest ^ value});
-}
-
-static void digest_bytes(uint64_t *digest, struct span bytes)
-{
-    for (size_t i = 0; i < bytes.size; i++)
-        digest_number(digest, (uint8_t)bytes.data[i]);
-}
-
-static void digest_text(uint64_t *digest, struct span text)
-{
-    digest_number(digest, text.size);
-    digest_bytes(digest, text);
-}
-
-/* Frees `document`. Stored ids are hashes of this text, so it must not change. */
-static void digest_json(uint64_t *digest, json_t *document)
-{
-    AUTO_FREE char *text = mem_check(json_dumps(document, JSON_COMPACT | JSON_SORT_KEYS));
-    digest_text(digest, span_of(text));
-    json_decref(document);
-}
-
-static void digest_scenario(uint64_t *digest, const struct scenario *scenario)
-{
-    struct result *result = scenario_create_result(scenario, "");
-    json_t *head = result_json_head(result);
-    json_object_update_new(
-        head, json_pack("{si si}", "nodes", scenario->nodes, "slots", scenario->slots));
-    digest_json(digest, head);
-    result_destroy(result);
-}
-
-static void digest_task(uint64_t *digest, const struct trace_task *task)
-{
-    uint64_t memory = 0;
-    memcpy(&memory, &task->memory, sizeof memory);
-    const uint64_t fields[] = {(uint64_t)task->submit,
-                               (uint64_t)task->duration,
-                               task->job,
-                               task->user,
-                               task->object,
-                               task->input_bytes,
-                               memory,
-                               (uint64_t)task->cpus << 32 | (uint32_t)task->priority,
-                               (uint64_t)task->counts_toward[0] << 32 | task->counts_toward[1],
-                               (uint64_t)task->wait_count << 32 | task->prefer_count};
-    for (size_t i = 0; i < ARRAY_LENGTH(fields); i++)
-        digest_number(digest, fields[i]);
-    for (uint32_t i = 0; i < task->wait_count; i++)
-        digest_number(digest, task->waits_for[i]);
-    for (uint32_t i = 0; i < task->prefer_count; i++)
-        digest_number(digest, task->prefer[i]);
-}
-
-static bool digest_trace(uint64_t *digest, struct trace *trace, uint64_t tasks_max,
-                         struct error *error)
-{
-    trace_rewind(trace);
-    for (const struct trace_task *task; tasks_max && (task = trace_next(trace)); tasks_max--)
-        digest_task(digest, task);
-    bool intact = trace_check(trace, error);
-    trace_rewind(trace);
-    return intact;
-}
-
-/* Adds the stored bytes of a file, whose reader limits its size. It fails for a file that cannot be
- * read again, such as a pipe. */
-static bool digest_file(uint64_t *digest, const char *path, struct error *error)
-{
-    struct stat status;
-    if (strcmp(path, "-") == 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
-        return error_input(error, "%s: each run of a sweep reads it, so it must be a file",
-                           input_name_of(path));
-    AUTO(file_close) int fd = open(path, O_RDONLY | O_CLOEXEC);
-    char block[1 << 16];
-    ssize_t size = fd < 0 || fstat(fd, &status) < 0 ? -1 : 1;
-    if (size > 0)
-        digest_number(digest, (uint64_t)status.st_size);
-    while (size > 0 && (size = TEMP_FAILURE_RETRY(read(fd, block, sizeof block))) > 0)
-        digest_bytes(digest, (struct span){block, (size_t)size});
-    return size == 0 || error_input_errno(error, "%s", path);
-}
-
-/* A trace of the sweep. Each file is loaded once for each way of reading it. */
-struct workload {
-    struct workload *next;
-    const char *path; /* NULL for the generator */
-    char *label;      /* for messages */
-    struct trace_source source;
-    struct result_values options;     /* as they were typed */
-    struct trace *trace;              /* or NULL, for a generator between its uses */
-    uint64_t family;                  /* a hash of the path and the options */
-    uint64_t name;                    /* `family`, plus the seed if the trace depends on it */
-    uint64_t content;                 /* a hash of the tasks and of the program's version */
-    struct workload *first_of_family; /* a family shares its sizes of cluster */
-    struct size_steps_demand demand;  /* the last that was measured */
-    uint64_t demand_key;              /* a hash of the --storage and --cpus of `demand`, or 0 */
-};
-
-/* The options determine a generated trace. Hashing its start only detects a changed generator. */
-enum { GENERATED_TASKS_DIGESTED = 1000 };
-
-static bool set_source_option(void *list, const char *name, const char *value, struct error *error)
-{
-    const struct options_entry *entry = options_list_find(list, name);
-    return entry->set(entry->target, value, error);
-}
-
-/* Returns the workload of `path` in one cell of `sources`, the grid of a trace_source's options. */
-static struct workload *workload_describe(const char *path, const struct grid *sources, size_t cell)
-{
-    struct options_list list = {0};
-    struct workload *self = mem_new(struct workload);
-    *self = (struct workload){.path = path, .first_of_family = self};
-    trace_source_start(&self->source, &list);
-    /* This cannot fail: the grid has checked each value. */
-    grid_apply(sources, cell, set_source_option, &list, &(struct error){0});
-    free(list.entries);
-    self->options = trace_source_given(&self->source);
-    digest_text(&self->family, span_of(path ?: ""));
-    json_t *options = self->options.count ? result_json_values(&self->options) : NULL;
-    digest_json(&self->family, json_pack("{so*}", "trace_options", options));
-    bool is_seeded = !path || self->source.downsample.sample > 0;
-    self->name = self->family + (is_seeded ? self->source.seed : 0);
-    return self;
-}
-
-static void workload_free_all(struct workload *list)
-{
-    while (list) {
-        struct workload *next = list->next;
-        trace_close(list->trace);
-        result_values_free(&list->options);
-        free(list->label);
-        free(list);
-        list = next;
-    }
-}
-
-static bool is_stdin(const struct workload *workload)
-{
-    return workload->path && strcmp(workload->path, "-") == 0;
-}
-
-static bool open_trace(struct workload *self, bool paced, struct error *error)
-{
-    for (const struct workload *other = self->next; other; other = other->next)
-        if (is_stdin(self) && is_stdin(other))
-            return error_input(error, "stdin can be read in one way only; give a file");
-    self->trace = trace_source_open(&self->source, self->path, paced, error);
-    if (!self->trace)
-        return false;
-    self->label = escape_to_name(span_of(self->trace->origin.name));
-    if (!self->trace->shape.tasks)
-        return error_input(error, "%s: it has no tasks", self->label);
-    digest_text(&self->content, span_of(PROGRAM_VERSION));
-    const char *durations = trace_source_input(&self->source, NULL);
-    return (!durations || digest_file(&self->content, durations, error)) &&
-           digest_trace(&self->content, self->trace,
-                        self->path ? UINT64_MAX : GENERATED_TASKS_DIGESTED, error);
-}
-
-/* Takes over `added`. Returns its equal in `*list`, or else adds it there and opens its trace. */
-static struct workload *workload_load(struct workload **list, struct workload *added, bool paced,
-                                      struct error *error)
-{
-    for (struct workload *known = *list; known; known = known->next) {
-        if (known->family != added->family)
-            continue;
-        added->first_of_family = known->first_of_family;
-        if (known->name == added->name && known->trace) {
-            workload_free_all(added);
-            return known;
-        }
-    }
-    added->next = *list;
-    *list = added;
-    return open_trace(added, paced, error) ? added : NULL;
-}
+#include "workload.h"
 
 /* Returns the scheduler of that number in the sweep, or NULL. */
 static const struct scheduler *scheduler_at(const struct run_list *runs, size_t index)
