@@ -30,7 +30,7 @@ bool report_output_write(const struct report_output *report, const struct study 
 {
     struct advice *advice = advice_create(study, &report->goal);
     bool done = (!report->html_path ||
-                 write_form(report->html_path, advice, warnings, report_write_html, error)) &&
+                 write_form(report->html_path, advice, warnings, html_report_write, error)) &&
                 (!form || write_form(path, advice, warnings, form, error)) &&
                 (advice->met || !*report->goal.path || error_no(error, "the goal is not met"));
     advice_destroy(advice);

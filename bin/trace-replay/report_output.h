@@ -4,7 +4,7 @@
 #pragma once
 
 #include "io/output.h"
-#include "study/report.h"
+#include "study/html_report.h"
 
 /* Start from {0}. */
 struct report_output {

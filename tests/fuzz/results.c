@@ -7,7 +7,7 @@
 #include "fuzz.h"
 #include "io/escape.h"
 #include "study/checkpoint.h"
-#include "study/report.h"
+#include "study/html_report.h"
 
 /* No page has a tag that starts with Z, and some seeds have it in their names. */
 static void check_text(struct buf *text, bool is_markup)
@@ -25,7 +25,7 @@ static void check_report(const struct study *study)
     struct buf text = {0};
     report_write_text(&text, advice, (struct span){0});
     check_text(&text, false);
-    report_write_html(&text, advice, (struct span){0});
+    html_report_write(&text, advice, (struct span){0});
     check_text(&text, true);
     report_write_json(&text, advice, (struct span){0});
     json_t *document = json_loadb(text.data, text.size, JSON_ALLOW_NUL, NULL);
