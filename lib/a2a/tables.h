@@ -1,5 +1,5 @@
-/* The InfiniBand addresses (LIDs) of a plan's flows, and the forwarding tables that go with them.
- */
+/* Assigns InfiniBand addresses (LIDs) to a plan's flows, and writes the forwarding tables that go
+ * with them, for OpenSM. */
 #pragma once
 
 #include "a2a/plan.h"

@@ -1,5 +1,5 @@
 /* The topology of a cluster network: its switches, the cables between them, and the hosts on them.
- * The hosts that take part in the exchange are numbered from 0, and that number is their rank. */
+ * The hosts that take part in an all-to-all exchange each have a rank, counted from 0. */
 #pragma once
 
 #include "base/buf.h"

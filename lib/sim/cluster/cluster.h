@@ -1,4 +1,5 @@
-/* A cluster as it is built: racks, nodes, their power and their heat. See trace-formats(5). */
+/* The simulator's cluster (racks, nodes, their power and their heat), and the reader of its
+ * description in JSON. See trace-formats(5). */
 #pragma once
 
 #include <jansson.h>

@@ -1,4 +1,5 @@
-/* Writes the outcome of snapshot_place(): as tasks to submit, as a document, or as messages. */
+/* Writes where `trace-replay place` has put each task: as lines for falcon-submit, as JSON, or as
+ * messages. */
 #pragma once
 
 #include "io/output.h"

@@ -1,4 +1,5 @@
-/* What tasks really use, as distributions by job and by user. See trace-formats(5). */
+/* What tasks really use, as distributions by job and by user. They are read from a usage file, or
+ * made from a table of samples. See trace-formats(5). */
 #pragma once
 
 #include <jansson.h>
