@@ -152,6 +152,20 @@ real() {
     fails 0 'each job is given one cpu' trace-replay convert log
 }
 
+@test "sacct: a spreadsheet's days are not taken for seconds, and quoted cells are read" {
+    lines JobID,Submit,Elapsed,NCPUS 1,45350.5,00:09:00,2 2,45352,00:01:00,4 >log
+    fails 2 "log:2: the date may be a spreadsheet's count of days" trace-replay convert log
+    lines '"JobID"|"Submit"|"Elapsed"|"NCPUS"' '"1"|"1709283600"|"00:09:00"|"2"' '"2"|"1709283660"|"00:01:00"|"4"' >log
+    same "$(trace-replay convert log --strict | jq -c '[.submit_s, .duration_s, .cpus]' | xargs)" '[0,540,2] [60,60,4]'
+}
+
+@test "a row of totals is not taken for a sample of usage" {
+    lines job,cpus a,0.5 b,2 Total,2.5 >samples
+    fails 2 'samples:4: the row may be the total' trace-replay usage samples --by all
+    lines job,cpus a,0.5 b,2 Total,1 >samples
+    same "$(trace-replay usage samples | jq -c .jobs.Total.cpus)" '[[1,1]]'
+}
+
 @test "a job that was cancelled in the queue is no task" {
     lines 'JobID|Submit|Elapsed|NCPUS|State' '1|2024-03-01T09:00:00|00:00:00|512|CANCELLED by 5' \
         '2|2024-03-01T09:00:00|00:00:00|4|COMPLETED' >log

@@ -1,4 +1,6 @@
 /* The native trace format, as a table with a header. */
+#include <math.h>
+
 #include "base/decimal.h"
 #include "base/mem.h"
 #include "io/json_scan.h"
@@ -11,7 +13,8 @@ struct parser {
     uint32_t header_count;
     unsigned keys; /* a bit for each key that the last header names */
     uint64_t tasks;
-    uint64_t total; /* of the durations so far; it may wrap */
+    uint64_t total;      /* of the durations so far; it may wrap */
+    double cpus, memory; /* the sums of the samples so far */
 };
 
 static bool has_column(const struct csv *header, enum row_key key)
@@ -63,18 +66,28 @@ static bool says_total(struct span cell)
     return csv_is_called(cell, span_of("total")) || span_is(cell, "Sum");
 }
 
+static bool is_near_sum(double amount, double sum)
+{
+    return fabs(amount - sum) < sum / 100;
+}
+
 /* A spreadsheet's row of totals cannot be told from a task, so a row that may be one is refused. */
 static void check_total(struct parser *parser, struct reader *reader)
 {
     const struct table *table = &reader->table;
     const struct row *row = &parser->native.row;
-    parser->tasks++;
-    if (row->duration && is_near_total(parser, row->duration) && parser->tasks > 2 &&
+    bool sums_durations = row->duration && is_near_total(parser, row->duration);
+    bool sums_samples = reader->options->are_samples && (is_near_sum(row->cpus, parser->cpus) ||
+                                                         is_near_sum(row->memory, parser->memory));
+    if (++parser->tasks > 2 && (sums_durations || sums_samples) &&
         (says_total(table->row.cells[0]) || says_total(row->job) || says_total(row->user) ||
-         (table->positions[ROW_JOB] != CSV_ABSENT && !table_cell(table, ROW_JOB).size)))
+         (sums_durations && table->positions[ROW_JOB] != CSV_ABSENT &&
+          !table_cell(table, ROW_JOB).size)))
         source_fail(&reader->source, "the row may be the total of those above it; remove it, or "
                                      "if it is a task, give it another name");
     parser->total += (uint64_t)row->duration;
+    parser->cpus += row->cpus;
+    parser->memory += row->memory;
 }
 
 static void read_row(struct parser *parser, struct reader *reader)

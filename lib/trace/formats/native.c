@@ -80,17 +80,18 @@ static bool read_times(struct native *native, struct reader *reader)
            (native->row.submit >= 0 || reader_skip(reader, "`submit_s` is negative"));
 }
 
-static void add_sample(const struct native *native, struct reader *reader)
+static void add_sample(struct native *native, struct reader *reader)
 {
     const struct span *values = native->values;
-    struct row row = {.job = values[ROW_JOB], .user = values[ROW_USER]};
+    struct row *row = &native->row;
+    *row = (struct row){.job = values[ROW_JOB], .user = values[ROW_USER]};
     if (!values[ROW_CPUS].size && !values[ROW_MEMORY].size) {
         reader_skip(reader, "it has neither `cpus` nor `memory`");
-    } else if (reader_amount(reader, values[ROW_CPUS], &row.cpus) &&
-               reader_amount(reader, values[ROW_MEMORY], &row.memory)) {
-        row.cpus = values[ROW_CPUS].size ? row.cpus ?: READ_MEASURED_ZERO : 0;
-        row.memory = values[ROW_MEMORY].size ? row.memory ?: READ_MEASURED_ZERO : 0;
-        reader_add(reader, &row);
+    } else if (reader_amount(reader, values[ROW_CPUS], &row->cpus) &&
+               reader_amount(reader, values[ROW_MEMORY], &row->memory)) {
+        row->cpus = values[ROW_CPUS].size ? row->cpus ?: READ_MEASURED_ZERO : 0;
+        row->memory = values[ROW_MEMORY].size ? row->memory ?: READ_MEASURED_ZERO : 0;
+        reader_add(reader, row);
     }
 }
 

@@ -269,6 +269,15 @@ static bool read_date(struct reader *reader, struct span text, int64_t *ns)
            reader_skip_value(reader, "a date is not as in 2024-03-01T09:30:00", text);
 }
 
+/* A spreadsheet may save a date as its days since 1900, which would pass for seconds since 1970.
+ * The range is that of the years 2000 to 2099. The first job decides for the log. */
+static bool check_not_days(struct reader *reader, int64_t submit)
+{
+    return reader->used_line || submit < 36526 * SECOND || submit >= 73051 * SECOND ||
+           source_fail(&reader->source, "the date may be a spreadsheet's count of days; save the "
+                                        "dates as in 2024-03-01T09:30:00");
+}
+
 /* Elapsed is preferred, as dates are local, and jump when the clocks change. */
 static bool read_duration(struct reader *reader, const struct span *fields, int64_t *duration)
 {
@@ -306,7 +315,7 @@ static void read_row(struct reader *reader, const struct layout *layout)
     struct span fields[FIELD_COUNT] = {0};
     struct row row = {0};
     if (!pick_fields(reader, layout, fields) || !has_run(reader, fields) ||
-        !read_date(reader, fields[SUBMIT], &row.submit) ||
+        !read_date(reader, fields[SUBMIT], &row.submit) || !check_not_days(reader, row.submit) ||
         !read_duration(reader, fields, &row.duration) || !read_resources(reader, fields, &row))
         return;
     if (row.duration == 0 && span_starts_with(fields[STATE], "CANCELLED")) {
@@ -325,7 +334,10 @@ static void read_all(struct reader *reader)
 {
     struct csv *csv = &reader->table.row;
     struct layout layout = {0};
-    csv->ignores_quotes = span_find(reader->source.text, '|') < reader->source.text.size;
+    /* sacct quotes nothing, so a quoted header shows that another program wrote the file. */
+    struct span first = reader->source.text;
+    csv->ignores_quotes =
+        span_find(first, '|') < first.size && !(span_starts_with(first, "\"") && is_header(csv));
     if (csv->ignores_quotes)
         csv->separator = '|';
     while (reader_next_row(reader)) {
