@@ -92,6 +92,7 @@ static bool finish(struct request *run, struct result *result, struct error *err
     if (result) {
         result->trace_options = &trace_options;
         (run->json ? result_json_write : summary_write)(output_buffer(run->output), result);
+        result->trace_options = NULL;
     }
     bool done = output_finish(run->output, result != NULL, error);
     if (done && result)

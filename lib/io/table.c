@@ -36,8 +36,9 @@ bool table_is_number(struct span cell)
     char copy[NUMBER_LENGTH_MAX];
     size_t comma = span_find(cell, ',');
     if (comma < cell.size && cell.size <= sizeof copy) {
-        cell.data = memcpy(copy, cell.data, cell.size);
+        memcpy(copy, cell.data, cell.size);
         copy[comma] = '.';
+        cell.data = copy;
     }
     double value = 0;
     return decimal_parse_real(cell, &value);

@@ -36,7 +36,7 @@ static void log_time(struct buf *out, const char *key, int64_t ns)
     buf_printf(out, ",\"%s\":%" PRId64 ".%09" PRId64, key, ns / SECOND, ns % SECOND);
 }
 
-static void record(struct simulation *simulation, const struct task *task)
+static void record_task(struct simulation *simulation, const struct task *task)
 {
     const struct sim *sim = &simulation->engine.sim;
     metrics_add(simulation->metrics, task);
@@ -69,7 +69,7 @@ static void on_finished(struct sim_engine *engine, struct task *task)
 {
     struct simulation *simulation = (struct simulation *)engine;
     if (simulation->metrics && !engine->out_of_time)
-        record(simulation, task);
+        record_task(simulation, task);
     arrivals_finish(&simulation->arrivals, task, engine->sim.now);
     while ((task = arrivals_take_released(&simulation->arrivals)))
         offer(simulation, task);

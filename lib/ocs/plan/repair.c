@@ -163,10 +163,10 @@ static double cost_of_rest(const struct cover_need *need, int64_t rest)
 {
     if (rest <= need->offload_max)
         return (double)MAX(rest, 0) * need->offload_cost;
-    int64_t stretch = rest - need->offload_max;
-    return stretch > need->stretch_max
+    int64_t excess = rest - need->offload_max;
+    return excess > need->stretch_max
                ? INFINITY
-               : (double)need->offload_max * need->offload_cost + (double)stretch;
+               : (double)need->offload_max * need->offload_cost + (double)excess;
 }
 
 /* Chooses the cheapest days that cover an entry's need, which is a minimum knapsack problem. Items

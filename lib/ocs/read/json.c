@@ -197,8 +197,8 @@ bool json_read_traffic(struct builder *builder)
     AUTO(json_scan_free) struct json_scan scan = {.source = &builder->source};
     struct reader reader = {
         .source = &builder->source, .matrix = {.builder = builder}, .list = {.builder = builder}};
-    while (!json_scan_is_at_end(&scan) && read_traffic(&scan, &reader))
-        continue;
+    while (!json_scan_is_at_end(&scan) && read_traffic(&scan, &reader)) {
+    }
     matrix_builder_finish(&reader.matrix);
     for (enum flow_key key = 0; key < FLOW_AFTER; key++)
         buf_free(&reader.values[key]);

@@ -279,7 +279,8 @@ static bool read_lines(struct reader *self, struct span text, int above)
         json_lines_feed(&objects, source_is_comment(line) ? span_of("") : line);
         while (valid && json_lines_next(&objects, &object)) {
             AUTO_FREE char *position = mem_printf("line %d", number);
-            json_auto_t *given = json_document_parse(object, &(int){0}, self->error);
+            int bad_line = 0;
+            json_auto_t *given = json_document_parse(object, &bad_line, self->error);
             valid = given ? read_task(self, given, false, position)
                           : error_context(self->error, "%s", position);
         }

@@ -51,9 +51,11 @@ static json_t *describe_network(const struct capture_packet *packet)
     struct packet_ip ip;
     struct packet_arp arp;
     struct ip6_hdr six;
-    if (packet->type == ETHERTYPE_IP && packet_read_ip(packet->body, &ip))
-        return describe_ends(AF_INET, &(uint32_t){htonl(ip.from)}, &(uint32_t){htonl(ip.to)},
-                             ip.protocol, ip.fragment ? span_of("") : ip.payload);
+    if (packet->type == ETHERTYPE_IP && packet_read_ip(packet->body, &ip)) {
+        uint32_t ends[] = {htonl(ip.from), htonl(ip.to)};
+        return describe_ends(AF_INET, &ends[0], &ends[1], ip.protocol,
+                             ip.fragment ? span_of("") : ip.payload);
+    }
     if (packet->type == ETHERTYPE_IPV6 && packet->body.size >= sizeof six) {
         memcpy(&six, packet->body.data, sizeof six);
         return describe_ends(AF_INET6, &six.ip6_src, &six.ip6_dst, six.ip6_nxt,

@@ -125,8 +125,10 @@ static struct trace *read_source(struct reader *reader, const struct reader_form
 struct trace *trace_read(const char *path, const struct trace_read_options *options,
                          struct error *error)
 {
-    const struct reader_format *wanted = options->columns ? &format_sacct : NULL;
-    if (options->format && !(wanted = find_format(options->format, error)))
+    const struct reader_format *wanted = options->format    ? find_format(options->format, error)
+                                         : options->columns ? &format_sacct
+                                                            : NULL;
+    if (options->format && !wanted)
         return NULL;
     struct reader reader = {.options = options, .source.progress = options->progress};
     struct trace *trace =

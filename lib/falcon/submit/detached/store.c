@@ -26,8 +26,8 @@ struct file_path store_path(const struct stored_job *job, const char *name)
  * ask the server again. */
 static bool revalidate(const char *directory)
 {
-    AUTO(file_close) int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    return fd >= 0;
+    int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return fd >= 0 && close(fd) == 0;
 }
 
 bool store_has(const struct stored_job *job, const char *name)

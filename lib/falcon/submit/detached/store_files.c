@@ -51,12 +51,12 @@ static bool load_words(const struct stored_job *job, const char *name, bool may_
                        struct buf *words, struct error *error)
 {
     struct file_path path = store_path(job, name);
-    AUTO(file_close) int fd = open(path.text, O_RDONLY | O_CLOEXEC);
     struct stat status;
-    if (fd >= 0 && fstat(fd, &status) == 0 &&
+    if (stat(path.text, &status) == 0 &&
         (!S_ISREG(status.st_mode) || status.st_size > WORDS_SIZE_MAX))
         return error_input(error, "%s is not a file within the limit of %d MiB", path.text,
                            WORDS_SIZE_MAX >> 20);
+    AUTO(file_close) int fd = open(path.text, O_RDONLY | O_CLOEXEC);
     if (fd < 0 || !file_read_all(fd, words, NEVER))
         return error_errno(error, "cannot read %s", path.text);
     return (words_valid(buf_span(words)) && (words->size || may_be_empty)) ||

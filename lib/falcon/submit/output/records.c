@@ -16,8 +16,8 @@ bool records_check(const struct records_options *options, struct error *error)
     const char *path = options->log_path;
     if (!path || faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) == 0)
         return true;
-    AUTO(file_close) int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    return fd >= 0 || error_errno(error, "cannot write the job log %s", path);
+    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    return (fd >= 0 && close(fd) == 0) || error_errno(error, "cannot write the job log %s", path);
 }
 
 struct recovery {

@@ -387,7 +387,9 @@ static bool holds_samples(const char *path)
         lines_set_limit(source.lines, TEXT_MAX);
         if (!json_scan_find_start(&source))
             is_sample = source.failed;
-        else if (!(is_sample = json_scan_peek(&scan) != '{'))
+        else if (json_scan_peek(&scan) != '{')
+            is_sample = true;
+        else
             json_scan_object(&scan, classify_key, &is_sample);
     }
     json_scan_free(&scan);
