@@ -30,7 +30,7 @@ bool options_choose(const char *const *names, const char *value, unsigned *choic
 struct options_entry {
     const char *name;
     char letter;          /* or 0 */
-    const char *argument; /* its name in --help, or NULL for a flag */
+    const char *argument; /* its name in --help, as "[=NAME]" if optional; or NULL for a flag */
     const char *help;
     options_setter *set;
     void *target;

@@ -29,6 +29,13 @@ void command_line_fail(const char *format, ...)
     exit(STATUS_BAD_INPUT);
 }
 
+static int argument_rule(const struct options_entry *entry)
+{
+    if (!entry->argument)
+        return no_argument;
+    return span_starts_with(span_of(entry->argument), "[=") ? optional_argument : required_argument;
+}
+
 static bool show_help(void *target, const char *value, struct error *error)
 {
     const struct parser *parser = target;
@@ -36,7 +43,9 @@ static bool show_help(void *target, const char *value, struct error *error)
     for (size_t i = 0; i < parser->list.count; i++) {
         const struct options_entry *entry = &parser->list.entries[i];
         char form[64];
-        snprintf(form, sizeof form, "--%s %s", entry->name, entry->argument ? entry->argument : "");
+        snprintf(form, sizeof form, "--%s%s%s", entry->name,
+                 argument_rule(entry) == optional_argument ? "" : " ",
+                 entry->argument ? entry->argument : "");
         if (entry->letter)
             printf("  -%c, %-23s %s\n", entry->letter, form, entry->help);
         else
@@ -97,8 +106,8 @@ char **command_line_parse(const struct command_line *options, int argc, char **a
     buf_add_text(&letters, options->stop_at_operand ? "+:" : ":");
     for (size_t i = 0; i < parser.list.count; i++) {
         const struct options_entry *entry = &parser.list.entries[i];
-        longs[i] = (struct option){entry->name, entry->argument ? required_argument : no_argument,
-                                   NULL, FIRST_LONG_CODE + (int)i};
+        longs[i] =
+            (struct option){entry->name, argument_rule(entry), NULL, FIRST_LONG_CODE + (int)i};
         if (entry->letter)
             buf_printf(&letters, "%c%s", entry->letter, entry->argument ? ":" : "");
     }
