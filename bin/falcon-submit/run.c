@@ -194,6 +194,8 @@ static struct message describe_job(const struct run *run, struct buf *environmen
     buf_add(&changes, buf_span(&settings->env_changes));
     words_merge_environment(environment, buf_span(&passed), buf_span(&changes));
     return (struct message){.type = MESSAGE_JOB,
+                            .flags = settings->tasks.is_framed ? MESSAGE_FRAMED : 0,
+                            .argv = settings->tasks.worker,
                             .umask = file_umask(),
                             .cwd = span_of(settings->tasks.directory),
                             .env = buf_span(environment)};

@@ -73,6 +73,17 @@ static bool set_function(void *target, const char *value, struct error *error)
     return true;
 }
 
+static bool set_worker(void *target, const char *value, struct error *error)
+{
+    unsigned form = 0;
+    if (value &&
+        !options_choose((const char *const[]){"line", "framed", NULL}, value, &form, error))
+        return false;
+    settings.has_worker = true;
+    settings.tasks.is_framed = form == 1;
+    return true;
+}
+
 static bool set_repeats(void *target, const char *value, struct error *error)
 {
     return number_parse(value, 1, INT64_MAX, target, error);
@@ -120,7 +131,8 @@ static const struct command_line options = {
              "  seq 100 | falcon-submit -k -- factor {}\n\n"
              "Usage: falcon-submit [OPTION]... [--] COMMAND [ARG]... [::: VALUE...]...\n\n"
              "There is a task for each line of stdin if COMMAND holds {}, or for each value of\n"
-             "-a, --array or :::. Several sources give every combination.\n\n"
+             "-a, --array or :::. Several sources give every combination. With --worker,\n"
+             "COMMAND starts once in each slot, and answers each line of its stdin with a line.\n\n"
              "  {}  the value      {.}   without extension   {/}   without directory\n"
              "  {#} task number    {//}  its directory       {/.}  without either\n"
              "  {1} the value from the first source; also {1.}, {2/} and so on\n",
@@ -133,6 +145,8 @@ static const struct command_line options = {
              &settings.tasks.tasks_path},
             {"function", 0, "NAME[:ARG]", "call a function, such as noop, spin:500us or sleep:1ms",
              set_function, NULL},
+            {"worker", 0, "[=line|framed]", "keep COMMAND running, and pass it values on stdin",
+             set_worker, NULL},
             {"count", 0, "N", "make N tasks of the function or COMMAND", set_repeats,
              &settings.tasks.repeats},
             {"plugin", 0, "FILE", "add these functions to a local job's executor", options_add_word,
@@ -232,6 +246,32 @@ static size_t count_until_separator(char *const *words)
     return count;
 }
 
+static void take_worker(void)
+{
+    const struct template_options *command = &settings.tasks.command;
+    if (settings.tasks.is_function || settings.tasks.tasks_path ||
+        settings.job.dispatch.plugins.size)
+        command_line_fail("--worker gives values to COMMAND, and takes no %s",
+                          settings.tasks.is_function  ? "--function"
+                          : settings.tasks.tasks_path ? "--tasks"
+                                                      : "--plugin");
+    if (!command->word_count)
+        command_line_fail("--worker needs a COMMAND, which reads the values from its stdin");
+    if (template_wants_values(command))
+        command_line_fail("--worker starts COMMAND once, and gives it the values on its stdin, so "
+                          "{} and the like stand for nothing; use --no-replace for plain text");
+    if (command->shell) {
+        words_add(&settings.worker, span_of("/bin/sh"));
+        words_add(&settings.worker, span_of("-c"));
+    }
+    for (size_t i = 0; i < command->word_count; i++) {
+        bool joins = command->shell && i + 1 < command->word_count;
+        buf_printf(&settings.worker, "%s%c", command->words[i], joins ? ' ' : '\0');
+    }
+    settings.tasks.worker = buf_span(&settings.worker);
+    settings.tasks.omits_tags = !settings.job.output.tag;
+}
+
 static void take_operands(char *const *words)
 {
     settings.tasks.command.words = words;
@@ -242,6 +282,8 @@ static void take_operands(char *const *words)
             .kind = TASK_SOURCE_WORDS, .words = words, .word_count = count});
         words += count;
     }
+    if (settings.has_worker)
+        take_worker();
     if (!settings.tasks.is_function)
         return;
     if (settings.tasks.command.word_count || settings.tasks.command.shell ||
@@ -313,6 +355,7 @@ static void check_action_stands_alone(int argc, char **argv)
 static void start_afresh(void)
 {
     buf_free(&settings.arguments);
+    buf_free(&settings.worker);
     free(function_words[0]);
     function_words[0] = NULL;
     resume_failed = false;

@@ -23,6 +23,8 @@ struct settings {
     struct task_source_options tasks;
     struct job_options job;
     struct buf env_changes; /* words */
+    struct buf worker;      /* words: its command */
+    bool has_worker;
     const char *named_switch;
     const char *unique_name;
     bool reads_stdin;

@@ -228,7 +228,7 @@ static bool can_run(const struct dispatch *dispatch, const struct task_record *t
         span_find(argument, '\n') < argument.size)
         return error_input(error, "the value has a newline, which only a framed worker can take");
     return argument.size <= FALCON_DATA_MAX ||
-           error_input(error, "the argument has %zu bytes, and the limit is 16 MiB", argument.size);
+           error_input(error, "the argument is longer than the limit of 16 MiB");
 }
 
 void dispatch_add(struct dispatch *dispatch, struct task_record *task, int64_t now)

@@ -1,5 +1,6 @@
 #include "falcon/core/task.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -113,7 +114,8 @@ bool task_failed(const struct task_record *task)
 bool task_is_well_formed(const struct task_record *task)
 {
     return task->argv.size > (task->is_script ? sizeof shell_words : 0) &&
-           words_valid(buf_span(&task->argv)) && words_valid(buf_span(&task->env));
+           words_valid(buf_span(&task->argv)) && words_valid(buf_span(&task->env)) &&
+           (!task->is_for_worker || (task->is_function && task->worker.size));
 }
 
 static void write_words(struct span words, struct buf *out)
@@ -126,12 +128,24 @@ static void write_words(struct span words, struct buf *out)
 }
 
 /* The argument is written as values, which may be several, and hold any replacement string. */
-static void write_function(const struct task_record *task, struct buf *out)
+static void write_function(const struct task_record *task, bool may_abridge, struct buf *out)
 {
+    enum { TYPED_MAX = 128 << 10 };
     struct span name = task_function_name(task);
     struct span values = span_skip(buf_span(&task->argv), name.size + 1);
-    buf_add_text(out, "falcon-submit --function ");
-    escape_shell(out, name);
+    if (task->is_for_worker) {
+        buf_printf(out, "falcon-submit --worker%s -- ", task->is_framed ? "=framed" : "");
+        write_words(task->worker, out);
+        values.size += !values.size; /* an empty value is a value too */
+    } else {
+        buf_add_text(out, "falcon-submit --function ");
+        escape_shell(out, name);
+    }
+    if (may_abridge && values.size > TYPED_MAX) {
+        buf_printf(out, " ::: <%zu bytes with hash %016" PRIx64 ">", values.size - 1,
+                   placement_hash(values));
+        return;
+    }
     for (struct span value; words_next(&values, &value);) {
         buf_add_text(out, " ::: ");
         escape_shell(out, value);
@@ -152,7 +166,7 @@ static void write_environment(const struct task_record *task, bool is_guarded, s
 static void write_command(const struct task_record *task, bool is_guarded, struct buf *out)
 {
     if (task->is_function) {
-        write_function(task, out);
+        write_function(task, is_guarded, out);
         return;
     }
     if (task->is_script && !task->cwd.size && !task->env.size) {

@@ -77,6 +77,10 @@ struct task_record {
     struct buf cwd; /* empty for the job's directory */
     struct buf tag;
     const char *guard; /* constant text that the shell runs before the script, or NULL */
+
+    /* For logs and messages: the words of its worker's command, which are borrowed. */
+    struct span worker;
+    bool is_framed;
 };
 
 struct task_record *task_create(uint64_t seq);
@@ -113,11 +117,12 @@ bool task_failed(const struct task_record *task);
 /* Returns whether a task that was read from a file is valid input for the functions below. */
 bool task_is_well_formed(const struct task_record *task);
 
-/* Appends the command as one would type it into a shell. */
+/* Appends the command as one would type it into a shell. An argument for a function or a worker
+ * that is too long for a command line is given by its size and a hash. */
 void task_write_command(const struct task_record *task, struct buf *out);
 
-/* Does the same without the protection against names that env(1) misreads. A log may hold
- * either. */
+/* Does the same with every argument in full, and without the protection against names that env(1)
+ * misreads. A log may hold either. */
 void task_write_unguarded(const struct task_record *task, struct buf *out);
 
 /* Appends the start of the command, made safe for a line of a message. */

@@ -297,6 +297,15 @@ static bool run_tasks(struct job *job, struct error *error)
     return job->input != INPUT_ERROR;
 }
 
+/* A worker may take a while to exit, so the last output does not wait for it. */
+static bool finish_workers(struct job *job, struct error *error)
+{
+    printer_flush(job->printer);
+    bool finished = dispatch_finish(job->dispatch, job->loop, error);
+    job->signal_number = loop_take_signal(job->loop);
+    return finished && !job->signal_number;
+}
+
 static void report_halt(const struct job *job, size_t ended)
 {
     AUTO_FREE char *text =
@@ -396,6 +405,8 @@ static bool run(struct job *job, struct error *error)
         poll_for_cancel(job);
     bool ran = cpu_pin(job->options->cpu, error) && run_tasks(job, error);
     size_t ended = dispatch_running(job->dispatch);
+    if (ran && !ended && !job->cancelled)
+        ran = finish_workers(job, error);
     stop_tasks(job);
     struct error ignored;
     bool printed = finish_printing(job, ended, error);

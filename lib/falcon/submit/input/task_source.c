@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "base/mem.h"
+#include "falcon/falcon.h"
 #include "falcon/submit/input/taskline.h"
 #include "falcon/submit/input/values.h"
 #include "io/json_lines.h"
@@ -29,7 +30,8 @@ struct task_source {
     struct values *sources;
     struct buf *values;
     size_t source_count;
-    size_t current; /* the source that must give a value next */
+    size_t current;    /* the source that must give a value next */
+    struct buf joined; /* the values of a worker's task */
 };
 
 static struct input *open_file(struct task_source *tasks, const char *path, struct error *error)
@@ -51,15 +53,20 @@ static bool add_source(struct task_source *tasks, const struct task_source_input
         return true;
     }
     struct input *input = open_file(tasks, source->text, error);
-    if (input)
-        *values = values_of_lines(input, tasks->options.delimiter, rewound ? tasks->pool : NULL);
-    return input != NULL;
+    if (!input)
+        return false;
+    *values = values_of_lines(input, tasks->options.delimiter, rewound ? tasks->pool : NULL);
+    values->allows_nul = tasks->options.is_framed;
+    if (tasks->options.is_function || tasks->options.worker.size)
+        values_cut_lines_at(values, FALCON_DATA_MAX);
+    return true;
 }
 
 static bool implies_stdin(const struct task_source_options *options)
 {
     return options->source_count == 0 && !options->repeats &&
-           (options->command.word_count == 0 || template_wants_values(&options->command));
+           (options->worker.size || options->command.word_count == 0 ||
+            template_wants_values(&options->command));
 }
 
 const char *task_source_path(const struct task_source_options *options, size_t index)
@@ -91,6 +98,8 @@ static bool open_sources(struct task_source *tasks, struct error *error)
         if (!add_source(tasks, &sources[i], error))
             return false;
     }
+    if (options->worker.size)
+        return true;
     tasks->template = template_create(&options->command, count, error);
     return tasks->template != NULL;
 }
@@ -139,6 +148,7 @@ void task_source_destroy(struct task_source *tasks)
         return;
     lines_close(tasks->task_lines);
     buf_free(&tasks->task_line);
+    buf_free(&tasks->joined);
     json_lines_free(&tasks->task_objects);
     template_destroy(tasks->template);
     for (size_t i = 0; i < tasks->source_count; i++) {
@@ -203,6 +213,37 @@ static enum input_status next_combination(struct task_source *tasks, struct erro
     }
 }
 
+static void fill_for_worker(struct task_source *tasks, struct task_record *task)
+{
+    const struct task_source_options *options = &tasks->options;
+    struct buf *input = tasks->source_count == 1 ? tasks->values : &tasks->joined;
+    tasks->joined.size = 0;
+    if (!tasks->source_count)
+        buf_printf(input, "%ju", (uintmax_t)task->seq);
+    for (size_t i = 0; tasks->source_count > 1 && i < tasks->source_count; i++) {
+        if (i > 0)
+            buf_add_byte(input, options->is_framed ? '\0' : '\t');
+        buf_add(input, buf_span(&tasks->values[i]));
+    }
+    task_set_worker_input(task, buf_span(input), NULL);
+    task->worker = options->worker;
+    task->is_framed = options->is_framed;
+}
+
+/* An argument that is too long fails only its task, when that is dispatched. A value that has been
+ * cut is therefore passed on whole, as a part of it might fit. */
+static void fill_function(const struct task_source *tasks, struct task_record *task)
+{
+    for (size_t i = 0; i < tasks->source_count; i++) {
+        if (tasks->values[i].size > FALCON_DATA_MAX) {
+            task_set_function(task, span_of(tasks->options.command.words[0]),
+                              buf_span(&tasks->values[i]));
+            return;
+        }
+    }
+    template_fill_call(tasks->template, tasks->values, task);
+}
+
 static enum input_status combine_values(struct task_source *tasks, struct task_record *task,
                                         struct buf *warning, struct error *error)
 {
@@ -211,16 +252,23 @@ static enum input_status combine_values(struct task_source *tasks, struct task_r
         return status;
     for (size_t i = 0; i < tasks->source_count; i++) {
         struct span value = buf_span(&tasks->values[i]);
-        if (i > 0)
+        if (i > 0 && !tasks->options.omits_tags)
             buf_add_byte(&task->tag, ' ');
-        buf_add(&task->tag, value);
+        if (!tasks->options.omits_tags)
+            buf_add(&task->tag, value);
         if (value.size && value.data[value.size - 1] == '\r' && !warning->size)
             buf_printf(warning,
                        "%s: a value ends in CR, which is kept; if the lines end as on "
                        "Windows, pass them through tr -d '\\r'",
                        tasks->sources[i].name);
     }
-    return template_fill(tasks->template, tasks->values, task, error) ? INPUT_ITEM : INPUT_ERROR;
+    if (tasks->options.worker.size)
+        fill_for_worker(tasks, task);
+    else if (tasks->options.is_function)
+        fill_function(tasks, task);
+    else if (!template_fill(tasks->template, tasks->values, task, error))
+        return INPUT_ERROR;
+    return INPUT_ITEM;
 }
 
 enum input_status task_source_next(struct task_source *tasks, struct task_record **task,
@@ -247,7 +295,7 @@ enum input_status task_source_next(struct task_source *tasks, struct task_record
     made->is_function |= tasks->options.is_function;
     made->placement.tags =
         placement_tags(buf_span(&made->required)) | (made->is_function ? PLACEMENT_FUNCTIONS : 0);
-    if (tasks->source_count == 0)
+    if (tasks->source_count == 0 && !tasks->options.omits_tags)
         buf_printf(&made->tag, "%ju", (uintmax_t)made->seq);
     tasks->count++;
     *task = made;

@@ -27,6 +27,11 @@ struct task_source_options {
     bool is_function; /* the command's words are a function's name and argument */
     uint64_t repeats; /* of a command with no sources; 0 is 1 */
 
+    /* With the words of a worker's command, each task is its values, and `command` is not used. */
+    struct span worker;
+    bool is_framed;
+    bool omits_tags; /* of a worker's tasks */
+
     task_source_opener *open; /* NULL for input_open() */
     const void *open_context;
 

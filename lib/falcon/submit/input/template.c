@@ -6,11 +6,11 @@
 
 #include "base/mem.h"
 #include "base/words.h"
+#include "falcon/falcon.h"
 #include "falcon/submit/input/injection.h"
 #include "falcon/submit/input/quoting.h"
-#include "net/channel.h"
 
-enum { COMMAND_SIZE_MAX = CHANNEL_MESSAGE_MAX / 2, SOURCE_DIGITS_MAX = 4 };
+enum { COMMAND_SIZE_MAX = 8 << 20, SOURCE_DIGITS_MAX = 4 };
 
 typedef struct span modifier(struct span value);
 
@@ -250,13 +250,13 @@ static void write_values(const struct template *template, const struct piece *pi
     }
 }
 
-bool template_fill(const struct template *template, const struct buf *values,
-                   struct task_record *task, struct error *error)
+/* Stops once the command is longer than `limit`. */
+static void fill(const struct template *template, const struct buf *values, size_t limit,
+                 struct task_record *task)
 {
     struct quoting_script out = {0};
     struct injection_values held = {0};
-    for (size_t i = 0;
-         i < template->piece_count && out.assignments.size + out.body.size <= COMMAND_SIZE_MAX;
+    for (size_t i = 0; i < template->piece_count && out.assignments.size + out.body.size <= limit;
          i++) {
         const struct piece *piece = &template->pieces[i];
         if (piece->kind == TEXT)
@@ -274,6 +274,18 @@ bool template_fill(const struct template *template, const struct buf *values,
         task_set_script(task, buf_span(&text));
     else
         words_add(&task->argv, buf_span(&text));
+}
+
+void template_fill_call(const struct template *template, const struct buf *values,
+                        struct task_record *task)
+{
+    fill(template, values, FALCON_NAME_MAX + 1 + FALCON_DATA_MAX, task);
+}
+
+bool template_fill(const struct template *template, const struct buf *values,
+                   struct task_record *task, struct error *error)
+{
+    fill(template, values, COMMAND_SIZE_MAX, task);
     if (task->argv.size > COMMAND_SIZE_MAX)
         return error_input(error,
                            "the command of task %" PRIu64 " is longer than the limit of %d MiB",

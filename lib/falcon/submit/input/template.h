@@ -24,3 +24,8 @@ void template_destroy(struct template *template);
 /* Sets the task's command from `values`. Fails if it is far longer than any system would run. */
 bool template_fill(const struct template *template, const struct buf *values,
                    struct task_record *task, struct error *error);
+
+/* Does the same for a function's name and argument. One that is too long for a call is cut short,
+ * and stays too long. */
+void template_fill_call(const struct template *template, const struct buf *values,
+                        struct task_record *task);

@@ -50,6 +50,12 @@ struct values values_of_lines(struct input *input, char delimiter, struct spool_
                            .kept = pool ? spool_create(pool) : NULL};
 }
 
+void values_cut_lines_at(struct values *values, size_t limit)
+{
+    values->lines->limit = limit;
+    values->cuts_long_lines = true;
+}
+
 void values_free(struct values *values)
 {
     lines_close(values->lines);
@@ -65,13 +71,32 @@ static bool keep(struct spool *kept, struct span line, struct error *error)
            spool_append(kept, line, error);
 }
 
+/* A line that is too long comes in pieces, each but the last with an error. */
+static enum input_status read_line(struct values *values, struct span *line, struct error *error)
+{
+    struct lines *lines = values->lines;
+    for (;;) {
+        *line = (struct span){0};
+        enum input_status status = lines_next(lines, line, error);
+        if (values->cuts_long_lines && line->size > lines->limit)
+            line->size = lines->limit + 1;
+        else if (status != INPUT_ITEM)
+            return status;
+        bool is_rest = values->is_within_cut_line;
+        values->is_within_cut_line = !lines->ending;
+        if (!is_rest)
+            return INPUT_ITEM;
+        lines->number--;
+    }
+}
+
 static enum input_status next_line(struct values *values, struct buf *value, struct error *error)
 {
     struct span line;
-    enum input_status status = lines_next(values->lines, &line, error);
+    enum input_status status = read_line(values, &line, error);
     if (status != INPUT_ITEM)
         return status;
-    if (span_find(line, '\0') < line.size) {
+    if (!values->allows_nul && span_find(line, '\0') < line.size) {
         error_input(error, "no argument can hold a NUL; use -0 if it separates the values, or "
                            "iconv if the text is UTF-16");
         lines_error_at(values->lines, error);

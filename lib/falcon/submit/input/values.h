@@ -17,6 +17,9 @@ struct values {
     int width;
 
     struct lines *lines;
+    bool allows_nul;
+    bool cuts_long_lines;
+    bool is_within_cut_line;
     struct spool *kept; /* each line after its length */
     uint64_t kept_offset;
 };
@@ -30,6 +33,10 @@ bool values_of_range(struct values *values, const char *range, struct error *err
 
 /* Takes the input over. With a `pool` the lines are kept there, for values_rewind(). */
 struct values values_of_lines(struct input *input, char delimiter, struct spool_pool *pool);
+
+/* Allows lines of up to `limit` bytes. A longer one is then no error, and gives only its first
+ * `limit` + 1 bytes. */
+void values_cut_lines_at(struct values *values, size_t limit);
 
 void values_free(struct values *values);
 

@@ -18,7 +18,7 @@ static const char start[] = KIND "1\n";
 /* A head is these numbers, of 8 bytes each. The parts follow, and then a CRC-32 of it all. */
 enum field { SEQ, ATTEMPTS, FLAGS, CAUSE, EXIT, SIGNAL, WAIT_NS, RUN_NS, STARTED_AT, SIZES };
 enum part { NODE, ARGV, ENV, CWD, TAG, STDOUT, STDERR, PARTS };
-enum { FLAG_LOST = 1, FLAG_SCRIPT = 2, FLAG_FUNCTION = 4 };
+enum { FLAG_LOST = 1, FLAG_SCRIPT = 2, FLAG_FUNCTION = 4, FLAG_WORKER = 8, FLAG_FRAMED = 16 };
 enum { FIELDS = SIZES + PARTS, HEAD_SIZE = 8 * FIELDS, CHECK_SIZE = 4, CHUNK = 64 * 1024 };
 
 /* This exceeds any message, and keeps a damaged size from asking for all memory. */
@@ -97,6 +97,8 @@ static bool read_parts(struct cursor *cursor, const uint64_t *sizes, struct task
     for (enum part part = NODE; whole && part < STDOUT; part++)
         whole = read_part(cursor, sizes[part], texts[part], NULL);
     task->node = buf_text(&node);
+    if (task->is_for_worker) /* it has no variables, so that part holds the worker's command */
+        task->worker = buf_span(&task->env);
     for (enum part part = STDOUT; whole && part <= STDERR; part++) {
         struct spool **spool = &task->outputs[part - STDOUT].ready;
         *spool = pool && sizes[part] ? spool_create(pool) : NULL;
@@ -121,6 +123,8 @@ struct task_record *journal_read(int fd, off_t offset, struct spool_pool *pool, 
     task->attempts = (unsigned)head[ATTEMPTS];
     task->is_script = head[FLAGS] & FLAG_SCRIPT;
     task->is_function = head[FLAGS] & FLAG_FUNCTION;
+    task->is_for_worker = head[FLAGS] & FLAG_WORKER;
+    task->is_framed = head[FLAGS] & FLAG_FRAMED;
     task->started_at = (int64_t)head[STARTED_AT];
     task->output_bytes = head[SIZES + STDOUT] + head[SIZES + STDERR];
     task->wait_ns = (int64_t)head[WAIT_NS];
@@ -213,19 +217,21 @@ static bool put(void *context, struct span piece, struct error *error)
 static bool put_record(struct journal *journal, const struct task_record *task, struct error *error)
 {
     const struct task_result *result = &task->result;
-    const struct span texts[] = {span_of(task->node), buf_span(&task->argv), buf_span(&task->env),
+    const struct span texts[] = {span_of(task->node), buf_span(&task->argv),
+                                 task->is_for_worker ? task->worker : buf_span(&task->env),
                                  buf_span(&task->cwd), buf_span(&task->tag)};
-    uint64_t head[FIELDS] = {task->seq,
-                             task->attempts,
-                             (result->lost ? FLAG_LOST : 0U) |
-                                 (task->is_script ? FLAG_SCRIPT : 0U) |
-                                 (task->is_function ? FLAG_FUNCTION : 0U),
-                             result->cause,
-                             (uint64_t)result->exit,
-                             (uint64_t)result->signal,
-                             (uint64_t)task->wait_ns,
-                             (uint64_t)result->run_ns,
-                             (uint64_t)task->started_at};
+    uint64_t head[FIELDS] = {
+        task->seq,
+        task->attempts,
+        (result->lost ? FLAG_LOST : 0U) | (task->is_script ? FLAG_SCRIPT : 0U) |
+            (task->is_function ? FLAG_FUNCTION : 0U) | (task->is_for_worker ? FLAG_WORKER : 0U) |
+            (task->is_framed ? FLAG_FRAMED : 0U),
+        result->cause,
+        (uint64_t)result->exit,
+        (uint64_t)result->signal,
+        (uint64_t)task->wait_ns,
+        (uint64_t)result->run_ns,
+        (uint64_t)task->started_at};
     const struct task_output *outputs = task->outputs;
     for (enum part part = NODE; part < STDOUT; part++)
         head[SIZES + part] = texts[part].size;

@@ -107,17 +107,30 @@ bool render_spool(enum render_form form, struct span label, const struct spool *
     return rendered;
 }
 
+static void render_json_value(struct buf *out, const struct task_record *task)
+{
+    struct span value = task_function_argument(task);
+    bool is_text = escape_is_utf8(value);
+    buf_printf(out, ",\"worker\":\"%s\",\"value%s\":\"", task->is_framed ? "framed" : "line",
+               is_text ? "" : "_base64");
+    (is_text ? escape_json : encode_base64)(out, value);
+    buf_add_byte(out, '"');
+}
+
 void render_json_command(struct buf *out, const struct task_record *task)
 {
-    struct span words = buf_span(&task->argv);
+    struct span words = task->is_for_worker ? task->worker : buf_span(&task->argv);
     bool is_text = escape_is_utf8(words);
     buf_printf(out, "{\"seq\":%" PRIu64 ",%s\"argv%s\":[", task->seq,
-               task->is_function ? "\"function\":true," : "", is_text ? "" : "_base64");
+               task->is_function && !task->is_for_worker ? "\"function\":true," : "",
+               is_text ? "" : "_base64");
     for (struct span word; words_next(&words, &word);) {
         buf_add_byte(out, '"');
         (is_text ? escape_json : encode_base64)(out, word);
         buf_add_text(out, words.size ? "\"," : "\"]");
     }
+    if (task->is_for_worker)
+        render_json_value(out, task);
 }
 
 /* Returns the part of a failure that the exit status and the signal do not tell, or NULL. */
