@@ -318,7 +318,7 @@ static bool is_done(const struct host *host)
     if (host->state == CANCELLING) /* a function cannot be made to return, and ends with us */
         return !host->runner.commands && !host->runner.workers;
     return host->state == DRAINING && executor_busy_slots(host->executor) == 0 &&
-           !executor_sessions_have_undelivered(host->runner.sessions);
+           !host->runner.workers && !executor_sessions_have_undelivered(host->runner.sessions);
 }
 
 static bool serve(struct host *host, int *signal_number, struct error *error)
@@ -331,8 +331,10 @@ static bool serve(struct host *host, int *signal_number, struct error *error)
         int64_t deadline = send_what_is_due(host, now);
         if (is_done(host) || host->runner.must_restart)
             return true;
-        if (host->state == DRAINING)
+        if (host->state == DRAINING) {
+            workers_retire_idle(&host->runner);
             deadline = clock_min(deadline, now + DRAIN_POLL_PERIOD);
+        }
         deadline = clock_min(deadline, clock_min(watch_idleness(host, now), announce(host, now)));
         host->now = 0;
         if (!watch_switch(host, now, error) || !loop_step(host->loop, deadline, error))
