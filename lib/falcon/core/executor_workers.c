@@ -23,6 +23,12 @@ void executor_workers_write(const struct executor_workers *workers, struct span 
                  &(struct message){.type = MESSAGE_OUTPUT, .fd = STDERR_FILENO, .data = data});
 }
 
+bool executor_workers_may_write(const struct executor_workers *workers)
+{
+    enum { BACKLOG_MAX = 1 << 20 };
+    return session_unacknowledged_bytes(&workers->session->session) <= BACKLOG_MAX;
+}
+
 void executor_workers_fail(const struct executor_workers *workers, const char *why)
 {
     session_send(&workers->session->session,

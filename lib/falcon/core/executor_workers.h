@@ -23,6 +23,9 @@ struct context *executor_workers_context(const struct executor_workers *workers,
 /* Sends what a worker has written to stderr while it had no task. */
 void executor_workers_write(const struct executor_workers *workers, struct span data);
 
+/* Returns whether the submitter keeps up with what it is sent. */
+bool executor_workers_may_write(const struct executor_workers *workers);
+
 /* Fails the whole job, because a worker has broken its protocol. */
 void executor_workers_fail(const struct executor_workers *workers, const char *why);
 

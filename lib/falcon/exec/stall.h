@@ -5,7 +5,7 @@
 #include <sys/types.h>
 
 enum stall {
-    STALL_NONE,     /* some part of it is at work, or sleeps for a set time */
+    STALL_NONE,     /* it is at work, sleeps for a set time, or waits for another program */
     STALL_POSSIBLE, /* it waits for input, and perhaps for something else; or /proc does not say */
     STALL_CERTAIN,  /* it reads its stdin, and its other threads and children wait for each other */
 };

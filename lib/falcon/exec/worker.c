@@ -13,6 +13,8 @@
 /* The time from the end of its input to SIGTERM, in which it may save its work. */
 #define EXIT_GRACE (3 * SECOND)
 
+#define PAUSE (2 * MILLISECOND)
+
 enum { READ_SIZE = 64 * 1024 };
 
 static void destroy(struct worker *worker)
@@ -117,10 +119,26 @@ static void on_output(void *context)
     read_pipe(worker, worker->exchange.output, &worker->watches[0]);
 }
 
+static loop_callback on_errors;
+
+static void watch_errors(void *context)
+{
+    struct worker *worker = context;
+    loop_watch(worker->runner->loop, &worker->watches[1], worker->exchange.errors, EPOLLIN,
+               on_errors, worker);
+}
+
+/* The pipe is left unread while the submitter lags, which bounds the executor's memory. */
 static void on_errors(void *context)
 {
     struct worker *worker = context;
-    read_pipe(worker, worker->exchange.errors, &worker->watches[1]);
+    struct loop *loop = worker->runner->loop;
+    if (worker->observer->may_write(worker)) {
+        read_pipe(worker, worker->exchange.errors, &worker->watches[1]);
+        return;
+    }
+    loop_unwatch(loop, &worker->watches[1]);
+    loop_set_timer(loop, &worker->pause_timer, clock_now() + PAUSE, watch_errors, worker);
 }
 
 static void report_end(void *context)
@@ -142,6 +160,7 @@ static void on_process_exit(void *context)
     struct worker *worker = context;
     struct runner *runner = worker->runner;
     kill_tree(worker);
+    loop_stop_timer(&worker->pause_timer);
     on_output(worker);
     for (size_t i = 0;
          i < READS_MAX && read_pipe(worker, worker->exchange.errors, &worker->watches[1]); i++) {
@@ -164,7 +183,7 @@ void worker_retire(struct worker *worker, const struct worker_observer *observer
     worker->busy_since = 0;
     file_close(&exchange->input);
     loop_watch(loop, &worker->watches[0], exchange->output, EPOLLIN, on_output, worker);
-    loop_watch(loop, &worker->watches[1], exchange->errors, EPOLLIN, on_errors, worker);
+    watch_errors(worker);
     loop_watch(loop, &worker->watches[2], exchange->exit, EPOLLIN, on_process_exit, worker);
     if (!worker->is_terminated)
         loop_set_timer(loop, &worker->timer, clock_now() + EXIT_GRACE, on_grace_over, worker);

@@ -14,6 +14,8 @@ struct worker;
 struct worker_observer {
     /* Takes what it writes to stderr after worker_retire(). */
     void (*wrote)(struct worker *worker, struct span data);
+    /* Returns whether the submitter has caught up with what it has written. */
+    bool (*may_write)(const struct worker *worker);
     /* It is gone, and `result` and `why` say how. It is freed afterwards. */
     void (*ended)(struct worker *worker);
 };
@@ -47,6 +49,7 @@ struct worker {
     ino_t input_inode;
     bool is_terminated;
     struct loop_timer timer;
+    struct loop_timer pause_timer;
     struct loop_watch watches[3];
 };
 

@@ -23,6 +23,9 @@ enum { DEATHS_WITHOUT_ANSWER_MAX = 16 };
 /* After so long without a task, a worker's stdout is checked for what it has printed meanwhile. */
 #define LONG_IDLE MILLISECOND
 
+/* The last stderr of a worker that ends is held until it is known whose it is, up to this size. */
+enum { HELD_ERRORS_MAX = 1 << 20 };
+
 struct worker_task {
     struct running running; /* first, so that a pointer to it can be cast */
     struct workers *workers;
@@ -33,7 +36,8 @@ struct worker_task {
     int64_t started_at;
     int64_t ended_at; /* 0 until it has been given to a worker, and that has responded */
     bool was_unread;
-    bool is_paused; /* until the submitter has caught up with its stderr */
+    bool was_stalled; /* when it timed out */
+    bool is_paused;   /* until the submitter has caught up with its stderr */
 
     int64_t timeout_ns;
     int64_t timed_out_at; /* NEVER unless it has timed out */
@@ -115,6 +119,8 @@ static void on_timeout(void *context)
 {
     struct worker_task *task = context;
     task->timed_out_at = clock_now();
+    task->was_stalled =
+        stall_check(task->worker->guard->group, task->worker->input_inode) == STALL_CERTAIN;
     worker_terminate(task->worker, task->timed_out_at + LEASE_GRACE);
 }
 
@@ -200,14 +206,18 @@ static void report_failure(struct worker_task *task, struct message result)
 {
     struct runner *runner = task->running.runner;
     AUTO_FREE char *end = describe_end(task, &result);
-    AUTO_FREE char *why = task->end == EXCHANGE_TOO_LONG
-                              ? mem_printf("the worker's answer is longer than 16 MiB")
-                              : mem_printf("%s before it answered", end);
+    AUTO_FREE char *why =
+        task->was_stalled
+            ? mem_printf("the worker '%s' waited for more input; " WORKERS_FLUSH_ADVICE,
+                         workers_name(task->workers))
+        : task->end == EXCHANGE_TOO_LONG ? mem_printf("the worker's answer is longer than 16 MiB")
+                                         : mem_printf("%s before it answered", end);
     AUTO_FREE char *line = diagnostic_line("falcon-exec", why);
     if (task->timed_out_at != NEVER) {
         result.cause = CAUSE_TIMED_OUT;
         result.signal = result.signal ? result.signal : SIGTERM;
         result.exit = EXIT_SIGNALED + result.signal;
+        result.data = span_of(task->was_stalled ? line : "");
     } else if (task->end == EXCHANGE_TOO_LONG || !result.exit) {
         result = (struct message){.exit = STATUS_NO, .data = span_of(line)};
     } else {
@@ -220,9 +230,16 @@ static void report_failure(struct worker_task *task, struct message result)
     destroy(&task->running);
 }
 
-static void report_death_at_start(struct worker_task *task, const struct worker *worker)
+/* Sends the stderr as the job's, since this attempt's own output is not going to be printed. */
+static void pass_errors_to_job(struct worker_task *task)
 {
     workers_write(task->workers, buf_span(&task->answer.errors));
+    task->answer.errors.size = 0;
+}
+
+static void report_death_at_start(struct worker_task *task, const struct worker *worker)
+{
+    pass_errors_to_job(task);
     AUTO_FREE char *end = describe_end(task, &worker->result);
     AUTO_FREE char *why = mem_printf("%s at its start", end);
     if (worker->result.cause == CAUSE_NOT_STARTED)
@@ -235,8 +252,9 @@ static void report_death_at_start(struct worker_task *task, const struct worker 
 static void on_worker_wrote(struct worker *worker, struct span data)
 {
     struct worker_task *task = worker->task;
-    if (task->answer.errors.size < FALCON_DATA_MAX)
-        buf_add(&task->answer.errors, data);
+    buf_add(&task->answer.errors, data);
+    if (task->answer.errors.size >= HELD_ERRORS_MAX)
+        pass_errors_to_job(task);
 }
 
 /* A worker may exit between two tasks. The next then gets a new one, at no cost. */
@@ -250,14 +268,13 @@ static void on_worker_ended(struct worker *worker)
         report_answer(task);
     } else if (task->end == EXCHANGE_SURPLUS || task->end == EXCHANGE_MALFORMED ||
                task->running.task.lacked_thread) {
-        workers_write(task->workers, buf_span(&task->answer.errors));
+        pass_errors_to_job(task);
         decline(task);
     } else if (task->timed_out_at != NEVER || task->end == EXCHANGE_TOO_LONG ||
                worker->result.flags & MESSAGE_INTERRUPTED) {
         report_failure(task, worker->result);
     } else if (task->was_unread && has_answered) {
-        workers_write(task->workers, buf_span(&task->answer.errors));
-        task->answer.errors.size = 0;
+        pass_errors_to_job(task);
         start_on_loop(&task->running.task);
     } else if (task->was_unread ||
                workers_count_death(task->workers) >= DEATHS_WITHOUT_ANSWER_MAX) {
@@ -270,12 +287,15 @@ static void on_worker_ended(struct worker *worker)
 /* The task ends only when its worker has, so that another attempt cannot run beside it. */
 static void end_worker(struct worker_task *task)
 {
-    static const struct worker_observer observer = {on_worker_wrote, on_worker_ended};
+    static const struct worker_observer observer = {on_worker_wrote, workers_may_write,
+                                                    on_worker_ended};
     struct worker *worker = task->worker;
     stop_timeout(task);
     task->was_unread = exchange_is_unread(&worker->exchange);
-    if (task->end == EXCHANGE_SURPLUS || task->end == EXCHANGE_MALFORMED)
+    if (task->end == EXCHANGE_SURPLUS || task->end == EXCHANGE_MALFORMED) {
+        pass_errors_to_job(task);
         workers_fail(task->workers, task->end);
+    }
     if (task->end != EXCHANGE_CLOSED)
         worker_terminate(worker, clock_now() + LEASE_GRACE);
     worker->task = task;
@@ -288,6 +308,7 @@ static void resume(struct running *running)
     if (!task->is_paused)
         return;
     task->is_paused = false;
+    task->worker->busy_since = task->started_at;
     timeout_pause(&task->timeout, false);
     pool_run(running->runner->pool, &running->task);
 }
@@ -309,6 +330,7 @@ static void on_returned(struct pool_task *pooled)
     } else if (task->end == EXCHANGE_HAS_ERRORS) {
         pass_errors_on(task);
         task->is_paused = true;
+        task->worker->busy_since = 0; /* it may wait for the rest of its task, which is no stall */
         timeout_pause(&task->timeout, true);
         if (execution_may_write(task->running.execution))
             resume(&task->running);

@@ -77,6 +77,12 @@ void workers_write(const struct workers *workers, struct span data)
         executor_workers_write(workers->session, data);
 }
 
+bool workers_may_write(const struct worker *worker)
+{
+    const struct workers *workers = worker->owner;
+    return !workers->session || executor_workers_may_write(workers->session);
+}
+
 static void fail(struct workers *workers, const char *what)
 {
     AUTO_FREE char *text = mem_printf("the worker '%s' %s", workers_name(workers), what);
@@ -131,7 +137,8 @@ static void on_idle_ended(struct worker *worker)
 
 static void retire(struct worker *worker)
 {
-    static const struct worker_observer observer = {on_idle_wrote, on_idle_ended};
+    static const struct worker_observer observer = {on_idle_wrote, workers_may_write,
+                                                    on_idle_ended};
     if (worker)
         worker_retire(worker, &observer);
 }
@@ -206,8 +213,8 @@ static void check_stalls(void *context)
             continue;
         enum stall stall = worker_check_stall(worker);
         if (stall == STALL_CERTAIN)
-            fail(workers, "waits for more input, and has not answered its task; it must print one "
-                          "answer for each task, and then flush its output");
+            fail(workers,
+                 "waits for more input, and has not answered its task; " WORKERS_FLUSH_ADVICE);
         else if (stall == STALL_POSSIBLE && now - since >= STALL_WARNING &&
                  !workers->has_answered && !workers->has_warned)
             warn_of_stall(workers);
@@ -284,12 +291,23 @@ void workers_renew(void *handle, int64_t lease_end)
         worker->guard->lease_end = lease_end;
 }
 
+static void retire_idle(struct workers *workers)
+{
+    FOR_EACH (LIST, worker, &workers->all, link)
+        retire(workers_take(workers, worker->slot));
+}
+
+void workers_retire_idle(struct runner *runner)
+{
+    FOR_EACH (LIST, workers, &runner->jobs_with_workers, link)
+        retire_idle(workers);
+}
+
 void workers_finish(void *handle)
 {
     struct workers *workers = handle;
     workers->is_ending = true;
-    FOR_EACH (LIST, worker, &workers->all, link)
-        retire(workers_take(workers, worker->slot));
+    retire_idle(workers);
     destroy_if_over(workers);
 }
 

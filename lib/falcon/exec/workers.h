@@ -8,6 +8,11 @@
 /* The most that may exist for each slot, of all jobs together and with those that are exiting. */
 enum { WORKERS_PER_SLOT = 8 };
 
+/* What to do about a worker that waits for more input, and has not answered. */
+#define WORKERS_FLUSH_ADVICE                                                                       \
+    "it must print one answer for each task, and then flush its output (python3 -u, sed -u, "      \
+    "stdbuf -oL); mawk also needs -W interactive"
+
 struct workers;
 
 /* Returns the workers of the execution's job. Each task holds them until it has used its `slot`, or
@@ -39,6 +44,12 @@ unsigned workers_count_death(struct workers *workers);
 
 /* Sends what a worker has written to stderr, outside any task. */
 void workers_write(const struct workers *workers, struct span data);
+
+/* Returns whether the submitter has caught up with that. It is an observer's `may_write`. */
+bool workers_may_write(const struct worker *worker);
+
+/* Lets every idle worker of the executor exit, as at the end of its job. */
+void workers_retire_idle(struct runner *runner);
 
 /* Fails the job, with EXCHANGE_SURPLUS or EXCHANGE_MALFORMED. */
 void workers_fail(struct workers *workers, enum exchange_end end);
