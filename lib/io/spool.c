@@ -70,8 +70,8 @@ void spool_pool_destroy(struct spool_pool *pool)
 
 struct spool *spool_create(struct spool_pool *pool)
 {
-    struct spool *spool = mem_new(struct spool);
-    spool->pool = pool;
+    struct spool *spool = mem_check(malloc(sizeof *spool)); /* calloc() has no fast path */
+    *spool = (struct spool){.pool = pool};
     return spool;
 }
 
@@ -196,6 +196,8 @@ bool spool_read(const struct spool *spool, uint64_t offset, size_t count, struct
 
 bool spool_each(const struct spool *spool, spool_visitor *visit, void *context, struct error *error)
 {
+    if (spool_size(spool) && !spool->room && spool->size <= PIECE_SIZE)
+        return visit(context, buf_span(&spool->head), error);
     AUTO(buf_free) struct buf piece = {0};
     for (uint64_t offset = 0; offset < spool_size(spool); offset += piece.size)
         if (!spool_read(spool, offset, PIECE_SIZE, &piece, error) ||

@@ -12,8 +12,8 @@ static const char shell_words[] = "/bin/sh\0-c";
 
 struct task_record *task_create(uint64_t seq)
 {
-    struct task_record *task = mem_new(struct task_record);
-    task->seq = seq;
+    struct task_record *task = mem_check(malloc(sizeof *task)); /* calloc() has no fast path */
+    *task = (struct task_record){.seq = seq};
     return task;
 }
 
@@ -21,11 +21,11 @@ void task_destroy(struct task_record *task)
 {
     if (!task)
         return;
-    buf_free(&task->argv);
-    buf_free(&task->env);
-    buf_free(&task->cwd);
-    buf_free(&task->tag);
-    buf_free(&task->required);
+    free(task->argv.data);
+    free(task->env.data);
+    free(task->cwd.data);
+    free(task->tag.data);
+    free(task->required.data);
     task_forget_failures(task);
     context_release(task->context);
     free(task->node);
@@ -69,8 +69,11 @@ void task_set_function(struct task_record *task, struct span name, struct span a
     memcpy(at, name.data, name.size);
     at[name.size] = '\0';
     task->argv.size = name.size + 1;
-    if (argument.size)
-        words_add(&task->argv, argument);
+    if (argument.size) {
+        memcpy(at + task->argv.size, argument.data, argument.size);
+        task->argv.size += argument.size + 1;
+        at[task->argv.size - 1] = '\0';
+    }
     task->is_function = true;
 }
 
@@ -94,7 +97,7 @@ struct span task_function_name(const struct task_record *task)
 
 struct span task_function_argument(const struct task_record *task)
 {
-    size_t start = strlen(task->argv.data) + 1;
+    size_t start = task->is_for_worker ? 1 : strlen(task->argv.data) + 1;
     return (struct span){task->argv.data + start,
                          task->argv.size - MIN(start + 1, task->argv.size)};
 }

@@ -31,6 +31,7 @@
 
 /* With the collector's share these stay well within 64 MB, unless commands run to megabytes. */
 enum { OUTPUT_MEMORY = 8 << 20, PRINTER_BACKLOG_MAX = 4 << 20 };
+enum { LONG_VALUES_MEMORY = 16 << 20, WAITING_MIN = 2 };
 
 struct job {
     const struct job_options *options;
@@ -130,10 +131,17 @@ static bool may_resume(const struct job *job)
            collector_has_room_for(job->collector, job->postponed.entries[0].item);
 }
 
+/* However long the values are, a few tasks are kept waiting, so that every slot can get one. */
+static bool has_room_for_values(const struct job *job)
+{
+    return collector_long_values(job->collector) <= LONG_VALUES_MEMORY ||
+           dispatch_unfinished(job->dispatch) - dispatch_running(job->dispatch) < WAITING_MIN;
+}
+
 static bool wants_input(const struct job *job)
 {
     return job->input == INPUT_ITEM && !job->halted && !job->postponed.count &&
-           !collector_is_full(job->collector);
+           !collector_is_full(job->collector) && has_room_for_values(job);
 }
 
 static void admit_tasks(struct job *job)
@@ -141,6 +149,7 @@ static void admit_tasks(struct job *job)
     /* No new task was admitted in place of a postponed one, so adding it again keeps within -j. */
     while (may_resume(job))
         dispatch_add(job->dispatch, heap_pop(&job->postponed), clock_now());
+    int64_t now = clock_now();
     for (size_t room = dispatch_room(job->dispatch); room && wants_input(job); room--) {
         struct task_record *task = NULL;
         job->input =
@@ -152,7 +161,7 @@ static void admit_tasks(struct job *job)
                        resume_input, job);
         if (job->input == INPUT_ITEM) {
             collector_enter(job->collector, task);
-            dispatch_add(job->dispatch, task, clock_now());
+            dispatch_add(job->dispatch, task, now);
         }
     }
 }
@@ -177,9 +186,17 @@ static void on_warning(void *context, const char *text)
     printer_warn(((struct job *)context)->printer, text);
 }
 
+/* A flood waits on the disk, or else in memory. */
 static void on_worker_output(void *context, struct span data)
 {
-    printer_add(((struct job *)context)->printer, STDERR_FILENO, RENDER_PLAIN, data, NULL);
+    const struct job *job = context;
+    struct spool *spool = spool_create(job->pool);
+    struct error ignored;
+    spool_append(spool, data, &ignored);
+    struct span rest = span_skip(data, spool_size(spool));
+    printer_add(job->printer, STDERR_FILENO, RENDER_PLAIN, span_of(""), spool);
+    if (rest.size)
+        printer_add_text(job->printer, STDERR_FILENO, rest);
 }
 
 /* An estimate can take a millisecond, so one is made only if the last would halt the job, or now

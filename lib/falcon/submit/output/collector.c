@@ -23,6 +23,7 @@ struct collector {
     struct spool_pool *pool;
     TAILQ_HEAD(task_queue, task_record) tasks;
     size_t held_bytes;
+    size_t long_values;   /* a part of those */
     uint64_t held_output; /* the output of the finished tasks among them */
     uint64_t allowance;   /* the bytes of output that may wait */
     uint64_t unmeasured;  /* output since that was set */
@@ -63,10 +64,23 @@ void collector_destroy(struct collector *collector)
     free(collector);
 }
 
+static size_t long_value_of(const struct task_record *task)
+{
+    enum { LONG = 64 << 10 };
+    return task->is_function && task->argv.size > LONG ? task->argv.capacity + task->tag.capacity
+                                                       : 0;
+}
+
+size_t collector_long_values(const struct collector *collector)
+{
+    return collector->long_values;
+}
+
 void collector_enter(struct collector *collector, struct task_record *task)
 {
     TAILQ_INSERT_TAIL(&collector->tasks, task, order_link);
     collector->held_bytes += task_footprint(task);
+    collector->long_values += long_value_of(task);
 }
 
 bool collector_is_behind(const struct collector *collector)
@@ -78,7 +92,8 @@ bool collector_is_behind(const struct collector *collector)
 
 bool collector_is_full(const struct collector *collector)
 {
-    return collector->held_bytes > HELD_BYTES_MAX || collector_is_behind(collector);
+    return collector->held_bytes - collector->long_values > HELD_BYTES_MAX ||
+           collector_is_behind(collector);
 }
 
 static void print_spool(const struct collector *collector, const struct task_record *task, int fd,
@@ -244,6 +259,7 @@ bool collector_add_output(struct collector *collector, struct task_record *task,
 void collector_finish(struct collector *collector, struct task_record *task)
 {
     task->finished = true;
+    collector->long_values -= long_value_of(task);
     note_output(collector, kept_output(collector, task));
     if (has_turn(collector, task) || !prints_anything(collector, task)) {
         print_and_pass_on(collector, unlink_task(collector, task));
@@ -269,8 +285,13 @@ bool collector_advance(struct collector *collector, struct error *error)
 void collector_drop_unfinished(struct collector *collector)
 {
     FOR_EACH (TAILQ, task, &collector->tasks, order_link) {
+        if (!task->finished && task->is_for_worker) {
+            print_spool(collector, task, STDERR_FILENO, &task->outputs[1].ready);
+            print_spool(collector, task, STDERR_FILENO, &task->outputs[1].open_line);
+        }
         if (!task->finished)
             task_output_destroy_task(unlink_task(collector, task));
     }
+    collector->long_values = 0;
     print_due(collector);
 }

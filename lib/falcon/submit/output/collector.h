@@ -30,6 +30,10 @@ void collector_enter(struct collector *collector, struct task_record *task);
  * entered. */
 bool collector_is_full(const struct collector *collector);
 
+/* Returns the bytes of the long arguments of unfinished tasks for a function or a worker. These do
+ * not count towards collector_is_full(), as one of them could fill it. */
+size_t collector_long_values(const struct collector *collector);
+
 /* Returns whether there is room for the output of a task that has been entered. Output that waits,
  * for its turn or for the reader, may take half of the free space in $TMPDIR. Beyond that only the
  * task whose turn it is may start, and only while the reader keeps up. */
@@ -45,5 +49,6 @@ void collector_finish(struct collector *collector, struct task_record *task);
 bool collector_is_behind(const struct collector *collector);
 bool collector_advance(struct collector *collector, struct error *error);
 
-/* Frees the unfinished tasks of a job that ends early, which gives the others their turn. */
+/* Frees the unfinished tasks of a job that ends early, which gives the others their turn. What a
+ * worker has written to stderr in one of them is printed, as it may tell why the job has ended. */
 void collector_drop_unfinished(struct collector *collector);

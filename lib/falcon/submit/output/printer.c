@@ -11,7 +11,7 @@
 #include "falcon/proto/diagnostic.h"
 #include "io/file.h"
 
-enum { WRITE_SIZE = 64 * 1024, ITEM_OVERHEAD = 256 };
+enum { WRITE_SIZE = 64 * 1024, ITEM_OVERHEAD = 256, COPIED_MAX = 1024 };
 
 #define ERASE_LINE "\033[K"
 
@@ -20,6 +20,7 @@ enum { MARK_FD = -1 };
 struct item {
     int fd; /* or MARK_FD, for an item that only stands for a position */
     enum render_form form;
+    bool is_message;
     struct buf label;
     struct spool *bytes;
     STAILQ_ENTRY(item) link;
@@ -55,6 +56,7 @@ struct printer {
     struct loop_watch watch;
     int wake_fd;
     struct batch added;
+    struct item *text; /* the last of them, if more short output may be copied to it; or NULL */
     uint64_t marked;
     uint64_t delivered;
     pthread_t thread;
@@ -142,9 +144,8 @@ static bool write_item(struct writer *writer, const struct item *item, struct er
         return false;
     writer->fd = item->fd;
     /* A message of our own starts a line, whatever a task left unfinished. */
-    bool is_message = item->fd == STDERR_FILENO && !item->bytes;
-    if (is_message && (!write_out(writer, error) ||
-                       (writer->line_open[1] && !write_piece(writer, span_of("\n"), error))))
+    if (item->is_message && (!write_out(writer, error) ||
+                             (writer->line_open[1] && !write_piece(writer, span_of("\n"), error))))
         return false;
     return render_spool(item->form, buf_span(&item->label), item->bytes, write_piece, writer,
                         error);
@@ -244,6 +245,7 @@ static void hand_over(struct printer *printer, bool closing)
     pthread_mutex_lock(&printer->lock);
     printer->unfinished += printer->added.weight;
     printer->closing = closing;
+    printer->text = NULL;
     batch_move(&printer->queued, &printer->added);
     pthread_mutex_unlock(&printer->lock);
     pthread_cond_signal(&printer->changed);
@@ -271,14 +273,47 @@ void printer_destroy(struct printer *printer)
     free(printer);
 }
 
+static struct item *add_item(struct printer *printer, struct item contents)
+{
+    struct item *item = mem_new(struct item);
+    *item = contents;
+    STAILQ_INSERT_TAIL(&printer->added.items, item, link);
+    printer->added.weight += ITEM_OVERHEAD;
+    printer->text = NULL;
+    return item;
+}
+
+void printer_add_text(struct printer *printer, int fd, struct span text)
+{
+    if (!printer->text || printer->text->fd != fd || printer->text->label.size >= WRITE_SIZE)
+        printer->text = add_item(printer, (struct item){.fd = fd, .form = RENDER_PLAIN});
+    buf_add(&printer->text->label, text);
+    printer->added.weight += text.size;
+}
+
+static bool copy_piece(void *context, struct span piece, struct error *error)
+{
+    printer_add_text(context, STDOUT_FILENO, piece);
+    return true;
+}
+
+/* Short output is copied, which costs less than an item for another thread to free. It is one
+ * piece, so if it cannot be read, nothing has been copied, and the thread meets the same error. */
 void printer_add(struct printer *printer, int fd, enum render_form form, struct span label,
                  struct spool *bytes)
 {
-    struct item *item = mem_new(struct item);
-    *item = (struct item){.fd = fd, .form = form, .bytes = bytes};
+    struct error ignored;
+    if (fd == STDOUT_FILENO && form == RENDER_PLAIN && !label.size &&
+        spool_size(bytes) <= COPIED_MAX && spool_each(bytes, copy_piece, printer, &ignored)) {
+        spool_destroy(bytes);
+        return;
+    }
+    struct item *item = add_item(printer, (struct item){.fd = fd,
+                                                        .form = form,
+                                                        .is_message = fd == STDERR_FILENO && !bytes,
+                                                        .bytes = bytes});
     buf_add(&item->label, label);
-    STAILQ_INSERT_TAIL(&printer->added.items, item, link);
-    printer->added.weight += ITEM_OVERHEAD + label.size + spool_size(bytes);
+    printer->added.weight += label.size + spool_size(bytes);
 }
 
 uint64_t printer_mark(struct printer *printer)

@@ -18,6 +18,9 @@ void printer_destroy(struct printer *printer);
 void printer_add(struct printer *printer, int fd, enum render_form form, struct span label,
                  struct spool *bytes);
 
+/* Queues a copy of `text`, to be written as it is. */
+void printer_add_text(struct printer *printer, int fd, struct span text);
+
 /* Returns a position that stands for all that has been added so far. Positions count from 1. */
 uint64_t printer_mark(struct printer *printer);
 
