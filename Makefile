@@ -56,6 +56,7 @@ C_TESTS  := $(patsubst %.c,$(BUILD)/%,$(call sources,tests/unit) $(wildcard test
 C_TOOLS  := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/net/*.c tests/cli/old_kernel.c))
 PLUGINS  := $(BUILD)/examples/primes.so $(BUILD)/tests/cli/plugin.so
 CALLERS  := $(BUILD)/examples/count_primes $(patsubst %.c,$(BUILD)/%,$(wildcard tests/cli/library_*.c))
+WORKERS  := $(BUILD)/examples/worker
 EXTENDED := $(BUILD)/examples/trace-replay
 BENCHERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
 FUZZERS  := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
@@ -167,11 +168,14 @@ $(PLUGINS): $(BUILD)/%.so: %.c $(PUBLIC)
 $(CALLERS): $(BUILD)/%: %.c $(PUBLIC)
 	@mkdir -p $(@D)
 	@$(CC) $(WARNINGS) $(CFLAGS) -I$(BUILD)/include $< -L$(BUILD)/lib -lfalcon -Wl,-rpath,$(abspath $(BUILD)/lib) -o $@
+$(WORKERS): $(BUILD)/%: %.c
+	@mkdir -p $(@D)
+	@$(CC) $(WARNINGS) $(CFLAGS) $< -o $@
 
 # Tests in C need only their own programs. Any other part may run anything that is built.
 TEST_PARTS = $(patsubst %/,%,$(PARTS:tests/%=%))
 tools: $(if $(PARTS),$(filter $(foreach part,$(TEST_PARTS:.c=),$(BUILD)/tests/$(part) $(BUILD)/tests/$(part)/%),$(C_TESTS)),$(C_TESTS)) \
-       $(if $(filter-out unit unit/% model model/%,$(or $(TEST_PARTS),cli)),all man $(C_TOOLS) $(PLUGINS) $(CALLERS) $(EXTENDED))
+       $(if $(filter-out unit unit/% model model/%,$(or $(TEST_PARTS),cli)),all man $(C_TOOLS) $(PLUGINS) $(CALLERS) $(WORKERS) $(EXTENDED))
 benchers: all $(BENCHERS)
 
 demo:
