@@ -59,7 +59,7 @@ start_cluster() {
     kill -KILL "$executor"
     eventually all_gone starts children
     touch go
-    start_executor 1
+    background falcon-exec --slots 1
     finish "$submitter"
     same "$status $(xargs <out)" '0 quick slow'
 }

@@ -108,7 +108,8 @@ MIB=1048576
 }
 
 @test "workers are placed as commands are" {
-    start_switch --policy locality
+    start_switch
+    falcon-swctl set policy=locality
     start_executor 1 --node plain
     start_executor 1 --node special --provide gpu
     worker 'echo "$FALCON_NODE"'
@@ -125,6 +126,7 @@ MIB=1048576
     same "$(sed 1d log | cut -f1,7 | sort -n | xargs)" '1 126 2 0 3 0 4 0 5 0 6 126 7 0'
     [ "$(wc -c <log)" -lt 10000 ]
     fails 1 '2 of the tasks that were skipped had failed' falcon-submit --joblog log --resume --worker -a values cat
+    same "$(tr '\n' '\0' <values | falcon-submit -k -0 --worker cat 2>/dev/null | wc -l)" 5
     start_switch
     start_executor 2
     falcon-submit -k --worker cat <fits | cmp - fits
@@ -146,7 +148,8 @@ END
 
 @test "a function's value may be as long, and a longer one fails only its task" {
     { letters $((17 * MIB)) | sed 's|^|/|; s|xxx|x/x|' && echo a; } >values
-    fails 1 'longer than the limit of 16 MiB' falcon-submit -k --json --function 'noop:{/}' -a values
+    fails 1 'task 1 failed' falcon-submit -k --json --function 'noop:{/}' -a values
+    has "$(printed | jq -r .stderr)" 'longer than the limit of 16 MiB'
     same "$(printed | jq .exit | xargs)" '126 0'
 }
 

@@ -78,12 +78,14 @@ static enum input_status read_line(struct values *values, struct span *line, str
     for (;;) {
         *line = (struct span){0};
         enum input_status status = lines_next(lines, line, error);
-        if (values->cuts_long_lines && line->size > lines->limit)
-            line->size = lines->limit + 1;
-        else if (status != INPUT_ITEM)
+        bool is_cut = values->cuts_long_lines && line->size > lines->limit;
+        if (!is_cut && status != INPUT_ITEM)
             return status;
         bool is_rest = values->is_within_cut_line;
-        values->is_within_cut_line = !lines->ending;
+        values->is_within_cut_line =
+            is_cut && line->data + line->size == lines->data.data + lines->start;
+        if (is_cut)
+            line->size = lines->limit + 1;
         if (!is_rest)
             return INPUT_ITEM;
         lines->number--;
