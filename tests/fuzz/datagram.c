@@ -28,7 +28,7 @@ static void ignore_frame(void *context, struct span frame)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct submitter *submitter = submitter_create(0, 1);
-    struct executor *executor = executor_create(2, 4, 0);
+    struct executor *executor = executor_create(2, 0);
     struct executor_table executor_table = {0};
     for (uint64_t serial = 0; serial < 40; serial++)
         submitter_add_placed(submitter, 0, serial, submitter,

@@ -63,7 +63,7 @@ static void to_submitter(struct span input)
     struct attempts attempts = {
         .submitter = submitter_create(0, 1),
         .rules.retries = 1,
-        .observer = {NULL, on_output, on_finished, on_warning, NULL, NULL, NULL}};
+        .observer = {.wrote = on_output, .finished = on_finished, .warn = on_warning}};
     struct submitter_sessions sessions = {.transport = &transport,
                                           .attempts = &attempts,
                                           .job.type = MESSAGE_JOB,
@@ -134,7 +134,7 @@ static void to_executor(struct span input)
                                               .keys_of = keys_of,
                                               .start = start,
                                               .warn = on_warning};
-    struct executor *executor = executor_create(2, 0, 0);
+    struct executor *executor = executor_create(2, 0);
     executor_sessions = executor_sessions_create(&(struct executor_sessions_setup){
         .host = &host, .context = executor, .executor = executor});
     executor_receive(executor, now, &(struct wire_packet){.op = WIRE_ASSIGN});

@@ -6,6 +6,9 @@
 /* The time to connect again after an outage, on a network that delays segments. */
 #define RECONNECTION (1500 * MILLISECOND)
 
+/* Executors fetch ahead while their tasks are about this short. */
+#define SHORT_TASK (200 * MICROSECOND)
+
 /* What a schedule's faults may rightly cause. */
 struct allowance {
     bool losses;
@@ -18,6 +21,14 @@ static uint32_t setting(const char *name, uint32_t usual)
 {
     const char *text = getenv(name);
     return text ? (uint32_t)strtoul(text, NULL, 10) : usual;
+}
+
+/* Tasks wait in an executor only for moments, which a fault at a random time would miss. So where
+ * some are waiting, half of the faults come at once. */
+static int64_t time_to_fault(struct world *world)
+{
+    bool is_soon = world->fetched_ahead && test_random(&world->seed, 2);
+    return world_time_below(world, is_soon ? 20 * SHORT_TASK : world->longest_task);
 }
 
 /* One program has one fault at a time, with a rest after each. */
@@ -35,7 +46,7 @@ static void plan_faults_of(struct world *world, size_t host, bool are_mild,
         /* Its host answers for a submitter that is suspended, however long that lasts. */
         if (fault == WORLD_STOP && host < WORLD_SUBMITTERS)
             duration *= 4;
-        start += world_time_below(world, world->longest_task);
+        start += time_to_fault(world);
         world_plan(world, host, fault, start, duration);
         start += duration + 3 * SECOND;
         allowed->losses |= !are_mild;
@@ -49,8 +60,7 @@ static struct allowance plan_faults(struct world *world)
     struct allowance allowed = {.failures = world->defect == WORLD_FAILS_ALL};
     for (size_t i = 0; i < world->switch_count; i++)
         if (test_random(&world->seed, 2))
-            world_plan(world, WORLD_CLIENTS + i, WORLD_KILL,
-                       world_time_below(world, world->longest_task),
+            world_plan(world, WORLD_CLIENTS + i, WORLD_KILL, time_to_fault(world),
                        world_time_below(world, 8 * SECOND) * test_random(&world->seed, 2));
     uint32_t hosts = WORLD_CLIENTS - (world->defect != WORLD_SOUND);
     if (!test_random(&world->seed, 3))
@@ -62,27 +72,70 @@ static struct allowance plan_faults(struct world *world)
     return allowed;
 }
 
+static void step(struct world *world)
+{
+    world_step(world);
+    if (world->now > 900 * SECOND)
+        fail_msg("a task is lost");
+}
+
 static void run_jobs(struct world *world)
 {
-    while (!world_is_done(world)) {
-        world_step(world);
-        if (world->now > 900 * SECOND)
-            fail_msg("a task is lost");
-    }
+    while (!world_is_done(world))
+        step(world);
+}
+
+static void run_until_tasks_wait(struct world *world)
+{
+    size_t count = 1 + test_random(&world->seed, 3);
+    while (world->usual_task == SHORT_TASK && world->fetched_ahead < count &&
+           world->submitters[0].logged + world->submitters[1].logged < world->task_count / 2)
+        step(world);
+}
+
+static void add_up(struct world *totals, const struct world *world)
+{
+    totals->losses += world->losses;
+    totals->unclaimed_calls += world->unclaimed_calls;
+    totals->fences += world->fences;
+    totals->resumed_sessions += world->resumed_sessions;
+    totals->expired_sessions += world->expired_sessions;
+    totals->rests += world->rests;
+    totals->fetched_ahead += world->fetched_ahead;
+    totals->withdrawn += world->withdrawn;
+    totals->lists_at_head += world->lists_at_head;
+    totals->contexts += world->contexts;
+}
+
+static void expect_fetching(const struct world *totals, size_t schedules)
+{
+    print_message(
+        "# %zu tasks fetched ahead, %zu withdrawn, %zu lists for the head, %zu contexts\n",
+        totals->fetched_ahead, totals->withdrawn, totals->lists_at_head, totals->contexts);
+    assert_true(totals->fetched_ahead > schedules && totals->contexts > schedules);
+    assert_true(totals->withdrawn > schedules / 4 && totals->lists_at_head > schedules / 4);
 }
 
 static struct world world_of(uint32_t seed, struct rig *rigs)
 {
     uint64_t choices = seed;
-    struct world world = {.seed = seed, .rigs = rigs};
+    struct world world = {.seed = seed,
+                          .executor_count = WORLD_EXECUTORS,
+                          .task_count = 30,
+                          .failing = true,
+                          .rigs = rigs};
     world.loss_percent = test_random(&choices, 4) * 10;
     world.queue_limit = test_random(&choices, 3) ? WIRE_QUEUE_SIZE : 1 + seed % 7;
     world.switch_count = 1 + test_random(&choices, 2);
-    world.reserve = test_random(&choices, 5) ? 0 : 8;
+    world.slots = (uint16_t)(1 + test_random(&choices, 3));
     world.longest_task = test_random(&choices, 2) ? 20 * SECOND : SECOND / 2;
+    world.usual_task = test_random(&choices, 2) ? SHORT_TASK : world.longest_task / 50;
     world.lease = (2 + test_random(&choices, 7)) * SECOND;
     world.retries = (uint16_t)test_random(&choices, 3);
-    world.calling = test_random(&choices, 3);
+    world.work =
+        test_random(&choices, 4) ? WORLD_FUNCTIONS + test_random(&choices, 2) : WORLD_COMMANDS;
+    for (size_t i = 0; i < WORLD_SUBMITTERS; i++)
+        world.at_most_once[i] = !test_random(&choices, 6);
     world.placing = test_random(&choices, 2);
     world.defect =
         test_random(&choices, 3) ? WORLD_SOUND : WORLD_CANNOT_START + test_random(&choices, 2);
@@ -107,23 +160,20 @@ TEST(every_task_is_reported_once_and_reruns_only_after_a_loss)
         current_seed = seed;
         struct world world = world_of(seed, rigs);
         world_open(&world);
+        run_until_tasks_wait(&world);
         struct allowance allowed = plan_faults(&world);
         run_jobs(&world);
         if ((world.losses && !allowed.losses) || (world.failed_tasks && !allowed.failures))
             fail_msg("%zu attempts are lost and %zu tasks fail, without cause", world.losses,
                      world.failed_tasks);
-        totals.losses += world.losses;
-        totals.unclaimed_calls += world.unclaimed_calls;
-        totals.fences += world.fences;
-        totals.resumed_sessions += world.resumed_sessions;
-        totals.expired_sessions += world.expired_sessions;
-        totals.rests += world.rests;
+        add_up(&totals, &world);
         world_close(&world);
     }
     print_message("# %u schedules: %zu lost attempts, %zu unclaimed calls, %zu fences, %zu "
                   "sessions resumed, %zu expired, %zu rests\n",
                   schedules, totals.losses, totals.unclaimed_calls, totals.fences,
                   totals.resumed_sessions, totals.expired_sessions, totals.rests);
+    expect_fetching(&totals, schedules);
     assert_true(totals.unclaimed_calls > schedules && totals.fences > schedules);
     assert_true(totals.resumed_sessions > schedules / 10 &&
                 totals.expired_sessions > schedules / 10);
@@ -132,19 +182,25 @@ TEST(every_task_is_reported_once_and_reruns_only_after_a_loss)
         rig_stop(&rigs[i]);
 }
 
-TEST(with_no_loss_nothing_is_sent_twice_and_idle_executors_are_quiet)
+TEST(with_no_loss_only_what_is_given_back_is_sent_twice_and_idle_executors_are_quiet)
 {
     struct rig rig;
     rig_start(&rig);
     struct world world = {.queue_limit = WIRE_QUEUE_SIZE,
                           .switch_count = 1,
+                          .executor_count = WORLD_EXECUTORS,
+                          .slots = 3,
+                          .task_count = 30,
+                          .usual_task = 2 * SHORT_TASK,
                           .longest_task = 20 * MILLISECOND,
                           .lease = 90 * SECOND,
-                          .calling = true,
+                          .work = WORLD_FUNCTIONS,
+                          .failing = true,
                           .rigs = &rig};
     world_open(&world);
     run_jobs(&world);
-    assert_int_equal(control_plane_read(rig.engine, "enqueued"), WORLD_SUBMITTERS * WORLD_TASKS);
+    assert_int_equal(control_plane_read(rig.engine, "enqueued"),
+                     WORLD_SUBMITTERS * world.task_count + world.withdrawn);
     assert_int_equal(world.fences, 0);
     while (world.now < 5 * SECOND)
         world_step(&world);
@@ -159,4 +215,5 @@ TEST(with_no_loss_nothing_is_sent_twice_and_idle_executors_are_quiet)
 
 RUN_TESTS(cmocka_unit_test_teardown(every_task_is_reported_once_and_reruns_only_after_a_loss,
                                     name_seed),
-          cmocka_unit_test(with_no_loss_nothing_is_sent_twice_and_idle_executors_are_quiet))
+          cmocka_unit_test(
+              with_no_loss_only_what_is_given_back_is_sent_twice_and_idle_executors_are_quiet))

@@ -30,6 +30,25 @@ int64_t world_clock(const struct world *world, size_t host)
     return world->now + (int64_t)(1 + host * 3 % WORLD_HOSTS) * 1000 * SECOND;
 }
 
+struct span world_argument(uint64_t serial, char room[WORLD_DATA_MAX])
+{
+    size_t size = serial % 11 ? 1 : FALCON_ARGUMENT_MAX + 1;
+    return (struct span){memset(room, (int)serial, size), size};
+}
+
+struct span world_result(uint64_t serial, unsigned run, char room[WORLD_DATA_MAX])
+{
+    size_t size = serial % 13 ? 2 : CALL_RESULT_MAX + 1;
+    memset(room, '\n', size);
+    room[0] = (char)run;
+    return (struct span){room, size};
+}
+
+uint64_t world_context(uint64_t serial)
+{
+    return serial % 5 ? 1 + serial / 8 % 2 + serial / 12 % 3 * CONTEXT_REGISTERS : 0;
+}
+
 static void start_switch(struct world *world, size_t index)
 {
     const char *zeroed[] = {"queued",        "queued_1",       "queued_2",
@@ -63,7 +82,7 @@ static void start_program(struct world *world, size_t host, void *subject)
     world->hosts[host].has_news = true;
     if (host < WORLD_SUBMITTERS)
         world_start_submitter(&world->submitters[host]);
-    else
+    else if (host - WORLD_SUBMITTERS < world->executor_count)
         world_start_executor(&world->executors[host - WORLD_SUBMITTERS]);
 }
 
@@ -173,10 +192,11 @@ void world_step(struct world *world)
 
 bool world_is_done(const struct world *world)
 {
-    size_t logged = 0;
+    bool is_done = true;
     for (size_t i = 0; i < WORLD_SUBMITTERS; i++)
-        logged += world->submitters[i].logged;
-    return logged == (size_t)WORLD_SUBMITTERS * WORLD_TASKS;
+        is_done &=
+            world->submitters[i].logged == world->task_count && !world->submitters[i].sessions;
+    return is_done;
 }
 
 void world_open(struct world *world)

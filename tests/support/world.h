@@ -19,9 +19,9 @@ enum {
     WORLD_CLIENTS = WORLD_SUBMITTERS + WORLD_EXECUTORS,
     WORLD_SWITCHES = 2,
     WORLD_HOSTS = WORLD_CLIENTS + WORLD_SWITCHES,
-    WORLD_SLOTS = 3,
-    WORLD_TASKS = 30,
-    WORLD_CALLER = 1, /* the submitter whose tasks may be functions */
+    WORLD_TASKS_MAX = 120,
+    WORLD_DATA_MAX = 2 * CALL_RESULT_MAX,
+    WORLD_CALLER = 1, /* the submitter whose tasks may be functions, or for a worker */
 };
 
 enum world_fault {
@@ -34,6 +34,8 @@ enum world_fault {
 };
 
 enum world_defect { WORLD_SOUND, WORLD_CANNOT_START, WORLD_FAILS_ALL };
+
+enum world_work { WORLD_COMMANDS, WORLD_FUNCTIONS, WORLD_WORKER_TASKS };
 
 /* What has truly happened to a task, under one run of its submitter. */
 struct world_task {
@@ -59,7 +61,9 @@ struct world_submitter {
     struct attempts attempts;
     struct submitter_sessions *sessions; /* NULL while it does not run */
     size_t added;
-    struct world_task tasks[WORLD_TASKS];
+    uint64_t newest_start; /* the highest serial that has started */
+    bool is_finishing;
+    struct world_task tasks[WORLD_TASKS_MAX];
 
     /* Its output, in bytes: printed, taken by the kernel, and on the disk. */
     struct log_order order;
@@ -73,8 +77,10 @@ struct world_executor {
     size_t host;
     enum world_defect defect;
     struct executor *executor;
-    struct executor_sessions *sessions; /* NULL while it does not run */
-    LIST_HEAD(world_runs, world_run) runs;
+    struct executor_sessions *sessions;       /* NULL while it does not run */
+    LIST_HEAD(world_runs, world_run) runs;    /* those that have a slot */
+    TAILQ_HEAD(world_queue, world_run) queue; /* those that wait for one */
+    size_t running;
     uint64_t id;
     bool is_draining;
 };
@@ -97,11 +103,16 @@ struct world {
     uint32_t loss_percent;
     uint32_t queue_limit;
     size_t switch_count;
-    uint16_t reserve;
+    size_t executor_count;
+    uint16_t slots;
+    size_t task_count;  /* in each job */
+    int64_t usual_task; /* nine tasks in ten are shorter */
     int64_t longest_task;
     int64_t lease;
     uint16_t retries;
-    bool calling;             /* one job is of functions */
+    enum world_work work; /* of WORLD_CALLER; the other job is of commands */
+    bool at_most_once[WORLD_SUBMITTERS];
+    bool failing;             /* some tasks fail by themselves */
     bool placing;             /* tasks have priorities, nodes and tags */
     enum world_defect defect; /* of the second executor */
     struct rig *rigs;         /* one for each switch, which may have served another world */
@@ -124,6 +135,11 @@ struct world {
     size_t resumed_sessions;
     size_t expired_sessions;
     size_t rests;
+    size_t fetched_ahead; /* tasks that had to wait in an executor */
+    size_t withdrawn;     /* those of them that were given back */
+    size_t lists_at_head;
+    size_t contexts;  /* that were sent */
+    size_t overtaken; /* tasks that started after a later one of their job */
 };
 
 void world_open(struct world *world);
@@ -136,7 +152,7 @@ void world_plan(struct world *world, size_t host, enum world_fault fault, int64_
 /* Goes on to the next event. */
 void world_step(struct world *world);
 
-/* Whether every task is in its job's log. */
+/* Whether every task is in its job's log, and the submitters have ended. */
 bool world_is_done(const struct world *world);
 
 /* For the files of the model. */
@@ -152,6 +168,14 @@ int64_t world_time_below(struct world *world, int64_t limit);
 int64_t world_clock(const struct world *world, size_t host);
 
 extern const struct call_keys world_keys;
+
+/* A task's argument and its result follow from its serial. Some are too long for a datagram. A
+ * result starts with the number of the run. */
+struct span world_argument(uint64_t serial, char room[WORLD_DATA_MAX]);
+struct span world_result(uint64_t serial, unsigned run, char room[WORLD_DATA_MAX]);
+
+/* The number of a worker task's context, or 0. Several numbers share a register. */
+uint64_t world_context(uint64_t serial);
 
 /* world_network.c */
 extern const struct transport world_transport;

@@ -1,9 +1,10 @@
-/* An executor of the model: the host that runs its tasks, and its watchdog. */
+/* An executor of the model: the host that queues and runs its tasks, and its watchdog. */
 
 #include "support/world.h"
 
 #include <signal.h>
 
+#include "falcon/core/for_each.h"
 #include "falcon/core/lease.h"
 #include "support/test.h"
 
@@ -16,10 +17,13 @@ struct world_run {
     uint64_t serial;
     unsigned number;
     bool is_function;
+    bool has_slot;
     bool is_alive;
+    int64_t started_at;
     int64_t ends_at;
     struct message result;
     LIST_ENTRY(world_run) link;
+    TAILQ_ENTRY(world_run) queue_link;
 };
 
 static int64_t now_of(const struct world_executor *executor)
@@ -67,61 +71,149 @@ static bool has_function(void *context, uint64_t function)
     return ((struct world_executor *)context)->defect != WORLD_CANNOT_START;
 }
 
-static void begin(struct world_executor *executor, struct execution *execution, bool is_function)
+static void begin(struct world_executor *executor, struct world_run *run)
 {
     struct world *world = executor->world;
-    struct world_run *run = mem_new(struct world_run);
-    int64_t longest =
-        test_random(&world->seed, 10) ? world->longest_task / 50 : world->longest_task;
-    *run = (struct world_run){.execution = execution,
-                              .job = execution->task.job,
-                              .serial = execution->task.serial,
-                              .is_function = is_function,
-                              .is_alive = true,
-                              .ends_at = now_of(executor) + 1 + world_time_below(world, longest)};
+    int64_t longest = test_random(&world->seed, 10) ? world->usual_task : world->longest_task;
+    run->has_slot = run->is_alive = true;
+    run->started_at = now_of(executor);
+    run->ends_at = run->started_at + 1 + world_time_below(world, longest);
     LIST_INSERT_HEAD(&executor->runs, run, link);
-    execution->handle = run;
-    assert_in_range(executor_busy_slots(executor->executor), 1, WORLD_SLOTS);
+    assert_in_range(++executor->running, 1, executor_busy_slots(executor->executor));
+    assert_true(executor_busy_slots(executor->executor) <= world->slots);
     struct world_task *record = record_of(world, run->job, run->serial);
     if (!record)
         return;
     if (!record->task || record->is_running)
         fail_msg("a task starts %s", record->task ? "while it runs" : "after its result");
     assert_true(placement_is_met(buf_span(&record->task->required), tags_of(executor)));
+    struct world_submitter *submitter = &world->submitters[run->job & 0xffff];
+    if (run->serial < submitter->newest_start)
+        world->overtaken++;
+    else
+        submitter->newest_start = run->serial;
     record->is_running = true;
     run->number = ++record->runs;
     run->result.exit =
         executor->defect == WORLD_FAILS_ALL || record->failures < record->own_failures;
-    if (!is_function)
-        execution_write(execution, 1, (struct span){&(char){(char)run->number}, 1});
+    if (!run->is_function)
+        execution_write(run->execution, 1, (struct span){&(char){(char)run->number}, 1});
 }
 
-static void start(void *context, struct execution *execution, const struct message *job,
-                  const struct message *grant)
+static void fail_to_start(struct world_executor *executor, const struct world_run *run)
 {
-    struct world_executor *executor = context;
-    if (executor->defect != WORLD_CANNOT_START) {
-        begin(executor, execution, grant->type == MESSAGE_CALL);
-        return;
-    }
-    struct world_task *record = record_of(executor->world, execution->task.job, grant->serial);
+    struct world_task *record = record_of(executor->world, run->job, run->serial);
     if (record)
         record->unstarted++;
-    execution_end(executor->sessions, now_of(executor), execution,
+    execution_end(executor->sessions, now_of(executor), run->execution,
                   &(struct message){.cause = CAUSE_NOT_STARTED,
                                     .exit = EXIT_CANNOT_RUN,
                                     .data = span_of("no directory")});
 }
 
+/* Gives the free slots to the tasks that wait. Returns whether there were any. */
+static bool start_queued(struct world_executor *executor)
+{
+    bool has_started = false;
+    FOR_EACH (TAILQ, run, &executor->queue, queue_link) {
+        if (executor->running == executor->world->slots)
+            break;
+        TAILQ_REMOVE(&executor->queue, run, queue_link);
+        has_started = true;
+        if (now_of(executor) >= run->execution->lease_end)
+            execution_decline(executor->sessions, now_of(executor), run->execution);
+        else if (executor->defect == WORLD_CANNOT_START)
+            fail_to_start(executor, run);
+        else
+            begin(executor, run);
+        if (!run->has_slot)
+            free(run);
+    }
+    return has_started;
+}
+
+static void enqueue(struct world_executor *executor, struct execution *execution, bool is_function)
+{
+    struct world *world = executor->world;
+    struct world_run *run = mem_new(struct world_run);
+    *run = (struct world_run){.execution = execution,
+                              .job = execution->task.job,
+                              .serial = execution->task.serial,
+                              .is_function = is_function};
+    execution->handle = run;
+    TAILQ_INSERT_TAIL(&executor->queue, run, queue_link);
+    size_t all = executor->running;
+    size_t of_job = 0;
+    FOR_EACH (LIST, other, &executor->runs, link)
+        of_job += other->job == run->job;
+    FOR_EACH (TAILQ, other, &executor->queue, queue_link) {
+        of_job += other->job == run->job;
+        all++;
+    }
+    world->fetched_ahead += all > world->slots;
+    if (world->at_most_once[run->job & 0xffff] && of_job > world->slots)
+        fail_msg("an at-most-once task is granted without a slot");
+}
+
+/* The handle stands for processes, which the model does not have. */
+static void use_worker(struct execution *execution, uint64_t number)
+{
+    struct executor_workers *workers = execution_workers(execution);
+    const struct context *context = executor_workers_context(workers, number);
+    assert_int_equal(number, world_context(execution->task.serial));
+    if (number && (!context || context->size != 1 || context->data[0] != (char)number))
+        fail_msg("a task lacks its context");
+    workers->handle = workers;
+}
+
+static void start(void *context, struct execution *execution, const struct message *job,
+                  const struct message *grant)
+{
+    char room[WORLD_DATA_MAX];
+    if (grant->type == MESSAGE_CALL)
+        assert_span_equal(grant->data, world_argument(grant->serial, room));
+    if (grant->type == MESSAGE_CALL && !grant->name.size)
+        use_worker(execution, grant->number);
+    enqueue(context, execution, grant->type == MESSAGE_CALL);
+}
+
 static void start_call(void *context, struct execution *execution, const struct call *call,
                        int64_t now)
 {
-    assert_span_equal(call->argument, (struct span){&(char){(char)execution->task.serial}, 1});
+    char room[WORLD_DATA_MAX];
+    assert_span_equal(call->argument, world_argument(execution->task.serial, room));
+    if (call_is_for_worker(call))
+        use_worker(execution, call_context(call));
     ((struct world_executor *)context)->world->unclaimed_calls++;
-    begin(context, execution, true);
+    enqueue(context, execution, true);
+}
+
+static bool withdraw(void *context, struct execution *execution)
+{
+    struct world_executor *executor = context;
+    struct world_run *run = execution->handle;
+    if (run->has_slot)
+        return false;
+    executor->world->withdrawn += !executor->world->hosts[executor->host].is_killed;
+    TAILQ_REMOVE(&executor->queue, run, queue_link);
+    free(run);
+    return true;
 }
 
 static void leave_alone(void *context, struct execution *execution)
+{
+}
+
+static void renew_workers(void *handle, int64_t lease_end)
+{
+}
+
+static void finish_workers(void *handle)
+{
+    executor_workers_report_finished(handle);
+}
+
+static void kill_workers(void *handle)
 {
 }
 
@@ -145,7 +237,7 @@ static void announce(const struct world_executor *executor)
     char datagram[WIRE_SIZE_MAX];
     char room[FRAME_SIZE_MAX];
     struct wire_announcement news = {
-        WORLD_SLOTS, 0, executor->is_draining, span_of("node"), placement_tags(tags_of(executor)),
+        world->slots, 0, executor->is_draining, span_of("node"), placement_tags(tags_of(executor)),
         executor->id};
     struct span frame = frame_wrap(rig_host((uint8_t)executor->host), RIG_ADDRESS,
                                    wire_encode_announcement(&news, RIG_TOKEN, datagram), room);
@@ -164,16 +256,31 @@ void world_announce(struct world *world, size_t host, void *subject)
 
 void world_start_executor(struct world_executor *executor)
 {
-    static const struct executor_host host = {
-        &world_transport, locate,      dial,         world_confirm, world_is_delivered,
-        send_packet,      keys_of,     has_function, start,         start_call,
-        leave_alone,      leave_alone, cancel,       on_warning};
+    static const struct executor_host host = {.transport = &world_transport,
+                                              .locate = locate,
+                                              .dial = dial,
+                                              .confirm = world_confirm,
+                                              .is_delivered = world_is_delivered,
+                                              .send_packet = send_packet,
+                                              .keys_of = keys_of,
+                                              .has_function = has_function,
+                                              .start = start,
+                                              .start_call = start_call,
+                                              .withdraw = withdraw,
+                                              .renew = leave_alone,
+                                              .resume = leave_alone,
+                                              .cancel = cancel,
+                                              .renew_workers = renew_workers,
+                                              .finish_workers = finish_workers,
+                                              .kill_workers = kill_workers,
+                                              .warn = on_warning};
     static const char *const names[WORLD_EXECUTORS] = {"a", "b", "c"};
     struct world *world = executor->world;
     size_t index = executor->host - WORLD_SUBMITTERS;
     executor->is_draining = false;
+    TAILQ_INIT(&executor->queue);
     executor->executor =
-        executor_create(WORLD_SLOTS, world->reserve, UINT32_MAX - test_random(&world->seed, 1000));
+        executor_create(world->slots, UINT32_MAX - test_random(&world->seed, 1000));
     executor_set_place(
         executor->executor,
         (struct wire_place){(uint16_t)(1 + index), (uint16_t)(1 + index / 2),
@@ -226,6 +333,10 @@ static void destroy(struct world_executor *executor, bool is_killed)
         free(run);
     }
     LIST_INIT(&executor->runs);
+    executor->running = 0;
+    FOR_EACH (TAILQ, run, &executor->queue, queue_link)
+        free(run);
+    TAILQ_INIT(&executor->queue);
 }
 
 void world_kill_executor(struct world_executor *executor)
@@ -275,12 +386,17 @@ static void report(struct world_executor *executor, struct world_run *run)
     int64_t now = now_of(executor);
     end_process(executor->world, run);
     LIST_REMOVE(run, link);
+    executor->running--;
+    char room[WORLD_DATA_MAX];
+    struct span data = world_result(run->serial, run->number, room);
+    int64_t run_ns = now - run->started_at;
     if (run->is_function) {
-        struct call_result result = {
-            run->serial, (uint8_t)run->result.exit, now, 1, {(char[]){(char)run->number, '\n'}, 2}};
+        struct call_result result = {run->serial, (uint8_t)run->result.exit, run->started_at,
+                                     run_ns, data};
         execution_return(executor->sessions, now, run->execution, &result);
     } else {
-        execution_write(run->execution, 1, span_of("\n"));
+        run->result.run_ns = (uint64_t)run_ns;
+        execution_write(run->execution, 1, span_skip(data, 1));
         execution_end(executor->sessions, now, run->execution, &run->result);
     }
     free(run);
@@ -296,7 +412,11 @@ int64_t world_poll_executor(struct world_executor *executor)
         if (run->ends_at <= now)
             report(executor, run);
     }
-    int64_t deadline = executor_sessions_advance(executor->sessions, now);
+    int64_t deadline = NEVER;
+    start_queued(executor);
+    do
+        deadline = executor_sessions_advance(executor->sessions, now);
+    while (start_queued(executor));
     const struct world_run *run = NULL;
     LIST_FOREACH (run, &executor->runs, link)
         // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a run that is freed has left the list

@@ -89,6 +89,7 @@ static void send_to(struct world *world, size_t from, size_t to, const struct wi
 
 void world_send_packet(struct world *world, size_t host, const struct wire_packet *packet)
 {
+    world->lists_at_head += packet->op == WIRE_SUBMIT && (int)packet->status == WIRE_AT_HEAD;
     if (packet->count)
         failover_note_work(&world->hosts[host].standby);
     send_to(world, host, WORLD_CLIENTS + world->hosts[host].standby.current, packet);
@@ -265,6 +266,7 @@ static void send_message(struct connection *connection, struct span message, boo
     if (socket->world->hosts[socket->host].is_killed)
         return;
     socket->world->fences += message.data[0] == (char)MESSAGE_FENCE;
+    socket->world->contexts += message.data[0] == (char)MESSAGE_CONTEXT;
     socket->world->rests += message.data[0] == (char)MESSAGE_REST;
     socket->world->expired_sessions += message.data[0] == (char)MESSAGE_EXPIRED;
     struct message hello;

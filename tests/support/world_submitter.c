@@ -21,23 +21,26 @@ static bool on_output(void *context, struct task_record *task, int fd, struct sp
     return true;
 }
 
-/* A run writes its number, and a command then a second piece. */
-static void check_result(const struct world *world, const struct world_task *record)
+static void check_result(const struct world_submitter *submitter, const struct world_task *record)
 {
+    const struct world *world = submitter->world;
+    bool at_most_once = world->at_most_once[submitter->host];
     const struct task_record *task = record->task;
     unsigned starts = record->runs + record->unstarted;
     if (starts > task->attempts)
         fail_msg("a task has run more often than it is said to");
     assert_true(task->attempts <= starts + task->losses);
     assert_in_range(record->runs, 0, 1 + record->failures + record->interruptions + task->losses);
+    assert_true(!at_most_once || record->runs <= 1 + record->failures);
     if (task->result.lost || task->result.cause == CAUSE_NOT_STARTED)
         return;
     assert_false(record->is_running);
     assert_int_equal(record->last_run_to_end, record->runs);
     assert_int_equal(task->result.exit, record->last_exit);
-    assert_span_equal(buf_span(&record->output),
-                      (struct span){(char[]){(char)record->runs, '\n'}, 2});
-    assert_true(!task->result.exit || record->failures > world->retries);
+    char room[WORLD_DATA_MAX];
+    assert_span_equal(buf_span(&record->output), world_result(task->seq, record->runs, room));
+    assert_true(!task->result.exit || record->failures > world->retries ||
+                (at_most_once && record->interruptions));
 }
 
 static bool on_finished(void *context, struct task_record *task, const char *node,
@@ -47,10 +50,10 @@ static bool on_finished(void *context, struct task_record *task, const char *nod
     struct world *world = submitter->world;
     struct world_task *record = record_of(submitter, task);
     assert_ptr_equal(record->task, task);
-    check_result(world, record);
+    check_result(submitter, record);
     world->losses += task->losses;
-    world->failed_tasks +=
-        task_failed(task) && !task->result.lost && record->own_failures <= world->retries;
+    world->failed_tasks += task_failed(task) && !task->result.lost && !task->result.signal &&
+                           record->own_failures <= world->retries;
     submitter->printed += 2;
     record->entry = (struct log_order_entry){.position = submitter->printed, .needs_sync = true};
     log_order_add(&submitter->order, &record->entry);
@@ -63,26 +66,38 @@ static void on_warning(void *context, const char *text)
 {
 }
 
+static enum world_work work_of(const struct world_submitter *submitter)
+{
+    return submitter->host == WORLD_CALLER ? submitter->world->work : WORLD_COMMANDS;
+}
+
 /* The jobs of one host share their last 16 bits, and so a counter in the switch. */
 void world_start_submitter(struct world_submitter *submitter)
 {
     struct world *world = submitter->world;
     submitter->job = (submitter->job + 0x10000) | submitter->host;
     submitter->added = 0;
+    submitter->is_finishing = false;
+    bool at_most_once = world->at_most_once[submitter->host];
     submitter->printed = submitter->written = submitter->durable;
     submitter->write_at = submitter->sync_ends_at = NEVER;
     log_order_init(&submitter->order, world_clock(world, submitter->host));
     submitter->attempts = (struct attempts){
         .submitter = submitter_create(submitter->job, 1),
-        .rules.retries = world->retries,
-        .observer = {NULL, on_output, on_finished, on_warning, submitter, NULL, NULL}};
+        .rules = {.retries = world->retries, .at_most_once = at_most_once},
+        .observer = {
+            .wrote = on_output, .finished = on_finished, .warn = on_warning, .context = submitter}};
     submitter->sessions = mem_new(struct submitter_sessions);
-    *submitter->sessions = (struct submitter_sessions){.transport = &world_transport,
-                                                       .attempts = &submitter->attempts,
-                                                       .job_id = submitter->job,
-                                                       .job.type = MESSAGE_JOB,
-                                                       .keys = world_keys,
-                                                       .lease_ns = world->lease};
+    *submitter->sessions = (struct submitter_sessions){
+        .transport = &world_transport,
+        .attempts = &submitter->attempts,
+        .job_id = submitter->job,
+        .job = {.type = MESSAGE_JOB, .flags = at_most_once ? MESSAGE_NO_PREFETCH : 0},
+        .keys = world_keys,
+        .lease_ns = world->lease,
+        .claims_calls = at_most_once};
+    if (work_of(submitter) == WORLD_WORKER_TASKS)
+        submitter->sessions->job.argv = BYTES("worker\0");
     submitter_sessions_start(submitter->sessions);
 }
 
@@ -96,8 +111,8 @@ void world_kill_submitter(struct world_submitter *submitter)
     submitter_destroy(submitter->attempts.submitter);
     health_free(&submitter->attempts.health);
     world_close_sockets(submitter->world, submitter->host);
-    for (struct world_task *record = submitter->tasks; record < submitter->tasks + WORLD_TASKS;
-         record++) {
+    for (struct world_task *record = submitter->tasks;
+         record < submitter->tasks + submitter->world->task_count; record++) {
         task_destroy(record->task);
         buf_free(&record->output);
         *record = (struct world_task){.is_logged = record->is_logged};
@@ -114,23 +129,38 @@ static void place(struct world *world, struct task_record *task)
     task->placement.tags |= placement_tags(buf_span(&task->required));
 }
 
-/* A call's argument is its serial. */
+/* A context's data is its number. */
+static void set_work(struct task_record *task, enum world_work work)
+{
+    char room[WORLD_DATA_MAX];
+    uint64_t number = world_context(task->seq);
+    if (work == WORLD_COMMANDS) {
+        task_set_script(task, span_of("true"));
+        return;
+    }
+    task->placement.tags = PLACEMENT_FUNCTIONS;
+    if (work == WORLD_FUNCTIONS) {
+        task_set_function(task, span_of("f"), world_argument(task->seq, room));
+        return;
+    }
+    struct context *context =
+        number ? context_create(number, (struct span){&(char){(char)number}, 1}) : NULL;
+    task_set_worker_input(task, world_argument(task->seq, room), context);
+    context_release(context);
+}
+
 static void add_task(struct world_submitter *submitter, struct world_task *record, int64_t now)
 {
     struct world *world = submitter->world;
     struct task_record *task = task_create((uint64_t)(record - submitter->tasks) + 1);
-    if (world->calling && submitter->host == WORLD_CALLER) {
-        task_set_function(task, span_of("f"), (struct span){&(char){(char)task->seq}, 1});
-        task->placement.tags = PLACEMENT_FUNCTIONS;
-    } else {
-        task_set_script(task, span_of("true"));
-    }
+    set_work(task, work_of(submitter));
     if (world->placing)
         place(world, task);
-    *record = (struct world_task){
-        .task = task,
-        .job = submitter->job,
-        .own_failures = test_random(&world->seed, 8) ? 0 : 1 + test_random(&world->seed, 2)};
+    *record = (struct world_task){.task = task,
+                                  .job = submitter->job,
+                                  .own_failures = !world->failing || test_random(&world->seed, 8)
+                                                      ? 0
+                                                      : 1 + test_random(&world->seed, 2)};
     submitter_add_placed(submitter->attempts.submitter, now, task->seq, task, &task->placement);
 }
 
@@ -168,9 +198,10 @@ int64_t world_poll_submitter(struct world_submitter *submitter)
 {
     if (!submitter->sessions)
         return NEVER;
+    size_t task_count = submitter->world->task_count;
     struct submitter *queue = submitter->attempts.submitter;
     int64_t now = world_clock(submitter->world, submitter->host);
-    for (size_t room = submitter_fair_room(queue, now); room && submitter->added < WORLD_TASKS;) {
+    for (size_t room = submitter_fair_room(queue, now); room && submitter->added < task_count;) {
         struct world_task *record = &submitter->tasks[submitter->added++];
         if (!record->is_logged)
             add_task(submitter, record, now);
@@ -180,9 +211,13 @@ int64_t world_poll_submitter(struct world_submitter *submitter)
         world_send_packet(submitter->world, submitter->host, &packet);
     int64_t deadline = clock_min(write_output_and_log(submitter, now),
                                  submitter_sessions_deadline(submitter->sessions));
-    if (submitter->logged == WORLD_TASKS)
+    if (submitter->logged == task_count && !submitter->is_finishing) {
+        submitter->is_finishing = true;
+        submitter_sessions_finish(submitter->sessions);
+    }
+    if (submitter->is_finishing && submitter_sessions_are_finished(submitter->sessions))
         world_kill_submitter(submitter);
     bool has_room =
-        submitter->added < WORLD_TASKS && submitter->sessions && submitter_fair_room(queue, now);
+        submitter->added < task_count && submitter->sessions && submitter_fair_room(queue, now);
     return !submitter->sessions ? NEVER : has_room ? now : deadline;
 }

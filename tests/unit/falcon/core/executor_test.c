@@ -26,9 +26,38 @@ static void answer(struct executor *executor, enum wire_op op, uint16_t wanted, 
                                            .tasks = {{.serial = serial, .submitter = {1, 2}}}});
 }
 
+static struct wire_task take(struct executor *executor)
+{
+    assert_non_null(executor_next(executor));
+    struct wire_task task = executor_next(executor)->task;
+    executor_take(executor);
+    return task;
+}
+
+static void succeed(struct executor *executor, int64_t now, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        executor_note_success(executor, now, now, 1);
+}
+
+/* Returns an executor whose slots run tasks from 1 on, and which holds the `ahead` next ones. */
+static struct executor *with_fetched(uint16_t slots, uint16_t ahead)
+{
+    struct executor *executor = executor_create(slots, 9);
+    uint16_t count = (uint16_t)(slots + ahead);
+    succeed(executor, 0, ahead);
+    expect_sent(executor, 0, WIRE_REQUEST, count);
+    assert_int_equal(sent.ahead, ahead);
+    for (uint16_t serial = 1; serial <= count; serial++)
+        answer(executor, WIRE_ASSIGN, (uint16_t)(count - serial), serial);
+    for (uint16_t serial = 1; serial <= slots; serial++)
+        assert_int_equal(take(executor).serial, serial);
+    return executor;
+}
+
 TEST(a_parked_request_stands_until_it_expires)
 {
-    struct executor *executor = executor_create(4, 0, 9);
+    struct executor *executor = executor_create(4, 9);
     expect_sent(executor, 0, WIRE_REQUEST, 4);
     answer(executor, WIRE_PARKED, 4, 0);
     expect_quiet(executor, WIRE_SWEEP_PERIOD);
@@ -39,7 +68,7 @@ TEST(a_parked_request_stands_until_it_expires)
 
 TEST(a_lost_request_or_answer_is_made_good)
 {
-    struct executor *executor = executor_create(4, 0, 9);
+    struct executor *executor = executor_create(4, 9);
     expect_sent(executor, 0, WIRE_REQUEST, 4);
     assert_int_equal(executor_deadline(executor), 50 * MILLISECOND);
     expect_sent(executor, 50 * MILLISECOND, WIRE_REQUEST, 4);
@@ -52,12 +81,11 @@ TEST(a_lost_request_or_answer_is_made_good)
 
 TEST(a_request_rides_on_a_completion_and_a_surplus_task_goes_back)
 {
-    struct executor *executor = executor_create(1, 0, 9);
-    struct wire_task task;
+    struct executor *executor = executor_create(1, 9);
     expect_sent(executor, 0, WIRE_REQUEST, 1);
     answer(executor, WIRE_ASSIGN, 0, 1);
     answer(executor, WIRE_ASSIGN, 0, 2);
-    assert_true(executor_take(executor, &task));
+    struct wire_task task = take(executor);
     expect_sent(executor, 0, WIRE_COMPLETE, 0);
     assert_int_equal(sent.status, WIRE_NO_SLOT);
     assert_int_equal(sent.tasks[0].serial, 2);
@@ -71,7 +99,7 @@ TEST(a_request_rides_on_a_completion_and_a_surplus_task_goes_back)
 
 TEST(many_slots_are_asked_for_in_portions)
 {
-    struct executor *executor = executor_create(200, 0, 9);
+    struct executor *executor = executor_create(200, 9);
     expect_sent(executor, 0, WIRE_REQUEST, 128);
     expect_quiet(executor, 0);
     answer(executor, WIRE_PARKED, 128, 0);
@@ -79,16 +107,9 @@ TEST(many_slots_are_asked_for_in_portions)
     executor_destroy(executor);
 }
 
-TEST(a_reserve_is_taken_in_order_and_handed_back_on_leaving)
+TEST(fetched_tasks_are_taken_in_order_and_given_back_on_leaving)
 {
-    struct executor *executor = executor_create(1, 2, 9);
-    struct wire_task task;
-    expect_sent(executor, 0, WIRE_REQUEST, 3);
-    for (uint16_t serial = 1; serial <= 3; serial++)
-        answer(executor, WIRE_ASSIGN, (uint16_t)(3 - serial), serial);
-    assert_true(executor_take(executor, &task));
-    assert_int_equal(task.serial, 1);
-    assert_false(executor_take(executor, &task));
+    struct executor *executor = with_fetched(1, 2);
     executor_leave(executor);
     expect_sent(executor, 0, WIRE_LEAVE, 0);
     for (int i = 0; i < 2; i++) {
@@ -101,12 +122,11 @@ TEST(a_reserve_is_taken_in_order_and_handed_back_on_leaving)
 
 TEST(a_slot_that_a_late_grant_takes_is_not_given_twice)
 {
-    struct executor *executor = executor_create(1, 0, 9);
-    struct wire_task task;
+    struct executor *executor = executor_create(1, 9);
     assert_true(executor_occupy(executor));
     assert_false(executor_occupy(executor));
     executor_receive(executor, 0, &(struct wire_packet){.op = WIRE_ASSIGN});
-    assert_false(executor_take(executor, &task));
+    assert_null(executor_next(executor));
     expect_sent(executor, 0, WIRE_COMPLETE, 0);
     assert_int_equal(sent.status, WIRE_NO_SLOT);
     executor_destroy(executor);
@@ -117,4 +137,4 @@ RUN_TESTS(cmocka_unit_test(a_slot_that_a_late_grant_takes_is_not_given_twice),
           cmocka_unit_test(a_lost_request_or_answer_is_made_good),
           cmocka_unit_test(a_request_rides_on_a_completion_and_a_surplus_task_goes_back),
           cmocka_unit_test(many_slots_are_asked_for_in_portions),
-          cmocka_unit_test(a_reserve_is_taken_in_order_and_handed_back_on_leaving))
+          cmocka_unit_test(fetched_tasks_are_taken_in_order_and_given_back_on_leaving))

@@ -42,6 +42,7 @@ static void check_type(enum message_type type, struct span bytes)
                                    .attempt = 9,
                                    .first = 10,
                                    .number = 11,
+                                   .slots = 13,
                                    .umask = 022,
                                    .fd = 2,
                                    .cause = CAUSE_SIGNALED,
@@ -63,7 +64,8 @@ TEST(the_executors_messages_have_their_documented_layouts)
 {
     check_type(MESSAGE_ACK, BYTES("\1" U64("\4")));
     check_type(MESSAGE_HELLO, BYTES("\2" U64("\1") U64("\2") "\0\0\0\3" U64("\4") U64("\5")
-                                        SHORT("\1") "n" SHORT("\4") "gpu\0"));
+                                        SHORT("\1") "n" SHORT("\4") "gpu\0"
+                                                                    "\0\x0d"));
     check_type(MESSAGE_PING, BYTES("\3" U64("\4") U64("\5")));
     check_type(MESSAGE_BYE, BYTES("\4"));
     check_type(MESSAGE_LIVENESS, BYTES("\5" U64("\1")));
@@ -76,6 +78,8 @@ TEST(the_executors_messages_have_their_documented_layouts)
     check_type(MESSAGE_BATCH, BYTES("\x46" SHORT("\2") "hi"));
     check_type(MESSAGE_FENCED, BYTES("\x47" U64("\x0b")));
     check_type(MESSAGE_DRAINING, BYTES("\x48"));
+    check_type(MESSAGE_FINISHED, BYTES("\x49"));
+    check_type(MESSAGE_FAULT, BYTES("\x4a" SHORT("\2") "hi"));
 }
 
 TEST(the_submitters_messages_have_their_documented_layouts)
@@ -83,19 +87,24 @@ TEST(the_submitters_messages_have_their_documented_layouts)
     check_type(MESSAGE_WELCOME, BYTES("\x81" U64("\4") U64("\5") U64("\6") U64("\7")));
     check_type(MESSAGE_PONG, BYTES("\x82" U64("\4") U64("\5") U64("\6")));
     check_type(MESSAGE_EXPIRED, BYTES("\x83"));
-    check_type(MESSAGE_JOB, BYTES("\xc1\0\x12" SHORT("\1") "/" SHORT("\4") "A=b\0"));
+    check_type(MESSAGE_JOB, BYTES("\xc1\0\x12" SHORT("\1") "/" SHORT(
+                                "\4") "A=b\0"
+                                      "\4" SHORT("\3") "ls\0" SHORT("\2") "hi"));
     check_type(MESSAGE_GRANT, BYTES("\xc2" U64("\x08") "\0\0\0\x09" U64("\7")
                                         SHORT("\3") "ls\0" SHORT("\1") "/" SHORT("\4") "A=b\0"));
-    check_type(MESSAGE_CALL,
-               BYTES("\xc3" U64("\x08") U64("\7") "\4" SHORT("\2") "go" SHORT("\2") "hi"));
+    check_type(MESSAGE_CALL, BYTES("\xc3" U64("\x08") U64("\7") "\4" SHORT("\2") "go" SHORT(
+                                 "\2") "hi" U64("\x0b")));
     check_type(MESSAGE_REFUSE, BYTES("\xc4" U64("\x08") U64("\7")));
     check_type(MESSAGE_FENCE, BYTES("\xc5" U64("\x0b") SHORT("\2") "hi"));
     check_type(MESSAGE_RECEIPT, BYTES("\xc6" U64("\x0a") U64("\x0b")));
     check_type(MESSAGE_REST, BYTES("\xc7"));
+    check_type(MESSAGE_CONTEXT, BYTES("\xc8" U64("\x0b") SHORT("\2") "hi"));
+    check_type(MESSAGE_FINISH, BYTES("\xc9"));
 }
 
 TEST(senseless_messages_are_refused_and_unknown_ones_pass)
 {
+    AUTO_FREE char *large = mem_alloc(FALCON_DATA_MAX + 1, 1);
     const struct message senseless[] = {
         {.type = MESSAGE_GRANT},
         {.type = MESSAGE_GRANT, .argv = BYTES("unended")},
@@ -103,8 +112,7 @@ TEST(senseless_messages_are_refused_and_unknown_ones_pass)
         {.type = MESSAGE_OUTPUT, .fd = 3},
         {.type = MESSAGE_RESULT, .cause = CAUSE_TIMED_OUT + 1},
         {.type = MESSAGE_WELCOME, .duration_ns = INT64_MAX},
-        {.type = MESSAGE_CALL,
-         .data = {(char[FALCON_ARGUMENT_MAX + 1]){0}, FALCON_ARGUMENT_MAX + 1}},
+        {.type = MESSAGE_CALL, .data = {large, FALCON_DATA_MAX + 1}},
     };
     struct message message;
     struct error error;

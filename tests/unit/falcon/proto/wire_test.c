@@ -52,5 +52,22 @@ TEST(a_datagram_has_its_documented_layout)
         assert_false(wire_decode((struct span){bytes.data, size}, token, &back));
 }
 
-RUN_TESTS(cmocka_unit_test(an_announcement_keeps_its_bytes),
+TEST(a_request_says_how_much_of_it_is_ahead)
+{
+    const struct span bytes = BYTES("Fa\2\2\0\0\1\7"
+                                    "\0\0\0\0\0\0\0\11"
+                                    "\0\0\0\3\0\0\1\5"
+                                    "\0\0\0\4\0\0\0\6"
+                                    "\0\0\0\0\0\0\0\1");
+    char room[WIRE_SIZE_MAX];
+    struct wire_packet packet = {
+        .op = WIRE_REQUEST, .count = 0x107, .ticket = 3, .ahead = 0x105, .place = {4, 6, 1}};
+    assert_span_equal(wire_encode(&packet, 9, room), bytes);
+    packet.ahead = 0;
+    assert_true(wire_decode(bytes, 9, &packet));
+    assert_int_equal(packet.ahead, 0x105);
+}
+
+RUN_TESTS(cmocka_unit_test(a_request_says_how_much_of_it_is_ahead),
+          cmocka_unit_test(an_announcement_keeps_its_bytes),
           cmocka_unit_test(a_datagram_has_its_documented_layout))
