@@ -14,9 +14,13 @@ static void poll_both(struct submitter *submitter, struct executor *executor, in
 {
     char room[WIRE_SIZE_MAX];
     struct wire_packet packet;
-    for (struct wire_task task; executor_take(executor, &task);)
+    while (executor_next(executor)) {
+        struct wire_task task = executor_next(executor)->task;
+        executor_take(executor);
+        executor_note_success(executor, now, now, 1);
         executor_release(executor, &task,
                          submitter_claim(submitter, task.serial) ? WIRE_RAN : WIRE_REFUSED);
+    }
     while (submitter_poll(submitter, now, &packet) || executor_poll(executor, now, &packet))
         REQUIRE(wire_decode(wire_encode(&packet, 0, room), 0, &packet));
 }

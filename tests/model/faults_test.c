@@ -1,5 +1,7 @@
 /* Seeded schedules of faults. `make simulate` sets SCHEDULES, to run many more, and FIRST_SEED. */
 
+#include <sys/param.h>
+
 #include "support/test.h"
 #include "support/world.h"
 
@@ -8,6 +10,8 @@
 
 /* Executors fetch ahead while their tasks are about this short. */
 #define SHORT_TASK (200 * MICROSECOND)
+
+enum { CALM_SCHEDULES = 300 };
 
 /* What a schedule's faults may rightly cause. */
 struct allowance {
@@ -213,7 +217,100 @@ TEST(with_no_loss_only_what_is_given_back_is_sent_twice_and_idle_executors_are_q
     rig_stop(&rig);
 }
 
-RUN_TESTS(cmocka_unit_test_teardown(every_task_is_reported_once_and_reruns_only_after_a_loss,
+/* Runs of short tasks open the window, and then a task takes seconds. */
+static struct world calm_world(uint32_t seed, struct rig *rig)
+{
+    return (struct world){.seed = seed,
+                          .queue_limit = WIRE_QUEUE_SIZE,
+                          .switch_count = 1,
+                          .executor_count = WORLD_EXECUTORS,
+                          .slots = (uint16_t)(1 + seed % 2),
+                          .task_count = WORLD_TASKS_MAX / 2,
+                          .usual_task = SHORT_TASK,
+                          .longest_task = 2 * SECOND,
+                          .lease = 90 * SECOND,
+                          .work = seed % 3,
+                          .at_most_once = {seed % 5 == 0},
+                          .rigs = rig};
+}
+
+static bool has_free_slot(const struct world *world)
+{
+    bool has = false;
+    for (size_t i = 0; i < world->executor_count; i++)
+        has |= world->executors[i].running < world->slots;
+    return has;
+}
+
+/* Returns the longest time for which a task has waited, anywhere, while a slot was free. */
+static int64_t run_and_time_waits(struct world *world)
+{
+    int64_t waits[WORLD_SUBMITTERS][WORLD_TASKS_MAX] = {0};
+    int64_t longest = 0;
+    while (!world_is_done(world)) {
+        int64_t before = world->now;
+        step(world);
+        for (size_t job = 0; job < WORLD_SUBMITTERS && has_free_slot(world); job++) {
+            for (size_t i = 0; i < world->task_count; i++) {
+                const struct world_task *record = &world->submitters[job].tasks[i];
+                waits[job][i] += record->task && !record->runs ? world->now - before : 0;
+                longest = MAX(longest, waits[job][i]);
+            }
+        }
+    }
+    return longest;
+}
+
+/* A task may be fetched and given back by each executor in turn, each time it takes a long task. */
+TEST(with_no_fault_no_task_waits_long_while_a_slot_is_free)
+{
+    struct rig rig;
+    struct world totals = {0};
+    int64_t longest = 0;
+    rig_start_on(&rig, &engine_native);
+    for (current_seed = 0; current_seed < CALM_SCHEDULES; current_seed++) {
+        struct world world = calm_world(current_seed, &rig);
+        world_open(&world);
+        int64_t wait = run_and_time_waits(&world);
+        if (wait > 2 * WORLD_EXECUTORS * prefetch_patience(&(struct prefetch){0}))
+            fail_msg("a task waits while a slot is free, for %.1f ms", (double)wait / MILLISECOND);
+        longest = MAX(longest, wait);
+        add_up(&totals, &world);
+        world_close(&world);
+    }
+    print_message("# the longest wait was %.1f ms\n", (double)longest / MILLISECOND);
+    expect_fetching(&totals, CALM_SCHEDULES);
+    assert_int_equal(totals.losses + totals.fences, 0);
+    rig_stop(&rig);
+}
+
+/* Some long tasks end just as the tasks behind them are given back. */
+TEST(with_no_fault_one_slot_starts_tasks_in_order)
+{
+    struct rig rig;
+    struct world totals = {0};
+    rig_start_on(&rig, &engine_native);
+    for (current_seed = 0; current_seed < CALM_SCHEDULES; current_seed++) {
+        struct world world = calm_world(current_seed, &rig);
+        world.executor_count = world.slots = 1;
+        world.task_count = WORLD_TASKS_MAX;
+        world.longest_task = 2 * prefetch_patience(&(struct prefetch){0});
+        world.at_most_once[1] = world.at_most_once[0];
+        world_open(&world);
+        run_jobs(&world);
+        if (world.overtaken)
+            fail_msg("one slot starts tasks out of order");
+        add_up(&totals, &world);
+        world_close(&world);
+    }
+    expect_fetching(&totals, CALM_SCHEDULES);
+    rig_stop(&rig);
+}
+
+RUN_TESTS(cmocka_unit_test_teardown(with_no_fault_no_task_waits_long_while_a_slot_is_free,
+                                    name_seed),
+          cmocka_unit_test_teardown(with_no_fault_one_slot_starts_tasks_in_order, name_seed),
+          cmocka_unit_test_teardown(every_task_is_reported_once_and_reruns_only_after_a_loss,
                                     name_seed),
           cmocka_unit_test(
               with_no_loss_only_what_is_given_back_is_sent_twice_and_idle_executors_are_quiet))
