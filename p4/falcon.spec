@@ -394,11 +394,14 @@ apply {
 	regrd m.local_metadata_pointer retrieve_ptr h.recirc.priority
 	add m.local_metadata_pointer 0xFFFFFFFF
 	regwr retrieve_ptr h.recirc.priority m.local_metadata_pointer
+	mov h.recirc.first_ptr m.local_metadata_pointer
+	add h.recirc.first_ptr 0xC0000000
 	jmp LABEL_END_29
 	LABEL_FALSE_29 :	regrd m.local_metadata_pointer add_ptr h.recirc.priority
 	mov m.local_metadata_shared32_b m.local_metadata_pointer
 	add m.local_metadata_shared32_b 0x1
 	regwr add_ptr h.recirc.priority m.local_metadata_shared32_b
+	mov h.recirc.first_ptr m.local_metadata_pointer
 	LABEL_END_29 :	mov m.MainControlT_tmp_8 h.recirc.sender_priority
 	shl m.MainControlT_tmp_8 0x11
 	mov m.MainControlT_tmp_9 m.local_metadata_pointer
@@ -406,7 +409,6 @@ apply {
 	mov m.local_metadata_index m.MainControlT_tmp_8
 	or m.local_metadata_index m.MainControlT_tmp_9
 	mov h.recirc.mark h.recirc.sender_kind
-	mov h.recirc.first_ptr m.local_metadata_pointer
 	mov h.payload_task.submitter_addr h.recirc.sender_addr
 	mov h.payload_task.submitter_port h.recirc.sender_port
 	mov h.payload_task.skips 0x0

@@ -24,7 +24,7 @@ struct metadata_t {
 // Use a shared field only through an alias, as in meta.has_room. Writing one alias overwrites the
 // others of its group, so two aliases of a group must never be live at the same time.
 
-#define has_room    shared_flag  // flag_t: a cell was reserved at the tail of a ring
+#define has_room    shared_flag  // flag_t: a cell of a ring was reserved
 #define has_task    shared_flag  // flag_t: a task was taken from a queue
 #define has_waiter  shared_flag  // flag_t: a request was taken from the parked requests
 #define is_eligible shared_flag  // flag_t: every policy lets the executor have the current task

@@ -3,6 +3,10 @@
 
 const pointer_t QUEUE_INDEX_MASK = QUEUE_SIZE - 1;
 
+// An ACK reports the head's first_ptr as that of the oldest task. A task that is put at the head may
+// stand before tasks that swaps have moved far back, so it counts as added this many cells earlier.
+const pointer_t GIVEN_BACK_AGE = 1 << 30;
+
 // Sets meta.index to the cell that meta.pointer refers to.
 control QueueIndex(in headers_t hdr, inout metadata_t meta) {
     apply {
@@ -36,12 +40,13 @@ control QueueAdd(inout headers_t hdr, inout metadata_t meta) {
         if (meta.has_room == 1) {
             if (hdr.recirc.sender_status == STATUS_AT_HEAD) {
                 DECREMENT_AND_FETCH(retrieve_ptr, hdr.recirc.priority);
+                hdr.recirc.first_ptr = meta.pointer - GIVEN_BACK_AGE;
             } else {
                 FETCH_AND_INCREMENT(add_ptr, hdr.recirc.priority);
+                hdr.recirc.first_ptr = meta.pointer;
             }
             QueueIndex.apply(hdr, meta);
             hdr.recirc.mark = hdr.recirc.sender_kind;
-            hdr.recirc.first_ptr = meta.pointer;
             hdr.payload_task.submitter_addr = hdr.recirc.sender_addr;
             hdr.payload_task.submitter_port = hdr.recirc.sender_port;
             hdr.payload_task.skips = 0;
