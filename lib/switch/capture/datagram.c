@@ -80,6 +80,13 @@ static void add_bytes(json_t *object, const char *key, struct span bytes)
                                       hex, sizeof hex, (const uint8_t *)bytes.data, bytes.size)));
 }
 
+static json_t *describe_callee(const struct call *call)
+{
+    if (!call_is_for_worker(call))
+        return json_pack("{so}", "function", wide(call->function));
+    return json_pack("{sb sI}", "worker", true, "context", (json_int_t)call_context(call));
+}
+
 static json_t *describe_task(const struct wire_task *task, const struct wire_detail *detail,
                              unsigned version)
 {
@@ -94,7 +101,7 @@ static json_t *describe_task(const struct wire_task *task, const struct wire_det
         json_object_set_new(fields, "tags", wide(detail->tags));
     struct call call;
     if (detail && call_is_present(detail) && call_peek(detail, &call)) {
-        json_object_set_new(fields, "function", wide(call.function));
+        json_object_update_new(fields, describe_callee(&call));
         json_object_set_new(fields, "argument_bytes", json_integer((json_int_t)call.argument.size));
         if (version == 1)
             add_bytes(fields, "argument", call.argument);
@@ -125,6 +132,8 @@ static json_t *describe_own_fields(const struct wire_packet *packet)
     if (packet->op == WIRE_SUBMIT && packet->status == (enum wire_status)WIRE_HAS_CALLS)
         return json_pack("{sI sI sI}", "priority", (json_int_t)packet->priority, "epoch",
                          (json_int_t)packet->epoch, "sequence", (json_int_t)packet->sequence);
+    if (packet->op == WIRE_SUBMIT && packet->status == (enum wire_status)WIRE_AT_HEAD)
+        return json_pack("{sI sb}", "priority", (json_int_t)packet->priority, "at_head", true);
     if (packet->op == WIRE_CENSUS || packet->op == WIRE_COUNTED)
         return json_pack("{so}", "tags", wide(packet->place.tags));
     if (packet->op == WIRE_SUBMIT)
@@ -134,8 +143,8 @@ static json_t *describe_own_fields(const struct wire_packet *packet)
                          (json_int_t)packet->add_ptr, "retrieve_ptr",
                          (json_int_t)packet->retrieve_ptr, "oldest", (json_int_t)packet->oldest);
     if (packet->op == WIRE_REQUEST || packet->op == WIRE_COMPLETE)
-        return json_pack("{si si so}", "node_id", packet->place.node, "rack_id", packet->place.rack,
-                         "tags", wide(packet->place.tags));
+        return json_pack("{si si si so}", "ahead", packet->ahead, "node_id", packet->place.node,
+                         "rack_id", packet->place.rack, "tags", wide(packet->place.tags));
     return json_object();
 }
 
